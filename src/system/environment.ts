@@ -1,0 +1,76 @@
+import { dirname, isAbsolute, join, normalize, resolve } from "pathe";
+import { attempt, Failure } from "./errors.ts";
+
+/** The operating systems whose paths and shells differ. */
+export type Platform = "linux" | "darwin" | "windows";
+
+/** All that carryover knows of the machine. Paths use forward slashes on every platform. */
+export interface Environment {
+  /** The operating system. */
+  platform: Platform;
+  /** The user's home folder. */
+  home: string;
+  /** Where the vault, the state and the bridge live: `$CARRYOVER_HOME` or `~/.carryover`. */
+  carryoverHome: string;
+  /** The working directory. */
+  cwd: string;
+  /** The environment variables. */
+  variables: Readonly<Record<string, string | undefined>>;
+  /** The time, in milliseconds since the epoch. */
+  now(): number;
+}
+
+export function makeEnvironment(
+  variables: Environment["variables"],
+  platform: Platform,
+  cwd: string,
+): Environment {
+  const custom = variables.CARRYOVER_HOME;
+  // Git Bash sets HOME to a form that native programs cannot open.
+  const named = (platform === "windows" && variables.USERPROFILE) || variables.HOME;
+  // Some hosts start hooks and servers with no HOME at all.
+  const found = named || (custom && isAbsolute(custom) ? dirname(custom) : undefined);
+  if (!found) {
+    throw new Failure("FAILED", "Cannot find the home folder: set HOME (USERPROFILE on Windows)");
+  }
+  const home = resolve(cwd, found);
+  const carryoverHome = custom ? resolve(cwd, expandHome(custom, home)) : join(home, ".carryover");
+  return { platform, home, carryoverHome, cwd: normalize(cwd), variables, now: Date.now };
+}
+
+/** The environment of this process. */
+export function currentEnvironment(): Environment {
+  const { os } = Deno.build;
+  const variables = Deno.env.toObject();
+  // Windows ignores the case of variable names and spells this one `Path`.
+  if (os === "windows") variables.PATH ??= Deno.env.get("PATH") ?? "";
+  const platform = os === "windows" || os === "darwin" ? os : "linux";
+  return makeEnvironment(variables, platform, attempt(Deno.cwd) ?? "/");
+}
+
+export function expandHome(path: string, home: string): string {
+  return /^~(?:$|[\\/])/.test(path) ? home + path.slice(1) : path;
+}
+
+/** A path that a person typed, made absolute. */
+export function absolutePath(env: Environment, path: string): string {
+  return resolve(env.cwd, expandHome(path, env.home));
+}
+
+/** Whether `path` is `folder` or lies below it. Both are absolute and normalised. */
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
+}
+
+/** A path with the home folder shortened to `~`. */
+export function homeRelative(env: Environment, path: string): string {
+  return isWithin(path, env.home) && env.home !== "/" ? `~${path.slice(env.home.length)}` : path;
+}
+
+/** The local path of a `file:` URL or of an editor's `/c:/…` spelling. */
+export function pathFromUri(value: string): string {
+  const path = value.startsWith("file:")
+    ? attempt(() => decodeURIComponent(new URL(value).pathname)) ?? value
+    : value;
+  return normalize(path.replace(/^\/(?=[A-Za-z]:)/, ""));
+}

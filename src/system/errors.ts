@@ -1,0 +1,43 @@
+/** Why an action was refused or failed, for programs that read `--json` or tool results. */
+export type FailureCode =
+  | "USAGE"
+  | "NOT_FOUND"
+  | "REFUSED"
+  | "BUSY"
+  | "NO_PROJECT"
+  | "INVALID_CONFIG"
+  | "NEWER_FORMAT"
+  | "REMOTE_UNREACHABLE"
+  | "FAILED";
+
+/** An expected failure. Its message is one line: what failed, where, and what to do. */
+export class Failure extends Error {
+  /** The kind of failure. */
+  readonly code: FailureCode;
+
+  /** Makes a failure of the given kind. */
+  constructor(code: FailureCode, message: string) {
+    super(message);
+    this.name = "Failure";
+    this.code = code;
+  }
+}
+
+/** One line for any thrown value, without a stack. */
+export function describeError(error: unknown): string {
+  const message = error instanceof Error ? error.message : String(error);
+  return message.trim().replace(/\s*\n\s*/g, " ");
+}
+
+export function codeOf(error: unknown): FailureCode {
+  return error instanceof Failure ? error.code : "FAILED";
+}
+
+/** Runs work whose failure loses nothing, such as writing a cache. */
+export function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}

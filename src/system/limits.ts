@@ -1,0 +1,20 @@
+const KB = 1024;
+const MB = KB * KB;
+
+/** Every size limit, in bytes unless named otherwise. `docs/security.md` lists them. */
+export const LIMITS = {
+  recordBody: 256 * KB,
+  recordFile: 512 * KB,
+  titleCharacters: 300,
+  listItems: 64,
+  globWildcards: 8,
+  queryCharacters: 4096,
+  stdin: 16 * MB,
+  nesting: 100,
+  transcriptLine: 16 * MB,
+  transcriptDocument: 64 * MB,
+  message: 32 * KB,
+  configFile: 64 * MB,
+  httpBody: 16 * MB,
+  syncedFile: 256 * MB,
+} as const;

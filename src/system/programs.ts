@@ -1,0 +1,22 @@
+import { isAbsolute, join } from "pathe";
+import type { Environment } from "./environment.ts";
+import { statOf } from "./files.ts";
+
+export function isRunnable(env: Environment, path: string): boolean {
+  const info = statOf(path);
+  return !!info?.isFile && (env.platform === "windows" || ((info.mode ?? 0o111) & 0o111) !== 0);
+}
+
+/** The folders on PATH. Relative ones are left out: they would reach into a repository. */
+export function pathFolders(env: Environment): string[] {
+  return (env.variables.PATH ?? "").split(env.platform === "windows" ? ";" : ":").filter(
+    isAbsolute,
+  );
+}
+
+/** Every program of that name in the folders, in their order. */
+export function findPrograms(env: Environment, name: string, folders = pathFolders(env)): string[] {
+  const names = env.platform === "windows" ? [`${name}.exe`, `${name}.cmd`] : [name];
+  return folders.flatMap((folder) => names.map((file) => join(folder, file)))
+    .filter((path) => isRunnable(env, path));
+}

@@ -1,0 +1,28 @@
+import { DatabaseSync } from "node:sqlite";
+import type { Deadline } from "./deadline.ts";
+
+export type SqlValue = string | number | null;
+
+export interface Statement {
+  run(...values: SqlValue[]): unknown;
+  get(...values: SqlValue[]): unknown;
+  all(...values: SqlValue[]): unknown[];
+}
+
+/** The part of SQLite that carryover uses. */
+export interface Database {
+  exec(sql: string): void;
+  prepare(sql: string): Statement;
+  close(): void;
+}
+
+/** Opens one of our own databases. The caller holds its lock. */
+export function openDatabase(path: string): Database {
+  return new DatabaseSync(path);
+}
+
+/** Opens another program's database, to read it while that program may be writing. */
+export function openForeignDatabase(path: string, deadline: Deadline): Promise<Database> {
+  const timeout = Math.round(Math.min(2000, Math.max(0, deadline - performance.now()) / 2));
+  return Promise.resolve(new DatabaseSync(path, { readOnly: true, timeout }));
+}

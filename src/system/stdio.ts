@@ -1,0 +1,64 @@
+import { type Deadline, raceDeadline } from "./deadline.ts";
+import { Failure } from "./errors.ts";
+import { writeAll } from "./files.ts";
+import { bracketCounter, type Fields, isFields, parseJson } from "./json.ts";
+import { LIMITS } from "./limits.ts";
+import { decode, encode, joinBytes } from "./text.ts";
+
+function write(stream: typeof Deno.stdout, text: string): void {
+  try {
+    writeAll(stream, encode(text));
+  } catch (error) {
+    // `carryover list | head` closes the pipe on purpose.
+    if (!(error instanceof Deno.errors.BrokenPipe)) throw error;
+  }
+}
+
+export function writeOut(text: string): void {
+  write(Deno.stdout, text);
+}
+
+export function writeError(text: string): void {
+  write(Deno.stderr, text);
+}
+
+/** Reads until the input ends or `endIn` finds the end in a chunk. */
+async function readInput(limit: number, endIn: (chunk: Uint8Array) => number): Promise<Uint8Array> {
+  const chunks: Uint8Array[] = [];
+  const buffer = new Uint8Array(64 * 1024);
+  for (let size = 0;;) {
+    const read = await Deno.stdin.read(buffer);
+    if (read === null) return joinBytes(chunks);
+    if ((size += read) > limit) {
+      throw new Failure("REFUSED", `Standard input is over the limit of ${limit} bytes`);
+    }
+    const end = endIn(buffer.subarray(0, read));
+    chunks.push(buffer.slice(0, end < 0 ? read : end));
+    if (end >= 0) return joinBytes(chunks);
+  }
+}
+
+/** Text in UTF-8, or in the UTF-16 that Windows PowerShell writes. Other bytes are refused. */
+export function decodeStrictly(bytes: Uint8Array, source: string): string {
+  const mark = ((bytes[0] ?? 0) << 8) | (bytes[1] ?? 0);
+  const encoding = mark === 0xfffe ? "utf-16le" : mark === 0xfeff ? "utf-16be" : "utf-8";
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    throw new Failure("REFUSED", `${source} is not UTF-8: save it in that encoding`);
+  }
+}
+
+export async function readTextInput(limit: number): Promise<string> {
+  return decodeStrictly(await readInput(limit, () => -1), "Standard input");
+}
+
+/** One JSON object from stdin, as soon as it is whole: some hosts never close the pipe. */
+export async function readJsonInput(deadline: Deadline): Promise<Fields> {
+  const bytes = await raceDeadline(readInput(LIMITS.stdin, bracketCounter()), deadline);
+  if (!bytes) throw new Failure("FAILED", "No whole payload arrived on standard input in time");
+  const value = parseJson(decode(bytes).replace(/^\uFEFF+/, ""));
+  if (isFields(value)) return value;
+  const problem = bytes.length === 0 ? "is empty" : "is not a JSON object";
+  throw new Failure("FAILED", `The payload on standard input ${problem}`);
+}

@@ -1,0 +1,43 @@
+const encoder = new TextEncoder();
+const decoder = new TextDecoder();
+
+export function encode(text: string): Uint8Array<ArrayBuffer> {
+  return encoder.encode(text);
+}
+
+export function decode(bytes: Uint8Array): string {
+  return decoder.decode(bytes);
+}
+
+export function byteLength(text: string): number {
+  return encoder.encode(text).length;
+}
+
+/** At most `bytes` of UTF-8, cut between code points: half an emoji makes model APIs fail. */
+export function clip(text: string, bytes: number): string {
+  if (text.length * 3 <= bytes || (text.length <= bytes && byteLength(text) <= bytes)) return text;
+  const { read } = encoder.encodeInto(text, new Uint8Array(Math.max(0, bytes - 3)));
+  return `${text.slice(0, read).trimEnd()}…`;
+}
+
+/** The pieces as one array. */
+export function joinBytes(pieces: Uint8Array[]): Uint8Array {
+  if (pieces.length === 1 && pieces[0]) return pieces[0];
+  const whole = new Uint8Array(pieces.reduce((size, piece) => size + piece.length, 0));
+  let offset = 0;
+  for (const piece of pieces) {
+    whole.set(piece, offset);
+    offset += piece.length;
+  }
+  return whole;
+}
+
+/** "1 trap", "2 traps". */
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+/** A template with each `{{name}}` replaced. Values are inserted as they are. */
+export function fill(template: string, values: Record<string, string>): string {
+  return template.replace(/\{\{(\w+)\}\}/g, (whole, name: string) => values[name] ?? whole);
+}

@@ -1,0 +1,41 @@
+import { Failure } from "./errors.ts";
+
+export const MINUTE = 60_000;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+export function isoTime(time: number): string {
+  return new Date(time).toISOString();
+}
+
+/** Milliseconds since the epoch, from an ISO string or from epoch seconds or milliseconds. */
+export function parseTime(value: unknown): number | undefined {
+  const time = typeof value === "number"
+    ? (value < 1e11 ? value * 1000 : value)
+    : typeof value === "string"
+    ? Date.parse(value)
+    : NaN;
+  return time > 0 && time < 1e14 ? Math.floor(time) : undefined;
+}
+
+/** "just now", "5m ago", "3h ago", "12d ago". */
+export function age(time: number, now: number): string {
+  const span = now - time;
+  if (span < MINUTE) return "just now";
+  if (span < HOUR) return `${Math.floor(span / MINUTE)}m ago`;
+  return span < DAY ? `${Math.floor(span / HOUR)}h ago` : `${Math.floor(span / DAY)}d ago`;
+}
+
+const UNITS: Record<string, number> = { m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY, y: 365 * DAY };
+
+/** The start of a period given as `90m`, `12h`, `7d`, `2w`, `1y` or an ISO date. */
+export function parseSince(text: string, now: number): number {
+  const [, amount, unit = ""] = /^(\d+) ?([a-z])$/.exec(text) ?? [];
+  const time = /^\d{4}-\d\d/.test(text)
+    ? Date.parse(text)
+    : now - Number(amount) * (UNITS[unit] ?? NaN);
+  if (Number.isNaN(time)) {
+    throw new Failure("USAGE", `Cannot read since "${text}": use 12h, 7d, 2w or 2026-01-31`);
+  }
+  return time;
+}

@@ -1,0 +1,62 @@
+/** What a folder's `.git` says, read directly: a hook cannot afford to start git. */
+import { basename, dirname, resolve } from "pathe";
+import type { Environment } from "../system/environment.ts";
+import { attempt } from "../system/errors.ts";
+import { exists, readText, realPath, statOf } from "../system/files.ts";
+
+export interface Checkout {
+  /** The top of the work tree, or the folder itself outside git. */
+  top: string;
+  /** The main checkout's top. It differs from `top` in a linked worktree. */
+  main: string;
+  /** The git folder that all worktrees share. */
+  commonDir?: string;
+  branch?: string;
+  /** Set when a worktree and its main checkout have lost each other. */
+  broken?: "main-missing" | "worktree-moved";
+}
+
+const readLine = (path: string): string | undefined => attempt(() => readText(path))?.trim();
+
+function branchOf(gitDir: string): string | undefined {
+  const branch = /^ref: refs\/heads\/(.+)$/.exec(readLine(`${gitDir}/HEAD`) ?? "")?.[1];
+  // A reftable repository keeps this placeholder in HEAD.
+  return branch === ".invalid" ? undefined : branch;
+}
+
+const mainOf = (commonDir: string): string =>
+  basename(commonDir) === ".git" ? dirname(commonDir) : commonDir;
+
+function linkedCheckout(top: string): Checkout | undefined {
+  const target = /^gitdir: (.+)/.exec(readLine(`${top}/.git`) ?? "")?.[1];
+  if (!target) return undefined;
+  const gitDir = realPath(resolve(top, target));
+  if (!exists(`${gitDir}/HEAD`)) {
+    const former = /^(.+)\/worktrees\/[^/]+$/.exec(gitDir)?.[1];
+    return { top, main: former ? mainOf(former) : top, broken: "main-missing" };
+  }
+  const branch = branchOf(gitDir);
+  const common = readLine(`${gitDir}/commondir`);
+  // Without `commondir` this is a submodule or a separate git folder: a repository of its own.
+  if (!common) return { top, main: top, commonDir: gitDir, branch };
+  const commonDir = resolve(gitDir, common);
+  const back = realPath(resolve(gitDir, readLine(`${gitDir}/gitdir`) ?? ""));
+  const broken = back === `${top}/.git` ? undefined : "worktree-moved";
+  return { top, main: mainOf(commonDir), commonDir, branch, broken };
+}
+
+/** The checkout that holds `folder`. A dotfiles repository at the home folder does not count. */
+export function findCheckout(env: Environment, folder: string): Checkout {
+  const start = realPath(folder);
+  const home = realPath(env.home);
+  for (let top = start; top !== home; top = dirname(top)) {
+    const marker = statOf(`${top}/.git`);
+    if (marker?.isDirectory && exists(`${top}/.git/HEAD`)) {
+      return { top, main: top, commonDir: `${top}/.git`, branch: branchOf(`${top}/.git`) };
+    }
+    const linked = marker?.isFile ? linkedCheckout(top) : undefined;
+    if (linked) return linked;
+    if (dirname(top) === top || dirname(top) === ".") break;
+  }
+  return { top: start, main: start };
+}

@@ -1,0 +1,36 @@
+import { readText } from "../system/files.ts";
+import { appendLines } from "../system/lines.ts";
+import { isoTime } from "../system/time.ts";
+import { type Context, locked } from "./context.ts";
+import { scopePath } from "./layout.ts";
+import { thisMachine } from "./machine.ts";
+
+export interface LogEvent {
+  id: string;
+  at: number;
+  origin: string;
+  agent?: string;
+  message: string;
+  details?: string;
+}
+
+export function withLogLock<T>(context: Context, project: string, work: () => T): Promise<T> {
+  return locked(context, `${project}.log`, work);
+}
+
+/** Appends to this machine's log for the month. With `once`, an id already there is left alone. */
+export function appendEvent(
+  context: Context,
+  project: string,
+  event: LogEvent,
+  once: boolean,
+): Promise<void> {
+  const name = `${isoTime(event.at).slice(0, 7)}-${thisMachine(context.env).id}.jsonl`;
+  const path = scopePath(context.env, project, "log", name);
+  return withLogLock(context, project, () => {
+    const opening = `{"id":${JSON.stringify(event.id)},`;
+    const whole = once ? readText(path)?.split("\n").slice(0, -1) : undefined;
+    if (whole?.some((line) => line.startsWith(opening))) return;
+    appendLines(path, [JSON.stringify(event)], true);
+  });
+}

@@ -1,0 +1,41 @@
+import type { Environment } from "../system/environment.ts";
+import { Failure } from "../system/errors.ts";
+import { readText, writeAtomic } from "../system/files.ts";
+import type { Context } from "./context.ts";
+import { vaultPath } from "./layout.ts";
+
+/** The vault format that this version reads and writes. */
+export const FORMAT = 1;
+export const FORMAT_FILE = "format";
+
+/** Refuses a format marker that this version does not understand. */
+export function checkFormatMarker(marker: string, where: string): void {
+  const version = marker.trim();
+  if (version === String(FORMAT)) return;
+  throw /^\d+$/.test(version) && Number(version) > FORMAT
+    ? new Failure(
+      "NEWER_FORMAT",
+      `${where} has vault format ${version}, newer than ${FORMAT}: upgrade carryover`,
+    )
+    : new Failure(
+      "REFUSED",
+      `${where} has a damaged "${FORMAT_FILE}" file: it should read ${FORMAT}`,
+    );
+}
+
+/** Whether a vault exists. One in a format that this version cannot open is refused. */
+export function checkFormat(env: Environment): boolean {
+  const marker = readText(vaultPath(env, FORMAT_FILE));
+  if (marker !== undefined) checkFormatMarker(marker, `"${vaultPath(env)}"`);
+  return marker !== undefined;
+}
+
+export function checkWritesAllowed({ config }: Context): void {
+  if (config.writesBlocked) throw new Failure("INVALID_CONFIG", config.writesBlocked);
+}
+
+/** Comes before every write: creates the vault, or refuses one that must not be written. */
+export function prepareVault(context: Context): void {
+  checkWritesAllowed(context);
+  if (!checkFormat(context.env)) writeAtomic(vaultPath(context.env, FORMAT_FILE), `${FORMAT}\n`);
+}

@@ -1,0 +1,32 @@
+/** The YAML library, in one module that the hook path loads only for files it cannot read itself. */
+import { type Document, isCollection, parseDocument } from "yaml";
+import { type Fields, isFields } from "../system/json.ts";
+
+function parseChecked(text: string): Document {
+  const document = parseDocument(text);
+  const [error] = document.errors;
+  if (error) throw new SyntaxError(error.message.split("\n")[0]?.replace(/:$/, ""));
+  return document;
+}
+
+/** The keys of a YAML map. Empty text is an empty map. */
+export function parseYamlMap(text: string): Fields {
+  const value: unknown = parseChecked(text).toJS() ?? {};
+  if (!isFields(value)) throw new SyntaxError("expected keys and values");
+  return value;
+}
+
+/** The YAML with these keys set, or removed where undefined. Other keys and comments stay. */
+export function updateYamlMap(text: string, values: Fields): string {
+  const document = parseChecked(text);
+  const before = parseYamlMap(text);
+  for (const [key, value] of Object.entries(values)) {
+    if (JSON.stringify(before[key]) === JSON.stringify(value)) continue;
+    if (value === undefined) document.delete(key);
+    else {
+      const node = document.createNode(value, { flow: true });
+      document.set(key, isCollection(node) ? node : value);
+    }
+  }
+  return document.toString({ lineWidth: 0, flowCollectionPadding: false });
+}
