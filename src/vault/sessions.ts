@@ -1,11 +1,11 @@
 /** Captured sessions: one JSON Lines file each, only ever appended to. */
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
-import { listNames, readSlice, statOf, unlessMissing } from "../system/files.ts";
+import { listNames, readSlice, statOf, unlessMissing, withFile } from "../system/files.ts";
 import { isFields, parseJson } from "../system/json.ts";
 import { appendLines, readLines } from "../system/lines.ts";
 import { type Context, locked } from "./context.ts";
-import { scopePath } from "./layout.ts";
+import { cachePath, scopePath } from "./layout.ts";
 
 /** The first line of a session. */
 export interface SessionStart {
@@ -33,7 +33,14 @@ export type Entry =
     | SessionStart
     | { type: "user"; text?: string; hash: string; length: number }
     | { type: "agent"; text: string }
-    | { type: "tool"; name: string; paths?: string[]; edits?: boolean; command?: string }
+    | {
+      type: "tool";
+      call: string;
+      name: string;
+      paths?: string[];
+      edits?: boolean;
+      command?: string;
+    }
     | { type: "result"; call: string; ok: boolean }
     | { type: "branch"; branch: string }
     | ({ type: "note" } & Note)
@@ -126,6 +133,15 @@ export function searchableText(entry: Entry): string | undefined {
     default:
       return undefined;
   }
+}
+
+/** Holds an empty file for each session that has grown since the index last read it. */
+export function grownFolder(env: Environment, project: string): string {
+  return cachePath(env, project, "grown");
+}
+
+export function markGrown(env: Environment, project: string, name: string): void {
+  withFile(`${grownFolder(env, project)}/${name}`, { write: true, create: true }, () => {});
 }
 
 /** Appends entries and gives the file's new size. The caller holds the session's lock. */

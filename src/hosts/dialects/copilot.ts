@@ -1,0 +1,41 @@
+/** The files that Copilot CLI and VS Code both read. Each has one owner's content, whoever writes it. */
+import type { Environment } from "../../system/environment.ts";
+import type { Artifact } from "../artifact.ts";
+import type { Site } from "../host.ts";
+import { mcpEntry, movable, ownFile, ruleFile, sharedMcpEntry, skills } from "../parts.ts";
+import { commonNames, hookMap, TIMEOUT_SECONDS } from "../registration.ts";
+
+export const copilotHome = (env: Environment): string => movable(env, "COPILOT_HOME", ".copilot");
+
+export function copilotArtifacts(site: Site): Artifact[] {
+  const folder = site.local ? `${site.root}/.github` : copilotHome(site.env);
+  // No tool hook: one that fails denies the tool.
+  const hooks = hookMap(site, {
+    host: "copilot",
+    events: commonNames(
+      "session-start",
+      "subagent-start",
+      "prompt",
+      "stop",
+      "pre-compact",
+      "session-end",
+    ),
+    flat: true,
+    handler: (command) => ({
+      type: "command",
+      command,
+      ...site.env.platform === "windows" && { powershell: command },
+      timeout: TIMEOUT_SECONDS,
+    }),
+  });
+  return [
+    ownFile("hooks", `${folder}/hooks/carryover.json`, { json: { version: 1, hooks } }),
+    site.local ? sharedMcpEntry(site) : mcpEntry(`${folder}/mcp-config.json`, "jsonc", {
+      type: "stdio",
+      ...site.server,
+      tools: ["*"],
+    }),
+    ruleFile(`${folder}/instructions/carryover.instructions.md`, 'applyTo: "**"'),
+    ...skills(site),
+  ];
+}

@@ -1,0 +1,81 @@
+/** How a host's hooks speak. */
+import type { Environment } from "../../system/environment.ts";
+import type { Fields } from "../../system/json.ts";
+import type { ToolCall, Turn } from "../../memory/turns.ts";
+
+export const HOOK_EVENTS = [
+  "session-start",
+  "subagent-start",
+  "prompt",
+  "pre-tool",
+  "post-tool",
+  "stop",
+  "pre-compact",
+  "session-end",
+] as const;
+
+export type HookEvent = typeof HOOK_EVENTS[number];
+
+/** A hook's payload in host-neutral terms. */
+export interface Signal {
+  session?: string;
+  /** Where the work is. The first of them that is a project counts. */
+  folders: (string | undefined)[];
+  /** What relative paths start from. */
+  cwd?: string;
+  transcript?: string;
+  /** Why a session starts. `load` is a plugin asking for a brief that it keeps in place itself. */
+  source?: string;
+  prompt?: string;
+  /** Tells one turn from the next, where the host has an id for that. */
+  turn?: string;
+  /** The subagent that the event belongs to. */
+  agent?: string;
+  background?: boolean;
+  tool?: ToolCall & { ok: boolean };
+  answer?: string;
+  /** The conversation, from a plugin that hands it over. */
+  turns?: Turn[];
+  /** Set when the turn that is ending was forced by a hook. */
+  forced?: boolean;
+  /** Set when the host is known to throw this reply away. */
+  discarded?: boolean;
+  /** Set when the event is not what its name says, and nothing is to be done. */
+  idle?: boolean;
+}
+
+/** What a hook has to say. */
+export interface Output {
+  /** For the model. */
+  context?: string;
+  /** For the user. */
+  notice?: string;
+  /** Why the agent must take one more turn. */
+  block?: string;
+}
+
+export interface Dialect {
+  /** Whether this payload is this host's own, given the host that the hook was registered for. */
+  claims?(payload: Fields, registered: string, env: Environment): boolean;
+  /** The hosts whose hooks it also runs, and the variable that gives it away when it does. */
+  borrows?: { from: string[]; variable: string };
+  /** What it says differently from the common spellings. */
+  read?(payload: Fields, event: HookEvent, env: Environment): Partial<Signal>;
+  /** The events whose reply reaches the model. */
+  injects: HookEvent[];
+  /** Events that bring the brief when the context has not had it from `session-start`. */
+  lateBrief?: HookEvent[];
+  /** The text for stdout. */
+  reply(output: Output, event: HookEvent, payload: Fields): string;
+  /** Whether `reply` can show a notice, and whether it can force a turn. */
+  notices?: boolean;
+  blocks?: boolean;
+  /** The most bytes of context that arrive whole. */
+  cap: number;
+  /** Whether a resumed context still holds the brief. */
+  resumeKeepsBrief?: boolean;
+  /** How a compaction shows, where no `session-start` follows it. */
+  compaction?: "pre-compact" | "transcript";
+  /** Set when the last answer may not be in the transcript yet at `stop`. */
+  lateTranscript?: boolean;
+}

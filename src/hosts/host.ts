@@ -1,0 +1,81 @@
+/** What a host file states. Install, doctor, hooks, import and the documented matrix all read it. */
+import type { Environment } from "../system/environment.ts";
+import type { Fields } from "../system/json.ts";
+import type { Artifact, Channel, Format } from "./artifact.ts";
+import type { Dialect } from "./dialects/dialect.ts";
+import type { Transcripts } from "./transcripts/source.ts";
+
+export type Scope = "local" | "global";
+export type Tier = "hook" | "instructions" | "rules" | "precomputed" | "manual";
+/** `wire`: a test of ours saw it in the real host's request to a model. */
+export type Evidence = "wire" | "docs" | "unverified";
+export type Support = "yes" | "partly" | "no" | "unknown";
+
+/** Where an installation goes. */
+export interface Site {
+  env: Environment;
+  scope: Scope;
+  local: boolean;
+  /** The product root for the local scope, and the home folder for the global one. */
+  root: string;
+  /** How a host starts the MCP server. */
+  server: { command: string; args: string[]; env?: Record<string, string> };
+  /** The project's brief as a file. Absent in the global scope. */
+  briefFile?: string;
+  /** Whether a file is there and holds more than our block. */
+  isUsers(path: string): boolean;
+}
+
+/** A switch or approval of the host's own that keeps our hooks from running. */
+export interface Gate {
+  message: string;
+  fix: string;
+}
+
+/** Reads a config file for a gate. A missing or broken one is empty. */
+export type ReadConfig = (path: string, format: Format) => Fields;
+
+/** How a host is given memory instructions beyond its rules. */
+export interface Extension {
+  root(env: Environment): string;
+  /** The instructions file, inside the root. */
+  file: string;
+  template: "codex-extension" | "rule" | "skill";
+  skillsFolder: boolean;
+  citations: boolean;
+}
+
+export interface Host {
+  id: string;
+  name: string;
+  aliases?: string[];
+  tier: Tier;
+  /** The version that the real-host tests run. */
+  tested?: string;
+  /** The channels that it has, and how each is known. */
+  evidence: Partial<Record<Channel, Evidence>>;
+  mcp: {
+    instructions: Support;
+    roots: Support;
+    /** Matches the name that its MCP client gives. */
+    client?: RegExp;
+    /** The variable that tells the server its session. */
+    sessionVariable?: string;
+    /** Set when it may start the server in another project's folder. */
+    strayFolder?: boolean;
+  };
+  /** Its own files and folders. One that exists means that it is installed; none is a project. */
+  folders(env: Environment): string[];
+  program?: string;
+  /** A variable that it sets in its agent's shell. */
+  shellVariable?: string;
+  artifacts(site: Site): Artifact[];
+  /** Lists of rules files of which it reads only the first that exists. */
+  firstMatch?(site: Site): string[][];
+  /** What only the user can do, for each channel. */
+  steps?: Partial<Record<Channel, string>>;
+  gates?(site: Site, read: ReadConfig): Gate[];
+  extension?: Extension;
+  dialect?: Dialect;
+  transcripts?: Transcripts;
+}

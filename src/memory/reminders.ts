@@ -1,0 +1,47 @@
+/** The few lines that a hook may add in the middle of a session. */
+import { byteLength } from "../system/text.ts";
+import type { Context } from "../vault/context.ts";
+import type { Project } from "../vault/projects.ts";
+import { isOpen, type MemoryRecord, recordId } from "../vault/record.ts";
+import { loadShelves, readRecords } from "../vault/shelves.ts";
+import { matching } from "./globs.ts";
+import { itemLine, type Told } from "./items.ts";
+
+export const MOST_REMINDERS = 3;
+/** Leaves room, under 1,500 bytes, for the checkpoint's line. */
+const BYTES = 1300;
+
+/** As many of the records as fit in a short note. */
+export function remind({ env }: Context, lead: string, records: MemoryRecord[]): Told {
+  const chosen = records.slice(0, MOST_REMINDERS);
+  for (; chosen.length > 0; chosen.pop()) {
+    for (const bytes of [900, 450, 250, 120]) {
+      const lines = chosen.map((record) => itemLine(record, env.now(), bytes));
+      const text = ["<carryover-memory>", lead, ...lines, "</carryover-memory>"].join("\n");
+      if (byteLength(text) <= BYTES) return { text, ids: chosen.map(({ id }) => id) };
+    }
+  }
+  return { text: "", ids: [] };
+}
+
+/** The traps for files that are about to change, except those in `had`. */
+export async function trapsFor(
+  context: Context,
+  project: Project,
+  { paths, had }: { paths: string[]; had: string[] },
+): Promise<Told> {
+  const records: MemoryRecord[] = [];
+  for (
+    const { scope, kind, cards } of await loadShelves(context, project.id, "folders", ["trap"])
+  ) {
+    const addresses = [...await matching(cards, paths)].filter(({ status }) => isOpen(status))
+      .map(({ slug }) => ({ scope, kind, slug })).filter((address) =>
+        !had.includes(recordId(address))
+      );
+    records.push(...await readRecords(context.env, addresses.slice(0, 20)));
+  }
+  const weight = ({ severity }: MemoryRecord): number =>
+    ["medium", "high", "critical"].indexOf(severity);
+  const open = records.filter(({ status }) => isOpen(status)).sort((a, b) => weight(b) - weight(a));
+  return remind(context, "Stored traps for the file you are changing:", open);
+}

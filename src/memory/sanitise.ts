@@ -1,0 +1,53 @@
+/** Stored text is data. These make it safe to show to a terminal or a model. */
+import { clip } from "../system/text.ts";
+
+export const FRAME = "carryover-brief";
+
+// Control, bidirectional, zero-width and tag characters. Joiners stay: scripts and emoji need them.
+const INVISIBLE =
+  // deno-lint-ignore no-control-regex
+  /[\0-\x08\x0b-\x1f\x7f-\x9f\xad\u061c\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u206f\ufeff\ufff9-\ufffb]|\udb40[\udc00-\uddef]/g;
+// deno-lint-ignore no-control-regex
+const TERMINAL_CODES = /\x1b\[[0-9;?]{0,32}[A-Za-z]/g;
+/** Our own frame, and the tags that hosts wrap injected text in. */
+const FRAMES = /[<＜](?=[\s/\u200c\u200d]{0,8}(?:carryover|system[-_]reminder|hook_context))/gi;
+
+/** The text without anything that hides, reorders or steers. Line breaks and tabs stay. */
+export function visible(text: string): string {
+  return text.toWellFormed().replace(TERMINAL_CODES, "").replace(/\r\n?|[\x85\u2028\u2029]/g, "\n")
+    .replace(INVISIBLE, "");
+}
+
+/** Visible text that cannot open or close a frame. */
+export function inert(text: string): string {
+  return visible(text).replace(FRAMES, "‹");
+}
+
+/** Inert text on one line of at most `bytes`, so that it cannot pose as a heading or an item. */
+export function oneLine(text: string, bytes: number): string {
+  const line = visible(text.slice(0, bytes * 4)).replace(/\s+/g, " ").replace(FRAMES, "‹");
+  return clip(line.replace(/(^| )#{1,6} /g, "$1").trim(), bytes);
+}
+
+/** Whether the text holds a brief as carryover prints it. */
+export function holdsBrief(text: string): boolean {
+  return new RegExp(`<${FRAME}>[\\s>#*/]{0,40}Project [^\\n]{1,300}, identified by `).test(text);
+}
+
+/** The text without what lies between `<tag …>` and `</tag>`, in one pass. */
+export function withoutElements(text: string, tags: string, unclosed: "keep" | "drop"): string {
+  if (!text.includes("<")) return text;
+  let kept = "";
+  let from = 0;
+  let open: { name: string; depth: number; at: number } | undefined;
+  for (const match of text.matchAll(new RegExp(`<(/?)(${tags})(?: [^<>]{0,200})?>`, "gi"))) {
+    const name = match[2]?.toLowerCase() ?? "";
+    if (!open) open = match[1] ? undefined : { name, depth: 1, at: match.index };
+    else if (name === open.name && (open.depth += match[1] ? -1 : 1) === 0) {
+      kept += text.slice(from, open.at);
+      from = match.index + match[0].length;
+      open = undefined;
+    }
+  }
+  return kept + text.slice(from, unclosed === "drop" ? open?.at : undefined);
+}

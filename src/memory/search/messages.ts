@@ -1,0 +1,116 @@
+/** Scoring captured conversation against a query: the second stage, which reads the passages. */
+import { checksum } from "../../system/hash.ts";
+import type { Database } from "../../system/sqlite.ts";
+import type { Context } from "../../vault/context.ts";
+import {
+  findLeads,
+  type Lead,
+  type Message,
+  NEARNESS,
+  readPassage,
+  type SourceFilter,
+  sourceOf,
+} from "../../vault/index/passages.ts";
+import { type Source, withSessionIndex } from "../../vault/index/session_index.ts";
+import { termsOf } from "../../vault/index/terms.ts";
+import { sessionPath } from "../../vault/sessions.ts";
+import { sessionTopic } from "../topics.ts";
+import { closeness, holdsPhrase, pairShare, type Query, sum } from "./query.ts";
+
+export interface ScoredMessage {
+  source: Source;
+  message: Message;
+  score: number;
+}
+
+const SHORTLIST = 40;
+const A_SESSION = 3;
+/** What each signal adds to the share of the query that a passage holds. */
+const WEIGHTS = { session: 0.6, pairs: 0.5, date: 0.4, phrase: 0.5 };
+
+function labelSources({ env, config }: Context, database: Database, project: string): void {
+  const key = checksum(JSON.stringify(config.topics));
+  const label = database.prepare("UPDATE sources SET topic = ?, topicKey = ? WHERE n = ?");
+  const unlabelled = database.prepare("SELECT n, name FROM sources WHERE topicKey IS NOT ?").all(
+    key,
+  );
+  database.exec("BEGIN");
+  for (const { n, name } of unlabelled as Source[]) {
+    label.run(sessionTopic(env, project, name, config.topics), key, n);
+  }
+  database.exec("COMMIT");
+}
+
+/** The best leads, from many sessions before many from one. */
+function shortlist(leads: Lead[], promise: (lead: Lead) => number, size: number): Lead[] {
+  const promises = Float64Array.from(leads, promise);
+  const least = promises.slice().sort().at(-Math.min(leads.length, size * 20)) ?? 0;
+  const best = leads.map((lead, index) => ({ lead, promise: promises[index] ?? 0, index }))
+    .filter(({ promise }) => promise >= least).sort((a, b) =>
+      b.promise - a.promise || b.index - a.index
+    );
+  const taken = new Map<number, number>();
+  const first: Lead[] = [];
+  const rest: Lead[] = [];
+  for (const { lead } of best) {
+    const times = taken.get(lead.n) ?? 0;
+    taken.set(lead.n, times + 1);
+    (times < A_SESSION ? first : rest).push(lead);
+  }
+  return [...first, ...rest].slice(0, size);
+}
+
+function scorePassage(
+  query: Query,
+  weights: number[],
+  passage: Message[],
+  centre: Message,
+): number {
+  const held = query.terms.map(() => 0);
+  let pairs = 0;
+  for (const { ordinal, text } of passage) {
+    const terms = termsOf(text);
+    const nearness = NEARNESS[Math.abs(ordinal - centre.ordinal)] ?? 0;
+    // A pasted log holds any word by chance.
+    const focus = nearness / (0.85 + 0.15 * Math.sqrt(terms.length / 20));
+    for (const term of terms) {
+      const index = query.terms.indexOf(term);
+      if (index >= 0) {
+        held[index] = Math.max(held[index] ?? 0, focus) + 0.1 * Math.min(held[index] ?? 0, focus);
+      }
+    }
+    pairs = Math.max(pairs, nearness * pairShare(query, weights, terms));
+  }
+  const share = sum(held.map((amount, index) => Math.min(amount, 1.3) * (weights[index] ?? 0)));
+  return share / sum(weights) + WEIGHTS.pairs * pairs +
+    (holdsPhrase(query, centre.text) ? WEIGHTS.phrase : 0);
+}
+
+export async function scoreMessages(
+  context: Context,
+  project: string,
+  query: Query,
+  filter: SourceFilter & { limit: number },
+): Promise<ScoredMessage[]> {
+  return await withSessionIndex(context, project, (database) => {
+    if (filter.topic) labelSources(context, database, project);
+    const { weights, leads } = findLeads(database, query.terms, filter);
+    const whole = sum(weights);
+    const dated = query.period &&
+      database.prepare("SELECT n, first, last FROM sources").all() as Source[];
+    const dates = new Map(dated?.map(({ n, first, last }) => [n, closeness(query, first, last)]));
+    const promise = ({ n, near, session }: Lead): number =>
+      near / whole + WEIGHTS.session * session + WEIGHTS.date * (dates.get(n) ?? 0);
+    return shortlist(leads, promise, Math.max(SHORTLIST, filter.limit)).flatMap((lead) => {
+      const source = sourceOf(database, lead.n);
+      const path = sessionPath(context.env, project, source.name);
+      const passage = readPassage(database, source, path, lead.ordinal, NEARNESS.length - 1);
+      const message = passage.find(({ ordinal }) => ordinal === lead.ordinal);
+      if (!message || message.entry.at < (filter.since ?? 0)) return [];
+      const score = scorePassage(query, weights, passage, message) +
+        WEIGHTS.session * lead.session +
+        WEIGHTS.date * closeness(query, message.entry.at);
+      return { source, message, score };
+    });
+  }) ?? [];
+}

@@ -1,0 +1,101 @@
+/** Text as the terms that the index stores and a query asks for. */
+import { stemmer } from "stemmer";
+
+const STOP_WORDS = new Set(
+  (`a about after again all also am an and any are as at be because been before being both but by
+  can could did do does doing don for from had has have having he her here hers him his how i if in
+  into is it its just me more most my no nor not of on once only or other our ours out over own
+  please really s same she should so some such t than that the their theirs them then there these
+  they this those through to too until up us very was we were what when where which while who whom
+  why will with would you your yours`).split(/\s+/),
+);
+
+/** Forms that a suffix stemmer cannot bring together. */
+const IRREGULAR = new Map(
+  (`began:begin begun:begin bought:buy broke:break broken:break brought:bring built:build came:come
+  caught:catch children:child chose:choose chosen:choose drew:draw drawn:draw drove:drive
+  driven:drive ate:eat eaten:eat fell:fall fallen:fall felt:feel flew:fly forgot:forget
+  forgotten:forget found:find froze:freeze frozen:freeze gave:give given:give gone:go went:go
+  got:get gotten:get grew:grow grown:grow heard:hear held:hold hid:hide hidden:hide hung:hang
+  indices:index kept:keep knew:know known:know led:lead lost:lose made:make meant:mean met:meet
+  paid:pay ran:run rewrote:rewrite rewritten:rewrite said:say saw:see seen:see sent:send
+  shown:show slept:sleep sold:sell spent:spend spoke:speak spoken:speak stood:stand taken:take
+  took:take taught:teach thought:think threw:throw thrown:throw told:tell won:win wrote:write
+  written:write`).split(/\s+/).map((pair) => pair.split(":") as [string, string]),
+);
+
+const LONGEST_TERM = 64;
+const CACHED_WORDS = 60_000;
+const ASCII_WORDS = /[A-Za-z0-9]+(?:[_.'-][A-Za-z0-9]+)*/g;
+const IDEOGRAPHIC = "\\u3040-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af\\u0e00-\\u0e7f";
+const UNSPACED = new RegExp(`^[${IDEOGRAPHIC}]`);
+let unicodeWords: RegExp | undefined;
+
+/** A pattern for the words of a text. Unicode classes are slow to compile, and often needless. */
+export function wordPattern(text: string): RegExp {
+  if (!/[^ -~\s]/.test(text)) return ASCII_WORDS;
+  const letters = `(?:(?![${IDEOGRAPHIC}])[\\p{L}\\p{N}\\p{M}]){1,200}`;
+  return unicodeWords ??= new RegExp(`[${IDEOGRAPHIC}]+|${letters}(?:[_.'’-]${letters})*`, "gu");
+}
+
+function stem(word: string): string {
+  return (/^[a-z]{3,40}$/.test(word) ? stemmer(IRREGULAR.get(word) ?? word) : word)
+    .slice(0, LONGEST_TERM);
+}
+
+/** Scripts without spaces are indexed by pairs, and by single characters for one-letter words. */
+function pairsOf(run: string, withSingles: boolean): string[] {
+  const pairs = Array.from({ length: run.length - 1 }, (_, at) => run.slice(at, at + 2));
+  return withSingles || run.length === 1 ? [...pairs, ...run] : pairs;
+}
+
+function split(word: string): string[] {
+  if (UNSPACED.test(word)) return pairsOf(word, true);
+  if (/^[A-Z]?[a-z0-9]+$/.test(word)) {
+    const lower = word.toLowerCase();
+    return STOP_WORDS.has(lower) ? [] : [stem(lower)];
+  }
+  const plain = word.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").normalize("NFC")
+    .replace(/^\w{1,6}n['’]t$|['’](?:s|d|m|re|ve|ll)$/i, "");
+  const parts = plain.replace(/([a-z\d])(?=[A-Z])|([A-Z])(?=[A-Z][a-z]{2})/g, "$1$2 ")
+    .toLowerCase().replaceAll("ß", "ss").split(/[ _.'’-]/).filter((part) => part !== "");
+  const terms = parts.filter((part) => !STOP_WORDS.has(part)).map(stem);
+  // `retry_count`, `retryCount` and `retry-count` meet in the joined form.
+  return parts.length > 1 ? [...terms, stem(parts.join(""))] : terms;
+}
+
+const cache = new Map<string, string[]>();
+
+export function termsOfWord(word: string): string[] {
+  let terms = cache.get(word);
+  if (!terms) {
+    if (cache.size >= CACHED_WORDS) cache.clear();
+    terms = split(word);
+    // A long word is a slice that would keep its whole text alive.
+    if (word.length < 13) cache.set(word, terms);
+  }
+  return terms;
+}
+
+/** The terms of a text, in order and with repeats. */
+export function termsOf(text: string): string[] {
+  const terms: string[] = [];
+  for (const word of text.match(wordPattern(text)) ?? []) {
+    for (const term of termsOfWord(word)) terms.push(term);
+  }
+  return terms;
+}
+
+/** The distinct terms of a query, in order. */
+export function queryTerms(text: string): string[] {
+  const words = text.match(wordPattern(text)) ?? [];
+  const terms = words.flatMap((word) =>
+    UNSPACED.test(word) ? pairsOf(word, false) : termsOfWord(word)
+  );
+  return [...new Set(terms)];
+}
+
+/** An FTS5 query for rows that hold every term. Quoting keeps text from being read as syntax. */
+export function matchAll(terms: string[]): string {
+  return terms.map((term) => `"${term.replaceAll('"', '""')}"`).join(" AND ");
+}

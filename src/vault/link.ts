@@ -1,0 +1,60 @@
+/** Making two projects one. */
+import { Failure } from "../system/errors.ts";
+import { readText, removeFile } from "../system/files.ts";
+import { type Context, locked } from "./context.ts";
+import { scopeFolder, vaultPath } from "./layout.ts";
+import { listProjects, projectIds, storedProject, withNamesOf, writeProject } from "./projects.ts";
+import { eraseDerived } from "./purge.ts";
+import { classify, listVaultFiles, withFileLock } from "./sync/files.ts";
+import { mergeFiles } from "./sync/merge.ts";
+
+/** Moves the files of one project into another. Gives the number of records kept twice. */
+async function moveFiles(context: Context, from: string, into: string): Promise<number> {
+  const { env } = context;
+  let conflicts = 0;
+  const files = listVaultFiles(env, true, [from]).filter(({ type }) => type !== "project");
+  for (const source of files) {
+    const file = classify(scopeFolder(into) + source.path.slice(scopeFolder(from).length));
+    const path = vaultPath(env, source.path);
+    const content = readText(path);
+    if (!file || content === undefined) continue;
+    const [merged] = await mergeFiles(context, [{ file, content, isBase: () => false }]);
+    if (merged?.conflict) conflicts++;
+    await withFileLock(context, source, () => readText(path) === content && removeFile(path));
+  }
+  if (files.length > 0) eraseDerived(context, from);
+  return conflicts;
+}
+
+/** From now on `from` is `into`. Records that differ under one title are both kept. */
+export async function linkProjects(context: Context, from: string, into: string): Promise<number> {
+  const source = storedProject(context.env, from);
+  const target = storedProject(context.env, into);
+  if (!source || !target) throw new Failure("NO_PROJECT", `Cannot link "${from}" to "${into}"`);
+  if (source.id !== target.id) {
+    await locked(context, `${target.id}.project`, () => {
+      writeProject(context.env, withNamesOf(target, source));
+      writeProject(context.env, { ...source, linkedTo: target.id });
+    });
+  }
+  return from === target.id ? 0 : await moveFiles(context, from, target.id);
+}
+
+/**
+ * Links projects that machines named differently before they met: those with one remote, and one
+ * without a remote whose root commit belongs to exactly one other.
+ */
+export async function unifyProjects(context: Context): Promise<void> {
+  const { env } = context;
+  for (const id of projectIds(env).reverse()) {
+    const project = storedProject(env, id);
+    if (!project) continue;
+    const others = listProjects(env).filter((other) => other.id !== project.id);
+    const sharing = (key: "remotes" | "roots"): string[] =>
+      others.filter((other) => other[key].some((name) => project[key].includes(name)))
+        .map((other) => other.id);
+    const kin = project.remotes.length > 0 ? sharing("remotes").slice(0, 1) : sharing("roots");
+    const into = project.id === id && kin.length === 1 ? kin[0] : project.id;
+    if (into && into !== id) await linkProjects(context, id, into);
+  }
+}

@@ -1,0 +1,47 @@
+/** Removing a record or a session for good. */
+import { attempt } from "../system/errors.ts";
+import { listNames, removeFile, removeTree } from "../system/files.ts";
+import type { Context } from "./context.ts";
+import { prepareVault } from "./format.ts";
+import { briefFilePath, cachePath, GLOBAL, statePath } from "./layout.ts";
+import { dropPointer } from "./queue.ts";
+import { type Address, recordId } from "./record.ts";
+import { withRecordsLock } from "./records.ts";
+import { sessionPath, withSessionLock } from "./sessions.ts";
+import { recordPath } from "./shelves.ts";
+import { writeTombstone } from "./tombstones.ts";
+
+/**
+ * Deletes all that was derived from a scope. Deleting rows would leave their terms in the index's
+ * free pages. Every project's caches draw on the global records.
+ */
+export function eraseDerived({ env }: Context, scope: string): void {
+  const scopes = scope === GLOBAL ? listNames(statePath(env, "cache")) : [scope];
+  for (const name of scopes) {
+    removeTree(cachePath(env, name));
+    // Emptied, not removed: its presence is what asks for it to be written again.
+    attempt(() => Deno.truncateSync(briefFilePath(env, name)));
+  }
+  // Ledgers name the records that each context was shown.
+  if (scope === GLOBAL) removeTree(statePath(env, "contexts"));
+  else removeTree(statePath(env, "contexts", scope));
+}
+
+export async function purgeRecord(context: Context, address: Address): Promise<void> {
+  prepareVault(context);
+  await withRecordsLock(context, address.scope, () => {
+    writeTombstone(context.env, address.scope, recordId(address));
+    removeFile(recordPath(context.env, address));
+  });
+  eraseDerived(context, address.scope);
+}
+
+export async function purgeSession(context: Context, project: string, name: string): Promise<void> {
+  prepareVault(context);
+  await withSessionLock(context, name, () => {
+    writeTombstone(context.env, project, name);
+    removeFile(sessionPath(context.env, project, name));
+    dropPointer(context.env, project, name);
+  });
+  eraseDerived(context, project);
+}
