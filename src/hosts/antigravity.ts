@@ -92,6 +92,7 @@ export const antigravity: Host = {
         prompt: payload.invocationNum ? undefined : firstText(payload.lastUserInput),
       };
     },
+    example: (session, folder) => ({ conversationId: session, workspacePaths: [folder] }),
     injects: ["session-start", "prompt"],
     lateBrief: ["prompt"],
     reply: ({ context }) =>

@@ -10,7 +10,7 @@ export type Json = string | number | boolean | null | Json[] | { [key: string]: 
 export type TemplateName =
   | "rule"
   | "skill"
-  | "codex-extension"
+  | "memory-extension"
   | "opencode-plugin"
   | "cline-plugin"
   | "amp-plugin"

@@ -85,7 +85,6 @@ export const claude: Host = {
     ),
   extension: {
     root: home,
-    file: "rules/carryover.md",
     template: "rule",
     skillsFolder: true,
     citations: false,

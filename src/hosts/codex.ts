@@ -92,7 +92,7 @@ export const codex: Host = {
     site.local
       ? skip("extension", "Codex reads memory extensions from the home folder only")
       : ownFile("extension", `${extensionRoot(site.env)}/instructions.md`, {
-        template: "codex-extension",
+        template: "memory-extension",
       }),
   ],
   firstMatch: (site) => [rulesFiles(site)],
@@ -107,8 +107,7 @@ export const codex: Host = {
   ],
   extension: {
     root: extensionRoot,
-    file: "instructions.md",
-    template: "codex-extension",
+    template: "memory-extension",
     skillsFolder: false,
     citations: true,
   },

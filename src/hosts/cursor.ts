@@ -56,6 +56,11 @@ export const cursor: Host = {
         background: payload.is_background_agent === true,
       };
     },
+    example: (session, folder) => ({
+      conversation_id: session,
+      cursor_version: "3",
+      workspace_roots: [folder],
+    }),
     injects: ["session-start", "prompt"],
     lateBrief: ["prompt"],
     reply: ({ context }, event) =>

@@ -54,6 +54,11 @@ export const grok: Host = {
       "workspaceRoot" in payload && /^[a-z_]+$/.test(String(payload.hookEventName ?? "")),
     borrows: { from: ["claude", "cursor"], variable: "GROK_HOOK_EVENT" },
     read: ({ workspaceRoot, cwd }) => ({ folders: [firstText(workspaceRoot, cwd)] }),
+    example: (session, folder) => ({
+      hookEventName: "post_tool_use",
+      sessionId: session,
+      workspaceRoot: folder,
+    }),
     // Only tool hooks reach the model, so the brief comes late.
     injects: ["post-tool"],
     lateBrief: ["post-tool"],

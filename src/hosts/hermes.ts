@@ -62,7 +62,6 @@ export const hermes: Host = {
   steps: { hooks: "Hermes skips each hook until you approve it: start hermes in a terminal once." },
   extension: {
     root: (env) => `${home(env)}/skills`,
-    file: "carryover-memory/SKILL.md",
     template: "skill",
     skillsFolder: true,
     citations: false,

@@ -38,9 +38,8 @@ export type ReadConfig = (path: string, format: Format) => Fields;
 /** How a host is given memory instructions beyond its rules. */
 export interface Extension {
   root(env: Environment): string;
-  /** The instructions file, inside the root. */
-  file: string;
-  template: "codex-extension" | "rule" | "skill";
+
+  template: "memory-extension" | "rule" | "skill";
   skillsFolder: boolean;
   citations: boolean;
 }

@@ -42,6 +42,7 @@ export const junie: Host = {
       folders: [firstText(project_path)],
       cwd: firstText(project_path),
     }),
+    example: (session, folder) => ({ session_id: session, project_path: folder }),
     injects: ["prompt"],
     lateBrief: ["prompt"],
     reply: commonReply,

@@ -51,6 +51,7 @@ export const openhands: Host = {
     read: ({ working_dir, cwd }, _event, { variables }) => ({
       folders: [firstText(working_dir, cwd, variables.OPENHANDS_PROJECT_DIR)],
     }),
+    example: (session, folder) => ({ session_id: session, working_dir: folder }),
     injects: ["prompt"],
     lateBrief: ["prompt"],
     reply: keyReply("additionalContext"),

@@ -10,6 +10,7 @@ import {
   type Entry,
   markGrown,
   readEntries,
+  readStart,
   readTail,
   sessionPath,
   type SessionStart,
@@ -24,6 +25,8 @@ export interface Batch {
   size?: number;
   /** Whether the host starts a fork with copies of another session's turns. */
   forks?: boolean;
+  /** Set when the entries waited in the queue, and may have been stored long ago. */
+  replayed?: boolean;
 }
 
 export interface Stored {
@@ -40,6 +43,27 @@ function inherited({ env }: Context, project: string, name: string, first: Entry
   const origin = readState<{ name: string }>(path)?.name;
   if (!origin) attempt(() => writeState(path, { name }));
   return origin && origin !== name ? readEntries(sessionPath(env, project, origin)) : [];
+}
+
+/** Starts the id of an entry that came from a hook's payload because no transcript existed yet. */
+export const PROVISIONAL = "h";
+
+function gist(entry: Entry): string {
+  const content = "call" in entry
+    ? entry.call
+    : entry.type === "user"
+    ? entry.hash
+    : "text" in entry && entry.text;
+  return `${entry.type} ${content}`;
+}
+
+/** A transcript's first entries, without those that hooks have already told. */
+function withoutForetold(entries: Entry[], known: Entry[]): Entry[] {
+  const foretold = known.filter(({ id }) => id.startsWith(PROVISIONAL)).map(gist);
+  return foretold.length === 0 ? entries : entries.filter((entry) => {
+    const index = entry.id.startsWith(PROVISIONAL) ? -1 : foretold.indexOf(gist(entry));
+    return index < 0 || !foretold.splice(index, 1);
+  });
 }
 
 function withoutRepeats(entries: Entry[], known: Entry[]): Entry[] {
@@ -70,15 +94,15 @@ export async function storeBatch(
     const [first] = batch.entries;
     const nothing = { added: 0, prompts: 0, size };
     if (!first || (size === 0 && exists(tombstonePath(env, project.id, name)))) return nothing;
-    const own = size === 0
-      ? []
-      : size === batch.size
+    const isFresh = batch.entries.every(({ id }) => id.startsWith(PROVISIONAL)) && !batch.replayed;
+    const own = size === batch.size || isFresh
       ? readTail(path, OVERLAP).entries
       : readEntries(path);
     const copied = batch.forks && !batch.size ? inherited(context, project.id, name, first) : [];
-    const entries = withoutRepeats(batch.entries, [...copied, ...own]);
+    const offered = batch.size ? batch.entries : withoutForetold(batch.entries, own);
+    const entries = withoutRepeats(offered, [...copied, ...own]);
     const added = entries.length;
-    if (size === 0 || (size !== batch.size && own.length === 0)) {
+    if (size === 0 || (own.length === 0 && !readStart(path))) {
       if (entries.every(({ type }) => type === "end")) return nothing;
       entries.unshift({ id: "start", at: first.at, type: "session", ...batch.start });
     }

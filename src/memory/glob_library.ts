@@ -2,6 +2,12 @@
 // @ts-types="@types/picomatch"
 import picomatch from "picomatch";
 
+const compiled = new Map<string, (path: string) => boolean>();
+
 export function isMatch(path: string, glob: string, nocase = false): boolean {
-  return picomatch.isMatch(path, glob, { dot: true, noextglob: true, nocase });
+  const key = `${nocase} ${glob}`;
+  const test = compiled.get(key) ??
+    picomatch(glob || "/", { dot: true, noextglob: true, nocase, windows: false });
+  compiled.set(key, test);
+  return test(path);
 }

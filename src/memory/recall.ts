@@ -7,7 +7,7 @@ import type { Project } from "../vault/projects.ts";
 import { isOpen, type MemoryRecord, recordId } from "../vault/record.ts";
 import { readRecords } from "../vault/shelves.ts";
 import type { Told } from "./items.ts";
-import { remind } from "./reminders.ts";
+import { markOf, remind } from "./reminders.ts";
 
 /** Stems of words that any request may hold, whatever it is about. */
 const EVERYDAY = new Set(
@@ -64,7 +64,10 @@ export async function recall(
     // A word that many of the records hold says little about any one of them.
     return [term, held === undefined ? 0.25 : 1 / (1 + 12 * Math.max(0, held - 2) / (total + 20))];
   }));
-  const unseen = addresses.filter((address) => !had.includes(recordId(address))).slice(0, 8);
+  const unseen = addresses.filter((address) => !had.includes(markOf(recordId(address)))).slice(
+    0,
+    8,
+  );
   const scored = (await readRecords(context.env, unseen)).filter(({ status }) => isOpen(status))
     .map((record) => ({ record, score: evidence(record, weights) }))
     .sort((a, b) => b.score - a.score);

@@ -1,4 +1,5 @@
 /** The few lines that a hook may add in the middle of a session. */
+import { checksum } from "../system/hash.ts";
 import { byteLength } from "../system/text.ts";
 import type { Context } from "../vault/context.ts";
 import type { Project } from "../vault/projects.ts";
@@ -10,6 +11,11 @@ import { itemLine, type Told } from "./items.ts";
 export const MOST_REMINDERS = 3;
 /** Leaves room, under 1,500 bytes, for the checkpoint's line. */
 const BYTES = 1300;
+
+/** What a context remembers of a record that it was shown. An id would outlive a purge. */
+export function markOf(id: string): string {
+  return checksum(id).slice(-10);
+}
 
 /** As many of the records as fit in a short note. */
 export function remind({ env }: Context, lead: string, records: MemoryRecord[]): Told {
@@ -36,7 +42,7 @@ export async function trapsFor(
   ) {
     const addresses = [...await matching(cards, paths)].filter(({ status }) => isOpen(status))
       .map(({ slug }) => ({ scope, kind, slug })).filter((address) =>
-        !had.includes(recordId(address))
+        !had.includes(markOf(recordId(address)))
       );
     records.push(...await readRecords(context.env, addresses.slice(0, 20)));
   }

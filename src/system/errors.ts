@@ -15,6 +15,11 @@ export class Failure extends Error {
   /** The kind of failure. */
   readonly code: FailureCode;
 
+  /** The executable holds this class twice, once for hooks and once for the rest. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return value instanceof Error && value.name === "Failure";
+  }
+
   /** Makes a failure of the given kind. */
   constructor(code: FailureCode, message: string) {
     super(message);

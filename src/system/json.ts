@@ -1,4 +1,5 @@
 import { LIMITS } from "./limits.ts";
+import { encode } from "./text.ts";
 
 /** A parsed object whose fields are not yet trusted. */
 export type Fields = Record<string, unknown>;
@@ -58,4 +59,16 @@ export function bracketCounter(): (bytes: Uint8Array) => number {
     }
     return -1;
   };
+}
+
+const DEPTH_CHECKED_FROM = 64 * 1024;
+
+/** Like `parseJson`, but a long text that is nested past the limit also gives undefined. */
+export function parseShallow(text: string): unknown {
+  try {
+    if (text.length > DEPTH_CHECKED_FROM) bracketCounter()(encode(text));
+    return JSON.parse(text.replace(/^\uFEFF+/, ""));
+  } catch {
+    return undefined;
+  }
 }

@@ -62,3 +62,22 @@ export async function readJsonInput(deadline: Deadline): Promise<Fields> {
   const problem = bytes.length === 0 ? "is empty" : "is not a JSON object";
   throw new Failure("FAILED", `The payload on standard input ${problem}`);
 }
+
+/** The lines of stdin until it ends. A line over the limit is dropped, and comes as undefined. */
+export async function* inputLines(limit: number): AsyncGenerator<string | undefined> {
+  const buffer = new Uint8Array(64 * 1024);
+  let pieces: Uint8Array[] = [];
+  let size = 0;
+  for (let read; (read = await Deno.stdin.read(buffer).catch(() => null)) !== null;) {
+    for (let from = 0; from < read;) {
+      const newline = buffer.subarray(0, read).indexOf(0x0a, from);
+      const to = newline < 0 ? read : newline;
+      if ((size += to - from) <= limit) pieces.push(buffer.slice(from, to));
+      from = to + 1;
+      if (newline < 0) break;
+      yield size > limit ? undefined : decode(joinBytes(pieces));
+      [pieces, size] = [[], 0];
+    }
+  }
+  if (size > 0 && size <= limit) yield decode(joinBytes(pieces));
+}

@@ -6,7 +6,7 @@ import { asTexts, type Fields, firstText } from "../system/json.ts";
 import type { Checkout } from "./checkout.ts";
 import { type Context, locked } from "./context.ts";
 import { prepareVault } from "./format.ts";
-import { isProjectId, scopePath, vaultPath } from "./layout.ts";
+import { GLOBAL, isProjectId, scopePath, vaultPath } from "./layout.ts";
 
 /** What names a project anywhere. It holds no path, so it can be sent to a server. */
 export interface Identity {
@@ -32,6 +32,9 @@ export interface StoredProject {
   /** The project that took this one's memory when the two were linked. */
   linkedTo?: string;
 }
+
+/** Stands in where a command needs no project: it sees the global records alone. */
+export const NO_PROJECT: Project = { id: GLOBAL, name: GLOBAL, by: "name" };
 
 export const PROJECT_FILE = "project.json";
 
@@ -132,7 +135,7 @@ export async function storeProject(context: Context, identity: Identity): Promis
     return before && serialiseProject(before) === serialiseProject(after) ? undefined : after;
   };
   prepareVault(context);
-  if (!outdated()) return;
+  if (id === GLOBAL || !outdated()) return;
   await locked(context, `${id}.project`, () => {
     const project = outdated();
     if (project) writeProject(context.env, project);

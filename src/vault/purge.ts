@@ -3,8 +3,8 @@ import { attempt } from "../system/errors.ts";
 import { listNames, removeFile, removeTree } from "../system/files.ts";
 import type { Context } from "./context.ts";
 import { prepareVault } from "./format.ts";
-import { briefFilePath, cachePath, GLOBAL, statePath } from "./layout.ts";
-import { dropPointer } from "./queue.ts";
+import { briefFilePath, cachePath, GLOBAL, sessionName, statePath } from "./layout.ts";
+import { dropPointer, listPointers, pointerName } from "./queue.ts";
 import { type Address, recordId } from "./record.ts";
 import { withRecordsLock } from "./records.ts";
 import { sessionPath, withSessionLock } from "./sessions.ts";
@@ -22,9 +22,6 @@ export function eraseDerived({ env }: Context, scope: string): void {
     // Emptied, not removed: its presence is what asks for it to be written again.
     attempt(() => Deno.truncateSync(briefFilePath(env, name)));
   }
-  // Ledgers name the records that each context was shown.
-  if (scope === GLOBAL) removeTree(statePath(env, "contexts"));
-  else removeTree(statePath(env, "contexts", scope));
 }
 
 export async function purgeRecord(context: Context, address: Address): Promise<void> {
@@ -41,7 +38,10 @@ export async function purgeSession(context: Context, project: string, name: stri
   await withSessionLock(context, name, () => {
     writeTombstone(context.env, project, name);
     removeFile(sessionPath(context.env, project, name));
-    dropPointer(context.env, project, name);
+    for (const pointer of listPointers(context.env, project)) {
+      if (sessionName(pointer.host, pointer.session) !== name) continue;
+      dropPointer(context.env, project, pointerName(pointer));
+    }
   });
   eraseDerived(context, project);
 }

@@ -26,8 +26,11 @@ function pointerPath(env: Environment, project: string, name: string): string {
   return statePath(env, "queue", project, `${name}.json`);
 }
 
-export function pointerName({ host, session }: Pick<Pointer, "host" | "session">): string {
-  return sessionName(host, session);
+/** Held entries get a file of their own, so that no later pointer can overwrite them. */
+export function pointerName(
+  { host, session, held }: Pick<Pointer, "host" | "session" | "held">,
+): string {
+  return sessionName(host, session) + (held ? `.${held[0]?.id}` : "");
 }
 
 export function readPointer(env: Environment, project: string, name: string): Pointer | undefined {

@@ -61,6 +61,8 @@ export interface Dialect {
   borrows?: { from: string[]; variable: string };
   /** What it says differently from the common spellings. */
   read?(payload: Fields, event: HookEvent, env: Environment): Partial<Signal>;
+  /** A payload of its own for `doctor` to replay, where the common spellings are not its own. */
+  example?(session: string, folder: string): Fields;
   /** The events whose reply reaches the model. */
   injects: HookEvent[];
   /** Events that bring the brief when the context has not had it from `session-start`. */

@@ -1,9 +1,8 @@
 /** The files that may travel between vaults. Whatever arrives is checked against this list. */
 import type { Environment } from "../../system/environment.ts";
 import { walkFiles } from "../../system/files.ts";
-import type { Context } from "../context.ts";
+import { type Context, locked } from "../context.ts";
 import { withLogLock } from "../event_log.ts";
-import { locked } from "../context.ts";
 import { FORMAT_FILE } from "../format.ts";
 import { GLOBAL, isProjectId, scopeFolder, vaultPath } from "../layout.ts";
 import { PROJECT_FILE, projectIds } from "../projects.ts";
@@ -50,7 +49,9 @@ export function listVaultFiles(
   scopes = [GLOBAL, ...projectIds(env)],
 ): VaultFile[] {
   const prefix = vaultPath(env).length + 1;
-  return scopes.flatMap((scope) => [...walkFiles(vaultPath(env, scopeFolder(scope)), 2)])
+  return [...new Set(scopes)].flatMap((
+    scope,
+  ) => [...walkFiles(vaultPath(env, scopeFolder(scope)), 2)])
     .flatMap((path) => classify(path.slice(prefix)) ?? [])
     .filter(({ type }) => withSessions || type !== "session");
 }

@@ -1,0 +1,31 @@
+# {{stamp}}
+# The bridge: the one stable path that agent hosts call. Whatever becomes of the executable, it
+# exits 0, and it prints either the whole reply or nothing.
+$ErrorActionPreference = 'Stop'
+try {
+  if ($env:CARRYOVER_OFF -eq '1') { exit 0 }
+  $env:CARRYOVER_HOME = '{{home}}'
+  $executable = '{{executable}}'
+  if (-not (Test-Path -LiteralPath $executable -PathType Leaf)) {
+    $executable = @(Get-Command carryover -CommandType Application)[0].Source
+  }
+  $start = New-Object System.Diagnostics.ProcessStartInfo
+  $start.FileName = $executable
+  $start.Arguments = 'hook ' + ($args -join ' ')
+  $start.UseShellExecute = $false
+  $start.CreateNoWindow = $true
+  # Stdin is inherited, so that its bytes arrive as the host wrote them.
+  $start.RedirectStandardOutput = $true
+  $start.RedirectStandardError = $true
+  $process = [System.Diagnostics.Process]::Start($start)
+  $reply = New-Object System.IO.MemoryStream
+  $copying = $process.StandardOutput.BaseStream.CopyToAsync($reply)
+  if (-not $process.WaitForExit(1300)) {
+    $process.Kill()
+  } elseif ($process.ExitCode -eq 0 -and $copying.Wait(100)) {
+    $reply.WriteTo([Console]::OpenStandardOutput())
+  }
+} catch {
+  exit 0
+}
+exit 0

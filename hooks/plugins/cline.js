@@ -1,0 +1,34 @@
+import { existsSync } from "node:fs";
+import { callHook, homedir, INSTALLED_HOME, process } from "./bridge.js";
+
+/** The project's copy stands down where the user's own is installed: Cline would run both. */
+function isSecondCopy() {
+  const personal = process.env.CLINE_DIR || `${homedir()}/.cline`;
+  return !INSTALLED_HOME && existsSync(`${personal}/plugins/carryover.js`);
+}
+
+let session;
+let brief;
+const call = (event, more) => callHook("cline", event, { ...session, ...more });
+const briefOnce = () => brief ??= call("session-start", { source: "load" });
+
+export default {
+  name: "carryover",
+  manifest: { capabilities: ["rules", "hooks"] },
+  setup(api, context) {
+    if (isSecondCopy()) return;
+    session = { session_id: context.session?.sessionId, cwd: context.cwd };
+    brief = undefined;
+    api.registerRule({ id: "carryover", content: briefOnce });
+  },
+  hooks: {
+    async beforeRun({ snapshot }) {
+      const last = snapshot?.messages?.at(-1);
+      if (!session || last?.role !== "user" || !Array.isArray(last.content)) return undefined;
+      await briefOnce();
+      const prompt = last.content.map(({ text }) => text ?? "").join("\n");
+      const appendContext = await call("prompt", { prompt, prompt_id: last.id });
+      return appendContext ? { appendContext } : undefined;
+    },
+  },
+};

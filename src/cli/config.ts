@@ -1,0 +1,79 @@
+import { Argument } from "commander";
+import { closest } from "fastest-levenshtein";
+import { describeError, Failure } from "../system/errors.ts";
+import { readText, realPath, writeAtomic } from "../system/files.ts";
+import { parseJson } from "../system/json.ts";
+import type { Json } from "../hosts/artifact.ts";
+import { RULES, SETTING_KEYS, type Settings } from "../vault/config.ts";
+import { type Context, locked } from "../vault/context.ts";
+import { configPath } from "../vault/layout.ts";
+import { emit, examples, plainCommand, type Register, table } from "./front.ts";
+
+function settingKey(name = ""): keyof Settings {
+  const key = SETTING_KEYS.find((key) => key === name);
+  if (key) return key;
+  const guess = name ? ` Did you mean "${closest(name, SETTING_KEYS)}"?` : "";
+  throw new Failure("USAGE", `Unknown key "${name}".${guess} Keys: ${SETTING_KEYS.join(", ")}`);
+}
+
+/** JSON where the words are that; for a list, else, one item a word or a comma. */
+function settingValue(key: keyof Settings, words: string[]): Json {
+  const { initial, accepts, expected } = RULES[key];
+  const text = words.join(" ");
+  const items = words.flatMap((word) => word.split(/,(?![^{]*\})/)).map((item) => item.trim());
+  const value = parseJson(text) ?? (Array.isArray(initial) && !/^\[/.test(text) ? items : text);
+  if (words.length > 0 && accepts(value)) return value as Json;
+  throw new Failure("USAGE", `Invalid ${key} "${text}": use ${expected}`);
+}
+
+async function writeSetting(context: Context, key: string, value: Json | undefined): Promise<void> {
+  const { openConfig } = await import("../install/formats/checked.ts");
+  const path = realPath(configPath(context.env));
+  await locked(context, "config", () => {
+    try {
+      const config = openConfig(readText(path) ?? "", "yaml");
+      const at = config.get([key]) === undefined ? key.split(".") : [key];
+      if (value === undefined) config.remove(at);
+      else config.set(at, value);
+      writeAtomic(path, config.text(), { durable: true });
+    } catch (error) {
+      throw new Failure("FAILED", `Cannot change ${path}: ${describeError(error)}`);
+    }
+  });
+}
+
+const shown = (value: unknown): string =>
+  typeof value === "object" ? JSON.stringify(value) : String(value ?? "");
+
+export const registerConfig: Register = (program, front) => {
+  const { context } = front;
+  plainCommand(program, "config", "show or change settings")
+    .addArgument(new Argument("[action]").choices(["list", "get", "set", "unset"]))
+    .argument("[key]").argument("[value...]")
+    .addHelpText(
+      "after",
+      examples("config set capture metadata", "config set ignore ~/clients ~/scratch"),
+    )
+    .action(async (action = "list", name: string | undefined, words: string[]) => {
+      if (action === "list" || (action === "get" && !name)) {
+        const settings = SETTING_KEYS.map((
+          key,
+        ): [string, unknown] => [key, context.config[key] ?? null]);
+        const rows = settings.map(([key, value]) => [key, shown(value ?? undefined)]);
+        return emit(
+          front,
+          Object.fromEntries(settings),
+          () => [table(rows), ...context.config.problems].join("\n"),
+        );
+      }
+      const key = settingKey(name);
+      const given = action === "set" ? settingValue(key, words) : undefined;
+      if (action !== "get") await writeSetting(context, key, given);
+      const value = action === "get" ? context.config[key] : given ?? RULES[key].initial;
+      emit(
+        front,
+        { key, value: value ?? null },
+        () => action === "get" ? shown(value) : `${key}: ${shown(value)}`,
+      );
+    });
+};

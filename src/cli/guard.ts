@@ -1,0 +1,56 @@
+import type { GuardReport } from "../guard/hook_file.ts";
+import { oneLine } from "../memory/sanitise.ts";
+import { shellWord } from "../system/quoting.ts";
+import { writeError } from "../system/stdio.ts";
+import { count } from "../system/text.ts";
+import { emit, plainCommand, type Register } from "./front.ts";
+
+export function guardText({ status, path, reason, snippet }: GuardReport): string {
+  if (status !== "manual") return `${status} ${path}`;
+  return snippet
+    ? `Nothing was changed: ${reason}. Add this to ${path}:\n\n${snippet}`
+    : `Nothing was changed: ${reason} (${path}).`;
+}
+
+export const registerGuard: Register = (program, front) => {
+  const { context } = front;
+  const guard = program.command("guard").description(
+    "keep memory files out of commits: install, remove, check",
+  );
+  for (const [name, action] of [["install", "installGuard"], ["remove", "removeGuard"]] as const) {
+    plainCommand(guard, name, `${name} this repository's pre-commit guard`).action(async () => {
+      const report = await (await import("../guard/hook_file.ts"))[action](
+        context.env,
+        context.env.cwd,
+      );
+      emit(front, report, () => guardText(report));
+    });
+  }
+  plainCommand(guard, "check", "check the staged files").option(
+    "--all",
+    "check every tracked file, for CI",
+  ).action(async ({ all }) => {
+    const skipped = context.env.variables.SKIP_MEMO_HOOK === "1";
+    const findings = skipped
+      ? []
+      : await (await import("../guard/check.ts")).checkFiles(context, context.env.cwd, !!all);
+    front.exitCode = Number(findings.length > 0);
+    if (front.json || findings.length === 0) {
+      return emit(front, { ok: findings.length === 0, findings }, () => "No memory files found.");
+    }
+    const paths = findings.filter(({ reason }) => !reason.includes("brief")).slice(0, 20).map((
+      { path },
+    ) => shellWord(oneLine(path, 1000))).join(" ");
+    writeError([
+      // The guard's script looks for these words, to tell a match from a crash.
+      `carryover guard: refusing ${
+        count(findings.length, "file")
+      }. Memory belongs in the vault, not in git:`,
+      ...findings.map(({ path, reason }) => `  ${oneLine(path, 1000)} (${reason})`),
+      ...paths
+        ? [`Move them there: carryover import ${paths} && git rm --cached ${paths}`]
+        : ["Take the brief out: every session gets its own from the vault."],
+      "To commit anyway, set SKIP_MEMO_HOOK=1 or add a glob to guard.allow.\n",
+    ].join("\n"));
+  });
+};

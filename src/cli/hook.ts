@@ -1,0 +1,49 @@
+/** `carryover hook EVENT --host ID`. It exits 0 whatever happens, and tells the journal. */
+import { findHost } from "../hosts/catalog.ts";
+import { HOOK_EVENTS } from "../hosts/dialects/dialect.ts";
+import { openContext } from "../lifecycle/context.ts";
+import { runHook } from "../lifecycle/dispatch.ts";
+import { redact } from "../memory/redact.ts";
+import { raceDeadline } from "../system/deadline.ts";
+import { currentEnvironment, type Environment } from "../system/environment.ts";
+import { attempt, describeError } from "../system/errors.ts";
+import { revoke } from "../system/permissions.ts";
+import { readJsonInput, writeOut } from "../system/stdio.ts";
+import { clip } from "../system/text.ts";
+import { type JournalEntry, writeJournal } from "../vault/journal.ts";
+
+// Milliseconds since the process began. The bridge kills it at 1300.
+const INPUT_DEADLINE = 700;
+const WORK_DEADLINE = 850;
+const LAST_MOMENT = 1150;
+
+async function answer(env: Environment, args: string[], report: JournalEntry): Promise<string> {
+  // Flags of other versions are ignored.
+  const [, name = ""] = /(?:^| )--host[ =](\S+)/.exec(args.join(" ")) ?? [];
+  const registered = findHost(name);
+  const event = HOOK_EVENTS.find((event) => args.includes(event));
+  Object.assign(report, { host: registered?.id ?? report.host, event: event ?? report.event });
+  if (!event || !registered) {
+    throw new Error(`Unknown ${event ? "host" : "event"} in "hook ${args.join(" ")}"`);
+  }
+  const context = await openContext(env, WORK_DEADLINE);
+  if (context.config.mode === "local") revoke("net");
+  const payload = await readJsonInput(INPUT_DEADLINE);
+  return await runHook(context, { event, registered, payload, report });
+}
+
+export async function hookCommand(args: string[]): Promise<never> {
+  const env = attempt(currentEnvironment);
+  if (!env || env.variables.CARRYOVER_OFF === "1") Deno.exit(0);
+  const report: JournalEntry = { at: env.now(), host: "unknown", event: "unknown" };
+  try {
+    const reply = await raceDeadline(answer(env, args, report), LAST_MOMENT);
+    if (reply === undefined) throw new Error("The hook ran out of time");
+    if (reply) writeOut(`${reply}\n`);
+  } catch (error) {
+    Object.assign(report, { error: describeError(error), briefed: undefined });
+  }
+  writeJournal(env, { ...report, error: report.error && clip(redact(report.error), 600) });
+  // A read that is still waiting for stdin would keep the process alive.
+  Deno.exit(0);
+}

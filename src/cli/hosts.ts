@@ -1,0 +1,48 @@
+import { describeHost } from "../hosts/matrix.ts";
+import { HOSTS } from "../hosts/catalog.ts";
+import { emit, plainCommand, type Register, table } from "./front.ts";
+
+export const registerHosts: Register = (program, front) => {
+  plainCommand(program, "hosts", "list the hosts: tier, channels, evidence, detected, installed")
+    .action(async () => {
+      const { findInstalled } = await import("../doctor/hosts.ts");
+      const { detectedHosts } = await import("../install/detect.ts");
+      const installed = await findInstalled(front.context);
+      const detected = detectedHosts(front.context.env);
+      const hosts = HOSTS.map((host) => ({
+        ...describeHost(host),
+        detected: detected.includes(host),
+        installed: installed.filter((other) => other.host === host).map(({ site }) => site.scope),
+      }));
+      const rows = hosts.map((host) => [
+        host.id,
+        host.tier,
+        host.detected ? "yes" : "",
+        host.installed.join("+"),
+        host.instructions,
+        host.roots,
+        host.tested ?? "",
+        Object.entries(host.evidence).map(([channel, evidence]) => `${channel}:${evidence}`).join(
+          " ",
+        ),
+      ]);
+      const steps = hosts.filter((host) => host.installed.length > 0).flatMap(({ id, steps }) =>
+        steps.map((step) => `${id}: ${step}`)
+      );
+      const head = [
+        "HOST",
+        "TIER",
+        "DETECTED",
+        "INSTALLED",
+        "INSTRUCTIONS",
+        "ROOTS",
+        "TESTED",
+        "CHANNELS AND EVIDENCE",
+      ];
+      emit(
+        front,
+        { hosts },
+        () => [table([head, ...rows]), ...steps.length > 0 ? ["", ...steps] : []].join("\n"),
+      );
+    });
+};

@@ -1,0 +1,62 @@
+/** The installers' flags. */
+import { Option } from "commander";
+import type { Channel } from "../hosts/artifact.ts";
+import { collect, examples, plainCommand, type Register } from "./front.ts";
+
+const INSTALLERS: { name: string; description: string; channels?: Channel[]; implies?: object }[] =
+  [
+    { name: "install", description: "preview or install everything that a host can take" },
+    { name: "install-hooks", description: "the same, for hooks only", channels: ["hooks"] },
+    {
+      name: "install-skills",
+      description: "install skills only",
+      channels: ["skills"],
+      implies: { apply: true },
+    },
+    {
+      name: "uninstall",
+      description: "remove what was installed; the vault stays",
+      implies: { apply: true, remove: true },
+    },
+  ];
+
+export const registerInstallers: Register = (program, front) => {
+  const policy = (flag: string): Option =>
+    new Option(`${flag} <policy>`, "for a file that differs (default: update)").choices([
+      "skip",
+      "update",
+      "force",
+    ]);
+  for (const { name, description, channels, implies } of INSTALLERS) {
+    plainCommand(program, name, description)
+      .option("--host <ids>", "host ids, detected or all; repeatable or comma-separated", collect)
+      .addOption(
+        new Option("--scope <scope>", "this project, or your home folder").choices([
+          "local",
+          "global",
+        ]),
+      )
+      .option("--no-hooks", "rules, skills and MCP only")
+      .option("--skill <name>", "only this skill; repeatable", collect)
+      .addOption(policy("--conflict-policy"))
+      .addOption(policy("--conflictPolicy").hideHelp())
+      .addOption(
+        new Option("--force", "short for --conflict-policy force").implies({
+          conflictPolicy: "force",
+        }),
+      )
+      .option("--apply", "write, after confirmation")
+      .option("--yes", "confirm without asking")
+      .addOption(new Option("--confirm").implies({ yes: true }).hideHelp())
+      .option("--dry-run", "preview only")
+      .option("--remove", "take out instead of putting in")
+      .option("--product-root <dir>", "the project's top folder, for the local scope")
+      .addHelpText("after", examples(`${name} --host detected --scope global --apply --yes`))
+      .action(async (options) => {
+        await (await import("./install_flow.ts")).installFlow(front, name, channels, {
+          ...options,
+          ...implies,
+        });
+      });
+  }
+};

@@ -1,0 +1,127 @@
+/** An installer's way from flags to files: choices, preview, confirmation, and what comes after. */
+import { installGuard } from "../guard/hook_file.ts";
+import type { Channel } from "../hosts/artifact.ts";
+import type { Scope } from "../hosts/host.ts";
+import { type InstallRequest, runInstaller, selectHosts } from "../install/installer.ts";
+import { CHANNELS } from "../install/plan.ts";
+import type { Policy } from "../install/plan_file.ts";
+import type { InstallReport } from "../install/report.ts";
+import { toolList } from "../operations/table.ts";
+import { Failure } from "../system/errors.ts";
+import { revoke } from "../system/permissions.ts";
+import { writeOut } from "../system/stdio.ts";
+import { vaultPath } from "../vault/layout.ts";
+import { emit, type Front, isInteractive } from "./front.ts";
+import { guardText } from "./guard.ts";
+import { runImport } from "./import.ts";
+import { reportText } from "./install_report.ts";
+
+interface InstallFlags {
+  host?: string[];
+  scope?: Scope;
+  hooks: boolean;
+  skill?: string[];
+  conflictPolicy?: Policy;
+  apply?: boolean;
+  yes?: boolean;
+  dryRun?: boolean;
+  remove?: boolean;
+  productRoot?: string;
+}
+
+function captureNotice(
+  { context: { env, config } }: Front,
+  { channels, remove }: InstallRequest,
+): string {
+  if (remove) return `Your memory stays in ${vaultPath(env)}.`;
+  if (!channels.includes("hooks") || config.capture === "off") {
+    return `No session is captured. What agents save is kept in ${vaultPath(env)}.`;
+  }
+  const what = config.capture === "full"
+    ? "your prompts, the agent's answers, file paths and commands, with secrets redacted and without tool output"
+    : "times, tool names, file paths and salted hashes of prompts";
+  const where = config.mode === "remote" ? `on ${config.url}` : `in ${vaultPath(env)}`;
+  return `Hooks capture ${what}. It is kept ${where}, never in a repository; carryover config set capture off stops it.`;
+}
+
+async function offerMore(
+  front: Front,
+  report: InstallReport,
+  ask?: (question: string) => Promise<boolean>,
+): Promise<void> {
+  if (report.scope === "local") {
+    if (!ask) writeOut("Run carryover guard install to keep memory files out of commits.\n");
+    else if (await ask("Add the pre-commit guard, which keeps memory files out of commits?")) {
+      writeOut(`${guardText(await installGuard(front.context.env, report.productRoot))}\n`);
+    }
+  }
+  if (!ask) {
+    writeOut(
+      "Run carryover import to bring in your past sessions, and carryover doctor to check delivery.\n",
+    );
+  } else if (await ask("Import your past sessions now?")) await runImport(front, [], {});
+}
+
+export async function installFlow(
+  front: Front,
+  name: string,
+  only: Channel[] | undefined,
+  flags: InstallFlags,
+): Promise<void> {
+  const { context } = front;
+  const writes = !!flags.apply && !flags.dryRun;
+  if (!writes) revoke("write");
+  let hosts = flags.host && selectHosts(context.env, flags.host);
+  let { scope, conflictPolicy: policy } = flags;
+  const asks = isInteractive(front) && (!hosts || !scope || (writes && !flags.yes));
+  const missing = (["yes", "scope", "host"] as const).filter((flag) => !flags[flag]).map((flag) =>
+    `--${flag}`
+  );
+  if (writes && !asks && missing.length > 0) {
+    throw new Failure(
+      "USAGE",
+      `Missing ${missing.join(", ")}: without a terminal to ask on, nothing was written`,
+    );
+  }
+  const wizard = asks ? await import("./wizard.ts") : undefined;
+  if (wizard && (!hosts || !scope)) {
+    ({ hosts, scope, policy } = await wizard.askChoices(
+      context.env,
+      { hosts, scope, policy },
+      !!flags.remove,
+    ));
+  }
+  const request: InstallRequest = {
+    hosts: hosts ?? selectHosts(context.env, ["detected"]),
+    scope: scope ?? "global",
+    policy: policy ?? "update",
+    channels: (only ?? CHANNELS).filter((channel) => flags.hooks || channel !== "hooks"),
+    skills: flags.skill?.flatMap((list) => list.split(",")),
+    productRoot: flags.productRoot,
+    remove: flags.remove,
+    tools: toolList(),
+    apply: false,
+  };
+  const notice = captureNotice(front, request);
+  if (wizard && writes && !flags.yes) {
+    writeOut(`${reportText(front, await runInstaller(context, request), false)}\n\n${notice}\n`);
+    if (!await wizard.confirm(flags.remove ? "Remove these?" : "Write these files?")) {
+      throw wizard.cancelled();
+    }
+  }
+  const report = await runInstaller(context, { ...request, apply: writes });
+  const again = `carryover ${name} --host ${
+    report.hosts.join(",") || "ID"
+  } --scope ${report.scope}`;
+  const ending = writes
+    ? notice
+    : `${notice}\nThis was a preview, and nothing was written. To write, add --apply: ${again} --apply`;
+  emit(front, { ...report, notice }, () => `${reportText(front, report, !writes)}\n\n${ending}`);
+  if (
+    !report.preflight.ok && report.conflictPolicy !== "force" ||
+    report.results.some(({ status }) => status === "refused")
+  ) front.exitCode = 1;
+  if (writes && name === "install" && !flags.remove && !front.json && report.status !== "refused") {
+    await offerMore(front, report, flags.yes ? undefined : wizard?.confirm);
+  }
+}

@@ -1,0 +1,34 @@
+/** Bare `carryover`: this project's status, and the next useful command. */
+import { perform } from "../operations/perform.ts";
+import { status } from "../operations/status.ts";
+import { readReceipts } from "../install/receipts.ts";
+import { NO_PROJECT } from "../vault/projects.ts";
+import { commandCaller, emit, type Front, paint, projectOption } from "./front.ts";
+
+export async function overview(front: Front): Promise<void> {
+  const { context } = front;
+  const project = await projectOption(front, {}, true);
+  const state = project === NO_PROJECT
+    ? undefined
+    : await perform(context, project, status, {}, commandCaller(context));
+  const steps: [unknown, string, string][] = [
+    [
+      readReceipts(context.env).installations.length === 0,
+      "install --apply",
+      "connect your agents",
+    ],
+    [!state, "project list", "see the projects that have memory"],
+    [state?.problems.length || state?.queued, "doctor", "see what is wrong"],
+    [state?.sessions === 0, "import", "bring in your past sessions"],
+  ];
+  const [, command, purpose] = steps.find(([applies]) => applies) ??
+    [true, "brief", "see what the next agent is told"];
+  const next = `carryover ${command}`;
+  emit(
+    front,
+    { ...state, next },
+    () =>
+      `${state ? status.text(state, context.env.now()) : "This folder is not a project."}\n\n` +
+      `Next: ${paint(front, "bold", next)} to ${purpose}. carryover --help lists every command.`,
+  );
+}

@@ -1,0 +1,73 @@
+import { Argument } from "commander";
+import { identityLine } from "../memory/brief.ts";
+import { visible } from "../memory/sanitise.ts";
+import { Failure } from "../system/errors.ts";
+import { count } from "../system/text.ts";
+import { checkFormat } from "../vault/format.ts";
+import { requireProject } from "../vault/identify.ts";
+import { scopePath } from "../vault/layout.ts";
+import { listProjects, storeProject } from "../vault/projects.ts";
+import {
+  emit,
+  examples,
+  type Front,
+  memoryCommand,
+  projectOption,
+  type Register,
+  table,
+} from "./front.ts";
+
+/** With one name, this project joins that one. With two, the first joins the second. */
+async function link(front: Front, names: string[], here: string | undefined): Promise<void> {
+  const { context } = front;
+  if (names.length === 0 || names.length > 2) {
+    throw new Failure("USAGE", "Usage: carryover project link [FROM] INTO");
+  }
+  if (context.config.mode === "remote") {
+    throw new Failure("REFUSED", "In remote mode, link projects on the server");
+  }
+  const into = await requireProject(context, names.at(-1));
+  const from = await requireProject(context, names.length === 2 ? names[0] : here);
+  for (const project of [into, from]) await storeProject(context, project);
+  const conflicts = await (await import("../vault/link.ts")).linkProjects(
+    context,
+    from.id,
+    into.id,
+  );
+  const kept = conflicts > 0
+    ? ` ${count(conflicts, "record")} differed, and both versions were kept.`
+    : "";
+  emit(
+    front,
+    { from: from.id, into: into.id, conflicts },
+    () => `${from.id} is now part of ${into.id}.${kept}`,
+  );
+}
+
+export const registerProject: Register = (program, front) => {
+  const { env } = front.context;
+  memoryCommand(program, "project", "show this project's identity, list all, or link two")
+    .addArgument(new Argument("[action]").choices(["show", "list", "link"]))
+    .argument("[projects...]", "for link: paths or ids")
+    .addHelpText("after", examples("project list", "project link ~/code/my-fork ~/code/upstream"))
+    .action(async (action: string | undefined, names: string[], options) => {
+      if (action === "link") return await link(front, names, options.project);
+      if (action === "list") {
+        checkFormat(env);
+        const projects = listProjects(env);
+        const rows = projects.map(({ id, name, remotes }) => [id, name, remotes.join(" ")]);
+        return emit(
+          front,
+          { projects },
+          () => visible(table(rows)) || "No project has memory yet.",
+        );
+      }
+      const { checkout, ...project } = await projectOption(front, options);
+      const memory = scopePath(env, project.id);
+      emit(
+        front,
+        { ...project, worktree: checkout?.top, branch: checkout?.branch, memory },
+        () => `${identityLine(project, checkout?.branch)}\nIts memory is in ${memory}`,
+      );
+    });
+};

@@ -1,0 +1,91 @@
+/** The questions that every installer asks on a terminal. */
+import * as prompts from "@clack/prompts";
+import { HOSTS } from "../hosts/catalog.ts";
+import type { Host, Scope } from "../hosts/host.ts";
+import { detectedHosts } from "../install/detect.ts";
+import type { Policy } from "../install/plan_file.ts";
+import { readReceipts } from "../install/receipts.ts";
+import type { Environment } from "../system/environment.ts";
+import { Failure } from "../system/errors.ts";
+
+interface Choices {
+  hosts: Host[];
+  scope: Scope;
+  policy: Policy;
+}
+
+export function cancelled(): Failure {
+  return new Failure("REFUSED", "Cancelled: nothing was written");
+}
+
+/** Asks a question that the end of input cancels. By itself, a prompt would wait for ever. */
+async function ask<T>(
+  question: (signal: AbortSignal) => Promise<T | symbol>,
+): Promise<T | undefined> {
+  const { stdin } = (await import("node:process")).default;
+  const controller = new AbortController();
+  const abort = (): void => controller.abort();
+  const onData = (chunk: unknown): void => void (String(chunk).includes("\x04") && abort());
+  stdin.on("end", abort).on("error", abort).on("data", onData);
+  const answer = await question(controller.signal);
+  stdin.off("end", abort).off("data", onData);
+  return typeof answer === "symbol" ? undefined : answer;
+}
+
+async function insist<T>(question: (signal: AbortSignal) => Promise<T | symbol>): Promise<T> {
+  const answer = await ask(question);
+  if (answer === undefined) throw cancelled();
+  return answer;
+}
+
+export async function askChoices(
+  env: Environment,
+  given: Partial<Choices>,
+  removing: boolean,
+): Promise<Choices> {
+  const scope = given.scope ?? await insist<Scope>((signal) =>
+    prompts.select({
+      message: "Which scope?",
+      options: [
+        { value: "global", label: "global", hint: "your home folder, for every project" },
+        { value: "local", label: "local", hint: "this project's files, which can be committed" },
+      ],
+      signal,
+    })
+  );
+  const policy = given.policy ??
+    (removing ? "update" : await insist<Policy>((signal) =>
+      prompts.select({
+        message: "Which conflict policy, for a file that is already there?",
+        options: [
+          { value: "update", label: "update", hint: "replace what is ours, refuse what is not" },
+          { value: "skip", label: "skip", hint: "leave what differs" },
+          { value: "force", label: "force", hint: "replace it after a backup" },
+        ],
+        signal,
+      })
+    ));
+  const installed = readReceipts(env).installations.filter((other) => other.scope === scope).map((
+    { host },
+  ) => host);
+  const checked = removing ? installed : detectedHosts(env).map(({ id }) => id);
+  const ids = given.hosts?.map(({ id }) => id) ??
+    await insist<string[]>((signal) =>
+      prompts.multiselect({
+        message: "Which hosts? Space picks, Enter goes on.",
+        options: HOSTS.toSorted((a, b) =>
+          Number(checked.includes(b.id)) - Number(checked.includes(a.id))
+        )
+          .map(({ id, name }) => ({ value: id, label: name })),
+        initialValues: checked,
+        maxItems: 12,
+        signal,
+      })
+    );
+  return { scope, policy, hosts: HOSTS.filter(({ id }) => ids.includes(id)) };
+}
+
+/** True only for a yes. */
+export async function confirm(message: string): Promise<boolean> {
+  return await ask((signal) => prompts.confirm({ message, initialValue: false, signal })) === true;
+}

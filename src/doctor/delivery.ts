@@ -1,0 +1,127 @@
+/** Whether a host's hooks really run. No command from a config file is ever started. */
+import { readConfig } from "../install/report.ts";
+import { runHook } from "../lifecycle/dispatch.ts";
+import { describe } from "../lifecycle/recognise.ts";
+import { FRAME } from "../memory/sanitise.ts";
+import { within } from "../system/deadline.ts";
+import { isWithin } from "../system/environment.ts";
+import { attempt } from "../system/errors.ts";
+import { modifiedAt, realPath, statOf } from "../system/files.ts";
+import { randomId } from "../system/hash.ts";
+import { parseJson } from "../system/json.ts";
+import { byteLength } from "../system/text.ts";
+import { age, MINUTE } from "../system/time.ts";
+import type { Context } from "../vault/context.ts";
+import type { JournalEntry } from "../vault/journal.ts";
+import { installCommand, type Installed } from "./artifacts.ts";
+import { type Check, fail, ok } from "./check.ts";
+
+const TIME_LIMIT = 1500;
+/** A transcript may appear a while after the last hook that fired. */
+const SLACK = 10 * MINUTE;
+
+/** The longest string in a reply, which is the context. */
+function contextIn(value: unknown): string {
+  if (typeof value !== "object" || value === null) return String(value);
+  return Object.values(value).map(contextIn).reduce((a, b) => a.length > b.length ? a : b, "");
+}
+
+async function replay(context: Context, { host }: Installed, folder: string): Promise<Check[]> {
+  const { dialect } = host;
+  const event = dialect?.injects[0];
+  if (!dialect || !event) return [];
+  const session = `doctor-${randomId()}`;
+  const payload = dialect.example?.(session, folder) ??
+    { session_id: session, cwd: folder, source: "startup" };
+  const report: JournalEntry = { at: 0, host: host.id, event };
+  // The variables of whichever agent is running doctor would make it look like the firing host.
+  const { PATH, CARRYOVER_TOKEN } = context.env.variables;
+  const bare = {
+    ...context,
+    env: { ...context.env, variables: { PATH, CARRYOVER_TOKEN } },
+    deadline: within(TIME_LIMIT / 2),
+  };
+  const began = performance.now();
+  const reply = await runHook(bare, { event, registered: host, payload, report, rehearsal: true });
+  const took = Math.round(performance.now() - began);
+  const text = reply.startsWith("{") ? contextIn(parseJson(reply)) : reply;
+  const size = byteLength(text);
+  const problem = report.error ??
+    (!text.startsWith(`<${FRAME}>`)
+      ? "the reply holds no brief"
+      : size > dialect.cap
+      ? `${size} bytes is over its cap`
+      : took > TIME_LIMIT && `it took ${took} ms`);
+  const id = `${host.id}.replay`;
+  return [
+    problem
+      ? fail(id, `${host.name}: a replayed ${event} failed: ${problem}`, "carryover brief")
+      : ok(id, `${host.name}: a replayed ${event} gives a brief of ${size} bytes in ${took} ms`),
+  ];
+}
+
+/** When the latest session that this installation should have seen began, if that is after `after`. */
+function sessionAfter(
+  { host: { transcripts }, site }: Installed,
+  after: number,
+): number | undefined {
+  if (!transcripts || (site.local && transcripts.form === "database")) return undefined;
+  return transcripts.find(site.env).map((path) => {
+    const info = statOf(path);
+    // A session that was already running at install writes on, but never loaded the hooks.
+    const born = transcripts.form === "database" ? undefined : info?.birthtime?.getTime();
+    return { path, at: Math.min(born || Infinity, modifiedAt(info)) };
+  }).filter(({ at }) => at > after).sort((a, b) => b.at - a.at).find(({ path }) =>
+    !site.local ||
+    isWithin(realPath(attempt(() => describe(transcripts, path).cwd) ?? "/"), realPath(site.root))
+  )?.at;
+}
+
+function history(installed: Installed, journal: JournalEntry[]): Check {
+  const { host, site, since } = installed;
+  const id = `${host.id}.delivery`;
+  const own = journal.filter((entry) => entry.host === host.id);
+  const fired = own.findLast(({ event, at }) => event !== "catch-up" && at >= (since ?? 0))?.at;
+  const when = (at: number | undefined): string =>
+    at === undefined ? "never" : age(at, site.env.now());
+  const from = fired === undefined ? since : fired + SLACK;
+  const missed = from === undefined ? undefined : sessionAfter(installed, from);
+  if (missed !== undefined) {
+    const silence = fired === undefined
+      ? "our hook has never fired since install"
+      : `our hook last fired ${when(fired)}`;
+    return fail(
+      id,
+      `${host.name} had a session ${when(missed)}, but ${silence}`,
+      host.steps?.hooks ?? installCommand(installed, "install-hooks"),
+    );
+  }
+  const briefed = own.findLast((entry) => entry.briefed)?.at;
+  const captured = own.findLast((entry) => entry.captured)?.at;
+  return ok(
+    id,
+    `${host.name}: last briefed a real session ${when(briefed)}; last captured one ${
+      when(captured)
+    }`,
+  );
+}
+
+/** `folder` is where the replayed session pretends to be. */
+export async function checkDelivery(
+  context: Context,
+  installed: Installed,
+  journal: JournalEntry[],
+  folder: string,
+): Promise<Check[]> {
+  const { host, site, pieces } = installed;
+  const id = `${host.id}.${site.scope}`;
+  if (!pieces.some(({ channel }) => channel === "hooks")) {
+    return host.dialect
+      ? [ok(`${id}.hooks`, `${host.name}: hooks not installed (rules and skills only)`)]
+      : [];
+  }
+  const gates = (host.gates?.(site, readConfig) ?? []).map(({ message, fix }) =>
+    fail(`${id}.gate`, `${host.name}: ${message}`, fix)
+  );
+  return [...gates, ...await replay(context, installed, folder), history(installed, journal)];
+}

@@ -1,0 +1,34 @@
+import { oneLine } from "../memory/sanitise.ts";
+import { describeError } from "../system/errors.ts";
+import type { Context } from "../vault/context.ts";
+import { type Check, fail, FIX } from "./check.ts";
+import { checkExecutable } from "./executable.ts";
+import { checkHosts } from "./hosts.ts";
+import { checkRepository } from "./repository.ts";
+import { checkVault } from "./vault.ts";
+
+const GROUPS = {
+  executable: checkExecutable,
+  vault: checkVault,
+  project: checkRepository,
+  hosts: checkHosts,
+};
+
+export async function diagnose(context: Context): Promise<Check[]> {
+  const checks: Check[] = [];
+  for (const [name, group] of Object.entries(GROUPS)) {
+    try {
+      checks.push(...await group(context));
+    } catch (error) {
+      checks.push(fail(name, `Cannot check the ${name}: ${describeError(error)}`, FIX));
+    }
+  }
+  return checks.map((check) => ({ ...check, message: oneLine(check.message, 1200) }));
+}
+
+/** Mends what is ours. What it could not mend shows in the next diagnosis. */
+export async function mend(checks: Check[]): Promise<void> {
+  for (const step of new Set(checks.flatMap((check) => check.mend ?? []))) {
+    await Promise.resolve().then(step).catch(() => {});
+  }
+}

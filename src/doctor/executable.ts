@@ -1,0 +1,59 @@
+/** This executable: its place, its version and what it may do. */
+import { dirname } from "pathe";
+import { runningExecutable, stableExecutable } from "../install/site.ts";
+import { currentBuild } from "../system/build.ts";
+import { realPath } from "../system/files.ts";
+import { findPrograms } from "../system/programs.ts";
+import { VERSION } from "../system/version.ts";
+import type { Context } from "../vault/context.ts";
+import { type Check, fail, ok, warn } from "./check.ts";
+
+function placeOnPath({ env }: Context): Check {
+  const id = "executable.path";
+  const [first] = findPrograms(env, "carryover");
+  const running = realPath(runningExecutable(env) ?? first ?? "");
+  const folder = dirname(stableExecutable(env) ?? running);
+  const fix = env.platform === "windows"
+    ? `$env:Path = "${folder};$env:Path"`
+    : `export PATH="${folder}:$PATH"`;
+  if (!first) {
+    return warn(id, "carryover is not on PATH, and a project's MCP entries start it by name", fix);
+  }
+  const isThis = realPath(first) === running || /\/shims\//.test(first);
+  return isThis
+    ? ok(id, `On PATH at ${first}`)
+    : warn(id, `PATH leads to another carryover, ${first}`, fix);
+}
+
+export function checkExecutable(context: Context): Check[] {
+  const { env } = context;
+  const isGranted = (name: "run" | "ffi" | "sys"): boolean =>
+    Deno.permissions.querySync({ name }).state === "granted";
+  const excess = (["run", "ffi", "sys"] as const).filter(isGranted);
+  return [
+    ok(
+      "executable.version",
+      `carryover ${VERSION}, ${currentBuild()} build, Deno ${Deno.version.deno}`,
+    ),
+    placeOnPath(context),
+    excess.length > 0
+      ? warn(
+        "executable.permissions",
+        `It runs with permissions that it does not need: ${excess.join(", ")}`,
+        "deno task setup",
+      )
+      : ok(
+        "executable.permissions",
+        "Permissions: files, environment and git; the network only to serve or reach a server",
+      ),
+    ...env.variables.CARRYOVER_OFF === "1"
+      ? [
+        fail(
+          "executable.off",
+          "CARRYOVER_OFF=1 is set, so hooks do nothing",
+          "unset CARRYOVER_OFF",
+        ),
+      ]
+      : [],
+  ];
+}

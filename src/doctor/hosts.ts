@@ -1,0 +1,99 @@
+/** Every detected or installed host, in both scopes. */
+import { HOSTS } from "../hosts/catalog.ts";
+import type { Site } from "../hosts/host.ts";
+import { detectedHosts } from "../install/detect.ts";
+import { isAt, isPresent, unrecordedPieces } from "../install/plan.ts";
+import { readReceipts } from "../install/receipts.ts";
+import { openSite, productRootOf, stableExecutable } from "../install/site.ts";
+import { toolList } from "../operations/table.ts";
+import type { Context } from "../vault/context.ts";
+import { projectAt } from "../vault/identify.ts";
+import { readJournal } from "../vault/journal.ts";
+import { checkArtifacts, installCommand, type Installed } from "./artifacts.ts";
+import { type Check, warn } from "./check.ts";
+import { checkDelivery } from "./delivery.ts";
+
+/** What is installed in the home folder and in the project at the working directory. */
+export async function findInstalled(context: Context): Promise<Installed[]> {
+  const { env } = context;
+  const receipts = readReceipts(env);
+  const wording = { tools: toolList(), executable: stableExecutable(env) ?? "carryover" };
+  const sites: Site[] = [];
+  for (const scope of ["global", "local"] as const) {
+    await openSite(context, scope, productRootOf(env, undefined), wording.executable).then(
+      (site) => sites.push(site),
+      () => {},
+    );
+  }
+  return sites.flatMap((site) => {
+    const unrecorded = unrecordedPieces(site, wording, receipts);
+    return HOSTS.flatMap((host): Installed[] => {
+      const receipt = receipts.installations.find(isAt(site, host));
+      const pieces = receipt?.pieces ??
+        unrecorded.get(host)?.filter((piece) =>
+          piece.path.startsWith(`${site.root}/`) && isPresent(piece)
+        );
+      const { memoryDir, skillsRoot } = receipt ?? {};
+      return pieces
+        ? [{
+          host,
+          site,
+          pieces,
+          wording: { ...wording, memoryDir, skillsRoot },
+          since: receipt?.since.hooks,
+        }]
+        : [];
+    });
+  });
+}
+
+export async function checkHosts(context: Context): Promise<Check[]> {
+  const { env } = context;
+  const all = await findInstalled(context);
+  const journal = readJournal(env);
+  const here = await projectAt(context, env.cwd).catch(() => undefined);
+  const folder = here ? env.cwd : `${env.home}/carryover-doctor`;
+  const checks: Check[] = [];
+  for (const installed of all) {
+    const { host, site } = installed;
+    checks.push(
+      ...checkArtifacts(context, installed),
+      ...await checkDelivery(context, installed, journal, folder),
+    );
+    const hooked = all.filter((other) =>
+      other.host === host && other.pieces.some(({ channel }) => channel === "hooks")
+    );
+    if (hooked.length < 2 || !site.local) continue;
+    const message =
+      `${host.name}: duplicate hooks in both scopes; each event runs twice and is answered once`;
+    checks.push(
+      warn(
+        `${host.id}.duplicates`,
+        message,
+        `${installCommand(installed, "install-hooks")} --remove`,
+      ),
+    );
+  }
+  for (
+    const host of detectedHosts(env).filter((host) =>
+      !all.some((installed) => installed.host === host)
+    )
+  ) {
+    const scope = host.tier === "precomputed" ? "local" : "global";
+    checks.push(
+      warn(
+        `${host.id}.installed`,
+        `${host.name} is on this machine, and carryover is not installed for it`,
+        `carryover install --host ${host.id} --scope ${scope} --apply`,
+      ),
+    );
+  }
+  if (checks.length === 0) {
+    return [warn("hosts", "carryover is not installed for any host", "carryover install --apply")];
+  }
+  // The replay and the history are the same in both scopes.
+  return checks.filter(({ id, status }, index) =>
+    !/\.(?:replay|delivery)$/.test(id) ||
+    checks.findIndex((other) => other.id === id && other.status === status) === index
+  );
+}

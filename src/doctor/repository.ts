@@ -1,0 +1,73 @@
+/** The project at the working directory, and its repository. */
+import { checkFiles } from "../guard/check.ts";
+import {
+  guardScriptPath,
+  guardScriptText,
+  hookState,
+  writeGuardScript,
+} from "../guard/hook_file.ts";
+import { worktreeProblem } from "../lifecycle/surroundings.ts";
+import { identityLine } from "../memory/brief.ts";
+import { codeOf, describeError } from "../system/errors.ts";
+import { readText } from "../system/files.ts";
+import { isRunnable } from "../system/programs.ts";
+import { shellWord } from "../system/quoting.ts";
+import type { Context } from "../vault/context.ts";
+import { projectAt } from "../vault/identify.ts";
+import { type Check, fail, FIX, ok, warn } from "./check.ts";
+
+async function guard(context: Context, top: string): Promise<Check[]> {
+  const { env } = context;
+  const state = await hookState(env, top);
+  if (!state) return [];
+  const script = guardScriptPath(env);
+  const tracked = (await checkFiles(context, top, true)).map(({ path }) => path);
+  const files = tracked.length === 0
+    ? ok("guard.tracked", "The repository tracks no memory files")
+    : warn(
+      "guard.tracked",
+      `The repository already tracks memory files: ${tracked.slice(0, 5).join(", ")}`,
+      `carryover import ${tracked.slice(0, 5).map(shellWord).join(" ")}`,
+    );
+  if (!state.installed && !state.reached) {
+    return [
+      ok("guard", "The pre-commit guard is not installed; carryover guard install adds it"),
+      files,
+    ];
+  }
+  if (!state.reached) {
+    const [why, fix] = state.path !== state.own
+      ? [`core.hooksPath sends it to ${state.path}`, "carryover guard install"]
+      : isRunnable(env, state.path)
+      ? [`${state.path} exits before our line`, "carryover guard install"]
+      : [`${state.path} is not executable`, `chmod +x ${shellWord(state.path)}`];
+    return [fail("guard", `git does not reach the guard: ${why}`, fix), files];
+  }
+  const isCurrent = isRunnable(env, script) && readText(script) === guardScriptText(env);
+  const stale = fail(
+    "guard",
+    `The guard's script ${script} is missing or outdated`,
+    FIX,
+    () => writeGuardScript(env),
+  );
+  return [isCurrent ? ok("guard", "git reaches the pre-commit guard") : stale, files];
+}
+
+export async function checkRepository(context: Context): Promise<Check[]> {
+  try {
+    const project = await projectAt(context, context.env.cwd);
+    if (!project?.checkout) return [ok("project", "This folder is not a project")];
+    const broken = worktreeProblem(project.checkout);
+    return [
+      ok("project", identityLine(project, project.checkout.branch)),
+      ...broken
+        ? [fail("project.worktree", broken.problem, broken.repair)]
+        : await guard(context, project.checkout.top),
+    ];
+  } catch (error) {
+    // The vault's own check reports a format that cannot be read.
+    return codeOf(error) === "NEWER_FORMAT"
+      ? []
+      : [fail("project", describeError(error), "carryover project")];
+  }
+}

@@ -1,0 +1,31 @@
+/** A host as one row of the matrix that `carryover hosts` and the manual show. */
+import type { Host, Support } from "./host.ts";
+
+export interface HostRow extends Pick<Host, "id" | "name" | "tier" | "evidence"> {
+  aliases: string[];
+  channels: string[];
+  instructions: Support;
+  roots: Support;
+  tested: string | null;
+  /** Whether `import` finds its past sessions. */
+  transcripts: boolean;
+  steps: string[];
+}
+
+export function describeHost(
+  { id, name, aliases = [], tier, evidence, mcp, tested, steps, transcripts }: Host,
+): HostRow {
+  return {
+    id,
+    name,
+    aliases,
+    tier,
+    channels: Object.keys(evidence),
+    evidence,
+    instructions: mcp.instructions,
+    roots: mcp.roots,
+    tested: tested ?? null,
+    transcripts: !!transcripts,
+    steps: Object.values(steps ?? {}),
+  };
+}

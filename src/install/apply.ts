@@ -1,0 +1,104 @@
+/** Writing a plan. Receipts go first, so that a run which is killed can still be undone. */
+import { dirname } from "pathe";
+import { type Environment, isWithin } from "../system/environment.ts";
+import { attempt, describeError, Failure } from "../system/errors.ts";
+import {
+  exists,
+  realPath,
+  removeFile,
+  statOf,
+  TEMPORARY,
+  unlessMissing,
+  writeAtomic,
+} from "../system/files.ts";
+import { checksum } from "../system/hash.ts";
+import type { Plan } from "./plan.ts";
+import { type Change, sameBytes } from "./plan_file.ts";
+import { backUp, type Receipts, writeReceipts } from "./receipts.ts";
+
+function record(env: Environment, receipts: Receipts, change: Change): void {
+  const { real, before, after, receipt } = change;
+  const tag = checksum(real).slice(-6);
+  const isFirst = !receipt || !before || (change.needsBackup && receipt.backup === undefined);
+  const backup = before && ((isFirst && after) || change.needsBackup)
+    ? backUp(env, real, before, tag)
+    : undefined;
+  if (!after || !change.stillUsed) return;
+  const base = isFirst ? { backup, mode: (statOf(real)?.mode ?? 0o644) & 0o7777 } : receipt;
+  const untouched = isFirst || change.needsBackup || receipt.pristine.includes(checksum(before));
+  receipts.files[real] = {
+    ...base,
+    pristine: untouched
+      ? [...!isFirst && !change.needsBackup ? [checksum(before)] : [], checksum(after)]
+      : [],
+  };
+  for (let folder = dirname(real); !exists(folder); folder = dirname(folder)) {
+    if (!receipts.folders.includes(folder)) receipts.folders.push(folder);
+  }
+}
+
+function write({ real, before, after, mode }: Change): void {
+  const checkUntouched = (): void => {
+    if (sameBytes(before, unlessMissing(() => Deno.readFileSync(real)))) return;
+    throw new Failure("BUSY", "another program keeps changing it");
+  };
+  if (after) {
+    Deno.mkdirSync(dirname(real), { recursive: true });
+    writeAtomic(real, after, { mode, durable: !!before, beforeRename: checkUntouched });
+  } else {
+    checkUntouched();
+    removeFile(real);
+  }
+}
+
+/** Removes the folders that we made and that are empty now. */
+function sweepFolders({ intent: { site }, changes }: Plan, receipts: Receipts): void {
+  // With no receipt to ask, a folder that held nothing but our file is taken for ours.
+  const unknown = changes.filter(({ receipt, outcome, after }) =>
+    !receipt && outcome === "change" && !after
+  );
+  const folders = [...receipts.folders];
+  const root = realPath(site.root);
+  for (const { real } of unknown) {
+    for (let folder = dirname(real); isWithin(dirname(folder), root); folder = dirname(folder)) {
+      folders.push(folder);
+    }
+  }
+  const emptied = changes.filter(({ stillUsed }) => !stillUsed).map(({ real }) => real);
+  for (const folder of folders.sort((a, b) => b.length - a.length)) {
+    if (emptied.some((path) => isWithin(path, folder))) attempt(() => Deno.removeSync(folder));
+  }
+  receipts.folders = receipts.folders.filter(exists);
+}
+
+/** Writes the changes. One that fails becomes refused. Gives whether a file changed under us. */
+export function applyPlan(plan: Plan): boolean {
+  const { env } = plan.intent.site;
+  const receipts = structuredClone(plan.receipts);
+  const pending = plan.changes.filter(({ outcome }) => outcome === "change");
+  let written = JSON.stringify(receipts);
+  const save = (): void => {
+    if (JSON.stringify(receipts) !== written) writeReceipts(env, receipts);
+    written = JSON.stringify(receipts);
+  };
+  for (const change of pending) record(env, receipts, change);
+  if (!plan.intent.remove) receipts.installations = plan.installations;
+  save();
+  let disturbed = false;
+  for (const change of plan.changes) {
+    try {
+      attempt(() => Deno.removeSync(change.real + TEMPORARY));
+      if (change.outcome === "change") write(change);
+      if (!change.stillUsed && change.outcome !== "refused") delete receipts.files[change.real];
+    } catch (error) {
+      disturbed ||= error instanceof Failure;
+      Object.assign(change, { outcome: "refused", reason: describeError(error) });
+      if (change.receipt) receipts.files[change.real] = change.receipt;
+      else delete receipts.files[change.real];
+    }
+  }
+  sweepFolders(plan, receipts);
+  receipts.installations = plan.installations;
+  save();
+  return disturbed;
+}

@@ -1,0 +1,52 @@
+/** Which hosts are on this machine, and which the user means. */
+import { closest } from "fastest-levenshtein";
+import { findHost, HOSTS } from "../hosts/catalog.ts";
+import type { Host } from "../hosts/host.ts";
+import type { Environment } from "../system/environment.ts";
+import { attempt, Failure } from "../system/errors.ts";
+import { listFolder, realPath, statOf } from "../system/files.ts";
+import { findPrograms } from "../system/programs.ts";
+import { readReceipts, type Receipts } from "./receipts.ts";
+
+/** Whether a path exists and holds anything that an install did not put there. */
+function isTheirs(path: string, receipts: Receipts): boolean {
+  const info = statOf(path);
+  if (!info) return false;
+  const real = realPath(path);
+  if (!info.isDirectory) return !receipts.files[real] || receipts.files[real].backup !== undefined;
+  return !receipts.folders.includes(real) ||
+    (attempt(() => listFolder(path)) ?? []).some(({ name }) =>
+      isTheirs(`${path}/${name}`, receipts)
+    );
+}
+
+export function isDetected(env: Environment, host: Host, receipts = readReceipts(env)): boolean {
+  return host.folders(env).some((folder) => isTheirs(folder, receipts)) ||
+    (!!host.program && findPrograms(env, host.program).length > 0);
+}
+
+export function detectedHosts(env: Environment): Host[] {
+  const receipts = readReceipts(env);
+  return HOSTS.filter((host) => isDetected(env, host, receipts));
+}
+
+/** The hosts for ids, aliases, `detected` and `all`, each of which may be a comma-separated list. */
+export function selectHosts(env: Environment, names: readonly string[]): Host[] {
+  const wanted = names.flatMap((list) => list.split(",")).map((name) => name.trim().toLowerCase());
+  const hosts = wanted.filter((name) => name !== "").flatMap((name) => {
+    const found = name === "all"
+      ? HOSTS
+      : name === "detected"
+      ? detectedHosts(env)
+      : findHost(name);
+    if (found) return found;
+    const ids = HOSTS.map(({ id }) => id);
+    throw new Failure(
+      "USAGE",
+      `Unknown host "${name}". Did you mean "${closest(name, ids)}"? Valid hosts: ${
+        ids.join(", ")
+      }, detected, all`,
+    );
+  });
+  return [...new Set(hosts)];
+}

@@ -1,0 +1,112 @@
+/** TOML 1.0, spliced by the ranges of a parsed tree. */
+import { type AST, getStaticTOMLValue, ParseError, parseTOML } from "toml-eslint-parser";
+import type { Json } from "../../hosts/artifact.ts";
+import { isFields } from "../../system/json.ts";
+import {
+  appendSection,
+  eolOf,
+  insertInline,
+  lineEnd,
+  type Path,
+  refusal,
+  removeInline,
+  removeLines,
+  removeSection,
+  splice,
+  type Splicer,
+} from "./splicer.ts";
+
+/** A `key = value`, with its full path and the path of the table that it stands in. */
+interface Pair {
+  node: AST.TOMLKeyValue;
+  path: Path;
+  base: Path;
+}
+
+const startsWith = (path: Path, prefix: Path): boolean =>
+  prefix.every((key, index) => path[index] === key);
+
+function outline(text: string): { pairs: Pair[]; tables: AST.TOMLTable[] } {
+  const pairs: Pair[] = [];
+  const visit = (node: AST.TOMLKeyValue, base: Path): void => {
+    const path = [...base, ...getStaticTOMLValue(node.key)];
+    pairs.push({ node, path, base });
+    if (node.value.type === "TOMLInlineTable") {
+      node.value.body.forEach((inner) => visit(inner, path));
+    }
+  };
+  const { body } = parseTOML(text).body[0];
+  for (const node of body) {
+    if (node.type === "TOMLKeyValue") visit(node, []);
+    else node.body.forEach((pair) => visit(pair, node.resolvedKey));
+  }
+  return { pairs, tables: body.filter((node) => node.type === "TOMLTable") };
+}
+
+const keyText = (path: Path): string =>
+  path.map((key) => /^[\w-]+$/.test(String(key)) ? key : JSON.stringify(key)).join(".");
+
+function pairTexts(value: Json): string[] {
+  return Object.entries(value ?? {}).filter(([, inner]) => inner !== undefined)
+    .map(([key, inner]) => `${keyText([key])} = ${valueText(inner)}`);
+}
+
+function valueText(value: Json): string {
+  if (Array.isArray(value)) return `[${value.map(valueText).join(", ")}]`;
+  return isFields(value) ? `{ ${pairTexts(value).join(", ")} }` : JSON.stringify(value);
+}
+
+function set(text: string, path: Path, value: Json): string {
+  const { pairs, tables } = outline(text);
+  const above = pairs.findLast((pair) => startsWith(path, pair.path));
+  const line = (base: Path): string => `${keyText(path.slice(base.length))} = ${valueText(value)}`;
+  if (above?.path.length === path.length) {
+    return splice(text, ...above.node.value.range, valueText(value));
+  }
+  // A header is illegal for a key inside an inline table.
+  if (above?.node.value.type === "TOMLInlineTable") {
+    const { range, body } = above.node.value;
+    return insertInline(text, range[0], body.at(-1)?.range[1], line(above.path));
+  }
+  const parent = path.slice(0, -1);
+  if (isFields(value) && parent.length < 2) {
+    return appendSection(text, [`[${keyText(path)}]`, ...pairTexts(value)].join("\n"));
+  }
+  const sibling = pairs.findLast((pair) =>
+    startsWith(pair.path, parent) && pair.base.length <= parent.length
+  );
+  const table = tables.find(({ resolvedKey }) =>
+    resolvedKey.length === parent.length && startsWith(parent, resolvedKey)
+  );
+  const after = sibling?.node ?? table;
+  if (!after) return appendSection(text, `[${keyText(parent)}]\n${line(parent)}`);
+  const at = lineEnd(text, after.range[1]);
+  return splice(text, at, at, eolOf(text) + line(sibling?.base ?? parent));
+}
+
+function remove(text: string, path: Path): string {
+  const { pairs, tables } = outline(text);
+  const table = tables.findLast(({ resolvedKey }) => startsWith(resolvedKey, path));
+  if (table) return remove(removeSection(text, ...table.range), path);
+  const node = pairs.find((pair) => startsWith(pair.path, path))?.node;
+  if (!node) return text;
+  if (node.parent.type !== "TOMLInlineTable") return remove(removeLines(text, ...node.range), path);
+  const { body } = node.parent;
+  return remove(removeInline(text, body.map(({ range }) => range), body.indexOf(node)), path);
+}
+
+export const tomlSplicer: Splicer = {
+  parse(text): unknown {
+    try {
+      return getStaticTOMLValue(parseTOML(text));
+    } catch (error) {
+      if (!(error instanceof ParseError)) throw error;
+      throw refusal(`it is not valid TOML: ${error.message} at line ${error.lineNumber}`);
+    }
+  },
+  set,
+  append(): string {
+    throw refusal("carryover keeps no lists in TOML files");
+  },
+  remove,
+};

@@ -1,0 +1,141 @@
+/** YAML, spliced by node ranges. The library's own writer re-indents and refolds. */
+import {
+  isCollection,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  type Node,
+  parseDocument,
+  stringify,
+  type YAMLMap,
+  type YAMLSeq,
+} from "yaml";
+import type { Json } from "../../hosts/artifact.ts";
+import {
+  eolOf,
+  insertInline,
+  lineEnd,
+  lineStart,
+  nest,
+  type Path,
+  refusal,
+  removeInline,
+  removeLines,
+  splice,
+  type Splicer,
+} from "./splicer.ts";
+
+type Collection = YAMLMap | YAMLSeq;
+
+const columnOf = (text: string, offset: number): number => offset - lineStart(text, offset);
+const startOf = (item: unknown): number =>
+  isPair(item) ? startOf(item.key) : (item as Node).range?.[0] ?? 0;
+
+/** Where an item's last value ends. A block's own range runs on over the comments that follow it. */
+function endOf(text: string, item: unknown): number {
+  if (isPair(item)) {
+    return Math.max(endOf(text, item.key), isNode(item.value) ? endOf(text, item.value) : 0);
+  }
+  if (isCollection(item) && !item.flow) return endOf(text, item.items.at(-1));
+  return text.slice(0, (item as Node).range?.[1]).trimEnd().length;
+}
+
+function descend(
+  text: string,
+  path: Path,
+): { node: unknown; item?: unknown; parent?: Collection; rest: Path } {
+  let found: ReturnType<typeof descend> = { node: parseDocument(text).contents, rest: path };
+  for (const [index, key] of path.entries()) {
+    const parent = found.node;
+    if (!isCollection(parent)) break;
+    const item = isMap(parent)
+      ? parent.items.find((pair) => isScalar(pair.key) && pair.key.value === key)
+      : parent.items[Number(key)];
+    if (item === undefined) break;
+    found = { node: isPair(item) ? item.value : item, item, parent, rest: path.slice(index + 1) };
+  }
+  return found;
+}
+
+function inline(value: Json): string {
+  const plain = stringify([value], {
+    collectionStyle: "flow",
+    flowCollectionPadding: false,
+    lineWidth: 0,
+  });
+  return plain.trim().slice(1, -1);
+}
+
+/** `value` as block lines at a column, each after a line break. */
+function block(text: string, value: Json, column: number): string {
+  const indent = /^[^\s#].*:[ \t]*\r?\n( +)[^\s-]/m.exec(text)?.[1]?.length ?? 2;
+  const lines = stringify(value, { indent, lineWidth: 0, aliasDuplicateObjects: false }).trimEnd()
+    .split("\n");
+  return lines.map((line) => eolOf(text) + " ".repeat(column) + line).join("");
+}
+
+/** Adds the content of `value`, a map of one key or a list of one item, to a collection. */
+function insert(text: string, collection: Collection, value: Json): string {
+  const last = collection.items.at(-1);
+  if (collection.flow) {
+    return insertInline(
+      text,
+      startOf(collection),
+      last ? endOf(text, last) : undefined,
+      inline(value).slice(1, -1),
+    );
+  }
+  const at = lineEnd(text, endOf(text, last));
+  return splice(text, at, at, block(text, value, columnOf(text, startOf(collection))));
+}
+
+function set(text: string, path: Path, value: Json): string {
+  const { node, item, parent, rest } = descend(text, path);
+  if (isCollection(node) && rest.length > 0) return insert(text, node, nest(rest, value));
+  const isEmpty = !node || (isScalar(node) && node.value === null && node.source === "");
+  if (!item) {
+    const eol = eolOf(text);
+    const lines = block(text, nest(path, value), 0);
+    return text === "" || text.endsWith("\n") ? text + lines.slice(eol.length) + eol : text + lines;
+  }
+  if (isEmpty && !parent?.flow && typeof nest(rest, value) === "object") {
+    const at = lineEnd(text, startOf(item));
+    return splice(text, at, at, block(text, nest(rest, value), columnOf(text, startOf(item)) + 2));
+  }
+  const isBlock = isPair(item) && (isEmpty || (isCollection(node) && !node.flow));
+  if (!isBlock) return splice(text, startOf(node), endOf(text, node), inline(nest(rest, value)));
+  const colon = text.indexOf(":", endOf(text, item.key)) + 1;
+  return splice(text, colon, Math.max(colon, endOf(text, item)), ` ${inline(nest(rest, value))}`);
+}
+
+export const yamlSplicer: Splicer = {
+  parse(text): unknown {
+    const document = parseDocument(text);
+    const [error] = document.errors;
+    if (error) {
+      throw refusal(`it is not valid YAML: ${error.message.split("\n")[0]?.replace(/:$/, "")}`);
+    }
+    return document.toJS() ?? {};
+  },
+  set,
+  append(text, path, value): string {
+    const { node } = descend(text, path);
+    if (isCollection(node)) return insert(text, node, [value]);
+    if (!isScalar(node)) throw refusal(`"${path.join(".")}" is shared through an alias`);
+    // A single value becomes a list around its own text.
+    const [from, to] = [startOf(node), endOf(text, node)];
+    return splice(text, from, to, `[${text.slice(from, to)}, ${inline(value)}]`);
+  },
+  remove(text, path): string {
+    const { item, parent, rest } = descend(text, path);
+    if (!parent || rest.length > 0) return text;
+    const items: unknown[] = parent.items;
+    const index = items.indexOf(item);
+    if (parent.flow) {
+      return removeInline(text, items.map((one) => [startOf(one), endOf(text, one)]), index);
+    }
+    const from = isPair(item) ? startOf(item) : text.lastIndexOf("-", startOf(item) - 1);
+    return removeLines(text, from, endOf(text, item));
+  },
+};

@@ -1,0 +1,117 @@
+/** Preview, install and remove: one path, which writes only at its end and only if asked to. */
+import { isWithin } from "../system/environment.ts";
+import type { Host, Scope } from "../hosts/host.ts";
+import { writeBriefFile } from "../memory/brief_file.ts";
+import { Failure } from "../system/errors.ts";
+import { removeFile } from "../system/files.ts";
+import { findPrograms } from "../system/programs.ts";
+import { type Context, locked } from "../vault/context.ts";
+import { projectAt } from "../vault/identify.ts";
+import { applyPlan } from "./apply.ts";
+import type { Selection } from "./pieces.ts";
+import { type Intent, makePlan, type Plan } from "./plan.ts";
+import type { Policy } from "./plan_file.ts";
+import { type InstallReport, type Preflight, rowsOf } from "./report.ts";
+import { openSite, productRootOf, stableExecutable } from "./site.ts";
+import { SKILLS, type Wording } from "./templates.ts";
+
+export interface InstallRequest
+  extends Selection, Omit<Wording, "executable">, Pick<Intent, "remove" | "publishing"> {
+  hosts: Host[];
+  scope: Scope;
+  policy: Policy;
+  productRoot?: string;
+  apply: boolean;
+}
+
+export { selectHosts } from "./detect.ts";
+
+const ATTEMPTS = 3;
+
+function preflightOf(
+  { env }: Context,
+  request: InstallRequest,
+  command: string | undefined,
+): Preflight {
+  const warnings: string[] = [];
+  const runsCommand = request.channels.includes("hooks") || request.channels.includes("mcp");
+  const needed = runsCommand && !request.remove;
+  if (needed && !command) {
+    warnings.push("No runnable carryover was found: put it on PATH, or use --force");
+  } else if (needed && request.scope === "local" && findPrograms(env, "carryover").length === 0) {
+    warnings.push("carryover is not on PATH, and a project's MCP entries start it by name");
+  }
+  if (request.hosts.length === 0) warnings.push("No host was detected: name one with --host");
+  const windows = env.platform === "windows";
+  return {
+    platform: env.platform,
+    command: command ?? null,
+    shell: windows ? "powershell" : "sh",
+    chmodAttempted: false,
+    ok: !needed || !!command,
+    warnings,
+  };
+}
+
+async function applyIntent(context: Context, intent: Intent): Promise<Plan> {
+  const { site } = intent;
+  const plan = await locked(context, "install", () => {
+    for (let attempt = 1;; attempt++) {
+      const plan = makePlan(intent);
+      if (!applyPlan(plan) || attempt === ATTEMPTS) return plan;
+    }
+  });
+  const hasBriefFile = plan.hosts.some(({ add, remove }) =>
+    [...add, ...remove].some(({ channel }) => channel === "brief")
+  );
+  const project = hasBriefFile && await projectAt(context, site.root);
+  if (project && !intent.remove) await writeBriefFile(context, project);
+  else if (project && site.briefFile) removeFile(site.briefFile);
+  return plan;
+}
+
+export async function runInstaller(
+  context: Context,
+  request: InstallRequest,
+): Promise<InstallReport> {
+  const { env } = context;
+  const { scope, hosts, policy } = request;
+  const unknown = request.skills?.find((name) => !SKILLS.includes(name));
+  if (unknown) throw new Failure("USAGE", `Unknown skill "${unknown}": use ${SKILLS.join(" or ")}`);
+  const productRoot = productRootOf(env, request.productRoot);
+  const command = stableExecutable(env);
+  const preflight = preflightOf(context, request, command);
+  const executable = command ?? "carryover";
+  const site = await openSite(context, scope, productRoot, executable);
+  if (site.local && isWithin(env.carryoverHome, productRoot)) {
+    preflight.warnings.push(
+      `The vault is inside this project, and is refused there: move CARRYOVER_HOME`,
+    );
+  }
+  const intent = { ...request, site, wording: { ...request, executable } };
+  const blocked = !preflight.ok && policy !== "force";
+  const applying = request.apply && !blocked;
+  const plan = applying ? await applyIntent(context, intent) : makePlan(intent);
+  preflight.chmodAttempted = applying && env.platform !== "windows" &&
+    plan.changes.some(({ outcome, mode }) => outcome === "change" && mode === 0o755);
+  const results = rowsOf(plan, applying).map((row) =>
+    blocked && row.status === "preview"
+      ? { ...row, status: "refused" as const, reason: preflight.warnings[0] }
+      : row
+  );
+  const has = (...statuses: string[]): boolean =>
+    results.some(({ status }) => statuses.includes(status));
+  const failed = has("installed", "removed", "unchanged") && !blocked ? "partial" : "refused";
+  return {
+    status: !request.apply ? "preview" : has("refused") || blocked ? failed : "applied",
+    scope,
+    hosts: hosts.map(({ id }) => id),
+    conflictPolicy: policy,
+    productRoot,
+    preflight,
+    results,
+    nextSteps: results.flatMap(({ host, nextSteps = [] }) =>
+      nextSteps.map((step) => `${host}: ${step}`)
+    ),
+  };
+}

@@ -1,0 +1,83 @@
+/** Artifacts with their text rendered: what the planner works on. */
+import type { Artifact, Channel } from "../hosts/artifact.ts";
+import type { Host, Site } from "../hosts/host.ts";
+import { bridgePath } from "../hosts/registration.ts";
+import { realPath } from "../system/files.ts";
+import { render, renderBridge, SKILLS, type Wording } from "./templates.ts";
+
+export type Piece =
+  | { channel: Channel; type: "file"; path: string; text: string; executable?: boolean }
+  | { channel: Channel; type: "block"; path: string; text: string }
+  | Extract<Artifact, { type: "entry" | "item" | "default" }>;
+
+export interface Omission {
+  channel: Channel;
+  reason: string;
+  /** Text for the user to paste. */
+  paste?: string;
+}
+
+/** The same for pieces that fill the same place, whichever host wants them. */
+export function placeOf(piece: Piece): string {
+  return [realPath(piece.path), piece.type, ..."at" in piece ? piece.at : []].join("\0");
+}
+
+export interface Selection {
+  channels: readonly Channel[];
+  skills?: readonly string[];
+}
+
+/** What a host gets at a site, and what it cannot get. */
+export function piecesFor(
+  host: Host,
+  site: Site,
+  wording: Wording,
+  { channels, skills = SKILLS }: Selection,
+): { pieces: Piece[]; omissions: Omission[] } {
+  const pieces: Piece[] = [];
+  const omissions: Omission[] = [];
+  const all = host.artifacts(site);
+  for (const artifact of all.filter(({ channel }) => channels.includes(channel))) {
+    const { channel } = artifact;
+    if (artifact.type === "skip") {
+      omissions.push({
+        channel,
+        reason: artifact.reason,
+        paste: artifact.paste && render(artifact.paste, site, wording),
+      });
+    } else if (artifact.type === "skills") {
+      pieces.push(...skills.map((name): Piece => {
+        const text = render({ template: "skill", values: { name } }, site, wording);
+        return { channel, type: "file", path: `${artifact.path}/${name}/SKILL.md`, text };
+      }));
+    } else if (artifact.type === "file") {
+      const { path, content, executable } = artifact;
+      pieces.push({
+        channel,
+        type: "file",
+        path,
+        text: render(content, site, wording),
+        executable,
+      });
+    } else if (artifact.type === "block") {
+      pieces.push({ ...artifact, text: render({ template: "rule" }, site, wording, false) });
+    } else pieces.push(artifact);
+  }
+  if (pieces.some(({ channel }) => channel === "hooks")) {
+    const text = renderBridge(site.env, wording.executable);
+    pieces.unshift({
+      channel: "hooks",
+      type: "file",
+      path: bridgePath(site.env),
+      text,
+      executable: true,
+    });
+  }
+  if (pieces.length + omissions.length === 0) {
+    omissions.push({
+      channel: channels[0] ?? "hooks",
+      reason: `${host.name} takes no ${channels.join(" or ")}`,
+    });
+  }
+  return { pieces, omissions };
+}

@@ -1,0 +1,152 @@
+/** From one file as it is, and the pieces to add and remove, to what it should hold. */
+import { dirname } from "pathe";
+import { type Environment, isWithin } from "../system/environment.ts";
+import { attempt, describeError } from "../system/errors.ts";
+import { realPath, statOf, unlessMissing } from "../system/files.ts";
+import { checksum } from "../system/hash.ts";
+import { LIMITS } from "../system/limits.ts";
+import { encode } from "../system/text.ts";
+import { vaultPath } from "../vault/layout.ts";
+import { addPiece, copiesOf, removePiece, type SharedPiece } from "./editing.ts";
+import { refusal } from "./formats/splicer.ts";
+import { isOurFile } from "./ownership.ts";
+import type { Piece } from "./pieces.ts";
+import { type FileReceipt, readBackup, splitMark } from "./receipts.ts";
+
+export type Policy = "skip" | "update" | "force";
+
+export interface FileWork {
+  /** The path with every link resolved. */
+  real: string;
+  add: Piece[];
+  remove: Piece[];
+  /** Whether any installation still has a piece in the file afterwards. */
+  stillUsed: boolean;
+  receipt?: FileReceipt;
+}
+
+export interface Change extends FileWork {
+  outcome: "change" | "unchanged" | "skipped" | "refused";
+  reason?: string;
+  /** Undefined where there is no file. */
+  before?: Uint8Array;
+  after?: Uint8Array;
+  mode?: number;
+  /** Set when what is replaced or deleted holds someone else's words. */
+  needsBackup?: boolean;
+}
+
+type Verdict = Pick<Change, "after" | "mode" | "needsBackup"> & { skipped?: string };
+
+export function sameBytes(a: Uint8Array | undefined, b: Uint8Array | undefined): boolean {
+  return a && b ? a.length === b.length && a.every((byte, index) => byte === b[index]) : a === b;
+}
+
+const isPristine = ({ receipt }: FileWork, bytes: Uint8Array): boolean =>
+  !!receipt?.pristine.includes(checksum(bytes));
+
+function planWholeFile(work: FileWork, before: Uint8Array | undefined, policy: Policy): Verdict {
+  const piece = work.add.find((piece) => piece.type === "file");
+  const text = before && splitMark(before).text;
+  const ours = !before || isPristine(work, before) || isOurFile(text ?? "");
+  const needsBackup = !!before && !isPristine(work, before);
+  if (!piece) {
+    if (!ours) return { after: before, skipped: "the file at this path is not carryover's" };
+    const original = work.receipt && readBackup(work.receipt);
+    const restored = original && !isOurFile(splitMark(original).text) ? original : undefined;
+    return { after: restored, mode: work.receipt?.mode, needsBackup };
+  }
+  const mode = piece.executable ? 0o755 : undefined;
+  // A checkout may have changed the line endings, which only a script minds.
+  const same = (piece.executable ? text : text?.replaceAll("\r\n", "\n")) === piece.text;
+  if (same) return { after: before, mode };
+  if (before && policy === "skip") {
+    return { after: before, skipped: "it differs, and the conflict policy is skip" };
+  }
+  if (!ours && policy !== "force") {
+    throw refusal(
+      "a file that is not carryover's is in the way: --force replaces it after a backup",
+    );
+  }
+  return { after: encode(piece.text), mode, needsBackup };
+}
+
+function planSharedFile(work: FileWork, before: Uint8Array | undefined, policy: Policy): Verdict {
+  const { receipt } = work;
+  const original = receipt && readBackup(receipt);
+  const isKnown = !!receipt && (!!original || receipt.backup === undefined);
+  const restoring = !work.stillUsed && !!before && isKnown && isPristine(work, before);
+  const start = restoring ? original : before;
+  if (start && !attempt(() => new TextDecoder("utf-8", { fatal: true }).decode(start) + "x")) {
+    throw refusal("it is not UTF-8");
+  }
+  const { mark, text: first } = splitMark(start ?? new Uint8Array());
+  let text = first;
+  let skipped: string | undefined;
+  // A key that the file needs goes last, once it is known whether anything else needs it.
+  const removals = (work.remove as SharedPiece[]).toSorted((a, b) =>
+    Number(a.type === "default") - Number(b.type === "default")
+  );
+  for (const piece of removals) {
+    if (piece.type !== "default" || text !== first) {
+      text = removePiece(text, piece, original && splitMark(original).text);
+    }
+  }
+  for (const piece of work.add as SharedPiece[]) {
+    const added = addPiece(text, piece);
+    if (added === text || policy !== "skip" || !copiesOf(text, piece)) text = added;
+    else skipped = "our entry differs, and the conflict policy is skip";
+  }
+  if (text === first) return { after: start, skipped };
+  const isHusk = /^\s*(?:\{\s*\})?\s*$/.test(text) && receipt?.backup === undefined;
+  return { after: isHusk ? undefined : encode(mark + text) };
+}
+
+function checkWritable(real: string): void {
+  const mode = (path: string): number => statOf(path)?.mode ?? 0o222;
+  if ((mode(real) & 0o222) === 0) throw refusal("it is read-only");
+  let folder = dirname(real);
+  while (!statOf(folder) && dirname(folder) !== folder) folder = dirname(folder);
+  if (!statOf(folder)?.isDirectory) throw refusal(`"${folder}" is not a folder`);
+  if (Deno.build.os !== "windows" && (mode(folder) & 0o222) === 0) {
+    throw refusal("its folder is read-only");
+  }
+}
+
+export function planFile(env: Environment, work: FileWork, policy: Policy): Change {
+  const change: Change = { ...work, outcome: "unchanged" };
+  const [piece] = [...work.add, ...work.remove];
+  try {
+    const vault = realPath(vaultPath(env));
+    const owned = piece?.channel === "skills" ? dirname(work.real) : work.real;
+    if (isWithin(work.real, vault) || isWithin(vault, owned)) {
+      throw refusal(`it overlaps the vault "${vault}"`);
+    }
+    const info = statOf(work.real);
+    if (info && !info.isFile) throw refusal("it is not a regular file");
+    if (info && info.size > LIMITS.configFile) {
+      throw refusal(`it is larger than ${LIMITS.configFile} bytes`);
+    }
+    change.before = unlessMissing(() => Deno.readFileSync(work.real));
+    const verdict = (piece?.type === "file" ? planWholeFile : planSharedFile)(
+      work,
+      change.before,
+      policy,
+    );
+    const mode = (info?.mode ?? 0o644) & 0o7777;
+    const lacksMode = !!info && verdict.mode === 0o755 && env.platform !== "windows" &&
+      (mode & 0o100) === 0;
+    Object.assign(change, {
+      after: verdict.after,
+      mode: verdict.mode ?? mode,
+      needsBackup: verdict.needsBackup,
+    });
+    if (sameBytes(change.before, change.after) && !lacksMode) {
+      return verdict.skipped ? { ...change, outcome: "skipped", reason: verdict.skipped } : change;
+    }
+    checkWritable(work.real);
+    return { ...change, outcome: "change" };
+  } catch (error) {
+    return { ...change, outcome: "refused", reason: describeError(error) };
+  }
+}

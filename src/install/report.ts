@@ -1,0 +1,116 @@
+/** A plan as the rows that users and programs read. */
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import type { Channel } from "../hosts/artifact.ts";
+import type { Scope } from "../hosts/host.ts";
+import { attempt } from "../system/errors.ts";
+import { readText, realPath } from "../system/files.ts";
+import { asFields, type Fields } from "../system/json.ts";
+import { decode } from "../system/text.ts";
+import type { ReadConfig } from "../hosts/host.ts";
+import { addPiece } from "./editing.ts";
+import { parseConfig } from "./formats/checked.ts";
+import type { HostPlan, Plan } from "./plan.ts";
+import type { Change, Policy } from "./plan_file.ts";
+
+export interface Row {
+  host: string;
+  channel: Channel;
+  /** Empty for a channel that the host lacks. */
+  path: string;
+  status: "installed" | "removed" | "unchanged" | "preview" | "skipped" | "refused";
+  diff: string;
+  reason?: string;
+  /** Text for the user to put in place by hand. */
+  snippet?: string;
+  nextSteps?: string[];
+}
+
+export interface Preflight {
+  platform: string;
+  command: string | null;
+  shell: string;
+  chmodAttempted: boolean;
+  ok: boolean;
+  warnings: string[];
+}
+
+export interface InstallReport {
+  status: "preview" | "applied" | "partial" | "refused";
+  scope: Scope;
+  hosts: string[];
+  conflictPolicy: Policy;
+  productRoot: string;
+  preflight: Preflight;
+  results: Row[];
+  nextSteps: string[];
+}
+
+export const readConfig: ReadConfig = (path, format): Fields =>
+  asFields(attempt(() => parseConfig((readText(path) ?? "").replace(/^\uFEFF/, ""), format)));
+
+function diffOf({ real, before, after, outcome }: Change): string {
+  if (outcome !== "change" && !(outcome === "refused" && after)) return "";
+  const [from, to] = [before, after].map((bytes) => bytes ? decode(bytes) : "");
+  const names = [before ? real : "/dev/null", after ? real : "/dev/null"] as const;
+  return createTwoFilesPatch(...names, from ?? "", to ?? "", undefined, undefined, {
+    context: 2,
+    headerOptions: FILE_HEADERS_ONLY,
+  });
+}
+
+function snippetOf({ add }: Change): string | undefined {
+  return attempt(() =>
+    add.reduce((text, piece) => piece.type === "file" ? "" : addPiece(text, piece), "")
+  ) || undefined;
+}
+
+function stepsFor({ intent }: Plan, { host }: HostPlan, channel: Channel): string[] {
+  if (intent.remove) return [];
+  const step = host.steps?.[channel];
+  const gates = channel === "hooks" ? host.gates?.(intent.site, readConfig) ?? [] : [];
+  const further = gates.filter(({ fix }) => !step?.includes(fix)).map(({ message, fix }) =>
+    `${message}: ${fix}`
+  );
+  return [...step ? [step] : [], ...further];
+}
+
+export function rowsOf(plan: Plan, applied: boolean): Row[] {
+  const changes = new Map(
+    plan.changes.map((change) => [change.real, { change, diff: diffOf(change) }]),
+  );
+  return plan.hosts.flatMap((hostPlan) => {
+    const { host: { id: host }, add, remove, omissions } = hostPlan;
+    const rows = new Map<string, Row>();
+    for (const piece of [...add, ...remove]) {
+      const { channel, path } = piece;
+      if (rows.has(path)) continue;
+      const { change, diff = "" } = changes.get(realPath(path)) ?? {};
+      const done = add.includes(piece) ? "installed" : "removed";
+      const status = change?.outcome === "change"
+        ? (applied ? done : "preview")
+        : change?.outcome ?? "unchanged";
+      const snippet = change && status === "refused" ? snippetOf(change) : undefined;
+      rows.set(path, { host, channel, path, status, diff, reason: change?.reason, snippet });
+    }
+    const all = [
+      ...rows.values(),
+      ...omissions.map(({ channel, path = "", reason, paste }): Row => (
+        { host, channel, path, status: "skipped", diff: "", reason, snippet: paste }
+      )),
+    ];
+    for (
+      const channel of new Set(
+        [...add, ...omissions.filter(({ paste }) => paste)].map(({ channel }) => channel),
+      )
+    ) {
+      const row = all.findLast((row) =>
+        row.path === add.findLast((piece) =>
+          piece.channel === channel
+        )?.path
+      ) ?? all[0];
+      const steps = stepsFor(plan, hostPlan, channel);
+      if (row && steps.length > 0) row.nextSteps = [...row.nextSteps ?? [], ...steps];
+    }
+    return all;
+  });
+}

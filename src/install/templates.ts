@@ -1,0 +1,120 @@
+/** The text of rules, skills, plugins and bridges. */
+import hookPs1 from "../../hooks/carryover-hook.ps1" with { type: "text" };
+import hookSh from "../../hooks/carryover-hook.sh" with { type: "text" };
+import ampPlugin from "../../hooks/plugins/amp.js" with { type: "text" };
+import pluginBridge from "../../hooks/plugins/bridge.js" with { type: "text" };
+import clinePlugin from "../../hooks/plugins/cline.js" with { type: "text" };
+import opencodePlugin from "../../hooks/plugins/opencode.js" with { type: "text" };
+import cite from "../../templates/blocks/cite.md" with { type: "text" };
+import kinds from "../../templates/blocks/kinds.md" with { type: "text" };
+import tools from "../../templates/blocks/tools.md" with { type: "text" };
+import when from "../../templates/blocks/when.md" with { type: "text" };
+import cloudNote from "../../templates/cloud-note.md" with { type: "text" };
+import memoryExtension from "../../templates/memory-extension.md" with { type: "text" };
+import rule from "../../templates/rule.md" with { type: "text" };
+import sdkSnippet from "../../templates/sdk-snippet.txt" with { type: "text" };
+import memorySkill from "../../templates/skills/carryover-memory.md" with { type: "text" };
+import sessionsSkill from "../../templates/skills/carryover-sessions.md" with { type: "text" };
+import type { Content, TemplateName } from "../hosts/artifact.ts";
+import type { Site } from "../hosts/host.ts";
+import type { Environment } from "../system/environment.ts";
+import { powerShellString, shellWord } from "../system/quoting.ts";
+import { fill } from "../system/text.ts";
+import { VERSION } from "../system/version.ts";
+
+/** What texts need from the layers above, and from the machine. */
+export interface Wording {
+  tools: readonly { name: string; description: string }[];
+  executable: string;
+  /** Where the text says that the vault and the skills are. By default it names no machine's path. */
+  memoryDir?: string;
+  skillsRoot?: string;
+}
+
+export const STAMP = `generated-by: carryover@${VERSION}`;
+const READ_PATH = "{{memoryDir}}/projects/<project id>/records/<kind>/<slug>.md";
+
+const SKILL_TEXTS: Record<string, string> = {
+  "carryover-memory": memorySkill,
+  "carryover-sessions": sessionsSkill,
+};
+export const SKILLS: readonly string[] = Object.keys(SKILL_TEXTS);
+
+function instructions(template: string, wording: Wording): string {
+  const { memoryDir = "~/.carryover/vault", skillsRoot = "~/.agents/skills" } = wording;
+  const list = wording.tools.map(({ name, description }) =>
+    `- \`${name}\`: ${description.split(/(?<=\.) /)[0]}`
+  );
+  const blocks = Object.entries({ kinds, cite, tools, when }).map((
+    [name, text],
+  ) => [name, text.trim()]);
+  return fill(fill(template, Object.fromEntries(blocks)), {
+    list: list.join("\n"),
+    readPath: fill(READ_PATH, { memoryDir }),
+    memoryDir,
+    skillsRoot,
+    version: VERSION,
+  });
+}
+
+/** A plugin is one file, so the code that all of them share takes the place of its import. */
+function plugin(source: string, { env, local }: Pick<Site, "env" | "local">, host = ""): string {
+  const shared = pluginBridge.replace(/^export (?:\{.*\n\n)?/gm, "")
+    .replace('"{{home}}"', () => JSON.stringify(local ? "" : env.carryoverHome));
+  const whole = source.replace(/^import .* from "\.\/bridge\.js";\n/m, () => shared);
+  return `// ${STAMP}\n${fill(whole, { host })}`;
+}
+
+const DOCUMENTS: Partial<Record<TemplateName, string>> = {
+  "rule": rule,
+  "memory-extension": memoryExtension,
+};
+const PLUGINS: Partial<Record<TemplateName, string>> = {
+  "opencode-plugin": opencodePlugin,
+  "cline-plugin": clinePlugin,
+  "amp-plugin": ampPlugin,
+};
+
+/** `stamped` is off for text that goes between markers, which already say whose it is. */
+export function render(
+  content: Content,
+  site: Pick<Site, "env" | "local" | "server">,
+  wording: Wording,
+  stamped = true,
+): string {
+  if ("json" in content) return `${JSON.stringify(content.json, null, 2)}\n`;
+  const { template, frontMatter, values = {} } = content;
+  const source = PLUGINS[template];
+  if (source) return plugin(source, site, values.host);
+  if (template === "cloud-note") return cloudNote;
+  if (template === "sdk-snippet") {
+    return fill(sdkSnippet, { command: JSON.stringify(site.server.command) });
+  }
+  if (template === "hook-script") {
+    return `${site.env.platform === "windows" ? "" : "#!/bin/sh\n"}# ${STAMP}\n${values.command}\n`;
+  }
+  const text = instructions(
+    DOCUMENTS[template] ?? SKILL_TEXTS[values.name ?? ""] ?? memorySkill,
+    wording,
+  );
+  return (frontMatter ? `---\n${frontMatter}\n---\n` : "") + text +
+    (stamped ? `\n<!-- ${STAMP} -->\n` : "");
+}
+
+/** A script of `hooks/` with this machine's paths in place of its quoted placeholders. */
+export function renderScript(
+  source: string,
+  env: Environment,
+  executable: string,
+  quote = shellWord,
+): string {
+  const values: Record<string, string> = { home: env.carryoverHome, executable };
+  return fill(source, { stamp: STAMP })
+    .replace(/'\{\{(home|executable)\}\}'/g, (_, name: string) => quote(values[name] ?? ""));
+}
+
+export function renderBridge(env: Environment, executable: string): string {
+  return env.platform === "windows"
+    ? renderScript(hookPs1, env, executable, powerShellString)
+    : renderScript(hookSh, env, executable);
+}

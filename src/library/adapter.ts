@@ -1,0 +1,98 @@
+import { openContext } from "../lifecycle/context.ts";
+import { brief } from "../operations/brief.ts";
+import { log } from "../operations/log.ts";
+import type { Operation } from "../operations/operation.ts";
+import { perform } from "../operations/perform.ts";
+import { remember } from "../operations/remember.ts";
+import { Failure } from "../system/errors.ts";
+import { LIMITS } from "../system/limits.ts";
+import { requireProject } from "../vault/identify.ts";
+import type { Severity } from "../vault/record.ts";
+import { environmentOf, type Variables } from "./environment.ts";
+
+/** A mistake that the next agent should not repeat. */
+export interface Trap {
+  /** The situation. It names the record, so the same scenario updates it. */
+  scenario: string;
+  /** What went wrong. */
+  doNot: string;
+  /** What works. */
+  insteadDo: string;
+  /** How much it matters. The default is `medium`. */
+  severity?: Severity;
+}
+
+/**
+ * A project's memory, for a program. It follows the configured mode, keeps nothing in the
+ * repository, and fails with a {@linkcode Failure}.
+ *
+ * ```ts
+ * import assert from "node:assert/strict";
+ *
+ * const home = Deno.makeTempDirSync();
+ * const project = Deno.makeTempDirSync();
+ * const memory = new MemoryAdapter({ env: { HOME: home } });
+ *
+ * await memory.updateMemoryTrap(project, {
+ *   scenario: "Installing packages",
+ *   doNot: "Run npm install",
+ *   insteadDo: "Run pnpm install",
+ * });
+ * await memory.updateMemoryLog(project, "Switched to pnpm", { files: 2 });
+ * assert.match(await memory.readMemoryBootstrap(project, "add a package"), /Run pnpm install/);
+ *
+ * for (const folder of [home, project]) Deno.removeSync(folder, { recursive: true });
+ * ```
+ */
+export class MemoryAdapter {
+  readonly #variables: Variables | undefined;
+
+  /** `env` replaces the process's environment variables. */
+  constructor(options: { env?: Variables } = {}) {
+    this.#variables = options.env;
+  }
+
+  async #perform<Output>(
+    cwd: string,
+    operation: Operation<never, Output>,
+    input: object,
+  ): Promise<Output> {
+    const context = await openContext(environmentOf(this.#variables));
+    return await perform(context, await requireProject(context, cwd), operation, input, {
+      origin: "agent",
+    });
+  }
+
+  /** The brief for the project at `cwd`: sanitised, within its budget, and ranked by `query`. */
+  async readMemoryBootstrap(cwd: string, query?: string): Promise<string> {
+    return (await this.#perform(cwd, brief, { query: query?.slice(0, LIMITS.queryCharacters) }))
+      .text;
+  }
+
+  /** Adds or updates the record `trap-<scenario>`, and gives its id. */
+  async updateMemoryTrap(cwd: string, trap: Trap): Promise<{ id: string }> {
+    const { scenario, doNot, insteadDo, severity = "medium" } = trap;
+    for (const [name, value] of Object.entries({ scenario, doNot, insteadDo })) {
+      if (typeof value !== "string" || value.trim() === "") {
+        throw new Failure("USAGE", `Invalid argument: ${name} is required`);
+      }
+    }
+    const body =
+      `## Scenario\n\n${scenario}\n\n## DO NOT\n\n${doNot}\n\n## INSTEAD DO\n\n${insteadDo}`;
+    const { id } = await this.#perform(cwd, remember, {
+      kind: "trap",
+      title: scenario,
+      body,
+      severity,
+    });
+    return { id };
+  }
+
+  /** Appends an event to the write-only log. `details` is text, or anything that JSON can hold. */
+  async updateMemoryLog(cwd: string, message: string, details?: unknown): Promise<void> {
+    await this.#perform(cwd, log, {
+      message,
+      details: typeof details === "string" ? details : JSON.stringify(details),
+    });
+  }
+}

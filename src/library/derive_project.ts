@@ -1,0 +1,29 @@
+import { openContext } from "../lifecycle/context.ts";
+import { fileSession, type ProjectSignals, type ProjectSource } from "../lifecycle/filing.ts";
+import { environmentOf, type Variables } from "./environment.ts";
+
+/**
+ * The project that a session is filed under: by the working directory that its transcript records,
+ * the folder encoded in the transcript's path, the caller's directory, the hint, or else `unfiled`.
+ *
+ * ```ts
+ * import assert from "node:assert/strict";
+ *
+ * const env = { HOME: Deno.makeTempDirSync() };
+ * const filed = await deriveProject({ transcriptCwd: "/work/shop", hint: "blog" }, env);
+ * assert.deepEqual([filed.name, filed.from], ["shop", "transcript"]);
+ * assert.equal((await deriveProject({}, env)).id, "unfiled");
+ *
+ * Deno.removeSync(env.HOME, { recursive: true });
+ * ```
+ */
+export async function deriveProject(
+  signals: ProjectSignals,
+  env?: Variables,
+): Promise<{ id: string; name: string; from: ProjectSource }> {
+  const { project: { id, name }, from } = await fileSession(
+    await openContext(environmentOf(env)),
+    signals,
+  );
+  return { id, name, from };
+}

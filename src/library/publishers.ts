@@ -1,0 +1,143 @@
+/** Publishers: a thin front on plan and apply, for one host's memory instructions. */
+import { findHost, HOSTS } from "../hosts/catalog.ts";
+import type { Extension, Host } from "../hosts/host.ts";
+import { isDetected } from "../install/detect.ts";
+import { type InstallRequest, runInstaller } from "../install/installer.ts";
+import { render } from "../install/templates.ts";
+import { openContext } from "../lifecycle/context.ts";
+import { toolList } from "../operations/table.ts";
+import { environmentOf, type Variables } from "./environment.ts";
+
+/** What a publisher is told. */
+export interface PublishContext {
+  /** `memoryDir` is where the instructions say that the vault is. */
+  config: { memoryDir: string };
+  /** Where the instructions say that the skills are. */
+  skillsRoot: string;
+  /** Gets one line for each file. */
+  log?: ((message: string) => void) | { info?(message: string): void };
+  /** Replaces the process's environment variables. */
+  env?: Variables;
+}
+
+/** What publishing, or unpublishing, did. */
+export interface PublishResult {
+  /** The host's id. */
+  hostId: string;
+  /** The folder that the host reads. */
+  extensionRoot: string;
+  /** The files that were written or removed. */
+  filesWritten: string[];
+  /** The files that were left as they were. */
+  skipped: string[];
+}
+
+/** Tells one host how to use carryover's memory, in the place that it really reads. */
+export interface Publisher {
+  /** The host's id. */
+  hostId: string;
+  /** What its instructions can hold. */
+  capabilities: {
+    instructionsMd: boolean;
+    skillsFolder: boolean;
+    citationFormat: boolean;
+    readPathTemplate: boolean;
+  };
+  /** The folder that the host reads. */
+  resolveExtensionRoot(env?: Variables): string;
+  /** Whether the host is on this machine. */
+  isHostAvailable(env?: Variables): boolean;
+  /** The text that `publish` writes. */
+  renderInstructions(context: PublishContext): string;
+  /** Writes the instructions. Doing it twice writes nothing more. */
+  publish(context: PublishContext): Promise<PublishResult>;
+  /** Takes them out again. */
+  unpublish(env?: Variables): Promise<PublishResult>;
+}
+
+const CHANNEL_OF = { "memory-extension": "extension", "rule": "rules", "skill": "skills" } as const;
+
+function publisher(host: Host, extension: Extension): Publisher {
+  const wordingOf = ({ config, skillsRoot }: PublishContext) => ({
+    tools: toolList(),
+    memoryDir: config.memoryDir,
+    skillsRoot,
+  });
+  const install = async (
+    env: Variables | undefined,
+    more: Partial<InstallRequest>,
+    log?: PublishContext["log"],
+  ): Promise<PublishResult> => {
+    const context = await openContext(environmentOf(env));
+    const { results } = await runInstaller(context, {
+      hosts: [host],
+      scope: "global",
+      policy: "update",
+      channels: [CHANNEL_OF[extension.template]],
+      tools: toolList(),
+      publishing: true,
+      apply: true,
+      ...more,
+    });
+    for (const { status, path, reason } of results) {
+      const line = `${status} ${path}${reason ? `: ${reason}` : ""}`;
+      if (typeof log === "function") log(line);
+      else log?.info?.(line);
+    }
+    const paths = (written: boolean): string[] =>
+      results.filter(({ status }) => (status === "installed" || status === "removed") === written)
+        .map(({ path }) => path);
+    return {
+      hostId: host.id,
+      extensionRoot: extension.root(context.env),
+      filesWritten: paths(true),
+      skipped: paths(false),
+    };
+  };
+  return {
+    hostId: host.id,
+    capabilities: {
+      instructionsMd: extension.template !== "skill",
+      skillsFolder: extension.skillsFolder,
+      citationFormat: extension.citations,
+      readPathTemplate: true,
+    },
+    resolveExtensionRoot: (env) =>
+      extension.root(environmentOf(env && { HOME: Deno.env.get("HOME"), ...env })),
+    isHostAvailable: (env) => isDetected(environmentOf(env), host),
+    renderInstructions(context): string {
+      const site = {
+        env: environmentOf(context.env),
+        local: false,
+        server: { command: "carryover", args: [] },
+      };
+      return render({ template: extension.template }, site, {
+        ...wordingOf(context),
+        executable: "carryover",
+      });
+    },
+    publish: (context) => install(context.env, wordingOf(context), context.log),
+    unpublish: (env) => install(env, { remove: true }),
+  };
+}
+
+/** The publisher of each host that has one, by the host's id. */
+export const PUBLISHERS: Readonly<Record<string, Publisher>> = Object.fromEntries(
+  HOSTS.flatMap((host) => host.extension ? [[host.id, publisher(host, host.extension)]] : []),
+);
+
+/**
+ * The publisher for a host's id or alias, or undefined if it has none.
+ *
+ * ```ts
+ * import assert from "node:assert/strict";
+ *
+ * const [hostId = ""] = Object.keys(PUBLISHERS);
+ * const context = { config: { memoryDir: "/srv/vault" }, skillsRoot: "/srv/skills", env: { HOME: "/home/dev" } };
+ * assert.match(publisherFor(hostId)?.renderInstructions(context) ?? "", /\/srv\/vault\/projects/);
+ * assert.equal(publisherFor("no-such-host"), undefined);
+ * ```
+ */
+export function publisherFor(hostId: string): Publisher | undefined {
+  return PUBLISHERS[findHost(hostId)?.id ?? ""];
+}

@@ -1,0 +1,84 @@
+/** Which project a tool call is about. If that is unclear, the choices are listed and none is made up. */
+import { basename } from "pathe";
+import { pathFromUri } from "../system/environment.ts";
+import { attempt, Failure } from "../system/errors.ts";
+import { exists, listFolder } from "../system/files.ts";
+import type { Context } from "../vault/context.ts";
+import { projectAt, projectFor, projectNamed, requireProject } from "../vault/identify.ts";
+import { isProjectId } from "../vault/layout.ts";
+import { deriveId, listProjects, type Project } from "../vault/projects.ts";
+import { normaliseRemote } from "../vault/remotes.ts";
+
+export interface Binding {
+  project: Project;
+  /** Completes "bound by …". */
+  how: string;
+}
+
+const MOST_CHOICES = 20;
+const BY_ARGUMENT = "the project argument";
+
+function repositoriesIn(folder: string, depth = 1): string[] {
+  return (attempt(() => listFolder(folder)) ?? []).slice(0, 200)
+    .filter(({ name, isDirectory }) => isDirectory && name[0] !== "." && name !== "node_modules")
+    .map(({ name }) => `${folder}/${name}`)
+    .flatMap((path) =>
+      exists(`${path}/.git`) ? [path] : depth > 0 ? repositoriesIn(path, depth - 1) : []
+    );
+}
+
+function unclear({ env }: Context, why: string, folders: string[] = []): Failure {
+  const choices = [...folders, ...listProjects(env).map(({ id }) => id)].slice(0, MOST_CHOICES);
+  const list = choices.length > 0 ? ` Choices: ${choices.join(", ")}` : "";
+  return new Failure(
+    "NO_PROJECT",
+    `${why}. Nothing was written: call again with the project argument.${list}`,
+  );
+}
+
+async function bindFolders(context: Context, folders: string[], how: string): Promise<Binding> {
+  const projects = new Map<string, Project>();
+  const choices: string[] = [];
+  for (const folder of folders) {
+    const project = await projectAt(context, folder);
+    const below = project?.checkout?.commonDir ? [] : repositoriesIn(folder);
+    if (project && below.length < 2) projects.set(project.id, project);
+    choices.push(...project && below.length < 2 ? [folder] : below);
+  }
+  const [project, ...others] = projects.values();
+  if (project && others.length === 0) return { project, how };
+  throw unclear(
+    context,
+    `${how} (${folders.join(", ")}) does not name one project`.replace(/^t/, "T"),
+    choices,
+  );
+}
+
+/** For the stdio server: the argument, then the client's roots, then the working directory. */
+export async function bindHere(
+  context: Context,
+  { wanted, roots, strayFolder }: { wanted?: string; roots: string[]; strayFolder?: boolean },
+): Promise<Binding> {
+  if (wanted) return { project: await requireProject(context, wanted), how: BY_ARGUMENT };
+  const folders = roots.filter((uri) => uri.startsWith("file:")).map(pathFromUri);
+  if (folders.length > 0) return await bindFolders(context, folders, "the client's roots");
+  if (strayFolder) {
+    throw unclear(context, "This host may start the server in another project's folder");
+  }
+  return await bindFolders(context, [context.env.cwd], "the working directory");
+}
+
+/** For the HTTP server: an id, a name or a remote. No path is ever opened. */
+export function bindServed(context: Context, wanted: string | undefined): Binding {
+  if (!wanted) throw unclear(context, "A server cannot see your folder");
+  const remote = normaliseRemote(wanted) ??
+    /^\w[\w-]*\.[\w.-]+\/[\w./-]+$/.exec(wanted)?.[0].toLowerCase();
+  const identity = remote
+    ? { id: deriveId(basename(remote), remote), name: basename(remote), remote }
+    : isProjectId(wanted) && { id: wanted, name: wanted };
+  const project = projectNamed(context, wanted) ?? (identity && projectFor(context, identity));
+  if (!project) {
+    throw unclear(context, "A server takes a project's id or its git remote, never a path");
+  }
+  return { project, how: BY_ARGUMENT };
+}

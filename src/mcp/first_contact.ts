@@ -1,0 +1,47 @@
+/** The floor under every other channel: a session's first tool result opens with the brief. */
+import type { Host } from "../hosts/host.ts";
+import { readLedger } from "../lifecycle/ledger.ts";
+import { brief } from "../operations/brief.ts";
+import type { Caller } from "../operations/operation.ts";
+import { perform } from "../operations/perform.ts";
+import { firstText } from "../system/json.ts";
+import type { Context } from "../vault/context.ts";
+import { sessionName } from "../vault/layout.ts";
+import type { Binding } from "./binding.ts";
+
+/** Complete in 240 characters: one host shows no more until a tool is loaded. */
+export const INSTRUCTIONS =
+  "Project memory shared by all coding agents. Call brief first unless you already have a " +
+  "carryover brief. Call search before redoing work, remember to save a trap or decision, and handoff before you stop.";
+
+/** The asker of a tool call. `meta` is the request's `_meta`. */
+export function callerOf(
+  { env }: Context,
+  host: Host | undefined,
+  meta: Record<string, unknown> = {},
+): Caller {
+  const variable = host?.mcp.sessionVariable;
+  const id = firstText(meta.sessionId, variable && env.variables[variable]);
+  return {
+    origin: "agent",
+    agent: host?.id,
+    confined: true,
+    session: host && id ? { host: host.id, id } : undefined,
+  };
+}
+
+/** What goes before a session's first result. In doubt, it holds the brief. */
+export async function opening(
+  context: Context,
+  { project, how }: Binding,
+  caller: Caller,
+  isBrief: boolean,
+): Promise<string> {
+  const { session } = caller;
+  const bound = `Bound to project ${project.id} by ${how}.`;
+  const had = session &&
+    readLedger(context.env, project.id, sessionName(session.host, session.id)).briefed;
+  return had || isBrief
+    ? bound
+    : `${(await perform(context, project, brief, {}, caller)).text}\n${bound}`;
+}

@@ -1,0 +1,189 @@
+/** The MCP server that both fronts serve. */
+import {
+  type CallToolResult,
+  CLIENT_CAPABILITIES_META_KEY,
+  inputRequired,
+  type InputRequiredResult,
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
+import { HOSTS } from "../hosts/catalog.ts";
+import type { Host } from "../hosts/host.ts";
+import { SERVER_NAME } from "../hosts/parts.ts";
+import { brief } from "../operations/brief.ts";
+import { type Operation, parseInput } from "../operations/operation.ts";
+import { perform } from "../operations/perform.ts";
+import { toolList } from "../operations/table.ts";
+import { codeOf, describeError, Failure } from "../system/errors.ts";
+import { asFields, asList, type Fields, firstText } from "../system/json.ts";
+import { VERSION } from "../system/version.ts";
+import type { Context } from "../vault/context.ts";
+import { NO_PROJECT } from "../vault/projects.ts";
+import { bindHere, type Binding, bindServed } from "./binding.ts";
+import { callerOf, INSTRUCTIONS, opening } from "./first_contact.ts";
+import { toolOf } from "./tools.ts";
+
+/** One client's connection. */
+export interface Connection {
+  /** The context for a call. */
+  open(): Promise<Context>;
+  /** The name that the client gave. */
+  client?: string;
+  /** Set over HTTP, where the client's folders are not ours. */
+  served: boolean;
+  /** The projects whose brief this connection has had. */
+  greeted: Set<string>;
+}
+
+const ROOTS_PATIENCE = 1000;
+
+const urisOf = (answer: unknown): string[] =>
+  asList(asFields(answer).roots).flatMap((root) => firstText(asFields(root).uri) ?? []);
+
+function hostNamed(client: string | undefined): Host | undefined {
+  return HOSTS.find(({ mcp }) => client && mcp.client?.test(client));
+}
+
+/** Returns a function for the client's roots. Undefined from it means "ask, and be called again". */
+function rootsAsker(
+  server: Server,
+  era: string,
+): (request: ServerContext) => Promise<string[] | undefined> {
+  let known: Promise<string[]> | undefined;
+  server.setNotificationHandler("notifications/roots/list_changed", () => void (known = undefined));
+  return async ({ mcpReq }) => {
+    if (era === "legacy") {
+      if (!server.getClientCapabilities()?.roots) return [];
+      return await (known ??= server.listRoots(undefined, { timeout: ROOTS_PATIENCE }).then(
+        urisOf,
+        () => [],
+      ));
+    }
+    if (mcpReq.inputResponses) known = Promise.resolve(urisOf(mcpReq.inputResponses.roots));
+    const offered = asFields(asFields(mcpReq.envelope)[CLIENT_CAPABILITIES_META_KEY]).roots;
+    return offered ? await known : [];
+  };
+}
+
+async function instructionsFor(connection: Connection, host: Host | undefined): Promise<string> {
+  if (host?.tier !== "instructions" || connection.served) return INSTRUCTIONS;
+  try {
+    const context = await connection.open();
+    const { project } = await bindHere(context, { roots: [] });
+    return `${INSTRUCTIONS}\n\n${
+      (await perform(context, project, brief, {}, callerOf(context, host))).text
+    }`;
+  } catch {
+    // The first tool call says what is wrong.
+    return INSTRUCTIONS;
+  }
+}
+
+function errorResult(error: unknown, before: string): CallToolResult {
+  return {
+    isError: true,
+    content: [{ type: "text", text: `${before}${codeOf(error)}: ${describeError(error)}` }],
+  };
+}
+
+export async function createServer(connection: Connection, era: string): Promise<Server> {
+  const host = hostNamed(connection.client);
+  const operations = toolList().filter(({ local }) => !local || !connection.served);
+  const server = new Server({ name: SERVER_NAME, version: VERSION }, {
+    capabilities: { tools: {}, prompts: {} },
+    instructions: await instructionsFor(connection, host),
+  });
+  const askRoots = rootsAsker(server, era);
+  const bind = async (
+    context: Context,
+    args: Fields,
+    request: ServerContext,
+  ): Promise<Binding | undefined> => {
+    if (typeof (args.project ?? "") !== "string") {
+      throw new Failure("USAGE", "Invalid argument: project must be of type string");
+    }
+    const wanted = firstText(args.project);
+    if (connection.served) return bindServed(context, wanted);
+    const roots = wanted ? [] : await askRoots(request);
+    return roots && await bindHere(context, { wanted, roots, strayFolder: host?.mcp.strayFolder });
+  };
+  const needRoots = (): InputRequiredResult =>
+    inputRequired({ inputRequests: { roots: inputRequired.listRoots() } });
+
+  const call = async (operation: Operation, args: Fields, request: ServerContext) => {
+    let before = "";
+    try {
+      const context = await connection.open();
+      const caller = callerOf(context, host, request.mcpReq._meta);
+      const binding = await bind(context, args, request).catch((error): Binding => {
+        // A wrong argument is the more useful thing to hear of.
+        parseInput(operation, args, caller);
+        if (args.scope !== "global" || operation.name !== "install_skills") throw error;
+        return { project: NO_PROJECT, how: "" };
+      });
+      if (!binding) return needRoots();
+      const key = `${binding.project.id} ${caller.session?.id}`;
+      if (!connection.greeted.has(key) && binding.project !== NO_PROJECT) {
+        before = `${await opening(context, binding, caller, operation === brief)}\n\n`;
+        connection.greeted.add(key);
+      }
+      const output = await perform(context, binding.project, operation, args, caller);
+      const text = operation.text(output, context.env.now());
+      const whole = operation === brief ? `${text}\n${before}`.trim() : before + text;
+      // No structuredContent: where it is present, several hosts show the model nothing else.
+      return { content: [{ type: "text" as const, text: whole.toWellFormed() }] };
+    } catch (error) {
+      return errorResult(error, before);
+    }
+  };
+
+  server.setRequestHandler("tools/list", () => ({ tools: operations.map(toolOf) }));
+  server.setRequestHandler("tools/call", ({ params }, request) => {
+    const operation = operations.find(({ name }) => name === params.name);
+    if (!operation) {
+      throw new ProtocolError(ProtocolErrorCode.InvalidParams, `Unknown tool "${params.name}"`);
+    }
+    return call(operation, params.arguments ?? {}, request);
+  });
+  server.setRequestHandler("prompts/list", () => ({
+    prompts: [{
+      name: brief.name,
+      description: "This project's traps, decisions and last handoff",
+      arguments: [{ name: "query", description: "The task" }, {
+        name: "project",
+        description: "Path or id",
+      }],
+    }],
+  }));
+  server.setRequestHandler(
+    "prompts/get",
+    async ({ params: { name, arguments: args = {} } }, request) => {
+      if (name !== brief.name) {
+        throw new ProtocolError(
+          ProtocolErrorCode.InvalidParams,
+          `Unknown prompt "${name}"`,
+        );
+      }
+      const result = await call(brief, args, request);
+      return "content" in result
+        ? {
+          messages: (result as CallToolResult).content.map((content) => ({
+            role: "user" as const,
+            content,
+          })),
+        }
+        : result;
+    },
+  );
+  return server;
+}
+
+/** The client's name in an opening message of either handshake. */
+export function clientNameIn(message: unknown): string | undefined {
+  const { clientInfo, _meta } = asFields(asFields(message).params);
+  return firstText(
+    asFields(clientInfo ?? asFields(_meta)["io.modelcontextprotocol/clientInfo"]).name,
+  );
+}

@@ -1,0 +1,71 @@
+/** The stdio front. Stdout carries protocol messages and nothing else. */
+import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/server";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { openContext } from "../lifecycle/context.ts";
+import { raceDeadline, within } from "../system/deadline.ts";
+import type { Environment } from "../system/environment.ts";
+import { attempt, describeError } from "../system/errors.ts";
+import { writeAll } from "../system/files.ts";
+import { asFields, isFields, parseShallow } from "../system/json.ts";
+import { LIMITS } from "../system/limits.ts";
+import { inputLines, writeError } from "../system/stdio.ts";
+import { encode } from "../system/text.ts";
+import { clientNameIn, type Connection, createServer } from "./server.ts";
+
+/** How long calls that are under way may take once the host has closed stdin. */
+const GRACE = 5000;
+
+/** Serves until the host goes. The SDK's own transport would drop calls under way at that moment. */
+export async function serveOnStdio(env: Environment): Promise<void> {
+  const connection: Connection = {
+    open: () => openContext(env),
+    served: false,
+    greeted: new Set(),
+  };
+  const unanswered = new Set<unknown>();
+  let drained = (): void => {};
+  const send = (message: object): Promise<void> => {
+    try {
+      writeAll(Deno.stdout, encode(`${JSON.stringify(message)}\n`));
+    } catch {
+      Deno.exit(0);
+    }
+    if (!("method" in message)) unanswered.delete(asFields(message).id);
+    if (unanswered.size === 0) drained();
+    return Promise.resolve();
+  };
+  const transport: Transport = {
+    start: () => Promise.resolve(),
+    close: () => Promise.resolve(),
+    send,
+  };
+  serveStdio(({ era }) => createServer(connection, era), {
+    transport,
+    onerror: (error) => attempt(() => writeError(`carryover: ${describeError(error)}\n`)),
+  });
+  for await (const line of inputLines(LIMITS.stdin)) {
+    if (line?.trim() === "") continue;
+    const message = line && parseShallow(line);
+    if (!isFields(message)) {
+      const problem = line
+        ? "not a JSON object, or nested too deeply"
+        : `over the limit of ${LIMITS.stdin} bytes`;
+      await send({
+        jsonrpc: "2.0",
+        id: null,
+        error: { code: -32700, message: `The message is ${problem}` },
+      });
+      continue;
+    }
+    connection.client ??= clientNameIn(message);
+    if (message.method === "notifications/cancelled") {
+      unanswered.delete(asFields(message.params).requestId);
+    } else if ("id" in message && message.method && message.method !== "subscriptions/listen") {
+      unanswered.add(message.id);
+    }
+    transport.onmessage?.(message as JSONRPCMessage);
+  }
+  if (unanswered.size > 0) {
+    await raceDeadline(new Promise<void>((resolve) => drained = resolve), within(GRACE));
+  }
+}

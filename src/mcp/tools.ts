@@ -1,0 +1,38 @@
+/** The operation table as MCP tool definitions. */
+import type { Tool } from "@modelcontextprotocol/server";
+import * as z from "zod/mini";
+import type { Operation } from "../operations/operation.ts";
+
+/** The keywords that every host's schema dialect takes. Limits are checked, not advertised. */
+const PLAIN = ["type", "description", "enum", "items"];
+
+function plain(schema: object): object {
+  return Object.fromEntries(
+    Object.entries(schema).filter(([key]) => PLAIN.includes(key))
+      .map(([key, value]) => [key, key === "items" ? plain(value) : value]),
+  );
+}
+
+export function toolOf({ name, description, input, powers, effect }: Operation): Tool {
+  const { properties = {}, required } = z.toJSONSchema(input, { io: "input" });
+  const offered = Object.entries(properties).filter(([key]) => !powers?.includes(key))
+    .map(([key, schema]) => [key, plain(schema as object)]);
+  return {
+    name,
+    description,
+    inputSchema: {
+      type: "object",
+      properties: {
+        ...Object.fromEntries(offered),
+        project: { type: "string", description: "Path or id" },
+      },
+      ...required?.length ? { required } : {},
+    },
+    annotations: effect === "reads"
+      ? { readOnlyHint: true, openWorldHint: false }
+      : { readOnlyHint: false, destructiveHint: effect === "deletes", openWorldHint: false },
+    // Hosts that hide tools until the model searches for them load these up front.
+    ...["brief", "search", "get", "remember", "handoff"].includes(name) &&
+      { _meta: { "anthropic/alwaysLoad": true } },
+  };
+}

@@ -1,0 +1,28 @@
+import * as z from "zod/mini";
+import { randomId } from "../system/hash.ts";
+import { LIMITS } from "../system/limits.ts";
+import { appendEvent } from "../vault/event_log.ts";
+import { storeProject } from "../vault/projects.ts";
+import { defineOperation, text, words } from "./operation.ts";
+
+export const log = defineOperation({
+  name: "log",
+  description: "Append an event to the project's write-only log. It is never briefed or searched.",
+  input: { message: words(LIMITS.message), details: z.optional(text(LIMITS.recordBody)) },
+  effect: "adds",
+  async run({ context, project, caller: { request, origin, agent } }, { message, details }) {
+    const id = request ?? randomId();
+    await storeProject(context, project);
+    // Only a call that came over a network can come twice, and that has no checkout.
+    await appendEvent(context, project.id, {
+      id,
+      at: context.env.now(),
+      origin,
+      agent,
+      message,
+      details,
+    }, !project.checkout);
+    return { id };
+  },
+  text: () => "Logged",
+});

@@ -1,0 +1,123 @@
+/** An operation is defined once. The CLI, both MCP fronts and the library only call it. */
+import * as z from "zod/mini";
+import { Failure } from "../system/errors.ts";
+import { asFields, type Fields } from "../system/json.ts";
+import { LIMITS } from "../system/limits.ts";
+import type { Context } from "../vault/context.ts";
+import type { Project } from "../vault/projects.ts";
+
+/** Who is asking, and what only their machine knows. In remote mode it travels with the call. */
+export interface Caller {
+  origin: "person" | "agent" | "import";
+  /** The host whose agent is asking. */
+  agent?: string;
+  /** Set for an MCP client, which cannot reach beyond its project. */
+  confined?: boolean;
+  /** Makes a write that is sent twice count once. */
+  request?: string;
+  session?: { host: string; id: string };
+  branch?: string;
+  notices?: string[];
+}
+
+export interface Call {
+  context: Context;
+  project: Project;
+  caller: Caller;
+}
+
+export interface Operation<Input = never, Output = unknown> {
+  name: string;
+  description: string;
+  input: z.ZodMiniObject;
+  /** The arguments that a confined caller is not offered. */
+  powers?: string[];
+  /** Whether it writes: never, without losing anything, or by deleting. */
+  effect: "reads" | "adds" | "deletes";
+  /** Set when it writes files outside the vault. It then always runs on the caller's machine. */
+  local?: boolean;
+  run(call: Call, input: Input): Promise<Output>;
+  /** The result as short text for a person or a model. */
+  text(output: Output, now: number): string;
+}
+
+export function defineOperation<Shape extends z.core.$ZodShape, Output>(
+  operation: Omit<Operation<z.output<z.ZodMiniObject<Shape>>, Output>, "input"> & { input: Shape },
+): Operation<z.output<z.ZodMiniObject<Shape>>, Output> {
+  return { ...operation, input: z.object(operation.input) };
+}
+
+export function text(most: number): z.ZodMiniString<string> {
+  return z.string().check(z.maxLength(most));
+}
+
+export function words(most: number): z.ZodMiniString<string> {
+  return z.string().check(z.trim(), z.minLength(1), z.maxLength(most));
+}
+
+export function list(most: number): z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>> {
+  return z.optional(z.array(words(most)).check(z.maxLength(LIMITS.listItems)));
+}
+
+export function whole(least: number, most: number): z.ZodMiniOptional<z.ZodMiniNumberFormat> {
+  return z.optional(z.int().check(z.gte(least), z.lte(most)));
+}
+
+export const flag: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>> = z.optional(z.boolean());
+
+export function described<Schema extends z.ZodMiniType>(
+  schema: Schema,
+  description: string,
+): Schema {
+  z.globalRegistry.add(schema, { description });
+  return schema;
+}
+
+function explain(issue: z.core.$ZodIssue, given: unknown): string {
+  const unit = "origin" in issue
+    ? { string: " characters", array: " items" }[issue.origin as string] ?? ""
+    : "";
+  if (issue.code === "invalid_value") {
+    return `must be ${issue.values.length > 1 ? "one of " : ""}${issue.values.join(", ")}`;
+  }
+  if (given === undefined) return "is required";
+  if (issue.code === "invalid_type") return `must be of type ${issue.expected}`;
+  if (issue.code === "too_big") return `is over the limit of ${issue.maximum}${unit}`;
+  if (issue.code === "too_small") {
+    return unit ? "must not be empty" : `must be at least ${issue.minimum}`;
+  }
+  return "is not valid";
+}
+
+/** Checks a value against a schema. The error names each field that is wrong. */
+export function parse<Schema extends z.ZodMiniType>(
+  schema: Schema,
+  value: unknown,
+): z.output<Schema> {
+  const result = z.safeParse(schema, value);
+  if (result.success) return result.data;
+  const problems = result.error.issues.slice(0, 4).map((issue) =>
+    `${issue.path.join(".") || "the input"} ${
+      explain(issue, asFields(value)[String(issue.path[0])])
+    }`
+  );
+  throw new Failure("USAGE", `Invalid argument: ${problems.join("; ")}`);
+}
+
+function isList(schema: z.core.$ZodType | undefined): boolean {
+  return schema instanceof z.ZodMiniOptional
+    ? isList(schema.def.innerType)
+    : schema instanceof z.ZodMiniArray;
+}
+
+/** An operation's input. Models send null for "none", a string for a list of one, and plurals. */
+export function parseInput(operation: Operation, given: unknown, caller: Caller): Fields {
+  const fields = asFields(given);
+  const entries = Object.entries(operation.input.shape)
+    .filter(([name]) => !caller.confined || !operation.powers?.includes(name))
+    .map(([name, schema]) => {
+      const value = fields[name] ?? (isList(schema) ? fields[`${name}s`] : undefined) ?? undefined;
+      return [name, isList(schema) && typeof value === "string" ? [value] : value];
+    });
+  return parse(operation.input, Object.fromEntries(entries));
+}

@@ -1,0 +1,85 @@
+import { basename, dirname, relative, resolve } from "pathe";
+import * as z from "zod/mini";
+import { HOSTS } from "../hosts/catalog.ts";
+import { absolutePath, isWithin } from "../system/environment.ts";
+import { Failure } from "../system/errors.ts";
+import { exists, listNames, realPath, statOf, writeAtomic } from "../system/files.ts";
+import { slugsFor } from "../vault/record.ts";
+import { get, type RecordView } from "./get.ts";
+import { defineOperation, described, flag, words } from "./operation.ts";
+import { perform } from "./perform.ts";
+
+/** Files that agents take instructions from. A host's own is named after it. */
+const RULES_FILE = new RegExp(
+  `^(?:agents?|conventions|memory|skill|${
+    HOSTS.map(({ id }) => id).join("|")
+  })(?:\\.\\w+)?\\.md$|instructions\\.md$`,
+  "i",
+);
+
+function documentOf({ title, body, status, created }: RecordView, format: string): string {
+  if (format !== "adr") return `# ${title}\n\n${body}\n`;
+  const state = status === "active" ? "Accepted" : status;
+  return `# ${title}\n\nDate: ${
+    created.slice(0, 10)
+  }\n\n## Status\n\n${state}\n\n## Decision\n\n${body}\n`;
+}
+
+/** In a folder, a file is named after the record; an ADR gets the next number. */
+function fileIn(folder: string, title: string, format: string): string {
+  const last = Math.max(0, ...listNames(folder, ".md").map((name) => parseInt(name) || 0));
+  return `${folder}/${format === "adr" ? `${String(last + 1).padStart(4, "0")}-` : ""}${
+    slugsFor(title)[0]
+  }.md`;
+}
+
+function objection(path: string, top: string, confined: boolean | undefined): string | undefined {
+  if (!isWithin(path, top)) return "it is outside the repository";
+  const parts = relative(top, path).split("/");
+  if (parts.some((part) => /^\.git$/i.test(part))) return "it is inside .git";
+  if (!confined) return undefined;
+  if (parts.some((part) => part.startsWith("."))) return "it is a dot-file or in a dot-folder";
+  if (!/^[^:]*\.md$/i.test(basename(path))) return "it is not a Markdown file";
+  return RULES_FILE.test(basename(path)) ? "it is an agent's rules file" : undefined;
+}
+
+export const promote = defineOperation({
+  name: "promote",
+  description:
+    "Copy a record into the repository as a new Markdown file, when the user wants it committed.",
+  input: {
+    id: words(400),
+    dest: described(words(1000), "Path in the repository"),
+    format: z.optional(z.enum(["markdown", "adr"])),
+    force: flag,
+  },
+  powers: ["force"],
+  effect: "adds",
+  local: true,
+  async run({ context, project, caller }, { id, dest, format = "markdown", force }) {
+    const { env } = context;
+    const top = project.checkout?.top;
+    if (!top) {
+      throw new Failure("NO_PROJECT", "promote needs the project's folder: give project as a path");
+    }
+    const record = await perform(context, project, get, { id }, caller);
+    if ("messages" in record) throw new Failure("USAGE", `"${id}" is not a record`);
+    const typed = !caller.confined && isWithin(realPath(env.cwd), top)
+      ? absolutePath(env, dest)
+      : resolve(top, dest);
+    const path = realPath(
+      /[/\\]$/.test(dest) || statOf(typed)?.isDirectory
+        ? fileIn(typed, record.title, format)
+        : typed,
+    );
+    const problem = objection(path, top, caller.confined) ??
+      (exists(path) && !force
+        ? `it exists${caller.confined ? "" : "; --force replaces it"}`
+        : undefined);
+    if (problem) throw new Failure("REFUSED", `Cannot write dest "${dest}": ${problem}`);
+    Deno.mkdirSync(dirname(path), { recursive: true });
+    writeAtomic(path, documentOf(record, format), { mode: 0o644 });
+    return { id: record.id, path };
+  },
+  text: ({ id, path }) => `Wrote ${id} to ${path}`,
+});
