@@ -4,9 +4,14 @@ import { compile } from "./build/compile.ts";
 import { DIST, EXE_SUFFIX, script } from "./build/project.ts";
 
 await script(async () => {
-  const { values } = parseArgs({ args: Deno.args, options: { compat: { type: "boolean" }, target: { type: "string" } } });
+  const { values } = parseArgs({
+    args: Deno.args,
+    options: { compat: { type: "boolean" }, target: { type: "string" } },
+  });
   const target = values.compat ? "compat" : values.target;
-  const output = `${DIST}/carryover${target ? (target.includes("windows") ? ".exe" : "") : EXE_SUFFIX}`;
+  const output = `${DIST}/carryover${
+    target ? (target.includes("windows") ? ".exe" : "") : EXE_SUFFIX
+  }`;
   await compile(output, target);
   console.log(output);
 });

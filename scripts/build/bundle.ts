@@ -18,8 +18,13 @@ export interface Bundle {
 const lightCommander: esbuild.Plugin = {
   name: "light-commander",
   setup(build): void {
-    build.onResolve({ filter: /^node:/ }, ({ importer }) =>
-      /[/\\]commander[/\\]/.test(importer) ? { path: `${ROOT}/scripts/build/node_stand_in.js` } : undefined);
+    build.onResolve(
+      { filter: /^node:/ },
+      ({ importer }) =>
+        /[/\\]commander[/\\]/.test(importer)
+          ? { path: `${ROOT}/scripts/build/node_stand_in.js` }
+          : undefined,
+    );
   },
 };
 
@@ -35,7 +40,10 @@ const versionOnly: esbuild.Plugin = {
 };
 
 /** `compat` supplies what the old runtime lacks. `launcher` is for `deno run`. */
-export async function bundle(folder: string, target: "release" | "compat" | "launcher"): Promise<Bundle> {
+export async function bundle(
+  folder: string,
+  target: "release" | "compat" | "launcher",
+): Promise<Bundle> {
   const parts = new Map<string, string>();
   const splitOff: esbuild.Plugin = {
     name: "split-off",
@@ -84,9 +92,16 @@ export async function bundle(folder: string, target: "release" | "compat" | "lau
   Deno.mkdirSync(`${folder}/parts`, { recursive: true });
   for (const { path, text } of [...main.outputFiles, ...rest.outputFiles]) {
     // `deno run` would read every part at start-up if it could tell which ones are imported.
-    Deno.writeTextFileSync(path, target === "launcher" ? text.replace(/\bimport\(("\.\/[^"]+")\)/g, "import(String($1))") : text);
+    Deno.writeTextFileSync(
+      path,
+      target === "launcher"
+        ? text.replace(/\bimport\(("\.\/[^"]+")\)/g, "import(String($1))")
+        : text,
+    );
   }
   const inputs = [main, rest].flatMap(({ metafile }) => Object.values(metafile.outputs))
-    .flatMap(({ inputs }) => Object.keys(inputs)).map((path) => relative(ROOT, resolve(ROOT, path)));
+    .flatMap(({ inputs }) => Object.keys(inputs)).map((path) =>
+      relative(ROOT, resolve(ROOT, path))
+    );
   return { main: `${folder}/main.js`, inputs: [...new Set(inputs)] };
 }

@@ -1,10 +1,11 @@
 /** Gluing the bundle to a runtime. */
-import { dirname } from "pathe";
+import { dirname, resolve } from "pathe";
+import { describeError } from "../../src/system/errors.ts";
 import { removeFile, removeTree } from "../../src/system/files.ts";
 import { compatRuntime } from "../compat/runtime.ts";
 import { type Bundle, bundle } from "./bundle.ts";
 import { RUNTIME_FLAGS } from "./permissions.ts";
-import { exec } from "./project.ts";
+import { DIST, EXE_SUFFIX, exec } from "./project.ts";
 
 /** `target` is `compat`, one of Deno's triples, or undefined for this machine. */
 export async function compile(output: string, target: string | undefined): Promise<Bundle> {
@@ -20,10 +21,34 @@ export async function compile(output: string, target: string | undefined): Promi
     await exec(deno, ["compile", ...RUNTIME_FLAGS, ...flags, "--output", output, built.main], {
       cwd: folder,
       // The old Deno can be its own runtime, so nothing is downloaded.
-      env: { DENO_NO_UPDATE_CHECK: "1", ...isCompat && { DENORT_BIN: deno, DENO_DIR: `${folder}/cache` } },
+      env: {
+        DENO_NO_UPDATE_CHECK: "1",
+        ...isCompat && { DENORT_BIN: deno, DENO_DIR: `${folder}/cache` },
+      },
     });
     return built;
   } finally {
     removeTree(folder);
   }
+}
+
+/** The release build, or the compat build where Deno 2's runtime cannot be had. Says which. */
+export async function compileBest(output: string): Promise<"release" | "compat"> {
+  try {
+    await compile(output, undefined);
+    return "release";
+  } catch (error) {
+    if (!/download|denort|fetch|sending request/i.test(describeError(error))) throw error;
+    console.log("Deno 2's runtime cannot be downloaded here. Trying the compat build.");
+    await compile(output, "compat");
+    return "compat";
+  }
+}
+
+/** The executable that `CARRYOVER_TEST_EXECUTABLE` names, or else a fresh one. */
+export async function compileForTests(): Promise<string> {
+  const given = Deno.env.get("CARRYOVER_TEST_EXECUTABLE");
+  const output = `${DIST}/carryover${EXE_SUFFIX}`;
+  console.log(`Testing ${given ?? `the ${await compileBest(output)} build`}`);
+  return given ? resolve(Deno.cwd(), given) : output;
 }

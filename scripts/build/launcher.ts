@@ -7,8 +7,12 @@ import { RUNTIME_FLAGS } from "./permissions.ts";
 export function writeLauncher(path: string, deno: string, folder: string): void {
   const lines = [
     "#!/bin/sh",
-    `export CARRYOVER_LAUNCHER="$0" DENO_DIR=${shellWord(`${folder}/cache`)} DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1`,
-    `exec ${shellWord(deno)} run ${RUNTIME_FLAGS.join(" ")} --no-remote ${shellWord(`${folder}/main.js`)} "$@"`,
+    `export CARRYOVER_LAUNCHER="$0" DENO_DIR=${
+      shellWord(`${folder}/cache`)
+    } DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1`,
+    `exec ${shellWord(deno)} run ${RUNTIME_FLAGS.join(" ")} --no-remote ${
+      shellWord(`${folder}/main.js`)
+    } "$@"`,
   ];
   writeAtomic(path, `${lines.join("\n")}\n`, { mode: 0o755 });
 }

@@ -9,4 +9,10 @@ export const PERMISSIONS: readonly string[] = [
 ];
 
 /** `--quiet` keeps Deno from printing a notice on a machine without git. */
-export const RUNTIME_FLAGS: readonly string[] = ["--quiet", "--no-check", "--no-config", "--no-lock", ...PERMISSIONS];
+export const RUNTIME_FLAGS: readonly string[] = [
+  "--quiet",
+  "--no-check",
+  "--no-config",
+  "--no-lock",
+  ...PERMISSIONS,
+];

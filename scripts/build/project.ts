@@ -14,15 +14,24 @@ export function toolCache(name: string): string {
 }
 
 /** Runs a program and gives its output. A failure throws, with what it printed. */
-export async function exec(program: string, args: string[], options: Deno.CommandOptions = {}): Promise<string> {
-  const { success, stdout, stderr } = await new Deno.Command(program, { args, ...options }).output();
+export async function exec(
+  program: string,
+  args: string[],
+  options: Deno.CommandOptions = {},
+): Promise<string> {
+  const { success, stdout, stderr } = await new Deno.Command(program, { args, ...options })
+    .output();
   const [out, error] = [stdout, stderr].map((bytes) => new TextDecoder().decode(bytes));
   if (!success) throw new Error(`${program} ${args[0] ?? ""} failed: ${error || out}`);
   return out ?? "";
 }
 
 /** Runs a program on this terminal, and gives its exit code. */
-export async function handOver(program: string, args: string[], env: Record<string, string> = {}): Promise<number> {
+export async function handOver(
+  program: string,
+  args: string[],
+  env: Record<string, string> = {},
+): Promise<number> {
   return (await new Deno.Command(program, { args, env }).spawn().status).code;
 }
 

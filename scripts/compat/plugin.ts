@@ -7,12 +7,24 @@ const HERE = `${ROOT}/scripts/compat`;
 export const compatPlugin: Plugin = {
   name: "compat",
   setup(build): void {
-    build.onLoad({ filter: /src[/\\]system[/\\]sqlite\.ts$/ }, () => ({ contents: 'export * from "./sqlite.js";', resolveDir: HERE }));
-    build.onResolve({ filter: /^node:util$/ }, ({ importer }) => importer.includes("@clack") ? { path: `${HERE}/util.js` } : undefined);
-    build.onLoad({ filter: /\.wasm$/ }, ({ path }) => ({ contents: Deno.readFileSync(path), loader: "base64" }));
+    build.onLoad(
+      { filter: /src[/\\]system[/\\]sqlite\.ts$/ },
+      () => ({ contents: 'export * from "./sqlite.js";', resolveDir: HERE }),
+    );
+    build.onResolve(
+      { filter: /^node:util$/ },
+      ({ importer }) => importer.includes("@clack") ? { path: `${HERE}/util.js` } : undefined,
+    );
+    build.onLoad(
+      { filter: /\.wasm$/ },
+      ({ path }) => ({ contents: Deno.readFileSync(path), loader: "base64" }),
+    );
     // As a function, the loader can be handed its wasm and its file system, and runs only when needed.
     build.onLoad({ filter: /node-sqlite3-wasm\.js$/ }, ({ path }) => ({
-      contents: `export default function (Module, require, process, module, __dirname, __filename) {${Deno.readTextFileSync(path)}}`,
+      contents:
+        `export default function (Module, require, process, module, __dirname, __filename) {${
+          Deno.readTextFileSync(path)
+        }}`,
     }));
   },
 };

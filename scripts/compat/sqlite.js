@@ -16,7 +16,14 @@ function start() {
     "node:crypto": { randomFillSync: (bytes) => crypto.getRandomValues(bytes) },
   };
   const module = {};
-  load({ wasmBinary }, (name) => modules[name], { argv: [], platform: "linux" }, module, "/", "/sqlite.js");
+  load(
+    { wasmBinary },
+    (name) => modules[name],
+    { argv: [], platform: "linux" },
+    module,
+    "/",
+    "/sqlite.js",
+  );
   return module.exports;
 }
 

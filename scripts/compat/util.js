@@ -19,5 +19,7 @@ const CODES = {
 };
 
 export function styleText(styles, text) {
-  return Deno.noColor ? text : `\x1b[${[styles].flat().map((style) => CODES[style] ?? 0).join(";")}m${text}\x1b[0m`;
+  return Deno.noColor
+    ? text
+    : `\x1b[${[styles].flat().map((style) => CODES[style] ?? 0).join(";")}m${text}\x1b[0m`;
 }

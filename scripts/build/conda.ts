@@ -1,0 +1,29 @@
+import { currentEnvironment } from "../../src/system/environment.ts";
+import { exists } from "../../src/system/files.ts";
+import { findPrograms } from "../../src/system/programs.ts";
+import { exec, toolCache } from "./project.ts";
+
+/** The path of a program from a conda-forge package, which is installed on first use. */
+export async function condaProgram(name: string, version: string, program = name): Promise<string> {
+  const prefix = toolCache(`${name}-${version}`);
+  const path = `${prefix}/bin/${program}`;
+  if (exists(path)) return path;
+  const [conda] = ["micromamba", "mamba", "conda"].flatMap((tool) =>
+    findPrograms(currentEnvironment(), tool)
+  );
+  if (!conda) {
+    throw new Error(`Getting ${name} ${version} needs micromamba, mamba or conda on PATH`);
+  }
+  await exec(conda, [
+    "create",
+    "-y",
+    "-q",
+    "-p",
+    prefix,
+    "--override-channels",
+    "-c",
+    "conda-forge",
+    `${name}=${version}`,
+  ]);
+  return path;
+}

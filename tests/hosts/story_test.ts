@@ -1,0 +1,128 @@
+import assert from "node:assert/strict";
+import { excludes, includes, occurrences, read } from "../support/world.ts";
+import { hostScenario } from "./drivers.ts";
+
+const TRAP = { kind: "trap", title: "Totals are in cents", body: "Never round prices as floats" };
+const REQUEST = "Add a discount to the cart";
+const FAILING = "cat missing-prices.csv";
+
+const WORK = {
+  claude: (repo) => [
+    { tool: "Write", input: { file_path: `${repo}/cart.txt`, content: "discount\n" } },
+    { tool: "Bash", input: { command: FAILING } },
+    { tool: "mcp__carryover__remember", input: TRAP },
+  ],
+  codex: () => [
+    {
+      tool: "exec",
+      input: `await tools.apply_patch(${
+        JSON.stringify("*** Begin Patch\n*** Add File: cart.txt\n+discount\n*** End Patch")
+      })`,
+    },
+    { tool: "exec_command", input: { cmd: FAILING } },
+    { tool: "exec", input: `text(await tools.mcp__carryover__remember(${JSON.stringify(TRAP)}))` },
+  ],
+};
+
+for (const [first, second] of [["claude", "codex"], ["codex", "claude"]]) {
+  hostScenario(
+    `work done in ${first} carries over to ${second}`,
+    [first, second],
+    async (world, { session, install }) => {
+      const repo = world.cwd;
+      await install();
+      await world.remember(
+        "trap",
+        "Cart file is generated",
+        "Regenerate it afterwards",
+        "--path",
+        "cart.txt",
+      );
+      const { requests } = await session(first, REQUEST, [...WORK[first](repo), {
+        text: "The discount is half done.",
+      }]);
+      assert.equal(read(`${repo}/cart.txt`), "discount\n");
+      includes(requests[1], "Stored traps for the file you are changing");
+      // The hook gave the brief, so the first tool result does not repeat it.
+      includes(requests.at(-1), "Saved trap-totals-are-in-cents", "Bound to project");
+      assert.equal(occurrences(requests.at(-1), "<carryover-brief>"), 1);
+      assert.equal(await world.git(repo, "status", "--porcelain", "--ignored"), "?? cart.txt");
+
+      const worktree = `${world.root}/work/feature`;
+      await world.git(repo, "worktree", "add", "-q", worktree, "-b", "feature");
+      const [opening] = (await session(second, "Go on", [], { cwd: worktree })).requests;
+      for (
+        const part of [
+          TRAP.body,
+          `Handoff from ${first}`,
+          REQUEST,
+          FAILING,
+          "Files touched: cart.txt",
+          "half done",
+          "another branch, main",
+          `agent ${first}`,
+        ]
+      ) {
+        assert.equal(occurrences(opening, part), 1, part);
+      }
+      assert.equal(await world.git(worktree, "status", "--porcelain", "--ignored"), "");
+
+      const [stranger] =
+        (await session(second, "Go on", [], { cwd: await world.repo("elsewhere/shop") })).requests;
+      includes(stranger, "No memory yet");
+      excludes(stranger, TRAP.body, REQUEST);
+      assert.deepEqual(world.journal().filter(({ error }) => error), []);
+      assert.deepEqual(
+        (await world.json("doctor")).checks.filter(({ status }) => status !== "ok"),
+        [],
+      );
+    },
+  );
+
+  hostScenario(
+    `${second} takes over when ${first} hits a limit in mid-turn`,
+    [first, second],
+    async (world, { session, install }) => {
+      await install();
+      const refusal = {
+        status: 400,
+        body: {
+          type: "error",
+          error: { type: "invalid_request_error", message: "usage limit reached" },
+        },
+      };
+      await session(first, REQUEST, [
+        ...WORK[first](world.cwd).slice(0, 2),
+        ...Array(9).fill(refusal),
+      ], { fails: true });
+      const [opening] = (await session(second, "Go on", [])).requests;
+      includes(opening, `Last request (not answered): ${REQUEST}`, FAILING);
+    },
+  );
+}
+
+hostScenario("hooks in both scopes give one brief, also after a resume and a compaction", [
+  "claude",
+], async (world, { session, install }) => {
+  await install();
+  await install("local");
+  await world.remember(TRAP.kind, TRAP.title, TRAP.body);
+  const briefs = async (prompt, ...flags) =>
+    occurrences((await session("claude", prompt, [], { flags })).requests.at(-1), TRAP.body);
+  assert.equal(await briefs("First"), 1);
+  assert.equal(await briefs("Second", "-c"), 1);
+  await session("claude", "/compact", [], { flags: ["-c"] });
+  assert.equal(await briefs("Third", "-c"), 1);
+  assert.deepEqual(world.said(), ["First", "Done.", "Second", "Done.", "Third", "Done."]);
+});
+
+hostScenario("Copilot runs Claude Code's project hooks beside its own, and is briefed once", [
+  "claude",
+  "copilot",
+], async (world, { session, install }) => {
+  await install("local");
+  await world.remember(TRAP.kind, TRAP.title, TRAP.body);
+  assert.equal(occurrences((await session("copilot", REQUEST, [])).requests[0], TRAP.body), 1);
+  assert.deepEqual(world.said(), [REQUEST, "Done."]);
+  assert.deepEqual([...new Set(world.journal().map(({ host }) => host))], ["copilot"]);
+});
