@@ -7,25 +7,34 @@ import { type Bundle, bundle } from "./bundle.ts";
 import { RUNTIME_FLAGS } from "./permissions.ts";
 import { DIST, EXE_SUFFIX, exec } from "./project.ts";
 
-/** `target` is `compat`, one of Deno's triples, or undefined for this machine. */
-export async function compile(output: string, target: string | undefined): Promise<Bundle> {
+/** Compiles a script. `target` is `compat`, one of Deno's triples, or undefined for this machine. */
+export async function glue(
+  main: string,
+  output: string,
+  target: string | undefined,
+): Promise<void> {
   const isCompat = target === "compat";
   const deno = isCompat ? await compatRuntime() : Deno.execPath();
+  const flags = isCompat ? ["--unstable-fs"] : target ? ["--target", target] : [];
+  const cwd = dirname(main);
+  Deno.mkdirSync(dirname(output), { recursive: true });
+  removeFile(output);
+  await exec(deno, ["compile", ...RUNTIME_FLAGS, ...flags, "--output", output, main], {
+    cwd,
+    // The old Deno can be its own runtime, so nothing is downloaded.
+    env: {
+      DENO_NO_UPDATE_CHECK: "1",
+      ...isCompat && { DENORT_BIN: deno, DENO_DIR: `${cwd}/cache` },
+    },
+  });
+}
+
+export async function compile(output: string, target: string | undefined): Promise<Bundle> {
   // Away from the checkout, so that Deno finds no node_modules to embed.
   const folder = Deno.makeTempDirSync({ prefix: "carryover-" });
   try {
-    const built = await bundle(folder, isCompat ? "compat" : "release");
-    const flags = isCompat ? ["--unstable-fs"] : target ? ["--target", target] : [];
-    Deno.mkdirSync(dirname(output), { recursive: true });
-    removeFile(output);
-    await exec(deno, ["compile", ...RUNTIME_FLAGS, ...flags, "--output", output, built.main], {
-      cwd: folder,
-      // The old Deno can be its own runtime, so nothing is downloaded.
-      env: {
-        DENO_NO_UPDATE_CHECK: "1",
-        ...isCompat && { DENORT_BIN: deno, DENO_DIR: `${folder}/cache` },
-      },
-    });
+    const built = await bundle(folder, target === "compat" ? "compat" : "release");
+    await glue(built.main, output, target);
     return built;
   } finally {
     removeTree(folder);

@@ -1,0 +1,24 @@
+/** `deno task bench:recall [LOCOMO_FOLDER]`: how often recall and search find what they should. */
+import { exists } from "../../src/system/files.ts";
+import { ROOT, script } from "../build/project.ts";
+import { withScratch } from "../build/scratch.ts";
+import { measureLocomo } from "./locomo.ts";
+import { scorePrompts } from "./prompts.ts";
+
+await script(() =>
+  withScratch(async (scratch) => {
+    for (const set of ["tuning", "held-out"]) {
+      const { relevant, missed, unrelated, disturbed } = await scorePrompts(scratch, set);
+      console.log(
+        `prompts, ${set}: ${
+          relevant - missed.length
+        } of ${relevant} got their record; ${disturbed.length} of ${unrelated} unrelated got anything`,
+      );
+    }
+    const folder = Deno.args[0] ?? `${ROOT}/../shared/locomo`;
+    if (exists(folder)) await measureLocomo(scratch, folder);
+    else {console.log(
+        "LoCoMo is not part of this project. Give its folder to measure search: see docs/performance.md.",
+      );}
+  })
+);

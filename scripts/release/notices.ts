@@ -1,0 +1,22 @@
+/** The licences of all that goes into an executable. */
+import { listNames } from "../../src/system/files.ts";
+import { ROOT } from "../build/project.ts";
+
+/** `inputs` are the bundle's source files. */
+export function thirdPartyNotices(inputs: string[]): string {
+  const folders = new Set(
+    inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),
+  );
+  const packages = [...folders].map((folder) => {
+    const { name, version, license } = JSON.parse(
+      Deno.readTextFileSync(`${ROOT}/${folder}/package.json`),
+    );
+    const texts = listNames(`${ROOT}/${folder}`).filter((file) =>
+      /^(?:licen[sc]e|notice)/i.test(file)
+    )
+      .map((file) => Deno.readTextFileSync(`${ROOT}/${folder}/${file}`).trim());
+    return [`${name} ${version} (${license})`, ...texts].join("\n\n");
+  });
+  const runtime = Deno.readTextFileSync(`${ROOT}/templates/release/runtime-notice.txt`).trim();
+  return `${[runtime, ...new Set(packages.sort())].join(`\n\n${"-".repeat(72)}\n\n`)}\n`;
+}
