@@ -147,7 +147,7 @@ async function hookJobs(
         return [executable, "search", words.draw(12)];
       },
       cwd,
-      expect: "claude-s",
+      expect: "claude-",
     },
   };
 }

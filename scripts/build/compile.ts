@@ -4,7 +4,7 @@ import { describeError } from "../../src/system/errors.ts";
 import { removeFile, removeTree } from "../../src/system/files.ts";
 import { compatRuntime } from "../compat/runtime.ts";
 import { type Bundle, bundle } from "./bundle.ts";
-import { RUNTIME_FLAGS } from "./permissions.ts";
+import { RUNTIME_FLAGS, V8_FLAGS } from "./permissions.ts";
 import { DIST, EXE_SUFFIX, exec } from "./project.ts";
 
 /** Compiles a script. `target` is `compat`, one of Deno's triples, or undefined for this machine. */
@@ -15,7 +15,7 @@ export async function glue(
 ): Promise<void> {
   const isCompat = target === "compat";
   const deno = isCompat ? await compatRuntime() : Deno.execPath();
-  const flags = isCompat ? ["--unstable-fs"] : target ? ["--target", target] : [];
+  const flags = isCompat ? ["--unstable-fs"] : [V8_FLAGS, ...target ? ["--target", target] : []];
   const cwd = dirname(main);
   Deno.mkdirSync(dirname(output), { recursive: true });
   removeFile(output);

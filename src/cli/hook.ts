@@ -33,6 +33,8 @@ async function answer(env: Environment, args: string[], report: JournalEntry): P
 }
 
 export async function hookCommand(args: string[]): Promise<never> {
+  // An error thrown with the module's top level on the stack makes V8 parse the whole bundle again.
+  await Promise.resolve();
   const env = attempt(currentEnvironment);
   if (!env || env.variables.CARRYOVER_OFF === "1") Deno.exit(0);
   const report: JournalEntry = { at: env.now(), host: "unknown", event: "unknown" };

@@ -8,7 +8,7 @@ import { ask } from "../routing/calls.ts";
 import { markUnsent } from "../routing/outbox.ts";
 import { isPast, within } from "../system/deadline.ts";
 import { Failure } from "../system/errors.ts";
-import { modifiedAt, stampOf, statOf, writeState } from "../system/files.ts";
+import { modifiedAt, overwriteState, stampOf, statOf } from "../system/files.ts";
 import { withLock } from "../system/lock.ts";
 import type { Context } from "../vault/context.ts";
 import { checkWritesAllowed } from "../vault/format.ts";
@@ -157,7 +157,7 @@ export async function follow(
       source,
       { ...subject, project },
       cursor,
-      () => writeState(file, cursor),
+      () => overwriteState(file, cursor),
     );
   });
 }

@@ -2,7 +2,7 @@
 import { within } from "../system/deadline.ts";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
-import { readState, writeState } from "../system/files.ts";
+import { overwriteState, readState } from "../system/files.ts";
 import { withLock } from "../system/lock.ts";
 import type { Context } from "../vault/context.ts";
 import { statePath } from "../vault/layout.ts";
@@ -51,7 +51,7 @@ export async function withLedger<T>(
     try {
       return await work(ledger);
     } finally {
-      attempt(() => writeState(ledgerPath(env, project, name), ledger));
+      attempt(() => overwriteState(ledgerPath(env, project, name), ledger));
     }
   };
   try {

@@ -5,7 +5,8 @@ import { LIMITS } from "../system/limits.ts";
 const tidy = (glob: string): string => glob.replace(/^\.?\//, "").replace(/\/$/, "");
 
 /** The folders of a glob that come before its first wildcard, or all of it if it has none. */
-function fixedPart(glob: string): string {
+export function fixedPart(written: string): string {
+  const glob = tidy(written);
   const wildcard = glob.search(/[*?[{]/);
   return wildcard < 0 ? glob : glob.slice(0, glob.lastIndexOf("/", wildcard) + 1);
 }
@@ -53,5 +54,5 @@ export async function matching<T extends { paths: string[] }>(
 
 /** Whether every path of a record is known to be gone from the work tree. */
 export function areGone(globs: string[], top: string): boolean {
-  return globs.length > 0 && globs.every((glob) => !exists(`${top}/${fixedPart(tidy(glob))}`));
+  return globs.length > 0 && globs.every((glob) => !exists(`${top}/${fixedPart(glob)}`));
 }

@@ -2,8 +2,9 @@
 import { DAY } from "../system/time.ts";
 import type { Context } from "../vault/context.ts";
 import { type Address, isOpen, type Kind, recordId } from "../vault/record.ts";
-import type { Card, Shelf } from "../vault/shelves.ts";
+import type { Card } from "../vault/shelves.ts";
 import { matching } from "./globs.ts";
+import type { Shortlist } from "./shortlist.ts";
 
 export interface Ranked extends Address {
   card: Card;
@@ -21,7 +22,7 @@ const PATHS = 2.5;
 export async function rankRecords(
   context: Context,
   project: string,
-  shelves: Shelf[],
+  shelves: Shortlist[],
   { query, paths }: { query?: string; paths: string[] },
 ): Promise<Ranked[]> {
   const now = context.env.now();

@@ -2,7 +2,7 @@
 import { LIMITS } from "../system/limits.ts";
 import { type Context, hurried } from "../vault/context.ts";
 import { findRecords, headingOf } from "../vault/index/record_index.ts";
-import { queryTerms, termsOf } from "../vault/index/terms.ts";
+import { queryTerms, termsAmong } from "../vault/index/terms.ts";
 import type { Project } from "../vault/projects.ts";
 import { isOpen, type MemoryRecord, recordId } from "../vault/record.ts";
 import { readRecords } from "../vault/shelves.ts";
@@ -28,10 +28,12 @@ const ENOUGH = 1.5;
 
 /** The evidence that a record is about the prompt. */
 function evidence(record: MemoryRecord, weights: Map<string, number>): number {
+  const termsOf = termsAmong([...weights.keys()]);
   const heading = new Set(termsOf(headingOf(record)));
-  const body = new Set(termsOf(record.body));
+  const words = termsOf(record.body);
+  const body = new Set(words);
   // A long text holds any word by chance.
-  const inBody = 0.6 * Math.min(1, Math.sqrt(60 / Math.max(1, body.size)));
+  const inBody = 0.6 * Math.min(1, Math.sqrt(80 / Math.max(1, words.length)));
   let sum = 0;
   let whole = 0;
   for (const [term, weight] of weights) {

@@ -33,7 +33,7 @@ const SECRET_NAME =
   "pass(?:word|wd|phrase)|[_.-]pass|[_.-]pwd|secret|token|credentials?|[_-]auth|(?:api|access|private|secret|account|signing|encryption|master|license|service|app|auth)[_-]?key|_key";
 
 /** Most text holds none of these, and is spared the patterns and the cost of compiling them. */
-const MAY_HOLD_KEY = /[\w.-]{15}/;
+const MAY_HOLD_KEY = /[-_.][\w-]{10}|A[A-Z][A-Za-z]{2}|dapi|eyJ/;
 const MAY_HOLD_NAME = /pass|pwd|secret|token|credential|auth|key|bearer|cookie|:\/\/| -[-u]/i;
 
 let keys: RegExp | undefined;

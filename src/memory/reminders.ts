@@ -4,9 +4,10 @@ import { byteLength } from "../system/text.ts";
 import type { Context } from "../vault/context.ts";
 import type { Project } from "../vault/projects.ts";
 import { isOpen, type MemoryRecord, recordId } from "../vault/record.ts";
-import { loadShelves, readRecords } from "../vault/shelves.ts";
+import { readRecords } from "../vault/shelves.ts";
 import { matching } from "./globs.ts";
 import { itemLine, type Told } from "./items.ts";
+import { loadShortlists } from "./shortlist.ts";
 
 export const MOST_REMINDERS = 3;
 /** Leaves room, under 1,500 bytes, for the checkpoint's line. */
@@ -38,7 +39,7 @@ export async function trapsFor(
 ): Promise<Told> {
   const records: MemoryRecord[] = [];
   for (
-    const { scope, kind, cards } of await loadShelves(context, project.id, "folders", ["trap"])
+    const { scope, kind, cards } of await loadShortlists(context, project.id, ["trap"], paths)
   ) {
     const addresses = [...await matching(cards, paths)].filter(({ status }) => isOpen(status))
       .map(({ slug }) => ({ scope, kind, slug })).filter((address) =>

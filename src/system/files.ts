@@ -179,6 +179,21 @@ export function writeState(path: string, value: object): void {
   writeAtomic(path, JSON.stringify(value));
 }
 
+const STATE_BLOCK = 1024;
+
+/**
+ * Writes state that hooks change all the time and can do without. Replacing a file makes some file
+ * systems flush it first, so this writes over the old bytes in one call, padded with blanks.
+ */
+export function overwriteState(path: string, value: object): void {
+  const bytes = encode(JSON.stringify(value));
+  const size = statOf(path)?.size;
+  const padded = new Uint8Array(Math.ceil(bytes.length / STATE_BLOCK) * STATE_BLOCK).fill(0x20);
+  padded.set(bytes);
+  if (size !== padded.length) writeAtomic(path, padded);
+  else withFile(path, { write: true }, (file) => writeAll(file, padded));
+}
+
 /** Removes a file or an empty folder, if it is there. */
 export function removeFile(path: string): void {
   unlessMissing(() => Deno.removeSync(path));

@@ -1,7 +1,7 @@
 import { DatabaseSync } from "node:sqlite";
 import type { Deadline } from "./deadline.ts";
 
-export type SqlValue = string | number | null;
+export type SqlValue = string | number | Uint8Array | null;
 
 export interface Statement {
   run(...values: SqlValue[]): unknown;

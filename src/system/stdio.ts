@@ -40,6 +40,8 @@ async function readInput(limit: number, endIn: (chunk: Uint8Array) => number): P
 
 /** Text in UTF-8, or in the UTF-16 that Windows PowerShell writes. Other bytes are refused. */
 export function decodeStrictly(bytes: Uint8Array, source: string): string {
+  const lenient = decode(bytes);
+  if (!lenient.includes("\uFFFD")) return lenient;
   const mark = ((bytes[0] ?? 0) << 8) | (bytes[1] ?? 0);
   const encoding = mark === 0xfffe ? "utf-16le" : mark === 0xfeff ? "utf-16be" : "utf-8";
   try {

@@ -1,6 +1,6 @@
 /** The durable queue: a pointer to every transcript that may hold more than has been captured. */
 import type { Environment } from "../system/environment.ts";
-import { listNames, readState, removeFile, writeState } from "../system/files.ts";
+import { listNames, overwriteState, readState, removeFile } from "../system/files.ts";
 import { sessionName, statePath } from "./layout.ts";
 import type { Project } from "./projects.ts";
 import type { Entry } from "./sessions.ts";
@@ -39,7 +39,7 @@ export function readPointer(env: Environment, project: string, name: string): Po
 }
 
 export function writePointer(env: Environment, pointer: Pointer): void {
-  writeState(pointerPath(env, pointer.project.id, pointerName(pointer)), pointer);
+  overwriteState(pointerPath(env, pointer.project.id, pointerName(pointer)), pointer);
 }
 
 export function dropPointer(env: Environment, project: string, name: string): void {

@@ -1,7 +1,7 @@
 /** A cached short list of a project's latest sessions, so that a handoff needs no folder scan. */
 import { isPast } from "../system/deadline.ts";
 import { attempt } from "../system/errors.ts";
-import { modifiedAt, readState, removeFile, statOf, writeState } from "../system/files.ts";
+import { modifiedAt, overwriteState, readState, removeFile, statOf } from "../system/files.ts";
 import { type Context, hurried, locked } from "./context.ts";
 import { cachePath } from "./layout.ts";
 import { type Entry, readStart, readTail, sessionNames, sessionPath } from "./sessions.ts";
@@ -77,7 +77,7 @@ async function update(
     const { sessions, whole } = cached
       ? { sessions: cached, whole: true }
       : rebuild(context, project);
-    if (whole) writeState(recentPath(context, project), shortlist(change(sessions)));
+    if (whole) overwriteState(recentPath(context, project), shortlist(change(sessions)));
   }).catch(() => forgetRecent(context, project));
 }
 

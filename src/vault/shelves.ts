@@ -6,6 +6,7 @@ import {
   listNames,
   modifiedAt,
   readState,
+  removeFile,
   settledStamp,
   stampOf,
   statOf,
@@ -65,6 +66,26 @@ export async function readRecord(
   return await parseRecord(text, address, modifiedAt(info));
 }
 
+export function cardOf(
+  { title, status, severity, paths, updated }: MemoryRecord,
+  slug: string,
+  stamp: string,
+): Card {
+  return { slug, stamp, title, status, severity, paths, updated };
+}
+
+/** A cache that is derived from a shelf, and goes whenever the shelf changes. */
+export function shortlistPath(env: Environment, scope: string, kind: Kind): string {
+  return cachePath(env, scope, `${kind}.shortlist.json`);
+}
+
+/** Those of a project and the global scope that have records. */
+export function scopesOf(env: Environment, project: string): string[] {
+  return [...new Set([project, GLOBAL])].filter((scope) =>
+    statOf(scopePath(env, scope, "records"))
+  );
+}
+
 async function scan(context: Context, old: Shelf, folder: string): Promise<Shelf> {
   const { scope, kind } = old;
   const folderInfo = statOf(folder);
@@ -95,8 +116,7 @@ async function scan(context: Context, old: Shelf, folder: string): Promise<Shelf
       const stamp = settledStamp(info);
       const record = await readRecord(context.env, { scope, kind, slug }, info);
       if (!record) continue;
-      const { title, status, severity, paths, updated } = record;
-      shelf.cards.push({ slug, stamp, title, status, severity, paths, updated });
+      shelf.cards.push(cardOf(record, slug, stamp));
     } catch (error) {
       shelf.damaged.push({ path, problem: describeError(error) });
     }
@@ -124,7 +144,9 @@ export async function loadShelf(
   const shelf = await scan(context, old, folder);
   const summary = ({ stamp, version, damaged }: Shelf): string =>
     JSON.stringify([stamp, version, damaged]);
-  if (summary(shelf) !== summary(old)) attempt(() => writeState(cache, shelf));
+  if (summary(shelf) === summary(old)) return shelf;
+  attempt(() => removeFile(shortlistPath(context.env, scope, kind)));
+  attempt(() => writeState(cache, shelf));
   return shelf;
 }
 
@@ -136,8 +158,7 @@ export async function loadShelves(
   kinds: readonly Kind[] = KINDS,
 ): Promise<Shelf[]> {
   const shelves: Shelf[] = [];
-  const scopes = [...new Set([project, GLOBAL])]
-    .filter((scope) => statOf(scopePath(context.env, scope, "records")));
+  const scopes = scopesOf(context.env, project);
   for (const kind of kinds) {
     for (const scope of scopes) shelves.push(await loadShelf(context, scope, kind, thoroughness));
   }

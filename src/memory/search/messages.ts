@@ -12,7 +12,7 @@ import {
   sourceOf,
 } from "../../vault/index/passages.ts";
 import { type Source, withSessionIndex } from "../../vault/index/session_index.ts";
-import { termsOf } from "../../vault/index/terms.ts";
+import { termsAmong } from "../../vault/index/terms.ts";
 import { sessionPath } from "../../vault/sessions.ts";
 import { sessionTopic } from "../topics.ts";
 import { closeness, holdsPhrase, pairShare, type Query, sum } from "./query.ts";
@@ -68,6 +68,7 @@ function scorePassage(
 ): number {
   const held = query.terms.map(() => 0);
   let pairs = 0;
+  const termsOf = termsAmong(query.terms);
   for (const { ordinal, text } of passage) {
     const terms = termsOf(text);
     const nearness = NEARNESS[Math.abs(ordinal - centre.ordinal)] ?? 0;

@@ -2,7 +2,7 @@
 import type { Context } from "../../vault/context.ts";
 import { rarity } from "../../vault/index/database.ts";
 import { findRecords, headingOf, type RecordQuery } from "../../vault/index/record_index.ts";
-import { termsOf } from "../../vault/index/terms.ts";
+import { termsAmong } from "../../vault/index/terms.ts";
 import type { MemoryRecord } from "../../vault/record.ts";
 import { readRecords } from "../../vault/shelves.ts";
 import { holdsPhrase, pairShare, parseQuery, type Query, sum } from "./query.ts";
@@ -16,6 +16,7 @@ export async function scoreRecords(
 ): Promise<{ record: MemoryRecord; score: number }[]> {
   const { terms } = query;
   const found = await findRecords(context, project, { ...filter, terms, thoroughness: "files" });
+  const termsOf = termsAmong(terms);
   const weights = terms.map((term) => rarity(found.holders.get(term) ?? 0, found.total + 10));
   return (await readRecords(context.env, found.addresses)).map((record) => {
     const heading = termsOf(headingOf(record));

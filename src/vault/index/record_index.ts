@@ -5,7 +5,7 @@ import type { Database } from "../../system/sqlite.ts";
 import type { Context } from "../context.ts";
 import { GLOBAL, scopePath } from "../layout.ts";
 import { type Address, isRetired, type Kind, KINDS, type MemoryRecord } from "../record.ts";
-import { loadShelf, readRecord, type Shelf, type Thoroughness } from "../shelves.ts";
+import { loadShelf, readRecord, scopesOf, type Shelf, type Thoroughness } from "../shelves.ts";
 import { numbers, rarity, withIndex } from "./database.ts";
 import { matchAll, termsOf } from "./terms.ts";
 
@@ -133,7 +133,7 @@ export function findRecords(
   project: string,
   query: RecordQuery,
 ): Promise<RecordCandidates> {
-  if (![project, GLOBAL].some((scope) => statOf(scopePath(context.env, scope, "records")))) {
+  if (scopesOf(context.env, project).length === 0) {
     return Promise.resolve({ addresses: [], holders: new Map(), total: 0 });
   }
   return withIndex(context, project, "records", async (database) => {

@@ -15,8 +15,8 @@ import type { Database } from "../../system/sqlite.ts";
 import type { Context } from "../context.ts";
 import { scopePath } from "../layout.ts";
 import { grownFolder, isEntry, searchableText, sessionNames, sessionPath } from "../sessions.ts";
+import { bulkTerms } from "./bulk_terms.ts";
 import { withIndex } from "./database.ts";
-import { termsOf } from "./terms.ts";
 
 /** A message's row is `source * SPAN + ordinal`, so neighbours in a session are neighbours here. */
 export const SPAN = 2 ** 22;
@@ -54,12 +54,13 @@ function dropSource(database: Database, { n }: Source): void {
 function sourceReader(database: Database): (name: string, path: string) => void {
   const find = database.prepare("SELECT * FROM sources WHERE name = ?");
   const create = database.prepare(
-    "INSERT INTO sources VALUES (NULL, ?, '', 0, '', 0, 0, 0, NULL, NULL) RETURNING *",
+    "INSERT INTO sources VALUES (NULL, ?, '', 0, '', 0, 0, 0, NULL, NULL)",
   );
   const save = database.prepare(`UPDATE sources SET host = ?, size = ?, ending = ?, messages = ?,
     first = ?, last = ?, topicKey = NULL WHERE n = ?`);
   const addWords = database.prepare("INSERT INTO words (rowid, terms) VALUES (CAST(? AS INT), ?)");
   const addMark = database.prepare("INSERT INTO marks VALUES (?, ?)");
+  const indexedTerms = bulkTerms();
   let uncommitted = 0;
   return (name, path) => {
     const size = statOf(path)?.size;
@@ -69,7 +70,9 @@ function sourceReader(database: Database): (name: string, path: string) => void 
       source = undefined;
     }
     if (!size || size === source?.size) return;
-    source ??= create.all(name)[0] as Source;
+    // With RETURNING, SQLite would flush the pending terms for every session.
+    if (!source) create.run(name);
+    source ??= find.get(name) as Source;
     let { host, messages, first, last, size: read } = source;
     for (const { text = "", start, end, closed } of readLines(path, read)) {
       if (!closed || messages === SPAN - 1) break;
@@ -81,7 +84,7 @@ function sourceReader(database: Database): (name: string, path: string) => void 
       if (!words) continue;
       const id = source.n * SPAN + messages;
       if (messages++ % MARK_EVERY === 0) addMark.run(id, start);
-      addWords.run(id, termsOf(words).join(" "));
+      addWords.run(id, indexedTerms(words));
       first ||= entry.at;
       last = Math.max(last, entry.at);
     }
@@ -112,6 +115,10 @@ function refresh({ env }: Context, database: Database, project: string): void {
     }
   }
   const read = sourceReader(database);
+  // Terms are held in memory longer, so a large import writes fewer segments and merges them less.
+  if (names.size > 20) {
+    database.exec("INSERT INTO words (words, rank) VALUES ('hashsize', 16777216)");
+  }
   database.exec("BEGIN");
   for (const name of names) read(name, sessionPath(env, project, name));
   database.prepare("UPDATE folder SET stamp = ?").run(stamp);

@@ -25,7 +25,9 @@ const IRREGULAR = new Map(
 );
 
 const LONGEST_TERM = 64;
-const CACHED_WORDS = 60_000;
+const CACHED_WORDS = 20_000;
+/** A longer word is a slice that would keep its whole text alive in a cache. */
+const SHORT_WORD = 13;
 const ASCII_WORDS = /[A-Za-z0-9]+(?:[_.'-][A-Za-z0-9]+)*/g;
 const IDEOGRAPHIC = "\\u3040-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af\\u0e00-\\u0e7f";
 const UNSPACED = new RegExp(`^[${IDEOGRAPHIC}]`);
@@ -49,7 +51,8 @@ function pairsOf(run: string, withSingles: boolean): string[] {
   return withSingles || run.length === 1 ? [...pairs, ...run] : pairs;
 }
 
-function split(word: string): string[] {
+/** The terms of one word. `termsOfWord` is the same, with a cache. */
+export function splitWord(word: string): string[] {
   if (UNSPACED.test(word)) return pairsOf(word, true);
   if (/^[A-Z]?[a-z0-9]+$/.test(word)) {
     const lower = word.toLowerCase();
@@ -70,9 +73,8 @@ export function termsOfWord(word: string): string[] {
   let terms = cache.get(word);
   if (!terms) {
     if (cache.size >= CACHED_WORDS) cache.clear();
-    terms = split(word);
-    // A long word is a slice that would keep its whole text alive.
-    if (word.length < 13) cache.set(word, terms);
+    terms = splitWord(word);
+    if (word.length < SHORT_WORD) cache.set(word, terms);
   }
   return terms;
 }
@@ -84,6 +86,23 @@ export function termsOf(text: string): string[] {
     for (const term of termsOfWord(word)) terms.push(term);
   }
   return terms;
+}
+
+/** Like `termsOf`, but a plain word that cannot become one of `wanted` is spared its stemming. */
+export function termsAmong(wanted: string[]): (text: string) => string[] {
+  const openings = new Set(wanted.map((term) => term.slice(0, 2)));
+  return (text) => {
+    const terms: string[] = [];
+    for (const word of text.match(wordPattern(text)) ?? []) {
+      if (STOP_WORDS.has(word)) continue;
+      if (
+        word.length > 3 && !openings.has(word.slice(0, 2)) && !IRREGULAR.has(word) &&
+        !/[^a-z]/.test(word)
+      ) terms.push("");
+      else terms.push(...termsOfWord(word));
+    }
+    return terms;
+  };
 }
 
 /** The distinct terms of a query, in order. */
