@@ -12,7 +12,7 @@ export async function openContext(
   let folders: string[] | undefined;
   return {
     env,
-    config: await loadConfig(env),
+    config: await loadConfig(env, deadline !== NO_DEADLINE),
     deadline,
     hostFolders: () => folders ??= HOSTS.flatMap((host) => host.folders(env)),
   };

@@ -85,8 +85,11 @@ export async function storeOrHold(
   if (entries.length === 0) return;
   await tolerate(firing, async () => {
     try {
-      credit(firing, await storeEntries(firing.context, pointer, { entries }));
+      // The prompt hook counts these prompts itself.
+      credit(firing, { ...await storeEntries(firing.context, pointer, { entries }), prompts: 0 });
     } catch (error) {
+      // The setting that cannot be read may be the one that forbids keeping this text.
+      if (codeOf(error) === "INVALID_CONFIG") throw error;
       writePointer(firing.context.env, {
         ...pointer,
         held: entries,

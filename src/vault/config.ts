@@ -130,8 +130,8 @@ async function parseFile(path: string): Promise<Fields> {
   return parseYamlMap(decodeStrictly(Deno.readFileSync(path), "the file"));
 }
 
-/** The settings. The parsed file is cached, so that a hook does not load a YAML parser. */
-export async function loadConfig(env: Environment): Promise<Config> {
+/** The settings. A hook caches the parsed file, so that the next need not load a YAML parser. */
+export async function loadConfig(env: Environment, forHook: boolean): Promise<Config> {
   const path = configPath(env);
   const info = statOf(path);
   if (!info) return interpret({}, path);
@@ -141,7 +141,7 @@ export async function loadConfig(env: Environment): Promise<Config> {
   try {
     const stamp = settledStamp(info);
     const fields = await parseFile(path);
-    attempt(() => writeState(cache, { stamp, fields }));
+    if (forHook) attempt(() => writeState(cache, { stamp, fields }));
     return interpret(fields, path);
   } catch (error) {
     const problem = `Cannot read ${path}: ${describeError(error)}`;

@@ -6,6 +6,7 @@ import {
   appendSection,
   eolOf,
   insertInline,
+  lineAt,
   lineEnd,
   type Path,
   refusal,
@@ -101,7 +102,7 @@ export const tomlSplicer: Splicer = {
       return getStaticTOMLValue(parseTOML(text));
     } catch (error) {
       if (!(error instanceof ParseError)) throw error;
-      throw refusal(`it is not valid TOML: ${error.message} at line ${error.lineNumber}`);
+      throw refusal(`it is not valid TOML: ${error.message} at line ${lineAt(text, Math.min(error.index, text.trimEnd().length))}`);
     }
   },
   set,

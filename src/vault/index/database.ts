@@ -38,7 +38,8 @@ function open(path: string, name: IndexName): Database {
     >;
     if (user_version === VERSION) return database;
     if (user_version !== 0) throw new Error(`the index has version ${user_version}`);
-    database.exec(`BEGIN; ${TABLES[name]}
+    // VACUUM attaches a database, which Deno allows only to a program with every permission.
+    database.exec(`PRAGMA auto_vacuum = INCREMENTAL; BEGIN; ${TABLES[name]}
       CREATE VIRTUAL TABLE words USING fts5 (terms, content = '', contentless_delete = 1,
         detail = none, tokenize = ascii);
       PRAGMA user_version = ${VERSION}; COMMIT`);

@@ -8,6 +8,8 @@ const INCOMING = "refs/carryover/incoming";
 export interface Peer {
   /** Its address without any password. */
   name: string;
+  /** Whether it is a repository that stays, and not a file that is replaced. */
+  hosted: boolean;
   /** Fetches its latest commit, or gives undefined if it has none yet. */
   fetch(): Promise<string | undefined>;
   /** Hands over a commit. False means that the other side moved on meanwhile. */
@@ -41,6 +43,7 @@ async function fetchFrom(repository: Repository, address: string): Promise<strin
 export function remotePeer(repository: Repository, url: string): Peer {
   return {
     name: withoutPassword(url),
+    hosted: true,
     fetch: () => fetchFrom(repository, url),
     async send(commit): Promise<boolean> {
       const { ok, error } = await repository.reach(
@@ -57,6 +60,7 @@ export function remotePeer(repository: Repository, url: string): Peer {
 export function bundlePeer(repository: Repository, path: string): Peer {
   return {
     name: path,
+    hosted: false,
     async fetch(): Promise<string | undefined> {
       if (!exists(path)) return undefined;
       const commit = await fetchFrom(repository, path);
