@@ -64,7 +64,7 @@ export async function recall(
   const weights = new Map(terms.map((term) => {
     const held = holders.get(term);
     // A word that many of the records hold says little about any one of them.
-    return [term, held === undefined ? 0.25 : 1 / (1 + 12 * Math.max(0, held - 2) / (total + 20))];
+    return [term, held === undefined ? 0.25 : 1 / (1 + 12 * Math.max(0, held - 3) / (total + 50))];
   }));
   const unseen = addresses.filter((address) => !had.includes(markOf(recordId(address)))).slice(
     0,

@@ -63,7 +63,9 @@ function rebuild(context: Context, project: string): { sessions: RecentSession[]
 
 function readList(context: Context, project: string): RecentSession[] | undefined {
   const list = readState<RecentSession[]>(recentPath(context, project));
-  return Array.isArray(list) && list.length > 0 && list.every((item) => item?.name) ? list : undefined;
+  return Array.isArray(list) && list.length > 0 && list.every((item) => item?.name)
+    ? list
+    : undefined;
 }
 
 /** Changes the list under its lock. If that fails the list is dropped, and rebuilt when needed. */

@@ -222,7 +222,9 @@ scenario("a vault of format 1 opens whole, and a newer one is refused untouched"
   includes(await world.ok("search discount"), "claude-first:1");
   assert.equal((await world.json(["import", write(`${world.cwd}/purged.md`, "gone")])).records, 0);
   // This checkout's root commit is all that the vault has learnt.
-  const changed = Object.entries(snapshot(`${world.store}/vault`)).filter(([name, text]) => kept[name] !== text);
+  const changed = Object.entries(snapshot(`${world.store}/vault`)).filter(([name, text]) =>
+    kept[name] !== text
+  );
   assert.deepEqual(changed.map(([name]) => name.split("/").at(-1)), ["project.json"]);
 
   write(`${world.store}/vault/format`, "2\n");

@@ -102,7 +102,11 @@ export const tomlSplicer: Splicer = {
       return getStaticTOMLValue(parseTOML(text));
     } catch (error) {
       if (!(error instanceof ParseError)) throw error;
-      throw refusal(`it is not valid TOML: ${error.message} at line ${lineAt(text, Math.min(error.index, text.trimEnd().length))}`);
+      throw refusal(
+        `it is not valid TOML: ${error.message} at line ${
+          lineAt(text, Math.min(error.index, text.trimEnd().length))
+        }`,
+      );
     }
   },
   set,

@@ -15,7 +15,7 @@ import { type Source, withSessionIndex } from "../../vault/index/session_index.t
 import { termsAmong } from "../../vault/index/terms.ts";
 import { sessionPath } from "../../vault/sessions.ts";
 import { sessionTopic } from "../topics.ts";
-import { closeness, holdsPhrase, pairShare, type Query, sum } from "./query.ts";
+import { closeness, holdsPhrase, pairShare, type Query, saturated, sum } from "./query.ts";
 
 export interface ScoredMessage {
   source: Source;
@@ -25,8 +25,12 @@ export interface ScoredMessage {
 
 const SHORTLIST = 40;
 const A_SESSION = 3;
+/** Past this many terms a message is diluted no further: an agent's answers are long by nature. */
+const LONG = 120;
 /** What each signal adds to the share of the query that a passage holds. */
-const WEIGHTS = { session: 0.6, pairs: 0.5, date: 0.4, phrase: 0.5 };
+const WEIGHTS = { session: 0.8, pairs: 1, date: 0.5, phrase: 0.5, opening: 0.15 };
+/** What a term counts for that only starts like one of the query's: `config` for `configuration`. */
+const KINDRED = 0.3;
 
 function labelSources({ env, config }: Context, database: Database, project: string): void {
   const key = checksum(JSON.stringify(config.topics));
@@ -60,6 +64,11 @@ function shortlist(leads: Lead[], promise: (lead: Lead) => number, size: number)
   return [...first, ...rest].slice(0, size);
 }
 
+function areKindred(a: string, b: string): boolean {
+  const length = Math.min(a.length, b.length, 5);
+  return length >= 4 && a.startsWith(b.slice(0, length));
+}
+
 function scorePassage(
   query: Query,
   weights: number[],
@@ -73,17 +82,19 @@ function scorePassage(
     const terms = termsOf(text);
     const nearness = NEARNESS[Math.abs(ordinal - centre.ordinal)] ?? 0;
     // A pasted log holds any word by chance.
-    const focus = nearness / (0.85 + 0.15 * Math.sqrt(terms.length / 20));
+    const focus = nearness / (0.4 + 0.6 * Math.min(terms.length, LONG) / 20);
     for (const term of terms) {
-      const index = query.terms.indexOf(term);
-      if (index >= 0) {
-        held[index] = Math.max(held[index] ?? 0, focus) + 0.1 * Math.min(held[index] ?? 0, focus);
-      }
+      if (term === "") continue;
+      const exact = query.terms.indexOf(term);
+      const index = exact >= 0 ? exact : query.terms.findIndex((other) => areKindred(term, other));
+      if (index >= 0) held[index] = (held[index] ?? 0) + focus * (exact >= 0 ? 1 : KINDRED);
     }
     pairs = Math.max(pairs, nearness * pairShare(query, weights, terms));
   }
-  const share = sum(held.map((amount, index) => Math.min(amount, 1.3) * (weights[index] ?? 0)));
-  return share / sum(weights) + WEIGHTS.pairs * pairs +
+  const share = sum(held.map((amount, index) => saturated(amount) * (weights[index] ?? 0)));
+  // A session opens by saying what it is about.
+  const opening = 1 + WEIGHTS.opening / (1 + centre.ordinal / 4);
+  return opening * share / sum(weights) + WEIGHTS.pairs * pairs +
     (holdsPhrase(query, centre.text) ? WEIGHTS.phrase : 0);
 }
 

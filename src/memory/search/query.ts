@@ -74,6 +74,11 @@ export function holdsPhrase({ phrases }: Query, text: string): boolean {
   return phrases.some((phrase) => lower.includes(phrase));
 }
 
+/** BM25's curve: 1 for one occurrence in a text of the usual length, and 2.2 at most. */
+export function saturated(amount: number): number {
+  return amount * 2.2 / (amount + 1.2);
+}
+
 export function sum(values: number[]): number {
   return values.reduce((total, value) => total + value, 0);
 }

@@ -2,10 +2,10 @@
 import type { Context } from "../../vault/context.ts";
 import { rarity } from "../../vault/index/database.ts";
 import { findRecords, headingOf, type RecordQuery } from "../../vault/index/record_index.ts";
-import { termsAmong } from "../../vault/index/terms.ts";
+import { emphasis, termsAmong } from "../../vault/index/terms.ts";
 import type { MemoryRecord } from "../../vault/record.ts";
 import { readRecords } from "../../vault/shelves.ts";
-import { holdsPhrase, pairShare, parseQuery, type Query, sum } from "./query.ts";
+import { holdsPhrase, pairShare, parseQuery, type Query, saturated, sum } from "./query.ts";
 
 /** Records with the share of the query that each answers, on the scale that messages use. */
 export async function scoreRecords(
@@ -17,7 +17,9 @@ export async function scoreRecords(
   const { terms } = query;
   const found = await findRecords(context, project, { ...filter, terms, thoroughness: "files" });
   const termsOf = termsAmong(terms);
-  const weights = terms.map((term) => rarity(found.holders.get(term) ?? 0, found.total + 10));
+  const weights = terms.map((term) =>
+    emphasis(term) * rarity(found.holders.get(term) ?? 0, found.total + 10)
+  );
   return (await readRecords(context.env, found.addresses)).map((record) => {
     const heading = termsOf(headingOf(record));
     const body = termsOf(record.body);
@@ -25,10 +27,10 @@ export async function scoreRecords(
     const held = terms.map((term, index) => {
       const times = body.filter((other) => other === term).length +
         (heading.includes(term) ? 4 : 0);
-      return (weights[index] ?? 0) * 1.5 * times / (times + dilution);
+      return (weights[index] ?? 0) * saturated(times / dilution);
     });
     const score = sum(held) / sum(weights) +
-      0.5 * pairShare(query, weights, [...heading, ...body]) +
+      pairShare(query, weights, [...heading, ...body]) +
       (holdsPhrase(query, `${record.title}\n${record.body}`) ? 0.5 : 0);
     return { record, score };
   }).filter(({ score }) => score > 0);

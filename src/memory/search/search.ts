@@ -38,7 +38,9 @@ type Candidate = Hit;
 /** Each further hit in one session counts for this much of the one before. */
 const REPEAT = 0.6;
 /** Someone chose to write a record down. */
-const RECORD_BONUS = 1.15;
+const RECORD_BONUS = 1.3;
+/** What a session's second passage adds to its best. */
+const SUPPORT = 0.1;
 
 async function recordHits(
   context: Context,
@@ -75,6 +77,11 @@ async function messageHits(
   const scored = await scoreMessages(context, project, query, request);
   return scored.sort((a, b) => b.score - a.score).map(({ source, message, score }) => {
     const factor = worth.get(source.name) ?? 1;
+    const second = factor < 1
+      ? undefined
+      : scored.find((other) =>
+        other.source.name === source.name && Math.abs(other.message.ordinal - message.ordinal) > 2
+      );
     worth.set(source.name, factor * REPEAT);
     const at = isoTime(message.entry.at);
     const host = oneLine(source.host, 40);
@@ -85,7 +92,7 @@ async function messageHits(
       snippet: message.text,
       project,
       at,
-      score: score * factor,
+      score: score * factor + SUPPORT * (second?.score ?? 0),
       session: source.name,
       host,
     };

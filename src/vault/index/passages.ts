@@ -5,12 +5,14 @@ import type { Database } from "../../system/sqlite.ts";
 import { type Entry, parseEntries, searchableText } from "../sessions.ts";
 import { numbers, rarity } from "./database.ts";
 import { MARK_EVERY, type Source, SPAN } from "./session_index.ts";
-import { matchAll } from "./terms.ts";
+import { emphasis, matchAll } from "./terms.ts";
 
 /** What a term counts for when it is 0, 1 or 2 messages away from the one being scored. */
-export const NEARNESS = [1, 0.7, 0.5];
+export const NEARNESS = [1, 0.7, 0.35];
 export const MOST_TERMS = 32;
 const POSTINGS = 20_000;
+/** How many postings are kept of a common term, and of each combination of terms. */
+const SAMPLE = 200;
 
 export interface SourceFilter {
   host?: string;
@@ -77,16 +79,42 @@ function sweep(hits: Float64Array, weights: number[], sessionWeights: number[]):
     leads.push({ n, ordinal: row % SPAN, near, session: 0 });
     if (n === Math.floor(rowAt(index + 1) / SPAN)) continue;
     let covered = 0;
-    counts.forEach((count, term) => covered += sessionWeights[term]! * count / (count + 1));
+    counts.forEach((count, term) => covered += sessionWeights[term]! * count / (count + 1.5));
     for (; opened < leads.length; opened++) leads[opened]!.session = covered / whole;
     counts.fill(0);
   }
   return leads;
 }
 
+interface List {
+  term: string;
+  rows: number[];
+  /** How many messages, and how many sessions, hold the term. Estimates for a common one. */
+  held: number;
+  spread: number;
+  common: boolean;
+}
+
+/**
+ * The sets of terms that are worth looking up together. No answer holds every word of a question,
+ * so each of the rarest terms is tried with each of the least common.
+ */
+function combinations(lists: List[]): List[][] {
+  const found = lists.filter(({ held }) => held > 0).sort((a, b) => a.held - b.held);
+  const common = found.filter((list) => list.common);
+  const pairs = found.slice(0, 3).flatMap((anchor) =>
+    common.slice(0, 3).filter(({ held }) => held > anchor.held).map((other) => [anchor, other])
+  );
+  return [
+    ...pairs,
+    ...common.length > 3 ? [common] : [],
+    ...common.length > 1 ? [common.slice(0, 3)] : [],
+  ];
+}
+
 /**
  * Reads a bounded number of postings. Rare terms are read whole. Of common ones only the newest
- * are, along with the messages that hold several of them at once.
+ * are, along with the messages that hold them beside other terms.
  */
 export function findLeads(database: Database, terms: string[], filter: SourceFilter): Postings {
   const find = postingsFinder(database, filter);
@@ -94,31 +122,37 @@ export function findLeads(database: Database, terms: string[], filter: SourceFil
     "SELECT count(*) AS sessions, total(messages) AS messages, max(n) AS newest FROM sources",
   ).get() as { sessions: number; messages: number; newest: number };
   const limit = Math.ceil(POSTINGS / Math.max(terms.length, 4));
-  const lists = terms.map((term) => {
+  const lists = terms.map((term): List => {
     const rows = find([term], limit);
     const reached = newest + 1 - Math.floor((rows.at(-1) ?? 0) / SPAN);
-    const scale = rows.length < limit ? 1 : newest / reached;
+    const common = rows.length === limit;
+    const scale = common ? newest / reached : 1;
     let spread = 0;
     for (let at = 0, last = -1; at < rows.length; at++) {
       if (last !== (last = Math.floor(rows[at]! / SPAN))) spread++;
     }
-    return { term, rows, held: rows.length * scale, spread: spread * scale };
+    const held = rows.length * scale;
+    return {
+      term,
+      rows: common ? rows.slice(0, SAMPLE) : rows,
+      held,
+      spread: spread * scale,
+      common,
+    };
   });
-  const common = lists.filter(({ rows }) => rows.length === limit).sort((a, b) => a.held - b.held);
-  for (const list of common) list.rows.length = Math.min(limit, 200);
-  for (let used = common.length; used > 1; used = Math.min(used - 1, Math.ceil(used * 0.6))) {
-    const group = common.slice(0, used);
-    const rows = find(group.map(({ term }) => term), 200);
-    for (const list of group) list.rows = [...new Set([...list.rows, ...rows])];
-    if (rows.length > 0) break;
+  for (const group of combinations(lists)) {
+    const rows = find(group.map(({ term }) => term), SAMPLE);
+    for (const list of group) if (list.common) list.rows = [...new Set(list.rows.concat(rows))];
   }
   const hits = new Float64Array(lists.reduce((size, { rows }) => size + rows.length, 0));
   let filled = 0;
   lists.forEach(({ rows }, term) =>
     rows.forEach((row) => hits[filled++] = row * MOST_TERMS + term)
   );
-  const weights = lists.map(({ held }) => rarity(held, messages));
-  const sessionWeights = lists.map(({ spread }) => rarity(spread, sessions));
+  const sessionWeights = lists.map(({ term, spread }) => emphasis(term) * rarity(spread, sessions));
+  const weights = lists.map(({ term, held, spread }) =>
+    emphasis(term) * (rarity(held, messages) + 0.5 * rarity(spread, sessions))
+  );
   return { weights, leads: sweep(hits.sort(), weights, sessionWeights) };
 }
 

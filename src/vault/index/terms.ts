@@ -114,6 +114,14 @@ export function queryTerms(text: string): string[] {
   return [...new Set(terms)];
 }
 
+/** Stems that frame a question about a past conversation, and are seldom in its answer. */
+const FRAMING = "kind sort mention sai tell talk discuss describ ask recent like thing".split(" ");
+
+/** How much a term of a query counts, apart from its rarity. */
+export function emphasis(term: string): number {
+  return FRAMING.includes(term) ? 0.3 : 1;
+}
+
 /** An FTS5 query for rows that hold every term. Quoting keeps text from being read as syntax. */
 export function matchAll(terms: string[]): string {
   return terms.map((term) => `"${term.replaceAll('"', '""')}"`).join(" AND ");

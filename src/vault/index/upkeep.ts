@@ -44,7 +44,8 @@ export async function compactIndexes(context: Context, project: string): Promise
       context,
       project,
       name,
-      (database) => database.exec("INSERT INTO words (words) VALUES ('optimize'); PRAGMA incremental_vacuum"),
+      (database) =>
+        database.exec("INSERT INTO words (words) VALUES ('optimize'); PRAGMA incremental_vacuum"),
     );
   }
 }

@@ -68,7 +68,8 @@ function checkTree(tree: Tree, peer: Peer): void {
     }
   }
   // A hosting service may have started the repository with a README or a licence.
-  const isStart = (path: string): boolean => peer.hosted && /^(?:readme|licen[sc]e|\.gitignore)[^/]*$/i.test(path);
+  const isStart = (path: string): boolean =>
+    peer.hosted && /^(?:readme|licen[sc]e|\.gitignore)[^/]*$/i.test(path);
   if (!tree.has(FORMAT_FILE) && ![...tree.keys()].every(isStart)) {
     throw new Failure("REFUSED", `Refused "${peer.name}": it is not a carryover vault`);
   }
