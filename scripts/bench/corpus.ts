@@ -112,7 +112,7 @@ export function writeLongTranscript(path: string, cwd: string, bytes: number): v
   for (let size = 0, at = Date.now() - DAY; size < bytes; at++) {
     size += file.writeSync(
       new TextEncoder().encode(
-        transcriptLine(cwd, "user", output, at) +
+        transcriptLine(cwd, "user", at % 10 ? output : words.draw(20), at) +
           transcriptLine(cwd, "assistant", words.draw(40), at),
       ),
     );

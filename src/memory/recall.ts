@@ -24,7 +24,7 @@ const EVERYDAY = new Set(
 const MOST_TERMS = 40;
 const INDEXING_TIME = 250;
 /** Roughly two telling words, one of them in the title. */
-const ENOUGH = 1.5;
+const ENOUGH = 1.25;
 
 /** The evidence that a record is about the prompt. */
 function evidence(record: MemoryRecord, weights: Map<string, number>): number {
@@ -41,7 +41,9 @@ function evidence(record: MemoryRecord, weights: Map<string, number>): number {
     whole += weight;
   }
   // A short prompt has few words to offer, and a long one many chances to match.
-  return sum * Math.min(1.6, Math.max(0.5, Math.sqrt(3.5 / whole)));
+  const brevity = Math.min(1.6, Math.max(0.5, Math.sqrt(3.5 / whole)));
+  // One shared word is chance, unless it is all that the prompt says.
+  return sum * (sum > 1 || whole <= 1.25 ? brevity : Math.min(1, brevity));
 }
 
 export async function recall(
