@@ -3,10 +3,11 @@
  * the compiled executable in a network namespace that has only loopback.
  */
 import { findHost } from "../src/hosts/catalog.ts";
-import { readText, writeAtomic } from "../src/system/files.ts";
 import { compileForTests } from "./build/compile.ts";
 import { condaProgram } from "./build/conda.ts";
-import { exec, handOver, script, toolCache } from "./build/project.ts";
+import { testIsolated } from "./build/isolate.ts";
+import { npmModules } from "./build/npm.ts";
+import { script } from "./build/project.ts";
 
 const PACKAGES: Record<string, string> = {
   "claude": "@anthropic-ai/claude-code",
@@ -20,43 +21,15 @@ const PACKAGES: Record<string, string> = {
   "cline": "cline",
 };
 
-async function install(name: string, wanted: string): Promise<void> {
-  const folder = toolCache(`hosts/${name}`);
-  if (readText(`${folder}/installed`) === wanted && !wanted.endsWith("@latest")) return;
-  console.log(`Installing ${wanted}`);
-  writeAtomic(`${folder}/package.json`, "{}");
-  await exec("npm", ["install", "--ignore-scripts", "--no-audit", "--no-fund", wanted], {
-    cwd: folder,
-  });
-  writeAtomic(`${folder}/installed`, wanted);
-}
-
 await script(async () => {
   const latest = Deno.args.includes("--latest");
   // Several hosts need a newer Node than a distribution has.
   const node = await condaProgram("nodejs", "24", "node");
   for (const [id, name] of Object.entries(PACKAGES)) {
-    await install(id, `${name}@${latest ? "latest" : findHost(id)?.tested}`);
+    await npmModules(`hosts/${id}`, `${name}@${latest ? "latest" : findHost(id)?.tested}`);
   }
-  const executable = await compileForTests();
-  const test = [
-    Deno.execPath(),
-    "test",
-    "-A",
-    "--no-check",
-    ...Deno.args.filter((flag) => flag !== "--latest"),
-    "tests/hosts",
-  ];
-  const namespace = Deno.uid() === 0 ? ["--net"] : ["--net", "--map-root-user"];
-  return await handOver("unshare", [
-    ...namespace,
-    "sh",
-    "-c",
-    'ip link set lo up && exec "$@"',
-    "sh",
-    ...test,
-  ], {
-    CARRYOVER_TEST_EXECUTABLE: executable,
+  return await testIsolated([...Deno.args.filter((flag) => flag !== "--latest"), "tests/hosts"], {
+    CARRYOVER_TEST_EXECUTABLE: await compileForTests(),
     CARRYOVER_TEST_NODE: node,
   });
 });

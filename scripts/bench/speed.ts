@@ -2,10 +2,11 @@
 import { parseArgs } from "node:util";
 import { renderBridge } from "../../src/install/templates.ts";
 import { makeEnvironment } from "../../src/system/environment.ts";
-import { exists, removeTree, writeAtomic } from "../../src/system/files.ts";
+import { removeTree, writeAtomic } from "../../src/system/files.ts";
 import { compile, glue } from "../build/compile.ts";
 import { writeLauncher } from "../build/launcher.ts";
-import { exec, ROOT, script, toolCache } from "../build/project.ts";
+import { npmModules } from "../build/npm.ts";
+import { ROOT, script } from "../build/project.ts";
 import { LAUNCHER, type Scratch, withScratch } from "../build/scratch.ts";
 import {
   type Planted,
@@ -64,13 +65,10 @@ async function programs(
 }
 
 async function peerServer(): Promise<string[]> {
-  const folder = toolCache("server-memory");
-  const main = `${folder}/node_modules/${PEER}/dist/index.js`;
-  if (!exists(main)) {
-    writeAtomic(`${folder}/package.json`, "{}");
-    await exec("npm", ["install", "--ignore-scripts", `${PEER}@2026.8.31`], { cwd: folder });
-  }
-  return ["node", main];
+  return [
+    "node",
+    `${await npmModules("server-memory", `${PEER}@2026.8.31`)}/${PEER}/dist/index.js`,
+  ];
 }
 
 function firstResult(command: string[], cwd: string, name: string): Job {

@@ -44,7 +44,12 @@ function write({ real, before, after, mode }: Change): void {
   };
   if (after) {
     Deno.mkdirSync(dirname(real), { recursive: true });
-    writeAtomic(real, after, { mode, durable: !!before, beforeRename: checkUntouched });
+    writeAtomic(real, after, {
+      mode,
+      durable: !!before,
+      locked: true,
+      beforeRename: checkUntouched,
+    });
   } else {
     checkUntouched();
     removeFile(real);

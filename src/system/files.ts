@@ -145,8 +145,10 @@ export function writeAll(sink: { writeSync(bytes: Uint8Array): number }, bytes: 
 export interface WriteOptions {
   /** Permission bits; private to the user by default. */
   mode?: number;
-  /** For what cannot be rebuilt, written under a lock: flushed to disk before it appears. */
+  /** For what cannot be rebuilt: flushed to disk before it appears. */
   durable?: boolean;
+  /** Set when a lock keeps other writers out, as it must for a durable write. */
+  locked?: boolean;
   /** Runs just before the new file takes the old one's place, and may throw to prevent that. */
   beforeRename?: (temporary: string) => void;
 }
@@ -155,13 +157,13 @@ export interface WriteOptions {
 export function writeAtomic(
   path: string,
   content: string | Uint8Array,
-  { mode, durable, beforeRename }: WriteOptions = {},
+  { mode, durable, locked = durable, beforeRename }: WriteOptions = {},
 ): void {
   // Under a lock the name can be fixed, so the next write clears what a killed one left.
-  const unique = durable ? "" : `.${Deno.pid}`;
+  const unique = locked ? "" : `.${Deno.pid}`;
   const temporary = path + unique + TEMPORARY;
   try {
-    if (durable) removeFile(temporary);
+    if (locked) removeFile(temporary);
     withFile(temporary, { write: true, create: true, truncate: true }, (file) => {
       writeAll(file, typeof content === "string" ? encode(content) : content);
       if (durable) file.syncSync();

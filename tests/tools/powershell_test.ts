@@ -1,0 +1,112 @@
+/** What Windows would run, under PowerShell 7 on Linux. */
+import assert from "node:assert/strict";
+import { zipSync } from "fflate";
+import { createHash } from "node:crypto";
+import { renderBridge } from "../../src/install/templates.ts";
+import { encode } from "../../src/system/text.ts";
+import { environmentOn, installIn } from "../support/in_process.ts";
+import { pwsh, PWSH_ENV, RELEASE, tool } from "../support/tools.ts";
+import { includes, read, readJson, scenario, write } from "../support/world.ts";
+
+const SILENCE = { code: 0, out: "", err: "" };
+
+scenario(
+  "the PowerShell bridge passes a reply through, and is silent on any failure",
+  async (world) => {
+    const cwd = await world.repo();
+    await world.remember("trap", "Passed", "through é");
+    const executable = write(
+      `${world.root}/it's $here/carryover`,
+      Deno.readFileSync(world.executable),
+      { mode: 0o755 },
+    );
+    const bridge = write(
+      `${world.root}/bridge.ps1`,
+      renderBridge(world.environment("windows"), executable),
+    );
+    const call = () =>
+      pwsh(world, ["-File", bridge, "session-start", "--host", "claude"], {
+        input: JSON.stringify({ cwd }),
+      });
+    includes(JSON.parse((await call()).out).hookSpecificOutput.additionalContext, "through é");
+    for (const script of ["echo half; echo oops >&2; exit 2", "exec sleep 600"]) {
+      write(executable, `#!/bin/sh\n${script}\n`);
+      assert.deepEqual(await call(), SILENCE, script);
+    }
+    Deno.removeSync(executable);
+    assert.deepEqual(await call(), SILENCE);
+  },
+  { homeName: "Zoë's $home" },
+);
+
+for (const scope of ["global", "local"]) {
+  scenario(
+    `a Windows hook command of the ${scope} scope runs from bash and from PowerShell`,
+    async (world) => {
+      const cwd = await world.repo();
+      await installIn(environmentOn(world, "windows"), "claude", { scope });
+      write(`${world.root}/bin/carryover.exe`, Deno.readFileSync(world.executable));
+      write(`${world.root}/bin/powershell`, `#!/bin/sh\nexec ${tool("pwsh")} "$@"\n`, {
+        mode: 0o755,
+      });
+      const { command } =
+        readJson(`${scope === "local" ? cwd : world.home}/.claude/settings.json`).hooks
+          .SessionStart[0].hooks[0];
+      const options = {
+        input: JSON.stringify({ cwd }),
+        env: { ...PWSH_ENV, PATH: `${world.root}/bin:${world.env.PATH}` },
+      };
+      const shells = [
+        () => world.exec("bash", ["-c", command], options),
+        () => pwsh(world, ["-Command", command], options),
+      ];
+      for (const run of shells) {
+        includes((await run()).out, "Project shop");
+      }
+      Deno.removeSync(`${world.store}/bin`, { recursive: true });
+      for (const run of shells) assert.deepEqual(await run(), SILENCE);
+    },
+    { homeName: `Zoë's "$home"` },
+  );
+}
+
+scenario(
+  "install.ps1 installs from a folder, an archive and a mirror, and nothing with a wrong checksum",
+  async (world) => {
+    const name = "carryover-1.0.0-windows-x64.zip";
+    const folder = `${world.root}/usb stick`;
+    const publish = (content, listed = content) => {
+      const zipOf = (text) => zipSync({ "carryover.exe": encode(text) }, { mtime: "2026-01-01" });
+      write(`${folder}/${name}`, zipOf(content));
+      write(
+        `${folder}/SHA256SUMS`,
+        `${createHash("sha256").update(zipOf(listed)).digest("hex")}  ${name}\n`,
+      );
+    };
+    const server = Deno.serve(
+      { hostname: "127.0.0.1", port: 0, onListen() {} },
+      ({ url }) => new Response(Deno.readFileSync(folder + new URL(url).pathname)),
+    );
+    const install = (...args) => pwsh(world, ["-File", `${RELEASE}/install.ps1`, ...args]);
+    const target = `${world.home}/.local/bin/carryover.exe`;
+    for (
+      const source of [["-From", folder], ["-From", `${folder}/${name}`], [
+        "-BaseUrl",
+        `http://127.0.0.1:${server.addr.port}/`,
+      ]]
+    ) {
+      publish(source.join());
+      const { code, out, err } = await install(...source);
+      assert.deepEqual([code, err, read(target)], [0, "", source.join()]);
+      includes(out, "is not on PATH");
+      publish("tampered", "genuine");
+      const refused = await install(...source);
+      assert.deepEqual([refused.code, read(target)], [1, source.join()]);
+      includes(refused.err, "checksum");
+    }
+    assert.deepEqual([...Deno.readDirSync(`${world.home}/.local/bin`)].map(({ name }) => name), [
+      "carryover.exe",
+    ]);
+    await server.shutdown();
+  },
+);
