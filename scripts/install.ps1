@@ -43,7 +43,8 @@ try {
   if ((Get-FileHash -LiteralPath $archive -Algorithm SHA256).Hash -ne $line[0].Substring(0, 64)) {
     throw "the checksum of $name is wrong, so nothing was installed"
   }
-  Expand-Archive -LiteralPath $archive -DestinationPath (Join-Path $work 'files')
+  Add-Type -AssemblyName System.IO.Compression.FileSystem
+  [IO.Compression.ZipFile]::ExtractToDirectory($archive, (Join-Path $work 'files'))
   New-Item -ItemType Directory -Force -Path $To | Out-Null
   $target = Join-Path $To 'carryover.exe'
   Copy-Item -LiteralPath (Join-Path $work 'files/carryover.exe') -Destination "$target.new" -Force

@@ -85,6 +85,8 @@ export async function bundle(
     entryPoints: Object.fromEntries(parts),
     outdir: `${folder}/parts`,
     splitting: true,
+    // A library may reach for the global by its long name, which `inject` would not see.
+    define: { "globalThis.process": target === "compat" ? "process" : "globalThis.process" },
     plugins,
   });
   await esbuild.stop();

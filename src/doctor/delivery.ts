@@ -100,9 +100,7 @@ function history(installed: Installed, journal: JournalEntry[]): Check {
   const captured = own.findLast((entry) => entry.captured)?.at;
   return ok(
     id,
-    `${host.name}: last briefed a real session ${when(briefed)}; last captured one ${
-      when(captured)
-    }`,
+    `${host.name}: real session last briefed: ${when(briefed)}; last captured: ${when(captured)}`,
   );
 }
 

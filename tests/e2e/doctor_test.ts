@@ -32,7 +32,7 @@ posixScenario(
     includes(
       await world.ok("doctor"),
       "replayed session-start gives a brief",
-      "last briefed a real session never",
+      "last briefed: never",
     );
     const session = claudeSession(world);
     await session.fire("session-start");
@@ -41,7 +41,7 @@ posixScenario(
     assert.deepEqual(await diagnose(world), []);
     includes(
       await world.ok("doctor"),
-      "last briefed a real session just now; last captured one just now",
+      "last briefed: just now; last captured: just now",
       "git reaches the pre-commit guard",
     );
     assert.deepEqual(snapshot(world.root), before);

@@ -60,10 +60,11 @@ onBothBuilds(
   "input past a limit is refused clearly, in far less memory than it would take",
   async (world) => {
     const cwd = await world.repo();
+    // V8 reserves 512 MB for code, which counts against the cap without being used.
     const capped = (feed, ...args) =>
       world.exec("sh", [
         "-c",
-        `${feed} | prlimit --data=${400 << 20} "$@"`,
+        `${feed} | prlimit --data=${800 << 20} "$@"`,
         "sh",
         world.executable,
         ...args,

@@ -84,7 +84,7 @@ scenario(
         { command: "pnpm test cart" },
         "",
         true,
-      ).agent("One test still fails on expired codes.").fire("session-end");
+      ).agent("One test still fails on expired codes.").fire("stop");
     }
     const seen = await browse(world, async (page, shots) => {
       const background = () => page.evaluate("getComputedStyle(document.body).backgroundColor");
@@ -116,7 +116,7 @@ scenario(
       "trap 2",
       "Discount codes",
       "Handoff from codex",
-      "claude (global)",
+      "Claude Code: hooks",
     );
     assert.deepEqual([seen.budget, seen.width, seen.darkens, seen.lanes], [
       [(await world.json("brief")).bytes, 8192],
@@ -126,7 +126,7 @@ scenario(
     ]);
     assert.match(
       seen.filtered,
-      /^decision\s*Sessions live in Redis\s*They can be revoked[^\n]*\s*decision-sessions[^\n]*\s*$/,
+      /^DECISION\s*Sessions live in Redis\s*They can be revoked[^\n]*\s*decision-sessions[^\n]*\s*$/,
     );
   },
 );
