@@ -6,6 +6,6 @@ import { DIST, script } from "./build/project.ts";
 await script(async () => {
   const folder = `${DIST}/bundle`;
   await bundle(folder, "launcher");
-  writeLauncher(`${folder}/carryover`, Deno.execPath(), folder);
+  await writeLauncher(`${folder}/carryover`, Deno.execPath(), folder);
   if (!Deno.args.includes("--quiet")) console.log(`${folder}/carryover`);
 });

@@ -34,7 +34,7 @@ async function build(home: string, target: string): Promise<keyof typeof BUILDS>
   const folder = `${home}/.local/share/carryover`;
   await bundle(folder, "launcher");
   place(Deno.execPath(), `${folder}/deno`);
-  writeLauncher(target, `${folder}/deno`, folder);
+  await writeLauncher(target, `${folder}/deno`, folder);
   return "launcher";
 }
 

@@ -56,7 +56,7 @@ async function programs(
   const floor = `${root}/floor/empty`;
   writeAtomic(`${root}/floor/main.js`, "");
   if (build === "launcher") {
-    writeLauncher(floor, Deno.execPath(), `${root}/floor`);
+    await writeLauncher(floor, Deno.execPath(), `${root}/floor`);
     return { executable: LAUNCHER, floor };
   }
   await glue(`${root}/floor/main.js`, floor, "compat");

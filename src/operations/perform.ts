@@ -57,7 +57,7 @@ export async function perform<Output>(
   const pointers = await catchUp(hurried(context, CATCH_UP_TIME), project.id);
   const session = asker.session ?? likelySession(pointers, project, asker.agent);
   const caller: Caller = {
-    request: randomId(),
+    request: writes ? randomId() : undefined,
     branch: project.checkout?.branch,
     notices: noticesFor(context, project, pointers, session?.id),
     ...asker,

@@ -32,7 +32,7 @@ for (const build of ["launcher", "compat"]) {
       write(main, PROBE);
       world.executable = `${world.root}/carryover`;
       if (build === "compat") await glue(main, world.executable, build);
-      else writeLauncher(world.executable, Deno.execPath(), folder);
+      else await writeLauncher(world.executable, Deno.execPath(), folder);
       const server = Deno.serve(
         { hostname: "127.0.0.1", port: 0, onListen() {} },
         () => new Response(),

@@ -2,15 +2,8 @@
 import { checksum } from "../../system/hash.ts";
 import type { Database } from "../../system/sqlite.ts";
 import type { Context } from "../../vault/context.ts";
-import {
-  findLeads,
-  type Lead,
-  type Message,
-  NEARNESS,
-  readPassage,
-  type SourceFilter,
-  sourceOf,
-} from "../../vault/index/passages.ts";
+import { findLeads, type Lead, NEARNESS, type SourceFilter } from "../../vault/index/leads.ts";
+import { type Message, readPassage, sourceOf } from "../../vault/index/passages.ts";
 import { type Source, withSessionIndex } from "../../vault/index/session_index.ts";
 import { termsAmong } from "../../vault/index/terms.ts";
 import { sessionPath } from "../../vault/sessions.ts";
@@ -23,7 +16,7 @@ export interface ScoredMessage {
   score: number;
 }
 
-const SHORTLIST = 40;
+const SHORTLIST = 24;
 const A_SESSION = 3;
 /** Past this many terms a message is diluted no further: an agent's answers are long by nature. */
 const LONG = 120;
@@ -46,17 +39,11 @@ function labelSources({ env, config }: Context, database: Database, project: str
 }
 
 /** The best leads, from many sessions before many from one. */
-function shortlist(leads: Lead[], promise: (lead: Lead) => number, size: number): Lead[] {
-  const promises = Float64Array.from(leads, promise);
-  const least = promises.slice().sort().at(-Math.min(leads.length, size * 20)) ?? 0;
-  const best = leads.map((lead, index) => ({ lead, promise: promises[index] ?? 0, index }))
-    .filter(({ promise }) => promise >= least).sort((a, b) =>
-      b.promise - a.promise || b.index - a.index
-    );
+function shortlist(leads: Lead[], size: number): Lead[] {
   const taken = new Map<number, number>();
   const first: Lead[] = [];
   const rest: Lead[] = [];
-  for (const { lead } of best) {
+  for (const lead of leads) {
     const times = taken.get(lead.n) ?? 0;
     taken.set(lead.n, times + 1);
     (times < A_SESSION ? first : rest).push(lead);
@@ -106,14 +93,15 @@ export async function scoreMessages(
 ): Promise<ScoredMessage[]> {
   return await withSessionIndex(context, project, (database) => {
     if (filter.topic) labelSources(context, database, project);
-    const { weights, leads } = findLeads(database, query.terms, filter);
-    const whole = sum(weights);
     const dated = query.period &&
       database.prepare("SELECT n, first, last FROM sources").all() as Source[];
     const dates = new Map(dated?.map(({ n, first, last }) => [n, closeness(query, first, last)]));
-    const promise = ({ n, near, session }: Lead): number =>
-      near / whole + WEIGHTS.session * session + WEIGHTS.date * (dates.get(n) ?? 0);
-    return shortlist(leads, promise, Math.max(SHORTLIST, filter.limit)).flatMap((lead) => {
+    const size = Math.max(SHORTLIST, filter.limit);
+    const { weights, leads } = findLeads(database, query.terms, filter, {
+      most: size * 10,
+      bonus: (n, coverage) => WEIGHTS.session * coverage + WEIGHTS.date * (dates.get(n) ?? 0),
+    });
+    return shortlist(leads, size).flatMap((lead) => {
       const source = sourceOf(database, lead.n);
       const path = sessionPath(context.env, project, source.name);
       const passage = readPassage(database, source, path, lead.ordinal, NEARNESS.length - 1);

@@ -1,6 +1,6 @@
 /** A query, taken apart once. */
 import { DAY } from "../../system/time.ts";
-import { MOST_TERMS } from "../../vault/index/passages.ts";
+import { MOST_TERMS } from "../../vault/index/leads.ts";
 import { queryTerms } from "../../vault/index/terms.ts";
 
 export interface Query {
@@ -24,11 +24,13 @@ function period(year: number, month: number, day?: number): Query["period"] {
 function periodIn(text: string, now: number): Query["period"] {
   const iso = /\b(\d{4})-(\d\d)(?:-(\d\d))?\b/.exec(text);
   if (iso) return period(Number(iso[1]), Number(iso[2]) - 1, Number(iso[3]) || undefined);
-  const written = new RegExp(
+  const written = MONTHS.some((month) => text.includes(month)) && new RegExp(
     `\\b(in |during )?(?:${DAY_NUMBER} (?:of )?)?${MONTH}\\b\\.?(?: ${DAY_NUMBER}\\b)?(?:,? ?(\\d{4}))?`,
     "g",
   );
-  for (const [, preposition, before, name = "", after, year] of text.matchAll(written)) {
+  for (
+    const [, preposition, before, name = "", after, year] of written ? text.matchAll(written) : []
+  ) {
     // "may" and "march" are also verbs.
     if (!preposition && !before && !after && !year) continue;
     const month = MONTHS.indexOf(name.slice(0, 3));
@@ -61,6 +63,7 @@ export function closeness({ period }: Query, from: number, to = from): number {
 export function pairShare(query: Query, weights: number[], terms: string[]): number {
   const found = new Set<number>();
   for (let at = 1; at < terms.length; at++) {
+    if (!terms[at] || !terms[at - 1]) continue;
     const second = query.terms.indexOf(terms[at] ?? "");
     if (second > 0 && query.terms[second - 1] === terms[at - 1]) found.add(second);
   }

@@ -1,4 +1,4 @@
-import { termsOfWord, wordPattern } from "../../vault/index/terms.ts";
+import { termsOfWord, wordFilter, wordPattern } from "../../vault/index/terms.ts";
 import { oneLine } from "../sanitise.ts";
 
 const WIDTH = 220;
@@ -6,7 +6,9 @@ const LEAD = 50;
 
 /** Where the query's terms are in a text. */
 function findTerms(text: string, terms: string[]): { from: number; to: number; term: string }[] {
+  const mayHold = wordFilter(terms);
   return [...text.matchAll(wordPattern(text))].flatMap(({ 0: word, index }) => {
+    if (!mayHold(word)) return [];
     const held = termsOfWord(word).filter((term) => terms.includes(term));
     const [term] = held;
     if (term === undefined) return [];

@@ -3,7 +3,7 @@ import { currentBuild } from "../../system/build.ts";
 import type { Environment } from "../../system/environment.ts";
 import { attempt, codeOf } from "../../system/errors.ts";
 import { exists, removeFile, withFile } from "../../system/files.ts";
-import { type Database, openDatabase } from "../../system/sqlite.ts";
+import { type Database, openDatabase, type Statement } from "../../system/sqlite.ts";
 import { type Context, locked } from "../context.ts";
 import { cachePath } from "../layout.ts";
 
@@ -106,9 +106,21 @@ export async function withIndex<T>(
   }
 }
 
+const statements = new WeakMap<Database, Map<string, Statement>>();
+
+/** A statement that is prepared once for each open database. */
+export function statement(database: Database, sql: string): Statement {
+  const known = statements.get(database) ?? new Map<string, Statement>();
+  const prepared = known.get(sql) ?? database.prepare(sql);
+  statements.set(database, known.set(sql, prepared));
+  return prepared;
+}
+
 /** A list of whole numbers from a query that selects `id`. One string costs less than many rows. */
 export function numbers(database: Database, sql: string, ...values: (string | number)[]): number[] {
-  const row = database.prepare(`SELECT json_group_array(id) AS ids FROM (${sql})`).get(...values);
+  const row = statement(database, `SELECT json_group_array(id) AS ids FROM (${sql})`).get(
+    ...values,
+  );
   return JSON.parse((row as { ids: string }).ids);
 }
 

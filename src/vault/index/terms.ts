@@ -88,17 +88,24 @@ export function termsOf(text: string): string[] {
   return terms;
 }
 
-/** Like `termsOf`, but a plain word that cannot become one of `wanted` is spared its stemming. */
+/** Returns a quick test that is false for most words whose terms are not among `wanted`. */
+export function wordFilter(wanted: string[]): (word: string) => boolean {
+  // Stemming may change a term's last two letters.
+  const openings = wanted.map((term) => term.slice(0, Math.min(4, Math.max(2, term.length - 2))));
+  const mayBeWanted = new RegExp(
+    `[^a-z]|^(?:${openings.filter((opening) => /^[a-z]+$/.test(opening)).join("|")})`,
+  );
+  return (word) => word.length <= 3 || mayBeWanted.test(word) || IRREGULAR.has(word);
+}
+
+/** Like `termsOf`, but a word that cannot become one of `wanted` is spared its stemming. */
 export function termsAmong(wanted: string[]): (text: string) => string[] {
-  const openings = new Set(wanted.map((term) => term.slice(0, 2)));
+  const mayHold = wordFilter(wanted);
   return (text) => {
     const terms: string[] = [];
     for (const word of text.match(wordPattern(text)) ?? []) {
       if (STOP_WORDS.has(word)) continue;
-      if (
-        word.length > 3 && !openings.has(word.slice(0, 2)) && !IRREGULAR.has(word) &&
-        !/[^a-z]/.test(word)
-      ) terms.push("");
+      if (!mayHold(word)) terms.push("");
       else terms.push(...termsOfWord(word));
     }
     return terms;
