@@ -10,6 +10,7 @@ import type { Fields } from "../system/json.ts";
 import { type Context, hurried } from "../vault/context.ts";
 import { checkFormat, checkWritesAllowed } from "../vault/format.ts";
 import { GLOBAL } from "../vault/layout.ts";
+import { adoptStray, strayIds } from "../vault/link.ts";
 import type { Project } from "../vault/projects.ts";
 import type { Pointer } from "../vault/queue.ts";
 import { type Caller, type Operation, parseInput } from "./operation.ts";
@@ -41,6 +42,13 @@ function likelySession(
   return pointer && { host: pointer.host, id: pointer.session };
 }
 
+async function gatherStrays(context: Context, project: Project): Promise<void> {
+  for (const stray of strayIds(context, project)) {
+    await catchUp(context, stray);
+    await adoptStray(context, stray, project);
+  }
+}
+
 export async function perform<Output>(
   context: Context,
   project: Project,
@@ -54,6 +62,8 @@ export async function perform<Output>(
   const input = writes || config.mode === "remote" ? withoutSecrets(parsed) : parsed;
   checkFormat(env);
   if (writes) checkWritesAllowed(context);
+  // If this fails, as in a read-only vault, the next call tries again.
+  await gatherStrays(hurried(context, CATCH_UP_TIME), project).catch(() => {});
   const pointers = await catchUp(hurried(context, CATCH_UP_TIME), project.id);
   const session = asker.session ?? likelySession(pointers, project, asker.agent);
   const caller: Caller = {

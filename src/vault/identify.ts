@@ -13,10 +13,11 @@ import { statePath, vaultPath } from "./layout.ts";
 import {
   deriveId,
   type Identity,
+  isPathOnly,
   listProjects,
   matchProject,
   type Project,
-  type StoredProject,
+  readProject,
   storedProject,
   storeProject,
 } from "./projects.ts";
@@ -57,21 +58,30 @@ async function askGit(
   return { root: roots.text || (sameRepository ? formerRoot : undefined), sameRepository };
 }
 
+const folderName = ({ main }: Checkout): string => basename(main).replace(/\.git$/, "");
+
+/** Clones have other folder names, and must still arrive at one id. */
+export const rootId = (root: string): string => deriveId("repo", root);
+
+/** The ids that a checkout's path has given. All but the last grew into repositories' projects. */
+export function pathIds({ env }: Context, checkout: Checkout): string[] {
+  const ids = [];
+  for (let key = checkout.main;; key += "/") {
+    const id = deriveId(folderName(checkout), key);
+    const taken = readProject(env, id);
+    ids.push(id);
+    if (!taken || isPathOnly(taken)) return ids;
+  }
+}
+
 function freshIdentity(
-  { main }: Checkout,
+  context: Context,
+  checkout: Checkout,
   { remote, root }: Pick<Identity, "remote" | "root">,
-  projects: StoredProject[],
 ): Identity {
   if (remote) return { id: deriveId(basename(remote), remote), name: basename(remote) };
-  const name = basename(main).replace(/\.git$/, "");
-  // Clones have other folder names, and must still arrive at one id.
-  if (root) return { id: deriveId("repo", root), name };
-  for (let key = main;; key += "/") {
-    const id = deriveId(name, key);
-    // An earlier repository at this path may have grown out of the same id.
-    const taken = projects.find((project) => project.id === id);
-    if (!taken || taken.roots.length + taken.remotes.length === 0) return { id, name };
-  }
+  const id = root ? rootId(root) : pathIds(context, checkout).at(-1) as string;
+  return { id, name: folderName(checkout) };
 }
 
 async function examine(context: Context, checkout: Checkout, place?: Place): Promise<Place> {
@@ -84,13 +94,15 @@ async function examine(context: Context, checkout: Checkout, place?: Place): Pro
     : await askGit(context, checkout, place?.root);
   const names = { remote, root: answer ? answer.root : place?.root };
   const projects = listProjects(env);
-  const formerId = place?.id ?? freshIdentity(checkout, {}, projects).id;
+  const formerId = place?.id ?? freshIdentity(context, checkout, {}).id;
   const former = answer?.sameRepository === false ? undefined : storedProject(env, formerId);
-  const stored = matchProject(projects, names, former);
+  // The path may have named it only because git was slow, so a project with its history comes first.
+  const stored = matchProject(projects, names, former && isPathOnly(former) ? undefined : former) ??
+    matchProject(projects, names, former);
   // In remote mode nothing is stored here, so the place alone keeps the id that the server knows.
   const carried = context.config.mode === "remote" && answer?.sameRepository !== false &&
     (!place?.remote || place.remote === remote) && place;
-  const { id, name } = stored ?? (carried || freshIdentity(checkout, names, projects));
+  const { id, name } = stored ?? (carried || freshIdentity(context, checkout, names));
   // If this fails, the next write to the project tries again.
   if (stored) await storeProject(context, { id, name, ...names }).catch(() => {});
   return { id, name, ...names, stamp: answer && stamps[names.root ? 1 : 0] };

@@ -2,8 +2,19 @@
 import { Failure } from "../system/errors.ts";
 import { readText, removeFile } from "../system/files.ts";
 import { type Context, locked } from "./context.ts";
+import { pathIds, rootId } from "./identify.ts";
 import { scopeFolder, vaultPath } from "./layout.ts";
-import { listProjects, projectIds, storedProject, withNamesOf, writeProject } from "./projects.ts";
+import {
+  isPathOnly,
+  listProjects,
+  type Project,
+  projectIds,
+  readProject,
+  storedProject,
+  storeProject,
+  withNamesOf,
+  writeProject,
+} from "./projects.ts";
 import { eraseDerived } from "./purge.ts";
 import { classify, listVaultFiles, withFileLock } from "./sync/files.ts";
 import { mergeFiles } from "./sync/merge.ts";
@@ -27,17 +38,48 @@ async function moveFiles(context: Context, from: string, into: string): Promise<
 }
 
 /** From now on `from` is `into`. Records that differ under one title are both kept. */
-export async function linkProjects(context: Context, from: string, into: string): Promise<number> {
-  const source = storedProject(context.env, from);
-  const target = storedProject(context.env, into);
-  if (!source || !target) throw new Failure("NO_PROJECT", `Cannot link "${from}" to "${into}"`);
-  if (source.id !== target.id) {
-    await locked(context, `${target.id}.project`, () => {
-      writeProject(context.env, withNamesOf(target, source));
-      writeProject(context.env, { ...source, linkedTo: target.id });
-    });
+export function linkProjects(context: Context, from: string, into: string): Promise<number> {
+  // Two links in opposite directions would each delete the copy that the other relies on.
+  return locked(context, "link", async () => {
+    const source = storedProject(context.env, from);
+    const target = storedProject(context.env, into);
+    if (!source || !target) throw new Failure("NO_PROJECT", `Cannot link "${from}" to "${into}"`);
+    if (source.id !== target.id) {
+      await locked(context, `${target.id}.project`, () => {
+        writeProject(context.env, withNamesOf(target, source));
+        writeProject(context.env, { ...source, linkedTo: target.id });
+      });
+    }
+    return from === target.id ? 0 : await moveFiles(context, from, target.id);
+  });
+}
+
+/**
+ * The other ids under which this checkout's memory may lie: those it had before it gained a commit
+ * or a remote, or while git was too slow to name it.
+ */
+export function strayIds(context: Context, { id, root, checkout }: Project): string[] {
+  const { env } = context;
+  const ids = checkout ? [...pathIds(context, checkout), ...root ? [rootId(root)] : []] : [];
+  return ids.filter((other) => {
+    const stray = other === id ? undefined : storedProject(env, other);
+    if (!stray) return false;
+    if (stray.id === id || isPathOnly(stray)) return true;
+    // With a fork about, the root commit does not say whose it is.
+    const owners = listProjects(env).filter(({ roots }) => roots.includes(root ?? ""))
+      .filter((owner) => owner.id !== id);
+    return stray.remotes.length === 0 && owners.length === 1 && owners[0]?.id === stray.id;
+  });
+}
+
+/** Joins a stray to its project. It may be run again for what a slow hook wrote afterwards. */
+export async function adoptStray(context: Context, stray: string, project: Project): Promise<void> {
+  await storeProject(context, project);
+  // With the root commit on it, the path's id is not handed to a later repository in that folder.
+  if (!readProject(context.env, stray)?.linkedTo) {
+    await storeProject(context, { id: stray, name: project.name, root: project.root });
   }
-  return from === target.id ? 0 : await moveFiles(context, from, target.id);
+  await linkProjects(context, stray, project.id);
 }
 
 /**

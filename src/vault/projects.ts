@@ -50,7 +50,12 @@ export function toStoredProject(id: string, fields: Fields): StoredProject {
   };
 }
 
-function readProject(env: Environment, id: string): StoredProject | undefined {
+/** Whether only a folder's path names it. */
+export const isPathOnly = ({ remotes, roots }: StoredProject): boolean =>
+  remotes.length + roots.length === 0;
+
+/** What is stored under this very id, linked or not. */
+export function readProject(env: Environment, id: string): StoredProject | undefined {
   const fields = isProjectId(id) && readState<Fields>(scopePath(env, id, PROJECT_FILE));
   return fields ? toStoredProject(id, fields) : undefined;
 }

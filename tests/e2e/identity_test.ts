@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { excludes, includes, scenario, write } from "../support/world.ts";
+import { claudeSession } from "../support/transcripts.ts";
+import { excludes, includes, posixScenario, scenario, write } from "../support/world.ts";
 
 const idAt = async (world, cwd) => (await world.json("project", { cwd })).id;
 const briefAt = (world, cwd) => world.context("session-start", { cwd });
@@ -62,6 +63,50 @@ scenario("gaining a repository, a first commit and a remote orphans nothing", as
     "before git",
   );
 });
+
+posixScenario("what a hook filed while git was too slow joins the project", async (world) => {
+  const repo = await world.repo();
+  await world.remember("trap", "Known", "from the first clone");
+  const cwd = `${world.root}/copy`;
+  await world.git(world.root, "clone", "-q", repo, cwd);
+  write(`${world.root}/slow/git`, "#!/bin/sh\nexec /bin/sleep 3\n", { mode: 0o755 });
+  const { payload } = claudeSession(world, "hurried", cwd).user("said while git was slow");
+  await world.hook("stop", "claude", payload, { env: { PATH: `${world.root}/slow` } });
+  await world.ok("status", { cwd });
+  for (const folder of [cwd, repo]) {
+    includes(
+      await world.ok("brief", { cwd: folder }),
+      "from the first clone",
+      "while git was slow",
+    );
+  }
+  assert.equal((await world.json("project list")).projects.length, 1);
+  assert.deepEqual(world.said(), ["said while git was slow"]);
+
+  Deno.removeSync(`${cwd}/.git`, { recursive: true });
+  await world.git(cwd, "init", "-q");
+  excludes(await world.ok("brief", { cwd }), "from the first clone");
+});
+
+for (const hasCommit of [false, true]) {
+  scenario(
+    `gaining a remote that is already known orphans nothing, ${
+      hasCommit ? "after" : "before"
+    } the first commit`,
+    async (world) => {
+      const remote = "git@example.com:a/b.git";
+      const known = await world.repo("known", remote);
+      await world.remember("trap", "Known", "under the remote");
+      const cwd = `${world.root}/fresh`;
+      await world.git(world.root, "init", "-q", cwd);
+      if (hasCommit) await world.git(cwd, "commit", "-q", "--allow-empty", "-m", "First");
+      await world.remember("trap", "Early", "before the remote", "--project", cwd);
+      await world.git(cwd, "remote", "add", "origin", remote);
+      includes(await world.ok("brief", { cwd }), "under the remote", "before the remote");
+      includes(await briefAt(world, known), "before the remote");
+    },
+  );
+}
 
 scenario("the home folder and hosts' own folders are never projects", async (world) => {
   write(`${world.home}/.codex/memories/a`, "");
