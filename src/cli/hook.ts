@@ -4,7 +4,7 @@ import { HOOK_EVENTS } from "../hosts/dialects/dialect.ts";
 import { openContext } from "../lifecycle/context.ts";
 import { runHook } from "../lifecycle/dispatch.ts";
 import { redact } from "../memory/redact.ts";
-import { raceDeadline } from "../system/deadline.ts";
+import { type Deadline, raceDeadline, within } from "../system/deadline.ts";
 import { currentEnvironment, type Environment } from "../system/environment.ts";
 import { attempt, describeError } from "../system/errors.ts";
 import { revoke } from "../system/permissions.ts";
@@ -16,6 +16,12 @@ import { type JournalEntry, writeJournal } from "../vault/journal.ts";
 const INPUT_DEADLINE = 700;
 const WORK_DEADLINE = 850;
 const LAST_MOMENT = 1150;
+const USUAL_START = 200;
+
+/** On a starved machine the process may start past a limit, and must still queue its session. */
+function allowingForStart(limit: Deadline): Deadline {
+  return Math.max(limit, within(limit - USUAL_START));
+}
 
 async function answer(env: Environment, args: string[], report: JournalEntry): Promise<string> {
   // Flags of other versions are ignored.
@@ -26,9 +32,10 @@ async function answer(env: Environment, args: string[], report: JournalEntry): P
   if (!event || !registered) {
     throw new Error(`Unknown ${event ? "host" : "event"} in "hook ${args.join(" ")}"`);
   }
+  const inputDeadline = allowingForStart(INPUT_DEADLINE);
   const context = await openContext(env, WORK_DEADLINE);
   if (context.config.mode === "local") revoke("net");
-  const payload = await readJsonInput(INPUT_DEADLINE);
+  const payload = await readJsonInput(inputDeadline);
   return await runHook(context, { event, registered, payload, report });
 }
 
@@ -39,7 +46,8 @@ export async function hookCommand(args: string[]): Promise<never> {
   if (!env || env.variables.CARRYOVER_OFF === "1") Deno.exit(0);
   const report: JournalEntry = { at: env.now(), host: "unknown", event: "unknown" };
   try {
-    const reply = await raceDeadline(answer(env, args, report), LAST_MOMENT);
+    const lastMoment = allowingForStart(LAST_MOMENT);
+    const reply = await raceDeadline(answer(env, args, report), lastMoment);
     if (reply === undefined) throw new Error("The hook ran out of time");
     if (reply) writeOut(`${reply}\n`);
   } catch (error) {
