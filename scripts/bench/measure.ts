@@ -11,6 +11,8 @@ export interface Job {
   expect?: string;
 }
 
+export type Comparison = [name: string, job: Job, baseline: Job];
+
 export interface Timing {
   cpu: number;
   wall: number;

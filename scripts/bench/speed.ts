@@ -8,6 +8,7 @@ import { writeLauncher } from "../build/launcher.ts";
 import { npmModules } from "../build/npm.ts";
 import { ROOT, script } from "../build/project.ts";
 import { LAUNCHER, type Scratch, withScratch } from "../build/scratch.ts";
+import { chores } from "./chores.ts";
 import {
   type Planted,
   transcriptLine,
@@ -16,7 +17,7 @@ import {
   writeRecords,
   writeTranscripts,
 } from "./corpus.ts";
-import { compare, type Job, type Timing, withPeak } from "./measure.ts";
+import { compare, type Comparison, type Job, type Timing, withPeak } from "./measure.ts";
 
 const SIZES: Record<string, number> = { usual: 1, large: 10 };
 const PEER = "@modelcontextprotocol/server-memory";
@@ -190,7 +191,7 @@ async function benchmark(scratch: Scratch, build: string, scale: number): Promis
   );
   const pairs = Object.entries(await hookJobs(scratch, executable, cwd)).map((
     [name, job],
-  ): [string, Job, Job] => [name, job, { command: [floor] }]);
+  ): Comparison => [name, job, { command: [floor] }]);
   const found = await countFound(scratch, executable, cwd, planted);
   writeAtomic(
     `${root}/bridge`,
@@ -204,6 +205,7 @@ async function benchmark(scratch: Scratch, build: string, scale: number): Promis
       firstResult([executable, "mcp"], cwd, "brief"),
       firstResult(await peerServer(), cwd, "read_graph"),
     ],
+    ...scale === 1 ? await chores(scratch, executable, floor) : [],
   );
   for (
     const [name, job, baseline] of pairs.filter(([name]) =>

@@ -20,18 +20,28 @@ scenario(
     await world.repo();
     const shared = claudeSession(world).user("mark-shared.");
     const marks = ["mark-shared."];
-    await Promise.all(Array.from({ length: 32 }, (_, n) => {
-      const mark = `mark-${n}.`;
-      if (n % 4 === 3) {
-        return n % 8 === 3 ? shared.fire("stop") : claudeSession(world).fire("session-start");
-      }
-      marks.push(mark);
-      return [
-        () => world.remember("fact", `Same${"!".repeat(n)}`, mark),
-        () => world.ok(`log ${mark}`),
-        () => claudeSession(world).user(mark).fire("stop"),
-      ][n % 4]();
-    }));
+    const sessions = [shared];
+    const writers = [
+      (mark, n) => world.remember("fact", `Same${"!".repeat(n)}`, mark),
+      (mark) => world.ok(`log ${mark}`),
+      (mark) => sessions[sessions.push(claudeSession(world).user(mark)) - 1].fire("stop"),
+    ];
+    const running = [];
+    for (let n = 0; n < 32; n++) {
+      if (n % 8 === 3) running.push(shared.fire("stop"));
+      else if (n % 8 === 7) running.push(claudeSession(world).fire("session-start"));
+      else running.push(writers[n % 4](marks[marks.push(`mark-${n}.`) - 1], n));
+      // Lets this process have its input before the next one starts.
+      await pause(0);
+    }
+    await Promise.all(running);
+    // A hook that ran out of time has acknowledged nothing, and its session's next hook makes up for it.
+    const acknowledged = world.journal().filter(({ error }) => !error).map(({ session }) =>
+      session
+    );
+    for (const session of sessions) {
+      if (!acknowledged.includes(session.payload.session_id)) await session.fire("session-end");
+    }
     await world.ok("status");
     const stored = world.files(/./).map(read).join("");
     assert.deepEqual(

@@ -50,9 +50,8 @@ export function snapshot(folder, skipped = [], prefix = "") {
     const [path, key] = [`${folder}/${name}`, prefix + name];
     if (name === ".git" || skipped.includes(key)) continue;
     if (isDirectory) Object.assign(found, { [`${key}/`]: "" }, snapshot(path, skipped, `${key}/`));
-    else {found[key] = isSymlink
-        ? `-> ${Deno.readLinkSync(path)}`
-        : Array.from(Deno.readFileSync(path), (byte) => String.fromCharCode(byte)).join("");}
+    else if (isSymlink) found[key] = `-> ${Deno.readLinkSync(path)}`;
+    else found[key] = Array.from(Deno.readFileSync(path), (b) => String.fromCharCode(b)).join("");
   }
   return found;
 }
