@@ -6,7 +6,7 @@
  */
 export { MemoryAdapter, type Trap } from "./src/library/adapter.ts";
 export { deriveProject } from "./src/library/derive_project.ts";
-export type { Variables } from "./src/library/environment.ts";
+export type { Variables } from "./src/library/variables.ts";
 export {
   type PublishContext,
   type Publisher,

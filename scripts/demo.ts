@@ -1,5 +1,6 @@
 /** `deno task demo`: one agent's work reaches the next, replayed from recorded payloads in a throwaway home. */
 import { writeAtomic } from "../src/system/files.ts";
+import { toolCallInput } from "./build/mcp_input.ts";
 import { ROOT, script } from "./build/project.ts";
 import { LAUNCHER, withScratch } from "./build/scratch.ts";
 
@@ -39,23 +40,9 @@ await script(() =>
       JSON.parse(start).transcript_path,
       recorded("claude-code/transcript.edit.jsonl", shop),
     );
-    const messages = [
-      {
-        id: 1,
-        method: "initialize",
-        params: {
-          protocolVersion: "2025-11-25",
-          capabilities: {},
-          clientInfo: { name: "claude-code", version: "2" },
-        },
-      },
-      { id: 2, method: "tools/call", params: { name: "remember", arguments: TRAP } },
-    ];
     await run(LAUNCHER, ["mcp"], {
       cwd: shop,
-      input: messages.map((message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`).join(
-        "",
-      ),
+      input: toolCallInput("claude-code", "remember", TRAP),
     });
     await fire("session-end", "claude", recorded("claude-code/SessionEnd.json", shop));
 

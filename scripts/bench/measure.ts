@@ -33,7 +33,7 @@ function childrenCpu(): number {
   return (userSeconds + systemSeconds) * 1000 + (userMicros + systemMicros) / 1000;
 }
 
-export async function timeOnce(
+async function timeOnce(
   { env, root }: Scratch,
   { command: [program = "", ...args], cwd = root, prepare, expect }: Job,
 ): Promise<Timing> {

@@ -17,8 +17,6 @@ await script(() =>
     }
     const folder = Deno.args[0] ?? `${ROOT}/../shared/locomo`;
     if (exists(folder)) await measureLocomo(scratch, folder);
-    else {console.log(
-        "LoCoMo is not part of this project. Give its folder to measure search: see docs/performance.md.",
-      );}
+    else console.log("To measure search, give a folder with LoCoMo: see docs/performance.md.");
   })
 );

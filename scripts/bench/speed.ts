@@ -5,6 +5,7 @@ import { makeEnvironment } from "../../src/system/environment.ts";
 import { removeTree, writeAtomic } from "../../src/system/files.ts";
 import { compile, glue } from "../build/compile.ts";
 import { writeLauncher } from "../build/launcher.ts";
+import { toolCallInput } from "../build/mcp_input.ts";
 import { npmModules } from "../build/npm.ts";
 import { ROOT, script } from "../build/project.ts";
 import { LAUNCHER, type Scratch, withScratch } from "../build/scratch.ts";
@@ -73,26 +74,7 @@ async function peerServer(): Promise<string[]> {
 }
 
 function firstResult(command: string[], cwd: string, name: string): Job {
-  const messages = [
-    {
-      id: 1,
-      method: "initialize",
-      params: {
-        protocolVersion: "2025-11-25",
-        capabilities: {},
-        clientInfo: { name: "bench", version: "1" },
-      },
-    },
-    { method: "notifications/initialized" },
-    { id: 2, method: "tools/call", params: { name, arguments: {} } },
-  ];
-  return {
-    command,
-    cwd,
-    expect: '"content"',
-    prepare: () =>
-      messages.map((message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`).join(""),
-  };
+  return { command, cwd, expect: '"content"', prepare: () => toolCallInput("bench", name, {}) };
 }
 
 async function hookJobs(

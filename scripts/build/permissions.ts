@@ -1,5 +1,5 @@
 /** All that carryover may do. Every build has these baked in, and each command revokes more. */
-export const PERMISSIONS: readonly string[] = [
+const PERMISSIONS: readonly string[] = [
   "--allow-read",
   "--allow-write",
   "--allow-env",

@@ -64,15 +64,18 @@ export function pack(
     ];
     removeTree(`${folder}/${archive}`);
     if (target.os === "windows") Deno.writeFileSync(`${folder}/${archive}`, zipOf(stage));
-    else {await exec("tar", [
+    else {
+      const names = [...Deno.readDirSync(stage)].map(({ name }) => name).sort();
+      await exec("tar", [
         "-czf",
         `${folder}/${archive}`,
         "--owner=0",
         "--group=0",
         "-C",
         stage,
-        ...[...Deno.readDirSync(stage)].map(({ name }) => name).sort(),
-      ]);}
+        ...names,
+      ]);
+    }
     Deno.writeFileSync(
       `${folder}/${bundle}`,
       zipOf(stage, { "manifest.json": encode(bundleManifest(target, executable)) }),

@@ -3,7 +3,9 @@ import { closest } from "fastest-levenshtein";
 import { describeError, Failure } from "../system/errors.ts";
 import { readText, realPath, writeAtomic } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
+import { writeError } from "../system/stdio.ts";
 import type { Json } from "../hosts/artifact.ts";
+import { visible } from "../memory/sanitise.ts";
 import { RULES, SETTING_KEYS, type Settings } from "../vault/config.ts";
 import { type Context, locked } from "../vault/context.ts";
 import { configPath } from "../vault/layout.ts";
@@ -55,6 +57,11 @@ export const registerConfig: Register = (program, front) => {
       examples("config set capture metadata", "config set ignore ~/clients ~/scratch"),
     )
     .action(async (action = "list", name: string | undefined, words: string[]) => {
+      if (action === "list" || action === "get") {
+        for (const problem of context.config.problems) {
+          writeError(`carryover: ${visible(problem)}\n`);
+        }
+      }
       if (action === "list" || (action === "get" && !name)) {
         const settings = SETTING_KEYS.map((
           key,
@@ -63,7 +70,7 @@ export const registerConfig: Register = (program, front) => {
         return emit(
           front,
           Object.fromEntries(settings),
-          () => [table(rows), ...context.config.problems].join("\n"),
+          () => table(rows),
         );
       }
       const key = settingKey(name);

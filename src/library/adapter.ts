@@ -4,11 +4,12 @@ import { log } from "../operations/log.ts";
 import type { Operation } from "../operations/operation.ts";
 import { perform } from "../operations/perform.ts";
 import { remember } from "../operations/remember.ts";
+import { currentEnvironment } from "../system/environment.ts";
 import { Failure } from "../system/errors.ts";
 import { LIMITS } from "../system/limits.ts";
 import { requireProject } from "../vault/identify.ts";
 import type { Severity } from "../vault/record.ts";
-import { environmentOf, type Variables } from "./environment.ts";
+import type { Variables } from "./variables.ts";
 
 /** A mistake that the next agent should not repeat. */
 export interface Trap {
@@ -57,7 +58,7 @@ export class MemoryAdapter {
     operation: Operation<never, Output>,
     input: object,
   ): Promise<Output> {
-    const context = await openContext(environmentOf(this.#variables));
+    const context = await openContext(currentEnvironment(this.#variables));
     return await perform(context, await requireProject(context, cwd), operation, input, {
       origin: "agent",
     });

@@ -1,6 +1,7 @@
 import { openContext } from "../lifecycle/context.ts";
 import { fileSession, type ProjectSignals, type ProjectSource } from "../lifecycle/filing.ts";
-import { environmentOf, type Variables } from "./environment.ts";
+import { currentEnvironment } from "../system/environment.ts";
+import type { Variables } from "./variables.ts";
 
 /**
  * The project that a session is filed under: by the working directory that its transcript records,
@@ -22,7 +23,7 @@ export async function deriveProject(
   env?: Variables,
 ): Promise<{ id: string; name: string; from: ProjectSource }> {
   const { project: { id, name }, from } = await fileSession(
-    await openContext(environmentOf(env)),
+    await openContext(currentEnvironment(env)),
     signals,
   );
   return { id, name, from };

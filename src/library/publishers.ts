@@ -6,7 +6,8 @@ import { type InstallRequest, runInstaller } from "../install/installer.ts";
 import { render } from "../install/templates.ts";
 import { openContext } from "../lifecycle/context.ts";
 import { toolList } from "../operations/table.ts";
-import { environmentOf, type Variables } from "./environment.ts";
+import { currentEnvironment } from "../system/environment.ts";
+import type { Variables } from "./variables.ts";
 
 /** What a publisher is told. */
 export interface PublishContext {
@@ -68,7 +69,7 @@ function publisher(host: Host, extension: Extension): Publisher {
     more: Partial<InstallRequest>,
     log?: PublishContext["log"],
   ): Promise<PublishResult> => {
-    const context = await openContext(environmentOf(env));
+    const context = await openContext(currentEnvironment(env));
     const { results } = await runInstaller(context, {
       hosts: [host],
       scope: "global",
@@ -103,11 +104,11 @@ function publisher(host: Host, extension: Extension): Publisher {
       readPathTemplate: true,
     },
     resolveExtensionRoot: (env) =>
-      extension.root(environmentOf(env && { HOME: Deno.env.get("HOME"), ...env })),
-    isHostAvailable: (env) => isDetected(environmentOf(env), host),
+      extension.root(currentEnvironment(env && { HOME: Deno.env.get("HOME"), ...env })),
+    isHostAvailable: (env) => isDetected(currentEnvironment(env), host),
     renderInstructions(context): string {
       const site = {
-        env: environmentOf(context.env),
+        env: currentEnvironment(context.env),
         local: false,
         server: { command: "carryover", args: [] },
       };

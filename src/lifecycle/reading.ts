@@ -21,7 +21,7 @@ export interface Stretch {
 
 const BATCH_BYTES = 2 * 1024 * 1024;
 
-export function unrecognised(path: string): Failure {
+function unrecognised(path: string): Failure {
   return new Failure(
     "FAILED",
     `Nothing in the new part of "${path}" is recognised: the host may have changed its format; upgrade carryover`,

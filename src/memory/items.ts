@@ -10,7 +10,7 @@ export interface Told {
   ids: string[];
 }
 
-export function taskCounts(body: string): { open: number; total: number } {
+function taskCounts(body: string): { open: number; total: number } {
   const boxes = body.replace(/^```[^]*?^```/gm, "").match(/^[ \t]*(?:[-*+]|\d+[.)]) \[[ xX]\]/gm) ??
     [];
   return { open: boxes.filter((box) => box.endsWith("[ ]")).length, total: boxes.length };

@@ -9,7 +9,7 @@ import { matching } from "./globs.ts";
 import { itemLine, type Told } from "./items.ts";
 import { loadShortlists } from "./shortlist.ts";
 
-export const MOST_REMINDERS = 3;
+const MOST_REMINDERS = 3;
 /** Leaves room, under 1,500 bytes, for the checkpoint's line. */
 const BYTES = 1300;
 

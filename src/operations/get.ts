@@ -25,7 +25,7 @@ interface Passage {
   messages: { id: string; role: string; at: string; text: string }[];
 }
 
-export function viewOf(record: MemoryRecord): RecordView {
+function viewOf(record: MemoryRecord): RecordView {
   return { ...record, created: isoTime(record.created), updated: isoTime(record.updated) };
 }
 

@@ -38,17 +38,21 @@ export function makeEnvironment(
   return { platform, home, carryoverHome, cwd: normalize(cwd), variables, now: Date.now };
 }
 
-/** The environment of this process. */
-export function currentEnvironment(): Environment {
-  const { os } = Deno.build;
+function processVariables(): Environment["variables"] {
   const variables = Deno.env.toObject();
   // Windows ignores the case of variable names and spells this one `Path`.
-  if (os === "windows") variables.PATH ??= Deno.env.get("PATH") ?? "";
+  if (Deno.build.os === "windows") variables.PATH ??= Deno.env.get("PATH") ?? "";
+  return variables;
+}
+
+/** The environment of this process, with its own variables unless others are given. */
+export function currentEnvironment(variables = processVariables()): Environment {
+  const { os } = Deno.build;
   const platform = os === "windows" || os === "darwin" ? os : "linux";
   return makeEnvironment(variables, platform, attempt(Deno.cwd) ?? "/");
 }
 
-export function expandHome(path: string, home: string): string {
+function expandHome(path: string, home: string): string {
   return /^~(?:$|[\\/])/.test(path) ? home + path.slice(1) : path;
 }
 

@@ -108,6 +108,9 @@ function interpret({ guard, ...rest }: Fields, path: string): Config {
   for (const [key, value] of Object.entries(asFields(guard))) given[`guard.${key}`] = value;
   const problems = Object.keys(given).filter((key) => !Object.hasOwn(RULES, key))
     .map((key) => `Unknown key "${key}" in ${path}`);
+  if (!isFields(guard ?? {})) {
+    problems.push(`Invalid guard in ${path}: use the keys block and allow`);
+  }
   const settings: Fields = {};
   let writesBlocked: string | undefined;
   for (const key of SETTING_KEYS) {

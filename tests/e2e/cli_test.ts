@@ -73,6 +73,15 @@ scenario("config keeps comments, and takes numbers, lists and nested keys", asyn
   assert.deepEqual([budget, recall, checkpointEvery], [5000, true, 15]);
 });
 
+scenario("config says when it shows a default in place of what the file holds", async (world) => {
+  world.configure("capture: Metadata\nbudgt: 600\nguard: [notes]\n");
+  for (const args of ["config", "config --json", "config get capture"]) {
+    const { code, err } = await world.run(args);
+    assert.equal(code, 0);
+    includes(err, 'Invalid capture "Metadata"', 'Unknown key "budgt"', "Invalid guard");
+  }
+});
+
 posixScenario("a closed pipe is no error", async (world) => {
   const child = world.start(world.executable, "install --host all --scope global".split(" "));
   await child.stdout.cancel();

@@ -36,7 +36,7 @@ const opencodeConfig = (url) =>
   });
 const OPENCODE_SWITCHES = "AUTOUPDATE MODELS_FETCH DEFAULT_PLUGINS LSP_DOWNLOAD SHARE";
 
-export function codexConfig(url) {
+function codexConfig(url) {
   return `model_provider = "mock"
 check_for_update_on_startup = false
 analytics.enabled = false

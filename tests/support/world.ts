@@ -10,7 +10,7 @@ export { ROOT };
 export const EXECUTABLE = normalize(
   Deno.env.get("CARRYOVER_TEST_EXECUTABLE") ?? `${DIST}/bundle/carryover`,
 );
-export const IS_WINDOWS = Deno.build.os === "windows";
+const IS_WINDOWS = Deno.build.os === "windows";
 export const program = (name) => findPrograms(currentEnvironment(), name)[0];
 const SYSTEM_PATH = IS_WINDOWS ? Deno.env.get("PATH") : `${dirname(program("git"))}:/usr/bin:/bin`;
 
@@ -57,7 +57,7 @@ export function snapshot(folder, skipped = [], prefix = "") {
 }
 
 /** `homeName` lets a test give the home folder an awkward name. */
-export function makeWorld(homeName = "home") {
+function makeWorld(homeName = "home") {
   const root = normalize(Deno.realPathSync(Deno.makeTempDirSync({ prefix: "carryover-test-" })));
   const home = `${root}/${homeName}`;
   Deno.mkdirSync(home);

@@ -1,5 +1,6 @@
 /** The ways onto a machine: install.sh, an air gap, and `task setup`. */
 import assert from "node:assert/strict";
+import { toolCallInput } from "../../scripts/build/mcp_input.ts";
 import { currentEnvironment } from "../../src/system/environment.ts";
 import { exists } from "../../src/system/files.ts";
 import { findPrograms } from "../../src/system/programs.ts";
@@ -107,30 +108,12 @@ scenario(
         JSON.stringify({ ...session.payload, ...id && { session_id: id, transcript_path: "" } }),
       );
     await fire("SessionStart");
-    const messages = [
-      {
-        id: 1,
-        method: "initialize",
-        params: {
-          protocolVersion: "2025-11-25",
-          capabilities: {},
-          clientInfo: { name: "test", version: "1" },
-        },
-      },
-      {
-        id: 2,
-        method: "tools/call",
-        params: {
-          name: "remember",
-          arguments: { kind: "trap", title: "Offline", body: "No registry here" },
-        },
-      },
-    ];
+    const trap = { kind: "trap", title: "Offline", body: "No registry here" };
     const { command, args } = readJson(`${world.home}/.claude.json`).mcpServers.carryover;
     includes(
       await run(
         `${command} ${args}`,
-        messages.map((message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`).join(""),
+        toolCallInput("test", "remember", trap),
       ),
       "Saved trap-offline",
     );

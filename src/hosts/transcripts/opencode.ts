@@ -10,7 +10,7 @@ import { readAll, type Reading, type Transcripts } from "./source.ts";
 import { toolCall } from "./tools.ts";
 
 /** `run` stores a prompt that has spaces inside quotes of its own. */
-export function unquoted(text: string): string {
+function unquoted(text: string): string {
   return /^"(?:[^"\\]|\\[^])*"$/.test(text.slice(0, 1 << 16))
     ? text.slice(1, -1).replaceAll('\\"', '"')
     : text;

@@ -31,7 +31,7 @@ export function isEmpty(value: unknown): boolean {
 }
 
 /** Equal data, in any order of keys. */
-export function isSame(a: unknown, b: unknown): boolean {
+function isSame(a: unknown, b: unknown): boolean {
   if (typeof a !== "object" || typeof b !== "object" || !a || !b) return Object.is(a, b);
   if (a instanceof Date || Array.isArray(a) !== Array.isArray(b)) return String(a) === String(b);
   return [...new Set([...Object.keys(a), ...Object.keys(b)])].every((key) =>

@@ -16,7 +16,7 @@ export interface Peer {
   send(commit: string): Promise<boolean>;
 }
 
-export function withoutPassword(text: string): string {
+function withoutPassword(text: string): string {
   return text.replace(/(\w:\/\/)[^/\s]*@/g, "$1");
 }
 
