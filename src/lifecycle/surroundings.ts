@@ -29,12 +29,14 @@ export function noticesFor(
   session?: string,
 ): string[] {
   const broken = worktreeProblem(project.checkout);
-  const peers = pointers.filter((pointer) =>
+  const active = pointers.filter((pointer) =>
     pointer.session !== session && !pointer.ended && !pointer.held && !pointer.background &&
     env.now() - pointer.at < ACTIVE_FOR
-  ).slice(0, 3).map(({ host, at, project }) =>
-    `${host} in ${project.checkout?.top} (${age(at, env.now())})`
-  );
+  ).map(({ host, at, project }) => ({ at, who: `${host} in ${project.checkout?.top}` }));
+  const peers = active.filter(({ who }, place) =>
+    active.findIndex((other) => other.who === who) === place
+  )
+    .slice(0, 3).map(({ who, at }) => `${who} (${age(at, env.now())})`);
   return [
     ...broken ? [`${broken.problem}. Repair: ${broken.repair}`] : [],
     ...peers.length > 0 ? [`Also active on this project: ${peers.join(", ")}.`] : [],

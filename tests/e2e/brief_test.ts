@@ -161,6 +161,14 @@ scenario(
   },
 );
 
+scenario("a host with several sessions in one worktree is named once as active", async (world) => {
+  const repo = await world.repo();
+  for (const request of ["One", "Two"]) await claudeSession(world).user(request).fire("stop");
+  const brief = await world.context("session-start", { session_id: "next" }, "codex");
+  assert.match(brief, /^Also active on this project: claude in [^,]*\.$/m);
+  includes(brief, `claude in ${repo} (`);
+});
+
 scenario("notes join the automatic handoff", async (world) => {
   await world.repo();
   await claudeSession(world).user("Add search").agent("Half done").fire("stop");

@@ -84,7 +84,7 @@ scenario(
         { command: "pnpm test cart" },
         "",
         true,
-      ).agent("One test still fails on expired codes.").fire("stop");
+      ).agent("One test still fails on expired codes.").fire("session-end");
     }
     const seen = await browse(world, async (page, shots) => {
       const background = () => page.evaluate("getComputedStyle(document.body).backgroundColor");
