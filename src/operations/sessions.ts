@@ -14,11 +14,13 @@ import { findSession, notFound } from "./get.ts";
 import { type Call, defineOperation, whole, words } from "./operation.ts";
 import { checkTopic } from "./search.ts";
 
+const LONG_TAIL = 256 * 1024;
+
 export interface SessionSummary {
   id: string;
   host: string;
   start: string;
-  /** The last activity, which is the end unless the session is still open. */
+  /** The last activity. Closing a terminal that was idle for days is none. */
   end: string;
   ended: boolean;
   branch?: string;
@@ -28,10 +30,15 @@ export interface SessionSummary {
   topic: string;
 }
 
+interface Ending {
+  id: string;
+  last: Entry | undefined;
+  ended: boolean;
+}
+
 function summarise(
   { context: { env, config }, project }: Call,
-  id: string,
-  last: Entry | undefined,
+  { id, last, ended }: Ending,
 ): SessionSummary {
   const head = readHead(sessionPath(env, project.id, id), 48 * 1024);
   const { host = "unknown", branch, worktree, background, at = 0 } =
@@ -42,7 +49,7 @@ function summarise(
     host,
     start: isoTime(at),
     end: isoTime(last?.at ?? at),
-    ended: last?.type === "end",
+    ended,
     branch,
     worktree,
     background,
@@ -58,16 +65,17 @@ export function listSessions(
   wanted = (_: SessionSummary): boolean => true,
 ): SessionSummary[] {
   const { context: { env }, project } = call;
-  const lastOf = (id: string, bytes: number) =>
-    readTail(sessionPath(env, project.id, id), bytes).entries.at(-1);
-  const all = sessionNames(env, project.id).map((id) => ({
-    id,
-    last: lastOf(id, 2048) ?? lastOf(id, 256 * 1024),
-  }))
+  const endingOf = (id: string, bytes = 2048): Ending => {
+    const { entries } = readTail(sessionPath(env, project.id, id), bytes);
+    const last = entries.findLast(({ type }) => type !== "end");
+    if (!last && bytes < LONG_TAIL) return endingOf(id, LONG_TAIL);
+    return { id, last, ended: entries.at(-1)?.type === "end" };
+  };
+  const all = sessionNames(env, project.id).map((id) => endingOf(id))
     .sort((a, b) => (b.last?.at ?? 0) - (a.last?.at ?? 0));
   const found: SessionSummary[] = [];
-  for (const { id, last } of all) {
-    const summary = summarise(call, id, last);
+  for (const ending of all) {
+    const summary = summarise(call, ending);
     if (wanted(summary) && found.push(summary) === limit) break;
   }
   return found;

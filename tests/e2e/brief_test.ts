@@ -169,6 +169,18 @@ scenario("a host with several sessions in one worktree is named once as active",
   includes(brief, `claude in ${repo} (`);
 });
 
+scenario("closing an idle session does not make it the latest work", async (world) => {
+  await world.repo();
+  const timestamp = "2020-01-02T03:04:05.000Z";
+  const idle = claudeSession(world, undefined, undefined, { timestamp }).user("Old work");
+  await idle.fire("stop");
+  await claudeSession(world).user("New work").fire("stop");
+  await idle.fire("session-end");
+  const [latest, { title, end, ended }] = (await world.json("sessions")).sessions;
+  assert.deepEqual([latest.title, title, end, ended], ["New work", "Old work", timestamp, true]);
+  includes(await world.ok("handoff"), "New work");
+});
+
 scenario("notes join the automatic handoff", async (world) => {
   await world.repo();
   await claudeSession(world).user("Add search").agent("Half done").fire("stop");
