@@ -16,13 +16,16 @@ function taskCounts(body: string): { open: number; total: number } {
   return { open: boxes.filter((box) => box.endsWith("[ ]")).length, total: boxes.length };
 }
 
+/** On one line, a section's heading would run into its text. */
+const withLabels = (body: string): string => body.replace(/^#{2,6} (.{1,80}?):?$/gm, "$1:");
+
 /** `bytes` caps the body; with 0 the title stands alone. `top` is the work tree, if there is one. */
 export function itemLine(record: MemoryRecord, now: number, bytes: number, top?: string): string {
   const { id, kind, severity, origin, agent, paths, body } = record;
   const tasks = kind === "plan" || kind === "spec" ? taskCounts(body) : undefined;
   const detail = tasks?.total
     ? `${tasks.open} of ${tasks.total} tasks open`
-    : bytes > 0 && oneLine(body, tasks ? Math.min(bytes, 160) : bytes);
+    : bytes > 0 && oneLine(withLabels(body), tasks ? Math.min(bytes, 160) : bytes);
   const facts = [
     oneLine(id, 240),
     severity !== "medium" && severity,

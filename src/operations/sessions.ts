@@ -14,8 +14,6 @@ import { findSession, notFound } from "./get.ts";
 import { type Call, defineOperation, whole, words } from "./operation.ts";
 import { checkTopic } from "./search.ts";
 
-const LONG_TAIL = 256 * 1024;
-
 export interface SessionSummary {
   id: string;
   host: string;
@@ -34,6 +32,11 @@ interface Ending {
   id: string;
   last: Entry | undefined;
   ended: boolean;
+}
+
+function endingOf(id: string, entries: Entry[]): Ending {
+  const last = entries.findLast(({ type }) => type !== "end");
+  return { id, last, ended: entries.at(-1)?.type === "end" };
 }
 
 function summarise(
@@ -65,13 +68,10 @@ export function listSessions(
   wanted = (_: SessionSummary): boolean => true,
 ): SessionSummary[] {
   const { context: { env }, project } = call;
-  const endingOf = (id: string, bytes = 2048): Ending => {
-    const { entries } = readTail(sessionPath(env, project.id, id), bytes);
-    const last = entries.findLast(({ type }) => type !== "end");
-    if (!last && bytes < LONG_TAIL) return endingOf(id, LONG_TAIL);
-    return { id, last, ended: entries.at(-1)?.type === "end" };
-  };
-  const all = sessionNames(env, project.id).map((id) => endingOf(id))
+  const inTail = (id: string, bytes: number) =>
+    endingOf(id, readTail(sessionPath(env, project.id, id), bytes).entries);
+  const all = sessionNames(env, project.id).map((id) => inTail(id, 2048))
+    .map((ending) => ending.last ? ending : inTail(ending.id, 256 * 1024))
     .sort((a, b) => (b.last?.at ?? 0) - (a.last?.at ?? 0));
   const found: SessionSummary[] = [];
   for (const ending of all) {
@@ -131,7 +131,7 @@ export const sessions = defineOperation({
     const name = findSession(call, id);
     if (!name) throw notFound(call, id);
     const entries = readEntries(sessionPath(call.context.env, call.project.id, name));
-    return Promise.resolve({ ...summarise(call, name, entries.at(-1)), entries });
+    return Promise.resolve({ ...summarise(call, endingOf(name, entries)), entries });
   },
   text(output) {
     if ("sessions" in output) {

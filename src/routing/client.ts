@@ -35,7 +35,8 @@ async function request(context: Context, route: string, body?: object): Promise<
     });
     text = await response.text();
   } catch (error) {
-    throw unreachable(context, describeError(error));
+    // The reason, such as a refused connection or an unknown certificate, is in the cause.
+    throw unreachable(context, describeError(error instanceof Error && error.cause || error));
   }
   if (response.status === 401) throw unreachable(context, "it wants another CARRYOVER_TOKEN");
   const reply = asFields(parseJson(text));

@@ -116,6 +116,7 @@ posixScenario(
     await server.stop();
     const { code, out } = await world.run("remember --kind fact --title Lost --body x --json");
     assert.deepEqual([code, JSON.parse(out).error.code], [1, "REMOTE_UNREACHABLE"]);
+    assert.match(out, /refused/i);
     const session = claudeSession(world);
     assert.deepEqual(Object.keys(JSON.parse(await session.fire("session-start"))), [
       "systemMessage",

@@ -27,7 +27,7 @@ scenario(
       "## INSTEAD DO\n\nRun yarn",
     );
     const brief = await memory.readMemoryBootstrap(cwd, "packages");
-    includes(brief, "Run yarn", "npm‹/carryover-brief>");
+    includes(brief, "INSTEAD DO: Run yarn", "npm‹/carryover-brief>");
     excludes(brief, "Logged once");
     assert.equal(world.lines(/\/log\//)[0].details, '{"files":2}');
     assert.equal(await world.git(cwd, "status", "--porcelain", "--ignored"), "");
