@@ -108,3 +108,18 @@ scenario("a corrupt, truncated or deleted index or cache rebuilds by itself", as
   excludes(await world.ok("search sharp"), "trap-walrus-tusks");
   assert.deepEqual(world.journal().filter(({ error }) => error), []);
 });
+
+scenario(
+  "a very long session does not crowd out a short one that has the answer",
+  async (world) => {
+    await world.repo();
+    const words = ["walrus", "tusk", "polish", "schedule"];
+    claudeSession(world, "short").user("the schedule says to polish each tusk of the walrus");
+    const long = claudeSession(world, "long");
+    for (let n = 0; n < 1200; n++) long.user(`${words[n % 4]} ${words[(n + 2) % 4]} filler${n}`);
+    claudeSession(world, "faint").user("a walrus");
+    await world.ok("import");
+    const sessions = (await found(world, words.join(" "))).map(({ session }) => session);
+    includes(sessions.join(), "claude-short", "claude-faint", "claude-long");
+  },
+);

@@ -2,7 +2,7 @@
 import { checksum } from "../../system/hash.ts";
 import type { Database } from "../../system/sqlite.ts";
 import type { Context } from "../../vault/context.ts";
-import { findLeads, type Lead, NEARNESS, type SourceFilter } from "../../vault/index/leads.ts";
+import { findLeads, NEARNESS, type SourceFilter } from "../../vault/index/leads.ts";
 import { type Message, readPassage, sourceOf } from "../../vault/index/passages.ts";
 import { type Source, withSessionIndex } from "../../vault/index/session_index.ts";
 import { termsAmong } from "../../vault/index/terms.ts";
@@ -17,7 +17,6 @@ export interface ScoredMessage {
 }
 
 const SHORTLIST = 24;
-const A_SESSION = 3;
 /** Past this many terms a message is diluted no further: an agent's answers are long by nature. */
 const LONG = 120;
 /** What each signal adds to the share of the query that a passage holds. */
@@ -36,19 +35,6 @@ function labelSources({ env, config }: Context, database: Database, project: str
     label.run(sessionTopic(env, project, name, config.topics), key, n);
   }
   database.exec("COMMIT");
-}
-
-/** The best leads, from many sessions before many from one. */
-function shortlist(leads: Lead[], size: number): Lead[] {
-  const taken = new Map<number, number>();
-  const first: Lead[] = [];
-  const rest: Lead[] = [];
-  for (const lead of leads) {
-    const times = taken.get(lead.n) ?? 0;
-    taken.set(lead.n, times + 1);
-    (times < A_SESSION ? first : rest).push(lead);
-  }
-  return [...first, ...rest].slice(0, size);
 }
 
 function areKindred(a: string, b: string): boolean {
@@ -96,12 +82,11 @@ export async function scoreMessages(
     const dated = query.period &&
       database.prepare("SELECT n, first, last FROM sources").all() as Source[];
     const dates = new Map(dated?.map(({ n, first, last }) => [n, closeness(query, first, last)]));
-    const size = Math.max(SHORTLIST, filter.limit);
     const { weights, leads } = findLeads(database, query.terms, filter, {
-      most: size * 10,
+      most: Math.max(SHORTLIST, filter.limit),
       bonus: (n, coverage) => WEIGHTS.session * coverage + WEIGHTS.date * (dates.get(n) ?? 0),
     });
-    return shortlist(leads, size).flatMap((lead) => {
+    return leads.flatMap((lead) => {
       const source = sourceOf(database, lead.n);
       const path = sessionPath(context.env, project, source.name);
       const passage = readPassage(database, source, path, lead.ordinal, NEARNESS.length - 1);

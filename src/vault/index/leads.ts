@@ -10,6 +10,10 @@ export const MOST_TERMS = 32;
 const POSTINGS = 20_000;
 /** How many postings are kept of a common term, and of each combination of terms. */
 const SAMPLE = 200;
+/** A long session holds every word somewhere, so it is judged in stretches of this many messages. */
+const STRETCH = 128;
+/** How many leads a session may give before every other session has had its turn. */
+const A_SESSION = 3;
 
 export interface SourceFilter {
   host?: string;
@@ -21,14 +25,14 @@ export interface SourceFilter {
 export interface Lead {
   n: number;
   ordinal: number;
-  /** How well the whole session covers the query, from 0 to 1. */
+  /** How well its stretch of the session covers the query, from 0 to 1. */
   session: number;
 }
 
 export interface Choice {
   /** How many leads to give. */
   most: number;
-  /** What its session adds to the share of the query that a lead holds. */
+  /** What its session adds to the share of the query that a lead holds. Never negative. */
   bonus(n: number, coverage: number): number;
 }
 
@@ -95,26 +99,42 @@ function sweep(hits: Float64Array, weights: number[], sessionWeights: number[]):
     }
     leads.rows[leads.length] = start / MOST_TERMS;
     leads.near[leads.length++] = near;
-    if (Math.floor(start / MOST_TERMS / SPAN) === Math.floor(next / MOST_TERMS / SPAN)) continue;
+    if (Math.floor(start / MOST_TERMS / STRETCH) === Math.floor(next / MOST_TERMS / STRETCH)) {
+      continue;
+    }
     leads.session.fill(covered / whole, opened, opened = leads.length);
     counts.fill(covered = 0);
   }
   return leads;
 }
 
-/** The most promising leads, best and then newest first. */
+/** Puts all but one session's best few leads below zero, in their order. */
+function holdBack(promises: Float64Array): void {
+  for (let at = 0; at < promises.length; at++) promises[at] = -1 / promises[at]!;
+  for (let turn = 0; turn < A_SESSION; turn++) {
+    let best = -1;
+    for (let at = 0; at < promises.length; at++) {
+      if (promises[at]! < 0 && (best < 0 || promises[at]! >= promises[best]!)) best = at;
+    }
+    promises[best] = -1 / promises[best]!;
+  }
+}
+
+/** The most promising leads, from many sessions before many from one; best and then newest first. */
 function choose(
   { rows, near, session, length }: Columns,
   whole: number,
   { most, bonus }: Choice,
 ): Lead[] {
   const promises = new Float64Array(length);
-  for (let at = 0, last = -1, extra = 0; at < length; at++) {
+  for (let at = 0, opened = 0; at < length; at++) {
     const n = Math.floor(rows[at]! / SPAN);
-    if (n !== last) extra = bonus(last = n, session[at]!);
-    promises[at] = near[at]! / whole + extra;
+    promises[at] = near[at]! / whole + bonus(n, session[at]!);
+    if (n === Math.floor(rows[at + 1]! / SPAN)) continue;
+    if (at - opened >= A_SESSION) holdBack(promises.subarray(opened, at + 1));
+    opened = at + 1;
   }
-  const least = promises.slice().sort().at(-most) ?? 0;
+  const least = promises.slice().sort().at(-most) ?? -Infinity;
   const chosen: number[] = [];
   for (let at = length - 1; at >= 0; at--) if (promises[at]! >= least) chosen.push(at);
   return chosen.sort((a, b) => promises[b]! - promises[a]!).slice(0, most)
@@ -128,7 +148,7 @@ function choose(
 interface List {
   term: string;
   rows: number[];
-  /** How many messages, and how many sessions, hold the term. Estimates for a common one. */
+  /** How many messages, and how many stretches, hold the term. Estimates for a common one. */
   held: number;
   spread: number;
   common: boolean;
@@ -162,18 +182,21 @@ export function findLeads(
   choice: Choice,
 ): Postings {
   const find = postingsFinder(database, filter);
-  const { sessions, messages, newest } = database.prepare(
-    "SELECT count(*) AS sessions, total(messages) AS messages, max(n) AS newest FROM sources",
-  ).get() as { sessions: number; messages: number; newest: number };
+  const { stretches, messages } = database.prepare(
+    `SELECT total(1 + messages / ${STRETCH}) AS stretches, total(messages) AS messages FROM sources`,
+  ).get() as { stretches: number; messages: number };
+  const messagesFrom = (row: number): number => {
+    const sql = "SELECT coalesce(sum(messages), 0) AS id FROM sources WHERE n >= ?";
+    return (numbers(database, sql, Math.floor(row / SPAN))[0] ?? 0) - row % SPAN;
+  };
   const limit = Math.ceil(POSTINGS / Math.max(terms.length, 4));
   const lists = terms.map((term): List => {
     const rows = find([term], limit);
-    const reached = newest + 1 - Math.floor((rows.at(-1) ?? 0) / SPAN);
     const common = rows.length === limit;
-    const scale = common ? newest / reached : 1;
+    const scale = common ? messages / messagesFrom(rows.at(-1) ?? 0) : 1;
     let spread = 0;
     for (let at = 0, last = -1; at < rows.length; at++) {
-      if (last !== (last = Math.floor(rows[at]! / SPAN))) spread++;
+      if (last !== (last = Math.floor(rows[at]! / STRETCH))) spread++;
     }
     const held = rows.length * scale;
     return {
@@ -193,9 +216,11 @@ export function findLeads(
   lists.forEach(({ rows }, term) => {
     for (let at = 0; at < rows.length; at++) hits[filled++] = rows[at]! * MOST_TERMS + term;
   });
-  const sessionWeights = lists.map(({ term, spread }) => emphasis(term) * rarity(spread, sessions));
+  const sessionWeights = lists.map(({ term, spread }) =>
+    emphasis(term) * rarity(spread, stretches)
+  );
   const weights = lists.map(({ term, held, spread }) =>
-    emphasis(term) * (rarity(held, messages) + 0.5 * rarity(spread, sessions))
+    emphasis(term) * (rarity(held, messages) + 0.5 * rarity(spread, stretches))
   );
   const whole = weights.reduce((sum, weight) => sum + weight, 0);
   return { weights, leads: choose(sweep(hits.sort(), weights, sessionWeights), whole, choice) };
