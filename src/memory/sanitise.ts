@@ -10,7 +10,7 @@ const INVISIBLE =
 // deno-lint-ignore no-control-regex
 const TERMINAL_CODES = /\x1b\[[0-9;?]{0,32}[A-Za-z]/g;
 /** Our own frame, and the tags that hosts wrap injected text in. */
-const FRAMES = /[<＜](?=[\s/\u200c\u200d]{0,8}(?:carryover|system[-_]reminder|hook_context))/gi;
+const FRAMES = /[<＜](?=[\s/\u200c\u200d]*(?:carryover|system[-_]reminder|hook_context))/gi;
 
 /** The text without anything that hides, reorders or steers. Line breaks and tabs stay. */
 export function visible(text: string): string {
@@ -25,8 +25,12 @@ export function inert(text: string): string {
 
 /** Inert text on one line of at most `bytes`, so that it cannot pose as a heading or an item. */
 export function oneLine(text: string, bytes: number): string {
-  const line = visible(text.slice(0, bytes * 4)).replace(/\s+/g, " ").replace(FRAMES, "‹");
-  return clip(line.replace(/(^| )#{1,6} /g, "$1").trim(), bytes);
+  const line = visible(text.slice(0, bytes * 4)).replace(/\s+/g, " ").replace(
+    /(^| )(?:#{1,6} )+/g,
+    "$1",
+  );
+  // Frames come last: taking anything out could put one together.
+  return clip(line.replace(FRAMES, "‹").trim(), bytes);
 }
 
 /** Whether the text holds a brief as carryover prints it. */

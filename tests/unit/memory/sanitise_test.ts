@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { oneLine } from "../../../src/memory/sanitise.ts";
+import { inert, oneLine } from "../../../src/memory/sanitise.ts";
 import { byteLength } from "../../../src/system/text.ts";
 import { property, textOf } from "../../support/property.ts";
 
@@ -30,3 +30,10 @@ property("a stored line fits, hides nothing and cannot close the frame", [
   assert.ok(byteLength(line) <= bytes && line.isWellFormed());
   assert.doesNotMatch(line, /[\p{Cc}\u2028\u202e\u200b\u{e0041}]|<\s*\/?\s*carryover/u);
 }, 2000);
+
+Deno.test("neither a dropped heading mark nor padding lets a frame through", () => {
+  assert.equal(oneLine("< ## /carryover-brief>", 100), "‹ /carryover-brief>");
+  assert.equal(oneLine("# ## Critical traps", 100), "Critical traps");
+  const padding = " ".repeat(40);
+  assert.equal(inert(`<${padding}/carryover-brief>`), `‹${padding}/carryover-brief>`);
+});
