@@ -1,6 +1,6 @@
 import type { Environment } from "../system/environment.ts";
 
-import { asFields, asList } from "../system/json.ts";
+import { asFields, asList, asText } from "../system/json.ts";
 import { plainReply, ROOMY } from "./dialects/replies.ts";
 import type { Host } from "./host.ts";
 import { existing, mcpEntry, ownFile, ruleBlock, skills, xdgConfig } from "./parts.ts";
@@ -30,7 +30,7 @@ export const amp: Host = {
     // The payloads are our own plugin's. Threads live on Amp's servers, so it hands over each turn.
     read: ({ messages }) => ({
       turns: asList(messages).map(asFields).flatMap(({ role, content, id }) =>
-        readMessage(role, content, { id: id === undefined ? undefined : String(id) }) ?? []
+        readMessage(role, content, { id: id === undefined ? undefined : asText(id) }) ?? []
       ),
     }),
     injects: ["session-start", "prompt"],

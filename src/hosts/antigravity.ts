@@ -1,5 +1,5 @@
 import { type Environment, pathFromUri } from "../system/environment.ts";
-import { asFields, asList, asTexts, type Fields, firstText } from "../system/json.ts";
+import { asFields, asList, asText, asTexts, type Fields, firstText } from "../system/json.ts";
 import { parseTime } from "../system/time.ts";
 import type { Turn } from "../memory/turns.ts";
 import type { Artifact } from "./artifact.ts";
@@ -57,7 +57,7 @@ function artifacts(site: Site): Artifact[] {
 
 function readStep(step: Fields): Reading {
   if (typeof step.step_index !== "number" || typeof step.type !== "string") return undefined;
-  const origin = { id: String(step.step_index), at: parseTime(step.created_at ?? step.timestamp) };
+  const origin = { id: asText(step.step_index), at: parseTime(step.created_at ?? step.timestamp) };
   const text = firstText(step.content) ?? "";
   if (step.type === "CHECKPOINT") return [{ type: "compacted" }];
   if (step.type === "USER_INPUT" && step.source === "USER_EXPLICIT") {

@@ -2,7 +2,7 @@ import { basename } from "pathe";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { readText } from "../system/files.ts";
-import { firstText } from "../system/json.ts";
+import { asText, firstText } from "../system/json.ts";
 import type { Artifact } from "./artifact.ts";
 import { commonReply } from "./dialects/replies.ts";
 import type { Host, Site } from "./host.ts";
@@ -93,13 +93,13 @@ export const claude: Host = {
     claims: ({ transcript_path, session_id }, registered) =>
       registered === "claude-sdk" ||
       (registered === "claude" &&
-        /[/\\]projects[/\\][^/\\]+[/\\][^/\\]+$/.test(String(transcript_path)) &&
-        String(transcript_path).endsWith(`${session_id}.jsonl`)),
+        /[/\\]projects[/\\][^/\\]+[/\\][^/\\]+$/.test(asText(transcript_path)) &&
+        asText(transcript_path).endsWith(`${asText(session_id)}.jsonl`)),
     // `cwd` follows the model's `cd`; the variable stays at the folder that the session began in.
     read: ({ cwd }, _event, { variables }) => {
       const began = variables.CLAUDE_PROJECT_DIR;
       const inside = began && firstText(cwd)?.startsWith(began) &&
-        !/[/\\]worktrees[/\\]/.test(String(cwd));
+        !/[/\\]worktrees[/\\]/.test(asText(cwd));
       return { folders: inside ? [began, firstText(cwd)] : [firstText(cwd, began)] };
     },
     injects: ["session-start", "subagent-start", "prompt", "pre-tool"],

@@ -1,6 +1,6 @@
 import type { Environment } from "../system/environment.ts";
 import { realPath } from "../system/files.ts";
-import { asFields, asList } from "../system/json.ts";
+import { asFields, asList, asText } from "../system/json.ts";
 import { findCheckout } from "../vault/checkout.ts";
 import { commonReply } from "./dialects/replies.ts";
 import type { Gate, Host, ReadConfig, Site } from "./host.ts";
@@ -38,7 +38,7 @@ function unapproved(site: Site, read: ReadConfig): Gate[] {
         const approval = [path, realPath(path), main].map((file) =>
           asFields(state[`${file}:${place}`])
         );
-        return isHookCommand(String(asFields(handler).command)) &&
+        return isHookCommand(asText(asFields(handler).command)) &&
           !approval.some(({ trusted_hash, enabled }) => trusted_hash && enabled !== false);
       })
     )

@@ -1,3 +1,4 @@
+import { asText } from "../system/json.ts";
 import { copilotArtifacts, copilotHome } from "./dialects/copilot.ts";
 import { keyReply, ROOMY } from "./dialects/replies.ts";
 import type { Host } from "./host.ts";
@@ -31,7 +32,7 @@ export const copilot: Host = {
   dialect: {
     claims: (payload, registered) =>
       registered === "claude" && "timestamp" in payload &&
-      (!payload.transcript_path || /session-state/.test(String(payload.transcript_path))),
+      (!payload.transcript_path || /session-state/.test(asText(payload.transcript_path))),
     borrows: { from: ["claude"], variable: "COPILOT_CLI" },
     // The first prompt overlaps sessionStart, and only one hook's context survives a prompt, so
     // that event brings the brief only after a compaction has dropped it.

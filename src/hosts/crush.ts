@@ -1,7 +1,7 @@
 import { dirname } from "pathe";
 import type { Environment } from "../system/environment.ts";
 import { exists, readState } from "../system/files.ts";
-import { asFields, asList, type Fields, firstText, parseJson } from "../system/json.ts";
+import { asFields, asList, asText, type Fields, firstText, parseJson } from "../system/json.ts";
 import { parseTime } from "../system/time.ts";
 import type { Turn } from "../memory/turns.ts";
 import type { Host } from "./host.ts";
@@ -23,7 +23,7 @@ const data = (env: Environment): string =>
   `${env.platform === "windows" ? localAppData(env) : xdgData(env)}/crush`;
 
 function readRow({ id, role, parts, created_at, is_summary_message }: Fields): Reading {
-  const list = parseJson(String(parts));
+  const list = parseJson(asText(parts));
   if (!Array.isArray(list)) return undefined;
   const origin = { id: firstText(id), at: parseTime(created_at) };
   return is_summary_message ? [] : list.map(asFields).flatMap((part): Turn[] => {
@@ -32,7 +32,7 @@ function readRow({ id, role, parts, created_at, is_summary_message }: Fields): R
       return [{ ...origin, type: "tool", ...toolCall(id, name, input) }];
     }
     if (part.type === "tool_result") {
-      return [{ ...origin, type: "result", call: String(tool_call_id), ok: !is_error }];
+      return [{ ...origin, type: "result", call: asText(tool_call_id), ok: !is_error }];
     }
     const type = role === "user" ? "user" : "agent";
     return part.type === "text" ? [{ ...origin, type, text: firstText(text) ?? "" }] : [];
@@ -75,7 +75,7 @@ export const crush: Host = {
     sessions: (database) =>
       database.prepare("SELECT id, parent_session_id FROM sessions").all().map(asFields)
         .map(({ id, parent_session_id }) => ({
-          session: String(id),
+          session: asText(id),
           background: !!parent_session_id,
         })),
     read: (database, session) =>

@@ -1,7 +1,7 @@
 import { basename, dirname } from "pathe";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
-import { asFields, type Fields, firstText } from "../system/json.ts";
+import { asFields, asText, type Fields, firstText } from "../system/json.ts";
 import type { Turn } from "../memory/turns.ts";
 import { commonReply } from "./dialects/replies.ts";
 import type { Host } from "./host.ts";
@@ -51,7 +51,7 @@ export const grok: Host = {
   steps: { hooks: "A project's hooks run only once you have trusted its folder." },
   dialect: {
     claims: (payload) =>
-      "workspaceRoot" in payload && /^[a-z_]+$/.test(String(payload.hookEventName ?? "")),
+      "workspaceRoot" in payload && /^[a-z_]+$/.test(asText(payload.hookEventName)),
     borrows: { from: ["claude", "cursor"], variable: "GROK_HOOK_EVENT" },
     read: ({ workspaceRoot, cwd }) => ({ folders: [firstText(workspaceRoot, cwd)] }),
     example: (session, folder) => ({

@@ -1,7 +1,7 @@
 import { basename, dirname } from "pathe";
 import type { Environment } from "../system/environment.ts";
 import { exists, listNames, readState } from "../system/files.ts";
-import { asFields, asList, asTexts, type Fields, firstText } from "../system/json.ts";
+import { asFields, asList, asText, asTexts, type Fields, firstText } from "../system/json.ts";
 import { parseTime } from "../system/time.ts";
 import type { Artifact } from "./artifact.ts";
 import type { HookEvent } from "./dialects/dialect.ts";
@@ -33,7 +33,7 @@ function readLine(record: Fields): Reading {
     return [{ id: firstText(message_id), type: record.kind === "Prompt" ? "user" : "agent", text }];
   }
   const { type = record.role, content = record.content } = asFields(record.payload);
-  if (/^(?:session_|usage_|turn_|tool_?)/i.test(String(type ?? record.kind))) return [];
+  if (/^(?:session_|usage_|turn_|tool_?)/i.test(asText(type ?? record.kind))) return [];
   return readMessage(type, content, { at: parseTime(record.timestamp) });
 }
 

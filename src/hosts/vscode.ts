@@ -1,3 +1,4 @@
+import { asText } from "../system/json.ts";
 import { copilotArtifacts } from "./dialects/copilot.ts";
 import { jsonOrNothing, ROOMY } from "./dialects/replies.ts";
 import type { Host } from "./host.ts";
@@ -27,7 +28,7 @@ export const vscode: Host = {
     claims: (payload, registered, { variables }) =>
       registered === "copilot" && !variables.COPILOT_CLI &&
       ("hookEventName" in payload ||
-        ("transcript_path" in payload && !/session-state/.test(String(payload.transcript_path)))),
+        ("transcript_path" in payload && !/session-state/.test(asText(payload.transcript_path)))),
     injects: ["session-start", "subagent-start", "prompt"],
     // Its two agents want different keys from one file.
     reply: ({ context }, event) =>

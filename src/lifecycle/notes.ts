@@ -3,7 +3,7 @@ import { basename, dirname, relative } from "pathe";
 import { isWithin } from "../system/environment.ts";
 import { Failure } from "../system/errors.ts";
 import { realPath, statOf } from "../system/files.ts";
-import { asFields, asTexts, type Fields, firstText } from "../system/json.ts";
+import { asFields, asText, asTexts, type Fields, firstText } from "../system/json.ts";
 import { LIMITS } from "../system/limits.ts";
 import { decodeStrictly } from "../system/stdio.ts";
 import {
@@ -32,7 +32,7 @@ const OTHER_NAMES: Record<string, Kind> = {
 };
 
 function kindNamed(name: unknown): Kind | undefined {
-  const singular = String(name).toLowerCase().replace(/s$/, "");
+  const singular = asText(name).toLowerCase().replace(/s$/, "");
   return KINDS.find((kind) => kind === singular) ??
     (Object.hasOwn(OTHER_NAMES, singular) ? OTHER_NAMES[singular] : undefined);
 }

@@ -1,5 +1,5 @@
 /** Messages made of `text`, `tool_use` and `tool_result` blocks, as several hosts store them. */
-import { asFields, asList, firstText } from "../../system/json.ts";
+import { asFields, asList, asText, firstText } from "../../system/json.ts";
 import { withoutElements } from "../../memory/sanitise.ts";
 import type { Turn } from "../../memory/turns.ts";
 import type { Reading } from "./source.ts";
@@ -45,7 +45,7 @@ export function readMessage(
   let known = turns.length > 0 || content.length === 0;
   for (const block of asList(content).map(asFields)) {
     known ||= /^(?:text|tool_|(?:redacted_)?thinking|image|document|server_tool)|_result$/.test(
-      String(block.type),
+      asText(block.type),
     );
     if (block.type === "tool_use") {
       turns.push({ ...origin, type: "tool", ...toolCall(block.id, block.name, block.input) });
@@ -53,7 +53,7 @@ export function readMessage(
       turns.push({
         ...origin,
         type: "result",
-        call: String(block.tool_use_id),
+        call: asText(block.tool_use_id),
         ok: !block.is_error,
       });
     }

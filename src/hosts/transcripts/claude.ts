@@ -1,4 +1,4 @@
-import { asFields, type Fields, firstText } from "../../system/json.ts";
+import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { readMessage, textOf } from "./blocks.ts";
 import type { Reading } from "./source.ts";
@@ -17,7 +17,7 @@ export function readClaudeRecord(record: Fields): Reading {
       Object.entries(record).every(([key, value]) =>
         typeof value !== "object" && !/^(?:text|content|message|body|role)$/.test(key)
       );
-    return isNote || BOOKKEEPING.test(String(type)) ? [] : undefined;
+    return isNote || BOOKKEEPING.test(asText(type)) ? [] : undefined;
   }
   const { role = type, content } = asFields(record.message);
   // A rate limit is stored as if the model had said it.

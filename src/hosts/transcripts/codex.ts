@@ -1,4 +1,4 @@
-import { asFields, type Fields, firstText, parseJson } from "../../system/json.ts";
+import { asFields, asText, type Fields, firstText, parseJson } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { type Origin, textOf } from "./blocks.ts";
 import type { Reading } from "./source.ts";
@@ -31,15 +31,15 @@ function readItem(item: Fields, at: number | undefined): Reading {
       return finished(origin, { call, name: "apply_patch", paths, edits: true }, ok);
     }
     case "McpToolCall":
-      return finished(origin, { call, name: `${item.server}.${item.tool}` }, ok);
+      return finished(origin, { call, name: `${asText(item.server)}.${asText(item.tool)}` }, ok);
     default:
-      return QUIET_ITEMS.test(String(item.type)) ? [] : undefined;
+      return QUIET_ITEMS.test(asText(item.type)) ? [] : undefined;
   }
 }
 
 /** Releases before `item_completed` kept tool calls only among the raw items. */
 function readRawItem(payload: Fields, at: number | undefined): Turn[] {
-  const call = String(payload.call_id);
+  const call = asText(payload.call_id);
   if (payload.type === "function_call" || payload.type === "custom_tool_call") {
     return [{
       at,
@@ -47,7 +47,7 @@ function readRawItem(payload: Fields, at: number | undefined): Turn[] {
       ...toolCall(call, payload.name, payload.arguments ?? payload.input),
     }];
   }
-  if (!/_call_output$/.test(String(payload.type))) return [];
+  if (!/_call_output$/.test(asText(payload.type))) return [];
   const output = firstText(payload.output) ?? "";
   const code = asFields(asFields(parseJson(output)).metadata).exit_code ??
     /^(?:Exit code:|Process exited with code) (\d+)/m.exec(output)?.[1];
@@ -68,7 +68,7 @@ export function readCodexRecord(record: Fields, state: Fields): Reading {
     }];
   }
   if (record.type === "response_item" && state.era === "messages") return readRawItem(payload, at);
-  if (record.type !== "event_msg") return BOOKKEEPING.test(String(record.type)) ? [] : undefined;
+  if (record.type !== "event_msg") return BOOKKEEPING.test(asText(record.type)) ? [] : undefined;
   // A release that writes both forms says everything twice: the form met first is the one read.
   if (payload.type === "item_completed") {
     return (state.era ??= "items") === "items" ? readItem(asFields(payload.item), at) : [];

@@ -1,5 +1,5 @@
 /** The event log of Copilot CLI, which VS Code's own agent writes too. */
-import { asFields, type Fields, firstText } from "../../system/json.ts";
+import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import type { Reading } from "./source.ts";
 import { toolCall } from "./tools.ts";
@@ -35,11 +35,11 @@ export function readCopilotRecord(record: Fields): Reading {
       return [{
         ...origin,
         type: "result",
-        call: String(data.toolCallId),
+        call: asText(data.toolCallId),
         ok: !!data.success && !failed,
       }];
     }
     default:
-      return BOOKKEEPING.test(String(record.type)) ? [] : undefined;
+      return BOOKKEEPING.test(asText(record.type)) ? [] : undefined;
   }
 }

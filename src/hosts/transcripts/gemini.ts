@@ -1,5 +1,5 @@
 /** Gemini CLI's change log, and Qwen Code's records, which share its message parts. */
-import { asFields, asList, type Fields, firstText } from "../../system/json.ts";
+import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import type { Turn } from "../../memory/turns.ts";
 import { ownWords, textOf } from "./blocks.ts";
@@ -17,7 +17,7 @@ export function readGeminiRecord(record: Fields, state: Fields): Reading {
     return [{ type: "about", session: firstText(record.sessionId), background }];
   }
   if ("$patch" in record) state.copying = false;
-  if (Object.keys(record)[0]?.[0] === "$" || /^(?:info|warning|error)$/.test(String(record.type))) {
+  if (Object.keys(record)[0]?.[0] === "$" || /^(?:info|warning|error)$/.test(asText(record.type))) {
     return [];
   }
   if ((record.type !== "user" && record.type !== "gemini") || !("content" in record)) {
@@ -34,7 +34,7 @@ export function readGeminiRecord(record: Fields, state: Fields): Reading {
   if (record.type === "user") return [{ ...origin, type: "user", text: ownWords(text) }];
   const calls = asList(record.toolCalls).map(asFields).flatMap((call): Turn[] => {
     const tool = toolCall(call.id, call.name, call.args);
-    const done = /^(?:success|error|cancelled)$/.test(String(call.status));
+    const done = /^(?:success|error|cancelled)$/.test(asText(call.status));
     const ok = call.status === "success" && !(tool.command && failedInOutput(call.result));
     const result: Turn = { ...origin, type: "result", call: tool.call, ok };
     return [{ ...origin, type: "tool", ...tool }, ...done ? [result] : []];
@@ -60,7 +60,7 @@ export function readQwenRecord(record: Fields): Reading {
   }
   if (record.type === "tool_result") {
     const { callId, status } = asFields(record.toolCallResult);
-    return [{ ...origin, type: "result", call: String(callId), ok: status === "success" }];
+    return [{ ...origin, type: "result", call: asText(callId), ok: status === "success" }];
   }
   if (record.type !== "assistant") return undefined;
   const calls = parts.map((part) => asFields(asFields(part).functionCall)).filter(({ name }) =>

@@ -1,5 +1,5 @@
 /** Messages as opencode and Kilo keep them: in SQLite, in an export, and in a plugin's hands. */
-import { asFields, asList, type Fields, firstText, parseJson } from "../../system/json.ts";
+import { asFields, asList, asText, type Fields, firstText, parseJson } from "../../system/json.ts";
 import { exists } from "../../system/files.ts";
 import type { Environment } from "../../system/environment.ts";
 import type { Database } from "../../system/sqlite.ts";
@@ -50,7 +50,7 @@ export function readOpencodeMessages(messages: unknown): Reading {
 function readSession(database: Database, session: string): Reading {
   const parsed = (row: unknown): Fields => {
     const { id, data } = asFields(row);
-    return { ...asFields(parseJson(String(data))), id };
+    return { ...asFields(parseJson(asText(data))), id };
   };
   // Tool output is most of the database, and none of it is kept.
   const parts = database.prepare(
@@ -60,7 +60,7 @@ function readSession(database: Database, session: string): Reading {
   const messages = database.prepare("SELECT id, data FROM message WHERE session_id = ? ORDER BY id")
     .all(session).map(parsed);
   return readOpencodeMessages(
-    messages.map((info) => ({ info, parts: parts.all(String(info.id)).map(parsed) })),
+    messages.map((info) => ({ info, parts: parts.all(asText(info.id)).map(parsed) })),
   );
 }
 

@@ -28,7 +28,7 @@ function damaged(value, [step, ...steps], replacement) {
 property("no reader throws on a damaged record, or gives anything but text as text", [
   fc.constantFrom(...RECORDS),
   fc.array(fc.nat(), { minLength: 1, maxLength: 5 }),
-  fc.jsonValue({ maxDepth: 2 }),
+  fc.oneof(fc.jsonValue({ maxDepth: 2 }), fc.constant({ toString: 0 })),
 ], (record, walk, replacement) => {
   for (
     const { transcripts: source } of HOSTS.filter(({ transcripts }) =>
