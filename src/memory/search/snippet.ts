@@ -1,5 +1,5 @@
 import { termsOfWord, wordFilter, wordPattern } from "../../vault/index/terms.ts";
-import { oneLine } from "../sanitise.ts";
+import { inert, oneLine } from "../sanitise.ts";
 
 const WIDTH = 220;
 const LEAD = 50;
@@ -23,7 +23,7 @@ function findTerms(text: string, terms: string[]): { from: number; to: number; t
 
 /** The part of a text that holds most of the terms, with each of them between `**`. */
 export function snippetOf(whole: string, terms: string[]): string {
-  const text = oneLine(whole.replaceAll("**", ""), 1 << 18);
+  const text = inert(oneLine(whole, 1 << 18).replaceAll("**", ""));
   const found = findTerms(text, terms).slice(0, 200);
   const within = (start: number) =>
     found.filter(({ from, to }) => from >= start && to <= start + WIDTH);

@@ -108,7 +108,7 @@ function sweep(hits: Float64Array, weights: number[], sessionWeights: number[]):
   return leads;
 }
 
-/** Puts all but one session's best few leads below zero, in their order. */
+/** Of one session's leads, puts all but the best few below zero. `-1 / x` keeps their order. */
 function holdBack(promises: Float64Array): void {
   for (let at = 0; at < promises.length; at++) promises[at] = -1 / promises[at]!;
   for (let turn = 0; turn < A_SESSION; turn++) {
