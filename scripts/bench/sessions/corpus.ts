@@ -33,7 +33,7 @@ export interface Session {
   runs: Run[];
 }
 
-const textOf = (content: unknown): string =>
+export const textOf = (content: unknown): string =>
   typeof content === "string"
     ? content
     : asList(content).map((block) => asText(asFields(block).text)).join("\n");

@@ -41,7 +41,7 @@ function descendantsCpu(): number {
   return (userSeconds + systemSeconds) * 1000 + (userMicros + systemMicros) / 1000;
 }
 
-async function timeOnce(
+export async function timeOnce(
   { env, root }: Scratch,
   { command: [program = "", ...args], cwd = root, prepare, expect, verify }: Job,
 ): Promise<Timing> {

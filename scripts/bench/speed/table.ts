@@ -44,6 +44,17 @@ export interface Column {
 const shown = (value: number): string =>
   value.toFixed(Number.isInteger(value) || value >= 30 ? 0 : value < 10 ? 2 : 1);
 
+/** The first row is the heading. */
+export function markdownTable(rows: string[][]): string {
+  const table = [...rows];
+  const widths = table[0]?.map((_, at) => Math.max(...table.map((row) => row[at]?.length ?? 0)));
+  table.splice(1, 0, widths?.map((width) => "-".repeat(width)) ?? []);
+  return table.map((row) =>
+    `| ${row.map((cell, at) => cell.padEnd(widths?.[at] ?? 0)).join(" | ")} |`
+  )
+    .join("\n");
+}
+
 /** Markdown, with the launcher's missed goals in bold. */
 export function renderTable(columns: Column[]): string {
   const usual = columns.find(({ build, scale }) => build === "launcher" && scale === 1);
@@ -59,11 +70,5 @@ export function renderTable(columns: Column[]): string {
       return [label, `${goal ?? ""}${growth ? `; ×${growth}` : ""}`, ...cells];
     });
   const heads = columns.map(({ build, scale }) => scale > 1 ? `${build}, ×${scale}` : build);
-  const table = [["Work", "Goal", ...heads], ...rows];
-  const widths = table[0]?.map((_, at) => Math.max(...table.map((row) => row[at]?.length ?? 0)));
-  table.splice(1, 0, widths?.map((width) => "-".repeat(width)) ?? []);
-  return table.map((row) =>
-    `| ${row.map((cell, at) => cell.padEnd(widths?.[at] ?? 0)).join(" | ")} |`
-  )
-    .join("\n");
+  return markdownTable([["Work", "Goal", ...heads], ...rows]);
 }
