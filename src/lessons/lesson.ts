@@ -1,5 +1,8 @@
 /** What a lesson is, and the file that keeps them ready. */
 import type { CheckKind } from "../conversation/commands.ts";
+import { statePath } from "../home/state.ts";
+import type { Environment } from "../system/environment.ts";
+import { readState } from "../system/files.ts";
 import type { Fix } from "./fixes.ts";
 
 interface Learnt {
@@ -44,4 +47,9 @@ export interface LessonsFile {
   lessons: Lesson[];
   /** Set when a hook ran out of time before it had read every session. */
   partial?: boolean;
+}
+
+export function readLessons(env: Environment, project: string): LessonsFile | undefined {
+  const kept = readState<LessonsFile>(statePath(env, "lessons", project));
+  return kept?.version === VERSION && Array.isArray(kept.lessons) ? kept : undefined;
 }

@@ -8,14 +8,15 @@ import { type EntryBatch, storeBatch, type Stored } from "../vault/sessions/stor
 
 const LEARNING_TIME = 200;
 
-/** A result whose call was in an earlier batch may be a command's. */
-function bearsOnCommands({ entries }: EntryBatch): boolean {
-  const others = new Set(
-    entries.flatMap((entry) => entry.type === "tool" && !entry.command ? entry.call : []),
-  );
-  return entries.some((entry) =>
-    "call" in entry && entry.call !== undefined && !others.has(entry.call)
-  );
+/** A look-up teaches nothing. A result whose call was in an earlier batch may be any command's. */
+async function bearsOnCommands({ entries }: EntryBatch): Promise<boolean> {
+  const calls = entries.filter((entry) => entry.type === "tool");
+  const own = new Set(calls.map(({ call }) => call));
+  if (entries.some((entry) => "call" in entry && entry.call && !own.has(entry.call))) return true;
+  const commands = calls.flatMap(({ command }) => command || []);
+  if (commands.length === 0) return false;
+  const { readCommandLine } = await import("../conversation/shell_work.ts");
+  return commands.some((command) => readCommandLine(command).jobs.length > 0);
 }
 
 export async function storeAndLearn(
@@ -24,7 +25,7 @@ export async function storeAndLearn(
   batch: EntryBatch,
 ): Promise<Stored> {
   const stored = await storeBatch(context, project, batch);
-  if (stored.added === 0 || !bearsOnCommands(batch)) return stored;
+  if (stored.added === 0 || !await bearsOnCommands(batch)) return stored;
   const forget = (): void => forgetLessons(context.env, project.id);
   // An import stores many sessions, and makes the lessons once at its end.
   if (context.deadline === NO_DEADLINE || !context.config.lessons) forget();

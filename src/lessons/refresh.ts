@@ -11,9 +11,10 @@ import { CLOCK_SLACK } from "../vault/sessions/recent.ts";
 import { isEntry, readStart, sessionNames, sessionPath } from "../vault/sessions/session.ts";
 import { readChoices } from "./choices.ts";
 import { emptyFolding, foldEvidence, type Folding, settle } from "./evidence.ts";
-import { failingPrograms, type Lesson, type LessonsFile, VERSION } from "./lesson.ts";
+import { historyOf, type Shown } from "./history.ts";
+import { failingPrograms, type LessonsFile, readLessons, VERSION } from "./lesson.ts";
 import { agreedRepairs } from "./repairs.ts";
-import { type Shown, workingCommands } from "./working.ts";
+import { workingCommands } from "./working.ts";
 
 /** Only this many of the latest sessions count, so that a hook's cost does not grow with history. */
 const MOST_SESSIONS = 200;
@@ -71,61 +72,67 @@ function shownBy(all: Sessions, now: number): Shown[] {
     .filter(([, { at }]) => at > 0).sort((a, b) => timeOf(b) - timeOf(a) || (a[0] < b[0] ? -1 : 1));
 }
 
-function readEvidence({ env }: Context, project: string): Sessions | undefined {
-  const kept = readState<{ version: number; sessions: Sessions }>(
-    statePath(env, "evidence", project),
-  );
-  return kept?.version === VERSION ? kept.sessions : undefined;
+interface EvidenceFile {
+  version: number;
+  sessions: Sessions;
+  /** Whether each command is harmful, of those that the lessons were last made from. */
+  judged?: [string, boolean][];
 }
 
-function save(context: Context, project: string, sessions: Sessions, partial: boolean): Lesson[] {
-  const { env } = context;
+function readEvidence({ env }: Context, project: string): EvidenceFile | undefined {
+  const kept = readState<EvidenceFile>(statePath(env, "evidence", project));
+  return kept?.version === VERSION ? kept : undefined;
+}
+
+function save(
+  { env }: Context,
+  project: string,
+  { sessions, judged }: Omit<EvidenceFile, "version">,
+  { before, isWhole }: { before: LessonsFile | undefined; isWhole: boolean },
+): LessonsFile {
   const shown = shownBy(sessions, env.now());
   // Only a session that is going on can still mend what it left open.
   for (const [name] of shown.slice(10)) Object.assign(sessions[name]?.folding ?? {}, { open: [] });
   const { silenced = [] } = readChoices(env, project);
-  const lessons = [...agreedRepairs(shown), ...workingCommands(shown)]
+  const history = historyOf(shown, new Map(judged));
+  const lessons = [...agreedRepairs(history), ...workingCommands(history)]
     .filter(({ id }) => !silenced.includes(id));
-  const before = readState<LessonsFile>(statePath(env, "lessons", project));
-  const watched = before?.version === VERSION ? failingPrograms(before.lessons) : [];
+  const file: LessonsFile = { version: VERSION, lessons, partial: !isWhole || undefined };
   attempt(() => {
-    overwriteState(statePath(env, "evidence", project), { version: VERSION, sessions });
-    const file: LessonsFile = { version: VERSION, lessons, partial: partial || undefined };
+    const evidence: EvidenceFile = { version: VERSION, sessions, judged: [...history.judged] };
+    overwriteState(statePath(env, "evidence", project), evidence);
     overwriteState(statePath(env, "lessons", project), file);
   });
-  if (partial || failingPrograms(lessons).some((name) => !watched.includes(name))) {
+  const watched = failingPrograms(before?.lessons ?? []);
+  if (!isWhole || failingPrograms(lessons).some((name) => !watched.includes(name))) {
     dropTriggers(env);
   }
-  return lessons;
+  return file;
 }
 
-function foldLatest(context: Context, project: string): { sessions: Sessions; isWhole: boolean } {
-  const known = readEvidence(context, project) ?? {};
-  const names = latestNames(context, project);
+/** Folds in the latest sessions, or only `grown` where the others are known to be up to date. */
+function refresh(context: Context, project: string, grown?: string): LessonsFile {
+  const before = readLessons(context.env, project);
+  const evidence = readEvidence(context, project);
+  const known = evidence?.sessions ?? {};
+  const isRestCurrent = grown && evidence?.sessions && before && !before.partial;
+  const names = isRestCurrent ? [grown] : latestNames(context, project);
   const isWhole = names.every((name) => foldOn(context, project, name, known));
-  const kept = Object.entries(known).filter(([name]) => names.includes(name));
-  return { sessions: Object.fromEntries(kept), isWhole };
+  const kept = isRestCurrent
+    ? Object.entries(known).sort(([, a], [, b]) => b.folding.at - a.folding.at)
+    : Object.entries(known).filter(([name]) => names.includes(name));
+  const sessions = Object.fromEntries(kept.slice(0, MOST_SESSIONS));
+  return save(context, project, { ...evidence, sessions }, { before, isWhole });
 }
 
 /** Makes a project's lessons from its sessions as they are now. */
-export async function refreshLessons(context: Context, project: string): Promise<Lesson[]> {
-  const refresh = (): Lesson[] => {
-    const { sessions, isWhole } = foldLatest(context, project);
-    return save(context, project, sessions, !isWhole);
-  };
+export function refreshLessons(context: Context, project: string): Promise<LessonsFile> {
+  const work = (): LessonsFile => refresh(context, project);
   // In a home that cannot be written there is no lock, and nothing to guard.
-  return await locked(context, `${project}.lessons`, refresh).catch(refresh);
+  return locked(context, `${project}.lessons`, work).catch(work);
 }
 
 /** Takes in what one session has added. */
-export function learnFrom(context: Context, project: string, name: string): Promise<void> {
-  return locked(context, `${project}.lessons`, () => {
-    const kept = readState<LessonsFile>(statePath(context.env, "lessons", project));
-    const known = kept && !kept.partial && readEvidence(context, project);
-    const { sessions, isWhole } = known
-      ? { sessions: known, isWhole: foldOn(context, project, name, known) }
-      : foldLatest(context, project);
-    const latest = Object.entries(sessions).sort(([, a], [, b]) => b.folding.at - a.folding.at);
-    save(context, project, Object.fromEntries(latest.slice(0, MOST_SESSIONS)), !isWhole);
-  });
+export async function learnFrom(context: Context, project: string, name: string): Promise<void> {
+  await locked(context, `${project}.lessons`, () => refresh(context, project, name));
 }

@@ -2,9 +2,9 @@
 import { checksum } from "../system/hash.ts";
 import type { Mishap } from "./evidence.ts";
 import { type Fix, mended } from "./fixes.ts";
-import { isHarmful } from "./harm.ts";
+import type { History } from "./history.ts";
 import type { Repair } from "./lesson.ts";
-import { isRetired, type Shown, usesOf } from "./working.ts";
+import { isRetired } from "./working.ts";
 
 /** How many sessions must agree, among how many of the latest that had the error. */
 const AGREED = 2;
@@ -16,12 +16,7 @@ const MOST = 200;
 type Sighting = Mishap & { session: string };
 
 function grouped<Item>(items: Item[], keyOf: (item: Item) => string): Item[][] {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    groups.set(key, [...groups.get(key) ?? [], item]);
-  }
-  return [...groups.values()];
+  return [...Map.groupBy(items, keyOf).values()];
 }
 
 /** The commands that a fix asks for, given the one that failed. */
@@ -37,18 +32,18 @@ export function advice(fix: Fix, failed: string, commands = commandsOf(fix, fail
   return "first" in fix ? `run ${quoted} before \`${failed}\`` : `use ${quoted}, not \`${failed}\``;
 }
 
-function keepsFailing(base: string, error: string, sessions: Shown[]): boolean {
-  const firsts = usesOf(base, sessions).slice(0, KEPT_FAILING);
+function keepsFailing(base: string, error: string, history: History): boolean {
+  const firsts = history.usesOf(base).slice(0, KEPT_FAILING);
   return firsts.filter(({ firstError }) => firstError === error).length === KEPT_FAILING;
 }
 
 /** Whether the command has since passed as it was, at first use and twice running. */
-function isMoot(base: string, sessions: Shown[]): boolean {
-  const firsts = usesOf(base, sessions);
+function isMoot(base: string, history: History): boolean {
+  const firsts = history.usesOf(base);
   return firsts.slice(0, 2).filter(({ firstError }) => firstError === undefined).length === 2;
 }
 
-function repairOf(all: Sighting[], sessions: Shown[]): Repair | undefined {
+function repairOf(all: Sighting[], history: History): Repair | undefined {
   const latest = all.slice(0, LATEST);
   const fixed = latest.filter(({ fix }) => fix);
   const ways = grouped(fixed, ({ fix }) => JSON.stringify(fix));
@@ -59,14 +54,16 @@ function repairOf(all: Sighting[], sessions: Shown[]): Repair | undefined {
   if (!fix || !error || way.length < AGREED || way.length < latest.length / 5) return undefined;
   const bases = grouped(way, ({ base = "" }) => base).sort((a, b) => b.length - a.length)
     .map(([first]) => first?.base ?? "");
-  const warned = bases.find((base) => keepsFailing(base, error, sessions));
+  const warned = bases.find((base) => keepsFailing(base, error, history));
   const failed = warned ?? bases[0] ?? "";
   const commands = commandsOf(fix, failed);
-  const isPast = !("first" in fix) && fix.add.length === 0 && isMoot(failed, sessions);
-  if (isPast || commands.some((command) => isHarmful(command) || isRetired(command, sessions))) {
+  const isPast = !("first" in fix) && fix.add.length === 0 && isMoot(failed, history);
+  if (
+    isPast || commands.some((command) => history.isHarmful(command) || isRetired(command, history))
+  ) {
     return undefined;
   }
-  if ("first" in fix && isHarmful(failed)) return undefined;
+  if ("first" in fix && history.isHarmful(failed)) return undefined;
   const alike = all.filter((other) => JSON.stringify(other.fix) === JSON.stringify(fix));
   return {
     id: `repair-${checksum(JSON.stringify(fix)).slice(-8)}`,
@@ -82,12 +79,12 @@ function repairOf(all: Sighting[], sessions: Shown[]): Repair | undefined {
 }
 
 /** One lesson for each fix, whichever errors it mends. Warnings come first. */
-export function agreedRepairs(sessions: Shown[]): Repair[] {
-  const sightings = sessions.flatMap(([session, { mishaps }]) =>
+export function agreedRepairs(history: History): Repair[] {
+  const sightings = history.sessions.flatMap(([session, { mishaps }]) =>
     mishaps.map((mishap) => ({ ...mishap, session }))
   );
   const repairs = grouped(sightings, ({ error }) => error)
-    .flatMap((all) => repairOf(all, sessions) ?? [])
+    .flatMap((all) => repairOf(all, history) ?? [])
     .sort((a, b) => Number(!!b.warns) - Number(!!a.warns) || b.sessions.length - a.sessions.length);
   return grouped(repairs, ({ id }) => id).slice(0, MOST).map((same) => {
     const union = (field: "sessions" | "errors" | "programs"): string[] => [

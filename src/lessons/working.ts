@@ -1,11 +1,7 @@
 /** The checks that have lately passed in a project, each in the form that passed most. */
 import { checksum } from "../system/hash.ts";
-import type { Evidence, Use } from "./evidence.ts";
-import { isHarmful } from "./harm.ts";
+import type { History } from "./history.ts";
 import type { WorkingCommand } from "./lesson.ts";
-
-/** A session's name and what it showed. Lists of these are latest first. */
-export type Shown = [name: string, evidence: Evidence];
 
 /** "Lately" is counted in sessions that ran a check, so that a pause forgets nothing. */
 const LATELY = 20;
@@ -15,14 +11,9 @@ const GIVEN_UP = 3;
 const MOST_OF_A_KIND = 4;
 const MOST = 10;
 
-/** How one way of running a command fared in each session that tried it. */
-export function usesOf(base: string, sessions: Shown[]): Use[] {
-  return sessions.flatMap(([, { uses }]) => uses.filter((use) => use.base === base));
-}
-
 /** Whether a way of running a command has stopped working since it last passed. */
-export function isRetired(base: string, sessions: Shown[]): boolean {
-  const latest = usesOf(base, sessions).slice(0, GIVEN_UP);
+export function isRetired(base: string, history: History): boolean {
+  const latest = history.usesOf(base).slice(0, GIVEN_UP);
   const failed = latest.filter((use) => use.passed.length === 0 && use.firstError !== undefined);
   return !!latest[0]?.isGone || failed.length === GIVEN_UP;
 }
@@ -35,17 +26,16 @@ interface Tally {
   forms: Map<string, number>;
 }
 
-function tallies(sessions: Shown[]): Tally[] {
-  const lately = sessions.filter(([, { uses }]) => uses.some(({ passed }) => passed.length > 0))
+function tallies(history: History): Tally[] {
+  const lately = history.sessions.filter(([, { uses }]) =>
+    uses.some(({ passed }) => passed.length > 0)
+  )
     .slice(0, LATELY);
-  // Most sessions ran the same commands, and judging one means parsing it.
-  const commands = new Set(lately.flatMap(([, { uses }]) => uses.flatMap(({ passed }) => passed)));
-  const harmful = new Set([...commands].filter(isHarmful));
   const all = new Map<string, Tally>();
   for (const [age, [name, { uses }]] of lately.entries()) {
     for (const { key, check, base, passed } of uses) {
-      const safe = passed.filter((command) => !harmful.has(command));
-      if (!check || safe.length === 0 || isRetired(base, sessions)) continue;
+      const safe = passed.filter((command) => !history.isHarmful(command));
+      if (!check || safe.length === 0 || isRetired(base, history)) continue;
       // In a repository of several packages, each folder's command is its own.
       const group = `${/^cd \S+/.exec(base)?.[0] ?? ""} ${key}`;
       const tally = all.get(group) ??
@@ -63,9 +53,9 @@ function tallies(sessions: Shown[]): Tally[] {
 }
 
 /** The best of each kind first, and then the others. */
-export function workingCommands(sessions: Shown[]): WorkingCommand[] {
+export function workingCommands(history: History): WorkingCommand[] {
   const chosen: { tally: Tally; rank: number }[] = [];
-  for (const tally of tallies(sessions)) {
+  for (const tally of tallies(history)) {
     const kin = chosen.filter((other) => other.tally.check === tally.check);
     const isOneOff = tally.sessions.size < 2 && (/\.\w+$/.test(tally.key) ? 0 : 1) < kin.length;
     if (!isOneOff && kin.length < MOST_OF_A_KIND) {

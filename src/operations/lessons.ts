@@ -22,7 +22,7 @@ interface Lessons {
 const SESSIONS_SHOWN = 3;
 
 async function currentLessons({ context, project }: Call): Promise<Lesson[]> {
-  return context.config.lessons ? await refreshLessons(context, project.id) : [];
+  return context.config.lessons ? (await refreshLessons(context, project.id)).lessons : [];
 }
 
 export const lessons = defineOperation({
