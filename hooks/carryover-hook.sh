@@ -124,6 +124,21 @@ resolve_paths() {
 }
 
 # shellcheck disable=SC2086 # The second copy lacks quotes, which a shell takes out of a command.
+lacks_words_of() {
+  [ -s "$1" ] || return 0
+  IFS=\"\'\\
+  printf %s "$resolved$payload" $payload | LC_ALL=C grep -q -F -f "$1"
+  [ $? = 1 ]
+}
+
+# A program that has a repair matters only beside its error. An earlier release leaves this list stale.
+# shellcheck disable=SC3013 # A shell without -nt does not get this far.
+lacks_second_word() {
+  second=$triggers/$event-too.txt
+  [ -s "$second" ] && [ ! "$triggers/valid" -nt "$second" ] && lacks_words_of "$second" &&
+    [ -e "$second" ]
+}
+
 has_nothing_to_say() {
   cwd='' paths='' resolved='' transcript=''
   set -f
@@ -136,11 +151,7 @@ has_nothing_to_say() {
   else
     [ -f "$transcript" ] || return
   fi
-  if [ -s "$triggers/$event.txt" ]; then
-    IFS=\"\'\\
-    printf %s "$resolved$payload" $payload | LC_ALL=C grep -q -F -f "$triggers/$event.txt"
-    [ $? = 1 ] || return
-  fi
+  lacks_words_of "$triggers/$event.txt" || lacks_second_word || return
   # For doctor, which sees no line in the journal.
   umask 077
   [ -e "$triggers/$event.txt" ] && true >"$CARRYOVER_HOME/state/journal/$host.gated"

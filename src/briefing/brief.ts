@@ -74,7 +74,7 @@ export async function composeBrief(
   const latest = await work?.latest({ branch, session: since ? undefined : request.session });
   let handoff = latest && toHandoff(latest);
   let otherTasks = latest && await work?.others(latest, OTHER_TASKS) || [];
-  const lessons = trapsOnly || since ? [] : await lessonsOf(context, project.id);
+  const lessons = trapsOnly || since ? [] : (await lessonsOf(context, project.id)).lessons;
   const paths = handoff?.files ?? [];
   const locator = locatorFor(context, project);
   const listing = await listRecords(

@@ -65,5 +65,5 @@ export async function hintFor(
   project: Project,
   failed: FailedCommand,
 ): Promise<ModelText> {
-  return hintAmong(await lessonsOf(context, project.id), failed);
+  return hintAmong((await lessonsOf(context, project.id)).lessons, failed);
 }

@@ -1,11 +1,9 @@
 /** Literal words for the bridge to look for. Whatever a source matches holds one of its words. */
+import { longest } from "../text/cue.ts";
 import { fixedPart, tidy } from "../text/globs.ts";
 
 /** Is in every payload. */
 const ANYTHING = '"';
-
-const longest = (texts: string[]): string =>
-  texts.reduce((best, text) => text.length > best.length ? text : best, "");
 
 /** For text that is somewhere in the payload: its longest run that JSON writes as it is. */
 export function wordsOfText(text: string): string[] {
@@ -19,6 +17,11 @@ export function wordsOfText(text: string): string[] {
  */
 export function wordsOfCommand(word: string): string[] {
   return [...wordsOfText(word), "$'", '$\\"', "\\\\\\n", "\\\\\\r"];
+}
+
+/** For a phrase of an error line. The second is how JSON starts to spell a colour. */
+export function wordsOfError(cue: string): string[] {
+  return [...wordsOfText(cue), "\\u001"];
 }
 
 /** A glob in which only `*`, `?` and at most one list of alternatives have a meaning. */

@@ -15,11 +15,12 @@ import { exists, removeFile, writeAtomic } from "../system/files.ts";
 import { cueOf } from "../text/cue.ts";
 import { listRecords, recordsChangedAt } from "../vault/records/listing.ts";
 import { isOpen } from "../vault/records/record.ts";
-import { wordsOfCommand, wordsOfGlob } from "./trigger_words.ts";
+import { wordsOfCommand, wordsOfError, wordsOfGlob } from "./trigger_words.ts";
 
-const EVENTS = ["pre-tool", "post-tool"] as const;
+/** After a tool, a call must hold a word of both lists. */
+const LISTS = ["pre-tool", "post-tool", "post-tool-too"] as const;
 
-type Triggers = Partial<Record<typeof EVENTS[number], string[]>>;
+type Triggers = Partial<Record<typeof LISTS[number], string[]>>;
 
 /**
  * One owner's words, or undefined if there was no time to find them all. The bridge watches the
@@ -34,16 +35,22 @@ const traps: Source = async (context, owner) => {
   const open = records.filter(({ status }) => isOpen(status));
   const cues = open.flatMap(({ commands = [] }) => commands.map(cueOf).flatMap(wordsOfCommand));
   const files = open.flatMap(({ paths }) => paths.flatMap(wordsOfGlob));
-  return partial ? undefined : { "pre-tool": [...files, ...cues], "post-tool": cues };
+  return partial
+    ? undefined
+    : { "pre-tool": [...files, ...cues], "post-tool": cues, "post-tool-too": cues };
 };
 
 const renames: Source = ({ env }, owner) =>
   Promise.resolve({ "pre-tool": renamedGlobs(env, owner).flatMap(wordsOfGlob) });
 
 const repairs: Source = async (context, owner) => {
-  const lessons = owner === GLOBAL ? [] : await lessonsOf(context, owner);
+  if (owner === GLOBAL) return {};
   // Lessons that there was no time to finish drop the triggers themselves.
-  return { "post-tool": failingPrograms(lessons).map(cueOf).flatMap(wordsOfCommand) };
+  const { lessons, errorCues } = await lessonsOf(context, owner);
+  return {
+    "post-tool": failingPrograms(lessons).map(cueOf).flatMap(wordsOfCommand),
+    "post-tool-too": errorCues.flatMap(wordsOfError),
+  };
 };
 
 const SOURCES: Source[] = [traps, renames, repairs];
@@ -76,7 +83,7 @@ export function writeTriggers(context: Context): Promise<void> {
   const { env } = context;
   const valid = statePath(env, "triggersValid");
   return locked(context, "triggers", async () => {
-    for (const event of EVENTS) removeFile(statePath(env, "triggers", event));
+    for (const list of LISTS) removeFile(statePath(env, "triggers", list));
     let found: Triggers[] | undefined;
     // Made before reading, so that a change meanwhile is newer than it, or removes it. Reading
     // removes it too when that brings a cache up to date, hence the second round.
@@ -87,10 +94,10 @@ export function writeTriggers(context: Context): Promise<void> {
     if (!found) return;
     // The bridge notes there that it has answered.
     Deno.mkdirSync(statePath(env, "journal"), { recursive: true, mode: 0o700 });
-    for (const event of EVENTS) {
-      const words = new Set(found.flatMap((triggers) => triggers[event] ?? []));
+    for (const list of LISTS) {
+      const words = new Set(found.flatMap((triggers) => triggers[list] ?? []));
       writeAtomic(
-        statePath(env, "triggers", event),
+        statePath(env, "triggers", list),
         [...words].map((word) => `${word}\n`).join(""),
       );
     }

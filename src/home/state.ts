@@ -103,7 +103,7 @@ const TABLE = {
   changes: cache("<project>/changes.txt", "Which sessions have grown, in order"),
   index: cache("<project>/<name>.sqlite", "A search index: terms and positions, and no text"),
   // The bridge spells these four out for itself.
-  triggers: cache("_triggers/<event>.txt", "Words by which the bridge knows a call that matters"),
+  triggers: cache("_triggers/<list>.txt", "Words by which the bridge knows a call that matters"),
   triggersValid: cache("_triggers/valid", "When those were gathered"),
   triggersFrom: cache("_triggers/<owner>.from", "Is dated just before a folder of traps then was"),
   triggersUntil: cache("_triggers/<owner>.until", "Is dated just after it"),

@@ -1,6 +1,7 @@
 /** What one session shows about commands: a fold over its entries, with a short look back. */
 import { isBareVerdict } from "../conversation/error_line.ts";
 import { checksum } from "../system/hash.ts";
+import { errorCueOf } from "../text/cue.ts";
 import type { Entry } from "../vault/sessions/session.ts";
 import { type Fix, fixBetween, isPreparation } from "./fixes.ts";
 import { commandOf, type Form, formsOf } from "./forms.ts";
@@ -19,6 +20,8 @@ export interface Use extends Pick<Form, "key" | "check"> {
 /** An error that came up, and what put it right, if commands alone did. */
 export interface Mishap {
   error: string;
+  /** A phrase of its line. It is only looked for, and never shown. */
+  cue: string;
   /** The programs of the line that failed, and the base of the job that was mended. */
   programs: string[];
   base?: string;
@@ -38,6 +41,7 @@ interface Run {
   /** Unset until its result comes. */
   ok?: boolean;
   error?: string;
+  cue?: string;
   isGone?: boolean;
 }
 
@@ -59,18 +63,27 @@ export interface Folding extends Evidence {
 const MOST = { uses: 24, mishaps: 24, forms: 3, runs: 12 };
 /** A repair comes within this many commands. */
 const REACH = 8;
+/** How much of an error line counts. */
+const COMPARED = 200;
 const GONE =
   /command not found|: not found$|missing script|script not found|no rule to make target|(?:unknown|unrecognized|no such) (?:sub)?(?:command|task)|(?:command|task) .{1,60} not found/i;
 
 export const emptyFolding = (): Folding => ({ at: 0, uses: [], mishaps: [], runs: [], open: [] });
 
+/** The place that a message starts with differs from one time to the next, and its cause does not. */
+const causeIn = (line: string): string =>
+  line.replace(/^\S+[:(]\d+[:,]\d+\)?:? /, "").replace(/\b[\da-f]{7,}\b|\d+/g, "0");
+
 /** What two sightings of one error share. It is a checksum, so no lesson can hold a tool's words. */
 export function errorSignature(line: string | undefined, top?: string): string | undefined {
   if (!line || isBareVerdict(line)) return undefined;
-  // The place that a message starts with differs from one time to the next, and its cause does not.
-  const masked = (top ? line.replaceAll(top, "") : line).replace(/^\S+[:(]\d+[:,]\d+\)?:? /, "")
-    .replace(/\b[\da-f]{7,}\b|\d+/g, "0");
-  return checksum(masked.replace(/\s+/g, " ").slice(0, 200));
+  const cause = causeIn(top ? line.replaceAll(top, "") : line);
+  return checksum(cause.replace(/\s+/g, " ").slice(0, COMPARED));
+}
+
+/** It comes from the part of the line that the signature covers, and never spans the project's path. */
+function cueIn(line: string, top?: string): string {
+  return errorCueOf(causeIn(top ? line.replaceAll(top, "/") : line).slice(0, COMPARED));
 }
 
 function countUse(folding: Folding, form: Form, { ok, error, isGone, forms }: Run): void {
@@ -114,11 +127,11 @@ function countRun(folding: Folding, run: Run): void {
   folding.open = folding.open.filter((open) =>
     !(run.ok && closes(folding, open, run)) && ++open.since < REACH
   );
-  const { error } = run;
+  const { error, cue = "" } = run;
   if (run.ok || !error || forms.length === 0) return;
   if (!folding.mishaps.some((mishap) => mishap.error === error)) {
     const programs = [...new Set(forms.map(({ key }) => key.split(" ")[0] ?? ""))];
-    folding.mishaps = [...folding.mishaps, { error, programs }].slice(-MOST.mishaps);
+    folding.mishaps = [...folding.mishaps, { error, cue, programs }].slice(-MOST.mishaps);
   }
   folding.open = folding.open.filter((open) => open.error !== error);
   folding.open.push({ error, forms, since: 0, between: [] });
@@ -144,6 +157,7 @@ export function foldEvidence(folding: Folding, entry: Entry): void {
   else if (run && entry.type === "error") {
     run.ok = false;
     run.error = errorSignature(entry.text, folding.top);
+    run.cue = cueIn(entry.text ?? "", folding.top);
     run.isGone = GONE.test(entry.text ?? "");
   } else if (run && entry.type === "excused") folding.runs.splice(folding.runs.indexOf(run), 1);
 }

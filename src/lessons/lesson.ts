@@ -39,17 +39,24 @@ export function failingPrograms(lessons: Lesson[]): string[] {
   return [...new Set(lessons.flatMap((lesson) => lesson.kind === "repair" ? lesson.programs : []))];
 }
 
-/** Raise this when folding or deriving changes: lessons of another version are made again. */
-export const VERSION = 1;
+/** Raise this when folding, deriving or harm changes: lessons of another version are made again. */
+export const VERSION = 2;
 
-export interface LessonsFile {
-  version: number;
+export interface ReadyLessons {
   lessons: Lesson[];
+  /** An output that holds none of these phrases has no error that a repair is for. */
+  errorCues: string[];
+}
+
+export interface LessonsFile extends ReadyLessons {
+  version: number;
   /** Set when a hook ran out of time before it had read every session. */
   partial?: boolean;
 }
 
 export function readLessons(env: Environment, project: string): LessonsFile | undefined {
   const kept = readState<LessonsFile>(statePath(env, "lessons", project));
-  return kept?.version === VERSION && Array.isArray(kept.lessons) ? kept : undefined;
+  return kept?.version === VERSION && [kept.lessons, kept.errorCues].every(Array.isArray)
+    ? kept
+    : undefined;
 }

@@ -13,7 +13,7 @@ import { readChoices } from "./choices.ts";
 import { emptyFolding, foldEvidence, type Folding, settle } from "./evidence.ts";
 import { historyOf, type Shown } from "./history.ts";
 import { failingPrograms, type LessonsFile, readLessons, VERSION } from "./lesson.ts";
-import { agreedRepairs } from "./repairs.ts";
+import { agreedRepairs, errorCuesOf } from "./repairs.ts";
 import { workingCommands } from "./working.ts";
 
 /** Only this many of the latest sessions count, so that a hook's cost does not grow with history. */
@@ -84,6 +84,9 @@ function readEvidence({ env }: Context, project: string): EvidenceFile | undefin
   return kept?.version === VERSION ? kept : undefined;
 }
 
+const hasMore = (now: string[], before: string[]): boolean =>
+  now.some((word) => !before.includes(word));
+
 function save(
   { env }: Context,
   project: string,
@@ -97,16 +100,21 @@ function save(
   const history = historyOf(shown, new Map(judged));
   const lessons = [...agreedRepairs(history), ...workingCommands(history)]
     .filter(({ id }) => !silenced.includes(id));
-  const file: LessonsFile = { version: VERSION, lessons, partial: !isWhole || undefined };
+  const errorCues = errorCuesOf(lessons.filter((lesson) => lesson.kind === "repair"), history);
+  const file: LessonsFile = {
+    version: VERSION,
+    lessons,
+    errorCues,
+    partial: !isWhole || undefined,
+  };
   attempt(() => {
     const evidence: EvidenceFile = { version: VERSION, sessions, judged: [...history.judged] };
     overwriteState(statePath(env, "evidence", project), evidence);
     overwriteState(statePath(env, "lessons", project), file);
   });
-  const watched = failingPrograms(before?.lessons ?? []);
-  if (!isWhole || failingPrograms(lessons).some((name) => !watched.includes(name))) {
-    dropTriggers(env);
-  }
+  const addsTriggers = hasMore(failingPrograms(lessons), failingPrograms(before?.lessons ?? [])) ||
+    hasMore(errorCues, before?.errorCues ?? []);
+  if (!isWhole || addsTriggers) dropTriggers(env);
   return file;
 }
 

@@ -98,3 +98,9 @@ export function agreedRepairs(history: History): Repair[] {
     };
   });
 }
+
+export function errorCuesOf(repairs: Repair[], { sessions }: History): string[] {
+  const errors = new Set(repairs.flatMap(({ errors }) => errors));
+  const mishaps = sessions.flatMap(([, { mishaps }]) => mishaps);
+  return [...new Set(mishaps.filter(({ error }) => errors.has(error)).map(({ cue }) => cue))];
+}

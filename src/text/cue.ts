@@ -1,3 +1,8 @@
+/** Literal text by which most commands and outputs are ruled out, before anything parses them. */
+
+export const longest = (texts: string[]): string =>
+  texts.reduce((best, text) => text.length > best.length ? text : best, "");
+
 /**
  * Text that a shell line must hold to run a command like `pattern`, so that most lines are passed
  * over with no parser. It has only characters that JSON never escapes, and may be empty.
@@ -6,12 +11,21 @@ export function cueOf(pattern: string): string {
   const words = pattern.split(/\s+/).filter((word) =>
     !/^-\w+$|^(?:run|run-script|task|exec)$/.test(word)
   );
-  const runs = words.join(" ").match(/[\w-]+/g) ?? [];
-  return runs.reduce((longest, run) => run.length > longest.length ? run : longest, "");
+  return longest(words.join(" ").match(/[\w-]+/g) ?? []);
 }
 
 /** The bridge makes this same test, so it can hide nothing that the executable would find. */
 export function holdsCue(line: string, pattern: string): boolean {
   const cue = cueOf(pattern);
   return line.includes(cue) || line.replace(/["'\\]/g, "").includes(cue);
+}
+
+/** The longest plain phrase of an error line, which an output must hold to have that line. */
+export function errorCueOf(line: string): string {
+  return longest(line.replaceAll("[redacted]", "*").match(/[a-z]+(?: [a-z]+)*/gi) ?? []);
+}
+
+/** A colour may lie between two words of the phrase. The bridge makes this test too. */
+export function holdsErrorCue(output: string, cue: string): boolean {
+  return output.includes(cue) || output.includes("\x1b");
 }

@@ -6,6 +6,7 @@ import { renderBridge } from "../../src/install/templates.ts";
 import { exists, removeFile } from "../../src/system/files.ts";
 import { inProcess } from "./in_process.ts";
 import { seeded } from "./property.ts";
+import { steps, storyOf } from "./story.ts";
 import { posixScenario, read, write } from "./world.ts";
 
 /** Some shells compare times in whole seconds, so files are dated well back, each a second later. */
@@ -190,6 +191,56 @@ export function gateProperty(name, shell, runs) {
     );
     assert.ok(seen.reminded > runs / 3 && seen.quiet > 0, JSON.stringify(seen));
   });
+}
+
+/** Error lines, with what may differ from one time to the next. */
+const ERRORS = {
+  "a path": (top, n) => `Error: Cannot find module '${top}/dist/a.js' after ${n} tries`,
+  "the project's folder": (top, n) => `src/a.ts:${n}:7: error TS2307: none in ${top} or above it`,
+  "a hash": (_, n) => `fatal: commit ${n}abcdef0 is "unknown" & <gone> for a/b`,
+  "no Latin letter": (_, n) => `找不到模块 ${n}`,
+  "a secret": () => "fatal: token=hunter2hunter2x9",
+  "a long tail": (_, n) => `fatal: ${"x-".repeat(100)} past what is compared ${"ab"[n % 2]}`,
+};
+const printing = pick(
+  (line) => line,
+  (line) => `compiling\r\n  ${line}\r\n`,
+  (line) => line.replace(/[a-z]+/gi, "\x1b[31m$&\x1b[0m"),
+  (line) => `web:build: ${line}`,
+);
+
+/** Each error gets a home of its own: the words of one would open the gate for another. */
+export function hintGateProperty(name, shell, runs) {
+  for (const [trait, error] of Object.entries(ERRORS)) {
+    posixScenario(
+      `the gate under ${name} lets through a known error with ${trait}`,
+      async (world) => {
+        const { memory, refresh, starts } = await gated(world, shell);
+        const story = await storyOf(world, memory);
+        for (const n of [10, 20]) {
+          const failed = steps.fail("make build", error(memory.cwd, n));
+          await story.session(["Build", failed, steps.run("make vendor"), steps.run("make build")]);
+        }
+        await refresh();
+        const transcript_path = write(`${world.root}/live.jsonl`, "");
+        const holds = async (n, print, program, encode) => {
+          const payload = {
+            cwd: memory.cwd,
+            transcript_path,
+            tool_name: "Bash",
+            tool_input: { command: `${program} build` },
+            error: `Exit code 2\n${print(error(memory.cwd, n))}`,
+          };
+          assert.match(await memory.hook("post-tool", "claude", payload), /make vendor/);
+          assert.ok(await starts(encode(payload), { event: "post-tool" }));
+        };
+        await fc.assert(
+          fc.asyncProperty(fc.nat(99), printing, pick("make", "ma'ke'"), encoding, holds),
+          seeded(runs),
+        );
+      },
+    );
+  }
 }
 
 export function gateTimeLimit(name, shell) {

@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
 import { bridgeScenarios } from "../support/bridge.ts";
-import { gateProperty, gateTimeLimit } from "../support/gate.ts";
+import { gateProperty, gateTimeLimit, hintGateProperty } from "../support/gate.ts";
 import { must, pwsh, tool } from "../support/tools.ts";
 import { includes, scenario, write } from "../support/world.ts";
 
 for (const [name, ...args] of [["dash"], ["bash"], ["busybox", "sh"]]) {
   bridgeScenarios(name, [tool(name), ...args]);
   gateProperty(name, [tool(name), ...args], 300);
+  hintGateProperty(name, [tool(name), ...args], 40);
   gateTimeLimit(name, [tool(name), ...args]);
 }
 

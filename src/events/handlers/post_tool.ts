@@ -2,7 +2,7 @@ import type { HookOutput } from "../../hosts/dialects/dialect.ts";
 import { failingPrograms } from "../../lessons/lesson.ts";
 import { lessonsOf } from "../../lessons/look_up.ts";
 import { randomId } from "../../system/hash.ts";
-import { holdsCue } from "../../text/cue.ts";
+import { holdsCue, holdsErrorCue } from "../../text/cue.ts";
 import { capturePayload, enqueue, hasTranscript } from "../capture_session.ts";
 import { giveBrief } from "../give_brief.ts";
 import { type HookRun, orJournal } from "../hook_run.ts";
@@ -21,13 +21,19 @@ async function captureCall(run: HookRun): Promise<void> {
   }]);
 }
 
-/** The shell parser is loaded only for a program that has a repair, or if only a server can tell. */
+async function mayHaveRepair(
+  { context, project, input }: HookRun,
+  command: string,
+): Promise<boolean> {
+  const { lessons, errorCues } = await lessonsOf(context, project.id);
+  return failingPrograms(lessons).some((program) => holdsCue(command, program)) &&
+    errorCues.some((cue) => holdsErrorCue(input.tool?.result.output ?? "", cue));
+}
+
+/** The shell parser is loaded only where a repair may apply, or if only a server can tell. */
 async function repairHint(run: HookRun, command: string): Promise<string | undefined> {
-  const mayHaveRepair = !run.memory.keptHere ||
-    failingPrograms(await lessonsOf(run.context, run.project.id)).some((program) =>
-      holdsCue(command, program)
-    );
-  return mayHaveRepair ? (await import("../command_hint.ts")).commandHint(run) : undefined;
+  if (run.memory.keptHere && !await mayHaveRepair(run, command)) return undefined;
+  return (await import("../command_hint.ts")).commandHint(run);
 }
 
 export async function postTool(run: HookRun): Promise<HookOutput> {

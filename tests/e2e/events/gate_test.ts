@@ -2,12 +2,20 @@ import assert from "node:assert/strict";
 import { wordsOfGlob } from "../../../src/briefing/trigger_words.ts";
 import { HOSTS } from "../../../src/hosts/catalog.ts";
 import { exists, removeTree } from "../../../src/system/files.ts";
-import { backdate, edit, gated, gateProperty, gateTimeLimit } from "../../support/gate.ts";
+import {
+  backdate,
+  edit,
+  gated,
+  gateProperty,
+  gateTimeLimit,
+  hintGateProperty,
+} from "../../support/gate.ts";
 import { steps, storyOf } from "../../support/story.ts";
 import { claudeSession } from "../../support/transcripts.ts";
 import { includes, pause, posixScenario, read, write } from "../../support/world.ts";
 
 gateProperty("sh", ["/bin/sh"], 60);
+hintGateProperty("sh", ["/bin/sh"], 15);
 gateTimeLimit("sh", ["/bin/sh"]);
 
 Deno.test("a glob's word is its most telling literal text", () => {
@@ -131,30 +139,51 @@ posixScenario("the gate opens for the new name of a trap's file", async (world) 
   ]);
 });
 
-posixScenario("the gate opens for a program as soon as it has a repair", async (world) => {
-  const { memory, refresh, starts } = await gated(world);
-  const failed = {
-    cwd: memory.cwd,
-    transcript_path: write(`${world.root}/live.jsonl`, ""),
-    tool_name: "Bash",
-    tool_input: { command: "cargo build" },
-  };
-  const story = await storyOf(world, memory);
-  const { fail, run } = steps;
-  const repaired = [
-    "Build it",
-    fail("cargo build", "error: no crates"),
-    run("cargo vendor"),
-    run("cargo build"),
-  ];
-  const after = (sent) => starts(sent, { event: "post-tool" });
-  await story.session(repaired);
-  await pause(25);
-  await refresh();
-  assert.equal(await after(failed), false);
-  await story.session(repaired);
-  assert.equal(await after(failed), true);
-  await refresh();
-  assert.equal(await after(failed), true);
-  assert.equal(await after({ ...failed, tool_input: { command: "ls" } }), false);
-});
+posixScenario(
+  "the gate opens for a program and its error once they have a repair",
+  async (world) => {
+    await world.repo();
+    const { memory, refresh, starts } = await gated(world);
+    const failed = {
+      cwd: memory.cwd,
+      transcript_path: write(`${world.root}/live.jsonl`, ""),
+      tool_name: "Bash",
+      tool_input: { command: "cargo build" },
+      error: "Exit code 101\nerror: no crates",
+    };
+    const story = await storyOf(world, memory);
+    const { fail, run } = steps;
+    const repaired = [
+      "Build it",
+      fail("cargo build", "error: no crates"),
+      run("cargo vendor"),
+      run("cargo build"),
+    ];
+    const after = (sent) => starts(sent, { event: "post-tool" });
+    await story.session(repaired);
+    await pause(25);
+    await refresh();
+    assert.equal(await after(failed), false);
+    await story.session(repaired);
+    assert.equal(await after(failed), true);
+    await refresh();
+    assert.equal(await after(failed), true);
+    assert.equal(await after({ ...failed, tool_input: { command: "ls" } }), false);
+    const other = { ...failed, error: "Exit code 101\nerror: linker is gone" };
+    assert.equal(await after(other), false);
+
+    // A second error of the same program, which the same step mends.
+    for (let times = 0; times < 2; times++) {
+      await claudeSession(world).user("Link it").tool("Bash", failed.tool_input, other.error, true)
+        .tool("Bash", { command: "cargo vendor" }).tool("Bash", failed.tool_input).fire("stop");
+    }
+    assert.equal(await after(other), true);
+    await refresh();
+    const passed = { ...failed, error: undefined };
+    assert.deepEqual([await after(other), await after(passed)], [true, false]);
+
+    // An earlier release writes the other triggers, and knows nothing of this list.
+    backdate(`${world.store}/state/cache/_triggers/post-tool-too.txt`);
+    assert.equal(await after(passed), true);
+  },
+);
