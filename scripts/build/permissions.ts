@@ -20,6 +20,9 @@ const V8 = [
   "--no-sparkplug",
   "--invocation-count-for-maglev=5000",
   "--invocation-count-for-turbofan=15000",
+  // A hook runs each of its patterns a few times, so compiling them costs more than matching.
+  "--regexp-tier-up-ticks=100",
+  "--no-regexp-peephole-optimization",
 ];
 
 /** For Deno 2 alone: the old runtime has no code cache, and V8 refuses a flag that it does not know. */
