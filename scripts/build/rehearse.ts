@@ -18,18 +18,12 @@ const COMMAND = { command: "npm test | tail" };
 type Carryover = (args: string[], input?: string) => Promise<string>;
 
 async function playSession({ root }: Scratch, carryover: Carryover, id: string): Promise<void> {
-  const [cwd, transcript_path] = [`${root}/shop`, `${root}/${id}.jsonl`];
+  const [cwd, transcript_path] = [`${root}/shop`, `${root}/working.jsonl`];
   const hook = (event: string, fields: object): Promise<string> =>
     carryover(
       ["hook", event, "--host", "claude"],
       JSON.stringify({ session_id: id, cwd, transcript_path, ...fields }),
     );
-  const turns: [string, unknown][] = [
-    ["user", PROMPT],
-    ["assistant", [{ type: "tool_use", id, name: "Bash", input: COMMAND }]],
-    ["user", [{ type: "tool_result", tool_use_id: id, content: "3 passed" }]],
-    ["assistant", "The column is there."],
-  ];
   const edit = { tool_name: "Edit", tool_input: { file_path: `${cwd}/db/schema.sql` } };
   // A session is told of a trap once, so two of the hooks come from other sessions.
   const replies = [
@@ -37,12 +31,21 @@ async function playSession({ root }: Scratch, carryover: Carryover, id: string):
     await hook("prompt", { session_id: `${id}-asking`, prompt: PROMPT }),
     await hook("pre-tool", { session_id: `${id}-editing`, ...edit }),
   ];
-  writeAtomic(
-    transcript_path,
-    turns.map(([role, content]) => transcriptLine(cwd, role, content, Date.now())).join(""),
-  );
+  const used = (name: string, input: object): [string, unknown][] => [
+    ["assistant", [{ type: "tool_use", id: id + name, name, input }]],
+    ["user", [{ type: "tool_result", tool_use_id: id + name, content: "3 passed" }]],
+  ];
+  const turns: [string, unknown][] = [
+    ["user", PROMPT],
+    ...used("Edit", edit.tool_input),
+    ...used("Bash", COMMAND),
+    ["assistant", "The column is there, and the tests pass."],
+  ];
+  const lines = turns.map(([role, content]) => transcriptLine(cwd, role, content, Date.now()));
+  Deno.writeTextFileSync(transcript_path, lines.join(""), { append: true });
   await hook("post-tool", { tool_name: "Bash", tool_input: COMMAND });
-  await hook("stop", {});
+  // Most stops are not the first of their session.
+  await hook("stop", { session_id: "working" });
   replies.push(await carryover(["search", "schema column"]));
   const wrong = replies.find((reply) => !reply.includes("trap-never-add"));
   if (wrong !== undefined) throw new Error(`The bundle left a trap out of "${wrong}"`);
