@@ -3,7 +3,7 @@ import { type Context, withTimeLimit } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
 import type { Identity } from "../projects/projects.ts";
 import { NO_DEADLINE } from "../system/deadline.ts";
-import { forgetLessons } from "../vault/sessions/changes.ts";
+import { forgetLessons, removeLessonsFile } from "../vault/sessions/changes.ts";
 import { type EntryBatch, storeBatch, type Stored } from "../vault/sessions/store.ts";
 
 const LEARNING_TIME = 200;
@@ -27,8 +27,10 @@ export async function storeAndLearn(
   const stored = await storeBatch(context, project, batch);
   if (stored.added === 0 || !await bearsOnCommands(batch)) return stored;
   const forget = (): void => forgetLessons(context.env, project.id);
+  // The triggers then hold nothing of lessons, and the bridge sees the settings change.
+  if (!context.config.lessons) removeLessonsFile(context.env, project.id);
   // An import stores many sessions, and makes the lessons once at its end.
-  if (context.deadline === NO_DEADLINE || !context.config.lessons) forget();
+  else if (context.deadline === NO_DEADLINE) forget();
   else {
     const { learnFrom } = await import("./refresh.ts");
     const name = sessionName(batch.start.host, batch.start.session);

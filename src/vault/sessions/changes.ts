@@ -29,8 +29,13 @@ export function noteRewritten(context: Context, project: string, name: string): 
 }
 
 /** Has the next to need the lessons make them again. */
-export function forgetLessons(env: Environment, project: string): void {
+export function removeLessonsFile(env: Environment, project: string): void {
   attempt(() => removeFile(statePath(env, "lessons", project)));
+}
+
+/** The same, and the bridge's triggers, which were made of them. */
+export function forgetLessons(env: Environment, project: string): void {
+  removeLessonsFile(env, project);
   dropTriggers(env);
 }
 

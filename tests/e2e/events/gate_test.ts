@@ -187,3 +187,16 @@ posixScenario(
     assert.equal(await after(passed), true);
   },
 );
+
+posixScenario("with lessons off, a captured command leaves the gate shut", async (world) => {
+  await world.repo();
+  const { memory, refresh, starts } = await gated(world);
+  await memory.call("lessons");
+  world.configure("lessons: false\n");
+  await pause(25);
+  await refresh();
+  await claudeSession(world).user("Test it").tool("Bash", { command: "make test" }).fire("stop");
+  assert.equal(await starts(edit(memory.cwd, "a.c")), false);
+  world.configure("");
+  includes(await world.ok("brief"), "- test: `make test`");
+});
