@@ -47,7 +47,9 @@ async function makeSite(root: string, { executable }: Subject, past: Session[]):
   for (const { name, text, cwd: recorded } of past) {
     writeAtomic(`${root}/past/${name}.jsonl`, text.replaceAll(recorded, cwd));
   }
-  await scratch.run(executable, ["import", `${root}/past`, "--host", "claude"]);
+  if (past.length > 0) {
+    await scratch.run(executable, ["import", `${root}/past`, "--host", "claude"]);
+  }
   const install = ["install", "--host", "claude", "--scope", "global", "--apply", "--yes"];
   await scratch.run(executable, install);
   const settings = readState<{ hooks: InstalledHooks }>(`${scratch.home}/.claude/settings.json`);
@@ -126,6 +128,9 @@ await script(() =>
   withScratch(async ({ root }) => {
     if (!folder) {
       throw new Error("Name a folder with one subfolder of Claude Code sessions a project");
+    }
+    if (!/^[1-9]\d*$/.test(flags.sessions)) {
+      throw new Error(`--sessions takes a number from 1, not "${flags.sessions}"`);
     }
     const subjects: Subject[] = [];
     for (const [at, name] of flags.build.split(",").entries()) {
