@@ -1,5 +1,5 @@
 /** Literal words for the bridge to look for. Whatever a source matches holds one of its words. */
-import { longest } from "../text/cue.ts";
+import { longest } from "../system/text.ts";
 import { fixedPart, tidy } from "../text/globs.ts";
 
 /** Is in every payload. */

@@ -45,3 +45,8 @@ export function fill(template: string, values: Record<string, string>): string {
 export function sameBytes(a: Uint8Array | undefined, b: Uint8Array | undefined): boolean {
   return a && b ? a.length === b.length && a.every((byte, index) => byte === b[index]) : a === b;
 }
+
+/** The first of the longest, or "" if there is none. */
+export function longest(texts: string[]): string {
+  return texts.reduce((best, text) => text.length > best.length ? text : best, "");
+}

@@ -1,7 +1,6 @@
 /** Literal text by which most commands and outputs are ruled out, before anything parses them. */
-
-export const longest = (texts: string[]): string =>
-  texts.reduce((best, text) => text.length > best.length ? text : best, "");
+import { longest } from "../system/text.ts";
+import { MARK } from "./redact.ts";
 
 /**
  * Text that a shell line must hold to run a command like `pattern`, so that most lines are passed
@@ -22,7 +21,7 @@ export function holdsCue(line: string, pattern: string): boolean {
 
 /** The longest plain phrase of an error line, which an output must hold to have that line. */
 export function errorCueOf(line: string): string {
-  return longest(line.replaceAll("[redacted]", "*").match(/[a-z]+(?: [a-z]+)*/gi) ?? []);
+  return longest(line.replaceAll(MARK, "*").match(/[a-z]+(?: [a-z]+)*/gi) ?? []);
 }
 
 /** A colour may lie between two words of the phrase. The bridge makes this test too. */

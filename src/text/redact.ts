@@ -8,7 +8,7 @@ import { findKeys } from "./secrets/keys.ts";
 import { findNamed } from "./secrets/named.ts";
 import { findOnTheWeb } from "./secrets/web.ts";
 
-const MARK = "[redacted]";
+export const MARK = "[redacted]";
 
 export interface Redaction {
   text: string;

@@ -1,4 +1,5 @@
 /** Ruling most gists out as copies in one pass, which costs less than filing them. */
+import { longest } from "../../system/text.ts";
 import { tellingTerms } from "./word.ts";
 
 /** Gists that share their longest word are all compared, so beyond this many the finder is safer. */
@@ -9,11 +10,7 @@ export function suspectedCopies(gists: string[]): Set<string> {
   if (gists.length > MOST_GISTS) return new Set(gists);
   const all = gists.map((gist) => ({ gist, terms: tellingTerms(gist) }));
   // A long word is likely to be a rare one.
-  const byLongest = new Map<string, typeof all>();
-  for (const one of all) {
-    const longest = one.terms.reduce((a, b) => b.length > a.length ? b : a, "");
-    if (!byLongest.get(longest)?.push(one)) byLongest.set(longest, [one]);
-  }
+  const byLongest = Map.groupBy(all, ({ terms }) => longest(terms));
   const suspects = new Set<string>();
   for (const whole of all) {
     for (const term of whole.terms.filter(byLongest.has, byLongest)) {
