@@ -1,5 +1,6 @@
 /** `deno task demo`: one agent's work reaches the next, replayed from recorded payloads in a throwaway home. */
 import { writeAtomic } from "../src/system/files.ts";
+import { toolMessages } from "./bench/corpus.ts";
 import { toolCallInput } from "./build/mcp_input.ts";
 import { ROOT, script } from "./build/project.ts";
 import { LAUNCHER, withScratch } from "./build/scratch.ts";
@@ -11,34 +12,31 @@ const TRAP = {
   severity: "critical",
 };
 
-const tool = (name: string, input: object, output = "", failed = false): [string, unknown][] => {
-  const id = crypto.randomUUID();
-  return [
-    ["assistant", [{ type: "tool_use", id, name, input }]],
-    ["user", [{ type: "tool_result", tool_use_id: id, content: output, is_error: failed }]],
-  ];
-};
 const answer = (text: string): [string, unknown] => ["assistant", [{ type: "text", text }]];
 
 /** An invented session, in Claude Code's format. */
 function transcript(cwd: string): string {
   const messages: [string, unknown][] = [
     ["user", "Add discount codes to the cart"],
-    ...tool("Bash", { command: "pnpm lint 2>&1 | tail -5" }),
-    ...tool("Edit", { file_path: `${cwd}/src/cart.ts` }),
+    ...toolMessages("Bash", { command: "pnpm lint 2>&1 | tail -5" }),
+    ...toolMessages("Edit", { file_path: `${cwd}/src/cart.ts` }),
     answer("The cart takes a code now, and several codes add up."),
     ["user", "No, only one code per order. And don't change the checkout API"],
-    ...tool("Edit", { file_path: `${cwd}/src/discounts.ts` }),
+    ...toolMessages("Edit", { file_path: `${cwd}/src/discounts.ts` }),
     answer("Shall I go on with the tests?"),
     ["user", "yes"],
-    ...tool("TodoWrite", {
+    ...toolMessages("TodoWrite", {
       todos: [
         { content: "Accept one code", status: "completed" },
         { content: "Fix the rounding", status: "in_progress" },
         { content: "Reject expired codes", status: "pending" },
       ],
     }),
-    ...tool("Bash", { command: "pnpm test | tail" }, "AssertionError: expected 1799 to be 1800"),
+    ...toolMessages(
+      "Bash",
+      { command: "pnpm test | tail" },
+      "AssertionError: expected 1799 to be 1800",
+    ),
     answer("One test fails on rounding."),
     ["user", "continue"],
   ];

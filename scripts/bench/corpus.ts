@@ -43,6 +43,20 @@ export function transcriptLine(cwd: string, role: string, content: unknown, at: 
   return `${JSON.stringify(record)}\n`;
 }
 
+/** A tool's call and its result, each as a role and its content. */
+export function toolMessages(
+  name: string,
+  input: object,
+  output = "",
+  failed = false,
+): [string, unknown][] {
+  const id = crypto.randomUUID();
+  return [
+    ["assistant", [{ type: "tool_use", id, name, input }]],
+    ["user", [{ type: "tool_result", tool_use_id: id, content: output, is_error: failed }]],
+  ];
+}
+
 export interface Planted {
   query: string;
   session: string;

@@ -3,9 +3,8 @@
  * order of time through the hooks, and scores what the next agent is told.
  */
 import { parseArgs } from "node:util";
-import { resolve } from "pathe";
 import { readText, removeTree, writeAtomic } from "../../src/system/files.ts";
-import { script } from "../build/project.ts";
+import { script, typedPath } from "../build/project.ts";
 import { LAUNCHER, type Scratch, withScratch } from "../build/scratch.ts";
 import { readCorpus, type Session } from "./sessions/corpus.ts";
 import { scoreHandoff } from "./sessions/handoff.ts";
@@ -18,8 +17,7 @@ const { values: flags, positionals: [folder] } = parseArgs({
   allowPositionals: true,
   options: { executable: { type: "string", default: LAUNCHER }, out: { type: "string" } },
 });
-const from = (path: string): string => resolve(Deno.env.get("INIT_CWD") ?? ".", path);
-const executable = from(flags.executable);
+const executable = typedPath(flags.executable);
 const tally = makeTally();
 
 async function replay(
@@ -74,7 +72,9 @@ async function replay(
     const stored = (readText(`${memory}/sessions/claude-${session.name}.jsonl`) ?? "").split("\n")
       .filter((line) => line.includes('"type":"user"')).map((line) => JSON.parse(line).text);
     scoreHandoff(tally, session, brief, stored.join("\n").replaceAll(cwd, session.cwd));
-    if (flags.out) writeAtomic(from(`${flags.out}/${session.project}/${session.name}.md`), brief);
+    if (flags.out) {
+      writeAtomic(typedPath(`${flags.out}/${session.project}/${session.name}.md`), brief);
+    }
   }
 
   const events = sessions.flatMap((session) => [
@@ -88,9 +88,9 @@ await script(async () => {
   if (!folder) {
     throw new Error("Name a folder with one subfolder of Claude Code sessions a project");
   }
-  for (const sessions of readCorpus(from(folder)).values()) {
+  for (const sessions of readCorpus(typedPath(folder)).values()) {
     await withScratch((scratch) => replay(scratch, sessions));
   }
   console.log(tally.table());
-  if (flags.out) writeAtomic(from(`${flags.out}/misses.tsv`), tally.misses());
+  if (flags.out) writeAtomic(typedPath(`${flags.out}/misses.tsv`), tally.misses());
 });

@@ -9,7 +9,7 @@ import { type Planted, writeLongTranscript, writeRecords, writeTranscripts } fro
 import { crowdOfHooks, guardMany, installAll } from "./speed/chores.ts";
 import { hookJobs } from "./speed/hooks.ts";
 import { compare, type Job, type Measured, withPeak } from "./speed/measure.ts";
-import { makeSubject, type Subject } from "./speed/subjects.ts";
+import { makeSubjects, type Subject } from "./speed/subjects.ts";
 import { type Column, renderTable, type RowName, ROWS } from "./speed/table.ts";
 
 const SCALES = new Map([["usual", 1], ["large", 10]]);
@@ -161,10 +161,7 @@ await script(() =>
       );
     }
     const names = flags.build.split(",");
-    const subjects: Subject[] = [];
-    for (const [at, name] of names.entries()) {
-      subjects.push(await makeSubject(name, `${root}/${at}`));
-    }
+    const subjects = await makeSubjects(names, root);
     const columns: Column[] = [];
     for (const size of flags.size.split(",")) {
       const scale = SCALES.get(size) ?? 1;

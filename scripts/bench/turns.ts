@@ -4,15 +4,14 @@
  * commands that it installed.
  */
 import { parseArgs } from "node:util";
-import { resolve } from "pathe";
 import { readJournal } from "../../src/home/journal.ts";
 import { makeEnvironment } from "../../src/system/environment.ts";
 import { readState, writeAtomic } from "../../src/system/files.ts";
-import { script } from "../build/project.ts";
+import { script, typedPath } from "../build/project.ts";
 import { type Scratch, scratchAt, withScratch } from "../build/scratch.ts";
 import { readCorpus, type Session } from "./sessions/corpus.ts";
 import { timeOnce } from "./speed/measure.ts";
-import { makeSubject, type Subject } from "./speed/subjects.ts";
+import { makeSubjects, type Subject } from "./speed/subjects.ts";
 import { markdownTable } from "./speed/table.ts";
 import { eventsOf, type HostEvent } from "./turns/events.ts";
 
@@ -132,12 +131,9 @@ await script(() =>
     if (!/^[1-9]\d*$/.test(flags.sessions)) {
       throw new Error(`--sessions takes a number from 1, not "${flags.sessions}"`);
     }
-    const subjects: Subject[] = [];
-    for (const [at, name] of flags.build.split(",").entries()) {
-      subjects.push(await makeSubject(name, `${root}/${at}`));
-    }
+    const subjects = await makeSubjects(flags.build.split(","), root);
     const costs: Cost[] = [];
-    for (const sessions of readCorpus(resolve(Deno.env.get("INIT_CWD") ?? ".", folder)).values()) {
+    for (const sessions of readCorpus(typedPath(folder)).values()) {
       costs.push(...await withScratch(({ root }) => replay(root, subjects, sessions)));
     }
     console.log(render(costs, subjects));

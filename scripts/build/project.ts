@@ -1,5 +1,5 @@
 /** What every script shares: the checkout, and running other programs. */
-import { dirname, normalize } from "pathe";
+import { dirname, normalize, resolve } from "pathe";
 import { fileURLToPath } from "node:url";
 import { describeError } from "../../src/system/errors.ts";
 
@@ -11,6 +11,11 @@ export const EXE_SUFFIX: string = Deno.build.os === "windows" ? ".exe" : "";
 export function toolCache(name: string): string {
   const home = Deno.env.get("HOME") ?? DIST;
   return `${Deno.env.get("CARRYOVER_TOOL_CACHE") ?? `${home}/.cache/carryover-dev`}/${name}`;
+}
+
+/** A path from the command line. A task runs in the checkout, and not where it was typed. */
+export function typedPath(path: string): string {
+  return resolve(Deno.env.get("INIT_CWD") ?? ".", path);
 }
 
 /** Runs a program and gives its output. A failure throws, with what it printed. */

@@ -1,7 +1,7 @@
 /** Playing a short session through a bundle, to learn which functions its hooks usually call. */
 import { basename } from "pathe";
 import { readState, walkFiles, writeAtomic } from "../../src/system/files.ts";
-import { transcriptLine } from "../bench/corpus.ts";
+import { toolMessages, transcriptLine } from "../bench/corpus.ts";
 import { RUNTIME_FLAGS } from "./permissions.ts";
 import { type Scratch, withScratch } from "./scratch.ts";
 
@@ -31,14 +31,10 @@ async function playSession({ root }: Scratch, carryover: Carryover, id: string):
     await hook("prompt", { session_id: `${id}-asking`, prompt: PROMPT }),
     await hook("pre-tool", { session_id: `${id}-editing`, ...edit }),
   ];
-  const used = (name: string, input: object): [string, unknown][] => [
-    ["assistant", [{ type: "tool_use", id: id + name, name, input }]],
-    ["user", [{ type: "tool_result", tool_use_id: id + name, content: "3 passed" }]],
-  ];
   const turns: [string, unknown][] = [
     ["user", PROMPT],
-    ...used("Edit", edit.tool_input),
-    ...used("Bash", COMMAND),
+    ...toolMessages("Edit", edit.tool_input),
+    ...toolMessages("Bash", COMMAND, "3 passed"),
     ["assistant", "The column is there, and the tests pass."],
   ];
   const lines = turns.map(([role, content]) => transcriptLine(cwd, role, content, Date.now()));

@@ -3,7 +3,7 @@ import { readJournal } from "../../../src/home/journal.ts";
 import { makeEnvironment } from "../../../src/system/environment.ts";
 import { removeTree } from "../../../src/system/files.ts";
 import type { Scratch } from "../../build/scratch.ts";
-import { transcriptLine, wordSource } from "../corpus.ts";
+import { toolMessages, transcriptLine, wordSource } from "../corpus.ts";
 import type { Job } from "./measure.ts";
 
 export function hookJobs({ root, home, env }: Scratch, executable: string, cwd: string) {
@@ -30,16 +30,12 @@ export function hookJobs({ root, home, env }: Scratch, executable: string, cwd: 
       new_string: `if (a) { log("${words.draw(8)}"); }\n`.repeat(10),
     },
   });
-  const ranTests = (id: string): [string, unknown][] => [
-    ["assistant", [{ type: "tool_use", id, name: "Bash", input: { command: "npm test | tail" } }]],
-    ["user", [{ type: "tool_result", tool_use_id: id, content: words.draw(200) }]],
-  ];
   const stop = (session_id: string, hasCommand = false): Job => ({
     ...hook("stop", () => {
       const transcript_path = `${root}/${session_id}.jsonl`;
       const turn: [string, unknown][] = [
         ["user", words.draw(40)],
-        ...hasCommand ? ranTests(crypto.randomUUID()) : [],
+        ...hasCommand ? toolMessages("Bash", { command: "npm test | tail" }, words.draw(200)) : [],
         ["assistant", words.draw(40)],
       ];
       const lines = turn.map(([role, content]) => transcriptLine(cwd, role, content, Date.now()));

@@ -47,3 +47,9 @@ export async function makeSubject(name: string, folder: string): Promise<Subject
   const floor = await floorOf(executable, `${folder}/floor`);
   return { name, executable, floor, isOurs: name === "launcher" || name === "compat" };
 }
+
+export async function makeSubjects(names: string[], root: string): Promise<Subject[]> {
+  const subjects: Subject[] = [];
+  for (const [at, name] of names.entries()) subjects.push(await makeSubject(name, `${root}/${at}`));
+  return subjects;
+}
