@@ -1,6 +1,6 @@
 /**
- * `deno task record-home EXECUTABLE`: uses a release as a person would, and packs all that it left
- * into `tests/fixtures/home-<version>.tar.gz`, for later builds to take up.
+ * `deno task record-home EXECUTABLE`: uses a release as a person would, alone and in a team, and
+ * packs all that it left into `tests/fixtures/{home,team}-<version>.tar.gz` for the upgrade tests.
  */
 import { removeFile, removeTree, writeAtomic } from "../src/system/files.ts";
 import { transcriptLine } from "./bench/corpus.ts";
@@ -20,7 +20,15 @@ const OWN_FILES = {
   ".config/opencode/opencode.jsonc": '{\n\t// Mine.\n\t"theme": "dark",\n}\n',
 };
 
-async function work({ root, home, run, repository }: Scratch, executable: string): Promise<void> {
+export const RECORDED_PASSPHRASE = "a recorded passphrase";
+
+async function workAlone(
+  { root, home, run, repository }: Scratch,
+  executable: string,
+): Promise<void> {
+  for (const [name, text] of Object.entries(OWN_FILES)) {
+    for (const folder of ["home", "before"]) writeAtomic(`${root}/${folder}/${name}`, text);
+  }
   const cwd = await repository("shop");
   await run("git", ["remote", "add", "origin", "git@example.com:team/shop.git"], { cwd });
   const carryover = (words: string, ...more: string[]): Promise<string> =>
@@ -63,36 +71,53 @@ async function work({ root, home, run, repository }: Scratch, executable: string
   await carryover("forget claude-purged --purge");
   await carryover("handoff --next", "Round half up");
   await carryover("search discount");
-  await carryover("sync --bundle", `${root}/team.bundle`);
+  await carryover("sync --yes --bundle", `${root}/team.bundle`);
+}
+
+/** Shares one project through a remote and an encrypted bundle, and then saves one more record. */
+async function workInTeam(scratch: Scratch, executable: string): Promise<void> {
+  const { root, env, run, repository } = scratch;
+  const cwd = await repository("shop");
+  await run("git", ["remote", "add", "origin", "git@example.com:team/shop.git"], { cwd });
+  await run("git", ["init", "-q", "--bare", "-b", "main", `${root}/shop-memory.git`]);
+  const carryover = (words: string, ...more: string[]): Promise<string> =>
+    run(executable, [...words.split(" "), ...more], { cwd });
+  const share = async (): Promise<void> => {
+    await carryover("sync --project . --remote", `${root}/shop-memory.git`);
+    await carryover("sync --project . --encrypt --bundle", `${root}/shop.bundle`);
+  };
+  env.CARRYOVER_PASSPHRASE = RECORDED_PASSPHRASE;
+  await carryover("config set author first-author");
+  await carryover("remember --kind trap --severity critical --title Cents --body", "Never floats.");
+  await carryover("remember --kind preference --title Squash --body", "Squash before merging.");
+  await carryover("remember --kind fact --title Gone --body", "To be purged.");
+  await carryover("remember --kind fact --title Moved --body", "Before the move.");
+  await share();
+  await carryover("forget fact-gone --purge");
+  await carryover("edit fact-moved --kind decision --body", "After the move.");
+  await share();
+  await carryover("remember --kind preference --title Unsent --body", "Never synced.");
+}
+
+async function record(name: string, release: string, work: typeof workAlone): Promise<void> {
+  removeTree(RECORDED_AT);
+  const scratch = scratchAt(RECORDED_AT);
+  const executable = `${RECORDED_AT}/bin/carryover`;
+  writeAtomic(executable, Deno.readFileSync(release), { mode: 0o755 });
+  const version = (await scratch.run(executable, ["--version"])).trim();
+  await work(scratch, executable);
+  removeFile(executable);
+  const archive = `${ROOT}/tests/fixtures/${name}-${version}.tar.gz`;
+  await exec("tar", ["--format=posix", "--numeric-owner", "-czf", archive, "-C", RECORDED_AT, "."]);
+  removeTree(RECORDED_AT);
+  console.log(archive);
 }
 
 if (import.meta.main) {
   await script(async () => {
     const [release] = Deno.args;
     if (!release) throw new Error("Name the executable of the release to record");
-    removeTree(RECORDED_AT);
-    const scratch = scratchAt(RECORDED_AT);
-    for (const [name, text] of Object.entries(OWN_FILES)) {
-      for (const folder of ["home", "before"]) {
-        writeAtomic(`${RECORDED_AT}/${folder}/${name}`, text);
-      }
-    }
-    const executable = `${RECORDED_AT}/bin/carryover`;
-    writeAtomic(executable, Deno.readFileSync(release), { mode: 0o755 });
-    const version = (await scratch.run(executable, ["--version"])).trim();
-    await work(scratch, executable);
-    removeFile(executable);
-    const archive = `${ROOT}/tests/fixtures/home-${version}.tar.gz`;
-    await exec("tar", [
-      "--format=posix",
-      "--numeric-owner",
-      "-czf",
-      archive,
-      "-C",
-      RECORDED_AT,
-      ".",
-    ]);
-    removeTree(RECORDED_AT);
-    console.log(archive);
+    await record("home", release, workAlone);
+    await record("team", release, workInTeam);
   });
 }
