@@ -19,7 +19,7 @@ const { values: flags, positionals: [folder] } = parseArgs({
   args: Deno.args,
   allowPositionals: true,
   options: {
-    build: { type: "string", default: "0.1.0,launcher" },
+    build: { type: "string", default: "launcher" },
     sessions: { type: "string", default: "8" },
   },
 });

@@ -141,7 +141,6 @@ async function backfill(
   subject: SessionRef,
   cursor: Cursor,
 ): Promise<number> {
-  if (!await memoryOf(context).takesBackfill(subject.project)) return 0;
   const { path, offset: until, thread: { cwd } } = cursor;
   const place = { offset: 0, skipping: false, state: {}, thread: { cwd } };
   const options = { now: modifiedAt(statOf(path)), forks: source.forks, backfill: true };

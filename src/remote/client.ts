@@ -7,9 +7,9 @@ import { describeError, Failure, type FailureCode } from "../system/errors.ts";
 import { asFields, firstText, parseJson } from "../system/json.ts";
 import { oneLine } from "../text/sanitise.ts";
 import type { MemoryCall } from "./mode.ts";
+import { checkProtocol, PROTOCOL } from "./protocol.ts";
 
 const PATIENCE = 10_000;
-const NOT_OFFERED = "The server does not offer";
 
 function unreachable({ config }: Context, why: string): Failure {
   return new Failure("REMOTE_UNREACHABLE", `Cannot reach the server at ${config.url}: ${why}`);
@@ -32,7 +32,8 @@ async function request(context: Context, route: string, body?: object): Promise<
         "content-type": "application/json",
         ...token && { authorization: `Bearer ${token}` },
       },
-      body: body && JSON.stringify(body),
+      // A server that states no protocol finds no call in this envelope, and so runs none.
+      body: body && JSON.stringify({ protocol: PROTOCOL, request: body }),
       redirect: "error",
       signal: signalAt(within(PATIENCE, context.deadline)),
     });
@@ -43,17 +44,14 @@ async function request(context: Context, route: string, body?: object): Promise<
   }
   if (response.status === 401) throw unreachable(context, "it wants another CARRYOVER_TOKEN");
   const reply = asFields(parseJson(text));
-  if (response.ok && "result" in reply) return reply.result;
   const { code, message } = asFields(reply.error);
-  if (typeof code !== "string") throw unreachable(context, `it answered ${response.status}`);
-  const why = oneLine(firstText(message) ?? code, 1000);
-  const advice = why.startsWith(NOT_OFFERED) ? ": it runs an older carryover, so upgrade it" : "";
-  throw new Failure(code as FailureCode, why + advice);
-}
-
-/** Whether a call failed because the server is of an earlier release. */
-export function isNotOffered(error: unknown): boolean {
-  return describeError(error).startsWith(NOT_OFFERED);
+  const isResult = response.ok && "result" in reply;
+  if (!isResult && typeof code !== "string") {
+    throw unreachable(context, `it answered ${response.status}`);
+  }
+  checkProtocol(reply.protocol, "server");
+  if (isResult) return reply.result;
+  throw new Failure(code as FailureCode, oneLine(firstText(message, code) ?? "", 1000));
 }
 
 /** Runs a named call on the server. Only the project's identity is sent, never a path. */
@@ -86,12 +84,4 @@ export async function forward<Output>(
 /** Fails unless the server answers and accepts our token. */
 export async function pingServer(context: Context): Promise<void> {
   await request(context, "/api");
-}
-
-/** Whether the server is later than 0.1.0. `globs` came with the release after, and changes nothing. */
-export function isUpgraded(context: Context, project: Identity): Promise<boolean> {
-  return callServer(context, project, "globs", {}).then(() => true, (error) => {
-    if (isNotOffered(error)) return false;
-    throw error;
-  });
 }

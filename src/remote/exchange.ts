@@ -20,15 +20,15 @@ import {
 import { fromWire, toWire } from "../sync/wire.ts";
 import { isPast } from "../system/deadline.ts";
 import type { Environment } from "../system/environment.ts";
-import { attempt, describeError, Failure } from "../system/errors.ts";
+import { attempt, describeError } from "../system/errors.ts";
 import { readState, removeFile } from "../system/files.ts";
 import { asFields } from "../system/json.ts";
 import { count } from "../system/text.ts";
 import { versionOf } from "../vault/lineage.ts";
 import { tombstoneName } from "../vault/tombstones.ts";
-import { callServer, isNotOffered } from "./client.ts";
+import { callServer } from "./client.ts";
 import { keepNews } from "./news.ts";
-import { OUTDATED, readStanding, writeStanding } from "./standing.ts";
+import { readStanding, writeStanding } from "./standing.ts";
 
 /** What 0.1.0 noted as the versions that both sides had, if it has run here since the last trade. */
 function readAgreed(env: Environment, project: string): Agreed | undefined {
@@ -54,11 +54,7 @@ async function callTrade(
   request: TradeRequest,
 ): Promise<TradeReply> {
   const input = { ...request, parcels: request.parcels.map(toWire) };
-  const reply = await callServer<TradeReply<unknown>>(context, project, "trade", input)
-    .catch((error) => {
-      if (!isNotOffered(error)) throw error;
-      throw new Failure("REFUSED", `The server at ${context.config.url} ${OUTDATED}`);
-    });
+  const reply = await callServer<TradeReply<unknown>>(context, project, "trade", input);
   noteSignedAs(context.env, reply.limit.author);
   if (reply.parcels.length > 0) await storeProject(context, project);
   return { ...reply, parcels: reply.parcels.map(fromWire) };

@@ -2,17 +2,8 @@
 import type { Context } from "../home/context.ts";
 import { locatorFor } from "../projects/locator.ts";
 import type { Project } from "../projects/projects.ts";
-import { codeOf } from "../system/errors.ts";
 import { callServer } from "./client.ts";
 import type { WantedGlobs } from "./mode.ts";
-
-/** The globs of the project's open records. A server of an earlier release does not tell them. */
-function storedGlobs(context: Context, project: Project): Promise<string[]> {
-  return callServer<string[]>(context, project, "globs", {}).catch((error) => {
-    if (codeOf(error) === "USAGE") return [];
-    throw error;
-  });
-}
 
 /** The context with what became of these globs here, to be sent along with a call. */
 export async function withPlaces(
@@ -21,8 +12,8 @@ export async function withPlaces(
   wanted: WantedGlobs,
 ): Promise<Context> {
   const { known, locate } = locatorFor(context, project);
-  const places = wanted === "known"
-    ? known()
-    : await locate(wanted === "stored" ? await storedGlobs(context, project) : wanted);
+  const places = wanted === "known" ? known() : await locate(
+    wanted === "stored" ? await callServer<string[]>(context, project, "globs", {}) : wanted,
+  );
   return places.size > 0 ? { ...context, places: [...places] } : context;
 }

@@ -34,7 +34,7 @@ const remote: Mode = {
     const context = call.globs
       ? await (await import("./located.ts")).withPlaces(given, call.project, call.globs)
       : given;
-    return (await import("./older_server.ts")).forwardToAny(context, call);
+    return (await import("./client.ts")).forward(context, call);
   },
 };
 
@@ -49,8 +49,6 @@ export interface Memory extends Pick<Mode, "keptHere" | "usesServer"> {
   hint(project: Project, request: HookCallInput<"hint">): Promise<ModelText>;
   recall(project: Project, request: HookCallInput<"recall">): Promise<ModelText>;
   store(project: Project, batch: EntryBatch): Promise<Stored>;
-  /** False for a 0.1.0 server, which would take entries from a session's past for its latest. */
-  takesBackfill(project: Project): Promise<boolean>;
   /** The one step after every write. `call` takes it by itself. */
   afterWrite(changed: Changed, writes?: "records" | "sessions"): Promise<void>;
   syncWithServer(project: Identity | undefined, milliseconds: number): Promise<string | undefined>;
@@ -59,14 +57,6 @@ export interface Memory extends Pick<Mode, "keptHere" | "usesServer"> {
 
 /** Whose memory has changed: one project's, every project's, or nobody's. */
 export type Changed = Project | typeof GLOBAL | undefined;
-
-/** A server of 0.1.0 has no lessons or command traps, and says that it does not offer the call. */
-function unlessOffered(error: unknown): ModelText {
-  if (error instanceof Failure && /^The server does not offer/.test(error.message)) {
-    return { text: "", ids: [] };
-  }
-  throw error;
-}
 
 export function memoryOf(context: Context): Memory {
   const mode = MODES[context.config.mode];
@@ -94,10 +84,8 @@ export function memoryOf(context: Context): Memory {
       memory.call({ ...hookCall("compose", project, request), syncBefore, globs: "stored" }),
     traps: (project, request) =>
       memory.call({ ...hookCall("traps", project, request), globs: "known" }),
-    commandTraps: (project, request) =>
-      memory.call(hookCall("command-traps", project, request)).catch(unlessOffered),
-    hint: (project, request) =>
-      memory.call(hookCall("hint", project, request)).catch(unlessOffered),
+    commandTraps: (project, request) => memory.call(hookCall("command-traps", project, request)),
+    hint: (project, request) => memory.call(hookCall("hint", project, request)),
     recall: (project, request) =>
       memory.call({ ...hookCall("recall", project, request), globs: "known" }),
     store: (project, batch) =>
@@ -105,8 +93,6 @@ export function memoryOf(context: Context): Memory {
         { ...hookCall("store", project, batch), writes: "sessions" },
         ({ added }) => added > 0 ? project : undefined,
       ),
-    takesBackfill: async (project) =>
-      mode.keptHere || await (await import("./client.ts")).isUpgraded(context, project),
     async afterWrite(changed, writes = "records") {
       if (!changed) return;
       // What is made here is for this machine's own user, whoever made the change.

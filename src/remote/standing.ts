@@ -6,6 +6,7 @@ import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { readState, readText, removeFile, writeAtomic } from "../system/files.ts";
 import { count } from "../system/text.ts";
+import { isProtocolMismatch } from "./protocol.ts";
 import { isServed } from "./served.ts";
 
 /** Where one project stands with the server, as of the last trade. */
@@ -51,13 +52,10 @@ export function standingLines({ behind, ahead, problem, stuck }: Standing): stri
   ];
 }
 
-export const OUTDATED =
-  "runs carryover 0.1.0: upgrade it. Until then, what is saved here stays here";
-
 /** Why nothing reaches the server, where waiting will not mend that. */
 export function lastingProblem({ env, config }: Context, project: string): string[] {
   const problem = config.mode === "hybrid" && readStanding(env, project)?.problem;
-  return problem && problem.endsWith(OUTDATED) ? [problem] : [];
+  return problem && isProtocolMismatch(problem) ? [problem] : [];
 }
 
 /** The standings that still count: none outside hybrid mode, and none of a project that has left it. */

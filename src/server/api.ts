@@ -10,12 +10,14 @@ import { authorName } from "../projects/author.ts";
 import { projectFor } from "../projects/identify.ts";
 import { NO_PROJECT } from "../projects/projects.ts";
 import { HOOK_CALLS } from "../remote/hook_calls.ts";
+import { checkProtocol } from "../remote/protocol.ts";
 import { Failure } from "../system/errors.ts";
+import { asFields } from "../system/json.ts";
 import { LIMITS } from "../system/limits.ts";
 import { storedGlobs } from "../vault/records/globs.ts";
 import { ORIGINS } from "../vault/records/record.ts";
 import { type Entry, isEntry } from "../vault/sessions/session.ts";
-import { answerExchange, EXCHANGE_CALLS } from "./exchange.ts";
+import { answerExchange } from "./exchange.ts";
 
 const maybe = (most: number) => z.optional(text(most));
 const texts = z.array(text(4096));
@@ -88,7 +90,9 @@ const INPUTS = {
 };
 
 export async function answerCall(server: Context, body: unknown): Promise<unknown> {
-  const { places, ...envelope } = parse(ENVELOPE, body);
+  const { protocol, request } = asFields(body);
+  checkProtocol(protocol, "client");
+  const { places, ...envelope } = parse(ENVELOPE, request);
   const { call, project: identity, input, caller: claimed = { origin: "agent" } } = envelope;
   const author = server.visitor?.author ?? authorName(claimed.author);
   const context = { ...server, places, visitor: { ...server.visitor, author } };
@@ -102,13 +106,13 @@ export async function answerCall(server: Context, body: unknown): Promise<unknow
     const known = reaches(context, project.id) ? project : NO_PROJECT;
     return await operation.run({ context, project: known, caller }, parsed as never);
   }
-  const isExchange = EXCHANGE_CALLS.includes(call);
+  const isExchange = call === "trade";
   // A trade of the global records alone is answered, without any.
   if (!isExchange || project !== NO_PROJECT) {
     checkReach(context, project.id, isExchange ? ": to keep it here, set hybridProjects" : "");
   }
   if (isExchange) {
-    return await answerExchange(context, project, call, input, {
+    return await answerExchange(context, project, input, {
       readOnly: server.visitor?.readOnly,
       withoutGlobal: !reaches(context, GLOBAL),
       author: server.visitor?.author,

@@ -3,11 +3,9 @@ import * as z from "zod/mini";
 import type { Context } from "../home/context.ts";
 import { prepareVault } from "../home/format.ts";
 import { GLOBAL } from "../home/layout.ts";
-import { thisMachine } from "../home/machine.ts";
-import { parse, text } from "../operations/operation.ts";
+import { parse } from "../operations/operation.ts";
 import { type Project, storeProject } from "../projects/projects.ts";
 import { diskVault } from "../sync/disk.ts";
-import { answerLegacy } from "../sync/legacy_exchange.ts";
 import { newOutcome } from "../sync/outcome.ts";
 import { answerTrade, BUCKETS, mayWrite, type TradeLimit } from "../sync/trade.ts";
 import { fromWire, toWire } from "../sync/wire.ts";
@@ -27,31 +25,14 @@ const TRADE = z.object({
   room: z.number(),
 });
 
-const LEGACY = z.object({
-  parcels: z.array(
-    z.object({
-      path: text(1000),
-      content: z.nullable(z.string()),
-      version: text(200),
-      base: z.optional(version),
-    }),
-  ),
-  received: z.record(z.string(), z.string()),
-  sessions: z.boolean(),
-});
-
-/** 0.1.0 clients call `exchange`, and later ones `trade`. */
-export const EXCHANGE_CALLS = ["trade", "exchange"];
-
 /** The caller has checked that its client may see `project`. */
 export async function answerExchange(
   context: Context,
   project: Project,
-  call: string,
   input: unknown,
   limit: TradeLimit = {},
 ): Promise<unknown> {
-  const request = call === "trade" ? parse(TRADE, input) : parse(LEGACY, input);
+  const request = parse(TRADE, input);
   prepareVault(context);
   if (request.parcels.length > 0 && mayWrite(limit, project.id === GLOBAL)) {
     await storeProject(context, project);
@@ -63,9 +44,6 @@ export async function answerExchange(
     outcome: newOutcome(),
     deadline,
   };
-  if ("received" in request) {
-    return await answerLegacy(server, request, limit, thisMachine(context.env).id);
-  }
   const parcels = request.parcels.map(fromWire);
   const reply = await answerTrade(server, { ...request, parcels }, limit);
   return { ...reply, parcels: reply.parcels.map(toWire) };

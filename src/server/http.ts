@@ -3,6 +3,7 @@ import { createMcpHandler } from "@modelcontextprotocol/server";
 import type { Context, Visitor } from "../home/context.ts";
 import { openContext } from "../hosts/open_context.ts";
 import { clientNameIn, type Connection, createServer } from "../mcp/server.ts";
+import { PROTOCOL } from "../remote/protocol.ts";
 import { raceDeadline, within } from "../system/deadline.ts";
 import type { Environment } from "../system/environment.ts";
 import { codeOf, describeError, type FailureCode } from "../system/errors.ts";
@@ -21,7 +22,7 @@ const STATUSES: Partial<Record<FailureCode, number>> = { FAILED: 500, REFUSED: 4
 
 function failure(status: number, message: string, code = "REFUSED"): Response {
   const headers = status === 401 ? { "www-authenticate": "Bearer" } : undefined;
-  return Response.json({ error: { code, message } }, { status, headers });
+  return Response.json({ protocol: PROTOCOL, error: { code, message } }, { status, headers });
 }
 
 /** The body, or undefined if it is too large. That is read on for a while, so the client hears why. */
@@ -83,7 +84,7 @@ export async function serveOnHttp(
     }
     if (request.method !== "POST") {
       return route === "/api"
-        ? Response.json({ result: { version: VERSION } })
+        ? Response.json({ protocol: PROTOCOL, result: { version: VERSION } })
         : await mcp(request, undefined, visitor);
     }
     const text = await readBody(request);
@@ -96,6 +97,7 @@ export async function serveOnHttp(
     }
     if (route === "/mcp") return await mcp(request, body, visitor);
     return Response.json({
+      protocol: PROTOCOL,
       result: await answerCall(await serverContext(env, visitor), body) ?? null,
     });
   };

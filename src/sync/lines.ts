@@ -1,9 +1,7 @@
 /** The merge of sessions and logs. They only grow, so it is the union of their lines. */
 import { checksum } from "../system/hash.ts";
-import { asFields, parseJson } from "../system/json.ts";
 import { decodeStrictly } from "../system/stdio.ts";
 import { encode } from "../system/text.ts";
-import { type Entry, inOrder } from "../vault/sessions/session.ts";
 
 /** The whole lines of a file. One that a killed writer left unfinished is not among them. */
 export function wholeLines(bytes: Uint8Array | undefined): string[] {
@@ -20,17 +18,6 @@ export const linesToBytes = (lines: string[]): Uint8Array =>
 export function missingLines(ours: string[], theirs: string[]): string[] {
   const known = new Set(ours.map(keyOf));
   return theirs.filter((line) => !known.has(keyOf(line)) && known.add(keyOf(line)));
-}
-
-/** Whether it is a line from a session's past, which was captured after later ones. */
-export function isLate(line: string): boolean {
-  return line.includes('"late":true') && asFields(parseJson(line)).late === true;
-}
-
-/** A session's lines with the late ones in their places. 0.1.0 takes the last line for the latest. */
-export function withLateInPlace(lines: string[]): string[] {
-  const byEntry = new Map(lines.map((line) => [{ ...asFields(parseJson(line)) } as Entry, line]));
-  return inOrder([...byEntry.keys()]).flatMap((entry) => byEntry.get(entry) ?? []);
 }
 
 /** `<count>.<sum>`: equal for the same distinct lines, in whatever order two sides got them. */
@@ -66,6 +53,6 @@ export function nextLines(
 
 /** When the last thing in a session happened. */
 export function lastTimeIn(lines: string[]): number | undefined {
-  const times = lines.slice(-50).map((line) => Number(/"at":(\d+)/.exec(line)?.[1] ?? 0));
-  return Math.max(0, ...times) || undefined;
+  const timeOf = (line: string): number => Number(/"at":(\d+)/.exec(line)?.[1] ?? 0);
+  return lines.reduce((last, line) => Math.max(last, timeOf(line)), 0) || undefined;
 }

@@ -17,14 +17,7 @@ import { TOMBSTONE, tombstoneName } from "../vault/tombstones.ts";
 import { classify, isLinePath, tombstoneFile } from "./files.ts";
 import { type Note, refusal, type Vault } from "./folder.ts";
 import { Inventory, type OpenOptions, type Parcel } from "./inventory.ts";
-import {
-  isLate,
-  lastTimeIn,
-  linesToBytes,
-  missingLines,
-  wholeLines,
-  withLateInPlace,
-} from "./lines.ts";
+import { lastTimeIn, missingLines, wholeLines } from "./lines.ts";
 import { conflictPath, isPurged, mergeRecord, type Side } from "./merge.ts";
 import { hasExpired, noteOnLines, noteOnRecord } from "./notes.ts";
 import type { FileChange } from "./outcome.ts";
@@ -225,8 +218,7 @@ export class Replica extends Inventory {
       const ours = wholeLines(file);
       const added = missingLines(ours, theirs);
       if (added.length === 0) return;
-      if (!added.some(isLate)) await this.folder.append(path, added);
-      else this.folder.write(path, linesToBytes(withLateInPlace([...ours, ...added])));
+      await this.folder.append(path, added);
       const grown = await this.folder.read(path) ?? new Uint8Array();
       this.setNote(path, noteOnLines(path, grown, UNSETTLED));
       this.changed(path, file ? "changed" : "added");

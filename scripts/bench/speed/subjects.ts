@@ -3,8 +3,6 @@ import { resolve } from "pathe";
 import { readSlice, writeAtomic } from "../../../src/system/files.ts";
 import { compile, glue } from "../../build/compile.ts";
 import { writeLauncher } from "../../build/launcher.ts";
-import { exec } from "../../build/project.ts";
-import { releasedLauncher } from "../../build/released.ts";
 import { LAUNCHER } from "../../build/scratch.ts";
 
 export interface Subject {
@@ -19,11 +17,7 @@ async function executableOf(name: string, folder: string): Promise<string> {
   const made = `${folder}/carryover`;
   if (name === "launcher") return LAUNCHER;
   if (name === "compat") await compile(made, "compat");
-  else if (name === "0.1.0") {
-    // Its own launcher has a code cache, so its bundle is run under today's flags.
-    await exec("cp", ["-r", resolve(await releasedLauncher(name), ".."), `${folder}/bundle`]);
-    await writeLauncher(made, Deno.execPath(), `${folder}/bundle`);
-  } else return resolve(Deno.cwd(), name);
+  else return resolve(Deno.cwd(), name);
   return made;
 }
 
@@ -40,7 +34,7 @@ async function floorOf(executable: string, folder: string): Promise<string> {
   return floor;
 }
 
-/** `name` is `launcher`, `compat`, `0.1.0` or the path of an executable. */
+/** `name` is `launcher`, `compat` or the path of an executable. */
 export async function makeSubject(name: string, folder: string): Promise<Subject> {
   Deno.mkdirSync(folder, { recursive: true });
   const executable = await executableOf(name, folder);
