@@ -7,7 +7,7 @@ const options = new Command("deno task simulate")
   .option("--histories <number>", "how many to run", Number, 10_000)
   .option("--first <seed>", "the first seed", Number, 1)
   .option("--show <seed>", "print each step of one history", Number)
-  .option("--faults", "put each fault of 0.1.0 back, and find a history that catches it")
+  .option("--faults", "put each fault of earlier releases back, and find a history that catches it")
   .parse(Deno.args, { from: "user" })
   .opts<{ histories: number; first: number; show?: number; faults?: boolean }>();
 

@@ -32,6 +32,8 @@ export class Disk implements Vault {
   histories = new Map<string, Map<string, Uint8Array[]>>();
   /** Every record's text that has ever been among its files. */
   seen = new Set<Uint8Array>();
+  /** For a git remote: every file of every commit that its branch reaches. */
+  committed = new Set<Uint8Array>();
   notes = new Map<string, Notes>();
   expiry?: Expiry;
   /** How many more writes succeed. */
@@ -77,6 +79,7 @@ export class Disk implements Vault {
     this.owners = new Map([...other.owners].map(([owner, files]) => [owner, new Map(files)]));
     this.histories = new Map([...other.histories].map(([owner, all]) => [owner, new Map(all)]));
     this.seen = new Set(other.seen);
+    this.committed = new Set(other.committed);
     this.notes = new Map(other.notes);
   }
 
@@ -102,10 +105,21 @@ export class Disk implements Vault {
         const bytes = files.get(`records/${address.kind}/${address.slug}.md`);
         if (bytes && this.keepsVersions) this.keep(owner, tombstoneName(recordId(address)), bytes);
       },
-      erase: (key) => {
+      keys: () => [...this.history(owner).keys()],
+      textsUnder: (key) => this.history(owner).get(key) ?? [],
+      erase: (key, isErased) => {
         change("");
-        this.history(owner).delete(key);
+        this.history(owner).set(
+          key,
+          this.history(owner).get(key)?.filter((bytes) => !isErased(bytes)) ?? [],
+        );
       },
+      rewrite: (key, rewrite) => {
+        change("");
+        this.history(owner).set(key, this.history(owner).get(key)?.map(rewrite) ?? []);
+      },
+      eraseSession: () => [],
+      afterErasure: () => change(""),
       moveTo: (into) => {
         change("");
         for (const [key, versions] of this.history(owner)) this.keep(into, key, ...versions);

@@ -1,7 +1,8 @@
-/** The faults of 0.1.0, put back around today's merge, to show that the simulation catches each. */
+/** The faults of earlier releases, put back around today's merge, to show that the simulation catches each. */
 import { classify, tombstoneFile } from "../../src/sync/files.ts";
+import type { Scope } from "../../src/sync/scope.ts";
 import { decode, encode } from "../../src/system/text.ts";
-import { afterRemoval, LINEAGE_FILE } from "../../src/vault/lineage.ts";
+import { afterRemoval, LINEAGE_FILE, versionOf } from "../../src/vault/lineage.ts";
 import { TOMBSTONE } from "../../src/vault/tombstones.ts";
 import type { Disk } from "./disk.ts";
 import { changeLineages, keyOf } from "./people.ts";
@@ -15,7 +16,11 @@ export interface Fault {
   afterExpiry?(machine: Disk, owner: string, path: string): void;
   beforeLink?(machine: Disk, from: string, into: string): void;
   purgeLeavesCopies?: boolean;
-  sharesEverything?: boolean;
+  /** Overrides what takes part in a sync with a one-project remote. */
+  scope?: Partial<Scope>;
+  assumesYes?: boolean;
+  keepsGitHistory?: boolean;
+  afterMove?(machine: Disk, owner: string, path: string): void;
 }
 
 function recordsOf(disk: Disk, owner: string): string[] {
@@ -78,5 +83,27 @@ export const FAULTS: Record<string, Fault> = {
     breaks: ["recoverable"],
     setUp: (machine) => machine.keepsVersions = false,
   },
-  "a sync sends every project": { breaks: ["unshared"], sharesEverything: true },
+  "a sync sends every project": { breaks: ["unshared", "consent"], scope: { projects: undefined } },
+  "the whole vault, or a further project, leaves without a yes": {
+    breaks: ["consent"],
+    assumesYes: true,
+  },
+  "syncSessions sends sessions to a team": {
+    breaks: ["consent"],
+    scope: { sessions: () => "both" },
+  },
+  "personal records go to a team": { breaks: ["personal"], scope: { audience: "self" } },
+  "a purge leaves git's history": { breaks: ["history"], keepsGitHistory: true },
+  "a purge does not follow a change of kind": {
+    breaks: ["history"],
+    afterMove(machine, owner, path) {
+      machine.history(owner).delete(keyOf(owner, path));
+      changeLineages(machine, owner, (all) => all.delete(keyOf(owner, path)));
+      // The first version under the new kind is then the only link, so it is left out too.
+      const moved = versionOf(machine.files(owner).get(path) ?? encode(""));
+      changeLineages(machine, owner, (all) => {
+        for (const { versions } of all.values()) delete versions[moved];
+      });
+    },
+  },
 };

@@ -12,12 +12,14 @@ import { Disk, Interruption } from "./disk.ts";
 import type { Fault } from "./faults.ts";
 import { Oracle, Violation, type Written } from "./oracle.ts";
 import { converse, purge, save, type Saving, type Spot, titleOf } from "./people.ts";
-import { folderOf, gitRoute, type Luck, type Route, serverRoute } from "./routes.ts";
+import { folderOf, gitRoute, type Luck, type Route, serverRoute, type Wish } from "./routes.ts";
 
-/** `shop` is the team's project. `fork` may be linked to it, and `diary` is never shared alone. */
+/** `shop` is the team's project. `fork` may be linked to it, and only one person may share `diary`. */
 const PROJECTS = ["shop", "fork", "diary"];
 const OWNERS = ["shop", "shop", "shop", "shop", "shop", "shop", "fork", "fork", "diary", GLOBAL];
-const TITLES = ["cents", "cents", "locks"];
+const RECORDS = ["trap/cents", "trap/cents", "trap/cents", "trap/locks", "preference/tabs"];
+const TITLES = RECORDS.map((name) => titleOf(`${name}.md`));
+const BUNDLE = "the project's bundle";
 const START = Date.UTC(2026, 0, 1);
 const MOST_ROUNDS = 8;
 
@@ -32,6 +34,12 @@ class History {
   private readonly skews = new Map<Disk, number>();
   private readonly backups = new Map<Disk, Disk>();
   private hasLinked = false;
+  /** The machine that may add `diary` to the team's bundle, and whether it has. */
+  private readonly diarist: Disk;
+  private hasSharedDiary = false;
+  private isDiaryAgreed = false;
+  /** Each machine and route for which `--sessions` has been given. */
+  private readonly sendsSessions = new Set<string>();
   /** Machines that died in a merge, and have finished no sync since. */
   private readonly crashed = new Set<Disk>();
   /** How often each kind of step comes in this history, as a factor on its weight. */
@@ -47,15 +55,16 @@ class History {
       new Disk(name)
     );
     this.circle = this.machines.slice(0, this.pick([0, 2, 3]));
+    this.diarist = this.pick(this.machines);
     const all = [
-      gitRoute("the project's remote", "shop", !!fault.sharesEverything),
-      gitRoute("the project's bundle", "shop"),
+      gitRoute("the project's remote", "shop", fault),
+      gitRoute(BUNDLE, "shop", fault),
       serverRoute("shop", this.below(2) === 0),
     ];
     const first = this.below(all.length);
     this.routes = [
       ...all.filter((_, place) => place === first || this.below(2) === 0),
-      ...this.circle.length > 0 ? [gitRoute("the vault's remote")] : [],
+      ...this.circle.length > 0 ? [gitRoute("the vault's remote", undefined, fault)] : [],
     ];
     this.oracle = new Oracle(this.places());
     for (const machine of this.machines) {
@@ -110,7 +119,10 @@ class History {
     const changed = await merge().catch((error) => {
       if (!(error instanceof Interruption)) throw error;
       this.log("  and is cut short");
-      if (machine.writesLeft < 0) this.crashed.add(machine);
+      if (machine.writesLeft < 0) {
+        this.crashed.add(machine);
+        this.oracle.crashed(machine);
+      }
       this.fault.afterFailure?.(machine);
       return true;
     });
@@ -120,21 +132,58 @@ class History {
     return changed;
   }
 
-  private async sync(machine: Disk, route: Route, isRisky: boolean): Promise<boolean> {
+  /** What a person usually asks for. While things may go wrong, they sometimes ask for less or more. */
+  private wishFor(machine: Disk, route: Route, isRisky: boolean): Wish {
+    const inCircle = this.circle.includes(machine);
+    if (!route.project || route.drain) return { yes: inCircle };
+    const isBundle = route.disk.name === BUNDLE;
+    const addsDiary = isBundle && machine === this.diarist && isRisky && this.below(5) === 0;
+    this.hasSharedDiary ||= addsDiary;
+    if (addsDiary) return { project: "diary" };
+    if (isBundle && isRisky && this.below(3) === 0) return {};
+    if (isRisky && this.below(2) === 0) return { project: route.project };
+    this.sendsSessions.add(machine.name + route.disk.name);
+    return { project: route.project, sessions: true };
+  }
+
+  /** Checks what one sync has sent against what its person chose. */
+  private checkSent(machine: Disk, route: Route, before: Set<Written>): void {
+    const { disk, project, drain } = route;
+    // A server may also have got another machine's late message.
+    const isChosen = ({ owner, isLine }: Written): boolean =>
+      !project ? this.circle.includes(machine) : !!drain ||
+        (isLine
+          ? this.sendsSessions.has(machine.name + disk.name)
+          : owner !== "diary" || machine === this.diarist || this.isDiaryAgreed);
+    this.oracle.checkSent("consent", disk, before, isChosen);
+    this.oracle.checkSent("personal", disk, before, ({ isPersonal }) => !project || !isPersonal);
+  }
+
+  private async sync(
+    machine: Disk,
+    route: Route,
+    isRisky: boolean,
+    wish = this.wishFor(machine, route, isRisky),
+  ): Promise<boolean> {
     const fates = ["is lost", "is not answered", "is late", "is repeated"] as const;
     const luck: Luck = () => isRisky && this.below(5) === 0 ? this.pick(fates) : "arrives";
-    this.log(`${machine.name} syncs with ${route.disk.name}`);
+    this.log(`${machine.name} syncs with ${route.disk.name} ${JSON.stringify(wish)}`);
     if (isRisky && this.below(12) === 0) machine.unreadable = "shop";
     if (isRisky && route.drain && this.below(12) === 0) route.disk.writesLeft = this.below(4);
     this.fault.beforeSync?.(machine, route.disk);
     const inCircle = this.circle.includes(machine);
+    const before = this.oracle.heldBy(route.disk);
     const changed = await this.merging(machine, isRisky, async () => {
-      const changed = await route.sync(machine, luck, inCircle);
-      if (!machine.unreadable) this.crashed.delete(machine);
+      const changed = await route.sync(machine, luck, wish);
+      const hasMergedShop = route.drain || (wish.yes && !route.project) || wish.project === "shop";
+      if (!machine.unreadable && hasMergedShop) this.crashed.delete(machine);
       return changed;
     });
-    const isTeams = ({ owner }: Written): boolean =>
-      owner === "shop" || (owner === "fork" && this.hasLinked);
+    this.checkSent(machine, route, before);
+    const isTeams = ({ owner, isPersonal }: Written): boolean =>
+      !isPersonal &&
+      (owner === "shop" || (owner === "fork" && this.hasLinked) ||
+        (owner === "diary" && this.hasSharedDiary));
     const isFromCircle = ({ machine }: Written): boolean => this.circle.includes(machine);
     this.oracle.checkOnlyHolds(
       route.disk,
@@ -216,15 +265,16 @@ class History {
         },
       );
     const actions: [weight: number, act: () => unknown][] = [
-      [40, () => this.sync(machine, this.pick(this.routesOf(machine)), true)],
+      [40, () => this.sync(machine, this.pick(this.routes), true)],
       [10, async () => {
         const owner = await folderOf(machine, this.pick(OWNERS));
-        const path = `records/trap/${this.pick(TITLES)}.md`;
+        const path = `records/${this.pick(RECORDS)}.md`;
         this.log(`${machine.name} saves ${owner}/${path} [${this.oracle.written.length}]`);
         save(this.oracle, { machine, owner, path }, "save", this.clock(machine));
       }],
       [6, edit("save")],
       [3, edit("archive")],
+      [2, edit("change of sharing")],
       [2, edit("hand edit")],
       [1, edit("hand edit in UTF-16")],
       [
@@ -233,6 +283,7 @@ class History {
           const path = from.path.replace("trap", "fact");
           if (machine.files(from.owner).has(path)) return;
           save(this.oracle, { ...from, path }, "save", this.clock(machine), from);
+          this.fault.afterMove?.(machine, from.owner, path);
         }),
       ],
       [
@@ -247,6 +298,7 @@ class History {
         2,
         onFile(/^records/, "removes by hand", (spot) => {
           this.oracle.disturbed.add(titleOf(spot.path));
+          this.oracle.removedByHand(machine, machine.files(spot.owner).get(spot.path));
           remove(spot);
         }),
       ],
@@ -283,9 +335,18 @@ class History {
     await this.pick(weighted)();
   }
 
-  /** Each file that travels, with its content. Lines may be in any order. */
-  private async contentOf(machine: Disk, project: string, sessions: boolean): Promise<string> {
+  /**
+   * Each file that travels, with its content. Lines may be in any order. A title under which anybody
+   * has had a personal record may differ between people.
+   */
+  private async contentOf(
+    machine: Disk,
+    project: string,
+    sessions: boolean,
+    isOnePerson: boolean,
+  ): Promise<string> {
     return [...machine.files(await folderOf(machine, project))]
+      .filter(([path]) => isOnePerson || !this.oracle.hasBeenPersonal(titleOf(path)))
       .filter(([path]) => path.startsWith("records/") || (sessions && path.startsWith("sessions/")))
       .map(([path, bytes]) => [path, ...decode(bytes).split("\n").sort()].join(" ")).sort().join(
         "\n",
@@ -294,6 +355,8 @@ class History {
 
   private async converge(): Promise<void> {
     for (const route of this.routes) await route.drain?.();
+    // Everybody now agrees to all that the bundle holds, so that purges can reach every copy.
+    this.isDiaryAgreed = true;
     for (let round = 0, isQuiet = false; !isQuiet; round++) {
       if (round === MOST_ROUNDS) throw new Violation("converged", "syncing never comes to rest");
       isQuiet = true;
@@ -301,6 +364,8 @@ class History {
         await this.finishLinks(machine);
         for (const route of this.routesOf(machine)) {
           if (await this.sync(machine, route, false)) isQuiet = false;
+          if (route.disk.name !== BUNDLE) continue;
+          if (await this.sync(machine, route, false, { yes: true })) isQuiet = false;
         }
       }
     }
@@ -315,12 +380,12 @@ class History {
         );
       }
     }
-    for (const project of [GLOBAL, ...PROJECTS]) {
-      const sharers = project === "shop" ? this.machines : this.circle;
+    const circles = [GLOBAL, ...PROJECTS].map((project) => [project, this.circle] as const);
+    for (const [project, sharers] of [["shop", this.machines] as const, ...circles]) {
       for (const sessions of [false, true]) {
         const group = sharers.filter(({ expiry }) => !sessions || !expiry);
         const contents = await Promise.all(
-          group.map((one) => this.contentOf(one, project, sessions)),
+          group.map((one) => this.contentOf(one, project, sessions, sharers === this.circle)),
         );
         if (new Set(contents).size <= 1) continue;
         throw new Violation("converged", `${project} differs:\n${contents.join("\n--\n")}`);
@@ -333,6 +398,7 @@ class History {
     this.log("Nothing more goes wrong");
     await this.converge();
     this.oracle.checkEnd(this.machines);
+    this.oracle.checkHistories();
   }
 }
 

@@ -26,6 +26,11 @@ export interface Written {
   /** The first version with these words. Archiving keeps the words. */
   words?: Written;
   isLine?: boolean;
+  /** Set when it is the first version under a new kind. */
+  isMove?: boolean;
+  /** What its file says of sharing, and whether it is personal as a result. */
+  shared?: boolean;
+  isPersonal?: boolean;
 }
 
 const numbers = new WeakMap<Uint8Array, number[]>();
@@ -46,6 +51,7 @@ export class Oracle {
   private readonly excused = new Set<Written>();
   private readonly purged = new Set<Written>();
   private readonly purgeable = new Set<Written>();
+  private readonly removed: { machine: Disk; version: Written }[] = [];
   /** Titles whose files were restored or removed by hand, which may rightly end in a conflict. */
   readonly disturbed = new Set<string>();
 
@@ -86,6 +92,15 @@ export class Oracle {
     return isSessionPurged || this.purgeable.has(version.words ?? version);
   }
 
+  removedByHand(machine: Disk, bytes: Uint8Array | undefined): void {
+    for (const version of this.among(bytes ? [bytes] : [])) this.removed.push({ machine, version });
+  }
+
+  /** A file that a crashed sync wrote reads as an edit of the version that was deleted by hand. */
+  crashed(machine: Disk): void {
+    for (const one of this.removed) if (one.machine === machine) this.excused.add(one.version);
+  }
+
   /** Runs something that destroys files. What had no other copy is then gone for good. */
   destroying(disk: Disk, destroy: () => void): void {
     const before = this.heldBy(disk);
@@ -119,9 +134,42 @@ export class Oracle {
     if (lost) throw new Violation("recoverable", `${machine.name} kept no copy of ${label(lost)}`);
   }
 
+  /** What a sync has added to a destination was allowed to go there. */
+  checkSent(
+    promise: string,
+    disk: Disk,
+    before: Set<Written>,
+    isAllowed: (version: Written) => boolean,
+  ): void {
+    const sent = [...this.heldBy(disk)].find((version) =>
+      !before.has(version) && !isAllowed(version)
+    );
+    if (sent) throw new Violation(promise, `${label(sent)} was sent to ${disk.name}`);
+  }
+
+  /** For the end: what was purged is in no earlier version on a machine, and in no commit. */
+  checkHistories(): void {
+    for (const place of this.places) {
+      const versions = [...place.histories.values()].flatMap((all) => [...all.values()].flat());
+      const kept = this.among([...versions, ...place.committed])
+        .find((version) => this.purged.has(version) || this.isMovedAndPurged(version));
+      if (kept) throw new Violation("history", `${label(kept)} is in the history of ${place.name}`);
+    }
+  }
+
+  /** Whether the record changed kind right after this version, and was then purged. */
+  private isMovedAndPurged(version: Written): boolean {
+    return !this.disturbed.has(version.title) &&
+      [...this.purged].some(({ parent, isMove }) => isMove && parent === version);
+  }
+
   checkOnlyHolds(disk: Disk, isAllowed: (version: Written) => boolean): void {
     const leaked = [...this.heldBy(disk)].find((version) => !isAllowed(version));
     if (leaked) throw new Violation("unshared", `${label(leaked)} has reached ${disk.name}`);
+  }
+
+  hasBeenPersonal(title: string): boolean {
+    return this.written.some((version) => version.title === title && version.isPersonal);
   }
 
   /** For the end, when every machine has synced by every route. */
@@ -131,8 +179,9 @@ export class Oracle {
     if (returned) throw new Violation("purged", `${label(returned)} is still there`);
     const lost = this.written.find((version) =>
       !present.has(version) && !this.excused.has(version) && !this.mayBePurged(version) &&
-      // Where everybody lets sessions expire, only a remote has them.
-      !(version.isLine && this.places.some((place) => this.heldBy(place).has(version)))
+      // Only a remote has what everybody lets expire, or has a personal record in the place of.
+      !((version.isLine || this.hasBeenPersonal(version.title)) &&
+        this.places.some((place) => this.heldBy(place).has(version)))
     );
     if (lost) throw new Violation("lost", `${label(lost)} is nowhere`);
     for (const machine of machines) this.checkConflicts(machine);

@@ -4,14 +4,18 @@ import { classify, tombstoneFile } from "../../src/sync/files.ts";
 import { encode, joinBytes } from "../../src/system/text.ts";
 import { isoTime } from "../../src/system/time.ts";
 import {
-  afterRemoval,
   LINEAGE_FILE,
   type Lineages,
   NO_LINEAGE,
-  notePurge,
   parseLineages,
   serialiseLineages,
 } from "../../src/vault/lineage.ts";
+import {
+  noteMove,
+  notePurge,
+  purgedVersionTest,
+  type Texts,
+} from "../../src/vault/lineage_changes.ts";
 import { TOMBSTONE, tombstoneName } from "../../src/vault/tombstones.ts";
 import type { Disk } from "./disk.ts";
 import type { Oracle, Written } from "./oracle.ts";
@@ -42,9 +46,9 @@ export function changeLineages(
   machine.put(owner, LINEAGE_FILE, serialiseLineages(lineages));
 }
 
-function textsOf({ machine, owner, path }: Spot): Uint8Array[] {
-  const current = machine.files(owner).get(path);
-  return [...current ? [current] : [], ...machine.history(owner).get(keyOf(owner, path)) ?? []];
+function textsOf({ machine, owner, path }: Spot): Texts {
+  const earlier = machine.history(owner).get(keyOf(owner, path)) ?? [];
+  return { current: machine.files(owner).get(path), earlier };
 }
 
 const utf16 = (text: string): Uint8Array =>
@@ -52,7 +56,7 @@ const utf16 = (text: string): Uint8Array =>
 
 const times = new WeakMap<Written, { created: number; updated: number }>();
 
-export type Saving = "save" | "archive" | "hand edit" | "hand edit in UTF-16";
+export type Saving = "save" | "archive" | "hand edit" | "hand edit in UTF-16" | "change of sharing";
 
 /** Writes a record's next version. With `from`, the record comes from another kind's folder. */
 export function save(oracle: Oracle, spot: Spot, how: Saving, now: number, from = spot): void {
@@ -64,24 +68,38 @@ export function save(oracle: Oracle, spot: Spot, how: Saving, now: number, from 
   const [created, updated] = [before?.created ?? now, isByHand && before ? before.updated : now];
   const number = oracle.written.length;
   const words = how === "archive" && parent ? parent.words ?? parent : undefined;
+  const shared = how === "change of sharing" ? !!parent?.isPersonal : parent?.shared;
+  const isPersonal = !(shared ?? !path.includes("/preference/"));
   const text = `---\ntags: [number-${number}]\nstatus: ${words ? "archived" : "active"}\n` +
+    (shared === undefined ? "" : `shared: ${shared ? "yes" : "no"}\n`) +
     `created: ${isoTime(created)}\nupdated: ${isoTime(updated)}\n---\n\nText ${
       words?.number ?? number
     }\n`;
   const bytes = how === "hand edit in UTF-16" ? utf16(text) : encode(text);
-  const version = { number, title: titleOf(path), owner, machine, bytes, parent, words };
+  const version = {
+    number,
+    title: titleOf(path),
+    owner,
+    machine,
+    bytes,
+    parent,
+    words,
+    shared,
+    isPersonal,
+    isMove: from !== spot,
+  };
   times.set(version, { created, updated });
   oracle.wrote(version);
   const key = keyOf(owner, path);
   if (from !== spot) {
-    const texts = textsOf(from);
+    const earlier = [...textsOf(from).earlier, ...old ? [old] : []];
     const former = keyOf(owner, from.path);
     changeLineages(
       machine,
       owner,
-      (all) => all.set(former, afterRemoval(all.get(former) ?? NO_LINEAGE, texts)),
+      (all) => noteMove(all, former, key, { current: bytes, earlier }),
     );
-    machine.keep(owner, key, ...texts);
+    machine.keep(owner, key, ...earlier);
     machine.history(owner).delete(former);
     machine.files(owner).delete(from.path);
   }
@@ -112,7 +130,13 @@ export function purge(oracle: Oracle, spot: Spot, withCopies: boolean): void {
   const family = [path, ...withCopies ? copies : []];
   if (path.startsWith("records/")) {
     const texts = family.map((path) => [keyOf(owner, path), textsOf({ ...spot, path })] as const);
-    changeLineages(machine, owner, (all) => notePurge(all, new Map(texts)));
+    changeLineages(machine, owner, (all) => {
+      for (const key of notePurge(all, new Map(texts), true)) {
+        const earlier = machine.history(owner).get(key) ?? [];
+        const isErased = purgedVersionTest(all.get(key) ?? NO_LINEAGE, earlier);
+        machine.history(owner).set(key, earlier.filter((bytes) => !isErased(bytes)));
+      }
+    });
   }
   for (const path of family) {
     files.set(tombstoneFile(keyOf(owner, path)), encode(TOMBSTONE));

@@ -1,22 +1,38 @@
 /** The ways between machines. Each runs the real merge, over a line that may fail. */
 import { GLOBAL } from "../../src/home/layout.ts";
+import { type Consent, NO_CONSENT } from "../../src/sync/consent.ts";
+import { splitOwner } from "../../src/sync/files.ts";
 import { newOutcome } from "../../src/sync/outcome.ts";
 import { finalId, readProjects } from "../../src/sync/projects.ts";
 import { reconcile } from "../../src/sync/reconcile.ts";
+import { chooseScope } from "../../src/sync/scope.ts";
 import { answerTrade, trade, type TradeReply, type TradeRequest } from "../../src/sync/trade.ts";
 import { fromWire, toWire } from "../../src/sync/wire.ts";
 import { NO_DEADLINE } from "../../src/system/deadline.ts";
+import { codeOf } from "../../src/system/errors.ts";
 import { Disk, Interruption } from "./disk.ts";
+import type { Fault } from "./faults.ts";
+import { keyOf } from "./people.ts";
 
 /** What happens to the next message. */
 export type Luck = () => "arrives" | "is lost" | "is not answered" | "is late" | "is repeated";
+
+/** What a person asks of one sync. */
+export interface Wish {
+  /** `--project`. */
+  project?: string;
+  /** `--yes`, and for a server whether the global records take part. */
+  yes?: boolean;
+  /** `--sessions`. Everybody has `syncSessions` on. */
+  sessions?: boolean;
+}
 
 export interface Route {
   disk: Disk;
   /** The one project that it is for. Without it, it carries whole vaults. */
   project?: string;
   /** Gives whether anything changed on either side. */
-  sync(machine: Disk, luck: Luck, withGlobal: boolean): Promise<boolean>;
+  sync(machine: Disk, luck: Luck, wish: Wish): Promise<boolean>;
   /** Lets the messages that are still on their way arrive. */
   drain?(): Promise<void>;
 }
@@ -27,31 +43,56 @@ export async function folderOf(machine: Disk, project: string): Promise<string> 
 }
 
 /** A git remote or a bundle: a commit arrives whole or not at all. */
-export function gitRoute(name: string, project?: string, carriesAll = !project): Route {
+export function gitRoute(name: string, project: string | undefined, fault: Partial<Fault>): Route {
   const disk = new Disk(name, false);
   const settled = new Map<string, string>();
+  const consents = new Map<Disk, Consent>();
   return {
     disk,
     project,
-    async sync(machine, luck) {
+    async sync(machine, luck, wish) {
       const draft = disk.copy();
+      const holds = disk.projects().length === 0
+        ? "nothing"
+        : project
+        ? "chosen projects"
+        : "a whole vault";
+      const destination = {
+        name,
+        holds,
+        vault: draft,
+        consent: consents.get(machine) ?? NO_CONSENT,
+      } as const;
+      const chosen = await chooseScope({ syncSessions: true }, machine, destination, {
+        projects: wish.project ? [await folderOf(machine, wish.project)] : undefined,
+        sessions: wish.sessions,
+        confirm: () => Promise.resolve(!!wish.yes || !!fault.assumesYes),
+      }).catch((error) => {
+        if (codeOf(error) !== "REFUSED") throw error;
+      });
+      if (!chosen) return false;
+      const scope = { ...chosen, ...project && fault.scope };
       const [here, there] = [newOutcome(), newOutcome()];
       const prints = new Map<string, string>();
       await reconcile({
+        ...scope,
         ours: { vault: machine, outcome: here },
         theirs: { vault: draft, outcome: there },
-        sessions: true,
-        projects: project && !carriesAll ? [project] : undefined,
         isSettled: (owner, print) =>
           settled.get(machine.name + owner) === draft.printOf(owner) + print,
         noteSettled: (owner, print) => prints.set(owner, print),
       });
+      if (there.erased && !fault.keepsGitHistory) draft.committed.clear();
+      for (const files of draft.owners.values()) {
+        for (const bytes of files.values()) draft.committed.add(bytes);
+      }
       const fate = luck();
       const isChanged = [...draft.owners.keys()].some((id) =>
         draft.printOf(id) !== disk.printOf(id)
       );
       if (fate !== "is lost") disk.become(draft);
       if (fate === "is lost" || fate === "is not answered") throw new Interruption();
+      consents.set(machine, scope.consent);
       for (const [owner, print] of prints) {
         settled.set(machine.name + owner, disk.printOf(owner) + print);
       }
@@ -75,28 +116,33 @@ export function serverRoute(project: string, signs: boolean): Route {
     async drain() {
       for (const deliver of late.splice(0)) await deliver();
     },
-    async sync(machine, luck, global) {
+    async sync(machine, luck, { yes: global = false }) {
       const answer = (request: TradeRequest): Promise<TradeReply> => {
         const server = { vault: disk, project, outcome: newOutcome(), deadline: NO_DEADLINE };
         return answerTrade(server, overWire(request), { author: signs ? machine.name : undefined });
       };
-      let parcels = 0;
+      const keys: string[] = [];
       const call = async (request: TradeRequest): Promise<TradeReply> => {
         const fate = luck();
         if (fate === "is late" || fate === "is repeated") late.push(() => answer(request));
         if (fate === "is late" || fate === "is lost") throw new Interruption();
         const reply = await answer(request);
         if (fate === "is not answered") throw new Interruption();
-        parcels += request.parcels.length + reply.parcels.length;
+        keys.push(...[...request.parcels, ...reply.parcels].map(({ key }) => key));
         return overWire(reply);
       };
       const client = { vault: machine, project: await folderOf(machine, project), sessions: true };
+      const outcome = newOutcome();
+      const before = disk.printOf(project);
       await trade(
-        { ...client, global, outcome: newOutcome(), deadline: NO_DEADLINE },
+        { ...client, global, outcome, deadline: NO_DEADLINE },
         call,
         { refused: 0, there: newOutcome() },
       );
-      return parcels > 0;
+      // A shared record under the name of a personal one is offered, and declined, every time.
+      const declined = outcome.personal.map((whole) => keyOf(...splitOwner(whole) ?? ["", ""]));
+      return keys.some((key) => !declined.includes(key)) || outcome.changes.length > 0 ||
+        disk.printOf(project) !== before;
     },
   };
 }

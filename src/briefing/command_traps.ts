@@ -49,12 +49,17 @@ export async function commandTrapsFor(
     .sort((a, b) => SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity));
   const stopping = mayStop ? traps.filter(stops) : [];
   if (stopping.length > 0) {
-    const { text } = remind(context, "Stored traps for this command:", stopping);
+    const { text } = await remind(context, project, "Stored traps for this command:", stopping);
     // All count as having stopped it, or the second attempt would be refused for those left out.
     const ids = stopping.flatMap(({ id }) => [id, stopped(id)]);
     return { text: `${STOPPED} ${ONCE}\n${text}`, ids, refuses: true };
   }
   const untold = stopsOnly ? [] : traps.filter(({ id }) => isNew(told(id)));
-  const { text, ids } = remind(context, "Stored traps for the command that you ran:", untold);
+  const { text, ids } = await remind(
+    context,
+    project,
+    "Stored traps for the command that you ran:",
+    untold,
+  );
   return { text, ids: ids.flatMap((id) => [id, told(id)]) };
 }

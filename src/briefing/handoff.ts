@@ -10,6 +10,8 @@ export interface Handoff extends Required<Note> {
   session: string;
   host: string;
   at: number;
+  /** Whose session it is, if that is not the reader's. */
+  teammate?: string;
   branch?: string;
   /** The earlier sessions that this one carries on, nearest first. */
   continues: string[];
@@ -45,13 +47,14 @@ export interface Handoff extends Required<Note> {
 const FILES = 12;
 const ASKED = 10;
 
-export function toHandoff(work: Work): Handoff {
+export function toHandoff(work: Work, teammate?: string): Handoff {
   const { name, start, at, branch, task, requests, answer, next, failed, questions } = work;
   const failure = work.failures.at(-1);
   return {
     session: name,
     host: start.host ?? "unknown",
     at,
+    teammate,
     branch,
     continues: work.before,
     task: task?.text,

@@ -105,7 +105,7 @@ export function handoffLines(
   now: number,
   room = Infinity,
 ): string[] {
-  const { host, at, session, continues } = handoff;
+  const { host, at, session, continues, teammate } = handoff;
   const isElsewhere = branch && branch !== handoff.branch;
   const where = handoff.branch
     ? `, on ${isElsewhere ? "another branch," : "branch"} ${oneLine(handoff.branch, 80)}`
@@ -113,7 +113,10 @@ export function handoffLines(
   const before = continues.length > 0
     ? `, carrying on ${count(continues.length, "earlier session")}`
     : "";
-  const heading = `## Handoff from ${oneLine(host, 40)}, ${
+  const whose = teammate
+    ? ` (teammate ${oneLine(teammate, 60)}'s session, and their requests)`
+    : "";
+  const heading = `## Handoff from ${oneLine(host, 40)}${whose}, ${
     age(at, now)
   }${where}${before} [${session}]`;
   let lines: string[] = [];
@@ -125,9 +128,10 @@ export function handoffLines(
 }
 
 /** Another task, in one line. */
-export function workLine(work: Work, now: number): string {
+export function workLine(work: Work, now: number, teammate?: string): string {
   const facts = [
     oneLine(work.start.host ?? "unknown", 40),
+    teammate && `teammate ${oneLine(teammate, 60)}'s`,
     work.branch && `on ${oneLine(work.branch, 60)}`,
     age(work.at, now),
     looksFinished(work) && "looks finished",

@@ -6,10 +6,10 @@ import type { Project } from "../projects/projects.ts";
 import { stampOf, statOf } from "../system/files.ts";
 import { byteLength, clip } from "../system/text.ts";
 import { readRecord, recordPath } from "../vault/records/files.ts";
-import { recordId } from "../vault/records/record.ts";
+import { isProtected, recordId } from "../vault/records/record.ts";
 import type { Handoff } from "./handoff.ts";
 import { handoffLines, workLine } from "./handoff_text.ts";
-import { itemLine, type Told } from "./items.ts";
+import { annotator, itemLine, type Told } from "./items.ts";
 import type { Ranked } from "./ranking.ts";
 import type { Selection } from "./selection.ts";
 import { WHAT_WORKS, whatWorksLines } from "./what_works.ts";
@@ -79,7 +79,7 @@ export async function layOut(
   const { critical, notes, assured, work, stale } = records;
   const { env } = context;
   const now = env.now();
-  const teammateOf = teammateFinder(context, project);
+  const annotate = annotator(context, project);
   const page = makePage(budget);
   const shown = new Set<string>();
   let outdated = false;
@@ -91,8 +91,7 @@ export async function layOut(
     outdated ||= !isAsListed;
     const record = isAsListed && item.whole ||
       await readRecord(env, item, info).catch(() => undefined);
-    const teammate = await teammateOf(record?.author);
-    told.set(item, record && { ...record, paths: item.paths, stale: item.stale, teammate });
+    told.set(item, record && await annotate({ ...record, paths: item.paths, stale: item.stale }));
     return told.get(item);
   };
   /** Adds the record with the longest of these bodies that fits, and gives its line. */
@@ -135,16 +134,25 @@ export async function layOut(
   const choices = assured.filter(({ kind }) => kind !== "trap");
   await hold(choices.slice(0, 2), 0, 1 / 2);
   await hold(choices, 0, 1 / 10);
-  // Many critical traps are each cut shorter before any is left out.
-  const titles = critical.reduce((size, { title }) => size + 2 * title.length + 50, 0);
-  const share = Math.floor((page.room() - titles) / Math.max(1, critical.length));
-  const bytes = share < 20 ? 0 : Math.min(BODY_BYTES.critical, share);
-  if (!await fill("critical", critical, bytes)) {
+  /** Many critical traps are each cut shorter before any is left out. */
+  const fillCritical = (items: Ranked[]): Promise<boolean> => {
+    const titles = items.reduce((size, { title }) => size + 2 * title.length + 50, 0);
+    const share = Math.floor((page.room() - titles) / Math.max(1, items.length));
+    return fill("critical", items, share < 20 ? 0 : Math.min(BODY_BYTES.critical, share));
+  };
+  // A person's traps take their room first, whatever agents have saved.
+  const hasRoom = await fillCritical(critical.filter(isProtected)) &&
+    await fillCritical(critical.filter((item) => !isProtected(item)));
+  if (!hasRoom) {
     await fill("notes", [...held.keys()], 0);
     return { lines: page.lines(), shown, outdated };
   }
 
-  const tasks = otherTasks.map((work) => workLine(work, now));
+  const teammateOf = teammateFinder(context, project);
+  const tasks: string[] = [];
+  for (const work of otherTasks) {
+    tasks.push(workLine(work, now, await teammateOf(work.start.author)));
+  }
   for (const line of whatWorksLines(lessons, page.room() / 6)) page.add("lessons", line);
   // Records and other tasks keep up to two fifths of the room, however much the handoff has to say.
   const wanted = 250 * (notes.length + work.length + tasks.length);

@@ -6,6 +6,7 @@ import { findRecords, headingOf } from "../search/index/record_index.ts";
 import { queryTerms, termsAmong } from "../search/terms.ts";
 import { LIMITS } from "../system/limits.ts";
 import { readRecords } from "../vault/records/files.ts";
+import { visibilityTest } from "../vault/records/personal.ts";
 import { type Address, isOpen, type MemoryRecord, recordId } from "../vault/records/record.ts";
 import { placeRecords } from "../vault/records/stale.ts";
 import type { ModelText, Told } from "./items.ts";
@@ -70,11 +71,13 @@ export async function recall(
     },
   );
   const wasTold = (address: Address): boolean => had.includes(shownKeyOf(recordId(address)));
+  const isVisible = visibilityTest(context);
   const read = async (chosen: Address[]): Promise<Owned[]> => {
     const found: Owned[] = [];
     for (const address of chosen) {
       const [record] = await readRecords(context.env, [address]);
-      if (record && isOpen(record.status)) found.push({ ...record, owner: address.owner });
+      if (!record || !isOpen(record.status) || !isVisible({ ...address, ...record })) continue;
+      found.push({ ...record, owner: address.owner });
     }
     return found;
   };
@@ -115,5 +118,5 @@ export async function recall(
   const isLast = ({ stale, severity }: Told): number => Number(!!stale && severity !== "critical");
   const told = await read(addresses.filter(wasTold));
   const relevant = await withoutCopies(placed.sort((a, b) => isLast(a) - isLast(b)), told);
-  return remind(context, "Stored notes that may bear on this request:", relevant);
+  return remind(context, project, "Stored notes that may bear on this request:", relevant);
 }

@@ -5,11 +5,18 @@ import type { Project } from "../projects/projects.ts";
 import { checksum } from "../system/hash.ts";
 import { byteLength } from "../system/text.ts";
 import { matching } from "../text/globs.ts";
+import { STORED_DATA } from "../text/sanitise.ts";
 import { readRecords } from "../vault/records/files.ts";
 import { listRecords } from "../vault/records/listing.ts";
-import { isOpen, type MemoryRecord, recordId } from "../vault/records/record.ts";
+import {
+  isOpen,
+  type MemoryRecord,
+  protectedFirst,
+  recordId,
+  SEVERITIES,
+} from "../vault/records/record.ts";
 import { placeRecords } from "../vault/records/stale.ts";
-import { itemLine, type ModelText, type Told } from "./items.ts";
+import { annotator, itemLine, type ModelText, type Told } from "./items.ts";
 
 const MOST_REMINDERS = 3;
 /** Leaves room, under 1,500 bytes, for the checkpoint's line. */
@@ -28,16 +35,30 @@ export async function withoutCopies(records: Told[], told: Told[]): Promise<Told
 }
 
 /** As many of the records as fit in a short note. */
-export function remind({ env }: Context, heading: string, records: Told[]): ModelText {
-  const chosen = records.slice(0, MOST_REMINDERS);
+export async function remind(
+  context: Context,
+  project: Project,
+  heading: string,
+  records: Told[],
+): Promise<ModelText> {
+  const annotate = annotator(context, project);
+  const chosen: Told[] = [];
+  for (const record of records.slice(0, MOST_REMINDERS)) chosen.push(await annotate(record));
+  const head = [heading, ...chosen.some(({ teammate }) => teammate) ? [STORED_DATA] : []];
   for (; chosen.length > 0; chosen.pop()) {
     for (const bytes of [900, 450, 250, 120]) {
-      const lines = chosen.map((record) => itemLine(record, env.now(), bytes));
-      const text = ["<carryover-memory>", heading, ...lines, "</carryover-memory>"].join("\n");
+      const lines = chosen.map((record) => itemLine(record, context.env.now(), bytes));
+      const text = ["<carryover-memory>", ...head, ...lines, "</carryover-memory>"].join("\n");
       if (byteLength(text) <= BYTES) return { text, ids: chosen.map(({ id }) => id) };
     }
   }
   return { text: "", ids: [] };
+}
+
+type Weighed = Pick<MemoryRecord, "kind" | "severity" | "origin" | "stop">;
+
+function byWeight(a: Weighed, b: Weighed): number {
+  return SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity) || protectedFirst(a, b);
 }
 
 /** The traps for files that are about to change, except those in `had`. */
@@ -53,7 +74,7 @@ export async function trapsFor(
     locator,
   });
   const fitting = [...await matching(await placeRecords(traps.records, locator), paths)]
-    .filter(({ status }) => isOpen(status));
+    .filter(({ status }) => isOpen(status)).sort(byWeight);
   const read = async (wasTold: boolean): Promise<Told[]> => {
     const found: Told[] = [];
     const chosen = fitting.filter((trap) => had.includes(shownKeyOf(recordId(trap))) === wasTold);
@@ -63,12 +84,10 @@ export async function trapsFor(
     }
     return found;
   };
-  const records = await read(false);
-  const weight = ({ severity }: MemoryRecord): number =>
-    ["medium", "high", "critical"].indexOf(severity);
-  const open = records.filter(({ status }) => isOpen(status)).sort((a, b) => weight(b) - weight(a));
+  const open = (await read(false)).filter(({ status }) => isOpen(status)).sort(byWeight);
   return remind(
     context,
+    project,
     "Stored traps for the file you are changing:",
     await withoutCopies(open, open.length > 0 ? await read(true) : []),
   );

@@ -1,6 +1,7 @@
 /** Which of the ranked records a brief may tell, in the groups that it fills. */
 import type { Locator } from "../projects/locator.ts";
 import { type Copies, groupCopies } from "../vault/records/copies.ts";
+import { protectedFirst } from "../vault/records/record.ts";
 import { NEWEST, sieve } from "../vault/records/sifting.ts";
 import type { Ranked } from "./ranking.ts";
 
@@ -24,7 +25,7 @@ export async function selectRecords(
   locator: Locator,
   most: number,
 ): Promise<Selection> {
-  const { take, stale } = sieve(ranked, locator);
+  const { take, stale } = sieve<Ranked>(locator);
   const isCritical = ({ kind, severity }: Ranked): boolean =>
     kind === "trap" && severity === "critical";
   const isWork = ({ kind }: Ranked): boolean => kind === "plan" || kind === "spec";
@@ -34,7 +35,7 @@ export async function selectRecords(
   const ofKind = (wanted: string): Ranked[] => rest.filter(({ kind }) => kind === wanted);
   const newest = (kind: string): Ranked[] => ofKind(kind).sort((a, b) => b.updated - a.updated);
 
-  const critical = await take(ranked.filter(isCritical), most);
+  const critical = await take(ranked.filter(isCritical).sort(protectedFirst), most);
   const notes = await take(rest.filter((item) => !isWork(item)), most);
   const kinds = [
     await take(newest("decision"), NEWEST),

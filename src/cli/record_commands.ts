@@ -83,6 +83,7 @@ export const registerRecordCommands: Register = (program, front) => {
     ),
   )
     .option("--supersedes <id>", "the record that it replaces")
+    .option("--shared", "let a preference or scratch note go to other people")
     .option("--global", "for every project")
     .addHelpText(
       "after",
@@ -97,13 +98,16 @@ export const registerRecordCommands: Register = (program, front) => {
     });
 
   withFieldOptions(memoryCommand(program, "edit <id>", "change a record, or print its file's path"))
+    .option("--shared", "let it go to other people")
+    .addOption(new Option("--personal", "keep it to your own machines").conflicts("shared"))
     .option("--reason <text>", "why, for its history")
     .addHelpText("after", examples("edit use-pnpm --severity high", 'edit use-pnpm --path ""'))
     .action(async (id, options) => {
       if (Object.keys(options).every((name) => ["json", "project", "reason"].includes(name))) {
         requireKeptHere(front.context, "give the fields as flags, or edit the file");
       }
-      await runOperation(front, edit, { ...await fieldsOf(front, options), id });
+      const shared = options.personal ? false : options.shared;
+      await runOperation(front, edit, { ...await fieldsOf(front, options), id, shared });
     });
 
   memoryCommand(program, "get <id>", "print a record, a session, or a hit with its surroundings")

@@ -13,13 +13,15 @@ export const registerSync: Register = (program, front) => {
       new Option("--bundle <file>", "merge this file if it exists, and write it back")
         .conflicts("remote"),
     )
+    .option("--sessions", "with --project: this destination gets the project's sessions too")
+    .option("--no-sessions", "with --project: it gets no more sessions")
     .option("--encrypt", "put the bundle under a passphrase, in the age format")
     .addOption(
       new Option("--unshare", "forget the project's remote, or without --project the vault's")
-        .conflicts(["remote", "bundle", "dryRun"]),
+        .conflicts(["remote", "bundle", "dryRun", "sessions"]),
     )
     .option("--dry-run", "only show what would leave")
-    .option("-y, --yes", "send the whole vault to a new place without asking")
+    .option("-y, --yes", "send the whole vault, or further projects, to a new place without asking")
     .addHelpText(
       "after",
       examples(

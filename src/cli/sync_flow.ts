@@ -1,27 +1,21 @@
 /** The `sync` command: what its flags ask for, the questions it may put, and its report. */
-import { locked } from "../home/context.ts";
 import { GLOBAL } from "../home/layout.ts";
 import { requireProject } from "../projects/identify.ts";
-import { listProjects, type Project } from "../projects/projects.ts";
+import { listProjects, type Project, type StoredProject } from "../projects/projects.ts";
 import { memoryOf, requireKeptHere } from "../remote/memory.ts";
 import { takeNews } from "../remote/news.ts";
 import { writeAutoSync } from "../remote/standing.ts";
 import { syncAll, type SyncFailure } from "../remote/sync_all.ts";
+import { changeConsent, withIds } from "../sync/consent.ts";
+import { withSyncLock } from "../sync/local_repositories.ts";
 import { withoutPassword } from "../sync/peers.ts";
-import {
-  conflictLine,
-  joinReports,
-  leftBehindLine,
-  notableLine,
-  restoredLine,
-  type SyncReport,
-} from "../sync/report.ts";
+import { joinReports, type SyncReport } from "../sync/report.ts";
+import { reportText } from "../sync/report_text.ts";
 import { listShares, remoteKey, setRemote } from "../sync/shares.ts";
-import { syncVault } from "../sync/sync.ts";
+import { type SyncRequest, syncVault } from "../sync/sync.ts";
 import { absolutePath } from "../system/environment.ts";
 import { Failure } from "../system/errors.ts";
 import { writeError } from "../system/stdio.ts";
-import { count } from "../system/text.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { emit, type Front, isInteractive, print } from "./front.ts";
 
@@ -30,29 +24,10 @@ interface SyncOptions {
   remote?: string;
   bundle?: string;
   encrypt?: boolean;
+  sessions?: boolean;
   unshare?: boolean;
   dryRun?: boolean;
   yes?: boolean;
-}
-
-function reportText(report: SyncReport): string {
-  const { peer, dryRun, projects, incoming, outgoing, others } = report;
-  const [came, left] = [count(incoming.length, "file"), count(outgoing.length, "file")];
-  const what = projects ? `${projects.join(", ")} ` : "";
-  const details = [
-    ...dryRun ? outgoing.map(({ path, change }) => `would leave (${change}): ${path}`) : [],
-    ...report.conflicts.map(conflictLine),
-    ...report.notable.map(notableLine),
-    ...dryRun ? [] : report.restored.map(restoredLine),
-    ...report.leftBehind.map(leftBehindLine),
-    ...others.length > 0 ? [`left alone, as other projects: ${others.join(", ")}`] : [],
-  ];
-  return [
-    dryRun
-      ? `With ${peer}: ${came} would come in, and ${left} would leave.`
-      : `Synced ${what}with ${peer}: ${came} came in, ${left} left.`,
-    ...details.map((line) => `- ${line}`),
-  ].map((line) => oneLine(line, 2000)).join("\n");
 }
 
 /** Says something before the result. With `--json`, stdout is kept for that. */
@@ -61,18 +36,31 @@ function tell({ json }: Front, line: string): void {
   else print(oneLine(line, 100_000));
 }
 
-async function announceWholeVault(front: Front, peer: string, options: SyncOptions): Promise<void> {
+/** Makes the question that comes before anything goes to a new place. A retry does not ask again. */
+function consentAsker(front: Front, { dryRun, yes }: SyncOptions): SyncRequest["confirm"] {
   const { env, config } = front.context;
-  const names = listProjects(env).map(({ id, name }) => `${name} (${id})`);
-  tell(
-    front,
-    `The whole vault goes to ${peer}: ${[...names, "the global records"].join(", ")}` +
-      `${config.syncSessions ? ", with their sessions" : ""}. To share one project, add --project.`,
-  );
-  if (options.dryRun || options.yes || !isInteractive(front)) return;
-  const { confirm } = await import("./wizard.ts");
-  if (await confirm("Send all of that?")) return;
-  throw new Failure("REFUSED", "Nothing was sent");
+  const answers = new Map<string, boolean>();
+  const names = (projects: StoredProject[]): string[] =>
+    projects.map(({ id, name }) => `${name} (${id})`);
+  return async (peer, projects) => {
+    const willAsk = !dryRun && !yes && isInteractive(front);
+    const goes = yes || willAsk ? "goes" : "would go";
+    const statement = projects
+      ? `${peer} also holds ${
+        names(projects).join(", ")
+      }. What you have saved there ${goes} to it too.`
+      : `The whole vault ${goes} to ${peer}: ${
+        [...names(listProjects(env)), "the global records"].join(", ")
+      }` +
+        `, personal records included${config.syncSessions ? ", with their sessions" : ""}.`;
+    if (answers.has(statement)) return !!answers.get(statement);
+    tell(front, statement);
+    const answer = willAsk
+      ? await (await import("./wizard.ts")).confirm("Send all of that?")
+      : !!(dryRun || yes);
+    answers.set(statement, answer);
+    return answer;
+  };
 }
 
 async function askPassphrase(front: Front, path: string, isNew: boolean): Promise<string> {
@@ -100,7 +88,7 @@ async function syncWith(
   project?: Project,
 ): Promise<SyncReport> {
   const { context, context: { env } } = front;
-  const { dryRun, encrypt } = options;
+  const { dryRun, encrypt, sessions } = options;
   // Git runs in a folder of ours, so a relative path has to be settled first.
   const isPath = options.remote && !/^[^/]{2,}:/.test(options.remote);
   const remote = isPath ? absolutePath(env, options.remote ?? "") : options.remote;
@@ -108,16 +96,21 @@ async function syncWith(
   const known = (remote ? await listShares(env) : [])
     .find((share) => remoteKey(share.remote) === remoteKey(remote ?? ""));
   const wasWhole = known && !known.projects;
+  const current = project ?? await requireProject(context).catch(() => undefined);
   const report = await syncVault(context, {
     remote,
     bundle,
     project,
-    projects: project ? [project.id] : known?.projects,
+    projects: project && [project.id],
+    current: current?.id,
+    checkout: current?.checkout,
+    sessions,
     remember: !!remote,
     dryRun,
     encrypt,
+    hasPassphrase: !!env.variables.CARRYOVER_PASSPHRASE,
     passphrase: (isNew) => askPassphrase(front, bundle ?? "", isNew),
-    beforeFirst: wasWhole ? undefined : (peer) => announceWholeVault(front, peer, options),
+    confirm: consentAsker(front, options),
   });
   if (wasWhole && project && !dryRun) {
     tell(front, `The whole vault no longer goes to ${report.peer}. What went before stays there.`);
@@ -131,7 +124,15 @@ async function unshare(front: Front, project: Project | undefined): Promise<void
     .find(({ projects }) => project ? projects?.includes(project.id) : !projects);
   const what = project?.id ?? "The whole vault";
   if (!share) throw new Failure("NOT_FOUND", `${what} has no remote of its own`);
-  await locked(context, "sync", () => setRemote(env, project && [project.id], undefined));
+  const ids = project && [project.id];
+  await withSyncLock(context, async () => {
+    changeConsent(env, remoteKey(share.remote), ({ projects, sessions }) => ({
+      wholeVault: false,
+      projects: withIds(projects, ids ?? [], false),
+      sessions: withIds(sessions, ids ?? [], false),
+    }));
+    await setRemote(env, ids, undefined);
+  });
   const peer = withoutPassword(share.remote);
   emit(
     front,
@@ -142,7 +143,7 @@ async function unshare(front: Front, project: Project | undefined): Promise<void
 
 export async function runSync(front: Front, options: SyncOptions): Promise<void> {
   const { context } = front;
-  const { dryRun } = options;
+  const { dryRun, sessions } = options;
   requireKeptHere(context, "sync");
   // A script's unset variable must not turn one project into the whole vault.
   for (const flag of ["project", "remote", "bundle"] as const) {
@@ -150,6 +151,9 @@ export async function runSync(front: Front, options: SyncOptions): Promise<void>
   }
   if (options.encrypt && !options.bundle) {
     throw new Failure("USAGE", "--encrypt needs --bundle FILE");
+  }
+  if (options.sessions !== undefined && !options.project) {
+    throw new Failure("USAGE", "--sessions needs --project. For the whole vault, set syncSessions");
   }
   const only = options.project ? await requireProject(context, options.project) : undefined;
   if (options.unshare) return await unshare(front, only);
@@ -159,7 +163,7 @@ export async function runSync(front: Front, options: SyncOptions): Promise<void>
   else {
     const usesServer = memoryOf(context).usesServer;
     const open = usesServer ? await requireProject(context).then((one) => [one], () => []) : [];
-    ({ reports, failed } = await syncAll(context, { only, open, dryRun }));
+    ({ reports, failed } = await syncAll(context, { only, sessions, open, dryRun }));
     // The report below says it.
     for (const { id } of open) takeNews(context.env, id);
     if (!only && !dryRun && failed.length === 0) writeAutoSync(context.env, undefined);

@@ -11,6 +11,12 @@ export interface Visitor {
   /** The only projects that they reach. The global records are then out of reach too. */
   projects?: string[];
   readOnly?: boolean;
+  /** The name under which their personal records are kept. Absent for the server's own user. */
+  person?: string;
+  /** The name of the server's own user. */
+  serverUser?: string;
+  /** The people who had a token while the server still shared every record. */
+  earlierTeam?: string[];
 }
 
 /** What one command, hook or tool call works with. */

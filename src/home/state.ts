@@ -71,8 +71,20 @@ const TABLE = {
     holds: "What release 0.1.0 knew the server to have",
   },
   standing: { path: "standing/<project>.json", holds: "How far a project is behind the server" },
-  shares: { path: "shares.json", holds: "The remote of each project that is shared alone" },
-  syncRepository: { path: "sync/<name>", holds: "The git repository behind one such remote" },
+  shares: {
+    path: "shares.json",
+    holds: "The remote of the whole vault, and of each shared project",
+  },
+  syncConsent: {
+    path: "sync-consent.json",
+    holds: "What may go to each remote, bundle and server",
+  },
+  syncRepository: {
+    path: "sync/<name>",
+    holds: "What was last fetched from one remote, as a git repository",
+    disposable: true,
+  },
+  syncErasure: { path: "sync-erasure", holds: "That those repositories may hold erased text" },
   autoSync: { path: "auto-sync.json", holds: "When autoSync last ran, and what went wrong" },
   syncNews: { path: "news/<owner>.json", holds: "What a sync that nobody watched has to say" },
   deliveryLock: {

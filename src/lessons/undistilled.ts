@@ -1,6 +1,8 @@
 /** What has piled up in a project's sessions since the last `distill --done`. */
 import type { Context } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
+import { teammateFinder } from "../projects/author.ts";
+import type { Project } from "../projects/projects.ts";
 import { readState, statOf, writeState } from "../system/files.ts";
 import { type Entry, readEntries, sessionNames, sessionPath } from "../vault/sessions/session.ts";
 import { type Candidate, candidatesIn } from "./candidates.ts";
@@ -32,14 +34,21 @@ function* grownSessions({ env }: Context, project: string, marks: Marks): Genera
 const marksOf = ({ env }: Context, project: string): Marks =>
   readState<Marks>(statePath(env, "distilled", project)) ?? {};
 
-export function undistilled(
+export async function undistilled(
   context: Context,
-  project: string,
-): { sessions: number; candidates: Candidate[] } {
+  project: Project,
+): Promise<{ sessions: number; candidates: Candidate[] }> {
+  const teammateOf = teammateFinder(context, project);
   const found: Candidate[][] = [];
   for (
-    const { name, entries, from } of grownSessions(context, project, marksOf(context, project))
+    const { name, entries, from } of grownSessions(
+      context,
+      project.id,
+      marksOf(context, project.id),
+    )
   ) {
+    // A teammate distills their own sessions. Here their words would pass for the person's.
+    if (entries[0]?.type === "session" && await teammateOf(entries[0].author)) continue;
     // What a subagent is told comes from another model, and not from the person.
     const isPersons = !(entries[0]?.type === "session" && entries[0].background);
     found.push(

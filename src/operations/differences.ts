@@ -31,10 +31,15 @@ export function differences(before: Version, after: Version): string[] {
   return [...fields, ...bodyLines(before.body, after.body)];
 }
 
-/** "person (Ada)", "agent claude", "sync". */
+/** "person (Ada)", "teammate (Ada)", "agent claude", "sync". */
 export function whoText(
-  { by, agent, author }: { by: string; agent?: string; author?: string },
+  { by, agent, author, teammate }: {
+    by: string;
+    agent?: string;
+    author?: string;
+    teammate?: string;
+  },
 ): string {
-  const who = by === "hand" ? "hand, in the file" : by;
+  const who = by === "hand" ? "hand, in the file" : by === "person" && teammate ? "teammate" : by;
   return [who, agent, author && `(${author})`].filter(Boolean).join(" ");
 }

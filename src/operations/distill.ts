@@ -11,7 +11,7 @@ export const distill = defineOperation({
   input: { budget: whole(2000, 200_000) },
   effect: "reads",
   async run({ context, project }, { budget = BUDGET }) {
-    const digest = await composeDistillation(context, project.id, budget);
+    const digest = await composeDistillation(context, project, budget);
     return { ...digest, bytes: byteLength(digest.text), budget };
   },
   text: ({ text }) => text,

@@ -16,11 +16,16 @@ import {
   cleaned,
   commandFields,
   proposedLine,
+  type Sharing,
+  sharingLines,
+  sharingOf,
   unmatchedLines,
   unmatchedOf,
 } from "./record_input.ts";
 
-type Edited = { id: string; path: string } | Saved & { was?: string; unmatched?: string[] };
+type Edited =
+  | { id: string; path: string }
+  | Saved & { project: string; was?: string; unmatched?: string[]; sharing?: Sharing };
 
 export const edit = defineOperation({
   name: "edit",
@@ -36,6 +41,7 @@ export const edit = defineOperation({
     stop: flag,
     tag: list(100),
     status: z.optional(words(40)),
+    shared: flag,
     reason: z.optional(words(LIMITS.reasonCharacters)),
   },
   powers: ["stop"],
@@ -46,9 +52,9 @@ export const edit = defineOperation({
   isGlobal: ({ id }) => isGlobalId(id),
   async run(
     call,
-    { id, kind, title, body, severity, path, tag, status, reason, ...more },
+    { id, kind, title, body, severity, path, tag, status, shared, reason, ...more },
   ): Promise<Edited> {
-    const { context, caller } = call;
+    const { context, project, caller } = call;
     const address = checkChangeable(call, await recordFor(call, id));
     const fields: Edit = await commandFields(
       call,
@@ -61,6 +67,7 @@ export const edit = defineOperation({
     if (path) fields.paths = checkedPaths(call, path);
     if (tag) fields.tags = tag;
     if (status) fields.status = status.toLowerCase();
+    if (shared !== undefined) fields.shared = shared;
     if (!kind && Object.keys(fields).length === 0) {
       await prepareHandEdit(context, address);
       return { id: recordId(address), path: recordPath(context.env, address) };
@@ -72,7 +79,13 @@ export const edit = defineOperation({
         // As another kind it would no longer be a critical trap, so lowering it is what is proposed.
         fields.severity = severity === "critical" ? "high" : severity ?? "high";
         reason ??= `it should be a ${kind}`;
-      } else target = await changeKind(context, address, kind, caller);
+      } else {
+        // Withdrawn first, so that no sync in between sends it under its new kind.
+        if (shared === false) {
+          await editRecord(context, address, { shared }, { writer: caller, action: "edited" });
+        }
+        target = await changeKind(context, address, kind, caller);
+      }
     }
     const occasion = { writer: caller, action: "edited", reason: reason && cleaned(reason) };
     const saved = await editRecord(context, target, fields, occasion).catch((error) => {
@@ -80,8 +93,10 @@ export const edit = defineOperation({
       throw new Failure(error.code, `It is now ${recordId(target)}, but ${error.message}`);
     });
     const unmatched = isGlobalId(saved.id) ? undefined : await unmatchedOf(call, fields.paths);
-    if (target === address) return { ...saved, unmatched };
-    return { ...saved, outcome: "updated", was: recordId(address), unmatched };
+    const isConcerned = (kind || shared !== undefined) && saved.outcome !== "proposed";
+    const sharing = isConcerned ? await sharingOf(call, saved.id) : undefined;
+    const result = { ...saved, project: project.id, unmatched, sharing };
+    return target === address ? result : { ...result, outcome: "updated", was: recordId(address) };
   },
   text(output) {
     if ("path" in output) return output.path;
@@ -89,6 +104,7 @@ export const edit = defineOperation({
     const done = outcome === "skipped" ? `Left ${id} as it is` : `Updated ${id}`;
     return [
       outcome === "proposed" ? proposedLine(output) : done + (was ? `, which was ${was}` : ""),
+      ...sharingLines(output),
       ...unmatchedLines(unmatched),
     ].join("\n");
   },

@@ -1,13 +1,18 @@
 import * as z from "zod/mini";
 import { bareSessionName } from "../home/layout.ts";
+import type { Environment } from "../system/environment.ts";
 import { Failure } from "../system/errors.ts";
 import { LIMITS } from "../system/limits.ts";
-import { shellWord } from "../system/quoting.ts";
+import { pasteable } from "../system/quoting.ts";
+import { readLineages, textsOf } from "../vault/deletions.ts";
+import { isProtectedText } from "../vault/lineage.ts";
 import { purgeRecord, purgeSession } from "../vault/purge.ts";
 import { editRecord } from "../vault/records/editing.ts";
+import { movedTo } from "../vault/records/family.ts";
 import { readRecord } from "../vault/records/files.ts";
 import { type Address, isGlobalId, isProtected, recordId } from "../vault/records/record.ts";
 import { locateRecord, openRecord } from "../vault/records/store.ts";
+import { finishErasure } from "./erasure.ts";
 import { findSession, notFound } from "./get.ts";
 import { checkChangeable, pastRecordFor, wholeId } from "./ids.ts";
 import { type Call, defineOperation, flag, words } from "./operation.ts";
@@ -17,15 +22,22 @@ interface Forgotten {
   id: string;
   status: "archived" | "purged" | "proposed";
   proposal?: string;
+  project: string;
+  /** For a session: its subagents, and the forks that held copies of its turns. */
+  along?: string[];
 }
+
+/** `elsewhere` says where a purge has not reached yet. */
+type Result = Forgotten & { records?: Forgotten[]; elsewhere?: string[] };
 
 /** A record's address, or a session's name. */
 type Target = Address | string;
 
-function onlyWhole(session: string): Failure {
+function onlyWhole({ project }: Call, session: string): Failure {
+  const command = pasteable(["forget", session, "--purge"], project.id);
   return new Failure(
     "REFUSED",
-    `A session can only be removed whole and for good: carryover forget ${session} --purge`,
+    `A session can only be removed whole and for good: ${command}`,
   );
 }
 
@@ -34,7 +46,7 @@ async function toArchive(call: Call, typed: string): Promise<Target> {
   const address = await locateRecord(call.context, call.project.id, id);
   if (address && await openRecord(call.context, address)) return checkChangeable(call, address);
   const session = findSession(call, id.replace(/:\d+$/, ""));
-  throw session ? onlyWhole(session) : notFound(call, typed);
+  throw session ? onlyWhole(call, session) : notFound(call, typed);
 }
 
 /** A record that no longer parses, or that has left only its history, can still be purged. */
@@ -44,17 +56,17 @@ async function toPurge(call: Call, typed: string): Promise<Target> {
   const name = typed.replace(/:\d+$/, "");
   const id = await wholeId(call, name);
   const session = findSession(call, id);
-  if (session && name !== typed) throw onlyWhole(session);
+  if (session && name !== typed) throw onlyWhole(call, session);
   if (session && (session === typed || bareSessionName(session) === typed)) {
     return session;
   }
   const past = session ? undefined : await pastRecordFor(call, id);
-  const whole = past ? recordId(past) : id;
+  const { env } = call.context;
+  const moved = past && movedTo(env, past, readLineages(env, past.owner));
+  const whole = past ? recordId(moved ?? past) : id;
   if (past && whole === typed) return past;
-  throw new Failure(
-    "USAGE",
-    `--purge needs the whole id: carryover forget ${shellWord(whole)} --purge`,
-  );
+  const why = moved ? "That record has another kind now" : "--purge needs the whole id";
+  throw new Failure("USAGE", `${why}: ${pasteable(["forget", whole, "--purge"], call.project.id)}`);
 }
 
 async function forgetOne(
@@ -63,24 +75,38 @@ async function forgetOne(
   { purge, reason }: { purge?: boolean; reason?: string },
 ): Promise<Forgotten> {
   if (typeof target === "string") {
-    await purgeSession(context, project.id, target);
-    return { id: target, status: "purged" };
+    const along = await purgeSession(context, project.id, target);
+    return { id: target, status: "purged", project: project.id, ...along.length > 0 && { along } };
   }
-  const id = recordId(target);
+  const forgotten = { id: recordId(target), project: project.id };
+  const byPerson = caller.origin === "person";
   const record = await readRecord(context.env, target).catch(() => undefined);
-  const mayPurge = caller.origin === "person" || !record || !isProtected(record);
-  if (purge && mayPurge) {
-    await purgeRecord(context, target);
-    return { id, status: "purged" };
+  if (purge && !byPerson && !record && wasProtected(context.env, target)) {
+    throw new Failure("REFUSED", `${forgotten.id} is a trap that only a person may purge`);
+  }
+  if (purge && (byPerson || !record || !isProtected(record))) {
+    await purgeRecord(context, target, byPerson);
+    return { ...forgotten, status: "purged" };
   }
   const occasion = { writer: caller, action: "archived", reason: reason && cleaned(reason) };
   const { proposal } = await editRecord(context, target, { status: "archived" }, occasion);
-  return proposal ? { id, status: "proposed", proposal } : { id, status: "archived" };
+  return proposal
+    ? { ...forgotten, status: "proposed", proposal }
+    : { ...forgotten, status: "archived" };
+}
+
+/** For a record whose file is damaged or gone. */
+function wasProtected(env: Environment, address: Address): boolean {
+  const { current, earlier } = textsOf(env, address);
+  return address.kind === "trap" &&
+    [current, earlier.at(-1)].some((bytes) => bytes && isProtectedText(bytes));
 }
 
 function line(forgotten: Forgotten): string {
-  if (forgotten.status === "proposed") return proposedLine(forgotten);
-  return `${forgotten.status === "purged" ? "Purged" : "Archived"} ${forgotten.id}`;
+  const { id, status, along } = forgotten;
+  if (status === "proposed") return proposedLine(forgotten);
+  const others = along ? `, with ${along.join(", ")}` : "";
+  return `${status === "purged" ? "Purged" : "Archived"} ${id}${others}`;
 }
 
 export const forget = defineOperation({
@@ -97,20 +123,26 @@ export const forget = defineOperation({
   names: ["id", "more"],
   needsLatest: () => true,
   isGlobal: ({ id }) => isGlobalId(id),
-  async run(call, { id, more = [], ...options }): Promise<Forgotten & { records?: Forgotten[] }> {
+  async run(call, { id, more = [], ...options }): Promise<Result> {
     const targetOf = options.purge ? toPurge : toArchive;
     // One wrong id changes nothing.
     const first = await targetOf(call, id);
     const others: Target[] = [];
     for (const typed of more) others.push(await targetOf(call, typed));
     const result = await forgetOne(call, first, options);
-    if (others.length === 0) return result;
     const records = new Map([[result.id, result]]);
     for (const target of others) {
       const name = typeof target === "string" ? target : recordId(target);
       if (!records.has(name)) records.set(name, await forgetOne(call, target, options));
     }
-    return { ...result, records: [...records.values()] };
+    const all = [...records.values()];
+    const isPurge = all.some(({ status }) => status === "purged");
+    return {
+      ...result,
+      ...others.length > 0 && { records: all },
+      ...isPurge && { elsewhere: await finishErasure(call.context) },
+    };
   },
-  text: (output) => (output.records ?? [output]).map(line).join("\n"),
+  text: (output) =>
+    [...(output.records ?? [output]).map(line), ...output.elsewhere ?? []].join("\n"),
 });

@@ -1,3 +1,4 @@
+import { annotator, type Told } from "../briefing/items.ts";
 import { bareSessionName } from "../home/layout.ts";
 import { messagesOf } from "../search/index/passages.ts";
 import { Failure } from "../system/errors.ts";
@@ -11,6 +12,7 @@ import { whoText } from "./differences.ts";
 import { wholeId } from "./ids.ts";
 import { type Call, defineOperation, described, whole, words } from "./operation.ts";
 import { type SessionPage, sessionPage, sessionPageText } from "./session_page.ts";
+import { byTeammate, sessionTeammate } from "./teammates.ts";
 
 const SURROUNDINGS = 4;
 const SESSION_END = 12;
@@ -18,19 +20,24 @@ const SESSION_END = 12;
 export type RecordView = Omit<MemoryRecord, "created" | "updated"> & {
   created: string;
   updated: string;
+  /** Its author, if that is not the reader. */
+  teammate?: string;
+  /** The id of its other version, while their conflict is open. */
+  rival?: string;
 };
 
 interface Passage {
   id: string;
   kind: "message" | "session";
   session: string;
+  teammate?: string;
   /** How many messages the session has. */
   total: number;
   /** Those around a message, or a session's last. */
   messages: { id: string; role: string; at: string; text: string }[];
 }
 
-function viewOf(record: MemoryRecord): RecordView {
+function viewOf(record: Told): RecordView {
   return { ...record, created: isoTime(record.created), updated: isoTime(record.updated) };
 }
 
@@ -70,7 +77,13 @@ async function passage(
     at: isoTime(entry.at),
     text: ordinal === centre ? text : clip(text, 1200),
   }));
-  const found = { id, session, total: all.length, messages };
+  const found = {
+    id,
+    session,
+    total: all.length,
+    messages,
+    teammate: await sessionTeammate(call, session),
+  };
   return place
     ? { ...found, kind: "message" }
     : { ...found, kind: "session", ...await sessionPage(call, session, entries, page) };
@@ -86,9 +99,10 @@ function recordText(
     kind,
     status,
     severity,
-    `by ${whoText({ by: origin, agent, author: rest.author })}`,
+    `by ${whoText({ by: origin, agent, ...rest })}`,
     updated.slice(0, 10),
     ...lists,
+    ...rest.rival ? [`unsettled: in conflict with ${rest.rival}`] : [],
     ...rest.stop && origin === "person" ? ["stops the first attempt"] : [],
   ];
   return `${oneLine(title, 1200)}\n[${id}: ${oneLine(facts.join("; "), 4000)}]\n\n${body}`;
@@ -105,7 +119,9 @@ export const get = defineOperation({
   async run(call, input): Promise<RecordView | Passage | Passage & SessionPage> {
     const id = await wholeId(call, input.id);
     const found = await findRecord(call.context, call.project.id, id);
-    const result = found ? viewOf(found.record) : await passage(call, id, input.page ?? 1);
+    const result = found
+      ? viewOf(await annotator(call.context, call.project)(found.record))
+      : await passage(call, id, input.page ?? 1);
     if (!result) throw notFound(call, id);
     return result;
   },
@@ -113,7 +129,11 @@ export const get = defineOperation({
     inert(
       "turns" in output ? sessionPageText(output) : "messages" in output
         ? [
-          `Session ${output.session}, ${output.total} messages`,
+          [
+            `Session ${output.session}`,
+            `${output.total} messages`,
+            byTeammate(output.teammate) ?? [],
+          ].flat().join(", "),
           ...output.messages.map(({ id, role, at, text }) =>
             `[${id}] ${role}, ${at.slice(0, 16)}\n${text}`
           ),

@@ -9,18 +9,23 @@ import { readStart, sessionPath } from "../vault/sessions/session.ts";
 import { storeBatch } from "../vault/sessions/store.ts";
 import { findSession, notFound } from "./get.ts";
 import { type Call, defineOperation, described, list, words } from "./operation.ts";
+import { sessionTeammate } from "./teammates.ts";
 
 /** The session that a note joins: the asker's own, the one a person is looking at, or a new one. */
 async function sessionFor(
-  { context, project, caller }: Call,
+  call: Call,
   named: string | undefined,
 ): Promise<{ host: string; session: string }> {
-  const own = named && readStart(sessionPath(context.env, project.id, named));
+  const { context, project, caller } = call;
+  // In a teammate's session the note would pass for their words.
+  const own = named && !await sessionTeammate(call, named) &&
+    readStart(sessionPath(context.env, project.id, named));
   if (own) return own;
   if (caller.session) return { host: caller.session.host, session: caller.session.id };
   const latest = await latestHandoff(context, project.id, caller.branch);
   const joins = latest && latest.branch === caller.branch &&
-    (!caller.agent || caller.agent === latest.host || latest.host === NOTES_HOST);
+    (!caller.agent || caller.agent === latest.host || latest.host === NOTES_HOST) &&
+    !await sessionTeammate(call, latest.session);
   const start = joins ? readStart(sessionPath(context.env, project.id, latest.session)) : undefined;
   return start ??
     {
@@ -67,7 +72,10 @@ export const handoff = defineOperation({
     }
     const all = await openWork(context, project.id);
     const work = await (named ? all.of(named) : all.latest({ branch }));
-    return { branch, handoff: work ? toHandoff(work) : null };
+    return {
+      branch,
+      handoff: work ? toHandoff(work, await sessionTeammate(call, work.name)) : null,
+    };
   },
   text: ({ handoff, branch }, now) =>
     handoff ? handoffLines(handoff, branch, now).join("\n") : "No handoff yet.",

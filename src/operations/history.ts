@@ -1,5 +1,6 @@
+import { teammateFinder } from "../projects/author.ts";
 import { Failure } from "../system/errors.ts";
-import { shellWord } from "../system/quoting.ts";
+import { pasteable } from "../system/quoting.ts";
 import { isoTime } from "../system/time.ts";
 import { inert, oneLine } from "../text/sanitise.ts";
 import { editRecord, parseVersion, restoreVersion } from "../vault/records/editing.ts";
@@ -11,6 +12,7 @@ import { differences, whoText } from "./differences.ts";
 import { checkChangeable, pastRecordFor } from "./ids.ts";
 import { defineOperation, whole, words } from "./operation.ts";
 import { proposedLine } from "./record_input.ts";
+import { byTeammate } from "./teammates.ts";
 
 const SHOWN_VERSIONS = 20;
 const SHOWN_LINES = 40;
@@ -22,6 +24,8 @@ interface Step extends Pick<Version, "by" | "agent" | "author" | "action" | "rea
   /** Absent when the record was removed, or its text does not parse. */
   record?: Pick<MemoryRecord, "title" | "status" | "severity" | "paths" | "tags" | "body">;
   diff: string[];
+  /** The author of this version's text, if that is not the reader. */
+  teammate?: string;
 }
 
 /** Nothing says what led to the oldest version, so its own front matter stands in. */
@@ -36,7 +40,12 @@ function firstStep(
 function stepText(step: Step): string {
   const { version, at, action, reason, diff } = step;
   const when = at.slice(0, 16).replace("T", " ");
-  const head = `Version ${version}, ${when} UTC: ${action} by ${whoText(step)}`;
+  const written = step.teammate && step.teammate !== step.author
+    ? `, written ${byTeammate(step.teammate)}`
+    : "";
+  const head = `Version ${version}, ${when} UTC: ${action} by ${
+    whoText({ ...step, teammate: undefined })
+  }${written}`;
   const rest = diff.length - SHOWN_LINES;
   return [
     oneLine(reason ? `${head}: ${reason}` : head, 1600),
@@ -75,14 +84,20 @@ export const history = defineOperation({
       const fields = { title, status, severity, paths, tags, body };
       return { ...step, record: fields, diff: differences(before, record) };
     }).reverse().slice(0, limit);
-    return { id: recordId(address), total: all.length + 1, versions };
+    const teammateOf = teammateFinder(call.context, call.project);
+    for (const [index, step] of versions.entries()) {
+      step.teammate = await teammateOf(states.at(-1 - index)?.author);
+    }
+    return { id: recordId(address), project: call.project.id, total: all.length + 1, versions };
   },
-  text: ({ id, total, versions }) =>
+  text: ({ id, project, total, versions }) =>
     inert(
       [
         ...versions.map(stepText),
         ...total > versions.length ? [`${total - versions.length} older: raise --limit`] : [],
-        ...total > 1 ? [`To go back: carryover restore ${shellWord(id)} [--to VERSION]`] : [],
+        ...total > 1
+          ? [`To go back one version, or with --to to any: ${pasteable(["restore", id], project)}`]
+          : [],
       ].join("\n\n"),
     ),
 });
@@ -95,8 +110,8 @@ export const restore = defineOperation({
   names: ["id"],
   needsLatest: () => true,
   isGlobal: ({ id }) => isGlobalId(id),
-  async run(call, { id, to }): Promise<Saved & { version?: number }> {
-    const { context, caller } = call;
+  async run(call, { id, to }): Promise<Saved & { project: string; version?: number }> {
+    const { context, caller, project: { id: project } } = call;
     const address = checkChangeable(call, await pastRecordFor(call, id));
     const current = await readRecord(context.env, address).catch(() => undefined);
     const versions = listVersions(context.env, address);
@@ -105,16 +120,18 @@ export const restore = defineOperation({
       // Only the status goes back: it may have been archived by hand, or on another machine.
       const last = version && await parseVersion(address, version).catch(() => undefined);
       const status = last && !isRetired(last.status) ? last.status : "active";
-      return await editRecord(context, address, { status }, { writer: caller, action: "restored" });
+      const occasion = { writer: caller, action: "restored" };
+      return { ...await editRecord(context, address, { status }, occasion), project };
     }
     if (!version) {
       const what = to ? `no earlier version ${to}: see carryover history` : "no earlier version";
       throw new Failure("NOT_FOUND", `${recordId(address)} has ${what}`);
     }
-    return { ...await restoreVersion(context, address, version, caller), version: version.number };
+    const saved = await restoreVersion(context, address, version, caller);
+    return { ...saved, project, version: version.number };
   },
-  text({ id, outcome, proposal, version }) {
-    if (outcome === "proposed") return proposedLine({ id, proposal });
+  text({ id, project, outcome, proposal, version }) {
+    if (outcome === "proposed") return proposedLine({ id, project, proposal });
     if (outcome === "skipped") return `Left ${id} as it is`;
     return `Restored ${id} ${version ? `to version ${version}` : "from the archive"}`;
   },

@@ -1,13 +1,16 @@
 /** From what was typed for an id to the record or session that it means. */
-import { reaches } from "../home/context.ts";
+import { type Context, reaches } from "../home/context.ts";
 import { bareSessionName, GLOBAL } from "../home/layout.ts";
-import { Failure } from "../system/errors.ts";
+import { attempt, Failure } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { oneLine } from "../text/sanitise.ts";
-import { historyOf, removedRecords } from "../vault/records/history.ts";
+import { parseVersion } from "../vault/records/editing.ts";
+import { recordPath } from "../vault/records/files.ts";
+import { historyOf, listVersions, removedRecords } from "../vault/records/history.ts";
 import { listRecords, ownersSeen } from "../vault/records/listing.ts";
+import { visibilityTest } from "../vault/records/personal.ts";
 import { type Address, addressOf, recordId } from "../vault/records/record.ts";
-import { locateRecord } from "../vault/records/store.ts";
+import { locateRecord, maySee } from "../vault/records/store.ts";
 import { sessionNames } from "../vault/sessions/session.ts";
 import { tombstonePath } from "../vault/tombstones.ts";
 import type { Call } from "./operation.ts";
@@ -93,16 +96,29 @@ export async function recordFor(call: Call, typed: string): Promise<Address> {
   return address;
 }
 
+/** Whether the caller may see a record's history: as its file says, or else its last version. */
+async function maySeePast(context: Context, address: Address): Promise<boolean> {
+  if (exists(recordPath(context.env, address))) return await maySee(context, address);
+  const last = attempt(() => listVersions(context.env, address).at(-1));
+  const record = last && await parseVersion(address, last).catch(() => undefined);
+  return visibilityTest(context)({ ...address, ...record });
+}
+
 /** The same, for a record that may be gone and have left only its history. */
 export async function pastRecordFor(call: Call, typed: string): Promise<Address> {
   const { context, project } = call;
   const exact = await locateRecord(context, project.id, typed);
   if (exact) return exact;
   const named = addressOf(project.id, typed);
-  if (named && reaches(context, named.owner) && exists(historyOf(context.env, named))) return named;
+  const hasPast = named && reaches(context, named.owner) && exists(historyOf(context.env, named));
+  if (hasPast && await maySeePast(context, named)) return named;
   const { records } = await listRecords(context, project.id);
-  const removed = ownersSeen(context, project.id)
-    .flatMap((owner) => removedRecords(context.env, owner, records));
+  const removed: Address[] = [];
+  for (const owner of ownersSeen(context, project.id)) {
+    for (const address of removedRecords(context.env, owner, records)) {
+      if (await maySeePast(context, address)) removed.push(address);
+    }
+  }
   const candidates = wasWholeId(call, typed) ? [] : [...records, ...removed].map(recordCandidate);
   const address = choose(typed, candidates)?.address;
   if (!address) throw noRecord(call, typed);

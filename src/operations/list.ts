@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { teammateFinder } from "../projects/author.ts";
 import { locatorFor } from "../projects/locator.ts";
 import { age, isoTime } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
@@ -7,6 +8,7 @@ import { isOpen, isRetired, KINDS, recordId } from "../vault/records/record.ts";
 import { placeRecords } from "../vault/records/stale.ts";
 import { warningsOf } from "../vault/records/warnings.ts";
 import { defineOperation, flag } from "./operation.ts";
+import { byTeammate } from "./teammates.ts";
 
 export const list = defineOperation({
   name: "list",
@@ -19,6 +21,11 @@ export const list = defineOperation({
     const open = listing.records.filter(({ status }) => isOpen(status));
     const placed = await placeRecords(open, locatorFor(context, project));
     const stale = new Set(open.filter((_, at) => placed[at]?.stale));
+    const teammateOf = teammateFinder(context, project);
+    const teammates = new Map<string | undefined, string | undefined>();
+    for (const author of new Set(listing.records.map(({ author }) => author))) {
+      teammates.set(author, await teammateOf(author));
+    }
     const records = listing.records
       .filter((summary) => onlyStale ? stale.has(summary) : all || !isRetired(summary.status))
       .map((summary) => {
@@ -32,6 +39,7 @@ export const list = defineOperation({
           severity,
           paths,
           updated: isoTime(updated),
+          teammate: teammates.get(summary.author),
           ...stale.has(summary) && { stale: true },
         };
       }).sort((a, b) => a.updated < b.updated ? 1 : -1);
@@ -44,11 +52,12 @@ export const list = defineOperation({
   },
   text: ({ records, skipped, warnings = [], onlyStale }, now) =>
     [
-      ...records.map(({ id, title, status, severity, updated, stale }) => {
+      ...records.map(({ id, title, status, severity, updated, stale, teammate }) => {
         const facts = [
           severity !== "medium" && severity,
           status !== "active" && status,
           stale && "stale",
+          byTeammate(teammate),
           age(Date.parse(updated), now),
         ];
         return oneLine(`${id}: ${title} (${facts.filter(Boolean).join(", ")})`, 1600);

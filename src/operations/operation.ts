@@ -6,6 +6,7 @@ import type { WantedGlobs } from "../remote/mode.ts";
 import { Failure } from "../system/errors.ts";
 import { asFields, asTexts, type Fields } from "../system/json.ts";
 import { LIMITS } from "../system/limits.ts";
+import { framed } from "../text/sanitise.ts";
 
 /** Who is asking, and what only their machine knows. In remote mode it travels with the call. */
 export interface Caller {
@@ -71,13 +72,22 @@ function redactionNote(output: unknown): string {
     : "";
 }
 
+/** A result marks what somebody else wrote with the field `teammate`, and its text is then framed. */
+function namesTeammate(value: unknown): boolean {
+  return typeof value === "object" && value !== null &&
+    (!!asFields(value).teammate || Object.values(value).some(namesTeammate));
+}
+
 export function defineOperation<Shape extends z.core.$ZodShape, Output>(
   operation: Omit<Operation<z.output<z.ZodMiniObject<Shape>>, Output>, "input"> & { input: Shape },
 ): Operation<z.output<z.ZodMiniObject<Shape>>, Output> {
   return {
     ...operation,
     input: z.object(operation.input),
-    text: (output, now) => operation.text(output, now) + redactionNote(output),
+    text(output, now) {
+      const text = operation.text(output, now);
+      return (namesTeammate(output) ? framed(text) : text) + redactionNote(output);
+    },
   };
 }
 

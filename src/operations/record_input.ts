@@ -3,12 +3,14 @@ import { projectPath } from "../capture/storable.ts";
 import { locatorFor } from "../projects/locator.ts";
 import { Failure } from "../system/errors.ts";
 import { LIMITS } from "../system/limits.ts";
+import { pasteable } from "../system/quoting.ts";
 import { byteLength } from "../system/text.ts";
 import { isTooWild } from "../text/globs.ts";
 import { redact } from "../text/redact.ts";
 import { oneLine, visible } from "../text/sanitise.ts";
-import type { Kind, MemoryRecord } from "../vault/records/record.ts";
-import type { Saved } from "../vault/records/store.ts";
+import { sharedBeforeTest } from "../vault/records/personal.ts";
+import { isPersonal, type Kind, type MemoryRecord } from "../vault/records/record.ts";
+import { findRecord, type Saved } from "../vault/records/store.ts";
 import type { Call } from "./operation.ts";
 
 /** A secret that invisible characters had split up is whole once they are gone. */
@@ -76,7 +78,34 @@ export function unmatchedLines(globs: string[] = []): string[] {
   );
 }
 
-export function proposedLine({ id, proposal }: Pick<Saved, "id" | "proposal">): string {
+export function proposedLine(
+  { id, proposal = "", project }: Pick<Saved, "id" | "proposal"> & { project: string },
+): string {
   return `Saved as a proposed edit to ${id}, a trap that only a person may change. Their text ` +
-    `stands until they accept it with: carryover review --accept ${proposal}`;
+    `stands until they accept it with: ${pasteable(["review", "--accept", proposal], project)}`;
+}
+
+export type Sharing = "personal" | "shared";
+
+/** Whether a saved record goes to other people. Undefined where that goes without saying. */
+export async function sharingOf(
+  { context, project }: Call,
+  id: string,
+): Promise<Sharing | undefined> {
+  const { address, record } = await findRecord(context, project.id, id) ?? {};
+  if (!address || !record || (record.shared === undefined && !isPersonal(record))) return undefined;
+  const wasShared = record.shared === undefined && sharedBeforeTest(context.env)(address);
+  return isPersonal(record) && !wasShared ? "personal" : "shared";
+}
+
+export function sharingLines(
+  { id, project, sharing }: { id: string; project: string; sharing?: Sharing },
+): string[] {
+  if (sharing !== "personal") {
+    return sharing ? ["It is shared, so sync takes it to other people too."] : [];
+  }
+  const command = pasteable(["edit", id, "--shared"], project);
+  return [
+    `It is personal, so it goes to your own machines and to nobody else. To share it: ${command}`,
+  ];
 }

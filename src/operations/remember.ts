@@ -1,12 +1,13 @@
 import * as z from "zod/mini";
 import { GLOBAL } from "../home/layout.ts";
 import { storeProject } from "../projects/projects.ts";
+import { similarTo } from "../search/similar.ts";
 import { asTexts } from "../system/json.ts";
 import { LIMITS } from "../system/limits.ts";
-import { shellWord } from "../system/quoting.ts";
+import { pasteable } from "../system/quoting.ts";
 import { clip } from "../system/text.ts";
 import { oneLine } from "../text/sanitise.ts";
-import { copiesOf } from "../vault/records/copies.ts";
+import { copyKey } from "../vault/records/copies.ts";
 import { editRecord } from "../vault/records/editing.ts";
 import { listRecords } from "../vault/records/listing.ts";
 import { type Address, type Kind, KINDS, recordId, SEVERITIES } from "../vault/records/record.ts";
@@ -20,17 +21,22 @@ import {
   checkedTitle,
   commandFields,
   proposedLine,
+  type Sharing,
+  sharingLines,
+  sharingOf,
   unmatchedLines,
   unmatchedOf,
 } from "./record_input.ts";
 
 interface Remembered extends Saved {
+  project: string;
+  sharing?: Sharing;
   /** The kind, when the caller named none. */
   chosenKind?: Kind;
   /** The globs that match no file. */
   unmatched?: string[];
-  /** A record that says nearly the same. */
-  twin?: { id: string; kind: Kind; title: string };
+  /** A record that says nearly the same. With `isCopy` it has the same words, and one of them is hidden. */
+  twin?: { id: string; kind: Kind; title: string; isCopy: boolean };
   /** Set when the record that it supersedes is only proposed to be. */
   superseding?: Saved;
 }
@@ -58,42 +64,49 @@ async function supersede(call: Call, old: Address, by: string): Promise<Saved | 
   return result.outcome === "proposed" ? result : undefined;
 }
 
-/** The oldest open record that is a near copy of this one. */
+/** The oldest open record that is a near copy of this one, or else similar to it. */
 async function twinOf({ context }: Call, owner: string, id: string): Promise<Remembered["twin"]> {
   const { records } = await listRecords(context, owner, { quick: true });
   const saved = records.find((record) => record.owner === owner && recordId(record) === id);
-  const [twin] = (saved ? copiesOf(saved, records) : []).filter((other) => other !== saved)
-    .sort((a, b) => a.updated - b.updated);
-  return twin && { id: recordId(twin), kind: twin.kind, title: twin.title };
+  if (!saved?.wording) return undefined;
+  const others = records.filter((other) => other !== saved).sort((a, b) => a.updated - b.updated);
+  const copy = others.find((other) =>
+    other.wording === saved.wording && copyKey(other) === copyKey(saved)
+  );
+  const twin = copy ?? similarTo(saved, others)[0];
+  return twin && { id: recordId(twin), kind: twin.kind, title: twin.title, isCopy: !!copy };
 }
 
-function reply(
-  { id, outcome, proposal, chosenKind, unmatched, twin, superseding }: Remembered,
-): string {
+function twinLine({ id, project }: Remembered, twin: NonNullable<Remembered["twin"]>): string {
+  const relation = twin.isCopy
+    ? `a near copy of ${twin.id}, and only one of them will be told`
+    : `similar to ${twin.id}, and both will be told`;
+  const edit = pasteable(["edit", twin.id, "--body", { placeholder: "TEXT" }], project);
+  return `It is ${relation}. To update that record instead, remember with kind ${twin.kind} and ` +
+    `title "${oneLine(twin.title, 1200)}", or run: ${edit}. Then forget ${id}.`;
+}
+
+function reply(output: Remembered): string {
+  const { id, project, outcome, proposal, chosenKind, unmatched, twin, superseding } = output;
   const lines = [
     {
       created: `Saved ${id}`,
       updated: `Updated ${id}`,
       skipped: `Left ${id} as it is`,
-      proposed: proposedLine({ id, proposal }),
+      proposed: proposedLine(output),
     }[outcome],
   ];
   if (chosenKind && !proposal) {
     const told = chosenKind === "fact" ? ", which a session is told only when it is relevant" : "";
-    const [first, ...others] = KINDS.slice(0, 4).filter((kind) => kind !== chosenKind);
-    const command = `carryover edit ${shellWord(id)} --kind ${first}`;
+    const [first = "", ...others] = KINDS.slice(0, 4).filter((kind) => kind !== chosenKind);
+    const command = pasteable(["edit", id, "--kind", first], project);
     lines.push(
       `It is a ${chosenKind}${told}. To change that: ${command} (or ${others.join(", ")})`,
     );
   }
-  if (twin) {
-    lines.push(
-      `It is a near copy of ${twin.id}, and only one of them will be told. To update that one, ` +
-        `remember with kind ${twin.kind} and title "${oneLine(twin.title, 1200)}", or run: ` +
-        `carryover edit ${shellWord(twin.id)} --body TEXT. Then forget ${id}.`,
-    );
-  }
-  if (superseding) lines.push(proposedLine(superseding));
+  lines.push(...sharingLines(output));
+  if (twin) lines.push(twinLine(output, twin));
+  if (superseding) lines.push(proposedLine({ ...superseding, project }));
   return [...lines, ...unmatchedLines(unmatched)].join("\n");
 }
 
@@ -112,6 +125,7 @@ export const remember = defineOperation({
     tag: list(100),
     status: described(z.optional(words(40)), "active, or done for a finished plan"),
     supersedes: described(z.optional(words(400)), "Id of the record it replaces"),
+    shared: described(flag, "Let a preference reach teammates. Only if the user asks"),
     global: flag,
     /** What the command line took from the text, because it was not given. */
     derived: z.optional(z.array(z.enum(["kind", "title"]))),
@@ -126,7 +140,7 @@ export const remember = defineOperation({
   isGlobal: ({ global }) => !!global,
   async run(call, input): Promise<Remembered> {
     const { context, project, caller } = call;
-    const { kind, severity, path, tag, status, supersedes, global, derived = [] } = input;
+    const { kind, severity, path, tag, status, supersedes, shared, global, derived = [] } = input;
     const owner = global ? GLOBAL : project.id;
     const given = { kind, title: checkedTitle(input.title), body: checkedBody(input.body) };
     const paths = path && checkedPaths(call, path);
@@ -144,11 +158,16 @@ export const remember = defineOperation({
       paths,
       ...commands,
       tags: tag,
+      // Models fill in every argument, and their `false` means no more than that nobody asked.
+      shared: shared || undefined,
       status: status?.toLowerCase(),
       supersedes: replaced && recordId(replaced),
       ...writerOf(caller),
     });
-    const result: Remembered = { ...saved };
+    const result: Remembered = { ...saved, project: project.id };
+    const sharing = saved.outcome !== "proposed" && caller.origin !== "import" &&
+      await sharingOf(call, saved.id);
+    if (sharing) result.sharing = sharing;
     // A record that is only proposed replaces nothing yet.
     if (replaced && recordId(replaced) !== saved.id && saved.outcome !== "proposed") {
       const superseding = await supersede(call, replaced, saved.id);

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { teammateFinder } from "../projects/author.ts";
 import { Failure } from "../system/errors.ts";
 import { removeFile } from "../system/files.ts";
 import { LIMITS } from "../system/limits.ts";
@@ -16,6 +17,7 @@ import { differences, whoText } from "./differences.ts";
 import { checkChangeable, noRecord, recordFor } from "./ids.ts";
 import { type Call, defineOperation, words } from "./operation.ts";
 import { type ReviewItem, reviewItems } from "./review_items.ts";
+import { byTeammate } from "./teammates.ts";
 
 const SHOWN = { items: 20, ids: 8, lines: 20 };
 /** Only so many items get their diff, which means reading their files. */
@@ -31,11 +33,12 @@ export const REVIEW_HEADINGS: Record<
   "stale": ["Stale", "Archive", "Keep"],
 };
 
-function itemText({ kind, ids, detail, diff = [], fix, otherwise }: ReviewItem): string {
+function itemText({ kind, ids, detail, diff = [], fix, otherwise, teammate }: ReviewItem): string {
   const [heading, first, second] = REVIEW_HEADINGS[kind];
   const more = ids.length > SHOWN.ids ? ` and ${ids.length - SHOWN.ids} more` : "";
   return [
     oneLine(`${heading}: ${ids.slice(0, SHOWN.ids).join(", ")}${more}: ${detail}`, 2000),
+    ...teammate ? [`  It holds text ${byTeammate(teammate)}.`] : [],
     ...diff.slice(0, SHOWN.lines).map((line) => `    ${line}`),
     ...diff.length > SHOWN.lines
       ? [`    … and ${count(diff.length - SHOWN.lines, "more line")}`]
@@ -59,6 +62,7 @@ export const review = defineOperation({
     if (compared.length === 0) return { items };
     const proposals = await listProposals(env, ownersSeen(call.context, project.id));
     const addresses = new Map(records.map((record) => [recordId(record), record]));
+    const teammateOf = teammateFinder(call.context, project);
     const read = (id = "") => {
       const address = addresses.get(id);
       return address && readRecord(env, address);
@@ -67,7 +71,10 @@ export const review = defineOperation({
       const before = await read(item.ids[0]);
       const edit = proposals.find(({ id }) => id === item.proposal)?.edit;
       const after = before && edit ? { ...before, ...edit } : await read(item.ids[1]);
-      if (before && after) item.diff = differences(before, after);
+      if (!before || !after) continue;
+      item.diff = differences(before, after);
+      const names = [await teammateOf(before.author), await teammateOf(after.author)];
+      item.teammate = [...new Set(names)].filter(Boolean).join(" and ") || undefined;
     }
     return { items };
   },
@@ -133,7 +140,12 @@ async function settleConflict(call: Call, address: Address, accept: boolean): Pr
   const reason = "a sync conflict was settled";
   if (accept) {
     const occasion = { writer, action: "replaced", reason, from: address };
-    await editRecord(context, original, editOf(copy, [...EDITABLE]), occasion);
+    await editRecord(
+      context,
+      original,
+      editOf(copy, EDITABLE.filter((field) => field !== "shared")),
+      occasion,
+    );
   }
   await editRecord(context, address, { status: "archived" }, {
     writer,

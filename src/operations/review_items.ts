@@ -1,15 +1,16 @@
 /** What needs a person, found from the listing alone: no pair of files is read or compared. */
 import { GLOBAL } from "../home/layout.ts";
 import { locatorFor } from "../projects/locator.ts";
-import { shellWord } from "../system/quoting.ts";
-import { conflictCopies } from "../vault/records/conflicts.ts";
-import { groupCopies } from "../vault/records/copies.ts";
+import { groupSimilar } from "../search/similar.ts";
+import { pasteable } from "../system/quoting.ts";
+import { openConflicts } from "../vault/records/conflicts.ts";
+import { copyKey, groupCopies } from "../vault/records/copies.ts";
 import { ownersSeen } from "../vault/records/listing.ts";
 import { listProposals, type Proposal } from "../vault/records/proposals.ts";
 import {
   isOpen,
+  isPersonal,
   isProtected,
-  isRetired,
   recordId,
   type RecordSummary,
   SEVERITIES,
@@ -32,11 +33,14 @@ export interface ReviewItem {
   proposal?: string;
   /** What a proposed edit or a conflict's other version would change. */
   diff?: string[];
+  /** Who else wrote text that `diff` shows. */
+  teammate?: string;
 }
 
-const command = (...words: string[]): string => ["carryover", ...words.map(shellWord)].join(" ");
+/** Makes the command with these words for the project under review. */
+type Command = (...words: string[]) => string;
 
-function proposedEdit(proposal: Proposal, { title }: RecordSummary): ReviewItem {
+function proposedEdit(command: Command, proposal: Proposal, { title }: RecordSummary): ReviewItem {
   const { id, address, action, reason } = proposal;
   return {
     kind: "proposed-edit",
@@ -49,7 +53,7 @@ function proposedEdit(proposal: Proposal, { title }: RecordSummary): ReviewItem 
   };
 }
 
-function conflict(original: RecordSummary, copy: RecordSummary): ReviewItem {
+function conflict(command: Command, original: RecordSummary, copy: RecordSummary): ReviewItem {
   return {
     kind: "conflict",
     ids: [original, copy].map(recordId),
@@ -60,7 +64,7 @@ function conflict(original: RecordSummary, copy: RecordSummary): ReviewItem {
   };
 }
 
-function duplicate(best: RecordSummary, others: RecordSummary[]): ReviewItem {
+function duplicate(command: Command, best: RecordSummary, others: RecordSummary[]): ReviewItem {
   const copies = others.map(recordId);
   return {
     kind: "duplicate",
@@ -68,11 +72,13 @@ function duplicate(best: RecordSummary, others: RecordSummary[]): ReviewItem {
     fix: command("forget", ...copies, "--reason", "duplicate"),
     otherwise: command("review", "--keep", ...copies),
     title: best.title,
-    detail: "they say nearly the same, and only one is told",
+    detail: others.every((other) => copyKey(other) === copyKey(best))
+      ? "they say the same, and only one is told"
+      : "they share most of their words, and may or may not say the same; each is told",
   };
 }
 
-function stale(record: RecordSummary): ReviewItem {
+function stale(command: Command, record: RecordSummary): ReviewItem {
   return {
     kind: "stale",
     ids: [recordId(record)],
@@ -87,35 +93,42 @@ function stale(record: RecordSummary): ReviewItem {
 function byWorth(a: RecordSummary, b: RecordSummary): number {
   const worth = (record: RecordSummary): number =>
     100 * Number(isProtected(record)) + 10 * SEVERITIES.indexOf(record.severity) +
-    2 * Number(record.owner === GLOBAL) + Number(record.origin === "person");
+    4 * Number(!isPersonal(record)) + 2 * Number(record.owner === GLOBAL) +
+    Number(record.origin === "person");
   return worth(b) - worth(a) || b.updated - a.updated || (a.slug < b.slug ? -1 : 1);
 }
 
-function duplicates(records: RecordSummary[]): ReviewItem[] {
-  return groupCopies(records.toSorted(byWorth)).flatMap(({ best, others }) => {
-    // Other projects need a global record, whatever this one says.
-    const spare = others.filter(({ owner }) => owner !== GLOBAL || best.owner === GLOBAL);
-    return spare.length > 0 ? duplicate(best, spare) : [];
+function duplicates(command: Command, records: RecordSummary[]): ReviewItem[] {
+  const copies = groupCopies(records.filter(({ wording }) => wording).sort(byWorth));
+  const leaders = copies.map(({ best }) => best);
+  // Certain copies get an item of their own, so that one command never archives both sorts.
+  const groups = [...copies.map(({ best, others }) => [best, ...others]), ...groupSimilar(leaders)];
+  return groups.flatMap(([best, ...others]) => {
+    if (!best) return [];
+    // Other projects need a global record, and other people a shared one, whatever this one says.
+    const spare = others.filter((other) =>
+      (other.owner !== GLOBAL || best.owner === GLOBAL) && (isPersonal(other) || !isPersonal(best))
+    );
+    return spare.length > 0 ? duplicate(command, best, spare) : [];
   });
 }
 
-/** The most pressing come first. A record is in at most one item, apart from proposed edits. */
+/** The most pressing come first. A record in conflict, or a stale one, is in no list of duplicates. */
 export async function reviewItems(
   { context, project }: Pick<Call, "context" | "project">,
   records: RecordSummary[],
 ): Promise<ReviewItem[]> {
+  const command: Command = (...words) => pasteable(words, project.id);
   const proposed = (await listProposals(context.env, ownersSeen(context, project.id))).flatMap(
     (proposal) => {
       const { owner, kind, slug } = proposal.address;
       const record = records.find((one) =>
         one.slug === slug && one.kind === kind && one.owner === owner
       );
-      return record ? proposedEdit(proposal, record) : [];
+      return record ? proposedEdit(command, proposal, record) : [];
     },
   );
-  const conflicts = conflictCopies(records).flatMap(({ copy, original }) =>
-    original && !isRetired(copy.status) && !copy.keep ? { copy, original } : []
-  );
+  const conflicts = openConflicts(records);
   const inConflict = new Set(conflicts.flatMap(({ copy, original }) => [copy, original]));
   const open = await placeRecords(
     records.filter((record) => isOpen(record.status) && !inConflict.has(record)),
@@ -123,8 +136,8 @@ export async function reviewItems(
   );
   return [
     ...proposed,
-    ...conflicts.map(({ original, copy }) => conflict(original, copy)),
-    ...duplicates(open.filter((record) => !record.stale)),
-    ...open.filter((record) => record.stale).sort(byWorth).map(stale),
+    ...conflicts.map(({ original, copy }) => conflict(command, original, copy)),
+    ...duplicates(command, open.filter((record) => !record.stale)),
+    ...open.filter((record) => record.stale).sort(byWorth).map((record) => stale(command, record)),
   ];
 }

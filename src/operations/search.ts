@@ -10,7 +10,7 @@ import { parseSince } from "../system/time.ts";
 import { KINDS } from "../vault/records/record.ts";
 import { ROLES } from "../vault/sessions/session.ts";
 import { defineOperation, described, flag, whole, words } from "./operation.ts";
-import { resultsText, withTasks } from "./search_text.ts";
+import { describeHits, resultsText } from "./search_text.ts";
 
 export function checkTopic({ config }: Context, topic: string | undefined): void {
   const names = topicNames(config.topics);
@@ -38,7 +38,8 @@ export const search = defineOperation({
   marksMatches: true,
   alwaysLoaded: true,
   isGlobal: ({ allProjects }) => !!allProjects,
-  async run({ context, project }, { since, host, limit = 10, allProjects, ...request }) {
+  async run(call, { since, host, limit = 10, allProjects, ...request }) {
+    const { context, project } = call;
     checkTopic(context, request.topic);
     const others = allProjects ? listProjects(context.env).map(({ id }) => id) : [];
     const projects = [...new Set([...others, project.id])].filter((id) => reaches(context, id));
@@ -48,7 +49,7 @@ export const search = defineOperation({
       since: since === undefined ? undefined : parseSince(since, context.env.now()),
       limit,
     });
-    return { project: project.id, results: await withTasks(context, results) };
+    return { project: project.id, results: await describeHits(call, results) };
   },
   text: ({ project, results }, now) => resultsText(project, results, now),
 });

@@ -2,15 +2,21 @@
 import { taskLabel } from "../briefing/handoff.ts";
 import { openWork } from "../briefing/work.ts";
 import type { Context } from "../home/context.ts";
+import { teammateFinder } from "../projects/author.ts";
 import type { Hit } from "../search/search.ts";
 import { age } from "../system/time.ts";
+import { oneLine } from "../text/sanitise.ts";
 import { digestOf } from "../vault/digests/cache.ts";
 import type { Digest } from "../vault/digests/digest.ts";
 import { isGlobalId } from "../vault/records/record.ts";
+import { whoText } from "./differences.ts";
+import type { Call } from "./operation.ts";
+import { byTeammate, sessionTeammate } from "./teammates.ts";
 
 export interface Result extends Hit {
   /** For a conversation hit: what its session was working on, in a few words. */
   task?: string;
+  teammate?: string;
 }
 
 /** What a session was working on when `hit` was said. */
@@ -25,10 +31,18 @@ async function taskAt(context: Context, session: string, hit: Hit): Promise<stri
   return work && taskLabel(work, 120)?.replace(/\*{2,}/g, "");
 }
 
-export async function withTasks(context: Context, hits: Hit[]): Promise<Result[]> {
+/** The hits, each with its session's task, and with its author if that is someone else. */
+export async function describeHits(call: Call, hits: Hit[]): Promise<Result[]> {
+  const { context, project } = call;
+  const teammateOf = teammateFinder(context, project);
   const results: Result[] = [];
   for (const hit of hits) {
-    results.push({ ...hit, task: hit.session && await taskAt(context, hit.session, hit) });
+    const { session, author } = hit;
+    results.push({
+      ...hit,
+      task: session && await taskAt(context, session, hit),
+      teammate: await (session ? sessionTeammate(call, session, hit.project) : teammateOf(author)),
+    });
   }
   return results;
 }
@@ -42,7 +56,11 @@ export function resultsText(project: string, results: Result[], now: number): st
   }
   return [...groups.values()].map((hits) => {
     const { id, kind, origin, host, at, session, task, snippet, ...best } = hits[0] as Result;
-    const facts = [session ? host : `${kind} by ${origin}`, age(Date.parse(at), now)];
+    const who = whoText({ by: origin ?? "", author: best.teammate, teammate: best.teammate });
+    const source = session
+      ? [host, byTeammate(best.teammate) ?? []].flat()
+      : [oneLine(`${kind} by ${who}`, 200)];
+    const facts = [...source, age(Date.parse(at), now)];
     if (best.project !== project && !isGlobalId(id)) facts.push(`project ${best.project}`);
     if (!session) return `${id} (${facts.join(", ")})\n  ${snippet}`;
     const inTurn = hits.toSorted((a, b) => a.at.localeCompare(b.at));

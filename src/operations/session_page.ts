@@ -9,6 +9,7 @@ import { openTodos } from "../vault/digests/digest.ts";
 import type { Entry } from "../vault/sessions/session.ts";
 import { type Step, stepsOf } from "./conversation.ts";
 import type { Call } from "./operation.ts";
+import { byTeammate } from "./teammates.ts";
 
 const PAGE_BYTES = 10_000;
 const MESSAGE_BYTES = 1200;
@@ -155,9 +156,15 @@ function turnLines(turns: Turn[]): string[] {
   });
 }
 
-export function sessionPageText(shown: SessionPage & { total: number }): string {
+export function sessionPageText(shown: SessionPage & { total: number; teammate?: string }): string {
   const { session, host, branch, total, task, openingTask, page, pages, turns } = shown;
-  const facts = [host, branch, count(total, "message"), `page ${page} of ${pages}`];
+  const facts = [
+    host,
+    byTeammate(shown.teammate),
+    branch,
+    count(total, "message"),
+    `page ${page} of ${pages}`,
+  ];
   const isFirst = page === 1;
   return [
     `Session ${session}, ${oneLine(facts.filter(Boolean).join(", "), 300)}`,

@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import { taskLabel } from "../briefing/handoff.ts";
 import { looksFinished, openWork, type ProjectWork } from "../briefing/work.ts";
 import { hostId } from "../hosts/catalog.ts";
+import { teammateFinder } from "../projects/author.ts";
 import { sessionTopic } from "../search/topics.ts";
 import { age, isoTime } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
@@ -18,6 +19,7 @@ import { outcomesOf } from "./conversation.ts";
 import { findSession, notFound } from "./get.ts";
 import { type Call, defineOperation, flag, whole, words } from "./operation.ts";
 import { checkTopic } from "./search.ts";
+import { byTeammate } from "./teammates.ts";
 
 export interface SessionSummary {
   id: string;
@@ -30,6 +32,7 @@ export interface SessionSummary {
   worktree?: string;
   background?: boolean;
   scripted?: boolean;
+  teammate?: string;
   /** Its task in a few words. */
   title?: string;
 }
@@ -57,7 +60,7 @@ async function summarise(
   work: ProjectWork,
   { id, last, ended }: Ending,
 ): Promise<SessionSummary> {
-  const { host = "unknown", branch, worktree, background, scripted, at = 0 } =
+  const { host = "unknown", branch, worktree, background, scripted, author, at = 0 } =
     readStart(sessionPath(context.env, project.id, id)) ?? {};
   const own = await work.of(id);
   // A session goes by the task that it opened with.
@@ -72,6 +75,7 @@ async function summarise(
     worktree,
     background,
     scripted,
+    teammate: await teammateFinder(context, project)(author),
     title: opening && taskLabel(opening, 100),
   };
 }
@@ -153,17 +157,27 @@ function entryLine(entry: Entry, outcomes: Map<string, string>): string | undefi
   }
 }
 
-const summaryLine = ({ id, start, branch, topic, title }: WithTopic<SessionSummary>): string =>
+const summaryLine = (
+  { id, start, branch, topic, title, teammate }: WithTopic<SessionSummary>,
+): string =>
   oneLine(
-    `${id} (${[start.slice(0, 16), branch, topic].filter(Boolean).join(", ")}) ${title ?? ""}`,
+    `${id} (${
+      [start.slice(0, 16), byTeammate(teammate), branch, topic].filter(Boolean).join(", ")
+    }) ${title ?? ""}`,
     500,
   );
 
 function activeLine(
-  { id, host, branch, end, title, looksFinished }: ActiveSession,
+  { id, host, branch, end, title, looksFinished, teammate }: ActiveSession,
   now: number,
 ): string {
-  const facts = [host, branch, age(Date.parse(end), now), looksFinished && "looks finished"];
+  const facts = [
+    host,
+    byTeammate(teammate),
+    branch,
+    age(Date.parse(end), now),
+    looksFinished && "looks finished",
+  ];
   return oneLine(`${id} (${facts.filter(Boolean).join(", ")}) ${title ?? ""}`, 500);
 }
 

@@ -2,7 +2,7 @@
 import type { Context } from "../home/context.ts";
 import { GLOBAL } from "../home/layout.ts";
 import type { Identity } from "../projects/projects.ts";
-import { leftBehindLine } from "../sync/report.ts";
+import { leftBehindLine, refusedRewriteLines } from "../sync/report_text.ts";
 import { describeError } from "../system/errors.ts";
 import { MINUTE } from "../system/time.ts";
 import { memoryOf } from "./memory.ts";
@@ -38,7 +38,7 @@ export async function autoSync(context: Context, open: () => Promise<Identity[]>
     // A trade with the server keeps its own news and standing.
     for (const report of reports.filter(({ peer }) => peer !== config.url)) {
       keepNews(env, report);
-      problems.push(...report.leftBehind.map(leftBehindLine));
+      problems.push(...refusedRewriteLines(report), ...report.leftBehind.map(leftBehindLine));
     }
     if (reports.some(({ incoming }) => incoming.length > 0)) await memory.afterWrite(GLOBAL);
   } catch (error) {

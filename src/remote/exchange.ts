@@ -3,13 +3,13 @@ import { type Context, locked } from "../home/context.ts";
 import { prepareVault } from "../home/format.ts";
 import { GLOBAL, vaultPath } from "../home/layout.ts";
 import { statePath } from "../home/state.ts";
-import { noteSignedAs } from "../projects/author.ts";
-import { type Identity, storeProject } from "../projects/projects.ts";
+import { authorOf, noteSignedAs } from "../projects/author.ts";
+import { type Identity, type Project, storeProject } from "../projects/projects.ts";
 import { diskVault } from "../sync/disk.ts";
 import { classify, splitOwner } from "../sync/files.ts";
-import { updatedOf } from "../sync/merge.ts";
 import { newOutcome } from "../sync/outcome.ts";
-import { leftBehindLine, reportOn, type SyncReport } from "../sync/report.ts";
+import { reportOn, type SyncReport } from "../sync/report.ts";
+import { leftBehindLine } from "../sync/report_text.ts";
 import {
   type Agreed,
   type Progress,
@@ -24,10 +24,11 @@ import { attempt, describeError } from "../system/errors.ts";
 import { readState, removeFile } from "../system/files.ts";
 import { asFields } from "../system/json.ts";
 import { count } from "../system/text.ts";
-import { versionOf } from "../vault/lineage.ts";
+import { updatedOf, versionOf } from "../vault/lineage.ts";
 import { tombstoneName } from "../vault/tombstones.ts";
 import { callServer } from "./client.ts";
 import { keepNews } from "./news.ts";
+import { sendsSessions } from "./served.ts";
 import { readStanding, writeStanding } from "./standing.ts";
 
 /** What 0.1.0 noted as the versions that both sides had, if it has run here since the last trade. */
@@ -69,7 +70,10 @@ export interface Traded {
 }
 
 /** Sends what is new here and takes in what is new there, for as long as the context has time. */
-export function exchange(context: Context, project: Identity): Promise<Traded> {
+export function exchange(
+  context: Context,
+  project: Identity & Pick<Project, "checkout">,
+): Promise<Traded> {
   const { env, config, deadline } = context;
   return locked(context, `${project.id}.exchange`, async () => {
     prepareVault(context);
@@ -79,9 +83,14 @@ export function exchange(context: Context, project: Identity): Promise<Traded> {
     const [here, there] = [newOutcome(), newOutcome()];
     const progress: Progress = { refused: 0, there };
     const client = { vault: diskVault(context), project: project.id, outcome: here, deadline };
+    const hasChosenSessions = sendsSessions(context, project.id);
+    const sessions = config.syncSessions || hasChosenSessions;
+    const author = sessions ? await authorOf(context, { by: "name", ...project }) : undefined;
+    const standing = readStanding(env, project.id);
+    const hasSharedAll = !!agreed || (!!standing && !standing.keepsPersonal);
     let error: unknown;
     await trade(
-      { ...client, sessions: config.syncSessions, global, earlier },
+      { ...client, sessions, hasChosenSessions, author, global, earlier, hasSharedAll },
       (request) => callTrade(context, project, request),
       progress,
     ).catch((thrown) => error = thrown);
@@ -98,7 +107,8 @@ export function exchange(context: Context, project: Identity): Promise<Traded> {
     const { id, name, remote, root } = project;
     writeStanding(env, {
       project: { id, name, remote, root },
-      behind: behind ?? readStanding(env, id)?.behind,
+      behind: behind ?? standing?.behind,
+      keepsPersonal: hasAnswered || !hasSharedAll,
       ahead,
       problem: error ? describeError(error) : undefined,
       stuck: report.leftBehind.slice(0, 20).map(leftBehindLine),

@@ -9,7 +9,7 @@ import { isPast } from "../system/deadline.ts";
 import { readState, readText, removeFile, writeState } from "../system/files.ts";
 import { randomId } from "../system/hash.ts";
 import type { MemoryCall, Mode } from "./mode.ts";
-import { isServed } from "./served.ts";
+import { isServed, sendsSessions } from "./served.ts";
 
 function markUnsent(env: Environment, { id, name, remote, root }: Identity): void {
   writeState(statePath(env, "outbox", id), { id, name, remote, root, write: randomId() });
@@ -53,7 +53,8 @@ async function call<Output>(
   context: Context,
   { project, writes, syncBefore, syncAfter, runHere }: MemoryCall<Output>,
 ): Promise<Output> {
-  const isShared = writes === "records" || (writes === "sessions" && context.config.syncSessions);
+  const isShared = writes === "records" ||
+    (writes === "sessions" && (context.config.syncSessions || sendsSessions(context, project.id)));
   const mayReach = isShared || syncBefore || syncAfter;
   if (!mayReach || !await isServed(context, project)) return await runHere();
   if (syncBefore) await sync(withTimeLimit(context, syncBefore), project);

@@ -6,6 +6,7 @@ import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { readState, writeState } from "../system/files.ts";
 import { asList } from "../system/json.ts";
+import { pasteable } from "../system/quoting.ts";
 import { DAY } from "../system/time.ts";
 
 /** Something that arrived unasked, and that a person should hear of. */
@@ -55,16 +56,17 @@ export function takeNews(env: Environment, project: string): string[] {
   });
 }
 
-/** It names records by id alone: a brief shows it as our own words, and a title is a teammate's. */
+/** A record's id is a teammate's text, so a brief shows these lines as stored data. */
 export function keepNews(env: Environment, { notable, restored }: SyncReport): void {
   const news = [
-    ...notable.filter(({ stop }) => stop).map(({ id, scope }) => ({
+    ...notable.filter(({ stop }) => stop).map(({ id, scope, author }) => ({
       scope,
-      text: `Sync brought a trap that stops a command: ${id}.`,
+      text: `Sync brought a trap that stops a command: ${id}${author ? `, by ${author}` : ""}.`,
     })),
     ...restored.map(({ id, scope }) => ({
       scope,
-      text: `Sync brought back ${id}, whose file was missing. To remove it: carryover forget ${id}`,
+      text: `Sync brought back ${id}, whose file was missing. ` +
+        `To remove it: ${pasteable(["forget", id], scope)}`,
     })),
   ];
   for (const owner of new Set(news.map(({ scope }) => scope))) {

@@ -20,6 +20,8 @@ export interface Standing {
   problem?: string;
   /** A line for each thing that cannot travel. */
   stuck: string[];
+  /** Absent where the last trade was an earlier release's, which sent personal records too. */
+  keepsPersonal?: boolean;
 }
 
 function writeIfChanged(path: string, value: object): void {

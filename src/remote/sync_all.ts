@@ -1,7 +1,9 @@
 /** What a bare `sync` does: every remembered remote, and in hybrid mode the server. */
 import type { Context } from "../home/context.ts";
 import { checkWritesAllowed } from "../home/format.ts";
-import type { Identity } from "../projects/projects.ts";
+import type { Identity, Project } from "../projects/projects.ts";
+import { changeConsent, serverKey, withIds } from "../sync/consent.ts";
+import { dropErasedHistory, withSyncLock } from "../sync/local_repositories.ts";
 import { withoutPassword } from "../sync/peers.ts";
 import { joinReports, type SyncReport } from "../sync/report.ts";
 import { listShares, type Share } from "../sync/shares.ts";
@@ -19,7 +21,9 @@ export interface SyncFailure {
 
 export interface AllRequest {
   /** The only project that takes part. */
-  only?: Identity;
+  only?: Project;
+  /** Turns sending its sessions on or off, from now on. */
+  sessions?: boolean;
   /** Projects to trade with the server, beside those that it has had before. */
   open?: Identity[];
   dryRun?: boolean;
@@ -36,7 +40,7 @@ function sharesOf({ id }: Identity, shares: Share[]): Share[] {
 /** One peer that fails holds up no other. */
 export async function syncAll(
   context: Context,
-  { only, open = [], dryRun, unattended }: AllRequest,
+  { only, sessions, open = [], dryRun, unattended }: AllRequest,
 ): Promise<{ reports: SyncReport[]; failed: SyncFailure[] }> {
   const { env, config } = context;
   const reports: SyncReport[] = [];
@@ -45,15 +49,30 @@ export async function syncAll(
     void failed.push({ peer, code: codeOf(error), message: describeError(error) });
   const shares = await listShares(env);
   for (const share of only ? sharesOf(only, shares) : shares) {
-    await syncVault(context, { ...share, project: only, dryRun, unattended }).then(
+    const request = {
+      ...share,
+      project: only,
+      checkout: only?.checkout,
+      sessions,
+      dryRun,
+      unattended,
+    };
+    await syncVault(context, request).then(
       (report) => reports.push(report),
       (error) => fail(withoutPassword(share.remote), error),
     );
   }
   if (config.mode === "hybrid" && !dryRun && (!only || await isServed(context, only))) {
     checkWritesAllowed(context);
+    if (only && sessions !== undefined) {
+      await withSyncLock(context, () =>
+        changeConsent(env, serverKey(config.url), (consent) => (
+          { ...consent, sessions: withIds(consent.sessions, [only.id], sessions) }
+        )));
+    }
     const known = listStandings(env).map(({ project }) => project);
     const traded = await tradeAll(context, only ? [only] : [...open, ...known]);
+    await dropErasedHistory(context);
     const peer = config.url ?? "";
     if (traded.error) fail(peer, traded.error);
     if (!traded.error || traded.reports.length > 0) {

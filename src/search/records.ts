@@ -1,6 +1,7 @@
 /** Scoring records against a query. */
 import type { Context } from "../home/context.ts";
 import { readRecords } from "../vault/records/files.ts";
+import { visibilityTest } from "../vault/records/personal.ts";
 import type { MemoryRecord } from "../vault/records/record.ts";
 import { idf } from "./index/database.ts";
 import { findRecords, headingOf, type RecordQuery } from "./index/record_index.ts";
@@ -20,7 +21,13 @@ export async function scoreRecords(
   const weights = terms.map((term) =>
     emphasis(term) * idf(found.documentFrequency.get(term) ?? 0, found.total + 10)
   );
-  return (await readRecords(context.env, found.addresses)).map((record) => {
+  const isVisible = visibilityTest(context);
+  const records: MemoryRecord[] = [];
+  for (const address of found.addresses) {
+    const [record] = await readRecords(context.env, [address]);
+    if (record && isVisible({ ...address, ...record })) records.push(record);
+  }
+  return records.map((record) => {
     const heading = termsOf(headingOf(record));
     const body = termsOf(record.body);
     const dilution = 0.5 + Math.sqrt(body.length / 200);

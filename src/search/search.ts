@@ -33,6 +33,7 @@ export interface Hit {
   session?: string;
   host?: string;
   origin?: string;
+  author?: string;
   role?: Role;
 }
 
@@ -57,7 +58,7 @@ async function recordHits(
   return (await scoreRecords(context, project, query, filter))
     .filter(({ record }) => !host || record.agent === host)
     .filter(({ record }) => !topic || recordTopic(record, context.config.topics) === topic)
-    .map(({ record: { id, kind, title, body, updated, origin, agent }, score }) => ({
+    .map(({ record: { id, kind, title, body, updated, origin, agent, author }, score }) => ({
       id,
       kind,
       title: oneLine(title, 300),
@@ -67,6 +68,7 @@ async function recordHits(
       score: score * RECORD_BONUS,
       host: agent,
       origin,
+      author,
     }));
 }
 

@@ -10,10 +10,10 @@ export interface Access {
   port: number;
   /** `CARRYOVER_TOKEN`, which may do everything. */
   token?: string;
-  /** Whether a request needs a token. Once set, it stays set for as long as the server runs. */
-  guarded: boolean;
-  /** Names, besides loopback's, by which clients may know the server. */
+  /** Names, besides loopback's, by which clients may know the server. Pages from them are let in. */
   names: string[];
+  /** The name of the person who runs the server. */
+  serverUser?: string;
 }
 
 const isLoopback = (hostname: string): boolean =>
@@ -29,21 +29,19 @@ export function accessFor(env: Environment, listen: string, names: string[]): Ac
     hostname: hostname?.replace(/^\[|\]$/g, "") || "127.0.0.1",
     port: Number(port),
     token,
-    guarded: !!readTokens(env) || !!token,
     names,
   };
-  if (isLoopback(access.hostname) && names.length === 0) return access;
-  if (!access.guarded) {
-    throw new Failure(
-      "REFUSED",
-      "Serving beyond loopback needs a token: run carryover token add NAME, or set CARRYOVER_TOKEN",
-    );
-  }
   if (isLoopback(access.hostname) || currentBuild() !== "compat") return access;
   throw new Failure(
     "REFUSED",
     "The compat build's runtime gets no security updates, so it serves on loopback only",
   );
+}
+
+/** The visitor with this name. Whoever has the name of the server's own user is that person. */
+export function named(visitor: Visitor, author: string | undefined): Visitor {
+  const isServerUser = author?.toLowerCase() === visitor.serverUser?.toLowerCase();
+  return { ...visitor, author, person: isServerUser ? undefined : author };
 }
 
 /**
@@ -53,11 +51,14 @@ export function accessFor(env: Environment, listen: string, names: string[]): Ac
 export function visitorOf(env: Environment, request: Request, access: Access): Visitor | undefined {
   const given = /^Bearer (.+)$/i.exec(request.headers.get("authorization") ?? "")?.[1] ?? "";
   const hash = hashOf(given);
-  if (access.token && hash === hashOf(access.token)) return {};
-  const tokens = readTokens(env);
-  access.guarded ||= !!tokens;
-  const token = tokens?.find((token) => token.hash === hash);
-  return token ? holderOf(env, token) : access.guarded ? undefined : {};
+  const { serverUser } = access;
+  if (access.token && hash === hashOf(access.token)) return { serverUser };
+  const tokens = readTokens(env) ?? [];
+  const token = tokens.find((token) => token.hash === hash);
+  if (!token || token.isOwn) return token && { serverUser };
+  const earlierTeam = tokens.filter(({ keepsPersonal }) => !keepsPersonal)
+    .flatMap(({ name }) => named({ serverUser }, name).person ?? []);
+  return named({ ...holderOf(env, token), serverUser, earlierTeam }, token.name);
 }
 
 /** Why a request's Host or Origin is turned away, or undefined to let it in. */
@@ -72,5 +73,10 @@ export function objectionTo(request: Request, access: Access): string | undefine
     return "This Host is not allowed: start the server with --allow-host NAME";
   }
   const origin = request.headers.get("origin");
-  return origin !== null && !isOurs(nameIn(origin)) ? "This Origin is not allowed" : undefined;
+  // Any program on this machine can serve a page, so loopback is no reason to trust one.
+  const page = attempt(() => new URL(origin ?? ""));
+  const isAllowed = access.names.some((name) => page && [page.hostname, page.host].includes(name));
+  return origin === null || isAllowed
+    ? undefined
+    : "This Origin is not allowed: start the server with --allow-host NAME";
 }

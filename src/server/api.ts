@@ -17,6 +17,7 @@ import { LIMITS } from "../system/limits.ts";
 import { storedGlobs } from "../vault/records/globs.ts";
 import { ORIGINS } from "../vault/records/record.ts";
 import { type Entry, isEntry } from "../vault/sessions/session.ts";
+import { named } from "./access.ts";
 import { answerExchange } from "./exchange.ts";
 
 const maybe = (most: number) => z.optional(text(most));
@@ -63,6 +64,8 @@ const INPUTS = {
       background: flag,
       scripted: flag,
       follows: maybe(200),
+      forkOf: maybe(200),
+      parent: maybe(200),
     }),
     entries: z.array(z.custom<Entry>((entry) => isEntry(entry) && /^[\w-]{1,80}$/.test(entry.id))),
     size: z.optional(z.number()),
@@ -95,7 +98,7 @@ export async function answerCall(server: Context, body: unknown): Promise<unknow
   const { places, ...envelope } = parse(ENVELOPE, request);
   const { call, project: identity, input, caller: claimed = { origin: "agent" } } = envelope;
   const author = server.visitor?.author ?? authorName(claimed.author);
-  const context = { ...server, places, visitor: { ...server.visitor, author } };
+  const context = { ...server, places, visitor: named(server.visitor ?? {}, author) };
   const caller = { ...claimed, author };
   const project = identity.id === GLOBAL ? NO_PROJECT : projectFor(context, identity);
   const operation = servedOperations().find(({ name }) => name === call);

@@ -20,6 +20,7 @@ const TRADE = z.object({
   global: z.boolean(),
   sums: z.optional(z.array(z.string()).check(z.length(BUCKETS))),
   earlier: z.optional(z.object({ project: earlier, global: earlier })),
+  sharedBefore: z.optional(z.array(version)),
   parcels: z.array(z.unknown()),
   wanted: z.array(z.tuple([z.string(), z.string()])),
   room: z.number(),
@@ -43,6 +44,7 @@ export async function answerExchange(
     project: project.id,
     outcome: newOutcome(),
     deadline,
+    author: context.visitor?.serverUser,
   };
   const parcels = request.parcels.map(fromWire);
   const reply = await answerTrade(server, { ...request, parcels }, limit);

@@ -69,7 +69,7 @@ function mcpRoute(env: Environment): McpRoute {
 export async function serveOnHttp(
   env: Environment,
   access: Access,
-  ready: (url: string) => void,
+  ready: (url: string) => Promise<void>,
 ): Promise<void> {
   const mcp = mcpRoute(env);
   const handle = async (request: Request): Promise<Response> => {
@@ -102,17 +102,21 @@ export async function serveOnHttp(
     });
   };
   const { hostname, port } = access;
+  const listening = Promise.withResolvers<number>();
   const server = Deno.serve({
     hostname,
     port,
-    onListen: ({ port }) =>
-      ready(`http://${hostname.includes(":") ? `[${hostname}]` : hostname}:${port}`),
+    onListen: ({ port }) => listening.resolve(port),
     onError: (error) =>
       failure(STATUSES[codeOf(error)] ?? 400, describeError(error), codeOf(error)),
   }, handle);
-  await new Promise<void>((resolve) => {
+  const stopped = new Promise<void>((resolve) => {
     Deno.addSignalListener("SIGINT", resolve);
     if (env.platform !== "windows") Deno.addSignalListener("SIGTERM", resolve);
   });
+  await ready(
+    `http://${hostname.includes(":") ? `[${hostname}]` : hostname}:${await listening.promise}`,
+  );
+  await stopped;
   await raceDeadline(server.shutdown(), within(SHUTDOWN_PATIENCE));
 }

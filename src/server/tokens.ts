@@ -9,7 +9,7 @@ import { Failure } from "../system/errors.ts";
 import { readText, writeAtomic } from "../system/files.ts";
 import { digest } from "../system/hash.ts";
 import { parseJson } from "../system/json.ts";
-import { shellWord } from "../system/quoting.ts";
+import { pasteable } from "../system/quoting.ts";
 import { isoTime } from "../system/time.ts";
 
 const TOKEN = z.object({
@@ -18,6 +18,8 @@ const TOKEN = z.object({
   projects: z.union([z.literal("all"), z.array(z.string())]),
   readOnly: z.boolean(),
   created: z.string(),
+  isOwn: z.optional(z.boolean()),
+  keepsPersonal: z.optional(z.boolean()),
 });
 const FILE = z.object({ tokens: z.array(TOKEN) });
 
@@ -28,6 +30,10 @@ export interface Token {
   projects: "all" | string[];
   readOnly: boolean;
   created: string;
+  /** Set for the token that `serve` makes for the server's own user. It names no author. */
+  isOwn?: boolean;
+  /** Absent in a token of an earlier release, under which every record was shared. */
+  keepsPersonal?: boolean;
 }
 
 export const hashOf = (secret: string): string => digest(secret, 64);
@@ -58,19 +64,20 @@ const isNamed = ({ name }: Token, wanted: string): boolean =>
 /** Makes a token, and gives the secret, which nothing can give again. */
 export async function addToken(
   context: Context,
-  grant: Pick<Token, "name" | "projects" | "readOnly">,
+  grant: Pick<Token, "name" | "projects" | "readOnly" | "isOwn">,
 ): Promise<string> {
   const secret = `carryover_${bytesToHex(crypto.getRandomValues(new Uint8Array(24)))}`;
   await changeTokens(context, (tokens) => {
     const other = tokens.find((token) => isNamed(token, grant.name));
     if (other) {
-      const revoke = `carryover token revoke ${shellWord(other.name)}`;
+      const revoke = pasteable(["token", "revoke", other.name]);
       throw new Failure(
         "REFUSED",
         `${other.name} has a token. To replace it, first run: ${revoke}`,
       );
     }
-    return [...tokens, { ...grant, hash: hashOf(secret), created: isoTime(context.env.now()) }];
+    const created = isoTime(context.env.now());
+    return [...tokens, { ...grant, hash: hashOf(secret), created, keepsPersonal: true }];
   });
   return secret;
 }

@@ -22,11 +22,20 @@ import { LIMITS } from "../system/limits.ts";
 import { appendLines } from "../system/lines.ts";
 import { DAY } from "../system/time.ts";
 import { withLogLock } from "../vault/event_log.ts";
-import { eraseDerived } from "../vault/purge.ts";
-import { eraseHistory, keepVersion, listVersions, moveHistory } from "../vault/records/history.ts";
+import { eraseDerived, noteErasure } from "../vault/purge.ts";
+import {
+  eraseVersions,
+  historyKeys,
+  keepVersion,
+  listVersions,
+  moveHistory,
+  rewriteHistory,
+  textsUnder,
+} from "../vault/records/history.ts";
 import { SCRATCH_LIFE } from "../vault/records/record.ts";
 import { withRecordsLock } from "../vault/records/store.ts";
 import { noteRewritten } from "../vault/sessions/changes.ts";
+import { dependentSessions, eraseSession } from "../vault/sessions/erasing.ts";
 import { withSessionLock } from "../vault/sessions/session.ts";
 import { classify } from "./files.ts";
 import { type Folder, type LeftBehind, LINK, type Notes, refusal, type Vault } from "./folder.ts";
@@ -123,9 +132,18 @@ function diskFolder(context: Context, owner: string): Folder {
       // A damaged history is `history`'s to report. Here it can only cost a needless conflict copy.
       list: (address) => attempt(() => listVersions(env, address).map(({ bytes }) => bytes)) ?? [],
       keep: (address, action) => keepVersion(env, address, { by: "sync", action }),
-      erase(key, held) {
-        eraseHistory(env, owner, key);
-        if (held) eraseDerived(context, owner, held === "record" ? "records" : undefined);
+      keys: () => historyKeys(env, owner),
+      textsUnder: (key) => textsUnder(env, owner, key),
+      erase: (key, isErased) => eraseVersions(env, owner, key, isErased),
+      rewrite: (key, change) => rewriteHistory(env, owner, key, change),
+      eraseSession(name) {
+        const dependents = dependentSessions(env, owner, name);
+        refusing(() => eraseSession(env, owner, name));
+        return dependents;
+      },
+      afterErasure(of) {
+        noteErasure(env);
+        eraseDerived(context, owner, of === "records" ? of : undefined);
       },
       moveTo(into) {
         moveHistory(env, owner, into);

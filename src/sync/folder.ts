@@ -25,6 +25,10 @@ export interface Note {
   /** When a scratch record or a session last changed. Nothing else expires. */
   at?: number;
   problem?: string;
+  /** For a record: whether its file says that it is shared, or else what its kind implies. */
+  sharing?: "shared" | "personal" | "shared by kind" | "personal by kind";
+  /** For a record: see `identityOf`. */
+  identity?: string;
 }
 
 export type Notes = Record<string, Note>;
@@ -46,8 +50,16 @@ export interface Folder {
     list(address: Address): Uint8Array[];
     /** Keeps a record's file, which is about to be replaced or removed. */
     keep(address: Address, action: "replaced" | "removed"): void;
-    /** Erases what is left of something purged. `held` says what it was, if caches may know it. */
-    erase(key: string, held?: "record" | "session"): void;
+    /** The lineages' keys that have earlier versions. */
+    keys(): string[];
+    /** The text of every earlier version under a lineage's key. */
+    textsUnder(key: string): Uint8Array[];
+    erase(key: string, isErased: (bytes: Uint8Array) => boolean): void;
+    rewrite(key: string, change: (bytes: Uint8Array) => Uint8Array): void;
+    /** Erases a purged session, under its lock, and gives the sessions that go with it. */
+    eraseSession(name: string): string[];
+    /** Drops whatever was derived from text that has just been erased. */
+    afterErasure(of: "records" | "sessions"): void;
     moveTo(owner: string): void;
   };
 }
@@ -102,7 +114,17 @@ export function drafted(
     remove: (path) => draft.set(path, undefined),
     locked: (_, work) => work(),
     notes: base.notes,
-    history: base.history && { list: base.history.list, keep() {}, erase() {}, moveTo() {} },
+    history: base.history && {
+      list: base.history.list,
+      keys: base.history.keys,
+      textsUnder: base.history.textsUnder,
+      eraseSession: () => [],
+      keep() {},
+      erase() {},
+      rewrite() {},
+      afterErasure() {},
+      moveTo() {},
+    },
   };
   return folder;
 }

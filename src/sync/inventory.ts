@@ -15,6 +15,7 @@ import {
   parseLineages,
   serialiseLineages,
   sorted,
+  statesErasure,
   versionOf,
   versionsThatAre,
   withFate,
@@ -34,6 +35,8 @@ import { linesToBytes, missingLines, nextLines, wholeLines } from "./lines.ts";
 import { observe, vouchedFor } from "./merge.ts";
 import { noteOnLines, noteOnRecord, PURGE_RANK } from "./notes.ts";
 import { orLeftBehind, type Outcome } from "./outcome.ts";
+import { type Audience, isPersonalNote, withoutPersonalVersions } from "./personal.ts";
+import { attributed } from "./signing.ts";
 
 /** Something that a side can give: a record with its lineage, a purge, or a file of lines. */
 export interface Item extends Pick<Note, "key" | "rank" | "size" | "at"> {
@@ -48,8 +51,6 @@ export interface Parcel {
   path?: string;
   bytes?: Uint8Array;
   lineage?: Lineage;
-  /** For lines: the print of the giver's lines, up to the last of these. */
-  reached?: string;
 }
 
 export interface OpenOptions {
@@ -59,7 +60,15 @@ export interface OpenOptions {
   /** For a move inside one vault: damaged and expired files go along too. */
   everything?: boolean;
   earlier?: EarlierVersions;
+  /** Without it, the other side is the same person. */
+  audience?: Audience;
+  /** The name for this side's own sessions, when they go to other people. */
+  author?: string;
+  /** Versions that a teammate has had since before records were personal. */
+  sharedBefore?: string[];
 }
+
+const UNNAMED = "someone who has set no name";
 
 type RecordFile = Extract<VaultFile, { type: "record" }>;
 
@@ -71,7 +80,8 @@ export class Inventory {
   /** The path of each record and file of lines, by its key. */
   protected readonly paths = new Map<string, string>();
   protected readonly tombstones = new Set<string>();
-  protected sessionPaths: string[] = [];
+  /** Every session and log, whether or not it takes part. An erasure reaches them all. */
+  protected linePaths: string[] = [];
   /** Keys whose files cannot be read, and folders that cannot be listed. */
   private readonly blocked = new Set<string>();
   private unlisted: string[] = [];
@@ -93,7 +103,7 @@ export class Inventory {
     const files = paths.sort().map((path) => ({ path, file: classify(this.owner, path) }));
     for (const { path, file } of files) {
       if (file?.type === "tombstone") this.tombstones.add(file.key);
-      else if (file?.type === "session") this.sessionPaths.push(path);
+      else if (file && isLinePath(path)) this.linePaths.push(path);
       else if (!file && /^records\/.*\.md$/is.test(path) && !this.options.everything) {
         this.leaveBehind(
           path,
@@ -101,7 +111,10 @@ export class Inventory {
         );
       }
       const note = known[path];
-      if (note) this.notes[path] = note;
+      // A note that 0.2.0 made does not say whether its record is personal.
+      if (note && (file?.type !== "record" || note.sharing || note.problem)) {
+        this.notes[path] = note;
+      }
     }
     this.notesChanged = Object.keys(known).length !== Object.keys(this.notes).length;
     for (const { path, file } of files) {
@@ -111,6 +124,50 @@ export class Inventory {
       }
     }
     this.noteEarlierReleases();
+    if (this.options.audience === "team") this.noteSharing();
+    for (const [key, path] of this.paths) {
+      if (this.withholds(key)) this.options.outcome.personal.push(this.whole(path));
+    }
+  }
+
+  /** Whether the record under a key is personal, and the other side is not the same person. */
+  withholds(key: string): boolean {
+    const note = this.noteOf(key);
+    const { audience = "self" } = this.options;
+    return audience !== "self" && !!note && isPersonalNote(note, this.lineageOf(key));
+  }
+
+  /** The versions of the records that are withheld only because of their kind. */
+  versionsPersonalByKind(): string[] {
+    return [...this.paths.keys()]
+      .filter((key) => this.withholds(key) && this.noteOf(key)?.sharing === "personal by kind")
+      .flatMap((key) => Object.keys(this.lineageOf(key).versions));
+  }
+
+  /** Notes that other people have the record under a key. */
+  protected markShared(key: string): void {
+    const { sharing, identity: shared } = this.noteOf(key) ?? {};
+    const lineage = this.lineageOf(key);
+    if (sharing?.endsWith("by kind") && lineage.shared !== shared) {
+      this.setLineage(key, { ...lineage, shared });
+    }
+  }
+
+  private noteSharing(): void {
+    const sharedBefore = new Set(this.options.sharedBefore);
+    for (const key of this.paths.keys()) {
+      const isKnown = (): boolean =>
+        Object.keys(this.lineageOf(key).versions).some((version) => sharedBefore.has(version));
+      if (!this.withholds(key) || isKnown()) this.markShared(key);
+    }
+  }
+
+  /** What the other side may know of a record's versions. */
+  private toldLineage(key: string): Lineage {
+    const lineage = this.lineageOf(key);
+    return this.withholds(key)
+      ? withoutPersonalVersions(lineage)
+      : { ...vouchedFor(lineage, this.noteOf(key)?.version), shared: undefined };
   }
 
   save(): void {
@@ -130,19 +187,20 @@ export class Inventory {
   }
 
   item(key: string): Item | undefined {
-    const path = this.paths.get(key);
-    const note = this.noteOf(key);
-    if (path && !note) return undefined;
+    if (this.paths.has(key) && !this.noteOf(key)) return undefined;
+    const note = this.withholds(key) ? undefined : this.noteOf(key);
+    const path = note && this.paths.get(key);
     const { rank = PURGE_RANK, size = 0, at, version } = note ?? {};
     if (isLinePath(key)) {
       return version && version !== "0.0"
         ? { key, path, rank, size, at, print: version }
         : undefined;
     }
-    const lineage = sorted(vouchedFor(this.lineageOf(key), version));
-    const isGone = lineage.purged.length + versionsThatAre(lineage, "removed").length > 0;
-    if (!note && !isGone) return undefined;
-    const print = checksum(JSON.stringify([version, lineage.versions, lineage.purged]));
+    const lineage = sorted(this.toldLineage(key));
+    const hasNews = statesErasure(lineage) || versionsThatAre(lineage, "removed").length > 0;
+    if (!note && !hasNews) return undefined;
+    const { versions, purged, redacted } = lineage;
+    const print = checksum(JSON.stringify([version, versions, purged, redacted]));
     return { key, path, rank, size, at, print: print.slice(0, 12) };
   }
 
@@ -158,13 +216,18 @@ export class Inventory {
       if (isLinePath(key)) {
         if (!path) return undefined;
         const all = missingLines([], wholeLines(await this.folder.read(path)));
-        const { lines, reached } = nextLines(all, theirs, room);
-        return { key, path, bytes: linesToBytes(lines), reached };
+        const lines = nextLines(all, theirs, room);
+        const { audience = "self", author = UNNAMED } = this.options;
+        return {
+          key,
+          path,
+          bytes: linesToBytes(audience === "self" ? lines : attributed(lines, author)),
+        };
       }
-      const bytes = path ? await this.look(path) : undefined;
+      const stored = path ? await this.look(path) : undefined;
       if (!this.item(key)) return undefined;
-      const lineage = vouchedFor(this.lineageOf(key), this.noteOf(key)?.version);
-      return { key, path: bytes && path, bytes, lineage };
+      const bytes = this.withholds(key) ? undefined : stored;
+      return { key, path: bytes && path, bytes, lineage: this.toldLineage(key) };
     });
   }
 

@@ -34,21 +34,15 @@ export function countIn(print: string | undefined): number {
 }
 
 /**
- * The lines that a side with this print lacks, as many as fit in `room`, and the print of our lines
- * up to there. If that side has lines of its own, there is no telling which, and it gets them all.
+ * The lines that a side with this print lacks, as many as fit in `room`. If that side has lines of
+ * its own, there is no telling which it lacks, and it gets them all.
  */
-export function nextLines(
-  lines: string[],
-  theirs: string | undefined,
-  room: number,
-): { lines: string[]; reached: string } {
+export function nextLines(lines: string[], theirs: string | undefined, room: number): string[] {
   const from = countIn(theirs);
-  if (from > 0 && printOfLines(lines.slice(0, from)) !== theirs) {
-    return { lines, reached: printOfLines(lines) };
-  }
+  if (from > 0 && printOfLines(lines.slice(0, from)) !== theirs) return lines;
   let to = from;
   for (let size = 0; to < lines.length && size < room; to++) size += lines[to]?.length ?? 0;
-  return { lines: lines.slice(from, to), reached: printOfLines(lines.slice(0, to)) };
+  return lines.slice(from, to);
 }
 
 /** When the last thing in a session happened. */

@@ -6,15 +6,17 @@ import { attempt } from "../system/errors.ts";
 import { decodeStrictly } from "../system/stdio.ts";
 import {
   fateOf,
+  isProtectedText,
+  isPurged,
   type Lineage,
-  namesOf,
   NO_LINEAGE,
   type SignedPair,
-  textOf,
+  updatedOf,
   versionOf,
   versionsThatAre,
   withFate,
   withPurged,
+  withRedactions,
 } from "../vault/lineage.ts";
 import { conflictName } from "../vault/records/conflicts.ts";
 
@@ -29,9 +31,6 @@ export interface Merged extends Side {
   setAside: Required<Side>[];
 }
 
-export const updatedOf = (bytes: Uint8Array): string =>
-  /^updated: (.{0,40})/m.exec(textOf(bytes))?.[1] ?? "";
-
 function saySame(a: Uint8Array, b: Uint8Array): boolean {
   const words = (bytes: Uint8Array): string | undefined =>
     attempt(() => decodeStrictly(bytes, "the file"))?.replaceAll("\r\n", "\n")
@@ -40,10 +39,6 @@ function saySame(a: Uint8Array, b: Uint8Array): boolean {
         (head) => head.replace(/^(?:created|updated|author): .*\n/gm, ""),
       );
   return words(a) !== undefined && words(a) === words(b);
-}
-
-export function isPurged({ purged }: Lineage, bytes: Uint8Array): boolean {
-  return purged.length > 0 && namesOf(bytes).some((name) => purged.includes(name));
 }
 
 /**
@@ -90,7 +85,8 @@ function union(ours: Lineage, theirs: Lineage): Lineage {
   for (const [version, mark] of Object.entries(theirs.versions)) {
     versions[version] = Math.max(mark, versions[version] ?? 0);
   }
-  return withPurged({ versions, purged: ours.purged }, theirs.purged);
+  const lineage = { versions, purged: ours.purged, redacted: ours.redacted };
+  return withRedactions(withPurged(lineage, theirs.purged), theirs.redacted);
 }
 
 /** The lineage with the later news of a signed copy or its original applied to both. */
@@ -102,6 +98,11 @@ function withSharedFates(lineage: Lineage, pairs: SignedPair[]): Lineage {
     lineage = isGone ? withPurged(lineage, pair) : { ...lineage, versions };
   }
   return lineage;
+}
+
+/** Of two live versions, a person's critical trap keeps the name, and otherwise the newer version. */
+function precedence(bytes: Uint8Array, version: string): string {
+  return `${Number(isProtectedText(bytes))} ${updatedOf(bytes)} ${version}`;
 }
 
 export function mergeRecord(ours: Side, theirs: Side): Merged {
@@ -121,7 +122,7 @@ export function mergeRecord(ours: Side, theirs: Side): Merged {
   const [signed] = pairs.filter((pair) => pair.every((one) => copies.has(one)));
   if (signed) copies.delete(signed[1]);
   const newestFirst = [...copies]
-    .map(([version, bytes]) => ({ version, bytes, order: `${updatedOf(bytes)} ${version}` }))
+    .map(([version, bytes]) => ({ version, bytes, order: precedence(bytes, version) }))
     .sort((a, b) => a.order < b.order ? 1 : -1);
   const that = (fate: string): typeof newestFirst =>
     newestFirst.filter(({ version }) => fateOf(lineage, version) === fate);
@@ -136,6 +137,7 @@ export function mergeRecord(ours: Side, theirs: Side): Merged {
     bytes: kept?.bytes,
     lineage: {
       ...vouchedFor(lineage, kept?.version),
+      shared: kept && ours.lineage.shared,
       updated: winner && updatedOf(winner.bytes),
       signed: pairOf(kept?.version),
     },

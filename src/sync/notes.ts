@@ -2,10 +2,9 @@
 import { describeError } from "../system/errors.ts";
 import { LIMITS } from "../system/limits.ts";
 import { decodeStrictly } from "../system/stdio.ts";
-import { versionOf } from "../vault/lineage.ts";
-import { type Address, isOpen, recordId, SEVERITIES } from "../vault/records/record.ts";
+import { identityOf, updatedOf, versionOf } from "../vault/lineage.ts";
+import { type Address, isOpen, isPersonal, recordId, SEVERITIES } from "../vault/records/record.ts";
 import { parseRecord } from "../vault/records/parsing.ts";
-import { updatedOf } from "./merge.ts";
 import { tombstoneName } from "../vault/tombstones.ts";
 import type { Expiry, Note } from "./folder.ts";
 import { lastTimeIn, missingLines, printOfLines, wholeLines } from "./lines.ts";
@@ -28,7 +27,7 @@ export async function noteOnRecord(
     return { ...note, problem: `it is larger than ${LIMITS.recordFile} bytes` };
   }
   try {
-    const { kind, status, severity, updated, doubts = [] } = await parseRecord(
+    const { kind, status, severity, updated, shared, doubts = [] } = await parseRecord(
       decodeStrictly(bytes, "it"),
       address,
       0,
@@ -37,7 +36,9 @@ export async function noteOnRecord(
       ? 3 + 2 * SEVERITIES.indexOf(severity) + Number(kind === "trap")
       : 2;
     const at = kind === "scratch" && doubts.length === 0 && updated > 0 ? updated : undefined;
-    return { ...note, rank: tier * TIER + updated, at };
+    const who = isPersonal({ kind, shared }) ? "personal" : "shared";
+    const sharing = shared === undefined ? `${who} by kind` as const : who;
+    return { ...note, rank: tier * TIER + updated, at, sharing, identity: identityOf(bytes) };
   } catch (error) {
     return { ...note, problem: `it does not parse: ${describeError(error)}` };
   }

@@ -103,21 +103,17 @@ export function counterparts(id: string, ours: Projects, theirs: Projects): stri
   return rooted.length === 1 ? rooted.map(({ id }) => id) : [];
 }
 
-/** Our ids for the projects that the other side holds. Those that we lack are added to our vault. */
-export async function adoptProjects(
-  ours: Vault,
-  theirs: Vault,
-  outcome: Outcome,
-): Promise<string[]> {
-  const here = await readProjects(ours, outcome);
+/** The projects that the other side holds, under our ids where we know them. */
+export async function heldProjects(ours: Vault, theirs: Vault): Promise<StoredProject[]> {
+  const here = await readProjects(ours, newOutcome());
   const there = await readProjects(theirs, newOutcome());
-  const ids = new Set<string>();
+  const held: Projects = new Map();
   for (const { id, name, remotes, roots } of there.values()) {
     const [known] = here.has(id) ? [id] : counterparts(id, there, here);
-    if (!known) await updateProject(ours, id, outcome, () => ({ id, name, remotes, roots }));
-    ids.add(finalId(here, known ?? id));
+    const project = known && here.get(finalId(here, known)) || { id, name, remotes, roots };
+    held.set(project.id, project);
   }
-  return [...ids];
+  return [...held.values()];
 }
 
 /**

@@ -5,6 +5,7 @@ import { checksum } from "../system/hash.ts";
 import type { EarlierVersions, Vault } from "./folder.ts";
 import { noteLink, settleLinks } from "./move.ts";
 import { hasExpired } from "./notes.ts";
+import type { Audience } from "./personal.ts";
 import {
   counterparts,
   dueLinks,
@@ -25,10 +26,16 @@ export interface Party {
   earlier?(owner: string): EarlierVersions | undefined;
 }
 
+export type SessionFlow = "none" | "in" | "both";
+
 export interface Meeting {
   ours: Party;
   theirs: Party;
-  sessions: boolean;
+  /** Who their side is, and the name that our sessions go there under. */
+  audience: Audience;
+  author?: string;
+  /** Which way the sessions of one of our projects travel. */
+  sessions(project: string): SessionFlow;
   /** The only projects of ours that take part. Without it all do, and the global records too. */
   projects?: string[];
   /** Whether their folder is as it was when ours last had this print, and both were in step. */
@@ -42,8 +49,11 @@ async function offer(
   to: Replica,
   tried: Set<string>,
   { vault }: Party,
+  withSessions: boolean,
 ): Promise<void> {
-  for (const item of from.items()) {
+  // A purge goes first, so that what it covers is not passed on in the meantime.
+  for (const item of from.items().sort((a, b) => Number(!!a.path) - Number(!!b.path))) {
+    if (!withSessions && item.key.startsWith("sessions/")) continue;
     const theirs = to.item(item.key);
     const attempt = `${item.key} ${item.print}`;
     if (theirs?.print === item.print || tried.has(attempt)) continue;
@@ -54,16 +64,22 @@ async function offer(
   }
 }
 
-function printOf(replica: Replica, sessions: boolean): string {
+function printOf(replica: Replica, sessions: SessionFlow): string {
   const prints = replica.items().map(({ key, print }) => key + print).sort();
   return checksum(`${replica.owner} ${sessions} ${prints.join()}`);
 }
 
 async function meet(meeting: Meeting, ourOwner: string, theirOwner: string): Promise<void> {
-  const { ours, theirs, sessions } = meeting;
+  const { ours, theirs, audience, author } = meeting;
+  const sessions = meeting.sessions(ourOwner);
   const open = (party: Party, owner: string, work: (replica: Replica) => Promise<void>) => {
     const { vault, outcome } = party;
-    const options = { sessions, outcome, earlier: party.earlier?.(owner) };
+    const options = {
+      sessions: sessions !== "none",
+      outcome,
+      earlier: party.earlier?.(owner),
+      ...party === ours && audience !== "self" && { audience, author },
+    };
     return orLeftBehind(
       outcome,
       ownerFolder(owner),
@@ -79,8 +95,8 @@ async function meet(meeting: Meeting, ourOwner: string, theirOwner: string): Pro
       // A merge can make a conflict copy or uncover a purge, which the other side then lacks.
       for (let offers = -1; offers < taken.size + given.size;) {
         offers = taken.size + given.size;
-        await offer(there, here, taken, ours);
-        await offer(here, there, given, theirs);
+        await offer(there, here, taken, ours, true);
+        await offer(here, there, given, theirs, sessions === "both");
       }
     });
     if (problems() === problemsBefore) meeting.noteSettled?.(theirOwner, printOf(here, sessions));

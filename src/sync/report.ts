@@ -2,6 +2,7 @@
 import { basename } from "pathe";
 import { GLOBAL } from "../home/layout.ts";
 import type { Environment } from "../system/environment.ts";
+import { isFields } from "../system/json.ts";
 import { readRecords } from "../vault/records/files.ts";
 import { stops } from "../vault/records/record.ts";
 import { classify, splitOwner, type VaultFile } from "./files.ts";
@@ -15,6 +16,7 @@ export interface Notable {
   title: string;
   severity: string;
   stop?: true;
+  author?: string;
 }
 
 export interface SyncReport {
@@ -33,6 +35,14 @@ export interface SyncReport {
   leftBehind: (LeftBehind & { side: "here" | "there" })[];
   /** The other side's projects that took no part. */
   others: string[];
+  /** How much left of each kind of record, and of sessions, logs and purges. */
+  sent: Record<string, number>;
+  /** How many personal records stayed here. */
+  personal: number;
+  /** The projects whose sessions stayed here although `syncSessions` is on. */
+  sessionsKept: string[];
+  /** Set when the other side's git history held erased text: it was dropped, or why it was not. */
+  history?: "rewritten" | { refused: string };
 }
 
 function recordsAt(paths: string[]): Extract<VaultFile, { type: "record" }>[] {
@@ -60,14 +70,29 @@ async function notableAmong(env: Environment, changes: FileChange[]): Promise<No
   const notable: Notable[] = [];
   for (const { address } of recordsAt(changes.map(({ path }) => path))) {
     for (const record of await readRecords(env, [address])) {
-      const { id, title, severity } = record;
+      const { id, title, severity, author } = record;
       const stop = stops(record) || undefined;
       if (address.owner === GLOBAL || severity === "critical" || stop) {
-        notable.push({ id, scope: address.owner, title, severity, stop });
+        notable.push({ id, scope: address.owner, title, severity, stop, author });
       }
     }
   }
   return notable;
+}
+
+function countByKind(outgoing: FileChange[]): Record<string, number> {
+  const counts: Record<string, number> = {};
+  for (const { path: whole, change } of outgoing) {
+    const file = classify(...splitOwner(whole) ?? ["", ""]);
+    if (!file || change === "deleted" || file.type === "lineage" || file.type === "project") {
+      continue;
+    }
+    const kind = file.type === "record"
+      ? file.address.kind
+      : file.type.replace("tombstone", "purge");
+    counts[kind] = (counts[kind] ?? 0) + 1;
+  }
+  return counts;
 }
 
 export async function reportOn(
@@ -75,6 +100,7 @@ export async function reportOn(
   { peer, dryRun }: Pick<SyncReport, "peer" | "dryRun">,
   here: Outcome,
   there: Outcome,
+  outgoing = netChanges(there.changes),
 ): Promise<SyncReport> {
   const incoming = netChanges(here.changes);
   const named = (
@@ -87,12 +113,15 @@ export async function reportOn(
     peer,
     dryRun,
     incoming,
-    outgoing: netChanges(there.changes),
+    outgoing,
     conflicts: [...new Set([...here.conflicts, ...there.conflicts].map((path) => basename(path)))],
     notable: dryRun ? [] : await notableAmong(env, incoming),
     restored: recordsAt(here.restored).map(({ id, address }) => ({ id, scope: address.owner })),
     leftBehind: [...named("here", here), ...named("there", there)],
     others: [],
+    sent: countByKind(outgoing),
+    personal: new Set(here.personal).size,
+    sessionsKept: [],
   };
 }
 
@@ -112,21 +141,10 @@ export function joinReports(reports: SyncReport[]): SyncReport {
     restored: all(({ restored }) => restored),
     leftBehind: all(({ leftBehind }) => leftBehind),
     others: all(({ others }) => others),
+    sent: countByKind(all(({ outgoing }) => outgoing)),
+    personal: reports.reduce((sum, { personal }) => sum + personal, 0),
+    sessionsKept: all(({ sessionsKept }) => sessionsKept),
+    history: reports.find(({ history }) => isFields(history))?.history ??
+      reports.find(({ history }) => history)?.history,
   };
-}
-
-export function notableLine({ id, scope, severity, title, stop }: Notable): string {
-  return `came in: ${id} (${scope}, ${severity}${stop ? ", stops a command" : ""}): ${title}`;
-}
-
-export function restoredLine({ id }: SyncReport["restored"][number]): string {
-  return `came back: ${id}, whose file was missing here. To remove a record, use: carryover forget ${id}`;
-}
-
-export function conflictLine(name: string): string {
-  return `conflict: changed on both sides, so both versions are kept; the older is ${name}`;
-}
-
-export function leftBehindLine({ path, side, problem }: SyncReport["leftBehind"][number]): string {
-  return `not synced: ${path}${side === "there" ? " on the other side" : ""}: ${problem}`;
 }

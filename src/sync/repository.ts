@@ -2,7 +2,7 @@
 import { type Deadline, NO_DEADLINE, within } from "../system/deadline.ts";
 import type { Environment } from "../system/environment.ts";
 import { Failure } from "../system/errors.ts";
-import { exists, readText, removeFile, walkFiles } from "../system/files.ts";
+import { exists, removeFile, removeTree, walkFiles } from "../system/files.ts";
 import { git, type GitResult, nulSeparated, tryGit } from "../system/git.ts";
 import { decode, encode, joinBytes } from "../system/text.ts";
 import type { Draft } from "./folder.ts";
@@ -18,6 +18,7 @@ const SETTINGS = [
   "core.ignoreCase=false",
   "commit.gpgSign=false",
   "push.gpgSign=false",
+  "log.showSignature=false",
   "gc.auto=0",
   "maintenance.auto=false",
 ].flatMap((setting) => ["-c", setting]);
@@ -47,28 +48,18 @@ export interface Repository {
 }
 
 export interface RepositoryOptions {
-  hash: Hash;
+  hash?: Hash;
   /** Another repository, whose objects and refs this one starts with. It is only read. */
   borrowed?: string;
   unattended?: boolean;
 }
 
-/** Whether a folder is free for a repository with this hash, or holds one that this git can use. */
-export async function canHold(env: Environment, folder: string, hash: Hash): Promise<boolean> {
-  const config = readText(`${folder}/config`);
-  if (config === undefined) return true;
-  if (/objectformat = sha256/i.test(config) !== (hash === "sha256")) return false;
-  if (!/refstorage/i.test(config)) return true;
-  return !!(await tryGit(env, ["--git-dir=.", "symbolic-ref", "HEAD"], { cwd: folder }))?.ok;
-}
-
-/** Opens or creates the repository in `folder`. The caller holds the sync lock. */
-export async function openRepository(
+/** The repository in `folder`, which need not exist yet. */
+export function repositoryAt(
   env: Environment,
   folder: string,
-  { hash, borrowed, unattended }: RepositoryOptions,
-): Promise<Repository> {
-  Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  { hash = "sha1", borrowed, unattended }: RepositoryOptions = {},
+): Repository {
   const variables = {
     GIT_DIR: folder,
     GIT_ALLOW_PROTOCOL: "file:git:http:https:ssh",
@@ -81,11 +72,7 @@ export async function openRepository(
   const options = (deadline: Deadline, input?: string | Uint8Array) => (
     { cwd: folder, variables, deadline, input }
   );
-  // Under our own lock, any lock of git's was left by a killed run.
-  for (const path of [...walkFiles(folder, 0), ...walkFiles(`${folder}/refs`)]) {
-    if (path.endsWith(".lock")) removeFile(path);
-  }
-  const repository: Repository = {
+  return {
     folder,
     run: (args, input) => git(env, [...SETTINGS, ...args], options(NO_DEADLINE, input)),
     async ask(args): Promise<string | undefined> {
@@ -98,10 +85,26 @@ export async function openRepository(
       return result;
     },
   };
+}
+
+/** Opens or creates the repository in `folder`. The caller holds the sync lock. */
+export async function openRepository(
+  env: Environment,
+  folder: string,
+  options: RepositoryOptions,
+): Promise<Repository> {
+  if (!exists(`${folder}/HEAD`)) removeTree(folder);
+  Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  // Under our own lock, any lock of git's was left by a killed run.
+  for (const path of [...walkFiles(folder, 0), ...walkFiles(`${folder}/refs`)]) {
+    if (path.endsWith(".lock")) removeFile(path);
+  }
+  const repository = repositoryAt(env, folder, options);
   if (await repository.ask(["symbolic-ref", "HEAD"]) !== BRANCH) {
     await repository.run(["init", "--quiet", "--template="]);
     await repository.run(["symbolic-ref", "HEAD", BRANCH]);
   }
+  const { borrowed } = options;
   if (borrowed && exists(`${borrowed}/HEAD`)) {
     const format = "--format=update %(refname) %(objectname)";
     const refs = await repository.ask([`--git-dir=${borrowed}`, "for-each-ref", format]);
@@ -152,18 +155,49 @@ export async function readBlobs(
   return contents;
 }
 
-/** Commits the files of `base` with these changes, and gives the commit. `joined` is a further parent. */
+/** What a commit's message says. A commit of an earlier release, or made by hand, says neither. */
+export interface CommitFacts {
+  /** A random name that stays with one remote or bundle, and tells it from another at the same path. */
+  destination?: string;
+  /** Set when no ancestor holds text that has since been purged or redacted. */
+  isClean: boolean;
+}
+
+const CLEAN = "History: holds no erased text";
+
+export async function readFacts(repository: Repository, commit: string): Promise<CommitFacts> {
+  const { text } = await repository.run(["cat-file", "commit", commit]);
+  return {
+    destination: /^Destination: ([0-9a-f]{16})$/m.exec(text)?.[1],
+    isClean: text.split("\n").includes(CLEAN),
+  };
+}
+
+export interface CommitOptions extends Required<CommitFacts> {
+  /** The commit whose files it starts from. */
+  base?: string;
+  /** Without this, `base` is not its parent, and it starts a new history. */
+  keepsHistory: boolean;
+  at: number;
+}
+
+/** Commits the files of `base` with these changes, and gives the commit. */
 export async function writeCommit(
   repository: Repository,
   changes: Draft,
-  { base, joined, at }: { base?: string; joined?: string; at: number },
+  { base, keepsHistory, at, destination, isClean }: CommitOptions,
 ): Promise<string> {
   const data = (bytes: Uint8Array): Uint8Array[] => [encode(`data ${bytes.length}\n`), bytes];
+  const start = !base
+    ? ""
+    : keepsHistory
+    ? `from ${base}\n`
+    : `M 040000 ${(await repository.run(["rev-parse", `${base}^{tree}`])).text} ""\n`;
   const stream = [
     encode(`reset ${DRAFTED}\ncommit ${DRAFTED}\n`),
     encode(`committer carryover <carryover@localhost> ${Math.floor(at / 1000)} +0000\n`),
-    ...data(encode("Sync memory\n")),
-    encode(`${base ? `from ${base}\n` : ""}${joined ? `merge ${joined}\n` : ""}`),
+    ...data(encode(`Sync memory\n\nDestination: ${destination}\n${isClean ? `${CLEAN}\n` : ""}`)),
+    encode(start),
     ...[...changes].flatMap(([path, bytes]) =>
       bytes ? [encode(`M 100644 inline ${path}\n`), ...data(bytes)] : [encode(`D ${path}\n`)]
     ),

@@ -5,38 +5,48 @@ import { ownerFolder } from "../home/layout.ts";
 import type { StoredProject } from "../projects/projects.ts";
 import { attempt } from "../system/errors.ts";
 import { readState, writeState } from "../system/files.ts";
+import { randomId } from "../system/hash.ts";
 import { encode } from "../system/text.ts";
-import { MERGED, readAncestry } from "./ancestry.ts";
-import type { Vault } from "./folder.ts";
+import type { Draft, Vault } from "./folder.ts";
+import { versionsInHistory } from "./old_history.ts";
 import type { FileChange, Outcome } from "./outcome.ts";
 import type { Peer } from "./peers.ts";
 import { reconcile } from "./reconcile.ts";
 import {
   BRANCH,
+  type CommitFacts,
+  readFacts,
   readFolders,
-  readRefs,
   readTree,
   type Repository,
   type Tree,
   writeCommit,
 } from "./repository.ts";
-import { checkTree, CHOSEN_FORMAT, treeVault } from "./tree.ts";
+import type { Destination, Scope } from "./scope.ts";
+import { checkTree, CHOSEN_FORMAT, statesErasures, treeVault } from "./tree.ts";
 
 /** What the other side has now. */
-export interface Fetched {
-  /** Our refs as they were before. */
-  refs: Record<string, string>;
+export interface Fetched extends Required<CommitFacts>, Pick<Destination, "holds"> {
   commit?: string;
   tree: Tree;
-  /** Whether it is for chosen projects. */
-  isChosen: boolean;
+  /** Whether `destination` is from the commit. Otherwise it has just been made up. */
+  isNamed: boolean;
 }
 
 export async function fetchPeer(repository: Repository, peer: Peer): Promise<Fetched> {
-  const refs = await readRefs(repository);
   const commit = await peer.fetch(repository);
   const tree = await readTree(repository, commit);
-  return { refs, commit, tree, isChosen: await checkTree(repository, tree, peer) };
+  const isChosen = await checkTree(repository, tree, peer);
+  const holds = isChosen ? "chosen projects" : tree.has(FORMAT_FILE) ? "a whole vault" : "nothing";
+  const { destination, isClean } = commit ? await readFacts(repository, commit) : { isClean: true };
+  return {
+    commit,
+    tree,
+    holds,
+    isClean,
+    destination: destination ?? randomId(),
+    isNamed: !!destination,
+  };
 }
 
 export interface Round {
@@ -45,36 +55,81 @@ export interface Round {
   vault: Vault;
   here: Outcome;
   there: Outcome;
-  /** The only projects that take part. Without it all do, and the global records too. */
-  projects?: string[];
+  scope: Scope;
+  author?: string;
   dryRun: boolean;
-  /** Comes before anything is merged, if the two sides have never synced. */
-  beforeFirst?(): Promise<void>;
+}
+
+interface Published {
+  /** The other side's commit now. */
+  commit?: string;
+  /** Set when its history held erased text: whether that was dropped, or why the remote kept it. */
+  history?: "rewritten" | { refused: string };
+}
+
+export interface RoundResult extends Published {
+  outgoing: FileChange[];
+  /** The other side's projects that took no part. */
+  others: StoredProject[];
+}
+
+/**
+ * Sends the changes. A remote's history is replaced by one commit when it holds erased text, and a
+ * bundle's always. If the remote refuses that, the changes go in a commit that is not marked clean,
+ * so that every later sync, on any machine, tries again. Undefined means that the other side moved on.
+ */
+async function publish(
+  { env }: Context,
+  { repository, peer, there }: Round,
+  { commit: base, tree, destination, isClean, isNamed }: Fetched,
+  changes: Draft,
+): Promise<Published | undefined> {
+  const mustRewrite = !!base &&
+    (there.erased || (!isClean && await statesErasures(repository, tree)));
+  const send = async (keepsHistory: boolean, isClean: boolean) => {
+    const options = { base, keepsHistory, isClean, destination, at: env.now() };
+    const commit = await writeCommit(repository, changes, options);
+    const replacesHistory = !!base && !keepsHistory;
+    return {
+      commit,
+      delivery: await peer.send(repository, commit, { fetched: base, replacesHistory }),
+    };
+  };
+  const isDue = changes.size > 0 || mustRewrite || peer.outdated || (!peer.hosted && !isNamed);
+  if (!isDue) return { commit: base };
+  const { commit, delivery } = await send(peer.hosted && !mustRewrite, true);
+  if (delivery === "moved") return undefined;
+  if (delivery === "sent") return { commit, history: mustRewrite ? "rewritten" : undefined };
+  if (changes.size === 0) return { commit: base, history: delivery };
+  const added = await send(true, false);
+  return added.delivery === "moved" ? undefined : { commit: added.commit, history: delivery };
 }
 
 /** For each owner, its folder there and its print here when the two were last in step. */
 type Settled = Record<string, string>;
 
-/** Gives what left and the projects that took no part, or undefined if the other side moved on. */
+/** Undefined means that the other side moved on meanwhile. */
 export async function runRound(
-  { env, config }: Context,
+  context: Context,
   round: Round,
-  { refs, commit, tree }: Fetched,
-): Promise<{ outgoing: FileChange[]; others: StoredProject[] } | undefined> {
-  const { repository, peer, projects } = round;
-  const ancestry = await readAncestry(repository, refs, commit, tree);
-  if (!ancestry.haveMet) await round.beforeFirst?.();
+  fetched: Fetched,
+): Promise<RoundResult | undefined> {
+  const { repository, scope: { projects, audience, sessions }, author } = round;
+  const { commit, tree, isNamed } = fetched;
+  const earlier = commit && !isNamed ? await versionsInHistory(repository, commit) : undefined;
   const theirs = treeVault(repository, tree);
   const settledPath = `${repository.folder}/carryover/settled.json`;
   const settled = readState<Settled>(settledPath) ?? {};
   const stateOf = (folders: Tree, owner: string, print: string): string =>
-    `${folders.get(ownerFolder(owner))?.blob} ${print} ${config.retainDays}`;
+    `${folders.get(ownerFolder(owner))?.blob} ${print} ${audience} ${context.config.retainDays}`;
   const before = await readFolders(repository, commit);
   const prints = new Map<string, string>();
   const others = await reconcile({
-    ours: { vault: round.vault, outcome: round.here, earlier: ancestry.ours },
-    theirs: { vault: theirs, outcome: round.there, earlier: ancestry.theirs },
-    sessions: config.syncSessions,
+    ours: { vault: round.vault, outcome: round.here },
+    theirs: { vault: theirs, outcome: round.there, earlier: (owner) => earlier?.get(owner) },
+    audience,
+    author,
+    sessions,
     projects,
     isSettled: (owner, print) =>
       theirs.isUntouched(owner) && settled[owner] === stateOf(before, owner, print),
@@ -90,18 +145,11 @@ export async function runRound(
   }));
   if (round.dryRun) return { outgoing, others };
 
-  // The history of one project's remote starts there, and takes in no other.
-  const joined = projects ? undefined : ancestry.joinable(changes);
-  const next = commit && changes.size === 0 && !joined
-    ? commit
-    : await writeCommit(repository, changes, { base: commit, joined, at: env.now() });
-  if ((changes.size > 0 || peer.outdated) && !await peer.send(repository, next)) return undefined;
-  await repository.run(
-    ["update-ref", "--stdin"],
-    `update ${BRANCH} ${next}\nupdate ${MERGED} ${next}\n`,
-  );
-  const after = changes.size > 0 ? await readFolders(repository, next) : before;
+  const published = await publish(context, round, fetched, changes);
+  if (!published?.commit) return undefined;
+  await repository.run(["update-ref", BRANCH, published.commit]);
+  const after = changes.size > 0 ? await readFolders(repository, published.commit) : before;
   for (const [owner, print] of prints) settled[owner] = stateOf(after, owner, print);
   if (prints.size > 0) attempt(() => writeState(settledPath, settled));
-  return { outgoing, others };
+  return { ...published, outgoing, others };
 }

@@ -6,7 +6,7 @@ import { normaliseRemote } from "../projects/remotes.ts";
 import type { Environment } from "../system/environment.ts";
 import { Failure } from "../system/errors.ts";
 import { exists, readText, realPath, writeAtomic } from "../system/files.ts";
-import { git, tryGit } from "../system/git.ts";
+import { tryGit } from "../system/git.ts";
 import { isFields, parseJson } from "../system/json.ts";
 
 export interface Share {
@@ -21,17 +21,16 @@ export function remoteKey(url: string): string {
     realPath(url.replace(/^file:\/\//, "")).replace(/\/?(?:\.git)?\/*$/, "");
 }
 
-/** The whole vault's remote is where 0.1.0 keeps it. */
-function originCommand(env: Environment, ...args: string[]): Parameters<typeof git> {
+/** Stands for the whole vault among the ids of projects. */
+const WHOLE_VAULT = "*";
+
+/** The whole vault's remote. Earlier releases kept it as the origin of `vault/.git`. */
+async function readVaultRemote(env: Environment): Promise<string | undefined> {
+  const stored = readRemotes(env)[WHOLE_VAULT];
   const file = vaultPath(env, ".git/config");
-  return [env, ["config", "--file", file, ...args], { cwd: env.carryoverHome }];
-}
-
-const ORIGIN = "remote.origin.url";
-
-async function readOrigin(env: Environment): Promise<string | undefined> {
-  if (!exists(vaultPath(env, ".git/config"))) return undefined;
-  return (await tryGit(...originCommand(env, "--get", ORIGIN)))?.text || undefined;
+  if (stored !== undefined || !exists(file)) return stored || undefined;
+  const args = ["config", "--file", file, "--get", "remote.origin.url"];
+  return (await tryGit(env, args, { cwd: env.carryoverHome }))?.text || undefined;
 }
 
 /** Each shared project's remote, by the id that it had when it was shared. */
@@ -49,32 +48,37 @@ const currentId = (env: Environment, id: string): string => storedProject(env, i
 export async function listShares(env: Environment): Promise<Share[]> {
   const shares = new Map<string, Share>();
   for (const [id, remote] of Object.entries(readRemotes(env))) {
+    if (id === WHOLE_VAULT) continue;
     const key = remoteKey(remote);
     const projects = new Set([...shares.get(key)?.projects ?? [], currentId(env, id)]);
     shares.set(key, { remote, projects: [...projects] });
   }
-  const origin = await readOrigin(env);
-  return [
-    ...origin && !shares.has(remoteKey(origin)) ? [{ remote: origin }] : [],
-    ...shares.values(),
-  ];
+  const whole = await readVaultRemote(env);
+  return [...whole && !shares.has(remoteKey(whole)) ? [{ remote: whole }] : [], ...shares.values()];
 }
 
-/** Sets these projects' remote, or the whole vault's. Without `remote` they get none. The caller holds the sync lock. */
+/**
+ * Sets these projects' remote, or the whole vault's. Without `remote` they get none. A remote that is
+ * given to projects no longer gets the whole vault. The caller holds the sync lock.
+ */
 export async function setRemote(
   env: Environment,
   projects: string[] | undefined,
   remote: string | undefined,
 ): Promise<void> {
-  const origin = await readOrigin(env);
-  const isNarrowed = projects && remote && origin && remoteKey(origin) === remoteKey(remote);
-  if (projects) {
-    const others = Object.entries(readRemotes(env))
-      .filter(([id]) => !projects.includes(currentId(env, id)));
-    const remotes = Object.fromEntries([...others, ...projects.map((id) => [id, remote])]);
-    writeAtomic(statePath(env, "shares"), JSON.stringify(remotes, null, 2), { durable: true });
-  } else if (remote && remote !== origin) await git(...originCommand(env, ORIGIN, remote));
-  if (origin && (isNarrowed || (!projects && !remote))) {
-    await git(...originCommand(env, "--unset", ORIGIN));
-  }
+  const whole = await readVaultRemote(env);
+  const isNarrowed = remote && whole && remoteKey(whole) === remoteKey(remote);
+  const others = Object.entries(readRemotes(env))
+    .filter(([id]) => !projects?.includes(currentId(env, id)));
+  const remotes = Object.fromEntries([
+    ...others,
+    ...projects?.map((id) => [id, remote]) ?? [],
+    [WHOLE_VAULT, (!projects ? remote : isNarrowed ? "" : whole) ?? ""],
+  ]);
+  writeAtomic(statePath(env, "shares"), JSON.stringify(remotes, null, 2), { durable: true });
+}
+
+/** Copies the whole vault's remote out of `vault/.git`. */
+export async function keepVaultRemote(env: Environment): Promise<void> {
+  await setRemote(env, undefined, await readVaultRemote(env));
 }

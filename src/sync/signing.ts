@@ -1,4 +1,5 @@
-/** A server puts its token's name on the records that a client brings. */
+/** Putting a person's name on the records and sessions that reach other people. */
+import { asFields, parseJson } from "../system/json.ts";
 import { decode, encode } from "../system/text.ts";
 import { textOf } from "../vault/lineage.ts";
 
@@ -24,4 +25,13 @@ export function signed(bytes: Uint8Array, author: string): Uint8Array {
   return opening === undefined || isSigned
     ? bytes
     : encode(`${opening}${fields}author: ${name}\n${rest}`);
+}
+
+/** A session's lines with its author in the first line. With `replaces`, whatever that line claims. */
+export function attributed(lines: string[], author: string, replaces = false): string[] {
+  return lines.map((line) => {
+    const start = line.includes('"session"') ? asFields(parseJson(line)) : {};
+    const isDue = start.type === "session" && (replaces || !start.author);
+    return isDue ? JSON.stringify({ ...start, author }) : line;
+  });
 }

@@ -1,66 +1,133 @@
-/** A sync with one git remote or bundle: what takes part, and in which repository it is done. */
-import { type Context, locked } from "../home/context.ts";
+/** A sync with one git remote or bundle, from the fetch to the report. */
+import type { Context } from "../home/context.ts";
 import { checkFormat, prepareVault } from "../home/format.ts";
-import { vaultPath } from "../home/layout.ts";
 import { statePath } from "../home/state.ts";
-import { type Identity, toStoredProject, withNamesOf } from "../projects/projects.ts";
-import { Failure } from "../system/errors.ts";
-import { exists, removeTree } from "../system/files.ts";
+import { authorOf } from "../projects/author.ts";
+import type { Checkout } from "../projects/checkout.ts";
+import {
+  type Identity,
+  NO_PROJECT,
+  type StoredProject,
+  toStoredProject,
+  withNamesOf,
+} from "../projects/projects.ts";
+import type { Environment } from "../system/environment.ts";
+import { codeOf, Failure } from "../system/errors.ts";
+import { exists } from "../system/files.ts";
 import { digest } from "../system/hash.ts";
+import { type BundleOptions, bundlePeer } from "./bundle_peer.ts";
+import { refuseCodeRepository } from "./code_repository.ts";
+import {
+  bundleKey,
+  changeConsent,
+  type Consent,
+  earlierBundleKey,
+  NO_CONSENT,
+  readConsent,
+  withIds,
+} from "./consent.ts";
 import { diskVault } from "./disk.ts";
 import { dryVault, type Vault } from "./folder.ts";
+import { removeRepository, withSyncLock } from "./local_repositories.ts";
+import { rootCommits } from "./old_history.ts";
 import { newOutcome } from "./outcome.ts";
-import { type BundleOptions, bundlePeer, isHashMismatch, type Peer, remotePeer } from "./peers.ts";
-import { adoptProjects, updateProject } from "./projects.ts";
+import { isHashMismatch, type Peer } from "./peers.ts";
+import { updateProject } from "./projects.ts";
+import { remotePeer } from "./remote_peer.ts";
 import { reportOn, type SyncReport } from "./report.ts";
-import { canHold, type Hash, openRepository, type Repository } from "./repository.ts";
-import { fetchPeer, type Round, runRound } from "./round.ts";
-import { remoteKey, setRemote } from "./shares.ts";
+import { BRANCH, type Hash, openRepository, type Repository } from "./repository.ts";
+import { type Fetched, fetchPeer, runRound } from "./round.ts";
+import { chooseScope, type ScopeRequest } from "./scope.ts";
+import { listShares, remoteKey, setRemote } from "./shares.ts";
 import { treeVault } from "./tree.ts";
 
-export interface SyncRequest extends BundleOptions {
+export interface SyncRequest extends BundleOptions, ScopeRequest {
   /** A git address, or an absolute path. */
   remote?: string;
   bundle?: string;
-  /** The only projects that take part. Without it all do, unless the other side is for chosen ones. */
-  projects?: string[];
-  /** One of those that the vault may not hold yet. */
+  /** One of `projects`, which the vault may not hold yet. */
   project?: Identity;
-  /** Whether a bare `sync` is to use this remote from now on. */
-  remember?: boolean;
+  /** The code's checkout, whose own repository must never get the memory. */
+  checkout?: Checkout;
   dryRun?: boolean;
   /** Set when nobody is there to type a password. */
   unattended?: boolean;
-  /** Comes before the whole vault first goes to this remote or bundle. It may throw to prevent that. */
-  beforeFirst?(peer: string): Promise<void>;
 }
 
 const ATTEMPTS = 5;
 
-/** Runs work in the repository for this request. One for chosen projects holds no other's objects. */
-async function withRepository<T>(
+/**
+ * Runs work in the repository for a peer. It is kept only as a plain copy of a remote's history:
+ * not after a failure, and not once that history has been, or should have been, rewritten.
+ */
+async function withRepository(
   { env }: Context,
-  { remote, projects, dryRun, unattended }: SyncRequest,
+  peer: Peer,
+  { dryRun, unattended }: SyncRequest,
   hash: Hash,
-  work: (repository: Repository) => Promise<T>,
-): Promise<T> {
-  const own = vaultPath(env, ".git");
-  const name = !projects ? "vault" : remote ? digest(remoteKey(remote)) : "bundle";
-  const isOwn = !projects && (hash === "sha1" || exists(own)) && await canHold(env, own, hash);
-  const kept = isOwn ? own : statePath(env, "syncRepository", `${name}-${hash}`);
+  work: (repository: Repository) => Promise<SyncReport>,
+): Promise<SyncReport> {
+  const kept = statePath(
+    env,
+    "syncRepository",
+    `${peer.hosted ? digest(peer.key) : "bundle"}-${hash}`,
+  );
   const folder = dryRun ? Deno.makeTempDirSync({ prefix: "carryover-sync-" }) : kept;
+  if (!peer.hosted) removeRepository(folder);
+  const borrowed = dryRun && peer.hosted && exists(`${kept}/HEAD`) ? kept : undefined;
+  let isWorthKeeping = false;
   try {
-    const borrowed = dryRun && exists(`${kept}/objects`) ? kept : undefined;
-    return await work(await openRepository(env, folder, { hash, borrowed, unattended }));
+    const repository = await openRepository(env, folder, { hash, borrowed, unattended });
+    const before = await repository.ask(["rev-parse", "--verify", "--quiet", BRANCH]);
+    const report = await work(repository).catch((error) => {
+      isWorthKeeping = !!before && codeOf(error) === "REMOTE_UNREACHABLE";
+      throw error;
+    });
+    isWorthKeeping = !report.history &&
+      (!before || await repository.ask(["merge-base", "--is-ancestor", before, BRANCH]) === "");
+    return report;
   } finally {
-    if (dryRun || name === "bundle") removeTree(folder);
+    if (dryRun || !peer.hosted || !isWorthKeeping) removeRepository(folder);
   }
 }
 
-async function noteProject(vault: Vault, { id, name, remote, root }: Identity): Promise<void> {
-  const names = { remotes: remote ? [remote] : [], roots: root ? [root] : [] };
-  const fresh = toStoredProject(id, { id, name });
-  await updateProject(vault, id, newOutcome(), (stored = fresh) => withNamesOf(stored, names));
+async function noteProjects(vault: Vault, projects: StoredProject[]): Promise<void> {
+  for (const project of projects) {
+    const fresh = toStoredProject(project.id, { id: project.id, name: project.name });
+    await updateProject(
+      vault,
+      project.id,
+      newOutcome(),
+      (stored = fresh) => withNamesOf(stored, project),
+    );
+  }
+}
+
+function asStored({ id, name, remote, root }: Identity): StoredProject {
+  return { id, name, remotes: remote ? [remote] : [], roots: root ? [root] : [] };
+}
+
+const consentKey = (peer: Peer, { destination }: Fetched): string =>
+  peer.hosted ? peer.key : bundleKey(peer.key, destination);
+
+/** What has been agreed for this destination, under this release or an earlier one. */
+async function consentFor(
+  env: Environment,
+  repository: Repository,
+  peer: Peer,
+  fetched: Fetched,
+): Promise<Consent> {
+  const consent = readConsent(env, consentKey(peer, fetched));
+  if (peer.hosted) {
+    const share = (await listShares(env)).find(({ remote }) => remoteKey(remote) === peer.key);
+    if (!share) return consent;
+    const projects = withIds(consent.projects, share.projects ?? [], true);
+    return { ...consent, wholeVault: !share.projects, projects };
+  }
+  if (fetched.isNamed || !fetched.commit) return consent;
+  const roots = await rootCommits(repository, fetched.commit);
+  const wholeVault = roots.some((root) => readConsent(env, earlierBundleKey(root)).wholeVault);
+  return { ...NO_CONSENT, wholeVault };
 }
 
 async function syncIn(
@@ -70,27 +137,37 @@ async function syncIn(
   request: SyncRequest,
 ): Promise<SyncReport> {
   const { env } = context;
-  const dryRun = !!request.dryRun;
+  const { project, checkout, remote, dryRun = false } = request;
   const here = newOutcome();
   const vault = dryRun ? dryVault(diskVault(context)) : diskVault(context);
   const conflicts: string[] = [];
-  let { projects, beforeFirst } = request;
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const fetched = await fetchPeer(repository, peer);
-    if (request.project) await noteProject(vault, request.project);
-    if (fetched.isChosen) {
-      projects ??= await adoptProjects(vault, treeVault(repository, fetched.tree), here);
+    const { commit, tree, holds } = fetched;
+    if (peer.hosted && holds === "nothing") {
+      await refuseCodeRepository(env, { repository, peer, commit }, checkout);
     }
+    const consent = await consentFor(env, repository, peer, fetched);
+    const destination = { name: peer.name, holds, consent, vault: treeVault(repository, tree) };
+    const scope = await chooseScope(context.config, vault, destination, request);
+    await noteProjects(vault, [...project ? [asStored(project)] : [], ...scope.adopted]);
+    const sendsSessions = scope.consent.sessions.length > 0;
+    const author = sendsSessions ? await authorOf(context, { ...NO_PROJECT, checkout }) : undefined;
     const there = { ...newOutcome(), conflicts };
-    const round: Round = { repository, peer, vault, here, there, projects, dryRun };
-    if (!projects) round.beforeFirst = async () => await beforeFirst?.(peer.name);
+    const round = { repository, peer, vault, here, there, scope, author, dryRun };
     const result = await runRound(context, round, fetched);
-    beforeFirst = undefined;
     if (!result) continue;
-    if (request.remember && !dryRun) await setRemote(env, projects, request.remote);
-    const report = await reportOn(env, { peer: peer.name, dryRun }, here, there);
-    const others = result.others.map(({ id }) => id);
-    return { ...report, projects, outgoing: result.outgoing, others };
+    if (!dryRun) changeConsent(env, consentKey(peer, fetched), () => scope.consent);
+    const { projects } = scope;
+    const isAgreed = !!projects || scope.consent.wholeVault;
+    if (!dryRun && request.remember && isAgreed) await setRemote(env, projects, remote);
+    return {
+      ...await reportOn(env, { peer: peer.name, dryRun }, here, there, result.outgoing),
+      projects,
+      others: result.others.map(({ id }) => id),
+      history: result.history,
+      sessionsKept: projects?.filter((id) => scope.sessions(id) === "in") ?? [],
+    };
   }
   throw new Failure("BUSY", `"${peer.name}" kept changing during the sync: run it again`);
 }
@@ -101,7 +178,7 @@ export async function syncVault(context: Context, request: SyncRequest): Promise
   const withHash = async ([hash = "sha1", ...others]: Hash[]): Promise<SyncReport> => {
     try {
       const sync = (repository: Repository) => syncIn(context, repository, peer, request);
-      return await withRepository(context, request, hash, sync);
+      return await withRepository(context, peer, request, hash, sync);
     } catch (error) {
       if (others.length > 0 && isHashMismatch(error)) return await withHash(others);
       throw error;
@@ -112,5 +189,5 @@ export async function syncVault(context: Context, request: SyncRequest): Promise
     return await withHash(peer.hashes);
   }
   prepareVault(context);
-  return await locked(context, "sync", () => withHash(peer.hashes));
+  return await withSyncLock(context, () => withHash(peer.hashes));
 }

@@ -11,8 +11,8 @@ import { isLinePath } from "./files.ts";
 import type { EarlierVersions, Expiry, Vault } from "./folder.ts";
 import { countIn } from "./lines.ts";
 import { hasExpired } from "./notes.ts";
-import type { Item, Parcel } from "./inventory.ts";
-import { orLeftBehind, type Outcome } from "./outcome.ts";
+import type { Item, OpenOptions, Parcel } from "./inventory.ts";
+import { newOutcome, orLeftBehind, type Outcome } from "./outcome.ts";
 import { type Replica, withReplica } from "./replica.ts";
 
 /** An item's short name, its print, and its time if it can expire. */
@@ -31,6 +31,8 @@ export interface TradeRequest<Carried = OwnedParcel> {
   /** The sum of each bucket of the client's items. It asks for a listing. */
   sums?: string[];
   earlier?: Agreed;
+  /** Sent once after an upgrade: see `OpenOptions`. */
+  sharedBefore?: string[];
   parcels: Carried[];
   /** Items to send back, each with the print of what the client has of it. */
   wanted: [handle: string, print: string][];
@@ -68,6 +70,16 @@ export interface Trader {
   outcome: Outcome;
   deadline: Deadline;
   earlier?: Agreed;
+  sharedBefore?: string[];
+  /** The name for this side's own sessions. */
+  author?: string;
+}
+
+export interface Client extends Trader {
+  /** Whether the person has chosen this server for the project's sessions. */
+  hasChosenSessions?: boolean;
+  /** Set if an earlier release has sent this server every record, the personal ones too. */
+  hasSharedAll?: boolean;
 }
 
 export const BUCKETS = 64;
@@ -85,6 +97,7 @@ const BULKY = 64 * 1024;
 
 const bucketOf = (handle: string): number => parseInt(checksum(handle).slice(-4), 16) % BUCKETS;
 const isGlobalHandle = (handle: string): boolean => handle.startsWith("g:");
+const isPersonalPath = (path: string): boolean => /\/records\/(?:preference|scratch)\//.test(path);
 const sizeOf = ({ bytes }: Parcel): number => (bytes?.length ?? 0) + WRAPPING;
 
 /** A side's items by their handles, and the replica of each. */
@@ -94,15 +107,19 @@ interface Stock {
 }
 
 /** Runs work with a trader's replicas open: the project's, and the global one. */
-export function withReplicas<T>(
+function withReplicas<T>(
   trader: Trader,
   work: (replicas: Replica[]) => Promise<T>,
 ): Promise<T> {
-  const { vault, project, sessions, outcome, deadline } = trader;
+  const { vault, project, sessions, outcome, deadline, author, sharedBefore } = trader;
   const owners = [...project === GLOBAL ? [] : [project], ...trader.global ? [GLOBAL] : []];
   const open = async ([owner, ...rest]: string[], replicas: Replica[]): Promise<T> => {
     if (!owner) return await work(replicas);
-    const options = {
+    const options: OpenOptions = {
+      // A server is for several people, whoever runs it.
+      audience: "team",
+      author,
+      sharedBefore,
       sessions,
       outcome,
       deadline,
@@ -128,7 +145,7 @@ async function takeAll(
 ): Promise<void> {
   for (const parcel of parcels) {
     const replica = replicas.find(({ owner }) => (owner === GLOBAL) === !!parcel.global);
-    await replica?.takeSigned(parcel, author);
+    await replica?.take(parcel, author);
   }
 }
 
@@ -200,7 +217,7 @@ export function mayWrite(limit: TradeLimit, global: boolean | undefined): boolea
 
 /** The server's half. */
 export function answerTrade(
-  server: Pick<Trader, "vault" | "project" | "outcome" | "deadline">,
+  server: Pick<Trader, "vault" | "project" | "outcome" | "deadline" | "author">,
   request: TradeRequest,
   limit: TradeLimit,
 ): Promise<TradeReply> {
@@ -210,8 +227,9 @@ export function answerTrade(
     project: mayWrite(limit, server.project === GLOBAL) ? request.earlier.project : [],
     global: mayWrite(limit, true) ? request.earlier.global : [],
   };
+  const sharedBefore = request.sharedBefore;
   return withReplicas(
-    { ...server, sessions: request.sessions, global, earlier },
+    { ...server, sessions: request.sessions, global, earlier, sharedBefore },
     async (replicas) => {
       const allowed = request.parcels.filter((parcel) => mayWrite(limit, parcel.global));
       await takeAll(replicas, allowed, limit.author);
@@ -222,7 +240,16 @@ export function answerTrade(
         ? sumsOf(stock).flatMap((sum, bucket) => sum === request.sums?.[bucket] ? [] : bucket)
         : [];
       const listing = listingOf(stock, buckets);
-      const told = { ...outcome, restored: [], leftBehind: outcome.leftBehind.slice(0, 20) };
+      // The client is told only of files that it has sent. Others may be personal.
+      const isSent = ({ path }: { path: string }): boolean =>
+        allowed.some((parcel) => parcel.path && path.endsWith(`/${parcel.path}`));
+      const told: Outcome = {
+        ...newOutcome(),
+        changes: outcome.changes.filter((change) => isSent(change) || !isPersonalPath(change.path)),
+        conflicts: outcome.conflicts,
+        leftBehind: outcome.leftBehind.filter((file) => isSent(file) || !isPersonalPath(file.path))
+          .slice(0, 20),
+      };
       return { buckets, listing, parcels, answered: used, outcome: told, expiry, limit };
     },
   );
@@ -242,14 +269,17 @@ export interface Progress {
 type Queue = [handle: string, print: string][];
 
 /** What to ask for and what to send, given the server's listing. */
-function plan(client: Trader, stock: Stock, reply: TradeReply, progress: Progress): [Queue, Queue] {
+function plan(client: Client, stock: Stock, reply: TradeReply, progress: Progress): [Queue, Queue] {
   const theirs = new Map(reply.listing.map(([handle, print]) => [handle, print]));
+  // A token for chosen projects makes the server a one-project destination.
+  const sendsSessions = !reply.limit.withoutGlobal || client.hasChosenSessions;
   const wanted: Queue = [];
   for (const [handle, print, at] of reply.listing) {
     const ours = stock.items.get(handle)?.print;
     if (ours === print || (!ours && hasExpired({ key: handle, at }, client.vault.expiry))) continue;
     // Of two files of lines, the longer goes first: the shorter is most likely its start.
-    const waits = isLinePath(handle) && countIn(ours) >= countIn(print) && !reply.limit.readOnly;
+    const isSent = !reply.limit.readOnly && (sendsSessions || !handle.startsWith("sessions/"));
+    const waits = isLinePath(handle) && countIn(ours) >= countIn(print) && isSent;
     if (!waits) wanted.push([handle, ours ?? ""]);
   }
   const sent: Queue = [];
@@ -258,6 +288,7 @@ function plan(client: Trader, stock: Stock, reply: TradeReply, progress: Progres
     const print = theirs.get(handle);
     if (print === ours || (!print && hasExpired({ key: handle, at }, reply.expiry))) continue;
     if (isLinePath(handle) && countIn(ours) < countIn(print)) continue;
+    if (handle.startsWith("sessions/") && !sendsSessions) continue;
     if (mayWrite(reply.limit, isGlobalHandle(handle))) sent.push([handle, print ?? ""]);
     else if (!isGlobalHandle(handle) || !reply.limit.withoutGlobal) progress.refused++;
   }
@@ -269,7 +300,7 @@ function plan(client: Trader, stock: Stock, reply: TradeReply, progress: Progres
  * count if the line or the time runs out.
  */
 export async function trade(
-  client: Trader,
+  client: Client,
   server: (request: TradeRequest) => Promise<TradeReply>,
   progress: Progress,
 ): Promise<void> {
@@ -289,10 +320,17 @@ export async function trade(
   const tried = new Set<string>();
   let room = FIRST_PIECE;
   let { earlier } = client;
+  let sharedBefore = client.hasSharedAll
+    ? await withReplicas(
+      client,
+      (replicas) =>
+        Promise.resolve(replicas.flatMap((replica) => replica.versionsPersonalByKind())),
+    )
+    : undefined;
   while (!isPast(deadline)) {
     const stock = await withStock((stock) => Promise.resolve(stock));
-    const listed = await call({ ...empty, sums: sumsOf(stock), earlier });
-    earlier = undefined;
+    const listed = await call({ ...empty, sums: sumsOf(stock), earlier, sharedBefore });
+    earlier = sharedBefore = undefined;
     const prints = new Map(listed.listing.map(([handle, print]) => [handle, print]));
     const [wanted = [], sent = []] = plan(client, stock, listed, progress).map((queue, way) =>
       queue.filter(([handle]) => {

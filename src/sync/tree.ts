@@ -6,21 +6,23 @@ import { attempt, Failure } from "../system/errors.ts";
 import { readState, writeState } from "../system/files.ts";
 import { LIMITS } from "../system/limits.ts";
 import { decode } from "../system/text.ts";
+import { LINEAGE_FILE, parseLineages, statesErasure } from "../vault/lineage.ts";
 import { isLinePath, splitOwner } from "./files.ts";
 import { type Draft, drafted, LINK, type Notes, refusal, type Vault } from "./folder.ts";
 import type { Peer } from "./peers.ts";
 import { readBlobs, type Repository, type Tree, type TreeEntry } from "./repository.ts";
 
-/**
- * The format marker of a remote or bundle that is for chosen projects. 0.1.0 would send its whole
- * vault there, and refuses a number that is higher than its own.
- */
+/** The format marker of a remote or bundle that is for chosen projects, and never gets a whole vault. */
 export const CHOSEN_FORMAT = 100 + FORMAT;
 
 const FIRST_BATCH = 32;
 const BATCH_BYTES = 16 * 1024 * 1024;
 
 const isFile = ({ mode }: TreeEntry): boolean => mode.startsWith("100");
+
+/** A hosting service may have started the repository with such a file. */
+export const isHostingFile = (path: string): boolean =>
+  /^(?:readme|licen[sc]e|\.gitignore|\.gitattributes)(?:\.\w+)?$/i.test(path);
 
 /** Refuses a commit that is no vault of ours. Says whether it is one for chosen projects. */
 export async function checkTree(repository: Repository, tree: Tree, peer: Peer): Promise<boolean> {
@@ -34,13 +36,14 @@ export async function checkTree(repository: Repository, tree: Tree, peer: Peer):
     }
   }
   const marker = tree.get(FORMAT_FILE);
-  if (!marker) {
-    // A hosting service may have started the repository with a README or a licence.
-    const isStart = (path: string): boolean =>
-      peer.hosted && /^(?:readme|licen[sc]e|\.gitignore)[^/]*$/i.test(path);
-    if ([...tree.keys()].every(isStart)) return false;
-    throw new Failure("REFUSED", `Refused "${peer.name}": it is not a carryover vault`);
+  const isAllowed = (path: string): boolean =>
+    isHostingFile(path) || (!!marker && (path === FORMAT_FILE || !!splitOwner(path)));
+  const foreign = [...tree.keys()].find((path) => !isAllowed(path));
+  if (foreign || (!marker && !peer.hosted && tree.size > 0)) {
+    const why = foreign ? `, as it holds ${JSON.stringify(foreign)}` : "";
+    throw new Failure("REFUSED", `Refused "${peer.name}": it is not a carryover vault${why}`);
   }
+  if (!marker) return false;
   const [bytes] = (await readBlobs(repository, marker.size < 100 ? [marker.blob] : [])).values();
   const text = bytes ? decode(bytes) : "";
   if (text.trim() === String(CHOSEN_FORMAT)) return true;
@@ -142,4 +145,13 @@ export function treeVault(repository: Repository, tree: Tree): TreeVault {
         ).filter(([path, bytes]) => bytes || tree.has(path)),
       ),
   };
+}
+
+/** Whether a commit states a purge or a redaction, whose text its ancestors may then hold. */
+export async function statesErasures(repository: Repository, tree: Tree): Promise<boolean> {
+  const files = [...tree].map(([whole, { blob }]) => ({ path: splitOwner(whole)?.[1], blob }));
+  if (files.some(({ path }) => path?.startsWith("tombstones/"))) return true;
+  const blobs = files.flatMap(({ path, blob }) => path === LINEAGE_FILE ? blob : []);
+  return [...(await readBlobs(repository, blobs)).values()]
+    .some((bytes) => [...parseLineages(bytes).values()].some(statesErasure));
 }

@@ -11,3 +11,32 @@ export function powerShellString(text: string): string {
   const spelled = text.replace(/[^\w ./:~@+=,()-]/g, (unit) => `'+[char]${unit.charCodeAt(0)}+'`);
   return spelled === text ? `'${text}'` : `('${spelled}')`;
 }
+
+/** One word for PowerShell, which also takes typographic quotes for quotes. */
+function powerShellWord(text: string): string {
+  return /^[\w./:+=-]+$/.test(text) ? text : `'${text.replace(/['‘’‚‛]/g, "$&$&")}'`;
+}
+
+/** A word that the reader replaces, or text of ours that needs no quotes. */
+export interface Placeholder {
+  placeholder: string;
+}
+
+/**
+ * A carryover command for someone to paste, into any folder. Every word is quoted, and a command about
+ * a project's memory names that project. Give whole ids: a prefix may mean another record.
+ */
+export function pasteable(
+  words: (string | Placeholder)[],
+  project?: string,
+  os: string = Deno.build.os,
+): string {
+  const quote = os === "windows" ? powerShellWord : shellWord;
+  // The global records are in reach from every folder, and have no project.
+  const all = [...words, ...project && project !== "global" ? ["--project", project] : []];
+  return [
+    "carryover",
+    ...all.map((word) => typeof word === "string" ? quote(word) : word.placeholder),
+  ]
+    .join(" ");
+}

@@ -7,6 +7,7 @@ import { digest } from "../system/hash.ts";
 import { asFields, asTexts, firstText, parseJson } from "../system/json.ts";
 import { decodeStrictly } from "../system/stdio.ts";
 import { decode, encode } from "../system/text.ts";
+import { splitFrontMatter } from "./records/record.ts";
 
 export const LINEAGE_FILE = "lineage.jsonl";
 
@@ -15,6 +16,10 @@ export interface Lineage {
   versions: Record<string, number>;
   /** The versions, and the gists, that a purge has named. */
   purged: string[];
+  /** One mark for each `gc --redact` that concerned the file. Whoever gets a new mark redacts too. */
+  redacted?: string[];
+  /** The identity of the record, once it has been synced with other people. It stays on this side. */
+  shared?: string;
   /** The `updated` of the live version, by which an undo is told from a restored backup. */
   updated?: string;
   /** Set while the record is a server's signed copy of another version. The two share one fate. */
@@ -71,30 +76,70 @@ export function textOf(bytes: Uint8Array): string {
 
 export const versionOf = (bytes: Uint8Array): string => digest(bytes);
 
+export const updatedOf = (bytes: Uint8Array): string =>
+  /^updated: (.{0,40})/m.exec(textOf(bytes))?.[1] ?? "";
+
+/** When a record was first saved. Edits and changes of kind keep this line. */
+export function createdOf(bytes: Uint8Array): string | undefined {
+  return /^created: [^\r\n]+/m.exec(textOf(bytes))?.[0];
+}
+
+/** Stays the same through a record's edits, and differs for a new record under the same title. */
+export function identityOf(bytes: Uint8Array): string {
+  return digest(createdOf(bytes) ?? bytes);
+}
+
+/** Whether these bytes are a person's critical or command-stopping record. Merges cannot parse YAML. */
+export function isProtectedText(bytes: Uint8Array): boolean {
+  const fields = splitFrontMatter(textOf(bytes))?.frontMatter ?? "";
+  return /^(?:severity\s*:\W*critical|stop\s*:\W*(?:yes|true|on))\b/im.test(fields) &&
+    !/^origin\s*:\W*(?:agent|import)\b/im.test(fields);
+}
+
 /**
  * Names a record's text apart from its status and other fields, so that a purge also covers a copy
- * that somebody archived meanwhile. `created` keeps the same text, saved anew, from matching.
+ * that somebody archived meanwhile. `created` keeps the same text, saved anew, from matching. A
+ * protected record has a gist of its own, which only a person's purge names.
  */
-export function gistOf(bytes: Uint8Array): string | undefined {
+function gistsOf(bytes: Uint8Array): [plain: string, whenProtected: string] | [] {
   const text = textOf(bytes).replaceAll("\r", "");
-  const created = /^created: .+/m.exec(text)?.[0];
-  return created && digest(created + text.slice(text.indexOf("\n---") + 1).trimEnd());
+  const created = createdOf(bytes);
+  if (!created) return [];
+  const words = created + text.slice(text.indexOf("\n---") + 1).trimEnd();
+  return [digest(words), digest(`protected ${words}`)];
 }
 
 /** All the names by which a purge could cover these bytes. */
 export function namesOf(bytes: Uint8Array): string[] {
-  return [versionOf(bytes), gistOf(bytes) ?? []].flat();
+  return [versionOf(bytes), gistsOf(bytes)[Number(isProtectedText(bytes))] ?? []].flat();
 }
 
-const knownTo = (
+export function isPurged({ purged }: Pick<Lineage, "purged">, bytes: Uint8Array): boolean {
+  return purged.length > 0 && namesOf(bytes).some((name) => purged.includes(name));
+}
+
+export const knownTo = (
   { versions, signed }: Lineage,
 ): string[] => [...Object.keys(versions), ...signed ?? []];
 
 /** The lineage after a purge by someone who has these texts. It covers all that they knew of. */
-export function afterPurge(lineage: Lineage, texts: Uint8Array[]): Lineage {
+export function afterPurge(lineage: Lineage, texts: Uint8Array[], byPerson = true): Lineage {
   // A version that was set aside is in a conflict copy, which the purger may not have received.
   const known = knownTo(lineage).filter((one) => fateOf(lineage, one) !== "set aside");
-  return withPurged(lineage, [UNKNOWN, ...known, ...texts.flatMap(namesOf)]);
+  const names = texts.flatMap((
+    bytes,
+  ) => [versionOf(bytes), ...gistsOf(bytes).slice(0, byPerson ? 2 : 1)]);
+  return withPurged(lineage, [UNKNOWN, ...known, ...names]);
+}
+
+export function withRedactions(lineage: Lineage, marks: string[] = []): Lineage {
+  const redacted = [...new Set([...lineage.redacted ?? [], ...marks])].sort();
+  return redacted.length > 0 ? { ...lineage, redacted } : lineage;
+}
+
+/** Whether it states that some text is to exist nowhere. */
+export function statesErasure({ purged, redacted = [] }: Lineage): boolean {
+  return purged.length + redacted.length > 0;
 }
 
 /** The lineage after someone who has these texts has taken the record away, as to another kind. */
@@ -113,22 +158,21 @@ function toPair(value: unknown): SignedPair | undefined {
 
 /** A lineage from parsed JSON. It also arrives by sync, so nothing is taken on trust. */
 export function toLineage(value: unknown): Lineage {
-  const { versions, purged, updated, signed, expected } = asFields(value);
+  const { versions, purged, redacted, shared, updated, signed, expected } = asFields(value);
   const marks = Object.entries(asFields(versions)).filter((entry): entry is [string, number] =>
     isHash(entry[0]) && Number.isInteger(entry[1]) && Number(entry[1]) >= 0 &&
     Number(entry[1]) < 1e9
   );
   const names = asTexts(purged).filter((name) => name === UNKNOWN || isHash(name));
-  return withPurged(
-    {
-      versions: Object.fromEntries(marks),
-      purged: [],
-      updated: firstText(updated)?.slice(0, 40),
-      signed: toPair(signed),
-      expected: toPair(expected),
-    },
-    names,
-  );
+  const lineage: Lineage = {
+    versions: Object.fromEntries(marks),
+    purged: [],
+    shared: asTexts([shared]).find(isHash),
+    updated: firstText(updated)?.slice(0, 40),
+    signed: toPair(signed),
+    expected: toPair(expected),
+  };
+  return withRedactions(withPurged(lineage, names), asTexts(redacted).filter(isHash));
 }
 
 /** A damaged line is left out. That can cost a needless conflict copy, and never a record. */
@@ -144,14 +188,23 @@ export function parseLineages(bytes: Uint8Array | undefined): Lineages {
   return lineages;
 }
 
-export function isEmpty({ versions, purged }: Lineage): boolean {
-  return purged.length + Object.keys(versions).length === 0;
+export function isEmpty(lineage: Lineage): boolean {
+  return !statesErasure(lineage) && Object.keys(lineage.versions).length === 0;
 }
 
 /** The lineage in an order of its own, so that equal ones are the same bytes on every machine. */
-export function sorted({ versions, purged, updated, signed, expected }: Lineage): Lineage {
+export function sorted(lineage: Lineage): Lineage {
+  const { versions, purged, redacted, shared, updated, signed, expected } = lineage;
   const marks = Object.entries(versions).sort(([a], [b]) => a < b ? -1 : 1);
-  return { versions: Object.fromEntries(marks), purged, updated, signed, expected };
+  return {
+    versions: Object.fromEntries(marks),
+    purged,
+    redacted,
+    shared,
+    updated,
+    signed,
+    expected,
+  };
 }
 
 /** Of two lines for one record, the later counts. */
@@ -163,14 +216,4 @@ export function serialiseLineages(lineages: Lineages): Uint8Array {
   const lines = [...lineages].filter(([, lineage]) => !isEmpty(lineage))
     .map(([record, lineage]) => `${lineageLine(record, lineage)}\n`);
   return encode(lines.sort().join(""));
-}
-
-/** Notes the purge of a record and its conflict copies, given each one's texts, the record's first. */
-export function notePurge(lineages: Lineages, family: Map<string, Uint8Array[]>): void {
-  const [record] = family.keys();
-  for (const [key, texts] of family) {
-    // Elsewhere the text of a conflict copy may still be under the record's own name.
-    const covered = key === record ? [...family.values()].flat() : texts;
-    lineages.set(key, afterPurge(lineages.get(key) ?? NO_LINEAGE, covered));
-  }
 }

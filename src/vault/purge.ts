@@ -2,16 +2,28 @@
 import type { Context } from "../home/context.ts";
 import { prepareVault } from "../home/format.ts";
 import { GLOBAL } from "../home/layout.ts";
-import { cacheFolder, listState, STATE_FILES, STATE_NAMES, statePath } from "../home/state.ts";
+import { cacheFolder, listState, statePath } from "../home/state.ts";
+import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
-import { listFolder, listNames, removeFile, removeTree, statOf } from "../system/files.ts";
-import { statePurge } from "./deletions.ts";
+import {
+  listFolder,
+  listNames,
+  removeFile,
+  removeTree,
+  statOf,
+  writeAtomic,
+} from "../system/files.ts";
+import { changeLineages, keyOf, readLineages, textsOf } from "./deletions.ts";
+import { isProtectedText, NO_LINEAGE } from "./lineage.ts";
+import { notePurge, purgedVersionTest } from "./lineage_changes.ts";
+import { copiesOfRecord, storedAddresses } from "./records/family.ts";
 import { recordPath } from "./records/files.ts";
-import { eraseHistory } from "./records/history.ts";
+import { eraseHistory, eraseVersions, textsUnder } from "./records/history.ts";
 import { type Address, recordId } from "./records/record.ts";
 import { withRecordsLock } from "./records/store.ts";
-import { sessionPath, withSessionLock } from "./sessions/session.ts";
-import { tombstoneName, writeTombstone } from "./tombstones.ts";
+import { dependentSessions, eraseSession } from "./sessions/erasing.ts";
+import { withSessionLock } from "./sessions/session.ts";
+import { writeTombstone, writeTombstoneNamed } from "./tombstones.ts";
 
 /** The caches that hold nothing of a record, and are slow to make again. */
 const OF_SESSIONS = /^(?:sessions(?:-compat)?\.sqlite|changes\.txt$|digests$)/;
@@ -37,27 +49,80 @@ export function eraseDerived({ env }: Context, owner: string, from?: "records"):
   }
 }
 
-/** Its conflict copies go with it. */
-export async function purgeRecord(context: Context, address: Address): Promise<void> {
+/** Notes that the git repositories which sync keeps may hold erased text, and have to go. */
+export function noteErasure(env: Environment): void {
+  writeAtomic(statePath(env, "syncErasure"), "", { durable: true });
+}
+
+/** Erases what is left of a purged record under the kinds that it had before. */
+function eraseFormerKinds(env: Environment, owner: string, keys: string[]): void {
+  if (keys.length === 0) return;
+  const lineages = readLineages(env, owner);
+  const inUse = new Set(storedAddresses(env, owner).map(keyOf));
+  for (const key of keys) {
+    if (!inUse.has(key)) writeTombstoneNamed(env, owner, key);
+    const lineage = lineages.get(key) ?? NO_LINEAGE;
+    eraseVersions(env, owner, key, purgedVersionTest(lineage, textsUnder(env, owner, key)));
+  }
+}
+
+/**
+ * Purges a record with its conflict copies and its earlier kinds. The caller holds the owner's records
+ * lock. An agent's purge spares a copy that is a person's critical trap.
+ */
+export async function eraseRecord(
+  env: Environment,
+  address: Address,
+  byPerson: boolean,
+): Promise<void> {
+  const { owner } = address;
+  const copies = await copiesOfRecord(env, address, readLineages(env, owner));
+  const family = [address, ...copies].map((member) => ({ member, texts: textsOf(env, member) }))
+    .filter(({ texts: { current } }, index) =>
+      byPerson || index === 0 || !current || !isProtectedText(current)
+    );
+  const textsByKey = new Map(family.map(({ member, texts }) => [keyOf(member), texts]));
+  noteErasure(env);
+  const former = changeLineages(env, owner, (all) => notePurge(all, textsByKey, byPerson));
+  eraseFormerKinds(env, owner, former);
+  // The record itself goes last, so that a purge which was killed can be run again.
+  for (const { member } of family.reverse()) {
+    writeTombstone(env, owner, recordId(member));
+    eraseHistory(env, owner, keyOf(member));
+    removeFile(recordPath(env, member));
+  }
+}
+
+export async function purgeRecord(
+  context: Context,
+  address: Address,
+  byPerson: boolean,
+): Promise<void> {
   prepareVault(context);
-  await withRecordsLock(context, address.owner, () => {
-    for (const one of statePurge(context.env, address)) {
-      writeTombstone(context.env, one.owner, recordId(one));
-      removeFile(recordPath(context.env, one));
-      eraseHistory(context.env, one.owner, tombstoneName(recordId(one)));
-    }
-  });
+  await withRecordsLock(context, address.owner, () => eraseRecord(context.env, address, byPerson));
   eraseDerived(context, address.owner, "records");
 }
 
-export async function purgeSession(context: Context, project: string, name: string): Promise<void> {
+/** Purges a session, and gives the sessions that went with it. */
+export async function purgeSession(
+  context: Context,
+  project: string,
+  name: string,
+): Promise<string[]> {
+  const { env } = context;
   prepareVault(context);
-  await withSessionLock(context, name, () => {
-    writeTombstone(context.env, project, name);
-    removeFile(sessionPath(context.env, project, name));
-    for (const row of STATE_NAMES.filter((row) => STATE_FILES[row].purged)) {
-      for (const { path } of listState(context.env, row, project, name)) removeFile(path);
-    }
-  });
+  noteErasure(env);
+  const names = new Set([name]);
+  for (const one of names) {
+    for (const dependent of dependentSessions(env, project, one)) names.add(dependent);
+  }
+  // The session itself goes last, so that a purge which was killed can be run again.
+  for (const one of [...names].reverse()) {
+    await withSessionLock(context, one, () => {
+      writeTombstone(env, project, one);
+      eraseSession(env, project, one);
+    });
+  }
   eraseDerived(context, project);
+  return [...names].slice(1);
 }

@@ -15,6 +15,10 @@ export function tombstonePath(env: Environment, owner: string, id: string): stri
   return ownerPath(env, owner, "tombstones", tombstoneName(id));
 }
 
+export function writeTombstoneNamed(env: Environment, owner: string, name: string): void {
+  writeAtomic(ownerPath(env, owner, "tombstones", name), TOMBSTONE, { durable: true });
+}
+
 export function writeTombstone(env: Environment, owner: string, id: string): void {
-  writeAtomic(tombstonePath(env, owner, id), TOMBSTONE, { durable: true });
+  writeTombstoneNamed(env, owner, tombstoneName(id));
 }

@@ -1,25 +1,44 @@
-/** Conflict copies: where a merge keeps the version of a record that lost. */
-import { type Address, recordId } from "./record.ts";
+/** Conflict copies: where a merge, or a file-syncing service, keeps a second version of a record. */
+import { type Address, isRetired, recordId, type RecordSummary, slugsFor } from "./record.ts";
 
-const SUFFIX = /-conflict-[0-9a-f]{6}$/;
+const OWN_SUFFIX = /-conflict-[0-9a-f]{6}$/;
+/** Dropbox, Nextcloud, Seafile and the like; and Syncthing. No title makes such a file name. */
+const FOREIGN_SUFFIX = / ?[([][^()[\]]*conflict[^()[\]]*[)\]]$|\.sync-conflict-\d{8}-[\w-]+$/i;
 
-/** The name of the copy that holds this version. Every machine arrives at the same one. */
+/** The name of the copy that holds this version. Every machine arrives at the same name. */
 export function conflictName(name: string, version: string): string {
   return `${name}-conflict-${version.slice(0, 6)}`;
 }
 
-/** The ids or slugs of the records that this one is a conflict copy of, nearest first. */
+export const isForeignCopy = (name: string): boolean => FOREIGN_SUFFIX.test(name);
+
+/** The ids or slugs of the records that this name could be a conflict copy of, nearest first. */
 export function originalsOf(name: string): string[] {
-  const original = name.replace(SUFFIX, "");
+  const original = name.replace(isForeignCopy(name) ? FOREIGN_SUFFIX : OWN_SUFFIX, "");
   return original === name ? [] : [original, ...originalsOf(original)];
 }
 
-/** The conflict copies among these records, each with its original if that is among them too. */
-export function conflictCopies<T extends Address>(records: T[]): { copy: T; original?: T }[] {
+type Titled = Address & Pick<RecordSummary, "title">;
+
+/** "Merge conflict 202612" has the file name of a conflict copy of "Merge", and is none. */
+export function isNamedAfterTitle({ slug, title }: Titled): boolean {
+  return title !== slug && slugsFor(title).includes(slug);
+}
+
+/** The conflict copies among these records whose originals are among them too. */
+export function conflictCopies<T extends Titled>(records: T[]): { copy: T; original: T }[] {
+  const copies = records.filter((record) =>
+    originalsOf(record.slug).length > 0 && !isNamedAfterTitle(record)
+  );
+  if (copies.length === 0) return [];
   const byId = new Map(records.map((record) => [recordId(record), record]));
-  return records.flatMap((copy) => {
-    const originals = originalsOf(recordId(copy));
-    const original = originals.map((id) => byId.get(id)).find((record) => record);
-    return originals.length > 0 ? { copy, original } : [];
+  return copies.flatMap((copy) => {
+    const original = originalsOf(recordId(copy)).map((id) => byId.get(id)).find(Boolean);
+    return original ? { copy, original } : [];
   });
+}
+
+/** The conflicts that nobody has settled. */
+export function openConflicts<T extends RecordSummary>(records: T[]): { copy: T; original: T }[] {
+  return conflictCopies(records).filter(({ copy }) => !isRetired(copy.status) && !copy.keep);
 }

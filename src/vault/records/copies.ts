@@ -1,76 +1,61 @@
-/** Which records are near copies of each other. */
-import { compareGists, readGist } from "../../text/copies/compare.ts";
-import { copyFinder } from "../../text/copies/finder.ts";
-import { suspectedCopies } from "../../text/copies/suspects.ts";
-import { tellingTerms } from "../../text/copies/word.ts";
-import { isProtected, type RecordSummary } from "./record.ts";
+/**
+ * Which records are near copies of each other. A copy is hidden, so the test is strict: the same
+ * telling words in the same order, about the same files and commands.
+ */
+import { wordingOf } from "../../text/wording.ts";
+import {
+  isOpen,
+  isPersonal,
+  isProtected,
+  type MemoryRecord,
+  type RecordSummary,
+} from "./record.ts";
 
 export type Comparable = Pick<
   RecordSummary,
-  "kind" | "severity" | "origin" | "paths" | "commands" | "stop" | "gist" | "stale"
+  "kind" | "severity" | "origin" | "paths" | "commands" | "stop" | "shared" | "visitor" | "wording"
 >;
 
 export interface Copies<T> {
-  /** The one to tell, or to keep. */
+  /** The record to tell, or to keep. */
   best: T;
   others: T[];
 }
 
-const mayBeSame = (a: string[] = [], b: string[] = []): boolean =>
-  a.length === 0 || b.length === 0 ||
-  (a.length === b.length && a.every((item) => b.includes(item)));
-
-/** The same words about other files or commands are another record. */
-function concernSame(a: Comparable, b: Comparable): boolean {
-  return mayBeSame(a.paths, b.paths) && mayBeSame(a.commands, b.commands);
+/** Undefined for a record that never counts as a copy. */
+export function recordWording(
+  { kind, status, keep, title, body }: MemoryRecord,
+): string | undefined {
+  return keep || kind === "scratch" || !isOpen(status) ? undefined : wordingOf(title, body);
 }
 
-const mayReplace = (best: Comparable, other: Comparable): boolean =>
-  best.severity === other.severity && isProtected(best) === isProtected(other);
+/** Equal for records that are copies of each other. */
+export function copyKey({ wording, paths, commands = [] }: Comparable): string | undefined {
+  return wording && JSON.stringify([wording, paths.toSorted(), commands.toSorted()]);
+}
 
 /**
- * Gathers some of `all`, which come best first, and gives the group of each. A copy
- * that says more takes the place of an equal, and else stands alone: no word is lost.
+ * Makes a function that is given records, best first, and puts each into the group of its copies.
+ * Nothing else hides a person's critical trap. With `forEveryone` the groups serve several people, so
+ * a personal record hides nothing but the same person's records.
  */
-export function copyGatherer<T extends Comparable>(all: T[]): (record: T) => Copies<T> {
-  const suspects = suspectedCopies(all.map(({ gist = "" }) => gist));
-  const file = copyFinder<{ group: Copies<T>; record: T }>();
+export function copyGatherer<T extends Comparable>(forEveryone = false): (record: T) => Copies<T> {
+  const groups = new Map<string, Copies<T>>();
   return (record) => {
-    const filed = record.gist && suspects.has(record.gist) ? file(record.gist) : undefined;
-    let isBetter = false;
-    const found = filed?.findCopy(({ group, record: other }, more) => {
-      if (group.best !== other || !concernSame(other, record)) return false;
-      if (isProtected(record) && !isProtected(other)) return isBetter = more >= 0;
-      isBetter = more > 0;
-      return !isBetter || mayReplace(other, record);
-    });
-    const group = found?.group ?? { best: record, others: [] };
-    if (found) group.others.push(isBetter ? group.best : record);
-    if (found && !isBetter) return group;
-    group.best = record;
-    filed?.add({ group, record });
+    const audience = forEveryone && isPersonal(record) ? `for ${record.visitor}` : "";
+    const key = record.wording && audience + copyKey(record);
+    const group = key && groups.get(key);
+    if (!group || (isProtected(record) && !isProtected(group.best))) {
+      const own = { best: record, others: [] };
+      if (key) groups.set(key, own);
+      return own;
+    }
+    group.others.push(record);
     return group;
   };
 }
 
-/** Every record in one group, in the order of each group's first. */
+/** Every record in one group, in the order of each group's first record. */
 export function groupCopies<T extends Comparable>(records: T[]): Copies<T>[] {
-  return [...new Set(records.map(copyGatherer(records)))];
-}
-
-/** Those of `records` that are near copies of one. */
-export function copiesOf<T extends Comparable>(record: Comparable, records: T[]): T[] {
-  if (!record.gist) return [];
-  const gist = readGist(record.gist);
-  const terms = tellingTerms(record.gist);
-  const numbers = terms.filter((term) => /\d/.test(term));
-  // Most are ruled out without unpacking them.
-  const isClose = (other: string): boolean =>
-    numbers.every((number) => other.includes(number)) &&
-    (terms.every((term) => other.includes(term)) ||
-      tellingTerms(other).every((term) => gist.uses.has(term)));
-  return records.filter((other) =>
-    other.gist && isClose(other.gist) && concernSame(record, other) &&
-    compareGists(gist, readGist(other.gist)) !== undefined
-  );
+  return [...new Set(records.map(copyGatherer<T>()))];
 }

@@ -1,17 +1,23 @@
 /** Changing a record that exists: its fields, its kind, or back to an earlier version. */
+import { dirname } from "pathe";
 import type { Context } from "../../home/context.ts";
 import { prepareVault } from "../../home/format.ts";
+import type { Environment } from "../../system/environment.ts";
 import { describeError, Failure } from "../../system/errors.ts";
-import { exists, realPath, removeFile, writeAtomic } from "../../system/files.ts";
+import { exists, realPath, removeFile, renameFile, writeAtomic } from "../../system/files.ts";
 import { decodeStrictly } from "../../system/stdio.ts";
-import { stateRemoval } from "../deletions.ts";
+import { changeLineages, keyOf, textsOf } from "../deletions.ts";
+import { type Lineages, NO_LINEAGE, updatedOf } from "../lineage.ts";
+import { noteMove } from "../lineage_changes.ts";
 import { tombstonePath } from "../tombstones.ts";
 import { readRecord, recordPath } from "./files.ts";
 import { expectHandEdit, followRecord, keepVersion, type Version } from "./history.ts";
 import { parseRecord } from "./parsing.ts";
+import { claimed, sharedBeforeTest } from "./personal.ts";
 import { listProposals } from "./proposals.ts";
 import {
   type Address,
+  isPersonal,
   isProtected,
   type Kind,
   type MemoryRecord,
@@ -78,7 +84,7 @@ export function editRecord(
     if (!from && titleKey(after.title) !== titleKey(before.title)) {
       await freeAddress(context, address.owner, address.kind, after.title);
     }
-    if (fields.some((field) => field !== "status" && field !== "keep")) {
+    if (fields.some((field) => !["status", "keep", "shared"].includes(field))) {
       after = { ...after, ...writerOf(writer) };
     }
     const change = changeBy(writer, action, reason);
@@ -100,22 +106,56 @@ export function changeKind(
       throw new Failure("REFUSED", `${record.id} has a proposed edit: settle it with review first`);
     }
     const to = await freeAddress(context, from.owner, kind, record.title);
-    const id = recordId(to);
-    const bytes = Deno.readFileSync(recordPath(env, from));
-    keepVersion(env, to, undefined);
-    keepVersion(env, from, changeBy(writer, `moved from ${record.id}`));
-    removeFile(tombstonePath(env, to.owner, id));
-    // The copy carries the keys and comments that are not ours.
-    writeAtomic(recordPath(env, to), bytes, { durable: true });
     // What an agent makes a trap is not a person's critical trap.
     const { origin, agent, author } = writer.origin === "person" ? record : writer;
+    const id = recordId(to);
     const moved = { ...record, id, kind, origin, agent, author, updated: env.now() };
-    await writeRecord(context, to, moved, "nothing");
-    stateRemoval(env, from);
-    followRecord(env, from, to);
-    removeFile(recordPath(env, from));
+    moved.shared = sharingAfterMove(env, from, record, moved, writer);
+    keepVersion(env, to, undefined);
+    await writeRecord(
+      context,
+      from,
+      claimed(context, moved),
+      changeBy(writer, `moved from ${record.id}`),
+    );
+    moveRecord(env, from, to);
     return to;
   });
+}
+
+/** What teammates have already stays shared, and an agent shares nothing personal of a person's. */
+function sharingAfterMove(
+  env: Environment,
+  from: Address,
+  before: MemoryRecord,
+  after: MemoryRecord,
+  writer: Writer,
+): boolean | undefined {
+  if (before.shared !== undefined || isPersonal(before) === isPersonal(after)) return before.shared;
+  if (isPersonal(after)) return sharedBeforeTest(env)(from) || undefined;
+  return before.origin === "person" && writer.origin !== "person" ? false : undefined;
+}
+
+/**
+ * Renames a record's file, so that a kill leaves it in exactly one place. The lineage states the move
+ * first. Until the rename is done it keeps the file's `updated`, by which a sync takes a file that is
+ * still there for live.
+ */
+function moveRecord(env: Environment, from: Address, to: Address): void {
+  const [oldKey, texts] = [keyOf(from), textsOf(env, from)];
+  const setUpdated = (lineages: Lineages, updated: string | undefined): unknown =>
+    lineages.set(oldKey, { ...lineages.get(oldKey) ?? NO_LINEAGE, updated });
+  changeLineages(env, from.owner, (lineages) => {
+    noteMove(lineages, oldKey, keyOf(to), texts);
+    setUpdated(lineages, texts.current && updatedOf(texts.current));
+  });
+  removeFile(tombstonePath(env, to.owner, recordId(to)));
+  const target = recordPath(env, to);
+  Deno.mkdirSync(dirname(target), { recursive: true, mode: 0o700 });
+  renameFile(recordPath(env, from), target);
+  changeLineages(env, from.owner, (lineages) => setUpdated(lineages, undefined));
+  followRecord(env, from, to);
+  expectHandEdit(env, to);
 }
 
 export async function parseVersion(address: Address, version: Version): Promise<MemoryRecord> {
@@ -144,6 +184,8 @@ export function restoreVersion(
     const after = { ...await parseVersion(address, version), updated: env.now() };
     const change = changeBy(writer, `restored version ${version.number}`);
     const before = await readRecord(env, address).catch(() => undefined);
+    // Going back to earlier words neither shares a record nor withdraws it.
+    if (before) Object.assign(after, { shared: before.shared, visitor: before.visitor });
     if (stops(after) && writer.origin !== "person" && !(before && stops(before))) {
       throw new Failure(
         "REFUSED",

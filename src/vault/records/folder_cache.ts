@@ -16,6 +16,7 @@ import {
   writeState,
 } from "../../system/files.ts";
 import { checksum } from "../../system/hash.ts";
+import { recordWording } from "./copies.ts";
 import { readRecord } from "./files.ts";
 import { namesIn } from "./names.ts";
 import {
@@ -47,22 +48,18 @@ export interface Folder {
 /** `folders` notices added and removed records; `files` notices edits too, at a stat a record. */
 export type Freshness = "folders" | "files";
 
-/** Raise it when summaries or gists change, so that what an earlier release cached is made again. */
-export const SHAPE = 2;
-
-let gists: Promise<typeof import("./gist.ts")> | undefined;
+/** Raise it when summaries change, so that what an earlier release cached is made again. */
+export const SHAPE = 3;
 
 export function folderPath(env: Environment, owner: string, kind: Kind): string {
   return ownerPath(env, owner, "records", kind);
 }
 
-export async function summaryOf(
+export function summaryOf(
   { owner, kind, slug }: Address,
   record: MemoryRecord,
   stamp: string,
-): Promise<RecordSummary> {
-  // A hook that finds its cache fresh never loads this.
-  const { recordGist } = await (gists ??= import("./gist.ts"));
+): RecordSummary {
   const { title, status, severity, paths, updated, origin, keep, doubts, commands, stop } = record;
   return {
     owner,
@@ -77,9 +74,12 @@ export async function summaryOf(
     origin,
     keep,
     doubts,
-    gist: recordGist(record),
+    wording: recordWording(record),
     commands,
     stop,
+    shared: record.shared,
+    visitor: record.visitor,
+    author: record.author,
   };
 }
 
@@ -116,7 +116,7 @@ async function scan(context: Context, old: Folder, directory: string): Promise<F
       const stamp = settledStamp(info);
       const record = await readRecord(context.env, { owner, kind, slug }, info);
       if (!record) continue;
-      folder.records.push(await summaryOf({ owner, kind, slug }, record, stamp));
+      folder.records.push(summaryOf({ owner, kind, slug }, record, stamp));
     } catch (error) {
       folder.damaged.push({ path, problem: describeError(error) });
     }

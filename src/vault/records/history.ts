@@ -205,33 +205,69 @@ export function moveHistory(env: Environment, from: string, into: string): void 
   removeTree(historyFolder(env, from));
 }
 
+/** The files under a key that hold a record's text: its versions, and the edits proposed to it. */
+function filesUnder(env: Environment, owner: string, key: string): string[] {
+  const [versions, proposals] = [historyFolder(env, owner, key), proposalFolder(env, owner)];
+  return [
+    ...listNames(versions).map((file) => `${versions}/${file}`),
+    ...listNames(proposals, PROPOSAL).filter((file) => file.startsWith(key))
+      .map((file) => `${proposals}/${file}`),
+  ];
+}
+
+function readStored(path: string): { header: Uint8Array; bytes: Uint8Array } {
+  const file = Deno.readFileSync(path);
+  return path.endsWith(LAST_WRITTEN)
+    ? { header: new Uint8Array(), bytes: file }
+    : splitVersion(file);
+}
+
+/** The keys of an owner's records that have earlier versions or proposed edits. */
+export function historyKeys(env: Environment, owner: string): string[] {
+  const names = [...listNames(historyFolder(env, owner)), ...listNames(proposalFolder(env, owner))];
+  return [...new Set(names.flatMap((name) => /^[0-9a-f]{32}/.exec(name)?.[0] ?? []))];
+}
+
+/** The text of every version and proposal under a key. */
+export function textsUnder(env: Environment, owner: string, key: string): Uint8Array[] {
+  return filesUnder(env, owner, key).map((path) => readStored(path).bytes);
+}
+
+/** Erases those versions and proposals under a key whose texts `isErased` picks. */
+export function eraseVersions(
+  env: Environment,
+  owner: string,
+  key: string,
+  isErased: (bytes: Uint8Array) => boolean,
+): void {
+  for (const path of filesUnder(env, owner, key)) {
+    if (isErased(readStored(path).bytes)) removeFile(path);
+  }
+  if (filesUnder(env, owner, key).length === 0) eraseHistory(env, owner, key);
+}
+
 /**
- * Passes every version and proposal of an owner through `rewrite`, as the bytes of a record's file,
+ * Passes every version and proposal under a key through `rewrite`, as the bytes of a record's file,
  * and each stated reason too. Gives the number of files that differ. With `dryRun` none is written.
  */
 export function rewriteHistory(
   env: Environment,
   owner: string,
+  key: string,
   rewrite: (bytes: Uint8Array) => Uint8Array,
   dryRun = false,
 ): number {
-  const rewriteVersion = (file: Uint8Array): Uint8Array => {
-    const { header, bytes } = splitVersion(file);
+  const rewriteHeader = (header: Uint8Array): Uint8Array => {
     const fields = asFields(parseJson(decode(header)));
-    if (typeof fields.reason !== "string") return joinBytes([header, rewrite(bytes)]);
+    if (typeof fields.reason !== "string") return header;
     const reason = decode(rewrite(encode(fields.reason)));
-    return joinBytes([encode(`${JSON.stringify({ ...fields, reason })}\n`), rewrite(bytes)]);
+    return encode(`${JSON.stringify({ ...fields, reason })}\n`);
   };
-  let changed = 0;
-  for (const name of listNames(historyFolder(env, owner))) {
-    for (const file of listNames(historyFolder(env, owner, name))) {
-      const path = historyFolder(env, owner, name, file);
-      const before = Deno.readFileSync(path);
-      const after = file === LAST_WRITTEN ? rewrite(before) : rewriteVersion(before);
-      if (sameBytes(before, after)) continue;
-      changed++;
-      if (!dryRun) writeAtomic(path, after, { durable: true });
-    }
-  }
-  return changed;
+  return filesUnder(env, owner, key).filter((path) => {
+    const { header, bytes } = readStored(path);
+    const after = joinBytes([rewriteHeader(header), rewrite(bytes)]);
+    if (sameBytes(joinBytes([header, bytes]), after)) return false;
+    if (!dryRun) writeAtomic(path, after, { durable: true });
+    return true;
+  }).length;
 }

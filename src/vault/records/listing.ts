@@ -6,8 +6,16 @@ import type { Environment } from "../../system/environment.ts";
 import { exists, stampOf, statOf, UNSETTLED } from "../../system/files.ts";
 import { type Folder, folderPath, loadFolder } from "./folder_cache.ts";
 import { misplacedIn } from "./names.ts";
-import { type Damage, type Kind, KINDS, type RecordSummary } from "./record.ts";
-import { loadShortlist } from "./shortlist.ts";
+import { visibilityTest } from "./personal.ts";
+import {
+  type Damage,
+  isGlobalId,
+  type Kind,
+  KINDS,
+  type MemoryRecord,
+  type RecordSummary,
+} from "./record.ts";
+import { loadShortlist, type Shortlist } from "./shortlist.ts";
 
 export interface ListRequest {
   kinds?: readonly Kind[];
@@ -72,7 +80,7 @@ export async function listRecords(
     ? []
     : owners.flatMap((owner) => misplacedIn(ownerPath(context.env, owner, "records")));
   return {
-    records: folders.flatMap(({ records }) => records),
+    records: folders.flatMap(({ records }) => records).filter(visibilityTest(context)),
     damaged: [...folders.flatMap(({ damaged = [] }) => damaged), ...misplaced],
     unlisted: folders.flatMap(({ owner, kind, unlisted: amount, complete }) =>
       amount ? { owner, kind, amount, complete } : []
@@ -90,7 +98,21 @@ export async function listCommandTraps(
   for (const owner of ownersWithRecords(context.env, ownersSeen(context, project))) {
     traps.push(...(await loadShortlist(context, owner, "trap", []))?.withCommands ?? []);
   }
-  return traps;
+  return traps.filter(visibilityTest(context));
+}
+
+/** Makes a function that gives the id of a record's other version, while their conflict is open. */
+export function rivalFinder(
+  context: Context,
+  project: string,
+): (record: Pick<MemoryRecord, "id" | "kind">) => Promise<string | undefined> {
+  const lists = new Map<string, Shortlist | undefined>();
+  return async ({ id, kind }) => {
+    const owner = isGlobalId(id) ? GLOBAL : project;
+    const name = groupName(owner, kind);
+    if (!lists.has(name)) lists.set(name, await loadShortlist(context, owner, kind, []));
+    return lists.get(name)?.rivals.find(([own]) => own === id)?.[1];
+  };
 }
 
 /** One owner's records of one kind, under a name and a version that something derived can keep. */

@@ -81,6 +81,9 @@ export async function parseRecord(
     keep: isYes(fields.keep) || undefined,
     ...commands.length > 0 && { commands },
     ...isYes(fields.stop) && { stop: true },
+    // Any value that is not a yes keeps the record personal.
+    ...(fields.shared ?? "") !== "" && { shared: isYes(fields.shared) },
+    ...typeof fields.visitor === "string" && { visitor: fields.visitor },
     body: parts.body,
     doubts: doubts.length > 0 ? doubts : undefined,
   };

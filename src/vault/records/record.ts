@@ -17,6 +17,8 @@ export const TIME_KEYS = ["created", "updated"];
 /** Every key of the front matter that carryover reads or writes. */
 export const KEYS = [
   ..."id kind title status severity origin agent author supersedes keep stop imported".split(" "),
+  "shared",
+  "visitor",
   ...LIST_KEYS,
   ...TIME_KEYS,
 ];
@@ -47,6 +49,10 @@ export interface MemoryRecord {
   supersedes?: string;
   /** Set when a person has reviewed it, and wants it although it seems stale or a copy. */
   keep?: boolean;
+  /** Whether it may go to other people. When this is not stated, the kind decides. */
+  shared?: boolean;
+  /** On a server: the person whose personal record this is, if that is not the server's own user. */
+  visitor?: string;
   body: string;
   /** What its file says that could be read in more than one way. */
   doubts?: Doubt[];
@@ -80,9 +86,12 @@ export interface RecordSummary extends
     | "doubts"
     | "commands"
     | "stop"
+    | "shared"
+    | "visitor"
+    | "author"
   > {
-  /** What near copies are known by. */
-  gist?: string;
+  /** Its telling words in order, by which near copies are known. */
+  wording?: string;
   /** Set by `placeRecords` when all its paths are gone. */
   stale?: true;
   /** Its file's stamp when it was read. */
@@ -140,19 +149,29 @@ export function isRetired(status: string): boolean {
   return status === "archived" || status === "superseded";
 }
 
-/** Whether it refuses a command. An earlier release keeps `stop` when an agent rewrites a record. */
+/** Whether a record stays with its person, as far as its own fields say. */
+export function isPersonal({ kind, shared }: Pick<MemoryRecord, "kind" | "shared">): boolean {
+  return !(shared ?? (kind !== "preference" && kind !== "scratch"));
+}
+
+/** Whether it refuses a command. A file that an agent rewrote under 0.1.0 may still say `stop`. */
 export function stops(
   { kind, origin, stop }: Pick<MemoryRecord, "kind" | "origin" | "stop">,
 ): boolean {
   return kind === "trap" && origin === "person" && !!stop;
 }
 
+type Protectable = Pick<MemoryRecord, "kind" | "severity" | "origin" | "stop">;
+
 /** Whether only a person may change it. */
-export function isProtected(
-  record: Pick<MemoryRecord, "kind" | "severity" | "origin" | "stop">,
-): boolean {
+export function isProtected(record: Protectable): boolean {
   const { kind, severity, origin } = record;
   return stops(record) || (kind === "trap" && severity === "critical" && origin === "person");
+}
+
+/** A sort order in which a person's critical traps come before whatever agents have saved. */
+export function protectedFirst(a: Protectable, b: Protectable): number {
+  return Number(isProtected(b)) - Number(isProtected(a));
 }
 
 /** A record that was saved as one line has that as both title and body. */

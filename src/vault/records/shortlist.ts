@@ -10,9 +10,17 @@ import { isPast } from "../../system/deadline.ts";
 import { attempt } from "../../system/errors.ts";
 import { readState, stampOf, statOf, writeState } from "../../system/files.ts";
 import { fixedPart, matching } from "../../text/globs.ts";
+import { openConflicts } from "./conflicts.ts";
 import { readRecord, recordPath } from "./files.ts";
 import { type Folder, folderPath, loadFolder, SHAPE, summaryOf } from "./folder_cache.ts";
-import { isOpen, type Kind, type RecordSummary, SEVERITIES } from "./record.ts";
+import {
+  isOpen,
+  type Kind,
+  protectedFirst,
+  recordId,
+  type RecordSummary,
+  SEVERITIES,
+} from "./record.ts";
 import { NEWEST, sieve } from "./sifting.ts";
 import { placeRecords } from "./stale.ts";
 
@@ -28,6 +36,8 @@ export interface Shortlist
   paths: string;
   /** Every open record that is tied to a command, however low it ranks. */
   withCommands: RecordSummary[];
+  /** For each record in a conflict that nobody has settled, the id of the other version. */
+  rivals: [id: string, rival: string][];
 }
 
 const LISTED = 32;
@@ -63,12 +73,12 @@ async function shorten(
   const newest = records.filter(({ status }) => isOpen(status)).sort((a, b) =>
     b.updated - a.updated
   );
-  const open = newest.toSorted((a, b) => weight(b) - weight(a));
+  const open = newest.toSorted((a, b) => weight(b) - weight(a) || protectedFirst(a, b));
   // Facts are briefed only where they are pertinent.
   const amount = kind === "fact"
     ? 0
     : Math.max(LISTED, open.findLastIndex(({ severity }) => severity === "critical") + 1);
-  const { take, stale } = sieve(open, locator);
+  const { take, stale } = sieve(locator, true);
   const best = await take(open, amount);
   const groups = [...best, ...await take(newest, Math.min(amount, NEWEST))];
   const slugs = new Set(
@@ -91,6 +101,10 @@ async function shorten(
     stale: await staleAmong(listed, locator),
     paths: paths.join(""),
     withCommands: records.filter(({ status, commands }) => isOpen(status) && commands?.length),
+    rivals: openConflicts(records).flatMap(({ original, copy }): Shortlist["rivals"] => [
+      [recordId(original), recordId(copy)],
+      [recordId(copy), recordId(original)],
+    ]),
   };
 }
 
@@ -119,7 +133,7 @@ async function concerning(
     const address = { owner: list.owner, kind: list.kind, slug };
     const info = statOf(recordPath(env, address));
     const record = await readRecord(env, address, info).catch(() => undefined);
-    if (record) records.push(await summaryOf(address, record, stampOf(info)));
+    if (record) records.push(summaryOf(address, record, stampOf(info)));
   }
   return records;
 }

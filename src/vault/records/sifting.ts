@@ -14,9 +14,9 @@ export interface Sieve<T> {
   stale: T[];
 }
 
-/** `all` are the records that it may be given. */
-export function sieve<T extends RecordSummary>(all: T[], locator?: Locator): Sieve<T> {
-  const gather = copyGatherer(all);
+/** `forEveryone` is for a result that is cached, and so may serve any visitor of a server. */
+export function sieve<T extends RecordSummary>(locator?: Locator, forEveryone = false): Sieve<T> {
+  const gather = copyGatherer<T>(forEveryone);
   const groupOf = new Map<T, Copies<T> | undefined>();
   const stale: T[] = [];
   return {

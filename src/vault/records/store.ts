@@ -3,14 +3,18 @@ import { type Context, reaches } from "../../home/context.ts";
 import { prepareVault } from "../../home/format.ts";
 import { describeError, Failure } from "../../system/errors.ts";
 import { exists, removeFile } from "../../system/files.ts";
+import { digest } from "../../system/hash.ts";
 import { tombstonePath } from "../tombstones.ts";
 import { readRecord, recordPath } from "./files.ts";
 import type { Change } from "./history.ts";
 import { listRecords } from "./listing.ts";
+import { claimed, visibilityTest } from "./personal.ts";
 import { propose } from "./proposals.ts";
 import {
   type Address,
   addressOf,
+  isOpen,
+  isPersonal,
   isProtected,
   isRetired,
   KINDS,
@@ -43,6 +47,8 @@ export async function addressFor(
   const standing = titled.filter(({ status }) => !isRetired(status));
   const same = (standing.length > 0 ? standing : titled).map(({ slug }) => slug);
   const slugs = slugsFor(title);
+  // On a server, other people's personal records may have taken all of those names.
+  if (context.visitor) slugs.push(`${slugs[0]}-${digest(`${key} ${context.visitor.person}`, 6)}`);
   const slug = slugs.find((slug) => same.includes(slug)) ?? same[0] ??
     slugs.find((slug) => !exists(recordPath(context.env, { owner, kind, slug })));
   if (slug === undefined) {
@@ -59,6 +65,26 @@ export interface Saved {
   outcome: "created" | "updated" | "skipped" | "proposed";
   /** The id of the proposed edit, when the record itself stays as it was. */
   proposal?: string;
+}
+
+/** The record after a change to whether it is shared, if the caller may make that change. */
+function withNewSharing(
+  context: Context,
+  { before, after }: { before: MemoryRecord; after: MemoryRecord },
+  { by }: Change,
+): MemoryRecord {
+  const isPersonsChoice = before.origin === "person" || before.shared === false;
+  if (isPersonal(before) && !isPersonal(after) && isPersonsChoice && by !== "person") {
+    throw new Failure("REFUSED", `${before.id} is personal, and only the user can share it`);
+  }
+  const { person, author } = context.visitor ?? {};
+  if (person && !isPersonal(before) && isPersonal(after) && before.author !== author) {
+    throw new Failure(
+      "REFUSED",
+      `${before.id} is shared, and only its author can make it personal`,
+    );
+  }
+  return claimed(context, after);
 }
 
 /**
@@ -80,7 +106,8 @@ export async function replaceRecord(
     return { id, outcome: "proposed", proposal };
   }
   const isRepeat = isSame && before.origin === after.origin;
-  await writeRecord(context, address, after, isRepeat ? "nothing" : change);
+  const record = before.shared === after.shared ? after : withNewSharing(context, versions, change);
+  await writeRecord(context, address, record, isRepeat ? "nothing" : change);
   return { id, outcome: "updated" };
 }
 
@@ -104,7 +131,9 @@ export function saveRecord(context: Context, owner: string, draft: Draft): Promi
       id,
       kind: draft.kind,
       title: draft.title,
-      status: draft.status ?? (old && old.status !== "archived" ? old.status : "active"),
+      // Whoever saves a record means it to be told, also under the title of a finished one.
+      status: draft.status ??
+        (old && (isOpen(old.status) || draft.origin === "import") ? old.status : "active"),
       severity: draft.severity ?? old?.severity ?? "medium",
       paths: draft.paths ?? old?.paths ?? [],
       tags: draft.tags ?? old?.tags ?? [],
@@ -119,6 +148,8 @@ export function saveRecord(context: Context, owner: string, draft: Draft): Promi
       author: draft.author,
       supersedes: draft.supersedes ?? old?.supersedes,
       keep: old?.keep,
+      shared: draft.shared ?? old?.shared,
+      visitor: old?.visitor,
       body: draft.body ?? old?.body ?? "",
       doubts: old?.doubts,
     };
@@ -126,9 +157,15 @@ export function saveRecord(context: Context, owner: string, draft: Draft): Promi
       const change = changeBy(draft, "updated");
       return await replaceRecord(context, address, { before: old, after: record }, change);
     }
-    await writeRecord(context, address, record);
+    await writeRecord(context, address, claimed(context, record));
     return { id, outcome: "created" };
   });
+}
+
+/** Whether the caller may know of the record in this file. A damaged file is judged by its kind. */
+export async function maySee(context: Context, address: Address): Promise<boolean> {
+  const record = await readRecord(context.env, address).catch(() => undefined);
+  return visibilityTest(context)({ ...address, ...record });
 }
 
 /** Where the file with this whole id is. A global record answers to its id without `global-` too. */
@@ -143,7 +180,7 @@ export async function locateRecord(
   for (const wanted of [id, `global-${id}`]) {
     const address = addressOf(project, wanted);
     if (address && reaches(context, address.owner) && exists(recordPath(context.env, address))) {
-      return address;
+      if (await maySee(context, address)) return address;
     }
     // A file that a person named may lie elsewhere than its id says.
     records ??= (await listRecords(context, project, { kinds: [kind] })).records;

@@ -9,8 +9,8 @@ import { parseYamlMap } from "../../text/yaml.ts";
 import { type Doubt, KEYS, LIST_KEYS, TIME_KEYS } from "./record.ts";
 
 const SINGULARS = new Map([["path", "paths"], ["tag", "tags"], ["command", "commands"]]);
-/** The keys whose misspelling would change what a model is told, or what `gc` deletes. */
-const WEIGHTY = ["title", "status", "severity", "paths", "commands", "updated"];
+/** The keys whose misspelling would change what a model is told, what leaves, or what `gc` deletes. */
+const WEIGHTY = ["title", "status", "severity", "paths", "commands", "updated", "shared"];
 
 /** A `#` begins a comment only where a space follows: `#123` is text. */
 function splitComment(typed: string): { value: string; comment: string } {
@@ -61,7 +61,7 @@ function strictValue(typed: string, key: string, isList: boolean): string {
   const read = yamlValue(typed);
   const isRight = JSON.stringify(read) === strict ||
     (key === "author" && Array.isArray(read)) ||
-    ((key === "keep" || key === "stop") && typeof read === "boolean");
+    (["keep", "stop", "shared"].includes(key) && typeof read === "boolean");
   return isRight ? typed : strict + comment;
 }
 

@@ -7,7 +7,7 @@ import { decodeStrictly } from "../../system/stdio.ts";
 import { isoTime } from "../../system/time.ts";
 import { recordPath } from "./files.ts";
 import { type Change, expectHandEdit, keepVersion } from "./history.ts";
-import { type Address, type MemoryRecord, splitFrontMatter } from "./record.ts";
+import { type Address, isPersonal, type MemoryRecord, splitFrontMatter } from "./record.ts";
 
 /** Who is writing. */
 export type Writer = Pick<MemoryRecord, "origin" | "agent" | "author">;
@@ -27,6 +27,7 @@ export const EDITABLE = [
   "stop",
   "supersedes",
   "keep",
+  "shared",
   "body",
 ] as const;
 export type Field = typeof EDITABLE[number];
@@ -35,7 +36,11 @@ export type Edit = Partial<Pick<MemoryRecord, Field>>;
 export function changedFields(before: MemoryRecord, after: MemoryRecord): Field[] {
   // An empty list, `false` and nothing at all are stored alike.
   const stored = (value: unknown): string => JSON.stringify(value || []);
-  return EDITABLE.filter((field) => stored(before[field]) !== stored(after[field]));
+  return EDITABLE.filter((field) =>
+    field === "shared"
+      ? before.shared !== after.shared
+      : stored(before[field]) !== stored(after[field])
+  );
 }
 
 export function changeBy(
@@ -73,6 +78,8 @@ export async function fileText(
     keep: record.keep ? "yes" : undefined,
     commands: record.commands?.length ? record.commands : undefined,
     stop: record.stop ? "yes" : undefined,
+    shared: record.shared === undefined ? undefined : record.shared ? "yes" : "no",
+    visitor: isPersonal(record) ? record.visitor : undefined,
   };
   // A guess does not replace what a person typed.
   if (doubts?.some(({ key }) => key === "created")) delete values.created;

@@ -1,4 +1,4 @@
-/** Captured sessions: one JSON Lines file each. No entry is ever changed or taken out. */
+/** Captured sessions: one JSON Lines file each. Only redaction ever changes an entry. */
 import { type Context, locked } from "../../home/context.ts";
 import { ownerPath } from "../../home/layout.ts";
 import type { Environment } from "../../system/environment.ts";
@@ -24,6 +24,10 @@ export interface SessionStart {
   follows?: string;
   /** The session whose turns this one opened with copies of. */
   forkOf?: string;
+  /** For a subagent: the session that started it. */
+  parent?: string;
+  /** Whose session it is. It is stated when the session goes to other people. */
+  author?: string;
 }
 
 /** How a person's words arrived, where that was not as a plain prompt. */
@@ -121,6 +125,8 @@ const TEXTS = [
   "question",
   "follows",
   "forkOf",
+  "parent",
+  "author",
 ];
 const LISTS = ["paths", "next", "failed", "questions"];
 

@@ -8,9 +8,10 @@ import { parseJson } from "../../system/json.ts";
 import { readLines } from "../../system/lines.ts";
 import { byteLength } from "../../system/text.ts";
 import { digestOf } from "../digests/cache.ts";
-import { tombstonePath } from "../tombstones.ts";
+import { tombstonePath, writeTombstone } from "../tombstones.ts";
 import { noteGrown } from "./changes.ts";
 import { findCopies, noteRestarts } from "./forks.ts";
+import { withoutPurgedTurns } from "./purged_turns.ts";
 import { touchRecent } from "./recent.ts";
 import { isProvisional, newEntries } from "./repeats.ts";
 import { untold } from "./retold.ts";
@@ -73,6 +74,10 @@ function write({ deadline }: Context, path: string, entries: Entry[]): number {
   return byteLength(whole);
 }
 
+function isUnderPurged({ env }: Context, project: string, parent: string | undefined): boolean {
+  return !!parent && exists(tombstonePath(env, project, parent));
+}
+
 export async function storeBatch(
   context: Context,
   project: Identity,
@@ -87,21 +92,27 @@ export async function storeBatch(
     const [first] = batch.entries;
     const nothing = { added: 0, prompts: 0, size };
     if (!first || (size === 0 && exists(tombstonePath(env, project.id, name)))) return nothing;
+    if (size === 0 && isUnderPurged(context, project.id, batch.start.parent)) {
+      writeTombstone(env, project.id, name);
+      return nothing;
+    }
     const isFresh = batch.entries.every(isProvisional) && !batch.replayed;
     const rereads = !batch.size || batch.repeating || batch.backfill;
     const own = (size === batch.size && !rereads) || isFresh
       ? readTail(path, OVERLAP).entries
       : readEntries(path);
+    const unpurged = rereads ? withoutPurgedTurns(context, batch.entries) : batch.entries;
     const { parent, copied = [] } = batch.forks && rereads
-      ? findCopies(context, project.id, name, batch.entries, batch.opening)
+      ? findCopies(context, project.id, name, unpurged, batch.opening)
       : {};
-    const offered = rereads ? untold(batch.entries, own) : batch.entries;
-    const { entries, repeating } = newEntries(offered, {
+    const offered = rereads ? untold(unpurged, own) : unpurged;
+    const { entries, repeating: endsInRepeat } = newEntries(offered, {
       own,
       copied,
       rereading: batch.backfill ? "backfill" : rereads ? "maybe" : undefined,
       keepsStart: batch.forks || batch.backfill,
     });
+    const repeating = endsInRepeat || unpurged.at(-1) !== batch.entries.at(-1);
     const added = entries.length;
     if (size === 0 || (own.length === 0 && !readStart(path))) {
       const opener = entries.find(({ type }) => !/^(?:end|title|undo)$/.test(type));
@@ -112,6 +123,7 @@ export async function storeBatch(
         type: "session",
         ...batch.start,
         forkOf: parent ?? batch.start.forkOf,
+        author: context.visitor?.author,
       });
     }
     const grown = entries.length > 0 ? write(context, path, entries) : size;

@@ -1,0 +1,48 @@
+/** The `serve` command, and the token that it makes at its first start. */
+import { authorOf } from "../projects/author.ts";
+import { NO_PROJECT } from "../projects/projects.ts";
+import { accessFor } from "../server/access.ts";
+import { serveOnHttp } from "../server/http.ts";
+import { addToken, readTokens } from "../server/tokens.ts";
+import { withSyncLock } from "../sync/local_repositories.ts";
+import { revoke } from "../system/permissions.ts";
+import { pasteable } from "../system/quoting.ts";
+import { emit, type Front } from "./front.ts";
+
+const OWN_TOKEN = { name: "owner", projects: "all", readOnly: false, isOwn: true } as const;
+const ADD_TOKEN = pasteable(["token", "add", { placeholder: "NAME" }]);
+
+function tokenLines(token: string): string[] {
+  return [
+    "Every request needs a token, so one was made for you. It is shown only this once:",
+    "",
+    `CARRYOVER_TOKEN=${token}`,
+    "",
+    "Set that in the environment of your own clients. An MCP client sends it in the header " +
+    `"Authorization: Bearer TOKEN". For anybody else, run: ${ADD_TOKEN}`,
+  ];
+}
+
+export async function runServe(
+  front: Front,
+  { listen, allowHost = [] }: { listen: string; allowHost?: string[] },
+): Promise<void> {
+  const { context, context: { env } } = front;
+  const access = accessFor(env, listen, allowHost);
+  const tokens = readTokens(env);
+  // The server gives up git, which the name and the removal of an earlier release's repository need.
+  access.serverUser = await authorOf(context, NO_PROJECT);
+  await withSyncLock(context, () => {});
+  revoke("run");
+  await serveOnHttp(env, access, async (url) => {
+    // It is made only once the port is ours, since nothing can show it a second time.
+    const token = tokens || access.token ? undefined : await addToken(context, OWN_TOKEN);
+    const isShut = tokens?.length === 0 && !access.token;
+    emit(front, { url, token }, () =>
+      [
+        `Listening on ${url} (MCP at ${url}/mcp)`,
+        ...token ? tokenLines(token) : [],
+        ...isShut ? [`Every token has been revoked, so nobody is let in. Run: ${ADD_TOKEN}`] : [],
+      ].join("\n"));
+  });
+}

@@ -1,0 +1,23 @@
+/** The last step of a purge or a redaction. */
+import type { Context } from "../home/context.ts";
+import { vaultPath } from "../home/layout.ts";
+import { statePath } from "../home/state.ts";
+import { exists } from "../system/files.ts";
+
+/** Removes this machine's sync repositories, and gives a line for each place that still has the text. */
+export async function finishErasure(context: Context): Promise<string[]> {
+  const { env, visitor } = context;
+  const { dropErasedHistory, hasOwnRepository } = await import("../sync/local_repositories.ts");
+  const hasSynced = [
+    statePath(env, "shares"),
+    statePath(env, "syncConsent"),
+    vaultPath(env, ".git"),
+  ]
+    .some(exists);
+  await dropErasedHistory(context);
+  const elsewhere =
+    "What was synced is erased from each remote or bundle, and from its git history, " +
+    "when you next sync with it, and from other machines when they sync.";
+  const own = `Your own git repository in ${vaultPath(env)} keeps whatever you committed to it.`;
+  return visitor ? [] : [...hasSynced ? [elsewhere] : [], ...hasOwnRepository(env) ? [own] : []];
+}

@@ -1,0 +1,66 @@
+/** Records that share most of their words. That is a suggestion for a person, and hides nothing. */
+import type { RecordSummary } from "../vault/records/record.ts";
+import { termsOf } from "./terms.ts";
+
+type Worded = Pick<RecordSummary, "wording" | "paths">;
+
+/** The share of two records' terms that both must have. */
+const LEAST_SHARED = 0.6;
+/** How many earlier records a record is compared with, for each of its rarest terms. */
+const MOST_COMPARISONS = 30;
+/** Stems that only choose or reject something. The reader is the judge of which way they point. */
+const CHOOSING = new Set(
+  "us prefer choos avoid never alwai onli instead rather over not no must should".split(" "),
+);
+
+function termsIn({ wording = "" }: Worded): Set<string> {
+  return new Set(termsOf(wording).filter((term) => !CHOOSING.has(term)));
+}
+
+/** Records with other numbers, or about other files, are not suggested. */
+function subjectOf({ paths }: Worded, terms: Set<string>): string {
+  return JSON.stringify([paths.toSorted(), [...terms].filter((term) => /\d/.test(term)).sort()]);
+}
+
+function shareEnough(a: Set<string>, b: Set<string>): boolean {
+  const shared = [...a].filter((term) => b.has(term)).length;
+  return shared > 0 && shared >= LEAST_SHARED * (a.size + b.size - shared);
+}
+
+/** The records that are similar to `record`. */
+export function similarTo<T extends Worded>(record: Worded, records: T[]): T[] {
+  const terms = termsIn(record);
+  return records.filter((other) => {
+    const others = termsIn(other);
+    return shareEnough(terms, others) && subjectOf(other, others) === subjectOf(record, terms);
+  });
+}
+
+/**
+ * Groups records, which come best first: each joins the first earlier group whose leader is similar.
+ * Two similar records must share one of the rarest 40% of either's terms, so only those are indexed.
+ */
+export function groupSimilar<T extends Worded>(records: T[]): T[][] {
+  const allTerms = records.map(termsIn);
+  const frequency = new Map<string, number>();
+  for (const terms of allTerms) {
+    for (const term of terms) frequency.set(term, 1 + (frequency.get(term) ?? 0));
+  }
+  const byRarity = (a: string, b: string): number =>
+    (frequency.get(a) ?? 0) - (frequency.get(b) ?? 0) || (a < b ? -1 : 1);
+  const index = new Map<string, { terms: Set<string>; members: T[] }[]>();
+  const groups: T[][] = [];
+  for (const [position, record] of records.entries()) {
+    const terms = allTerms[position] ?? new Set();
+    const subject = subjectOf(record, terms);
+    const keys = [...terms].sort(byRarity).slice(0, 1 + (1 - LEAST_SHARED) * terms.size)
+      .map((term) => subject + term);
+    const found = keys.flatMap((key) => index.get(key)?.slice(0, MOST_COMPARISONS) ?? [])
+      .find((group) => shareEnough(terms, group.terms));
+    if (found?.members.push(record)) continue;
+    const group = { terms, members: [record] };
+    groups.push(group.members);
+    for (const key of keys) if (!index.get(key)?.push(group)) index.set(key, [group]);
+  }
+  return groups;
+}

@@ -1,0 +1,53 @@
+/** What the person has agreed to send to each destination: a remote, a bundle or a server. */
+import { statePath } from "../home/state.ts";
+import { storedProject } from "../projects/projects.ts";
+import type { Environment } from "../system/environment.ts";
+import { Failure } from "../system/errors.ts";
+import { readText, writeAtomic } from "../system/files.ts";
+import { asFields, asTexts, type Fields, isFields, parseJson } from "../system/json.ts";
+
+export interface Consent {
+  wholeVault: boolean;
+  projects: string[];
+  /** The projects whose sessions go there too. */
+  sessions: string[];
+}
+
+export const NO_CONSENT: Consent = { wholeVault: false, projects: [], sessions: [] };
+
+/** A path alone does not name a bundle: another stick is mounted in the same place. */
+export const bundleKey = (path: string, destination: string): string => `${path} ${destination}`;
+export const earlierBundleKey = (rootCommit: string): string => `history ${rootCommit}`;
+export const serverKey = (url: string | undefined): string => `server ${url}`;
+
+function readAll(env: Environment): Fields {
+  const path = statePath(env, "syncConsent");
+  const all = parseJson(readText(path) ?? "{}");
+  if (isFields(all)) return all;
+  throw new Failure("FAILED", `"${path}" is damaged: delete it, and sync will ask again`);
+}
+
+export function readConsent(env: Environment, key: string): Consent {
+  const { wholeVault, projects, sessions } = asFields(readAll(env)[key]);
+  const idsIn = (list: unknown): string[] =>
+    asTexts(list).map((id) => storedProject(env, id)?.id ?? id);
+  return { wholeVault: wholeVault === true, projects: idsIn(projects), sessions: idsIn(sessions) };
+}
+
+/** The caller holds the sync lock. */
+export function changeConsent(
+  env: Environment,
+  key: string,
+  change: (before: Consent) => Consent,
+): void {
+  const before = readConsent(env, key);
+  const after = change(before);
+  if (JSON.stringify(after) === JSON.stringify(before)) return;
+  const text = JSON.stringify({ ...readAll(env), [key]: after }, null, 2);
+  writeAtomic(statePath(env, "syncConsent"), text, { durable: true });
+}
+
+/** A list of ids with these added, or taken out. */
+export function withIds(list: string[], ids: string[], isIncluded: boolean): string[] {
+  return [...list.filter((id) => !ids.includes(id)), ...isIncluded ? ids : []].sort();
+}

@@ -1,0 +1,76 @@
+/** A sync's report as lines for a person. */
+import { pasteable } from "../system/quoting.ts";
+import { count } from "../system/text.ts";
+import { oneLine, visibleLine } from "../text/sanitise.ts";
+import type { Notable, SyncReport } from "./report.ts";
+
+function notableLine({ id, scope, severity, title, stop, author }: Notable): string {
+  const facts = [scope, severity, stop && "stops a command", author && `by ${author}`];
+  return oneLine(`came in: ${id} (${facts.filter(Boolean).join(", ")}): ${title}`, 2000);
+}
+
+function restoredLine({ id, scope }: SyncReport["restored"][number]): string {
+  const command = pasteable(["forget", id], scope);
+  return `came back: ${id}, whose file was missing here. To remove a record, use: ${command}`;
+}
+
+export function leftBehindLine({ path, side, problem }: SyncReport["leftBehind"][number]): string {
+  return oneLine(
+    `not synced: ${path}${side === "there" ? " on the other side" : ""}: ${problem}`,
+    2000,
+  );
+}
+
+/** Says that a remote still holds erased text, and what to do about that. */
+export function refusedRewriteLines({ peer, history }: SyncReport): string[] {
+  if (typeof history !== "object") return [];
+  return [
+    `${peer} refused to rewrite its history (${oneLine(history.refused, 300)}), so purged or ` +
+    "redacted text is still in its earlier commits. Allow force pushes to its branch main, and " +
+    "sync again; or delete it and sync to a new repository. Rotate any secret that got there.",
+  ];
+}
+
+function keptLines({ personal, sessionsKept }: SyncReport): string[] {
+  const share = pasteable(["edit", { placeholder: "ID" }, "--shared"]);
+  return [
+    ...personal > 0
+      ? [`kept here: ${count(personal, "personal record")}. To share one: ${share}`]
+      : [],
+    ...sessionsKept.map((id) =>
+      `kept here: the sessions of ${id}. To send them, sync that project with --sessions`
+    ),
+  ];
+}
+
+export function reportText(report: SyncReport): string {
+  const { peer, dryRun, projects, incoming, outgoing, others } = report;
+  const [came, left] = [count(incoming.length, "file"), count(outgoing.length, "file")];
+  const kinds = Object.entries(report.sent)
+    .map(([kind, amount]) => count(amount, kind === "scratch" ? "scratch note" : kind));
+  const byKind = kinds.length > 0 ? ` (${kinds.join(", ")})` : "";
+  const what = projects ? `${projects.join(", ")} ` : "";
+  const details = [
+    ...dryRun ? outgoing.map(({ path, change }) => `would leave (${change}): ${path}`) : [],
+    ...keptLines(report),
+    ...report.conflicts.map((name) =>
+      `conflict: changed on both sides, so both versions are kept; the other is ${name}`
+    ),
+    ...report.notable.map(notableLine),
+    ...dryRun ? [] : report.restored.map(restoredLine),
+    ...report.leftBehind.map(leftBehindLine),
+    ...others.length > 0
+      ? [
+        `left alone, as other projects: ${others.join(", ")}. To share one, name it with --project`,
+      ]
+      : [],
+    ...report.history === "rewritten" ? ["its git history was replaced, to drop erased text"] : [],
+    ...refusedRewriteLines(report),
+  ];
+  return [
+    dryRun
+      ? `With ${peer}: ${came} would come in, and ${left} would leave${byKind}.`
+      : `Synced ${what}with ${peer}: ${came} came in, ${left} left${byKind}.`,
+    ...details.map((line) => `- ${line}`),
+  ].map(visibleLine).join("\n");
+}
