@@ -137,7 +137,8 @@ class History {
     const inCircle = this.circle.includes(machine);
     if (!route.project || route.drain) return { yes: inCircle };
     const isBundle = route.disk.name === BUNDLE;
-    const addsDiary = isBundle && machine === this.diarist && isRisky && this.below(5) === 0;
+    const addsDiary = isBundle && machine === this.diarist && isRisky &&
+      route.disk.owners.has("shop") && this.below(5) === 0;
     this.hasSharedDiary ||= addsDiary;
     if (addsDiary) return { project: "diary" };
     if (isBundle && isRisky && this.below(3) === 0) return {};
@@ -229,6 +230,7 @@ class History {
     for (const title of TITLES) this.oracle.disturbed.add(title);
     this.oracle.destroying(disk, () => {
       if (!onlyRecords) return disk.become(backup);
+      this.oracle.restoringRecords(disk);
       for (const { owner, path } of this.spots(disk, /^records/)) disk.files(owner).delete(path);
       for (const { owner, path } of this.spots(backup, /^records/)) {
         disk.put(owner, path, backup.files(owner).get(path) as Uint8Array);

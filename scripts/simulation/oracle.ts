@@ -26,6 +26,7 @@ export interface Written {
   /** The first version with these words. Archiving keeps the words. */
   words?: Written;
   isLine?: boolean;
+  isByHand?: boolean;
   /** Set when it is the first version under a new kind. */
   isMove?: boolean;
   /** What its file says of sharing, and whether it is personal as a result. */
@@ -90,6 +91,11 @@ export class Oracle {
     const isSessionPurged = version.isLine &&
       [...this.purgeable].some(({ title }) => title === version.title);
     return isSessionPurged || this.purgeable.has(version.words ?? version);
+  }
+
+  /** The file from before an edit by hand has the same `updated`, so putting it back is an undo. */
+  restoringRecords(machine: Disk): void {
+    for (const version of this.heldBy(machine)) if (version.isByHand) this.excused.add(version);
   }
 
   removedByHand(machine: Disk, bytes: Uint8Array | undefined): void {

@@ -86,6 +86,7 @@ export function save(oracle: Oracle, spot: Spot, how: Saving, now: number, from 
     words,
     shared,
     isPersonal,
+    isByHand,
     isMove: from !== spot,
   };
   times.set(version, { created, updated });

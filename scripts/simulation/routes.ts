@@ -1,7 +1,6 @@
 /** The ways between machines. Each runs the real merge, over a line that may fail. */
 import { GLOBAL } from "../../src/home/layout.ts";
 import { type Consent, NO_CONSENT } from "../../src/sync/consent.ts";
-import { splitOwner } from "../../src/sync/files.ts";
 import { newOutcome } from "../../src/sync/outcome.ts";
 import { finalId, readProjects } from "../../src/sync/projects.ts";
 import { reconcile } from "../../src/sync/reconcile.ts";
@@ -12,7 +11,6 @@ import { NO_DEADLINE } from "../../src/system/deadline.ts";
 import { codeOf } from "../../src/system/errors.ts";
 import { Disk, Interruption } from "./disk.ts";
 import type { Fault } from "./faults.ts";
-import { keyOf } from "./people.ts";
 
 /** What happens to the next message. */
 export type Luck = () => "arrives" | "is lost" | "is not answered" | "is late" | "is repeated";
@@ -140,7 +138,7 @@ export function serverRoute(project: string, signs: boolean): Route {
         { refused: 0, there: newOutcome() },
       );
       // A shared record under the name of a personal one is offered, and declined, every time.
-      const declined = outcome.personal.map((whole) => keyOf(...splitOwner(whole) ?? ["", ""]));
+      const declined = Object.values(outcome.personal).flat();
       return keys.some((key) => !declined.includes(key)) || outcome.changes.length > 0 ||
         disk.printOf(project) !== before;
     },

@@ -125,9 +125,13 @@ export class Inventory {
     }
     this.noteEarlierReleases();
     if (this.options.audience === "team") this.noteSharing();
-    for (const [key, path] of this.paths) {
-      if (this.withholds(key)) this.options.outcome.personal.push(this.whole(path));
-    }
+  }
+
+  /** Notes in the outcome which records are withheld now. */
+  notePersonal(): void {
+    this.options.outcome.personal[this.owner] = [...this.paths.keys()].filter((key) =>
+      this.withholds(key)
+    );
   }
 
   /** Whether the record under a key is personal, and the other side is not the same person. */

@@ -6,7 +6,7 @@ import type { Environment } from "../system/environment.ts";
 import { exists, listNames, removeFile, removeTree, statOf } from "../system/files.ts";
 import { changeConsent, earlierBundleKey } from "./consent.ts";
 import { diskVault } from "./disk.ts";
-import { rootCommits, versionsInHistory } from "./old_history.ts";
+import { namesOfHistory, versionsInHistory } from "./old_history.ts";
 import { newOutcome } from "./outcome.ts";
 import { withReplica } from "./replica.ts";
 import { BRANCH, readRefs, repositoryAt } from "./repository.ts";
@@ -29,8 +29,8 @@ async function retireOldRepository(context: Context): Promise<void> {
   const repository = repositoryAt(env, folder);
   await keepVaultRemote(env);
   const { [BRANCH]: head, [MERGED]: merged } = await readRefs(repository);
-  for (const root of head ? await rootCommits(repository, head) : []) {
-    changeConsent(env, earlierBundleKey(root), (consent) => ({ ...consent, wholeVault: true }));
+  for (const name of head ? await namesOfHistory(repository, head) : []) {
+    changeConsent(env, earlierBundleKey(name), (consent) => ({ ...consent, wholeVault: true }));
   }
   const owners = head && head !== merged ? await versionsInHistory(repository, head) : [];
   for (const [owner, earlier] of owners) {

@@ -39,7 +39,8 @@ export async function versionsInHistory(
   return owners;
 }
 
-/** The commits that a history starts with. They tell one bundle of an earlier release from another. */
-export async function rootCommits(repository: Repository, commit: string): Promise<string[]> {
-  return (await repository.ask(["rev-list", "--max-parents=0", commit, "--"]))?.split("\n") ?? [];
+/** The names for a bundle that an earlier release wrote: the commits that its history starts with. */
+export async function namesOfHistory(repository: Repository, commit: string): Promise<string[]> {
+  const { text } = await repository.run(["rev-list", "--max-parents=0", commit, "--"]);
+  return text.split("\n").map((root) => root.slice(0, 16)).sort();
 }

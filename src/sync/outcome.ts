@@ -14,14 +14,14 @@ export interface Outcome {
   /** Records whose files had gone from this side, and came back. */
   restored: string[];
   leftBehind: LeftBehind[];
-  /** The personal records that stayed on this side, because the other side is other people. */
-  personal: string[];
+  /** By owner, the keys of the personal records that stayed, as the other side is other people. */
+  personal: Record<string, string[]>;
   /** Set when this side has erased text that it once held, which its git history then still has. */
   erased?: boolean;
 }
 
 export function newOutcome(): Outcome {
-  return { changes: [], conflicts: [], restored: [], leftBehind: [], personal: [] };
+  return { changes: [], conflicts: [], restored: [], leftBehind: [], personal: {} };
 }
 
 /** Runs work on one file or folder. If that is at fault it is named, and the result is undefined. */

@@ -9,6 +9,7 @@ import {
   type Lineage,
   LINEAGE_FILE,
   lineageLine,
+  namesOf,
   NO_LINEAGE,
   statesErasure,
   versionOf,
@@ -42,6 +43,7 @@ export function withReplica<T>(
     await replica.open();
     const result = await work(replica);
     replica.eraseStrayVersions();
+    replica.notePersonal();
     replica.save();
     return result;
   });
@@ -150,7 +152,8 @@ export class Replica extends Inventory {
   eraseStrayVersions(): void {
     const { history } = this.folder;
     const purged = new Set([...this.lineages.values()].flatMap((lineage) => lineage.purged));
-    const isErased = (bytes: Uint8Array): boolean => purged.has(versionOf(bytes));
+    const isErased = (bytes: Uint8Array): boolean =>
+      namesOf(bytes).some((name) => purged.has(name));
     for (const key of purged.size > 0 ? history?.keys() ?? [] : []) {
       const lineage = this.lineageOf(key);
       const mayHoldOne = lineage.purged.length > 0 ||

@@ -120,7 +120,7 @@ export async function reportOn(
     leftBehind: [...named("here", here), ...named("there", there)],
     others: [],
     sent: countByKind(outgoing),
-    personal: new Set(here.personal).size,
+    personal: Object.values(here.personal).flat().length,
     sessionsKept: [],
   };
 }

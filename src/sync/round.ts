@@ -8,7 +8,7 @@ import { readState, writeState } from "../system/files.ts";
 import { randomId } from "../system/hash.ts";
 import { encode } from "../system/text.ts";
 import type { Draft, Vault } from "./folder.ts";
-import { versionsInHistory } from "./old_history.ts";
+import { namesOfHistory, versionsInHistory } from "./old_history.ts";
 import type { FileChange, Outcome } from "./outcome.ts";
 import type { Peer } from "./peers.ts";
 import { reconcile } from "./reconcile.ts";
@@ -29,7 +29,7 @@ import { checkTree, CHOSEN_FORMAT, statesErasures, treeVault } from "./tree.ts";
 export interface Fetched extends Required<CommitFacts>, Pick<Destination, "holds"> {
   commit?: string;
   tree: Tree;
-  /** Whether `destination` is from the commit. Otherwise it has just been made up. */
+  /** Whether the commit states `destination`. If not, it was not made by this release. */
   isNamed: boolean;
 }
 
@@ -44,7 +44,8 @@ export async function fetchPeer(repository: Repository, peer: Peer): Promise<Fet
     tree,
     holds,
     isClean,
-    destination: destination ?? randomId(),
+    destination: destination ?? (commit && (await namesOfHistory(repository, commit))[0]) ??
+      randomId(),
     isNamed: !!destination,
   };
 }

@@ -22,14 +22,12 @@ import {
   changeConsent,
   type Consent,
   earlierBundleKey,
-  NO_CONSENT,
   readConsent,
   withIds,
 } from "./consent.ts";
 import { diskVault } from "./disk.ts";
 import { dryVault, type Vault } from "./folder.ts";
 import { removeRepository, withSyncLock } from "./local_repositories.ts";
-import { rootCommits } from "./old_history.ts";
 import { newOutcome } from "./outcome.ts";
 import { isHashMismatch, type Peer } from "./peers.ts";
 import { updateProject } from "./projects.ts";
@@ -113,7 +111,6 @@ const consentKey = (peer: Peer, { destination }: Fetched): string =>
 /** What has been agreed for this destination, under this release or an earlier one. */
 async function consentFor(
   env: Environment,
-  repository: Repository,
   peer: Peer,
   fetched: Fetched,
 ): Promise<Consent> {
@@ -124,10 +121,8 @@ async function consentFor(
     const projects = withIds(consent.projects, share.projects ?? [], true);
     return { ...consent, wholeVault: !share.projects, projects };
   }
-  if (fetched.isNamed || !fetched.commit) return consent;
-  const roots = await rootCommits(repository, fetched.commit);
-  const wholeVault = roots.some((root) => readConsent(env, earlierBundleKey(root)).wholeVault);
-  return { ...NO_CONSENT, wholeVault };
+  const earlier = readConsent(env, earlierBundleKey(fetched.destination));
+  return { ...consent, wholeVault: consent.wholeVault || earlier.wholeVault };
 }
 
 async function syncIn(
@@ -147,7 +142,7 @@ async function syncIn(
     if (peer.hosted && holds === "nothing") {
       await refuseCodeRepository(env, { repository, peer, commit }, checkout);
     }
-    const consent = await consentFor(env, repository, peer, fetched);
+    const consent = await consentFor(env, peer, fetched);
     const destination = { name: peer.name, holds, consent, vault: treeVault(repository, tree) };
     const scope = await chooseScope(context.config, vault, destination, request);
     await noteProjects(vault, [...project ? [asStored(project)] : [], ...scope.adopted]);

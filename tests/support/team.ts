@@ -1,4 +1,5 @@
 /** Machines that share the project `shop`, and the lines between them. */
+import { dirname } from "pathe";
 import { syncAll } from "../../src/remote/sync_all.ts";
 import { syncVault } from "../../src/sync/sync.ts";
 import { inProcess } from "./in_process.ts";
@@ -24,7 +25,8 @@ export async function teammate(world, name = "shop") {
     project,
     folder,
     /** The whole vault. */
-    sync: async (remote, more) => await syncVault(await context(), { remote, ...more }),
+    sync: async (remote, more) =>
+      await syncVault(await context(), { remote, confirm: () => true, ...more }),
     /** This project alone. */
     share: async (remote, more) =>
       await syncVault(await context(), { remote, project, projects: [project.id], ...more }),
@@ -48,7 +50,10 @@ export function slowLine({ url }, delay) {
     const sent = request.body ? await request.text() : undefined;
     const reply = await fetch(url + new URL(request.url).pathname, {
       method: request.method,
-      headers: { "content-type": "application/json" },
+      headers: {
+        "content-type": "application/json",
+        authorization: request.headers.get("authorization"),
+      },
       body: sent,
     });
     const bytes = await reply.bytes();
@@ -59,4 +64,21 @@ export function slowLine({ url }, delay) {
     url: `http://127.0.0.1:${proxy.addr.port}`,
     [Symbol.asyncDispose]: () => proxy.shutdown(),
   };
+}
+
+/** Every file name and file in all that a remote's or bundle's branch reaches. */
+export async function historyOf(world, place) {
+  const clone = `${world.root}/clone-${crypto.randomUUID()}`;
+  await world.git(world.root, "clone", "-q", "--bare", "--no-local", place, clone);
+  return await world.git(clone, "log", "-p", "-m", "--text", "main");
+}
+
+/** All that a machine keeps, with the names of its files and the objects of its git repositories. */
+export async function everythingOn(world) {
+  const parts = [world.stored(), ...world.files(/./, ".")];
+  for (const head of world.files(/\/HEAD$/, ".").filter((path) => !path.includes("/logs/"))) {
+    const gitDir = `--git-dir=${dirname(head)}`;
+    parts.push(await world.git(world.root, gitDir, "cat-file", "--batch-all-objects", "--batch"));
+  }
+  return parts.join("\n");
 }

@@ -76,6 +76,8 @@ export function makeWorld(homeName = "home", root = newRoot()) {
       HOME: home,
       PATH: SYSTEM_PATH,
       GIT_CONFIG_NOSYSTEM: "1",
+      // Servers and their clients share it, unless a test gives them their own.
+      CARRYOVER_TOKEN: "the-token-of-every-test",
       ...IS_WINDOWS && { USERPROFILE: home, SystemRoot: Deno.env.get("SystemRoot"), TEMP: root },
     },
 

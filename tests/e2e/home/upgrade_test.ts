@@ -1,59 +1,23 @@
 /** Whole homes, as earlier releases left them, taken up by this build. */
 import assert from "node:assert/strict";
 import { RECORDED_AT } from "../../../scripts/record_home.ts";
-import { NO_DEADLINE } from "../../../src/system/deadline.ts";
-import { listNames, removeTree } from "../../../src/system/files.ts";
-import { withLock } from "../../../src/system/lock.ts";
+import { listNames } from "../../../src/system/files.ts";
+import { recordedScenario } from "../../support/recorded.ts";
 import { line } from "../../support/transcripts.ts";
-import {
-  excludes,
-  includes,
-  makeWorld,
-  PLATFORM,
-  read,
-  readJson,
-  ROOT,
-  snapshot,
-  write,
-} from "../../support/world.ts";
+import { excludes, includes, read, readJson, ROOT, snapshot, write } from "../../support/world.ts";
 
-const ARCHIVES = listNames(`${ROOT}/tests/fixtures`, ".tar.gz");
-assert.ok(ARCHIVES.length > 0);
+const ARCHIVES = listNames(`${ROOT}/tests/fixtures`).filter((name) => name.startsWith("home-"));
+assert.ok(ARCHIVES.length > 1);
 
 /** A test in each recorded home, with this build in the place of the one that made it. */
 function inRecordedHomes(name, body) {
   for (const archive of ARCHIVES) {
-    const options = {
-      ignore: PLATFORM !== "linux",
-      sanitizeResources: false,
-      sanitizeOps: false,
-    };
-    Deno.test(
-      `${archive}: ${name}`,
-      options,
-      () =>
-        withLock(`${RECORDED_AT}.lock`, NO_DEADLINE, async () => {
-          removeTree(RECORDED_AT);
-          const world = makeWorld("home", RECORDED_AT);
-          try {
-            const path = `${ROOT}/tests/fixtures/${archive}`;
-            const unpacked = await world.exec("tar", [
-              "--no-same-owner",
-              "-xzf",
-              path,
-              "-C",
-              world.root,
-            ]);
-            assert.equal(unpacked.code, 0, unpacked.err);
-            const build = Deno.readFileSync(world.executable);
-            world.executable = write(`${world.root}/bin/carryover`, build, { mode: 0o755 });
-            world.cwd = `${world.root}/shop`;
-            await body(world);
-          } finally {
-            await world.close();
-          }
-        }),
-    );
+    recordedScenario(`${archive}: ${name}`, { archive, root: RECORDED_AT }, (world) => {
+      const build = Deno.readFileSync(world.executable);
+      world.executable = write(`${world.root}/bin/carryover`, build, { mode: 0o755 });
+      world.cwd = `${world.root}/shop`;
+      return body(world);
+    });
   }
 }
 
@@ -94,8 +58,12 @@ inRecordedHomes("briefs, searches and captures on, with no turn doubled", async 
   write(transcript.replace("open.", "fork."), read(transcript) + line(world.cwd, "user", "Aside"));
   await fire(world, "Stop", "fork");
   await world.ok("import");
-  // Import adds each session's error line, which that release did not keep.
-  const added = ["Now the invoices", "Aside", "No rule", "No rule"];
+  // Import adds each session's error line, which 0.1.0 did not keep.
+  const added = [
+    "Now the invoices",
+    "Aside",
+    ...before.includes("No rule") ? [] : ["No rule", "No rule"],
+  ];
   assert.deepEqual(world.said().sort(), [...before, ...added].sort());
   excludes(world.stored(), "in the purged session", "To be purged");
   assert.deepEqual(world.journal().filter(({ error }) => error), []);

@@ -1,45 +1,38 @@
 /** Pairs of records, model-labelled. A record is "title | body". */
 import assert from "node:assert/strict";
-import { gistOf } from "../../../src/text/copies/gist.ts";
-import { suspectedCopies } from "../../../src/text/copies/suspects.ts";
-import { copiesOf, groupCopies } from "../../../src/vault/records/copies.ts";
+import { groupSimilar, similarTo } from "../../../src/search/similar.ts";
+import { wordingOf } from "../../../src/text/wording.ts";
+import { groupCopies } from "../../../src/vault/records/copies.ts";
 
 function record(text, more = {}) {
   const [title, body = title] = text.split(" | ");
   const traits = { kind: "trap", severity: "medium", origin: "agent", paths: [] };
-  return { text, ...traits, gist: gistOf(title, body), ...more };
+  return { text, ...traits, wording: wordingOf(title, body), ...more };
 }
 
-/** What the finder and the direct comparison say, in both orders. */
-function verdicts(pair) {
+const areCopies = (pair) => groupCopies(pair.map((text) => record(text))).length === 1;
+
+function areSimilar(pair) {
   const [a, b] = pair.map((text) => record(text));
-  return [[a, b], [b, a]].flatMap(([one, other]) => [
-    groupCopies([one, other]).length === 1,
-    copiesOf(one, [other]).length === 1,
-  ]);
+  assert.equal(groupSimilar([a, b]).length === 1, similarTo(a, [b]).length === 1, pair[0]);
+  return groupSimilar([b, a]).length === 1;
 }
 
 const COPIES = [
   ["Use pnpm", "Always use pnpm in this repo"],
+  ["Always Squash The Migrations", "squash migrations."],
+  ["Use `pnpm` | npm breaks the lockfile", "Use pnpm | Use pnpm. npm breaks lockfile!"],
+  ["Run the linter before you commit", "Please run the linter  before you commit"],
+  ["Größe in Bytes angeben", "Größe in Bytes angeben!".normalize("NFD")],
+  ["使用缓存", "使用缓存。"],
+];
+
+const REWORDINGS = [
   ["Use pnpm, not npm", "Prefer pnpm over npm"],
   ["Use pnpm rather than npm", "Never use npm; use pnpm"],
-  ["Use pnpm | npm breaks the lockfile", "Use pnpm instead of npm | npm corrupts the lockfile."],
-  ["Use pnpm | npm breaks the lockfile", "pnpm is our package manager | npm breaks our lockfile"],
-  ["Use pnpm | Do not run npm install", "Install with pnpm | Don't use npm."],
-  ["pnpm only", "Use pnpm, not npm"],
-  ["Install with pnpm", "Don't use npm, use pnpm"],
   ["Squash the migrations", "Migrations must be squashed"],
-  ["Always Squash The Migrations", "squash migrations"],
-  ["Never edit generated files", "Do not modify the generated files"],
   ["Never edit generated files", "Generated files must not be edited"],
-  [
-    "Totals are in cents | Never round as floats",
-    "All totals are kept in cents | Do not round as floats!",
-  ],
   ["Run the linter before you commit", "Please run the linter before committing"],
-  ["Retry three times", "Always retry 3 times"],
-  ["Set `DB_URL` in the tests", "You need to set DB_URL for tests"],
-  ["Größe in Bytes angeben", "Größe in Bytes angeben!"],
 ];
 
 const LONG = "The job reads the queue, writes each row to the ledger and reports its totals";
@@ -52,6 +45,16 @@ const OTHERS = [
   ["Use pnpm", "pnpm is not allowed"],
   ["pnpm works here", "pnpm doesn’t work here"],
   ["Use pnpm in docker builds", "pnpm breaks in docker builds"],
+  ["Merge develop into release", "Merge release into develop"],
+  ["The client calls the server", "The server calls the client"],
+  ["Copy the rows from staging", "Copy the rows to staging"],
+  ["It is not always safe", "It is not safe"],
+  ["Use plan A", "Use plan"],
+  ["Set DB_URL", "Set db_url"],
+  ["Run git add .", "Run git add"],
+  ["Drop the user table", "Drop the users table"],
+  ["Deploy on Fridays", "Deploy on Fridays?"],
+  ["Слить develop в release", "Слить release в develop"],
   ["Replace jest with vitest", "Replace vitest with jest"],
   ["Use pnpm, not npm", "Use npm, not pnpm"],
   ["Use pnpm, not npm", "Use pnpm, not yarn"],
@@ -88,40 +91,32 @@ const OTHERS = [
   [`Ledger | ${`${LONG}. `.repeat(30)}Do it`, `The ledger | ${`${LONG}. `.repeat(30)}Do not`],
 ];
 
-Deno.test("rewordings are copies", () => {
-  assert.deepEqual(COPIES.filter((pair) => verdicts(pair).includes(false)), []);
+Deno.test("the same telling words in the same order are a copy", () => {
+  assert.deepEqual(COPIES.filter((pair) => !areCopies(pair)), []);
 });
 
-Deno.test("records that differ in a negation, a number or a name are not", () => {
-  assert.deepEqual(OTHERS.filter((pair) => verdicts(pair).includes(true)), []);
+Deno.test("nothing less is a copy", () => {
+  assert.deepEqual([...REWORDINGS, ...OTHERS].filter(areCopies), []);
 });
 
-Deno.test("the copy that is told loses no word, no severity and no person's critical trap", () => {
-  const told = (...records) => groupCopies(records).map(({ best }) => best.text);
-  const [short, full] = [
-    "Use pnpm | npm breaks the lockfile",
-    "Use pnpm | npm breaks the lockfile and hoists",
+Deno.test("a rewording is a suggestion, and another number or subject is none", () => {
+  assert.deepEqual(REWORDINGS.filter((pair) => !areSimilar(pair)), []);
+  const unrelated = [
+    [`Wait 30 seconds | ${LONG}`, `Wait 60 seconds | ${LONG}`],
+    ["Squash the migrations", "Run the migrations on staging"],
+    ["Never edit generated files", "Invoices are archived on Fridays"],
   ];
-  assert.deepEqual(told(record(short), record(full)), [full]);
-  assert.deepEqual(told(record(short, { severity: "high" }), record(full)), [short, full]);
-  const critical = { severity: "critical" };
-  assert.deepEqual(
-    told(
-      record("Always use pnpm", critical),
-      record("Use pnpm", { ...critical, origin: "person" }),
-    ),
-    ["Use pnpm"],
-  );
-  assert.equal(
-    told(record(short, { paths: ["web"] }), record(short, { paths: ["api"] })).length,
-    2,
-  );
+  assert.deepEqual(unrelated.filter(areSimilar), []);
 });
 
-Deno.test("the quick search suspects every copy among many, and not what stands alone", () => {
-  const alone = record("Invoices are archived on Fridays").gist;
-  for (const pair of COPIES) {
-    const [a, b] = pair.map((text) => record(text).gist);
-    assert.deepEqual(suspectedCopies(["", a, alone, b]), new Set([a, b]), pair[0]);
-  }
+Deno.test("a copy hides neither a person's critical trap nor a record about other files", () => {
+  const told = (...records) => groupCopies(records).map(({ best }) => best.text);
+  const critical = { severity: "critical" };
+  const [agents, persons] = [
+    record("Always use pnpm", critical),
+    record("Use pnpm", { ...critical, origin: "person" }),
+  ];
+  assert.deepEqual(told(persons, agents), ["Use pnpm"]);
+  assert.ok(told(agents, persons).includes("Use pnpm"));
+  assert.equal(told(record("Use pnpm", { paths: ["web"] }), record("Use pnpm")).length, 2);
 });
