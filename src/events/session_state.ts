@@ -15,6 +15,10 @@ export type SessionState = DeliveryState & CheckpointState & {
   warned?: boolean;
   /** The session whose handoff it was first given. */
   follows?: string;
+  /** When the prompt of the turn in progress was sent. */
+  turnBegan?: number;
+  /** Set once a hook has run while the session's text was not to be stored. */
+  hasGaps?: boolean;
 };
 
 const PATIENCE = 600;
