@@ -7,6 +7,7 @@ import { isPast } from "../system/deadline.ts";
 import { attempt, codeOf, describeError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { DAY, HOUR, MINUTE } from "../system/time.ts";
+import { isIgnored } from "./consent.ts";
 import { dropQueued, listQueued, type QueuedSession, writeQueued } from "./queue.ts";
 import type { Progress } from "./transcript.ts";
 
@@ -28,6 +29,7 @@ export async function captureQueued(
   queued: QueuedSession,
 ): Promise<Progress | undefined> {
   if (queued.held) {
+    if (isIgnored(context, queued.project.checkout?.top)) return undefined;
     const { storeEntries } = await import("./transcript.ts");
     const stored = await storeEntries(context, queued, { entries: queued.held, replayed: true });
     return { ...stored, compactions: 0, done: true };
@@ -72,6 +74,8 @@ async function replay(context: Context, queued: QueuedSession): Promise<void> {
 /** Works through one project's queue, or every project's, while there is time. Gives it back. */
 export async function catchUp(context: Context, project?: string): Promise<QueuedSession[]> {
   const queue = listQueued(context.env, project);
+  // What was said before capture was switched off waits until it is switched on again.
+  if (context.config.capture === "off") return queue;
   const held = queue.filter((queued) => queued.held).reverse();
   for (const queued of new Set([...held, ...queue])) {
     if (isPast(context.deadline)) break;

@@ -1,10 +1,11 @@
 /** A transcript of lines that its host has compressed. It is read as a stream, and never unpacked. */
+import type { Transcripts } from "../hosts/transcripts/source.ts";
 import type { Turn } from "../hosts/transcripts/turns.ts";
 import { NO_DEADLINE } from "../system/deadline.ts";
 import { LIMITS } from "../system/limits.ts";
 import { readChunks, readLines, splitLines } from "../system/lines.ts";
 import { decompressed } from "../system/zstd.ts";
-import { type LineTranscripts, readBatch } from "./reading.ts";
+import { isSpoken, type LineTranscripts, readBatch, readDocument } from "./reading.ts";
 
 export const isCompressed = (path: string): boolean => path.endsWith(".zst");
 
@@ -28,4 +29,16 @@ export function* turnBatches(
   } finally {
     stream.return(undefined);
   }
+}
+
+/** The turns up to the first thing said. */
+export function openingTurns(source: Transcripts, path: string): Turn[] {
+  if (source.form !== "lines") return readDocument(source, path) ?? [];
+  const turns: Turn[] = [];
+  for (const batch of turnBatches(source, path, 0)) {
+    turns.push(...batch);
+    // A queued message comes before the record that says where the session runs.
+    if (batch.some((turn) => isSpoken(turn) && !("via" in turn && turn.via === "queued"))) break;
+  }
+  return turns;
 }

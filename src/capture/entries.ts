@@ -1,14 +1,18 @@
 /** From turns to the entries that are stored: only what is allowed, and nothing secret. */
 import type { Context } from "../home/context.ts";
 import { thisMachine } from "../home/machine.ts";
+import { statePath } from "../home/state.ts";
 import type { SessionFacts, Speech, Turn } from "../hosts/transcripts/turns.ts";
+import { exists } from "../system/files.ts";
 import { checksum, digest } from "../system/hash.ts";
 import { LIMITS } from "../system/limits.ts";
 import { DAY } from "../system/time.ts";
 import type { Entry, Via } from "../vault/sessions/session.ts";
 import { withoutUndone } from "../vault/sessions/undone.ts";
+import { LEVEL, levelOf, type Withheld } from "./consent.ts";
 import { storable } from "./storable.ts";
 import { type CallTraits, type Detail, todosDetail, toolReader } from "./tool_entries.ts";
+import type { Allowance, Circumstances } from "./turn_levels.ts";
 import { noteMark, type PromptMark, takeUndone } from "./undo.ts";
 
 /** What carries over from one batch of a session's turns to the next. */
@@ -30,6 +34,9 @@ export interface SessionSoFar extends SessionFacts {
   instant?: { at: number; ids: string[] };
   /** How many records were passed over as damaged or too long. */
   unreadable?: number;
+  /** The first branch that may be stored. */
+  firstBranch?: string;
+  withheld?: Withheld;
 }
 
 /** Some models write their reasoning into the answer. */
@@ -89,29 +96,44 @@ function wasQueued(soFar: SessionSoFar, hash: string, via: Via | undefined): boo
   return isKnown;
 }
 
-export interface Placing {
-  /** The top of the work tree, from which paths are given. */
-  top: string | undefined;
+export interface Placing extends Circumstances {
   /** The time for turns of a transcript that states none. */
   now: number;
   /** In place of this machine's, which may not have been written yet. */
   salt?: string;
 }
 
+/** Most people never limit what is captured, and their hooks do not load the rules for that. */
+async function allowancesIfLimited(
+  context: Context,
+  turns: Turn[],
+  soFar: SessionSoFar,
+  circumstances: Circumstances,
+): Promise<Allowance[] | undefined> {
+  const { env, config } = context;
+  if (config.history.periods.length === 0 && !exists(statePath(env, "pauses"))) return undefined;
+  return (await import("./turn_levels.ts")).allowancesOf(context, turns, soFar, circumstances);
+}
+
 /** The entries for `turns`. `soFar` is brought up to date. */
 export async function toEntries(
-  { env, config }: Context,
+  context: Context,
   given: Turn[],
   soFar: SessionSoFar,
-  { top, now, salt }: Placing,
+  { now, salt, ...circumstances }: Placing,
 ): Promise<Entry[]> {
-  const full = config.capture === "full";
+  const { env, config } = context;
+  const { top } = circumstances;
   const turns = withoutSentQueued(withoutReplacedRaw(joined(given)));
-  const tools = await toolReader(config, turns, soFar.calls ??= {});
+  const allowances = await allowancesIfLimited(context, turns, soFar, circumstances);
+  const tools = await toolReader(turns, soFar.calls ??= {});
   const entries: Entry[] = [];
   const titles = new Map<string | undefined, Entry>();
   const marks = soFar.marks ??= [];
-  for (const turn of turns) {
+  for (const [index, turn] of turns.entries()) {
+    const allowance = allowances?.[index] ?? { level: levelOf(config), mayRetell: true };
+    const isWithheld = allowance.level === LEVEL.nothing;
+    const full = allowance.level >= LEVEL.text;
     const at = turn.at ?? soFar.at ?? now;
     soFar.at = turn.at ?? soFar.at;
     const idOf = (...content: unknown[]): string =>
@@ -151,9 +173,18 @@ export async function toEntries(
       const { from, hash } = undone;
       entries.push({ id: checksum(`undo ${from}`), at, type: "undo", from, hash });
     }
+    if (isWithheld && turn.type !== "about") {
+      if (turn.type === "user" && turn.via !== "queued") {
+        const { id, after } = turn;
+        const from = `withheld ${id ?? turn.at ?? JSON.stringify(soFar.withheld?.turns) + index}`;
+        noteMark(marks, { from, hash: "", id, after, withheld: true });
+      }
+      continue;
+    }
     switch (turn.type) {
       case "about": {
-        const { branch = soFar.branch } = turn;
+        const branch = (isWithheld ? undefined : turn.branch) ?? soFar.branch;
+        soFar.firstBranch ??= branch;
         if (branch && soFar.branch && branch !== soFar.branch) {
           entries.push({ id: chained(branch), at, type: "branch", branch });
         }
@@ -169,13 +200,13 @@ export async function toEntries(
         say(turn.text, turn.via);
         break;
       case "tool": {
-        const { details, ...fields } = tools.call(turn, soFar.cwd, top ?? soFar.cwd);
+        const { details, ...fields } = tools.call(turn, soFar.cwd, top ?? soFar.cwd, allowance);
         entries.push({ id: chained(turn.call, turn.name), at, ...fields });
         add(details);
         break;
       }
       case "result": {
-        const { details, answers, ...fields } = tools.result(turn);
+        const { details, answers, ...fields } = tools.result(turn, allowance.level);
         entries.push({ id: chained(turn.call, turn.ok), at, ...fields });
         add(details);
         if (turn.refusal) say(turn.refusal, "refusal");

@@ -1,4 +1,5 @@
 /** Reading transcripts of each form into turns. */
+import type { Span } from "../home/capture_history.ts";
 import { readEarly, type Reading, type Transcripts } from "../hosts/transcripts/source.ts";
 import { type Turn, unreadableTurns } from "../hosts/transcripts/turns.ts";
 import { type Deadline, isPast } from "../system/deadline.ts";
@@ -45,6 +46,8 @@ export function readBatch(
     state: Fields;
     until?: number;
     lines?: Iterable<Line>;
+    /** When the line that ends at an offset can have been written. */
+    written?(end: number): Span;
   },
   deadline: Deadline,
   batchBytes = BATCH_BYTES,
@@ -74,7 +77,10 @@ export function readBatch(
     if (turns) {
       known ||= isFields(record);
       spoken ||= turns.some(isSpoken);
-      batch.turns.push(...turns);
+      for (const turn of turns) {
+        if (from.written && turn.at === undefined) turn.written = from.written(end);
+        batch.turns.push(turn);
+      }
     } else if (unknown !== "speech") {
       unknown = /"(?:role|message|content|text|parts|body)"/.test(text?.slice(0, 4096) ?? "")
         ? "speech"

@@ -1,10 +1,11 @@
 /** What is stored of tool calls and their results. */
-import type { Config } from "../home/config.ts";
 import type { ToolCall, ToolResult, Turn } from "../hosts/transcripts/turns.ts";
 import { checksum } from "../system/hash.ts";
 import { LIMITS } from "../system/limits.ts";
 import type { Entry, EntryOf, TodoChange } from "../vault/sessions/session.ts";
+import { LEVEL, type Level } from "./consent.ts";
 import { COMMAND_BYTES, ERROR_BYTES, folderOf, projectPath, storable } from "./storable.ts";
+import type { Allowance } from "./turn_levels.ts";
 
 const MOST_WAITING = 40;
 
@@ -28,8 +29,9 @@ export interface ToolReader {
     turn: ToolCall,
     cwd: string | undefined,
     top: string | undefined,
+    allowance: Allowance,
   ): Without<EntryOf<"tool">, "id" | "at"> & { details: Detail[] };
-  result(turn: ToolResult): Without<EntryOf<"result">, "id" | "at"> & {
+  result(turn: ToolResult, level: Level): Without<EntryOf<"result">, "id" | "at"> & {
     details: Detail[];
     answers: NonNullable<ToolResult["answers"]>;
   };
@@ -46,11 +48,9 @@ export function todosDetail({ items, whole }: TodoChange, id?: string): Detail {
 
 /** `waiting` is brought up to date. The shell parser is loaded only for turns that need it. */
 export async function toolReader(
-  config: Config,
   turns: Turn[],
   waiting: Record<string, CallTraits>,
 ): Promise<ToolReader> {
-  const full = config.capture === "full";
   const needsShell = turns.some((turn) => turn.type === "tool" && turn.command) ||
     Object.values(waiting).some(({ works }) => works);
   const shell = needsShell ? await import("../conversation/shell_work.ts") : undefined;
@@ -59,7 +59,8 @@ export async function toolReader(
   );
   const subjects = new Map<string, string[]>();
   return {
-    call({ name, command, todos, plan, asks, edits, ...turn }, cwd, top) {
+    call({ name, command, todos, plan, asks, edits, ...turn }, cwd, top, { level, mayRetell }) {
+      const full = level >= LEVEL.text;
       const call = checksum(turn.call);
       const line = command ? shell?.readCommandLine(command) : undefined;
       if (line?.jobs.length) {
@@ -74,7 +75,7 @@ export async function toolReader(
       for (const old of Object.keys(waiting).slice(0, -MOST_WAITING)) delete waiting[old];
       const result = results.get(turn.call);
       const details: Detail[] = [];
-      if (full && result?.ok !== false) {
+      if (full && mayRetell && result?.ok !== false) {
         if (todos) details.push(todosDetail(todos, result?.todoId));
         if (plan) details.push({ type: "plan", call, text: storable(plan, LIMITS.message) });
       }
@@ -93,7 +94,8 @@ export async function toolReader(
       };
     },
 
-    result({ output = "", cancelled, answers = [], ...turn }) {
+    result({ output = "", cancelled, answers = [], ...turn }, level) {
+      const [full, keepsErrors] = [level >= LEVEL.text, level >= LEVEL.errors];
       const call = checksum(turn.call);
       const traits = waiting[call] ?? {};
       delete waiting[call];
@@ -101,11 +103,11 @@ export async function toolReader(
       const ok = judged?.ok ?? turn.ok;
       const details: Detail[] = [];
       if (cancelled || (ok && !turn.ok)) details.push({ type: "excused", call });
-      const text = judged?.error && full && config.captureErrors &&
+      const text = judged?.error && keepsErrors &&
         storable(judged.error, ERROR_BYTES);
       if (text || (turn.ok && !ok)) details.push({ type: "error", call, text: text || undefined });
       const made = full && traits.commits && !cancelled
-        ? shell?.commitsMade(subjects.get(call) ?? [], ok, output, config.captureErrors) ?? []
+        ? shell?.commitsMade(subjects.get(call) ?? [], ok, output, keepsErrors) ?? []
         : [];
       for (const subject of made) {
         details.push({ type: "commit", call, text: storable(subject, 200) });

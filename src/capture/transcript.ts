@@ -1,4 +1,5 @@
 /** Capturing what is new in one transcript. */
+import type { Span } from "../home/capture_history.ts";
 import type { Context } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
 import { statePath } from "../home/state.ts";
@@ -8,7 +9,7 @@ import { type Project, storedProject } from "../projects/projects.ts";
 import { memoryOf } from "../remote/memory.ts";
 import { isPast, NO_DEADLINE, within } from "../system/deadline.ts";
 import { Failure } from "../system/errors.ts";
-import { modifiedAt, overwriteState, stampOf, statOf } from "../system/files.ts";
+import { overwriteState, stampOf, statOf } from "../system/files.ts";
 import { checksum } from "../system/hash.ts";
 import { withPassingLock } from "../system/lock.ts";
 import { sessionPath } from "../vault/sessions/session.ts";
@@ -17,6 +18,7 @@ import { capturesIn } from "./consent.ts";
 import { type Cursor, cursorPath, fingerprintOf, readCursor, READER } from "./cursor.ts";
 import { toEntries } from "./entries.ts";
 import { type LineTranscripts, readBatch, readDocument, recognised } from "./reading.ts";
+import { lifeOf, lineTimes } from "./size_marks.ts";
 
 /** A session and where it belongs. */
 export interface SessionRef extends SessionFacts {
@@ -26,6 +28,9 @@ export interface SessionRef extends SessionFacts {
   topic?: string;
   /** The session whose handoff it was given. */
   follows?: string;
+  transcript?: string;
+  /** Folders of the session that are gone, and belonged to an ignored repository. */
+  ignoredFolders?: string[];
 }
 
 export interface Progress {
@@ -34,6 +39,8 @@ export interface Progress {
   compactions: number;
   /** False when time ran out first. */
   done: boolean;
+  /** Set when the last prompt, or its text, was left out. */
+  isWithholding?: boolean;
 }
 
 /** Whoever holds a cursor is reading the same transcript, so a hook has no reason to wait long. */
@@ -63,25 +70,28 @@ export function storeEntries(
   });
 }
 
+const mayStore = (context: Context, { project }: SessionRef): boolean =>
+  capturesIn(context, project.checkout?.top);
+
 /** Stores turns, and brings the thread and the size in `place` up to date. */
-export async function storeTurns(
+async function storeTurns(
   context: Context,
   subject: SessionRef,
   turns: Turn[],
   place: Pick<Cursor, "thread" | "size" | "repeating">,
-  { now, ...options }: { now: number; forks?: boolean; backfill?: boolean },
+  { written, ...options }: { written: Span; forks?: boolean; backfill?: boolean },
 ): Promise<Pick<Stored, "added" | "prompts">> {
   const { thread } = place;
-  const opening = turns.find((turn) => turn.type === "about" && turn.branch);
-  const branch = thread.branch ?? (opening as SessionFacts | undefined)?.branch;
-  const firstId = thread.opening;
+  const { branch: branchBefore, opening: firstId } = thread;
   const entries = await toEntries(context, turns, thread, {
     top: subject.project.checkout?.top,
-    now,
+    now: written.until,
+    written,
+    of: subject,
+    ignoredFolders: subject.ignoredFolders,
   });
-  if (entries.length === 0 || !capturesIn(context, thread.cwd ?? subject.project.checkout?.top)) {
-    return { added: 0, prompts: 0 };
-  }
+  if (entries.length === 0 || !mayStore(context, subject)) return { added: 0, prompts: 0 };
+  const branch = branchBefore ?? thread.firstBranch;
   const background = subject.background || thread.background;
   const scripted = subject.scripted || thread.scripted;
   const { size, repeating } = place;
@@ -98,6 +108,12 @@ function isAhead(context: Context, { project, size }: Cursor, name: string): boo
     (statOf(sessionPath(context.env, project.id, name))?.size ?? 0) < (size ?? 0);
 }
 
+function standingOf(
+  { compactions, thread }: Cursor,
+): Pick<Progress, "compactions" | "isWithholding"> {
+  return { compactions, isWithholding: !!thread.withheld?.exchange };
+}
+
 async function captureFromCursor(
   context: Context,
   source: Transcripts,
@@ -111,7 +127,8 @@ async function captureFromCursor(
     const info = statOf(path);
     let turns: Turn[];
     if (source.form === "lines") {
-      const batch = readBatch(source, path, cursor, context.deadline);
+      const written = lineTimes(context.env, sessionName(subject.host, subject.session), path);
+      const batch = readBatch(source, path, { ...cursor, written }, context.deadline);
       if (!batch.done && batch.offset === cursor.offset) break;
       ({ turns, offset: cursor.offset, skipping: cursor.skipping, done: progress.done } = batch);
       cursor.fingerprint = fingerprintOf(path, cursor.offset);
@@ -122,7 +139,7 @@ async function captureFromCursor(
     const beside = progress.done && source.beside?.(path) || [];
     const mark = checksum(JSON.stringify(beside));
     if (mark !== cursor.beside) turns.push(...beside);
-    const options = { now: modifiedAt(info), forks: source.forks };
+    const options = { written: lifeOf(path), forks: source.forks };
     const { added, prompts } = await storeTurns(context, subject, turns, cursor, options);
     if (progress.done && cursor.size) cursor.beside = mark;
     progress.added += added;
@@ -131,7 +148,7 @@ async function captureFromCursor(
     cursor.stamp = progress.done ? stampOf(info) : undefined;
     save();
   } while (!progress.done && !isPast(context.deadline));
-  return { ...progress, compactions: cursor.compactions };
+  return { ...progress, ...standingOf(cursor) };
 }
 
 /** Reads again what an earlier release has read, for the kinds of entry that it passed over. */
@@ -142,9 +159,10 @@ async function backfill(
   cursor: Cursor,
 ): Promise<number> {
   if (!await memoryOf(context).takesBackfill(subject.project)) return 0;
-  const { path, offset: until, thread: { cwd } } = cursor;
+  const { path, offset: until, thread } = cursor;
+  const cwd = subject.cwd ?? thread.cwd;
   const place = { offset: 0, skipping: false, state: {}, thread: { cwd } };
-  const options = { now: modifiedAt(statOf(path)), forks: source.forks, backfill: true };
+  const options = { written: lifeOf(path), forks: source.forks, backfill: true };
   let added = 0;
   for (let done = false; !done;) {
     const { turns, offset, skipping, ...batch } = readBatch(
@@ -179,11 +197,16 @@ export async function captureTranscript(
   // Reading a pipe or a device could hang.
   if (!info.isFile) throw new Failure("REFUSED", `The transcript "${path}" is not a regular file`);
   const name = sessionName(subject.host, subject.session);
-  const file = cursorPath(env, name, path);
+  // While nothing may be stored, a hook still counts compactions. It does so from a cursor of its
+  // own, because the real one must not pass turns that were said while capture was on.
+  const file = cursorPath(env, name, mayStore(context, subject) ? path : `${path} unstored`);
   const before = readCursor(file);
   const isDue = (cursor: Cursor): boolean => backfills && cursor.reader !== READER;
-  if (before?.stamp === stampOf(info) && !isAhead(context, before, name) && !isDue(before)) {
-    return { added: 0, prompts: 0, compactions: before.compactions, done: true };
+  // An import judges again a session of which everything was left out.
+  const isSpent = (cursor: Cursor): boolean =>
+    isAhead(context, cursor, name) || (backfills && !cursor.size && !!cursor.thread.withheld);
+  if (before?.stamp === stampOf(info) && !isSpent(before) && !isDue(before)) {
+    return { added: 0, prompts: 0, done: true, ...standingOf(before) };
   }
   const patience = within(context.deadline === Infinity ? 60_000 : HOOK_PATIENCE, context.deadline);
   return await withPassingLock(statePath(env, "cursorLock", name), patience, async () => {
@@ -194,7 +217,7 @@ export async function captureTranscript(
       : subject.project;
     const holds = known && source.form === "lines" &&
       known.fingerprint === fingerprintOf(path, known.offset) &&
-      !isAhead(context, { ...known, project }, name);
+      !isSpent({ ...known, project });
     const { cwd, branch } = { ...source.describe?.(path), ...subject.cwd && { cwd: subject.cwd } };
     const cursor: Cursor = holds ? { ...known, project } : {
       path,

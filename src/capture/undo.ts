@@ -7,6 +7,8 @@ export interface PromptMark {
   hash: string;
   id?: string;
   after?: string;
+  /** Set for a prompt that was not stored. A host that goes back by a count still counts it. */
+  withheld?: true;
 }
 
 /** How many prompts back a rewind is followed. The marks are kept with the cursor. */
@@ -17,7 +19,7 @@ export function noteMark(marks: PromptMark[], mark: PromptMark): void {
   if (marks.length > MOST_MARKS) marks.shift();
 }
 
-/** Takes the prompts that a turn undoes off the list, and gives the first of them. */
+/** Takes the prompts that a turn undoes off the list, and gives the first that was stored. */
 export function takeUndone(marks: PromptMark[], turn: Turn): PromptMark | undefined {
   if (turn.type !== "undo" && turn.type !== "user") return undefined;
   const { to, prompts = 0 } = turn.type === "undo" ? turn : {} as Record<string, undefined>;
@@ -26,5 +28,5 @@ export function takeUndone(marks: PromptMark[], turn: Turn): PromptMark | undefi
     : marks.findIndex(({ id, after }) =>
       (to && id === to) || (turn.after && after === turn.after && id !== turn.id)
     );
-  return index < 0 ? undefined : marks.splice(index)[0];
+  return index < 0 ? undefined : marks.splice(index).find(({ withheld }) => !withheld);
 }

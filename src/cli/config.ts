@@ -1,6 +1,8 @@
 import { Argument } from "commander";
 import { closest } from "fastest-levenshtein";
+import { markAllSizes } from "../capture/size_marks.ts";
 import {
+  loadConfig,
   RULES,
   SETTING_KEYS,
   settingNamed,
@@ -52,6 +54,9 @@ async function writeSetting(context: Context, key: string, value: Json | undefin
       throw new Failure("FAILED", `Cannot change ${path}: ${describeError(error)}`);
     }
   });
+  // Loading adds the change to the history, before any further edit can hide it.
+  const { history } = await loadConfig(context.env, false);
+  if (history.changed !== context.config.history.changed) markAllSizes(context.env);
 }
 
 const shown = (value: unknown): string =>

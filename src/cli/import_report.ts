@@ -1,4 +1,5 @@
 /** An import's progress and its account, as text. */
+import type { LeftOutReason } from "../capture/consent.ts";
 import type { HostAccount, ImportReport } from "../importers/account.ts";
 import type { Evidence } from "../importers/filing.ts";
 import { type Environment, homeRelative } from "../system/environment.ts";
@@ -88,6 +89,21 @@ function incompleteText(env: Environment, { incomplete }: ImportReport): string 
     .join("\n");
 }
 
+const LEFT_OUT: Record<LeftOutReason, string> = {
+  off: "capture was off at the time",
+  hooksOff: "CARRYOVER_OFF=1 was set at the time",
+  ignored: "their folder is in the ignore setting, or was at the time",
+  metadata: "capture was set to metadata at the time",
+};
+
+function leftOutText({ leftOut }: ImportReport): string {
+  return leftOut.map(({ reason, turns, sessions }) =>
+    `Left out ${reason === "metadata" ? "the text of " : ""}${count(turns, "turn")} in ${
+      count(sessions, "session")
+    }: ${LEFT_OUT[reason]}.`
+  ).join("\n");
+}
+
 export function importText(env: Environment, report: ImportReport): string {
   const { dryRun, files, sessions, entries, records, hosts, filed } = report;
   const added = `${entries} new ${entries === 1 ? "entry" : "entries"} in ${
@@ -96,6 +112,7 @@ export function importText(env: Environment, report: ImportReport): string {
   return [
     hosts.length > 0 && hostsText(hosts),
     incompleteText(env, report),
+    leftOutText(report),
     filed.length > 0 && filedText(env, report),
     dryRun
       ? `Read ${count(files, "file")}, and stored nothing. An import would add up to ${added}.`

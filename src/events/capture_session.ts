@@ -1,6 +1,6 @@
 /** Capturing the session that a hook fired for. */
 import { BACKLOG, captureQueued, noteWaiting } from "../capture/catch_up.ts";
-import { capturesIn } from "../capture/consent.ts";
+import { isIgnored } from "../capture/consent.ts";
 import { toEntries } from "../capture/entries.ts";
 import { type QueuedSession, readQueued, writeQueued } from "../capture/queue.ts";
 import { type Progress, storeEntries } from "../capture/transcript.ts";
@@ -14,7 +14,11 @@ import type { Entry } from "../vault/sessions/session.ts";
 import { countPrompts } from "./checkpoint.ts";
 import { type HookRun, orJournal } from "./hook_run.ts";
 
-function transcriptOf({ context, host, input }: HookRun, session: string): string | undefined {
+export function transcriptOf(
+  { context, host, input }: Pick<HookRun, "context" | "host" | "input">,
+  session: string,
+): string | undefined {
+  if (host.transcripts?.form === "database") return undefined;
   const folder = input.cwd ?? input.folders.find(Boolean);
   return input.transcript || locateTranscript(context.env, host, session, folder);
 }
@@ -25,7 +29,7 @@ export function queuedSessionOf(run: HookRun): QueuedSession | undefined {
   const session = input.session ?? input.transcript;
   // A subagent's events carry its parent's session.
   if (!session || input.agent || run.dryRun) return undefined;
-  const transcript = host.transcripts?.form === "database" ? undefined : transcriptOf(run, session);
+  const transcript = transcriptOf(run, session);
   return {
     host: host.id,
     session,
@@ -37,11 +41,15 @@ export function queuedSessionOf(run: HookRun): QueuedSession | undefined {
   };
 }
 
+export function isInIgnoredFolder({ context, input, project }: HookRun): boolean {
+  return [input.cwd, project.checkout?.top].some((folder) => isIgnored(context, folder));
+}
+
 /** Queues the session, so that it is captured even if no later hook fires. */
 export async function enqueue(run: HookRun, ended?: number): Promise<QueuedSession | undefined> {
-  const { context, input, project } = run;
+  const { context, input } = run;
   const queued = queuedSessionOf(run);
-  if (!queued || !capturesIn(context, input.cwd ?? project.checkout?.top)) return undefined;
+  if (!queued || context.config.capture === "off" || isInIgnoredFolder(run)) return undefined;
   const before = readQueued(context.env, queued);
   // A path that was only a guess gives way to one that exists.
   const isKnown = input.transcript || hasTranscript(queued);
@@ -108,7 +116,7 @@ export async function capturePayload(
   queued: QueuedSession,
   turns: Turn[],
 ): Promise<void> {
-  const { context, input, project } = run;
+  const { context, input, project, state, at } = run;
   const given = input.turns?.length ? input.turns : undefined;
   const entries = await orJournal(
     run,
@@ -116,12 +124,29 @@ export async function capturePayload(
       toEntries(context, given ?? turns, { cwd: input.cwd, last: input.turn }, {
         top: project.checkout?.top,
         now: context.env.now(),
+        written: { from: state.turnBegan ?? at, until: at + 1 },
+        of: queued,
+        hasGaps: state.hasGaps,
       }),
   ) ?? [];
   const named = given
     ? entries
     : entries.map((entry) => ({ ...entry, id: PROVISIONAL + randomId() }));
   await storeOrHold(run, queued, named);
+}
+
+/** A session that is now in an ignored folder may have begun outside. Those turns belong where it began. */
+async function captureAllowedStart(run: HookRun): Promise<void> {
+  const { context, host } = run;
+  const queued = context.config.capture === "off" ? undefined : queuedSessionOf(run);
+  if (!queued || !hasTranscript(queued)) return;
+  const { projectOfOpening } = await import("../capture/opening.ts");
+  const project = await orJournal(run, () => projectOfOpening(context, host, queued));
+  if (!project) return;
+  const moved = { ...queued, project };
+  moved.follows = readQueued(context.env, moved)?.follows;
+  await orJournal(run, () => writeQueued(context.env, moved));
+  await readTranscript(run, moved);
 }
 
 /** Captures all that is new, from the transcript and from the payload. */
@@ -131,9 +156,14 @@ export async function captureSession(
 ): Promise<QueuedSession | undefined> {
   const { context, input, dialect, project } = run;
   const queued = await enqueue(run, ended);
-  if (!queued) return undefined;
+  if (!queued) {
+    await captureAllowedStart(run);
+    return undefined;
+  }
   const progress = await readTranscript(run, queued);
-  const untold = progress ? progress.done && dialect.lateTranscript : !hasTranscript(queued);
+  const untold = progress
+    ? progress.done && dialect.lateTranscript && !progress.isWithholding
+    : !hasTranscript(queued);
   if (untold) {
     await capturePayload(
       run,

@@ -16,6 +16,7 @@ import type { Fields } from "../system/json.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { replyReachesModel } from "./delivery.ts";
 import { advanceDelivery, type HookRun, orJournal } from "./hook_run.ts";
+import { noteConsent, notePause } from "./note_consent.ts";
 import { type SessionState, withSessionState } from "./session_state.ts";
 
 const HANDLERS: Record<HookEvent, (run: HookRun) => Promise<HookOutput>> = {
@@ -36,7 +37,9 @@ async function handle(run: HookRun): Promise<HookOutput> {
   if (twin === "skip") return {};
   if (twin) input.answer = undefined;
   run.due = due;
+  await orJournal(run, () => noteConsent(run));
   const output = await orJournal(run, () => HANDLERS[event](run)) ?? {};
+  if (event === "stop") state.turnBegan = undefined;
   const mayWarn = dialect.notices && !state.warned &&
     (event === "session-start" || event === "prompt");
   if (!run.warning || !mayWarn) return output;
@@ -67,6 +70,16 @@ export interface HookCall {
   /** Filled in with what happened. */
   report: JournalEntry;
   dryRun?: boolean;
+}
+
+/** All that a hook does under `CARRYOVER_OFF=1`: it notes that the session is not to be captured later. */
+export async function runHookWhileOff(
+  context: Context,
+  { event, registered, payload }: HookCall,
+): Promise<void> {
+  const host = hookingHost(registered, payload, context.env);
+  const input = readHookInput(host.dialect ?? SILENT, payload, event, context.env);
+  await notePause({ context, host, event, input, at: context.env.now() }, "hooksOff");
 }
 
 /** Runs a hook and gives the text for stdout. It does not throw: faults go into `report`. */

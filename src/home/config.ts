@@ -3,6 +3,11 @@ import { attempt, describeError } from "../system/errors.ts";
 import { exists, readState, settledStamp, stampOf, statOf, writeState } from "../system/files.ts";
 import { asFields, type Fields, isFields } from "../system/json.ts";
 import { decodeStrictly } from "../system/stdio.ts";
+import {
+  type CaptureHistory,
+  type CaptureSettings,
+  updateCaptureHistory,
+} from "./capture_history.ts";
 import { type IgnoreTest, ignoreTest, isIgnorable } from "./ignore.ts";
 import { configPath } from "./layout.ts";
 import { statePath } from "./state.ts";
@@ -10,10 +15,8 @@ import { statePath } from "./state.ts";
 /** Topic names, or names with the keywords that point to each. */
 export type Topics = string[] | Record<string, string[]>;
 
-export interface Settings {
+export interface Settings extends CaptureSettings {
   budget: number;
-  capture: "full" | "metadata" | "off";
-  captureErrors: boolean;
   checkpoint: "nudge" | "block" | "off";
   checkpointEvery: number;
   recall: boolean;
@@ -28,7 +31,6 @@ export interface Settings {
   "guard.block": string[];
   "guard.allow": string[];
   topics: Topics;
-  ignore: string[];
 }
 
 export interface Config extends Settings {
@@ -37,7 +39,10 @@ export interface Config extends Settings {
   /** Set when a default could send or keep something against the user's wish. */
   writesBlocked?: string;
   isIgnored: IgnoreTest;
+  history: CaptureHistory;
 }
+
+type FileConfig = Omit<Config, "history">;
 
 interface Rule<T> {
   initial: T;
@@ -149,7 +154,7 @@ export function writtenSettings(fields: Fields): [keys: string[], value: unknown
   );
 }
 
-async function interpret(env: Environment, fields: Fields): Promise<Config> {
+async function interpret(env: Environment, fields: Fields): Promise<FileConfig> {
   const path = configPath(env);
   const problems: string[] = [];
   let writesBlocked: string | undefined;
@@ -197,10 +202,10 @@ async function parseFile(path: string): Promise<Fields> {
   return parseYamlMap(decodeStrictly(Deno.readFileSync(path), "the file"));
 }
 
-/** The settings. A hook caches the parsed file, so that the next need not load a YAML parser. */
-export async function loadConfig(env: Environment, forHook: boolean): Promise<Config> {
+/** A hook caches the parsed file, so that the next need not load a YAML parser. */
+async function readConfig(env: Environment, forHook: boolean): Promise<FileConfig> {
   const path = configPath(env);
-  const blocked = async (problem: string): Promise<Config> => ({
+  const blocked = async (problem: string): Promise<FileConfig> => ({
     ...await interpret(env, {}),
     problems: [problem],
     writesBlocked: problem,
@@ -221,4 +226,15 @@ export async function loadConfig(env: Environment, forHook: boolean): Promise<Co
   } catch (error) {
     return blocked(`Cannot read ${path}: ${describeError(error)}`);
   }
+}
+
+/** The settings. A change to what may be captured is added to the history here. */
+export async function loadConfig(env: Environment, forHook: boolean): Promise<Config> {
+  const config = await readConfig(env, forHook);
+  const history = updateCaptureHistory(env, config, !!config.writesBlocked, (path, error) => {
+    const problem = `Cannot keep the history of the settings in ${path}: ${describeError(error)}`;
+    config.problems.push(problem);
+    config.writesBlocked ??= problem;
+  });
+  return { ...config, history };
 }

@@ -28,7 +28,12 @@ export async function ignoreTest(env: Environment, entries: string[]): Promise<I
     : undefined;
   const nocase = env.platform !== "linux";
   const fold = (path: string): string => nocase ? path.toLowerCase() : path;
-  const real = (entry: string): string => realPath(absolutePath({ ...env, cwd: env.home }, entry));
+  const resolved = new Map<string, string>();
+  const real = (entry: string): string => {
+    const path = resolved.get(entry) ?? realPath(absolutePath({ ...env, cwd: env.home }, entry));
+    resolved.set(entry, path);
+    return path;
+  };
 
   const covers = (entry: string, folder: string): boolean => {
     // Brackets and braces may also be part of a name.
@@ -48,5 +53,6 @@ export async function ignoreTest(env: Environment, entries: string[]): Promise<I
     return false;
   };
   return (folder) =>
-    written.some((entry) => [realPath(folder), folder].some((path) => covers(entry, path)));
+    written.length > 0 &&
+    [realPath(folder), folder].some((path) => written.some((entry) => covers(entry, path)));
 }

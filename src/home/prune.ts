@@ -31,7 +31,11 @@ export function staleTest(env: Environment): (path: string) => boolean {
     if (path.endsWith(TEMPORARY)) return isOlder(HOUR);
     const below = path.startsWith(folder) ? path.slice(folder.length) : "";
     const name = rows.find(({ pattern }) => pattern.test(below))?.name;
-    if (name === "transcriptCursor") return !exists(readState<{ path: string }>(path)?.path ?? "");
+    if (name === "transcriptCursor" || name === "sizeMarks") {
+      const isGone = !exists(readState<{ path: string }>(path)?.path ?? "");
+      // A size is also noted for a transcript that its host has yet to write.
+      return isGone && (name === "transcriptCursor" || isOlder(HOUR));
+    }
     const lifetime = name && STATE_FILES[name].lifetime;
     return !!lifetime && isOlder(lifetime);
   };

@@ -45,6 +45,18 @@ const TABLE = {
     path: "cursors/<session>.<transcript>.json",
     holds: "How far a transcript has been read, and where it was filed",
   },
+  sizeMarks: {
+    path: "cursors/<session>.sizes",
+    holds: "How long a transcript was at each change of what may be captured",
+  },
+  captureHistory: {
+    path: "consent/settings.jsonl",
+    holds: "What capture, captureErrors and ignore were set to, and when",
+  },
+  pauses: {
+    path: "consent/<session>.json",
+    holds: "When a session ran with CARRYOVER_OFF=1, or in an ignored folder",
+  },
   pickedUp: {
     path: "picked-up/<project>.json",
     holds: "Which files of hosts without hooks have been looked at",

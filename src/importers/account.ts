@@ -1,4 +1,5 @@
 /** What became of everything that an import found. */
+import type { LeftOutReason, LeftOutTurns } from "../capture/consent.ts";
 import type { Project } from "../projects/projects.ts";
 import type { Evidence } from "./filing.ts";
 
@@ -16,6 +17,7 @@ export interface Finding {
   added?: number;
   /** How many of its lines or rows were passed over. */
   unreadable?: number;
+  leftOut?: LeftOutTurns;
   project?: Pick<Project, "id" | "name">;
   by?: Evidence;
 }
@@ -38,6 +40,8 @@ export interface ImportReport {
   errors: { path: string; message: string }[];
   /** Sessions that were read but for some lines or rows, which are damaged or too long. */
   incomplete: { path: string; session: string; unreadable: number }[];
+  /** The turns that the user's settings kept out, and how many sessions have some. */
+  leftOut: { reason: LeftOutReason; turns: number; sessions: number }[];
   hosts: HostAccount[];
   /** Where each session that gained entries went. */
   filed: {
@@ -86,6 +90,14 @@ function byHost(findings: Finding[]): HostAccount[] {
   return [...hosts.values()].sort((a, b) => a.host.localeCompare(b.host));
 }
 
+function leftOutOf(findings: Finding[]): ImportReport["leftOut"] {
+  return (["off", "hooksOff", "ignored", "metadata"] as const).flatMap((reason) => {
+    const counts = findings.flatMap(({ leftOut }) => leftOut?.[reason] ?? []);
+    const turns = counts.reduce((sum, count) => sum + count, 0);
+    return turns > 0 ? { reason, turns, sessions: counts.length } : [];
+  });
+}
+
 export function reportOf(
   all: Finding[],
   totals: Pick<ImportReport, "dryRun" | "files" | "records">,
@@ -109,6 +121,7 @@ export function reportOf(
     incomplete: all.flatMap(({ path, session = "", unreadable }) =>
       unreadable ? { path, session, unreadable } : []
     ),
+    leftOut: leftOutOf(findings),
     hosts: byHost(findings),
     filed,
   };

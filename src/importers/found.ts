@@ -1,6 +1,8 @@
 /** The sessions in a file, in one shape whatever the file's form. */
 import { isCompressed, turnBatches } from "../capture/compressed.ts";
 import { isSpoken, readDocument, recognised } from "../capture/reading.ts";
+import { lifeOf } from "../capture/size_marks.ts";
+import type { Span } from "../home/capture_history.ts";
 import { transcriptsOf } from "../hosts/host.ts";
 import { openRows } from "../hosts/stores/database.ts";
 import type { Conversation, OpenStore } from "../hosts/stores/store.ts";
@@ -18,6 +20,8 @@ export interface Loaded extends SessionFacts, Pick<Conversation, "folders" | "st
   spoken: boolean;
   /** The time for turns that have none. */
   now: number;
+  /** When those can have been written. */
+  written: Span;
   batches(): Iterable<Turn[]>;
 }
 
@@ -59,6 +63,7 @@ function inStore(
         started,
         spoken: turns.some(isSpoken),
         now: updated ?? modified,
+        written: { from: started ?? lifeOf(path).from, until: updated ?? modified },
         batches: () => [turns],
       };
     },
@@ -84,7 +89,7 @@ function inTranscript(source: Transcripts, path: string): FoundSession {
     load(): Loaded {
       // Only a whole reading tells an empty document from one that is not understood.
       if (!facts.spoken && source.form !== "lines") Array.from(batches());
-      return { ...facts, now: modifiedAt(info), batches };
+      return { ...facts, now: modifiedAt(info), written: lifeOf(path), batches };
     },
   };
 }

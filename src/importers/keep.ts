@@ -1,5 +1,4 @@
 /** Storing one session that was found, or counting what that would add. */
-import { capturesIn } from "../capture/consent.ts";
 import { type Cursor, cursorPath, readCursor, READER } from "../capture/cursor.ts";
 import { type SessionSoFar, toEntries } from "../capture/entries.ts";
 import { captureTranscript, type SessionRef, storeEntries } from "../capture/transcript.ts";
@@ -26,8 +25,8 @@ export interface Held {
   found: FoundSession;
 }
 
-type Kept = Pick<Finding, "outcome" | "reason" | "added" | "project" | "unreadable">;
-type Counts = { added: number; unreadable: number | undefined };
+type Kept = Pick<Finding, "outcome" | "reason" | "added" | "project" | "unreadable" | "leftOut">;
+type Counts = { added: number; thread: SessionSoFar | undefined };
 
 const nameOf = ({ host, found }: Held): string => sessionName(host, found.session);
 
@@ -59,18 +58,21 @@ async function* entryBatches(
   context: Context,
   { store }: Held,
   loaded: Loaded,
-  project: Project,
+  subject: SessionRef,
   thread: SessionSoFar,
   salt?: string,
 ): AsyncGenerator<Entry[]> {
-  const { now, started } = loaded;
+  const { now, started, written } = loaded;
   for (const turns of loaded.batches()) {
     const entries = await toEntries(context, turns, thread, {
-      top: project.checkout?.top,
+      top: subject.project.checkout?.top,
       now,
+      written,
+      of: subject,
+      ignoredFolders: subject.ignoredFolders,
       salt,
     });
-    if (entries.length === 0 || !capturesIn(context, thread.cwd)) continue;
+    if (entries.length === 0) continue;
     if (started && entries[0]?.at === now) entries[0].at = Math.min(started, now);
     yield store && !store.sameIds
       ? entries.map((entry) => ({ ...entry, id: FROM_STORE + entry.id }))
@@ -88,30 +90,30 @@ async function storeSession(
   const file = cursorPath(context.env, nameOf(held), path);
   if (transcript) {
     const added = (await captureTranscript(context, transcript, subject, path, true))?.added ?? 0;
-    return { added, unreadable: readCursor(file)?.thread.unreadable };
+    return { added, thread: readCursor(file)?.thread };
   }
   const { project, cwd } = subject;
   const thread: SessionSoFar = { cwd };
   let place: Pick<Cursor, "size" | "repeating"> = {};
   let added = 0;
-  for await (const entries of entryBatches(context, held, loaded, project, thread)) {
+  for await (const entries of entryBatches(context, held, loaded, subject, thread)) {
     const about = { ...subject, branch: loaded.branch, forkOf: thread.forkOf };
     const stored = await storeEntries(context, about, { ...place, entries, forks });
     place = { size: stored.size, repeating: stored.repeating };
     added += stored.added;
   }
   // It is always read whole, so the cursor only says that there is no need to.
-  const { unreadable } = thread;
+  const { unreadable, withheld } = thread;
   const cursor = {
     path,
     project,
     stamp,
     size: place.size,
     reader: READER,
-    thread: { cwd, unreadable },
+    thread: { cwd, unreadable, withheld: withheld && { turns: withheld.turns } },
   };
   if (place.size) overwriteState(file, { ...cursor, offset: 0, state: {}, compactions: 0 });
-  return { added, unreadable };
+  return { added, thread };
 }
 
 /** Reads all that storing would, and writes nothing. A fork's copies are counted too. */
@@ -119,19 +121,20 @@ async function countNew(
   context: Context,
   held: Held,
   loaded: Loaded,
-  { project, cwd }: SessionRef,
+  subject: SessionRef,
 ): Promise<Counts> {
+  const { project, cwd } = subject;
   const own = readEntries(sessionPath(context.env, project.id, nameOf(held)));
   const salt = own.length > 0 && attempt(() => thisMachine(context.env).salt) || "none";
   const thread: SessionSoFar = { cwd };
   let added = 0;
-  for await (const entries of entryBatches(context, held, loaded, project, thread, salt)) {
+  for await (const entries of entryBatches(context, held, loaded, subject, thread, salt)) {
     const offered = untold(entries, own);
     const keepsStart = held.found.forks;
     added +=
       newEntries(offered, { own, copied: [], rereading: "maybe", keepsStart }).entries.length;
   }
-  return { added, unreadable: thread.unreadable };
+  return { added, thread };
 }
 
 export async function keepSession(
@@ -149,14 +152,18 @@ export async function keepSession(
   if (!isStored() && projectIds(env).some((id) => exists(tombstonePath(env, id, name)))) {
     return { outcome: "ignored", reason: "it was purged", project };
   }
-  const { added, unreadable } = await (dryRun ? countNew : storeSession)(
+  const { added, thread } = await (dryRun ? countNew : storeSession)(
     context,
     held,
     loaded,
     subject,
   );
-  if (added > 0) return { outcome: "read", added, project, unreadable };
+  const [unreadable, leftOut] = [thread?.unreadable, thread?.withheld?.turns];
+  if (added > 0) return { outcome: "read", added, project, unreadable, leftOut };
+  if (leftOut && !thread?.opening) {
+    return { outcome: "ignored", reason: "all its turns were left out", project, leftOut };
+  }
   return config.retainDays && memoryOf(context).keptHere && !isStored()
     ? { outcome: "ignored", reason: "it is older than retainDays", project }
-    : { outcome: "known", project, unreadable };
+    : { outcome: "known", project, unreadable, leftOut };
 }

@@ -1,7 +1,7 @@
 /** Finding out what a file is, before it is imported. */
 import { basename } from "pathe";
-import { isCompressed, turnBatches } from "../capture/compressed.ts";
-import { isSpoken, readDocument, withHostDatabase } from "../capture/reading.ts";
+import { isCompressed, openingTurns } from "../capture/compressed.ts";
+import { isSpoken, withHostDatabase } from "../capture/reading.ts";
 import { HOSTS } from "../hosts/catalog.ts";
 import { historyOf } from "../hosts/histories.ts";
 import type { Host } from "../hosts/host.ts";
@@ -26,18 +26,6 @@ export function isDatabase(path: string): boolean {
   return attempt(() => readSlice(path, 0, 15)) === "SQLite format 3";
 }
 
-/** The turns up to the first thing said. */
-function opening(source: Transcripts, path: string): Turn[] {
-  if (source.form !== "lines") return readDocument(source, path) ?? [];
-  const turns: Turn[] = [];
-  for (const batch of turnBatches(source, path, 0)) {
-    turns.push(...batch);
-    // A queued message comes before the record that says where the session runs.
-    if (batch.some((turn) => isSpoken(turn) && !("via" in turn && turn.via === "queued"))) break;
-  }
-  return turns;
-}
-
 /** The first word on each fact. */
 export function firstFacts(abouts: SessionFacts[]): SessionFacts {
   const keys = ["session", "cwd", "branch", "remote", "background", "scripted"] as const;
@@ -52,7 +40,7 @@ export function describeTranscript(
   source: Transcripts,
   path: string,
 ): SessionFacts & { session: string; spoken: boolean } {
-  const turns = opening(source, path);
+  const turns = openingTurns(source, path);
   const plain = isCompressed(path) ? path.replace(/\.zst$/, "") : path;
   const facts = firstFacts([...aboutsIn(turns), source.describe?.(plain) ?? {}]);
   const session = facts.session ?? basename(plain).replace(/\.\w+$/, "");
@@ -119,6 +107,8 @@ export async function readerOf(
       rank: isHome(host) ? -1 : attempt(() => strangeRecords(source, records)) ?? 99,
     };
   }).sort((a, b) => a.rank - b.rank);
-  const found = ranked.find(({ source }) => attempt(() => opening(source, path).some(isSpoken)));
+  const found = ranked.find(({ source }) =>
+    attempt(() => openingTurns(source, path).some(isSpoken))
+  );
   return found && { host: found.host };
 }

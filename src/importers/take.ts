@@ -6,11 +6,13 @@ import type { History } from "../hosts/stores/store.ts";
 import type { Turn } from "../hosts/transcripts/turns.ts";
 import { isWithin } from "../system/environment.ts";
 import { codeOf } from "../system/errors.ts";
+import { exists } from "../system/files.ts";
 import type { Finding } from "./account.ts";
 import type { Filer } from "./filer.ts";
 import type { Clues, Filing } from "./filing.ts";
 import type { Loaded } from "./found.ts";
 import { earlierProject, earlierReading, type Held, isUpToDate, keepSession } from "./keep.ts";
+import { aboutsIn } from "./recognise.ts";
 
 export interface Taking {
   context: Context;
@@ -57,6 +59,33 @@ function cluesOf(
   };
 }
 
+/**
+ * Follows a session through the folders that it names. One that begins in an ignored folder is filed
+ * by the first that is allowed. Only filing can tell that a folder which is gone was an ignored
+ * repository's, so those are listed for the check of each turn.
+ */
+async function fileAroundIgnored(
+  filer: Filer,
+  { batches }: Loaded,
+  clues: Clues,
+  opening: Filing,
+): Promise<{ filing: Filing; ignoredFolders: string[] }> {
+  const start = clues.transcriptCwd;
+  const ignoredFolders = opening.ignored && start ? [start] : [];
+  const seen = new Set([start]);
+  let filing = opening;
+  for (const turns of batches()) {
+    for (const { cwd, branch, remote } of aboutsIn(turns)) {
+      if (!cwd || seen.size === seen.add(cwd).size || (!filing.ignored && exists(cwd))) continue;
+      if (ignoredFolders.some((folder) => isWithin(cwd, folder))) continue;
+      const next = await filer.file({ ...clues, transcriptCwd: cwd, branch, remote });
+      if (next.ignored) ignoredFolders.push(cwd);
+      else if (filing.ignored) filing = next;
+    }
+  }
+  return { filing, ignoredFolders };
+}
+
 /** Undefined if it is not wanted, or if `canWait` and it is better filed later. */
 export async function takeSession(
   taking: Taking,
@@ -83,6 +112,7 @@ export async function takeSession(
       outcome: "known",
       project: before.project,
       unreadable: earlier.thread.unreadable,
+      leftOut: earlier.thread.withheld?.turns,
     };
   }
   const loaded = await found.load();
@@ -91,7 +121,11 @@ export async function takeSession(
   const other = placed.get(name);
   const twin = other && other.store !== store && other.filing.from !== "none" && other.filing;
   if (canWait && !twin && !filer.isPlain(clues)) return undefined;
-  const own = await filer.file(clues);
+  const opening = await filer.file(clues);
+  const hasNews = opening.ignored || !earlier || !isUpToDate(earlier, found);
+  const { filing: own, ignoredFolders } = context.config.ignore.length > 0 && hasNews
+    ? await fileAroundIgnored(filer, loaded, clues, opening)
+    : { filing: opening, ignoredFolders: [] };
   const filing = own.ignored || (twin && twin.ignored)
     ? { ...own, ignored: true }
     : before && before.project.id !== own.project.id
@@ -108,10 +142,18 @@ export async function takeSession(
     host,
     session: found.session,
     project: { ...filing.project, checkout },
-    cwd: filing.folder,
+    cwd: opening.ignored ? loaded.cwd : filing.folder,
+    transcript: path,
+    ignoredFolders,
     background: loaded.background,
     scripted: loaded.scripted,
     topic,
   };
-  return { ...line, by: filing.from, ...await keepSession(context, held, loaded, subject, dryRun) };
+  // The branch on which it began may be the ignored repository's.
+  const allowed = opening.ignored ? { ...loaded, branch: undefined } : loaded;
+  return {
+    ...line,
+    by: filing.from,
+    ...await keepSession(context, held, allowed, subject, dryRun),
+  };
 }

@@ -1,7 +1,8 @@
 /** Aider appends every session to one Markdown file, with no ids and few times. */
 import { basename, dirname } from "pathe";
+import type { Span } from "../../home/capture_history.ts";
 import { Failure } from "../../system/errors.ts";
-import { exists, statOf } from "../../system/files.ts";
+import { exists, modifiedAt, statOf } from "../../system/files.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { readLines } from "../../system/lines.ts";
 import { parseTime } from "../../system/time.ts";
@@ -98,20 +99,27 @@ function withoutEdits(text: string): string {
     );
 }
 
-function readSession(blocks: Block[], start: number, timeOf: (line: string) => number[]): Turn[] {
+function readSession(
+  blocks: Block[],
+  { from: start, until }: Span,
+  timeOf: (line: string) => number[],
+): Turn[] {
   const turns: Turn[] = [];
   let at = start;
   let asked: string | undefined;
   let isPastBanner = false;
-  for (const [index, { by, lines: written }] of blocks.entries()) {
-    const lines = written.map((line) => line.trimEnd());
+  let written: Turn["written"];
+  for (const [index, { by, lines: untrimmed }] of blocks.entries()) {
+    const lines = untrimmed.map((line) => line.trimEnd());
     const id = String(index);
     let text = lines.join("\n").trim();
     let found: Turn[] = [];
     if (by === "user") {
       const isRepeat = text === asked;
       asked = ASKS.test(text) ? text = text.replace(ASKS, "") : undefined;
-      at = timeOf(text.split("\n", 1)[0] ?? "").find((time) => time > at) ?? at;
+      const typed = timeOf(text.split("\n", 1)[0] ?? "").find((time) => time > at);
+      at = typed ?? at;
+      written = typed ? undefined : { from: at, until };
       found = isRepeat ? [] : promptTurns(text.replace(/^<blank>$/gm, ""), id);
       isPastBanner = true;
     } else if (by === "aider") {
@@ -120,7 +128,7 @@ function readSession(blocks: Block[], start: number, timeOf: (line: string) => n
       asked = undefined;
       found = [{ id, type: "agent", text: withoutEdits(text) }];
     }
-    for (const turn of found) turns.push({ ...turn, at });
+    for (const turn of found) turns.push({ ...turn, at, written });
   }
   return turns;
 }
@@ -154,7 +162,8 @@ function listSessions(path: string): Conversation[] {
       size: to - from,
       read(): Turn[] {
         checkSize(to - from);
-        return readSession(blocksOf(path, from, to), updated ?? 0, timeOf);
+        const until = localTime(headings[index + 1]?.time ?? "") ?? modifiedAt(statOf(path));
+        return readSession(blocksOf(path, from, to), { from: updated ?? 0, until }, timeOf);
       },
     };
   });

@@ -98,6 +98,7 @@ function readChat(chat: Fields, bubbleOf: (id: string) => Fields | undefined): R
   const headers = asList(chat.fullConversationHeadersOnly).map(asFields);
   const turns: Turn[] = [];
   let at = parseTime(chat.createdAt);
+  const until = parseTime(chat.lastUpdatedAt) ?? Infinity;
   let cwd: string | undefined;
   let known = 0;
   let damaged = 0;
@@ -114,9 +115,11 @@ function readChat(chat: Fields, bubbleOf: (id: string) => Fields | undefined): R
     if (!bubble || (type !== USER && type !== AGENT)) continue;
     known++;
     const sent = asFields(bubble.timingInfo).clientRpcSendTime;
-    at = parseTime(bubble.createdAt ?? bubble.timestamp ?? sent) ?? at;
+    const stated = parseTime(bubble.createdAt ?? bubble.timestamp ?? sent);
+    at = stated ?? at;
+    const written = !stated && type === USER ? { from: at ?? 0, until } : undefined;
     cwd ??= pathOfUri(bubble.workspaceProjectDir);
-    turns.push(...bubbleTurns({ ...bubble, type }, { id, at }));
+    turns.push(...bubbleTurns({ ...bubble, type }, { id, at, written }));
   }
   if (known === 0 && listed.length > 0) return undefined;
   const items = asList(chat.todos).map(todoOf);

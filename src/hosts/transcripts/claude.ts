@@ -89,6 +89,7 @@ export function readClaudeRecord(record: Fields): Reading {
     cwd: firstText(record.cwd),
     branch: record.gitBranch === "HEAD" ? undefined : firstText(record.gitBranch),
     background,
+    parent: background ? firstText(record.sessionId) : undefined,
     scripted: record.entrypoint === undefined
       ? undefined
       : asText(record.entrypoint).startsWith("sdk"),

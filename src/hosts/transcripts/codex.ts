@@ -8,7 +8,7 @@ import { readItem, readRawCall, readRawMessage } from "./codex_items.ts";
 import type { Reading } from "./source.ts";
 import { type IdAndTime, titleTurns, type Turn } from "./turns.ts";
 
-const BOOKKEEPING = /^(?:world_state|turn_context|token_|inter_agent|retained_)/;
+const BOOKKEEPING = /^(?:world_state|token_|inter_agent|retained_)/;
 const RAW_ITEMS = /^(?:message|reasoning)$|_call(?:_output)?$/;
 const SPEAKERS: Record<string, "user" | "agent" | undefined> = {
   user_message: "user",
@@ -28,6 +28,7 @@ function timeIn(id: unknown): number | undefined {
 function readHeader(header: Fields, at: number | undefined, state: Fields): Turn[] {
   const { branch, repository_url } = asFields(header.git);
   const forkOf = firstText(header.forked_from_id);
+  const spawned = asFields(asFields(asFields(header.source).subagent).thread_spawn);
   // A fork repeats its parent's header too.
   if ((state.session ??= header.id) !== header.id) {
     state.copying = at;
@@ -42,6 +43,7 @@ function readHeader(header: Fields, at: number | undefined, state: Fields): Turn
     branch: firstText(branch),
     remote: firstText(repository_url),
     forkOf,
+    parent: firstText(header.parent_thread_id, spawned.parent_thread_id),
     background: (header.thread_source ?? "user") !== "user" ||
       "subagent" in asFields(header.source),
     scripted: header.source === "exec" || header.source === "mcp",
@@ -78,7 +80,8 @@ function readSpeech(
 function readRaw(item: Fields, at: number | undefined, state: Fields): Turn[] {
   if (item.type === "message") {
     // Raw messages are mixed with the host's own, so they count only where there is no other form.
-    return state[item.role === "user" ? "user" : "agent"] ? [] : readRawMessage(item, at);
+    const hasOtherForm = state[item.role === "user" ? "user" : "agent"];
+    return readRawMessage(item, at).filter(({ type }) => !hasOtherForm || type === "about");
   }
   // The todo list, and questions to the person, get no item of their own.
   if (/^(?:update_plan|request_user_input)$/.test(asText(item.name))) state.raw = item.call_id;
@@ -124,6 +127,8 @@ export function readCodexRecord(record: Fields, state: Fields): Reading {
       return readEvent(payload, at, state);
     case "response_item":
       return asFields(record.metadata).compaction_output ? [] : readRaw(payload, at, state);
+    case "turn_context":
+      return [{ type: "about", cwd: firstText(payload.cwd) }];
     case "compacted": {
       const text = asText(payload.message).replace(/^Another language model[^\n]*\s*/, "");
       return [{ at, type: "summary", text }];

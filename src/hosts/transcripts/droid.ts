@@ -26,6 +26,7 @@ export function readDroidRecord(record: Fields): Reading {
         session: idAndTime.id,
         cwd: firstText(record.cwd),
         background: !!record.callingSessionId,
+        parent: firstText(record.callingSessionId),
       }, ...titleTurns(firstText(record.sessionTitle, record.title), by)];
     }
     case "message": {

@@ -1,6 +1,16 @@
 /** pi's records, which OpenClaw writes too. */
 import { ownWords } from "../../conversation/own_words.ts";
-import { asFields, asList, asText, asTexts, type Fields, firstText } from "../../system/json.ts";
+import { attempt } from "../../system/errors.ts";
+import { readSlice, statOf } from "../../system/files.ts";
+import {
+  asFields,
+  asList,
+  asText,
+  asTexts,
+  type Fields,
+  firstText,
+  parseJson,
+} from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { type IdAndTime, textOf } from "./blocks.ts";
 import { toolResult } from "./results.ts";
@@ -61,11 +71,21 @@ export function readPiMessage(message: Fields, idAndTime: IdAndTime): Reading {
   return message.excludeFromContext ? [] : [{ ...idAndTime, type: "user", text, via: "shell" }];
 }
 
+/** A session can be forked into another folder, and only its parent's header names the first. */
+function folderOfParent({ parentSession }: Fields): string | undefined {
+  const path = asText(parentSession);
+  const header = statOf(path)?.isFile && attempt(() => readSlice(path, 0, 8192))?.split("\n")[0];
+  return firstText(asFields(parseJson(header || "")).cwd);
+}
+
 export function readPiRecord(record: Fields): Reading {
   const idAndTime = { id: firstText(record.id), at: parseTime(record.timestamp) };
   switch (record.type) {
-    case "session":
-      return [{ type: "about", session: idAndTime.id, cwd: firstText(record.cwd) }];
+    case "session": {
+      const [from, until] = [folderOfParent(record), idAndTime.at];
+      const copied = from && until ? { cwd: from, until } : undefined;
+      return [{ type: "about", session: idAndTime.id, cwd: firstText(record.cwd), copied }];
+    }
     case "message":
       return readPiMessage(asFields(record.message), idAndTime);
     case "session_info":

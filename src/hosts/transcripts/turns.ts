@@ -1,5 +1,6 @@
 /** A conversation in host-neutral terms: what every transcript reader produces. */
 import { ownWords } from "../../conversation/own_words.ts";
+import type { Span } from "../../home/capture_history.ts";
 import { firstText } from "../../system/json.ts";
 import type { TitleSource, TodoChange, Via } from "../../vault/sessions/session.ts";
 
@@ -53,6 +54,8 @@ export interface ToolResult {
 export interface IdAndTime {
   id?: string;
   at?: number;
+  /** When it can have been written, where it states no time. `at` is then absent, or a guess. */
+  written?: Span;
 }
 
 export interface Speech {
@@ -67,6 +70,16 @@ export interface Speech {
   raw?: boolean;
 }
 
+interface About extends SessionFacts {
+  type: "about";
+  /** How many records were passed over as damaged or too long. */
+  unreadable?: number;
+  /** The host's id of the session whose subagent this is. */
+  parent?: string;
+  /** The turns from before `until` are copies from a session that ran in the folder `cwd`. */
+  copied?: { cwd: string; until: number };
+}
+
 export type Turn =
   & IdAndTime
   & (
@@ -79,8 +92,7 @@ export type Turn =
     /** An approved plan; a compaction's summary; a skill that was called with no arguments. */
     | { type: "plan" | "summary" | "skill"; text: string }
     | ({ type: "todos" } & TodoChange)
-    /** `unreadable` counts records that were passed over as damaged or too long. */
-    | ({ type: "about"; unreadable?: number } & SessionFacts)
+    | About
     | { type: "compacted" }
   );
 

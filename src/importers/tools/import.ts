@@ -1,5 +1,5 @@
 /** `import --from`: reads another tool's stores, and keeps what they hold. Safe to repeat. */
-import { capturesIn } from "../../capture/consent.ts";
+import { capturesIn, isIgnored } from "../../capture/consent.ts";
 import { type Context, locked } from "../../home/context.ts";
 import { checkWritesAllowed, prepareVault } from "../../home/format.ts";
 import { GLOBAL } from "../../home/layout.ts";
@@ -68,13 +68,12 @@ async function* itemsOf(
 /** Returns a test of whether the user's settings let a project's items in. */
 function consentTest(context: Context): (match: Match, item: RecordItem | EntryItem) => boolean {
   const answers = new Map<string, boolean>();
-  // Records were saved on purpose, so only `ignore` keeps them out.
-  const capturing: Context = { ...context, config: { ...context.config, capture: "full" } };
   const allows = (folder: string): boolean => {
-    const answer = answers.get(folder) ?? capturesIn(capturing, folder);
+    const answer = answers.get(folder) ?? !isIgnored(context, folder);
     answers.set(folder, answer);
     return answer;
   };
+  // Records were saved on purpose, so only `ignore` keeps them out.
   return ({ folders }, { type, owner }) =>
     (type === "record" || capturesIn(context, undefined)) &&
     [...folders, ...owner === GLOBAL ? [] : owner.folders ?? []].every(allows);

@@ -25,10 +25,17 @@ const STEP_BYTES = 1000;
 const STEPS = 20;
 
 /** Undefined where the settings keep it out, or nothing of it may be stored. */
-async function entryOf(context: Context, item: EntryItem, now: number): Promise<Entry | undefined> {
+async function entryOf(
+  context: Context,
+  item: EntryItem,
+  top: string | undefined,
+  now: number,
+): Promise<Entry | undefined> {
   const { role, text, at } = item;
   const turn = { type: role === "user" ? role : "agent" as const, text, at };
-  const [entry] = await toEntries(context, [turn], {}, { top: undefined, now });
+  const of = item.session.original;
+  const written = { from: 0, until: now };
+  const [entry] = await toEntries(context, [turn], {}, { top, now, written, of });
   const id = checksum(`${item.key} ${role} ${at}`);
   if (role !== "next" || entry?.type !== "agent") return entry && { ...entry, id };
   const next = entry.text.split(/^[-*] +/m).map((step) => storable(step, STEP_BYTES));
@@ -61,7 +68,7 @@ export async function storeSession(
   const entries: Entry[] = [];
   const outcomes: EntryOutcome[] = [];
   for (const item of items) {
-    const entry = await entryOf(context, item, now);
+    const entry = await entryOf(context, item, project.checkout?.top, now);
     const isKnown = (hasOriginal && item.role === "user") ||
       (entry && marksOf(entry).some((mark) => seen.has(mark)));
     outcomes.push(isKnown ? "known" : entry ? "added" : "withheld");

@@ -1,0 +1,27 @@
+/** What a hook can learn from the first turns of its session's transcript. */
+import type { Context } from "../home/context.ts";
+import { type Host, transcriptsOf } from "../hosts/host.ts";
+import type { Turn } from "../hosts/transcripts/turns.ts";
+import { projectAt } from "../projects/identify.ts";
+import type { Project } from "../projects/projects.ts";
+import { statOf } from "../system/files.ts";
+import { openingTurns } from "./compressed.ts";
+import { isIgnored } from "./consent.ts";
+import type { QueuedSession } from "./queue.ts";
+
+export async function readOpening(host: Host, path: string | undefined): Promise<Turn[]> {
+  const source = await transcriptsOf(host);
+  // Reading a pipe or a device could hang.
+  return source && path && statOf(path)?.isFile ? openingTurns(source, path) : [];
+}
+
+/** The project in which a session began, unless that folder is ignored. */
+export async function projectOfOpening(
+  context: Context,
+  host: Host,
+  { transcript }: QueuedSession,
+): Promise<Project | undefined> {
+  const turns = await readOpening(host, transcript);
+  const [folder] = turns.flatMap((turn) => turn.type === "about" ? turn.cwd ?? [] : []);
+  return folder && !isIgnored(context, folder) ? await projectAt(context, folder) : undefined;
+}
