@@ -3,7 +3,8 @@
 # exits 0, and it prints either the whole reply or nothing.
 $ErrorActionPreference = 'Stop'
 try {
-  if ($env:CARRYOVER_OFF -eq '1') { exit 0 }
+  # With hooks off, the executable only notes that the session is not to be captured later.
+  if ($env:CARRYOVER_OFF -eq '1' -and $args[0] -like '*-tool') { exit 0 }
   $env:CARRYOVER_HOME = '{{home}}'
   $executable = '{{executable}}'
   if (-not (Test-Path -LiteralPath $executable -PathType Leaf)) {

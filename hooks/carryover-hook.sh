@@ -4,7 +4,8 @@
 # The bridge: the one stable path that agent hosts call. Whatever becomes of the executable, it
 # exits 0 within 1.5 s, and it prints either the whole reply or nothing.
 exec 2>/dev/null
-[ "${CARRYOVER_OFF:-}" = 1 ] && exit 0
+# With hooks off, the executable only notes that the session is not to be captured later.
+case ${CARRYOVER_OFF:-}:${1:-} in 1:pre-tool | 1:post-tool) exit 0 ;; esac
 # The runtime cannot start in a folder that has been deleted.
 cd "${PWD:-/}" || cd / || exit 0
 CARRYOVER_HOME='{{home}}'

@@ -1,7 +1,6 @@
 #!/bin/sh
 # Starts one hook of the plugin: sh hook.sh EVENT --host ID. It exits 0 whatever happens.
 exec 2>/dev/null
-[ "${CARRYOVER_OFF:-}" = 1 ] && exit 0
 bridge=${CARRYOVER_HOME:-${HOME:-}/.carryover}/bin/carryover-hook
 # Hosts started from a desktop have a bare PATH.
 PATH="${PATH:-}:/usr/bin:/bin:${HOME:-}/.local/bin:/opt/homebrew/bin:/usr/local/bin:/home/linuxbrew/.linuxbrew/bin"
@@ -11,7 +10,7 @@ has_executable() {
     [ -x "$(sed -n "s/^executable='\{0,1\}\([^']*\)'\{0,1\}\$/\1/p" "$bridge")" ]
 }
 
-if [ "${1:-}" = session-start ] && ! has_executable; then
+if [ "${1:-}" = session-start ] && [ "${CARRYOVER_OFF:-}" != 1 ] && ! has_executable; then
   notice="The carryover plugin needs the carryover executable, and found none. Get it from the \
 releases of the repository that was added as a marketplace, or run 'npx -y deno task setup' in a \
 clone of it (docs/install.md). Then start a new session."

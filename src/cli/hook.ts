@@ -1,5 +1,5 @@
 /** `carryover hook EVENT --host ID`. It exits 0 whatever happens, and tells the journal. */
-import { runHook } from "../events/dispatch.ts";
+import { runHook, runHookWhileOff } from "../events/dispatch.ts";
 import { tidyUp } from "../events/tidy_up.ts";
 import { type JournalEntry, writeJournal } from "../home/journal.ts";
 import { findHost } from "../hosts/catalog.ts";
@@ -24,6 +24,8 @@ function allowingForStart(limit: Deadline): Deadline {
   return Math.max(limit, within(limit - USUAL_START));
 }
 
+const isOff = (env: Environment): boolean => env.variables.CARRYOVER_OFF === "1";
+
 async function answer(env: Environment, args: string[], report: JournalEntry): Promise<string> {
   // Flags of other versions are ignored.
   const [, name = ""] = /(?:^| )--host[ =](\S+)/.exec(args.join(" ")) ?? [];
@@ -37,7 +39,9 @@ async function answer(env: Environment, args: string[], report: JournalEntry): P
   const context = await openContext(env, WORK_DEADLINE);
   if (!memoryOf(context).usesServer) revoke("net");
   const payload = await readJsonInput(inputDeadline);
-  const reply = await runHook(context, { event, registered, payload, report });
+  const call = { event, registered, payload, report };
+  if (isOff(env)) return await runHookWhileOff(context, call).then(() => "");
+  const reply = await runHook(context, call);
   await tidyUp(context, event);
   return reply;
 }
@@ -46,7 +50,7 @@ export async function hookCommand(args: string[]): Promise<never> {
   // An error thrown with the module's top level on the stack makes V8 parse the whole bundle again.
   await Promise.resolve();
   const env = attempt(currentEnvironment);
-  if (!env || env.variables.CARRYOVER_OFF === "1") Deno.exit(0);
+  if (!env) Deno.exit(0);
   const report: JournalEntry = { at: env.now(), host: "unknown", event: "unknown" };
   try {
     const lastMoment = allowingForStart(LAST_MOMENT);
@@ -57,7 +61,7 @@ export async function hookCommand(args: string[]): Promise<never> {
     Object.assign(report, { error: describeError(error), briefed: undefined });
   }
   const error = report.error && clip((await import("../text/redact.ts")).redact(report.error), 600);
-  writeJournal(env, { ...report, error });
+  if (error || !isOff(env)) writeJournal(env, { ...report, error });
   // A read that is still waiting for stdin would keep the process alive.
   Deno.exit(0);
 }
