@@ -1,36 +1,77 @@
 /** Basic Memory: folders of Markdown notes, each folder under a name that the user chose. */
-import { basename } from "pathe";
+import { basename, relative } from "pathe";
+// @ts-types="@types/picomatch"
+import picomatch from "picomatch";
+import { type Environment, isWithin } from "../../system/environment.ts";
 import { exists } from "../../system/files.ts";
 import { asFields, asText } from "../../system/json.ts";
 import { kindNamed } from "../notes.ts";
 import { markdownItems, readSettings } from "./shared/files.ts";
+import { gitignoreTest, IGNORED_THERE, readList } from "./shared/ignore_lists.ts";
 import { configured, storesAt } from "./shared/places.ts";
 import { listed, severityOf, utcTime, word } from "./shared/values.ts";
-import type { MemoryTool } from "./tool.ts";
+import type { MemoryTool, Store } from "./tool.ts";
+
+/** Of the patterns that count while `.bmignore` has none, those that can match a note. */
+const USUALLY_IGNORED = [
+  "__pycache__",
+  "*.egg-info",
+  "venv",
+  "env",
+  "build",
+  "dist",
+  "*.tmp",
+  "*~",
+];
+
+/** The path of one of Basic Memory's settings files, if that exists. */
+function settingsFile(env: Environment, name: string): string | undefined {
+  const { BASIC_MEMORY_CONFIG_DIR, XDG_CONFIG_HOME } = env.variables;
+  const folders = BASIC_MEMORY_CONFIG_DIR
+    ? [BASIC_MEMORY_CONFIG_DIR]
+    : [XDG_CONFIG_HOME && `${XDG_CONFIG_HOME}/basic-memory`, "~/.basic-memory"];
+  return folders.map((folder) => folder && configured(env, `${folder}/${name}`))
+    .find((path) => path && exists(path));
+}
+
+async function find(env: Environment): Promise<Store[]> {
+  const file = settingsFile(env, "config.json");
+  const projects = Object.entries(asFields(file && (await readSettings(file)).projects));
+  if (projects.length === 0) {
+    return storesAt(configured(env, env.variables.BASIC_MEMORY_HOME, "~/basic-memory"));
+  }
+  // Older versions give each project's path alone. One that is kept in the cloud has none here.
+  return projects.flatMap(([name, project]) =>
+    storesAt(configured(env, project, asFields(project).path))
+      .map((store) => ({ ...store, owner: { name } }))
+  );
+}
+
+/**
+ * Returns a test of a file below `folder` against `.bmignore` and the project's `.gitignore`. Unlike
+ * git, Basic Memory has no `!`, and lets `*` match a slash.
+ */
+async function ignoreTestFor(env: Environment, folder: string): Promise<(path: string) => boolean> {
+  const roots = (await find(env)).map(({ path }) => path).filter((root) => isWithin(folder, root));
+  const root = roots.sort().at(-1) ?? folder;
+  const file = settingsFile(env, ".bmignore");
+  const own = file ? readList(file) : [];
+  const patterns = [...own.length > 0 ? own : USUALLY_IGNORED, ...readList(`${root}/.gitignore`)]
+    .filter((pattern) => pattern[0] !== "!");
+  const isListed = gitignoreTest(patterns, env.platform === "windows");
+  const globs = patterns.map((pattern) => pattern.replace(/^\//, "")).filter(Boolean);
+  const isMatched = picomatch(globs, { bash: true, dot: true, nobrace: true, noextglob: true });
+  return (path) => isListed(relative(root, path)) || isMatched(relative(root, path));
+}
 
 export const basicMemory: MemoryTool = {
   id: "basic-memory",
   keysRecur: true,
   expects: "a folder of its notes",
-  async find(env) {
-    const { BASIC_MEMORY_CONFIG_DIR, BASIC_MEMORY_HOME, XDG_CONFIG_HOME } = env.variables;
-    const folders = BASIC_MEMORY_CONFIG_DIR
-      ? [BASIC_MEMORY_CONFIG_DIR]
-      : [XDG_CONFIG_HOME && `${XDG_CONFIG_HOME}/basic-memory`, "~/.basic-memory"];
-    const file = folders.map((folder) => folder && configured(env, `${folder}/config.json`))
-      .find((path) => path && exists(path));
-    const projects = Object.entries(asFields(file && (await readSettings(file)).projects));
-    if (projects.length === 0) {
-      return storesAt(configured(env, BASIC_MEMORY_HOME, "~/basic-memory"));
-    }
-    // Older versions give each project's path alone. One that is kept in the cloud has none here.
-    return projects.flatMap(([name, project]) =>
-      storesAt(configured(env, project, asFields(project).path))
-        .map((store) => ({ ...store, owner: { name } }))
-    );
-  },
-  read: ({ path, owner = {} }) =>
-    markdownItems(path, ({ name, fields, body, modified }) => ({
+  find,
+  async *read({ path, owner = {} }, env) {
+    const isIgnored = await ignoreTestFor(env, path);
+    yield* markdownItems(path, ({ name, fields, body, modified }) => ({
       type: "record",
       owner,
       key: asText(fields.permalink) || name,
@@ -43,5 +84,6 @@ export const basicMemory: MemoryTool = {
       tags: listed(fields.tags).map((tag) => tag.replace(/^#/, "")),
       created: utcTime(fields.created),
       updated: utcTime(fields.modified ?? fields.updated) ?? modified,
-    })),
+    }), (_, file) => isIgnored(file) ? IGNORED_THERE : undefined);
+  },
 };

@@ -1,4 +1,7 @@
 /** claude-mem: a database of what a model observed in each session, or an export of part of it. */
+import { basename } from "pathe";
+import type { Environment } from "../../system/environment.ts";
+import { isMatch } from "../../text/glob_library.ts";
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import type { Kind } from "../../vault/records/record.ts";
 import { readSettings } from "./shared/files.ts";
@@ -109,20 +112,29 @@ async function* read(rows: Rows): AsyncGenerator<Item> {
   );
 }
 
+/** A variable outranks the settings file, whose older form has its keys under `env`. */
+async function setting(env: Environment, folder: string, key: string): Promise<unknown> {
+  if (env.variables[key]) return env.variables[key];
+  const settings = await readSettings(`${folder}/settings.json`);
+  return firstText(settings[key], asFields(settings.env)[key]);
+}
+
+async function dataFolder(env: Environment): Promise<string> {
+  const usual = `${env.home}/.claude-mem`;
+  return configured(env, await setting(env, usual, "CLAUDE_MEM_DATA_DIR")) ?? usual;
+}
+
 export const claudeMem: MemoryTool = {
   id: "claude-mem",
   expects: `its ${DATABASE}, or a JSON export`,
-  async find(env) {
-    const usual = `${env.home}/.claude-mem`;
-    const settings = env.variables.CLAUDE_MEM_DATA_DIR
-      ? env.variables
-      : await readSettings(`${usual}/settings.json`);
-    const moved = configured(
-      env,
-      settings.CLAUDE_MEM_DATA_DIR,
-      asFields(settings.env).CLAUDE_MEM_DATA_DIR,
+  find: async (env) => storesAt(`${await dataFolder(env)}/${DATABASE}`),
+  async exclusions(env) {
+    const list = await setting(env, await dataFolder(env), "CLAUDE_MEM_EXCLUDED_PROJECTS");
+    const globs = listed(list).map((glob) =>
+      glob.replace(/^~/, () => env.home).replaceAll("\\", "/")
     );
-    return storesAt(`${moved ?? usual}/${DATABASE}`);
+    return (project) =>
+      globs.some((glob) => isMatch(project, glob) || isMatch(basename(project), glob));
   },
   read: ({ path }) =>
     tableItems(inside(path, DATABASE), {

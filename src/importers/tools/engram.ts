@@ -58,7 +58,7 @@ async function readSuperseded(rows: Rows): Promise<Set<unknown>> {
   return superseded;
 }
 
-async function* read(rows: Rows): AsyncGenerator<Item> {
+async function* read(rows: Rows, now: number): AsyncGenerator<Item> {
   const cluesOf = await readProjects(rows);
   const superseded = await readSuperseded(rows);
   const entry = (row: Fields, role: EntryItem["role"]): Item =>
@@ -75,6 +75,7 @@ async function* read(rows: Rows): AsyncGenerator<Item> {
     const type = word(row.type);
     const isGlobal = ["personal", "global"].includes(word(row.scope));
     if (row.deleted_at) return skipped("deleted");
+    if ((utcTime(row.expires_at) ?? now) < now) return skipped("expired");
     if (TOOL_CALLS.includes(type)) return skipped("only a tool call");
     if (type === "session_summary" && !isGlobal) return entry(row, "agent");
     return {
@@ -104,7 +105,15 @@ async function* read(rows: Rows): AsyncGenerator<Item> {
   yield* oldestFirst(
     converted(rows("user_prompts", COMMON), (row) => entry(row, "user")),
     converted(
-      rows("observations", [...COMMON, "type", "title", "scope", "topic_key", "updated_at"]),
+      rows("observations", [
+        ...COMMON,
+        "type",
+        "title",
+        "scope",
+        "topic_key",
+        "updated_at",
+        "expires_at",
+      ]),
       observation,
     ),
   );
@@ -116,11 +125,11 @@ export const engram: MemoryTool = {
   expects: `its ${DATABASE}, or what "engram export" wrote`,
   find: (env) =>
     storesAt(`${configured(env, env.variables.ENGRAM_DATA_DIR, "~/.engram")}/${DATABASE}`),
-  read: ({ path }) =>
+  read: ({ path }, env) =>
     tableItems(inside(path, DATABASE), {
       what: "an engram database or export",
       mark: ["observations", "session_id"],
       exported: { user_prompts: "prompts" },
-      read,
+      read: (rows) => read(rows, env.now()),
     }),
 };

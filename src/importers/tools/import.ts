@@ -21,6 +21,7 @@ import {
   unmatchedMessage,
 } from "./report.ts";
 import { type Choice, openRouter, type Router } from "./routing.ts";
+import { IGNORED_THERE } from "./shared/ignore_lists.ts";
 import type { IncomingRecord } from "./store_records.ts";
 import type { EntryItem, Item, MemoryTool, RecordItem, Store } from "./tool.ts";
 
@@ -100,12 +101,17 @@ async function readStores(
 ): Promise<void> {
   const batches = batchStore(context, report, request.topic);
   const isAllowed = consentTest(context);
+  const isExcluded = await request.tool.exclusions?.(context.env) ?? (() => false);
   let read = 0;
   for (const store of stores) {
     const unmatched = new Map<string | undefined, Unmatched>();
     const take = async (item: RecordItem | EntryItem): Promise<void> => {
       const route = await router.route(item.owner);
       if (route === "not asked for") return noteSkipped(report, "of another project");
+      const name = item.owner === GLOBAL ? undefined : item.owner.name;
+      if ([name ?? [], "folders" in route ? route.folders : []].flat().some(isExcluded)) {
+        return noteSkipped(report, IGNORED_THERE);
+      }
       if ("candidates" in route) {
         const { name, candidates } = route;
         const items = 1 + (unmatched.get(name)?.items ?? 0);

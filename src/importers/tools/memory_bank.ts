@@ -1,14 +1,17 @@
 /** Cline's memory bank: a folder of Markdown in the repository, with six files of set meaning. */
-import { basename } from "pathe";
+import { basename, dirname, relative } from "pathe";
 import { listNames } from "../../system/files.ts";
 import type { Kind } from "../../vault/records/record.ts";
 import { type MarkdownFile, markdownItems, notA } from "./shared/files.ts";
+import { gitignoreTest, IGNORED_THERE, readList } from "./shared/ignore_lists.ts";
 import { inside, keptIn, storesAt } from "./shared/places.ts";
 import type { Item, MemoryTool, RecordItem } from "./tool.ts";
 
 type Part = Pick<RecordItem, "key" | "kind" | "title" | "body">;
 
 const FOLDER = "memory-bank";
+/** The agents that keep a memory bank may not read what these list. */
+const IGNORE_FILES = [".clineignore", ".rooignore"];
 const FILES = new Map<string, { kind: Kind; title: string }>([
   ["projectbrief", { kind: "spec", title: "Project brief" }],
   ["productcontext", { kind: "spec", title: "Product context" }],
@@ -90,6 +93,8 @@ export const memoryBank: MemoryTool = {
       throw notA("a memory bank, with a projectbrief.md or another of its files");
     }
     const owner = keptIn(env, `${path}/..`);
+    const top = dirname(path);
+    const ignores = IGNORE_FILES.map((name) => gitignoreTest(readList(`${top}/${name}`), true));
     yield* markdownItems(
       path,
       (file) =>
@@ -99,6 +104,7 @@ export const memoryBank: MemoryTool = {
           updated: file.modified,
           ...part,
         })),
+      (_, file) => ignores.some((test) => test(relative(top, file))) ? IGNORED_THERE : undefined,
     );
   },
 };

@@ -3,7 +3,7 @@ import { hexToBytes } from "@noble/hashes/utils.js";
 import { basename, dirname } from "pathe";
 import { GLOBAL } from "../../home/layout.ts";
 import { exists, listNames } from "../../system/files.ts";
-import { asFields, asText } from "../../system/json.ts";
+import { asFields, asText, type Fields } from "../../system/json.ts";
 import { decode } from "../../system/text.ts";
 import type { Kind } from "../../vault/records/record.ts";
 import { type MarkdownFile, markdownItems, notA, readSettings } from "./shared/files.ts";
@@ -50,14 +50,31 @@ function placeOf(name: string): { namespace?: string; within: string[] } {
     : { within: parts };
 }
 
-function convert({ path, name, fields, body, modified }: MarkdownFile, owner: Owner): Item {
-  const [folder] = placeOf(name).within;
+/** A memory can be retired without its `status` saying so. */
+function statusOf(fields: Fields, folder: string | undefined): string {
   const status = word(fields.status) || "active";
+  if (status !== "active") return status;
+  if (fields.supersededBy) return "superseded";
+  const isArchived = fields.archivedAt || word(fields.lifecycleState) === "archived";
+  return isArchived || folder === "archive" ? "archived" : status;
+}
+
+function convert(
+  { path, name, fields, body, modified }: MarkdownFile,
+  owner: Owner,
+  now: number,
+): Item {
+  const [folder] = placeOf(name).within;
+  const status = statusOf(fields, folder);
   const tags = listed(fields.tags);
   if (status === "forgotten" || fields.forgottenAt) return skipped("deleted");
   if (!["active", "superseded", "archived"].includes(status)) {
     return skipped("held back for review");
   }
+  const hasEnded = [fields.expiresAt, fields.invalid_at].some((end) =>
+    (utcTime(end) ?? Infinity) <= now
+  );
+  if (hasEnded && status === "active") return skipped("expired");
   if (word(fields.confidenceTier) === "speculative") return skipped("speculative");
   if (fields.parentId && exists(`${dirname(path)}/${asText(fields.parentId)}.md`)) {
     return skipped("a copy of part of another");
@@ -69,7 +86,8 @@ function convert({ path, name, fields, body, modified }: MarkdownFile, owner: Ow
       ?.[1];
     const title = /^# (.+)/m.exec(body)?.[1] ?? basename(name);
     const key = `entity ${basename(name)}`;
-    return { type: "record", owner, key, kind: "fact", title, body: synthesis ?? body, ...times };
+    const text = synthesis ?? body;
+    return { type: "record", owner, key, kind: "fact", title, body: text, status, ...times };
   }
   const kind = KINDS.get(word(fields.category)) ?? (folder === "corrections" ? "trap" : "fact");
   const isKept = kind === "plan" && tags.some((tag) => tag === "fulfilled" || tag === "expired");
@@ -79,13 +97,7 @@ function convert({ path, name, fields, body, modified }: MarkdownFile, owner: Ow
     key: asText(fields.id) || basename(name),
     kind,
     body,
-    status: status !== "active"
-      ? status
-      : folder === "archive"
-      ? "archived"
-      : isKept
-      ? "done"
-      : status,
+    status: status === "active" && isKept ? "done" : status,
     tags,
     supersedes: asText(fields.supersedes),
     ...times,
@@ -106,7 +118,7 @@ export const remnic: MemoryTool = {
     );
     return storesAt(...moved ? [moved] : USUAL.map((path) => configured(env, path))).slice(0, 1);
   },
-  async *read({ path }) {
+  async *read({ path }, env) {
     if (!listNames(path).some((name) => [...FOLDERS, "namespaces"].includes(name))) {
       throw notA('a Remnic memory folder, with "facts" or another category in it');
     }
@@ -120,7 +132,7 @@ export const remnic: MemoryTool = {
       : basename(dirname(path)) === "namespaces" && cluesOf(basename(path)) || {};
     yield* markdownItems(
       path,
-      (file) => convert(file, projects.get(placeOf(file.name).namespace ?? "") ?? rest),
+      (file) => convert(file, projects.get(placeOf(file.name).namespace ?? "") ?? rest, env.now()),
       (name) =>
         FOLDERS.includes(placeOf(name).within[0] ?? "") ? undefined : "derived from the rest",
     );

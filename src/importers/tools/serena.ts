@@ -2,9 +2,11 @@
 import { basename, dirname } from "pathe";
 import { GLOBAL } from "../../home/layout.ts";
 import { type Environment, isWithin } from "../../system/environment.ts";
+import { describeError, Failure } from "../../system/errors.ts";
 import { listNames } from "../../system/files.ts";
 import { asTexts, firstText } from "../../system/json.ts";
 import { markdownItems, notA, readSettings } from "./shared/files.ts";
+import { IGNORED_THERE } from "./shared/ignore_lists.ts";
 import { configured, inside, keptIn } from "./shared/places.ts";
 import { paragraphs } from "./shared/values.ts";
 import { type MemoryTool, type Owner, skipped, type Store } from "./tool.ts";
@@ -16,6 +18,28 @@ const globalFolder = (env: Environment): string => `${homeOf(env)}/memories/glob
 function ownerOf(env: Environment, memories: string): Owner {
   if (isWithin(memories, globalFolder(env))) return GLOBAL;
   return basename(dirname(memories)) === ".serena" ? keptIn(env, dirname(dirname(memories))) : {};
+}
+
+/** One of Python's regular expressions, which must match a whole name. */
+function wholeMatch(pattern: string): RegExp {
+  const [opening = "", flags = ""] = /^\(\?([ims]+)\)/.exec(pattern) ?? [];
+  const source = pattern.slice(opening.length).replaceAll("(?P<", "(?<")
+    .replace(/\\./g, (escape) => escape === "\\A" ? "^" : escape === "\\Z" ? "$" : escape);
+  try {
+    return new RegExp(`^(?:${source.normalize("NFC")})$`, flags);
+  } catch (error) {
+    throw new Failure("FAILED", `Cannot read ignored_memory_patterns: ${describeError(error)}`);
+  }
+}
+
+/** Serena's own patterns and the project's, which its local file may replace. `data` is `.serena`. */
+async function ignoredPatterns(env: Environment, data: string): Promise<RegExp[]> {
+  const patternsIn = async (path: string): Promise<unknown> =>
+    (await readSettings(path)).ignored_memory_patterns;
+  const own = await patternsIn(`${data}/project.local.yml`) ??
+    await patternsIn(`${data}/project.yml`);
+  const all = [await patternsIn(`${homeOf(env)}/serena_config.yml`), own];
+  return asTexts(all.flat()).map(wholeMatch);
 }
 
 export const serena: MemoryTool = {
@@ -42,10 +66,14 @@ export const serena: MemoryTool = {
     const folder = inside(store.path, ".serena/memories", "memories");
     const path = folder === dirname(globalFolder(env)) ? globalFolder(env) : folder;
     // Any other folder's Markdown would be taken for memories.
-    if (!/\/memories(?:\/|$)/.test(path)) {
+    const [, data, topic] = /^(.*)\/memories(\/.*|$)/.exec(path) ?? [];
+    if (data === undefined) {
       throw notA('a project with ".serena/memories", or that folder');
     }
     const owner = store.owner ?? ownerOf(env, path);
+    const patterns = await ignoredPatterns(env, data);
+    const isIgnored = (name: string): boolean =>
+      patterns.some((pattern) => pattern.test(`${topic}/${name}`.slice(1).normalize("NFC")));
     yield* markdownItems(
       path,
       ({ name, fields, body, modified }) =>
@@ -59,6 +87,7 @@ export const serena: MemoryTool = {
           tags: name.includes("/") ? [dirname(name)] : [],
           updated: modified,
         },
+      (name) => isIgnored(name) ? IGNORED_THERE : undefined,
     );
   },
 };

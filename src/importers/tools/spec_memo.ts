@@ -1,8 +1,9 @@
 /** spec-memo: Markdown records much like ours, in one folder for each project. */
-import { basename } from "pathe";
+import { basename, dirname } from "pathe";
 import { describeError } from "../../system/errors.ts";
 import { exists, listNames } from "../../system/files.ts";
-import { asText, firstText } from "../../system/json.ts";
+import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
+import { DAY, HOUR, MINUTE } from "../../system/time.ts";
 import type { Kind } from "../../vault/records/record.ts";
 import { type MarkdownFile, markdownItems, notA, readSettings } from "./shared/files.ts";
 import { configured, inside, isFolder, storesAt } from "./shared/places.ts";
@@ -19,14 +20,37 @@ const KINDS = new Map<string, Kind>([
   ["review", "scratch"],
 ]);
 
-function convert({ fields, body, modified }: MarkdownFile, owner: Clues, now: number): Item {
+const UNITS: Record<string, number> = { d: DAY, h: HOUR, m: MINUTE, s: 1000 };
+
+/** A date without a time counts to the end of that day. */
+function endOf(value: unknown): number | undefined {
+  const time = utcTime(value);
+  return time && /^[\d-]{10}$/.test(word(value)) ? time + DAY : time;
+}
+
+/** When a record expires: by its own date, its own `ttl`, or the days that the settings give its kind. */
+function expiryOf(fields: Fields, ttl: Fields): number | undefined {
+  const days = new Map([["scratch", ttl.scratchDays ?? 7], ["review", ttl.reviewDays ?? 14]]);
+  const lifetime = word(fields.ttl ?? days.get(word(fields.kind)));
+  const [, amount, unit = "d"] = /^(\d+(?:\.\d+)?)\s*(?:([dhms])[a-z]*)?$/.exec(lifetime) ?? [];
+  const start = utcTime(fields.created ?? fields.updated);
+  return endOf(fields.expires_at) ??
+    (amount ? start && start + Number(amount) * (UNITS[unit] ?? DAY) : endOf(fields.ttl));
+}
+
+function convert(
+  { fields, body, modified }: MarkdownFile,
+  owner: Clues,
+  ttl: Fields,
+  now: number,
+): Item {
   const key = asText(fields.id);
   const kind = word(fields.kind);
   const status = word(fields.status);
   const created = utcTime(fields.created);
   if (!key || !kind) return skipped("not a record, such as an index");
   if (kind === "log") return skipped("only a log");
-  if (fields.expired === true || (utcTime(fields.expires_at) ?? now) < now) {
+  if (fields.expired === true || (expiryOf(fields, ttl) ?? now) < now) {
     return skipped("expired");
   }
   if (kind === "prompt" || kind === "session") {
@@ -71,7 +95,8 @@ async function* readProject(folder: string, now: number): AsyncGenerator<Item> {
   } catch (error) {
     yield { type: "damaged", path, message: describeError(error) };
   }
-  yield* markdownItems(folder, (file) => convert(file, owner, now));
+  const { ttl } = await readSettings(`${dirname(dirname(folder))}/config.json`);
+  yield* markdownItems(folder, (file) => convert(file, owner, asFields(ttl), now));
 }
 
 export const specMemo: MemoryTool = {

@@ -3,6 +3,8 @@ import type { GLOBAL } from "../../home/layout.ts";
 import type { Environment } from "../../system/environment.ts";
 import type { Kind, Severity } from "../../vault/records/record.ts";
 
+export type ProjectTest = (nameOrFolder: string) => boolean;
+
 export interface MemoryTool {
   /** Its name after `--from`. */
   id: string;
@@ -12,6 +14,8 @@ export interface MemoryTool {
   keysRecur?: true;
   /** Its stores in their default places. `top` is the work tree that the command runs in. */
   find(env: Environment, top: string | undefined): Store[] | Promise<Store[]>;
+  /** Returns a test of whether its user has excluded a project, by the project's name or folder. */
+  exclusions?(env: Environment): ProjectTest | Promise<ProjectTest>;
   /** Streams what a store holds. It throws if the store as a whole cannot be read. */
   read(store: Store, env: Environment): AsyncIterable<Item>;
 }

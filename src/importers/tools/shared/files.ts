@@ -94,7 +94,7 @@ async function readMarkdown(path: string, name: string): Promise<MarkdownFile> {
 export async function* markdownItems(
   root: string,
   convert: (file: MarkdownFile) => Item | Item[],
-  leftOut: (name: string) => string | undefined = () => undefined,
+  leftOut: (name: string, path: string) => string | undefined = () => undefined,
   folder = root,
 ): AsyncGenerator<Item> {
   if (!Deno.statSync(folder).isDirectory) throw notA("a folder");
@@ -106,7 +106,7 @@ export async function* markdownItems(
       if (entry.isDirectory) yield* markdownItems(root, convert, leftOut, path);
       else if (entry.isSymlink) yield skipped("behind a link");
       else if (MARKDOWN.test(path)) {
-        const reason = leftOut(name);
+        const reason = leftOut(name, path);
         yield* reason ? [skipped(reason)] : [convert(await readMarkdown(path, name))].flat();
       }
     } catch (error) {
