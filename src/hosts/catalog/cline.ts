@@ -101,11 +101,12 @@ addHost({
     describe(path) {
       const { cwd, metadata, interactive } =
         path.endsWith(SUFFIX) && readState<Fields>(path.replace(SUFFIX, ".json")) || {};
-      const branch = firstText(asFields(asFields(metadata).git).branch);
+      const { branch, url } = asFields(asFields(metadata).git);
       return {
         session: basename(path, SUFFIX),
         cwd: firstText(cwd),
-        branch,
+        branch: firstText(branch),
+        remote: firstText(url),
         scripted: interactive === false,
       };
     },

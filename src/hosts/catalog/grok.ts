@@ -2,7 +2,7 @@ import { basename, dirname } from "pathe";
 import type { Environment } from "../../system/environment.ts";
 import { attempt } from "../../system/errors.ts";
 import { readState, readText } from "../../system/files.ts";
-import { asText, type Fields, firstText } from "../../system/json.ts";
+import { asText, asTexts, type Fields, firstText } from "../../system/json.ts";
 import { commonReply } from "../dialects/replies.ts";
 import { addHost } from "../host.ts";
 import { inFolder, mcpEntry, movable, ownFile, ruleFile, skills } from "../parts.ts";
@@ -60,14 +60,18 @@ addHost({
       `${home(env)}/sessions/${encodeURIComponent(folder)}/${session}/updates.jsonl`,
     describe(path) {
       const [session, project] = [dirname(path), dirname(dirname(path))];
-      const kind = asText(readState<Fields>(`${session}/summary.json`)?.session_kind);
+      const summary = readState<Fields>(`${session}/summary.json`) ?? {};
+      const [remote, ...otherRemotes] = asTexts(summary.git_remotes);
       return {
         session: basename(session),
         // A path too long for a folder's name is kept in a file.
         cwd: attempt(() =>
           readText(`${project}/.cwd`)?.trim() ?? decodeURIComponent(basename(project))
         ),
-        background: kind.startsWith("subagent"),
+        remote,
+        otherRemotes,
+        commit: firstText(summary.head_commit),
+        background: asText(summary.session_kind).startsWith("subagent"),
       };
     },
     beside: besideGrok,
