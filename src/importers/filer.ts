@@ -40,9 +40,9 @@ export function newFiler(context: Context, fallback: ProjectSignals): Filer {
     note,
     isPlain,
     async file(clues) {
-      const { transcriptCwd, roots, transcriptPath = "", remote, branch } = clues;
+      const { transcriptCwd, roots, transcriptPath = "", remote, commit, branch } = clues;
       const place = transcriptCwd ?? slugIn(transcriptPath) ?? dirname(transcriptPath);
-      const key = JSON.stringify([place, roots, remote, isPlain(clues) || branch]);
+      const key = JSON.stringify([place, roots, remote, commit, isPlain(clues) || branch]);
       const filing = filings.get(key) ??
         fileSession(context, { ...clues, ...fallback }, [...repositories.values()]);
       filings.set(key, filing);

@@ -10,6 +10,7 @@ import { remoteName, remoteUrls } from "../projects/remotes.ts";
 import { absolutePath } from "../system/environment.ts";
 import { codeOf } from "../system/errors.ts";
 import { exists, realPath } from "../system/files.ts";
+import { ranInAnother } from "./repository_check.ts";
 import { decodeSlug, slugIn, spellingsOf, worktreeOf } from "./slugs.ts";
 import { lostWorktree } from "./worktrees.ts";
 
@@ -35,6 +36,8 @@ export interface Clues extends ProjectSignals {
   /** The other roots of an editor's window. */
   roots?: string[];
   remote?: string;
+  otherRemotes?: string[];
+  commit?: string;
   branch?: string;
 }
 
@@ -71,7 +74,7 @@ function remembered({ env }: Context, folder: string): Project | undefined {
     { id: stored.id, name: stored.name, remote: place.remote, root: place.root, by: "path" };
 }
 
-/** For a folder that is no checkout now. Undefined leaves it to the folder's own path. */
+/** For a folder that is not the session's checkout now. Undefined leaves it to the folder's own path. */
 async function fileLost(
   context: Context,
   folder: string,
@@ -122,7 +125,11 @@ async function fileByFolder(
     const lost = !isCheckout(folder) && await fileLost(context, folder, clues, known);
     if (lost) return lost;
     const project = await projectIn(context, folder);
-    if (project) return { project, from, folder };
+    // Of a window's several roots, it is unknown which one the remote belongs to.
+    const isAnothers = project && folders.length === 1 &&
+      await ranInAnother(context, clues, project, known);
+    const byRemote = isAnothers && await fileLost(context, folder, clues, known);
+    if (project) return byRemote || { project, from, folder };
   }
   // A session that ran in the home folder does not become the caller's.
   return { project: UNFILED, from, folder: folders[0] };

@@ -28,7 +28,16 @@ export function isDatabase(path: string): boolean {
 
 /** The first word on each fact. */
 export function firstFacts(abouts: SessionFacts[]): SessionFacts {
-  const keys = ["session", "cwd", "branch", "remote", "background", "scripted"] as const;
+  const keys = [
+    "session",
+    "cwd",
+    "branch",
+    "remote",
+    "otherRemotes",
+    "commit",
+    "background",
+    "scripted",
+  ] as const;
   return Object.fromEntries(keys.map((key) => [key, abouts.find((about) => about[key])?.[key]]));
 }
 

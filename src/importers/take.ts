@@ -46,7 +46,7 @@ function cluesOf(
   loaded: Loaded,
   history: History,
 ): Clues {
-  const { cwd, folders = [], remote, branch } = loaded;
+  const { cwd, folders = [], remote, otherRemotes, commit, branch } = loaded;
   const roots = cwd || folders.length > 0
     ? folders
     : history.foldersOf?.(path, found.session, filer.folders()) ?? [];
@@ -55,6 +55,8 @@ function cluesOf(
     roots: busiestFirst(roots, loaded),
     transcriptPath: path,
     remote,
+    otherRemotes,
+    commit,
     branch,
   };
 }
@@ -75,10 +77,10 @@ async function fileAroundIgnored(
   const seen = new Set([start]);
   let filing = opening;
   for (const turns of batches()) {
-    for (const { cwd, branch, remote } of aboutsIn(turns)) {
+    for (const { cwd, branch, remote, commit } of aboutsIn(turns)) {
       if (!cwd || seen.size === seen.add(cwd).size || (!filing.ignored && exists(cwd))) continue;
       if (ignoredFolders.some((folder) => isWithin(cwd, folder))) continue;
-      const next = await filer.file({ ...clues, transcriptCwd: cwd, branch, remote });
+      const next = await filer.file({ ...clues, transcriptCwd: cwd, branch, remote, commit });
       if (next.ignored) ignoredFolders.push(cwd);
       else if (filing.ignored) filing = next;
     }

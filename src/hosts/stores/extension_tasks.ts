@@ -2,10 +2,19 @@
 import { basename, dirname } from "pathe";
 import { type Environment, pathFromUri } from "../../system/environment.ts";
 import { exists, readState, stampOf, statOf } from "../../system/files.ts";
-import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
+import {
+  asFields,
+  asList,
+  asText,
+  asTexts,
+  type Fields,
+  firstText,
+  parseJson,
+} from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "../transcripts/blocks.ts";
 import { readAll, readEarly, type Reading } from "../transcripts/source.ts";
+import type { SessionFacts } from "../transcripts/turns.ts";
 import { taskReader } from "./extension_messages.ts";
 import { readJson } from "./parts.ts";
 import type { Conversation, History } from "./store.ts";
@@ -24,18 +33,25 @@ function listedTask(storage: string, id: string): Fields | undefined {
   return cached.items.get(id);
 }
 
-/** Older tasks name their folder only in what the host told the model. */
-function folderTold({ content }: Fields): string | undefined {
+/** Only what the host told the model names a task's remotes, and an older task's folder. */
+function factsTold({ content }: Fields): SessionFacts {
   const opening = textOf(content);
   const details = opening.slice(Math.max(0, opening.lastIndexOf("<environment_details>")));
-  return /^# Current Work(?:ing|space) Directory \((.+)\) Files/m.exec(details)?.[1];
+  const cwd = /^# Current Work(?:ing|space) Directory \((.+)\) Files/m.exec(details)?.[1];
+  const told = /^# Workspace Configuration\n(\{\n[^]*?\n\})/m.exec(details)?.[1] ?? "";
+  const roots = Object.values(asFields(asFields(parseJson(told)).workspaces));
+  const { associatedRemoteUrls, latestGitCommitHash } = asFields(roots.length === 1 && roots[0]);
+  const isOrigin = (line: string): number => Number(line.startsWith("origin: "));
+  const [remote, ...otherRemotes] = asTexts(associatedRemoteUrls)
+    .sort((a, b) => isOrigin(b) - isOrigin(a)).map((line) => line.replace(/^\S+: /, ""));
+  return { cwd, remote, otherRemotes, commit: firstText(latestGitCommitHash) };
 }
 
 function readTask(path: string): Reading {
   const read = readEarly(taskReader());
-  let opening: { cwd?: string } | undefined;
+  let opening: SessionFacts | undefined;
   const list = readJson(path, (message) => {
-    opening ??= { cwd: folderTold(message) };
+    opening ??= factsTold(message);
     return read(message);
   });
   const turns = Array.isArray(list) ? readAll(list, () => undefined) : undefined;

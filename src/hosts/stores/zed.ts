@@ -99,6 +99,7 @@ function readThread(chunks: Iterable<Uint8Array>, folders: string[]): Reading {
     cwd: folders.length > 0 ? undefined : firstText(worktree_path),
     branch: firstText(asFields(git_state).current_branch),
     remote: firstText(asFields(git_state).remote_url),
+    commit: firstText(asFields(git_state).head_sha),
   };
   const title = firstText(thread.title, thread.summary)?.replace(/^New Thread$/, "");
   return turns && [about, ...turns.map((turn) => inRoots(turn, roots)), ...titleTurns(title)];

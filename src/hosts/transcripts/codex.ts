@@ -26,7 +26,7 @@ function timeIn(id: unknown): number | undefined {
 }
 
 function readHeader(header: Fields, at: number | undefined, state: Fields): Turn[] {
-  const { branch, repository_url } = asFields(header.git);
+  const { branch, repository_url, commit_hash } = asFields(header.git);
   const forkOf = firstText(header.forked_from_id);
   const spawned = asFields(asFields(asFields(header.source).subagent).thread_spawn);
   // A fork repeats its parent's header too.
@@ -42,6 +42,7 @@ function readHeader(header: Fields, at: number | undefined, state: Fields): Turn
     cwd: firstText(header.cwd),
     branch: firstText(branch),
     remote: firstText(repository_url),
+    commit: firstText(commit_hash),
     forkOf,
     parent: firstText(header.parent_thread_id, spawned.parent_thread_id),
     background: (header.thread_source ?? "user") !== "user" ||

@@ -22,6 +22,15 @@ function readResult({ toolCallId, success, result, error, shellExecution }: Fiel
   return code === "rejected" || code === "denied" ? { ...told, cancelled: true } : told;
 }
 
+/** It names a repository as `owner/name`, or for Azure DevOps as `organisation/project/name`. */
+function remoteOf({ repository, repositoryHost, hostType }: Fields): string | undefined {
+  const name = firstText(repository);
+  if (!name) return undefined;
+  return hostType === "ado"
+    ? `https://dev.azure.com/${name.replace(/\/(?=[^/]*$)/, "/_git/")}`
+    : `https://${firstText(repositoryHost) ?? "github.com"}/${name}`;
+}
+
 export function readCopilotRecord(record: Fields): Reading {
   const data = asFields(record.data);
   const idAndTime = { id: firstText(record.id), at: parseTime(record.timestamp) };
@@ -30,9 +39,15 @@ export function readCopilotRecord(record: Fields): Reading {
     case "session.start":
     case "session.resume":
     case "session.context_changed": {
-      const { cwd, branch } = asFields(data.context ?? data);
-      const session = firstText(data.sessionId);
-      return [{ type: "about", session, cwd: firstText(cwd), branch: firstText(branch) }];
+      const context = asFields(data.context ?? data);
+      return [{
+        type: "about",
+        session: firstText(data.sessionId),
+        cwd: firstText(context.cwd),
+        branch: firstText(context.branch),
+        remote: remoteOf(context),
+        commit: firstText(context.headCommit),
+      }];
     }
     case "user.message": {
       if (typeof data.content !== "string") return undefined;

@@ -11,6 +11,9 @@ export interface SessionFacts {
   branch?: string;
   /** The address of its repository's remote. */
   remote?: string;
+  otherRemotes?: string[];
+  /** The commit that was checked out when it began. */
+  commit?: string;
   /** The host's id of the session that it was forked from. The copied turns are left out. */
   forkOf?: string;
   background?: boolean;
