@@ -1,8 +1,5 @@
 import type { ImportReport } from "../importers/account.ts";
-import { perform } from "../operations/perform.ts";
-import { remember } from "../operations/remember.ts";
 import { checkTopic } from "../operations/search.ts";
-import type { Project } from "../projects/projects.ts";
 import { revoke } from "../system/permissions.ts";
 import {
   collect,
@@ -23,7 +20,7 @@ export async function runImport(
   const { importHistory } = await import("../importers/histories.ts");
   const { importText, reportErrors, showProgress } = await import("./import_report.ts");
   checkTopic(context, options.topic);
-  let project: Promise<Project> | undefined;
+  let importer: Promise<(path: string) => Promise<boolean>> | undefined;
   const report = await importHistory(context, {
     ...options,
     paths,
@@ -31,16 +28,10 @@ export async function runImport(
       (await import("../install/detect.ts")).selectHosts(context.env, options.host),
     progress: showProgress(),
     async importNote(path): Promise<boolean> {
-      const target = await (project ??= projectOption(front, options));
-      const note = await (await import("../importers/notes.ts")).readNote(
-        path,
-        target.checkout?.top,
-      );
-      if (options.dryRun) return !!note;
-      const tag = [...note?.tag ?? [], ...options.topic ? [options.topic] : []];
-      return !!note &&
-        (await perform(context, target, remember, { ...note, tag }, { origin: "import" }))
-            .outcome !== "skipped";
+      const { noteImporter } = await import("./import_note.ts");
+      importer ??= projectOption(front, options)
+        .then((project) => noteImporter(context, project, options));
+      return await (await importer)(path);
     },
   });
   const { errors } = report;

@@ -57,6 +57,10 @@ const TABLE = {
     path: "consent/<session>.json",
     holds: "When a session ran with CARRYOVER_OFF=1, or in an ignored folder",
   },
+  noteFiles: {
+    path: "notes/<project>.json",
+    holds: "Which file each note from outside the work tree was imported from, as a checksum",
+  },
   pickedUp: {
     path: "picked-up/<project>.json",
     holds: "Which files of hosts without hooks have been looked at",

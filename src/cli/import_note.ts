@@ -1,0 +1,98 @@
+/** Saving a Markdown note as a record, or updating the record that an earlier import made of it. */
+import type { Context } from "../home/context.ts";
+import { statePath } from "../home/state.ts";
+import { type Note, readNote } from "../importers/notes.ts";
+import { edit } from "../operations/edit.ts";
+import { get } from "../operations/get.ts";
+import { list } from "../operations/list.ts";
+import { perform } from "../operations/perform.ts";
+import { cleaned } from "../operations/record_input.ts";
+import { remember } from "../operations/remember.ts";
+import type { Project } from "../projects/projects.ts";
+import { readState, realPath, writeState } from "../system/files.ts";
+import { checksum } from "../system/hash.ts";
+import { writeError } from "../system/stdio.ts";
+import { visibleLine } from "../text/sanitise.ts";
+import { isGlobalId, isOpen, type MemoryRecord } from "../vault/records/record.ts";
+
+type Stored = Omit<MemoryRecord, "created" | "updated">;
+type Listed = Pick<Stored, "id" | "title">;
+
+const IMPORT = { origin: "import" } as const;
+
+const asTitle = (text: string): string => cleaned(text).replace(/\s+/g, " ").normalize("NFC");
+
+function warn(path: string, problem: string): void {
+  writeError(`carryover: ${visibleLine(`In "${path}", ${problem}`)}\n`);
+}
+
+/** Returns a function that imports one note, and gives whether that changed a record. */
+export function noteImporter(
+  context: Context,
+  project: Project,
+  { topic, dryRun }: { topic?: string; dryRun?: boolean },
+): (path: string) => Promise<boolean> {
+  const filesPath = statePath(context.env, "noteFiles", project.id);
+  const files = readState<Record<string, string>>(filesPath) ?? {};
+  let listing: Promise<{ records: Listed[] }> | undefined;
+
+  /**
+   * The records that name the note's file in their titles: the one with the same title, and then the
+   * latest. Two files outside the work tree can have one name, so `files` says whose each record is.
+   */
+  const recordsOf = async ({ fields, source }: Note, file: string): Promise<Stored[]> => {
+    const { records } = await (listing ??= perform(context, project, list, { all: true }, IMPORT));
+    const [wanted, name] = [asTitle(fields.title), asTitle(source)];
+    const named = records.filter(({ id, title }) =>
+      !isGlobalId(id) && (files[id] ?? file) === file &&
+      (asTitle(title) === name || asTitle(title).endsWith(` (${name})`))
+    );
+    const same = records.filter(({ id, title }) => !isGlobalId(id) && asTitle(title) === wanted);
+    const found: Stored[] = [];
+    for (const { id } of new Set([...same, ...named])) {
+      found.push(await perform(context, project, get, { id }, IMPORT) as Stored);
+    }
+    return found;
+  };
+
+  const update = async (path: string, note: Note, old: Stored): Promise<boolean> => {
+    const { kind, status, tag, path: paths, command, ...fields } = note.fields;
+    if (old.origin !== "import" || old.status === "archived") return false;
+    // The record may have been closed or added to here, which a note with the same text must not undo.
+    const isSameText = old.body === cleaned(fields.body);
+    const ifNew = (given: string[] = [], stored: string[] = []): string[] | undefined =>
+      isSameText && given.every((item) => stored.includes(item)) ? undefined : given;
+    const reopens = isSameText && !!status && isOpen(status) && !isOpen(old.status);
+    if (reopens) warn(path, `the status "${status}" is not taken: ${old.id} is ${old.status}`);
+    const change = {
+      ...fields,
+      id: old.id,
+      kind: note.statesKind ? kind : undefined,
+      status: reopens ? undefined : status,
+      tag: ifNew(tag, old.tags),
+      path: paths.length > 0 ? paths : ifNew(),
+      command: command?.length ? command : undefined,
+    };
+    const result = await perform(context, project, edit, change, IMPORT);
+    return "outcome" in result && result.outcome !== "skipped";
+  };
+
+  return async (path) => {
+    const note = await readNote(path, project.checkout?.top);
+    for (const problem of note?.problems ?? []) warn(path, problem);
+    if (!note || dryRun) return !!note;
+    if (topic) note.fields.tag.push(topic);
+    const file = note.isOutside ? checksum(realPath(path)) : "";
+    const [old, ...others] = await recordsOf(note, file);
+    const { id, outcome } = old
+      ? { id: old.id, outcome: await update(path, note, old) ? "updated" : "skipped" }
+      : await perform(context, project, remember, note.fields, IMPORT);
+    if (file && files[id] !== file) writeState(filesPath, Object.assign(files, { [id]: file }));
+    // Earlier releases made a new record for each heading that the file has had.
+    const outdated = others.filter(({ origin, status }) => origin === "import" && isOpen(status));
+    for (const { id } of note.isOutside ? [] : outdated) {
+      await perform(context, project, edit, { id, status: "superseded" }, IMPORT);
+    }
+    return outcome !== "skipped";
+  };
+}
