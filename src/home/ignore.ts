@@ -2,7 +2,7 @@
 import { dirname, isAbsolute } from "pathe";
 import { absolutePath, type Environment, isWithin } from "../system/environment.ts";
 import { realPath } from "../system/files.ts";
-import { isTooWild } from "../text/globs.ts";
+import { composed, isTooWild } from "../text/globs.ts";
 
 /** Whether a folder is ignored. */
 export type IgnoreTest = (folder: string) => boolean;
@@ -22,12 +22,16 @@ export function isIgnorable(entry: string): boolean {
 /** The glob library is loaded only for a list that has a glob. */
 export async function ignoreTest(env: Environment, entries: string[]): Promise<IgnoreTest> {
   const spelled = entries.map((entry) => entry.trim().replace(HOME, "~").replaceAll("\\", "/"));
-  const written = spelled.map((entry) => entry.replace(/\/\*+\/?$/, "/"));
+  const trimmed = spelled.map((entry) => entry.replace(/\/\*+\/?$/, "/"));
+  // A link is followed only under the form of Unicode in which the disk has its name.
+  const written = [
+    ...new Set(trimmed.flatMap((entry) => [entry, composed(entry), entry.normalize("NFD")])),
+  ];
   const library = written.some((entry) => WILDCARD.test(entry))
     ? await import("../text/glob_library.ts")
     : undefined;
   const nocase = env.platform !== "linux";
-  const fold = (path: string): string => nocase ? path.toLowerCase() : path;
+  const fold = (path: string): string => composed(nocase ? path.toLowerCase() : path);
   const resolved = new Map<string, string>();
   const real = (entry: string): string => {
     const path = resolved.get(entry) ?? realPath(absolutePath({ ...env, cwd: env.home }, entry));
@@ -54,5 +58,7 @@ export async function ignoreTest(env: Environment, entries: string[]): Promise<I
   };
   return (folder) =>
     written.length > 0 &&
-    [realPath(folder), folder].some((path) => written.some((entry) => covers(entry, path)));
+    [realPath(folder), folder].map(composed).some((path) =>
+      written.some((entry) => covers(entry, path))
+    );
 }

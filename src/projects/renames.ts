@@ -3,11 +3,11 @@ import { basename } from "pathe";
 import { type Deadline, isPast } from "../system/deadline.ts";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
-import { exists, listFolder, readState, writeState } from "../system/files.ts";
+import { listFolder, readState, writeState } from "../system/files.ts";
 import { nulSeparated, tryGit } from "../system/git.ts";
 import { LIMITS } from "../system/limits.ts";
 import { isMatch } from "../text/glob_library.ts";
-import { fixedPart, isTooWild, tidy } from "../text/globs.ts";
+import { composed, fixedPart, isTooWild, spellingOnDisk, tidy } from "../text/globs.ts";
 
 const MOST_COMMITS = 5000;
 const RENAMES = ["-r", "-M", "--diff-filter=R", "--name-status", "-z"];
@@ -63,7 +63,7 @@ function addTo(lists: Map<string, string[]>, key: string, value: string): void {
 /** Gives, for a glob that matches nothing, the globs of its files now. Empty if they are gone. */
 export function renameFollower(top: string, renames: Rename[]): (glob: string) => string[] {
   const targets = new Map<string, string[]>();
-  for (const [from, to] of renames) addTo(targets, from, to);
+  for (const [from, to] of renames) addTo(targets, composed(from), composed(to));
   const below = new Map<string, string[]>();
   const named = new Map<string, string[]>();
   for (const from of targets.keys()) {
@@ -75,7 +75,7 @@ export function renameFollower(top: string, renames: Rename[]): (glob: string) =
   const pathNow = (from: string): string | undefined => {
     const trail = new Set(targets.get(from));
     for (const path of trail) {
-      if (exists(`${top}/${path}`)) return path;
+      if (spellingOnDisk(top, path) !== undefined) return path;
       for (const next of targets.get(path) ?? []) trail.add(next);
     }
     return undefined;
@@ -87,12 +87,12 @@ export function renameFollower(top: string, renames: Rename[]): (glob: string) =
     const now = moves[0]?.[1].slice(0, -(rests[0]?.length ?? 0)) ?? "";
     if (!now.endsWith("/") || moves.some(([, to], at) => to !== now + rests[at])) return undefined;
     const arrived = new Set(rests.map((rest) => rest.split("/", 1)[0]));
-    const entries = attempt(() => listFolder(`${top}/${now}`)) ?? [];
+    const entries = attempt(() => listFolder(`${top}/${spellingOnDisk(top, now) ?? now}`)) ?? [];
     return 2 * arrived.size >= entries.length ? now : undefined;
   };
 
   return (written) => {
-    const glob = tidy(written);
+    const glob = composed(tidy(written));
     const isWild = fixedPart(glob) !== glob;
     const folder = isWild ? fixedPart(glob) : `${glob}/`;
     const inside = below.get(folder) ?? [];

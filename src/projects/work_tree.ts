@@ -2,9 +2,16 @@
 import { basename } from "pathe";
 import { type Deadline, isPast } from "../system/deadline.ts";
 import { attempt } from "../system/errors.ts";
-import { exists, listFolder } from "../system/files.ts";
+import { listFolder } from "../system/files.ts";
 import { isMatch } from "../text/glob_library.ts";
-import { fixedPart, isTooWild, type PlaceTest, tidy } from "../text/globs.ts";
+import {
+  composed,
+  fixedPart,
+  isTooWild,
+  type PlaceTest,
+  spellingOnDisk,
+  tidy,
+} from "../text/globs.ts";
 
 /** No record is about a file of that name in one of these. */
 const SKIPPED = new Set([".git", "node_modules"]);
@@ -35,21 +42,21 @@ export function fileFinder(top: string, has: PlaceTest, deadline: Deadline): Fin
   const findName = (name: string): ReturnType<Finder> => {
     if (!byName) {
       const seen = byName = new Map();
-      isWhole = search("", (path) => !seen.set(basename(path), path)) === false;
+      isWhole = search("", (path) => !seen.set(composed(basename(path)), path)) === false;
     }
-    return byName.get(name) ?? (isWhole ? false : undefined);
+    return byName.get(composed(name)) ?? (isWhole ? false : undefined);
   };
 
   return (written) => {
     const glob = tidy(written);
     const fixed = fixedPart(glob);
-    if (has(written, glob)) return glob;
+    if (has(written, glob)) return spellingOnDisk(top, glob) ?? glob;
     if (fixed === glob) return glob.includes("/") ? false : findName(glob);
     if (!has(written, fixed)) return false;
     // Outside the work tree, nothing is searched.
-    if (!exists(`${top}/${fixed}`)) return undefined;
-    if (isTooWild(glob)) return undefined;
+    const start = spellingOnDisk(top, fixed);
+    if (start === undefined || isTooWild(glob)) return undefined;
     const pattern = glob.includes("/") ? glob : `**/${glob}`;
-    return search(fixed, (path) => isMatch(path, pattern));
+    return search(start, (path) => isMatch(path, pattern));
   };
 }

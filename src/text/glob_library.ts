@@ -4,10 +4,11 @@ import picomatch from "picomatch";
 
 const compiled = new Map<string, (path: string) => boolean>();
 
+/** Composed and decomposed Unicode count as the same, on either side. */
 export function isMatch(path: string, glob: string, nocase = false): boolean {
   const key = `${nocase} ${glob}`;
   const test = compiled.get(key) ??
-    picomatch(glob || "/", { dot: true, noextglob: true, nocase, windows: false });
+    picomatch(glob.normalize("NFC") || "/", { dot: true, noextglob: true, nocase, windows: false });
   compiled.set(key, test);
-  return test(path);
+  return test(path.normalize("NFC"));
 }
