@@ -38,6 +38,13 @@ function literalTails(rest: string): string[] {
   return [...list.split(",").map(literal), ...list ? [`{${list}}`] : []];
 }
 
+/** Each name in a path may be in composed or in decomposed Unicode, so one name is taken in both. */
+function inBothForms(word: string): string[] {
+  if (word.normalize("NFC") === word.normalize("NFD")) return [word];
+  const name = longest(word.split("/"));
+  return [name.normalize("NFC"), name.normalize("NFD")];
+}
+
 /** For a record's glob. The bridge looks in absolute paths, with nothing in them left to resolve. */
 export function wordsOfGlob(written: string): string[] {
   const fixed = fixedPart(written);
@@ -47,5 +54,5 @@ export function wordsOfGlob(written: string): string[] {
   const isTailBetter = shortest > (fixed.split("/").length > 2 ? fixed.length : 2) &&
     SIMPLE.test(fixed);
   const words = isTailBetter ? tails : [`/${fixed.replace(/^[./]+$|^\/+/, "")}`];
-  return words.map((word) => longest(word.split(/\p{Cc}/u)) || ANYTHING);
+  return words.map((word) => longest(word.split(/\p{Cc}/u)) || ANYTHING).flatMap(inBothForms);
 }

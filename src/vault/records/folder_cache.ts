@@ -48,7 +48,7 @@ export interface Folder {
 export type Freshness = "folders" | "files";
 
 /** Raise it when summaries or gists change, so that what an earlier release cached is made again. */
-export const SHAPE = 2;
+export const SHAPE = 3;
 
 let gists: Promise<typeof import("./gist.ts")> | undefined;
 

@@ -9,7 +9,7 @@ import { type Locator, withFormerGlobs } from "../../projects/locator.ts";
 import { isPast } from "../../system/deadline.ts";
 import { attempt } from "../../system/errors.ts";
 import { readState, stampOf, statOf, writeState } from "../../system/files.ts";
-import { fixedPart, matching } from "../../text/globs.ts";
+import { composed, fixedPart, matching } from "../../text/globs.ts";
 import { readRecord, recordPath } from "./files.ts";
 import { type Folder, folderPath, loadFolder, SHAPE, summaryOf } from "./folder_cache.ts";
 import { isOpen, type Kind, type RecordSummary, SEVERITIES } from "./record.ts";
@@ -77,7 +77,7 @@ async function shorten(
   const listed = open.filter(({ slug }) => slugs.has(slug));
   const rest = open.filter(({ slug }) => !slugs.has(slug));
   const paths = rest.flatMap(({ slug, paths }) =>
-    paths.map((glob) => `\n${fixedPart(glob).replace(/[^/]*$/, "")}\t${slug}\t${glob}`)
+    paths.map((glob) => `\n${composed(fixedPart(glob)).replace(/[^/]*$/, "")}\t${slug}\t${glob}`)
   );
   return {
     shape,
@@ -101,7 +101,7 @@ async function concerning(
   paths: string[],
 ): Promise<RecordSummary[]> {
   const folders = new Set(
-    paths.flatMap((path) => [
+    paths.map(composed).flatMap((path) => [
       "",
       ...[...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1)),
     ]),
