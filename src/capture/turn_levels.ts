@@ -36,7 +36,7 @@ export interface Circumstances {
   hasGaps?: boolean;
 }
 
-type Thread = SessionFacts & { at?: number; withheld?: Withheld };
+type Thread = SessionFacts & { at?: number; last?: string; withheld?: Withheld };
 
 /** What was allowed during a span. */
 interface Rule extends Span, Limit {
@@ -166,7 +166,9 @@ export async function allowancesOf(
     until: Infinity,
     ignores: (place: string) => ignoredFolders.some((folder) => isWithin(place, folder)),
   }];
-  withheld.namesIgnored ||= abouts.some(({ cwd }) => cwd && rules.some((r) => r.ignores?.(cwd)));
+  withheld.namesIgnored ||= abouts.some(({ cwd }) =>
+    cwd && rules.some((rule) => rule.ignores?.(cwd))
+  );
   const pauses = of ? pausesOf(context, of, withheld, forkOf) : [];
   // A transcript that names the ignored folder says more exactly than a hook which turns were there.
   for (const { reason, from, until = Infinity } of pauses) {
@@ -174,8 +176,10 @@ export async function allowancesOf(
     rules.push({ from, until, level: LEVEL.nothing, reason });
   }
   // A fork's summary and title tell of its parent's turns, which its transcript may not hold.
-  const mayTellOfParent = !!forkOf && (pauses.length > 0 ||
-    context.config.history.periods.some((one) => one.capture !== "full" || one.ignore.length > 0));
+  const opensWithSummary = !thread.last && turns.find(isSpoken)?.type === "summary";
+  const hasLostText = pauses.length > 0 ||
+    context.config.history.periods.some((one) => one.capture !== "full" || one.ignore.length > 0);
+  const mayTellOfParent = opensWithSummary || (!!forkOf && hasLostText);
 
   const places = placesOfTurns(context.env, turns, thread.cwd, top);
   withheld.hasGaps ||= hasGaps;

@@ -76,8 +76,11 @@ function timeOfEdit(env: Environment, before: number): Pick<Change, "earliest" |
   const link = attempt(() => Deno.lstatSync(path));
   const now = env.now();
   const modified = Math.max(modifiedAt(file), modifiedAt(link));
+  // The runtime cuts the ctime down to whole seconds.
+  const ctime = file?.ctime?.getTime() ?? 0;
+  const placed = ctime > modified ? ctime + 1000 : modified;
   // Deleting the file dates its folder.
-  const changed = Math.max(modified, (file ?? statOf(env.carryoverHome))?.ctime?.getTime() ?? 0);
+  const changed = file ? placed : modifiedAt(statOf(env.carryoverHome));
   const bounded = (time: number): number => Math.min(Math.max(time, before), now);
   return {
     earliest: bounded(modified),

@@ -1,6 +1,10 @@
 import assert from "node:assert/strict";
-import { line } from "../../support/transcripts.ts";
-import { includes, posixScenario, write } from "../../support/world.ts";
+import { startServer } from "../../support/mcp.ts";
+import { claudeSession, line } from "../../support/transcripts.ts";
+import { includes, posixScenario, scenario, write } from "../../support/world.ts";
+
+/** A time of a whole second would stand for all of that second. */
+const now = () => new Date().toISOString().replace(".000Z", ".001Z");
 
 posixScenario(
   "a session that the bridge saw with CARRYOVER_OFF=1 is not imported",
@@ -23,3 +27,24 @@ posixScenario(
     assert.deepEqual(world.entries(), []);
   },
 );
+
+scenario("in remote mode, the server is not sent what was kept out", async (world, another) => {
+  const serverHome = another();
+  const { url } = await startServer(serverHome);
+  const [shop, clients] = [await world.repo(), await world.repo("clients")];
+  world.configure(`mode: remote\nurl: ${url}\nignore: ["${clients}"]\n`);
+  const session = claudeSession(world);
+  const say = (cwd, text) =>
+    write(session.path, line(cwd, "user", text, { timestamp: now() }), {
+      append: true,
+    });
+  say(shop, "Before");
+  say(clients, "In the ignored folder");
+  await world.ok("config set capture off");
+  say(shop, "While capture was off");
+  await world.ok("config set capture full");
+  say(shop, "After");
+  await session.fire("stop");
+  await world.ok("import");
+  assert.deepEqual(serverHome.said(), ["Before", "After"]);
+});

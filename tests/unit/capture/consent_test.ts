@@ -11,7 +11,8 @@ import { excludes, includes, pause, read, scenario, write } from "../../support/
 
 /** Lets the file system's clock move on, so that the order of two steps shows in their times. */
 const tick = () => pause(25);
-const now = () => new Date().toISOString();
+/** A time of a whole second would stand for all of that second. */
+const now = () => new Date().toISOString().replace(".000Z", ".001Z");
 const json = (record) => `${JSON.stringify(record)}\n`;
 
 /** A home with the project shop and the folder clients, and ways to work in it. */
@@ -482,3 +483,16 @@ scenario("import says what it left out, and still takes earlier history", async 
   removeTree(`${world.store}/state/consent`);
   assert.equal((await home.importAll()).entries, 6);
 });
+
+scenario(
+  "a session that opens with a summary of another keeps only its own turns",
+  async (world) => {
+    const home = await setUp(world);
+    await home.set("capture: off");
+    await home.set("");
+    await home.claude().add("user", "SECRET", { isCompactSummary: true }).talk("after").fire(
+      "stop",
+    );
+    await assertStored(world, home, talks("after"));
+  },
+);
