@@ -1,5 +1,5 @@
 /** `import --from`: reads another tool's stores, and keeps what they hold. Safe to repeat. */
-import { capturesIn } from "../../capture/consent.ts";
+import { capturesIn, isIgnored } from "../../capture/consent.ts";
 import { type Context, locked } from "../../home/context.ts";
 import { checkWritesAllowed, prepareVault } from "../../home/format.ts";
 import { GLOBAL } from "../../home/layout.ts";
@@ -21,6 +21,7 @@ import {
   unmatchedMessage,
 } from "./report.ts";
 import { type Choice, openRouter, type Router } from "./routing.ts";
+import { IGNORED_THERE } from "./shared/ignore_lists.ts";
 import type { IncomingRecord } from "./store_records.ts";
 import type { EntryItem, Item, MemoryTool, RecordItem, Store } from "./tool.ts";
 
@@ -68,13 +69,12 @@ async function* itemsOf(
 /** Returns a test of whether the user's settings let a project's items in. */
 function consentTest(context: Context): (match: Match, item: RecordItem | EntryItem) => boolean {
   const answers = new Map<string, boolean>();
-  // Records were saved on purpose, so only `ignore` keeps them out.
-  const capturing: Context = { ...context, config: { ...context.config, capture: "full" } };
   const allows = (folder: string): boolean => {
-    const answer = answers.get(folder) ?? capturesIn(capturing, folder);
+    const answer = answers.get(folder) ?? !isIgnored(context, folder);
     answers.set(folder, answer);
     return answer;
   };
+  // Records were saved on purpose, so only `ignore` keeps them out.
   return ({ folders }, { type, owner }) =>
     (type === "record" || capturesIn(context, undefined)) &&
     [...folders, ...owner === GLOBAL ? [] : owner.folders ?? []].every(allows);
@@ -101,12 +101,17 @@ async function readStores(
 ): Promise<void> {
   const batches = batchStore(context, report, request.topic);
   const isAllowed = consentTest(context);
+  const isExcluded = await request.tool.exclusions?.(context.env) ?? (() => false);
   let read = 0;
   for (const store of stores) {
     const unmatched = new Map<string | undefined, Unmatched>();
     const take = async (item: RecordItem | EntryItem): Promise<void> => {
       const route = await router.route(item.owner);
       if (route === "not asked for") return noteSkipped(report, "of another project");
+      const name = item.owner === GLOBAL ? undefined : item.owner.name;
+      if ([name ?? [], "folders" in route ? route.folders : []].flat().some(isExcluded)) {
+        return noteSkipped(report, IGNORED_THERE);
+      }
       if ("candidates" in route) {
         const { name, candidates } = route;
         const items = 1 + (unmatched.get(name)?.items ?? 0);
