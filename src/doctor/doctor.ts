@@ -1,5 +1,6 @@
 import type { Context } from "../home/context.ts";
 import { describeError } from "../system/errors.ts";
+import { redact } from "../text/redact.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { type Check, fail, FIX } from "./check.ts";
 import { checkExecutable } from "./executable.ts";
@@ -23,7 +24,7 @@ export async function diagnose(context: Context): Promise<Check[]> {
       checks.push(fail(name, `Cannot check the ${name}: ${describeError(error)}`, FIX));
     }
   }
-  return checks.map((check) => ({ ...check, message: oneLine(check.message, 1200) }));
+  return checks.map((check) => ({ ...check, message: oneLine(redact(check.message), 1200) }));
 }
 
 /** Mends what is ours. What it could not mend shows in the next diagnosis. */
