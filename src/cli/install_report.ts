@@ -1,6 +1,9 @@
 /** An installer's report as text. */
+import type { BackupReport } from "../install/backups.ts";
+import { HIDDEN } from "../install/diff.ts";
 import type { InstallReport, Row } from "../install/report.ts";
 import { homeRelative } from "../system/environment.ts";
+import { count } from "../system/text.ts";
 import { visible } from "../text/sanitise.ts";
 import { type Front, paint } from "./front.ts";
 
@@ -31,8 +34,18 @@ function rowText(front: Front, { status, path, channel, reason, snippet }: Row):
     : line;
 }
 
+function backupLines({ context }: Front, { removed, kept }: BackupReport): string[] {
+  return [
+    ...removed > 0 ? [`Deleted ${count(removed, "backup")} that no installed host needs.`] : [],
+    ...kept.length > 0
+      ? ["Kept, as the only copies of files that were replaced or that you had edited:"]
+      : [],
+    ...kept.map((path) => `  ${homeRelative(context.env, path)}`),
+  ];
+}
+
 export function reportText(front: Front, report: InstallReport, withDiffs: boolean): string {
-  const { preflight, results, nextSteps, scope, productRoot } = report;
+  const { preflight, results, nextSteps, scope, productRoot, backups } = report;
   const diffs = withDiffs ? [...new Set(results.map(({ diff }) => diff))].filter(Boolean) : [];
   return [
     `${
@@ -40,12 +53,16 @@ export function reportText(front: Front, report: InstallReport, withDiffs: boole
     }; ${preflight.platform}, ${preflight.shell}, ${preflight.command ?? "no executable"}`,
     ...preflight.warnings.map((warning) => paint(front, "yellow", `Warning: ${warning}`)),
     ...diffs.map((diff) => diffText(front, diff)),
+    ...diffs.some((diff) => diff.includes(HIDDEN))
+      ? [`In these diffs, ${HIDDEN} stands for your own text, which may hold keys.`]
+      : [],
     ...report.hosts.flatMap((
       host,
     ) => [
       paint(front, "bold", host),
       ...results.filter((row) => row.host === host).map((row) => rowText(front, row)),
     ]),
+    ...backups ? backupLines(front, backups) : [],
     ...nextSteps.length > 0
       ? ["", paint(front, "bold", "Only you can do this:"), ...nextSteps.map((step) => `  ${step}`)]
       : [],

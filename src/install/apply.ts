@@ -13,13 +13,14 @@ import {
 } from "../system/files.ts";
 import { checksum } from "../system/hash.ts";
 import { sameBytes } from "../system/text.ts";
+import { ONLY_COPY } from "./backups.ts";
 import type { Plan } from "./plan.ts";
 import type { Change } from "./plan_file.ts";
 import { backUp, type Receipts, writeReceipts } from "./receipts.ts";
 
 function record(env: Environment, receipts: Receipts, change: Change): void {
   const { real, before, after, receipt } = change;
-  const tag = checksum(real).slice(-6);
+  const tag = checksum(real).slice(-6) + (change.needsBackup ? ONLY_COPY : "");
   const isFirst = !receipt || !before || (change.needsBackup && receipt.backup === undefined);
   const backup = before && ((isFirst && after) || change.needsBackup)
     ? backUp(env, real, before, tag)

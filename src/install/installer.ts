@@ -9,9 +9,10 @@ import { Failure } from "../system/errors.ts";
 import { removeFile } from "../system/files.ts";
 import { findPrograms } from "../system/programs.ts";
 import { applyPlan } from "./apply.ts";
+import { type BackupReport, sweepBackups } from "./backups.ts";
 import type { Selection } from "./pieces.ts";
 import { type Intent, makePlan, type Plan } from "./plan.ts";
-import type { Policy } from "./plan_file.ts";
+import type { Change, Policy } from "./plan_file.ts";
 import { type InstallReport, type Preflight, rowsOf } from "./report.ts";
 import { openSite, productRootOf, stableExecutable } from "./site.ts";
 import { SKILLS, type Wording } from "./templates.ts";
@@ -54,12 +55,21 @@ function preflightOf(
   };
 }
 
-async function applyIntent(context: Context, intent: Intent): Promise<Plan> {
+interface Outcome {
+  plan: Plan;
+  backups?: BackupReport;
+}
+
+async function applyIntent(context: Context, intent: Intent): Promise<Outcome> {
   const { site } = intent;
-  const plan = await locked(context, "install", () => {
+  const { plan, backups } = await locked(context, "install", (): Outcome => {
+    const changes: Change[] = [];
     for (let attempt = 1;; attempt++) {
       const plan = makePlan(intent);
-      if (!applyPlan(plan) || attempt === ATTEMPTS) return plan;
+      const isDisturbed = applyPlan(plan);
+      changes.push(...plan.changes);
+      if (isDisturbed && attempt < ATTEMPTS) continue;
+      return { plan, backups: intent.remove ? sweepBackups(site.env, changes) : undefined };
     }
   });
   const hasBriefFile = plan.hosts.some(({ add, remove }) =>
@@ -68,7 +78,7 @@ async function applyIntent(context: Context, intent: Intent): Promise<Plan> {
   const project = hasBriefFile && await projectAt(context, site.root);
   if (project && !intent.remove) await writeBriefFile(context, memoryOf(context).brief, project);
   else if (project && site.briefFile) removeFile(site.briefFile);
-  return plan;
+  return { plan, backups };
 }
 
 export async function runInstaller(
@@ -92,7 +102,9 @@ export async function runInstaller(
   const intent = { ...request, site, wording: { ...request, executable } };
   const blocked = !preflight.ok && policy !== "force";
   const applying = request.apply && !blocked;
-  const plan = applying ? await applyIntent(context, intent) : makePlan(intent);
+  const { plan, backups }: Outcome = applying
+    ? await applyIntent(context, intent)
+    : { plan: makePlan(intent) };
   preflight.chmodAttempted = applying && env.platform !== "windows" &&
     plan.changes.some(({ outcome, executable }) => outcome === "change" && executable);
   const results = rowsOf(plan, applying).map((row) =>
@@ -114,5 +126,6 @@ export async function runInstaller(
     nextSteps: results.flatMap(({ host, nextSteps = [] }) =>
       nextSteps.map((step) => `${host}: ${step}`)
     ),
+    backups,
   };
 }

@@ -39,3 +39,12 @@ export function isOurFile(text: string): boolean {
   const data = parseJson(text);
   return runsUs(data) || (asFields(data).name === SERVER_NAME && commandsIn(data).length === 0);
 }
+
+/**
+ * Whether a file is one of carryover's skills, by its front matter. An agent may replace a skill, so
+ * it is not enough that the file quotes our stamp, or is a link to a config that runs carryover.
+ */
+export function isOurSkill(text: string): boolean {
+  const frontMatter = /^---\r?\n([^]*?)\n---/.exec(text)?.[1] ?? "";
+  return /^managedBy: *["']?carryover["']?\s*$/m.test(frontMatter);
+}

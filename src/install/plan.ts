@@ -94,7 +94,10 @@ function planHost(intent: Intent, host: Host, receipts: Receipts, readers: Host[
       }))
       : [];
     const remove = [
-      ...recorded,
+      // A receipt leaves out a file's text, which is needed to tell whether the file was edited.
+      ...recorded.map((old) =>
+        pieces.find(({ type, path }) => type === "file" && path === old.path) ?? old
+      ),
       ...pieces,
       ...pieces.some(({ type }) => type === "block") ? blocks.filter(isPresent) : [],
     ];

@@ -7,9 +7,10 @@ import { modeOf, readBytes, realPath, statOf } from "../system/files.ts";
 import { checksum } from "../system/hash.ts";
 import { LIMITS } from "../system/limits.ts";
 import { encode, sameBytes } from "../system/text.ts";
+import { redact } from "../text/redact.ts";
 import { addPiece, copiesOf, removePiece, type SharedPiece } from "./editing.ts";
 import { refusal } from "./formats/splicer.ts";
-import { isOurFile } from "./ownership.ts";
+import { isOurFile, isOurSkill } from "./ownership.ts";
 import type { Piece } from "./pieces.ts";
 import { type FileReceipt, readBackup, splitMark } from "./receipts.ts";
 
@@ -40,30 +41,34 @@ export interface Change extends FileWork {
 
 type Verdict = Pick<Change, "after" | "mode" | "executable" | "needsBackup"> & { skipped?: string };
 
-const isPristine = ({ receipt }: FileWork, bytes: Uint8Array): boolean =>
+/** Whether a file's content is as an install left it. */
+export const isPristine = (receipt: FileReceipt | undefined, bytes: Uint8Array): boolean =>
   !!receipt?.pristine.includes(checksum(bytes));
 
 function planWholeFile(work: FileWork, before: Uint8Array | undefined, policy: Policy): Verdict {
   const piece = work.add.find((piece) => piece.type === "file");
+  const current = piece ?? work.remove.find((piece) => piece.type === "file");
   const text = before && splitMark(before).text;
-  const ours = !before || isPristine(work, before) || isOurFile(text ?? "");
-  const needsBackup = !!before && !isPristine(work, before);
+  // A checkout may have changed the line endings, which only a script minds.
+  const same = (current?.executable ? text : text?.replaceAll("\r\n", "\n")) === current?.text;
+  const isUnedited = !before || (same && text !== "") || isPristine(work.receipt, before);
+  const isOurs = current?.channel === "skills" ? isOurSkill : isOurFile;
+  const ours = isUnedited || isOurs(text ?? "");
+  const needsBackup = !isUnedited;
   if (!piece) {
     if (!ours) return { after: before, skipped: "the file at this path is not carryover's" };
     const original = work.receipt && readBackup(work.receipt);
-    const restored = original && !isOurFile(splitMark(original).text) ? original : undefined;
+    const restored = original && !isOurs(splitMark(original).text) ? original : undefined;
     return { after: restored, mode: work.receipt?.mode, needsBackup };
   }
   const { executable } = piece;
-  // A checkout may have changed the line endings, which only a script minds.
-  const same = (executable ? text : text?.replaceAll("\r\n", "\n")) === piece.text;
   if (same) return { after: before, executable };
   if (before && policy === "skip") {
     return { after: before, skipped: "it differs, and the conflict policy is skip" };
   }
   if (!ours && policy !== "force") {
     throw refusal(
-      "a file that is not carryover's is in the way: --force replaces it after a backup",
+      "a file that is not carryover's is in the way: only --force on the command line replaces it, after a backup",
     );
   }
   return { after: encode(piece.text), executable, needsBackup };
@@ -73,7 +78,7 @@ function planSharedFile(work: FileWork, before: Uint8Array | undefined, policy: 
   const { receipt } = work;
   const original = receipt && readBackup(receipt);
   const isKnown = !!receipt && (!!original || receipt.backup === undefined);
-  const restoring = !work.stillUsed && !!before && isKnown && isPristine(work, before);
+  const restoring = !work.stillUsed && !!before && isKnown && isPristine(receipt, before);
   const start = restoring ? original : before;
   if (start && !attempt(() => new TextDecoder("utf-8", { fatal: true }).decode(start) + "x")) {
     throw refusal("it is not UTF-8");
@@ -147,6 +152,6 @@ export function planFile(env: Environment, work: FileWork, policy: Policy): Chan
     checkWritable(work.real);
     return { ...change, outcome: "change" };
   } catch (error) {
-    return { ...change, outcome: "refused", reason: describeError(error) };
+    return { ...change, outcome: "refused", reason: redact(describeError(error)) };
   }
 }

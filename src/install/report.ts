@@ -1,12 +1,13 @@
 /** A plan as the rows that users and programs read. */
-import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import type { Channel } from "../hosts/artifact.ts";
 import type { InstallScope } from "../hosts/host.ts";
 import type { ReadConfig } from "../hosts/host.ts";
 import { attempt } from "../system/errors.ts";
 import { readText, realPath } from "../system/files.ts";
 import { asFields, type Fields } from "../system/json.ts";
-import { decode } from "../system/text.ts";
+import { redact } from "../text/redact.ts";
+import type { BackupReport } from "./backups.ts";
+import { diffOf } from "./diff.ts";
 import { addPiece } from "./editing.ts";
 import { parseConfig } from "./formats/checked.ts";
 import type { HostPlan, Plan } from "./plan.ts";
@@ -18,6 +19,7 @@ export interface Row {
   /** Empty for a channel that the host lacks. */
   path: string;
   status: "installed" | "removed" | "unchanged" | "preview" | "skipped" | "refused";
+  /** Without the user's own text, so it cannot be applied as a patch. */
   diff: string;
   reason?: string;
   /** Text for the user to put in place by hand. */
@@ -43,20 +45,12 @@ export interface InstallReport {
   preflight: Preflight;
   results: Row[];
   nextSteps: string[];
+  /** Present after a removal was applied. */
+  backups?: BackupReport;
 }
 
 export const readConfig: ReadConfig = (path, format): Fields =>
   asFields(attempt(() => parseConfig((readText(path) ?? "").replace(/^\uFEFF/, ""), format)));
-
-function diffOf({ real, before, after, outcome }: Change): string {
-  if (outcome !== "change" && !(outcome === "refused" && after)) return "";
-  const [from, to] = [before, after].map((bytes) => bytes ? decode(bytes) : "");
-  const names = [before ? real : "/dev/null", after ? real : "/dev/null"] as const;
-  return createTwoFilesPatch(...names, from ?? "", to ?? "", undefined, undefined, {
-    context: 2,
-    headerOptions: FILE_HEADERS_ONLY,
-  });
-}
 
 function snippetOf({ add }: Change): string | undefined {
   return attempt(() =>
@@ -71,15 +65,20 @@ function stepsFor({ intent }: Plan, { host }: HostPlan, channel: Channel): strin
     ? [host.voids, host.gates].flatMap((find) => find?.(intent.site, readConfig) ?? [])
     : [];
   const further = gates.filter(({ fix }) => !step?.includes(fix)).map(({ message, fix }) =>
-    `${message}: ${fix}`
+    `${redact(message)}: ${fix}`
   );
   return [...step ? [step] : [], ...further];
 }
 
 export function rowsOf(plan: Plan, applied: boolean): Row[] {
-  const changes = new Map(
-    plan.changes.map((change) => [change.real, { change, diff: diffOf(change) }]),
+  const pieces = Map.groupBy(
+    plan.hosts.flatMap(({ add, remove }) => [...add, ...remove]),
+    ({ path }) => realPath(path),
   );
+  const changes = new Map(plan.changes.map((change) => [
+    change.real,
+    { change, diff: diffOf(change, pieces.get(change.real) ?? []) },
+  ]));
   return plan.hosts.flatMap((hostPlan) => {
     const { host: { id: host }, add, remove, omissions } = hostPlan;
     const rows = new Map<string, Row>();

@@ -12,11 +12,11 @@ export const installSkills = (tools: () => Operation[]): Operation =>
     input: {
       scope: z.enum(["local", "global"]),
       hosts: described(z.array(words(40)).check(z.minLength(1)), "Host ids"),
-      conflictPolicy: z.enum(["skip", "update", "force"]),
+      conflictPolicy: described(z.enum(["skip", "update", "force"]), "force acts as update"),
       confirm: described(z.boolean(), "Must be true"),
       skill: list(40),
     },
-    // With the policy `force` it replaces a file of the user's.
+    // It replaces carryover's own skills, also where the user has edited them.
     effect: "deletes",
     isGlobal: ({ scope }) => scope === "global",
     local: true,
@@ -35,7 +35,8 @@ export const installSkills = (tools: () => Operation[]): Operation =>
       return await runInstaller(context, {
         hosts: selectHosts(context.env, hosts),
         scope,
-        policy: conflictPolicy,
+        // Only the command line may replace a file that is not carryover's.
+        policy: conflictPolicy === "force" ? "update" : conflictPolicy,
         productRoot,
         channels: ["skills"],
         skills: skill,

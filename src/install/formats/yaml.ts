@@ -8,6 +8,7 @@ import {
   type Node,
   parseDocument,
   stringify,
+  visit,
   type YAMLMap,
   type YAMLSeq,
 } from "yaml";
@@ -15,6 +16,7 @@ import type { Json } from "../../hosts/artifact.ts";
 import {
   eolOf,
   insertInline,
+  lineAt,
   lineEnd,
   lineStart,
   nest,
@@ -111,11 +113,21 @@ function set(text: string, path: Path, value: Json): string {
 
 export const yamlSplicer: Splicer = {
   parse(text): unknown {
-    const document = parseDocument(text);
+    // The library's messages and warnings quote the file, which may hold keys.
+    const document = parseDocument(text, { logLevel: "error" });
     const [error] = document.errors;
     if (error) {
-      throw refusal(`it is not valid YAML: ${error.message.split("\n")[0]?.replace(/:$/, "")}`);
+      const problem = error.code.toLowerCase().replaceAll("_", " ");
+      throw refusal(`it is not valid YAML: ${problem} at line ${lineAt(text, error.pos[0])}`);
     }
+    visit(document, {
+      Alias(_, alias): void {
+        if (alias.resolve(document)) return;
+        throw refusal(
+          `it is not valid YAML: an alias has no anchor at line ${lineAt(text, startOf(alias))}`,
+        );
+      },
+    });
     return document.toJS() ?? {};
   },
   set,

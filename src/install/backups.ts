@@ -1,0 +1,71 @@
+/**
+ * Copies of the files that install changes. They may hold keys, so `uninstall` deletes every backup
+ * that no receipt refers to. It spares only a backup that is the last copy of somebody's text.
+ */
+import { basename } from "pathe";
+import { listState } from "../home/state.ts";
+import type { Environment } from "../system/environment.ts";
+import { exists, readBytes, realPath, removeFile, renameFile } from "../system/files.ts";
+import { decode, sameBytes } from "../system/text.ts";
+import { isOurFile } from "./ownership.ts";
+import type { Change } from "./plan_file.ts";
+import { readReceipts, type Receipts } from "./receipts.ts";
+
+/** Ends the name of a backup whose text is nowhere else. The name outlives damaged receipts. */
+export const ONLY_COPY = ".replaced";
+
+export interface BackupReport {
+  /** How many backups were deleted. */
+  removed: number;
+  /** The backups that are the only copy of a file which carryover replaced or deleted. */
+  kept: string[];
+}
+
+/**
+ * Deals with the backup of a whole file that is no longer installed. If the backup was put back, it
+ * is deleted. If not, it is the only copy, and gets the suffix that 0.2.0 and earlier did not give.
+ * Gives whether it was deleted.
+ */
+function release({ receipt, remove, after }: Change): boolean {
+  const backup = receipt?.backup;
+  const bytes = backup && remove[0]?.type === "file" && readBytes(backup);
+  if (!bytes) return false;
+  const isRestored = sameBytes(bytes, after);
+  if (isRestored) removeFile(backup);
+  else if (!backup.endsWith(ONLY_COPY) && !isOurFile(decode(bytes))) {
+    renameFile(backup, backup + ONLY_COPY);
+  }
+  return isRestored;
+}
+
+/** The names of the backups that a later uninstall may put back. */
+function neededNames({ files, installations }: Receipts): Set<string> {
+  const wholeFiles = new Set(
+    installations.flatMap(({ pieces }) => pieces).filter(({ type }) => type === "file")
+      .map(({ path }) => realPath(path)),
+  );
+  // A shared file that is gone, as with a deleted clone, is never restored.
+  return new Set(
+    Object.entries(files).flatMap(([path, { backup }]) =>
+      backup && (exists(path) || wholeFiles.has(path)) ? basename(backup) : []
+    ),
+  );
+}
+
+/** Runs after a removal has written its `changes` and its receipts. */
+export function sweepBackups(env: Environment, changes: Change[]): BackupReport {
+  const receipts = readReceipts(env);
+  const released = changes.filter(({ real }) => !receipts.files[real]);
+  const report: BackupReport = { removed: released.filter(release).length, kept: [] };
+  const needed = neededNames(receipts);
+  for (const { path } of listState(env, "backup")) {
+    if (needed.has(basename(path))) continue;
+    if (path.endsWith(ONLY_COPY)) report.kept.push(path);
+    else {
+      removeFile(path);
+      report.removed++;
+    }
+  }
+  report.kept.sort();
+  return report;
+}

@@ -1,0 +1,64 @@
+/**
+ * The diff of a planned change, without the user's own text. A config file may hold a key under any
+ * name, so no pattern could find them all. The diff therefore has no context lines, and shows only
+ * the words that carryover itself writes into that file.
+ */
+import { FILE_HEADERS_ONLY, formatPatch, structuredPatch } from "diff";
+import { attempt } from "../system/errors.ts";
+import { decode } from "../system/text.ts";
+import { redact } from "../text/redact.ts";
+import { addPiece } from "./editing.ts";
+import type { Piece } from "./pieces.ts";
+import { type Change, isPristine } from "./plan_file.ts";
+
+/** Stands for the text that a diff leaves out. */
+export const HIDDEN = "…";
+
+/** A run of anything but white space and the punctuation of JSON, TOML and YAML. */
+const WORD = /[^\s"'{}[\],.:=\\]+/g;
+
+function ownWords({ before, receipt }: Change, pieces: Piece[]): Set<string> {
+  const texts = pieces.map((piece) => {
+    if (piece.type !== "file") return attempt(() => addPiece("", piece)) ?? "";
+    // A file that nobody has edited holds only what an earlier install wrote.
+    return before && isPristine(receipt, before) ? `${piece.text}\n${decode(before)}` : piece.text;
+  });
+  // The dash starts an item of a YAML list.
+  return new Set(["-", ...texts.join("\n").match(WORD) ?? []]);
+}
+
+/**
+ * The line with `…` in place of every word that is not in `own`. What lies between two such words
+ * is hidden with them, unless it holds an entry of carryover's, as in a minified file:
+ *
+ *     {"mcpServers":{"db":{"env":{"K":"v"}},"carryover":{"args":["mcp"]}},"theme":"dark"}
+ *     {"mcpServers":{"…"}},"carryover":{"args":["mcp"]}},"…"}
+ */
+function withOwnWordsOnly(line: string, own: Set<string>): string {
+  let shown = "";
+  let from = 0;
+  for (const { 0: word, index } of line.matchAll(WORD)) {
+    if (own.has(word)) continue;
+    const between = line.slice(from, index);
+    if (from === 0 || between.includes("carryover")) shown += between + HIDDEN;
+    from = index + word.length;
+  }
+  return shown + line.slice(from);
+}
+
+/** `pieces` are all that the chosen hosts have in the file. */
+export function diffOf(change: Change, pieces: Piece[]): string {
+  const { real, before, after, outcome } = change;
+  if (outcome !== "change" && !(outcome === "refused" && after)) return "";
+  const [from = "", to = ""] = [before, after].map((bytes) => bytes ? decode(bytes) : "");
+  const names = [before ? real : "/dev/null", after ? real : "/dev/null"] as const;
+  const patch = structuredPatch(...names, from, to, undefined, undefined, { context: 0 });
+  const own = ownWords(change, pieces);
+  for (const hunk of patch.hunks) {
+    // A line that starts with a backslash is the diff's own note of a missing final newline.
+    hunk.lines = hunk.lines.map((line) =>
+      line[0] === "\\" ? line : line[0] + redact(withOwnWordsOnly(line.slice(1), own))
+    );
+  }
+  return formatPatch(patch, FILE_HEADERS_ONLY);
+}
