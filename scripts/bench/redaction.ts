@@ -1,62 +1,74 @@
 /**
  * What redaction takes out of real conversations, for a reader to judge, and how its time grows.
- * Usage: deno run -A scripts/bench/redaction.ts [FOLDER of Claude Code transcripts]
+ * Usage: deno run -A scripts/bench/redaction.ts [FOLDER of Claude Code or Codex transcripts]
  */
+import { diffWordsWithSpace } from "diff";
+import { gunzipSync } from "fflate";
+import { findError } from "../../src/conversation/error_line.ts";
+import { readClaudeRecord } from "../../src/hosts/transcripts/claude.ts";
+import { readCodexRecord } from "../../src/hosts/transcripts/codex.ts";
+import type { Turn } from "../../src/hosts/transcripts/turns.ts";
 import { walkFiles } from "../../src/system/files.ts";
-import { asFields, asList, parseJson } from "../../src/system/json.ts";
-import { redactAndTell } from "../../src/text/redact.ts";
+import { asFields, type Fields, parseJson } from "../../src/system/json.ts";
+import { decode } from "../../src/system/text.ts";
+import { redact } from "../../src/text/redact.ts";
+import { WORST_INPUTS } from "./redaction_inputs.ts";
 
-/** What capture would pass to the redactor: messages, commands and plans. */
-function textsIn(line: string): unknown[] {
-  const { content } = asFields(asFields(parseJson(line)).message);
-  return [
-    content,
-    ...asList(content).map(asFields).flatMap(({ text, input }) => [
-      text,
-      asFields(input).command,
-      asFields(input).plan,
-    ]),
-  ];
+/** What capture may pass to the redactor: messages, commands, plans and error lines. */
+function textsOf(turn: Turn): (string | undefined)[] {
+  if (turn.type === "tool") return [turn.command, turn.plan];
+  if (turn.type === "result") return [turn.refusal, turn.output && findError(turn.output).line];
+  return "text" in turn ? [turn.text] : [];
+}
+
+function turnsIn(path: string): Turn[] {
+  const bytes = Deno.readFileSync(path);
+  const lines = decode(path.endsWith(".gz") ? gunzipSync(bytes) : bytes).split("\n");
+  const records = lines.map(parseJson).map(asFields);
+  const state: Fields = {};
+  const isCodex = records[0]?.type === "session_meta";
+  return records.flatMap((record) =>
+    (isCodex ? readCodexRecord(record, state) : readClaudeRecord(record)) ?? []
+  );
+}
+
+/** Each removal between `⟦` and `⟧`, after the text that leads up to it. */
+function hitsIn(text: string, redacted: string): string[] {
+  const hits: string[] = [];
+  let at = 0;
+  for (const { value, added, removed } of diffWordsWithSpace(text, redacted)) {
+    if (removed) hits.push(`${text.slice(Math.max(0, at - 80), at)}⟦${value.slice(0, 80)}⟧`);
+    if (!added) at += value.length;
+  }
+  return hits;
 }
 
 function reportHits(folder: string): void {
-  const texts = new Set<string>();
-  for (const path of [...walkFiles(folder)].filter((path) => path.endsWith(".jsonl"))) {
-    for (const text of Deno.readTextFileSync(path).split("\n").flatMap(textsIn)) {
-      if (typeof text === "string") texts.add(text);
-    }
-  }
-  let changed = 0;
+  const paths = [...walkFiles(folder)].filter((path) => /\.jsonl(?:\.gz)?$/.test(path));
+  const texts = new Set(paths.flatMap((path) => turnsIn(path).flatMap(textsOf)));
+  let [total, changed] = [0, 0];
   for (const text of texts) {
-    const result = redactAndTell(text);
-    if (result.text === text) continue;
+    if (!text) continue;
+    total++;
+    const redacted = redact(text);
+    if (redacted === text) continue;
     changed++;
-    const kept = new Set(result.text.split("\n"));
-    for (const line of text.split("\n")) if (!kept.has(line)) console.log(line.slice(0, 200));
+    for (const hit of hitsIn(text, redacted)) console.log(JSON.stringify(hit));
   }
-  console.log(`${changed} of ${texts.size} distinct texts changed`);
+  console.log(`${changed} of ${total} distinct texts changed, in ${paths.length} transcripts`);
 }
-
-/** Beginnings of each kind of pattern, split at `¦`. Repeated, they are its worst input. */
-const OPENINGS =
-  `eyJ¦eyJaaaaaaaaa-¦sk-¦://a:¦://a:b¦?sig=¦token¦token=¦token="¦token=$a¦password ¦password:\\¦
-password: a.¦password="""¦<password>¦password {¦KEY_¦key=a/¦bearer ¦authorization:¦cookie: a=¦
- -u a¦ -u a -p ¦mysql ¦mysql -p¦curl "¦htpasswd -b ¦echo a stdin ¦auth("a",¦a:5432:¦a:a@tcp¦
-<private>¦<private ¦-----BEGIN PRIVATE KEY----- ¦value: a name: key¦password=A_¦sudo -S <<<¦密码：¦pw=[[`
-    .replaceAll("\n", "").split("¦");
 
 function reportGrowth(): void {
   const time = (text: string): number =>
     Math.min(...[1, 2, 3].map(() => {
       const start = performance.now();
-      redactAndTell(text);
+      redact(text);
       return performance.now() - start;
     }));
-  const rows = OPENINGS.map((opening) => {
-    const [small = 0, large = 0] = [32_000, 256_000]
-      .map((size) => time(opening.repeat(size / opening.length)));
+  const rows = WORST_INPUTS.map((input) => {
+    const [small = 0, large = 0] = [32_000, 256_000].map((size) => time(input(size)));
     return {
-      opening,
+      input: JSON.stringify(input(60).slice(0, 40)),
       "ms at 256 KB": Math.round(large),
       "times 32 KB's": Math.round(large / small),
     };

@@ -6,6 +6,7 @@
 import { findInCommands } from "./secrets/commands.ts";
 import { findKeys } from "./secrets/keys.ts";
 import { findNamed } from "./secrets/named.ts";
+import { findGivenToStores } from "./secrets/stores.ts";
 import { findOnTheWeb } from "./secrets/web.ts";
 
 export const MARK = "[redacted]";
@@ -58,15 +59,34 @@ function privateSpans(text: string): Span[] {
   return unclosed ? [...spans, [unclosed[0], text.length, what]] : spans;
 }
 
-/** The text without secrets and without anything inside `<private>` tags, and what those were. */
-export function redactAndTell(original: string): Redaction {
+function redactOnce(original: string): Redaction {
   const open = replaced(original, original.includes("<") ? privateSpans(original) : [], "");
   const spans: Span[] = [];
-  for (const find of [findKeys, findOnTheWeb, findInCommands, findNamed]) {
-    find(open.text, (...span) => spans.push(span));
+  for (const find of [findKeys, findOnTheWeb, findInCommands, findGivenToStores, findNamed]) {
+    find(open.text, (start, end, what) => {
+      // What is read as a value may be a mark, or the part of one before its bracket.
+      if (!MARK.startsWith(open.text.slice(start, end))) spans.push([start, end, what]);
+    });
   }
   const { text, removed } = replaced(open.text, spans, MARK);
   return { text, removed: [...open.removed, ...removed] };
+}
+
+/** Bounds the time. Only text that was built for the purpose needs more than two. */
+const MOST_PASSES = 5;
+
+/**
+ * The text without secrets and without anything inside `<private>` tags, and what those were. A
+ * removal changes what stands near the next value, so the rules run until they find nothing more.
+ */
+export function redactAndTell(original: string): Redaction {
+  let result: Redaction = { text: original, removed: [] };
+  for (let pass = 0; pass < MOST_PASSES; pass++) {
+    const { text, removed } = redactOnce(result.text);
+    if (text === result.text) break;
+    result = { text, removed: [...result.removed, ...removed] };
+  }
+  return result;
 }
 
 export function redact(text: string): string {

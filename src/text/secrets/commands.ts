@@ -1,19 +1,14 @@
 /** Passwords that programs and functions take by position or by a flag of one letter. */
-import {
-  findAll,
-  type Found,
-  isCommonWord,
-  isStandIn,
-  looksSecret,
-  matchAt,
-  valueAt,
-} from "./values.ts";
+import { isAscii } from "./scripts.ts";
+import { findAll, type Found, isStandIn, looksSecret, matchAt, valueAt } from "./values.ts";
+import { isCommonWord } from "./words.ts";
 
 /**
  * Programs, and what stands just before the password among their arguments. A flag that spells its
  * purpose out, such as `--password`, is a name like any other.
  */
 const PROGRAMS: [program: string, lead: string][] = [
+  ["mysqladmin|mariadb-admin", " (?:-p|password )"],
   ["mysql\\w*|mariadb(?:-\\w+)?|mycli|mydumper|7z[az]?|(?:un)?rar", " -h?p"],
   ["sshpass", "^(?: -[ev])* -p ?"],
   [
@@ -25,7 +20,10 @@ const PROGRAMS: [program: string, lead: string][] = [
   ["ldap[a-z]+|add-(?:generic|internet)-password", " -w ?"],
   ["SETUSER|setuser", " [\"']?>"],
   ["ssh-keygen", " -[NP] "],
+  ["openssl passwd|mkpasswd", "^(?: -(?:salt|m) \\S+| -\\w+)* (?=\\S+ ?$)"],
   ["openssl", " (?:-k |[\"']?pass:)"],
+  ["cmdkey", " /pass:"],
+  ["poetry config", " (?:pypi-token\\.\\S+|http-basic\\.\\S+ \\S+) "],
   ["snmp[a-z]+", " -[cAX] "],
   ["snmp-server community", "^ "],
   ["plink|pscp|putty", " -pw "],
@@ -44,7 +42,7 @@ const PROGRAMS: [program: string, lead: string][] = [
   ["net use", " /user:\\S+ (?!/)"],
   ["mc alias set", "^(?: \\S+){3} "],
   ["ConvertTo-SecureString", "^(?: -(?:String|AsPlainText|Force))* (?=[\"'])"],
-  ["(?:vault|cargo) login", "^ (?=[^\\s=]*\\d\\S*(?: |$))"],
+  ["(?:vault|cargo|wandb) login", "^ (?=[^\\s=]*\\d\\S*(?: |$))"],
 ];
 
 let programs: RegExp | undefined;
@@ -74,6 +72,10 @@ function findArguments(text: string, found: Found): void {
     ) {
       const value = valueAt(text, start + lead.index + lead[0].length);
       if (!value || isStandIn(value.text) || isCommonWord(value.text)) continue;
+      // A sentence in another script goes on after the flag that it mentions.
+      const isProse = !value.quote && !looksSecret(value.text) && lead[0].endsWith(" ") &&
+        !isAscii(value.text) && !/^ [!-~]+(?:\s|$)|^$/.test(text.slice(value.end, value.end + 40));
+      if (isProse) continue;
       // `docker run --name mysql -p3306:3306` publishes a port.
       if (/^(?:[\d.]+:)+\d+(?:\/\w+)?$/.test(value.text)) continue;
       const host = /^(?:sqlplus|\w+dp|sqlldr|rman)/.test(match[0])
@@ -91,7 +93,7 @@ function findArguments(text: string, found: Found): void {
 export function findInCommands(text: string, found: Found): void {
   const what = "a password";
   if (
-    / (?:--?[a-zA-Z]|\/[pu])|pass[:w_]|sql|dp |rman |_(?:user|password) |net user|login |alias set|SecureS|snmp| auth |setuser/i
+    / (?:--?[a-zA-Z]|\/[pu])|pass[:w_]|sql|dp |rman |_(?:user|password) |net user|login |alias set|SecureS|snmp|poetry | auth |setuser/i
       .test(text)
   ) {
     findArguments(text, found);
@@ -109,22 +111,6 @@ export function findInCommands(text: string, found: Found): void {
       what,
       found,
       (value) => looksSecret(value) && !/^[\d.:-]+(?:\/\w+)?$/.test(value),
-    );
-  }
-  if (/stdin|passwd|sudo -S|with-token/.test(text)) {
-    findAll(
-      text,
-      /\b(?:echo|printf)(?: -[ne]| ["']%s(?:\\n)?["'])? ["']?(?:\w{1,32}:)?([^\s"'|]{1,512})(?=["']? ?\|[^\n|]{0,200}(?:-stdin|chpasswd|sudo -S|--with-token))/g,
-      what,
-      found,
-    );
-  }
-  if (text.includes("<<<")) {
-    findAll(
-      text,
-      /<<<(?<=(?:(?:pass\w{0,6}|token|secret)-stdin|passwd|sudo -S|--with-token|kinit)\b[^\n|;&<]{0,200}<<<) ?["']?(?:\w{1,32}:)?([^\s"']{1,512})/g,
-      what,
-      found,
     );
   }
   if (/identified/i.test(text)) {

@@ -13,6 +13,9 @@ function strengthOf(word: string, before: string): Strength | undefined {
   ) {
     return "password";
   }
+  if (word === "phrase") {
+    return /^(?:seed|recovery|pass|secret)$/.test(before) ? "password" : undefined;
+  }
   if (word === "pass") {
     return /^(?:first|second|third|last|next|final|single|multi|one|two|render|should|must|all|by|low|high|tests?)$/
         .test(before)
@@ -48,6 +51,8 @@ export function strengthOfName(name: string): Strength | undefined {
   if (/^(?:max|min|num|has|is|use|no|show|allow|skip|ask|total)$/.test(words[0] ?? "")) {
     return undefined;
   }
+  // Git's setting holds the id of a public key.
+  if (name === "user.signingkey") return undefined;
   const strengths = words.map((word, at) => strengthOf(word, words[at - 1] ?? ""));
   const at = strengths.findLastIndex(Boolean);
   const strength = strengths[at];
@@ -68,4 +73,13 @@ export function strengthOfName(name: string): Strength | undefined {
   ) return undefined;
   const isLoud = name === name.toUpperCase() || /^pass(?:word|wd)/.test(words[at] ?? "");
   return isLoud && (strength === "password" || strength === "token") ? "hint" : "key";
+}
+
+/** Whether a name has everyday meanings too, as in "the tests pass", `closeToken` or `shadowPass`. */
+export function isAmbiguous(name: string, strength: Strength): boolean {
+  if (strength === "hint" || strength === "key") return true;
+  if (/^-*(?:pass|secret|token|pwd?|psk|mnemonic)\d*$/i.test(name)) return true;
+  return /token$|pass$/i.test(name) && name !== name.toUpperCase() &&
+    !/api|access|auth|refresh|bearer|bot|session|secret|personal|private|git|slack|npm|vault|deploy|admin|root|user|db|smtp|ssh|store|key|require/i
+      .test(name);
 }

@@ -49,10 +49,10 @@ const PATTERNS: [Tie, string][] = [
     "sign",
     `${CLOSE}${LABEL_END}${GAP}${SIGN}(?:[*_]{1,2}(?= ))?(?:${NEXT_LINE}${STRING_ALONE}|${GAP})${WRAPPER}`,
   ],
-  // A next argument, the rest of a tuple, or a table's next cell.
+  // A next argument, or the rest of a tuple.
   [
     "argument",
-    /(?:\\?["'], ?|\(|, (?:<<)?(?="[^"\n]{1,200}"(?:>>)?\}))(?=\\?["'])|[`*]{0,2} {1,80}\| {1,80}(?=\S{1,200} {1,80}\|)/
+    /(?:\\?["'], ?|\(|, (?:<<)?(?="[^"\n]{1,200}"(?:>>)?\}))(?=\\?["'])/
       .source,
   ],
   [

@@ -1,12 +1,17 @@
 /** Reading the value that stands at a place in a text, and telling a secret from what is not one. */
+import { isMeasure } from "./languages.ts";
+import { asciiShape, firstUnspaced, isAscii, STOPS } from "./scripts.ts";
 
 /** Reports that the text from `start` to `end` is a secret. `what` names it for the user. */
 export type Found = (start: number, end: number, what: string) => void;
 
-export interface Value {
-  text: string;
+export interface Span {
   start: number;
   end: number;
+}
+
+export interface Value extends Span {
+  text: string;
   /** The quote that opens it, or nothing. */
   quote: string;
 }
@@ -35,7 +40,7 @@ export function findAll(
 /** A string in any language's quotes, or a word without the punctuation that follows it. */
 export function valueAt(text: string, at: number): Value | undefined {
   const string = matchAt(
-    /([bfru@NL$]?)("""|'''|\\{0,3}["'`]|[“‘])(?:(?<="""|''')([^]{1,4096}?)(?=\2)|((?:(?!\2)(?:\\.|[^\n\\”’])){0,32768}))/y,
+    /([bfru@NL$]?)("""|'''|\\{0,3}["'`])(?:(?<="""|''')([^]{1,4096}?)(?=\2)|((?:(?!\2)(?:\\.|[^\n\\])){0,32768}))/y,
     text,
     at,
   );
@@ -48,6 +53,14 @@ export function valueAt(text: string, at: number): Value | undefined {
       ? undefined
       : { text: inside, start, end: start + inside.length, quote };
   }
+  const [, mark, inside] =
+    matchAt(/([“‘„«「『] ?)([^\n“”‘’»」』]{0,512}[^\s“”‘’»」』])/y, text, at) ?? [];
+  if (mark && inside) {
+    const start = at + mark.length;
+    return { text: inside, start, end: start + inside.length, quote: mark };
+  }
+  const bold = text[at] === "*" && matchAt(/\*\*([^\s*`]{1,512})\*\*/y, text, at)?.[1];
+  if (bold) return { text: bold, start: at + 2, end: at + 2 + bold.length, quote: "**" };
   // Perl, Ruby, Elixir and Lua also quote with brackets.
   const [, opening, bracketed] = matchAt(
     /(qq?[({]|%[qQ][({]|~[sS]\(|\[\[(?=[^\s\]]+\]\]))([^\s)}\]]{1,512})[)}\]](?![\w)])/y,
@@ -64,15 +77,39 @@ export function valueAt(text: string, at: number): Value | undefined {
     text,
     at,
   )?.[0] ?? "";
-  let length = word.length;
-  while (length > 0 && ",;.:)]}\\".includes(word[length - 1] ?? "")) length--;
+  let length = isAscii(word) ? word.length : `${word}。`.search(`[${STOPS}]`);
+  while (length > 0 && ",;.:)]}\\！".includes(word[length - 1] ?? "")) length--;
   return length
     ? { text: word.slice(0, length), start: at, end: at + length, quote: "" }
     : undefined;
 }
 
+/**
+ * A value without the words that follow it in a language without spaces: `Madeup#41x` of
+ * `Madeup#41x帮我连一下`, and `ひみつ2024` of `ひみつ2024です`.
+ */
+export function withoutTrailingWords(value: Value): Value {
+  if (value.quote || firstUnspaced(value.text) < 0) return value;
+  const text = /^[^!-~]*[!-~]+/.exec(value.text)?.[0] ?? value.text;
+  // The unit after a number stays, so that the number is known as a measure.
+  if (/^[^!-~]*[\d.-]+$/.test(text) && isMeasure(value.text.slice(0, text.length + 1))) {
+    return value;
+  }
+  return { ...value, text, end: value.start + text.length };
+}
+
+/** The longest value that a sentence or a line of its own is taken to hold. */
+const LONGEST_WORD = 512;
+
+/** A value in prose. */
+export function wordAt(text: string, at: number): Value | undefined {
+  const value = valueAt(text.slice(0, at + LONGEST_WORD), at);
+  return value && withoutTrailingWords(value);
+}
+
 /** Whether letters, digits and cases take turns more often than they do in a name. */
-export function isScrambled(value: string): boolean {
+export function isScrambled(text: string): boolean {
+  const value = asciiShape(text);
   const turns = value.match(/[a-z](?=\d)|\d(?=[a-z])/gi)?.length ?? 0;
   const humps = value.match(/[a-z][A-Z]/g)?.length ?? 0;
   return turns > 2 || (turns + humps > 2 && (turns + humps) * 5 > value.length);
@@ -81,21 +118,37 @@ export function isScrambled(value: string): boolean {
 /** `$NAME`, `${name}`, `$(command)`, `%NAME%`, `%s`, `{{ name }}`, and a vault's references. */
 const VARIABLE =
   /^(?:\$(?:[{(]|env:|(?:[A-Z_][A-Z\d_]*|[a-z_]+\d?|[A-Z]?[a-z]{2,}(?:[A-Z][a-z]{2,})*|\d)(?![\w!@#%^&*]))|[#%]?\{[{\s"]|%(?:\w+%|[sv]$|\()|(?:arn|env|file|vault|ref|secret):)/;
-const BRACKETED = /^(?:<[\w -]+(?:>|$)|[#%]?\{[\w.]*(?:[[(}]|$))/;
+const BRACKETED = /^(?:<<|<[\w -]+(?:>|$)|[#%]?\{[\w.]*(?:[[(}]|$))/;
 const PLACE =
-  /^(?:(?:~|\.\.?|[A-Z]:)[\\/]|\/(?:[a-z.][a-z\d._-]*|Users|Library|Volumes)(?:\/|$)|[a-z]+:\/\/)|\w\.(?:pem|key|p12|pfx|jks|crt|pub|json|ya?ml|toml|txt|env|md|[jt]sx?|py|go|rs|sh)(?::\d+)?$/;
+  /^(?:(?:~|\.\.?|[A-Z]:)[\\/]|\/(?:[a-z.][a-z\d._-]*|Users|Library|Volumes)(?:\/|$)|[a-z]+:\/\/)|\]\((?:https?:|[.#/])|\w\.(?:pem|key|p12|pfx|jks|crt|pub|json|ya?ml|toml|txt|env|md|[jt]sx?|py|go|rs|sh)(?::\d+)?$/;
 const PLACEHOLDER =
   /^(?:[\W_]+|x+|my[ _-][a-z _-]*(?:here|key|token)|your[a-z _-]*|redacted|true|false|null|none|nil|undefined|yes|no|on|off)$|^\[redacted|\.\.\.|…|\*\*\*|xxxx/i;
+/** A colour, a version, a cloud resource, or a character class in a lexer's pattern. */
+const NOTATION = /^#[\da-f]{6}$|^\d+(?:\.\d+)+$|^projects\/[\w-]+\/|\[\^?(?:a-z|A-Z|\\[wdW])/;
 const NAME_OF_VARIABLE = /^(?:[A-Z\d]+_){0,9}(?:PASS(?:WORD)?|SECRET|TOKEN|KEY)(?:_[A-Z]+)*$/;
 
 /** Whether a value only stands for a secret: a variable, a placeholder, a path, an address. */
-export function isStandIn(value: string): boolean {
-  return [VARIABLE, PLACE, PLACEHOLDER, NAME_OF_VARIABLE].some((kind) => kind.test(value)) ||
+export function isStandIn(text: string): boolean {
+  if (/^(?:ваш|тво[йя]|[你您]的|あなたの|(?:tu|su|votre|dein|ihr|seu|sua)[ _-])\D*$/i.test(text)) {
+    return true;
+  }
+  const value = asciiShape(text);
+  return [VARIABLE, PLACE, PLACEHOLDER, NOTATION, NAME_OF_VARIABLE].some((kind) =>
+    kind.test(value)
+  ) ||
     (BRACKETED.test(value) && !isScrambled(value));
 }
 
 /** Whether a value would be taken for a secret even in a sentence. */
-export function looksSecret(value: string): boolean {
+export function looksSecret(text: string): boolean {
+  if (firstUnspaced(text) >= 0) {
+    // Such letters may be words of the sentence, unless a number that measures nothing ends them.
+    const ascii = /[!-~]+/.exec(text)?.[0] ?? "";
+    if (!/^\d{2,}/.test(ascii) || isMeasure(text) || !text.endsWith(ascii)) {
+      return looksSecret(ascii);
+    }
+  }
+  const value = asciiShape(text);
   if (value.length < 6 || /\s/.test(value) || isStandIn(value)) return false;
   if (/^\d{4}-\d\d-\d\d|^u?int\d+array$/i.test(value)) return false;
   // Sizes, versions, and the names of algorithms and types.
@@ -107,7 +160,15 @@ export function looksSecret(value: string): boolean {
     isScrambled(value);
 }
 
-/** Words that stand where a value could: types, settings, and the rest of a sentence. */
-export const isCommonWord = (value: string): boolean =>
-  /^(?:str|string|text|bytes|int|number|bool|boolean|any|object|unknown|required|optional|value|input|data|empty|missing|hidden|unset|set|default|prompt|option|flag|argument|parameter|switch|field|instead|when|with|from|and|or|is|to|in|on|for|if|as|the|an?|not|none|ok|pass|fail|same|await|new|\d{1,3})[?!]?$/i
-    .test(value);
+/** Upper and lower case, a digit and a symbol, as password rules ask. Not references such as `Issue#41` and `Pkg@1.2`, formats or pointers. */
+export function isStrongPassword(text: string): boolean {
+  const value = asciiShape(text);
+  return /^(?=.*[A-Z])(?=.*[a-z])(?=.*\d)(?=.*[!@#$%^&*]).{8,40}$/.test(value) &&
+    !/#\d+$|@v?\d+\.|::|%0|%[\d.]*[sdf]\b|^\w+\*$/.test(value) && looksSecret(text);
+}
+
+/** Stricter than `looksSecret`, for a name that is also an everyday word. */
+export function isRandom(value: string, least: number): boolean {
+  return isStrongPassword(value) || value.length >= least && looksSecret(value) &&
+      isScrambled(value.replace(/[a-z]{5,}/g, "a")) && !/^[\da-f]{7,12}$/.test(value);
+}

@@ -40,7 +40,8 @@ export function findOnTheWeb(text: string, found: Found): void {
     "an Authorization header",
     found,
     (value) =>
-      !isStandIn(value) && !/^(?:[A-Z]?[a-z]{1,9}[.:]?|[A-Za-z]+(?:\.[A-Za-z]+)+)$/.test(value),
+      !isStandIn(value) &&
+      !/^(?:[A-Z]?[a-z]{1,9}[.:]?|[A-Za-z]+\d{0,2}(?:[._][A-Za-z]+)+)$/.test(value),
   );
   findAll(text, /\bbearer {1,8}(?=[a-z]{0,64}[\d._-])([\w.~+/=-]{16,})/gi, "a bearer token", found);
   for (

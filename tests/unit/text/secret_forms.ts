@@ -1,6 +1,12 @@
 /** Texts for the redactor. In a form, `§` stands for the secret. */
 
-const lines = (text) => text.trim().split("\n").map((line) => line.replaceAll("⏎", "\n"));
+const SIGNS = { "⏎": "\n", "⇥": "\t", "´": "`" };
+
+/** One text a line, in which `⏎` is a line break, `⇥` a tab and `´` a backtick. */
+export const lines = (text) =>
+  text.replace(/^\n|\n$/g, "").split("\n").map((line) =>
+    line.replace(/[⏎⇥´]/g, (sign) => SIGNS[sign])
+  );
 
 /** Forms that hide any value, a plain word too. */
 export const FIRM = lines(String.raw`

@@ -1,0 +1,50 @@
+/** A secret on a line of its own below its name, or in a code fence there. */
+import { fits, fitsAsWord } from "./fit.ts";
+import type { Mention } from "./mentions.ts";
+import { linkAt, passphraseAt } from "./sentences.ts";
+import { matchAt, type Span, type Value, wordAt } from "./values.ts";
+
+/** The rest of the name's line, blank lines, a fence's opening, and the margin of the next line. */
+const TO_NEXT_LINE =
+  /([^\n]{0,80})\n(?:[ \t\r]{0,80}\n){0,2}([ \t]{0,80}(?:`{3,9}|~{3,9})(\w{0,20})\r?\n)?[ \t]{0,80}(?:[>*-] )?/y;
+
+/** The word at a place, if nothing follows it on its line. */
+function wordAlone(text: string, at: number): Value | undefined {
+  const value = wordAt(text, at);
+  const rest = /[`"'*”」»]{0,3}[.。]?[ \t\r]{0,80}(?:\n|$)/y;
+  return value && matchAt(rest, text, value.end) ? value : undefined;
+}
+
+export function findBelowName(text: string, mention: Mention): Span[] {
+  const [gap, tail = "", fence, language = ""] = matchAt(TO_NEXT_LINE, text, mention.end) ?? [];
+  // Below the last title of a table stands a whole row.
+  if (!gap || (!tail.trim() && /[,;]\S*$/.test(mention.before))) return [];
+  const at = mention.end + gap.length;
+  const linkEnd = linkAt(text, mention)?.end ?? -1;
+  const hasLink = linkEnd >= 0 && text.slice(linkEnd, mention.end + tail.length).trim() === "";
+  const isLabel = hasLink || /^[\s`*"\\]*$/.test(tail);
+  const phrase = isLabel && (hasLink || fence) && passphraseAt(text, at, mention);
+  if (phrase) return [phrase];
+  const first = wordAlone(text, at);
+  if (!first) return [];
+  if (!isLabel) {
+    // A sentence that only mentions a secret may as well introduce a commit or a name.
+    const introduces = fence || /[:：]\s*$/.test(tail);
+    const isSecret = introduces && mention.strength !== "key" &&
+      !/^[\da-f]{40}$/.test(first.text) && fits({ ...mention, ambiguous: true }, first.text);
+    return isSecret ? [first] : [];
+  }
+  const isCode = /(?:^|\n)\s*(?:if|elif|else|for|while|with|case|def|class)\b.*$/
+    .test(mention.before);
+  const isAnnounced = (hasLink || !!fence) && !isCode && /^(?:te?xt|plain\w*)?$/.test(language);
+  // Without a colon, `password` above `address1` is one item of a list.
+  const isListItem = !hasLink && !fence && /^[a-z_]+$/.test(first.text.replace(/\d$/, ""));
+  if (isListItem || !(isAnnounced ? fitsAsWord : fits)(mention, first.text)) return [];
+  const values = [first];
+  for (let last = first;;) {
+    const gap = matchAt(/[^\n]{0,90}\n[ \t]{0,80}(?:[>*-] )?/y, text, last.end)?.[0];
+    const next = gap && wordAlone(text, last.end + gap.length);
+    if (!next || !fits({ ...mention, ambiguous: true }, next.text)) return values;
+    values.push(last = next);
+  }
+}

@@ -1,0 +1,38 @@
+/** Whether a value fits a secret's name, where only a sentence or the layout links the two. */
+import type { Mention } from "./mentions.ts";
+import { asciiShape } from "./scripts.ts";
+import { isRandom, isScrambled, isStandIn, isStrongPassword, looksSecret } from "./values.ts";
+import { isParsersTerm, isPlainSecret, isRandomLetters } from "./words.ts";
+
+/** Words joined as in `shop-tls-2024`, `user_id2` or `scripts/reset2`. */
+const isIdentifier = (value: string): boolean =>
+  /^[@._]?[A-Za-z]+(?:\d{1,5}[a-z]{0,3})?(?:[_./:@+-]{1,2}(?:[A-Za-z]+(?:\d{1,5}[a-z]{0,3})?|\d{1,4}[a-z]?)){1,20}$/
+    .test(value);
+
+/** A call, an index, a tag, an assignment, a flag, a constant, a path or an e-mail address. */
+const isCode = (value: string): boolean =>
+  /^[\w.$:>-]*[([{<](?:.*[)\]}>]|[^\d]*|\d*)$|^[\w.-]+=[^=]|^--?[a-z]|^[A-Z\d]*(?:_[A-Z\d]+)+$|::|(?:Public|Private)Key|^[\w.-]+@[a-z-]+\.[a-z.]+$/
+    .test(value) || (/[/.]/.test(value) && isIdentifier(value));
+
+/** Whether a value looks like a secret of the kind that the name says. */
+export function fits({ strength, ambiguous, foreign, before }: Mention, value: string): boolean {
+  if (/\s/.test(value) || isCode(value) || isStandIn(value)) return false;
+  if (isStrongPassword(value)) return true;
+  if (isIdentifier(value) && (ambiguous || strength !== "password")) return false;
+  if (strength === "key") {
+    const isFingerprint = /^(?:0x)?[\dA-F]+$/.test(value);
+    return /^(?=.*\d)[\w+/=.-]{16,}$/.test(value) && isScrambled(value) && !isFingerprint;
+  }
+  // Other languages have words of any length.
+  if (!ambiguous) return looksSecret(value) || (!foreign && isRandomLetters(value));
+  if (isParsersTerm(before)) return isRandom(value, 16);
+  const isMixed = /^(?=.*[A-Z])(?=.*[a-z]).{8}/.test(asciiShape(value)) && /\d/.test(value);
+  return isRandom(value, strength === "password" ? 8 : 12) || (isMixed && looksSecret(value));
+}
+
+/** The same, where the link is so clear that a plain word is the secret too. */
+export function fitsAsWord(mention: Mention, value: string, least?: number): boolean {
+  if (fits(mention, value)) return true;
+  if (mention.ambiguous || isStandIn(value)) return false;
+  return isPlainSecret(value, least) || (mention.strength === "password" && /^\d{6,}$/.test(value));
+}

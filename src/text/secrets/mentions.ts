@@ -1,0 +1,79 @@
+/** The places where a text names a secret, in any language. */
+import {
+  ASCII_NAMES,
+  isSecretKind,
+  meaningOfAscii,
+  MEANINGS,
+  otherNamesPattern,
+} from "./languages.ts";
+import { isAmbiguous, type Strength, strengthOfName } from "./names.ts";
+import { matchAt } from "./values.ts";
+
+export interface Mention {
+  /** The identifier as it is written, or the English for a word of another language. */
+  name: string;
+  start: number;
+  end: number;
+  strength: Strength;
+  /** Set when the name has everyday meanings too, as "pass", "token" and "key" do. */
+  ambiguous: boolean;
+  foreign: boolean;
+  /** The text just before the name. */
+  before: string;
+}
+
+/** What an English name of a secret holds. */
+const STEMS =
+  "accesssignature|pass|pw|psk|secret|token|cred|auth|key|salt|pepper|mnemonic|phrase|sessionid|jwt|(?<![a-z])p(?:in|at)(?![a-z])";
+
+let stems: RegExp | undefined;
+
+/** A word before "key", "token", "secret" or "phrase" that is part of the name. */
+const KIND =
+  /\b(?:api|access|secret|license|private|auth|bearer|refresh|bot|client|app|webhook|encryption|master|public|cache|primary|foreign|idempotency|design|seed|recovery|pass) $/i;
+
+const textBefore = (text: string, start: number): string =>
+  text.slice(Math.max(0, start - 80), start);
+
+function mentionOf(text: string, name: string, start: number, end: number): Mention[] {
+  const strength = strengthOfName(name);
+  const before = textBefore(text, start);
+  // The user in a URL, such as `x-access-token`, has a rule of its own.
+  if (!strength || before.endsWith("://")) return [];
+  if (name === "passwd" && before.endsWith("etc/")) return [];
+  const ambiguous = isAmbiguous(name, strength);
+  return [{ name, start, end, strength, ambiguous, foreign: false, before }];
+}
+
+function foreignMention(text: string, meaning: string, start: number, end: number): Mention[] {
+  const suffix = matchAt(/(?: d[ea']| de la)? ?API\b/y, text, end)?.[0] ?? "";
+  const isApiKey = !/^pass| /.test(meaning) &&
+    isSecretKind(text.slice(Math.max(0, start - 12), end + 12));
+  return mentionOf(text, isApiKey ? "API key" : meaning, start, end + suffix.length)
+    .map((mention) => ({ ...mention, foreign: true }));
+}
+
+/** In the order of the text. */
+export function findMentions(text: string): Mention[] {
+  const mentions: Mention[] = [];
+  stems ??= new RegExp(`(${ASCII_NAMES})(?![a-z])|${STEMS}`, "gi");
+  for (let stem; (stem = stems.exec(text));) {
+    if (stem[1]) {
+      mentions.push(...foreignMention(text, meaningOfAscii(stem[1]), stem.index, stems.lastIndex));
+      continue;
+    }
+    const [, left = "", right = ""] =
+      matchAt(/(?<=([\w.-]{0,80}))((?:[\w-]|\.(?=\w)){1,80})/y, text, stem.index) ?? [];
+    const start = stem.index - left.length;
+    const end = stems.lastIndex = stem.index + right.length;
+    const kind = /^(?:key|token|secret|phrase)-*$/i.test(left + right) &&
+      KIND.exec(text.slice(Math.max(0, start - 13), start))?.[0];
+    mentions.push(...mentionOf(text, (kind || "") + left + right, start, end));
+  }
+  if (!/[\u00c0-\u1fff\u3040-\ud7af]/.test(text)) return mentions;
+  for (const match of text.matchAll(otherNamesPattern())) {
+    const meaning = MEANINGS[match.findLastIndex(Boolean) - 1] ?? "";
+    mentions.push(...foreignMention(text, meaning, match.index, match.index + match[0].length));
+  }
+  return mentions.sort((a, b) => a.start - b.start);
+}

@@ -1,0 +1,177 @@
+/** Values given to a command that stores a secret, as arguments or on its standard input. */
+import { strengthOfName } from "./names.ts";
+import { type Found, isStandIn, looksSecret, matchAt, type Value, valueAt } from "./values.ts";
+import { isCommonWord, isOrdinaryWord } from "./words.ts";
+
+/** The verbs of secret stores: `gh secret set`, `kubectl create secret`, `vault kv put`… */
+const STORES =
+  /\bsecrets?(?:manager)?[ :](?:set|put|add|create|update|versions add)[\w-]{0,20}|\bcreate secret|\bkv (?:put|patch)|\bSet-(?:AzKeyVault)?Secret|\bencrypt_string|\btravis encrypt|\bchamber write/;
+
+/** Commands that store any setting, and a secret only where an argument says so. */
+const SETTINGS = /\bput-parameter|\benv[: ](?:set|add|create)|\bconfig set|\bvariables? set/;
+
+/** Commands that read a password from standard input. */
+const READERS =
+  /(?:pass\w{0,6}|token|secret|key)-stdin|(?:^|[\s|])(?:ch|smb|ht)?passwd(?:\s|$)|sudo -\w{0,3}S|--with-token|--passphrase-fd|\b(?:kinit|cryptsetup|(?:go)?pass insert|secret-tool store|keyring set)\b/;
+
+const VALUE_FLAG =
+  /^(?:-b|--(?:body|value|data|text|plaintext|payload|(?:secret-)?(?:string|binary)(?:-value)?)|-Secret(?:Value)?)$/;
+
+/** Settings that are kept beside secrets, and are none. */
+const PUBLIC_NAME = /(?:user(?:name)?|login|email|host|port|region|env|level|mode|name)$/i;
+
+/** One argument. For `NAME=value` and `--flag=value`, `name` is what precedes the sign. */
+interface Argument extends Value {
+  name?: string;
+}
+
+/** The arguments from a place to the end of its command, and that end. */
+function argumentsAt(text: string, start: number): { all: Argument[]; end: number } {
+  const next =
+    /((?:[ \t]|\\\r?\n){1,80})(["']?)((?:--from-literal=["']?)?[\w.:-]{1,99}=|-b(?=["']))?("(?:\\.|[^"\\]){0,4096}"|'[^']{0,4096}'|[^\s"'`;|&<>]{1,4096})/y;
+  const all: Argument[] = [];
+  let end = start;
+  for (let match; all.length < 100 && (match = matchAt(next, text, end));) {
+    const [, gap = "", opening = "", prefix = "", word = ""] = match;
+    if (word[0] === "#") break;
+    const from = end + gap.length + opening.length + prefix.length;
+    const outer = opening || /["']/.exec(prefix)?.[0];
+    const quote = outer ?? /^["']/.exec(word)?.[0] ?? "";
+    const at = from + Number(!outer && quote !== "");
+    const closing = outer ? text.slice(at, at + 4096).indexOf(outer) : -1;
+    const content = closing >= 0
+      ? text.slice(at, at + closing)
+      : outer || !quote
+      ? word.replace(/[.,]$/, "")
+      : word.slice(1, -1);
+    const name = prefix.replace(/^--from-literal=["']?(?=.)|=$/g, "") || undefined;
+    all.push({ name, text: content, start: at, end: at + content.length, quote });
+    end = at + content.length + quote.length;
+  }
+  return { all, end };
+}
+
+const namesSecret = (word: string): boolean =>
+  /^[\w./:-]+$/.test(word) && word[0] !== "-" && strengthOfName(word) !== undefined;
+
+const saysSecret = (words: string[]): boolean =>
+  words.some((word) => /^(?:--(?:secret|masked|sensitive)|SecureString)$/.test(word));
+
+/** The values among a store's arguments: after a flag, in `NAME=value`, or after the name. */
+function valuesAmong(all: Argument[], command: string): Argument[] {
+  const values: Argument[] = [];
+  const positional: Argument[] = [];
+  for (const [index, argument] of all.entries()) {
+    const previous = all[index - 1];
+    const flag = previous && !previous.name && previous.text[0] === "-" ? previous.text : "";
+    const { name, text } = argument;
+    const isFlagsOwn = flag !== "" &&
+      !/^--(?:secret|from-literal|force|stage|path|masked)$/.test(flag);
+    if (VALUE_FLAG.test(name ?? "") || VALUE_FLAG.test(flag)) values.push(argument);
+    else if (name) {
+      const isPair = name[0] !== "-" && (!isFlagsOwn || name === name.toUpperCase());
+      if (isPair && !PUBLIC_NAME.test(name)) values.push(argument);
+    } else if (text[0] !== "-" && !isFlagsOwn) positional.push(argument);
+  }
+  if (values.length > 0) return values;
+  // Only a command line of the exact form counts, since prose mentions these commands too.
+  const count = /encrypt/.test(command)
+    ? 1
+    : /chamber/.test(command)
+    ? 3
+    : /\bset$/i.test(command)
+    ? 2
+    : 0;
+  const [first, value] = [positional[0], positional[count - 1]];
+  if (!first || !value || positional.length !== count) return [];
+  const isProgram = /doppler|infisical|user-|sst|pulumi|netlify|chamber|glab/.test(command);
+  const isName = (isProgram && !isCommonWord(first.text)) || /^[A-Z][A-Z\d_]+$/.test(first.text);
+  const isValue = value.quote !== "" || looksSecret(value.text) ||
+    (isName && !isOrdinaryWord(value.text));
+  return isValue && (count === 1 || isName && !PUBLIC_NAME.test(first.text)) ? [value] : [];
+}
+
+/** `@file` names a file. JSON is a value here, although it starts as a template does. */
+const isLiteral = (value: string): boolean =>
+  value.length >= 3 && !isCommonWord(value) && !/^@[\w./-]+$/.test(value) &&
+  (!isStandIn(value) || /^\{\s?\\?"/.test(value));
+
+let commands: RegExp | undefined;
+
+function findInArguments(text: string, found: Found): void {
+  commands ??= new RegExp(`(?:${STORES.source}|(${SETTINGS.source}))(?=[ \\t])`, "g");
+  for (let match; (match = commands.exec(text));) {
+    const { all, end } = argumentsAt(text, commands.lastIndex);
+    const command = text.slice(Math.max(0, match.index - 12), commands.lastIndex);
+    commands.lastIndex = end;
+    const words = all.map(({ text }) => text);
+    const isSecret = !match[1] || saysSecret(words);
+    // A setting whose name is a secret's has a rule of its own, unless a flag carries the value.
+    const isNamed = words.some(namesSecret) && words.some((word) => VALUE_FLAG.test(word));
+    for (const value of isSecret || isNamed ? valuesAmong(all, command) : []) {
+      if (isLiteral(value.text)) found(value.start, value.end, "a value given to a secret store");
+    }
+  }
+}
+
+function readsSecret(command: string): boolean {
+  if (READERS.test(command) || STORES.test(command)) return true;
+  const words = command.split(/\s+/);
+  return SETTINGS.test(command) && (saysSecret(words) || words.some(namesSecret));
+}
+
+/** Reports each line of a command's input. The lines of `chpasswd` start with a user's name. */
+function reportInput(input: Omit<Value, "quote">, command: string, found: Found): void {
+  const user = command.includes("chpasswd") ? /^[\w.-]{1,32}:/ : /^[A-Z][A-Z\d_]{0,63}=(?=[^=])/;
+  if (isStandIn(input.text.replace(user, ""))) return;
+  for (const { 0: line, index } of input.text.matchAll(/(?<=^|\n|\\n)(?:(?!\\n).)+/g)) {
+    const value = line.replace(user, "");
+    const end = input.start + index + line.length;
+    if (isLiteral(value)) found(end - value.length, end, "a secret given on standard input");
+  }
+}
+
+function findInPipes(text: string, found: Found): void {
+  const pipes =
+    /\b(?:echo|printf)(?: -[ne]{1,2}){0,2}(?: ["']?%s(?:\\n)?["']?)? (?=("[^"\n]{1,4096}"|'[^'\n]{1,4096}'|[^\s"'|]{1,512})\s{0,8}\|((?:\\\n|[^\n|;&]){1,200}))/g;
+  for (const { 0: lead, 1: word = "", 2: command = "", index } of text.matchAll(pipes)) {
+    if (!readsSecret(command)) continue;
+    const margin = Number(/^["']/.test(word));
+    const start = index + lead.length + margin;
+    const end = start + word.length - 2 * margin;
+    reportInput({ text: text.slice(start, end), start, end }, command, found);
+  }
+}
+
+/** Here-strings and here-documents. */
+function findInRedirections(text: string, found: Found): void {
+  const signs = /<<(?:< ?|-? ?["']?(\w{1,20})["']?([^\n]{0,200})\n)/g;
+  for (let match; (match = signs.exec(text));) {
+    const [, marker, rest = ""] = match;
+    const before = text.slice(Math.max(0, match.index - 200), match.index);
+    const command = `${before.split(/[\n|;&<]/).at(-1)} ${rest.split(/[;&]/)[0]}`;
+    if (!readsSecret(command)) continue;
+    const start = signs.lastIndex;
+    const length = marker
+      ? text.slice(start, start + 4096).search(`(?:^|\\n)\\s?${marker}\\b`)
+      : -1;
+    const input = marker
+      ? length > 0 && { text: text.slice(start, start + length), start, end: start + length }
+      : valueAt(text, start);
+    if (!input) continue;
+    reportInput(input, command, found);
+    signs.lastIndex = input.end;
+  }
+}
+
+export function findGivenToStores(text: string, found: Found): void {
+  if (
+    !/[sS]ecret|kv p|encrypt|chamber w|put-par|env[: ][sac]|(?:config|variables?) set|stdin|passwd|sudo -|with-token|-fd|kinit|cryptsetup|pass insert|keyring set/
+      .test(text)
+  ) {
+    return;
+  }
+  findInArguments(text, found);
+  if (text.includes("|")) findInPipes(text, found);
+  if (text.includes("<<")) findInRedirections(text, found);
+}

@@ -1,0 +1,149 @@
+/** Secrets in Markdown, CSV, TSV and aligned tables: under a header, or beside a name in a row. */
+import { fits, fitsAsWord } from "./fit.ts";
+import type { Mention } from "./mentions.ts";
+import { type Found, matchAt, type Span } from "./values.ts";
+
+/** A cell's content, without padding, quotes and emphasis. */
+interface Cell extends Span {
+  text: string;
+}
+
+/** A longer line is no row of a table. */
+const LONGEST_ROW = 4096;
+
+function separatorOf(line: string): string | undefined {
+  return ["|", "│", "\t", ";", ",", "  "].find((separator) => line.trim().includes(separator));
+}
+
+/** The cells of a line that starts at the offset `start`. */
+function cellsOf(line: string, start: number, separator: string): Cell[] {
+  const cells: Cell[] = [];
+  const isAligned = separator === "  ";
+  for (let at = 0; at <= line.length;) {
+    while (line[at] === " ") at++;
+    const closing = line[at] === '"' ? line.indexOf('"', at + 1) : -1;
+    const next = line.indexOf(separator, Math.max(at, closing));
+    const end = next < 0 ? line.length : next;
+    const padded = line.slice(at, end).trimEnd();
+    const mark = /^(?:["`]|\*\*)/.exec(padded)?.[0] ?? "";
+    const margin = padded.length > mark.length && padded.endsWith(mark) ? mark.length : 0;
+    const text = padded.slice(margin, padded.length - margin);
+    const from = start + at + margin;
+    if (text || !isAligned) cells.push({ text, start: from, end: from + text.length });
+    at = end + separator.length;
+  }
+  return cells;
+}
+
+/** The name that a cell consists of, as in "Admin password" or "API key (prod)". */
+function nameIn({ text, start, end }: Cell, mentions: Mention[]): Mention | undefined {
+  if (text.length > 60 || !/^[^\s=:(]+(?: [^\s=:(]+){0,2}(?: ?\(.*\))?:?$/.test(text)) {
+    return undefined;
+  }
+  return mentions.find((mention) =>
+    mention.start >= start && mention.end <= end &&
+    /^[`*]*(?: ?\(.*\))?:?$/.test(text.slice(mention.end - start))
+  );
+}
+
+/** Whether a name stands between separators. Most texts have no such name, and are not split. */
+function mayBeCell(text: string, { end, before, ambiguous }: Mention): boolean {
+  const next = matchAt(
+    /[`*":]{0,3}(?: ?\([^\n)]{1,30}\))?( {0,80}[|│\t]|[;,] ?| {2}|\r?\n|$)/y,
+    text,
+    end,
+  );
+  if (!next || (ambiguous && next[1] === ", ")) return false;
+  return /[|│\t;,]| {2}/.test(next[1] || before.slice(-40)) ||
+    /[|│\t;,].{0,40}$|\S {2}/.test(before);
+}
+
+interface Header {
+  separator: string;
+  cells: Cell[];
+  /** The secret's name that heads each column, if one does. */
+  names: (Mention | undefined)[];
+  /** Set when a line of dashes follows, so that this row is surely the header. */
+  isRuled: boolean;
+  /** Set when the layout is too exact for prose or code, so that a plain word counts as a value. */
+  isStrict: boolean;
+}
+
+/** The values beside a name in a row. A plain word counts only where the column holds values. */
+function valuesInRow(row: Header, header: Header | undefined): [Mention, Cell][] {
+  const column = row.names.findIndex(Boolean);
+  const name = row.names[column];
+  if (!name || (row.separator === "," && !row.isStrict && row.cells.length > 2)) return [];
+  const isPair = row.cells.filter(({ text }) => text).length === 2;
+  const isList = /[,;]/.test(row.separator) && !isPair;
+  return row.cells.flatMap((cell, at): [Mention, Cell][] => {
+    if (at <= column || row.names[at]?.start === cell.start && !/\d/.test(cell.text)) return [];
+    const title = header?.isRuled ? header.cells[at]?.text ?? "" : "";
+    const holdsValues = /value|default|wert|val[oe]u?r|значение|[值値값]/i.test(title) ||
+      (isPair &&
+        !/type|desc|mean|source|stat|where|locat|stor|owner|purpose|note|use|rule/i.test(title));
+    const isSecret = holdsValues && row.isStrict
+      ? fitsAsWord(name, cell.text)
+      : fits(at === column + 1 && !isList ? name : { ...name, ambiguous: true }, cell.text);
+    return isSecret ? [[name, cell]] : [];
+  });
+}
+
+/** The values under a header. A first column without a rule below it may be a list of names. */
+function valuesInColumns(cells: Cell[], { names, isRuled, isStrict }: Header): [Mention, Cell][] {
+  return cells.flatMap((cell, at): [Mention, Cell][] => {
+    const name = names[at];
+    if (!name) return [];
+    const isFirst = !cells.slice(0, at).some(({ text }) => text);
+    const isSecret = isStrict && (isRuled || !isFirst)
+      ? fitsAsWord(name, cell.text, 4)
+      : fits(name, cell.text);
+    return isSecret ? [[name, cell]] : [];
+  });
+}
+
+const isRule = (line = ""): boolean =>
+  /^[\s|:+=─┼├┤-]+$/.test(line) && /[-=─]{2}|:-|-:|\|-/.test(line);
+
+export function findInTables(text: string, mentions: Mention[], found: Found): void {
+  const candidates = mentions.filter((mention) => mayBeCell(text, mention));
+  if (candidates.length === 0) return;
+  const lines = text.split("\n");
+  let header: Header | undefined;
+  let [end, unread] = [-1, 0];
+  for (const [index, line] of lines.entries()) {
+    const start = end + 1;
+    end = start + line.length;
+    const first = unread;
+    while ((candidates[unread]?.start ?? Infinity) < end) unread++;
+    if (isRule(line)) continue;
+    const isRuled = !header?.isRuled && isRule(lines[index + 1]);
+    const separator = header && line.includes(header.separator)
+      ? header.separator
+      : separatorOf(line);
+    if (separator !== header?.separator) header = undefined;
+    if (!separator || line.length > LONGEST_ROW || !(header || isRuled || first < unread)) continue;
+    const cells = cellsOf(line, start, separator);
+    if (!header?.isRuled && cells.length !== header?.cells.length) header = undefined;
+    const inLine = candidates.slice(first, Math.min(unread, first + 20));
+    const isStrict = /[|│]/.test(separator)
+      ? isRuled || !!header?.isRuled || line.trimStart()[0] === separator
+      : separator !== "  " && !/^\s|[,;] |[,;]\s*$|[(){}=]/.test(line.replace(/"[^"]*"/g, "a"));
+    const row = {
+      separator,
+      cells,
+      names: cells.map((cell) => nameIn(cell, inLine)),
+      isRuled,
+      isStrict,
+    };
+    const inColumns = header && !isRuled ? valuesInColumns(cells, header) : [];
+    const values = inColumns.length > 0 ? inColumns : valuesInRow(row, header);
+    // The titles of a table are words, even where one stands beside "Password".
+    for (const [mention, { start, end, text }] of values) {
+      if (!isRuled || fits(mention, text)) found(start, end, `the value of ${mention.name}`);
+    }
+    const hasTitles = row.names.some(Boolean) && cells.filter(({ text }) => text).length > 1 &&
+      cells.every(({ text }) => text.length <= 40 && !/[/=]|\.\d|\d{3}/.test(text));
+    if (isRuled || (!header && values.length === 0 && hasTitles)) header = row;
+  }
+}

@@ -1,0 +1,78 @@
+/** Telling a password of letters alone from a word of the sentence or the code around it. */
+import { ASCII_NAMES, otherNamesPattern } from "./languages.ts";
+import { asciiShape, firstUnspaced, isAscii } from "./scripts.ts";
+
+/** Words that stand where a value could: types, settings, and the rest of a sentence. */
+export const isCommonWord = (value: string): boolean =>
+  /^(?:str|string|text|bytes|int|number|bool|boolean|any|object|unknown|required|optional|value|input|data|empty|missing|hidden|unset|set|default|prompt|option|flag|argument|parameter|switch|field|instead|when|with|from|and|or|is|to|in|on|for|if|as|the|an?|not|none|ok|pass|fail|same|await|new|\d{1,3})[?!]?$/i
+    .test(value);
+
+/** What is said about a secret, or stands beside its name in code and tables. */
+const DESCRIPTIVE =
+  "absent active again already ambiguous arbitrary attached automatic basic bcrypt below above blank bogus break broken char cleartext complex confidential config constant continue correct corrupt critical current custom description different done dummy dynamic easy elsewhere email enough environment error essential everywhere example external failure fake final fine forgotten fresh garbage given global gone good here identical important inactive incomplete incorrect insecure insufficient integer internal invalid irrelevant keychain known later legacy length local login long lost lowercase mandatory manual mismatch name necessary nowhere numeric obsolete obvious okay online opaque options overview permanent persistent placeholder plain plaintext present private public random ready return right role safe scrypt secure sensitive sent settings short shown simple somewhere stale static status strong success sufficient temporary there timeout trivial type unavailable unclear unique unnecessary unsafe uppercase user username valid varchar variable vault weak whatever written wrong yours";
+
+let descriptive: Set<string> | undefined;
+
+/** Whether a word says something about a secret: "incorrect", "mandatory", "rotated". */
+export function isDescriptive(word: string): boolean {
+  descriptive ??= new Set(DESCRIPTIVE.split(" "));
+  return descriptive.has(word.toLowerCase()) || /^[a-z]{2,11}[^e]ed$/i.test(word);
+}
+
+/** Whether a word is likely to belong to an English sentence, by the lists or by its ending. */
+export const isOrdinaryWord = (word: string): boolean =>
+  isCommonWord(word) || isDescriptive(word) ||
+  /^[a-z]{2,11}(?:ing|ly|[ai]ble|[ts]ion|ive|ous|less|ful|ical|ment|ness|ity)s?$/i.test(word);
+
+let asciiNames: RegExp | undefined;
+
+/** Whether a value is a translation of a name, or a message with one: "Mot de passe", "请输入密码". */
+export function isForeignLabel(value: string): boolean {
+  if (/\d/.test(value)) return false;
+  return (asciiNames ??= new RegExp(ASCII_NAMES, "i")).test(value) ||
+    (!isAscii(value) && value.search(otherNamesPattern()) >= 0);
+}
+
+/**
+ * Whether a value is another name for the same thing: a variable (`dbPassword`), a label, or the
+ * key that it is stored under. `mysecretpassword` is none of these.
+ */
+export function isEcho(value: string): boolean {
+  if (!/^[a-z _.:!-]{1,80}$/i.test(asciiShape(value))) return false;
+  if (isForeignLabel(value)) return true;
+  const isRunTogether = /^[a-z]{11,}$|^(?:[A-Z][a-z]+){3,}$/.test(value) &&
+    /^(?:my|super|top|very|strong|secure|secret(?!key|name))/i.test(value);
+  return !isRunTogether && /pass|pwd|secret|token|key|cred/i.test(value);
+}
+
+/** Whether letters alone are too long or too unpronounceable for a word or a name. */
+export function isRandomLetters(value: string): boolean {
+  if (!/^(?:[a-z]{10,}|[A-Z]{10,})$/.test(value) || isEcho(value)) return false;
+  return /[^aeiouy]{6}/i.test(value) || (value.length >= 18 && !isOrdinaryWord(value));
+}
+
+/** Whether a word, or three joined by hyphens, can be nothing but the value of the name before it. */
+export function isPlainSecret(value: string, least = 6): boolean {
+  const word = value.replace(/[!?]$/, "");
+  if (word.length < least || firstUnspaced(word) >= 0 || isEcho(word)) return false;
+  const parts = word.split("-");
+  const isVariable = /^[a-z]+[A-Z][a-z]+$/.test(word);
+  return /^[a-z-]+$/i.test(asciiShape(word)) && parts.length !== 2 && !isVariable &&
+    (parts.length > 1 ? isPassphrase(parts) : !isOrdinaryWord(word));
+}
+
+/** Whether words are a list, without the small words that would make them a sentence. */
+export function isPassphrase(words: string[]): boolean {
+  // The word list of seed phrases has "about" and "all", but none of these.
+  const grammar = words.length >= 12
+    ? /^(?:the|an?|is|are|to|of|and|in|it|for|not)$/
+    : /^(?:..?|the|and|for|not|com|con|para|pour|und|der|les|are|was|you|your|our|its|has|have|with|from|that|this|than|then|when|must|should|will|can|may|any|all|via|per|see|use|ask|too|but|one|only|never|none|same|what|still|just|very|also|least|char(?:acter)?s|letters|words|digits|pass\w*)$/;
+  return !words.some((word) => grammar.test(word)) &&
+    (words.length >= 12 || words.filter(isOrdinaryWord).length * 3 <= words.length &&
+        !/(?:ed|ly|[^s]s)$/.test(words[0] ?? ""));
+}
+
+/** Whether the text before "token" or "key" makes it a parser's term, as in "unexpected token". */
+export const isParsersTerm = (before: string): boolean =>
+  /\b(?:(?:un)?expected|invalid|unknown|unrecogni[sz]ed|illegal|bad|stray|missing|near|at|next|last|current|offending|got|found|duplicate) $/i
+    .test(before);

@@ -1,0 +1,353 @@
+/** Secrets in sentences, tables, fences and commands, in many languages. `§` stands for the secret. */
+import { lines } from "./secret_forms.ts";
+
+/** Forms that hide any value, even a plain word. */
+export const ANY_VALUE = lines(String.raw`
+Password:⏎§
+Password:⏎⏎§⏎⏎Then log in.
+The database password is:⏎⏎    §
+**Password:**⏎§
+Here is the admin password:⏎´´´⏎§⏎´´´
+The password for staging:⏎⏎´´´text⏎§⏎´´´⏎Keep it safe.
+DB_PASSWORD⏎~~~⏎§⏎~~~
+Passphrase:⏎> §
+client_secret:⏎´§´
+Пароль:⏎§
+密码：⏎§
+| user | password |⏎|---|---|⏎| app | § |⏎| ops | § |
+| Host | Password (prod) | Port |⏎| :-- | :-: | --: |⏎| db1 | ´§´ | 5432 |
+user | password⏎--- | ---⏎app | §
+ id | login | password⏎----+-------+---------⏎  1 | app   | §⏎(1 row)
++------+----------+⏎| user | password |⏎+------+----------+⏎| app  | § |⏎+------+----------+
+| Name | Value |⏎|---|---|⏎| DB_PASSWORD | § |⏎| DB_HOST | db1.internal |
+| **Password** | § |
+|password|§|
+| 用户 | 密码 |⏎|---|---|⏎| app | § |
+| Логин | Пароль |⏎|---|---|⏎| app | § |
+username,password⏎app,§⏎ops,§
+"name","url","password"⏎"Shop, EU","https://example.com","§"
+user;passwort;rolle⏎app;§;admin
+user⇥password⇥role⏎app⇥§⇥admin
+service,client_secret⏎billing,§
+DB_PASSWORD,§
+password⇥§
+use § as the password
+Log in as admin with § as the password.
+Enter "§" as the passphrase when it asks.
+´§´ is the database password
+the password is §
+The admin password is §, so try again.
+My wifi password is "§" now
+The password for the staging database is §.
+I changed the password to §.
+user: admin, password: §
+Log in with password: §
+Username: app Password: §
+POSTGRES_PASSWORD: §
+api_key: §
+API key: §
+client_secret = §
+GITHUB_TOKEN: §
+export SECRET_KEY=§
+{"access_token": "§"}
+Подключись к базе, пароль: §
+Пароль от базы: §
+Passwort: §
+Κωδικός πρόσβασης: §
+Şifre: §
+Mật khẩu: §
+كلمة المرور: §
+סיסמה: §
+पासवर्ड: §
+密码是“§”
+パスワードは「§」です
+пароль «§»
+ПАРОЛЬ=§
+gh secret set DEPLOY --body §
+gh secret set DEPLOY -R team/shop -b "§"
+gh secret set DEPLOY --body="§" --env prod
+gh secret set DEPLOY <<< "§"
+gh secret set DEPLOY <<EOF⏎§⏎EOF
+echo § | gh secret set DEPLOY
+echo -n "§" | npx wrangler secret put STRIPE
+printf '%s' '§' | docker secret create db -
+printf § | gcloud secrets create db --data-file=-
+echo -n '§' | gcloud secrets versions add db --data-file=-
+echo "§" | vercel env add API_KEY production
+echo § | pass insert -e shop/db
+echo § | secret-tool store --label=db app shop
+echo § | helm registry login -u app --password-stdin r.example.com
+echo -e "§\n§" | passwd app
+chpasswd <<EOF⏎app:§⏎EOF
+heroku config:set API_KEY=§ -a shop
+fly secrets set STRIPE=§ MAILER='§' --app shop
+supabase secrets set RESEND=§
+netlify env:set API_TOKEN §
+netlify env:set STRIPE § --secret
+doppler secrets set STRIPE §
+doppler secrets set STRIPE="§" -p shop
+vault kv put secret/shop username=app value=§
+kubectl create secret generic db --from-literal=username=app --from-literal=dsn=§
+kubectl -n shop create secret generic db \⏎  --from-literal dsn='§'
+aws secretsmanager create-secret --name db --secret-string §
+aws secretsmanager put-secret-value --secret-id db --secret-string '§'
+aws ssm put-parameter --name /shop/db --value § --type SecureString
+az keyvault secret set --vault-name shop --name db --value "§"
+dotnet user-secrets set "Stripe:Live" "§"
+dotnet user-secrets set Mailer § --project src/Shop
+pulumi config set --secret stripe §
+npx sst secret set Stripe §
+eas secret:create --name STRIPE --value §
+ansible-vault encrypt_string '§' --name db
+npm config set _authToken §
+yarn config set npmAuthToken §
+git config --global github.token §
+git config sendemail.smtpPass §
+poetry config pypi-token.pypi §
+poetry config http-basic.shop app §
+ngrok config add-authtoken §
+setx API_KEY §
+setx /M DB_PASSWORD §
+launchctl setenv API_TOKEN §
+set -gx DB_PASSWORD §
+cmdkey /add:box /user:app /pass:§
+htpasswd -nbB app §
+openssl passwd -6 §
+mysqladmin -u root password §
+security add-generic-password -s mail -a app -w '§' -U
+Set-Secret -Name db -Secret "§"
+`);
+
+/** Forms that are also ways to talk, and hide a value that looks like a password. */
+export const PASSWORD_LIKE = lines(String.raw`
+Password⏎§
+## API key⏎⏎§
+Here is your token:⏎§
+Secret:⏎´´´⏎§⏎´´´
+Paste this password into the form:⏎´´´⏎§⏎´´´
+mytool --password \⏎  §
+| Service | API key |⏎|---|---|⏎| maps | § |
+| Service | Token |⏎|---|---|⏎| ci | § |
+| API_TOKEN | production | § |
+name, password⏎app, §
+USER    PASSWORD⏎app     §
+§ is the API key
+§ is my password.
+Use § for the password and app for the user.
+Try § as your access token.
+Log in with § (password) and app (user).
+the secret is §
+The API key for the maps service is §.
+the password should be §
+the password is **§**
+Das Passwort für die Datenbank lautet §.
+§ ist das Passwort.
+La contraseña de la base de datos es §.
+Usa § como contraseña.
+Le mot de passe est §
+A senha do banco é §
+La password è §
+Het wachtwoord is §
+Hasło do bazy to §
+Heslo je §
+Salasana on §
+A jelszó §
+Kata sandinya adalah §
+Mật khẩu là §
+Veritabanı şifresi §
+Пароль от базы данных — §
+Зайди с паролем §
+Используй § как пароль
+Токен: §
+API-ключ: §
+Секретный ключ: §
+Ο κωδικός πρόσβασης είναι §
+كلمة السر هي §
+رمز عبور § است
+הסיסמה היא §
+पासवर्ड § है
+数据库密码是§，帮我连一下
+密码为§。
+把密码改成§，谢谢
+密碼：§（測試用）
+密码＝§
+口令 §
+API密钥是§
+令牌：§
+token是§，别泄露
+用§作为密码
+§是数据库的密码
+パスワードは§です。
+パスワードを§に変更した
+APIキーは§です
+トークン：§
+§がパスワードです
+비밀번호는 §입니다
+API 키: §
+토큰은 § 입니다
+รหัสผ่านคือ § ครับ
+`);
+
+/** Passphrases of several words, and what is left of each. */
+export const PHRASES = [
+  ["passphrase: correct horse battery staple", "passphrase: [redacted]"],
+  ["The passphrase is violet anchor pencil moon. Go on.", "The passphrase is [redacted]. Go on."],
+  ["GPG_PASSPHRASE=violet anchor pencil\nPORT=1", "GPG_PASSPHRASE=[redacted]\nPORT=1"],
+  ["App password: qzvk wmrt hjdx plnb", "App password: [redacted]"],
+  [`Seed phrase:\n\`\`\`\n${"zoo ".repeat(11)}about\n\`\`\``, "Seed phrase:\n```\n[redacted]\n```"],
+  ['echo "violet anchor" | gh secret set X', 'echo "[redacted]" | gh secret set X'],
+  ["密码是天王盖地虎2024，别说出去", "密码是[redacted]，别说出去"],
+  ["パスワードはひみつ2024です", "パスワードは[redacted]です"],
+  ["DB_PASSWORD=天王盖地虎", "DB_PASSWORD=[redacted]"],
+  ['{"password": "天王盖地虎"}', '{"password": "[redacted]"}'],
+  ["密码是Madeup#41x帮我连一下", "密码是[redacted]帮我连一下"],
+  ["密码：Ｍａｄｅｕｐ４１", "密码：[redacted]"],
+  ["密码是123456", "密码是[redacted]"],
+  ["The PIN is 4821.", "The PIN is [redacted]."],
+  ["POSTGRES_PASSWORD: mysecretpassword", "POSTGRES_PASSWORD: [redacted]"],
+  ["my api key is qwhdkzmxnvbfjr", "my api key is [redacted]"],
+  ["invalid token: Zq7xK2mP9vL4nR8tW3yB", "invalid token: [redacted]"],
+];
+
+export const ORDINARY = lines(String.raw`
+All three checks pass: ´lint´
+All three checks pass: ´lint´, ´typecheck´ and ´test:e2e´.
+Both suites pass: "integration" and "e2e"
+These now pass:⏎´´´⏎test_parse_v2⏎´´´
+The second pass: ´optimise´
+Checks that pass: typecheck
+Pass: ´eslint´
+Unexpected token: foo
+Unexpected token: 'identifier'
+SyntaxError: Unexpected token: "function"
+Unexpected token: user_id2
+invalid token 'x'
+error: unrecognized token: "2abc34"
+Parse error, expected token: ´semicolon´
+unexpected token=RIGHT_PAREN at 3:4
+syntax error near unexpected token ´newline'
+{ type: "keyword", token: "function" }
+The next token is Identifier2
+Unknown key: "timeout"
+The secret: ´patience´
+The secret is patience.
+The key is consistency.
+The password is incorrect.
+The password is hashed, then stored.
+the password is case-sensitive
+The password is mandatory
+The password is plaintext.
+Check that the password is strong.
+If the password is blank, ask again.
+The password is whatever you chose.
+The password for the database is elsewhere.
+The API key is invalid.
+The access token is short-lived.
+The token is base64url
+The public key is AAAAC3NzaC1lZDI1NTE5AAAAIK8x2
+The cache key is 3f786850e387550fdab836ed
+Send the password to Alexandra.
+Here is the password.
+Below is the API key.
+The problem is the password.
+1Password is the password manager.
+argon2id is the password hash
+Use bcrypt as the password hasher.
+Use user_id2 as the key.
+Use ´GITHUB_TOKEN´ as the password.
+Use anything as the password.
+Use the token as the password.
+3f786850 is the key commit
+failed to read password: timeout
+Password: unchanged
+password: minimum twelve characters long
+passphrase: leave empty for none
+The passphrase is never written down.
+self.password = hashed
+password = candidate.strip()
+login({ user: name, password: plain })
+api_key: Optional[str] = None
+api_key = settings
+accessToken: refreshed,
+if not password:⏎    return
+for token in tokens:⏎    continue
+Enter password:⏎Sorry, try again.
+Password:⏎Username:
+username⏎password⏎address1
+DB_PASSWORD=⏎DB_HOST=db1
+password:⏎  minLength: 12
+Reset the password:⏎´´´sh⏎./scripts/reset2.sh⏎´´´
+To get a token:⏎´´´⏎gh auth login⏎´´´
+Set this secret:⏎´´´⏎AWS_S3_BUCKET⏎´´´
+## Password⏎⏎Overview
+The token was added in:⏎⏎3f786850e387550fdab836ed7e6dc881de23001b
+| Field | Type |⏎|---|---|⏎| password | varchar |⏎| api_key | VARCHAR(255) |
+| Variable | Description |⏎|---|---|⏎| DB_PASSWORD | Database password |
+| Variable | Source |⏎|---|---|⏎| DB_PASSWORD | Doppler |
+| Token | Meaning |⏎|---|---|⏎| IDENTIFIER | a name |⏎| color-blue-500 | a colour |
+| Secret | Used by |⏎|---|---|⏎| NPM_TOKEN | release |⏎| shop-tls-2024 | ingress |
+| Key | Value |⏎|---|---|⏎| retries2 | 3 |
+| Suite | Pass | Fail |⏎|---|---|---|⏎| unit | 120/120 | 0 |
+| Method | Password | Notes |⏎|---|---|---|⏎| sso | no | n/a |⏎| basic | required | hashed |
+| Password | Strength |⏎|---|---|
+| Model | Tokens |⏎|---|---|⏎| large | 128000 |
+username,password,address1
+id,password_hash,token_count⏎1,none,4096
+connect(host, password,⏎  database, timeout)
+user, password, host⏎first, second, third
+cat password.txt | base64 | pbcopy⏎cat other | sha256sum | pbcopy
+gh secret set DEPLOY < key.pem
+gh secret set DEPLOY --body "$DEPLOY"
+gh secret set DEPLOY --repo team/shop2
+gh secret list --env production
+Run gh secret set DEPLOY and then push.
+Use doppler secrets set for each variable
+gh variable set REGION --body europe2
+echo "$TOKEN" | gh secret set DEPLOY
+cat key.json | docker secret create gcp -
+echo production | vercel env add NODE_ENV
+echo y | fly secrets unset OLD
+echo done | tee passwd.log
+heroku config:set NODE_ENV=production
+fly secrets set LOG_LEVEL=debug
+netlify env:set NODE_VERSION 20
+kubectl create secret tls shop --cert=tls.crt --key=tls.key --dry-run=client
+kubectl create secret generic db --from-file=config=app.json
+kubectl get secret db -o jsonpath={.data.password}
+vault kv get -field=password secret/shop
+aws ssm put-parameter --name /shop/region --value europe --type String
+aws secretsmanager get-secret-value --secret-id shop2
+az keyvault secret show --name db2 --vault-name shop
+dotnet user-secrets list --project src/Shop
+git config credential.helper osxkeychain
+git config user.signingkey 3AA5C34371567BD2
+npm config set registry https://registry.example.com
+setx PATH "C:\tools"
+Пароль должен содержать не менее 12 символов
+Пароль хранится в 1Password
+Пароль: не менее 12 символов
+Пароль неверный.
+Нужно включить oauth2proxy
+Ключ: значение
+Токен истекает через 3600 секунд
+Das Passwort ist falsch.
+Das Passwort wird mit argon2id gehasht.
+La contraseña es incorrecta.
+La clave es la paciencia.
+Le mot de passe est obligatoire.
+密码是错误的，请重试
+密码：至少8个字符
+密码使用AES256加密
+密码是用bcrypt加密的
+密码长度为8-20位
+令牌有效期为3600秒
+token: 使用OAuth2认证
+パスワードは8文字以上です
+パスワードはbcryptでハッシュ化されます
+キーワードはTypeScript5です
+비밀번호는 8자 이상이어야 합니다
+{"password": "密码"}
+{"password": "Пароль", "confirmPassword": "Повторите пароль"}
+password: "请输入密码"
+password: "Mot de passe"
+`);
