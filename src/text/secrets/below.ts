@@ -2,7 +2,7 @@
 import { fits, fitsAsWord } from "./fit.ts";
 import type { Mention } from "./mentions.ts";
 import { linkAt, passphraseAt } from "./sentences.ts";
-import { matchAt, type Span, type Value, wordAt } from "./values.ts";
+import { matchAt, type Span, type Value, wholeValue, wordAt } from "./values.ts";
 
 /** The rest of the name's line, blank lines, a fence's opening, and the margin of the next line. */
 const TO_NEXT_LINE =
@@ -10,7 +10,8 @@ const TO_NEXT_LINE =
 
 /** The word at a place, if nothing follows it on its line. */
 function wordAlone(text: string, at: number): Value | undefined {
-  const value = wordAt(text, at);
+  const start = wordAt(text, at);
+  const value = start && wholeValue(text, start);
   const rest = /[`"'*”」»]{0,3}[.。]?[ \t\r]{0,80}(?:\n|$)/y;
   return value && matchAt(rest, text, value.end) ? value : undefined;
 }
@@ -36,7 +37,8 @@ export function findBelowName(text: string, mention: Mention): Span[] {
   }
   const isCode = /(?:^|\n)\s*(?:if|elif|else|for|while|with|case|def|class)\b.*$/
     .test(mention.before);
-  const isAnnounced = (hasLink || !!fence) && !isCode && /^(?:te?xt|plain\w*)?$/.test(language);
+  const isAnnounced = (hasLink || !!fence) && !isCode && !/[*-] $/.test(gap) &&
+    /^(?:te?xt|plain\w*)?$/.test(language);
   // Without a colon, `password` above `address1` is one item of a list.
   const isListItem = !hasLink && !fence && /^[a-z_]+$/.test(first.text.replace(/\d$/, ""));
   if (isListItem || !(isAnnounced ? fitsAsWord : fits)(mention, first.text)) return [];

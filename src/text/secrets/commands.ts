@@ -22,6 +22,7 @@ const PROGRAMS: [program: string, lead: string][] = [
   ["ssh-keygen", " -[NP] "],
   ["openssl passwd|mkpasswd", "^(?: -(?:salt|m) \\S+| -\\w+)* (?=\\S+ ?$)"],
   ["openssl", " (?:-k |[\"']?pass:)"],
+  ["bundle config", " [\\w-]+(?:\\.[\\w-]+){1,9} [^\\s:]{1,99}:(?!//)"],
   ["cmdkey", " /pass:"],
   ["poetry config", " (?:pypi-token\\.\\S+|http-basic\\.\\S+ \\S+) "],
   ["snmp[a-z]+", " -[cAX] "],
@@ -93,7 +94,7 @@ function findArguments(text: string, found: Found): void {
 export function findInCommands(text: string, found: Found): void {
   const what = "a password";
   if (
-    / (?:--?[a-zA-Z]|\/[pu])|pass[:w_]|sql|dp |rman |_(?:user|password) |net user|login |alias set|SecureS|snmp|poetry | auth |setuser/i
+    / (?:--?[a-zA-Z]|\/[pu])|pass[:w_]|sql|dp |rman |_(?:user|password) |net user|login |alias set|SecureS|snmp|(?:poetry|bundle) c| auth |setuser/i
       .test(text)
   ) {
     findArguments(text, found);

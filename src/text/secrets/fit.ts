@@ -15,7 +15,10 @@ const isCode = (value: string): boolean =>
     .test(value) || (/[/.]/.test(value) && isIdentifier(value));
 
 /** Whether a value looks like a secret of the kind that the name says. */
-export function fits({ strength, ambiguous, foreign, before }: Mention, value: string): boolean {
+export function fits(
+  { name, strength, ambiguous, foreign, before }: Mention,
+  value: string,
+): boolean {
   if (/\s/.test(value) || isCode(value) || isStandIn(value)) return false;
   if (isStrongPassword(value)) return true;
   if (isIdentifier(value) && (ambiguous || strength !== "password")) return false;
@@ -26,8 +29,12 @@ export function fits({ strength, ambiguous, foreign, before }: Mention, value: s
   // Other languages have words of any length.
   if (!ambiguous) return looksSecret(value) || (!foreign && isRandomLetters(value));
   if (isParsersTerm(before)) return isRandom(value, 16);
-  const isMixed = /^(?=.*[A-Z])(?=.*[a-z]).{8}/.test(asciiShape(value)) && /\d/.test(value);
-  return isRandom(value, strength === "password" ? 8 : 12) || (isMixed && looksSecret(value));
+  if (isRandom(value, strength === "password" ? 8 : 12)) return true;
+  // Weaker than random, as `hunter2222` is, but neither a commit nor a column of test results.
+  const shape = asciiShape(value);
+  const isMixed = /\d.*\d/.test(shape) || /[A-Z].*[a-z]|[a-z].*[A-Z]/.test(shape);
+  return isMixed && value.length >= 8 && looksSecret(value) && !/^[\da-f]+$/.test(value) &&
+    !/^pass$/i.test(name);
 }
 
 /** The same, where the link is so clear that a plain word is the secret too. */

@@ -52,7 +52,7 @@ export const isSecretKind = (around: string): boolean =>
 
 /** "Is", between spaces. */
 export const COPULAS =
-  "ist|lautet|es|era|est|c'est|é|è|är|er|je|jest|on|este|adalah|là|это|це|будет|був|был|теперь|είναι|هي|هو|היא|הוא";
+  "ist|lautet|es|era|est|c'est|é|è|är|er|je|jest|(?<=alasana )on|este|adalah|là|это|це|будет|був|был|теперь|είναι|هي|هو|היא|הוא";
 
 /** "Is" and "was changed to", and the particles that mark a topic or an object, without spaces. */
 export const UNSPACED_LINKS =

@@ -1,10 +1,10 @@
 /** Secrets that are known by a name near them: in code or config, a sentence, a fence or a table. */
 import { findBelowName } from "./below.ts";
 import { findMentions, type Mention } from "./mentions.ts";
-import { findAfterName, findBeforeName } from "./sentences.ts";
+import { findAfterName, findBeforeName, findNearName } from "./sentences.ts";
 import { findInSyntax } from "./syntax.ts";
 import { findInTables } from "./tables.ts";
-import type { Found, Span } from "./values.ts";
+import { type Found, type Span, wholeValue } from "./values.ts";
 
 /**
  * Whether the rules for prose could find anything. An ambiguous name needs a value that looks
@@ -21,9 +21,11 @@ function isWorthReading(text: string, { name, ambiguous, start, end }: Mention):
 function valuesOf(text: string, mention: Mention): Span[] {
   const inSyntax = findInSyntax(text, mention);
   if (!isWorthReading(text, mention)) return inSyntax ? [inSyntax] : [];
-  const following = [inSyntax ?? [], findAfterName(text, mention) ?? []].flat();
+  const inSentence = findAfterName(text, mention);
+  const following = [inSyntax ?? [], inSentence ? wholeValue(text, inSentence) : []].flat();
   if (following.length > 0) return following;
-  return [findBeforeName(text, mention) ?? [], findBelowName(text, mention)].flat();
+  const before = findBeforeName(text, mention) ?? findNearName(text, mention);
+  return [before ?? [], findBelowName(text, mention)].flat();
 }
 
 export function findNamed(text: string, found: Found): void {

@@ -29,9 +29,8 @@ export function firstUnspaced(text: string): number {
  */
 export function asciiShape(text: string): string {
   if (isAscii(text)) return text;
-  return text.normalize("NFKC").replace(/[\u0080-\uffff]/g, (character) => {
-    if (/[٠-٩۰-۹०-९০-৯๐-๙]/.test(character)) return "0";
-    if (/[\u0080-\u00bf\u2000-\u303f\ud800-\uffff]/.test(character)) return "-";
-    return character === character.toLowerCase() ? "a" : "A";
-  });
+  return text.normalize("NFKC")
+    .replace(/[٠-٩۰-۹०-९০-৯๐-๙]/g, "0")
+    .replace(/[\u0080-\u00bf\u2000-\u303f\ud800-\uffff]/g, "-")
+    .replace(/[\u00c0-\ud7ff]/g, (letter) => letter === letter.toLowerCase() ? "a" : "A");
 }

@@ -3,7 +3,15 @@ import { fits, fitsAsWord } from "./fit.ts";
 import { AS, COPULAS, UNSPACED_BEFORE, UNSPACED_LINKS } from "./languages.ts";
 import type { Mention } from "./mentions.ts";
 import { firstUnspaced, STOPS, UNSPACED } from "./scripts.ts";
-import { isStandIn, matchAt, type Span, type Value, wordAt } from "./values.ts";
+import {
+  isRandom,
+  isStandIn,
+  isStrongPassword,
+  matchAt,
+  type Span,
+  type Value,
+  wordAt,
+} from "./values.ts";
 import { isEcho, isOrdinaryWord, isPassphrase } from "./words.ts";
 
 /** What starts a remark on a name, as in "the password for the staging database". */
@@ -11,7 +19,7 @@ const PREPOSITION =
   /^ (?:for|of|to|on|in|into|at|(?:that|which|I|we|you)|für|de|del|du|do|da|di|per|para|pour|van|voor|[^\0-\x7f]+) /;
 
 const ENGLISH_LINK =
-  "(?:is|was|(?:should|will|must|would) be|remains)(?: now| still| just| always)?|(?:(?:is|was|been) )?(?:re)?set to|to";
+  "(?:is|was|(?:should|will|must|would) be|remains)(?: now| still| just| always)?|(?:(?:is|was|been) )?(?:re)?set to|to(?!(?: \\S{1,40}){1,4} is )";
 
 let linkAfter: RegExp | undefined;
 let linkBefore: RegExp | undefined;
@@ -74,7 +82,7 @@ function statesValue(text: string, mention: Mention, link: Link, value: Value): 
     /^(?:\.?[ \t]*(?:\r?\n|$)|[.,] \S| and |[。，、])/.test(after);
   // Conditions, errors and code say what a password is like, or where it comes from.
   const isNoStatement =
-    /\b(?:if|when|whether|unless|because|since|sure|that|fail\w*|error|invalid|cannot|not|unable|wrong|let|va[rl]|const|private|public|readonly|pub)\b[^.]*$|[({][^)}]*$/i
+    /\b(?:forgot|reset|change|show|confirm) $|\b(?:if|when|whether|unless|because|since|sure|that|fail\w*|error|invalid|cannot|not|unable|wrong|let|va[rl]|const|private|public|readonly|pub)\b[^.]*$|[({][^)}]*$/i
       .test(before);
   if (!endsClause || isNoStatement) return false;
   if (/^[:：＝]$/.test(link.word)) return link.remark.split(" ").length <= 4;
@@ -101,7 +109,7 @@ export function findAfterName(text: string, mention: Mention): Span | undefined 
   const isQuoted = (value: Value): boolean =>
     strength === "password" && !ambiguous && /["'“„«「『]/.test(value.quote) &&
     value.text.length >= 4 && ![isStandIn, isEcho, isOrdinaryWord].some((test) => test(value.text));
-  if (adjacent && link?.remark !== "") {
+  if (adjacent && link?.remark !== "" && (adjacent.quote || firstUnspaced(adjacent.text) < 0)) {
     if (fits(mention, adjacent.text) || isQuoted(adjacent) && !/\s/.test(adjacent.text)) {
       return adjacent;
     }
@@ -127,7 +135,7 @@ export function findAfterName(text: string, mention: Mention): Span | undefined 
 export function findBeforeName(text: string, mention: Mention): Span | undefined {
   linkBefore ??= new RegExp(
     `(?<=(["“«「][^\\n"“«「]{1,200}["”»」]|[^\\s${UNSPACED}${STOPS}]{4,200})` +
-      `( (is|was|${AS}|${COPULAS}|[-–—](?: это)?) (?:(?:the|my|our|your|its|an?|das|de[rn]|mein|el|la|le|mi|mon|il|o) (?:[\\w'-]{1,20} ){0,3}?|[^\\0-\\x7f]{1,20} )??(?:API[ -])?| ?[(（](?:API )?| ?${UNSPACED_BEFORE}))`,
+      `( (is|was|(?:will|should) be|${AS}|${COPULAS}|[-–—](?: это)?) (?:(?:the|my|our|your|its|an?|das|de[rn]|mein|el|la|le|mi|mon|il|o) (?:[\\w'-]{1,20} ){0,3}?|[^\\0-\\x7f]{1,20} )??(?:API[ -])?| ?[(（](?:API )?| ?${UNSPACED_BEFORE}))`,
     "y",
   );
   const [, written, between = "", word] = matchAt(linkBefore, text, mention.start) ?? [];
@@ -135,7 +143,7 @@ export function findBeforeName(text: string, mention: Mention): Span | undefined
   // In "the password manager" or "the key commit", the name only describes another noun.
   const next = text.slice(mention.end, mention.end + 12);
   if (
-    /^[ -](?!(?:for|of|to|on|in|at|and|or|when|if|with|I|we|you|that|so|but|here|now|für|de|para|pour|do)\b)[a-z]/i
+    /^[ -](?!(?:for|of|to|on|in|at|and|or|when|if|with|I|we|you|that|so|but|here|now|again|today|yesterday|instead|please|für|de|para|pour|do)\b)[a-z]/i
       .test(next)
   ) {
     return undefined;
@@ -145,8 +153,28 @@ export function findBeforeName(text: string, mention: Mention): Span | undefined
   const value = wordAt(text, start);
   if (!value || value.end > start + written.length) return undefined;
   const isOffered = word === "as" &&
-    /\b(?:use|enter|type|try|with) $/i.test(text.slice(Math.max(0, start - 7), start));
+    /\b(?:use|using|enter|type|try|with) $/i.test(text.slice(Math.max(0, start - 7), start));
   const isStated = mention.strength === "password" &&
     (isOffered || (word === "is" && value.quote !== ""));
   return (isStated ? fitsAsWord : fits)(mention, value.text) ? value : undefined;
+}
+
+/**
+ * A word near "password", however the sentence is built, if it mixes both cases with digits, and
+ * has a symbol too or is long and random. Nothing else in a sentence looks like that.
+ */
+export function findNearName(text: string, mention: Mention): Span | undefined {
+  if (mention.strength !== "password" || mention.ambiguous) return undefined;
+  const from = mention.start - lineBefore(mention).length;
+  const near = text.slice(from, mention.end) + matchAt(/.{0,80}/y, text, mention.end)?.[0];
+  if (!/\d/.test(near)) return undefined;
+  const words =
+    /(?<![^\s"'`(\u2000-\uffff])[\w!@#$%^&*+\u00c0-\u052f-]{8,40}(?=[.,;]?[\s"'`)\u2000-\uffff]|[.,;]?$)/g;
+  for (const { 0: word, index } of near.matchAll(words)) {
+    const value = wordAt(text, from + index);
+    const isSecret = isStrongPassword(word) ||
+      (/^(?=.*[A-Z])(?=.*[a-z])(?=(?:\D*\d){3})[A-Za-z\d]+$/.test(word) && isRandom(word, 16));
+    if (isSecret && value?.text === word && fits(mention, word)) return value;
+  }
+  return undefined;
 }

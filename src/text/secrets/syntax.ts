@@ -2,12 +2,9 @@
 import type { Mention } from "./mentions.ts";
 import { isSecret, type Pair } from "./pairs.ts";
 import { ties } from "./ties.ts";
-import { matchAt, type Span, type Value, valueAt, withoutTrailingWords } from "./values.ts";
+import { JUDGED, matchAt, type Span, type Value, valueAt, withoutTrailingWords } from "./values.ts";
 
 type Tied = Pick<Pair, "tie" | "sign" | "value">;
-
-/** A value is judged by this much of it. Else each name inside a long word would read all of it. */
-const JUDGED = 160;
 
 function elementAt(text: string, start: number): Value {
   const inside = matchAt(/(?:(?!\]\]>)[^<\n])*/y, text, start)?.[0].trimEnd() ?? "";
@@ -26,8 +23,9 @@ function valueAfter(
     const sign = matchAt(pattern, text, end)?.[0];
     if (sign === undefined) continue;
     const at = end + sign.length;
-    const value = (tie === "markup" ? elementAt : valueAt)(text.slice(0, at + most), at);
-    return value && { tie, sign, value: tie === "tight" ? value : withoutTrailingWords(value) };
+    const read = (tie === "markup" ? elementAt : valueAt)(text.slice(0, at + most), at);
+    const value = read && (tie === "tight" || tie === "markup" ? read : withoutTrailingWords(read));
+    return value && { tie, sign, value };
   }
   return undefined;
 }

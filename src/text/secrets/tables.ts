@@ -125,7 +125,12 @@ export function findInTables(text: string, mentions: Mention[], found: Found): v
     if (!separator || line.length > LONGEST_ROW || !(header || isRuled || first < unread)) continue;
     const cells = cellsOf(line, start, separator);
     if (!header?.isRuled && cells.length !== header?.cells.length) header = undefined;
-    const inLine = candidates.slice(first, Math.min(unread, first + 20));
+    // Beside a user's name, "pass" can mean only one thing.
+    const inLine = candidates.slice(first, Math.min(unread, first + 20)).map((mention) =>
+      /^p(?:ass|wd?)$/i.test(mention.name) && /user|login|email/i.test(line)
+        ? { ...mention, name: "password", ambiguous: false }
+        : mention
+    );
     const isStrict = /[|│]/.test(separator)
       ? isRuled || !!header?.isRuled || line.trimStart()[0] === separator
       : separator !== "  " && !/^\s|[,;] |[,;]\s*$|[(){}=]/.test(line.replace(/"[^"]*"/g, "a"));

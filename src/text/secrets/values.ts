@@ -86,25 +86,32 @@ export function valueAt(text: string, at: number): Value | undefined {
 
 /**
  * A value without the words that follow it in a language without spaces: `Madeup#41x` of
- * `Madeup#41x帮我连一下`, and `ひみつ2024` of `ひみつ2024です`.
+ * `Madeup#41x帮我连一下`, and `ひみつ2024` of `ひみつ2024です`. Such letters alone are a sentence.
  */
-export function withoutTrailingWords(value: Value): Value {
+export function withoutTrailingWords(value: Value): Value | undefined {
   if (value.quote || firstUnspaced(value.text) < 0) return value;
-  const text = /^[^!-~]*[!-~]+/.exec(value.text)?.[0] ?? value.text;
-  // The unit after a number stays, so that the number is known as a measure.
-  if (/^[^!-~]*[\d.-]+$/.test(text) && isMeasure(value.text.slice(0, text.length + 1))) {
-    return value;
+  const text = /^[^!-~０-ｚ]{0,24}[!-~０-ｚ]+/.exec(value.text)?.[0];
+  if (!text || (/^[^!-~]*[\d.-]+$/.test(text) && isMeasure(value.text.slice(0, text.length + 1)))) {
+    return undefined;
   }
   return { ...value, text, end: value.start + text.length };
 }
 
-/** The longest value that a sentence or a line of its own is taken to hold. */
-const LONGEST_WORD = 512;
+/** A value is judged by this much of it. Else each name inside a long word would read all of it. */
+export const JUDGED = 160;
 
-/** A value in prose. */
+/** The start of a value in prose, as far as it is judged. */
 export function wordAt(text: string, at: number): Value | undefined {
-  const value = valueAt(text.slice(0, at + LONGEST_WORD), at);
+  const most = firstUnspaced(text.charAt(at)) === 0 ? 48 : JUDGED;
+  const value = valueAt(text.slice(0, at + most), at);
   return value && withoutTrailingWords(value);
+}
+
+/** All of a value that `wordAt` may have cut short. */
+export function wholeValue<T extends Span>(text: string, value: T): T {
+  if (value.end - value.start < JUDGED - 8) return value;
+  const rest = matchAt(/[^\s"'`\u3000-\u9fff]*/y, text, value.end)?.[0] ?? "";
+  return { ...value, end: value.end + rest.length };
 }
 
 /** Whether letters, digits and cases take turns more often than they do in a name. */
@@ -153,7 +160,7 @@ export function looksSecret(text: string): boolean {
   if (/^\d{4}-\d\d-\d\d|^u?int\d+array$/i.test(value)) return false;
   // Sizes, versions, and the names of algorithms and types.
   const isTerm =
-    /^(?:v?\d[\d.,:/_-]*[a-z%]{0,5}$|\d+-[a-z]+$|(?:sha|aes|[hre]s|rsa|ed|x|utf|base|u?int|bytes|oauth|pbkdf|argon|secp|scram-sha|md|ipv|fido|pkcs)[#-]?\d+(?![a-z]{3}|\d))/i
+    /^(?:v?\d[\d.,:/_-]*[a-z%]{0,5}$|\d+-[a-z]+$|1password$|base64url|(?:sha|aes|[hre]s|rsa|ed|x|utf|base|u?int|bytes|oauth|pbkdf|argon|secp|scram-sha|md|ipv|fido|socksv|pkcs)[#-]?\d+(?![a-z]{3}|\d))/i
       .test(value);
   if (isTerm && !(value.length >= 8 && isScrambled(value.replace(/^[a-z]{2,}/i, "")))) return false;
   return (/\d/.test(value) && /[a-z]/i.test(value)) || /\w[!@#$%^&*+]+\w/.test(value) ||

@@ -8,21 +8,36 @@ export const isCommonWord = (value: string): boolean =>
     .test(value);
 
 /** What is said about a secret, or stands beside its name in code and tables. */
-const DESCRIPTIVE =
-  "absent active again already ambiguous arbitrary attached automatic basic bcrypt below above blank bogus break broken char cleartext complex confidential config constant continue correct corrupt critical current custom description different done dummy dynamic easy elsewhere email enough environment error essential everywhere example external failure fake final fine forgotten fresh garbage given global gone good here identical important inactive incomplete incorrect insecure insufficient integer internal invalid irrelevant keychain known later legacy length local login long lost lowercase mandatory manual mismatch name necessary nowhere numeric obsolete obvious okay online opaque options overview permanent persistent placeholder plain plaintext present private public random ready return right role safe scrypt secure sensitive sent settings short shown simple somewhere stale static status strong success sufficient temporary there timeout trivial type unavailable unclear unique unnecessary unsafe uppercase user username valid varchar variable vault weak whatever written wrong yours";
+const DESCRIPTIVE = `above absent active again already always ambiguous arbitrary attached automatic
+basic bcrypt below blank bogus break broken char chosen cleartext complete complex confidential
+config constant continue correct corrupt critical current custom description different done dummy
+dynamic easy elsewhere email enough environment error essential everywhere example explicit external
+failure fake faster final fine forgotten fresh frozen garbage given global gone good guaranteed
+healthy here identical implicit important inactive incomplete incorrect insecure insufficient
+integer internal invalid irrelevant keychain known later legacy length local login long lost
+lowercase mandatory manual mismatch name necessary nonsense nowhere numeric obscure obsolete obvious
+offline okay online opaque options output overkill overview overwritten permanent persistent
+placeholder plain plaintext present private public random ready return right role safe scrypt secure
+sensitive sent settings short shown simple smaller somewhere stale static status stolen strong
+success sufficient suspect taken temporary there timeout trivial type unavailable unclear unique
+unnecessary unsafe uppercase user username valid varchar variable vault weak whatever written wrong
+yours`;
 
 let descriptive: Set<string> | undefined;
 
 /** Whether a word says something about a secret: "incorrect", "mandatory", "rotated". */
 export function isDescriptive(word: string): boolean {
-  descriptive ??= new Set(DESCRIPTIVE.split(" "));
-  return descriptive.has(word.toLowerCase()) || /^[a-z]{2,11}[^e]ed$/i.test(word);
+  descriptive ??= new Set(DESCRIPTIVE.split(/\s/));
+  return descriptive.has(word.toLowerCase()) || /^[a-z]{2,11}[^e]ed$/i.test(word) ||
+    /^(?:обязат|невер|пуст|отсутств|скрыт|измен[её]н|ob[lr]igat|erforderlich|falsch|incorre[ct]|requ[ei][rs]|opcional|facultati)/i
+      .test(word);
 }
 
 /** Whether a word is likely to belong to an English sentence, by the lists or by its ending. */
 export const isOrdinaryWord = (word: string): boolean =>
   isCommonWord(word) || isDescriptive(word) ||
-  /^[a-z]{2,11}(?:ing|ly|[ai]ble|[ts]ion|ive|ous|less|ful|ical|ment|ness|ity)s?$/i.test(word);
+  /^[a-z]{2,11}(?:ing|ly|[ai]ble|[ts]ion|ive|ous|less|ful|al|ic|[ae]nt|ate|[ao]ry|ness|ity|est|(?:ng|rt|ak|pl|f|w|i)er)s?$/i
+    .test(word);
 
 let asciiNames: RegExp | undefined;
 
