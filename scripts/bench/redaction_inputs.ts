@@ -10,7 +10,8 @@ password: a.¦password="""¦<password>¦password {¦KEY_¦_key¦key=a/¦bearer �
 password:⏎\`\`\`⏎¦password for a ¦password is a ¦password is **¦a1 is the password ¦use a as password ¦
 passphrase: abc ¦passphrase is ¦password,¦password,a⏎¦|password¦|password|a|⏎¦"password",¦password  a⏎¦
 password\t¦secret set ¦secret set a=¦secrets set A "¦secret set a --body ¦secret set a <<A⏎¦echo a|¦
-echo "a" | gh secret set a ¦echo "¦passwd <<<¦git config a.token ¦setx ¦put-parameter --value `
+echo "a" | gh secret set a ¦echo "¦passwd <<<¦git config a.token ¦setx ¦put-parameter --value ¦
+password Aa1! ¦password a1 ¦password passphrase a ¦bundle config a.a ¦openssl passwd -a `
     .replaceAll("\n", "").split("¦");
 
 /** A start that is given once, and what is repeated after it. */

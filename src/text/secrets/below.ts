@@ -35,13 +35,17 @@ export function findBelowName(text: string, mention: Mention): Span[] {
       !/^[\da-f]{40}$/.test(first.text) && fits({ ...mention, ambiguous: true }, first.text);
     return isSecret ? [first] : [];
   }
-  const isCode = /(?:^|\n)\s*(?:if|elif|else|for|while|with|case|def|class)\b.*$/
+  const isStatement = /(?:^|\n)\s*(?:if|elif|else|for|while|with|case|def|class)\b.*$/
     .test(mention.before);
-  const isAnnounced = (hasLink || !!fence) && !isCode && !/[*-] $/.test(gap) &&
+  const isVariable = /^[A-Z\d]+(?:_[A-Z\d]+)+$/.test(mention.name) &&
+    /(?:^|\n)$/.test(mention.before) && /[a-z]/.test(first.text);
+  const isAnnounced = hasLink || !!fence || isVariable;
+  // With nothing to announce it, `address1` below `password` is the next item of a list.
+  if (!isAnnounced && /^[a-z_]+\d?$/.test(first.text)) return [];
+  // A plain word may also be a step in a list, a line of code, or a command in a shell's fence.
+  const takesWord = isAnnounced && !isStatement && !/[*-] $/.test(gap) &&
     /^(?:te?xt|plain\w*)?$/.test(language);
-  // Without a colon, `password` above `address1` is one item of a list.
-  const isListItem = !hasLink && !fence && /^[a-z_]+$/.test(first.text.replace(/\d$/, ""));
-  if (isListItem || !(isAnnounced ? fitsAsWord : fits)(mention, first.text)) return [];
+  if (!(takesWord ? fitsAsWord : fits)(mention, first.text)) return [];
   const values = [first];
   for (let last = first;;) {
     const gap = matchAt(/[^\n]{0,90}\n[ \t]{0,80}(?:[>*-] )?/y, text, last.end)?.[0];

@@ -4,7 +4,7 @@ import { findMentions, type Mention } from "./mentions.ts";
 import { findAfterName, findBeforeName, findNearName } from "./sentences.ts";
 import { findInSyntax } from "./syntax.ts";
 import { findInTables } from "./tables.ts";
-import { type Found, type Span, wholeValue } from "./values.ts";
+import { type Found, matchAt, type Span, wholeValue } from "./values.ts";
 
 /**
  * Whether the rules for prose could find anything. An ambiguous name needs a value that looks
@@ -18,8 +18,14 @@ function isWorthReading(text: string, { name, ambiguous, start, end }: Mention):
     );
 }
 
+/** Whether an ambiguous word ends a sentence or has two more words after it, as no syntax does. */
+function isPlainProse(text: string, { name, ambiguous, end }: Mention): boolean {
+  return ambiguous && /^[A-Za-z][a-z]+$/.test(name) &&
+    matchAt(/[.!](?:\s|$)|,? [a-z]{1,15}[.,]? [a-z]{1,15}[ .,\n]/y, text, end) !== null;
+}
+
 function valuesOf(text: string, mention: Mention): Span[] {
-  const inSyntax = findInSyntax(text, mention);
+  const inSyntax = isPlainProse(text, mention) ? undefined : findInSyntax(text, mention);
   if (!isWorthReading(text, mention)) return inSyntax ? [inSyntax] : [];
   const inSentence = findAfterName(text, mention);
   const following = [inSyntax ?? [], inSentence ? wholeValue(text, inSentence) : []].flat();

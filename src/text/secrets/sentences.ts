@@ -135,7 +135,7 @@ export function findAfterName(text: string, mention: Mention): Span | undefined 
 export function findBeforeName(text: string, mention: Mention): Span | undefined {
   linkBefore ??= new RegExp(
     `(?<=(["“«「][^\\n"“«「]{1,200}["”»」]|[^\\s${UNSPACED}${STOPS}]{4,200})` +
-      `( (is|was|(?:will|should) be|${AS}|${COPULAS}|[-–—](?: это)?) (?:(?:the|my|our|your|its|an?|das|de[rn]|mein|el|la|le|mi|mon|il|o) (?:[\\w'-]{1,20} ){0,3}?|[^\\0-\\x7f]{1,20} )??(?:API[ -])?| ?[(（](?:API )?| ?${UNSPACED_BEFORE}))`,
+      `( (is|was|in as|(?:will|should) be|${AS}|${COPULAS}|[-–—](?: это)?) (?:(?:the|my|our|your|its|an?|das|de[rn]|mein|el|la|le|mi|mon|il|o) (?:[\\w'-]{1,20} ){0,3}?|[^\\0-\\x7f]{1,20} )??(?:API[ -])?| ?[(（](?:API )?| ?${UNSPACED_BEFORE}))`,
     "y",
   );
   const [, written, between = "", word] = matchAt(linkBefore, text, mention.start) ?? [];

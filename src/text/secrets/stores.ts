@@ -5,7 +5,7 @@ import { isCommonWord, isOrdinaryWord } from "./words.ts";
 
 /** The verbs of secret stores: `gh secret set`, `kubectl create secret`, `vault kv put`… */
 const STORES =
-  /\bsecrets?(?:manager)?[ :](?:set|put|add|create|update|versions add)[\w-]{0,20}|\bcreate secret|\bkv (?:put|patch)|\bSet-(?:AzKeyVault)?Secret|\bencrypt_string|\btravis encrypt|\bchamber write/;
+  /\bsecrets?(?:manager)?[ :](?:set|put|add|create|update|import|versions add)(?:-[\w-]{1,20})?\b|\bcreate secret|\bkv (?:put|patch)|\bSet-(?:AzKeyVault)?Secret|\bencrypt_string|\btravis encrypt|\bchamber write/;
 
 /** Commands that store any setting, and a secret only where an argument says so. */
 const SETTINGS = /\bput-parameter|\benv[: ](?:set|add|create)|\bconfig set|\bvariables? set/;
@@ -73,8 +73,12 @@ function valuesAmong(all: Argument[], command: string): Argument[] {
       if (isPair && !PUBLIC_NAME.test(name)) values.push(argument);
     } else if (text[0] !== "-" && !isFlagsOwn) positional.push(argument);
   }
+  // Prose mentions these commands too: "create secret with type=opaque".
+  if (positional[0] === all[0] && isCommonWord(all[0]?.text ?? "") && all[1]?.text[0] !== "-") {
+    return [];
+  }
   if (values.length > 0) return values;
-  // Only a command line of the exact form counts, since prose mentions these commands too.
+  // A value without a flag or a sign counts only in a command line of the exact form.
   const count = /encrypt/.test(command)
     ? 1
     : /chamber/.test(command)
@@ -85,7 +89,7 @@ function valuesAmong(all: Argument[], command: string): Argument[] {
   const [first, value] = [positional[0], positional[count - 1]];
   if (!first || !value || positional.length !== count) return [];
   const isProgram = /doppler|infisical|user-|sst|pulumi|netlify|chamber|glab/.test(command);
-  const isName = (isProgram && !isCommonWord(first.text)) || /^[A-Z][A-Z\d_]+$/.test(first.text);
+  const isName = isProgram || /^[A-Z][A-Z\d_]+$/.test(first.text);
   const isValue = value.quote !== "" || looksSecret(value.text) ||
     (isName && !isOrdinaryWord(value.text));
   return isValue && (count === 1 || isName && !PUBLIC_NAME.test(first.text)) ? [value] : [];
@@ -114,7 +118,12 @@ function findInArguments(text: string, found: Found): void {
   }
 }
 
-function readsSecret(command: string): boolean {
+function readsSecret(line: string): boolean {
+  // A quoted title or message may mention such a command.
+  const command = line.replace(
+    /"[^"]*"|'[^']*'/g,
+    (quoted) => quoted.includes(" ") ? "" : quoted.slice(1, -1),
+  );
   if (READERS.test(command) || STORES.test(command)) return true;
   const words = command.split(/\s+/);
   return SETTINGS.test(command) && (saysSecret(words) || words.some(namesSecret));

@@ -131,7 +131,7 @@ const PLACE =
 const PLACEHOLDER =
   /^(?:[\W_]+|x+|my[ _-][a-z _-]*(?:here|key|token)|your[a-z _-]*|redacted|true|false|null|none|nil|undefined|yes|no|on|off)$|^\[redacted|\.\.\.|…|\*\*\*|xxxx/i;
 /** A colour, a version, a cloud resource, or a character class in a lexer's pattern. */
-const NOTATION = /^#[\da-f]{6}$|^\d+(?:\.\d+)+$|^projects\/[\w-]+\/|\[\^?(?:a-z|A-Z|\\[wdW])/;
+const NOTATION = /^#[\da-fA-F]{6}$|^\d+(?:\.\d+)+$|^projects\/[\w-]+\/|\[\^?(?:a-z|A-Z|\\[wdW])/;
 const NAME_OF_VARIABLE = /^(?:[A-Z\d]+_){0,9}(?:PASS(?:WORD)?|SECRET|TOKEN|KEY)(?:_[A-Z]+)*$/;
 
 /** Whether a value only stands for a secret: a variable, a placeholder, a path, an address. */

@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { WORST_INPUTS } from "../../../scripts/bench/redaction_inputs.ts";
 import { redact, redactAndTell } from "../../../src/text/redact.ts";
 import { property, textOf } from "../../support/property.ts";
 import { excludes } from "../../support/world.ts";
 import { FIRM, KEPT, LOOSE } from "./secret_forms.ts";
+import { ANY_VALUE, ORDINARY, PASSWORD_LIKE, SPECIAL_VALUES } from "./secret_layouts.ts";
 
 // Assembled here, so that no scanner takes this file for a leak.
 const BODY = "Zq7x".repeat(10);
@@ -24,8 +26,8 @@ const KEYS = [
 ];
 
 function assertHidden(forms, values) {
-  const wanted = forms.flatMap((form) => values.map(() => form.replace("§", "[redacted]")));
-  const texts = forms.flatMap((form) => values.map((value) => form.replace("§", () => value)));
+  const wanted = forms.flatMap((form) => values.map(() => form.replaceAll("§", "[redacted]")));
+  const texts = forms.flatMap((form) => values.map((value) => form.replaceAll("§", () => value)));
   assert.deepEqual(texts.map(redact), wanted);
   assert.deepEqual(wanted.flatMap((text) => redactAndTell(text).removed), []);
 }
@@ -33,6 +35,23 @@ function assertHidden(forms, values) {
 Deno.test("a secret goes in every syntax, what names it stays, and a second pass finds nothing", () => {
   assertHidden(FIRM, ["hunter2Hunter2hunter2", "correcthorsebattery", "Tr0ub4dor"]);
   assertHidden(LOOSE, ["Zq7xK2mP9vL4nR8tW3yB6cD1"]);
+});
+
+const PASSWORDS = ["Madeup#41x", "Zq7xK2mP9vL4nR8tW3yB6cD1", "Tr0ub4dor", "ВыдуманныйПароль41"];
+
+Deno.test("a secret goes from a sentence, a table, a fence or a command, in any script", () => {
+  assertHidden(ANY_VALUE, [...PASSWORDS, "swordfish", "correcthorsebattery", "солнышко"]);
+  assertHidden(PASSWORD_LIKE, PASSWORDS);
+  assert.deepEqual(SPECIAL_VALUES.map(([text]) => [text, redact(text)]), SPECIAL_VALUES);
+});
+
+Deno.test("line ends of Windows change nothing", () => {
+  const forms = [...ANY_VALUE, ...PASSWORD_LIKE].filter((form) => form.includes("\n"));
+  assertHidden(forms.map((form) => form.replaceAll("\n", "\r\n")), PASSWORDS);
+});
+
+Deno.test("prose, errors, tables and commands that only mention a secret stay", () => {
+  assert.deepEqual(ORDINARY.map(redact), ORDINARY);
 });
 
 Deno.test("a value goes whole, whatever signs it holds", () => {
@@ -92,6 +111,18 @@ property(
   1000,
 );
 
+const FRAGMENT = fc.tuple(
+  fc.constantFrom(...FIRM, ...LOOSE, ...ANY_VALUE, ...PASSWORD_LIKE, ...ORDINARY),
+  fc.constantFrom(...PASSWORDS, "swordfish"),
+  fc.nat(20),
+  fc.constantFrom("", " ", "\n"),
+).map(([form, value, cut, gap]) => form.replaceAll("§", value).slice(cut) + gap);
+
+property("redaction is idempotent", [fc.array(FRAGMENT, { maxLength: 5 })], (fragments) => {
+  const text = redact(fragments.join(""));
+  assert.deepEqual(redactAndTell(text), { text, removed: [] });
+}, 2000);
+
 property("text without a secret's marks is never changed", [
   fc.stringMatching(/^[b-df-hj-np-tv-z0-9 ,()\n]*$/, { size: "large" }),
 ], (text) => {
@@ -99,37 +130,8 @@ property("text without a secret's marks is never changed", [
 });
 
 Deno.test("the redactor gets through long runs of its own patterns' openings", () => {
-  // Nothing is timed: at this size a quadratic pattern would need minutes.
-  const openings = [
-    "eyJ",
-    "eyJaaaaaaaaa-",
-    "sk-",
-    "://a:",
-    "://",
-    "token",
-    "token=",
-    'token="',
-    "password:\\",
-    "bearer ",
-    "authorization:",
-    "cookie: a",
-    " -u a",
-    "<private ",
-    "-----BEGIN PRIVATE KEY",
-    "SG.",
-    "_key",
-    "mysql -p",
-    "sudo -S <<<",
-    "密码",
-    "password=[[",
-    "curl -u a ",
-    "<password>",
-    "password ",
-    "-----BEGIN PRIVATE KEY----- ",
-    " ",
-  ];
-  for (const opening of openings) {
-    const text = `token ${opening.repeat(100_000 / opening.length)}\n\n ${KEYS[0]}`;
-    assert.ok(redact(text).endsWith("[redacted]"), opening);
+  // Nothing is timed: at this size quadratic patterns would need minutes.
+  for (const input of WORST_INPUTS) {
+    excludes(redact(`token ${input(50_000)}\n\n ${KEYS[0]}`), KEYS[0]);
   }
 });

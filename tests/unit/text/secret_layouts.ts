@@ -116,6 +116,99 @@ openssl passwd -6 §
 mysqladmin -u root password §
 security add-generic-password -s mail -a app -w '§' -U
 Set-Secret -Name db -Secret "§"
+root password:⏎  §
+- Password:⏎  §
+The Redis password is⏎§
+Your temporary password:⏎⏎§⏎⏎Please change it.
+SMTP_PASSWORD:⏎´´´⏎§⏎´´´
+1. Enter the passphrase:⏎   ´´´⏎   §⏎   ´´´
+| Env | DB user | DB password |⏎| --- | --- | --- |⏎| stage | shop | § |⏎| prod | shop | § |
+| Setting | Value |⏎|:--|:--|⏎| Host | db |⏎| Password | ´§´ |
+| Account | Passphrase |⏎|-|-|⏎| backup | § |
+host,port,user,password,database⏎db,5432,app,§,shop
+email;password⏎a@example.com;§
+key,value⏎smtp_password,§⏎smtp_port,25
+Name⇥Client Secret⏎web⇥§
+url,username,password⏎https://example.com/login,ann,§⏎
+You can use § as the admin password.
+Sign in using § as your password
+Our postgres password is §
+pw is fine but the sudo password is §. Don't share it.
+login: bob / password: §
+JWT_SECRET: §
+      MYSQL_ROOT_PASSWORD: §
+secret_key = §
+ACCESS_TOKEN = §
+apiKey: §
+aws_secret_access_key = §
+Contraseña: §
+Senha do admin: §
+Mot de passe : §
+Логин: admin, пароль: §
+gh secret set -b § NPM
+gh secret set NPM --org acme --visibility all --body '§'
+flyctl secrets set -a shop SESSION=§
+heroku config:set -a shop STRIPE_SECRET=§ LOG=1
+wrangler secret put MAIL <<< §
+echo '§' | podman secret create pg -
+printf "%s" "§" | vercel env add DB_PASSWORD preview
+vault kv patch -mount=secret shop stripe=§
+vault write secret/shop password=§
+kubectl create secret docker-registry r --docker-username=a --docker-password=§
+oc create secret generic s --from-literal="dsn=§"
+aws secretsmanager update-secret --secret-id a --secret-string="§"
+aws ssm put-parameter --name /a/db_password --value "§" --overwrite
+az keyvault secret set -n a --vault-name v --value=§
+infisical secrets set MAILER=§
+railway variables --set "API_KEY=§"
+pnpm config set //npm.example.com/:_authToken=§
+git config --local http.proxyPassword "§"
+echo "root:§" | sudo chpasswd
+echo § | sudo passwd --stdin app
+htpasswd -b -c /etc/nginx/.htpasswd admin §
+dotnet user-secrets set --id shop "Db:Main" "§"
+setx OPENAI_API_KEY "§" /M
+[Environment]::SetEnvironmentVariable("API_TOKEN", "§", "User")
+modal secret create mail SMTP=§
+glab variable set DEPLOY § --masked
+bundle config gems.example.com app:§
+firebase functions:config:set stripe.secret="§"
+Admin password⏎´´´⏎§⏎´´´
+DB password (staging):⏎§
+The SMTP password is:⏎´§´
+REDIS_PASSWORD⏎§
+passphrase =⏎    "§"
+"password":⏎  "§",
+| Role | Login | Password | Notes |⏎|--|--|--|--|⏎| QA | qa@example.com | § | reset weekly |
+| Key | Value |⏎|---|---|⏎| ´client_secret´ | ´§´ |
+│ user │ password │⏎├──────┼──────────┤⏎│ bob  │ § │
+Username,Password,Notes⏎bob,§,"likes tea, coffee"
+id⇥pass⇥user⏎1⇥§⇥bob
+Just use ´§´ as the DB password for now
+Please type § as the passphrase
+The root password is ´§´.
+Okay, the password is: §
+WEBHOOK_SECRET: §
+STRIPE_API_KEY=§ npm start
+private_key_passphrase: §
+SECRET_TOKEN = §
+gh secret set MY_THING --app actions --body "§" && echo ok
+echo -n § | gh secret set FOO -R a/b
+cd api && fly secrets set --stage FOO=§
+npx supabase secrets set --project-ref abc MY_THING=§
+vault kv put -mount=kv app/db pw=§
+kubectl create secret generic s --from-literal='foo=§' -n prod
+az webapp config appsettings set -n a --settings DB_PASSWORD=§
+az ad sp credential reset --id a --password §
+gcloud sql users set-password root --instance=a --password §
+aws iam create-login-profile --user-name a --password §
+docker secret create pw - <<< '§'
+doppler secrets set -p a -c dev FOO §
+security add-internet-password -a me -s x.com -w §
+npm config set @acme:_authToken "§" --location=user
+git config --global hub.oauthtoken §
+echo '§' | docker login ghcr.io -u me --password-stdin
+printf 'bob:§\n' | chpasswd
 `);
 
 /** Forms that are also ways to talk, and hide a value that looks like a password. */
@@ -186,10 +279,66 @@ APIキーは§です
 API 키: §
 토큰은 § 입니다
 รหัสผ่านคือ § ครับ
+API token⏎§
+The access token is below.⏎´´´⏎§⏎´´´
+**Client secret**⏎⏎´§´
+| Name | Secret |⏎|---|---|⏎| webhook | § |
+app,api_key⏎maps,§
+§ is our staging API key, keep it safe
+"§" is the token for CI
+I set § as the root password yesterday
+§ will be the new password
+the password I use for staging is §
+My password on that box was §
+Мой пароль — §.
+Новий пароль: §
+Mein Passwort ist § und bleibt so.
+Mi contraseña es §
+Minha senha é §, obrigado
+Moje hasło: §
+Şifrem §
+Lösenordet är §
+服务器的root密码是 § ，端口22
+登录密码：§；用户名：admin
+我的密钥为§
+请使用密码§登录
+账号admin，密码§
+管理者パスワード：§
+DBのパスワードは § にしました
+アクセストークンは§
+비밀번호: §
+DB 비밀번호는 §이에요
+รหัสผ่าน: §
+كلمة المرور الجديدة هي §
+मेरा पासवर्ड § है।
+Mật khẩu của tôi là §
+Token⏎§
+Here's the API key you asked for:⏎⏎§
+Bot token:⏎´´´sh⏎§⏎´´´
+| App | Client ID | Client secret |⏎|---|---|---|⏎| web | abc | § |
+name,token⏎ci,§
+§ is the admin password, don't lose it
+§ is the secret for the webhook
+Put § in as the API key
+Connect with § as the token.
+The access token for prod is §
+Токен бота: §
+Пароль к серверу: §
+Der API-Schlüssel ist §
+La clave de API es §
+Le jeton est §
+Il mio token è §
+数据库的口令为§
+访问令牌是 §
+我把 redis 密码设置为§了
+接続パスワードは§でお願いします
+シークレットキー：§
+관리자 암호는 §예요
+Ο κωδικός είναι §
 `);
 
-/** Passphrases of several words, and what is left of each. */
-export const PHRASES = [
+/** Values that only some forms hide, each with what is left of its text. */
+export const SPECIAL_VALUES = [
   ["passphrase: correct horse battery staple", "passphrase: [redacted]"],
   ["The passphrase is violet anchor pencil moon. Go on.", "The passphrase is [redacted]. Go on."],
   ["GPG_PASSPHRASE=violet anchor pencil\nPORT=1", "GPG_PASSPHRASE=[redacted]\nPORT=1"],
@@ -202,6 +351,10 @@ export const PHRASES = [
   ['{"password": "天王盖地虎"}', '{"password": "[redacted]"}'],
   ["密码是Madeup#41x帮我连一下", "密码是[redacted]帮我连一下"],
   ["密码：Ｍａｄｅｕｐ４１", "密码：[redacted]"],
+  ["The password, by the way, is Madeup#41x", "The password, by the way, is [redacted]"],
+  ["Пароль для входа k9Qm2ZxT7vLp4Rs8Wd3N", "Пароль для входа [redacted]"],
+  [`Token:\n${"Zq7x".repeat(200)}\nDone`, "Token:\n[redacted]\nDone"],
+  [`Токен для CI: ${"Zq7x".repeat(200)}`, "Токен для CI: [redacted]"],
   ["密码是123456", "密码是[redacted]"],
   ["The PIN is 4821.", "The PIN is [redacted]."],
   ["POSTGRES_PASSWORD: mysecretpassword", "POSTGRES_PASSWORD: [redacted]"],
@@ -350,4 +503,150 @@ token: 使用OAuth2认证
 {"password": "Пароль", "confirmPassword": "Повторите пароль"}
 password: "请输入密码"
 password: "Mot de passe"
+All 42 tests pass: ´deno task test´
+Now these pass: ´test_login_v2´, ´test_logout´
+Lint and types pass: clean
+CI should pass: "green"
+First pass: ´collect´, second pass: ´emit´
+SyntaxError: Unexpected token 'export'
+Uncaught SyntaxError: Unexpected token: punc (})
+yaml: line 3: found unexpected token: "mapping_end"
+ParseError: bad token: ´endblock´
+Error: Unexpected token: T_STRING
+jq: error: syntax error, unexpected token: INVALID_CHARACTER
+Lexer emits token: NUMBER
+The lexer returned token: "identifier"
+KeyError: missing key: 'user_id2'
+The password is expired.
+The password is nullable
+The password is redundant.
+The password is compromised, so rotate it.
+The password is configurable.
+The password is secret.
+The default password is documented in the README.
+The passphrase is optional but recommended.
+Their password is terrible.
+The password is separate.
+My password is longer.
+Password: see the team vault
+Password: (unchanged)
+Password: managed by Terraform
+Forgot password: redirect
+Reset password: pending
+API key: revoked
+API key: present
+API key: configured
+client_secret: undefined
+access_token: string | null
+password: Annotated[str, Field(min_length=8)]
+const { password: hashed, ...rest } = user;
+user.password = await argon2.hash(input.password)
+password = getpass()
+token = lexer.next2()
+What is the password?
+This is the API key.
+Which is the right token?
+OAuth2 is the token format
+SHA256 is the key algorithm
+RS256 is the signing key type
+Use Auth0 for the password reset flow.
+Use Postgres16 as the token store.
+Treat whitespace as the password.
+The token is in ~/.config/gh/hosts.yml
+The API key is in 1Password.
+The secret is named prod-db-2024
+The key for the map is user2id
+Change the password:⏎´´´bash⏎passwd⏎´´´
+Generate a secret:⏎´´´⏎openssl rand -hex 32⏎´´´
+The token looks like:⏎´´´⏎<header>.<payload>.<signature>⏎´´´
+Steps to reset the password:⏎- Navigate⏎- Submit
+### API key⏎⏎Authentication
+Password:⏎Permission denied
+Fields:⏎- password⏎- remember
+| Column | Type | Null |⏎|---|---|---|⏎| password | text | no |⏎| token | uuid | yes |
+| Name | Required | Default |⏎|---|---|---|⏎| API_KEY | yes | - |⏎| DB_PASSWORD | yes | none |
+| Feature | Status |⏎|---|---|⏎| Reset password | Shipped |⏎| API key | Backlog |
+| Provider | API key |⏎|---|---|⏎| Ollama | unneeded |⏎| OpenAI | OPENAI_API_KEY |
+| Key | Action |⏎|---|---|⏎| Ctrl+F12 | Search |
+| Test | Pass |⏎|---|---|⏎| e2e | Chrome120 |
+SELECT id,password,salt2 FROM users⏎WHERE a,b,c
+import { password, token2 } from "./a"
+gh secret set --help
+gh secret set -f .env.production
+gh secret delete OLD_TOKEN
+wrangler secret put API_KEY --env staging
+docker secret create site_cert ./site.crt
+echo "Setting up" && gh secret set A < a.txt
+fly secrets set DATABASE_URL=$DATABASE_URL
+vault kv put secret/shop @data.json
+git config --get github.token
+npm config get _authToken
+Сбросьте пароль через email
+Пароль: обязателен
+Введите пароль и нажмите Enter
+Passwort: mindestens acht Zeichen
+La contraseña es obligatoria para OAuth2
+密码不能为空
+密码是必填项
+请把密码保存到1Password里
+token是JWT格式
+密钥是RSA2048位的
+パスワードは必須です
+トークンはlocalStorageに保存されます
+비밀번호는 필수입니다
+gh pr create --title "Explain gh secret set here" --body-file - <<EOF⏎Adds a page⏎EOF
+echo hello | git hash-object --stdin
+Then create secret with type=opaque
+The secret settings use retries=three
+Public key: age1lvyvwawkr0mcnnnncaghunadrqkmuf9e6507
+from keys import (⏎    Ed448PrivateKey,⏎    Ed448PublicKey,⏎)
+def auth(user, password):⏎    """Returns a header."""
+Fix the password in URLs [#12](https://example.com/pull/12)
+Token.String: "#AB0909"
+Задайте пароль с помощью usermod -p для разблокировки
+Both builds pass: ´compat´ and ´launcher´
+They all pass: "unit", "e2e2"
+Tests that still don't pass: ´should_retry_3x´
+error TS1005: Unexpected token: 'readonly'
+Unexpected token ILLEGAL
+Invalid or unexpected token: "template"
+error: expected one of ´,´ or ´}´, found token: ´struct´
+Unexpected end of input after token: 'return'
+Syntax error on token "public", delete this token
+The password is weak.
+The password is wrong, try again.
+the password is salted and hashed
+The password is unreadable.
+The admin password is blank by default.
+The secret is out.
+The token is valid for 15min.
+The API key is per-user.
+Password: required, 12+ characters
+Password reset: complete
+Password policy: strict
+Secret scanning: enabled
+Token usage: 15000tokens
+Token budget:⏎200000
+API key rotation:⏎quarterly
+Where to put the API key:⏎´´´⏎.env.local⏎´´´
+Run this to get the token:⏎´´´⏎make token⏎´´´
+The key file:⏎´´´⏎id_ed25519⏎´´´
+| Endpoint | Auth |⏎|---|---|⏎| /v1/users | OAuth2 |⏎| /v1/ping | Bearer |
+| Option | Default |⏎|---|---|⏎| password | (none) |⏎| token | null |
+| Screen | Owner |⏎|---|---|⏎| Change password | Priyanka |
+| Token | Hex |⏎|---|---|⏎| primary | #1A73E8 |⏎| surface2 | #FFFFFF |
+name,type⏎password,string⏎token,string
+Cmd+Shift+P is the key
+´user.id´ is the cache key
+Redis7 is the token cache
+Use HS256 for the token.
+heroku config:get API_KEY
+aws ssm get-parameter --name /a/password --with-decryption
+gh secret set API_KEY -e production
+kubectl describe secret db-creds-2
+Не храните пароль в репозитории
+Пароль: минимум 8 символов
+密码是否正确需要后端校验
+令牌是OAuth2的一部分
+パスワードをリセットしてください
 `);
