@@ -11,7 +11,7 @@ password:⏎\`\`\`⏎¦password for a ¦password is a ¦password is **¦a1 is th
 passphrase: abc ¦passphrase is ¦password,¦password,a⏎¦|password¦|password|a|⏎¦"password",¦password  a⏎¦
 password\t¦secret set ¦secret set a=¦secrets set A "¦secret set a --body ¦secret set a <<A⏎¦echo a|¦
 echo "a" | gh secret set a ¦echo "¦passwd <<<¦git config a.token ¦setx ¦put-parameter --value ¦
-password Aa1! ¦password a1 ¦password passphrase a ¦bundle config a.a ¦openssl passwd -a `
+password Aa1! ¦password a1 ¦ Пароль41¦password passphrase a ¦bundle config a.a ¦openssl passwd -a `
     .replaceAll("\n", "").split("¦");
 
 /** A start that is given once, and what is repeated after it. */

@@ -1,7 +1,8 @@
 /** A secret on a line of its own below its name, or in a code fence there. */
 import { fits, fitsAsWord } from "./fit.ts";
+import { linkAfter } from "./links.ts";
 import type { Mention } from "./mentions.ts";
-import { linkAt, passphraseAt } from "./sentences.ts";
+import { passphraseAt } from "./sentences.ts";
 import { matchAt, type Span, type Value, wholeValue, wordAt } from "./values.ts";
 
 /** The rest of the name's line, blank lines, a fence's opening, and the margin of the next line. */
@@ -21,7 +22,7 @@ export function findBelowName(text: string, mention: Mention): Span[] {
   // Below the last title of a table stands a whole row.
   if (!gap || (!tail.trim() && /[,;]\S*$/.test(mention.before))) return [];
   const at = mention.end + gap.length;
-  const linkEnd = linkAt(text, mention)?.end ?? -1;
+  const linkEnd = linkAfter(text, mention)?.end ?? -1;
   const hasLink = linkEnd >= 0 && text.slice(linkEnd, mention.end + tail.length).trim() === "";
   const isLabel = hasLink || /^[\s`*"\\]*$/.test(tail);
   const phrase = isLabel && (hasLink || fence) && passphraseAt(text, at, mention);
@@ -38,7 +39,7 @@ export function findBelowName(text: string, mention: Mention): Span[] {
   const isStatement = /(?:^|\n)\s*(?:if|elif|else|for|while|with|case|def|class)\b.*$/
     .test(mention.before);
   const isVariable = /^[A-Z\d]+(?:_[A-Z\d]+)+$/.test(mention.name) &&
-    /(?:^|\n)$/.test(mention.before) && /[a-z]/.test(first.text);
+    /(?:^|\n)$/.test(mention.before) && first.text !== first.text.toUpperCase();
   const isAnnounced = hasLink || !!fence || isVariable;
   // With nothing to announce it, `address1` below `password` is the next item of a list.
   if (!isAnnounced && /^[a-z_]+\d?$/.test(first.text)) return [];

@@ -143,13 +143,17 @@ function isSecretWord(pair: Pair): boolean {
 }
 
 /** Whether an ambiguous name has its everyday meaning: "all checks pass:", "unexpected token". */
-function isEverydayUse({ name, ambiguous, tie, sign, before, value }: Pair): boolean {
+function isEverydayUse({ name, strength, ambiguous, tie, sign, before, value }: Pair): boolean {
   if (!ambiguous || isLoud(name) || name[0] === "-") return false;
   if (isParsersTerm(before)) return true;
   if (tie !== "sign" || !/^\** ?:(?!=)[^=]*$/.test(sign)) return false;
-  const isInSentence = /[a-z\d] $/i.test(before) && !/(?:user|login)[^\n]*$/i.test(before);
-  if (/^pass$/i.test(name) && isInSentence) return true;
-  return (isInSentence || isMarkdown(value.quote)) && !looksSecret(value.text);
+  if (strength === "password" && /(?:user|login).*$/i.test(before)) return false;
+  const isInSentence = /[a-z\d] $/i.test(before);
+  if (/^pass$/i.test(name) && isInSentence) {
+    return !/\b(?:my|wi-?fi|db|admin|root|ssh|sudo|smtp|ftp|vpn) $/i.test(before);
+  }
+  const isWord = isMarkdown(value.quote) || (isInSentence && strength !== "password");
+  return isWord && !looksSecret(value.text);
 }
 
 /** Beside a mere `key`, only what nobody would choose as a name. */

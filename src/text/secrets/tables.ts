@@ -58,10 +58,10 @@ function mayBeCell(text: string, { end, before, ambiguous }: Mention): boolean {
     /[|│\t;,].{0,40}$|\S {2}/.test(before);
 }
 
-interface Header {
+interface Row {
   separator: string;
   cells: Cell[];
-  /** The secret's name that heads each column, if one does. */
+  /** For each cell, the secret's name that the cell consists of, if any. */
   names: (Mention | undefined)[];
   /** Set when a line of dashes follows, so that this row is surely the header. */
   isRuled: boolean;
@@ -70,10 +70,13 @@ interface Header {
 }
 
 /** The values beside a name in a row. A plain word counts only where the column holds values. */
-function valuesInRow(row: Header, header: Header | undefined): [Mention, Cell][] {
+function valuesInRow(row: Row, header: Row | undefined): [Mention, Cell][] {
   const column = row.names.findIndex(Boolean);
   const name = row.names[column];
-  if (!name || (row.separator === "," && !row.isStrict && row.cells.length > 2)) return [];
+  // A loose line with these signs is a shell's pipeline, or a list of arguments.
+  const isCode = !row.isStrict &&
+    (row.separator === "|" || (row.separator === "," && row.cells.length > 2));
+  if (!name || isCode) return [];
   const isPair = row.cells.filter(({ text }) => text).length === 2;
   const isList = /[,;]/.test(row.separator) && !isPair;
   return row.cells.flatMap((cell, at): [Mention, Cell][] => {
@@ -90,7 +93,7 @@ function valuesInRow(row: Header, header: Header | undefined): [Mention, Cell][]
 }
 
 /** The values under a header. A first column without a rule below it may be a list of names. */
-function valuesInColumns(cells: Cell[], { names, isRuled, isStrict }: Header): [Mention, Cell][] {
+function valuesInColumns(cells: Cell[], { names, isRuled, isStrict }: Row): [Mention, Cell][] {
   return cells.flatMap((cell, at): [Mention, Cell][] => {
     const name = names[at];
     if (!name) return [];
@@ -105,11 +108,16 @@ function valuesInColumns(cells: Cell[], { names, isRuled, isStrict }: Header): [
 const isRule = (line = ""): boolean =>
   /^[\s|:+=─┼├┤-]+$/.test(line) && /[-=─]{2}|:-|-:|\|-/.test(line);
 
+/**
+ * One pass over the lines. `header` is the first row of the table that the line belongs to, and ends
+ * where the separator or the number of cells changes. Only lines that have a header or hold a name
+ * are split into cells.
+ */
 export function findInTables(text: string, mentions: Mention[], found: Found): void {
   const candidates = mentions.filter((mention) => mayBeCell(text, mention));
   if (candidates.length === 0) return;
   const lines = text.split("\n");
-  let header: Header | undefined;
+  let header: Row | undefined;
   let [end, unread] = [-1, 0];
   for (const [index, line] of lines.entries()) {
     const start = end + 1;

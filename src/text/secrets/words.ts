@@ -89,5 +89,5 @@ export function isPassphrase(words: string[]): boolean {
 
 /** Whether the text before "token" or "key" makes it a parser's term, as in "unexpected token". */
 export const isParsersTerm = (before: string): boolean =>
-  /\b(?:(?:un)?expected|invalid|unknown|unrecogni[sz]ed|illegal|bad|stray|missing|near|at|next|last|current|offending|got|found|duplicate) $/i
+  /\b(?:(?:un)?expected|invalid|unknown|unrecogni[sz]ed|illegal|bad|stray|missing|near|at|next|last|current|error|offending|got|found|duplicate) $/i
     .test(before);

@@ -188,6 +188,8 @@ Just use ´§´ as the DB password for now
 Please type § as the passphrase
 The root password is ´§´.
 Okay, the password is: §
+the wifi pass: "§"
+set the signing secret: "§"
 WEBHOOK_SECRET: §
 STRIPE_API_KEY=§ npm start
 private_key_passphrase: §
@@ -640,6 +642,8 @@ Cmd+Shift+P is the key
 ´user.id´ is the cache key
 Redis7 is the token cache
 Use HS256 for the token.
+rg '(token|password|secret)' src || echo Exit2Code9
+value too great for base (error token is "08abc12x")
 heroku config:get API_KEY
 aws ssm get-parameter --name /a/password --with-decryption
 gh secret set API_KEY -e production
