@@ -23,8 +23,9 @@ export function fits(
   if (isStrongPassword(value)) return true;
   if (isIdentifier(value) && (ambiguous || strength !== "password")) return false;
   if (strength === "key") {
-    const isFingerprint = /^(?:0x)?[\dA-F]+$/.test(value);
-    return /^(?=.*\d)[\w+/=.-]{16,}$/.test(value) && isScrambled(value) && !isFingerprint;
+    // The fingerprint of a public key, or the UUID of a row.
+    const isId = /^(?:0x)?[\dA-F]+$|^[\da-f]{8}(?:-[\da-f]{4}){3}-/.test(value);
+    return /^(?=.*\d)[\w+/=.-]{16,}$/.test(value) && isScrambled(value) && !isId;
   }
   // Other languages have words of any length.
   if (!ambiguous) return looksSecret(value) || (!foreign && isRandomLetters(value));
@@ -33,7 +34,7 @@ export function fits(
   // Weaker than random, as `hunter2222` is, but neither a commit nor a column of test results.
   const shape = asciiShape(value);
   const isMixed = /\d.*\d/.test(shape) || /[A-Z].*[a-z]|[a-z].*[A-Z]/.test(shape);
-  return isMixed && value.length >= 8 && looksSecret(value) && !/^[\da-f]+$/.test(value) &&
+  return isMixed && value.length >= 8 && looksSecret(value) && !/^#?[\da-f]+$/i.test(value) &&
     !/^pass$/i.test(name);
 }
 

@@ -30,7 +30,7 @@ let stems: RegExp | undefined;
 
 /** A word before "key", "token", "secret" or "phrase" that is part of the name. */
 const KIND =
-  /\b(?:api|access|secret|license|private|auth|bearer|refresh|bot|client|app|jwt|session|cookie|shared|webhook|encryption|master|public|cache|primary|foreign|idempotency|design|seed|recovery|pass) $/i;
+  /\b(?:api|access|secret|license|private|auth|bearer|refresh|bot|client|app|jwt|session|cookie|shared|webhook|encryption|master|public|cache|idempotency|design|seed|recovery|pass) $/i;
 
 const textBefore = (text: string, start: number): string =>
   text.slice(Math.max(0, start - 80), start);

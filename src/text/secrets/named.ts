@@ -21,7 +21,7 @@ function isWorthReading(text: string, { name, ambiguous, start, end }: Mention):
 /** Whether an ambiguous word ends a sentence or has two more words after it, as no syntax does. */
 function isPlainProse(text: string, { name, ambiguous, end }: Mention): boolean {
   return ambiguous && /^[A-Za-z][a-z]+$/.test(name) &&
-    matchAt(/[.!](?:\s|$)|,? [a-z]{1,15}[.,]? [a-z]{1,15}[ .,\n]/y, text, end) !== null;
+    matchAt(/[.!](?:\s|$)|,? (?!is |for )[a-z]{1,15}[.,]? [a-z]{1,15}[ .,\n]/y, text, end) !== null;
 }
 
 function valuesOf(text: string, mention: Mention): Span[] {

@@ -16,7 +16,6 @@ import {
   isEcho,
   isForeignLabel,
   isParsersTerm,
-  isPassphrase,
   isPlainSecret,
   isRandomLetters,
 } from "./words.ts";
@@ -104,7 +103,7 @@ function isSecretString({ name, strength, ambiguous, value: { text, quote } }: P
   if (/\s/.test(text)) {
     return isPassword && !isMarkdown(quote) && !/password|secret/i.test(text) &&
       !/^pass$/i.test(name) &&
-      !isForeignLabel(text) && (!ambiguous || isPassphrase(text.split(" ")));
+      !isForeignLabel(text) && !/^not? /i.test(text);
   }
   if (looksSecret(text)) return true;
   if (isForeignLabel(text) || (isMarkdown(quote) && isDescriptive(text))) return false;
@@ -139,7 +138,8 @@ function isSecretWord(pair: Pair): boolean {
   if (looksSecret(text)) return true;
   const isType = !isLoud(name) && /^[A-Z]?[a-z]+(?:[A-Z][a-z]+)+$/.test(text);
   const isAttribute = /^(?:self|this)\./.test(name);
-  return isLine(pair) && takesPlainWord(pair) && !isType && !isAttribute && !isDescriptive(text);
+  return isLine(pair) && takesPlainWord(pair) && !isType && !isAttribute &&
+    (isLoud(name) || !isDescriptive(text));
 }
 
 /** Whether an ambiguous name has its everyday meaning: "all checks pass:", "unexpected token". */
@@ -174,6 +174,9 @@ export function isSecret(pair: Pair): boolean {
   // The docstring of a function whose last parameter is the name.
   if (/^\):\r?\n/.test(pair.sign)) return false;
   if (strength !== "password" && /^[A-Z]+(?:_[A-Z]+)+$/.test(text)) return false;
+  // A colour of a design token, or a version.
+  const isPassword = strength === "password" && !pair.ambiguous;
+  if (!isPassword && /^#[\da-f]{6}$|^\d+(?:\.\d+)+$/i.test(text)) return false;
   if (strength === "key") return isKey(pair);
   if (isEverydayUse(pair)) return isRandom(text, strength === "password" ? 8 : 16);
   if (tie === "blank") return isSecretAfterBlank(pair);

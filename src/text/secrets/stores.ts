@@ -12,7 +12,7 @@ const SETTINGS = /\bput-parameter|\benv[: ](?:set|add|create)|\bconfig set|\bvar
 
 /** Commands that read a password from standard input. */
 const READERS =
-  /(?:pass\w{0,6}|token|secret|key)-stdin|(?:^|[\s|])(?:ch|smb|ht)?passwd(?:\s|$)|sudo -\w{0,3}S|--with-token|--passphrase-fd|\b(?:kinit|cryptsetup|(?:go)?pass insert|secret-tool store|keyring set)\b/;
+  /(?:pass\w{0,6}|token|secret|key)-stdin|(?:^|[\s|]|bin\/)(?:ch|smb|ht)?passwd(?:\s|$)|sudo -\w{0,3}S|--with-token|--passphrase-fd|\b(?:kinit|cryptsetup|(?:go)?pass insert|secret-tool store|keyring set)\b/;
 
 const VALUE_FLAG =
   /^(?:-b|--(?:body|value|data|text|plaintext|payload|(?:secret-)?(?:string|binary)(?:-value)?)|-Secret(?:Value)?)$/;

@@ -125,20 +125,21 @@ export function isScrambled(text: string): boolean {
 /** `$NAME`, `${name}`, `$(command)`, `%NAME%`, `%s`, `{{ name }}`, and a vault's references. */
 const VARIABLE =
   /^(?:\$(?:[{(]|env:|(?:[A-Z_][A-Z\d_]*|[a-z_]+\d?|[A-Z]?[a-z]{2,}(?:[A-Z][a-z]{2,})*|\d)(?![\w!@#%^&*]))|[#%]?\{[{\s"]|%(?:\w+%|[sv]$|\()|(?:arn|env|file|vault|ref|secret):)/;
-const BRACKETED = /^(?:<<|<[\w -]+(?:>|$)|[#%]?\{[\w.]*(?:[[(}]|$))/;
+const BRACKETED = /^(?:<<(?:[-<"']|[A-Z]+$|$)|<[\w -]+(?:>|$)|[#%]?\{[\w.]*(?:[[(}]|$))/;
 const PLACE =
   /^(?:(?:~|\.\.?|[A-Z]:)[\\/]|\/(?:[a-z.][a-z\d._-]*|Users|Library|Volumes)(?:\/|$)|[a-z]+:\/\/)|\]\((?:https?:|[.#/])|\w\.(?:pem|key|p12|pfx|jks|crt|pub|json|ya?ml|toml|txt|env|md|[jt]sx?|py|go|rs|sh)(?::\d+)?$/;
 const PLACEHOLDER =
   /^(?:[\W_]+|x+|my[ _-][a-z _-]*(?:here|key|token)|your[a-z _-]*|redacted|true|false|null|none|nil|undefined|yes|no|on|off)$|^\[redacted|\.\.\.|…|\*\*\*|xxxx/i;
-/** A colour, a version, a cloud resource, or a character class in a lexer's pattern. */
-const NOTATION = /^#[\da-fA-F]{6}$|^\d+(?:\.\d+)+$|^projects\/[\w-]+\/|\[\^?(?:a-z|A-Z|\\[wdW])/;
+/** A cloud resource, or a character class in a lexer's pattern. */
+const NOTATION = /^projects\/[\w-]+\/|\[\^?(?:a-z|A-Z|\\[wdW])/;
+/** "Your password" in other languages. */
+const FOREIGN_PLACEHOLDER =
+  /^(?:ваш|тво[йя]|[你您]的|あなたの|(?:tu|su|votre|dein|ihr|seu|sua)[ _-])(?=.{0,12}(?:парол|ключ|токен|密|令牌|パス|キー|トークン|contra|cl[aé]|pass|senha|token|chave))\D*$/i;
 const NAME_OF_VARIABLE = /^(?:[A-Z\d]+_){0,9}(?:PASS(?:WORD)?|SECRET|TOKEN|KEY)(?:_[A-Z]+)*$/;
 
 /** Whether a value only stands for a secret: a variable, a placeholder, a path, an address. */
 export function isStandIn(text: string): boolean {
-  if (/^(?:ваш|тво[йя]|[你您]的|あなたの|(?:tu|su|votre|dein|ihr|seu|sua)[ _-])\D*$/i.test(text)) {
-    return true;
-  }
+  if (FOREIGN_PLACEHOLDER.test(text)) return true;
   const value = asciiShape(text);
   return [VARIABLE, PLACE, PLACEHOLDER, NOTATION, NAME_OF_VARIABLE].some((kind) =>
     kind.test(value)

@@ -44,8 +44,14 @@ let asciiNames: RegExp | undefined;
 /** Whether a value is a translation of a name, or a message with one: "Mot de passe", "请输入密码". */
 export function isForeignLabel(value: string): boolean {
   if (/\d/.test(value)) return false;
-  return (asciiNames ??= new RegExp(ASCII_NAMES, "i")).test(value) ||
-    (!isAscii(value) && value.search(otherNamesPattern()) >= 0);
+  const offsets = [
+    value.search(asciiNames ??= new RegExp(`(?:${ASCII_NAMES})(?![a-z])`, "i")),
+    isAscii(value) ? -1 : value.search(otherNamesPattern()),
+  ];
+  // Inside a longer word, as in `МойПароль`, the name is part of a password.
+  return offsets.some((at) =>
+    at === 0 || (at > 0 && (/[ _.-]/.test(value.charAt(at - 1)) || firstUnspaced(value) >= 0))
+  );
 }
 
 /**

@@ -357,6 +357,13 @@ export const SPECIAL_VALUES = [
   ["Пароль для входа k9Qm2ZxT7vLp4Rs8Wd3N", "Пароль для входа [redacted]"],
   [`Token:\n${"Zq7x".repeat(200)}\nDone`, "Token:\n[redacted]\nDone"],
   [`Токен для CI: ${"Zq7x".repeat(200)}`, "Токен для CI: [redacted]"],
+  ["пароль: ВыдуманныйПароль", "пароль: [redacted]"],
+  ['password: "autoclave"', 'password: "[redacted]"'],
+  ['password: "#abc123"', 'password: "[redacted]"'],
+  ['secret: "my dog is called rex"', 'secret: "[redacted]"'],
+  ["POSTGRES_PASSWORD: example", "POSTGRES_PASSWORD: [redacted]"],
+  ["Primary key: Zq7xK2mP9vL4nR8tW3yB", "Primary key: [redacted]"],
+  ["echo app:swordfish | /usr/sbin/chpasswd", "echo app:[redacted] | /usr/sbin/chpasswd"],
   ["密码是123456", "密码是[redacted]"],
   ["The PIN is 4821.", "The PIN is [redacted]."],
   ["POSTGRES_PASSWORD: mysecretpassword", "POSTGRES_PASSWORD: [redacted]"],
@@ -642,6 +649,9 @@ Cmd+Shift+P is the key
 ´user.id´ is the cache key
 Redis7 is the token cache
 Use HS256 for the token.
+The primary key is 123e4567-e89b-12d3-a456-426614174000
+DB_PASSWORD=ваш_пароль
+API_KEY=你的密钥
 rg '(token|password|secret)' src || echo Exit2Code9
 value too great for base (error token is "08abc12x")
 heroku config:get API_KEY
