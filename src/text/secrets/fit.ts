@@ -20,6 +20,8 @@ export function fits(
   value: string,
 ): boolean {
   if (/\s/.test(value) || isCode(value) || isStandIn(value)) return false;
+  const isColour = /^#[\da-f]{6}$/i.test(value);
+  if (isColour && strength !== "password") return false;
   if (isStrongPassword(value)) return true;
   if (isIdentifier(value) && (ambiguous || strength !== "password")) return false;
   if (strength === "key") {
