@@ -1,0 +1,134 @@
+/** A secret in a sentence, after its name or before it. */
+import { fits, fitsAsWord } from "./fit.ts";
+import { type Link, linkAfter, linkBefore } from "./links.ts";
+import type { Mention } from "./mentions.ts";
+import { firstUnspaced } from "./scripts.ts";
+import {
+  isRandom,
+  isStandIn,
+  isStrongPassword,
+  matchAt,
+  type Span,
+  type Value,
+  wordAt,
+} from "./values.ts";
+import { isEcho, isOrdinaryWord, isPassphrase } from "./words.ts";
+
+/** Unquoted words from `at` to the end of the sentence, if they are a passphrase or a seed phrase. */
+export function passphraseAt(text: string, at: number, mention: Mention): Span | undefined {
+  if (mention.strength !== "password" || (mention.ambiguous && !/mnemonic/i.test(mention.name))) {
+    return undefined;
+  }
+  const phrase = matchAt(/[a-z]{1,15}(?: [a-z]{1,15}){2,23}(?=\.?[ \t]{0,8}$|\. )/my, text, at)
+    ?.[0];
+  if (!phrase || mention.foreign) return undefined;
+  const words = phrase.split(" ");
+  const least = /mnemonic|seed|recovery/i.test(mention.name)
+    ? 12
+    : /phrase/i.test(mention.name)
+    ? 3
+    : 4;
+  return words.length >= least && isPassphrase(words)
+    ? { start: at, end: at + phrase.length }
+    : undefined;
+}
+
+const lineBefore = ({ before }: Mention): string => before.slice(before.lastIndexOf("\n") + 1);
+
+/** Whether the sentence states the value, so that even a plain word at its end is the secret. */
+function statesValue(text: string, mention: Mention, link: Link, value: Value): boolean {
+  const before = lineBefore(mention);
+  const after = text.slice(value.end, value.end + 12);
+  const endsClause = value.quote !== "" ||
+    /^(?:\.?[ \t]*(?:\r?\n|$)|[.,] \S| and |[。，、])/.test(after);
+  // Conditions, errors and code say what a password is like, or where it comes from.
+  const isNoStatement =
+    /\b(?:forgot|reset|change|show|confirm) $|\b(?:if|when|whether|unless|because|since|sure|that|fail\w*|error|invalid|cannot|not|unable|wrong|let|va[rl]|const|private|public|readonly|pub)\b[^.]*$|[({][^)}]*$/i
+      .test(before);
+  if (!endsClause || isNoStatement) return false;
+  if (/^[:：＝]$/.test(link.word)) return link.remark.split(" ").length <= 4;
+  if (/^\d+$/.test(value.text)) return true;
+  if (mention.foreign || mention.strength !== "password") return false;
+  return link.word === "to"
+    ? /\b(?:chang|(?:re)?set|updat)\w* (?:\S+ ){0,3}$/i.test(before)
+    : /^is\b|set to$/.test(link.word);
+}
+
+/** In a shell, the words after `NAME=value` are a command. In an env file, they are the value. */
+function isInEnvFile(text: string, { before }: Mention, { end }: Span): boolean {
+  return /(?:^|\n)\w+=.*\n$/.test(before) || /^\r?\n\w+=/.test(text.slice(end, end + 80));
+}
+
+/** A string in real quotes beside a word that can only mean "password". */
+function isQuotedPassword({ strength, ambiguous }: Mention, { text, quote }: Value): boolean {
+  return strength === "password" && !ambiguous && /["'“„«「『]/.test(quote) && text.length >= 4 &&
+    ![isStandIn, isEcho, isOrdinaryWord].some((test) => test(text));
+}
+
+/** Many languages need no word for "is": "Зайди с паролем X", "密码X". */
+function findAdjacent(text: string, mention: Mention): Span | undefined {
+  const { end, foreign, ambiguous } = mention;
+  const hasSpace = text[end] === " ";
+  if (!foreign || ambiguous || (!hasSpace && firstUnspaced(text.charAt(end - 1)) < 0)) {
+    return undefined;
+  }
+  const value = wordAt(text, end + Number(hasSpace));
+  if (!value || /\s/.test(value.text)) return undefined;
+  if (isQuotedPassword(mention, value)) return value;
+  return firstUnspaced(value.text) < 0 && fits(mention, value.text) ? value : undefined;
+}
+
+/** "The password for staging is X", "数据库密码是X". */
+export function findAfterName(text: string, mention: Mention): Span | undefined {
+  const { name, foreign } = mention;
+  const link = linkAfter(text, mention);
+  const adjacent = link?.remark !== "" && findAdjacent(text, mention);
+  if (adjacent) return adjacent;
+  if (!link) return undefined;
+  const phrase = /^(?:[:=]|is\b)/.test(link.word) && passphraseAt(text, link.end, mention);
+  if (phrase && (link.word !== "=" || isInEnvFile(text, mention, phrase))) return phrase;
+  // An assignment, or a key with a colon, has been judged as code or config already.
+  if (!foreign && link.remark === "" && link.word === "=") return undefined;
+  const value = wordAt(text, link.end);
+  if (!value) return undefined;
+  if (name === "PIN" && /^\d{4,8}$/.test(value.text)) return value;
+  if (statesValue(text, mention, link, value) && fitsAsWord(mention, value.text)) return value;
+  if (!foreign && link.remark === "" && link.word === ":") return undefined;
+  return fits(mention, value.text) ||
+      (foreign && link.remark === "" && isQuotedPassword(mention, value))
+    ? value
+    : undefined;
+}
+
+/** "Use X as the password", "X is the API key", "用X作为密码". */
+export function findBeforeName(text: string, mention: Mention): Span | undefined {
+  const link = linkBefore(text, mention);
+  const value = link && wordAt(text, link.start);
+  if (!link || !value || value.end > link.end) return undefined;
+  const { start, word } = link;
+  const isOffered = word === "as" &&
+    /\b(?:use|using|enter|type|try|with) $/i.test(text.slice(Math.max(0, start - 7), start));
+  const isStated = mention.strength === "password" &&
+    (isOffered || (word === "is" && value.quote !== ""));
+  return (isStated ? fitsAsWord : fits)(mention, value.text) ? value : undefined;
+}
+
+/**
+ * A word near "password", however the sentence is built, if it mixes both cases with digits, and
+ * has a symbol too or is long and random. Nothing else in a sentence looks like that.
+ */
+export function findNearName(text: string, mention: Mention): Span | undefined {
+  if (mention.strength !== "password" || mention.ambiguous) return undefined;
+  const from = mention.start - lineBefore(mention).length;
+  const near = text.slice(from, mention.end) + matchAt(/.{0,80}/y, text, mention.end)?.[0];
+  if (!/\d/.test(near)) return undefined;
+  const words =
+    /(?<![^\s"'`(\u2000-\uffff])[\w!@#$%^&*+\u00c0-\u052f-]{8,40}(?=[.,;]?[\s"'`)\u2000-\uffff]|[.,;]?$)/g;
+  for (const { 0: word, index } of near.matchAll(words)) {
+    const isSecret = isStrongPassword(word) ||
+      (/^(?=.*[A-Z])(?=.*[a-z])(?=(?:\D*\d){3})[A-Za-z\d]+$/.test(word) && isRandom(word, 16));
+    const value = isSecret && fits(mention, word) ? wordAt(text, from + index) : undefined;
+    if (value?.text === word) return value;
+  }
+  return undefined;
+}
