@@ -34,7 +34,7 @@ function measure(executable: string, projects: number): Promise<number[]> {
   return withScratch((giver) =>
     withScratch(async (taker) => {
       const vault = `${giver.home}/.carryover/vault`;
-      const args = ["sync", "--remote", `${giver.root}/remote.git`];
+      const args = ["sync", "--yes", "--remote", `${giver.root}/remote.git`];
       const sync = (expect: string): Job => ({ command: [executable, ...args], expect });
       await giver.run("git", ["init", "-q", "--bare", "remote.git"]);
       fillVault(vault, projects);

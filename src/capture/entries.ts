@@ -191,6 +191,7 @@ export async function toEntries(
         soFar.branch = branch;
         soFar.cwd = turn.cwd ?? soFar.cwd;
         soFar.background ??= turn.background;
+        soFar.parent ??= turn.parent;
         soFar.forkOf ??= turn.forkOf;
         soFar.scripted ??= turn.scripted;
         if (turn.unreadable) soFar.unreadable = (soFar.unreadable ?? 0) + turn.unreadable;

@@ -13,6 +13,8 @@ export interface QueuedSession {
   /** The transcript, where the host names one. */
   transcript?: string;
   background?: boolean;
+  /** For a subagent: the host's id of the session that started it. */
+  parent?: string;
   /** The session whose handoff it was given. */
   follows?: string;
   /** When a hook last fired for the session. */

@@ -48,7 +48,8 @@ const HOOK_PATIENCE = 200;
 
 export function storeEntries(
   context: Context,
-  { host, session, project, topic, branch, background, scripted, follows, forkOf }: SessionRef,
+  { host, session, project, topic, branch, background, scripted, follows, forkOf, parent }:
+    SessionRef,
   offered: Omit<EntryBatch, "start">,
 ): Promise<Stored> {
   const start = {
@@ -66,6 +67,7 @@ export function storeEntries(
       scripted: scripted || undefined,
       follows,
       forkOf: forkOf && sessionName(host, forkOf),
+      parent: background && parent && parent !== session ? sessionName(host, parent) : undefined,
     },
   });
 }
@@ -96,7 +98,8 @@ async function storeTurns(
   const scripted = subject.scripted || thread.scripted;
   const { size, repeating } = place;
   const offered = { ...options, entries, size, repeating, opening: firstId };
-  const facts = { branch, background, scripted, forkOf: thread.forkOf };
+  const parent = subject.parent ?? thread.parent;
+  const facts = { branch, background, scripted, parent, forkOf: thread.forkOf };
   const stored = await storeEntries(context, { ...subject, ...facts }, offered);
   Object.assign(place, { size: stored.size, repeating: stored.repeating });
   return stored;
@@ -217,12 +220,15 @@ export async function captureTranscript(
     const holds = known && source.form === "lines" &&
       known.fingerprint === fingerprintOf(path, known.offset) &&
       !isSpent({ ...known, project });
-    const { cwd, branch } = { ...source.describe?.(path), ...subject.cwd && { cwd: subject.cwd } };
+    const { cwd, branch, parent } = {
+      ...source.describe?.(path),
+      ...subject.cwd && { cwd: subject.cwd },
+    };
     const cursor: Cursor = holds ? { ...known, project } : {
       path,
       project,
       offset: 0,
-      thread: { cwd, branch },
+      thread: { cwd, branch, parent },
       state: {},
       compactions: 0,
       reader: READER,

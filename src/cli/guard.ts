@@ -1,8 +1,8 @@
 import type { GuardReport } from "../guard/hook_file.ts";
-import { shellWord } from "../system/quoting.ts";
+import { asArgument, pasteable, shellWord } from "../system/quoting.ts";
 import { writeError } from "../system/stdio.ts";
 import { count } from "../system/text.ts";
-import { oneLine } from "../text/sanitise.ts";
+import { oneLine, visibleLine } from "../text/sanitise.ts";
 import { emit, plainCommand, type Register } from "./front.ts";
 
 export function guardText({ status, path, reason, snippet }: GuardReport): string {
@@ -41,17 +41,19 @@ export const registerGuard: Register = (program, front) => {
     if (front.json || findings.length === 0) {
       return emit(front, { ok: findings.length === 0, findings }, () => "No memory files found.");
     }
-    const paths = findings.filter(({ reason }) => !reason.includes("brief")).slice(0, 20).map((
-      { path },
-    ) => shellWord(oneLine(path, 1000))).join(" ");
+    const paths = findings.filter(({ reason }) => !reason.includes("brief")).slice(0, 20)
+      .map(({ path }) => asArgument(path));
+    const move = `${pasteable(["import", ...paths])} && git rm --cached ${
+      paths.map(shellWord).join(" ")
+    }`;
     writeError([
       // The guard's script looks for these words, to tell a match from a crash.
       `carryover guard: refusing ${
         count(findings.length, "file")
       }. Memory belongs in the vault, not in git:`,
       ...findings.map(({ path, reason }) => `  ${oneLine(path, 1000)} (${reason})`),
-      ...paths
-        ? [`Move them there: carryover import ${paths} && git rm --cached ${paths}`]
+      ...paths.length > 0
+        ? [visibleLine(`Move them there: ${move}`)]
         : ["Take the brief out: every session gets its own from the vault."],
       "To commit anyway, set SKIP_MEMO_HOOK=1 or add a glob to guard.allow.\n",
     ].join("\n"));

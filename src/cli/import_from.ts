@@ -5,6 +5,7 @@ import type { ToolReport } from "../importers/tools/report.ts";
 import { checkTopic } from "../operations/search.ts";
 import { findCheckout } from "../projects/checkout.ts";
 import { Failure } from "../system/errors.ts";
+import { pasteable } from "../system/quoting.ts";
 import { writeError } from "../system/stdio.ts";
 import { count } from "../system/text.ts";
 import { visibleLine } from "../text/sanitise.ts";
@@ -83,7 +84,9 @@ export async function otherStores(
   const noticed = await noticeStores(env, findCheckout(env, env.cwd).top);
   const lines = [...new Set(noticed.map(({ tool }) => tool))].map((tool) => {
     const path = visibleLine(noticed.find((store) => store.tool === tool)?.path ?? "");
-    return `\nNoticed ${tool}'s memory in ${path}. To bring it in: carryover import --from ${tool}`;
+    return `\nNoticed ${tool}'s memory in ${path}. To bring it in: ${
+      pasteable(["import", "--from", tool])
+    }`;
   });
   return { noticed, text: lines.join("") };
 }

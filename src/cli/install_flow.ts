@@ -11,6 +11,7 @@ import { toolList } from "../operations/table.ts";
 import { memoryOf } from "../remote/memory.ts";
 import { Failure } from "../system/errors.ts";
 import { revoke } from "../system/permissions.ts";
+import { pasteable } from "../system/quoting.ts";
 import { writeOut } from "../system/stdio.ts";
 import { emit, type Front, isInteractive, print } from "./front.ts";
 import { guardText } from "./guard.ts";
@@ -118,12 +119,11 @@ export async function installFlow(
     }
   }
   const report = await runInstaller(context, { ...request, apply: writes });
-  const again = `carryover ${name} --host ${
-    report.hosts.join(",") || "ID"
-  } --scope ${report.scope}`;
+  const named = report.hosts.join(",") || { placeholder: "ID" };
+  const again = pasteable([name, "--host", named, "--scope", report.scope, "--apply"]);
   const ending = writes
     ? notice
-    : `${notice}\nThis was a preview, and nothing was written. To write, add --apply: ${again} --apply`;
+    : `${notice}\nThis was a preview, and nothing was written. To write, add --apply: ${again}`;
   emit(front, { ...report, notice }, () => `${reportText(front, report, !writes)}\n\n${ending}`);
   if (
     !report.preflight.ok && report.conflictPolicy !== "force" ||

@@ -10,6 +10,7 @@ import type { ReviewItem } from "../operations/review_items.ts";
 import type { Project } from "../projects/projects.ts";
 import { codeOf, describeError } from "../system/errors.ts";
 import type { Fields } from "../system/json.ts";
+import { pasteable } from "../system/quoting.ts";
 import { count } from "../system/text.ts";
 import { oneLine, visible } from "../text/sanitise.ts";
 import { commandCaller, type Front, paint, print } from "./front.ts";
@@ -103,6 +104,8 @@ export async function walkReview(front: Front, project: Project): Promise<void> 
       print(describeError(error));
     }
   }
-  const undo = settled > 0 ? " carryover restore ID undoes a change." : "";
+  const undo = settled > 0
+    ? ` To undo a change: ${pasteable(["restore", { placeholder: "ID" }], project.id)}`
+    : "";
   print(`\nSettled ${settled} of ${items.length}.${undo}`);
 }

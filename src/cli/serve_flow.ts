@@ -4,7 +4,7 @@ import { NO_PROJECT } from "../projects/projects.ts";
 import { accessFor } from "../server/access.ts";
 import { serveOnHttp } from "../server/http.ts";
 import { addToken, readTokens } from "../server/tokens.ts";
-import { withSyncLock } from "../sync/local_repositories.ts";
+import { tidyRepositories } from "../sync/local_repositories.ts";
 import { revoke } from "../system/permissions.ts";
 import { pasteable } from "../system/quoting.ts";
 import { emit, type Front } from "./front.ts";
@@ -32,7 +32,7 @@ export async function runServe(
   const tokens = readTokens(env);
   // The server gives up git, which the name and the removal of an earlier release's repository need.
   access.serverUser = await authorOf(context, NO_PROJECT);
-  await withSyncLock(context, () => {});
+  await tidyRepositories(context);
   revoke("run");
   await serveOnHttp(env, access, async (url) => {
     // It is made only once the port is ours, since nothing can show it a second time.

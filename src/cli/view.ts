@@ -12,7 +12,7 @@ export const registerView: Register = (program, front) => {
       const project = await projectOption(front, options, options.allProjects);
       const path = options.allProjects
         ? await writeOverview(front.context, project)
-        : await writePage(front.context, project, options.project !== undefined);
+        : await writePage(front.context, project);
       emit(front, { path }, () => path);
     });
 };

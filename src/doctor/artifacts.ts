@@ -12,7 +12,7 @@ import { readConfig } from "../install/report.ts";
 import { SKILLS, type Wording } from "../install/templates.ts";
 import { exists, realPath } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
-import { shellWord } from "../system/quoting.ts";
+import { pasteable, shellWord } from "../system/quoting.ts";
 import { decode, sameBytes } from "../system/text.ts";
 import { type Check, fail, FIX, orOk, warn } from "./check.ts";
 
@@ -30,7 +30,7 @@ export function installCommand(
   { host, site }: Pick<Installed, "host" | "site">,
   verb = "install",
 ): string {
-  return `carryover ${verb} --host ${host.id} --scope ${site.scope} --apply --yes`;
+  return pasteable([verb, "--host", host.id, "--scope", site.scope, "--apply", "--yes"]);
 }
 
 function whatIsWrong({ before, after, add, real }: Change, { site, wording }: Installed): string {

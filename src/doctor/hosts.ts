@@ -9,6 +9,7 @@ import { readReceipts } from "../install/receipts.ts";
 import { openSite, productRootOf, stableExecutable } from "../install/site.ts";
 import { toolList } from "../operations/table.ts";
 import { projectAt } from "../projects/identify.ts";
+import { pasteable } from "../system/quoting.ts";
 import { checkArtifacts, installCommand, type Installed } from "./artifacts.ts";
 import { type Check, warn } from "./check.ts";
 import { checkDelivery, checkHooksRun } from "./delivery.ts";
@@ -95,7 +96,7 @@ export async function checkHosts(context: Context): Promise<Check[]> {
       warn(
         `${host.id}.installed`,
         `${host.name} is on this machine, and carryover is not installed for it`,
-        `carryover install --host ${host.id} --scope ${scope} --apply`,
+        pasteable(["install", "--host", host.id, "--scope", scope, "--apply"]),
       ),
     );
   }

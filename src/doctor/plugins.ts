@@ -3,7 +3,7 @@ import type { Host, Site } from "../hosts/host.ts";
 import { enabledPlugin } from "../install/plugin.ts";
 import { readConfig } from "../install/report.ts";
 import { findPrograms } from "../system/programs.ts";
-import { shellWord } from "../system/quoting.ts";
+import { pasteable, shellWord } from "../system/quoting.ts";
 import type { Installed } from "./artifacts.ts";
 import { type Check, fail, orOk, warn } from "./check.ts";
 
@@ -24,7 +24,7 @@ export function checkPlugin(host: Host, site: Site, all: Installed[]): Check[] {
   const findings = [
     ...findPrograms(site.env, "carryover").length > 0 ? [] : [{
       message: "the plugin starts its MCP server by name, and carryover is not on PATH",
-      fix: `put carryover on PATH, or run carryover install --host ${host.id} --apply`,
+      fix: `put carryover on PATH, or run ${pasteable(["install", "--host", host.id, "--apply"])}`,
     }],
     ...host.gates?.(site, readConfig) ?? [],
     ...marketplace.gates?.(site, readConfig, plugin) ?? [],

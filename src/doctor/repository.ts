@@ -14,7 +14,7 @@ import { projectAt } from "../projects/identify.ts";
 import { codeOf, describeError } from "../system/errors.ts";
 import { readText } from "../system/files.ts";
 import { isRunnable } from "../system/programs.ts";
-import { shellWord } from "../system/quoting.ts";
+import { asArgument, pasteable, shellWord } from "../system/quoting.ts";
 import { type Check, fail, FIX, ok, warn } from "./check.ts";
 
 function gitTrouble(error: unknown): Check[] {
@@ -35,7 +35,7 @@ async function guard(context: Context, top: string): Promise<Check[]> {
     : warn(
       "guard.tracked",
       `The repository already tracks memory files: ${tracked.slice(0, 5).join(", ")}`,
-      `carryover import ${tracked.slice(0, 5).map(shellWord).join(" ")}`,
+      pasteable(["import", ...tracked.slice(0, 5).map(asArgument)]),
     );
   if (!state.installed && !state.reached) {
     return [

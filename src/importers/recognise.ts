@@ -36,6 +36,7 @@ export function firstFacts(abouts: SessionFacts[]): SessionFacts {
     "otherRemotes",
     "commit",
     "background",
+    "parent",
     "scripted",
   ] as const;
   return Object.fromEntries(keys.map((key) => [key, abouts.find((about) => about[key])?.[key]]));

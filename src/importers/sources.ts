@@ -4,9 +4,10 @@ import { historyOf } from "../hosts/histories.ts";
 import type { Host } from "../hosts/host.ts";
 import type { Store } from "../hosts/stores/store.ts";
 import { findCheckout } from "../projects/checkout.ts";
+import { bornAt } from "../projects/places.ts";
 import type { Deadline } from "../system/deadline.ts";
 import { absolutePath, type Environment } from "../system/environment.ts";
-import { describeError, Failure } from "../system/errors.ts";
+import { attempt, describeError, Failure } from "../system/errors.ts";
 import { modifiedAt, realPath, statOf, walkFiles } from "../system/files.ts";
 import { tryGit } from "../system/git.ts";
 import type { Finding } from "./account.ts";
@@ -57,9 +58,18 @@ export function sourcesOf(
   const { stores = [], inProject } = historyOf(host);
   const places = inProject ? projects.map((cwd) => ({ ...env, cwd })) : [env];
   return [
-    ...search(() => places.flatMap((place) => host.transcripts?.find(place) ?? [])),
+    ...search(() => {
+      const paths = places.flatMap((place) => host.transcripts?.find(place) ?? []);
+      return host.transcripts?.forks ? oldestFirst(paths) : paths;
+    }),
     ...stores.flatMap((store) => search(() => store.find(env, projects), store)),
   ];
+}
+
+/** Turns that a fork has copied are stored with whichever session comes first, which must be its parent. */
+function oldestFirst(paths: string[]): string[] {
+  const born = new Map(paths.map((path) => [path, attempt(() => bornAt(path)) ?? 0]));
+  return paths.sort((a, b) => (born.get(a) ?? 0) - (born.get(b) ?? 0));
 }
 
 /** No host keeps its history so, but people do when they archive it. */

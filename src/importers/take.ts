@@ -148,6 +148,7 @@ export async function takeSession(
     transcript: path,
     ignoredFolders,
     background: loaded.background,
+    parent: loaded.parent,
     scripted: loaded.scripted,
     topic,
   };

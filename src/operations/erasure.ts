@@ -7,14 +7,14 @@ import { exists } from "../system/files.ts";
 /** Removes this machine's sync repositories, and gives a line for each place that still has the text. */
 export async function finishErasure(context: Context): Promise<string[]> {
   const { env, visitor } = context;
-  const { dropErasedHistory, hasOwnRepository } = await import("../sync/local_repositories.ts");
+  const { tidyRepositories, hasOwnRepository } = await import("../sync/local_repositories.ts");
   const hasSynced = [
     statePath(env, "shares"),
     statePath(env, "syncConsent"),
     vaultPath(env, ".git"),
   ]
     .some(exists);
-  await dropErasedHistory(context);
+  await tidyRepositories(context);
   const elsewhere =
     "What was synced is erased from each remote or bundle, and from its git history, " +
     "when you next sync with it, and from other machines when they sync.";

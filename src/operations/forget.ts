@@ -12,6 +12,7 @@ import { movedTo } from "../vault/records/family.ts";
 import { readRecord } from "../vault/records/files.ts";
 import { type Address, isGlobalId, isProtected, recordId } from "../vault/records/record.ts";
 import { locateRecord, openRecord } from "../vault/records/store.ts";
+import { readStart, sessionPath } from "../vault/sessions/session.ts";
 import { finishErasure } from "./erasure.ts";
 import { findSession, notFound } from "./get.ts";
 import { checkChangeable, pastRecordFor, wholeId } from "./ids.ts";
@@ -25,6 +26,8 @@ interface Forgotten {
   project: string;
   /** For a session: its subagents, and the forks that held copies of its turns. */
   along?: string[];
+  /** For a session: the stored session that holds the turns which the two have in common. */
+  forkOf?: string;
 }
 
 /** `elsewhere` says where a purge has not reached yet. */
@@ -75,8 +78,21 @@ async function forgetOne(
   { purge, reason }: { purge?: boolean; reason?: string },
 ): Promise<Forgotten> {
   if (typeof target === "string") {
-    const along = await purgeSession(context, project.id, target);
-    return { id: target, status: "purged", project: project.id, ...along.length > 0 && { along } };
+    const { olderParents } = await import("../capture/older_subagents.ts");
+    const forkOf = readStart(sessionPath(context.env, project.id, target))?.forkOf;
+    const along = await purgeSession(
+      context,
+      project.id,
+      target,
+      await olderParents(context, project.id),
+    );
+    return {
+      id: target,
+      status: "purged",
+      project: project.id,
+      ...along.length > 0 && { along },
+      ...forkOf && findSession({ context, project, caller }, forkOf) && { forkOf },
+    };
   }
   const forgotten = { id: recordId(target), project: project.id };
   const byPerson = caller.origin === "person";
@@ -103,10 +119,15 @@ function wasProtected(env: Environment, address: Address): boolean {
 }
 
 function line(forgotten: Forgotten): string {
-  const { id, status, along } = forgotten;
+  const { id, status, project, along, forkOf } = forgotten;
   if (status === "proposed") return proposedLine(forgotten);
   const others = along ? `, with ${along.join(", ")}` : "";
-  return `${status === "purged" ? "Purged" : "Archived"} ${id}${others}`;
+  const shared = forkOf
+    ? `\nIts first turns are stored as part of ${forkOf}, which stays. To erase that too: ${
+      pasteable(["forget", forkOf, "--purge"], project)
+    }`
+    : "";
+  return `${status === "purged" ? "Purged" : "Archived"} ${id}${others}${shared}`;
 }
 
 export const forget = defineOperation({

@@ -1,4 +1,5 @@
 /** `gc --redact`. */
+import { dirname } from "pathe";
 import { allOwners } from "../projects/projects.ts";
 import { count } from "../system/text.ts";
 import { oneLine } from "../text/sanitise.ts";
@@ -21,12 +22,22 @@ export const redact = defineOperation({
     for (const owner of allProjects ? allOwners(context) : [project.id]) {
       results.push(await redactOwner(context, owner, dryRun));
     }
+    // On a server, a file's name may be the title of somebody else's personal record.
+    const shown = (path: string): string => context.visitor?.person ? dirname(path) : path;
     return {
       dryRun,
-      files: results.flatMap(({ files }) => files),
+      files: results.flatMap(({ files }) => files).map((file) => ({
+        ...file,
+        path: shown(file.path),
+      })),
       versions: results.reduce((sum, { versions }) => sum + versions, 0),
-      renamed: results.flatMap(({ renamed }) => renamed.map(({ to }) => recordId(to))),
-      skipped: results.flatMap(({ skipped }) => skipped),
+      renamed: results.flatMap(({ renamed }) => renamed).map(({ to }) =>
+        context.visitor?.person ? to.kind : recordId(to)
+      ),
+      skipped: results.flatMap(({ skipped }) => skipped).map((file) => ({
+        ...file,
+        path: shown(file.path),
+      })),
       elsewhere: dryRun ? [] : await finishErasure(context),
     };
   },

@@ -3,6 +3,7 @@ import { latestHandoff } from "../briefing/handoff.ts";
 import { listQueued } from "../capture/queue.ts";
 import { memoryOf } from "../remote/memory.ts";
 import { autoSyncProblems, currentStandings, standingLines } from "../remote/standing.ts";
+import { pasteable } from "../system/quoting.ts";
 import { count } from "../system/text.ts";
 import { age } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
@@ -61,7 +62,7 @@ export const status = defineOperation({
       `Records: ${kinds.join(", ") || "none"}. Sessions: ${sessions}. Mode: ${mode}.`,
       ...handoff ? [`Last handoff: ${oneLine(handoff.host, 40)}, ${age(handoff.at, now)}.`] : [],
       ...queued > 0 ? [`Waiting in the queue: ${queued}.`] : [],
-      ...review > 0 ? [`To review: ${review}. Run carryover review.`] : [],
+      ...review > 0 ? [`To review: ${review}. Run: ${pasteable(["review"], project.id)}`] : [],
       ...problems.map((problem) => oneLine(problem, 600)),
     ].join("\n");
   },

@@ -1,7 +1,7 @@
 /** What a person should know about how a checkout was identified. */
 import type { Environment } from "../system/environment.ts";
 import { trustCommand } from "../system/git.ts";
-import { shellWord } from "../system/quoting.ts";
+import { pasteable } from "../system/quoting.ts";
 import { DAY } from "../system/time.ts";
 import { placePath, readPlace } from "./places.ts";
 import { type Project, storedProject } from "./projects.ts";
@@ -38,7 +38,7 @@ export function doubtsAbout(env: Environment, { id, by, checkout }: Project): Do
         `Project ${other} shares only a path or a first commit with this one, so its memory ` +
         "is kept apart",
       condition: "If you know that they are one project",
-      fix: `carryover project link ${shellWord(checkout.main)} ${other}`,
+      fix: pasteable(["project", "link", checkout.main, other]),
       pressing: env.now() - apart.since < NEWS_FOR,
     })),
   ];

@@ -3,6 +3,7 @@ import { dirname } from "pathe";
 import { type Context, reaches } from "../home/context.ts";
 import { checkFormat } from "../home/format.ts";
 import { vaultPath } from "../home/layout.ts";
+import { listState } from "../home/state.ts";
 import { absolutePath, isWithin } from "../system/environment.ts";
 import { attempt, Failure } from "../system/errors.ts";
 import { exists, realPath, statOf, writeState } from "../system/files.ts";
@@ -96,13 +97,20 @@ export function projectNamed(context: Context, wanted: string): Project | undefi
     { id: found.id, name: found.name, remote: found.remotes[0], root: found.roots[0], by: "name" };
 }
 
+/** The project with this id that a checkout here belongs to. In remote mode the vault has none. */
+function projectOfCheckout({ env, visitor }: Context, wanted: string): Project | undefined {
+  const places = visitor ? [] : listState(env, "checkout").map(({ path }) => readPlace(path));
+  const { id, name = wanted, remote, root } = places.find((place) => place?.id === wanted) ?? {};
+  return id === undefined ? undefined : { id, name, remote, root, by: "name" };
+}
+
 /** The project for `--project PATH|ID`, or for the working directory. */
 export async function requireProject(context: Context, wanted = "."): Promise<Project> {
   const folder = absolutePath(context.env, wanted);
   const isFolder = statOf(folder)?.isDirectory;
   const project = isFolder && !storedProject(context.env, wanted)
     ? await projectAt(context, folder)
-    : projectNamed(context, wanted);
+    : projectNamed(context, wanted) ?? projectOfCheckout(context, wanted);
   if (project) return project;
   requireReachable(folder);
   throw new Failure(

@@ -3,7 +3,7 @@ import type { Context } from "../home/context.ts";
 import { checkWritesAllowed } from "../home/format.ts";
 import type { Identity, Project } from "../projects/projects.ts";
 import { changeConsent, serverKey, withIds } from "../sync/consent.ts";
-import { dropErasedHistory, withSyncLock } from "../sync/local_repositories.ts";
+import { tidyRepositories, withSyncLock } from "../sync/local_repositories.ts";
 import { withoutPassword } from "../sync/peers.ts";
 import { joinReports, type SyncReport } from "../sync/report.ts";
 import { listShares, type Share } from "../sync/shares.ts";
@@ -72,7 +72,7 @@ export async function syncAll(
     }
     const known = listStandings(env).map(({ project }) => project);
     const traded = await tradeAll(context, only ? [only] : [...open, ...known]);
-    await dropErasedHistory(context);
+    await tidyRepositories(context);
     const peer = config.url ?? "";
     if (traded.error) fail(peer, traded.error);
     if (!traded.error || traded.reports.length > 0) {

@@ -2,6 +2,7 @@
 import type { Context } from "../home/context.ts";
 import { type Project, readProject, storedProject, storeProject } from "../projects/projects.ts";
 import { Failure } from "../system/errors.ts";
+import { pasteable } from "../system/quoting.ts";
 import { diskVault } from "./disk.ts";
 import { moveFiles, noteLink } from "./move.ts";
 import { newOutcome } from "./outcome.ts";
@@ -27,9 +28,9 @@ export function linkProjects(context: Context, from: string, into: string): Prom
     const files = outcome.leftBehind.slice(0, 10).map(({ path, problem }) => `${path}: ${problem}`);
     throw new Failure(
       "REFUSED",
-      `The rest of ${from} has moved, but not ${
-        files.join("; ")
-      }. Mend that, and run carryover project link ${from} ${into} or sync`,
+      `The rest of ${from} has moved, but not ${files.join("; ")}. Mend that, and run ${
+        pasteable(["project", "link", from, into])
+      } or sync`,
     );
   });
 }

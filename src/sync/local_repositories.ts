@@ -1,8 +1,9 @@
 /** The git repositories that sync keeps on this machine. They are caches of what remotes hold. */
-import { type Context, locked } from "../home/context.ts";
+import { type Context, locked, withTimeLimit } from "../home/context.ts";
 import { vaultPath } from "../home/layout.ts";
 import { statePath } from "../home/state.ts";
 import type { Environment } from "../system/environment.ts";
+import { codeOf } from "../system/errors.ts";
 import { exists, listNames, removeFile, removeTree, statOf } from "../system/files.ts";
 import { changeConsent, earlierBundleKey } from "./consent.ts";
 import { diskVault } from "./disk.ts";
@@ -14,6 +15,8 @@ import { keepVaultRemote } from "./shares.ts";
 
 /** Where 0.2.0 noted the commit that its lineages account for. */
 const MERGED = "refs/carryover/merged";
+
+const LOCK_PATIENCE = 1000;
 
 /** Whether the vault is in a git repository that a person made. Ours had no template's files. */
 export function hasOwnRepository(env: Environment): boolean {
@@ -56,8 +59,12 @@ function dropIfOutdated(env: Environment): void {
 }
 
 /** Runs work under the sync lock. Whatever it erases is then in no local repository either. */
-export function withSyncLock<T>(context: Context, work: () => T | Promise<T>): Promise<T> {
-  return locked(context, "sync", async () => {
+export function withSyncLock<T>(
+  context: Context,
+  work: () => T | Promise<T>,
+  patience = Infinity,
+): Promise<T> {
+  return locked(withTimeLimit(context, patience), "sync", async () => {
     await retireOldRepository(context);
     try {
       return await work();
@@ -67,7 +74,14 @@ export function withSyncLock<T>(context: Context, work: () => T | Promise<T>): P
   });
 }
 
-/** Removes the local repositories that may hold what a purge or a redaction has erased. */
-export async function dropErasedHistory(context: Context): Promise<void> {
-  if (exists(statePath(context.env, "syncErasure"))) await withSyncLock(context, () => {});
+/**
+ * Removes the repository of an earlier release, and those that may hold erased text. A sync that is
+ * under way is not waited for, since it does the same when it ends.
+ */
+export async function tidyRepositories(context: Context): Promise<void> {
+  const { env } = context;
+  if (!exists(statePath(env, "syncErasure")) && !exists(vaultPath(env, ".git"))) return;
+  await withSyncLock(context, () => {}, LOCK_PATIENCE).catch((error) => {
+    if (codeOf(error) !== "BUSY") throw error;
+  });
 }

@@ -40,3 +40,6 @@ export function pasteable(
   ]
     .join(" ");
 }
+
+/** A relative path that no program can take for an option. */
+export const asArgument = (path: string): string => path.startsWith("-") ? `./${path}` : path;

@@ -103,11 +103,12 @@ export async function purgeRecord(
   eraseDerived(context, address.owner, "records");
 }
 
-/** Purges a session, and gives the sessions that went with it. */
+/** Purges a session, and gives the sessions that went with it. `parents` names further subagents. */
 export async function purgeSession(
   context: Context,
   project: string,
   name: string,
+  parents: Map<string, string>,
 ): Promise<string[]> {
   const { env } = context;
   prepareVault(context);
@@ -115,6 +116,7 @@ export async function purgeSession(
   const names = new Set([name]);
   for (const one of names) {
     for (const dependent of dependentSessions(env, project, one)) names.add(dependent);
+    for (const [subagent, parent] of parents) if (parent === one) names.add(subagent);
   }
   // The session itself goes last, so that a purge which was killed can be run again.
   for (const one of [...names].reverse()) {

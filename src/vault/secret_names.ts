@@ -6,6 +6,7 @@ import { redact } from "../text/redact.ts";
 import { cleanVersion } from "./cleaning.ts";
 import { textOf } from "./lineage.ts";
 import { eraseRecord } from "./purge.ts";
+import { parseVersion } from "./records/editing.ts";
 import { readRecord, readRecords, recordPath } from "./records/files.ts";
 import { keepVersion, listVersions } from "./records/history.ts";
 import { type Address, recordId, slugsFor } from "./records/record.ts";
@@ -19,9 +20,16 @@ export interface Renamed {
 /** A name for the record, if its present name holds a secret of its title. */
 async function safeAddress({ env }: Context, address: Address): Promise<Address | undefined> {
   const title = (await readRecord(env, address).catch(() => undefined))?.title;
-  if (title === undefined || !slugsFor(title).includes(address.slug)) return undefined;
+  if (title === undefined) return undefined;
+  // A record keeps its file's name when its title is changed.
+  const earlier = slugsFor(title).includes(address.slug) ? [] : listVersions(env, address);
+  const parsed = await Promise.all(
+    earlier.map((one) => parseVersion(address, one).catch(() => undefined)),
+  );
+  const source = [title, ...parsed.flatMap((record) => record?.title ?? [])]
+    .find((one) => slugsFor(one).includes(address.slug));
+  if (source === undefined || slugsFor(redact(source)).includes(address.slug)) return undefined;
   const cleaned = redact(title);
-  if (slugsFor(cleaned).includes(address.slug)) return undefined;
   // Several titles may differ in nothing but their secrets.
   for (let number = 1;; number++) {
     const [slug = ""] = slugsFor(number === 1 ? cleaned : `${number} ${cleaned}`);

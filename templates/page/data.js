@@ -29,9 +29,5 @@ export function addressOf(id) {
 export function commandFor(...words) {
   const quoted = (word) =>
     /^[\p{L}\p{N}_./:@=,-]+$/u.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-  return inProject(["carryover", ...words.map(quoted)].join(" "));
-}
-
-export function inProject(line) {
-  return data.project.named ? `${line} --project ${data.project.id}` : line;
+  return ["carryover", ...words, "--project", data.project.id].map(quoted).join(" ");
 }

@@ -1,5 +1,5 @@
 // What the next agent is told, what has been learned, and what needs a person.
-import { address, addressOf, commandFor, data, inProject } from "./data.js";
+import { address, addressOf, commandFor, data } from "./data.js";
 import { recordsById, sessionsById } from "./data.js";
 import {
   badge,
@@ -149,7 +149,7 @@ export function lessonRow({ id, kind, text, sessions }) {
 export function noRecords() {
   return [
     quiet("No records yet. Agents save them as they work, and so can you:"),
-    command(inProject('carryover remember "Always run the tests before a commit"')),
+    command(commandFor("remember", "Always run the tests before a commit")),
   ];
 }
 
@@ -231,7 +231,7 @@ function reviewItem({ kind, ids, detail, diff, fix, otherwise }) {
     kind === "duplicate" &&
     bullets([...others.slice(0, SHOWN.ids).map(linkTo), ...rest > 0 ? [`and ${rest} more`] : []]),
     diff?.length > 0 && diffView(diff),
-    choices([first, inProject(fix)], [second, inProject(otherwise)]),
+    choices([first, fix], [second, otherwise]),
   ]);
 }
 

@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { createServer, request } from "node:http";
 import { startServer } from "../support/mcp.ts";
 import { must, NODE, onBothBuilds, tool } from "../support/tools.ts";
 import { includes } from "../support/world.ts";
@@ -15,7 +17,17 @@ const SCENARIOS = [
 onBothBuilds(
   "the HTTP front passes the MCP conformance scenarios that apply to any server",
   async (world) => {
-    const { url } = await startServer(world);
+    // The suite sends no token, and calls from the origin of the address that it is given.
+    const server = await startServer(world, { flags: ["--allow-host", "127.0.0.1"] });
+    const authorization = `Bearer ${world.env.CARRYOVER_TOKEN}`;
+    await using proxy = createServer((incoming, outgoing) => {
+      const options = { method: incoming.method, headers: { ...incoming.headers, authorization } };
+      incoming.pipe(request(server.url + incoming.url, options, (reply) => {
+        reply.pipe(outgoing.writeHead(reply.statusCode, reply.headers));
+      }));
+    });
+    await once(proxy.listen(0, "127.0.0.1"), "listening");
+    const url = `http://127.0.0.1:${proxy.address().port}`;
     for (const name of SCENARIOS) {
       const out = await must(world, NODE, [
         tool("conformance"),

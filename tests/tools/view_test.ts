@@ -103,7 +103,7 @@ scenario("the keyboard alone finds a failure in a conversation, and goes back", 
   includes(seen.folded, "You", "ran 1 command", "edited cart.ts", "1 failed", "and reuse the");
   excludes(seen.folded, "pnpm test cart");
   includes(seen.failed, "pnpm test cart", "expected SPRING10 to be refused");
-  assert.equal(seen.copied, "carryover handoff --session claude-discounts");
+  assert.match(seen.copied, /^carryover handoff --session claude-discounts --project \S+$/);
   includes(await world.ok(seen.copied.replace("carryover ", "")), "Validate discount codes");
   assert.deepEqual(seen.headings, ["Results for “MIDNIGHT”", "Overview", "Results for “MIDNIGHT”"]);
 });

@@ -17,15 +17,14 @@ import { pageHtml } from "./html.ts";
 import { pageRecords } from "./memory.ts";
 import { pageSessions } from "./sessions.ts";
 
-/** With `named`, the page's commands say which project they are for. */
-async function gather(context: Context, project: Project, named: boolean) {
+async function gather(context: Context, project: Project) {
   const caller = { origin: "person", branch: project.checkout?.branch } as const;
   const call: Call = { context, project, caller };
   // This comes first because it captures whatever is still queued.
   const told = await perform(context, project, briefPreview, {}, caller);
   const { sessions, conversations } = await pageSessions(call);
   const content = {
-    project: { id: project.id, name: project.name, branch: caller.branch, named },
+    project: { id: project.id, name: project.name, branch: caller.branch },
     now: context.env.now(),
     active: (await activeSessions(call)).map(({ id }) => id),
     brief: told,
@@ -43,10 +42,9 @@ async function gather(context: Context, project: Project, named: boolean) {
 export async function writePage(
   context: Context,
   project: Project,
-  named: boolean,
 ): Promise<string> {
   requireKeptHere(context, "run view");
-  const { content, conversations } = await gather(context, project, named);
+  const { content, conversations } = await gather(context, project);
   const path = statePath(context.env, "page", project.id);
   writeAtomic(path, pageHtml({ ...content, health: await checkHosts(context) }, conversations));
   return path;
@@ -60,7 +58,7 @@ export async function writeOverview(context: Context, here: Project): Promise<st
   const projects = [];
   for (const { id, name, remotes } of listProjects(env)) {
     const project: Project = id === here.id ? here : { id, name, remote: remotes[0], by: "name" };
-    const { content, conversations } = await gather(context, project, true);
+    const { content, conversations } = await gather(context, project);
     const html = pageHtml({ ...content, health, hasOverview: true }, conversations);
     writeAtomic(statePath(env, "page", id), html);
     const { sessions, unlisted, active, records, review, damaged } = content;

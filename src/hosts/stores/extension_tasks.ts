@@ -68,6 +68,7 @@ function taskAt(path: string): Conversation {
     session,
     cwd: cwd && pathFromUri(cwd),
     background: !!item.parentTaskId,
+    parent: firstText(item.parentTaskId),
     // Cline names a task by the time at which it began.
     started: /^\d{13}$/.test(session) ? Number(session) : undefined,
     updated: parseTime(item.ts),

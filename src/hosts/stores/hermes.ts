@@ -65,6 +65,7 @@ function listSessions(database: Database): Conversation[] {
       cwd,
       branch: firstText(row.git_branch),
       background: !!parent && !continues(row) && parent.end_reason !== "branched",
+      parent: firstText(parent?.id),
       scripted: row.source === "cron",
       leftOut: cwd ? undefined : "it has no folder, and may be a personal chat",
       read(): Reading {

@@ -28,6 +28,7 @@ function sessionAt(path: string): Conversation {
     session,
     cwd: firstText(directory),
     background: !!parentID,
+    parent: firstText(parentID),
     updated: parseTime(asFields(time).updated),
     read: () =>
       readEach(

@@ -125,6 +125,7 @@ function listThreads(database: Database): Conversation[] {
       session: asText(row.id),
       folders: rootsIn(row),
       background: !!row.parent_id,
+      parent: firstText(row.parent_id),
       started: parseTime(row.created_at),
       updated: parseTime(row.updated_at),
       version: `${asText(row.updated_at)} ${asText(row.size)}`,

@@ -42,6 +42,7 @@ export function listCrushSessions(database: Database): ListedSession[] {
   return rows.all().map(asFields).map(({ id, parent_session_id, title, amount }) => ({
     session: asText(id),
     background: !!parent_session_id,
+    parent: asText(parent_session_id) || undefined,
     version: checksum(`${asText(amount)} ${asText(title)}`),
   }));
 }

@@ -97,7 +97,12 @@ export function readSession(database: Database, session: string): Reading {
 }
 
 function aboutSession(id: unknown, directory: unknown, parent: unknown): SessionFacts {
-  return { session: firstText(id), cwd: firstText(directory), background: !!parent };
+  return {
+    session: firstText(id),
+    cwd: firstText(directory),
+    background: !!parent,
+    parent: firstText(parent),
+  };
 }
 
 export function readExport(document: Fields): Reading {

@@ -66,6 +66,7 @@ export function readQwenRecord(record: Fields, state: Fields): Reading {
     cwd: firstText(record.cwd),
     branch: firstText(record.gitBranch),
     background: record.isSidechain === true,
+    parent: record.isSidechain === true ? firstText(record.sessionId) : undefined,
     forkOf,
   };
   if (forkOf) return [about];

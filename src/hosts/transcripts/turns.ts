@@ -17,6 +17,8 @@ export interface SessionFacts {
   /** The host's id of the session that it was forked from. The copied turns are left out. */
   forkOf?: string;
   background?: boolean;
+  /** The host's id of the session whose subagent this is. */
+  parent?: string;
   /** Set when a program started it, with nobody at a terminal. */
   scripted?: boolean;
 }
@@ -77,8 +79,6 @@ interface About extends SessionFacts {
   type: "about";
   /** How many records were passed over as damaged or too long. */
   unreadable?: number;
-  /** The host's id of the session whose subagent this is. */
-  parent?: string;
   /** The turns from before `until` are copies from a session that ran in the folder `cwd`. */
   copied?: { cwd: string; until: number };
 }

@@ -144,7 +144,7 @@ async function readStores(
         request.tool.id,
         ...request.paths.length > 0 ? [JSON.stringify(store.path)] : [],
       ];
-      report.errors.push({ path: store.path, message: unmatchedMessage(command.join(" "), one) });
+      report.errors.push({ path: store.path, message: unmatchedMessage(command, one) });
     }
   }
   await batches.finish();

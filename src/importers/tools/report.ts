@@ -1,5 +1,6 @@
 /** What an import from another tool did, or would do. */
 import type { Project } from "../../projects/projects.ts";
+import { pasteable } from "../../system/quoting.ts";
 import { count } from "../../system/text.ts";
 
 export interface Filed {
@@ -72,13 +73,12 @@ export function noteFiled(
 }
 
 /** Why some items were not imported, and what to do. `source` is the arguments that name the store. */
-export function unmatchedMessage(source: string, { name, items, candidates }: Unmatched): string {
+export function unmatchedMessage(source: string[], { name, items, candidates }: Unmatched): string {
   const what = count(items, "item");
   if (!name) return `No project is named for ${what}: give one with --project`;
   const problem = candidates.length > 0
     ? `fits several projects here (${candidates.join(", ")})`
     : "is no project that is known here";
-  return `"${name}" ${problem}. For its ${what}, run: carryover import ${source} --only ${
-    JSON.stringify(name)
-  } --project FOLDER`;
+  const words = ["import", ...source, "--only", name, "--project", { placeholder: "FOLDER" }];
+  return `"${name}" ${problem}. For its ${what}, run: ${pasteable(words)}`;
 }

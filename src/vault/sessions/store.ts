@@ -13,7 +13,7 @@ import { noteGrown } from "./changes.ts";
 import { findCopies, noteRestarts } from "./forks.ts";
 import { withoutPurgedTurns } from "./purged_turns.ts";
 import { touchRecent } from "./recent.ts";
-import { isProvisional, newEntries } from "./repeats.ts";
+import { isProvisional, newEntries, withoutProvisional } from "./repeats.ts";
 import { untold } from "./retold.ts";
 import {
   appendEntries,
@@ -105,7 +105,9 @@ export async function storeBatch(
     const { parent, copied = [] } = batch.forks && rereads
       ? findCopies(context, project.id, name, unpurged, batch.opening)
       : {};
-    const offered = rereads ? untold(unpurged, own) : unpurged;
+    // Hooks may have told this turn's prompt before the transcript had it.
+    const awaited = own.slice(1 + own.findLastIndex((entry) => !isProvisional(entry)));
+    const offered = rereads ? untold(unpurged, own) : withoutProvisional(unpurged, awaited);
     const { entries, repeating: endsInRepeat } = newEntries(offered, {
       own,
       copied,

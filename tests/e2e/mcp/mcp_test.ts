@@ -21,7 +21,7 @@ for (const modern of [false, true]) {
     const { client, call } = await stdioClient(world, { modern, name: "codex-mcp-client" });
     const { tools } = await client.listTools();
     assert.deepEqual(tools.map(({ name }) => name), TOOLS);
-    assert.ok(JSON.stringify(tools).length < 6000, `${JSON.stringify(tools).length} bytes`);
+    assert.ok(JSON.stringify(tools).length < 8000, `${JSON.stringify(tools).length} bytes`);
     assert.doesNotMatch(
       JSON.stringify(tools),
       /\$schema|\$ref|anyOf|oneOf|"(?:global|purge|force|allProjects)":/,

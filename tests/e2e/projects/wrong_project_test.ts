@@ -85,7 +85,7 @@ scenario("a checkout that gains a remote leaves behind what others share", async
   await world.git(two, "remote", "set-url", "origin", "git@example.com:a/two.git");
   await trap(world, two, "of two");
   await world.git(world.root, "init", "-q", "--bare", "memory.git");
-  await world.ok(["sync", "--remote", `${world.root}/memory.git`]);
+  await world.ok(["sync", "--yes", "--remote", `${world.root}/memory.git`]);
   includes(await briefAt(world, two), "project link");
   excludes(await briefAt(world, two), "of one");
   excludes(await briefAt(world, one), "of two");

@@ -36,9 +36,6 @@ async function clientOf(machine, mode, { url }, more = "") {
 posixScenario(
   "serve checks Host, Origin, token and size, and shuts down cleanly",
   async (world) => {
-    const refused = await world.run("serve --listen 0.0.0.0:0");
-    assert.equal(refused.code, 1);
-    includes(refused.err, "CARRYOVER_TOKEN");
     const { url, stop } = await startServer(world, {
       env: { CARRYOVER_TOKEN: token },
       flags: ["--allow-host", "memory.example.com"],

@@ -123,7 +123,7 @@ scenario(
   "a server with tokens stays shut when the last one is revoked, or its file breaks",
   async (host) => {
     const server = await startServer(host);
-    assert.equal(await statusFor(server, "any"), 200);
+    assert.equal(await statusFor(server, "any"), 401);
     const token = await tokenFor(host, "ada");
     assert.deepEqual([await statusFor(server, token), await statusFor(server, "any")], [200, 401]);
     const path = `${host.store}/state/tokens.json`;

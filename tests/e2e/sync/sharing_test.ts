@@ -51,7 +51,12 @@ for (const flag of ["--remote", "--bundle"]) {
   scenario(`${flag} for one project takes in no other`, async (world, another) => {
     await busyMachine(world);
     const place = flag === "--remote" ? await emptyRemote(world) : `${world.root}/all.bundle`;
-    includes(await world.ok(["sync", flag, place]), "The whole vault goes to", "diary", "global");
+    includes(
+      await world.ok(["sync", flag, place, "--yes"]),
+      "The whole vault goes to",
+      "diary",
+      "global",
+    );
     excludes(await world.ok(["sync", flag, place]), "The whole vault");
     const second = await teammate(another());
     includes(await second.world.ok(["sync", "--project", ".", flag, place]), "left alone");

@@ -19,7 +19,7 @@ async function pair(first, second) {
   }
   return {
     remote,
-    sync: (machine, ...flags) => machine.json(["sync", "--remote", remote, ...flags]),
+    sync: (machine, ...flags) => machine.json(["sync", "--remote", remote, "--yes", ...flags]),
   };
 }
 
@@ -134,6 +134,7 @@ scenario(
     for (const machine of [near, far, near]) {
       await machine.ok([
         "sync",
+        "--yes",
         "--bundle",
         `${near.root}/stick.bundle`,
       ]);

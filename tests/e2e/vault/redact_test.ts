@@ -31,12 +31,12 @@ scenario("gc --redact cleans every stored text, and says what it cannot reach", 
 
   const before = snapshot(`${world.store}/vault`);
   const preview = await world.ok("gc --redact --dry-run");
-  includes(preview, "Would redact 4 files", "value of PASS", "no git history", "latin.md");
+  includes(preview, "Would redact 4 files", "value of PASS", "latin.md");
   assert.deepEqual(snapshot(`${world.store}/vault`), before);
 
   await world.git(`${world.store}/vault`, "init", "-q");
   const report = await world.ok("gc --redact");
-  includes(report, "Redacted 4 files", "remains in git history", "vault/.git", "use-slot.md was");
+  includes(report, "Redacted 4 files", "Your own git repository");
   excludes((report + JSON.stringify(snapshot(world.store))).toLowerCase(), "tr0ub4dor");
   const { body, tags } = await memory.call("get", { id: "trap-staging" });
   assert.deepEqual([body, tags], ["Log in with PASS=[redacted] first", ["PASS=[redacted]", "db"]]);

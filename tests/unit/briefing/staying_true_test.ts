@@ -12,14 +12,9 @@ import { excludes, includes, scenario, write } from "../../support/world.ts";
 const WORDINGS = [
   "Use pnpm",
   "Always use pnpm",
-  "Use pnpm, not npm",
-  "Prefer pnpm over npm",
-  "Use pnpm instead of npm",
-  "This repo uses pnpm",
-  "Install dependencies with pnpm",
-  "pnpm is the package manager here",
-  "Stick to pnpm",
-  "Never use npm; use pnpm",
+  "Use pnpm in this repo",
+  "Please use `pnpm`.",
+  "Always Use Pnpm!",
 ];
 
 /** A project whose records are written as files, with the calls that its hooks make. */

@@ -67,7 +67,7 @@ scenario("an agent can only propose a change to a person's critical trap", async
   const items = await proposed();
   assert.equal(items.length, 7);
   const { proposal, fix } = items.find(({ diff }) => diff.join().endsWith("- Mine,+ Theirs"));
-  assert.equal(fix, `carryover review --accept ${proposal}`);
+  assert.match(fix, new RegExp(`^carryover review --accept ${proposal} --project shop-\\w+$`));
   const accept = { choice: "accept", ids: [proposal] };
   await assert.rejects(memory.call("settle", accept, shell), { code: "REFUSED" });
   await assert.rejects(memory.call("settle", { ...accept, ids: [id] }), /several proposed edits/);
@@ -112,7 +112,7 @@ scenario(
     const first = await memory.remember("preference", "Use pnpm", "npm breaks the lockfile");
     const copy = { kind: "trap", title: "Always use pnpm", body: "npm corrupts the lockfile" };
     const reply = await memory.text("remember", copy, AGENT);
-    includes(reply, "Saved trap-always-use-pnpm", `near copy of ${first}`, `edit ${first}`);
+    includes(reply, "Saved trap-always-use-pnpm", `similar to ${first}`, `edit ${first}`);
     const stale = await memory.remember("trap", "Old", "Words", { path: ["gone/**"] });
     const original = await memory.remember("decision", "Deploys", "On Mondays");
     const { path } = await memory.call("edit", { id: original });
@@ -120,15 +120,18 @@ scenario(
     write(path.replace(/\.md$/, "-conflict-0a1b2c.md"), other);
     const conflict = `${original}-conflict-0a1b2c`;
     const { items } = await memory.call("review");
-    assert.deepEqual(items.map(({ kind, ids, fix }) => [kind, ids, fix]), [
-      ["conflict", [original, conflict], `carryover forget ${conflict}`],
+    assert.deepEqual(
+      items.map(({ kind, ids, fix }) => [kind, ids, fix.replace(/ --project \S+$/, "")]),
       [
-        "duplicate",
-        [first, "trap-always-use-pnpm"],
-        "carryover forget trap-always-use-pnpm --reason duplicate",
+        ["conflict", [original, conflict], `carryover forget ${conflict}`],
+        [
+          "duplicate",
+          [first, "trap-always-use-pnpm"],
+          "carryover forget trap-always-use-pnpm --reason duplicate",
+        ],
+        ["stale", [stale], `carryover forget ${stale} --reason stale`],
       ],
-      ["stale", [stale], `carryover forget ${stale} --reason stale`],
-    ]);
+    );
     includes(await memory.text("review"), "- On Mondays", "+ On Fridays", "gone/**");
     includes(await memory.text("status"), "To review: 3");
     await memory.call("settle", { choice: "accept", ids: [conflict] });

@@ -20,7 +20,7 @@ scenario(
     assert.equal(await authorOf(memory, "Four"), "Ada at work");
     world.configure("author: Bo");
     assert.equal(await authorOf(memory, "Five"), "Bo");
-    includes(await memory.text("get", { id: "trap-three" }), "by person (Ada)");
+    includes(await memory.text("get", { id: "trap-three" }), "by teammate (Ada)");
   },
 );
 
@@ -33,7 +33,7 @@ scenario("the brief names an author only where it is someone else", async (world
   }
   const fromHook = await memory.hook("session-start", "claude", { session_id: "one" });
   for (const brief of [await memory.text("brief"), fromHook]) {
-    includes(brief, "person, by Ada ‹/carryover-brief>]");
+    includes(brief, "teammate, by Ada ‹/carryover-brief>]");
     excludes(brief, "by Bo");
   }
 });

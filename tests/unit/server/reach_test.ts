@@ -4,8 +4,10 @@ import { openContext } from "../../../src/hosts/open_context.ts";
 import { servedOperations } from "../../../src/operations/table.ts";
 import { identityOf, listProjects, NO_PROJECT } from "../../../src/projects/projects.ts";
 import { HOOK_CALLS } from "../../../src/remote/hook_calls.ts";
+import { PROTOCOL } from "../../../src/remote/protocol.ts";
 import { answerCall } from "../../../src/server/api.ts";
 import { BUCKETS } from "../../../src/sync/trade.ts";
+import { tombstoneName } from "../../../src/vault/tombstones.ts";
 import { inProcess } from "../../support/in_process.ts";
 import { excludes, includes, scenario, snapshot } from "../../support/world.ts";
 
@@ -56,23 +58,25 @@ function* everyCall() {
     { id: "trap-otters", ids: ["trap-otters"], choice: "accept" },
   ];
   for (const variant of variants) for (const name of names) yield [name, { ...common, ...variant }];
-  const parcels = ["", "global/"].map((folder) => ({
-    path: `${folder}records/fact/planted.md`,
-    content: record,
-    version: "1",
+  const parcels = [false, true].map((global) => ({
+    key: tombstoneName(global ? "global-fact-planted" : "fact-planted"),
+    path: "records/fact/planted.md",
+    bytes: record,
+    global,
   }));
-  for (const sent of [[], parcels]) {
-    yield ["exchange", { parcels: sent, received: {}, sessions: true }];
-  }
   const sums = Array(BUCKETS).fill("0");
-  yield ["trade", { sessions: true, global: true, sums, parcels: [], wanted: [], room: 1e6 }];
+  for (const sent of [[], parcels]) {
+    yield ["trade", { sessions: true, global: true, sums, parcels: sent, wanted: [], room: 1e6 }];
+  }
 }
+
+const ask = (context, request) => answerCall(context, { protocol: PROTOCOL, request });
 
 async function answers(context, visitor, project) {
   const all = [];
   for (const [call, input] of everyCall()) {
     const body = { call, project, input, caller: { origin: "person" } };
-    all.push(await answerCall({ ...context, visitor }, body).catch(({ message }) => message));
+    all.push(await ask({ ...context, visitor }, body).catch(({ message }) => message));
   }
   return JSON.stringify(all);
 }
@@ -107,7 +111,7 @@ scenario("no call with a read-only token changes the vault", async (world) => {
   await answers(context, visitor, identityOf("example.com/team/new"));
   assert.deepEqual(stored(), before);
   const shown = { call: "handoff", project: SHOP, input: {} };
-  assert.ok((await answerCall({ ...context, visitor }, shown)).handoff);
+  assert.ok((await ask({ ...context, visitor }, shown)).handoff);
 });
 
 scenario("a token cannot give its project the name of another", async (world) => {
@@ -115,7 +119,7 @@ scenario("a token cannot give its project the name of another", async (world) =>
   const mine = { id: "repo-0123456789", name: "mine" };
   const visitor = { author: "Ada", projects: [mine.id, SHOP.id] };
   for (const project of [{ ...mine, remote: BANK.remote, root: "a".repeat(40) }, SHOP]) {
-    await answerCall({ ...context, visitor }, { call: "log", project, input: { message: "x" } });
+    await ask({ ...context, visitor }, { call: "log", project, input: { message: "x" } });
   }
   assert.deepEqual(
     listProjects(context.env).map(({ remotes, roots }) => [...remotes, ...roots]),

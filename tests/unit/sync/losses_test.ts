@@ -118,7 +118,7 @@ scenario("a git that defaults to SHA-256 or reftable syncs", async (world, anoth
   const plain = await emptyRemote(b.world);
   await (await teammate(world, "till")).sync(plain);
   includes(await b.world.git(plain, "ls-tree", "-r", "main"), "cents.md");
-  const config = Deno.readTextFileSync(`${world.store}/vault/.git/config`);
+  const config = Deno.readTextFileSync(world.files(/\/config$/, "state/sync")[0]);
   excludes(config, "sha256", "reftable");
 });
 

@@ -26,14 +26,8 @@ for (const [seed, name] of Object.entries(ONCE_BROKEN)) {
   Deno.test(name, async () => assert.equal((await simulate(Number(seed)))?.message, undefined));
 }
 
-/** Where to start looking for a fault that few histories meet. */
-const RARE = {
-  "a link lets one project's tombstone erase the other's record": 352,
-  "an expired session is deleted everywhere": 162,
-};
-
 for (const [name, fault] of Object.entries(FAULTS)) {
   Deno.test(`the simulation catches it when ${name}`, async () => {
-    assert.ok(await seedThatCatches(fault, RARE[name] ?? 1, 1000));
+    assert.ok(await seedThatCatches(fault, 1, 1000));
   });
 }

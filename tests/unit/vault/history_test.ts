@@ -3,6 +3,7 @@ import { decode, encode } from "../../../src/system/text.ts";
 import { recordPath } from "../../../src/vault/records/files.ts";
 import {
   expectHandEdit,
+  historyKeys,
   keepVersion,
   listVersions,
   moveHistory,
@@ -36,7 +37,8 @@ scenario("history can be rewritten, and follows a link", (world) => {
   keepVersion(env, into, { by: "person", action: "updated" }, encode("plain"));
   keepVersion(env, from, { by: "person", action: "archived", reason: "zebra" }, encode("a zebra"));
   const mask = (bytes) => encode(decode(bytes).replace("zebra", "***"));
-  assert.deepEqual([rewriteHistory(env, "a", mask), rewriteHistory(env, "b", mask)], [1, 0]);
+  const rewrite = (owner) => rewriteHistory(env, owner, historyKeys(env, owner)[0], mask);
+  assert.deepEqual([rewrite("a"), rewrite("b")], [1, 0]);
   moveHistory(env, "a", "b");
   assert.deepEqual(
     listVersions(env, into).map(({ number, reason, bytes }) => [number, reason, decode(bytes)]),
