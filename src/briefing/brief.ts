@@ -1,14 +1,13 @@
 /** The brief: what a new session is told, most important first, within a budget of bytes. */
 import type { Context } from "../home/context.ts";
 import { lessonsOf } from "../lessons/look_up.ts";
-import { teammateFinder } from "../projects/author.ts";
 import { locatorFor } from "../projects/locator.ts";
 import type { Project } from "../projects/projects.ts";
 import { byteLength, clip, count } from "../system/text.ts";
 import { FRAME, inert, oneLine, STORED_DATA, visibleLine } from "../text/sanitise.ts";
 import { type Listing, listRecords } from "../vault/records/listing.ts";
 import { type Kind, recordId } from "../vault/records/record.ts";
-import { toHandoff } from "./handoff.ts";
+import { teammatesIn, toHandoff } from "./handoff.ts";
 import type { ModelText } from "./items.ts";
 import { layOut, SMALLEST_ITEM } from "./layout.ts";
 import { type Ranked, rankRecords } from "./ranking.ts";
@@ -74,7 +73,7 @@ export async function composeBrief(
   const work = trapsOnly ? undefined : await openWork(context, project.id);
   const latest = await work?.latest({ branch, session: since ? undefined : request.session });
   let handoff = latest &&
-    toHandoff(latest, await teammateFinder(context, project)(latest.start.author));
+    toHandoff(latest, await teammatesIn(context, project, latest));
   let otherTasks = latest && await work?.others(latest, OTHER_TASKS) || [];
   const lessons = trapsOnly || since ? [] : (await lessonsOf(context, project.id)).lessons;
   const paths = handoff?.files ?? [];

@@ -1,16 +1,18 @@
 /** The handoff: a piece of work as the next agent needs it, in the person's own words. */
 import type { Context } from "../home/context.ts";
+import { teammateFinder } from "../projects/author.ts";
+import type { Project } from "../projects/projects.ts";
 import { oneLine } from "../text/sanitise.ts";
 import type { Digest } from "../vault/digests/digest.ts";
 import { keepWeightiest } from "../vault/digests/tasks.ts";
-import type { Note, Todo } from "../vault/sessions/session.ts";
+import { type Note, readStart, sessionPath, type Todo } from "../vault/sessions/session.ts";
 import { looksFinished, openWork, type Work } from "./work.ts";
 
 export interface Handoff extends Required<Note> {
   session: string;
   host: string;
   at: number;
-  /** Whose session it is, if that is not the reader's. */
+  /** Who else's requests it holds: the session's author, or the author of one that it carries on. */
   teammate?: string;
   branch?: string;
   /** The earlier sessions that this one carries on, nearest first. */
@@ -79,6 +81,19 @@ export function toHandoff(work: Work, teammate?: string): Handoff {
     outrun: failure?.isOutrun || undefined,
     summary: work.summary,
   };
+}
+
+/** The people other than the reader whose sessions a piece of work consists of. */
+export async function teammatesIn(
+  context: Context,
+  project: Project,
+  work: Work,
+): Promise<string | undefined> {
+  const teammateOf = teammateFinder(context, project);
+  const earlier = work.before.map((name) => readStart(sessionPath(context.env, project.id, name)));
+  const names = new Set<string | undefined>();
+  for (const start of [work.start, ...earlier]) names.add(await teammateOf(start?.author));
+  return [...names].filter(Boolean).join(" and ") || undefined;
 }
 
 /** The handoff of a person's latest session: this branch's if it has one, else any branch's. */

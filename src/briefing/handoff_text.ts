@@ -113,9 +113,7 @@ export function handoffLines(
   const before = continues.length > 0
     ? `, carrying on ${count(continues.length, "earlier session")}`
     : "";
-  const whose = teammate
-    ? ` (teammate ${oneLine(teammate, 60)}'s session, and their requests)`
-    : "";
+  const whose = teammate ? ` (with requests of teammate ${oneLine(teammate, 120)})` : "";
   const heading = `## Handoff from ${oneLine(host, 40)}${whose}, ${
     age(at, now)
   }${where}${before} [${session}]`;

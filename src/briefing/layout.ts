@@ -1,13 +1,12 @@
 /** Spending a brief's bytes: sections are filled in order of importance, and printed in their own. */
 import type { Context } from "../home/context.ts";
 import type { Lesson } from "../lessons/lesson.ts";
-import { teammateFinder } from "../projects/author.ts";
 import type { Project } from "../projects/projects.ts";
 import { stampOf, statOf } from "../system/files.ts";
 import { byteLength, clip } from "../system/text.ts";
 import { readRecord, recordPath } from "../vault/records/files.ts";
 import { isProtected, recordId } from "../vault/records/record.ts";
-import type { Handoff } from "./handoff.ts";
+import { type Handoff, teammatesIn } from "./handoff.ts";
 import { handoffLines, workLine } from "./handoff_text.ts";
 import { annotator, itemLine, type Told } from "./items.ts";
 import type { Ranked } from "./ranking.ts";
@@ -148,10 +147,9 @@ export async function layOut(
     return { lines: page.lines(), shown, outdated };
   }
 
-  const teammateOf = teammateFinder(context, project);
   const tasks: string[] = [];
   for (const work of otherTasks) {
-    tasks.push(workLine(work, now, await teammateOf(work.start.author)));
+    tasks.push(workLine(work, now, await teammatesIn(context, project, work)));
   }
   for (const line of whatWorksLines(lessons, page.room() / 6)) page.add("lessons", line);
   // Records and other tasks keep up to two fifths of the room, however much the handoff has to say.

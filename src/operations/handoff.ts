@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { latestHandoff, toHandoff } from "../briefing/handoff.ts";
+import { latestHandoff, teammatesIn, toHandoff } from "../briefing/handoff.ts";
 import { handoffLines } from "../briefing/handoff_text.ts";
 import { NOTES_HOST, openWork } from "../briefing/work.ts";
 import { randomId } from "../system/hash.ts";
@@ -74,7 +74,7 @@ export const handoff = defineOperation({
     const work = await (named ? all.of(named) : all.latest({ branch }));
     return {
       branch,
-      handoff: work ? toHandoff(work, await sessionTeammate(call, work.name)) : null,
+      handoff: work ? toHandoff(work, await teammatesIn(context, project, work)) : null,
     };
   },
   text: ({ handoff, branch }, now) =>

@@ -123,7 +123,7 @@ async function chooseByRemote(
     );
   const stored = matchProject(projects, { remote }, undefined) ?? older ??
     (mayCarry ? former : undefined) ?? lateProject(env, remote, root);
-  // A server of 0.1.0 knows a project only by the name that it was first given.
+  // A server that got the project from 0.1.0 has it under the address as it was written then.
   const keepsName = written !== undefined &&
     (stored ? stored.id === older?.id : before?.remote === written && !memoryIsHere(context));
   const name = keepsName ? written : remote;

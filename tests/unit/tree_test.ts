@@ -70,7 +70,12 @@ scenario("the manual names every command, flag and setting", async (world) => {
 
 Deno.test("links between the documents lead somewhere", () => {
   for (
-    const path of [`${ROOT}/README.md`, `${ROOT}/AGENTS.md`, ...walkFiles(`${ROOT}/docs`)].filter((
+    const path of [
+      `${ROOT}/README.md`,
+      `${ROOT}/AGENTS.md`,
+      `${ROOT}/CHANGELOG.md`,
+      ...walkFiles(`${ROOT}/docs`),
+    ].filter((
       path,
     ) => path.endsWith(".md"))
   ) {

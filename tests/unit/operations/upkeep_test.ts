@@ -126,8 +126,8 @@ scenario(
         ["conflict", [original, conflict], `carryover forget ${conflict}`],
         [
           "duplicate",
-          [first, "trap-always-use-pnpm"],
-          "carryover forget trap-always-use-pnpm --reason duplicate",
+          ["trap-always-use-pnpm", first],
+          `carryover forget ${first} --reason duplicate`,
         ],
         ["stale", [stale], `carryover forget ${stale} --reason stale`],
       ],
