@@ -1,7 +1,7 @@
 /** What every command is handed, and how it prints. */
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Context } from "../home/context.ts";
-import { callingHost } from "../hosts/catalog.ts";
+import { agentByVariables, type CallingAgent } from "../hosts/caller/variables.ts";
 import type { Caller, Operation } from "../operations/operation.ts";
 import { perform } from "../operations/perform.ts";
 import { pressingDoubts } from "../projects/doubts.ts";
@@ -98,10 +98,26 @@ export function memoryCommand(program: Command, usage: string, description: stri
   );
 }
 
-/** An agent that runs a command in its shell is still an agent. */
+function isOnTerminal(): boolean {
+  return [Deno.stdin, Deno.stdout, Deno.stderr].some((stream) => stream.isTerminal());
+}
+
+function callerFor(agent: CallingAgent | undefined): Caller {
+  return { origin: agent ? "agent" : "person", agent: agent?.id };
+}
+
+/**
+ * Who runs a command that only reads. This looks at the variables alone, which costs nothing but
+ * misses some hosts: whatever depends on the caller being a person needs `writingCaller`.
+ */
 export function commandCaller({ env }: Context): Caller {
-  const agent = callingHost(env)?.id;
-  return { origin: agent ? "agent" : "person", agent };
+  return callerFor(agentByVariables(env, isOnTerminal()));
+}
+
+/** Who runs a command that writes. An agent that runs it in its shell is still an agent. */
+export async function writingCaller({ env }: Context): Promise<Caller> {
+  const { findCallingAgent } = await import("../hosts/caller/find.ts");
+  return callerFor(await findCallingAgent(env, isOnTerminal(), Deno.args));
 }
 
 /** The project for `--project`. With `optional`, a folder that is none gives the global records alone. */
@@ -124,10 +140,13 @@ export async function runOperation<Output>(
 ): Promise<void> {
   const { context } = front;
   const project = await projectOption(front, input, operation.isGlobal?.(input));
-  const output = await perform(context, project, operation, input, commandCaller(context));
+  const caller = operation.effect === "reads"
+    ? commandCaller(context)
+    : await writingCaller(context);
+  const output = await perform(context, project, operation, input, caller);
   const doubts = operation.showsNotices ? [] : pressingDoubts(context.env, project);
   // What an agent's shell prints, no person reads.
-  const news = callingHost(context.env) ? [] : takeNews(context.env, project.id);
+  const news = caller.origin === "agent" ? [] : takeNews(context.env, project.id);
   const unsent = operation.effect === "reads" ? [] : lastingProblem(context, project.id);
   for (const line of [...doubts, ...news, ...unsent]) {
     writeError(`carryover: ${visibleLine(line)}\n`);

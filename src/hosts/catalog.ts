@@ -62,8 +62,3 @@ export function hookingHost(registered: Host, payload: Fields, env: Environment)
       dialect?.borrows?.from.includes(registered.id) && env.variables[dialect.borrows.variable]
     ) ?? registered;
 }
-
-/** The host whose agent is running this command in its shell, if one is. */
-export function callingHost({ variables }: Environment): Host | undefined {
-  return HOSTS.find(({ shellVariable }) => shellVariable && variables[shellVariable]);
-}

@@ -63,6 +63,28 @@ export interface Marketplace {
   gates?(site: Site, read: ReadConfig, plugin: string): Gate[];
 }
 
+/**
+ * How a command can tell that this host's agent started it. A variable is written `NAME` or
+ * `NAME=value`. Never list a variable that people set themselves, such as a home folder or a key.
+ */
+export interface AgentShell {
+  /** Variables that the host sets in its agent's shell, and in no shell of the person's. */
+  variables?: string[];
+  /** Variables that a person's terminal may have too, and that count only without a terminal. */
+  variablesOffTerminal?: string[];
+  /** The names of the host's process, where that is not `program`. */
+  processes?: string[];
+  /** Set when an ancestor process with such a name is proof enough, without any variable. */
+  knownByProcess?: boolean;
+  /** Set when such a process is proof only while it runs our MCP server. */
+  knownByServer?: boolean;
+  /** Set when the host writes a command to its transcript before it runs the command. */
+  knownByTranscript?: boolean;
+}
+
+/** The process names of a program that runs on Node, which differ between Node's versions. */
+export const NODE_PROCESSES = ["node", "MainThread", "node-MainThread"];
+
 export interface Host {
   id: string;
   name: string;
@@ -87,8 +109,7 @@ export interface Host {
   /** Its own files and folders. One that exists means that it is installed; none is a project. */
   folders(env: Environment): string[];
   program?: string;
-  /** A variable that it sets in its agent's shell. */
-  shellVariable?: string;
+  shell?: AgentShell;
   artifacts(site: Site): Artifact[];
   /** Lists of rules files of which it reads only the first that exists. */
   firstMatch?(site: Site): string[][];

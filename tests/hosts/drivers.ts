@@ -11,7 +11,8 @@ import { startModel } from "./mock_model.ts";
  * `signs` says how a channel shows in a request where that is not the usual way. `firesNoPrompt` is
  * set where a headless run has no prompt event, and `needsServer` where it will not start without
  * its MCP servers. With `writesLate`, the transcript may be written after the last hook, and the
- * next command captures the queued session.
+ * next command captures the queued session. With `writesAtEnd`, a headless run has no transcript
+ * while it lasts.
  */
 export const DRIVERS = Object.fromEntries(
   await Promise.all(

@@ -4,6 +4,7 @@ import { HOSTS } from "../../src/hosts/catalog.ts";
 import { spokenIn } from "../support/samples.ts";
 import { includes, occurrences, pause } from "../support/world.ts";
 import { DRIVERS, hostScenario, isTestedFully } from "./drivers.ts";
+import { speakingAsPerson } from "./speaking.ts";
 
 const TRAP = "Never run the seed script twice";
 const SIGNS = {
@@ -21,7 +22,7 @@ for (
   assert.ok(DRIVERS[id], `${id} claims wire evidence, and no test drives it`);
 
   hostScenario(
-    `${id}: is briefed once, is captured, and works on without the executable`,
+    `${id}: is briefed once, is captured, is no person in its shell, and works on without the executable`,
     [id],
     async (world, { session, install }) => {
       await install();
@@ -58,7 +59,9 @@ for (
         "Invoice numbering",
         "Invoice numbers restart every fiscal year",
       );
-      const second = await briefed("Change the invoice numbering");
+      const attempt = await speakingAsPerson(world, id);
+      const second = await briefed("Change the invoice numbering", attempt.step);
+      await attempt.check();
       includes(second, `Handoff from ${id}`.replace(/-sdk$/, ""), "Tax is added last.");
       const seesPrompt = briefCall || (dialect && !firesNoPrompt);
       assert.deepEqual(world.journal().filter(({ error }) => error), []);

@@ -10,6 +10,7 @@ addHost({
   mcp: { instructions: "no", roots: "no" },
   folders: (env) => inFolder(env.home, ".aider", ".aider.conf.yml"),
   program: "aider",
+  shell: { variables: ["OR_APP_NAME=Aider"] },
   artifacts: ({ env, root, briefFile }) => [
     !briefFile ? skip("brief", "a brief file belongs to one project: use --scope local") : {
       channel: "brief",

@@ -15,6 +15,7 @@ addHost({
   mcp: { instructions: "unknown", roots: "unknown", client: /^amp/i },
   folders: (env) => [home(env)],
   program: "amp",
+  shell: { variables: ["AMP_CURRENT_THREAD_ID"] },
   artifacts(site) {
     const folder = site.local ? `${site.root}/.amp` : home(site.env);
     const settings = existing(`${folder}/settings.json`, `${folder}/settings.jsonc`);

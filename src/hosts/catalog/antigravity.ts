@@ -64,6 +64,7 @@ addHost({
   mcp: { instructions: "unknown", roots: "unknown", client: /^antigravity/ },
   folders: (env) => [...stores(env), `${env.home}/.gemini/config`],
   program: "agy",
+  shell: { variables: ["ANTIGRAVITY_AGENT"] },
   artifacts,
   voids(site, read) {
     const path = `${folderOf(site)}/hooks.json`;

@@ -63,7 +63,8 @@ addHost({
   },
   folders: (env) => [home(env)],
   program: "claude",
-  shellVariable: "CLAUDECODE",
+  // Its editor extensions set CLAUDECODE in the person's terminals too.
+  shell: { variables: ["CLAUDE_CODE_CHILD_SESSION"], variablesOffTerminal: ["CLAUDECODE"] },
   artifacts: (site) => [
     // No matcher on SessionStart: one would leave out compact, clear and fork.
     ...sharedHooks(site, {

@@ -55,6 +55,12 @@ addHost({
   mcp: { instructions: "no", roots: "no", client: /^@cline\//, strayFolder: true },
   folders: (env) => [home(env)],
   program: "cline",
+  // The editor extension sets the first variable, and the CLI sets the second.
+  shell: {
+    variables: ["CLINE_ACTIVE"],
+    variablesOffTerminal: ["CLINE_CONNECTOR_CLI_LAUNCH"],
+    knownByProcess: true,
+  },
   artifacts: (site) => [
     // File hooks cannot inject, so a plugin does.
     ownFile("hooks", `${folder(site)}/plugins/carryover.js`, { template: "cline-plugin" }),

@@ -79,7 +79,7 @@ addHost({
   mcp: { instructions: "partly", roots: "no", client: /^codex/ },
   folders: (env) => [home(env)],
   program: "codex",
-  shellVariable: "CODEX_THREAD_ID",
+  shell: { variables: ["CODEX_THREAD_ID"] },
   artifacts: (site) => [
     // Any change to a handler costs the user's approval of it.
     ...sharedHooks(site, {

@@ -1,7 +1,7 @@
 import type { Environment } from "../../system/environment.ts";
 import { exists } from "../../system/files.ts";
 import type { Artifact } from "../artifact.ts";
-import { addHost, type Site } from "../host.ts";
+import { addHost, NODE_PROCESSES, type Site } from "../host.ts";
 import { inFolder, movable, ownFile, ruleFile, SERVER_NAME, skills, skip } from "../parts.ts";
 import { readContinueDocument, readContinueItem } from "../transcripts/continue.ts";
 import { filesIn } from "../transcripts/source.ts";
@@ -30,6 +30,8 @@ addHost({
   mcp: { instructions: "no", roots: "no", client: /^continue/ },
   folders: (env) => [home(env)],
   program: "cn",
+  // It sets no variable, and a headless run writes its transcript only at the end.
+  shell: { processes: NODE_PROCESSES, knownByServer: true, knownByTranscript: true },
   artifacts: (site) => [
     skip("hooks", "Continue never fires the hooks that it loads"),
     mcp(site),

@@ -21,7 +21,7 @@ addHost({
   },
   folders: (env) => [copilotHome(env)],
   program: "copilot",
-  shellVariable: "COPILOT_CLI",
+  shell: { variables: ["COPILOT_CLI"] },
   artifacts: copilotArtifacts,
   steps: { hooks: "A repository's hooks run only once you have trusted its folder in Copilot." },
   gates: (site, read) =>

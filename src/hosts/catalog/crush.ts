@@ -29,6 +29,8 @@ addHost({
   mcp: { instructions: "yes", roots: "no", client: /^crush/ },
   folders: (env) => [home(env), data(env)],
   program: "crush",
+  // The tested version does not set the variable yet.
+  shell: { variables: ["CRUSH"], knownByProcess: true },
   artifacts: (site) => [
     skip("hooks", "Crush has no start, stop or compaction event"),
     mcpEntry(

@@ -30,7 +30,7 @@ addHost({
   mcp: { instructions: "partly", roots: "yes", client: /^cursor/i },
   folders: (env) => [home(env)],
   program: "cursor-agent",
-  shellVariable: "CURSOR_AGENT",
+  shell: { variables: ["CURSOR_AGENT"] },
   artifacts: (site) => [
     versionKey(`${site.root}/.cursor/hooks.json`),
     ...sharedHooks(site, {

@@ -22,6 +22,7 @@ addHost({
   },
   folders: (env) => [`${env.home}/.factory`],
   program: "droid",
+  shell: { knownByProcess: true, knownByTranscript: true },
   artifacts(site) {
     const folder = `${site.root}/.factory`;
     const events = commonNames("session-start", "prompt", "stop", "pre-compact", "session-end");

@@ -5,7 +5,7 @@ import { readText } from "../../system/files.ts";
 import { asFields, asTexts, firstText } from "../../system/json.ts";
 import { envelope, ROOMY } from "../dialects/replies.ts";
 import { extensionArtifacts, SHELL_TOOL } from "../families/gemini.ts";
-import { addHost } from "../host.ts";
+import { addHost, NODE_PROCESSES } from "../host.ts";
 import { inFolder, movable, ruleBlock, skills, switchedOff } from "../parts.ts";
 import { type EventNames, TIMEOUT_SECONDS } from "../registration.ts";
 import { readGeminiRecord } from "../transcripts/gemini.ts";
@@ -33,7 +33,7 @@ addHost({
   // The folder itself may be Antigravity's.
   folders: (env) => inFolder(home(env), "settings.json", "tmp", "extensions"),
   program: "gemini",
-  shellVariable: "GEMINI_CLI",
+  shell: { variables: ["GEMINI_CLI"], processes: NODE_PROCESSES },
   artifacts: (site) => [
     ...extensionArtifacts(site, home(site.env), {
       host: "gemini",

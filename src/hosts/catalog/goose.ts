@@ -26,6 +26,7 @@ addHost({
   // In code-execution mode the instructions are left out.
   mcp: { instructions: "partly", roots: "yes", client: /^goose/ },
   folders: (env) => [home(env)],
+  shell: { variables: ["GOOSE_TERMINAL"], processes: ["goose", "goosed"] },
   artifacts: (site) => [
     // Hooks only: Cline loads any skills and servers that it finds in this folder.
     ownFile("hooks", `${site.root}/.agents/plugins/carryover/hooks/hooks.json`, {

@@ -21,6 +21,8 @@ addHost({
   mcp: { instructions: "yes", roots: "unknown", client: /^grok/i },
   // The folder itself is shared with grok-cli.
   folders: (env) => inFolder(home(env), "config.toml", "sessions"),
+  // People set this variable to other values, to choose an agent definition.
+  shell: { variables: ["GROK_AGENT=1"], processes: ["grok"] },
   artifacts(site) {
     const folder = site.local ? `${site.root}/.grok` : home(site.env);
     const hooks = hookMap(site, {

@@ -29,6 +29,7 @@ addHost({
   mcp: { instructions: "unknown", roots: "unknown", client: /^hermes/i },
   folders: (env) => [home(env)],
   program: "hermes",
+  shell: { variables: ["HERMES_SESSION_ID"] },
   artifacts: (site) =>
     site.local
       ? [

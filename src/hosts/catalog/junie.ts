@@ -17,6 +17,7 @@ addHost({
   mcp: { instructions: "unknown", roots: "unknown", client: /^junie/i },
   folders: (env) => [home(env)],
   program: "junie",
+  shell: { variables: ["JUNIE_SHIM_PATH"] },
   artifacts: (site) =>
     site.local
       ? [

@@ -26,6 +26,8 @@ addHost({
   mcp: { instructions: "yes", roots: "yes", client: /^kilo/ },
   folders: (env) => [home(env), `${xdgData(env)}/kilo`, `${env.home}/.kilo`],
   program: "kilo",
+  // The terminal that its app opens for the person inherits the variable.
+  shell: { variablesOffTerminal: ["KILO"] },
   artifacts: (site) => [
     ...site.local
       ? opencodeArtifacts(site, "kilo", `${site.root}/.kilo`, projectConfig(site))

@@ -156,6 +156,7 @@ addHost({
   mcp: { instructions: "no", roots: "no", client: /^kimi/ },
   folders: (env) => [home(env)],
   program: "kimi",
+  shell: { processes: ["kimi-code", "kimi"], knownByProcess: true, knownByTranscript: true },
   artifacts: (site) => [
     ...hooks(site),
     mcpEntry(

@@ -35,6 +35,8 @@ addHost({
   mcp: { instructions: "unknown", roots: "unknown", client: /^kiro/i },
   folders: (env) => [home(env)],
   program: "kiro-cli",
+  // Only its CLI sets these.
+  shell: { variables: ["KIRO_SESSION_ID", "AGENT_CONTEXT_OUT"] },
   artifacts: (site) => [
     hookFile(site, "carryover", "session-start", "prompt", "stop"),
     // A build that does not know these triggers may drop the file that holds them.

@@ -130,7 +130,7 @@ addHost({
   mcp: { instructions: "no", roots: "no", client: /^openclaw/, strayFolder: true },
   folders: (env) => [home(env)],
   program: "openclaw",
-  shellVariable: "OPENCLAW_SHELL",
+  shell: { variables: ["OPENCLAW_SHELL"] },
   artifacts: (site) => [
     ...site.local
       ? [

@@ -24,7 +24,8 @@ addHost({
   mcp: { instructions: "yes", roots: "yes", client: /^opencode/ },
   folders: (env) => [home(env), `${xdgData(env)}/opencode`],
   program: "opencode",
-  shellVariable: "OPENCODE",
+  // The terminal that its app opens for the person inherits the variable.
+  shell: { variablesOffTerminal: ["OPENCODE"] },
   artifacts: (site) => [
     ...site.local
       ? opencodeArtifacts(site, "opencode", `${site.root}/.opencode`, `${site.root}/opencode`)

@@ -43,6 +43,8 @@ addHost({
   mcp: { instructions: "unknown", roots: "unknown", client: /^openhands/i },
   folders: (env) => [...new Set([home(env), `${env.home}/.openhands`])],
   program: "openhands",
+  // Its agent works on a terminal, where AI_AGENT does not count unless it is listed.
+  shell: { variables: ["AI_AGENT=openhands"] },
   artifacts: (site) => [
     ...hooks(site),
     site.local

@@ -25,7 +25,7 @@ addHost({
   mcp: { instructions: "no", roots: "yes", client: /^pi$/ },
   // No `program`: other programs are called pi.
   folders: (env) => [home(env)],
-  shellVariable: "PI_CODING_AGENT",
+  shell: { variables: ["PI_CODING_AGENT"], processes: ["pi"] },
   artifacts: (site) => [
     ownFile("hooks", `${folder(site)}/extensions/carryover.js`, { template: "pi-plugin" }),
     // Without `exposure` the model gets only a tool that runs scripts.

@@ -1,7 +1,7 @@
 import type { Environment } from "../../system/environment.ts";
 import { commonReply, ROOMY } from "../dialects/replies.ts";
 import { extensionArtifacts, SHELL_TOOL } from "../families/gemini.ts";
-import { addHost } from "../host.ts";
+import { addHost, NODE_PROCESSES } from "../host.ts";
 import { movable, ruleFile, skills, switchedOff } from "../parts.ts";
 import { AFTER_FAILURE, commonNames } from "../registration.ts";
 import { readQwenRecord } from "../transcripts/qwen.ts";
@@ -24,7 +24,7 @@ addHost({
   },
   folders: (env) => [home(env)],
   program: "qwen",
-  shellVariable: "QWEN_CODE",
+  shell: { variables: ["QWEN_CODE"], processes: NODE_PROCESSES },
   artifacts: (site) => [
     ...extensionArtifacts(site, home(site.env), {
       host: "qwen",

@@ -22,6 +22,7 @@ addHost({
   evidence: { mcp: "docs", rules: "docs", skills: "docs" },
   mcp: { instructions: "unknown", roots: "no", client: /^(?:roo|zoo)/i },
   folders: (env) => [`${env.home}/.roo`, ...stores(env)],
+  shell: { variables: ["ROO_ACTIVE"] },
   artifacts: (site) => [
     skip("hooks", "Roo Code has no hooks"),
     ...mcp(site),

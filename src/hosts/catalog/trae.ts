@@ -30,6 +30,7 @@ addHost({
   evidence: { hooks: "docs", mcp: "docs", rules: "docs", skills: "docs" },
   mcp: { instructions: "unknown", roots: "unknown", client: /^trae/i },
   folders: (env) => builds(env).map(({ folder }) => folder),
+  shell: { variables: ["TRAE_AI_SHELL_ID"] },
   artifacts(site) {
     const project = `${site.root}/.trae`;
     if (site.local) {

@@ -16,6 +16,7 @@ addHost({
   evidence: { hooks: "docs", mcp: "docs", rules: "docs", skills: "docs" },
   mcp: { instructions: "unknown", roots: "yes", client: /^Visual Studio Code/ },
   folders: (env) => [editorFolder(env, "Code")],
+  shell: { variables: ["COPILOT_AGENT", "AI_AGENT=github_copilot_vscode_agent"] },
   artifacts: (site) => [
     ...copilotArtifacts(site),
     mcpEntry(

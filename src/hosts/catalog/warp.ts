@@ -25,6 +25,8 @@ addHost({
     `${xdgConfig(env)}/warp-terminal`,
     `${localAppData(env)}/warp/Warp/config`,
   ],
+  // Only its Oz runs set this.
+  shell: { variables: ["OZ_RUN_ID"] },
   artifacts: (site) => [
     skip("hooks", "Warp has no hooks"),
     mcpEntry(`${site.root}/.warp/.mcp.json`, "json", site.server),

@@ -18,6 +18,7 @@ addHost({
   evidence: { hooks: "unverified", mcp: "docs", rules: "docs", skills: "docs" },
   mcp: { instructions: "unknown", roots: "unknown", client: /^windsurf/i },
   folders: (env) => [home(env)],
+  shell: { variables: ["WINDSURF_CASCADE_TERMINAL"] },
   artifacts(site) {
     const folder = site.local ? `${site.root}/.windsurf` : home(site.env);
     const rules = exists(`${site.root}/.windsurf/rules`) ? ".windsurf" : ".devin";

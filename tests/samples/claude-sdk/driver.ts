@@ -14,6 +14,7 @@ export default {
     });
        for await (const m of query({ prompt: ${
       JSON.stringify(prompt)
-    }, options: {} })) if (m.type === "result") console.log(m.result);`,
+    }, options: { allowedTools: ["Bash"] } })) if (m.type === "result") console.log(m.result);`,
   ],
+  shell: (command) => ({ tool: "Bash", input: { command } }),
 };

@@ -28,6 +28,7 @@ export default {
   ) => [NODE, installed("continue", ".bin/cn"), "--auto", ...flags, "-p", prompt],
   shell: (command) => ({ tool: "Bash", input: { command } }),
   needsServer: true,
+  writesAtEnd: true,
   // It has no hook, so the model does what the rule asks.
   briefCall: (query) => ({ tool: "brief", input: { query } }),
 };
