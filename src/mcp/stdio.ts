@@ -1,6 +1,7 @@
 /** The stdio front. Stdout carries protocol messages and nothing else. */
 import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { markHostRunning } from "../hosts/caller/running_hosts.ts";
 import { openContext } from "../hosts/open_context.ts";
 import { raceDeadline, within } from "../system/deadline.ts";
 import type { Environment } from "../system/environment.ts";
@@ -77,7 +78,10 @@ export async function serveOnStdio(env: Environment): Promise<void> {
       });
       continue;
     }
-    connection.client ??= clientNameIn(message);
+    if (!connection.client) {
+      connection.client = clientNameIn(message);
+      if (connection.client) await markHostRunning(env, connection.client).catch(complain);
+    }
     if (message.method === "notifications/cancelled") {
       unanswered.delete(asFields(message.params).requestId);
     } else if ("id" in message && message.method && message.method !== "subscriptions/listen") {
