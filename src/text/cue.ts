@@ -4,12 +4,15 @@ import { MARK } from "./redact.ts";
 
 /**
  * Text that a shell line must hold to run a command like `pattern`, so that most lines are passed
- * over with no parser. It has only characters that JSON never escapes, and may be empty.
+ * over with no parser. It has only characters that JSON never escapes, and may be empty. It is
+ * never a part that a matching line may lack: a variable, a folder, `.exe`, or a redacted secret.
  */
 export function cueOf(pattern: string): string {
-  const words = pattern.split(/\s+/).filter((word) =>
-    !/^-\w+$|^(?:run|run-script|task|exec)$/.test(word)
-  );
+  const written: string[] = pattern.replaceAll(MARK, "*").match(/(?:"[^"]*"|'[^']*'|\\.|\S)+/g) ??
+    [];
+  const words = written.slice(written.findIndex((word) => !/^\w+=/.test(word)))
+    .filter((word) => !/^-\w+$|^(?:run|run-script|task|exec)$/.test(word))
+    .map((word) => word.replace(/^.*[/\\](?=[\w*.])/, "").replace(/\.(?:exe|cmd|bat)\b/, ""));
   return longest(words.join(" ").match(/[\w-]+/g) ?? []);
 }
 
