@@ -1,9 +1,13 @@
 /** Whether a shell line runs a command that a trap names. */
-import { type Step, stepsOf } from "../text/shell.ts";
-import { programAt, programOf, TAKES_VALUE } from "./commands.ts";
+import { MARK } from "../text/redact.ts";
+import { stepsOf } from "../text/shell.ts";
+import { programOf } from "./commands.ts";
+import { FILLER, invocationsOf, verbPlaces } from "./invocations.ts";
 
-/** Words that a line may put between a program and its verb. */
-const FILLER = /^(?:run|run-script|task|exec)$/;
+const EXTENSION = /\.[a-z]\w*$/i;
+/** The start of a path that does not depend on the working folder. */
+const ABSOLUTE = /^(?:[/~$]|[a-z]:[/\\])/i;
+const MESSAGE_FLAG = /^(?:-[a-z]*m|--message)$/;
 
 /** `*` stands for any text. Each piece is looked for once, so no pattern can take long. */
 function fits(pattern: string, word: string): boolean {
@@ -18,69 +22,94 @@ function fits(pattern: string, word: string): boolean {
   return at >= 0 && word.length - last.length >= at && word.endsWith(last);
 }
 
+/** The names in a path, from its end, as far back as they are known. */
+function namesIn(path: string): string[] {
+  const names = path.split(/[/\\]/).filter((name) => name !== "" && name !== ".").reverse();
+  const unknown = names.findIndex((name) => /^(?:\.\.$|[~$])/.test(name));
+  return unknown < 0 ? names : names.slice(0, unknown);
+}
+
+/**
+ * Whether a file's folders agree with the pattern's, as far as both name them. Of an absolute
+ * pattern only the last folder counts, since a checkout lies elsewhere on another machine, and a
+ * `bin` folder does not count at all.
+ */
+function foldersAgree(pattern: string, path: string): boolean {
+  const folders = namesIn(pattern).slice(1);
+  const wanted = ABSOLUTE.test(pattern)
+    ? folders.slice(0, 1).filter((name) => !/^s?bin$/.test(name))
+    : folders;
+  return namesIn(path).slice(1, wanted.length + 1).every((name, at) =>
+    fits(wanted[at] ?? "", name)
+  );
+}
+
+function fitsProgram(pattern: string, word: string): boolean {
+  if (fits(pattern, word)) return true;
+  const name = programOf(pattern);
+  // `scripts/*` would otherwise stand for every program on the PATH.
+  if (name.startsWith("*") && name !== pattern && namesIn(word).length < 2) return false;
+  return fits(name, programOf(word).replace(/(?<=.)@.*/, "")) && foldersAgree(pattern, word);
+}
+
+/** An operand may be a path too: `manage.py` fits `/srv/shop/manage.py`, and `dist` fits `./dist`. */
+function fitsOperand(pattern: string, word: string): boolean {
+  if (fits(pattern, word)) return true;
+  const [name = "", ...folders] = namesIn(pattern);
+  const [given = "", ...givenFolders] = namesIn(word);
+  if (/^[-*]|^$/.test(name) || word.startsWith("-") || !fits(name, given)) return false;
+  // A word such as `origin/main` is no path to `main`.
+  const isLongerPath = !ABSOLUTE.test(pattern) && givenFolders.length >= folders.length &&
+    (ABSOLUTE.test(word) || word.startsWith("./"));
+  return (isLongerPath || EXTENSION.test(name)) && foldersAgree(pattern, word);
+}
+
 /** `--to` fits `--to=12`, and `-rf` fits `-fr` and `-r -f`. */
 function hasArgument(pattern: string, words: string[]): boolean {
   const letters = words.filter((word) => /^-[a-z]+$/i.test(word)).join("");
   if (/^-[a-z]+$/i.test(pattern) && [...pattern].every((one) => letters.includes(one))) return true;
-  return words.some((word, at) =>
-    !/^(?:-[a-z]*m|--message)$/.test(words[at - 1] ?? "") &&
-    [word, ...word.startsWith("--") ? word.split("=") : []].some((part) => fits(pattern, part))
+  return words.some((word) =>
+    fitsOperand(pattern, word) ||
+    (word.startsWith("--") && word.split("=").some((part) => fits(pattern, part)))
   );
 }
 
-/** The places where a step's verb could be: behind flags, any of which may have taken a value. */
-function verbPlaces(words: string[], from: number): number[] {
-  const places: number[] = [];
-  for (let at = from; at < words.length; at++) {
-    const [before = "", word = ""] = [words[at - 1], words[at]];
-    if (word.startsWith("-") || (at > from && TAKES_VALUE.test(before) && before !== "-f")) {
-      continue;
-    }
-    places.push(at);
-    if (!FILLER.test(word) && !(at > from && /^-[^=]+$/.test(before))) break;
-  }
-  return places;
-}
-
-function startsAt([name = "", ...wanted]: string[], words: string[], at: number): boolean {
-  const word = words[at] ?? "";
-  const isNamed = fits(name, word) ||
-    (!name.includes("/") && fits(name.toLowerCase(), programOf(word))) ||
-    name.replace(/^\.\//, "") === word.replace(/^\.\//, "");
-  if (!isNamed) return false;
+function matches([name = "", ...wanted]: string[], words: string[]): boolean {
+  if (!fitsProgram(name, words[0] ?? "")) return false;
+  // A lone `script/test` is not the `test` of `npm test` or of the shell.
+  const isOwnScript = wanted.length === 0 && /[/\\]/.test(name) && !ABSOLUTE.test(name) &&
+    !EXTENSION.test(name);
+  if (isOwnScript && !/[/\\]/.test(words[0] ?? "")) return false;
   const [verb, ...rest] = wanted.filter((one, place) =>
     place > 0 || !FILLER.test(one) || !wanted[1]
   );
   if (verb === undefined) return true;
-  const hasAll = (patterns: string[], from: number): boolean =>
-    patterns.every((pattern) => hasArgument(pattern, words.slice(from)));
-  if (verb.startsWith("-") || verb === "*") return hasAll([verb, ...rest], at + 1);
-  return verbPlaces(words, at + 1).some((place) => fits(verb, words[place] ?? "")) &&
-    hasAll(rest, at + 1);
+  // A message is only text, unless the pattern asks for that flag, as `python -m pytest` does.
+  const asksForMessage = wanted.some((word) => MESSAGE_FLAG.test(word));
+  const args = words.slice(1).filter((_, at) =>
+    asksForMessage || !MESSAGE_FLAG.test(words[at] ?? "")
+  );
+  const hasAll = (patterns: string[]): boolean =>
+    patterns.every((pattern) => hasArgument(pattern, args));
+  if (verb.startsWith("-") || verb === "*") return hasAll([verb, ...rest]);
+  return verbPlaces(words, 1).some((place) => fitsOperand(verb, words[place] ?? "")) &&
+    hasAll(rest);
 }
 
-/** The places where a pattern may begin: the program, each wrapper before it, and its verb. */
-function beginnings({ words }: Step): number[] {
-  const handedOn = /^(?:xargs|command|watch)$/.test(words[0] ?? "") ? verbPlaces(words, 1) : [];
-  const program = programAt(words);
-  const runs = /^(?:npm|pnpm|yarn|bun|make|just|rake|rails|node|python[\d.]*|(?:ba|z)?sh)$/
-    .test(programOf(words[program]));
-  const before = words.slice(0, program + 1).map((_, at) => at);
-  return [...before, ...handedOn, ...runs ? verbPlaces(words, program + 1) : []];
-}
-
-/** A pattern's words, or undefined if it is not one simple command. */
+/**
+ * A pattern's words, or undefined if it is not one simple command. A secret that was redacted when
+ * the pattern was saved stands for any text.
+ */
 export function patternWords(pattern: string): string[] | undefined {
-  const [step, ...more] = stepsOf(pattern);
+  const [step, ...more] = stepsOf(pattern.replaceAll(MARK, "*"));
   return more.length === 0 && step?.words[0]?.replaceAll("*", "") ? step.words : undefined;
 }
 
 /** A test for patterns. The line is parsed once, however many are tried. */
 export function runsCommand(line: string): (pattern: string) => boolean {
-  const steps = stepsOf(line);
+  const invocations = invocationsOf(line);
   return (pattern) => {
     const wanted = patternWords(pattern);
-    return !!wanted &&
-      steps.some((step) => beginnings(step).some((at) => startsAt(wanted, step.words, at)));
+    return !!wanted && invocations.some((words) => matches(wanted, words));
   };
 }
