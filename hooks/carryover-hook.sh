@@ -26,7 +26,7 @@ exec 3<&0
 # keeps words, one of which is in every call that does: see src/briefing/triggers.ts. Any doubt
 # starts it.
 triggers=$CARRYOVER_HOME/state/cache/_triggers
-event=${1:-} host=${3:-}
+bridge=$0 event=${1:-} host=${3:-}
 unset payload reply CARRYOVER_STALE_TRIGGERS
 
 # After a tool, some hosts are captured from the payload or given their brief. Some of those run
@@ -41,18 +41,28 @@ has_gate() {
   esac
 }
 
-# A restore can set a folder's time back, so two empty files enclose the time that it had.
+# Succeeds if the triggers are newer than these files, and than all files in these folders. An edit
+# in place changes the time of the file alone.
 # shellcheck disable=SC3013 # Every sh has -nt, and one without it would start the executable.
-triggers_are_current() {
-  for input in "$executable" "$CARRYOVER_HOME/config.yaml"; do
-    [ ! -e "$input" ] || [ "$triggers/valid" -nt "$input" ] || return
+predate_triggers() {
+  for input do
+    [ "$triggers/valid" -nt "$input" ] || [ ! -e "$input" ] || return
+    case $input in *.md) continue ;; esac
+    if [ -d "$input" ] && [ ! -L "$input" ]; then predate_triggers "$input"/* || return; fi
   done
+}
+
+# A restore can set a folder's time back, so two empty files enclose the time that it had.
+# shellcheck disable=SC3013 # As above.
+triggers_are_current() {
+  predate_triggers "$bridge" "$executable" "$CARRYOVER_HOME/config.yaml" || return
   for owner in "$CARRYOVER_HOME/vault/global" "$CARRYOVER_HOME/vault/projects"/*; do
     traps=$owner/records/trap seen=$triggers/${owner##*/}
     case ${owner##*/} in *[!a-z0-9-]*) continue ;; esac
     [ -e "$traps" ] || continue
     [ "$triggers/valid" -nt "$traps" ] && [ -e "$seen.from" ] && [ -e "$seen.until" ] &&
-      [ ! "$seen.from" -nt "$traps" ] && [ ! "$traps" -nt "$seen.until" ] || return
+      [ ! "$seen.from" -nt "$traps" ] && [ ! "$traps" -nt "$seen.until" ] &&
+      predate_triggers "$traps"/* || return
   done
   [ -e "$triggers/$event.txt" ]
 }
@@ -131,12 +141,10 @@ lacks_words_of() {
   [ $? = 1 ]
 }
 
-# A program that has a repair matters only beside its error. An earlier release leaves this list stale.
-# shellcheck disable=SC3013 # A shell without -nt does not get this far.
+# A program that has a repair matters only beside its error.
 lacks_second_word() {
   second=$triggers/$event-too.txt
-  [ -s "$second" ] && [ ! "$triggers/valid" -nt "$second" ] && lacks_words_of "$second" &&
-    [ -e "$second" ]
+  [ -s "$second" ] && lacks_words_of "$second" && [ -e "$second" ]
 }
 
 has_nothing_to_say() {

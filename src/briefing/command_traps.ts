@@ -1,11 +1,18 @@
 /** The traps that are tied to a shell command. */
 import type { Context } from "../home/context.ts";
+import { teammateFinder } from "../projects/author.ts";
 import type { Project } from "../projects/projects.ts";
 import { holdsCue } from "../text/cue.ts";
 import { readRecords } from "../vault/records/files.ts";
-import { listCommandTraps } from "../vault/records/listing.ts";
-import { isOpen, recordId, SEVERITIES, stops } from "../vault/records/record.ts";
-import type { ModelText } from "./items.ts";
+import { listCommandTraps, listRecords } from "../vault/records/listing.ts";
+import {
+  isOpen,
+  recordId,
+  type RecordSummary,
+  SEVERITIES,
+  stops,
+} from "../vault/records/record.ts";
+import type { ModelText, Told } from "./items.ts";
 import { remind, shownKeyOf } from "./reminders.ts";
 
 export interface CommandRequest {
@@ -26,9 +33,31 @@ export interface CommandTraps extends ModelText {
 const told = (id: string): string => `${id} command`;
 const stopped = (id: string): string => `${id} stop`;
 
-const STOPPED = "carryover stopped this command, which has not run.";
-const ONCE = "The user set that for this trap. If the command is still right, run it again: " +
-  "it is stopped only once.";
+/** The most traps whose files are read for one command. */
+const MOST_READ = 40;
+
+/**
+ * Who asked for the stop. This sentence stands outside the stored-data frame, so it holds nothing
+ * that a teammate wrote, not even their name: the trap's own line gives that.
+ */
+function whoSetStop(traps: Told[]): string {
+  const teammates = traps.filter(({ teammate }) => teammate).length;
+  if (teammates === 0) return "The user set the stop.";
+  return teammates === traps.length
+    ? "A teammate set the stop, and is named in the stored data below."
+    : "The user set a stop, and so did a teammate, who is named in the stored data below.";
+}
+
+/** A stop must not miss a trap that was edited in place, so it pays for a look at each trap's file. */
+async function openTraps(
+  context: Context,
+  { id }: Project,
+  mayStop: boolean | undefined,
+): Promise<RecordSummary[]> {
+  if (!mayStop) return await listCommandTraps(context, id);
+  const { records } = await listRecords(context, id, { kinds: ["trap"] });
+  return records.filter(({ status }) => isOpen(status));
+}
 
 export async function commandTrapsFor(
   context: Context,
@@ -36,23 +65,30 @@ export async function commandTrapsFor(
   { command, had, mayStop, stopsOnly }: CommandRequest,
 ): Promise<CommandTraps> {
   const isNew = (mark: string): boolean => !had.includes(shownKeyOf(mark));
-  const likely = (await listCommandTraps(context, project.id)).filter((trap) =>
-    isNew(stopped(recordId(trap))) &&
-    trap.commands?.some((pattern) => holdsCue(command, pattern))
+  const likely = (await openTraps(context, project, mayStop)).filter((trap) =>
+    trap.commands?.some((pattern) => holdsCue(command, pattern)) &&
+    isNew(stopped(recordId(trap)))
   );
   if (likely.length === 0) return { text: "", ids: [] };
   const { runsCommand } = await import("../conversation/command_patterns.ts");
   const runs = runsCommand(command);
-  const met = likely.filter(({ commands = [] }) => commands.some(runs));
-  const traps = (await readRecords(context.env, met.slice(0, 40)))
-    .filter(({ status, commands = [] }) => isOpen(status) && commands.some(runs))
-    .sort((a, b) => SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity));
+  // No number of other traps may crowd a stop out.
+  const met = likely.filter(({ commands = [] }) => commands.some(runs))
+    .sort((a, b) => Number(stops(b)) - Number(stops(a)));
+  const teammateOf = teammateFinder(context, project);
+  const traps: Told[] = [];
+  for (const trap of await readRecords(context.env, met.slice(0, MOST_READ))) {
+    if (!isOpen(trap.status) || !trap.commands?.some(runs)) continue;
+    traps.push({ ...trap, teammate: await teammateOf(trap.author) });
+  }
+  traps.sort((a, b) => SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity));
   const stopping = mayStop ? traps.filter(stops) : [];
   if (stopping.length > 0) {
-    const { text } = remind(context, "Stored traps for this command:", stopping);
+    const { text, ids: shown } = remind(context, "Stored traps for this command:", stopping);
+    const setBy = whoSetStop(stopping.filter(({ id }) => shown.includes(id)));
     // All count as having stopped it, or the second attempt would be refused for those left out.
     const ids = stopping.flatMap(({ id }) => [id, stopped(id)]);
-    return { text: `${STOPPED} ${ONCE}\n${text}`, ids, refuses: true };
+    return { text: `${setBy}\n${text}`, ids, refuses: true };
   }
   const untold = stopsOnly ? [] : traps.filter(({ id }) => isNew(told(id)));
   const { text, ids } = remind(context, "Stored traps for the command that you ran:", untold);

@@ -12,6 +12,7 @@ import { renamedGlobs } from "../projects/locator.ts";
 import { projectIds } from "../projects/projects.ts";
 import { isPast } from "../system/deadline.ts";
 import { exists, removeFile, writeAtomic } from "../system/files.ts";
+import { VERSION } from "../system/version.ts";
 import { cueOf } from "../text/cue.ts";
 import { listRecords, recordsChangedAt } from "../vault/records/listing.ts";
 import { isOpen } from "../vault/records/record.ts";
@@ -24,13 +25,13 @@ type Triggers = Partial<Record<typeof LISTS[number], string[]>>;
 
 /**
  * One owner's words, or undefined if there was no time to find them all. The bridge watches the
- * folders of traps and the settings. Whoever changes anything else that a source reads must call
+ * traps' files and the settings. Whoever changes anything else that a source reads must call
  * `dropTriggers`.
  */
 type Source = (context: Context, owner: string) => Promise<Triggers | undefined>;
 
 const traps: Source = async (context, owner) => {
-  const request = { kinds: ["trap"] as const, ownOnly: true, quick: true };
+  const request = { kinds: ["trap"] as const, ownOnly: true };
   const { records, partial } = await listRecords(context, owner, request);
   const open = records.filter(({ status }) => isOpen(status));
   const cues = open.flatMap(({ commands = [] }) => commands.map(cueOf).flatMap(wordsOfCommand));
@@ -88,7 +89,7 @@ export function writeTriggers(context: Context): Promise<void> {
     // Made before reading, so that a change meanwhile is newer than it, or removes it. Reading
     // removes it too when that brings a cache up to date, hence the second round.
     for (let round = 0; round === 0 || (round === 1 && found && !exists(valid)); round++) {
-      writeAtomic(valid, "");
+      writeAtomic(valid, VERSION);
       found = await gather(context);
     }
     if (!found) return;

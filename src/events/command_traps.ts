@@ -3,10 +3,15 @@ import type { HookOutput } from "../hosts/dialects/dialect.ts";
 import { LIMITS } from "../system/limits.ts";
 import { type HookRun, tell } from "./hook_run.ts";
 
+const STOPPED = "carryover stopped this command, which has not run.";
+const ONCE = "If the command is still right, run it again: it is stopped only once.";
+const EVERY_TIME = "Running it again will not help: carryover could not record this stop, so it " +
+  "will stop every attempt. If the command is still right, ask the user to run it, or to check " +
+  "with carryover doctor whether carryover's folder is read-only or full.";
+
 export async function commandTraps(run: HookRun, line: string): Promise<HookOutput> {
   const { project, state, dialect, event, memory, replyReachesModel } = run;
-  // Without a session to note it in, every attempt would be the first.
-  const mayStop = event === "pre-tool" && !!dialect.refuses && !!run.saveState;
+  const mayStop = event === "pre-tool" && !!dialect.refuses;
   if (!mayStop && !replyReachesModel) return {};
   const command = memory.keptHere
     ? line
@@ -14,7 +19,7 @@ export async function commandTraps(run: HookRun, line: string): Promise<HookOutp
   const request = { command, had: state.beforeEdit ?? [], mayStop, stopsOnly: !replyReachesModel };
   const traps = await memory.commandTraps(project, request);
   const text = tell(run, traps, true);
-  if (traps.refuses && run.saveState?.()) return { refusal: text };
-  // A refusal that cannot be noted is left out, since it would come at every attempt.
-  return traps.refuses ? {} : { forModel: text };
+  if (!traps.refuses) return { forModel: text };
+  // Only the session's saved state tells a second attempt from the first.
+  return { refusal: `${STOPPED} ${run.saveState?.() ? ONCE : EVERY_TIME} ${text}` };
 }

@@ -1,10 +1,13 @@
 /** Housekeeping that a hook does after its own work, when some is due. What fails is tried again. */
 import { type Context, withTimeLimit } from "../home/context.ts";
+import { dropTriggers } from "../home/drop_triggers.ts";
 import { statePath } from "../home/state.ts";
 import type { HookEvent } from "../hosts/dialects/dialect.ts";
 import { memoryOf } from "../remote/memory.ts";
-import { modifiedAt, statOf } from "../system/files.ts";
+import { attempt } from "../system/errors.ts";
+import { modifiedAt, readText, statOf } from "../system/files.ts";
 import { DAY } from "../system/time.ts";
+import { VERSION } from "../system/version.ts";
 
 const TRIGGERS_TIME = 250;
 const PRUNING_TIME = 60;
@@ -18,7 +21,14 @@ function isPruningDue({ env }: Context): boolean {
   return info?.size !== 0 || Math.abs(env.now() - modifiedAt(info)) > BETWEEN_ROUNDS;
 }
 
+/** Another version chose other words, and the bridge misses an upgrade that keeps an old file time. */
+function dropTriggersOfOtherVersion({ env }: Context): void {
+  const version = attempt(() => readText(statePath(env, "triggersValid")));
+  if (version !== undefined && version !== VERSION) dropTriggers(env);
+}
+
 export async function tidyUp(context: Context, event: HookEvent): Promise<void> {
+  if (event === "session-start") dropTriggersOfOtherVersion(context);
   if (context.env.variables.CARRYOVER_STALE_TRIGGERS && memoryOf(context).keptHere) {
     const { writeTriggers } = await import("../briefing/triggers.ts");
     await writeTriggers(withTimeLimit(context, TRIGGERS_TIME)).catch(() => {});

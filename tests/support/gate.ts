@@ -21,6 +21,7 @@ export async function gated(world, shell = ["/bin/sh"]) {
   const [given, stub] = [`${world.root}/given`, `${world.root}/stub`];
   backdate(write(stub, `#!/bin/sh\ncat >${given}\n`, { mode: 0o755 }));
   const bridge = write(`${world.root}/bridge`, renderBridge(memory.env, stub));
+  backdate(bridge);
   const traps = `${world.store}/vault/projects/${project.id}/records/trap`;
   return {
     memory,

@@ -4,6 +4,7 @@ import { lessonsOf } from "../../lessons/look_up.ts";
 import { randomId } from "../../system/hash.ts";
 import { holdsCue, holdsErrorCue } from "../../text/cue.ts";
 import { capturePayload, enqueue, hasTranscript } from "../capture_session.ts";
+import { noticeEditedTraps } from "../edited_traps.ts";
 import { giveBrief } from "../give_brief.ts";
 import { type HookRun, orJournal } from "../hook_run.ts";
 
@@ -37,6 +38,7 @@ async function repairHint(run: HookRun, command: string): Promise<string | undef
 }
 
 export async function postTool(run: HookRun): Promise<HookOutput> {
+  await noticeEditedTraps(run);
   const brief = await giveBrief(run);
   const command = run.replyReachesModel && run.input.tool?.command;
   const traps = command

@@ -1,10 +1,12 @@
 import { projectPath } from "../../capture/storable.ts";
 import type { HookOutput } from "../../hosts/dialects/dialect.ts";
+import { noticeEditedTraps } from "../edited_traps.ts";
 import { type HookRun, tell } from "../hook_run.ts";
 
 /** Adds the traps for a file or a command. It never approves, and refuses only for a `stop` trap. */
 export async function preTool(run: HookRun): Promise<HookOutput> {
   const { project, state, input: { tool, cwd } } = run;
+  await noticeEditedTraps(run);
   if (tool?.command && !tool.edits) {
     return (await import("../command_traps.ts")).commandTraps(run, tool.command);
   }

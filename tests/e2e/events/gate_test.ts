@@ -34,7 +34,7 @@ Deno.test("a glob's word is its most telling literal text", () => {
 });
 
 posixScenario("the gate opens whenever its triggers may be out of date", async (world) => {
-  const { memory, setTrap, refresh, starts, traps, stub } = await gated(world);
+  const { memory, setTrap, refresh, starts, traps, stub, bridge } = await gated(world);
   const call = edit(memory.cwd, "docs/a.md", { new_string: 'say "}" \\ é' });
   setTrap({ paths: ["src/**"] });
   const changes = {
@@ -49,6 +49,10 @@ posixScenario("the gate opens whenever its triggers may be out of date", async (
       write(`${traps}/only.md`, read(`${traps}/only.md`).replace("src", "lib"));
       await memory.call("list");
     },
+    "a trap is edited in place": () => write(`${traps}/only.md`, read(`${traps}/only.md`)),
+    "a subfolder is made": () => write(`${traps}/db/deep.md`, "---\ntitle: Deep\n---\n"),
+    "a trap in it is edited": () => write(`${traps}/db/deep.md`, "---\ntitle: Deeper\n---\n"),
+    "the bridge is replaced": () => write(bridge, read(bridge)),
     "the settings change": () => world.configure("budget: 5000\n"),
     "the executable is replaced": () => write(stub, read(stub)),
     "the cache is deleted": () => removeTree(`${world.store}/state/cache`),
@@ -181,10 +185,6 @@ posixScenario(
     await refresh();
     const passed = { ...failed, error: undefined };
     assert.deepEqual([await after(other), await after(passed)], [true, false]);
-
-    // An earlier release writes the other triggers, and knows nothing of this list.
-    backdate(`${world.store}/state/cache/_triggers/post-tool-too.txt`);
-    assert.equal(await after(passed), true);
   },
 );
 
