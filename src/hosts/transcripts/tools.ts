@@ -9,6 +9,7 @@ import {
   firstText,
   parseJson,
 } from "../../system/json.ts";
+import { shellWord } from "../../system/quoting.ts";
 import type { Todo } from "../../vault/sessions/session.ts";
 import type { ToolCall } from "./turns.ts";
 
@@ -40,7 +41,7 @@ export function commandLine(value: unknown): string | undefined {
   const words = asTexts(value);
   return words.length === 3 && /^-l?c$|^-Command$/.test(words[1] ?? "")
     ? words[2]
-    : words.join(" ");
+    : words.map((word, at) => at > 0 && /\s/.test(word) ? shellWord(word) : word).join(" ");
 }
 
 const STATUSES: [RegExp, Todo["status"]][] = [
@@ -101,8 +102,10 @@ export function toolCall(id: unknown, toolName: unknown, input: unknown): ToolCa
     const { command = item, args } = asFields(item);
     return commandLine([command, ...asList(args)]) || [];
   });
+  // A semicolon cannot follow a comment, a here-document or an ampersand.
+  const separator = several.some((line) => /[#\n]|&\s*$/.test(line)) ? "\n" : "; ";
   const command = commandLine(fields.command ?? fields.cmd ?? fields.CommandLine) ??
-    firstText(several.join("; "));
+    firstText(several.join(separator));
   const patch = firstText(fields.patch, fields.patchText, fields.input, command) ?? "";
   const patched = patch.includes("*** Begin Patch") ? patchedFiles(patch) : [];
   if (patched.length > 0) return { ...call, paths: patched, edits: true };
