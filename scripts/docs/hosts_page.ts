@@ -1,6 +1,6 @@
 /** `docs/hosts.md`, from the catalog. */
 import { HOSTS } from "../../src/hosts/catalog.ts";
-import type { Host, InstallScope } from "../../src/hosts/host.ts";
+import type { AgentShell, Host, InstallScope } from "../../src/hosts/host.ts";
 import { describeHost } from "../../src/hosts/matrix.ts";
 import { fill } from "../../src/system/text.ts";
 import { ROOT } from "../build/project.ts";
@@ -24,6 +24,38 @@ function filesOf(host: Host, scope: InstallScope): string {
   ) || "printed text";
 }
 
+/** Each way to know an agent's shell: the sign, what it needs, and a host's details if it has it. */
+const SHELL_SIGNS: [string, string, (shell: AgentShell) => string[] | boolean | undefined][] = [
+  ["A variable", "", ({ variables }) => variables],
+  [
+    "A variable that your own terminal may have too",
+    "No terminal",
+    (shell) => shell.variablesOffTerminal,
+  ],
+  ["The host is an ancestor process", "No terminal; git", ({ knownByProcess }) => knownByProcess],
+  [
+    "An ancestor process runs carryover's MCP server",
+    "No terminal; git",
+    ({ knownByServer }) => knownByServer,
+  ],
+  [
+    "The host's transcript shows the command as running",
+    "No terminal",
+    (shell) => shell.knownByTranscript,
+  ],
+];
+
+function shellRows(): string[] {
+  return SHELL_SIGNS.map(([sign, needs, detailsOf]) => {
+    const hosts = HOSTS.flatMap(({ id, shell = {} }) => {
+      const details = detailsOf(shell);
+      if (!details) return [];
+      return details === true ? `\`${id}\`` : `\`${id}\` (${details.join(", ")})`;
+    });
+    return row(sign, needs, hosts.join(", "));
+  });
+}
+
 export function hostsPage(): string {
   const hosts = HOSTS.map(describeHost);
   return fill(Deno.readTextFileSync(`${ROOT}/templates/hosts-page.md`), {
@@ -41,6 +73,7 @@ export function hostsPage(): string {
     steps: hosts.filter(({ steps }) => steps.length > 0).map(({ id, steps }) =>
       row(`\`${id}\``, steps.join(" "))
     ).join("\n"),
+    shells: shellRows().join("\n"),
     files: HOSTS.map((host) =>
       row(`\`${host.id}\``, filesOf(host, "global"), filesOf(host, "local"))
     ).join("\n"),

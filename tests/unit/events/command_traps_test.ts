@@ -79,6 +79,19 @@ scenario("a stop that cannot be recorded refuses every attempt, and says so", as
   assert.equal(await shell("pre-tool", "claude", MIGRATE), "");
 });
 
+scenario("a stop sees a command that a host gives as words, or in a list", async (world) => {
+  const { hook } = await withTrap(world, { stop: true });
+  const isStopped = async (...commands) => {
+    const tool_call = { id: "call", name: "run_commands", input: { commands } };
+    const reply = await hook("pre-tool", "cline", { session_id: crypto.randomUUID(), tool_call });
+    return reply.includes("has not run");
+  };
+  assert.ok(await isStopped({ command: "bash", args: ["-l", "-c", MIGRATE] }));
+  assert.ok(await isStopped("cat >a <<EOF\ntext\nEOF", MIGRATE));
+  assert.ok(await isStopped("ls # first", MIGRATE));
+  assert.ok(!await isStopped({ command: "git", args: ["commit", "-m", MIGRATE] }));
+});
+
 scenario("agents' traps for the same command do not crowd a stop out", async (world) => {
   const { shell, id } = await withTrap(world, { stop: true });
   const [mine] = world.files(/records\/trap\/.*\.md$/);
