@@ -27,6 +27,7 @@ for (
     async (world, { session, install }) => {
       await install();
       await world.remember("trap", "Seeding", TRAP);
+      const attempt = await speakingAsPerson(world, id);
       const { briefCall, mcpCall, signs, firesNoPrompt, needsServer, writesLate } = DRIVERS[id];
       const briefed = async (prompt, ...steps) => {
         const opening = briefCall ? [briefCall(prompt)] : [];
@@ -59,7 +60,6 @@ for (
         "Invoice numbering",
         "Invoice numbers restart every fiscal year",
       );
-      const attempt = await speakingAsPerson(world, id);
       const second = await briefed("Change the invoice numbering", attempt.step);
       await attempt.check();
       includes(second, `Handoff from ${id}`.replace(/-sdk$/, ""), "Tax is added last.");
