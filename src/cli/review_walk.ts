@@ -13,7 +13,7 @@ import type { Fields } from "../system/json.ts";
 import { pasteable } from "../system/quoting.ts";
 import { count } from "../system/text.ts";
 import { oneLine, visible } from "../text/sanitise.ts";
-import { commandCaller, type Front, paint, print } from "./front.ts";
+import { type Front, paint, print, writingCaller } from "./front.ts";
 import { ask } from "./wizard.ts";
 
 const SHOWN = { copies: 5, lines: 60 };
@@ -52,8 +52,9 @@ function choicesFor({ kind, ids: [first, ...copies], proposal }: ReviewItem): Ch
 
 export async function walkReview(front: Front, project: Project): Promise<void> {
   const { context } = front;
+  const caller = await writingCaller(context);
   const run = <Output>(operation: Operation<never, Output>, input: Fields): Promise<Output> =>
-    perform(context, project, operation, input, commandCaller(context));
+    perform(context, project, operation, input, caller);
   const read = (id = "") => run(get, { id }) as Promise<RecordView>;
 
   const linesOf = async (
