@@ -36,6 +36,7 @@ export function queuedSessionOf(run: HookRun): QueuedSession | undefined {
     project,
     transcript,
     background: input.background,
+    parent: input.parent,
     follows: run.state.follows,
     at: context.env.now(),
   };

@@ -78,13 +78,13 @@ async function forgetOne(
   { purge, reason }: { purge?: boolean; reason?: string },
 ): Promise<Forgotten> {
   if (typeof target === "string") {
-    const { olderParents } = await import("../capture/older_subagents.ts");
+    const { listSubagents } = await import("../capture/subagents.ts");
     const forkOf = readStart(sessionPath(context.env, project.id, target))?.forkOf;
     const along = await purgeSession(
       context,
       project.id,
       target,
-      await olderParents(context, project.id),
+      await listSubagents(context),
     );
     return {
       id: target,

@@ -103,28 +103,37 @@ export async function purgeRecord(
   eraseDerived(context, address.owner, "records");
 }
 
-/** Purges a session, and gives the sessions that went with it. `parents` names further subagents. */
+export interface Subagent {
+  project: string;
+  name: string;
+  /** The name of the session that started the subagent. */
+  parent: string;
+}
+
+/** Purges a session, and gives the names of the sessions that went with it. */
 export async function purgeSession(
   context: Context,
   project: string,
   name: string,
-  parents: Map<string, string>,
+  subagents: Subagent[],
 ): Promise<string[]> {
   const { env } = context;
   prepareVault(context);
   noteErasure(env);
-  const names = new Set([name]);
-  for (const one of names) {
-    for (const dependent of dependentSessions(env, project, one)) names.add(dependent);
-    for (const [subagent, parent] of parents) if (parent === one) names.add(subagent);
+  const projectsByName = new Map([[name, project]]);
+  for (const [session, owner] of projectsByName) {
+    for (const other of dependentSessions(env, owner, session)) projectsByName.set(other, owner);
+    for (const subagent of subagents.filter(({ parent }) => parent === session)) {
+      if (!projectsByName.has(subagent.name)) projectsByName.set(subagent.name, subagent.project);
+    }
   }
   // The session itself goes last, so that a purge which was killed can be run again.
-  for (const one of [...names].reverse()) {
-    await withSessionLock(context, one, () => {
-      writeTombstone(env, project, one);
-      eraseSession(env, project, one);
+  for (const [session, owner] of [...projectsByName].reverse()) {
+    await withSessionLock(context, session, () => {
+      writeTombstone(env, owner, session);
+      eraseSession(env, owner, session);
     });
   }
-  eraseDerived(context, project);
-  return [...names].slice(1);
+  for (const owner of new Set(projectsByName.values())) eraseDerived(context, owner);
+  return [...projectsByName.keys()].slice(1);
 }

@@ -1,4 +1,4 @@
-import { basename } from "pathe";
+import { basename, dirname } from "pathe";
 import { ownWords } from "../../conversation/own_words.ts";
 import type { Environment } from "../../system/environment.ts";
 import { readState } from "../../system/files.ts";
@@ -105,11 +105,17 @@ addHost({
     find: (env) => filesIn(sessions(env), /\.messages\.json$/),
     locate: (env, session) => `${sessions(env)}/${session}/${session}${SUFFIX}`,
     describe(path) {
-      const { cwd, metadata, interactive } =
-        path.endsWith(SUFFIX) && readState<Fields>(path.replace(SUFFIX, ".json")) || {};
+      // A subagent's file is in the folder of the session that started it, and has no manifest.
+      const parent = basename(dirname(path));
+      const manifest = path.endsWith(SUFFIX)
+        ? readState<Fields>(path.replace(SUFFIX, ".json")) ??
+          readState<Fields>(`${dirname(path)}/${parent}.json`)
+        : undefined;
+      const { cwd, metadata, interactive } = manifest ?? {};
       const { branch, url } = asFields(asFields(metadata).git);
       return {
         session: basename(path, SUFFIX),
+        parent,
         cwd: firstText(cwd),
         branch: firstText(branch),
         remote: firstText(url),

@@ -101,6 +101,7 @@ addHost({
     describe: (path) => ({
       session: basename(path, ".jsonl"),
       background: path.includes("/subagents/"),
+      parent: /([^/]+)\/subagents\/[^/]+$/.exec(path)?.[1],
     }),
     read: readCursorRecord,
   },

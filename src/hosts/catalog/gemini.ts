@@ -89,6 +89,7 @@ addHost({
     find: (env) => filesIn(`${home(env)}/tmp`, /\/chats\/.*\.jsonl$/),
     describe: (path) => ({
       cwd: attempt(() => readText(`${path.split("/chats/")[0]}/.project_root`))?.trim(),
+      parent: /\/chats\/([^/]+)\/[^/]+$/.exec(path)?.[1],
     }),
     read: readGeminiRecord,
   },

@@ -74,6 +74,7 @@ addHost({
         otherRemotes,
         commit: firstText(summary.head_commit),
         background: asText(summary.session_kind).startsWith("subagent"),
+        parent: firstText(summary.parent_session_id),
       };
     },
     beside: besideGrok,

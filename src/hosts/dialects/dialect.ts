@@ -34,6 +34,8 @@ export interface HookInput {
   /** The subagent that the event belongs to. */
   agent?: string;
   background?: boolean;
+  /** For a subagent with a session of its own: the session that started the subagent. */
+  parent?: string;
   tool?: ToolCall & { result: ToolResult };
   answer?: string;
   /** The conversation, from a plugin that hands it over. */

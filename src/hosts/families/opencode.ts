@@ -13,7 +13,8 @@ export const opencodeDialect: Dialect = {
     if (!turns) throw new Error("The plugin's messages are in a format that is not recognised");
     const asked = turns.findLast((turn) => turn.type === "user");
     const prompt = asked && "text" in asked ? asked.text : firstText(payload.prompt);
-    return { turns, prompt, turn: asked?.id, background: !!payload.parent };
+    const parent = firstText(payload.parent);
+    return { turns, prompt, turn: asked?.id, background: !!parent, parent };
   },
   injects: ["session-start", "subagent-start", "prompt", "post-tool"],
   reply: plainReply,

@@ -127,7 +127,8 @@ function readChat(chat: Fields, bubbleOf: (id: string) => Fields | undefined): R
   const summary = firstText(asFields(asFields(chat.latestConversationSummary).summary).summary);
   if (summary) turns.push({ at, type: "summary", text: summary });
   const branch = firstText(chat.createdOnBranch);
-  return [{ type: "about", cwd, branch, background: !!chat.subagentInfo }, ...turns]
+  const parent = firstText(asFields(chat.subagentInfo).parentComposerId);
+  return [{ type: "about", cwd, branch, background: !!chat.subagentInfo, parent }, ...turns]
     .concat(titleTurns(chat.name), unreadableTurns(damaged)) as Turn[];
 }
 

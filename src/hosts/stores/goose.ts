@@ -68,7 +68,7 @@ function readMessages(messages: Iterable<Fields>): Reading {
 }
 
 function listSessions(database: Database): Conversation[] {
-  const later = ["name", "description", "user_set_name", "session_type"];
+  const later = ["name", "description", "user_set_name", "session_type", "parent_session_id"];
   const columns = optionalColumns(database, "sessions", ...later);
   const rows = rowsOf(database, `SELECT id, working_dir, ${columns} FROM sessions`);
   const rowsIn = rowsBySession(database, "messages");
@@ -78,10 +78,13 @@ function listSessions(database: Database): Conversation[] {
       yield { role, content, created: created_timestamp, metadata: fieldsIn(metadata_json) };
     }
   }
-  return rows.map(({ id, working_dir, name, description, user_set_name, session_type }) => ({
+  return rows.map((
+    { id, working_dir, name, description, user_set_name, session_type, ...row },
+  ) => ({
     session: asText(id),
     cwd: firstText(working_dir),
     background: /^(?:sub_?agent|hidden)$/.test(asText(session_type)),
+    parent: firstText(row.parent_session_id),
     scripted: session_type === "scheduled",
     read(): Reading {
       const title = firstText(name, description)?.replace(

@@ -1,7 +1,7 @@
 /** Adding entries to a session, each exactly once. */
 import type { Context } from "../../home/context.ts";
 import { sessionName } from "../../home/layout.ts";
-import { type Identity, storeProject } from "../../projects/projects.ts";
+import { allOwners, type Identity, storeProject } from "../../projects/projects.ts";
 import { NO_DEADLINE } from "../../system/deadline.ts";
 import { exists, statOf, writeAtomic } from "../../system/files.ts";
 import { parseJson } from "../../system/json.ts";
@@ -74,8 +74,10 @@ function write({ deadline }: Context, path: string, entries: Entry[]): number {
   return byteLength(whole);
 }
 
-function isUnderPurged({ env }: Context, project: string, parent: string | undefined): boolean {
-  return !!parent && exists(tombstonePath(env, project, parent));
+/** A subagent may be filed in another project than the session that started it. */
+function isUnderPurged(context: Context, parent: string | undefined): boolean {
+  return !!parent &&
+    allOwners(context).some((owner) => exists(tombstonePath(context.env, owner, parent)));
 }
 
 export async function storeBatch(
@@ -92,7 +94,7 @@ export async function storeBatch(
     const [first] = batch.entries;
     const nothing = { added: 0, prompts: 0, size };
     if (!first || (size === 0 && exists(tombstonePath(env, project.id, name)))) return nothing;
-    if (size === 0 && isUnderPurged(context, project.id, batch.start.parent)) {
+    if (size === 0 && isUnderPurged(context, batch.start.parent)) {
       writeTombstone(env, project.id, name);
       return nothing;
     }

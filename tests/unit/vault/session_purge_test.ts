@@ -1,5 +1,6 @@
 /** A session's purge takes its subagents, and keeps its turns out of every fork. */
 import assert from "node:assert/strict";
+import { dirname } from "pathe";
 import { CLOCK_TICK } from "../../../src/system/files.ts";
 import { inProcess } from "../../support/in_process.ts";
 import { emptyRemote, everythingOn, teammate } from "../../support/team.ts";
@@ -50,6 +51,21 @@ for (const stored of ["by this release", "by 0.2.0"]) {
     excludes(await everythingOn(world), "zebra");
   });
 }
+
+scenario("a purge takes subagents that worked in another repository", async (world) => {
+  const memory = inProcess(world);
+  const host = transcripts(world);
+  const elsewhere = transcripts({ home: world.home, cwd: `${world.root}/library` });
+  write(`${world.root}/library/.git/HEAD`, "ref: refs/heads/main\n");
+  host.session("talk", "Feed the zebra", "Fed");
+  elsewhere.subagent("one", "talk", "Look for the zebra");
+  await memory.import();
+  assert.equal(new Set(world.files(/\/sessions\//).map(dirname)).size, 2);
+  assert.deepEqual((await purge(memory, "claude-talk")).along, ["claude-agent-one"]);
+  elsewhere.subagent("two", "talk", "The zebra again");
+  await memory.import();
+  excludes(await everythingOn(world), "zebra");
+});
 
 scenario("forks keep their own turns, and none of a purged session", async (world) => {
   const memory = inProcess(world);
