@@ -59,6 +59,15 @@ async function writeSetting(context: Context, key: string, value: Json | undefin
   if (history.changed !== context.config.history.changed) markAllSizes(context.env);
 }
 
+/** What goes to the server under these settings, if that is more than the chosen projects. */
+function serverNotice({ mode, url, hybridProjects }: Settings): string | undefined {
+  if (mode === "local" || !url || (mode === "hybrid" && hybridProjects.length > 0)) {
+    return undefined;
+  }
+  const narrowing = mode === "hybrid" ? " To choose projects, set hybridProjects." : "";
+  return `The memory of every project that the token allows now goes to ${url}.${narrowing}`;
+}
+
 const shown = (value: unknown): string =>
   typeof value === "object" ? JSON.stringify(value) : String(value ?? "");
 
@@ -97,5 +106,8 @@ export const registerConfig: Register = (program, front) => {
         { key, value: value ?? null },
         () => action === "get" ? shown(value) : `${key}: ${shown(value)}`,
       );
+      const isAboutServer = action !== "get" && ["mode", "url", "hybridProjects"].includes(key);
+      const notice = isAboutServer && serverNotice({ ...context.config, [key]: value });
+      if (notice) writeError(`carryover: ${visibleLine(notice)}\n`);
     });
 };

@@ -1,32 +1,24 @@
 /** One owner's folder, opened for merging: how it takes in what another side gives. */
 import { UNSETTLED } from "../system/files.ts";
-import { decode, encode } from "../system/text.ts";
 import {
-  afterPurge,
   fateOf,
   isPurged,
-  knownTo,
   type Lineage,
   LINEAGE_FILE,
   lineageLine,
-  namesOf,
   NO_LINEAGE,
-  statesErasure,
   versionOf,
   versionsThatAre,
-  withFate,
   withPurged,
 } from "../vault/lineage.ts";
-import { formerKeys, laterKeys, purgedVersionTest } from "../vault/lineage_changes.ts";
-import { originalsOf } from "../vault/records/conflicts.ts";
-import { TOMBSTONE, tombstoneName } from "../vault/tombstones.ts";
+import { tombstoneName } from "../vault/tombstones.ts";
+import { ErasingInventory, keyOfLines } from "./erasing.ts";
 import { classify, isLinePath, tombstoneFile } from "./files.ts";
 import { type Note, refusal, type Vault } from "./folder.ts";
-import { Inventory, type OpenOptions, type Parcel } from "./inventory.ts";
+import type { OpenOptions, Parcel } from "./inventory.ts";
 import { lastTimeIn, missingLines, wholeLines } from "./lines.ts";
 import { conflictPath, mergeRecord, type Side } from "./merge.ts";
 import { hasExpired, noteOnLines, noteOnRecord } from "./notes.ts";
-import type { FileChange } from "./outcome.ts";
 import { erasuresOnly, isSameRecord } from "./personal.ts";
 import { attributed, signed } from "./signing.ts";
 
@@ -50,24 +42,12 @@ export function withReplica<T>(
 }
 
 /** Files are written before the lineage is. After a crash between the two, they read as edits. */
-export class Replica extends Inventory {
-  private linePathsByKey?: Map<string, string>;
-
-  /** Also finishes any purge that was cut short, or that a restored backup has undone. */
-  override async open(): Promise<void> {
-    await super.open();
-    for (const [key, { purged }] of [...this.lineages]) {
-      if (purged.length > 0) await this.guarded(tombstoneFile(key), () => this.settlePurge(key));
-    }
-    await this.eraseInConflictCopies();
-    this.save();
-  }
-
+export class Replica extends ErasingInventory {
   /**
    * Merges in what another side gave, and says whether it could. Doing it twice changes nothing. With
    * `author`, a version that is new here is then replaced by a signed one.
    */
-  async take(parcel: Parcel, author?: string): Promise<boolean> {
+  override async take(parcel: Parcel, author?: string): Promise<boolean> {
     const { key, bytes } = parcel;
     const path = this.paths.get(key) ?? parcel.path ?? tombstoneFile(key);
     const taken = await this.guarded(path, async () => {
@@ -115,147 +95,12 @@ export class Replica extends Inventory {
     }
   }
 
-  /** Applies this side's redaction rules to the file under a key, its history and its conflict copies. */
-  private async redact(key: string, isNewMark: boolean): Promise<void> {
-    const { cleanLines, cleanVersion } = await import("../vault/cleaning.ts");
-    const linePath = this.linePathUnder(key);
-    if (linePath) {
-      await this.folder.locked(linePath, async () => {
-        const removed: string[] = [];
-        const text = cleanLines(decode(await this.folder.read(linePath) ?? encode("")), removed);
-        if (removed.length === 0) return;
-        this.folder.write(linePath, encode(text));
-        this.changed(linePath, "changed");
-      });
-    }
-    const path = this.paths.get(key);
-    const bytes = path ? await this.look(path) : undefined;
-    const cleaned = bytes && cleanVersion(bytes);
-    if (bytes && cleaned && cleaned !== bytes && this.noteOf(key)) {
-      const replaced = withFate(this.lineageOf(key), "replaced", [versionOf(bytes)]);
-      const lineage = { ...withFate(replaced, "live", [versionOf(cleaned)]), signed: undefined };
-      await this.takeRecord({ key, bytes: cleaned, lineage });
-    }
-    this.folder.history?.rewrite(key, cleanVersion);
-    const isKnown = linePath || Object.keys(this.lineageOf(key).versions).length > 0;
-    if (isKnown && isNewMark) this.options.outcome.erased = true;
-    if (isKnown && (isNewMark || cleaned !== bytes)) {
-      this.folder.history?.afterErasure(linePath ? "sessions" : "records");
-    }
-    if (path) await this.eraseInConflictCopies();
-  }
-
-  /**
-   * Erases purged versions from the history of other keys. A version that lost a conflict, for one,
-   * is purged under its copy's key and kept under the record's.
-   */
-  eraseStrayVersions(): void {
-    const { history } = this.folder;
-    const purged = new Set([...this.lineages.values()].flatMap((lineage) => lineage.purged));
-    const isErased = (bytes: Uint8Array): boolean =>
-      namesOf(bytes).some((name) => purged.has(name));
-    for (const key of purged.size > 0 ? history?.keys() ?? [] : []) {
-      const lineage = this.lineageOf(key);
-      const mayHoldOne = lineage.purged.length > 0 ||
-        knownTo(lineage).some((one) => purged.has(one));
-      if (!mayHoldOne || !history?.textsUnder(key).some(isErased)) continue;
-      history.afterErasure("records");
-      history.erase(key, isErased);
-    }
-  }
-
-  private changed(path: string, change: FileChange["change"]): void {
-    this.options.outcome.changes.push({ path: this.whole(path), change });
-  }
-
   private declines(note: Pick<Note, "key" | "at">): boolean {
     return !this.options.everything && hasExpired(note, this.vault.expiry);
   }
 
-  /** Removes what a purge covers. A tombstone stands exactly while its record has no file. */
-  private async settlePurge(key: string): Promise<void> {
-    if (this.paths.has(key)) return await this.takeRecord({ key });
-    const session = this.linePathUnder(key);
-    if (session?.startsWith("sessions/")) await this.purgeSession(key, session);
-    if (this.tombstones.has(key)) return;
-    this.folder.write(tombstoneFile(key), encode(TOMBSTONE));
-    this.tombstones.add(key);
-    this.changed(tombstoneFile(key), "added");
-  }
-
-  private async purgeSession(key: string, path: string): Promise<void> {
-    this.linePathsByKey?.delete(key);
-    const dependents = await this.folder.locked(path, () => {
-      const names = this.folder.history?.eraseSession(sessionName(path)) ?? [];
-      this.folder.remove(path);
-      return Promise.resolve(names);
-    });
-    this.dropFile(path, path);
-    this.folder.history?.afterErasure("sessions");
-    this.options.outcome.erased = true;
-    this.changed(path, "deleted");
-    for (const name of dependents) {
-      await this.takeRecord({ key: tombstoneName(name), lineage: afterPurge(NO_LINEAGE, []) });
-    }
-  }
-
-  /** The session or log that a lineage's key stands for. */
-  private linePathUnder(key: string): string | undefined {
-    this.linePathsByKey ??= new Map(this.linePaths.map((path) => [keyOfLines(path), path]));
-    return this.linePathsByKey.get(key);
-  }
-
-  /** The versions among these bytes that were purged with a conflict's original, or as its copy. */
-  private purgedInConflict(path: string, texts: (Uint8Array | undefined)[]): string[] {
-    const lineageAt = (id: string): Lineage => this.lineageOf(tombstoneName(id));
-    const originals = originalsOf(this.recordAt(path).id).map(lineageAt);
-    return texts.flatMap((bytes) => {
-      if (!bytes) return [];
-      const version = versionOf(bytes);
-      const asCopy = lineageAt(this.recordAt(conflictPath(path, bytes)).id);
-      const isGone = asCopy.purged.includes(version) ||
-        originals.some((one) => isPurged(one, bytes));
-      return isGone ? version : [];
-    });
-  }
-
-  /** What was purged or redacted in a record goes from its conflict copies too. */
-  private async eraseInConflictCopies(): Promise<void> {
-    for (const [key, path] of [...this.paths]) {
-      if (!/conflict/i.test(path) || isLinePath(path)) continue;
-      const originals = originalsOf(this.recordAt(path).id)
-        .map((id) => this.lineageOf(tombstoneName(id))).filter(statesErasure);
-      const redacted = originals.flatMap((original) => original.redacted ?? []);
-      if (originals.length > 0) await this.take({ key, lineage: { ...NO_LINEAGE, redacted } });
-    }
-  }
-
-  /** Erases the earlier versions that a new purge covers. */
-  private eraseHistory(key: string, before: Side, after: Lineage): void {
-    const { history } = this.folder;
-    const texts = [...history?.textsUnder(key) ?? [], ...before.bytes ? [before.bytes] : []];
-    const wasHere = knownTo(before.lineage).some((version) => after.purged.includes(version)) ||
-      texts.some((bytes) => isPurged(after, bytes));
-    const isInGitHistory = (): boolean =>
-      [...this.lineages.values()].some(({ versions }) =>
-        after.purged.some((name) => name in versions)
-      );
-    if (wasHere || (!history && isInGitHistory())) this.options.outcome.erased = true;
-    if (!wasHere) return;
-    history?.afterErasure("records");
-    history?.erase(key, purgedVersionTest(after, texts));
-  }
-
-  /** Hands a new purge on to the keys that the record had, or has, under other kinds. */
-  private async purgeOtherKinds(key: string, before: Lineage): Promise<void> {
-    const { purged } = this.lineageOf(key);
-    const moved = versionsThatAre(before, "removed").filter((version) => purged.includes(version));
-    const keys = [...formerKeys(this.lineages, purged), ...laterKeys(this.lineages, key, moved)];
-    for (const other of keys) await this.take({ key: other, lineage: { versions: {}, purged } });
-  }
-
   /** With `fromTeam`, the parcel's record is one that other people have. */
-  private async takeRecord(parcel: Parcel, fromTeam = false): Promise<void> {
+  protected override async takeRecord(parcel: Parcel, fromTeam = false): Promise<void> {
     const { key } = parcel;
     const path = this.paths.get(key) ?? parcel.path;
     const file = path === undefined ? undefined : this.recordAt(path);
@@ -366,10 +211,4 @@ export class Replica extends Inventory {
       this.linePathsByKey?.set(keyOfLines(path), path);
     });
   }
-}
-
-const sessionName = (path: string): string => path.slice("sessions/".length, -".jsonl".length);
-
-function keyOfLines(path: string): string {
-  return tombstoneName(path.startsWith("sessions/") ? sessionName(path) : path);
 }

@@ -11,7 +11,8 @@ import { MARK } from "../text/redact.ts";
 import { type Cleaner, cleanLines, cleanRecord, cleanVersion } from "./cleaning.ts";
 import { changeLineages, keyOf } from "./deletions.ts";
 import { withLogLock } from "./event_log.ts";
-import { NO_LINEAGE, withRedactions } from "./lineage.ts";
+import { knownTo, NO_LINEAGE, withRedactions } from "./lineage.ts";
+import { formerKeys } from "./lineage_changes.ts";
 import { eraseDerived, noteErasure } from "./purge.ts";
 import { storedAddresses } from "./records/family.ts";
 import { recordPath } from "./records/files.ts";
@@ -111,7 +112,9 @@ function mark({ env }: Context, owner: string, concerned: Map<string, boolean>):
   changeLineages(env, owner, (lineages) => {
     const due = [...concerned].filter(([key, isNew]) => isNew || !lineages.get(key)?.redacted);
     if (due.length > 0) noteErasure(env);
-    for (const [key] of due) {
+    // Another machine may keep earlier versions under the key that a record had as another kind.
+    const versions = due.flatMap(([key]) => knownTo(lineages.get(key) ?? NO_LINEAGE));
+    for (const key of new Set([...due.map(([key]) => key), ...formerKeys(lineages, versions)])) {
       lineages.set(key, withRedactions(lineages.get(key) ?? NO_LINEAGE, [randomId()]));
     }
   });

@@ -82,6 +82,13 @@ scenario("config says when it shows a default in place of what the file holds", 
   }
 });
 
+scenario("config says when every project begins to go to a server", async (world) => {
+  const noticeAfter = async (args) => (await world.run(args)).err;
+  assert.equal(await noticeAfter("config set url http://127.0.0.1:1"), "");
+  includes(await noticeAfter("config set mode hybrid"), "every project", "hybridProjects");
+  assert.equal(await noticeAfter("config set hybridProjects shop"), "");
+});
+
 posixScenario("a closed pipe is no error", async (world) => {
   const child = world.start(world.executable, "install --host all --scope global".split(" "));
   await child.stdout.cancel();

@@ -204,6 +204,23 @@ scenario(
 );
 
 scenario(
+  "a redaction reaches a record's earlier kind, which only a teammate ever had",
+  async (world, another) => {
+    const { a, b, round, assertGone } = await pair(world, another);
+    const editor = await teammate(another());
+    b.type("fact/login", recordText("Login", `DB_PASSWORD=${SECRET}`));
+    await round(b, editor);
+    await editor.call("edit", { id: "fact-login", kind: "decision" });
+    editor.type("decision/login", recordText("Login", `Still DB_PASSWORD=${SECRET}`));
+    await round(editor, b, a);
+    await a.call("redact", {});
+    await round(a, b, a);
+    assert.deepEqual(b.bodies(), ["Still DB_PASSWORD=[redacted]"]);
+    await assertGone(SECRET.toLowerCase());
+  },
+);
+
+scenario(
   "a session's purge reaches a destination that gets sessions no more",
   async (world, another) => {
     const more = { sessions: true };
