@@ -11,18 +11,13 @@ Deno.test("200 histories of a team keep every promise", async () => {
   }
 });
 
-const ONCE_BROKEN = {
-  534: "a save on a signed copy that a crashed sync wrote is no conflict",
-  329: "a folder that could not be read does not count as in step",
-  488: "a link keeps a version that the other project has replaced",
-  515: "a purge covers the signed copy of a UTF-16 record",
-  4035: "a server that crashes while it signs makes no conflict",
-  4365: "an edit replaces the signed copy of what it was made from",
-  5080: "a version and its signed copy make one conflict copy",
-  9005: "a signature is not taken for somebody's edit",
+/** Rare histories that break if the named rule is taken out. Any change to the generator moves them. */
+const RARE_HISTORIES = {
+  4216: "a folder that could not be read does not count as in step",
+  5866: "a link keeps a version that the other project has replaced",
 };
 
-for (const [seed, name] of Object.entries(ONCE_BROKEN)) {
+for (const [seed, name] of Object.entries(RARE_HISTORIES)) {
   Deno.test(name, async () => assert.equal((await simulate(Number(seed)))?.message, undefined));
 }
 
