@@ -31,8 +31,9 @@ export function refusedRewriteLines({ peer, history }: SyncReport): string[] {
   ];
 }
 
-function keptLines({ personal, sessionsKept }: SyncReport): string[] {
-  const share = pasteable(["edit", { placeholder: "ID" }, "--shared"]);
+function keptLines({ personal, sessionsKept, projects }: SyncReport): string[] {
+  const project = projects?.length === 1 && projects[0] || { placeholder: "PROJECT" };
+  const share = pasteable(["edit", { placeholder: "ID" }, "--shared", "--project", project]);
   return [
     ...personal > 0
       ? [`kept here: ${count(personal, "personal record")}. To share one: ${share}`]

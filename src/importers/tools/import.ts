@@ -142,7 +142,7 @@ async function readStores(
       const command = [
         "--from",
         request.tool.id,
-        ...request.paths.length > 0 ? [JSON.stringify(store.path)] : [],
+        ...request.paths.length > 0 ? [store.path] : [],
       ];
       report.errors.push({ path: store.path, message: unmatchedMessage(command, one) });
     }

@@ -177,10 +177,10 @@ slowPosixScenario(
       folders.forEach((folder, side) =>
         write(`${folder}/r${side}x${round}.md`, `---\ntitle: R\n---\n${round}\n`)
       );
-      await other.ok(`sync --remote ${remote}`);
-      return { args: `sync --remote ${remote}` };
+      await other.ok(`sync --remote ${remote} --yes`);
+      return { args: `sync --remote ${remote} --yes` };
     });
-    for (const machine of [world, other]) await machine.ok(`sync --remote ${remote}`);
+    for (const machine of [world, other]) await machine.ok(`sync --remote ${remote} --yes`);
     const [ours, theirs] = folders.map((folder) =>
       Object.entries(snapshot(folder)).filter(([name]) => !name.endsWith(TEMPORARY)).sort()
     );

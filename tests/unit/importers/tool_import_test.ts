@@ -89,7 +89,7 @@ scenario("nothing is filed by the folder in which the import runs", async (world
   );
   const { unmatched, errors } = await memory.from("engram", request);
   assert.deepEqual(unmatched.map(({ name }) => name), ["old-blog", "wiki", undefined]);
-  includes(errors[0].message, '--only "old-blog" --project FOLDER');
+  includes(errors[0].message, `engram ${request.paths[0]} --only old-blog --project FOLDER`);
   assert.deepEqual(Object.keys(await memory.kinds()), ["shop: Of Shop"]);
 
   // With two projects unmatched, --project can only mean what names none.
