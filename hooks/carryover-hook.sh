@@ -62,10 +62,21 @@ triggers_are_current() {
     case ${owner##*/} in *[!a-z0-9-]*) continue ;; esac
     [ -e "$traps" ] || continue
     [ "$triggers/valid" -nt "$traps" ] && [ -e "$seen.from" ] && [ -e "$seen.until" ] &&
-      [ ! "$seen.from" -nt "$traps" ] && [ ! "$traps" -nt "$seen.until" ] &&
-      predate_triggers "$traps"/* || return
+      [ ! "$seen.from" -nt "$traps" ] && [ ! "$traps" -nt "$seen.until" ] || return
   done
   [ -e "$triggers/$event.txt" ]
+}
+
+# A stop must not miss a trap that was edited in place. Finding that edit takes a look at each
+# trap's file, so only a call that may be about to run a shell command pays for it.
+stops_are_current() {
+  [ "$event" = pre-tool ] || return 0
+  case $payload in *[Cc]ommand* | *cmd*) ;; *) [ -z "$paths" ] || return 0 ;; esac
+  set +f
+  for owner in "$CARRYOVER_HOME/vault/global" "$CARRYOVER_HOME/vault/projects"/*; do
+    case ${owner##*/} in *[!a-z0-9-]*) continue ;; esac
+    predate_triggers "$owner/records/trap"/* || return
+  done
 }
 
 # Notes what a string under a key says. It fails if that has an escape, or is JSON in its turn.
@@ -161,6 +172,7 @@ has_nothing_to_say() {
     [ -f "$transcript" ] || return
   fi
   lacks_words_of "$triggers/$event.txt" || lacks_second_word || return
+  stops_are_current || ! export CARRYOVER_STALE_TRIGGERS=1 || return
   # For doctor, which sees no line in the journal.
   umask 077
   [ -e "$triggers/$event.txt" ] && true >"$CARRYOVER_HOME/state/journal/$host.gated"

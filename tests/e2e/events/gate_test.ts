@@ -49,9 +49,7 @@ posixScenario("the gate opens whenever its triggers may be out of date", async (
       write(`${traps}/only.md`, read(`${traps}/only.md`).replace("src", "lib"));
       await memory.call("list");
     },
-    "a trap is edited in place": () => write(`${traps}/only.md`, read(`${traps}/only.md`)),
     "a subfolder is made": () => write(`${traps}/db/deep.md`, "---\ntitle: Deep\n---\n"),
-    "a trap in it is edited": () => write(`${traps}/db/deep.md`, "---\ntitle: Deeper\n---\n"),
     "the bridge is replaced": () => write(bridge, read(bridge)),
     "the settings change": () => world.configure("budget: 5000\n"),
     "the executable is replaced": () => write(stub, read(stub)),
@@ -63,6 +61,14 @@ posixScenario("the gate opens whenever its triggers may be out of date", async (
     assert.equal(await starts(call), false, `before ${name}`);
     await change();
     assert.equal(await starts(call), true, name);
+  }
+  const shell = { ...call, tool_name: "Bash", tool_input: { command: "ls", path: "docs" } };
+  for (const file of ["only.md", "db/deep.md"]) {
+    await pause(25);
+    await refresh();
+    assert.equal(await starts(shell), false, `before ${file} is edited in place`);
+    write(`${traps}/${file}`, read(`${traps}/${file}`));
+    assert.equal(await starts(shell), true, file);
   }
 }, { homeName: "it's a [home]" });
 

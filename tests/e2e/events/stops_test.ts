@@ -64,7 +64,9 @@ posixScenario("a trap that is edited in place counts at the next command", async
   const call = { session_id: "s", tool_name: "Bash", tool_input: { command: "terraform taint a" } };
   includes(await world.hook("pre-tool", "claude", call), '"deny"');
 
+  // After any shell command, the edit counts for reminders about files too.
   await edit(plain, "paths: []", "paths: [README.md]");
+  await refusal("ls");
   const bridge = `${world.store}/bin/carryover-hook`;
   const input = JSON.stringify({
     cwd: world.cwd,
