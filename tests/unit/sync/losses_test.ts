@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { linkProjects } from "../../../src/sync/link.ts";
 import { DAY } from "../../../src/system/time.ts";
 import { emptyRemote, recordText, teammate } from "../../support/team.ts";
-import { excludes, includes, posixScenario, scenario, write } from "../../support/world.ts";
+import { excludes, includes, posixScenario, read, scenario, write } from "../../support/world.ts";
 
 /** Two machines, with one record that both have. `round` syncs those given, in turn. */
 async function pair(world, another, ...flags) {
@@ -118,8 +118,10 @@ scenario("a git that defaults to SHA-256 or reftable syncs", async (world, anoth
   const plain = await emptyRemote(b.world);
   await (await teammate(world, "till")).sync(plain);
   includes(await b.world.git(plain, "ls-tree", "-r", "main"), "cents.md");
-  const config = Deno.readTextFileSync(world.files(/\/config$/, "state/sync")[0]);
-  excludes(config, "sha256", "reftable");
+  // Each local repository has the hash of its own remote, whatever the default is.
+  const configs = world.files(/\/config$/, "state/sync").map((path) => read(path));
+  assert.deepEqual(configs.map((config) => config.includes("sha256")).sort(), [false, true]);
+  excludes(configs.join(), "reftable");
 });
 
 for (const way of ["into", "from"]) {
