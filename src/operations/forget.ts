@@ -6,7 +6,7 @@ import { LIMITS } from "../system/limits.ts";
 import { pasteable } from "../system/quoting.ts";
 import { readLineages, textsOf } from "../vault/deletions.ts";
 import { isProtectedText } from "../vault/lineage.ts";
-import { purgeRecord, purgeSession } from "../vault/purge.ts";
+import { purgeRecord, purgeSession, type Subagent } from "../vault/purge.ts";
 import { editRecord } from "../vault/records/editing.ts";
 import { movedTo } from "../vault/records/family.ts";
 import { readRecord } from "../vault/records/files.ts";
@@ -75,17 +75,11 @@ async function toPurge(call: Call, typed: string): Promise<Target> {
 async function forgetOne(
   { context, project, caller }: Call,
   target: Target,
-  { purge, reason }: { purge?: boolean; reason?: string },
+  { purge, reason, subagents }: { purge?: boolean; reason?: string; subagents: Subagent[] },
 ): Promise<Forgotten> {
   if (typeof target === "string") {
-    const { listSubagents } = await import("../capture/subagents.ts");
     const forkOf = readStart(sessionPath(context.env, project.id, target))?.forkOf;
-    const along = await purgeSession(
-      context,
-      project.id,
-      target,
-      await listSubagents(context),
-    );
+    const along = await purgeSession(context, project.id, target, subagents);
     return {
       id: target,
       status: "purged",
@@ -150,11 +144,17 @@ export const forget = defineOperation({
     const first = await targetOf(call, id);
     const others: Target[] = [];
     for (const typed of more) others.push(await targetOf(call, typed));
-    const result = await forgetOne(call, first, options);
+    // Listing subagents reads every session's first line, so it is done once for all the ids.
+    const subagents = [first, ...others].some((target) => typeof target === "string")
+      ? await (await import("../capture/subagents.ts")).listSubagents(call.context)
+      : [];
+    const result = await forgetOne(call, first, { ...options, subagents });
     const records = new Map([[result.id, result]]);
     for (const target of others) {
       const name = typeof target === "string" ? target : recordId(target);
-      if (!records.has(name)) records.set(name, await forgetOne(call, target, options));
+      if (!records.has(name)) {
+        records.set(name, await forgetOne(call, target, { ...options, subagents }));
+      }
     }
     const all = [...records.values()];
     const isPurge = all.some(({ status }) => status === "purged");

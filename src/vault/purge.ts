@@ -6,6 +6,7 @@ import { cacheFolder, listState, statePath } from "../home/state.ts";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import {
+  exists,
   listFolder,
   listNames,
   removeFile,
@@ -22,7 +23,7 @@ import { eraseHistory, eraseVersions, textsUnder } from "./records/history.ts";
 import { type Address, recordId } from "./records/record.ts";
 import { withRecordsLock } from "./records/store.ts";
 import { dependentSessions, eraseSession } from "./sessions/erasing.ts";
-import { withSessionLock } from "./sessions/session.ts";
+import { sessionPath, withSessionLock } from "./sessions/session.ts";
 import { writeTombstone, writeTombstoneNamed } from "./tombstones.ts";
 
 /** The caches that hold nothing of a record, and are slow to make again. */
@@ -124,7 +125,11 @@ export async function purgeSession(
   for (const [session, owner] of projectsByName) {
     for (const other of dependentSessions(env, owner, session)) projectsByName.set(other, owner);
     for (const subagent of subagents.filter(({ parent }) => parent === session)) {
-      if (!projectsByName.has(subagent.name)) projectsByName.set(subagent.name, subagent.project);
+      // An earlier purge of the same command may have taken the subagent.
+      const isStored = exists(sessionPath(env, subagent.project, subagent.name));
+      if (isStored && !projectsByName.has(subagent.name)) {
+        projectsByName.set(subagent.name, subagent.project);
+      }
     }
   }
   // The session itself goes last, so that a purge which was killed can be run again.

@@ -67,6 +67,19 @@ scenario("a purge takes subagents that worked in another repository", async (wor
   excludes(await everythingOn(world), "zebra");
 });
 
+scenario("a purge of several sessions names each subagent once", async (world) => {
+  const memory = inProcess(world);
+  const host = transcripts(world);
+  host.session("talk", "Feed the zebra");
+  host.subagent("one", "talk", "Look for the zebra");
+  host.subagent("two", "talk", "Brush the zebra");
+  await memory.import();
+  const request = { id: "claude-agent-one", more: ["claude-talk"], purge: true };
+  const { records } = await memory.call("forget", request);
+  assert.deepEqual(records.map(({ along }) => along), [undefined, ["claude-agent-two"]]);
+  excludes(await everythingOn(world), "zebra");
+});
+
 scenario("forks keep their own turns, and none of a purged session", async (world) => {
   const memory = inProcess(world);
   const host = transcripts(world);
