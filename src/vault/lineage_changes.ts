@@ -24,7 +24,7 @@ export interface Texts {
   earlier: Uint8Array[];
 }
 
-const allOf = (
+export const allTexts = (
   { current, earlier }: Texts,
 ): Uint8Array[] => [...current ? [current] : [], ...earlier];
 
@@ -35,7 +35,7 @@ export function noteMove(lineages: Lineages, from: string, to: string, texts: Te
   const current = texts.current && versionOf(texts.current);
   const past = versionsThatAre(afterRemoval(own.lineage, own.texts), "removed")
     .filter((version) => version !== current);
-  lineages.set(from, afterRemoval(before, allOf(texts)));
+  lineages.set(from, afterRemoval(before, allTexts(texts)));
   lineages.set(to, withFate(lineages.get(to) ?? NO_LINEAGE, "replaced", past));
 }
 
@@ -45,7 +45,7 @@ function withoutFormerRecord(
   texts: Texts,
 ): { lineage: Lineage; texts: Uint8Array[] } {
   const removed = versionsThatAre(lineage, "removed");
-  const all = allOf(texts);
+  const all = allTexts(texts);
   if (!texts.current || removed.length === 0) return { lineage, texts: all };
   const former = new Set(all.filter((bytes) => removed.includes(versionOf(bytes))).map(createdOf));
   former.delete(createdOf(texts.current));

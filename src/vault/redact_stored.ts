@@ -55,9 +55,9 @@ export async function redactOwner(
       const removed: string[] = [];
       const text = decodeStrictly(Deno.readFileSync(path), "The file");
       const cleaned = clean(text, removed);
-      if (key && cleaned.includes(MARK)) concerned.set(key, removed.length > 0);
-      if (removed.length === 0) return;
-      if (key) concerned.set(key, true);
+      const isChanged = removed.length > 0;
+      if (key && (isChanged || cleaned.includes(MARK))) concerned.set(key, isChanged);
+      if (!isChanged) return;
       if (!dryRun) writeAtomic(realPath(path), cleaned, { durable: true });
       result.files.push({ path: shown(path), removed: [...new Set(removed)] });
     });

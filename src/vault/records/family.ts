@@ -3,7 +3,7 @@ import { ownerPath } from "../../home/layout.ts";
 import type { Environment } from "../../system/environment.ts";
 import { keyOf, textsOf } from "../deletions.ts";
 import { createdOf, type Lineages, NO_LINEAGE, textOf, versionsThatAre } from "../lineage.ts";
-import { laterKeys } from "../lineage_changes.ts";
+import { allTexts, laterKeys } from "../lineage_changes.ts";
 import { conflictName, isForeignCopy, isNamedAfterTitle, originalsOf } from "./conflicts.ts";
 import { namesIn } from "./names.ts";
 import { parseRecord } from "./parsing.ts";
@@ -74,9 +74,8 @@ export async function copiesOfRecord(
     .map((version) => ({ owner, kind, slug: conflictName(slug, version) }));
   const slugs = storedSlugs(env, owner, kind);
   const known = copies.filter((copy) => lineages.has(keyOf(copy)) || slugs.includes(copy.slug));
-  const { current, earlier } = textsOf(env, address);
   const versions = await Promise.all(
-    [...current ? [current] : [], ...earlier].map((bytes) => contentOf(address, bytes)),
+    allTexts(textsOf(env, address)).map((bytes) => contentOf(address, bytes)),
   );
   for (const name of slugs.filter((name) => name !== slug && name.startsWith(slug))) {
     const other = { owner, kind, slug: name };
