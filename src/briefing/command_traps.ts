@@ -72,7 +72,7 @@ export async function commandTrapsFor(
   if (likely.length === 0) return { text: "", ids: [] };
   const { runsCommand } = await import("../conversation/command_patterns.ts");
   const runs = runsCommand(command);
-  // No number of other traps may crowd a stop out.
+  // Stops come first, so that the limit on files read never drops a stop for another trap.
   const met = likely.filter(({ commands = [] }) => commands.some(runs))
     .sort((a, b) => Number(stops(b)) - Number(stops(a)));
   const traps = (await readRecords(context.env, met.slice(0, MOST_READ)))

@@ -84,7 +84,7 @@ const TABLE = {
   outbox: { path: "outbox/<project>.json", holds: "That the server lacks writes to a project" },
   agreement: {
     path: "server/<project>.json",
-    holds: "What release 0.1.0 knew the server to have",
+    holds: "Which versions the server had, as an earlier release noted it",
   },
   standing: { path: "standing/<project>.json", holds: "How far a project is behind the server" },
   shares: {
