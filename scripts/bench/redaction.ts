@@ -28,7 +28,7 @@ function turnsIn(path: string): Turn[] {
   const state: Fields = {};
   const isCodex = records[0]?.type === "session_meta";
   return records.flatMap((record) =>
-    (isCodex ? readCodexRecord(record, state) : readClaudeRecord(record)) ?? []
+    (isCodex ? readCodexRecord(record, state) : readClaudeRecord(record, state)) ?? []
   );
 }
 

@@ -1,24 +1,80 @@
 /**
- * `deno task bench:sessions FOLDER [--executable PATH] [--out FOLDER]`: replays real sessions in
- * order of time through the hooks, and scores what the next agent is told.
+ * `deno task bench:sessions FOLDER… [--only whole|cuts] [--seed TEXT] [--executable PATH] [--out FOLDER]`:
+ * replays real sessions through the hooks, whole and cut off, and scores what the next agent is told.
  */
 import { parseArgs } from "node:util";
 import { readText, removeTree, writeAtomic } from "../../src/system/files.ts";
+import { byteLength } from "../../src/system/text.ts";
+import { DAY, isoTime, MINUTE } from "../../src/system/time.ts";
 import { script, typedPath } from "../build/project.ts";
 import { LAUNCHER, type Scratch, withScratch } from "../build/scratch.ts";
 import { readCorpus, type Session } from "./sessions/corpus.ts";
+import { type Cut, pickCut, scoreCut } from "./sessions/cuts.ts";
 import { scoreHandoff } from "./sessions/handoff.ts";
 import { hasFailed } from "./sessions/judge.ts";
 import { errorOf, scoreHint, scoreWhatWorks } from "./sessions/lessons.ts";
+import { plainExcerpt, whatCameNext } from "./sessions/plain_excerpt.ts";
 import { makeTally } from "./sessions/tally.ts";
 
-const { values: flags, positionals: [folder] } = parseArgs({
+const { values: flags, positionals: folders } = parseArgs({
   args: Deno.args,
   allowPositionals: true,
-  options: { executable: { type: "string", default: LAUNCHER }, out: { type: "string" } },
+  options: {
+    executable: { type: "string", default: LAUNCHER },
+    out: { type: "string" },
+    only: { type: "string" },
+    seed: { type: "string", default: "" },
+  },
 });
 const executable = typedPath(flags.executable);
 const tally = makeTally();
+const CUT_AGE = 20 * MINUTE;
+const OLD_BRIEF_BYTES = 2200;
+
+/** The text that a hook gives the model. */
+async function hookText(
+  run: Scratch["run"],
+  event: string,
+  payload: object,
+  host = "claude",
+): Promise<string> {
+  const reply = await run(executable, ["hook", event, "--host", host], {
+    input: JSON.stringify(payload),
+  });
+  return JSON.parse(reply || "{}").hookSpecificOutput?.additionalContext ?? "";
+}
+
+/** Stores the two sessions before a cut and then the cut one, all moved in time so that it is recent. */
+async function replayCut(
+  { root, run, repository }: Scratch,
+  session: Session,
+  earlier: Session[],
+  cut: Cut,
+): Promise<void> {
+  const cwd = await repository("project");
+  const kept = `${session.text.split("\n").slice(0, cut.lines).join("\n")}\n`;
+  const dated = /"timestamp": ?"([^"]+)"/g;
+  const shift = Date.now() - CUT_AGE - Date.parse([...kept.matchAll(dated)].at(-1)?.[1] ?? "");
+  for (const { name, text, cwd: folder } of [...earlier, { ...session, text: kept }]) {
+    const moved = text.replace(
+      dated,
+      (_, time) => `"timestamp":"${isoTime(Date.parse(time) + shift)}"`,
+    );
+    writeAtomic(`${root}/transcripts/${name}.jsonl`, moved.replaceAll(folder, cwd));
+  }
+  const branch = [...kept.matchAll(/"(?:gitBranch|branch)": ?"(?!HEAD")([^"]+)"/g)].at(-1)?.[1] ??
+    "main";
+  await run("git", ["checkout", "-q", "-B", branch], { cwd });
+  await run(executable, ["import", `${root}/transcripts`, "--host", session.host], { cwd });
+  const next = { cwd, session_id: "next", source: "startup" };
+  const brief = (await hookText(run, "session-start", next)).replaceAll(cwd, session.cwd);
+  scoreCut(tally, session, cut, brief);
+  if (!flags.out) return;
+  const texts = { brief, excerpt: plainExcerpt(cut), next: whatCameNext(cut) };
+  for (const [kind, text] of Object.entries(texts)) {
+    writeAtomic(typedPath(`${flags.out}/cuts/${session.project}/${session.name}.${kind}.md`), text);
+  }
+}
 
 async function replay(
   { root, home, run, repository }: Scratch,
@@ -26,12 +82,8 @@ async function replay(
 ): Promise<void> {
   const cwd = await repository("project");
   const { memory } = JSON.parse(await run(executable, ["project", "--json"], { cwd }));
-  /** The text that a hook gives the model. */
-  const hook = async (event: string, payload: object): Promise<string> => {
-    const input = JSON.stringify({ cwd, ...payload });
-    const reply = await run(executable, ["hook", event, "--host", "claude"], { input });
-    return JSON.parse(reply || "{}").hookSpecificOutput?.additionalContext ?? "";
-  };
+  const hook = (event: string, payload: object, host?: string): Promise<string> =>
+    hookText(run, event, { cwd, ...payload }, host);
   const seen = new Set<string>();
   const briefFor = async (session: Session): Promise<string> => {
     writeAtomic(`${cwd}/.git/HEAD`, `ref: refs/heads/${session.branch}\n`);
@@ -66,14 +118,31 @@ async function replay(
     const transcript = `${root}/transcripts/${session.name}.jsonl`;
     writeAtomic(`${cwd}/.git/HEAD`, `ref: refs/heads/${session.branch}\n`);
     writeAtomic(transcript, session.text.replaceAll(session.cwd, cwd));
-    await hook("session-end", { session_id: session.name, transcript_path: transcript });
+    await hook(
+      "session-end",
+      { session_id: session.id, transcript_path: transcript },
+      session.host,
+    );
     const brief = await briefFor(session);
+    const handoff = (await run(executable, ["handoff"], { cwd })).replaceAll(cwd, session.cwd);
+    const size = byteLength(brief);
+    if (session.end < Date.now() - 14 * DAY) {
+      tally.count(
+        "Briefs of at most 2,200 bytes, weeks after a session",
+        session.project,
+        size <= OLD_BRIEF_BYTES,
+        `${session.name} ${size}`,
+      );
+    }
     removeTree(`${home}/.carryover/state/queue`);
     const stored = (readText(`${memory}/sessions/claude-${session.name}.jsonl`) ?? "").split("\n")
       .filter((line) => line.includes('"type":"user"')).map((line) => JSON.parse(line).text);
-    scoreHandoff(tally, session, brief, stored.join("\n").replaceAll(cwd, session.cwd));
+    scoreHandoff(tally, session, handoff, stored.join("\n").replaceAll(cwd, session.cwd));
     if (flags.out) {
-      writeAtomic(typedPath(`${flags.out}/${session.project}/${session.name}.md`), brief);
+      writeAtomic(
+        typedPath(`${flags.out}/${session.project}/${session.name}.md`),
+        `${brief}\n\n${handoff}`,
+      );
     }
   }
 
@@ -85,11 +154,18 @@ async function replay(
 }
 
 await script(async () => {
-  if (!folder) {
-    throw new Error("Name a folder with one subfolder of Claude Code sessions a project");
+  if (folders.length === 0 || !/^(?:whole|cuts|)$/.test(flags.only ?? "")) {
+    throw new Error(
+      "Name folders that have one subfolder of sessions a project. --only takes whole or cuts",
+    );
   }
-  for (const sessions of readCorpus(typedPath(folder)).values()) {
-    await withScratch((scratch) => replay(scratch, sessions));
+  for (const sessions of folders.flatMap((folder) => [...readCorpus(typedPath(folder)).values()])) {
+    if (flags.only !== "cuts") await withScratch((scratch) => replay(scratch, sessions));
+    for (const session of flags.only === "whole" ? [] : sessions) {
+      const cut = pickCut(session, flags.seed);
+      const earlier = sessions.filter(({ end }) => end < session.start).slice(-2);
+      if (cut) await withScratch((scratch) => replayCut(scratch, session, earlier, cut));
+    }
   }
   console.log(tally.table());
   if (flags.out) writeAtomic(typedPath(`${flags.out}/misses.tsv`), tally.misses());

@@ -134,6 +134,9 @@ await script(() =>
     const subjects = await makeSubjects(flags.build.split(","), root);
     const costs: Cost[] = [];
     for (const sessions of readCorpus(typedPath(folder)).values()) {
+      if (sessions.some(({ host }) => host !== "claude")) {
+        throw new Error("Name a folder of Claude Code sessions");
+      }
       costs.push(...await withScratch(({ root }) => replay(root, subjects, sessions)));
     }
     console.log(render(costs, subjects));

@@ -6,7 +6,7 @@
 import type { HookEvent } from "../../src/hosts/dialects/dialect.ts";
 
 const BRIEF = ["briefing/brief.ts"];
-const CAPTURE = ["capture/transcript.ts", "lessons/on_capture.ts", "vault/digests/fold.ts"];
+const CAPTURE = ["capture/transcript.ts", "lessons/on_capture.ts", "handoff/digest/fold.ts"];
 
 /** The modules that each file carries, although the source imports them on demand. */
 export const CARRIED = {

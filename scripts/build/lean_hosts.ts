@@ -14,6 +14,8 @@ const FOR_INSTALLING = [
   "evidence",
   "mcp",
   "program",
+  "withPrompt",
+  "nativeSession",
   "artifacts",
   "firstMatch",
   "steps",

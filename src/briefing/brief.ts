@@ -1,26 +1,30 @@
 /** The brief: what a new session is told, most important first, within a budget of bytes. */
+import { type Survey, surveyWork } from "../handoff/choice.ts";
+import { teammatesIn } from "../handoff/handoff.ts";
+import { type Standpoint, standpointIn } from "../handoff/standpoint.ts";
+import { fullLines, isNeededInFull, type Subject } from "../handoff/text.ts";
+import type { Work } from "../handoff/work.ts";
 import type { Context } from "../home/context.ts";
 import { lessonsOf } from "../lessons/look_up.ts";
 import { locatorFor } from "../projects/locator.ts";
 import type { Project } from "../projects/projects.ts";
 import { byteLength, clip, count } from "../system/text.ts";
-import { FRAME, inert, oneLine, STORED_DATA, visibleLine } from "../text/sanitise.ts";
+import { FRAME, framed, inert, oneLine, STORED_DATA, visibleLine } from "../text/sanitise.ts";
 import { type Listing, listRecords } from "../vault/records/listing.ts";
 import { type Kind, recordId } from "../vault/records/record.ts";
-import { teammatesIn, toHandoff } from "./handoff.ts";
 import type { ModelText } from "./items.ts";
-import { layOut, SMALLEST_ITEM } from "./layout.ts";
+import { type Contents, layOut, SMALLEST_ITEM } from "./layout.ts";
 import { type Ranked, rankRecords } from "./ranking.ts";
 import { selectRecords } from "./selection.ts";
 import { DISTILL_LINE, isDistillDue, noteReminded } from "./what_works.ts";
-import { openWork } from "./work.ts";
 
 export interface BriefRequest {
   budget: number;
   query?: string;
-  branch?: string;
-  /** The asking session. If it has work of its own, as after a compaction, that is its handoff. */
-  session?: string;
+  /** Where the reader stands. By default that is the project's checkout. */
+  standpoint?: Standpoint;
+  /** For a model that has this session's handoff in a few lines. Gives the full handoff alone. */
+  handoffOnly?: string;
   /** What only the asking machine knows: the state of its worktree, and who else is at work. */
   notices?: string[];
   /** For a subagent. Gives no text if there are no traps. */
@@ -36,10 +40,14 @@ export interface BriefRequest {
 export interface Brief extends ModelText {
   /** The session whose handoff it holds. */
   handoff?: string;
+  /** Set when that handoff is only a few lines. */
+  isHandoffShort?: boolean;
 }
 
 const BRIEFED: Kind[] = ["trap", "decision", "preference", "plan", "spec", "fact"];
 const OTHER_TASKS = 4;
+/** Records about the last files that the work touched rank higher. */
+const RANKING_FILES = 12;
 
 export function identityLine({ id, name, by, remote, root }: Project, branch?: string): string {
   const how = {
@@ -62,21 +70,91 @@ function leftOutLine(left: Ranked[], { unlisted, partial }: Listing): string {
   return `${what}Ask carryover for more: search by words, get by id.`;
 }
 
+async function subjectOf(
+  context: Context,
+  project: Project,
+  { git }: Survey,
+  work: Work,
+  standpoint: Standpoint,
+): Promise<Subject> {
+  return { work, git, standpoint, teammate: await teammatesIn(context, project, work) };
+}
+
+async function handoffAlone(
+  context: Context,
+  project: Project,
+  { budget, handoffOnly }: BriefRequest,
+  standpoint: Standpoint,
+): Promise<Brief> {
+  const survey = await surveyWork(context, project, standpoint, handoffOnly);
+  if (!survey.current) return { text: "", ids: [] };
+  const subject = await subjectOf(context, project, survey, survey.current, standpoint);
+  const room = budget - byteLength(framed(""));
+  return { text: framed(clip(fullLines(context.env, subject, room).join("\n"), room)), ids: [] };
+}
+
 export async function composeBrief(
   context: Context,
   project: Project,
   request: BriefRequest,
-  needsAll = !!(request.exact || request.query || request.since),
 ): Promise<Brief> {
-  const { budget, query, branch, trapsOnly, since, exact } = request;
+  const { trapsOnly, handoffOnly, exact, query, since } = request;
+  const standpoint = request.standpoint ?? standpointIn(context, project);
+  if (handoffOnly) return await handoffAlone(context, project, request, standpoint);
+  const survey = trapsOnly ? undefined : await surveyWork(context, project, standpoint);
+  return await fillBrief(
+    context,
+    project,
+    { ...request, standpoint },
+    survey,
+    !!(exact || query || since),
+  );
+}
+
+/** The handoff, and the other work that gets a line. For a model with an earlier brief, only what is new. */
+async function workToTell(
+  context: Context,
+  project: Project,
+  { since, query, standpoint }: BriefRequest & { standpoint: Standpoint },
+  survey: Survey | undefined,
+): Promise<Pick<Contents, "handoff" | "isHandoffFull" | "otherTasks">> {
+  if (!survey) return { otherTasks: [] };
+  const { current, question, unfinished } = survey;
+  const isNew = ({ name, at }: Work): boolean =>
+    !since || (name !== since.session && at > since.at);
+  const others = [...question ? [question] : [], ...unfinished]
+    .filter((one) =>
+      isNew(one) && one.name !== current?.name && !current?.before.includes(one.name)
+    );
+  const otherTasks: Subject[] = [];
+  for (const work of others.slice(0, OTHER_TASKS)) {
+    otherTasks.push(await subjectOf(context, project, survey, work, standpoint));
+  }
+  if (!current || !isNew(current)) return { otherTasks };
+  const handoff = await subjectOf(context, project, survey, current, standpoint);
+  const isHandoffFull = isNeededInFull(handoff, context.env.now()) ||
+    (!!query && !!(await import("../conversation/substance.ts")).weigh(query).resumes);
+  return { handoff, isHandoffFull, otherTasks };
+}
+
+async function fillBrief(
+  context: Context,
+  project: Project,
+  request: BriefRequest & { standpoint: Standpoint },
+  survey: Survey | undefined,
+  needsAll: boolean,
+): Promise<Brief> {
+  const { budget, query, trapsOnly, since, exact, standpoint: { branch, folder } } = request;
   const kinds = trapsOnly ? ["trap"] as const : BRIEFED;
-  const work = trapsOnly ? undefined : await openWork(context, project.id);
-  const latest = await work?.latest({ branch, session: since ? undefined : request.session });
-  let handoff = latest &&
-    toHandoff(latest, await teammatesIn(context, project, latest));
-  let otherTasks = latest && await work?.others(latest, OTHER_TASKS) || [];
+  const work = survey?.work;
+  const { handoff, isHandoffFull, otherTasks } = await workToTell(
+    context,
+    project,
+    request,
+    survey,
+  );
   const lessons = trapsOnly || since ? [] : (await lessonsOf(context, project.id)).lessons;
-  const paths = handoff?.files ?? [];
+  const paths = handoff?.work.files.slice(0, RANKING_FILES) ?? [];
   const locator = locatorFor(context, project);
   const listing = await listRecords(
     context,
@@ -84,13 +162,7 @@ export async function composeBrief(
     needsAll ? { kinds, quick: !exact } : { kinds, bestFor: paths, locator },
   );
   let ranked = await rankRecords(context, project.id, listing.records, { query, paths, locator });
-  if (since) {
-    ranked = ranked.filter(({ updated }) => updated > since.at);
-    otherTasks = otherTasks.filter(({ name, at }) => name !== since.session && at > since.at);
-    if (handoff && (handoff.session === since.session || handoff.at <= since.at)) {
-      handoff = undefined;
-    }
-  }
+  if (since) ranked = ranked.filter(({ updated }) => updated > since.at);
 
   const identity = identityLine(project, branch);
   // A notice may hold a teammate's file name, and a command that must be neither cut nor respaced.
@@ -122,7 +194,7 @@ export async function composeBrief(
   const page = await layOut(
     context,
     project,
-    { records, handoff, otherTasks, lessons, branch },
+    { records, handoff, isHandoffFull, otherTasks, lessons, folder },
     budget - fixed(),
   );
   const isLeft = (item: Ranked): boolean => !page.shown.has(recordId(item));
@@ -134,7 +206,7 @@ export async function composeBrief(
     !waiting.some((item) => item.kind === kind && item.owner === owner)
   );
   if (ranOut || (page.outdated && !exact)) {
-    return await composeBrief(context, project, { ...request, exact: page.outdated }, true);
+    return await fillBrief(context, project, { ...request, exact: page.outdated }, survey, true);
   }
   const reminder = isDue && await noteReminded(context, project.id) ? [DISTILL_LINE] : [];
   const body = [...head, ...page.lines, ...reminder, leftOutLine(left, listing)].join("\n");
@@ -142,6 +214,7 @@ export async function composeBrief(
   return {
     text: clip(body, budget - close.length) + close,
     ids: [...page.shown],
-    handoff: handoff?.session,
+    handoff: handoff?.work.name,
+    isHandoffShort: handoff && !isHandoffFull,
   };
 }

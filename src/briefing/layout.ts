@@ -1,4 +1,5 @@
 /** Spending a brief's bytes: sections are filled in order of importance, and printed in their own. */
+import { fullLines, shortLines, type Subject, workLine } from "../handoff/text.ts";
 import type { Context } from "../home/context.ts";
 import type { Lesson } from "../lessons/lesson.ts";
 import type { Project } from "../projects/projects.ts";
@@ -6,13 +7,10 @@ import { stampOf, statOf } from "../system/files.ts";
 import { byteLength, clip } from "../system/text.ts";
 import { readRecord, recordPath } from "../vault/records/files.ts";
 import { isProtected, recordId } from "../vault/records/record.ts";
-import { type Handoff, teammatesIn } from "./handoff.ts";
-import { handoffLines, workLine } from "./handoff_text.ts";
 import { annotator, itemLine, type Told } from "./items.ts";
 import type { Ranked } from "./ranking.ts";
 import type { Selection } from "./selection.ts";
 import { WHAT_WORKS, whatWorksLines } from "./what_works.ts";
-import type { Work } from "./work.ts";
 
 export const SMALLEST_ITEM = 60;
 const BODY_BYTES = { critical: 700, other: 400, short: 100 };
@@ -55,10 +53,12 @@ function makePage(budget: number) {
 
 export interface Contents {
   records: Selection;
-  handoff?: Handoff;
-  otherTasks: Work[];
+  handoff?: Subject;
+  isHandoffFull?: boolean;
+  otherTasks: Subject[];
   lessons: Lesson[];
-  branch?: string;
+  /** The reader's working folder, from the top of the work tree. */
+  folder?: string;
 }
 
 export interface Layout {
@@ -72,7 +72,7 @@ export interface Layout {
 export async function layOut(
   context: Context,
   project: Project,
-  { records, handoff, otherTasks, lessons, branch }: Contents,
+  { records, handoff, isHandoffFull, otherTasks, lessons, folder }: Contents,
   budget: number,
 ): Promise<Layout> {
   const { critical, notes, assured, work, stale } = records;
@@ -147,15 +147,16 @@ export async function layOut(
     return { lines: page.lines(), shown, outdated };
   }
 
-  const tasks: string[] = [];
-  for (const work of otherTasks) {
-    tasks.push(workLine(work, now, await teammatesIn(context, project, work)));
-  }
-  for (const line of whatWorksLines(lessons, page.room() / 6)) page.add("lessons", line);
-  // Records and other tasks keep up to two fifths of the room, however much the handoff has to say.
+  const tasks = otherTasks.map((subject) => workLine(subject, now));
+  for (const line of whatWorksLines(lessons, page.room() / 6, folder)) page.add("lessons", line);
+  // Records and other tasks keep up to three tenths of the room, however much the handoff has to say.
   const wanted = 250 * (notes.length + work.length + tasks.length);
-  const room = page.room() - Math.min(wanted, 0.4 * page.room());
-  const [heading = "", ...lines] = handoff ? handoffLines(handoff, branch, now, room) : [];
+  const room = page.room() - Math.min(wanted, 0.3 * page.room());
+  const [heading = "", ...lines] = !handoff
+    ? []
+    : isHandoffFull
+    ? fullLines(env, handoff, room)
+    : shortLines(handoff, now);
   for (const line of lines) {
     if (page.add("handoff", line, 0, heading) || page.room() < 200) continue;
     page.add("handoff", clip(line, page.room() - byteLength(heading) - 2), 0, heading);

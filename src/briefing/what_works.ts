@@ -1,7 +1,10 @@
 /** The brief's section on what works in a project, and its reminder to distill. */
+import { relative, resolve } from "pathe";
 import type { Context } from "../home/context.ts";
 import { changeChoices, readChoices } from "../lessons/choices.ts";
 import type { Lesson } from "../lessons/lesson.ts";
+import { isWithin } from "../system/environment.ts";
+import { shellWord } from "../system/quoting.ts";
 import { byteLength } from "../system/text.ts";
 import { DAY } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
@@ -13,8 +16,18 @@ const MOST_WARNINGS = 2;
 /** This many of the person's sessions since the last `distill --done` are worth a reminder. */
 const MUCH = 20;
 
-/** The warnings, and then one line for each kind of check. */
-export function whatWorksLines(lessons: Lesson[], room = BYTES): string[] {
+const CD = /^cd (?:'([^']+)'|(\S+)) && /;
+const folderOf = (command: string): string => CD.exec(command)?.slice(1).join("") ?? ".";
+
+/** A lesson's command runs from the top of the work tree. This is the same command, from `here`. */
+function fromFolder(command: string, here: string | undefined): string {
+  if (!here) return command;
+  const way = relative(`/${here}`, resolve("/", folderOf(command)));
+  return (way ? `cd ${shellWord(way)} && ` : "") + command.replace(CD, "");
+}
+
+/** The warnings, and then one line for each kind of check. `here` is the reader's working folder. */
+export function whatWorksLines(lessons: Lesson[], room = BYTES, here?: string): string[] {
   const warnings = lessons.filter((lesson) => lesson.kind === "repair" && lesson.warns);
   const lines = new Map<string, string>();
   let left = Math.min(room, BYTES) - WHAT_WORKS.length - 1;
@@ -29,8 +42,10 @@ export function whatWorksLines(lessons: Lesson[], room = BYTES): string[] {
   for (const { id, text, sessions } of warnings.slice(0, MOST_WARNINGS)) {
     add(id, "", `${text} (so repaired in ${sessions.length} sessions)`);
   }
-  for (const lesson of lessons) {
-    if (lesson.kind === "command") add(lesson.check, `${lesson.check}: `, `\`${lesson.command}\``);
+  const commands = lessons.filter((lesson) => lesson.kind === "command");
+  const local = commands.filter(({ command }) => here && isWithin(here, folderOf(command)));
+  for (const { check, command } of new Set([...local, ...commands])) {
+    add(check, `${check}: `, `\`${fromFolder(command, here)}\``);
   }
   return [...lines.values()];
 }

@@ -1,4 +1,5 @@
 /** From turns to the entries that are stored: only what is allowed, and nothing secret. */
+import { isScheduledPrompt } from "../conversation/own_words.ts";
 import type { Context } from "../home/context.ts";
 import { thisMachine } from "../home/machine.ts";
 import { statePath } from "../home/state.ts";
@@ -10,7 +11,7 @@ import { DAY } from "../system/time.ts";
 import type { Entry, Via } from "../vault/sessions/session.ts";
 import { withoutUndone } from "../vault/sessions/undone.ts";
 import { LEVEL, levelOf, type Withheld } from "./consent.ts";
-import { storable } from "./storable.ts";
+import { storable, storableMessage } from "./storable.ts";
 import { type CallTraits, type Detail, todosDetail, toolReader } from "./tool_entries.ts";
 import type { Allowance, Circumstances } from "./turn_levels.ts";
 import { noteMark, type PromptMark, takeUndone } from "./undo.ts";
@@ -36,6 +37,8 @@ export interface SessionSoFar extends SessionFacts {
   unreadable?: number;
   /** The first branch that may be stored. */
   firstBranch?: string;
+  /** Set once the transcript has stated its branch a second time, so that it shows any change. */
+  restatesBranch?: boolean;
   withheld?: Withheld;
 }
 
@@ -142,7 +145,7 @@ export async function toEntries(
     const chained = (...content: unknown[]): string =>
       soFar.last = distinct(soFar, turn, idOf(...content));
     const say = (words: string, via?: Via, question?: string, ordinal = 0): void => {
-      const text = storable(words, LIMITS.message);
+      const text = storableMessage(words);
       const hash = text && digest((salt ??= thisMachine(env).salt) + text);
       if (!hash || (via !== "refusal" && via !== "answer" && wasQueued(soFar, hash, via))) return;
       const isRaw = turn.type === "user" && turn.raw;
@@ -184,6 +187,7 @@ export async function toEntries(
     switch (turn.type) {
       case "about": {
         const branch = (isWithheld ? undefined : turn.branch) ?? soFar.branch;
+        if (turn.branch && soFar.firstBranch) soFar.restatesBranch = true;
         soFar.firstBranch ??= branch;
         if (branch && soFar.branch && branch !== soFar.branch) {
           entries.push({ id: chained(branch), at, type: "branch", branch });
@@ -198,6 +202,7 @@ export async function toEntries(
         break;
       }
       case "user":
+        if (!soFar.last && isScheduledPrompt(turn.text)) soFar.scripted = "scheduled";
         say(turn.text, turn.via);
         break;
       case "tool": {
@@ -209,13 +214,19 @@ export async function toEntries(
       case "result": {
         const { details, answers, ...fields } = tools.result(turn, allowance.level);
         entries.push({ id: chained(turn.call, turn.ok), at, ...fields });
-        add(details);
+        add(details.filter(({ type }) => type !== "branch" || !soFar.restatesBranch));
         if (turn.refusal) say(turn.refusal, "refusal");
         answers.forEach(({ answer, question }, index) => say(answer, "answer", question, index));
         break;
       }
       case "todos":
         if (full) add([todosDetail(turn)]);
+        break;
+      case "turn-end":
+        add([{ type: "turn-end", interrupted: turn.interrupted }]);
+        break;
+      case "resumes":
+        add([{ type: "resumes", session: turn.session.slice(0, 200), chosen: true }]);
         break;
       case "compacted":
       case "undo":
@@ -224,8 +235,9 @@ export async function toEntries(
         const words = turn.type === "agent" ? turn.text.replace(REASONING, "") : turn.text;
         const text = full ? storable(words, turn.type === "title" ? 300 : LIMITS.message) : "";
         if (text === "") break;
-        if (turn.type === "agent") entries.push({ id: chained(text), at, type: "agent", text });
-        else if (turn.type !== "title") add([{ type: turn.type, text } as Detail]);
+        if (turn.type === "agent") {
+          entries.push({ id: chained(text), at, type: "agent", text, interim: turn.interim });
+        } else if (turn.type !== "title") add([{ type: turn.type, text } as Detail]);
         else {titles.set(turn.by, {
             id: checksum(`title ${text}`),
             at,
@@ -237,7 +249,7 @@ export async function toEntries(
     }
   }
   const standing = withoutUndone(entries);
-  soFar.opening ??= standing[0]?.id;
+  soFar.opening ??= standing.find(({ type }) => type !== "turn-end" && type !== "resumes")?.id;
   // Hosts repeat a title, and put it anywhere with no time.
   for (const title of soFar.opening || soFar.last ? titles.values() : []) {
     standing.push({ ...title, at: soFar.at ?? title.at });

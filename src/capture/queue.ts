@@ -4,7 +4,8 @@ import { statePath } from "../home/state.ts";
 import type { Project } from "../projects/projects.ts";
 import type { Environment } from "../system/environment.ts";
 import { listNames, overwriteState, readState, removeFile } from "../system/files.ts";
-import type { Entry } from "../vault/sessions/session.ts";
+import { checksum } from "../system/hash.ts";
+import type { Entry, EntryOf } from "../vault/sessions/session.ts";
 
 export interface QueuedSession {
   host: string;
@@ -17,6 +18,8 @@ export interface QueuedSession {
   parent?: string;
   /** The session whose handoff it was given. */
   follows?: string;
+  /** Its link to a session that was picked for it, which is stored along with its next turns. */
+  resumes?: EntryOf<"resumes">;
   /** When a hook last fired for the session. */
   at: number;
   /** When the session ended. */
@@ -47,6 +50,11 @@ export function readQueued(env: Environment, queued: QueuedSession): QueuedSessi
 
 export function writeQueued(env: Environment, queued: QueuedSession): void {
   overwriteState(queuePath(env, queued), queued);
+}
+
+/** The entry that links a session to the one whose handoff it was given by choice. */
+export function resumesEntry(session: string, at: number, chosen?: boolean): EntryOf<"resumes"> {
+  return { id: `resumes-${checksum(`${session} ${at}`)}`, at, type: "resumes", session, chosen };
 }
 
 export function dropQueued(env: Environment, queued: QueuedSession): void {

@@ -31,7 +31,7 @@ function unrecognised(path: string): Failure {
 }
 
 export const isSpoken = ({ type }: Turn): boolean =>
-  type !== "about" && type !== "compacted" && type !== "title";
+  !/^(?:about|compacted|title|turn-end|resumes)$/.test(type);
 
 /**
  * The next turns of a file of lines. A stretch with unknown records and no conversation is an error,

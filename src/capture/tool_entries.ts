@@ -22,6 +22,8 @@ export interface CallTraits {
   masks?: boolean;
   endsInLookUp?: boolean;
   commits?: boolean;
+  /** The line may change the branch of the session's own checkout. */
+  switches?: boolean;
 }
 
 export interface ToolReader {
@@ -58,18 +60,28 @@ export async function toolReader(
     turns.flatMap((turn) => turn.type === "result" ? [[turn.call, turn]] : []),
   );
   const subjects = new Map<string, string[]>();
+  const branches = new Map<string, string>();
   return {
-    call({ name, command, todos, plan, asks, edits, ...turn }, cwd, top, { level, mayRetell }) {
+    call(
+      { name, command, todos, plan, asks, edits, resumes, ...turn },
+      cwd,
+      top,
+      { level, mayRetell },
+    ) {
       const full = level >= LEVEL.text;
       const call = checksum(turn.call);
       const line = command ? shell?.readCommandLine(command) : undefined;
+      const folder = line?.jobs.length ? folderOf(turn.cwd, cwd, top) : undefined;
       if (line?.jobs.length) {
+        const branch = folder?.startsWith("/") ? undefined : shell?.branchSwitchedTo(line);
+        if (branch) branches.set(call, branch);
         subjects.set(call, shell?.commitSubjects(line) ?? []);
         waiting[call] = {
           works: true,
           masks: line.jobs.some(({ step }) => step.masked),
           endsInLookUp: line.endsInLookUp,
           commits: !!subjects.get(call)?.length,
+          switches: branch !== undefined || undefined,
         };
       } else if (asks) waiting[call] = { asks };
       for (const old of Object.keys(waiting).slice(0, -MOST_WAITING)) delete waiting[old];
@@ -81,7 +93,9 @@ export async function toolReader(
       }
       const paths = turn.paths?.slice(0, LIMITS.listItems)
         .map((path) => storable(projectPath(path, cwd, top), 512));
-      const folder = full && line?.jobs.length ? folderOf(turn.cwd, cwd, top) : undefined;
+      if (resumes && /^[\w-]{4,200}$/.test(resumes)) {
+        details.push({ type: "resumes", session: resumes });
+      }
       return {
         type: "tool",
         call,
@@ -89,7 +103,7 @@ export async function toolReader(
         paths: paths?.length ? paths : undefined,
         edits: edits || undefined,
         command: full && command ? storable(command, COMMAND_BYTES) : undefined,
-        folder: folder && storable(folder, 512),
+        folder: full && folder ? storable(folder, 512) : undefined,
         details,
       };
     },
@@ -112,6 +126,9 @@ export async function toolReader(
       for (const subject of made) {
         details.push({ type: "commit", call, text: storable(subject, 200) });
       }
+      const branch = traits.switches && !cancelled &&
+        (shell?.branchConfirmed(output) ?? (ok && branches.get(call)));
+      if (branch) details.push({ type: "branch", branch: storable(branch, 250) });
       return { type: "result", call, ok, details, answers: traits.asks ? answers : [] };
     },
   };

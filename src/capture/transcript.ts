@@ -12,7 +12,7 @@ import { Failure } from "../system/errors.ts";
 import { overwriteState, stampOf, statOf } from "../system/files.ts";
 import { checksum } from "../system/hash.ts";
 import { withPassingLock } from "../system/lock.ts";
-import { sessionPath } from "../vault/sessions/session.ts";
+import { type EntryOf, sessionPath } from "../vault/sessions/session.ts";
 import type { EntryBatch, Stored } from "../vault/sessions/store.ts";
 import { capturesIn } from "./consent.ts";
 import { type Cursor, cursorPath, fingerprintOf, readCursor, READER } from "./cursor.ts";
@@ -28,6 +28,7 @@ export interface SessionRef extends SessionFacts {
   topic?: string;
   /** The session whose handoff it was given. */
   follows?: string;
+  resumes?: EntryOf<"resumes">;
   transcript?: string;
   /** Folders of the session that are gone, and belonged to an ignored repository. */
   ignoredFolders?: string[];
@@ -46,30 +47,35 @@ export interface Progress {
 /** Whoever holds a cursor is reading the same transcript, so a hook has no reason to wait long. */
 const HOOK_PATIENCE = 200;
 
-export function storeEntries(
+export async function storeEntries(
   context: Context,
-  { host, session, project, topic, branch, background, scripted, follows, forkOf, parent }:
-    SessionRef,
+  subject: SessionRef,
   offered: Omit<EntryBatch, "start">,
 ): Promise<Stored> {
+  const { host, session, project, topic, background, follows, forkOf, parent, resumes } = subject;
+  const { top, folder, branch } = project.checkout ?? {};
   const start = {
     session,
     host,
-    branch: branch ?? project.checkout?.branch,
-    worktree: project.checkout?.top,
+    branch: subject.branch ?? branch,
+    worktree: top,
+    folder: folder && capturesIn(context, `${top}/${folder}`) ? folder : undefined,
     topic,
+    background: background || undefined,
+    scripted: subject.scripted || undefined,
+    follows,
+    forkOf: forkOf && sessionName(host, forkOf),
+    parent: background && parent && parent !== session ? sessionName(host, parent) : undefined,
   };
-  return memoryOf(context).store(project, {
-    ...offered,
-    start: {
-      ...start,
-      background: background || undefined,
-      scripted: scripted || undefined,
-      follows,
-      forkOf: forkOf && sessionName(host, forkOf),
-      parent: background && parent && parent !== session ? sessionName(host, parent) : undefined,
-    },
-  });
+  const memory = memoryOf(context);
+  const stored = await memory.store(project, { ...offered, start });
+  if (!resumes || stored.added === 0) return stored;
+  // As a replay it is looked for in the whole session, and so is stored once.
+  const entries = [{ ...resumes, late: true }];
+  return {
+    ...stored,
+    size: (await memory.store(project, { start, entries, replayed: true })).size,
+  };
 }
 
 const mayStore = (context: Context, { project }: SessionRef): boolean =>
@@ -95,7 +101,7 @@ async function storeTurns(
   if (entries.length === 0 || !mayStore(context, subject)) return { added: 0, prompts: 0 };
   const branch = branchBefore ?? thread.firstBranch;
   const background = subject.background || thread.background;
-  const scripted = subject.scripted || thread.scripted;
+  const scripted = thread.scripted || subject.scripted;
   const { size, repeating } = place;
   const offered = { ...options, entries, size, repeating, opening: firstId };
   const parent = subject.parent ?? thread.parent;

@@ -51,3 +51,10 @@ export function ownWords(text: string, wrapper?: string): string {
     .replace(UNDER_HEADING, "").replace(APPENDIX, "").replace(ATTACHED, "").trimEnd();
   return NOTICE.test(words) ? "" : words;
 }
+
+/** Whether a prompt is one that a host's scheduler sent. */
+export function isScheduledPrompt(text: string): boolean {
+  return /^\s*(?:<scheduled[-_]task[ >]|Automation: .{1,200}\nAutomation ID: |\[cron:[\w-]+ )/.test(
+    text,
+  );
+}

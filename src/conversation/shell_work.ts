@@ -1,5 +1,5 @@
 /** What came of a shell line. With the parser behind it, this is the part that hooks load on demand. */
-import { LOOK_UPS } from "./commands.ts";
+import { type CommandLine, LOOK_UPS, programAt } from "./commands.ts";
 import { findError } from "./error_line.ts";
 
 export { commitSubjects, readCommandLine } from "./commands.ts";
@@ -38,4 +38,30 @@ export function commitsMade(
       : [];
   }
   return confirmed.map((subject, at) => subjects[at] || (mayQuote ? subject : "")).filter(Boolean);
+}
+
+/**
+ * The branch that a line switches this checkout to. It is empty where only git's output can tell:
+ * `git checkout x` may name a file. It is undefined for a line that switches nothing, or that may
+ * work in another repository.
+ */
+export function branchSwitchedTo({ steps }: CommandLine): string | undefined {
+  let branch: string | undefined;
+  for (const { words } of steps) {
+    if (/^(?:cd|pushd)$/.test(words[0] ?? "") && /^[/~$]|\.\./.test(words[1] ?? "~")) break;
+    const [program, verb, ...rest] = words.slice(programAt(words));
+    if (program === "gh" && verb === "pr" && rest[0] === "checkout") branch = "";
+    if (program !== "git" || (verb !== "switch" && verb !== "checkout")) continue;
+    const created = rest.findIndex((word) => /^-q?[bBcC]$|^--create$/.test(word));
+    const name = created >= 0
+      ? rest[created + 1]
+      : verb === "switch" && rest.every((word) => /^(?:-q|[^-].*)$/.test(word)) && rest.at(-1);
+    branch = name && /^\w[\w./-]*$/.test(name) ? name : "";
+  }
+  return branch;
+}
+
+/** The last branch that git says it has switched to. */
+export function branchConfirmed(output: string): string | undefined {
+  return [...output.matchAll(/^Switched to (?:a new |and reset )?branch '(\S+)'/gm)].at(-1)?.[1];
 }

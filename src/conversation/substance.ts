@@ -39,7 +39,7 @@ let lexicon: Record<"isEmpty" | "isResuming" | "isStarting", (word: string) => b
 /** A path, a name from code, an address or an issue: one of them is a subject by itself. */
 const NAME = /[a-z\d][/_.][a-z_]\w|[a-z]{2}[A-Z][a-z]|`[^`]+`|[#@]\w|\b[A-Z]{2,}-\d|\w\(\)/;
 const GOING_ON =
-  /\b(?:go (?:on|ahead)|keep (?:going|at it|working)|pick (?:\w+ )?up|take (?:it )?(?:over|from)|left off|finish (?:it|up|this|that|what|the (?:rest|job|task|work)))\b/;
+  /\b(?:go (?:on|ahead)|keep (?:going|at it|working)|pick (?:\w+ )?up|take (?:it )?(?:over|from)|left off|where (?:were|was|did) (?:we|i|you)|what(?:'s| is) (?:left|next)|finish (?:it|up|this|that|what|the (?:rest|job|task|work)))\b/;
 const STEERING = new RegExp(
   "^(?:no|nope|not|but|and|also|wait|stop|actually|oh|sorry|hmm|only|use|keep|leave|remember|revert|undo|" +
     "nein|aber|non|mais|pero|nao|nie|нет|но|не)(?![^\\s,.!:;-])|\\b(?:don'?t|do not|never|always|must|instead|" +

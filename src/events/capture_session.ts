@@ -52,10 +52,12 @@ export async function enqueue(run: HookRun, ended?: number): Promise<QueuedSessi
   const queued = queuedSessionOf(run);
   if (!queued || context.config.capture === "off" || isInIgnoredFolder(run)) return undefined;
   const before = readQueued(context.env, queued);
+  run.state.branch ??= run.project.checkout?.branch;
   // A path that was only a guess gives way to one that exists.
   const isKnown = input.transcript || hasTranscript(queued);
   const transcript = isKnown && queued.transcript || before?.transcript || queued.transcript;
-  Object.assign(queued, { transcript, ended, waiting: before?.waiting });
+  const resumes = before?.resumes ?? run.state.resumes;
+  Object.assign(queued, { transcript, ended, resumes, waiting: before?.waiting });
   await orJournal(run, () => writeQueued(context.env, queued));
   return queued;
 }
@@ -150,6 +152,16 @@ async function captureAllowedStart(run: HookRun): Promise<void> {
   await readTranscript(run, moved);
 }
 
+/** Stores a change of branch during the session. Most hosts' transcripts state only the first branch. */
+export async function noteBranch(run: HookRun, queued: QueuedSession | undefined): Promise<void> {
+  const [before, branch] = [run.state.branch, run.project.checkout?.branch];
+  if (!queued || !branch) return;
+  run.state.branch = branch;
+  if (!before || before === branch) return;
+  const id = PROVISIONAL + randomId();
+  await storeOrHold(run, queued, [{ id, at: run.context.env.now(), type: "branch", branch }]);
+}
+
 /** Captures all that is new, from the transcript and from the payload. */
 export async function captureSession(
   run: HookRun,
@@ -166,10 +178,12 @@ export async function captureSession(
     ? progress.done && dialect.lateTranscript && !progress.isWithholding
     : !hasTranscript(queued);
   if (untold) {
+    // With no transcript and no answer, only this hook shows that the turn was not cut off.
+    const ending: Turn[] = !progress && run.event === "stop" ? [{ type: "turn-end" }] : [];
     await capturePayload(
       run,
       queued,
-      input.answer ? [{ type: "agent", text: input.answer }] : [],
+      input.answer ? [{ type: "agent", text: input.answer }] : ending,
     );
   }
   if (context.config.syncSessions) await run.memory.syncWithServer(project, 400);

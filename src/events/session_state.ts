@@ -6,6 +6,7 @@ import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { overwriteState, readState } from "../system/files.ts";
 import { withPassingLock } from "../system/lock.ts";
+import type { EntryOf } from "../vault/sessions/session.ts";
 import type { CheckpointState } from "./checkpoint.ts";
 import type { DeliveryState } from "./delivery.ts";
 
@@ -15,6 +16,12 @@ export type SessionState = DeliveryState & CheckpointState & {
   warned?: boolean;
   /** The session whose handoff it was first given. */
   follows?: string;
+  /** Its link to the session that `carryover resume` picked for it. */
+  resumes?: EntryOf<"resumes">;
+  /** The session whose handoff it has in a few lines only, until a prompt asks to carry on. */
+  shortHandoff?: string;
+  /** The checkout's branch when the session began, or when its last turn ended. */
+  branch?: string;
   /** When the prompt of the turn in progress was sent. */
   turnBegan?: number;
   /** Set once a hook has run while the session's text was not to be stored. */

@@ -70,6 +70,11 @@ const TABLE = {
     holds: "What a session's model has been told",
     lifetime: MONTH,
   },
+  resumeChoice: {
+    path: "resume/<checkout>.json",
+    holds: "Which session resume has picked for a checkout's next session",
+    lifetime: DAY,
+  },
   lastSave: { path: "contexts/<project>/saved", holds: "When something was last remembered" },
   choices: {
     path: "lessons/<project>.json",

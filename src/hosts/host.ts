@@ -1,4 +1,5 @@
 /** What a host file states. Install, doctor, hooks, import and the documented matrix all read it. */
+import type { Message } from "../handoff/whole.ts";
 import type { Environment } from "../system/environment.ts";
 import type { Fields } from "../system/json.ts";
 import type { Artifact, Channel, Format } from "./artifact.ts";
@@ -85,6 +86,23 @@ export interface AgentShell {
 /** The process names of a program that runs on Node, which differ between Node's versions. */
 export const NODE_PROCESSES = ["node", "MainThread", "node-MainThread"];
 
+/** A stored conversation that is to become a host's own session. */
+export interface SessionCopy {
+  /** The stored session's name. The host's reader knows the copy by it, and passes over the copied turns. */
+  copyOf: string;
+  messages: Message[];
+  cwd: string;
+  branch?: string;
+}
+
+/** How a conversation is written as one of a host's own sessions, for `resume --whole`. */
+export interface NativeSession {
+  /** The new session's id, and its file. Nothing is written yet. */
+  file(env: Environment, copy: SessionCopy): { id: string; path: string; records: object[] };
+  /** The command that resumes it with a first prompt. */
+  command(id: string, prompt: string): string[];
+}
+
 export interface Host {
   id: string;
   name: string;
@@ -109,6 +127,9 @@ export interface Host {
   /** Its own files and folders. One that exists means that it is installed; none is a project. */
   folders(env: Environment): string[];
   program?: string;
+  /** The command that opens a session with a first prompt. Without it, `program` is started bare. */
+  withPrompt?(prompt: string): string[];
+  nativeSession?: NativeSession;
   shell?: AgentShell;
   artifacts(site: Site): Artifact[];
   /** Lists of rules files of which it reads only the first that exists. */

@@ -85,7 +85,12 @@ async function fileLost(
   const inRepository = async (repository: Checkout, top: string, from: Evidence) => {
     if (!capturesIn(context, repository.main)) return IGNORED;
     const project = await projectIn(context, repository.main);
-    return project && { project: { ...project, checkout: { ...repository, top } }, from, folder };
+    return project &&
+      {
+        project: { ...project, checkout: { ...repository, top, folder: undefined } },
+        from,
+        folder,
+      };
   };
   const remote = remoteName(address);
   if (remote) {

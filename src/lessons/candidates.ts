@@ -1,7 +1,7 @@
 /** What in a session might be worth a record. Counting can nominate; a model or a person judges. */
 import { ownWords } from "../conversation/own_words.ts";
 import { weigh } from "../conversation/substance.ts";
-import { planHeading } from "../vault/digests/tasks.ts";
+import { planHeading } from "../handoff/digest/messages.ts";
 import type { Entry, EntryOf } from "../vault/sessions/session.ts";
 import { errorSignature } from "./evidence.ts";
 

@@ -1,9 +1,11 @@
-/** Storing a batch of entries, and bringing the lessons up to date with it. */
+/** Storing a batch of entries, and bringing the digest and the lessons up to date with it. */
+import { digestOf } from "../handoff/digest/cache.ts";
 import { type Context, withTimeLimit } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
 import type { Identity } from "../projects/projects.ts";
 import { NO_DEADLINE } from "../system/deadline.ts";
 import { forgetLessons, removeLessonsFile } from "../vault/sessions/changes.ts";
+import { withSessionLock } from "../vault/sessions/session.ts";
 import { type EntryBatch, storeBatch, type Stored } from "../vault/sessions/store.ts";
 
 const LEARNING_TIME = 200;
@@ -25,7 +27,11 @@ export async function storeAndLearn(
   batch: EntryBatch,
 ): Promise<Stored> {
   const stored = await storeBatch(context, project, batch);
-  if (stored.added === 0 || !await bearsOnCommands(batch)) return stored;
+  if (stored.added === 0) return stored;
+  const name = sessionName(batch.start.host, batch.start.session);
+  // Folded now, so that a brief need not. If this fails, the brief does it. The lock keeps out a purge.
+  await withSessionLock(context, name, () => digestOf(context, project.id, name)).catch(() => {});
+  if (!await bearsOnCommands(batch)) return stored;
   const forget = (): void => forgetLessons(context.env, project.id);
   // The triggers then hold nothing of lessons, and the bridge sees the settings change.
   if (!context.config.lessons) removeLessonsFile(context.env, project.id);
@@ -33,7 +39,6 @@ export async function storeAndLearn(
   else if (context.deadline === NO_DEADLINE) forget();
   else {
     const { learnFrom } = await import("./refresh.ts");
-    const name = sessionName(batch.start.host, batch.start.session);
     await learnFrom(withTimeLimit(context, LEARNING_TIME), project.id, name).catch(forget);
   }
   return stored;

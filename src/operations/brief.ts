@@ -6,11 +6,11 @@ import { byteLength } from "../system/text.ts";
 import { type Call, defineOperation, described, text, whole } from "./operation.ts";
 
 async function tell(
-  { context, project, caller: { branch, notices } }: Call,
+  { context, project, caller: { standpoint, notices } }: Call,
   { query, budget = context.config.budget }: { query?: string; budget?: number },
   reminds: boolean,
 ) {
-  const request = { budget, query, branch, notices, exact: true, reminds };
+  const request = { budget, query, standpoint, notices, exact: true, reminds };
   const { text, ids } = await composeBrief(context, project, request);
   return { project: project.id, text, bytes: byteLength(text), budget, ids };
 }
@@ -26,6 +26,7 @@ export const brief = defineOperation({
   effect: "reads",
   showsNotices: true,
   alwaysLoaded: true,
+  aboutWork: () => ({ git: true, briefs: true }),
   globs: () => "stored",
   run: (call, input) => tell(call, input, true),
   text: ({ text }) => text,

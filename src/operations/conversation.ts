@@ -1,13 +1,15 @@
 /** A session's entries as a person reads them: each call with what came of it. */
 import { ownWords } from "../conversation/own_words.ts";
+import { type Outcome, outcomesOf } from "../handoff/moments.ts";
 import { messagesOf } from "../search/index/passages.ts";
 import { type Entry, inOrder, type TodoChange, type Via } from "../vault/sessions/session.ts";
 
-export type Outcome = "ok" | "failed" | "stopped";
-
 /** One thing that was said or done. */
 export interface Step {
-  type: Exclude<Entry["type"], "session" | "result" | "error" | "excused" | "title" | "end">;
+  type: Exclude<
+    Entry["type"],
+    "session" | "result" | "error" | "excused" | "title" | "end" | "turn-end" | "resumes"
+  >;
   at: number;
   /** What follows the session's name in the id that search gives it. */
   number?: number;
@@ -18,19 +20,6 @@ export interface Step {
   does?: "run" | "edit";
   outcome?: Outcome;
   error?: string;
-}
-
-/** What came of each call. */
-export function outcomesOf(entries: Entry[]): Map<string, Outcome> {
-  const outcomes = new Map<string, Outcome>();
-  for (const entry of entries) {
-    if (entry.type === "result") outcomes.set(entry.call, entry.ok ? "ok" : "failed");
-    else if (entry.type === "error") outcomes.set(entry.call, "failed");
-    else if (entry.type === "excused" && outcomes.get(entry.call) !== "ok") {
-      outcomes.set(entry.call, "stopped");
-    }
-  }
-  return outcomes;
 }
 
 /** A change may name an item by its id alone, so `known` gathers the items' texts. */

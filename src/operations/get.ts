@@ -9,7 +9,7 @@ import { isGlobalId, type MemoryRecord } from "../vault/records/record.ts";
 import { findRecord } from "../vault/records/store.ts";
 import { readEntries, sessionNames, sessionPath } from "../vault/sessions/session.ts";
 import { whoText } from "./differences.ts";
-import { wholeId } from "./ids.ts";
+import { enclosingCall, wholeId } from "./ids.ts";
 import { type Call, defineOperation, described, whole, words } from "./operation.ts";
 import { type SessionPage, sessionPage, sessionPageText } from "./session_page.ts";
 import { byTeammate, sessionTeammate } from "./teammates.ts";
@@ -60,7 +60,7 @@ async function passage(
   id: string,
   page: number,
 ): Promise<Passage | Passage & SessionPage | undefined> {
-  const [, name = "", place] = /^(.*?)(?::([\da-f]+))?$/s.exec(id) ?? [];
+  const [, name = "", place] = /^(.*?)(?::([\da-z]+))?$/s.exec(id) ?? [];
   const session = findSession(call, name);
   if (!session) return undefined;
   const entries = readEntries(sessionPath(call.context.env, call.project.id, session));
@@ -116,7 +116,9 @@ export const get = defineOperation({
   names: ["id"],
   alwaysLoaded: true,
   isGlobal: ({ id }) => isGlobalId(id),
-  async run(call, input): Promise<RecordView | Passage | Passage & SessionPage> {
+  aboutWork: () => ({}),
+  async run(asked, input): Promise<RecordView | Passage | Passage & SessionPage> {
+    const call = await enclosingCall(asked, input.id.replace(/:\w+$/, "")) ?? asked;
     const id = await wholeId(call, input.id);
     const found = await findRecord(call.context, call.project.id, id);
     const result = found

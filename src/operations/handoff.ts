@@ -1,18 +1,19 @@
 import * as z from "zod/mini";
-import { latestHandoff, teammatesIn, toHandoff } from "../briefing/handoff.ts";
-import { handoffLines } from "../briefing/handoff_text.ts";
-import { NOTES_HOST, openWork } from "../briefing/work.ts";
+import { surveyWork } from "../handoff/choice.ts";
+import { teammatesIn, toHandoff } from "../handoff/handoff.ts";
+import { NOTES_HOST } from "../handoff/project_work.ts";
+import { fullLines } from "../handoff/text.ts";
 import { randomId } from "../system/hash.ts";
-import type { Fields } from "../system/json.ts";
+import { type Fields, firstText } from "../system/json.ts";
 import { isoTime } from "../system/time.ts";
 import { readStart, sessionPath } from "../vault/sessions/session.ts";
 import { storeBatch } from "../vault/sessions/store.ts";
-import { findSession, notFound } from "./get.ts";
+import { sessionFor } from "./ids.ts";
 import { type Call, defineOperation, described, list, words } from "./operation.ts";
 import { sessionTeammate } from "./teammates.ts";
 
 /** The session that a note joins: the asker's own, the one a person is looking at, or a new one. */
-async function sessionFor(
+async function sessionToJoin(
   call: Call,
   named: string | undefined,
 ): Promise<{ host: string; session: string }> {
@@ -22,7 +23,8 @@ async function sessionFor(
     readStart(sessionPath(context.env, project.id, named));
   if (own) return own;
   if (caller.session) return { host: caller.session.host, session: caller.session.id };
-  const latest = await latestHandoff(context, project.id, caller.branch);
+  const { current } = await surveyWork(context, project, caller.standpoint ?? {});
+  const latest = current && toHandoff(current);
   const joins = latest && latest.branch === caller.branch &&
     (!caller.agent || caller.agent === latest.host || latest.host === NOTES_HOST) &&
     !await sessionTeammate(call, latest.session);
@@ -44,7 +46,10 @@ export const handoff = defineOperation({
     next: described(list(1000), "Next steps"),
     failed: described(list(1000), "Approaches that failed"),
     question: described(list(1000), "Open questions"),
-    session: described(z.optional(words(400)), "Show this session's, by its id"),
+    session: described(
+      z.optional(words(400)),
+      "Show this session's, by its id, to go on with its work",
+    ),
   },
   effect: "adds",
   names: ["session"],
@@ -52,12 +57,12 @@ export const handoff = defineOperation({
   needsLatest: onlyShows,
   savesKnowledge: true,
   alwaysLoaded: true,
+  aboutWork: ({ session }) => ({ git: true, session: firstText(session) }),
   async run(call, { next, failed, question: questions, session: wanted }) {
-    const { context, project, caller: { branch, request = randomId() } } = call;
-    const named = wanted && findSession(call, wanted);
-    if (wanted && !named) throw notFound(call, wanted);
+    const { context, project, caller: { branch, standpoint = {}, request = randomId() } } = call;
+    const named = wanted && await sessionFor(call, wanted);
     if (next || failed || questions) {
-      const { host, session } = await sessionFor(call, named);
+      const { host, session } = await sessionToJoin(call, named);
       await storeBatch(context, project, {
         start: { host, session, branch, worktree: project.checkout?.top },
         entries: [{
@@ -70,13 +75,13 @@ export const handoff = defineOperation({
         }],
       });
     }
-    const all = await openWork(context, project.id);
-    const work = await (named ? all.of(named) : all.latest({ branch }));
-    return {
-      branch,
-      handoff: work ? toHandoff(work, await teammatesIn(context, project, work)) : null,
-    };
+    const { current: work, git } = await surveyWork(context, project, standpoint, named);
+    if (!work) return { branch, handoff: null, text: "No handoff yet." };
+    const teammate = await teammatesIn(context, project, work);
+    const text = fullLines(context.env, { work, git, teammate, standpoint }).join("\n");
+    return { branch, handoff: toHandoff(work, git, teammate), text };
   },
-  text: ({ handoff, branch }, now) =>
-    handoff ? handoffLines(handoff, branch, now).join("\n") : "No handoff yet.",
+  consults: (input, { handoff }) =>
+    input.session && onlyShows(input) ? handoff?.session : undefined,
+  text: ({ text }) => text,
 });

@@ -1,4 +1,5 @@
 /** From what was typed for an id to the record or session that it means. */
+import { openWork } from "../handoff/project_work.ts";
 import { type Context, reaches } from "../home/context.ts";
 import { bareSessionName, GLOBAL } from "../home/layout.ts";
 import { attempt, Failure } from "../system/errors.ts";
@@ -11,7 +12,7 @@ import { listRecords, ownersSeen } from "../vault/records/listing.ts";
 import { visibilityTest } from "../vault/records/personal.ts";
 import { type Address, addressOf, recordId } from "../vault/records/record.ts";
 import { locateRecord, maySee } from "../vault/records/store.ts";
-import { sessionNames } from "../vault/sessions/session.ts";
+import { sessionNames, sessionPath } from "../vault/sessions/session.ts";
 import { tombstonePath } from "../vault/tombstones.ts";
 import type { Call } from "./operation.ts";
 
@@ -86,6 +87,34 @@ export async function wholeId(call: Call, typed: string): Promise<string> {
   if (sessions.some(({ id }) => id === name) || wasWholeId(call, name)) return typed;
   const found = choose(name, message ? sessions : [...await recordCandidates(call), ...sessions]);
   return found ? found.id + message : typed;
+}
+
+/** The call as if it were made in the project above the checkout, if that has a session which worked here. */
+export async function enclosingCall(call: Call, session: string): Promise<Call | undefined> {
+  const { context, project, caller: { standpoint } } = call;
+  const id = standpoint?.enclosing?.project;
+  const isListed = id && !exists(sessionPath(context.env, project.id, session)) &&
+    (await openWork(context, project.id, standpoint)).recent.some(({ name }) => name === session);
+  return isListed ? { ...call, project: { id, name: id, by: "name" } } : undefined;
+}
+
+/** The session that `typed` means: by its name, by its host's own id, or by the start of either. */
+export async function findSessionByPrefix(call: Call, typed: string): Promise<string | undefined> {
+  const candidates = sessionCandidates(call);
+  if (candidates.some(({ id }) => id === typed) || await enclosingCall(call, typed)) return typed;
+  return wasWholeId(call, typed) ? undefined : choose(typed, candidates)?.id;
+}
+
+/** The same, where there has to be such a session. */
+export async function sessionFor(call: Call, typed: string): Promise<string> {
+  const name = await findSessionByPrefix(call, typed);
+  if (name) return name;
+  throw new Failure(
+    "NOT_FOUND",
+    `No session "${
+      oneLine(typed, 200)
+    }" in project ${call.project.id}: find ids with sessions or search`,
+  );
 }
 
 /** The address of the record that `typed` means. */

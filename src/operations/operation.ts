@@ -1,5 +1,6 @@
 /** An operation is defined once. The CLI, both MCP fronts and the library only call it. */
 import * as z from "zod/mini";
+import type { Standpoint } from "../handoff/standpoint.ts";
 import type { Context } from "../home/context.ts";
 import type { Project } from "../projects/projects.ts";
 import type { WantedGlobs } from "../remote/mode.ts";
@@ -21,6 +22,8 @@ export interface Caller {
   request?: string;
   session?: { host: string; id: string };
   branch?: string;
+  /** Given to an operation that states `aboutWork`. */
+  standpoint?: Standpoint;
   notices?: string[];
 }
 
@@ -56,6 +59,13 @@ export interface Operation<Input = never, Output = unknown> {
   needsLatest?(input: Fields): boolean;
   /** The globs that it looks for in the caller's work tree. */
   globs?(input: Fields): WantedGlobs | undefined;
+  /**
+   * Set when it depends on where the caller stands. With `git` it depends on what git shows too: of
+   * the work of `session`, or else of all the work that may be chosen. `briefs` marks a session's brief.
+   */
+  aboutWork?(input: Fields): { git?: boolean; session?: string; briefs?: boolean } | undefined;
+  /** The session whose handoff it has shown by name, and which the asking agent may go on with. */
+  consults?(input: Fields, output: Output): string | undefined;
   /** Whether it concerns every project or the home folder, and so works outside any project. */
   isGlobal?(input: Fields): boolean;
   run(call: Call, input: Input): Promise<Output>;

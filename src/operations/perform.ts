@@ -1,16 +1,20 @@
 /** Running an operation in the configured mode. */
 import { catchUp } from "../capture/catch_up.ts";
-import type { QueuedSession } from "../capture/queue.ts";
+import { type QueuedSession, resumesEntry, writeQueued } from "../capture/queue.ts";
 import { noteSaved } from "../events/checkpoint.ts";
 import { noticesFor } from "../events/notices.ts";
+import { dropChoice, standpointIn } from "../handoff/standpoint.ts";
 import { type Context, withTimeLimit } from "../home/context.ts";
 import { checkFormat, checkWritesAllowed } from "../home/format.ts";
-import { GLOBAL } from "../home/layout.ts";
+import { GLOBAL, sessionName } from "../home/layout.ts";
+import { findHost } from "../hosts/catalog.ts";
 import { pickUp } from "../importers/pick_up.ts";
 import { authorOf } from "../projects/author.ts";
 import type { Project } from "../projects/projects.ts";
 import { rivalIds, strayIds } from "../projects/strays.ts";
 import { memoryOf } from "../remote/memory.ts";
+import type { Environment } from "../system/environment.ts";
+import { attempt } from "../system/errors.ts";
 import { randomId } from "../system/hash.ts";
 import type { Fields } from "../system/json.ts";
 import { redactAndTell } from "../text/redact.ts";
@@ -50,6 +54,21 @@ function likelySession(
   return queued && { host: queued.host, id: queued.session };
 }
 
+/** Has capture note that an agent has read a session's handoff. Its next steps show if it went on with it. */
+function noteConsulted(
+  env: Environment,
+  queue: QueuedSession[],
+  asker: Caller["session"],
+  consulted: string,
+): void {
+  const queued = queue.find(({ host, session, held }) =>
+    host === asker?.host && session === asker.id && !held
+  );
+  if (queued) {
+    attempt(() => writeQueued(env, { ...queued, resumes: resumesEntry(consulted, env.now()) }));
+  }
+}
+
 async function gatherStrays(context: Context, project: Project): Promise<void> {
   // What is only queued under another id is a stray once it is stored.
   for (const id of rivalIds(context, project)) await catchUp(context, id);
@@ -81,7 +100,11 @@ export async function perform<Output>(
   const queue = await catchUp(withTimeLimit(context, CATCH_UP_TIME), project.id);
   await pickUp(withTimeLimit(context, PICK_UP_TIME), project, { asker: asker.agent });
   const session = asker.session ?? likelySession(queue, project, asker.agent);
+  const about = operation.aboutWork?.(input);
+  const asking = session && sessionName(session.host, session.id);
+  const standpoint = about && { ...standpointIn(context, project), asking };
   const caller: Caller = {
+    standpoint,
     request: writes ? randomId() : undefined,
     author: writes ? await authorOf(context, project) : undefined,
     branch: project.checkout?.branch,
@@ -98,11 +121,17 @@ export async function perform<Output>(
     input,
     caller: { ...caller, notices: operation.showsNotices ? caller.notices : undefined },
     globs: operation.globs?.(input),
+    aboutWork: standpoint && about?.git ? { standpoint, session: about.session } : undefined,
     runHere,
     writes: writes ? "records" : undefined,
     syncBefore: !writes || operation.needsLatest?.(input) ? SERVER_TIME : undefined,
     syncAfter: writes ? SERVER_TIME : undefined,
   }, () => operation.isGlobal?.(input) || operation.effect === "deletes" ? GLOBAL : project);
+  const consulted = operation.consults?.(input, output);
+  if (consulted && consulted !== asking) noteConsulted(env, queue, session, consulted);
+  // A host with hooks may ask for a brief just before its first hook, which must still find the choice.
+  const isOnlyBrief = about?.briefs && asker.confined && !findHost(asker.agent ?? "")?.dialect;
+  if (standpoint?.chosen && isOnlyBrief) dropChoice(env, project);
   if (operation.savesKnowledge) noteSaved(env, project.id);
   return writes && removed.length > 0 ? { ...output, redacted: removed } : output;
 }

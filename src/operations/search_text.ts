@@ -1,13 +1,13 @@
 /** Search results as a person or a model reads them. */
-import { taskLabel } from "../briefing/handoff.ts";
-import { openWork } from "../briefing/work.ts";
+import { digestOf } from "../handoff/digest/cache.ts";
+import type { Digest } from "../handoff/digest/digest.ts";
+import { openWork } from "../handoff/project_work.ts";
+import { taskLabel } from "../handoff/work.ts";
 import type { Context } from "../home/context.ts";
 import { teammateFinder } from "../projects/author.ts";
 import type { Hit } from "../search/search.ts";
 import { age } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
-import { digestOf } from "../vault/digests/cache.ts";
-import type { Digest } from "../vault/digests/digest.ts";
 import { isGlobalId } from "../vault/records/record.ts";
 import { whoText } from "./differences.ts";
 import type { Call } from "./operation.ts";
@@ -23,12 +23,12 @@ export interface Result extends Hit {
 async function taskAt(context: Context, session: string, hit: Hit): Promise<string | undefined> {
   let work: Digest | undefined = await digestOf(context, hit.project, session);
   // Looking for the session that it carries on reads far more, so only one with no task does.
-  if (work && !work.task) work = await (await openWork(context, hit.project)).of(session);
-  if (work?.openingTask && Date.parse(hit.at) < (work.task?.at ?? 0)) {
-    work = { ...work, task: work.openingTask, openingTask: undefined };
+  if (work && work.tasks.length === 0) {
+    work = await (await openWork(context, hit.project)).of(session);
   }
+  const task = work?.tasks.findLast(({ at }) => at <= Date.parse(hit.at)) ?? work?.tasks[0];
   // Only matches may stand between `**`.
-  return work && taskLabel(work, 120)?.replace(/\*{2,}/g, "");
+  return work && taskLabel(work, 120, task)?.replace(/\*{2,}/g, "");
 }
 
 /** The hits, each with its session's task, and with its author if that is someone else. */

@@ -1,11 +1,11 @@
 /** A session as `get` shows it: its task, what came of it, and one page of its turns. */
-import { toHandoff } from "../briefing/handoff.ts";
-import { openWork } from "../briefing/work.ts";
+import { openTodos } from "../handoff/digest/digest.ts";
+import { toHandoff } from "../handoff/handoff.ts";
+import { openWork } from "../handoff/project_work.ts";
 import { Failure } from "../system/errors.ts";
 import { byteLength, clip, count } from "../system/text.ts";
 import { isoTime } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
-import { openTodos } from "../vault/digests/digest.ts";
 import type { Entry } from "../vault/sessions/session.ts";
 import { type Step, stepsOf } from "./conversation.ts";
 import type { Call } from "./operation.ts";
@@ -28,6 +28,8 @@ export interface SessionPage {
   task?: string;
   /** The first task, where the session went on to another. */
   openingTask?: string;
+  /** The earlier sessions that it carries on, nearest first. */
+  continues?: string[];
   outcome?: {
     looksFinished: boolean;
     /** It stopped before it answered the last request. */
@@ -104,6 +106,7 @@ export async function sessionPage(
     branch,
     task: handoff.task ?? handoff.title ?? handoff.requests[0],
     openingTask,
+    continues: handoff.continues,
     outcome: {
       looksFinished,
       unfinished,
@@ -126,11 +129,9 @@ function labelled(label: string, text: string | undefined, bytes: number): strin
 
 function outcomeLines({ outcome }: SessionPage): string[] {
   if (!outcome) return [];
-  const { looksFinished, unfinished, next, failedCommand, error, commits, files } = outcome;
-  const state = looksFinished
-    ? "The work looks finished."
-    : unfinished
-    ? "It stopped before it answered the last request."
+  const { unfinished, next, failedCommand, error, commits, files } = outcome;
+  const state = unfinished
+    ? "It was interrupted: its last turn has no end."
     : "It answered the last request.";
   const failure = failedCommand && clip(failedCommand, 240) + (error ? ` → ${error}` : "");
   return [
@@ -169,7 +170,13 @@ export function sessionPageText(shown: SessionPage & { total: number; teammate?:
   return [
     `Session ${session}, ${oneLine(facts.filter(Boolean).join(", "), 300)}`,
     ...labelled("Task", task, isFirst ? 1000 : 160),
-    ...isFirst ? [...labelled("Opening task", openingTask, 400), ...outcomeLines(shown)] : [],
+    ...isFirst
+      ? [
+        ...labelled("Opening task", openingTask, 400),
+        ...labelled("Carries on", shown.continues?.join(", "), 1000),
+        ...outcomeLines(shown),
+      ]
+      : [],
     ...turnLines(turns),
     ...page < pages ? [`\nMore: get ${session} --page ${page + 1}`] : [],
   ].join("\n");

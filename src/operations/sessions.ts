@@ -1,6 +1,10 @@
 import * as z from "zod/mini";
-import { taskLabel } from "../briefing/handoff.ts";
-import { looksFinished, openWork, type ProjectWork } from "../briefing/work.ts";
+import { surveyWork } from "../handoff/choice.ts";
+import { outcomesOf } from "../handoff/moments.ts";
+import { openWork, type ProjectWork } from "../handoff/project_work.ts";
+import { standpointIn } from "../handoff/standpoint.ts";
+import { type LooseEnd, looseEnds } from "../handoff/unfinished.ts";
+import { taskLabel } from "../handoff/work.ts";
 import { hostId } from "../hosts/catalog.ts";
 import { teammateFinder } from "../projects/author.ts";
 import { sessionTopic } from "../search/topics.ts";
@@ -15,8 +19,7 @@ import {
   sessionNames,
   sessionPath,
 } from "../vault/sessions/session.ts";
-import { outcomesOf } from "./conversation.ts";
-import { findSession, notFound } from "./get.ts";
+import { sessionFor } from "./ids.ts";
 import { type Call, defineOperation, flag, whole, words } from "./operation.ts";
 import { checkTopic } from "./search.ts";
 import { byTeammate } from "./teammates.ts";
@@ -41,6 +44,8 @@ export interface SessionSummary {
 type WithTopic<Summary> = Summary & { topic: string };
 
 export interface ActiveSession extends SessionSummary {
+  looseEnds: LooseEnd[];
+  /** Always false: only unfinished work is listed. */
   looksFinished: boolean;
 }
 
@@ -63,8 +68,6 @@ async function summarise(
   const { host = "unknown", branch, worktree, background, scripted, author, at = 0 } =
     readStart(sessionPath(context.env, project.id, id)) ?? {};
   const own = await work.of(id);
-  // A session goes by the task that it opened with.
-  const opening = own && { ...own, task: own.openingTask ?? own.task, openingTask: undefined };
   return {
     id,
     host,
@@ -74,9 +77,9 @@ async function summarise(
     branch,
     worktree,
     background,
-    scripted,
+    scripted: scripted ? true : undefined,
     teammate: await teammateFinder(context, project)(author),
-    title: opening && taskLabel(opening, 100),
+    title: own && taskLabel(own, 100),
   };
 }
 
@@ -112,19 +115,19 @@ export async function listSessions(
   return found;
 }
 
-/** The latest session of each task in progress, with its current task and branch. */
+/** The last session of each piece of unfinished work of the last week. */
 export async function activeSessions(call: Call): Promise<ActiveSession[]> {
-  const work = await openWork(call.context, call.project.id);
-  const current = await work.latest({ branch: call.caller.branch });
-  const all = current ? [current, ...await work.others(current, Infinity)] : [];
+  const { context, project, caller: { standpoint = standpointIn(context, project) } } = call;
+  const { work, git, unfinished } = await surveyWork(context, project, standpoint);
   const found: ActiveSession[] = [];
-  for (const one of all.sort((a, b) => b.at - a.at)) {
-    const summary = await summarise(call, work, readEnding(call, one.name));
+  for (const one of unfinished) {
+    const inOwner = { ...call, project: { ...project, id: one.projects[one.name] ?? project.id } };
     found.push({
-      ...summary,
+      ...await summarise(inOwner, work, readEnding(inOwner, one.name)),
       branch: one.branch,
       title: taskLabel(one, 140),
-      looksFinished: looksFinished(one),
+      looseEnds: looseEnds(one, git?.fates[one.name]),
+      looksFinished: false,
     });
   }
   return found;
@@ -168,7 +171,7 @@ const summaryLine = (
   );
 
 function activeLine(
-  { id, host, branch, end, title, looksFinished, teammate }: ActiveSession,
+  { id, host, branch, end, title, looseEnds, teammate }: ActiveSession,
   now: number,
 ): string {
   const facts = [
@@ -176,7 +179,7 @@ function activeLine(
     byTeammate(teammate),
     branch,
     age(Date.parse(end), now),
-    looksFinished && "looks finished",
+    ...looseEnds,
   ];
   return oneLine(`${id} (${facts.filter(Boolean).join(", ")}) ${title ?? ""}`, 500);
 }
@@ -193,11 +196,12 @@ export const sessions = defineOperation({
   },
   effect: "reads",
   names: ["id"],
+  aboutWork: ({ active }) => active ? { git: true } : undefined,
   async run(
     call,
     { id, host, topic, active, limit = 50 },
   ): Promise<
-    | { sessions: WithTopic<SessionSummary | ActiveSession>[] }
+    | { sessions: WithTopic<SessionSummary | ActiveSession>[]; active?: boolean }
     | WithTopic<SessionSummary> & { entries: Entry[] }
   > {
     checkTopic(call.context, topic);
@@ -208,10 +212,9 @@ export const sessions = defineOperation({
       const sessions = active
         ? (await activeSessions(call)).filter(wanted).slice(0, limit)
         : await listSessions(call, await openWork(call.context, call.project.id), limit, wanted);
-      return { sessions: sessions.map((session) => withTopic(call, session)) };
+      return { sessions: sessions.map((session) => withTopic(call, session)), active };
     }
-    const name = findSession(call, id);
-    if (!name) throw notFound(call, id);
+    const name = await sessionFor(call, id);
     const entries = inOrder(readEntries(sessionPath(call.context.env, call.project.id, name)));
     const work = await openWork(call.context, call.project.id);
     return { ...withTopic(call, await summarise(call, work, endingOf(name, entries))), entries };
@@ -219,9 +222,11 @@ export const sessions = defineOperation({
   text(output, now) {
     if ("sessions" in output) {
       return output.sessions.map((session) =>
-        "looksFinished" in session ? activeLine(session, now) : summaryLine(session)
+        "looseEnds" in session ? activeLine(session, now) : summaryLine(session)
       ).join("\n") ||
-        "No sessions yet. carryover import finds past ones.";
+        (output.active
+          ? "No work of the last week is known to be unfinished."
+          : "No sessions yet. carryover import finds past ones.");
     }
     const outcomes = outcomesOf(output.entries);
     const lines = output.entries.flatMap((entry) => {

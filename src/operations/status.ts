@@ -1,6 +1,7 @@
 import { identityLine } from "../briefing/brief.ts";
-import { latestHandoff } from "../briefing/handoff.ts";
 import { listQueued } from "../capture/queue.ts";
+import { surveyWork } from "../handoff/choice.ts";
+import { toHandoff } from "../handoff/handoff.ts";
 import { memoryOf } from "../remote/memory.ts";
 import { autoSyncProblems, currentStandings, standingLines } from "../remote/standing.ts";
 import { pasteable } from "../system/quoting.ts";
@@ -19,8 +20,9 @@ export const status = defineOperation({
   description: "Show which project this is and how much memory it has.",
   input: {},
   effect: "reads",
+  aboutWork: () => ({ git: true }),
   globs: () => "stored",
-  async run({ context, project: whole, caller: { branch } }) {
+  async run({ context, project: whole, caller: { branch, standpoint = {} } }) {
     const { checkout: _checkout, ...project } = whole;
     const { env, config } = context;
     const listing = await listRecords(context, project.id);
@@ -30,7 +32,8 @@ export const status = defineOperation({
         .map((kind) => [kind, current.filter((record) => record.kind === kind).length]),
     );
     const review = await reviewItems({ context, project: whole }, listing.records);
-    const handoff = await latestHandoff(context, project.id, branch);
+    const { current: work } = await surveyWork(context, whole, standpoint);
+    const handoff = work && toHandoff(work);
     const [standing] = await currentStandings(context, project.id);
     return {
       project,

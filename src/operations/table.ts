@@ -15,6 +15,7 @@ import type { Operation } from "./operation.ts";
 import { promote } from "./promote.ts";
 import { redact } from "./redact.ts";
 import { remember } from "./remember.ts";
+import { resume } from "./resume.ts";
 import { review, settle } from "./review.ts";
 import { search } from "./search.ts";
 import { sessions } from "./sessions.ts";
@@ -31,6 +32,6 @@ export function toolList(): Operation[] {
 export function servedOperations(): Operation[] {
   const learning = [lessons, settleLesson, distill, finishDistilling];
   const upkeep = [redact, edit, history, restore, review, settle];
-  return [...toolList(), list, sessions, ...upkeep, ...learning]
+  return [...toolList(), list, sessions, resume, ...upkeep, ...learning]
     .filter(({ local }) => !local);
 }

@@ -1,5 +1,5 @@
 /** What a folder's `.git` says, read directly: a hook cannot afford to start git. */
-import { basename, dirname } from "pathe";
+import { basename, dirname, relative } from "pathe";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { exists, readText, realPath, statOf } from "../system/files.ts";
@@ -13,6 +13,8 @@ export interface Checkout {
   /** The git folder that all worktrees share. */
   commonDir?: string;
   branch?: string;
+  /** The folder that was asked about, from `top`. Absent for `top` itself. */
+  folder?: string;
   /** Set when a worktree and its main checkout have lost each other. */
   broken?: "main-missing" | "worktree-moved";
 }
@@ -40,10 +42,15 @@ function branchOf(gitDir: string): string | undefined {
 const mainOf = (commonDir: string): string =>
   basename(commonDir) === ".git" ? dirname(commonDir) : commonDir;
 
-function linkedCheckout(top: string): Checkout | undefined {
+/** The git folder that the file `.git` of a worktree or a submodule points to. */
+export function linkedGitDir(top: string): string | undefined {
   const target = /^gitdir: (.+)/.exec(readLine(`${top}/.git`) ?? "")?.[1];
-  if (!target) return undefined;
-  const gitDir = realPath(resolvePath(top, target));
+  return target && realPath(resolvePath(top, target));
+}
+
+function linkedCheckout(top: string): Checkout | undefined {
+  const gitDir = linkedGitDir(top);
+  if (!gitDir) return undefined;
   if (!exists(`${gitDir}/HEAD`)) {
     const former = /^(.+)\/worktrees\/[^/]+$/.exec(gitDir)?.[1];
     return { top, main: former ? mainOf(former) : top, broken: "main-missing" };
@@ -64,11 +71,10 @@ export function findCheckout(env: Environment, folder: string): Checkout {
   const home = realPath(env.home);
   for (let top = start; top !== home; top = dirname(top)) {
     const marker = statOf(`${top}/.git`);
-    if (marker?.isDirectory && exists(`${top}/.git/HEAD`)) {
-      return { top, main: top, commonDir: `${top}/.git`, branch: branchOf(`${top}/.git`) };
-    }
-    const linked = marker?.isFile ? linkedCheckout(top) : undefined;
-    if (linked) return linked;
+    const checkout = marker?.isDirectory && exists(`${top}/.git/HEAD`)
+      ? { top, main: top, commonDir: `${top}/.git`, branch: branchOf(`${top}/.git`) }
+      : marker?.isFile && linkedCheckout(top);
+    if (checkout) return top === start ? checkout : { ...checkout, folder: relative(top, start) };
     if (dirname(top) === top || dirname(top) === ".") break;
   }
   return { top: start, main: start };

@@ -16,7 +16,7 @@ export async function writeBriefFile(
   project: Project,
   id = project.id,
 ): Promise<void> {
-  const request = { budget: context.config.budget, branch: project.checkout?.branch };
+  const request = { budget: context.config.budget };
   const text = `${(await compose(project, request)).text}\n`;
   const path = statePath(context.env, "briefFile", id);
   if (readText(path) !== text) writeAtomic(path, text);

@@ -2,6 +2,7 @@
 import type { BriefRequest } from "../briefing/brief.ts";
 import type { CommandRequest, CommandTraps } from "../briefing/command_traps.ts";
 import type { ModelText } from "../briefing/items.ts";
+import { standpointIn } from "../handoff/standpoint.ts";
 import { type Context, withTimeLimit } from "../home/context.ts";
 import { checkWritesAllowed } from "../home/format.ts";
 import { GLOBAL } from "../home/layout.ts";
@@ -34,6 +35,9 @@ const remote: Mode = {
     const context = call.globs
       ? await (await import("./located.ts")).withPlaces(given, call.project, call.globs)
       : given;
+    if (call.aboutWork) {
+      await (await import("./witness.ts")).addGitReport(context, call.project, call.aboutWork);
+    }
     return (await import("./client.ts")).forward(context, call);
   },
 };
@@ -80,8 +84,15 @@ export function memoryOf(context: Context): Memory {
       if (call.writes) await memory.afterWrite(changed(output), call.writes);
       return output;
     },
-    brief: (project, request, syncBefore) =>
-      memory.call({ ...hookCall("compose", project, request), syncBefore, globs: "stored" }),
+    brief(project, request, syncBefore) {
+      const { standpoint = standpointIn(context, project), trapsOnly, handoffOnly } = request;
+      return memory.call({
+        ...hookCall("compose", project, { ...request, standpoint }),
+        syncBefore,
+        globs: handoffOnly ? undefined : "stored",
+        aboutWork: trapsOnly ? undefined : { standpoint, session: handoffOnly },
+      });
+    },
     traps: (project, request) =>
       memory.call({ ...hookCall("traps", project, request), globs: "known" }),
     commandTraps: (project, request) => memory.call(hookCall("command-traps", project, request)),

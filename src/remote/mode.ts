@@ -1,4 +1,5 @@
 /** What each of the three modes has to provide. */
+import type { Standpoint } from "../handoff/standpoint.ts";
 import type { Context } from "../home/context.ts";
 import type { Identity, Project } from "../projects/projects.ts";
 import type { Environment } from "../system/environment.ts";
@@ -17,6 +18,8 @@ export interface MemoryCall<Output> {
   input: object;
   caller?: object;
   globs?: WantedGlobs;
+  /** For a call that chooses work, or tells of `session`'s: where its reader stands. */
+  aboutWork?: { standpoint: Standpoint; session?: string };
   /** Does it in this machine's vault. */
   runHere(): Promise<Output>;
   /** What it changes, if anything. */

@@ -1,8 +1,10 @@
 /** `/api`: what another machine's carryover asks of this one in hybrid and remote mode. */
 import * as z from "zod/mini";
+import { findCandidates } from "../handoff/choice.ts";
 import { BUDGET_RANGE } from "../home/config.ts";
 import { type Context, reaches } from "../home/context.ts";
 import { GLOBAL } from "../home/layout.ts";
+import { sessionFor } from "../operations/ids.ts";
 import { parse, parseInput, text } from "../operations/operation.ts";
 import { checkMayWrite, checkPermitted, checkReach } from "../operations/permission.ts";
 import { servedOperations } from "../operations/table.ts";
@@ -19,6 +21,7 @@ import { ORIGINS } from "../vault/records/record.ts";
 import { type Entry, isEntry } from "../vault/sessions/session.ts";
 import { named } from "./access.ts";
 import { answerExchange } from "./exchange.ts";
+import { STANDPOINT } from "./standpoint.ts";
 
 const maybe = (most: number) => z.optional(text(most));
 const texts = z.array(text(4096));
@@ -39,17 +42,20 @@ const ENVELOPE = z.object({
     request: maybe(64),
     session: z.optional(session),
     branch: maybe(1000),
+    standpoint: z.optional(STANDPOINT),
     notices: z.optional(texts),
   })),
 });
+
+const WORK_QUESTION = z.object({ standpoint: STANDPOINT, session: maybe(400) });
 
 const INPUTS = {
   compose: z.object({
     budget: z.int().check(z.gte(1), z.lte(BUDGET_RANGE.max)),
     query: maybe(LIMITS.queryCharacters),
-    branch: maybe(1000),
+    standpoint: z.optional(STANDPOINT),
+    handoffOnly: maybe(200),
     notices: z.optional(texts),
-    session: maybe(200),
     trapsOnly: flag,
     reminds: flag,
     since: z.optional(z.object({ at: z.number(), session: text(200) })),
@@ -60,9 +66,10 @@ const INPUTS = {
       session: text(4096),
       branch: maybe(1000),
       worktree: maybe(4096),
+      folder: maybe(4096),
       topic: maybe(100),
       background: flag,
-      scripted: flag,
+      scripted: z.optional(z.union([z.boolean(), z.literal("scheduled")])),
       follows: maybe(200),
       forkOf: maybe(200),
       parent: maybe(200),
@@ -122,6 +129,12 @@ export async function answerCall(server: Context, body: unknown): Promise<unknow
     });
   }
   if (call === "globs") return await storedGlobs(context, project);
+  if (call === "traces") {
+    const { standpoint, session } = parse(WORK_QUESTION, input);
+    const named = session &&
+      await sessionFor({ context, project, caller: { ...caller, standpoint } }, session);
+    return (await findCandidates(context, project.id, standpoint, named)).traces;
+  }
   if (!Object.hasOwn(INPUTS, call)) {
     throw new Failure("USAGE", `The server does not offer "${call.slice(0, 40)}"`);
   }

@@ -19,6 +19,7 @@ export const LIMITS = {
   documentItems: 200_000,
   decompressed: 1024 * MB,
   message: 32 * KB,
+  wholeConversation: 200 * KB,
   configFile: 64 * MB,
   httpBody: 16 * MB,
   syncedFile: 256 * MB,

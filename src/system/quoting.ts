@@ -17,6 +17,16 @@ function powerShellWord(text: string): string {
   return /^[\w./:+=-]+$/.test(text) ? text : `'${text.replace(/['‘’‚‛]/g, "$&$&")}'`;
 }
 
+/** A command for this system's usual shell. With `folder`, it changes to that folder first. */
+export function shellCommand(words: string[], folder?: string, os: string = Deno.build.os): string {
+  const quote = os === "windows" ? powerShellWord : shellWord;
+  const command = words.map(quote).join(" ");
+  if (!folder) return command;
+  return os === "windows"
+    ? `Set-Location -LiteralPath ${quote(folder)} -ErrorAction Stop; ${command}`
+    : `cd ${quote(folder)} && ${command}`;
+}
+
 /** A word that the reader replaces, or text of ours that needs no quotes. */
 export interface Placeholder {
   placeholder: string;

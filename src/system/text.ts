@@ -20,6 +20,19 @@ export function clip(text: string, bytes: number): string {
   return `${text.slice(0, read).trimEnd()}…`;
 }
 
+/** At most `bytes` of UTF-8: the start and the end of the text, with `mark` in place of the middle. */
+export function clipMiddle(text: string, bytes: number, mark = " […] "): string {
+  if (text.length <= bytes && byteLength(text) <= bytes) return text;
+  const half = Math.max(0, Math.floor((bytes - byteLength(mark)) / 2));
+  const { read } = encoder.encodeInto(text, new Uint8Array(half));
+  const ending = encode(text.slice(text.length - half));
+  let from = Math.max(0, ending.length - half);
+  // Skip continuation bytes, so that the end starts with a whole code point.
+  while (((ending[from] ?? 0) & 0xc0) === 0x80) from++;
+  const end = decode(ending.subarray(from)).replace(/^\ufffd/, "");
+  return text.slice(0, read).trimEnd() + mark + end.trimStart();
+}
+
 /** The pieces as one array. */
 export function joinBytes(pieces: Uint8Array[]): Uint8Array {
   if (pieces.length === 1 && pieces[0]) return pieces[0];

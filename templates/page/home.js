@@ -41,7 +41,7 @@ export function homeView() {
 
 function projectCard({ id, name, remote, sessions, records, review, last, hosts, active }) {
   const page = `${encodeURIComponent(id)}/view.html`;
-  const open = active.filter(({ state }) => state && !state.looksFinished);
+  const open = active.filter(({ state }) => state);
   const task = (session) =>
     link(
       page + address(["session", session.id]),

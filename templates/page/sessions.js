@@ -15,9 +15,10 @@ export const titleOf = ({ title, id }) => title ? gist(title, 160) : id;
 
 export function stateBadge({ state }) {
   if (state?.failedCommand) return badge("Left failing", "fail");
-  if (state?.looksFinished) return badge("Looks finished", "ok");
+  if (state?.looseEnds.includes("interrupted")) return badge("Interrupted", "warn");
+  if (state?.mergedInto) return badge(`Merged into ${state.mergedInto}`, "ok");
   if (state?.next.length) return badge(`${count(state.next.length, "step")} left`, "warn");
-  return state?.unfinished && badge("Stopped mid-turn", "warn");
+  return state?.commits.length > 0 && !state.uncommitted && badge("Committed", "ok");
 }
 
 export function failure(text, error) {
@@ -25,7 +26,7 @@ export function failure(text, error) {
 }
 
 function taskCard(session) {
-  const { task, branch, next, failedCommand, error, answer, looksFinished } = session.state;
+  const { task, branch, next, failedCommand, error, answer } = session.state;
   const more = next.length > 3 ? [`and ${next.length - 3} more`] : [];
   return make(
     "article.card",
@@ -35,7 +36,7 @@ function taskCard(session) {
       stateBadge(session),
     ),
     facts(agentName(session.host), branch, when(session.end)),
-    !looksFinished && pairs(
+    pairs(
       ["Next", next.length > 0 && bullets([...next.slice(0, 3).map(inline), ...more])],
       ["Failing", failedCommand && failure(gist(failedCommand, 160), error)],
       ["Last said", answer && gist(answer, 220)],
@@ -43,13 +44,13 @@ function taskCard(session) {
   );
 }
 
-/** The open tasks in full, and then those that look finished. */
+/** The unfinished work of the last week. */
 export function tasksInProgress() {
-  const tasks = data.active.map((id) => sessionsById.get(id)).filter((session) => session?.state);
-  const open = tasks.filter(({ state }) => !state.looksFinished);
-  if (tasks.length === 0) return quiet("Nothing yet. An agent's task shows here once it begins.");
+  const open = data.active.map((id) => sessionsById.get(id)).filter((session) => session?.state);
+  const latest = data.sessions.find(({ state, background }) => state && !background);
+  if (!latest) return quiet("Nothing yet. An agent's task shows here once it begins.");
   if (open.length === 0) {
-    return [quiet("Nothing is left open. The latest task:"), taskCard(tasks[0])];
+    return [quiet("Nothing of the last week is left open. The latest task:"), taskCard(latest)];
   }
   const rest = open.slice(4);
   return [make("div.cards", open.slice(0, 4).map(taskCard)), rows(rest, sessionRow, 4)];

@@ -2,8 +2,8 @@
 import { DatabaseSync } from "node:sqlite";
 import { zstdCompressSync } from "node:zlib";
 import { listNames, walkFiles } from "../../src/system/files.ts";
-import { emptyDigest } from "../../src/vault/digests/digest.ts";
-import { foldEntry } from "../../src/vault/digests/fold.ts";
+import { emptyDigest } from "../../src/handoff/digest/digest.ts";
+import { foldEntry } from "../../src/handoff/digest/fold.ts";
 import { PLATFORM, read, ROOT, write } from "./world.ts";
 
 export const SAMPLES = `${ROOT}/tests/samples`;

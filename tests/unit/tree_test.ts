@@ -8,7 +8,7 @@ import { walkFiles } from "../../src/system/files.ts";
 import { includes, read, ROOT, scenario } from "../support/world.ts";
 
 const LAYERS =
-  "main.ts cli library server mcp doctor operations events importers capture guard install hosts remote sync briefing lessons search vault projects home conversation text system"
+  "main.ts cli library server mcp doctor operations events importers capture guard install hosts remote sync briefing lessons handoff search vault projects home conversation text system"
     .split(" ");
 const SOURCES = [...walkFiles(`${ROOT}/src`)];
 const layerOf = (path) => relative(`${ROOT}/src`, path).split("/")[0];

@@ -1,11 +1,12 @@
 /**
- * A corpus of Claude Code sessions, read without any of the product's code: what the benchmark
+ * A corpus of Claude Code and Codex sessions, read without any of the product's code: what the benchmark
  * takes for the truth must not share the product's mistakes.
  */
 import { gunzipSync } from "fflate";
 import { walkFiles } from "../../../src/system/files.ts";
 import { asFields, asList, asText, type Fields, parseJson } from "../../../src/system/json.ts";
 import { decode } from "../../../src/system/text.ts";
+import { HOST_MADE, type Step, stepsOf, textOf, withoutWrappers } from "./steps.ts";
 
 export interface Run {
   command: string;
@@ -19,6 +20,10 @@ export interface Run {
 export interface Session {
   project: string;
   name: string;
+  host: "claude" | "codex";
+  /** The host's id for it. */
+  id: string;
+  steps: Step[];
   text: string;
   cwd: string;
   branch: string;
@@ -33,28 +38,24 @@ export interface Session {
   runs: Run[];
 }
 
-export const textOf = (content: unknown): string =>
-  typeof content === "string"
-    ? content
-    : asList(content).map((block) => asText(asFields(block).text)).join("\n");
-
-const withoutWrappers = (text: string): string =>
-  text.replace(/<([a-z]+[-_][\w-]+)>[^]*?<\/\1>/g, "").trim();
-
 function addWords(session: Session, record: Fields, content: unknown): void {
   if (record.isMeta || record.isCompactSummary) return;
   const text = textOf(content);
   const typed = /<command-args>([^]*)<\/command-args>/.exec(text)?.[1]?.trim();
   const request = typed ?? withoutWrappers(text);
   if (typed) session.asides.push(typed);
-  if (
-    request &&
-    !/^(?:\[Request interrupted|Tool loaded|Full transcript|Read the output)/.test(request)
-  ) {
-    session.requests.push(request);
-  }
+  if (request && !HOST_MADE.test(request)) session.requests.push(request);
   const heading = /^Implement the following plan:\s*# (?:Plan: )?(.+)/.exec(request)?.[1];
   if (heading) session.titles.push(heading);
+}
+
+/** Only cuts and sizes are scored on Codex's sessions. A subagent's gives no handoff, and is passed over. */
+function addRollout(session: Session, records: Fields[]): void {
+  const { id, cwd, git, source, thread_source = "user" } = asFields(records[0]?.payload);
+  const times = records.map(({ timestamp }) => Date.parse(asText(timestamp)) || 0);
+  if (typeof source !== "string" || thread_source !== "user") return;
+  const branch = asText(asFields(git).branch) || "main";
+  Object.assign(session, { id, cwd, branch, start: times[0], end: times.at(-1) });
 }
 
 function readSession(project: string, path: string): Session {
@@ -62,9 +63,14 @@ function readSession(project: string, path: string): Session {
   const text = decode(path.endsWith(".gz") ? gunzipSync(bytes) : bytes);
   const name = path.replace(/.*\/|\.jsonl.*/g, "");
   const lists = { requests: [], asides: [], titles: [], runs: [] };
+  const records = text.split("\n").map(parseJson).map(asFields);
+  const host = records[0]?.type === "session_meta" ? "codex" : "claude";
   const session: Session = {
     project,
     name,
+    host,
+    id: name,
+    steps: stepsOf(records, host),
     text,
     cwd: "",
     branch: "main",
@@ -72,9 +78,13 @@ function readSession(project: string, path: string): Session {
     end: 0,
     ...lists,
   };
+  if (host === "codex") {
+    addRollout(session, records.filter(({ timestamp }) => timestamp));
+    return session;
+  }
   const calls = new Map<unknown, Fields>();
   let afterEdit = false;
-  for (const record of text.split("\n").map(parseJson).map(asFields)) {
+  for (const record of records) {
     const at = Date.parse(asText(record.timestamp)) || 0;
     session.start ||= at;
     if (record.message) session.end = Math.max(session.end, at);

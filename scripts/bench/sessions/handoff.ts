@@ -1,4 +1,4 @@
-/** Scoring the brief that follows a session. */
+/** Scoring the handoff that follows a whole session. */
 import type { Session } from "./corpus.ts";
 import { isOpenFailure, squeezed } from "./judge.ts";
 import type { Tally } from "./tally.ts";
@@ -7,16 +7,20 @@ const quotes = (text: string, words: string): boolean =>
   squeezed(text).includes(squeezed(words).slice(0, 40));
 
 /** `stored` is all that the vault holds of what the person said in the session. */
-export function scoreHandoff(tally: Tally, session: Session, brief: string, stored: string): void {
+export function scoreHandoff(
+  tally: Tally,
+  session: Session,
+  handoff: string,
+  stored: string,
+): void {
   const { project, name, requests, titles, asides, runs } = session;
   const count = (measure: string, isHit: boolean, example: string): void =>
     tally.count(measure, project, isHit, `${name.slice(0, 8)} ${example.slice(0, 300)}`);
-  const handoff = brief.replace(/\n## Other recent[^]*/, "");
   const opening = requests.find((request) => request.split(/\s+/).length >= 4);
   const names = [...opening ? [opening] : [], ...titles];
   if (names.length > 0) {
     count(
-      "Briefs that quote the opening task, title or plan",
+      "Handoffs that quote the opening task, title or plan",
       names.some((text) => quotes(handoff, text)),
       names[0] ?? "",
     );

@@ -1,6 +1,6 @@
 /** A recorded session as the hook events that Claude Code would have fired during it. */
 import { asFields, asList, asText, type Fields, parseJson } from "../../../src/system/json.ts";
-import { textOf } from "../sessions/corpus.ts";
+import { textOf } from "../sessions/steps.ts";
 
 export interface HostEvent {
   name: string;

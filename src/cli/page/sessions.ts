@@ -1,11 +1,14 @@
 /** What the page holds of a project's sessions. */
-import { taskLabel, toHandoff } from "../../briefing/handoff.ts";
-import { openWork, type Work } from "../../briefing/work.ts";
+import { surveyWork } from "../../handoff/choice.ts";
+import { openTodos } from "../../handoff/digest/digest.ts";
+import type { GitReport } from "../../handoff/git/report.ts";
+import { toHandoff } from "../../handoff/handoff.ts";
+import { standpointIn } from "../../handoff/standpoint.ts";
+import { taskLabel, type Work } from "../../handoff/work.ts";
 import { type Step, stepsOf } from "../../operations/conversation.ts";
 import type { Call } from "../../operations/operation.ts";
 import { listSessions, type SessionSummary } from "../../operations/sessions.ts";
 import { byteLength, clip } from "../../system/text.ts";
-import { openTodos } from "../../vault/digests/digest.ts";
 import { readEntries, sessionPath } from "../../vault/sessions/session.ts";
 import { pageJson } from "./html.ts";
 
@@ -24,15 +27,15 @@ interface PageSession extends SessionSummary {
   cut: number;
 }
 
-function stateOf(work: Work) {
-  const { continues, looksFinished, unfinished, next, answer, ...handoff } = toHandoff(work);
+function stateOf(work: Work, git: GitReport | undefined) {
+  const { continues, looseEnds, next, answer, ...handoff } = toHandoff(work, git);
   const { failedCommand, error, commits, files, uncommitted, asked, failed, questions } = handoff;
   return {
     task: taskLabel(work, 240),
     branch: work.branch,
     follows: continues[0],
-    looksFinished,
-    unfinished,
+    looseEnds,
+    mergedInto: handoff.git?.merged?.into,
     uncommitted,
     next: next.length > 0 ? next : openTodos(work).map(({ text }) => text),
     failedCommand,
@@ -68,7 +71,7 @@ export async function pageSessions(
   limits = SESSION_LIMITS,
 ): Promise<{ sessions: PageSession[]; conversations: string[] }> {
   const { context, project } = call;
-  const work = await openWork(context, project.id);
+  const { work, git } = await surveyWork(context, project, standpointIn(context, project));
   const sessions: PageSession[] = [];
   const conversations: string[] = [];
   let room = limits.conversations;
@@ -78,7 +81,7 @@ export async function pageSessions(
       ...summary,
       prompts: own?.prompts ?? 0,
       failures: 0,
-      state: own && stateOf(own),
+      state: own && stateOf(own, git),
       cut: 0,
     };
     sessions.push(session);

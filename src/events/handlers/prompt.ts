@@ -11,7 +11,7 @@ import {
   readTranscript,
 } from "../capture_session.ts";
 import { CHECKPOINT_LINE, countPrompts, takeCheckpoint } from "../checkpoint.ts";
-import { giveBrief } from "../give_brief.ts";
+import { giveBrief, giveFullHandoff } from "../give_brief.ts";
 import { advanceDelivery, type HookRun, orJournal, tell } from "../hook_run.ts";
 
 async function captureSoFar(run: HookRun, words: string): Promise<void> {
@@ -48,6 +48,8 @@ export async function prompt(run: HookRun): Promise<HookOutput> {
   const nudge = nudges && run.replyReachesModel && !briefed && takeCheckpoint(run);
   countPrompts(run, "hooked", 1);
   if (briefed || !run.replyReachesModel) return { forModel: briefed };
+  const handoff = await giveFullHandoff(run, query);
+  if (handoff) return { forModel: handoff };
   const modelText = recall
     ? await orJournal(
       run,

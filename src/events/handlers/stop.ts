@@ -1,11 +1,11 @@
 import type { HookOutput } from "../../hosts/dialects/dialect.ts";
-import { captureSession } from "../capture_session.ts";
+import { captureSession, noteBranch } from "../capture_session.ts";
 import { CHECKPOINT_LINE, takeCheckpoint } from "../checkpoint.ts";
 import type { HookRun } from "../hook_run.ts";
 
 export async function stop(run: HookRun): Promise<HookOutput> {
   const { context, input, dialect, state } = run;
-  await captureSession(run);
+  await noteBranch(run, await captureSession(run));
   // Some hosts set no limit on forced turns, so this never forces two running.
   const mayBlock = context.config.checkpoint === "block" && dialect.blocks && !input.forced &&
     !state.blocked;

@@ -6,6 +6,7 @@ import { asFields, asText, firstText } from "../../system/json.ts";
 import type { Artifact } from "../artifact.ts";
 import { commonReply } from "../dialects/replies.ts";
 import { addHost, type Site } from "../host.ts";
+import { claudeSession } from "../native/claude.ts";
 import {
   inFolder,
   mcpEntry,
@@ -63,6 +64,11 @@ addHost({
   },
   folders: (env) => [home(env)],
   program: "claude",
+  withPrompt: (prompt) => ["claude", prompt],
+  nativeSession: {
+    file: (env, copy) => claudeSession(home(env), copy),
+    command: (id, prompt) => ["claude", "--resume", id, prompt],
+  },
   // Its editor extensions set CLAUDECODE in the person's terminals too.
   shell: { variables: ["CLAUDE_CODE_CHILD_SESSION"], variablesOffTerminal: ["CLAUDECODE"] },
   artifacts: (site) => [

@@ -55,6 +55,8 @@ addHost({
   mcp: { instructions: "no", roots: "no", client: /^@cline\//, strayFolder: true },
   folders: (env) => [home(env)],
   program: "cline",
+  // With a prompt it would otherwise approve every tool by itself.
+  withPrompt: (prompt) => ["cline", "-i", "--auto-approve", "false", prompt],
   // The editor extension sets the first variable, and the CLI sets the second.
   shell: {
     variables: ["CLINE_ACTIVE"],

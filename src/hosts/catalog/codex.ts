@@ -4,6 +4,7 @@ import { realPath } from "../../system/files.ts";
 import { asFields, asList, asText, type Fields } from "../../system/json.ts";
 import { commonReply } from "../dialects/replies.ts";
 import { addHost, type Gate, type ReadConfig, type Site } from "../host.ts";
+import { codexSession } from "../native/codex.ts";
 import {
   inFolder,
   mcpEntry,
@@ -79,6 +80,11 @@ addHost({
   mcp: { instructions: "partly", roots: "no", client: /^codex/ },
   folders: (env) => [home(env)],
   program: "codex",
+  withPrompt: (prompt) => ["codex", prompt],
+  nativeSession: {
+    file: (env, copy) => codexSession(home(env), copy, env.now()),
+    command: (id, prompt) => ["codex", "resume", id, prompt],
+  },
   shell: { variables: ["CODEX_THREAD_ID"] },
   artifacts: (site) => [
     // Any change to a handler costs the user's approval of it.

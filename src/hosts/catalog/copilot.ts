@@ -21,6 +21,7 @@ addHost({
   },
   folders: (env) => [copilotHome(env)],
   program: "copilot",
+  withPrompt: (prompt) => ["copilot", "-i", prompt],
   shell: { variables: ["COPILOT_CLI"] },
   artifacts: copilotArtifacts,
   steps: { hooks: "A repository's hooks run only once you have trusted its folder in Copilot." },

@@ -22,6 +22,7 @@ addHost({
   },
   folders: (env) => [`${env.home}/.factory`],
   program: "droid",
+  withPrompt: (prompt) => ["droid", prompt],
   shell: { knownByProcess: true, knownByTranscript: true },
   artifacts(site) {
     const folder = `${site.root}/.factory`;

@@ -33,6 +33,7 @@ addHost({
   // The folder itself may be Antigravity's.
   folders: (env) => inFolder(home(env), "settings.json", "tmp", "extensions"),
   program: "gemini",
+  withPrompt: (prompt) => ["gemini", "-i", prompt],
   shell: { variables: ["GEMINI_CLI"], processes: NODE_PROCESSES },
   artifacts: (site) => [
     ...extensionArtifacts(site, home(site.env), {

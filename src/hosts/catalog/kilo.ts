@@ -26,6 +26,7 @@ addHost({
   mcp: { instructions: "yes", roots: "yes", client: /^kilo/ },
   folders: (env) => [home(env), `${xdgData(env)}/kilo`, `${env.home}/.kilo`],
   program: "kilo",
+  withPrompt: (prompt) => ["kilo", "--prompt", prompt],
   // The terminal that its app opens for the person inherits the variable.
   shell: { variablesOffTerminal: ["KILO"] },
   artifacts: (site) => [

@@ -24,6 +24,7 @@ addHost({
   mcp: { instructions: "yes", roots: "yes", client: /^opencode/ },
   folders: (env) => [home(env), `${xdgData(env)}/opencode`],
   program: "opencode",
+  withPrompt: (prompt) => ["opencode", "--prompt", prompt],
   // The terminal that its app opens for the person inherits the variable.
   shell: { variablesOffTerminal: ["OPENCODE"] },
   artifacts: (site) => [

@@ -26,6 +26,7 @@ addHost({
   // No `program`: other programs are called pi.
   folders: (env) => [home(env)],
   shell: { variables: ["PI_CODING_AGENT"], processes: ["pi"] },
+  withPrompt: (prompt) => ["pi", prompt],
   artifacts: (site) => [
     ownFile("hooks", `${folder(site)}/extensions/carryover.js`, { template: "pi-plugin" }),
     // Without `exposure` the model gets only a tool that runs scripts.

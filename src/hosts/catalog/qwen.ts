@@ -24,6 +24,7 @@ addHost({
   },
   folders: (env) => [home(env)],
   program: "qwen",
+  withPrompt: (prompt) => ["qwen", "-i", prompt],
   shell: { variables: ["QWEN_CODE"], processes: NODE_PROCESSES },
   artifacts: (site) => [
     ...extensionArtifacts(site, home(site.env), {

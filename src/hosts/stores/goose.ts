@@ -85,7 +85,7 @@ function listSessions(database: Database): Conversation[] {
     cwd: firstText(working_dir),
     background: /^(?:sub_?agent|hidden)$/.test(asText(session_type)),
     parent: firstText(row.parent_session_id),
-    scripted: session_type === "scheduled",
+    scripted: session_type === "scheduled" && "scheduled",
     read(): Reading {
       const title = firstText(name, description)?.replace(
         /^(?:New (?:Chat|session)|CLI Session)$/i,

@@ -66,7 +66,7 @@ function listSessions(database: Database): Conversation[] {
       branch: firstText(row.git_branch),
       background: !!parent && !continues(row) && parent.end_reason !== "branched",
       parent: firstText(parent?.id),
-      scripted: row.source === "cron",
+      scripted: row.source === "cron" && "scheduled",
       leftOut: cwd ? undefined : "it has no folder, and may be a personal chat",
       read(): Reading {
         const seen = new Set<string>();

@@ -1,20 +1,35 @@
 /** Titles and summaries that hosts keep in files beside their transcripts. */
 import { dirname } from "pathe";
+import { sessionName } from "../../home/layout.ts";
 import { attempt } from "../../system/errors.ts";
 import { readSlice, readState, stampOf, statOf } from "../../system/files.ts";
-import { asFields, asText, type Fields, firstText, parseJson } from "../../system/json.ts";
+import { asFields, asList, asText, type Fields, firstText, parseJson } from "../../system/json.ts";
 import { readLines } from "../../system/lines.ts";
 import { readClineDocument } from "./cline.ts";
 import { titleTurns, type Turn } from "./turns.ts";
 
 let codexNames: { key: string; names: Map<string, unknown> } | undefined;
 
-/** One log names every thread, and the last line for each counts. An import reads it once. */
 export function besideCodex(path: string): Turn[] {
   const [, home, session = ""] =
     /^(.*)\/(?:archived_)?sessions\/.*([0-9a-f-]{36})\.jsonl/.exec(path) ?? [];
+  return home ? [...codexTitle(home, session), ...codexOriginal(home, session)] : [];
+}
+
+/** The Claude Code session that Codex imported as this thread. */
+function codexOriginal(home: string, session: string): Turn[] {
+  const { records } = readState<Fields>(`${home}/external_agent_session_imports.json`) ?? {};
+  const record = asList(records).map(asFields).find((one) => one.imported_thread_id === session);
+  const original = /([\w-]+)\.jsonl$/.exec(asText(record?.source_path))?.[1];
+  return original
+    ? [{ id: "copy", type: "resumes", session: sessionName("claude", original) }]
+    : [];
+}
+
+/** One log names every thread, and the last line for each counts. An import reads it once. */
+function codexTitle(home: string, session: string): Turn[] {
   const index = `${home}/session_index.jsonl`;
-  const info = home ? statOf(index) : undefined;
+  const info = statOf(index);
   if (!info?.isFile) return [];
   const key = index + stampOf(info);
   if (codexNames?.key !== key) {

@@ -1,9 +1,9 @@
 import { ownWords } from "../../conversation/own_words.ts";
-import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
+import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { withoutElements } from "../../text/sanitise.ts";
 import { readMessage, textOf } from "./blocks.ts";
-import type { Reading } from "./source.ts";
+import { afterCopies, type Reading } from "./source.ts";
 import { type IdAndTime, promptTurns, type Turn, typedTurns } from "./turns.ts";
 
 const BOOKKEEPING =
@@ -26,6 +26,9 @@ function readTagged(text: string, idAndTime: IdAndTime): Turn[] | undefined {
     ? typed
     : [{ ...idAndTime, type: "skill", text: name }];
 }
+
+const hasResult = (content: unknown): boolean =>
+  asList(content).some((block) => asFields(block).type === "tool_result");
 
 /** A summary, without the host's words around it or the model's working before it. */
 function summaryIn(text: string): string {
@@ -54,7 +57,16 @@ function readAside(record: Fields, idAndTime: IdAndTime): Turn[] | undefined {
     : promptTurns(textOf(typed), idAndTime).map((turn) => ({ ...turn, via: "queued" }));
 }
 
-export function readClaudeRecord(record: Fields): Reading {
+/** The field by which a record that `resume --whole` wrote names the stored session. */
+export const COPY_FIELD = "carryoverCopyOf";
+
+export function readClaudeRecord(record: Fields, state: Fields): Reading {
+  if (!record[COPY_FIELD]) return afterCopies(readOwnRecord(record), state);
+  state.copyOf = record[COPY_FIELD];
+  return [];
+}
+
+function readOwnRecord(record: Fields): Reading {
   const { type } = record;
   const idAndTime = { id: firstText(record.uuid), at: parseTime(record.timestamp) };
   if (type !== "user" && type !== "assistant") {
@@ -67,15 +79,20 @@ export function readClaudeRecord(record: Fields): Reading {
       );
     return isNote || BOOKKEEPING.test(asText(type)) ? [] : undefined;
   }
-  const { role = type, content } = asFields(record.message);
-  // A rate limit is stored as if the model had said it.
-  if (record.isMeta || record.isApiErrorMessage) return [];
+  const { role = type, content, stop_reason } = asFields(record.message);
+  const text = role === "user" ? textOf(content) : "";
+  // A rate limit is stored as if the model had said it, and Escape as if the person had.
+  if (
+    record.isApiErrorMessage || /^\[Request interrupted[^\]]*\]$/.test(text) && !hasResult(content)
+  ) {
+    return record.isSidechain ? [] : [{ ...idAndTime, type: "turn-end", interrupted: true }];
+  }
+  if (record.isMeta) return [];
   if (asFields(record.message).model === "<synthetic>") return [];
   if (role === "user" && (asFields(record.origin).kind ?? "human") !== "human") return [];
   const background = record.isSidechain === true;
   // Older releases kept a subagent's turns in its parent's file.
   if (background && !record.agentId) return [];
-  const text = role === "user" ? textOf(content) : "";
   const turns = record.isCompactSummary
     ? [{ ...idAndTime, type: "summary" as const, text: summaryIn(text) }]
     : text.includes("</command-") || text.includes("</bash-input>")
@@ -84,6 +101,7 @@ export function readClaudeRecord(record: Fields): Reading {
   // `/rewind` leaves no mark: the next prompt has the same parent as the first that it took back.
   for (const turn of turns ?? []) {
     if (turn.type === "user") turn.after = firstText(record.parentUuid);
+    else if (turn.type === "agent" && stop_reason === "tool_use") turn.interim = true;
   }
   const facts = {
     cwd: firstText(record.cwd),

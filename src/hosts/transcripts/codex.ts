@@ -4,8 +4,8 @@ import { checksum } from "../../system/hash.ts";
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "./blocks.ts";
-import { readItem, readRawCall, readRawMessage } from "./codex_items.ts";
-import type { Reading } from "./source.ts";
+import { phaseOf, readItem, readRawCall, readRawMessage } from "./codex_items.ts";
+import { afterCopies, type Reading } from "./source.ts";
 import { type IdAndTime, titleTurns, type Turn } from "./turns.ts";
 
 const BOOKKEEPING = /^(?:world_state|token_|inter_agent|retained_)/;
@@ -96,10 +96,14 @@ function readEvent(event: Fields, at: number | undefined, state: Fields): Readin
   const speaker = Object.hasOwn(SPEAKERS, asText(item.type)) && SPEAKERS[asText(item.type)];
   if (speaker) {
     const [text, id] = isItem ? [item.content, firstText(item.id)] : [item.message];
-    return readSpeech(speaker, isItem ? "items" : "messages", textOf(text), { id, at }, state);
+    return readSpeech(speaker, isItem ? "items" : "messages", textOf(text), { id, at }, state)
+      .map((turn) => ({ ...turn, ...phaseOf(item) }));
   }
   if (isItem) {
     return item.type === "Plan" || (state.era ??= "items") === "items" ? readItem(item, at) : [];
+  }
+  if (event.type === "turn_aborted" || event.type === "error") {
+    return [{ at, type: "turn-end", interrupted: true }];
   }
   if (event.type === "thread_rolled_back") {
     return [{ at, type: "undo", prompts: Number(asText(event.num_turns)) }];
@@ -117,12 +121,34 @@ function readBare(record: Fields, state: Fields): Reading {
   return isRaw ? readRaw(record, undefined, state) : undefined;
 }
 
+/** Starts the id of a turn that `resume --whole` wrote. The stored session's name follows. */
+export const COPIED_TURN = "carryover-copy-of-";
+
+/** Whether a record is in a turn that was copied from another session, by Codex's importer or by us. */
+function isInCopiedTurn({ type, turn_id }: Fields, state: Fields): boolean {
+  const turn = asText(turn_id);
+  if (turn) state.inCopy = turn.startsWith("external-import-turn-") || turn.startsWith(COPIED_TURN);
+  if (turn.startsWith(COPIED_TURN)) state.copyOf = turn.slice(COPIED_TURN.length).split(":")[0];
+  const isCopied = !!state.inCopy;
+  if (type === "task_complete") state.inCopy = undefined;
+  return isCopied;
+}
+
 export function readCodexRecord(record: Fields, state: Fields): Reading {
   const payload = asFields(record.payload);
   const at = parseTime(record.timestamp);
   if ("ordinal" in record) state.era ??= "items";
   if (record.type === "session_meta") return readHeader(payload, at, state);
-  if (isCopy(payload, at, state)) return [];
+  if (isCopy(payload, at, state) || isInCopiedTurn(payload, state)) return [];
+  return afterCopies(readOwnRecord(record, payload, at, state), state);
+}
+
+function readOwnRecord(
+  record: Fields,
+  payload: Fields,
+  at: number | undefined,
+  state: Fields,
+): Reading {
   switch (record.type) {
     case "event_msg":
       return readEvent(payload, at, state);

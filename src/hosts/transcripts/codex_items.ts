@@ -5,7 +5,7 @@ import { textOf } from "./blocks.ts";
 import { ranCommand } from "./results.ts";
 import type { Reading } from "./source.ts";
 import { toolCall } from "./tools.ts";
-import type { ToolCall, ToolResult, Turn } from "./turns.ts";
+import type { Speech, ToolCall, ToolResult, Turn } from "./turns.ts";
 
 const QUIET_ITEMS =
   /^(?:HookPrompt|ContextCompaction|Reasoning|WebSearch|Image|Sub|Collab|Dynamic|E\w+ReviewMode)/;
@@ -38,8 +38,11 @@ export function readItem(item: Fields, at: number | undefined): Reading {
     }
     case "Plan":
       return [{ ...idAndTime, type: "plan", text: firstText(item.text) ?? "" }];
-    case "McpToolCall":
-      return finished({ name: `${asText(item.server)}.${asText(item.tool)}` });
+    case "McpToolCall": {
+      const name = `${asText(item.server)}.${asText(item.tool)}`;
+      const { resumes } = toolCall(call, name, item.arguments);
+      return finished({ name, ...resumes && { resumes } });
+    }
     default:
       return QUIET_ITEMS.test(asText(item.type)) ? [] : undefined;
   }
@@ -50,9 +53,16 @@ const isFraming = (text: string): boolean =>
   /^<\/?image\b[^>]*>$/.test(text) ||
   text.endsWith(`</${/^<([\w -]+?)(?:>| \w+=)/.exec(text)?.[1]}>`);
 
+/** Commentary comes before the end of a turn. */
+export function phaseOf({ phase }: Fields): Pick<Speech, "interim"> {
+  return phase === "commentary" ? { interim: true } : {};
+}
+
 export function readRawMessage(message: Fields, at: number | undefined): Turn[] {
   const { role, content, internal_chat_message_metadata_passthrough: notes } = message;
-  if (role === "assistant") return [{ at, type: "agent", text: textOf(content) }];
+  if (role === "assistant") {
+    return [{ at, type: "agent", text: textOf(content), ...phaseOf(message) }];
+  }
   if (role !== "user") return [];
   const parts = [content].flat().map((part) => textOf(part).trim());
   // Newer releases say what each part is.

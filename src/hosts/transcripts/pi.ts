@@ -56,7 +56,11 @@ function answer(content: unknown, idAndTime: IdAndTime): Turn[] {
 export function readPiMessage(message: Fields, idAndTime: IdAndTime): Reading {
   const { role, content } = message;
   if (role === "user") return piPrompt(content, idAndTime);
-  if (role === "assistant") return answer(content, idAndTime);
+  if (role === "assistant") {
+    const isCutOff = message.stopReason === "aborted" || message.stopReason === "error";
+    const end: Turn[] = isCutOff ? [{ ...idAndTime, type: "turn-end", interrupted: true }] : [];
+    return [...answer(content, idAndTime), ...end];
+  }
   if (role === "toolResult") {
     // OpenClaw calls a command that failed no error.
     const ok = !message.isError && !asFields(message.details).exitCode;
@@ -89,7 +93,10 @@ export function readPiRecord(record: Fields): Reading {
     case "message":
       return readPiMessage(asFields(record.message), idAndTime);
     case "session_info":
-      return [{ ...idAndTime, type: "title", text: asText(record.name), by: "person" }];
+      // The subagents extension marks its sessions by their names alone.
+      return /^subagent-\S+$/.test(asText(record.name))
+        ? [{ type: "about", background: true }]
+        : [{ ...idAndTime, type: "title", text: asText(record.name), by: "person" }];
     case "compaction": {
       const text = asText(record.summary).replace(/\n\n<(?:read|modified)-files>\n[^]*$/, "");
       return [{ ...idAndTime, type: "summary", text }, { type: "compacted" }];

@@ -2,7 +2,7 @@
 import type { Environment } from "../../system/environment.ts";
 import { attempt } from "../../system/errors.ts";
 import { listFolder, realPath, statOf } from "../../system/files.ts";
-import { type Fields, isFields } from "../../system/json.ts";
+import { type Fields, firstText, isFields } from "../../system/json.ts";
 import type { Shrink } from "../../system/large_json.ts";
 import type { Database } from "../../system/sqlite.ts";
 import { type SessionFacts, type Turn, unreadableTurns } from "./turns.ts";
@@ -72,6 +72,15 @@ export function withoutOutputs<T>(read: (item: T) => Reading): (item: T) => Read
       const isUnused = turn.type === "result" && turn.ok && !commands.has(turn.call);
       return isUnused ? { ...turn, output: undefined } : turn;
     });
+}
+
+/** Names the copied session that a reader has noted in `state.copyOf`, with the first own prompt. */
+export function afterCopies(turns: Reading, state: Fields): Reading {
+  const session = firstText(state.copyOf);
+  const prompt = session && turns?.find(({ type }) => type === "user");
+  if (!prompt) return turns;
+  state.copyOf = undefined;
+  return [...turns ?? [], { id: "copy", type: "resumes", session }];
 }
 
 const READING = Symbol.for("reading");

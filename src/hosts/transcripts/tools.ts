@@ -98,6 +98,7 @@ export function toolCall(id: unknown, toolName: unknown, input: unknown): ToolCa
   const call = { call: firstText(id) ?? "", name };
   const plans = planning(name, fields);
   if (plans) return { ...call, ...plans };
+  if (/carryover\W*_*handoff$/.test(name)) return { ...call, resumes: firstText(fields.session) };
   const several = [fields.commands].flat().flatMap((item) => {
     const { command = item, args } = asFields(item);
     return commandLine([command, ...asList(args)]) || [];
@@ -120,7 +121,8 @@ export function toolCall(id: unknown, toolName: unknown, input: unknown): ToolCa
       working_dir,
       working_directory,
     );
-    return { ...call, command, cwd: folder && pathFromUri(folder) };
+    const resumes = /\bcarryover handoff [^\n;|&]*?--session[ =]["']?([\w-]+)/.exec(command)?.[1];
+    return { ...call, command, cwd: folder && pathFromUri(folder), ...resumes && { resumes } };
   }
   const named = [fields, ...asList(fields.files ?? fields.replacements).map(asFields)]
     .flatMap((source) => firstText(...PATH_KEYS.map((key) => source[key])) ?? []);

@@ -2,7 +2,7 @@
 import { ownWords } from "../../conversation/own_words.ts";
 import type { Span } from "../../home/capture_history.ts";
 import { firstText } from "../../system/json.ts";
-import type { TitleSource, TodoChange, Via } from "../../vault/sessions/session.ts";
+import type { Scripted, TitleSource, TodoChange, Via } from "../../vault/sessions/session.ts";
 
 /** What a transcript says about its session. */
 export interface SessionFacts {
@@ -20,7 +20,7 @@ export interface SessionFacts {
   /** The host's id of the session whose subagent this is. */
   parent?: string;
   /** Set when a program started it, with nobody at a terminal. */
-  scripted?: boolean;
+  scripted?: Scripted;
 }
 
 export interface ToolCall {
@@ -38,6 +38,8 @@ export interface ToolCall {
   plan?: string;
   /** Whether it puts questions to the person. */
   asks?: boolean;
+  /** The session whose handoff it asks carryover for. */
+  resumes?: string;
 }
 
 export interface ToolResult {
@@ -73,6 +75,8 @@ export interface Speech {
   after?: string;
   /** Set for a prompt as the model got it, which counts only if no cleaner record of it follows. */
   raw?: boolean;
+  /** Set for an agent's message after which the turn goes on. */
+  interim?: boolean;
 }
 
 interface About extends SessionFacts {
@@ -97,6 +101,10 @@ export type Turn =
     | ({ type: "todos" } & TodoChange)
     | About
     | { type: "compacted" }
+    /** With `interrupted`, a limit, an error or the person cut the turn off. */
+    | { type: "turn-end"; interrupted?: boolean }
+    /** The transcript opens with a copy of this stored session, and the copy is left out. */
+    | { type: "resumes"; session: string }
   );
 
 export function unreadableTurns(unreadable: number): Turn[] {

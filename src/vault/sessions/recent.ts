@@ -3,11 +3,19 @@ import { type Context, locked, withTimeLimit } from "../../home/context.ts";
 import { statePath } from "../../home/state.ts";
 import { isPast, NO_DEADLINE } from "../../system/deadline.ts";
 import { attempt } from "../../system/errors.ts";
-import { modifiedAt, overwriteState, readState, removeFile, statOf } from "../../system/files.ts";
-import { MINUTE } from "../../system/time.ts";
+import {
+  modifiedAt,
+  overwriteState,
+  readState,
+  readText,
+  removeFile,
+  statOf,
+} from "../../system/files.ts";
+import { DAY, MINUTE } from "../../system/time.ts";
 import {
   type Entry,
   isActivity,
+  parseEntries,
   readEntries,
   readStart,
   readTail,
@@ -24,6 +32,15 @@ export interface RecentSession {
   background?: boolean;
   /** For a session that a program started: how many prompts it has had. */
   scriptedPrompts?: number;
+  scheduled?: boolean;
+  /** Set when it is listed only as the newest of its branch among the older sessions. */
+  older?: boolean;
+}
+
+interface RecentList {
+  sessions: RecentSession[];
+  /** Set while it is being rebuilt: the files last changed at or before this time are still unread. */
+  unreadUntil?: number;
 }
 
 /** Editors start agents as scripts do, so a session that goes back and forth is a person's. */
@@ -33,22 +50,35 @@ export function isScripted({ scriptedPrompts }: Pick<RecentSession, "scriptedPro
 
 /** How far ahead another machine's clock may be before its sessions count as from the future. */
 export const CLOCK_SLACK = 10 * MINUTE;
-export const LATEST = 30;
+const LATEST = 30;
+const MOST_OF_WEEK = 150;
 const BRANCHES = 60;
+/** Raise this when the rows change: a list of another version is made again. */
+const VERSION = 2;
 
 const recentPath = ({ env }: Context, project: string): string => statePath(env, "recent", project);
 
-/** People's newest sessions, each further branch's newest, and the newest of all the others. */
+/**
+ * People's newest sessions and all of their last week, each branch's newest among the older ones, and
+ * the newest of the other groups. The older ones stand in if a newer session changes its branch.
+ */
 function shortlist(sessions: RecentSession[], now: number): RecentSession[] {
   const branches = new Set<string | undefined>();
   const counts = new Map<string, number>();
-  return sessions.sort((a, b) => b.at - a.at).filter((session) => {
-    if (session.background) return false;
-    const group = session.at > now ? "future" : isScripted(session) ? "scripted" : "person";
-    const isFirst = group === "person" && !branches.has(session.branch) && branches.size < BRANCHES;
-    if (isFirst) branches.add(session.branch);
-    counts.set(group, (counts.get(group) ?? 0) + 1);
-    return isFirst || (counts.get(group) ?? 0) <= LATEST;
+  let newest: number | undefined;
+  const sorted = sessions.filter(({ background }) => !background)
+    .sort((a, b) => b.at - a.at || (a.name < b.name ? 1 : -1));
+  return sorted.flatMap((session) => {
+    const { at, branch, scheduled } = session;
+    const unattended = scheduled ? "scheduled" : "scripted";
+    const group = at > now ? "future" : isScripted(session) ? unattended : "person";
+    const place = (counts.get(group) ?? 0) + 1;
+    counts.set(group, place);
+    const isOfWeek = group === "person" && at > (newest ??= at) - 7 * DAY && place <= MOST_OF_WEEK;
+    if (place <= LATEST || isOfWeek) return { ...session, older: undefined };
+    if (group !== "person" || branches.has(branch) || branches.size >= BRANCHES) return [];
+    branches.add(branch);
+    return { ...session, older: true };
   });
 }
 
@@ -63,6 +93,7 @@ function advance(before: RecentSession, entries: Entry[]): RecentSession {
         branch,
         background,
         scriptedPrompts: scripted ? 0 : undefined,
+        scheduled: scripted === "scheduled" || undefined,
       });
     } else if (entry.type === "branch") session.branch = entry.branch;
     else if (isActivity(entry)) session.at = Math.max(session.at, entry.at);
@@ -71,76 +102,108 @@ function advance(before: RecentSession, entries: Entry[]): RecentSession {
   return session;
 }
 
+/** The last change of branch in a session's file, found without parsing the other lines. */
+function lastBranchEntry(path: string): Entry[] {
+  const text = attempt(() => readText(path)) ?? "";
+  const at = text.lastIndexOf('"type":"branch"');
+  return at < 0
+    ? []
+    : parseEntries(text.slice(text.lastIndexOf("\n", at) + 1, text.indexOf("\n", at)));
+}
+
+/** A session's row, as capture would have left it. */
 function describe({ env }: Context, project: string, name: string): RecentSession {
   const path = sessionPath(env, project, name);
   const start = readStart(path);
-  const { entries, whole } = readTail(path, 65_536);
+  const { entries, whole } = readTail(path, 16_384);
   // Whether a person was there can only be told from all of it.
-  const rest = start?.scripted && !whole ? readEntries(path) : entries;
+  const needsAll = start?.scripted || !entries.some(isActivity);
+  const rest = whole
+    ? entries
+    : needsAll
+    ? readEntries(path)
+    : [...lastBranchEntry(path), ...entries];
   return advance({ name, at: 0, start: 0 }, [...start ? [start] : [], ...rest]);
 }
 
-/** Every session of a project, as far as there is time: the last to change are read first. */
-export function allSessions(
-  context: Context,
-  project: string,
-): { sessions: RecentSession[]; whole: boolean } {
+/** A project's sessions, as far as there is time. The last to change are read first. */
+export function allSessions(context: Context, project: string, until = Infinity): RecentList {
   const newest = sessionNames(context.env, project)
     .map((name) => ({ name, at: modifiedAt(statOf(sessionPath(context.env, project, name))) }))
+    .filter(({ at }) => at <= until)
     .sort((a, b) => b.at - a.at);
   const sessions: RecentSession[] = [];
   const { deadline } = context.deadline === NO_DEADLINE ? context : withTimeLimit(context, 250);
-  for (const { name } of newest) {
-    if (sessions.length > 0 && isPast(deadline)) break;
+  for (const { name, at } of newest) {
+    if (sessions.length > 0 && isPast(deadline)) return { sessions, unreadUntil: at };
     sessions.push(describe(context, project, name));
   }
-  // A hook cannot read ten thousand, and must not try again every time.
-  return { sessions, whole: sessions.length >= Math.min(newest.length, 200) };
+  return { sessions };
 }
 
-function readList(context: Context, project: string): RecentSession[] | undefined {
-  const list = readState<{ sessions: RecentSession[] }>(recentPath(context, project))?.sessions;
-  return Array.isArray(list) && list.every((item) => item?.name) ? list : undefined;
+const UNREAD: RecentList = { sessions: [], unreadUntil: Number.MAX_SAFE_INTEGER };
+
+function readList(context: Context, project: string): RecentList {
+  const { version, ...list } = readState<RecentList & { version: number }>(
+    recentPath(context, project),
+  ) ?? { version: 0, ...UNREAD };
+  const isValid = Array.isArray(list.sessions) && list.sessions.every((item) => item?.name);
+  return isValid && version === VERSION ? list : UNREAD;
 }
 
 /** Changes the list under its lock. If that fails the list is dropped, and rebuilt when needed. */
 async function update(
   context: Context,
   project: string,
-  change: (sessions: RecentSession[]) => RecentSession[],
-): Promise<void> {
-  await locked(withTimeLimit(context, 1000), `${project}.recent`, () => {
-    const cached = readList(context, project);
-    const { sessions, whole } = cached
-      ? { sessions: cached, whole: true }
-      : allSessions(context, project);
-    const changed = shortlist(change(sessions), context.env.now() + CLOCK_SLACK);
-    if (whole) overwriteState(recentPath(context, project), { sessions: changed });
-  }).catch(() => forgetRecent(context, project));
+  change: (list: RecentList) => RecentList,
+): Promise<RecentSession[] | undefined> {
+  try {
+    return await locked(withTimeLimit(context, 1000), `${project}.recent`, () => {
+      const list = change(readList(context, project));
+      const sessions = shortlist(list.sessions, context.env.now() + CLOCK_SLACK);
+      overwriteState(recentPath(context, project), { ...list, sessions, version: VERSION });
+      return sessions;
+    });
+  } catch {
+    forgetRecent(context, project);
+    return undefined;
+  }
+}
+
+/** The list with its unread sessions added. A hook cannot read ten thousand, and the next goes on. */
+function readOn(context: Context, project: string, list: RecentList): RecentList {
+  if (list.unreadUntil === undefined) return list;
+  const { sessions, unreadUntil } = allSessions(context, project, list.unreadUntil);
+  const rows = new Map([...list.sessions, ...sessions].map((row) => [row.name, row]));
+  return { sessions: [...rows.values()], unreadUntil };
 }
 
 /** The project's latest sessions, newest first. */
 export async function recentSessions(context: Context, project: string): Promise<RecentSession[]> {
-  const cached = readList(context, project);
-  if (cached || sessionNames(context.env, project).length === 0) return cached ?? [];
-  await update(context, project, (sessions) => sessions);
-  return readList(context, project) ??
-    shortlist(allSessions(context, project).sessions, context.env.now() + CLOCK_SLACK);
+  const list = readList(context, project);
+  if (list.unreadUntil === undefined) return list.sessions;
+  if (sessionNames(context.env, project).length === 0) return [];
+  return await update(context, project, (stored) => readOn(context, project, stored)) ??
+    shortlist(readOn(context, project, list).sessions, context.env.now() + CLOCK_SLACK);
 }
 
 /** Notes entries that were just appended to a session. */
-export function touchRecent(
+export async function touchRecent(
   context: Context,
   project: string,
   name: string,
   entries: Entry[],
 ): Promise<void> {
-  return update(context, project, (sessions) => {
-    const known = sessions.find((session) => session.name === name);
-    const session = known || entries[0]?.type === "session"
+  await update(context, project, (stored) => {
+    const list = stored === UNREAD ? readOn(context, project, stored) : stored;
+    const known = list.sessions.find((session) => session.name === name);
+    // A list that was just read from the files has counted these entries already.
+    const session = stored !== UNREAD && (known || entries[0]?.type === "session")
       ? advance(known ?? { name, at: 0, start: 0 }, entries)
       : describe(context, project, name);
-    return [session, ...sessions.filter((other) => other !== known)];
+    const sessions = [session, ...list.sessions.filter((other) => other !== known)];
+    // It stood for the older sessions of its branch, and only the files know the next of those.
+    return { sessions, unreadUntil: known?.older ? UNREAD.unreadUntil : list.unreadUntil };
   });
 }
 

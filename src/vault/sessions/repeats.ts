@@ -12,6 +12,8 @@ function gist(entry: Entry): string {
     ? entry.call
     : entry.type === "user"
     ? entry.hash
+    : entry.type === "branch"
+    ? entry.branch
     : "text" in entry && entry.text;
   return `${entry.type} ${content}`;
 }

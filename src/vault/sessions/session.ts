@@ -7,6 +7,9 @@ import { listNames, readSlice, statOf, unlessMissing } from "../../system/files.
 import { isFields, parseJson } from "../../system/json.ts";
 import { appendLines, readLines } from "../../system/lines.ts";
 
+/** Whether a program started a session. `scheduled` is a program that ran at a set time. */
+export type Scripted = boolean | "scheduled";
+
 /** The first line of a session. */
 export interface SessionStart {
   type: "session";
@@ -15,11 +18,13 @@ export interface SessionStart {
   host: string;
   branch?: string;
   worktree?: string;
+  /** The folder that it started in, from the top of the work tree. Absent for the top itself. */
+  folder?: string;
   topic?: string;
   /** A subagent or background agent, which never gives the handoff. */
   background?: boolean;
   /** Started by a program, with nobody at a terminal. */
-  scripted?: boolean;
+  scripted?: Scripted;
   /** The session whose handoff this one was given. */
   follows?: string;
   /** The session whose turns this one opened with copies of. */
@@ -61,7 +66,15 @@ export type Entry =
   & (
     | SessionStart
     | { type: "user"; text?: string; hash: string; length: number; via?: Via; question?: string }
-    | { type: "agent"; text: string }
+    /** An `interim` message is one after which the host says that the turn goes on. */
+    | { type: "agent"; text: string; interim?: boolean }
+    /** How a turn ended, where no last answer shows it. */
+    | { type: "turn-end"; interrupted?: boolean }
+    /**
+     * The agent asked for the handoff of this session, perhaps by a short id. With `chosen`, the
+     * person picked that session to be carried on here.
+     */
+    | { type: "resumes"; session: string; chosen?: boolean }
     | {
       type: "tool";
       call: string;
@@ -141,6 +154,7 @@ export function isEntry(value: unknown): value is Entry {
   if (value.type === "todos" && !(Array.isArray(value.items) && value.items.every(isTodo))) {
     return false;
   }
+  if (value.type === "resumes" && !isText(value.session)) return false;
   if (/^(?:plan|commit|title|summary|skill)$/.test(value.type) && !isText(value.text)) return false;
   return typeof value.at === "number" && value.at >= 0 && value.at < 1e14 &&
     TEXTS.every((key) => value[key] === undefined || isText(value[key])) &&
@@ -202,7 +216,7 @@ export function readTail(path: string, bytes: number): { entries: Entry[]; whole
 
 /** Closing an old terminal, or giving its session a name, does not make that the latest work. */
 export function isActivity({ type }: Entry): boolean {
-  return type !== "end" && type !== "title" && type !== "session" && type !== "branch";
+  return !/^(?:end|title|session|branch|turn-end|resumes)$/.test(type);
 }
 
 export const ROLES = ["user", "agent", "error"] as const;

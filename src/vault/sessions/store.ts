@@ -7,7 +7,6 @@ import { exists, statOf, writeAtomic } from "../../system/files.ts";
 import { parseJson } from "../../system/json.ts";
 import { readLines } from "../../system/lines.ts";
 import { byteLength } from "../../system/text.ts";
-import { digestOf } from "../digests/cache.ts";
 import { tombstonePath, writeTombstone } from "../tombstones.ts";
 import { noteGrown } from "./changes.ts";
 import { findCopies, noteRestarts } from "./forks.ts";
@@ -119,7 +118,9 @@ export async function storeBatch(
     const repeating = endsInRepeat || unpurged.at(-1) !== batch.entries.at(-1);
     const added = entries.length;
     if (size === 0 || (own.length === 0 && !readStart(path))) {
-      const opener = entries.find(({ type }) => !/^(?:end|title|undo)$/.test(type));
+      const opener = entries.find(({ type }) =>
+        !/^(?:end|title|undo|turn-end|resumes)$/.test(type)
+      );
       if (!opener) return { ...nothing, repeating };
       entries.unshift({
         id: "start",
@@ -140,8 +141,6 @@ export async function storeBatch(
       name,
       entries.length > 0 ? entries : own.slice(-1).filter(({ type }) => type !== "user"),
     );
-    // Folded now, so that a brief need not. If this fails, the brief does it.
-    if (added > 0) await digestOf(context, project.id, name).catch(() => {});
     const prompts = entries.filter(({ type }) => type === "user").length;
     return { added, prompts, size: grown, repeating };
   });

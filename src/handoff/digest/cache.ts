@@ -13,12 +13,12 @@ import {
   parseEntries,
   readTail,
   sessionPath,
-} from "../sessions/session.ts";
-import { withoutUndone } from "../sessions/undone.ts";
+} from "../../vault/sessions/session.ts";
+import { withoutUndone } from "../../vault/sessions/undone.ts";
 import { type Digest, emptyDigest } from "./digest.ts";
 
 /** Raise this when folding changes: a digest of another version is made again. */
-const VERSION = 1;
+const VERSION = 2;
 /** What a hook folds of the end of a session that it has no time to fold whole. */
 const TAIL = 256 * 1024;
 

@@ -1,12 +1,19 @@
-/** The handoff: a piece of work as the next agent needs it, in the person's own words. */
+/** The facts of a handoff, as `--json` gives them. */
 import type { Context } from "../home/context.ts";
 import { teammateFinder } from "../projects/author.ts";
 import type { Project } from "../projects/projects.ts";
-import { oneLine } from "../text/sanitise.ts";
-import type { Digest } from "../vault/digests/digest.ts";
-import { keepWeightiest } from "../vault/digests/tasks.ts";
-import { type Note, readStart, sessionPath, type Todo } from "../vault/sessions/session.ts";
-import { looksFinished, openWork, type Work } from "./work.ts";
+import { clipMiddle } from "../system/text.ts";
+import { type Note, readStart, type Todo } from "../vault/sessions/session.ts";
+import { keepWeightiest } from "./digest/digest.ts";
+import type { Fate, GitReport } from "./git/report.ts";
+import {
+  hasLeftChanges,
+  isInterrupted,
+  type LooseEnd,
+  looseEnds,
+  openFailure,
+} from "./unfinished.ts";
+import { openingTask, pathInChain, type Work } from "./work.ts";
 
 export interface Handoff extends Required<Note> {
   session: string;
@@ -17,7 +24,7 @@ export interface Handoff extends Required<Note> {
   branch?: string;
   /** The earlier sessions that this one carries on, nearest first. */
   continues: string[];
-  /** The request that opened the current task, and the session's first where that is another. */
+  /** The request that names the work, and the first such request where that is another. */
   task?: string;
   openingTask?: string;
   /** The heading of the task's plan, and the session's title. */
@@ -27,9 +34,12 @@ export interface Handoff extends Required<Note> {
   asked: string[];
   requests: string[];
   answer?: string;
-  /** The session stopped before it answered the last request. */
+  /** The last turn has no end. `unfinished` is the same. */
+  interrupted: boolean;
   unfinished: boolean;
-  /** Its edits are committed or its todo list is done, and nothing is left open. */
+  /** What the work is known to have left open. */
+  looseEnds: LooseEnd[];
+  /** It has committed, been merged or done every todo item, and has no loose end. No text claims more. */
   looksFinished: boolean;
   todos: Pick<Required<Todo>, "text" | "status">[];
   /** Set when `next` or `todos` is from an earlier session. */
@@ -44,14 +54,19 @@ export interface Handoff extends Required<Note> {
   /** Set when another command for the same kind of check has passed since. */
   outrun?: boolean;
   summary?: string;
+  /** The work tree now, and what has become of the work. */
+  git?: Omit<GitReport, "fates"> & Fate;
 }
 
 const FILES = 12;
 const ASKED = 10;
 
-export function toHandoff(work: Work, teammate?: string): Handoff {
-  const { name, start, at, branch, task, requests, answer, next, failed, questions } = work;
-  const failure = work.failures.at(-1);
+export function toHandoff(work: Work, report?: GitReport, teammate?: string): Handoff {
+  const { name, start, at, branch, tasks, next, failed, questions, commits, todos } = work;
+  const { fates, ...state } = report ?? {};
+  const fate = fates?.[name];
+  const failure = openFailure(work, fate);
+  const ends = looseEnds(work, fate);
   return {
     session: name,
     host: start.host ?? "unknown",
@@ -59,27 +74,31 @@ export function toHandoff(work: Work, teammate?: string): Handoff {
     teammate,
     branch,
     continues: work.before,
-    task: task?.text,
-    openingTask: work.openingTask?.text,
-    plan: task?.plan,
+    task: tasks.at(-1)?.name,
+    openingTask: openingTask(work)?.name,
+    plan: tasks.at(-1)?.plan,
     title: work.title?.text,
     asked: keepWeightiest(work.asked, ASKED).map(({ text }) => text),
-    requests,
-    answer,
-    unfinished: work.unanswered,
-    looksFinished: looksFinished(work),
+    requests: work.requests.map(({ text }) => clipMiddle(text, 2000)),
+    answer: work.answer?.text,
+    interrupted: isInterrupted(work),
+    unfinished: isInterrupted(work),
+    looseEnds: ends,
+    looksFinished: ends.length === 0 && !failure &&
+      (commits.length + todos.length > 0 || !!fate?.merged || fate?.edits === "committed"),
     next,
-    todos: work.todos.map(({ text, status }) => ({ text, status })),
+    todos: todos.map(({ text, status }) => ({ text, status })),
     stepsInherited: work.inheritsSteps,
     failed,
     questions,
     files: work.files.slice(0, FILES),
-    commits: work.commits,
-    uncommitted: work.work === "edited",
+    commits,
+    uncommitted: hasLeftChanges(work, fate?.edits === "none" ? {} : fate),
     failedCommand: failure?.command,
     error: failure?.error,
     outrun: failure?.isOutrun || undefined,
-    summary: work.summary,
+    summary: work.summary?.text,
+    git: report && { ...state, ...fate },
   };
 }
 
@@ -90,30 +109,8 @@ export async function teammatesIn(
   work: Work,
 ): Promise<string | undefined> {
   const teammateOf = teammateFinder(context, project);
-  const earlier = work.before.map((name) => readStart(sessionPath(context.env, project.id, name)));
+  const earlier = work.before.map((name) => readStart(pathInChain(context.env, work, name)));
   const names = new Set<string | undefined>();
   for (const start of [work.start, ...earlier]) names.add(await teammateOf(start?.author));
   return [...names].filter(Boolean).join(" and ") || undefined;
-}
-
-/** The handoff of a person's latest session: this branch's if it has one, else any branch's. */
-export async function latestHandoff(
-  context: Context,
-  project: string,
-  branch: string | undefined,
-): Promise<Handoff | undefined> {
-  const work = await (await openWork(context, project)).latest({ branch });
-  return work && toHandoff(work);
-}
-
-/** A task in a few words: its plan's heading, the session's title, or how the request began. */
-export function taskLabel(
-  { task, openingTask, title, asked, requests }: Digest,
-  bytes: number,
-): string | undefined {
-  const label = task?.plan ?? task?.text ?? asked[0]?.text ?? title?.text ?? requests[0];
-  const titled = title && !openingTask && !task?.plan && label !== title.text
-    ? `${title.text}: ${label}`
-    : label;
-  return titled && oneLine(titled, bytes);
 }

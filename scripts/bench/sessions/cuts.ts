@@ -1,0 +1,95 @@
+/** Cutting a session in the middle of a turn, as a rate limit does, and scoring what the next agent is told. */
+import { checksum } from "../../../src/system/hash.ts";
+import type { Session } from "./corpus.ts";
+import { squeezed } from "./judge.ts";
+import type { Step } from "./steps.ts";
+import type { Tally } from "./tally.ts";
+
+export interface Cut {
+  /** How many lines of the transcript stay. */
+  lines: number;
+  before: Step[];
+  /** The rest of the turn, as it really went on. */
+  ahead: Step[];
+}
+
+const callsIn = (steps: Step[]): Step[] => steps.filter(({ kind }) => kind === "call");
+const isShort = ({ text }: Step): boolean => text.split(/\s+/).length <= 8;
+
+/** A cut follows a tool's result, with four calls of the turn behind it, and five and an edit ahead. */
+export function pickCut({ steps, name }: Session, seed: string): Cut | undefined {
+  const prompts = steps.flatMap(({ kind }, index) => kind === "user" ? index : []);
+  const places = prompts.flatMap((start, turn) => {
+    const end = prompts[turn + 1] ?? steps.length;
+    const lastEdit = steps.slice(0, end).findLastIndex(({ edits }) => edits);
+    const total = callsIn(steps.slice(start, end)).length;
+    let calls = 0;
+    return steps.slice(start, end).flatMap(({ kind, line }, offset) => {
+      const at = start + offset + 1;
+      calls += Number(kind === "call");
+      const isCut = kind === "result" && steps[at]?.line !== line && calls >= 4 &&
+        total - calls >= 5;
+      return isCut && at <= lastEdit ? { at, end, lines: line + 1 } : [];
+    });
+  });
+  const place = places[parseInt(checksum(seed + name).slice(-8), 16) % places.length];
+  return place &&
+    {
+      lines: place.lines,
+      before: steps.slice(0, place.at),
+      ahead: steps.slice(place.at, place.end),
+    };
+}
+
+export function scoreCut(
+  tally: Tally,
+  session: Session,
+  { before, ahead }: Cut,
+  brief: string,
+): void {
+  const count = (measure: string, isHit: boolean, example: string): void =>
+    tally.count(
+      `At a cut, ${measure}`,
+      session.project,
+      isHit,
+      `${session.name} ${example.slice(0, 300)}`,
+    );
+  const holds = (words: string): boolean => squeezed(brief).includes(squeezed(words));
+  const prompts = before.filter(({ kind }) => kind === "user");
+  const [last, request] = [prompts.at(-1), prompts.findLast((step) => !isShort(step))];
+  if (request) {
+    const { text } = request;
+    const isHeld = text.length <= 1000
+      ? holds(text)
+      : holds(text.slice(0, 200)) && holds(text.slice(-200));
+    count("the request is whole, or over 1,000 characters has both ends", isHeld, text);
+  }
+  const answered = last && isShort(last) &&
+    before.slice(0, before.indexOf(last)).findLast(({ kind }) => kind === "agent")?.text.slice(
+      -200,
+    );
+  if (answered) {
+    count("a short reply has the end of the message that it answered", holds(answered), answered);
+  }
+  const command = callsIn(before).slice(-5).findLast(({ command }) => command)?.command;
+  if (command) count("the last command is there", holds(command.slice(0, 80)), command);
+  const relative = (path: string): string => path.replace(`${session.cwd}/`, "");
+  const next = relative(ahead.find(({ edits }) => edits)?.edits?.[0] ?? "");
+  const wasSeen = before.some(({ reads, edits = [], command }) =>
+    [reads ?? "", ...edits].map(relative).includes(next) ||
+    (/^(?:cat|sed|nl|head|tail) /.test(command ?? "") && command?.includes(next))
+  );
+  if (wasSeen) count("the file edited next is named", brief.includes(next), next);
+  const heading = /^## Handoff.*/m.exec(brief)?.[0] ?? "";
+  count(
+    "the heading says interrupted",
+    heading.includes("interrupted") && heading.includes(session.id),
+    heading,
+  );
+  const ownWords = brief.replace(/^(?: {2}|- (?:Task|Next steps|Commits):).*/gm, "");
+  count(
+    "there is no claim that the work is finished",
+    !/finished|do not redo/i.test(ownWords),
+    heading,
+  );
+}

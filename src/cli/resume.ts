@@ -1,0 +1,116 @@
+/** `resume`: picks the work for this checkout's next session, and prints the command that starts a host. */
+import { saveChoice } from "../handoff/standpoint.ts";
+import { checkWritesAllowed } from "../home/format.ts";
+import { findHost, HOSTS } from "../hosts/catalog.ts";
+import type { Host } from "../hosts/host.ts";
+import { perform } from "../operations/perform.ts";
+import { type Resumable, resume } from "../operations/resume.ts";
+import type { Checkout } from "../projects/checkout.ts";
+import { isWithin } from "../system/environment.ts";
+import { Failure } from "../system/errors.ts";
+import { realPath, writeAtomic } from "../system/files.ts";
+import { shellCommand } from "../system/quoting.ts";
+import { writeError, writeOut } from "../system/stdio.ts";
+import { oneLine, visibleJson, visibleLine } from "../text/sanitise.ts";
+import { commandCaller, type Front, projectOption } from "./front.ts";
+
+export interface ResumeOptions {
+  in?: string;
+  whole?: boolean;
+  project?: string;
+}
+
+const FIRST_PROMPT = "Continue from the carryover handoff.";
+
+const idsOf = (test: (host: Host) => unknown): string =>
+  HOSTS.filter(test).map(({ id }) => id).join(", ");
+
+/** Refuses a host that cannot do what is asked, before anything is written. */
+function hostFor(name: string, whole: boolean | undefined): Host {
+  const host = findHost(name);
+  const canDo = (one: Host): unknown => whole ? one.nativeSession : one.withPrompt ?? one.program;
+  if (host && canDo(host)) return host;
+  const problem = !host
+    ? `Unknown host "${oneLine(name, 60)}"`
+    : whole
+    ? `--whole cannot write a session for ${host.name}`
+    : `No command starts ${host.name}`;
+  throw new Failure("USAGE", `${problem}: use --in with one of ${idsOf(canDo)}`);
+}
+
+/** Writes the conversation as a new session of the host's, and gives that session's id. */
+function writeSession(
+  front: Front,
+  host: Host,
+  found: Resumable,
+  cwd: string,
+  { branch }: Checkout,
+): string | undefined {
+  const { session: copyOf, messages } = found;
+  const file = messages &&
+    host.nativeSession?.file(front.context.env, { copyOf, messages, cwd, branch });
+  if (file) {
+    writeAtomic(
+      file.path,
+      file.records.map((record) => `${JSON.stringify(record)}\n`).join(""),
+    );
+  }
+  return file?.id;
+}
+
+function notesOn(
+  { session, task, branch, teammate, leftOut }: Resumable,
+  checkout: Checkout,
+): string[] {
+  return [
+    `The next session here carries on ${session}${teammate ? ` (teammate ${teammate}'s)` : ""}${
+      task ? `: ${task}` : ""
+    }`,
+    ...branch && checkout.branch && branch !== checkout.branch
+      ? [`That work was on branch ${branch}, and this checkout is on ${checkout.branch}.`]
+      : [],
+    ...leftOut
+      ? [`The conversation is long, so ${leftOut} of its earlier messages and steps are left out.`]
+      : [],
+  ];
+}
+
+export async function runResume(
+  front: Front,
+  words: string[],
+  options: ResumeOptions,
+): Promise<void> {
+  const { context, json } = front;
+  const { env } = context;
+  const { whole } = options;
+  const asked = options.in === undefined ? undefined : hostFor(options.in, whole);
+  const project = await projectOption(front, { ...options });
+  const { checkout } = project;
+  if (!checkout) {
+    throw new Failure("USAGE", "resume needs a checkout: run it in one, or give --project a path");
+  }
+  checkWritesAllowed(context);
+  // Standard output may be going to `eval`, so the picker draws on standard error.
+  const picks = words.length === 0 && !json && Deno.stdin.isTerminal() && Deno.stderr.isTerminal();
+  const wanted = picks
+    ? await (await import("./resume_picker.ts")).pickWork(front, project)
+    : words.join(" ") || undefined;
+  const found = await perform(context, project, resume, { wanted, whole }, commandCaller(context));
+  const host = asked ?? hostFor(found.host, whole);
+  const here = realPath(env.cwd);
+  const cwd = isWithin(here, checkout.top)
+    ? here
+    : [checkout.top, checkout.folder ?? []].flat().join("/");
+  const hostSession = writeSession(front, host, found, cwd, checkout);
+  saveChoice(env, project.id, checkout.top, found.session);
+  const start = hostSession && host.nativeSession?.command(hostSession, FIRST_PROMPT) ||
+    (host.withPrompt?.(FIRST_PROMPT) ?? [host.program ?? host.id]);
+  const command = shellCommand(start, cwd === here ? undefined : cwd);
+  if (json) {
+    return writeOut(
+      `${visibleJson({ session: found.session, host: host.id, command, hostSession })}\n`,
+    );
+  }
+  for (const note of notesOn(found, checkout)) writeError(`${visibleLine(note)}\n`);
+  writeOut(`${command}\n`);
+}

@@ -1,0 +1,43 @@
+/** Telling what a person wrote from what they pasted. */
+
+/** The text with a short description in place of each data URL. */
+export function withoutDataUrls(text: string): string {
+  if (!text.includes(";base64,")) return text;
+  return text.replace(
+    /data:([\w.+/-]{1,80})(?:;[\w=.-]{1,40}){0,4};base64,([\w+/=%-]+)/g,
+    (whole, type: string, data: string) => data.length < 100 ? whole : `[pasted ${type}]`,
+  );
+}
+
+/** The same, also for any long run of encoded data. */
+export function withoutEncodedData(text: string): string {
+  return withoutDataUrls(text).replace(
+    /[\w+/=-]+(?:\n[\w+/=]{60,})*/g,
+    (run) => run.length < 300 ? run : "[pasted data]",
+  );
+}
+
+/** Indented lines, and those that open as a log's, a stack trace's or a table's do. */
+const OUTPUT_LINE =
+  /^(?:\s{2}|\t|[[{}\]<>|+$#@%]|\d{2,4}[-:/]\d\d|[A-Z]{3,}\b[: ]|\w*(?:Error|Exception)\b|Traceback|at \S+ \(|\S+:\d+)/;
+
+function isProse(line: string): boolean {
+  const letters = line.replace(/\S*[/\\]\S*|`[^`]*`/g, "").replace(/[ -@[-`{-~]/g, "").length;
+  const words = line.split(" ").length;
+  return !OUTPUT_LINE.test(line) && !/[;{}]$/.test(line) && letters > 3 &&
+    (letters > line.length / 2 || letters > 4 * Math.max(3, words / 2));
+}
+
+const SHORT_MESSAGE = 300;
+
+/**
+ * The sentences of a long message, without the code, logs and data pasted around them. A short
+ * message stays whole. The result is empty if the message holds no sentence.
+ */
+export function proseOf(message: string): string {
+  const text = withoutEncodedData(message).replace(/\[(?:pasted|Pasted|Image) [^\]]{1,90}\]/g, "")
+    .trim();
+  if (text.length <= SHORT_MESSAGE) return text;
+  const lines = text.replace(/^\s*```[^]*?(?:\n\s*```|$(?![^]))/gm, "").split("\n");
+  return lines.filter(isProse).join("\n");
+}

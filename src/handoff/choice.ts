@@ -1,0 +1,212 @@
+/** Choosing the work that a handoff is about, and the unfinished work that is listed beside it. */
+import type { Context } from "../home/context.ts";
+import type { Project } from "../projects/projects.ts";
+import { isWithin } from "../system/environment.ts";
+import { DAY } from "../system/time.ts";
+import { CLOCK_SLACK, isScripted, type RecentSession } from "../vault/sessions/recent.ts";
+import { inspectGit } from "./git/inspect.ts";
+import type { GitReport, Trace } from "./git/report.ts";
+import { byClaim, isNotes, mayBeOn, openWork, type ProjectWork, WEEK } from "./project_work.ts";
+import type { Standpoint } from "./standpoint.ts";
+import { isSideQuestion, looseEnds } from "./unfinished.ts";
+import type { Work } from "./work.ts";
+
+/** How many pieces of unfinished work, and how many further branches, git is asked about. */
+const MOST = { unfinished: 40, branches: 6 };
+
+export interface Survey {
+  work: ProjectWork;
+  git?: GitReport;
+  /** The work to carry on, with any note that was left beside it. */
+  current?: Work;
+  /** The side question that was asked after `current`. */
+  question?: Work;
+  /** The unfinished work of the last week, newest first. */
+  unfinished: Work[];
+}
+
+/** Whether work was done in another folder of a monorepo than the reader's. */
+function isElsewhere({ start, files }: Work, { folder, package: own }: Standpoint): boolean {
+  const here = own ?? folder;
+  if (!here || files.some((path) => isWithin(path, here))) return false;
+  return start.folder
+    ? !isWithin(start.folder, here) && !isWithin(here, start.folder)
+    : !!own && files.length > 0;
+}
+
+/** The first of the claims that was in the reader's folder, among those of the same branch. */
+async function firstClaim(
+  work: ProjectWork,
+  standpoint: Standpoint,
+  isHere: (session: RecentSession) => boolean,
+  now: number,
+): Promise<Work | undefined> {
+  const claims = byClaim(work.recent, isHere, now).filter((row) => !isNotes(row));
+  let first: { row: RecentSession; found: Work } | undefined;
+  for (const row of claims) {
+    if (first && (isHere(row) !== isHere(first.row) || row.scheduled)) break;
+    const found = await work.of(row.name);
+    if (!found) continue;
+    first ??= { row, found };
+    if (isElsewhere(found, standpoint)) continue;
+    // A script that was started to carry this work on has its latest state.
+    const scripts = claims.filter((other) =>
+      isScripted(other) && !other.scheduled && other.start > row.at && other.at <= now + CLOCK_SLACK
+    );
+    for (const { name } of scripts.slice(0, 5)) {
+      const next = await work.of(name);
+      if (next?.before.includes(row.name) && mayBeOn(row.branch)(next)) return next;
+    }
+    return found;
+  }
+  return first?.found;
+}
+
+/** The last session of each piece of work of the last week, newest first. */
+async function lastWeek(work: ProjectWork, now: number): Promise<Work[]> {
+  const carriedOn = new Map<string, number>();
+  const found: Work[] = [];
+  for (const row of work.recent) {
+    const isPast = row.at < now - WEEK || row.at > now + CLOCK_SLACK;
+    if (isPast || (row.scheduled && isScripted(row)) || (carriedOn.get(row.name) ?? 0) >= row.at) {
+      continue;
+    }
+    const session = await work.read(row.name);
+    if (!session || isNotes(row)) continue;
+    if (isSideQuestion(session) && session.passed.length === 0) continue;
+    const one = await work.of(row.name) ?? session;
+    if (isScripted(row) && one.files.length === 0) continue;
+    for (const name of one.before) carriedOn.set(name, row.at);
+    found.push(one);
+  }
+  return found;
+}
+
+function traceOf(work: Work): Trace {
+  const { name, branch, start, began, at, editedAt, files, uncommitted, commits, passed } = work;
+  return {
+    session: name,
+    branch,
+    worktree: start.worktree,
+    began,
+    at,
+    editedAt,
+    files: [...new Set([...uncommitted, ...files])].slice(0, 20),
+    uncommitted: uncommitted.slice(0, 20),
+    commits: commits.slice(0, 20),
+    ranCommands: passed.length > 0,
+  };
+}
+
+interface Candidates {
+  work: ProjectWork;
+  /** The work that was asked for, the reader's own, or the one picked by `resume`. */
+  settled?: Work;
+  week: Work[];
+  traces: Trace[];
+}
+
+/** All the work that the choice may fall on, and what git has to be asked about it. */
+export async function findCandidates(
+  context: Context,
+  project: string,
+  standpoint: Standpoint,
+  named?: string,
+): Promise<Candidates> {
+  const now = context.env.now();
+  const work = await openWork(context, project, standpoint);
+  let settled: Work | undefined;
+  for (const name of named ? [named] : [standpoint.own, standpoint.chosen]) {
+    settled ??= name ? await work.of(name) : undefined;
+  }
+  if (named) return { work, settled, week: [], traces: settled ? [traceOf(settled)] : [] };
+  const week = await lastWeek(work, now);
+  const first = settled ?? await firstClaim(work, standpoint, mayBeOn(standpoint.branch), now);
+  const asked = new Set(first ? [first] : []);
+  // Later work on another branch may have been merged into this one.
+  const branches = new Set([first?.branch, standpoint.branch]);
+  for (const row of work.recent) {
+    if (!first || row.at < first.at || branches.size > MOST.branches + 1) break;
+    if (branches.has(row.branch) || row.scheduled) continue;
+    branches.add(row.branch);
+    const other = await work.of(row.name);
+    if (other) asked.add(other);
+  }
+  const open = week.filter((one, index) => index < 3 || looseEnds(one).length > 0);
+  for (const one of open.slice(0, MOST.unfinished)) asked.add(one);
+  return {
+    work,
+    settled,
+    week: week.filter((one) => asked.has(one)),
+    traces: [...asked].map(traceOf),
+  };
+}
+
+/** Notes that no captured session could take stand beside the work of the same day and branch. */
+async function withNotes(
+  { recent, read }: ProjectWork,
+  current: Work | undefined,
+  { branch }: Standpoint,
+  now: number,
+): Promise<Work | undefined> {
+  const first = byClaim(recent, mayBeOn(branch), now)
+    .find((row) => isNotes(row) || row.name === current?.name);
+  const notes = first && isNotes(first) ? await read(first.name) : undefined;
+  if (!notes || !current || notes.at - current.at > DAY || !mayBeOn(notes.branch)(current)) {
+    return notes ?? current;
+  }
+  const { next, notedAt, failed, questions } = notes;
+  return {
+    ...current,
+    next,
+    notedAt,
+    failed,
+    questions,
+    inheritsSteps: false,
+    committedSinceSteps: false,
+  };
+}
+
+/** `named` asks for that session's work, and for no list. */
+export async function surveyWork(
+  context: Context,
+  project: Project,
+  standpoint: Standpoint,
+  named?: string,
+): Promise<Survey> {
+  const now = context.env.now();
+  const { work, settled, week, traces } = await findCandidates(
+    context,
+    project.id,
+    standpoint,
+    named,
+  );
+  const git = standpoint.git ?? await inspectGit(context, project.checkout, traces);
+  const fateOf = ({ name }: { name: string }) => git?.fates[name];
+  const isAsking = ({ name }: Work): boolean => name === standpoint.asking;
+  const unfinished = week.filter((one) =>
+    looseEnds(isAsking(one) ? { ...one, turn: "ended" } : one, fateOf(one)).length > 0
+  );
+  if (settled || named) return { work, git, current: settled, unfinished };
+
+  const { branch } = standpoint;
+  const isHere = (session: { name: string; branch?: string }): boolean => {
+    const { merged, renamedTo } = fateOf(session) ?? {};
+    return mayBeOn(branch)(session) || renamedTo === branch || merged?.into === branch;
+  };
+  const latest = await firstClaim(work, standpoint, isHere, now);
+  const own = latest && await work.read(latest.name);
+  const isQuestion = own && isSideQuestion(isAsking(own) ? { ...own, turn: "ended" } : own) &&
+    fateOf(own)?.edits !== "uncommitted";
+  const earlier = isQuestion &&
+    unfinished.find((one) =>
+      one.name !== own.name && (isHere(one) || !isHere(own)) && !isElsewhere(one, standpoint)
+    );
+  return {
+    work,
+    git,
+    current: await withNotes(work, earlier || latest, standpoint, now),
+    question: earlier && own.tasks.length > 0 && !isAsking(own) ? own : undefined,
+    unfinished,
+  };
+}

@@ -1,0 +1,171 @@
+/** Folding a session's entries into its digest, one at a time and with no look back. */
+import { weigh } from "../../conversation/substance.ts";
+import { LIMITS } from "../../system/limits.ts";
+import { clip, clipMiddle } from "../../system/text.ts";
+import {
+  type Entry,
+  type EntryOf,
+  isActivity,
+  type TitleSource,
+  type TodoChange,
+} from "../../vault/sessions/session.ts";
+import { foldCall, foldCommit, foldFailure, foldPass, type ReadLine } from "./calls.ts";
+import { type Digest, openTodos, type Said } from "./digest.ts";
+import { foldMessage, KEPT_BYTES, planHeading, startTask } from "./messages.ts";
+
+const MOST_TODOS = 64;
+
+function foldPlan(digest: Digest, plan: Said): void {
+  const heading = planHeading(plan.text);
+  digest.plan = plan;
+  if (digest.candidate) startTask(digest, digest.candidate);
+  const task = digest.tasks.at(-1);
+  if (task) Object.assign(task, { plan: heading ?? task.plan, isSlight: undefined });
+  else if (heading && digest.continues !== "plainly") {
+    startTask(digest, { ...plan, name: heading, terms: weigh(heading).terms });
+  }
+}
+
+function foldResult(digest: Digest, { call, ok, at }: EntryOf<"result">): void {
+  const known = digest.calls[call];
+  if (!known) return;
+  if (!ok) foldFailure(digest, call, at);
+  else if (known.plan) foldPlan(digest, known.plan);
+  else foldPass(digest, known);
+  if (known.plan) delete digest.calls[call];
+}
+
+/** What the session was told so far only led to this choice, so it names the work no longer. */
+function takeUp(digest: Digest, session: string): void {
+  Object.assign(digest, {
+    resumes: session,
+    tasks: [],
+    candidate: undefined,
+    consulted: undefined,
+  });
+  digest.continues = "plainly";
+}
+
+/**
+ * An agent that reads another session's handoff has taken that work up if it was told to carry on,
+ * or if it makes its first uncommitted edit in the same turn. Otherwise it only looked something up.
+ */
+function foldResumes(digest: Digest, { session, chosen }: EntryOf<"resumes">): void {
+  if (chosen) {
+    if (digest.continues === "perhaps") digest.tasks.shift();
+    Object.assign(digest, { resumes: session, continues: "plainly" });
+  } else if (digest.wasToldToGoOn) takeUp(digest, session);
+  else if (digest.uncommitted.length === 0) digest.consulted = session;
+}
+
+function foldTodos(digest: Digest, { items, whole }: TodoChange): void {
+  // A new item after a list that was finished starts another list.
+  if (whole || (items[0]?.text && openTodos(digest).length === 0 && !items[0].status)) {
+    digest.todos = [];
+  }
+  for (const { id = String(digest.lastTodo + 1), text, status } of items) {
+    const known = digest.todos.find((todo) => todo.id === id);
+    digest.lastTodo = Math.max(digest.lastTodo, Number(id) || 0);
+    if (known) Object.assign(known, { text: text ?? known.text, status: status ?? known.status });
+    else if (text) digest.todos.push({ id, text, status: status ?? "pending" });
+  }
+  digest.todos = digest.todos.slice(-MOST_TODOS);
+}
+
+function foldTitle(digest: Digest, { text, by }: EntryOf<"title">): void {
+  const rank = (source: TitleSource | undefined): number =>
+    source === "person" ? 2 : source ? 0 : 1;
+  const known = digest.tasks.flatMap(({ terms }) => terms);
+  const isOwn = by !== "guess" ||
+    weigh(text).terms.filter((term) => known.includes(term)).length > 1;
+  if (isOwn && (!digest.title || rank(by) >= rank(digest.title.by))) digest.title = { text, by };
+}
+
+/** A summary in sections retells the session from its start, which the conversation shows already. */
+function whereItStands(summary: string): string {
+  const headings = summary.matchAll(
+    /^[#\d. *]{0,10}current (?:work|state|status)\b[^\n]{0,20}$/gim,
+  );
+  return summary.slice([...headings].at(-1)?.index).replace(/^[#\d. *]+(?=current)/i, "");
+}
+
+/** `readLine` is needed only for an entry that holds a command. */
+export function foldEntry(digest: Digest, entry: Entry, readLine?: ReadLine): void {
+  const { id, at } = entry;
+  const kept = (role: Said["role"], text = "", bytes = KEPT_BYTES): Said => (
+    { id, at, role, text: clipMiddle(text, bytes) }
+  );
+  switch (entry.type) {
+    case "session":
+      Object.assign(digest, { start: entry, branch: entry.branch });
+      if (entry.forkOf) digest.continues = "plainly";
+      break;
+    case "branch":
+      digest.branch = entry.branch;
+      break;
+    case "user":
+    case "skill":
+      digest.prompts += Number(entry.type === "user");
+      foldMessage(digest, entry);
+      break;
+    case "agent":
+      digest.answers++;
+      digest.answer = kept("agent", entry.text, 2000);
+      digest.turn = entry.interim ? "open" : "ended";
+      break;
+    case "tool":
+      digest.steps++;
+      // Where no text is captured there are no answers, and so no turn could be seen to end.
+      if (digest.requests.length + digest.answers > 0) digest.turn = "open";
+      if (!foldCall(digest, entry, readLine)) break;
+      if (digest.consulted) takeUp(digest, digest.consulted);
+      if (digest.candidate) startTask(digest, digest.candidate);
+      break;
+    case "turn-end":
+      digest.turn = entry.interrupted ? "cut" : "ended";
+      break;
+    case "end":
+      if (digest.turn === "open") digest.turn = "cut";
+      break;
+    case "resumes":
+      foldResumes(digest, entry);
+      break;
+    case "result":
+      foldResult(digest, entry);
+      break;
+    case "error":
+      foldFailure(digest, entry.call, at, entry.text && clip(entry.text, 300));
+      break;
+    case "excused":
+      digest.failures = digest.failures.filter(({ call }) => call !== entry.call);
+      break;
+    case "plan":
+      if (entry.call) digest.calls[entry.call] = { plan: kept("plan", entry.text) };
+      else {
+        // A plan that no call puts to the person is the turn's answer.
+        foldPlan(digest, kept("plan", entry.text));
+        digest.turn = "ended";
+      }
+      break;
+    case "commit":
+      foldCommit(digest, entry);
+      break;
+    case "todos":
+      foldTodos(digest, entry);
+      break;
+    case "title":
+      foldTitle(digest, entry);
+      break;
+    case "summary":
+      digest.summary = kept("summary", whereItStands(entry.text), 1600);
+      if (digest.tasks.length === 0) digest.continues ??= "plainly";
+      break;
+    case "note":
+      if (entry.next) Object.assign(digest, { next: entry.next, notedAt: at });
+      digest.questions = entry.questions ?? digest.questions;
+      digest.failed = [...new Set([...digest.failed, ...entry.failed ?? []])].slice(
+        -LIMITS.listItems,
+      );
+  }
+  if (isActivity(entry)) digest.at = Math.max(digest.at, at);
+}

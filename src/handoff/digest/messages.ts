@@ -1,0 +1,134 @@
+/**
+ * Folding the person's messages. How a message is classified decides which request names the work,
+ * whether a session carries on an earlier one, and what is kept longest. It hides no message.
+ */
+import { ownWords } from "../../conversation/own_words.ts";
+import { proseOf, withoutEncodedData } from "../../conversation/pasted.ts";
+import { type Substance, weigh } from "../../conversation/substance.ts";
+import { clip, clipMiddle } from "../../system/text.ts";
+import type { EntryOf, Via } from "../../vault/sessions/session.ts";
+import {
+  type Digest,
+  firstAndLatest,
+  isShortReply,
+  keepWeightiest,
+  type Said,
+  STEERING,
+  type Task,
+} from "./digest.ts";
+
+export const KEPT_BYTES = 3200;
+const NAME_BYTES = 1400;
+const EARLIER_BYTES = 500;
+/** A longer message is a request, even if some sentence in it constrains. */
+const LONGEST_CORRECTION = 240;
+/** A skill that is given nothing, or only a folder, has not yet been told what to do. */
+const BARE_SKILL = /^\/\S+(?: \S+\/)?$/;
+
+export function planHeading(plan: string): string | undefined {
+  const heading = /^#{1,2} +(?:(?:Implementation )?Plan\b[:— -]*)?(\S.*)/m.exec(plan.slice(0, 400))
+    ?.[1];
+  return heading && !/^(?:Context|Summary|Overview|Goal|Plan)$/i.test(heading.trim())
+    ? clip(heading, 200)
+    : undefined;
+}
+
+const shortened = <Item extends Said>(said: Item): Item => ({
+  ...said,
+  text: clipMiddle(said.text, EARLIER_BYTES),
+});
+
+export function startTask(digest: Digest, task: Task): void {
+  const earlier = digest.tasks.map((other, index) =>
+    index === 0 ? other : { ...shortened(other), name: clip(other.name, EARLIER_BYTES) }
+  );
+  digest.tasks = firstAndLatest([...earlier, task]);
+  digest.asked = digest.asked.filter(({ id }) => id !== task.id);
+  digest.candidate = undefined;
+}
+
+/** Whether a later request names the work from now on, or does so if the agent edits for it. */
+function replacesTask(
+  { tasks, commits, uncommitted }: Digest,
+  { steers, asks, starts, turns, terms }: Substance,
+  length: number,
+): "now" | "if-edited" | undefined {
+  if (tasks.at(-1)?.isSlight && uncommitted.length === 0) return "now";
+  if ((starts || turns) && !asks && terms.length >= 2) return "now";
+  if (terms.length < 3) return undefined;
+  if (steers && length <= LONGEST_CORRECTION) {
+    return commits.length > 0 && uncommitted.length === 0 ? "if-edited" : undefined;
+  }
+  return asks || terms.length === 3 ? "if-edited" : "now";
+}
+
+function weightOf({ steers, asks }: Substance, via: Via | undefined): number {
+  if ((steers && !asks) || via === "refusal") return STEERING;
+  return via === "queued" || via === "answer" || steers ? 2 : 1;
+}
+
+/** Makes the message the task if it is one, and says whether it was. */
+function foldTask(digest: Digest, task: Task, substance: Substance, via: Via | undefined): boolean {
+  const current = digest.tasks.at(-1);
+  const isFirst = !current &&
+    (!digest.continues || (digest.continues === "silently" && digest.steps === 0));
+  const isRequest = substance.grade === "request";
+  if (isFirst) {
+    const opens = via !== "answer" && (isRequest || BARE_SKILL.test(task.text));
+    digest.continues = opens ? substance.resumes : substance.resumes ? "plainly" : "silently";
+    if (opens) startTask(digest, task);
+    return opens;
+  }
+  if (!isRequest || BARE_SKILL.test(task.text) || (via && via !== "command")) return false;
+  if (current && BARE_SKILL.test(current.name) && digest.commits.length === 0) {
+    // A skill that is called bare asks what to work on, and the answer is the task.
+    digest.tasks.pop();
+    startTask(digest, via ? task : { ...task, name: `${current.name} ${task.name}` });
+    return true;
+  }
+  const when = task.plan
+    ? "now"
+    : !substance.resumes && replacesTask(digest, substance, task.name.length);
+  if (when === "now") startTask(digest, task);
+  else digest.candidate = when ? task : undefined;
+  return when === "now";
+}
+
+export function foldMessage(digest: Digest, entry: EntryOf<"user" | "skill">): void {
+  const { id, at } = entry;
+  const { via, question } = entry.type === "user" ? entry : {} as Partial<EntryOf<"user">>;
+  // An earlier release stored wrappers and pasted data along with the words.
+  const words = withoutEncodedData(ownWords(entry.text ?? ""));
+  if (!words || via === "shell" || words.startsWith("<bash-input>")) return;
+  const text = clipMiddle(question ? `${clip(question, 160)} → ${words}` : words, KEPT_BYTES);
+  const said: Said = { id, at, role: "user", text };
+  const plan = /^[^\n]{0,80}\bplan:\s*\n/i.test(words) ? planHeading(words) : undefined;
+  const name = clip(plan ? words : proseOf(words), NAME_BYTES);
+  const isCommand = via === "command" || entry.type === "skill";
+  const substance = weigh(
+    isCommand ? name.replace(/^\S+/, (command) => command.replace(/\W/g, " ")) : name,
+  );
+  const isSlight = substance.asks || entry.type === "skill" || undefined;
+  const task = { ...said, name, plan, terms: substance.terms.slice(0, 40), isSlight };
+  const isEmptySkill = entry.type === "skill" && substance.terms.length === 0 && !substance.starts;
+  if (!isEmptySkill && foldTask(digest, task, substance, via)) digest.proposal = undefined;
+  else if (
+    entry.type === "user" && (substance.grade !== "filler" || question || via === "refusal")
+  ) {
+    const asked = { ...shortened(said), weight: weightOf(substance, via) };
+    digest.asked = keepWeightiest([
+      ...digest.asked.filter(({ text }) => text !== asked.text),
+      asked,
+    ]);
+  }
+  if (plan) digest.plan = said;
+  const { answer, requests } = digest;
+  const isReply = answer && answer.at >= (requests.at(-1)?.at ?? 0) && !via && isShortReply(words);
+  if (isReply && !substance.resumes && (answer.text.length > 200 || !digest.proposal)) {
+    digest.proposal = [answer, said];
+  }
+  if (via !== "answer") digest.requests = [...requests.slice(-2).map(shortened), said];
+  digest.wasToldToGoOn = !!substance.resumes || undefined;
+  digest.consulted = undefined;
+  digest.turn = "open";
+}

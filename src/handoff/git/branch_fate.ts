@@ -1,0 +1,159 @@
+/** What has become of a session's branch: whether it moved on, or was merged, renamed, reverted or deleted. */
+import {
+  CLOCK_DRIFT,
+  type Commit,
+  currentName,
+  type History,
+  reachableFrom,
+  tipOf,
+} from "./history.ts";
+import type { Dated, Fate, Trace } from "./report.ts";
+
+const NAMED = 3;
+
+const commitsIn = ({ commits }: History, ids: Set<string>): Commit[] =>
+  [...commits.values()].filter(({ id }) => ids.has(id));
+
+/** Whether a merge's subject names the branch, as git, GitHub, GitLab and Bitbucket word it. */
+function mergesBranch({ parents, subject }: Commit, branch: string): boolean {
+  const [, quoted, pulled, bare] =
+    /^Merge (?:remote-tracking )?branch '(?:origin\/)?([^']+)'(?! of )|^Merge pull request \S+ from [^/]+\/(\S+)|^Merged in (\S+)/
+      .exec(subject) ?? [];
+  return parents.length > 1 && (quoted ?? pulled ?? bare) === branch;
+}
+
+/** Whether `commit` is a squashed or rebased copy of a branch whose own commits, newest first, are `own`. */
+function copiesBranch(commit: Commit, own: Commit[], subject: string | undefined): boolean {
+  const lines = [commit.subject.replace(/ \([#!]\d+\)$/, ""), ...commit.body.split("\n")];
+  if (subject && lines.some((line) => line.replace(/^[\s*-]+/, "").trim() === subject)) return true;
+  const blobs = new Map(own.toReversed().flatMap(({ blobs }) => [...blobs]));
+  return commit.tree === own[0]?.tree ||
+    (blobs.size > 0 && [...blobs].every(([path, blob]) => commit.blobs.get(path) === blob));
+}
+
+/** The commit on the target's own line that brought `tip` in. It is `tip` itself after a fast-forward. */
+function arrivalOf(history: History, target: string, tip: string): Commit | undefined {
+  const line: Commit[] = [];
+  for (let commit = history.commits.get(target); commit;) {
+    line.unshift(commit);
+    commit = history.commits.get(commit.parents[0] ?? "");
+  }
+  const reached = new Set<string>();
+  return line.find((commit) => {
+    const queue = new Set([commit.id]);
+    for (const id of queue) {
+      if (reached.has(id)) continue;
+      reached.add(id);
+      for (const parent of history.commits.get(id)?.parents ?? []) queue.add(parent);
+    }
+    return reached.has(tip);
+  });
+}
+
+/**
+ * When a branch was merged into `target` since the work began, and by which commit. A branch with no
+ * commit of its own is contained in every later one, so containment alone does not count.
+ */
+function findMerge(
+  history: History,
+  trace: Trace,
+  branch: string,
+  target: string,
+): { at: number; id: string } | undefined {
+  const since = trace.began - CLOCK_DRIFT;
+  const { moves, tips, base } = history;
+  const [tip, targetTip] = [tipOf(history, branch), tips.get(target) ?? ""];
+  const inTarget = reachableFrom(history, targetTip);
+  const move = moves.find(({ branch: on, message, commit }) =>
+    on === target && inTarget.has(commit) &&
+    message.replace("origin/", "").startsWith(`merge ${branch}:`)
+  );
+  if (move && move.at >= since) return { at: move.at, id: move.commit };
+  const candidates = commitsIn(history, inTarget).filter(({ at }) => at >= since);
+  const named = candidates.find((commit) => mergesBranch(commit, branch));
+  if (named) return named;
+  if (tip && inTarget.has(tip)) {
+    const arrival = arrivalOf(history, targetTip, tip);
+    const isOwn = trace.commits.includes(history.commits.get(tip)?.subject ?? "") ||
+      moves.some((move) =>
+        move.branch === branch && move.commit === tip && /^(?:commit|rebase)/.test(move.message)
+      );
+    const isMerge = arrival?.id !== tip && arrival?.parents[0] !== tip;
+    return arrival && arrival.at >= since &&
+        (isMerge || (isOwn && target.replace("origin/", "") === base))
+      ? arrival
+      : undefined;
+  }
+  const onBranch = reachableFrom(history, tip);
+  const own = commitsIn(history, onBranch).filter(({ id }) => !inTarget.has(id));
+  const subject = own.find(({ parents }) => parents.length < 2)?.subject ?? trace.commits[0];
+  return candidates.findLast((commit) =>
+    !onBranch.has(commit.id) && commit.at >= (own[0]?.at ?? 0) && copiesBranch(commit, own, subject)
+  );
+}
+
+/** The reverts of the work's commits that still stand. `ids` are commits that are known to be the work's. */
+function findReverts(commits: Commit[], subjects: string[], ids: string[]): Dated[] {
+  const own = new Set([
+    ...ids,
+    ...commits.filter(({ subject }) => subjects.includes(subject)).map(({ id }) => id),
+  ]);
+  const revertedBy = ({ body }: Commit): string =>
+    /This reverts commit (\w+)/.exec(body)?.[1] ?? "";
+  const undone = new Set(commits.map(revertedBy));
+  return commits.filter((commit) =>
+    !undone.has(commit.id) &&
+    (own.has(revertedBy(commit)) ||
+      subjects.some((subject) => commit.subject === `Revert "${subject}"`))
+  ).slice(0, NAMED).map(({ subject, at }) => ({ subject: subject.slice(0, 200), at }));
+}
+
+/** The fate of a trace's branch, and the commits since its last edit that change its uncommitted files. */
+export function branchFate(
+  history: History,
+  trace: Trace,
+  current: string | undefined,
+): { fate: Fate; commitsOfEdits: Commit[] } {
+  const { tips, moves, base } = history;
+  const branch = trace.branch && currentName(history, trace.branch);
+  const isCurrent = !branch || branch === current;
+  const tip = isCurrent ? tips.get("HEAD") : tipOf(history, branch);
+  const fate: Fate = { renamedTo: branch !== trace.branch ? branch : undefined };
+  if (!isCurrent && !tips.has(branch)) {
+    const wasHere = moves.some((move) => move.branch === branch);
+    fate.gone = wasHere ? "deleted" : tips.has(`origin/${branch}`) ? undefined : "absent";
+  }
+  const ownIds = moves.filter((move) =>
+    move.branch === branch && move.at >= trace.began && move.at <= trace.at &&
+    /^commit/.test(move.message)
+  ).map(({ commit }) => commit);
+  const targets = branch && base && branch !== base ? [current, base, `origin/${base}`] : [];
+  for (const into of targets) {
+    const merge = branch && into && into !== branch && findMerge(history, trace, branch, into);
+    if (!merge) continue;
+    fate.merged = { into, at: merge.at };
+    ownIds.push(merge.id);
+    break;
+  }
+  const onBranch = commitsIn(history, reachableFrom(history, tip));
+  const later = onBranch.filter(({ at, subject }) =>
+    at > trace.at && !trace.commits.includes(subject)
+  );
+  if (later[0] && !fate.gone) {
+    const first = later.slice(0, NAMED).map(({ subject }) => subject.slice(0, 200));
+    fate.later = { first, total: later.length, at: later[0].at };
+  }
+  const all = [...history.commits.values()];
+  const commitsOfEdits = all.filter(({ at, blobs }) =>
+    at + 1000 >= (trace.editedAt ?? Infinity) && trace.uncommitted.some((path) => blobs.has(path))
+  );
+  ownIds.push(...commitsOfEdits.slice(-1).map(({ id }) => id));
+  const inSight = new Set(
+    [tip, tips.get(fate.merged?.into ?? "HEAD")].flatMap((id) => [...reachableFrom(history, id)]),
+  );
+  const reverted = findReverts(commitsIn(history, inSight), trace.commits, ownIds);
+  return {
+    fate: { ...fate, reverted: reverted.length > 0 ? reverted : undefined },
+    commitsOfEdits,
+  };
+}

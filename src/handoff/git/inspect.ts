@@ -1,0 +1,112 @@
+/** Asking git what is in the repository now. A transcript only says what was tried. */
+import { dirname } from "pathe";
+import type { Context } from "../../home/context.ts";
+import type { Checkout } from "../../projects/checkout.ts";
+import { isPast, NO_DEADLINE, within } from "../../system/deadline.ts";
+import { attempt } from "../../system/errors.ts";
+import { listNames, modifiedAt, readText, statOf } from "../../system/files.ts";
+import { isRefusal, nulSeparated, tryGit } from "../../system/git.ts";
+import { resolvePath } from "../../system/paths.ts";
+import { branchFate } from "./branch_fate.ts";
+import { type Commit, readHistory } from "./history.ts";
+import type { Fate, GitReport, Trace } from "./report.ts";
+import {
+  type AskGit,
+  type Change,
+  EMPTY_VARIABLE,
+  readChanges,
+  readStashes,
+  treeState,
+} from "./tree.ts";
+
+/** The milliseconds that git gets in a hook, and in a command. */
+const PATIENCE = { hook: 400, command: 3000 };
+const OTHER_WORKTREES = 3;
+
+/** A path from a session is looked at only if the repository itself lists it. */
+function worktreesOf({ main }: Checkout, commonDir: string): string[] {
+  const linked = listNames(`${commonDir}/worktrees`).flatMap((name) => {
+    const folder = `${commonDir}/worktrees/${name}`;
+    const link = attempt(() => readText(`${folder}/gitdir`))?.trim();
+    return link ? dirname(resolvePath(folder, link)) : [];
+  });
+  return [main, ...linked].filter((top) => statOf(`${top}/.git`));
+}
+
+/**
+ * What became of the work's last edits. `tree` is the work tree that it ran in, if that is known. An
+ * edit that is neither there nor in a commit may be on another machine, and then git cannot tell.
+ */
+function editsFate(
+  { uncommitted, began, at, ranCommands }: Trace,
+  commits: Commit[],
+  tree: { top: string; changes: Change[]; isUntouched: boolean } | undefined,
+): Fate["edits"] {
+  const { top, changes = [] } = tree ?? {};
+  const changedAt = (path: string): number => modifiedAt(attempt(() => statOf(`${top}/${path}`)));
+  const isChanged = (file: string): boolean =>
+    changes.some(({ path }) => path === file || (path.endsWith("/") && file.startsWith(path)));
+  const isCommitted = (file: string): boolean => commits.some(({ blobs }) => blobs.has(file));
+  const isByCommand = ({ path }: Change): boolean =>
+    changedAt(path) >= began && changedAt(path) <= at;
+  if (uncommitted.some((file) => isChanged(file) && !isCommitted(file))) return "uncommitted";
+  if (ranCommands && changes.slice(0, 30).some(isByCommand)) return "uncommitted";
+  if (commits.length > 0) return "committed";
+  // The files were written here, and git ignores them or they were changed back.
+  return tree?.isUntouched && uncommitted.some((file) => changedAt(file) >= began)
+    ? "none"
+    : undefined;
+}
+
+/** Undefined where there is no checkout, or nothing to ask about. */
+export async function inspectGit(
+  { env, deadline: limit }: Context,
+  checkout: Checkout | undefined,
+  traces: Trace[],
+): Promise<GitReport | undefined> {
+  if (!checkout || traces.length === 0) return undefined;
+  const { top, commonDir, branch } = checkout;
+  // Outside git no edit is ever committed.
+  if (!commonDir) {
+    return { fates: Object.fromEntries(traces.map(({ session }) => [session, { edits: "none" }])) };
+  }
+  const deadline = within(limit === NO_DEADLINE ? PATIENCE.command : PATIENCE.hook, limit);
+  let problem: string | undefined;
+  const ask: AskGit = async (cwd, args) => {
+    const result = await tryGit(env, args, { cwd, deadline, variables: { [EMPTY_VARIABLE]: "" } });
+    if (result?.ok) return nulSeparated(result);
+    if (!result) problem ??= isPast(deadline) ? "git was too slow" : "git is not on the PATH";
+    else if (isRefusal(result)) problem ??= "git refuses a repository that another user owns";
+    else problem ??= `git failed: ${result.error.slice(0, 200)}`;
+    return undefined;
+  };
+  const elsewhere = new Set(
+    traces.flatMap(({ worktree }) => worktree && worktree !== top ? worktree : []),
+  );
+  const listed = elsewhere.size > 0 ? worktreesOf(checkout, commonDir) : [];
+  const tops = [
+    top,
+    ...[...elsewhere].filter((path) => listed.includes(path)).slice(0, OTHER_WORKTREES),
+  ];
+  const [history, stashes, ...changesOfTops] = await Promise.all([
+    readHistory(ask, top, branch, traces),
+    readStashes(ask, top, commonDir),
+    ...tops.map((path) => readChanges(ask, path, commonDir)),
+  ]);
+  const edited = new Set(traces[0]?.files);
+  const states = tops.map((path, index) => {
+    const changes = changesOfTops[index];
+    return changes && treeState(path, changes, edited);
+  });
+  const fates = traces.map((trace): [string, Fate] => {
+    const { fate, commitsOfEdits = [] } = history ? branchFate(history, trace, branch) : {};
+    const index = tops.indexOf(trace.worktree ?? top);
+    const [path, changes, state] = [tops[index], changesOfTops[index], states[index]];
+    const isUntouched = (index > 0 || (trace.branch ?? branch) === branch) &&
+      (stashes?.latest.at ?? 0) + 1000 < trace.began;
+    const tree = path && changes ? { top: path, changes, isUntouched } : undefined;
+    const worktree = path && state && index > 0 ? { ...state, path } : undefined;
+    return [trace.session, { ...fate, edits: editsFate(trace, commitsOfEdits, tree), worktree }];
+  });
+  return { tree: states[0], stashes, fates: Object.fromEntries(fates), problem };
+}

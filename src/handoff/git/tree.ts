@@ -1,0 +1,109 @@
+/** The state of a work tree: its changes, its stashes, and what is under way in it. */
+import { linkedGitDir } from "../../projects/checkout.ts";
+import { attempt } from "../../system/errors.ts";
+import { exists, readText } from "../../system/files.ts";
+import type { GitReport, Sample, TreeState } from "./report.ts";
+
+/** Runs git in a work tree, and gives the fields of its output, or undefined if it gave no answer. */
+export type AskGit = (top: string, args: string[]) => Promise<string[] | undefined>;
+
+export interface Change {
+  /** Git's two letters: for the index, and for the work tree. */
+  code: string;
+  path: string;
+}
+
+const NAMED = 15;
+const UNDER_WAY = {
+  "rebase-merge": "rebase",
+  "rebase-apply": "rebase",
+  "MERGE_HEAD": "merge",
+  "CHERRY_PICK_HEAD": "cherry-pick",
+  "REVERT_HEAD": "revert",
+  "BISECT_LOG": "bisect",
+};
+const KINDS: Record<string, string> = { A: " (new)", D: " (deleted)", R: " (renamed)" };
+
+const gitDirOf = (top: string): string => linkedGitDir(top) ?? `${top}/.git`;
+
+/** `git status` runs the filters that a repository's own config names. These flags switch those off. */
+async function withoutOwnFilters(ask: AskGit, top: string, commonDir: string): Promise<string[]> {
+  const configs = [`${commonDir}/config`, `${gitDirOf(top)}/config.worktree`];
+  if (
+    !configs.some((path) => /\[\s*(?:filter|include)/i.test(attempt(() => readText(path)) ?? ""))
+  ) {
+    return [];
+  }
+  const keysIn = async (scope: string[]): Promise<string[]> =>
+    await ask(top, ["config", ...scope, "--includes", "--list", "--name-only", "-z"]) ?? [];
+  const keys = await Promise.all(configs.filter(exists).map((path) => keysIn(["--file", path])));
+  return keys.flat().flatMap((key) => /^(filter\..+)\.\w+$/s.exec(key)?.[1] ?? [])
+    .flatMap((filter) => [`${filter}.clean`, `${filter}.process`, `${filter}.required`])
+    .map((key) => `--config-env=${key}=${EMPTY_VARIABLE}`);
+}
+
+/** Is set to the empty text for git. A filter's name may hold a `=`, which `-c` would misread. */
+export const EMPTY_VARIABLE = "CARRYOVER_EMPTY";
+
+export async function readChanges(
+  ask: AskGit,
+  top: string,
+  commonDir: string,
+): Promise<Change[] | undefined> {
+  const fields = await ask(top, [
+    ...await withoutOwnFilters(ask, top, commonDir),
+    // A submodule's files are not looked at: that would run git under the submodule's config.
+    ..."status --porcelain -z --untracked-files=normal --ignore-submodules=dirty".split(" "),
+  ]);
+  if (!fields) return undefined;
+  const changes: Change[] = [];
+  for (let index = 0; index < fields.length; index++) {
+    const field = fields[index] ?? "";
+    changes.push({ code: field.slice(0, 2), path: field.slice(3) });
+    // The old name of a renamed or copied file follows.
+    if (/^.?[RC]/.test(field.slice(0, 2))) index++;
+  }
+  return changes;
+}
+
+/** The files in `first` are named before the others. */
+export function treeState(top: string, changes: Change[], first: Set<string>): TreeState {
+  const isConflict = ({ code }: Change): boolean => /U|AA|DD/.test(code);
+  const sample = (some: Change[], letter?: number): Sample => ({
+    first: [
+      ...some.filter(({ path }) => first.has(path)),
+      ...some.filter(({ path }) => !first.has(path)),
+    ]
+      .slice(0, NAMED).map(({ code, path }) => path + (KINDS[code[letter ?? 2] ?? ""] ?? "")),
+    total: some.length,
+  });
+  const tracked = changes.filter((change) => change.code !== "??" && !isConflict(change));
+  const gitDir = gitDirOf(top);
+  return {
+    underWay: Object.entries(UNDER_WAY).find(([name]) => exists(`${gitDir}/${name}`))?.[1],
+    conflicts: sample(changes.filter(isConflict)),
+    staged: sample(tracked.filter(({ code }) => code[0] !== " "), 0),
+    unstaged: sample(tracked.filter(({ code }) => code[1] !== " "), 1),
+    untracked: sample(changes.filter(({ code }) => code === "??")),
+  };
+}
+
+export async function readStashes(
+  ask: AskGit,
+  top: string,
+  commonDir: string,
+): Promise<GitReport["stashes"]> {
+  if (!exists(`${commonDir}/logs/refs/stash`) && !exists(`${commonDir}/reftable`)) return undefined;
+  const stashes = await ask(
+    top,
+    "log --no-show-signature --walk-reflogs --ignore-missing -z --format=%ct%x20%gs refs/stash --"
+      .split(" "),
+  );
+  const [, seconds, subject = ""] = /^(\d+) (.*)/s.exec(stashes?.[0] ?? "") ?? [];
+  return stashes && seconds
+    ? {
+      total: stashes.length,
+      latest: { subject: subject.slice(0, 200), at: Number(seconds) * 1000 },
+    }
+    : undefined;
+}

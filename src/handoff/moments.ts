@@ -1,0 +1,132 @@
+/** A conversation as a handoff tells it: messages, and tool calls with what came of each. */
+import { ownWords } from "../conversation/own_words.ts";
+import { withoutEncodedData } from "../conversation/pasted.ts";
+import type { Environment } from "../system/environment.ts";
+import { type Entry, inOrder, readTail } from "../vault/sessions/session.ts";
+import { withoutUndone } from "../vault/sessions/undone.ts";
+import type { Said } from "./digest/digest.ts";
+import { pathInChain, type Work } from "./work.ts";
+
+export type Outcome = "ok" | "failed" | "stopped";
+
+export interface Moment extends Omit<Said, "role"> {
+  role: Said["role"] | "run" | "edit" | "read" | "tool";
+  session: string;
+  outcome?: Outcome;
+  error?: string;
+  /** How many tool calls it stands for. */
+  calls: number;
+  /** Set when the moments before it were not read. */
+  isAfterGap?: boolean;
+}
+
+/** How much of a session's end is read. What the digest keeps comes from further back. */
+const TAIL_BYTES = 256 * 1024;
+/** Earlier sessions of a chain are read until there are this many moments. */
+const ENOUGH = 40;
+/** Calls that only keep a todo list or wait for a command. */
+const BOOKKEEPING = /todo|^Task(?:Create|Update|List)$|^(?:update_plan|write_stdin|wait)$/i;
+
+/** What came of each call. */
+export function outcomesOf(entries: Entry[]): Map<string, Outcome> {
+  const outcomes = new Map<string, Outcome>();
+  for (const entry of entries) {
+    if (entry.type === "result") outcomes.set(entry.call, entry.ok ? "ok" : "failed");
+    else if (entry.type === "error") outcomes.set(entry.call, "failed");
+    else if (entry.type === "excused" && outcomes.get(entry.call) !== "ok") {
+      outcomes.set(entry.call, "stopped");
+    }
+  }
+  return outcomes;
+}
+
+/** A run of reads, of edits or of other calls that went well is one moment. */
+function joins(last: Moment | undefined, next: Moment): last is Moment {
+  return last?.role === next.role && /^(?:edit|read|tool)$/.test(next.role) &&
+    last.outcome === "ok" && next.outcome === "ok" && last.text.length < 240;
+}
+
+/** `entries` are in the order of their file. */
+export function momentsOf(session: string, stored: Entry[]): Moment[] {
+  const entries = withoutUndone(inOrder(stored));
+  const outcomes = outcomesOf(entries);
+  const errors = new Map(
+    entries.flatMap((entry) => entry.type === "error" ? [[entry.call, entry.text]] : []),
+  );
+  const moments: Moment[] = [];
+  for (const entry of entries) {
+    const place = { id: entry.id, at: entry.at, session, calls: 0 };
+    const last = moments.at(-1);
+    if (entry.type === "user" || entry.type === "skill") {
+      const words = withoutEncodedData(ownWords(entry.text ?? ""));
+      const question = entry.type === "user" && entry.question;
+      if (words) {
+        moments.push({ ...place, role: "user", text: question ? `${question} → ${words}` : words });
+      }
+    } else if (entry.type === "agent" || entry.type === "summary") {
+      moments.push({ ...place, role: entry.type, text: entry.text ?? "" });
+    } else if (entry.type === "plan") {
+      moments.push({
+        ...place,
+        role: "plan",
+        text: entry.text,
+        outcome: entry.call ? outcomes.get(entry.call) : undefined,
+      });
+    } else if (entry.type === "tool" && !BOOKKEEPING.test(entry.name)) {
+      const { call, command, paths, edits, name } = entry;
+      const isRead = paths && /read|view|open/i.test(name);
+      const role = command ? "run" : edits ? "edit" : isRead ? "read" : "tool";
+      const text = command ??
+        (role === "tool" ? [name, ...paths ?? []].join(" ") : paths?.join(", ")) ?? "";
+      const next: Moment = {
+        ...place,
+        role,
+        text,
+        outcome: outcomes.get(call),
+        error: errors.get(call),
+        calls: 1,
+      };
+      if (!joins(last, next)) moments.push(next);
+      else {
+        last.text = [...new Set([...last.text.split(", "), ...text.split(", ")])].join(", ");
+        last.calls++;
+      }
+    } else if (entry.type === "tool" && last?.calls) last.calls++;
+  }
+  return moments;
+}
+
+/** The end of the work's conversation, and before it the older messages that the digests have kept. */
+export function readMoments(env: Environment, work: Work): Moment[] {
+  const chain = [work.name, ...work.before];
+  const read: Moment[] = [];
+  for (const session of chain.slice(0, 8)) {
+    const { entries, whole } = readTail(pathInChain(env, work, session), TAIL_BYTES);
+    const moments = momentsOf(session, entries);
+    const isEnough = !whole || read.length + moments.length >= ENOUGH;
+    read.unshift(...moments);
+    if (!isEnough && session !== chain[7]) continue;
+    if (read[0]) read[0].isAfterGap = !whole || session !== chain.at(-1);
+    break;
+  }
+  const { tasks, asked, requests, proposal = [], plan, summary, answer } = work;
+  const known = new Set(read.map(({ session, id }) => `${session} ${id}`));
+  const older = [plan, ...tasks, ...proposal, summary, answer, ...requests.toReversed(), ...asked]
+    .flatMap((said): Moment[] => {
+      const session = said?.session ?? work.name;
+      if (!said || known.size === known.add(`${session} ${said.id}`).size) return [];
+      const { id, at, role, text } = said;
+      return [{
+        id,
+        at,
+        role,
+        text,
+        session,
+        calls: 0,
+        outcome: role === "plan" ? "ok" : undefined,
+        isAfterGap: true,
+      }];
+    })
+    .sort((a, b) => chain.indexOf(b.session) - chain.indexOf(a.session) || a.at - b.at);
+  return [...older, ...read];
+}

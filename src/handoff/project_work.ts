@@ -1,0 +1,195 @@
+/** Reading a project's sessions as pieces of work, each followed back through those that it carries on. */
+import { type Context, reaches } from "../home/context.ts";
+import { bareSessionName } from "../home/layout.ts";
+import { isWithin } from "../system/environment.ts";
+import { DAY } from "../system/time.ts";
+import {
+  allSessions,
+  CLOCK_SLACK,
+  isScripted,
+  type RecentSession,
+  recentSessions,
+} from "../vault/sessions/recent.ts";
+import { sessionNames } from "../vault/sessions/session.ts";
+import { digestOf } from "./digest/cache.ts";
+import type { Digest, Said } from "./digest/digest.ts";
+import type { Standpoint } from "./standpoint.ts";
+import { carriedOn, type Work } from "./work.ts";
+
+/** The host of a session that holds only notes, written with no captured session to join. */
+export const NOTES_HOST = "notes";
+export const WEEK = 7 * DAY;
+const MOST_HOPS = 500;
+/** A prompt of this length that two other sessions among so many also got is a saved prompt. */
+const SAVED_PROMPT = { length: 120, sessions: 12 };
+
+export const isNotes = ({ name }: { name: string }): boolean => name.startsWith(`${NOTES_HOST}-`);
+
+/**
+ * The sessions in the order of their claim to be carried on. A script's session counts as a week
+ * older than it is. A scheduled run, or a session dated in the future, comes after all others.
+ */
+export function byClaim(
+  sessions: RecentSession[],
+  isHere: (session: RecentSession) => boolean,
+  now: number,
+): RecentSession[] {
+  const isLast = (one: RecentSession): boolean =>
+    one.at > now + CLOCK_SLACK || (!!one.scheduled && isScripted(one));
+  const rank = (one: RecentSession): number => 2 * Number(isLast(one)) + Number(!isHere(one));
+  const timeOf = (one: RecentSession): number => one.at - (isScripted(one) ? WEEK : 0);
+  return sessions.filter(({ background }) => !background)
+    .sort((a, b) => rank(a) - rank(b) || timeOf(b) - timeOf(a));
+}
+
+/** Some hosts name no branch, and their sessions may be of any. */
+export const mayBeOn = (branch: string | undefined) => (session: { branch?: string }): boolean =>
+  !session.branch || !branch || session.branch === branch;
+
+function hasContent(
+  { answer, requests, files, next, failed, questions, summary }: Digest,
+): boolean {
+  return !!(answer ?? summary) || [requests, files, next, failed, questions].flat().length > 0;
+}
+
+/** A digest from a folder above the checkout, with its paths as this checkout knows them. */
+function seenFrom(path: string, digest: Digest): Digest {
+  const inside = (paths: string[]): string[] =>
+    paths.flatMap((file) => isWithin(file, path) ? file.slice(path.length + 1) : []);
+  const { files, uncommitted, read, start } = digest;
+  return {
+    ...digest,
+    start: { ...start, worktree: `${start.worktree}/${path}`, folder: undefined },
+    branch: undefined,
+    files: inside(files),
+    uncommitted: inside(uncommitted),
+    read: inside(read),
+  };
+}
+
+/** What can be asked about one project's work. Each session is read once. */
+export interface ProjectWork {
+  /** The latest sessions, newest first, with those that started above the checkout and worked in it. */
+  recent: RecentSession[];
+  /** One session by itself, or undefined if nothing was said or done in it. */
+  read(session: string): Promise<Work | undefined>;
+  /** A session with all that it took over. */
+  of(session: string): Promise<Work | undefined>;
+}
+
+export async function openWork(
+  context: Context,
+  project: string,
+  { enclosing: above }: Standpoint = {},
+): Promise<ProjectWork> {
+  const enclosing = above && reaches(context, above.project) ? above : undefined;
+  const sessions = new Map<string, Work | undefined>();
+  const chains = new Map<string, Work>();
+  let everySession: RecentSession[] | undefined;
+
+  async function read(name: string): Promise<Work | undefined> {
+    if (sessions.has(name)) return sessions.get(name);
+    const own = await digestOf(context, project, name);
+    const outer = !own && enclosing && await digestOf(context, enclosing.project, name);
+    const digest = outer ? seenFrom(enclosing.path, outer) : own;
+    const work = digest && hasContent(digest)
+      ? {
+        ...digest,
+        name,
+        projects: { [name]: outer ? enclosing.project : project },
+        before: [],
+        began: digest.start.at ?? 0,
+      }
+      : undefined;
+    sessions.set(name, work);
+    return work;
+  }
+
+  const recent = [...await recentSessions(context, project)];
+  for (const row of enclosing ? await recentSessions(context, enclosing.project) : []) {
+    const { files = [], read: seen = [], editedAt } = await read(row.name) ?? {};
+    if ((editedAt ? files : seen).length > 0) recent.push({ ...row, branch: undefined });
+  }
+  recent.sort((a, b) => b.at - a.at);
+
+  /** The session that a name, a host's own id or the start of either means, if only one. */
+  function resolve(typed: string): string {
+    const matches = sessionNames(context.env, project)
+      .filter((name) => name.startsWith(typed) || bareSessionName(name).startsWith(typed));
+    return matches.length === 1 && matches[0] || typed;
+  }
+
+  /** The session whose handoff this one was given, or else the one that it would have been given. */
+  async function predecessorOf(work: Work, seen: string[]): Promise<Work | undefined> {
+    const { start, resumes, began } = work;
+    const picked = resumes && !await read(resumes) ? resolve(resumes) : resumes;
+    const told = picked && !seen.includes(picked) ? picked : start.forkOf ?? start.follows;
+    // If that one was purged, no other takes its place.
+    if (told && !isNotes({ name: told })) return seen.includes(told) ? undefined : await read(told);
+    const earlier = (rows: RecentSession[]): RecentSession[] =>
+      rows.filter((row) => row.start <= began && !seen.includes(row.name) && !isNotes(row))
+        .map((row) => ({ ...row, at: Math.min(row.at, began) }));
+    const isHere = mayBeOn(start.branch);
+    const isCutShort = recent.some(({ older }) => older) &&
+      !earlier(recent).some((row) => isHere(row) && !row.older);
+    const rows = isCutShort
+      ? everySession ??= allSessions(context, work.projects[work.name] ?? project).sessions
+      : recent;
+    for (const { name } of byClaim(earlier(rows), isHere, context.env.now())) {
+      const candidate = await read(name);
+      if (candidate) return candidate;
+    }
+    return undefined;
+  }
+
+  async function isSavedPrompt({ text }: Said, { name, before }: Work): Promise<boolean> {
+    if (text.length < SAVED_PROMPT.length) return false;
+    const opening = text.slice(0, 200);
+    let others = 0;
+    for (const row of recent.slice(0, SAVED_PROMPT.sessions)) {
+      const other = row.name === name || before.includes(row.name)
+        ? undefined
+        : await read(row.name);
+      if (other?.tasks.some((task) => task.text.startsWith(opening))) others++;
+    }
+    return others >= 2;
+  }
+
+  /** A saved prompt names the work only if nothing else does. */
+  async function withoutSavedPrompts(work: Work): Promise<Work> {
+    const said = work.asked.map((asked) => ({ ...asked, name: asked.text, terms: [] }));
+    if (work.tasks.length + said.length < 2 && !work.title) return work;
+    const typed: Work["tasks"] = [];
+    for (const task of work.tasks) {
+      if (task.plan || !await isSavedPrompt(task, work)) typed.push(task);
+    }
+    if (typed.length === work.tasks.length) return work;
+    return { ...work, tasks: typed.length > 0 ? typed : said.slice(0, 1) };
+  }
+
+  async function follow(last: Work): Promise<Work> {
+    let work = last;
+    for (let link = last; work.before.length < MOST_HOPS;) {
+      const [task] = link.tasks;
+      if (task && !link.continues) break;
+      const earlier = await predecessorOf(link, [last.name, ...work.before]);
+      if (!earlier) break;
+      const terms = earlier.tasks.flatMap(({ terms }) => terms);
+      const isOtherSubject = link.continues === "perhaps" && terms.length > 0 &&
+        !task?.terms.some((term) => terms.includes(term));
+      if (isOtherSubject) break;
+      work = carriedOn(work, link = earlier);
+    }
+    return await withoutSavedPrompts(work);
+  }
+
+  return {
+    recent,
+    read,
+    async of(name: string): Promise<Work | undefined> {
+      const session = await read(name);
+      if (session && !chains.has(name)) chains.set(name, await follow(session));
+      return chains.get(name);
+    },
+  };
+}

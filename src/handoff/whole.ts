@@ -1,0 +1,86 @@
+/** A piece of work as a conversation that another host can take for its own. */
+import type { Environment } from "../system/environment.ts";
+import { LIMITS } from "../system/limits.ts";
+import { byteLength, clipMiddle } from "../system/text.ts";
+import { inert } from "../text/sanitise.ts";
+import { readEntries } from "../vault/sessions/session.ts";
+import { momentLine } from "./excerpt.ts";
+import { type Moment, momentsOf } from "./moments.ts";
+import { isInterrupted } from "./unfinished.ts";
+import { pathInChain, type Work } from "./work.ts";
+
+/** The person's and the agent's messages take turns, and the person's comes first. */
+export interface Message {
+  role: "user" | "agent";
+  text: string;
+  at: number;
+}
+
+const STEP_BYTES = 400;
+/** The share of the size that the person's earlier messages may take, where not all fits. */
+const EARLIER_SHARE = 0.2;
+const EARLIER_BYTES = 4000;
+/** Is kept free for the notes on what is missing. */
+const NOTES_BYTES = 1000;
+
+/** No tool's output is stored, so a call is told as a line in brackets of the agent's message. */
+function messageOf(moment: Moment): Message {
+  const { role, text, at, calls } = moment;
+  if (role === "user" || role === "agent") return { role, text: inert(text), at };
+  const told = calls > 0
+    ? `[${momentLine(moment, STEP_BYTES)}]`
+    : momentLine(moment, LIMITS.message);
+  return { role: "agent", text: told, at };
+}
+
+/** How many of the messages, from the first on, fit in `bytes`. */
+function fitting(messages: Message[], bytes: number): number {
+  let room = bytes;
+  const over = messages.findIndex(({ text }) => (room -= byteLength(text) + 2) < 0);
+  return over < 0 ? messages.length : over;
+}
+
+/** The end of the conversation, after the person's messages from its start. */
+function withinLimit(all: Message[], session: string): { kept: Message[]; leftOut: number } {
+  const bytes = LIMITS.wholeConversation - NOTES_BYTES;
+  if (fitting(all, bytes) === all.length) return { kept: all, leftOut: 0 };
+  const from = all.length - fitting(all.toReversed(), bytes * (1 - EARLIER_SHARE));
+  const asked = all.slice(0, from).filter(({ role }) => role === "user")
+    .map((message) => ({ ...message, text: clipMiddle(message.text, EARLIER_BYTES) }));
+  const opening = asked.slice(0, fitting(asked, bytes * EARLIER_SHARE));
+  const leftOut = from - opening.length;
+  const text =
+    `[Left out here for size: ${leftOut} messages and steps. carryover get ${session} has them.]`;
+  return {
+    kept: [...opening, { role: "agent", text, at: all[from]?.at ?? 0 }, ...all.slice(from)],
+    leftOut,
+  };
+}
+
+/** Empty if none of the person's words are stored. */
+export function wholeConversation(
+  env: Environment,
+  work: Work,
+): { messages: Message[]; leftOut: number } {
+  const all = [work.name, ...work.before].toReversed()
+    .flatMap((name) => momentsOf(name, readEntries(pathInChain(env, work, name))).map(messageOf));
+  if (!all.some(({ role }) => role === "user")) return { messages: [], leftOut: 0 };
+  const { kept, leftOut } = withinLimit(all, work.name);
+  if (kept[0]?.role === "agent") {
+    kept.unshift({
+      role: "user",
+      text: "[The start of this conversation is not stored.]",
+      at: work.began,
+    });
+  }
+  if (isInterrupted(work)) {
+    kept.push({ role: "agent", text: "[The turn was interrupted here.]", at: work.at });
+  }
+  const messages: Message[] = [];
+  for (const message of kept) {
+    const last = messages.at(-1);
+    if (last?.role === message.role) last.text += `\n\n${message.text}`;
+    else messages.push({ ...message });
+  }
+  return { messages, leftOut };
+}

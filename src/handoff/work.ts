@@ -1,0 +1,101 @@
+/** A piece of work: a session, with all that it took over from the sessions before it. */
+import type { Environment } from "../system/environment.ts";
+import { oneLine } from "../text/sanitise.ts";
+import { sessionPath } from "../vault/sessions/session.ts";
+import {
+  type Digest,
+  firstAndLatest,
+  keepWeightiest,
+  type Said,
+  type Task,
+} from "./digest/digest.ts";
+
+export interface Work extends Digest {
+  name: string;
+  /** The project that has each of its sessions. One that started above the checkout is another's. */
+  projects: Record<string, string>;
+  /** The sessions that it carries on, nearest first. */
+  before: string[];
+  /** When the first of them began. */
+  began: number;
+  /** Set when the todo list or the note is an earlier session's, and so may be out of date. */
+  inheritsSteps?: boolean;
+  /** Set when a session has committed since those steps were written. */
+  committedSinceSteps?: boolean;
+}
+
+const union = <Item>(a: Item[], b: Item[]): Item[] => [...new Set([...a, ...b])];
+
+/** `later`, with all that still stands of `earlier`. */
+export function carriedOn(later: Work, earlier: Work): Work {
+  const from = <Item extends Said>(said: Item): Item => ({ session: earlier.name, ...said });
+  const hasSteps = later.todos.length + later.next.length > 0;
+  const hasCommitted = later.commits.length > 0;
+  // "Go on with the export" says less than the request for the export did.
+  const opening = later.continues === "perhaps" ? later.tasks.slice(0, 1) : [];
+  const tasks = [...earlier.tasks.map(from), ...later.tasks.slice(opening.length)];
+  return {
+    ...later,
+    before: [...later.before, earlier.name],
+    projects: { ...later.projects, ...earlier.projects },
+    began: earlier.began,
+    answers: later.answers + earlier.answers,
+    prompts: later.prompts + earlier.prompts,
+    steps: later.steps + earlier.steps,
+    tasks: firstAndLatest(tasks.length > 0 ? tasks : opening),
+    continues: earlier.continues ?? (tasks.length > 0 ? undefined : later.continues),
+    title: earlier.title,
+    asked: keepWeightiest([
+      ...earlier.asked.map(from),
+      ...opening.map((task) => ({ ...task, weight: 2 })),
+      ...later.asked,
+    ]),
+    proposal: later.proposal ??
+      (earlier.proposal && [from(earlier.proposal[0]), from(earlier.proposal[1])]),
+    plan: later.plan ?? (earlier.plan && from(earlier.plan)),
+    summary: later.summary ?? (earlier.summary && from(earlier.summary)),
+    answer: later.answer ?? (earlier.answer && from(earlier.answer)),
+    ...!hasSteps && {
+      todos: earlier.todos,
+      next: earlier.next,
+      inheritsSteps: true,
+      committedSinceSteps: hasCommitted,
+    },
+    failed: union(earlier.failed, later.failed),
+    questions: later.questions.length > 0 ? later.questions : earlier.questions,
+    files: union(later.files, earlier.files),
+    uncommitted: union(later.uncommitted, hasCommitted ? [] : earlier.uncommitted),
+    read: union(later.read, earlier.read),
+    outside: union(later.outside, earlier.outside),
+    editedAt: later.editedAt ?? earlier.editedAt,
+    commits: union(later.commits, earlier.commits),
+    failures: [
+      ...earlier.failures.filter(({ keys, check }) =>
+        !keys.some((key) => later.passed.includes(key)) && (check || !hasCommitted)
+      ),
+      ...later.failures,
+    ],
+    passed: union(earlier.passed, later.passed),
+  };
+}
+
+export function pathInChain(env: Environment, { projects }: Work, session: string): string {
+  return sessionPath(env, projects[session] ?? "", session);
+}
+
+/** The first task, where that is no longer the current one. */
+export function openingTask({ tasks }: Digest): Task | undefined {
+  return tasks.length > 1 ? tasks[0] : undefined;
+}
+
+/** The work's name in a few words: its plan's heading, the session's title, or how the request began. */
+export function taskLabel(
+  work: Digest,
+  bytes: number,
+  task = work.tasks.at(-1),
+): string | undefined {
+  const { tasks, title, asked, requests } = work;
+  const label = task?.plan ?? task?.name ?? title?.text ?? (asked[0] ?? requests[0])?.text;
+  const isTitled = title && task === tasks[0] && !task?.plan && label !== title.text;
+  return label && oneLine(isTitled ? `${title.text}: ${label}` : label, bytes);
+}

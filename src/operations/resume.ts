@@ -1,0 +1,100 @@
+/** Finding the work that a person wants carried on. What is written for that stays on their machine. */
+import * as z from "zod/mini";
+import { surveyWork } from "../handoff/choice.ts";
+import { teammatesIn } from "../handoff/handoff.ts";
+import { openWork, type ProjectWork } from "../handoff/project_work.ts";
+import { type Message, wholeConversation } from "../handoff/whole.ts";
+import { taskLabel, type Work } from "../handoff/work.ts";
+import { search } from "../search/search.ts";
+import { Failure } from "../system/errors.ts";
+import { LIMITS } from "../system/limits.ts";
+import { oneLine } from "../text/sanitise.ts";
+import { findSessionByPrefix } from "./ids.ts";
+import { type Call, defineOperation, flag, words } from "./operation.ts";
+
+export interface Resumable {
+  session: string;
+  host: string;
+  task?: string;
+  branch?: string;
+  teammate?: string;
+  /** With `whole`: the conversation, and how many of its messages and steps did not fit. */
+  messages?: Message[];
+  leftOut?: number;
+}
+
+const HITS = 50;
+
+/** The last session of the chain that `work` is in. */
+async function latestOfChain(all: ProjectWork, work: Work): Promise<Work> {
+  for (const { name, at } of all.recent) {
+    const later = at > work.at ? await all.of(name) : undefined;
+    if (later?.before.includes(work.name)) return later;
+  }
+  return work;
+}
+
+async function workByWords(call: Call, all: ProjectWork, query: string): Promise<Work | undefined> {
+  const hits = await search(call.context, [call.project.id], {
+    query,
+    kind: "message",
+    limit: HITS,
+  });
+  for (const name of new Set(hits.flatMap(({ session }) => session ?? []))) {
+    const found = await all.of(name);
+    const { background, parent } = found?.start ?? {};
+    const work = background ? parent && await all.of(parent) : found;
+    if (work) return await latestOfChain(all, work);
+  }
+  return undefined;
+}
+
+async function findWork(call: Call, wanted: string | undefined): Promise<Work | undefined> {
+  const { context, project, caller: { standpoint = {} } } = call;
+  if (!wanted) return (await surveyWork(context, project, standpoint)).current;
+  const all = await openWork(context, project.id, standpoint);
+  // A word such as "add" or "codex" may be the start of an id too, and is still searched for.
+  const named = /^(?:\w*[\d_-][\w-]*|[a-f]{6,})$/.test(wanted)
+    ? await findSessionByPrefix(call, wanted)
+    : undefined;
+  return await (named ? all.of(named) : workByWords(call, all, wanted));
+}
+
+export const resume = defineOperation({
+  name: "resume",
+  description: "Find the work to carry on: by a session's id, by words, or else the handoff's.",
+  input: { wanted: z.optional(words(LIMITS.queryCharacters)), whole: flag },
+  effect: "reads",
+  aboutWork: ({ wanted }) => ({ git: !wanted }),
+  async run(call, { wanted, whole }): Promise<Resumable> {
+    const { context, project } = call;
+    const work = await findWork(call, wanted);
+    if (!work) {
+      throw new Failure(
+        "NOT_FOUND",
+        wanted
+          ? `No session of project ${project.id} has work that matches "${
+            oneLine(wanted, 200)
+          }": see carryover sessions`
+          : `Project ${project.id} has no session to resume: carryover import finds past ones`,
+      );
+    }
+    const teammate = await teammatesIn(context, project, work);
+    const { name: session, start: { host = "unknown" }, branch } = work;
+    const found = { session, host, task: taskLabel(work, 140), branch, teammate };
+    if (!whole) return found;
+    // A host takes a resumed conversation for its own user's words.
+    if (teammate) {
+      throw new Failure(
+        "REFUSED",
+        `--whole takes only your own sessions, and this work has requests of ${
+          oneLine(teammate, 120)
+        }: resume it without --whole`,
+      );
+    }
+    const conversation = wholeConversation(context.env, work);
+    if (conversation.messages.length > 0) return { ...found, ...conversation };
+    throw new Failure("REFUSED", `No request of ${session} is stored: resume it without --whole`);
+  },
+  text: ({ session }) => session,
+});
