@@ -3,6 +3,7 @@ import { type Survey, surveyWork } from "../handoff/choice.ts";
 import { teammatesIn } from "../handoff/handoff.ts";
 import { type Standpoint, standpointIn } from "../handoff/standpoint.ts";
 import { fullLines, isNeededInFull, type Subject } from "../handoff/text.ts";
+import { isSideQuestion } from "../handoff/unfinished.ts";
 import type { Work } from "../handoff/work.ts";
 import type { Context } from "../home/context.ts";
 import { lessonsOf } from "../lessons/look_up.ts";
@@ -87,7 +88,10 @@ async function handoffAlone(
   standpoint: Standpoint,
 ): Promise<Brief> {
   const survey = await surveyWork(context, project, standpoint, handoffOnly);
-  if (!survey.current) return { text: "", ids: [] };
+  // A session that has work of its own by now is told to go on with that work.
+  const own = standpoint.own && await survey.work.read(standpoint.own);
+  const hasOwnWork = own && own.tasks.length > 0 && !isSideQuestion({ ...own, turn: "ended" });
+  if (!survey.current || hasOwnWork) return { text: "", ids: [] };
   const subject = await subjectOf(context, project, survey, survey.current, standpoint);
   const room = budget - byteLength(framed(""));
   return { text: framed(clip(fullLines(context.env, subject, room).join("\n"), room)), ids: [] };

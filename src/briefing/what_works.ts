@@ -1,9 +1,10 @@
 /** The brief's section on what works in a project, and its reminder to distill. */
-import { relative, resolve } from "pathe";
+import { relative } from "pathe";
 import type { Context } from "../home/context.ts";
 import { changeChoices, readChoices } from "../lessons/choices.ts";
 import type { Lesson } from "../lessons/lesson.ts";
 import { isWithin } from "../system/environment.ts";
+import { resolvePath } from "../system/paths.ts";
 import { shellWord } from "../system/quoting.ts";
 import { byteLength } from "../system/text.ts";
 import { DAY } from "../system/time.ts";
@@ -22,7 +23,7 @@ const folderOf = (command: string): string => CD.exec(command)?.slice(1).join(""
 /** A lesson's command runs from the top of the work tree. This is the same command, from `here`. */
 function fromFolder(command: string, here: string | undefined): string {
   if (!here) return command;
-  const way = relative(`/${here}`, resolve("/", folderOf(command)));
+  const way = relative(`/${here}`, resolvePath("/", folderOf(command)));
   return (way ? `cd ${shellWord(way)} && ` : "") + command.replace(CD, "");
 }
 

@@ -93,7 +93,7 @@ export async function toolReader(
       }
       const paths = turn.paths?.slice(0, LIMITS.listItems)
         .map((path) => storable(projectPath(path, cwd, top), 512));
-      if (resumes && /^[\w-]{4,200}$/.test(resumes)) {
+      if (resumes && /^[\w-]{1,200}$/.test(resumes)) {
         details.push({ type: "resumes", session: resumes });
       }
       return {

@@ -45,7 +45,7 @@ function noteHandoff(run: HookRun, { standpoint }: BriefRequest, brief: Brief): 
 
 /**
  * The full handoff, if the session has only a few lines of it and this prompt asks to carry on. A
- * request for other work ends the offer: a later "continue" then means the session's own work.
+ * request for other work ends the offer: a later request to carry on then means the session's own work.
  */
 export async function giveFullHandoff(run: HookRun, prompt: string): Promise<string | undefined> {
   const { context, project, state, dialect } = run;
@@ -57,7 +57,8 @@ export async function giveFullHandoff(run: HookRun, prompt: string): Promise<str
     return undefined;
   }
   const budget = Math.min(context.config.budget, dialect.cap);
-  const request = { budget, handoffOnly, standpoint: standpointIn(context, project) };
+  const own = sessionName(run.host.id, run.input.session ?? "");
+  const request = { budget, handoffOnly, standpoint: { ...standpointIn(context, project), own } };
   const full = await orJournal(run, () => run.memory.brief(project, request));
   if (full) state.shortHandoff = undefined;
   return full?.text || undefined;

@@ -1,9 +1,9 @@
 /** Choosing the work that a handoff is about, and the unfinished work that is listed beside it. */
 import type { Context } from "../home/context.ts";
 import type { Project } from "../projects/projects.ts";
-import { isWithin } from "../system/environment.ts";
 import { DAY } from "../system/time.ts";
 import { CLOCK_SLACK, isScripted, type RecentSession } from "../vault/sessions/recent.ts";
+import { isElsewhere, isInFolder } from "./folders.ts";
 import { inspectGit } from "./git/inspect.ts";
 import type { GitReport, Trace } from "./git/report.ts";
 import { byClaim, isNotes, mayBeOn, openWork, type ProjectWork, WEEK } from "./project_work.ts";
@@ -25,15 +25,6 @@ export interface Survey {
   unfinished: Work[];
 }
 
-/** Whether work was done in another folder of a monorepo than the reader's. */
-function isElsewhere({ start, files }: Work, { folder, package: own }: Standpoint): boolean {
-  const here = own ?? folder;
-  if (!here || files.some((path) => isWithin(path, here))) return false;
-  return start.folder
-    ? !isWithin(start.folder, here) && !isWithin(here, start.folder)
-    : !!own && files.length > 0;
-}
-
 /** The first of the claims that was in the reader's folder, among those of the same branch. */
 async function firstClaim(
   work: ProjectWork,
@@ -47,8 +38,9 @@ async function firstClaim(
     if (first && (isHere(row) !== isHere(first.row) || row.scheduled)) break;
     const found = await work.of(row.name);
     if (!found) continue;
+    const isPassedOver = first ? !isInFolder(found, standpoint) : isElsewhere(found, standpoint);
     first ??= { row, found };
-    if (isElsewhere(found, standpoint)) continue;
+    if (isPassedOver) continue;
     // A script that was started to carry this work on has its latest state.
     const scripts = claims.filter((other) =>
       isScripted(other) && !other.scheduled && other.start > row.at && other.at <= now + CLOCK_SLACK
@@ -87,6 +79,7 @@ function traceOf(work: Work): Trace {
   return {
     session: name,
     branch,
+    earlierBranch: work.earlierBranch,
     worktree: start.worktree,
     began,
     at,
@@ -123,10 +116,11 @@ export async function findCandidates(
   const week = await lastWeek(work, now);
   const first = settled ?? await firstClaim(work, standpoint, mayBeOn(standpoint.branch), now);
   const asked = new Set(first ? [first] : []);
-  // Later work on another branch may have been merged into this one.
+  // Work on another branch may have been merged into this one, or that branch renamed to it.
+  const since = first && mayBeOn(standpoint.branch)(first) ? first.at : 0;
   const branches = new Set([first?.branch, standpoint.branch]);
   for (const row of work.recent) {
-    if (!first || row.at < first.at || branches.size > MOST.branches + 1) break;
+    if (row.at < since || branches.size > MOST.branches + 1) break;
     if (branches.has(row.branch) || row.scheduled) continue;
     branches.add(row.branch);
     const other = await work.of(row.name);

@@ -19,6 +19,7 @@ const LABELS: Record<Moment["role"], string> = {
   tool: "Used:",
 };
 const GAP = "  …";
+const NEW_SESSION = "  (Next session:)";
 /** A text is left out rather than cut shorter than this. */
 const FEWEST_BYTES = 110;
 const WHOLE_REQUEST = 1100;
@@ -101,13 +102,22 @@ export interface Excerpt {
 
 export function excerptOf(work: Work, moments: Moment[], bytes: number): Excerpt {
   const chosen = new Map<Moment, { line: string; bytes: number }>();
-  const print = (): string[] =>
-    moments.flatMap((moment, index) => {
+  const print = (): string[] => {
+    let session: string | undefined;
+    return moments.flatMap((moment, index) => {
       const line = chosen.get(moment)?.line;
       const previous = moments[index - 1];
       const isAfterGap = moment.isAfterGap || (previous && !chosen.has(previous));
-      return line ? [...isAfterGap && index > 0 ? [GAP] : [], `  ${line}`] : [];
+      if (!line) return [];
+      const isNewSession = !!session && session !== moment.session;
+      session = moment.session;
+      return [
+        ...isAfterGap && index > 0 ? [GAP] : [],
+        ...isNewSession ? [NEW_SESSION] : [],
+        `  ${line}`,
+      ];
     });
+  };
   const roomLeft = (): number => bytes - byteLength(print().join("\n")) - 1;
   let room = bytes;
   for (const [moment, characters] of wishes(work, moments)) {

@@ -124,7 +124,7 @@ export function readMoments(env: Environment, work: Work): Moment[] {
         session,
         calls: 0,
         outcome: role === "plan" ? "ok" : undefined,
-        isAfterGap: true,
+        isAfterGap: id !== proposal[1]?.id,
       }];
     })
     .sort((a, b) => chain.indexOf(b.session) - chain.indexOf(a.session) || a.at - b.at);

@@ -13,7 +13,9 @@ import {
 import { sessionNames } from "../vault/sessions/session.ts";
 import { digestOf } from "./digest/cache.ts";
 import type { Digest, Said } from "./digest/digest.ts";
+import { isElsewhere } from "./folders.ts";
 import type { Standpoint } from "./standpoint.ts";
+import { isSideQuestion, looseEnds } from "./unfinished.ts";
 import { carriedOn, type Work } from "./work.ts";
 
 /** The host of a session that holds only notes, written with no captured session to join. */
@@ -135,11 +137,20 @@ export async function openWork(
     const rows = isCutShort
       ? everySession ??= allSessions(context, work.projects[work.name] ?? project).sessions
       : recent;
-    for (const { name } of byClaim(earlier(rows), isHere, context.env.now())) {
-      const candidate = await read(name);
-      if (candidate) return candidate;
+    let [first, elsewhere]: (Work | undefined)[] = [];
+    for (const row of byClaim(earlier(rows), isHere, context.env.now())) {
+      if ((first ?? elsewhere) && (!isHere(row) || row.at < began - WEEK)) break;
+      const candidate = await read(row.name);
+      if (!candidate) continue;
+      if (isElsewhere(candidate, start)) {
+        elsewhere ??= candidate;
+        continue;
+      }
+      // As in a brief, unfinished work comes before a side question.
+      if (first ? looseEnds(candidate).length > 0 : !isSideQuestion(candidate)) return candidate;
+      first ??= candidate;
     }
-    return undefined;
+    return first ?? elsewhere;
   }
 
   async function isSavedPrompt({ text }: Said, { name, before }: Work): Promise<boolean> {

@@ -30,9 +30,9 @@ export function isNeededInFull(
   { work, git, standpoint: { own, chosen } }: Subject,
   now: number,
 ): boolean {
-  return work.name === own || work.name === chosen ||
-    (now - Math.max(work.at, work.notedAt ?? 0) < FRESH &&
-      looseEnds(work, git?.fates[work.name]).length > 0);
+  const isLeftOpen = looseEnds(work, git?.fates[work.name]).length + work.failed.length > 0;
+  const isFresh = now - Math.max(work.at, work.notedAt ?? 0) < FRESH;
+  return work.name === own || work.name === chosen || (isFresh && isLeftOpen);
 }
 
 const line = (label: string, text: string | undefined, bytes: number): string[] =>
@@ -63,7 +63,7 @@ function heading({ work, teammate, standpoint: { branch, own } }: Subject, now: 
 function taskText(work: Work): string | undefined {
   const task = work.tasks.at(-1);
   const named = task?.plan ?? (openingTask(work) ? undefined : work.title?.text);
-  if (!task) return named ?? work.summary?.text;
+  if (!task) return named ?? work.summary?.text ?? taskLabel(work, 400);
   if (!named) return task.name;
   if (!task.name.slice(0, 400).includes(named)) return `${clip(named, 160)} — ${task.name}`;
   return task.plan ?? task.name;
@@ -138,7 +138,11 @@ function leftOutLine(work: Work, { shown, isCut }: Pick<Excerpt, "shown" | "isCu
   ].filter(Boolean);
   const earlier = work.before.length > 0 ? ", which names the sessions before it" : "";
   return parts.length > 0
-    ? [`- Left out: ${parts.join(", ")}. For all of it, call carryover get ${work.name}${earlier}.`]
+    ? [
+      `- Left out: ${
+        parts.join(", ")
+      }. For all of it, call carryover's get ${work.name}${earlier}.`,
+    ]
     : [];
 }
 
@@ -170,16 +174,14 @@ export function shortLines(subject: Subject, now: number): string[] {
   const isSettled = !!git?.fates[work.name]?.merged &&
     looseEnds(work, git.fates[work.name]).length === 0;
   const said = isInterrupted(work) ? undefined : work.answer?.text;
-  const [detail] = [
-    ...isSettled ? [] : [...stepLines(work, 160), ...failureLines(subject, 90)],
-    ...line("Last answer", said, 180),
-  ];
+  const [open] = isSettled ? [] : [...stepLines(work, 140), ...failureLines(subject, 80)];
   return [
     heading(subject, now),
     ...line("Task", taskText(work), 240),
-    ...detail ? [detail] : [],
+    ...open ? [open] : [],
+    ...line("Last answer", said, 160),
     ...gitLines(git, { session: work.name, branch: work.branch }, now, 0),
-    "- To carry this on, call carryover handoff for the conversation.",
+    "- To carry this on, call carryover's handoff for the conversation.",
   ];
 }
 

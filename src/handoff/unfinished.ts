@@ -18,7 +18,8 @@ export function mayBeRunning({ turn, at }: Work, now: number): boolean {
 
 /** A failure from before a merge is not open. */
 export function openFailure({ failures }: Work, fate: Fate = {}): OpenFailure | undefined {
-  return failures.findLast(({ at }) => !fate.merged || at > fate.merged.at + SECOND);
+  const merged = fate.merged ?? fate.earlierMerged;
+  return failures.findLast(({ at }) => !merged || at > merged.at + SECOND);
 }
 
 export function hasLeftChanges({ uncommitted }: Work, fate: Fate = {}): boolean {
@@ -34,17 +35,18 @@ export function looseEnds(work: Work, fate: Fate = {}): LooseEnd[] {
   const ends: (LooseEnd | false)[] = [
     isInterrupted(work) && "interrupted",
     hasLeftChanges(work, fate) && "uncommitted changes",
-    steps > 0 && !work.committedSinceSteps && "open steps",
-    !!openFailure(work, fate)?.check && !fate.edits?.startsWith("committed") && "a failing check",
+    steps > 0 && !work.committedSinceSteps && !(work.inheritsSteps && fate.earlierMerged) &&
+    "open steps",
+    !!openFailure(work, fate)?.check && fate.edits !== "committed" && "a failing check",
   ];
   return ends.filter((end) => end !== false);
 }
 
 /** A session that asked something, got its answer, and changed nothing. */
 export function isSideQuestion(session: Work): boolean {
-  const { tasks, files, outside, commits, todos, next, plan, continues, prompts } = session;
+  const { tasks, files, outside, commits, todos, next, plan, continues } = session;
   return !isInterrupted(session) && !plan &&
     [files, outside, commits, todos, next].flat().length === 0 &&
     (!continues || continues === "silently") &&
-    (prompts <= 3 || tasks.every(({ isSlight }) => isSlight));
+    tasks.every(({ isSlight }) => isSlight);
 }

@@ -50,7 +50,7 @@ function withinLimit(all: Message[], session: string): { kept: Message[]; leftOu
   const opening = asked.slice(0, fitting(asked, bytes * EARLIER_SHARE));
   const leftOut = from - opening.length;
   const text =
-    `[Left out here for size: ${leftOut} messages and steps. carryover get ${session} has them.]`;
+    `[Left out here for size: ${leftOut} messages and steps. The get tool of carryover has them, under ${session}.]`;
   return {
     kept: [...opening, { role: "agent", text, at: all[from]?.at ?? 0 }, ...all.slice(from)],
     leftOut,

@@ -16,6 +16,8 @@ export interface Work extends Digest {
   projects: Record<string, string>;
   /** The sessions that it carries on, nearest first. */
   before: string[];
+  /** The last other branch that one of them was on. */
+  earlierBranch?: string;
   /** When the first of them began. */
   began: number;
   /** Set when the todo list or the note is an earlier session's, and so may be out of date. */
@@ -38,6 +40,8 @@ export function carriedOn(later: Work, earlier: Work): Work {
     ...later,
     before: [...later.before, earlier.name],
     projects: { ...later.projects, ...earlier.projects },
+    earlierBranch: later.earlierBranch ??
+      (earlier.branch === later.branch ? undefined : earlier.branch),
     began: earlier.began,
     answers: later.answers + earlier.answers,
     prompts: later.prompts + earlier.prompts,

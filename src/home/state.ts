@@ -73,7 +73,7 @@ const TABLE = {
   resumeChoice: {
     path: "resume/<checkout>.json",
     holds: "Which session resume has picked for a checkout's next session",
-    lifetime: DAY,
+    lifetime: MONTH,
   },
   lastSave: { path: "contexts/<project>/saved", holds: "When something was last remembered" },
   choices: {

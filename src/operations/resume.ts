@@ -53,7 +53,7 @@ async function findWork(call: Call, wanted: string | undefined): Promise<Work | 
   const { context, project, caller: { standpoint = {} } } = call;
   if (!wanted) return (await surveyWork(context, project, standpoint)).current;
   const all = await openWork(context, project.id, standpoint);
-  // A word such as "add" or "codex" may be the start of an id too, and is still searched for.
+  // A plain word, such as a host's name, may be the start of an id too, and is still searched for.
   const named = /^(?:\w*[\d_-][\w-]*|[a-f]{6,})$/.test(wanted)
     ? await findSessionByPrefix(call, wanted)
     : undefined;

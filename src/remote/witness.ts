@@ -1,5 +1,4 @@
 /** In remote mode the server has the sessions, and only this machine can ask git about them. */
-import { capturesIn } from "../capture/consent.ts";
 import { inspectGit } from "../handoff/git/inspect.ts";
 import type { Trace } from "../handoff/git/report.ts";
 import type { Standpoint } from "../handoff/standpoint.ts";
@@ -17,7 +16,8 @@ export async function addGitReport(
   const { checkout } = project;
   if (!checkout) return;
   // The report names files and commits, which are as private as a session is.
-  if (!capturesIn(context, checkout.top)) {
+  const { capture, isIgnored } = context.config;
+  if (capture === "off" || isIgnored(checkout.top) || isIgnored(checkout.main)) {
     question.standpoint.git = {
       fates: {},
       problem: "capture is off here, so it is not sent to the server",

@@ -18,6 +18,7 @@ const tree = {
 const FATE = z.object({
   edits: z.optional(z.enum(["uncommitted", "committed", "none"])),
   merged: z.optional(z.object({ into: text(4096), at: z.number() })),
+  earlierMerged: z.optional(z.object({ branch: text(4096), into: text(4096), at: z.number() })),
   renamedTo: maybe,
   gone: z.optional(z.enum(["deleted", "absent"])),
   later: z.optional(z.object({ ...sample, at: z.number() })),

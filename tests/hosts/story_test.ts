@@ -50,10 +50,11 @@ for (const [first, second] of [["claude", "codex"], ["codex", "claude"]]) {
           (await session(to, "The other agent hit its limit, carry on", [])).requests;
         const brief = briefIn(opening);
         includes(brief, `Handoff from ${from}`, `- Task: ${REQUEST}\n`);
-        assert.deepEqual(
-          /- Asked along the way:\n((?: +- .*\n)+)/.exec(brief)?.[1],
-          `  - ${CONSTRAINT}\n  - ${CORRECTION}\n`,
+        includes(
           brief,
+          `  User: ${CONSTRAINT}\n`,
+          `  User: ${CORRECTION}\n`,
+          "untracked: cart.txt",
         );
       }
       assert.deepEqual(world.journal().filter(({ error }) => error), []);
@@ -91,7 +92,8 @@ for (const [first, second] of [["claude", "codex"], ["codex", "claude"]]) {
           TRAP.body,
           `Handoff from ${first}`,
           `Task: ${REQUEST}`,
-          FAILING,
+          `Ran: ${FAILING}`,
+          `Last failed command: ${FAILING}`,
           "Files touched: cart.txt",
           "half done",
           "another branch, main",
@@ -131,7 +133,7 @@ for (const [first, second] of [["claude", "codex"], ["codex", "claude"]]) {
         ...Array(9).fill(refusal),
       ], { fails: true });
       const [opening] = (await session(second, "Go on", [])).requests;
-      includes(briefIn(opening), `Last request (not answered): ${REQUEST}`, FAILING);
+      includes(briefIn(opening), ", interrupted,", `User: ${REQUEST}`, FAILING);
     },
   );
 }

@@ -1,10 +1,10 @@
-/** What `review` and `search` do only on a terminal. */
+/** What `review`, `search` and `resume` do only on a terminal. */
 import assert from "node:assert/strict";
 import { exists } from "../../src/system/files.ts";
 import { inProcess } from "../support/in_process.ts";
 import { converse } from "../support/terminal.ts";
 import { onBothBuilds } from "../support/tools.ts";
-import { excludes, includes } from "../support/world.ts";
+import { excludes, includes, read } from "../support/world.ts";
 
 onBothBuilds("review walks through its items, with a diff and one key each", async (world) => {
   const memory = inProcess(world, { cwd: await world.repo() });
@@ -51,3 +51,25 @@ onBothBuilds("the end of input cancels each of sync's questions", async (world) 
     assert.equal(exists(bundle), false);
   }
 });
+
+onBothBuilds(
+  "resume lets a person pick, and prints only the command on standard output",
+  async (world) => {
+    const memory = inProcess(world, { cwd: await world.repo() });
+    await memory.converse("a", ["Add CSV export to the invoices page"], Date.now() - 90_000);
+    await memory.converse("b", ["Fix the login redirect loop", "Done"], Date.now() - 60_000);
+    const command = `${world.root}/command`;
+    const { code, screen } = await converse(world, `resume --in codex > ${command}`, [[
+      "login",
+      "\x1b[B",
+      "\r",
+    ]]);
+    assert.deepEqual([code, read(command)], [0, "codex 'Continue from the carryover handoff.'\n"]);
+    assert.ok(
+      screen.indexOf("Add CSV") < screen.indexOf("Fix the login"),
+      "unfinished work is first",
+    );
+    includes(screen, "interrupted", "carries on claude-b");
+    includes((await converse(world, "resume", [["login", "\x03"]])).screen, "Cancelled");
+  },
+);

@@ -60,7 +60,7 @@ scenario("the overview answers in order, in light, dark and narrow windows", asy
   includes(progress, "In progress", "Validate discount", "Refuse expired", "SPRING10", "codex");
   excludes(progress, "Redis");
   includes(told, "What the next agent will be told", "Left out: 1 fact");
-  includes(happened, "What happened", "Move the login sessions", "Looks finished");
+  includes(happened, "What happened", "Move the login sessions", "Committed");
   includes(learned, "What has been learned", "Staging resets on Mondays");
   includes(review, "What needs review");
   const ageless = (text) => text.replace(/just now|\d+\w ago/g, "");

@@ -21,7 +21,7 @@ export interface Task extends Said {
   plan?: string;
   /** Its telling words. */
   terms: string[];
-  /** Set for a question or a bare skill. */
+  /** Set for a question, a bare skill or a bare paste, which gives way to any request. */
   isSlight?: boolean;
 }
 
@@ -79,7 +79,7 @@ export interface Digest extends Required<Note> {
   resumes?: string;
   /** A session whose handoff the agent has read, and may yet go on with. */
   consulted?: string;
-  /** Whether the person's last message asked to carry on. */
+  /** Whether the person's last message asked to carry on, perhaps with other work. */
   wasToldToGoOn?: boolean;
   asked: Asked[];
   /** The person's last messages, and the agent's last. */

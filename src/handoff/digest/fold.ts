@@ -1,5 +1,6 @@
 /** Folding a session's entries into its digest, one at a time and with no look back. */
 import { weigh } from "../../conversation/substance.ts";
+import { sessionName } from "../../home/layout.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { clip, clipMiddle } from "../../system/text.ts";
 import {
@@ -51,6 +52,8 @@ function takeUp(digest: Digest, session: string): void {
  * or if it makes its first uncommitted edit in the same turn. Otherwise it only looked something up.
  */
 function foldResumes(digest: Digest, { session, chosen }: EntryOf<"resumes">): void {
+  const { host = "", session: ownId = "" } = digest.start;
+  if (ownId.startsWith(session) || sessionName(host, ownId).startsWith(session)) return;
   if (chosen) {
     if (digest.continues === "perhaps") digest.tasks.shift();
     Object.assign(digest, { resumes: session, continues: "plainly" });

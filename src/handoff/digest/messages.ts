@@ -25,6 +25,10 @@ const LONGEST_CORRECTION = 240;
 /** A skill that is given nothing, or only a folder, has not yet been told what to do. */
 const BARE_SKILL = /^\/\S+(?: \S+\/)?$/;
 
+const ASKS_TO_TELL =
+  /^(?:(?:please|can you|could you|just|quick\w*)[ ,:]+)*(?:explain|tell|show|describe|list|summari[sz]e|remind|question)\b/i;
+const ONLY_PASTED = "(something pasted, with no request)";
+
 export function planHeading(plan: string): string | undefined {
   const heading = /^#{1,2} +(?:(?:Implementation )?Plan\b[:— -]*)?(\S.*)/m.exec(plan.slice(0, 400))
     ?.[1];
@@ -74,7 +78,8 @@ function foldTask(digest: Digest, task: Task, substance: Substance, via: Via | u
     (!digest.continues || (digest.continues === "silently" && digest.steps === 0));
   const isRequest = substance.grade === "request";
   if (isFirst) {
-    const opens = via !== "answer" && (isRequest || BARE_SKILL.test(task.text));
+    const opens = via !== "answer" &&
+      (isRequest || BARE_SKILL.test(task.text) || task.name === ONLY_PASTED);
     digest.continues = opens ? substance.resumes : substance.resumes ? "plainly" : "silently";
     if (opens) startTask(digest, task);
     return opens;
@@ -103,12 +108,15 @@ export function foldMessage(digest: Digest, entry: EntryOf<"user" | "skill">): v
   const text = clipMiddle(question ? `${clip(question, 160)} → ${words}` : words, KEPT_BYTES);
   const said: Said = { id, at, role: "user", text };
   const plan = /^[^\n]{0,80}\bplan:\s*\n/i.test(words) ? planHeading(words) : undefined;
-  const name = clip(plan ? words : proseOf(words), NAME_BYTES);
+  const prose = clip(plan ? words : proseOf(words), NAME_BYTES);
   const isCommand = via === "command" || entry.type === "skill";
   const substance = weigh(
-    isCommand ? name.replace(/^\S+/, (command) => command.replace(/\W/g, " ")) : name,
+    isCommand ? prose.replace(/^\S+/, (command) => command.replace(/\W/g, " ")) : prose,
   );
-  const isSlight = substance.asks || entry.type === "skill" || undefined;
+  const isQuestion = substance.asks || ASKS_TO_TELL.test(prose) ||
+    (!substance.starts && /[?？]/.test(prose) && prose.length <= LONGEST_CORRECTION);
+  const isSlight = isQuestion || entry.type === "skill" || !prose || undefined;
+  const name = prose || ONLY_PASTED;
   const task = { ...said, name, plan, terms: substance.terms.slice(0, 40), isSlight };
   const isEmptySkill = entry.type === "skill" && substance.terms.length === 0 && !substance.starts;
   if (!isEmptySkill && foldTask(digest, task, substance, via)) digest.proposal = undefined;
@@ -128,7 +136,9 @@ export function foldMessage(digest: Digest, entry: EntryOf<"user" | "skill">): v
     digest.proposal = [answer, said];
   }
   if (via !== "answer") digest.requests = [...requests.slice(-2).map(shortened), said];
-  digest.wasToldToGoOn = !!substance.resumes || undefined;
+  // In the middle of its own work, a bare "continue" means that work.
+  const mayMeanOther = digest.uncommitted.length === 0 || substance.terms.length > 0;
+  digest.wasToldToGoOn = (substance.resumes && mayMeanOther) || undefined;
   digest.consulted = undefined;
   digest.turn = "open";
 }

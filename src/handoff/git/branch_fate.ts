@@ -92,6 +92,22 @@ function findMerge(
   );
 }
 
+/** The merge of a branch into the current one, or else into the base branch here or at the remote. */
+function mergeOf(
+  history: History,
+  trace: Trace,
+  branch: string | undefined,
+  current: string | undefined,
+): { branch: string; into: string; at: number; id: string } | undefined {
+  const { base } = history;
+  if (!branch || !base || branch === base) return undefined;
+  for (const into of [current, base, `origin/${base}`]) {
+    const merge = into && into !== branch && findMerge(history, trace, branch, into);
+    if (merge) return { branch, into, at: merge.at, id: merge.id };
+  }
+  return undefined;
+}
+
 /** The reverts of the work's commits that still stand. `ids` are commits that are known to be the work's. */
 function findReverts(commits: Commit[], subjects: string[], ids: string[]): Dated[] {
   const own = new Set([
@@ -114,7 +130,7 @@ export function branchFate(
   trace: Trace,
   current: string | undefined,
 ): { fate: Fate; commitsOfEdits: Commit[] } {
-  const { tips, moves, base } = history;
+  const { tips, moves } = history;
   const branch = trace.branch && currentName(history, trace.branch);
   const isCurrent = !branch || branch === current;
   const tip = isCurrent ? tips.get("HEAD") : tipOf(history, branch);
@@ -127,14 +143,13 @@ export function branchFate(
     move.branch === branch && move.at >= trace.began && move.at <= trace.at &&
     /^commit/.test(move.message)
   ).map(({ commit }) => commit);
-  const targets = branch && base && branch !== base ? [current, base, `origin/${base}`] : [];
-  for (const into of targets) {
-    const merge = branch && into && into !== branch && findMerge(history, trace, branch, into);
-    if (!merge) continue;
-    fate.merged = { into, at: merge.at };
+  const merge = mergeOf(history, trace, branch, current);
+  const earlier = mergeOf(history, trace, trace.earlierBranch, current);
+  if (merge) {
+    fate.merged = { into: merge.into, at: merge.at };
     ownIds.push(merge.id);
-    break;
   }
+  if (earlier) fate.earlierMerged = { branch: earlier.branch, into: earlier.into, at: earlier.at };
   const onBranch = commitsIn(history, reachableFrom(history, tip));
   const later = onBranch.filter(({ at, subject }) =>
     at > trace.at && !trace.commits.includes(subject)

@@ -144,7 +144,9 @@ export async function readHistory(
   current: string | undefined,
   traces: Trace[],
 ): Promise<History | undefined> {
-  const branches = [...new Set(traces.flatMap(({ branch }) => branch ?? []))].filter(isPlainName);
+  const branches = [
+    ...new Set(traces.flatMap((trace) => [trace.branch ?? [], trace.earlierBranch ?? []].flat())),
+  ].filter(isPlainName);
   const staysOnBase = branches.every((branch) =>
     branch === current && /^(?:main|master)$/.test(branch)
   );

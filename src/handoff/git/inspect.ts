@@ -21,6 +21,8 @@ import {
 
 /** The milliseconds that git gets in a hook, and in a command. */
 const PATIENCE = { hook: 400, command: 3000 };
+/** What a hook keeps for the rest of the brief. */
+const AFTER_GIT = 120;
 const OTHER_WORKTREES = 3;
 
 /** A path from a session is looked at only if the repository itself lists it. */
@@ -70,7 +72,10 @@ export async function inspectGit(
   if (!commonDir) {
     return { fates: Object.fromEntries(traces.map(({ session }) => [session, { edits: "none" }])) };
   }
-  const deadline = within(limit === NO_DEADLINE ? PATIENCE.command : PATIENCE.hook, limit);
+  const deadline = within(
+    limit === NO_DEADLINE ? PATIENCE.command : PATIENCE.hook,
+    limit - AFTER_GIT,
+  );
   let problem: string | undefined;
   const ask: AskGit = async (cwd, args) => {
     const result = await tryGit(env, args, { cwd, deadline, variables: { [EMPTY_VARIABLE]: "" } });

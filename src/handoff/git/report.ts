@@ -4,6 +4,8 @@
 export interface Trace {
   session: string;
   branch?: string;
+  /** Another branch that an earlier session of the work was on. */
+  earlierBranch?: string;
   worktree?: string;
   /** When the work began, was last active, and last edited a file. */
   began: number;
@@ -44,6 +46,8 @@ export interface Fate {
   /** Whether its last edits are still uncommitted, are in a later commit, or have left no change. */
   edits?: "uncommitted" | "committed" | "none";
   merged?: { into: string; at: number };
+  /** The same for the branch of an earlier session. */
+  earlierMerged?: { branch: string; into: string; at: number };
   renamedTo?: string;
   /** The branch is `absent` when nothing shows that this repository ever had it. */
   gone?: "deleted" | "absent";

@@ -39,6 +39,10 @@ function treeText(
   ].join("; ");
 }
 
+function mergedText({ into, at }: { into: string; at: number }, now: number): string {
+  return `merged into ${oneLine(into, 80)} ${ago(at, now)}`;
+}
+
 function branchFacts(
   { merged, renamedTo, gone, later, reverted = [], edits }: Fate,
   now: number,
@@ -46,7 +50,7 @@ function branchFacts(
 ): string[] {
   const facts = [
     renamedTo && `renamed to ${oneLine(renamedTo, 80)}`,
-    merged && `merged into ${oneLine(merged.into, 80)} ${ago(merged.at, now)}`,
+    merged && mergedText(merged, now),
     gone === "deleted" && "deleted",
     gone === "absent" && "not in this repository (deleted, or never fetched)",
     later &&
@@ -83,6 +87,10 @@ export function gitLines(
     facts.length > 0 &&
     `- ${branch ? `Branch ${oneLine(branch, 80)}` : "This branch"}, since that session: ${
       facts.join("; ")
+    }`,
+    fate.earlierMerged &&
+    `- Branch ${oneLine(fate.earlierMerged.branch, 80)}, of an earlier session: ${
+      mergedText(fate.earlierMerged, now)
     }`,
     problem && `- Git's state is ${tree ? "incomplete" : "left out"}: ${oneLine(problem, 200)}.`,
   ];

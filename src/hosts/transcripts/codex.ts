@@ -125,11 +125,11 @@ function readBare(record: Fields, state: Fields): Reading {
 export const COPIED_TURN = "carryover-copy-of-";
 
 /** Whether a record is in a turn that was copied from another session, by Codex's importer or by us. */
-function isInCopiedTurn({ type, turn_id }: Fields, state: Fields): boolean {
+function isInCopiedTurn({ type, turn_id, message }: Fields, state: Fields): boolean {
   const turn = asText(turn_id);
   if (turn) state.inCopy = turn.startsWith("external-import-turn-") || turn.startsWith(COPIED_TURN);
   if (turn.startsWith(COPIED_TURN)) state.copyOf = turn.slice(COPIED_TURN.length).split(":")[0];
-  const isCopied = !!state.inCopy;
+  const isCopied = !!state.inCopy || message === "<EXTERNAL SESSION IMPORTED>";
   if (type === "task_complete") state.inCopy = undefined;
   return isCopied;
 }

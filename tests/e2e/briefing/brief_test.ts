@@ -141,7 +141,8 @@ scenario(
     const first = await world.context("session-start", { session_id: "next" }, "codex");
     includes(
       first,
-      "Last request (not answered): Fix the tax",
+      "interrupted or may still be running",
+      "User: Fix the tax",
       "Last failed command: make test → error: 2 is not 3\n",
       "Files touched: src/tax.ts\n",
       "Also active on this project: claude in",

@@ -89,7 +89,7 @@ scenario(
     for (const machine of [first, second]) {
       includes(
         await machine.ok("handoff") + await machine.ok("search talk"),
-        "answered): private talk",
+        "User: private talk",
         "**talk**",
       );
     }

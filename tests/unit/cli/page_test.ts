@@ -28,7 +28,7 @@ scenario("the newest conversations get the room, and a long one keeps its ends",
 
 scenario("a purge takes the pages that held the session with it", async (world) => {
   const memory = inProcess(world);
-  const id = await memory.converse("a", ["Rename the pangolin module everywhere", "To what?"]);
+  const id = await memory.converse("a", ["Rename the pangolin module everywhere"]);
   const { context, project } = await memory.open();
   includes(read(await writeOverview(context, project)), "pangolin");
   await memory.call("forget", { id, purge: true });

@@ -228,7 +228,7 @@ scenario(
       await memory.text("brief"),
       "Last failed command: make test",
       ERROR,
-      `answer: ${text}`,
+      `Agent: ${text}`,
     );
     assert.deepEqual(world.said(), ["Add refunds to the shop", ERROR, text]);
     assert.equal(world.entries().filter(({ command }) => command).length, 1);

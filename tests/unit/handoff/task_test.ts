@@ -19,7 +19,7 @@ scenario("the task and what was asked outlast filler, and any number of hops", a
     assert.deepEqual([task, asked], [TASK, [RULE, CORRECTION]], words);
     assert.deepEqual([continues.length, continues.at(-1)], [hop + 1, first]);
   }
-  includes(await story.brief(), `- Task: ${TASK}`, `  - ${RULE}`, "- Last request: continúa");
+  includes(await story.brief(), `- Task: ${TASK}`, `User: ${RULE}`, "User: continúa");
   await story.session(["Fix the login redirect loop", answer("Looking")]);
   const { task, asked, continues } = await story.handoff();
   assert.deepEqual([task, asked, continues], ["Fix the login redirect loop", [], []]);
@@ -101,7 +101,7 @@ scenario("open todo items are the next steps, until the agent writes a note", as
   ]);
   const brief = await story.brief();
   includes(brief, `Task: Stream invoices as CSV — ${TASK}`, "Test it (in progress); Document it");
-  excludes(brief, "Write it", "plan.md", "looks finished");
+  excludes(brief, "Write it", "Files touched");
   await story.handoff({ next: ["Ask about encodings"] });
   includes(await story.brief(), "Next steps: Ask about encodings\n");
 });
@@ -119,6 +119,16 @@ scenario("a failure is shown with its error line only while it is open", async (
     [[call("Bash", { command: "make" }, "The user doesn't want to proceed", true)]],
     [[call("Bash", { command: "make" }, "Exit code 130", true)]],
     [[fail("git merge dev", "CONFLICT (content): in a.ts"), edit("a.ts"), commit("Merge dev")]],
+    [[
+      fail("./shop --mode bogus", "error: no such mode"),
+      commit("Refuse modes"),
+      run("make test"),
+    ]],
+    [[fail("pnpm test", "error: 1 is not 2"), run("pnpm verify")]],
+    [
+      [fail("pnpm test", "error: 1 is not 2"), run("pnpm lint"), commit("Half")],
+      "error: 1 is not 2",
+    ],
     [[run("./shop --bad | cat; echo $?", "error: bad flag"), run("make")]],
   ];
   for (const [told, error] of cases) {
@@ -149,11 +159,15 @@ scenario("an error line is short and redacted, and two settings keep it out", as
   }
 });
 
-scenario("committed work looks finished, and work with an open failure does not", async (world) => {
+scenario("committed work is stated as such, and never called finished", async (world) => {
   const story = await storyOf(world);
   const done = [TASK, edit("export.ts"), commit("Export invoices")];
   await story.session([...done, answer("Done")]);
-  includes(await story.brief(), "looks finished", "Commits: Export invoices");
+  const told = await story.brief() + await story.text("handoff") +
+    await story.text("get", { id: "claude-s1" });
+  includes(told, "Commits: Export invoices");
+  excludes(told, "finished", "redo");
+  assert.equal((await story.handoff()).looksFinished, true);
   await story.session([...done, fail("make test", "error: 1 is not 2"), answer("Hm")]);
   assert.equal((await story.handoff()).looksFinished, false);
 });
@@ -213,3 +227,36 @@ scenario(
     assert.equal((await story.handoff()).task, `/edit-module @src/ ${TASK}`);
   },
 );
+
+scenario("the task is the later request, and never a saved prompt or a paste", async (world) => {
+  const story = await storyOf(world);
+  const taskAfter = async (...told) =>
+    (await story.handoff({ session: await story.session(told) })).task;
+  const later = "The totals on the summary page ignore the discount";
+  assert.equal(await taskAfter(TASK, edit("export.ts"), answer("Done"), later), later);
+  assert.equal(await taskAfter(TASK, edit("export.ts"), "run the tests", "Is it fast?"), TASK);
+
+  const log = Array.from({ length: 3000 }, (_, n) => `2026-01-02 10:00:00 WARN pool.go:${n} closed`)
+    .join("\n");
+  const request = "Find out why the pool closes its connections";
+  assert.equal(await taskAfter(`${log}\n\n${request}`), request);
+  assert.equal(
+    await taskAfter(`\`\`\`js\n${"let total = cart sum\n".repeat(50)}\`\`\`\n${request}`),
+    request,
+  );
+  assert.equal(
+    await taskAfter(`data:image/png;base64,${"QUJD".repeat(90_000)} ${request}`),
+    request,
+  );
+  excludes(world.stored(), "QUJDQUJD");
+  assert.equal(await taskAfter(TASK, answer("Done"), log), TASK);
+  assert.equal(await taskAfter(log), "(something pasted, with no request)");
+
+  const saved = "Review the staged changes for naming, error handling and missing tests. " +
+    "List each finding with its file and line, and rank the findings by severity.";
+  for (const _ of [1, 2]) await taskAfter(saved, answer("No findings"));
+  assert.equal(
+    await taskAfter(TASK, edit("export.ts"), answer("Done"), saved, answer("Fine")),
+    TASK,
+  );
+});
