@@ -54,6 +54,8 @@ export function momentsOf(session: string, stored: Entry[]): Moment[] {
     entries.flatMap((entry) => entry.type === "error" ? [[entry.call, entry.text]] : []),
   );
   const moments: Moment[] = [];
+  // Calls that get no line of their own count with the step beside them.
+  let unshown = 0;
   for (const entry of entries) {
     const place = { id: entry.id, at: entry.at, session, calls: 0 };
     const last = moments.at(-1);
@@ -84,14 +86,16 @@ export function momentsOf(session: string, stored: Entry[]): Moment[] {
         text,
         outcome: outcomes.get(call),
         error: errors.get(call),
-        calls: 1,
+        calls: 1 + unshown,
       };
+      unshown = 0;
       if (!joins(last, next)) moments.push(next);
       else {
         last.text = [...new Set([...last.text.split(", "), ...text.split(", ")])].join(", ");
-        last.calls++;
+        last.calls += next.calls;
       }
     } else if (entry.type === "tool" && last?.calls) last.calls++;
+    else if (entry.type === "tool") unshown++;
   }
   return moments;
 }

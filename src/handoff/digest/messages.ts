@@ -136,7 +136,7 @@ export function foldMessage(digest: Digest, entry: EntryOf<"user" | "skill">): v
     digest.proposal = [answer, said];
   }
   if (via !== "answer") digest.requests = [...requests.slice(-2).map(shortened), said];
-  // In the middle of its own work, a bare "continue" means that work.
+  // In the middle of its own work, a bare request to go on means that work.
   const mayMeanOther = digest.uncommitted.length === 0 || substance.terms.length > 0;
   digest.wasToldToGoOn = (substance.resumes && mayMeanOther) || undefined;
   digest.consulted = undefined;

@@ -37,6 +37,8 @@ function lay(folder, home) {
 async function repository(world, name) {
   const path = dirname(write(`${world.home}/work/${name}/README.md`, ""));
   await world.git(path, "init", "-qb", "main");
+  await world.git(path, "config", "user.name", "test");
+  await world.git(path, "config", "user.email", "test@example.com");
   await world.git(path, "commit", "-q", "--allow-empty", "-m", name);
   return path;
 }
