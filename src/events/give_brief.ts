@@ -26,18 +26,21 @@ function requestFor(
     return { since: { at: state.briefed, session }, standpoint: { ...here, chosen: undefined } };
   }
   // What `resume` has picked is for a new session, not for one that gets its brief again.
-  const isNew = !state.follows && !input.background && input.source !== "compact";
+  const isNew = !state.follows && !input.background &&
+    !/^(?:compact|fork)$/.test(input.source ?? "");
   const chosen = state.resumes?.session ?? (isNew ? here.chosen : undefined);
   return { standpoint: { ...here, own: session, chosen } };
 }
 
 /** Notes whose handoff the session has, so that it can be followed back to that one. */
 function noteHandoff(run: HookRun, { standpoint }: BriefRequest, brief: Brief): void {
-  const { context, project, state, dryRun } = run;
+  const { context, project, state, input, dryRun } = run;
   const { handoff, isHandoffShort } = brief;
   if (!handoff || handoff === standpoint?.own) return;
   state.follows ??= handoff;
-  state.shortHandoff = isHandoffShort ? handoff : undefined;
+  // Where the host brought a conversation along, a request to carry on means that conversation.
+  const hasConversation = /^(?:resume|fork)$/.test(input.source ?? "");
+  state.shortHandoff = isHandoffShort && !hasConversation ? handoff : undefined;
   if (handoff !== standpoint?.chosen || state.resumes || dryRun) return;
   state.resumes = resumesEntry(handoff, context.env.now(), true);
   dropChoice(context.env, project);

@@ -95,7 +95,7 @@ async function importIntoCodex(world) {
   await send({ id: 3, method: "externalAgentConfig/import", params: { migrationItems } });
   const { params } = await next(({ method }) => method === "externalAgentConfig/import/completed");
   child.kill();
-  return params.itemTypeResults.flatMap(({ successes }) => successes.map(({ target }) => target));
+  return params.itemTypeResults.flatMap(({ successes }) => successes);
 }
 
 hostScenario(
@@ -105,12 +105,14 @@ hostScenario(
     await install();
     await session("claude", REQUEST, [FAILING.claude, { text: "Half done." }]);
     const original = (await handoffIn(world)).session;
-    await session("codex", OTHER, [{ text: "Fixed." }]);
+    await session("claude", OTHER, [{ text: "Fixed." }]);
     const before = world.entries();
-    const [thread] = await importIntoCodex(world);
+    const copies = await importIntoCodex(world);
+    assert.equal(copies.length, 2);
     await world.ok("import");
     assert.deepEqual([(await handoffIn(world)).task, world.entries()], [OTHER, before]);
-    await session("codex", "Go on", [{ text: "Totals are in." }], { flags: ["resume", thread] });
+    const { target } = copies.find(({ source }) => source.includes(original.slice(-36)));
+    await session("codex", "Go on", [{ text: "Totals are in." }], { flags: ["resume", target] });
     const { task, continues, answer } = await handoffIn(world);
     assert.deepEqual([task, continues, answer], [REQUEST, [original], "Totals are in."]);
   },

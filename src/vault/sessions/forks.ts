@@ -130,3 +130,14 @@ export function noteRestarts(
   // Without them a fork's copies are kept, which is no reason to fail.
   attempt(() => note(loadOpenings(context, project), restarts.map(({ id }) => [name, id])));
 }
+
+/**
+ * A hook may store a fork's first prompt before its transcript exists, and then the session's first
+ * line names no parent. This entry names the parent instead, and is read as if it had come first.
+ */
+export function lateForkLink(own: Entry[], parent: string): Entry[] {
+  const [start] = own;
+  const id = "resumes-parent";
+  if (start?.type !== "session" || start.forkOf || own.some((entry) => entry.id === id)) return [];
+  return [{ id, at: start.at - 1, late: true, type: "resumes", session: parent, chosen: true }];
+}

@@ -72,7 +72,7 @@ export type Entry =
     | { type: "turn-end"; interrupted?: boolean }
     /**
      * The agent asked for the handoff of this session, perhaps by a short id. With `chosen`, the
-     * person picked that session to be carried on here.
+     * person picked that session to be carried on here, or forked it.
      */
     | { type: "resumes"; session: string; chosen?: boolean }
     | {

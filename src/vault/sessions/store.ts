@@ -9,7 +9,7 @@ import { readLines } from "../../system/lines.ts";
 import { byteLength } from "../../system/text.ts";
 import { tombstonePath, writeTombstone } from "../tombstones.ts";
 import { noteGrown } from "./changes.ts";
-import { findCopies, noteRestarts } from "./forks.ts";
+import { findCopies, lateForkLink, noteRestarts } from "./forks.ts";
 import { withoutPurgedTurns } from "./purged_turns.ts";
 import { touchRecent } from "./recent.ts";
 import { isProvisional, newEntries, withoutProvisional } from "./repeats.ts";
@@ -130,7 +130,7 @@ export async function storeBatch(
         forkOf: parent ?? batch.start.forkOf,
         author: context.visitor?.author,
       });
-    }
+    } else if (parent) entries.push(...lateForkLink(own, parent));
     const grown = entries.length > 0 ? write(context, path, entries) : size;
     if (batch.forks) noteRestarts(context, project.id, name, entries);
     // Also when nothing was new: a run that was killed may have appended without getting this far.
