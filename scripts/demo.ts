@@ -2,7 +2,7 @@
 import { writeAtomic } from "../src/system/files.ts";
 import { toolCallInput } from "./build/mcp_input.ts";
 import { ROOT, script } from "./build/project.ts";
-import { LAUNCHER, withScratch } from "./build/scratch.ts";
+import { IDENTITY, LAUNCHER, withScratch } from "./build/scratch.ts";
 import { BRANCH, playSession } from "./demo/session.ts";
 
 const TRAP = {
@@ -31,7 +31,7 @@ await script(() =>
     const git = (line: string): Promise<string> => run("git", line.split(" "), { cwd: shop });
     writeAtomic(`${shop}/src/cart.ts`, "// The cart.\n");
     await git("add .");
-    await git("-c user.name=demo -c user.email=demo@example.com commit -qm Cart");
+    await git(`${IDENTITY.join(" ")} commit -qm Cart`);
     await git("remote add origin git@example.com:team/shop.git");
     await git(`checkout -q -b ${BRANCH}`);
     await run(LAUNCHER, "install --host claude,codex --scope global --apply --yes".split(" "));

@@ -7,9 +7,9 @@ import { readText, removeTree, writeAtomic } from "../../src/system/files.ts";
 import { byteLength } from "../../src/system/text.ts";
 import { DAY, isoTime, MINUTE } from "../../src/system/time.ts";
 import { script, typedPath } from "../build/project.ts";
-import { LAUNCHER, type Scratch, withScratch } from "../build/scratch.ts";
+import { IDENTITY, LAUNCHER, type Scratch, withScratch } from "../build/scratch.ts";
 import { readCorpus, type Session } from "./sessions/corpus.ts";
-import { type Cut, pickCut, scoreCut } from "./sessions/cuts.ts";
+import { type Cut, pickCut, scoreCut, uncommittedAt } from "./sessions/cuts.ts";
 import { scoreHandoff } from "./sessions/handoff.ts";
 import { hasFailed } from "./sessions/judge.ts";
 import { errorOf, scoreHint, scoreWhatWorks } from "./sessions/lessons.ts";
@@ -46,11 +46,12 @@ async function hookText(
 
 /** Stores the two sessions before a cut and then the cut one, all moved in time so that it is recent. */
 async function replayCut(
-  { root, run, repository }: Scratch,
+  { root, env, run, repository }: Scratch,
   session: Session,
   earlier: Session[],
   cut: Cut,
 ): Promise<void> {
+  env.GIT_COMMITTER_DATE = isoTime(Date.now() - 365 * DAY);
   const cwd = await repository("project");
   const kept = `${session.text.split("\n").slice(0, cut.lines).join("\n")}\n`;
   const dated = /"timestamp": ?"([^"]+)"/g;
@@ -65,6 +66,11 @@ async function replayCut(
   const branch = [...kept.matchAll(/"(?:gitBranch|branch)": ?"(?!HEAD")([^"]+)"/g)].at(-1)?.[1] ??
     "main";
   await run("git", ["checkout", "-q", "-B", branch], { cwd });
+  const files = uncommittedAt(cut, session.cwd).map((path) => `${cwd}/${path}`);
+  for (const path of files) writeAtomic(path, "");
+  await run("git", ["add", "."], { cwd });
+  await run("git", [...IDENTITY, "commit", "-q", "--amend", "--no-edit"], { cwd });
+  for (const path of files) writeAtomic(path, "edited\n");
   await run(executable, ["import", `${root}/transcripts`, "--host", session.host], { cwd });
   const next = { cwd, session_id: "next", source: "startup" };
   const brief = (await hookText(run, "session-start", next)).replaceAll(cwd, session.cwd);

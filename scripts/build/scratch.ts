@@ -4,6 +4,8 @@ import { decode, encode } from "../../src/system/text.ts";
 import { DIST } from "./project.ts";
 
 export const LAUNCHER = `${DIST}/bundle/carryover`;
+/** The flags that let git commit in a home without config. */
+export const IDENTITY = ["-c", "user.name=demo", "-c", "user.email=demo@example.com"];
 
 export interface Scratch {
   root: string;
@@ -28,15 +30,7 @@ export function scratchAt(root: string): Scratch {
   const repository = async (name: string): Promise<string> => {
     const cwd = `${root}/${name}`;
     writeAtomic(`${cwd}/README.md`, `${name}\n`);
-    const commit = [
-      "-c",
-      "user.name=demo",
-      "-c",
-      "user.email=demo@example.com",
-      "commit",
-      "-qm",
-      name,
-    ];
+    const commit = [...IDENTITY, "commit", "-qm", name];
     for (const args of [["init", "-q", "-b", "main"], ["add", "."], commit]) {
       await run("git", args, { cwd });
     }

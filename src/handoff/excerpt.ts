@@ -58,27 +58,28 @@ function wishes(work: Work, moments: Moment[]): Wish[] {
   const steps = latestFirst.filter(({ calls }) => calls > 0);
   const answered = (reply: Moment | undefined): Moment | undefined =>
     reply && moments.slice(0, moments.indexOf(reply)).findLast(({ role }) => role === "agent");
-  const request = said.find(({ text }) => !isShortReply(text));
+  const request = said.find(({ text, isAnswer }) => !isAnswer && !isShortReply(text));
   const replies = said.slice(0, request ? said.indexOf(request) : undefined);
+  const shortAnswered = answered(replies.find(({ isAnswer }) => !isAnswer));
   const [task, plan] = [find(work.tasks.at(-1)), find(work.plan)];
   const isPlanCurrent = !!plan && (plan.at >= (task?.at ?? 0) || work.commits.length === 0);
   const constraints = work.asked.filter(({ weight }) => weight >= STEERING).map(find).reverse();
   return [
     [said[0], WHOLE_REQUEST],
     ...each([steps.find(({ role }) => role === "run")], 400),
-    [answered(replies[0]), 900],
+    [shortAnswered, 900],
     [request, WHOLE_REQUEST],
     ...each(steps.slice(0, 3), 260),
     [answers[0], 500],
     [task, task?.session === work.name && request && task !== request ? 600 : WHOLE_REQUEST],
     [plan, isPlanCurrent ? 1000 : 0],
     ...each(constraints.slice(0, 10), 260),
-    ...each(replies.slice(0, 4), 200),
+    ...each(replies.slice(0, 4), 300),
     ...each(work.proposal?.map(find) ?? [], 600),
     ...each(latestFirst.slice(0, 10), 240),
     ...each(answers.slice(0, 3), 450),
     [answers[0] === latestFirst[0] ? answers[0] : undefined, 1400],
-    [answered(replies[0]), 1600],
+    [shortAnswered, 1600],
     [request, 2400],
     [plan, isPlanCurrent ? 2400 : 400],
     [answered(said[0]), 600],

@@ -62,9 +62,9 @@ export function momentsOf(session: string, stored: Entry[]): Moment[] {
     if (entry.type === "user" || entry.type === "skill") {
       const words = withoutEncodedData(ownWords(entry.text ?? ""));
       const question = entry.type === "user" && entry.question;
-      if (words) {
-        moments.push({ ...place, role: "user", text: question ? `${question} → ${words}` : words });
-      }
+      const text = question ? `${question} → ${words}` : words;
+      const isAnswer = entry.type === "user" && entry.via === "answer";
+      if (words) moments.push({ ...place, role: "user", text, isAnswer });
     } else if (entry.type === "agent" || entry.type === "summary") {
       moments.push({ ...place, role: entry.type, text: entry.text ?? "" });
     } else if (entry.type === "plan") {
@@ -78,8 +78,8 @@ export function momentsOf(session: string, stored: Entry[]): Moment[] {
       const { call, command, paths, edits, name } = entry;
       const isRead = paths && /read|view|open/i.test(name);
       const role = command ? "run" : edits ? "edit" : isRead ? "read" : "tool";
-      const text = command ??
-        (role === "tool" ? [name, ...paths ?? []].join(" ") : paths?.join(", ")) ?? "";
+      const named = paths?.filter((path) => path !== ".") ?? [];
+      const text = command ?? (role === "tool" ? [name, ...named].join(" ") : named.join(", "));
       const next: Moment = {
         ...place,
         role,
@@ -119,12 +119,13 @@ export function readMoments(env: Environment, work: Work): Moment[] {
     .flatMap((said): Moment[] => {
       const session = said?.session ?? work.name;
       if (!said || known.size === known.add(`${session} ${said.id}`).size) return [];
-      const { id, at, role, text } = said;
+      const { id, at, role, text, isAnswer } = said;
       return [{
         id,
         at,
         role,
         text,
+        isAnswer,
         session,
         calls: 0,
         outcome: role === "plan" ? "ok" : undefined,

@@ -168,7 +168,11 @@ export async function openWork(
 
   /** A saved prompt names the work only if nothing else does. */
   async function withoutSavedPrompts(work: Work): Promise<Work> {
-    const said = work.asked.map((asked) => ({ ...asked, name: asked.text, terms: [] }));
+    const said = work.asked.filter(({ isAnswer }) => !isAnswer).map((asked) => ({
+      ...asked,
+      name: asked.text,
+      terms: [],
+    }));
     if (work.tasks.length + said.length < 2 && !work.title) return work;
     const typed: Work["tasks"] = [];
     for (const task of work.tasks) {

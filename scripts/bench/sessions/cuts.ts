@@ -1,4 +1,5 @@
 /** Cutting a session in the middle of a turn, as a rate limit does, and scoring what the next agent is told. */
+import { relative, resolve } from "pathe";
 import { checksum } from "../../../src/system/hash.ts";
 import type { Session } from "./corpus.ts";
 import { squeezed } from "./judge.ts";
@@ -41,6 +42,13 @@ export function pickCut({ steps, name }: Session, seed: string): Cut | undefined
     };
 }
 
+/** The files in `cwd` that were edited after the last commit before a cut. */
+export function uncommittedAt({ before }: Cut, cwd: string): string[] {
+  const committed = before.findLastIndex(({ command = "" }) => /\bgit commit\b/.test(command));
+  return before.slice(committed + 1).flatMap(({ edits = [] }) => edits)
+    .map((path) => relative(cwd, resolve(cwd, path))).filter((path) => /^[^.]|^\.\w/.test(path));
+}
+
 export function scoreCut(
   tally: Tally,
   session: Session,
@@ -73,10 +81,10 @@ export function scoreCut(
   }
   const command = callsIn(before).slice(-5).findLast(({ command }) => command)?.command;
   if (command) count("the last command is there", holds(command.slice(0, 80)), command);
-  const relative = (path: string): string => path.replace(`${session.cwd}/`, "");
-  const next = relative(ahead.find(({ edits }) => edits)?.edits?.[0] ?? "");
+  const inProject = (path: string): string => path.replace(`${session.cwd}/`, "");
+  const next = inProject(ahead.find(({ edits }) => edits)?.edits?.[0] ?? "");
   const wasSeen = before.some(({ reads, edits = [], command }) =>
-    [reads ?? "", ...edits].map(relative).includes(next) ||
+    [reads ?? "", ...edits].map(inProject).includes(next) ||
     (/^(?:cat|sed|nl|head|tail) /.test(command ?? "") && command?.includes(next))
   );
   if (wasSeen) count("the file edited next is named", brief.includes(next), next);

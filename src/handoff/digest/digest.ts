@@ -9,6 +9,8 @@ export interface Said {
   at: number;
   role: "user" | "agent" | "plan" | "summary";
   text: string;
+  /** Set for the person's answer to a question that the agent put through a tool. */
+  isAnswer?: boolean;
   /** In a chain of sessions: the earlier session that it is from. */
   session?: string;
 }

@@ -210,3 +210,16 @@ Deno.test("a cut in the middle keeps both ends, whole characters and the size", 
     }
   }
 });
+
+scenario("an answer to the agent's question does not take the request's place", async (world) => {
+  const story = await storyOf(world);
+  const request = `${TASK}. ${times(70, (n) => `column${n} text`).join(" ")}`;
+  const question = "Which encoding should the exported file have, given the old importer?";
+  await story.session([
+    request,
+    ...busy(10),
+    call("AskUserQuestion", {}, `User has answered your questions: "${question}"="Latin-1".`),
+    ...busy(30),
+  ]);
+  assertInOrder(await story.brief(), `User: ${request}`, `User: ${question} → Latin-1`);
+});
