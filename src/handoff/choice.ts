@@ -185,8 +185,12 @@ export async function surveyWork(
 
   const { branch } = standpoint;
   const isHere = (session: { name: string; branch?: string }): boolean => {
-    const { merged, renamedTo } = fateOf(session) ?? {};
-    return mayBeOn(branch)(session) || renamedTo === branch || merged?.into === branch;
+    const { merged, renamedTo, gone } = fateOf(session) ?? {};
+    // A session may have switched branches in some other clone, and is then still this branch's.
+    const hasNotLeft = gone === "absent" &&
+      week.some(({ name, start }) => name === session.name && start.branch === branch);
+    return mayBeOn(branch)(session) || renamedTo === branch || merged?.into === branch ||
+      hasNotLeft;
   };
   const latest = await firstClaim(work, standpoint, isHere, now);
   const own = latest && await work.read(latest.name);

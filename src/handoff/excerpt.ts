@@ -77,6 +77,7 @@ function wishes(work: Work, moments: Moment[]): Wish[] {
     ...each(replies.slice(0, 4), 300),
     ...each(work.proposal?.map(find) ?? [], 600),
     ...each(latestFirst.slice(0, 10), 240),
+    [task, WHOLE_REQUEST],
     ...each(answers.slice(0, 3), 450),
     [answers[0] === latestFirst[0] ? answers[0] : undefined, 1400],
     [shortAnswered, 1600],

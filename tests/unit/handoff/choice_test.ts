@@ -194,6 +194,7 @@ scenario(
         message: { role: "assistant", content: `Part ${n}. `.repeat(1500) },
       })
     );
+    for (let n = 0; n < 7; n++) await world.git(story.cwd, "branch", `topic${n}`);
     const sessions = [];
     for (let n = 0; n < 45; n++) {
       const message = { role: "user", content: "go on" };

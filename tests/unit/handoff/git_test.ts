@@ -6,7 +6,7 @@ import { inProcess } from "../../support/in_process.ts";
 import { steps, storyOf } from "../../support/story.ts";
 import { excludes, includes, posixScenario, program, write } from "../../support/world.ts";
 
-const { answer, commit, edit, fail, run } = steps;
+const { answer, commit, edit, fail, record, run } = steps;
 const TASK = "Fix the rounding in refunds";
 
 /** A story whose `sh` runs a shell line in the repository, some days ago. */
@@ -197,5 +197,22 @@ posixScenario(
     includes(await start("a"), `User: ${TASK}`, "Git's state is left out: git is not on the PATH.");
     write(`${bin}/git`, `#!/bin/sh\nexec ${program("sleep")} 20\n`, { mode: 0o755 });
     includes(await start("b"), `User: ${TASK}`, "Git's state is left out: git was too slow.");
+  },
+);
+
+posixScenario(
+  "a switch to a branch that this repository never had hides no work",
+  async (world) => {
+    const story = await gitStory(world);
+    await story.session(["Tidy the footer", answer("Done")]);
+    const message = { role: "user", content: "go on" };
+    await story.session([TASK, record({ type: "user", message, gitBranch: "refunds" })]);
+    includes(await story.brief(), `- Task: ${TASK}`, "not in this repository");
+    await story.sh("git branch refunds");
+    includes(
+      await story.brief(),
+      "- Task: Tidy the footer",
+      `interrupted: ${TASK}`,
+    );
   },
 );
