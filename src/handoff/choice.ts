@@ -2,7 +2,12 @@
 import type { Context } from "../home/context.ts";
 import type { Project } from "../projects/projects.ts";
 import { DAY } from "../system/time.ts";
-import { CLOCK_SLACK, isScripted, type RecentSession } from "../vault/sessions/recent.ts";
+import {
+  CLOCK_SLACK,
+  isScripted,
+  markClosed,
+  type RecentSession,
+} from "../vault/sessions/recent.ts";
 import { isElsewhere, isInFolder } from "./folders.ts";
 import { inspectGit } from "./git/inspect.ts";
 import type { GitReport, Trace } from "./git/report.ts";
@@ -11,8 +16,10 @@ import type { Standpoint } from "./standpoint.ts";
 import { isSideQuestion, looseEnds } from "./unfinished.ts";
 import type { Work } from "./work.ts";
 
-/** How many pieces of unfinished work, and how many further branches, git is asked about. */
-const MOST = { unfinished: 40, branches: 6 };
+/** How many of the latest pieces of work, of the unfinished, and of further branches git is asked about. */
+const MOST = { latest: 3, unfinished: 40, branches: 6 };
+/** Reading this many sessions costs about as much as noting that they need no reading. */
+const WORTH_MARKING = 10;
 
 export interface Survey {
   work: ProjectWork;
@@ -54,23 +61,35 @@ async function firstClaim(
   return first?.found;
 }
 
-/** The last session of each piece of work of the last week, newest first. */
-async function lastWeek(work: ProjectWork, now: number): Promise<Work[]> {
+/**
+ * The last session of each piece of work of the last week that may be unfinished, newest first. The
+ * latest few always may be: only git knows of the files that their commands changed.
+ */
+async function lastWeek(context: Context, project: string, work: ProjectWork): Promise<Work[]> {
+  const now = context.env.now();
   const carriedOn = new Map<string, number>();
   const found: Work[] = [];
+  const closed: RecentSession[] = [];
   for (const row of work.recent) {
     const isPast = row.at < now - WEEK || row.at > now + CLOCK_SLACK;
     if (isPast || (row.scheduled && isScripted(row)) || (carriedOn.get(row.name) ?? 0) >= row.at) {
       continue;
     }
-    const session = await work.read(row.name);
+    const isAmongLatest = found.length < MOST.latest;
+    const session = (isAmongLatest || !row.closed) && await work.read(row.name);
     if (!session || isNotes(row)) continue;
+    const standsAlone = session.tasks.length > 0 && !session.continues;
+    if (!isAmongLatest && standsAlone && looseEnds(session).length === 0) {
+      closed.push(row);
+      continue;
+    }
     if (isSideQuestion(session) && session.passed.length === 0) continue;
     const one = await work.of(row.name) ?? session;
     if (isScripted(row) && one.files.length === 0) continue;
     for (const name of one.before) carriedOn.set(name, row.at);
-    found.push(one);
+    if (isAmongLatest || looseEnds(one).length > 0) found.push(one);
   }
+  if (closed.length >= WORTH_MARKING) await markClosed(context, project, closed);
   return found;
 }
 
@@ -113,7 +132,7 @@ export async function findCandidates(
     settled ??= name ? await work.of(name) : undefined;
   }
   if (named) return { work, settled, week: [], traces: settled ? [traceOf(settled)] : [] };
-  const week = await lastWeek(work, now);
+  const week = await lastWeek(context, project, work);
   const first = settled ?? await firstClaim(work, standpoint, mayBeOn(standpoint.branch), now);
   const asked = new Set(first ? [first] : []);
   // Work on another branch may have been merged into this one, or that branch renamed to it.
@@ -126,8 +145,7 @@ export async function findCandidates(
     const other = await work.of(row.name);
     if (other) asked.add(other);
   }
-  const open = week.filter((one, index) => index < 3 || looseEnds(one).length > 0);
-  for (const one of open.slice(0, MOST.unfinished)) asked.add(one);
+  for (const one of week.slice(0, MOST.unfinished)) asked.add(one);
   return {
     work,
     settled,

@@ -35,6 +35,10 @@ export interface RecentSession {
   scheduled?: boolean;
   /** Set when it is listed only as the newest of its branch among the older sessions. */
   older?: boolean;
+  /** How often it has been appended to since the list was made. */
+  appends: number;
+  /** Set when a reader has found that it leaves nothing open. Any further entry clears this. */
+  closed?: boolean;
 }
 
 interface RecentList {
@@ -84,7 +88,7 @@ function shortlist(sessions: RecentSession[], now: number): RecentSession[] {
 
 /** `session` brought up to date with further entries. */
 function advance(before: RecentSession, entries: Entry[]): RecentSession {
-  const session = { ...before };
+  const session = { ...before, appends: before.appends + 1, closed: undefined };
   for (const entry of entries) {
     if (entry.type === "session") {
       const { at: start, branch, background, scripted } = entry;
@@ -123,7 +127,7 @@ function describe({ env }: Context, project: string, name: string): RecentSessio
     : needsAll
     ? readEntries(path)
     : [...lastBranchEntry(path), ...entries];
-  return advance({ name, at: 0, start: 0 }, [...start ? [start] : [], ...rest]);
+  return advance({ name, at: 0, start: 0, appends: 0 }, [...start ? [start] : [], ...rest]);
 }
 
 /** A project's sessions, as far as there is time. The last to change are read first. */
@@ -199,12 +203,29 @@ export async function touchRecent(
     const known = list.sessions.find((session) => session.name === name);
     // A list that was just read from the files has counted these entries already.
     const session = stored !== UNREAD && (known || entries[0]?.type === "session")
-      ? advance(known ?? { name, at: 0, start: 0 }, entries)
+      ? advance(known ?? { name, at: 0, start: 0, appends: 0 }, entries)
       : describe(context, project, name);
     const sessions = [session, ...list.sessions.filter((other) => other !== known)];
     // It stood for the older sessions of its branch, and only the files know the next of those.
     return { sessions, unreadUntil: known?.older ? UNREAD.unreadUntil : list.unreadUntil };
   });
+}
+
+/** Spares later readers these sessions, unless they have grown since their rows were read. */
+export async function markClosed(
+  context: Context,
+  project: string,
+  rows: RecentSession[],
+): Promise<void> {
+  const appends = new Map(rows.map((row) => [row.name, row.appends]));
+  // The mark only saves time, so a busy or read-only list goes without.
+  await locked(withTimeLimit(context, 20), `${project}.recent`, () => {
+    const list = readList(context, project);
+    const sessions = list.sessions.map((row) =>
+      appends.get(row.name) === row.appends ? { ...row, closed: true } : row
+    );
+    overwriteState(recentPath(context, project), { ...list, sessions, version: VERSION });
+  }).catch(() => {});
 }
 
 export function forgetRecent(context: Context, project: string): void {

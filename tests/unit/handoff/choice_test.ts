@@ -229,3 +229,15 @@ scenario(
     await assert.rejects(story.handoff({ session: "ffff" }), { code: "NOT_FOUND" });
   },
 );
+
+scenario("a session that had left nothing open is listed once it grows", async (world) => {
+  const story = await storyOf(world);
+  const payload = { session_id: "a", prompt: TASK };
+  await story.hook("prompt", "trae", payload);
+  await story.hook("stop", "trae", { session_id: "a", last_assistant_message: "Done" });
+  for (let n = 0; n < 15; n++) await story.session(OTHER, { from: Date.now() + 1000 });
+  for (const _ of [1, 2]) assert.deepEqual(await activeIn(story), []);
+  await story.call("handoff", { session: "trae-a", next: ["Test it"] });
+  for (let n = 0; n < 3; n++) await story.session(OTHER, { from: Date.now() + 1000 });
+  assert.deepEqual(await activeIn(story), ["trae-a"]);
+});
