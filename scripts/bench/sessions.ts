@@ -9,7 +9,7 @@ import { DAY, isoTime, MINUTE } from "../../src/system/time.ts";
 import { script, typedPath } from "../build/project.ts";
 import { IDENTITY, LAUNCHER, type Scratch, withScratch } from "../build/scratch.ts";
 import { readCorpus, type Session } from "./sessions/corpus.ts";
-import { type Cut, pickCut, scoreCut, uncommittedAt } from "./sessions/cuts.ts";
+import { branchAt, type Cut, pickCut, scoreCut, uncommittedAt } from "./sessions/cuts.ts";
 import { scoreHandoff } from "./sessions/handoff.ts";
 import { hasFailed } from "./sessions/judge.ts";
 import { errorOf, scoreHint, scoreWhatWorks } from "./sessions/lessons.ts";
@@ -63,9 +63,7 @@ async function replayCut(
     );
     writeAtomic(`${root}/transcripts/${name}.jsonl`, moved.replaceAll(folder, cwd));
   }
-  const branch = [...kept.matchAll(/"(?:gitBranch|branch)": ?"(?!HEAD")([^"]+)"/g)].at(-1)?.[1] ??
-    "main";
-  await run("git", ["checkout", "-q", "-B", branch], { cwd });
+  await run("git", ["checkout", "-q", "-B", branchAt(cut, session)], { cwd });
   const files = uncommittedAt(cut, session.cwd).map((path) => `${cwd}/${path}`);
   for (const path of files) writeAtomic(path, "");
   await run("git", ["add", "."], { cwd });

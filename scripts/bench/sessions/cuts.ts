@@ -42,6 +42,17 @@ export function pickCut({ steps, name }: Session, seed: string): Cut | undefined
     };
 }
 
+/** The branch of the session's checkout at a cut. Codex names only its first, so its commands count. */
+export function branchAt({ before, lines }: Cut, { text, host, cwd }: Session): string {
+  const kept = text.split("\n").slice(0, lines).join("\n");
+  const named = [...kept.matchAll(/"(?:gitBranch|branch)": ?"(?!HEAD")([^"]+)"/g)].at(-1)?.[1];
+  const switched = before.flatMap(({ command = "", folder = cwd }, index) => {
+    const branch = /\bgit (?:checkout -[bB]|switch(?: -[cC])?) (\w[\w./-]*)/.exec(command)?.[1];
+    return branch && host === "codex" && folder === cwd && !before[index + 1]?.failed ? branch : [];
+  });
+  return switched.at(-1) ?? named ?? "main";
+}
+
 /** The files in `cwd` that were edited after the last commit before a cut. */
 export function uncommittedAt({ before }: Cut, cwd: string): string[] {
   const committed = before.findLastIndex(({ command = "" }) => /\bgit commit\b/.test(command));

@@ -8,6 +8,8 @@ export interface Step {
   /** A message, or a call in one line. */
   text: string;
   command?: string;
+  /** Where the command ran, if the call says. */
+  folder?: string;
   reads?: string;
   edits?: string[];
   failed?: boolean;
@@ -81,7 +83,7 @@ function codexSteps({ payload }: Fields): Found[] {
     }];
   }
   if (type !== "function_call" && type !== "custom_tool_call") return [];
-  const { cmd, command = cmd } = asFields(parseJson(asText(given)));
+  const { cmd, command = cmd, workdir } = asFields(parseJson(asText(given)));
   const edits = [...asText(input).matchAll(/\*\*\* (?:Add|Update) File: ([^\n\\]+)/g)]
     .map(([, path = ""]) => path);
   const script = /\bcmd"?: ?("(?:[^"\\]|\\.)*")/.exec(asText(input))?.[1];
@@ -90,6 +92,7 @@ function codexSteps({ payload }: Fields): Found[] {
     kind: "call",
     text: `${name} ${line || edits.join(", ")}`,
     command: line || undefined,
+    folder: asText(workdir) || undefined,
     edits: edits.length > 0 ? edits : undefined,
   }];
 }
