@@ -53,11 +53,14 @@ async function findWork(call: Call, wanted: string | undefined): Promise<Work | 
   const { context, project, caller: { standpoint = {} } } = call;
   if (!wanted) return (await surveyWork(context, project, standpoint)).current;
   const all = await openWork(context, project.id, standpoint);
-  // A plain word, such as a host's name, may be the start of an id too, and is still searched for.
-  const named = /^(?:\w*[\d_-][\w-]*|[a-f]{6,})$/.test(wanted)
-    ? await findSessionByPrefix(call, wanted)
-    : undefined;
-  return await (named ? all.of(named) : workByWords(call, all, wanted));
+  const byId = async (): Promise<Work | undefined> => {
+    const named = await findSessionByPrefix(call, wanted);
+    return named ? await all.of(named) : undefined;
+  };
+  // A plain word, such as a host's name, may be the start of an id too, and is searched for first.
+  return /^(?:\w*[\d_-][\w-]*|[a-f]{6,})$/.test(wanted)
+    ? await byId() ?? await workByWords(call, all, wanted)
+    : await workByWords(call, all, wanted) ?? (/^[a-f]+$/.test(wanted) ? await byId() : undefined);
 }
 
 export const resume = defineOperation({

@@ -218,13 +218,15 @@ scenario(
 );
 
 scenario(
-  "sessions and handoff take a short id, and refuse one that is ambiguous",
+  "sessions, handoff and resume take a short id, and refuse one that is ambiguous",
   async (world) => {
     const story = await storyOf(world);
     const id = await story.converse("0c7d01fd-2e26", [TASK, "Done"]);
     await story.converse("0c99", ["Fix the login redirect loop", "Done"]);
     assert.equal((await story.handoff({ session: "0c7d" })).session, id);
     assert.equal((await story.call("sessions", { id: "claude-0c7" })).id, id);
+    const lettered = await story.converse("fade-1234", ["Tidy the footer", "Done"]);
+    assert.equal((await story.call("resume", { wanted: "fade" })).session, lettered);
     await assert.rejects(story.handoff({ session: "0c" }), { code: "USAGE" });
     await assert.rejects(story.handoff({ session: "ffff" }), { code: "NOT_FOUND" });
   },
