@@ -13,7 +13,7 @@ import { isInterrupted, looseEnds, mayBeRunning, openFailure } from "./unfinishe
 import { openingTask, taskLabel, type Work } from "./work.ts";
 
 /** The size of a full handoff. */
-export const FULL_BYTES = 6000;
+const FULL_BYTES = 6000;
 /** For how long unfinished work is told in full without being asked for. */
 const FRESH = 3 * DAY;
 
