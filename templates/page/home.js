@@ -39,9 +39,9 @@ export function homeView() {
   ];
 }
 
-function projectCard({ id, name, remote, sessions, records, review, last, hosts, active }) {
+function projectCard({ id, name, remote, sessions, records, review, last, hosts, tasks }) {
   const page = `${encodeURIComponent(id)}/view.html`;
-  const open = active.filter(({ state }) => state);
+  const shown = tasks.filter(({ state }) => state);
   const task = (session) =>
     link(
       page + address(["session", session.id]),
@@ -63,14 +63,14 @@ function projectCard({ id, name, remote, sessions, records, review, last, hosts,
       hosts.map(agentName),
       last && when(last),
     ),
-    rows(open, task, 3) || quiet("Nothing is in progress."),
+    rows(shown, task, 3) || quiet("No task yet."),
   );
 }
 
 export function projectsView(_, { q: query }) {
   const words = wordsOf(query);
-  const projects = data.projects.filter(({ name, remote, active }) => {
-    const text = [name, remote, ...active.map(({ state }) => state?.task)].join(" ").toLowerCase();
+  const projects = data.projects.filter(({ name, remote, tasks }) => {
+    const text = [name, remote, ...tasks.map(({ state }) => state?.task)].join(" ").toLowerCase();
     return words.every((word) => text.includes(word));
   });
   return [

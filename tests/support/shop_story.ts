@@ -24,6 +24,7 @@ function codexSession(world, id, branch, ago, [request, answer]) {
     ["event_msg", { type: "user_message", message: request }],
     ["response_item", message("assistant", "output_text", answer)],
     ["event_msg", { type: "agent_message", message: answer }],
+    ["event_msg", { type: "turn_aborted" }],
   ].map(([type, payload]) =>
     `${JSON.stringify({ timestamp: isoTime(Date.now() - ago), type, payload })}\n`
   );
@@ -69,7 +70,7 @@ export async function shopStory(world) {
   const twice = codexSession(world, "twice", "double-charge", 3 * HOUR, [
     "Find out why some orders are charged twice after a timeout",
     "The retry in `payments.ts` makes a new idempotency key each time, so the provider sees two " +
-    "payments. I would derive the key from the order's id. Shall I change that?",
+    "payments. I will derive the key from the order's id.",
   ]);
   await memory.import(redis.path, discounts.path, twice);
   return memory;

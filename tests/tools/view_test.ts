@@ -57,7 +57,8 @@ scenario("the overview answers in order, in light, dark and narrow windows", asy
     return { parts, brief, tooWide, darkens: light !== await background() };
   });
   const [progress, told, happened, learned, review] = seen.parts;
-  includes(progress, "In progress", "Validate discount", "Refuse expired", "SPRING10", "codex");
+  includes(progress, "In progress", "Validate discount", "Refuse expired", "SPRING10");
+  includes(progress, "codex", "Interrupted");
   excludes(progress, "Redis");
   includes(told, "What the next agent will be told", "Left out: 1 fact");
   includes(happened, "What happened", "Move the login sessions", "Committed");

@@ -62,6 +62,8 @@ export async function writeOverview(context: Context, here: Project): Promise<st
     const html = pageHtml({ ...content, health, hasOverview: true }, conversations);
     writeAtomic(statePath(env, "page", id), html);
     const { sessions, unlisted, active, records, review, damaged } = content;
+    const unfinished = sessions.filter((session) => active.includes(session.id));
+    const latest = sessions.filter(({ state, background }) => state && !background).slice(0, 1);
     projects.push({
       id,
       name,
@@ -71,7 +73,7 @@ export async function writeOverview(context: Context, here: Project): Promise<st
       hosts: [...new Set(sessions.map(({ host }) => host))],
       records: records.filter((record) => record.open && !isGlobalId(record.id)).length,
       review: review.length + damaged.length,
-      active: sessions.filter((session) => active.includes(session.id)),
+      tasks: unfinished.length > 0 ? unfinished : latest,
     });
   }
   projects.sort((a, b) => (b.last ?? "").localeCompare(a.last ?? ""));
