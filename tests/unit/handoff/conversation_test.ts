@@ -170,6 +170,11 @@ scenario(
         await prompt("other", "Fix the login redirect loop") + await prompt("other", "continue"),
       ),
     );
+    // A fork brings a conversation of its own along.
+    await story.hook("session-start", "claude", { session_id: "fork", source: "fork" });
+    assert.ok(
+      !isFull(await story.hook("prompt", "claude", { session_id: "fork", prompt: "go on" })),
+    );
     for (const [session, words] of ["continue", "Where were we?", "mach weiter"].entries()) {
       const session_id = `next${session}`;
       assert.ok(!isFull(await start(session_id) + await prompt(session_id, "hello")));
