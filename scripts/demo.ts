@@ -54,10 +54,7 @@ await script(() =>
     console.log(
       `3. In an unrelated repository that is also called shop, it is told:\n\n${namesake}\n`,
     );
-    console.log(
-      `4. The first repository has only Claude Code's own changes:\n\n${await git(
-        "status --short",
-      )}`,
-    );
+    const changes = await git("status --short");
+    console.log(`4. The first repository has only Claude Code's own changes:\n\n${changes}`);
   })
 );

@@ -38,7 +38,7 @@ function noteHandoff(run: HookRun, { standpoint }: BriefRequest, brief: Brief): 
   const { handoff, isHandoffShort } = brief;
   if (!handoff || handoff === standpoint?.own) return;
   state.follows ??= handoff;
-  // Where the host brought a conversation along, a request to carry on means that conversation.
+  // In a resumed or forked session, a request to carry on refers to its own conversation.
   const hasConversation = /^(?:resume|fork)$/.test(input.source ?? "");
   state.shortHandoff = isHandoffShort && !hasConversation ? handoff : undefined;
   if (handoff !== standpoint?.chosen || state.resumes || dryRun) return;

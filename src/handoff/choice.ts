@@ -16,10 +16,10 @@ import type { Standpoint } from "./standpoint.ts";
 import { isSideQuestion, looseEnds } from "./unfinished.ts";
 import type { Work } from "./work.ts";
 
-/** How many of the latest pieces of work, of the unfinished, and of further branches git is asked about. */
+/** Limits on what git is asked about: the latest work, all unfinished work, and other branches. */
 const MOST = { latest: 3, unfinished: 40, branches: 6 };
-/** Reading this many sessions costs about as much as noting that they need no reading. */
-const WORTH_MARKING = 10;
+/** Writing the marks costs about as much as reading this many sessions, so fewer stay unmarked. */
+const FEWEST_TO_MARK = 10;
 
 export interface Survey {
   work: ProjectWork;
@@ -62,8 +62,8 @@ async function firstClaim(
 }
 
 /**
- * The last session of each piece of work of the last week that may be unfinished, newest first. The
- * latest few always may be: only git knows of the files that their commands changed.
+ * The last week's work that may be unfinished, each as its last session, newest first. The latest few
+ * are always included, because only git can tell whether their commands changed files.
  */
 async function lastWeek(context: Context, project: string, work: ProjectWork): Promise<Work[]> {
   const now = context.env.now();
@@ -89,7 +89,7 @@ async function lastWeek(context: Context, project: string, work: ProjectWork): P
     for (const name of one.before) carriedOn.set(name, row.at);
     if (isAmongLatest || looseEnds(one).length > 0) found.push(one);
   }
-  if (closed.length >= WORTH_MARKING) await markClosed(context, project, closed);
+  if (closed.length >= FEWEST_TO_MARK) await markClosed(context, project, closed);
   return found;
 }
 
@@ -204,11 +204,11 @@ export async function surveyWork(
   const { branch } = standpoint;
   const isHere = (session: { name: string; branch?: string }): boolean => {
     const { merged, renamedTo, gone } = fateOf(session) ?? {};
-    // A session may have switched branches in some other clone, and is then still this branch's.
-    const hasNotLeft = gone === "absent" &&
+    // If this repository never had the session's last branch, the branch that it started on counts.
+    const startedHere = gone === "absent" &&
       week.some(({ name, start }) => name === session.name && start.branch === branch);
     return mayBeOn(branch)(session) || renamedTo === branch || merged?.into === branch ||
-      hasNotLeft;
+      startedHere;
   };
   const latest = await firstClaim(work, standpoint, isHere, now);
   const own = latest && await work.read(latest.name);

@@ -58,16 +58,17 @@ function wishes(work: Work, moments: Moment[]): Wish[] {
   const steps = latestFirst.filter(({ calls }) => calls > 0);
   const answered = (reply: Moment | undefined): Moment | undefined =>
     reply && moments.slice(0, moments.indexOf(reply)).findLast(({ role }) => role === "agent");
-  const request = said.find(({ text, isAnswer }) => !isAnswer && !isShortReply(text));
+  const request = said.find(({ text, answersQuestion }) => !answersQuestion && !isShortReply(text));
   const replies = said.slice(0, request ? said.indexOf(request) : undefined);
-  const shortAnswered = answered(replies.find(({ isAnswer }) => !isAnswer));
+  // The agent's message that the person's last short reply responds to.
+  const repliedTo = answered(replies.find(({ answersQuestion }) => !answersQuestion));
   const [task, plan] = [find(work.tasks.at(-1)), find(work.plan)];
   const isPlanCurrent = !!plan && (plan.at >= (task?.at ?? 0) || work.commits.length === 0);
   const constraints = work.asked.filter(({ weight }) => weight >= STEERING).map(find).reverse();
   return [
     [said[0], WHOLE_REQUEST],
     ...each([steps.find(({ role }) => role === "run")], 400),
-    [shortAnswered, 900],
+    [repliedTo, 900],
     [request, WHOLE_REQUEST],
     ...each(steps.slice(0, 3), 260),
     [answers[0], 500],
@@ -80,7 +81,7 @@ function wishes(work: Work, moments: Moment[]): Wish[] {
     [task, WHOLE_REQUEST],
     ...each(answers.slice(0, 3), 450),
     [answers[0] === latestFirst[0] ? answers[0] : undefined, 1400],
-    [shortAnswered, 1600],
+    [repliedTo, 1600],
     [request, 2400],
     [plan, isPlanCurrent ? 2400 : 400],
     [answered(said[0]), 600],

@@ -54,7 +54,7 @@ export function momentsOf(session: string, stored: Entry[]): Moment[] {
     entries.flatMap((entry) => entry.type === "error" ? [[entry.call, entry.text]] : []),
   );
   const moments: Moment[] = [];
-  // Calls that get no line of their own count with the step beside them.
+  // Bookkeeping calls get no line. They are counted with the step before them, or else the next.
   let unshown = 0;
   for (const entry of entries) {
     const place = { id: entry.id, at: entry.at, session, calls: 0 };
@@ -63,8 +63,8 @@ export function momentsOf(session: string, stored: Entry[]): Moment[] {
       const words = withoutEncodedData(ownWords(entry.text ?? ""));
       const question = entry.type === "user" && entry.question;
       const text = question ? `${question} → ${words}` : words;
-      const isAnswer = entry.type === "user" && entry.via === "answer";
-      if (words) moments.push({ ...place, role: "user", text, isAnswer });
+      const answersQuestion = entry.type === "user" && entry.via === "answer";
+      if (words) moments.push({ ...place, role: "user", text, answersQuestion });
     } else if (entry.type === "agent" || entry.type === "summary") {
       moments.push({ ...place, role: entry.type, text: entry.text ?? "" });
     } else if (entry.type === "plan") {
@@ -119,13 +119,13 @@ export function readMoments(env: Environment, work: Work): Moment[] {
     .flatMap((said): Moment[] => {
       const session = said?.session ?? work.name;
       if (!said || known.size === known.add(`${session} ${said.id}`).size) return [];
-      const { id, at, role, text, isAnswer } = said;
+      const { id, at, role, text, answersQuestion } = said;
       return [{
         id,
         at,
         role,
         text,
-        isAnswer,
+        answersQuestion,
         session,
         calls: 0,
         outcome: role === "plan" ? "ok" : undefined,

@@ -168,7 +168,7 @@ export async function openWork(
 
   /** A saved prompt names the work only if nothing else does. */
   async function withoutSavedPrompts(work: Work): Promise<Work> {
-    const said = work.asked.filter(({ isAnswer }) => !isAnswer).map((asked) => ({
+    const said = work.asked.filter(({ answersQuestion }) => !answersQuestion).map((asked) => ({
       ...asked,
       name: asked.text,
       terms: [],

@@ -34,6 +34,11 @@ async function latestOfChain(all: ProjectWork, work: Work): Promise<Work> {
   return work;
 }
 
+async function workById(call: Call, all: ProjectWork, id: string): Promise<Work | undefined> {
+  const name = await findSessionByPrefix(call, id);
+  return name ? await all.of(name) : undefined;
+}
+
 async function workByWords(call: Call, all: ProjectWork, query: string): Promise<Work | undefined> {
   const hits = await search(call.context, [call.project.id], {
     query,
@@ -53,14 +58,13 @@ async function findWork(call: Call, wanted: string | undefined): Promise<Work | 
   const { context, project, caller: { standpoint = {} } } = call;
   if (!wanted) return (await surveyWork(context, project, standpoint)).current;
   const all = await openWork(context, project.id, standpoint);
-  const byId = async (): Promise<Work | undefined> => {
-    const named = await findSessionByPrefix(call, wanted);
-    return named ? await all.of(named) : undefined;
-  };
-  // A plain word, such as a host's name, may be the start of an id too, and is searched for first.
-  return /^(?:\w*[\d_-][\w-]*|[a-f]{6,})$/.test(wanted)
-    ? await byId() ?? await workByWords(call, all, wanted)
-    : await workByWords(call, all, wanted) ?? (/^[a-f]+$/.test(wanted) ? await byId() : undefined);
+  if (/^(?:\w*[\d_-][\w-]*|[a-f]{6,})$/.test(wanted)) {
+    return await workById(call, all, wanted) ?? await workByWords(call, all, wanted);
+  }
+  // A word such as "fade" could also be the start of an id. The search for the word comes first.
+  const found = await workByWords(call, all, wanted);
+  if (found || !/^[a-f]+$/.test(wanted)) return found;
+  return await workById(call, all, wanted);
 }
 
 export const resume = defineOperation({

@@ -1,4 +1,4 @@
-/** What both kinds of replay are given. */
+/** What the replays of whole sessions and of cuts share. */
 import type { Scratch } from "../../build/scratch.ts";
 import type { Tally } from "./tally.ts";
 

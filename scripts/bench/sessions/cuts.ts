@@ -42,7 +42,7 @@ export function pickCut({ steps, name }: Session, seed: string): Cut | undefined
     };
 }
 
-/** The branch of the session's checkout at a cut. Codex names only its first, so its commands count. */
+/** The branch of the session's checkout at a cut. Codex records no switch, so its commands are read. */
 export function branchAt({ before, lines }: Cut, { text, host, cwd }: Session): string {
   const kept = text.split("\n").slice(0, lines).join("\n");
   const named = [...kept.matchAll(/"(?:gitBranch|branch)": ?"(?!HEAD")([^"]+)"/g)].at(-1)?.[1];

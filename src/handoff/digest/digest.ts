@@ -10,7 +10,7 @@ export interface Said {
   role: "user" | "agent" | "plan" | "summary";
   text: string;
   /** Set for the person's answer to a question that the agent put through a tool. */
-  isAnswer?: boolean;
+  answersQuestion?: boolean;
   /** In a chain of sessions: the earlier session that it is from. */
   session?: string;
 }

@@ -106,7 +106,7 @@ export function foldMessage(digest: Digest, entry: EntryOf<"user" | "skill">): v
   const words = withoutEncodedData(ownWords(entry.text ?? ""));
   if (!words || via === "shell" || words.startsWith("<bash-input>")) return;
   const text = clipMiddle(question ? `${clip(question, 160)} → ${words}` : words, KEPT_BYTES);
-  const said: Said = { id, at, role: "user", text, isAnswer: via === "answer" || undefined };
+  const said: Said = { id, at, role: "user", text, answersQuestion: via === "answer" || undefined };
   const plan = /^[^\n]{0,80}\bplan:\s*\n/i.test(words) ? planHeading(words) : undefined;
   const prose = clip(plan ? words : proseOf(words), NAME_BYTES);
   const isCommand = via === "command" || entry.type === "skill";

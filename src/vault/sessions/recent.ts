@@ -35,9 +35,9 @@ export interface RecentSession {
   scheduled?: boolean;
   /** Set when it is listed only as the newest of its branch among the older sessions. */
   older?: boolean;
-  /** How often it has been appended to since the list was made. */
+  /** Counts the appends to the session, so that `markClosed` can tell that a row is out of date. */
   appends: number;
-  /** Set when a reader has found that it leaves nothing open. Any further entry clears this. */
+  /** Set when the session is known to leave no work unfinished. The next append clears the mark. */
   closed?: boolean;
 }
 
@@ -155,6 +155,10 @@ function readList(context: Context, project: string): RecentList {
   return isValid && version === VERSION ? list : UNREAD;
 }
 
+function writeList(context: Context, project: string, list: RecentList): void {
+  overwriteState(recentPath(context, project), { ...list, version: VERSION });
+}
+
 /** Changes the list under its lock. If that fails the list is dropped, and rebuilt when needed. */
 async function update(
   context: Context,
@@ -165,7 +169,7 @@ async function update(
     return await locked(withTimeLimit(context, 1000), `${project}.recent`, () => {
       const list = change(readList(context, project));
       const sessions = shortlist(list.sessions, context.env.now() + CLOCK_SLACK);
-      overwriteState(recentPath(context, project), { ...list, sessions, version: VERSION });
+      writeList(context, project, { ...list, sessions });
       return sessions;
     });
   } catch {
@@ -211,20 +215,20 @@ export async function touchRecent(
   });
 }
 
-/** Spares later readers these sessions, unless they have grown since their rows were read. */
+/** Marks sessions that later briefs need not read. A session that has grown meanwhile is skipped. */
 export async function markClosed(
   context: Context,
   project: string,
   rows: RecentSession[],
 ): Promise<void> {
   const appends = new Map(rows.map((row) => [row.name, row.appends]));
-  // The mark only saves time, so a busy or read-only list goes without.
+  // The mark only saves time, so a locked or read-only list stays unmarked.
   await locked(withTimeLimit(context, 20), `${project}.recent`, () => {
     const list = readList(context, project);
     const sessions = list.sessions.map((row) =>
       appends.get(row.name) === row.appends ? { ...row, closed: true } : row
     );
-    overwriteState(recentPath(context, project), { ...list, sessions, version: VERSION });
+    writeList(context, project, { ...list, sessions });
   }).catch(() => {});
 }
 
