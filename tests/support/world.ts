@@ -216,11 +216,17 @@ export function makeWorld(homeName = "home", root = newRoot()) {
   return world;
 }
 
-/** A test with a world of its own. `another()` makes a second machine. */
-export function scenario(name, body, { homeName, posix = false } = {}) {
+/**
+ * A test with a world of its own. `another()` makes a second machine. Set `alone` for a test that
+ * overloads the machine: the hooks of a scenario that ran beside it would miss their deadlines.
+ */
+export function scenario(name, body, { homeName, posix = false, alone = false } = {}) {
   Deno.test(
     { name, ignore: posix && PLATFORM === "windows", sanitizeResources: false, sanitizeOps: false },
     async () => {
+      Deno.mkdirSync(DIST, { recursive: true });
+      using lockFile = Deno.openSync(`${DIST}/scenarios.lock`, { create: true, write: true });
+      await lockFile.lock(alone);
       const worlds = [makeWorld(homeName)];
       try {
         await body(worlds[0], () => worlds[worlds.push(makeWorld()) - 1]);

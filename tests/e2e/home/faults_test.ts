@@ -52,6 +52,7 @@ scenario(
     );
     assert.equal((await world.json("project list")).projects.length, 1);
   },
+  { alone: true },
 );
 
 posixScenario("no hook waits for the locks that a long import holds", async (world) => {
