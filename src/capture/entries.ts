@@ -212,8 +212,14 @@ export async function toEntries(
         break;
       }
       case "result": {
-        const { details, answers, ...fields } = tools.result(turn, allowance.level);
-        entries.push({ id: chained(turn.call, turn.ok), at, ...fields });
+        const { ending, details, answers } = tools.result(turn, allowance.level);
+        if (!ending) break;
+        const id = chained(turn.call, turn.outcome !== "failed");
+        entries.push({
+          id: ending.type === "result" ? id : idOf("unknown", turn.call),
+          at,
+          ...ending,
+        });
         add(details.filter(({ type }) => type !== "branch" || !soFar.restatesBranch));
         if (turn.refusal) say(turn.refusal, "refusal");
         answers.forEach(({ answer, question }, index) => say(answer, "answer", question, index));

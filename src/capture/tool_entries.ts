@@ -17,6 +17,10 @@ export type Detail = Without<Entry, "id" | "at">;
 /** What a result needs to know of its call. It waits in the cursor, so it holds no text. */
 export interface CallTraits {
   asks?: boolean;
+  /** The call is a shell command. */
+  runs?: boolean;
+  /** The command's outcome was stored as unknown, and the host may yet tell it. */
+  isUnsettled?: boolean;
   /** The line does some work; its status could hide a failure; it could be a look-up's. */
   works?: boolean;
   masks?: boolean;
@@ -33,7 +37,9 @@ export interface ToolReader {
     top: string | undefined,
     allowance: Allowance,
   ): Without<EntryOf<"tool">, "id" | "at"> & { details: Detail[] };
-  result(turn: ToolResult, level: Level): Without<EntryOf<"result">, "id" | "at"> & {
+  result(turn: ToolResult, level: Level): {
+    /** Absent where the outcome was unknown, and still is. */
+    ending?: Without<EntryOf<"result" | "unknown">, "id" | "at">;
     details: Detail[];
     answers: NonNullable<ToolResult["answers"]>;
   };
@@ -77,17 +83,18 @@ export async function toolReader(
         if (branch) branches.set(call, branch);
         subjects.set(call, shell?.commitSubjects(line) ?? []);
         waiting[call] = {
+          runs: true,
           works: true,
           masks: line.jobs.some(({ step }) => step.masked),
           endsInLookUp: line.endsInLookUp,
           commits: !!subjects.get(call)?.length,
           switches: branch !== undefined || undefined,
         };
-      } else if (asks) waiting[call] = { asks };
+      } else if (command || asks) waiting[call] = command ? { runs: true } : { asks };
       for (const old of Object.keys(waiting).slice(0, -MOST_WAITING)) delete waiting[old];
       const result = results.get(turn.call);
       const details: Detail[] = [];
-      if (full && mayRetell && result?.ok !== false) {
+      if (full && mayRetell && result?.outcome !== "failed") {
         if (todos) details.push(todosDetail(todos, result?.todoId));
         if (plan) details.push({ type: "plan", call, text: storable(plan, LIMITS.message) });
       }
@@ -112,14 +119,22 @@ export async function toolReader(
       const [full, keepsErrors] = [level >= LEVEL.text, level >= LEVEL.errors];
       const call = checksum(turn.call);
       const traits = waiting[call] ?? {};
+      const passed = turn.outcome === "passed";
+      const isUnproven = turn.outcome === "unknown" || (passed && traits.runs && !turn.isOfCommand);
+      if (isUnproven && !cancelled) {
+        waiting[call] = { ...traits, isUnsettled: true };
+        const ending = traits.isUnsettled ? undefined : { type: "unknown" as const, call };
+        return { ending, details: [], answers: [] };
+      }
       delete waiting[call];
-      const judged = traits.works && !cancelled ? shell?.judge(traits, turn.ok, output) : undefined;
-      const ok = judged?.ok ?? turn.ok;
+      const saidOk = passed && !isUnproven;
+      const judged = traits.works && !cancelled ? shell?.judge(traits, saidOk, output) : undefined;
+      const ok = judged?.ok ?? saidOk;
       const details: Detail[] = [];
-      if (cancelled || (ok && !turn.ok)) details.push({ type: "excused", call });
+      if (cancelled || (ok && !saidOk)) details.push({ type: "excused", call });
       const text = judged?.error && keepsErrors &&
         storable(judged.error, ERROR_BYTES);
-      if (text || (turn.ok && !ok)) details.push({ type: "error", call, text: text || undefined });
+      if (text || (saidOk && !ok)) details.push({ type: "error", call, text: text || undefined });
       const made = full && traits.commits && !cancelled
         ? shell?.commitsMade(subjects.get(call) ?? [], ok, output, keepsErrors) ?? []
         : [];
@@ -129,7 +144,7 @@ export async function toolReader(
       const branch = traits.switches && !cancelled &&
         (shell?.branchConfirmed(output) ?? (ok && branches.get(call)));
       if (branch) details.push({ type: "branch", branch: storable(branch, 250) });
-      return { type: "result", call, ok, details, answers: traits.asks ? answers : [] };
+      return { ending: { type: "result", call, ok }, details, answers: traits.asks ? answers : [] };
     },
   };
 }

@@ -9,7 +9,7 @@ export async function commandHint(run: HookRun): Promise<string | undefined> {
   if (!tool?.command || jobs.length === 0 || tool.result.cancelled) return undefined;
   const masks = jobs.some(({ step }) => step.masked);
   // Where the host hides the status, only an error line that is already known can get a hint.
-  const passed = tool.result.ok && !run.dialect.hidesExitStatus;
+  const passed = tool.result.outcome === "passed" && !run.dialect.hidesExitStatus;
   const { error } = judge({ masks, endsInLookUp }, passed, tool.result.output ?? "");
   if (!error) return undefined;
   const top = project.checkout?.top;

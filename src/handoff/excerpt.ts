@@ -27,6 +27,7 @@ const WHOLE_REQUEST = 1100;
 function outcomeText({ role, outcome, error }: Moment): string {
   if (outcome === "failed") return ` → failed${error ? `: ${flat(error, 200)}` : ""}`;
   if (outcome === "stopped") return " → refused or cancelled";
+  if (outcome === "unknown") return " → outcome unknown";
   if (!outcome) return /^(?:run|edit|read|tool)$/.test(role) ? " → no result" : "";
   return role === "run" ? " → ok" : "";
 }

@@ -7,7 +7,7 @@ import { withoutUndone } from "../vault/sessions/undone.ts";
 import type { Said } from "./digest/digest.ts";
 import { pathInChain, type Work } from "./work.ts";
 
-export type Outcome = "ok" | "failed" | "stopped";
+export type Outcome = "ok" | "failed" | "stopped" | "unknown";
 
 export interface Moment extends Omit<Said, "role"> {
   role: Said["role"] | "run" | "edit" | "read" | "tool";
@@ -32,6 +32,7 @@ export function outcomesOf(entries: Entry[]): Map<string, Outcome> {
   const outcomes = new Map<string, Outcome>();
   for (const entry of entries) {
     if (entry.type === "result") outcomes.set(entry.call, entry.ok ? "ok" : "failed");
+    else if (entry.type === "unknown") outcomes.set(entry.call, "unknown");
     else if (entry.type === "error") outcomes.set(entry.call, "failed");
     else if (entry.type === "excused" && outcomes.get(entry.call) !== "ok") {
       outcomes.set(entry.call, "stopped");

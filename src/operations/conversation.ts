@@ -8,7 +8,15 @@ import { type Entry, inOrder, type TodoChange, type Via } from "../vault/session
 export interface Step {
   type: Exclude<
     Entry["type"],
-    "session" | "result" | "error" | "excused" | "title" | "end" | "turn-end" | "resumes"
+    | "session"
+    | "result"
+    | "unknown"
+    | "error"
+    | "excused"
+    | "title"
+    | "end"
+    | "turn-end"
+    | "resumes"
   >;
   at: number;
   /** What follows the session's name in the id that search gives it. */

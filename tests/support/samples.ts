@@ -4,6 +4,7 @@ import { zstdCompressSync } from "node:zlib";
 import { listNames, walkFiles } from "../../src/system/files.ts";
 import { emptyDigest } from "../../src/handoff/digest/digest.ts";
 import { foldEntry } from "../../src/handoff/digest/fold.ts";
+import { outcomesOf } from "../../src/handoff/moments.ts";
 import { PLATFORM, read, ROOT, write } from "./world.ts";
 
 export const SAMPLES = `${ROOT}/tests/samples`;
@@ -62,6 +63,9 @@ export function findingsIn(entries) {
   const outcome = (type, call) =>
     entries.find((entry) => entry.type === type && entry.call === call);
   const calls = entries.filter(({ type }) => type === "tool");
+  const outcomes = outcomesOf(entries);
+  const commandsWith = (test) =>
+    calls.flatMap(({ command, call }) => command && test(outcomes.get(call)) ? command : []);
   const digest = emptyDigest();
   for (const entry of entries) if (entry.type === "todos") foldEntry(digest, entry);
   return {
@@ -69,6 +73,8 @@ export function findingsIn(entries) {
     failed: calls.filter(({ command, call }) =>
       command && outcome("result", call)?.ok === false && !outcome("excused", call)
     ).map(({ command, call }) => [command, outcome("error", call)?.text ?? null]),
+    passed: commandsWith((outcome) => outcome === "ok"),
+    unknown: commandsWith((outcome) => outcome === "unknown" || outcome === undefined),
     edited: calls.flatMap(({ edits, paths }) => edits ? paths : []),
     todos: digest.todos.map(({ text, status }) => `${text} (${status})`),
     title: last("title"),

@@ -95,7 +95,7 @@ function result({ toolCallId, result }: Fields, idAndTime: IdAndTime, state: Fie
   )
     .map(([question, answer]) => ({ question, answer: asText(answer) }));
   const refusal = refused && (isError || state.planning === told.call) &&
-    { ok: false, cancelled: true, refusal: reason };
+    { outcome: "failed" as const, cancelled: true, refusal: reason };
   return [
     { ...idAndTime, type: "result", ...told, answers, ...refusal },
     ...plan ? [{ ...idAndTime, type: "plan" as const, text: plan }] : [],

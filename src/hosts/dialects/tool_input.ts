@@ -42,7 +42,7 @@ export function readTool(payload: Fields): HookInput["tool"] {
     ));
   const output = textOf([error, ...OUTPUTS.flatMap((key) => result[key])]);
   const told = call.command
-    ? ranCommand(call.call, ok, output, code)
+    ? ranCommand(call.call, output, { code, failed: !ok })
     : toolResult(call.call, ok, output);
   const isStopped = payload.is_interrupt === true || result.interrupted === true ||
     payload.failure_type === "permission_denied";

@@ -79,7 +79,7 @@ function noticeTurns(line: string, id: string): Turn[] {
   const commit = `git commit -m '${subject.replaceAll("'", "'\\''")}'`;
   return [
     { id, type: "tool", call: id, name: "commit", command: commit },
-    { id, type: "result", call: id, ok: true },
+    { id, type: "result", call: id, outcome: "passed" },
   ];
 }
 

@@ -7,7 +7,7 @@ import { type Shrink, valueIn } from "../../system/large_json.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { readChunks } from "../../system/lines.ts";
 import { textOf } from "../transcripts/blocks.ts";
-import { toolResult } from "../transcripts/results.ts";
+import { type Ending, ranCommand, toolResult } from "../transcripts/results.ts";
 import { type Reading, withoutOutputs } from "../transcripts/source.ts";
 import { toolCall } from "../transcripts/tools.ts";
 import {
@@ -47,7 +47,30 @@ export function readEach<T>(items: Iterable<T>, read: (item: T) => Reading): Rea
   return unknown > 0 && turns.length === 0 ? undefined : turns.concat(unreadableTurns(unknown));
 }
 
-/** A result. A whole conversation is held in memory, so only the ends of its output are kept. */
+/** A whole conversation is held in memory, so only the ends of an output are kept. */
+function endsOf(output: string): string {
+  return output.length > 2 * OUTPUT_EDGE
+    ? [output.slice(0, OUTPUT_EDGE), output.slice(-OUTPUT_EDGE)].join("\n")
+    : output;
+}
+
+function turnOf(idAndTime: IdAndTime, result: ToolResult, more: Partial<ToolResult>): Turn {
+  const cancelled = more.cancelled || result.cancelled;
+  return { ...idAndTime, type: "result", ...result, ...more, cancelled };
+}
+
+/** The result of a shell command. */
+export function commandTurn(
+  idAndTime: IdAndTime,
+  call: unknown,
+  output = "",
+  ending: Ending = {},
+  more: Partial<ToolResult> = {},
+): Turn {
+  return turnOf(idAndTime, ranCommand(call, endsOf(output), ending), more);
+}
+
+/** The result of any tool but a shell. */
 export function resultTurn(
   idAndTime: IdAndTime,
   call: unknown,
@@ -55,12 +78,7 @@ export function resultTurn(
   output = "",
   more: Partial<ToolResult> = {},
 ): Turn {
-  const ends = output.length > 2 * OUTPUT_EDGE
-    ? [output.slice(0, OUTPUT_EDGE), output.slice(-OUTPUT_EDGE)].join("\n")
-    : output;
-  const result = toolResult(call, ok, ends);
-  const cancelled = more.cancelled || result.cancelled;
-  return { ...idAndTime, type: "result", ...result, ...more, cancelled };
+  return turnOf(idAndTime, toolResult(call, ok, endsOf(output)), more);
 }
 
 /** An answer in the chat-completions shape: its words, and then its calls. */

@@ -43,7 +43,9 @@ function readOutcome(
   state[waiting] = rest;
   if (!call || status === "RUNNING") return [];
   const [ok, output] = [status !== "ERROR", asText(content)];
-  const result = isCommand ? ranCommand(call, ok, output, exit_code) : toolResult(call, ok, output);
+  const result = isCommand
+    ? ranCommand(call, output, { code: exit_code, failed: !ok })
+    : toolResult(call, ok, output);
   const cancelled = result.cancelled || /^CANCEL/.test(asText(status));
   return [{ ...idAndTime, type: "result", ...result, cancelled }];
 }

@@ -21,7 +21,7 @@ export function readClineResult(
   const output = textOf(
     (ok ? outcomes : failed).map(({ result, error }) => firstText(result, error)),
   );
-  return ranCommand(call, ok, output, ok ? 0 : undefined);
+  return ranCommand(call, output, { failed: !ok, endedWell: ok });
 }
 
 /** A slash command is stored as an element around its arguments. */

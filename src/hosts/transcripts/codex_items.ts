@@ -20,7 +20,7 @@ export function readItem(item: Fields, at: number | undefined): Reading {
       ...idAndTime,
       type: "result",
       call,
-      ok,
+      outcome: ok ? "passed" : "failed",
       ...more,
       ...item.status === "declined" && { cancelled: true },
     },
@@ -28,7 +28,7 @@ export function readItem(item: Fields, at: number | undefined): Reading {
   switch (item.type) {
     case "CommandExecution": {
       const output = firstText(item.aggregated_output, item.stderr);
-      const result = ranCommand(call, ok, output, item.exit_code ?? 0);
+      const result = ranCommand(call, output, { code: item.exit_code, failed: !ok });
       return finished(toolCall(call, "shell", { command: item.command, cwd: item.cwd }), result);
     }
     case "FileChange": {
@@ -88,7 +88,7 @@ function readRawOutput(call: string, given: unknown): ToolResult {
   const text = firstText(printed) ?? output.replace(/^[^]{0,400}?\nOutput:\n/, "");
   const isStopped = /^(?:aborted|.{0,40}rejected by user)/.test(output);
   const isRefused = /^apply_patch verification failed/.test(output);
-  const result = ranCommand(call, !isRefused, text, code);
+  const result = ranCommand(call, text, { code, failed: isRefused });
   return {
     ...result,
     cancelled: isStopped || result.cancelled,

@@ -18,7 +18,9 @@ function readCall({ toolCallId, toolCall: call, parsedArgs, status, output }: Fi
       /^(?:Error executing tool \S+ )?(?:Error: )?Error \(exit code (\d+)\): /,
       "Exit code $1\n",
     );
-  const result = (tool.command ? ranCommand : toolResult)(tool.call, status === "done", text);
+  const result = tool.command
+    ? ranCommand(tool.call, text, { failed: status !== "done" })
+    : toolResult(tool.call, status === "done", text);
   return [{ type: "tool", ...tool }, {
     type: "result",
     ...result,

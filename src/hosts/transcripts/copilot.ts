@@ -17,7 +17,7 @@ function readResult({ toolCallId, success, result, error, shellExecution }: Fiel
   const output = (firstText(content, detailedContent, message) ?? "")
     .replace(/\n\nTool "[^"\n]+" \w+\. Additional guidance[^]*/, "");
   const told = shellExecution || /exit code \d+>\s*$/.test(output.slice(-80))
-    ? ranCommand(toolCallId, !!success, output, asFields(shellExecution).exitCode)
+    ? ranCommand(toolCallId, output, { code: asFields(shellExecution).exitCode, failed: !success })
     : toolResult(toolCallId, !!success, output);
   return code === "rejected" || code === "denied" ? { ...told, cancelled: true } : told;
 }

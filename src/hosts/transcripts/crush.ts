@@ -22,8 +22,10 @@ function readRow({ id, role, parts, created_at, is_summary_message }: Fields): R
     }
     if (part.type === "tool_result") {
       // `is_error` is false for a command that ran and failed.
-      const read = /^(?:bash|job_output)$/.test(asText(data.name)) ? ranCommand : toolResult;
-      const result = read(data.tool_call_id, !data.is_error, asText(data.content));
+      const output = asText(data.content);
+      const result = /^(?:bash|job_output)$/.test(asText(data.name))
+        ? ranCommand(data.tool_call_id, output, { failed: !!data.is_error })
+        : toolResult(data.tool_call_id, !data.is_error, output);
       return [{ ...idAndTime, type: "result", ...result }];
     }
     const text = asText(data.text);

@@ -13,7 +13,9 @@ const MENTIONED = /^\s*Contents of [^\n]{1,1000}(?:\(lines|:\s*\n)/;
 function readResult({ tool_use_id, is_error, content }: Fields): ToolResult {
   const output = textOf(content);
   const isCommand = /\[Process exited with code -?\d+\]\s*$/.test(output.slice(-80));
-  return (isCommand ? ranCommand : toolResult)(tool_use_id, !is_error, output);
+  return isCommand
+    ? ranCommand(tool_use_id, output, { failed: !!is_error })
+    : toolResult(tool_use_id, !is_error, output);
 }
 
 export function readDroidRecord(record: Fields): Reading {

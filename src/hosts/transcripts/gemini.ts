@@ -33,10 +33,10 @@ export function snapshotIn(text: string): string | undefined {
 
 function readResult(tool: ToolCall, { status, args, result, resultDisplay }: Fields): ToolResult {
   const output = responseIn(result) || asText(resultDisplay);
-  if (status === "cancelled") return { call: tool.call, ok: false, cancelled: true };
+  if (status === "cancelled") return { call: tool.call, outcome: "failed", cancelled: true };
   // A shell call that ran counts as a success whatever its exit code, and so does a refused plan.
   const ok = status === "success" && !output.startsWith("Plan rejected");
-  if (tool.command) return ranCommand(tool.call, ok, output);
+  if (tool.command) return ranCommand(tool.call, output, { failed: !ok });
   if (!tool.asks) return toolResult(tool.call, ok, output);
   const questions = asList(asFields(args).questions);
   const given = asFields(parseJson(output.replace(/\s*<hook_context>[^]*/, ""))).answers;
@@ -44,7 +44,7 @@ function readResult(tool: ToolCall, { status, args, result, resultDisplay }: Fie
     question: firstText(asFields(questions[Number(index)]).question),
     answer: asText(answer),
   }));
-  return { call: tool.call, ok, answers };
+  return { call: tool.call, outcome: ok ? "passed" : "failed", answers };
 }
 
 function readCall(call: Fields, idAndTime: IdAndTime): Turn[] {

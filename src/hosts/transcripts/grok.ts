@@ -23,7 +23,10 @@ function readOutcome(update: Fields, at: number | undefined): Turn[] {
   const { exit_code, exitCode, output_for_prompt, output } = asFields(rawOutput);
   const shown = textOf(asList(content).map((item) => asFields(item).content));
   const text = firstText(shown, output_for_prompt, output, rawOutput);
-  const result = ranCommand(toolCallId, status === "completed", text, exit_code ?? exitCode ?? 0);
+  const result = ranCommand(toolCallId, text, {
+    code: exit_code ?? exitCode,
+    failed: status === "failed",
+  });
   return [{ at, type: "result", ...result }];
 }
 

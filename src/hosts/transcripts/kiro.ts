@@ -17,7 +17,7 @@ function readCliResult({ toolUseId, status, content }: Fields): ToolResult {
   const { exit_status, stdout, stderr } = asFields(dataOf(content, "json")[0]);
   const code = /-?\d+/.exec(asText(exit_status))?.[0];
   return code
-    ? ranCommand(toolUseId, ok, textOf([stdout, stderr]), code)
+    ? ranCommand(toolUseId, textOf([stdout, stderr]), { code, failed: !ok })
     : toolResult(toolUseId, ok, textOf(dataOf(content, "text")));
 }
 
@@ -68,7 +68,7 @@ function readPayload(payload: Fields, idAndTime: IdAndTime): Reading {
       return [{
         ...idAndTime,
         type: "result",
-        ...ranCommand(call, payload.success !== false, textOf(content)),
+        ...ranCommand(call, textOf(content), { failed: payload.success === false }),
       }];
     case "tombstone":
       return /revert|rewind/i.test(asText(payload.kind))

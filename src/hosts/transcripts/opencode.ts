@@ -29,7 +29,7 @@ function readTool(part: Fields, idAndTime: IdAndTime): Turn[] {
   const output = firstText(state.error, asFields(state.error).message, printed, state.output) ??
     textOf(state.content);
   const result = tool.command
-    ? ranCommand(tool.call, ok, output, exit)
+    ? ranCommand(tool.call, output, { code: exit, failed: !ok })
     : toolResult(tool.call, ok, output);
   return [call, { ...idAndTime, type: "result", ...result }];
 }

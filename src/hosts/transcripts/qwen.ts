@@ -44,12 +44,12 @@ function readPrompt(record: Fields, parts: unknown[], idAndTime: IdAndTime): Tur
 function readResult({ callId, status, resultDisplay }: Fields, parts: unknown[]): ToolResult {
   const [response] = parts.map((part) => asFields(asFields(part).functionResponse));
   const call = asText(callId ?? response?.id);
-  if (status === "cancelled") return { call, ok: false, cancelled: true };
+  if (status === "cancelled") return { call, outcome: "failed", cancelled: true };
   const { exitCode, output } = asFields(resultDisplay);
   const ok = status ? status === "success" : !asFields(response?.response).error;
   const text = firstText(output) ?? responseIn(parts);
   return exitCode !== undefined || /shell/.test(asText(response?.name))
-    ? ranCommand(call, ok, text, exitCode)
+    ? ranCommand(call, text, { code: exitCode, failed: !ok })
     : toolResult(call, ok, text);
 }
 

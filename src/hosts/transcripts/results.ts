@@ -51,8 +51,9 @@ function answersIn(output: string): ToolResult["answers"] {
   });
 }
 
+/** The result of any tool but a shell. */
 export function toolResult(call: unknown, ok: boolean, output = ""): ToolResult {
-  const result = { call: asText(call), ok };
+  const result: ToolResult = { call: asText(call), outcome: ok ? "passed" : "failed" };
   if (ok) {
     const answers = answersIn(output.slice(0, LIMITS.message));
     return { ...result, output, answers, todoId: /^Task #(\w+) created/.exec(output)?.[1] };
@@ -63,14 +64,29 @@ export function toolResult(call: unknown, ok: boolean, output = ""): ToolResult 
   return { ...result, cancelled: true, refusal: NO_REASON.test(reason) ? undefined : reason };
 }
 
-/**
- * The result of a shell command, for hosts that call it a success whenever it ran. Without `code`,
- * the exit code is taken from the host's line in the output.
- */
-export function ranCommand(call: unknown, ok: boolean, output = "", code?: unknown): ToolResult {
-  const exit = Number(asText(code) || [...output.matchAll(EXIT_LINE)].at(-1)?.[1]) || 0;
+/** What a host records of how a command ended. */
+export interface Ending {
+  /** The exit code. Without it, the code is taken from the host's line in the output. */
+  code?: unknown;
+  /** The host's own flag that the call failed. */
+  failed?: boolean;
+  /** The command ran to its end with no error flag, in a host that flags every exit code but 0. */
+  endedWell?: boolean;
+  /** The command is in the background, still runs, or was cut off by a time limit. */
+  unfinished?: boolean;
+}
+
+/** The result of a shell command. It has passed only with exit code 0, or with `endedWell`. */
+export function ranCommand(call: unknown, output = "", ending: Ending = {}): ToolResult {
+  const { code, failed, endedWell, unfinished } = ending;
+  const stated = asText(code) || (endedWell ? "0" : [...output.matchAll(EXIT_LINE)].at(-1)?.[1]);
+  const exit = /^-?\d+$/.test(stated ?? "") ? Number(stated) : undefined;
   const printed = output.replace(/\s*<hook_context>[^]*/, "").replace(EXIT_LINE, "")
     .replace(FRAMING, "").trim();
+  if (unfinished || (exit === undefined && !failed)) {
+    return { call: asText(call), outcome: "unknown", output: printed, isOfCommand: true };
+  }
   // One spelling, which is the one that the search for an error line knows.
-  return toolResult(call, ok && !exit, exit ? `Exit code ${exit}\n${printed}` : printed);
+  const text = exit ? `Exit code ${exit}\n${printed}` : printed;
+  return { ...toolResult(call, !failed && !exit, text), isOfCommand: true };
 }

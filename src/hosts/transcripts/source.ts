@@ -69,7 +69,8 @@ export function withoutOutputs<T>(read: (item: T) => Reading): (item: T) => Read
   return (item) =>
     read(item)?.map((turn) => {
       if (turn.type === "tool" && turn.command) commands.add(turn.call);
-      const isUnused = turn.type === "result" && turn.ok && !commands.has(turn.call);
+      const isUnused = turn.type === "result" && turn.outcome === "passed" &&
+        !commands.has(turn.call);
       return isUnused ? { ...turn, output: undefined } : turn;
     });
 }

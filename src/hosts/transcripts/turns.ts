@@ -42,10 +42,16 @@ export interface ToolCall {
   resumes?: string;
 }
 
+/** `unknown`: the command still runs, was cut off by a time limit, or the host does not say. */
+export type CallOutcome = "passed" | "failed" | "unknown";
+
+/** A call may have several results: an unknown outcome, and then the host's later notice of the end. */
 export interface ToolResult {
   call: string;
   /** What the host says. A pipe may have hidden a failure. */
-  ok: boolean;
+  outcome: CallOutcome;
+  /** Set by `ranCommand`. Without it, a shell command's outcome is stored as failed or unknown. */
+  isOfCommand?: boolean;
   /** What a command printed. At most one line of it is ever stored. */
   output?: string;
   /** Set when it did not run to its end: refused, blocked, or interrupted. */

@@ -17,7 +17,7 @@ function readCommand(details: Fields, status: unknown, state: Fields): Turn[] {
   const output = firstText(details.output, details.combined_output, details.stderr);
   return [tool, {
     type: "result",
-    ...ranCommand(call, !cancelled, output, details.exit_code),
+    ...ranCommand(call, output, { code: details.exit_code, failed: cancelled }),
     cancelled,
   }];
 }

@@ -86,6 +86,8 @@ export type Entry =
       folder?: string;
     }
     | { type: "result"; call: string; ok: boolean }
+    /** The host has not said how a command ended. A later result of the same call settles it. */
+    | { type: "unknown"; call: string }
     /** Why a command failed. It is a failure even where the result says otherwise. */
     | { type: "error"; call: string; text?: string }
     /** A result that was no failure after all: refused, cancelled, or a search that found nothing. */

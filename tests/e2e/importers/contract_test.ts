@@ -54,13 +54,15 @@ const hostsFiles = (world) =>
   Object.entries(snapshot(world.root, ["home/.carryover", "home/.cache"]))
     .filter(([path]) => !path.endsWith("-shm")).sort();
 
-Deno.test("every host whose history is read has a sample that states its failed commands", () => {
-  const stating = HISTORIES.filter(({ stated }) => stated.failed).map(({ host }) => host);
-  assert.deepEqual(
-    HOSTS.filter((host) => hasHistory(host) && !stating.includes(host.id)).map(({ id }) => id),
-    [],
-  );
-});
+for (const outcome of ["passed", "failed", "unknown"]) {
+  Deno.test(`every host whose history is read has a sample that states its ${outcome} commands`, () => {
+    const stating = HISTORIES.filter(({ stated }) => stated[outcome]).map(({ host }) => host);
+    assert.deepEqual(
+      HOSTS.filter((host) => hasHistory(host) && !stating.includes(host.id)).map(({ id }) => id),
+      [],
+    );
+  });
+}
 
 scenario("every store has a sample", (world) => {
   const missing = HOSTS.flatMap((host) => {
