@@ -4,15 +4,23 @@ const MOST_SESSIONS = 200;
 const LATEST_MESSAGES = 400;
 const OUTPUT_CHARACTERS = 4000;
 
+/** What the result of a command, or of a poll, says of how the command ended. */
+function endingIn(details) {
+  const { status, sessionId, exitCode, exitSignal, exitReason, timedOut, sessions } = details ?? {};
+  const listed = Array.isArray(sessions) ? sessions.map(endingIn) : undefined;
+  return { status, sessionId, exitCode, exitSignal, exitReason, timedOut, sessions: listed };
+}
+
 /** A message without its pictures, its reasoning and most of a tool's output. */
-function lean({ role, content, timestamp, toolCallId, isError, details, provenance, __openclaw }) {
+function lean({ role, content, timestamp, provenance, __openclaw, ...result }) {
+  const { toolCallId, toolName, isError, details } = result;
   const cut = (text) => role === "toolResult" ? text?.slice(-OUTPUT_CHARACTERS) : text;
   const kept = Array.isArray(content)
     ? content.filter(({ type }) => type === "text" || type === "toolCall")
       .map((part) => ({ ...part, text: cut(part.text) }))
     : content;
-  const outcome = { isError, details: { exitCode: details?.exitCode } };
-  return { role, content: kept, timestamp, toolCallId, ...outcome, provenance, __openclaw };
+  const outcome = { toolCallId, toolName, isError, details: endingIn(details) };
+  return { role, content: kept, timestamp, ...outcome, provenance, __openclaw };
 }
 
 export default {

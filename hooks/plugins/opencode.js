@@ -6,19 +6,24 @@ const LATEST_MESSAGES = 400;
 /** Output is large, so only that of the latest messages is sent. Earlier ones were captured with it. */
 const WITH_OUTPUT = 40;
 
-/** A message with no more of its tools' output than an error line or an answer may come from. */
-function lean({ info, parts }, isRecent) {
-  const kept = parts.filter(({ type }) => type === "text" || type === "tool").map((part) => {
-    if (!part.state) return part;
-    const { status, input, metadata, output, error } = part.state;
-    const exit = metadata?.exit;
-    const isTelling = exit || part.tool === "question" || (isRecent && exit === 0);
-    const printed = isTelling ? ends(`${metadata?.output ?? output ?? ""}`) : undefined;
-    return { ...part, state: { status, input, error, output: printed, metadata: { exit } } };
-  });
+/** How the host's note ends, after the output of a command that timed out or was aborted. */
+const HOST_NOTE = /<\/(?:shell_|bash_)?metadata>/;
+
+/** A tool's part with no more of its output than an error line or an answer may come from. */
+function leanTool(part, isRecent) {
+  const { status, input, metadata, output = "", error } = part.state;
+  const exit = metadata?.exit;
+  const hasNote = part.tool === "bash" && HOST_NOTE.test(`${output}`.slice(-4000));
+  const isTelling = exit || hasNote || part.tool === "question" || (isRecent && exit === 0);
+  const printed = isTelling ? ends(`${hasNote ? output : metadata?.output ?? output}`) : undefined;
+  return { ...part, state: { status, input, error, output: printed, metadata: { exit } } };
+}
+
+function lean({ info: { id, role, time, summary, error }, parts }, isRecent) {
   return {
-    info: { id: info.id, role: info.role, time: info.time, summary: info.summary === true },
-    parts: kept,
+    info: { id, role, time, summary: summary === true, error: error && { name: error.name } },
+    parts: parts.filter(({ type }) => /^(?:text|tool|subtask)$/.test(type))
+      .map((part) => part.state ? leanTool(part, isRecent) : part),
   };
 }
 

@@ -1,20 +1,16 @@
 import { basename } from "pathe";
-import { ownWords } from "../../conversation/own_words.ts";
 import type { Environment } from "../../system/environment.ts";
 import { exists, listNames, readState } from "../../system/files.ts";
-import { asFields, asList, asText, type Fields, firstText, parseJson } from "../../system/json.ts";
-import { parseTime } from "../../system/time.ts";
+import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import type { Artifact } from "../artifact.ts";
 import type { HookEvent } from "../dialects/dialect.ts";
 import { plainReply, ROOMY } from "../dialects/replies.ts";
 import { addHost, type Gate, type ReadConfig, type Site } from "../host.ts";
 import { mcpEntry, movable, ruleBlock, skills, skip } from "../parts.ts";
 import { commonName, hookCommand, TIMEOUT_SECONDS } from "../registration.ts";
-import { type IdAndTime, textOf } from "../transcripts/blocks.ts";
-import { toolResult } from "../transcripts/results.ts";
-import { filesIn, type Reading } from "../transcripts/source.ts";
-import { todoOf, toolCall } from "../transcripts/tools.ts";
-import type { Turn } from "../transcripts/turns.ts";
+import { textOf } from "../transcripts/blocks.ts";
+import { readKimiRecord } from "../transcripts/kimi.ts";
+import { filesIn } from "../transcripts/source.ts";
 
 const home = (env: Environment): string => movable(env, "KIMI_CODE_HOME", ".kimi-code");
 const configPath = ({ env }: Site): string => `${home(env)}/config.toml`;
@@ -62,88 +58,6 @@ function badHooks(site: Site, read: ReadConfig): Gate[] {
       ? { message: `no hook runs, because ${entry} has ${fault}`, fix: `mend ${entry}` }
       : [];
   });
-}
-
-function prompt({ type, input, origin }: Fields, idAndTime: IdAndTime): Turn[] {
-  const { kind, trigger, skillActivations, ...called } = asFields(origin);
-  if (trigger === "user-slash") {
-    // The input is the skill's or the command's own text.
-    const text = firstText(called.skillArgs, called.commandArgs);
-    const name = asText(called.skillName ?? called.commandName);
-    return [{
-      ...idAndTime,
-      ...text ? { type: "user", text, via: "command" } : { type: "skill", text: name },
-    }];
-  }
-  if ((kind ?? "user") !== "user") return [];
-  // Each skill that a prompt calls puts one part before it.
-  const text = ownWords(textOf(asList(input).slice(asList(skillActivations).length)));
-  const via = type === "turn.steer" ? "queued" : undefined;
-  return text ? [{ ...idAndTime, type: "user", text, via }] : [];
-}
-
-function result({ toolCallId, result }: Fields, idAndTime: IdAndTime, state: Fields): Turn[] {
-  const { output: content, isError } = asFields(result);
-  const output = textOf(content);
-  const told = toolResult(toolCallId, !isError, output);
-  const plan = state.planning === told.call && /^## Approved Plan:\n([^]+)/m.exec(output)?.[1];
-  const [refused, reason] =
-    /^(?:Tool "[^"]+" was not run because [^.]+\.|User rejected the plan\.)(?: (?:Reason|Feedback):\s*([^]+))?/
-      .exec(output) ?? [];
-  const answers = Object.entries(
-    asFields(asFields(output.startsWith('{"answers"') && parseJson(output)).answers),
-  )
-    .map(([question, answer]) => ({ question, answer: asText(answer) }));
-  const refusal = refused && (isError || state.planning === told.call) &&
-    { outcome: "failed" as const, cancelled: true, refusal: reason };
-  return [
-    { ...idAndTime, type: "result", ...told, answers, ...refusal },
-    ...plan ? [{ ...idAndTime, type: "plan" as const, text: plan }] : [],
-  ];
-}
-
-function step(event: Fields, at: number | undefined, state: Fields): Turn[] {
-  const idAndTime = { id: firstText(event.uuid, event.parentUuid), at };
-  if (event.type === "tool.result") return result(event, idAndTime, state);
-  if (event.type === "tool.call") {
-    if (event.name === "ExitPlanMode") state.planning = event.toolCallId;
-    // The todo list has a record of its own, which is written only if the call was good.
-    const call = { ...toolCall(event.toolCallId, event.name, event.args), todos: undefined };
-    return [{ ...idAndTime, type: "tool", ...call }];
-  }
-  const { type, text } = asFields(event.part);
-  return type === "text" ? [{ ...idAndTime, type: "agent", text: asText(text) }] : [];
-}
-
-function readRecord(record: Fields, state: Fields): Reading {
-  const at = parseTime(record.time);
-  switch (record.type) {
-    case "turn.prompt":
-    case "turn.steer": {
-      const turns = prompt(record, { id: firstText(record.promptId, record.messageId), at });
-      // An undo counts a skill that was called with no words too, which is no prompt of ours.
-      const counted = record.type === "turn.prompt" ? turns.map(({ type }) => type) : [];
-      state.turns = [...asList(state.turns), ...counted].slice(-50);
-      return turns;
-    }
-    case "context.undo": {
-      const turns = asList(state.turns);
-      const undone = turns.splice(Math.max(0, turns.length - (Number(asText(record.count)) || 0)));
-      state.turns = turns;
-      return [{ at, type: "undo", prompts: undone.filter((type) => type === "user").length }];
-    }
-    case "context.append_loop_event":
-      return step(asFields(record.event), at, state);
-    case "tools.update_store":
-      return record.key === "todo"
-        ? [{ at, type: "todos", items: asList(record.value).map(todoOf), whole: true }]
-        : [];
-    case "context.apply_compaction":
-      return [{ at, type: "summary", text: asText(record.summary) }, { type: "compacted" }];
-    default:
-      // The rest is bookkeeping, or repeats a turn together with what hooks added to it.
-      return at || record.protocol_version ? [] : undefined;
-  }
 }
 
 addHost({
@@ -198,7 +112,7 @@ addHost({
       const state = readState<Fields>(`${folder}/state.json`);
       return { session: basename(folder), cwd: firstText(state?.cwd, state?.workDir) };
     },
-    read: readRecord,
+    read: readKimiRecord,
     forks: true,
   },
 });

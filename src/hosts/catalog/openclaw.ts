@@ -19,6 +19,7 @@ import { plainReply } from "../dialects/replies.ts";
 import { addHost, type Gate, type Site } from "../host.ts";
 import { movable, ownFile, ruleBlock, SERVER_NAME, skills, skip } from "../parts.ts";
 import { textOf } from "../transcripts/blocks.ts";
+import { readShellMessage } from "../transcripts/openclaw_shell.ts";
 import { readPiMessage, readPiRecord } from "../transcripts/pi.ts";
 import { readAll, type Reading } from "../transcripts/source.ts";
 
@@ -85,8 +86,11 @@ function isOwners({ provenance, __openclaw }: Fields): boolean {
  * A prompt has one time in the plugin and another in the store. So that both give the same entry, it
  * takes that of its answer, which is `next`.
  */
-function readMessage(message: Fields, next: Fields | undefined): Reading {
-  if (message.role !== "user") return readPiMessage(message, { at: parseTime(message.timestamp) });
+function readMessage(message: Fields, next: Fields | undefined, jobs: Fields): Reading {
+  if (message.role !== "user") {
+    const time = { at: parseTime(message.timestamp) };
+    return readShellMessage(message, time, jobs) ?? readPiMessage(message, time);
+  }
   const at = parseTime((next?.role === "assistant" ? next : message).timestamp);
   const content = withoutChannel(textOf(message.content));
   return isOwners(message) ? readPiMessage({ role: "user", content }, { at }) : [];
@@ -111,12 +115,13 @@ function readSession(database: Database, session: string): Reading {
   const messages = events.filter(({ type }) => type === "message").map(({ message }) =>
     asFields(message)
   );
+  const jobs = {};
   let read = 0;
   return readAll(
     events,
     (event) =>
       event.type === "message"
-        ? readMessage(asFields(event.message), messages[++read])
+        ? readMessage(asFields(event.message), messages[++read], jobs)
         : readPiRecord(event),
   );
 }
@@ -150,9 +155,10 @@ addHost({
   dialect: {
     read(payload) {
       const messages = asList(payload.messages).map(asFields);
+      const jobs = {};
       const turns = readAll(
         [...messages.entries()],
-        ([at, one]) => readMessage(one, messages[at + 1]),
+        ([at, one]) => readMessage(one, messages[at + 1], jobs),
       );
       if (!turns) throw new Error("The plugin's messages are in a format that is not recognised");
       return {

@@ -9,10 +9,28 @@ import {
   parseJson,
 } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
-import { ranCommand, toolResult } from "./results.ts";
+import { byExitCode, cancelledCall, endedJob, keepNote, startedJob, takeNote } from "./jobs.ts";
+import { type Ending, ranCommand, toolResult } from "./results.ts";
 import type { Reading } from "./source.ts";
 import { toolCall } from "./tools.ts";
-import { type IdAndTime, promptTurns, titleTurns, type Turn } from "./turns.ts";
+import { type IdAndTime, promptTurns, titleTurns, type ToolResult, type Turn } from "./turns.ts";
+
+/** The host's own steps that hold nothing of the conversation. */
+const BOOKKEEPING =
+  /^(?:CONVERSATION_HISTORY|(?:EPHEMERAL|ERROR)_MESSAGE|KNOWLEDGE_\w+|DIRECTORY_RULES)$/;
+/** The first words of a command's result. */
+const ENDED =
+  /^The command (?:(completed successfully)|(?:failed with exit code:|exited with code) (-?\d+))/;
+const IN_BACKGROUND =
+  /^(?:Tool is running as a background task with task id|Background command ID): (\S*\w)/;
+
+const withoutTimes = (text: string): string =>
+  text.replace(/^(?:(?:Created|Completed) At: .*\n)*/, "").trimStart();
+
+function endingIn(text: string): Ending | undefined {
+  const [said, well, code] = ENDED.exec(text) ?? [];
+  return said ? { code: well ? 0 : code } : undefined;
+}
 
 /** The shortened transcript holds each argument as JSON inside a string. */
 function decoded(args: unknown): Fields {
@@ -21,9 +39,11 @@ function decoded(args: unknown): Fields {
 }
 
 function readResponse(step: Fields, idAndTime: IdAndTime, state: Fields): Turn[] {
-  const calls = asList(step.tool_calls).map(asFields).map(({ name, args }, index) =>
-    toolCall(`${idAndTime.id}.${index}`, name, decoded(args))
-  );
+  const calls = asList(step.tool_calls).map(asFields).map(({ name, args }, index) => {
+    const [call, input] = [`${idAndTime.id}.${index}`, decoded(args)];
+    if (name === "command_status") keepNote(state, `poll ${call}`, asText(input.CommandId));
+    return toolCall(call, name, input);
+  });
   state.commands = calls.filter(({ command }) => command).map(({ call }) => call);
   state.others = calls.filter(({ command }) => !command).map(({ call }) => call);
   return [
@@ -32,22 +52,55 @@ function readResponse(step: Fields, idAndTime: IdAndTime, state: Fields): Turn[]
   ];
 }
 
-function readOutcome(
-  { type, status, content, exit_code }: Fields,
-  idAndTime: IdAndTime,
+/** The ends of background commands that a message of the host's, or a tool's result, tells of. */
+function readNotices(text: string, idAndTime: IdAndTime, state: Fields): Turn[] {
+  return text.split(/(?:^|content=)Task (?:id )?"/m).slice(1).flatMap((notice) => {
+    const [, task, rest = ""] = /^([^"\n]+)" ([^]*)/.exec(notice) ?? [];
+    if (/^(?:was )?cancel/.test(rest)) return endedJob(state, task, idAndTime, "killed");
+    const output = rest.replace(/^finished with result:\s*/, "");
+    const ending = endingIn(output);
+    return ending ? endedJob(state, task, idAndTime, ending, output) : [];
+  });
+}
+
+function readCommand(
+  call: string,
+  { status, exit_code }: Fields,
+  output: string,
   state: Fields,
-): Turn[] {
-  const isCommand = type === "RUN_COMMAND" || asTexts(state.others).length === 0;
+): ToolResult {
+  const [, task] = IN_BACKGROUND.exec(output) ?? [];
+  if (task || status === "RUNNING") return startedJob(state, task, call);
+  const code = exit_code ?? endingIn(output)?.code;
+  return ranCommand(call, output, status === "ERROR" ? { code, failed: true } : byExitCode(code));
+}
+
+function readPoll(call: string, output: string, idAndTime: IdAndTime, state: Fields): Turn[] {
+  const job = takeNote(state, `poll ${call}`);
+  return job && output.startsWith("Status: DONE")
+    ? endedJob(state, job, idAndTime, {}, output)
+    : [];
+}
+
+function readOutcome(step: Fields, idAndTime: IdAndTime, state: Fields): Turn[] {
+  const output = withoutTimes(asText(step.content));
+  // Newer builds give every result the type `GENERIC`.
+  const soundsLikeCommand = step.type === "GENERIC" && asTexts(state.commands).length > 0 &&
+    (ENDED.test(output) || IN_BACKGROUND.test(output));
+  const isCommand = step.type === "RUN_COMMAND" || soundsLikeCommand ||
+    asTexts(state.others).length === 0;
   const waiting = isCommand ? "commands" : "others";
   const [call, ...rest] = asTexts(state[waiting]);
   state[waiting] = rest;
-  if (!call || status === "RUNNING") return [];
-  const [ok, output] = [status !== "ERROR", asText(content)];
-  const result = isCommand
-    ? ranCommand(call, output, { code: exit_code, failed: !ok })
-    : toolResult(call, ok, output);
-  const cancelled = result.cancelled || /^CANCEL/.test(asText(status));
-  return [{ ...idAndTime, type: "result", ...result, cancelled }];
+  if (!call || (!isCommand && step.status === "RUNNING")) return [];
+  const turnOf = (result: ToolResult): Turn => ({ ...idAndTime, type: "result", ...result });
+  if (/^CANCEL/.test(asText(step.status))) return [turnOf(cancelledCall(call))];
+  if (isCommand) return [turnOf(readCommand(call, step, output, state))];
+  return [
+    turnOf(toolResult(call, step.status !== "ERROR", asText(step.content))),
+    ...readPoll(call, output, idAndTime, state),
+    ...output.startsWith("Task ") ? readNotices(output, idAndTime, state) : [],
+  ];
 }
 
 function readCheckpoint(text: string, idAndTime: IdAndTime): Turn[] {
@@ -73,7 +126,10 @@ export function readAntigravityStep(step: Fields, state: Fields): Reading {
   if (step.type === "USER_INPUT") {
     return step.source === "USER_EXPLICIT" ? promptTurns(text, idAndTime, "USER_REQUEST") : [];
   }
-  return step.source === "MODEL" || step.type === "RUN_COMMAND"
-    ? readOutcome(step, idAndTime, state)
-    : [];
+  if (step.type === "SYSTEM_MESSAGE") return readNotices(text, idAndTime, state);
+  if (step.source === "MODEL" || step.type === "RUN_COMMAND") {
+    return readOutcome(step, idAndTime, state);
+  }
+  // The editor also records the files that the person opens and changes.
+  return BOOKKEEPING.test(step.type) || asText(step.source).startsWith("USER_") ? [] : undefined;
 }

@@ -2,10 +2,27 @@
 import { pathFromUri } from "../../system/environment.ts";
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { readMessage, textOf } from "./blocks.ts";
-import { ranCommand, toolResult } from "./results.ts";
+import { byExitCode } from "./jobs.ts";
+import { type Ending, ranCommand, toolResult } from "./results.ts";
 import { readAll, type Reading } from "./source.ts";
 import { toolCall } from "./tools.ts";
 import { titleTurns, type Turn } from "./turns.ts";
+
+/** How the CLI says that a command has not ended. */
+const UNFINISHED =
+  /^(?:Command moved|Failed to move) to background|^\[Command timed out after \d+ seconds/m;
+
+/** `status` is what the editor's extension says beside the output. The CLI has none. */
+function endingOf(output: string, status: string | undefined): Ending {
+  if (status === undefined) {
+    // The CLI reports a failure only if the command wrote to stderr. Any other may have failed too.
+    const hasPassed = output.includes("\nStderr: ") && !UNFINISHED.test(output);
+    return byExitCode(hasPassed ? 0 : undefined);
+  }
+  const code = /failed with exit code (\d+)$/.exec(status)?.[1];
+  if (!code && status.startsWith("Command failed with: ")) return { failed: true };
+  return byExitCode(/^\s*(?:Background c|C)ommand completed$/.test(status) ? 0 : code);
+}
 
 function readCall({ toolCallId, toolCall: call, parsedArgs, status, output }: Fields): Turn[] {
   const { name, arguments: input } = asFields(asFields(call).function);
@@ -18,8 +35,11 @@ function readCall({ toolCallId, toolCall: call, parsedArgs, status, output }: Fi
       /^(?:Error executing tool \S+ )?(?:Error: )?Error \(exit code (\d+)\): /,
       "Exit code $1\n",
     );
+  const ending = status === "done"
+    ? endingOf(text, firstText(...items.map((item) => item.status)))
+    : { failed: true };
   const result = tool.command
-    ? ranCommand(tool.call, text, { failed: status !== "done" })
+    ? ranCommand(tool.call, text, ending)
     : toolResult(tool.call, status === "done", text);
   return [{ type: "tool", ...tool }, {
     type: "result",

@@ -2,6 +2,7 @@
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { readMessage, textOf } from "./blocks.ts";
+import { byExitCode, noteCommands, takeCommand } from "./jobs.ts";
 import { ranCommand, toolResult } from "./results.ts";
 import type { Reading } from "./source.ts";
 import { toolCall } from "./tools.ts";
@@ -10,15 +11,25 @@ import { titleTurns, type ToolResult } from "./turns.ts";
 /** A file that the prompt mentions follows it as a block of its own. */
 const MENTIONED = /^\s*Contents of [^\n]{1,1000}(?:\(lines|:\s*\n)/;
 
-function readResult({ tool_use_id, is_error, content }: Fields): ToolResult {
+const EXITED = /^\[Process exited with code (-?\d+)\]$/gm;
+/** A command that was sent to the background and ended at once, or that printed nothing. */
+const ENDED_WELL = /^(?:Background process completed \(PID|Command completed successfully$)/;
+
+function readResult({ tool_use_id, is_error, content }: Fields, state: Fields): ToolResult {
   const output = textOf(content);
-  const isCommand = /\[Process exited with code -?\d+\]\s*$/.test(output.slice(-80));
-  return isCommand
-    ? ranCommand(tool_use_id, output, { failed: !!is_error })
-    : toolResult(tool_use_id, !is_error, output);
+  const code = [...output.matchAll(EXITED)].at(-1)?.[1];
+  const isCommand = takeCommand(state, tool_use_id) ||
+    (code && output.trimEnd().endsWith(`${code}]`));
+  if (!isCommand) return toolResult(tool_use_id, !is_error, output);
+  if (/^(?:Error: )?Command timed out after/.test(output)) {
+    return ranCommand(tool_use_id, output, { unfinished: true });
+  }
+  // Droid never tells how a command ended that went on in the background.
+  const ending = is_error ? { code, failed: true } : byExitCode(ENDED_WELL.test(output) ? 0 : code);
+  return ranCommand(tool_use_id, output, ending);
 }
 
-export function readDroidRecord(record: Fields): Reading {
+export function readDroidRecord(record: Fields, state: Fields): Reading {
   const idAndTime = { id: firstText(record.id), at: parseTime(record.timestamp) };
   switch (record.type) {
     case "session_start": {
@@ -40,7 +51,14 @@ export function readDroidRecord(record: Fields): Reading {
       const blocks = role === "user" && Array.isArray(content)
         ? asList(content).filter((block, at) => at === 0 || !MENTIONED.test(textOf(block)))
         : content;
-      return readMessage(role, blocks, idAndTime, undefined, readResult);
+      const turns = readMessage(
+        role,
+        blocks,
+        idAndTime,
+        undefined,
+        (block) => readResult(block, state),
+      );
+      return turns && noteCommands(state, turns);
     }
     case "todo_state": {
       const { todos } = toolCall("", "todo", Array.isArray(record.todos) ? record : record.todos);

@@ -3,7 +3,9 @@ import { checksum } from "../../system/hash.ts";
 import { asFields, asList, asText, type Fields, firstText, parseJson } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "./blocks.ts";
-import { ranCommand, toolResult } from "./results.ts";
+import { readProcessList, readShellResult } from "./gemini_shell.ts";
+import { cancelledCall } from "./jobs.ts";
+import { toolResult } from "./results.ts";
 import { readAll, type Reading } from "./source.ts";
 import { toolCall } from "./tools.ts";
 import {
@@ -18,6 +20,15 @@ import {
 /** What the host answers to a snapshot, in the model's name. */
 const ACKNOWLEDGED = "Got it. Thanks for the additional context!";
 
+/** What the host writes in place of an answer that was cut off, and its notices of that. */
+const CUT_OFF = /^(?:\[The previous response was interrupted|Request cancelled\.$|\[API Error)/;
+/** What the host sends in the person's name. */
+const HOST_MADE =
+  /^(?:<session_context>|System: Potential loop detected|Background execution update:|Here is (?:a summary of changes in )?the user's editor context)/;
+const OWN_COMMAND = /^I ran the following shell command:\n```sh\n([^]*?)\n```\n/;
+/** Words that were typed during a turn. The host's instructions follow them. */
+const STEERING = /^User (?:steering update|hints):\n<user_input>\n([^]*?)\n<\/user_input>/;
+
 /** What the model was told of a call, out of the parts of a message. */
 export function responseIn(parts: unknown): string {
   return [parts].flat().flatMap((part) => {
@@ -31,12 +42,22 @@ export function snapshotIn(text: string): string | undefined {
   return /<state_snapshot>([^]*?)(?:<\/state_snapshot>|$)/.exec(text)?.[1];
 }
 
-function readResult(tool: ToolCall, { status, args, result, resultDisplay }: Fields): ToolResult {
-  const output = responseIn(result) || asText(resultDisplay);
-  if (status === "cancelled") return { call: tool.call, outcome: "failed", cancelled: true };
-  // A shell call that ran counts as a success whatever its exit code, and so does a refused plan.
+/** A call's `result` may hold the responses to all the calls that were made together with it. */
+function responseTo({ id, result, resultDisplay }: Fields): string {
+  const own = asList(result).filter((part) => asFields(asFields(part).functionResponse).id === id);
+  return responseIn(own.length > 0 ? own : result) || asText(resultDisplay);
+}
+
+function readResult(
+  tool: ToolCall,
+  { status, args }: Fields,
+  output: string,
+  state: Fields,
+): ToolResult {
+  if (status === "cancelled") return cancelledCall(tool.call);
+  if (tool.command) return readShellResult(tool.call, output, status !== "success", state);
+  // A refused plan counts as a success.
   const ok = status === "success" && !output.startsWith("Plan rejected");
-  if (tool.command) return ranCommand(tool.call, output, { failed: !ok });
   if (!tool.asks) return toolResult(tool.call, ok, output);
   const questions = asList(asFields(args).questions);
   const given = asFields(parseJson(output.replace(/\s*<hook_context>[^]*/, ""))).answers;
@@ -47,18 +68,37 @@ function readResult(tool: ToolCall, { status, args, result, resultDisplay }: Fie
   return { call: tool.call, outcome: ok ? "passed" : "failed", answers };
 }
 
-function readCall(call: Fields, idAndTime: IdAndTime): Turn[] {
+function readCall(call: Fields, idAndTime: IdAndTime, state: Fields): Turn[] {
   const tool = toolCall(call.id, call.name, call.args);
-  const isOver = /^(?:success|error|cancelled)$/.test(asText(call.status));
+  const turn: Turn = { ...idAndTime, type: "tool", ...tool };
+  if (!/^(?:success|error|cancelled)$/.test(asText(call.status))) return [turn];
+  const output = responseTo(call);
   return [
-    { ...idAndTime, type: "tool", ...tool },
-    ...isOver ? [{ ...idAndTime, type: "result" as const, ...readResult(tool, call) }] : [],
+    turn,
+    { ...idAndTime, type: "result", ...readResult(tool, call, output, state) },
+    ...tool.name === "list_background_processes" ? readProcessList(output, idAndTime, state) : [],
   ];
 }
 
 /** `displayContent` is what was typed, where the host added files or notes to it. */
 function promptIn({ type, displayContent, content }: Fields, idAndTime: IdAndTime = {}): Turn[] {
-  return type === "user" ? promptTurns(textOf(displayContent) || textOf(content), idAndTime) : [];
+  const text = type === "user" && textOf(content);
+  if (text === false || HOST_MADE.test(text)) return [];
+  const [, command] = OWN_COMMAND.exec(text) ?? [];
+  if (command) return [{ ...idAndTime, type: "user", text: `!${command}`, via: "shell" }];
+  const [, steering] = STEERING.exec(text) ?? [];
+  if (steering) return [{ ...idAndTime, type: "user", text: steering, via: "queued" }];
+  return promptTurns(textOf(displayContent) || text, idAndTime);
+}
+
+/**
+ * When the host or a hook makes the model go on, the message has the last prompt's `displayContent`.
+ * What the person sends again is in `content` too, unless it is a command or mentions a file.
+ */
+function isContinuation({ displayContent, content }: Fields): boolean {
+  const [typed, sent] = [textOf(displayContent).trim(), textOf(content)];
+  if (!typed) return false;
+  return sent === "Please continue." || !(/^\/|@/.test(typed) || sent.includes(typed));
 }
 
 function summaryIn({ type, displayContent, content }: Fields): string | undefined {
@@ -69,12 +109,15 @@ const markOf = (prompt: Turn[]): string =>
   checksum(prompt.map((turn) => "text" in turn && turn.text).join());
 
 function readMessage(message: Fields, state: Fields): Reading {
-  if (/^(?:info|warning|error)$/.test(asText(message.type))) return [];
+  const idAndTime = { id: firstText(message.id), at: parseTime(message.timestamp) };
+  const text = textOf(message.content);
+  const cutOff: Turn[] = CUT_OFF.test(text)
+    ? [{ ...idAndTime, type: "turn-end", interrupted: true }]
+    : [];
+  if (/^(?:info|warning|error)$/.test(asText(message.type))) return cutOff;
   if ((message.type !== "user" && message.type !== "gemini") || !("content" in message)) {
     return undefined;
   }
-  const idAndTime = { id: firstText(message.id), at: parseTime(message.timestamp) };
-  const text = textOf(message.content);
   const summary = summaryIn(message);
   state.last = idAndTime.id;
   // After a compaction's snapshot come copies of the surviving turns, up to a patch.
@@ -82,13 +125,16 @@ function readMessage(message: Fields, state: Fields): Reading {
     Object.assign(state, { copying: true, summary: checksum(summary) });
     return [{ type: "compacted" }, { ...idAndTime, type: "summary", text: summary }];
   }
-  if (state.copying || text.startsWith("<session_context>") || text === ACKNOWLEDGED) return [];
+  if (state.copying || text === ACKNOWLEDGED) return [];
   if (message.type === "user") {
     const prompt = promptIn(message, idAndTime);
+    if (state.prompt === markOf(prompt) && isContinuation(message)) return [];
     if (prompt.length > 0) state.prompt = markOf(prompt);
     return prompt;
   }
-  const calls = asList(message.toolCalls).flatMap((call) => readCall(asFields(call), idAndTime));
+  const calls = asList(message.toolCalls)
+    .flatMap((call) => readCall(asFields(call), idAndTime, state));
+  if (cutOff.length > 0) return [...calls, ...cutOff];
   return [{ ...idAndTime, type: "agent", text }, ...calls];
 }
 
@@ -139,6 +185,7 @@ export function readGeminiRecord(record: Fields, state: Fields): Reading {
     const turns = isPlaced ? readList(messages, state) : [];
     return turns && [...turns, ...titleTurns(summary)];
   }
-  if ("$patch" in record) state.copying = false;
-  return Object.keys(record)[0]?.[0] === "$" ? [] : readMessage(record, state);
+  if (!("$patch" in record)) return readMessage(record, state);
+  state.copying = false;
+  return [];
 }

@@ -2,13 +2,30 @@
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "./blocks.ts";
-import { ranCommand } from "./results.ts";
+import {
+  byExitCode,
+  endedJob,
+  keepNote,
+  noteCommands,
+  startedJob,
+  takeCommand,
+  takeNote,
+} from "./jobs.ts";
+import { ranCommand, toolResult } from "./results.ts";
 import type { Reading } from "./source.ts";
 import { todoOf, toolCall } from "./tools.ts";
-import { promptTurns, type Turn } from "./turns.ts";
+import { promptTurns, type ToolResult, type Turn } from "./turns.ts";
 
 /** The protocol's kinds of call that say more than a name need. */
 const KINDS = new Map([["execute", "shell"], ["edit", "edit"], ["delete", "delete"]]);
+/** The updates that hold nothing said or done: the protocol's, and then Grok Build's own. */
+const BOOKKEEPING = new RegExp(
+  "^(?:agent_thought_chunk|(?:available_commands|current_mode|config_option|session_info|usage)_update|" +
+    "(?:auto|hooks?|image|memory|model|plugins?|response|scheduled_task|session|subagent)_\\w+|" +
+    "diff_review|retry_state|feedback_request|relay_sync_status|last_turn_summary|monitor_event|" +
+    "compaction_checkpoint|tool_call_delta_chunk|(?:workflow|goal)_updated|pending_interaction|" +
+    "interaction_resolved|(?:turn|reasoning)_completed)$",
+);
 
 function readCall(update: Fields, at: number | undefined): Turn[] {
   const { toolCallId, kind, title, rawInput, locations } = update;
@@ -17,17 +34,41 @@ function readCall(update: Fields, at: number | undefined): Turn[] {
   return [{ at, type: "tool", ...toolCall(toolCallId, name, input) }];
 }
 
-function readOutcome(update: Fields, at: number | undefined): Turn[] {
-  const { toolCallId, status, content, rawOutput } = update;
-  if (status !== "completed" && status !== "failed") return [];
-  const { exit_code, exitCode, output_for_prompt, output } = asFields(rawOutput);
+/** A background task, as its notice or a poll describes it. */
+function readTask(task: unknown, at: number | undefined, state: Fields): Turn[] {
+  const { task_id, exit_code, signal, status, explicitly_killed, output } = asFields(task);
+  if (explicitly_killed || status === "cancelled") {
+    return endedJob(state, task_id, { at }, "killed");
+  }
+  return typeof exit_code === "number" && !signal
+    ? endedJob(state, task_id, { at }, { code: exit_code }, asText(output))
+    : [];
+}
+
+function readResult({ toolCallId, status, content, rawOutput }: Fields, state: Fields): ToolResult {
+  const raw = asFields(rawOutput);
   const shown = textOf(asList(content).map((item) => asFields(item).content));
-  const text = firstText(shown, output_for_prompt, output, rawOutput);
-  const result = ranCommand(toolCallId, text, {
-    code: exit_code ?? exitCode,
-    failed: status === "failed",
-  });
-  return [{ at, type: "result", ...result }];
+  const text = firstText(shown, raw.output_for_prompt, raw.output, rawOutput);
+  const [code, failed] = [raw.exit_code ?? raw.exitCode, status === "failed"];
+  if (!takeCommand(state, toolCallId) && code === undefined) {
+    return toolResult(toolCallId, !failed, text);
+  }
+  if (raw.type === "BackgroundTaskStarted") return startedJob(state, raw.task_id, toolCallId);
+  // A command that was moved to the background has a signal too. The exit code then means nothing.
+  if (raw.timed_out || raw.signal) return ranCommand(toolCallId, text, { unfinished: true });
+  return ranCommand(toolCallId, text, failed ? { code, failed } : byExitCode(code));
+}
+
+function readOutcome(update: Fields, at: number | undefined, state: Fields): Turn[] {
+  if (update.status !== "completed" && update.status !== "failed") return [];
+  // A quick task has ended by the time its call says that it has started.
+  if (takeNote(state, `detached ${asText(update.toolCallId)}`) !== undefined) return [];
+  const { Result, MultiResult } = asFields(update.rawOutput);
+  const polled = [Result, ...asList(asFields(MultiResult).results)];
+  return [
+    { at, type: "result", ...readResult(update, state) },
+    ...polled.flatMap((task) => readTask(task, at, state)),
+  ];
 }
 
 function readPrompt(
@@ -65,14 +106,19 @@ export function readGrokUpdate(record: Fields, state: Fields): Reading {
     case "agent_message_chunk":
       return [{ at, type: "agent", text: textOf(content), continues }];
     case "tool_call":
-      return [...readCall(update, at), ...readOutcome(update, at)];
+      return [...noteCommands(state, readCall(update, at)), ...readOutcome(update, at, state)];
     case "tool_call_update":
-      return readOutcome(update, at);
+      return readOutcome(update, at, state);
+    case "task_backgrounded":
+      keepNote(state, `detached ${asText(update.tool_call_id)}`, "");
+      return [{ at, type: "result", ...startedJob(state, update.task_id, update.tool_call_id) }];
+    case "task_completed":
+      return readTask(update.task_snapshot, at, state);
     case "plan":
       return [{ at, type: "todos", items: asList(update.entries).map(todoOf), whole: true }];
     case "rewind_marker":
       return [{ at, type: "undo", to: `prompt ${asText(update.target_prompt_index)}` }];
     default:
-      return [];
+      return BOOKKEEPING.test(kind) ? [] : undefined;
   }
 }

@@ -2,10 +2,15 @@
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { readMessage, textOf } from "./blocks.ts";
+import { byExitCode, noteCommands, takeCommand } from "./jobs.ts";
 import { ranCommand, toolResult } from "./results.ts";
 import type { Reading } from "./source.ts";
 import { toolCall } from "./tools.ts";
 import { type IdAndTime, promptTurns, titleTurns, type ToolResult, type Turn } from "./turns.ts";
+
+/** The editor's records that hold nothing of the conversation, though some have a `content`. */
+const BOOKKEEPING =
+  /^(?:(?:turn|session|sub_agent|steering)_\w+|agent_note|usage_summary|pending_interaction|interaction_resolved|ContextualHookInvoked)$/;
 
 const dataOf = (parts: unknown, kind: string): unknown[] =>
   asList(parts).map(asFields).filter((part) => (part.kind ?? "text") === kind)
@@ -15,10 +20,20 @@ const dataOf = (parts: unknown, kind: string): unknown[] =>
 function readCliResult({ toolUseId, status, content }: Fields): ToolResult {
   const ok = asText(status).toLowerCase() !== "error";
   const { exit_status, stdout, stderr } = asFields(dataOf(content, "json")[0]);
-  const code = /-?\d+/.exec(asText(exit_status))?.[0];
-  return code
-    ? ranCommand(toolUseId, textOf([stdout, stderr]), { code, failed: !ok })
-    : toolResult(toolUseId, ok, textOf(dataOf(content, "text")));
+  if (exit_status === undefined) return toolResult(toolUseId, ok, textOf(dataOf(content, "text")));
+  // A command that was killed has the number of a signal here.
+  const code = /^(?:exit (?:status|code): )?(-?\d+)$/.exec(asText(exit_status))?.[1];
+  return ranCommand(toolUseId, textOf([stdout, stderr]), { ...byExitCode(code), failed: !ok });
+}
+
+/** `success` says only that the tool ran. The code -1 stands for one that the terminal did not give. */
+function readEditorResult(call: unknown, { content, success }: Fields, state: Fields): ToolResult {
+  const [output, failed] = [textOf(content), success === false];
+  if (!takeCommand(state, call)) return toolResult(call, !failed, output);
+  return ranCommand(call, output, {
+    failed,
+    unfinished: output.trimEnd().endsWith("Exit Code: -1"),
+  });
 }
 
 function readCliRecord({ kind, data }: Fields, state: Fields): Reading {
@@ -45,11 +60,11 @@ function readCliRecord({ kind, data }: Fields, state: Fields): Reading {
     case "Compaction":
       return [{ ...idAndTime, type: "summary", text: asText(summary) }];
     default:
-      return content ? undefined : [];
+      return kind === "Clear" ? [] : undefined;
   }
 }
 
-function readPayload(payload: Fields, idAndTime: IdAndTime): Reading {
+function readPayload(payload: Fields, idAndTime: IdAndTime, state: Fields): Reading {
   const { type, content, operationType = "Say" } = payload;
   const call = payload.toolCallId ?? payload.id;
   switch (type) {
@@ -62,14 +77,10 @@ function readPayload(payload: Fields, idAndTime: IdAndTime): Reading {
       return operationType === "Say" ? readMessage(type, content, idAndTime) : [];
     case "tool_call": {
       const tool = toolCall(call, payload.toolName ?? payload.name, payload.args ?? payload.input);
-      return [{ ...idAndTime, type: "tool", ...tool }];
+      return noteCommands(state, [{ ...idAndTime, type: "tool", ...tool }]);
     }
     case "tool_result":
-      return [{
-        ...idAndTime,
-        type: "result",
-        ...ranCommand(call, textOf(content), { failed: payload.success === false }),
-      }];
+      return [{ ...idAndTime, type: "result", ...readEditorResult(call, payload, state) }];
     case "tombstone":
       return /revert|rewind/i.test(asText(payload.kind))
         ? [{ ...idAndTime, type: "undo", to: firstText(payload.effectiveFromMessageId) }]
@@ -77,14 +88,15 @@ function readPayload(payload: Fields, idAndTime: IdAndTime): Reading {
     case "session_metadata":
       return payload.key === "title" ? titleTurns(payload.value) : [];
     default:
-      // Each release adds kinds of bookkeeping, and some have a `content`.
-      return typeof type === "string" ? [] : undefined;
+      return BOOKKEEPING.test(asText(type)) ? [] : undefined;
   }
 }
 
 export function readKiroRecord(record: Fields, state: Fields): Reading {
   if (record.kind && record.data) return readCliRecord(record, state);
   const idAndTime = { id: firstText(record.id), at: parseTime(record.timestamp) };
-  if (record.payload && !record.type) return readPayload(asFields(record.payload), idAndTime);
+  if (record.payload && !record.type) {
+    return readPayload(asFields(record.payload), idAndTime, state);
+  }
   return record.role === "system" ? [] : readMessage(record.role, record.content, idAndTime);
 }

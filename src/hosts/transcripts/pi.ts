@@ -13,13 +13,23 @@ import {
 } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { type IdAndTime, textOf } from "./blocks.ts";
-import { toolResult } from "./results.ts";
+import { cancelledCall } from "./jobs.ts";
+import { ranCommand, toolResult } from "./results.ts";
 import type { Reading } from "./source.ts";
 import { toolCall } from "./tools.ts";
-import type { Turn } from "./turns.ts";
+import type { ToolResult, Turn } from "./turns.ts";
 
 /** Roles for what pi or an extension has put into the conversation. */
 const ADDED = /^(?:system|custom|hookMessage|branchSummary|compactionSummary)$/;
+/** The entries that hold nothing that was said. A branch's summary tells of what was undone. */
+const BOOKKEEPING =
+  /^(?:(?:model|thinking_level)_change|usage|context_edit|branch_summary|custom(?:_message)?|label|reset|leaf)$/;
+const SHELLS = /^(?:bash|powershell)$/;
+/** The last line of a command's output, if the command has not come to its own end. */
+const CUT_OFF = /^Command (?:timed out after|terminated without an exit code)/;
+const ABORTED = /^(?:Command|Operation) aborted$/;
+const NOT_RUN =
+  /^(?:Validation failed for tool|Tool execution was blocked|Tool call "[^"]*" was not executed|Skipped due to queued)/;
 /** Stands for the parent of the first record. */
 const ROOT = "root";
 const SKILL = /^<skill name="([^"]+)" location="[^"]+">\n/;
@@ -53,6 +63,29 @@ function answer(content: unknown, idAndTime: IdAndTime): Turn[] {
   return text ? [{ ...idAndTime, type: "agent", text }, ...calls] : calls;
 }
 
+/** pi flags every command that does not exit with 0. */
+function readResult(call: unknown, tool: unknown, failed: boolean, output: string): ToolResult {
+  const last = output.slice(output.trimEnd().lastIndexOf("\n") + 1).trim();
+  if (failed && (ABORTED.test(last) || NOT_RUN.test(output))) return cancelledCall(call);
+  if (!SHELLS.test(asText(tool))) return toolResult(call, !failed, output);
+  const unfinished = failed && CUT_OFF.test(last);
+  return ranCommand(call, output, { failed, endedWell: !failed, unfinished });
+}
+
+/** The calls that a script made. They are recorded with the script's result, and without output. */
+function nestedTurns(nestedCalls: unknown, idAndTime: IdAndTime): Turn[] {
+  return asList(asFields(nestedCalls).calls).map(asFields).flatMap((nested): Turn[] => {
+    const { id, name, status, error } = nested;
+    const result = status === "ok" || status === "error"
+      ? readResult(id, name, status === "error", asText(error))
+      : ranCommand(id, "", { unfinished: true });
+    return [
+      { ...idAndTime, type: "tool", ...toolCall(id, name, nested.arguments) },
+      { ...idAndTime, type: "result", ...result },
+    ];
+  });
+}
+
 export function readPiMessage(message: Fields, idAndTime: IdAndTime): Reading {
   const { role, content } = message;
   if (role === "user") return piPrompt(content, idAndTime);
@@ -62,12 +95,16 @@ export function readPiMessage(message: Fields, idAndTime: IdAndTime): Reading {
     return [...answer(content, idAndTime), ...end];
   }
   if (role === "toolResult") {
-    // OpenClaw calls a command that failed no error.
-    const ok = !message.isError && !asFields(message.details).exitCode;
-    const output = textOf(content);
-    const result = toolResult(message.toolCallId, ok, output);
-    const cancelled = result.cancelled || (!ok && /^(?:Command|Operation) aborted$/m.test(output));
-    return [{ ...idAndTime, type: "result", ...result, cancelled }];
+    const result = readResult(
+      message.toolCallId,
+      message.toolName,
+      !!message.isError,
+      textOf(content),
+    );
+    return [
+      ...nestedTurns(message.nestedCalls, idAndTime),
+      { ...idAndTime, type: "result", ...result },
+    ];
   }
   if (role !== "bashExecution") return ADDED.test(asText(role)) ? [] : undefined;
   // The person's own `!command`. With `!!` they chose to keep it from the model.
@@ -102,8 +139,7 @@ export function readPiRecord(record: Fields): Reading {
       return [{ ...idAndTime, type: "summary", text }, { type: "compacted" }];
     }
     default:
-      // Every entry has its place in the tree. Only those above hold anything that was said.
-      return typeof record.type === "string" && "parentId" in record ? [] : undefined;
+      return BOOKKEEPING.test(asText(record.type)) ? [] : undefined;
   }
 }
 
@@ -112,8 +148,10 @@ export function readPiRecord(record: Fields): Reading {
  * one as its parent. `state.leads` has, for each prompt, its id and the records that led up to it.
  */
 export function readPiTree(record: Fields, state: Fields): Reading {
-  const turns = readPiRecord(record);
-  if (!turns || !("parentId" in record)) return turns;
+  const reading = readPiRecord(record);
+  if (!("parentId" in record)) return reading;
+  // An entry of an unknown kind has its place in the tree too.
+  const turns = reading ?? [];
   const [id, parent] = [asText(record.id), asText(record.parentId)];
   const leads = asList(state.leads).map(asTexts);
   const isBranch = state.last !== undefined && state.last !== parent;
@@ -124,5 +162,5 @@ export function readPiTree(record: Fields, state: Fields): Reading {
   const isSpoken = turns.some(({ type }) => /^(?:user|agent|tool|result)$/.test(type));
   state.lead = isSpoken ? [id] : [...lead.slice(0, 8), id];
   Object.assign(state, { last: id, leads: leads.slice(-50) });
-  return to ? [{ at: parseTime(record.timestamp), type: "undo", to }, ...turns] : turns;
+  return to ? [{ at: parseTime(record.timestamp), type: "undo", to }, ...turns] : reading;
 }

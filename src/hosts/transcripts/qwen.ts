@@ -3,12 +3,20 @@ import { asFields, asList, asText, type Fields, firstText } from "../../system/j
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "./blocks.ts";
 import { responseIn, snapshotIn } from "./gemini.ts";
+import { byExitCode, cancelledCall, endedJob, keepNote, startedJob, takeNote } from "./jobs.ts";
 import { ranCommand, toolResult } from "./results.ts";
 import type { Reading } from "./source.ts";
 import { toolCall } from "./tools.ts";
 import { type IdAndTime, promptTurns, titleTurns, type ToolResult, type Turn } from "./turns.ts";
 
-function readSystem(record: Fields, idAndTime: IdAndTime, state: Fields): Turn[] {
+/** The kinds of system record that hold nothing of the conversation. */
+const BOOKKEEPING =
+  /^(?:ui_telemetry|at_command|notification|background_task_completed|cron|realtime_message|parent_session|branch_checkpoint|omni_recall|turn_result|user_text_elements|(?:attribution|file_history)_snapshot|(?:agent|goal|session|managed_session)_\w+)$/;
+const IN_BACKGROUND =
+  /^Background shell started\.\nid: (\S+)|^Foreground command "[^]*?" promoted to background as (\S+)\.$/m;
+const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };
+
+function readSystem(record: Fields, idAndTime: IdAndTime, state: Fields): Reading {
   const payload = asFields(record.systemPayload);
   switch (record.subtype) {
     case "chat_compression": {
@@ -26,7 +34,7 @@ function readSystem(record: Fields, idAndTime: IdAndTime, state: Fields): Turn[]
       state.expands = true;
       return promptTurns(asText(payload.rawCommand), idAndTime);
     default:
-      return [];
+      return BOOKKEEPING.test(asText(record.subtype)) ? [] : undefined;
   }
 }
 
@@ -41,16 +49,51 @@ function readPrompt(record: Fields, parts: unknown[], idAndTime: IdAndTime): Tur
   return promptTurns(text, idAndTime).map((turn) => ({ ...turn, ...more }));
 }
 
-function readResult({ callId, status, resultDisplay }: Fields, parts: unknown[]): ToolResult {
-  const [response] = parts.map((part) => asFields(asFields(part).functionResponse));
-  const call = asText(callId ?? response?.id);
-  if (status === "cancelled") return { call, outcome: "failed", cancelled: true };
-  const { exitCode, output } = asFields(resultDisplay);
-  const ok = status ? status === "success" : !asFields(response?.response).error;
-  const text = firstText(output) ?? responseIn(parts);
-  return exitCode !== undefined || /shell/.test(asText(response?.name))
-    ? ranCommand(call, text, { code: exitCode, failed: !ok })
-    : toolResult(call, ok, text);
+/** The host's notices that background commands have ended. */
+function readNotices(parts: unknown, idAndTime: IdAndTime, state: Fields): Turn[] {
+  return textOf(parts).split("<task-notification>").slice(1).flatMap((notice) => {
+    const valueOf = (tag: string): string | undefined =>
+      new RegExp(`<${tag}(?: [^<>]*)?>([^<]*)`).exec(notice)?.[1];
+    const status = valueOf("status");
+    const code = valueOf("exit-code") ?? (status === "completed" ? 0 : undefined);
+    const failed = status === "failed";
+    const ending = status === "cancelled" ? "killed" : failed ? { code, failed } : byExitCode(code);
+    const output = valueOf("output-tail")
+      ?.replace(/&(lt|gt|amp|quot|apos);/g, (_, name: string) => ENTITIES[name] ?? "");
+    return endedJob(state, valueOf("task-id"), idAndTime, ending, output);
+  });
+}
+
+function readResult(
+  { callId, status, resultDisplay }: Fields,
+  parts: unknown[],
+  state: Fields,
+): ToolResult {
+  const response = parts.map((part) => asFields(asFields(part).functionResponse))
+    .find(({ id, name }) => id ?? name) ?? {};
+  const call = asText(callId ?? response.id);
+  const { exitCode, output, outcome } = asFields(resultDisplay);
+  if (status === "cancelled" || outcome === "cancelled") return cancelledCall(call);
+  const failed = status ? status !== "success" : !!asFields(response.response).error;
+  const told = responseIn(parts);
+  const text = firstText(output) ?? told;
+  if (exitCode === undefined && !/shell/.test(asText(response.name))) {
+    return toolResult(call, !failed, text);
+  }
+  const isDetached = takeNote(state, `detached ${call}`) !== undefined && !failed;
+  const started = /^(?:Back|Fore)ground /.test(told) && IN_BACKGROUND.exec(told.slice(0, 20_000));
+  // Older releases append an ampersand, and state the exit code of the shell.
+  if (started || isDetached) return startedJob(state, started && (started[1] ?? started[2]), call);
+  if (told.startsWith("Command was cancelled by user")) return cancelledCall(call);
+  const unfinished = outcome === "timed_out" || told.startsWith("Command timed out after") ||
+    (exitCode === null && !failed);
+  return ranCommand(call, text, { code: exitCode, failed, unfinished });
+}
+
+function readCall(part: unknown, idAndTime: IdAndTime, state: Fields): Turn[] {
+  const { id, name, args } = asFields(asFields(part).functionCall);
+  if (asFields(args).is_background === true) keepNote(state, `detached ${asText(id)}`, "");
+  return name ? [{ ...idAndTime, type: "tool", ...toolCall(id, name, args) }] : [];
 }
 
 export function readQwenRecord(record: Fields, state: Fields): Reading {
@@ -75,19 +118,19 @@ export function readQwenRecord(record: Fields, state: Fields): Reading {
   switch (record.type) {
     case "system": {
       const turns = readSystem(record, idAndTime, state);
-      return turns.some(({ type }) => type === "user") ? [about, ...turns] : turns;
+      return turns?.some(({ type }) => type === "user") ? [about, ...turns] : turns;
     }
     case "user":
+      if (record.subtype === "notification") {
+        return [about, ...readNotices(parts, idAndTime, state)];
+      }
       return [about, ...expands ? [] : readPrompt(record, asList(parts), idAndTime)];
     case "tool_result": {
-      const result = readResult(asFields(record.toolCallResult), asList(parts));
-      return [{ ...idAndTime, type: "result", ...result }];
+      const result = readResult(asFields(record.toolCallResult), asList(parts), state);
+      return [{ ...idAndTime, type: "result", ...result }, ...readNotices(parts, idAndTime, state)];
     }
     case "assistant": {
-      const calls = asList(parts).flatMap((part): Turn[] => {
-        const { id, name, args } = asFields(asFields(part).functionCall);
-        return name ? [{ ...idAndTime, type: "tool", ...toolCall(id, name, args) }] : [];
-      });
+      const calls = asList(parts).flatMap((part) => readCall(part, idAndTime, state));
       return [about, { ...idAndTime, type: "agent", text: textOf(parts) }, ...calls];
     }
     default:

@@ -5,6 +5,10 @@ import type { Reading } from "./source.ts";
 import { toolCall } from "./tools.ts";
 import { promptTurns, type Turn } from "./turns.ts";
 
+/** The steps in which the agent only looks something up, or keeps its own notes. */
+const BOOKKEEPING =
+  /^(?:find|checkpoint|(?:view|list|read|search|grep|mcp|find)_\w+|\w+_search|(?:retrieve_)?memory|todo_list|command_status|error_message|suggested_responses)$/;
+
 function readCommand(details: Fields, status: unknown, state: Fields): Turn[] {
   const call = `command ${state.commands = Number(state.commands ?? 0) + 1}`;
   const command = firstText(details.command, details.command_line);
@@ -15,9 +19,10 @@ function readCommand(details: Fields, status: unknown, state: Fields): Turn[] {
   const cancelled = !!details.user_rejected || /^cancel/i.test(asText(status));
   if (details.exit_code === undefined && !cancelled) return [tool];
   const output = firstText(details.output, details.combined_output, details.stderr);
+  const unfinished = !cancelled && /^(?:running|pending|waiting)/i.test(asText(status));
   return [tool, {
     type: "result",
-    ...ranCommand(call, output, { code: details.exit_code, failed: cancelled }),
+    ...ranCommand(call, output, { code: details.exit_code, failed: cancelled, unfinished }),
     cancelled,
   }];
 }
@@ -35,6 +40,6 @@ export function readWindsurfStep(step: Fields, state: Fields): Reading {
     case "run_command":
       return readCommand(details, step.status, state);
     default:
-      return step.type in step ? [] : undefined;
+      return BOOKKEEPING.test(step.type) ? [] : undefined;
   }
 }
