@@ -37,6 +37,7 @@ export function openingTurns(source: Transcripts, path: string): Turn[] {
   const turns: Turn[] = [];
   for (const batch of turnBatches(source, path, 0)) {
     turns.push(...batch);
+    if (batch.some((turn) => turn.type === "about" && turn.internal)) break;
     // A queued message comes before the record that says where the session runs.
     if (batch.some((turn) => isSpoken(turn) && !("via" in turn && turn.via === "queued"))) break;
   }

@@ -9,7 +9,7 @@ import type { Fields } from "../system/json.ts";
 import type { SessionSoFar } from "./entries.ts";
 
 /** Raise this when readers find more in a transcript: `import` then reads old ones again. */
-export const READER = 2;
+export const READER = 3;
 
 export interface Cursor {
   path: string;

@@ -133,6 +133,9 @@ export async function toEntries(
   const entries: Entry[] = [];
   const titles = new Map<string | undefined, Entry>();
   const marks = soFar.marks ??= [];
+  const isSubagent = (): boolean =>
+    !!(soFar.background || circumstances.of?.background) &&
+    !!(soFar.parent ?? circumstances.of?.parent);
   for (const [index, turn] of turns.entries()) {
     const allowance = allowances?.[index] ?? { level: levelOf(config), mayRetell: true };
     const isWithheld = allowance.level === LEVEL.nothing;
@@ -165,6 +168,16 @@ export async function toEntries(
       if (turn.type === "user" && via !== "queued") {
         noteMark(marks, { from: id, hash, id: turn.id, after: turn.after });
       }
+    };
+    const delegate = (words: string): void => {
+      const text = storableMessage(words);
+      const mark = `delegation ${text.length}`;
+      const isRepeat = !("raw" in turn && turn.raw) && soFar.raw === mark;
+      soFar.raw = "raw" in turn && turn.raw ? mark : undefined;
+      if (!text || isRepeat) return;
+      // Earlier releases stored a delegation as a prompt, and the id stays the same.
+      const id = chained("user", text.length);
+      if (full) entries.push({ id, at, type: "delegation", text });
     };
     const add = (details: Detail[]): void => {
       for (const detail of details) {
@@ -203,7 +216,8 @@ export async function toEntries(
       }
       case "user":
         if (!soFar.last && isScheduledPrompt(turn.text)) soFar.scripted = "scheduled";
-        say(turn.text, turn.via);
+        if (turn.delegated || isSubagent()) delegate(turn.text);
+        else say(turn.text, turn.via);
         break;
       case "tool": {
         const { details, ...fields } = tools.call(turn, soFar.cwd, top ?? soFar.cwd, allowance);

@@ -7,7 +7,7 @@ import { LEVEL, type Level } from "./consent.ts";
 import { COMMAND_BYTES, ERROR_BYTES, folderOf, projectPath, storable } from "./storable.ts";
 import type { Allowance } from "./turn_levels.ts";
 
-const MOST_WAITING = 40;
+const MOST_WAITING = 100;
 
 type Without<T, Key extends string> = T extends unknown ? Omit<T, Key> : never;
 
@@ -21,6 +21,7 @@ export interface CallTraits {
   runs?: boolean;
   /** The command's outcome was stored as unknown, and the host may yet tell it. */
   isUnsettled?: boolean;
+  isRunning?: boolean;
   /** The line does some work; its status could hide a failure; it could be a look-up's. */
   works?: boolean;
   masks?: boolean;
@@ -45,6 +46,12 @@ export interface ToolReader {
   };
 }
 
+/** A command that still runs is kept longest, because its end may be told hours later. */
+function dropOldest(waiting: Record<string, CallTraits>): void {
+  const older = Object.keys(waiting).slice(0, MOST_WAITING / 2);
+  delete waiting[older.find((call) => !waiting[call]?.isRunning) ?? older[0] ?? ""];
+}
+
 export function todosDetail({ items, whole }: TodoChange, id?: string): Detail {
   const kept = items.slice(0, LIMITS.listItems).map((item) => ({
     id: (item.id ?? id)?.slice(0, 40),
@@ -52,6 +59,14 @@ export function todosDetail({ items, whole }: TodoChange, id?: string): Detail {
     status: item.status,
   }));
   return { type: "todos", items: kept, whole };
+}
+
+/** A command's output that came in pieces. The line with the exit code stays first. */
+function withEarlier(output: string, earlier: string | undefined): string {
+  const [status = ""] = /^Exit code -?\d+\n?/.exec(output) ?? [];
+  return earlier
+    ? `${status}${earlier.slice(-LIMITS.message)}\n${output.slice(status.length)}`
+    : output;
 }
 
 /** `waiting` is brought up to date. The shell parser is loaded only for turns that need it. */
@@ -67,6 +82,8 @@ export async function toolReader(
   );
   const subjects = new Map<string, string[]>();
   const branches = new Map<string, string>();
+  /** What commands that have not ended have printed so far. */
+  const printed = new Map<string, string>();
   return {
     call(
       { name, command, todos, plan, asks, edits, resumes, ...turn },
@@ -91,7 +108,7 @@ export async function toolReader(
           switches: branch !== undefined || undefined,
         };
       } else if (command || asks) waiting[call] = command ? { runs: true } : { asks };
-      for (const old of Object.keys(waiting).slice(0, -MOST_WAITING)) delete waiting[old];
+      if (Object.keys(waiting).length > MOST_WAITING) dropOldest(waiting);
       const result = results.get(turn.call);
       const details: Detail[] = [];
       if (full && mayRetell && result?.outcome !== "failed") {
@@ -115,20 +132,29 @@ export async function toolReader(
       };
     },
 
-    result({ output = "", cancelled, answers = [], ...turn }, level) {
+    result({ output: latest = "", cancelled, answers = [], ...turn }, level) {
       const [full, keepsErrors] = [level >= LEVEL.text, level >= LEVEL.errors];
       const call = checksum(turn.call);
       const traits = waiting[call] ?? {};
+      const output = withEarlier(latest, printed.get(call));
       const passed = turn.outcome === "passed";
       const isUnproven = turn.outcome === "unknown" || (passed && traits.runs && !turn.isOfCommand);
-      if (isUnproven && !cancelled) {
-        waiting[call] = { ...traits, isUnsettled: true };
+      // Where the host gives no status, the output can still show a failure, as it does after a pipe.
+      const judged = traits.works && !cancelled && !turn.unfinished
+        ? shell?.judge(
+          { ...traits, masks: traits.masks || isUnproven },
+          turn.outcome !== "failed",
+          output,
+        )
+        : undefined;
+      if (isUnproven && !cancelled && judged?.ok !== false) {
+        waiting[call] = { ...traits, isUnsettled: true, isRunning: turn.unfinished };
+        printed.set(call, output);
         const ending = traits.isUnsettled ? undefined : { type: "unknown" as const, call };
         return { ending, details: [], answers: [] };
       }
       delete waiting[call];
       const saidOk = passed && !isUnproven;
-      const judged = traits.works && !cancelled ? shell?.judge(traits, saidOk, output) : undefined;
       const ok = judged?.ok ?? saidOk;
       const details: Detail[] = [];
       if (cancelled || (ok && !saidOk)) details.push({ type: "excused", call });

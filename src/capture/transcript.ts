@@ -16,7 +16,7 @@ import { type EntryOf, sessionPath } from "../vault/sessions/session.ts";
 import type { EntryBatch, Stored } from "../vault/sessions/store.ts";
 import { capturesIn } from "./consent.ts";
 import { type Cursor, cursorPath, fingerprintOf, readCursor, READER } from "./cursor.ts";
-import { toEntries } from "./entries.ts";
+import { type SessionSoFar, toEntries } from "./entries.ts";
 import { type LineTranscripts, readBatch, readDocument, recognised } from "./reading.ts";
 import { lifeOf, lineTimes } from "./size_marks.ts";
 
@@ -169,7 +169,7 @@ async function backfill(
 ): Promise<number> {
   const { path, offset: until, thread } = cursor;
   const cwd = subject.cwd ?? thread.cwd;
-  const place = { offset: 0, skipping: false, state: {}, thread: { cwd } };
+  const place = { offset: 0, skipping: false, state: {}, thread: { cwd } as SessionSoFar };
   const options = { written: lifeOf(path), forks: source.forks, backfill: true };
   let added = 0;
   for (let done = false; !done;) {
@@ -184,7 +184,8 @@ async function backfill(
     done = batch.done;
   }
   // The next batch is compared with the whole session, whose end may have changed.
-  Object.assign(cursor, { reader: READER, repeating: true });
+  Object.assign(cursor, { reader: READER, repeating: true, state: place.state });
+  thread.calls = place.thread.calls;
   return added;
 }
 
@@ -237,7 +238,8 @@ export async function captureTranscript(
       thread: { cwd, branch, parent },
       state: {},
       compactions: 0,
-      reader: READER,
+      // What an earlier release stored is still for `import` to put right.
+      reader: known && !backfills ? known.reader : READER,
     };
     const filedAs = { ...subject, project };
     const added = source.form === "lines" && isDue(cursor)

@@ -28,8 +28,14 @@ export interface Circumstances {
   top: string | undefined;
   /** When the turns that state no time can have been written. */
   written: Span;
-  /** The session, for its pauses. */
-  of?: { host: string; session: string; transcript?: string };
+  /** The session, for its pauses, and for whether it is a subagent's. */
+  of?: {
+    host: string;
+    session: string;
+    transcript?: string;
+    background?: boolean;
+    parent?: string;
+  };
   /** Folders that are gone, and were worktrees or clones of an ignored repository. */
   ignoredFolders?: string[];
   /** Set when turns that came before these, and are in no transcript, were left out. */

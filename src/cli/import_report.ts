@@ -113,6 +113,11 @@ export function importText(env: Environment, report: ImportReport): string {
     hosts.length > 0 && hostsText(hosts),
     incompleteText(env, report),
     leftOutText(report),
+    report.corrected > 0 &&
+    `${dryRun ? "An import would correct" : "Corrected"} ${
+        count(report.corrected, "mistake")
+      } of an earlier release: ` +
+      "wrong outcomes, unread commands, or text that was stored as yours and that you did not type.",
     filed.length > 0 && filedText(env, report),
     dryRun
       ? `Read ${count(files, "file")}, and stored nothing. An import would add up to ${added}.`

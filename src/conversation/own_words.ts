@@ -15,6 +15,7 @@ const NOTICE = new RegExp(
   "^(?:Tool loaded\\.?$|\\[Request interrupted[^\\]]*\\]$|Continue from where you left off\\.$|" +
     "Warmup$|(?:Stop|\\w+Stop|Pre\\w+|Post\\w+) hook feedback:|Base directory for this skill:|" +
     "Caveat: The messages below|Unknown (?:skill|slash command): \\S+$|# AGENTS\\.md instructions(?: for |\\n)|" +
+    "<(?:codex_delegation|heartbeat)>|" +
     "System: Please continue\\.$|Warning: (?:apply_patch was requested|The maximum number of unified)|" +
     "(?:Operation|\\w+ operation) (?:stopped|blocked) by hook:|Another Claude session sent a message|The user (?:just )?opened the file )",
 );

@@ -42,7 +42,11 @@ export function momentLine(moment: Moment, bytes: number): string {
   const { role, text, outcome, session, id } = moment;
   const isMuchCut = /^(?:user|plan)$/.test(role) && bytes >= 900 && text.length > bytes + 400;
   const mark = isMuchCut ? ` [… whole text: get ${session}:${id} …] ` : undefined;
-  const label = role === "plan" && outcome === "ok" ? "Approved plan:" : LABELS[role];
+  const label = role === "plan" && outcome === "ok"
+    ? "Approved plan:"
+    : moment.isDelegated
+    ? "Delegated:"
+    : LABELS[role];
   return `${label} ${flat(text, bytes, mark)}${outcomeText(moment)}`;
 }
 

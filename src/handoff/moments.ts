@@ -32,8 +32,9 @@ export function outcomesOf(entries: Entry[]): Map<string, Outcome> {
   const outcomes = new Map<string, Outcome>();
   for (const entry of entries) {
     if (entry.type === "result") outcomes.set(entry.call, entry.ok ? "ok" : "failed");
-    else if (entry.type === "unknown") outcomes.set(entry.call, "unknown");
-    else if (entry.type === "error") outcomes.set(entry.call, "failed");
+    else if (entry.type === "unknown") {
+      outcomes.set(entry.call, outcomes.get(entry.call) ?? "unknown");
+    } else if (entry.type === "error") outcomes.set(entry.call, "failed");
     else if (entry.type === "excused" && outcomes.get(entry.call) !== "ok") {
       outcomes.set(entry.call, "stopped");
     }
@@ -60,12 +61,13 @@ export function momentsOf(session: string, stored: Entry[]): Moment[] {
   for (const entry of entries) {
     const place = { id: entry.id, at: entry.at, session, calls: 0 };
     const last = moments.at(-1);
-    if (entry.type === "user" || entry.type === "skill") {
+    if (entry.type === "user" || entry.type === "skill" || entry.type === "delegation") {
       const words = withoutEncodedData(ownWords(entry.text ?? ""));
       const question = entry.type === "user" && entry.question;
       const text = question ? `${question} → ${words}` : words;
       const answersQuestion = entry.type === "user" && entry.via === "answer";
-      if (words) moments.push({ ...place, role: "user", text, answersQuestion });
+      const isDelegated = entry.type === "delegation";
+      if (words) moments.push({ ...place, role: "user", text, answersQuestion, isDelegated });
     } else if (entry.type === "agent" || entry.type === "summary") {
       moments.push({ ...place, role: entry.type, text: entry.text ?? "" });
     } else if (entry.type === "plan") {
@@ -120,13 +122,14 @@ export function readMoments(env: Environment, work: Work): Moment[] {
     .flatMap((said): Moment[] => {
       const session = said?.session ?? work.name;
       if (!said || known.size === known.add(`${session} ${said.id}`).size) return [];
-      const { id, at, role, text, answersQuestion } = said;
+      const { id, at, role, text, answersQuestion, isDelegated } = said;
       return [{
         id,
         at,
         role,
         text,
         answersQuestion,
+        isDelegated,
         session,
         calls: 0,
         outcome: role === "plan" ? "ok" : undefined,

@@ -15,6 +15,8 @@ export interface Finding {
   reason?: string;
   /** How many entries are new. */
   added?: number;
+  /** How many outcomes, prompts or whole sessions were put right. */
+  corrected?: number;
   /** How many of its lines or rows were passed over. */
   unreadable?: number;
   leftOut?: LeftOutTurns;
@@ -36,6 +38,8 @@ export interface ImportReport {
   sessions: number;
   entries: number;
   records: number;
+  /** How many things that an earlier release had stored wrongly were put right. */
+  corrected: number;
   projects: string[];
   errors: { path: string; message: string }[];
   /** Sessions that were read but for some lines or rows, which are damaged or too long. */
@@ -112,6 +116,7 @@ export function reportOf(
     ...totals,
     sessions: filed.length,
     entries: all.reduce((sum, { added = 0 }) => sum + added, 0),
+    corrected: all.reduce((sum, { corrected = 0 }) => sum + corrected, 0),
     projects: [...new Set(filed.map(({ project }) => project))],
     errors: findings.filter(({ outcome }) => outcome === "notUnderstood")
       .map(({ path, session, reason = "" }) => ({

@@ -16,6 +16,7 @@ import { type Entry, readEntries, sessionPath } from "../vault/sessions/session.
 import { tombstonePath } from "../vault/tombstones.ts";
 import type { Finding } from "./account.ts";
 import type { FoundSession, Loaded } from "./found.ts";
+import { offerRereading, removeInternal } from "./reread.ts";
 
 /** A session, and where it was found. */
 export interface Held {
@@ -25,7 +26,10 @@ export interface Held {
   found: FoundSession;
 }
 
-type Kept = Pick<Finding, "outcome" | "reason" | "added" | "project" | "unreadable" | "leftOut">;
+type Kept = Pick<
+  Finding,
+  "outcome" | "reason" | "added" | "corrected" | "project" | "unreadable" | "leftOut"
+>;
 type Counts = { added: number; thread: SessionSoFar | undefined };
 
 const nameOf = ({ host, found }: Held): string => sessionName(host, found.session);
@@ -152,6 +156,13 @@ export async function keepSession(
   if (!isStored() && projectIds(env).some((id) => exists(tombstonePath(env, id, name)))) {
     return { outcome: "ignored", reason: "it was purged", project };
   }
+  const memory = memoryOf(context);
+  if (loaded.internal) return await removeInternal(context, subject, dryRun);
+  const isDue = readCursor(cursorPath(env, name, held.path))?.reader !== READER &&
+    (isStored() || !memory.keptHere);
+  const rereading = (): AsyncGenerator<Entry[]> =>
+    entryBatches(context, held, loaded, subject, { cwd: subject.cwd }, "none");
+  const corrected = isDue ? await offerRereading(context, subject, rereading(), dryRun) : 0;
   const { added, thread } = await (dryRun ? countNew : storeSession)(
     context,
     held,
@@ -159,11 +170,13 @@ export async function keepSession(
     subject,
   );
   const [unreadable, leftOut] = [thread?.unreadable, thread?.withheld?.turns];
-  if (added > 0) return { outcome: "read", added, project, unreadable, leftOut };
+  if (added + corrected > 0) {
+    return { outcome: "read", added, corrected, project, unreadable, leftOut };
+  }
   if (leftOut && !thread?.opening) {
     return { outcome: "ignored", reason: "all its turns were left out", project, leftOut };
   }
-  return config.retainDays && memoryOf(context).keptHere && !isStored()
+  return config.retainDays && memory.keptHere && !isStored()
     ? { outcome: "ignored", reason: "it is older than retainDays", project }
     : { outcome: "known", project, unreadable, leftOut };
 }

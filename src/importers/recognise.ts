@@ -38,6 +38,7 @@ export function firstFacts(abouts: SessionFacts[]): SessionFacts {
     "background",
     "parent",
     "scripted",
+    "internal",
   ] as const;
   return Object.fromEntries(keys.map((key) => [key, abouts.find((about) => about[key])?.[key]]));
 }

@@ -118,7 +118,7 @@ export async function takeSession(
     };
   }
   const loaded = await found.load();
-  if (!loaded.spoken) return ignored("nothing was said in it");
+  if (!loaded.spoken && !loaded.internal) return ignored("nothing was said in it");
   const clues = cluesOf(taking, held, loaded, history);
   const other = placed.get(name);
   const twin = other && other.store !== store && other.filing.from !== "none" && other.filing;

@@ -17,6 +17,8 @@ export interface Step {
     | "end"
     | "turn-end"
     | "resumes"
+    | "correction"
+    | "removed"
   >;
   at: number;
   /** What follows the session's name in the id that search gives it. */
@@ -55,6 +57,7 @@ function textOf(entry: Entry, todos: Map<string, string>): string | undefined {
         ...entry.failed?.map((text) => `Failed: ${text}`) ?? [],
         ...entry.questions?.map((text) => `Question: ${text}`) ?? [],
       ].join("\n");
+    case "delegation":
     case "agent":
     case "plan":
     case "commit":

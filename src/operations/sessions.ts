@@ -138,7 +138,8 @@ function entryLine(entry: Entry, outcomes: Map<string, string>): string | undefi
     case "user":
       return `user: ${entry.text ?? `(${entry.length} characters, hash ${entry.hash})`}`;
     case "agent":
-      return `agent: ${entry.text}`;
+    case "delegation":
+      return `${entry.type}: ${entry.text}`;
     case "tool": {
       const outcome = outcomes.has(entry.call) ? ` (${outcomes.get(entry.call)})` : "";
       return `tool ${entry.name}${outcome}: ${entry.command ?? entry.paths?.join(", ") ?? ""}`;

@@ -1,4 +1,4 @@
-/** What hooks ask of memory, by the names that a server answers to. */
+/** What hooks and imports ask of memory, by the names that a server answers to. */
 import type { Context } from "../home/context.ts";
 import type { Project } from "../projects/projects.ts";
 
@@ -12,6 +12,7 @@ function onDemand<Input, Output>(load: () => Promise<Call<Input, Output>>): Call
 export const HOOK_CALLS = {
   compose: onDemand(async () => (await import("../briefing/brief.ts")).composeBrief),
   store: onDemand(async () => (await import("../lessons/on_capture.ts")).storeAndLearn),
+  repair: onDemand(async () => (await import("../vault/sessions/repair.ts")).repairSession),
   hint: onDemand(async () => (await import("../briefing/hints.ts")).hintFor),
   traps: onDemand(async () => (await import("../briefing/reminders.ts")).trapsFor),
   "command-traps": onDemand(async () =>

@@ -53,6 +53,7 @@ export interface Memory extends Pick<Mode, "keptHere" | "usesServer"> {
   hint(project: Project, request: HookCallInput<"hint">): Promise<ModelText>;
   recall(project: Project, request: HookCallInput<"recall">): Promise<ModelText>;
   store(project: Project, batch: EntryBatch): Promise<Stored>;
+  repair(project: Project, rereading: HookCallInput<"repair">): Promise<number>;
   /** The one step after every write. `call` takes it by itself. */
   afterWrite(changed: Changed, writes?: "records" | "sessions"): Promise<void>;
   syncWithServer(project: Identity | undefined, milliseconds: number): Promise<string | undefined>;
@@ -103,6 +104,14 @@ export function memoryOf(context: Context): Memory {
       memory.call(
         { ...hookCall("store", project, batch), writes: "sessions" },
         ({ added }) => added > 0 ? project : undefined,
+      ),
+    repair: (project, rereading) =>
+      memory.call(
+        {
+          ...hookCall("repair", project, rereading),
+          writes: rereading.dryRun ? undefined : "sessions",
+        },
+        (count) => count > 0 ? project : undefined,
       ),
     async afterWrite(changed, writes = "records") {
       if (!changed) return;

@@ -49,6 +49,10 @@ const ENVELOPE = z.object({
 
 const WORK_QUESTION = z.object({ standpoint: STANDPOINT, session: maybe(400) });
 
+const ENTRIES = z.array(
+  z.custom<Entry>((entry) => isEntry(entry) && /^[\w-]{1,80}$/.test(entry.id)),
+);
+
 const INPUTS = {
   compose: z.object({
     budget: z.int().check(z.gte(1), z.lte(BUDGET_RANGE.max)),
@@ -74,13 +78,21 @@ const INPUTS = {
       forkOf: maybe(200),
       parent: maybe(200),
     }),
-    entries: z.array(z.custom<Entry>((entry) => isEntry(entry) && /^[\w-]{1,80}$/.test(entry.id))),
+    entries: ENTRIES,
     size: z.optional(z.number()),
     forks: flag,
     opening: maybe(80),
     repeating: flag,
     backfill: flag,
     replayed: flag,
+  }),
+  repair: z.object({
+    host: name,
+    session: text(4096),
+    entries: ENTRIES,
+    foreground: flag,
+    internal: flag,
+    dryRun: flag,
   }),
   traps: z.object({ paths: texts, had: texts }),
   "command-traps": z.object({
@@ -138,7 +150,9 @@ export async function answerCall(server: Context, body: unknown): Promise<unknow
   if (!Object.hasOwn(INPUTS, call)) {
     throw new Failure("USAGE", `The server does not offer "${call.slice(0, 40)}"`);
   }
-  if (call === "store") checkMayWrite(context, ", so no session is stored: set capture to off");
+  if (call === "store" || call === "repair") {
+    checkMayWrite(context, ", so no session is stored: set capture to off");
+  }
   const hook = call as keyof typeof INPUTS;
   return await HOOK_CALLS[hook](context, project, parse(INPUTS[hook], input) as never);
 }

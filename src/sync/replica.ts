@@ -13,10 +13,11 @@ import {
 } from "../vault/lineage.ts";
 import { tombstoneName } from "../vault/tombstones.ts";
 import { ErasingInventory, keyOfLines } from "./erasing.ts";
+import { corrected, isCorrectionLine } from "../vault/sessions/corrections.ts";
 import { classify, isLinePath, tombstoneFile } from "./files.ts";
 import { type Note, refusal, type Vault } from "./folder.ts";
 import type { OpenOptions, Parcel } from "./inventory.ts";
-import { lastTimeIn, missingLines, wholeLines } from "./lines.ts";
+import { lastTimeIn, linesToBytes, missingLines, wholeLines } from "./lines.ts";
 import { conflictPath, mergeRecord, type Side } from "./merge.ts";
 import { hasExpired, noteOnLines, noteOnRecord } from "./notes.ts";
 import { erasuresOnly, isSameRecord } from "./personal.ts";
@@ -202,7 +203,9 @@ export class Replica extends ErasingInventory {
         const { cleanLines } = await import("../vault/cleaning.ts");
         added = added.map((line) => cleanLines(line, []));
       }
-      await this.folder.append(path, added);
+      if (type === "session" && added.some(isCorrectionLine)) {
+        this.folder.write(path, linesToBytes(corrected([...ours, ...added])));
+      } else await this.folder.append(path, added);
       const grown = await this.folder.read(path) ?? new Uint8Array();
       this.setNote(path, noteOnLines(path, grown, UNSETTLED));
       this.changed(path, file ? "changed" : "added");

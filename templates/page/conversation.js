@@ -12,7 +12,12 @@ const VIA = {
   answer: "answering a question",
   shell: "in the shell",
 };
-const FOLDED = { plan: "Plan", summary: "Summary at compaction", note: "Handoff note" };
+const FOLDED = {
+  plan: "Plan",
+  delegation: "Delegated",
+  summary: "Summary at compaction",
+  note: "Handoff note",
+};
 
 const isWork = ({ type }) => type === "tool" || type === "todos";
 const hasFailed = ({ outcome }) => outcome === "failed";

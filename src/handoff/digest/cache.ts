@@ -18,7 +18,7 @@ import { withoutUndone } from "../../vault/sessions/undone.ts";
 import { type Digest, emptyDigest } from "./digest.ts";
 
 /** Raise this when folding changes: a digest of another version is made again. */
-const VERSION = 2;
+const VERSION = 3;
 /** What a hook folds of the end of a session that it has no time to fold whole. */
 const TAIL = 256 * 1024;
 

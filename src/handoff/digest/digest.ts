@@ -11,6 +11,8 @@ export interface Said {
   text: string;
   /** Set for the person's answer to a question that the agent put through a tool. */
   answersQuestion?: boolean;
+  /** Set for a request that another agent made in the person's place. */
+  isDelegated?: boolean;
   /** In a chain of sessions: the earlier session that it is from. */
   session?: string;
 }

@@ -108,6 +108,7 @@ export function foldEntry(digest: Digest, entry: Entry, readLine?: ReadLine): vo
       break;
     case "user":
     case "skill":
+    case "delegation":
       digest.prompts += Number(entry.type === "user");
       foldMessage(digest, entry);
       break;

@@ -99,14 +99,21 @@ function foldTask(digest: Digest, task: Task, substance: Substance, via: Via | u
   return when === "now";
 }
 
-export function foldMessage(digest: Digest, entry: EntryOf<"user" | "skill">): void {
+export function foldMessage(digest: Digest, entry: EntryOf<"user" | "skill" | "delegation">): void {
   const { id, at } = entry;
   const { via, question } = entry.type === "user" ? entry : {} as Partial<EntryOf<"user">>;
   // An earlier release stored wrappers and pasted data along with the words.
   const words = withoutEncodedData(ownWords(entry.text ?? ""));
   if (!words || via === "shell" || words.startsWith("<bash-input>")) return;
   const text = clipMiddle(question ? `${clip(question, 160)} → ${words}` : words, KEPT_BYTES);
-  const said: Said = { id, at, role: "user", text, answersQuestion: via === "answer" || undefined };
+  const said: Said = {
+    id,
+    at,
+    role: "user",
+    text,
+    answersQuestion: via === "answer" || undefined,
+    isDelegated: entry.type === "delegation" || undefined,
+  };
   const plan = /^[^\n]{0,80}\bplan:\s*\n/i.test(words) ? planHeading(words) : undefined;
   const prose = clip(plan ? words : proseOf(words), NAME_BYTES);
   const isCommand = via === "command" || entry.type === "skill";
@@ -121,7 +128,7 @@ export function foldMessage(digest: Digest, entry: EntryOf<"user" | "skill">): v
   const isEmptySkill = entry.type === "skill" && substance.terms.length === 0 && !substance.starts;
   if (!isEmptySkill && foldTask(digest, task, substance, via)) digest.proposal = undefined;
   else if (
-    entry.type === "user" && (substance.grade !== "filler" || question || via === "refusal")
+    entry.type !== "skill" && (substance.grade !== "filler" || question || via === "refusal")
   ) {
     const asked = { ...shortened(said), weight: weightOf(substance, via) };
     digest.asked = keepWeightiest([

@@ -4,12 +4,18 @@ import { checksum } from "../../system/hash.ts";
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "./blocks.ts";
-import { phaseOf, readItem, readRawCall, readRawMessage } from "./codex_items.ts";
+import { readCallItem } from "./codex_calls.ts";
+import { phaseOf, readItem, readRawMessage } from "./codex_items.ts";
+import { sentRequest, threadKind } from "./codex_threads.ts";
 import { afterCopies, type Reading } from "./source.ts";
 import { type IdAndTime, titleTurns, type Turn } from "./turns.ts";
 
 const BOOKKEEPING = /^(?:world_state|token_|inter_agent|retained_)/;
 const RAW_ITEMS = /^(?:message|reasoning)$|_call(?:_output)?$/;
+const QUIET_RAW_ITEMS =
+  /^(?:reasoning|agent_message|(?:web|tool)_search_\w+|image_generation_call|ghost_snapshot|\w*compaction\w*)$/;
+const QUIET_EVENTS =
+  /^(?:token_count|(?:task|turn)_(?:started|complete)|agent_reasoning|thread_|context_compacted|\w+_review_mode|undo_|item_started|(?:mcp_tool|view_image_tool|dynamic_tool)_call|web_search|image_generation|sub_agent|collab_|guardian_|exec_command_|patch_apply_)/;
 const SPEAKERS: Record<string, "user" | "agent" | undefined> = {
   user_message: "user",
   UserMessage: "user",
@@ -28,13 +34,17 @@ function timeIn(id: unknown): number | undefined {
 function readHeader(header: Fields, at: number | undefined, state: Fields): Turn[] {
   const { branch, repository_url, commit_hash } = asFields(header.git);
   const forkOf = firstText(header.forked_from_id);
-  const spawned = asFields(asFields(asFields(header.source).subagent).thread_spawn);
   // A fork repeats its parent's header too.
   if ((state.session ??= header.id) !== header.id) {
     state.copying = at;
     return [];
   }
   if (forkOf && !header.history_base) state.copying = at;
+  const kind = threadKind(header);
+  Object.assign(state, {
+    isInternal: kind.internal,
+    isSubagent: "subagent" in asFields(header.source),
+  });
   return [{
     type: "about",
     at,
@@ -44,10 +54,7 @@ function readHeader(header: Fields, at: number | undefined, state: Fields): Turn
     remote: firstText(repository_url),
     commit: firstText(commit_hash),
     forkOf,
-    parent: firstText(header.parent_thread_id, spawned.parent_thread_id),
-    background: (header.thread_source ?? "user") !== "user" ||
-      "subagent" in asFields(header.source),
-    scripted: header.source === "exec" || header.source === "mcp",
+    ...kind,
   }];
 }
 
@@ -69,25 +76,31 @@ function readSpeech(
   idAndTime: IdAndTime,
   state: Fields,
 ): Turn[] {
-  const text = type === "user" ? ownWords(given) : given;
+  const sent = type === "user" ? sentRequest(given) : undefined;
+  const text = sent?.text ?? (type === "user" ? ownWords(given) : given);
   const said = checksum(type + text.trim());
   const isRepeat = state.said === said && state.form !== form;
   Object.assign(state, { said: isRepeat ? undefined : said, form, [type]: true });
   if (isRepeat) return [];
   if (type === "user" || !state.era) state.era = form;
-  return [{ ...idAndTime, type, text }];
+  return [{ ...idAndTime, type, text, ...sent }];
 }
 
-function readRaw(item: Fields, at: number | undefined, state: Fields): Turn[] {
+function readRaw(item: Fields, at: number | undefined, state: Fields): Reading {
   if (item.type === "message") {
     // Raw messages are mixed with the host's own, so they count only where there is no other form.
     const hasOtherForm = state[item.role === "user" ? "user" : "agent"];
     return readRawMessage(item, at).filter(({ type }) => !hasOtherForm || type === "about");
   }
+  if (QUIET_RAW_ITEMS.test(asText(item.type))) return [];
+  // Newer releases pass another thread's request as the output of a tool that was never called.
+  const sent = item.name ? sentRequest(asText(item.output)) : undefined;
+  if (sent) return [{ at, type: "user", ...sent }];
   // The todo list, and questions to the person, get no item of their own.
   if (/^(?:update_plan|request_user_input)$/.test(asText(item.name))) state.raw = item.call_id;
   const isOnlyRaw = state.era !== "items" || (state.raw && state.raw === item.call_id);
-  return isOnlyRaw ? readRawCall(item, at) : [];
+  if (isOnlyRaw) return readCallItem(item, at, state);
+  return RAW_ITEMS.test(asText(item.type)) ? [] : undefined;
 }
 
 function readEvent(event: Fields, at: number | undefined, state: Fields): Reading {
@@ -108,7 +121,8 @@ function readEvent(event: Fields, at: number | undefined, state: Fields): Readin
   if (event.type === "thread_rolled_back") {
     return [{ at, type: "undo", prompts: Number(asText(event.num_turns)) }];
   }
-  return event.type === "thread_name_updated" ? titleTurns(event.thread_name) : [];
+  if (event.type === "thread_name_updated") return titleTurns(event.thread_name);
+  return readCallItem(event, at, state) ?? (QUIET_EVENTS.test(asText(event.type)) ? [] : undefined);
 }
 
 /** Before September 2025 there were no envelopes: a header, and then raw items. */
@@ -139,8 +153,10 @@ export function readCodexRecord(record: Fields, state: Fields): Reading {
   const at = parseTime(record.timestamp);
   if ("ordinal" in record) state.era ??= "items";
   if (record.type === "session_meta") return readHeader(payload, at, state);
-  if (isCopy(payload, at, state) || isInCopiedTurn(payload, state)) return [];
-  return afterCopies(readOwnRecord(record, payload, at, state), state);
+  if (state.isInternal || isCopy(payload, at, state) || isInCopiedTurn(payload, state)) return [];
+  const turns = readOwnRecord(record, payload, at, state)
+    ?.map((turn) => turn.type === "user" && state.isSubagent ? { ...turn, delegated: true } : turn);
+  return afterCopies(turns, state);
 }
 
 function readOwnRecord(

@@ -1,14 +1,20 @@
-/** The items in Codex's rollouts: completed ones, and the raw ones that the model was sent. */
+/** The items in Codex's rollouts: completed ones, and the raw messages that the model was sent. */
 import { ownWords } from "../../conversation/own_words.ts";
-import { asFields, asText, asTexts, type Fields, firstText, parseJson } from "../../system/json.ts";
+import { asFields, asText, asTexts, type Fields, firstText } from "../../system/json.ts";
 import { textOf } from "./blocks.ts";
+import { sentRequest } from "./codex_threads.ts";
 import { ranCommand } from "./results.ts";
 import type { Reading } from "./source.ts";
 import { toolCall } from "./tools.ts";
 import type { Speech, ToolCall, ToolResult, Turn } from "./turns.ts";
 
 const QUIET_ITEMS =
-  /^(?:HookPrompt|ContextCompaction|Reasoning|WebSearch|Image|Sub|Collab|Dynamic|E\w+ReviewMode)/;
+  /^(?:HookPrompt|ContextCompaction|Reasoning|WebSearch|Image|Sub|Collab|Dynamic|Extension|Sleep|FunctionCallOutput|E\w+ReviewMode)/;
+
+export function patchedPaths(changes: unknown): string[] {
+  return Object.entries(asFields(changes))
+    .map(([path, change]) => firstText(asFields(change).move_path) ?? path);
+}
 
 export function readItem(item: Fields, at: number | undefined): Reading {
   const idAndTime = { id: firstText(item.id), at };
@@ -31,11 +37,8 @@ export function readItem(item: Fields, at: number | undefined): Reading {
       const result = ranCommand(call, output, { code: item.exit_code, failed: !ok });
       return finished(toolCall(call, "shell", { command: item.command, cwd: item.cwd }), result);
     }
-    case "FileChange": {
-      const paths = Object.entries(asFields(item.changes))
-        .map(([path, change]) => firstText(asFields(change).move_path) ?? path);
-      return finished({ name: "apply_patch", paths, edits: true });
-    }
+    case "FileChange":
+      return finished({ name: "apply_patch", paths: patchedPaths(item.changes), edits: true });
     case "Plan":
       return [{ ...idAndTime, type: "plan", text: firstText(item.text) ?? "" }];
     case "McpToolCall": {
@@ -65,6 +68,8 @@ export function readRawMessage(message: Fields, at: number | undefined): Turn[] 
   }
   if (role !== "user") return [];
   const parts = [content].flat().map((part) => textOf(part).trim());
+  const sent = parts.map(sentRequest).find(Boolean);
+  if (sent) return [{ at, type: "user", ...sent, raw: true }];
   // Newer releases say what each part is.
   const kinds = asTexts(asFields(notes).content_item_kinds);
   const isTyped = (part: string, index: number): boolean =>
@@ -78,36 +83,4 @@ export function readRawMessage(message: Fields, at: number | undefined): Turn[] 
     ...cwd ? [{ type: "about" as const, cwd }] : [],
     ...text ? [{ at, type: "user" as const, text, raw: true }] : [],
   ];
-}
-
-function readRawOutput(call: string, given: unknown): ToolResult {
-  const output = textOf(asFields(given).content ?? given);
-  const { output: printed, metadata, answers } = asFields(parseJson(output));
-  const code = asFields(metadata).exit_code ??
-    /^(?:Exit code:|Process exited with code) (\d+)/m.exec(output)?.[1] ?? 0;
-  const text = firstText(printed) ?? output.replace(/^[^]{0,400}?\nOutput:\n/, "");
-  const isStopped = /^(?:aborted|.{0,40}rejected by user)/.test(output);
-  const isRefused = /^apply_patch verification failed/.test(output);
-  const result = ranCommand(call, text, { code, failed: isRefused });
-  return {
-    ...result,
-    cancelled: isStopped || result.cancelled,
-    answers: Object.values(asFields(answers)).map((choice) => ({
-      answer: asTexts(asFields(choice).answers).join("; ").replace(/\buser_note: /g, ""),
-    })),
-  };
-}
-
-/** A tool call or its output. Releases before `item_completed` kept them in no other form. */
-export function readRawCall(item: Fields, at: number | undefined): Turn[] {
-  const call = asText(item.call_id);
-  if (item.type === "function_call" || item.type === "custom_tool_call") {
-    return [{ at, type: "tool", ...toolCall(call, item.name, item.arguments ?? item.input) }];
-  }
-  if (item.type === "local_shell_call") {
-    return [{ at, type: "tool", ...toolCall(call, "shell", item.action) }];
-  }
-  return /_call_output$/.test(asText(item.type))
-    ? [{ at, type: "result", ...readRawOutput(call, item.output) }]
-    : [];
 }

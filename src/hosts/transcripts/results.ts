@@ -84,7 +84,13 @@ export function ranCommand(call: unknown, output = "", ending: Ending = {}): Too
   const printed = output.replace(/\s*<hook_context>[^]*/, "").replace(EXIT_LINE, "")
     .replace(FRAMING, "").trim();
   if (unfinished || (exit === undefined && !failed)) {
-    return { call: asText(call), outcome: "unknown", output: printed, isOfCommand: true };
+    return {
+      call: asText(call),
+      outcome: "unknown",
+      output: printed,
+      isOfCommand: true,
+      unfinished,
+    };
   }
   // One spelling, which is the one that the search for an error line knows.
   const text = exit ? `Exit code ${exit}\n${printed}` : printed;

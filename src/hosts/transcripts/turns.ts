@@ -21,6 +21,8 @@ export interface SessionFacts {
   parent?: string;
   /** Set when a program started it, with nobody at a terminal. */
   scripted?: Scripted;
+  /** Set when the host has a model review other sessions here, tool output included. None of it is stored. */
+  internal?: boolean;
 }
 
 export interface ToolCall {
@@ -40,6 +42,8 @@ export interface ToolCall {
   asks?: boolean;
   /** The session whose handoff it asks carryover for. */
   resumes?: string;
+  /** Set when the call runs a command or edits a file, and the reader cannot tell which. */
+  unread?: boolean;
 }
 
 /** `unknown`: the command still runs, was cut off by a time limit, or the host does not say. */
@@ -52,6 +56,8 @@ export interface ToolResult {
   outcome: CallOutcome;
   /** Set by `ranCommand`. Without it, a shell command's outcome is stored as failed or unknown. */
   isOfCommand?: boolean;
+  /** Set when the outcome is unknown because the command has not ended. */
+  unfinished?: boolean;
   /** What a command printed. At most one line of it is ever stored. */
   output?: string;
   /** Set when it did not run to its end: refused, blocked, or interrupted. */
@@ -81,6 +87,8 @@ export interface Speech {
   after?: string;
   /** Set for a prompt as the model got it, which counts only if no cleaner record of it follows. */
   raw?: boolean;
+  /** Set for a prompt that another agent or the host wrote. In a subagent's session, all are. */
+  delegated?: boolean;
   /** Set for an agent's message after which the turn goes on. */
   interim?: boolean;
 }

@@ -87,7 +87,8 @@ function sourceReader(database: Database): (name: string, path: string) => void 
       const id = source.n * SPAN + messages;
       if (entry.type === "title") title = messages;
       else if (
-        entry.type === "user" && task === null && weigh(ownWords(words)).grade === "request"
+        /^(?:user|delegation)$/.test(entry.type) && task === null &&
+        weigh(ownWords(words)).grade === "request"
       ) task = messages;
       if (messages++ % MARK_EVERY === 0) addMark.run(id, start);
       addWords.run(id, `${termsOf(words).join(" ")} ${roleTerm(roleOf(entry))}`);

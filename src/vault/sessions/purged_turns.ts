@@ -42,6 +42,7 @@ export function withoutPurgedTurns({ env, config }: Context, entries: Entry[]): 
     loaded.set(config, purged = { size, ids, lines: new Set(lines) });
   }
   const { ids, lines } = purged;
-  const isFork = entries.some((entry) => lines.has(turnKey(entry)));
-  return isFork ? entries.filter(({ id }) => !ids.has(id)) : entries;
+  // A later release may find more among the copies than the release that stored the purged session.
+  const lastCopy = entries.findLastIndex((entry) => lines.has(turnKey(entry)));
+  return lastCopy < 0 ? entries : entries.slice(lastCopy + 1).filter(({ id }) => !ids.has(id));
 }

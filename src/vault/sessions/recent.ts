@@ -33,6 +33,8 @@ export interface RecentSession {
   /** For a session that a program started: how many prompts it has had. */
   scriptedPrompts?: number;
   scheduled?: boolean;
+  /** Set when another agent opened the session. Any prompt in such a session is a person's. */
+  isDelegated?: boolean;
   /** Set when it is listed only as the newest of its branch among the older sessions. */
   older?: boolean;
   /** Counts the appends to the session, so that `markClosed` can tell that a row is out of date. */
@@ -47,9 +49,11 @@ interface RecentList {
   unreadUntil?: number;
 }
 
+const PERSONS_FROM = 3;
+
 /** Editors start agents as scripts do, so a session that goes back and forth is a person's. */
 export function isScripted({ scriptedPrompts }: Pick<RecentSession, "scriptedPrompts">): boolean {
-  return scriptedPrompts !== undefined && scriptedPrompts < 3;
+  return scriptedPrompts !== undefined && scriptedPrompts < PERSONS_FROM;
 }
 
 /** How far ahead another machine's clock may be before its sessions count as from the future. */
@@ -101,7 +105,9 @@ function advance(before: RecentSession, entries: Entry[]): RecentSession {
       });
     } else if (entry.type === "branch") session.branch = entry.branch;
     else if (isActivity(entry)) session.at = Math.max(session.at, entry.at);
-    if (entry.type === "user" && session.scriptedPrompts !== undefined) session.scriptedPrompts++;
+    if (session.scriptedPrompts === undefined) continue;
+    if (entry.type === "user") session.scriptedPrompts += session.isDelegated ? PERSONS_FROM : 1;
+    else if (entry.type === "delegation") session.isDelegated = true;
   }
   return session;
 }

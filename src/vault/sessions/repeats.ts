@@ -36,7 +36,7 @@ export function withoutProvisional(entries: Entry[], known: Entry[]): Entry[] {
 function isOriginalKind(entry: Entry): boolean {
   return entry.type === "user"
     ? !entry.via || entry.via === "shell"
-    : /^(?:agent|tool|result|branch)$/.test(entry.type);
+    : /^(?:agent|tool|result|branch|delegation|removed)$/.test(entry.type);
 }
 
 function groupBy(entries: Entry[], keysOf: (entry: Entry) => string[]): Map<string, Entry[]> {

@@ -1,11 +1,12 @@
-/** Captured sessions: one JSON Lines file each. Only redaction ever changes an entry. */
+/** Captured sessions: one JSON Lines file each. Only redaction or a correction changes an entry. */
 import { type Context, locked } from "../../home/context.ts";
 import { ownerPath } from "../../home/layout.ts";
 import type { Environment } from "../../system/environment.ts";
 import { attempt } from "../../system/errors.ts";
-import { listNames, readSlice, statOf, unlessMissing } from "../../system/files.ts";
+import { listNames, readSlice, statOf, unlessMissing, writeAtomic } from "../../system/files.ts";
 import { isFields, parseJson } from "../../system/json.ts";
 import { appendLines, readLines } from "../../system/lines.ts";
+import { byteLength } from "../../system/text.ts";
 
 /** Whether a program started a session. `scheduled` is a program that ran at a set time. */
 export type Scripted = boolean | "scheduled";
@@ -66,6 +67,8 @@ export type Entry =
   & (
     | SessionStart
     | { type: "user"; text?: string; hash: string; length: number; via?: Via; question?: string }
+    /** What another agent, or the host, asked of this session. Nobody typed it. */
+    | { type: "delegation"; text: string }
     /** An `interim` message is one after which the host says that the turn goes on. */
     | { type: "agent"; text: string; interim?: boolean }
     /** How a turn ended, where no last answer shows it. */
@@ -103,6 +106,10 @@ export type Entry =
     /** The person took back all from the prompt with this id and hash to here. */
     | { type: "undo"; from: string; hash: string }
     | ({ type: "note" } & Note)
+    /** Takes out entries that were stored wrongly. With `foreground`, the session is no subagent's. */
+    | { type: "correction"; removes: string[]; foreground?: boolean }
+    /** What is left of an entry that a correction took out. */
+    | { type: "removed" }
     | { type: "end" }
   );
 
@@ -143,7 +150,7 @@ const TEXTS = [
   "parent",
   "author",
 ];
-const LISTS = ["paths", "next", "failed", "questions"];
+const LISTS = ["paths", "next", "failed", "questions", "removes"];
 
 /** Whether a value is an entry. Sessions also arrive by sync, so no field is taken on trust. */
 export function isEntry(value: unknown): value is Entry {
@@ -157,7 +164,9 @@ export function isEntry(value: unknown): value is Entry {
     return false;
   }
   if (value.type === "resumes" && !isText(value.session)) return false;
-  if (/^(?:plan|commit|title|summary|skill)$/.test(value.type) && !isText(value.text)) return false;
+  if (/^(?:plan|commit|title|summary|skill|delegation)$/.test(value.type) && !isText(value.text)) {
+    return false;
+  }
   return typeof value.at === "number" && value.at >= 0 && value.at < 1e14 &&
     TEXTS.every((key) => value[key] === undefined || isText(value[key])) &&
     LISTS.every((key) => {
@@ -197,6 +206,32 @@ export function inOrder(entries: Entry[]): Entry[] {
   return ordered.concat(late.slice(next));
 }
 
+/** The same for a session's lines. A line that this release cannot read stays behind the line before it. */
+function linesInOrder(lines: string[]): string[] {
+  const leading: string[] = [];
+  const groups = new Map<Entry, string[]>();
+  let group = leading;
+  for (const line of lines) {
+    const entry = parseJson(line);
+    if (isEntry(entry)) groups.set(entry, group = []);
+    group.push(line);
+  }
+  return leading.concat(inOrder([...groups.keys()]).flatMap((entry) => groups.get(entry) ?? []));
+}
+
+/** Writes a session anew, with more entries. The caller holds the session's lock. Gives the file's size. */
+export function rewriteWith(
+  path: string,
+  added: Entry[],
+  change = (lines: string[]): string[] => lines,
+): number {
+  const stored = [...readLines(path, 0)].flatMap(({ text = "", closed }) => closed ? text : []);
+  const lines = change([...stored, ...added.map((entry) => JSON.stringify(entry))]);
+  const whole = linesInOrder(lines).map((line) => `${line}\n`).join("");
+  writeAtomic(path, whole, { durable: true });
+  return byteLength(whole);
+}
+
 /** The entries in the first `bytes` of a session. */
 export function readHead(path: string, bytes: number): Entry[] {
   return parseEntries(attempt(() => readSlice(path, 0, bytes)) ?? "");
@@ -218,7 +253,7 @@ export function readTail(path: string, bytes: number): { entries: Entry[]; whole
 
 /** Closing an old terminal, or giving its session a name, does not make that the latest work. */
 export function isActivity({ type }: Entry): boolean {
-  return !/^(?:end|title|session|branch|turn-end|resumes)$/.test(type);
+  return !/^(?:end|title|session|branch|turn-end|resumes|correction|removed)$/.test(type);
 }
 
 export const ROLES = ["user", "agent", "error"] as const;
@@ -234,6 +269,7 @@ export function roleOf(entry: Entry): Role {
 export function searchableText(entry: Entry): string | undefined {
   switch (entry.type) {
     case "user":
+    case "delegation":
     case "agent":
     case "error":
     case "plan":

@@ -3,10 +3,7 @@ import type { Context } from "../../home/context.ts";
 import { sessionName } from "../../home/layout.ts";
 import { allOwners, type Identity, storeProject } from "../../projects/projects.ts";
 import { NO_DEADLINE } from "../../system/deadline.ts";
-import { exists, statOf, writeAtomic } from "../../system/files.ts";
-import { parseJson } from "../../system/json.ts";
-import { readLines } from "../../system/lines.ts";
-import { byteLength } from "../../system/text.ts";
+import { exists, statOf } from "../../system/files.ts";
 import { tombstonePath, writeTombstone } from "../tombstones.ts";
 import { noteGrown } from "./changes.ts";
 import { findCopies, lateForkLink, noteRestarts } from "./forks.ts";
@@ -17,11 +14,10 @@ import { untold } from "./retold.ts";
 import {
   appendEntries,
   type Entry,
-  inOrder,
-  isEntry,
   readEntries,
   readStart,
   readTail,
+  rewriteWith,
   sessionPath,
   type SessionStart,
   withSessionLock,
@@ -55,22 +51,8 @@ const OVERLAP = 16 * 1024;
 
 /** Adds entries, and gives the file's size. Where there is time, late ones go in their places. */
 function write({ deadline }: Context, path: string, entries: Entry[]): number {
-  if (deadline !== NO_DEADLINE || !entries.some(({ late }) => late)) {
-    return appendEntries(path, entries);
-  }
-  // Lines that this release cannot read stay too, each behind the line that it followed.
-  const lines = new Map<Entry, string>();
-  let previous: Entry | undefined;
-  for (const { text = "", closed } of readLines(path, 0)) {
-    const entry = closed ? parseJson(text) : undefined;
-    if (isEntry(entry)) lines.set(previous = entry, `${text}\n`);
-    else if (closed && previous) lines.set(previous, `${lines.get(previous)}${text}\n`);
-    else if (closed) return appendEntries(path, entries);
-  }
-  const whole = inOrder([...lines.keys(), ...entries])
-    .map((entry) => lines.get(entry) ?? `${JSON.stringify(entry)}\n`).join("");
-  writeAtomic(path, whole, { durable: true });
-  return byteLength(whole);
+  const hasLate = deadline === NO_DEADLINE && entries.some(({ late }) => late);
+  return hasLate ? rewriteWith(path, entries) : appendEntries(path, entries);
 }
 
 /** A subagent may be filed in another project than the session that started it. */

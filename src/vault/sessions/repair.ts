@@ -1,0 +1,161 @@
+/** Putting right what an earlier release stored wrongly, from a new reading of the transcript. */
+import type { Context } from "../../home/context.ts";
+import { sessionName } from "../../home/layout.ts";
+import type { Identity } from "../../projects/projects.ts";
+import { checksum } from "../../system/hash.ts";
+import { eraseDerived, noteErasure } from "../purge.ts";
+import { writeTombstone } from "../tombstones.ts";
+import { noteRewritten } from "./changes.ts";
+import { corrected } from "./corrections.ts";
+import { eraseSession } from "./erasing.ts";
+import { isProvisional } from "./repeats.ts";
+import {
+  type Entry,
+  type EntryOf,
+  inOrder,
+  readEntries,
+  rewriteWith,
+  sessionPath,
+  withSessionLock,
+} from "./session.ts";
+
+/** What today's reader makes of a session, or of some of its calls. */
+export interface Rereading {
+  host: string;
+  session: string;
+  /** Delegations, and calls that each have all the entries of their outcome. */
+  entries: Entry[];
+  /** Set when the session is no subagent's, whatever its first line says. */
+  foreground?: boolean;
+  /** Set when nothing of the session should have been stored. */
+  internal?: boolean;
+  dryRun?: boolean;
+}
+
+/** A call, and what is stored of its outcome. */
+export interface Run {
+  tool: EntryOf<"tool">;
+  outcome: Entry[];
+}
+
+/** Some hosts use a call's id again, so an outcome belongs to the latest call with that id. */
+export function runsIn(entries: Entry[]): Run[] {
+  const latest = new Map<string | undefined, Run>();
+  return entries.flatMap((entry) => {
+    if (entry.type === "tool") {
+      const run = { tool: entry, outcome: [] };
+      latest.set(entry.call, run);
+      return run;
+    }
+    if ("call" in entry && entry.type !== "plan") latest.get(entry.call)?.outcome.push(entry);
+    return [];
+  });
+}
+
+interface Changes {
+  removes: Entry[];
+  adds: Entry[];
+}
+
+const verdictsOf = ({ outcome }: Run): string =>
+  outcome.flatMap((entry) =>
+    entry.type === "result" ? String(entry.ok) : entry.type === "excused" ? entry.type : []
+  ).join();
+
+function changesToRun(stored: Run, offered: Run): Changes {
+  const isBlank = !stored.tool.command && !stored.tool.paths &&
+    (offered.tool.command || offered.tool.paths);
+  const isSettled = (run: Run): boolean => run.outcome.some(({ type }) => type === "result");
+  // A hook may have seen an exit code that the transcript lacks.
+  const isKnownByHook = stored.outcome.some(isProvisional) && !isSettled(offered);
+  // An outcome that is only missing is added like any new entry.
+  const isWrong = isSettled(stored) && !isKnownByHook && verdictsOf(stored) !== verdictsOf(offered);
+  const parts = (
+    run: Run,
+  ): Entry[] => [...isBlank ? [run.tool] : [], ...isBlank || isWrong ? run.outcome : []];
+  return { removes: parts(stored), adds: parts(offered) };
+}
+
+function changesToCalls(own: Entry[], offered: Entry[]): Changes[] {
+  const byId = new Map<string, Run>();
+  const byCall = new Map<string, Run[]>();
+  for (const run of runsIn(own)) {
+    byId.set(run.tool.id, run);
+    byCall.set(run.tool.call, [...byCall.get(run.tool.call)?.slice(0, 1) ?? [], run]);
+  }
+  const runs = runsIn(offered);
+  const counts = new Map<string, number>();
+  for (const { tool } of runs) counts.set(tool.call, (counts.get(tool.call) ?? 0) + 1);
+  return runs.flatMap((run) => {
+    const { id, call } = run.tool;
+    const [only, another] = byCall.get(call) ?? [];
+    const stored = byId.get(id) ?? (!another && counts.get(call) === 1 ? only : undefined);
+    return stored ? changesToRun(stored, run) : [];
+  });
+}
+
+/** A delegation was stored as the person's prompt, perhaps inside the host's wrapper. */
+function changesToPrompts(own: Entry[], offered: Entry[]): Changes[] {
+  const prompts = new Set(own.filter((entry) => entry.type === "user"));
+  const known = new Set(
+    own.flatMap((entry) => entry.type === "delegation" ? `${entry.at} ${entry.text}` : []),
+  );
+  return offered.flatMap((entry) => {
+    if (entry.type !== "delegation" || known.has(`${entry.at} ${entry.text}`)) return [];
+    const prompt = [...prompts].find((other) =>
+      other.id === entry.id || ((other.at === entry.at || isProvisional(other)) &&
+        (other.text === entry.text || /^<\w+>/.test(other.text ?? "")))
+    );
+    return prompt && prompts.delete(prompt) ? { removes: [prompt], adds: [entry] } : [];
+  });
+}
+
+/** Gives how many calls, prompts or sessions were put right. */
+export function repairSession(
+  context: Context,
+  project: Identity,
+  rereading: Rereading,
+): Promise<number> {
+  const { env } = context;
+  const name = sessionName(rereading.host, rereading.session);
+  const path = sessionPath(env, project.id, name);
+  return withSessionLock(context, name, () => {
+    const own = inOrder(readEntries(path));
+    const [start] = own;
+    if (start?.type !== "session") return 0;
+    if (rereading.internal) {
+      if (!start.background) return 0;
+      if (rereading.dryRun) return 1;
+      noteErasure(env);
+      writeTombstone(env, project.id, name);
+      eraseSession(env, project.id, name);
+      eraseDerived(context, project.id);
+      return 1;
+    }
+    const changes = [
+      ...changesToCalls(own, rereading.entries),
+      ...changesToPrompts(own, rereading.entries),
+    ]
+      .filter(({ removes }) => removes.length > 0);
+    const foreground = (rereading.foreground && start.background) || undefined;
+    const count = changes.length + Number(!!foreground);
+    if (count === 0 || rereading.dryRun) return count;
+    const ids = new Set(own.map(({ id }) => id));
+    const removes = changes.flatMap(({ removes }) => removes.map(({ id }) => id));
+    const id = checksum(`correction ${removes.join()}`);
+    const adds = changes.flatMap(({ adds }) => adds)
+      .map((entry) => ({
+        ...entry,
+        id: ids.has(entry.id) ? replacementId(entry.id, id) : entry.id,
+        late: true,
+      }));
+    const at = own.at(-1)?.at ?? start.at;
+    rewriteWith(path, [...adds, { id, at, type: "correction", removes, foreground }], corrected);
+    noteRewritten(context, project.id, name);
+    return count;
+  });
+}
+
+/** An id's first letter may say where its entry came from, so only the end is replaced. */
+const replacementId = (id: string, correction: string): string =>
+  id.slice(0, -16) + checksum(`${id} ${correction}`);
