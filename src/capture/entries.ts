@@ -227,13 +227,14 @@ export async function toEntries(
       }
       case "result": {
         const { ending, details, answers } = tools.result(turn, allowance.level);
-        if (!ending) break;
-        const id = chained(turn.call, turn.outcome !== "failed");
-        entries.push({
-          id: ending.type === "result" ? id : idOf("unknown", turn.call),
-          at,
-          ...ending,
-        });
+        if (ending) {
+          const id = chained(turn.call, turn.outcome !== "failed");
+          entries.push({
+            id: ending.type === "result" ? id : idOf("unknown", turn.call),
+            at,
+            ...ending,
+          });
+        }
         add(details.filter(({ type }) => type !== "branch" || !soFar.restatesBranch));
         if (turn.refusal) say(turn.refusal, "refusal");
         answers.forEach(({ answer, question }, index) => say(answer, "answer", question, index));

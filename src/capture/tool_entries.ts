@@ -147,11 +147,28 @@ export async function toolReader(
           output,
         )
         : undefined;
+      /** Git's own words confirm a commit or a switch of branch, whatever became of the line. */
+      const gitDetails = (ok: boolean): Detail[] => {
+        if (cancelled || turn.unfinished) return [];
+        const made = full && traits.commits
+          ? shell?.commitsMade(subjects.get(call) ?? [], ok, output, keepsErrors) ?? []
+          : [];
+        const branch = traits.switches &&
+          (shell?.branchConfirmed(output) ?? (ok && branches.get(call)));
+        return [
+          ...made.map((subject): Detail => ({
+            type: "commit",
+            call,
+            text: storable(subject, 200),
+          })),
+          ...branch ? [{ type: "branch" as const, branch: storable(branch, 250) }] : [],
+        ];
+      };
       if (isUnproven && !cancelled && judged?.ok !== false) {
         waiting[call] = { ...traits, isUnsettled: true, isRunning: turn.unfinished };
-        printed.set(call, output);
+        if (turn.unfinished) printed.set(call, output);
         const ending = traits.isUnsettled ? undefined : { type: "unknown" as const, call };
-        return { ending, details: [], answers: [] };
+        return { ending, details: gitDetails(false), answers: [] };
       }
       delete waiting[call];
       const saidOk = passed && !isUnproven;
@@ -161,15 +178,7 @@ export async function toolReader(
       const text = judged?.error && keepsErrors &&
         storable(judged.error, ERROR_BYTES);
       if (text || (saidOk && !ok)) details.push({ type: "error", call, text: text || undefined });
-      const made = full && traits.commits && !cancelled
-        ? shell?.commitsMade(subjects.get(call) ?? [], ok, output, keepsErrors) ?? []
-        : [];
-      for (const subject of made) {
-        details.push({ type: "commit", call, text: storable(subject, 200) });
-      }
-      const branch = traits.switches && !cancelled &&
-        (shell?.branchConfirmed(output) ?? (ok && branches.get(call)));
-      if (branch) details.push({ type: "branch", branch: storable(branch, 250) });
+      details.push(...gitDetails(ok));
       return { ending: { type: "result", call, ok }, details, answers: traits.asks ? answers : [] };
     },
   };

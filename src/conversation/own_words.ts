@@ -29,7 +29,7 @@ const ATTACHED = /^(?:--- Content from referenced files ---|<context name=")[^]*
 
 /** An editor lists its tabs and attachments under headings, and the request under the last. */
 const UNDER_HEADING =
-  /^# (?:Context from my IDE|Files (?:mentioned|pasted) by|In app browser|Selected text|Review findings|Diff comments|Browser comments|Applications mentioned by|Response annotations)[^]*?\n#{1,2} My request(?: for \w+)?:\s*/;
+  /^##? (?:Code review guidelines|Context from my IDE|Files (?:mentioned|pasted) by|In app browser|Selected text|Review findings|Diff comments|Browser comments|Applications mentioned by|Response annotations)[^]*?\n#{1,2} My request(?: for \w+)?:\s*/;
 
 /** Elements of a kind not listed above, known by their place: a compound name, before the request. */
 function withoutLeadingElements(text: string): string {

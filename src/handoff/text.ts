@@ -97,7 +97,7 @@ function stepLines(work: Work, bytes: number): string[] {
 }
 
 function failureLines({ work, git }: Subject, bytes: number): string[] {
-  const { command, error, isOutrun } = openFailure(work, git?.fates[work.name]) ?? {};
+  const { command, error, isOutrun, isRetried } = openFailure(work, git?.fates[work.name]) ?? {};
   if (!command) return [];
   return [
     `- Last failed command: ${oneLine(command, bytes)}${
@@ -105,6 +105,8 @@ function failureLines({ work, git }: Subject, bytes: number): string[] {
     }`,
     ...isOutrun
       ? ["- Since then: another command of that kind has passed, so it may be mended."]
+      : isRetried
+      ? ["- Since then: the command was started again, and its outcome is unknown."]
       : [],
   ];
 }

@@ -75,11 +75,26 @@ export function foldCall(digest: Digest, entry: EntryOf<"tool">, readLine?: Read
       isTrial: (isOwn && TRIAL.test(command)) || undefined,
     };
   } else delete digest.calls[call];
-  for (const old of Object.keys(digest.calls).slice(0, -MOST.calls)) delete digest.calls[old];
+  const older = Object.keys(digest.calls).slice(0, -MOST.calls);
+  // A command in the background may end many calls later.
+  const awaited = older.filter((old) => digest.calls[old]?.unknownSince).slice(-MOST.calls);
+  for (const old of older) if (!awaited.includes(old)) delete digest.calls[old];
   return isEdit;
 }
 
-export function foldPass(digest: Digest, { keys = [], check }: RecentCall): void {
+export function foldUnknown(digest: Digest, { call, at }: EntryOf<"unknown">): void {
+  const known = digest.calls[call];
+  if (!known) return;
+  known.unknownSince = at;
+  for (const failure of digest.failures) {
+    if (failure.keys.some((key) => known.keys?.includes(key))) failure.isRetried = true;
+  }
+}
+
+export function foldPass(
+  digest: Digest,
+  { keys = [], check, unknownSince = Infinity }: RecentCall,
+): void {
   if (keys.length === 0) return;
   if (keys.includes("git commit")) digest.uncommitted = [];
   digest.passed = [...digest.passed.filter((key) => !keys.includes(key)), ...keys].slice(
@@ -89,6 +104,8 @@ export function foldPass(digest: Digest, { keys = [], check }: RecentCall): void
   const runsEveryCheck = check === "check" &&
     keys.some((key) => /(?:verify|validate|ci|all)$/.test(key));
   digest.failures = digest.failures.filter((failure) => {
+    // A command that was started before the failure cannot show that the failure is mended.
+    if (failure.at > unknownSince) return true;
     if (failure.check && runsEveryCheck) return false;
     failure.isOutrun ||= !!failure.check && (check === failure.check || check === "check");
     const isLeftBehind = ++failure.since >= LEFT_BEHIND && (!failure.check || failure.isOutrun);

@@ -46,6 +46,8 @@ export interface OpenFailure {
   /** How many commands have passed since, and whether one was a check that may cover it. */
   since: number;
   isOutrun?: boolean;
+  /** Set when it was run again, and nothing shows how that run ended. */
+  isRetried?: boolean;
   isTrial?: boolean;
 }
 
@@ -60,6 +62,8 @@ export interface RecentCall {
   firstTouched?: string[];
   firstUncommitted?: string[];
   plan?: Said;
+  /** When the command's outcome was found to be unknown. */
+  unknownSince?: number;
 }
 
 export interface Digest extends Required<Note> {

@@ -10,7 +10,14 @@ import {
   type TitleSource,
   type TodoChange,
 } from "../../vault/sessions/session.ts";
-import { foldCall, foldCommit, foldFailure, foldPass, type ReadLine } from "./calls.ts";
+import {
+  foldCall,
+  foldCommit,
+  foldFailure,
+  foldPass,
+  foldUnknown,
+  type ReadLine,
+} from "./calls.ts";
 import { type Digest, openTodos, type Said } from "./digest.ts";
 import { foldMessage, KEPT_BYTES, planHeading, startTask } from "./messages.ts";
 
@@ -33,6 +40,7 @@ function foldResult(digest: Digest, { call, ok, at }: EntryOf<"result">): void {
   if (!ok) foldFailure(digest, call, at);
   else if (known.plan) foldPlan(digest, known.plan);
   else foldPass(digest, known);
+  known.unknownSince = undefined;
   if (known.plan) delete digest.calls[call];
 }
 
@@ -136,6 +144,9 @@ export function foldEntry(digest: Digest, entry: Entry, readLine?: ReadLine): vo
       break;
     case "result":
       foldResult(digest, entry);
+      break;
+    case "unknown":
+      foldUnknown(digest, entry);
       break;
     case "error":
       foldFailure(digest, entry.call, at, entry.text && clip(entry.text, 300));

@@ -59,7 +59,11 @@ interface Changes {
 
 const verdictsOf = ({ outcome }: Run): string =>
   outcome.flatMap((entry) =>
-    entry.type === "result" ? String(entry.ok) : entry.type === "excused" ? entry.type : []
+    entry.type === "result"
+      ? String(entry.ok)
+      : /^(?:unknown|excused)$/.test(entry.type)
+      ? entry.type
+      : []
   ).join();
 
 function changesToRun(stored: Run, offered: Run): Changes {
@@ -110,52 +114,46 @@ function changesToPrompts(own: Entry[], offered: Entry[]): Changes[] {
   });
 }
 
-/** Gives how many calls, prompts or sessions were put right. */
-export function repairSession(
-  context: Context,
-  project: Identity,
-  rereading: Rereading,
-): Promise<number> {
-  const { env } = context;
-  const name = sessionName(rereading.host, rereading.session);
-  const path = sessionPath(env, project.id, name);
-  return withSessionLock(context, name, () => {
-    const own = inOrder(readEntries(path));
-    const [start] = own;
-    if (start?.type !== "session") return 0;
-    if (rereading.internal) {
-      if (!start.background) return 0;
-      if (rereading.dryRun) return 1;
-      noteErasure(env);
-      writeTombstone(env, project.id, name);
-      eraseSession(env, project.id, name);
-      eraseDerived(context, project.id);
-      return 1;
-    }
-    const changes = [
-      ...changesToCalls(own, rereading.entries),
-      ...changesToPrompts(own, rereading.entries),
-    ]
-      .filter(({ removes }) => removes.length > 0);
-    const foreground = (rereading.foreground && start.background) || undefined;
-    const count = changes.length + Number(!!foreground);
-    if (count === 0 || rereading.dryRun) return count;
-    const ids = new Set(own.map(({ id }) => id));
-    const removes = changes.flatMap(({ removes }) => removes.map(({ id }) => id));
-    const id = checksum(`correction ${removes.join()}`);
-    const adds = changes.flatMap(({ adds }) => adds)
-      .map((entry) => ({
-        ...entry,
-        id: ids.has(entry.id) ? replacementId(entry.id, id) : entry.id,
-        late: true,
-      }));
-    const at = own.at(-1)?.at ?? start.at;
-    rewriteWith(path, [...adds, { id, at, type: "correction", removes, foreground }], corrected);
-    noteRewritten(context, project.id, name);
-    return count;
-  });
-}
-
 /** An id's first letter may say where its entry came from, so only the end is replaced. */
 const replacementId = (id: string, correction: string): string =>
   id.slice(0, -16) + checksum(`${id} ${correction}`);
+
+function erase(context: Context, project: string, name: string): void {
+  noteErasure(context.env);
+  writeTombstone(context.env, project, name);
+  eraseSession(context.env, project, name);
+  eraseDerived(context, project);
+}
+
+function repair(context: Context, project: string, name: string, rereading: Rereading): number {
+  const { entries, internal, dryRun } = rereading;
+  const path = sessionPath(context.env, project, name);
+  const own = inOrder(readEntries(path));
+  const [start] = own;
+  if (start?.type !== "session" || (internal && !start.background)) return 0;
+  if (internal) {
+    if (!dryRun) erase(context, project, name);
+    return 1;
+  }
+  const changes = [...changesToCalls(own, entries), ...changesToPrompts(own, entries)]
+    .filter(({ removes }) => removes.length > 0);
+  const foreground = (rereading.foreground && start.background) || undefined;
+  const count = changes.length + Number(!!foreground);
+  if (count === 0 || dryRun) return count;
+  const ids = new Set(own.map(({ id }) => id));
+  const removes = changes.flatMap(({ removes }) => removes.map(({ id }) => id));
+  const id = checksum(`correction ${removes.join()}`);
+  const adds = changes.flatMap(({ adds }) => adds)
+    .map((entry) => ({ ...entry, id: ids.has(entry.id) ? replacementId(entry.id, id) : entry.id, late: true }));
+  const at = own.at(-1)?.at ?? start.at;
+  rewriteWith(path, [...adds, { id, at, type: "correction", removes, foreground }], corrected);
+  noteRewritten(context, project, name);
+  return count;
+}
+
+/** Gives how many calls, prompts or sessions were put right. */
+export async function repairSession(context: Context, project: Identity, rereading: Rereading): Promise<number> {
+  const name = sessionName(rereading.host, rereading.session);
+  const work = (): number => repair(context, project.id, name, rereading);
+  return rereading.dryRun ? work() : await withSessionLock(context, name, work);
+}
