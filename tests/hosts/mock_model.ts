@@ -128,7 +128,9 @@ export function startModel() {
     // A request without tools is the host's own, such as one for a title.
     const isTurn = body.tools?.length > 0 || answer === responses;
     if (isTurn) model.requests.push(text);
-    const step = (isTurn && model.steps.shift()) || { text: "Done." };
+    const next = (isTurn && model.steps.shift()) || { text: "Done." };
+    // A step may depend on the request, for an id that the host has made up.
+    const step = typeof next === "function" ? await next(text) : next;
     return step.status
       ? Response.json(step.body, { status: step.status })
       : answer(step, crypto.randomUUID().slice(0, 8), body, pathname);

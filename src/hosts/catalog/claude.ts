@@ -30,6 +30,9 @@ const settingsFiles = (site: Site): string[] => [
   ...inFolder(folder(site), "settings.json", "settings.local.json"),
 ];
 
+/** PowerShell is the shell on Windows without Git Bash, and an option elsewhere. */
+const SHELL_TOOLS = "Bash|PowerShell";
+
 /** The common settings. Unknown keys are ignored, but a known one of the wrong kind voids the file. */
 const SETTINGS = {
   "text": "model apiKeyHelper outputStyle language",
@@ -86,8 +89,8 @@ addHost({
         "session-end",
       ),
       also: { "post-tool": AFTER_FAILURE },
-      matchers: { "pre-tool": "Edit|Write|MultiEdit|NotebookEdit", "post-tool": "Bash" },
-      beforeCommands: "Bash",
+      matchers: { "pre-tool": "Edit|Write|MultiEdit|NotebookEdit", "post-tool": SHELL_TOOLS },
+      beforeCommands: SHELL_TOOLS,
     }, `${folder(site)}/settings.json`),
     site.local ? sharedMcpEntry(site) : mcpEntry(
       `${movable(site.env, "CLAUDE_CONFIG_DIR", "")}/.claude.json`,

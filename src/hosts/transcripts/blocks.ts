@@ -1,6 +1,6 @@
 /** Messages made of `text`, `tool_use` and `tool_result` blocks, as several hosts store them. */
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
-import { toolResult } from "./results.ts";
+import { ranCommand, toolResult } from "./results.ts";
 import type { Reading } from "./source.ts";
 import { toolCall } from "./tools.ts";
 import { type IdAndTime, promptTurns, type ToolResult, type Turn } from "./turns.ts";
@@ -18,8 +18,10 @@ export function textOf(content: unknown): string {
   }).join("\n");
 }
 
-function plainResult({ tool_use_id, is_error, content }: Fields): ToolResult {
-  return toolResult(tool_use_id, !is_error, textOf(content));
+function plainResult({ tool_use_id, is_error, content, exit_code }: Fields): ToolResult {
+  return exit_code === undefined
+    ? toolResult(tool_use_id, !is_error, textOf(content))
+    : ranCommand(tool_use_id, textOf(content), { code: exit_code, failed: !!is_error });
 }
 
 /** `wrapper` is the tag that the host puts around a prompt. */
@@ -28,7 +30,7 @@ export function readMessage(
   content: unknown,
   idAndTime: IdAndTime,
   wrapper?: string,
-  readResult = plainResult,
+  readResult: (block: Fields) => ToolResult | ToolResult[] = plainResult,
 ): Reading {
   if (role !== "user" && role !== "assistant" && role !== "tool") return undefined;
   if (typeof content !== "string" && !Array.isArray(content)) return undefined;
@@ -46,7 +48,9 @@ export function readMessage(
     if (block.type === "tool_use") {
       turns.push({ ...idAndTime, type: "tool", ...toolCall(block.id, block.name, block.input) });
     } else if (block.type === "tool_result") {
-      turns.push({ ...idAndTime, type: "result", ...readResult(block) });
+      for (const result of [readResult(block)].flat()) {
+        turns.push({ ...idAndTime, type: "result", ...result });
+      }
     }
   }
   return known ? turns : undefined;

@@ -3,6 +3,7 @@ import { asFields, asList, asText, type Fields, firstText } from "../../system/j
 import { parseTime } from "../../system/time.ts";
 import { withoutElements } from "../../text/sanitise.ts";
 import { readMessage, textOf } from "./blocks.ts";
+import { noteClaudeCall, readClaudeNotices, readClaudeResult } from "./claude_shell.ts";
 import { afterCopies, type Reading } from "./source.ts";
 import { type IdAndTime, promptTurns, type Turn, typedTurns } from "./turns.ts";
 
@@ -61,14 +62,37 @@ function readAside(record: Fields, idAndTime: IdAndTime): Turn[] | undefined {
 export const COPY_FIELD = "carryoverCopyOf";
 
 export function readClaudeRecord(record: Fields, state: Fields): Reading {
-  if (!record[COPY_FIELD]) return afterCopies(readOwnRecord(record), state);
-  state.copyOf = record[COPY_FIELD];
-  return [];
+  if (record[COPY_FIELD]) {
+    state.copyOf = record[COPY_FIELD];
+    return [];
+  }
+  const idAndTime = { id: firstText(record.uuid), at: parseTime(record.timestamp) };
+  const turns = afterCopies(readOwnRecord(record, state, idAndTime), state);
+  const ended = readClaudeNotices(state, record)
+    .map((result): Turn => ({ ...idAndTime, type: "result", ...result }));
+  return ended.length > 0 ? [...ended, ...turns ?? []] : turns;
 }
 
-function readOwnRecord(record: Fields): Reading {
+function readBlocks(record: Fields, state: Fields, idAndTime: IdAndTime): Reading {
+  const { role = record.type, content } = asFields(record.message);
+  const details = asFields(record.toolUseResult);
+  const turns = readMessage(
+    role,
+    content,
+    idAndTime,
+    "user-memory-input",
+    (block) => readClaudeResult(state, block, details),
+  );
+  const commands = turns?.flatMap((turn) => turn.type === "tool" && turn.command ? turn.call : []);
+  for (const block of asList(content).map(asFields)) {
+    if (block.type !== "tool_use") continue;
+    noteClaudeCall(state, block, !!commands?.includes(asText(block.id)));
+  }
+  return turns;
+}
+
+function readOwnRecord(record: Fields, state: Fields, idAndTime: IdAndTime): Reading {
   const { type } = record;
-  const idAndTime = { id: firstText(record.uuid), at: parseTime(record.timestamp) };
   if (type !== "user" && type !== "assistant") {
     const aside = readAside(record, idAndTime);
     if (aside) return aside;
@@ -93,11 +117,10 @@ function readOwnRecord(record: Fields): Reading {
   const background = record.isSidechain === true;
   // Older releases kept a subagent's turns in its parent's file.
   if (background && !record.agentId) return [];
+  const isTagged = text.includes("</command-") || text.includes("</bash-input>");
   const turns = record.isCompactSummary
     ? [{ ...idAndTime, type: "summary" as const, text: summaryIn(text) }]
-    : text.includes("</command-") || text.includes("</bash-input>")
-    ? readTagged(ownWords(text), idAndTime) ?? readMessage(role, content, idAndTime)
-    : readMessage(role, content, idAndTime, "user-memory-input");
+    : isTagged && readTagged(ownWords(text), idAndTime) || readBlocks(record, state, idAndTime);
   // `/rewind` leaves no mark: the next prompt has the same parent as the first that it took back.
   for (const turn of turns ?? []) {
     if (turn.type === "user") turn.after = firstText(record.parentUuid);

@@ -79,9 +79,13 @@ export interface Ending {
 /** The result of a shell command. It has passed only with exit code 0, or with `endedWell`. */
 export function ranCommand(call: unknown, output = "", ending: Ending = {}): ToolResult {
   const { code, failed, endedWell, unfinished } = ending;
+  // The person's reason may quote an exit code.
+  if (failed && REFUSED.test(output)) {
+    return { ...toolResult(call, false, output), isOfCommand: true };
+  }
   const stated = asText(code) || (endedWell ? "0" : [...output.matchAll(EXIT_LINE)].at(-1)?.[1]);
   const exit = /^-?\d+$/.test(stated ?? "") ? Number(stated) : undefined;
-  const printed = output.replace(/\s*<hook_context>[^]*/, "").replace(EXIT_LINE, "")
+  const printed = output.replace(/<hook_context>[^]*/, "").replace(EXIT_LINE, "")
     .replace(FRAMING, "").trim();
   if (unfinished || (exit === undefined && !failed)) {
     return { call: asText(call), outcome: "unknown", output: printed, isOfCommand: true };

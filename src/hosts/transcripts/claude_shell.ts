@@ -1,0 +1,103 @@
+/** How Claude Code's commands end: at once, or in the background with a later notice or poll. */
+import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
+import { textOf } from "./blocks.ts";
+import { type Ending, ranCommand, toolResult } from "./results.ts";
+import {
+  endBackground,
+  isBeingPolled,
+  noteBackground,
+  noteShellCall,
+  takeShellCall,
+} from "./shell_ledger.ts";
+import type { ToolResult } from "./turns.ts";
+
+const MOVED =
+  /^Command (?:running in|was manually background|(?:[^\n]{0,120} )?moved to the )[^\n]{0,60}?\bID: (\w+)/m;
+const TIMED_OUT = /^(?:Exit code \d+\s+)?Command timed out after \d/;
+/** Exit code 1 of `grep`, `diff`, `test` and `find`, which the host does not flag as an error. */
+const CODE_ONE = /^(?:No matches found|Files differ|Condition is false|Some directories were)/;
+
+/** `details` is what the host keeps beside a result's text. A subagent's results may lack it. */
+function backgroundTask(text: string, details: Fields): string | undefined {
+  const [line = "", task] = MOVED.exec(text) ?? [];
+  return firstText(details.backgroundTaskId, !asText(details.stdout).includes(line) && task);
+}
+
+/** How a command's own call ended, for a transcript and for a hook's payload. */
+export function claudeEnding(failed: boolean, text: string, details: Fields): Ending {
+  if (failed) {
+    return { failed, code: /^Exit code (-?\d+)/.exec(text)?.[1], unfinished: TIMED_OUT.test(text) };
+  }
+  const meaning = firstText(details.returnCodeInterpretation);
+  if (meaning) return CODE_ONE.test(meaning) ? { code: 1 } : {};
+  return { endedWell: true, unfinished: !!(details.interrupted || backgroundTask(text, details)) };
+}
+
+export function noteClaudeCall(state: Fields, { id, name, input }: Fields, runs: boolean): void {
+  const { run_in_background, task_id, bash_id, shell_id } = asFields(input);
+  const [call, shell] = [asText(id), firstText(task_id, bash_id, shell_id)];
+  if (runs) {
+    const starts = run_in_background === true || run_in_background === "true";
+    noteShellCall(state, { call, role: starts ? "start" : "run" });
+  } else if (/^(?:Task|Bash)Output/.test(asText(name))) {
+    noteShellCall(state, { call, role: "poll", shell });
+  } else if (/^(?:TaskStop|KillShell|KillBash)$/.test(asText(name))) {
+    noteShellCall(state, { call, role: "stop", shell });
+  }
+}
+
+const valueIn = (text: string, tag: string): string | undefined =>
+  new RegExp(`<${tag}>([^<]*)</${tag}>`).exec(text)?.[1];
+
+function endingOf(status: unknown, code: unknown): Ending | "killed" {
+  if (status === "killed" || status === "stopped") return "killed";
+  if (status === "failed") return { code, failed: true };
+  return status === "completed" ? { code, endedWell: true } : { unfinished: true };
+}
+
+function readPoll(state: Fields, shell: string | undefined, text: string): ToolResult[] {
+  const [head = ""] = text.split(/<(?:output|stdout|stderr)>/, 1);
+  const output = text.slice(head.length)
+    .replace(/<\/?(?:output|stdout|stderr)>|<timestamp>[^<]{0,40}<\/timestamp>/g, "");
+  const ending = endingOf(valueIn(head, "status"), valueIn(head, "exit_code"));
+  return endBackground(state, shell, ending, output);
+}
+
+/** A call's result, and then that of the background command which the call saw end. */
+export function readClaudeResult(state: Fields, block: Fields, details: Fields): ToolResult[] {
+  const [text, failed] = [textOf(block.content), !!block.is_error];
+  const { call = block.tool_use_id, role, shell } = takeShellCall(state, block.tool_use_id) ?? {};
+  if (role === "run" || role === "start") {
+    const task = failed ? undefined : backgroundTask(text, details);
+    if (task) noteBackground(state, task, asText(call));
+    const isStarted = role === "start" && !failed;
+    const ending = isStarted ? { unfinished: true } : claudeEnding(failed, text, details);
+    return [ranCommand(call, text, ending)];
+  }
+  const own = toolResult(call, !failed, text);
+  if (failed || !role) return [own];
+  return [
+    own,
+    ...role === "stop" ? endBackground(state, shell, "killed") : readPoll(state, shell, text),
+  ];
+}
+
+/** The ends of background commands that a record tells. Releases differ in where they write them. */
+export function readClaudeNotices(state: Fields, record: Fields): ToolResult[] {
+  const { type, taskId, status, exitCode, prompt } = asFields(record.attachment);
+  if (type === "task_status" || type === "background_shell_status") {
+    return endBackground(state, asText(taskId), endingOf(status, exitCode));
+  }
+  const text = textOf(
+    record.type === "user" ? asFields(record.message).content : prompt ?? record.content,
+  );
+  return text.split(/<(?:task|bash)-notification>/).slice(1).flatMap((notice) => {
+    const shell = valueIn(notice, "task-id") ?? valueIn(notice, "shell-id");
+    // A poll that waits for the command is about to tell the same, with the output.
+    if (!shell || isBeingPolled(state, shell)) return [];
+    // The summary quotes the model's description, which may name any code.
+    const [summary = ""] = notice.split("</summary>", 1);
+    const code = /exit code (-?\d+)/.exec(summary.slice(summary.lastIndexOf('"') + 1))?.[1];
+    return endBackground(state, shell, endingOf(valueIn(notice, "status"), code));
+  });
+}
