@@ -133,6 +133,9 @@ export async function toEntries(
   const entries: Entry[] = [];
   const titles = new Map<string | undefined, Entry>();
   const marks = soFar.marks ??= [];
+  const isSubagent = (): boolean =>
+    !!(soFar.background || circumstances.of?.background) &&
+    !!(soFar.parent ?? circumstances.of?.parent);
   for (const [index, turn] of turns.entries()) {
     const allowance = allowances?.[index] ?? { level: levelOf(config), mayRetell: true };
     const isWithheld = allowance.level === LEVEL.nothing;
@@ -165,6 +168,16 @@ export async function toEntries(
       if (turn.type === "user" && via !== "queued") {
         noteMark(marks, { from: id, hash, id: turn.id, after: turn.after });
       }
+    };
+    const delegate = (words: string): void => {
+      const text = storableMessage(words);
+      const mark = `delegation ${text.length}`;
+      const isRepeat = !("raw" in turn && turn.raw) && soFar.raw === mark;
+      soFar.raw = "raw" in turn && turn.raw ? mark : undefined;
+      if (!text || isRepeat) return;
+      // Earlier releases stored a delegation as a prompt, and the id stays the same.
+      const id = chained("user", text.length);
+      if (full) entries.push({ id, at, type: "delegation", text });
     };
     const add = (details: Detail[]): void => {
       for (const detail of details) {
@@ -203,7 +216,8 @@ export async function toEntries(
       }
       case "user":
         if (!soFar.last && isScheduledPrompt(turn.text)) soFar.scripted = "scheduled";
-        say(turn.text, turn.via);
+        if (turn.delegated || isSubagent()) delegate(turn.text);
+        else say(turn.text, turn.via);
         break;
       case "tool": {
         const { details, ...fields } = tools.call(turn, soFar.cwd, top ?? soFar.cwd, allowance);
@@ -213,13 +227,14 @@ export async function toEntries(
       }
       case "result": {
         const { ending, details, answers } = tools.result(turn, allowance.level);
-        if (!ending) break;
-        const id = chained(turn.call, turn.outcome !== "failed");
-        entries.push({
-          id: ending.type === "result" ? id : idOf("unknown", turn.call),
-          at,
-          ...ending,
-        });
+        if (ending) {
+          const id = chained(turn.call, turn.outcome !== "failed");
+          entries.push({
+            id: ending.type === "result" ? id : idOf("unknown", turn.call),
+            at,
+            ...ending,
+          });
+        }
         add(details.filter(({ type }) => type !== "branch" || !soFar.restatesBranch));
         if (turn.refusal) say(turn.refusal, "refusal");
         answers.forEach(({ answer, question }, index) => say(answer, "answer", question, index));
