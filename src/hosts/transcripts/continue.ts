@@ -2,23 +2,24 @@
 import { pathFromUri } from "../../system/environment.ts";
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { readMessage, textOf } from "./blocks.ts";
-import { byExitCode } from "./jobs.ts";
+import { byExitCode, UNFINISHED } from "./jobs.ts";
 import { type Ending, ranCommand, toolResult } from "./results.ts";
 import { readAll, type Reading } from "./source.ts";
 import { toolCall } from "./tools.ts";
 import { titleTurns, type Turn } from "./turns.ts";
 
 /** How the CLI says that a command has not ended. */
-const UNFINISHED =
+const NOT_ENDED =
   /^(?:Command moved|Failed to move) to background|^\[Command timed out after \d+ seconds/m;
 
 /** `status` is what the editor's extension says beside the output. The CLI has none. */
 function endingOf(output: string, status: string | undefined): Ending {
   if (status === undefined) {
+    if (NOT_ENDED.test(output)) return UNFINISHED;
     // The CLI reports a failure only if the command wrote to stderr. Any other may have failed too.
-    const hasPassed = output.includes("\nStderr: ") && !UNFINISHED.test(output);
-    return byExitCode(hasPassed ? 0 : undefined);
+    return byExitCode(output.includes("\nStderr: ") ? 0 : undefined);
   }
+  if (/^Command (?:is running|timed out)/.test(status)) return UNFINISHED;
   const code = /failed with exit code (\d+)$/.exec(status)?.[1];
   if (!code && status.startsWith("Command failed with: ")) return { failed: true };
   return byExitCode(/^\s*(?:Background c|C)ommand completed$/.test(status) ? 0 : code);

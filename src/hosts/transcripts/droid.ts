@@ -2,7 +2,7 @@
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { readMessage, textOf } from "./blocks.ts";
-import { byExitCode, noteCommands, takeCommand } from "./jobs.ts";
+import { byExitCode, noteCommands, takeCommand, UNFINISHED } from "./jobs.ts";
 import { ranCommand, toolResult } from "./results.ts";
 import type { Reading } from "./source.ts";
 import { toolCall } from "./tools.ts";
@@ -14,6 +14,8 @@ const MENTIONED = /^\s*Contents of [^\n]{1,1000}(?:\(lines|:\s*\n)/;
 const EXITED = /^\[Process exited with code (-?\d+)\]$/gm;
 /** A command that was sent to the background and ended at once, or that printed nothing. */
 const ENDED_WELL = /^(?:Background process completed \(PID|Command completed successfully$)/;
+/** Droid never tells how such a command ended. */
+const NOT_ENDED = /^(?:Background process started|(?:Error: )?Command timed out after)/;
 
 function readResult({ tool_use_id, is_error, content }: Fields, state: Fields): ToolResult {
   const output = textOf(content);
@@ -21,10 +23,7 @@ function readResult({ tool_use_id, is_error, content }: Fields, state: Fields): 
   const isCommand = takeCommand(state, tool_use_id) ||
     (code && output.trimEnd().endsWith(`${code}]`));
   if (!isCommand) return toolResult(tool_use_id, !is_error, output);
-  if (/^(?:Error: )?Command timed out after/.test(output)) {
-    return ranCommand(tool_use_id, output, { unfinished: true });
-  }
-  // Droid never tells how a command ended that went on in the background.
+  if (NOT_ENDED.test(output)) return ranCommand(tool_use_id, output, UNFINISHED);
   const ending = is_error ? { code, failed: true } : byExitCode(ENDED_WELL.test(output) ? 0 : code);
   return ranCommand(tool_use_id, output, ending);
 }

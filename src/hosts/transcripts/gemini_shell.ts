@@ -1,10 +1,11 @@
 /** What Gemini CLI tells the model of shell commands. It states an exit code only if that is not 0. */
 import type { Fields } from "../../system/json.ts";
-import { byExitCode, cancelledCall, endedJob, startedJob } from "./jobs.ts";
+import { byExitCode, cancelledCall, endedJob, startedJob, UNFINISHED } from "./jobs.ts";
 import { ranCommand } from "./results.ts";
 import type { IdAndTime, ToolResult, Turn } from "./turns.ts";
 
 const IN_BACKGROUND = /^Command (?:is running in|moved to) background\W+PID: (\d+)/;
+const TIMED_OUT = "Command was automatically cancelled";
 const NOT_RUN =
   /^(?:Command was cancelled by user|Tool execution (?:blocked|(?:for "[^"]*" )?denied)|params\b)/;
 /** The lines that follow the output of a command that has ended. */
@@ -35,10 +36,9 @@ export function readShellResult(
   const trailer = trailerOf(text);
   const code = trailer.get("Exit Code");
   if (failed) return ranCommand(call, text, { failed });
-  if (/^(?!0$|\(none\)$)./.test(trailer.get("Signal") ?? "")) {
-    return ranCommand(call, text, { unfinished: true });
-  }
-  // A command that timed out has neither mark, and nor has output that a model has summarised.
+  const hasSignal = /^(?!0$|\(none\)$)./.test(trailer.get("Signal") ?? "");
+  if (hasSignal || text.startsWith(TIMED_OUT)) return ranCommand(call, text, UNFINISHED);
+  // Output that a model has summarised has neither mark.
   const hasEnded = trailer.has("Process Group PGID") || text.startsWith("Output: ");
   return ranCommand(call, text, byExitCode(code ?? (hasEnded ? 0 : undefined)));
 }

@@ -10,6 +10,7 @@ import {
   startedJob,
   takeCommand,
   takeNote,
+  UNFINISHED,
 } from "./jobs.ts";
 import { ranCommand, toolResult } from "./results.ts";
 import type { Reading } from "./source.ts";
@@ -55,7 +56,7 @@ function readResult({ toolCallId, status, content, rawOutput }: Fields, state: F
   }
   if (raw.type === "BackgroundTaskStarted") return startedJob(state, raw.task_id, toolCallId);
   // A command that was moved to the background has a signal too. The exit code then means nothing.
-  if (raw.timed_out || raw.signal) return ranCommand(toolCallId, text, { unfinished: true });
+  if (raw.timed_out || raw.signal) return ranCommand(toolCallId, text, UNFINISHED);
   return ranCommand(toolCallId, text, failed ? { code, failed } : byExitCode(code));
 }
 

@@ -36,7 +36,7 @@ export function takeCommand(state: Fields, call: unknown): boolean {
 /** The result of a command that goes on in the background. `job` is the host's id for it there. */
 export function startedJob(state: Fields, job: unknown, call: unknown): ToolResult {
   if (asText(job)) keepNote(state, `job ${asText(job)}`, asText(call));
-  return ranCommand(call, "", { unfinished: true });
+  return ranCommand(call, "", UNFINISHED);
 }
 
 /** The result of a call that was killed, interrupted or never run. */
@@ -58,7 +58,9 @@ export function endedJob(
   return [{ ...idAndTime, type: "result", ...result }];
 }
 
-/** For a host that states the code of every command that exits. The output is not searched for one. */
+/** For a host that gives the exit code apart from the output, which is then not searched for one. */
 export function byExitCode(code: unknown): Ending {
-  return { code, unfinished: !/^-?\d+$/.test(asText(code)) };
+  return { code: asText(code) || "none" };
 }
+
+export const UNFINISHED: Ending = { unfinished: true };

@@ -10,6 +10,7 @@ import {
   noteCommands,
   startedJob,
   takeCommand,
+  UNFINISHED,
 } from "./jobs.ts";
 import { ranCommand, toolResult } from "./results.ts";
 import type { Reading } from "./source.ts";
@@ -54,7 +55,7 @@ function taskEnd({ info, outputTail }: Fields, at: number | undefined, state: Fi
   // A quick command ends before the result that says it has started.
   if (takeCommand(state, parentToolCallId)) startedJob(state, taskId, parentToolCallId);
   const hasExited = status === "completed" || status === "failed";
-  const ending = status === "killed" ? "killed" : byExitCode(hasExited ? exitCode : undefined);
+  const ending = status === "killed" ? "killed" : hasExited ? byExitCode(exitCode) : UNFINISHED;
   return endedJob(state, taskId, { at }, ending, asText(outputTail));
 }
 

@@ -30,10 +30,8 @@ function readCliResult({ toolUseId, status, content }: Fields): ToolResult {
 function readEditorResult(call: unknown, { content, success }: Fields, state: Fields): ToolResult {
   const [output, failed] = [textOf(content), success === false];
   if (!takeCommand(state, call)) return toolResult(call, !failed, output);
-  return ranCommand(call, output, {
-    failed,
-    unfinished: output.trimEnd().endsWith("Exit Code: -1"),
-  });
+  const isUnstated = output.trimEnd().endsWith("Exit Code: -1");
+  return ranCommand(call, output, { ...isUnstated && byExitCode(undefined), failed });
 }
 
 function readCliRecord({ kind, data }: Fields, state: Fields): Reading {

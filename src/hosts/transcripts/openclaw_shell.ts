@@ -1,7 +1,7 @@
 /** OpenClaw's `exec` and `process` tools. A command that fails is no error to OpenClaw. */
 import { asFields, type Fields } from "../../system/json.ts";
 import { textOf } from "./blocks.ts";
-import { byExitCode, endedJob, startedJob } from "./jobs.ts";
+import { byExitCode, endedJob, startedJob, UNFINISHED } from "./jobs.ts";
 import { type Ending, ranCommand, toolResult } from "./results.ts";
 import type { IdAndTime, Turn } from "./turns.ts";
 
@@ -9,7 +9,7 @@ const KILLED = /^(?:Killed|Removed|Termination requested for) session ([\w-]+)/;
 
 function endingOf({ exitCode, exitSignal, exitReason, timedOut }: Fields): Ending {
   const isCutOff = timedOut || exitSignal || (exitReason ?? "exit") !== "exit";
-  return byExitCode(isCutOff ? undefined : exitCode);
+  return isCutOff ? UNFINISHED : byExitCode(exitCode);
 }
 
 /** The jobs whose ends a result of `process` tells: that of a poll, or those of a list. */
@@ -39,9 +39,14 @@ export function readShellMessage(
       ...endsIn(details, output, idAndTime, jobs),
     ];
   }
-  const isThrown = isError && !details.timedOut && !details.exitReason &&
-    !/^Command timed out/m.test(output);
-  const ending = isThrown ? { code: details.exitCode, failed: true } : endingOf(details);
+  const hasTimedOut = isError && /^Command timed out/m.test(output);
+  // Some releases throw for a failure, and then give no details.
+  const isThrown = isError && !details.timedOut && !details.exitReason;
+  const ending = hasTimedOut
+    ? UNFINISHED
+    : isThrown
+    ? { code: details.exitCode, failed: true }
+    : endingOf(details);
   const result = details.status === "running"
     ? startedJob(jobs, details.sessionId, toolCallId)
     : ranCommand(toolCallId, output, ending);

@@ -2,7 +2,7 @@
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "./blocks.ts";
-import { byExitCode, cancelledCall, endedJob, startedJob } from "./jobs.ts";
+import { byExitCode, cancelledCall, endedJob, startedJob, UNFINISHED } from "./jobs.ts";
 import { ranCommand, toolResult } from "./results.ts";
 import { readAll, type Reading } from "./source.ts";
 import { toolCall } from "./tools.ts";
@@ -35,7 +35,8 @@ function readCommand(call: string, progress: Fields, output: string, jobs: Field
   if (status === "running") return startedJob(jobs, shellID, call);
   const [note, aborted] = ENDED_BY_HOST.exec(asText(progress.output).slice(-4000)) ?? [];
   if (aborted) return cancelledCall(call);
-  return ranCommand(call, output, note || timeout ? { unfinished: true } : byExitCode(exit));
+  const isCutOff = note || timeout || exit === null;
+  return ranCommand(call, output, isCutOff ? UNFINISHED : byExitCode(exit));
 }
 
 function readTool(part: Fields, idAndTime: IdAndTime, jobs: Fields): Turn[] {
@@ -89,7 +90,7 @@ function withEnd(turns: Reading, error: unknown, idAndTime: IdAndTime): Reading 
 /** Version 2 tells of the end of a background command in a message of its own. */
 function readNotice({ text, metadata }: Fields, idAndTime: IdAndTime, jobs: Fields): Turn[] {
   const { shellID, state, exit, timeout } = asFields(metadata);
-  const ending = state === "cancelled" ? "killed" : byExitCode(timeout ? undefined : exit);
+  const ending = state === "cancelled" ? "killed" : timeout ? UNFINISHED : byExitCode(exit);
   return endedJob(jobs, shellID, idAndTime, ending, asText(text));
 }
 

@@ -13,7 +13,7 @@ import {
 } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { type IdAndTime, textOf } from "./blocks.ts";
-import { cancelledCall } from "./jobs.ts";
+import { cancelledCall, UNFINISHED } from "./jobs.ts";
 import { ranCommand, toolResult } from "./results.ts";
 import type { Reading } from "./source.ts";
 import { toolCall } from "./tools.ts";
@@ -78,7 +78,7 @@ function nestedTurns(nestedCalls: unknown, idAndTime: IdAndTime): Turn[] {
     const { id, name, status, error } = nested;
     const result = status === "ok" || status === "error"
       ? readResult(id, name, status === "error", asText(error))
-      : ranCommand(id, "", { unfinished: true });
+      : ranCommand(id, "", UNFINISHED);
     return [
       { ...idAndTime, type: "tool", ...toolCall(id, name, nested.arguments) },
       { ...idAndTime, type: "result", ...result },
