@@ -1,7 +1,7 @@
 /** What is stored of commands that a real host sends to the background, or ends at a time limit. */
 import assert from "node:assert/strict";
 import { findingsIn } from "../support/samples.ts";
-import { write } from "../support/world.ts";
+import { program, write } from "../support/world.ts";
 import { DRIVERS, hostScenario, isTestedFully } from "./drivers.ts";
 
 const SCRIPTS = {
@@ -12,13 +12,16 @@ const SCRIPTS = {
   "hang.sh": "sleep 30",
 };
 
-/** The arguments for the background and for a short time limit, and the call that asks for an end. */
+/**
+ * The arguments for the background and for a short time limit, and the call that asks for an end.
+ * With `isSilent`, a headless run never tells how a background command ended.
+ */
 const WAYS = {
   gemini: {
     background: { is_background: true },
     poll: { tool: "list_background_processes", input: {} },
   },
-  qwen: { background: { is_background: true }, limit: { timeout: 1000 } },
+  qwen: { background: { is_background: true }, limit: { timeout: 1000 }, isSilent: true },
   kimi: { background: { run_in_background: true, description: "Test" } },
   crush: {
     background: { run_in_background: true },
@@ -34,6 +37,7 @@ for (const [id, { background, limit, poll, isSilent }] of Object.entries(WAYS)) 
   if (!isTestedFully(id)) continue;
   hostScenario(`${id}: only a command that ended well has passed`, [id], async (world, host) => {
     await host.install();
+    Deno.symlinkSync(program("nohup"), `${world.env.PATH}/nohup`);
     for (const [name, text] of Object.entries(SCRIPTS)) write(`${world.cwd}/${name}`, `${text}\n`);
     const run = (name, more) => {
       const { tool, input } = DRIVERS[id].shell(`sh ${name}.sh`);
