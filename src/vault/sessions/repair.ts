@@ -144,7 +144,11 @@ function repair(context: Context, project: string, name: string, rereading: Rere
   const removes = changes.flatMap(({ removes }) => removes.map(({ id }) => id));
   const id = checksum(`correction ${removes.join()}`);
   const adds = changes.flatMap(({ adds }) => adds)
-    .map((entry) => ({ ...entry, id: ids.has(entry.id) ? replacementId(entry.id, id) : entry.id, late: true }));
+    .map((entry) => ({
+      ...entry,
+      id: ids.has(entry.id) ? replacementId(entry.id, id) : entry.id,
+      late: true,
+    }));
   const at = own.at(-1)?.at ?? start.at;
   rewriteWith(path, [...adds, { id, at, type: "correction", removes, foreground }], corrected);
   noteRewritten(context, project, name);
@@ -152,7 +156,11 @@ function repair(context: Context, project: string, name: string, rereading: Rere
 }
 
 /** Gives how many calls, prompts or sessions were put right. */
-export async function repairSession(context: Context, project: Identity, rereading: Rereading): Promise<number> {
+export async function repairSession(
+  context: Context,
+  project: Identity,
+  rereading: Rereading,
+): Promise<number> {
   const name = sessionName(rereading.host, rereading.session);
   const work = (): number => repair(context, project.id, name, rereading);
   return rereading.dryRun ? work() : await withSessionLock(context, name, work);
