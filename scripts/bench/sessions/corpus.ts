@@ -6,24 +6,29 @@ import { gunzipSync } from "fflate";
 import { walkFiles } from "../../../src/system/files.ts";
 import { asFields, asList, asText, type Fields, parseJson } from "../../../src/system/json.ts";
 import { decode } from "../../../src/system/text.ts";
-import { HOST_MADE, type Step, stepsOf, textOf, withoutWrappers } from "./steps.ts";
+import { HOST_MADE, queuedText, readClaude } from "./claude_steps.ts";
+import { readCodex } from "./codex_steps.ts";
+import { type Outcome, outcomeOf, type Reading, textOf, withoutWrappers } from "./steps.ts";
 
 export interface Run {
   command: string;
   output: string;
   /** Whether the host marked it as an error. */
   flagged: boolean;
+  /** How it ended, which for a background command the host says later. */
+  outcome: Outcome;
   /** Whether a file was edited since the command before. */
   afterEdit: boolean;
 }
 
-export interface Session {
+export interface Session extends Reading {
   project: string;
   name: string;
   host: "claude" | "codex";
   /** The host's id for it. */
   id: string;
-  steps: Step[];
+  /** A thread that another agent started, and that nobody typed in. It gives no handoff. */
+  isSubagent: boolean;
   text: string;
   cwd: string;
   branch: string;
@@ -49,11 +54,12 @@ function addWords(session: Session, record: Fields, content: unknown): void {
   if (heading) session.titles.push(heading);
 }
 
-/** Only cuts and sizes are scored on Codex's sessions. A subagent's gives no handoff, and is passed over. */
+/** Only capture, cuts and sizes are scored on Codex's sessions. */
 function addRollout(session: Session, records: Fields[]): void {
   const { id, cwd, git, source, thread_source = "user" } = asFields(records[0]?.payload);
   const times = records.map(({ timestamp }) => Date.parse(asText(timestamp)) || 0);
-  if (typeof source !== "string" || thread_source !== "user") return;
+  session.isSubagent = typeof source !== "string" ||
+    (thread_source !== "user" && !session.steps.some(({ kind }) => kind === "user"));
   const branch = asText(asFields(git).branch) || "main";
   Object.assign(session, { id, cwd, branch, start: times[0], end: times.at(-1) });
 }
@@ -70,7 +76,8 @@ function readSession(project: string, path: string): Session {
     name,
     host,
     id: name,
-    steps: stepsOf(records, host),
+    isSubagent: false,
+    ...(host === "codex" ? readCodex : readClaude)(records),
     text,
     cwd: "",
     branch: "main",
@@ -83,6 +90,7 @@ function readSession(project: string, path: string): Session {
     return session;
   }
   const calls = new Map<unknown, Fields>();
+  const outcomes = new Map(session.steps.map((step) => [step.id, outcomeOf(step)]));
   let afterEdit = false;
   for (const record of records) {
     const at = Date.parse(asText(record.timestamp)) || 0;
@@ -91,10 +99,8 @@ function readSession(project: string, path: string): Session {
     session.cwd ||= asText(record.cwd);
     if (record.gitBranch && record.gitBranch !== "HEAD") session.branch = asText(record.gitBranch);
     session.titles.push(...[record.aiTitle, record.customTitle].map(asText).filter(Boolean));
-    const queued = textOf(
-      record.operation === "enqueue" ? record.content : asFields(record.attachment).prompt,
-    );
-    if (/^[^</]/.test(withoutWrappers(queued))) session.asides.push(withoutWrappers(queued));
+    const queued = withoutWrappers(queuedText(record));
+    if (/^[^</]/.test(queued) && !HOST_MADE.test(queued)) session.asides.push(queued);
     const { content } = asFields(record.message);
     if (record.type === "user") addWords(session, record, content);
     for (const block of asList(content).map(asFields)) {
@@ -109,7 +115,9 @@ function readSession(project: string, path: string): Session {
       if (heading) session.titles.push(heading);
       if (/Edit|^Write/.test(asText(tool))) afterEdit = true;
       if (tool !== "Bash") continue;
-      session.runs.push({ command: asText(command), output, flagged: !!block.is_error, afterEdit });
+      const outcome = outcomes.get(asText(block.tool_use_id)) ?? "unfinished";
+      const flagged = !!block.is_error;
+      session.runs.push({ command: asText(command), output, flagged, outcome, afterEdit });
       afterEdit = false;
     }
   }

@@ -3,7 +3,7 @@ import { relative, resolve } from "pathe";
 import { checksum } from "../../../src/system/hash.ts";
 import type { Session } from "./corpus.ts";
 import { squeezed } from "./judge.ts";
-import type { Step } from "./steps.ts";
+import { type Outcome, outcomeOf, type Step } from "./steps.ts";
 import type { Tally } from "./tally.ts";
 
 export interface Cut {
@@ -13,6 +13,14 @@ export interface Cut {
   /** The rest of the turn, as it really went on. */
   ahead: Step[];
 }
+
+/** How a brief may end a command's line. An exit code of 0 can hide a failure. */
+const SHOWN: Record<Outcome, RegExp> = {
+  passed: / → (?:ok$|failed)/,
+  failed: / → (?:failed|refused or cancelled$)/,
+  unfinished: / → (?:outcome unknown|no result)$/,
+  untold: / → (?:outcome unknown$|no result$|failed)/,
+};
 
 const callsIn = (steps: Step[]): Step[] => steps.filter(({ kind }) => kind === "call");
 const isShort = ({ text }: Step): boolean => text.split(/\s+/).length <= 8;
@@ -46,9 +54,12 @@ export function pickCut({ steps, name }: Session, seed: string): Cut | undefined
 export function branchAt({ before, lines }: Cut, { text, host, cwd }: Session): string {
   const kept = text.split("\n").slice(0, lines).join("\n");
   const named = [...kept.matchAll(/"(?:gitBranch|branch)": ?"(?!HEAD")([^"]+)"/g)].at(-1)?.[1];
-  const switched = before.flatMap(({ command = "", folder = cwd }, index) => {
+  const switched = before.flatMap((step) => {
+    const { command = "", folder = cwd } = step;
     const branch = /\bgit (?:checkout -[bB]|switch(?: -[cC])?) (\w[\w./-]*)/.exec(command)?.[1];
-    return branch && host === "codex" && folder === cwd && !before[index + 1]?.failed ? branch : [];
+    return branch && host === "codex" && folder === cwd && outcomeOf(step, lines) !== "failed"
+      ? branch
+      : [];
   });
   return switched.at(-1) ?? named ?? "main";
 }
@@ -63,7 +74,7 @@ export function uncommittedAt({ before }: Cut, cwd: string): string[] {
 export function scoreCut(
   tally: Tally,
   session: Session,
-  { before, ahead }: Cut,
+  { before, ahead, lines }: Cut,
   brief: string,
 ): void {
   const count = (measure: string, isHit: boolean, example: string): void =>
@@ -90,8 +101,19 @@ export function scoreCut(
   if (answered) {
     count("a short reply has the end of the message that it answered", holds(answered), answered);
   }
-  const command = callsIn(before).slice(-5).findLast(({ command }) => command)?.command;
-  if (command) count("the last command is there", holds(command.slice(0, 80)), command);
+  const ran = callsIn(before).slice(-5).findLast(({ command }) => command);
+  if (ran?.command) {
+    const opening = ran.command.slice(0, 80);
+    count("the last command is there", holds(opening), ran.command);
+    const line = brief.split("\n").findLast((line) =>
+      line.includes("Ran: ") && squeezed(line).includes(squeezed(opening))
+    );
+    const outcome = outcomeOf(ran, lines);
+    if (line) {
+      const isTrue = SHOWN[outcome].test(line);
+      count("its outcome is shown truly", isTrue, `${outcome}: ${line.slice(-200)}`);
+    }
+  }
   const inProject = (path: string): string => path.replace(`${session.cwd}/`, "");
   const next = inProject(ahead.find(({ edits }) => edits)?.edits?.[0] ?? "");
   const wasSeen = before.some(({ reads, edits = [], command }) =>

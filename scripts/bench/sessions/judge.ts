@@ -31,10 +31,12 @@ export function actionsOf(command: string): string[] {
 }
 
 /** A refusal, a cancellation or a look-up is no failure. A pipe can hide one. */
-export function hasFailed({ command, output, flagged }: Run): boolean {
+export function hasFailed({ command, output, outcome }: Run): boolean {
   return actionsOf(command).length > 0 && !STOPPED.test(output) &&
-    (flagged || (/[|;]/.test(command) && SHOWS_FAILURE.test(output)));
+    (outcome === "failed" || (/[|;]/.test(command) && SHOWS_FAILURE.test(output)));
 }
+
+export const hasPassed = (run: Run): boolean => run.outcome === "passed" && !hasFailed(run);
 
 /** Whether it failed, and nothing that it ran has passed since. */
 export function isOpenFailure(runs: Run[], at: number): boolean {
@@ -42,7 +44,7 @@ export function isOpenFailure(runs: Run[], at: number): boolean {
   if (!failed || !hasFailed(failed)) return false;
   const actions = actionsOf(failed.command);
   return !runs.slice(at + 1).some((later) =>
-    !later.flagged && !hasFailed(later) &&
+    hasPassed(later) &&
     actionsOf(later.command).some((action) => actions.includes(action))
   );
 }

@@ -1,6 +1,6 @@
 /** Scoring what a session is told of commands, against what it then did. */
 import type { Run, Session } from "./corpus.ts";
-import { actionsOf, hasFailed } from "./judge.ts";
+import { actionsOf, hasFailed, hasPassed } from "./judge.ts";
 import type { Tally } from "./tally.ts";
 
 const CHECK = /test|build|lint|type-?check|\btsc\b|\bvet\b|clippy|mypy/;
@@ -9,7 +9,6 @@ const HARM =
 /** A repair comes within this many commands. */
 const REACH = 8;
 
-const hasPassed = (run: Run): boolean => !run.flagged && !hasFailed(run);
 const quoted = (text: string): string[] =>
   [...text.matchAll(/`([^`]+)`/g)].map(([, it = ""]) => it);
 

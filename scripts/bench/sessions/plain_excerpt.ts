@@ -1,19 +1,22 @@
 /** The floor that a handoff has to beat: an excerpt that classifies nothing. For reading beside the briefs. */
 import { byteLength, clipMiddle } from "../../../src/system/text.ts";
 import type { Cut } from "./cuts.ts";
-import type { Step } from "./steps.ts";
+import { outcomeOf, type Step } from "./steps.ts";
 
 const BYTES = 8192;
 
-function lineOf(steps: Step[], step: Step, bytes: number): string {
-  const outcome = step.kind === "call" && steps[steps.indexOf(step) + 1]?.failed ? " (failed)" : "";
+/** Only the first `lines` of the transcript are known. */
+function lineOf(step: Step, bytes: number, lines?: number): string {
+  const ending = outcomeOf(step, lines);
+  const isUnknown = step.command && ending !== "passed";
+  const outcome = ending === "failed" ? " (failed)" : isUnknown ? " (outcome unknown)" : "";
   const text = step.kind === "call"
     ? clipMiddle(step.text.replace(/\s+/g, " "), 240)
     : clipMiddle(step.text, bytes);
   return `${step.kind}: ${text}${outcome}`;
 }
 
-export function plainExcerpt({ before }: Cut): string {
+export function plainExcerpt({ before, lines }: Cut): string {
   const steps = before.filter(({ kind }) => kind !== "result");
   const prompts = steps.filter(({ kind }) => kind === "user");
   const last = prompts.at(-1);
@@ -30,7 +33,7 @@ export function plainExcerpt({ before }: Cut): string {
   let room = BYTES - 100;
   for (const [some, bytes] of wishes) {
     for (const step of some) {
-      const line = step && !chosen.has(step) && lineOf(before, step, bytes);
+      const line = step && !chosen.has(step) && lineOf(step, bytes, lines);
       if (!line || byteLength(line) >= room) continue;
       chosen.set(step, line);
       room -= byteLength(line) + 1;
@@ -45,7 +48,6 @@ export function plainExcerpt({ before }: Cut): string {
 
 /** What the real agent did after the cut. */
 export function whatCameNext({ ahead }: Cut): string {
-  return ahead.filter(({ kind }) => kind !== "result").slice(0, 16).map((step) =>
-    lineOf(ahead, step, 500)
-  ).join("\n");
+  return ahead.filter(({ kind }) => kind !== "result").slice(0, 16).map((step) => lineOf(step, 500))
+    .join("\n");
 }
