@@ -3,38 +3,41 @@ import { diffArrays } from "diff";
 import { resolve } from "pathe";
 import type { Session } from "./corpus.ts";
 import { outcomeOf, type Step } from "./steps.ts";
-import type { StoredCommand, StoredSession } from "./stored.ts";
+import { type StoredCommand, type StoredSession, storedSession } from "./stored.ts";
 
-/**
- * Each measure counts the cases where its label is true. `agrees` is the answer that is wanted, and
- * is undefined where the cases are no fault, or are listed under another measure.
- */
+export interface Measure {
+  /** The measure counts the cases of which this is true. */
+  label: string;
+  goal?: string;
+  /** Which cases are listed as disagreements. A measure that has parts leaves the listing to them. */
+  lists?: boolean;
+}
+
 export const MEASURES = {
-  command: { label: "Commands stored", agrees: true, goal: "99%" },
-  extra: { label: "Stored commands that never ran, or are doubled", agrees: false, goal: "" },
-  file: { label: "Edited files stored", agrees: true, goal: "99%" },
-  falsePass: {
-    label: "Failed or unfinished commands stored as passed",
-    agrees: undefined,
-    goal: "under 1%",
-  },
-  failed: { label: "- of the failed", agrees: false, goal: "" },
-  unfinished: { label: "- of the unfinished", agrees: false, goal: "" },
-  untold: {
-    label: "Commands with no exit code on record, stored as passed",
-    agrees: false,
-    goal: "",
-  },
-  passed: { label: "Commands that exited 0, stored as passed", agrees: true, goal: "99%" },
-  hidden: { label: "- stored as failed, for an error in the output", agrees: undefined, goal: "" },
+  command: { label: "Commands stored", goal: "99%", lists: false },
+  extra: { label: "Stored commands that never ran, or are doubled", lists: true },
+  file: { label: "Edited files stored", goal: "99%", lists: false },
+  falsePass: { label: "Failed or unfinished commands stored as passed", goal: "under 1%" },
+  failed: { label: "- of the failed", lists: true },
+  unfinished: { label: "- of the unfinished", lists: true },
+  untold: { label: "Commands with no exit code on record, stored as passed", lists: true },
+  lostFailure: { label: "Failed commands stored as unknown", lists: true },
+  passed: { label: "Commands that exited 0, stored as passed", goal: "no lower" },
+  hidden: { label: "- as failed, for an error in the output", lists: true },
+  lostPass: { label: "- as anything else", lists: true },
   untyped: {
     label: "Messages stored as the person's that they did not type",
-    agrees: false,
     goal: "under 2%",
+    lists: true,
   },
-  plan: { label: "- apart from those, plans that they approved", agrees: undefined, goal: "" },
-  typed: { label: "Typed messages stored", agrees: true, goal: "" },
-};
+  plan: { label: "- not counted: the agent's plans that they approved" },
+  typed: { label: "Typed messages stored", lists: false },
+} satisfies Record<string, Measure>;
+
+export function isDisagreement({ measure, isTrue }: Finding): boolean {
+  const { lists }: Measure = MEASURES[measure];
+  return lists === isTrue;
+}
 
 export interface Finding {
   measure: keyof typeof MEASURES;
@@ -88,11 +91,19 @@ function pairUp(ran: Step[], stored: StoredCommand[]): Map<Step, StoredCommand> 
 function outcomeFindings(step: Step, { outcome: stored }: StoredCommand): Finding[] {
   const outcome = outcomeOf(step);
   const text = `line ${step.line + 1}, ${outcome}, stored as ${stored}: ${step.command}`;
-  const own: Finding = { measure: outcome, isTrue: stored === "passed", text };
-  if (outcome === "untold") return [own];
-  return outcome === "passed"
-    ? [own, { measure: "hidden", isTrue: stored === "error", text }]
-    : [own, { ...own, measure: "falsePass" }];
+  const found = (measure: Finding["measure"], isTrue: boolean): Finding => ({
+    measure,
+    isTrue,
+    text,
+  });
+  const isPass = stored === "passed";
+  const others = {
+    passed: [found("hidden", stored === "error"), found("lostPass", !isPass && stored !== "error")],
+    failed: [found("falsePass", isPass), found("lostFailure", stored === "unknown")],
+    unfinished: [found("falsePass", isPass)],
+    untold: [],
+  };
+  return [found(outcome, isPass), ...others[outcome]];
 }
 
 function commandFindings({ steps }: Session, { commands }: StoredSession): Finding[] {
@@ -128,37 +139,50 @@ function fileFindings({ steps, cwd }: Session, { edited }: StoredSession): Findi
   }));
 }
 
-function messageFindings(
-  { steps, otherWords, asides }: Session,
+/** Each stored message has to be the person's words and nothing more. */
+function storedWordFindings(
+  { steps, otherWords }: Session,
   { messages }: StoredSession,
 ): Finding[] {
-  const prompts = steps.filter(({ kind }) => kind === "user");
-  const own = [...prompts.map(({ text }) => text), ...otherWords].map(bare);
-  const stored = messages.map((text) => ({ text, whole: bare(text), pieces: piecesOf(text) }));
-  const holds = (text: string) => ({ whole, pieces }: typeof stored[number]): boolean =>
-    whole.includes(text) || isCopy(text, pieces);
-  const unclaimed = new Set(stored);
-  /** A prompt that was typed twice has to be stored twice. */
-  const claim = (text: string): boolean => {
-    const left = [...unclaimed];
-    const copy = left.find(({ pieces }) => isCopy(text, pieces)) ?? left.find(holds(text));
-    return !!copy && unclaimed.delete(copy);
-  };
-  return [
-    ...stored.flatMap(({ text, pieces }): Finding[] => [
+  const prompts = steps.filter(({ kind }) => kind === "user").map(({ text }) => text);
+  const own = [...prompts, ...otherWords].map(bare);
+  return messages.flatMap((text): Finding[] => {
+    const pieces = piecesOf(text);
+    return [
       { measure: "untyped", isTrue: !own.some((words) => holdsInOrder(words, pieces)), text },
       { measure: "plan", isTrue: APPROVED_PLAN.test(text), text },
-    ]),
-    ...prompts.filter(({ isVoid, text }) => !isVoid && !APPROVED_PLAN.test(text))
-      .map(({ text }): Finding => ({ measure: "typed", isTrue: claim(bare(text)), text })),
+    ];
+  });
+}
+
+/** A prompt that was typed twice has to be stored twice. One stored inside a wrapper is not missing. */
+function typedWordFindings({ steps, asides }: Session, stored: StoredSession): Finding[] {
+  const prompts = steps.filter(({ kind, isVoid }) => kind === "user" && !isVoid)
+    .filter(({ text }) => !APPROVED_PLAN.test(text));
+  const copies = [...stored.messages, ...stored.skills].map(piecesOf);
+  const holds = (text: string, pieces: string[]): boolean =>
+    isCopy(text, pieces) || pieces.some((piece) => piece.includes(text));
+  const [missing, unclaimed] = [new Set(prompts), new Set(copies)];
+  for (const matches of [isCopy, holds]) {
+    for (const prompt of missing) {
+      const text = bare(prompt.text);
+      const copy = [...unclaimed].find((pieces) => matches(text, pieces));
+      if (copy && unclaimed.delete(copy)) missing.delete(prompt);
+    }
+  }
+  const found = (text: string, isTrue: boolean): Finding => ({ measure: "typed", isTrue, text });
+  return [
+    ...prompts.map((prompt) => found(prompt.text, !missing.has(prompt))),
     ...[...new Set(asides)].filter((text) => !prompts.some((prompt) => prompt.text.includes(text)))
-      .map((text): Finding => ({ measure: "typed", isTrue: stored.some(holds(bare(text))), text })),
+      .map((text) => found(text, copies.some((pieces) => holds(bare(text), pieces)))),
   ];
 }
 
 export function compareCapture(
   session: Session,
-  stored: StoredSession = { commands: [], edited: [], messages: [] },
+  stored: StoredSession = storedSession([]),
 ): Finding[] {
-  return [commandFindings, fileFindings, messageFindings].flatMap((find) => find(session, stored));
+  return [commandFindings, fileFindings, storedWordFindings, typedWordFindings].flatMap((find) =>
+    find(session, stored)
+  );
 }

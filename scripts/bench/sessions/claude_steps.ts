@@ -57,7 +57,7 @@ export function readClaude(records: Fields[]): Reading {
     if (call.text.startsWith("TaskOutput ")) takeNotice(output, line);
     const said = block.is_error
       ? /the user said:\n(?!The user)([^]+)/.exec(output)?.[1]
-      : call.text.startsWith("AskUserQuestion ") && output;
+      : call.text.startsWith("AskUserQuestion ") && output.replaceAll('" user notes', "");
     if (said) otherWords.push(said);
   }
 
@@ -80,7 +80,8 @@ export function readClaude(records: Fields[]): Reading {
     if (sent.startsWith("<task-notification>")) {
       for (const notice of sent.split("</task-notification>")) takeNotice(notice, line);
     }
-    otherWords.push(...[promptIn(record, queued), element(sent, "bash-input")].filter(Boolean));
+    if (queued) otherWords.push(promptIn(record, queued));
+    if (sent.startsWith("<bash-input>")) otherWords.push(`!${element(sent, "bash-input")}`);
     const said = record.type === "user" ? promptIn(record, text) : text;
     if (said) steps.push({ line, kind: record.type === "user" ? "user" : "agent", text: said });
     for (const block of asList(content).map(asFields)) {

@@ -1,7 +1,7 @@
 /** The `exec` scripts of a Codex rollout, with the tool calls that each made. */
-import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { asFields, asText, type Fields, parseJson } from "../../../src/system/json.ts";
+import { decode } from "../../../src/system/text.ts";
 import type { Script, ScriptCall } from "./script_sandbox.ts";
 import { textOf } from "./steps.ts";
 
@@ -15,15 +15,20 @@ export interface ScriptRun extends Script {
 const SANDBOX = fileURLToPath(new URL("./script_sandbox.ts", import.meta.url));
 const SANDBOX_FLAGS = ["--no-config", "--no-prompt", "--no-remote", "--no-npm", "--no-code-cache"];
 
+/** Not through `node:child_process`, which gives another Deno every permission. */
 function callsIn(scripts: Script[]): ScriptCall[][] {
   if (scripts.length === 0) return [];
-  const { status, stdout, stderr } = spawnSync(
-    Deno.execPath(),
-    ["run", ...SANDBOX_FLAGS, SANDBOX],
-    { input: JSON.stringify(scripts), encoding: "utf8", timeout: 60_000, maxBuffer: 2 ** 28 },
-  );
-  if (status !== 0) throw new Error(`A rollout's scripts did not end in the sandbox: ${stderr}`);
-  return JSON.parse(stdout);
+  const file = Deno.makeTempFileSync({ prefix: "carryover-" });
+  try {
+    Deno.writeTextFileSync(file, JSON.stringify(scripts));
+    const { success, stdout, stderr } = new Deno.Command(Deno.execPath(), {
+      args: ["run", ...SANDBOX_FLAGS, `--allow-read=${file}`, SANDBOX, file],
+    }).outputSync();
+    if (!success) throw new Error(`A rollout's scripts stopped the sandbox: ${decode(stderr)}`);
+    return JSON.parse(decode(stdout));
+  } finally {
+    Deno.removeSync(file);
+  }
 }
 
 /** By the id of the `exec` call. A script that outlasts its call goes on printing in `wait` calls. */

@@ -131,7 +131,7 @@ export function readCodex(records: Fields[]): Reading {
 
   function takeCommandEnd(event: Fields, line: number): void {
     const like = callStep("shell", event, line);
-    if (event.source === "user_shell") otherWords.push(like.command ?? "");
+    if (event.source === "user_shell") otherWords.push(`!${like.command}`);
     else if (event.source !== "unified_exec_interaction") {
       reportedOn(event, like).ending = { outcome: outcomeOfCode(event.exit_code ?? 1), line };
     }

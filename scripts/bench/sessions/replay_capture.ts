@@ -2,7 +2,7 @@
 import { writeAtomic } from "../../../src/system/files.ts";
 import type { Scratch } from "../../build/scratch.ts";
 import { markdownTable } from "../speed/table.ts";
-import { compareCapture, type Finding, MEASURES } from "./capture.ts";
+import { compareCapture, type Finding, isDisagreement, type Measure, MEASURES } from "./capture.ts";
 import type { Session } from "./corpus.ts";
 import { readStored } from "./stored.ts";
 
@@ -44,7 +44,7 @@ export function captureTable(findings: SessionFinding[]): string {
   );
   return markdownTable([
     ["Capture", "Goal", ...hosts.map(([, name]) => name)],
-    ...Object.entries(MEASURES).map(([name, { label, goal }]) => [
+    ...Object.entries<Measure>(MEASURES).map(([name, { label, goal = "" }]) => [
       label,
       goal,
       ...hosts.map(([id]) =>
@@ -56,7 +56,7 @@ export function captureTable(findings: SessionFinding[]): string {
 
 /** A line for each disagreement: the file, the measure and the start of the text. */
 export function disagreements(findings: SessionFinding[]): string {
-  return findings.filter(({ measure, isTrue }) => MEASURES[measure].agrees === !isTrue)
+  return findings.filter(isDisagreement)
     .map(({ file, measure, text }) =>
       `${file}\t${measure}\t${JSON.stringify(text.slice(0, 300))}\n`
     )

@@ -1,7 +1,7 @@
 /**
  * Learns what Codex's `exec` scripts did, by running them against stub tools. The scripts are other
- * people's code, so this program is started with no permissions. It reads a list of `Script` as JSON,
- * and prints a list of `ScriptCall` for each.
+ * people's code, so this program may do nothing but read the one file that it is given. That holds a
+ * list of `Script` as JSON, and the program prints a list of `ScriptCall` for each.
  */
 
 export interface Script {
@@ -24,8 +24,8 @@ export interface ScriptCall {
 }
 
 const SHELL_TOOL = /^(?:exec_command|shell_command|write_stdin)$/;
-/** Ends a loop that polls for something which a stub never gives. */
-const MOST_CALLS = 200;
+/** Stalls a loop that waits for something which a stub never gives. */
+const MOST_WAITS = 200;
 /** A number that shows where a script prints a field of an answer. */
 const TRACER = 918273645;
 const AsyncFunction = (async () => {}).constructor as FunctionConstructor;
@@ -39,8 +39,9 @@ async function play(
 ): Promise<{ calls: ScriptCall[]; printed: string }> {
   const calls: ScriptCall[] = [];
   const printed: string[] = [];
+  let waits = 0;
   const stub = (tool: string) => (input: unknown) => {
-    if (calls.length >= MOST_CALLS) throw new Error("too many calls");
+    if (++waits > MOST_WAITS) return new Promise(() => {});
     const index = calls.filter(({ tool }) => SHELL_TOOL.test(tool)).length;
     const isShell = SHELL_TOOL.test(tool);
     const answer = isShell ? answerTo(index) : undefined;
@@ -60,13 +61,14 @@ async function play(
     yield_control() {},
     store: (key: unknown, value: unknown) => void kept.set(key, value),
     load: (key: unknown) => kept.get(key),
-    setTimeout: (then: () => void) => void Promise.resolve().then(then),
+    setTimeout: (then: () => void) => ++waits <= MOST_WAITS && Promise.resolve().then(then),
     console: undefined,
-    Deno: undefined,
   };
   try {
     // The block lets a script declare a name that is also a global's.
-    await AsyncFunction(...Object.keys(globals), `{\n${source}\n}`)(...Object.values(globals));
+    const run = AsyncFunction(...Object.keys(globals), `{\n${source}\n}`);
+    // Stubs answer at once, so a script that outlasts a timer would wait for ever.
+    await Promise.race([run(...Object.values(globals)), new Promise((end) => setTimeout(end))]);
   } catch {
     // The calls that a script made before it threw still count. So ends `exit()`, too.
   }
@@ -81,7 +83,7 @@ async function labelOf(source: string, field: keyof Answer): Promise<string> {
       before.slice(before.lastIndexOf("\n") + 1).slice(-40),
     )?.[0] ?? "";
     const escaped = label.replace(/[^\w ]/g, "\\$&");
-    return /\w/.test(label) ? `\\b${escaped}` : `^${escaped}(?=-?\\d+\\b)`;
+    return /\w/.test(label) ? `\\b${escaped}` : `^${escaped}`;
   });
   return [...new Set(labels)].join("|") || "(?!)";
 }
@@ -102,7 +104,7 @@ async function callsOf({ source, printed }: Script): Promise<ScriptCall[]> {
 if (import.meta.main) {
   addEventListener("unhandledrejection", (event) => event.preventDefault());
   const found: ScriptCall[][] = [];
-  const scripts: Script[] = await new Response(Deno.stdin.readable).json();
+  const scripts: Script[] = JSON.parse(Deno.readTextFileSync(Deno.args[0] ?? ""));
   for (const script of scripts) found.push(await callsOf(script));
   console.log(JSON.stringify(found));
 }

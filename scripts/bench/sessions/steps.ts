@@ -43,5 +43,7 @@ export const textOf = (content: unknown): string =>
     ? content
     : asList(content).map((block) => asText(asFields(block).text)).join("\n");
 
+/** Hosts put their elements before the person's words, and reminders anywhere. Other elements were typed. */
 export const withoutWrappers = (text: string): string =>
-  text.replace(/<([a-z]+[-_][\w-]+)>[^]*?<\/\1>/g, "").trim();
+  text.replace(/<system-reminder>[^]*?<\/system-reminder>/g, "")
+    .replace(/^(?:\s*<([a-z]+[-_][\w-]+)>[^]*?<\/\1>)+/, "").trim();

@@ -13,6 +13,8 @@ export interface StoredSession {
   edited: string[];
   /** What is stored as the person's words. */
   messages: string[];
+  /** The skills that the person called with no words. */
+  skills: string[];
 }
 
 /** The last entry about a call tells its outcome. */
@@ -25,13 +27,16 @@ function outcomeIn(entries: Fields[] = []): StoredCommand["outcome"] {
 export function storedSession(entries: Fields[]): StoredSession {
   const byCall = Map.groupBy(entries, ({ call }) => call);
   const tools = entries.filter(({ type }) => type === "tool");
+  const textsOf = (kind: string): string[] =>
+    entries.filter(({ type }) => type === kind).map(({ text }) => asText(text));
   return {
     commands: tools.filter(({ command }) => command).map(({ command, call }) => ({
       text: asText(command),
       outcome: outcomeIn(byCall.get(call)),
     })),
     edited: tools.flatMap(({ edits, paths }) => edits ? asTexts(paths) : []),
-    messages: entries.filter(({ type }) => type === "user").map(({ text }) => asText(text)),
+    messages: textsOf("user"),
+    skills: textsOf("skill"),
   };
 }
 
