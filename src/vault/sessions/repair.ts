@@ -57,27 +57,28 @@ interface Changes {
   adds: Entry[];
 }
 
-const verdictsOf = ({ outcome }: Run): string =>
-  outcome.flatMap((entry) =>
-    entry.type === "result"
-      ? String(entry.ok)
-      : /^(?:unknown|excused)$/.test(entry.type)
-      ? entry.type
-      : []
-  ).join();
+/** What a run's entries say of its outcome, in their order. */
+function verdictsOf({ outcome }: Run): string {
+  return outcome.filter(({ type }) => type !== "error" && type !== "commit")
+    .map((entry) => entry.type === "result" ? entry.ok : entry.type).join();
+}
 
-function changesToRun(stored: Run, offered: Run): Changes {
-  const isBlank = !stored.tool.command && !stored.tool.paths &&
-    (offered.tool.command || offered.tool.paths);
-  const isSettled = (run: Run): boolean => run.outcome.some(({ type }) => type === "result");
+const isSettled = ({ outcome }: Run): boolean => outcome.some(({ type }) => type === "result");
+const isBlank = ({ tool }: Run): boolean => !tool.command && !tool.paths;
+
+function hasWrongOutcome(stored: Run, offered: Run): boolean {
+  // An outcome that is only missing is added like any new entry, and a damaged transcript takes none away.
+  if (!isSettled(stored) || offered.outcome.length === 0) return false;
   // A hook may have seen an exit code that the transcript lacks.
-  const isKnownByHook = stored.outcome.some(isProvisional) && !isSettled(offered);
-  // An outcome that is only missing is added like any new entry.
-  const isWrong = isSettled(stored) && !isKnownByHook && verdictsOf(stored) !== verdictsOf(offered);
-  const parts = (
-    run: Run,
-  ): Entry[] => [...isBlank ? [run.tool] : [], ...isBlank || isWrong ? run.outcome : []];
-  return { removes: parts(stored), adds: parts(offered) };
+  if (stored.outcome.some(isProvisional) && !isSettled(offered)) return false;
+  return verdictsOf(stored) !== verdictsOf(offered);
+}
+
+function changesToRun(stored: Run, offered: Run): Changes | [] {
+  if (isBlank(stored) && !isBlank(offered)) {
+    return { removes: [stored.tool, ...stored.outcome], adds: [offered.tool, ...offered.outcome] };
+  }
+  return hasWrongOutcome(stored, offered) ? { removes: stored.outcome, adds: offered.outcome } : [];
 }
 
 function changesToCalls(own: Entry[], offered: Entry[]): Changes[] {
@@ -135,8 +136,7 @@ function repair(context: Context, project: string, name: string, rereading: Rere
     if (!dryRun) erase(context, project, name);
     return 1;
   }
-  const changes = [...changesToCalls(own, entries), ...changesToPrompts(own, entries)]
-    .filter(({ removes }) => removes.length > 0);
+  const changes = [...changesToCalls(own, entries), ...changesToPrompts(own, entries)];
   const foreground = (rereading.foreground && start.background) || undefined;
   const count = changes.length + Number(!!foreground);
   if (count === 0 || dryRun) return count;

@@ -109,7 +109,8 @@ misreadScenario(
           "--remote",
           remote,
           "--sessions",
-          "--yes",
+          "--project",
+          ".",
         ]);
       }
     };
