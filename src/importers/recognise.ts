@@ -5,6 +5,7 @@ import { isSpoken, withHostDatabase } from "../capture/reading.ts";
 import { HOSTS } from "../hosts/catalog.ts";
 import { historyOf } from "../hosts/histories.ts";
 import type { Host } from "../hosts/host.ts";
+import { openingText } from "../hosts/stores/parts.ts";
 import type { Store } from "../hosts/stores/store.ts";
 import type { Transcripts } from "../hosts/transcripts/source.ts";
 import type { SessionFacts, Turn } from "../hosts/transcripts/turns.ts";
@@ -78,8 +79,13 @@ const storesOf = (hosts: readonly Host[]): Required<Reader>[] =>
 /** The store that a file is by its path, or by its first bytes. */
 export function storeNamed(path: string, hosts: readonly Host[] = HOSTS): Reader | undefined {
   const stores = storesOf(hosts);
-  const byPath = stores.find(({ store }) => store.pattern.test(path));
-  if (byPath || !/\.(?:jsonl?|md)$/.test(path)) return byPath;
+  const byPath = stores.filter(({ store }) => store.pattern.test(path));
+  if (byPath.length > 1) {
+    // A fork of a host keeps its files under the same names.
+    const text = openingText(path);
+    return byPath.find(({ store }) => store.opening?.test(text)) ?? byPath[0];
+  }
+  if (byPath[0] || !/\.(?:jsonl?|md)$/.test(path)) return byPath[0];
   const head = attempt(() => readSlice(path, 0, 4096)) ?? "";
   return stores.find(({ store }) => store.opening?.test(head));
 }

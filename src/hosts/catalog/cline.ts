@@ -10,7 +10,12 @@ import { addHost, type Site } from "../host.ts";
 import { mcpEntry, movable, ownFile, ruleFile, skills, skip } from "../parts.ts";
 import { hookCommand } from "../registration.ts";
 import { besideCline } from "../transcripts/beside.ts";
-import { readClineDocument, readClineMessage, readClineResult } from "../transcripts/cline.ts";
+import {
+  clineInput,
+  readClineDocument,
+  readClineMessage,
+  readClineResult,
+} from "../transcripts/cline.ts";
 import { filesIn } from "../transcripts/source.ts";
 import { toolCall } from "../transcripts/tools.ts";
 
@@ -42,7 +47,7 @@ function toolIn({ id, name, input, output, error }: Fields): HookInput["tool"] {
     is_error: !!error,
     content: output ?? error,
   });
-  return name ? { ...toolCall(id, name, input), result } : undefined;
+  return name ? { ...toolCall(id, name, clineInput(name, input)), result } : undefined;
 }
 
 addHost({

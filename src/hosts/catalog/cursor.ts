@@ -6,7 +6,7 @@ import { jsonOrNothing } from "../dialects/replies.ts";
 import { addHost } from "../host.ts";
 import { mcpEntry, ruleFile, skills, skip } from "../parts.ts";
 import { sharedHooks, TIMEOUT_SECONDS, versionKey } from "../registration.ts";
-import { readCursorRecord } from "../transcripts/cursor.ts";
+import { cursorWords, readCursorRecord } from "../transcripts/cursor.ts";
 import { filesIn } from "../transcripts/source.ts";
 
 const home = (env: Environment): string => `${env.home}/.cursor`;
@@ -69,6 +69,7 @@ addHost({
         session: firstText(payload.conversation_id, payload.session_id),
         folders: "workspace_roots" in payload ? roots : [variables.CURSOR_PROJECT_DIR],
         window: true,
+        prompt: cursorWords(firstText(payload.prompt) ?? ""),
         answer: payload.hook_event_name === "afterAgentResponse"
           ? firstText(payload.text)
           : undefined,

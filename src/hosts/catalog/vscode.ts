@@ -8,6 +8,7 @@ import { commonName } from "../registration.ts";
 import { userFolders, VS_CODES, workspaceStorages } from "../stores/editors.ts";
 import { readCopilotRecord } from "../transcripts/copilot.ts";
 import { filesIn } from "../transcripts/source.ts";
+import { isTerminalNotice } from "../transcripts/vscode.ts";
 
 addHost({
   id: "vscode",
@@ -33,6 +34,7 @@ addHost({
       registered === "copilot" && !variables.COPILOT_CLI &&
       ("hookEventName" in payload ||
         ("transcript_path" in payload && !/session-state/.test(asText(payload.transcript_path)))),
+    read: ({ prompt }) => isTerminalNotice(asText(prompt)) ? { prompt: undefined } : {},
     injects: ["session-start", "subagent-start", "prompt"],
     // Its two agents want different keys from one file.
     reply: ({ forModel }, event) =>
@@ -50,6 +52,9 @@ addHost({
       userFolders(env, VS_CODES).flatMap(workspaceStorages)
         .flatMap((storage) => filesIn(`${storage}/GitHub.copilot-chat/transcripts`, /\.jsonl$/)),
     describe: (path) => ({ session: basename(path, ".jsonl") }),
-    read: readCopilotRecord,
+    read: (...given: Parameters<typeof readCopilotRecord>) =>
+      readCopilotRecord(...given)?.filter((turn) =>
+        turn.type !== "user" || !isTerminalNotice(turn.text)
+      ),
   },
 });

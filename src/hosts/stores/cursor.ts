@@ -17,18 +17,21 @@ import { LIMITS } from "../../system/limits.ts";
 import type { Database } from "../../system/sqlite.ts";
 import { parseTime } from "../../system/time.ts";
 import { editorFolder } from "../parts.ts";
+import { cursorWords } from "../transcripts/cursor.ts";
 import type { Reading } from "../transcripts/source.ts";
-import { todoOf, toolCall } from "../transcripts/tools.ts";
+import { todoOf } from "../transcripts/tools.ts";
 import {
   type IdAndTime,
-  promptTurns,
   titleTurns,
   type Turn,
+  typedTurns,
   unreadableTurns,
 } from "../transcripts/turns.ts";
+import { headersOf, rootsNamed, windowsOf } from "./cursor_headers.ts";
+import { mappedCalls, noticeTurns, type Shells, toolTurns } from "./cursor_tools.ts";
 import { openRows, rowsOf } from "./database.ts";
-import { pathOfUri, rootsOf, workspaceFolders, workspaceStorages } from "./editors.ts";
-import { checkSize, fieldsIn, resultTurn } from "./parts.ts";
+import { pathOfUri } from "./editors.ts";
+import { checkSize } from "./parts.ts";
 import type { Conversation, History } from "./store.ts";
 
 const CHAT = "composerData:";
@@ -37,7 +40,7 @@ const [USER, AGENT] = [1, 2];
 /** Most of a row is attached files and editor state. SQLite picks out these, so the rest is never built. */
 const CHAT_KEYS = ["name", "createdAt", "lastUpdatedAt", "workspaceIdentifier", "todos"]
   .concat("fullConversationHeadersOnly", "conversation", "subagentInfo", "createdOnBranch")
-  .concat("latestConversationSummary", "generatingBubbleIds");
+  .concat("latestConversationSummary", "generatingBubbleIds", "capabilities");
 const BUBBLE_KEYS = ["type", "text", "rawText", "createdAt", "timestamp", "timingInfo"]
   .concat("toolFormerData", "workspaceProjectDir", "isThought", "isSimulatedMsg");
 
@@ -59,39 +62,15 @@ function rowReader(database: Database, keys: string[]): (key: string) => Fields 
   };
 }
 
-function toolTurns(data: Fields, idAndTime: IdAndTime): Turn[] {
-  const params = fieldsIn(data.params);
-  const path = firstText(params.relativeWorkspacePath, params.targetFile);
-  const input: Fields = { path, ...params, ...fieldsIn(data.rawArgs) };
-  const call = toolCall(data.toolCallId ?? idAndTime.id, data.name, input);
-  const tool: Turn = { ...idAndTime, type: "tool", ...call };
-  if (!/^(?:completed|error|cancelled)$/.test(asText(data.status))) return [tool];
-  const result = call.command || call.asks ? fieldsIn(data.result) : {};
-  const cancelled = data.status === "cancelled" || !!result.rejected ||
-    (data.userDecision === "rejected" && !call.edits);
-  const failed = cancelled || data.status === "error" || result.exitCodeV2 || result.exitCode;
-  const error = firstText(fieldsIn(data.error).clientVisibleErrorMessage, data.error);
-  const answers = asList(result.answers).map(asFields).map((given) => {
-    const question = asList(input.questions).map(asFields).find(({ id }) =>
-      id === given.questionId
-    );
-    const chosen = asList(question?.options).map(asFields)
-      .filter(({ id }) => asTexts(given.selectedOptionIds).includes(asText(id)));
-    const words = [...chosen.map(({ label }) => label), given.freeformText].map(asText);
-    return { question: firstText(question?.prompt), answer: words.filter(Boolean).join("; ") };
-  });
-  const output = firstText(result.output, error);
-  return [tool, resultTurn(idAndTime, call.call, !failed, output, { cancelled, answers })];
-}
-
-function bubbleTurns(bubble: Fields, idAndTime: IdAndTime): Turn[] {
+function bubbleTurns(bubble: Fields, idAndTime: IdAndTime, shells: Shells): Turn[] {
   const text = firstText(bubble.text, bubble.rawText) ?? "";
   if (bubble.type === USER) {
-    return bubble.isSimulatedMsg ? [] : promptTurns(text, idAndTime);
+    const words = bubble.isSimulatedMsg ? "" : cursorWords(text);
+    return [...noticeTurns(text, idAndTime, shells), ...typedTurns(words, idAndTime)];
   }
   const data = asFields(bubble.toolFormerData);
   const said: Turn[] = bubble.isThought ? [] : [{ ...idAndTime, type: "agent", text }];
-  return data.name ? [...said, ...toolTurns(data, idAndTime)] : said;
+  return data.name ? [...said, ...toolTurns(data, idAndTime, shells)] : said;
 }
 
 function readChat(chat: Fields, bubbleOf: (id: string) => Fields | undefined): Reading {
@@ -101,7 +80,9 @@ function readChat(chat: Fields, bubbleOf: (id: string) => Fields | undefined): R
   const until = parseTime(chat.lastUpdatedAt) ?? Infinity;
   let cwd: string | undefined;
   let known = 0;
-  let damaged = 0;
+  let unread = 0;
+  const mapped = mappedCalls(chat);
+  const shells: Shells = new Map();
   // Older rows hold their messages themselves.
   const listed = headers.length > 0 ? headers : asList(chat.conversation).map(asFields);
   for (const header of listed) {
@@ -110,16 +91,22 @@ function readChat(chat: Fields, bubbleOf: (id: string) => Fields | undefined): R
     if (id && asTexts(chat.generatingBubbleIds).includes(id)) break;
     // One damaged message is no reason to lose the others.
     const bubble = headers.length > 0 ? attempt(() => bubbleOf(id ?? "") ?? header) : header;
-    if (!bubble) damaged++;
     const type = bubble?.type ?? header.type;
-    if (!bubble || (type !== USER && type !== AGENT)) continue;
+    if (!bubble || (type !== USER && type !== AGENT)) {
+      unread++;
+      continue;
+    }
     known++;
     const sent = asFields(bubble.timingInfo).clientRpcSendTime;
     const stated = parseTime(bubble.createdAt ?? bubble.timestamp ?? sent);
     at = stated ?? at;
     const written = !stated && type === USER ? { from: at ?? 0, until } : undefined;
     cwd ??= pathOfUri(bubble.workspaceProjectDir);
-    turns.push(...bubbleTurns({ ...bubble, type }, { id, at, written }));
+    const toolFormerData = {
+      ...asFields(mapped.get(id ?? "")),
+      ...asFields(bubble.toolFormerData),
+    };
+    turns.push(...bubbleTurns({ ...bubble, type, toolFormerData }, { id, at, written }, shells));
   }
   if (known === 0 && listed.length > 0) return undefined;
   const items = asList(chat.todos).map(todoOf);
@@ -128,37 +115,21 @@ function readChat(chat: Fields, bubbleOf: (id: string) => Fields | undefined): R
   if (summary) turns.push({ at, type: "summary", text: summary });
   const branch = firstText(chat.createdOnBranch);
   const parent = firstText(asFields(chat.subagentInfo).parentComposerId);
-  return [{ type: "about", cwd, branch, background: !!chat.subagentInfo, parent }, ...turns]
-    .concat(titleTurns(chat.name), unreadableTurns(damaged)) as Turn[];
-}
-
-/** Which window each chat was in, from the small database that each window has. */
-async function windowsOf(user: string, deadline: Deadline): Promise<Map<string, string[]>> {
-  const windows = new Map<string, string[]>();
-  for (const path of workspaceStorages(user).map((storage) => `${storage}/state.vscdb`)) {
-    const folders = exists(path) ? workspaceFolders(path) : [];
-    if (folders.length === 0) continue;
-    const note = (database: Database): [] => {
-      const rows = rowsOf(
-        database,
-        `SELECT CAST(value AS TEXT) AS value FROM ItemTable WHERE key = 'composer.composerData'
-          OR key GLOB 'workbench.panel.composerChatViewPane*'`,
-      );
-      const named = /(?:"composerId":\s*"|workbench\.panel\.aichat\.view\.)([\w-]+)/g;
-      for (const { value } of rows) {
-        for (const [, id = ""] of asText(value).matchAll(named)) windows.set(id, folders);
-      }
-      return [];
-    };
-    // A window that cannot be read leaves its chats unfiled, which the report shows.
-    (await openRows(path, deadline, note).catch(() => undefined))?.close?.();
-  }
-  return windows;
+  return [{
+    type: "about",
+    cwd,
+    branch,
+    background: !!(chat.subagentInfo || chat.isSubagent),
+    parent,
+  }, ...turns]
+    .concat(titleTurns(chat.name), unreadableTurns(unread)) as Turn[];
 }
 
 function listChats(database: Database, path: string, deadline: Deadline): Conversation[] {
   const chatOf = rowReader(database, CHAT_KEYS);
   const bubbleOf = rowReader(database, BUBBLE_KEYS);
+  const user = dirname(dirname(path));
+  let headers: Map<string, Fields> | undefined;
   let windows: Promise<Map<string, string[]>> | undefined;
   const keys = rowsOf(
     database,
@@ -171,15 +142,13 @@ function listChats(database: Database, path: string, deadline: Deadline): Conver
       async read(): Promise<Reading> {
         const chat = chatOf(CHAT + session);
         if (!chat) return [];
-        const turns = readChat(chat, (id) => bubbleOf(`bubbleId:${session}:${id}`));
-        const { uri, configPath } = asFields(chat.workspaceIdentifier);
-        const [folder, workspace] = [pathOfUri(uri), pathOfUri(configPath)];
+        const header = (headers ??= headersOf(database)).get(session) ?? {};
+        const subagentInfo = chat.subagentInfo ?? header.subagentInfo;
+        const whole = { ...chat, subagentInfo, isSubagent: header.isSubagent };
+        const turns = readChat(whole, (id) => bubbleOf(`bubbleId:${session}:${id}`));
         conversation.updated = parseTime(chat.lastUpdatedAt);
-        conversation.folders = folder
-          ? [folder]
-          : workspace
-          ? rootsOf(workspace)
-          : (await (windows ??= windowsOf(dirname(dirname(path)), deadline))).get(session);
+        conversation.folders = rootsNamed(chat, user) ?? rootsNamed(header, user) ??
+          (await (windows ??= windowsOf(user, deadline))).get(session);
         return turns;
       },
     };

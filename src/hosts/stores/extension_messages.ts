@@ -3,10 +3,17 @@ import { ownWords } from "../../conversation/own_words.ts";
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "../transcripts/blocks.ts";
+import {
+  between,
+  RESULT_HEADING,
+  SPEAKS,
+  typedIn,
+  withoutInstructions,
+} from "../transcripts/extension_words.ts";
 import type { Reading } from "../transcripts/source.ts";
 import { toolCall } from "../transcripts/tools.ts";
 import { type IdAndTime, promptTurns, type Turn, typedTurns } from "../transcripts/turns.ts";
-import { fieldsIn, resultTurn } from "./parts.ts";
+import { isOnlyApproval, type OpenCall, resultTurns } from "./extension_results.ts";
 
 /** Before tool calls were native, the model wrote them into its text, as tags of these names. */
 const WRITTEN_CALL = new RegExp(
@@ -14,36 +21,19 @@ const WRITTEN_CALL = new RegExp(
     "search_and_replace|search_files|list_files|list_code_definition_names|codebase_search|" +
     "browser_action|web_fetch|use_mcp_tool|access_mcp_resource|ask_followup_question|" +
     "attempt_completion|plan_mode_respon(?:d|se)|act_mode_respond|new_task|switch_mode|" +
-    "update_todo_list|fetch_instructions|summarize_task|condense)>([^]*?)(?:</\\1>|$)",
+    "update_todo_list|fetch_instructions|summarize_task|condense|web_search|new_rule|use_skill|" +
+    "use_subagents|load_mcp_documentation|generate_explanation|report_bug|run_slash_command)>([^]*?)(?:</\\1>|$)",
   "g",
 );
-const ARGUMENTS = "command path result response question todos task_progress context".split(" ");
-/** Tools by which the agent speaks. What comes back from one is the person's next prompt. */
-const SPEAKS = /^(?:attempt_completion|(?:plan|act)_mode_respon)/;
-const RESULT_HEADING = /^\[(\w+)(?: [^]{0,4000}?)?\] Result:\s*/;
-const WRAPPED = /<(task|user_message|feedback|answer)>([^]*?)<\/\1>/;
-const DENIED = /^(?:The user denied this operation|\{"status":"denied")/;
-/** The host's words before something that the person typed. In any other result, a tag is output. */
-const LEAD_IN =
-  /^(?:<(?:user_message|answer|task)>|The user (?:has provided|provided|denied|approved)|\[(?:TASK RESUMPTION|The user has switched)|New (?:instructions|message) |You seem to be having trouble|Command is still running)/;
+const ARGUMENTS =
+  "command cwd path input patch result response question todos task_progress context".split(" ");
 
-function between(text: string, tag: string): string | undefined {
-  const start = text.indexOf(`<${tag}>`);
-  const end = text.indexOf(`</${tag}>`, start);
-  return start < 0 || end < 0 ? undefined : text.slice(start + tag.length + 2, end).trim();
-}
-
-/** What the person typed in a block. Mentioned files follow the closing tag. */
-function typedIn(text: string): string {
-  const inJson = text.startsWith('{"status"') ? firstText(fieldsIn(text).feedback) : undefined;
-  const words = inJson ?? (LEAD_IN.test(text) ? WRAPPED.exec(text)?.[2] : undefined) ?? "";
-  return ownWords(words.replace(/ \(see below for [\w ]+\)/g, ""));
-}
-
-interface OpenCall {
-  call: string;
-  name: string;
-  question?: string;
+function writtenInput(body: string): Fields {
+  // Roo can name several files in one call.
+  const files = [...body.matchAll(/<file>\s*<path>([^<]+)<\/path>/g)].map(([, path]) => ({
+    path: path?.trim(),
+  }));
+  return { ...Object.fromEntries(ARGUMENTS.map((key) => [key, between(body, key)])), files };
 }
 
 function callTurns(idAndTime: IdAndTime, { call, name }: OpenCall, input: Fields): Turn[] {
@@ -60,8 +50,8 @@ function callTurns(idAndTime: IdAndTime, { call, name }: OpenCall, input: Fields
   if (/^(?:summarize_task|condense)$/.test(name)) {
     return [{ ...idAndTime, type: "summary", text: asText(input.context) }];
   }
-  const tool = toolCall(call, name, input);
-  const edits = tool.edits || /^(?:apply_diff|insert_content)$/.test(name);
+  const tool = toolCall(call, name, { ...input, path: input.path ?? input.absolutePath });
+  const edits = tool.edits || /^(?:apply_diff|insert_content|new_rule)$/.test(name);
   return [{ ...idAndTime, type: "tool", ...tool, edits }, ...todos];
 }
 
@@ -71,7 +61,7 @@ function readAnswer(blocks: Fields[], idAndTime: IdAndTime, open: OpenCall[]): T
   const written = [...text.matchAll(WRITTEN_CALL)].map(([, name, body = ""], index) => ({
     id: `${idAndTime.id}.${index}`,
     name,
-    input: Object.fromEntries(ARGUMENTS.map((key) => [key, between(body, key)])),
+    input: writtenInput(body),
   }));
   const calls = [...written, ...blocks.filter(({ type }) => type === "tool_use")];
   open.length = 0;
@@ -80,46 +70,51 @@ function readAnswer(blocks: Fields[], idAndTime: IdAndTime, open: OpenCall[]): T
     { ...idAndTime, type: "agent", text: words },
     ...calls.flatMap(({ id, name, input }) => {
       const fields = asFields(input);
-      const call = { call: asText(id), name: asText(name), question: firstText(fields.question) };
+      const call = {
+        call: asText(id),
+        name: asText(name),
+        question: firstText(fields.question),
+        command: name === "execute_command" ? firstText(fields.command) : undefined,
+      };
       open.push(call);
       return callTurns(idAndTime, call, fields);
     }),
   ];
 }
 
-function resultTurns(idAndTime: IdAndTime, open: OpenCall, text: string, failed: boolean): Turn[] {
-  const words = typedIn(text);
-  if (SPEAKS.test(open.name)) return typedTurns(words, idAndTime);
-  if (DENIED.test(text)) {
-    return [resultTurn(idAndTime, open.call, false, "", { cancelled: true, refusal: words })];
-  }
-  if (open.question) {
-    const answers = [{ question: open.question, answer: words }];
-    return [resultTurn(idAndTime, open.call, true, "", { answers })];
-  }
-  const [head = ""] = text.slice(0, 1000).split(/^Output:/m, 1);
-  const isFailure = failed || /^(?:The tool execution failed|\{"status":"error")/.test(text) ||
-    (open.name === "execute_command" && /exit code:? -?[1-9]/i.test(head));
-  const output = text.replace(/^[^]{0,1000}?^Output:\s*/m, "");
-  const typed = typedTurns(words, idAndTime).map((turn) => ({ ...turn, via: "queued" as const }));
-  return [resultTurn(idAndTime, open.call, !isFailure, output), ...typed];
+/** The call that a result belongs to. Without an id, results come in the order of their calls. */
+function callOf(
+  open: OpenCall[],
+  id: unknown,
+  name: string | undefined,
+  heading: string,
+): OpenCall | undefined {
+  const named = open.filter((other) => other.name === name);
+  return open.find(({ call }) => call === id) ??
+    named.find(({ command }) => command && heading.includes(`'${command}']`)) ?? named[0];
 }
 
 function readPrompt(blocks: Fields[], idAndTime: IdAndTime, open: OpenCall[]): Turn[] {
   const turns: Turn[] = [];
+  const textAt = (index: number): string => {
+    const { type, content, text } = blocks[index] ?? {};
+    return withoutInstructions(type === "tool_result" ? textOf(content) : asText(text));
+  };
   for (let index = 0; index < blocks.length; index++) {
     const block = blocks[index] as Fields;
-    const text = (block.type === "tool_result" ? textOf(block.content) : asText(block.text)).trim();
+    const text = textAt(index);
     const [heading = "", name] = RESULT_HEADING.exec(text) ?? [];
     if (block.type !== "tool_result" && !heading) {
       turns.push(...typedTurns(typedIn(text), { ...idAndTime, id: `${idAndTime.id}.${index}` }));
       continue;
     }
     // The result of a written call has a heading, and is mostly in the block after that.
-    const body = text.slice(heading.length) || (heading && asText(blocks[++index]?.text).trim());
-    const call = open.find(({ call }) => call === block.tool_use_id) ??
-      open.find((other) => other.name === name);
-    if (call) turns.push(...resultTurns(idAndTime, call, body, !!block.is_error));
+    const body = text.slice(heading.length) || (heading && textAt(++index));
+    const call = callOf(open, block.tool_use_id, name, heading);
+    if (!call) continue;
+    turns.push(...resultTurns(idAndTime, call, body, !!block.is_error));
+    // An answered call goes to the end of the line.
+    if (!isOnlyApproval(body)) open.push(...open.splice(open.indexOf(call), 1));
   }
   return turns;
 }
@@ -142,9 +137,10 @@ export function taskReader(): (message: Fields) => Reading {
     if (isSummary) return [{ ...idAndTime, type: "summary", text: ownWords(textOf(blocks)) }];
     if (role === "assistant") return readAnswer(blocks, idAndTime, open);
     const turns = readPrompt(blocks, idAndTime, open);
-    // A task that opens with no tag at all is still the person's.
-    const isBare = index === 0 && turns.length === 0;
+    // A task that opens with a slash command, or with no tag at all, is still the person's.
     const first = firstText(blocks[0]?.text) ?? "";
+    const isBare = index === 0 &&
+      (turns.length === 0 || withoutInstructions(first) !== first.trim());
     return isBare ? promptTurns(first, idAndTime, /<(task|user_message)>/.exec(first)?.[1]) : turns;
   };
 }

@@ -20,6 +20,11 @@ import { readJson } from "./parts.ts";
 import type { Conversation, History } from "./store.ts";
 import { clineFiles, rooFiles } from "./unhooked.ts";
 
+const FILE = "api_conversation_history.json";
+/** Roo wraps the first prompt in a tag of its own, and names a mode in the details that follow. */
+const ROO_OPENING =
+  /^\s*\[\s*\{\s*"role":\s*"user",\s*"content":\s*\[\s*\{\s*"type":\s*"text",\s*"text":\s*"(?:<user_message>|<task>(?:(?!<\/environment_details>)[^])*?# Current Mode\\n<slug>)/;
+
 let cached: { key: string; items: Map<string, Fields> } | undefined;
 
 /** Cline lists all its tasks in one file, which is read once for all of them. */
@@ -60,7 +65,7 @@ function readTask(path: string): Reading {
 
 function taskAt(path: string): Conversation {
   const folder = dirname(path);
-  const session = basename(folder);
+  const session = basename(path) === FILE ? basename(folder) : basename(path, ".json");
   const item = readState<Fields>(`${folder}/history_item.json`) ??
     listedTask(dirname(dirname(folder)), session) ?? {};
   const cwd = firstText(item.workspace, item.cwdOnTaskInitialization);
@@ -77,11 +82,16 @@ function taskAt(path: string): Conversation {
   };
 }
 
-function taskHistory(pattern: RegExp, files: (env: Environment) => string[]): History {
+function taskHistory(
+  pattern: RegExp,
+  files: (env: Environment) => string[],
+  opening?: RegExp,
+): History {
   return {
     stores: [{
       find: (env) => files(env).filter(exists),
       pattern,
+      opening,
       open: (path) => ({ conversations: [taskAt(path)] }),
     }],
   };
@@ -90,9 +100,10 @@ function taskHistory(pattern: RegExp, files: (env: Environment) => string[]): Hi
 export const rooHistory: History = taskHistory(
   /^(?!.*(?:claude-dev|\.cline)\/).*\/api_conversation_history\.json$/,
   rooFiles,
+  ROO_OPENING,
 );
 
 export const clineHistory: History = taskHistory(
-  /(?:claude-dev|\.cline)\/.*\/api_conversation_history\.json$/,
+  /^(?!.*\.roo-cline\/).*\/api_conversation_history\.json$/,
   clineFiles,
 );

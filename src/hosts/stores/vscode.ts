@@ -12,6 +12,7 @@ import {
   type ToolCall,
   type Turn,
 } from "../transcripts/turns.ts";
+import { isTerminalNotice } from "../transcripts/vscode.ts";
 import { replayEdits } from "./edit_log.ts";
 import {
   globalStorages,
@@ -23,6 +24,7 @@ import {
 } from "./editors.ts";
 import { readEach, readJson, resultTurn } from "./parts.ts";
 import type { History } from "./store.ts";
+import { commandResult, noticeTurns, type Running, terminalPhrases } from "./vscode_terminal.ts";
 
 /** Values of `modelState` for an answer that is still being written, or waits for the person. */
 const UNFINISHED = [0, 4];
@@ -31,7 +33,10 @@ const REFUSED = [0, 5];
 
 /** Attached files, the prompt as it was sent, the text of edits, and what tools gave. */
 const BULK =
-  /^(?:variableData|rendered\w+|toolCallResults|edits|codeBlocks|contentReferences|attachments|thinking|input|output)$/;
+  /^(?:variableData|rendered\w+|edits|codeBlocks|contentReferences|attachments|thinking|input|output)$/;
+
+/** An edit is shown inside an empty code block, whose fence is longer than any in the file. */
+const EMPTY_BLOCK = /^\s*`{3,}\s*$|(?:^|\n)(`{3,})(?!`)\s*\1[ \t]*(?:\n|$)/g;
 
 /** Nearly all of a chat is what no reader wants. */
 function withoutBulk(value: unknown): unknown {
@@ -40,7 +45,9 @@ function withoutBulk(value: unknown): unknown {
   if (value.kind === "thinking") return { kind: value.kind };
   return Object.fromEntries(
     Object.entries(value).filter(([key]) => !BULK.test(key))
-      .map(([key, part]) => [key, withoutBulk(part)]),
+      .map((
+        [key, part],
+      ) => [key, key === "toolCallResults" ? terminalPhrases(part) : withoutBulk(part)]),
   );
 }
 
@@ -56,18 +63,37 @@ function callIn(part: Fields, asked: ToolCall | undefined): ToolCall {
   return asked ?? { ...shown, paths: uris.flatMap((uri) => pathOfUri(uri) ?? []) };
 }
 
-function invocationTurns(part: Fields, asked: ToolCall | undefined, idAndTime: IdAndTime): Turn[] {
+/** Older builds show a call under an id of their own, and then only its command tells it. */
+function takeAsked(asked: Map<string, ToolCall>, part: Fields): ToolCall | undefined {
+  const id = asText(part.toolCallId).replace(/__vscode-\d+$/, "");
+  const { command } = callIn(part, undefined);
+  const key = asked.has(id) || !command
+    ? id
+    : [...asked].find(([, call]) => call.command === command)?.[0] ?? id;
+  const call = asked.get(key);
+  if (call?.command) asked.delete(key);
+  return call;
+}
+
+function invocationTurns(
+  part: Fields,
+  asked: ToolCall | undefined,
+  results: Fields,
+  idAndTime: IdAndTime,
+  running: Running,
+): Turn[] {
   const call = callIn(part, asked);
-  const details = asFields(part.toolSpecificData);
-  const cancelled = part.isConfirmed === false ||
-    REFUSED.includes(asFields(part.isConfirmed).type as number);
-  const failed = cancelled || asFields(details.terminalCommandState).exitCode ||
-    asFields(part.resultDetails).isError;
-  const output = firstText(asFields(details.terminalCommandOutput).text);
-  const refusal = firstText(asFields(part.isConfirmed).reason);
+  const tool: Turn = { ...idAndTime, type: "tool", ...call };
+  const { type, reason } = asFields(part.isConfirmed);
+  if (part.isConfirmed === false || REFUSED.includes(type as number)) {
+    const refusal = firstText(reason);
+    return [tool, resultTurn(idAndTime, call.call, false, "", { cancelled: true, refusal })];
+  }
   return [
-    { ...idAndTime, type: "tool", ...call },
-    resultTurn(idAndTime, call.call, !failed, output, { cancelled, ...refusal && { refusal } }),
+    tool,
+    call.command
+      ? commandResult(call, part, results[asked?.call ?? call.call], idAndTime, running)
+      : resultTurn(idAndTime, call.call, !asFields(part.resultDetails).isError),
   ];
 }
 
@@ -99,16 +125,23 @@ function askedCalls(metadata: Fields): Map<string, ToolCall> {
   );
 }
 
-function responseTurns(request: Fields, { id, at }: IdAndTime): Turn[] {
+function responseTurns(request: Fields, { id, at }: IdAndTime, running: Running): Turn[] {
   const metadata = asFields(asFields(request.result).metadata);
   const asked = askedCalls(metadata);
+  const results = asFields(metadata.toolCallResults);
   const turns: Turn[] = [];
   let text = "";
   let shown = 0;
   const endText = (): void => {
-    // An edit is shown inside an empty code block.
-    const words = text.replace(/^\s*```\s*$/, "").replace(/\n```\s*```\s*/g, "\n");
-    if (words.trim()) turns.push({ id: `${id}.${turns.length}`, at, type: "agent", text: words });
+    // Ids count the turns, and only a block with three backticks takes no place among them.
+    if (!/^\s*(?:```\s*)?$/.test(text) && text.replace(/\n```\s*```/g, "").trim()) {
+      turns.push({
+        id: `${id}.${turns.length}`,
+        at,
+        type: "agent",
+        text: text.replace(EMPTY_BLOCK, "\n"),
+      });
+    }
     text = "";
   };
   for (const part of [request.response ?? []].flat()) {
@@ -122,8 +155,7 @@ function responseTurns(request: Fields, { id, at }: IdAndTime): Turn[] {
     } else if (fields.kind === "toolInvocationSerialized") {
       endText();
       shown++;
-      const key = asText(fields.toolCallId).replace(/__vscode-\d+$/, "");
-      turns.push(...invocationTurns(fields, asked.get(key), idAndTime));
+      turns.push(...invocationTurns(fields, takeAsked(asked, fields), results, idAndTime, running));
     } else if (fields.kind === "questionCarousel") {
       endText();
       turns.push(...answersIn(fields, idAndTime));
@@ -141,18 +173,20 @@ function responseTurns(request: Fields, { id, at }: IdAndTime): Turn[] {
   return summary ? [{ id, at, type: "summary", text: summary }, ...turns] : turns;
 }
 
-function readRequest(request: Fields): Reading {
+function readRequest(request: Fields, running: Running): Reading {
   const text = isFields(request.message) ? request.message.text : request.message;
   if (typeof text !== "string") return undefined;
   // Undone requests stay in the file until the next one is sent.
   const removal = request.shouldBeRemovedOnSend;
-  if (request.isHidden || (removal && !asFields(removal).afterUndoStop)) return [];
+  if (removal && !asFields(removal).afterUndoStop) return [];
   const idAndTime = { id: firstText(request.requestId), at: parseTime(request.timestamp) };
-  const isTyped = !request.confirmation && !request.isSystemInitiated;
-  const prompt = isTyped ? promptTurns(text, idAndTime) : [];
+  const notice = noticeTurns(text, request.systemInitiatedLabel, idAndTime, running);
+  if (request.isHidden) return notice;
+  const isTyped = !request.confirmation && !request.isSystemInitiated && !isTerminalNotice(text);
+  const prompt = isTyped ? promptTurns(text, idAndTime) : notice;
   const isOpen = !request.result &&
     UNFINISHED.includes(asFields(request.modelState).value as number);
-  return isOpen ? prompt : [...prompt, ...responseTurns(request, idAndTime)];
+  return isOpen ? prompt : [...prompt, ...responseTurns(request, idAndTime, running)];
 }
 
 function readChat(path: string): Reading {
@@ -160,7 +194,8 @@ function readChat(path: string): Reading {
     path.endsWith(".jsonl") ? replayEdits(path, withoutBulk) : readJson(path, withoutBulk),
   );
   if (!Array.isArray(chat.requests)) return undefined;
-  const turns = readEach(chat.requests.map(asFields), readRequest);
+  const running: Running = new Map();
+  const turns = readEach(chat.requests.map(asFields), (request) => readRequest(request, running));
   const about: Turn = {
     type: "about",
     cwd: pathOfUri(chat.workingDirectory),

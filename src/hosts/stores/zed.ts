@@ -9,15 +9,28 @@ import type { Database } from "../../system/sqlite.ts";
 import { parseTime } from "../../system/time.ts";
 import { decompressed } from "../../system/zstd.ts";
 import { textOf } from "../transcripts/blocks.ts";
+import type { Ending } from "../transcripts/results.ts";
 import { readAll, readEarly, type Reading } from "../transcripts/source.ts";
 import { toolCall } from "../transcripts/tools.ts";
 import { promptTurns, titleTurns, type Turn } from "../transcripts/turns.ts";
 import { openRows, optionalColumns, rowsOf } from "./database.ts";
-import { checkSize, resultTurn } from "./parts.ts";
+import { checkSize, commandTurn, resultTurn } from "./parts.ts";
 import type { Conversation, History } from "./store.ts";
 import { zedFiles } from "./unhooked.ts";
 
-const FAILED = /^Command "[^]*?" failed with exit code \d+\.?\s*/;
+const CANCELLED =
+  /^(?:Tool canceled by user|The user stopped this command|Command cancelled: |Permission to run tool denied)/;
+/** Zed puts a sentence before the output of every command that did not exit 0. */
+const ENDED =
+  /^Command (?:"[^]*?" )?(?:failed with exit code (-?\d+)|timed out\.|terminated unexpectedly\.|failed or was interrupted\.).*\s*/;
+const SUCCEEDED = /^(?!Command |$)|^Command (?:executed successfully|output too long)/;
+
+/** A command that fails is no error to Zed. */
+function endingOf(text: string, failed: boolean): Ending {
+  const code = ENDED.exec(text)?.[1];
+  const endedWell = !failed && SUCCEEDED.test(text);
+  return { code, failed, endedWell, unfinished: !code && !failed && !endedWell };
+}
 
 function toolTurns({ id, name, input, raw_input }: Fields, results: Fields[]): Turn[] {
   const call = toolCall(id, name, raw_input ?? input);
@@ -26,11 +39,14 @@ function toolTurns({ id, name, input, raw_input }: Fields, results: Fields[]): T
   if (!result) return [tool];
   const text = [result.content].flat().map((part) => firstText(part, asFields(part).Text) ?? "")
     .join("\n");
-  // A command that fails is no error to Zed.
-  const ok = !result.is_error && !(call.command && FAILED.test(text));
-  const cancelled = /^(?:Tool canceled by user|The user stopped this command)/.test(text);
-  const output = text.replace(FAILED, "").replace(/^```\n?/gm, "");
-  return [tool, resultTurn({ id: call.call }, id, ok && !cancelled, output, { cancelled })];
+  const cancelled = CANCELLED.test(text);
+  const output = text.replace(ENDED, "").replace(/^```\n?/gm, "");
+  return [
+    tool,
+    call.command && !cancelled
+      ? commandTurn({ id: call.call }, id, output, endingOf(text, !!result.is_error))
+      : resultTurn({ id: call.call }, id, !result.is_error && !cancelled, output, { cancelled }),
+  ];
 }
 
 /** A mention stands in the prompt by its name. The file that it brings along is left out. */

@@ -1,0 +1,50 @@
+/** What the samples of the editors' hosts cannot state. */
+import assert from "node:assert/strict";
+import { findHost } from "../../../src/hosts/catalog.ts";
+import { storeNamed } from "../../../src/importers/recognise.ts";
+import { inProcess } from "../../support/in_process.ts";
+import { sample } from "../../support/samples.ts";
+import { scenario, write } from "../../support/world.ts";
+
+scenario("a task outside its host's folders is known as Cline's or Roo's by its text", (world) => {
+  const names = ["task.story.json", "task.commands.story.json"].map((name) => `cline/${name}`)
+    .concat("roo/history.story.json", "roo/commands.story.json");
+  for (const name of names) {
+    const path = write(`${world.root}/saved/api_conversation_history.json`, sample(world, name));
+    assert.equal(storeNamed(path).host.id, name.split("/")[0], name);
+    for (const id of ["cline", "roo"]) assert.equal(storeNamed(path, [findHost(id)]).host.id, id);
+  }
+});
+
+for (
+  const [host, notice] of [
+    ["cursor", "Briefly inform the user about the task result and perform any follow-up actions."],
+    ["vscode", "[Terminal 1f notification: command completed.]\nTerminal output:\n3 passed"],
+  ]
+) {
+  scenario(`a notice that ${host} gives the prompt hook is not the person's`, async (world) => {
+    const memory = inProcess(world);
+    const base = { session_id: "s", cwd: world.cwd, workspace_roots: [world.cwd] };
+    for (const prompt of ["Add refunds", notice]) {
+      await memory.hook("prompt", host, { ...base, prompt });
+    }
+    assert.deepEqual(world.said(), ["Add refunds"]);
+  });
+}
+
+Deno.test("a Cursor turn that ends in an error was cut off", () => {
+  const { read } = findHost("cursor").transcripts;
+  assert.deepEqual(read({ type: "turn_ended", status: "success" }, {}), []);
+  assert.deepEqual(read({ type: "turn_ended", status: "error" }, {}), [
+    { type: "turn-end", interrupted: true },
+  ]);
+});
+
+Deno.test("an edit that failed in Cline's CLI is no success, though it has no error flag", () => {
+  const outcomeOf = (success) => {
+    const content = JSON.stringify({ query: "edit:cart.ts", result: "", success });
+    const block = { type: "tool_result", tool_use_id: "c", name: "editor", content };
+    return findHost("cline").transcripts.readItem({ role: "user", content: [block] })[0].outcome;
+  };
+  assert.deepEqual([true, false].map(outcomeOf), ["passed", "failed"]);
+});
