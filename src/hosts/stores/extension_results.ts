@@ -27,7 +27,7 @@ export const isOnlyApproval = (text: string): boolean => APPROVAL.exec(text)?.[0
 
 function commandResult(idAndTime: IdAndTime, call: string, text: string, failed: boolean): Turn {
   const [, code, signal] = ENDED.exec(text) ?? [];
-  const output = text.replace(/^[^]{0,2000}?^(?:Output|Preview):\s*/m, "");
+  const output = text.replace(/^[^]{0,2000}?\n(?:Output|Preview):\s*/, "");
   if (signal && KILLED.test(signal)) {
     return resultTurn(idAndTime, call, false, "", { cancelled: true });
   }

@@ -122,7 +122,8 @@ export function readClineMessage({ id, ts, role, content, metadata }: Fields): R
   if (kind === "compaction_summary") {
     return [{ ...idAndTime, type: "summary", text: firstText(summary) ?? textOf(content) }];
   }
-  if (/^(?:system|status|error)$/.test(asText(displayRole)) || HOST_KIND.test(asText(kind))) {
+  if (displayRole === "error") return [{ ...idAndTime, type: "turn-end", interrupted: true }];
+  if (/^(?:system|status)$/.test(asText(displayRole)) || HOST_KIND.test(asText(kind))) {
     return [];
   }
   const given = asList(content).map((block) =>

@@ -40,6 +40,16 @@ Deno.test("a Cursor turn that ends in an error was cut off", () => {
   ]);
 });
 
+Deno.test("an error in Cline's CLI cuts the turn off, and is no answer", () => {
+  const message = {
+    role: "assistant",
+    content: "Unauthorized",
+    metadata: { displayRole: "error" },
+  };
+  const turns = findHost("cline").transcripts.readItem(message);
+  assert.deepEqual(turns.map(({ type, interrupted }) => [type, interrupted]), [["turn-end", true]]);
+});
+
 Deno.test("an edit that failed in Cline's CLI is no success, though it has no error flag", () => {
   const outcomeOf = (success) => {
     const content = JSON.stringify({ query: "edit:cart.ts", result: "", success });
