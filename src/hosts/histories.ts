@@ -20,7 +20,7 @@ const HISTORIES: Record<string, History> = {
   antigravity: antigravityHistory,
   // Workflows and plugins keep logs in the folder that a session has beside its transcript.
   claude: { sideFiles: /\/projects\/[^/]+\/.+\/(?!agent-)[^/]+$/ },
-  cline: clineHistory,
+  cline: { ...clineHistory, mistakenFor: "roo" },
   crush: { inProject: true },
   cursor: cursorHistory,
   devin: devinHistory,

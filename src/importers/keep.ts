@@ -54,6 +54,13 @@ export function earlierProject({ env }: Context, held: Held): Project | undefine
   return id ? { id, name: storedProject(env, id)?.name ?? id, by: "name" } : undefined;
 }
 
+/** Whether any project has the session, or had it until it was purged. */
+export function wasStored({ env }: Context, name: string): boolean {
+  return projectIds(env).some((id) =>
+    exists(sessionPath(env, id, name)) || exists(tombstonePath(env, id, name))
+  );
+}
+
 export function isUpToDate({ stamp, reader }: Cursor, found: FoundSession): boolean {
   return stamp === found.stamp && !stamp.includes(UNSETTLED) && reader === READER;
 }

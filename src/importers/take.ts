@@ -11,7 +11,14 @@ import type { Finding } from "./account.ts";
 import type { Filer } from "./filer.ts";
 import type { Clues, Filing } from "./filing.ts";
 import type { Loaded } from "./found.ts";
-import { earlierProject, earlierReading, type Held, isUpToDate, keepSession } from "./keep.ts";
+import {
+  earlierProject,
+  earlierReading,
+  type Held,
+  isUpToDate,
+  keepSession,
+  wasStored,
+} from "./keep.ts";
 import { aboutsIn } from "./recognise.ts";
 
 export interface Taking {
@@ -91,11 +98,15 @@ async function fileAroundIgnored(
 /** Undefined if it is not wanted, or if `canWait` and it is better filed later. */
 export async function takeSession(
   taking: Taking,
-  held: Held,
+  given: Held,
   history: History,
   canWait: boolean,
 ): Promise<Finding | undefined> {
   const { context, filer, placed, dryRun, topic } = taking;
+  const { mistakenFor } = history;
+  const keepsName = mistakenFor &&
+    wasStored(context, sessionName(mistakenFor, given.found.session));
+  const held = keepsName ? { ...given, host: mistakenFor } : given;
   const { host, path, store, found } = held;
   const name = sessionName(host, found.session);
   const line = { host, path, session: name };

@@ -48,6 +48,8 @@ export interface History {
   inProject?: boolean;
   /** The folders of a session that names none. `known` are those that other sessions ran in. */
   foldersOf?(path: string, session: string, known: string[]): string[];
+  /** A host with the same format, under which an earlier release may have stored these sessions. */
+  mistakenFor?: string;
   /** Matches files that lie among the transcripts, and need not be any. */
   sideFiles?: RegExp;
 }

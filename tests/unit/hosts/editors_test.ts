@@ -16,6 +16,22 @@ scenario("a task outside its host's folders is known as Cline's or Roo's by its 
   }
 });
 
+scenario(
+  "a Cline task that was stored as Roo's is neither doubled, nor brought back once purged",
+  async (world) => {
+    await world.repo();
+    const path = write(
+      `${world.root}/saved/api_conversation_history.json`,
+      sample(world, "cline/task.story.json"),
+    );
+    await world.ok(["import", "--host", "roo", path]);
+    assert.equal((await world.json(["import", path])).entries, 0);
+    await world.ok("forget roo-saved --purge");
+    await world.ok(["import", path]);
+    assert.deepEqual(world.entries(), []);
+  },
+);
+
 for (
   const [host, notice] of [
     ["cursor", "Briefly inform the user about the task result and perform any follow-up actions."],
