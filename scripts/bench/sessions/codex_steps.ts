@@ -108,7 +108,9 @@ export function readCodex(records: Fields[]): Reading {
     const { step, tool, input } = call;
     const text = textOf(output);
     const answer = answerIn(text);
-    if (answer) takeAnswer(step, input, answer, line);
+    if (answer?.exit_code === 124 && text.includes("\nOutput:\ncommand timed out")) {
+      step.ending = { outcome: "unfinished", line };
+    } else if (answer) takeAnswer(step, input, answer, line);
     else if (step.command || step.edits) {
       step.ending ??= { outcome: step.edits && /^Success/.test(text) ? "passed" : "failed", line };
     }

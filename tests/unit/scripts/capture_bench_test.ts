@@ -57,6 +57,11 @@ Deno.test("a polled command ends with its poll, and not before", () => {
   assert.equal(outcomes(reading, 6)[0], "npm test unfinished");
 });
 
+Deno.test("a command that Codex stopped at its time limit is unfinished", () => {
+  const records = call("shell_command", { command: "make" }, `${exited(124)}command timed out`);
+  assert.deepEqual(outcomes(readCodex(records)), ["make unfinished"]);
+});
+
 Deno.test("a script's commands get the exit codes that it printed, however it printed them", () => {
   const loop = (body) =>
     `for (const cmd of ["a", "b", "c"]) { const r = await tools.exec_command({ cmd }); ${body} }`;
