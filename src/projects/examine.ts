@@ -6,6 +6,7 @@ import { checksum } from "../system/hash.ts";
 import { DAY } from "../system/time.ts";
 import { hasDomain } from "./addresses.ts";
 import { type Checkout, findCheckout } from "./checkout.ts";
+import { readRemotes } from "./git_config.ts";
 import { bornAt, type Place, placePath, readPlace, repositoryStamp } from "./places.ts";
 import {
   type Identity,
@@ -54,7 +55,7 @@ function isSameCheckout(place: Place, checkout: Checkout, facts: Survey): boolea
 
 /** The place of the folder that a clone pulls from. */
 function sourcePlace(env: Environment, checkout: Checkout): Place | undefined {
-  const folder = sourceFolder(checkout);
+  const folder = sourceFolder(env, checkout);
   const place = folder ? readPlace(placePath(env, findCheckout(env, folder).main)) : undefined;
   return place && liveCheckout(env, place) && place;
 }
@@ -70,10 +71,10 @@ function holders(env: Environment, id: string, { main }: Checkout): Checkout[] {
 function mayTake(env: Environment, place: Place, checkout: Checkout): boolean {
   const project = storedProject(env, place.id);
   if (project ? project.remotes.length > 0 : place.remote) return false;
-  const own = checkout.commonDir ? remoteUrls(checkout.commonDir).map(normaliseRemote) : [];
+  const own = checkout.commonDir ? remoteUrls(checkout.commonDir, env).map(normaliseRemote) : [];
   return holders(env, project?.id ?? place.id, checkout).every((other) => {
-    const source = sourceFolder(other);
-    return source ? findCheckout(env, source).main === checkout.main : pullsFrom(other, own);
+    const source = sourceFolder(env, other);
+    return source ? findCheckout(env, source).main === checkout.main : pullsFrom(env, other, own);
   });
 }
 
@@ -86,8 +87,12 @@ function hasUnseenHolder(env: Environment, id: string, { main, top }: Checkout):
   });
 }
 
-function pullsFrom({ commonDir = "" }: Checkout, remotes: (string | undefined)[]): boolean {
-  const remote = remoteUrls(commonDir).map(normaliseRemote).find(Boolean);
+function pullsFrom(
+  env: Environment,
+  { commonDir = "" }: Checkout,
+  remotes: (string | undefined)[],
+): boolean {
+  const remote = remoteUrls(commonDir, env).map(normaliseRemote).find(Boolean);
   return !!remote &&
     remotes.some((other) => other && canonicalRemote(other) === canonicalRemote(remote));
 }
@@ -96,7 +101,7 @@ function pullsFrom({ commonDir = "" }: Checkout, remotes: (string | undefined)[]
 function lateProject(env: Environment, remote: string, commit?: string): StoredProject | undefined {
   const place = allPlaces(env).find((place) => {
     const other = commit && place.commit === commit && !place.remote && liveCheckout(env, place);
-    return other && pullsFrom(other, [remote]) && mayTake(env, place, other);
+    return other && pullsFrom(env, other, [remote]) && mayTake(env, place, other);
   });
   return place && storedProject(env, place.id);
 }
@@ -168,12 +173,21 @@ function slowness({ env }: Context, stamp: string, before?: Place): Place["slow"
 /** `last` is what was noted at this path, which may have been about another repository. */
 export async function examine(context: Context, checkout: Checkout, last?: Place): Promise<Place> {
   const { env } = context;
-  const stamps = [repositoryStamp(checkout, false), repositoryStamp(checkout, true)] as const;
+  const remotes = checkout.commonDir
+    ? readRemotes(checkout.commonDir, env)
+    : { urls: [], direct: [], included: [] };
+  const { included } = remotes;
+  const stamps = [
+    repositoryStamp(checkout, false, included),
+    repositoryStamp(checkout, true, included),
+  ] as const;
   const marks = marksOf(checkout);
   const facts = await survey(
     context,
     checkout,
+    remotes,
     last?.marks?.length ? undefined : last?.commit ?? last?.root,
+    last?.remote,
   );
   const { address, tied, cutLoose, git } = facts;
   const isSame = last && isSameCheckout(last, checkout, facts);
@@ -219,6 +233,7 @@ export async function examine(context: Context, checkout: Checkout, last?: Place
   return {
     ...identity,
     stamp: git === "answered" ? stamps[identity.root ? 1 : 0] : undefined,
+    included,
     main: checkout.main,
     born: bornAt(checkout.main),
     marks: checkout.commonDir ? marks : seen?.marks ?? [],

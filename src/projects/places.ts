@@ -1,6 +1,7 @@
 /** What this machine last learnt about each checkout. It outlives the checkout. */
 import { statePath } from "../home/state.ts";
 import type { Environment } from "../system/environment.ts";
+import { attempt } from "../system/errors.ts";
 import { readState, stampOf, statOf } from "../system/files.ts";
 import { checksum } from "../system/hash.ts";
 import type { Checkout } from "./checkout.ts";
@@ -9,6 +10,8 @@ import type { Identity } from "./projects.ts";
 export interface Place extends Identity {
   /** The state of the repository when git was asked; absent if git gave no answer. */
   stamp?: string;
+  /** The config files beside the repository's own that may name a remote. The stamp covers them. */
+  included?: string[];
   /** The main checkout's folder. This and all below are absent in what 0.1.0 wrote. */
   main?: string;
   /** When that folder was made, where the file system says. */
@@ -41,10 +44,15 @@ export const bornAt = (path: string): number | undefined =>
   statOf(path)?.birthtime?.getTime() || undefined;
 
 /** Changes when the identity may have: with the remotes, and with any commit before the first. */
-export function repositoryStamp({ top, commonDir }: Checkout, rooted: boolean): string {
+export function repositoryStamp(
+  { top, commonDir }: Checkout,
+  rooted: boolean,
+  included: string[] = [],
+): string {
   if (!commonDir) return `none ${bornAt(top)}`;
   const watched = rooted
     ? ["config"]
     : ["config", "shallow", "refs/heads", "logs/HEAD", "reftable"];
-  return watched.map((name) => stampOf(statOf(`${commonDir}/${name}`))).join(" ");
+  return [...watched.map((name) => `${commonDir}/${name}`), ...included]
+    .map((path) => stampOf(attempt(() => statOf(path)))).join(" ");
 }

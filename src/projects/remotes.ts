@@ -1,6 +1,7 @@
 /** A remote's address as the name of a repository. */
+import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
-import { readText } from "../system/files.ts";
+import { readRemotes } from "./git_config.ts";
 
 /**
  * A network remote as `host/path`, whatever its scheme, user, password and port.
@@ -51,14 +52,6 @@ export function remoteName(address: string | undefined): string | undefined {
 }
 
 /** The addresses of a repository's remotes as they are written: `origin` first, then by name. */
-export function remoteUrls(commonDir: string): string[] {
-  const urls: [name: string, url: string][] = [];
-  let name: string | undefined;
-  for (const line of attempt(() => readText(`${commonDir}/config`))?.split("\n") ?? []) {
-    if (/^\s*\[/.test(line)) name = /^\s*\[remote\s+"(.+)"\]/i.exec(line)?.[1];
-    const [, quoted, plain] = /^\s*url\s*=\s*(?:"([^"]*)"|([^#;]+))/i.exec(line) ?? [];
-    const url = quoted ?? plain?.trim();
-    if (name && url) urls.push([name === "origin" ? "" : name, url]);
-  }
-  return urls.sort(([a], [b]) => a < b ? -1 : a > b ? 1 : 0).map(([, url]) => url);
+export function remoteUrls(commonDir: string, env?: Environment): string[] {
+  return readRemotes(commonDir, env).urls;
 }

@@ -1,13 +1,14 @@
 /** Gathering the facts about a checkout that its identity rests on. */
 import type { Context } from "../home/context.ts";
 import { isPast, within } from "../system/deadline.ts";
-import { pathFromUri } from "../system/environment.ts";
+import { type Environment, pathFromUri } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { exists, modifiedAt, readSlice, statOf } from "../system/files.ts";
 import { isRefusal, nulSeparated, tryGit } from "../system/git.ts";
 import { resolvePath } from "../system/paths.ts";
 import { type Address, addressOf } from "./addresses.ts";
 import type { Checkout } from "./checkout.ts";
+import type { Remotes } from "./git_config.ts";
 import { bornAt } from "./places.ts";
 import { normaliseRemote, remoteUrls } from "./remotes.ts";
 
@@ -33,8 +34,8 @@ export function marksOf({ commonDir }: Checkout): string[] {
 }
 
 /** The folder that it pulls from, if its first remote is one. */
-export function sourceFolder({ main, commonDir }: Checkout): string | undefined {
-  const [url] = commonDir ? remoteUrls(commonDir) : [];
+export function sourceFolder(env: Environment, { main, commonDir }: Checkout): string | undefined {
+  const [url] = commonDir ? remoteUrls(commonDir, env) : [];
   return url && !normaliseRemote(url) ? resolvePath(main, pathFromUri(url)) : undefined;
 }
 
@@ -49,12 +50,13 @@ function clonedFrom(commonDir: string): string | undefined {
 export async function survey(
   context: Context,
   { top, commonDir }: Checkout,
+  { urls, direct }: Remotes,
   formerCommit: string | undefined,
+  formerRemote: string | undefined,
 ): Promise<Survey> {
   if (!commonDir) return { tied: false, cloned: false, cutLoose: false, git: "answered" };
   const deadline = within(context.deadline === Infinity ? 60_000 : 400, context.deadline);
   const ask = (...args: string[]) => tryGit(context.env, args, { cwd: top, deadline });
-  const urls = remoteUrls(commonDir);
   // A shallow clone's oldest commit is only where the download stopped.
   const isShallow = exists(`${commonDir}/shallow`);
   const [roots, former, config] = await Promise.all([
@@ -68,8 +70,12 @@ export async function survey(
   });
   const source = clonedFrom(commonDir);
   const answered = roots?.ok && (urls.length === 0 || config);
+  const firstOf = (some: string[]): Address | undefined =>
+    some.map((url) => addressOf(context.env, url, rewrites)).find(Boolean);
+  // A checkout that goes by a remote in its own config keeps that name beside an included `origin`.
+  const own = formerRemote && direct.length < urls.length ? firstOf(direct) : undefined;
   return {
-    address: urls.map((url) => addressOf(context.env, url, rewrites)).find(Boolean),
+    address: own && own.remote === formerRemote ? own : firstOf(urls),
     tied: urls.length > 0,
     cloned: source !== undefined,
     // A bundle is how a repository crosses an air gap, and is not there to pull from afterwards.

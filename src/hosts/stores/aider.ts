@@ -6,15 +6,20 @@ import { exists, modifiedAt, statOf } from "../../system/files.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { readLines } from "../../system/lines.ts";
 import { parseTime } from "../../system/time.ts";
+import type { Ending } from "../transcripts/results.ts";
 import { type Turn, typedTurns } from "../transcripts/turns.ts";
-import { checkSize } from "./parts.ts";
+import { withoutEdits, withoutReasoning } from "./aider_answers.ts";
+import { type Block, blocksOf } from "./aider_blocks.ts";
+import { checkSize, commandTurn } from "./parts.ts";
 import type { Conversation, History } from "./store.ts";
 import { AIDER_FILE, aiderFiles } from "./unhooked.ts";
 
 const HEADING = /^\uFEFF?# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\s*$/;
-const MARK = /^(?:####|>)(?: |$)/;
 /** Aider logs the question of these again as a prompt of its own. */
 const ASKS = /^\/(?:ask|code|architect|context|help)\s+/;
+/** What Aider logs as a prompt by itself: for `/lint`, for `/help`, and a choice made for a whole group. */
+const OWN_PROMPT =
+  /^(?:# Fix any errors below, if possible\.|# Question: [^]*\n# Relevant docs:|.*\(Y\)es\/\(N\)o.{0,80}: ?(?:all|skip)$)/;
 
 const localTime = (text: string): number | undefined => parseTime(text.replace(" ", "T"));
 
@@ -33,70 +38,56 @@ function promptTimes(path: string): Map<string, number[]> {
   return times;
 }
 
-interface Block {
-  by: "user" | "aider" | "agent";
-  lines: string[];
-}
-
-/** A session's lines, grouped by who wrote them. */
-function blocksOf(path: string, from: number, to: number): Block[] {
-  const blocks: Block[] = [];
-  let fenced = false;
-  let pads = false;
-  let padsPrompts: boolean | undefined;
+function sessionLines(path: string, from: number, to: number): string[] {
+  const lines: string[] = [];
   for (const { text = "", end, closed } of readLines(path, from)) {
     if (end > to || !closed) break;
-    const line = text.replace(/\r$/, "");
-    // Aider ends its own lines with two spaces, which also ends a code block that was cut short.
-    const isPadded = line.endsWith("  ");
-    const found: string | undefined = !fenced || isPadded ? MARK.exec(line)?.[0] : undefined;
-    if (found?.[0] === "#") padsPrompts ??= isPadded;
-    if (found) pads ||= isPadded;
-    // So, unless an editor has trimmed the file, a heading without them is part of an answer.
-    const mark: string | undefined = found?.[0] === "#" && padsPrompts && !isPadded
-      ? undefined
-      : found;
-    const last = blocks.at(-1);
-    // Only the first line of a long notice has the mark.
-    const isRest: boolean = pads && !mark && last?.by === "aider" && line !== "" &&
-      !last.lines.at(-1)?.endsWith("  ");
-    const by: Block["by"] = isRest ? "aider" : !mark ? "agent" : mark[0] === "#" ? "user" : "aider";
-    fenced = by === "agent" && fenced !== /^\s*```/.test(line);
-    if (last?.by === by) last.lines.push(line.slice(mark?.length));
-    else blocks.push({ by, lines: [line.slice(mark?.length)] });
+    lines.push(text.replace(/\r$/, ""));
   }
-  return blocks;
+  return lines;
+}
+
+const textOf = ({ lines }: Block): string => lines.map(({ text }) => text).join("\n").trim();
+
+const editedIn = (notice: string): string | undefined => /^Applied edit to (.+)/.exec(notice)?.[1];
+
+function commandTurns(id: string, name: string, command: string, ending?: Ending): Turn[] {
+  return [{ id, type: "tool", call: id, name, command }, commandTurn({ id }, id, "", ending)];
 }
 
 function noticeTurns(line: string, id: string): Turn[] {
-  const [, edited] = /^Applied edit to (.+)/.exec(line) ?? [];
+  const edited = editedIn(line);
   if (edited) return [{ id, type: "tool", call: id, name: "edit", paths: [edited], edits: true }];
   const [, command] = /^Running (.+)/.exec(line) ?? [];
-  if (command) return [{ id, type: "tool", call: id, name: "run", command }];
+  if (command) return commandTurns(id, "run", command);
   const [, subject] = /^Commit [0-9a-f]{7,} (.+)/.exec(line) ?? [];
   if (!subject) return [];
   // It commits by itself. This is the command that would have done the same.
   const commit = `git commit -m '${subject.replaceAll("'", "'\\''")}'`;
-  return [
-    { id, type: "tool", call: id, name: "commit", command: commit },
-    { id, type: "result", call: id, outcome: "passed" },
-  ];
+  return commandTurns(id, "commit", commit, { code: 0 });
 }
 
-function promptTurns(text: string, id: string): Turn[] {
-  const [, git = "", command] = /^(?:\/(?:run|test) +|!|\/(git +))(.+)/.exec(text) ?? [];
-  if (command) return [{ id, type: "tool", call: id, name: "run", command: git + command }];
+/**
+ * Aider logs no exit code. But `/test` hands its output to the model if and only if the code is not 0,
+ * and the next prompt shows that the command has ended. `after` are the blocks that follow it.
+ */
+function testEnding(after: Block[]): Ending {
+  const next = after.findIndex(({ by }) => by === "user");
+  const between = after.slice(0, next < 0 ? undefined : next).filter(textOf);
+  const notices = between.flatMap(({ by, lines }) => by === "aider" ? lines : []);
+  const says = (pattern: RegExp): boolean => notices.some(({ text }) => pattern.test(text));
+  if (says(/^Added \d+ lines? of output/) || between.some(({ by }) => by === "agent")) {
+    return { failed: true };
+  }
+  // Older releases log the output, as one notice.
+  return { endedWell: next >= 0 && notices.length <= 1 && !says(/^(?:\^C|Error|Unable)/) };
+}
+
+function promptTurns(text: string, id: string, after: Block[]): Turn[] {
+  const [, test, git = "", command] = /^(?:\/run +|\/(test) +|!|\/(git +))(.+)/.exec(text) ?? [];
+  if (command) return commandTurns(id, "run", git + command, test ? testEnding(after) : undefined);
   // Every other command is Aider's own, and its arguments are files or settings.
-  return /^\/[\w-]+(?:\s|$)/.test(text) ? [] : typedTurns(text, { id });
-}
-
-/** An answer without the files and edits that it spells out. */
-function withoutEdits(text: string): string {
-  return text.replace(/<(think(?:ing-content-\w+)?)>[^]*?<\/\1>/g, "")
-    .replace(
-      /^(?:\S+\n)?```.*\n(?:\S+\n)?<{5,9} SEARCH\n[^]*?(?:^>{5,9} REPLACE\n```|$(?![^]))/gm,
-      "",
-    );
+  return /^\/[\w-]+(?:\s|$)/.test(text) || OWN_PROMPT.test(text) ? [] : typedTurns(text, { id });
 }
 
 function readSession(
@@ -107,26 +98,31 @@ function readSession(
   const turns: Turn[] = [];
   let at = start;
   let asked: string | undefined;
+  let answered: string | undefined;
   let isPastBanner = false;
   let written: Turn["written"];
-  for (const [index, { by, lines: untrimmed }] of blocks.entries()) {
-    const lines = untrimmed.map((line) => line.trimEnd());
-    const id = String(index);
-    let text = lines.join("\n").trim();
+  for (const [index, block] of blocks.entries()) {
+    const { by, id, lines } = block;
+    const after = blocks.slice(index + 1, index + 5);
+    let text = textOf(block);
     let found: Turn[] = [];
     if (by === "user") {
-      const isRepeat = text === asked;
+      // In architect mode, the answer is logged again as the prompt of the model that edits.
+      const isRepeat = text === asked || text === answered;
+      answered = undefined;
       asked = ASKS.test(text) ? text = text.replace(ASKS, "") : undefined;
       const typed = timeOf(text.split("\n", 1)[0] ?? "").find((time) => time > at);
       at = typed ?? at;
       written = typed ? undefined : { from: at, until };
-      found = isRepeat ? [] : promptTurns(text.replace(/^<blank>$/gm, ""), id);
+      found = isRepeat ? [] : promptTurns(text.replace(/^<blank>$/gm, ""), id, after);
       isPastBanner = true;
     } else if (by === "aider") {
-      found = lines.flatMap((line, place) => noticeTurns(line, `${id}.${place}`));
+      found = lines.flatMap((line) => noticeTurns(line.text, line.id));
     } else if (text && isPastBanner) {
       asked = undefined;
-      found = [{ id, type: "agent", text: withoutEdits(text) }];
+      answered = withoutReasoning(text).trim();
+      const edited = new Set(after[0]?.lines.flatMap((line) => editedIn(line.text) ?? []));
+      found = [{ id, type: "agent", text: withoutEdits(answered, edited) }];
     }
     for (const turn of found) turns.push({ ...turn, at, written });
   }
@@ -163,7 +159,8 @@ function listSessions(path: string): Conversation[] {
       read(): Turn[] {
         checkSize(to - from);
         const until = localTime(headings[index + 1]?.time ?? "") ?? modifiedAt(statOf(path));
-        return readSession(blocksOf(path, from, to), { from: updated ?? 0, until }, timeOf);
+        const blocks = blocksOf(sessionLines(path, from, to));
+        return readSession(blocks, { from: updated ?? 0, until }, timeOf);
       },
     };
   });

@@ -19,7 +19,7 @@ import { filesIn, type Reading } from "../transcripts/source.ts";
 import { toolCall } from "../transcripts/tools.ts";
 import { type IdAndTime, promptTurns, titleTurns, type Turn } from "../transcripts/turns.ts";
 import { openRows, optionalColumns, rowsBySession, rowsOf } from "./database.ts";
-import { fieldsIn, readEach, resultTurn } from "./parts.ts";
+import { commandTurn, fieldsIn, readEach, resultTurn } from "./parts.ts";
 import type { Conversation, History } from "./store.ts";
 
 function folder(env: Environment): string {
@@ -29,22 +29,34 @@ function folder(env: Environment): string {
     : `${xdgData(env)}/goose/sessions`;
 }
 
-function toolTurns(block: Fields, idAndTime: IdAndTime): Turn[] {
+const DECLINED = /^The user has declined/;
+const TIMED_OUT = /(?:^|\n\n)Command timed out(?: after \d+ seconds)?$/m;
+
+/** `commands` are the calls so far that ran a shell command. */
+function toolTurns(block: Fields, idAndTime: IdAndTime, commands: Set<string>): Turn[] {
   if (block.type === "toolRequest") {
     const { name, arguments: input } = asFields(asFields(block.toolCall).value);
-    return [{ ...idAndTime, type: "tool", ...toolCall(block.id, name, input) }];
+    const call = toolCall(block.id, name, input);
+    if (call.command) commands.add(call.call);
+    return [{ ...idAndTime, type: "tool", ...call }];
   }
   if (block.type !== "toolResponse") return [];
   const { status, value, error } = asFields(block.toolResult);
   const { content = value, isError, structuredContent } = asFields(value);
   const output = firstText(error, asFields(error).message) ?? textOf(content);
-  const failed = status === "error" || isError || asFields(structuredContent).exit_code;
-  const cancelled = /^The user has declined/.test(output);
-  return [resultTurn(idAndTime, block.id, !failed && !cancelled, output, { cancelled })];
+  const cancelled = DECLINED.test(output);
+  const failed = status === "error" || !!isError || cancelled;
+  if (!commands.has(asText(block.id))) {
+    return [resultTurn(idAndTime, block.id, !failed, output, { cancelled })];
+  }
+  // Releases that give no exit code report success for a command that failed, too.
+  const { exit_code: code, timed_out } = asFields(structuredContent);
+  const unfinished = code === undefined && (!failed || !!timed_out || TIMED_OUT.test(output));
+  return [commandTurn(idAndTime, block.id, output, { code, failed, unfinished }, { cancelled })];
 }
 
 /** Both forms give a message the same id, so a session that was migrated is stored once. */
-function readMessage({ role, content, created, metadata }: Fields): Reading {
+function readMessage({ role, content, created, metadata }: Fields, commands: Set<string>): Reading {
   if (!Array.isArray(content) || (role !== "user" && role !== "assistant")) return undefined;
   if (asFields(metadata).userVisible === false) return [];
   const blocks = asList(content).map(asFields);
@@ -53,17 +65,18 @@ function readMessage({ role, content, created, metadata }: Fields): Reading {
   const said: Turn[] = role === "user"
     ? promptTurns(text.replace(/<info-msg>[^]*<\/info-msg>/, ""), idAndTime)
     : [{ ...idAndTime, type: "agent", text }];
-  return [...said, ...blocks.flatMap((block) => toolTurns(block, idAndTime))];
+  return [...said, ...blocks.flatMap((block) => toolTurns(block, idAndTime, commands))];
 }
 
 /** Times are whole seconds, so a message's place tells it from others of the same second. */
 function readMessages(messages: Iterable<Fields>): Reading {
   let last: unknown;
   let place = 0;
+  const commands = new Set<string>();
   return readEach(messages, (message) => {
     place = message.created === last ? place + 1 : 0;
     last = message.created;
-    return readMessage(message)?.map((turn) => ({ ...turn, id: String(place) }));
+    return readMessage(message, commands)?.map((turn) => ({ ...turn, id: String(place) }));
   });
 }
 

@@ -1,78 +1,100 @@
 /** Hermes's `state.db`, of which each profile has one. */
 import { attempt } from "../../system/errors.ts";
 import { exists, listNames } from "../../system/files.ts";
-import { checksum } from "../../system/hash.ts";
-import { asText, type Fields, firstText, parseShallow } from "../../system/json.ts";
+import { asText, type Fields, firstText } from "../../system/json.ts";
 import type { Database } from "../../system/sqlite.ts";
-import { parseTime } from "../../system/time.ts";
 import { findHost } from "../catalog.ts";
-import { textOf } from "../transcripts/blocks.ts";
 import type { Reading } from "../transcripts/source.ts";
-import { promptTurns, titleTurns } from "../transcripts/turns.ts";
+import { titleTurns } from "../transcripts/turns.ts";
 import { openRows, optionalColumns, rowsBySession, rowsOf } from "./database.ts";
-import { answerTurns, fieldsIn, readEach, resultTurn } from "./parts.ts";
+import { messageReader } from "./hermes_messages.ts";
+import { fieldsIn, readEach } from "./parts.ts";
 import type { Conversation, History } from "./store.ts";
 
-const SUMMARY = /^\[CONTEXT (?:COMPACTION|SUMMARY)[^\]]*\]:?/;
-const NOTICE = /^\[(?:SYSTEM|System|IMPORTANT|Your active task list)\b/;
+const LATER_COLUMNS = [
+  "source",
+  "parent_session_id",
+  "ended_at",
+  "end_reason",
+  "model_config",
+  "title",
+  "cwd",
+  "git_branch",
+  "git_repo_root",
+];
+const RESET =
+  /^(?:session_reset|session_switch|new_session|idle|daily|suspended|resume_pending_expired)$/;
+/** How long before its parent's end a session that takes over from it may start. */
+const OVERLAP_SECONDS = 1;
 
-function readRow(row: Fields, seen: Set<string>): Reading {
-  // An inactive row that compaction did not archive was undone.
-  if (row.active === 0 && row.compacted === 0) return [];
-  const stored = asText(row.content);
-  // Compaction inserts the rows that it keeps again, with the same text and time.
-  const id = checksum([row.role, row.timestamp, row.tool_call_id ?? stored, row.tool_calls].join());
-  if (seen.has(id)) return [];
-  seen.add(id);
-  const idAndTime = { id, at: parseTime(row.timestamp) };
-  const text = stored.startsWith("\0json:") ? textOf(parseShallow(stored.slice(6))) : stored;
-  if (row.role !== "tool" && SUMMARY.test(text)) {
-    return [{ ...idAndTime, type: "summary", text: text.replace(SUMMARY, "") }];
-  }
-  if (row.role === "user") return NOTICE.test(text) ? [] : promptTurns(text, idAndTime);
-  if (row.role === "assistant") return answerTurns(idAndTime, text, row.tool_calls);
-  if (row.role !== "tool") {
-    return /^(?:system|session_meta)$/.test(asText(row.role)) ? [] : undefined;
-  }
-  const { output, exit_code, error, success, status, question, user_response } = fieldsIn(text);
-  const answer = firstText(user_response);
-  const ok = !exit_code && !error && success !== false;
-  return [resultTurn(idAndTime, row.tool_call_id, ok, firstText(output, error), {
-    cancelled: status === "blocked" || exit_code === 130,
-    answers: answer ? [{ question: firstText(question), answer }] : [],
-  })];
+/** Sessions that are started in a folder. A chat through a messenger runs wherever the gateway does. */
+const LOCAL_SOURCES = /^(?:cli|tui|acp)$/;
+const STATED_FOLDER = /^User home directory: .*\nCurrent working directory: (.+)/m;
+
+type Relation = "subagent" | "continuation" | "branch" | "reset";
+
+/** What a session is to its parent. A continuation inherits the markers, which then name another row. */
+function relationOf(row: Fields, parent: Fields): Relation {
+  const { _delegate_from, _branched_from, _reset_from } = fieldsIn(row.model_config);
+  if (_delegate_from === parent.id) return "subagent";
+  if (_branched_from === parent.id) return "branch";
+  if (_reset_from === parent.id) return "reset";
+  if (Number(row.started_at) < Number(parent.ended_at) - OVERLAP_SECONDS) return "subagent";
+  if (parent.end_reason === "compression") return "continuation";
+  if (row.source === "subagent") return "subagent";
+  if (parent.end_reason === "branched") return "branch";
+  return RESET.test(asText(parent.end_reason)) ? "reset" : "subagent";
+}
+
+/** Some releases leave `cwd` empty for the command line, but the system prompt states the folder. */
+function statedFolder(
+  database: Database,
+  { id, source, model_config }: Fields,
+): string | undefined {
+  if (!LOCAL_SOURCES.test(asText(source))) return undefined;
+  const columns = optionalColumns(database, "sessions", "system_prompt", "system_prompt_hash");
+  const [own = {}] = rowsOf(database, `SELECT ${columns} FROM sessions WHERE id = ?`, asText(id));
+  const hash = firstText(own.system_prompt_hash);
+  const [shared] = hash
+    ? rowsOf(database, "SELECT prompt FROM system_prompts WHERE hash = ?", hash)
+    : [];
+  const prompt = firstText(shared?.prompt, own.system_prompt) ?? "";
+  return firstText(fieldsIn(model_config).cwd, STATED_FOLDER.exec(prompt)?.[1]?.trim());
 }
 
 function listSessions(database: Database): Conversation[] {
-  const later = ["source", "parent_session_id", "end_reason", "title", "cwd", "git_branch"];
-  const columns = optionalColumns(database, "sessions", ...later, "git_repo_root");
+  const columns = optionalColumns(database, "sessions", ...LATER_COLUMNS);
   const rows = rowsOf(database, `SELECT id, started_at, ${columns} FROM sessions`);
   const byId = new Map(rows.map((row) => [row.id, row]));
+  const folders = new Map(rows.map((row) => [
+    row,
+    firstText(row.cwd, row.git_repo_root) ?? statedFolder(database, row),
+  ]));
   const messagesOf = rowsBySession(database, "messages");
   const parentOf = (row: Fields): Fields | undefined => byId.get(row.parent_session_id);
-  // Compaction may end a session and go on in a child, which opens with copies of the last rows.
-  const continues = (row: Fields): boolean => parentOf(row)?.end_reason === "compression";
   return rows.map((row) => {
     const session = asText(row.id);
     const line = [row];
+    const relations: Relation[] = [];
     for (let next = parentOf(row); next && !line.includes(next); next = parentOf(next)) {
+      relations.push(relationOf(line.at(-1) ?? row, next));
       line.push(next);
     }
-    const cwd = firstText(...line.flatMap(({ cwd, git_repo_root }) => [cwd, git_repo_root]));
-    const parent = parentOf(row);
+    const cwd = firstText(...line.map((member) => folders.get(member)));
+    const parent = relations[0] === "reset" ? undefined : firstText(line[1]?.id);
     return {
       session,
       cwd,
       branch: firstText(row.git_branch),
-      background: !!parent && !continues(row) && parent.end_reason !== "branched",
-      parent: firstText(parent?.id),
+      background: relations.find((relation) => relation !== "continuation") === "subagent",
+      parent,
       scripted: row.source === "cron" && "scheduled",
       leftOut: cwd ? undefined : "it has no folder, and may be a personal chat",
       read(): Reading {
-        const seen = new Set<string>();
-        if (parent) readEach(messagesOf(asText(parent.id)), (message) => readRow(message, seen));
-        const turns = readEach(messagesOf(session), (message) => readRow(message, seen));
-        return turns && [...turns, ...titleTurns(row.title)];
+        const read = messageReader();
+        // A continuation or a branch opens with copies of its parent's rows.
+        if (parent) readEach(messagesOf(parent), read);
+        return readEach(messagesOf(session), read)?.concat(titleTurns(row.title));
       },
     };
   });

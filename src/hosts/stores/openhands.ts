@@ -1,67 +1,74 @@
-/** OpenHands keeps a folder for each conversation, with a file for each event. */
+/** OpenHands keeps a folder for each conversation, with a file for each event. Events form a tree. */
 import { basename, dirname } from "pathe";
 import { attempt } from "../../system/errors.ts";
 import { exists, listNames } from "../../system/files.ts";
-import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
-import { parseTime } from "../../system/time.ts";
-import { textOf } from "../transcripts/blocks.ts";
-import type { Reading } from "../transcripts/source.ts";
-import { toolCall } from "../transcripts/tools.ts";
-import { promptTurns } from "../transcripts/turns.ts";
-import { readEach, readJson, resultTurn } from "./parts.ts";
+import { asFields, type Fields, firstText } from "../../system/json.ts";
+import { type Reading, withoutOutputs } from "../transcripts/source.ts";
+import type { Turn } from "../transcripts/turns.ts";
+import { eventReader } from "./openhands_events.ts";
+import { readEach, readJson } from "./parts.ts";
 import type { History } from "./store.ts";
 import { openhandsFiles } from "./unhooked.ts";
 
-function readEvent(event: Fields): Reading {
-  // Its times are local, and have no zone.
-  const idAndTime = { id: firstText(event.id), at: parseTime(event.timestamp) };
-  const { tool_name: name, tool_call_id: call } = event;
-  const action = asFields(event.action);
-  switch (event.kind) {
-    case "MessageEvent": {
-      const { role, content } = asFields(event.llm_message);
-      const text = textOf(content);
-      if (role === "assistant") return [{ ...idAndTime, type: "agent", text }];
-      const isTyped = role === "user" && (event.source ?? "user") === "user";
-      return isTyped ? promptTurns(text, idAndTime) : [];
-    }
-    case "ActionEvent": {
-      if (name === "finish") return [{ ...idAndTime, type: "agent", text: asText(action.message) }];
-      if (name === "think") return [];
-      // With `is_input`, the text is typed into a program that is running.
-      const input = action.is_input ? {} : action;
-      return [{ ...idAndTime, type: "tool", ...toolCall(call, name, input) }];
-    }
-    case "ObservationEvent": {
-      if (name === "finish" || name === "think") return [];
-      const { content, output, exit_code, is_error } = asFields(event.observation);
-      // A command that is still running has the code -1.
-      const ok = !is_error && !(Number(exit_code) > 0);
-      return [resultTurn(idAndTime, call, ok, textOf(content ?? output))];
-    }
-    case "UserRejectObservation": {
-      const reason = event.rejection_source === "hook" ? "" : asText(event.rejection_reason);
-      const refusal = reason.replace(/^User rejected the action\.?$/, "");
-      return [resultTurn(idAndTime, call, false, "", { cancelled: true, refusal })];
-    }
-    case "AgentErrorEvent":
-      return [resultTurn(idAndTime, call, false, asText(event.error))];
-    case "Condensation":
-      return [{ ...idAndTime, type: "summary", text: asText(event.summary) }];
-    default:
-      return typeof event.kind === "string" ? [] : undefined;
-  }
+/** The `parent_id` of an event that starts the conversation anew. */
+const ROOT = "__root__";
+
+interface Event {
+  id?: string;
+  parent?: Event;
+  turns: Reading;
 }
 
-function readConversation(path: string): Reading {
-  const folder = `${dirname(path)}/events`;
+function readEvents(folder: string): Event[] {
   const indexOf = (name: string): number => Number(/^event-(\d+)/.exec(name)?.[1]);
   const names = listNames(folder, ".json").filter((name) => indexOf(name) >= 0)
     .sort((a, b) => indexOf(a) - indexOf(b));
-  return readEach(names, (name) => {
-    const event = attempt(() => readJson(`${folder}/${name}`));
+  const read = withoutOutputs(eventReader());
+  const events: Event[] = [];
+  const byId = new Map<unknown, Event>();
+  for (const name of names) {
+    const value = attempt(() => readJson(`${folder}/${name}`));
     // The last one may be half written.
-    return !event && name === names.at(-1) ? [] : readEvent(asFields(event));
+    if (!value && name === names.at(-1)) break;
+    const fields = asFields(value);
+    const id = firstText(fields.id) ?? /^event-\d+-(.+)\.json$/.exec(name)?.[1];
+    // Events from before the tree name no parent.
+    const parent = fields.parent_id === ROOT
+      ? undefined
+      : byId.get(fields.parent_id) ?? events.at(-1);
+    const event = { id, parent, turns: read(fields) };
+    events.push(event);
+    if (id) byId.set(id, event);
+  }
+  return events;
+}
+
+/** The events from the conversation's head back to its root. */
+function currentBranch(events: Event[], { leaf_event_id, head_is_empty }: Fields): Set<Event> {
+  const leaf = events.find(({ id }) => id && id === leaf_event_id);
+  const branch = new Set<Event>();
+  let event = leaf ?? (head_is_empty ? undefined : events.at(-1));
+  for (; event; event = event.parent) branch.add(event);
+  return branch;
+}
+
+function readConversation(path: string): Reading {
+  // Read first, so that the head is never ahead of the events.
+  const state = asFields(readJson(path));
+  const events = readEvents(`${dirname(path)}/events`);
+  const branch = currentBranch(events, state);
+  let prompt: Turn | undefined;
+  let at: number | undefined;
+  return readEach(events.entries(), ([index, event]): Reading => {
+    if (branch.has(event) || !event.turns) return event.turns;
+    prompt ??= event.turns.find(({ type }) => type === "user");
+    at = event.turns.at(-1)?.at ?? at;
+    const next = events[index + 1];
+    if (!prompt || (next && !branch.has(next))) return [];
+    // An abandoned branch may have been stored while it was the current one.
+    const undone: Turn[] = [prompt, { type: "undo", to: prompt.id, at }];
+    prompt = undefined;
+    return undone;
   });
 }
 

@@ -1,9 +1,13 @@
 /** Which of our projects another tool's project is. */
 import { basename, isAbsolute } from "pathe";
 import type { Context } from "../../home/context.ts";
+import { addressOf } from "../../projects/addresses.ts";
+import { findCheckout } from "../../projects/checkout.ts";
+import { allPlaces } from "../../projects/examine.ts";
 import { projectAt, projectFor } from "../../projects/identify.ts";
 import { identityOf, listProjects, type Project } from "../../projects/projects.ts";
-import { canonicalRemote, remoteName } from "../../projects/remotes.ts";
+import { canonicalRemote, remoteName, remoteUrls } from "../../projects/remotes.ts";
+import type { Environment } from "../../system/environment.ts";
 import { readStart, sessionNames, sessionPath } from "../../vault/sessions/session.ts";
 import { isFolder } from "./shared/places.ts";
 import type { Clues } from "./tool.ts";
@@ -16,6 +20,8 @@ export interface Match {
 
 interface Known extends Match {
   remotes: string[];
+  /** The address of each of its checkouts here, as git has it. */
+  addresses: string[];
 }
 
 /** How many of a project's sessions are asked where they ran. */
@@ -30,9 +36,16 @@ const foldersOf = ({ checkout }: Project): string[] =>
 
 export const matchOf = (project: Project): Match => ({ project, folders: foldersOf(project) });
 
+function isAddressOf(env: Environment, url: string, { remotes }: Pick<Known, "remotes">): boolean {
+  const { remote, written } = addressOf(env, url, []) ?? {};
+  return remote
+    ? remotes.some((name) => name === remote || name === written)
+    : remotes.length === 0;
+}
+
 /** The vault's projects, and those `nearby`, which may not be stored yet. */
 function knownProjects({ env }: Context, nearby: Project[]): Known[] {
-  const known = new Map<string, Known>();
+  const known = new Map<string, Omit<Known, "addresses">>();
   for (const { id, name, remotes, roots } of listProjects(env)) {
     const worktrees = sessionNames(env, id).slice(-SESSIONS_ASKED)
       .flatMap((session) => readStart(sessionPath(env, id, session))?.worktree ?? []);
@@ -47,12 +60,26 @@ function knownProjects({ env }: Context, nearby: Project[]): Known[] {
       folders: [...foldersOf(project), ...folders],
     });
   }
-  return [...known.values()];
+  const places = allPlaces(env);
+  return [...known.values()].map((one) => {
+    const mains = places.flatMap(({ id, main }) => id === one.project.id && main || []);
+    const addresses = [...new Set(mains)].flatMap((main) => {
+      const { commonDir } = findCheckout(env, main);
+      // The folder may hold another repository by now.
+      const [url] = commonDir ? remoteUrls(commonDir, env) : [];
+      return url && isAddressOf(env, url, one) ? url : [];
+    });
+    return { ...one, addresses };
+  });
 }
 
 /** Where a tool knows only a name, which may be the project's or one of its folders'. */
 function byName(known: Known[], { name = "", aliases = [], hashes }: Clues): Known[] {
-  if (hashes) return known.filter(({ remotes, folders }) => [...remotes, ...folders].some(hashes));
+  if (hashes) {
+    return known.filter(({ remotes, addresses, folders }) =>
+      [...remotes, ...addresses, ...folders].some(hashes)
+    );
+  }
   for (const wanted of [name, ...aliases].map(loosely)) {
     const found = known.filter(({ project, folders }) =>
       [project.name, ...folders.map((folder) => basename(folder))].map(loosely).includes(wanted)

@@ -1,63 +1,29 @@
-/** MemPalace: drawers of text in Chroma's SQLite, and a knowledge graph in a second database. */
-import { basename, dirname, isAbsolute } from "pathe";
+/** MemPalace: drawers of text in one database, and a knowledge graph in a second database. */
+import { dirname, isAbsolute } from "pathe";
 import { findCheckout } from "../../projects/checkout.ts";
 import type { Environment } from "../../system/environment.ts";
 import { exists, statOf } from "../../system/files.ts";
 import { asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import type { Kind } from "../../vault/records/record.ts";
-import { limited, openReader, type Reader } from "./shared/database.ts";
+import { type Drawers, openDrawers, TEXT } from "./mempalace_backends.ts";
+import { openReader, type Reader } from "./shared/database.ts";
 import { notA, readSettings } from "./shared/files.ts";
-import { configured, inside, storesAt } from "./shared/places.ts";
+import { configured, inside, isFolder, storesAt } from "./shared/places.ts";
 import { addTo, bullets, listed, utcTime, word } from "./shared/values.ts";
 import { type Clues, type Item, type MemoryTool, skipped } from "./tool.ts";
 
-const DRAWERS = "chroma.sqlite3";
+/** The file of drawers of each backend that can be read. The others are servers, or not SQLite. */
+const BACKENDS = new Map([["chroma", "chroma.sqlite3"], ["sqlite_exact", "sqlite_exact.sqlite3"]]);
+const COLLECTION = "mempalace_drawers";
 const GRAPH = "knowledge_graph.sqlite3";
-const TEXT = "chroma:document";
 /** The length at which a long text is cut into drawers. */
 const DRAWER_CHARACTERS = 800;
-const PAGE_DRAWERS = 100;
 const KINDS = new Map<string, Kind>([
   ["decision", "decision"],
   ["preference", "preference"],
   ["problem", "trap"],
 ]);
-
-/** The metadata of the drawers in a range of rows, by row. */
-async function metadataOf(reader: Reader, from: number, to: number): Promise<Map<number, Fields>> {
-  const sql = `SELECT id, key, ${
-    limited("string_value")
-  }, CAST(int_value AS REAL) AS whole, float_value
-    FROM embedding_metadata WHERE id BETWEEN ? AND ?`;
-  const drawers = new Map<number, Fields>();
-  for (const { id, key, string_value, whole, float_value } of await reader.query(sql, from, to)) {
-    const drawer = drawers.get(Number(id)) ?? {};
-    drawers.set(
-      Number(id),
-      Object.assign(drawer, { [asText(key)]: string_value ?? whole ?? float_value }),
-    );
-  }
-  return drawers;
-}
-
-async function* drawersOf(reader: Reader): AsyncGenerator<Fields> {
-  const segments = (await reader.query(
-    `SELECT segments.id FROM segments JOIN collections ON collections.id = segments.collection
-      WHERE scope = 'METADATA' AND collections.name = 'mempalace_drawers'`,
-  )).map(({ id }) => id);
-  if (segments.length === 0) throw notA('a palace: it has no collection "mempalace_drawers"');
-  const sql =
-    `SELECT id, segment_id, embedding_id FROM embeddings WHERE id > ? ORDER BY id LIMIT ${PAGE_DRAWERS}`;
-  for (let after = -1, page; (page = await reader.query(sql, after)).length > 0;) {
-    const metadata = await metadataOf(reader, after + 1, after = Number(page.at(-1)?.id));
-    for (const { id, segment_id, embedding_id } of page) {
-      if (segments.includes(segment_id)) {
-        yield { ...metadata.get(Number(id)), row: id, embedding_id };
-      }
-    }
-  }
-}
 
 const isTranscript = (drawer: Fields): boolean => drawer.ingest_mode === "convos";
 const isMined = (drawer: Fields): boolean =>
@@ -121,12 +87,12 @@ function convert(key: string, pieces: Fields[], owner: Clues): Item[] {
 }
 
 /** First the rows of each text are gathered: its pieces may lie anywhere, and are fetched in turn. */
-async function* readDrawers(reader: Reader, env: Environment): AsyncGenerator<Item> {
+async function* readDrawers(drawers: Drawers, env: Environment): AsyncGenerator<Item> {
   const texts = new Map<string, number[]>();
   const folders = new Map<unknown, string[]>();
-  for await (const drawer of drawersOf(reader)) {
+  for await (const drawer of drawers.all()) {
     const source = asText(drawer.source_file);
-    if (drawer.room === "_registry") yield skipped("only bookkeeping");
+    if (drawer.room === "_registry" || drawer.is_sentinel) yield skipped("only bookkeeping");
     else if (isTranscript(drawer) && !exists(source)) addTo(texts, source, Number(drawer.row));
     else if (isTranscript(drawer)) yield skipped("from a transcript that plain import reads");
     else if (isMined(drawer)) {
@@ -142,7 +108,7 @@ async function* readDrawers(reader: Reader, env: Environment): AsyncGenerator<It
   }
   for (const [key, rows] of texts) {
     const pieces: Fields[] = [];
-    for (const row of rows) pieces.push(...(await metadataOf(reader, row, row)).values());
+    for (const row of rows) pieces.push(await drawers.at(row) ?? {});
     pieces.sort((a, b) => Number(a.chunk_index) - Number(b.chunk_index));
     yield* convert(key, pieces, cluesOf(pieces[0] ?? {}, folders));
   }
@@ -175,13 +141,55 @@ async function* readGraph(reader: Reader): AsyncGenerator<Item> {
   }
 }
 
-async function* readDatabase(path: string, env: Environment): AsyncGenerator<Item> {
-  if (!statOf(path)?.isFile) throw notA(`a palace, with a ${DRAWERS} in it`);
+interface Settings {
+  palace: string;
+  collection: string;
+  backend?: string;
+}
+
+/** An install in `~/.mempalace` stays there. A new one follows XDG. */
+function configFolder(env: Environment): string {
+  const { MEMPALACE_CONFIG_DIR, XDG_CONFIG_HOME } = env.variables;
+  const older = `${env.home}/.mempalace`;
+  const isInstalled = ["config.json", "people_map.json", "palace/chroma.sqlite3"]
+    .some((name) => exists(`${older}/${name}`));
+  const xdg = configured(env, XDG_CONFIG_HOME?.match(/^(?:[~/\\]|[A-Za-z]:).*/)?.[0], "~/.config");
+  const newer = `${xdg}/mempalace`;
+  return configured(env, MEMPALACE_CONFIG_DIR?.trim()) ??
+    (isInstalled || !exists(newer) ? older : newer);
+}
+
+async function settingsIn(env: Environment, folder: string): Promise<Settings> {
+  const { MEMPALACE_PALACE_PATH, MEMPAL_PALACE_PATH, MEMPALACE_BACKEND } = env.variables;
+  const { palace_path, collection_name, backend } = await readSettings(`${folder}/config.json`);
+  return {
+    palace: configured(env, MEMPALACE_PALACE_PATH, MEMPAL_PALACE_PATH, palace_path) ??
+      `${folder}/palace`,
+    collection: firstText(collection_name) ?? COLLECTION,
+    backend: firstText(backend, MEMPALACE_BACKEND)?.trim().toLowerCase(),
+  };
+}
+
+/** The palace's file of drawers. That of the backend in use comes first. */
+function drawersIn(palace: string, { backend = "" }: Settings): string | undefined {
+  return [BACKENDS.get(backend) ?? [], ...BACKENDS.values()].flat()
+    .map((name) => `${palace}/${name}`).find(exists);
+}
+
+const isUnreadable = ({ backend }: Settings): boolean => !!backend && !BACKENDS.has(backend);
+
+async function* readDatabase(
+  path: string,
+  env: Environment,
+  { collection }: Settings,
+): AsyncGenerator<Item> {
+  if (!statOf(path)?.isFile) {
+    throw notA(`a palace, with ${[...BACKENDS.values()].join(" or ")} in it`);
+  }
   const reader = await openReader(path);
   try {
     if ((await reader.columns("triples")).includes("predicate")) yield* readGraph(reader);
-    else if ((await reader.columns("segments")).length > 0) yield* readDrawers(reader, env);
-    else throw notA("a MemPalace database");
+    else yield* readDrawers(await openDrawers(reader, [collection, COLLECTION]), env);
   } finally {
     reader.close();
   }
@@ -191,16 +199,27 @@ export const mempalace: MemoryTool = {
   id: "mempalace",
   expects: `its palace folder, or its ${GRAPH}`,
   async find(env) {
-    const usual = `${env.home}/.mempalace`;
-    const moved = configured(env, env.variables.MEMPALACE_PALACE_PATH) ??
-      configured(env, (await readSettings(`${usual}/config.json`)).palace_path);
-    const palace = moved ?? `${usual}/palace`;
-    return storesAt(`${palace}/${DRAWERS}`, `${palace}/${GRAPH}`, `${usual}/${GRAPH}`);
+    const settings = await settingsIn(env, configFolder(env));
+    const { palace } = settings;
+    const own = isUnreadable(settings)
+      ? [palace]
+      : [drawersIn(palace, settings), `${palace}/${GRAPH}`];
+    return storesAt(...own, `${env.home}/.mempalace/${GRAPH}`);
   },
   async *read({ path }, env) {
-    const drawers = inside(path, DRAWERS, `palace/${DRAWERS}`, GRAPH);
-    yield* readDatabase(drawers, env);
-    const hasGraph = basename(drawers) !== GRAPH && exists(`${path}/${GRAPH}`);
-    if (hasGraph) yield* readDatabase(`${path}/${GRAPH}`, env);
+    // A copy of the whole config folder brings its own settings.
+    const hasSettings = isFolder(path) && exists(`${path}/config.json`);
+    const settings = await settingsIn(env, hasSettings ? path : configFolder(env));
+    if (!isFolder(path)) return yield* readDatabase(path, env, settings);
+    const palace = inside(path, "palace");
+    const files = [`${palace}/${GRAPH}`, `${path}/${GRAPH}`].filter(exists);
+    const drawers = drawersIn(palace, settings);
+    if (isUnreadable(settings) && (palace === settings.palace || !drawers)) {
+      const known = [...BACKENDS.keys()].join(" and ");
+      const message =
+        `Its drawers are in the backend "${settings.backend}": only ${known} can be read`;
+      yield { type: "damaged", path, message };
+    } else if (drawers || files.length === 0) files.unshift(drawers ?? path);
+    for (const file of new Set(files)) yield* readDatabase(file, env, settings);
   },
 };

@@ -21,7 +21,7 @@ const KINDS = new Map<string, Kind>([
 ]);
 /** The rest, such as `summaries` and `profile.md`, is made from these. */
 const FOLDERS =
-  "facts corrections preferences decisions moments commitments principles rules skills relationships procedures entities archive cold"
+  "facts corrections preferences decisions moments commitments principles rules skills relationships procedures reasoning-traces entities archive cold"
     .split(" ");
 const USUAL = ["~/.remnic/memory", "~/.engram/memory", "~/.openclaw/workspace/memory/local"];
 
@@ -32,12 +32,28 @@ function hashOf(text: string): string {
   return (hash >>> 0).toString(16).padStart(8, "0");
 }
 
+/** A remote's address as Remnic spells it before it takes the hash. Unlike our names, it keeps the port. */
+function originName(address: string): string {
+  const url = address.trim().replace(/\.git$/i, "");
+  const [, host, port = "", path] =
+    /^[a-z][a-z\d+.-]*:\/\/(?:[^@/]+@)?(\[[^\]]+\]|[^/:]*)(:\d+)?(\/.*|$)/i.exec(url) ??
+      /^(?![a-z]:[\\/])(?:[^@\s/]+@)?(\[[^\]]+\]|[^:@\s/]+)():(.+)/i.exec(url) ?? [];
+  if (host === undefined || path === undefined) return url.toLowerCase();
+  const place = port ? host + port : host.replace(/^\[|\]$/g, "") || "localhost";
+  return `${place}/${path.replace(/^\/+/, "")}`.toLowerCase();
+}
+
 /** A namespace's folder has its name, or `ns-` and its name in hex. */
 function cluesOf(folder: string): Clues | undefined {
   const hex = /^ns-((?:[0-9a-f]{2})+)$/.exec(folder)?.[1];
   const namespace = hex ? decode(hexToBytes(hex)) : folder;
   const [name, hash] = /project-(?:origin|root)-([0-9a-f]{8})/.exec(namespace) ?? [];
-  if (name) return { name, hashes: (text) => hashOf(text) === hash };
+  if (name) {
+    return {
+      name,
+      hashes: (text) => [text, originName(text)].some((key) => hashOf(key) === hash),
+    };
+  }
   const tag = /project-tag-(.+)/.exec(namespace)?.[1];
   return /^(?:ns-)?default$/.test(namespace) ? undefined : { name: tag ?? namespace };
 }

@@ -36,7 +36,7 @@ export interface Clues {
   remote?: string;
   /** Folders in which it was worked on. */
   folders?: string[];
-  /** For a tool that keeps only a hash: whether a project's remote or folder gives that hash. */
+  /** For a tool that keeps only a hash: whether a project's remote, address or folder gives that hash. */
   hashes?(remoteOrFolder: string): boolean;
 }
 

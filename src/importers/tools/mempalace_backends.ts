@@ -1,0 +1,88 @@
+/** The drawers in each of MemPalace's backends that is a SQLite file. */
+import { asFields, asText, type Fields, parseShallow } from "../../system/json.ts";
+import { limited, type Reader } from "./shared/database.ts";
+import { notA } from "./shared/files.ts";
+
+/** The key of a drawer's text among its metadata. */
+export const TEXT = "chroma:document";
+const PAGE_DRAWERS = 100;
+
+/** A drawer is its metadata and text, with its `row` and its `embedding_id`. */
+export interface Drawers {
+  all(): AsyncGenerator<Fields>;
+  at(row: number): Promise<Fields | undefined>;
+}
+
+/** The metadata of the drawers in a range of rows, by row. */
+async function metadataOf(reader: Reader, from: number, to: number): Promise<Map<number, Fields>> {
+  const sql = `SELECT id, key, ${
+    limited("string_value")
+  }, CAST(int_value AS REAL) AS whole, float_value
+    FROM embedding_metadata WHERE id BETWEEN ? AND ?`;
+  const drawers = new Map<number, Fields>();
+  for (const { id, key, string_value, whole, float_value } of await reader.query(sql, from, to)) {
+    const drawer = drawers.get(Number(id)) ?? {};
+    drawers.set(
+      Number(id),
+      Object.assign(drawer, { [asText(key)]: string_value ?? whole ?? float_value }),
+    );
+  }
+  return drawers;
+}
+
+function chromaDrawers(reader: Reader, collection: string): Drawers {
+  return {
+    async *all() {
+      const segments = (await reader.query(
+        "SELECT id FROM segments WHERE scope = 'METADATA' AND collection = ?",
+        collection,
+      )).map(({ id }) => id);
+      const sql =
+        `SELECT id, segment_id, embedding_id FROM embeddings WHERE id > ? ORDER BY id LIMIT ${PAGE_DRAWERS}`;
+      for (let after = -1, page; (page = await reader.query(sql, after)).length > 0;) {
+        const metadata = await metadataOf(reader, after + 1, after = Number(page.at(-1)?.id));
+        for (const { id, segment_id, embedding_id } of page) {
+          if (segments.includes(segment_id)) {
+            yield { ...metadata.get(Number(id)), row: id, embedding_id };
+          }
+        }
+      }
+    },
+    at: async (row) => (await metadataOf(reader, row, row)).get(row),
+  };
+}
+
+/** The backend `sqlite_exact`. */
+function exactDrawers(reader: Reader, collection: string): Drawers {
+  const drawerOf = ({ row, id, document, metadata_json }: Fields): Fields => ({
+    ...asFields(parseShallow(asText(metadata_json))),
+    [TEXT]: document,
+    row,
+    embedding_id: id,
+  });
+  return {
+    async *all() {
+      for await (const row of reader.rows("documents", ["collection_id", "id", "metadata_json"])) {
+        if (asText(row.collection_id) === collection) yield drawerOf(row);
+      }
+    },
+    async at(row) {
+      const columns = ["document", "metadata_json"].map(limited).join();
+      const found = await reader.query(`SELECT ${columns} FROM documents WHERE rowid = ?`, row);
+      return found.map(drawerOf)[0];
+    },
+  };
+}
+
+/** The drawers of the first of these collections that the database has. */
+export async function openDrawers(reader: Reader, names: string[]): Promise<Drawers> {
+  const isChroma = (await reader.columns("segments")).length > 0;
+  if (!isChroma && !(await reader.columns("documents")).includes("metadata_json")) {
+    throw notA("a MemPalace database");
+  }
+  for (const name of names) {
+    const [found] = await reader.query("SELECT id FROM collections WHERE name = ?", name);
+    if (found) return (isChroma ? chromaDrawers : exactDrawers)(reader, asText(found.id));
+  }
+  throw notA(`a palace: it has no collection "${names[0]}"`);
+}
