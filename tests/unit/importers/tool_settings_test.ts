@@ -25,7 +25,9 @@ const settle = ({ home }, settings) =>
   write(`${home}/.mempalace/config.json`, JSON.stringify(settings));
 
 scenario("MemPalace's collection is the one that its settings name", async (world) => {
-  const memory = switching(world, { cwd: await world.repo() });
+  const memory = switching(world, {
+    cwd: await world.repo("shop", "git@example.com:acme/shop.git"),
+  });
   const palace = new DatabaseSync(
     unpack("chroma.sqlite3", `${world.home}/.mempalace/palace/chroma.sqlite3`),
   );
@@ -38,7 +40,9 @@ scenario("MemPalace's collection is the one that its settings name", async (worl
 });
 
 scenario("MemPalace's SQLite backend is read, and a server's is named", async (world) => {
-  const memory = switching(world, { cwd: await world.repo() });
+  const memory = switching(world, {
+    cwd: await world.repo("shop", "git@example.com:acme/shop.git"),
+  });
   const drawer = (collection_id, id, document, more) => ({
     ...{ collection_id, id, document },
     metadata_json: JSON.stringify({ wing: "shop", room: "decisions", ...more }),
