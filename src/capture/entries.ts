@@ -40,6 +40,8 @@ export interface SessionSoFar extends SessionFacts {
   /** Set once the transcript has stated its branch a second time, so that it shows any change. */
   restatesBranch?: boolean;
   withheld?: Withheld;
+  /** Set once another agent's request has been read. */
+  isDelegated?: boolean;
 }
 
 /** Some models write their reasoning into the answer. */
@@ -133,7 +135,9 @@ export async function toEntries(
   const entries: Entry[] = [];
   const titles = new Map<string | undefined, Entry>();
   const marks = soFar.marks ??= [];
-  const isSubagent = (): boolean =>
+  /** A subagent's first prompt is its parent's. In some hosts the person may go on from there. */
+  const opensSubagent = (): boolean =>
+    marks.length === 0 && !soFar.isDelegated &&
     !!(soFar.background || circumstances.of?.background) &&
     !!(soFar.parent ?? circumstances.of?.parent);
   for (const [index, turn] of turns.entries()) {
@@ -175,6 +179,7 @@ export async function toEntries(
       const isRepeat = !("raw" in turn && turn.raw) && soFar.raw === mark;
       soFar.raw = "raw" in turn && turn.raw ? mark : undefined;
       if (!text || isRepeat) return;
+      soFar.isDelegated = true;
       // Earlier releases stored a delegation as a prompt, and the id stays the same.
       const id = chained("user", text.length);
       if (full) entries.push({ id, at, type: "delegation", text });
@@ -216,7 +221,7 @@ export async function toEntries(
       }
       case "user":
         if (!soFar.last && isScheduledPrompt(turn.text)) soFar.scripted = "scheduled";
-        if (turn.delegated || isSubagent()) delegate(turn.text);
+        if (turn.delegated || opensSubagent()) delegate(turn.text);
         else say(turn.text, turn.via);
         break;
       case "tool": {

@@ -95,7 +95,7 @@ async function fileLost(
   const remote = remoteName(address);
   if (remote) {
     const clones = known.filter(({ commonDir }) =>
-      commonDir && remoteUrls(commonDir).map(remoteName).find(Boolean) === remote
+      commonDir && remoteUrls(commonDir, env).map(remoteName).find(Boolean) === remote
     );
     const clone = clones.find(({ main }) => !capturesIn(context, main)) ?? clones[0];
     if (clone) return await inRepository(clone, folder, "remote");

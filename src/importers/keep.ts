@@ -86,7 +86,11 @@ async function* entryBatches(
     if (entries.length === 0) continue;
     if (started && entries[0]?.at === now) entries[0].at = Math.min(started, now);
     yield store && !store.sameIds
-      ? entries.map((entry) => ({ ...entry, id: FROM_STORE + entry.id }))
+      ? entries.map((entry) => ({
+        ...entry,
+        id: FROM_STORE + entry.id,
+        ...entry.type === "undo" && { from: FROM_STORE + entry.from },
+      }))
       : entries;
   }
 }

@@ -30,7 +30,7 @@ export async function ranInAnother(
   const stated = remote && remoteName(remote) ? namesOf([remote, ...otherRemotes]) : [];
   if (stated.length === 0 || !top || !commonDir) return false;
   const own = [
-    ...namesOf(remoteUrls(commonDir)),
+    ...namesOf(remoteUrls(commonDir, env)),
     ...[project.remote ?? [], storedProject(env, project.id)?.remotes ?? []].flat()
       .map(canonicalRemote),
   ];
@@ -38,7 +38,7 @@ export async function ranInAnother(
   // A repository without a remote may have had this one, unless that is known as another's.
   const isAnothers = (name: string): boolean =>
     listProjects(env).some((other) => hasRemote(other, name)) ||
-    known.some(({ commonDir }) => commonDir && namesOf(remoteUrls(commonDir)).includes(name));
+    known.some(({ commonDir }) => commonDir && namesOf(remoteUrls(commonDir, env)).includes(name));
   if (own.length === 0 && !stated.some(isAnothers)) return false;
   // A repository whose remote was renamed still has the commit that the session began on.
   if (!/^[0-9a-f]{40,64}$/.test(commit)) return true;

@@ -94,9 +94,8 @@ function urlsIn(settings: Setting[]): string[] {
 
 /**
  * A repository is one project on every branch and in every worktree, so the config of each counts.
- * Without `env`, nothing in the home folder is read.
  */
-export function readRemotes(commonDir: string, env?: Environment): Remotes {
+export function readRemotes(commonDir: string, env: Environment): Remotes {
   const included = new Set<string>();
 
   /** `isOwn` says that the file is about this repository alone. The user's config is about all. */
@@ -106,9 +105,9 @@ export function readRemotes(commonDir: string, env?: Environment): Remotes {
       if (key !== "path" || !/^include(?:if)?$/.test(section)) return isOwn ? [setting] : [];
       const isConditional = section === "includeif";
       const holds = !isConditional || (isOwn && subsection.startsWith("onbranch:")) ||
-        isInGitDir(subsection, file, commonDir, env?.home);
+        isInGitDir(subsection, file, commonDir, env.home);
       const path = value.startsWith("~/")
-        ? env && env.home + value.slice(1)
+        ? env.home + value.slice(1)
         : resolvePath(dirname(file), value);
       return holds && path ? read(path, isOwn || isConditional) : [];
     });
@@ -134,7 +133,7 @@ export function readRemotes(commonDir: string, env?: Environment): Remotes {
     }
   }
   // Any other remote that the user's config gives may be shared by all repositories in a folder.
-  if (env && !settings.some(isOrigin)) {
+  if (!settings.some(isOrigin)) {
     settings = settings.concat(
       userConfigs(env).flatMap((file) => read(file, false)).filter(isOrigin),
     );

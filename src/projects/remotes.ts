@@ -52,6 +52,6 @@ export function remoteName(address: string | undefined): string | undefined {
 }
 
 /** The addresses of a repository's remotes as they are written: `origin` first, then by name. */
-export function remoteUrls(commonDir: string, env?: Environment): string[] {
+export function remoteUrls(commonDir: string, env: Environment): string[] {
   return readRemotes(commonDir, env).urls;
 }

@@ -18,7 +18,7 @@ async function belongsTo(
   commit?: string,
 ): Promise<boolean> {
   const { top, commonDir = `${top}/.git` } = checkout;
-  const addresses = remoteUrls(commonDir)
+  const addresses = remoteUrls(commonDir, env)
     .map((url) => normaliseRemote(url) || url.startsWith("file:") ? url : resolvePath(top, url));
   if ([top, commonDir, ...addresses].some((address) => remoteKey(address) === peer.key)) {
     return true;

@@ -87,7 +87,7 @@ export interface Speech {
   after?: string;
   /** Set for a prompt as the model got it, which counts only if no cleaner record of it follows. */
   raw?: boolean;
-  /** Set for a prompt that another agent or the host wrote. In a subagent's session, all are. */
+  /** Set for a prompt that another agent or the host wrote. A subagent's first prompt always is. */
   delegated?: boolean;
   /** Set for an agent's message after which the turn goes on. */
   interim?: boolean;

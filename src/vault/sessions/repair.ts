@@ -101,6 +101,7 @@ function changesToCalls(own: Entry[], offered: Entry[]): Changes[] {
 
 /** A delegation was stored as the person's prompt, perhaps inside the host's wrapper. */
 function changesToPrompts(own: Entry[], offered: Entry[]): Changes[] {
+  const isSubagent = own[0]?.type === "session" && !!own[0].parent;
   const prompts = new Set(own.filter((entry) => entry.type === "user"));
   const known = new Set(
     own.flatMap((entry) => entry.type === "delegation" ? `${entry.at} ${entry.text}` : []),
@@ -108,7 +109,7 @@ function changesToPrompts(own: Entry[], offered: Entry[]): Changes[] {
   return offered.flatMap((entry) => {
     if (entry.type !== "delegation" || known.has(`${entry.at} ${entry.text}`)) return [];
     const prompt = [...prompts].find((other) =>
-      other.id === entry.id || ((other.at === entry.at || isProvisional(other)) &&
+      other.id === entry.id || ((other.at === entry.at || isProvisional(other) || isSubagent) &&
         (other.text === entry.text || /^<\w+>/.test(other.text ?? "")))
     );
     return prompt && prompts.delete(prompt) ? { removes: [prompt], adds: [entry] } : [];

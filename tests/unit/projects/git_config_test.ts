@@ -40,7 +40,7 @@ scenario("a remote in an included file is found where git finds it", async (worl
     if (isFound) includes(await world.git(repo, "remote", "get-url", "origin"), URL);
   }
   write(config, `${plain}[include]\npath = config\npath = .\npath = ${file}\n`);
-  assert.deepEqual(remoteUrls(`${repo}/.git`), [URL]);
+  assert.deepEqual(remoteUrls(`${repo}/.git`, world.environment()), [URL]);
 });
 
 scenario(
