@@ -11,6 +11,7 @@ import { DAY } from "../system/time.ts";
 import type { Entry, Via } from "../vault/sessions/session.ts";
 import { withoutUndone } from "../vault/sessions/undone.ts";
 import { LEVEL, levelOf, type Withheld } from "./consent.ts";
+import { type Coverage, withTurnsCounted } from "./coverage.ts";
 import { storable, storableMessage } from "./storable.ts";
 import { type CallTraits, type Detail, todosDetail, toolReader } from "./tool_entries.ts";
 import type { Allowance, Circumstances } from "./turn_levels.ts";
@@ -35,6 +36,8 @@ export interface SessionSoFar extends SessionFacts {
   instant?: { at: number; ids: string[] };
   /** How many records were passed over as damaged or too long. */
   unreadable?: number;
+  /** How much of the session its reader understood. */
+  coverage?: Coverage;
   /** The first branch that may be stored. */
   firstBranch?: string;
   /** Set once the transcript has stated its branch a second time, so that it shows any change. */
@@ -129,6 +132,12 @@ export async function toEntries(
   const { top } = circumstances;
   const turns = withoutSentQueued(withoutReplacedRaw(joined(given)));
   const allowances = await allowancesIfLimited(context, turns, soFar, circumstances);
+  soFar.coverage = withTurnsCounted(
+    soFar.coverage,
+    turns,
+    soFar.at ?? turns.find(({ at }) => at)?.at ?? now,
+    (index) => (allowances?.[index]?.level ?? levelOf(config)) === LEVEL.nothing,
+  );
   const tools = await toolReader(turns, soFar.calls ??= {});
   const entries: Entry[] = [];
   const titles = new Map<string | undefined, Entry>();

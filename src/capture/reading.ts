@@ -1,7 +1,8 @@
 /** Reading transcripts of each form into turns. */
 import type { Span } from "../home/capture_history.ts";
+import { CountedTurns } from "../hosts/transcripts/record_counts.ts";
 import { readEarly, type Reading, type Transcripts } from "../hosts/transcripts/source.ts";
-import { type Turn, unreadableTurns } from "../hosts/transcripts/turns.ts";
+import { type Share, type Turn, unreadableTurns } from "../hosts/transcripts/turns.ts";
 import { type Deadline, isPast } from "../system/deadline.ts";
 import { Failure } from "../system/errors.ts";
 import { statOf } from "../system/files.ts";
@@ -10,6 +11,7 @@ import { type Shrink, valueIn } from "../system/large_json.ts";
 import { LIMITS } from "../system/limits.ts";
 import { type Line, readChunks, readLines } from "../system/lines.ts";
 import type { Database } from "../system/sqlite.ts";
+import { recordsIn } from "./coverage.ts";
 
 export type LineTranscripts = Extract<Transcripts, { form: "lines" }>;
 
@@ -23,11 +25,18 @@ export interface TurnBatch {
 
 const BATCH_BYTES = 2 * 1024 * 1024;
 
-function unrecognised(path: string): Failure {
-  return new Failure(
-    "FAILED",
-    `Nothing in the new part of "${path}" is recognised: the host may have changed its format; upgrade carryover`,
-  );
+/** A document or a session's rows of which nothing is known count as one record. */
+function unrecognised(path: string, records: Share = { all: 1, unread: 1, names: [] }): Failure {
+  const names = records.names.map(({ name }) => name).sort().join(", ");
+  const types = names && ` (record types: ${names})`;
+  const message =
+    `Nothing in the new part of "${path}" is recognised${types}: the host may have changed its format; upgrade carryover`;
+  return Object.assign(new Failure("FAILED", message), { records });
+}
+
+/** The records behind an error that says that nothing was recognised. */
+export function unknownRecordsOf(error: unknown): Share | undefined {
+  return error instanceof Failure && "records" in error ? error.records as Share : undefined;
 }
 
 export const isSpoken = ({ type }: Turn): boolean =>
@@ -58,6 +67,7 @@ export function readBatch(
     skipping: !!from.skipping,
     done: true,
   };
+  const counted = new CountedTurns();
   let spoken = false;
   let known = false;
   let unreadable = 0;
@@ -74,12 +84,12 @@ export function readBatch(
       ? undefined
       : [];
     if (closed && record === undefined && text?.trim() !== "") unreadable++;
+    if (isFields(record)) counted.add(record, turns);
     if (turns) {
       known ||= isFields(record);
       spoken ||= turns.some(isSpoken);
       for (const turn of turns) {
         if (from.written && turn.at === undefined) turn.written = from.written(end);
-        batch.turns.push(turn);
       }
     } else if (unknown !== "speech") {
       unknown = /"(?:role|message|content|text|parts|body)"/.test(text?.slice(0, 4096) ?? "")
@@ -93,9 +103,9 @@ export function readBatch(
     batch.done = false;
     break;
   }
-  batch.turns.push(...unreadableTurns(unreadable));
+  batch.turns = counted.finish().concat(unreadableTurns(unreadable));
   if (spoken || unknown === "none" || (known && unknown === "some")) return batch;
-  if (batch.done) throw unrecognised(path);
+  if (batch.done) throw unrecognised(path, recordsIn(batch.turns));
   return { turns: [], offset: from.offset, skipping: !!from.skipping, done: false };
 }
 

@@ -169,7 +169,7 @@ async function backfill(
 ): Promise<number> {
   const { path, offset: until, thread } = cursor;
   const cwd = subject.cwd ?? thread.cwd;
-  const place = { offset: 0, skipping: false, state: {}, thread: { cwd } };
+  const place = { offset: 0, skipping: false, state: {}, thread: { cwd } as Cursor["thread"] };
   const options = { written: lifeOf(path), forks: source.forks, backfill: true };
   let added = 0;
   for (let done = false; !done;) {
@@ -183,6 +183,7 @@ async function backfill(
     Object.assign(place, { offset, skipping });
     done = batch.done;
   }
+  thread.coverage = place.thread.coverage;
   // The next batch is compared with the whole session, whose end may have changed.
   Object.assign(cursor, { reader: READER, repeating: true });
   return added;

@@ -1,5 +1,6 @@
 /** An import's progress and its account, as text. */
 import type { LeftOutReason } from "../capture/consent.ts";
+import { DRIFT_ADVICE, driftText } from "../capture/drift.ts";
 import type { HostAccount, ImportReport } from "../importers/account.ts";
 import type { Evidence } from "../importers/filing.ts";
 import { type Environment, homeRelative } from "../system/environment.ts";
@@ -104,6 +105,13 @@ function leftOutText({ leftOut }: ImportReport): string {
   ).join("\n");
 }
 
+function driftWarnings({ drift }: ImportReport): string {
+  const lines = drift.map((found) => visibleLine(`Warning: ${driftText(found.host, found)}.`));
+  return lines.length > 0
+    ? [...lines, `To bring in what is missing, ${DRIFT_ADVICE}.`].join("\n")
+    : "";
+}
+
 export function importText(env: Environment, report: ImportReport): string {
   const { dryRun, files, sessions, entries, records, hosts, filed } = report;
   const added = `${entries} new ${entries === 1 ? "entry" : "entries"} in ${
@@ -114,6 +122,7 @@ export function importText(env: Environment, report: ImportReport): string {
     incompleteText(env, report),
     leftOutText(report),
     filed.length > 0 && filedText(env, report),
+    driftWarnings(report),
     dryRun
       ? `Read ${count(files, "file")}, and stored nothing. An import would add up to ${added}.`
       : `Read ${count(files, "file")}: ${added}.`,

@@ -3,6 +3,7 @@ import { describeError } from "../system/errors.ts";
 import { redact } from "../text/redact.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { type Check, fail, FIX } from "./check.ts";
+import { checkDrift } from "./drift.ts";
 import { checkExecutable } from "./executable.ts";
 import { checkHosts } from "./hosts.ts";
 import { checkRepository } from "./repository.ts";
@@ -13,6 +14,7 @@ const GROUPS = {
   vault: checkVault,
   project: checkRepository,
   hosts: checkHosts,
+  readers: checkDrift,
 };
 
 export async function diagnose(context: Context): Promise<Check[]> {

@@ -1,7 +1,9 @@
 /** Capturing the session that a hook fired for. */
 import { BACKLOG, captureQueued, noteWaiting } from "../capture/catch_up.ts";
 import { isIgnored } from "../capture/consent.ts";
-import { toEntries } from "../capture/entries.ts";
+import { type Coverage, daysOf, recordsIn, sumOf } from "../capture/coverage.ts";
+import { READER } from "../capture/cursor.ts";
+import { type SessionSoFar, toEntries } from "../capture/entries.ts";
 import { type QueuedSession, readQueued, writeQueued } from "../capture/queue.ts";
 import { type Progress, storeEntries } from "../capture/transcript.ts";
 import { locateTranscript } from "../hosts/host.ts";
@@ -113,6 +115,9 @@ export async function storeOrHold(
   });
 }
 
+const recordCount = (coverage: Coverage | undefined): number =>
+  sumOf(daysOf(coverage).map(({ records }) => records)).all;
+
 /** Captures a plugin's own turns if it sent any, and else `turns`, which are from the payload. */
 export async function capturePayload(
   run: HookRun,
@@ -121,10 +126,15 @@ export async function capturePayload(
 ): Promise<void> {
   const { context, input, project, state, at } = run;
   const given = input.turns?.length ? input.turns : undefined;
+  const counted = state.coverage?.reader === READER ? state.coverage : undefined;
+  // A plugin that sends records sends the earlier ones again, so only its fullest list counts.
+  const isResent = recordsIn(given ?? []).all > 0;
+  const thread: SessionSoFar = { cwd: input.cwd, last: input.turn };
+  if (!isResent) thread.coverage = counted;
   const entries = await orJournal(
     run,
     () =>
-      toEntries(context, given ?? turns, { cwd: input.cwd, last: input.turn }, {
+      toEntries(context, given ?? turns, thread, {
         top: project.checkout?.top,
         now: context.env.now(),
         written: { from: state.turnBegan ?? at, until: at + 1 },
@@ -132,6 +142,9 @@ export async function capturePayload(
         hasGaps: state.hasGaps,
       }),
   ) ?? [];
+  if (thread.coverage && recordCount(thread.coverage) >= recordCount(counted)) {
+    state.coverage = { ...thread.coverage, reader: READER };
+  }
   const named = given
     ? entries
     : entries.map((entry) => ({ ...entry, id: PROVISIONAL + randomId() }));

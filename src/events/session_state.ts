@@ -1,4 +1,5 @@
 /** Keeping what hooks know of a session from one run to the next. */
+import type { Coverage } from "../capture/coverage.ts";
 import type { Context } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
 import { within } from "../system/deadline.ts";
@@ -26,6 +27,8 @@ export type SessionState = DeliveryState & CheckpointState & {
   turnBegan?: number;
   /** Set once a hook has run while the session's text was not to be stored. */
   hasGaps?: boolean;
+  /** How much was understood of the turns that came in payloads, and by which `READER`. */
+  coverage?: Coverage & { reader: number };
 };
 
 const PATIENCE = 600;

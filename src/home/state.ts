@@ -43,7 +43,11 @@ const TABLE = {
   },
   transcriptCursor: {
     path: "cursors/<session>.<transcript>.json",
-    holds: "How far a transcript has been read, and where it was filed",
+    holds: "How far a transcript has been read, where it was filed, and how much was understood",
+  },
+  unrecognised: {
+    path: "unrecognised/<host>.json",
+    holds: "The files in which the last import recognised nothing, with their record types",
   },
   sizeMarks: {
     path: "cursors/<session>.sizes",
@@ -67,7 +71,7 @@ const TABLE = {
   },
   delivery: {
     path: "contexts/<project>/<session>.json",
-    holds: "What a session's model has been told",
+    holds: "What a session's model has been told, and how much of its hooks' input was understood",
     lifetime: MONTH,
   },
   resumeChoice: {

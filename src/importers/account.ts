@@ -1,5 +1,7 @@
 /** What became of everything that an import found. */
 import type { LeftOutReason, LeftOutTurns } from "../capture/consent.ts";
+import type { DayCounts } from "../capture/coverage.ts";
+import { type Drift, type HostCoverage, judgeCoverage } from "../capture/drift.ts";
 import type { Project } from "../projects/projects.ts";
 import type { Evidence } from "./filing.ts";
 
@@ -18,6 +20,8 @@ export interface Finding {
   /** How many of its lines or rows were passed over. */
   unreadable?: number;
   leftOut?: LeftOutTurns;
+  /** How much of it was understood, also in earlier readings. */
+  days?: DayCounts[];
   project?: Pick<Project, "id" | "name">;
   by?: Evidence;
 }
@@ -43,6 +47,10 @@ export interface ImportReport {
   /** The turns that the user's settings kept out, and how many sessions have some. */
   leftOut: { reason: LeftOutReason; turns: number; sessions: number }[];
   hosts: HostAccount[];
+  /** How much of each host's sessions was understood. */
+  coverage: HostCoverage[];
+  /** Where the share that was not understood is high, or has jumped. */
+  drift: Drift[];
   /** Where each session that gained entries went. */
   filed: {
     host: string;
@@ -123,6 +131,9 @@ export function reportOf(
     ),
     leftOut: leftOutOf(findings),
     hosts: byHost(findings),
+    ...judgeCoverage(
+      all.map(({ host, path, session = path, days = [] }) => ({ host, session, days })),
+    ),
     filed,
   };
 }

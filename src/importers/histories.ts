@@ -26,6 +26,7 @@ import {
   sourcesOf,
 } from "./sources.ts";
 import { stopsAll, takeSession, type Taking } from "./take.ts";
+import { daysOfFault, noteUnrecognised } from "./unrecognised.ts";
 
 export interface ImportRequest {
   /** Files and folders. With none, every host's own places are read. */
@@ -63,10 +64,11 @@ function noteFault(
 ): void {
   if (stopsAll(error)) throw error;
   const line = { host: host?.id ?? NO_HOST, path, session };
+  const days = host && daysOfFault(run.context, path, error);
   run.findings.push(
     host && !named && historyOf(host).sideFiles?.test(path)
       ? { ...line, outcome: "ignored", reason: "it is a log beside a transcript" }
-      : { ...line, outcome: "notUnderstood", reason: describeError(error) },
+      : { ...line, outcome: "notUnderstood", reason: describeError(error), days },
   );
 }
 
@@ -195,6 +197,7 @@ export async function importHistory(
   const report = reportOf(run.findings, { dryRun, files: run.files, records: run.records });
   const memory = memoryOf(context);
   if (!dryRun) {
+    if (paths.length === 0) noteUnrecognised(env, hosts, run.findings);
     for (const project of memory.keptHere ? report.projects : []) {
       await updateIndexes(context, project);
       await lessonsOf(context, project);

@@ -1,4 +1,5 @@
 /** Storing one session that was found, or counting what that would add. */
+import { daysOf } from "../capture/coverage.ts";
 import { type Cursor, cursorPath, readCursor, READER } from "../capture/cursor.ts";
 import { type SessionSoFar, toEntries } from "../capture/entries.ts";
 import { captureTranscript, type SessionRef, storeEntries } from "../capture/transcript.ts";
@@ -25,7 +26,7 @@ export interface Held {
   found: FoundSession;
 }
 
-type Kept = Pick<Finding, "outcome" | "reason" | "added" | "project" | "unreadable" | "leftOut">;
+type Kept = Omit<Finding, "host" | "path">;
 type Counts = { added: number; thread: SessionSoFar | undefined };
 
 const nameOf = ({ host, found }: Held): string => sessionName(host, found.session);
@@ -104,13 +105,14 @@ async function storeSession(
   }
   // It is always read whole, so the cursor only says that there is no need to.
   const { unreadable, withheld } = thread;
+  const coverage = thread.coverage && { days: thread.coverage.days };
   const cursor = {
     path,
     project,
     stamp,
     size: place.size,
     reader: READER,
-    thread: { cwd, unreadable, withheld: withheld && { turns: withheld.turns } },
+    thread: { cwd, unreadable, coverage, withheld: withheld && { turns: withheld.turns } },
   };
   if (place.size) overwriteState(file, { ...cursor, offset: 0, state: {}, compactions: 0 });
   return { added, thread };
@@ -159,11 +161,12 @@ export async function keepSession(
     subject,
   );
   const [unreadable, leftOut] = [thread?.unreadable, thread?.withheld?.turns];
-  if (added > 0) return { outcome: "read", added, project, unreadable, leftOut };
+  const days = daysOf(thread?.coverage);
+  if (added > 0) return { outcome: "read", added, project, unreadable, leftOut, days };
   if (leftOut && !thread?.opening) {
     return { outcome: "ignored", reason: "all its turns were left out", project, leftOut };
   }
   return config.retainDays && memoryOf(context).keptHere && !isStored()
     ? { outcome: "ignored", reason: "it is older than retainDays", project }
-    : { outcome: "known", project, unreadable, leftOut };
+    : { outcome: "known", project, unreadable, leftOut, days };
 }

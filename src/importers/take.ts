@@ -1,5 +1,6 @@
 /** From one session in a file to its place in the vault, and to a line of the account. */
 import { isAbsolute } from "pathe";
+import { daysOf } from "../capture/coverage.ts";
 import type { Context } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
 import type { History } from "../hosts/stores/store.ts";
@@ -115,6 +116,7 @@ export async function takeSession(
       project: before.project,
       unreadable: earlier.thread.unreadable,
       leftOut: earlier.thread.withheld?.turns,
+      days: daysOf(earlier.thread.coverage),
     };
   }
   const loaded = await found.load();

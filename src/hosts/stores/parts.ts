@@ -8,14 +8,9 @@ import { LIMITS } from "../../system/limits.ts";
 import { readChunks } from "../../system/lines.ts";
 import { textOf } from "../transcripts/blocks.ts";
 import { type Ending, ranCommand, toolResult } from "../transcripts/results.ts";
-import { type Reading, withoutOutputs } from "../transcripts/source.ts";
+import { readAll, type Reading, withoutOutputs } from "../transcripts/source.ts";
 import { toolCall } from "../transcripts/tools.ts";
-import {
-  type IdAndTime,
-  type ToolResult,
-  type Turn,
-  unreadableTurns,
-} from "../transcripts/turns.ts";
+import type { IdAndTime, ToolResult, Turn } from "../transcripts/turns.ts";
 
 const OUTPUT_EDGE = 8 * 1024;
 
@@ -36,15 +31,7 @@ export function fieldsIn(value: unknown): Fields {
 
 /** As `readAll`, for items that should not all be in memory at once. */
 export function readEach<T>(items: Iterable<T>, read: (item: T) => Reading): Reading {
-  const turns: Turn[] = [];
-  let unknown = 0;
-  const lean = withoutOutputs(read);
-  for (const item of items) {
-    const reading = lean(item);
-    if (!reading) unknown++;
-    for (const turn of reading ?? []) turns.push(turn);
-  }
-  return unknown > 0 && turns.length === 0 ? undefined : turns.concat(unreadableTurns(unknown));
+  return readAll(items, withoutOutputs(read));
 }
 
 /** A whole conversation is held in memory, so only the ends of an output are kept. */

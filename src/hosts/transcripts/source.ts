@@ -5,6 +5,7 @@ import { listFolder, realPath, statOf } from "../../system/files.ts";
 import { type Fields, firstText, isFields } from "../../system/json.ts";
 import type { Shrink } from "../../system/large_json.ts";
 import type { Database } from "../../system/sqlite.ts";
+import { CountedTurns } from "./record_counts.ts";
 import { type SessionFacts, type Turn, unreadableTurns } from "./turns.ts";
 
 /** The turns in a record: none for one that is known to hold none, undefined for an unknown one. */
@@ -98,9 +99,9 @@ export function readEarly(read: (item: Fields) => Reading): Shrink {
 }
 
 /** The turns of all the items; undefined if there are items and none is known. */
-export function readAll<T>(items: T[], read: (item: T) => Reading): Reading {
-  const readings = items.map((item) => isRead(item) ? item[READING] : read(item));
-  const unknown = readings.filter((turns) => !turns).length;
-  if (unknown > 0 && !readings.some((turns) => turns?.length)) return undefined;
-  return readings.flatMap((turns) => turns ?? []).concat(unreadableTurns(unknown));
+export function readAll<T>(items: Iterable<T>, read: (item: T) => Reading): Reading {
+  const counted = new CountedTurns();
+  for (const item of items) counted.add(item, isRead(item) ? item[READING] : read(item));
+  if (!counted.hasTurns) return counted.unknown > 0 ? undefined : [];
+  return counted.finish().concat(unreadableTurns(counted.unknown));
 }

@@ -7,11 +7,13 @@ import {
   asTexts,
   type Fields,
   firstText,
+  isFields,
   parseJson,
 } from "../../system/json.ts";
 import { shellWord } from "../../system/quoting.ts";
 import type { Todo } from "../../vault/sessions/session.ts";
 import type { ToolCall } from "./turns.ts";
+import { isUnread } from "./unread_calls.ts";
 
 const PATH_KEYS = [
   "file_path",
@@ -94,7 +96,8 @@ function planning(name: string, fields: Fields): Partial<ToolCall> | undefined {
 /** `input` is an object, the JSON of one, or a patch. */
 export function toolCall(id: unknown, toolName: unknown, input: unknown): ToolCall {
   const name = firstText(toolName) ?? "tool";
-  const fields = asFields(typeof input === "string" ? parseJson(input) ?? { input } : input);
+  const given = typeof input === "string" ? parseJson(input) ?? { input } : input;
+  const fields = asFields(given);
   const call = { call: firstText(id) ?? "", name };
   const plans = planning(name, fields);
   if (plans) return { ...call, ...plans };
@@ -129,5 +132,7 @@ export function toolCall(id: unknown, toolName: unknown, input: unknown): ToolCa
   const paths = [
     ...new Set(named.map((path) => path.startsWith("file:") ? pathFromUri(path) : path)),
   ];
-  return { ...call, paths, edits: paths.length > 0 && EDITS.test(name) && command !== "view" };
+  const edits = paths.length > 0 && EDITS.test(name) && command !== "view";
+  const unread = !edits && isUnread(name, isFields(given) ? given : undefined, paths.length > 0);
+  return { ...call, paths, edits, ...unread && { unread } };
 }

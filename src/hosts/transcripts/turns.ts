@@ -40,6 +40,8 @@ export interface ToolCall {
   asks?: boolean;
   /** The session whose handoff it asks carryover for. */
   resumes?: string;
+  /** Set when it runs a command or changes a file, and the reader cannot tell which. */
+  unread?: boolean;
 }
 
 /** `unknown`: the command still runs, was cut off by a time limit, or the host does not say. */
@@ -85,10 +87,25 @@ export interface Speech {
   interim?: boolean;
 }
 
+/** A record type or a tool name, and how often it was met. */
+export interface NameCount {
+  name: string;
+  count: number;
+}
+
+/** How many things were met, how many of them were not understood, and what those are called. */
+export interface Share {
+  all: number;
+  unread: number;
+  names: NameCount[];
+}
+
 interface About extends SessionFacts {
   type: "about";
   /** How many records were passed over as damaged or too long. */
   unreadable?: number;
+  /** The records that were read since the last such count. */
+  records?: Share;
   /** The turns from before `until` are copies from a session that ran in the folder `cwd`. */
   copied?: { cwd: string; until: number };
 }

@@ -72,7 +72,8 @@ scenario("a transcript gives the same turns wherever its writing was interrupted
           Infinity,
         );
         place.offset = offset;
-        return turns;
+        // Each reading counts its own records.
+        return turns.filter(({ records }) => !records);
       },
     );
   };

@@ -1,0 +1,144 @@
+/** Telling from sessions' coverage that a host writes what its reader does not understand. */
+import type { NameCount, Share } from "../hosts/transcripts/turns.ts";
+import { isoTime } from "../system/time.ts";
+import { type DayCounts, type Measure, MEASURES, sumOf } from "./coverage.ts";
+
+/** The counts of one session, or of one file that gave none. */
+export interface Counted {
+  host: string;
+  session: string;
+  days: DayCounts[];
+}
+
+export type HostCoverage = Record<Measure, Share> & { host: string };
+
+/** A host's share of one measure, from `since` until now. */
+export interface Drift extends Share {
+  host: string;
+  measure: Measure;
+  reason: "high" | "jumped";
+  since: string;
+  earlier: Pick<Share, "all" | "unread">;
+}
+
+interface Rule {
+  /** Fewer than these are oddities, whatever their share. */
+  fewest: number;
+  /** A share that is drift by itself. */
+  high: number;
+  /** A share that is drift if it is `JUMP` times the earlier share. */
+  raised: number;
+}
+
+const RULES: Record<Measure, Rule> = {
+  records: { fewest: 5, high: 0.1, raised: 0.02 },
+  calls: { fewest: 5, high: 0.1, raised: 0.02 },
+  // Some hosts never state an outcome, and any host may run a few commands in the background.
+  outcomes: { fewest: 20, high: Infinity, raised: 0.95 },
+};
+const JUMP = 4;
+/** Fewer than these say nothing of what was usual. */
+const FEWEST_EARLIER = 20;
+const MOST_NAMED = 8;
+
+export const DRIFT_ADVICE =
+  "upgrade carryover, then run carryover import; if this stays, report it to carryover's maintainers";
+
+const shareOf = ({ all, unread }: Drift["earlier"]): number => all > 0 ? unread / all : 0;
+
+/** Each host's days, the latest first. A session that lies in two places counts by the fuller one. */
+function daysByHost(counted: Counted[]): [host: string, days: DayCounts[]][] {
+  const sizeOf = (days: DayCounts[] = []): number =>
+    days.reduce((sum, { records, calls }) => sum + records.all + calls.all, 0);
+  const hosts = new Map<string, Map<string, DayCounts[]>>();
+  for (const { host, session, days } of counted) {
+    const sessions = hosts.get(host) ?? new Map<string, DayCounts[]>();
+    if (sizeOf(days) > sizeOf(sessions.get(session))) hosts.set(host, sessions.set(session, days));
+  }
+  return [...hosts].sort(([a], [b]) => a.localeCompare(b))
+    .map(([host, sessions]) => [host, [...sessions.values()].flat().sort((a, b) => b.at - a.at)]);
+}
+
+/** The sum, with the commonest names. */
+function totalOf(days: DayCounts[], measure: Measure): Share {
+  const shares = days.map((day) => day[measure]);
+  const counts = new Map<string, number>();
+  for (const { name, count } of shares.flatMap(({ names }) => names)) {
+    counts.set(name, (counts.get(name) ?? 0) + count);
+  }
+  const names = [...counts].map(([name, count]) => ({ name, count }))
+    .sort((a, b) => b.count - a.count || a.name.localeCompare(b.name));
+  return { ...sumOf(shares), names: names.slice(0, MOST_NAMED) };
+}
+
+function reasonOf(
+  { fewest, high, raised }: Rule,
+  recent: Drift["earlier"],
+  earlier: Drift["earlier"],
+): Drift["reason"] | undefined {
+  const share = shareOf(recent);
+  if (recent.unread < fewest || share < raised) return undefined;
+  if (earlier.all >= FEWEST_EARLIER && share >= JUMP * shareOf(earlier)) return "jumped";
+  return share >= high ? "high" : undefined;
+}
+
+/**
+ * Any day may be the one on which the host changed, and a fixed window would hide a change of
+ * yesterday among good days. So each day is tried, and the one that explains the most is given.
+ */
+function driftIn(host: string, days: DayCounts[], measure: Measure): Drift | undefined {
+  const rule = RULES[measure];
+  const total = totalOf(days, measure);
+  const recent = { all: 0, unread: 0 };
+  let best;
+  for (const [index, { at, [measure]: day }] of days.entries()) {
+    recent.all += day.all;
+    recent.unread += day.unread;
+    const earlier = { all: total.all - recent.all, unread: total.unread - recent.unread };
+    const reason = day.unread > 0 && reasonOf(rule, recent, earlier);
+    const excess = recent.unread - rule.raised * recent.all;
+    if (reason && (!best || excess > best.excess)) best = { index, at, reason, earlier, excess };
+  }
+  if (!best) return undefined;
+  const { index, at, reason, earlier } = best;
+  const share = totalOf(days.slice(0, index + 1), measure);
+  return { host, measure, reason, since: isoTime(at), ...share, earlier };
+}
+
+/** What each host's readers understood, and where that is too little. */
+export function judgeCoverage(counted: Counted[]): { coverage: HostCoverage[]; drift: Drift[] } {
+  const hosts = daysByHost(counted);
+  return {
+    coverage: hosts.map(([host, days]) => ({
+      host,
+      records: totalOf(days, "records"),
+      calls: totalOf(days, "calls"),
+      outcomes: totalOf(days, "outcomes"),
+    })),
+    drift: hosts.flatMap(([host, days]) =>
+      MEASURES.flatMap((measure) => driftIn(host, days, measure) ?? [])
+    ),
+  };
+}
+
+const WORDING: Record<Measure, [things: string, fault: string, names: string]> = {
+  records: ["records", "were not understood", "Types"],
+  calls: ["tool calls", "gave no command or file", "Tools"],
+  outcomes: ["commands", "have an unknown outcome", ""],
+};
+
+const percent = (share: Drift["earlier"]): string => `${Math.round(100 * shareOf(share))}%`;
+
+const named = ({ name, count }: NameCount): string => `${name} (${count})`;
+
+/** One line, which starts with `hostName`. */
+export function driftText(hostName: string, drift: Drift): string {
+  const { measure, reason, since, all, unread, names, earlier } = drift;
+  const [things, fault, heading] = WORDING[measure];
+  const before = reason === "jumped" ? `, against ${percent(earlier)} before` : "";
+  return `${hostName} may have changed its format: ${unread} of ${all} ${things} since ${
+    since.slice(0, 10)
+  } ${fault} (${percent(drift)}${before})${
+    names.length > 0 ? `. ${heading}: ${names.map(named).join(", ")}` : ""
+  }`;
+}

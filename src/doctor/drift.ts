@@ -1,0 +1,54 @@
+/** Whether the readers still understand what hosts write. */
+import { capturesIn } from "../capture/consent.ts";
+import { daysOf, sumOf } from "../capture/coverage.ts";
+import { readCursor, READER } from "../capture/cursor.ts";
+import { type Counted, DRIFT_ADVICE, driftText, judgeCoverage } from "../capture/drift.ts";
+import { readSessionState } from "../events/session_state.ts";
+import type { Context } from "../home/context.ts";
+import { listState } from "../home/state.ts";
+import { findHost } from "../hosts/catalog.ts";
+import { listUnrecognised } from "../importers/unrecognised.ts";
+import { count } from "../system/text.ts";
+import { type Check, ok, warn } from "./check.ts";
+
+function countedIn(session: string, coverage: unknown): Counted {
+  return { host: session.slice(0, session.indexOf("-")), session, days: daysOf(coverage) };
+}
+
+/** What an earlier release's readers did not understand says nothing about today's. */
+function allCounted(context: Context): Counted[] {
+  const { env } = context;
+  const inTranscripts = listState(env, "transcriptCursor").flatMap(({ path, parts }) => {
+    const cursor = readCursor(path);
+    return cursor?.reader === READER && capturesIn(context, cursor.project.checkout?.top)
+      ? countedIn(parts[0] ?? "", cursor.thread.coverage)
+      : [];
+  });
+  const inPayloads = listState(env, "delivery").flatMap(({ parts: [project = "", name = ""] }) => {
+    const { coverage } = readSessionState(env, project, name);
+    return coverage?.reader === READER ? countedIn(name, coverage) : [];
+  });
+  return [...inTranscripts, ...inPayloads, ...listUnrecognised(env)];
+}
+
+export function checkDrift(context: Context): Check[] {
+  if (context.config.capture === "off") return [];
+  const { coverage, drift } = judgeCoverage(allCounted(context));
+  if (drift.length > 0) {
+    return drift.map((found) => {
+      const message = driftText(findHost(found.host)?.name ?? found.host, found);
+      return warn(`${found.host}.drift`, message, DRIFT_ADVICE);
+    });
+  }
+  if (coverage.length === 0) return [];
+  const records = sumOf(coverage.map(({ records }) => records));
+  const calls = sumOf(coverage.map(({ calls }) => calls));
+  return [
+    ok(
+      "drift",
+      `The readers understood ${records.all - records.unread} of ${
+        count(records.all, "record")
+      }, and ${calls.all - calls.unread} of ${count(calls.all, "tool call")}`,
+    ),
+  ];
+}
