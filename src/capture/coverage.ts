@@ -1,29 +1,37 @@
 /** How much of one session its reader understood. It holds numbers and identifiers, and no text. */
 import { emptyShare, isIdentifier, withName } from "../hosts/transcripts/record_counts.ts";
-import type { Share, ToolCall, ToolResult, Turn } from "../hosts/transcripts/turns.ts";
+import type { IdAndTime, Share, ToolCall, ToolResult, Turn } from "../hosts/transcripts/turns.ts";
 import { checksum } from "../system/hash.ts";
 import { asFields } from "../system/json.ts";
 import { DAY } from "../system/time.ts";
 import { redact } from "../text/redact.ts";
 
-/** `outcomes` counts the commands that have a result, and those of them whose outcome is unknown. */
+/** `outcomes` counts the results of commands that did not fail, and those that are unknown. */
 export const MEASURES = ["records", "calls", "outcomes"] as const;
 export type Measure = typeof MEASURES[number];
 
 /** The counts of one day, with the time of its first turn. */
 export type DayCounts = Record<Measure, Share> & { at: number };
 
-type CallState = "done" | "running" | "unknown";
+/** A call by a checksum of its id. Some models use an id again, so `turn` tells which use it is. */
+interface SeenCall {
+  call: string;
+  turn: string;
+  /** Absent once a command's outcome is known, and for any other tool. */
+  outcome?: "awaited" | "unknown";
+}
 
 export interface Coverage {
   /** The oldest first. It also holds all the days before it. */
   days: DayCounts[];
-  /** The latest calls, by a checksum of their ids. A host may write a call, or its result, twice. */
-  calls?: [call: string, state: CallState][];
+  /** The latest calls. A host may write a call, or its result, twice. */
+  calls?: SeenCall[];
 }
 
 const MOST_DAYS = 3;
-const MOST_CALLS = 30;
+const MOST_CALLS = 20;
+
+const markOf = (text: string): string => checksum(text).slice(-8);
 
 export function emptyDay(at: number): DayCounts {
   return { at, records: emptyShare(), calls: emptyShare(), outcomes: emptyShare() };
@@ -79,10 +87,12 @@ function dayAt(days: DayCounts[], at: number): DayCounts {
   return day;
 }
 
-function countCall(day: DayCounts, calls: Map<string, CallState>, turn: ToolCall): void {
-  const call = checksum(turn.call);
-  if (turn.call && calls.has(call)) return;
-  calls.set(call, turn.command ? "running" : "done");
+function countCall(day: DayCounts, calls: SeenCall[], turn: ToolCall & IdAndTime): void {
+  const seen = { call: markOf(turn.call), turn: markOf(`${turn.id} ${turn.at}`) };
+  const isRepeat = calls.some(({ call, turn }) => call === seen.call && turn === seen.turn);
+  if (turn.call && isRepeat) return;
+  calls.push({ ...seen, outcome: turn.command ? "awaited" : undefined });
+  if (calls.length > MOST_CALLS) calls.shift();
   day.calls.all++;
   if (!turn.unread) return;
   const names = isIdentifier(turn.name) ? [{ name: turn.name, count: 1 }] : [];
@@ -91,22 +101,24 @@ function countCall(day: DayCounts, calls: Map<string, CallState>, turn: ToolCall
 
 function countResult(
   { outcomes }: DayCounts,
-  calls: Map<string, CallState>,
+  calls: SeenCall[],
   { outcome, isOfCommand, cancelled, ...turn }: ToolResult,
 ): void {
-  const call = checksum(turn.call);
-  const state = calls.get(call) ?? "done";
-  if (state === "done") return;
-  const isKnown = cancelled || outcome === "failed" || (outcome === "passed" && isOfCommand);
-  calls.set(call, isKnown ? "done" : "unknown");
-  if (state === "running") outcomes.all++;
-  if (state === "running" && !isKnown) outcomes.unread++;
-  if (state === "unknown" && isKnown && outcomes.unread > 0) outcomes.unread--;
+  const call = markOf(turn.call);
+  const seen = calls.findLast((seen) => seen.call === call);
+  if (!seen?.outcome) return;
+  const isUnknown = !cancelled && (outcome === "unknown" || (outcome === "passed" && !isOfCommand));
+  // A host's error flag may outlive a change that hides the exit codes, so failures are not counted.
+  if (seen.outcome === "awaited" && !cancelled && outcome !== "failed") {
+    outcomes.all++;
+    if (isUnknown) outcomes.unread++;
+  } else if (seen.outcome === "unknown" && !isUnknown && outcomes.unread > 0) outcomes.unread--;
+  seen.outcome = isUnknown ? "unknown" : undefined;
 }
 
 /**
- * A session's coverage with its next turns counted. `at` is the time until a turn states one, and
- * `isLeftOut` tells by its index a turn that the user's settings keep out.
+ * A session's coverage with its next turns counted. `before` is used up. `at` is the time until a
+ * turn states one, and `isLeftOut` tells by its index a turn that the user's settings keep out.
  */
 export function withTurnsCounted(
   before: Coverage | undefined,
@@ -114,8 +126,8 @@ export function withTurnsCounted(
   at: number,
   isLeftOut: (index: number) => boolean,
 ): Coverage | undefined {
-  const days = structuredClone(daysOf(before));
-  const calls = new Map(days.length > 0 ? before?.calls : []);
+  const days = daysOf(before);
+  const calls = days.length > 0 && before?.calls || [];
   let hasGap = false;
   for (const [index, turn] of turns.entries()) {
     at = turn.at ?? at;
@@ -129,5 +141,5 @@ export function withTurnsCounted(
     else if (turn.type === "tool") countCall(dayAt(days, at), calls, turn);
     else if (turn.type === "result") countResult(dayAt(days, at), calls, turn);
   }
-  return days.length > 0 ? { days, calls: [...calls].slice(-MOST_CALLS) } : undefined;
+  return days.length > 0 ? { days, calls } : undefined;
 }

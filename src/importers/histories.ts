@@ -1,4 +1,5 @@
 /** Backfilling past sessions. Cursors and stable ids make it safe to repeat, or to interrupt. */
+import { unknownRecordsOf } from "../capture/reading.ts";
 import type { Context } from "../home/context.ts";
 import { checkFormat, checkWritesAllowed } from "../home/format.ts";
 import { HOSTS } from "../hosts/catalog.ts";
@@ -26,7 +27,7 @@ import {
   sourcesOf,
 } from "./sources.ts";
 import { stopsAll, takeSession, type Taking } from "./take.ts";
-import { daysOfFault, noteUnrecognised } from "./unrecognised.ts";
+import { noteUnrecognised, unrecognisedDays } from "./unrecognised.ts";
 
 export interface ImportRequest {
   /** Files and folders. With none, every host's own places are read. */
@@ -64,7 +65,7 @@ function noteFault(
 ): void {
   if (stopsAll(error)) throw error;
   const line = { host: host?.id ?? NO_HOST, path, session };
-  const days = host && daysOfFault(run.context, path, error);
+  const days = host && unrecognisedDays(run.context, path, unknownRecordsOf(error));
   run.findings.push(
     host && !named && historyOf(host).sideFiles?.test(path)
       ? { ...line, outcome: "ignored", reason: "it is a log beside a transcript" }

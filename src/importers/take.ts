@@ -1,6 +1,6 @@
 /** From one session in a file to its place in the vault, and to a line of the account. */
 import { isAbsolute } from "pathe";
-import { daysOf } from "../capture/coverage.ts";
+import { daysOf, recordsIn } from "../capture/coverage.ts";
 import type { Context } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
 import type { History } from "../hosts/stores/store.ts";
@@ -14,6 +14,7 @@ import type { Clues, Filing } from "./filing.ts";
 import type { Loaded } from "./found.ts";
 import { earlierProject, earlierReading, type Held, isUpToDate, keepSession } from "./keep.ts";
 import { aboutsIn } from "./recognise.ts";
+import { unrecognisedDays } from "./unrecognised.ts";
 
 export interface Taking {
   context: Context;
@@ -120,7 +121,10 @@ export async function takeSession(
     };
   }
   const loaded = await found.load();
-  if (!loaded.spoken) return ignored("nothing was said in it");
+  if (!loaded.spoken) {
+    const days = unrecognisedDays(context, path, recordsIn([...loaded.batches()].flat()));
+    return { ...ignored("nothing was said in it"), days };
+  }
   const clues = cluesOf(taking, held, loaded, history);
   const other = placed.get(name);
   const twin = other && other.store !== store && other.filing.from !== "none" && other.filing;

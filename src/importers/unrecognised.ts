@@ -2,25 +2,24 @@
 import { type DayCounts, daysOf, emptyDay } from "../capture/coverage.ts";
 import { READER } from "../capture/cursor.ts";
 import type { Counted } from "../capture/drift.ts";
-import { unknownRecordsOf } from "../capture/reading.ts";
 import type { Context } from "../home/context.ts";
 import { listState, statePath } from "../home/state.ts";
 import type { Host } from "../hosts/host.ts";
+import type { Share } from "../hosts/transcripts/turns.ts";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { modifiedAt, readState, removeFile, stampOf, statOf, writeState } from "../system/files.ts";
 import { asFields, asList, asText, type Fields } from "../system/json.ts";
 import type { Finding } from "./account.ts";
 
-/** The counts behind an error that says that nothing was recognised. */
-export function daysOfFault(
+/** The counts of a file, or of a session in a store, that gave nothing to keep. */
+export function unrecognisedDays(
   { config }: Context,
   path: string,
-  error: unknown,
+  records: Share | undefined,
 ): DayCounts[] | undefined {
-  const records = unknownRecordsOf(error);
-  // Such a file tells neither where nor when its session ran, so the settings may keep it out.
-  if (!records || config.history.periods.length > 0) return undefined;
+  // It may tell neither where nor when it ran, so any limit on capture may hold for it.
+  if (!records?.unread || config.history.periods.length > 0) return undefined;
   return [{ ...emptyDay(modifiedAt(statOf(path))), records }];
 }
 
@@ -32,7 +31,7 @@ export function noteUnrecognised(
 ): void {
   for (const { id } of hosts) {
     const files = findings
-      .filter(({ host, outcome, days }) => host === id && outcome === "notUnderstood" && days)
+      .filter(({ host, project, days }) => host === id && !project && days)
       .map(({ path, session, days }) => ({ path, session, stamp: stampOf(statOf(path)), days }));
     const note = statePath(env, "unrecognised", id);
     attempt(() =>

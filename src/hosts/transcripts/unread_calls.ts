@@ -1,17 +1,27 @@
 /** Telling a call that ran a command or changed a file, and from which neither could be taken. */
 import { asTexts, type Fields, firstText } from "../../system/json.ts";
 
-/** A name counts only if all its words are here. `read_bash` and `write_stdin` rightly give nothing. */
-const SHELL_WORD = /^(?:bash|shell|powershell|pwsh|terminal|exec|commands?|cmd)$/;
-const EDIT_WORD = /^(?:edits?|editor|multiedit|write|patch|diff|replace|insert|append)$/;
-const FILLER_WORD =
-  /^(?:run|execute|local|unified|container|developer|script|apply|multi|str|string|search|text|content|files?|notebook|based|fs|in|to|and|tool|v\d+)$/;
-const FILE_TOOL = /^(?:create|delete)(?: new)? file$/;
+/** A tool's name has a main word of its kind, and no word but those and the others. */
+interface Naming {
+  main: RegExp;
+  others: RegExp;
+}
+
+const SHELL: Naming = {
+  main: /^(?:bash|shell|powershell|pwsh|terminal|exec|commands?|cmd)$/,
+  others: /^(?:run|execute|local|unified|container|developer|script|in|tool|v\d+)$/,
+};
+const EDITOR: Naming = {
+  main: /^(?:edits?|editor|multiedit|write|patch|replace|insert|append)$/,
+  others:
+    /^(?:apply|multi|str|string|search|text|content|files?|notebook|based|developer|fs|in|to|and|tool|v\d+)$/,
+};
+const OTHER_EDITOR = /^(?:(?:create|delete)(?: new)? file|apply diff)$/;
 
 /** How hosts join the name of an MCP server to that of its tool. */
 const OF_SERVER = /__|[./-]|^_/;
 /** A tool that watches a process may repeat its command, and one that types into it takes a line. */
-const POLL_WORD = /^(?:monitor|output|status|read|wait|poll|kill|stop|input|stdin)$/;
+const POLL_WORD = /^(?:monitor|output|status|read|a?wait|poll|kill|stop|input|stdin)$/;
 
 /** A program and an argument. An editor's `view` and a slash command are neither. */
 const COMMAND_LINE = /^\s{0,20}(?:[\w.~$]|\/[\w.-]{1,100}\/)\S{0,300} +\S/;
@@ -22,9 +32,10 @@ function wordsOf(name: string): string[] {
     .toLowerCase().match(/[a-z\d]+/g) ?? [];
 }
 
-function isNamedFor(kind: RegExp, words: string[]): boolean {
-  return words.some((word) => kind.test(word)) &&
-    words.every((word) => kind.test(word) || FILLER_WORD.test(word));
+/** `read_bash` and `write_stdin` have another word, and rightly give no command or file. */
+function isNamedFor({ main, others }: Naming, words: string[]): boolean {
+  return words.some((word) => main.test(word)) &&
+    words.every((word) => main.test(word) || others.test(word));
 }
 
 function holdsCommand({ command, cmd, CommandLine, commands }: Fields): boolean {
@@ -48,8 +59,8 @@ export function isUnread(name: string, fields: Fields | undefined, hasPaths: boo
   const isIdle = fields &&
     (Object.keys(fields).length === 0 || fields.command === "" || fields.restart === true);
   if (isIdle || words.includes("mcp")) return false;
-  if (isNamedFor(SHELL_WORD, words)) return true;
-  if (isNamedFor(EDIT_WORD, words) || FILE_TOOL.test(words.join(" "))) return !hasPaths;
+  if (isNamedFor(SHELL, words)) return true;
+  if (isNamedFor(EDITOR, words) || OTHER_EDITOR.test(words.join(" "))) return !hasPaths;
   if (!fields || OF_SERVER.test(name) || words.some((word) => POLL_WORD.test(word))) return false;
   return holdsCommand(fields) || holdsEdit(fields);
 }
