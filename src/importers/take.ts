@@ -121,7 +121,7 @@ export async function takeSession(
     };
   }
   const loaded = await found.load();
-  if (!loaded.spoken) {
+  if (!loaded.spoken && !loaded.internal) {
     const days = unrecognisedDays(context, path, recordsIn([...loaded.batches()].flat()));
     return { ...ignored("nothing was said in it"), days };
   }
