@@ -6,7 +6,7 @@ import { asFields } from "../system/json.ts";
 import { DAY } from "../system/time.ts";
 import { redact } from "../text/redact.ts";
 
-/** `outcomes` counts the results of commands that did not fail, and those that are unknown. */
+/** `outcomes` counts the results of commands that ended without failing, and those that are unknown. */
 export const MEASURES = ["records", "calls", "outcomes"] as const;
 export type Measure = typeof MEASURES[number];
 
@@ -102,11 +102,11 @@ function countCall(day: DayCounts, calls: SeenCall[], turn: ToolCall & IdAndTime
 function countResult(
   { outcomes }: DayCounts,
   calls: SeenCall[],
-  { outcome, isOfCommand, cancelled, ...turn }: ToolResult,
+  { outcome, isOfCommand, cancelled, unfinished, mayLackOutcome, ...turn }: ToolResult,
 ): void {
   const call = markOf(turn.call);
   const seen = calls.findLast((seen) => seen.call === call);
-  if (!seen?.outcome) return;
+  if (!seen?.outcome || unfinished || mayLackOutcome) return;
   const isUnknown = !cancelled && (outcome === "unknown" || (outcome === "passed" && !isOfCommand));
   // A host's error flag may outlive a change that hides the exit codes, so failures are not counted.
   if (seen.outcome === "awaited" && !cancelled && outcome !== "failed") {

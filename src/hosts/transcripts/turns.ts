@@ -58,6 +58,8 @@ export interface ToolResult {
   isOfCommand?: boolean;
   /** Set when the outcome is unknown because the command has not ended. */
   unfinished?: boolean;
+  /** Set for a kind of call whose outcome the host is known to leave out at times. That is no drift. */
+  mayLackOutcome?: boolean;
   /** What a command printed. At most one line of it is ever stored. */
   output?: string;
   /** Set when it did not run to its end: refused, blocked, or interrupted. */

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
+import { withTurnsCounted } from "../../../src/capture/coverage.ts";
 import { READER } from "../../../src/capture/cursor.ts";
 import { checkDrift } from "../../../src/doctor/drift.ts";
 import { openContext } from "../../../src/hosts/open_context.ts";
@@ -158,6 +159,25 @@ scenario("unknown outcomes are drift only in a host that used to state them", as
   rollout(world, 5, 25, { exit_code: 0 });
   await memory.import();
   includes((await warningsOf(memory))[0], "25 of 25 commands", "unknown outcome", "0% before");
+});
+
+Deno.test("an outcome that the reader expects to be unknown is not counted", () => {
+  const outcomesOf = (...results) =>
+    withTurnsCounted(
+      undefined,
+      [
+        { type: "tool", call: "1", name: "shell", command: "make" },
+        ...results.map((more) => ({ type: "result", call: "1", isOfCommand: true, ...more })),
+      ],
+      1,
+      () => false,
+    ).days.map(({ outcomes: { unread, all } }) => [unread, all])[0];
+  const [unknown, passed] = [{ outcome: "unknown" }, { outcome: "passed" }];
+  assert.deepEqual(outcomesOf(unknown, unknown), [1, 1]);
+  assert.deepEqual(outcomesOf(unknown, passed), [0, 1]);
+  assert.deepEqual(outcomesOf({ ...unknown, unfinished: true }), [0, 0]);
+  assert.deepEqual(outcomesOf({ ...unknown, unfinished: true }, passed), [0, 1]);
+  assert.deepEqual(outcomesOf({ ...unknown, mayLackOutcome: true }), [0, 0]);
 });
 
 scenario("the counts of an earlier reader are dropped, and import counts anew", async (world) => {
