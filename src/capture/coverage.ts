@@ -1,5 +1,5 @@
 /** How much of one session its reader understood. It holds numbers and identifiers, and no text. */
-import { emptyShare, isIdentifier, withName } from "../hosts/transcripts/record_counts.ts";
+import { emptyShare, isIdentifier, sumOf } from "../hosts/transcripts/record_counts.ts";
 import type { IdAndTime, Share, ToolCall, ToolResult, Turn } from "../hosts/transcripts/turns.ts";
 import { checksum } from "../system/hash.ts";
 import { asFields } from "../system/json.ts";
@@ -35,14 +35,6 @@ const markOf = (text: string): string => checksum(text).slice(-8);
 
 export function emptyDay(at: number): DayCounts {
   return { at, records: emptyShare(), calls: emptyShare(), outcomes: emptyShare() };
-}
-
-export function sumOf(shares: Share[]): Share {
-  return shares.reduce((sum, { all, unread, names }) => ({
-    all: sum.all + all,
-    unread: sum.unread + unread,
-    names: names.reduce(withName, sum.names),
-  }), emptyShare());
 }
 
 function isShare(value: unknown): boolean {

@@ -1,7 +1,8 @@
 /** Telling from sessions' coverage that a host writes what its reader does not understand. */
+import { sumOf } from "../hosts/transcripts/record_counts.ts";
 import type { NameCount, Share } from "../hosts/transcripts/turns.ts";
 import { isoTime } from "../system/time.ts";
-import { type DayCounts, type Measure, MEASURES, sumOf } from "./coverage.ts";
+import { type DayCounts, type Measure, MEASURES } from "./coverage.ts";
 
 /** The counts of one session, or of one file that gave none. */
 export interface Counted {

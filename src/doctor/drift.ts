@@ -1,12 +1,13 @@
 /** Whether the readers still understand what hosts write. */
 import { capturesIn } from "../capture/consent.ts";
-import { daysOf, sumOf } from "../capture/coverage.ts";
+import { daysOf } from "../capture/coverage.ts";
 import { readCursor, READER } from "../capture/cursor.ts";
 import { type Counted, DRIFT_ADVICE, driftText, judgeCoverage } from "../capture/drift.ts";
 import { readSessionState } from "../events/session_state.ts";
 import type { Context } from "../home/context.ts";
 import { listState } from "../home/state.ts";
 import { findHost } from "../hosts/catalog.ts";
+import { sumOf } from "../hosts/transcripts/record_counts.ts";
 import { listUnrecognised } from "../importers/unrecognised.ts";
 import { count } from "../system/text.ts";
 import { type Check, ok, warn } from "./check.ts";

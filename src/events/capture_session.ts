@@ -1,12 +1,13 @@
 /** Capturing the session that a hook fired for. */
 import { BACKLOG, captureQueued, noteWaiting } from "../capture/catch_up.ts";
 import { isIgnored } from "../capture/consent.ts";
-import { type Coverage, daysOf, recordsIn, sumOf } from "../capture/coverage.ts";
+import { type Coverage, daysOf, recordsIn } from "../capture/coverage.ts";
 import { READER } from "../capture/cursor.ts";
 import { type SessionSoFar, toEntries } from "../capture/entries.ts";
 import { type QueuedSession, readQueued, writeQueued } from "../capture/queue.ts";
 import { type Progress, storeEntries } from "../capture/transcript.ts";
 import { locateTranscript } from "../hosts/host.ts";
+import { sumOf } from "../hosts/transcripts/record_counts.ts";
 import type { Turn } from "../hosts/transcripts/turns.ts";
 import { codeOf, describeError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";

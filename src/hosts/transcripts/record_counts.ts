@@ -13,11 +13,19 @@ export function isIdentifier(text: string): boolean {
 }
 
 /** The names with one more counted. Past the limit, a new name is not listed. */
-export function withName(names: NameCount[], { name, count }: NameCount): NameCount[] {
+function withName(names: NameCount[], { name, count }: NameCount): NameCount[] {
   if (names.some((known) => known.name === name)) {
     return names.map((known) => known.name === name ? { name, count: known.count + count } : known);
   }
   return names.length < MOST_NAMES ? [...names, { name, count }] : names;
+}
+
+export function sumOf(shares: Share[]): Share {
+  return shares.reduce((sum, { all, unread, names }) => ({
+    all: sum.all + all,
+    unread: sum.unread + unread,
+    names: names.reduce(withName, sum.names),
+  }), emptyShare());
 }
 
 /** A record's type, with the types of what it wraps: `event_msg/item_completed/Plan`. */
@@ -41,16 +49,22 @@ export class CountedTurns {
   /** Whether any record has given a turn. */
   hasTurns = false;
 
-  /** `turns` is undefined for a record that the reader does not know. */
+  /**
+   * `turns` is undefined for a record that the reader does not know. Where they hold a count of the
+   * record's parts, those count in its place.
+   */
   add(record: unknown, turns: Turn[] | undefined): void {
     for (const turn of turns ?? []) {
       const isMove = turn.type === "about" && turn.cwd && turn.cwd !== this.#cwd;
       if (isMove) this.#cwd = turn.cwd;
       if (isMove || (turn.type === "user" && !turn.continues)) this.#endCount();
     }
-    for (const turn of turns ?? []) this.#turns.push(turn);
+    const parts = turns?.findLast((turn) => turn.type === "about" && turn.records);
+    for (const turn of turns ?? []) if (turn !== parts) this.#turns.push(turn);
     this.hasTurns ||= !!turns?.length;
-    this.#records.all++;
+    if (parts?.type === "about" && parts.records) {
+      this.#records = sumOf([this.#records, parts.records]);
+    } else this.#records.all++;
     if (turns) return;
     this.unknown++;
     this.#records.unread++;

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
-import { withTurnsCounted } from "../../../src/capture/coverage.ts";
+import { recordsIn, withTurnsCounted } from "../../../src/capture/coverage.ts";
 import { READER } from "../../../src/capture/cursor.ts";
 import { checkDrift } from "../../../src/doctor/drift.ts";
 import { openContext } from "../../../src/hosts/open_context.ts";
+import { readAll } from "../../../src/hosts/transcripts/source.ts";
 import { importHistory } from "../../../src/importers/histories.ts";
 import { DAY } from "../../../src/system/time.ts";
 import { inProcess } from "../../support/in_process.ts";
@@ -57,6 +58,16 @@ scenario("hooks and imports count each record once, whichever reads it", async (
   includes((await warningsOf(memory))[0], "7 of 10 records");
   excludes(world.stored(), "UNSAID");
   excludes(JSON.stringify(world.entries()), "voice_note");
+});
+
+Deno.test("a record that is read part by part counts by its parts", () => {
+  const readPart = ({ text }) => text ? [{ type: "agent", text }] : undefined;
+  const messages = [[{ text: "a" }, { type: "sketch" }], [{ text: "b" }]];
+  assert.deepEqual(recordsIn(readAll(messages, (parts) => readAll(parts, readPart))), {
+    all: 3,
+    unread: 1,
+    names: [{ name: "sketch", count: 1 }],
+  });
 });
 
 scenario("a few odd records are counted, and raise no alarm", async (world) => {
