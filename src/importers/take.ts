@@ -1,5 +1,6 @@
 /** From one session in a file to its place in the vault, and to a line of the account. */
 import { isAbsolute } from "pathe";
+import { daysOf, recordsIn } from "../capture/coverage.ts";
 import type { Context } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
 import type { History } from "../hosts/stores/store.ts";
@@ -20,6 +21,7 @@ import {
   wasStored,
 } from "./keep.ts";
 import { aboutsIn } from "./recognise.ts";
+import { unrecognisedDays } from "./unrecognised.ts";
 
 export interface Taking {
   context: Context;
@@ -126,10 +128,14 @@ export async function takeSession(
       project: before.project,
       unreadable: earlier.thread.unreadable,
       leftOut: earlier.thread.withheld?.turns,
+      days: daysOf(earlier.thread.coverage),
     };
   }
   const loaded = await found.load();
-  if (!loaded.spoken && !loaded.internal) return ignored("nothing was said in it");
+  if (!loaded.spoken && !loaded.internal) {
+    const days = unrecognisedDays(context, path, recordsIn([...loaded.batches()].flat()));
+    return { ...ignored("nothing was said in it"), days };
+  }
   const clues = cluesOf(taking, held, loaded, history);
   const other = placed.get(name);
   const twin = other && other.store !== store && other.filing.from !== "none" && other.filing;

@@ -58,6 +58,8 @@ export interface ToolResult {
   isOfCommand?: boolean;
   /** Set when the outcome is unknown because the command has not ended. */
   unfinished?: boolean;
+  /** Set for a kind of call whose outcome the host is known to leave out at times. That is no drift. */
+  mayLackOutcome?: boolean;
   /** What a command printed. At most one line of it is ever stored. */
   output?: string;
   /** Set when it did not run to its end: refused, blocked, or interrupted. */
@@ -93,10 +95,25 @@ export interface Speech {
   interim?: boolean;
 }
 
+/** A record type or a tool name, and how often it was met. */
+export interface NameCount {
+  name: string;
+  count: number;
+}
+
+/** How many things were met, how many of them were not understood, and what those are called. */
+export interface Share {
+  all: number;
+  unread: number;
+  names: NameCount[];
+}
+
 interface About extends SessionFacts {
   type: "about";
   /** How many records were passed over as damaged or too long. */
   unreadable?: number;
+  /** The records that were read since the last such count. */
+  records?: Share;
   /** The turns from before `until` are copies from a session that ran in the folder `cwd`. */
   copied?: { cwd: string; until: number };
 }
