@@ -13,9 +13,12 @@ import { type IdAndTime, titleTurns, type Turn } from "./turns.ts";
 const BOOKKEEPING = /^(?:world_state|token_|inter_agent|retained_)/;
 const RAW_ITEMS = /^(?:message|reasoning)$|_call(?:_output)?$/;
 const QUIET_RAW_ITEMS =
-  /^(?:reasoning|agent_message|(?:web|tool)_search_\w+|image_generation_call|ghost_snapshot|\w*compaction\w*)$/;
-const QUIET_EVENTS =
-  /^(?:token_count|(?:task|turn)_(?:started|complete)|agent_reasoning|thread_|context_compacted|\w+_review_mode|undo_|item_started|(?:mcp_tool|view_image_tool|dynamic_tool)_call|web_search|image_generation|sub_agent|collab_|guardian_|exec_command_|patch_apply_)/;
+  /^(?:reasoning|agent_message|(?:web|tool)_search_\w+|image_generation_call|ghost_snapshot|additional_tools|\w*compaction\w*)$/;
+const QUIET_EVENTS = new RegExp(
+  "^(?:token_count|(?:task|turn)_(?:started|complete)|agent_reasoning|thread_|context_compacted|" +
+    "\\w+_review_mode|undo_|item_started|(?:mcp|view_image|dynamic)_tool_call|web_search|" +
+    "image_generation|sub_agent|collab_|guardian_|exec_command_|patch_apply_|hook_|warning$|stream_error)",
+);
 const SPEAKERS: Record<string, "user" | "agent" | undefined> = {
   user_message: "user",
   UserMessage: "user",

@@ -143,7 +143,8 @@ function settleScript(script: Script, given: unknown, open: Open): ToolResult[] 
   );
   return script.started.flatMap((started) => {
     if (started.kind === "command" || started.kind === "poll") {
-      return settle(started, reports[runs.indexOf(started)] ?? { output: "" }, open);
+      return settle(started, reports[runs.indexOf(started)] ?? { output: "" }, open)
+        .map((result) => ({ ...result, mayLackOutcome: true }));
     }
     const ok = status === "completed" && !(started.kind === "patch" && isPatchRefused);
     return ok || started.kind === "patch" || isOwnFailure ? toolResult(started.call, ok) : [];
