@@ -11,6 +11,7 @@ import { DAY } from "../system/time.ts";
 import type { Entry, Via } from "../vault/sessions/session.ts";
 import { withoutUndone } from "../vault/sessions/undone.ts";
 import { LEVEL, levelOf, type Withheld } from "./consent.ts";
+import { type Coverage, withTurnsCounted } from "./coverage.ts";
 import { storable, storableMessage } from "./storable.ts";
 import { type CallTraits, type Detail, todosDetail, toolReader } from "./tool_entries.ts";
 import type { Allowance, Circumstances } from "./turn_levels.ts";
@@ -35,11 +36,15 @@ export interface SessionSoFar extends SessionFacts {
   instant?: { at: number; ids: string[] };
   /** How many records were passed over as damaged or too long. */
   unreadable?: number;
+  /** How much of the session its reader understood. */
+  coverage?: Coverage;
   /** The first branch that may be stored. */
   firstBranch?: string;
   /** Set once the transcript has stated its branch a second time, so that it shows any change. */
   restatesBranch?: boolean;
   withheld?: Withheld;
+  /** Set once another agent's request has been read. */
+  isDelegated?: boolean;
 }
 
 /** Some models write their reasoning into the answer. */
@@ -129,11 +134,19 @@ export async function toEntries(
   const { top } = circumstances;
   const turns = withoutSentQueued(withoutReplacedRaw(joined(given)));
   const allowances = await allowancesIfLimited(context, turns, soFar, circumstances);
+  soFar.coverage = withTurnsCounted(
+    soFar.coverage,
+    turns,
+    soFar.at ?? turns.find(({ at }) => at)?.at ?? now,
+    (index) => (allowances?.[index]?.level ?? levelOf(config)) === LEVEL.nothing,
+  );
   const tools = await toolReader(turns, soFar.calls ??= {});
   const entries: Entry[] = [];
   const titles = new Map<string | undefined, Entry>();
   const marks = soFar.marks ??= [];
-  const isSubagent = (): boolean =>
+  /** A subagent's first prompt is its parent's. In some hosts the person may go on from there. */
+  const opensSubagent = (): boolean =>
+    marks.length === 0 && !soFar.isDelegated &&
     !!(soFar.background || circumstances.of?.background) &&
     !!(soFar.parent ?? circumstances.of?.parent);
   for (const [index, turn] of turns.entries()) {
@@ -175,6 +188,7 @@ export async function toEntries(
       const isRepeat = !("raw" in turn && turn.raw) && soFar.raw === mark;
       soFar.raw = "raw" in turn && turn.raw ? mark : undefined;
       if (!text || isRepeat) return;
+      soFar.isDelegated = true;
       // Earlier releases stored a delegation as a prompt, and the id stays the same.
       const id = chained("user", text.length);
       if (full) entries.push({ id, at, type: "delegation", text });
@@ -216,7 +230,7 @@ export async function toEntries(
       }
       case "user":
         if (!soFar.last && isScheduledPrompt(turn.text)) soFar.scripted = "scheduled";
-        if (turn.delegated || isSubagent()) delegate(turn.text);
+        if (turn.delegated || opensSubagent()) delegate(turn.text);
         else say(turn.text, turn.via);
         break;
       case "tool": {

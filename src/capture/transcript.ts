@@ -183,6 +183,7 @@ async function backfill(
     Object.assign(place, { offset, skipping });
     done = batch.done;
   }
+  thread.coverage = place.thread.coverage;
   // The next batch is compared with the whole session, whose end may have changed.
   Object.assign(cursor, { reader: READER, repeating: true, state: place.state });
   thread.calls = place.thread.calls;

@@ -1,4 +1,5 @@
 /** Backfilling past sessions. Cursors and stable ids make it safe to repeat, or to interrupt. */
+import { unknownRecordsOf } from "../capture/reading.ts";
 import type { Context } from "../home/context.ts";
 import { checkFormat, checkWritesAllowed } from "../home/format.ts";
 import { HOSTS } from "../hosts/catalog.ts";
@@ -26,6 +27,7 @@ import {
   sourcesOf,
 } from "./sources.ts";
 import { stopsAll, takeSession, type Taking } from "./take.ts";
+import { noteUnrecognised, unrecognisedDays } from "./unrecognised.ts";
 
 export interface ImportRequest {
   /** Files and folders. With none, every host's own places are read. */
@@ -63,10 +65,11 @@ function noteFault(
 ): void {
   if (stopsAll(error)) throw error;
   const line = { host: host?.id ?? NO_HOST, path, session };
+  const days = host && unrecognisedDays(run.context, path, unknownRecordsOf(error));
   run.findings.push(
     host && !named && historyOf(host).sideFiles?.test(path)
       ? { ...line, outcome: "ignored", reason: "it is a log beside a transcript" }
-      : { ...line, outcome: "notUnderstood", reason: describeError(error) },
+      : { ...line, outcome: "notUnderstood", reason: describeError(error), days },
   );
 }
 
@@ -195,6 +198,7 @@ export async function importHistory(
   const report = reportOf(run.findings, { dryRun, files: run.files, records: run.records });
   const memory = memoryOf(context);
   if (!dryRun) {
+    if (paths.length === 0) noteUnrecognised(env, hosts, run.findings);
     for (const project of memory.keptHere ? report.projects : []) {
       await updateIndexes(context, project);
       await lessonsOf(context, project);

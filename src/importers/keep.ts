@@ -1,4 +1,5 @@
 /** Storing one session that was found, or counting what that would add. */
+import { daysOf } from "../capture/coverage.ts";
 import { type Cursor, cursorPath, readCursor, READER } from "../capture/cursor.ts";
 import { type SessionSoFar, toEntries } from "../capture/entries.ts";
 import { captureTranscript, type SessionRef, storeEntries } from "../capture/transcript.ts";
@@ -26,10 +27,7 @@ export interface Held {
   found: FoundSession;
 }
 
-type Kept = Pick<
-  Finding,
-  "outcome" | "reason" | "added" | "corrected" | "project" | "unreadable" | "leftOut"
->;
+type Kept = Omit<Finding, "host" | "path">;
 type Counts = { added: number; thread: SessionSoFar | undefined };
 
 const nameOf = ({ host, found }: Held): string => sessionName(host, found.session);
@@ -52,6 +50,13 @@ export function earlierProject({ env }: Context, held: Held): Project | undefine
   if (held.store || held.found.transcript) return undefined;
   const id = projectIds(env).find((id) => exists(sessionPath(env, id, nameOf(held))));
   return id ? { id, name: storedProject(env, id)?.name ?? id, by: "name" } : undefined;
+}
+
+/** Whether any project has the session, or had it until it was purged. */
+export function wasStored({ env }: Context, name: string): boolean {
+  return projectIds(env).some((id) =>
+    exists(sessionPath(env, id, name)) || exists(tombstonePath(env, id, name))
+  );
 }
 
 export function isUpToDate({ stamp, reader }: Cursor, found: FoundSession): boolean {
@@ -79,7 +84,11 @@ async function* entryBatches(
     if (entries.length === 0) continue;
     if (started && entries[0]?.at === now) entries[0].at = Math.min(started, now);
     yield store && !store.sameIds
-      ? entries.map((entry) => ({ ...entry, id: FROM_STORE + entry.id }))
+      ? entries.map((entry) => ({
+        ...entry,
+        id: FROM_STORE + entry.id,
+        ...entry.type === "undo" && { from: FROM_STORE + entry.from },
+      }))
       : entries;
   }
 }
@@ -108,13 +117,14 @@ async function storeSession(
   }
   // It is always read whole, so the cursor only says that there is no need to.
   const { unreadable, withheld } = thread;
+  const coverage = thread.coverage && { days: thread.coverage.days };
   const cursor = {
     path,
     project,
     stamp,
     size: place.size,
     reader: READER,
-    thread: { cwd, unreadable, withheld: withheld && { turns: withheld.turns } },
+    thread: { cwd, unreadable, coverage, withheld: withheld && { turns: withheld.turns } },
   };
   if (place.size) overwriteState(file, { ...cursor, offset: 0, state: {}, compactions: 0 });
   return { added, thread };
@@ -170,13 +180,14 @@ export async function keepSession(
     subject,
   );
   const [unreadable, leftOut] = [thread?.unreadable, thread?.withheld?.turns];
+  const days = daysOf(thread?.coverage);
   if (added + corrected > 0) {
-    return { outcome: "read", added, corrected, project, unreadable, leftOut };
+    return { outcome: "read", added, corrected, project, unreadable, leftOut, days };
   }
   if (leftOut && !thread?.opening) {
     return { outcome: "ignored", reason: "all its turns were left out", project, leftOut };
   }
   return config.retainDays && memory.keptHere && !isStored()
     ? { outcome: "ignored", reason: "it is older than retainDays", project }
-    : { outcome: "known", project, unreadable, leftOut };
+    : { outcome: "known", project, unreadable, leftOut, days };
 }

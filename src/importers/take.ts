@@ -1,5 +1,6 @@
 /** From one session in a file to its place in the vault, and to a line of the account. */
 import { isAbsolute } from "pathe";
+import { daysOf, recordsIn } from "../capture/coverage.ts";
 import type { Context } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
 import type { History } from "../hosts/stores/store.ts";
@@ -11,8 +12,16 @@ import type { Finding } from "./account.ts";
 import type { Filer } from "./filer.ts";
 import type { Clues, Filing } from "./filing.ts";
 import type { Loaded } from "./found.ts";
-import { earlierProject, earlierReading, type Held, isUpToDate, keepSession } from "./keep.ts";
+import {
+  earlierProject,
+  earlierReading,
+  type Held,
+  isUpToDate,
+  keepSession,
+  wasStored,
+} from "./keep.ts";
 import { aboutsIn } from "./recognise.ts";
+import { unrecognisedDays } from "./unrecognised.ts";
 
 export interface Taking {
   context: Context;
@@ -91,11 +100,15 @@ async function fileAroundIgnored(
 /** Undefined if it is not wanted, or if `canWait` and it is better filed later. */
 export async function takeSession(
   taking: Taking,
-  held: Held,
+  given: Held,
   history: History,
   canWait: boolean,
 ): Promise<Finding | undefined> {
   const { context, filer, placed, dryRun, topic } = taking;
+  const { mistakenFor } = history;
+  const keepsName = mistakenFor &&
+    wasStored(context, sessionName(mistakenFor, given.found.session));
+  const held = keepsName ? { ...given, host: mistakenFor } : given;
   const { host, path, store, found } = held;
   const name = sessionName(host, found.session);
   const line = { host, path, session: name };
@@ -115,10 +128,14 @@ export async function takeSession(
       project: before.project,
       unreadable: earlier.thread.unreadable,
       leftOut: earlier.thread.withheld?.turns,
+      days: daysOf(earlier.thread.coverage),
     };
   }
   const loaded = await found.load();
-  if (!loaded.spoken && !loaded.internal) return ignored("nothing was said in it");
+  if (!loaded.spoken && !loaded.internal) {
+    const days = unrecognisedDays(context, path, recordsIn([...loaded.batches()].flat()));
+    return { ...ignored("nothing was said in it"), days };
+  }
   const clues = cluesOf(taking, held, loaded, history);
   const other = placed.get(name);
   const twin = other && other.store !== store && other.filing.from !== "none" && other.filing;

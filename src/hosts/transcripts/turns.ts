@@ -58,6 +58,8 @@ export interface ToolResult {
   isOfCommand?: boolean;
   /** Set when the outcome is unknown because the command has not ended. */
   unfinished?: boolean;
+  /** Set for a kind of call whose outcome the host is known to leave out at times. That is no drift. */
+  mayLackOutcome?: boolean;
   /** What a command printed. At most one line of it is ever stored. */
   output?: string;
   /** Set when it did not run to its end: refused, blocked, or interrupted. */
@@ -87,16 +89,31 @@ export interface Speech {
   after?: string;
   /** Set for a prompt as the model got it, which counts only if no cleaner record of it follows. */
   raw?: boolean;
-  /** Set for a prompt that another agent or the host wrote. In a subagent's session, all are. */
+  /** Set for a prompt that another agent or the host wrote. A subagent's first prompt always is. */
   delegated?: boolean;
   /** Set for an agent's message after which the turn goes on. */
   interim?: boolean;
+}
+
+/** A record type or a tool name, and how often it was met. */
+export interface NameCount {
+  name: string;
+  count: number;
+}
+
+/** How many things were met, how many of them were not understood, and what those are called. */
+export interface Share {
+  all: number;
+  unread: number;
+  names: NameCount[];
 }
 
 interface About extends SessionFacts {
   type: "about";
   /** How many records were passed over as damaged or too long. */
   unreadable?: number;
+  /** The records that were read since the last such count. */
+  records?: Share;
   /** The turns from before `until` are copies from a session that ran in the folder `cwd`. */
   copied?: { cwd: string; until: number };
 }
