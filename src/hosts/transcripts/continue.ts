@@ -36,11 +36,10 @@ function readCall({ toolCallId, toolCall: call, parsedArgs, status, output }: Fi
       /^(?:Error executing tool \S+ )?(?:Error: )?Error \(exit code (\d+)\): /,
       "Exit code $1\n",
     );
-  const ending = status === "done"
-    ? endingOf(text, firstText(...items.map((item) => item.status)))
-    : { failed: true };
+  const stated = firstText(...items.map((item) => item.status));
+  const ending = status === "done" ? endingOf(text, stated) : { failed: true };
   const result = tool.command
-    ? ranCommand(tool.call, text, ending)
+    ? { ...ranCommand(tool.call, text, ending), mayLackOutcome: !stated }
     : toolResult(tool.call, status === "done", text);
   return [{ type: "tool", ...tool }, {
     type: "result",

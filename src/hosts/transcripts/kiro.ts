@@ -31,7 +31,8 @@ function readEditorResult(call: unknown, { content, success }: Fields, state: Fi
   const [output, failed] = [textOf(content), success === false];
   if (!takeCommand(state, call)) return toolResult(call, !failed, output);
   const isUnstated = output.trimEnd().endsWith("Exit Code: -1");
-  return ranCommand(call, output, { ...isUnstated && byExitCode(undefined), failed });
+  const result = ranCommand(call, output, { ...isUnstated && byExitCode(undefined), failed });
+  return { ...result, mayLackOutcome: isUnstated };
 }
 
 function readCliRecord({ kind, data }: Fields, state: Fields): Reading {

@@ -32,7 +32,9 @@ function readCommand(call: string, progress: Fields, output: string, jobs: Field
       ? cancelledCall(call)
       : ranCommand(call, output, { code: exit, failed: true, unfinished: timeout === true });
   }
-  if (status === "running") return startedJob(jobs, shellID, call);
+  if (status === "running" || status === "starting" || status === "ready") {
+    return startedJob(jobs, shellID, call);
+  }
   const [note, aborted] = ENDED_BY_HOST.exec(asText(progress.output).slice(-4000)) ?? [];
   if (aborted) return cancelledCall(call);
   const isCutOff = note || timeout || exit === null;

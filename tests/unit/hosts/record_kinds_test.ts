@@ -24,6 +24,7 @@ for (const [id, [recordOf, known]] of Object.entries(RECORDS)) {
   });
 }
 
+const withoutCounts = (turns) => turns.filter(({ records }) => !records);
 const answer = (parts, info) => [{ info: { id: "m", role: "assistant", ...info }, parts }];
 
 Deno.test("opencode's reader tells bookkeeping from a part of a new kind", () => {
@@ -40,7 +41,12 @@ Deno.test("a turn that was cut off is marked in Gemini CLI and opencode", () => 
       readOpencodeMessages(answer([], { error: { name: "MessageAbortedError" } })),
     ]
   ) {
-    assert.deepEqual(turns, [{ id: "m", at: undefined, type: "turn-end", interrupted: true }]);
+    assert.deepEqual(withoutCounts(turns), [{
+      id: "m",
+      at: undefined,
+      type: "turn-end",
+      interrupted: true,
+    }]);
   }
   const compacts = answer([], { error: { name: "ContextOverflowError" } });
   assert.deepEqual(readOpencodeMessages(compacts), []);
@@ -49,7 +55,10 @@ Deno.test("a turn that was cut off is marked in Gemini CLI and opencode", () => 
 Deno.test("a slash command that opencode gives to a subagent is kept by its name", () => {
   const parts = [{ type: "subtask", command: "review", prompt: "The command's own text" }];
   const turns = readOpencodeMessages([{ info: { role: "user" }, parts }]);
-  assert.deepEqual(turns.map(({ type, text }) => [type, text]), [["skill", "review"]]);
+  assert.deepEqual(withoutCounts(turns).map(({ type, text }) => [type, text]), [[
+    "skill",
+    "review",
+  ]]);
 });
 
 Deno.test("a job ends once, for the latest call that got its id, and the state stays small", () => {
