@@ -20,6 +20,7 @@ function result({ toolUseID, status, output, run }) {
     type: "tool_result",
     tool_use_id: toolUseID,
     is_error: isStopped || state === "error" || !!Number(code),
+    exit_code: isStopped ? undefined : code,
     content: isStopped ? "aborted" : code === undefined && state !== "error" ? "" : printed,
   };
 }

@@ -7,10 +7,14 @@ export async function commandHint(run: HookRun): Promise<string | undefined> {
   const { project, state, input: { tool, cwd } } = run;
   const { jobs, endsInLookUp } = readCommandLine(tool?.command ?? "");
   if (!tool?.command || jobs.length === 0 || tool.result.cancelled) return undefined;
-  const masks = jobs.some(({ step }) => step.masked);
+  const { outcome, output = "" } = tool.result;
+  // In a host that tells how commands end, an unknown outcome means that the command has not
+  // ended. As behind a pipe, only a sure error line counts then.
+  const masks = jobs.some(({ step }) => step.masked) ||
+    (outcome === "unknown" && !!run.dialect.ending);
   // Where the host hides the status, only an error line that is already known can get a hint.
-  const passed = tool.result.outcome === "passed" && !run.dialect.hidesExitStatus;
-  const { error } = judge({ masks, endsInLookUp }, passed, tool.result.output ?? "");
+  const passed = outcome !== "failed" && !run.dialect.hidesExitStatus;
+  const { error } = judge({ masks, endsInLookUp }, passed, output);
   if (!error) return undefined;
   const top = project.checkout?.top;
   const failed = {

@@ -19,6 +19,7 @@ import {
 } from "../parts.ts";
 import { AFTER_FAILURE, commonNames, sharedHooks } from "../registration.ts";
 import { readClaudeRecord } from "../transcripts/claude.ts";
+import { claudeEnding } from "../transcripts/claude_shell.ts";
 import { filesIn } from "../transcripts/source.ts";
 import { mistyped, voidedBy } from "../voiding.ts";
 
@@ -147,6 +148,7 @@ addHost({
       return { folders: inside ? [began, firstText(cwd)] : [firstText(cwd, began)] };
     },
     injects: ["session-start", "subagent-start", "prompt", "pre-tool", "post-tool"],
+    ending: claudeEnding,
     reply: commonReply,
     notices: true,
     blocks: true,

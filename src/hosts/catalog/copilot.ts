@@ -5,6 +5,7 @@ import { addHost } from "../host.ts";
 import { switchedOff } from "../parts.ts";
 import { besideCopilot } from "../transcripts/beside.ts";
 import { readCopilotRecord } from "../transcripts/copilot.ts";
+import { shellStatus } from "../transcripts/copilot_shell.ts";
 import { filesIn } from "../transcripts/source.ts";
 
 addHost({
@@ -39,6 +40,11 @@ addHost({
     // The first prompt overlaps sessionStart, and only one hook's context survives a prompt, so
     // that event brings the brief only after a compaction has dropped it.
     injects: ["session-start", "subagent-start", "prompt", "post-tool"],
+    ending(failed, output) {
+      const { ending } = shellStatus(output);
+      if (typeof ending === "string") return { unfinished: true };
+      return { ...ending, failed: failed || ending.failed };
+    },
     reply: keyReply("additionalContext"),
     cap: ROOMY,
     compaction: "pre-compact",

@@ -60,6 +60,7 @@ addHost({
     ),
   dialect: {
     ...SILENT,
+    ending: (failed) => ({ endedWell: !failed }),
     // Only tool events name the folder. The others inherit the host's own working directory.
     read: ({ working_dir, cwd }, _event, env) => ({
       folders: [firstText(working_dir, cwd) ?? env.cwd],

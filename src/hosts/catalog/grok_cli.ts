@@ -75,5 +75,5 @@ addHost({
   firstMatch: (site) => [rulesFiles(site)],
   voids: tooOld,
   // It parses a hook's context and never uses it.
-  dialect: SILENT,
+  dialect: { ...SILENT, ending: (failed) => ({ endedWell: !failed }) },
 });

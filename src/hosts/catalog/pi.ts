@@ -49,6 +49,7 @@ addHost({
     injects: ["session-start", "prompt", "pre-tool", "post-tool"],
     reply: plainReply,
     refuses: true,
+    ending: (failed) => ({ endedWell: !failed }),
     cap: ROOMY,
   },
   transcripts: {

@@ -63,6 +63,7 @@ addHost({
     notices: true,
     blocks: true,
     refuses: true,
+    ending: (failed) => ({ endedWell: !failed }),
     cap: ROOMY,
     lateTranscript: true,
   },

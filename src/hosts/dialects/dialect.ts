@@ -1,6 +1,7 @@
 /** How a host's hooks speak. */
 import type { Environment } from "../../system/environment.ts";
 import type { Fields } from "../../system/json.ts";
+import type { Ending } from "../transcripts/results.ts";
 import type { ToolCall, ToolResult, Turn } from "../transcripts/turns.ts";
 
 export const HOOK_EVENTS = [
@@ -80,6 +81,11 @@ export interface Dialect {
   blocks?: boolean;
   /** Whether a `pre-tool` reply can keep a shell command from running. */
   refuses?: boolean;
+  /**
+   * What `post-tool` shows of a command's end, beyond the common spellings. Without it, only exit
+   * code 0 makes a command pass.
+   */
+  ending?(failed: boolean, output: string, result: Fields): Ending;
   /** Set when `post-tool` does not say whether a command failed. */
   hidesExitStatus?: boolean;
   /** The most bytes for the model that arrive whole. */

@@ -20,7 +20,7 @@ export function readHookInput(
     prompt: firstText(payload.prompt, payload.message),
     turn: firstText(payload.prompt_id, payload.turn_id),
     agent: firstText(payload.agent_id),
-    tool: readTool(payload),
+    tool: readTool(payload, dialect.ending),
     answer: firstText(payload.last_assistant_message),
     forced: payload.stop_hook_active === true,
     ...dialect.read?.(payload, event, env),

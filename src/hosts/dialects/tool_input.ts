@@ -1,9 +1,9 @@
 /** The tool call in a hook's payload, and what came of it. */
-import { type Fields, firstText, isFields, parseJson } from "../../system/json.ts";
+import { asFields, type Fields, firstText, isFields, parseJson } from "../../system/json.ts";
 import { textOf } from "../transcripts/blocks.ts";
-import { ranCommand, toolResult } from "../transcripts/results.ts";
+import { type Ending, ranCommand, toolResult } from "../transcripts/results.ts";
 import { toolCall } from "../transcripts/tools.ts";
-import type { HookInput } from "./dialect.ts";
+import type { Dialect, HookInput } from "./dialect.ts";
 
 const OUTPUTS = [
   "stdout",
@@ -15,6 +15,12 @@ const OUTPUTS = [
   "text_result_for_llm",
   "error",
 ];
+/** The arguments that ask for a command to run in the background. */
+const BACKGROUND = ["run_in_background", "is_background", "background"];
+/** The lines in which hosts say that a command goes on, or met its time limit. */
+const GOES_ON =
+  /^(?:Background (?:process|shell|command) (?:\S+ )?started|(?:Foreground c|C)ommand [^\n]{0,200}?(?:moved|promoted) to (?:the )?background)/m;
+const TIMED_OUT = /^\[?Command timed out after \d/m;
 
 /** A result may be text, an object, or the JSON of one. */
 function resultIn(payload: Fields): Fields {
@@ -27,23 +33,42 @@ function resultIn(payload: Fields): Fields {
   return isResult ? parsed : { output: given };
 }
 
-export function readTool(payload: Fields): HookInput["tool"] {
+/** Whether the hook came before the command's end. Some hosts give exit code 0 for a mere start. */
+function isUnfinished(
+  payload: Fields,
+  input: Fields,
+  result: Fields,
+  output: string,
+  failed: boolean,
+): boolean {
+  const code = result.exit_code ?? result.exitCode;
+  if (payload.failure_type === "timeout" || result.timeout === true) return true;
+  if (failed || Number(code)) return TIMED_OUT.test(output) || (code === -1 && !failed);
+  return BACKGROUND.some((key) => `${input[key]}` === "true") || input.block_until_ms === 0 ||
+    GOES_ON.test(output);
+}
+
+export function readTool(payload: Fields, endingOf?: Dialect["ending"]): HookInput["tool"] {
   const name = firstText(payload.tool_name, payload.toolName);
   if (!name) return undefined;
   const input = payload.tool_input ?? payload.toolInput ?? payload.toolArgs;
   const call = toolCall(payload.tool_use_id ?? payload.toolUseId, name, input);
   const result = resultIn(payload);
   const error = firstText(payload.error, payload.error_message);
-  const code = result.exit_code ?? result.exitCode;
-  const ok = !(error || result.error || result.is_error || result.success === false ||
-    result.resultType === "failure" ||
-    /Failure$/i.test(
-      firstText(payload.hook_event_name, payload.hookEventName, payload.event) ?? "",
-    ));
+  const event = firstText(payload.hook_event_name, payload.hookEventName, payload.event) ?? "";
+  const failed = !!(error || result.error || result.is_error) || result.success === false ||
+    (result.resultType ?? result.result_type) === "failure" || /Failure$/i.test(event);
   const output = textOf([error, ...OUTPUTS.flatMap((key) => result[key])]);
+  const ending: Ending = {
+    code: result.exit_code ?? result.exitCode,
+    failed,
+    ...endingOf?.(failed, output, result),
+  };
+  const given = asFields(typeof input === "string" ? parseJson(input) : input);
+  ending.unfinished ||= isUnfinished(payload, given, result, output, failed);
   const told = call.command
-    ? ranCommand(call.call, output, { code, failed: !ok })
-    : toolResult(call.call, ok, output);
+    ? ranCommand(call.call, output, ending)
+    : toolResult(call.call, !failed, output);
   const isStopped = payload.is_interrupt === true || result.interrupted === true ||
     payload.failure_type === "permission_denied";
   return { ...call, result: { ...told, cancelled: told.cancelled || isStopped } };

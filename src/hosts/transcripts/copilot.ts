@@ -1,26 +1,15 @@
 /** The event log of Copilot CLI, which VS Code's own agent writes too. */
-import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
+import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
+import { noteCopilotCall, readCopilotNotice, readCopilotResult } from "./copilot_shell.ts";
 import { todosInSql } from "./copilot_todos.ts";
-import { ranCommand, toolResult } from "./results.ts";
 import type { Reading } from "./source.ts";
 import { toolCall } from "./tools.ts";
-import { promptTurns, titleTurns, type ToolResult } from "./turns.ts";
+import { promptTurns, titleTurns, type ToolResult, type Turn } from "./turns.ts";
 
+/** Whole families of events, and then single events of the families that also hold the conversation. */
 const BOOKKEEPING =
-  /^(?:(?:hook|system|model|session|tool|permission|subagent|skill)\.|assistant\.(?:turn|reason|usage|intent)|abort$)/;
-
-function readResult({ toolCallId, success, result, error, shellExecution }: Fields): ToolResult {
-  const { content, detailedContent } = asFields(result);
-  const { message = error, code } = asFields(error);
-  // A hook's context follows the text.
-  const output = (firstText(content, detailedContent, message) ?? "")
-    .replace(/\n\nTool "[^"\n]+" \w+\. Additional guidance[^]*/, "");
-  const told = shellExecution || /exit code \d+>\s*$/.test(output.slice(-80))
-    ? ranCommand(toolCallId, output, { code: asFields(shellExecution).exitCode, failed: !success })
-    : toolResult(toolCallId, !!success, output);
-  return code === "rejected" || code === "denied" ? { ...told, cancelled: true } : told;
-}
+  /^(?:(?:hook|model|session|permission|subagent|skill|mcp|external_tool|tool_search|human_response)\.|system\.message$|assistant\.(?:turn|reason|usage|intent|fusion)|tool\.(?:execution_p|shell_output))/;
 
 /** It names a repository as `owner/name`, or for Azure DevOps as `organisation/project/name`. */
 function remoteOf({ repository, repositoryHost, hostType }: Fields): string | undefined {
@@ -31,10 +20,11 @@ function remoteOf({ repository, repositoryHost, hostType }: Fields): string | un
     : `https://${firstText(repositoryHost) ?? "github.com"}/${name}`;
 }
 
-export function readCopilotRecord(record: Fields): Reading {
+export function readCopilotRecord(record: Fields, state: Fields): Reading {
   const data = asFields(record.data);
   const idAndTime = { id: firstText(record.id), at: parseTime(record.timestamp) };
   if (record.agentId || data.parentToolCallId) return [];
+  const turnOf = (result: ToolResult): Turn => ({ ...idAndTime, type: "result", ...result });
   switch (record.type) {
     case "session.start":
     case "session.resume":
@@ -57,17 +47,35 @@ export function readCopilotRecord(record: Fields): Reading {
         ? turns.map((turn) => ({ ...turn, via: "queued" }))
         : turns;
     }
-    case "assistant.message":
-      return typeof data.content === "string"
-        ? [{ ...idAndTime, type: "agent", text: data.content }]
-        : undefined;
+    case "tool.user_requested": {
+      const command = firstText(asFields(data.arguments).command);
+      return command ? [{ ...idAndTime, type: "user", text: `!${command}`, via: "shell" }] : [];
+    }
+    case "assistant.message": {
+      if (typeof data.content !== "string") return undefined;
+      // A response is split where the model reasons, and only its last part has the tool calls.
+      const goesOn = asList(data.toolRequests).length > 0 ||
+        Number(data.chunkIndex) < Number(data.chunkCount) - 1;
+      return [{ ...idAndTime, type: "agent", text: data.content, interim: goesOn || undefined }];
+    }
+    // In autopilot, the agent's last word is the summary that it gives to a tool.
+    case "session.task_complete":
+      return data.success === false
+        ? []
+        : [{ ...idAndTime, type: "agent", text: asText(data.summary) }];
+    case "abort":
+    case "session.error":
+      return [{ ...idAndTime, type: "turn-end", interrupted: true }];
     case "tool.execution_start": {
       const call = toolCall(data.toolCallId, data.toolName, data.arguments);
       if (call.name === "sql") call.todos = todosInSql(asText(asFields(data.arguments).query));
+      noteCopilotCall(state, data, !!call.command);
       return [{ ...idAndTime, type: "tool", ...call }];
     }
     case "tool.execution_complete":
-      return [{ ...idAndTime, type: "result", ...readResult(data) }];
+      return readCopilotResult(state, data).map(turnOf);
+    case "system.notification":
+      return readCopilotNotice(state, data).map(turnOf);
     case "session.compaction_complete":
       return [{ ...idAndTime, type: "summary", text: asText(data.summaryContent) }];
     case "session.title_changed":

@@ -5,7 +5,7 @@ import { LIMITS } from "../../system/limits.ts";
 import type { ToolResult } from "./turns.ts";
 
 const REFUSED =
-  /^(?:<tool_use_error>|Error: )?(?:The user (?:doesn't want to|rejected|declined|denied|dismissed|chose to skip)|(?:User|Plan|Tool (?:use|call|execution)) (?:was )?(?:rejected|denied|cancell?ed)|Permission (?:to use|for this)|\S* ?(?:command )?rejected by (?:the )?user)/i;
+  /^(?:<tool_use_error>|Error: )?(?:The user (?:doesn't want to|rejected|declined|denied|dismissed|chose to skip)|(?:User|Plan|Tool (?:use|call|execution)) (?:was )?(?:rejected|denied|cancell?ed)|Plan not approved|Denied by user|Permission (?:to use|for this)|\S* ?(?:command )?rejected by (?:the )?user)/i;
 const STOPPED =
   /^(?:[^\n]{0,120}carryover stopped this command|<tool_use_error>|\[Request interrupted|\[Operation Cancelled\]|Interrupted by user|(?:command |Tool execution )?aborted|PreToolUse|Hook PreToolUse|Command blocked|Exit code (?:130|137|143)\s*(?:$|\[Request interrupted|Command was interrupted))/i;
 const REASON =
@@ -60,7 +60,10 @@ export function toolResult(call: unknown, ok: boolean, output = ""): ToolResult 
   }
   if (!REFUSED.test(output)) return { ...result, output, cancelled: STOPPED.test(output) };
   const reason = ownWords(REASON.exec(output)?.[1] ?? "")
-    .replace(/\s*Note: The user's next message may contain[^]*$/, "");
+    .replace(
+      /(?:Note: The user's next message may contain|Please update the plan based on this)[^]*$/,
+      "",
+    ).trimEnd();
   return { ...result, cancelled: true, refusal: NO_REASON.test(reason) ? undefined : reason };
 }
 
