@@ -11,6 +11,8 @@ export interface Said {
   text: string;
   /** Set for the person's answer to a question that the agent put through a tool. */
   answersQuestion?: boolean;
+  /** Set for a request that another agent made in the person's place. */
+  isDelegated?: boolean;
   /** In a chain of sessions: the earlier session that it is from. */
   session?: string;
 }
@@ -44,6 +46,8 @@ export interface OpenFailure {
   /** How many commands have passed since, and whether one was a check that may cover it. */
   since: number;
   isOutrun?: boolean;
+  /** Set when it was run again, and nothing shows how that run ended. */
+  isRetried?: boolean;
   isTrial?: boolean;
 }
 
@@ -58,6 +62,8 @@ export interface RecentCall {
   firstTouched?: string[];
   firstUncommitted?: string[];
   plan?: Said;
+  /** When the command's outcome was found to be unknown. */
+  unknownSince?: number;
 }
 
 export interface Digest extends Required<Note> {
