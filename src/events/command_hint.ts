@@ -7,11 +7,9 @@ export async function commandHint(run: HookRun): Promise<string | undefined> {
   const { project, state, input: { tool, cwd } } = run;
   const { jobs, endsInLookUp } = readCommandLine(tool?.command ?? "");
   if (!tool?.command || jobs.length === 0 || tool.result.cancelled) return undefined;
-  const { outcome, output = "" } = tool.result;
-  // In a host that tells how commands end, an unknown outcome means that the command has not
-  // ended. As behind a pipe, only a sure error line counts then.
-  const masks = jobs.some(({ step }) => step.masked) ||
-    (outcome === "unknown" && !!run.dialect.ending);
+  const { outcome, unfinished, output = "" } = tool.result;
+  // Before a command has ended, as behind a pipe, only a sure error line counts.
+  const masks = jobs.some(({ step }) => step.masked) || unfinished;
   // Where the host hides the status, only an error line that is already known can get a hint.
   const passed = outcome !== "failed" && !run.dialect.hidesExitStatus;
   const { error } = judge({ masks, endsInLookUp }, passed, output);

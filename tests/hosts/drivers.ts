@@ -13,6 +13,10 @@ import { startModel } from "./mock_model.ts";
  * its MCP servers. With `writesLate`, the transcript may be written after the last hook, and the
  * next command captures the queued session. With `writesAtEnd`, a headless run has no transcript
  * while it lasts.
+ *
+ * `background` and `timed` are steps that start a command in the background, or with a limit of at
+ * most a second. `awaitEnd` makes the step, from the request, by which the host tells how a
+ * background command ended. With `waitsAtExit`, a headless run waits for that end by itself.
  */
 export const DRIVERS = Object.fromEntries(
   await Promise.all(

@@ -5,7 +5,7 @@ import { readJson } from "./world.ts";
 /** Gives a function from a shell line to the reason for its refusal, which is undefined if it may run. */
 export function installedStopHook(world) {
   const { hooks } = readJson(`${world.home}/.claude/settings.json`);
-  const [{ command }] = hooks.PreToolUse.find(({ matcher }) => matcher === "Bash").hooks;
+  const [{ command }] = hooks.PreToolUse.find(({ matcher }) => matcher.includes("Bash")).hooks;
   return async (line, session_id = crypto.randomUUID()) => {
     const payload = {
       session_id,

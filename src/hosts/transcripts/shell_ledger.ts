@@ -70,7 +70,8 @@ export function endBackground(
   const result: ToolResult = ending === "killed"
     ? { call, outcome: "failed", cancelled: true, isOfCommand: true }
     : ranCommand(call, output, ending);
-  if (result.outcome === "unknown") return [];
+  // What a running command has printed may hold the error that explains its end.
+  if (result.outcome === "unknown") return output?.trim() && !isNoticed ? [result] : [];
   if (output === undefined && !result.cancelled) {
     command.isNoticed = true;
     return [{ ...result, output }];

@@ -17,4 +17,7 @@ export default {
     }, options: { allowedTools: ["Bash"] } })) if (m.type === "result") console.log(m.result);`,
   ],
   shell: (command) => ({ tool: "Bash", input: { command } }),
+  background: (command) => ({ tool: "Bash", input: { command, run_in_background: true } }),
+  awaitEnd: () => ({ tool: "Bash", input: { command: "ls" } }),
+  waitsAtExit: true,
 };

@@ -68,4 +68,9 @@ export default {
     ...flags
   ) => [CODEX, "exec", "--sandbox", "danger-full-access", ...flags, prompt],
   shell: (command) => ({ tool: "exec_command", input: { cmd: command } }),
+  background: (command) => ({ tool: "exec_command", input: { cmd: command, yield_time_ms: 250 } }),
+  awaitEnd: (request) => ({
+    tool: "write_stdin",
+    input: { session_id: Number(/session ID (\d+)/.exec(request)[1]), chars: "" },
+  }),
 };

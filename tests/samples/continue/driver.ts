@@ -31,4 +31,5 @@ export default {
   writesAtEnd: true,
   // It has no hook, so the model does what the rule asks.
   briefCall: (query) => ({ tool: "brief", input: { query } }),
+  timed: (command) => ({ tool: "Bash", input: { command, timeout: 1 } }),
 };

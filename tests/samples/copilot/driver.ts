@@ -22,4 +22,10 @@ export default {
     prompt,
   ],
   shell: (command) => ({ tool: "bash", input: { command, description: "Test" } }),
+  background: (command) => ({
+    tool: "bash",
+    input: { command, description: "Test", mode: "async" },
+  }),
+  awaitEnd: () => ({ tool: "bash", input: { command: "ls", description: "Test" } }),
+  waitsAtExit: true,
 };

@@ -33,4 +33,12 @@ export default {
     prompt,
   ) => [toolCache(`crush-${findHost("crush").tested}/bin/crush`), "run", "-q", prompt],
   shell: (command) => ({ tool: "bash", input: { command, description: "Test" } }),
+  background: (command) => ({
+    tool: "bash",
+    input: { command, description: "Test", run_in_background: true },
+  }),
+  awaitEnd: (request) => ({
+    tool: "job_output",
+    input: { shell_id: /started with ID: (\w+)/.exec(request)[1] },
+  }),
 };

@@ -1,6 +1,11 @@
 import { installed } from "../../support/real_hosts.ts";
 import { write } from "../../support/world.ts";
 
+const execute = (command, more) => ({
+  tool: "Execute",
+  input: { command, summary: "Test", riskLevel: "low", riskLevelReason: "Reads", ...more },
+});
+
 export default {
   package: "@factory/cli-linux-x64",
   prepare: (world, url) =>
@@ -30,10 +35,9 @@ export default {
     ..."exec --auto high --model=custom:mock-0".split(" "),
     prompt,
   ],
-  shell: (command) => ({
-    tool: "Execute",
-    input: { command, summary: "Test", riskLevel: "low", riskLevelReason: "Reads" },
-  }),
+  shell: (command) => execute(command),
+  background: (command) => execute(command, { fireAndForget: true }),
+  timed: (command) => execute(command, { timeout: 1 }),
   firesNoPrompt: true,
   // Its requests name MCP tools, and do not describe them.
   signs: { mcp: /carryover___remember/ },

@@ -23,4 +23,5 @@ export default {
   }),
   command: (prompt) => [NODE, installed("gemini", ".bin/gemini"), "--yolo", "-p", prompt],
   shell: (command) => ({ tool: "run_shell_command", input: { command } }),
+  background: (command) => ({ tool: "run_shell_command", input: { command, is_background: true } }),
 };

@@ -30,4 +30,5 @@ export default {
     prompt,
   ],
   shell: (command) => ({ tool: "bash", input: { command, description: "Test" } }),
+  timed: (command) => ({ tool: "bash", input: { command, description: "Test", timeout: 500 } }),
 };

@@ -27,4 +27,10 @@ export default {
   }),
   command: (prompt, ...flags) => [NODE, installed("kimi", ".bin/kimi"), ...flags, "-p", prompt],
   shell: (command) => ({ tool: "Bash", input: { command } }),
+  background: (command) => ({
+    tool: "Bash",
+    input: { command, description: "Test", run_in_background: true },
+  }),
+  timed: (command) => ({ tool: "Bash", input: { command, timeout: 1 } }),
+  awaitEnd: () => ({ tool: "Bash", input: { command: "ls" } }),
 };

@@ -16,4 +16,5 @@ export default {
     prompt,
   ) => [installed("opencode", "opencode-linux-x64/bin/opencode"), "run", "--title", "t", prompt],
   shell: (command) => ({ tool: "bash", input: { command, description: "Test" } }),
+  timed: (command) => ({ tool: "bash", input: { command, description: "Test", timeout: 500 } }),
 };

@@ -15,4 +15,5 @@ export default {
     ...flags
   ) => [NODE, installed("pi", ".bin/pi"), "--model", "mock/mock", ...flags, "-p", prompt],
   shell: (command) => ({ tool: "bash", input: { command } }),
+  timed: (command) => ({ tool: "bash", input: { command, timeout: 1 } }),
 };

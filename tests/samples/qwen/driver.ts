@@ -23,4 +23,10 @@ export default {
   }),
   command: (prompt) => [NODE, installed("qwen", ".bin/qwen"), "--yolo", "-p", prompt],
   shell: (command) => ({ tool: "run_shell_command", input: { command, is_background: false } }),
+  background: (command) => ({ tool: "run_shell_command", input: { command, is_background: true } }),
+  timed: (command) => ({
+    tool: "run_shell_command",
+    input: { command, is_background: false, timeout: 500 },
+  }),
+  awaitEnd: () => ({ tool: "run_shell_command", input: { command: "ls", is_background: false } }),
 };
