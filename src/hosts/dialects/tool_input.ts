@@ -17,9 +17,9 @@ const OUTPUTS = [
 ];
 /** The arguments that ask for a command to run in the background. */
 const BACKGROUND = ["run_in_background", "is_background", "background"];
-/** The lines in which hosts say that a command goes on, or met its time limit. */
-const GOES_ON =
-  /^(?:Background (?:process|shell|command) (?:\S+ )?started|(?:Foreground c|C)ommand [^\n]{0,200}?(?:moved|promoted) to (?:the )?background)/m;
+/** The lines in which hosts say that a command goes on or was cut off. */
+const UNFINISHED =
+  /^(?:Background (?:process|shell|command) (?:\S+ )?started|(?:Foreground c|C)ommand [^\n]{0,200}?(?:moved|promoted) to (?:the )?background|Command was cancelled)/m;
 const TIMED_OUT = /^\[?Command timed out after \d/m;
 
 /** A result may be text, an object, or the JSON of one. */
@@ -43,9 +43,11 @@ function isUnfinished(
 ): boolean {
   const code = result.exit_code ?? result.exitCode;
   if (payload.failure_type === "timeout" || result.timeout === true) return true;
-  if (failed || Number(code)) return TIMED_OUT.test(output) || (code === -1 && !failed);
+  if (code !== 0 && TIMED_OUT.test(output)) return true;
+  // Exit code -1 with no error stands for a command that still runs.
+  if (failed || Number(code)) return code === -1 && !failed;
   return BACKGROUND.some((key) => `${input[key]}` === "true") || input.block_until_ms === 0 ||
-    GOES_ON.test(output);
+    UNFINISHED.test(output);
 }
 
 export function readTool(payload: Fields, endingOf?: Dialect["ending"]): HookInput["tool"] {

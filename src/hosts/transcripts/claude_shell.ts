@@ -70,9 +70,9 @@ export function readClaudeResult(state: Fields, block: Fields, details: Fields):
   if (role === "run" || role === "start") {
     const task = failed ? undefined : backgroundTask(text, details);
     if (task) noteBackground(state, task, asText(call));
-    const isStarted = role === "start" && !failed;
-    const ending = isStarted ? { unfinished: true } : claudeEnding(failed, text, details);
-    return [ranCommand(call, text, ending)];
+    // The text is then the host's own, and a poll gives the output from its start.
+    if (task || (role === "start" && !failed)) return [ranCommand(call, "", { unfinished: true })];
+    return [ranCommand(call, text, claudeEnding(failed, text, details))];
   }
   const own = toolResult(call, !failed, text);
   if (failed || !role) return [own];

@@ -20,9 +20,9 @@ scenario(
         "post-tool",
         world.environment(),
       );
-      assert.deepEqual([tool.command, tool.result.ok, tool.result.output], [
+      assert.deepEqual([tool.command, tool.result.outcome, tool.result.output], [
         "ls no-such-walrus",
-        false,
+        "failed",
         "Exit code 2\nls: cannot access 'no-such-walrus': No such file or directory",
       ], host);
     }
@@ -30,6 +30,62 @@ scenario(
 );
 
 const ERROR = "error: refund is off by one";
+const copilotSays = (text) => ({
+  tool_result: { result_type: "success", text_result_for_llm: text },
+});
+const hermesSays = (result) => ({ extra: { result: JSON.stringify(result) } });
+/** A host, the outcome, the payload's result, and further arguments of the call. */
+const ENDINGS = [
+  ["claude", "passed", { tool_response: { stdout: "Exit code 1", interrupted: false } }],
+  ["claude", "failed", { tool_response: { returnCodeInterpretation: "No matches found" } }],
+  ["claude", "unknown", { tool_response: { stdout: "", backgroundTaskId: "b1" } }],
+  ["claude", "unknown", { error: "Exit code 143\nCommand timed out after 2m 0s" }],
+  ["copilot", "passed", copilotSays("<shellId: 0 completed with exit code 0>")],
+  ["copilot", "unknown", copilotSays("<command started in background with shellId: 1>")],
+  [
+    "copilot",
+    "unknown",
+    copilotSays("Exit code: 0\n<command with shellId: 1 is still running after 30 seconds.>"),
+  ],
+  ["codex", "unknown", { tool_response: "12 passed" }],
+  ["cursor", "passed", { tool_output: '{"exitCode":0,"stdout":""}' }],
+  ["cursor", "unknown", { tool_output: '{"exitCode":0,"stdout":""}' }, { block_until_ms: 0 }],
+  ["cursor", "unknown", { tool_output: "12 passed" }],
+  ["cursor", "unknown", { hook_event_name: "postToolUseFailure", failure_type: "timeout" }],
+  ["devin", "passed", { tool_response: { success: true, output: "12 passed\nExit code: 0" } }],
+  ["devin", "unknown", { tool_response: { success: true, output: "" } }],
+  ["goose", "passed", { event: "PostToolUse" }],
+  ["grok-cli", "passed", { tool_response: { success: true } }],
+  ["grok-cli", "unknown", { tool_response: { success: true } }, { background: true }],
+  ["hermes", "passed", hermesSays({ output: "", exit_code: 0, error: null })],
+  ["hermes", "unknown", hermesSays({ output: "Background process started", exit_code: 0 })],
+  ["hermes", "unknown", hermesSays({ output: "[Command timed out after 180s]", exit_code: 124 })],
+  ["openhands", "passed", { tool_response: { exit_code: 0 } }],
+  ["openhands", "unknown", { tool_response: { exit_code: -1 } }],
+  ["pi", "passed", { tool_response: { output: "", is_error: false } }],
+  ["pi", "unknown", {
+    tool_response: { output: "Command timed out after 1 seconds", is_error: true },
+  }],
+  ["qwen", "passed", { tool_response: { llmContent: "Exit Code: 0" } }],
+  ["qwen", "unknown", { tool_response: { llmContent: "" } }, { is_background: true }],
+  ["qwen", "unknown", {
+    tool_response: { llmContent: "Command timed out after 500ms before it could complete." },
+  }],
+];
+
+scenario("a payload's command passes only where the host shows that it ended well", (world) => {
+  for (const [host, outcome, result, more] of ENDINGS) {
+    const payload = {
+      tool_name: "shell",
+      tool_input: { command: "make test", ...more },
+      ...result,
+    };
+    const { dialect } = findHost(host);
+    const { tool } = readHookInput(dialect, payload, "post-tool", world.environment());
+    assert.equal(tool.result.outcome, outcome, `${host} ${JSON.stringify(payload)}`);
+  }
+});
+
 const FAILURES = {
   hermes: { extra: { status: "error", result: JSON.stringify({ output: ERROR, exit_code: 2 }) } },
   openhands: { tool_response: { exit_code: 2, content: [{ type: "text", text: ERROR }] } },
