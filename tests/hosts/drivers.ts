@@ -42,7 +42,7 @@ export function hostScenario(name, hosts, body) {
     );
     const bin = `${world.root}/bin`;
     Deno.mkdirSync(bin);
-    for (const tool of "git sh bash env cat id ls ps sleep uname".split(" ")) {
+    for (const tool of "git sh bash env cat id ls nohup ps sleep uname".split(" ")) {
       Deno.symlinkSync(program(tool), `${bin}/${tool}`);
     }
     if (hosts.some((host) => DRIVERS[host].needsNode)) Deno.symlinkSync(NODE, `${bin}/node`);

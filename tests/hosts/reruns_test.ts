@@ -1,4 +1,4 @@
-/** What is stored when a real host leaves a command in the background, or cuts it off. */
+/** What the brief says after failed tests are run again in the background, or are cut off. */
 import assert from "node:assert/strict";
 import { outcomesOf } from "../../src/handoff/moments.ts";
 import { excludes, includes, pause, write } from "../support/world.ts";
@@ -11,7 +11,7 @@ const SECONDS = 3;
 /** Tests that fail at once, and in their second run take a while and exit with `code`. */
 const script = (code) =>
   `if [ -e ran ]; then sleep ${SECONDS}; exit ${code}; fi
-: >ran; echo "Error: the invoice total is off by one"; exit 1
+: >ran; echo "Error: the invoice total is off by one" >&2; exit 1
 `;
 
 /** Runs the tests, and again by the step `rerun`. Gives the stored outcomes of both runs. */
