@@ -3,10 +3,11 @@ import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import { textOf } from "./blocks.ts";
 import { type Ending, ranCommand, toolResult } from "./results.ts";
 import {
-  endBackground,
   isBeingPolled,
   noteBackground,
   noteShellCall,
+  noticedEnd,
+  polledEnd,
   takeShellCall,
 } from "./shell_ledger.ts";
 import type { ToolResult } from "./turns.ts";
@@ -35,14 +36,14 @@ export function claudeEnding(failed: boolean, text: string, details: Fields): En
 
 export function noteClaudeCall(state: Fields, { id, name, input }: Fields, runs: boolean): void {
   const { run_in_background, task_id, bash_id, shell_id } = asFields(input);
-  const [call, shell] = [asText(id), firstText(task_id, bash_id, shell_id)];
+  const shell = firstText(task_id, bash_id, shell_id);
   if (runs) {
     const starts = run_in_background === true || run_in_background === "true";
-    noteShellCall(state, { call, role: starts ? "start" : "run" });
+    noteShellCall(state, id, { role: starts ? "start" : "run" });
   } else if (/^(?:Task|Bash)Output/.test(asText(name))) {
-    noteShellCall(state, { call, role: "poll", shell });
+    noteShellCall(state, id, { role: "poll", shell });
   } else if (/^(?:TaskStop|KillShell|KillBash)$/.test(asText(name))) {
-    noteShellCall(state, { call, role: "stop", shell });
+    noteShellCall(state, id, { role: "stop", shell });
   }
 }
 
@@ -55,30 +56,31 @@ function endingOf(status: unknown, code: unknown): Ending | "killed" {
   return status === "completed" ? { code, endedWell: true } : { unfinished: true };
 }
 
-function readPoll(state: Fields, shell: string | undefined, text: string): ToolResult[] {
+function readPoll(state: Fields, shell: string, text: string): ToolResult[] {
   const [head = ""] = text.split(/<(?:output|stdout|stderr)>/, 1);
   const output = text.slice(head.length)
     .replace(/<\/?(?:output|stdout|stderr)>|<timestamp>[^<]{0,40}<\/timestamp>/g, "");
   const ending = endingOf(valueIn(head, "status"), valueIn(head, "exit_code"));
-  return endBackground(state, shell, ending, output);
+  return polledEnd(state, shell, ending, output);
 }
 
 /** A call's result, and then that of the background command which the call saw end. */
 export function readClaudeResult(state: Fields, block: Fields, details: Fields): ToolResult[] {
   const [text, failed] = [textOf(block.content), !!block.is_error];
-  const { call = block.tool_use_id, role, shell } = takeShellCall(state, block.tool_use_id) ?? {};
+  const call = block.tool_use_id;
+  const { role, shell } = takeShellCall(state, call);
   if (role === "run" || role === "start") {
     const task = failed ? undefined : backgroundTask(text, details);
-    if (task) noteBackground(state, task, asText(call));
+    if (task) noteBackground(state, task, call);
     // The text is then the host's own, and a poll gives the output from its start.
     if (task || (role === "start" && !failed)) return [ranCommand(call, "", { unfinished: true })];
     return [ranCommand(call, text, claudeEnding(failed, text, details))];
   }
   const own = toolResult(call, !failed, text);
-  if (failed || !role) return [own];
+  if (failed || !shell) return [own];
   return [
     own,
-    ...role === "stop" ? endBackground(state, shell, "killed") : readPoll(state, shell, text),
+    ...role === "stop" ? noticedEnd(state, shell, "killed") : readPoll(state, shell, text),
   ];
 }
 
@@ -86,7 +88,7 @@ export function readClaudeResult(state: Fields, block: Fields, details: Fields):
 export function readClaudeNotices(state: Fields, record: Fields): ToolResult[] {
   const { type, taskId, status, exitCode, prompt } = asFields(record.attachment);
   if (type === "task_status" || type === "background_shell_status") {
-    return endBackground(state, asText(taskId), endingOf(status, exitCode));
+    return noticedEnd(state, asText(taskId), endingOf(status, exitCode));
   }
   const text = textOf(
     record.type === "user" ? asFields(record.message).content : prompt ?? record.content,
@@ -98,6 +100,6 @@ export function readClaudeNotices(state: Fields, record: Fields): ToolResult[] {
     // The summary quotes the model's description, which may name any code.
     const [summary = ""] = notice.split("</summary>", 1);
     const code = /exit code (-?\d+)/.exec(summary.slice(summary.lastIndexOf('"') + 1))?.[1];
-    return endBackground(state, shell, endingOf(valueIn(notice, "status"), code));
+    return noticedEnd(state, shell, endingOf(valueIn(notice, "status"), code));
   });
 }

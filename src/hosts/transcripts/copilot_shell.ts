@@ -1,11 +1,13 @@
 /** How Copilot's commands end: at once, or in a shell that a later notice or poll reports on. */
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
+import { cancelledCall } from "./jobs.ts";
 import { type Ending, ranCommand, toolResult } from "./results.ts";
 import {
-  endBackground,
   forgetShell,
   noteBackground,
   noteShellCall,
+  noticedEnd,
+  polledEnd,
   takeShellCall,
 } from "./shell_ledger.ts";
 import type { ToolResult } from "./turns.ts";
@@ -34,7 +36,7 @@ export function shellStatus(text: string, exitCode?: unknown): ShellStatus {
   const unfinished = /^<command started| is still running/.test(line);
   const code = exitCode ?? /with exit code (-?\d+)>/.exec(line)?.[1];
   const failed = / failed(?:>| to start)/.test(line);
-  // A line with no code is no licence to take one from the command's own output.
+  // Where the host's line has no code, none may be taken from the command's own output.
   const isSilent = line !== "" && code === undefined && !failed;
   return { shell, output, ending: { code, failed, unfinished: unfinished || isSilent } };
 }
@@ -45,7 +47,7 @@ export function noteCopilotCall(state: Fields, data: Fields, runs: boolean): voi
   if (!runs && !verb) return;
   const role = runs ? "run" : verb === "stop" ? "stop" : "poll";
   const shell = asText(shellId ?? sessionId) || undefined;
-  noteShellCall(state, { call: asText(data.toolCallId), role, shell });
+  noteShellCall(state, data.toolCallId, { role, shell });
 }
 
 function readCommand(state: Fields, data: Fields, text: string, named?: string): ToolResult {
@@ -54,7 +56,7 @@ function readCommand(state: Fields, data: Fields, text: string, named?: string):
     text,
     asFields(data.shellExecution).exitCode,
   );
-  if (typeof ending === "string") return { call, outcome: "failed", cancelled: true };
+  if (typeof ending === "string") return cancelledCall(call);
   if (!data.success) return ranCommand(call, output, { code: ending.code, failed: true });
   if (shell && ending.unfinished) noteBackground(state, shell, call);
   else if (shell) forgetShell(state, shell);
@@ -68,24 +70,22 @@ export function readCopilotResult(state: Fields, data: Fields): ToolResult[] {
   // A hook's context follows the text.
   const text = (firstText(content, detailedContent, message) ?? "")
     .replace(/\n\nTool "[^"\n]+" \w+\. Additional guidance[^]*/, "");
-  const { role, shell } = takeShellCall(state, data.toolCallId) ?? {};
+  const { role, shell } = takeShellCall(state, data.toolCallId);
   const isPlanRefused = text.startsWith("Plan not approved");
   const own = role === "run"
     ? readCommand(state, data, text, shell)
     : toolResult(data.toolCallId, !!data.success && !isPlanRefused, text);
   if (code === "rejected" || code === "denied") return [{ ...own, cancelled: true }];
-  if (role === "run" || !role || !data.success) return [own];
+  if (role === "run" || !shell || !data.success) return [own];
   const { ending, output } = shellStatus(text, asFields(data.shellExecution).exitCode);
   if (role === "stop") {
-    return / stopped>/.test(text) ? [own, ...endBackground(state, shell, "killed")] : [own];
+    return / stopped>/.test(text) ? [own, ...noticedEnd(state, shell, "killed")] : [own];
   }
-  return ending === "busy" ? [own] : [own, ...endBackground(state, shell, ending, output)];
+  return ending === "busy" ? [own] : [own, ...polledEnd(state, shell, ending, output)];
 }
 
 /** A detached shell's notice has no exit code. The poll that follows the notice has the code. */
 export function readCopilotNotice(state: Fields, { kind }: Fields): ToolResult[] {
   const { type, shellId, exitCode } = asFields(kind);
-  return type === "shell_completed"
-    ? endBackground(state, asText(shellId), { code: exitCode })
-    : [];
+  return type === "shell_completed" ? noticedEnd(state, asText(shellId), { code: exitCode }) : [];
 }

@@ -1,81 +1,75 @@
-/** What a reader remembers of shell calls, so that a later notice or poll reaches the call that began it. */
-import { asList, type Fields } from "../../system/json.ts";
+/** Jobs in hosts that tell of one end several times: in repeated notices, and then in a poll. */
+import { asText, type Fields } from "../../system/json.ts";
+import { cancelledCall, keepNote, takeNote } from "./jobs.ts";
 import { type Ending, ranCommand } from "./results.ts";
 import type { ToolResult } from "./turns.ts";
 
-/** How many calls, and how many background commands, are remembered. */
-const MOST = 64;
-const LONGEST_ID = 200;
-
-/** A call that awaits its result. `shell` is the host's id of the command that it polls or stops. */
-export interface ShellCall {
-  call: string;
-  role: "run" | "start" | "poll" | "stop";
+/** A call that awaits its result. `shell` is the host's id of the job that it polls or stops. */
+interface ShellCall {
+  role?: "run" | "start" | "poll" | "stop";
   shell?: string;
 }
 
-interface BackgroundCommand {
-  shell: string;
-  call: string;
-  /** Set once a notice has given the outcome. A poll may still give the output. */
-  isNoticed?: boolean;
+function peekNote(state: Fields, key: string): string | undefined {
+  const value = takeNote(state, key);
+  if (value !== undefined) keepNote(state, key, value);
+  return value;
 }
 
-const callsIn = (state: Fields): ShellCall[] => asList(state.shellCalls) as ShellCall[];
-const commandsIn = (state: Fields): BackgroundCommand[] =>
-  asList(state.backgroundCommands) as BackgroundCommand[];
-
-export function noteShellCall(state: Fields, { call, role, shell }: ShellCall): void {
-  const others = callsIn(state).filter((other) => other.call !== call);
-  state.shellCalls = [...others, { call, role, shell: shell?.slice(0, LONGEST_ID) }].slice(-MOST);
+export function noteShellCall(state: Fields, call: unknown, { role, shell = "" }: ShellCall): void {
+  keepNote(state, `call ${asText(call)}`, `${role} ${shell}`);
+  if (role === "poll") keepNote(state, `polled ${shell}`, "");
 }
 
-/** Returns the call that a result belongs to, and forgets the call. */
-export function takeShellCall(state: Fields, call: unknown): ShellCall | undefined {
-  const found = callsIn(state).find((other) => other.call === call);
-  if (found) state.shellCalls = callsIn(state).filter((other) => other !== found);
-  return found;
+/** Returns what was noted of the call that a result belongs to, and forgets the call. */
+export function takeShellCall(state: Fields, call: unknown): ShellCall {
+  const [, role, shell] = /^(\w+) (.+)?/.exec(takeNote(state, `call ${asText(call)}`) ?? "") ?? [];
+  if (role === "poll") takeNote(state, `polled ${shell ?? ""}`);
+  return { role: role as ShellCall["role"], shell };
 }
 
 /** Whether the result of a poll of this shell is still to come. */
 export function isBeingPolled(state: Fields, shell: string): boolean {
-  return callsIn(state).some((call) => call.role === "poll" && call.shell === shell);
+  return peekNote(state, `polled ${shell}`) !== undefined;
 }
 
+/** A host may use a shell's id again. */
 export function forgetShell(state: Fields, shell: string): void {
-  state.backgroundCommands = commandsIn(state).filter((other) => other.shell !== shell);
+  takeNote(state, `job ${shell}`);
+  takeNote(state, `noticed ${shell}`);
 }
 
-/** Notes that the command of `call` goes on in `shell`. A host may use a shell's id again. */
-export function noteBackground(state: Fields, shell: string, call: string): void {
-  if (shell.length > LONGEST_ID) return;
+/** Notes that the command of `call` goes on in `shell`. */
+export function noteBackground(state: Fields, shell: string, call: unknown): void {
   forgetShell(state, shell);
-  state.backgroundCommands = [...commandsIn(state), { shell, call }].slice(-MOST);
+  keepNote(state, `job ${shell}`, asText(call));
 }
 
-/**
- * The result that a background command's end gives its call. A notice has no `output`, and counts
- * once however often the host repeats it. A poll after a notice counts if it adds the output.
- */
-export function endBackground(
+/** The result that a notice gives a job's call, once. It has no output, which a poll may yet give. */
+export function noticedEnd(state: Fields, shell: string, ending: Ending | "killed"): ToolResult[] {
+  const call = peekNote(state, `job ${shell}`);
+  if (call === undefined) return [];
+  const result = ending === "killed" ? cancelledCall(call) : ranCommand(call, "", ending);
+  if (result.outcome === "unknown") return [];
+  forgetShell(state, shell);
+  if (!result.cancelled) keepNote(state, `noticed ${shell}`, call);
+  return [{ ...result, output: undefined }];
+}
+
+/** The result that a poll gives a job's call. After a notice, a poll counts only for its output. */
+export function polledEnd(
   state: Fields,
-  shell: string | undefined,
+  shell: string,
   ending: Ending | "killed",
-  output?: string,
+  output: string,
 ): ToolResult[] {
-  const command = commandsIn(state).find((other) => other.shell === shell);
-  if (!command) return [];
-  const { call, isNoticed } = command;
-  if (isNoticed && (ending === "killed" || !output?.trim())) return [];
-  const result: ToolResult = ending === "killed"
-    ? { call, outcome: "failed", cancelled: true, isOfCommand: true }
-    : ranCommand(call, output, ending);
+  if (ending === "killed") return noticedEnd(state, shell, ending);
+  const hasOutput = output.trim() !== "";
+  const call = peekNote(state, `job ${shell}`) ??
+    (hasOutput ? takeNote(state, `noticed ${shell}`) : undefined);
+  if (call === undefined) return [];
+  const result = ranCommand(call, output, ending);
+  if (result.outcome !== "unknown") forgetShell(state, shell);
   // What a running command has printed may hold the error that explains its end.
-  if (result.outcome === "unknown") return output?.trim() && !isNoticed ? [result] : [];
-  if (output === undefined && !result.cancelled) {
-    command.isNoticed = true;
-    return [{ ...result, output }];
-  }
-  forgetShell(state, command.shell);
-  return [result];
+  return result.outcome !== "unknown" || hasOutput ? [result] : [];
 }
