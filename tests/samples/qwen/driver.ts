@@ -28,5 +28,4 @@ export default {
     tool: "run_shell_command",
     input: { command, is_background: false, timeout: 500 },
   }),
-  awaitEnd: () => ({ tool: "run_shell_command", input: { command: "ls", is_background: false } }),
 };
