@@ -16,7 +16,8 @@ import { startModel } from "./mock_model.ts";
  *
  * `background` and `timed` are steps that start a command in the background, or with a limit of at
  * most a second. `awaitEnd` makes the step, from the request, by which the host tells how a
- * background command ended. With `waitsAtExit`, a headless run waits for that end by itself.
+ * background command ended. `atExit` is the outcome of a failing command that still runs when a
+ * headless run ends: "failed" where the host waits for it, and "stopped" where the host kills it.
  */
 export const DRIVERS = Object.fromEntries(
   await Promise.all(

@@ -28,14 +28,14 @@ async function runTwice(world, { session, install }, id, code, rerun, ...later) 
   return entries.flatMap(({ command, call }) => command === TESTS ? outcomes.get(call) : []);
 }
 
-for (const [id, { background, timed, awaitEnd, waitsAtExit }] of Object.entries(DRIVERS)) {
+for (const [id, { background, timed, awaitEnd, atExit = "unknown" }] of Object.entries(DRIVERS)) {
   if (!isTestedFully(id)) continue;
 
   for (const [way, rerun] of [["in the background", background], ["past its time limit", timed]]) {
     if (!rerun) continue;
     hostScenario(`${id}: an unfinished run ${way} closes no failure`, [id], async (world, host) => {
       const outcomes = await runTwice(world, host, id, 1, rerun);
-      assert.deepEqual(outcomes, ["failed", waitsAtExit ? "failed" : "unknown"]);
+      assert.deepEqual(outcomes, ["failed", atExit]);
       const brief = await world.ok("brief");
       includes(brief, `Last failed command: ${TESTS}`);
       excludes(brief, "What works here");

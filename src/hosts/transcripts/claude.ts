@@ -8,7 +8,7 @@ import { afterCopies, type Reading } from "./source.ts";
 import { type IdAndTime, promptTurns, type Turn, typedTurns } from "./turns.ts";
 
 const BOOKKEEPING =
-  /^(?:attachment|system|summary|progress|api-|queue-|last-prompt|tools-|cost-|file-history|session_)/;
+  /^(?:attachment|system|summary|progress|api-|call-started|queue-|last-prompt|tools-|cost-|file-history|session_)/;
 
 const inTag = (tag: string, text: string): string | undefined =>
   new RegExp(`<${tag}>([^]*)</${tag}>`).exec(text)?.[1]?.trim();

@@ -1,6 +1,7 @@
 /** How Claude Code's commands end: at once, or in the background with a later notice or poll. */
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import { textOf } from "./blocks.ts";
+import { byExitCode } from "./jobs.ts";
 import { type Ending, ranCommand, toolResult } from "./results.ts";
 import {
   isBeingPolled,
@@ -15,8 +16,6 @@ import type { ToolResult } from "./turns.ts";
 const MOVED =
   /^Command (?:running in|was manually background|(?:[^\n]{0,120} )?moved to the )[^\n]{0,60}?\bID: (\w+)/m;
 const TIMED_OUT = /^(?:Exit code \d+\s+)?Command timed out after \d/;
-/** Exit code 1 of `grep`, `diff`, `test` and `find`, which the host does not flag as an error. */
-const CODE_ONE = /^(?:No matches found|Files differ|Condition is false|Some directories were)/;
 
 /** `details` is what the host keeps beside a result's text. A subagent's results may lack it. */
 function backgroundTask(text: string, details: Fields): string | undefined {
@@ -29,8 +28,8 @@ export function claudeEnding(failed: boolean, text: string, details: Fields): En
   if (failed) {
     return { failed, code: /^Exit code (-?\d+)/.exec(text)?.[1], unfinished: TIMED_OUT.test(text) };
   }
-  const meaning = firstText(details.returnCodeInterpretation);
-  if (meaning) return CODE_ONE.test(meaning) ? { code: 1 } : {};
+  // The host excuses exit code 1 of a line that ends in `grep` or `diff`, whichever step gave it.
+  if (details.returnCodeInterpretation) return byExitCode(undefined);
   return { endedWell: true, unfinished: !!(details.interrupted || backgroundTask(text, details)) };
 }
 

@@ -19,5 +19,5 @@ export default {
   shell: (command) => ({ tool: "Bash", input: { command } }),
   background: (command) => ({ tool: "Bash", input: { command, run_in_background: true } }),
   awaitEnd: () => ({ tool: "Bash", input: { command: "ls" } }),
-  waitsAtExit: true,
+  atExit: "failed",
 };

@@ -30,5 +30,5 @@ export default {
   background: (command) => ({ tool: "Bash", input: { command, run_in_background: true } }),
   timed: (command) => ({ tool: "Bash", input: { command, timeout: 500 } }),
   awaitEnd: () => ({ tool: "Bash", input: { command: "ls" } }),
-  waitsAtExit: true,
+  atExit: "failed",
 };

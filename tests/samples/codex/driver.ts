@@ -69,6 +69,7 @@ export default {
   ) => [CODEX, "exec", "--sandbox", "danger-full-access", ...flags, prompt],
   shell: (command) => ({ tool: "exec_command", input: { cmd: command } }),
   background: (command) => ({ tool: "exec_command", input: { cmd: command, yield_time_ms: 250 } }),
+  atExit: "stopped",
   awaitEnd: (request) => ({
     tool: "write_stdin",
     input: { session_id: Number(/session ID (\d+)/.exec(request)[1]), chars: "" },

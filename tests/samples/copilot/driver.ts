@@ -27,5 +27,5 @@ export default {
     input: { command, description: "Test", mode: "async" },
   }),
   awaitEnd: () => ({ tool: "bash", input: { command: "ls", description: "Test" } }),
-  waitsAtExit: true,
+  atExit: "failed",
 };

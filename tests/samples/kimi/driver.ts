@@ -32,6 +32,6 @@ export default {
     input: { command, description: "Test", run_in_background: true },
   }),
   timed: (command) => ({ tool: "Bash", input: { command, timeout: 1 } }),
-  waitsAtExit: true,
+  atExit: "failed",
   awaitEnd: () => ({ tool: "Bash", input: { command: "ls" } }),
 };

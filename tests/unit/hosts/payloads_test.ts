@@ -37,7 +37,7 @@ const hermesSays = (result) => ({ extra: { result: JSON.stringify(result) } });
 /** A host, the outcome, the payload's result, and further arguments of the call. */
 const ENDINGS = [
   ["claude", "passed", { tool_response: { stdout: "Exit code 1", interrupted: false } }],
-  ["claude", "failed", { tool_response: { returnCodeInterpretation: "No matches found" } }],
+  ["claude", "unknown", { tool_response: { returnCodeInterpretation: "No matches found" } }],
   ["claude", "unknown", { tool_response: { stdout: "", backgroundTaskId: "b1" } }],
   ["claude", "unknown", { error: "Exit code 143\nCommand timed out after 2m 0s" }],
   ["copilot", "passed", copilotSays("<shellId: 0 completed with exit code 0>")],
