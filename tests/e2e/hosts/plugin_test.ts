@@ -1,5 +1,6 @@
 /** Plugins, called as their hosts' documentation says. Amp cannot be run without an account. */
 import assert from "node:assert/strict";
+import { findingsIn } from "../../support/samples.ts";
 import { excludes, includes, posixScenario, write } from "../../support/world.ts";
 
 const DRIVER = `
@@ -13,6 +14,11 @@ const first = await handlers["agent.start"]({ thread, id: 1, message: "add a car
 await handlers["agent.end"]({ thread, id: 1, messages: [
   { role: "assistant", id: 4, content: [{ type: "tool_use", id: "t", name: "Bash", input: { cmd: "make test" } }] },
   { role: "user", id: 5, content: [{ type: "tool_result", toolUseID: "t", status: "done", output: { exitCode: 2, output: "error: no cart" } }] },
+  { role: "assistant", id: 6, content: ["build", "serve"].map((id) => ({ type: "tool_use", id, name: "Bash", input: { cmd: "make " + id } })) },
+  { role: "user", id: 7, content: [
+    { type: "tool_result", toolUseID: "build", status: "done", output: { exitCode: 0, output: "" } },
+    { type: "tool_result", toolUseID: "serve", status: "done", output: { output: "", running: true } },
+  ] },
   { role: "assistant", id: 2, content: [{ type: "text", text: "Added it." }] },
 ] });
 console.log(JSON.stringify([first, await handlers["agent.start"]({ thread, id: 3, message: "thanks" })]));
@@ -40,6 +46,8 @@ posixScenario(
     includes(first.message.content, "Totals are integers");
     assert.deepEqual(second, {});
     assert.deepEqual(world.said(), ["add a cart", "error: no cart", "Added it.", "thanks"]);
+    const { passed, unknown } = findingsIn(world.entries());
+    assert.deepEqual([passed, unknown], [["make build"], ["make serve"]]);
     Deno.removeSync(`${world.store}/bin/carryover-hook`);
     assert.deepEqual(await drive(), [{}, {}]);
   },
