@@ -13,6 +13,11 @@ import { startModel } from "./mock_model.ts";
  * its MCP servers. With `writesLate`, the transcript may be written after the last hook, and the
  * next command captures the queued session. With `writesAtEnd`, a headless run has no transcript
  * while it lasts.
+ *
+ * `background` and `timed` are steps that start a command in the background, or with a limit of at
+ * most a second. `awaitEnd` makes the step, from the request, by which the host tells how a
+ * background command ended. `atExit` is the outcome of a failing command that still runs when a
+ * headless run ends: "failed" where the host waits for it, and "stopped" where the host kills it.
  */
 export const DRIVERS = Object.fromEntries(
   await Promise.all(
@@ -38,7 +43,7 @@ export function hostScenario(name, hosts, body) {
     );
     const bin = `${world.root}/bin`;
     Deno.mkdirSync(bin);
-    for (const tool of "git sh bash env cat id ls ps sleep uname".split(" ")) {
+    for (const tool of "git sh bash env cat id ls nohup ps sleep uname".split(" ")) {
       Deno.symlinkSync(program(tool), `${bin}/${tool}`);
     }
     if (hosts.some((host) => DRIVERS[host].needsNode)) Deno.symlinkSync(NODE, `${bin}/node`);
