@@ -16,7 +16,7 @@ export async function glue(
   const isCompat = target === "compat";
   const deno = isCompat ? await compatRuntime() : Deno.execPath();
   const flags = isCompat
-    ? ["--unstable-fs"]
+    ? ["--unstable-fs", "--unstable-http"]
     : [...DENO_2_FLAGS, ...target ? ["--target", target] : []];
   const cwd = dirname(main);
   Deno.mkdirSync(dirname(output), { recursive: true });

@@ -4,6 +4,7 @@ import type { Context } from "../home/context.ts";
 import { type JournalEntry, lastGated } from "../home/journal.ts";
 import { describeTranscript } from "../importers/recognise.ts";
 import { readConfig } from "../install/report.ts";
+import { CERTIFICATE_VARIABLES } from "../remote/certificates.ts";
 import { within } from "../system/deadline.ts";
 import { isWithin } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
@@ -37,10 +38,13 @@ async function replay(context: Context, { host }: Hooked, folder: string): Promi
     { session_id: session, cwd: folder, source: "startup" };
   const report: JournalEntry = { at: 0, host: host.id, event };
   // The variables of whichever agent is running doctor would make it look like the firing host.
-  const { PATH, CARRYOVER_TOKEN } = context.env.variables;
+  const variables = Object.fromEntries(
+    ["PATH", "CARRYOVER_TOKEN", ...CERTIFICATE_VARIABLES]
+      .map((name) => [name, context.env.variables[name]]),
+  );
   const bare = {
     ...context,
-    env: { ...context.env, variables: { PATH, CARRYOVER_TOKEN } },
+    env: { ...context.env, variables },
     deadline: within(TIME_LIMIT / 2),
   };
   const began = performance.now();

@@ -1,5 +1,6 @@
 /** The server, and the syncs that nobody watches. */
 import { type Context, withTimeLimit } from "../home/context.ts";
+import { isCertificateFailure, TRUST_ADVICE } from "../remote/certificates.ts";
 import { choiceProblems } from "../remote/chosen.ts";
 import { pingServer } from "../remote/client.ts";
 import { memoryOf } from "../remote/memory.ts";
@@ -23,7 +24,11 @@ async function server(context: Context): Promise<Check[]> {
   return [
     await pingServer(withTimeLimit(context, 3000)).then(
       () => ok("server", `The server at ${url} answers`),
-      (error) => fail("server", describeError(error), "carryover config set url ADDRESS"),
+      (error) => {
+        const why = describeError(error);
+        const fix = isCertificateFailure(why) ? TRUST_ADVICE : "carryover config set url ADDRESS";
+        return fail("server", why, fix);
+      },
     ),
   ];
 }

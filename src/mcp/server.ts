@@ -1,6 +1,5 @@
 /** The MCP server that both fronts serve. */
 import {
-  type CallToolResult,
   CLIENT_CAPABILITIES_META_KEY,
   inputRequired,
   type InputRequiredResult,
@@ -8,6 +7,7 @@ import {
   ProtocolErrorCode,
   Server,
   type ServerContext,
+  type TextContent,
 } from "@modelcontextprotocol/server";
 import type { Context } from "../home/context.ts";
 import { HOSTS } from "../hosts/catalog.ts";
@@ -19,9 +19,10 @@ import { type Operation, parseInput } from "../operations/operation.ts";
 import { perform } from "../operations/perform.ts";
 import { toolList } from "../operations/table.ts";
 import { NO_PROJECT } from "../projects/projects.ts";
-import { codeOf, describeError, Failure } from "../system/errors.ts";
+import { codeOf, describeError, Failure, type FailureCode } from "../system/errors.ts";
 import { asFields, asList, type Fields, firstText } from "../system/json.ts";
 import { VERSION } from "../system/version.ts";
+import { readArguments } from "./arguments.ts";
 import { bindHere, type Binding, bindServed } from "./binding.ts";
 import { callerOf, INSTRUCTIONS, opening } from "./first_contact.ts";
 import { toolOf } from "./tools.ts";
@@ -32,19 +33,21 @@ export interface Connection {
   open(): Promise<Context>;
   /** Is told that a tool has changed the memory. */
   afterWrite?(): void;
-  /** The name that the client gave. */
-  client?: string;
+  /** The host that the client's name stands for. */
+  host?: Host;
   /** Set over HTTP, where the client's folders are not ours. */
   served: boolean;
   /** Set when the host has a second server of ours. This one then offers nothing. */
   spare?: boolean;
-  /** The projects whose brief this connection has had. */
-  greeted: Set<string>;
+  /** The projects whose brief this connection has had. Every call adds its project anew. */
+  greeted: { has(key: string): boolean; add(key: string): void; delete(key: string): void };
   /** The project whose brief the model has from `instructions`. */
   instructed?: string;
 }
 
 const ROOTS_PATIENCE = 1000;
+/** The failures that other arguments would avoid. */
+const CALLERS_FAULTS: FailureCode[] = ["USAGE", "NO_PROJECT", "NOT_FOUND", "REFUSED"];
 
 const PROJECT = { name: "project", description: "Path or id" };
 const PROMPTS = [
@@ -59,7 +62,7 @@ const PROMPTS = [
 const urisOf = (answer: unknown): string[] =>
   asList(asFields(answer).roots).flatMap((root) => firstText(asFields(root).uri) ?? []);
 
-function hostNamed(client: string | undefined): Host | undefined {
+export function hostNamed(client: string | undefined): Host | undefined {
   return HOSTS.find(({ mcp }) => client && mcp.client?.test(client));
 }
 
@@ -98,16 +101,14 @@ async function instructionsFor(connection: Connection, host: Host | undefined): 
   }
 }
 
-function errorResult(error: unknown, before: string): CallToolResult {
-  return {
-    isError: true,
-    content: [{ type: "text", text: `${before}${codeOf(error)}: ${describeError(error)}` }],
-  };
-}
+const failureText = (error: unknown): string => `${codeOf(error)}: ${describeError(error)}`;
+
+/** No structuredContent: where it is present, several hosts show the model nothing else. */
+const textContent = (text: string): TextContent => ({ type: "text", text: text.toWellFormed() });
 
 export async function createServer(connection: Connection, era: string): Promise<Server> {
   if (connection.spare) return new Server({ name: SERVER_NAME, version: VERSION });
-  const host = hostNamed(connection.client);
+  const { host } = connection;
   const operations = toolList().filter(({ local }) => !local || !connection.served);
   const server = new Server({ name: SERVER_NAME, version: VERSION }, {
     capabilities: { tools: {}, prompts: {} },
@@ -130,9 +131,17 @@ export async function createServer(connection: Connection, era: string): Promise
   const needRoots = (): InputRequiredResult =>
     inputRequired({ inputRequests: { roots: inputRequired.listRoots() } });
 
-  const call = async (operation: Operation, args: Fields, request: ServerContext) => {
+  /** Gives undefined when the client must first be asked for its roots. */
+  const call = async (
+    operation: Operation,
+    given: Fields,
+    request: ServerContext,
+    isPrompt = false,
+  ): Promise<{ text: string; failure?: FailureCode } | undefined> => {
     let before = "";
+    let greeting: string | undefined;
     try {
+      const args = readArguments(operation, given);
       const context = await connection.open();
       const caller = callerOf(context, host, request.mcpReq._meta);
       const binding = await bind(context, args, request).catch((error): Binding => {
@@ -141,31 +150,37 @@ export async function createServer(connection: Connection, era: string): Promise
         if (!operation.local || !operation.isGlobal?.(args)) throw error;
         return { project: NO_PROJECT, how: "" };
       });
-      if (!binding) return needRoots();
+      if (!binding) return undefined;
       const key = `${binding.project.id} ${caller.session?.id}`;
-      if (!connection.greeted.has(key) && binding.project !== NO_PROJECT) {
+      const isFirst = !connection.greeted.has(key) && binding.project !== NO_PROJECT;
+      // Noted before the brief is made, so that only one of several calls at once brings it.
+      connection.greeted.add(key);
+      if (isFirst) {
+        greeting = key;
         const isGiven = operation === brief || connection.instructed === binding.project.id;
         before = `${await opening(context, binding, caller, isGiven)}\n\n`;
-        connection.greeted.add(key);
       }
       const output = await perform(context, binding.project, operation, args, caller);
       if (operation.effect !== "reads" && !operation.local) connection.afterWrite?.();
       const text = operation.text(output, context.env.now());
-      const whole = operation === brief ? `${text}\n${before}`.trim() : before + text;
-      // No structuredContent: where it is present, several hosts show the model nothing else.
-      return { content: [{ type: "text" as const, text: whole.toWellFormed() }] };
+      return { text: operation === brief ? `${text}\n${before}`.trim() : before + text };
     } catch (error) {
-      return errorResult(error, before);
+      // A brief that reaches no model is still due.
+      if (isPrompt || operation === brief) before = "";
+      if (greeting && !before) connection.greeted.delete(greeting);
+      return { text: before + failureText(error), failure: codeOf(error) };
     }
   };
 
   server.setRequestHandler("tools/list", () => ({ tools: operations.map(toolOf) }));
-  server.setRequestHandler("tools/call", ({ params }, request) => {
+  server.setRequestHandler("tools/call", async ({ params }, request) => {
     const operation = operations.find(({ name }) => name === params.name);
     if (!operation) {
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, `Unknown tool "${params.name}"`);
     }
-    return call(operation, params.arguments ?? {}, request);
+    const result = await call(operation, params.arguments ?? {}, request);
+    if (!result) return needRoots();
+    return { ...result.failure && { isError: true }, content: [textContent(result.text)] };
   });
   server.setRequestHandler("prompts/list", () => ({
     prompts: PROMPTS.map(({ operation: { name }, ...prompt }) => ({ name, ...prompt })),
@@ -177,15 +192,15 @@ export async function createServer(connection: Connection, era: string): Promise
       if (!prompt) {
         throw new ProtocolError(ProtocolErrorCode.InvalidParams, `Unknown prompt "${name}"`);
       }
-      const result = await call(prompt.operation, args, request);
-      return "content" in result
-        ? {
-          messages: (result as CallToolResult).content.map((content) => ({
-            role: "user" as const,
-            content,
-          })),
-        }
-        : result;
+      const result = await call(prompt.operation, args, request, true);
+      if (!result) return needRoots();
+      const { text, failure } = result;
+      if (!failure) return { messages: [{ role: "user" as const, content: textContent(text) }] };
+      const { InvalidParams, InternalError } = ProtocolErrorCode;
+      throw new ProtocolError(
+        CALLERS_FAULTS.includes(failure) ? InvalidParams : InternalError,
+        text,
+      );
     },
   );
   return server;

@@ -1,5 +1,10 @@
 /** The stdio front. Stdout carries protocol messages and nothing else. */
-import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/server";
+import {
+  INVALID_REQUEST,
+  type JSONRPCMessage,
+  PARSE_ERROR,
+  type Transport,
+} from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { markHostRunning } from "../hosts/caller/running_hosts.ts";
 import { openContext } from "../hosts/open_context.ts";
@@ -11,8 +16,9 @@ import { asFields, isFields, parseShallow } from "../system/json.ts";
 import { LIMITS } from "../system/limits.ts";
 import { inputLines, writeError } from "../system/stdio.ts";
 import { encode } from "../system/text.ts";
+import { withReadableParams } from "./arguments.ts";
 import { startBackgroundSync } from "./background_sync.ts";
-import { clientNameIn, type Connection, createServer } from "./server.ts";
+import { clientNameIn, type Connection, createServer, hostNamed } from "./server.ts";
 
 /** How long calls that are under way may take once the host has closed stdin. */
 const GRACE = 5000;
@@ -44,6 +50,7 @@ export async function serveOnStdio(env: Environment): Promise<void> {
     greeted: new Set(),
   };
   const unanswered = new Set<unknown>();
+  let client: string | undefined;
   let drained = (): void => {};
   const send = (message: object): Promise<void> => {
     try {
@@ -66,7 +73,7 @@ export async function serveOnStdio(env: Environment): Promise<void> {
   });
   for await (const line of inputLines(LIMITS.stdin)) {
     if (line?.trim() === "") continue;
-    const message = line && parseShallow(line);
+    const message = line && withReadableParams(parseShallow(line));
     if (!isFields(message)) {
       const problem = line
         ? "not a JSON object, or nested too deeply"
@@ -74,13 +81,17 @@ export async function serveOnStdio(env: Environment): Promise<void> {
       await send({
         jsonrpc: "2.0",
         id: null,
-        error: { code: -32700, message: `The message is ${problem}` },
+        error: {
+          code: line && message !== undefined ? INVALID_REQUEST : PARSE_ERROR,
+          message: `The message is ${problem}`,
+        },
       });
       continue;
     }
-    if (!connection.client) {
-      connection.client = clientNameIn(message);
-      if (connection.client) await markHostRunning(env, connection.client).catch(complain);
+    if (!client) {
+      client = clientNameIn(message);
+      connection.host = hostNamed(client);
+      if (client) await markHostRunning(env, client).catch(complain);
     }
     if (message.method === "notifications/cancelled") {
       unanswered.delete(asFields(message.params).requestId);

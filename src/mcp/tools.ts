@@ -14,7 +14,7 @@ function plain(schema: object): object {
 }
 
 export function toolOf(
-  { name, description, input, powers, effect, alwaysLoaded }: Operation,
+  { name, description, input, powers, effect, idempotent, alwaysLoaded }: Operation,
 ): Tool {
   const { properties = {}, required } = z.toJSONSchema(input, { io: "input" });
   const offered = Object.entries(properties).filter(([key]) => !powers?.includes(key))
@@ -30,9 +30,13 @@ export function toolOf(
       },
       ...required?.length ? { required } : {},
     },
-    annotations: effect === "reads"
-      ? { readOnlyHint: true, openWorldHint: false }
-      : { readOnlyHint: false, destructiveHint: effect === "deletes", openWorldHint: false },
+    annotations: {
+      readOnlyHint: effect === "reads",
+      destructiveHint: effect === "replaces" || effect === "deletes",
+      idempotentHint: effect === "reads" || !!idempotent,
+      // A team's server holds the same memory, so no tool reaches an open world.
+      openWorldHint: false,
+    },
     ...alwaysLoaded && { _meta: { "anthropic/alwaysLoad": true } },
   };
 }

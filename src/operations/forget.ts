@@ -135,6 +135,7 @@ export const forget = defineOperation({
   },
   powers: ["more", "purge"],
   effect: "deletes",
+  idempotent: true,
   names: ["id", "more"],
   needsLatest: () => true,
   isGlobal: ({ id }) => isGlobalId(id),

@@ -58,6 +58,7 @@ export const gc = defineOperation({
   input: { dryRun: flag, allProjects: flag },
   powers: ["allProjects"],
   effect: "deletes",
+  idempotent: true,
   isGlobal: ({ allProjects }) => !!allProjects,
   async run({ context, project }, { dryRun = false, allProjects }) {
     const records: string[] = [];

@@ -4,7 +4,7 @@ import { teammatesIn, toHandoff } from "../handoff/handoff.ts";
 import { NOTES_HOST } from "../handoff/project_work.ts";
 import { fullLines } from "../handoff/text.ts";
 import { randomId } from "../system/hash.ts";
-import { type Fields, firstText } from "../system/json.ts";
+import { asList, type Fields, firstText } from "../system/json.ts";
 import { isoTime } from "../system/time.ts";
 import { readStart, sessionPath } from "../vault/sessions/session.ts";
 import { storeBatch } from "../vault/sessions/store.ts";
@@ -36,7 +36,11 @@ async function sessionToJoin(
     };
 }
 
-const onlyShows = ({ next, failed, question }: Fields): boolean => !next && !failed && !question;
+/** An empty list clears, but three empty lists come from a model that fills in every argument. */
+function onlyShows({ next, failed, question }: Fields): boolean {
+  const lists = [next, failed, question];
+  return lists.every((list) => !list) || lists.every((list) => list && asList(list).length === 0);
+}
 
 export const handoff = defineOperation({
   name: "handoff",
@@ -51,7 +55,8 @@ export const handoff = defineOperation({
       "Show this session's, by its id, to go on with its work",
     ),
   },
-  effect: "adds",
+  // New next steps and questions take the place of the earlier ones.
+  effect: "replaces",
   names: ["session"],
   onlyReads: onlyShows,
   needsLatest: onlyShows,
@@ -61,7 +66,7 @@ export const handoff = defineOperation({
   async run(call, { next, failed, question: questions, session: wanted }) {
     const { context, project, caller: { branch, standpoint = {}, request = randomId() } } = call;
     const named = wanted && await sessionFor(call, wanted);
-    if (next || failed || questions) {
+    if (!onlyShows({ next, failed, question: questions })) {
       const { host, session } = await sessionToJoin(call, named);
       await storeBatch(context, project, {
         start: { host, session, branch, worktree: project.checkout?.top },

@@ -18,6 +18,7 @@ export const installSkills = (tools: () => Operation[]): Operation =>
     },
     // It replaces carryover's own skills, also where the user has edited them.
     effect: "deletes",
+    idempotent: true,
     isGlobal: ({ scope }) => scope === "global",
     local: true,
     async run(

@@ -39,8 +39,10 @@ export interface Operation<Input = never, Output = unknown> {
   input: z.ZodMiniObject;
   /** The arguments that a confined caller is not offered. */
   powers?: string[];
-  /** Whether it writes: never, without losing anything, or by deleting. */
-  effect: "reads" | "adds" | "deletes";
+  /** The most that it does to the memory or the user's files. To replace is to overwrite in one project. */
+  effect: "reads" | "adds" | "replaces" | "deletes";
+  /** Set for a tool that writes, when the same call again changes nothing more. */
+  idempotent?: boolean;
   /** Whether this input makes it write nothing after all, so that a read-only token may ask. */
   onlyReads?(input: Fields): boolean;
   /** Set when it writes files outside the vault. It then always runs on the caller's machine. */
@@ -158,20 +160,11 @@ export function parse<Schema extends z.ZodMiniType>(
   throw new Failure("USAGE", `Invalid argument: ${problems.join("; ")}`);
 }
 
-function isList(schema: z.core.$ZodType | undefined): boolean {
-  return schema instanceof z.ZodMiniOptional
-    ? isList(schema.def.innerType)
-    : schema instanceof z.ZodMiniArray;
-}
-
-/** An operation's input. Models send null for "none", a string for a list of one, and plurals. */
+/** An operation's input, without the arguments that this caller is not offered. */
 export function parseInput(operation: Operation, given: unknown, caller: Caller): Fields {
   const fields = asFields(given);
-  const entries = Object.entries(operation.input.shape)
-    .filter(([name]) => !caller.confined || !operation.powers?.includes(name))
-    .map(([name, schema]) => {
-      const value = fields[name] ?? (isList(schema) ? fields[`${name}s`] : undefined) ?? undefined;
-      return [name, isList(schema) && typeof value === "string" ? [value] : value];
-    });
+  const entries = Object.keys(operation.input.shape)
+    .filter((name) => !caller.confined || !operation.powers?.includes(name))
+    .map((name) => [name, fields[name] ?? undefined]);
   return parse(operation.input, Object.fromEntries(entries));
 }

@@ -131,7 +131,7 @@ export const remember = defineOperation({
     derived: z.optional(z.array(z.enum(["kind", "title"]))),
   },
   powers: ["global", "derived", "stop"],
-  effect: "adds",
+  effect: "replaces",
   names: ["supersedes"],
   savesKnowledge: true,
   alwaysLoaded: true,

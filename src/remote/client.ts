@@ -6,6 +6,7 @@ import { signalAt, within } from "../system/deadline.ts";
 import { describeError, Failure, type FailureCode } from "../system/errors.ts";
 import { asFields, firstText, parseJson } from "../system/json.ts";
 import { oneLine } from "../text/sanitise.ts";
+import { certificateHelp, isCertificateFailure, trustingClient } from "./certificates.ts";
 import type { MemoryCall } from "./mode.ts";
 import { checkProtocol, PROTOCOL } from "./protocol.ts";
 
@@ -25,7 +26,9 @@ async function request(context: Context, route: string, body?: object): Promise<
   }
   let response: Response;
   let text: string;
+  let client: Deno.HttpClient | undefined;
   try {
+    if (/^https:/i.test(config.url)) client = trustingClient(env);
     response = await fetch(config.url.replace(/(?:\/mcp)?\/*$/, route), {
       method: body ? "POST" : "GET",
       headers: {
@@ -35,12 +38,16 @@ async function request(context: Context, route: string, body?: object): Promise<
       // A server that states no protocol finds no call in this envelope, and so runs none.
       body: body && JSON.stringify({ protocol: PROTOCOL, request: body }),
       redirect: "error",
+      client,
       signal: signalAt(within(PATIENCE, context.deadline)),
     });
     text = await response.text();
   } catch (error) {
     // The reason, such as a refused connection or an unknown certificate, is in the cause.
-    throw unreachable(context, describeError(error instanceof Error && error.cause || error));
+    const why = describeError(error instanceof Error && error.cause || error);
+    throw unreachable(context, isCertificateFailure(why) ? `${why}; ${certificateHelp(env)}` : why);
+  } finally {
+    client?.close();
   }
   if (response.status === 401) throw unreachable(context, "it wants another CARRYOVER_TOKEN");
   const reply = asFields(parseJson(text));

@@ -44,13 +44,17 @@ export function named(visitor: Visitor, author: string | undefined): Visitor {
   return { ...visitor, author, person: isServerUser ? undefined : author };
 }
 
+/** The token that a request brings, or none. */
+export function bearerOf({ headers }: Request): string {
+  return /^Bearer (.+)$/i.exec(headers.get("authorization") ?? "")?.[1] ?? "";
+}
+
 /**
  * Who a request is from, or undefined if its token is not known. Tokens are read each time, so a
  * change needs no restart. Only hashes are compared, so the time tells nothing of a secret.
  */
 export function visitorOf(env: Environment, request: Request, access: Access): Visitor | undefined {
-  const given = /^Bearer (.+)$/i.exec(request.headers.get("authorization") ?? "")?.[1] ?? "";
-  const hash = hashOf(given);
+  const hash = hashOf(bearerOf(request));
   const { serverUser } = access;
   if (access.token && hash === hashOf(access.token)) return { serverUser };
   const tokens = readTokens(env) ?? [];

@@ -1,28 +1,32 @@
 /** The HTTP front: `/mcp` for MCP clients, `/api` for other machines' carryover, and `/health`. */
-import { createMcpHandler } from "@modelcontextprotocol/server";
+import { INVALID_REQUEST, PARSE_ERROR } from "@modelcontextprotocol/server";
 import type { Context, Visitor } from "../home/context.ts";
 import { openContext } from "../hosts/open_context.ts";
-import { clientNameIn, type Connection, createServer } from "../mcp/server.ts";
 import { PROTOCOL } from "../remote/protocol.ts";
 import { raceDeadline, within } from "../system/deadline.ts";
 import type { Environment } from "../system/environment.ts";
 import { codeOf, describeError, type FailureCode } from "../system/errors.ts";
-import { randomId } from "../system/hash.ts";
-import { asFields, parseShallow } from "../system/json.ts";
+import { parseShallow } from "../system/json.ts";
 import { LIMITS } from "../system/limits.ts";
 import { decode, joinBytes } from "../system/text.ts";
 import { VERSION } from "../system/version.ts";
-import { type Access, objectionTo, visitorOf } from "./access.ts";
+import { type Access, bearerOf, objectionTo, visitorOf } from "./access.ts";
 import { answerCall } from "./api.ts";
+import { mcpRoute, rpcFailure } from "./mcp_route.ts";
 
-const SESSION_HEADER = "mcp-session-id";
-const MOST_SESSIONS = 1000;
 const SHUTDOWN_PATIENCE = 5000;
 const STATUSES: Partial<Record<FailureCode, number>> = { FAILED: 500, REFUSED: 403 };
 
 function failure(status: number, message: string, code = "REFUSED"): Response {
-  const headers = status === 401 ? { "www-authenticate": "Bearer" } : undefined;
-  return Response.json({ protocol: PROTOCOL, error: { code, message } }, { status, headers });
+  return Response.json({ protocol: PROTOCOL, error: { code, message } }, { status });
+}
+
+/** RFC 6750 gives an error code only to a request that has a token. */
+function challenge(request: Request): Response {
+  const response = failure(401, "A valid bearer token is required");
+  const error = bearerOf(request) ? ' error="invalid_token"' : "";
+  response.headers.set("www-authenticate", `Bearer${error}`);
+  return response;
 }
 
 /** The body, or undefined if it is too large. That is read on for a while, so the client hears why. */
@@ -42,29 +46,6 @@ async function serverContext(env: Environment, visitor: Visitor): Promise<Contex
   return { ...context, config: { ...context.config, mode: "local" }, visitor };
 }
 
-type McpRoute = (request: Request, body: unknown, visitor: Visitor) => Promise<Response>;
-
-function mcpRoute(env: Environment): McpRoute {
-  // Requests are served statelessly. A session id only remembers who has had which brief: what a
-  // request may do follows from its own token.
-  const sessions = new Map<string, Pick<Connection, "client" | "greeted">>();
-  return async (request, body, visitor) => {
-    const session = sessions.get(request.headers.get(SESSION_HEADER) ?? "") ??
-      { client: clientNameIn(body), greeted: new Set() };
-    const connection = { ...session, open: () => serverContext(env, visitor), served: true };
-    const handler = createMcpHandler(({ era }) => createServer(connection, era), {
-      maxSubscriptions: 0,
-    });
-    const response = await handler.fetch(request, { parsedBody: body });
-    if (asFields(body).method !== "initialize") return response;
-    const id = randomId();
-    sessions.set(id, session);
-    for (const oldest of [...sessions.keys()].slice(0, -MOST_SESSIONS)) sessions.delete(oldest);
-    const { status, headers } = response;
-    return new Response(response.body, { status, headers: [...headers, [SESSION_HEADER, id]] });
-  };
-}
-
 /** Serves until SIGINT or SIGTERM, and then lets the requests that are under way finish. */
 export async function serveOnHttp(
   env: Environment,
@@ -78,27 +59,31 @@ export async function serveOnHttp(
     if (objection) return failure(403, objection);
     if (route === "/health") return Response.json({ status: "ok", version: VERSION });
     const visitor = visitorOf(env, request, access);
-    if (!visitor) return failure(401, "A valid bearer token is required");
-    if (route !== "/mcp" && route !== "/api") {
+    if (!visitor) return challenge(request);
+    const isMcp = route === "/mcp";
+    if (!isMcp && route !== "/api") {
       return failure(404, "The routes are /mcp, /api and /health", "NOT_FOUND");
     }
+    const open = (): Promise<Context> => serverContext(env, visitor);
     if (request.method !== "POST") {
-      return route === "/api"
-        ? Response.json({ protocol: PROTOCOL, result: { version: VERSION } })
-        : await mcp(request, undefined, visitor);
+      return isMcp
+        ? await mcp(request, undefined, open)
+        : Response.json({ protocol: PROTOCOL, result: { version: VERSION } });
     }
     const text = await readBody(request);
     if (text === undefined) {
-      return failure(413, `The body is over the limit of ${LIMITS.httpBody} bytes`);
+      const problem = `The body is over the limit of ${LIMITS.httpBody} bytes`;
+      return isMcp ? rpcFailure(413, INVALID_REQUEST, problem) : failure(413, problem);
     }
     const body = parseShallow(text);
     if (body === undefined) {
-      return failure(400, "The body is not JSON, or is nested too deeply", "USAGE");
+      const problem = "The body is not JSON, or is nested too deeply";
+      return isMcp ? rpcFailure(400, PARSE_ERROR, problem) : failure(400, problem, "USAGE");
     }
-    if (route === "/mcp") return await mcp(request, body, visitor);
+    if (isMcp) return await mcp(request, body, open);
     return Response.json({
       protocol: PROTOCOL,
-      result: await answerCall(await serverContext(env, visitor), body) ?? null,
+      result: await answerCall(await open(), body) ?? null,
     });
   };
   const { hostname, port } = access;
