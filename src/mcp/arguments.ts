@@ -22,9 +22,15 @@ const ESCAPES: Record<string, string> = {
   '"': '"',
 };
 
+const innerOf = (schema: Schema): Schema =>
+  schema instanceof z.ZodMiniOptional ? schema.def.innerType : schema;
+
 function isUnused(value: unknown, schema: Schema): boolean {
   if (typeof value === "string") return NOTHING.includes(value.trim());
-  if (Array.isArray(value)) return value.length === 1 && (value[0] ?? "null") === "null";
+  if (Array.isArray(value)) {
+    if (value.length === 0) return !(schema instanceof z.ZodMiniArray);
+    return value.length === 1 && (value[0] ?? "null") === "null";
+  }
   if (value === 0) return schema instanceof z.ZodMiniNumber && !z.safeParse(schema, 0).success;
   return isFields(value) && Object.keys(value).length === 0;
 }
@@ -66,7 +72,7 @@ function converted(given: unknown, schema: Schema): unknown {
 }
 
 function readArgument(given: unknown, declared: Schema): unknown {
-  const schema = declared instanceof z.ZodMiniOptional ? declared.def.innerType : declared;
+  const schema = innerOf(declared);
   const isAbsent = (value: unknown): boolean =>
     value === undefined || value === null || (schema !== declared && isUnused(value, schema));
   if (isAbsent(given)) return undefined;
@@ -82,11 +88,9 @@ function readArgument(given: unknown, declared: Schema): unknown {
 export function readArguments({ input }: Operation, given: Fields): Fields {
   const schemas = Object.entries<Schema>({ ...input.shape, project: z.optional(z.string()) });
   return Object.fromEntries(schemas.map(([name, schema]) => {
-    const plural = readArgument(given[`${name}s`], schema);
-    return [
-      name,
-      readArgument(given[name], schema) ?? (Array.isArray(plural) ? plural : undefined),
-    ];
+    const isList = innerOf(schema) instanceof z.ZodMiniArray;
+    const value = readArgument(given[name], schema);
+    return [name, isList ? value ?? readArgument(given[`${name}s`], schema) : value];
   }));
 }
 

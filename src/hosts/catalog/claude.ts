@@ -1,11 +1,12 @@
 import { basename } from "pathe";
+import { findCheckout } from "../../projects/checkout.ts";
 import type { Environment } from "../../system/environment.ts";
 import { attempt } from "../../system/errors.ts";
-import { readText } from "../../system/files.ts";
+import { listNames, readText } from "../../system/files.ts";
 import { asFields, asText, firstText } from "../../system/json.ts";
 import type { Artifact } from "../artifact.ts";
 import { commonReply } from "../dialects/replies.ts";
-import { addHost, type Site } from "../host.ts";
+import { addHost, type Gate, type ReadConfig, type Site } from "../host.ts";
 import { claudeSession } from "../native/claude.ts";
 import {
   inFolder,
@@ -13,11 +14,12 @@ import {
   movable,
   ruleBlock,
   ruleFile,
+  SERVER_NAME,
   sharedMcpEntry,
   skills,
-  switchedOff,
 } from "../parts.ts";
 import { AFTER_FAILURE, commonNames, sharedHooks } from "../registration.ts";
+import { locksHooks, offInLayers, systemFolder, whereverStarted } from "../switches.ts";
 import { readClaudeRecord } from "../transcripts/claude.ts";
 import { filesIn } from "../transcripts/source.ts";
 import { mistyped, voidedBy } from "../voiding.ts";
@@ -40,6 +42,53 @@ const SETTINGS = {
   "a list":
     "enabledMcpjsonServers disabledMcpjsonServers companyAnnouncements permissions.allow permissions.deny permissions.ask",
 };
+
+/** An administrator's settings. A later one overrides an earlier one. */
+function managedFiles(env: Environment): string[] {
+  const top = systemFolder(env, {
+    linux: "/etc/claude-code",
+    darwin: "/Library/Application Support/ClaudeCode",
+    windows: ["ProgramFiles", "ClaudeCode"],
+  });
+  const dropIns = `${top}/managed-settings.d`;
+  const names = attempt(() => listNames(dropIns, ".json")) ?? [];
+  return [
+    `${top}/managed-settings.json`,
+    ...inFolder(dropIns, ...names.filter((name) => !name.startsWith(".")).sort()),
+  ];
+}
+
+function hookSwitches(site: Site, read: ReadConfig): Gate[] {
+  const { env } = site;
+  const managed = managedFiles(env);
+  const hasPlugin = (paths: string[]): boolean =>
+    paths.flatMap((path) => Object.entries(asFields(read(path, "json").enabledPlugins)))
+      .some(([name, isOn]) => name.startsWith(`${SERVER_NAME}@`) && isOn === true);
+  const policy = (key: string, isOff = (value: unknown) => value): Gate[] =>
+    offInLayers(managed, key, (path) => isOff(read(path, "json")[key]));
+  const disabled = whereverStarted(site, (start) => {
+    const shared = `${start}/.claude/settings.json`;
+    const own = [
+      `${home(env)}/settings.json`,
+      shared,
+      `${start}/.claude/settings.local.json`,
+      // Every subfolder and worktree has the local settings of the main checkout.
+      `${findCheckout(env, start).main}/.claude/settings.local.json`,
+    ].filter((path) => mistyped(read(path, "json"), SETTINGS).length === 0);
+    return offInLayers([...own, ...managed], "disableAllHooks", (path) => {
+      const isOff = read(path, "json").disableAllHooks;
+      // A project's shared settings cannot switch on what the user has switched off.
+      return path === shared ? isOff || undefined : isOff;
+    });
+  });
+  return [
+    ...disabled,
+    ...hasPlugin(managed) ? [] : policy("allowManagedHooksOnly"),
+    ...hasPlugin([...settingsFiles(site), ...managed])
+      ? []
+      : policy("strictPluginOnlyCustomization", locksHooks),
+  ];
+}
 
 /** Creating a CLAUDE.md would stop AGENTS.md from loading, so only one that exists gets a block. */
 function rule(site: Site): Artifact {
@@ -105,12 +154,7 @@ addHost({
     const path = `${folder(site)}/settings.json`;
     return voidedBy(path, mistyped(read(path, "json"), SETTINGS));
   },
-  gates: (site, read) =>
-    switchedOff(
-      settingsFiles(site),
-      "disableAllHooks",
-      (path) => read(path, "json").disableAllHooks === true,
-    ),
+  gates: hookSwitches,
   extension: {
     root: home,
     template: "rule",

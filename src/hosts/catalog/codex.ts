@@ -5,17 +5,9 @@ import { asFields, asList, asText, type Fields } from "../../system/json.ts";
 import { commonReply } from "../dialects/replies.ts";
 import { addHost, type Gate, type ReadConfig, type Site } from "../host.ts";
 import { codexSession } from "../native/codex.ts";
-import {
-  inFolder,
-  mcpEntry,
-  movable,
-  ownFile,
-  ruleInWinner,
-  skills,
-  skip,
-  switchedOff,
-} from "../parts.ts";
+import { inFolder, mcpEntry, movable, ownFile, ruleInWinner, skills, skip } from "../parts.ts";
 import { commonNames, isHookCommand, sharedHooks, TIMEOUT_SECONDS } from "../registration.ts";
+import { negated, offInLayers, projectTop, systemFolder, whereverStarted } from "../switches.ts";
 import { besideCodex } from "../transcripts/beside.ts";
 import { readCodexRecord } from "../transcripts/codex.ts";
 import { filesIn } from "../transcripts/source.ts";
@@ -55,6 +47,34 @@ function unapproved(site: Site, read: ReadConfig): Gate[] {
     waiting.join(", ")
   }`;
   return waiting.length > 0 ? [{ message, fix: APPROVE }] : [];
+}
+
+function hookSwitches(site: Site, read: ReadConfig): Gate[] {
+  const { env } = site;
+  const system = systemFolder(env, {
+    linux: "/etc/codex",
+    darwin: "/etc/codex",
+    windows: ["ProgramData", "OpenAI/Codex"],
+  });
+  const [user, requirements] = [`${home(env)}/config.toml`, `${system}/requirements.toml`];
+  const top = projectTop(site);
+  const projects = asFields(read(user, "toml").projects);
+  // A project's settings count once it is trusted, as its own hooks do.
+  const isTrusted = site.local || [top, findCheckout(env, top).main]
+    .some((path) => asFields(projects[path]).trust_level === "trusted");
+  const features = whereverStarted(site, (start) => {
+    const project = isTrusted ? [top, start].map((path) => `${path}/.codex/config.toml`) : [];
+    return offInLayers(
+      [`${system}/config.toml`, user, ...project, `${system}/managed_config.toml`, requirements],
+      "features.hooks = false",
+      (path) => {
+        const { hooks, codex_hooks: olderName } = asFields(read(path, "toml").features);
+        return negated(hooks ?? olderName);
+      },
+    );
+  });
+  const key = "allow_managed_hooks_only";
+  return [...features, ...offInLayers([requirements], key, (path) => read(path, "toml")[key])];
 }
 
 function enabledPlugins({ env }: Site, read: ReadConfig): string[] {
@@ -134,14 +154,7 @@ addHost({
       ...handlersIn(file.hooks).flatMap((handler) => mistyped(handler, { text: "command" })),
     ]);
   },
-  gates: (site, read) => [
-    ...switchedOff(
-      [`${home(site.env)}/config.toml`, `${folder(site)}/config.toml`],
-      "features.hooks = false",
-      (path) => asFields(read(path, "toml").features).hooks === false,
-    ),
-    ...unapproved(site, read),
-  ],
+  gates: (site, read) => [...hookSwitches(site, read), ...unapproved(site, read)],
   extension: {
     root: extensionRoot,
     template: "memory-extension",

@@ -2,7 +2,8 @@ import { asText } from "../../system/json.ts";
 import { keyReply, ROOMY } from "../dialects/replies.ts";
 import { copilotArtifacts, copilotHome } from "../families/copilot.ts";
 import { addHost } from "../host.ts";
-import { switchedOff } from "../parts.ts";
+import { inFolder } from "../parts.ts";
+import { locksHooks, offInLayers, systemFolder, whereverStarted } from "../switches.ts";
 import { besideCopilot } from "../transcripts/beside.ts";
 import { readCopilotRecord } from "../transcripts/copilot.ts";
 import { filesIn } from "../transcripts/source.ts";
@@ -25,12 +26,30 @@ addHost({
   shell: { variables: ["COPILOT_CLI"] },
   artifacts: copilotArtifacts,
   steps: { hooks: "A repository's hooks run only once you have trusted its folder in Copilot." },
-  gates: (site, read) =>
-    switchedOff(
-      [`${copilotHome(site.env)}/settings.json`, `${site.root}/.github/copilot/settings.json`],
-      "disableAllHooks",
-      (path) => read(path, "jsonc").disableAllHooks === true,
-    ),
+  gates(site, read) {
+    const managed = `${
+      systemFolder(site.env, {
+        linux: "/etc/github-copilot",
+        darwin: "/Library/Application Support/GitHubCopilot",
+        windows: ["ProgramFiles", "GitHubCopilot"],
+      })
+    }/managed-settings.json`;
+    const policy = read(managed, "jsonc");
+    return [
+      ...whereverStarted(site, (start) =>
+        offInLayers(
+          [
+            `${copilotHome(site.env)}/settings.json`,
+            ...inFolder(`${start}/.claude`, "settings.json", "settings.local.json"),
+            ...inFolder(`${start}/.github/copilot`, "settings.json", "settings.local.json"),
+          ],
+          "disableAllHooks",
+          (path) => read(path, "jsonc").disableAllHooks,
+        )),
+      ...["allowManagedHooksOnly", "strictPluginOnlyCustomization"]
+        .flatMap((key) => offInLayers([managed], key, () => locksHooks(policy[key]))),
+    ];
+  },
   dialect: {
     claims: (payload, registered) =>
       registered === "claude" && "timestamp" in payload &&

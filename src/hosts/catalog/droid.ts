@@ -3,8 +3,9 @@ import { exists } from "../../system/files.ts";
 import { asFields, firstText } from "../../system/json.ts";
 import { commonReply } from "../dialects/replies.ts";
 import { addHost } from "../host.ts";
-import { inFolder, mcpEntry, movable, ruleBlock, skills, switchedOff } from "../parts.ts";
+import { inFolder, mcpEntry, movable, ruleBlock, skills } from "../parts.ts";
 import { commonNames, sharedHooks } from "../registration.ts";
+import { offInLayers, projectTop, systemFolder } from "../switches.ts";
 import { readDroidRecord } from "../transcripts/droid.ts";
 import { filesIn } from "../transcripts/source.ts";
 
@@ -37,17 +38,35 @@ addHost({
       ...skills(site),
     ];
   },
-  gates: ({ env, root }, read) =>
-    switchedOff(
-      [env.home, root].flatMap((top) =>
-        inFolder(`${top}/.factory`, "settings.json", "settings.local.json", "hooks.json")
+  gates(site, read) {
+    const system = systemFolder(site.env, {
+      linux: "/etc/factory",
+      darwin: "/Library/Application Support/Factory",
+      windows: ["ProgramFiles", "Factory"],
+    });
+    const managed = `${system}/settings.json`;
+    const folders = [site.env.home, projectTop(site)].map((top) => `${top}/.factory`);
+    const hookFiles = folders.map((folder) =>
+      exists(`${folder}/hooks.json`) ? `${folder}/hooks.json` : `${folder}/settings.json`
+    );
+    return [
+      // Droid's documentation has the switch at the top of the settings. Droid reads it among the hooks.
+      ...offInLayers(
+        folders.flatMap((folder) => inFolder(folder, "settings.json", "settings.local.json")),
+        "hooksDisabled",
+        (path) => read(path, "jsonc").hooksDisabled,
       ),
-      "hooksDisabled",
-      (path) => {
-        const { hooksDisabled, hooks } = read(path, "jsonc");
-        return (hooksDisabled ?? asFields(hooks).hooksDisabled) === true;
-      },
-    ),
+      ...offInLayers([...hookFiles, managed], "hooksDisabled", (path) => {
+        const file = read(path, "jsonc");
+        return (path.endsWith("/hooks.json") ? file : asFields(file.hooks)).hooksDisabled;
+      }),
+      ...offInLayers(
+        [managed],
+        "allowManagedHooksOnly",
+        (path) => read(path, "jsonc").allowManagedHooksOnly,
+      ),
+    ];
+  },
   dialect: {
     borrows: { from: ["claude"], variable: "FACTORY_PROJECT_DIR" },
     // Its working directory drifts.

@@ -8,6 +8,7 @@ import { extensionArtifacts, SHELL_TOOL } from "../families/gemini.ts";
 import { addHost, NODE_PROCESSES } from "../host.ts";
 import { inFolder, movable, ruleBlock, skills, switchedOff } from "../parts.ts";
 import { type EventNames, TIMEOUT_SECONDS } from "../registration.ts";
+import { geminiLayers, negated, offInLayers, systemFolder, whereverStarted } from "../switches.ts";
 import { readGeminiRecord } from "../transcripts/gemini.ts";
 import { filesIn } from "../transcripts/source.ts";
 
@@ -58,14 +59,31 @@ addHost({
   ],
   steps: { mcp: "Trust the folder in Gemini CLI; headless runs offer MCP tools only with --yolo." },
   gates: (site, read) =>
-    switchedOff(
-      [`${home(site.env)}/settings.json`, `${site.root}/.gemini/settings.json`],
-      "hooksConfig",
-      (path) => {
-        const { enabled, disabled } = asFields(read(path, "jsonc").hooksConfig);
-        return enabled === false || asTexts(disabled).includes("carryover");
-      },
-    ),
+    whereverStarted(site, (start) => {
+      const files = geminiLayers(site.env, "GEMINI_CLI", {
+        system: systemFolder(site.env, {
+          linux: "/etc/gemini-cli",
+          darwin: "/Library/Application Support/GeminiCli",
+          windows: ["ProgramData", "gemini-cli"],
+        }),
+        user: home(site.env),
+        project: `${start}/.gemini`,
+      });
+      const config = (path: string) => asFields(read(path, "jsonc").hooksConfig);
+      return [
+        ...offInLayers(
+          files,
+          "hooksConfig.enabled = false",
+          (path) => negated(config(path).enabled),
+        ),
+        // The lists of all files are joined.
+        ...switchedOff(
+          files,
+          '"carryover" under hooksConfig.disabled',
+          (path) => asTexts(config(path).disabled).includes("carryover"),
+        ),
+      ];
+    }),
   dialect: {
     read: ({ source, trigger, prompt }, event) => ({
       prompt: ownWords(firstText(prompt) ?? "").trim(),

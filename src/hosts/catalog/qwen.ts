@@ -2,8 +2,9 @@ import type { Environment } from "../../system/environment.ts";
 import { commonReply, ROOMY } from "../dialects/replies.ts";
 import { extensionArtifacts, SHELL_TOOL } from "../families/gemini.ts";
 import { addHost, NODE_PROCESSES } from "../host.ts";
-import { movable, ruleFile, skills, switchedOff } from "../parts.ts";
+import { movable, ruleFile, skills } from "../parts.ts";
 import { AFTER_FAILURE, commonNames } from "../registration.ts";
+import { geminiLayers, offInLayers, systemFolder, whereverStarted } from "../switches.ts";
 import { readQwenRecord } from "../transcripts/qwen.ts";
 import { filesIn } from "../transcripts/source.ts";
 
@@ -47,11 +48,18 @@ addHost({
     ...skills(site),
   ],
   gates: (site, read) =>
-    switchedOff(
-      [`${home(site.env)}/settings.json`, `${site.root}/.qwen/settings.json`],
-      "disableAllHooks",
-      (path) => read(path, "jsonc").disableAllHooks === true,
-    ),
+    whereverStarted(site, (start) => {
+      const files = geminiLayers(site.env, "QWEN_CODE", {
+        system: systemFolder(site.env, {
+          linux: "/etc/qwen-code",
+          darwin: "/Library/Application Support/QwenCode",
+          windows: ["ProgramData", "qwen-code"],
+        }),
+        user: home(site.env),
+        project: `${start}/.qwen`,
+      });
+      return offInLayers(files, "disableAllHooks", (path) => read(path, "jsonc").disableAllHooks);
+    }),
   dialect: {
     read: ({ prompt, tool_name }, event) => ({
       // The prompt event fires again, empty, after every round of tools.

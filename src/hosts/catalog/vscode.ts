@@ -6,6 +6,7 @@ import { addHost } from "../host.ts";
 import { editorFolder, mcpEntry } from "../parts.ts";
 import { commonName } from "../registration.ts";
 import { userFolders, VS_CODES, workspaceStorages } from "../stores/editors.ts";
+import { negated, offInLayers, projectTop } from "../switches.ts";
 import { readCopilotRecord } from "../transcripts/copilot.ts";
 import { filesIn } from "../transcripts/source.ts";
 
@@ -27,6 +28,15 @@ addHost({
     ),
   ],
   steps: { mcp: "Trust the carryover server when VS Code asks." },
+  gates: (site, read) =>
+    offInLayers(
+      [
+        `${editorFolder(site.env, "Code")}/settings.json`,
+        `${projectTop(site)}/.vscode/settings.json`,
+      ],
+      '"chat.useHooks": false',
+      (path) => negated(read(path, "jsonc")["chat.useHooks"]),
+    ),
   dialect: {
     // The editor's own agent reads the hook file that is registered for Copilot CLI.
     claims: (payload, registered, { variables }) =>

@@ -3,7 +3,15 @@ import { pathToFileURL } from "node:url";
 import { stdioClient } from "../../support/mcp.ts";
 import { inputOf } from "../../support/streams.ts";
 import { claudeSession } from "../../support/transcripts.ts";
-import { excludes, includes, occurrences, read, scenario, snapshot } from "../../support/world.ts";
+import {
+  excludes,
+  includes,
+  occurrences,
+  read,
+  scenario,
+  snapshot,
+  write,
+} from "../../support/world.ts";
 
 const TOOLS = "brief search get remember log forget handoff promote gc status install_skills".split(
   " ",
@@ -26,9 +34,18 @@ for (const modern of [false, true]) {
       JSON.stringify(tools),
       /\$schema|\$ref|anyOf|oneOf|"(?:global|purge|force|allProjects)":/,
     );
+    const hinted = (hint) =>
+      tools.filter(({ annotations }) => annotations[hint] !== false).map(({ name }) => name).join(
+        " ",
+      );
     assert.deepEqual(
-      tools.filter(({ annotations }) => annotations.readOnlyHint).map(({ name }) => name),
-      ["brief", "search", "get", "status"],
+      ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"].map(hinted),
+      [
+        "brief search get status",
+        "remember forget handoff gc install_skills",
+        "brief search get forget gc status install_skills",
+        "",
+      ],
     );
     assert.ok(client.getInstructions().length <= 240);
     const steps = [
@@ -87,6 +104,39 @@ for (const modern of [false, true]) {
     },
   );
 }
+
+scenario("a tool that claims to be idempotent changes nothing the second time", async (world) => {
+  const repo = await world.repo();
+  const { call } = await stdioClient(world);
+  await call("remember", TRAP);
+  const skills = { scope: "local", hosts: ["codex"], conflictPolicy: "update", confirm: true };
+  const state = () => [snapshot(`${world.store}/vault`), snapshot(repo)];
+  for (const step of [["forget", { id: "trap-cents" }], ["gc", {}], ["install_skills", skills]]) {
+    assert.ok(!(await call(...step)).isError);
+    const once = state();
+    assert.ok(!(await call(...step)).isError);
+    assert.deepEqual(state(), once, step[0]);
+  }
+});
+
+scenario("a prompt that fails is an error, and the brief is still due", async (world) => {
+  await world.repo();
+  await world.remember("trap", "Stored", "mind the gap");
+  const { client, call } = await stdioClient(world);
+  const prompt = (args) => client.getPrompt({ name: "brief", arguments: args });
+  await assert.rejects(prompt({ project: "no-such-project" }), {
+    code: -32602,
+    message: /no-such/,
+  });
+  await assert.rejects(prompt({ query: "x".repeat(5000) }), {
+    code: -32602,
+    message: /query is over/,
+  });
+  assert.ok((await call("brief", { budget: "lots" })).isError);
+  includes((await call("status")).text, "mind the gap");
+  write(`${world.store}/vault/format`, "999\n");
+  await assert.rejects(prompt({}), { code: -32603, message: /NEWER_FORMAT/ });
+});
 
 scenario("roots that never answer give way to the working directory", async (world) => {
   await world.repo();
@@ -193,6 +243,8 @@ scenario(
     const { send, next, close } = inputOf(child);
     await send("garbage");
     assert.equal((await next()).error.code, -32700);
+    await send("17");
+    assert.equal((await next()).error.code, -32600);
     const request = (id, method, params) => send({ jsonrpc: "2.0", id, method, params });
     await request(1, "initialize", {
       protocolVersion: "2024-11-05",

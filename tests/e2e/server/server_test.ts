@@ -90,10 +90,7 @@ for (const modern of [false, true]) {
         "Saved",
       );
       includes(await world.ok("brief"), "over http");
-      assert.equal(
-        (await call("status", { project: REMOTE })).text.includes("<carryover-brief>"),
-        modern,
-      );
+      excludes((await call("status", { project: REMOTE })).text, "<carryover-brief>");
       await client.close();
     },
   );
