@@ -1,6 +1,7 @@
 /** The stdio front. Stdout carries protocol messages and nothing else. */
 import {
   INVALID_REQUEST,
+  isJSONRPCRequest,
   type JSONRPCMessage,
   PARSE_ERROR,
   type Transport,
@@ -62,6 +63,8 @@ export async function serveOnStdio(env: Environment): Promise<void> {
     if (unanswered.size === 0) drained();
     return Promise.resolve();
   };
+  const refuse = (id: unknown, code: number, problem: string): Promise<void> =>
+    send({ jsonrpc: "2.0", id, error: { code, message: `The message is ${problem}` } });
   const transport: Transport = {
     start: () => Promise.resolve(),
     close: () => Promise.resolve(),
@@ -78,14 +81,12 @@ export async function serveOnStdio(env: Environment): Promise<void> {
       const problem = line
         ? "not a JSON object, or nested too deeply"
         : `over the limit of ${LIMITS.stdin} bytes`;
-      await send({
-        jsonrpc: "2.0",
-        id: null,
-        error: {
-          code: line && message !== undefined ? INVALID_REQUEST : PARSE_ERROR,
-          message: `The message is ${problem}`,
-        },
-      });
+      await refuse(null, line && message !== undefined ? INVALID_REQUEST : PARSE_ERROR, problem);
+      continue;
+    }
+    // The SDK would drop it, and leave the client waiting.
+    if ("id" in message && "method" in message && !isJSONRPCRequest(message)) {
+      await refuse(message.id, INVALID_REQUEST, "not a valid JSON-RPC request");
       continue;
     }
     if (!client) {

@@ -10,16 +10,19 @@ export const CERTIFICATE_VARIABLES = ["SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "D
 export const TRUST_ADVICE =
   "for a private certificate authority, set SSL_CERT_FILE, NODE_EXTRA_CA_CERTS or DENO_CERT to its PEM file";
 
-const CERTIFICATE = /-----BEGIN CERTIFICATE-----([A-Za-z0-9+/=\s]+)-----END CERTIFICATE-----/g;
+const CERTIFICATE = /-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----/g;
 
-/** A damaged certificate is left out, as the runtime would refuse all the others with it. */
 function certificatesIn(path: string): string[] {
-  const text = attempt(() => statOf(path)?.isFile ? readText(path) : undefined) ?? "";
-  return [...text.matchAll(CERTIFICATE)].flatMap(([, base64 = ""]) =>
-    attempt(() =>
-      `-----BEGIN CERTIFICATE-----\n${btoa(atob(base64))}\n-----END CERTIFICATE-----\n`
-    ) ?? []
-  );
+  return attempt(() => statOf(path)?.isFile ? readText(path) : undefined)?.match(CERTIFICATE) ?? [];
+}
+
+const clientWith = (caCerts: string[]): Deno.HttpClient | undefined =>
+  attempt(() => Deno.createHttpClient({ caCerts }));
+
+function isUsable(certificate: string): boolean {
+  const client = clientWith([certificate]);
+  client?.close();
+  return !!client;
 }
 
 function namedFiles(env: Environment): { variable: string; path: string; found: string[] }[] {
@@ -33,7 +36,9 @@ function namedFiles(env: Environment): { variable: string; path: string; found: 
 /** A client that also trusts the named authorities, or undefined if there are none. Close it after use. */
 export function trustingClient(env: Environment): Deno.HttpClient | undefined {
   const caCerts = namedFiles(env).flatMap(({ found }) => found);
-  return caCerts.length > 0 ? Deno.createHttpClient({ caCerts }) : undefined;
+  if (caCerts.length === 0) return undefined;
+  // The runtime refuses all certificates if one is damaged.
+  return clientWith(caCerts) ?? clientWith(caCerts.filter(isUsable));
 }
 
 /** Whether an error's text says that the server's certificate was refused. */
@@ -43,7 +48,7 @@ export const isCertificateFailure = (message: string): boolean =>
 /** What to do about a refused certificate, and what the variables that are set gave. */
 export function certificateHelp(env: Environment): string {
   const states = namedFiles(env).map(({ variable, path, found }) =>
-    found.length > 0
+    found.some(isUsable)
       ? `${variable} (${path}) was read`
       : `${variable} (${path}) names no readable PEM certificate`
   );

@@ -55,6 +55,7 @@ scenario("arguments may be null or JSON text, and params null", async (world) =>
   const clientInfo = { name: "test", version: "1" };
   await ask("initialize", { protocolVersion: "2025-11-25", capabilities: {}, clientInfo });
   includes(await ask("tools/list", null), "install_skills");
+  includes(await ask("tools/list", "all"), "-32600");
   includes(await ask("tools/call", { name: "status", arguments: null }), "Records: none");
   includes(await ask("tools/call", { name: "log", arguments: '{"message": "sent"}' }), "Logged");
   includes(await ask("tools/call", { name: "log", arguments: '{"message": ' }), '"error"');
