@@ -50,17 +50,22 @@ export function systemFolder(
   return `${variables[variable]?.replaceAll("\\", "/") || usual}/${name}`;
 }
 
-/** The settings files of Gemini CLI and its forks. A later one overrides an earlier one. */
-export function geminiLayers(
-  { variables }: Environment,
-  prefix: string,
-  folders: { system: string; user: string; project: string },
-): string[] {
-  const system = variables[`${prefix}_SYSTEM_SETTINGS_PATH`] || `${folders.system}/settings.json`;
+/**
+ * The settings files of Gemini CLI or of a fork, where a later one overrides an earlier one. `name` is
+ * the host's, such as "Gemini Cli", from which it names its variables and its system folder.
+ */
+export function geminiLayers(env: Environment, name: string, ...folders: string[]): string[] {
+  const words = name.split(" ");
+  const [prefix, plain] = [words.join("_").toUpperCase(), words.join("-").toLowerCase()];
+  const usual = systemFolder(env, {
+    linux: `/etc/${plain}`,
+    darwin: `/Library/Application Support/${words.join("")}`,
+    windows: ["ProgramData", plain],
+  });
+  const system = env.variables[`${prefix}_SYSTEM_SETTINGS_PATH`] || `${usual}/settings.json`;
   return [
-    variables[`${prefix}_SYSTEM_DEFAULTS_PATH`] || `${dirname(system)}/system-defaults.json`,
-    `${folders.user}/settings.json`,
-    `${folders.project}/settings.json`,
+    env.variables[`${prefix}_SYSTEM_DEFAULTS_PATH`] || `${dirname(system)}/system-defaults.json`,
+    ...folders.map((folder) => `${folder}/settings.json`),
     system,
   ];
 }

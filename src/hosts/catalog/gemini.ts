@@ -8,7 +8,7 @@ import { extensionArtifacts, SHELL_TOOL } from "../families/gemini.ts";
 import { addHost, NODE_PROCESSES } from "../host.ts";
 import { inFolder, movable, ruleBlock, skills, switchedOff } from "../parts.ts";
 import { type EventNames, TIMEOUT_SECONDS } from "../registration.ts";
-import { geminiLayers, negated, offInLayers, systemFolder, whereverStarted } from "../switches.ts";
+import { geminiLayers, negated, offInLayers, whereverStarted } from "../switches.ts";
 import { readGeminiRecord } from "../transcripts/gemini.ts";
 import { filesIn } from "../transcripts/source.ts";
 
@@ -60,15 +60,7 @@ addHost({
   steps: { mcp: "Trust the folder in Gemini CLI; headless runs offer MCP tools only with --yolo." },
   gates: (site, read) =>
     whereverStarted(site, (start) => {
-      const files = geminiLayers(site.env, "GEMINI_CLI", {
-        system: systemFolder(site.env, {
-          linux: "/etc/gemini-cli",
-          darwin: "/Library/Application Support/GeminiCli",
-          windows: ["ProgramData", "gemini-cli"],
-        }),
-        user: home(site.env),
-        project: `${start}/.gemini`,
-      });
+      const files = geminiLayers(site.env, "Gemini Cli", home(site.env), `${start}/.gemini`);
       const config = (path: string) => asFields(read(path, "jsonc").hooksConfig);
       return [
         ...offInLayers(

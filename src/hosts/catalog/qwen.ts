@@ -4,7 +4,7 @@ import { extensionArtifacts, SHELL_TOOL } from "../families/gemini.ts";
 import { addHost, NODE_PROCESSES } from "../host.ts";
 import { movable, ruleFile, skills } from "../parts.ts";
 import { AFTER_FAILURE, commonNames } from "../registration.ts";
-import { geminiLayers, offInLayers, systemFolder, whereverStarted } from "../switches.ts";
+import { geminiLayers, offInLayers, whereverStarted } from "../switches.ts";
 import { readQwenRecord } from "../transcripts/qwen.ts";
 import { filesIn } from "../transcripts/source.ts";
 
@@ -49,15 +49,7 @@ addHost({
   ],
   gates: (site, read) =>
     whereverStarted(site, (start) => {
-      const files = geminiLayers(site.env, "QWEN_CODE", {
-        system: systemFolder(site.env, {
-          linux: "/etc/qwen-code",
-          darwin: "/Library/Application Support/QwenCode",
-          windows: ["ProgramData", "qwen-code"],
-        }),
-        user: home(site.env),
-        project: `${start}/.qwen`,
-      });
+      const files = geminiLayers(site.env, "Qwen Code", home(site.env), `${start}/.qwen`);
       return offInLayers(files, "disableAllHooks", (path) => read(path, "jsonc").disableAllHooks);
     }),
   dialect: {
