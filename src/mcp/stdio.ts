@@ -1,5 +1,11 @@
 /** The stdio front. Stdout carries protocol messages and nothing else. */
-import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/server";
+import {
+  INVALID_REQUEST,
+  isJSONRPCRequest,
+  type JSONRPCMessage,
+  PARSE_ERROR,
+  type Transport,
+} from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { markHostRunning } from "../hosts/caller/running_hosts.ts";
 import { openContext } from "../hosts/open_context.ts";
@@ -11,8 +17,9 @@ import { asFields, isFields, parseShallow } from "../system/json.ts";
 import { LIMITS } from "../system/limits.ts";
 import { inputLines, writeError } from "../system/stdio.ts";
 import { encode } from "../system/text.ts";
+import { withReadableParams } from "./arguments.ts";
 import { startBackgroundSync } from "./background_sync.ts";
-import { clientNameIn, type Connection, createServer } from "./server.ts";
+import { clientNameIn, type Connection, createServer, hostNamed } from "./server.ts";
 
 /** How long calls that are under way may take once the host has closed stdin. */
 const GRACE = 5000;
@@ -44,6 +51,7 @@ export async function serveOnStdio(env: Environment): Promise<void> {
     greeted: new Set(),
   };
   const unanswered = new Set<unknown>();
+  let client: string | undefined;
   let drained = (): void => {};
   const send = (message: object): Promise<void> => {
     try {
@@ -55,6 +63,8 @@ export async function serveOnStdio(env: Environment): Promise<void> {
     if (unanswered.size === 0) drained();
     return Promise.resolve();
   };
+  const refuse = (id: unknown, code: number, problem: string): Promise<void> =>
+    send({ jsonrpc: "2.0", id, error: { code, message: `The message is ${problem}` } });
   const transport: Transport = {
     start: () => Promise.resolve(),
     close: () => Promise.resolve(),
@@ -66,21 +76,23 @@ export async function serveOnStdio(env: Environment): Promise<void> {
   });
   for await (const line of inputLines(LIMITS.stdin)) {
     if (line?.trim() === "") continue;
-    const message = line && parseShallow(line);
+    const message = line && withReadableParams(parseShallow(line));
     if (!isFields(message)) {
       const problem = line
         ? "not a JSON object, or nested too deeply"
         : `over the limit of ${LIMITS.stdin} bytes`;
-      await send({
-        jsonrpc: "2.0",
-        id: null,
-        error: { code: -32700, message: `The message is ${problem}` },
-      });
+      await refuse(null, line && message !== undefined ? INVALID_REQUEST : PARSE_ERROR, problem);
       continue;
     }
-    if (!connection.client) {
-      connection.client = clientNameIn(message);
-      if (connection.client) await markHostRunning(env, connection.client).catch(complain);
+    // The SDK would drop it, and leave the client waiting.
+    if ("id" in message && "method" in message && !isJSONRPCRequest(message)) {
+      await refuse(message.id, INVALID_REQUEST, "not a valid JSON-RPC request");
+      continue;
+    }
+    if (!client) {
+      client = clientNameIn(message);
+      connection.host = hostNamed(client);
+      if (client) await markHostRunning(env, client).catch(complain);
     }
     if (message.method === "notifications/cancelled") {
       unanswered.delete(asFields(message.params).requestId);
