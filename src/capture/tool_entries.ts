@@ -26,6 +26,8 @@ export interface CallTraits {
   works?: boolean;
   masks?: boolean;
   endsInLookUp?: boolean;
+  /** The line ends while a check that it started is still running. */
+  detaches?: boolean;
   commits?: boolean;
   /** The line may change the branch of the session's own checkout. */
   switches?: boolean;
@@ -104,6 +106,7 @@ export async function toolReader(
           works: true,
           masks: line.jobs.some(({ step }) => step.masked),
           endsInLookUp: line.endsInLookUp,
+          detaches: shell?.leavesCheckRunning(line) || undefined,
           commits: !!subjects.get(call)?.length,
           switches: branch !== undefined || undefined,
         };
@@ -132,17 +135,22 @@ export async function toolReader(
       };
     },
 
-    result({ output: latest = "", cancelled, answers = [], ...turn }, level) {
+    result({ output: latest, cancelled, answers = [], ...turn }, level) {
       const [full, keepsErrors] = [level >= LEVEL.text, level >= LEVEL.errors];
       const call = checksum(turn.call);
       const traits = waiting[call] ?? {};
-      const output = withEarlier(latest, printed.get(call));
+      const output = withEarlier(latest ?? "", printed.get(call));
       const passed = turn.outcome === "passed";
-      const isUnproven = turn.outcome === "unknown" || (passed && traits.runs && !turn.isOfCommand);
+      // A notice of a command's end has no output. A poll may follow with the output.
+      const isNotice = !!traits.isRunning && latest === undefined && !cancelled;
+      // Behind a pipe, exit code 0 shows nothing unless the output can be read too.
+      const lacksProof = (traits.runs && !turn.isOfCommand) || traits.detaches ||
+        (isNotice && traits.masks);
+      const isUnproven = turn.outcome === "unknown" || (passed && lacksProof);
       // Where the host gives no status, the output can still show a failure, as it does after a pipe.
       const judged = traits.works && !cancelled && !turn.unfinished
         ? shell?.judge(
-          { ...traits, masks: traits.masks || isUnproven },
+          { ...traits, masks: traits.masks || isUnproven, ...isNotice && { endsInLookUp: false } },
           turn.outcome !== "failed",
           output,
         )
@@ -170,7 +178,8 @@ export async function toolReader(
         const ending = traits.isUnsettled ? undefined : { type: "unknown" as const, call };
         return { ending, details: gitDetails(false), answers: [] };
       }
-      delete waiting[call];
+      if (isNotice) waiting[call] = { ...traits, isRunning: false };
+      else delete waiting[call];
       const saidOk = passed && !isUnproven;
       const ok = judged?.ok ?? saidOk;
       const details: Detail[] = [];

@@ -20,6 +20,12 @@ export function judge(
   return { ok, error: ok ? undefined : line };
 }
 
+/** Whether a line starts a test, build or other check with `&`, and ends without waiting for it. */
+export function leavesCheckRunning({ steps, jobs }: CommandLine): boolean {
+  return jobs.some(({ check, step }) => check && step.detached) &&
+    !steps.some(({ words }) => words[0] === "wait");
+}
+
 /**
  * The subjects of the commits that a line made. Git confirms each, which settles it where a later
  * step failed. With `mayQuote`, its words stand in for a subject that the line did not give.

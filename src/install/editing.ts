@@ -52,6 +52,16 @@ function ourItems(config: Config, { at, within, toldBy, value, group, secondGrou
   });
 }
 
+/** A release may hook more tools. The matcher of a group that holds only our hook then follows. */
+function widenMatcher(config: Config, item: Path, { within, group }: Item): void {
+  const path = [...item.slice(0, -2), "matcher"];
+  const [current, wanted] = [config.get(path), group?.matcher];
+  const isAlone = within && asList(config.get(item.slice(0, -1))).length === 1;
+  if (isAlone && typeof wanted === "string" && wanted.startsWith(`${current}|`)) {
+    config.set(path, wanted);
+  }
+}
+
 /** Removes a value, and then each container that this empties and that `original` did not have. */
 function prune(config: Config, path: Path, original: unknown): void {
   config.remove(path);
@@ -81,8 +91,10 @@ export function addPiece(text: string, piece: SharedPiece): string {
     // Ours keeps its position: a host may store its approval by it.
     const [first, ...copies] = ourItems(config, piece);
     for (const copy of copies.reverse()) prune(config, copy, {});
-    if (first) merge(config, first, value);
-    else config.append(at, piece.within ? { ...piece.group, [piece.within]: [value] } : value);
+    if (first) {
+      merge(config, first, value);
+      widenMatcher(config, first, piece);
+    } else config.append(at, piece.within ? { ...piece.group, [piece.within]: [value] } : value);
   }
   return config.text();
 }

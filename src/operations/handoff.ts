@@ -55,8 +55,8 @@ export const handoff = defineOperation({
       "Show this session's, by its id, to go on with its work",
     ),
   },
-  // New next steps and questions take the place of the earlier ones.
-  effect: "replaces",
+  // A note is appended to the session, which keeps the earlier notes.
+  effect: "adds",
   names: ["session"],
   onlyReads: onlyShows,
   needsLatest: onlyShows,

@@ -18,9 +18,11 @@ export interface Step {
   masked: boolean;
   /** Set when it runs inside another command, a loop or a condition. */
   nested: boolean;
+  /** Set when an `&` puts it in the background. */
+  detached?: boolean;
 }
 
-type Place = Pick<Step, "filters" | "masked" | "nested" | "pipedFrom">;
+type Place = Pick<Step, "filters" | "masked" | "nested" | "pipedFrom" | "detached">;
 
 const LONGEST_LINE = 64 * 1024;
 const DEEPEST = 40;
@@ -97,7 +99,12 @@ function visit(node: SyntaxNode, place: Place, steps: Step[], depth: number): vo
       }));
     default: {
       const isPlain = /^(?:Statement|Subshell|BraceGroup|Redirected)$/.test(node.type);
-      const inner = isPlain ? place : { ...place, masked: true, nested: true };
+      const isDetached = node.type === "Statement" && node.background;
+      const inner = isDetached
+        ? { ...place, detached: true }
+        : isPlain
+        ? place
+        : { ...place, masked: true, nested: true };
       forEachChild(node, (child) => void visit(child, inner, steps, depth + 1));
     }
   }

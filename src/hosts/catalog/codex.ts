@@ -132,7 +132,13 @@ addHost({
     mcpEntry(`${folder(site)}/config.toml`, "toml", {
       ...site.server,
       // Codex strips the server's environment, and hides its tools until the model searches.
-      env_vars: ["CARRYOVER_HOME", "CARRYOVER_TOKEN"],
+      env_vars: [
+        "CARRYOVER_HOME",
+        "CARRYOVER_TOKEN",
+        "DENO_CERT",
+        "SSL_CERT_FILE",
+        "NODE_EXTRA_CA_CERTS",
+      ],
       omit_tools_from: ["deferred"],
     }, "mcp_servers"),
     ruleInWinner(site, rulesFiles(site), rulesFiles(site)[1] ?? ""),
@@ -144,7 +150,11 @@ addHost({
       }),
   ],
   firstMatch: (site) => [rulesFiles(site)],
-  steps: { hooks: `Codex skips new hooks until you approve them: ${APPROVE}.` },
+  steps: {
+    hooks: `Codex skips new hooks until you approve them: ${APPROVE}.`,
+    mcp:
+      'Codex asks before it calls remember, which can replace a record. For codex exec, which cannot ask, set approval_mode = "approve" under [mcp_servers.carryover.tools.remember].',
+  },
   voids(site, read) {
     const path = `${folder(site)}/hooks.json`;
     const file = read(path, "json");

@@ -123,8 +123,10 @@ function readOwnRecord(record: Fields, state: Fields, idAndTime: IdAndTime): Rea
     : isTagged && readTagged(ownWords(text), idAndTime) || readBlocks(record, state, idAndTime);
   // `/rewind` leaves no mark: the next prompt has the same parent as the first that it took back.
   for (const turn of turns ?? []) {
-    if (turn.type === "user") turn.after = firstText(record.parentUuid);
-    else if (turn.type === "agent" && stop_reason === "tool_use") turn.interim = true;
+    if (turn.type === "user") {
+      turn.after = firstText(record.parentUuid);
+      turn.delegated = background && !record.origin;
+    } else if (turn.type === "agent" && stop_reason === "tool_use") turn.interim = true;
   }
   const facts = {
     cwd: firstText(record.cwd),
