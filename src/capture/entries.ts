@@ -13,9 +13,10 @@ import { withoutUndone } from "../vault/sessions/undone.ts";
 import { LEVEL, levelOf, type Withheld } from "./consent.ts";
 import { type Coverage, withTurnsCounted } from "./coverage.ts";
 import { storable, storableMessage } from "./storable.ts";
-import { type CallTraits, type Detail, todosDetail, toolReader } from "./tool_entries.ts";
+import { type Detail, todosDetail, toolReader } from "./tool_entries.ts";
 import type { Allowance, Circumstances } from "./turn_levels.ts";
 import { noteMark, type PromptMark, takeUndone } from "./undo.ts";
+import type { CallTraits } from "./verdict.ts";
 
 /** What carries over from one batch of a session's turns to the next. */
 export interface SessionSoFar extends SessionFacts {

@@ -6,6 +6,7 @@ import type { Entry, EntryOf, TodoChange } from "../vault/sessions/session.ts";
 import { LEVEL, type Level } from "./consent.ts";
 import { COMMAND_BYTES, ERROR_BYTES, folderOf, projectPath, storable } from "./storable.ts";
 import type { Allowance } from "./turn_levels.ts";
+import { type CallTraits, isNotice, verdictOn, withEarlier } from "./verdict.ts";
 
 const MOST_WAITING = 100;
 
@@ -13,25 +14,6 @@ type Without<T, Key extends string> = T extends unknown ? Omit<T, Key> : never;
 
 /** An entry that still lacks its id and time. */
 export type Detail = Without<Entry, "id" | "at">;
-
-/** What a result needs to know of its call. It waits in the cursor, so it holds no text. */
-export interface CallTraits {
-  asks?: boolean;
-  /** The call is a shell command. */
-  runs?: boolean;
-  /** The command's outcome was stored as unknown, and the host may yet tell it. */
-  isUnsettled?: boolean;
-  isRunning?: boolean;
-  /** The line does some work; its status could hide a failure; it could be a look-up's. */
-  works?: boolean;
-  masks?: boolean;
-  endsInLookUp?: boolean;
-  /** The line ends while a check that it started is still running. */
-  detaches?: boolean;
-  commits?: boolean;
-  /** The line may change the branch of the session's own checkout. */
-  switches?: boolean;
-}
 
 export interface ToolReader {
   call(
@@ -63,21 +45,16 @@ export function todosDetail({ items, whole }: TodoChange, id?: string): Detail {
   return { type: "todos", items: kept, whole };
 }
 
-/** A command's output that came in pieces. The line with the exit code stays first. */
-function withEarlier(output: string, earlier: string | undefined): string {
-  const [status = ""] = /^Exit code -?\d+\n?/.exec(output) ?? [];
-  return earlier
-    ? `${status}${earlier.slice(-LIMITS.message)}\n${output.slice(status.length)}`
-    : output;
-}
-
 /** `waiting` is brought up to date. The shell parser is loaded only for turns that need it. */
 export async function toolReader(
   turns: Turn[],
   waiting: Record<string, CallTraits>,
 ): Promise<ToolReader> {
-  const needsShell = turns.some((turn) => turn.type === "tool" && turn.command) ||
-    Object.values(waiting).some(({ works }) => works);
+  const needsShell = turns.some((turn) =>
+    turn.type === "tool"
+      ? turn.command
+      : turn.type === "result" && waiting[checksum(turn.call)]?.works
+  );
   const shell = needsShell ? await import("../conversation/shell_work.ts") : undefined;
   const results = new Map(
     turns.flatMap((turn) => turn.type === "result" ? [[turn.call, turn]] : []),
@@ -86,6 +63,24 @@ export async function toolReader(
   const branches = new Map<string, string>();
   /** What commands that have not ended have printed so far. */
   const printed = new Map<string, string>();
+  /** Git's own words confirm a commit or a switch of branch, whatever became of the line. */
+  const gitDetails = (
+    call: string,
+    { commits, switches }: CallTraits,
+    ok: boolean,
+    output: string,
+    level: Level,
+  ): Detail[] => {
+    const made = commits && level >= LEVEL.text &&
+        shell?.commitsMade(subjects.get(call) ?? [], ok, output, level >= LEVEL.errors) || [];
+    const details = made.map((subject): Detail => ({
+      type: "commit",
+      call,
+      text: storable(subject, 200),
+    }));
+    const branch = switches && (shell?.branchConfirmed(output) ?? (ok && branches.get(call)));
+    return branch ? [...details, { type: "branch", branch: storable(branch, 250) }] : details;
+  };
   return {
     call(
       { name, command, todos, plan, asks, edits, resumes, ...turn },
@@ -135,60 +130,26 @@ export async function toolReader(
       };
     },
 
-    result({ output: latest, cancelled, answers = [], ...turn }, level) {
-      const [full, keepsErrors] = [level >= LEVEL.text, level >= LEVEL.errors];
+    result(turn, level) {
       const call = checksum(turn.call);
       const traits = waiting[call] ?? {};
-      const output = withEarlier(latest ?? "", printed.get(call));
-      const passed = turn.outcome === "passed";
-      // A notice of a command's end has no output. A poll may follow with the output.
-      const isNotice = !!traits.isRunning && latest === undefined && !cancelled;
-      // Behind a pipe, exit code 0 shows nothing unless the output can be read too.
-      const lacksProof = (traits.runs && !turn.isOfCommand) || traits.detaches ||
-        (isNotice && traits.masks);
-      const isUnproven = turn.outcome === "unknown" || (passed && lacksProof);
-      // Where the host gives no status, the output can still show a failure, as it does after a pipe.
-      const judged = traits.works && !cancelled && !turn.unfinished
-        ? shell?.judge(
-          { ...traits, masks: traits.masks || isUnproven, ...isNotice && { endsInLookUp: false } },
-          turn.outcome !== "failed",
-          output,
-        )
-        : undefined;
-      /** Git's own words confirm a commit or a switch of branch, whatever became of the line. */
-      const gitDetails = (ok: boolean): Detail[] => {
-        if (cancelled || turn.unfinished) return [];
-        const made = full && traits.commits
-          ? shell?.commitsMade(subjects.get(call) ?? [], ok, output, keepsErrors) ?? []
-          : [];
-        const branch = traits.switches &&
-          (shell?.branchConfirmed(output) ?? (ok && branches.get(call)));
-        return [
-          ...made.map((subject): Detail => ({
-            type: "commit",
-            call,
-            text: storable(subject, 200),
-          })),
-          ...branch ? [{ type: "branch" as const, branch: storable(branch, 250) }] : [],
-        ];
-      };
-      if (isUnproven && !cancelled && judged?.ok !== false) {
+      const output = withEarlier(turn.output ?? "", printed.get(call));
+      const { ok, error, wasHidden, isExcused } = verdictOn(turn, traits, output, shell?.judge);
+      const hasRun = !turn.cancelled && !turn.unfinished;
+      const ofGit = hasRun ? gitDetails(call, traits, !!ok, output, level) : [];
+      if (ok === undefined) {
         waiting[call] = { ...traits, isUnsettled: true, isRunning: turn.unfinished };
         if (turn.unfinished) printed.set(call, output);
         const ending = traits.isUnsettled ? undefined : { type: "unknown" as const, call };
-        return { ending, details: gitDetails(false), answers: [] };
+        return { ending, details: ofGit, answers: [] };
       }
-      if (isNotice) waiting[call] = { ...traits, isRunning: false };
+      if (isNotice(turn, traits)) waiting[call] = { ...traits, isRunning: false };
       else delete waiting[call];
-      const saidOk = passed && !isUnproven;
-      const ok = judged?.ok ?? saidOk;
-      const details: Detail[] = [];
-      if (cancelled || (ok && !saidOk)) details.push({ type: "excused", call });
-      const text = judged?.error && keepsErrors &&
-        storable(judged.error, ERROR_BYTES);
-      if (text || (saidOk && !ok)) details.push({ type: "error", call, text: text || undefined });
-      details.push(...gitDetails(ok));
-      return { ending: { type: "result", call, ok }, details, answers: traits.asks ? answers : [] };
+      const details: Detail[] = isExcused ? [{ type: "excused", call }] : [];
+      const text = error && level >= LEVEL.errors && storable(error, ERROR_BYTES);
+      if (text || wasHidden) details.push({ type: "error", call, text: text || undefined });
+      const answers = traits.asks && turn.answers || [];
+      return { ending: { type: "result", call, ok }, details: [...details, ...ofGit], answers };
     },
   };
 }

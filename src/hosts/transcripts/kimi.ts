@@ -19,7 +19,7 @@ import type { IdAndTime, ToolResult, Turn } from "./turns.ts";
 
 /** The records that are bookkeeping, or repeat a turn together with what hooks added to it. */
 const BOOKKEEPING =
-  /^(?:metadata|forked|context\.(?:append_message|clear)|turn\.(?:cancel|ended|step\.\w+)|(?:agent|config|cron|file_history|(?:full|micro)_compaction|goal|interaction|interruptionReminder|llm|mcp|permission|plan|(?:plan|swarm|tower)_mode|plugin|profile|prompt|runtime|task|token_counting|tools|usage)\.[\w.]+)$/;
+  /^(?:metadata|forked|context\.(?:append_message|clear|undone)|turn\.(?:cancel|ended|step\.\w+)|(?:agent|config|cron|file_history|(?:full|micro)_compaction|goal|interaction|interruptionReminder|llm|mcp|permission|plan|(?:plan|swarm|tower)_mode|plugin|profile|prompt|runtime|task|token_counting|tools|usage)\.[\w.]+)$/;
 const IN_BACKGROUND = /^task_id: (\S+)\npid: /;
 
 function prompt({ type, input, origin }: Fields, idAndTime: IdAndTime): Turn[] {

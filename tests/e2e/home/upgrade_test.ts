@@ -87,7 +87,13 @@ inRecordedHomes("reinstalls with every approved hook as it was, and uninstalls",
   assert.ok(approved.length > 10);
   assert.equal((await world.install("all")).status, "applied");
   const now = files.flatMap(ourHooks).map((hook) => JSON.stringify(hook));
-  for (const hook of approved) assert.ok(now.includes(JSON.stringify(hook)), hook.place);
+  for (const hook of approved) {
+    // Claude Code keeps no approvals, and its hooks on commands now cover PowerShell too.
+    const forms = [hook, { ...hook, group: { matcher: `${hook.group.matcher}|PowerShell` } }];
+    assert.ok(forms.some((form) => now.includes(JSON.stringify(form))), hook.place);
+  }
+  assert.ok(!ourHooks(files[0]).some(({ group }) => group.matcher === "Bash"));
+  excludes(read(files[1]), "PowerShell");
 
   await world.uninstall("all");
   assert.deepEqual(

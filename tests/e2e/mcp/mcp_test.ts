@@ -42,7 +42,7 @@ for (const modern of [false, true]) {
       ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"].map(hinted),
       [
         "brief search get status",
-        "remember forget handoff gc install_skills",
+        "remember forget gc install_skills",
         "brief search get forget gc status install_skills",
         "",
       ],

@@ -60,6 +60,10 @@ const STORIES = {
     (thread) => thread.run("make a", running(1, "Process exited with code 0\nExit code: 0")),
     ["make a → unknown"],
   ],
+  "a check that the shell puts in the background has not passed": [
+    (thread) => thread.run("npm test >log &", exited(0)).run("npm test & wait $!", exited(0)),
+    ["npm test >log & → unknown", "npm test & wait $! → ok"],
+  ],
   "a command that did not start has not passed": [
     (thread) =>
       thread.run("make a", "exec_command failed for `make a`: No such file or directory")

@@ -55,6 +55,25 @@ for (
   });
 }
 
+scenario(
+  "a notice of exit code 0 does not pass a command whose pipe may hide a failure",
+  async (world) => {
+    const memory = inProcess(world);
+    const records = [
+      message("user", { type: "text", text: "Add refunds to the shop" }),
+      ...started("1", "make test | tail"),
+      notice("1", "completed"),
+    ];
+    const lines = records.map((record, index) =>
+      `${JSON.stringify({ ...record, uuid: `u${index}`, cwd: world.cwd })}\n`
+    );
+    await memory.import(write(`${world.home}/.claude/projects/p/s.jsonl`, lines.join("")));
+    const brief = await memory.text("brief");
+    includes(brief, "make test | tail → outcome unknown");
+    excludes(brief, "What works here");
+  },
+);
+
 Deno.test("a reader's state stays small and holds no command", () => {
   const state = {};
   for (let id = 0; id < 1000; id++) {

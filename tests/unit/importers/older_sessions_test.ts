@@ -14,7 +14,7 @@ const READ = new RegExp(
 const STORIES = samplesNamed(/^expect-history\.(?:story|cli)\.json$/)
   .filter(({ name }) => READ.test(name));
 
-/** Prompts in whose place 0.1.0 stored what the host made of them. A stored entry never changes. */
+/** Prompts in whose place 0.1.0 stored what the host made of them. A stored prompt stays. */
 const KEPT_AS_EXPANDED = { gemini: "Keep the totals in cents" };
 
 /** The history that 0.1.0 captured in this home, in two parts, and a function that imports it again. */
@@ -51,6 +51,9 @@ for (const story of STORIES) {
       const after = world.entries();
       const ids = new Set(before.map(({ id }) => id));
       ids.delete("start");
+      // A call or its outcome may be corrected. All else stays as it was.
+      for (const { id, type } of after) if (type === "removed") ids.delete(id);
+      assert.ok(before.every(({ id, type, call }) => ids.has(id) || call || type === "session"));
       assert.deepEqual(
         after.filter(({ id }) => ids.has(id)),
         before.filter(({ id }) => ids.has(id)),
@@ -65,6 +68,7 @@ for (const story of STORIES) {
       for (const key of ["todos", "title", "plan", "summary"]) {
         if (key in history) assert.deepEqual(found[key], history[key], key);
       }
+      assert.equal(found.failed.length, history.failed.length);
       const errors = after.flatMap(({ type, text }) => type === "error" && text || []);
       assert.deepEqual(errors, history.failed.flatMap(([, error]) => error ?? []));
       const firstOf = (type) => after.findIndex((entry) => entry.type === type);
