@@ -66,7 +66,13 @@ export default {
   command: (
     prompt,
     ...flags
-  ) => [CODEX, "exec", "--sandbox", "danger-full-access", ...flags, prompt],
+  ) => [
+    CODEX,
+    "exec",
+    ...flags.includes("--sandbox") ? [] : ["--sandbox", "danger-full-access"],
+    ...flags,
+    prompt,
+  ],
   shell: (command) => ({ tool: "exec_command", input: { cmd: command } }),
   background: (command) => ({ tool: "exec_command", input: { cmd: command, yield_time_ms: 250 } }),
   atExit: "stopped",

@@ -1,0 +1,45 @@
+/** What only Codex has: commands in a script, and its own gate on destructive tools. */
+import assert from "node:assert/strict";
+import { findingsIn } from "../support/samples.ts";
+import { includes, write } from "../support/world.ts";
+import { hostScenario } from "./drivers.ts";
+
+hostScenario(
+  "codex: a script's commands are stored once, with their outcomes",
+  ["codex"],
+  async (world, host) => {
+    await host.install();
+    write(`${world.cwd}/build.sh`, "echo built\n");
+    write(`${world.cwd}/test.sh`, 'echo "Error: no fixtures"; exit 2\n');
+    const input = `for (const name of ["build", "test"]) {
+    text((await tools.exec_command({ cmd: \`sh \${name}.sh\` })).output);
+  }
+  await tools.apply_patch("*** Begin Patch\\n*** Add File: cart.ts\\n+export {};\\n*** End Patch");`;
+    await host.session("codex", "Get the shop ready to ship", [{ tool: "exec", input }]);
+    assert.deepEqual((await world.json("import")).drift, []);
+    const { passed, failed, unknown, edited } = findingsIn(world.entries());
+    assert.deepEqual({ passed, failed, unknown, edited }, {
+      passed: ["sh build.sh"],
+      failed: [["sh test.sh", "Error: no fixtures"]],
+      unknown: [],
+      edited: ["cart.ts"],
+    });
+  },
+);
+
+hostScenario(
+  "codex: the person's approval of remember lasts through another install",
+  ["codex"],
+  async (world, host) => {
+    await host.install();
+    const approval = '\n[mcp_servers.carryover.tools.remember]\napproval_mode = "approve"\n';
+    write(`${world.home}/.codex/config.toml`, approval, { append: true });
+    await host.install();
+    const input = { kind: "fact", title: "Totals", body: "Totals are in cents." };
+    const steps = [{ tool: "remember", namespace: "mcp__carryover", input }];
+    await host.session("codex", "Remember how totals are kept", steps, {
+      flags: ["--sandbox", "workspace-write"],
+    });
+    includes(await world.ok("search totals"), "fact-totals");
+  },
+);
