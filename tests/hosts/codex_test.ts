@@ -1,7 +1,7 @@
 /** What only Codex has: commands in a script, and its own gate on destructive tools. */
 import assert from "node:assert/strict";
 import { findingsIn } from "../support/samples.ts";
-import { includes, write } from "../support/world.ts";
+import { excludes, includes, write } from "../support/world.ts";
 import { hostScenario } from "./drivers.ts";
 
 hostScenario(
@@ -41,5 +41,39 @@ hostScenario(
       flags: ["--sandbox", "workspace-write"],
     });
     includes(await world.ok("search totals"), "fact-totals");
+  },
+);
+
+hostScenario(
+  "codex: nothing of the approval reviewer's thread is stored",
+  ["codex"],
+  async (world, host) => {
+    await host.install();
+    write(`${world.cwd}/export.csv`, "id,name\n7,UNSAID\n");
+    const escalated = {
+      cmd: "cat README.md",
+      sandbox_permissions: "require_escalated",
+      justification: "To read it",
+    };
+    const flags = [
+      "--sandbox",
+      "read-only",
+      "-c",
+      "approval_policy=on-request",
+      "-c",
+      "approvals_reviewer=auto_review",
+    ];
+    const { requests } = await host.session("codex", "Find duplicate customers", [
+      { tool: "exec_command", input: { cmd: "cat export.csv" } },
+      { tool: "exec_command", input: escalated },
+      { text: '{"outcome":"allow"}' },
+    ], { flags });
+    includes(requests[2], "TRANSCRIPT START");
+    const { hosts: [account] } = await world.json("import");
+    assert.deepEqual([account.found, account.ignored], [2, 1]);
+    assert.deepEqual(world.entries().flatMap(({ type, text }) => type === "user" ? text : []), [
+      "Find duplicate customers",
+    ]);
+    excludes(world.stored(), "UNSAID", "TRANSCRIPT START");
   },
 );
