@@ -9,12 +9,12 @@ import { noteRewritten } from "./changes.ts";
 import { corrected } from "./corrections.ts";
 import { eraseSession } from "./erasing.ts";
 import { isProvisional } from "./repeats.ts";
+import { rewriteWith } from "./rewriting.ts";
 import {
   type Entry,
   type EntryOf,
   inOrder,
   readEntries,
-  rewriteWith,
   sessionPath,
   withSessionLock,
 } from "./session.ts";

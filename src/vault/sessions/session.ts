@@ -3,10 +3,9 @@ import { type Context, locked } from "../../home/context.ts";
 import { ownerPath } from "../../home/layout.ts";
 import type { Environment } from "../../system/environment.ts";
 import { attempt } from "../../system/errors.ts";
-import { listNames, readSlice, statOf, unlessMissing, writeAtomic } from "../../system/files.ts";
+import { listNames, readSlice, statOf, unlessMissing } from "../../system/files.ts";
 import { isFields, parseJson } from "../../system/json.ts";
 import { appendLines, readLines } from "../../system/lines.ts";
-import { byteLength } from "../../system/text.ts";
 
 /** Whether a program started a session. `scheduled` is a program that ran at a set time. */
 export type Scripted = boolean | "scheduled";
@@ -204,32 +203,6 @@ export function inOrder(entries: Entry[]): Entry[] {
     ordered.push(entry);
   }
   return ordered.concat(late.slice(next));
-}
-
-/** The same for a session's lines. A line that this release cannot read stays behind the line before it. */
-function linesInOrder(lines: string[]): string[] {
-  const leading: string[] = [];
-  const groups = new Map<Entry, string[]>();
-  let group = leading;
-  for (const line of lines) {
-    const entry = parseJson(line);
-    if (isEntry(entry)) groups.set(entry, group = []);
-    group.push(line);
-  }
-  return leading.concat(inOrder([...groups.keys()]).flatMap((entry) => groups.get(entry) ?? []));
-}
-
-/** Writes a session anew, with more entries. The caller holds the session's lock. Gives the file's size. */
-export function rewriteWith(
-  path: string,
-  added: Entry[],
-  change = (lines: string[]): string[] => lines,
-): number {
-  const stored = [...readLines(path, 0)].flatMap(({ text = "", closed }) => closed ? text : []);
-  const lines = change([...stored, ...added.map((entry) => JSON.stringify(entry))]);
-  const whole = linesInOrder(lines).map((line) => `${line}\n`).join("");
-  writeAtomic(path, whole, { durable: true });
-  return byteLength(whole);
 }
 
 /** The entries in the first `bytes` of a session. */

@@ -11,13 +11,13 @@ import { withoutPurgedTurns } from "./purged_turns.ts";
 import { touchRecent } from "./recent.ts";
 import { isProvisional, newEntries, withoutProvisional } from "./repeats.ts";
 import { untold } from "./retold.ts";
+import { rewriteWith } from "./rewriting.ts";
 import {
   appendEntries,
   type Entry,
   readEntries,
   readStart,
   readTail,
-  rewriteWith,
   sessionPath,
   type SessionStart,
   withSessionLock,

@@ -1,0 +1,32 @@
+/** Writing a session's file anew, for entries that cannot simply be appended. */
+import { writeAtomic } from "../../system/files.ts";
+import { parseJson } from "../../system/json.ts";
+import { readLines } from "../../system/lines.ts";
+import { byteLength } from "../../system/text.ts";
+import { type Entry, inOrder, isEntry } from "./session.ts";
+
+/** The lines with each late entry in its place. A line that this release cannot read stays behind the line before it. */
+function linesInOrder(lines: string[]): string[] {
+  const leading: string[] = [];
+  const groups = new Map<Entry, string[]>();
+  let group = leading;
+  for (const line of lines) {
+    const entry = parseJson(line);
+    if (isEntry(entry)) groups.set(entry, group = []);
+    group.push(line);
+  }
+  return leading.concat(inOrder([...groups.keys()]).flatMap((entry) => groups.get(entry) ?? []));
+}
+
+/** Writes a session anew, with more entries. The caller holds the session's lock. Gives the file's size. */
+export function rewriteWith(
+  path: string,
+  added: Entry[],
+  change = (lines: string[]): string[] => lines,
+): number {
+  const stored = [...readLines(path, 0)].flatMap(({ text = "", closed }) => closed ? text : []);
+  const lines = change([...stored, ...added.map((entry) => JSON.stringify(entry))]);
+  const whole = linesInOrder(lines).map((line) => `${line}\n`).join("");
+  writeAtomic(path, whole, { durable: true });
+  return byteLength(whole);
+}
