@@ -53,15 +53,22 @@ function start(call: string, name: unknown, input: unknown): { started: Started;
   return { started: { kind, call }, tool };
 }
 
+/** The files of such a patch are known from the event that reports the patch. */
+function isComputedPatch({ name, paths = [] }: ToolCall): boolean {
+  return name === "apply_patch" &&
+    (paths.length === 0 || paths.some((path) => path.includes("${")));
+}
+
 function startScript(call: string, source: string, open: Open): ToolCall[] {
   const script = scriptCalls(source);
   if (!script) return [{ call, name: "exec", unread: true }];
   const { calls, ...printing } = script;
-  const all = calls.map(({ name, input }, index) =>
-    start(index ? `${call} ${index}` : call, name, input)
-  )
-    // A patch that the script computes is known from the event that reports it.
-    .filter(({ tool }) => tool?.name !== "apply_patch" || tool.edits);
+  const all = calls
+    .map(({ name, input }, index) => start(index ? `${call} ${index}` : call, name, input))
+    .filter(({ started, tool }) =>
+      // A poll of a computed process waits for the script's own command, and is part of that.
+      started.kind === "poll" ? started.process !== "" : !tool || !isComputedPatch(tool)
+    );
   keep(open, `call ${call}`, {
     kind: "script",
     started: all.map(({ started }) => started),

@@ -82,6 +82,17 @@ export interface Printing {
   printsOutOfOrder: boolean;
 }
 
+/** The report on a script's only command. The script may have polled the command, and printed each poll. */
+function onlyReport(parts: string[], found: Report[]): Report {
+  const last = found.slice(0, -1).every(({ unfinished }) => unfinished) ? found.at(-1) : undefined;
+  const isInJson = last && !parts.includes(last.output);
+  const output = (isInJson ? found.map(({ output }) => output) : parts).join("\n");
+  const hasEnded = last && !last.unfinished;
+  const process = last?.process ??
+    (hasEnded ? undefined : PROCESS_LABEL.exec(output.slice(-80))?.[1]);
+  return { ...last, output, process, unfinished: last?.unfinished || !!process };
+}
+
 /**
  * One report for each command or poll of a script, from the parts that the script printed. A status
  * counts only where it is certain to which command it belongs.
@@ -90,16 +101,7 @@ export function reportsInScript(parts: string[], printing: Printing): Report[] {
   const { count, printsStatus, printsOutOfOrder } = printing;
   const found = printsStatus ? parts.flatMap(reportsInPart) : [];
   const [first] = found;
-  if (count === 1) {
-    const isAlone = first && found.length === 1;
-    const isWhole = isAlone && !parts.includes(first.output);
-    if (isWhole) return [first];
-    const output = parts.join("\n");
-    const process = isAlone && !first.unfinished
-      ? undefined
-      : PROCESS_LABEL.exec(output.slice(-80))?.[1];
-    return [{ ...isAlone && first, output, ...process && { process, unfinished: true } }];
-  }
+  if (count === 1) return [onlyReport(parts, found)];
   if (found.length === count && !printsOutOfOrder) return found;
   const isShared = found.length === count &&
     found.every(({ code }) => asText(code) === asText(first?.code));

@@ -230,7 +230,8 @@ class ScriptReader implements ScriptCalls {
         return this.bind(node.id, this.read(node.init, scope), scope);
       case "AssignmentExpression": {
         const value = this.read(node.right, scope);
-        return this.bind(node.left, node.operator === "=" ? value : undefined, scope);
+        this.bind(node.left, node.operator === "=" ? value : undefined, scope);
+        return value;
       }
       case "ReturnStatement":
         return void scope.set("return", this.read(node.argument, scope));

@@ -136,6 +136,15 @@ const STORIES = {
         ),
     ["make a → ok"],
   ],
+  "a script polls its own command until the end": [
+    (thread) =>
+      thread.script(
+        `let r = await ${run("make a")}; text(r);
+         while (r.session_id) text(r = await tools.write_stdin({ session_id: r.session_id }));`,
+        printed("completed", { session_id: 9, output: FAILURE }, result(1)),
+      ),
+    [`make a → failed → ${FAILURE}`],
+  ],
   "a script names the process in its own words": [
     (thread) =>
       thread.script(
@@ -163,10 +172,15 @@ const STORIES = {
       )
         .script('await tools.apply_patch(load("patch"))', printed("completed"), patched("b.ts"))
         .script(
+          `await tools.apply_patch(\`${patch("${name}")}\`)`,
+          printed("completed"),
+          patched("d.ts"),
+        )
+        .script(
           `await tools.apply_patch(${JSON.stringify(patch("c.ts"))})`,
           printed("failed", "Script error:\napply_patch verification failed"),
         ),
-    ["a.ts → ok", "b.ts → ok", "c.ts → failed"],
+    ["a.ts → ok", "b.ts → ok", "d.ts → ok", "c.ts → failed"],
   ],
 };
 
