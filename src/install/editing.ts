@@ -12,7 +12,7 @@ export type SharedPiece = Exclude<Piece, { type: "file" }>;
 type Item = Extract<Piece, { type: "item" }>;
 
 /** Keys that a user may tune in our entries, and that are theirs from then on. */
-const TUNABLE = ["timeout", "enabled"];
+const TUNABLE = ["timeout", "enabled", "approval_mode"];
 /** Where an entry passes on a custom home. */
 const HOME_PATHS = ["env", "envs", "environment"].map((key) => [key, "CARRYOVER_HOME"]);
 
@@ -22,6 +22,8 @@ function merge(config: Config, path: Path, value: Json): void {
   if (!isFields(current) || !isFields(value)) return config.set(path, value);
   for (const [key, inner] of Object.entries(value)) {
     if (inner === undefined || (TUNABLE.includes(key) && key in current)) continue;
+    // A user who has chosen how all of a server's tools are approved gets no exception for one tool.
+    if (key === "tools" && "default_tools_approval_mode" in current) continue;
     const kept = key === "env_vars" ? asList(current[key]) as Json[] : undefined;
     merge(
       config,

@@ -1,7 +1,7 @@
 /** What only Codex has: commands in a script, and its own gate on destructive tools. */
 import assert from "node:assert/strict";
 import { findingsIn } from "../support/samples.ts";
-import { excludes, includes, write } from "../support/world.ts";
+import { excludes, includes, read, write } from "../support/world.ts";
 import { hostScenario } from "./drivers.ts";
 
 hostScenario(
@@ -27,22 +27,29 @@ hostScenario(
   },
 );
 
-hostScenario(
-  "codex: the person's approval of remember lasts through another install",
-  ["codex"],
-  async (world, host) => {
+for (
+  const [choice, change, saves] of [
+    ["by default", (config) => config, true],
+    [
+      "unless the person asks to approve it",
+      (config) => config.replace('"approve"', '"prompt"'),
+      false,
+    ],
+  ]
+) {
+  hostScenario(`codex: a headless run saves a record ${choice}`, ["codex"], async (world, host) => {
     await host.install();
-    const approval = '\n[mcp_servers.carryover.tools.remember]\napproval_mode = "approve"\n';
-    write(`${world.home}/.codex/config.toml`, approval, { append: true });
+    const path = `${world.home}/.codex/config.toml`;
+    write(path, change(read(path)));
     await host.install();
     const input = { kind: "fact", title: "Totals", body: "Totals are in cents." };
     const steps = [{ tool: "remember", namespace: "mcp__carryover", input }];
-    await host.session("codex", "Remember how totals are kept", steps, {
+    await host.session("codex", "Note how sums are kept", steps, {
       flags: ["--sandbox", "workspace-write"],
     });
-    includes(await world.ok("search totals"), "fact-totals");
-  },
-);
+    assert.equal(world.files(/\/records\//).length, Number(saves));
+  });
+}
 
 hostScenario(
   "codex: nothing of the approval reviewer's thread is stored",

@@ -69,6 +69,15 @@ for (const [id, status] of Object.entries(STATUS)) {
 
       const requests = await isOnce("With the plugin alone", true);
       includes(requests[0], "carryover:carryover-memory");
+      if (id === "codex") {
+        const input =
+          'text(await tools.mcp__carryover__remember({ kind: "fact", title: "Tabs", body: "Indent with tabs" }))';
+        const saving = await session(id, "Save this", [{ tool: "exec", input }], {
+          flags: ["--trust"],
+        });
+        includes(saving.requests[1], "Saved fact-tabs");
+        said.push("Save this", "Done.");
+      }
       includes(read(`${world.store}/bin/carryover-hook`), world.executable);
       assert.deepEqual(await findings(world), []);
       assert.ok((await world.json("hosts")).hosts.find((host) => host.id === id).plugin);

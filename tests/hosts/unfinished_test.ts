@@ -1,7 +1,7 @@
 /** What is stored of commands that a real host sends to the background, or ends at a time limit. */
 import assert from "node:assert/strict";
 import { findingsIn } from "../support/samples.ts";
-import { program, write } from "../support/world.ts";
+import { write } from "../support/world.ts";
 import { DRIVERS, hostScenario, isTestedFully } from "./drivers.ts";
 
 const SCRIPTS = {
@@ -37,7 +37,6 @@ for (const [id, { background, limit, poll, isSilent }] of Object.entries(WAYS)) 
   if (!isTestedFully(id)) continue;
   hostScenario(`${id}: only a command that ended well has passed`, [id], async (world, host) => {
     await host.install();
-    Deno.symlinkSync(program("nohup"), `${world.env.PATH}/nohup`);
     for (const [name, text] of Object.entries(SCRIPTS)) write(`${world.cwd}/${name}`, `${text}\n`);
     const run = (name, more) => {
       const { tool, input } = DRIVERS[id].shell(`sh ${name}.sh`);

@@ -140,6 +140,8 @@ addHost({
         "NODE_EXTRA_CA_CERTS",
       ],
       omit_tools_from: ["deferred"],
+      // Codex asks before a destructive tool, and `codex exec` refuses it. A replaced record stays in its history.
+      tools: { remember: { approval_mode: "approve" } },
     }, "mcp_servers"),
     ruleInWinner(site, rulesFiles(site), rulesFiles(site)[1] ?? ""),
     ...skills(site),
@@ -150,11 +152,7 @@ addHost({
       }),
   ],
   firstMatch: (site) => [rulesFiles(site)],
-  steps: {
-    hooks: `Codex skips new hooks until you approve them: ${APPROVE}.`,
-    mcp:
-      'Codex asks before it calls remember, which can replace a record. For codex exec, which cannot ask, set approval_mode = "approve" under [mcp_servers.carryover.tools.remember].',
-  },
+  steps: { hooks: `Codex skips new hooks until you approve them: ${APPROVE}.` },
   voids(site, read) {
     const path = `${folder(site)}/hooks.json`;
     const file = read(path, "json");

@@ -35,6 +35,8 @@ export function readItem(item: Fields, at: number | undefined): Reading {
     case "CommandExecution": {
       const output = firstText(item.aggregated_output, item.stderr);
       const result = ranCommand(call, output, { code: item.exit_code, failed: !ok });
+      // Codex kills what still runs when it exits, and then reports a signal or no exit code of its own.
+      result.cancelled ||= item.exit_code === -1 || item.exit_code === 137;
       return finished(toolCall(call, "shell", { command: item.command, cwd: item.cwd }), result);
     }
     case "FileChange":

@@ -49,6 +49,13 @@ function setUp(world, sample) {
   return { history, attempt, run };
 }
 
+/** A fork's file is younger than its parent's. */
+function dateInOrder({ paths }) {
+  paths.forEach((path, index) =>
+    Deno.utimeSync(path, new Date(MODIFIED), new Date(MODIFIED + index * 1000))
+  );
+}
+
 /** All but our own files, and the shared memory in which every reader of a database marks itself. */
 const hostsFiles = (world) =>
   Object.entries(snapshot(world.root, ["home/.carryover", "home/.cache"]))
@@ -78,10 +85,7 @@ scenario("every store has a sample", (world) => {
 for (const sample of HISTORIES) {
   scenario(`${sample.name} is read rightly, once, and left as it was`, async (world) => {
     const { history, run } = setUp(world, sample);
-    // A fork's file is younger than its parent's.
-    history.paths.forEach((path, index) =>
-      Deno.utimeSync(path, new Date(MODIFIED), new Date(MODIFIED + index * 1000))
-    );
+    dateInOrder(history);
     const before = hostsFiles(world);
     assert.equal((await run()).sessions, history.sessions ?? 1);
     const entries = world.entries();
@@ -106,6 +110,7 @@ for (const sample of HISTORIES) {
       const { history, attempt } = setUp(world, sample);
       const lines = read(history.path).split(/(?<=\n)/);
       write(history.path, lines.toSpliced(-1, 0, '{"role":"user","cont\n').join(""));
+      dateInOrder(history);
       for (const { errors, incomplete } of [await attempt(), await attempt()]) {
         assert.deepEqual([...errors, ...incomplete].map(({ path }) => path), [history.path]);
         if (errors.length === 0) assertHolds(world.entries(), history);

@@ -354,3 +354,18 @@ posixScenario(
     assert.equal(read(`${world.home}/.claude/settings.json`), hooks);
   },
 );
+
+scenario(
+  "Codex's remember is approved, unless the user has chosen how our tools are approved",
+  async (world) => {
+    const path = `${world.home}/.codex/config.toml`;
+    await world.install("codex");
+    includes(read(path), 'approval_mode = "approve"');
+    write(
+      path,
+      '[mcp_servers.carryover]\ncommand = "carryover"\nargs = ["mcp"]\ndefault_tools_approval_mode = "prompt"\n',
+    );
+    await world.install("codex");
+    excludes(read(path), '"approve"');
+  },
+);

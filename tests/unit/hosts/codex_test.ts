@@ -60,6 +60,22 @@ const STORIES = {
     (thread) => thread.run("make a", running(1, "Process exited with code 0\nExit code: 0")),
     ["make a → unknown"],
   ],
+  "a command that Codex kills as it exits has not failed": [
+    (thread) => {
+      thread.event({ type: "item_completed", item: { type: "UserMessage", content: "Go on" } });
+      for (const exit_code of [-1, 137, 1]) {
+        const item = {
+          type: "CommandExecution",
+          id: `c${exit_code}`,
+          command: "make a",
+          status: "failed",
+          exit_code,
+        };
+        thread.event({ type: "item_completed", item });
+      }
+    },
+    ["make a → stopped", "make a → stopped", "make a → failed"],
+  ],
   "a check that the shell puts in the background has not passed": [
     (thread) => thread.run("npm test >log &", exited(0)).run("npm test & wait $!", exited(0)),
     ["npm test >log & → unknown", "npm test & wait $! → ok"],
