@@ -183,10 +183,10 @@ async function backfill(
     Object.assign(place, { offset, skipping });
     done = batch.done;
   }
-  thread.coverage = place.thread.coverage;
+  // The hooks go on from what today's reader has noted, such as the commands that still run.
+  Object.assign(thread, { coverage: place.thread.coverage, calls: place.thread.calls });
   // The next batch is compared with the whole session, whose end may have changed.
   Object.assign(cursor, { reader: READER, repeating: true, state: place.state });
-  thread.calls = place.thread.calls;
   return added;
 }
 

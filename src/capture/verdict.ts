@@ -47,7 +47,7 @@ export function withEarlier(output: string, earlier: string | undefined): string
     : output;
 }
 
-/** `output` is all that is known of what the command printed. `judgeLine` is needed for a line that works. */
+/** `output` is all that is known of what the command printed. `judgeLine` is needed if `traits.works` is set. */
 export function verdictOn(
   result: ToolResult,
   traits: CallTraits,

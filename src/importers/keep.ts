@@ -7,17 +7,17 @@ import type { Context } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
 import { thisMachine } from "../home/machine.ts";
 import type { Store } from "../hosts/stores/store.ts";
-import { type Project, projectIds, storedProject } from "../projects/projects.ts";
+import { type Project, storedProject } from "../projects/projects.ts";
 import { memoryOf } from "../remote/memory.ts";
 import { attempt } from "../system/errors.ts";
 import { exists, overwriteState, statOf, UNSETTLED } from "../system/files.ts";
 import { newEntries } from "../vault/sessions/repeats.ts";
 import { FROM_STORE, untold } from "../vault/sessions/retold.ts";
 import { type Entry, readEntries, sessionPath } from "../vault/sessions/session.ts";
-import { tombstonePath } from "../vault/tombstones.ts";
 import type { Finding } from "./account.ts";
 import type { FoundSession, Loaded } from "./found.ts";
 import { offerRereading, removeInternal } from "./reread.ts";
+import { projectHolding, wasPurged } from "./stored.ts";
 
 /** A session, and where it was found. */
 export interface Held {
@@ -48,15 +48,8 @@ export function earlierReading(context: Context, held: Held): Cursor | undefined
 /** The project that has a session of a host's own database. Hooks, and 0.1.0, leave it no cursor. */
 export function earlierProject({ env }: Context, held: Held): Project | undefined {
   if (held.store || held.found.transcript) return undefined;
-  const id = projectIds(env).find((id) => exists(sessionPath(env, id, nameOf(held))));
+  const id = projectHolding(env, nameOf(held));
   return id ? { id, name: storedProject(env, id)?.name ?? id, by: "name" } : undefined;
-}
-
-/** Whether any project has the session, or had it until it was purged. */
-export function wasStored({ env }: Context, name: string): boolean {
-  return projectIds(env).some((id) =>
-    exists(sessionPath(env, id, name)) || exists(tombstonePath(env, id, name))
-  );
 }
 
 export function isUpToDate({ stamp, reader }: Cursor, found: FoundSession): boolean {
@@ -163,16 +156,21 @@ export async function keepSession(
   const name = nameOf(held);
   const isStored = (): boolean => exists(sessionPath(env, project.id, name));
   // It may have been purged from another project, where less evidence had filed it.
-  if (!isStored() && projectIds(env).some((id) => exists(tombstonePath(env, id, name)))) {
+  if (!isStored() && wasPurged(env, name)) {
     return { outcome: "ignored", reason: "it was purged", project };
   }
   const memory = memoryOf(context);
   if (loaded.internal) return await removeInternal(context, subject, dryRun);
-  const isDue = readCursor(cursorPath(env, name, held.path))?.reader !== READER &&
+  const needsRereading = readCursor(cursorPath(env, name, held.path))?.reader !== READER &&
     (isStored() || !memory.keptHere);
-  const rereading = (): AsyncGenerator<Entry[]> =>
-    entryBatches(context, held, loaded, subject, { cwd: subject.cwd }, "none");
-  const corrected = isDue ? await offerRereading(context, subject, rereading(), dryRun) : 0;
+  const corrected = needsRereading
+    ? await offerRereading(
+      context,
+      subject,
+      entryBatches(context, held, loaded, subject, { cwd: subject.cwd }, "none"),
+      dryRun,
+    )
+    : 0;
   const { added, thread } = await (dryRun ? countNew : storeSession)(
     context,
     held,

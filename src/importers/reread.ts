@@ -2,12 +2,11 @@
 import type { SessionRef } from "../capture/transcript.ts";
 import type { Context } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
-import { projectIds } from "../projects/projects.ts";
 import { memoryOf } from "../remote/memory.ts";
-import { exists } from "../system/files.ts";
 import { runsIn } from "../vault/sessions/repair.ts";
-import { type Entry, sessionPath } from "../vault/sessions/session.ts";
+import type { Entry } from "../vault/sessions/session.ts";
 import type { Finding } from "./account.ts";
+import { projectHolding } from "./stored.ts";
 
 /** How many calls or delegations go into one request, which a server limits in size. */
 const AT_ONCE = 200;
@@ -46,9 +45,7 @@ export async function removeInternal(
   { host, session, project }: SessionRef,
   dryRun: boolean,
 ): Promise<Pick<Finding, "outcome" | "reason" | "corrected">> {
-  const { env } = context;
-  const name = sessionName(host, session);
-  const id = projectIds(env).find((id) => exists(sessionPath(env, id, name))) ?? project.id;
+  const id = projectHolding(context.env, sessionName(host, session)) ?? project.id;
   const rereading = { host, session, entries: [], internal: true, dryRun };
   const corrected = await memoryOf(context).repair({ ...project, id }, rereading);
   return {

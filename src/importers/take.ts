@@ -12,15 +12,9 @@ import type { Finding } from "./account.ts";
 import type { Filer } from "./filer.ts";
 import type { Clues, Filing } from "./filing.ts";
 import type { Loaded } from "./found.ts";
-import {
-  earlierProject,
-  earlierReading,
-  type Held,
-  isUpToDate,
-  keepSession,
-  wasStored,
-} from "./keep.ts";
+import { earlierProject, earlierReading, type Held, isUpToDate, keepSession } from "./keep.ts";
 import { aboutsIn } from "./recognise.ts";
+import { projectHolding, wasPurged } from "./stored.ts";
 import { unrecognisedDays } from "./unrecognised.ts";
 
 export interface Taking {
@@ -97,6 +91,13 @@ async function fileAroundIgnored(
   return { filing, ignoredFolders };
 }
 
+/** A session that an earlier release took for another host's keeps that name, and is not stored twice. */
+function underEarlierHost({ env }: Context, held: Held, { mistakenFor: host }: History): Held {
+  if (!host) return held;
+  const name = sessionName(host, held.found.session);
+  return projectHolding(env, name) || wasPurged(env, name) ? { ...held, host } : held;
+}
+
 /** Undefined if it is not wanted, or if `canWait` and it is better filed later. */
 export async function takeSession(
   taking: Taking,
@@ -105,10 +106,7 @@ export async function takeSession(
   canWait: boolean,
 ): Promise<Finding | undefined> {
   const { context, filer, placed, dryRun, topic } = taking;
-  const { mistakenFor } = history;
-  const keepsName = mistakenFor &&
-    wasStored(context, sessionName(mistakenFor, given.found.session));
-  const held = keepsName ? { ...given, host: mistakenFor } : given;
+  const held = underEarlierHost(context, given, history);
   const { host, path, store, found } = held;
   const name = sessionName(host, found.session);
   const line = { host, path, session: name };

@@ -11,9 +11,9 @@ import {
   versionsThatAre,
   withPurged,
 } from "../vault/lineage.ts";
+import { corrected, isCorrectionLine } from "../vault/sessions/corrections.ts";
 import { tombstoneName } from "../vault/tombstones.ts";
 import { ErasingInventory, keyOfLines } from "./erasing.ts";
-import { corrected, isCorrectionLine } from "../vault/sessions/corrections.ts";
 import { classify, isLinePath, tombstoneFile } from "./files.ts";
 import { type Note, refusal, type Vault } from "./folder.ts";
 import type { OpenOptions, Parcel } from "./inventory.ts";

@@ -3,7 +3,7 @@ import { asFields, asList, asText, asTexts, type Fields, firstText } from "../..
 import type { Ending } from "../transcripts/results.ts";
 import { toolCall } from "../transcripts/tools.ts";
 import type { IdAndTime, ToolResult, Turn } from "../transcripts/turns.ts";
-import { commandTurn, fieldsIn, resultTurn } from "./parts.ts";
+import { cancelledTurn, commandTurn, fieldsIn, resultTurn } from "./parts.ts";
 
 /** The calls that left a command running, by the id of its shell. */
 export type Shells = Map<string, string>;
@@ -83,7 +83,7 @@ export function noticeTurns(text: string, idAndTime: IdAndTime, shells: Shells):
       .map((field) => field.exec(task.split("</task>", 1)[0] ?? "")?.[1]);
     const call = shells.get(shell);
     if (!call) return [];
-    if (status === "aborted") return resultTurn(idAndTime, call, false, "", { cancelled: true });
+    if (status === "aborted") return cancelledTurn(idAndTime, call);
     const ending = { code, failed: status === "error", endedWell: status === "success" };
     return commandTurn(idAndTime, call, "", ending);
   });

@@ -1,7 +1,7 @@
 /** What came of a tool call in Cline's editor extension or in Roo Code. Both say so only in words. */
 import { SPEAKS, typedInResult } from "../transcripts/extension_words.ts";
 import { type IdAndTime, type Turn, typedTurns } from "../transcripts/turns.ts";
-import { commandTurn, resultTurn } from "./parts.ts";
+import { cancelledTurn, commandTurn, resultTurn } from "./parts.ts";
 
 export interface OpenCall {
   call: string;
@@ -29,7 +29,7 @@ function commandResult(idAndTime: IdAndTime, call: string, text: string, failed:
   const [, code, signal] = ENDED.exec(text) ?? [];
   const output = text.replace(/^[^]{0,2000}?\n(?:Output|Preview):\s*/, "");
   if (signal && KILLED.test(signal)) {
-    return resultTurn(idAndTime, call, false, "", { cancelled: true });
+    return cancelledTurn(idAndTime, call);
   }
   const ending = { code, failed: failed || !!signal, unfinished: !code && !signal && !failed };
   return commandTurn(idAndTime, call, output, ending);
@@ -45,7 +45,7 @@ export function resultTurns(
   const words = typedInResult(name, text);
   if (SPEAKS.test(name)) return typedTurns(words, idAndTime);
   if (DENIED.test(text) || STOPPED.test(text)) {
-    return [resultTurn(idAndTime, call, false, "", { cancelled: true, refusal: words })];
+    return [cancelledTurn(idAndTime, call, words)];
   }
   if (question) {
     return [resultTurn(idAndTime, call, true, "", { answers: [{ question, answer: words }] })];

@@ -1,7 +1,7 @@
 /** What Hermes's tools answered, and how its background processes ended. */
 import { asText, type Fields, firstText } from "../../system/json.ts";
 import type { IdAndTime, Turn } from "../transcripts/turns.ts";
-import { commandTurn, fieldsIn, resultTurn } from "./parts.ts";
+import { cancelledTurn, commandTurn, fieldsIn, resultTurn } from "./parts.ts";
 
 /** What one row says about later ones. */
 export interface Calls {
@@ -30,7 +30,7 @@ function endTurns(
   running.delete(process);
   // A negative code is the number of a signal.
   return code === "killed" || code < 0
-    ? [commandTurn(idAndTime, call, "", { failed: true }, { cancelled: true })]
+    ? [cancelledTurn(idAndTime, call)]
     : [commandTurn(idAndTime, call, output, { code })];
 }
 

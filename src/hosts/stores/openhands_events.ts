@@ -5,7 +5,7 @@ import { textOf } from "../transcripts/blocks.ts";
 import type { Reading } from "../transcripts/source.ts";
 import { toolCall } from "../transcripts/tools.ts";
 import { type IdAndTime, promptTurns, type Turn } from "../transcripts/turns.ts";
-import { commandTurn, resultTurn } from "./parts.ts";
+import { cancelledTurn, commandTurn, resultTurn } from "./parts.ts";
 
 const BOOKKEEPING = new Set([
   "CondensationRequest",
@@ -99,7 +99,7 @@ function readEvent(event: Fields, terminal: Terminal): Reading {
     case "UserRejectObservation": {
       const reason = event.rejection_source === "hook" ? "" : asText(event.rejection_reason);
       const refusal = reason.replace(/^User rejected the action\.?$/, "");
-      return [resultTurn(idAndTime, call, false, "", { cancelled: true, refusal })];
+      return [cancelledTurn(idAndTime, call, refusal)];
     }
     case "AgentErrorEvent":
       return [resultTurn(idAndTime, call, false, asText(event.error))];

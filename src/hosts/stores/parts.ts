@@ -7,6 +7,7 @@ import { type Shrink, valueIn } from "../../system/large_json.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { readChunks } from "../../system/lines.ts";
 import { textOf } from "../transcripts/blocks.ts";
+import { cancelledCall } from "../transcripts/jobs.ts";
 import { type Ending, ranCommand, toolResult } from "../transcripts/results.ts";
 import { readAll, type Reading, withoutOutputs } from "../transcripts/source.ts";
 import { toolCall } from "../transcripts/tools.ts";
@@ -55,6 +56,11 @@ export function commandTurn(
   more: Partial<ToolResult> = {},
 ): Turn {
   return turnOf(idAndTime, ranCommand(call, endsOf(output), ending), more);
+}
+
+/** The result of a call that was refused, interrupted or killed. `refusal` is what the person said. */
+export function cancelledTurn(idAndTime: IdAndTime, call: unknown, refusal?: string): Turn {
+  return { ...idAndTime, type: "result", ...cancelledCall(call), refusal };
 }
 
 /** The result of any tool but a shell. */

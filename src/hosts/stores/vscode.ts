@@ -22,7 +22,7 @@ import {
   workspaceFolders,
   workspaceStorages,
 } from "./editors.ts";
-import { readEach, readJson, resultTurn } from "./parts.ts";
+import { cancelledTurn, readEach, readJson, resultTurn } from "./parts.ts";
 import type { History } from "./store.ts";
 import { commandResult, noticeTurns, type Running, terminalPhrases } from "./vscode_terminal.ts";
 
@@ -87,7 +87,7 @@ function invocationTurns(
   const { type, reason } = asFields(part.isConfirmed);
   if (part.isConfirmed === false || REFUSED.includes(type as number)) {
     const refusal = firstText(reason);
-    return [tool, resultTurn(idAndTime, call.call, false, "", { cancelled: true, refusal })];
+    return [tool, cancelledTurn(idAndTime, call.call, refusal)];
   }
   return [
     tool,

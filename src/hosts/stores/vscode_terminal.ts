@@ -1,7 +1,7 @@
 /** How the commands of a VS Code chat ended. */
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import type { IdAndTime, ToolCall, Turn } from "../transcripts/turns.ts";
-import { commandTurn, resultTurn } from "./parts.ts";
+import { cancelledTurn, commandTurn } from "./parts.ts";
 
 /** The calls that left a command running, by the id of its terminal and by the command. */
 export type Running = Map<string, string>;
@@ -39,7 +39,7 @@ export function commandResult(
   const { terminalCommandState, terminalCommandOutput } = asFields(part.toolSpecificData);
   const phrases = asText(asFields(asList(asFields(told).content)[0]).value);
   const code = asFields(terminalCommandState).exitCode ?? FAILURE.exec(phrases)?.[1];
-  if (code === CANCELLED) return resultTurn(idAndTime, call, false, "", { cancelled: true });
+  if (code === CANCELLED) return cancelledTurn(idAndTime, call);
   const failed = !!asFields(part.resultDetails).isError;
   const unfinished = code === undefined && !failed;
   if (unfinished) running.set(TERMINAL_ID.exec(phrases)?.[1] ?? command, call);

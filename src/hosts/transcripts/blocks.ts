@@ -18,6 +18,13 @@ export function textOf(content: unknown): string {
   }).join("\n");
 }
 
+const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };
+
+/** Text that a host has escaped to put it inside an XML element. */
+export function unescapeXml(text: string): string {
+  return text.replace(/&(lt|gt|amp|quot|apos);/g, (_, name: string) => ENTITIES[name] ?? "");
+}
+
 function plainResult({ tool_use_id, is_error, content, exit_code }: Fields): ToolResult {
   return exit_code === undefined
     ? toolResult(tool_use_id, !is_error, textOf(content))

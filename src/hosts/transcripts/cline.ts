@@ -17,6 +17,7 @@ import {
   typedInResult,
   withoutInstructions,
 } from "./extension_words.ts";
+import { cancelledCall } from "./jobs.ts";
 import { ranCommand, toolResult } from "./results.ts";
 import { readAll, type Reading } from "./source.ts";
 import type { ToolResult, Turn } from "./turns.ts";
@@ -47,7 +48,7 @@ function commandsResult(call: unknown, outcomes: Fields[]): ToolResult {
     return ranCommand(call, output, { endedWell: true, unfinished: ended.length < told.length });
   }
   return failed.every(({ text }) => STOPPED.test(text))
-    ? { ...toolResult(call, false), cancelled: true }
+    ? cancelledCall(call)
     : ranCommand(call, output, { failed: true });
 }
 
@@ -66,7 +67,7 @@ export function readClineResult(
   }
   const output = firstText(asFields(given).error) ?? textOf(content);
   if (is_error && DENIED.test(output)) {
-    return { ...toolResult(call, false), cancelled: true, refusal: between(output, "feedback") };
+    return { ...cancelledCall(call), refusal: between(output, "feedback") };
   }
   const answers = !is_error && /^ask_/.test(asText(name)) ? [{ answer: output }] : undefined;
   return { ...toolResult(call, !is_error, output), answers };

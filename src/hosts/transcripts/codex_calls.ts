@@ -7,6 +7,7 @@ import { asFields, asText, asTexts, type Fields, firstText, parseJson } from "..
 import { textOf } from "./blocks.ts";
 import { type Printing, type Report, reportIn, reportsInScript } from "./codex_endings.ts";
 import { patchedPaths } from "./codex_items.ts";
+import { byExitCode } from "./jobs.ts";
 import { ranCommand, toolResult } from "./results.ts";
 import { scriptCalls } from "./script_calls.ts";
 import { toolCall } from "./tools.ts";
@@ -105,7 +106,7 @@ function settle(started: Started, report: Report, open: Open): ToolResult[] {
   // Only Codex's own report counts, and not a line that the command printed.
   const result = ranCommand(command.call, report.output, {
     ...report,
-    code: report.code ?? "none",
+    ...byExitCode(report.code),
   });
   if (report.process) keep(open, `process ${report.process}`, command);
   else if (isPoll && result.outcome !== "unknown") take(open, `process ${started.process}`);

@@ -35,7 +35,7 @@ export function readItem(item: Fields, at: number | undefined): Reading {
     case "CommandExecution": {
       const output = firstText(item.aggregated_output, item.stderr);
       const result = ranCommand(call, output, { code: item.exit_code, failed: !ok });
-      // Codex kills what still runs when it exits, and then reports a signal or no exit code of its own.
+      // Codex gives one of these codes to a command that it kills, as it does when it exits.
       result.cancelled ||= item.exit_code === -1 || item.exit_code === 137;
       return finished(toolCall(call, "shell", { command: item.command, cwd: item.cwd }), result);
     }

@@ -1,5 +1,6 @@
 /** Who speaks in a Codex thread: a person, another agent, or Codex itself. */
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
+import { unescapeXml } from "./blocks.ts";
 import type { SessionFacts, Speech } from "./turns.ts";
 
 /** Threads in which Codex has a model read other threads, tool output included. */
@@ -17,7 +18,7 @@ export function threadKind(
   }
   const parent = firstText(parent_thread_id, asFields(thread_spawn).parent_thread_id);
   const isPersons = (thread_source ?? "user") === "user";
-  // A thread that another one opened through the app stands in the person's list, who may go on in it.
+  // A thread that another thread opened through the app is in the person's list, and they may type in it.
   const isDelegated = thread_source === "subagent" && !subagent && !parent;
   return {
     parent,
@@ -26,8 +27,6 @@ export function threadKind(
   };
 }
 
-const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };
-
 /** The request inside the wrapper in which another thread, or a timer, sends one. */
 export function sentRequest(text: string): Pick<Speech, "text" | "delegated"> | undefined {
   const [, wrapper] = /^\s*<(codex_delegation|heartbeat)>/.exec(text) ?? [];
@@ -35,6 +34,5 @@ export function sentRequest(text: string): Pick<Speech, "text" | "delegated"> | 
   const tag = wrapper === "heartbeat" ? "instructions" : "input";
   const [from, to] = [text.indexOf(`<${tag}>`), text.lastIndexOf(`</${tag}>`)];
   const inner = from < 0 ? "" : text.slice(from + tag.length + 2, to < 0 ? undefined : to);
-  const request = inner.replace(/&(\w{2,4});/g, (entity, name) => ENTITIES[name] ?? entity).trim();
-  return { text: request, delegated: true };
+  return { text: unescapeXml(inner).trim(), delegated: true };
 }

@@ -1,7 +1,7 @@
 /** Qwen Code's records: linked like Claude Code's, with Gemini's message parts. */
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
-import { textOf } from "./blocks.ts";
+import { textOf, unescapeXml } from "./blocks.ts";
 import { responseIn, snapshotIn } from "./gemini.ts";
 import { byExitCode, cancelledCall, endedJob, keepNote, startedJob, takeNote } from "./jobs.ts";
 import { ranCommand, toolResult } from "./results.ts";
@@ -14,7 +14,6 @@ const BOOKKEEPING =
   /^(?:ui_telemetry|at_command|notification|background_task_completed|cron|realtime_message|parent_session|branch_checkpoint|omni_recall|turn_result|user_text_elements|(?:attribution|file_history)_snapshot|(?:agent|goal|session|managed_session)_\w+)$/;
 const IN_BACKGROUND =
   /^Background shell started\.\nid: (\S+)|^Foreground command "[^]*?" promoted to background as (\S+)\.$/m;
-const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };
 
 function readSystem(record: Fields, idAndTime: IdAndTime, state: Fields): Reading {
   const payload = asFields(record.systemPayload);
@@ -58,8 +57,7 @@ function readNotices(parts: unknown, idAndTime: IdAndTime, state: Fields): Turn[
     const code = valueOf("exit-code") ?? (status === "completed" ? 0 : undefined);
     const failed = status === "failed";
     const ending = status === "cancelled" ? "killed" : failed ? { code, failed } : byExitCode(code);
-    const output = valueOf("output-tail")
-      ?.replace(/&(lt|gt|amp|quot|apos);/g, (_, name: string) => ENTITIES[name] ?? "");
+    const output = unescapeXml(valueOf("output-tail") ?? "");
     return endedJob(state, valueOf("task-id"), idAndTime, ending, output);
   });
 }

@@ -1,4 +1,4 @@
-/** Jobs in hosts that tell of one end several times: in repeated notices, and then in a poll. */
+/** Background commands in hosts that report a command's end more than once: in notices, and in a poll. */
 import { asText, type Fields } from "../../system/json.ts";
 import { cancelledCall, keepNote, takeNote } from "./jobs.ts";
 import { type Ending, ranCommand } from "./results.ts";

@@ -49,11 +49,12 @@ interface RecentList {
   unreadUntil?: number;
 }
 
-const PERSONS_FROM = 3;
+/** A session that a program started counts as a person's once it has this many prompts. */
+const FEWEST_PROMPTS_OF_PERSON = 3;
 
 /** Editors start agents as scripts do, so a session that goes back and forth is a person's. */
 export function isScripted({ scriptedPrompts }: Pick<RecentSession, "scriptedPrompts">): boolean {
-  return scriptedPrompts !== undefined && scriptedPrompts < PERSONS_FROM;
+  return scriptedPrompts !== undefined && scriptedPrompts < FEWEST_PROMPTS_OF_PERSON;
 }
 
 /** How far ahead another machine's clock may be before its sessions count as from the future. */
@@ -106,8 +107,9 @@ function advance(before: RecentSession, entries: Entry[]): RecentSession {
     } else if (entry.type === "branch") session.branch = entry.branch;
     else if (isActivity(entry)) session.at = Math.max(session.at, entry.at);
     if (session.scriptedPrompts === undefined) continue;
-    if (entry.type === "user") session.scriptedPrompts += session.isDelegated ? PERSONS_FROM : 1;
-    else if (entry.type === "delegation") session.isDelegated = true;
+    if (entry.type === "user") {
+      session.scriptedPrompts += session.isDelegated ? FEWEST_PROMPTS_OF_PERSON : 1;
+    } else if (entry.type === "delegation") session.isDelegated = true;
   }
   return session;
 }

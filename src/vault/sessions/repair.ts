@@ -8,7 +8,7 @@ import { writeTombstone } from "../tombstones.ts";
 import { noteRewritten } from "./changes.ts";
 import { corrected } from "./corrections.ts";
 import { eraseSession } from "./erasing.ts";
-import { isProvisional } from "./repeats.ts";
+import { groupBy, isProvisional } from "./repeats.ts";
 import { rewriteWith } from "./rewriting.ts";
 import {
   type Entry,
@@ -81,20 +81,17 @@ function changesToRun(stored: Run, offered: Run): Changes | [] {
   return hasWrongOutcome(stored, offered) ? { removes: stored.outcome, adds: offered.outcome } : [];
 }
 
+/** A call is found by its entry's id, or else by the host's id for the call, if the host used that once. */
 function changesToCalls(own: Entry[], offered: Entry[]): Changes[] {
-  const byId = new Map<string, Run>();
-  const byCall = new Map<string, Run[]>();
-  for (const run of runsIn(own)) {
-    byId.set(run.tool.id, run);
-    byCall.set(run.tool.call, [...byCall.get(run.tool.call)?.slice(0, 1) ?? [], run]);
-  }
-  const runs = runsIn(offered);
-  const counts = new Map<string, number>();
-  for (const { tool } of runs) counts.set(tool.call, (counts.get(tool.call) ?? 0) + 1);
-  return runs.flatMap((run) => {
+  const [storedRuns, offeredRuns] = [runsIn(own), runsIn(offered)];
+  const byId = new Map(storedRuns.map((run) => [run.tool.id, run]));
+  const storedByCall = groupBy(storedRuns, ({ tool }) => [tool.call]);
+  const offeredByCall = groupBy(offeredRuns, ({ tool }) => [tool.call]);
+  return offeredRuns.flatMap((run) => {
     const { id, call } = run.tool;
-    const [only, another] = byCall.get(call) ?? [];
-    const stored = byId.get(id) ?? (!another && counts.get(call) === 1 ? only : undefined);
+    const sameCall = storedByCall.get(call) ?? [];
+    const isUsedOnce = sameCall.length === 1 && offeredByCall.get(call)?.length === 1;
+    const stored = byId.get(id) ?? (isUsedOnce ? sameCall[0] : undefined);
     return stored ? changesToRun(stored, run) : [];
   });
 }

@@ -39,10 +39,13 @@ function isOriginalKind(entry: Entry): boolean {
     : /^(?:agent|tool|result|branch|delegation|removed)$/.test(entry.type);
 }
 
-function groupBy(entries: Entry[], keysOf: (entry: Entry) => string[]): Map<string, Entry[]> {
-  const groups = new Map<string, Entry[]>();
-  for (const entry of entries) {
-    for (const key of keysOf(entry)) if (!groups.get(key)?.push(entry)) groups.set(key, [entry]);
+export function groupBy<Item>(
+  items: Item[],
+  keysOf: (item: Item) => string[],
+): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    for (const key of keysOf(item)) if (!groups.get(key)?.push(item)) groups.set(key, [item]);
   }
   return groups;
 }

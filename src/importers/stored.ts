@@ -1,0 +1,15 @@
+/** Looking for a session in all the projects. An earlier import may have filed it by other evidence. */
+import { projectIds } from "../projects/projects.ts";
+import type { Environment } from "../system/environment.ts";
+import { exists } from "../system/files.ts";
+import { sessionPath } from "../vault/sessions/session.ts";
+import { tombstonePath } from "../vault/tombstones.ts";
+
+/** The id of the project that has the session. */
+export function projectHolding(env: Environment, name: string): string | undefined {
+  return projectIds(env).find((id) => exists(sessionPath(env, id, name)));
+}
+
+export function wasPurged(env: Environment, name: string): boolean {
+  return projectIds(env).some((id) => exists(tombstonePath(env, id, name)));
+}
