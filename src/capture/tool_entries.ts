@@ -90,6 +90,8 @@ export async function toolReader(
     ) {
       const full = level >= LEVEL.text;
       const call = checksum(turn.call);
+      // Some hosts use a call's id again.
+      printed.delete(call);
       const line = command ? shell?.readCommandLine(command) : undefined;
       const folder = line?.jobs.length ? folderOf(turn.cwd, cwd, top) : undefined;
       if (line?.jobs.length) {

@@ -96,7 +96,23 @@ function changesToCalls(own: Entry[], offered: Entry[]): Changes[] {
   });
 }
 
-/** A delegation was stored as the person's prompt, perhaps inside the host's wrapper. */
+/** Whether a stored prompt is this delegation, perhaps inside the host's wrapper. */
+function wasStoredAs(
+  delegation: EntryOf<"delegation">,
+  prompt: EntryOf<"user">,
+  isSubagent: boolean,
+): boolean {
+  const { id, at, text = "" } = prompt;
+  const isWrapped = /^<\w+>/.test(text);
+  if (id === delegation.id || (at === delegation.at && (isWrapped || text === delegation.text))) {
+    return true;
+  }
+  // A hook, or a transcript without times, dates the same words differently.
+  const hasWords = isWrapped ? text.includes(delegation.text) : text === delegation.text;
+  return hasWords && (isProvisional(prompt) || isSubagent);
+}
+
+/** Earlier releases stored a delegation as the person's prompt. */
 function changesToPrompts(own: Entry[], offered: Entry[]): Changes[] {
   const isSubagent = own[0]?.type === "session" && !!own[0].parent;
   const prompts = new Set(own.filter((entry) => entry.type === "user"));
@@ -105,10 +121,7 @@ function changesToPrompts(own: Entry[], offered: Entry[]): Changes[] {
   );
   return offered.flatMap((entry) => {
     if (entry.type !== "delegation" || known.has(`${entry.at} ${entry.text}`)) return [];
-    const prompt = [...prompts].find((other) =>
-      other.id === entry.id || ((other.at === entry.at || isProvisional(other) || isSubagent) &&
-        (other.text === entry.text || /^<\w+>/.test(other.text ?? "")))
-    );
+    const prompt = [...prompts].find((other) => wasStoredAs(entry, other, isSubagent));
     return prompt && prompts.delete(prompt) ? { removes: [prompt], adds: [entry] } : [];
   });
 }

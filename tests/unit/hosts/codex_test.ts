@@ -312,3 +312,17 @@ scenario("only what a person typed is stored as theirs", async (world) => {
     "User: Use semicolons",
   );
 });
+
+scenario(
+  "a call whose id was used before is not judged by the earlier call's output",
+  async (world) => {
+    const memory = inProcess(world);
+    codexThread(world).user("Make the invoice tests pass").run("make a", running(1, FAILURE), "c1")
+      .poll(1, exited(1)).run("make b | tail", exited(0), "c1");
+    await memory.import();
+    assert.deepEqual(world.entries().flatMap(({ type, ok }) => type === "result" ? ok : []), [
+      false,
+      true,
+    ]);
+  },
+);
