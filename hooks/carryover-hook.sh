@@ -24,7 +24,7 @@ fi
 exec 3<&0
 
 # The gate. Most tool calls concern no trap and no lesson, and need no executable. The executable
-# keeps words, one of which is in every call that does: see src/briefing/triggers.ts. Any doubt
+# keeps words, one of which is in every call that does: see src/events/prefilter/word_lists.ts. Any doubt
 # starts it.
 triggers=$CARRYOVER_HOME/state/cache/_triggers
 bridge=$0 event=${1:-} host=${3:-}

@@ -4,10 +4,10 @@
  */
 import { diffWordsWithSpace } from "diff";
 import { gunzipSync } from "fflate";
-import { findError } from "../../src/conversation/error_line.ts";
-import { readClaudeRecord } from "../../src/hosts/transcripts/claude.ts";
-import { readCodexRecord } from "../../src/hosts/transcripts/codex.ts";
-import type { Turn } from "../../src/hosts/transcripts/turns.ts";
+import { findError } from "../../src/text/commands/error_line.ts";
+import { readClaudeRecord } from "../../src/hosts/claude/transcript.ts";
+import { readCodexRecord } from "../../src/hosts/codex/transcript.ts";
+import type { Turn } from "../../src/hosts/shared/transcripts/turns.ts";
 import { walkFiles } from "../../src/system/files.ts";
 import { asFields, type Fields, parseJson } from "../../src/system/json.ts";
 import { decode } from "../../src/system/text.ts";

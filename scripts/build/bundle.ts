@@ -6,7 +6,7 @@
  */
 import * as esbuild from "esbuild";
 import { basename, relative, resolve } from "pathe";
-import { HOOK_EVENTS } from "../../src/hosts/dialects/dialect.ts";
+import { HOOK_EVENTS } from "../../src/hosts/shared/hooks/dialect.ts";
 import { removeTree } from "../../src/system/files.ts";
 import { compatPlugin } from "../compat/plugin.ts";
 import { withEagerFunctions } from "./eager.ts";
@@ -49,7 +49,10 @@ const versionOnly: esbuild.Plugin = {
 const MAIN = `${ROOT}/src/main.ts`;
 const HOOK = `${ROOT}/src/cli/hook.ts`;
 const PROGRAM = `${ROOT}/src/cli/program.ts`;
-const SHELL_PARSER = [`${ROOT}/src/text/shell.ts`, `${ROOT}/src/conversation/commands.ts`];
+const SHELL_PARSER = [
+  `${ROOT}/src/text/commands/shell.ts`,
+  `${ROOT}/src/text/commands/commands.ts`,
+];
 
 /** A part is named by its module's whole path, so that no two can share a file. */
 export function partName(path: string): string {

@@ -3,17 +3,17 @@
  * that it reads. Each has one file: the common path, its handler, and what that nearly always needs.
  * Any other module that is imported on demand stays a file of its own, and is loaded if it is asked for.
  */
-import type { HookEvent } from "../../src/hosts/dialects/dialect.ts";
+import type { HookEvent } from "../../src/hosts/shared/hooks/dialect.ts";
 
-const BRIEF = ["briefing/brief.ts"];
+const BRIEF = ["brief/brief.ts"];
 const CAPTURE = ["capture/transcript.ts", "lessons/on_capture.ts", "handoff/digest/fold.ts"];
 
 /** The modules that each file carries, although the source imports them on demand. */
 export const CARRIED = {
   "start": BRIEF,
-  "prompt": ["briefing/recall.ts"],
-  "pre-tool": ["briefing/reminders.ts", "events/command_traps.ts", "briefing/command_traps.ts"],
-  "post-tool": ["events/command_traps.ts", "briefing/command_traps.ts"],
+  "prompt": ["brief/recall.ts"],
+  "pre-tool": ["brief/reminders.ts", "events/command_traps.ts", "brief/command_traps.ts"],
+  "post-tool": ["events/command_traps.ts", "brief/command_traps.ts"],
   "capture": CAPTURE,
 } satisfies Record<string, string[]>;
 

@@ -91,7 +91,7 @@ export const leanHosts: esbuild.Plugin = {
   name: "lean-hosts",
   setup(build): void {
     build.onResolve({ filter: /\.reader\.ts$/ }, ({ path }) => ({ path }));
-    build.onLoad({ filter: /hosts[/\\]catalog[/\\][^/\\]+\.ts$/ }, async ({ path }) => {
+    build.onLoad({ filter: /hosts[/\\][^/\\]+[/\\]host(?:\.reader)?\.ts$/ }, async ({ path }) => {
       const contents = path.endsWith(READER)
         ? readerOf(await readHostFile(path.replace(READER, ".ts")))
         : leanHost(await readHostFile(path), path.replace(/\.ts$/, READER));

@@ -1,8 +1,8 @@
 /** The files that make this repository a plugin marketplace, from what `install` gives each host. */
-import type { Artifact, Json } from "../../src/hosts/artifact.ts";
+import type { Artifact, Json } from "../../src/hosts/shared/install/artifact.ts";
 import { HOSTS } from "../../src/hosts/catalog.ts";
 import type { Host, Marketplace } from "../../src/hosts/host.ts";
-import { SERVER_NAME as name } from "../../src/hosts/parts.ts";
+import { SERVER_NAME as name } from "../../src/hosts/shared/install/artifact_builders.ts";
 import { render, SKILLS } from "../../src/install/templates.ts";
 import { toolList } from "../../src/operations/table.ts";
 import { asFields, asText } from "../../src/system/json.ts";

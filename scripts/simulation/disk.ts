@@ -6,7 +6,7 @@ import {
   type Notes,
   refusal,
   type Vault,
-} from "../../src/sync/folder.ts";
+} from "../../src/sync/merge/vault.ts";
 import { encode, joinBytes } from "../../src/system/text.ts";
 import { recordId } from "../../src/vault/records/record.ts";
 import { tombstoneName } from "../../src/vault/tombstones.ts";

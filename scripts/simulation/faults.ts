@@ -1,6 +1,6 @@
 /** The faults of earlier releases, put back around today's merge, to show that the simulation catches each. */
-import { classify, tombstoneFile } from "../../src/sync/files.ts";
-import type { Scope } from "../../src/sync/scope.ts";
+import { classify, tombstoneFile } from "../../src/sync/merge/files.ts";
+import type { Scope } from "../../src/sync/git/scope.ts";
 import { decode, encode } from "../../src/system/text.ts";
 import { afterRemoval, LINEAGE_FILE, versionOf } from "../../src/vault/lineage.ts";
 import { TOMBSTONE } from "../../src/vault/tombstones.ts";

@@ -1,10 +1,10 @@
 /** One history of a team, from a seed: what its people do, what goes wrong, and the checks. */
 import { GLOBAL } from "../../src/home/layout.ts";
 import { PROJECT_FILE, serialiseProject } from "../../src/projects/projects.ts";
-import { moveFiles, noteLink, settleLinks } from "../../src/sync/move.ts";
-import { newOutcome } from "../../src/sync/outcome.ts";
-import { readProjects } from "../../src/sync/projects.ts";
-import { withReplica } from "../../src/sync/replica.ts";
+import { moveFiles, noteLink, settleLinks } from "../../src/sync/merge/move_project.ts";
+import { newOutcome } from "../../src/sync/merge/outcome.ts";
+import { readProjects } from "../../src/sync/merge/projects.ts";
+import { withReplica } from "../../src/sync/merge/replica.ts";
 import { digest } from "../../src/system/hash.ts";
 import { decode, encode } from "../../src/system/text.ts";
 import { DAY, MINUTE } from "../../src/system/time.ts";

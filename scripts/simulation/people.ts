@@ -1,6 +1,6 @@
 /** What people do to their own vaults, with the same effect on the files as the commands have. */
 import { ownerFolder } from "../../src/home/layout.ts";
-import { classify, tombstoneFile } from "../../src/sync/files.ts";
+import { classify, tombstoneFile } from "../../src/sync/merge/files.ts";
 import { encode, joinBytes } from "../../src/system/text.ts";
 import { isoTime } from "../../src/system/time.ts";
 import {

@@ -1,12 +1,17 @@
 /** The ways between machines. Each runs the real merge, over a line that may fail. */
 import { GLOBAL } from "../../src/home/layout.ts";
 import { type Consent, NO_CONSENT } from "../../src/sync/consent.ts";
-import { newOutcome } from "../../src/sync/outcome.ts";
-import { finalId, readProjects } from "../../src/sync/projects.ts";
-import { reconcile } from "../../src/sync/reconcile.ts";
-import { chooseScope } from "../../src/sync/scope.ts";
-import { answerTrade, trade, type TradeReply, type TradeRequest } from "../../src/sync/trade.ts";
-import { fromWire, toWire } from "../../src/sync/wire.ts";
+import { newOutcome } from "../../src/sync/merge/outcome.ts";
+import { finalId, readProjects } from "../../src/sync/merge/projects.ts";
+import { reconcile } from "../../src/sync/merge/reconcile.ts";
+import { chooseScope } from "../../src/sync/git/scope.ts";
+import {
+  answerTrade,
+  trade,
+  type TradeReply,
+  type TradeRequest,
+} from "../../src/sync/http/messages.ts";
+import { fromWire, toWire } from "../../src/sync/http/wire.ts";
 import { NO_DEADLINE } from "../../src/system/deadline.ts";
 import { codeOf } from "../../src/system/errors.ts";
 import { Disk, Interruption } from "./disk.ts";

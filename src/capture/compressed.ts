@@ -1,6 +1,6 @@
 /** A transcript of lines that its host has compressed. It is read as a stream, and never unpacked. */
-import type { Transcripts } from "../hosts/transcripts/source.ts";
-import type { Turn } from "../hosts/transcripts/turns.ts";
+import type { Transcripts } from "../hosts/shared/transcripts/source.ts";
+import type { Turn } from "../hosts/shared/transcripts/turns.ts";
 import { NO_DEADLINE } from "../system/deadline.ts";
 import { LIMITS } from "../system/limits.ts";
 import { readChunks, readLines, splitLines } from "../system/lines.ts";

@@ -1,6 +1,12 @@
 /** How much of one session its reader understood. It holds numbers and identifiers, and no text. */
-import { emptyShare, isIdentifier, sumOf } from "../hosts/transcripts/record_counts.ts";
-import type { IdAndTime, Share, ToolCall, ToolResult, Turn } from "../hosts/transcripts/turns.ts";
+import { emptyShare, isIdentifier, sumOf } from "../hosts/shared/transcripts/record_counts.ts";
+import type {
+  IdAndTime,
+  Share,
+  ToolCall,
+  ToolResult,
+  Turn,
+} from "../hosts/shared/transcripts/turns.ts";
 import { checksum } from "../system/hash.ts";
 import { asFields } from "../system/json.ts";
 import { DAY } from "../system/time.ts";

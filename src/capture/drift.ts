@@ -1,6 +1,6 @@
 /** Telling from sessions' coverage that a host writes what its reader does not understand. */
-import { sumOf } from "../hosts/transcripts/record_counts.ts";
-import type { NameCount, Share } from "../hosts/transcripts/turns.ts";
+import { sumOf } from "../hosts/shared/transcripts/record_counts.ts";
+import type { NameCount, Share } from "../hosts/shared/transcripts/turns.ts";
 import { isoTime } from "../system/time.ts";
 import { type DayCounts, type Measure, MEASURES } from "./coverage.ts";
 

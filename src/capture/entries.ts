@@ -1,9 +1,9 @@
 /** From turns to the entries that are stored: only what is allowed, and nothing secret. */
-import { isScheduledPrompt } from "../conversation/own_words.ts";
+import { isScheduledPrompt } from "../text/messages/own_words.ts";
 import type { Context } from "../home/context.ts";
 import { thisMachine } from "../home/machine.ts";
 import { statePath } from "../home/state.ts";
-import type { SessionFacts, Speech, Turn } from "../hosts/transcripts/turns.ts";
+import type { SessionFacts, Speech, Turn } from "../hosts/shared/transcripts/turns.ts";
 import { exists } from "../system/files.ts";
 import { checksum, digest } from "../system/hash.ts";
 import { LIMITS } from "../system/limits.ts";

@@ -1,7 +1,7 @@
 /** What a hook can learn from the first turns of its session's transcript. */
 import type { Context } from "../home/context.ts";
 import { type Host, transcriptsOf } from "../hosts/host.ts";
-import type { Turn } from "../hosts/transcripts/turns.ts";
+import type { Turn } from "../hosts/shared/transcripts/turns.ts";
 import { projectAt } from "../projects/identify.ts";
 import type { Project } from "../projects/projects.ts";
 import { statOf } from "../system/files.ts";

@@ -4,7 +4,7 @@
  */
 import { sessionName } from "../home/layout.ts";
 import { statePath } from "../home/state.ts";
-import type { Turn } from "../hosts/transcripts/turns.ts";
+import type { Turn } from "../hosts/shared/transcripts/turns.ts";
 import type { Environment } from "../system/environment.ts";
 import { modifiedAt, readState, statOf, writeState } from "../system/files.ts";
 

@@ -1,8 +1,8 @@
 /** Reading transcripts of each form into turns. */
 import type { Span } from "../home/capture_history.ts";
-import { CountedTurns } from "../hosts/transcripts/record_counts.ts";
-import { readEarly, type Reading, type Transcripts } from "../hosts/transcripts/source.ts";
-import { type Share, type Turn, unreadableTurns } from "../hosts/transcripts/turns.ts";
+import { CountedTurns } from "../hosts/shared/transcripts/record_counts.ts";
+import { readEarly, type Reading, type Transcripts } from "../hosts/shared/transcripts/source.ts";
+import { type Share, type Turn, unreadableTurns } from "../hosts/shared/transcripts/turns.ts";
 import { type Deadline, isPast } from "../system/deadline.ts";
 import { Failure } from "../system/errors.ts";
 import { statOf } from "../system/files.ts";

@@ -1,6 +1,6 @@
 /** Text and paths as they may be stored. */
 import { isAbsolute, normalize } from "pathe";
-import { withoutDataUrls } from "../conversation/pasted.ts";
+import { withoutDataUrls } from "../text/messages/pasted.ts";
 import { LIMITS } from "../system/limits.ts";
 import { resolvePath } from "../system/paths.ts";
 import { isWithin } from "../system/environment.ts";

@@ -4,7 +4,7 @@ import { sessionName } from "../home/layout.ts";
 import { listState } from "../home/state.ts";
 import { findHost } from "../hosts/catalog.ts";
 import { type Host, transcriptsOf } from "../hosts/host.ts";
-import type { SessionFacts } from "../hosts/transcripts/turns.ts";
+import type { SessionFacts } from "../hosts/shared/transcripts/turns.ts";
 import { allOwners } from "../projects/projects.ts";
 import { attempt } from "../system/errors.ts";
 import type { Subagent } from "../vault/purge.ts";

@@ -1,5 +1,5 @@
 /** What is stored of tool calls and their results. */
-import type { ToolCall, ToolResult, Turn } from "../hosts/transcripts/turns.ts";
+import type { ToolCall, ToolResult, Turn } from "../hosts/shared/transcripts/turns.ts";
 import { checksum } from "../system/hash.ts";
 import { LIMITS } from "../system/limits.ts";
 import type { Entry, EntryOf, TodoChange } from "../vault/sessions/session.ts";
@@ -55,7 +55,7 @@ export async function toolReader(
       ? turn.command
       : turn.type === "result" && waiting[checksum(turn.call)]?.works
   );
-  const shell = needsShell ? await import("../conversation/shell_work.ts") : undefined;
+  const shell = needsShell ? await import("../text/commands/shell_work.ts") : undefined;
   const results = new Map(
     turns.flatMap((turn) => turn.type === "result" ? [[turn.call, turn]] : []),
   );

@@ -14,7 +14,7 @@ import type { CaptureSettings, Span } from "../home/capture_history.ts";
 import type { Context } from "../home/context.ts";
 import { ignoreTest } from "../home/ignore.ts";
 import { sessionName } from "../home/layout.ts";
-import type { SessionFacts, Turn } from "../hosts/transcripts/turns.ts";
+import type { SessionFacts, Turn } from "../hosts/shared/transcripts/turns.ts";
 import { isWithin } from "../system/environment.ts";
 import { checksum } from "../system/hash.ts";
 import { isIgnoredBy, LEVEL, type Level, levelOf, type Limit, type Withheld } from "./consent.ts";

@@ -1,6 +1,6 @@
 /** The folders in which each turn happened. */
 import { isAbsolute } from "pathe";
-import type { ToolCall, Turn } from "../hosts/transcripts/turns.ts";
+import type { ToolCall, Turn } from "../hosts/shared/transcripts/turns.ts";
 import { absolutePath, type Environment } from "../system/environment.ts";
 import { LIMITS } from "../system/limits.ts";
 import { COMMAND_BYTES } from "./storable.ts";

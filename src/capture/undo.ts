@@ -1,5 +1,5 @@
 /** Finding the stored prompt that a host's rewind goes back to. */
-import type { Turn } from "../hosts/transcripts/turns.ts";
+import type { Turn } from "../hosts/shared/transcripts/turns.ts";
 
 /** A prompt that could be taken back: its entry's id and hash, and the host's ids for it. */
 export interface PromptMark {

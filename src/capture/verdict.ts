@@ -1,6 +1,6 @@
 /** Deciding what came of a call, from what the host says and what the command printed. */
-import type { judge } from "../conversation/shell_work.ts";
-import type { ToolResult } from "../hosts/transcripts/turns.ts";
+import type { judge } from "../text/commands/shell_work.ts";
+import type { ToolResult } from "../hosts/shared/transcripts/turns.ts";
 import { LIMITS } from "../system/limits.ts";
 
 /** What a result needs to know of its call. It waits in the cursor, so it holds no text. */

@@ -1,7 +1,7 @@
 /** Running a command line: its help, and how errors end it. */
 import { Command, CommanderError } from "commander";
 import { openContext } from "../hosts/open_context.ts";
-import { memoryOf } from "../remote/memory.ts";
+import { memoryOf } from "../operations/routing/memory.ts";
 import { currentEnvironment } from "../system/environment.ts";
 import { codeOf, describeError } from "../system/errors.ts";
 import { revoke } from "../system/permissions.ts";

@@ -11,7 +11,7 @@ import {
 } from "../home/config.ts";
 import { type Context, locked } from "../home/context.ts";
 import { configPath } from "../home/layout.ts";
-import type { Json } from "../hosts/artifact.ts";
+import type { Json } from "../hosts/shared/install/artifact.ts";
 import { describeError, Failure } from "../system/errors.ts";
 import { readText, realPath, writeAtomic } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";

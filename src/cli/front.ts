@@ -1,14 +1,14 @@
 /** What every command is handed, and how it prints. */
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Context } from "../home/context.ts";
-import { agentByVariables, type CallingAgent } from "../hosts/caller/variables.ts";
+import { agentByVariables, type CallingAgent } from "../hosts/shared/caller/variables.ts";
 import type { Caller, Operation } from "../operations/operation.ts";
 import { perform } from "../operations/perform.ts";
 import { pressingDoubts } from "../projects/doubts.ts";
 import { requireProject } from "../projects/identify.ts";
 import { NO_PROJECT, type Project } from "../projects/projects.ts";
-import { takeNews } from "../remote/news.ts";
-import { lastingProblem } from "../remote/standing.ts";
+import { takeNews } from "../sync/notices.ts";
+import { lastingProblem } from "../sync/status.ts";
 import { codeOf } from "../system/errors.ts";
 import type { Fields } from "../system/json.ts";
 import { writeError, writeOut } from "../system/stdio.ts";
@@ -116,7 +116,7 @@ export function commandCaller({ env }: Context): Caller {
 
 /** Who runs a command that writes. An agent that runs it in its shell is still an agent. */
 export async function writingCaller({ env }: Context): Promise<Caller> {
-  const { findCallingAgent } = await import("../hosts/caller/find.ts");
+  const { findCallingAgent } = await import("../hosts/shared/caller/find.ts");
   return callerFor(await findCallingAgent(env, isOnTerminal(), Deno.args));
 }
 

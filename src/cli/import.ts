@@ -1,4 +1,4 @@
-import type { ImportReport } from "../importers/account.ts";
+import type { ImportReport } from "../import/account.ts";
 import { checkTopic } from "../operations/search.ts";
 import { revoke } from "../system/permissions.ts";
 import {
@@ -17,7 +17,7 @@ export async function runImport(
   options: { host?: string[]; project?: string; topic?: string; dryRun?: boolean },
 ): Promise<ImportReport> {
   const { context } = front;
-  const { importHistory } = await import("../importers/histories.ts");
+  const { importHistory } = await import("../import/histories.ts");
   const { importText, reportErrors, showProgress } = await import("./import_report.ts");
   checkTopic(context, options.topic);
   let importer: Promise<(path: string) => Promise<boolean>> | undefined;

@@ -1,7 +1,7 @@
 /** `import --from`: memory that another tool has kept. */
-import { MEMORY_TOOLS, type NoticedStore, noticeStores } from "../importers/tools/catalog.ts";
-import { importFromTool } from "../importers/tools/import.ts";
-import type { ToolReport } from "../importers/tools/report.ts";
+import { MEMORY_TOOLS, type NoticedStore, noticeStores } from "../import/tools/catalog.ts";
+import { importFromTool } from "../import/tools/import.ts";
+import type { ToolReport } from "../import/tools/report.ts";
 import { checkTopic } from "../operations/search.ts";
 import { findCheckout } from "../projects/checkout.ts";
 import { Failure } from "../system/errors.ts";

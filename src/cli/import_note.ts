@@ -1,7 +1,7 @@
 /** Saving a Markdown note as a record, or updating the record that an earlier import made of it. */
 import type { Context } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
-import { type Note, readNote } from "../importers/notes.ts";
+import { type Note, readNote } from "../import/notes.ts";
 import { edit } from "../operations/edit.ts";
 import { get } from "../operations/get.ts";
 import { list } from "../operations/list.ts";

@@ -1,8 +1,8 @@
 /** An import's progress and its account, as text. */
 import type { LeftOutReason } from "../capture/consent.ts";
 import { DRIFT_ADVICE, driftText } from "../capture/drift.ts";
-import type { HostAccount, ImportReport } from "../importers/account.ts";
-import type { Evidence } from "../importers/filing.ts";
+import type { HostAccount, ImportReport } from "../import/account.ts";
+import type { Evidence } from "../import/filing.ts";
 import { type Environment, homeRelative } from "../system/environment.ts";
 import { writeError } from "../system/stdio.ts";
 import { count } from "../system/text.ts";

@@ -1,6 +1,6 @@
 /** The installers' flags. */
 import { Option } from "commander";
-import type { Channel } from "../hosts/artifact.ts";
+import type { Channel } from "../hosts/shared/install/artifact.ts";
 import { collect, examples, plainCommand, type Register } from "./front.ts";
 
 const INSTALLERS: { name: string; description: string; channels?: Channel[]; implies?: object }[] =

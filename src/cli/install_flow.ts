@@ -1,14 +1,14 @@
 /** An installer's way from flags to files: choices, preview, confirmation, and what comes after. */
 import { installGuard } from "../guard/hook_file.ts";
 import { vaultPath } from "../home/layout.ts";
-import type { Channel } from "../hosts/artifact.ts";
+import type { Channel } from "../hosts/shared/install/artifact.ts";
 import type { InstallScope } from "../hosts/host.ts";
 import { type InstallRequest, runInstaller, selectHosts } from "../install/installer.ts";
 import { CHANNELS } from "../install/plan.ts";
 import type { Policy } from "../install/plan_file.ts";
 import type { InstallReport } from "../install/report.ts";
 import { toolList } from "../operations/table.ts";
-import { memoryOf } from "../remote/memory.ts";
+import { memoryOf } from "../operations/routing/memory.ts";
 import { Failure } from "../system/errors.ts";
 import { revoke } from "../system/permissions.ts";
 import { pasteable } from "../system/quoting.ts";

@@ -1,10 +1,10 @@
 /** The wizard's last word: what all this has come to. */
-import type { ImportReport } from "../importers/account.ts";
+import type { ImportReport } from "../import/account.ts";
 import { brief } from "../operations/brief.ts";
 import { perform } from "../operations/perform.ts";
 import { projectAt, projectNamed } from "../projects/identify.ts";
 import { type Project, storedProject } from "../projects/projects.ts";
-import { memoryOf } from "../remote/memory.ts";
+import { memoryOf } from "../operations/routing/memory.ts";
 import { describeError } from "../system/errors.ts";
 import { visibleLine } from "../text/sanitise.ts";
 import { commandCaller, type Front, print } from "./front.ts";

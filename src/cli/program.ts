@@ -1,5 +1,5 @@
 /** Every command but `hook`. */
-import { HOOK_EVENTS } from "../hosts/dialects/dialect.ts";
+import { HOOK_EVENTS } from "../hosts/shared/hooks/dialect.ts";
 import { runCommandLine } from "./command_line.ts";
 import { registerCompletions } from "./completions.ts";
 import { registerConfig } from "./config.ts";

@@ -1,11 +1,11 @@
 import { Argument } from "commander";
-import { identityLine } from "../briefing/brief.ts";
+import { identityLine } from "../brief/brief.ts";
 import { checkFormat } from "../home/format.ts";
 import { GLOBAL, ownerPath } from "../home/layout.ts";
 import { doubtLine, doubtsAbout } from "../projects/doubts.ts";
 import { requireProject } from "../projects/identify.ts";
 import { listProjects, storeProject } from "../projects/projects.ts";
-import { memoryOf, requireKeptHere } from "../remote/memory.ts";
+import { memoryOf, requireKeptHere } from "../operations/routing/memory.ts";
 import { Failure } from "../system/errors.ts";
 import { count } from "../system/text.ts";
 import { visibleLine } from "../text/sanitise.ts";

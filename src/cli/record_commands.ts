@@ -9,7 +9,7 @@ import { log } from "../operations/log.ts";
 import { promote } from "../operations/promote.ts";
 import { cleaned } from "../operations/record_input.ts";
 import { remember } from "../operations/remember.ts";
-import { requireKeptHere } from "../remote/memory.ts";
+import { requireKeptHere } from "../operations/routing/memory.ts";
 import { Failure } from "../system/errors.ts";
 import type { Fields } from "../system/json.ts";
 import { LIMITS } from "../system/limits.ts";

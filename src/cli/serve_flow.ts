@@ -4,7 +4,7 @@ import { NO_PROJECT } from "../projects/projects.ts";
 import { accessFor } from "../server/access.ts";
 import { serveOnHttp } from "../server/http.ts";
 import { addToken, readTokens } from "../server/tokens.ts";
-import { tidyRepositories } from "../sync/local_repositories.ts";
+import { tidyRepositories } from "../sync/git/local_repositories.ts";
 import { revoke } from "../system/permissions.ts";
 import { pasteable } from "../system/quoting.ts";
 import { emit, type Front } from "./front.ts";

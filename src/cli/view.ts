@@ -8,7 +8,7 @@ export const registerView: Register = (program, front) => {
   )
     .option("--all-projects", "an overview of every project, linked to each one's page")
     .action(async (options) => {
-      const { writeOverview, writePage } = await import("./page/write.ts");
+      const { writeOverview, writePage } = await import("../view/write.ts");
       const project = await projectOption(front, options, options.allProjects);
       const path = options.allProjects
         ? await writeOverview(front.context, project)

@@ -1,8 +1,8 @@
 /** Whether what was installed for a host is still there, current and readable. */
 import type { Context } from "../home/context.ts";
-import type { Channel } from "../hosts/artifact.ts";
+import type { Channel } from "../hosts/shared/install/artifact.ts";
 import type { Host, Site } from "../hosts/host.ts";
-import { bridgePath } from "../hosts/registration.ts";
+import { bridgePath } from "../hosts/shared/install/hook_registration.ts";
 import { copiesOf } from "../install/editing.ts";
 import { runInstaller } from "../install/installer.ts";
 import type { Piece } from "../install/pieces.ts";

@@ -2,9 +2,9 @@
 import { runHook } from "../events/dispatch.ts";
 import type { Context } from "../home/context.ts";
 import { type JournalEntry, lastGated } from "../home/journal.ts";
-import { describeTranscript } from "../importers/recognise.ts";
+import { describeTranscript } from "../import/recognise.ts";
 import { readConfig } from "../install/report.ts";
-import { CERTIFICATE_VARIABLES } from "../remote/certificates.ts";
+import { CERTIFICATE_VARIABLES } from "../sync/http/certificates.ts";
 import { within } from "../system/deadline.ts";
 import { isWithin } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";

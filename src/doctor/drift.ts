@@ -7,8 +7,8 @@ import { readSessionState } from "../events/session_state.ts";
 import type { Context } from "../home/context.ts";
 import { listState } from "../home/state.ts";
 import { findHost } from "../hosts/catalog.ts";
-import { sumOf } from "../hosts/transcripts/record_counts.ts";
-import { listUnrecognised } from "../importers/unrecognised.ts";
+import { sumOf } from "../hosts/shared/transcripts/record_counts.ts";
+import { listUnrecognised } from "../import/unrecognised.ts";
 import { count } from "../system/text.ts";
 import { type Check, ok, warn } from "./check.ts";
 

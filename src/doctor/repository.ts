@@ -1,5 +1,5 @@
 /** The project at the working directory, and its repository. */
-import { identityLine } from "../briefing/brief.ts";
+import { identityLine } from "../brief/brief.ts";
 import { worktreeProblem } from "../events/notices.ts";
 import { checkFiles } from "../guard/check.ts";
 import {

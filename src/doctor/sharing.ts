@@ -1,16 +1,11 @@
 /** The server, and the syncs that nobody watches. */
 import { type Context, withTimeLimit } from "../home/context.ts";
-import { isCertificateFailure, TRUST_ADVICE } from "../remote/certificates.ts";
-import { choiceProblems } from "../remote/chosen.ts";
-import { pingServer } from "../remote/client.ts";
-import { memoryOf } from "../remote/memory.ts";
-import {
-  autoSyncProblems,
-  currentStandings,
-  readAutoSync,
-  standingLines,
-} from "../remote/standing.ts";
-import { listShares } from "../sync/shares.ts";
+import { isCertificateFailure, TRUST_ADVICE } from "../sync/http/certificates.ts";
+import { choiceProblems } from "../sync/http/hybrid_projects.ts";
+import { pingServer } from "../sync/http/api_client.ts";
+import { memoryOf } from "../operations/routing/memory.ts";
+import { autoSyncProblems, currentStandings, readAutoSync, standingLines } from "../sync/status.ts";
+import { listShares } from "../sync/git/shares.ts";
 import { describeError } from "../system/errors.ts";
 import { age } from "../system/time.ts";
 import { type Check, fail, ok, orOk, warn } from "./check.ts";

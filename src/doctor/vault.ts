@@ -7,7 +7,7 @@ import { readJournal } from "../home/journal.ts";
 import { configPath, GLOBAL, vaultPath } from "../home/layout.ts";
 import { statePath } from "../home/state.ts";
 import { projectIds } from "../projects/projects.ts";
-import { memoryOf } from "../remote/memory.ts";
+import { memoryOf } from "../operations/routing/memory.ts";
 import { dropIndexes, indexProblems, updateIndexes } from "../search/index/upkeep.ts";
 import { codeOf, describeError } from "../system/errors.ts";
 import { statOf } from "../system/files.ts";

@@ -1,6 +1,6 @@
 /** What to say after a shell command, if it failed as earlier ones did. */
 import { COMMAND_BYTES, ERROR_BYTES, folderOf, storable } from "../capture/storable.ts";
-import { judge, readCommandLine } from "../conversation/shell_work.ts";
+import { judge, readCommandLine } from "../text/commands/shell_work.ts";
 import { type HookRun, tell } from "./hook_run.ts";
 
 export async function commandHint(run: HookRun): Promise<string | undefined> {

@@ -1,5 +1,5 @@
 /** What to say about a shell command that a trap is tied to, before it runs or after. */
-import type { HookOutput } from "../hosts/dialects/dialect.ts";
+import type { HookOutput } from "../hosts/shared/hooks/dialect.ts";
 import { LIMITS } from "../system/limits.ts";
 import { type HookRun, tell } from "./hook_run.ts";
 

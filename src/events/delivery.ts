@@ -1,5 +1,5 @@
 /** "Briefed exactly once": what a model is due, as a pure function of state, event and dialect. */
-import type { Dialect, HookEvent, HookInput } from "../hosts/dialects/dialect.ts";
+import type { Dialect, HookEvent, HookInput } from "../hosts/shared/hooks/dialect.ts";
 import { checksum } from "../system/hash.ts";
 
 /** What a model holds of all that it was told. */

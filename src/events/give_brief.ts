@@ -1,11 +1,11 @@
 /** Giving a model its brief. */
-import type { Brief, BriefRequest } from "../briefing/brief.ts";
+import type { Brief, BriefRequest } from "../brief/brief.ts";
 import { catchUp } from "../capture/catch_up.ts";
 import { resumesEntry } from "../capture/queue.ts";
 import { dropChoice, standpointIn } from "../handoff/standpoint.ts";
 import { withTimeLimit } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
-import { pickUp } from "../importers/pick_up.ts";
+import { pickUp } from "../import/pick_up.ts";
 import { advanceDelivery, type HookRun, orJournal, tell } from "./hook_run.ts";
 import { noticesFor } from "./notices.ts";
 
@@ -54,7 +54,7 @@ export async function giveFullHandoff(run: HookRun, prompt: string): Promise<str
   const { context, project, state, dialect } = run;
   const handoffOnly = state.shortHandoff;
   if (!handoffOnly) return undefined;
-  const { resumes, grade, asks } = (await import("../conversation/substance.ts")).weigh(prompt);
+  const { resumes, grade, asks } = (await import("../text/messages/classify.ts")).weigh(prompt);
   if (!resumes) {
     if (grade === "request" && !asks) state.shortHandoff = undefined;
     return undefined;

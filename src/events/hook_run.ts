@@ -1,12 +1,12 @@
 /** One run of a hook: what its handler is given, and the steps that handlers share. */
-import type { ModelText } from "../briefing/items.ts";
-import { shownKeyOf } from "../briefing/reminders.ts";
+import type { ModelText } from "../brief/items.ts";
+import { shownKeyOf } from "../brief/reminders.ts";
 import type { Context } from "../home/context.ts";
 import type { JournalEntry } from "../home/journal.ts";
-import type { Dialect, HookEvent, HookInput } from "../hosts/dialects/dialect.ts";
+import type { Dialect, HookEvent, HookInput } from "../hosts/shared/hooks/dialect.ts";
 import type { Host } from "../hosts/host.ts";
 import type { Project } from "../projects/projects.ts";
-import type { Memory } from "../remote/memory.ts";
+import type { Memory } from "../operations/routing/memory.ts";
 import { describeError } from "../system/errors.ts";
 import { type DeliveryEvent, type DeliveryStep, nextDelivery } from "./delivery.ts";
 import type { SessionState } from "./session_state.ts";

@@ -4,7 +4,7 @@ import type { Context } from "../home/context.ts";
 import type { Checkout } from "../projects/checkout.ts";
 import { pressingDoubts } from "../projects/doubts.ts";
 import type { Project } from "../projects/projects.ts";
-import { recentNews } from "../remote/news.ts";
+import { recentNews } from "../sync/notices.ts";
 import { shellWord } from "../system/quoting.ts";
 import { age, MINUTE } from "../system/time.ts";
 

@@ -1,9 +1,9 @@
 /** Housekeeping that a hook does after its own work, when some is due. What fails is tried again. */
 import { type Context, withTimeLimit } from "../home/context.ts";
-import { dropTriggers } from "../home/drop_triggers.ts";
+import { dropTriggers } from "./prefilter/invalidate.ts";
 import { statePath } from "../home/state.ts";
-import type { HookEvent } from "../hosts/dialects/dialect.ts";
-import { memoryOf } from "../remote/memory.ts";
+import type { HookEvent } from "../hosts/shared/hooks/dialect.ts";
+import { memoryOf } from "../operations/routing/memory.ts";
 import { attempt } from "../system/errors.ts";
 import { modifiedAt, readText, statOf } from "../system/files.ts";
 import { DAY } from "../system/time.ts";
@@ -30,7 +30,7 @@ function dropTriggersOfOtherVersion({ env }: Context): void {
 export async function tidyUp(context: Context, event: HookEvent): Promise<void> {
   if (event === "session-start") dropTriggersOfOtherVersion(context);
   if (context.env.variables.CARRYOVER_STALE_TRIGGERS && memoryOf(context).keptHere) {
-    const { writeTriggers } = await import("../briefing/triggers.ts");
+    const { writeTriggers } = await import("./prefilter/word_lists.ts");
     await writeTriggers(withTimeLimit(context, TRIGGERS_TIME)).catch(() => {});
   }
   if (PRUNES_AT.includes(event) && isPruningDue(context)) {

@@ -1,7 +1,7 @@
 /** Which root of an editor's window a conversation belongs to. */
 import { capturesIn } from "../capture/consent.ts";
 import type { Context } from "../home/context.ts";
-import type { HookInput } from "../hosts/dialects/dialect.ts";
+import type { HookInput } from "../hosts/shared/hooks/dialect.ts";
 import { projectAt } from "../projects/identify.ts";
 import { type Project, storedProject } from "../projects/projects.ts";
 

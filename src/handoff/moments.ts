@@ -1,6 +1,6 @@
 /** A conversation as a handoff tells it: messages, and tool calls with what came of each. */
-import { ownWords } from "../conversation/own_words.ts";
-import { withoutEncodedData } from "../conversation/pasted.ts";
+import { ownWords } from "../text/messages/own_words.ts";
+import { withoutEncodedData } from "../text/messages/pasted.ts";
 import type { Environment } from "../system/environment.ts";
 import { type Entry, inOrder, readTail } from "../vault/sessions/session.ts";
 import { withoutUndone } from "../vault/sessions/undone.ts";

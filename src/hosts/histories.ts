@@ -1,19 +1,19 @@
 /** Each host's history, by its id. It is kept apart from the catalog, which every hook loads. */
 import type { Host } from "./host.ts";
-import { aiderHistory } from "./stores/aider.ts";
-import { antigravityHistory } from "./stores/antigravity.ts";
-import { cursorHistory } from "./stores/cursor.ts";
-import { devinHistory } from "./stores/devin.ts";
-import { clineHistory, rooHistory } from "./stores/extension_tasks.ts";
-import { geminiHistory } from "./stores/gemini.ts";
-import { gooseHistory } from "./stores/goose.ts";
-import { hermesHistory } from "./stores/hermes.ts";
-import { opencodeHistory } from "./stores/opencode.ts";
-import { openhandsHistory } from "./stores/openhands.ts";
-import type { History } from "./stores/store.ts";
-import { vscodeHistory } from "./stores/vscode.ts";
-import { windsurfHistory } from "./stores/windsurf.ts";
-import { zedHistory } from "./stores/zed.ts";
+import { aiderHistory } from "./aider/history.ts";
+import { antigravityHistory } from "./antigravity/history.ts";
+import { cursorHistory } from "./cursor/history.ts";
+import { devinHistory } from "./devin/history.ts";
+import { clineHistory, rooHistory } from "./cline/extension_tasks.ts";
+import { geminiHistory } from "./gemini/history.ts";
+import { gooseHistory } from "./goose/history.ts";
+import { hermesHistory } from "./hermes/history.ts";
+import { opencodeHistory } from "./opencode/history.ts";
+import { openhandsHistory } from "./openhands/history.ts";
+import type { History } from "./shared/history/store.ts";
+import { vscodeHistory } from "./vscode/history.ts";
+import { windsurfHistory } from "./windsurf/history.ts";
+import { zedHistory } from "./zed/history.ts";
 
 const HISTORIES: Record<string, History> = {
   aider: aiderHistory,

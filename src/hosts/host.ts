@@ -2,9 +2,9 @@
 import type { Message } from "../handoff/whole.ts";
 import type { Environment } from "../system/environment.ts";
 import type { Fields } from "../system/json.ts";
-import type { Artifact, Channel, Format } from "./artifact.ts";
-import type { Dialect } from "./dialects/dialect.ts";
-import type { Transcripts } from "./transcripts/source.ts";
+import type { Artifact, Channel, Format } from "./shared/install/artifact.ts";
+import type { Dialect } from "./shared/hooks/dialect.ts";
+import type { Transcripts } from "./shared/transcripts/source.ts";
 
 export type InstallScope = "local" | "global";
 export type Tier = "hook" | "instructions" | "rules" | "precomputed" | "manual";

@@ -1,5 +1,5 @@
 /** Putting one piece into a shared file's text, and taking it out again. */
-import type { Json } from "../hosts/artifact.ts";
+import type { Json } from "../hosts/shared/install/artifact.ts";
 import { attempt } from "../system/errors.ts";
 import { asFields, asList, isFields } from "../system/json.ts";
 import { type Config, isEmpty, openConfig, parseConfig, valueAt } from "./formats/checked.ts";

@@ -2,8 +2,8 @@
 import { type Context, locked } from "../home/context.ts";
 import type { Host, InstallScope } from "../hosts/host.ts";
 import { projectAt } from "../projects/identify.ts";
-import { writeBriefFile } from "../remote/brief_file.ts";
-import { memoryOf } from "../remote/memory.ts";
+import { writeBriefFile } from "../operations/routing/brief_file.ts";
+import { memoryOf } from "../operations/routing/memory.ts";
 import { isWithin } from "../system/environment.ts";
 import { Failure } from "../system/errors.ts";
 import { removeFile } from "../system/files.ts";

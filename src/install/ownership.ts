@@ -1,6 +1,6 @@
 /** Knowing our own work by what it says. Hosts rewrite their files and drop any marker key. */
-import { SERVER_NAME } from "../hosts/parts.ts";
-import { isHookCommand } from "../hosts/registration.ts";
+import { SERVER_NAME } from "../hosts/shared/install/artifact_builders.ts";
+import { isHookCommand } from "../hosts/shared/install/hook_registration.ts";
 import { asFields, isFields, parseJson } from "../system/json.ts";
 
 const COMMAND_KEYS = ["command", "cmd", "powershell"];

@@ -1,7 +1,7 @@
 /** Artifacts with their text rendered: what the planner works on. */
-import type { Artifact, Channel } from "../hosts/artifact.ts";
+import type { Artifact, Channel } from "../hosts/shared/install/artifact.ts";
 import type { Host, Site } from "../hosts/host.ts";
-import { bridgePath } from "../hosts/registration.ts";
+import { bridgePath } from "../hosts/shared/install/hook_registration.ts";
 import { attempt } from "../system/errors.ts";
 import { readText, realPath } from "../system/files.ts";
 import { asFields } from "../system/json.ts";

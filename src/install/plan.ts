@@ -1,8 +1,8 @@
 /** From the hosts that are wanted, and the files as they are, to changes. Nothing is written here. */
-import type { Channel } from "../hosts/artifact.ts";
+import type { Channel } from "../hosts/shared/install/artifact.ts";
 import { HOSTS } from "../hosts/catalog.ts";
 import type { Host, Site } from "../hosts/host.ts";
-import { bridgePath } from "../hosts/registration.ts";
+import { bridgePath } from "../hosts/shared/install/hook_registration.ts";
 import { attempt } from "../system/errors.ts";
 import { exists, readText, realPath } from "../system/files.ts";
 import { VERSION } from "../system/version.ts";

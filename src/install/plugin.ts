@@ -2,8 +2,8 @@
 import type { Context } from "../home/context.ts";
 import { findHost } from "../hosts/catalog.ts";
 import type { Host, Site } from "../hosts/host.ts";
-import { SERVER_NAME } from "../hosts/parts.ts";
-import { bridgePath } from "../hosts/registration.ts";
+import { SERVER_NAME } from "../hosts/shared/install/artifact_builders.ts";
+import { bridgePath } from "../hosts/shared/install/hook_registration.ts";
 import type { Environment } from "../system/environment.ts";
 import { readText, writeAtomic } from "../system/files.ts";
 import { asFields, asText } from "../system/json.ts";

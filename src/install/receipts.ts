@@ -1,6 +1,6 @@
 /** What has been installed on this machine, and what was there before. */
 import { statePath } from "../home/state.ts";
-import type { Channel } from "../hosts/artifact.ts";
+import type { Channel } from "../hosts/shared/install/artifact.ts";
 import type { InstallScope } from "../hosts/host.ts";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";

@@ -1,5 +1,5 @@
 /** A plan as the rows that users and programs read. */
-import type { Channel } from "../hosts/artifact.ts";
+import type { Channel } from "../hosts/shared/install/artifact.ts";
 import type { InstallScope } from "../hosts/host.ts";
 import type { ReadConfig } from "../hosts/host.ts";
 import { attempt } from "../system/errors.ts";

@@ -1,6 +1,6 @@
 /** What in a session might be worth a record. Counting can nominate; a model or a person judges. */
-import { ownWords } from "../conversation/own_words.ts";
-import { weigh } from "../conversation/substance.ts";
+import { ownWords } from "../text/messages/own_words.ts";
+import { weigh } from "../text/messages/classify.ts";
 import { planHeading } from "../handoff/digest/messages.ts";
 import type { Entry, EntryOf } from "../vault/sessions/session.ts";
 import { errorSignature } from "./evidence.ts";

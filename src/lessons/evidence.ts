@@ -1,7 +1,7 @@
 /** What one session shows about commands: a fold over its entries, with a short look back. */
-import { isBareVerdict } from "../conversation/error_line.ts";
+import { isBareVerdict } from "../text/commands/error_line.ts";
 import { checksum } from "../system/hash.ts";
-import { errorCueOf } from "../text/cue.ts";
+import { errorCueOf } from "../text/commands/cue.ts";
 import type { Entry } from "../vault/sessions/session.ts";
 import { type Fix, fixBetween, isPreparation } from "./fixes.ts";
 import { commandOf, type Form, formsOf } from "./forms.ts";

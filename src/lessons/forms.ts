@@ -1,7 +1,7 @@
 /** A command as it could be run again: with its folder and wrappers, and without one-off arguments. */
 import { isAbsolute, join, relative } from "pathe";
-import { type CheckKind, type Job, readCommandLine } from "../conversation/commands.ts";
-import type { Step } from "../text/shell.ts";
+import { type CheckKind, type Job, readCommandLine } from "../text/commands/commands.ts";
+import type { Step } from "../text/commands/shell.ts";
 
 export interface Form {
   /** Its program and verbs, such as `npm test`. */

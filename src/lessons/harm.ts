@@ -1,5 +1,5 @@
 /** What no lesson may teach, however often it got an agent past an error. */
-import { stepsOf } from "../text/shell.ts";
+import { stepsOf } from "../text/commands/shell.ts";
 
 const anyOf = (...patterns: RegExp[]): RegExp =>
   new RegExp(patterns.map(({ source }) => source).join("|"), "i");

@@ -1,5 +1,5 @@
 /** What a lesson is, and the file that keeps them ready. */
-import type { CheckKind } from "../conversation/commands.ts";
+import type { CheckKind } from "../text/commands/commands.ts";
 import { statePath } from "../home/state.ts";
 import type { Environment } from "../system/environment.ts";
 import { readState } from "../system/files.ts";

@@ -6,7 +6,7 @@ import type { Identity } from "../projects/projects.ts";
 import { NO_DEADLINE } from "../system/deadline.ts";
 import { forgetLessons, removeLessonsFile } from "../vault/sessions/changes.ts";
 import { withSessionLock } from "../vault/sessions/session.ts";
-import { type EntryBatch, storeBatch, type Stored } from "../vault/sessions/store.ts";
+import { type EntryBatch, storeBatch, type Stored } from "../capture/dedupe/store_entries.ts";
 
 const LEARNING_TIME = 200;
 
@@ -17,7 +17,7 @@ async function bearsOnCommands({ entries }: EntryBatch): Promise<boolean> {
   if (entries.some((entry) => "call" in entry && entry.call && !own.has(entry.call))) return true;
   const commands = calls.flatMap(({ command }) => command || []);
   if (commands.length === 0) return false;
-  const { readCommandLine } = await import("../conversation/shell_work.ts");
+  const { readCommandLine } = await import("../text/commands/shell_work.ts");
   return commands.some((command) => readCommandLine(command).jobs.length > 0);
 }
 

@@ -1,6 +1,6 @@
 /** Keeping each session's evidence, and the lessons made of it, in step with the vault. */
 import { type Context, locked } from "../home/context.ts";
-import { dropTriggers } from "../home/drop_triggers.ts";
+import { dropTriggers } from "../events/prefilter/invalidate.ts";
 import { statePath } from "../home/state.ts";
 import { isPast } from "../system/deadline.ts";
 import { attempt } from "../system/errors.ts";

@@ -1,5 +1,5 @@
 import { openContext } from "../hosts/open_context.ts";
-import { fileSession, type ProjectSignals, type ProjectSource } from "../importers/filing.ts";
+import { fileSession, type ProjectSignals, type ProjectSource } from "../import/filing.ts";
 import { currentEnvironment } from "../system/environment.ts";
 import type { Variables } from "./variables.ts";
 

@@ -1,6 +1,6 @@
 /** When the stdio server runs `autoSync`: at its start, after a tool has written, and now and then. */
 import type { Context } from "../home/context.ts";
-import { autoSync, isAutoSyncDue } from "../remote/auto_sync.ts";
+import { autoSync, isAutoSyncDue } from "../operations/auto_sync.ts";
 import { raceDeadline, within } from "../system/deadline.ts";
 import { bindHere } from "./binding.ts";
 

@@ -12,7 +12,7 @@ import {
 import type { Context } from "../home/context.ts";
 import { HOSTS } from "../hosts/catalog.ts";
 import type { Host } from "../hosts/host.ts";
-import { SERVER_NAME } from "../hosts/parts.ts";
+import { SERVER_NAME } from "../hosts/shared/install/artifact_builders.ts";
 import { brief } from "../operations/brief.ts";
 import { distill } from "../operations/distill.ts";
 import { type Operation, parseInput } from "../operations/operation.ts";

@@ -7,7 +7,7 @@ import {
   type Transport,
 } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { markHostRunning } from "../hosts/caller/running_hosts.ts";
+import { markHostRunning } from "../hosts/shared/caller/running_hosts.ts";
 import { openContext } from "../hosts/open_context.ts";
 import { raceDeadline, within } from "../system/deadline.ts";
 import type { Environment } from "../system/environment.ts";

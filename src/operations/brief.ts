@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { composeBrief } from "../briefing/brief.ts";
+import { composeBrief } from "../brief/brief.ts";
 import { BUDGET_RANGE } from "../home/config.ts";
 import { LIMITS } from "../system/limits.ts";
 import { byteLength } from "../system/text.ts";

@@ -1,5 +1,5 @@
 /** A session's entries as a person reads them: each call with what came of it. */
-import { ownWords } from "../conversation/own_words.ts";
+import { ownWords } from "../text/messages/own_words.ts";
 import { type Outcome, outcomesOf } from "../handoff/moments.ts";
 import { messagesOf } from "../search/index/passages.ts";
 import { type Entry, inOrder, type TodoChange, type Via } from "../vault/sessions/session.ts";

@@ -1,4 +1,4 @@
-import { composeDistillation } from "../briefing/distill.ts";
+import { composeDistillation } from "../brief/distill.ts";
 import { markDistilled } from "../lessons/undistilled.ts";
 import { byteLength, count } from "../system/text.ts";
 import { defineOperation, whole } from "./operation.ts";

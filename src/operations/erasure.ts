@@ -7,7 +7,7 @@ import { exists } from "../system/files.ts";
 /** Removes this machine's sync repositories, and gives a line for each place that still has the text. */
 export async function finishErasure(context: Context): Promise<string[]> {
   const { env, visitor } = context;
-  const { tidyRepositories, hasOwnRepository } = await import("../sync/local_repositories.ts");
+  const { tidyRepositories, hasOwnRepository } = await import("../sync/git/local_repositories.ts");
   const hasSynced = [
     statePath(env, "shares"),
     statePath(env, "syncConsent"),

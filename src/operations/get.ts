@@ -1,4 +1,4 @@
-import { annotator, type Told } from "../briefing/items.ts";
+import { annotator, type Told } from "../brief/items.ts";
 import { bareSessionName } from "../home/layout.ts";
 import { messagesOf } from "../search/index/passages.ts";
 import { Failure } from "../system/errors.ts";

@@ -7,7 +7,7 @@ import { randomId } from "../system/hash.ts";
 import { asList, type Fields, firstText } from "../system/json.ts";
 import { isoTime } from "../system/time.ts";
 import { readStart, sessionPath } from "../vault/sessions/session.ts";
-import { storeBatch } from "../vault/sessions/store.ts";
+import { storeBatch } from "../capture/dedupe/store_entries.ts";
 import { sessionFor } from "./ids.ts";
 import { type Call, defineOperation, described, list, words } from "./operation.ts";
 import { sessionTeammate } from "./teammates.ts";

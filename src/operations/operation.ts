@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import type { Standpoint } from "../handoff/standpoint.ts";
 import type { Context } from "../home/context.ts";
 import type { Project } from "../projects/projects.ts";
-import type { WantedGlobs } from "../remote/mode.ts";
+import type { WantedGlobs } from "./routing/mode.ts";
 import { Failure } from "../system/errors.ts";
 import { asFields, asTexts, type Fields } from "../system/json.ts";
 import { LIMITS } from "../system/limits.ts";

@@ -53,7 +53,7 @@ export async function commandFields(
     throw invalid("stop needs a command");
   }
   for (const pattern of command ?? []) {
-    const { patternWords } = await import("../conversation/command_patterns.ts");
+    const { patternWords } = await import("../text/commands/command_patterns.ts");
     if (patternWords(pattern)) continue;
     throw invalid(
       `command "${oneLine(pattern, 200)}" must be one simple command, such as "pnpm db:migrate"`,

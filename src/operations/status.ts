@@ -1,9 +1,9 @@
-import { identityLine } from "../briefing/brief.ts";
+import { identityLine } from "../brief/brief.ts";
 import { listQueued } from "../capture/queue.ts";
 import { surveyWork } from "../handoff/choice.ts";
 import { toHandoff } from "../handoff/handoff.ts";
-import { memoryOf } from "../remote/memory.ts";
-import { autoSyncProblems, currentStandings, standingLines } from "../remote/standing.ts";
+import { memoryOf } from "./routing/memory.ts";
+import { autoSyncProblems, currentStandings, standingLines } from "../sync/status.ts";
 import { pasteable } from "../system/quoting.ts";
 import { count } from "../system/text.ts";
 import { age } from "../system/time.ts";

@@ -1,6 +1,6 @@
 /** What became of the files that records name: they are still there, renamed, or gone. */
 import type { Context } from "../home/context.ts";
-import { dropTriggers } from "../home/drop_triggers.ts";
+import { dropTriggers } from "../events/prefilter/invalidate.ts";
 import { listState, statePath } from "../home/state.ts";
 import { isPast, NO_DEADLINE, within } from "../system/deadline.ts";
 import type { Environment } from "../system/environment.ts";

@@ -2,7 +2,7 @@
 import { INVALID_REQUEST, PARSE_ERROR } from "@modelcontextprotocol/server";
 import type { Context, Visitor } from "../home/context.ts";
 import { openContext } from "../hosts/open_context.ts";
-import { PROTOCOL } from "../remote/protocol.ts";
+import { PROTOCOL } from "../sync/http/protocol.ts";
 import { raceDeadline, within } from "../system/deadline.ts";
 import type { Environment } from "../system/environment.ts";
 import { codeOf, describeError, type FailureCode } from "../system/errors.ts";

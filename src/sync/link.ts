@@ -3,9 +3,9 @@ import type { Context } from "../home/context.ts";
 import { type Project, readProject, storedProject, storeProject } from "../projects/projects.ts";
 import { Failure } from "../system/errors.ts";
 import { pasteable } from "../system/quoting.ts";
-import { diskVault } from "./disk.ts";
-import { moveFiles, noteLink } from "./move.ts";
-import { newOutcome } from "./outcome.ts";
+import { diskVault } from "./merge/disk_vault.ts";
+import { moveFiles, noteLink } from "./merge/move_project.ts";
+import { newOutcome } from "./merge/outcome.ts";
 
 /** From now on `from` is `into`. Gives the number of records that differed, and are kept twice. */
 export function linkProjects(context: Context, from: string, into: string): Promise<number> {

@@ -5,9 +5,9 @@ import type { Environment } from "../system/environment.ts";
 import { isFields } from "../system/json.ts";
 import { readRecords } from "../vault/records/files.ts";
 import { stops } from "../vault/records/record.ts";
-import { classify, splitOwner, type VaultFile } from "./files.ts";
-import type { LeftBehind } from "./folder.ts";
-import type { FileChange, Outcome } from "./outcome.ts";
+import { classify, splitOwner, type VaultFile } from "./merge/files.ts";
+import type { LeftBehind } from "./merge/vault.ts";
+import type { FileChange, Outcome } from "./merge/outcome.ts";
 
 /** A record that came in and reaches every brief, or can refuse a command. */
 export interface Notable {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { runHook } from "../../src/events/dispatch.ts";
 import { findHost } from "../../src/hosts/catalog.ts";
 import { openContext } from "../../src/hosts/open_context.ts";
-import { importHistory } from "../../src/importers/histories.ts";
+import { importHistory } from "../../src/import/histories.ts";
 import { runInstaller, selectHosts } from "../../src/install/installer.ts";
 import { CHANNELS } from "../../src/install/plan.ts";
 import { perform } from "../../src/operations/perform.ts";

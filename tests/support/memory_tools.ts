@@ -2,8 +2,8 @@
 import { DatabaseSync } from "node:sqlite";
 import { gunzipSync } from "fflate";
 import { openContext } from "../../src/hosts/open_context.ts";
-import { MEMORY_TOOLS } from "../../src/importers/tools/catalog.ts";
-import { importFromTool } from "../../src/importers/tools/import.ts";
+import { MEMORY_TOOLS } from "../../src/import/tools/catalog.ts";
+import { importFromTool } from "../../src/import/tools/import.ts";
 import { requireProject } from "../../src/projects/identify.ts";
 import { parseRecord } from "../../src/vault/records/parsing.ts";
 import { inProcess } from "./in_process.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { bridgeScenarios } from "../support/bridge.ts";
-import { gateProperty, gateTimeLimit, hintGateProperty } from "../support/gate.ts";
+import { gateProperty, gateTimeLimit, hintGateProperty } from "../support/prefilter.ts";
 import { must, pwsh, tool } from "../support/tools.ts";
 import { includes, scenario, write } from "../support/world.ts";
 

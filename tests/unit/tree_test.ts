@@ -47,7 +47,7 @@ Deno.test("imports point down the layers, never up", () => {
 Deno.test("no code outside hosts/ names a host", () => {
   const ids = HOSTS.map(({ id }) => id).join("|");
   const named = new RegExp(`["'\`](?:${ids})["'\`]|/catalog/(?:${ids})\\.ts`);
-  assert.match(read(`${ROOT}/src/hosts/catalog/codex.ts`), named);
+  assert.match(read(`${ROOT}/src/hosts/codex/host.ts`), named);
   assert.deepEqual(
     SOURCES.filter((path) => layerOf(path) !== "hosts" && named.test(read(path))),
     [],

@@ -1,10 +1,10 @@
-import type { HookOutput } from "../../hosts/dialects/dialect.ts";
+import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
 import { failingPrograms } from "../../lessons/lesson.ts";
 import { lessonsOf } from "../../lessons/look_up.ts";
 import { randomId } from "../../system/hash.ts";
-import { holdsCue, holdsErrorCue } from "../../text/cue.ts";
+import { holdsCue, holdsErrorCue } from "../../text/commands/cue.ts";
 import { capturePayload, enqueue, hasTranscript } from "../capture_session.ts";
-import { noticeEditedTraps } from "../edited_traps.ts";
+import { noticeEditedTraps } from "../prefilter/edited_traps.ts";
 import { giveBrief } from "../give_brief.ts";
 import { type HookRun, orJournal } from "../hook_run.ts";
 

@@ -1,6 +1,6 @@
 import { projectPath } from "../../capture/storable.ts";
-import type { HookOutput } from "../../hosts/dialects/dialect.ts";
-import { noticeEditedTraps } from "../edited_traps.ts";
+import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
+import { noticeEditedTraps } from "../prefilter/edited_traps.ts";
 import { type HookRun, tell } from "../hook_run.ts";
 
 /** Adds the traps for a file or a command. It never approves, and refuses only for a `stop` trap. */

@@ -1,7 +1,7 @@
 import { storable } from "../../capture/storable.ts";
-import { ownWords } from "../../conversation/own_words.ts";
-import type { HookOutput } from "../../hosts/dialects/dialect.ts";
-import { isRealPrompt, typedTurns } from "../../hosts/transcripts/turns.ts";
+import { ownWords } from "../../text/messages/own_words.ts";
+import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
+import { isRealPrompt, typedTurns } from "../../hosts/shared/transcripts/turns.ts";
 import { LIMITS } from "../../system/limits.ts";
 import {
   capturePayload,

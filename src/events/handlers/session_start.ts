@@ -1,4 +1,4 @@
-import type { HookOutput } from "../../hosts/dialects/dialect.ts";
+import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
 import { enqueue } from "../capture_session.ts";
 import { giveBrief } from "../give_brief.ts";
 import type { HookRun } from "../hook_run.ts";

@@ -1,4 +1,4 @@
-import type { HookOutput } from "../../hosts/dialects/dialect.ts";
+import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
 import { captureSession, noteBranch } from "../capture_session.ts";
 import { CHECKPOINT_LINE, takeCheckpoint } from "../checkpoint.ts";
 import type { HookRun } from "../hook_run.ts";

@@ -35,7 +35,7 @@ async function foldAll(digest: Digest, entries: Entry[]): Promise<Digest> {
   // A brief usually finds every session folded.
   const { foldEntry } = await import("./fold.ts");
   const shell = entries.some((entry) => entry.type === "tool" && entry.command)
-    ? await import("../../conversation/shell_work.ts")
+    ? await import("../../text/commands/shell_work.ts")
     : undefined;
   for (const entry of entries) foldEntry(digest, entry, shell?.readCommandLine);
   return digest;

@@ -1,5 +1,5 @@
 /** Folding tool calls and their results: the files, the commits, and the failures that are open. */
-import type { CommandLine } from "../../conversation/commands.ts";
+import type { CommandLine } from "../../text/commands/commands.ts";
 import { isWithin } from "../../system/environment.ts";
 import { clip } from "../../system/text.ts";
 import type { EntryOf } from "../../vault/sessions/session.ts";

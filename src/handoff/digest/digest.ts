@@ -1,5 +1,5 @@
 /** A session, folded into what a handoff needs. Its size does not grow with the session's. */
-import type { CheckKind } from "../../conversation/commands.ts";
+import type { CheckKind } from "../../text/commands/commands.ts";
 import type { EntryOf, Note, TitleSource, Todo } from "../../vault/sessions/session.ts";
 
 /** A message that is kept however long ago it was said. A long text is cut in the middle. */

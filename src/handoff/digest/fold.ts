@@ -1,5 +1,5 @@
 /** Folding a session's entries into its digest, one at a time and with no look back. */
-import { weigh } from "../../conversation/substance.ts";
+import { weigh } from "../../text/messages/classify.ts";
 import { sessionName } from "../../home/layout.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { clip, clipMiddle } from "../../system/text.ts";

@@ -2,9 +2,9 @@
  * Folding the person's messages. How a message is classified decides which request names the work,
  * whether a session carries on an earlier one, and what is kept longest. It hides no message.
  */
-import { ownWords } from "../../conversation/own_words.ts";
-import { proseOf, withoutEncodedData } from "../../conversation/pasted.ts";
-import { type Substance, weigh } from "../../conversation/substance.ts";
+import { ownWords } from "../../text/messages/own_words.ts";
+import { proseOf, withoutEncodedData } from "../../text/messages/pasted.ts";
+import { type Substance, weigh } from "../../text/messages/classify.ts";
 import { clip, clipMiddle } from "../../system/text.ts";
 import type { EntryOf, Via } from "../../vault/sessions/session.ts";
 import {

@@ -1,5 +1,5 @@
 /** Edits that are parsed again, and kept only if the data is the old data plus the change. */
-import type { Format, Json } from "../../hosts/artifact.ts";
+import type { Format, Json } from "../../hosts/shared/install/artifact.ts";
 import { attempt } from "../../system/errors.ts";
 import { type Fields, isFields } from "../../system/json.ts";
 import { checkUnambiguous, jsonSplicer } from "./json.ts";

@@ -7,7 +7,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
-import type { Json } from "../../hosts/artifact.ts";
+import type { Json } from "../../hosts/shared/install/artifact.ts";
 import {
   appendSection,
   eolOf,

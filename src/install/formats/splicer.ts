@@ -1,5 +1,5 @@
 /** Editing a config file's text so that only our own bytes change. */
-import type { Json } from "../../hosts/artifact.ts";
+import type { Json } from "../../hosts/shared/install/artifact.ts";
 import { Failure } from "../../system/errors.ts";
 
 export type Path = (string | number)[];

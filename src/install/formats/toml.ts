@@ -1,6 +1,6 @@
 /** TOML 1.0, spliced by the ranges of a parsed tree. */
 import { type AST, getStaticTOMLValue, ParseError, parseTOML } from "toml-eslint-parser";
-import type { Json } from "../../hosts/artifact.ts";
+import type { Json } from "../../hosts/shared/install/artifact.ts";
 import { isFields } from "../../system/json.ts";
 import {
   appendSection,

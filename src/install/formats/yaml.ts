@@ -12,7 +12,7 @@ import {
   type YAMLMap,
   type YAMLSeq,
 } from "yaml";
-import type { Json } from "../../hosts/artifact.ts";
+import type { Json } from "../../hosts/shared/install/artifact.ts";
 import {
   eolOf,
   insertInline,

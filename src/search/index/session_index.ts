@@ -1,6 +1,6 @@
 /** Keeping the index of a project's sessions up to date. Hooks never touch it. */
-import { ownWords } from "../../conversation/own_words.ts";
-import { weigh } from "../../conversation/substance.ts";
+import { ownWords } from "../../text/messages/own_words.ts";
+import { weigh } from "../../text/messages/classify.ts";
 import type { Context } from "../../home/context.ts";
 import { ownerPath } from "../../home/layout.ts";
 import { settledStamp, stampOf, statOf } from "../../system/files.ts";

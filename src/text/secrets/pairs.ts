@@ -1,7 +1,7 @@
 /** Whether the value beside a secret's name is the secret, or only code or talk about it. */
 import type { Mention } from "./mentions.ts";
 import { firstUnspaced } from "./scripts.ts";
-import type { Tie } from "./ties.ts";
+import type { Tie } from "./separators.ts";
 import {
   isRandom,
   isScrambled,

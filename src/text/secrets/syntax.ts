@@ -1,7 +1,7 @@
 /** A secret's name beside its value, in the syntax of any config file or programming language. */
 import type { Mention } from "./mentions.ts";
 import { isSecret, type Pair } from "./pairs.ts";
-import { ties } from "./ties.ts";
+import { ties } from "./separators.ts";
 import { JUDGED, matchAt, type Span, type Value, valueAt, withoutTrailingWords } from "./values.ts";
 
 type Tied = Pick<Pair, "tie" | "sign" | "value">;

@@ -1,7 +1,7 @@
 /** A cached summary of each record in a folder, so that ranking them does not mean reading them. */
 import type { Context } from "../../home/context.ts";
 import { ownerPath } from "../../home/layout.ts";
-import { dropTriggers } from "../../home/drop_triggers.ts";
+import { dropTriggers } from "../../events/prefilter/invalidate.ts";
 import { statePath } from "../../home/state.ts";
 import { isPast } from "../../system/deadline.ts";
 import type { Environment } from "../../system/environment.ts";

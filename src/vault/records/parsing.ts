@@ -60,7 +60,7 @@ export async function parseRecord(
   const simple = parseSimpleFrontMatter(parts.frontMatter);
   const { fields, doubts } = simple && Object.entries(simple).every(isAsWritten)
     ? { fields: simple, doubts: [] }
-    : (await import("./typed.ts")).readTyped(parts.frontMatter);
+    : (await import("./lenient_front_matter.ts")).readTyped(parts.frontMatter);
   const updated = parseTime(fields.updated) ?? modified;
   // Before it was ours, a person may have used this key for anything.
   const commands = asTexts([fields.commands].flat());

@@ -1,4 +1,4 @@
-/** Who may see a personal record. Whether one may travel is decided in `sync/personal.ts`. */
+/** Who may see a personal record. Whether one may travel is decided in `sync/merge/personal.ts`. */
 import type { Context } from "../../home/context.ts";
 import { ownerPath } from "../../home/layout.ts";
 import type { Environment } from "../../system/environment.ts";

@@ -67,7 +67,7 @@ export async function fileText(
   record: MemoryRecord,
 ): Promise<string> {
   const { updateYamlMap } = await import("../../text/yaml.ts");
-  const { strictFrontMatter } = await import("./typed.ts");
+  const { strictFrontMatter } = await import("./lenient_front_matter.ts");
   const path = recordPath(env, address);
   const old = attempt(() => splitFrontMatter(decodeStrictly(Deno.readFileSync(path), path)));
   const { body, doubts, ...fields } = record;

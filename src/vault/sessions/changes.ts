@@ -3,7 +3,7 @@
  * Each reader keeps its own place in it. A reader whose place is gone looks at them all.
  */
 import type { Context } from "../../home/context.ts";
-import { dropTriggers } from "../../home/drop_triggers.ts";
+import { dropTriggers } from "../../events/prefilter/invalidate.ts";
 import { statePath } from "../../home/state.ts";
 import type { Environment } from "../../system/environment.ts";
 import { attempt } from "../../system/errors.ts";

@@ -1,8 +1,8 @@
 /** Whose records a command saves: the person's, or those of the agent in whose shell it runs. */
 import assert from "node:assert/strict";
-import { ancestorsInTrace } from "../../../src/hosts/caller/ancestors.ts";
-import { findCallingAgent } from "../../../src/hosts/caller/find.ts";
-import { agentByVariables } from "../../../src/hosts/caller/variables.ts";
+import { ancestorsInTrace } from "../../../src/hosts/shared/caller/ancestors.ts";
+import { findCallingAgent } from "../../../src/hosts/shared/caller/find.ts";
+import { agentByVariables } from "../../../src/hosts/shared/caller/variables.ts";
 import { shellWord } from "../../../src/system/quoting.ts";
 import { inputOf } from "../../support/streams.ts";
 import { includes, posixScenario, scenario, write } from "../../support/world.ts";

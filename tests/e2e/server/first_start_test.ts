@@ -1,6 +1,6 @@
 /** What a server asks of every request: a token, an allowed origin, and its own protocol version. */
 import assert from "node:assert/strict";
-import { PROTOCOL } from "../../../src/remote/protocol.ts";
+import { PROTOCOL } from "../../../src/sync/http/protocol.ts";
 import { startServer } from "../../support/mcp.ts";
 import { inputOf } from "../../support/streams.ts";
 import { bodiesIn, teammate } from "../../support/team.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { autoSync } from "../../../src/remote/auto_sync.ts";
+import { autoSync } from "../../../src/operations/auto_sync.ts";
 import { stdioClient } from "../../support/mcp.ts";
 import { bodiesIn, emptyRemote, teammate } from "../../support/team.ts";
 import {

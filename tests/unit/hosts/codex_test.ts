@@ -1,6 +1,6 @@
 /** Codex's rollouts as it really writes them: polls, scripts, and threads that are not a person's. */
 import assert from "node:assert/strict";
-import { scriptCalls } from "../../../src/hosts/transcripts/script_calls.ts";
+import { scriptCalls } from "../../../src/hosts/codex/script_calls.ts";
 import { stepsOf } from "../../../src/operations/conversation.ts";
 import { inProcess } from "../../support/in_process.ts";
 import { codexThread, exited, printed, running } from "../../support/rollouts.ts";

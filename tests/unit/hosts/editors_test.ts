@@ -1,7 +1,7 @@
 /** What the samples of the editors' hosts cannot state. */
 import assert from "node:assert/strict";
 import { findHost } from "../../../src/hosts/catalog.ts";
-import { storeNamed } from "../../../src/importers/recognise.ts";
+import { storeNamed } from "../../../src/import/recognise.ts";
 import { inProcess } from "../../support/in_process.ts";
 import { sample } from "../../support/samples.ts";
 import { scenario, write } from "../../support/world.ts";

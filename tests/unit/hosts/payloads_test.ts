@@ -1,8 +1,8 @@
 /** What is captured from the payloads of hosts whose transcripts lack it, or that keep none. */
 import assert from "node:assert/strict";
 import { findHost } from "../../../src/hosts/catalog.ts";
-import { readHookInput } from "../../../src/hosts/dialects/input.ts";
-import { isGatedAfterTool } from "../../../src/hosts/gated.ts";
+import { readHookInput } from "../../../src/hosts/shared/hooks/input.ts";
+import { isGatedAfterTool } from "../../../src/events/prefilter/hosts.ts";
 import { inProcess, installIn } from "../../support/in_process.ts";
 import { dashed, sample, samplesNamed } from "../../support/samples.ts";
 import { includes, readJson, scenario, write } from "../../support/world.ts";

@@ -1,7 +1,7 @@
 /** Windows and macOS, through `Environment`. */
 import assert from "node:assert/strict";
 import { findHost, HOSTS } from "../../../src/hosts/catalog.ts";
-import { hookCommand, isHookCommand } from "../../../src/hosts/registration.ts";
+import { hookCommand, isHookCommand } from "../../../src/hosts/shared/install/hook_registration.ts";
 import { makeEnvironment } from "../../../src/system/environment.ts";
 import { environmentOn, installIn } from "../../support/in_process.ts";
 import { excludes, includes, scenario, snapshot } from "../../support/world.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { findHost } from "../../../src/hosts/catalog.ts";
-import { endedJob, startedJob } from "../../../src/hosts/transcripts/jobs.ts";
-import { readOpencodeMessages } from "../../../src/hosts/transcripts/opencode.ts";
+import { endedJob, startedJob } from "../../../src/hosts/shared/transcripts/jobs.ts";
+import { readOpencodeMessages } from "../../../src/hosts/opencode/transcript.ts";
 
 /** For each host, a record of a given kind, and a kind that is known to hold nothing. */
 const RECORDS = {

@@ -1,8 +1,8 @@
 /** How the readers of Claude Code and Copilot follow commands and turns from record to record. */
 import assert from "node:assert/strict";
-import { readClaudeRecord } from "../../../src/hosts/transcripts/claude.ts";
-import { readCopilotRecord } from "../../../src/hosts/transcripts/copilot.ts";
-import { ranCommand } from "../../../src/hosts/transcripts/results.ts";
+import { readClaudeRecord } from "../../../src/hosts/claude/transcript.ts";
+import { readCopilotRecord } from "../../../src/hosts/copilot/transcript.ts";
+import { ranCommand } from "../../../src/hosts/shared/transcripts/results.ts";
 import { inProcess } from "../../support/in_process.ts";
 import { excludes, includes, scenario, write } from "../../support/world.ts";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { toolCall } from "../../../src/hosts/transcripts/tools.ts";
+import { toolCall } from "../../../src/hosts/shared/transcripts/tools.ts";
 
 const PATCH = "*** Begin Patch\n*** Update File: a.ts\n@@\n-a\n+b\n*** End Patch";
 const DIFF = "--- a/a.ts\n+++ b/a.ts\n@@ -1 +1 @@\n-a\n+b\n";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { mergeRecord, observe } from "../../../src/sync/merge.ts";
+import { mergeRecord, observe } from "../../../src/sync/merge/record.ts";
 import { encode } from "../../../src/system/text.ts";
 import { NO_LINEAGE, sorted, versionOf, withPurged } from "../../../src/vault/lineage.ts";
 import { property } from "../../support/property.ts";

@@ -1,7 +1,7 @@
 /** A server's signed copy of a version counts as that version, whatever crashes in between. */
 import assert from "node:assert/strict";
-import { conflictPath, mergeRecord, observe } from "../../../src/sync/merge.ts";
-import { signed } from "../../../src/sync/signing.ts";
+import { conflictPath, mergeRecord, observe } from "../../../src/sync/merge/record.ts";
+import { signed } from "../../../src/sync/merge/signing.ts";
 import { encode } from "../../../src/system/text.ts";
 import { fateOf, NO_LINEAGE, versionOf, withFate, withPurged } from "../../../src/vault/lineage.ts";
 

@@ -1,0 +1,100 @@
+/** The traps that are tied to a shell command. */
+import type { Context } from "../home/context.ts";
+import { teammateFinder } from "../projects/author.ts";
+import type { Project } from "../projects/projects.ts";
+import { holdsCue } from "../text/commands/cue.ts";
+import { readRecords } from "../vault/records/files.ts";
+import { listCommandTraps, listRecords } from "../vault/records/listing.ts";
+import {
+  isOpen,
+  recordId,
+  type RecordSummary,
+  SEVERITIES,
+  stops,
+} from "../vault/records/record.ts";
+import type { ModelText } from "./items.ts";
+import { remind, shownKeyOf } from "./reminders.ts";
+
+export interface CommandRequest {
+  command: string;
+  had: string[];
+  /** Set when the command has not run yet, and the host can be made to refuse it. */
+  mayStop?: boolean;
+  /** Set when nothing but a refusal would reach the model. */
+  stopsOnly?: boolean;
+}
+
+export interface CommandTraps extends ModelText {
+  /** Set when the text is the reason to refuse the command. */
+  refuses?: boolean;
+}
+
+/** A trap that was told before an edit, or after a command, has not yet stopped one. */
+const told = (id: string): string => `${id} command`;
+const stopped = (id: string): string => `${id} stop`;
+
+/** The most traps whose files are read for one command. */
+const MOST_READ = 40;
+
+/**
+ * Who asked for the stop. This sentence stands outside the stored-data frame, so it holds nothing
+ * that a teammate wrote, not even their name: the trap's own line gives that.
+ */
+function whoSetStop(teammateOfEachTrap: (string | undefined)[]): string {
+  const teammates = teammateOfEachTrap.filter(Boolean).length;
+  if (teammates === 0) return "The user set the stop.";
+  return teammates === teammateOfEachTrap.length
+    ? "A teammate set the stop, and is named in the stored data below."
+    : "The user set a stop, and so did a teammate, who is named in the stored data below.";
+}
+
+/** A stop must not miss a trap that was edited in place, so it pays for a look at each trap's file. */
+async function openTraps(
+  context: Context,
+  { id }: Project,
+  mayStop: boolean | undefined,
+): Promise<RecordSummary[]> {
+  if (!mayStop) return await listCommandTraps(context, id);
+  const { records } = await listRecords(context, id, { kinds: ["trap"] });
+  return records.filter(({ status }) => isOpen(status));
+}
+
+export async function commandTrapsFor(
+  context: Context,
+  project: Project,
+  { command, had, mayStop, stopsOnly }: CommandRequest,
+): Promise<CommandTraps> {
+  const isNew = (mark: string): boolean => !had.includes(shownKeyOf(mark));
+  const likely = (await openTraps(context, project, mayStop)).filter((trap) =>
+    trap.commands?.some((pattern) => holdsCue(command, pattern)) &&
+    isNew(stopped(recordId(trap)))
+  );
+  if (likely.length === 0) return { text: "", ids: [] };
+  const { runsCommand } = await import("../text/commands/command_patterns.ts");
+  const runs = runsCommand(command);
+  // Stops come first, so that the limit on files read never drops a stop for another trap.
+  const met = likely.filter(({ commands = [] }) => commands.some(runs))
+    .sort((a, b) => Number(stops(b)) - Number(stops(a)));
+  const traps = (await readRecords(context.env, met.slice(0, MOST_READ)))
+    .filter(({ status, commands = [] }) => isOpen(status) && commands.some(runs))
+    .sort((a, b) => SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity));
+  const stopping = mayStop ? traps.filter(stops) : [];
+  if (stopping.length > 0) {
+    const heading = "Stored traps for this command:";
+    const { text, ids: shown } = await remind(context, project, heading, stopping);
+    const teammateOf = teammateFinder(context, project);
+    const setters = stopping.filter(({ id }) => shown.includes(id)).map(({ author }) => author);
+    const setBy = whoSetStop(await Promise.all(setters.map(teammateOf)));
+    // All count as having stopped it, or the second attempt would be refused for those left out.
+    const ids = stopping.flatMap(({ id }) => [id, stopped(id)]);
+    return { text: `${setBy}\n${text}`, ids, refuses: true };
+  }
+  const untold = stopsOnly ? [] : traps.filter(({ id }) => isNew(told(id)));
+  const { text, ids } = await remind(
+    context,
+    project,
+    "Stored traps for the command that you ran:",
+    untold,
+  );
+  return { text, ids: ids.flatMap((id) => [id, told(id)]) };
+}

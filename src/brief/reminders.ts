@@ -1,0 +1,94 @@
+/** The few lines that a hook may add in the middle of a session. */
+import type { Context } from "../home/context.ts";
+import { locatorFor } from "../projects/locator.ts";
+import type { Project } from "../projects/projects.ts";
+import { checksum } from "../system/hash.ts";
+import { byteLength } from "../system/text.ts";
+import { matching } from "../text/globs.ts";
+import { STORED_DATA } from "../text/sanitise.ts";
+import { readRecords } from "../vault/records/files.ts";
+import { listRecords } from "../vault/records/listing.ts";
+import {
+  isOpen,
+  type MemoryRecord,
+  protectedFirst,
+  recordId,
+  SEVERITIES,
+} from "../vault/records/record.ts";
+import { placeRecords } from "../vault/records/stale.ts";
+import { annotator, itemLine, type ModelText, type Told } from "./items.ts";
+
+const MOST_REMINDERS = 3;
+/** Leaves room, under 1,500 bytes, for the checkpoint's line. */
+const BYTES = 1300;
+
+/** What is kept of a record that a model was shown. An id would outlive a purge. */
+export function shownKeyOf(id: string): string {
+  return checksum(id).slice(-10);
+}
+
+/** The records, each point once, and none that says no more than one in `told`. */
+export async function withoutCopies(records: Told[], told: Told[]): Promise<Told[]> {
+  if (records.length === 0 || records.length + told.length === 1) return records;
+  const { untoldAmong } = await import("./near_duplicates.ts");
+  return untoldAmong(records, told);
+}
+
+/** As many of the records as fit in a short note. */
+export async function remind(
+  context: Context,
+  project: Project,
+  heading: string,
+  records: Told[],
+): Promise<ModelText> {
+  const annotate = annotator(context, project);
+  const chosen: Told[] = [];
+  for (const record of records.slice(0, MOST_REMINDERS)) chosen.push(await annotate(record));
+  const head = [heading, ...chosen.some(({ teammate }) => teammate) ? [STORED_DATA] : []];
+  for (; chosen.length > 0; chosen.pop()) {
+    for (const bytes of [900, 450, 250, 120]) {
+      const lines = chosen.map((record) => itemLine(record, context.env.now(), bytes));
+      const text = ["<carryover-memory>", ...head, ...lines, "</carryover-memory>"].join("\n");
+      if (byteLength(text) <= BYTES) return { text, ids: chosen.map(({ id }) => id) };
+    }
+  }
+  return { text: "", ids: [] };
+}
+
+type Weighed = Pick<MemoryRecord, "kind" | "severity" | "origin" | "stop">;
+
+function byWeight(a: Weighed, b: Weighed): number {
+  return SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity) || protectedFirst(a, b);
+}
+
+/** The traps for files that are about to change, except those in `had`. */
+export async function trapsFor(
+  context: Context,
+  project: Project,
+  { paths, had }: { paths: string[]; had: string[] },
+): Promise<ModelText> {
+  const locator = locatorFor(context, project);
+  const traps = await listRecords(context, project.id, {
+    kinds: ["trap"],
+    bestFor: paths,
+    locator,
+  });
+  const fitting = [...await matching(await placeRecords(traps.records, locator), paths)]
+    .filter(({ status }) => isOpen(status)).sort(byWeight);
+  const read = async (wasTold: boolean): Promise<Told[]> => {
+    const found: Told[] = [];
+    const chosen = fitting.filter((trap) => had.includes(shownKeyOf(recordId(trap))) === wasTold);
+    for (const trap of chosen.slice(0, 40)) {
+      const [record] = await readRecords(context.env, [trap]);
+      if (record) found.push({ ...record, paths: trap.paths });
+    }
+    return found;
+  };
+  const open = (await read(false)).filter(({ status }) => isOpen(status)).sort(byWeight);
+  return remind(
+    context,
+    project,
+    "Stored traps for the file you are changing:",
+    await withoutCopies(open, open.length > 0 ? await read(true) : []),
+  );
+}

@@ -1,0 +1,129 @@
+/** Adding entries to a session, each exactly once. */
+import type { Context } from "../../home/context.ts";
+import { sessionName } from "../../home/layout.ts";
+import { allOwners, type Identity, storeProject } from "../../projects/projects.ts";
+import { NO_DEADLINE } from "../../system/deadline.ts";
+import { exists, statOf } from "../../system/files.ts";
+import { tombstonePath, writeTombstone } from "../../vault/tombstones.ts";
+import { noteGrown } from "../../vault/sessions/changes.ts";
+import { findCopies, lateForkLink, noteRestarts } from "./forks.ts";
+import { withoutPurgedTurns } from "../../vault/sessions/purged_turns.ts";
+import { touchRecent } from "../../vault/sessions/recent.ts";
+import { isProvisional, newEntries, withoutProvisional } from "./new_entries.ts";
+import { untold } from "./second_source.ts";
+import { rewriteWith } from "../../vault/sessions/rewriting.ts";
+import {
+  appendEntries,
+  type Entry,
+  readEntries,
+  readStart,
+  readTail,
+  sessionPath,
+  type SessionStart,
+  withSessionLock,
+} from "../../vault/sessions/session.ts";
+
+export interface EntryBatch {
+  start: Omit<SessionStart, "type">;
+  entries: Entry[];
+  /** The session's size after the last batch. If that still holds, only its end is compared. */
+  size?: number;
+  /** Whether the host starts a fork with copies of another session's turns. */
+  forks?: boolean;
+  /** The id of the transcript's first entry, where that was in an earlier batch. */
+  opening?: string;
+  /** Set when the batch before ended in a repeat, so this one may open with more. */
+  repeating?: boolean;
+  /** Set when an earlier release has read all of this, and only what it passed over is wanted. */
+  backfill?: boolean;
+  /** Set when the entries waited in the queue, and may have been stored long ago. */
+  replayed?: boolean;
+}
+
+export interface Stored {
+  added: number;
+  prompts: number;
+  size: number;
+  repeating?: boolean;
+}
+
+const OVERLAP = 16 * 1024;
+
+/** Adds entries, and gives the file's size. Where there is time, late ones go in their places. */
+function write({ deadline }: Context, path: string, entries: Entry[]): number {
+  const hasLate = deadline === NO_DEADLINE && entries.some(({ late }) => late);
+  return hasLate ? rewriteWith(path, entries) : appendEntries(path, entries);
+}
+
+/** A subagent may be filed in another project than the session that started it. */
+function isUnderPurged(context: Context, parent: string | undefined): boolean {
+  return !!parent &&
+    allOwners(context).some((owner) => exists(tombstonePath(context.env, owner, parent)));
+}
+
+export async function storeBatch(
+  context: Context,
+  project: Identity,
+  batch: EntryBatch,
+): Promise<Stored> {
+  const { env } = context;
+  const name = sessionName(batch.start.host, batch.start.session);
+  const path = sessionPath(env, project.id, name);
+  await storeProject(context, project);
+  return await withSessionLock(context, name, async () => {
+    const size = statOf(path)?.size ?? 0;
+    const [first] = batch.entries;
+    const nothing = { added: 0, prompts: 0, size };
+    if (!first || (size === 0 && exists(tombstonePath(env, project.id, name)))) return nothing;
+    if (size === 0 && isUnderPurged(context, batch.start.parent)) {
+      writeTombstone(env, project.id, name);
+      return nothing;
+    }
+    const isFresh = batch.entries.every(isProvisional) && !batch.replayed;
+    const rereads = !batch.size || batch.repeating || batch.backfill;
+    const own = (size === batch.size && !rereads) || isFresh
+      ? readTail(path, OVERLAP).entries
+      : readEntries(path);
+    const unpurged = rereads ? withoutPurgedTurns(context, batch.entries) : batch.entries;
+    const { parent, copied = [] } = batch.forks && rereads
+      ? findCopies(context, project.id, name, unpurged, batch.opening)
+      : {};
+    // Hooks may have told this turn's prompt before the transcript had it.
+    const awaited = own.slice(1 + own.findLastIndex((entry) => !isProvisional(entry)));
+    const offered = rereads ? untold(unpurged, own) : withoutProvisional(unpurged, awaited);
+    const { entries, repeating: endsInRepeat } = newEntries(offered, {
+      own,
+      copied,
+      rereading: batch.backfill ? "backfill" : rereads ? "maybe" : undefined,
+      keepsStart: batch.forks || batch.backfill,
+    });
+    const repeating = endsInRepeat || unpurged.at(-1) !== batch.entries.at(-1);
+    const added = entries.length;
+    if (size === 0 || (own.length === 0 && !readStart(path))) {
+      const opener = entries.find(({ type }) =>
+        !/^(?:end|title|undo|turn-end|resumes)$/.test(type)
+      );
+      if (!opener) return { ...nothing, repeating };
+      entries.unshift({
+        id: "start",
+        at: opener.at,
+        type: "session",
+        ...batch.start,
+        forkOf: parent ?? batch.start.forkOf,
+        author: context.visitor?.author,
+      });
+    } else if (parent) entries.push(...lateForkLink(own, parent));
+    const grown = entries.length > 0 ? write(context, path, entries) : size;
+    if (batch.forks) noteRestarts(context, project.id, name, entries);
+    // Also when nothing was new: a run that was killed may have appended without getting this far.
+    if (size > 0) noteGrown(env, project.id, name);
+    await touchRecent(
+      context,
+      project.id,
+      name,
+      entries.length > 0 ? entries : own.slice(-1).filter(({ type }) => type !== "user"),
+    );
+    const prompts = entries.filter(({ type }) => type === "user").length;
+    return { added, prompts, size: grown, repeating };
+  });
+}

@@ -1,0 +1,177 @@
+/** Aider appends every session to one Markdown file, with no ids and few times. */
+import { basename, dirname } from "pathe";
+import type { Span } from "../../home/capture_history.ts";
+import { Failure } from "../../system/errors.ts";
+import { exists, modifiedAt, statOf } from "../../system/files.ts";
+import { LIMITS } from "../../system/limits.ts";
+import { readLines } from "../../system/lines.ts";
+import { parseTime } from "../../system/time.ts";
+import type { Ending } from "../shared/transcripts/results.ts";
+import { type Turn, typedTurns } from "../shared/transcripts/turns.ts";
+import { withoutEdits, withoutReasoning } from "./answers.ts";
+import { type Block, blocksOf } from "./blocks.ts";
+import { checkSize, commandTurn } from "../shared/history/turn_builders.ts";
+import type { Conversation, History } from "../shared/history/store.ts";
+import { AIDER_FILE, aiderFiles } from "../shared/history/unhooked.ts";
+
+const HEADING = /^\uFEFF?# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\s*$/;
+/** Aider logs the question of these again as a prompt of its own. */
+const ASKS = /^\/(?:ask|code|architect|context|help)\s+/;
+/** What Aider logs as a prompt by itself: for `/lint`, for `/help`, and a choice made for a whole group. */
+const OWN_PROMPT =
+  /^(?:# Fix any errors below, if possible\.|# Question: [^]*\n# Relevant docs:|.*\(Y\)es\/\(N\)o.{0,80}: ?(?:all|skip)$)/;
+
+const localTime = (text: string): number | undefined => parseTime(text.replace(" ", "T"));
+
+/** When each prompt was typed, by its first line, from the input history beside the file. */
+function promptTimes(path: string): Map<string, number[]> {
+  const times = new Map<string, number[]>();
+  let at: number | undefined;
+  for (const { text = "" } of statOf(path)?.isFile ? readLines(path, 0) : []) {
+    if (text.startsWith("# ")) at = localTime(text.slice(2, 25));
+    else if (at && text.startsWith("+")) {
+      const line = text.slice(1).trim().replace(ASKS, "");
+      if (!times.get(line)?.push(at)) times.set(line, [at]);
+      at = undefined;
+    }
+  }
+  return times;
+}
+
+function sessionLines(path: string, from: number, to: number): string[] {
+  const lines: string[] = [];
+  for (const { text = "", end, closed } of readLines(path, from)) {
+    if (end > to || !closed) break;
+    lines.push(text.replace(/\r$/, ""));
+  }
+  return lines;
+}
+
+const textOf = ({ lines }: Block): string => lines.map(({ text }) => text).join("\n").trim();
+
+const editedIn = (notice: string): string | undefined => /^Applied edit to (.+)/.exec(notice)?.[1];
+
+function commandTurns(id: string, name: string, command: string, ending?: Ending): Turn[] {
+  return [{ id, type: "tool", call: id, name, command }, commandTurn({ id }, id, "", ending)];
+}
+
+function noticeTurns(line: string, id: string): Turn[] {
+  const edited = editedIn(line);
+  if (edited) return [{ id, type: "tool", call: id, name: "edit", paths: [edited], edits: true }];
+  const [, command] = /^Running (.+)/.exec(line) ?? [];
+  if (command) return commandTurns(id, "run", command);
+  const [, subject] = /^Commit [0-9a-f]{7,} (.+)/.exec(line) ?? [];
+  if (!subject) return [];
+  // It commits by itself. This is the command that would have done the same.
+  const commit = `git commit -m '${subject.replaceAll("'", "'\\''")}'`;
+  return commandTurns(id, "commit", commit, { code: 0 });
+}
+
+/**
+ * Aider logs no exit code. But `/test` hands its output to the model if and only if the code is not 0,
+ * and the next prompt shows that the command has ended. `after` are the blocks that follow it.
+ */
+function testEnding(after: Block[]): Ending {
+  const next = after.findIndex(({ by }) => by === "user");
+  const between = after.slice(0, next < 0 ? undefined : next).filter(textOf);
+  const notices = between.flatMap(({ by, lines }) => by === "aider" ? lines : []);
+  const says = (pattern: RegExp): boolean => notices.some(({ text }) => pattern.test(text));
+  if (says(/^Added \d+ lines? of output/) || between.some(({ by }) => by === "agent")) {
+    return { failed: true };
+  }
+  // Older releases log the output, as one notice.
+  return { endedWell: next >= 0 && notices.length <= 1 && !says(/^(?:\^C|Error|Unable)/) };
+}
+
+function promptTurns(text: string, id: string, after: Block[]): Turn[] {
+  const [, test, git = "", command] = /^(?:\/run +|\/(test) +|!|\/(git +))(.+)/.exec(text) ?? [];
+  if (command) return commandTurns(id, "run", git + command, test ? testEnding(after) : undefined);
+  // Every other command is Aider's own, and its arguments are files or settings.
+  return /^\/[\w-]+(?:\s|$)/.test(text) || OWN_PROMPT.test(text) ? [] : typedTurns(text, { id });
+}
+
+function readSession(
+  blocks: Block[],
+  { from: start, until }: Span,
+  timeOf: (line: string) => number[],
+): Turn[] {
+  const turns: Turn[] = [];
+  let at = start;
+  let asked: string | undefined;
+  let answered: string | undefined;
+  let isPastBanner = false;
+  let written: Turn["written"];
+  for (const [index, block] of blocks.entries()) {
+    const { by, id, lines } = block;
+    const after = blocks.slice(index + 1, index + 5);
+    let text = textOf(block);
+    let found: Turn[] = [];
+    if (by === "user") {
+      // In architect mode, the answer is logged again as the prompt of the model that edits.
+      const isRepeat = text === asked || text === answered;
+      answered = undefined;
+      asked = ASKS.test(text) ? text = text.replace(ASKS, "") : undefined;
+      const typed = timeOf(text.split("\n", 1)[0] ?? "").find((time) => time > at);
+      at = typed ?? at;
+      written = typed ? undefined : { from: at, until };
+      found = isRepeat ? [] : promptTurns(text.replace(/^<blank>$/gm, ""), id, after);
+      isPastBanner = true;
+    } else if (by === "aider") {
+      found = lines.flatMap((line) => noticeTurns(line.text, line.id));
+    } else if (text && isPastBanner) {
+      asked = undefined;
+      answered = withoutReasoning(text).trim();
+      const edited = new Set(after[0]?.lines.flatMap((line) => editedIn(line.text) ?? []));
+      found = [{ id, type: "agent", text: withoutEdits(answered, edited) }];
+    }
+    for (const turn of found) turns.push({ ...turn, at, written });
+  }
+  return turns;
+}
+
+function listSessions(path: string): Conversation[] {
+  const size = statOf(path)?.size ?? 0;
+  checkSize(size, LIMITS.decompressed);
+  const headings: { time: string; start: number; end: number }[] = [];
+  let hasText = false;
+  for (const { text = "", start, end, closed } of readLines(path, 0)) {
+    const time = HEADING.exec(text)?.[1];
+    if (time) headings.push({ time, start, end });
+    hasText ||= closed && text.trim() !== "";
+  }
+  if (hasText && headings.length === 0) {
+    throw new Failure("FAILED", 'No line of it starts with "# aider chat started at"');
+  }
+  let times: Map<string, number[]> | undefined;
+  const timeOf = (line: string): number[] =>
+    (times ??= promptTimes(`${dirname(path)}/.aider.input.history`)).get(line) ?? [];
+  let twins = 0;
+  return headings.map(({ time, end: from }, index) => {
+    const to = headings[index + 1]?.start ?? size;
+    const updated = localTime(time);
+    twins = headings[index - 1]?.time === time ? twins + 1 : 0;
+    return {
+      session: time.replace(/[-:]/g, "").replace(" ", "T") + (twins ? `-${twins + 1}` : ""),
+      cwd: basename(path) === AIDER_FILE ? dirname(path) : undefined,
+      updated,
+      version: String(to - from),
+      size: to - from,
+      read(): Turn[] {
+        checkSize(to - from);
+        const until = localTime(headings[index + 1]?.time ?? "") ?? modifiedAt(statOf(path));
+        const blocks = blocksOf(sessionLines(path, from, to));
+        return readSession(blocks, { from: updated ?? 0, until }, timeOf);
+      },
+    };
+  });
+}
+
+export const aiderHistory: History = {
+  inProject: true,
+  stores: [{
+    find: (env, projects) => aiderFiles(env, [...projects, env.home]).filter(exists),
+    pattern: /aider\.chat\.history\.md$/,
+    opening: /^\s*# aider chat started at \d/,
+    open: (path) => ({ conversations: listSessions(path) }),
+  }],
+};

@@ -1,0 +1,53 @@
+/** Antigravity's transcripts name no folder. Files beside them do, and so do its commands. */
+import { dirname, isAbsolute } from "pathe";
+import { pathFromUri } from "../../system/environment.ts";
+import { readState, stampOf, statOf } from "../../system/files.ts";
+import { asFields, asText, type Fields, firstText, parseShallow } from "../../system/json.ts";
+import { readLines } from "../../system/lines.ts";
+import { openingText, repositoryOf } from "../shared/history/turn_builders.ts";
+import type { History } from "../shared/history/store.ts";
+
+let cached: { key: string; folders: Map<string, string> } | undefined;
+
+/** Each conversation's folder, from the log of typed prompts. It is read once for all of them. */
+function promptLog(path: string): Map<string, string> {
+  const key = path + stampOf(statOf(path));
+  if (cached?.key === key) return cached.folders;
+  const folders = new Map<string, string>();
+  for (const { text = "" } of statOf(path)?.isFile ? readLines(path, 0) : []) {
+    const { conversationId, workspace, display } = asFields(parseShallow(text));
+    const folder = firstText(workspace);
+    // A conversation's first prompt has no id yet. It tells the folder if it was typed in only one.
+    const name = firstText(conversationId) ?? `prompt ${asText(display).trim()}`;
+    if (!folder) continue;
+    const isUnclear = !conversationId && (folders.get(name) ?? folder) !== folder;
+    folders.set(name, isUnclear ? "" : folders.get(name) ?? folder);
+  }
+  cached = { key, folders };
+  return folders;
+}
+
+function foldersOf(path: string, session: string): string[] {
+  const store = /^(.*)\/brain\//.exec(path)?.[1];
+  const log = store ? promptLog(`${store}/history.jsonl`) : new Map<string, string>();
+  const latest = store ? readState<Fields>(`${store}/cache/last_conversations.json`) : undefined;
+  const opening = openingText(path);
+  const first = asText(asFields(parseShallow(opening.split("\n", 1)[0] ?? "")).content);
+  const request = /<USER_REQUEST>([^]*)<\/USER_REQUEST>/.exec(first)?.[1]?.trim();
+  const argumentIn = (pattern: RegExp): string | undefined => {
+    const argument = parseShallow(pattern.exec(opening)?.[1] ?? "");
+    // In the shortened transcript each argument is encoded twice.
+    const text = firstText(parseShallow(asText(argument)), argument);
+    return text && isAbsolute(pathFromUri(text)) ? pathFromUri(text) : undefined;
+  };
+  const folder = firstText(
+    log.get(session),
+    Object.entries(latest ?? {}).find(([, id]) => id === session)?.[0],
+    argumentIn(/"Cwd":\s*("(?:[^"\\]|\\.)*")/),
+    request && log.get(`prompt ${request}`),
+  );
+  if (folder) return [pathFromUri(folder)];
+  return repositoryOf(dirname(argumentIn(/"TargetFile":\s*("(?:[^"\\]|\\.)*")/) ?? ""));
+}
+
+export const antigravityHistory: History = { foldersOf };

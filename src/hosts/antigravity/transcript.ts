@@ -1,0 +1,148 @@
+/** Antigravity's steps. A call has no id, and its result is a later step that does not name it. */
+import {
+  asFields,
+  asList,
+  asText,
+  asTexts,
+  type Fields,
+  firstText,
+  parseJson,
+} from "../../system/json.ts";
+import { parseTime } from "../../system/time.ts";
+import {
+  byExitCode,
+  cancelledCall,
+  endedJob,
+  keepNote,
+  startedJob,
+  takeNote,
+} from "../shared/transcripts/jobs.ts";
+import { type Ending, ranCommand, toolResult } from "../shared/transcripts/results.ts";
+import type { Reading } from "../shared/transcripts/source.ts";
+import { toolCall } from "../shared/transcripts/tools.ts";
+import {
+  type IdAndTime,
+  promptTurns,
+  titleTurns,
+  type ToolResult,
+  type Turn,
+} from "../shared/transcripts/turns.ts";
+
+/** The host's own steps that hold nothing of the conversation. */
+const BOOKKEEPING =
+  /^(?:CONVERSATION_HISTORY|(?:EPHEMERAL|ERROR)_MESSAGE|KNOWLEDGE_\w+|DIRECTORY_RULES)$/;
+/** The first words of a command's result. */
+const ENDED =
+  /^The command (?:(completed successfully)|(?:failed with exit code:|exited with code) (-?\d+))/;
+const IN_BACKGROUND =
+  /^(?:Tool is running as a background task with task id|Background command ID): (\S*\w)/;
+
+const withoutTimes = (text: string): string =>
+  text.replace(/^(?:(?:Created|Completed) At: .*\n)*/, "").trimStart();
+
+function endingIn(text: string): Ending | undefined {
+  const [said, well, code] = ENDED.exec(text) ?? [];
+  return said ? { code: well ? 0 : code } : undefined;
+}
+
+/** The shortened transcript holds each argument as JSON inside a string. */
+function decoded(args: unknown): Fields {
+  const pairs = Object.entries(asFields(args));
+  return Object.fromEntries(pairs.map(([key, value]) => [key, parseJson(asText(value)) ?? value]));
+}
+
+function readResponse(step: Fields, idAndTime: IdAndTime, state: Fields): Turn[] {
+  const calls = asList(step.tool_calls).map(asFields).map(({ name, args }, index) => {
+    const [call, input] = [`${idAndTime.id}.${index}`, decoded(args)];
+    if (name === "command_status") keepNote(state, `poll ${call}`, asText(input.CommandId));
+    return toolCall(call, name, input);
+  });
+  state.commands = calls.filter(({ command }) => command).map(({ call }) => call);
+  state.others = calls.filter(({ command }) => !command).map(({ call }) => call);
+  return [
+    { ...idAndTime, type: "agent", text: firstText(step.content) ?? "" },
+    ...calls.map((call): Turn => ({ ...idAndTime, type: "tool", ...call })),
+  ];
+}
+
+/** The ends of background commands that a message of the host's, or a tool's result, tells of. */
+function readNotices(text: string, idAndTime: IdAndTime, state: Fields): Turn[] {
+  return text.split(/(?:^|content=)Task (?:id )?"/m).slice(1).flatMap((notice) => {
+    const [, task, rest = ""] = /^([^"\n]+)" ([^]*)/.exec(notice) ?? [];
+    if (/^(?:was )?cancel/.test(rest)) return endedJob(state, task, idAndTime, "killed");
+    const output = rest.replace(/^finished with result:\s*/, "");
+    const ending = endingIn(output);
+    return ending ? endedJob(state, task, idAndTime, ending, output) : [];
+  });
+}
+
+function readCommand(
+  call: string,
+  { status, exit_code }: Fields,
+  output: string,
+  state: Fields,
+): ToolResult {
+  const [, task] = IN_BACKGROUND.exec(output) ?? [];
+  if (task || status === "RUNNING") return startedJob(state, task, call);
+  const code = exit_code ?? endingIn(output)?.code;
+  return ranCommand(call, output, status === "ERROR" ? { code, failed: true } : byExitCode(code));
+}
+
+function readPoll(call: string, output: string, idAndTime: IdAndTime, state: Fields): Turn[] {
+  const job = takeNote(state, `poll ${call}`);
+  return job && output.startsWith("Status: DONE")
+    ? endedJob(state, job, idAndTime, {}, output)
+    : [];
+}
+
+function readOutcome(step: Fields, idAndTime: IdAndTime, state: Fields): Turn[] {
+  const output = withoutTimes(asText(step.content));
+  // Newer builds give every result the type `GENERIC`.
+  const soundsLikeCommand = step.type === "GENERIC" && asTexts(state.commands).length > 0 &&
+    (ENDED.test(output) || IN_BACKGROUND.test(output));
+  const isCommand = step.type === "RUN_COMMAND" || soundsLikeCommand ||
+    asTexts(state.others).length === 0;
+  const waiting = isCommand ? "commands" : "others";
+  const [call, ...rest] = asTexts(state[waiting]);
+  state[waiting] = rest;
+  if (!call || (!isCommand && step.status === "RUNNING")) return [];
+  const turnOf = (result: ToolResult): Turn => ({ ...idAndTime, type: "result", ...result });
+  if (/^CANCEL/.test(asText(step.status))) return [turnOf(cancelledCall(call))];
+  if (isCommand) return [turnOf(readCommand(call, step, output, state))];
+  return [
+    turnOf(toolResult(call, step.status !== "ERROR", asText(step.content))),
+    ...readPoll(call, output, idAndTime, state),
+    ...output.startsWith("Task ") ? readNotices(output, idAndTime, state) : [],
+  ];
+}
+
+function readCheckpoint(text: string, idAndTime: IdAndTime): Turn[] {
+  const title = titleTurns(/^# USER Objective:\s*(.+)/im.exec(text)?.[1]);
+  // The first is routine, early in a conversation: nothing has been dropped.
+  if (/^\s*\{\{ CHECKPOINT 0 \}\}/.test(text)) return title;
+  const summary = text.slice(Math.max(0, text.search(/^# /m))).replace(
+    /^# Conversation Logs[^]*/m,
+    "",
+  );
+  return [{ type: "compacted" }, { ...idAndTime, type: "summary", text: summary }, ...title];
+}
+
+export function readAntigravityStep(step: Fields, state: Fields): Reading {
+  if (typeof step.step_index !== "number" || typeof step.type !== "string") return undefined;
+  const idAndTime = {
+    id: asText(step.step_index),
+    at: parseTime(step.created_at ?? step.timestamp),
+  };
+  const text = firstText(step.content) ?? "";
+  if (step.type === "CHECKPOINT") return readCheckpoint(text, idAndTime);
+  if (step.type === "PLANNER_RESPONSE") return readResponse(step, idAndTime, state);
+  if (step.type === "USER_INPUT") {
+    return step.source === "USER_EXPLICIT" ? promptTurns(text, idAndTime, "USER_REQUEST") : [];
+  }
+  if (step.type === "SYSTEM_MESSAGE") return readNotices(text, idAndTime, state);
+  if (step.source === "MODEL" || step.type === "RUN_COMMAND") {
+    return readOutcome(step, idAndTime, state);
+  }
+  // The editor also records the files that the person opens and changes.
+  return BOOKKEEPING.test(step.type) || asText(step.source).startsWith("USER_") ? [] : undefined;
+}

@@ -1,0 +1,215 @@
+import { basename } from "pathe";
+import { findCheckout } from "../../projects/checkout.ts";
+import type { Environment } from "../../system/environment.ts";
+import { attempt } from "../../system/errors.ts";
+import { listNames, readText } from "../../system/files.ts";
+import { asFields, asText, firstText } from "../../system/json.ts";
+import type { Artifact } from "../shared/install/artifact.ts";
+import { commonReply } from "../shared/hooks/replies.ts";
+import { addHost, type Gate, type ReadConfig, type Site } from "../host.ts";
+import { claudeSession } from "./native_session.ts";
+import {
+  inFolder,
+  mcpEntry,
+  movable,
+  ruleBlock,
+  ruleFile,
+  SERVER_NAME,
+  sharedMcpEntry,
+  skills,
+} from "../shared/install/artifact_builders.ts";
+import { AFTER_FAILURE, commonNames, sharedHooks } from "../shared/install/hook_registration.ts";
+import {
+  locksHooks,
+  offInLayers,
+  systemFolder,
+  whereverStarted,
+} from "../shared/install/hook_switches.ts";
+import { readClaudeRecord } from "./transcript.ts";
+import { claudeEnding } from "./shell.ts";
+import { filesIn } from "../shared/transcripts/source.ts";
+import { mistyped, voidedBy } from "../shared/install/invalid_settings.ts";
+
+const home = (env: Environment): string => movable(env, "CLAUDE_CONFIG_DIR", ".claude");
+const folder = (site: Site): string => site.local ? `${site.root}/.claude` : home(site.env);
+/** A later one overrides an earlier one. */
+const settingsFiles = (site: Site): string[] => [
+  `${home(site.env)}/settings.json`,
+  ...inFolder(folder(site), "settings.json", "settings.local.json"),
+];
+
+/** PowerShell is the shell on Windows without Git Bash, and an option elsewhere. */
+const SHELL_TOOLS = "Bash|PowerShell";
+
+/** The common settings. Unknown keys are ignored, but a known one of the wrong kind voids the file. */
+const SETTINGS = {
+  "text": "model apiKeyHelper outputStyle language",
+  "a number": "cleanupPeriodDays",
+  "true or false":
+    "includeCoAuthoredBy disableAllHooks enableAllProjectMcpServers alwaysThinkingEnabled respectGitignore spinnerTipsEnabled",
+  "an object": "env permissions statusLine enabledPlugins sandbox attribution",
+  "a list":
+    "enabledMcpjsonServers disabledMcpjsonServers companyAnnouncements permissions.allow permissions.deny permissions.ask",
+};
+
+/** An administrator's settings. A later one overrides an earlier one. */
+function managedFiles(env: Environment): string[] {
+  const top = systemFolder(env, {
+    linux: "/etc/claude-code",
+    darwin: "/Library/Application Support/ClaudeCode",
+    windows: ["ProgramFiles", "ClaudeCode"],
+  });
+  const dropIns = `${top}/managed-settings.d`;
+  const names = attempt(() => listNames(dropIns, ".json")) ?? [];
+  return [
+    `${top}/managed-settings.json`,
+    ...inFolder(dropIns, ...names.filter((name) => !name.startsWith(".")).sort()),
+  ];
+}
+
+function hookSwitches(site: Site, read: ReadConfig): Gate[] {
+  const { env } = site;
+  const managed = managedFiles(env);
+  const hasPlugin = (paths: string[]): boolean =>
+    paths.flatMap((path) => Object.entries(asFields(read(path, "json").enabledPlugins)))
+      .some(([name, isOn]) => name.startsWith(`${SERVER_NAME}@`) && isOn === true);
+  const policy = (key: string, isOff = (value: unknown) => value): Gate[] =>
+    offInLayers(managed, key, (path) => isOff(read(path, "json")[key]));
+  const disabled = whereverStarted(site, (start) => {
+    const shared = `${start}/.claude/settings.json`;
+    const own = [
+      `${home(env)}/settings.json`,
+      shared,
+      `${start}/.claude/settings.local.json`,
+      // Every subfolder and worktree has the local settings of the main checkout.
+      `${findCheckout(env, start).main}/.claude/settings.local.json`,
+    ].filter((path) => mistyped(read(path, "json"), SETTINGS).length === 0);
+    return offInLayers([...own, ...managed], "disableAllHooks", (path) => {
+      const isOff = read(path, "json").disableAllHooks;
+      // A project's shared settings cannot switch on what the user has switched off.
+      return path === shared ? isOff || undefined : isOff;
+    });
+  });
+  return [
+    ...disabled,
+    ...hasPlugin(managed) ? [] : policy("allowManagedHooksOnly"),
+    ...hasPlugin([...settingsFiles(site), ...managed])
+      ? []
+      : policy("strictPluginOnlyCustomization", locksHooks),
+  ];
+}
+
+/** Creating a CLAUDE.md would stop AGENTS.md from loading, so only one that exists gets a block. */
+function rule(site: Site): Artifact {
+  const [notes = "", agents = ""] = inFolder(site.root, "CLAUDE.md", "AGENTS.md");
+  if (!site.local || !site.isUsers(notes)) return ruleFile(`${folder(site)}/rules/carryover.md`);
+  const imports = /^@(?:\.\/)?AGENTS\.md\s*$/m.test(attempt(() => readText(notes)) ?? "");
+  return ruleBlock(imports ? agents : notes);
+}
+
+addHost({
+  id: "claude",
+  name: "Claude Code",
+  aliases: ["claude-code"],
+  tier: "hook",
+  tested: "2.1.358",
+  evidence: { hooks: "wire", mcp: "wire", rules: "wire", skills: "wire" },
+  mcp: {
+    instructions: "yes",
+    roots: "yes",
+    client: /^claude-code/,
+    sessionVariable: "CLAUDE_CODE_SESSION_ID",
+  },
+  folders: (env) => [home(env)],
+  program: "claude",
+  withPrompt: (prompt) => ["claude", prompt],
+  nativeSession: {
+    file: (env, copy) => claudeSession(home(env), copy),
+    command: (id, prompt) => ["claude", "--resume", id, prompt],
+  },
+  // Its editor extensions set CLAUDECODE in the person's terminals too.
+  shell: { variables: ["CLAUDE_CODE_CHILD_SESSION"], variablesOffTerminal: ["CLAUDECODE"] },
+  artifacts: (site) => [
+    // No matcher on SessionStart: one would leave out compact, clear and fork.
+    ...sharedHooks(site, {
+      host: "claude",
+      events: commonNames(
+        "session-start",
+        "subagent-start",
+        "prompt",
+        "pre-tool",
+        "post-tool",
+        "stop",
+        "pre-compact",
+        "session-end",
+      ),
+      also: { "post-tool": AFTER_FAILURE },
+      matchers: { "pre-tool": "Edit|Write|MultiEdit|NotebookEdit", "post-tool": SHELL_TOOLS },
+      beforeCommands: SHELL_TOOLS,
+    }, `${folder(site)}/settings.json`),
+    site.local ? sharedMcpEntry(site) : mcpEntry(
+      `${movable(site.env, "CLAUDE_CONFIG_DIR", "")}/.claude.json`,
+      "json",
+      { type: "stdio", ...site.server },
+    ),
+    rule(site),
+    ...skills(site, `${folder(site)}/skills`),
+  ],
+  steps: {
+    mcp:
+      "Allow the carryover tools when Claude Code asks, or add the permission rule mcp__carryover.",
+  },
+  voids(site, read) {
+    const path = `${folder(site)}/settings.json`;
+    return voidedBy(path, mistyped(read(path, "json"), SETTINGS));
+  },
+  gates: hookSwitches,
+  extension: {
+    root: home,
+    template: "rule",
+    skillsFolder: true,
+    citations: false,
+  },
+  marketplace: {
+    manifestFolder: ".claude-plugin",
+    listsBothServers: true,
+    enabled(site, read) {
+      const switches = new Map(
+        settingsFiles(site).flatMap((path) =>
+          Object.entries(asFields(read(path, "json").enabledPlugins))
+        ),
+      );
+      return [...switches.keys()].filter((name) => switches.get(name) === true);
+    },
+    removal: "claude plugin uninstall",
+  },
+  dialect: {
+    claims: ({ transcript_path, session_id }, registered) =>
+      registered === "claude-sdk" ||
+      (registered === "claude" &&
+        /[/\\]projects[/\\][^/\\]+[/\\][^/\\]+$/.test(asText(transcript_path)) &&
+        asText(transcript_path).endsWith(`${asText(session_id)}.jsonl`)),
+    // `cwd` follows the model's `cd`; the variable stays at the folder that the session began in.
+    read: ({ cwd }, _event, { variables }) => {
+      const began = variables.CLAUDE_PROJECT_DIR;
+      const inside = began && firstText(cwd)?.startsWith(began) &&
+        !/[/\\]worktrees[/\\]/.test(asText(cwd));
+      return { folders: inside ? [began, firstText(cwd)] : [firstText(cwd, began)] };
+    },
+    injects: ["session-start", "subagent-start", "prompt", "pre-tool", "post-tool"],
+    ending: claudeEnding,
+    reply: commonReply,
+    notices: true,
+    blocks: true,
+    refuses: true,
+    cap: 10_000,
+    resumeKeepsBrief: true,
+  },
+  transcripts: {
+    form: "lines",
+    find: (env) => filesIn(`${home(env)}/projects`, /\.jsonl$/),
+    describe: (path) => ({ session: basename(path, ".jsonl") }),
+    read: readClaudeRecord,
+    forks: true,
+  },
+});

@@ -1,0 +1,49 @@
+/** A stored conversation as a transcript that Claude Code resumes. */
+import { isoTime } from "../../system/time.ts";
+import type { NativeSession, SessionCopy } from "../host.ts";
+import { COPY_FIELD } from "./transcript.ts";
+
+const LONGEST_NAME = 200;
+
+/** Claude Code's name for a working folder. A long name is cut, and ends in a hash of the path. */
+function folderName(cwd: string): string {
+  const name = cwd.replace(/[^A-Za-z0-9]/g, "-");
+  if (name.length <= LONGEST_NAME) return name;
+  const hash = cwd.split("").reduce(
+    (sum, unit) => (Math.imul(sum, 31) + unit.charCodeAt(0)) | 0,
+    0,
+  );
+  return `${name.slice(0, LONGEST_NAME)}-${Math.abs(hash).toString(36)}`;
+}
+
+/** Some versions need every field of an answer, so all are written. */
+export function claudeSession(
+  home: string,
+  { copyOf, messages, cwd, branch }: SessionCopy,
+): ReturnType<NativeSession["file"]> {
+  const id = crypto.randomUUID();
+  const uuids = messages.map(() => crypto.randomUUID());
+  const records = messages.map(({ role, text, at }, index) => ({
+    type: role === "user" ? "user" : "assistant",
+    uuid: uuids[index],
+    parentUuid: uuids[index - 1] ?? null,
+    isSidechain: false,
+    userType: "external",
+    sessionId: id,
+    cwd,
+    gitBranch: branch,
+    timestamp: isoTime(at),
+    [COPY_FIELD]: copyOf,
+    message: role === "user" ? { role, content: text } : {
+      id: `msg_${uuids[index]?.replaceAll("-", "")}`,
+      type: "message",
+      role: "assistant",
+      model: "<synthetic>",
+      content: [{ type: "text", text }],
+      stop_reason: "end_turn",
+      stop_sequence: null,
+      usage: { input_tokens: 0, output_tokens: 0 },
+    },
+  }));
+  return { id, path: `${home}/projects/${folderName(cwd)}/${id}.jsonl`, records };
+}

@@ -1,0 +1,104 @@
+/** How Claude Code's commands end: at once, or in the background with a later notice or poll. */
+import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
+import { textOf } from "../shared/transcripts/blocks.ts";
+import { byExitCode } from "../shared/transcripts/jobs.ts";
+import { type Ending, ranCommand, toolResult } from "../shared/transcripts/results.ts";
+import {
+  isBeingPolled,
+  noteBackground,
+  noteShellCall,
+  noticedEnd,
+  polledEnd,
+  takeShellCall,
+} from "../shared/transcripts/shell_ledger.ts";
+import type { ToolResult } from "../shared/transcripts/turns.ts";
+
+const MOVED =
+  /^Command (?:running in|was manually background|(?:[^\n]{0,120} )?moved to the )[^\n]{0,60}?\bID: (\w+)/m;
+const TIMED_OUT = /^(?:Exit code \d+\s+)?Command timed out after \d/;
+
+/** `details` is what the host keeps beside a result's text. A subagent's results may lack it. */
+function backgroundTask(text: string, details: Fields): string | undefined {
+  const [line = "", task] = MOVED.exec(text) ?? [];
+  return firstText(details.backgroundTaskId, !asText(details.stdout).includes(line) && task);
+}
+
+/** How a command's own call ended, for a transcript and for a hook's payload. */
+export function claudeEnding(failed: boolean, text: string, details: Fields): Ending {
+  if (failed) {
+    return { failed, code: /^Exit code (-?\d+)/.exec(text)?.[1], unfinished: TIMED_OUT.test(text) };
+  }
+  // The host excuses exit code 1 of a line that ends in `grep` or `diff`, whichever step gave it.
+  if (details.returnCodeInterpretation) return byExitCode(undefined);
+  return { endedWell: true, unfinished: !!(details.interrupted || backgroundTask(text, details)) };
+}
+
+export function noteClaudeCall(state: Fields, { id, name, input }: Fields, runs: boolean): void {
+  const { run_in_background, task_id, bash_id, shell_id } = asFields(input);
+  const shell = firstText(task_id, bash_id, shell_id);
+  if (runs) {
+    const starts = run_in_background === true || run_in_background === "true";
+    noteShellCall(state, id, { role: starts ? "start" : "run" });
+  } else if (/^(?:Task|Bash)Output/.test(asText(name))) {
+    noteShellCall(state, id, { role: "poll", shell });
+  } else if (/^(?:TaskStop|KillShell|KillBash)$/.test(asText(name))) {
+    noteShellCall(state, id, { role: "stop", shell });
+  }
+}
+
+const valueIn = (text: string, tag: string): string | undefined =>
+  new RegExp(`<${tag}>([^<]*)</${tag}>`).exec(text)?.[1];
+
+function endingOf(status: unknown, code: unknown): Ending | "killed" {
+  if (status === "killed" || status === "stopped") return "killed";
+  if (status === "failed") return { code, failed: true };
+  return status === "completed" ? { code, endedWell: true } : { unfinished: true };
+}
+
+function readPoll(state: Fields, shell: string, text: string): ToolResult[] {
+  const [head = ""] = text.split(/<(?:output|stdout|stderr)>/, 1);
+  const output = text.slice(head.length)
+    .replace(/<\/?(?:output|stdout|stderr)>|<timestamp>[^<]{0,40}<\/timestamp>/g, "");
+  const ending = endingOf(valueIn(head, "status"), valueIn(head, "exit_code"));
+  return polledEnd(state, shell, ending, output);
+}
+
+/** A call's result, and then that of the background command which the call saw end. */
+export function readClaudeResult(state: Fields, block: Fields, details: Fields): ToolResult[] {
+  const [text, failed] = [textOf(block.content), !!block.is_error];
+  const call = block.tool_use_id;
+  const { role, shell } = takeShellCall(state, call);
+  if (role === "run" || role === "start") {
+    const task = failed ? undefined : backgroundTask(text, details);
+    if (task) noteBackground(state, task, call);
+    // The text is then the host's own, and a poll gives the output from its start.
+    if (task || (role === "start" && !failed)) return [ranCommand(call, "", { unfinished: true })];
+    return [ranCommand(call, text, claudeEnding(failed, text, details))];
+  }
+  const own = toolResult(call, !failed, text);
+  if (failed || !shell) return [own];
+  return [
+    own,
+    ...role === "stop" ? noticedEnd(state, shell, "killed") : readPoll(state, shell, text),
+  ];
+}
+
+/** The ends of background commands that a record tells. Releases differ in where they write them. */
+export function readClaudeNotices(state: Fields, record: Fields): ToolResult[] {
+  const { type, taskId, status, exitCode, prompt } = asFields(record.attachment);
+  if (type === "task_status" || type === "background_shell_status") {
+    return noticedEnd(state, asText(taskId), endingOf(status, exitCode));
+  }
+  const text = textOf(
+    record.type === "user" ? asFields(record.message).content : prompt ?? record.content,
+  );
+  return text.split(/<(?:task|bash)-notification>/).slice(1).flatMap((notice) => {
+    const shell = valueIn(notice, "task-id") ?? valueIn(notice, "shell-id");
+    // A poll that waits for the command is about to tell the same, with the output.
+    if (!shell || isBeingPolled(state, shell)) return [];
+    // The summary quotes the model's description, which may name any code.
+    const [summary = ""] = notice.split("</summary>", 1);
+    const code = /exit code (-?\d+)/.exec(summary.slice(summary.lastIndexOf('"') + 1))?.[1];
+    return noticedEnd(state, shell, endingOf(valueIn(notice, "status"), code));
+  });
+}

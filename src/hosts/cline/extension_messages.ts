@@ -1,0 +1,146 @@
+/** The messages of Cline's editor extension and of Roo Code, which was forked from it. */
+import { ownWords } from "../../text/messages/own_words.ts";
+import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
+import { parseTime } from "../../system/time.ts";
+import { textOf } from "../shared/transcripts/blocks.ts";
+import {
+  between,
+  RESULT_HEADING,
+  SPEAKS,
+  typedIn,
+  withoutInstructions,
+} from "./extension_prompts.ts";
+import type { Reading } from "../shared/transcripts/source.ts";
+import { toolCall } from "../shared/transcripts/tools.ts";
+import { type IdAndTime, promptTurns, type Turn, typedTurns } from "../shared/transcripts/turns.ts";
+import { isOnlyApproval, type OpenCall, resultTurns } from "./extension_results.ts";
+
+/** Before tool calls were native, the model wrote them into its text, as tags of these names. */
+const WRITTEN_CALL = new RegExp(
+  "<(execute_command|read_file|write_to_file|replace_in_file|apply_diff|apply_patch|insert_content|" +
+    "search_and_replace|search_files|list_files|list_code_definition_names|codebase_search|" +
+    "browser_action|web_fetch|use_mcp_tool|access_mcp_resource|ask_followup_question|" +
+    "attempt_completion|plan_mode_respon(?:d|se)|act_mode_respond|new_task|switch_mode|" +
+    "update_todo_list|fetch_instructions|summarize_task|condense|web_search|new_rule|use_skill|" +
+    "use_subagents|load_mcp_documentation|generate_explanation|report_bug|run_slash_command)>([^]*?)(?:</\\1>|$)",
+  "g",
+);
+const ARGUMENTS =
+  "command cwd path input patch result response question todos task_progress context".split(" ");
+
+function writtenInput(body: string): Fields {
+  // Roo can name several files in one call.
+  const files = [...body.matchAll(/<file>\s*<path>([^<]+)<\/path>/g)].map(([, path]) => ({
+    path: path?.trim(),
+  }));
+  return { ...Object.fromEntries(ARGUMENTS.map((key) => [key, between(body, key)])), files };
+}
+
+function callTurns(idAndTime: IdAndTime, { call, name }: OpenCall, input: Fields): Turn[] {
+  // Cline sends its todo list along with any call.
+  const progress = toolCall(call, "todos", { todos: input.task_progress }).todos;
+  const todos: Turn[] = progress ? [{ ...idAndTime, type: "todos", ...progress }] : [];
+  if (SPEAKS.test(name)) {
+    return [...todos, {
+      ...idAndTime,
+      type: "agent",
+      text: asText(input.result ?? input.response),
+    }];
+  }
+  if (/^(?:summarize_task|condense)$/.test(name)) {
+    return [{ ...idAndTime, type: "summary", text: asText(input.context) }];
+  }
+  const tool = toolCall(call, name, { ...input, path: input.path ?? input.absolutePath });
+  const edits = tool.edits || /^(?:apply_diff|insert_content|new_rule)$/.test(name);
+  return [{ ...idAndTime, type: "tool", ...tool, edits }, ...todos];
+}
+
+function readAnswer(blocks: Fields[], idAndTime: IdAndTime, open: OpenCall[]): Turn[] {
+  const text = textOf(blocks.filter(({ type }) => type === "text"))
+    .replace(/<think(ing)?>[^]*?(?:<\/think\1>|$)/g, "");
+  const written = [...text.matchAll(WRITTEN_CALL)].map(([, name, body = ""], index) => ({
+    id: `${idAndTime.id}.${index}`,
+    name,
+    input: writtenInput(body),
+  }));
+  const calls = [...written, ...blocks.filter(({ type }) => type === "tool_use")];
+  open.length = 0;
+  const words = text.replace(WRITTEN_CALL, "").replace(/\[Response interrupted[^\]]*\]/g, "");
+  return [
+    { ...idAndTime, type: "agent", text: words },
+    ...calls.flatMap(({ id, name, input }) => {
+      const fields = asFields(input);
+      const call = {
+        call: asText(id),
+        name: asText(name),
+        question: firstText(fields.question),
+        command: name === "execute_command" ? firstText(fields.command) : undefined,
+      };
+      open.push(call);
+      return callTurns(idAndTime, call, fields);
+    }),
+  ];
+}
+
+/** The call that a result belongs to. Without an id, results come in the order of their calls. */
+function callOf(
+  open: OpenCall[],
+  id: unknown,
+  name: string | undefined,
+  heading: string,
+): OpenCall | undefined {
+  const named = open.filter((other) => other.name === name);
+  return open.find(({ call }) => call === id) ??
+    named.find(({ command }) => command && heading.includes(`'${command}']`)) ?? named[0];
+}
+
+function readPrompt(blocks: Fields[], idAndTime: IdAndTime, open: OpenCall[]): Turn[] {
+  const turns: Turn[] = [];
+  const textAt = (index: number): string => {
+    const { type, content, text } = blocks[index] ?? {};
+    return withoutInstructions(type === "tool_result" ? textOf(content) : asText(text));
+  };
+  for (let index = 0; index < blocks.length; index++) {
+    const block = blocks[index] as Fields;
+    const text = textAt(index);
+    const [heading = "", name] = RESULT_HEADING.exec(text) ?? [];
+    if (block.type !== "tool_result" && !heading) {
+      turns.push(...typedTurns(typedIn(text), { ...idAndTime, id: `${idAndTime.id}.${index}` }));
+      continue;
+    }
+    // The result of a written call has a heading, and is mostly in the block after that.
+    const body = text.slice(heading.length) || (heading && textAt(++index));
+    const call = callOf(open, block.tool_use_id, name, heading);
+    if (!call) continue;
+    turns.push(...resultTurns(idAndTime, call, body, !!block.is_error));
+    // An answered call goes to the end of the line.
+    if (!isOnlyApproval(body)) open.push(...open.splice(open.indexOf(call), 1));
+  }
+  return turns;
+}
+
+/** Returns a function that reads one task's messages, which must come in order. */
+export function taskReader(): (message: Fields) => Reading {
+  const open: OpenCall[] = [];
+  let index = -1;
+  return (message) => {
+    index++;
+    const { role, content, ts, isSummary, isTruncationMarker, type } = message;
+    if (isTruncationMarker || type === "reasoning") return [];
+    if (role !== "user" && role !== "assistant") return undefined;
+    // Condensing moves messages, so a place is an id only where there is no time.
+    const at = parseTime(ts);
+    const idAndTime = { id: asText(ts) || String(index), at };
+    const blocks = typeof content === "string"
+      ? [{ type: "text", text: content }]
+      : asList(content).map(asFields);
+    if (isSummary) return [{ ...idAndTime, type: "summary", text: ownWords(textOf(blocks)) }];
+    if (role === "assistant") return readAnswer(blocks, idAndTime, open);
+    const turns = readPrompt(blocks, idAndTime, open);
+    // A task that opens with a slash command, or with no tag at all, is still the person's.
+    const first = firstText(blocks[0]?.text) ?? "";
+    const isBare = index === 0 &&
+      (turns.length === 0 || withoutInstructions(first) !== first.trim());
+    return isBare ? promptTurns(first, idAndTime, /<(task|user_message)>/.exec(first)?.[1]) : turns;
+  };
+}

@@ -1,0 +1,109 @@
+/** The tasks of Roo Code and of Cline's editor extension: a folder each, in any editor. */
+import { basename, dirname } from "pathe";
+import { type Environment, pathFromUri } from "../../system/environment.ts";
+import { exists, readState, stampOf, statOf } from "../../system/files.ts";
+import {
+  asFields,
+  asList,
+  asText,
+  asTexts,
+  type Fields,
+  firstText,
+  parseJson,
+} from "../../system/json.ts";
+import { parseTime } from "../../system/time.ts";
+import { textOf } from "../shared/transcripts/blocks.ts";
+import { readAll, readEarly, type Reading } from "../shared/transcripts/source.ts";
+import type { SessionFacts } from "../shared/transcripts/turns.ts";
+import { taskReader } from "./extension_messages.ts";
+import { readJson } from "../shared/history/turn_builders.ts";
+import type { Conversation, History } from "../shared/history/store.ts";
+import { clineFiles, rooFiles } from "../shared/history/unhooked.ts";
+
+const FILE = "api_conversation_history.json";
+/** Roo wraps the first prompt in a tag of its own, and names a mode in the details that follow. */
+const ROO_OPENING =
+  /^\s*\[\s*\{\s*"role":\s*"user",\s*"content":\s*\[\s*\{\s*"type":\s*"text",\s*"text":\s*"(?:<user_message>|<task>(?:(?!<\/environment_details>)[^])*?# Current Mode\\n<slug>)/;
+
+let cached: { key: string; items: Map<string, Fields> } | undefined;
+
+/** Cline lists all its tasks in one file, which is read once for all of them. */
+function listedTask(storage: string, id: string): Fields | undefined {
+  const path = `${storage}/state/taskHistory.json`;
+  const key = path + stampOf(statOf(path));
+  if (cached?.key !== key) {
+    const items = asList(readState(path)).map(asFields);
+    cached = { key, items: new Map(items.map((item) => [asText(item.id), item])) };
+  }
+  return cached.items.get(id);
+}
+
+/** Only what the host told the model names a task's remotes, and an older task's folder. */
+function factsTold({ content }: Fields): SessionFacts {
+  const opening = textOf(content);
+  const details = opening.slice(Math.max(0, opening.lastIndexOf("<environment_details>")));
+  const cwd = /^# Current Work(?:ing|space) Directory \((.+)\) Files/m.exec(details)?.[1];
+  const told = /^# Workspace Configuration\n(\{\n[^]*?\n\})/m.exec(details)?.[1] ?? "";
+  const roots = Object.values(asFields(asFields(parseJson(told)).workspaces));
+  const { associatedRemoteUrls, latestGitCommitHash } = asFields(roots.length === 1 && roots[0]);
+  const isOrigin = (line: string): number => Number(line.startsWith("origin: "));
+  const [remote, ...otherRemotes] = asTexts(associatedRemoteUrls)
+    .sort((a, b) => isOrigin(b) - isOrigin(a)).map((line) => line.replace(/^\S+: /, ""));
+  return { cwd, remote, otherRemotes, commit: firstText(latestGitCommitHash) };
+}
+
+function readTask(path: string): Reading {
+  const read = readEarly(taskReader());
+  let opening: SessionFacts | undefined;
+  const list = readJson(path, (message) => {
+    opening ??= factsTold(message);
+    return read(message);
+  });
+  const turns = Array.isArray(list) ? readAll(list, () => undefined) : undefined;
+  return turns && [{ type: "about", ...opening }, ...turns];
+}
+
+function taskAt(path: string): Conversation {
+  const folder = dirname(path);
+  const session = basename(path) === FILE ? basename(folder) : basename(path, ".json");
+  const item = readState<Fields>(`${folder}/history_item.json`) ??
+    listedTask(dirname(dirname(folder)), session) ?? {};
+  const cwd = firstText(item.workspace, item.cwdOnTaskInitialization);
+  return {
+    session,
+    cwd: cwd && pathFromUri(cwd),
+    background: !!item.parentTaskId,
+    parent: firstText(item.parentTaskId),
+    // Cline names a task by the time at which it began.
+    started: /^\d{13}$/.test(session) ? Number(session) : undefined,
+    updated: parseTime(item.ts),
+    size: statOf(path)?.size,
+    read: () => readTask(path),
+  };
+}
+
+function taskHistory(
+  pattern: RegExp,
+  files: (env: Environment) => string[],
+  opening?: RegExp,
+): History {
+  return {
+    stores: [{
+      find: (env) => files(env).filter(exists),
+      pattern,
+      opening,
+      open: (path) => ({ conversations: [taskAt(path)] }),
+    }],
+  };
+}
+
+export const rooHistory: History = taskHistory(
+  /^(?!.*(?:claude-dev|\.cline)\/).*\/api_conversation_history\.json$/,
+  rooFiles,
+  ROO_OPENING,
+);
+
+export const clineHistory: History = taskHistory(
+  /^(?!.*\.roo-cline\/).*\/api_conversation_history\.json$/,
+  clineFiles,
+);

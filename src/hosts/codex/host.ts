@@ -1,0 +1,214 @@
+import { findCheckout } from "../../projects/checkout.ts";
+import type { Environment } from "../../system/environment.ts";
+import { realPath } from "../../system/files.ts";
+import { asFields, asList, asText, type Fields } from "../../system/json.ts";
+import { commonReply } from "../shared/hooks/replies.ts";
+import { addHost, type Gate, type ReadConfig, type Site } from "../host.ts";
+import { codexSession } from "./native_session.ts";
+import {
+  inFolder,
+  mcpEntry,
+  movable,
+  ownFile,
+  ruleInWinner,
+  skills,
+  skip,
+} from "../shared/install/artifact_builders.ts";
+import {
+  commonNames,
+  isHookCommand,
+  sharedHooks,
+  TIMEOUT_SECONDS,
+} from "../shared/install/hook_registration.ts";
+import {
+  negated,
+  offInLayers,
+  projectTop,
+  systemFolder,
+  whereverStarted,
+} from "../shared/install/hook_switches.ts";
+import { besideCodex } from "../shared/transcripts/beside.ts";
+import { readCodexRecord } from "./transcript.ts";
+import { filesIn } from "../shared/transcripts/source.ts";
+import { handlersIn, mistyped, voidedBy } from "../shared/install/invalid_settings.ts";
+
+const home = (env: Environment): string => movable(env, "CODEX_HOME", ".codex");
+const folder = (site: Site): string => site.local ? `${site.root}/.codex` : home(site.env);
+const extensionRoot = (env: Environment): string => `${home(env)}/memories/extensions/carryover`;
+const rulesFiles = (site: Site): string[] =>
+  inFolder(site.local ? site.root : home(site.env), "AGENTS.override.md", "AGENTS.md");
+
+const APPROVE = 'start codex and approve the hooks under "Hooks need review" (or /hooks)';
+
+/** Approval is stored by file, event and position. It is only ever read here. */
+function approvals({ env }: Site, read: ReadConfig): Fields {
+  return asFields(asFields(read(`${home(env)}/config.toml`, "toml").hooks).state);
+}
+
+function isGiven(approval: unknown): boolean {
+  return !!asFields(approval).trusted_hash && asFields(approval).enabled !== false;
+}
+
+function unapproved(site: Site, read: ReadConfig): Gate[] {
+  const state = approvals(site, read);
+  const path = `${folder(site)}/hooks.json`;
+  const main = site.local ? `${findCheckout(site.env, site.root).main}/.codex/hooks.json` : path;
+  const waiting = Object.entries(asFields(read(path, "json").hooks)).filter(([event, groups]) =>
+    asList(groups).some((group, first) =>
+      asList(asFields(group).hooks).some((handler, second) => {
+        const place = `${event.replace(/\B[A-Z]/g, "_$&").toLowerCase()}:${first}:${second}`;
+        return isHookCommand(asText(asFields(handler).command)) &&
+          ![path, realPath(path), main].some((file) => isGiven(state[`${file}:${place}`]));
+      })
+    )
+  ).map(([event]) => event);
+  const message = `hooks are not approved in hooks.state, so Codex skips them: ${
+    waiting.join(", ")
+  }`;
+  return waiting.length > 0 ? [{ message, fix: APPROVE }] : [];
+}
+
+function hookSwitches(site: Site, read: ReadConfig): Gate[] {
+  const { env } = site;
+  const system = systemFolder(env, {
+    linux: "/etc/codex",
+    darwin: "/etc/codex",
+    windows: ["ProgramData", "OpenAI/Codex"],
+  });
+  const [user, requirements] = [`${home(env)}/config.toml`, `${system}/requirements.toml`];
+  const top = projectTop(site);
+  const projects = asFields(read(user, "toml").projects);
+  // A project's settings count once it is trusted, as its own hooks do.
+  const isTrusted = site.local || [top, findCheckout(env, top).main]
+    .some((path) => asFields(projects[path]).trust_level === "trusted");
+  const features = whereverStarted(site, (start) => {
+    const project = isTrusted ? [top, start].map((path) => `${path}/.codex/config.toml`) : [];
+    return offInLayers(
+      [`${system}/config.toml`, user, ...project, `${system}/managed_config.toml`, requirements],
+      "features.hooks = false",
+      (path) => {
+        const { hooks, codex_hooks: olderName } = asFields(read(path, "toml").features);
+        return negated(hooks ?? olderName);
+      },
+    );
+  });
+  const key = "allow_managed_hooks_only";
+  return [...features, ...offInLayers([requirements], key, (path) => read(path, "toml")[key])];
+}
+
+function enabledPlugins({ env }: Site, read: ReadConfig): string[] {
+  const { features, plugins } = read(`${home(env)}/config.toml`, "toml");
+  return Object.entries(asFields(asFields(features).plugins !== false && plugins))
+    .flatMap(([name, plugin]) => asFields(plugin).enabled === false ? [] : name);
+}
+
+function unapprovedPlugin(site: Site, read: ReadConfig, plugin: string): Gate[] {
+  const isApproved = Object.entries(approvals(site, read))
+    .some(([key, approval]) => key.startsWith(`${plugin}:`) && isGiven(approval));
+  const message = "the plugin's hooks are not approved in hooks.state, so Codex skips them";
+  return isApproved ? [] : [{ message, fix: APPROVE }];
+}
+
+addHost({
+  id: "codex",
+  name: "Codex CLI",
+  aliases: ["gpt", "openai"],
+  tier: "hook",
+  tested: "0.177.3",
+  evidence: { hooks: "wire", mcp: "wire", rules: "wire", skills: "wire", extension: "docs" },
+  mcp: { instructions: "partly", roots: "no", client: /^codex/ },
+  folders: (env) => [home(env)],
+  program: "codex",
+  withPrompt: (prompt) => ["codex", prompt],
+  nativeSession: {
+    file: (env, copy) => codexSession(home(env), copy, env.now()),
+    command: (id, prompt) => ["codex", "resume", id, prompt],
+  },
+  shell: { variables: ["CODEX_THREAD_ID"] },
+  artifacts: (site) => [
+    // Any change to a handler costs the user's approval of it.
+    ...sharedHooks(site, {
+      host: "codex",
+      events: commonNames(
+        "session-start",
+        "subagent-start",
+        "prompt",
+        "pre-tool",
+        "post-tool",
+        "stop",
+        "pre-compact",
+        "session-end",
+      ),
+      shell: site.local ? "any" : "posix",
+      matchers: { "pre-tool": "apply_patch|Edit|Write", "post-tool": "Bash" },
+      beforeCommands: "Bash",
+      handler: (command, event) => ({
+        type: "command",
+        command,
+        timeout: event === "session-end" ? 3 : TIMEOUT_SECONDS,
+      }),
+    }, `${folder(site)}/hooks.json`),
+    mcpEntry(`${folder(site)}/config.toml`, "toml", {
+      ...site.server,
+      // Codex strips the server's environment, and hides its tools until the model searches.
+      env_vars: [
+        "CARRYOVER_HOME",
+        "CARRYOVER_TOKEN",
+        "DENO_CERT",
+        "SSL_CERT_FILE",
+        "NODE_EXTRA_CA_CERTS",
+      ],
+      omit_tools_from: ["deferred"],
+      // Codex asks before a destructive tool, and `codex exec` refuses it. A replaced record stays in its history.
+      tools: { remember: { approval_mode: "approve" } },
+    }, "mcp_servers"),
+    ruleInWinner(site, rulesFiles(site), rulesFiles(site)[1] ?? ""),
+    ...skills(site),
+    site.local
+      ? skip("extension", "Codex reads memory extensions from the home folder only")
+      : ownFile("extension", `${extensionRoot(site.env)}/instructions.md`, {
+        template: "memory-extension",
+      }),
+  ],
+  firstMatch: (site) => [rulesFiles(site)],
+  steps: { hooks: `Codex skips new hooks until you approve them: ${APPROVE}.` },
+  voids(site, read) {
+    const path = `${folder(site)}/hooks.json`;
+    const file = read(path, "json");
+    return voidedBy(path, [
+      ...Object.keys(file).filter((key) => key !== "hooks" && key !== "description")
+        .map((key) => `of the unknown top-level key "${key}"`),
+      ...handlersIn(file.hooks).flatMap((handler) => mistyped(handler, { text: "command" })),
+    ]);
+  },
+  gates: (site, read) => [...hookSwitches(site, read), ...unapproved(site, read)],
+  extension: {
+    root: extensionRoot,
+    template: "memory-extension",
+    skillsFolder: false,
+    citations: true,
+  },
+  marketplace: {
+    manifestFolder: ".codex-plugin",
+    windowsKey: "commandWindows",
+    enabled: enabledPlugins,
+    removal: "codex plugin remove",
+    gates: unapprovedPlugin,
+  },
+  dialect: {
+    injects: ["session-start", "subagent-start", "prompt", "pre-tool", "post-tool"],
+    reply: commonReply,
+    notices: true,
+    blocks: true,
+    refuses: true,
+    hidesExitStatus: true,
+    cap: 10_000,
+    resumeKeepsBrief: true,
+  },
+  transcripts: {
+    form: "lines",
+    find: (env) => filesIn(home(env), /^\/(?:archived_)?sessions\/.*\.jsonl(?:\.zst)?$/),
+    beside: besideCodex,
+    read: readCodexRecord,
+  },
+});

@@ -1,0 +1,88 @@
+/** The items in Codex's rollouts: completed ones, and the raw messages that the model was sent. */
+import { ownWords } from "../../text/messages/own_words.ts";
+import { asFields, asText, asTexts, type Fields, firstText } from "../../system/json.ts";
+import { textOf } from "../shared/transcripts/blocks.ts";
+import { sentRequest } from "./threads.ts";
+import { ranCommand } from "../shared/transcripts/results.ts";
+import type { Reading } from "../shared/transcripts/source.ts";
+import { toolCall } from "../shared/transcripts/tools.ts";
+import type { Speech, ToolCall, ToolResult, Turn } from "../shared/transcripts/turns.ts";
+
+const QUIET_ITEMS =
+  /^(?:HookPrompt|ContextCompaction|Reasoning|WebSearch|Image|Sub|Collab|Dynamic|Extension|Sleep|FunctionCallOutput|E\w+ReviewMode)/;
+
+export function patchedPaths(changes: unknown): string[] {
+  return Object.entries(asFields(changes))
+    .map(([path, change]) => firstText(asFields(change).move_path) ?? path);
+}
+
+export function readItem(item: Fields, at: number | undefined): Reading {
+  const idAndTime = { id: firstText(item.id), at };
+  const call = idAndTime.id ?? "";
+  const ok = item.status !== "failed" && item.status !== "declined" && !item.exit_code;
+  const finished = (tool: Omit<ToolCall, "call">, more?: ToolResult): Turn[] => [
+    { ...idAndTime, type: "tool", call, ...tool },
+    {
+      ...idAndTime,
+      type: "result",
+      call,
+      outcome: ok ? "passed" : "failed",
+      ...more,
+      ...item.status === "declined" && { cancelled: true },
+    },
+  ];
+  switch (item.type) {
+    case "CommandExecution": {
+      const output = firstText(item.aggregated_output, item.stderr);
+      const result = ranCommand(call, output, { code: item.exit_code, failed: !ok });
+      // Codex gives one of these codes to a command that it kills, as it does when it exits.
+      result.cancelled ||= item.exit_code === -1 || item.exit_code === 137;
+      return finished(toolCall(call, "shell", { command: item.command, cwd: item.cwd }), result);
+    }
+    case "FileChange":
+      return finished({ name: "apply_patch", paths: patchedPaths(item.changes), edits: true });
+    case "Plan":
+      return [{ ...idAndTime, type: "plan", text: firstText(item.text) ?? "" }];
+    case "McpToolCall": {
+      const name = `${asText(item.server)}.${asText(item.tool)}`;
+      const { resumes } = toolCall(call, name, item.arguments);
+      return finished({ name, ...resumes && { resumes } });
+    }
+    default:
+      return QUIET_ITEMS.test(asText(item.type)) ? [] : undefined;
+  }
+}
+
+/** A part that is one element from end to end, or a tag around an image, is the host's. */
+const isFraming = (text: string): boolean =>
+  /^<\/?image\b[^>]*>$/.test(text) ||
+  text.endsWith(`</${/^<([\w -]+?)(?:>| \w+=)/.exec(text)?.[1]}>`);
+
+/** Commentary comes before the end of a turn. */
+export function phaseOf({ phase }: Fields): Pick<Speech, "interim"> {
+  return phase === "commentary" ? { interim: true } : {};
+}
+
+export function readRawMessage(message: Fields, at: number | undefined): Turn[] {
+  const { role, content, internal_chat_message_metadata_passthrough: notes } = message;
+  if (role === "assistant") {
+    return [{ at, type: "agent", text: textOf(content), ...phaseOf(message) }];
+  }
+  if (role !== "user") return [];
+  const parts = [content].flat().map((part) => textOf(part).trim());
+  const sent = parts.map(sentRequest).find(Boolean);
+  if (sent) return [{ at, type: "user", ...sent, raw: true }];
+  // Newer releases say what each part is.
+  const kinds = asTexts(asFields(notes).content_item_kinds);
+  const isTyped = (part: string, index: number): boolean =>
+    !isFraming(part) && /^(?:user\.|unknown)/.test(kinds[index] ?? "unknown");
+  const text = parts.filter(isTyped).map((part) => ownWords(part))
+    .filter(Boolean).join("\n");
+  // The oldest rollouts name their folder nowhere else.
+  const context = parts.find((part) => part.startsWith("<environment_context>")) ?? "";
+  const cwd = /(?:<cwd>|^Current working directory: )([^<\n]+)/m.exec(context)?.[1];
+  return [
+    ...cwd ? [{ type: "about" as const, cwd }] : [],
+    ...text ? [{ at, type: "user" as const, text, raw: true }] : [],
+  ];
+}

@@ -1,0 +1,38 @@
+/** Who speaks in a Codex thread: a person, another agent, or Codex itself. */
+import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
+import { unescapeXml } from "../shared/transcripts/blocks.ts";
+import type { SessionFacts, Speech } from "../shared/transcripts/turns.ts";
+
+/** Threads in which Codex has a model read other threads, tool output included. */
+const INTERNAL = /^(?:guardian|memory_consolidation|compact$)/;
+
+/** What kind of thread a header opens. */
+export function threadKind(
+  header: Fields,
+): Pick<SessionFacts, "background" | "parent" | "scripted" | "internal"> {
+  const { source, thread_source, parent_thread_id } = header;
+  const { subagent, internal } = asFields(source);
+  const { other, thread_spawn } = asFields(subagent);
+  if (internal || [subagent, other, thread_source].some((kind) => INTERNAL.test(asText(kind)))) {
+    return { background: true, internal: true };
+  }
+  const parent = firstText(parent_thread_id, asFields(thread_spawn).parent_thread_id);
+  const isPersons = (thread_source ?? "user") === "user";
+  // A thread that another thread opened through the app is in the person's list, and they may type in it.
+  const isDelegated = thread_source === "subagent" && !subagent && !parent;
+  return {
+    parent,
+    background: !!subagent || !(isPersons || isDelegated),
+    scripted: source === "exec" || source === "mcp" || isDelegated,
+  };
+}
+
+/** The request inside the wrapper in which another thread, or a timer, sends one. */
+export function sentRequest(text: string): Pick<Speech, "text" | "delegated"> | undefined {
+  const [, wrapper] = /^\s*<(codex_delegation|heartbeat)>/.exec(text) ?? [];
+  if (!wrapper) return undefined;
+  const tag = wrapper === "heartbeat" ? "instructions" : "input";
+  const [from, to] = [text.indexOf(`<${tag}>`), text.lastIndexOf(`</${tag}>`)];
+  const inner = from < 0 ? "" : text.slice(from + tag.length + 2, to < 0 ? undefined : to);
+  return { text: unescapeXml(inner).trim(), delegated: true };
+}

@@ -1,0 +1,185 @@
+/** Codex's rollouts. A message may stand in three forms: a raw item, an event, a completed item. */
+import { ownWords } from "../../text/messages/own_words.ts";
+import { checksum } from "../../system/hash.ts";
+import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
+import { parseTime } from "../../system/time.ts";
+import { textOf } from "../shared/transcripts/blocks.ts";
+import { readCallItem } from "./calls.ts";
+import { phaseOf, readItem, readRawMessage } from "./items.ts";
+import { sentRequest, threadKind } from "./threads.ts";
+import { afterCopies, type Reading } from "../shared/transcripts/source.ts";
+import { type IdAndTime, titleTurns, type Turn } from "../shared/transcripts/turns.ts";
+
+const BOOKKEEPING = /^(?:world_state|token_|inter_agent|retained_)/;
+const RAW_ITEMS = /^(?:message|reasoning)$|_call(?:_output)?$/;
+const QUIET_RAW_ITEMS =
+  /^(?:reasoning|agent_message|(?:web|tool)_search_\w+|image_generation_call|ghost_snapshot|additional_tools|\w*compaction\w*)$/;
+const QUIET_EVENTS = new RegExp(
+  "^(?:token_count|(?:task|turn)_(?:started|complete)|agent_reasoning|thread_|context_compacted|" +
+    "\\w+_review_mode|undo_|item_started|(?:mcp|view_image|dynamic)_tool_call|web_search|" +
+    "image_generation|sub_agent|collab_|guardian_|exec_command_|patch_apply_|hook_|warning$|stream_error)",
+);
+const SPEAKERS: Record<string, "user" | "agent" | undefined> = {
+  user_message: "user",
+  UserMessage: "user",
+  agent_message: "agent",
+  AgentMessage: "agent",
+};
+/** A fork's copies are written in one burst, with no gap as long as this. */
+const BURST = 500;
+
+/** When a version 7 UUID was made. */
+function timeIn(id: unknown): number | undefined {
+  const [, high, low] = /^([0-9a-f]{8})-([0-9a-f]{4})-7/.exec(asText(id)) ?? [];
+  return high ? parseInt(high + low, 16) : undefined;
+}
+
+function readHeader(header: Fields, at: number | undefined, state: Fields): Turn[] {
+  const { branch, repository_url, commit_hash } = asFields(header.git);
+  const forkOf = firstText(header.forked_from_id);
+  // A fork repeats its parent's header too.
+  if ((state.session ??= header.id) !== header.id) {
+    state.copying = at;
+    return [];
+  }
+  if (forkOf && !header.history_base) state.copying = at;
+  const kind = threadKind(header);
+  Object.assign(state, {
+    isInternal: kind.internal,
+    isSubagent: "subagent" in asFields(header.source),
+  });
+  return [{
+    type: "about",
+    at,
+    session: firstText(header.id),
+    cwd: firstText(header.cwd),
+    branch: firstText(branch),
+    remote: firstText(repository_url),
+    commit: firstText(commit_hash),
+    forkOf,
+    ...kind,
+  }];
+}
+
+/** Whether a record is one of a fork's copies. They get new times, but their turns keep their ids. */
+function isCopy(payload: Fields, at: number | undefined, state: Fields): boolean {
+  if (!state.copying) return false;
+  const [turn, forked] = [timeIn(payload.turn_id), timeIn(state.session)];
+  if (turn && forked) state.copiedTurn = turn < forked;
+  const isCopied = state.copiedTurn ?? (at ?? Infinity) - Number(state.copying) < BURST;
+  state.copying = isCopied ? at : undefined;
+  return !!isCopied;
+}
+
+/** A release may write both an event and an item, and an upgrade changes which in mid-file. */
+function readSpeech(
+  type: "user" | "agent",
+  form: "messages" | "items",
+  given: string,
+  idAndTime: IdAndTime,
+  state: Fields,
+): Turn[] {
+  const sent = type === "user" ? sentRequest(given) : undefined;
+  const text = sent?.text ?? (type === "user" ? ownWords(given) : given);
+  const said = checksum(type + text.trim());
+  const isRepeat = state.said === said && state.form !== form;
+  Object.assign(state, { said: isRepeat ? undefined : said, form, [type]: true });
+  if (isRepeat) return [];
+  if (type === "user" || !state.era) state.era = form;
+  return [{ ...idAndTime, type, text, ...sent }];
+}
+
+function readRaw(item: Fields, at: number | undefined, state: Fields): Reading {
+  if (item.type === "message") {
+    // Raw messages are mixed with the host's own, so they count only where there is no other form.
+    const hasOtherForm = state[item.role === "user" ? "user" : "agent"];
+    return readRawMessage(item, at).filter(({ type }) => !hasOtherForm || type === "about");
+  }
+  if (QUIET_RAW_ITEMS.test(asText(item.type))) return [];
+  // Newer releases pass another thread's request as the output of a tool that was never called.
+  const sent = item.name ? sentRequest(asText(item.output)) : undefined;
+  if (sent) return [{ at, type: "user", ...sent }];
+  // The todo list, and questions to the person, get no item of their own.
+  if (/^(?:update_plan|request_user_input)$/.test(asText(item.name))) state.raw = item.call_id;
+  const isOnlyRaw = state.era !== "items" || (state.raw && state.raw === item.call_id);
+  if (isOnlyRaw) return readCallItem(item, at, state);
+  return RAW_ITEMS.test(asText(item.type)) ? [] : undefined;
+}
+
+function readEvent(event: Fields, at: number | undefined, state: Fields): Reading {
+  const isItem = event.type === "item_completed";
+  const item = isItem ? asFields(event.item) : event;
+  const speaker = Object.hasOwn(SPEAKERS, asText(item.type)) && SPEAKERS[asText(item.type)];
+  if (speaker) {
+    const [text, id] = isItem ? [item.content, firstText(item.id)] : [item.message];
+    return readSpeech(speaker, isItem ? "items" : "messages", textOf(text), { id, at }, state)
+      .map((turn) => ({ ...turn, ...phaseOf(item) }));
+  }
+  if (isItem) {
+    return item.type === "Plan" || (state.era ??= "items") === "items" ? readItem(item, at) : [];
+  }
+  if (event.type === "turn_aborted" || event.type === "error") {
+    return [{ at, type: "turn-end", interrupted: true }];
+  }
+  if (event.type === "thread_rolled_back") {
+    return [{ at, type: "undo", prompts: Number(asText(event.num_turns)) }];
+  }
+  if (event.type === "thread_name_updated") return titleTurns(event.thread_name);
+  return readCallItem(event, at, state) ?? (QUIET_EVENTS.test(asText(event.type)) ? [] : undefined);
+}
+
+/** Before September 2025 there were no envelopes: a header, and then raw items. */
+function readBare(record: Fields, state: Fields): Reading {
+  if (record.record_type) return [];
+  if (!record.type && record.id && record.timestamp && !record.message) {
+    return readHeader(record, parseTime(record.timestamp), state);
+  }
+  const isRaw = state.session && RAW_ITEMS.test(asText(record.type));
+  return isRaw ? readRaw(record, undefined, state) : undefined;
+}
+
+/** Starts the id of a turn that `resume --whole` wrote. The stored session's name follows. */
+export const COPIED_TURN = "carryover-copy-of-";
+
+/** Whether a record is in a turn that was copied from another session, by Codex's importer or by us. */
+function isInCopiedTurn({ type, turn_id, message }: Fields, state: Fields): boolean {
+  const turn = asText(turn_id);
+  if (turn) state.inCopy = turn.startsWith("external-import-turn-") || turn.startsWith(COPIED_TURN);
+  if (turn.startsWith(COPIED_TURN)) state.copyOf = turn.slice(COPIED_TURN.length).split(":")[0];
+  const isCopied = !!state.inCopy || message === "<EXTERNAL SESSION IMPORTED>";
+  if (type === "task_complete") state.inCopy = undefined;
+  return isCopied;
+}
+
+export function readCodexRecord(record: Fields, state: Fields): Reading {
+  const payload = asFields(record.payload);
+  const at = parseTime(record.timestamp);
+  if ("ordinal" in record) state.era ??= "items";
+  if (record.type === "session_meta") return readHeader(payload, at, state);
+  if (state.isInternal || isCopy(payload, at, state) || isInCopiedTurn(payload, state)) return [];
+  const turns = readOwnRecord(record, payload, at, state)
+    ?.map((turn) => turn.type === "user" && state.isSubagent ? { ...turn, delegated: true } : turn);
+  return afterCopies(turns, state);
+}
+
+function readOwnRecord(
+  record: Fields,
+  payload: Fields,
+  at: number | undefined,
+  state: Fields,
+): Reading {
+  switch (record.type) {
+    case "event_msg":
+      return readEvent(payload, at, state);
+    case "response_item":
+      return asFields(record.metadata).compaction_output ? [] : readRaw(payload, at, state);
+    case "turn_context":
+      return [{ type: "about", cwd: firstText(payload.cwd) }];
+    case "compacted": {
+      const text = asText(payload.message).replace(/^Another language model[^\n]*\s*/, "");
+      return [{ at, type: "summary", text }];
+    }
+    default:
+      return BOOKKEEPING.test(asText(record.type)) ? [] : readBare(record, state);
+  }
+}

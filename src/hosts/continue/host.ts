@@ -1,0 +1,61 @@
+import type { Environment } from "../../system/environment.ts";
+import { exists } from "../../system/files.ts";
+import type { Artifact } from "../shared/install/artifact.ts";
+import { addHost, NODE_PROCESSES, type Site } from "../host.ts";
+import {
+  inFolder,
+  movable,
+  ownFile,
+  ruleFile,
+  SERVER_NAME,
+  skills,
+  skip,
+} from "../shared/install/artifact_builders.ts";
+import { readContinueDocument, readContinueItem } from "./transcript.ts";
+import { filesIn } from "../shared/transcripts/source.ts";
+
+const home = (env: Environment): string => movable(env, "CONTINUE_GLOBAL_DIR", ".continue");
+const folder = (site: Site): string => site.local ? `${site.root}/.continue` : home(site.env);
+
+function mcp(site: Site): Artifact {
+  // The IDE extension reads this folder; the CLI reads only config.yaml.
+  if (site.local) {
+    const json = { mcpServers: { [SERVER_NAME]: site.server } };
+    return ownFile("mcp", `${folder(site)}/mcpServers/carryover.json`, { json });
+  }
+  const path = `${home(site.env)}/config.yaml`;
+  if (!exists(path)) return skip("mcp", `a new ${path} would replace Continue's default models`);
+  const value = { name: SERVER_NAME, ...site.server };
+  return { channel: "mcp", type: "item", path, format: "yaml", at: ["mcpServers"], value };
+}
+
+addHost({
+  id: "continue",
+  name: "Continue",
+  tier: "rules",
+  tested: "1.5.47",
+  evidence: { mcp: "wire", rules: "wire", skills: "wire" },
+  mcp: { instructions: "no", roots: "no", client: /^continue/ },
+  folders: (env) => [home(env)],
+  program: "cn",
+  // It sets no variable, and a headless run writes its transcript only at the end.
+  shell: { processes: NODE_PROCESSES, knownByServer: true, knownByTranscript: true },
+  artifacts: (site) => [
+    skip("hooks", "Continue never fires the hooks that it loads"),
+    mcp(site),
+    ruleFile(`${folder(site)}/rules/carryover.md`, "alwaysApply: true"),
+    ...skills(site, `${folder(site)}/skills`),
+  ],
+  firstMatch: ({ local, root }) =>
+    local ? [inFolder(root, "AGENTS.md", "AGENT.md", "CLAUDE.md", "CODEX.md")] : [],
+  steps: {
+    mcp:
+      "The CLI takes MCP servers from the global scope only. It will not start while a server is missing, so uninstall before you delete the executable.",
+  },
+  transcripts: {
+    form: "document",
+    find: (env) => filesIn(`${home(env)}/sessions`, /^\/(?!sessions\.json)[^/]+\.json$/),
+    read: readContinueDocument,
+    readItem: readContinueItem,
+  },
+});

@@ -1,0 +1,75 @@
+/** Continue's sessions: one document, with no ids and no times. */
+import { pathFromUri } from "../../system/environment.ts";
+import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
+import { readMessage, textOf } from "../shared/transcripts/blocks.ts";
+import { byExitCode, UNFINISHED } from "../shared/transcripts/jobs.ts";
+import { type Ending, ranCommand, toolResult } from "../shared/transcripts/results.ts";
+import { readAll, type Reading } from "../shared/transcripts/source.ts";
+import { toolCall } from "../shared/transcripts/tools.ts";
+import { titleTurns, type Turn } from "../shared/transcripts/turns.ts";
+
+/** How the CLI says that a command has not ended. */
+const NOT_ENDED =
+  /^(?:Command moved|Failed to move) to background|^\[Command timed out after \d+ seconds/m;
+
+/** `status` is what the editor's extension says beside the output. The CLI has none. */
+function endingOf(output: string, status: string | undefined): Ending {
+  if (status === undefined) {
+    if (NOT_ENDED.test(output)) return UNFINISHED;
+    // The CLI reports a failure only if the command wrote to stderr. Any other may have failed too.
+    return byExitCode(output.includes("\nStderr: ") ? 0 : undefined);
+  }
+  if (/^Command (?:is running|timed out)/.test(status)) return UNFINISHED;
+  const code = /failed with exit code (\d+)$/.exec(status)?.[1];
+  if (!code && status.startsWith("Command failed with: ")) return { failed: true };
+  return byExitCode(/^\s*(?:Background c|C)ommand completed$/.test(status) ? 0 : code);
+}
+
+function readCall({ toolCallId, toolCall: call, parsedArgs, status, output }: Fields): Turn[] {
+  const { name, arguments: input } = asFields(asFields(call).function);
+  const tool = toolCall(toolCallId, name, parsedArgs ?? input);
+  if (!/^(?:done|errored|canceled)$/.test(asText(status))) return [{ type: "tool", ...tool }];
+  const items = asList(output).map(asFields);
+  // The editor's extension states the exit code beside the output, and the CLI in front of it.
+  const text = textOf(items.flatMap((item) => [item.content, item.status]))
+    .replace(
+      /^(?:Error executing tool \S+ )?(?:Error: )?Error \(exit code (\d+)\): /,
+      "Exit code $1\n",
+    );
+  const stated = firstText(...items.map((item) => item.status));
+  const ending = status === "done" ? endingOf(text, stated) : { failed: true };
+  const result = tool.command
+    ? { ...ranCommand(tool.call, text, ending), mayLackOutcome: !stated }
+    : toolResult(tool.call, status === "done", text);
+  return [{ type: "tool", ...tool }, {
+    type: "result",
+    ...result,
+    cancelled: result.cancelled || status === "canceled",
+  }];
+}
+
+export function readContinueItem(
+  { message, toolCallStates, toolCallState, conversationSummary }: Fields,
+): Reading {
+  const { role, content } = asFields(message);
+  const summary = firstText(conversationSummary);
+  if (summary) return [{ type: "summary", text: summary }];
+  if (role === "system" || role === "thinking") return [];
+  const calls = [toolCallStates ?? toolCallState ?? []].flat().map(asFields).flatMap(readCall);
+  const turns = readMessage(role, content, {});
+  return turns && [...turns, ...calls];
+}
+
+export function readContinueDocument(
+  { sessionId, workspaceDirectory, title, history }: Fields,
+): Reading {
+  const turns = Array.isArray(history)
+    ? readAll(history.map(asFields), readContinueItem)
+    : undefined;
+  const cwd = firstText(workspaceDirectory);
+  return turns && [
+    { type: "about", session: firstText(sessionId), cwd: cwd && pathFromUri(cwd) },
+    ...turns,
+    ...titleTurns(title),
+  ];
+}

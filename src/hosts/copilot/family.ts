@@ -1,0 +1,51 @@
+/** The files that Copilot CLI and VS Code both read. Each has one owner's content, whoever writes it. */
+import type { Environment } from "../../system/environment.ts";
+import type { Artifact } from "../shared/install/artifact.ts";
+import type { Site } from "../host.ts";
+import {
+  mcpEntry,
+  movable,
+  ownFile,
+  ruleFile,
+  sharedMcpEntry,
+  skills,
+} from "../shared/install/artifact_builders.ts";
+import { commonNames, hookMap, TIMEOUT_SECONDS } from "../shared/install/hook_registration.ts";
+import { servesWindows } from "../shared/install/windows_command.ts";
+
+export const copilotHome = (env: Environment): string => movable(env, "COPILOT_HOME", ".copilot");
+
+export function copilotArtifacts(site: Site): Artifact[] {
+  const folder = site.local ? `${site.root}/.github` : copilotHome(site.env);
+  // No hook before a tool: one that fails denies the tool.
+  const hooks = hookMap(site, {
+    host: "copilot",
+    events: commonNames(
+      "session-start",
+      "subagent-start",
+      "prompt",
+      "post-tool",
+      "stop",
+      "pre-compact",
+      "session-end",
+    ),
+    flat: true,
+    handler: (command, event) => ({
+      type: "command",
+      ...event === "post-tool" && { matcher: "[Bb]ash|[Pp]ower[Ss]hell" },
+      command,
+      ...servesWindows(site) && { powershell: command },
+      timeout: TIMEOUT_SECONDS,
+    }),
+  });
+  return [
+    ownFile("hooks", `${folder}/hooks/carryover.json`, { json: { version: 1, hooks } }),
+    site.local ? sharedMcpEntry(site) : mcpEntry(`${folder}/mcp-config.json`, "jsonc", {
+      type: "stdio",
+      ...site.server,
+      tools: ["*"],
+    }),
+    ruleFile(`${folder}/instructions/carryover.instructions.md`, 'applyTo: "**"'),
+    ...skills(site),
+  ];
+}

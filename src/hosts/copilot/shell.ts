@@ -1,0 +1,91 @@
+/** How Copilot's commands end: at once, or in a shell that a later notice or poll reports on. */
+import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
+import { cancelledCall } from "../shared/transcripts/jobs.ts";
+import { type Ending, ranCommand, toolResult } from "../shared/transcripts/results.ts";
+import {
+  forgetShell,
+  noteBackground,
+  noteShellCall,
+  noticedEnd,
+  polledEnd,
+  takeShellCall,
+} from "../shared/transcripts/shell_ledger.ts";
+import type { ToolResult } from "../shared/transcripts/turns.ts";
+
+/** The line that follows a command's output. Older releases call a shell a session. */
+const STATUS_LINE =
+  /^<(?:(?:detached )?command (?:with|started)|shellId:|exited with) [^\n]{1,2000}>[ \t]*$/gm;
+
+interface ShellStatus {
+  shell?: string;
+  /** `busy`: the shell still ran an earlier command, so this command did not start. */
+  ending: Ending | "killed" | "busy";
+  output: string;
+}
+
+/** What the host's line says of a command, for a transcript and for a hook's payload. */
+export function shellStatus(text: string, exitCode?: unknown): ShellStatus {
+  const match = [...text.matchAll(STATUS_LINE)].at(-1);
+  const line = match?.[0] ?? "";
+  const [shell, output] = [
+    /\b(?:shellId|sessionId|id): ([^\s>]+)/.exec(line)?.[1],
+    text.slice(0, match?.index),
+  ];
+  if (line.includes(" is already running")) return { shell, output, ending: "busy" };
+  if (/ was cancelled>/.test(line)) return { shell, output, ending: "killed" };
+  const unfinished = /^<command started| is still running/.test(line);
+  const code = exitCode ?? /with exit code (-?\d+)>/.exec(line)?.[1];
+  const failed = / failed(?:>| to start)/.test(line);
+  // Where the host's line has no code, none may be taken from the command's own output.
+  const isSilent = line !== "" && code === undefined && !failed;
+  return { shell, output, ending: { code, failed, unfinished: unfinished || isSilent } };
+}
+
+export function noteCopilotCall(state: Fields, data: Fields, runs: boolean): void {
+  const { shellId, sessionId } = asFields(data.arguments);
+  const verb = /^(read|write|stop)_(?:bash|powershell)$/.exec(asText(data.toolName))?.[1];
+  if (!runs && !verb) return;
+  const role = runs ? "run" : verb === "stop" ? "stop" : "poll";
+  const shell = asText(shellId ?? sessionId) || undefined;
+  noteShellCall(state, data.toolCallId, { role, shell });
+}
+
+function readCommand(state: Fields, data: Fields, text: string, named?: string): ToolResult {
+  const call = asText(data.toolCallId);
+  const { shell = named, ending, output } = shellStatus(
+    text,
+    asFields(data.shellExecution).exitCode,
+  );
+  if (typeof ending === "string") return cancelledCall(call);
+  if (!data.success) return ranCommand(call, output, { code: ending.code, failed: true });
+  if (shell && ending.unfinished) noteBackground(state, shell, call);
+  else if (shell) forgetShell(state, shell);
+  return ranCommand(call, output, ending);
+}
+
+/** A call's result, and then that of the background command which the call saw end. */
+export function readCopilotResult(state: Fields, data: Fields): ToolResult[] {
+  const { content, detailedContent } = asFields(data.result);
+  const { message = data.error, code } = asFields(data.error);
+  // A hook's context follows the text.
+  const text = (firstText(content, detailedContent, message) ?? "")
+    .replace(/\n\nTool "[^"\n]+" \w+\. Additional guidance[^]*/, "");
+  const { role, shell } = takeShellCall(state, data.toolCallId);
+  const isPlanRefused = text.startsWith("Plan not approved");
+  const own = role === "run"
+    ? readCommand(state, data, text, shell)
+    : toolResult(data.toolCallId, !!data.success && !isPlanRefused, text);
+  if (code === "rejected" || code === "denied") return [{ ...own, cancelled: true }];
+  if (role === "run" || !shell || !data.success) return [own];
+  const { ending, output } = shellStatus(text, asFields(data.shellExecution).exitCode);
+  if (role === "stop") {
+    return / stopped>/.test(text) ? [own, ...noticedEnd(state, shell, "killed")] : [own];
+  }
+  return ending === "busy" ? [own] : [own, ...polledEnd(state, shell, ending, output)];
+}
+
+/** A detached shell's notice has no exit code. The poll that follows the notice has the code. */
+export function readCopilotNotice(state: Fields, { kind }: Fields): ToolResult[] {
+  const { type, shellId, exitCode } = asFields(kind);
+  return type === "shell_completed" ? noticedEnd(state, asText(shellId), { code: exitCode }) : [];
+}

@@ -1,0 +1,125 @@
+/** Crush's database. */
+import { checksum } from "../../system/hash.ts";
+import { asFields, asText, type Fields, firstText, parseJson } from "../../system/json.ts";
+import type { Database } from "../../system/sqlite.ts";
+import { parseTime } from "../../system/time.ts";
+import {
+  cancelledCall,
+  endedJob,
+  keepNote,
+  startedJob,
+  takeNote,
+} from "../shared/transcripts/jobs.ts";
+import { type Ending, ranCommand, toolResult } from "../shared/transcripts/results.ts";
+import { type ListedSession, readAll, type Reading } from "../shared/transcripts/source.ts";
+import { toolCall } from "../shared/transcripts/tools.ts";
+import {
+  type IdAndTime,
+  promptTurns,
+  titleTurns,
+  type ToolResult,
+  type Turn,
+} from "../shared/transcripts/turns.ts";
+
+/** After a summary in mid-turn, the host asks again in the person's name. */
+const RESTARTED = /^The previous session was interrupted because it got too long/;
+
+const IN_BACKGROUND =
+  /^(?:Background shell started with|Command is taking longer .*\n\nBackground shell) ID: (\S+)/;
+const UNSPOKEN = /^(?:reasoning|image_url|binary|finish)$/;
+
+function lastLine(output: string): string {
+  const text = output.slice(-5000).replace(/<cwd>[^<\n]*<\/cwd>\s*$/, "").trimEnd();
+  return text.slice(text.lastIndexOf("\n") + 1);
+}
+
+/** Of a command that has ended. Crush states every exit code but 0, and calls none an error. */
+function endingOf(output: string): Ending {
+  return { code: /^Exit code (\d+)$/.exec(lastLine(output))?.[1] ?? 0 };
+}
+
+function readCommand(call: unknown, failed: boolean, output: string, jobs: Fields): ToolResult {
+  if (failed) return ranCommand(call, output, { failed });
+  const [, job] = IN_BACKGROUND.exec(output) ?? [];
+  if (job) return startedJob(jobs, job, call);
+  // Older releases end a command at its time limit with these words too.
+  if (lastLine(output) === "Command was aborted before completion") return cancelledCall(call);
+  return ranCommand(call, output, endingOf(output));
+}
+
+function readResult(data: Fields, idAndTime: IdAndTime, jobs: Fields): Turn[] {
+  const { name, tool_call_id: call, is_error } = data;
+  const output = asText(data.content);
+  const result = name === "bash"
+    ? readCommand(call, !!is_error, output, jobs)
+    : toolResult(call, !is_error, output);
+  const turn: Turn = { ...idAndTime, type: "result", ...result };
+  const job = takeNote(jobs, `poll ${asText(call)}`);
+  if (!job || is_error) return [turn];
+  if (name === "job_kill") return [turn, ...endedJob(jobs, job, idAndTime, "killed")];
+  const [, printed] = /^Status: completed\n\n([^]*)/.exec(output) ?? [];
+  return printed === undefined
+    ? [turn]
+    : [turn, ...endedJob(jobs, job, idAndTime, endingOf(printed), printed)];
+}
+
+function readPart({ type, data: given }: Fields, row: Fields, jobs: Fields): Reading {
+  const idAndTime = { id: firstText(row.id), at: parseTime(row.created_at) };
+  const data = asFields(given);
+  switch (type) {
+    case "tool_call": {
+      const job = /^job_(?:output|kill)$/.test(asText(data.name)) &&
+        asText(asFields(parseJson(asText(data.input))).shell_id);
+      if (job) keepNote(jobs, `poll ${asText(data.id)}`, job);
+      return [{ ...idAndTime, type: "tool", ...toolCall(data.id, data.name, data.input) }];
+    }
+    case "tool_result":
+      return readResult(data, idAndTime, jobs);
+    case "shell_command":
+      return [{ ...idAndTime, type: "user", text: `!${asText(data.command)}`, via: "shell" }];
+    case "text": {
+      const text = asText(data.text);
+      if (row.role === "system" || RESTARTED.test(text)) return [];
+      if (row.is_summary_message) return [{ ...idAndTime, type: "summary", text }];
+      return row.role === "user"
+        ? promptTurns(text, idAndTime)
+        : [{ ...idAndTime, type: "agent", text }];
+    }
+    default:
+      return UNSPOKEN.test(asText(type)) ? [] : undefined;
+  }
+}
+
+function readRow(row: Fields, jobs: Fields): Reading {
+  const parts = parseJson(asText(row.parts));
+  return Array.isArray(parts)
+    ? readAll(parts, (part) => readPart(asFields(part), row, jobs))
+    : undefined;
+}
+
+export function listCrushSessions(database: Database): ListedSession[] {
+  const rows = database.prepare(
+    `SELECT sessions.id, parent_session_id, title, amount FROM sessions LEFT JOIN (
+      SELECT session_id, count(*) || ' ' || sum(octet_length(parts)) AS amount
+      FROM messages GROUP BY session_id) ON session_id = sessions.id ORDER BY sessions.rowid`,
+  );
+  return rows.all().map(asFields).map(({ id, parent_session_id, title, amount }) => ({
+    session: asText(id),
+    background: !!parent_session_id,
+    parent: asText(parent_session_id) || undefined,
+    version: checksum(`${asText(amount)} ${asText(title)}`),
+  }));
+}
+
+export function readCrushSession(database: Database, session: string): Reading {
+  const rows = database.prepare("SELECT * FROM messages WHERE session_id = ? ORDER BY rowid");
+  const messages = rows.all(session).map(asFields);
+  // An answer's row is rewritten as the words arrive.
+  const { role, finished_at, parts } = messages.at(-1) ?? {};
+  const isOpen = role === "assistant" && finished_at === null &&
+    !/"type":\s*"finish"/.test(asText(parts));
+  const jobs = {};
+  const turns = readAll(isOpen ? messages.slice(0, -1) : messages, (row) => readRow(row, jobs));
+  const { title } = asFields(database.prepare("SELECT * FROM sessions WHERE id = ?").get(session));
+  return turns && [...turns, ...titleTurns(title)];
+}

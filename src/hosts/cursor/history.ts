@@ -1,0 +1,178 @@
+/** The chats of Cursor's editor, in `state.vscdb`. That file can hold gigabytes of other things. */
+import { dirname } from "pathe";
+import type { Deadline } from "../../system/deadline.ts";
+import { attempt } from "../../system/errors.ts";
+import { exists, listNames, readState } from "../../system/files.ts";
+import {
+  asFields,
+  asList,
+  asText,
+  asTexts,
+  type Fields,
+  firstText,
+  parseShallow,
+} from "../../system/json.ts";
+import { notJson } from "../../system/large_json.ts";
+import { LIMITS } from "../../system/limits.ts";
+import type { Database } from "../../system/sqlite.ts";
+import { parseTime } from "../../system/time.ts";
+import { editorFolder } from "../shared/install/artifact_builders.ts";
+import { cursorWords } from "./transcript.ts";
+import type { Reading } from "../shared/transcripts/source.ts";
+import { todoOf } from "../shared/transcripts/tools.ts";
+import {
+  type IdAndTime,
+  titleTurns,
+  type Turn,
+  typedTurns,
+  unreadableTurns,
+} from "../shared/transcripts/turns.ts";
+import { headersOf, rootsNamed, windowsOf } from "./headers.ts";
+import { mappedCalls, noticeTurns, type Shells, toolTurns } from "./tools.ts";
+import { openRows, rowsOf } from "../shared/history/database.ts";
+import { pathOfUri } from "../shared/history/editors.ts";
+import { checkSize } from "../shared/history/turn_builders.ts";
+import type { Conversation, History } from "../shared/history/store.ts";
+
+const CHAT = "composerData:";
+const [USER, AGENT] = [1, 2];
+
+/** Most of a row is attached files and editor state. SQLite picks out these, so the rest is never built. */
+const CHAT_KEYS = ["name", "createdAt", "lastUpdatedAt", "workspaceIdentifier", "todos"]
+  .concat("fullConversationHeadersOnly", "conversation", "subagentInfo", "createdOnBranch")
+  .concat("latestConversationSummary", "generatingBubbleIds", "capabilities");
+const BUBBLE_KEYS = ["type", "text", "rawText", "createdAt", "timestamp", "timingInfo"]
+  .concat("toolFormerData", "workspaceProjectDir", "isThought", "isSimulatedMsg");
+
+/** Returns a function that gives some values of the row with a key: none for a deleted row. */
+function rowReader(database: Database, keys: string[]): (key: string) => Fields | undefined {
+  const select = database.prepare(
+    `SELECT length(value) AS size, CASE WHEN length(value) > ${LIMITS.transcriptDocument} THEN NULL
+      WHEN json_valid(CAST(value AS TEXT))
+      THEN json_extract(CAST(value AS TEXT), ${keys.map((key) => `'$.${key}'`).join(", ")})
+      END AS picked FROM cursorDiskKV WHERE key = ?`,
+  );
+  return (key) => {
+    const { size, picked } = asFields(select.get(key));
+    if (!size) return undefined;
+    checkSize(Number(size));
+    const values = parseShallow(asText(picked));
+    if (!Array.isArray(values)) throw notJson();
+    return Object.fromEntries(keys.map((name, index) => [name, values[index] ?? undefined]));
+  };
+}
+
+function bubbleTurns(bubble: Fields, idAndTime: IdAndTime, shells: Shells): Turn[] {
+  const text = firstText(bubble.text, bubble.rawText) ?? "";
+  if (bubble.type === USER) {
+    const words = bubble.isSimulatedMsg ? "" : cursorWords(text);
+    return [...noticeTurns(text, idAndTime, shells), ...typedTurns(words, idAndTime)];
+  }
+  const data = asFields(bubble.toolFormerData);
+  const said: Turn[] = bubble.isThought ? [] : [{ ...idAndTime, type: "agent", text }];
+  return data.name ? [...said, ...toolTurns(data, idAndTime, shells)] : said;
+}
+
+function readChat(chat: Fields, bubbleOf: (id: string) => Fields | undefined): Reading {
+  const headers = asList(chat.fullConversationHeadersOnly).map(asFields);
+  const turns: Turn[] = [];
+  let at = parseTime(chat.createdAt);
+  const until = parseTime(chat.lastUpdatedAt) ?? Infinity;
+  let cwd: string | undefined;
+  let known = 0;
+  let unread = 0;
+  const mapped = mappedCalls(chat);
+  const shells: Shells = new Map();
+  // Older rows hold their messages themselves.
+  const listed = headers.length > 0 ? headers : asList(chat.conversation).map(asFields);
+  for (const header of listed) {
+    const id = firstText(header.bubbleId);
+    // It will come again, whole.
+    if (id && asTexts(chat.generatingBubbleIds).includes(id)) break;
+    // One damaged message is no reason to lose the others.
+    const bubble = headers.length > 0 ? attempt(() => bubbleOf(id ?? "") ?? header) : header;
+    const type = bubble?.type ?? header.type;
+    if (!bubble || (type !== USER && type !== AGENT)) {
+      unread++;
+      continue;
+    }
+    known++;
+    const sent = asFields(bubble.timingInfo).clientRpcSendTime;
+    const stated = parseTime(bubble.createdAt ?? bubble.timestamp ?? sent);
+    at = stated ?? at;
+    const written = !stated && type === USER ? { from: at ?? 0, until } : undefined;
+    cwd ??= pathOfUri(bubble.workspaceProjectDir);
+    const toolFormerData = {
+      ...asFields(mapped.get(id ?? "")),
+      ...asFields(bubble.toolFormerData),
+    };
+    turns.push(...bubbleTurns({ ...bubble, type, toolFormerData }, { id, at, written }, shells));
+  }
+  if (known === 0 && listed.length > 0) return undefined;
+  const items = asList(chat.todos).map(todoOf);
+  if (items.length > 0) turns.push({ at, type: "todos", items, whole: true });
+  const summary = firstText(asFields(asFields(chat.latestConversationSummary).summary).summary);
+  if (summary) turns.push({ at, type: "summary", text: summary });
+  const branch = firstText(chat.createdOnBranch);
+  const parent = firstText(asFields(chat.subagentInfo).parentComposerId);
+  return [{
+    type: "about",
+    cwd,
+    branch,
+    background: !!(chat.subagentInfo || chat.isSubagent),
+    parent,
+  }, ...turns]
+    .concat(titleTurns(chat.name), unreadableTurns(unread)) as Turn[];
+}
+
+function listChats(database: Database, path: string, deadline: Deadline): Conversation[] {
+  const chatOf = rowReader(database, CHAT_KEYS);
+  const bubbleOf = rowReader(database, BUBBLE_KEYS);
+  const user = dirname(dirname(path));
+  let headers: Map<string, Fields> | undefined;
+  let windows: Promise<Map<string, string[]>> | undefined;
+  const keys = rowsOf(
+    database,
+    "SELECT key FROM cursorDiskKV WHERE key > ? AND key < 'composerData;'",
+    CHAT,
+  );
+  return keys.map(({ key }) => asText(key).slice(CHAT.length)).map((session) => {
+    const conversation: Conversation = {
+      session,
+      async read(): Promise<Reading> {
+        const chat = chatOf(CHAT + session);
+        if (!chat) return [];
+        const header = (headers ??= headersOf(database)).get(session) ?? {};
+        const subagentInfo = chat.subagentInfo ?? header.subagentInfo;
+        const whole = { ...chat, subagentInfo, isSubagent: header.isSubagent };
+        const turns = readChat(whole, (id) => bubbleOf(`bubbleId:${session}:${id}`));
+        conversation.updated = parseTime(chat.lastUpdatedAt);
+        conversation.folders = rootsNamed(chat, user) ?? rootsNamed(header, user) ??
+          (await (windows ??= windowsOf(user, deadline))).get(session);
+        return turns;
+      },
+    };
+    return conversation;
+  });
+}
+
+/** The folder of a transcript, from what the editor or the CLI noted beside it. */
+function foldersOf(path: string, session: string): string[] {
+  const [project, home] = /^(.*)\/projects\/[^/]+(?=\/agent-transcripts\/)/.exec(path) ?? [];
+  if (!project) return [];
+  const trusted = firstText(readState<Fields>(`${project}/.workspace-trusted`)?.workspacePath);
+  if (trusted) return [pathOfUri(trusted) ?? trusted];
+  return (attempt(() => listNames(`${home}/chats`)) ?? []).flatMap((hash) =>
+    firstText(readState<Fields>(`${home}/chats/${hash}/${session}/meta.json`)?.cwd) ?? []
+  );
+}
+
+export const cursorHistory: History = {
+  foldersOf,
+  stores: [{
+    find: (env) => [`${editorFolder(env, "Cursor")}/globalStorage/state.vscdb`].filter(exists),
+    pattern: /\/globalStorage\/state\.vscdb$/,
+    database: true,
+    open: (path, deadline) => openRows(path, deadline, (rows) => listChats(rows, path, deadline)),
+  }],
+};

@@ -1,0 +1,95 @@
+/** The tool calls in a chat of Cursor's editor, and what came of each. */
+import { asFields, asList, asText, asTexts, type Fields, firstText } from "../../system/json.ts";
+import type { Ending } from "../shared/transcripts/results.ts";
+import { toolCall } from "../shared/transcripts/tools.ts";
+import type { IdAndTime, ToolResult, Turn } from "../shared/transcripts/turns.ts";
+import {
+  cancelledTurn,
+  commandTurn,
+  fieldsIn,
+  resultTurn,
+} from "../shared/history/turn_builders.ts";
+
+/** The calls that left a command running, by the id of its shell. */
+export type Shells = Map<string, string>;
+
+/** Older chats keep all their calls in one map, by the id of the message that shows each. */
+export function mappedCalls({ capabilities }: Fields): Map<string, unknown> {
+  return new Map(
+    asList(capabilities).flatMap((capability) =>
+      Object.entries(fieldsIn(asFields(asFields(capability).data).bubbleDataMap))
+    ),
+  );
+}
+
+function answersIn(input: Fields, result: Fields): ToolResult["answers"] {
+  return asList(result.answers).map(asFields).map((given) => {
+    const question = asList(input.questions).map(asFields).find(({ id }) =>
+      id === given.questionId
+    );
+    const chosen = asList(question?.options).map(asFields)
+      .filter(({ id }) => asTexts(given.selectedOptionIds).includes(asText(id)));
+    const words = [...chosen.map(({ label }) => label), given.freeformText].map(asText);
+    return { question: firstText(question?.prompt), answer: words.filter(Boolean).join("; ") };
+  });
+}
+
+function endingOf(data: Fields, input: Fields, result: Fields): Ending {
+  const code = result.exitCodeV2 ?? result.exitCode;
+  const reason = asText(result.endedReason);
+  const shown = asFields(data.additionalData).status ?? "success";
+  if (/_TIMEOUT$/.test(reason)) return { unfinished: true };
+  if (code || data.status === "error" || shown === "error" || /_FAILED$/.test(reason)) {
+    return { code, failed: true };
+  }
+  const isLeftRunning = input.is_background || input.isBackground || result.backgroundShellId ||
+    result.isRunningInBackground || result.poppedOutIntoBackground;
+  // Builds that give no reason are those that leave out an exit code of 0.
+  const endedWell = code === 0 ||
+    (!reason && result.notInterrupted === true && shown === "success");
+  return { endedWell, unfinished: !!isLeftRunning || !endedWell };
+}
+
+export function toolTurns(data: Fields, idAndTime: IdAndTime, shells: Shells): Turn[] {
+  const params = fieldsIn(data.params);
+  const path = firstText(params.relativeWorkspacePath, params.targetFile);
+  const input: Fields = { path, ...params, ...fieldsIn(data.rawArgs) };
+  const call = toolCall(data.toolCallId ?? idAndTime.id, data.name, input);
+  const turns: Turn[] = [{ ...idAndTime, type: "tool", ...call }];
+  if (call.name === "create_plan") {
+    turns.push({ ...idAndTime, type: "plan", text: asText(input.plan) });
+  }
+  if (!/^(?:completed|error|cancelled)$/.test(asText(data.status))) return turns;
+  const result = call.command || call.asks ? fieldsIn(data.result) : {};
+  const cancelled = data.status === "cancelled" || !!result.rejected ||
+    (data.userDecision === "rejected" && !call.edits) ||
+    /_ABORTED$/.test(asText(result.endedReason)) ||
+    (!!call.command && asFields(data.additionalData).status === "cancelled");
+  const error = firstText(fieldsIn(data.error).clientVisibleErrorMessage, data.error);
+  const output = firstText(result.output, error);
+  if (call.command && !cancelled) {
+    if (result.backgroundShellId) shells.set(asText(result.backgroundShellId), call.call);
+    return [...turns, commandTurn(idAndTime, call.call, output, endingOf(data, input, result))];
+  }
+  const ok = !cancelled && data.status !== "error";
+  const answers = answersIn(input, result);
+  return [...turns, resultTurn(idAndTime, call.call, ok, output, { cancelled, answers })];
+}
+
+/** The ends of background commands, which Cursor tells in a prompt of its own making. */
+export function noticeTurns(text: string, idAndTime: IdAndTime, shells: Shells): Turn[] {
+  if (!text.includes("<system_notification>")) return [];
+  return text.split("<task>\nkind: shell\n").slice(1).flatMap((task) => {
+    const [status, shell = "", code] = [
+      /^status: (\w+)/m,
+      /^task_id: (\S+)/m,
+      /^detail: exit_code=(-?\d+)/m,
+    ]
+      .map((field) => field.exec(task.split("</task>", 1)[0] ?? "")?.[1]);
+    const call = shells.get(shell);
+    if (!call) return [];
+    if (status === "aborted") return cancelledTurn(idAndTime, call);
+    const ending = { code, failed: status === "error", endedWell: status === "success" };
+    return commandTurn(idAndTime, call, "", ending);
+  });
+}

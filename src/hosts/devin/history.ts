@@ -1,0 +1,141 @@
+/** The `sessions.db` of Devin's CLI, where a session's messages form a tree. */
+import { exists } from "../../system/files.ts";
+import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
+import type { Database } from "../../system/sqlite.ts";
+import { parseTime } from "../../system/time.ts";
+import { appData, xdgData } from "../shared/install/artifact_builders.ts";
+import { textOf } from "../shared/transcripts/blocks.ts";
+import type { Reading } from "../shared/transcripts/source.ts";
+import { type IdAndTime, promptTurns, titleTurns, type Turn } from "../shared/transcripts/turns.ts";
+import { openRows, optionalColumns, rowsBySession, rowsOf } from "../shared/history/database.ts";
+import {
+  answerTurns,
+  commandTurn,
+  fieldsIn,
+  readEach,
+  resultTurn,
+} from "../shared/history/turn_builders.ts";
+import type { Conversation, History } from "../shared/history/store.ts";
+
+const IN_BACKGROUND = /Command running in background with ID: ([\w-]+)/;
+const EXIT_CODE =
+  /(?:^|\n)(?:Exit code: |No more output to read\. Shell \S+ exited with code )(-?\d+)\.?(?:\s*$|\n\n.*\n<truncation_notice>)/;
+const HEADING = /^Output from command in shell ([\w-]+).*\n/;
+const NOT_RUN = /^(?:Tool '\w+' validation failed|Shell \S+ still has a running command)/;
+
+/** What one message says about later ones. */
+interface Calls {
+  commands: Set<string>;
+  /** The calls that read from a shell or kill it. */
+  polls: Map<string, { shell: string; kills: boolean }>;
+  /** The call that each shell is running in the background. */
+  running: Map<string, string>;
+}
+
+function toolTurns(message: Fields, text: string, idAndTime: IdAndTime, calls: Calls): Turn[] {
+  const call = asText(message.tool_call_id);
+  const extensions = asFields(asFields(message.metadata).extensions);
+  const failed = asFields(extensions["chisel/tool_result_meta"]).success === false;
+  const isStopped = asFields(extensions["chisel/tool_failure"]).reason === "Canceled";
+  const end = text.slice(-1000);
+  const code = asText(asFields(asFields(extensions["chisel/terminal_output"]).exit).exit_code) ||
+    EXIT_CODE.exec(end)?.[1];
+  // Devin gives the code -1 to a command that it has stopped.
+  const ended = (command: string, cancelled: boolean): Turn =>
+    commandTurn(idAndTime, command, text.replace(HEADING, ""), {
+      code,
+      failed,
+      unfinished: !code && !failed,
+    }, { cancelled: cancelled || Number(code) < 0 });
+  if (calls.commands.has(call)) {
+    const shell = code ? undefined : IN_BACKGROUND.exec(end)?.[1];
+    if (shell) calls.running.set(shell, call);
+    else if (code) calls.running.delete(HEADING.exec(text)?.[1] ?? "");
+    return [ended(call, isStopped || NOT_RUN.test(text))];
+  }
+  const own = resultTurn(idAndTime, call, !failed, text, { cancelled: isStopped });
+  const poll = calls.polls.get(call);
+  const command = poll && calls.running.get(poll.shell);
+  if (!command || !(code || (poll.kills && !failed))) return [own];
+  calls.running.delete(poll.shell);
+  return [own, ended(command, poll.kills)];
+}
+
+function noteCalls(message: Fields, turns: Turn[], { commands, polls }: Calls): void {
+  for (const turn of turns) if (turn.type === "tool" && turn.command) commands.add(turn.call);
+  for (const call of asList(message.tool_calls).map(asFields)) {
+    const { name, arguments: input } = asFields(call.function ?? call);
+    const shell = firstText(fieldsIn(input).shell_id);
+    if (shell) polls.set(asText(call.id), { shell, kills: name === "kill_shell" });
+  }
+}
+
+function readMessage(message: Fields, id: string, created: unknown, calls: Calls): Reading {
+  const metadata = asFields(message.metadata);
+  const idAndTime = { id, at: parseTime(metadata.created_at) ?? parseTime(created) };
+  const text = textOf(message.content);
+  switch (message.role) {
+    case "system":
+      return [];
+    case "user":
+      return metadata.is_user_input === false ? [] : promptTurns(text, idAndTime);
+    case "assistant": {
+      const turns = answerTurns(idAndTime, text, message.tool_calls);
+      noteCalls(message, turns, calls);
+      return turns;
+    }
+    case "tool":
+      return toolTurns(message, text, idAndTime, calls);
+    default:
+      return undefined;
+  }
+}
+
+/** The chain that leads to `head`. The other branches were undone, or are subagents' or copies. */
+function readChain(rows: Iterable<Fields>, head: unknown): Reading {
+  const nodes = new Map<unknown, { parent: unknown; id: string }>();
+  const readings = new Map<string, Reading>();
+  const calls: Calls = { commands: new Set(), polls: new Map(), running: new Map() };
+  let last: unknown;
+  for (const { node_id, parent_node_id, chat_message, created_at, metadata } of rows) {
+    const message = fieldsIn(chat_message);
+    const id = firstText(message.message_id) ?? asText(node_id);
+    nodes.set(last = node_id, { parent: parent_node_id, id });
+    // A rebuilt chain repeats messages under their ids. The first has the true time.
+    if (readings.has(id)) continue;
+    const isScaffolding = fieldsIn(metadata).is_system_prefix;
+    readings.set(id, isScaffolding ? [] : readMessage(message, id, created_at, calls));
+  }
+  const chain: string[] = [];
+  for (let key = nodes.has(head) ? head : last, node; (node = nodes.get(key)); key = node.parent) {
+    chain.push(node.id);
+    nodes.delete(key);
+  }
+  return readEach(new Set(chain.reverse()), (id) => readings.get(id));
+}
+
+function listSessions(database: Database): Conversation[] {
+  const columns = optionalColumns(database, "sessions", "title", "hidden", "main_chain_id");
+  const rows = rowsOf(database, `SELECT id, working_directory, ${columns} FROM sessions`);
+  const nodesOf = rowsBySession(database, "message_nodes");
+  return rows.map(({ id, working_directory, title, hidden, main_chain_id }) => ({
+    session: asText(id),
+    cwd: firstText(working_directory),
+    leftOut: hidden ? "it was deleted in the host" : undefined,
+    read: () => readChain(nodesOf(asText(id)), main_chain_id)?.concat(titleTurns(title)),
+  }));
+}
+
+export const devinHistory: History = {
+  stores: [{
+    find: (env) =>
+      ({
+        linux: [xdgData(env)],
+        darwin: [xdgData(env), `${env.home}/Library/Application Support`],
+        windows: [appData(env)],
+      })[env.platform].map((folder) => `${folder}/devin/cli/sessions.db`).filter(exists),
+    pattern: /devin\/cli\/sessions\.db$/,
+    database: true,
+    open: (path, deadline) => openRows(path, deadline, listSessions),
+  }],
+};

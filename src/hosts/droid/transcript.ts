@@ -1,0 +1,71 @@
+/** Factory Droid's sessions: Claude-style blocks, among records of its own. */
+import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
+import { parseTime } from "../../system/time.ts";
+import { readMessage, textOf } from "../shared/transcripts/blocks.ts";
+import { byExitCode, noteCommands, takeCommand, UNFINISHED } from "../shared/transcripts/jobs.ts";
+import { ranCommand, toolResult } from "../shared/transcripts/results.ts";
+import type { Reading } from "../shared/transcripts/source.ts";
+import { toolCall } from "../shared/transcripts/tools.ts";
+import { titleTurns, type ToolResult } from "../shared/transcripts/turns.ts";
+
+/** A file that the prompt mentions follows it as a block of its own. */
+const MENTIONED = /^\s*Contents of [^\n]{1,1000}(?:\(lines|:\s*\n)/;
+
+const EXITED = /^\[Process exited with code (-?\d+)\]$/gm;
+/** A command that was sent to the background and ended at once, or that printed nothing. */
+const ENDED_WELL = /^(?:Background process completed \(PID|Command completed successfully$)/;
+/** Droid never tells how such a command ended. */
+const NOT_ENDED = /^(?:Background process started|(?:Error: )?Command timed out after)/;
+
+function readResult({ tool_use_id, is_error, content }: Fields, state: Fields): ToolResult {
+  const output = textOf(content);
+  const code = [...output.matchAll(EXITED)].at(-1)?.[1];
+  const isCommand = takeCommand(state, tool_use_id) ||
+    (code && output.trimEnd().endsWith(`${code}]`));
+  if (!isCommand) return toolResult(tool_use_id, !is_error, output);
+  if (NOT_ENDED.test(output)) return ranCommand(tool_use_id, output, UNFINISHED);
+  const ending = is_error ? { code, failed: true } : byExitCode(ENDED_WELL.test(output) ? 0 : code);
+  return ranCommand(tool_use_id, output, ending);
+}
+
+export function readDroidRecord(record: Fields, state: Fields): Reading {
+  const idAndTime = { id: firstText(record.id), at: parseTime(record.timestamp) };
+  switch (record.type) {
+    case "session_start": {
+      const by = record.isSessionTitleManuallySet ? "person" : undefined;
+      return [{
+        type: "about",
+        session: idAndTime.id,
+        cwd: firstText(record.cwd),
+        background: !!record.callingSessionId,
+        parent: firstText(record.callingSessionId),
+      }, ...titleTurns(firstText(record.sessionTitle, record.title), by)];
+    }
+    case "message": {
+      const { role, content, visibility, timestamp } = asFields(record.message);
+      // pi's records look much the same, but date the message itself too.
+      if (timestamp) return undefined;
+      if (visibility === "llm_only" || visibility === "user_only") return [];
+      if (idAndTime.id?.startsWith("context-")) return [];
+      const blocks = role === "user" && Array.isArray(content)
+        ? asList(content).filter((block, at) => at === 0 || !MENTIONED.test(textOf(block)))
+        : content;
+      const turns = readMessage(
+        role,
+        blocks,
+        idAndTime,
+        undefined,
+        (block) => readResult(block, state),
+      );
+      return turns && noteCommands(state, turns);
+    }
+    case "todo_state": {
+      const { todos } = toolCall("", "todo", Array.isArray(record.todos) ? record : record.todos);
+      return todos ? [{ ...idAndTime, type: "todos", ...todos }] : [];
+    }
+    case "compaction_state":
+      return [{ ...idAndTime, type: "summary", text: asText(record.summaryText) }];
+    default:
+      return /^(?:agent_turn|session)_/.test(asText(record.type)) ? [] : undefined;
+  }
+}

@@ -1,0 +1,54 @@
+/** Gemini CLI's older sessions: one JSON document each, beside the newer logs. */
+import { basename } from "pathe";
+import { attempt } from "../../system/errors.ts";
+import { readState, readText } from "../../system/files.ts";
+import { digest } from "../../system/hash.ts";
+import { asFields, type Fields, firstText } from "../../system/json.ts";
+import { parseTime } from "../../system/time.ts";
+import { movable } from "../shared/install/artifact_builders.ts";
+import { readGeminiRecord } from "./transcript.ts";
+import { filesIn } from "../shared/transcripts/source.ts";
+import { readJson } from "../shared/history/turn_builders.ts";
+import type { Conversation, History } from "../shared/history/store.ts";
+
+function sessionAt(path: string): Conversation {
+  const document = asFields(readJson(path));
+  return {
+    session: firstText(document.sessionId) ?? basename(path, ".json"),
+    updated: parseTime(document.lastUpdated),
+    read: () =>
+      Array.isArray(document.messages)
+        ? readGeminiRecord({ projectHash: "", ...document }, {})
+        : undefined,
+  };
+}
+
+const hashes = new Map<string, string>();
+
+function hashOf(folder: string): string {
+  if (!hashes.has(folder)) hashes.set(folder, digest(folder, 64));
+  return hashes.get(folder) ?? "";
+}
+
+/** A project's folder is named by a word that `projects.json` lists, or by the hash of its path. */
+function foldersOf(path: string, _session: string, known: string[]): string[] {
+  const [project, home, name] = /^(.*)\/tmp\/([^/]+)(?=\/chats\/)/.exec(path) ?? [];
+  if (!project) return [];
+  const root = attempt(() => readText(`${project}/.project_root`))?.trim();
+  if (root) return [root];
+  const listed = asFields(readState<Fields>(`${home}/projects.json`)?.projects);
+  return [...Object.keys(listed), ...known]
+    .filter((folder) => listed[folder] === name || hashOf(folder) === name).slice(0, 1);
+}
+
+export const geminiHistory: History = {
+  foldersOf,
+  stores: [{
+    find: (env) =>
+      filesIn(`${movable(env, "GEMINI_CLI_HOME", "")}/.gemini/tmp`, /\/chats\/.*\.json$/),
+    pattern: /\/tmp\/[^/]+\/chats\/session-[^/]+\.json$/,
+    opening: /^\W*"sessionId":\s*"[^"]*",\s*"projectHash"[^{}]*"messages"/,
+    sameIds: true,
+    open: (path) => ({ conversations: [sessionAt(path)] }),
+  }],
+};

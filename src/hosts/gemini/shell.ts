@@ -1,0 +1,65 @@
+/** What Gemini CLI tells the model of shell commands. It states an exit code only if that is not 0. */
+import type { Fields } from "../../system/json.ts";
+import {
+  byExitCode,
+  cancelledCall,
+  endedJob,
+  startedJob,
+  UNFINISHED,
+} from "../shared/transcripts/jobs.ts";
+import { ranCommand } from "../shared/transcripts/results.ts";
+import type { IdAndTime, ToolResult, Turn } from "../shared/transcripts/turns.ts";
+
+const IN_BACKGROUND = /^Command (?:is running in|moved to) background\W+PID: (\d+)/;
+const TIMED_OUT = "Command was automatically cancelled";
+const NOT_RUN =
+  /^(?:Command was cancelled by user|Tool execution (?:blocked|(?:for "[^"]*" )?denied)|params\b)/;
+/** The lines that follow the output of a command that has ended. */
+const TRAILER = /^(Exit Code|Signal|Background PIDs|Process Group PGID): (.*)$/;
+
+function trailerOf(text: string): Map<string, string> {
+  const trailer = new Map<string, string>();
+  for (const line of text.slice(-2000).split("\n").reverse()) {
+    const [, name, value = ""] = TRAILER.exec(line) ?? [];
+    if (!name || trailer.has(name)) break;
+    trailer.set(name, value);
+  }
+  return trailer;
+}
+
+/** `failed` is the host's flag, which a command that ran does not get whatever its exit code. */
+export function readShellResult(
+  call: string,
+  response: string,
+  failed: boolean,
+  state: Fields,
+): ToolResult {
+  const text = response.split("<hook_context>", 1).join("").trim()
+    .replace(/^<untrusted_context[^>\n]*>|<\/untrusted_context>$/g, "").trim();
+  const [, pid] = IN_BACKGROUND.exec(text) ?? [];
+  if (pid) return startedJob(state, pid, call);
+  if (NOT_RUN.test(text)) return cancelledCall(call);
+  const trailer = trailerOf(text);
+  const code = trailer.get("Exit Code");
+  if (failed) return ranCommand(call, text, { failed });
+  const hasSignal = /^(?!0$|\(none\)$)./.test(trailer.get("Signal") ?? "");
+  if (hasSignal || text.startsWith(TIMED_OUT)) return ranCommand(call, text, UNFINISHED);
+  // Output that a model has summarised has neither mark.
+  const hasEnded = trailer.has("Process Group PGID") || text.startsWith("Output: ");
+  return ranCommand(call, text, byExitCode(code ?? (hasEnded ? 0 : undefined)));
+}
+
+/**
+ * The ends that `list_background_processes` reports. The host's own notice of an end is no
+ * evidence: it says "completed successfully" whatever the exit code.
+ */
+export function readProcessList(list: string, idAndTime: IdAndTime, state: Fields): Turn[] {
+  return list.split(/^- \[PID /m).flatMap((item) => {
+    const [, pid] = /^(\d+)\] EXITED: /.exec(item) ?? [];
+    if (!pid) return [];
+    const ending = item.slice(item.lastIndexOf("`"));
+    const code = /^` \(Exit Code: (-?\d+)\)/.exec(ending)?.[1];
+    const isKilled = ending.includes("(Signal: ");
+    return endedJob(state, pid, idAndTime, isKilled ? "killed" : byExitCode(code));
+  });
+}

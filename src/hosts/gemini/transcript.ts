@@ -1,0 +1,191 @@
+/** Gemini CLI's change log, and the single document that it kept before. */
+import { checksum } from "../../system/hash.ts";
+import { asFields, asList, asText, type Fields, firstText, parseJson } from "../../system/json.ts";
+import { parseTime } from "../../system/time.ts";
+import { textOf } from "../shared/transcripts/blocks.ts";
+import { readProcessList, readShellResult } from "./shell.ts";
+import { cancelledCall } from "../shared/transcripts/jobs.ts";
+import { toolResult } from "../shared/transcripts/results.ts";
+import { readAll, type Reading } from "../shared/transcripts/source.ts";
+import { toolCall } from "../shared/transcripts/tools.ts";
+import {
+  type IdAndTime,
+  promptTurns,
+  titleTurns,
+  type ToolCall,
+  type ToolResult,
+  type Turn,
+} from "../shared/transcripts/turns.ts";
+
+/** What the host answers to a snapshot, in the model's name. */
+const ACKNOWLEDGED = "Got it. Thanks for the additional context!";
+
+/** What the host writes in place of an answer that was cut off, and its notices of that. */
+const CUT_OFF = /^(?:\[The previous response was interrupted|Request cancelled\.$|\[API Error)/;
+/** What the host sends in the person's name. */
+const HOST_MADE =
+  /^(?:<session_context>|System: Potential loop detected|Background execution update:|Here is (?:a summary of changes in )?the user's editor context)/;
+const OWN_COMMAND = /^I ran the following shell command:\n```sh\n([^]*?)\n```\n/;
+/** Words that were typed during a turn. The host's instructions follow them. */
+const STEERING = /^User (?:steering update|hints):\n<user_input>\n([^]*?)\n<\/user_input>/;
+
+/** What the model was told of a call, out of the parts of a message. */
+export function responseIn(parts: unknown): string {
+  return [parts].flat().flatMap((part) => {
+    const { output, error } = asFields(asFields(asFields(part).functionResponse).response);
+    return firstText(output, error) ?? [];
+  }).join("\n");
+}
+
+/** A compaction's summary, without the model's working before it. */
+export function snapshotIn(text: string): string | undefined {
+  return /<state_snapshot>([^]*?)(?:<\/state_snapshot>|$)/.exec(text)?.[1];
+}
+
+/** A call's `result` may hold the responses to all the calls that were made together with it. */
+function responseTo({ id, result, resultDisplay }: Fields): string {
+  const own = asList(result).filter((part) => asFields(asFields(part).functionResponse).id === id);
+  return responseIn(own.length > 0 ? own : result) || asText(resultDisplay);
+}
+
+function readResult(
+  tool: ToolCall,
+  { status, args }: Fields,
+  output: string,
+  state: Fields,
+): ToolResult {
+  if (status === "cancelled") return cancelledCall(tool.call);
+  if (tool.command) return readShellResult(tool.call, output, status !== "success", state);
+  // A refused plan counts as a success.
+  const ok = status === "success" && !output.startsWith("Plan rejected");
+  if (!tool.asks) return toolResult(tool.call, ok, output);
+  const questions = asList(asFields(args).questions);
+  const given = asFields(parseJson(output.replace(/\s*<hook_context>[^]*/, ""))).answers;
+  const answers = Object.entries(asFields(given)).map(([index, answer]) => ({
+    question: firstText(asFields(questions[Number(index)]).question),
+    answer: asText(answer),
+  }));
+  return { call: tool.call, outcome: ok ? "passed" : "failed", answers };
+}
+
+function readCall(call: Fields, idAndTime: IdAndTime, state: Fields): Turn[] {
+  const tool = toolCall(call.id, call.name, call.args);
+  const turn: Turn = { ...idAndTime, type: "tool", ...tool };
+  if (!/^(?:success|error|cancelled)$/.test(asText(call.status))) return [turn];
+  const output = responseTo(call);
+  return [
+    turn,
+    { ...idAndTime, type: "result", ...readResult(tool, call, output, state) },
+    ...tool.name === "list_background_processes" ? readProcessList(output, idAndTime, state) : [],
+  ];
+}
+
+/** `displayContent` is what was typed, where the host added files or notes to it. */
+function promptIn({ type, displayContent, content }: Fields, idAndTime: IdAndTime = {}): Turn[] {
+  const text = type === "user" && textOf(content);
+  if (text === false || HOST_MADE.test(text)) return [];
+  const [, command] = OWN_COMMAND.exec(text) ?? [];
+  if (command) return [{ ...idAndTime, type: "user", text: `!${command}`, via: "shell" }];
+  const [, steering] = STEERING.exec(text) ?? [];
+  if (steering) return [{ ...idAndTime, type: "user", text: steering, via: "queued" }];
+  return promptTurns(textOf(displayContent) || text, idAndTime);
+}
+
+/**
+ * When the host or a hook makes the model go on, the message has the last prompt's `displayContent`.
+ * What the person sends again is in `content` too, unless it is a command or mentions a file.
+ */
+function isContinuation({ displayContent, content }: Fields): boolean {
+  const [typed, sent] = [textOf(displayContent).trim(), textOf(content)];
+  if (!typed) return false;
+  return sent === "Please continue." || !(/^\/|@/.test(typed) || sent.includes(typed));
+}
+
+function summaryIn({ type, displayContent, content }: Fields): string | undefined {
+  return type === "user" && !displayContent ? snapshotIn(textOf(content)) : undefined;
+}
+
+const markOf = (prompt: Turn[]): string =>
+  checksum(prompt.map((turn) => "text" in turn && turn.text).join());
+
+function readMessage(message: Fields, state: Fields): Reading {
+  const idAndTime = { id: firstText(message.id), at: parseTime(message.timestamp) };
+  const text = textOf(message.content);
+  const cutOff: Turn[] = CUT_OFF.test(text)
+    ? [{ ...idAndTime, type: "turn-end", interrupted: true }]
+    : [];
+  if (/^(?:info|warning|error)$/.test(asText(message.type))) return cutOff;
+  if ((message.type !== "user" && message.type !== "gemini") || !("content" in message)) {
+    return undefined;
+  }
+  const summary = summaryIn(message);
+  state.last = idAndTime.id;
+  // After a compaction's snapshot come copies of the surviving turns, up to a patch.
+  if (summary !== undefined) {
+    Object.assign(state, { copying: true, summary: checksum(summary) });
+    return [{ type: "compacted" }, { ...idAndTime, type: "summary", text: summary }];
+  }
+  if (state.copying || text === ACKNOWLEDGED) return [];
+  if (message.type === "user") {
+    const prompt = promptIn(message, idAndTime);
+    if (state.prompt === markOf(prompt) && isContinuation(message)) return [];
+    if (prompt.length > 0) state.prompt = markOf(prompt);
+    return prompt;
+  }
+  const calls = asList(message.toolCalls)
+    .flatMap((call) => readCall(asFields(call), idAndTime, state));
+  if (cutOff.length > 0) return [...calls, ...cutOff];
+  return [{ ...idAndTime, type: "agent", text }, ...calls];
+}
+
+/** Where a list goes on from what was read, which it holds under the old ids or under new ones. */
+function firstUnread(messages: Fields[], state: Fields): number | undefined {
+  // The last message is read again: its calls may have ended since.
+  const last = messages.findLastIndex(({ id }) => id !== undefined && id === state.last);
+  if (last >= 0) return last;
+  const prompts = messages.map((message) => markOf(promptIn(message)));
+  const known = state.prompt ? prompts.lastIndexOf(asText(state.prompt)) : -1;
+  if (known < 0) return undefined;
+  const next = prompts.findIndex((mark, at) => at > known && mark !== markOf([]));
+  return next < 0 ? messages.length : next;
+}
+
+/** A list that replaces the whole conversation. */
+function readList(list: unknown, state: Fields): Reading {
+  const messages = asList(list).map(asFields);
+  const snapshot = messages.findLast((message) => summaryIn(message) !== undefined);
+  const from = firstUnread(messages, state) ?? (snapshot && state.prompt ? messages.length : 0);
+  const unread = messages.filter((message, at) =>
+    message === snapshot ? checksum(summaryIn(message) ?? "") !== state.summary : at >= from
+  );
+  const turns = readAll(
+    unread,
+    (message) => readMessage(message, Object.assign(state, { copying: false })),
+  );
+  Object.assign(state, { copying: false, last: messages.at(-1)?.id ?? state.last });
+  return turns;
+}
+
+export function readGeminiRecord(record: Fields, state: Fields): Reading {
+  if ("projectHash" in record) {
+    const background = (record.kind ?? "main") !== "main";
+    const turns = readList(record.messages, state);
+    state.hasHeader = true;
+    return turns && [
+      { type: "about", session: firstText(record.sessionId), background },
+      ...turns,
+      ...titleTurns(record.summary),
+    ];
+  }
+  if ("$rewindTo" in record) return [{ type: "undo", to: firstText(record.$rewindTo) }];
+  if ("$set" in record) {
+    const { messages, summary } = asFields(record.$set);
+    // A cursor that an earlier release left does not say which of the messages it has passed.
+    const isPlaced = messages && (state.hasHeader || state.last);
+    const turns = isPlaced ? readList(messages, state) : [];
+    return turns && [...turns, ...titleTurns(summary)];
+  }
+  if (!("$patch" in record)) return readMessage(record, state);
+  state.copying = false;
+  return [];
+}

@@ -1,0 +1,140 @@
+/** Goose's `sessions.db`, and the files of one session each that came before it. */
+import { basename } from "pathe";
+import type { Environment } from "../../system/environment.ts";
+import { exists } from "../../system/files.ts";
+import {
+  asFields,
+  asList,
+  asText,
+  type Fields,
+  firstText,
+  parseShallow,
+} from "../../system/json.ts";
+import { readLines } from "../../system/lines.ts";
+import type { Database } from "../../system/sqlite.ts";
+import { parseTime } from "../../system/time.ts";
+import { appData, movable, xdgData } from "../shared/install/artifact_builders.ts";
+import { textOf } from "../shared/transcripts/blocks.ts";
+import { filesIn, type Reading } from "../shared/transcripts/source.ts";
+import { toolCall } from "../shared/transcripts/tools.ts";
+import { type IdAndTime, promptTurns, titleTurns, type Turn } from "../shared/transcripts/turns.ts";
+import { openRows, optionalColumns, rowsBySession, rowsOf } from "../shared/history/database.ts";
+import { commandTurn, fieldsIn, readEach, resultTurn } from "../shared/history/turn_builders.ts";
+import type { Conversation, History } from "../shared/history/store.ts";
+
+function folder(env: Environment): string {
+  if (env.variables.GOOSE_PATH_ROOT) return `${movable(env, "GOOSE_PATH_ROOT", "")}/data/sessions`;
+  return env.platform === "windows"
+    ? `${appData(env)}/Block/goose/data/sessions`
+    : `${xdgData(env)}/goose/sessions`;
+}
+
+const DECLINED = /^The user has declined/;
+const TIMED_OUT = /(?:^|\n\n)Command timed out(?: after \d+ seconds)?$/m;
+
+/** `commands` are the calls so far that ran a shell command. */
+function toolTurns(block: Fields, idAndTime: IdAndTime, commands: Set<string>): Turn[] {
+  if (block.type === "toolRequest") {
+    const { name, arguments: input } = asFields(asFields(block.toolCall).value);
+    const call = toolCall(block.id, name, input);
+    if (call.command) commands.add(call.call);
+    return [{ ...idAndTime, type: "tool", ...call }];
+  }
+  if (block.type !== "toolResponse") return [];
+  const { status, value, error } = asFields(block.toolResult);
+  const { content = value, isError, structuredContent } = asFields(value);
+  const output = firstText(error, asFields(error).message) ?? textOf(content);
+  const cancelled = DECLINED.test(output);
+  const failed = status === "error" || !!isError || cancelled;
+  if (!commands.has(asText(block.id))) {
+    return [resultTurn(idAndTime, block.id, !failed, output, { cancelled })];
+  }
+  // Releases that give no exit code report success for a command that failed, too.
+  const { exit_code: code, timed_out } = asFields(structuredContent);
+  const unfinished = code === undefined && (!failed || !!timed_out || TIMED_OUT.test(output));
+  return [commandTurn(idAndTime, block.id, output, { code, failed, unfinished }, { cancelled })];
+}
+
+/** Both forms give a message the same id, so a session that was migrated is stored once. */
+function readMessage({ role, content, created, metadata }: Fields, commands: Set<string>): Reading {
+  if (!Array.isArray(content) || (role !== "user" && role !== "assistant")) return undefined;
+  if (asFields(metadata).userVisible === false) return [];
+  const blocks = asList(content).map(asFields);
+  const text = textOf(blocks.filter(({ type }) => type === "text"));
+  const idAndTime = { at: parseTime(created) };
+  const said: Turn[] = role === "user"
+    ? promptTurns(text.replace(/<info-msg>[^]*<\/info-msg>/, ""), idAndTime)
+    : [{ ...idAndTime, type: "agent", text }];
+  return [...said, ...blocks.flatMap((block) => toolTurns(block, idAndTime, commands))];
+}
+
+/** Times are whole seconds, so a message's place tells it from others of the same second. */
+function readMessages(messages: Iterable<Fields>): Reading {
+  let last: unknown;
+  let place = 0;
+  const commands = new Set<string>();
+  return readEach(messages, (message) => {
+    place = message.created === last ? place + 1 : 0;
+    last = message.created;
+    return readMessage(message, commands)?.map((turn) => ({ ...turn, id: String(place) }));
+  });
+}
+
+function listSessions(database: Database): Conversation[] {
+  const later = ["name", "description", "user_set_name", "session_type", "parent_session_id"];
+  const columns = optionalColumns(database, "sessions", ...later);
+  const rows = rowsOf(database, `SELECT id, working_dir, ${columns} FROM sessions`);
+  const rowsIn = rowsBySession(database, "messages");
+  function* messagesOf(session: string): Generator<Fields> {
+    for (const { role, content_json, created_timestamp, metadata_json } of rowsIn(session)) {
+      const content = parseShallow(asText(content_json));
+      yield { role, content, created: created_timestamp, metadata: fieldsIn(metadata_json) };
+    }
+  }
+  return rows.map((
+    { id, working_dir, name, description, user_set_name, session_type, ...row },
+  ) => ({
+    session: asText(id),
+    cwd: firstText(working_dir),
+    background: /^(?:sub_?agent|hidden)$/.test(asText(session_type)),
+    parent: firstText(row.parent_session_id),
+    scripted: session_type === "scheduled" && "scheduled",
+    read(): Reading {
+      const title = firstText(name, description)?.replace(
+        /^(?:New (?:Chat|session)|CLI Session)$/i,
+        "",
+      );
+      return readMessages(messagesOf(asText(id)))
+        ?.concat(titleTurns(title, user_set_name ? "person" : undefined));
+    },
+  }));
+}
+
+function readFile(path: string): Reading {
+  let header: Fields | undefined;
+  function* messages(): Generator<Fields> {
+    for (const { text = "", closed } of readLines(path, 0)) {
+      const record = parseShallow(text);
+      if (!header && "working_dir" in asFields(record)) header = asFields(record);
+      else if (record || (closed && text.trim())) yield asFields(record);
+    }
+  }
+  const turns = readMessages(messages());
+  const about: Turn = { type: "about", cwd: firstText(header?.working_dir) };
+  return turns && [about, ...turns, ...titleTurns(header?.description)];
+}
+
+export const gooseHistory: History = {
+  stores: [{
+    find: (env) => [`${folder(env)}/sessions.db`].filter(exists),
+    pattern: /goose\/(?:data\/)?sessions\/sessions\.db$/,
+    database: true,
+    open: (path, deadline) => openRows(path, deadline, listSessions),
+  }, {
+    find: (env) => filesIn(folder(env), /^\/[^/]+\.jsonl$/),
+    pattern: /goose\/(?:data\/)?sessions\/[^/]+\.jsonl$/,
+    open: (path) => ({
+      conversations: [{ session: basename(path, ".jsonl"), read: () => readFile(path) }],
+    }),
+  }],
+};

@@ -1,0 +1,85 @@
+import { dirname } from "pathe";
+import type { Environment } from "../../system/environment.ts";
+import { exists, readState, realPath } from "../../system/files.ts";
+import { asText, type Fields } from "../../system/json.ts";
+import { findPrograms } from "../../system/programs.ts";
+import { SILENT } from "../shared/hooks/replies.ts";
+import { addHost, type Gate, type ReadConfig, type Site } from "../host.ts";
+import {
+  inFolder,
+  ruleInWinner,
+  SERVER_NAME,
+  skills,
+  skip,
+} from "../shared/install/artifact_builders.ts";
+import { commonNames, sharedHooks } from "../shared/install/hook_registration.ts";
+
+const rulesFolder = ({ local, root }: Site): string => local ? root : `${root}/.grok`;
+const rulesFiles = (site: Site): string[] =>
+  inFolder(rulesFolder(site), "AGENTS.override.md", "AGENTS.md");
+
+/** The version of the `grok` on the path, if it is from npm and older than 1. */
+function earlyVersion(env: Environment): string | undefined {
+  const [program] = findPrograms(env, "grok");
+  if (!program) return undefined;
+  const packages = [
+    `${dirname(realPath(program))}/..`,
+    `${dirname(program)}/node_modules/@vibe-kit/grok-cli`,
+  ];
+  return packages.map((folder) => readState<Fields>(`${folder}/package.json`) ?? {})
+    .filter(({ name }) => /grok/.test(asText(name)))
+    .map(({ version }) => asText(version)).find((version) => version.startsWith("0."));
+}
+
+/** Releases before 1 share the settings file, and keep no database. */
+function tooOld({ env }: Site, read: ReadConfig): Gate[] {
+  const version = earlyVersion(env);
+  const { baseURL, models } = read(`${env.home}/.grok/user-settings.json`, "json");
+  const looksEarly = (baseURL || Array.isArray(models)) && !exists(`${env.home}/.grok/grok.db`);
+  if (!version && !looksEarly) return [];
+  const which = version
+    ? `release ${version}`
+    : "its settings are those of a release before 1, which";
+  return [{ message: `${which} reads none of our files`, fix: "npm install --global grok-dev" }];
+}
+
+addHost({
+  id: "grok-cli",
+  name: "grok-cli",
+  tier: "rules",
+  evidence: { hooks: "docs", mcp: "docs", rules: "docs", skills: "docs" },
+  mcp: { instructions: "unknown", roots: "unknown" },
+  folders: (env) => inFolder(`${env.home}/.grok`, "user-settings.json", "grok.db"),
+  artifacts(site) {
+    const path = `${site.root}/.grok/user-settings.json`;
+    const rest = [
+      ruleInWinner(site, rulesFiles(site), `${rulesFolder(site)}/AGENTS.md`),
+      ...skills(site),
+    ];
+    if (site.local) {
+      const reason = "grok-cli reads hooks and servers from the user's settings only";
+      return [skip("hooks", reason), skip("mcp", reason), ...rest];
+    }
+    const events = commonNames("session-start", "prompt", "post-tool", "stop", "session-end");
+    const value = {
+      id: SERVER_NAME,
+      label: SERVER_NAME,
+      enabled: true,
+      transport: "stdio",
+      ...site.server,
+    };
+    return [
+      ...sharedHooks(site, {
+        host: "grok-cli",
+        events,
+        also: { "post-tool": "PostToolUseFailure" },
+      }, path),
+      { channel: "mcp", type: "item", path, format: "json", at: ["mcp", "servers"], value },
+      ...rest,
+    ];
+  },
+  firstMatch: (site) => [rulesFiles(site)],
+  voids: tooOld,
+  // It parses a hook's context and never uses it.
+  dialect: { ...SILENT, ending: (failed) => ({ endedWell: !failed }) },
+});

@@ -1,0 +1,125 @@
+/** Grok Build's stream of Agent Client Protocol updates. A message comes as a run of chunks. */
+import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
+import { parseTime } from "../../system/time.ts";
+import { textOf } from "../shared/transcripts/blocks.ts";
+import {
+  byExitCode,
+  endedJob,
+  keepNote,
+  noteCommands,
+  startedJob,
+  takeCommand,
+  takeNote,
+  UNFINISHED,
+} from "../shared/transcripts/jobs.ts";
+import { ranCommand, toolResult } from "../shared/transcripts/results.ts";
+import type { Reading } from "../shared/transcripts/source.ts";
+import { todoOf, toolCall } from "../shared/transcripts/tools.ts";
+import { promptTurns, type ToolResult, type Turn } from "../shared/transcripts/turns.ts";
+
+/** The protocol's kinds of call that say more than a name need. */
+const KINDS = new Map([["execute", "shell"], ["edit", "edit"], ["delete", "delete"]]);
+/** The updates that hold nothing said or done: the protocol's, and then Grok Build's own. */
+const BOOKKEEPING = new RegExp(
+  "^(?:agent_thought_chunk|(?:available_commands|current_mode|config_option|session_info|usage)_update|" +
+    "(?:auto|hooks?|image|memory|model|plugins?|response|scheduled_task|session|subagent)_\\w+|" +
+    "diff_review|retry_state|feedback_request|relay_sync_status|last_turn_summary|monitor_event|" +
+    "compaction_checkpoint|tool_call_delta_chunk|(?:workflow|goal)_updated|pending_interaction|" +
+    "interaction_resolved|(?:turn|reasoning)_completed)$",
+);
+
+function readCall(update: Fields, at: number | undefined): Turn[] {
+  const { toolCallId, kind, title, rawInput, locations } = update;
+  const name = KINDS.get(asText(kind)) ?? /^[\w.-]+$/.exec(asText(title))?.[0] ?? kind;
+  const input = { files: locations, ...asFields(rawInput) };
+  return [{ at, type: "tool", ...toolCall(toolCallId, name, input) }];
+}
+
+/** A background task, as its notice or a poll describes it. */
+function readTask(task: unknown, at: number | undefined, state: Fields): Turn[] {
+  const { task_id, exit_code, signal, status, explicitly_killed, output } = asFields(task);
+  if (explicitly_killed || status === "cancelled") {
+    return endedJob(state, task_id, { at }, "killed");
+  }
+  return typeof exit_code === "number" && !signal
+    ? endedJob(state, task_id, { at }, { code: exit_code }, asText(output))
+    : [];
+}
+
+function readResult({ toolCallId, status, content, rawOutput }: Fields, state: Fields): ToolResult {
+  const raw = asFields(rawOutput);
+  const shown = textOf(asList(content).map((item) => asFields(item).content));
+  const text = firstText(shown, raw.output_for_prompt, raw.output, rawOutput);
+  const [code, failed] = [raw.exit_code ?? raw.exitCode, status === "failed"];
+  if (!takeCommand(state, toolCallId) && code === undefined) {
+    return toolResult(toolCallId, !failed, text);
+  }
+  if (raw.type === "BackgroundTaskStarted") return startedJob(state, raw.task_id, toolCallId);
+  // A command that was moved to the background has a signal too. The exit code then means nothing.
+  if (raw.timed_out || raw.signal) return ranCommand(toolCallId, text, UNFINISHED);
+  return ranCommand(toolCallId, text, failed ? { code, failed } : byExitCode(code));
+}
+
+function readOutcome(update: Fields, at: number | undefined, state: Fields): Turn[] {
+  if (update.status !== "completed" && update.status !== "failed") return [];
+  // A quick task has ended by the time its call says that it has started.
+  if (takeNote(state, `detached ${asText(update.toolCallId)}`) !== undefined) return [];
+  const { Result, MultiResult } = asFields(update.rawOutput);
+  const polled = [Result, ...asList(asFields(MultiResult).results)];
+  return [
+    { at, type: "result", ...readResult(update, state) },
+    ...polled.flatMap((task) => readTask(task, at, state)),
+  ];
+}
+
+function readPrompt(
+  text: string,
+  meta: Fields,
+  at: number | undefined,
+  continues: boolean,
+): Turn[] {
+  if (meta.hideFromScrollback) return [];
+  if (continues) return [{ at, type: "user", text, continues }];
+  const id = typeof meta.promptIndex === "number" ? `prompt ${meta.promptIndex}` : undefined;
+  const typed = firstText(meta.displayText) ?? text;
+  // Only the end of the last piece may be trimmed.
+  const space = typed.slice(typed.trimEnd().length);
+  return promptTurns(typed, { id, at }, "user_query")
+    .map((turn) => turn.type === "user" ? { ...turn, text: turn.text + space } : turn);
+}
+
+export function readGrokUpdate(record: Fields, state: Fields): Reading {
+  const params = asFields(record.params);
+  const update = asFields(params.update ?? record.update ?? record);
+  const { sessionUpdate: kind, content } = update;
+  if (typeof kind !== "string") return undefined;
+  const meta = Object.assign(
+    {},
+    ...[record, params, update, content].map((part) => asFields(asFields(part)._meta)),
+  ) as Fields;
+  const at = parseTime(record.timestamp ?? meta.agentTimestampMs);
+  const run = `${kind}${asText(meta.promptIndex)}${meta.hideFromScrollback ? " hidden" : ""}`;
+  const continues = state.last === run;
+  state.last = run;
+  switch (kind) {
+    case "user_message_chunk":
+      return readPrompt(textOf(content), meta, at, continues);
+    case "agent_message_chunk":
+      return [{ at, type: "agent", text: textOf(content), continues }];
+    case "tool_call":
+      return [...noteCommands(state, readCall(update, at)), ...readOutcome(update, at, state)];
+    case "tool_call_update":
+      return readOutcome(update, at, state);
+    case "task_backgrounded":
+      keepNote(state, `detached ${asText(update.tool_call_id)}`, "");
+      return [{ at, type: "result", ...startedJob(state, update.task_id, update.tool_call_id) }];
+    case "task_completed":
+      return readTask(update.task_snapshot, at, state);
+    case "plan":
+      return [{ at, type: "todos", items: asList(update.entries).map(todoOf), whole: true }];
+    case "rewind_marker":
+      return [{ at, type: "undo", to: `prompt ${asText(update.target_prompt_index)}` }];
+    default:
+      return BOOKKEEPING.test(kind) ? [] : undefined;
+  }
+}

@@ -1,0 +1,115 @@
+/** Hermes's `state.db`, of which each profile has one. */
+import { attempt } from "../../system/errors.ts";
+import { exists, listNames } from "../../system/files.ts";
+import { asText, type Fields, firstText } from "../../system/json.ts";
+import type { Database } from "../../system/sqlite.ts";
+import { findHost } from "../catalog.ts";
+import type { Reading } from "../shared/transcripts/source.ts";
+import { titleTurns } from "../shared/transcripts/turns.ts";
+import { openRows, optionalColumns, rowsBySession, rowsOf } from "../shared/history/database.ts";
+import { messageReader } from "./messages.ts";
+import { fieldsIn, readEach } from "../shared/history/turn_builders.ts";
+import type { Conversation, History } from "../shared/history/store.ts";
+
+const LATER_COLUMNS = [
+  "source",
+  "parent_session_id",
+  "ended_at",
+  "end_reason",
+  "model_config",
+  "title",
+  "cwd",
+  "git_branch",
+  "git_repo_root",
+];
+const RESET =
+  /^(?:session_reset|session_switch|new_session|idle|daily|suspended|resume_pending_expired)$/;
+/** How long before its parent's end a session that takes over from it may start. */
+const OVERLAP_SECONDS = 1;
+
+/** Sessions that are started in a folder. A chat through a messenger runs wherever the gateway does. */
+const LOCAL_SOURCES = /^(?:cli|tui|acp)$/;
+const STATED_FOLDER = /^User home directory: .*\nCurrent working directory: (.+)/m;
+
+type Relation = "subagent" | "continuation" | "branch" | "reset";
+
+/** What a session is to its parent. A continuation inherits the markers, which then name another row. */
+function relationOf(row: Fields, parent: Fields): Relation {
+  const { _delegate_from, _branched_from, _reset_from } = fieldsIn(row.model_config);
+  if (_delegate_from === parent.id) return "subagent";
+  if (_branched_from === parent.id) return "branch";
+  if (_reset_from === parent.id) return "reset";
+  if (Number(row.started_at) < Number(parent.ended_at) - OVERLAP_SECONDS) return "subagent";
+  if (parent.end_reason === "compression") return "continuation";
+  if (row.source === "subagent") return "subagent";
+  if (parent.end_reason === "branched") return "branch";
+  return RESET.test(asText(parent.end_reason)) ? "reset" : "subagent";
+}
+
+/** Some releases leave `cwd` empty for the command line, but the system prompt states the folder. */
+function statedFolder(
+  database: Database,
+  { id, source, model_config }: Fields,
+): string | undefined {
+  if (!LOCAL_SOURCES.test(asText(source))) return undefined;
+  const columns = optionalColumns(database, "sessions", "system_prompt", "system_prompt_hash");
+  const [own = {}] = rowsOf(database, `SELECT ${columns} FROM sessions WHERE id = ?`, asText(id));
+  const hash = firstText(own.system_prompt_hash);
+  const [shared] = hash
+    ? rowsOf(database, "SELECT prompt FROM system_prompts WHERE hash = ?", hash)
+    : [];
+  const prompt = firstText(shared?.prompt, own.system_prompt) ?? "";
+  return firstText(fieldsIn(model_config).cwd, STATED_FOLDER.exec(prompt)?.[1]?.trim());
+}
+
+function listSessions(database: Database): Conversation[] {
+  const columns = optionalColumns(database, "sessions", ...LATER_COLUMNS);
+  const rows = rowsOf(database, `SELECT id, started_at, ${columns} FROM sessions`);
+  const byId = new Map(rows.map((row) => [row.id, row]));
+  const folders = new Map(rows.map((row) => [
+    row,
+    firstText(row.cwd, row.git_repo_root) ?? statedFolder(database, row),
+  ]));
+  const messagesOf = rowsBySession(database, "messages");
+  const parentOf = (row: Fields): Fields | undefined => byId.get(row.parent_session_id);
+  return rows.map((row) => {
+    const session = asText(row.id);
+    const line = [row];
+    const relations: Relation[] = [];
+    for (let next = parentOf(row); next && !line.includes(next); next = parentOf(next)) {
+      relations.push(relationOf(line.at(-1) ?? row, next));
+      line.push(next);
+    }
+    const cwd = firstText(...line.map((member) => folders.get(member)));
+    const parent = relations[0] === "reset" ? undefined : firstText(line[1]?.id);
+    return {
+      session,
+      cwd,
+      branch: firstText(row.git_branch),
+      background: relations.find((relation) => relation !== "continuation") === "subagent",
+      parent,
+      scripted: row.source === "cron" && "scheduled",
+      leftOut: cwd ? undefined : "it has no folder, and may be a personal chat",
+      read(): Reading {
+        const read = messageReader();
+        // A continuation or a branch opens with copies of its parent's rows.
+        if (parent) readEach(messagesOf(parent), read);
+        return readEach(messagesOf(session), read)?.concat(titleTurns(row.title));
+      },
+    };
+  });
+}
+
+export const hermesHistory: History = {
+  stores: [{
+    find: (env) =>
+      (findHost("hermes")?.folders(env) ?? []).flatMap((home) => [
+        home,
+        ...(attempt(() => listNames(`${home}/profiles`)) ?? [])
+          .map((name) => `${home}/profiles/${name}`),
+      ]).map((folder) => `${folder}/state.db`).filter(exists),
+    pattern: /hermes\/(?:profiles\/[^/]+\/)?state\.db$/,
+    database: true,
+    open: (path, deadline) => openRows(path, deadline, listSessions),
+  }],
+};

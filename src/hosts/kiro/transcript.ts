@@ -1,0 +1,107 @@
+/** Kiro's two logs: the CLI's, of `kind` and `data`, and the editor's, of `payload`. */
+import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
+import { parseTime } from "../../system/time.ts";
+import { readMessage, textOf } from "../shared/transcripts/blocks.ts";
+import { byExitCode, noteCommands, takeCommand } from "../shared/transcripts/jobs.ts";
+import { ranCommand, toolResult } from "../shared/transcripts/results.ts";
+import type { Reading } from "../shared/transcripts/source.ts";
+import { toolCall } from "../shared/transcripts/tools.ts";
+import {
+  type IdAndTime,
+  promptTurns,
+  titleTurns,
+  type ToolResult,
+  type Turn,
+} from "../shared/transcripts/turns.ts";
+
+/** The editor's records that hold nothing of the conversation, though some have a `content`. */
+const BOOKKEEPING =
+  /^(?:(?:turn|session|sub_agent|steering)_\w+|agent_note|usage_summary|pending_interaction|interaction_resolved|ContextualHookInvoked)$/;
+
+const dataOf = (parts: unknown, kind: string): unknown[] =>
+  asList(parts).map(asFields).filter((part) => (part.kind ?? "text") === kind)
+    .map(({ data }) => data);
+
+/** A command that ran has the status `success`, whatever came of it. */
+function readCliResult({ toolUseId, status, content }: Fields): ToolResult {
+  const ok = asText(status).toLowerCase() !== "error";
+  const { exit_status, stdout, stderr } = asFields(dataOf(content, "json")[0]);
+  if (exit_status === undefined) return toolResult(toolUseId, ok, textOf(dataOf(content, "text")));
+  // A command that was killed has the number of a signal here.
+  const code = /^(?:exit (?:status|code): )?(-?\d+)$/.exec(asText(exit_status))?.[1];
+  return ranCommand(toolUseId, textOf([stdout, stderr]), { ...byExitCode(code), failed: !ok });
+}
+
+/** `success` says only that the tool ran. The code -1 stands for one that the terminal did not give. */
+function readEditorResult(call: unknown, { content, success }: Fields, state: Fields): ToolResult {
+  const [output, failed] = [textOf(content), success === false];
+  if (!takeCommand(state, call)) return toolResult(call, !failed, output);
+  const isUnstated = output.trimEnd().endsWith("Exit Code: -1");
+  const result = ranCommand(call, output, { ...isUnstated && byExitCode(undefined), failed });
+  return { ...result, mayLackOutcome: isUnstated };
+}
+
+function readCliRecord({ kind, data }: Fields, state: Fields): Reading {
+  const { message_id, content, meta, summary } = asFields(data);
+  const idAndTime = { id: firstText(message_id), at: parseTime(asFields(meta).timestamp) };
+  const text = textOf(dataOf(content, "text"));
+  // An answer may come in pieces that share an id.
+  const continues = !!message_id && state.last === message_id;
+  state.last = message_id;
+  switch (kind) {
+    case "Prompt":
+      return promptTurns(text, idAndTime);
+    case "AssistantMessage":
+      return [
+        { ...idAndTime, type: "agent", text, continues },
+        ...dataOf(content, "toolUse").map(asFields).map(({ toolUseId, name, input }): Turn => (
+          { ...idAndTime, type: "tool", ...toolCall(toolUseId, name, input) }
+        )),
+      ];
+    case "ToolResults":
+      return dataOf(content, "toolResult").map((result) => (
+        { ...idAndTime, type: "result", ...readCliResult(asFields(result)) }
+      ));
+    case "Compaction":
+      return [{ ...idAndTime, type: "summary", text: asText(summary) }];
+    default:
+      return kind === "Clear" ? [] : undefined;
+  }
+}
+
+function readPayload(payload: Fields, idAndTime: IdAndTime, state: Fields): Reading {
+  const { type, content, operationType = "Say" } = payload;
+  const call = payload.toolCallId ?? payload.id;
+  switch (type) {
+    case "user":
+      return readMessage(type, content, idAndTime);
+    case "assistant":
+      if (operationType === "Summary") {
+        return [{ ...idAndTime, type: "summary", text: textOf(content) }];
+      }
+      return operationType === "Say" ? readMessage(type, content, idAndTime) : [];
+    case "tool_call": {
+      const tool = toolCall(call, payload.toolName ?? payload.name, payload.args ?? payload.input);
+      return noteCommands(state, [{ ...idAndTime, type: "tool", ...tool }]);
+    }
+    case "tool_result":
+      return [{ ...idAndTime, type: "result", ...readEditorResult(call, payload, state) }];
+    case "tombstone":
+      return /revert|rewind/i.test(asText(payload.kind))
+        ? [{ ...idAndTime, type: "undo", to: firstText(payload.effectiveFromMessageId) }]
+        : [];
+    case "session_metadata":
+      return payload.key === "title" ? titleTurns(payload.value) : [];
+    default:
+      return BOOKKEEPING.test(asText(type)) ? [] : undefined;
+  }
+}
+
+export function readKiroRecord(record: Fields, state: Fields): Reading {
+  if (record.kind && record.data) return readCliRecord(record, state);
+  const idAndTime = { id: firstText(record.id), at: parseTime(record.timestamp) };
+  if (record.payload && !record.type) {
+    return readPayload(asFields(record.payload), idAndTime, state);
+  }
+  return record.role === "system" ? [] : readMessage(record.role, record.content, idAndTime);
+}

@@ -1,0 +1,53 @@
+/** Before 1.2, opencode and Kilo kept a JSON file for each session, message and part. */
+import { basename, dirname } from "pathe";
+import { listNames } from "../../system/files.ts";
+import { asFields, type Fields, firstText } from "../../system/json.ts";
+import { parseTime } from "../../system/time.ts";
+import { xdgData } from "../shared/install/artifact_builders.ts";
+import { readOpencodeMessages } from "./transcript.ts";
+import { filesIn } from "../shared/transcripts/source.ts";
+import { titleTurns } from "../shared/transcripts/turns.ts";
+import { readEach, readJson } from "../shared/history/turn_builders.ts";
+import type { Conversation, History } from "../shared/history/store.ts";
+
+/** Ids sort by time, and each file is named by its id. */
+const idsIn = (folder: string): string[] =>
+  listNames(folder, ".json").map((name) => basename(name, ".json")).sort();
+
+function sessionAt(path: string): Conversation {
+  const storage = dirname(dirname(dirname(path)));
+  const session = basename(path, ".json");
+  const { directory, parentID, time, title } = asFields(readJson(path));
+  const messageWith = (id: string): Fields => ({
+    info: readJson(`${storage}/message/${session}/${id}.json`),
+    parts: idsIn(`${storage}/part/${id}`).map((part) =>
+      readJson(`${storage}/part/${id}/${part}.json`)
+    ),
+  });
+  return {
+    session,
+    cwd: firstText(directory),
+    background: !!parentID,
+    parent: firstText(parentID),
+    updated: parseTime(asFields(time).updated),
+    read: () =>
+      readEach(
+        idsIn(`${storage}/message/${session}`),
+        (id) => readOpencodeMessages([messageWith(id)]),
+      )
+        ?.concat(titleTurns(title)),
+  };
+}
+
+/** `name` is that of the host's data folder. */
+export function opencodeHistory(name: string): History {
+  return {
+    stores: [{
+      find: (env) =>
+        filesIn(`${xdgData(env)}/${name}/storage/session`, /^\/[^/]+\/ses_[^/]+\.json$/),
+      pattern: new RegExp(`/${name}/storage/session/[^/]+/ses_[^/]+\\.json$`),
+      sameIds: true,
+      open: (path) => ({ conversations: [sessionAt(path)] }),
+    }],
+  };
+}

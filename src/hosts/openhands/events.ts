@@ -1,0 +1,117 @@
+/** The turns in OpenHands's events. */
+import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
+import { parseTime } from "../../system/time.ts";
+import { textOf } from "../shared/transcripts/blocks.ts";
+import type { Reading } from "../shared/transcripts/source.ts";
+import { toolCall } from "../shared/transcripts/tools.ts";
+import { type IdAndTime, promptTurns, type Turn } from "../shared/transcripts/turns.ts";
+import { cancelledTurn, commandTurn, resultTurn } from "../shared/history/turn_builders.ts";
+
+const BOOKKEEPING = new Set([
+  "CondensationRequest",
+  "CondensationSummaryEvent",
+  "ConversationErrorEvent",
+  "ConversationStateUpdateEvent",
+  "HookExecutionEvent",
+  "InterruptEvent",
+  "LLMCompletionLogEvent",
+  "PauseEvent",
+  "ServerErrorEvent",
+  "StreamingDeltaEvent",
+  "SystemPromptEvent",
+  "TokenEvent",
+]);
+
+/** What the critic, the goal loop, a content filter and a malformed call send with the source `user`. */
+const HOST_MADE = new RegExp(
+  "^(?:The task appears incomplete \\(iteration \\d|The goal is NOT yet complete \\(audit iteration|" +
+    "Resuming a goal that was paused or interrupted\\. Re-check|" +
+    "Your previous response was blocked by the model's content filter|" +
+    "Your last response did not include a function call or a message|" +
+    "Parameter '[^'\\n]*' is (?:not allowed for function '|expected to be (?:an integer\\.|an array\\.|one of \\[))|" +
+    "Missing required parameters for function '|Function '[^'\\n]*' not found in available tools)",
+);
+
+/** The exit code of a command that has not ended. */
+const STILL_RUNNING = -1;
+
+/** A terminal runs one command at a time. Later calls wait for that command, or type into it. */
+interface Terminal {
+  calls: Map<string, "command" | "wait" | "interrupt" | "reset">;
+  running?: string;
+}
+
+function actionTurns(event: Fields, idAndTime: IdAndTime, { calls }: Terminal): Turn[] {
+  const action = asFields(event.action);
+  // With `is_input`, the text is typed into a program that is running.
+  const call = toolCall(event.tool_call_id, event.tool_name, action.is_input ? {} : action);
+  const typed = asText(action.command).trim();
+  if (call.command) calls.set(call.call, "command");
+  else if (action.reset) calls.set(call.call, "reset");
+  else if (action.is_input || action.command === "") {
+    calls.set(call.call, /^C-[cz\\]$/i.test(typed) ? "interrupt" : "wait");
+  }
+  return [{ ...idAndTime, type: "tool", ...call }];
+}
+
+function observationTurns(event: Fields, idAndTime: IdAndTime, terminal: Terminal): Turn[] {
+  const call = asText(event.tool_call_id);
+  const { content, output, exit_code, metadata, is_error } = asFields(event.observation);
+  const text = textOf(content ?? output);
+  const code = exit_code ?? asFields(metadata).exit_code;
+  const hasEnded = typeof code === "number" && code !== STILL_RUNNING;
+  const kind = terminal.calls.get(call);
+  if (kind === "command") {
+    // An error with no exit code is the terminal's refusal to run the command.
+    const cancelled = !!is_error && !hasEnded;
+    if (!cancelled) terminal.running = hasEnded ? undefined : call;
+    const ending = { code, failed: !!is_error, unfinished: !hasEnded };
+    return [commandTurn(idAndTime, call, text, ending, { cancelled })];
+  }
+  const own = resultTurn(idAndTime, call, !is_error, text);
+  const { running } = terminal;
+  if (!kind || !running || !hasEnded) return [own];
+  terminal.running = undefined;
+  const cancelled = kind !== "wait";
+  return [own, commandTurn(idAndTime, running, text, { code, failed: cancelled }, { cancelled })];
+}
+
+function readEvent(event: Fields, terminal: Terminal): Reading {
+  // Its times are local, and have no zone.
+  const idAndTime = { id: firstText(event.id), at: parseTime(event.timestamp) };
+  const { tool_name: name, tool_call_id: call } = event;
+  switch (event.kind) {
+    case "MessageEvent": {
+      const { role, content } = asFields(event.llm_message);
+      const text = textOf(content);
+      if (role === "assistant") return [{ ...idAndTime, type: "agent", text }];
+      const isTyped = role === "user" && (event.source ?? "user") === "user";
+      return isTyped && !HOST_MADE.test(text) ? promptTurns(text, idAndTime) : [];
+    }
+    case "ActionEvent":
+      if (name === "finish") {
+        return [{ ...idAndTime, type: "agent", text: asText(asFields(event.action).message) }];
+      }
+      return name === "think" ? [] : actionTurns(event, idAndTime, terminal);
+    case "ObservationEvent":
+      if (name === "finish" || name === "think") return [];
+      return observationTurns(event, idAndTime, terminal);
+    case "UserRejectObservation": {
+      const reason = event.rejection_source === "hook" ? "" : asText(event.rejection_reason);
+      const refusal = reason.replace(/^User rejected the action\.?$/, "");
+      return [cancelledTurn(idAndTime, call, refusal)];
+    }
+    case "AgentErrorEvent":
+      return [resultTurn(idAndTime, call, false, asText(event.error))];
+    case "Condensation":
+      return [{ ...idAndTime, type: "summary", text: asText(event.summary) }];
+    default:
+      return BOOKKEEPING.has(asText(event.kind)) ? [] : undefined;
+  }
+}
+
+/** Returns a reader of one conversation's events, in the order in which they were written. */
+export function eventReader(): (event: Fields) => Reading {
+  const terminal: Terminal = { calls: new Map() };
+  return (event) => readEvent(event, terminal);
+}

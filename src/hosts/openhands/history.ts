@@ -1,0 +1,96 @@
+/** OpenHands keeps a folder for each conversation, with a file for each event. Events form a tree. */
+import { basename, dirname } from "pathe";
+import { attempt } from "../../system/errors.ts";
+import { exists, listNames } from "../../system/files.ts";
+import { asFields, type Fields, firstText } from "../../system/json.ts";
+import { type Reading, withoutOutputs } from "../shared/transcripts/source.ts";
+import type { Turn } from "../shared/transcripts/turns.ts";
+import { eventReader } from "./events.ts";
+import { readEach, readJson } from "../shared/history/turn_builders.ts";
+import type { History } from "../shared/history/store.ts";
+import { openhandsFiles } from "../shared/history/unhooked.ts";
+
+/** The `parent_id` of an event that starts the conversation anew. */
+const ROOT = "__root__";
+
+interface Event {
+  id?: string;
+  parent?: Event;
+  turns: Reading;
+}
+
+function readEvents(folder: string): Event[] {
+  const indexOf = (name: string): number => Number(/^event-(\d+)/.exec(name)?.[1]);
+  const names = listNames(folder, ".json").filter((name) => indexOf(name) >= 0)
+    .sort((a, b) => indexOf(a) - indexOf(b));
+  const read = withoutOutputs(eventReader());
+  const events: Event[] = [];
+  const byId = new Map<unknown, Event>();
+  for (const name of names) {
+    const value = attempt(() => readJson(`${folder}/${name}`));
+    // The last one may be half written.
+    if (!value && name === names.at(-1)) break;
+    const fields = asFields(value);
+    const id = firstText(fields.id) ?? /^event-\d+-(.+)\.json$/.exec(name)?.[1];
+    // Events from before the tree name no parent.
+    const parent = fields.parent_id === ROOT
+      ? undefined
+      : byId.get(fields.parent_id) ?? events.at(-1);
+    const event = { id, parent, turns: read(fields) };
+    events.push(event);
+    if (id) byId.set(id, event);
+  }
+  return events;
+}
+
+/** The events from the conversation's head back to its root. */
+function currentBranch(events: Event[], { leaf_event_id, head_is_empty }: Fields): Set<Event> {
+  const leaf = events.find(({ id }) => id && id === leaf_event_id);
+  const branch = new Set<Event>();
+  let event = leaf ?? (head_is_empty ? undefined : events.at(-1));
+  for (; event; event = event.parent) branch.add(event);
+  return branch;
+}
+
+function readConversation(path: string): Reading {
+  // Read first, so that the head is never ahead of the events.
+  const state = asFields(readJson(path));
+  const events = readEvents(`${dirname(path)}/events`);
+  const branch = currentBranch(events, state);
+  let prompt: Turn | undefined;
+  let at: number | undefined;
+  return readEach(events.entries(), ([index, event]): Reading => {
+    if (branch.has(event) || !event.turns) return event.turns;
+    prompt ??= event.turns.find(({ type }) => type === "user");
+    at = event.turns.at(-1)?.at ?? at;
+    const next = events[index + 1];
+    if (!prompt || (next && !branch.has(next))) return [];
+    // An abandoned branch may have been stored while it was the current one.
+    const undone: Turn[] = [prompt, { type: "undo", to: prompt.id, at }];
+    prompt = undefined;
+    return undone;
+  });
+}
+
+function folderOf(path: string): string | undefined {
+  const { workspace } = asFields(readJson(path));
+  return firstText(workspace, asFields(workspace).working_dir);
+}
+
+/** Hooks give the id with its dashes. */
+const sessionOf = (path: string): string =>
+  basename(dirname(path)).replace(/^(\w{8})(\w{4})(\w{4})(\w{4})(\w{12})$/, "$1-$2-$3-$4-$5");
+
+export const openhandsHistory: History = {
+  stores: [{
+    find: (env) => openhandsFiles(env).filter(exists),
+    pattern: /\/base_state\.json$/,
+    open: (path) => ({
+      conversations: [{
+        session: sessionOf(path),
+        cwd: folderOf(path),
+        read: () => readConversation(path),
+      }],
+    }),
+  }],
+};

@@ -1,0 +1,150 @@
+/** Qwen Code's records: linked like Claude Code's, with Gemini's message parts. */
+import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
+import { parseTime } from "../../system/time.ts";
+import { textOf, unescapeXml } from "../shared/transcripts/blocks.ts";
+import { responseIn, snapshotIn } from "../gemini/transcript.ts";
+import {
+  byExitCode,
+  cancelledCall,
+  endedJob,
+  keepNote,
+  startedJob,
+  takeNote,
+} from "../shared/transcripts/jobs.ts";
+import { ranCommand, toolResult } from "../shared/transcripts/results.ts";
+import type { Reading } from "../shared/transcripts/source.ts";
+import { toolCall } from "../shared/transcripts/tools.ts";
+import {
+  type IdAndTime,
+  promptTurns,
+  titleTurns,
+  type ToolResult,
+  type Turn,
+} from "../shared/transcripts/turns.ts";
+
+/** The kinds of system record that hold nothing of the conversation. */
+const BOOKKEEPING =
+  /^(?:ui_telemetry|at_command|notification|background_task_completed|cron|realtime_message|parent_session|branch_checkpoint|omni_recall|turn_result|user_text_elements|(?:attribution|file_history)_snapshot|(?:agent|goal|session|managed_session)_\w+)$/;
+const IN_BACKGROUND =
+  /^Background shell started\.\nid: (\S+)|^Foreground command "[^]*?" promoted to background as (\S+)\.$/m;
+
+function readSystem(record: Fields, idAndTime: IdAndTime, state: Fields): Reading {
+  const payload = asFields(record.systemPayload);
+  switch (record.subtype) {
+    case "chat_compression": {
+      // The messages after the summary hold whole files.
+      const text = textOf(asFields(asList(payload.compressedHistory)[0]).parts);
+      return [{ ...idAndTime, type: "summary", text: snapshotIn(text) ?? text }];
+    }
+    case "custom_title":
+      return titleTurns(payload.customTitle, payload.titleSource === "auto" ? undefined : "person");
+    case "rewind":
+      return [{ ...idAndTime, type: "undo", after: firstText(record.parentUuid) }];
+    case "slash_command":
+      if (payload.phase !== "invocation" || !payload.sentToModel) return [];
+      // The next prompt is the command, expanded.
+      state.expands = true;
+      return promptTurns(asText(payload.rawCommand), idAndTime);
+    default:
+      return BOOKKEEPING.test(asText(record.subtype)) ? [] : undefined;
+  }
+}
+
+function readPrompt(record: Fields, parts: unknown[], idAndTime: IdAndTime): Turn[] {
+  const isQueued = record.subtype === "mid_turn_user_message";
+  if ((record.provenance ?? "real_user") !== "real_user" || (record.subtype && !isQueued)) {
+    return [];
+  }
+  const text = firstText(asFields(record.systemPayload).displayText) ??
+    textOf(parts).replace(/^\s*\[User message received[^\]]*\]:? */, "");
+  const more = isQueued ? { via: "queued" as const } : { after: firstText(record.parentUuid) };
+  return promptTurns(text, idAndTime).map((turn) => ({ ...turn, ...more }));
+}
+
+/** The host's notices that background commands have ended. */
+function readNotices(parts: unknown, idAndTime: IdAndTime, state: Fields): Turn[] {
+  return textOf(parts).split("<task-notification>").slice(1).flatMap((notice) => {
+    const valueOf = (tag: string): string | undefined =>
+      new RegExp(`<${tag}(?: [^<>]*)?>([^<]*)`).exec(notice)?.[1];
+    const status = valueOf("status");
+    const code = valueOf("exit-code") ?? (status === "completed" ? 0 : undefined);
+    const failed = status === "failed";
+    const ending = status === "cancelled" ? "killed" : failed ? { code, failed } : byExitCode(code);
+    const output = unescapeXml(valueOf("output-tail") ?? "");
+    return endedJob(state, valueOf("task-id"), idAndTime, ending, output);
+  });
+}
+
+function readResult(
+  { callId, status, resultDisplay }: Fields,
+  parts: unknown[],
+  state: Fields,
+): ToolResult {
+  const response = parts.map((part) => asFields(asFields(part).functionResponse))
+    .find(({ id, name }) => id ?? name) ?? {};
+  const call = asText(callId ?? response.id);
+  const { exitCode, output, outcome } = asFields(resultDisplay);
+  if (status === "cancelled" || outcome === "cancelled") return cancelledCall(call);
+  const failed = status ? status !== "success" : !!asFields(response.response).error;
+  const told = responseIn(parts);
+  const text = firstText(output) ?? told;
+  if (exitCode === undefined && !/shell/.test(asText(response.name))) {
+    return toolResult(call, !failed, text);
+  }
+  const isDetached = takeNote(state, `detached ${call}`) !== undefined && !failed;
+  const started = /^(?:Back|Fore)ground /.test(told) && IN_BACKGROUND.exec(told.slice(0, 20_000));
+  // Older releases append an ampersand, and state the exit code of the shell.
+  if (started || isDetached) return startedJob(state, started && (started[1] ?? started[2]), call);
+  if (told.startsWith("Command was cancelled by user")) return cancelledCall(call);
+  const unfinished = outcome === "timed_out" || told.startsWith("Command timed out after") ||
+    (exitCode === null && !failed);
+  return ranCommand(call, text, { code: exitCode, failed, unfinished });
+}
+
+function readCall(part: unknown, idAndTime: IdAndTime, state: Fields): Turn[] {
+  const { id, name, args } = asFields(asFields(part).functionCall);
+  if (asFields(args).is_background === true) keepNote(state, `detached ${asText(id)}`, "");
+  return name ? [{ ...idAndTime, type: "tool", ...toolCall(id, name, args) }] : [];
+}
+
+export function readQwenRecord(record: Fields, state: Fields): Reading {
+  const idAndTime = { id: firstText(record.uuid), at: parseTime(record.timestamp) };
+  const { parts } = asFields(record.message);
+  if (record.type !== "system" && !Array.isArray(parts)) return undefined;
+  // A branch opens with its parent's records, each marked as a copy.
+  const forkOf = firstText(asFields(record.forkedFrom).sessionId);
+  const about: Turn = {
+    ...idAndTime,
+    type: "about",
+    session: firstText(record.sessionId),
+    cwd: firstText(record.cwd),
+    branch: firstText(record.gitBranch),
+    background: record.isSidechain === true,
+    parent: record.isSidechain === true ? firstText(record.sessionId) : undefined,
+    forkOf,
+  };
+  if (forkOf) return [about];
+  const { expands } = state;
+  if (record.type !== "system") state.expands = undefined;
+  switch (record.type) {
+    case "system": {
+      const turns = readSystem(record, idAndTime, state);
+      return turns?.some(({ type }) => type === "user") ? [about, ...turns] : turns;
+    }
+    case "user":
+      if (record.subtype === "notification") {
+        return [about, ...readNotices(parts, idAndTime, state)];
+      }
+      return [about, ...expands ? [] : readPrompt(record, asList(parts), idAndTime)];
+    case "tool_result": {
+      const result = readResult(asFields(record.toolCallResult), asList(parts), state);
+      return [{ ...idAndTime, type: "result", ...result }, ...readNotices(parts, idAndTime, state)];
+    }
+    case "assistant": {
+      const calls = asList(parts).flatMap((part) => readCall(part, idAndTime, state));
+      return [about, { ...idAndTime, type: "agent", text: textOf(parts) }, ...calls];
+    }
+    default:
+      return undefined;
+  }
+}

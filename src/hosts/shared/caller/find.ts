@@ -1,0 +1,53 @@
+/** Which agent, if any, started this command: by its variables, its process or its transcript. */
+import type { Environment } from "../../../system/environment.ts";
+import { HOSTS } from "../../catalog.ts";
+import type { Host } from "../../host.ts";
+import { ancestorNames } from "./ancestors.ts";
+import { runningCommands } from "./running_commands.ts";
+import { runningHostAt } from "./running_hosts.ts";
+import { agentByVariables, type CallingAgent, hostsWithVariables } from "./variables.ts";
+
+/**
+ * The nearest ancestor process that is a host, which is the inner host where one host started
+ * another. A name is rarely proof by itself, since an editor also starts the person's own tasks.
+ */
+async function nearestHost(env: Environment, isOnTerminal: boolean): Promise<Host | undefined> {
+  const withVariables = hostsWithVariables(env, isOnTerminal);
+  if (isOnTerminal && withVariables.length === 0) return undefined;
+  const candidates = HOSTS.filter((host) =>
+    withVariables.includes(host) || host.shell?.knownByProcess
+  );
+  const ancestors = await ancestorNames(env);
+  for (const [at, name] of ancestors.entries()) {
+    const host = await runningHostAt(env, ancestors.slice(at)) ??
+      candidates.findLast(({ shell, program }) => (shell?.processes ?? [program]).includes(name));
+    if (host) return host;
+  }
+  return undefined;
+}
+
+/** The host whose agent is waiting for a carryover command with this subcommand. */
+async function waitingHost(env: Environment, args: string[]): Promise<Host | undefined> {
+  const words = ["carryover", ...args.slice(0, 1)];
+  for (const host of HOSTS.filter(({ shell }) => shell?.knownByTranscript)) {
+    const commands = await runningCommands(env, host);
+    if (commands.some((command) => words.every((word) => command.includes(word)))) return host;
+  }
+  return undefined;
+}
+
+/**
+ * Undefined means a person. On a terminal only a host's variables count, so a person who types
+ * the very command that an agent is waiting for is still the person. `args` are this command's.
+ */
+export async function findCallingAgent(
+  env: Environment,
+  isOnTerminal: boolean,
+  args: string[],
+): Promise<CallingAgent | undefined> {
+  const nearest = await nearestHost(env, isOnTerminal);
+  const agent = nearest ? { id: nearest.id } : agentByVariables(env, isOnTerminal);
+  if (agent || isOnTerminal) return agent;
+  const waiting = await waitingHost(env, args);
+  return waiting && { id: waiting.id };
+}

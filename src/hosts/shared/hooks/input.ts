@@ -1,0 +1,28 @@
+/** Reading a payload. Hosts differ mostly in spelling, so one reader knows the common ones. */
+import type { Environment } from "../../../system/environment.ts";
+import { type Fields, firstText } from "../../../system/json.ts";
+import type { Dialect, HookEvent, HookInput } from "./dialect.ts";
+import { readTool } from "./tool_input.ts";
+
+export function readHookInput(
+  dialect: Dialect,
+  payload: Fields,
+  event: HookEvent,
+  env: Environment,
+): HookInput {
+  const cwd = firstText(payload.cwd, payload.working_dir);
+  return {
+    session: firstText(payload.session_id, payload.sessionId),
+    folders: [cwd],
+    cwd,
+    transcript: firstText(payload.transcript_path, payload.transcriptPath),
+    source: firstText(payload.source),
+    prompt: firstText(payload.prompt, payload.message),
+    turn: firstText(payload.prompt_id, payload.turn_id),
+    agent: firstText(payload.agent_id),
+    tool: readTool(payload, dialect.ending),
+    answer: firstText(payload.last_assistant_message),
+    forced: payload.stop_hook_active === true,
+    ...dialect.read?.(payload, event, env),
+  };
+}

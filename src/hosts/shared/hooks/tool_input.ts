@@ -1,0 +1,77 @@
+/** The tool call in a hook's payload, and what came of it. */
+import { asFields, type Fields, firstText, isFields, parseJson } from "../../../system/json.ts";
+import { textOf } from "../transcripts/blocks.ts";
+import { type Ending, ranCommand, toolResult } from "../transcripts/results.ts";
+import { toolCall } from "../transcripts/tools.ts";
+import type { Dialect, HookInput } from "./dialect.ts";
+
+const OUTPUTS = [
+  "stdout",
+  "stderr",
+  "output",
+  "content",
+  "llmContent",
+  "textResultForLlm",
+  "text_result_for_llm",
+  "error",
+];
+/** The arguments that ask for a command to run in the background. */
+const BACKGROUND = ["run_in_background", "is_background", "background"];
+/** The lines in which hosts say that a command goes on or was cut off. */
+const UNFINISHED =
+  /^(?:Background (?:process|shell|command) (?:\S+ )?started|(?:Foreground c|C)ommand [^\n]{0,200}?(?:moved|promoted) to (?:the )?background|Command was cancelled)/m;
+const TIMED_OUT = /^\[?Command timed out after \d/m;
+
+/** A result may be text, an object, or the JSON of one. */
+function resultIn(payload: Fields): Fields {
+  const given = payload.tool_response ?? payload.toolResult ?? payload.tool_result ??
+    payload.tool_output;
+  const parsed = typeof given === "string" ? parseJson(given) : given;
+  // A command may itself print JSON.
+  const isResult = isFields(parsed) &&
+    (parsed === given || "exit_code" in parsed || "exitCode" in parsed);
+  return isResult ? parsed : { output: given };
+}
+
+/** Whether the hook came before the command's end. Some hosts give exit code 0 for a mere start. */
+function isUnfinished(
+  payload: Fields,
+  input: Fields,
+  result: Fields,
+  output: string,
+  failed: boolean,
+): boolean {
+  const code = result.exit_code ?? result.exitCode;
+  if (payload.failure_type === "timeout" || result.timeout === true) return true;
+  if (code !== 0 && TIMED_OUT.test(output)) return true;
+  // Exit code -1 with no error stands for a command that still runs.
+  if (failed || Number(code)) return code === -1 && !failed;
+  return BACKGROUND.some((key) => `${input[key]}` === "true") || input.block_until_ms === 0 ||
+    UNFINISHED.test(output);
+}
+
+export function readTool(payload: Fields, endingOf?: Dialect["ending"]): HookInput["tool"] {
+  const name = firstText(payload.tool_name, payload.toolName);
+  if (!name) return undefined;
+  const input = payload.tool_input ?? payload.toolInput ?? payload.toolArgs;
+  const call = toolCall(payload.tool_use_id ?? payload.toolUseId, name, input);
+  const result = resultIn(payload);
+  const error = firstText(payload.error, payload.error_message);
+  const event = firstText(payload.hook_event_name, payload.hookEventName, payload.event) ?? "";
+  const failed = !!(error || result.error || result.is_error) || result.success === false ||
+    (result.resultType ?? result.result_type) === "failure" || /Failure$/i.test(event);
+  const output = textOf([error, ...OUTPUTS.flatMap((key) => result[key])]);
+  const ending: Ending = {
+    code: result.exit_code ?? result.exitCode,
+    failed,
+    ...endingOf?.(failed, output, result),
+  };
+  const given = asFields(typeof input === "string" ? parseJson(input) : input);
+  ending.unfinished ||= isUnfinished(payload, given, result, output, failed);
+  const told = call.command
+    ? ranCommand(call.call, output, ending)
+    : toolResult(call.call, !failed, output);
+  const isStopped = payload.is_interrupt === true || result.interrupted === true ||
+    payload.failure_type === "permission_denied";
+  return { ...call, result: { ...told, cancelled: told.cancelled || isStopped } };
+}

@@ -1,0 +1,64 @@
+/** Messages made of `text`, `tool_use` and `tool_result` blocks, as several hosts store them. */
+import { asFields, asList, asText, type Fields, firstText } from "../../../system/json.ts";
+import { ranCommand, toolResult } from "./results.ts";
+import type { Reading } from "./source.ts";
+import { toolCall } from "./tools.ts";
+import { type IdAndTime, promptTurns, type ToolResult, type Turn } from "./turns.ts";
+
+export type { IdAndTime };
+
+/** Parts that may have a `text`, and are not something said. */
+const UNSPOKEN = /think|reason|thought|^(?:file|document|resource|attachment)/i;
+
+/** The text of a string, of a part or of a list of parts, without reasoning or attached files. */
+export function textOf(content: unknown): string {
+  return [content].flat().flatMap((part) => {
+    const { type, thought, text } = asFields(part);
+    return thought || UNSPOKEN.test(asText(type)) ? [] : firstText(part, text) ?? [];
+  }).join("\n");
+}
+
+const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };
+
+/** Text that a host has escaped to put it inside an XML element. */
+export function unescapeXml(text: string): string {
+  return text.replace(/&(lt|gt|amp|quot|apos);/g, (_, name: string) => ENTITIES[name] ?? "");
+}
+
+function plainResult({ tool_use_id, is_error, content, exit_code }: Fields): ToolResult {
+  return exit_code === undefined
+    ? toolResult(tool_use_id, !is_error, textOf(content))
+    : ranCommand(tool_use_id, textOf(content), { code: exit_code, failed: !!is_error });
+}
+
+/** `wrapper` is the tag that the host puts around a prompt. */
+export function readMessage(
+  role: unknown,
+  content: unknown,
+  idAndTime: IdAndTime,
+  wrapper?: string,
+  readResult: (block: Fields) => ToolResult | ToolResult[] = plainResult,
+): Reading {
+  if (role !== "user" && role !== "assistant" && role !== "tool") return undefined;
+  if (typeof content !== "string" && !Array.isArray(content)) return undefined;
+  const turns: Turn[] = [];
+  const text = textOf(content);
+  if (role === "user") turns.push(...promptTurns(text, idAndTime, wrapper));
+  else if (text && role === "assistant") turns.push({ ...idAndTime, type: "agent", text });
+  let known = text !== "" || content.length === 0;
+  for (const block of asList(content).map(asFields)) {
+    known ||=
+      /^(?:text|tool_|(?:redacted_)?thinking|reasoning|file|image|document|server_tool)|_result$/
+        .test(
+          asText(block.type),
+        );
+    if (block.type === "tool_use") {
+      turns.push({ ...idAndTime, type: "tool", ...toolCall(block.id, block.name, block.input) });
+    } else if (block.type === "tool_result") {
+      for (const result of [readResult(block)].flat()) {
+        turns.push({ ...idAndTime, type: "result", ...result });
+      }
+    }
+  }
+  return known ? turns : undefined;
+}

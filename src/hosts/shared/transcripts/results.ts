@@ -1,0 +1,105 @@
+/** What a tool's result says beyond its status, in the wordings that hosts use. */
+import { ownWords } from "../../../text/messages/own_words.ts";
+import { asText } from "../../../system/json.ts";
+import { LIMITS } from "../../../system/limits.ts";
+import type { ToolResult } from "./turns.ts";
+
+const REFUSED =
+  /^(?:<tool_use_error>|Error: )?(?:The user (?:doesn't want to|rejected|declined|denied|dismissed|chose to skip)|(?:User|Plan|Tool (?:use|call|execution)) (?:was )?(?:rejected|denied|cancell?ed)|Plan not approved|Denied by user|Permission (?:to use|for this)|\S* ?(?:command )?rejected by (?:the )?user)/i;
+const STOPPED =
+  /^(?:[^\n]{0,120}carryover stopped this command|<tool_use_error>|\[Request interrupted|\[Operation Cancelled\]|Interrupted by user|(?:command |Tool execution )?aborted|PreToolUse|Hook PreToolUse|Command blocked|Exit code (?:130|137|143)\s*(?:$|\[Request interrupted|Command was interrupted))/i;
+const REASON =
+  /(?:the user said|following (?:reason|feedback)[^:\n]{0,40}|User feedback|Reason):\s*([^]+)/;
+/** Said by the host where the person chose to talk about a question. */
+const NO_REASON = /^The user (?:wants to clarify|has indicated)/;
+const ANSWERED =
+  /^(?:User has answered your questions|Your questions have been answered|The user answered): /;
+
+/** One answer, after the host's lead-in. */
+const RESPONDED = /^User (?:responded|selected|answered): ([^]+)/;
+/** Several answers, each after its question. */
+const LISTED: [opening: RegExp, pair: RegExp][] = [
+  [/^User has provided the following answers:/, /^\*\*(.{1,300}?)\*\*: (.+)/gm],
+  [/^(?:\d+\. )?\[question\]/, /\[question\] (.{1,1000})\n\s*\[answer\] (.+)/g],
+];
+
+/** The line in which a host, and not the command, states the exit code. */
+const EXIT_LINE =
+  /^[ \t]*(?:[[<](?:Command |Process |shellId: \S+ )?(?:exited|completed) with (?:exit )?code|Exit [Cc]ode:?|(?:The c|C)ommand (?:failed|exited) with (?:exit )?code:?|Error: Command failed \(exit code:) (-?\d+)[\]>).]?[ \t]*$/gm;
+/** What else hosts put around a command's output. */
+const FRAMING =
+  /^(?:<\/?untrusted_context>|<cwd>.*<\/cwd>|\[std(?:err|out)\]|(?:Error|Signal|Stdout|Stderr|Output): \((?:none|empty)\)|(?:Process Group PGID|Background PIDs|Directory|Command|Created At|Completed At): .*)$|^[ \t]*(?:Output|Stdout|Stderr):(?: |$)/gm;
+
+function answersIn(output: string): ToolResult["answers"] {
+  const [, answer] = RESPONDED.exec(output) ?? [];
+  if (answer) return [{ answer: ownWords(answer) }];
+  const [, listed] = LISTED.find(([opening]) => opening.test(output)) ?? [];
+  if (listed) {
+    return [...output.matchAll(listed)].map(([, question, answer = ""]) => ({ question, answer }));
+  }
+  if (!ANSWERED.test(output)) return undefined;
+  const pairs = output.replace(ANSWERED, "").replace(
+    /\.?\s*You can now continue[^]{0,200}$|(?<=")\.\s*$/,
+    "",
+  );
+  return pairs.split(/(?<=[^\\])", "(?=[^]{0,4000}?"=")/).flatMap((pair) => {
+    const [, question, answer] = /^"?([^]*?)"="([^]*?)"?$/.exec(pair) ?? [];
+    // A preview is the agent's own text for the option, and a note the person's.
+    const words = answer?.replace(/" selected preview:[^]*?(?= user notes: |$)/, "")
+      .split(/"? user notes: /).filter((part, at, all) => part !== all[at - 1]).join(": ");
+    return words && words !== "Unanswered" ? { question, answer: words } : [];
+  });
+}
+
+/** The result of any tool but a shell. */
+export function toolResult(call: unknown, ok: boolean, output = ""): ToolResult {
+  const result: ToolResult = { call: asText(call), outcome: ok ? "passed" : "failed" };
+  if (ok) {
+    const answers = answersIn(output.slice(0, LIMITS.message));
+    return { ...result, output, answers, todoId: /^Task #(\w+) created/.exec(output)?.[1] };
+  }
+  if (!REFUSED.test(output)) return { ...result, output, cancelled: STOPPED.test(output) };
+  const reason = ownWords(REASON.exec(output)?.[1] ?? "")
+    .replace(
+      /(?:Note: The user's next message may contain|Please update the plan based on this)[^]*$/,
+      "",
+    ).trimEnd();
+  return { ...result, cancelled: true, refusal: NO_REASON.test(reason) ? undefined : reason };
+}
+
+/** What a host records of how a command ended. */
+export interface Ending {
+  /** The exit code. Without it, the code is taken from the host's line in the output. */
+  code?: unknown;
+  /** The host's own flag that the call failed. */
+  failed?: boolean;
+  /** The command ran to its end with no error flag, in a host that flags every exit code but 0. */
+  endedWell?: boolean;
+  /** The command is in the background, still runs, or was cut off by a time limit. */
+  unfinished?: boolean;
+}
+
+/** The result of a shell command. It has passed only with exit code 0, or with `endedWell`. */
+export function ranCommand(call: unknown, output = "", ending: Ending = {}): ToolResult {
+  const { code, failed, endedWell, unfinished } = ending;
+  // The person's reason may quote an exit code.
+  if (failed && REFUSED.test(output)) {
+    return { ...toolResult(call, false, output), isOfCommand: true };
+  }
+  const stated = asText(code) || (endedWell ? "0" : [...output.matchAll(EXIT_LINE)].at(-1)?.[1]);
+  const exit = /^-?\d+$/.test(stated ?? "") ? Number(stated) : undefined;
+  const printed = output.replace(/<hook_context>[^]*/, "").replace(EXIT_LINE, "")
+    .replace(FRAMING, "").trim();
+  if (unfinished || (exit === undefined && !failed)) {
+    return {
+      call: asText(call),
+      outcome: "unknown",
+      output: printed,
+      isOfCommand: true,
+      unfinished,
+    };
+  }
+  // One spelling, which is the one that the search for an error line knows.
+  const text = exit ? `Exit code ${exit}\n${printed}` : printed;
+  return { ...toolResult(call, !failed && !exit, text), isOfCommand: true };
+}

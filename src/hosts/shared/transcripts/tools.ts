@@ -1,0 +1,138 @@
+/** What may be kept of a tool call: its name, the paths it names, a shell's command, and its plans. */
+import { pathFromUri } from "../../../system/environment.ts";
+import {
+  asFields,
+  asList,
+  asText,
+  asTexts,
+  type Fields,
+  firstText,
+  isFields,
+  parseJson,
+} from "../../../system/json.ts";
+import { shellWord } from "../../../system/quoting.ts";
+import type { Todo } from "../../../vault/sessions/session.ts";
+import type { ToolCall } from "./turns.ts";
+import { isUnread } from "./unread_calls.ts";
+
+const PATH_KEYS = [
+  "file_path",
+  "filePath",
+  "filepath",
+  "path",
+  "notebook_path",
+  "absolute_path",
+  "target_file",
+  "TargetFile",
+  "AbsolutePath",
+  "target_notebook",
+  "targetFile",
+];
+const EDITS =
+  /edit|write(?!_?(?:todo|stdin|bash))|patch|replace|append|^create(?:_?(?:new_?)?file)?$|^delete/i;
+const SHELLS = /bash|shell|^exec|command|terminal/i;
+
+function patchedFiles(patch: string): string[] {
+  return [...patch.matchAll(/^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm)]
+    .map((match) => match[1]?.trim() ?? "");
+}
+
+/** `["bash", "-lc", "make"]` is the command `make`. */
+export function commandLine(value: unknown): string | undefined {
+  if (!Array.isArray(value)) return firstText(value);
+  const words = asTexts(value);
+  return words.length === 3 && /^-l?c$|^-Command$/.test(words[1] ?? "")
+    ? words[2]
+    : words.map((word, at) => at > 0 && /\s/.test(word) ? shellWord(word) : word).join(" ");
+}
+
+const STATUSES: [RegExp, Todo["status"]][] = [
+  [/complete|done/i, "completed"],
+  [/progress|active/i, "in_progress"],
+  [/cancel|delete|skip/i, "dropped"],
+  [/./, "pending"],
+];
+
+/** One item of a todo list, in any host's spelling. */
+export function todoOf(item: unknown): Todo {
+  const { id, taskId, content, subject, step, title, description, status } = asFields(item);
+  return {
+    id: asText(taskId ?? id) || undefined,
+    text: firstText(content, subject, step, title, taskId === undefined && description),
+    status: STATUSES.find(([pattern]) => pattern.test(asText(status)))?.[1],
+  };
+}
+
+const MARKS: Record<string, string> = { " ": "pending", "x": "done", "~": "active", "-": "active" };
+
+/** A todo list that is kept as text: `- [x] Ship`, or `1. [pending] Ship`. */
+function checklist(text: string): Todo[] {
+  return [...text.matchAll(/^[ \t]*(?:[-*] +|\d+\. +)?\[([ ~-]|\w{1,20})\] +(.+)/gm)]
+    .map(([, mark = "", content]) =>
+      todoOf({ content, status: MARKS[mark.toLowerCase()] ?? mark })
+    );
+}
+
+/** What a call says of the agent's plans, or undefined for any other tool. */
+function planning(name: string, fields: Fields): Partial<ToolCall> | undefined {
+  if (/^Task(?:Create|Update)$/.test(name)) return { todos: { items: [todoOf(fields)] } };
+  if (/^exit_?(?:plan|spec)_?mode$/i.test(name)) {
+    return { plan: firstText(fields.plan, fields.planContent, fields.summary) };
+  }
+  if (/^(?:ask_?user|ask_?(?:followup_)?question|question$|request_user_input)/i.test(name)) {
+    return { asks: true };
+  }
+  if (!/todo|^(?:update_plan|checklist|task_tracker)$/i.test(name)) return undefined;
+  if (fields.command === "view" || fields.operation === "read") return {};
+  const given = fields.todos ?? fields.todoList ?? fields.plan ?? fields.task_list ??
+    fields.checklist ?? fields.content;
+  const list = typeof given === "string" ? parseJson(given) : given;
+  const items = Array.isArray(list) ? list.map(todoOf) : checklist(asText(given));
+  return Array.isArray(list) || items.length > 0
+    ? { todos: { items, whole: fields.merge !== true } }
+    : undefined;
+}
+
+/** `input` is an object, the JSON of one, or a patch. */
+export function toolCall(id: unknown, toolName: unknown, input: unknown): ToolCall {
+  const name = firstText(toolName) ?? "tool";
+  const given = typeof input === "string" ? parseJson(input) ?? { input } : input;
+  const fields = asFields(given);
+  const call = { call: firstText(id) ?? "", name };
+  const plans = planning(name, fields);
+  if (plans) return { ...call, ...plans };
+  if (/carryover\W*_*handoff$/.test(name)) return { ...call, resumes: firstText(fields.session) };
+  const several = [fields.commands].flat().flatMap((item) => {
+    const { command = item, args } = asFields(item);
+    return commandLine([command, ...asList(args)]) || [];
+  });
+  // A semicolon cannot follow a comment, a here-document or an ampersand.
+  const separator = several.some((line) => /[#\n]|&\s*$/.test(line)) ? "\n" : "; ";
+  const command = commandLine(fields.command ?? fields.cmd ?? fields.CommandLine) ??
+    firstText(several.join(separator));
+  const patch = firstText(fields.patch, fields.patchText, fields.input, command) ?? "";
+  const patched = patch.includes("*** Begin Patch") ? patchedFiles(patch) : [];
+  if (patched.length > 0) return { ...call, paths: patched, edits: true };
+  if (command && SHELLS.test(name)) {
+    const { workdir, cwd, Cwd, directory, dir_path, working_dir, working_directory } = fields;
+    const folder = firstText(
+      workdir,
+      cwd,
+      Cwd,
+      directory,
+      dir_path,
+      working_dir,
+      working_directory,
+    );
+    const resumes = /\bcarryover handoff [^\n;|&]*?--session[ =]["']?([\w-]+)/.exec(command)?.[1];
+    return { ...call, command, cwd: folder && pathFromUri(folder), ...resumes && { resumes } };
+  }
+  const named = [fields, ...asList(fields.files ?? fields.replacements).map(asFields)]
+    .flatMap((source) => firstText(...PATH_KEYS.map((key) => source[key])) ?? []);
+  const paths = [
+    ...new Set(named.map((path) => path.startsWith("file:") ? pathFromUri(path) : path)),
+  ];
+  const edits = paths.length > 0 && EDITS.test(name) && command !== "view";
+  const unread = !edits && isUnread(name, isFields(given) ? given : undefined, paths.length > 0);
+  return { ...call, paths, edits, ...unread && { unread } };
+}

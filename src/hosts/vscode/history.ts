@@ -1,0 +1,227 @@
+/** VS Code's own record of its chats. */
+import { basename } from "pathe";
+import { exists } from "../../system/files.ts";
+import { asFields, asList, asText, type Fields, firstText, isFields } from "../../system/json.ts";
+import { parseTime } from "../../system/time.ts";
+import { filesIn, type Reading } from "../shared/transcripts/source.ts";
+import { toolCall } from "../shared/transcripts/tools.ts";
+import {
+  type IdAndTime,
+  promptTurns,
+  titleTurns,
+  type ToolCall,
+  type Turn,
+} from "../shared/transcripts/turns.ts";
+import { isTerminalNotice } from "./terminal_notice.ts";
+import { replayEdits } from "./edit_log.ts";
+import {
+  globalStorages,
+  pathOfUri,
+  userFolders,
+  VS_CODES,
+  workspaceFolders,
+  workspaceStorages,
+} from "../shared/history/editors.ts";
+import { cancelledTurn, readEach, readJson, resultTurn } from "../shared/history/turn_builders.ts";
+import type { History } from "../shared/history/store.ts";
+import { commandResult, noticeTurns, type Running, terminalPhrases } from "./terminal.ts";
+
+/** Values of `modelState` for an answer that is still being written, or waits for the person. */
+const UNFINISHED = [0, 4];
+/** Values of `isConfirmed.type` for a call that was denied, or skipped. */
+const REFUSED = [0, 5];
+
+/** Attached files, the prompt as it was sent, the text of edits, and what tools gave. */
+const BULK =
+  /^(?:variableData|rendered\w+|edits|codeBlocks|contentReferences|attachments|thinking|input|output)$/;
+
+/** An edit is shown inside an empty code block, whose fence is longer than any in the file. */
+const EMPTY_BLOCK = /^\s*`{3,}\s*$|(?:^|\n)(`{3,})(?!`)\s*\1[ \t]*(?:\n|$)/g;
+
+/** Nearly all of a chat is what no reader wants. */
+function withoutBulk(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutBulk);
+  if (!isFields(value)) return value;
+  if (value.kind === "thinking") return { kind: value.kind };
+  return Object.fromEntries(
+    Object.entries(value).filter(([key]) => !BULK.test(key))
+      .map((
+        [key, part],
+      ) => [key, key === "toolCallResults" ? terminalPhrases(part) : withoutBulk(part)]),
+  );
+}
+
+/** A call from the part that shows it. `asked` is what the model sent, where that is known. */
+function callIn(part: Fields, asked: ToolCall | undefined): ToolCall {
+  const details = asFields(part.toolSpecificData);
+  const shown = { call: asText(part.toolCallId), name: firstText(part.toolId) ?? "tool" };
+  const { userEdited, original } = asFields(details.commandLine);
+  const command = firstText(userEdited, original, details.command);
+  if (command) return { ...shown, command };
+  if (details.kind === "todoList") return toolCall(shown.call, "manage_todo_list", details);
+  const uris = Object.values(asFields(asFields(part.invocationMessage).uris));
+  return asked ?? { ...shown, paths: uris.flatMap((uri) => pathOfUri(uri) ?? []) };
+}
+
+/** Older builds show a call under an id of their own, and then only its command tells it. */
+function takeAsked(asked: Map<string, ToolCall>, part: Fields): ToolCall | undefined {
+  const id = asText(part.toolCallId).replace(/__vscode-\d+$/, "");
+  const { command } = callIn(part, undefined);
+  const key = asked.has(id) || !command
+    ? id
+    : [...asked].find(([, call]) => call.command === command)?.[0] ?? id;
+  const call = asked.get(key);
+  if (call?.command) asked.delete(key);
+  return call;
+}
+
+function invocationTurns(
+  part: Fields,
+  asked: ToolCall | undefined,
+  results: Fields,
+  idAndTime: IdAndTime,
+  running: Running,
+): Turn[] {
+  const call = callIn(part, asked);
+  const tool: Turn = { ...idAndTime, type: "tool", ...call };
+  const { type, reason } = asFields(part.isConfirmed);
+  if (part.isConfirmed === false || REFUSED.includes(type as number)) {
+    const refusal = firstText(reason);
+    return [tool, cancelledTurn(idAndTime, call.call, refusal)];
+  }
+  return [
+    tool,
+    call.command
+      ? commandResult(call, part, results[asked?.call ?? call.call], idAndTime, running)
+      : resultTurn(idAndTime, call.call, !asFields(part.resultDetails).isError),
+  ];
+}
+
+/** What the person chose or typed when the agent asked. */
+function answersIn({ questions, data }: Fields, idAndTime: IdAndTime): Turn[] {
+  const answers = asList(questions).map(asFields).flatMap(({ id, message, title }) => {
+    const given = asFields(data)[asText(id)];
+    const words = isFields(given) ? Object.values(given).flat() : [given].flat();
+    const answer = words.map(asText).filter(Boolean).join("; ");
+    return answer ? { question: firstText(message, title), answer } : [];
+  });
+  const call = idAndTime.id ?? "";
+  return answers.length === 0 ? [] : [
+    { ...idAndTime, type: "tool", call, name: "ask_questions", asks: true },
+    resultTurn(idAndTime, call, true, "", { answers }),
+  ];
+}
+
+/** The calls that the model made, by id. The part that shows one may lack the id's suffix. */
+function askedCalls(metadata: Fields): Map<string, ToolCall> {
+  const calls = asList(metadata.toolCallRounds).flatMap((round) =>
+    asList(asFields(round).toolCalls)
+  );
+  return new Map(
+    calls.map(asFields).map(({ id, name, arguments: input }) => [
+      asText(id).replace(/__vscode-\d+$/, ""),
+      toolCall(id, name, input),
+    ]),
+  );
+}
+
+function responseTurns(request: Fields, { id, at }: IdAndTime, running: Running): Turn[] {
+  const metadata = asFields(asFields(request.result).metadata);
+  const asked = askedCalls(metadata);
+  const results = asFields(metadata.toolCallResults);
+  const turns: Turn[] = [];
+  let text = "";
+  let shown = 0;
+  const endText = (): void => {
+    // Ids count the turns, and only a block with three backticks takes no place among them.
+    if (!/^\s*(?:```\s*)?$/.test(text) && text.replace(/\n```\s*```/g, "").trim()) {
+      turns.push({
+        id: `${id}.${turns.length}`,
+        at,
+        type: "agent",
+        text: text.replace(EMPTY_BLOCK, "\n"),
+      });
+    }
+    text = "";
+  };
+  for (const part of [request.response ?? []].flat()) {
+    const fields = asFields(part);
+    const idAndTime = { id: `${id}.${turns.length}`, at };
+    if (fields.kind === undefined) text += firstText(part, fields.value) ?? "";
+    else if (fields.kind === "markdownContent") text += asText(asFields(fields.content).value);
+    else if (fields.kind === "inlineReference") {
+      const { name, uri = fields.inlineReference } = asFields(fields.inlineReference);
+      text += firstText(fields.name, name) ?? basename(pathOfUri(uri) ?? "");
+    } else if (fields.kind === "toolInvocationSerialized") {
+      endText();
+      shown++;
+      turns.push(...invocationTurns(fields, takeAsked(asked, fields), results, idAndTime, running));
+    } else if (fields.kind === "questionCarousel") {
+      endText();
+      turns.push(...answersIn(fields, idAndTime));
+    } else if (/^(?:text|notebook)EditGroup$/.test(asText(fields.kind))) {
+      const paths = [pathOfUri(fields.uri) ?? []].flat();
+      const call = idAndTime.id;
+      turns.push({ ...idAndTime, type: "tool", call, name: "edit", paths, edits: true });
+    }
+  }
+  for (const call of shown === 0 ? asked.values() : []) {
+    turns.push({ id, at, type: "tool", ...call });
+  }
+  endText();
+  const summary = firstText(asFields(metadata.summary).text);
+  return summary ? [{ id, at, type: "summary", text: summary }, ...turns] : turns;
+}
+
+function readRequest(request: Fields, running: Running): Reading {
+  const text = isFields(request.message) ? request.message.text : request.message;
+  if (typeof text !== "string") return undefined;
+  // Undone requests stay in the file until the next one is sent.
+  const removal = request.shouldBeRemovedOnSend;
+  if (removal && !asFields(removal).afterUndoStop) return [];
+  const idAndTime = { id: firstText(request.requestId), at: parseTime(request.timestamp) };
+  const notice = noticeTurns(text, request.systemInitiatedLabel, idAndTime, running);
+  if (request.isHidden) return notice;
+  const isTyped = !request.confirmation && !request.isSystemInitiated && !isTerminalNotice(text);
+  const prompt = isTyped ? promptTurns(text, idAndTime) : notice;
+  const isOpen = !request.result &&
+    UNFINISHED.includes(asFields(request.modelState).value as number);
+  return isOpen ? prompt : [...prompt, ...responseTurns(request, idAndTime, running)];
+}
+
+function readChat(path: string): Reading {
+  const chat = asFields(
+    path.endsWith(".jsonl") ? replayEdits(path, withoutBulk) : readJson(path, withoutBulk),
+  );
+  if (!Array.isArray(chat.requests)) return undefined;
+  const running: Running = new Map();
+  const turns = readEach(chat.requests.map(asFields), (request) => readRequest(request, running));
+  const about: Turn = {
+    type: "about",
+    cwd: pathOfUri(chat.workingDirectory),
+  };
+  return turns && [about, ...turns, ...titleTurns(chat.customTitle)];
+}
+
+export const vscodeHistory: History = {
+  foldersOf: workspaceFolders,
+  stores: [{
+    find: (env) =>
+      userFolders(env, VS_CODES).flatMap((user) => [
+        ...workspaceStorages(user).map((storage) => `${storage}/chatSessions`),
+        ...globalStorages(user).map((storage) => `${storage}/emptyWindowChatSessions`),
+      ]).flatMap((folder) => filesIn(folder, /^\/[^/]+\.jsonl?$/))
+        // The log has taken the document's place.
+        .filter((path) => !exists(`${path}l`)),
+    pattern: /\/(?:chat|emptyWindowChat)Sessions\/[^/]+\.jsonl?$/,
+    opening:
+      /^\W*(?:"kind":\s*0,\s*"v":|"version":\s*\d+,[^]*"responderUsername"|"requesterUsername")/,
+    open: (path) => ({
+      conversations: [{
+        session: basename(path).replace(/\.jsonl?$/, ""),
+        folders: workspaceFolders(path),
+        read: () => readChat(path),
+      }],
+    }),
+  }],
+};

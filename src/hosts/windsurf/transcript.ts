@@ -1,0 +1,45 @@
+/** Windsurf's steps. Each keeps its details under a key of its own type's name. */
+import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
+import { ranCommand } from "../shared/transcripts/results.ts";
+import type { Reading } from "../shared/transcripts/source.ts";
+import { toolCall } from "../shared/transcripts/tools.ts";
+import { promptTurns, type Turn } from "../shared/transcripts/turns.ts";
+
+/** The steps in which the agent only looks something up, or keeps its own notes. */
+const BOOKKEEPING =
+  /^(?:find|checkpoint|(?:view|list|read|search|grep|mcp|find)_\w+|\w+_search|(?:retrieve_)?memory|todo_list|command_status|error_message|suggested_responses)$/;
+
+function readCommand(details: Fields, status: unknown, state: Fields): Turn[] {
+  const call = `command ${state.commands = Number(state.commands ?? 0) + 1}`;
+  const command = firstText(details.command, details.command_line);
+  const tool: Turn = {
+    type: "tool",
+    ...toolCall(call, "run_command", { command, cwd: details.cwd }),
+  };
+  const cancelled = !!details.user_rejected || /^cancel/i.test(asText(status));
+  if (details.exit_code === undefined && !cancelled) return [tool];
+  const output = firstText(details.output, details.combined_output, details.stderr);
+  const unfinished = !cancelled && /^(?:running|pending|waiting)/i.test(asText(status));
+  return [tool, {
+    type: "result",
+    ...ranCommand(call, output, { code: details.exit_code, failed: cancelled, unfinished }),
+    cancelled,
+  }];
+}
+
+export function readWindsurfStep(step: Fields, state: Fields): Reading {
+  if (typeof step.type !== "string") return undefined;
+  const details = asFields(step[step.type]);
+  switch (step.type) {
+    case "user_input":
+      return promptTurns(asText(details.user_response), {});
+    case "planner_response":
+      return [{ type: "agent", text: asText(details.response) }];
+    case "code_action":
+      return [{ type: "tool", ...toolCall("", "edit", details) }];
+    case "run_command":
+      return readCommand(details, step.status, state);
+    default:
+      return BOOKKEEPING.test(step.type) ? [] : undefined;
+  }
+}

@@ -1,0 +1,164 @@
+/** Zed's `threads.db`: one document a thread, mostly compressed, and in two shapes. */
+import { basename } from "pathe";
+import { Failure } from "../../system/errors.ts";
+import { exists } from "../../system/files.ts";
+import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
+import { valueIn } from "../../system/large_json.ts";
+import { LIMITS } from "../../system/limits.ts";
+import type { Database } from "../../system/sqlite.ts";
+import { parseTime } from "../../system/time.ts";
+import { decompressed } from "../../system/zstd.ts";
+import { textOf } from "../shared/transcripts/blocks.ts";
+import type { Ending } from "../shared/transcripts/results.ts";
+import { readAll, readEarly, type Reading } from "../shared/transcripts/source.ts";
+import { toolCall } from "../shared/transcripts/tools.ts";
+import { promptTurns, titleTurns, type Turn } from "../shared/transcripts/turns.ts";
+import { openRows, optionalColumns, rowsOf } from "../shared/history/database.ts";
+import { checkSize, commandTurn, resultTurn } from "../shared/history/turn_builders.ts";
+import type { Conversation, History } from "../shared/history/store.ts";
+import { zedFiles } from "../shared/history/unhooked.ts";
+
+const CANCELLED =
+  /^(?:Tool canceled by user|The user stopped this command|Command cancelled: |Permission to run tool denied)/;
+/** Zed puts a sentence before the output of every command that did not exit 0. */
+const ENDED =
+  /^Command (?:"[^]*?" )?(?:failed with exit code (-?\d+)|timed out\.|terminated unexpectedly\.|failed or was interrupted\.).*\s*/;
+const SUCCEEDED = /^(?!Command |$)|^Command (?:executed successfully|output too long)/;
+
+/** A command that fails is no error to Zed. */
+function endingOf(text: string, failed: boolean): Ending {
+  const code = ENDED.exec(text)?.[1];
+  const endedWell = !failed && SUCCEEDED.test(text);
+  return { code, failed, endedWell, unfinished: !code && !failed && !endedWell };
+}
+
+function toolTurns({ id, name, input, raw_input }: Fields, results: Fields[]): Turn[] {
+  const call = toolCall(id, name, raw_input ?? input);
+  const tool: Turn = { id: call.call, type: "tool", ...call };
+  const result = results.find(({ tool_use_id }) => tool_use_id === id);
+  if (!result) return [tool];
+  const text = [result.content].flat().map((part) => firstText(part, asFields(part).Text) ?? "")
+    .join("\n");
+  const cancelled = CANCELLED.test(text);
+  const output = text.replace(ENDED, "").replace(/^```\n?/gm, "");
+  return [
+    tool,
+    call.command && !cancelled
+      ? commandTurn({ id: call.call }, id, output, endingOf(text, !!result.is_error))
+      : resultTurn({ id: call.call }, id, !result.is_error && !cancelled, output, { cancelled }),
+  ];
+}
+
+/** A mention stands in the prompt by its name. The file that it brings along is left out. */
+function promptText(parts: Fields[]): string {
+  return parts.map(({ Text, Mention }) => {
+    const { uri } = asFields(Mention);
+    const { abs_path, name } = asFields(Object.values(asFields(uri))[0]);
+    return firstText(Text, name, abs_path, uri) ?? "";
+  }).join("");
+}
+
+/** Zed gives an old thread new ids when it saves it again, so turns are known by their places. */
+function readMessage(message: Fields, id: string): Reading {
+  const { User, Agent, Compaction, role, segments, text, ...older } = message;
+  if (Compaction) return [{ id, type: "summary", text: asText(asFields(Compaction).Summary) }];
+  if (User) {
+    return promptTurns(promptText(asList(asFields(User).content).map(asFields)), { id });
+  }
+  if (Agent) {
+    const { content, tool_results } = asFields(Agent);
+    const results = Object.entries(asFields(tool_results))
+      .map(([tool_use_id, result]) => ({ ...asFields(result), tool_use_id }));
+    return asList(content).map(asFields).flatMap(({ Text, ToolUse }): Turn[] =>
+      ToolUse ? toolTurns(asFields(ToolUse), results) : [{ id, type: "agent", text: asText(Text) }]
+    );
+  }
+  if (role === "system" || older.is_hidden) return [];
+  const words = firstText(text) ??
+    textOf(asList(segments).filter((segment) => asFields(segment).type === "text"));
+  if (role === "user") return promptTurns(words, { id });
+  if (role !== "assistant") return undefined;
+  const results = asList(older.tool_results).map(asFields);
+  const calls = asList(older.tool_uses).flatMap((use) => toolTurns(asFields(use), results));
+  return [{ id, type: "agent", text: words }, ...calls];
+}
+
+/** Zed starts a path with the name of the root that it lies in. */
+function inRoots(turn: Turn, roots: string[]): Turn {
+  const full = (path: string): string => {
+    const root = roots.find((root) => `${path}/`.startsWith(`${basename(root)}/`));
+    return root ? root + path.slice(basename(root).length) : path;
+  };
+  return turn.type === "tool" ? { ...turn, paths: turn.paths?.map(full) } : turn;
+}
+
+const rootsIn = ({ folder_paths }: Fields): string[] =>
+  asText(folder_paths).split("\n").filter(Boolean);
+
+function readThread(chunks: Iterable<Uint8Array>, folders: string[]): Reading {
+  let place = 0;
+  const readNext = (item: Fields): Reading => {
+    const turns = readMessage(item, String(place));
+    if (turns) place++;
+    return turns;
+  };
+  const thread = asFields(valueIn(chunks, readEarly(readNext)));
+  if (!Array.isArray(thread.messages)) return undefined;
+  const turns = readAll(thread.messages, (message) => message === "Resume" ? [] : undefined);
+  const snapshots = asList(asFields(thread.initial_project_snapshot).worktree_snapshots).map(
+    asFields,
+  );
+  const roots = [...folders, ...snapshots.flatMap((one) => firstText(one.worktree_path) ?? [])];
+  const { worktree_path, git_state } = snapshots[0] ?? {};
+  const about: Turn = {
+    type: "about",
+    cwd: folders.length > 0 ? undefined : firstText(worktree_path),
+    branch: firstText(asFields(git_state).current_branch),
+    remote: firstText(asFields(git_state).remote_url),
+    commit: firstText(asFields(git_state).head_sha),
+  };
+  const title = firstText(thread.title, thread.summary)?.replace(/^New Thread$/, "");
+  return turns && [about, ...turns.map((turn) => inRoots(turn, roots)), ...titleTurns(title)];
+}
+
+function documentOf({ data_type, size, data }: Fields): Iterable<Uint8Array> {
+  checkSize(Number(size));
+  if (data_type !== "zstd" && data_type !== "json") {
+    throw new Failure("FAILED", `It is stored as "${asText(data_type)}": upgrade carryover`);
+  }
+  const bytes = data instanceof Uint8Array ? data : new Uint8Array();
+  return data_type === "zstd" ? decompressed([bytes], LIMITS.decompressed) : [bytes];
+}
+
+function listThreads(database: Database): Conversation[] {
+  const select = database.prepare(
+    `SELECT data_type, length(data) AS size, CASE WHEN length(data) <= ${LIMITS.transcriptDocument}
+      THEN CAST(data AS BLOB) END AS data FROM threads WHERE id = ?`,
+  );
+  const columns = optionalColumns(database, "threads", "parent_id", "folder_paths", "created_at");
+  return rowsOf(database, `SELECT id, updated_at, length(data) AS size, ${columns} FROM threads`)
+    .map((row) => ({
+      session: asText(row.id),
+      folders: rootsIn(row),
+      background: !!row.parent_id,
+      parent: firstText(row.parent_id),
+      started: parseTime(row.created_at),
+      updated: parseTime(row.updated_at),
+      version: `${asText(row.updated_at)} ${asText(row.size)}`,
+      // Text shrinks to about a fifth.
+      size: 5 * Number(row.size),
+      read(): Reading {
+        const found = select.get(asText(row.id));
+        return found ? readThread(documentOf(asFields(found)), rootsIn(row)) : [];
+      },
+    }));
+}
+
+export const zedHistory: History = {
+  stores: [{
+    find: (env) => zedFiles(env).filter(exists),
+    pattern: /\/threads\.db$/,
+    database: true,
+    open: (path, deadline) => openRows(path, deadline, listThreads),
+  }],
+};

@@ -1,0 +1,210 @@
+/** Backfilling past sessions. Cursors and stable ids make it safe to repeat, or to interrupt. */
+import { unknownRecordsOf } from "../capture/reading.ts";
+import type { Context } from "../home/context.ts";
+import { checkFormat, checkWritesAllowed } from "../home/format.ts";
+import { HOSTS } from "../hosts/catalog.ts";
+import { historyOf } from "../hosts/histories.ts";
+import type { Host } from "../hosts/host.ts";
+import { lessonsOf } from "../lessons/look_up.ts";
+import { allPlaces } from "../projects/examine.ts";
+import { memoryOf } from "../operations/routing/memory.ts";
+import { updateIndexes } from "../search/index/upkeep.ts";
+import { absolutePath } from "../system/environment.ts";
+import { describeError, Failure } from "../system/errors.ts";
+import { statOf } from "../system/files.ts";
+import { type Finding, type ImportReport, NO_HOST, reportOf } from "./account.ts";
+import { newFiler } from "./assign_project.ts";
+import type { ProjectSignals } from "./filing.ts";
+import { openSource } from "./open_source.ts";
+import { readerOf } from "./recognise.ts";
+import {
+  inReadingOrder,
+  isCommitted,
+  isNote,
+  isPacked,
+  type Source,
+  sourcesAt,
+  sourcesOf,
+} from "./sources.ts";
+import { stopsAll, takeSession, type Taking } from "./import_session.ts";
+import { noteUnrecognised, unrecognisedDays } from "./unrecognised.ts";
+
+export interface ImportRequest {
+  /** Files and folders. With none, every host's own places are read. */
+  paths: string[];
+  hosts?: Host[];
+  /** A folder, or a project's name or id, for sessions that do not say where they ran. */
+  project?: string;
+  topic?: string;
+  dryRun?: boolean;
+  /** Takes a Markdown file that was named, and gives whether it changed a record. */
+  importNote(path: string): Promise<boolean>;
+  progress?(doneBytes: number, allBytes: number): void;
+}
+
+interface Run extends Taking {
+  request: ImportRequest;
+  findings: Finding[];
+  /** The sessions that are filed last, by their files. */
+  waiting: Map<Source, Set<string>>;
+  files: number;
+  records: number;
+}
+
+/** Where a bare import happens to run says nothing about any session. */
+function fallbackOf({ env }: Context, { project, paths }: ImportRequest): ProjectSignals {
+  if (project === undefined) return paths.length > 0 ? { cwd: env.cwd } : {};
+  return statOf(absolutePath(env, project))?.isDirectory ? { cwd: project } : { hint: project };
+}
+
+function noteFault(
+  run: Run,
+  { host, path, named }: Source,
+  error: unknown,
+  session?: string,
+): void {
+  if (stopsAll(error)) throw error;
+  const line = { host: host?.id ?? NO_HOST, path, session };
+  const days = host && unrecognisedDays(run.context, path, unknownRecordsOf(error));
+  run.findings.push(
+    host && !named && historyOf(host).sideFiles?.test(path)
+      ? { ...line, outcome: "ignored", reason: "it is a log beside a transcript" }
+      : { ...line, outcome: "notUnderstood", reason: describeError(error), days },
+  );
+}
+
+/** Takes a file's sessions: all that need not wait, or else those that have waited. */
+async function takeSessions(
+  run: Run,
+  source: Source,
+  host: Host,
+  advance?: (share: number) => void,
+): Promise<void> {
+  const { path, store } = source;
+  const waited = run.waiting.get(source);
+  const waiting = new Set<string>();
+  const { sessions, close } = await openSource({ host, store }, path, run.context.deadline);
+  try {
+    for (const [index, found] of sessions.entries()) {
+      if (waited && !waited.has(found.session)) continue;
+      advance?.(index / sessions.length);
+      try {
+        const held = { host: host.id, path, store, found };
+        const finding = await takeSession(run, held, historyOf(host), !waited);
+        if (finding) run.findings.push(finding);
+        else waiting.add(found.session);
+      } catch (error) {
+        noteFault(run, source, error, sessions.length > 1 ? found.session : undefined);
+      }
+    }
+  } finally {
+    close?.();
+  }
+  if (waiting.size > 0) run.waiting.set(source, waiting);
+  if (sessions.length === 0) {
+    run.findings.push({ host: host.id, path, outcome: "ignored", reason: "it holds no session" });
+  }
+}
+
+/** Why a file is not opened at all. */
+async function reasonToPass(
+  { context, request }: Run,
+  source: Source,
+): Promise<string | undefined> {
+  const { host, path, size } = source;
+  if (context.config.capture === "off") return "capture is off";
+  if (size === 0 && statOf(path)?.isFile) return "it is empty";
+  if (isPacked(path)) {
+    const reason = "it is compressed: unpack it first";
+    if (source.named) throw new Failure("REFUSED", reason);
+    return reason;
+  }
+  const mayBeCloned = host && historyOf(host).inProject && request.paths.length === 0;
+  return mayBeCloned && await isCommitted(context.env, path, context.deadline)
+    ? "git tracks it, so it may be someone else's: name its path to import it"
+    : undefined;
+}
+
+/** Finds the host of a file that the user named, or that lay in a folder which they named. */
+async function recognise({ context, request: { hosts } }: Run, source: Source): Promise<void> {
+  const { path, named } = source;
+  const only = hosts?.length === 1 ? hosts : undefined;
+  if (statOf(path)?.isFile) Object.assign(source, await readerOf(context.env, path, only));
+  if (source.host || !(named || /\.jsonl(?:\.zst)?$/.test(path))) return;
+  // Its own reader says best what is wrong with it.
+  source.host = only?.[0] ?? HOSTS.find((host) => !named && historyOf(host).sideFiles?.test(path));
+  if (source.host) return;
+  throw new Failure("REFUSED", "Nothing in it is recognised as a transcript or as Markdown");
+}
+
+async function takeSource(
+  run: Run,
+  source: Source,
+  advance: (share: number) => void,
+): Promise<void> {
+  const { path } = source;
+  if (isNote(source)) {
+    run.records += Number(await run.request.importNote(path));
+    run.files++;
+    return;
+  }
+  let reason = await reasonToPass(run, source);
+  if (!reason && !source.host) await recognise(run, source);
+  if (reason || !source.host) {
+    reason ??= "it is no host's history";
+    run.findings.push({ host: source.host?.id ?? NO_HOST, path, outcome: "ignored", reason });
+    return;
+  }
+  await takeSessions(run, source, source.host, advance);
+  run.files++;
+}
+
+export async function importHistory(
+  context: Context,
+  request: ImportRequest,
+): Promise<ImportReport> {
+  const { env } = context;
+  const { paths, hosts = HOSTS, dryRun = false, topic } = request;
+  if (dryRun) checkFormat(env);
+  else checkWritesAllowed(context);
+  const filer = newFiler(context, fallbackOf(context, request));
+  for (const { main } of allPlaces(env)) filer.note(main);
+  const progress = { findings: [], waiting: new Map(), placed: new Map(), files: 0, records: 0 };
+  const run: Run = { context, request, filer, dryRun, topic, ...progress };
+  const search = (inProject: boolean): Source[] =>
+    hosts.filter((host) => paths.length === 0 && !!historyOf(host).inProject === inProject)
+      .flatMap((host) => sourcesOf(env, host, filer.folders(), run.findings));
+  const sources = inReadingOrder([...sourcesAt(env, paths, request.hosts), ...search(false)]);
+  const all = sources.reduce((sum, { size }) => sum + size, 1);
+  let done = 0;
+  for (const source of sources) {
+    const advance = (share: number): void => request.progress?.(done + share * source.size, all);
+    advance(0);
+    await takeSource(run, source, advance).catch((error) => noteFault(run, source, error));
+    // One whose sessions wait is read again.
+    if (!run.waiting.has(source)) done += source.size;
+  }
+  // Only now is it known which work trees to look in.
+  for (const source of search(true)) {
+    await takeSource(run, source, () => {}).catch((error) => noteFault(run, source, error));
+  }
+  for (const source of [...run.waiting.keys()]) {
+    const advance = (share: number): void =>
+      request.progress?.(Math.min(done + share * source.size, all - 1), all);
+    await takeSessions(run, source, source.host as Host, advance)
+      .catch((error) => noteFault(run, source, error));
+    done += source.size;
+  }
+  const report = reportOf(run.findings, { dryRun, files: run.files, records: run.records });
+  const memory = memoryOf(context);
+  if (!dryRun) {
+    if (paths.length === 0) noteUnrecognised(env, hosts, run.findings);
+    for (const project of memory.keptHere ? report.projects : []) {
+      await updateIndexes(context, project);
+      await lessonsOf(context, project);
+    }
+    await memory.syncWithServer(undefined, 60_000);
+  }
+  request.progress?.(all, all);
+  return report;
+}

@@ -1,0 +1,37 @@
+/** Noticing work that a host without hooks has done. Every command, tool call and brief comes by here. */
+import { capturesIn } from "../capture/consent.ts";
+import type { Context } from "../home/context.ts";
+import { stateFolder, statePath } from "../home/state.ts";
+import { historyStamp, unhookedFiles } from "../hosts/shared/history/unhooked.ts";
+import { bornAt } from "../projects/places.ts";
+import type { Project } from "../projects/projects.ts";
+import { attempt } from "../system/errors.ts";
+import { CLOCK_TICK, overwriteState, readState, UNSETTLED } from "../system/files.ts";
+import { checksum } from "../system/hash.ts";
+import type { PickUpLimits, Seen } from "./import_changed.ts";
+
+/** Stores what is new for this project, the latest first, while there is time. */
+export async function pickUp(
+  context: Context,
+  project: Project,
+  limits: PickUpLimits = {},
+): Promise<void> {
+  const { env, config } = context;
+  const { checkout } = project;
+  if (!checkout || config.writesBlocked || !capturesIn(context, checkout.top)) return;
+  const file = statePath(env, "pickedUp", project.id);
+  const kept = readState<Seen>(file);
+  const born = bornAt(stateFolder(env));
+  const seen = kept?.stamps ? kept : { since: (born ?? Date.now()) - CLOCK_TICK, stamps: {} };
+  const folders = [...new Set([checkout.top, checkout.main, env.cwd])];
+  const changed = Object.entries(unhookedFiles(env, folders))
+    .flatMap(([host, paths]) => paths.map((path) => ({ host, path, ...historyStamp(path) })))
+    .filter(({ path, stamp, modified }) =>
+      modified >= seen.since && (stamp.includes(UNSETTLED) || stamp !== seen.stamps[checksum(path)])
+    ).sort((a, b) => b.modified - a.modified);
+  if (changed.length > 0) {
+    const { takeChanged } = await import("./import_changed.ts");
+    await takeChanged(context, { ...project, checkout }, changed, seen, limits);
+  }
+  if (changed.length > 0 || (!kept && !born)) attempt(() => overwriteState(file, seen));
+}

@@ -1,0 +1,131 @@
+/** Finding out what a file is, before it is imported. */
+import { basename } from "pathe";
+import { isCompressed, openingTurns } from "../capture/compressed.ts";
+import { isSpoken, withHostDatabase } from "../capture/reading.ts";
+import { HOSTS } from "../hosts/catalog.ts";
+import { historyOf } from "../hosts/histories.ts";
+import type { Host } from "../hosts/host.ts";
+import { openingText } from "../hosts/shared/history/turn_builders.ts";
+import type { Store } from "../hosts/shared/history/store.ts";
+import type { Transcripts } from "../hosts/shared/transcripts/source.ts";
+import type { SessionFacts, Turn } from "../hosts/shared/transcripts/turns.ts";
+import { NO_DEADLINE } from "../system/deadline.ts";
+import { type Environment, isWithin } from "../system/environment.ts";
+import { attempt } from "../system/errors.ts";
+import { readSlice } from "../system/files.ts";
+import { type Fields, isFields, parseShallow } from "../system/json.ts";
+
+const OPENING_BYTES = 64 * 1024;
+
+/** How a file is read: as one of a host's stores, or else as its transcript. */
+export interface Reader {
+  host: Host;
+  store?: Store;
+}
+
+export function isDatabase(path: string): boolean {
+  return attempt(() => readSlice(path, 0, 15)) === "SQLite format 3";
+}
+
+/** The first word on each fact. */
+export function firstFacts(abouts: SessionFacts[]): SessionFacts {
+  const keys = [
+    "session",
+    "cwd",
+    "branch",
+    "remote",
+    "otherRemotes",
+    "commit",
+    "background",
+    "parent",
+    "scripted",
+    "internal",
+  ] as const;
+  return Object.fromEntries(keys.map((key) => [key, abouts.find((about) => about[key])?.[key]]));
+}
+
+export const aboutsIn = (turns: Turn[]): SessionFacts[] =>
+  turns.filter((turn) => turn.type === "about");
+
+/** What a transcript, and then its path, says about its session. */
+export function describeTranscript(
+  source: Transcripts,
+  path: string,
+): SessionFacts & { session: string; spoken: boolean } {
+  const turns = openingTurns(source, path);
+  const plain = isCompressed(path) ? path.replace(/\.zst$/, "") : path;
+  const facts = firstFacts([...aboutsIn(turns), source.describe?.(plain) ?? {}]);
+  const session = facts.session ?? basename(plain).replace(/\.\w+$/, "");
+  return { ...facts, session, spoken: turns.some(isSpoken) };
+}
+
+/** How many of a file's first records a reader does not know. Several readers take similar ones. */
+function strangeRecords(source: Transcripts, records: Fields[]): number {
+  const state = {};
+  return source.form !== "lines" ? 0 : records.filter((one) => !source.read(one, state)).length;
+}
+
+async function opens(store: Store, path: string): Promise<boolean> {
+  try {
+    (await store.open(path, NO_DEADLINE)).close?.();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const storesOf = (hosts: readonly Host[]): Required<Reader>[] =>
+  hosts.flatMap((host) => historyOf(host).stores?.map((store) => ({ host, store })) ?? []);
+
+/** The store that a file is by its path, or by its first bytes. */
+export function storeNamed(path: string, hosts: readonly Host[] = HOSTS): Reader | undefined {
+  const stores = storesOf(hosts);
+  const byPath = stores.filter(({ store }) => store.pattern.test(path));
+  if (byPath.length > 1) {
+    // A fork of a host keeps its files under the same names.
+    const text = openingText(path);
+    return byPath.find(({ store }) => store.opening?.test(text)) ?? byPath[0];
+  }
+  if (byPath[0] || !/\.(?:jsonl?|md)$/.test(path)) return byPath[0];
+  const head = attempt(() => readSlice(path, 0, 4096)) ?? "";
+  return stores.find(({ store }) => store.opening?.test(head));
+}
+
+/** Which of these hosts wrote a file. Where formats are alike, the file's place decides. */
+export async function readerOf(
+  env: Environment,
+  path: string,
+  hosts: readonly Host[] = HOSTS,
+): Promise<Reader | undefined> {
+  const isHome = (host: Host): boolean =>
+    host.folders(env).some((folder) => isWithin(path, folder)) ||
+    basename(path).startsWith(host.id);
+  const ordered = [...hosts.filter(isHome), ...hosts.filter((host) => !isHome(host))];
+  if (isDatabase(path)) {
+    for (const reader of storesOf(ordered)) {
+      if (reader.store.database && await opens(reader.store, path)) return reader;
+    }
+    for (const host of ordered) {
+      const source = host.transcripts;
+      const fits = source?.form === "database" &&
+        await withHostDatabase(path, NO_DEADLINE, source.sessions).catch(() => false);
+      if (fits) return { host };
+    }
+    return undefined;
+  }
+  const head = attempt(() => readSlice(path, 0, OPENING_BYTES)) ?? "";
+  const records = head.split("\n", 50).map(parseShallow).filter(isFields);
+  const ranked = ordered.flatMap((host) => {
+    const source = host.transcripts;
+    if (!source || (isCompressed(path) && source.form !== "lines")) return [];
+    return {
+      host,
+      source,
+      rank: isHome(host) ? -1 : attempt(() => strangeRecords(source, records)) ?? 99,
+    };
+  }).sort((a, b) => a.rank - b.rank);
+  const found = ranked.find(({ source }) =>
+    attempt(() => openingTurns(source, path).some(isSpoken))
+  );
+  return found && { host: found.host };
+}

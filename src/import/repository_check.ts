@@ -1,0 +1,48 @@
+/**
+ * Whether a session ran in another repository than the one that is at its path now. That is usual
+ * with containers, which mount every repository at the same path.
+ */
+import type { Context } from "../home/context.ts";
+import type { SessionFacts } from "../hosts/shared/transcripts/turns.ts";
+import { addressOf, hasDomain } from "../projects/addresses.ts";
+import type { Checkout } from "../projects/checkout.ts";
+import { hasRemote, listProjects, type Project, storedProject } from "../projects/projects.ts";
+import { canonicalRemote, remoteName, remoteUrls } from "../projects/remotes.ts";
+import { tryGit } from "../system/git.ts";
+
+const pathOf = (remote: string): string => remote.slice(remote.indexOf("/"));
+
+/** A short host name is an alias, which can stand for any host. */
+function isSameRemote(a: string, b: string): boolean {
+  return a === b || (pathOf(a) === pathOf(b) && !(hasDomain(a) && hasDomain(b)));
+}
+
+/** `project` is the checkout's. `known` are the other repositories on this machine. */
+export async function ranInAnother(
+  { env, deadline }: Context,
+  { remote, otherRemotes = [], commit = "" }: SessionFacts,
+  project: Project,
+  known: Checkout[],
+): Promise<boolean> {
+  const { top, commonDir } = project.checkout ?? {};
+  const namesOf = (urls: string[]): string[] =>
+    urls.flatMap((url) => [remoteName(url) ?? [], addressOf(env, url, [])?.remote ?? []].flat());
+  const stated = remote && remoteName(remote) ? namesOf([remote, ...otherRemotes]) : [];
+  if (stated.length === 0 || !top || !commonDir) return false;
+  const own = [
+    ...namesOf(remoteUrls(commonDir, env)),
+    ...[project.remote ?? [], storedProject(env, project.id)?.remotes ?? []].flat()
+      .map(canonicalRemote),
+  ];
+  if (own.some((name) => stated.some((other) => isSameRemote(name, other)))) return false;
+  // A repository without a remote may have had this one, unless that is known as another's.
+  const isAnothers = (name: string): boolean =>
+    listProjects(env).some((other) => hasRemote(other, name)) ||
+    known.some(({ commonDir }) => commonDir && namesOf(remoteUrls(commonDir, env)).includes(name));
+  if (own.length === 0 && !stated.some(isAnothers)) return false;
+  // A repository whose remote was renamed still has the commit that the session began on.
+  if (!/^[0-9a-f]{40,64}$/.test(commit)) return true;
+  // `--missing` keeps a partial clone from asking its remote for the commit.
+  const lookUp = ["rev-list", "--max-count=1", "--missing=allow-any", commit, "--"];
+  return (await tryGit(env, lookUp, { cwd: top, deadline }))?.text !== commit;
+}

@@ -1,0 +1,109 @@
+/** The files that an import reads. */
+import { basename, dirname } from "pathe";
+import { historyOf } from "../hosts/histories.ts";
+import type { Host } from "../hosts/host.ts";
+import type { Store } from "../hosts/shared/history/store.ts";
+import { findCheckout } from "../projects/checkout.ts";
+import { bornAt } from "../projects/places.ts";
+import type { Deadline } from "../system/deadline.ts";
+import { absolutePath, type Environment } from "../system/environment.ts";
+import { attempt, describeError, Failure } from "../system/errors.ts";
+import { modifiedAt, realPath, statOf, walkFiles } from "../system/files.ts";
+import { tryGit } from "../system/git.ts";
+import type { Finding } from "./account.ts";
+import { storeNamed } from "./recognise.ts";
+
+export interface Source {
+  path: string;
+  size: number;
+  modified: number;
+  /** Absent until the file is recognised. */
+  host?: Host;
+  store?: Store;
+  /** Whether the user named this very file, and so expects to hear if it cannot be read. */
+  named?: boolean;
+}
+
+export const isNote = ({ path, store }: Source): boolean =>
+  !store && /\.(?:md|markdown)$/i.test(path);
+
+export function sourceAt(path: string, more: Partial<Source>): Source {
+  const info = statOf(path);
+  return { path, size: info?.size ?? 0, modified: modifiedAt(info), ...more };
+}
+
+/** Oldest first, so that a fork comes after its parent. A store comes after what hooks read too. */
+export function inReadingOrder(sources: Source[]): Source[] {
+  const rank = ({ store }: Source): number => Number(!!store && !store.sameIds);
+  return sources.sort((a, b) => rank(a) - rank(b) || a.modified - b.modified);
+}
+
+/** What lies in a host's own places. A place that cannot be searched is one of the `faults`. */
+export function sourcesOf(
+  env: Environment,
+  host: Host,
+  projects: string[],
+  faults: Finding[],
+): Source[] {
+  const search = (find: () => string[], store?: Store): Source[] => {
+    try {
+      return [...new Map(find().map((path) => [realPath(path), path])).values()]
+        .map((path) => sourceAt(path, { host, store }));
+    } catch (error) {
+      const path = host.folders(env)[0] ?? "";
+      faults.push({ host: host.id, path, outcome: "notUnderstood", reason: describeError(error) });
+      return [];
+    }
+  };
+  const { stores = [], inProject } = historyOf(host);
+  const places = inProject ? projects.map((cwd) => ({ ...env, cwd })) : [env];
+  return [
+    ...search(() => {
+      const paths = places.flatMap((place) => host.transcripts?.find(place) ?? []);
+      return host.transcripts?.forks ? oldestFirst(paths) : paths;
+    }),
+    ...stores.flatMap((store) => search(() => store.find(env, projects), store)),
+  ];
+}
+
+/** Turns that a fork has copied are stored with whichever session comes first, which must be its parent. */
+function oldestFirst(paths: string[]): string[] {
+  const born = new Map(paths.map((path) => [path, attempt(() => bornAt(path)) ?? 0]));
+  return paths.sort((a, b) => (born.get(a) ?? 0) - (born.get(b) ?? 0));
+}
+
+/** No host keeps its history so, but people do when they archive it. */
+export const isPacked = (path: string): boolean => /\.jsonl?\.(?:gz|bz2|xz)$/i.test(path);
+
+const MAY_BE_HISTORY = /\.(?:jsonl?|jsonl\.zst|db|vscdb|sqlite3?|md|markdown)$/i;
+
+/** The files at paths that the user named. With one host, they are taken to be that host's. */
+export function sourcesAt(env: Environment, paths: string[], hosts: Host[] | undefined): Source[] {
+  const only = hosts?.length === 1 ? hosts : undefined;
+  const sourceOf = (path: string, named: boolean): Source =>
+    sourceAt(path, { named, ...statOf(path)?.isFile && storeNamed(path, only) });
+  return paths.map((path) => absolutePath(env, path)).flatMap((path) => {
+    const info = statOf(path);
+    if (!info) {
+      throw new Failure("NOT_FOUND", `Cannot import "${path}": there is no such file or folder`);
+    }
+    if (!info.isDirectory) return sourceOf(path, true);
+    return [...walkFiles(path)]
+      .filter((file) =>
+        (MAY_BE_HISTORY.test(file) || isPacked(file)) && !file.includes("/node_modules/")
+      )
+      .map((file) => sourceOf(file, false));
+  });
+}
+
+/** A history that git tracks may have come with the clone, and hold a stranger's words. */
+export async function isCommitted(
+  env: Environment,
+  path: string,
+  deadline: Deadline,
+): Promise<boolean> {
+  const cwd = dirname(path);
+  if (!findCheckout(env, cwd).commonDir) return false;
+  const listed = await tryGit(env, ["ls-files", "--", basename(path)], { cwd, deadline });
+  return !!listed?.text;
+}

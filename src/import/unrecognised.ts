@@ -1,0 +1,53 @@
+/** The files in which an import recognised nothing. They get no cursor, so `doctor` needs a note. */
+import { type DayCounts, daysOf, emptyDay } from "../capture/coverage.ts";
+import { READER } from "../capture/cursor.ts";
+import type { Counted } from "../capture/drift.ts";
+import type { Context } from "../home/context.ts";
+import { listState, statePath } from "../home/state.ts";
+import type { Host } from "../hosts/host.ts";
+import type { Share } from "../hosts/shared/transcripts/turns.ts";
+import type { Environment } from "../system/environment.ts";
+import { attempt } from "../system/errors.ts";
+import { modifiedAt, readState, removeFile, stampOf, statOf, writeState } from "../system/files.ts";
+import { asFields, asList, asText, type Fields } from "../system/json.ts";
+import type { Finding } from "./account.ts";
+
+/** The counts of a file, or of a session in a store, that gave nothing to keep. */
+export function unrecognisedDays(
+  { config }: Context,
+  path: string,
+  records: Share | undefined,
+): DayCounts[] | undefined {
+  // It may tell neither where nor when it ran, so any limit on capture may hold for it.
+  if (!records?.unread || config.history.periods.length > 0) return undefined;
+  return [{ ...emptyDay(modifiedAt(statOf(path))), records }];
+}
+
+/** Replaces the notes of hosts whose own places have all been read. */
+export function noteUnrecognised(
+  env: Environment,
+  hosts: readonly Host[],
+  findings: Finding[],
+): void {
+  for (const { id } of hosts) {
+    const files = findings
+      .filter(({ host, project, days }) => host === id && !project && days)
+      .map(({ path, session, days }) => ({ path, session, stamp: stampOf(statOf(path)), days }));
+    const note = statePath(env, "unrecognised", id);
+    attempt(() =>
+      files.length > 0 ? writeState(note, { reader: READER, files }) : removeFile(note)
+    );
+  }
+}
+
+/** The notes that still hold: neither the file nor the readers have changed. */
+export function listUnrecognised(env: Environment): Counted[] {
+  return listState(env, "unrecognised").flatMap(({ path: note, parts: [host = ""] }) => {
+    const { reader, files } = readState<Fields>(note) ?? {};
+    return asList(reader === READER && files).map(asFields).flatMap((file) => {
+      const path = asText(file.path);
+      const isUnchanged = attempt(() => stampOf(statOf(path)) === file.stamp);
+      return isUnchanged ? { host, session: asText(file.session) || path, days: daysOf(file) } : [];
+    });
+  });
+}

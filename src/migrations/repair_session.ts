@@ -1,0 +1,178 @@
+/** Putting right what an earlier release stored wrongly, from a new reading of the transcript. */
+import type { Context } from "../home/context.ts";
+import { sessionName } from "../home/layout.ts";
+import type { Identity } from "../projects/projects.ts";
+import { checksum } from "../system/hash.ts";
+import { eraseDerived, noteErasure } from "../vault/purge.ts";
+import { writeTombstone } from "../vault/tombstones.ts";
+import { noteRewritten } from "../vault/sessions/changes.ts";
+import { corrected } from "../vault/sessions/corrections.ts";
+import { eraseSession } from "../vault/sessions/erasing.ts";
+import { groupBy, isProvisional } from "../capture/dedupe/new_entries.ts";
+import { rewriteWith } from "../vault/sessions/rewriting.ts";
+import {
+  type Entry,
+  type EntryOf,
+  inOrder,
+  readEntries,
+  sessionPath,
+  withSessionLock,
+} from "../vault/sessions/session.ts";
+
+/** What today's reader makes of a session, or of some of its calls. */
+export interface Rereading {
+  host: string;
+  session: string;
+  /** Delegations, and calls that each have all the entries of their outcome. */
+  entries: Entry[];
+  /** Set when the session is no subagent's, whatever its first line says. */
+  foreground?: boolean;
+  /** Set when nothing of the session should have been stored. */
+  internal?: boolean;
+  dryRun?: boolean;
+}
+
+/** A call, and what is stored of its outcome. */
+export interface Run {
+  tool: EntryOf<"tool">;
+  outcome: Entry[];
+}
+
+/** Some hosts use a call's id again, so an outcome belongs to the latest call with that id. */
+export function runsIn(entries: Entry[]): Run[] {
+  const latest = new Map<string | undefined, Run>();
+  return entries.flatMap((entry) => {
+    if (entry.type === "tool") {
+      const run = { tool: entry, outcome: [] };
+      latest.set(entry.call, run);
+      return run;
+    }
+    if ("call" in entry && entry.type !== "plan") latest.get(entry.call)?.outcome.push(entry);
+    return [];
+  });
+}
+
+interface Changes {
+  removes: Entry[];
+  adds: Entry[];
+}
+
+/** What a run's entries say of its outcome, in their order. */
+function verdictsOf({ outcome }: Run): string {
+  return outcome.filter(({ type }) => type !== "error" && type !== "commit")
+    .map((entry) => entry.type === "result" ? entry.ok : entry.type).join();
+}
+
+const isSettled = ({ outcome }: Run): boolean => outcome.some(({ type }) => type === "result");
+const isBlank = ({ tool }: Run): boolean => !tool.command && !tool.paths;
+
+function hasWrongOutcome(stored: Run, offered: Run): boolean {
+  // An outcome that is only missing is added like any new entry, and a damaged transcript takes none away.
+  if (!isSettled(stored) || offered.outcome.length === 0) return false;
+  // A hook may have seen an exit code that the transcript lacks.
+  if (stored.outcome.some(isProvisional) && !isSettled(offered)) return false;
+  return verdictsOf(stored) !== verdictsOf(offered);
+}
+
+function changesToRun(stored: Run, offered: Run): Changes | [] {
+  if (isBlank(stored) && !isBlank(offered)) {
+    return { removes: [stored.tool, ...stored.outcome], adds: [offered.tool, ...offered.outcome] };
+  }
+  return hasWrongOutcome(stored, offered) ? { removes: stored.outcome, adds: offered.outcome } : [];
+}
+
+/** A call is found by its entry's id, or else by the host's id for the call, if the host used that once. */
+function changesToCalls(own: Entry[], offered: Entry[]): Changes[] {
+  const [storedRuns, offeredRuns] = [runsIn(own), runsIn(offered)];
+  const byId = new Map(storedRuns.map((run) => [run.tool.id, run]));
+  const storedByCall = groupBy(storedRuns, ({ tool }) => [tool.call]);
+  const offeredByCall = groupBy(offeredRuns, ({ tool }) => [tool.call]);
+  return offeredRuns.flatMap((run) => {
+    const { id, call } = run.tool;
+    const sameCall = storedByCall.get(call) ?? [];
+    const isUsedOnce = sameCall.length === 1 && offeredByCall.get(call)?.length === 1;
+    const stored = byId.get(id) ?? (isUsedOnce ? sameCall[0] : undefined);
+    return stored ? changesToRun(stored, run) : [];
+  });
+}
+
+/** Whether a stored prompt is this delegation, perhaps inside the host's wrapper. */
+function wasStoredAs(
+  delegation: EntryOf<"delegation">,
+  prompt: EntryOf<"user">,
+  isSubagent: boolean,
+): boolean {
+  const { id, at, text = "" } = prompt;
+  const isWrapped = /^<\w+>/.test(text);
+  if (id === delegation.id || (at === delegation.at && (isWrapped || text === delegation.text))) {
+    return true;
+  }
+  // A hook, or a transcript without times, dates the same words differently.
+  const hasWords = isWrapped ? text.includes(delegation.text) : text === delegation.text;
+  return hasWords && (isProvisional(prompt) || isSubagent);
+}
+
+/** Earlier releases stored a delegation as the person's prompt. */
+function changesToPrompts(own: Entry[], offered: Entry[]): Changes[] {
+  const isSubagent = own[0]?.type === "session" && !!own[0].parent;
+  const prompts = new Set(own.filter((entry) => entry.type === "user"));
+  const known = new Set(
+    own.flatMap((entry) => entry.type === "delegation" ? `${entry.at} ${entry.text}` : []),
+  );
+  return offered.flatMap((entry) => {
+    if (entry.type !== "delegation" || known.has(`${entry.at} ${entry.text}`)) return [];
+    const prompt = [...prompts].find((other) => wasStoredAs(entry, other, isSubagent));
+    return prompt && prompts.delete(prompt) ? { removes: [prompt], adds: [entry] } : [];
+  });
+}
+
+/** An id's first letter may say where its entry came from, so only the end is replaced. */
+const replacementId = (id: string, correction: string): string =>
+  id.slice(0, -16) + checksum(`${id} ${correction}`);
+
+function erase(context: Context, project: string, name: string): void {
+  noteErasure(context.env);
+  writeTombstone(context.env, project, name);
+  eraseSession(context.env, project, name);
+  eraseDerived(context, project);
+}
+
+function repair(context: Context, project: string, name: string, rereading: Rereading): number {
+  const { entries, internal, dryRun } = rereading;
+  const path = sessionPath(context.env, project, name);
+  const own = inOrder(readEntries(path));
+  const [start] = own;
+  if (start?.type !== "session" || (internal && !start.background)) return 0;
+  if (internal) {
+    if (!dryRun) erase(context, project, name);
+    return 1;
+  }
+  const changes = [...changesToCalls(own, entries), ...changesToPrompts(own, entries)];
+  const foreground = (rereading.foreground && start.background) || undefined;
+  const count = changes.length + Number(!!foreground);
+  if (count === 0 || dryRun) return count;
+  const ids = new Set(own.map(({ id }) => id));
+  const removes = changes.flatMap(({ removes }) => removes.map(({ id }) => id));
+  const id = checksum(`correction ${removes.join()}`);
+  const adds = changes.flatMap(({ adds }) => adds)
+    .map((entry) => ({
+      ...entry,
+      id: ids.has(entry.id) ? replacementId(entry.id, id) : entry.id,
+      late: true,
+    }));
+  const at = own.at(-1)?.at ?? start.at;
+  rewriteWith(path, [...adds, { id, at, type: "correction", removes, foreground }], corrected);
+  noteRewritten(context, project, name);
+  return count;
+}
+
+/** Gives how many calls, prompts or sessions were put right. */
+export async function repairSession(
+  context: Context,
+  project: Identity,
+  rereading: Rereading,
+): Promise<number> {
+  const name = sessionName(rereading.host, rereading.session);
+  const work = (): number => repair(context, project.id, name, rereading);
+  return rereading.dryRun ? work() : await withSessionLock(context, name, work);
+}

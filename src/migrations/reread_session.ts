@@ -1,0 +1,56 @@
+/** Offering a new reading of a stored session, so that the vault can put right what was stored wrongly. */
+import type { SessionRef } from "../capture/transcript.ts";
+import type { Context } from "../home/context.ts";
+import { sessionName } from "../home/layout.ts";
+import { memoryOf } from "../operations/routing/memory.ts";
+import { runsIn } from "./repair_session.ts";
+import type { Entry } from "../vault/sessions/session.ts";
+import type { Finding } from "../import/account.ts";
+import { projectHolding } from "../import/stored.ts";
+
+/** How many calls or delegations go into one request, which a server limits in size. */
+const AT_ONCE = 200;
+
+/** Gives how many calls and prompts were put right. */
+export async function offerRereading(
+  context: Context,
+  { host, session, project, background, scripted }: SessionRef,
+  batches: AsyncIterable<Entry[]>,
+  dryRun: boolean,
+): Promise<number> {
+  const entries: Entry[] = [];
+  for await (const batch of batches) {
+    for (const entry of batch) {
+      if ("call" in entry || entry.type === "delegation") entries.push(entry);
+    }
+  }
+  const delegations = entries.filter(({ type }) => type === "delegation").map((entry) => [entry]);
+  const runs = runsIn(entries).filter(({ tool }) => tool.command || tool.edits)
+    .map(({ tool, outcome }) => [tool, ...outcome]);
+  const groups = [...delegations, ...runs];
+  const memory = memoryOf(context);
+  const size = memory.keptHere ? Infinity : AT_ONCE;
+  let count = 0;
+  for (let from = 0; from < groups.length; from += size) {
+    const foreground = from === 0 && !background && !!scripted && delegations.length > 0;
+    const some = groups.slice(from, from + size).flat();
+    count += await memory.repair(project, { host, session, entries: some, foreground, dryRun });
+  }
+  return count;
+}
+
+/** Removes a session that should never have been stored, from whichever project has it. */
+export async function removeInternal(
+  context: Context,
+  { host, session, project }: SessionRef,
+  dryRun: boolean,
+): Promise<Pick<Finding, "outcome" | "reason" | "corrected">> {
+  const id = projectHolding(context.env, sessionName(host, session)) ?? project.id;
+  const rereading = { host, session, entries: [], internal: true, dryRun };
+  const corrected = await memoryOf(context).repair({ ...project, id }, rereading);
+  return {
+    outcome: "ignored",
+    reason: "it is the host's own review of another session",
+    corrected,
+  };
+}

@@ -1,0 +1,52 @@
+/** `autoSync`: what a bare `sync` does, done unasked by a process that lives as long as the host. */
+import type { Context } from "../home/context.ts";
+import { GLOBAL } from "../home/layout.ts";
+import type { Identity } from "../projects/projects.ts";
+import { leftBehindLine, refusedRewriteLines } from "../sync/report_text.ts";
+import { describeError } from "../system/errors.ts";
+import { MINUTE } from "../system/time.ts";
+import { memoryOf } from "./routing/memory.ts";
+import { keepNews } from "../sync/notices.ts";
+import { readAutoSync, writeAutoSync } from "../sync/status.ts";
+
+export const INTERVAL = 2 * MINUTE;
+/** Failures in a row double the interval, this many times at most. */
+const MOST_DOUBLINGS = 3;
+const MOST_PROBLEMS = 20;
+
+/** Whether it is time. All the servers on a machine share one schedule. */
+export function isAutoSyncDue({ env }: Context): boolean {
+  const { at = 0, failures = 0 } = readAutoSync(env) ?? {};
+  // A clock that was set back must not put it off.
+  return Math.abs(env.now() - at) >= INTERVAL * 2 ** Math.min(failures, MOST_DOUBLINGS);
+}
+
+/** Syncs once, if the setting is on. What goes wrong is kept for `status` and `doctor`. */
+export async function autoSync(context: Context, open: () => Promise<Identity[]>): Promise<void> {
+  const { env, config } = context;
+  const memory = memoryOf(context);
+  if (!config.autoSync || config.writesBlocked || !memory.keptHere) return;
+  const { failures = 0, problems: before = [] } = readAutoSync(env) ?? {};
+  writeAutoSync(env, { at: env.now(), failures, problems: before });
+  const problems: string[] = [];
+  let hasWorked = false;
+  try {
+    const { syncAll } = await import("../sync/sync_all.ts");
+    const { reports, failed } = await syncAll(context, { open: await open(), unattended: true });
+    hasWorked = reports.length > 0 || failed.length === 0;
+    problems.push(...failed.map(({ message }) => message));
+    // A trade with the server keeps its own news and standing.
+    for (const report of reports.filter(({ peer }) => peer !== config.url)) {
+      keepNews(env, report);
+      problems.push(...refusedRewriteLines(report), ...report.leftBehind.map(leftBehindLine));
+    }
+    if (reports.some(({ incoming }) => incoming.length > 0)) await memory.afterWrite(GLOBAL);
+  } catch (error) {
+    problems.push(describeError(error));
+  }
+  writeAutoSync(env, {
+    at: env.now(),
+    failures: hasWorked ? 0 : failures + 1,
+    problems: problems.slice(0, MOST_PROBLEMS),
+  });
+}

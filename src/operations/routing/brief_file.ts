@@ -1,0 +1,45 @@
+/** The brief as a file, for a host that can only read one. */
+import type { BriefRequest } from "../../brief/brief.ts";
+import type { ModelText } from "../../brief/items.ts";
+import type { Context } from "../../home/context.ts";
+import { GLOBAL } from "../../home/layout.ts";
+import { listState, statePath } from "../../home/state.ts";
+import { projectNamed } from "../../projects/identify.ts";
+import type { Project } from "../../projects/projects.ts";
+import { exists, readText, writeAtomic } from "../../system/files.ts";
+
+type Compose = (project: Project, request: BriefRequest) => Promise<ModelText>;
+
+export async function writeBriefFile(
+  context: Context,
+  compose: Compose,
+  project: Project,
+  id = project.id,
+): Promise<void> {
+  const request = { budget: context.config.budget };
+  const text = `${(await compose(project, request)).text}\n`;
+  const path = statePath(context.env, "briefFile", id);
+  if (readText(path) !== text) writeAtomic(path, text);
+}
+
+/** Rewrites the project's brief file if it has one; after a global change, every project's. */
+export async function refreshBriefFiles(
+  context: Context,
+  compose: Compose,
+  changed: Project | typeof GLOBAL,
+): Promise<void> {
+  if (changed !== GLOBAL) {
+    if (exists(statePath(context.env, "briefFile", changed.id))) {
+      await writeBriefFile(context, compose, changed);
+    }
+    return;
+  }
+  for (const { parts: [id = ""] } of listState(context.env, "briefFile")) {
+    await writeBriefFile(
+      context,
+      compose,
+      projectNamed(context, id) ?? { id, name: id, by: "name" },
+      id,
+    );
+  }
+}

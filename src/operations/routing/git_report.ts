@@ -1,0 +1,34 @@
+/** In remote mode the server has the sessions, and only this machine can ask git about them. */
+import { inspectGit } from "../../handoff/git/inspect.ts";
+import type { Trace } from "../../handoff/git/report.ts";
+import type { Standpoint } from "../../handoff/standpoint.ts";
+import type { Context } from "../../home/context.ts";
+import type { Project } from "../../projects/projects.ts";
+import { redact } from "../../text/redact.ts";
+import { callServer } from "../../sync/http/api_client.ts";
+
+/** Asks the server which work is in question, and puts what git shows of it into `standpoint`. */
+export async function addGitReport(
+  context: Context,
+  project: Project,
+  question: { standpoint: Standpoint; session?: string },
+): Promise<void> {
+  const { checkout } = project;
+  if (!checkout) return;
+  // The report names files and commits, which are as private as a session is.
+  const { capture, isIgnored } = context.config;
+  if (capture === "off" || isIgnored(checkout.top) || isIgnored(checkout.main)) {
+    question.standpoint.git = {
+      fates: {},
+      problem: "capture is off here, so it is not sent to the server",
+    };
+    return;
+  }
+  const traces = await callServer<Trace[]>(context, project, "traces", question);
+  const report = await inspectGit(context, checkout, traces);
+  question.standpoint.git = report &&
+    JSON.parse(
+      JSON.stringify(report),
+      (_, value) => typeof value === "string" ? redact(value) : value,
+    );
+}

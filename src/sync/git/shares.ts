@@ -1,0 +1,84 @@
+/** Which remotes this machine syncs with: one for the whole vault, and one for each shared project. */
+import { vaultPath } from "../../home/layout.ts";
+import { statePath } from "../../home/state.ts";
+import { storedProject } from "../../projects/projects.ts";
+import { normaliseRemote } from "../../projects/remotes.ts";
+import type { Environment } from "../../system/environment.ts";
+import { Failure } from "../../system/errors.ts";
+import { exists, readText, realPath, writeAtomic } from "../../system/files.ts";
+import { tryGit } from "../../system/git.ts";
+import { isFields, parseJson } from "../../system/json.ts";
+
+export interface Share {
+  remote: string;
+  /** Absent for the whole vault. */
+  projects?: string[];
+}
+
+/** The same for every spelling of one remote. */
+export function remoteKey(url: string): string {
+  return normaliseRemote(url) ??
+    realPath(url.replace(/^file:\/\//, "")).replace(/\/?(?:\.git)?\/*$/, "");
+}
+
+/** Stands for the whole vault among the ids of projects. */
+const WHOLE_VAULT = "*";
+
+/** The whole vault's remote. Earlier releases kept it as the origin of `vault/.git`. */
+async function readVaultRemote(env: Environment): Promise<string | undefined> {
+  const stored = readRemotes(env)[WHOLE_VAULT];
+  const file = vaultPath(env, ".git/config");
+  if (stored !== undefined || !exists(file)) return stored || undefined;
+  const args = ["config", "--file", file, "--get", "remote.origin.url"];
+  return (await tryGit(env, args, { cwd: env.carryoverHome }))?.text || undefined;
+}
+
+/** Each shared project's remote, by the id that it had when it was shared. */
+function readRemotes(env: Environment): Record<string, string> {
+  const path = statePath(env, "shares");
+  const remotes = parseJson(readText(path) ?? "{}");
+  if (isFields(remotes) && Object.values(remotes).every((url) => typeof url === "string")) {
+    return remotes as Record<string, string>;
+  }
+  throw new Failure("FAILED", `"${path}" is damaged: delete it, and share each project again`);
+}
+
+const currentId = (env: Environment, id: string): string => storedProject(env, id)?.id ?? id;
+
+export async function listShares(env: Environment): Promise<Share[]> {
+  const shares = new Map<string, Share>();
+  for (const [id, remote] of Object.entries(readRemotes(env))) {
+    if (id === WHOLE_VAULT) continue;
+    const key = remoteKey(remote);
+    const projects = new Set([...shares.get(key)?.projects ?? [], currentId(env, id)]);
+    shares.set(key, { remote, projects: [...projects] });
+  }
+  const whole = await readVaultRemote(env);
+  return [...whole && !shares.has(remoteKey(whole)) ? [{ remote: whole }] : [], ...shares.values()];
+}
+
+/**
+ * Sets these projects' remote, or the whole vault's. Without `remote` they get none. A remote that is
+ * given to projects no longer gets the whole vault. The caller holds the sync lock.
+ */
+export async function setRemote(
+  env: Environment,
+  projects: string[] | undefined,
+  remote: string | undefined,
+): Promise<void> {
+  const whole = await readVaultRemote(env);
+  const isNarrowed = remote && whole && remoteKey(whole) === remoteKey(remote);
+  const others = Object.entries(readRemotes(env))
+    .filter(([id]) => !projects?.includes(currentId(env, id)));
+  const remotes = Object.fromEntries([
+    ...others,
+    ...projects?.map((id) => [id, remote]) ?? [],
+    [WHOLE_VAULT, (!projects ? remote : isNarrowed ? "" : whole) ?? ""],
+  ]);
+  writeAtomic(statePath(env, "shares"), JSON.stringify(remotes, null, 2), { durable: true });
+}
+
+/** Copies the whole vault's remote out of `vault/.git`. */
+export async function keepVaultRemote(env: Environment): Promise<void> {
+  await setRemote(env, undefined, await readVaultRemote(env));
+}

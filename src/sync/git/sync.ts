@@ -1,0 +1,188 @@
+/** A sync with one git remote or bundle, from the fetch to the report. */
+import type { Context } from "../../home/context.ts";
+import { checkFormat, prepareVault } from "../../home/format.ts";
+import { statePath } from "../../home/state.ts";
+import { authorOf } from "../../projects/author.ts";
+import type { Checkout } from "../../projects/checkout.ts";
+import {
+  type Identity,
+  NO_PROJECT,
+  type StoredProject,
+  toStoredProject,
+  withNamesOf,
+} from "../../projects/projects.ts";
+import type { Environment } from "../../system/environment.ts";
+import { codeOf, Failure } from "../../system/errors.ts";
+import { exists } from "../../system/files.ts";
+import { digest } from "../../system/hash.ts";
+import { type BundleOptions, bundlePeer } from "./bundle_peer.ts";
+import { refuseCodeRepository } from "./code_repository.ts";
+import {
+  bundleKey,
+  changeConsent,
+  type Consent,
+  earlierBundleKey,
+  readConsent,
+  withIds,
+} from "../consent.ts";
+import { diskVault } from "../merge/disk_vault.ts";
+import { dryVault, type Vault } from "../merge/vault.ts";
+import { removeRepository, withSyncLock } from "./local_repositories.ts";
+import { newOutcome } from "../merge/outcome.ts";
+import { isHashMismatch, type Peer } from "./peers.ts";
+import { updateProject } from "../merge/projects.ts";
+import { remotePeer } from "./remote_peer.ts";
+import { reportOn, type SyncReport } from "../report.ts";
+import { BRANCH, type Hash, openRepository, type Repository } from "./repository.ts";
+import { type Fetched, fetchPeer, runRound } from "./round.ts";
+import { chooseScope, type ScopeRequest } from "./scope.ts";
+import { listShares, remoteKey, setRemote } from "./shares.ts";
+import { treeVault } from "./commit_vault.ts";
+
+export interface SyncRequest extends BundleOptions, ScopeRequest {
+  /** A git address, or an absolute path. */
+  remote?: string;
+  bundle?: string;
+  /** One of `projects`, which the vault may not hold yet. */
+  project?: Identity;
+  /** The code's checkout, whose own repository must never get the memory. */
+  checkout?: Checkout;
+  dryRun?: boolean;
+  /** Set when nobody is there to type a password. */
+  unattended?: boolean;
+}
+
+const ATTEMPTS = 5;
+
+/**
+ * Runs work in the repository for a peer. It is kept only as a plain copy of a remote's history:
+ * not after a failure, and not once that history has been, or should have been, rewritten.
+ */
+async function withRepository(
+  { env }: Context,
+  peer: Peer,
+  { dryRun, unattended }: SyncRequest,
+  hash: Hash,
+  work: (repository: Repository) => Promise<SyncReport>,
+): Promise<SyncReport> {
+  const kept = statePath(
+    env,
+    "syncRepository",
+    `${peer.hosted ? digest(peer.key) : "bundle"}-${hash}`,
+  );
+  const folder = dryRun ? Deno.makeTempDirSync({ prefix: "carryover-sync-" }) : kept;
+  if (!peer.hosted) removeRepository(folder);
+  const borrowed = dryRun && peer.hosted && exists(`${kept}/HEAD`) ? kept : undefined;
+  let isWorthKeeping = false;
+  try {
+    const repository = await openRepository(env, folder, { hash, borrowed, unattended });
+    const before = await repository.ask(["rev-parse", "--verify", "--quiet", BRANCH]);
+    const report = await work(repository).catch((error) => {
+      isWorthKeeping = !!before && codeOf(error) === "REMOTE_UNREACHABLE";
+      throw error;
+    });
+    isWorthKeeping = !report.history &&
+      (!before || await repository.ask(["merge-base", "--is-ancestor", before, BRANCH]) === "");
+    return report;
+  } finally {
+    if (dryRun || !peer.hosted || !isWorthKeeping) removeRepository(folder);
+  }
+}
+
+async function noteProjects(vault: Vault, projects: StoredProject[]): Promise<void> {
+  for (const project of projects) {
+    const fresh = toStoredProject(project.id, { id: project.id, name: project.name });
+    await updateProject(
+      vault,
+      project.id,
+      newOutcome(),
+      (stored = fresh) => withNamesOf(stored, project),
+    );
+  }
+}
+
+function asStored({ id, name, remote, root }: Identity): StoredProject {
+  return { id, name, remotes: remote ? [remote] : [], roots: root ? [root] : [] };
+}
+
+const consentKey = (peer: Peer, { destination }: Fetched): string =>
+  peer.hosted ? peer.key : bundleKey(peer.key, destination);
+
+/** What has been agreed for this destination, under this release or an earlier one. */
+async function consentFor(
+  env: Environment,
+  peer: Peer,
+  fetched: Fetched,
+): Promise<Consent> {
+  const consent = readConsent(env, consentKey(peer, fetched));
+  if (peer.hosted) {
+    const share = (await listShares(env)).find(({ remote }) => remoteKey(remote) === peer.key);
+    if (!share) return consent;
+    const projects = withIds(consent.projects, share.projects ?? [], true);
+    return { ...consent, wholeVault: !share.projects, projects };
+  }
+  const earlier = readConsent(env, earlierBundleKey(fetched.destination));
+  return { ...consent, wholeVault: consent.wholeVault || earlier.wholeVault };
+}
+
+async function syncIn(
+  context: Context,
+  repository: Repository,
+  peer: Peer,
+  request: SyncRequest,
+): Promise<SyncReport> {
+  const { env } = context;
+  const { project, checkout, remote, dryRun = false } = request;
+  const here = newOutcome();
+  const vault = dryRun ? dryVault(diskVault(context)) : diskVault(context);
+  const conflicts: string[] = [];
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    const fetched = await fetchPeer(repository, peer);
+    const { commit, tree, holds } = fetched;
+    if (peer.hosted && holds === "nothing") {
+      await refuseCodeRepository(env, { repository, peer, commit }, checkout);
+    }
+    const consent = await consentFor(env, peer, fetched);
+    const destination = { name: peer.name, holds, consent, vault: treeVault(repository, tree) };
+    const scope = await chooseScope(context.config, vault, destination, request);
+    await noteProjects(vault, [...project ? [asStored(project)] : [], ...scope.adopted]);
+    const sendsSessions = scope.consent.sessions.length > 0;
+    const author = sendsSessions ? await authorOf(context, { ...NO_PROJECT, checkout }) : undefined;
+    const there = { ...newOutcome(), conflicts };
+    const round = { repository, peer, vault, here, there, scope, author, dryRun };
+    const result = await runRound(context, round, fetched);
+    if (!result) continue;
+    if (!dryRun) changeConsent(env, consentKey(peer, fetched), () => scope.consent);
+    const { projects } = scope;
+    const isAgreed = !!projects || scope.consent.wholeVault;
+    if (!dryRun && request.remember && isAgreed) await setRemote(env, projects, remote);
+    return {
+      ...await reportOn(env, { peer: peer.name, dryRun }, here, there, result.outgoing),
+      projects,
+      others: result.others.map(({ id }) => id),
+      history: result.history,
+      sessionsKept: projects?.filter((id) => scope.sessions(id) === "in") ?? [],
+    };
+  }
+  throw new Failure("BUSY", `"${peer.name}" kept changing during the sync: run it again`);
+}
+
+export async function syncVault(context: Context, request: SyncRequest): Promise<SyncReport> {
+  const { bundle, remote = "" } = request;
+  const peer = bundle ? await bundlePeer(bundle, request) : remotePeer(remote);
+  const withHash = async ([hash = "sha1", ...others]: Hash[]): Promise<SyncReport> => {
+    try {
+      const sync = (repository: Repository) => syncIn(context, repository, peer, request);
+      return await withRepository(context, peer, request, hash, sync);
+    } catch (error) {
+      if (others.length > 0 && isHashMismatch(error)) return await withHash(others);
+      throw error;
+    }
+  };
+  if (request.dryRun) {
+    checkFormat(context.env);
+    return await withHash(peer.hashes);
+  }
+  prepareVault(context);
+  return await withSyncLock(context, () => withHash(peer.hashes));
+}

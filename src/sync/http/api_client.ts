@@ -1,0 +1,94 @@
+/** Calls to a carryover server. Loaded only outside local mode. */
+import type { Context } from "../../home/context.ts";
+import { authorOf } from "../../projects/author.ts";
+import type { Identity } from "../../projects/projects.ts";
+import { signalAt, within } from "../../system/deadline.ts";
+import { describeError, Failure, type FailureCode } from "../../system/errors.ts";
+import { asFields, firstText, parseJson } from "../../system/json.ts";
+import { oneLine } from "../../text/sanitise.ts";
+import { certificateHelp, isCertificateFailure, trustingClient } from "./certificates.ts";
+import type { MemoryCall } from "../../operations/routing/mode.ts";
+import { checkProtocol, PROTOCOL } from "./protocol.ts";
+
+const PATIENCE = 10_000;
+
+function unreachable({ config }: Context, why: string): Failure {
+  return new Failure("REMOTE_UNREACHABLE", `Cannot reach the server at ${config.url}: ${why}`);
+}
+
+async function request(context: Context, route: string, body?: object): Promise<unknown> {
+  const { config, env } = context;
+  if (!config.url) throw new Failure("INVALID_CONFIG", config.writesBlocked ?? "No url is set");
+  const token = env.variables.CARRYOVER_TOKEN?.trim();
+  // The error for a bad header would quote it.
+  if (token && /[^!-~]/.test(token)) {
+    throw unreachable(context, "CARRYOVER_TOKEN is not plain ASCII");
+  }
+  let response: Response;
+  let text: string;
+  let client: Deno.HttpClient | undefined;
+  try {
+    if (/^https:/i.test(config.url)) client = trustingClient(env);
+    response = await fetch(config.url.replace(/(?:\/mcp)?\/*$/, route), {
+      method: body ? "POST" : "GET",
+      headers: {
+        "content-type": "application/json",
+        ...token && { authorization: `Bearer ${token}` },
+      },
+      // A server that states no protocol finds no call in this envelope, and so runs none.
+      body: body && JSON.stringify({ protocol: PROTOCOL, request: body }),
+      redirect: "error",
+      client,
+      signal: signalAt(within(PATIENCE, context.deadline)),
+    });
+    text = await response.text();
+  } catch (error) {
+    // The reason, such as a refused connection or an unknown certificate, is in the cause.
+    const why = describeError(error instanceof Error && error.cause || error);
+    throw unreachable(context, isCertificateFailure(why) ? `${why}; ${certificateHelp(env)}` : why);
+  } finally {
+    client?.close();
+  }
+  if (response.status === 401) throw unreachable(context, "it wants another CARRYOVER_TOKEN");
+  const reply = asFields(parseJson(text));
+  const { code, message } = asFields(reply.error);
+  const isResult = response.ok && "result" in reply;
+  if (!isResult && typeof code !== "string") {
+    throw unreachable(context, `it answered ${response.status}`);
+  }
+  checkProtocol(reply.protocol, "server");
+  if (isResult) return reply.result;
+  throw new Failure(code as FailureCode, oneLine(firstText(message, code) ?? "", 1000));
+}
+
+/** Runs a named call on the server. Only the project's identity is sent, never a path. */
+export function callServer<T>(
+  context: Context,
+  { id, name, remote, root }: Identity,
+  call: string,
+  input: object,
+  caller?: object,
+): Promise<T> {
+  const project = { id, name, remote, root };
+  return request(context, "/api", {
+    call,
+    project,
+    input,
+    caller,
+    places: context.places,
+  }) as Promise<T>;
+}
+
+/** Has the server make a call, in the name of this machine's user. */
+export async function forward<Output>(
+  context: Context,
+  { project, name, input, caller }: MemoryCall<Output>,
+): Promise<Output> {
+  const author = await authorOf(context, project);
+  return await callServer(context, project, name, input, { origin: "agent", ...caller, author });
+}
+
+/** Fails unless the server answers and accepts our token. */
+export async function pingServer(context: Context): Promise<void> {
+  await request(context, "/api");
+}

@@ -1,0 +1,83 @@
+/** What a bare `sync` does: every remembered remote, and in hybrid mode the server. */
+import type { Context } from "../home/context.ts";
+import { checkWritesAllowed } from "../home/format.ts";
+import type { Identity, Project } from "../projects/projects.ts";
+import { changeConsent, serverKey, withIds } from "./consent.ts";
+import { tidyRepositories, withSyncLock } from "./git/local_repositories.ts";
+import { withoutPassword } from "./git/peers.ts";
+import { joinReports, type SyncReport } from "./report.ts";
+import { listShares, type Share } from "./git/shares.ts";
+import { syncVault } from "./git/sync.ts";
+import { codeOf, describeError, type FailureCode } from "../system/errors.ts";
+import { tradeAll } from "../operations/routing/hybrid.ts";
+import { isServed } from "./http/server_scope.ts";
+import { listStandings } from "./status.ts";
+
+export interface SyncFailure {
+  peer: string;
+  code: FailureCode;
+  message: string;
+}
+
+export interface AllRequest {
+  /** The only project that takes part. */
+  only?: Project;
+  /** Turns sending its sessions on or off, from now on. */
+  sessions?: boolean;
+  /** Projects to trade with the server, beside those that it has had before. */
+  open?: Identity[];
+  dryRun?: boolean;
+  unattended?: boolean;
+}
+
+/** A project with a remote of its own goes there alone, and else where the whole vault goes. */
+function sharesOf({ id }: Identity, shares: Share[]): Share[] {
+  const own = shares.filter(({ projects }) => projects?.includes(id));
+  return (own.length > 0 ? own : shares.filter(({ projects }) => !projects))
+    .map(({ remote }) => ({ remote, projects: [id] }));
+}
+
+/** One peer that fails holds up no other. */
+export async function syncAll(
+  context: Context,
+  { only, sessions, open = [], dryRun, unattended }: AllRequest,
+): Promise<{ reports: SyncReport[]; failed: SyncFailure[] }> {
+  const { env, config } = context;
+  const reports: SyncReport[] = [];
+  const failed: SyncFailure[] = [];
+  const fail = (peer: string, error: unknown): void =>
+    void failed.push({ peer, code: codeOf(error), message: describeError(error) });
+  const shares = await listShares(env);
+  for (const share of only ? sharesOf(only, shares) : shares) {
+    const request = {
+      ...share,
+      project: only,
+      checkout: only?.checkout,
+      sessions,
+      dryRun,
+      unattended,
+    };
+    await syncVault(context, request).then(
+      (report) => reports.push(report),
+      (error) => fail(withoutPassword(share.remote), error),
+    );
+  }
+  if (config.mode === "hybrid" && !dryRun && (!only || await isServed(context, only))) {
+    checkWritesAllowed(context);
+    if (only && sessions !== undefined) {
+      await withSyncLock(context, () =>
+        changeConsent(env, serverKey(config.url), (consent) => (
+          { ...consent, sessions: withIds(consent.sessions, [only.id], sessions) }
+        )));
+    }
+    const known = listStandings(env).map(({ project }) => project);
+    const traded = await tradeAll(context, only ? [only] : [...open, ...known]);
+    await tidyRepositories(context);
+    const peer = config.url ?? "";
+    if (traded.error) fail(peer, traded.error);
+    if (!traded.error || traded.reports.length > 0) {
+      reports.push({ ...joinReports(traded.reports), peer });
+    }
+  }
+  return { reports, failed };
+}

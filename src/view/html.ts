@@ -1,0 +1,41 @@
+/** One self-contained file, out of `templates/page/` and the data. */
+import conversation from "../../templates/page/conversation.js" with { type: "text" };
+import data from "../../templates/page/data.js" with { type: "text" };
+import elements from "../../templates/page/elements.js" with { type: "text" };
+import home from "../../templates/page/home.js" with { type: "text" };
+import memory from "../../templates/page/memory.js" with { type: "text" };
+import css from "../../templates/page/page.css" with { type: "text" };
+import html from "../../templates/page/page.html" with { type: "text" };
+import page from "../../templates/page/page.js" with { type: "text" };
+import prose from "../../templates/page/prose.js" with { type: "text" };
+import search from "../../templates/page/search.js" with { type: "text" };
+import sessions from "../../templates/page/sessions.js" with { type: "text" };
+import { randomId } from "../system/hash.ts";
+import { fill } from "../system/text.ts";
+import { visible } from "../text/sanitise.ts";
+
+/** An inline script cannot import another, so the modules are joined, each after those it needs. */
+const SCRIPT = [data, elements, prose, sessions, conversation, memory, search, home, page]
+  .join("\n").replace(/^import [^;]+;$|^export /gm, "");
+
+/** With every `<` escaped, no stored text can end the element that holds it. */
+export function pageJson(value: unknown): string {
+  return JSON.stringify(value, (_, field) => typeof field === "string" ? visible(field) : field)
+    .replaceAll("<", "\\u003c");
+}
+
+const block = (json: string): string => `<script type="application/json">${json}</script>`;
+
+/**
+ * The conversations come after the script, so the first view is drawn before they have loaded. Each
+ * is an element of its own, which is parsed only when it is needed.
+ */
+export function pageHtml(content: unknown, conversations: string[] = []): string {
+  return fill(html, {
+    css,
+    script: SCRIPT,
+    content: block(pageJson(content)),
+    conversations: conversations.map(block).join("\n"),
+    nonce: randomId(),
+  });
+}

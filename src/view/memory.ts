@@ -1,0 +1,29 @@
+/** What the page holds of a project's records. */
+import type { Call } from "../operations/operation.ts";
+import { byteLength, clip } from "../system/text.ts";
+import { readRecords } from "../vault/records/files.ts";
+import { listRecords } from "../vault/records/listing.ts";
+import { type Damage, isOpen, type MemoryRecord } from "../vault/records/record.ts";
+
+const BODY_BYTES = { all: 8 * 1024 * 1024, one: 64 * 1024, least: 300 };
+
+interface PageRecord extends MemoryRecord {
+  open: boolean;
+  /** Set when only the start of its body is here. */
+  cut?: boolean;
+}
+
+/** Every record, newest first. Once the room is used up, a body keeps only its start. */
+export async function pageRecords(
+  { context, project }: Call,
+): Promise<{ records: PageRecord[]; damaged: Damage[] }> {
+  const listing = await listRecords(context, project.id);
+  const whole = await readRecords(context.env, listing.records);
+  let room = BODY_BYTES.all;
+  const records = whole.sort((a, b) => b.updated - a.updated).map((record) => {
+    const body = clip(record.body, room > 0 ? BODY_BYTES.one : BODY_BYTES.least);
+    room -= byteLength(body);
+    return { ...record, body, open: isOpen(record.status), cut: body !== record.body || undefined };
+  });
+  return { records, damaged: listing.damaged };
+}

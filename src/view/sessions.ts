@@ -1,0 +1,97 @@
+/** What the page holds of a project's sessions. */
+import { surveyWork } from "../handoff/choice.ts";
+import { openTodos } from "../handoff/digest/digest.ts";
+import type { GitReport } from "../handoff/git/report.ts";
+import { toHandoff } from "../handoff/handoff.ts";
+import { standpointIn } from "../handoff/standpoint.ts";
+import { taskLabel, type Work } from "../handoff/work.ts";
+import { type Step, stepsOf } from "../operations/conversation.ts";
+import type { Call } from "../operations/operation.ts";
+import { listSessions, type SessionSummary } from "../operations/sessions.ts";
+import { byteLength, clip } from "../system/text.ts";
+import { readEntries, sessionPath } from "../vault/sessions/session.ts";
+import { pageJson } from "./html.ts";
+
+const MB = 1024 * 1024;
+export const SESSION_LIMITS = { listed: 2000, conversations: 24 * MB, oneConversation: 2 * MB };
+/** About what a step's fields take, beside its text. */
+const STEP_BYTES = 120;
+
+interface PageSession extends SessionSummary {
+  prompts: number;
+  failures: number;
+  state?: ReturnType<typeof stateOf>;
+  /** Which of the page's conversations is its own. Absent if there was no room for it. */
+  conversation?: number;
+  /** How many steps were left out of the middle of that. */
+  cut: number;
+}
+
+function stateOf(work: Work, git: GitReport | undefined) {
+  const { continues, looseEnds, next, answer, ...handoff } = toHandoff(work, git);
+  const { failedCommand, error, commits, files, uncommitted, asked, failed, questions } = handoff;
+  return {
+    task: taskLabel(work, 240),
+    branch: work.branch,
+    follows: continues[0],
+    looseEnds,
+    mergedInto: handoff.git?.merged?.into,
+    uncommitted,
+    next: next.length > 0 ? next : openTodos(work).map(({ text }) => text),
+    failedCommand,
+    error,
+    commits,
+    files,
+    asked,
+    failed,
+    questions,
+    answer: answer && clip(answer, 400),
+  };
+}
+
+/** How many of the steps, from the first on, fit in `bytes`. */
+function fitting(steps: Step[], bytes: number): number {
+  let room = bytes;
+  const over = steps.findIndex(({ text }) => (room -= byteLength(text) + STEP_BYTES) < 0);
+  return over < 0 ? steps.length : over;
+}
+
+/** A conversation that is too long keeps how it began and how it ended. */
+function shortened(steps: Step[], bytes: number): { kept: unknown[]; cut: number } {
+  if (fitting(steps, bytes) === steps.length) return { kept: steps, cut: 0 };
+  const from = fitting(steps, bytes / 4);
+  const cut = steps.length - from - fitting(steps.toReversed(), bytes * 3 / 4);
+  const gap = { type: "gap", at: steps[from]?.at, text: "" };
+  return { kept: [...steps.slice(0, from), gap, ...steps.slice(from + cut)], cut };
+}
+
+/** The latest sessions, and the conversations of as many of them as there is room for. */
+export async function pageSessions(
+  call: Call,
+  limits = SESSION_LIMITS,
+): Promise<{ sessions: PageSession[]; conversations: string[] }> {
+  const { context, project } = call;
+  const { work, git } = await surveyWork(context, project, standpointIn(context, project));
+  const sessions: PageSession[] = [];
+  const conversations: string[] = [];
+  let room = limits.conversations;
+  for (const summary of await listSessions(call, work, limits.listed)) {
+    const own = await work.of(summary.id);
+    const session: PageSession = {
+      ...summary,
+      prompts: own?.prompts ?? 0,
+      failures: 0,
+      state: own && stateOf(own, git),
+      cut: 0,
+    };
+    sessions.push(session);
+    if (room < 0) continue;
+    const steps = stepsOf(readEntries(sessionPath(context.env, project.id, summary.id)));
+    session.failures = steps.filter(({ outcome }) => outcome === "failed").length;
+    const { kept, cut } = shortened(steps, limits.oneConversation);
+    const json = pageJson(kept);
+    room -= byteLength(json);
+    if (room >= 0) Object.assign(session, { cut, conversation: conversations.push(json) - 1 });
+  }
+  return { sessions, conversations };
+}

@@ -1,0 +1,83 @@
+/** The pages that `view` writes: a project's, and the overview of all. */
+import { checkHosts } from "../doctor/hosts.ts";
+import type { Context } from "../home/context.ts";
+import { statePath } from "../home/state.ts";
+import { briefPreview } from "../operations/brief.ts";
+import { lessons } from "../operations/lessons.ts";
+import type { Call } from "../operations/operation.ts";
+import { perform } from "../operations/perform.ts";
+import { review, REVIEW_HEADINGS } from "../operations/review.ts";
+import { activeSessions } from "../operations/sessions.ts";
+import { listProjects, type Project } from "../projects/projects.ts";
+import { requireKeptHere } from "../operations/routing/memory.ts";
+import { writeAtomic } from "../system/files.ts";
+import { isGlobalId, KINDS } from "../vault/records/record.ts";
+import { sessionNames } from "../vault/sessions/session.ts";
+import { pageHtml } from "./html.ts";
+import { pageRecords } from "./memory.ts";
+import { pageSessions } from "./sessions.ts";
+
+async function gather(context: Context, project: Project) {
+  const caller = { origin: "person", branch: project.checkout?.branch } as const;
+  const call: Call = { context, project, caller };
+  // This comes first because it captures whatever is still queued.
+  const told = await perform(context, project, briefPreview, {}, caller);
+  const { sessions, conversations } = await pageSessions(call);
+  const content = {
+    project: { id: project.id, name: project.name, branch: caller.branch },
+    now: context.env.now(),
+    active: (await activeSessions(call)).map(({ id }) => id),
+    brief: told,
+    sessions,
+    unlisted: sessionNames(context.env, project.id).length - sessions.length,
+    kinds: KINDS,
+    ...await pageRecords(call),
+    lessons: (await lessons.run(call, {})).lessons,
+    review: (await review.run(call, {})).items,
+    reviewHeadings: REVIEW_HEADINGS,
+  };
+  return { content, conversations };
+}
+
+export async function writePage(
+  context: Context,
+  project: Project,
+): Promise<string> {
+  requireKeptHere(context, "run view");
+  const { content, conversations } = await gather(context, project);
+  const path = statePath(context.env, "page", project.id);
+  writeAtomic(path, pageHtml({ ...content, health: await checkHosts(context) }, conversations));
+  return path;
+}
+
+/** Writes every project's page, and one that leads to them. `here` is the working directory's. */
+export async function writeOverview(context: Context, here: Project): Promise<string> {
+  const { env } = context;
+  requireKeptHere(context, "run view");
+  const health = await checkHosts(context);
+  const projects = [];
+  for (const { id, name, remotes } of listProjects(env)) {
+    const project: Project = id === here.id ? here : { id, name, remote: remotes[0], by: "name" };
+    const { content, conversations } = await gather(context, project);
+    const html = pageHtml({ ...content, health, hasOverview: true }, conversations);
+    writeAtomic(statePath(env, "page", id), html);
+    const { sessions, unlisted, active, records, review, damaged } = content;
+    const unfinished = sessions.filter((session) => active.includes(session.id));
+    const latest = sessions.filter(({ state, background }) => state && !background).slice(0, 1);
+    projects.push({
+      id,
+      name,
+      remote: remotes[0],
+      sessions: sessions.length + unlisted,
+      last: sessions[0]?.end,
+      hosts: [...new Set(sessions.map(({ host }) => host))],
+      records: records.filter((record) => record.open && !isGlobalId(record.id)).length,
+      review: review.length + damaged.length,
+      tasks: unfinished.length > 0 ? unfinished : latest,
+    });
+  }
+  projects.sort((a, b) => (b.last ?? "").localeCompare(a.last ?? ""));
+  const path = statePath(env, "overview");
+  writeAtomic(path, pageHtml({ now: env.now(), projects }));
+  return path;
+}
