@@ -218,7 +218,7 @@ export async function captureTranscript(
   if (before?.stamp === stampOf(info) && !isSpent(before) && !isDue(before)) {
     return { added: 0, prompts: 0, done: true, ...standingOf(before) };
   }
-  const patience = within(context.deadline === Infinity ? 60_000 : HOOK_PATIENCE, context.deadline);
+  const patience = within(context.isHook ? HOOK_PATIENCE : 60_000, context.deadline);
   return await withPassingLock(statePath(env, "cursorLock", name), patience, async () => {
     const known = readCursor(file);
     const filed = known?.size && storedProject(env, known.project.id);

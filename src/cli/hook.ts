@@ -36,7 +36,7 @@ async function answer(env: Environment, args: string[], report: JournalEntry): P
     throw new Error(`Unknown ${event ? "host" : "event"} in "hook ${args.join(" ")}"`);
   }
   const inputDeadline = allowingForStart(INPUT_DEADLINE);
-  const context = await openContext(env, WORK_DEADLINE);
+  const context = await openContext(env, { isHook: true, deadline: WORK_DEADLINE });
   if (!memoryOf(context).usesServer) revoke("net");
   const payload = await readJsonInput(inputDeadline);
   const call = { event, registered, payload, report };

@@ -45,6 +45,7 @@ async function replay(context: Context, { host }: Hooked, folder: string): Promi
   const bare = {
     ...context,
     env: { ...context.env, variables },
+    isHook: true,
     deadline: within(TIME_LIMIT / 2),
   };
   const began = performance.now();

@@ -23,7 +23,9 @@ export interface Visitor {
 export interface Context {
   env: Environment;
   config: Config;
-  /** When to stop and leave the rest for later. Only hooks have one. */
+  /** Set when a host is waiting for a hook. A hook prefers a cached or partial answer to a slow one. */
+  isHook: boolean;
+  /** When to stop and leave the remaining work for later. */
   deadline: Deadline;
   /** Hosts' own folders, which are never projects. */
   hostFolders(): string[];

@@ -1,7 +1,6 @@
 /** Reading the lessons that are kept ready, which is all that a hook usually does. */
 import { type Context, withTimeLimit } from "../home/context.ts";
 import { ownerPath } from "../home/layout.ts";
-import { NO_DEADLINE } from "../system/deadline.ts";
 import { exists } from "../system/files.ts";
 import { readLessons, type ReadyLessons } from "./lesson.ts";
 
@@ -15,6 +14,6 @@ export async function lessonsOf(context: Context, project: string): Promise<Read
   const kept = readLessons(context.env, project);
   if (kept && !kept.partial) return kept;
   if (!exists(ownerPath(context.env, project, "sessions"))) return NONE;
-  const limited = context.deadline === NO_DEADLINE ? context : withTimeLimit(context, HOOK_TIME);
+  const limited = context.isHook ? withTimeLimit(context, HOOK_TIME) : context;
   return await (await import("./refresh.ts")).refreshLessons(limited, project);
 }

@@ -3,7 +3,6 @@ import { digestOf } from "../handoff/digest/cache.ts";
 import { type Context, withTimeLimit } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
 import type { Identity } from "../projects/projects.ts";
-import { NO_DEADLINE } from "../system/deadline.ts";
 import { forgetLessons, removeLessonsFile } from "../vault/sessions/changes.ts";
 import { withSessionLock } from "../vault/sessions/session.ts";
 import { type EntryBatch, storeBatch, type Stored } from "../capture/dedupe/store_entries.ts";
@@ -36,7 +35,7 @@ export async function storeAndLearn(
   // The triggers then hold nothing of lessons, and the bridge sees the settings change.
   if (!context.config.lessons) removeLessonsFile(context.env, project.id);
   // An import stores many sessions, and makes the lessons once at its end.
-  else if (context.deadline === NO_DEADLINE) forget();
+  else if (!context.isHook) forget();
   else {
     const { learnFrom } = await import("./refresh.ts");
     await learnFrom(withTimeLimit(context, LEARNING_TIME), project.id, name).catch(forget);

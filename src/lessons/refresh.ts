@@ -55,12 +55,12 @@ function foldOn({ env, deadline }: Context, project: string, name: string, all: 
 }
 
 /** The latest sessions by when they began. In a hurry, of those that changed last. */
-function latestNames({ env, deadline }: Context, project: string): string[] {
+function latestNames({ env, isHook }: Context, project: string): string[] {
   const pathOf = (name: string): string => sessionPath(env, project, name);
   const changed = sessionNames(env, project)
     .map((name) => ({ name, at: modifiedAt(statOf(pathOf(name))) }))
     .sort((a, b) => b.at - a.at);
-  const begun = Number.isFinite(deadline) ? changed.slice(0, 2 * MOST_SESSIONS) : changed;
+  const begun = isHook ? changed.slice(0, 2 * MOST_SESSIONS) : changed;
   return begun.map(({ name }) => ({ name, at: readStart(pathOf(name))?.at ?? 0 }))
     .sort((a, b) => b.at - a.at).slice(0, MOST_SESSIONS).map(({ name }) => name);
 }

@@ -41,11 +41,14 @@ function stampFor({ home, variables }: Environment, { checkout }: Project, read:
   ]));
 }
 
-async function askGit({ env, deadline }: Context, project: Project): Promise<string | undefined> {
+async function askGit(
+  { env, isHook, deadline }: Context,
+  project: Project,
+): Promise<string | undefined> {
   const cwd = [project.checkout?.top, env.cwd].find((folder) => folder && exists(folder)) ?? "/";
   const result = await tryGit(env, ["config", "-z", "--show-origin", "--list"], {
     cwd,
-    deadline: within(deadline === Infinity ? 5000 : 200, deadline),
+    deadline: within(isHook ? 200 : 5000, deadline),
   });
   if (!result?.ok) return undefined;
   const settings = [...result.text.matchAll(/([^\0]*)\0([^\0\n]*)\n?([^\0]*)\0/g)];

@@ -22,12 +22,12 @@ import {
 import { normaliseRemote } from "./remotes.ts";
 
 /** Whether nothing that a place rests on has changed. */
-function stillHolds({ env, deadline }: Context, checkout: Checkout, place: Place): boolean {
+function stillHolds({ env, isHook }: Context, checkout: Checkout, place: Place): boolean {
   const { marks, included, remote } = place;
   // Without the list of included files, a remote in one of them was never looked for.
   if (!marks || !(included || remote || !checkout.commonDir)) return false;
   // A command has the time to wait for git.
-  const isResting = deadline !== Infinity && place.slow && env.now() < place.slow.until &&
+  const isResting = isHook && place.slow && env.now() < place.slow.until &&
     place.slow.stamp === repositoryStamp(checkout, true, included);
   if (!isResting && place.stamp !== repositoryStamp(checkout, !!place.root, included)) return false;
   // Its project may have come from another machine since.

@@ -2,7 +2,7 @@
 import type { Context } from "../home/context.ts";
 import { dropTriggers } from "../events/prefilter/invalidate.ts";
 import { listState, statePath } from "../home/state.ts";
-import { isPast, NO_DEADLINE, within } from "../system/deadline.ts";
+import { isPast, within } from "../system/deadline.ts";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { exists, modifiedAt, readState, stampOf, statOf, writeState } from "../system/files.ts";
@@ -46,7 +46,7 @@ function inCheckout(context: Context, project: string, checkout: Checkout): Loca
   const { top } = checkout;
   const cache = statePath(env, "places", project, checksum(top));
   // A hook trusts an earlier search that found nothing. A command searches again.
-  const isHook = deadline !== NO_DEADLINE;
+  const { isHook } = context;
   let until: number | undefined;
   let memory: Omit<Remembered, "findings"> & {
     findings: Map<string, Remembered["findings"][0][1]>;

@@ -55,7 +55,7 @@ export async function survey(
   formerRemote: string | undefined,
 ): Promise<Survey> {
   if (!commonDir) return { tied: false, cloned: false, cutLoose: false, git: "answered" };
-  const deadline = within(context.deadline === Infinity ? 60_000 : 400, context.deadline);
+  const deadline = within(context.isHook ? 400 : 60_000, context.deadline);
   const ask = (...args: string[]) => tryGit(context.env, args, { cwd: top, deadline });
   // A shallow clone's oldest commit is only where the download stopped.
   const isShallow = exists(`${commonDir}/shallow`);

@@ -2,7 +2,6 @@
 import type { Context } from "../../home/context.ts";
 import { sessionName } from "../../home/layout.ts";
 import { allOwners, type Identity, storeProject } from "../../projects/projects.ts";
-import { NO_DEADLINE } from "../../system/deadline.ts";
 import { exists, statOf } from "../../system/files.ts";
 import { tombstonePath, writeTombstone } from "../../vault/tombstones.ts";
 import { noteGrown } from "../../vault/sessions/changes.ts";
@@ -50,8 +49,8 @@ export interface Stored {
 const OVERLAP = 16 * 1024;
 
 /** Adds entries, and gives the file's size. Where there is time, late ones go in their places. */
-function write({ deadline }: Context, path: string, entries: Entry[]): number {
-  const hasLate = deadline === NO_DEADLINE && entries.some(({ late }) => late);
+function write({ isHook }: Context, path: string, entries: Entry[]): number {
+  const hasLate = !isHook && entries.some(({ late }) => late);
   return hasLate ? rewriteWith(path, entries) : appendEntries(path, entries);
 }
 

@@ -2,7 +2,7 @@
 import { dirname } from "pathe";
 import type { Context } from "../../home/context.ts";
 import type { Checkout } from "../../projects/checkout.ts";
-import { isPast, NO_DEADLINE, within } from "../../system/deadline.ts";
+import { isPast, within } from "../../system/deadline.ts";
 import { attempt } from "../../system/errors.ts";
 import { listNames, modifiedAt, readText, statOf } from "../../system/files.ts";
 import { isRefusal, nulSeparated, tryGit } from "../../system/git.ts";
@@ -62,7 +62,7 @@ function editsFate(
 
 /** Undefined where there is no checkout, or nothing to ask about. */
 export async function inspectGit(
-  { env, deadline: limit }: Context,
+  { env, isHook, deadline: limit }: Context,
   checkout: Checkout | undefined,
   traces: Trace[],
 ): Promise<GitReport | undefined> {
@@ -73,7 +73,7 @@ export async function inspectGit(
     return { fates: Object.fromEntries(traces.map(({ session }) => [session, { edits: "none" }])) };
   }
   const deadline = within(
-    limit === NO_DEADLINE ? PATIENCE.command : PATIENCE.hook,
+    isHook ? PATIENCE.hook : PATIENCE.command,
     limit - AFTER_GIT,
   );
   let problem: string | undefined;

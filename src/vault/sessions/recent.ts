@@ -1,7 +1,7 @@
 /** A cached short list of a project's latest sessions, so that a handoff needs no folder scan. */
 import { type Context, locked, withTimeLimit } from "../../home/context.ts";
 import { statePath } from "../../home/state.ts";
-import { isPast, NO_DEADLINE } from "../../system/deadline.ts";
+import { isPast } from "../../system/deadline.ts";
 import { attempt } from "../../system/errors.ts";
 import {
   modifiedAt,
@@ -145,7 +145,7 @@ export function allSessions(context: Context, project: string, until = Infinity)
     .filter(({ at }) => at <= until)
     .sort((a, b) => b.at - a.at);
   const sessions: RecentSession[] = [];
-  const { deadline } = context.deadline === NO_DEADLINE ? context : withTimeLimit(context, 250);
+  const { deadline } = context.isHook ? withTimeLimit(context, 250) : context;
   for (const { name, at } of newest) {
     if (sessions.length > 0 && isPast(deadline)) return { sessions, unreadUntil: at };
     sessions.push(describe(context, project, name));

@@ -158,7 +158,9 @@ posixScenario("hooks stop waiting for a git that is too slow each time", async (
   const script = `#!/bin/sh\necho >> ${world.root}/asked\nexec /bin/sleep 1\n`;
   write(`${world.root}/slow/git`, script, { mode: 0o755 });
   const slow = await openContext(world.environment("linux", { PATH: `${world.root}/slow` }));
-  for (let hook = 0; hook < 5; hook++) await projectAt({ ...slow, deadline: within(900) }, repo);
+  for (let hook = 0; hook < 5; hook++) {
+    await projectAt({ ...slow, isHook: true, deadline: within(900) }, repo);
+  }
   assert.equal(read(`${world.root}/asked`), "\n\n");
   assert.equal((await inProcess(world, { cwd: repo }).open()).project.by, "root");
 });

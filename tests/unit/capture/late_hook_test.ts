@@ -10,7 +10,10 @@ scenario("a session that was queued with no time to ask git reaches its project"
   const memory = inProcess(world, { cwd: await world.repo() });
   const session = claudeSession(world).user("Feed the otter");
   const call = { event: "session-start", registered: findHost("claude"), report: {} };
-  await runHook(await openContext(memory.env, 0), { ...call, payload: session.payload });
+  await runHook(await openContext(memory.env, { isHook: true, deadline: 0 }), {
+    ...call,
+    payload: session.payload,
+  });
   assert.notEqual(call.report.project, (await memory.open()).project.id);
   const { sessions } = await memory.call("sessions");
   assert.equal(sessions.length, 1);
