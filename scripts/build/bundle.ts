@@ -9,11 +9,8 @@ import { basename, relative, resolve } from "pathe";
 import { HOOK_EVENTS } from "../../src/hosts/shared/hooks/dialect.ts";
 import { removeTree } from "../../src/system/files.ts";
 import { compatPlugin } from "../compat/plugin.ts";
-import { withEagerFunctions } from "./eager.ts";
 import { CARRIED, HOOK_PARTS, type HookPart, modulesOf } from "./hook_parts.ts";
-import { leanHosts } from "./lean_hosts.ts";
 import { ROOT } from "./project.ts";
-import { calledFunctions } from "./rehearse.ts";
 
 export interface Bundle {
   main: string;
@@ -70,9 +67,8 @@ function splitOff(modules: Map<string, string>): esbuild.Plugin {
         const module = resolve(resolveDir, path);
         if (kind === "entry-point") return undefined;
         if (kind !== "dynamic-import") {
-          // A module of which nothing is used is left out whole. Host files are imported to be run.
-          const sideEffects = /\/hosts\/catalog(?:\.ts$|\/)/.test(module);
-          return path[0] === "." ? { path: module, sideEffects } : undefined;
+          // A module of which nothing is used is left out whole.
+          return path[0] === "." ? { path: module, sideEffects: false } : undefined;
         }
         modules.set(partFile(module), module);
         return { path: partFile(module), external: true };
@@ -194,7 +190,7 @@ async function buildParts(outdir: string): Promise<Built[]> {
       outdir,
       entryPoints: entries,
       define: { process: "undefined" },
-      plugins: [hookEntries, ...plugins, splitOff(modules), leanHosts],
+      plugins: [hookEntries, ...plugins, splitOff(modules)],
     });
     results.push(result);
     const asked = result.outputFiles.flatMap(({ text }) => [...text.matchAll(PART_IMPORT)])
@@ -227,15 +223,6 @@ function buildCompat(outdir: string): Promise<Built> {
   });
 }
 
-/** Has V8 compile at once what a hook or a search is going to call. */
-async function compileEagerly(folder: string): Promise<void> {
-  for (const [name, ends] of await calledFunctions(`${folder}/main.js`)) {
-    if (name === "main.js") continue;
-    const path = `${folder}/parts/${name}`;
-    Deno.writeTextFileSync(path, withEagerFunctions(Deno.readTextFileSync(path), ends));
-  }
-}
-
 /** `launcher` is the release's bundle, for `deno run`. */
 export async function bundle(folder: string, target: Target): Promise<Bundle> {
   const isCompat = target === "compat";
@@ -251,8 +238,6 @@ export async function bundle(folder: string, target: Target): Promise<Bundle> {
     const isMain = basename(path) === "main.js";
     Deno.writeTextFileSync(isMain ? main : path, isCompat ? text : link(text, isMain, target));
   }
-  // Releases are built on Linux, and a scratch home is a POSIX one.
-  if (!isCompat && Deno.build.os !== "windows") await compileEagerly(folder);
   const inputs = results.flatMap(({ metafile }) => Object.values(metafile.outputs))
     .flatMap(({ inputs }) => Object.keys(inputs)).map((path) =>
       relative(ROOT, resolve(ROOT, path))

@@ -1,8 +1,8 @@
 /** Working through the queue. */
 import type { Context } from "../home/context.ts";
 import { writeJournal } from "../home/journal.ts";
-import { findHost } from "../hosts/catalog.ts";
-import { locateTranscript, transcriptsOf } from "../hosts/host.ts";
+import { findHookHost } from "../hosts/hooks.ts";
+import { loadTranscripts, locateTranscript } from "../hosts/transcripts.ts";
 import { isPast } from "../system/deadline.ts";
 import { attempt, codeOf, describeError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
@@ -19,7 +19,7 @@ function transcriptOf(
   { host, session, project, transcript }: QueuedSession,
 ): string | undefined {
   if (!transcript || exists(transcript)) return transcript;
-  const found = locateTranscript(env, findHost(host), session, project.checkout?.top);
+  const found = locateTranscript(env, findHookHost(host), session, project.checkout?.top);
   return found && exists(found) ? found : undefined;
 }
 
@@ -36,7 +36,7 @@ export async function captureQueued(
   }
   const transcript = transcriptOf(context, queued);
   if (!transcript) return undefined;
-  const source = await transcriptsOf(findHost(queued.host));
+  const source = await loadTranscripts(queued.host);
   const { captureTranscript } = await import("./transcript.ts");
   return source && await captureTranscript(context, source, queued, transcript);
 }

@@ -1,6 +1,7 @@
 /** What a hook can learn from the first turns of its session's transcript. */
 import type { Context } from "../home/context.ts";
-import { type Host, transcriptsOf } from "../hosts/host.ts";
+import type { HookHost } from "../hosts/host.ts";
+import { loadTranscripts } from "../hosts/transcripts.ts";
 import type { Turn } from "../hosts/shared/transcripts/turns.ts";
 import { projectAt } from "../projects/identify.ts";
 import type { Project } from "../projects/projects.ts";
@@ -9,8 +10,8 @@ import { openingTurns } from "./compressed.ts";
 import { isIgnored } from "./consent.ts";
 import type { QueuedSession } from "./queue.ts";
 
-export async function readOpening(host: Host, path: string | undefined): Promise<Turn[]> {
-  const source = await transcriptsOf(host);
+export async function readOpening(hostId: string, path: string | undefined): Promise<Turn[]> {
+  const source = await loadTranscripts(hostId);
   // Reading a pipe or a device could hang.
   return source && path && statOf(path)?.isFile ? openingTurns(source, path) : [];
 }
@@ -18,10 +19,10 @@ export async function readOpening(host: Host, path: string | undefined): Promise
 /** The project in which a session began, unless that folder is ignored. */
 export async function projectOfOpening(
   context: Context,
-  host: Host,
+  host: HookHost,
   { transcript }: QueuedSession,
 ): Promise<Project | undefined> {
-  const turns = await readOpening(host, transcript);
+  const turns = await readOpening(host.id, transcript);
   const [folder] = turns.flatMap((turn) => turn.type === "about" ? turn.cwd ?? [] : []);
   return folder && !isIgnored(context, folder) ? await projectAt(context, folder) : undefined;
 }

@@ -2,8 +2,7 @@
 import type { Context } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
 import { listState } from "../home/state.ts";
-import { findHost } from "../hosts/catalog.ts";
-import { type Host, transcriptsOf } from "../hosts/host.ts";
+import { loadTranscripts } from "../hosts/transcripts.ts";
 import type { SessionFacts } from "../hosts/shared/transcripts/turns.ts";
 import { allOwners } from "../projects/projects.ts";
 import { attempt } from "../system/errors.ts";
@@ -13,9 +12,9 @@ import { readCursor } from "./cursor.ts";
 import { readOpening } from "./opening.ts";
 
 /** Releases up to 0.2.0 stored no parent, so the subagent's transcript has to name it. */
-async function parentIn(host?: Host, transcript?: string): Promise<string | undefined> {
-  if (!host || !transcript) return undefined;
-  const source = await transcriptsOf(host);
+async function parentIn(host: string, transcript?: string): Promise<string | undefined> {
+  if (!transcript) return undefined;
+  const source = await loadTranscripts(host);
   // A transcript that is gone, or no longer readable, may still name the parent in its path.
   const turns = await readOpening(host, transcript).catch(() => []);
   const facts: (SessionFacts | undefined)[] = [
@@ -23,7 +22,7 @@ async function parentIn(host?: Host, transcript?: string): Promise<string | unde
     ...turns.flatMap((turn) => turn.type === "about" ? turn : []),
   ];
   const parent = facts.find((fact) => fact?.parent)?.parent;
-  return parent && sessionName(host.id, parent);
+  return parent && sessionName(host, parent);
 }
 
 /** Looks in every project, because a subagent is filed by the folder in which it worked. */
@@ -39,7 +38,7 @@ export async function listSubagents(context: Context): Promise<Subagent[]> {
       if (!start?.background) continue;
       const cursor = cursors.get(name);
       const parent = start.parent ??
-        await parentIn(findHost(start.host), cursor && readCursor(cursor)?.path);
+        await parentIn(start.host, cursor && readCursor(cursor)?.path);
       if (parent) subagents.push({ project, name, parent });
     }
   }

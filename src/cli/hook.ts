@@ -2,7 +2,7 @@
 import { runHook, runHookWhileOff } from "../events/dispatch.ts";
 import { tidyUp } from "../events/tidy_up.ts";
 import { type JournalEntry, writeJournal } from "../home/journal.ts";
-import { findHost } from "../hosts/catalog.ts";
+import { findHookHost } from "../hosts/hooks.ts";
 import { HOOK_EVENTS } from "../hosts/shared/hooks/dialect.ts";
 import { openContext } from "../hosts/open_context.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
@@ -29,7 +29,7 @@ const isOff = (env: Environment): boolean => env.variables.CARRYOVER_OFF === "1"
 async function answer(env: Environment, args: string[], report: JournalEntry): Promise<string> {
   // Flags of other versions are ignored.
   const [, name = ""] = /(?:^| )--host[ =](\S+)/.exec(args.join(" ")) ?? [];
-  const registered = findHost(name);
+  const registered = findHookHost(name);
   const event = HOOK_EVENTS.find((event) => args.includes(event));
   Object.assign(report, { host: registered?.id ?? report.host, event: event ?? report.event });
   if (!event || !registered) {

@@ -16,6 +16,7 @@ import { age, MINUTE } from "../system/time.ts";
 import { FRAME } from "../text/sanitise.ts";
 import { installCommand, type Installed } from "./artifacts.ts";
 import { type Check, fail, ok } from "./check.ts";
+import { loadTranscripts } from "../hosts/transcripts.ts";
 
 type Hooked = Pick<Installed, "host" | "site" | "since">;
 
@@ -68,10 +69,8 @@ async function replay(context: Context, { host }: Hooked, folder: string): Promi
 }
 
 /** When the latest session that this installation should have seen began, if that is after `after`. */
-function sessionAfter(
-  { host: { transcripts }, site }: Hooked,
-  after: number,
-): number | undefined {
+async function sessionAfter({ host, site }: Hooked, after: number): Promise<number | undefined> {
+  const transcripts = await loadTranscripts(host.id);
   if (!transcripts || (site.local && transcripts.form === "database")) return undefined;
   return transcripts.find(site.env).map((path) => {
     const info = statOf(path);
@@ -87,7 +86,7 @@ function sessionAfter(
   )?.at;
 }
 
-function history(installed: Hooked, journal: JournalEntry[]): Check {
+async function history(installed: Hooked, journal: JournalEntry[]): Promise<Check> {
   const { host, site, since } = installed;
   const id = `${host.id}.delivery`;
   const own = journal.filter((entry) => entry.host === host.id);
@@ -97,7 +96,7 @@ function history(installed: Hooked, journal: JournalEntry[]): Check {
   const when = (at: number | undefined): string =>
     at === undefined ? "never" : age(at, site.env.now());
   const from = fired === undefined ? since : fired + SLACK;
-  const missed = from === undefined ? undefined : sessionAfter(installed, from);
+  const missed = from === undefined ? undefined : await sessionAfter(installed, from);
   if (missed !== undefined) {
     const silence = fired === undefined
       ? "our hook has never fired since install"
@@ -123,7 +122,7 @@ export async function checkHooksRun(
   journal: JournalEntry[],
   folder: string,
 ): Promise<Check[]> {
-  return [...await replay(context, hooked, folder), history(hooked, journal)];
+  return [...await replay(context, hooked, folder), await history(hooked, journal)];
 }
 
 export async function checkDelivery(

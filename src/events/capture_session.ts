@@ -6,7 +6,7 @@ import { READER } from "../capture/cursor.ts";
 import { type SessionSoFar, toEntries } from "../capture/entries.ts";
 import { type QueuedSession, readQueued, writeQueued } from "../capture/queue.ts";
 import { type Progress, storeEntries } from "../capture/transcript.ts";
-import { locateTranscript } from "../hosts/host.ts";
+import { locateTranscript } from "../hosts/transcripts.ts";
 import { sumOf } from "../hosts/shared/transcripts/record_counts.ts";
 import type { Turn } from "../hosts/shared/transcripts/turns.ts";
 import { codeOf, describeError } from "../system/errors.ts";
@@ -21,7 +21,7 @@ export function transcriptOf(
   { context, host, input }: Pick<HookRun, "context" | "host" | "input">,
   session: string,
 ): string | undefined {
-  if (host.transcripts?.form === "database") return undefined;
+  if (host.storesSessionsInDatabase) return undefined;
   const folder = input.cwd ?? input.folders.find(Boolean);
   return input.transcript || locateTranscript(context.env, host, session, folder);
 }

@@ -3,11 +3,11 @@ import { isAbsolute } from "pathe";
 import type { Context } from "../home/context.ts";
 import type { JournalEntry } from "../home/journal.ts";
 import { sessionName } from "../home/layout.ts";
-import { hookingHost } from "../hosts/catalog.ts";
+import { hookingHost } from "../hosts/hooks.ts";
 import type { HookEvent, HookInput, HookOutput } from "../hosts/shared/hooks/dialect.ts";
 import { readHookInput } from "../hosts/shared/hooks/input.ts";
 import { SILENT } from "../hosts/shared/hooks/replies.ts";
-import type { Host } from "../hosts/host.ts";
+import type { HookHost } from "../hosts/host.ts";
 import { projectAt } from "../projects/identify.ts";
 import type { Project } from "../projects/projects.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
@@ -65,7 +65,7 @@ async function findProject(context: Context, input: HookInput): Promise<Project 
 export interface HookCall {
   event: HookEvent;
   /** The host that the hook was registered for. */
-  registered: Host;
+  registered: HookHost;
   payload: Fields;
   /** Filled in with what happened. */
   report: JournalEntry;

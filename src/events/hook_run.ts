@@ -4,7 +4,7 @@ import { shownKeyOf } from "../brief/reminders.ts";
 import type { Context } from "../home/context.ts";
 import type { JournalEntry } from "../home/journal.ts";
 import type { Dialect, HookEvent, HookInput } from "../hosts/shared/hooks/dialect.ts";
-import type { Host } from "../hosts/host.ts";
+import type { HookHost } from "../hosts/host.ts";
 import type { Project } from "../projects/projects.ts";
 import type { Memory } from "../operations/routing/memory.ts";
 import { describeError } from "../system/errors.ts";
@@ -15,7 +15,7 @@ export interface HookRun {
   context: Context;
   memory: Memory;
   event: HookEvent;
-  host: Host;
+  host: HookHost;
   dialect: Dialect;
   input: HookInput;
   project: Project;

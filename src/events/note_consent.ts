@@ -14,7 +14,7 @@ const PROMPT_SLACK = MINUTE;
 /** A fork has a new id and copies of the paused turns, so it finds their pause by its first turn. */
 async function pauseFamily(moment: Moment, pause: Pause, transcript: string): Promise<void> {
   const { context: { env }, host, at } = moment;
-  const turns = await (await import("../capture/opening.ts")).readOpening(host, transcript);
+  const turns = await (await import("../capture/opening.ts")).readOpening(host.id, transcript);
   const family = familyName(host.id, turns);
   if (!family) return;
   const from = Math.max(pause.from, lifeOf(transcript).from - PROMPT_SLACK);

@@ -1,64 +1,78 @@
-/** Every host. Adding one is a file in `catalog/` and a line here. Where two fit, the earlier wins. */
-import type { Environment } from "../system/environment.ts";
-import type { Fields } from "../system/json.ts";
-import { addedHosts, type Host } from "./host.ts";
+/** Every host, with all that install and doctor need. Hooks and `search` load `hooks.ts` instead. */
+import type { Host } from "./host.ts";
+import { isNamed } from "./hooks.ts";
+import { aiderHost } from "./aider/host.ts";
+import { ampHost } from "./amp/host.ts";
+import { antigravityHost } from "./antigravity/host.ts";
+import { claudeSdkHost } from "./claude-sdk/host.ts";
+import { claudeHost } from "./claude/host.ts";
+import { clineHost } from "./cline/host.ts";
+import { codexHost } from "./codex/host.ts";
+import { continueHost } from "./continue/host.ts";
+import { copilotHost } from "./copilot/host.ts";
+import { crushHost } from "./crush/host.ts";
+import { cursorHost } from "./cursor/host.ts";
+import { devinHost } from "./devin/host.ts";
+import { droidHost } from "./droid/host.ts";
+import { geminiHost } from "./gemini/host.ts";
+import { gooseHost } from "./goose/host.ts";
+import { grokCliHost } from "./grok-cli/host.ts";
+import { grokHost } from "./grok/host.ts";
+import { hermesHost } from "./hermes/host.ts";
+import { junieHost } from "./junie/host.ts";
+import { kiloHost } from "./kilo/host.ts";
+import { kimiHost } from "./kimi/host.ts";
+import { kiroHost } from "./kiro/host.ts";
+import { openclawHost } from "./openclaw/host.ts";
+import { opencodeHost } from "./opencode/host.ts";
+import { openhandsHost } from "./openhands/host.ts";
+import { piHost } from "./pi/host.ts";
+import { qwenHost } from "./qwen/host.ts";
+import { rooHost } from "./roo/host.ts";
+import { traeHost } from "./trae/host.ts";
+import { vscodeHost } from "./vscode/host.ts";
+import { warpHost } from "./warp/host.ts";
+import { windsurfHost } from "./windsurf/host.ts";
+import { zedHost } from "./zed/host.ts";
 
-import "./claude/host.ts";
-import "./claude-sdk/host.ts";
-import "./codex/host.ts";
-import "./gemini/host.ts";
-import "./qwen/host.ts";
-import "./copilot/host.ts";
-import "./opencode/host.ts";
-import "./kilo/host.ts";
-import "./cline/host.ts";
-import "./crush/host.ts";
-import "./continue/host.ts";
-import "./goose/host.ts";
-import "./aider/host.ts";
-import "./cursor/host.ts";
-import "./antigravity/host.ts";
-import "./vscode/host.ts";
-import "./kiro/host.ts";
-import "./windsurf/host.ts";
-import "./devin/host.ts";
-import "./droid/host.ts";
-import "./trae/host.ts";
-import "./junie/host.ts";
-import "./openhands/host.ts";
-import "./hermes/host.ts";
-import "./amp/host.ts";
-import "./grok/host.ts";
-import "./grok-cli/host.ts";
-import "./zed/host.ts";
-import "./warp/host.ts";
-import "./roo/host.ts";
-import "./pi/host.ts";
-import "./kimi/host.ts";
-import "./openclaw/host.ts";
-
-export const HOSTS: readonly Host[] = addedHosts;
+/** In the same order as `HOOK_HOSTS`. */
+export const HOSTS: readonly Host[] = [
+  claudeHost,
+  claudeSdkHost,
+  codexHost,
+  geminiHost,
+  qwenHost,
+  copilotHost,
+  opencodeHost,
+  kiloHost,
+  clineHost,
+  crushHost,
+  continueHost,
+  gooseHost,
+  aiderHost,
+  cursorHost,
+  antigravityHost,
+  vscodeHost,
+  kiroHost,
+  windsurfHost,
+  devinHost,
+  droidHost,
+  traeHost,
+  junieHost,
+  openhandsHost,
+  hermesHost,
+  ampHost,
+  grokHost,
+  grokCliHost,
+  zedHost,
+  warpHost,
+  rooHost,
+  piHost,
+  kimiHost,
+  openclawHost,
+];
 
 /** The host with this id or alias. */
 export function findHost(name: string): Host | undefined {
-  const wanted = name.trim().toLowerCase();
-  return HOSTS.find(({ id, aliases }) => id === wanted || aliases?.includes(wanted));
-}
-
-/** The id that a name stands for. One that no host has may be a later release's, and stays. */
-export function hostId(name: string | undefined): string | undefined {
-  return name && (findHost(name)?.id ?? name);
-}
-
-/**
- * The host that really fired a hook: some run another's. The payload is asked first, because
- * variables are inherited when one agent starts another.
- */
-export function hookingHost(registered: Host, payload: Fields, env: Environment): Host {
-  const claims = ({ dialect }: Host): boolean => !!dialect?.claims?.(payload, registered.id, env);
-  return HOSTS.find((host) => host !== registered && claims(host)) ??
-    (claims(registered) ? registered : undefined) ??
-    HOSTS.find(({ dialect }) =>
-      dialect?.borrows?.from.includes(registered.id) && env.variables[dialect.borrows.variable]
-    ) ?? registered;
+  return HOSTS.find((host) => isNamed(host, name));
 }

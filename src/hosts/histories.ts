@@ -1,5 +1,5 @@
 /** Each host's history, by its id. It is kept apart from the catalog, which every hook loads. */
-import type { Host } from "./host.ts";
+import type { HookHost } from "./host.ts";
 import { aiderHistory } from "./aider/history.ts";
 import { antigravityHistory } from "./antigravity/history.ts";
 import { cursorHistory } from "./cursor/history.ts";
@@ -14,6 +14,7 @@ import type { History } from "./shared/history/store.ts";
 import { vscodeHistory } from "./vscode/history.ts";
 import { windsurfHistory } from "./windsurf/history.ts";
 import { zedHistory } from "./zed/history.ts";
+import { hasTranscripts } from "./transcripts.ts";
 
 const HISTORIES: Record<string, History> = {
   aider: aiderHistory,
@@ -36,11 +37,11 @@ const HISTORIES: Record<string, History> = {
   zed: zedHistory,
 };
 
-export function historyOf({ id }: Host): History {
+export function historyOf({ id }: HookHost): History {
   return HISTORIES[id] ?? {};
 }
 
 /** Whether `import` looks for a host's past sessions. */
-export function hasHistory(host: Host): boolean {
-  return !!(host.transcripts ?? historyOf(host).stores);
+export function hasHistory(host: HookHost): boolean {
+  return hasTranscripts(host) || !!historyOf(host).stores;
 }

@@ -4,7 +4,6 @@ import type { Environment } from "../system/environment.ts";
 import type { Fields } from "../system/json.ts";
 import type { Artifact, Channel, Format } from "./shared/install/artifact.ts";
 import type { Dialect } from "./shared/hooks/dialect.ts";
-import type { Transcripts } from "./shared/transcripts/source.ts";
 
 export type InstallScope = "local" | "global";
 export type Tier = "hook" | "instructions" | "rules" | "precomputed" | "manual";
@@ -103,10 +102,23 @@ export interface NativeSession {
   command(id: string, prompt: string): string[];
 }
 
-export interface Host {
+/** The part of a host that hooks load. A host states it in `<id>/hooks.ts`. */
+export interface HookHost {
   id: string;
   name: string;
   aliases?: string[];
+  /** The host's own files and folders. If any exists, the host is installed. None is a project. */
+  folders(env: Environment): string[];
+  shell?: AgentShell;
+  dialect?: Dialect;
+  /** Set when the host keeps all its sessions in one database, and no transcript file for each. */
+  storesSessionsInDatabase?: boolean;
+  /** Finds a session's transcript, when the hook's payload does not name the file. */
+  locateTranscript?(env: Environment, session: string, folder: string): string | undefined;
+}
+
+/** A whole host. A host states it in `<id>/host.ts`. */
+export interface Host extends HookHost {
   tier: Tier;
   /** The version that the real-host tests run. */
   tested?: string;
@@ -124,13 +136,10 @@ export interface Host {
     /** Set when it may start the server in another project's folder. */
     strayFolder?: boolean;
   };
-  /** Its own files and folders. One that exists means that it is installed; none is a project. */
-  folders(env: Environment): string[];
   program?: string;
   /** The command that opens a session with a first prompt. Without it, `program` is started bare. */
   withPrompt?(prompt: string): string[];
   nativeSession?: NativeSession;
-  shell?: AgentShell;
   artifacts(site: Site): Artifact[];
   /** Lists of rules files of which it reads only the first that exists. */
   firstMatch?(site: Site): string[][];
@@ -141,31 +150,4 @@ export interface Host {
   voids?(site: Site, read: ReadConfig): Gate[];
   extension?: Extension;
   marketplace?: Marketplace;
-  dialect?: Dialect;
-  transcripts?: Transcripts;
-  /** No host file states this: the bundler puts it where it has left the reader out. */
-  loadTranscripts?(): Promise<{ default: Transcripts }>;
-}
-
-/** How a host's transcripts are read. In a hook, `host.transcripts` has only `form` and `locate`. */
-export async function transcriptsOf(host: Host | undefined): Promise<Transcripts | undefined> {
-  return host?.loadTranscripts ? (await host.loadTranscripts()).default : host?.transcripts;
-}
-
-/** Where a host keeps a session's transcript. An id from a payload must not steer a path. */
-export function locateTranscript(
-  env: Environment,
-  host: Host | undefined,
-  session: string,
-  folder: string | undefined,
-): string | undefined {
-  if (!folder || !/^\w[\w-]*$/.test(session)) return undefined;
-  return host?.transcripts?.locate?.(env, session, folder);
-}
-
-export const addedHosts: Host[] = [];
-
-/** Called once by each file in `catalog/`, in the order that the catalog imports them. */
-export function addHost(host: Host): void {
-  addedHosts.push(host);
 }

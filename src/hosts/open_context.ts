@@ -3,7 +3,7 @@ import type { Context } from "../home/context.ts";
 import { NO_DEADLINE } from "../system/deadline.ts";
 import type { Environment } from "../system/environment.ts";
 import { requireReachable } from "../system/permissions.ts";
-import { HOSTS } from "./catalog.ts";
+import { HOOK_HOSTS } from "./hooks.ts";
 
 const COMMAND = { isHook: false, deadline: NO_DEADLINE };
 
@@ -19,6 +19,6 @@ export async function openContext(
     config: await loadConfig(env, isHook),
     isHook,
     deadline,
-    hostFolders: () => folders ??= HOSTS.flatMap((host) => host.folders(env)),
+    hostFolders: () => folders ??= HOOK_HOSTS.flatMap((host) => host.folders(env)),
   };
 }

@@ -2,9 +2,9 @@
 import { unknownRecordsOf } from "../capture/reading.ts";
 import type { Context } from "../home/context.ts";
 import { checkFormat, checkWritesAllowed } from "../home/format.ts";
-import { HOSTS } from "../hosts/catalog.ts";
+import { HOOK_HOSTS } from "../hosts/hooks.ts";
 import { historyOf } from "../hosts/histories.ts";
-import type { Host } from "../hosts/host.ts";
+import type { HookHost } from "../hosts/host.ts";
 import { lessonsOf } from "../lessons/look_up.ts";
 import { allPlaces } from "../projects/examine.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
@@ -32,7 +32,7 @@ import { noteUnrecognised, unrecognisedDays } from "./unrecognised.ts";
 export interface ImportRequest {
   /** Files and folders. With none, every host's own places are read. */
   paths: string[];
-  hosts?: Host[];
+  hosts?: HookHost[];
   /** A folder, or a project's name or id, for sessions that do not say where they ran. */
   project?: string;
   topic?: string;
@@ -77,7 +77,7 @@ function noteFault(
 async function takeSessions(
   run: Run,
   source: Source,
-  host: Host,
+  host: HookHost,
   advance?: (share: number) => void,
 ): Promise<void> {
   const { path, store } = source;
@@ -132,7 +132,8 @@ async function recognise({ context, request: { hosts } }: Run, source: Source): 
   if (statOf(path)?.isFile) Object.assign(source, await readerOf(context.env, path, only));
   if (source.host || !(named || /\.jsonl(?:\.zst)?$/.test(path))) return;
   // Its own reader says best what is wrong with it.
-  source.host = only?.[0] ?? HOSTS.find((host) => !named && historyOf(host).sideFiles?.test(path));
+  source.host = only?.[0] ??
+    HOOK_HOSTS.find((host) => !named && historyOf(host).sideFiles?.test(path));
   if (source.host) return;
   throw new Failure("REFUSED", "Nothing in it is recognised as a transcript or as Markdown");
 }
@@ -164,17 +165,22 @@ export async function importHistory(
   request: ImportRequest,
 ): Promise<ImportReport> {
   const { env } = context;
-  const { paths, hosts = HOSTS, dryRun = false, topic } = request;
+  const { paths, hosts = HOOK_HOSTS, dryRun = false, topic } = request;
   if (dryRun) checkFormat(env);
   else checkWritesAllowed(context);
   const filer = newFiler(context, fallbackOf(context, request));
   for (const { main } of allPlaces(env)) filer.note(main);
   const progress = { findings: [], waiting: new Map(), placed: new Map(), files: 0, records: 0 };
   const run: Run = { context, request, filer, dryRun, topic, ...progress };
-  const search = (inProject: boolean): Source[] =>
-    hosts.filter((host) => paths.length === 0 && !!historyOf(host).inProject === inProject)
-      .flatMap((host) => sourcesOf(env, host, filer.folders(), run.findings));
-  const sources = inReadingOrder([...sourcesAt(env, paths, request.hosts), ...search(false)]);
+  const search = async (inProject: boolean): Promise<Source[]> => {
+    const found: Source[][] = [];
+    for (const host of paths.length === 0 ? hosts : []) {
+      if (!!historyOf(host).inProject !== inProject) continue;
+      found.push(await sourcesOf(env, host, filer.folders(), run.findings));
+    }
+    return found.flat();
+  };
+  const sources = inReadingOrder([...sourcesAt(env, paths, request.hosts), ...await search(false)]);
   const all = sources.reduce((sum, { size }) => sum + size, 1);
   let done = 0;
   for (const source of sources) {
@@ -185,13 +191,13 @@ export async function importHistory(
     if (!run.waiting.has(source)) done += source.size;
   }
   // Only now is it known which work trees to look in.
-  for (const source of search(true)) {
+  for (const source of await search(true)) {
     await takeSource(run, source, () => {}).catch((error) => noteFault(run, source, error));
   }
   for (const source of [...run.waiting.keys()]) {
     const advance = (share: number): void =>
       request.progress?.(Math.min(done + share * source.size, all - 1), all);
-    await takeSessions(run, source, source.host as Host, advance)
+    await takeSessions(run, source, source.host as HookHost, advance)
       .catch((error) => noteFault(run, source, error));
     done += source.size;
   }

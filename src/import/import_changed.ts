@@ -2,9 +2,9 @@
 import { isSpoken } from "../capture/reading.ts";
 import type { Context } from "../home/context.ts";
 import { writeJournal } from "../home/journal.ts";
-import { findHost } from "../hosts/catalog.ts";
+import { findHookHost } from "../hosts/hooks.ts";
 import { historyOf } from "../hosts/histories.ts";
-import type { Host } from "../hosts/host.ts";
+import type { HookHost } from "../hosts/host.ts";
 import { type Checkout, findCheckout } from "../projects/checkout.ts";
 import { placePath, readPlace } from "../projects/places.ts";
 import type { Project } from "../projects/projects.ts";
@@ -81,7 +81,7 @@ function noteFault({ context: { env }, project }: Run, file: Changed, fault: unk
 }
 
 /** Gives whether nothing is left to do until the file changes. */
-async function takeFile(run: Run, file: Changed, host: Host): Promise<boolean> {
+async function takeFile(run: Run, file: Changed, host: HookHost): Promise<boolean> {
   const { context: { env, deadline }, project, seen, mostBytes = Infinity } = run;
   const { path, modified } = file;
   if (!isDatabase(path) && (statOf(path)?.size ?? 0) > mostBytes) return false;
@@ -136,7 +136,7 @@ export async function takeChanged(
   const wants: Taking["wants"] = (filing) => filing.project.id === project.id;
   const run = { context, project, seen, filer, wants, placed: new Map(), dryRun: false, ...limits };
   for (const file of changed) {
-    const host = findHost(file.host);
+    const host = findHookHost(file.host);
     if (!host || isPast(context.deadline)) continue;
     const isDone = await takeFile(run, file, host).catch((fault) => noteFault(run, file, fault));
     if (isDone) seen.stamps[checksum(file.path)] = file.stamp;

@@ -3,7 +3,7 @@ import { isCompressed, turnBatches } from "../capture/compressed.ts";
 import { isSpoken, readDocument, recognised } from "../capture/reading.ts";
 import { lifeOf } from "../capture/size_marks.ts";
 import type { Span } from "../home/capture_history.ts";
-import { transcriptsOf } from "../hosts/host.ts";
+import { loadTranscripts } from "../hosts/transcripts.ts";
 import { openRows } from "../hosts/shared/history/database.ts";
 import type { Conversation, OpenStore } from "../hosts/shared/history/store.ts";
 import { companionOf, historyStamp } from "../hosts/shared/history/unhooked.ts";
@@ -107,7 +107,7 @@ export async function openSource(
   if (info && !info.isFile) throw new Failure("REFUSED", `"${path}" is not a regular file`);
   const change = historyStamp(path);
   if (store) return inStore(path, await store.open(path, deadline), change);
-  const source = await transcriptsOf(host);
+  const source = await loadTranscripts(host.id);
   if (!source) throw new Failure("REFUSED", `Nothing in it is recognised as ${host.name}'s`);
   if (source.form !== "database" || (!isDatabase(path) && !companionOf(path))) {
     return { sessions: [inTranscript(source, path)] };

@@ -2,9 +2,10 @@
 import { basename } from "pathe";
 import { isCompressed, openingTurns } from "../capture/compressed.ts";
 import { isSpoken, withHostDatabase } from "../capture/reading.ts";
-import { HOSTS } from "../hosts/catalog.ts";
+import { HOOK_HOSTS } from "../hosts/hooks.ts";
 import { historyOf } from "../hosts/histories.ts";
-import type { Host } from "../hosts/host.ts";
+import type { HookHost } from "../hosts/host.ts";
+import { loadTranscripts } from "../hosts/transcripts.ts";
 import { openingText } from "../hosts/shared/history/turn_builders.ts";
 import type { Store } from "../hosts/shared/history/store.ts";
 import type { Transcripts } from "../hosts/shared/transcripts/source.ts";
@@ -19,7 +20,7 @@ const OPENING_BYTES = 64 * 1024;
 
 /** How a file is read: as one of a host's stores, or else as its transcript. */
 export interface Reader {
-  host: Host;
+  host: HookHost;
   store?: Store;
 }
 
@@ -74,11 +75,14 @@ async function opens(store: Store, path: string): Promise<boolean> {
   }
 }
 
-const storesOf = (hosts: readonly Host[]): Required<Reader>[] =>
+const storesOf = (hosts: readonly HookHost[]): Required<Reader>[] =>
   hosts.flatMap((host) => historyOf(host).stores?.map((store) => ({ host, store })) ?? []);
 
 /** The store that a file is by its path, or by its first bytes. */
-export function storeNamed(path: string, hosts: readonly Host[] = HOSTS): Reader | undefined {
+export function storeNamed(
+  path: string,
+  hosts: readonly HookHost[] = HOOK_HOSTS,
+): Reader | undefined {
   const stores = storesOf(hosts);
   const byPath = stores.filter(({ store }) => store.pattern.test(path));
   if (byPath.length > 1) {
@@ -95,9 +99,9 @@ export function storeNamed(path: string, hosts: readonly Host[] = HOSTS): Reader
 export async function readerOf(
   env: Environment,
   path: string,
-  hosts: readonly Host[] = HOSTS,
+  hosts: readonly HookHost[] = HOOK_HOSTS,
 ): Promise<Reader | undefined> {
-  const isHome = (host: Host): boolean =>
+  const isHome = (host: HookHost): boolean =>
     host.folders(env).some((folder) => isWithin(path, folder)) ||
     basename(path).startsWith(host.id);
   const ordered = [...hosts.filter(isHome), ...hosts.filter((host) => !isHome(host))];
@@ -106,7 +110,7 @@ export async function readerOf(
       if (reader.store.database && await opens(reader.store, path)) return reader;
     }
     for (const host of ordered) {
-      const source = host.transcripts;
+      const source = await loadTranscripts(host.id);
       const fits = source?.form === "database" &&
         await withHostDatabase(path, NO_DEADLINE, source.sessions).catch(() => false);
       if (fits) return { host };
@@ -115,8 +119,9 @@ export async function readerOf(
   }
   const head = attempt(() => readSlice(path, 0, OPENING_BYTES)) ?? "";
   const records = head.split("\n", 50).map(parseShallow).filter(isFields);
-  const ranked = ordered.flatMap((host) => {
-    const source = host.transcripts;
+  const sources = await Promise.all(ordered.map(({ id }) => loadTranscripts(id)));
+  const ranked = ordered.flatMap((host, index) => {
+    const source = sources[index];
     if (!source || (isCompressed(path) && source.form !== "lines")) return [];
     return {
       host,

@@ -1,7 +1,8 @@
 /** The files that an import reads. */
 import { basename, dirname } from "pathe";
 import { historyOf } from "../hosts/histories.ts";
-import type { Host } from "../hosts/host.ts";
+import type { HookHost } from "../hosts/host.ts";
+import { loadTranscripts } from "../hosts/transcripts.ts";
 import type { Store } from "../hosts/shared/history/store.ts";
 import { findCheckout } from "../projects/checkout.ts";
 import { bornAt } from "../projects/places.ts";
@@ -18,7 +19,7 @@ export interface Source {
   size: number;
   modified: number;
   /** Absent until the file is recognised. */
-  host?: Host;
+  host?: HookHost;
   store?: Store;
   /** Whether the user named this very file, and so expects to hear if it cannot be read. */
   named?: boolean;
@@ -39,12 +40,12 @@ export function inReadingOrder(sources: Source[]): Source[] {
 }
 
 /** What lies in a host's own places. A place that cannot be searched is one of the `faults`. */
-export function sourcesOf(
+export async function sourcesOf(
   env: Environment,
-  host: Host,
+  host: HookHost,
   projects: string[],
   faults: Finding[],
-): Source[] {
+): Promise<Source[]> {
   const search = (find: () => string[], store?: Store): Source[] => {
     try {
       return [...new Map(find().map((path) => [realPath(path), path])).values()]
@@ -56,11 +57,12 @@ export function sourcesOf(
     }
   };
   const { stores = [], inProject } = historyOf(host);
+  const transcripts = await loadTranscripts(host.id);
   const places = inProject ? projects.map((cwd) => ({ ...env, cwd })) : [env];
   return [
     ...search(() => {
-      const paths = places.flatMap((place) => host.transcripts?.find(place) ?? []);
-      return host.transcripts?.forks ? oldestFirst(paths) : paths;
+      const paths = places.flatMap((place) => transcripts?.find(place) ?? []);
+      return transcripts?.forks ? oldestFirst(paths) : paths;
     }),
     ...stores.flatMap((store) => search(() => store.find(env, projects), store)),
   ];
@@ -78,7 +80,11 @@ export const isPacked = (path: string): boolean => /\.jsonl?\.(?:gz|bz2|xz)$/i.t
 const MAY_BE_HISTORY = /\.(?:jsonl?|jsonl\.zst|db|vscdb|sqlite3?|md|markdown)$/i;
 
 /** The files at paths that the user named. With one host, they are taken to be that host's. */
-export function sourcesAt(env: Environment, paths: string[], hosts: Host[] | undefined): Source[] {
+export function sourcesAt(
+  env: Environment,
+  paths: string[],
+  hosts: HookHost[] | undefined,
+): Source[] {
   const only = hosts?.length === 1 ? hosts : undefined;
   const sourceOf = (path: string, named: boolean): Source =>
     sourceAt(path, { named, ...statOf(path)?.isFile && storeNamed(path, only) });

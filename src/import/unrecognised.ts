@@ -4,7 +4,7 @@ import { READER } from "../capture/cursor.ts";
 import type { Counted } from "../capture/drift.ts";
 import type { Context } from "../home/context.ts";
 import { listState, statePath } from "../home/state.ts";
-import type { Host } from "../hosts/host.ts";
+import type { HookHost } from "../hosts/host.ts";
 import type { Share } from "../hosts/shared/transcripts/turns.ts";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
@@ -26,7 +26,7 @@ export function unrecognisedDays(
 /** Replaces the notes of hosts whose own places have all been read. */
 export function noteUnrecognised(
   env: Environment,
-  hosts: readonly Host[],
+  hosts: readonly HookHost[],
   findings: Finding[],
 ): void {
   for (const { id } of hosts) {

@@ -7,7 +7,7 @@ import { dropChoice, standpointIn } from "../handoff/standpoint.ts";
 import { type Context, withTimeLimit } from "../home/context.ts";
 import { checkFormat, checkWritesAllowed } from "../home/format.ts";
 import { GLOBAL, sessionName } from "../home/layout.ts";
-import { findHost } from "../hosts/catalog.ts";
+import { findHookHost } from "../hosts/hooks.ts";
 import { pickUp } from "../import/pick_up.ts";
 import { authorOf } from "../projects/author.ts";
 import type { Project } from "../projects/projects.ts";
@@ -130,7 +130,7 @@ export async function perform<Output>(
   const consulted = operation.consults?.(input, output);
   if (consulted && consulted !== asking) noteConsulted(env, queue, session, consulted);
   // A host with hooks may ask for a brief just before its first hook, which must still find the choice.
-  const isOnlyBrief = about?.briefs && asker.confined && !findHost(asker.agent ?? "")?.dialect;
+  const isOnlyBrief = about?.briefs && asker.confined && !findHookHost(asker.agent ?? "")?.dialect;
   if (standpoint?.chosen && isOnlyBrief) dropChoice(env, project);
   if (operation.savesKnowledge) noteSaved(env, project.id);
   return writes && removed.length > 0 ? { ...output, redacted: removed } : output;

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { type Context, reaches } from "../home/context.ts";
-import { hostId } from "../hosts/catalog.ts";
+import { hostId } from "../hosts/hooks.ts";
 import { listProjects } from "../projects/projects.ts";
 import { search as searchMemory } from "../search/search.ts";
 import { topicNames } from "../search/topics.ts";

@@ -5,7 +5,7 @@ import { openWork, type ProjectWork } from "../handoff/project_work.ts";
 import { standpointIn } from "../handoff/standpoint.ts";
 import { type LooseEnd, looseEnds } from "../handoff/unfinished.ts";
 import { taskLabel } from "../handoff/work.ts";
-import { hostId } from "../hosts/catalog.ts";
+import { hostId } from "../hosts/hooks.ts";
 import { teammateFinder } from "../projects/author.ts";
 import { sessionTopic } from "../search/topics.ts";
 import { age, isoTime } from "../system/time.ts";

@@ -1,16 +1,15 @@
+/** Aider: what is installed, and what the host is known to support. */
 import { homeRelative } from "../../system/environment.ts";
-import { addHost } from "../host.ts";
-import { inFolder, skip } from "../shared/install/artifact_builders.ts";
+import { skip } from "../shared/install/artifact_builders.ts";
+import type { Host } from "../host.ts";
+import { aiderHooks } from "./hooks.ts";
 
-addHost({
-  id: "aider",
-  name: "Aider",
+export const aiderHost: Host = {
+  ...aiderHooks,
   tier: "precomputed",
   evidence: { brief: "docs" },
   mcp: { instructions: "no", roots: "no" },
-  folders: (env) => inFolder(env.home, ".aider", ".aider.conf.yml"),
   program: "aider",
-  shell: { variables: ["OR_APP_NAME=Aider"] },
   artifacts: ({ env, root, briefFile }) => [
     !briefFile ? skip("brief", "a brief file belongs to one project: use --scope local") : {
       channel: "brief",
@@ -24,4 +23,4 @@ addHost({
     skip("mcp", "Aider has no MCP client"),
     skip("skills", "Aider has no skills"),
   ],
-});
+};

@@ -1,10 +1,8 @@
-import { type Environment, pathFromUri } from "../../system/environment.ts";
-import { asTexts, firstText, isFields } from "../../system/json.ts";
+/** Google Antigravity: what is installed, and what the host is known to support. */
+import { isFields } from "../../system/json.ts";
 import type { Artifact } from "../shared/install/artifact.ts";
-import { addHost, type Site } from "../host.ts";
+import type { Host, Site } from "../host.ts";
 import {
-  existing,
-  inFolder,
   mcpEntry,
   ownFile,
   ruleFile,
@@ -12,16 +10,8 @@ import {
   skills,
 } from "../shared/install/artifact_builders.ts";
 import { hookMap } from "../shared/install/hook_registration.ts";
-import { readAntigravityStep } from "./transcript.ts";
-import { filesIn } from "../shared/transcripts/source.ts";
 import { handlersIn, voidedBy } from "../shared/install/invalid_settings.ts";
-
-const stores = (env: Environment): string[] =>
-  inFolder(`${env.home}/.gemini`, "antigravity", "antigravity-ide", "antigravity-cli");
-
-/** `transcript.jsonl` is a shortened copy. */
-const preferFull = (path: string): string =>
-  existing(path, path.replace(/transcript\.jsonl$/, "transcript_full.jsonl"));
+import { antigravityHooks } from "./hooks.ts";
 
 const folderOf = ({ local, root }: Site): string =>
   local ? `${root}/.agents` : `${root}/.gemini/config/plugins/carryover`;
@@ -63,16 +53,12 @@ function artifacts(site: Site): Artifact[] {
   ];
 }
 
-addHost({
-  id: "antigravity",
-  name: "Google Antigravity",
-  aliases: ["google"],
+export const antigravityHost: Host = {
+  ...antigravityHooks,
   tier: "hook",
   evidence: { hooks: "docs", mcp: "docs", rules: "docs", skills: "docs" },
   mcp: { instructions: "unknown", roots: "unknown", client: /^antigravity/ },
-  folders: (env) => [...stores(env), `${env.home}/.gemini/config`],
   program: "agy",
-  shell: { variables: ["ANTIGRAVITY_AGENT"] },
   artifacts,
   voids(site, read) {
     const path = `${folderOf(site)}/hooks.json`;
@@ -86,40 +72,4 @@ addHost({
       ),
     );
   },
-  dialect: {
-    read: (payload) => {
-      const transcript = firstText(payload.transcriptPath);
-      const roots = asTexts(payload.workspacePaths).map(pathFromUri);
-      return {
-        session: firstText(payload.conversationId),
-        // The hook itself starts in the folder that holds hooks.json.
-        folders: roots.length > 0 ? roots : [firstText(payload.cwd)],
-        window: true,
-        transcript: transcript && preferFull(transcript),
-        // It fires before every call to the model; only the first of a turn follows a prompt.
-        prompt: payload.invocationNum ? undefined : firstText(payload.lastUserInput),
-      };
-    },
-    example: (session, folder) => ({ conversationId: session, workspacePaths: [folder] }),
-    injects: ["session-start", "prompt"],
-    lateBrief: ["prompt"],
-    reply: ({ forModel }) =>
-      JSON.stringify(
-        forModel ? { injectSteps: [{ systemMessage: { systemMessage: forModel } }] } : {},
-      ),
-    cap: 12_000,
-    resumeKeepsBrief: true,
-    compaction: "transcript",
-  },
-  transcripts: {
-    form: "lines",
-    find: (env) => [
-      ...new Set(
-        stores(env).flatMap((store) => filesIn(`${store}/brain`, /\/transcript(?:_full)?\.jsonl$/))
-          .map(preferFull),
-      ),
-    ],
-    describe: (path) => ({ session: /\/brain\/([^/]+)\//.exec(path)?.[1] }),
-    read: readAntigravityStep,
-  },
-});
+};

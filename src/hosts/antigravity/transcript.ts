@@ -18,7 +18,7 @@ import {
   takeNote,
 } from "../shared/transcripts/jobs.ts";
 import { type Ending, ranCommand, toolResult } from "../shared/transcripts/results.ts";
-import type { Reading } from "../shared/transcripts/source.ts";
+import { filesIn, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import {
   type IdAndTime,
@@ -27,6 +27,7 @@ import {
   type ToolResult,
   type Turn,
 } from "../shared/transcripts/turns.ts";
+import { preferFull, stores } from "./hooks.ts";
 
 /** The host's own steps that hold nothing of the conversation. */
 const BOOKKEEPING =
@@ -146,3 +147,15 @@ export function readAntigravityStep(step: Fields, state: Fields): Reading {
   // The editor also records the files that the person opens and changes.
   return BOOKKEEPING.test(step.type) || asText(step.source).startsWith("USER_") ? [] : undefined;
 }
+
+export const transcripts: Transcripts = {
+  form: "lines",
+  find: (env) => [
+    ...new Set(
+      stores(env).flatMap((store) => filesIn(`${store}/brain`, /\/transcript(?:_full)?\.jsonl$/))
+        .map(preferFull),
+    ),
+  ],
+  describe: (path) => ({ session: /\/brain\/([^/]+)\//.exec(path)?.[1] }),
+  read: readAntigravityStep,
+};

@@ -1,14 +1,13 @@
-import { commonReply } from "../shared/hooks/replies.ts";
-import { addHost } from "../host.ts";
+/** Claude Agent SDK: what is installed, and what the host is known to support. */
+import type { Host } from "../host.ts";
+import { claudeSdkHooks } from "./hooks.ts";
 
-addHost({
-  id: "claude-sdk",
-  name: "Claude Agent SDK",
+export const claudeSdkHost: Host = {
+  ...claudeSdkHooks,
   tier: "manual",
   tested: "0.3.358",
   evidence: { hooks: "wire", mcp: "wire" },
   mcp: { instructions: "yes", roots: "yes" },
-  folders: () => [],
   artifacts: () => [{
     channel: "hooks",
     type: "skip",
@@ -20,5 +19,4 @@ addHost({
     hooks:
       "Install for claude, or paste the printed snippet into a program that loads no settings.",
   },
-  dialect: { injects: ["session-start", "prompt"], reply: commonReply, cap: 10_000 },
-});
+};

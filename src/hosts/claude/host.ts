@@ -1,12 +1,11 @@
-import { basename } from "pathe";
+/** Claude Code: what is installed, and what the host is known to support. */
 import { findCheckout } from "../../projects/checkout.ts";
 import type { Environment } from "../../system/environment.ts";
 import { attempt } from "../../system/errors.ts";
 import { listNames, readText } from "../../system/files.ts";
-import { asFields, asText, firstText } from "../../system/json.ts";
+import { asFields } from "../../system/json.ts";
 import type { Artifact } from "../shared/install/artifact.ts";
-import { commonReply } from "../shared/hooks/replies.ts";
-import { addHost, type Gate, type ReadConfig, type Site } from "../host.ts";
+import type { Gate, Host, ReadConfig, Site } from "../host.ts";
 import { claudeSession } from "./native_session.ts";
 import {
   inFolder,
@@ -25,12 +24,9 @@ import {
   systemFolder,
   whereverStarted,
 } from "../shared/install/hook_switches.ts";
-import { readClaudeRecord } from "./transcript.ts";
-import { claudeEnding } from "./shell.ts";
-import { filesIn } from "../shared/transcripts/source.ts";
 import { mistyped, voidedBy } from "../shared/install/invalid_settings.ts";
+import { claudeHooks, home } from "./hooks.ts";
 
-const home = (env: Environment): string => movable(env, "CLAUDE_CONFIG_DIR", ".claude");
 const folder = (site: Site): string => site.local ? `${site.root}/.claude` : home(site.env);
 /** A later one overrides an earlier one. */
 const settingsFiles = (site: Site): string[] => [
@@ -107,10 +103,8 @@ function rule(site: Site): Artifact {
   return ruleBlock(imports ? agents : notes);
 }
 
-addHost({
-  id: "claude",
-  name: "Claude Code",
-  aliases: ["claude-code"],
+export const claudeHost: Host = {
+  ...claudeHooks,
   tier: "hook",
   tested: "2.1.358",
   evidence: { hooks: "wire", mcp: "wire", rules: "wire", skills: "wire" },
@@ -120,15 +114,12 @@ addHost({
     client: /^claude-code/,
     sessionVariable: "CLAUDE_CODE_SESSION_ID",
   },
-  folders: (env) => [home(env)],
   program: "claude",
   withPrompt: (prompt) => ["claude", prompt],
   nativeSession: {
     file: (env, copy) => claudeSession(home(env), copy),
     command: (id, prompt) => ["claude", "--resume", id, prompt],
   },
-  // Its editor extensions set CLAUDECODE in the person's terminals too.
-  shell: { variables: ["CLAUDE_CODE_CHILD_SESSION"], variablesOffTerminal: ["CLAUDECODE"] },
   artifacts: (site) => [
     // No matcher on SessionStart: one would leave out compact, clear and fork.
     ...sharedHooks(site, {
@@ -183,33 +174,4 @@ addHost({
     },
     removal: "claude plugin uninstall",
   },
-  dialect: {
-    claims: ({ transcript_path, session_id }, registered) =>
-      registered === "claude-sdk" ||
-      (registered === "claude" &&
-        /[/\\]projects[/\\][^/\\]+[/\\][^/\\]+$/.test(asText(transcript_path)) &&
-        asText(transcript_path).endsWith(`${asText(session_id)}.jsonl`)),
-    // `cwd` follows the model's `cd`; the variable stays at the folder that the session began in.
-    read: ({ cwd }, _event, { variables }) => {
-      const began = variables.CLAUDE_PROJECT_DIR;
-      const inside = began && firstText(cwd)?.startsWith(began) &&
-        !/[/\\]worktrees[/\\]/.test(asText(cwd));
-      return { folders: inside ? [began, firstText(cwd)] : [firstText(cwd, began)] };
-    },
-    injects: ["session-start", "subagent-start", "prompt", "pre-tool", "post-tool"],
-    ending: claudeEnding,
-    reply: commonReply,
-    notices: true,
-    blocks: true,
-    refuses: true,
-    cap: 10_000,
-    resumeKeepsBrief: true,
-  },
-  transcripts: {
-    form: "lines",
-    find: (env) => filesIn(`${home(env)}/projects`, /\.jsonl$/),
-    describe: (path) => ({ session: basename(path, ".jsonl") }),
-    read: readClaudeRecord,
-    forks: true,
-  },
-});
+};

@@ -4,8 +4,15 @@ import { parseTime } from "../../system/time.ts";
 import { withoutElements } from "../../text/sanitise.ts";
 import { readMessage, textOf } from "../shared/transcripts/blocks.ts";
 import { noteClaudeCall, readClaudeNotices, readClaudeResult } from "./shell.ts";
-import { afterCopies, type Reading } from "../shared/transcripts/source.ts";
+import {
+  afterCopies,
+  filesIn,
+  type Reading,
+  type Transcripts,
+} from "../shared/transcripts/source.ts";
 import { type IdAndTime, promptTurns, type Turn, typedTurns } from "../shared/transcripts/turns.ts";
+import { basename } from "pathe";
+import { home } from "./hooks.ts";
 
 const BOOKKEEPING =
   /^(?:attachment|system|summary|progress|api-|call-started|queue-|last-prompt|tools-|cost-|file-history|session_)/;
@@ -139,3 +146,11 @@ function readOwnRecord(record: Fields, state: Fields, idAndTime: IdAndTime): Rea
   };
   return turns?.length === 0 ? [] : turns && [{ ...idAndTime, type: "about", ...facts }, ...turns];
 }
+
+export const transcripts: Transcripts = {
+  form: "lines",
+  find: (env) => filesIn(`${home(env)}/projects`, /\.jsonl$/),
+  describe: (path) => ({ session: basename(path, ".jsonl") }),
+  read: readClaudeRecord,
+  forks: true,
+};

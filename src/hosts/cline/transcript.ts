@@ -19,8 +19,11 @@ import {
 } from "./extension_prompts.ts";
 import { cancelledCall } from "../shared/transcripts/jobs.ts";
 import { ranCommand, toolResult } from "../shared/transcripts/results.ts";
-import { readAll, type Reading } from "../shared/transcripts/source.ts";
-import type { ToolResult, Turn } from "../shared/transcripts/turns.ts";
+import { filesIn, readAll, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
+import { titleTurns, type ToolResult, type Turn } from "../shared/transcripts/turns.ts";
+import { basename, dirname } from "pathe";
+import { readState } from "../../system/files.ts";
+import { sessions, SUFFIX } from "./hooks.ts";
 
 const SHELL = "run_commands";
 /** A command that was left running counts as a success, and one that timed out as a failure. */
@@ -154,3 +157,43 @@ export function readClineDocument({ sessionId, agent, messages }: Fields): Readi
   const background = (agent ?? "lead") !== "lead";
   return turns && [{ type: "about", session: firstText(sessionId), background }, ...turns];
 }
+
+/** Reads the title that the host keeps in a file beside the transcript. */
+function besideCline(path: string): Turn[] {
+  const stem = path.replace(/\.messages\.json$/, "");
+  if (stem === path) return [];
+  const file = `${stem}.compaction.json`;
+  const compaction = readState<Fields>(file) ?? {};
+  const found = readClineDocument(compaction)?.findLast((turn) => turn.type === "summary");
+  const text = firstText(compaction.summary, found && "text" in found && found.text);
+  const { title } = asFields(readState<Fields>(`${stem}.json`)?.metadata);
+  const summary: Turn[] = text ? [{ id: "compaction", type: "summary", text }] : [];
+  return [...summary, ...titleTurns(title)];
+}
+
+export const transcripts: Transcripts = {
+  form: "document",
+  find: (env) => filesIn(sessions(env), /\.messages\.json$/),
+  describe(path) {
+    // A subagent's file is in the folder of the session that started it, and has no manifest.
+    const parent = basename(dirname(path));
+    const manifest = path.endsWith(SUFFIX)
+      ? readState<Fields>(path.replace(SUFFIX, ".json")) ??
+        readState<Fields>(`${dirname(path)}/${parent}.json`)
+      : undefined;
+    const { cwd, metadata, interactive } = manifest ?? {};
+    const { branch, url } = asFields(asFields(metadata).git);
+    return {
+      session: basename(path, SUFFIX),
+      parent,
+      cwd: firstText(cwd),
+      branch: firstText(branch),
+      remote: firstText(url),
+      scripted: interactive === false,
+    };
+  },
+  beside: besideCline,
+  read: readClineDocument,
+  readItem: readClineMessage,
+  forks: true,
+};

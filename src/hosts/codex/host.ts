@@ -1,14 +1,13 @@
+/** Codex CLI: what is installed, and what the host is known to support. */
 import { findCheckout } from "../../projects/checkout.ts";
 import type { Environment } from "../../system/environment.ts";
 import { realPath } from "../../system/files.ts";
 import { asFields, asList, asText, type Fields } from "../../system/json.ts";
-import { commonReply } from "../shared/hooks/replies.ts";
-import { addHost, type Gate, type ReadConfig, type Site } from "../host.ts";
+import type { Gate, Host, ReadConfig, Site } from "../host.ts";
 import { codexSession } from "./native_session.ts";
 import {
   inFolder,
   mcpEntry,
-  movable,
   ownFile,
   ruleInWinner,
   skills,
@@ -27,12 +26,9 @@ import {
   systemFolder,
   whereverStarted,
 } from "../shared/install/hook_switches.ts";
-import { besideCodex } from "../shared/transcripts/beside.ts";
-import { readCodexRecord } from "./transcript.ts";
-import { filesIn } from "../shared/transcripts/source.ts";
 import { handlersIn, mistyped, voidedBy } from "../shared/install/invalid_settings.ts";
+import { codexHooks, home } from "./hooks.ts";
 
-const home = (env: Environment): string => movable(env, "CODEX_HOME", ".codex");
 const folder = (site: Site): string => site.local ? `${site.root}/.codex` : home(site.env);
 const extensionRoot = (env: Environment): string => `${home(env)}/memories/extensions/carryover`;
 const rulesFiles = (site: Site): string[] =>
@@ -109,22 +105,18 @@ function unapprovedPlugin(site: Site, read: ReadConfig, plugin: string): Gate[] 
   return isApproved ? [] : [{ message, fix: APPROVE }];
 }
 
-addHost({
-  id: "codex",
-  name: "Codex CLI",
-  aliases: ["gpt", "openai"],
+export const codexHost: Host = {
+  ...codexHooks,
   tier: "hook",
   tested: "0.177.3",
   evidence: { hooks: "wire", mcp: "wire", rules: "wire", skills: "wire", extension: "docs" },
   mcp: { instructions: "partly", roots: "no", client: /^codex/ },
-  folders: (env) => [home(env)],
   program: "codex",
   withPrompt: (prompt) => ["codex", prompt],
   nativeSession: {
     file: (env, copy) => codexSession(home(env), copy, env.now()),
     command: (id, prompt) => ["codex", "resume", id, prompt],
   },
-  shell: { variables: ["CODEX_THREAD_ID"] },
   artifacts: (site) => [
     // Any change to a handler costs the user's approval of it.
     ...sharedHooks(site, {
@@ -195,20 +187,4 @@ addHost({
     removal: "codex plugin remove",
     gates: unapprovedPlugin,
   },
-  dialect: {
-    injects: ["session-start", "subagent-start", "prompt", "pre-tool", "post-tool"],
-    reply: commonReply,
-    notices: true,
-    blocks: true,
-    refuses: true,
-    hidesExitStatus: true,
-    cap: 10_000,
-    resumeKeepsBrief: true,
-  },
-  transcripts: {
-    form: "lines",
-    find: (env) => filesIn(home(env), /^\/(?:archived_)?sessions\/.*\.jsonl(?:\.zst)?$/),
-    beside: besideCodex,
-    read: readCodexRecord,
-  },
-});
+};

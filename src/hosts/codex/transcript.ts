@@ -7,8 +7,15 @@ import { textOf } from "../shared/transcripts/blocks.ts";
 import { readCallItem } from "./calls.ts";
 import { phaseOf, readItem, readRawMessage } from "./items.ts";
 import { sentRequest, threadKind } from "./threads.ts";
-import { afterCopies, type Reading } from "../shared/transcripts/source.ts";
+import {
+  afterCopies,
+  filesIn,
+  type Reading,
+  type Transcripts,
+} from "../shared/transcripts/source.ts";
 import { type IdAndTime, titleTurns, type Turn } from "../shared/transcripts/turns.ts";
+import { besideCodex } from "./side_files.ts";
+import { home } from "./hooks.ts";
 
 const BOOKKEEPING = /^(?:world_state|token_|inter_agent|retained_)/;
 const RAW_ITEMS = /^(?:message|reasoning)$|_call(?:_output)?$/;
@@ -183,3 +190,10 @@ function readOwnRecord(
       return BOOKKEEPING.test(asText(record.type)) ? [] : readBare(record, state);
   }
 }
+
+export const transcripts: Transcripts = {
+  form: "lines",
+  find: (env) => filesIn(home(env), /^\/(?:archived_)?sessions\/.*\.jsonl(?:\.zst)?$/),
+  beside: besideCodex,
+  read: readCodexRecord,
+};

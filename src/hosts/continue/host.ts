@@ -1,20 +1,17 @@
-import type { Environment } from "../../system/environment.ts";
+/** Continue: what is installed, and what the host is known to support. */
 import { exists } from "../../system/files.ts";
 import type { Artifact } from "../shared/install/artifact.ts";
-import { addHost, NODE_PROCESSES, type Site } from "../host.ts";
+import { type Host, type Site } from "../host.ts";
 import {
   inFolder,
-  movable,
   ownFile,
   ruleFile,
   SERVER_NAME,
   skills,
   skip,
 } from "../shared/install/artifact_builders.ts";
-import { readContinueDocument, readContinueItem } from "./transcript.ts";
-import { filesIn } from "../shared/transcripts/source.ts";
+import { continueHooks, home } from "./hooks.ts";
 
-const home = (env: Environment): string => movable(env, "CONTINUE_GLOBAL_DIR", ".continue");
 const folder = (site: Site): string => site.local ? `${site.root}/.continue` : home(site.env);
 
 function mcp(site: Site): Artifact {
@@ -29,17 +26,13 @@ function mcp(site: Site): Artifact {
   return { channel: "mcp", type: "item", path, format: "yaml", at: ["mcpServers"], value };
 }
 
-addHost({
-  id: "continue",
-  name: "Continue",
+export const continueHost: Host = {
+  ...continueHooks,
   tier: "rules",
   tested: "1.5.47",
   evidence: { mcp: "wire", rules: "wire", skills: "wire" },
   mcp: { instructions: "no", roots: "no", client: /^continue/ },
-  folders: (env) => [home(env)],
   program: "cn",
-  // It sets no variable, and a headless run writes its transcript only at the end.
-  shell: { processes: NODE_PROCESSES, knownByServer: true, knownByTranscript: true },
   artifacts: (site) => [
     skip("hooks", "Continue never fires the hooks that it loads"),
     mcp(site),
@@ -52,10 +45,4 @@ addHost({
     mcp:
       "The CLI takes MCP servers from the global scope only. It will not start while a server is missing, so uninstall before you delete the executable.",
   },
-  transcripts: {
-    form: "document",
-    find: (env) => filesIn(`${home(env)}/sessions`, /^\/(?!sessions\.json)[^/]+\.json$/),
-    read: readContinueDocument,
-    readItem: readContinueItem,
-  },
-});
+};

@@ -4,9 +4,10 @@ import { asFields, asList, asText, type Fields, firstText } from "../../system/j
 import { readMessage, textOf } from "../shared/transcripts/blocks.ts";
 import { byExitCode, UNFINISHED } from "../shared/transcripts/jobs.ts";
 import { type Ending, ranCommand, toolResult } from "../shared/transcripts/results.ts";
-import { readAll, type Reading } from "../shared/transcripts/source.ts";
+import { filesIn, readAll, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import { titleTurns, type Turn } from "../shared/transcripts/turns.ts";
+import { home } from "./hooks.ts";
 
 /** How the CLI says that a command has not ended. */
 const NOT_ENDED =
@@ -73,3 +74,10 @@ export function readContinueDocument(
     ...titleTurns(title),
   ];
 }
+
+export const transcripts: Transcripts = {
+  form: "document",
+  find: (env) => filesIn(`${home(env)}/sessions`, /^\/(?!sessions\.json)[^/]+\.json$/),
+  read: readContinueDocument,
+  readItem: readContinueItem,
+};

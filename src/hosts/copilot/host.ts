@@ -1,7 +1,5 @@
-import { asText } from "../../system/json.ts";
-import { keyReply, ROOMY } from "../shared/hooks/replies.ts";
+/** GitHub Copilot CLI: what is installed, and what the host is known to support. */
 import { copilotArtifacts, copilotHome } from "./family.ts";
-import { addHost } from "../host.ts";
 import { inFolder } from "../shared/install/artifact_builders.ts";
 import {
   locksHooks,
@@ -9,14 +7,11 @@ import {
   systemFolder,
   whereverStarted,
 } from "../shared/install/hook_switches.ts";
-import { besideCopilot } from "../shared/transcripts/beside.ts";
-import { readCopilotRecord } from "./transcript.ts";
-import { shellStatus } from "./shell.ts";
-import { filesIn } from "../shared/transcripts/source.ts";
+import type { Host } from "../host.ts";
+import { copilotHooks } from "./hooks.ts";
 
-addHost({
-  id: "copilot",
-  name: "GitHub Copilot CLI",
+export const copilotHost: Host = {
+  ...copilotHooks,
   tier: "hook",
   tested: "1.0.102",
   evidence: { hooks: "wire", mcp: "wire", rules: "wire", skills: "wire" },
@@ -26,10 +21,8 @@ addHost({
     client: /^copilot-cli/,
     sessionVariable: "COPILOT_AGENT_SESSION_ID",
   },
-  folders: (env) => [copilotHome(env)],
   program: "copilot",
   withPrompt: (prompt) => ["copilot", "-i", prompt],
-  shell: { variables: ["COPILOT_CLI"] },
   artifacts: copilotArtifacts,
   steps: { hooks: "A repository's hooks run only once you have trusted its folder in Copilot." },
   gates(site, read) {
@@ -56,28 +49,4 @@ addHost({
         .flatMap((key) => offInLayers([managed], key, () => locksHooks(policy[key]))),
     ];
   },
-  dialect: {
-    claims: (payload, registered) =>
-      registered === "claude" && "timestamp" in payload &&
-      (!payload.transcript_path || /session-state/.test(asText(payload.transcript_path))),
-    borrows: { from: ["claude"], variable: "COPILOT_CLI" },
-    // The first prompt overlaps sessionStart, and only one hook's context survives a prompt, so
-    // that event brings the brief only after a compaction has dropped it.
-    injects: ["session-start", "subagent-start", "prompt", "post-tool"],
-    ending(failed, output) {
-      const { ending } = shellStatus(output);
-      if (typeof ending === "string") return { unfinished: true };
-      return { ...ending, failed: failed || ending.failed };
-    },
-    reply: keyReply("additionalContext"),
-    cap: ROOMY,
-    compaction: "pre-compact",
-  },
-  transcripts: {
-    form: "lines",
-    find: (env) => filesIn(`${copilotHome(env)}/session-state`, /\/events\.jsonl$/),
-    locate: (env, session) => `${copilotHome(env)}/session-state/${session}/events.jsonl`,
-    beside: besideCopilot,
-    read: readCopilotRecord,
-  },
-});
+};

@@ -3,7 +3,7 @@ import { asFields, asList, asText, type Fields, firstText } from "../../system/j
 import { parseTime } from "../../system/time.ts";
 import { noteCopilotCall, readCopilotNotice, readCopilotResult } from "./shell.ts";
 import { todosInSql } from "./todos.ts";
-import type { Reading } from "../shared/transcripts/source.ts";
+import { filesIn, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import {
   promptTurns,
@@ -11,6 +11,10 @@ import {
   type ToolResult,
   type Turn,
 } from "../shared/transcripts/turns.ts";
+import { copilotHome } from "./family.ts";
+import { dirname } from "pathe";
+import { attempt } from "../../system/errors.ts";
+import { readSlice } from "../../system/files.ts";
 
 /** Whole families of events, and then single events of the families that also hold the conversation. */
 const BOOKKEEPING =
@@ -91,3 +95,20 @@ export function readCopilotRecord(record: Fields, state: Fields): Reading {
       return BOOKKEEPING.test(asText(record.type)) ? [] : undefined;
   }
 }
+
+/** Reads the title that the host keeps in a file beside the transcript. */
+function besideCopilot(path: string): Turn[] {
+  const text = attempt(() => readSlice(`${dirname(path)}/workspace.yaml`, 0, 8192)) ?? "";
+  // A name of several lines is only the first prompt again.
+  const valueOf = (key: string): string | undefined =>
+    new RegExp(`^${key}: (["']?)([^|>].*?)\\1\\r?$`, "m").exec(text)?.[2];
+  const by = valueOf("user_named") === "true" ? "person" : undefined;
+  return titleTurns(valueOf("name") ?? valueOf("summary"), by);
+}
+
+export const transcripts: Transcripts = {
+  form: "lines",
+  find: (env) => filesIn(`${copilotHome(env)}/session-state`, /\/events\.jsonl$/),
+  beside: besideCopilot,
+  read: readCopilotRecord,
+};

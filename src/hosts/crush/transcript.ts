@@ -1,6 +1,6 @@
 /** Crush's database. */
 import { checksum } from "../../system/hash.ts";
-import { asFields, asText, type Fields, firstText, parseJson } from "../../system/json.ts";
+import { asFields, asList, asText, type Fields, firstText, parseJson } from "../../system/json.ts";
 import type { Database } from "../../system/sqlite.ts";
 import { parseTime } from "../../system/time.ts";
 import {
@@ -11,7 +11,12 @@ import {
   takeNote,
 } from "../shared/transcripts/jobs.ts";
 import { type Ending, ranCommand, toolResult } from "../shared/transcripts/results.ts";
-import { type ListedSession, readAll, type Reading } from "../shared/transcripts/source.ts";
+import {
+  type ListedSession,
+  readAll,
+  type Reading,
+  type Transcripts,
+} from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import {
   type IdAndTime,
@@ -20,6 +25,9 @@ import {
   type ToolResult,
   type Turn,
 } from "../shared/transcripts/turns.ts";
+import { dirname } from "pathe";
+import { exists, readState } from "../../system/files.ts";
+import { data } from "./hooks.ts";
 
 /** After a summary in mid-turn, the host asks again in the person's name. */
 const RESTARTED = /^The previous session was interrupted because it got too long/;
@@ -123,3 +131,18 @@ export function readCrushSession(database: Database, session: string): Reading {
   const { title } = asFields(database.prepare("SELECT * FROM sessions WHERE id = ?").get(session));
   return turns && [...turns, ...titleTurns(title)];
 }
+
+export const transcripts: Transcripts = {
+  form: "database",
+  // Each project holds its own database.
+  find(env) {
+    const known = asList(readState<Fields>(`${data(env)}/projects.json`)?.projects)
+      .flatMap((project) => firstText(asFields(project).path) ?? []);
+    return [...new Set([env.cwd, ...known])].map((folder) => `${folder}/.crush/crush.db`).filter(
+      exists,
+    );
+  },
+  describe: (path) => ({ cwd: path.includes("/.crush/") ? dirname(dirname(path)) : undefined }),
+  sessions: listCrushSessions,
+  read: readCrushSession,
+};

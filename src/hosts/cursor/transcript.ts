@@ -2,8 +2,10 @@
 import { ownWords } from "../../text/messages/own_words.ts";
 import { asFields, asList, type Fields } from "../../system/json.ts";
 import { readMessage, textOf } from "../shared/transcripts/blocks.ts";
-import type { Reading } from "../shared/transcripts/source.ts";
+import { filesIn, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
 import { type Turn, typedTurns } from "../shared/transcripts/turns.ts";
+import { basename } from "pathe";
+import { home } from "./hooks.ts";
 
 /** Stands where the model's reasoning was. */
 const REDACTED = /^\[REDACTED\]$|[ \t]\[REDACTED\]$(?![^])/gm;
@@ -47,3 +49,14 @@ export function readCursorRecord({ role, message, type, status }: Fields): Readi
   });
   return turns && [...turns, ...plans];
 }
+
+export const transcripts: Transcripts = {
+  form: "lines",
+  find: (env) => filesIn(`${home(env)}/projects`, /\/agent-transcripts\/.*\.jsonl$/),
+  describe: (path) => ({
+    session: basename(path, ".jsonl"),
+    background: path.includes("/subagents/"),
+    parent: /([^/]+)\/subagents\/[^/]+$/.exec(path)?.[1],
+  }),
+  read: readCursorRecord,
+};

@@ -1,26 +1,14 @@
-import type { Environment } from "../../system/environment.ts";
-import { firstText } from "../../system/json.ts";
-import { commonReply, ROOMY } from "../shared/hooks/replies.ts";
-import { addHost } from "../host.ts";
-import {
-  appData,
-  mcpEntry,
-  ruleBlock,
-  skills,
-  xdgConfig,
-} from "../shared/install/artifact_builders.ts";
+/** Devin CLI and Devin Local: what is installed, and what the host is known to support. */
+import { mcpEntry, ruleBlock, skills } from "../shared/install/artifact_builders.ts";
 import { commonNames, sharedHooks } from "../shared/install/hook_registration.ts";
+import type { Host } from "../host.ts";
+import { devinHooks, home } from "./hooks.ts";
 
-const home = (env: Environment): string =>
-  `${env.platform === "windows" ? appData(env) : xdgConfig(env)}/devin`;
-
-addHost({
-  id: "devin",
-  name: "Devin CLI and Devin Local",
+export const devinHost: Host = {
+  ...devinHooks,
   tier: "hook",
   evidence: { hooks: "docs", mcp: "docs", rules: "docs", skills: "docs" },
   mcp: { instructions: "unknown", roots: "unknown", client: /^devin/i },
-  folders: (env) => [home(env)],
   program: "devin",
   artifacts(site) {
     const folder = site.local ? `${site.root}/.devin` : home(site.env);
@@ -47,15 +35,4 @@ addHost({
       },
     ];
   },
-  dialect: {
-    borrows: { from: ["claude"], variable: "DEVIN_PROJECT_DIR" },
-    read: ({ cwd }, _event, { variables }) => ({
-      folders: [firstText(variables.DEVIN_PROJECT_DIR, cwd)],
-      transcript: undefined,
-    }),
-    injects: ["session-start", "prompt"],
-    reply: commonReply,
-    cap: ROOMY,
-    compaction: "pre-compact",
-  },
-});
+};

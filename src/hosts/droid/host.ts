@@ -1,23 +1,14 @@
-import { basename } from "pathe";
+/** Factory Droid: what is installed, and what the host is known to support. */
 import { exists } from "../../system/files.ts";
-import { asFields, firstText } from "../../system/json.ts";
-import { commonReply } from "../shared/hooks/replies.ts";
-import { addHost } from "../host.ts";
-import {
-  inFolder,
-  mcpEntry,
-  movable,
-  ruleBlock,
-  skills,
-} from "../shared/install/artifact_builders.ts";
+import { asFields } from "../../system/json.ts";
+import { inFolder, mcpEntry, ruleBlock, skills } from "../shared/install/artifact_builders.ts";
 import { commonNames, sharedHooks } from "../shared/install/hook_registration.ts";
 import { offInLayers, projectTop, systemFolder } from "../shared/install/hook_switches.ts";
-import { readDroidRecord } from "./transcript.ts";
-import { filesIn } from "../shared/transcripts/source.ts";
+import type { Host } from "../host.ts";
+import { droidHooks } from "./hooks.ts";
 
-addHost({
-  id: "droid",
-  name: "Factory Droid",
+export const droidHost: Host = {
+  ...droidHooks,
   tier: "hook",
   tested: "0.225.2",
   evidence: { hooks: "wire", mcp: "wire", rules: "wire", skills: "wire" },
@@ -27,10 +18,8 @@ addHost({
     client: /^(?:factory|droid)/i,
     sessionKey: "assemblySessionId",
   },
-  folders: (env) => [`${env.home}/.factory`],
   program: "droid",
   withPrompt: (prompt) => ["droid", prompt],
-  shell: { knownByProcess: true, knownByTranscript: true },
   artifacts(site) {
     const folder = `${site.root}/.factory`;
     const events = commonNames("session-start", "prompt", "stop", "pre-compact", "session-end");
@@ -73,23 +62,4 @@ addHost({
       ),
     ];
   },
-  dialect: {
-    borrows: { from: ["claude"], variable: "FACTORY_PROJECT_DIR" },
-    // Its working directory drifts.
-    read: ({ cwd }, _event, { variables }) => ({
-      folders: [firstText(variables.FACTORY_PROJECT_DIR, cwd)],
-    }),
-    injects: ["session-start", "prompt"],
-    reply: commonReply,
-    cap: 10_000,
-  },
-  transcripts: {
-    form: "lines",
-    find: (env) =>
-      filesIn(`${movable(env, "FACTORY_HOME_OVERRIDE", "")}/.factory/sessions`, /\.jsonl$/),
-    describe: (path) => ({ session: basename(path, ".jsonl") }),
-    read: readDroidRecord,
-    // A rewind is a fork too.
-    forks: true,
-  },
-});
+};

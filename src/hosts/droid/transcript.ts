@@ -4,9 +4,11 @@ import { parseTime } from "../../system/time.ts";
 import { readMessage, textOf } from "../shared/transcripts/blocks.ts";
 import { byExitCode, noteCommands, takeCommand, UNFINISHED } from "../shared/transcripts/jobs.ts";
 import { ranCommand, toolResult } from "../shared/transcripts/results.ts";
-import type { Reading } from "../shared/transcripts/source.ts";
+import { filesIn, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import { titleTurns, type ToolResult } from "../shared/transcripts/turns.ts";
+import { basename } from "pathe";
+import { movable } from "../shared/install/artifact_builders.ts";
 
 /** A file that the prompt mentions follows it as a block of its own. */
 const MENTIONED = /^\s*Contents of [^\n]{1,1000}(?:\(lines|:\s*\n)/;
@@ -69,3 +71,13 @@ export function readDroidRecord(record: Fields, state: Fields): Reading {
       return /^(?:agent_turn|session)_/.test(asText(record.type)) ? [] : undefined;
   }
 }
+
+export const transcripts: Transcripts = {
+  form: "lines",
+  find: (env) =>
+    filesIn(`${movable(env, "FACTORY_HOME_OVERRIDE", "")}/.factory/sessions`, /\.jsonl$/),
+  describe: (path) => ({ session: basename(path, ".jsonl") }),
+  read: readDroidRecord,
+  // A rewind is a fork too.
+  forks: true,
+};

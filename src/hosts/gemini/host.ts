@@ -1,52 +1,25 @@
-import { ownWords } from "../../text/messages/own_words.ts";
-import type { Environment } from "../../system/environment.ts";
-import { attempt } from "../../system/errors.ts";
-import { readText } from "../../system/files.ts";
-import { asFields, asTexts, firstText } from "../../system/json.ts";
-import { envelope, ROOMY } from "../shared/hooks/replies.ts";
+/** Gemini CLI: what is installed, and what the host is known to support. */
+import { asFields, asTexts } from "../../system/json.ts";
 import { extensionArtifacts, SHELL_TOOL } from "./family.ts";
-import { addHost, NODE_PROCESSES } from "../host.ts";
-import {
-  inFolder,
-  movable,
-  ruleBlock,
-  skills,
-  switchedOff,
-} from "../shared/install/artifact_builders.ts";
-import { type EventNames, TIMEOUT_SECONDS } from "../shared/install/hook_registration.ts";
+import { type Host } from "../host.ts";
+import { ruleBlock, skills, switchedOff } from "../shared/install/artifact_builders.ts";
+import { TIMEOUT_SECONDS } from "../shared/install/hook_registration.ts";
 import {
   geminiLayers,
   negated,
   offInLayers,
   whereverStarted,
 } from "../shared/install/hook_switches.ts";
-import { readGeminiRecord } from "./transcript.ts";
-import { filesIn } from "../shared/transcripts/source.ts";
+import { EVENTS, geminiHooks, home } from "./hooks.ts";
 
-const home = (env: Environment): string => `${movable(env, "GEMINI_CLI_HOME", "")}/.gemini`;
-
-// PreCompress is left out: it fires, and is awaited, before every request to the model.
-const EVENTS: EventNames = {
-  "session-start": "SessionStart",
-  "prompt": "BeforeAgent",
-  "pre-tool": "BeforeTool",
-  "post-tool": "AfterTool",
-  "stop": "AfterAgent",
-  "session-end": "SessionEnd",
-};
-
-addHost({
-  id: "gemini",
-  name: "Gemini CLI",
+export const geminiHost: Host = {
+  ...geminiHooks,
   tier: "hook",
   tested: "0.72.0",
   evidence: { hooks: "wire", mcp: "wire", rules: "wire", skills: "wire" },
   mcp: { instructions: "partly", roots: "yes", client: /^gemini-cli/ },
-  // The folder itself may be Antigravity's.
-  folders: (env) => inFolder(home(env), "settings.json", "tmp", "extensions"),
   program: "gemini",
   withPrompt: (prompt) => ["gemini", "-i", prompt],
-  shell: { variables: ["GEMINI_CLI"], processes: NODE_PROCESSES },
   artifacts: (site) => [
     ...extensionArtifacts(site, home(site.env), {
       host: "gemini",
@@ -87,32 +60,4 @@ addHost({
         ),
       ];
     }),
-  dialect: {
-    read: ({ source, trigger, prompt }, event) => ({
-      prompt: ownWords(firstText(prompt) ?? "").trim(),
-      discarded: event === "session-start" && source === "clear",
-      idle: event === "pre-compact" && trigger === "auto",
-      // On resume it names a stub that is about to be deleted.
-      ...event === "session-start" && source === "resume" && { transcript: undefined },
-    }),
-    injects: ["session-start", "prompt", "post-tool"],
-    lateBrief: ["prompt"],
-    reply: (output, event) =>
-      output.refusal
-        ? JSON.stringify({ decision: "deny", reason: output.refusal })
-        : envelope(output, EVENTS[event] ?? ""),
-    notices: true,
-    refuses: true,
-    cap: ROOMY,
-    compaction: "transcript",
-  },
-  transcripts: {
-    form: "lines",
-    find: (env) => filesIn(`${home(env)}/tmp`, /\/chats\/.*\.jsonl$/),
-    describe: (path) => ({
-      cwd: attempt(() => readText(`${path.split("/chats/")[0]}/.project_root`))?.trim(),
-      parent: /\/chats\/([^/]+)\/[^/]+$/.exec(path)?.[1],
-    }),
-    read: readGeminiRecord,
-  },
-});
+};

@@ -6,7 +6,7 @@ import { textOf } from "../shared/transcripts/blocks.ts";
 import { readProcessList, readShellResult } from "./shell.ts";
 import { cancelledCall } from "../shared/transcripts/jobs.ts";
 import { toolResult } from "../shared/transcripts/results.ts";
-import { readAll, type Reading } from "../shared/transcripts/source.ts";
+import { filesIn, readAll, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import {
   type IdAndTime,
@@ -16,6 +16,9 @@ import {
   type ToolResult,
   type Turn,
 } from "../shared/transcripts/turns.ts";
+import { attempt } from "../../system/errors.ts";
+import { readText } from "../../system/files.ts";
+import { home } from "./hooks.ts";
 
 /** What the host answers to a snapshot, in the model's name. */
 const ACKNOWLEDGED = "Got it. Thanks for the additional context!";
@@ -189,3 +192,13 @@ export function readGeminiRecord(record: Fields, state: Fields): Reading {
   state.copying = false;
   return [];
 }
+
+export const transcripts: Transcripts = {
+  form: "lines",
+  find: (env) => filesIn(`${home(env)}/tmp`, /\/chats\/.*\.jsonl$/),
+  describe: (path) => ({
+    cwd: attempt(() => readText(`${path.split("/chats/")[0]}/.project_root`))?.trim(),
+    parent: /\/chats\/([^/]+)\/[^/]+$/.exec(path)?.[1],
+  }),
+  read: readGeminiRecord,
+};

@@ -1,9 +1,6 @@
-import type { Environment } from "../../system/environment.ts";
-import { asTexts, firstText } from "../../system/json.ts";
-import { SILENT } from "../shared/hooks/replies.ts";
-import { addHost } from "../host.ts";
+/** Goose: what is installed, and what the host is known to support. */
+import { asTexts } from "../../system/json.ts";
 import {
-  appData,
   mcpEntry,
   ownFile,
   ruleBlock,
@@ -14,19 +11,15 @@ import {
   xdgConfig,
 } from "../shared/install/artifact_builders.ts";
 import { commonNames, hookMap } from "../shared/install/hook_registration.ts";
+import type { Host } from "../host.ts";
+import { gooseHooks, home } from "./hooks.ts";
 
-const home = (env: Environment): string =>
-  env.platform === "windows" ? `${appData(env)}/Block/goose/config` : `${xdgConfig(env)}/goose`;
-
-addHost({
-  id: "goose",
-  name: "Goose",
+export const gooseHost: Host = {
+  ...gooseHooks,
   tier: "instructions",
   evidence: { hooks: "docs", mcp: "docs", rules: "docs", skills: "docs" },
   // In code-execution mode the instructions are left out.
   mcp: { instructions: "partly", roots: "yes", client: /^goose/ },
-  folders: (env) => [home(env)],
-  shell: { variables: ["GOOSE_TERMINAL"], processes: ["goose", "goosed"] },
   artifacts: (site) => [
     // Hooks only: Cline loads any skills and servers that it finds in this folder.
     ownFile("hooks", `${site.root}/.agents/plugins/carryover/hooks/hooks.json`, {
@@ -58,12 +51,4 @@ addHost({
       `"${SERVER_NAME}" under disabledPlugins`,
       (path) => asTexts(read(path, "json").disabledPlugins).includes(SERVER_NAME),
     ),
-  dialect: {
-    ...SILENT,
-    ending: (failed) => ({ endedWell: !failed }),
-    // Only tool events name the folder. The others inherit the host's own working directory.
-    read: ({ working_dir, cwd }, _event, env) => ({
-      folders: [firstText(working_dir, cwd) ?? env.cwd],
-    }),
-  },
-});
+};

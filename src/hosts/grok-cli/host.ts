@@ -1,10 +1,10 @@
+/** grok-cli: what is installed, and what the host is known to support. */
 import { dirname } from "pathe";
 import type { Environment } from "../../system/environment.ts";
 import { exists, readState, realPath } from "../../system/files.ts";
 import { asText, type Fields } from "../../system/json.ts";
 import { findPrograms } from "../../system/programs.ts";
-import { SILENT } from "../shared/hooks/replies.ts";
-import { addHost, type Gate, type ReadConfig, type Site } from "../host.ts";
+import type { Gate, Host, ReadConfig, Site } from "../host.ts";
 import {
   inFolder,
   ruleInWinner,
@@ -13,6 +13,7 @@ import {
   skip,
 } from "../shared/install/artifact_builders.ts";
 import { commonNames, sharedHooks } from "../shared/install/hook_registration.ts";
+import { grokCliHooks } from "./hooks.ts";
 
 const rulesFolder = ({ local, root }: Site): string => local ? root : `${root}/.grok`;
 const rulesFiles = (site: Site): string[] =>
@@ -43,13 +44,11 @@ function tooOld({ env }: Site, read: ReadConfig): Gate[] {
   return [{ message: `${which} reads none of our files`, fix: "npm install --global grok-dev" }];
 }
 
-addHost({
-  id: "grok-cli",
-  name: "grok-cli",
+export const grokCliHost: Host = {
+  ...grokCliHooks,
   tier: "rules",
   evidence: { hooks: "docs", mcp: "docs", rules: "docs", skills: "docs" },
   mcp: { instructions: "unknown", roots: "unknown" },
-  folders: (env) => inFolder(`${env.home}/.grok`, "user-settings.json", "grok.db"),
   artifacts(site) {
     const path = `${site.root}/.grok/user-settings.json`;
     const rest = [
@@ -80,6 +79,4 @@ addHost({
   },
   firstMatch: (site) => [rulesFiles(site)],
   voids: tooOld,
-  // It parses a hook's context and never uses it.
-  dialect: { ...SILENT, ending: (failed) => ({ endedWell: !failed }) },
-});
+};

@@ -1,5 +1,5 @@
 /** Grok Build's stream of Agent Client Protocol updates. A message comes as a run of chunks. */
-import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
+import { asFields, asList, asText, asTexts, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
 import {
@@ -13,9 +13,18 @@ import {
   UNFINISHED,
 } from "../shared/transcripts/jobs.ts";
 import { ranCommand, toolResult } from "../shared/transcripts/results.ts";
-import type { Reading } from "../shared/transcripts/source.ts";
+import { filesIn, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
 import { todoOf, toolCall } from "../shared/transcripts/tools.ts";
-import { promptTurns, type ToolResult, type Turn } from "../shared/transcripts/turns.ts";
+import {
+  promptTurns,
+  titleTurns,
+  type ToolResult,
+  type Turn,
+} from "../shared/transcripts/turns.ts";
+import { basename, dirname } from "pathe";
+import { attempt } from "../../system/errors.ts";
+import { readState, readText } from "../../system/files.ts";
+import { home } from "./hooks.ts";
 
 /** The protocol's kinds of call that say more than a name need. */
 const KINDS = new Map([["execute", "shell"], ["edit", "edit"], ["delete", "delete"]]);
@@ -123,3 +132,35 @@ export function readGrokUpdate(record: Fields, state: Fields): Reading {
       return BOOKKEEPING.test(kind) ? [] : undefined;
   }
 }
+
+/** Reads the title that the host keeps in a file beside the transcript. */
+function besideGrok(path: string): Turn[] {
+  const { generated_title, session_summary } = readState<Fields>(`${dirname(path)}/summary.json`) ??
+    {};
+  return titleTurns(firstText(generated_title, session_summary));
+}
+
+export const transcripts: Transcripts = {
+  form: "lines",
+  find: (env) => filesIn(`${home(env)}/sessions`, /\/updates\.jsonl$/),
+  describe(path) {
+    const [session, project] = [dirname(path), dirname(dirname(path))];
+    const summary = readState<Fields>(`${session}/summary.json`) ?? {};
+    const [remote, ...otherRemotes] = asTexts(summary.git_remotes);
+    return {
+      session: basename(session),
+      // A path too long for a folder's name is kept in a file.
+      cwd: attempt(() =>
+        readText(`${project}/.cwd`)?.trim() ?? decodeURIComponent(basename(project))
+      ),
+      remote,
+      otherRemotes,
+      commit: firstText(summary.head_commit),
+      background: asText(summary.session_kind).startsWith("subagent"),
+      parent: firstText(summary.parent_session_id),
+    };
+  },
+  beside: besideGrok,
+  read: readGrokUpdate,
+  forks: true,
+};

@@ -3,7 +3,7 @@ import { attempt } from "../../system/errors.ts";
 import { exists, listNames } from "../../system/files.ts";
 import { asText, type Fields, firstText } from "../../system/json.ts";
 import type { Database } from "../../system/sqlite.ts";
-import { findHost } from "../catalog.ts";
+import { hermesHooks } from "./hooks.ts";
 import type { Reading } from "../shared/transcripts/source.ts";
 import { titleTurns } from "../shared/transcripts/turns.ts";
 import { openRows, optionalColumns, rowsBySession, rowsOf } from "../shared/history/database.ts";
@@ -103,7 +103,7 @@ function listSessions(database: Database): Conversation[] {
 export const hermesHistory: History = {
   stores: [{
     find: (env) =>
-      (findHost("hermes")?.folders(env) ?? []).flatMap((home) => [
+      hermesHooks.folders(env).flatMap((home) => [
         home,
         ...(attempt(() => listNames(`${home}/profiles`)) ?? [])
           .map((name) => `${home}/profiles/${name}`),

@@ -1,23 +1,15 @@
-import type { Environment } from "../../system/environment.ts";
-import { asFields, firstText } from "../../system/json.ts";
-import { keyReply } from "../shared/hooks/replies.ts";
-import { readTool } from "../shared/hooks/tool_input.ts";
-import { addHost, type Site } from "../host.ts";
+/** Hermes Agent: what is installed, and what the host is known to support. */
+import type { Host, Site } from "../host.ts";
 import {
   inFolder,
-  localAppData,
   mcpEntry,
-  movable,
   ruleInWinner,
   skills,
   skip,
 } from "../shared/install/artifact_builders.ts";
 import { sharedHooks, TIMEOUT_SECONDS } from "../shared/install/hook_registration.ts";
+import { hermesHooks, home } from "./hooks.ts";
 
-const home = (env: Environment): string =>
-  env.platform === "windows" && !env.variables.HERMES_HOME
-    ? `${localAppData(env)}/hermes`
-    : movable(env, "HERMES_HOME", ".hermes");
 const rulesFiles = ({ root }: Site): string[] =>
   inFolder(
     root,
@@ -29,15 +21,12 @@ const rulesFiles = ({ root }: Site): string[] =>
     ".cursorrules",
   );
 
-addHost({
-  id: "hermes",
-  name: "Hermes Agent",
+export const hermesHost: Host = {
+  ...hermesHooks,
   tier: "hook",
   evidence: { hooks: "docs", mcp: "docs", rules: "docs", skills: "docs" },
   mcp: { instructions: "unknown", roots: "unknown", client: /^hermes/i },
-  folders: (env) => [home(env)],
   program: "hermes",
-  shell: { variables: ["HERMES_SESSION_ID"] },
   artifacts: (site) =>
     site.local
       ? [
@@ -76,26 +65,4 @@ addHost({
     skillsFolder: true,
     citations: false,
   },
-  dialect: {
-    read(payload) {
-      const { user_message, assistant_response, status = "ok", ...extra } = asFields(payload.extra);
-      const isGood = status === "ok" || status === "success";
-      return {
-        prompt: firstText(user_message),
-        answer: firstText(assistant_response),
-        tool: readTool({
-          ...payload,
-          tool_use_id: extra.tool_call_id,
-          tool_response: extra.result,
-          error: isGood ? undefined : firstText(extra.error_message) ?? " ",
-          is_interrupt: status === "blocked" || status === "cancelled",
-        }),
-      };
-    },
-    injects: ["prompt"],
-    lateBrief: ["prompt"],
-    reply: keyReply("context"),
-    cap: 10_000,
-    forgetsEachTurn: true,
-  },
-});
+};

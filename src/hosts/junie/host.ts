@@ -1,31 +1,25 @@
-import type { Environment } from "../../system/environment.ts";
-import { firstText } from "../../system/json.ts";
-import { commonReply, ROOMY } from "../shared/hooks/replies.ts";
-import { addHost, type Site } from "../host.ts";
+/** JetBrains Junie: what is installed, and what the host is known to support. */
+import type { Host, Site } from "../host.ts";
 import {
   inFolder,
   mcpEntry,
-  movable,
   ruleBlock,
   ruleInWinner,
   skills,
   skip,
 } from "../shared/install/artifact_builders.ts";
 import { commonNames, sharedHooks } from "../shared/install/hook_registration.ts";
+import { home, junieHooks } from "./hooks.ts";
 
-const home = (env: Environment): string => movable(env, "JUNIE_HOME", ".junie");
 const guidelines = ({ root }: Site): string[] =>
   inFolder(root, ".junie/AGENTS.md", "AGENTS.md", ".junie/guidelines.md");
 
-addHost({
-  id: "junie",
-  name: "JetBrains Junie",
+export const junieHost: Host = {
+  ...junieHooks,
   tier: "hook",
   evidence: { hooks: "docs", mcp: "docs", rules: "docs", skills: "docs" },
   mcp: { instructions: "unknown", roots: "unknown", client: /^junie/i },
-  folders: (env) => [home(env)],
   program: "junie",
-  shell: { variables: ["JUNIE_SHIM_PATH"] },
   artifacts: (site) =>
     site.local
       ? [
@@ -45,17 +39,4 @@ addHost({
         ...skills(site),
       ],
   firstMatch: (site) => site.local ? [guidelines(site)] : [],
-  dialect: {
-    // `cwd` is Junie's own home. What SessionStart prints is discarded.
-    read: ({ project_path }) => ({
-      folders: [firstText(project_path)],
-      cwd: firstText(project_path),
-    }),
-    example: (session, folder) => ({ session_id: session, project_path: folder }),
-    injects: ["prompt"],
-    lateBrief: ["prompt"],
-    reply: commonReply,
-    cap: ROOMY,
-    unnamedStop: true,
-  },
-});
+};

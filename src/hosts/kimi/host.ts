@@ -1,26 +1,18 @@
-import { basename } from "pathe";
-import type { Environment } from "../../system/environment.ts";
-import { exists, listNames, readState } from "../../system/files.ts";
+/** Kimi Code CLI: what is installed, and what the host is known to support. */
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import type { Artifact } from "../shared/install/artifact.ts";
 import type { HookEvent } from "../shared/hooks/dialect.ts";
-import { plainReply, ROOMY } from "../shared/hooks/replies.ts";
-import { addHost, type Gate, type ReadConfig, type Site } from "../host.ts";
-import { mcpEntry, movable, ruleBlock, skills, skip } from "../shared/install/artifact_builders.ts";
+import type { Gate, Host, ReadConfig, Site } from "../host.ts";
+import { mcpEntry, ruleBlock, skills, skip } from "../shared/install/artifact_builders.ts";
 import { commonName, hookCommand, TIMEOUT_SECONDS } from "../shared/install/hook_registration.ts";
-import { textOf } from "../shared/transcripts/blocks.ts";
-import { readKimiRecord } from "./transcript.ts";
-import { filesIn } from "../shared/transcripts/source.ts";
+import { home, kimiHooks } from "./hooks.ts";
 
-const home = (env: Environment): string => movable(env, "KIMI_CODE_HOME", ".kimi-code");
 const configPath = ({ env }: Site): string => `${home(env)}/config.toml`;
 
 const EVENTS: HookEvent[] = ["session-start", "prompt", "stop", "pre-compact", "session-end"];
 const HOOK_KEYS = ["event", "matcher", "command", "timeout"];
 const EVENT_NAMES =
   /^(?:(?:Pre|Post)(?:ToolUse|Compact)|(?:PostToolUse|Stop)Failure|Permission(?:Request|Result)|UserPrompt(?:Submit|Queued)|(?:Turn|Task)Started|Stop|Interrupt|Session(?:Start|End|Heartbeat)|Subagent(?:Start|Stop)|Notification)$/;
-/** Below a session's folder. Its subagents have folders beside `main`. */
-const TRANSCRIPT = "/agents/main/wire.jsonl";
 
 function hooks(site: Site): Artifact[] {
   if (site.local) return [skip("hooks", "Kimi Code runs the hooks in the home folder only")];
@@ -60,17 +52,13 @@ function badHooks(site: Site, read: ReadConfig): Gate[] {
   });
 }
 
-addHost({
-  id: "kimi",
-  name: "Kimi Code CLI",
-  aliases: ["kimi-code"],
+export const kimiHost: Host = {
+  ...kimiHooks,
   tier: "hook",
   tested: "2.1.0",
   evidence: { hooks: "wire", mcp: "wire", rules: "wire", skills: "wire" },
   mcp: { instructions: "no", roots: "no", client: /^kimi/ },
-  folders: (env) => [home(env)],
   program: "kimi",
-  shell: { processes: ["kimi-code", "kimi"], knownByProcess: true, knownByTranscript: true },
   artifacts: (site) => [
     ...hooks(site),
     mcpEntry(
@@ -86,33 +74,4 @@ addHost({
       "Kimi Code also shows the brief to you, and prints it under -p: set CARRYOVER_OFF=1 for a script that reads the output.",
   },
   gates: badHooks,
-  dialect: {
-    read: ({ prompt }) => ({ prompt: textOf(prompt) || undefined }),
-    injects: ["prompt"],
-    lateBrief: ["prompt"],
-    // It would inject an envelope as it stands.
-    reply: plainReply,
-    cap: ROOMY,
-    resumeKeepsBrief: true,
-    compaction: "pre-compact",
-  },
-  transcripts: {
-    form: "lines",
-    find: (env) => filesIn(`${home(env)}/sessions`, new RegExp(`${TRANSCRIPT}$`)),
-    locate(env, session) {
-      const sessions = `${home(env)}/sessions`;
-      const folder = listNames(sessions).map((name) => `${sessions}/${name}/${session}`).find(
-        exists,
-      );
-      return folder && folder + TRANSCRIPT;
-    },
-    describe(path) {
-      if (!path.endsWith(TRANSCRIPT)) return {};
-      const folder = path.slice(0, -TRANSCRIPT.length);
-      const state = readState<Fields>(`${folder}/state.json`);
-      return { session: basename(folder), cwd: firstText(state?.cwd, state?.workDir) };
-    },
-    read: readKimiRecord,
-    forks: true,
-  },
-});
+};

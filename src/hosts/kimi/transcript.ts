@@ -13,9 +13,12 @@ import {
   UNFINISHED,
 } from "../shared/transcripts/jobs.ts";
 import { ranCommand, toolResult } from "../shared/transcripts/results.ts";
-import type { Reading } from "../shared/transcripts/source.ts";
+import { filesIn, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
 import { todoOf, toolCall } from "../shared/transcripts/tools.ts";
 import type { IdAndTime, ToolResult, Turn } from "../shared/transcripts/turns.ts";
+import { basename } from "pathe";
+import { readState } from "../../system/files.ts";
+import { home, TRANSCRIPT } from "./hooks.ts";
 
 /** The records that are bookkeeping, or repeat a turn together with what hooks added to it. */
 const BOOKKEEPING =
@@ -128,3 +131,16 @@ export function readKimiRecord(record: Fields, state: Fields): Reading {
       return BOOKKEEPING.test(asText(record.type)) ? [] : undefined;
   }
 }
+
+export const transcripts: Transcripts = {
+  form: "lines",
+  find: (env) => filesIn(`${home(env)}/sessions`, new RegExp(`${TRANSCRIPT}$`)),
+  describe(path) {
+    if (!path.endsWith(TRANSCRIPT)) return {};
+    const folder = path.slice(0, -TRANSCRIPT.length);
+    const state = readState<Fields>(`${folder}/state.json`);
+    return { session: basename(folder), cwd: firstText(state?.cwd, state?.workDir) };
+  },
+  read: readKimiRecord,
+  forks: true,
+};

@@ -1,10 +1,10 @@
 /** Kiro's two logs: the CLI's, of `kind` and `data`, and the editor's, of `payload`. */
-import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
+import { asFields, asList, asText, asTexts, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { readMessage, textOf } from "../shared/transcripts/blocks.ts";
 import { byExitCode, noteCommands, takeCommand } from "../shared/transcripts/jobs.ts";
 import { ranCommand, toolResult } from "../shared/transcripts/results.ts";
-import type { Reading } from "../shared/transcripts/source.ts";
+import { filesIn, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import {
   type IdAndTime,
@@ -13,6 +13,9 @@ import {
   type ToolResult,
   type Turn,
 } from "../shared/transcripts/turns.ts";
+import { basename, dirname } from "pathe";
+import { readState } from "../../system/files.ts";
+import { sessions } from "./hooks.ts";
 
 /** The editor's records that hold nothing of the conversation, though some have a `content`. */
 const BOOKKEEPING =
@@ -105,3 +108,24 @@ export function readKiroRecord(record: Fields, state: Fields): Reading {
   }
   return record.role === "system" ? [] : readMessage(record.role, record.content, idAndTime);
 }
+
+/** Reads the title that the host keeps in a file beside the transcript. */
+function besideKiro(path: string): Turn[] {
+  const header = path.replace(/\/messages\.jsonl$/, "/session.jsonl").slice(0, -1);
+  return titleTurns(readState<Fields>(header)?.title);
+}
+
+export const transcripts: Transcripts = {
+  form: "lines",
+  find: (env) => filesIn(sessions(env), /\/messages\.jsonl$|^\/cli\/[^/]+\.jsonl$/),
+  describe(path) {
+    const inFolder = basename(path) === "messages.jsonl";
+    const header = readState<Fields>(
+      inFolder ? `${dirname(path)}/session.json` : path.slice(0, -1),
+    );
+    const cwd = firstText(...asTexts(header?.workspacePaths), header?.cwd);
+    return { session: inFolder ? basename(dirname(path)) : basename(path, ".jsonl"), cwd };
+  },
+  beside: besideKiro,
+  read: readKiroRecord,
+};

@@ -5,7 +5,7 @@ import type { Dialect } from "../shared/hooks/dialect.ts";
 import { plainReply, ROOMY } from "../shared/hooks/replies.ts";
 import type { Site } from "../host.ts";
 import { existing, mcpEntry, ownFile } from "../shared/install/artifact_builders.ts";
-import { readOpencodeMessages } from "./transcript.ts";
+import { readOpencodeMessages } from "./messages.ts";
 
 export const opencodeDialect: Dialect = {
   read(payload) {

@@ -4,7 +4,7 @@ import { listNames } from "../../system/files.ts";
 import { asFields, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { xdgData } from "../shared/install/artifact_builders.ts";
-import { readOpencodeMessages } from "./transcript.ts";
+import { readOpencodeMessages } from "./messages.ts";
 import { filesIn } from "../shared/transcripts/source.ts";
 import { titleTurns } from "../shared/transcripts/turns.ts";
 import { readEach, readJson } from "../shared/history/turn_builders.ts";

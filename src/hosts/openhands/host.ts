@@ -1,16 +1,14 @@
-import type { Environment } from "../../system/environment.ts";
+/** OpenHands: what is installed, and what the host is known to support. */
 import { attempt } from "../../system/errors.ts";
 import { exists, readText } from "../../system/files.ts";
-import { asFields, firstText, parseJson } from "../../system/json.ts";
+import { asFields, parseJson } from "../../system/json.ts";
 import type { Artifact } from "../shared/install/artifact.ts";
-import { keyReply, ROOMY } from "../shared/hooks/replies.ts";
-import { addHost, type Site } from "../host.ts";
-import { mcpEntry, movable, ruleBlock, skills, skip } from "../shared/install/artifact_builders.ts";
+import type { Host, Site } from "../host.ts";
+import { mcpEntry, ruleBlock, skills, skip } from "../shared/install/artifact_builders.ts";
 import { commonNames, sharedHooks } from "../shared/install/hook_registration.ts";
 import { voidedBy } from "../shared/install/invalid_settings.ts";
+import { home, openhandsHooks } from "./hooks.ts";
 
-/** The variable moves its servers and conversations, but not its hooks. */
-const home = (env: Environment): string => movable(env, "OPENHANDS_PERSISTENCE_DIR", ".openhands");
 const plain = (event: string): string => event.replaceAll("_", "").toLowerCase();
 const KNOWN = /^(?:session(?:start|end)|userpromptsubmit|stop|(?:pre|post)tooluse)$/;
 
@@ -35,16 +33,12 @@ function hooks(site: Site): Artifact[] {
   return sharedHooks(site, { host: "openhands", events }, path, "json", wrapped ? ["hooks"] : []);
 }
 
-addHost({
-  id: "openhands",
-  name: "OpenHands",
+export const openhandsHost: Host = {
+  ...openhandsHooks,
   tier: "hook",
   evidence: { hooks: "docs", mcp: "docs", rules: "docs", skills: "docs" },
   mcp: { instructions: "unknown", roots: "unknown", client: /^openhands/i },
-  folders: (env) => [...new Set([home(env), `${env.home}/.openhands`])],
   program: "openhands",
-  // Its agent works on a terminal, where AI_AGENT does not count unless it is listed.
-  shell: { variables: ["AI_AGENT=openhands"] },
   artifacts: (site) => [
     ...hooks(site),
     site.local
@@ -70,14 +64,4 @@ addHost({
       ),
     );
   },
-  dialect: {
-    read: ({ working_dir, cwd }, _event, { variables }) => ({
-      folders: [firstText(working_dir, cwd, variables.OPENHANDS_PROJECT_DIR)],
-    }),
-    example: (session, folder) => ({ session_id: session, working_dir: folder }),
-    injects: ["prompt"],
-    lateBrief: ["prompt"],
-    reply: keyReply("additionalContext"),
-    cap: ROOMY,
-  },
-});
+};

@@ -15,9 +15,12 @@ import { parseTime } from "../../system/time.ts";
 import { type IdAndTime, textOf } from "../shared/transcripts/blocks.ts";
 import { cancelledCall, UNFINISHED } from "../shared/transcripts/jobs.ts";
 import { ranCommand, toolResult } from "../shared/transcripts/results.ts";
-import type { Reading } from "../shared/transcripts/source.ts";
+import { filesIn, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import type { ToolResult, Turn } from "../shared/transcripts/turns.ts";
+import type { Environment } from "../../system/environment.ts";
+import { movable } from "../shared/install/artifact_builders.ts";
+import { home } from "./hooks.ts";
 
 /** Roles for what pi or an extension has put into the conversation. */
 const ADDED = /^(?:system|custom|hookMessage|branchSummary|compactionSummary)$/;
@@ -164,3 +167,16 @@ export function readPiTree(record: Fields, state: Fields): Reading {
   Object.assign(state, { last: id, leads: leads.slice(-50) });
   return to ? [{ at: parseTime(record.timestamp), type: "undo", to }, ...turns] : reading;
 }
+
+function sessionFolders(env: Environment): string[] {
+  const moved = env.variables.PI_CODING_AGENT_SESSION_DIR &&
+    movable(env, "PI_CODING_AGENT_SESSION_DIR", "");
+  return [`${home(env)}/sessions`, ...moved ? [moved] : []];
+}
+
+export const transcripts: Transcripts = {
+  form: "lines",
+  find: (env) => [...new Set(sessionFolders(env).flatMap((one) => filesIn(one, /\.jsonl$/)))],
+  read: readPiTree,
+  forks: true,
+};

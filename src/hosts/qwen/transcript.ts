@@ -12,7 +12,7 @@ import {
   takeNote,
 } from "../shared/transcripts/jobs.ts";
 import { ranCommand, toolResult } from "../shared/transcripts/results.ts";
-import type { Reading } from "../shared/transcripts/source.ts";
+import { filesIn, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import {
   type IdAndTime,
@@ -21,6 +21,8 @@ import {
   type ToolResult,
   type Turn,
 } from "../shared/transcripts/turns.ts";
+import type { Environment } from "../../system/environment.ts";
+import { home } from "./hooks.ts";
 
 /** The kinds of system record that hold nothing of the conversation. */
 const BOOKKEEPING =
@@ -148,3 +150,11 @@ export function readQwenRecord(record: Fields, state: Fields): Reading {
       return undefined;
   }
 }
+
+const runtime = (env: Environment): string => env.variables.QWEN_RUNTIME_DIR || home(env);
+
+export const transcripts: Transcripts = {
+  form: "lines",
+  find: (env) => filesIn(`${runtime(env)}/projects`, /\/chats\/[^/]+\.jsonl$/),
+  read: readQwenRecord,
+};

@@ -1,23 +1,10 @@
-import type { Environment } from "../../system/environment.ts";
+/** Trae: what is installed, and what the host is known to support. */
 import { exists } from "../../system/files.ts";
-import { firstText } from "../../system/json.ts";
 import type { Artifact } from "../shared/install/artifact.ts";
-import { commonReply, ROOMY } from "../shared/hooks/replies.ts";
-import { addHost, type Site } from "../host.ts";
-import {
-  editorFolder,
-  mcpEntry,
-  ruleFile,
-  skills,
-  skip,
-} from "../shared/install/artifact_builders.ts";
+import type { Host, Site } from "../host.ts";
+import { mcpEntry, ruleFile, skills, skip } from "../shared/install/artifact_builders.ts";
 import { commonNames, sharedHooks, versionKey } from "../shared/install/hook_registration.ts";
-
-/** The international and the Chinese build. Both may be present. */
-const builds = (env: Environment): { folder: string; editor: string }[] => [
-  { folder: `${env.home}/.trae`, editor: editorFolder(env, "Trae") },
-  { folder: `${env.home}/.trae-cn`, editor: editorFolder(env, "Trae CN") },
-];
+import { builds, traeHooks } from "./hooks.ts";
 
 function buildArtifacts(site: Site, folder: string, editor: string): Artifact[] {
   const hooks = { host: "trae", events: commonNames("session-start", "prompt", "stop") };
@@ -29,14 +16,11 @@ function buildArtifacts(site: Site, folder: string, editor: string): Artifact[] 
   ];
 }
 
-addHost({
-  id: "trae",
-  name: "Trae",
+export const traeHost: Host = {
+  ...traeHooks,
   tier: "hook",
   evidence: { hooks: "docs", mcp: "docs", rules: "docs", skills: "docs" },
   mcp: { instructions: "unknown", roots: "unknown", client: /^trae/i },
-  folders: (env) => builds(env).map(({ folder }) => folder),
-  shell: { variables: ["TRAE_AI_SHELL_ID"] },
   artifacts(site) {
     const project = `${site.root}/.trae`;
     if (site.local) {
@@ -50,13 +34,4 @@ addHost({
     ];
   },
   steps: { hooks: "Hooks ship switched off: switch them on under Settings > Hooks." },
-  dialect: {
-    borrows: { from: ["claude"], variable: "TRAE_PROJECT_DIR" },
-    read: ({ cwd }, _event, { variables }) => ({
-      folders: [firstText(cwd, variables.TRAE_PROJECT_DIR)],
-    }),
-    injects: ["session-start", "prompt"],
-    reply: commonReply,
-    cap: ROOMY,
-  },
-});
+};

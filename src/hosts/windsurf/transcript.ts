@@ -1,7 +1,7 @@
 /** Windsurf's steps. Each keeps its details under a key of its own type's name. */
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import { ranCommand } from "../shared/transcripts/results.ts";
-import type { Reading } from "../shared/transcripts/source.ts";
+import { filesIn, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import { promptTurns, type Turn } from "../shared/transcripts/turns.ts";
 
@@ -43,3 +43,9 @@ export function readWindsurfStep(step: Fields, state: Fields): Reading {
       return BOOKKEEPING.test(step.type) ? [] : undefined;
   }
 }
+
+export const transcripts: Transcripts = {
+  form: "lines",
+  find: (env) => filesIn(`${env.home}/.windsurf/transcripts`, /\.jsonl$/),
+  read: readWindsurfStep,
+};

@@ -1,22 +1,14 @@
-import type { Environment } from "../../system/environment.ts";
-import { addHost, type Site } from "../host.ts";
+/** Zed: what is installed, and what the host is known to support. */
+import type { Host, Site } from "../host.ts";
 import {
-  appData,
   inFolder,
   mcpEntry,
   ruleBlock,
   ruleInWinner,
   skills,
   skip,
-  xdgConfig,
 } from "../shared/install/artifact_builders.ts";
-
-const home = (env: Environment): string =>
-  ({
-    windows: `${appData(env)}/Zed`,
-    darwin: `${env.home}/.config/zed`,
-    linux: `${xdgConfig(env)}/zed`,
-  })[env.platform];
+import { home, zedHooks } from "./hooks.ts";
 
 const rulesFiles = ({ root }: Site): string[] =>
   inFolder(
@@ -31,13 +23,11 @@ const rulesFiles = ({ root }: Site): string[] =>
     ...["AGENT.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"],
   );
 
-addHost({
-  id: "zed",
-  name: "Zed",
+export const zedHost: Host = {
+  ...zedHooks,
   tier: "rules",
   evidence: { mcp: "docs", rules: "docs", skills: "docs" },
   mcp: { instructions: "unknown", roots: "no", client: /^zed/i },
-  folders: (env) => [home(env)],
   artifacts: (site) => [
     skip("hooks", "Zed has no hooks"),
     mcpEntry(
@@ -52,4 +42,4 @@ addHost({
     ...skills(site),
   ],
   firstMatch: (site) => site.local ? [rulesFiles(site)] : [],
-});
+};

@@ -13,6 +13,7 @@ import {
 import { steps, storyOf } from "../../support/story.ts";
 import { claudeSession } from "../../support/transcripts.ts";
 import { includes, pause, posixScenario, read, write } from "../../support/world.ts";
+import { READERS } from "../../support/readers.ts";
 
 gateProperty("sh", ["/bin/sh"], 60);
 hintGateProperty("sh", ["/bin/sh"], 15);
@@ -94,8 +95,8 @@ posixScenario("after a tool, a host that needs the hook gets it", async (world) 
   assert.equal(await after(call), false);
   assert.equal(await after({ ...call, transcript_path: `${world.root}/none` }), true);
   assert.equal(await after(call, { env: { GROK_HOOK_EVENT: "post_tool_use" } }), true);
-  const needy = HOSTS.filter(({ dialect, transcripts }) =>
-    dialect && (!transcripts || dialect.lateBrief?.includes("post-tool"))
+  const needy = HOSTS.filter(({ id, dialect }) =>
+    dialect && (!READERS[id] || dialect.lateBrief?.includes("post-tool"))
   );
   assert.ok(needy.length > 3);
   for (const { id } of needy) assert.equal(await after(call, { host: id }), true, id);

@@ -5,6 +5,7 @@ import { storeNamed } from "../../../src/import/recognise.ts";
 import { inProcess } from "../../support/in_process.ts";
 import { sample } from "../../support/samples.ts";
 import { scenario, write } from "../../support/world.ts";
+import { READERS } from "../../support/readers.ts";
 
 scenario("a task outside its host's folders is known as Cline's or Roo's by its text", (world) => {
   const names = ["task.story.json", "task.commands.story.json"].map((name) => `cline/${name}`)
@@ -49,7 +50,7 @@ for (
 }
 
 Deno.test("a Cursor turn that ends in an error was cut off", () => {
-  const { read } = findHost("cursor").transcripts;
+  const { read } = READERS.cursor;
   assert.deepEqual(read({ type: "turn_ended", status: "success" }, {}), []);
   assert.deepEqual(read({ type: "turn_ended", status: "error" }, {}), [
     { type: "turn-end", interrupted: true },
@@ -62,7 +63,7 @@ Deno.test("an error in Cline's CLI cuts the turn off, and is no answer", () => {
     content: "Unauthorized",
     metadata: { displayRole: "error" },
   };
-  const turns = findHost("cline").transcripts.readItem(message);
+  const turns = READERS.cline.readItem(message);
   assert.deepEqual(turns.map(({ type, interrupted }) => [type, interrupted]), [["turn-end", true]]);
 });
 
@@ -70,7 +71,7 @@ Deno.test("an edit that failed in Cline's CLI is no success, though it has no er
   const outcomeOf = (success) => {
     const content = JSON.stringify({ query: "edit:cart.ts", result: "", success });
     const block = { type: "tool_result", tool_use_id: "c", name: "editor", content };
-    return findHost("cline").transcripts.readItem({ role: "user", content: [block] })[0].outcome;
+    return READERS.cline.readItem({ role: "user", content: [block] })[0].outcome;
   };
   assert.deepEqual([true, false].map(outcomeOf), ["passed", "failed"]);
 });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { findHost } from "../../../src/hosts/catalog.ts";
 import { endedJob, startedJob } from "../../../src/hosts/shared/transcripts/jobs.ts";
 import { readOpencodeMessages } from "../../../src/hosts/opencode/transcript.ts";
+import { READERS } from "../../support/readers.ts";
 
 /** For each host, a record of a given kind, and a kind that is known to hold nothing. */
 const RECORDS = {
@@ -18,7 +18,7 @@ const RECORDS = {
 
 for (const [id, [recordOf, known]] of Object.entries(RECORDS)) {
   Deno.test(`${id}'s reader tells bookkeeping from a record of a new kind`, () => {
-    const { read } = findHost(id).transcripts;
+    const { read } = READERS[id];
     assert.deepEqual(read(recordOf(known), {}), []);
     assert.equal(read(recordOf("novel"), {}), undefined);
   });
@@ -33,7 +33,7 @@ Deno.test("opencode's reader tells bookkeeping from a part of a new kind", () =>
 });
 
 Deno.test("a turn that was cut off is marked in Gemini CLI and opencode", () => {
-  const { read } = findHost("gemini").transcripts;
+  const { read } = READERS.gemini;
   for (
     const turns of [
       read({ id: "m", type: "info", content: "Request cancelled." }, {}),

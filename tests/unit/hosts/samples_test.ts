@@ -1,16 +1,27 @@
 /** Each host's documented payload, and the exact shape of its reply. */
 import assert from "node:assert/strict";
 import { HOSTS } from "../../../src/hosts/catalog.ts";
-import { listNames } from "../../../src/system/files.ts";
+import { exists, listNames } from "../../../src/system/files.ts";
 import { inProcess } from "../../support/in_process.ts";
 import { sample, samplesNamed } from "../../support/samples.ts";
 import { excludes, ROOT, scenario } from "../../support/world.ts";
+import { HOOK_HOSTS } from "../../../src/hosts/hooks.ts";
+import { READERS } from "../../support/readers.ts";
 
 const BRIEFS = samplesNamed(/^expect-brief\.json$/);
 
-Deno.test("every file in the catalog's folder is listed in the catalog", () => {
-  const files = HOSTS.map(({ id }) => `${id.replaceAll("-", "_")}.ts`);
-  assert.deepEqual(files.sort(), listNames(`${ROOT}/src/hosts/catalog`).sort());
+Deno.test("each host's folder is listed in the index of every file that it has", () => {
+  const having = (file) =>
+    listNames(`${ROOT}/src/hosts`).filter((name) =>
+      !name.endsWith(".ts") && exists(`${ROOT}/src/hosts/${name}/${file}`)
+    ).sort();
+  const ids = HOSTS.map(({ id }) => id);
+  assert.deepEqual(having("host.ts"), ids.toSorted());
+  assert.deepEqual(HOOK_HOSTS.map(({ id }) => id), ids);
+  assert.deepEqual(having("transcript.ts"), Object.keys(READERS).sort());
+  for (const { id, storesSessionsInDatabase = false } of HOSTS) {
+    assert.equal(storesSessionsInDatabase, READERS[id]?.form === "database", id);
+  }
 });
 
 Deno.test("every host has the samples that its abilities call for", () => {

@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { ROOT } from "../../../scripts/build/project.ts";
 import { readBatch } from "../../../src/capture/reading.ts";
-import { findHost, HOSTS } from "../../../src/hosts/catalog.ts";
 import { encode } from "../../../src/system/text.ts";
 import { property, seeded } from "../../support/property.ts";
 import { read, scenario, write } from "../../support/world.ts";
+import { READERS } from "../../support/readers.ts";
 
 const SAMPLES = [
   ["claude", "claude/transcript.edit.jsonl"],
@@ -14,7 +14,7 @@ const SAMPLES = [
   ["qwen", "qwen/transcript.jsonl"],
   ["copilot", "copilot/transcript.jsonl"],
 ].map(([id, name]) => ({
-  source: findHost(id).transcripts,
+  source: READERS[id],
   text: read(`${ROOT}/tests/samples/${name}`),
 }));
 const RECORDS = SAMPLES.flatMap(({ text }) =>
@@ -35,9 +35,7 @@ property("no reader throws on a damaged record, or gives anything but text as te
   fc.oneof(fc.jsonValue({ maxDepth: 2 }), fc.constant({ toString: 0 })),
 ], (record, walk, replacement) => {
   for (
-    const { transcripts: source } of HOSTS.filter(({ transcripts }) =>
-      transcripts && transcripts.form !== "database"
-    )
+    const source of Object.values(READERS).filter(({ form }) => form !== "database")
   ) {
     for (const turn of source.read(damaged(record, walk, replacement), {}) ?? []) {
       for (

@@ -15,7 +15,7 @@ async function nearestHost(env: Environment, isOnTerminal: boolean): Promise<Hos
   const withVariables = hostsWithVariables(env, isOnTerminal);
   if (isOnTerminal && withVariables.length === 0) return undefined;
   const candidates = HOSTS.filter((host) =>
-    withVariables.includes(host) || host.shell?.knownByProcess
+    withVariables.some(({ id }) => id === host.id) || host.shell?.knownByProcess
   );
   const ancestors = await ancestorNames(env);
   for (const [at, name] of ancestors.entries()) {

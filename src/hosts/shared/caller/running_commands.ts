@@ -5,7 +5,8 @@ import { modifiedAt, readSlice, statOf } from "../../../system/files.ts";
 import { asFields, type Fields, parseJson } from "../../../system/json.ts";
 import { LIMITS } from "../../../system/limits.ts";
 import { MINUTE } from "../../../system/time.ts";
-import { type Host, transcriptsOf } from "../../host.ts";
+import type { Host } from "../../host.ts";
+import { loadTranscripts } from "../../transcripts.ts";
 import type { Transcripts } from "../transcripts/source.ts";
 import type { Turn } from "../transcripts/turns.ts";
 
@@ -35,7 +36,7 @@ function unansweredCommands(turns: Turn[]): string[] {
 }
 
 export async function runningCommands(env: Environment, host: Host): Promise<string[]> {
-  const transcripts = await transcriptsOf(host);
+  const transcripts = await loadTranscripts(host.id);
   if (!transcripts) return [];
   return transcripts.find(env).flatMap((path) => {
     const info = statOf(path);

@@ -1,7 +1,7 @@
 /** Telling from the environment variables that an agent, and not a person, started this command. */
 import type { Environment } from "../../../system/environment.ts";
-import { findHost, HOSTS } from "../../catalog.ts";
-import type { Host } from "../../host.ts";
+import { findHookHost, HOOK_HOSTS } from "../../hooks.ts";
+import type { HookHost } from "../../host.ts";
 
 /** An agent that runs a command. `id` is its host's, and is unset for a host outside the catalog. */
 export interface CallingAgent {
@@ -12,20 +12,20 @@ const isOn = (value: string | undefined): value is string =>
   !!value && !/^(?:0|false|no|off)$/i.test(value);
 
 /** The hosts whose variables are set. There are several when one host was started by another. */
-export function hostsWithVariables({ variables }: Environment, isOnTerminal: boolean): Host[] {
+export function hostsWithVariables({ variables }: Environment, isOnTerminal: boolean): HookHost[] {
   const isSet = (variable: string): boolean => {
     const [name = "", value] = variable.split("=");
     return value === undefined ? isOn(variables[name]) : variables[name] === value;
   };
-  return HOSTS.filter(({ shell }) =>
+  return HOOK_HOSTS.filter(({ shell }) =>
     shell?.variables?.some(isSet) || (!isOnTerminal && shell?.variablesOffTerminal?.some(isSet))
   );
 }
 
 /** The host that a value such as `claude-code_2-1-358_agent` or `goose@1.2` names. */
-function hostNamedBy(value = ""): Host | undefined {
+function hostNamedBy(value = ""): HookHost | undefined {
   const [name = ""] = value.split(/[_@ ]/);
-  return findHost(name) ?? findHost(name.replace(/-(?:cli|code|agent)$/, ""));
+  return findHookHost(name) ?? findHookHost(name.replace(/-(?:cli|code|agent)$/, ""));
 }
 
 /**

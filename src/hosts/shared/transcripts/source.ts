@@ -18,8 +18,6 @@ export type Transcripts =
   & {
     /** Every transcript in the host's own folders. */
     find(env: Environment): string[];
-    /** A session's transcript, where the payload does not name it. */
-    locate?(env: Environment, session: string, folder: string): string | undefined;
     /** What a transcript's path and neighbours say. The transcript's own word outranks it. */
     describe?(path: string): SessionFacts;
     /** The title or summary that the host keeps in another file. */

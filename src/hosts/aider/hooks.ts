@@ -1,0 +1,10 @@
+/** Aider: its name and folders, which other hosts' hooks need to know. */
+import { inFolder } from "../shared/install/artifact_builders.ts";
+import type { HookHost } from "../host.ts";
+
+export const aiderHooks: HookHost = {
+  id: "aider",
+  name: "Aider",
+  folders: (env) => inFolder(env.home, ".aider", ".aider.conf.yml"),
+  shell: { variables: ["OR_APP_NAME=Aider"] },
+};

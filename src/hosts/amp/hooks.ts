@@ -1,0 +1,30 @@
+/** Amp: its folders, and how its hooks speak. */
+import { type Environment, pathFromUri } from "../../system/environment.ts";
+import { asFields, asList, asText } from "../../system/json.ts";
+import { plainReply, ROOMY } from "../shared/hooks/replies.ts";
+import { xdgConfig } from "../shared/install/artifact_builders.ts";
+import { readMessage } from "../shared/transcripts/blocks.ts";
+import type { HookHost } from "../host.ts";
+
+export const home = (env: Environment): string => `${xdgConfig(env)}/amp`;
+
+export const ampHooks: HookHost = {
+  id: "amp",
+  name: "Amp",
+  folders: (env) => [home(env)],
+  shell: { variables: ["AMP_CURRENT_THREAD_ID"] },
+  dialect: {
+    // The payloads are our own plugin's. Threads live on Amp's servers, so it hands over each turn.
+    read: ({ messages, cwd }) => ({
+      folders: [cwd ? pathFromUri(asText(cwd)) : undefined],
+      cwd: cwd ? pathFromUri(asText(cwd)) : undefined,
+      turns: asList(messages).map(asFields).flatMap(({ role, content, id }) =>
+        readMessage(role, content, { id: id === undefined ? undefined : asText(id) }) ?? []
+      ),
+    }),
+    injects: ["session-start", "prompt"],
+    lateBrief: ["prompt"],
+    reply: plainReply,
+    cap: ROOMY,
+  },
+};

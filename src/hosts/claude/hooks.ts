@@ -1,0 +1,40 @@
+/** Claude Code: its folders, and how its hooks speak. */
+import type { Environment } from "../../system/environment.ts";
+import { asText, firstText } from "../../system/json.ts";
+import { commonReply } from "../shared/hooks/replies.ts";
+import { movable } from "../shared/install/artifact_builders.ts";
+import { claudeEnding } from "./shell.ts";
+import type { HookHost } from "../host.ts";
+
+export const home = (env: Environment): string => movable(env, "CLAUDE_CONFIG_DIR", ".claude");
+
+export const claudeHooks: HookHost = {
+  id: "claude",
+  name: "Claude Code",
+  aliases: ["claude-code"],
+  folders: (env) => [home(env)],
+  // Its editor extensions set CLAUDECODE in the person's terminals too.
+  shell: { variables: ["CLAUDE_CODE_CHILD_SESSION"], variablesOffTerminal: ["CLAUDECODE"] },
+  dialect: {
+    claims: ({ transcript_path, session_id }, registered) =>
+      registered === "claude-sdk" ||
+      (registered === "claude" &&
+        /[/\\]projects[/\\][^/\\]+[/\\][^/\\]+$/.test(asText(transcript_path)) &&
+        asText(transcript_path).endsWith(`${asText(session_id)}.jsonl`)),
+    // `cwd` follows the model's `cd`; the variable stays at the folder that the session began in.
+    read: ({ cwd }, _event, { variables }) => {
+      const began = variables.CLAUDE_PROJECT_DIR;
+      const inside = began && firstText(cwd)?.startsWith(began) &&
+        !/[/\\]worktrees[/\\]/.test(asText(cwd));
+      return { folders: inside ? [began, firstText(cwd)] : [firstText(cwd, began)] };
+    },
+    injects: ["session-start", "subagent-start", "prompt", "pre-tool", "post-tool"],
+    ending: claudeEnding,
+    reply: commonReply,
+    notices: true,
+    blocks: true,
+    refuses: true,
+    cap: 10_000,
+    resumeKeepsBrief: true,
+  },
+};

@@ -1,0 +1,67 @@
+/** Cline CLI: its folders, and how its hooks speak. */
+import { ownWords } from "../../text/messages/own_words.ts";
+import type { Environment } from "../../system/environment.ts";
+import { asFields, asTexts, type Fields, firstText } from "../../system/json.ts";
+import type { HookInput } from "../shared/hooks/dialect.ts";
+import { plainReply, ROOMY } from "../shared/hooks/replies.ts";
+import { movable } from "../shared/install/artifact_builders.ts";
+import { clineInput, readClineResult } from "./transcript.ts";
+import { toolCall } from "../shared/transcripts/tools.ts";
+import type { HookHost } from "../host.ts";
+
+export const home = (env: Environment): string => movable(env, "CLINE_DIR", ".cline");
+export const data = (env: Environment): string =>
+  env.variables.CLINE_DATA_DIR ? movable(env, "CLINE_DATA_DIR", "") : `${home(env)}/data`;
+export const sessions = (env: Environment): string =>
+  env.variables.CLINE_SESSION_DATA_DIR
+    ? movable(env, "CLINE_SESSION_DATA_DIR", "")
+    : `${data(env)}/sessions`;
+export const SUFFIX = ".messages.json";
+
+function toolIn({ id, name, input, output, error }: Fields): HookInput["tool"] {
+  const result = readClineResult({
+    tool_use_id: id,
+    name,
+    is_error: !!error,
+    content: output ?? error,
+  });
+  return name ? { ...toolCall(id, name, clineInput(name, input)), result } : undefined;
+}
+
+export const clineHooks: HookHost = {
+  id: "cline",
+  name: "Cline CLI",
+  folders: (env) => [home(env)],
+  // The editor extension sets the first variable, and the CLI sets the second.
+  shell: {
+    variables: ["CLINE_ACTIVE"],
+    variablesOffTerminal: ["CLINE_CONNECTOR_CLI_LAUNCH"],
+    knownByProcess: true,
+  },
+  dialect: {
+    read: (payload) => ({
+      session: firstText(asFields(payload.sessionContext).rootSessionId, payload.session_id),
+      folders: [
+        firstText(
+          asFields(payload.workspaceInfo).rootPath,
+          ...asTexts(payload.workspaceRoots),
+          payload.cwd,
+        ),
+        ...asTexts(payload.workspaceRoots),
+      ],
+      prompt: ownWords(firstText(payload.prompt) ?? "", "user_input"),
+      tool: toolIn(asFields(payload.tool_result ?? payload.tool_call)),
+      agent: undefined,
+      answer: firstText(asFields(payload.turn).outputText),
+      // A file hook's output is ignored.
+      discarded: "hookName" in payload,
+      idle: !!payload.parent_agent_id,
+    }),
+    injects: ["session-start", "prompt", "post-tool"],
+    reply: plainReply,
+    refuses: true,
+    cap: ROOMY,
+    lateTranscript: true,
+  },
+  locateTranscript: (env, session) => `${sessions(env)}/${session}/${session}${SUFFIX}`,
+};

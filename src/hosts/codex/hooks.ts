@@ -1,0 +1,25 @@
+/** Codex CLI: its folders, and how its hooks speak. */
+import type { Environment } from "../../system/environment.ts";
+import { commonReply } from "../shared/hooks/replies.ts";
+import { movable } from "../shared/install/artifact_builders.ts";
+import type { HookHost } from "../host.ts";
+
+export const home = (env: Environment): string => movable(env, "CODEX_HOME", ".codex");
+
+export const codexHooks: HookHost = {
+  id: "codex",
+  name: "Codex CLI",
+  aliases: ["gpt", "openai"],
+  folders: (env) => [home(env)],
+  shell: { variables: ["CODEX_THREAD_ID"] },
+  dialect: {
+    injects: ["session-start", "subagent-start", "prompt", "pre-tool", "post-tool"],
+    reply: commonReply,
+    notices: true,
+    blocks: true,
+    refuses: true,
+    hidesExitStatus: true,
+    cap: 10_000,
+    resumeKeepsBrief: true,
+  },
+};

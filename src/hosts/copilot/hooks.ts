@@ -1,0 +1,31 @@
+/** GitHub Copilot CLI: its folders, and how its hooks speak. */
+import { asText } from "../../system/json.ts";
+import { keyReply, ROOMY } from "../shared/hooks/replies.ts";
+import { copilotHome } from "./family.ts";
+import { shellStatus } from "./shell.ts";
+import type { HookHost } from "../host.ts";
+
+export const copilotHooks: HookHost = {
+  id: "copilot",
+  name: "GitHub Copilot CLI",
+  folders: (env) => [copilotHome(env)],
+  shell: { variables: ["COPILOT_CLI"] },
+  dialect: {
+    claims: (payload, registered) =>
+      registered === "claude" && "timestamp" in payload &&
+      (!payload.transcript_path || /session-state/.test(asText(payload.transcript_path))),
+    borrows: { from: ["claude"], variable: "COPILOT_CLI" },
+    // The first prompt overlaps sessionStart, and only one hook's context survives a prompt, so
+    // that event brings the brief only after a compaction has dropped it.
+    injects: ["session-start", "subagent-start", "prompt", "post-tool"],
+    ending(failed, output) {
+      const { ending } = shellStatus(output);
+      if (typeof ending === "string") return { unfinished: true };
+      return { ...ending, failed: failed || ending.failed };
+    },
+    reply: keyReply("additionalContext"),
+    cap: ROOMY,
+    compaction: "pre-compact",
+  },
+  locateTranscript: (env, session) => `${copilotHome(env)}/session-state/${session}/events.jsonl`,
+};

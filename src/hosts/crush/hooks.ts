@@ -1,0 +1,17 @@
+/** Crush: its name and folders, which other hosts' hooks need to know. */
+import type { Environment } from "../../system/environment.ts";
+import { localAppData, xdgConfig, xdgData } from "../shared/install/artifact_builders.ts";
+import type { HookHost } from "../host.ts";
+
+export const home = (env: Environment): string => `${xdgConfig(env)}/crush`;
+export const data = (env: Environment): string =>
+  `${env.platform === "windows" ? localAppData(env) : xdgData(env)}/crush`;
+
+export const crushHooks: HookHost = {
+  id: "crush",
+  name: "Crush",
+  folders: (env) => [home(env), data(env)],
+  storesSessionsInDatabase: true,
+  // The tested version does not set the variable yet.
+  shell: { variables: ["CRUSH"], knownByProcess: true },
+};

@@ -1,0 +1,26 @@
+/** Devin CLI and Devin Local: its folders, and how its hooks speak. */
+import type { Environment } from "../../system/environment.ts";
+import { firstText } from "../../system/json.ts";
+import { commonReply, ROOMY } from "../shared/hooks/replies.ts";
+import { appData, xdgConfig } from "../shared/install/artifact_builders.ts";
+import type { HookHost } from "../host.ts";
+
+export const home = (env: Environment): string =>
+  `${env.platform === "windows" ? appData(env) : xdgConfig(env)}/devin`;
+
+export const devinHooks: HookHost = {
+  id: "devin",
+  name: "Devin CLI and Devin Local",
+  folders: (env) => [home(env)],
+  dialect: {
+    borrows: { from: ["claude"], variable: "DEVIN_PROJECT_DIR" },
+    read: ({ cwd }, _event, { variables }) => ({
+      folders: [firstText(variables.DEVIN_PROJECT_DIR, cwd)],
+      transcript: undefined,
+    }),
+    injects: ["session-start", "prompt"],
+    reply: commonReply,
+    cap: ROOMY,
+    compaction: "pre-compact",
+  },
+};

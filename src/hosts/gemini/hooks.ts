@@ -1,0 +1,47 @@
+/** Gemini CLI: its folders, and how its hooks speak. */
+import { ownWords } from "../../text/messages/own_words.ts";
+import type { Environment } from "../../system/environment.ts";
+import { firstText } from "../../system/json.ts";
+import { envelope, ROOMY } from "../shared/hooks/replies.ts";
+import { inFolder, movable } from "../shared/install/artifact_builders.ts";
+import type { EventNames } from "../shared/install/hook_registration.ts";
+import { type HookHost, NODE_PROCESSES } from "../host.ts";
+
+export const home = (env: Environment): string => `${movable(env, "GEMINI_CLI_HOME", "")}/.gemini`;
+
+// PreCompress is left out: it fires, and is awaited, before every request to the model.
+export const EVENTS: EventNames = {
+  "session-start": "SessionStart",
+  "prompt": "BeforeAgent",
+  "pre-tool": "BeforeTool",
+  "post-tool": "AfterTool",
+  "stop": "AfterAgent",
+  "session-end": "SessionEnd",
+};
+
+export const geminiHooks: HookHost = {
+  id: "gemini",
+  name: "Gemini CLI",
+  // The folder itself may be Antigravity's.
+  folders: (env) => inFolder(home(env), "settings.json", "tmp", "extensions"),
+  shell: { variables: ["GEMINI_CLI"], processes: NODE_PROCESSES },
+  dialect: {
+    read: ({ source, trigger, prompt }, event) => ({
+      prompt: ownWords(firstText(prompt) ?? "").trim(),
+      discarded: event === "session-start" && source === "clear",
+      idle: event === "pre-compact" && trigger === "auto",
+      // On resume it names a stub that is about to be deleted.
+      ...event === "session-start" && source === "resume" && { transcript: undefined },
+    }),
+    injects: ["session-start", "prompt", "post-tool"],
+    lateBrief: ["prompt"],
+    reply: (output, event) =>
+      output.refusal
+        ? JSON.stringify({ decision: "deny", reason: output.refusal })
+        : envelope(output, EVENTS[event] ?? ""),
+    notices: true,
+    refuses: true,
+    cap: ROOMY,
+    compaction: "transcript",
+  },
+};

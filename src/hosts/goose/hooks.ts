@@ -1,0 +1,24 @@
+/** Goose: its folders, and how its hooks speak. */
+import type { Environment } from "../../system/environment.ts";
+import { firstText } from "../../system/json.ts";
+import { SILENT } from "../shared/hooks/replies.ts";
+import { appData, xdgConfig } from "../shared/install/artifact_builders.ts";
+import type { HookHost } from "../host.ts";
+
+export const home = (env: Environment): string =>
+  env.platform === "windows" ? `${appData(env)}/Block/goose/config` : `${xdgConfig(env)}/goose`;
+
+export const gooseHooks: HookHost = {
+  id: "goose",
+  name: "Goose",
+  folders: (env) => [home(env)],
+  shell: { variables: ["GOOSE_TERMINAL"], processes: ["goose", "goosed"] },
+  dialect: {
+    ...SILENT,
+    ending: (failed) => ({ endedWell: !failed }),
+    // Only tool events name the folder. The others inherit the host's own working directory.
+    read: ({ working_dir, cwd }, _event, env) => ({
+      folders: [firstText(working_dir, cwd) ?? env.cwd],
+    }),
+  },
+};

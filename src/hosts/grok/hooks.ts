@@ -1,0 +1,36 @@
+/** Grok Build: its folders, and how its hooks speak. */
+import type { Environment } from "../../system/environment.ts";
+import { asText, firstText } from "../../system/json.ts";
+import { commonReply } from "../shared/hooks/replies.ts";
+import { inFolder, movable } from "../shared/install/artifact_builders.ts";
+import type { HookHost } from "../host.ts";
+
+export const home = (env: Environment): string => movable(env, "GROK_HOME", ".grok");
+
+export const grokHooks: HookHost = {
+  id: "grok",
+  name: "Grok Build",
+  // The folder itself is shared with grok-cli.
+  folders: (env) => inFolder(home(env), "config.toml", "sessions"),
+  // People set this variable to other values, to choose an agent definition.
+  shell: { variables: ["GROK_AGENT=1"], processes: ["grok"] },
+  dialect: {
+    claims: (payload) =>
+      "workspaceRoot" in payload && /^[a-z_]+$/.test(asText(payload.hookEventName)),
+    borrows: { from: ["claude", "cursor"], variable: "GROK_HOOK_EVENT" },
+    read: ({ workspaceRoot, cwd }) => ({ folders: [firstText(workspaceRoot, cwd)] }),
+    example: (session, folder) => ({
+      hookEventName: "post_tool_use",
+      sessionId: session,
+      workspaceRoot: folder,
+    }),
+    // Only tool hooks reach the model, so the brief comes late.
+    injects: ["post-tool"],
+    lateBrief: ["post-tool"],
+    reply: commonReply,
+    cap: 10_000,
+    compaction: "pre-compact",
+  },
+  locateTranscript: (env, session, folder) =>
+    `${home(env)}/sessions/${encodeURIComponent(folder)}/${session}/updates.jsonl`,
+};

@@ -1,0 +1,41 @@
+/** Hermes Agent: its folders, and how its hooks speak. */
+import type { Environment } from "../../system/environment.ts";
+import { asFields, firstText } from "../../system/json.ts";
+import { keyReply } from "../shared/hooks/replies.ts";
+import { readTool } from "../shared/hooks/tool_input.ts";
+import { localAppData, movable } from "../shared/install/artifact_builders.ts";
+import type { HookHost } from "../host.ts";
+
+export const home = (env: Environment): string =>
+  env.platform === "windows" && !env.variables.HERMES_HOME
+    ? `${localAppData(env)}/hermes`
+    : movable(env, "HERMES_HOME", ".hermes");
+
+export const hermesHooks: HookHost = {
+  id: "hermes",
+  name: "Hermes Agent",
+  folders: (env) => [home(env)],
+  shell: { variables: ["HERMES_SESSION_ID"] },
+  dialect: {
+    read(payload) {
+      const { user_message, assistant_response, status = "ok", ...extra } = asFields(payload.extra);
+      const isGood = status === "ok" || status === "success";
+      return {
+        prompt: firstText(user_message),
+        answer: firstText(assistant_response),
+        tool: readTool({
+          ...payload,
+          tool_use_id: extra.tool_call_id,
+          tool_response: extra.result,
+          error: isGood ? undefined : firstText(extra.error_message) ?? " ",
+          is_interrupt: status === "blocked" || status === "cancelled",
+        }),
+      };
+    },
+    injects: ["prompt"],
+    lateBrief: ["prompt"],
+    reply: keyReply("context"),
+    cap: 10_000,
+    forgetsEachTurn: true,
+  },
+};

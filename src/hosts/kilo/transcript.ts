@@ -1,0 +1,11 @@
+/** Where Kilo CLI keeps its transcripts, and which reader understands them. */
+import { databasesOf, readExport, readSession, sessionsIn } from "../opencode/database.ts";
+import type { Transcripts } from "../shared/transcripts/source.ts";
+
+export const transcripts: Transcripts = {
+  form: "database",
+  find: (env) => databasesOf(env, "kilo"),
+  sessions: sessionsIn,
+  read: readSession,
+  readExport,
+};

@@ -1,0 +1,30 @@
+/** Kiro: its folders, and how its hooks speak. */
+import type { Environment } from "../../system/environment.ts";
+import { exists, listNames } from "../../system/files.ts";
+import { plainReply, ROOMY } from "../shared/hooks/replies.ts";
+import { movable } from "../shared/install/artifact_builders.ts";
+import type { HookHost } from "../host.ts";
+
+const home = (env: Environment): string => movable(env, "KIRO_HOME", ".kiro");
+export const sessions = (env: Environment): string => `${home(env)}/sessions`;
+
+export const kiroHooks: HookHost = {
+  id: "kiro",
+  name: "Kiro",
+  folders: (env) => [home(env)],
+  // Only its CLI sets these.
+  shell: { variables: ["KIRO_SESSION_ID", "AGENT_CONTEXT_OUT"] },
+  dialect: {
+    injects: ["session-start", "prompt"],
+    lateBrief: ["prompt"],
+    reply: plainReply,
+    cap: ROOMY,
+    compaction: "pre-compact",
+  },
+  locateTranscript: (env, session) =>
+    listNames(sessions(env))
+      .map((name) =>
+        `${sessions(env)}/${name}/${session}${name === "cli" ? "" : "/messages"}.jsonl`
+      )
+      .find(exists),
+};

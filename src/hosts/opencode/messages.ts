@@ -1,0 +1,167 @@
+/** Messages as opencode and Kilo keep them: in SQLite, in an export, and in a plugin's hands. */
+import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
+import { parseTime } from "../../system/time.ts";
+import { textOf } from "../shared/transcripts/blocks.ts";
+import {
+  byExitCode,
+  cancelledCall,
+  endedJob,
+  startedJob,
+  UNFINISHED,
+} from "../shared/transcripts/jobs.ts";
+import { ranCommand, toolResult } from "../shared/transcripts/results.ts";
+import { readAll, type Reading } from "../shared/transcripts/source.ts";
+import { toolCall } from "../shared/transcripts/tools.ts";
+import {
+  type IdAndTime,
+  promptTurns,
+  titleTurns,
+  type ToolResult,
+  type Turn,
+} from "../shared/transcripts/turns.ts";
+
+/** The messages of version 2 that are no part of the conversation. */
+const BOOKKEEPING = /^(?:system|idle|skill)$|-(?:switched|selected)$/;
+/** The parts that hold nothing said or done. A patch lists what anyone changed during a step. */
+const UNSPOKEN = /^(?:reasoning|file|agent|step-(?:start|finish)|snapshot|patch|retry|compaction)$/;
+/** The host's note after the output of a command that it has ended. */
+const ENDED_BY_HOST =
+  /^<(?:shell_|bash_)?metadata>\n(?:[^<\n].*\n){0,3}?(?:(User aborted the command)|\w+ tool terminated command)/m;
+const NOT_RUN =
+  /^(?:The \w+ tool was called with invalid arguments|The user has specified a rule|Command cancelled)/;
+
+/** `run` stores a prompt that has spaces inside quotes of its own. */
+function unquoted(text: string): string {
+  return /^"(?:[^"\\]|\\[^])*"$/.test(text.slice(0, 1 << 16))
+    ? text.slice(1, -1).replaceAll('\\"', '"')
+    : text;
+}
+
+function readCommand(call: string, progress: Fields, output: string, jobs: Fields): ToolResult {
+  const { exit, timeout, status, shellID } = asFields(progress.metadata ?? progress.structured);
+  if (progress.status !== "completed") {
+    return NOT_RUN.test(output)
+      ? cancelledCall(call)
+      : ranCommand(call, output, { code: exit, failed: true, unfinished: timeout === true });
+  }
+  if (status === "running" || status === "starting" || status === "ready") {
+    return startedJob(jobs, shellID, call);
+  }
+  const [note, aborted] = ENDED_BY_HOST.exec(asText(progress.output).slice(-4000)) ?? [];
+  if (aborted) return cancelledCall(call);
+  const isCutOff = note || timeout || exit === null;
+  return ranCommand(call, output, isCutOff ? UNFINISHED : byExitCode(exit));
+}
+
+function readTool(part: Fields, idAndTime: IdAndTime, jobs: Fields): Turn[] {
+  const state = asFields(part.state);
+  if (state.status === "pending" || state.status === "streaming") return [];
+  const name = firstText(part.tool, part.name);
+  // Kilo's tool for servers and watchers. It never states an exit code.
+  const isServer = name === "background_process" && asFields(state.input).action === "start";
+  const tool = toolCall(part.callID ?? part.id, isServer ? "shell" : name, state.input);
+  const call: Turn = { ...idAndTime, type: "tool", ...tool, name: name ?? tool.name };
+  if (state.status === "running") return [call];
+  // The metadata's output is free of what hooks append.
+  const printed = asFields(state.metadata ?? state.structured).output;
+  const output = firstText(state.error, asFields(state.error).message, printed, state.output) ??
+    textOf(state.content);
+  const result = tool.command
+    ? readCommand(tool.call, state, output, jobs)
+    : toolResult(tool.call, state.status === "completed", output);
+  return [call, { ...idAndTime, type: "result", ...result }];
+}
+
+function readPart(
+  part: Fields,
+  role: "user" | "assistant",
+  at: number | undefined,
+  jobs: Fields,
+): Reading {
+  const idAndTime = { id: firstText(part.id), at };
+  if (part.type === "tool") return readTool(part, idAndTime, jobs);
+  // A slash command that a subagent runs. Its `prompt` is the command's own text.
+  if (part.type === "subtask") return [{ ...idAndTime, type: "skill", text: asText(part.command) }];
+  if (part.type !== "text") return UNSPOKEN.test(asText(part.type)) ? [] : undefined;
+  const { start, end } = asFields(part.time);
+  // A part that is still being streamed will come again, whole.
+  if (part.synthetic || part.ignored || (start && !end)) return [];
+  const text = firstText(part.text) ?? "";
+  return role === "user"
+    ? promptTurns(unquoted(text), idAndTime)
+    : [{ ...idAndTime, type: "agent", text }];
+}
+
+/** A message has an `error` if the person or the provider cut the turn off. */
+function withEnd(turns: Reading, error: unknown, idAndTime: IdAndTime): Reading {
+  // A context that is too long is compacted, and the turn goes on.
+  const isCutOff = error && asFields(error).name !== "ContextOverflowError";
+  return turns && isCutOff
+    ? [...turns, { ...idAndTime, type: "turn-end", interrupted: true }]
+    : turns;
+}
+
+/** Version 2 tells of the end of a background command in a message of its own. */
+function readNotice({ text, metadata }: Fields, idAndTime: IdAndTime, jobs: Fields): Turn[] {
+  const { shellID, state, exit, timeout } = asFields(metadata);
+  const ending = state === "cancelled" ? "killed" : timeout ? UNFINISHED : byExitCode(exit);
+  return endedJob(jobs, shellID, idAndTime, ending, asText(text));
+}
+
+/** Version 2 keeps a message in one piece. */
+function readWhole(message: Fields, jobs: Fields): Reading {
+  const { id, type, time, text, content, summary, status = "completed" } = message;
+  const idAndTime = { id: firstText(id), at: parseTime(asFields(time).created) };
+  switch (type) {
+    case "user":
+      return promptTurns(unquoted(asText(text)), idAndTime);
+    case "shell":
+      return firstText(message.command)
+        ? [{ ...idAndTime, type: "user", text: `!${asText(message.command)}`, via: "shell" }]
+        : [];
+    case "synthetic":
+      return readNotice(message, idAndTime, jobs);
+    case "compaction":
+      return status === "completed"
+        ? [{ ...idAndTime, type: "summary", text: asText(summary) }]
+        : [];
+    case "assistant": {
+      const turns = readAll(
+        asList(content),
+        (part) => readPart({ id, ...asFields(part) }, type, idAndTime.at, jobs),
+      );
+      return withEnd(turns, message.error, idAndTime);
+    }
+    default:
+      return BOOKKEEPING.test(asText(type)) ? [] : undefined;
+  }
+}
+
+function readMessage(message: Fields, jobs: Fields = {}): Reading {
+  if (!message.info) return readWhole(message, jobs);
+  const { id, role, summary, time, error } = asFields(message.info);
+  if (role !== "user" && role !== "assistant") return undefined;
+  const idAndTime = { id: firstText(id), at: parseTime(asFields(time).created) };
+  const turns = readAll(
+    asList(message.parts),
+    (part) => readPart(asFields(part), role, idAndTime.at, jobs),
+  );
+  if (summary !== true) return withEnd(turns, error, idAndTime);
+  if (error) return [];
+  const text = turns?.flatMap((turn) => turn.type === "agent" ? turn.text : []).join("\n") ?? "";
+  return [{ ...idAndTime, type: "summary", text }];
+}
+
+/** `info` is what the host says of their session: its title, and the message that was undone. */
+export function readOpencodeMessages(messages: unknown, info: Fields = {}): Reading {
+  const all = asList(messages).map(asFields);
+  const jobs = {};
+  const turns = readAll(all, (message) => readMessage(message, jobs));
+  const { messageID } = asFields(info.revert);
+  const undone = all.find((message) =>
+    messageID && asFields(message.info ?? message).id === messageID
+  );
+  const prompt = undone && readMessage(undone)?.find(({ type }) => type === "user");
+  const undo: Turn[] = prompt ? [{ type: "undo", to: prompt.id }] : [];
+  return turns && [...turns, ...undo, ...titleTurns(info.title)];
+}

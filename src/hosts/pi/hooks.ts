@@ -1,0 +1,30 @@
+/** pi: its folders, and how its hooks speak. */
+import type { Environment } from "../../system/environment.ts";
+import { plainReply, ROOMY } from "../shared/hooks/replies.ts";
+import { movable } from "../shared/install/artifact_builders.ts";
+import { piPrompt } from "./transcript.ts";
+import type { HookHost } from "../host.ts";
+
+export const home = (env: Environment): string => movable(env, "PI_CODING_AGENT_DIR", ".pi/agent");
+
+export const piHooks: HookHost = {
+  id: "pi",
+  name: "pi",
+  // No `program`: other programs are called pi.
+  folders: (env) => [home(env)],
+  shell: { variables: ["PI_CODING_AGENT"], processes: ["pi"] },
+  dialect: {
+    read({ prompt, tool_name }, event) {
+      const [typed] = piPrompt(prompt);
+      return {
+        prompt: typed?.type === "user" ? typed.text : undefined,
+        discarded: event === "pre-tool" && tool_name === "bash",
+      };
+    },
+    injects: ["session-start", "prompt", "pre-tool", "post-tool"],
+    reply: plainReply,
+    refuses: true,
+    ending: (failed) => ({ endedWell: !failed }),
+    cap: ROOMY,
+  },
+};

@@ -1,0 +1,30 @@
+/** Qwen Code: its folders, and how its hooks speak. */
+import type { Environment } from "../../system/environment.ts";
+import { commonReply, ROOMY } from "../shared/hooks/replies.ts";
+import { SHELL_TOOL } from "../gemini/family.ts";
+import { movable } from "../shared/install/artifact_builders.ts";
+import { type HookHost, NODE_PROCESSES } from "../host.ts";
+
+export const home = (env: Environment): string => movable(env, "QWEN_HOME", ".qwen");
+
+export const qwenHooks: HookHost = {
+  id: "qwen",
+  name: "Qwen Code",
+  folders: (env) => [home(env)],
+  shell: { variables: ["QWEN_CODE"], processes: NODE_PROCESSES },
+  dialect: {
+    read: ({ prompt, tool_name }, event) => ({
+      // The prompt event fires again, empty, after every round of tools.
+      idle: event === "prompt" && !prompt,
+      discarded: event === "pre-tool" && tool_name === SHELL_TOOL,
+    }),
+    injects: ["session-start", "subagent-start", "prompt", "pre-tool", "post-tool"],
+    reply: commonReply,
+    notices: true,
+    blocks: true,
+    refuses: true,
+    ending: (failed) => ({ endedWell: !failed }),
+    cap: ROOMY,
+    lateTranscript: true,
+  },
+};

@@ -1,0 +1,15 @@
+/** Roo Code: its name and folders, which other hosts' hooks need to know. */
+import type { Environment } from "../../system/environment.ts";
+import { editorFolder } from "../shared/install/artifact_builders.ts";
+import type { HookHost } from "../host.ts";
+
+export const stores = (env: Environment): string[] =>
+  ["Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf"]
+    .map((editor) => `${editorFolder(env, editor)}/globalStorage/rooveterinaryinc.roo-cline`);
+
+export const rooHooks: HookHost = {
+  id: "roo",
+  name: "Roo Code",
+  folders: (env) => [`${env.home}/.roo`, ...stores(env)],
+  shell: { variables: ["ROO_ACTIVE"] },
+};

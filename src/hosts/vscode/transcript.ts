@@ -1,0 +1,18 @@
+/** Where VS Code with Copilot keeps its transcripts, and which reader understands them. */
+import { basename } from "pathe";
+import { userFolders, VS_CODES, workspaceStorages } from "../shared/history/editors.ts";
+import { readCopilotRecord } from "../copilot/transcript.ts";
+import { filesIn, type Transcripts } from "../shared/transcripts/source.ts";
+import { isTerminalNotice } from "./terminal_notice.ts";
+
+export const transcripts: Transcripts = {
+  form: "lines",
+  find: (env) =>
+    userFolders(env, VS_CODES).flatMap(workspaceStorages)
+      .flatMap((storage) => filesIn(`${storage}/GitHub.copilot-chat/transcripts`, /\.jsonl$/)),
+  describe: (path) => ({ session: basename(path, ".jsonl") }),
+  read: (...given: Parameters<typeof readCopilotRecord>) =>
+    readCopilotRecord(...given)?.filter((turn) =>
+      turn.type !== "user" || !isTerminalNotice(turn.text)
+    ),
+};

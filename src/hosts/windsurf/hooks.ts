@@ -1,0 +1,23 @@
+/** Windsurf Cascade: its folders, and how its hooks speak. */
+import type { Environment } from "../../system/environment.ts";
+import { asFields, firstText } from "../../system/json.ts";
+import { SILENT } from "../shared/hooks/replies.ts";
+import type { HookHost } from "../host.ts";
+
+export const home = (env: Environment): string => `${env.home}/.codeium/windsurf`;
+
+export const windsurfHooks: HookHost = {
+  id: "windsurf",
+  name: "Windsurf Cascade",
+  folders: (env) => [home(env)],
+  shell: { variables: ["WINDSURF_CASCADE_TERMINAL"] },
+  dialect: {
+    ...SILENT,
+    // The payload names no folder; hooks start at the workspace's root.
+    read: ({ trajectory_id, tool_info }, _event, env) => ({
+      session: firstText(trajectory_id),
+      folders: [firstText(asFields(tool_info).cwd) ?? env.cwd],
+      transcript: firstText(asFields(tool_info).transcript_path),
+    }),
+  },
+};

@@ -1,0 +1,17 @@
+/** Zed: its name and folders, which other hosts' hooks need to know. */
+import type { Environment } from "../../system/environment.ts";
+import { appData, xdgConfig } from "../shared/install/artifact_builders.ts";
+import type { HookHost } from "../host.ts";
+
+export const home = (env: Environment): string =>
+  ({
+    windows: `${appData(env)}/Zed`,
+    darwin: `${env.home}/.config/zed`,
+    linux: `${xdgConfig(env)}/zed`,
+  })[env.platform];
+
+export const zedHooks: HookHost = {
+  id: "zed",
+  name: "Zed",
+  folders: (env) => [home(env)],
+};
