@@ -18,25 +18,10 @@ import { type Contents, layOut, SMALLEST_ITEM } from "./layout.ts";
 import { type Ranked, rankRecords } from "./ranking.ts";
 import { selectRecords } from "./selection.ts";
 import { DISTILL_LINE, isDistillDue, noteReminded } from "./what_works.ts";
+import type * as z from "zod/mini";
+import type { BRIEF_REQUEST } from "./request_schemas.ts";
 
-export interface BriefRequest {
-  budget: number;
-  query?: string;
-  /** Where the reader stands. By default that is the project's checkout. */
-  standpoint?: Standpoint;
-  /** For a model that has this session's handoff in a few lines. Gives the full handoff alone. */
-  handoffOnly?: string;
-  /** What only the asking machine knows: the state of its worktree, and who else is at work. */
-  notices?: string[];
-  /** For a subagent. Gives no text if there are no traps. */
-  trapsOnly?: boolean;
-  /** For a model that still has an earlier brief. Gives no text if nothing is new. */
-  since?: { at: number; session: string };
-  /** Looks at every record's file. Without it, a hand edit to one that is not shown may be missed. */
-  exact?: boolean;
-  /** Set when a model will read it, so that a weekly reminder is not spent on a preview. */
-  reminds?: boolean;
-}
+export type BriefRequest = z.infer<typeof BRIEF_REQUEST>;
 
 export interface Brief extends ModelText {
   /** The session whose handoff it holds. */

@@ -14,15 +14,10 @@ import {
 } from "../vault/records/record.ts";
 import type { ModelText } from "./items.ts";
 import { remind, shownKeyOf } from "./reminders.ts";
+import type * as z from "zod/mini";
+import type { COMMAND_TRAPS_REQUEST } from "./request_schemas.ts";
 
-export interface CommandRequest {
-  command: string;
-  had: string[];
-  /** Set when the command has not run yet, and the host can be made to refuse it. */
-  mayStop?: boolean;
-  /** Set when nothing but a refusal would reach the model. */
-  stopsOnly?: boolean;
-}
+export type CommandRequest = z.infer<typeof COMMAND_TRAPS_REQUEST>;
 
 export interface CommandTraps extends ModelText {
   /** Set when the text is the reason to refuse the command. */

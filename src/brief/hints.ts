@@ -13,16 +13,10 @@ import { holdsCue } from "../text/commands/cue.ts";
 import { oneLine } from "../text/sanitise.ts";
 import type { ModelText } from "./items.ts";
 import { shownKeyOf } from "./reminders.ts";
+import type * as z from "zod/mini";
+import type { HINT_REQUEST } from "./request_schemas.ts";
 
-export interface FailedCommand {
-  command: string;
-  /** Its error line, redacted. */
-  error: string;
-  /** The top of its work tree, and the folder below that. */
-  top?: string;
-  folder?: string;
-  had: string[];
-}
+export type FailedCommand = z.infer<typeof HINT_REQUEST>;
 
 /** The repair in the terms of this line, or undefined if it is not for any job of it. */
 function adviceFor({ fix, failed, programs }: Repair, forms: Form[]): string | undefined {

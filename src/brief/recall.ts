@@ -11,6 +11,8 @@ import { type Address, isOpen, type MemoryRecord, recordId } from "../vault/reco
 import { placeRecords } from "../vault/records/stale.ts";
 import type { ModelText, Told } from "./items.ts";
 import { remind, shownKeyOf, withoutCopies } from "./reminders.ts";
+import type * as z from "zod/mini";
+import type { RECALL_REQUEST } from "./request_schemas.ts";
 
 /** Stems of words that any request may hold, whatever it is about. */
 const EVERYDAY = new Set(
@@ -55,7 +57,7 @@ function evidence(record: MemoryRecord, weights: Map<string, number>): number {
 export async function recall(
   context: Context,
   project: Project,
-  { prompt, had }: { prompt: string; had: string[] },
+  { prompt, had }: z.infer<typeof RECALL_REQUEST>,
 ): Promise<ModelText> {
   const terms = queryTerms(prompt.slice(0, LIMITS.queryCharacters)).slice(0, MOST_TERMS);
   const telling = terms.filter((term) => !EVERYDAY.has(term) && !/^\d{1,2}$|^[a-z]$/.test(term));

@@ -17,6 +17,8 @@ import {
 } from "../vault/records/record.ts";
 import { placeRecords } from "../vault/records/stale.ts";
 import { annotator, itemLine, type ModelText, type Told } from "./items.ts";
+import type * as z from "zod/mini";
+import type { PATH_TRAPS_REQUEST } from "./request_schemas.ts";
 
 const MOST_REMINDERS = 3;
 /** Leaves room, under 1,500 bytes, for the checkpoint's line. */
@@ -65,7 +67,7 @@ function byWeight(a: Weighed, b: Weighed): number {
 export async function trapsFor(
   context: Context,
   project: Project,
-  { paths, had }: { paths: string[]; had: string[] },
+  { paths, had }: z.infer<typeof PATH_TRAPS_REQUEST>,
 ): Promise<ModelText> {
   const locator = locatorFor(context, project);
   const traps = await listRecords(context, project.id, {

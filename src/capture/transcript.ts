@@ -19,6 +19,7 @@ import { type Cursor, cursorPath, fingerprintOf, readCursor, READER } from "./cu
 import { type SessionSoFar, toEntries } from "./entries.ts";
 import { type LineTranscripts, readBatch, readDocument, recognised } from "./reading.ts";
 import { lifeOf, lineTimes } from "./size_marks.ts";
+import { appendToSession } from "../operations/hook_operations.ts";
 
 /** A session and where it belongs. */
 export interface SessionRef extends SessionFacts {
@@ -68,13 +69,13 @@ export async function storeEntries(
     parent: background && parent && parent !== session ? sessionName(host, parent) : undefined,
   };
   const memory = memoryOf(context);
-  const stored = await memory.store(project, { ...offered, start });
+  const stored = await memory.run(appendToSession, project, { ...offered, start });
   if (!resumes || stored.added === 0) return stored;
   // As a replay it is looked for in the whole session, and so is stored once.
   const entries = [{ ...resumes, late: true }];
   return {
     ...stored,
-    size: (await memory.store(project, { start, entries, replayed: true })).size,
+    size: (await memory.run(appendToSession, project, { start, entries, replayed: true })).size,
   };
 }
 

@@ -2,7 +2,8 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Context } from "../home/context.ts";
 import { agentByVariables, type CallingAgent } from "../hosts/shared/caller/variables.ts";
-import type { Caller, Operation } from "../operations/operation.ts";
+import type { Caller } from "../operations/operation.ts";
+import type { UserOperation } from "../operations/user_operation.ts";
 import { perform } from "../operations/perform.ts";
 import { pressingDoubts } from "../projects/doubts.ts";
 import { requireProject } from "../projects/identify.ts";
@@ -135,7 +136,7 @@ export function projectOption(
 /** Runs an operation with a command's arguments and options, and prints its result. */
 export async function runOperation<Output>(
   front: Front,
-  operation: Operation<never, Output>,
+  operation: UserOperation<Fields, Output>,
   input: Fields,
 ): Promise<void> {
   const { context } = front;

@@ -3,7 +3,7 @@ import { selectKey } from "@clack/prompts";
 import { differences } from "../operations/differences.ts";
 import { forget } from "../operations/forget.ts";
 import { get, type RecordView } from "../operations/get.ts";
-import type { Operation } from "../operations/operation.ts";
+import type { UserOperation } from "../operations/user_operation.ts";
 import { perform } from "../operations/perform.ts";
 import { review, REVIEW_HEADINGS, settle } from "../operations/review.ts";
 import type { ReviewItem } from "../operations/review_items.ts";
@@ -18,7 +18,7 @@ import { ask } from "./wizard.ts";
 
 const SHOWN = { copies: 5, lines: 60 };
 
-type Choice = [key: string, label: string, operation: Operation, input: Fields];
+type Choice = [key: string, label: string, operation: UserOperation, input: Fields];
 
 function choicesFor({ kind, ids: [first, ...copies], proposal }: ReviewItem): Choice[] {
   const archiving = ([id, ...more]: unknown[]): Fields => ({ id, more, reason: kind });
@@ -53,7 +53,7 @@ function choicesFor({ kind, ids: [first, ...copies], proposal }: ReviewItem): Ch
 export async function walkReview(front: Front, project: Project): Promise<void> {
   const { context } = front;
   const caller = await writingCaller(context);
-  const run = <Output>(operation: Operation<never, Output>, input: Fields): Promise<Output> =>
+  const run = <Output>(operation: UserOperation<Fields, Output>, input: Fields): Promise<Output> =>
     perform(context, project, operation, input, caller);
   const read = (id = "") => run(get, { id }) as Promise<RecordView>;
 

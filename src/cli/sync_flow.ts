@@ -5,7 +5,7 @@ import { listProjects, type Project, type StoredProject } from "../projects/proj
 import { memoryOf, requireKeptHere } from "../operations/routing/memory.ts";
 import { takeNews } from "../sync/notices.ts";
 import { writeAutoSync } from "../sync/status.ts";
-import { syncAll, type SyncFailure } from "../sync/sync_all.ts";
+import { syncAll, type SyncFailure } from "../operations/sync_all.ts";
 import { changeConsent, withIds } from "../sync/consent.ts";
 import { withSyncLock } from "../sync/git/local_repositories.ts";
 import { withoutPassword } from "../sync/git/peers.ts";

@@ -12,7 +12,7 @@ import type { Turn } from "../hosts/shared/transcripts/turns.ts";
 import { codeOf, describeError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { randomId } from "../system/hash.ts";
-import { PROVISIONAL } from "../capture/dedupe/new_entries.ts";
+import { PROVISIONAL } from "../vault/sessions/provisional.ts";
 import type { Entry } from "../vault/sessions/session.ts";
 import { countPrompts } from "./checkpoint.ts";
 import { type HookRun, orJournal } from "./hook_run.ts";

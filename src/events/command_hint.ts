@@ -2,6 +2,7 @@
 import { COMMAND_BYTES, ERROR_BYTES, folderOf, storable } from "../capture/storable.ts";
 import { judge, readCommandLine } from "../text/commands/shell_work.ts";
 import { type HookRun, tell } from "./hook_run.ts";
+import { failureHint } from "../operations/hook_operations.ts";
 
 export async function commandHint(run: HookRun): Promise<string | undefined> {
   const { project, state, input: { tool, cwd } } = run;
@@ -22,5 +23,5 @@ export async function commandHint(run: HookRun): Promise<string | undefined> {
     top,
     folder: folderOf(tool.cwd, cwd, top),
   };
-  return tell(run, await run.memory.hint(project, { ...failed, had: state.shown }));
+  return tell(run, await run.memory.run(failureHint, project, { ...failed, had: state.shown }));
 }

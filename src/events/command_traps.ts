@@ -2,6 +2,7 @@
 import type { HookOutput } from "../hosts/shared/hooks/dialect.ts";
 import { LIMITS } from "../system/limits.ts";
 import { type HookRun, tell } from "./hook_run.ts";
+import { shellCommandTraps } from "../operations/hook_operations.ts";
 
 const STOPPED = "carryover stopped this command, which has not run.";
 const ONCE = "If the command is still right, run it again: it is stopped only once.";
@@ -17,7 +18,7 @@ export async function commandTraps(run: HookRun, line: string): Promise<HookOutp
     ? line
     : (await import("../capture/storable.ts")).storable(line, LIMITS.message);
   const request = { command, had: state.beforeEdit ?? [], mayStop, stopsOnly: !replyReachesModel };
-  const traps = await memory.commandTraps(project, request);
+  const traps = await memory.run(shellCommandTraps, project, request);
   const text = tell(run, traps, true);
   if (!traps.refuses) return { forModel: text };
   // Only the session's saved state tells a second attempt from the first.

@@ -1,15 +1,11 @@
 /** Housekeeping that a hook does after its own work, when some is due. What fails is tried again. */
 import { type Context, withTimeLimit } from "../home/context.ts";
-import { dropTriggers } from "./prefilter/invalidate.ts";
 import { statePath } from "../home/state.ts";
 import type { HookEvent } from "../hosts/shared/hooks/dialect.ts";
-import { memoryOf } from "../operations/routing/memory.ts";
-import { attempt } from "../system/errors.ts";
-import { modifiedAt, readText, statOf } from "../system/files.ts";
+import { modifiedAt, statOf } from "../system/files.ts";
 import { DAY } from "../system/time.ts";
-import { VERSION } from "../system/version.ts";
+import { invalidateListsOfOtherVersion, rebuildStaleLists } from "./prefilter/refresh.ts";
 
-const TRIGGERS_TIME = 250;
 const PRUNING_TIME = 60;
 /** A round slows a hook for every few hundred files, and most of those are kept for a month. */
 const BETWEEN_ROUNDS = 7 * DAY;
@@ -21,18 +17,9 @@ function isPruningDue({ env }: Context): boolean {
   return info?.size !== 0 || Math.abs(env.now() - modifiedAt(info)) > BETWEEN_ROUNDS;
 }
 
-/** Another version chose other words, and the bridge misses an upgrade that keeps an old file time. */
-function dropTriggersOfOtherVersion({ env }: Context): void {
-  const version = attempt(() => readText(statePath(env, "triggersValid")));
-  if (version !== undefined && version !== VERSION) dropTriggers(env);
-}
-
 export async function tidyUp(context: Context, event: HookEvent): Promise<void> {
-  if (event === "session-start") dropTriggersOfOtherVersion(context);
-  if (context.env.variables.CARRYOVER_STALE_TRIGGERS && memoryOf(context).keptHere) {
-    const { writeTriggers } = await import("./prefilter/word_lists.ts");
-    await writeTriggers(withTimeLimit(context, TRIGGERS_TIME)).catch(() => {});
-  }
+  if (event === "session-start") invalidateListsOfOtherVersion(context);
+  await rebuildStaleLists(context);
   if (PRUNES_AT.includes(event) && isPruningDue(context)) {
     const { pruneSome } = await import("../home/prune.ts");
     await pruneSome(withTimeLimit(context, PRUNING_TIME)).catch(() => {});

@@ -10,24 +10,10 @@ import { attempt } from "../system/errors.ts";
 import { exists, readState, removeFile, writeState } from "../system/files.ts";
 import { checksum } from "../system/hash.ts";
 import { DAY } from "../system/time.ts";
-import type { GitReport } from "./git/report.ts";
+import type * as z from "zod/mini";
+import type { STANDPOINT } from "./standpoint_schema.ts";
 
-export interface Standpoint {
-  branch?: string;
-  /** The working folder from the top of the work tree, and the monorepo's package that holds it. */
-  folder?: string;
-  package?: string;
-  /** The project of a folder above this checkout, and the path from that folder to here. */
-  enclosing?: { project: string; path: string };
-  /** The session that `carryover resume` has picked for this checkout. */
-  chosen?: string;
-  /** The reader's own session. If it has work, as after a compaction, that work is its handoff. */
-  own?: string;
-  /** The session of an agent that asks during a turn. That turn is not interrupted. */
-  asking?: string;
-  /** What git shows, where another machine has asked it. */
-  git?: GitReport;
-}
+export type Standpoint = z.infer<typeof STANDPOINT>;
 
 const MANIFESTS =
   "package.json deno.json Cargo.toml go.mod pyproject.toml pom.xml build.gradle build.gradle.kts composer.json"

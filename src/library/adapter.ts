@@ -1,7 +1,7 @@
 import { openContext } from "../hosts/open_context.ts";
 import { brief } from "../operations/brief.ts";
 import { log } from "../operations/log.ts";
-import type { Operation } from "../operations/operation.ts";
+import type { UserOperation } from "../operations/user_operation.ts";
 import { perform } from "../operations/perform.ts";
 import { remember } from "../operations/remember.ts";
 import { requireProject } from "../projects/identify.ts";
@@ -10,6 +10,7 @@ import { Failure } from "../system/errors.ts";
 import { LIMITS } from "../system/limits.ts";
 import type { Severity } from "../vault/records/record.ts";
 import type { Variables } from "./variables.ts";
+import type { Fields } from "../system/json.ts";
 
 /** A mistake that the next agent should not repeat. */
 export interface Trap {
@@ -55,7 +56,7 @@ export class MemoryAdapter {
 
   async #perform<Output>(
     cwd: string,
-    operation: Operation<never, Output>,
+    operation: UserOperation<Fields, Output>,
     input: object,
   ): Promise<Output> {
     const context = await openContext(currentEnvironment(this.#variables));

@@ -3,7 +3,7 @@
  * text stays text. A value that cannot be read is passed on for the schema's check to name.
  */
 import * as z from "zod/mini";
-import type { Operation } from "../operations/operation.ts";
+import type { UserOperation } from "../operations/user_operation.ts";
 import { asFields, type Fields, isFields, parseShallow } from "../system/json.ts";
 
 type Schema = z.core.$ZodType;
@@ -85,7 +85,7 @@ function readArgument(given: unknown, declared: Schema): unknown {
 }
 
 /** An operation's arguments, and `project`. A list may come under its plural. */
-export function readArguments({ input }: Operation, given: Fields): Fields {
+export function readArguments({ input }: UserOperation, given: Fields): Fields {
   const schemas = Object.entries<Schema>({ ...input.shape, project: z.optional(z.string()) });
   return Object.fromEntries(schemas.map(([name, schema]) => {
     const isList = innerOf(schema) instanceof z.ZodMiniArray;

@@ -15,7 +15,7 @@ import type { Host } from "../hosts/host.ts";
 import { SERVER_NAME } from "../hosts/shared/install/artifact_builders.ts";
 import { brief } from "../operations/brief.ts";
 import { distill } from "../operations/distill.ts";
-import { type Operation, parseInput } from "../operations/operation.ts";
+import type { UserOperation } from "../operations/user_operation.ts";
 import { perform } from "../operations/perform.ts";
 import { toolList } from "../operations/table.ts";
 import { NO_PROJECT } from "../projects/projects.ts";
@@ -133,7 +133,7 @@ export async function createServer(connection: Connection, era: string): Promise
 
   /** Gives undefined when the client must first be asked for its roots. */
   const call = async (
-    operation: Operation,
+    operation: UserOperation,
     given: Fields,
     request: ServerContext,
     isPrompt = false,
@@ -146,7 +146,7 @@ export async function createServer(connection: Connection, era: string): Promise
       const caller = callerOf(context, host, request.mcpReq._meta);
       const binding = await bind(context, args, request).catch((error): Binding => {
         // A wrong argument is the more useful thing to hear of.
-        parseInput(operation, args, caller);
+        operation.parse(args, caller);
         if (!operation.local || !operation.isGlobal?.(args)) throw error;
         return { project: NO_PROJECT, how: "" };
       });

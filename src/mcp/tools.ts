@@ -1,7 +1,7 @@
 /** The operation table as MCP tool definitions. */
 import type { Tool } from "@modelcontextprotocol/server";
 import * as z from "zod/mini";
-import type { Operation } from "../operations/operation.ts";
+import type { UserOperation } from "../operations/user_operation.ts";
 
 /** The keywords that every host's schema dialect takes. Limits are checked, not advertised. */
 const PLAIN = ["type", "description", "enum", "items"];
@@ -14,7 +14,7 @@ function plain(schema: object): object {
 }
 
 export function toolOf(
-  { name, description, input, powers, effect, idempotent, alwaysLoaded }: Operation,
+  { name, description, input, powers, effect, idempotent, alwaysLoaded }: UserOperation,
 ): Tool {
   const { properties = {}, required } = z.toJSONSchema(input, { io: "input" });
   const offered = Object.entries(properties).filter(([key]) => !powers?.includes(key))

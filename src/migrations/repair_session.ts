@@ -8,7 +8,8 @@ import { writeTombstone } from "../vault/tombstones.ts";
 import { noteRewritten } from "../vault/sessions/changes.ts";
 import { corrected } from "../vault/sessions/corrections.ts";
 import { eraseSession } from "../vault/sessions/erasing.ts";
-import { groupBy, isProvisional } from "../capture/dedupe/new_entries.ts";
+import { groupBy } from "../capture/dedupe/new_entries.ts";
+import { isProvisional } from "../vault/sessions/provisional.ts";
 import { rewriteWith } from "../vault/sessions/rewriting.ts";
 import {
   type Entry,
@@ -18,19 +19,11 @@ import {
   sessionPath,
   withSessionLock,
 } from "../vault/sessions/session.ts";
+import type * as z from "zod/mini";
+import type { REREADING } from "../capture/dedupe/batch_schemas.ts";
 
 /** What today's reader makes of a session, or of some of its calls. */
-export interface Rereading {
-  host: string;
-  session: string;
-  /** Delegations, and calls that each have all the entries of their outcome. */
-  entries: Entry[];
-  /** Set when the session is no subagent's, whatever its first line says. */
-  foreground?: boolean;
-  /** Set when nothing of the session should have been stored. */
-  internal?: boolean;
-  dryRun?: boolean;
-}
+export type Rereading = z.infer<typeof REREADING>;
 
 /** A call, and what is stored of its outcome. */
 export interface Run {

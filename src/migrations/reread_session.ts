@@ -7,6 +7,7 @@ import { runsIn } from "./repair_session.ts";
 import type { Entry } from "../vault/sessions/session.ts";
 import type { Finding } from "../import/account.ts";
 import { projectHolding } from "../import/stored.ts";
+import { correctSession } from "../operations/hook_operations.ts";
 
 /** How many calls or delegations go into one request, which a server limits in size. */
 const AT_ONCE = 200;
@@ -34,7 +35,13 @@ export async function offerRereading(
   for (let from = 0; from < groups.length; from += size) {
     const foreground = from === 0 && !background && !!scripted && delegations.length > 0;
     const some = groups.slice(from, from + size).flat();
-    count += await memory.repair(project, { host, session, entries: some, foreground, dryRun });
+    count += await memory.run(correctSession, project, {
+      host,
+      session,
+      entries: some,
+      foreground,
+      dryRun,
+    });
   }
   return count;
 }
@@ -47,7 +54,7 @@ export async function removeInternal(
 ): Promise<Pick<Finding, "outcome" | "reason" | "corrected">> {
   const id = projectHolding(context.env, sessionName(host, session)) ?? project.id;
   const rereading = { host, session, entries: [], internal: true, dryRun };
-  const corrected = await memoryOf(context).repair({ ...project, id }, rereading);
+  const corrected = await memoryOf(context).run(correctSession, { ...project, id }, rereading);
   return {
     outcome: "ignored",
     reason: "it is the host's own review of another session",

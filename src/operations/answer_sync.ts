@@ -1,14 +1,16 @@
 /** The server's half of hybrid mode. A call touches one project and the global records, and no more. */
 import * as z from "zod/mini";
-import type { Context } from "../home/context.ts";
+import { reaches } from "../home/context.ts";
 import { prepareVault } from "../home/format.ts";
 import { GLOBAL } from "../home/layout.ts";
-import { parse } from "./operation.ts";
-import { type Project, storeProject } from "../projects/projects.ts";
+import { parse } from "../system/schemas.ts";
+import { NO_PROJECT, storeProject } from "../projects/projects.ts";
 import { diskVault } from "../sync/merge/disk_vault.ts";
 import { newOutcome } from "../sync/merge/outcome.ts";
 import { answerTrade, BUCKETS, mayWrite, type TradeLimit } from "../sync/http/messages.ts";
 import { fromWire, toWire } from "../sync/http/wire.ts";
+import type { Call, Operation } from "./operation.ts";
+import { checkReach } from "./permission.ts";
 
 const version = z.string().check(z.regex(/^[0-9a-f]{16}$/));
 const earlier = z.array(
@@ -26,14 +28,26 @@ const TRADE = z.object({
   room: z.number(),
 });
 
-/** The caller has checked that its client may see `project`. */
-export async function answerExchange(
-  context: Context,
-  project: Project,
-  input: unknown,
-  limit: TradeLimit = {},
+export const answerSync: Operation<z.infer<typeof TRADE>> = {
+  name: "trade",
+  parse: (given) => parse(TRADE, given),
+  checkPermitted(context, project) {
+    // A request for the global records alone is answered, with no records if the token lacks them.
+    if (project === NO_PROJECT) return;
+    checkReach(context, project.id, ": to keep it here, set hybridProjects");
+  },
+  run: answer,
+};
+
+async function answer(
+  { context, project }: Call,
+  request: z.infer<typeof TRADE>,
 ): Promise<unknown> {
-  const request = parse(TRADE, input);
+  const limit: TradeLimit = {
+    readOnly: context.visitor?.readOnly,
+    withoutGlobal: !reaches(context, GLOBAL),
+    author: context.visitor?.author,
+  };
   prepareVault(context);
   if (request.parcels.length > 0 && mayWrite(limit, project.id === GLOBAL)) {
     await storeProject(context, project);

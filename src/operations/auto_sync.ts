@@ -31,7 +31,7 @@ export async function autoSync(context: Context, open: () => Promise<Identity[]>
   const problems: string[] = [];
   let hasWorked = false;
   try {
-    const { syncAll } = await import("../sync/sync_all.ts");
+    const { syncAll } = await import("./sync_all.ts");
     const { reports, failed } = await syncAll(context, { open: await open(), unattended: true });
     hasWorked = reports.length > 0 || failed.length === 0;
     problems.push(...failed.map(({ message }) => message));

@@ -3,7 +3,9 @@ import { composeBrief } from "../brief/brief.ts";
 import { BUDGET_RANGE } from "../home/config.ts";
 import { LIMITS } from "../system/limits.ts";
 import { byteLength } from "../system/text.ts";
-import { type Call, defineOperation, described, text, whole } from "./operation.ts";
+import type { Call } from "./operation.ts";
+import { defineOperation } from "./user_operation.ts";
+import { described, text, whole } from "../system/schemas.ts";
 
 async function tell(
   { context, project, caller: { standpoint, notices } }: Call,

@@ -1,7 +1,8 @@
 import { composeDistillation } from "../brief/distill.ts";
 import { markDistilled } from "../lessons/undistilled.ts";
 import { byteLength, count } from "../system/text.ts";
-import { defineOperation, whole } from "./operation.ts";
+import { defineOperation } from "./user_operation.ts";
+import { whole } from "../system/schemas.ts";
 
 const BUDGET = 16_000;
 

@@ -8,7 +8,8 @@ import { isGlobalId, isProtected, KINDS, recordId, SEVERITIES } from "../vault/r
 import { openRecord, type Saved } from "../vault/records/store.ts";
 import type { Edit } from "../vault/records/writing.ts";
 import { checkChangeable, recordFor } from "./ids.ts";
-import { defineOperation, flag, list, text, words } from "./operation.ts";
+import { defineOperation } from "./user_operation.ts";
+import { flag, list, text, words } from "../system/schemas.ts";
 import {
   checkedBody,
   checkedPaths,

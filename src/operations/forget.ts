@@ -16,7 +16,9 @@ import { readStart, sessionPath } from "../vault/sessions/session.ts";
 import { finishErasure } from "./erasure.ts";
 import { findSession, notFound } from "./get.ts";
 import { checkChangeable, pastRecordFor, wholeId } from "./ids.ts";
-import { type Call, defineOperation, flag, words } from "./operation.ts";
+import type { Call } from "./operation.ts";
+import { defineOperation } from "./user_operation.ts";
+import { flag, words } from "../system/schemas.ts";
 import { cleaned, proposedLine } from "./record_input.ts";
 
 interface Forgotten {

@@ -15,7 +15,8 @@ import { withRecordsLock } from "../vault/records/store.ts";
 import { hasGuessedDate } from "../vault/records/warnings.ts";
 import { readTail, sessionNames, sessionPath, withSessionLock } from "../vault/sessions/session.ts";
 import { tombstoneName } from "../vault/tombstones.ts";
-import { defineOperation, flag } from "./operation.ts";
+import { defineOperation } from "./user_operation.ts";
+import { flag } from "../system/schemas.ts";
 
 function expireScratch(context: Context, owner: string, dryRun: boolean): Promise<string[]> {
   const expire = async (): Promise<string[]> => {

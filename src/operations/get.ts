@@ -10,7 +10,9 @@ import { findRecord } from "../vault/records/store.ts";
 import { readEntries, sessionNames, sessionPath } from "../vault/sessions/session.ts";
 import { whoText } from "./differences.ts";
 import { enclosingCall, wholeId } from "./ids.ts";
-import { type Call, defineOperation, described, whole, words } from "./operation.ts";
+import type { Call } from "./operation.ts";
+import { defineOperation } from "./user_operation.ts";
+import { described, whole, words } from "../system/schemas.ts";
 import { type SessionPage, sessionPage, sessionPageText } from "./session_page.ts";
 import { byTeammate, sessionTeammate } from "./teammates.ts";
 

@@ -9,7 +9,9 @@ import { isoTime } from "../system/time.ts";
 import { readStart, sessionPath } from "../vault/sessions/session.ts";
 import { storeBatch } from "../capture/dedupe/store_entries.ts";
 import { sessionFor } from "./ids.ts";
-import { type Call, defineOperation, described, list, words } from "./operation.ts";
+import type { Call } from "./operation.ts";
+import { defineOperation } from "./user_operation.ts";
+import { described, list, words } from "../system/schemas.ts";
 import { sessionTeammate } from "./teammates.ts";
 
 /** The session that a note joins: the asker's own, the one a person is looking at, or a new one. */

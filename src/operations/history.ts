@@ -10,7 +10,8 @@ import { isGlobalId, isRetired, type MemoryRecord, recordId } from "../vault/rec
 import type { Saved } from "../vault/records/store.ts";
 import { differences, whoText } from "./differences.ts";
 import { checkChangeable, pastRecordFor } from "./ids.ts";
-import { defineOperation, whole, words } from "./operation.ts";
+import { defineOperation } from "./user_operation.ts";
+import { whole, words } from "../system/schemas.ts";
 import { proposedLine } from "./record_input.ts";
 import { byTeammate } from "./teammates.ts";
 

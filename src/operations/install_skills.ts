@@ -1,10 +1,11 @@
 import * as z from "zod/mini";
 import type { InstallReport } from "../install/report.ts";
 import { Failure } from "../system/errors.ts";
-import { defineOperation, described, list, type Operation, words } from "./operation.ts";
+import { defineOperation, type UserOperation } from "./user_operation.ts";
+import { described, list, words } from "../system/schemas.ts";
 
 /** `tools` lists the tools, which the skills describe. This is one of them. */
-export const installSkills = (tools: () => Operation[]): Operation =>
+export const installSkills = (tools: () => UserOperation[]): UserOperation =>
   defineOperation({
     name: "install_skills",
     description:

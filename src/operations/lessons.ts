@@ -9,7 +9,9 @@ import { oneLine } from "../text/sanitise.ts";
 import type { Kind } from "../vault/records/record.ts";
 import { saveRecord } from "../vault/records/store.ts";
 import { writerOf } from "../vault/records/writing.ts";
-import { type Call, defineOperation, words } from "./operation.ts";
+import type { Call } from "./operation.ts";
+import { defineOperation } from "./user_operation.ts";
+import { words } from "../system/schemas.ts";
 
 type Listed = Pick<Lesson, "id" | "kind" | "text" | "sessions">;
 

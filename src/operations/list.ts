@@ -7,7 +7,8 @@ import { listRecords } from "../vault/records/listing.ts";
 import { isOpen, isRetired, KINDS, recordId } from "../vault/records/record.ts";
 import { placeRecords } from "../vault/records/stale.ts";
 import { warningsOf } from "../vault/records/warnings.ts";
-import { defineOperation, flag } from "./operation.ts";
+import { defineOperation } from "./user_operation.ts";
+import { flag } from "../system/schemas.ts";
 import { byTeammate } from "./teammates.ts";
 
 export const list = defineOperation({

@@ -3,7 +3,8 @@ import { storeProject } from "../projects/projects.ts";
 import { randomId } from "../system/hash.ts";
 import { LIMITS } from "../system/limits.ts";
 import { appendEvent } from "../vault/event_log.ts";
-import { defineOperation, text, words } from "./operation.ts";
+import { defineOperation } from "./user_operation.ts";
+import { text, words } from "../system/schemas.ts";
 
 export const log = defineOperation({
   name: "log",

@@ -6,7 +6,7 @@ import { noticesFor } from "../events/notices.ts";
 import { dropChoice, standpointIn } from "../handoff/standpoint.ts";
 import { type Context, withTimeLimit } from "../home/context.ts";
 import { checkFormat, checkWritesAllowed } from "../home/format.ts";
-import { GLOBAL, sessionName } from "../home/layout.ts";
+import { sessionName } from "../home/layout.ts";
 import { findHookHost } from "../hosts/hooks.ts";
 import { pickUp } from "../import/pick_up.ts";
 import { authorOf } from "../projects/author.ts";
@@ -19,15 +19,18 @@ import { randomId } from "../system/hash.ts";
 import type { Fields } from "../system/json.ts";
 import { redactAndTell } from "../text/redact.ts";
 import { visible } from "../text/sanitise.ts";
-import { type Caller, type Operation, parseInput } from "./operation.ts";
-import { checkPermitted } from "./permission.ts";
+import type { Caller } from "./operation.ts";
+import type { UserOperation } from "./user_operation.ts";
 
 const CATCH_UP_TIME = 3000;
 const PICK_UP_TIME = 2000;
 const SERVER_TIME = 1000;
 
 /** The input without secrets, and what those were. */
-function withoutSecrets(given: Fields, names: string[] = []): { input: Fields; removed: string[] } {
+function withoutSecrets<Input extends Fields>(
+  given: Input,
+  names: string[] = [],
+): { input: Input; removed: string[] } {
   const removed = new Set<string>();
   const clean = (value: unknown): unknown => {
     if (Array.isArray(value)) return value.map(clean);
@@ -39,7 +42,7 @@ function withoutSecrets(given: Fields, names: string[] = []): { input: Fields; r
   };
   const entries = Object.entries(given)
     .map(([name, value]) => [name, names.includes(name) ? value : clean(value)]);
-  return { input: Object.fromEntries(entries), removed: [...removed] };
+  return { input: Object.fromEntries(entries) as Input, removed: [...removed] };
 }
 
 /** The asking agent's open session in this work tree, for a host that does not say which it is. */
@@ -78,21 +81,21 @@ async function gatherStrays(context: Context, project: Project): Promise<void> {
   }
 }
 
-export async function perform<Output>(
+export async function perform<Input extends Fields, Output>(
   context: Context,
   project: Project,
-  operation: Operation<never, Output>,
+  operation: UserOperation<Input, Output>,
   given: unknown,
   asker: Caller,
 ): Promise<Output> {
   const { env } = context;
   const memory = memoryOf(context);
-  const writes = operation.effect !== "reads" && !operation.local;
-  const parsed = parseInput(operation, given, asker);
+  const writes = operation.isWrite;
+  const parsed = operation.parse(given, asker);
   const { input, removed } = writes || !memory.keptHere
     ? withoutSecrets(parsed, operation.names)
     : { input: parsed, removed: [] };
-  checkPermitted(context, project.id, operation, input);
+  operation.checkPermitted(context, project, input);
   checkFormat(env);
   if (writes) checkWritesAllowed(context);
   // If this fails, as in a read-only vault, the next call tries again.
@@ -108,25 +111,16 @@ export async function perform<Output>(
     request: writes ? randomId() : undefined,
     author: writes ? await authorOf(context, project) : undefined,
     branch: project.checkout?.branch,
-    notices: operation.showsNotices ? noticesFor(context, project, queue, session?.id) : undefined,
     ...asker,
+    notices: operation.showsNotices ? noticesFor(context, project, queue, session?.id) : undefined,
     session,
   };
-  const runHere = (): Promise<Output> =>
-    operation.run({ context, project, caller }, input as never);
-  if (operation.local) return await runHere();
-  const output = await memory.call({
-    name: operation.name,
-    project,
-    input,
-    caller: { ...caller, notices: operation.showsNotices ? caller.notices : undefined },
-    globs: operation.globs?.(input),
-    aboutWork: standpoint && about?.git ? { standpoint, session: about.session } : undefined,
-    runHere,
-    writes: writes ? "records" : undefined,
+  if (operation.local) return await operation.run({ context, project, caller }, input);
+  const output = await memory.run(operation, project, input, {
+    caller,
     syncBefore: !writes || operation.needsLatest?.(input) ? SERVER_TIME : undefined,
     syncAfter: writes ? SERVER_TIME : undefined,
-  }, () => operation.isGlobal?.(input) || operation.effect === "deletes" ? GLOBAL : project);
+  });
   const consulted = operation.consults?.(input, output);
   if (consulted && consulted !== asking) noteConsulted(env, queue, session, consulted);
   // A host with hooks may ask for a brief just before its first hook, which must still find the choice.

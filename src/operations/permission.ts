@@ -2,8 +2,6 @@
 import { type Context, reaches } from "../home/context.ts";
 import { GLOBAL } from "../home/layout.ts";
 import { Failure } from "../system/errors.ts";
-import type { Fields } from "../system/json.ts";
-import type { Operation } from "./operation.ts";
 
 /** The answer is the same whether or not the project exists. */
 export function checkReach(context: Context, owner: string, advice = ""): void {
@@ -15,16 +13,4 @@ export function checkReach(context: Context, owner: string, advice = ""): void {
 
 export function checkMayWrite({ visitor }: Context, advice = ""): void {
   if (visitor?.readOnly) throw new Failure("REFUSED", `The server's token is read-only${advice}`);
-}
-
-export function checkPermitted(
-  context: Context,
-  project: string,
-  operation: Operation,
-  input: Fields,
-): void {
-  // Such a call covers what the token has, from whichever folder it is made.
-  if (!input.allProjects) checkReach(context, project);
-  if (!input.allProjects && operation.isGlobal?.(input)) checkReach(context, GLOBAL);
-  if (operation.effect !== "reads" && !operation.onlyReads?.(input)) checkMayWrite(context);
 }

@@ -8,7 +8,8 @@ import { resolvePath } from "../system/paths.ts";
 import { visible, visibleLine } from "../text/sanitise.ts";
 import { isGlobalId, slugsFor } from "../vault/records/record.ts";
 import { get, type RecordView } from "./get.ts";
-import { defineOperation, described, flag, words } from "./operation.ts";
+import { defineOperation } from "./user_operation.ts";
+import { described, flag, words } from "../system/schemas.ts";
 import { perform } from "./perform.ts";
 
 /** Files that agents take instructions from. A host's own is named after it. */

@@ -6,7 +6,8 @@ import { oneLine } from "../text/sanitise.ts";
 import { recordId } from "../vault/records/record.ts";
 import type { Redacted } from "../vault/redact_stored.ts";
 import { finishErasure } from "./erasure.ts";
-import { defineOperation, flag } from "./operation.ts";
+import { defineOperation } from "./user_operation.ts";
+import { flag } from "../system/schemas.ts";
 
 const MOST_LINES = 50;
 

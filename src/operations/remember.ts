@@ -14,7 +14,9 @@ import { type Address, type Kind, KINDS, recordId, SEVERITIES } from "../vault/r
 import { addressFor, openRecord, type Saved, saveRecord } from "../vault/records/store.ts";
 import { writerOf } from "../vault/records/writing.ts";
 import { checkChangeable, recordFor } from "./ids.ts";
-import { type Call, defineOperation, described, flag, list, text, words } from "./operation.ts";
+import type { Call } from "./operation.ts";
+import { defineOperation } from "./user_operation.ts";
+import { described, flag, list, text, words } from "../system/schemas.ts";
 import {
   checkedBody,
   checkedPaths,

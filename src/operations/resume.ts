@@ -10,7 +10,9 @@ import { Failure } from "../system/errors.ts";
 import { LIMITS } from "../system/limits.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { findSessionByPrefix } from "./ids.ts";
-import { type Call, defineOperation, flag, words } from "./operation.ts";
+import type { Call } from "./operation.ts";
+import { defineOperation } from "./user_operation.ts";
+import { flag, words } from "../system/schemas.ts";
 
 export interface Resumable {
   session: string;

@@ -15,7 +15,9 @@ import { openRecord } from "../vault/records/store.ts";
 import { EDITABLE } from "../vault/records/writing.ts";
 import { differences, whoText } from "./differences.ts";
 import { checkChangeable, noRecord, recordFor } from "./ids.ts";
-import { type Call, defineOperation, words } from "./operation.ts";
+import type { Call } from "./operation.ts";
+import { defineOperation } from "./user_operation.ts";
+import { words } from "../system/schemas.ts";
 import { type ReviewItem, reviewItems } from "./review_items.ts";
 import { byTeammate } from "./teammates.ts";
 

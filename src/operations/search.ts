@@ -9,7 +9,8 @@ import { LIMITS } from "../system/limits.ts";
 import { parseSince } from "../system/time.ts";
 import { KINDS } from "../vault/records/record.ts";
 import { ROLES } from "../vault/sessions/session.ts";
-import { defineOperation, described, flag, whole, words } from "./operation.ts";
+import { defineOperation } from "./user_operation.ts";
+import { described, flag, whole, words } from "../system/schemas.ts";
 import { describeHits, resultsText } from "./search_text.ts";
 
 export function checkTopic({ config }: Context, topic: string | undefined): void {

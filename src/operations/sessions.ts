@@ -20,7 +20,9 @@ import {
   sessionPath,
 } from "../vault/sessions/session.ts";
 import { sessionFor } from "./ids.ts";
-import { type Call, defineOperation, flag, whole, words } from "./operation.ts";
+import type { Call } from "./operation.ts";
+import { defineOperation } from "./user_operation.ts";
+import { flag, whole, words } from "../system/schemas.ts";
 import { checkTopic } from "./search.ts";
 import { byTeammate } from "./teammates.ts";
 

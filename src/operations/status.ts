@@ -12,7 +12,7 @@ import { listRecords, seesRecords } from "../vault/records/listing.ts";
 import { isRetired, KINDS } from "../vault/records/record.ts";
 import { warningsOf } from "../vault/records/warnings.ts";
 import { sessionNames } from "../vault/sessions/session.ts";
-import { defineOperation } from "./operation.ts";
+import { defineOperation } from "./user_operation.ts";
 import { reviewItems } from "./review_items.ts";
 
 export const status = defineOperation({

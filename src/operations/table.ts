@@ -11,7 +11,7 @@ import { installSkills } from "./install_skills.ts";
 import { lessons, settleLesson } from "./lessons.ts";
 import { list } from "./list.ts";
 import { log } from "./log.ts";
-import type { Operation } from "./operation.ts";
+import type { UserOperation } from "./user_operation.ts";
 import { promote } from "./promote.ts";
 import { redact } from "./redact.ts";
 import { remember } from "./remember.ts";
@@ -20,18 +20,28 @@ import { review, settle } from "./review.ts";
 import { search } from "./search.ts";
 import { sessions } from "./sessions.ts";
 import { status } from "./status.ts";
+import { answerSync } from "./answer_sync.ts";
+import * as hookOperations from "./hook_operations.ts";
+import type { Operation } from "./operation.ts";
+import { recordGlobs, workTraces } from "./work_tree_queries.ts";
 
 const skillInstaller = installSkills(toolList);
 
 /** The operations that are MCP tools. */
-export function toolList(): Operation[] {
+export function toolList(): UserOperation[] {
   return [brief, search, get, remember, log, forget, handoff, promote, gc, status, skillInstaller];
 }
 
-/** The operations that a server runs for another machine's carryover. */
+/** Every operation that a server runs for another machine's carryover, on `/api`. */
 export function servedOperations(): Operation[] {
   const learning = [lessons, settleLesson, distill, finishDistilling];
   const upkeep = [redact, edit, history, restore, review, settle];
-  return [...toolList(), list, sessions, resume, ...upkeep, ...learning]
-    .filter(({ local }) => !local);
+  const commands: UserOperation[] = [...toolList(), list, sessions, resume, ...upkeep, ...learning];
+  return [
+    ...commands.filter(({ local }) => !local),
+    ...Object.values(hookOperations),
+    recordGlobs,
+    workTraces,
+    answerSync,
+  ];
 }

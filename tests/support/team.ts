@@ -1,6 +1,6 @@
 /** Machines that share the project `shop`, and the lines between them. */
 import { dirname } from "pathe";
-import { syncAll } from "../../src/sync/sync_all.ts";
+import { syncAll } from "../../src/operations/sync_all.ts";
 import { syncVault } from "../../src/sync/git/sync.ts";
 import { inProcess } from "./in_process.ts";
 import { pause, read, write } from "./world.ts";

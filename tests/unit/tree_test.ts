@@ -7,11 +7,20 @@ import { HOSTS } from "../../src/hosts/catalog.ts";
 import { walkFiles } from "../../src/system/files.ts";
 import { includes, read, ROOT, scenario } from "../support/world.ts";
 
+/** From the top down. A subfolder or file that is listed by itself has a lower place than its folder. */
 const LAYERS =
-  "main.ts cli library server mcp doctor operations events importers capture guard install hosts remote sync briefing lessons handoff search vault projects home conversation text system"
-    .split(" ");
+  `main.ts cli view library server mcp doctor operations events import capture guard install
+  operations/routing operations/hook_operations.ts operations/permission.ts operations/operation.ts
+  operations/envelope_schema.ts
+  events/prefilter hosts sync brief lessons handoff search capture/dedupe vault projects
+  events/prefilter/invalidate.ts home text system`.split(/\s+/);
 const SOURCES = [...walkFiles(`${ROOT}/src`)];
-const layerOf = (path) => relative(`${ROOT}/src`, path).split("/")[0];
+
+/** The longest entry of `LAYERS` that contains the file. */
+function layerOf(path) {
+  const file = `${relative(`${ROOT}/src`, path)}/`;
+  return LAYERS.filter((layer) => file.startsWith(`${layer}/`)).sort().at(-1);
+}
 
 const importsOf = (path, pattern = /(?:from |import[( ]\s*)"(\.[^"]+\.ts)"/g) =>
   [...read(path).matchAll(pattern)].map(([, target]) => resolve(dirname(path), target));
@@ -27,7 +36,7 @@ Deno.test("no module imports itself, by any way round", () => {
 });
 
 Deno.test("the caches of records and sessions are private to their folders", () => {
-  const hidden = /\/vault\/(?:records\/(?:folder_cache|shortlist)|sessions\/forks)\.ts$/;
+  const hidden = /\/(?:records\/(?:folder_cache|shortlist)|dedupe\/forks)\.ts$/;
   const reaching = SOURCES.filter((path) =>
     importsOf(path).some((target) => hidden.test(target) && dirname(target) !== dirname(path))
   );
@@ -35,9 +44,14 @@ Deno.test("the caches of records and sessions are private to their folders", () 
 });
 
 Deno.test("imports point down the layers, never up", () => {
-  const edges = SOURCES.flatMap((path) => importsOf(path).map((target) => [path, target]));
+  // A migration serves whichever layer owns the old data.
+  const isLayered = (path) => !path.includes("/src/migrations/");
+  const sources = SOURCES.filter(isLayered);
+  assert.deepEqual(new Set(sources.map(layerOf)), new Set(LAYERS));
+  const edges = sources.flatMap((path) =>
+    importsOf(path).filter(isLayered).map((to) => [path, to])
+  );
   assert.ok(edges.length > 500);
-  assert.deepEqual(new Set(SOURCES.map(layerOf)), new Set(LAYERS));
   assert.deepEqual(
     edges.filter(([from, to]) => LAYERS.indexOf(layerOf(to)) < LAYERS.indexOf(layerOf(from))),
     [],
@@ -46,8 +60,8 @@ Deno.test("imports point down the layers, never up", () => {
 
 Deno.test("no code outside hosts/ names a host", () => {
   const ids = HOSTS.map(({ id }) => id).join("|");
-  const named = new RegExp(`["'\`](?:${ids})["'\`]|/catalog/(?:${ids})\\.ts`);
-  assert.match(read(`${ROOT}/src/hosts/codex/host.ts`), named);
+  const named = new RegExp(`["'\`](?:${ids})["'\`]|/hosts/(?:${ids})/`);
+  assert.match(read(`${ROOT}/src/hosts/codex/hooks.ts`), named);
   assert.deepEqual(
     SOURCES.filter((path) => layerOf(path) !== "hosts" && named.test(read(path))),
     [],

@@ -1,11 +1,7 @@
 /** Telling the entries that a session lacks from those that it has, under any id. */
 import { HOUR } from "../../system/time.ts";
 import type { Entry } from "../../vault/sessions/session.ts";
-
-/** Starts the id of an entry that came from a hook's payload because no transcript existed yet. */
-export const PROVISIONAL = "h";
-
-export const isProvisional = ({ id }: Entry): boolean => id.startsWith(PROVISIONAL);
+import { isProvisional } from "../../vault/sessions/provisional.ts";
 
 function gist(entry: Entry): string {
   const content = "call" in entry

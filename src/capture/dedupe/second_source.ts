@@ -2,7 +2,8 @@
  * A session may be told twice: by a host's hooks or transcript, and by another of its stores. The
  * two have other ids, times and tool names, so they are compared prompt by prompt.
  */
-import { isProvisional, withoutProvisional } from "./new_entries.ts";
+import { withoutProvisional } from "./new_entries.ts";
+import { isProvisional } from "../../vault/sessions/provisional.ts";
 import type { Entry } from "../../vault/sessions/session.ts";
 
 /** Starts the id of an entry from a store that hooks do not read. */

@@ -8,7 +8,8 @@ import { noteGrown } from "../../vault/sessions/changes.ts";
 import { findCopies, lateForkLink, noteRestarts } from "./forks.ts";
 import { withoutPurgedTurns } from "../../vault/sessions/purged_turns.ts";
 import { touchRecent } from "../../vault/sessions/recent.ts";
-import { isProvisional, newEntries, withoutProvisional } from "./new_entries.ts";
+import { newEntries, withoutProvisional } from "./new_entries.ts";
+import { isProvisional } from "../../vault/sessions/provisional.ts";
 import { untold } from "./second_source.ts";
 import { rewriteWith } from "../../vault/sessions/rewriting.ts";
 import {
@@ -18,26 +19,12 @@ import {
   readStart,
   readTail,
   sessionPath,
-  type SessionStart,
   withSessionLock,
 } from "../../vault/sessions/session.ts";
+import type * as z from "zod/mini";
+import type { ENTRY_BATCH } from "./batch_schemas.ts";
 
-export interface EntryBatch {
-  start: Omit<SessionStart, "type">;
-  entries: Entry[];
-  /** The session's size after the last batch. If that still holds, only its end is compared. */
-  size?: number;
-  /** Whether the host starts a fork with copies of another session's turns. */
-  forks?: boolean;
-  /** The id of the transcript's first entry, where that was in an earlier batch. */
-  opening?: string;
-  /** Set when the batch before ended in a repeat, so this one may open with more. */
-  repeating?: boolean;
-  /** Set when an earlier release has read all of this, and only what it passed over is wanted. */
-  backfill?: boolean;
-  /** Set when the entries waited in the queue, and may have been stored long ago. */
-  replayed?: boolean;
-}
+export type EntryBatch = z.infer<typeof ENTRY_BATCH>;
 
 export interface Stored {
   added: number;

@@ -4,7 +4,7 @@ import { lessonsOf } from "../../lessons/look_up.ts";
 import { randomId } from "../../system/hash.ts";
 import { holdsCue, holdsErrorCue } from "../../text/commands/cue.ts";
 import { capturePayload, enqueue, hasTranscript } from "../capture_session.ts";
-import { noticeEditedTraps } from "../prefilter/edited_traps.ts";
+import { noticeEditedTraps } from "../edited_traps.ts";
 import { giveBrief } from "../give_brief.ts";
 import { type HookRun, orJournal } from "../hook_run.ts";
 

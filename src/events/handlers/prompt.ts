@@ -13,6 +13,7 @@ import {
 import { CHECKPOINT_LINE, countPrompts, takeCheckpoint } from "../checkpoint.ts";
 import { giveBrief, giveFullHandoff } from "../give_brief.ts";
 import { advanceDelivery, type HookRun, orJournal, tell } from "../hook_run.ts";
+import { promptRecall } from "../../operations/hook_operations.ts";
 
 async function captureSoFar(run: HookRun, words: string): Promise<void> {
   const { dialect, event, input, at } = run;
@@ -53,7 +54,7 @@ export async function prompt(run: HookRun): Promise<HookOutput> {
   const modelText = recall
     ? await orJournal(
       run,
-      () => run.memory.recall(project, { prompt: query, had: state.shown }),
+      () => run.memory.run(promptRecall, project, { prompt: query, had: state.shown }),
     )
     : undefined;
   return { forModel: [tell(run, modelText), nudge && CHECKPOINT_LINE].filter(Boolean).join("\n") };

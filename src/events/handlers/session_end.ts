@@ -1,6 +1,6 @@
 import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
 import { randomId } from "../../system/hash.ts";
-import { PROVISIONAL } from "../../capture/dedupe/new_entries.ts";
+import { PROVISIONAL } from "../../vault/sessions/provisional.ts";
 import { captureSession, storeOrHold } from "../capture_session.ts";
 import type { HookRun } from "../hook_run.ts";
 

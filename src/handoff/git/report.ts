@@ -1,4 +1,6 @@
 /** What git is asked about a piece of work, and what it answers. Both may travel to a server. */
+import type * as z from "zod/mini";
+import type { DATED, FATE, GIT_REPORT, SAMPLE, TREE_STATE } from "../standpoint_schema.ts";
 
 /** The marks that a piece of work may have left in the repository. */
 export interface Trace {
@@ -20,48 +22,8 @@ export interface Trace {
   ranCommands: boolean;
 }
 
-/** The first few of a list, and its length. */
-export interface Sample {
-  first: string[];
-  total: number;
-}
-
-export interface Dated {
-  subject: string;
-  at: number;
-}
-
-/** A work tree as it is now. */
-export interface TreeState {
-  /** "rebase", "merge", "cherry-pick", "revert" or "bisect". */
-  underWay?: string;
-  conflicts: Sample;
-  staged: Sample;
-  unstaged: Sample;
-  untracked: Sample;
-}
-
-/** What has become of a piece of work since its last session. */
-export interface Fate {
-  /** Whether its last edits are still uncommitted, are in a later commit, or have left no change. */
-  edits?: "uncommitted" | "committed" | "none";
-  merged?: { into: string; at: number };
-  /** The same for the branch of an earlier session. */
-  earlierMerged?: { branch: string; into: string; at: number };
-  renamedTo?: string;
-  /** The branch is `absent` when nothing shows that this repository ever had it. */
-  gone?: "deleted" | "absent";
-  /** The commits on its branch since. `first` has the subjects of the latest. */
-  later?: Sample & { at: number };
-  reverted?: Dated[];
-  /** The other worktree of this repository that it ran in. */
-  worktree?: TreeState & { path: string };
-}
-
-export interface GitReport {
-  tree?: TreeState;
-  stashes?: { total: number; latest: Dated };
-  fates: Record<string, Fate>;
-  /** Why some or all of this is missing. */
-  problem?: string;
-}
+export type Sample = z.infer<typeof SAMPLE>;
+export type Dated = z.infer<typeof DATED>;
+export type TreeState = z.infer<typeof TREE_STATE>;
+export type Fate = z.infer<typeof FATE>;
+export type GitReport = z.infer<typeof GIT_REPORT>;

@@ -1,7 +1,7 @@
 /** Continue: what is installed, and what the host is known to support. */
 import { exists } from "../../system/files.ts";
 import type { Artifact } from "../shared/install/artifact.ts";
-import { type Host, type Site } from "../host.ts";
+import type { Host, Site } from "../host.ts";
 import {
   inFolder,
   ownFile,

@@ -3,7 +3,7 @@ import { type Environment, pathFromUri } from "../../system/environment.ts";
 import { exists, listNames } from "../../system/files.ts";
 import { asTexts, firstText } from "../../system/json.ts";
 import { jsonOrNothing } from "../shared/hooks/replies.ts";
-import { cursorWords } from "./transcript.ts";
+import { cursorWords } from "./records.ts";
 import type { HookHost } from "../host.ts";
 
 export const home = (env: Environment): string => `${env.home}/.cursor`;

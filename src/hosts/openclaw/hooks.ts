@@ -6,7 +6,7 @@ import { plainReply } from "../shared/hooks/replies.ts";
 import { movable } from "../shared/install/artifact_builders.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
 import { readShellMessage } from "./shell.ts";
-import { readPiMessage } from "../pi/transcript.ts";
+import { readPiMessage } from "../pi/records.ts";
 import { readAll, type Reading } from "../shared/transcripts/source.ts";
 import type { HookHost } from "../host.ts";
 

@@ -5,7 +5,7 @@ import { asFields, asText, type Fields, firstText, parseShallow } from "../../sy
 import { LIMITS } from "../../system/limits.ts";
 import type { Database } from "../../system/sqlite.ts";
 import { decode } from "../../system/text.ts";
-import { readPiRecord } from "../pi/transcript.ts";
+import { readPiRecord } from "../pi/records.ts";
 import { readAll, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
 import { home, readMessage } from "./hooks.ts";
 

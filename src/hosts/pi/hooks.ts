@@ -2,7 +2,7 @@
 import type { Environment } from "../../system/environment.ts";
 import { plainReply, ROOMY } from "../shared/hooks/replies.ts";
 import { movable } from "../shared/install/artifact_builders.ts";
-import { piPrompt } from "./transcript.ts";
+import { piPrompt } from "./records.ts";
 import type { HookHost } from "../host.ts";
 
 export const home = (env: Environment): string => movable(env, "PI_CODING_AGENT_DIR", ".pi/agent");

@@ -1,7 +1,7 @@
 /** In remote mode the server has the sessions, and only this machine can ask git about them. */
 import { inspectGit } from "../../handoff/git/inspect.ts";
 import type { Trace } from "../../handoff/git/report.ts";
-import type { Standpoint } from "../../handoff/standpoint.ts";
+import type { GitQuestion } from "../operation.ts";
 import type { Context } from "../../home/context.ts";
 import type { Project } from "../../projects/projects.ts";
 import { redact } from "../../text/redact.ts";
@@ -11,7 +11,7 @@ import { callServer } from "../../sync/http/api_client.ts";
 export async function addGitReport(
   context: Context,
   project: Project,
-  question: { standpoint: Standpoint; session?: string },
+  question: GitQuestion,
 ): Promise<void> {
   const { checkout } = project;
   if (!checkout) return;

@@ -1,29 +1,22 @@
 /** What each of the three modes has to provide. */
-import type { Standpoint } from "../../handoff/standpoint.ts";
 import type { Context } from "../../home/context.ts";
 import type { Identity, Project } from "../../projects/projects.ts";
 import type { Environment } from "../../system/environment.ts";
-
-/**
- * The globs whose fate in the work tree a call depends on: every open record's, those that are
- * already known to be renamed or gone, or these.
- */
-export type WantedGlobs = "stored" | "known" | string[];
+import type { Caller, GitQuestion, WantedGlobs, WriteKind } from "../operation.ts";
 
 /** One piece of work on a project's memory. */
 export interface MemoryCall<Output> {
   /** What the server calls it. */
   name: string;
   project: Project;
-  input: object;
-  caller?: object;
+  input: unknown;
+  caller?: Caller;
   globs?: WantedGlobs;
-  /** For a call that chooses work, or tells of `session`'s: where its reader stands. */
-  aboutWork?: { standpoint: Standpoint; session?: string };
+  gitQuestion?: GitQuestion;
   /** Does it in this machine's vault. */
   runHere(): Promise<Output>;
   /** What it changes, if anything. */
-  writes?: "records" | "sessions";
+  writes?: WriteKind;
   /** The milliseconds that it may spend on the server, before it runs here and afterwards. */
   syncBefore?: number;
   syncAfter?: number;

@@ -1,19 +1,20 @@
-/** In remote mode the server has the records, and only this machine has the work tree. */
+/** Remote mode: every operation runs on the server, and this machine adds what only it can see. */
+import { authorOf } from "../../projects/author.ts";
 import type { Context } from "../../home/context.ts";
-import { locatorFor } from "../../projects/locator.ts";
-import type { Project } from "../../projects/projects.ts";
 import { callServer } from "../../sync/http/api_client.ts";
-import type { WantedGlobs } from "./mode.ts";
+import type { MemoryCall } from "./mode.ts";
 
-/** The context with what became of these globs here, to be sent along with a call. */
-export async function withPlaces(
-  context: Context,
-  project: Project,
-  wanted: WantedGlobs,
-): Promise<Context> {
-  const { known, locate } = locatorFor(context, project);
-  const places = wanted === "known" ? known() : await locate(
-    wanted === "stored" ? await callServer<string[]>(context, project, "globs", {}) : wanted,
-  );
-  return places.size > 0 ? { ...context, places: [...places] } : context;
+/** Has the server run the call, in the name of this machine's user. */
+export async function callRemotely<Output>(
+  given: Context,
+  { project, name, input, caller, globs, gitQuestion }: MemoryCall<Output>,
+): Promise<Output> {
+  const context = globs
+    ? await (await import("./located_globs.ts")).withPlaces(given, project, globs)
+    : given;
+  if (gitQuestion) {
+    await (await import("./git_report.ts")).addGitReport(context, project, gitQuestion);
+  }
+  const author = await authorOf(context, project);
+  return await callServer(context, project, name, input, { origin: "agent", ...caller, author });
 }

@@ -1,13 +1,11 @@
 /** Calls to a carryover server. Loaded only outside local mode. */
 import type { Context } from "../../home/context.ts";
-import { authorOf } from "../../projects/author.ts";
 import type { Identity } from "../../projects/projects.ts";
 import { signalAt, within } from "../../system/deadline.ts";
 import { describeError, Failure, type FailureCode } from "../../system/errors.ts";
 import { asFields, firstText, parseJson } from "../../system/json.ts";
 import { oneLine } from "../../text/sanitise.ts";
 import { certificateHelp, isCertificateFailure, trustingClient } from "./certificates.ts";
-import type { MemoryCall } from "../../operations/routing/mode.ts";
 import { checkProtocol, PROTOCOL } from "./protocol.ts";
 
 const PATIENCE = 10_000;
@@ -66,7 +64,7 @@ export function callServer<T>(
   context: Context,
   { id, name, remote, root }: Identity,
   call: string,
-  input: object,
+  input: unknown,
   caller?: object,
 ): Promise<T> {
   const project = { id, name, remote, root };
@@ -77,15 +75,6 @@ export function callServer<T>(
     caller,
     places: context.places,
   }) as Promise<T>;
-}
-
-/** Has the server make a call, in the name of this machine's user. */
-export async function forward<Output>(
-  context: Context,
-  { project, name, input, caller }: MemoryCall<Output>,
-): Promise<Output> {
-  const author = await authorOf(context, project);
-  return await callServer(context, project, name, input, { origin: "agent", ...caller, author });
 }
 
 /** Fails unless the server answers and accepts our token. */

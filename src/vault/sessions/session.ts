@@ -6,31 +6,15 @@ import { attempt } from "../../system/errors.ts";
 import { listNames, readSlice, statOf, unlessMissing } from "../../system/files.ts";
 import { isFields, parseJson } from "../../system/json.ts";
 import { appendLines, readLines } from "../../system/lines.ts";
+import type * as z from "zod/mini";
+import type { SESSION_START } from "./start_schema.ts";
 
 /** Whether a program started a session. `scheduled` is a program that ran at a set time. */
 export type Scripted = boolean | "scheduled";
 
 /** The first line of a session. */
-export interface SessionStart {
+export interface SessionStart extends z.infer<typeof SESSION_START> {
   type: "session";
-  /** The host's own id for the session. */
-  session: string;
-  host: string;
-  branch?: string;
-  worktree?: string;
-  /** The folder that it started in, from the top of the work tree. Absent for the top itself. */
-  folder?: string;
-  topic?: string;
-  /** A subagent or background agent, which never gives the handoff. */
-  background?: boolean;
-  /** Started by a program, with nobody at a terminal. */
-  scripted?: Scripted;
-  /** The session whose handoff this one was given. */
-  follows?: string;
-  /** The session whose turns this one opened with copies of. */
-  forkOf?: string;
-  /** For a subagent: the session that started it. */
-  parent?: string;
   /** Whose session it is. It is stated when the session goes to other people. */
   author?: string;
 }

@@ -1,5 +1,5 @@
 /** Turns that the person took back. An entry is never taken out, so a later one says which they are. */
-import { isProvisional } from "../../capture/dedupe/new_entries.ts";
+import { isProvisional } from "./provisional.ts";
 import type { Entry } from "./session.ts";
 
 /** The entries without those that an `undo` takes back. It stays, for a session that has them too. */

@@ -5,6 +5,11 @@ import { memoryOf } from "../../../src/operations/routing/memory.ts";
 import { inProcess } from "../../support/in_process.ts";
 import { startServer } from "../../support/mcp.ts";
 import { excludes, includes, read, scenario, write } from "../../support/world.ts";
+import {
+  appendToSession,
+  pathTraps,
+  promptRecall,
+} from "../../../src/operations/hook_operations.ts";
 
 const MODES = {
   local: { keptHere: true, usesServer: false },
@@ -25,16 +30,22 @@ for (const [mode, traits] of Object.entries(MODES)) {
 
     const id = await client.remember("trap", "Otter feeding", "Wear gloves", { path: ["src/**"] });
     assert.deepEqual((await memory.brief(project, { budget: 4000 })).ids, [id]);
-    assert.deepEqual((await memory.traps(project, { paths: ["src/a.ts"], had: [] })).ids, [id]);
-    assert.deepEqual((await memory.traps(project, { paths: ["a.md"], had: [] })).ids, []);
-    assert.deepEqual((await memory.recall(project, { prompt: "otter feeding", had: [] })).ids, [
+    assert.deepEqual((await memory.run(pathTraps, project, { paths: ["src/a.ts"], had: [] })).ids, [
       id,
     ]);
+    assert.deepEqual((await memory.run(pathTraps, project, { paths: ["a.md"], had: [] })).ids, []);
+    assert.deepEqual(
+      (await memory.run(promptRecall, project, { prompt: "otter feeding", had: [] })).ids,
+      [
+        id,
+      ],
+    );
     includes(read(briefFile), "Wear gloves");
 
     const text = "Clean the heron's pond";
     const entries = [{ id: "a1", at: Date.now(), type: "user", text, hash: "", length: 1 }];
-    const store = () => memory.store(project, { start: { host: "claude", session: "s" }, entries });
+    const store = () =>
+      memory.run(appendToSession, project, { start: { host: "claude", session: "s" }, entries });
     assert.deepEqual([(await store()).added, (await store()).added], [1, 0]);
     includes(read(briefFile), text);
     assert.equal(memory.unsent().length, Number(mode === "hybrid"));

@@ -8,6 +8,11 @@ import { readText, walkFiles } from "../../../src/system/files.ts";
 import { DAY } from "../../../src/system/time.ts";
 import { inProcess } from "../../support/in_process.ts";
 import { excludes, includes, scenario, write } from "../../support/world.ts";
+import {
+  pathTraps,
+  promptRecall,
+  shellCommandTraps,
+} from "../../../src/operations/hook_operations.ts";
 
 const WORDINGS = [
   "Use pnpm",
@@ -21,7 +26,7 @@ const WORDINGS = [
 async function vault(world) {
   const memory = inProcess(world);
   const { context, project } = await memory.open();
-  const hooks = () => memoryOf(withTimeLimit(context, 60_000));
+  const hooks = () => memoryOf({ ...withTimeLimit(context, 60_000), isHook: true });
   return {
     memory,
     put(kind, slug, { days = 1, body = "Some words.", ...fields } = {}) {
@@ -38,10 +43,12 @@ async function vault(world) {
       await hooks().brief(project, { budget }),
       await memory.call("brief", { budget }),
     ],
-    traps: async (path, had = []) => (await hooks().traps(project, { paths: [path], had })).ids,
+    traps: async (path, had = []) =>
+      (await hooks().run(pathTraps, project, { paths: [path], had })).ids,
     commandTraps: async (command) =>
-      (await hooks().commandTraps(project, { command, had: [] })).ids,
-    recall: async (prompt, had = []) => (await hooks().recall(project, { prompt, had })).ids,
+      (await hooks().run(shellCommandTraps, project, { command, had: [] })).ids,
+    recall: async (prompt, had = []) =>
+      (await hooks().run(promptRecall, project, { prompt, had })).ids,
   };
 }
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { endedJob, startedJob } from "../../../src/hosts/shared/transcripts/jobs.ts";
-import { readOpencodeMessages } from "../../../src/hosts/opencode/transcript.ts";
+import { readOpencodeMessages } from "../../../src/hosts/opencode/messages.ts";
 import { READERS } from "../../support/readers.ts";
 
 /** For each host, a record of a given kind, and a kind that is known to hold nothing. */

@@ -3,7 +3,6 @@ import assert from "node:assert/strict";
 import { openContext } from "../../../src/hosts/open_context.ts";
 import { servedOperations } from "../../../src/operations/table.ts";
 import { identityOf, listProjects, NO_PROJECT } from "../../../src/projects/projects.ts";
-import { HOOK_CALLS } from "../../../src/operations/routing/hook_operations.ts";
 import { PROTOCOL } from "../../../src/sync/http/protocol.ts";
 import { answerCall } from "../../../src/server/api.ts";
 import { BUCKETS } from "../../../src/sync/http/messages.ts";
@@ -42,11 +41,7 @@ function* everyCall() {
     start: { host: "claude", session: "planted" },
     entries: [{ id: "a", at: 1, type: "user", text: "planted" }],
   };
-  const names = [
-    ...servedOperations().map(({ name }) => name),
-    ...Object.keys(HOOK_CALLS),
-    "globs",
-  ];
+  const names = servedOperations().map(({ name }) => name);
   const variants = [
     {},
     { allProjects: true },

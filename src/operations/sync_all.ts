@@ -2,16 +2,16 @@
 import type { Context } from "../home/context.ts";
 import { checkWritesAllowed } from "../home/format.ts";
 import type { Identity, Project } from "../projects/projects.ts";
-import { changeConsent, serverKey, withIds } from "./consent.ts";
-import { tidyRepositories, withSyncLock } from "./git/local_repositories.ts";
-import { withoutPassword } from "./git/peers.ts";
-import { joinReports, type SyncReport } from "./report.ts";
-import { listShares, type Share } from "./git/shares.ts";
-import { syncVault } from "./git/sync.ts";
+import { changeConsent, serverKey, withIds } from "../sync/consent.ts";
+import { tidyRepositories, withSyncLock } from "../sync/git/local_repositories.ts";
+import { withoutPassword } from "../sync/git/peers.ts";
+import { joinReports, type SyncReport } from "../sync/report.ts";
+import { listShares, type Share } from "../sync/git/shares.ts";
+import { syncVault } from "../sync/git/sync.ts";
 import { codeOf, describeError, type FailureCode } from "../system/errors.ts";
-import { tradeAll } from "../operations/routing/hybrid.ts";
-import { isServed } from "./http/server_scope.ts";
-import { listStandings } from "./status.ts";
+import { tradeAll } from "./routing/hybrid.ts";
+import { isServed } from "../sync/http/server_scope.ts";
+import { listStandings } from "../sync/status.ts";
 
 export interface SyncFailure {
   peer: string;

@@ -1,0 +1,156 @@
+/** The messages of Cline's CLI, and of its extension from version 4: one document of Claude-style blocks. */
+import {
+  asFields,
+  asList,
+  asText,
+  type Fields,
+  firstText,
+  isFields,
+  parseShallow,
+} from "../../system/json.ts";
+import { parseTime } from "../../system/time.ts";
+import { readMessage, textOf } from "../shared/transcripts/blocks.ts";
+import {
+  between,
+  RESULT_HEADING,
+  typedIn,
+  typedInResult,
+  withoutInstructions,
+} from "./extension_prompts.ts";
+import { cancelledCall } from "../shared/transcripts/jobs.ts";
+import { ranCommand, toolResult } from "../shared/transcripts/results.ts";
+import { readAll, type Reading } from "../shared/transcripts/source.ts";
+import type { ToolResult, Turn } from "../shared/transcripts/turns.ts";
+
+const SHELL = "run_commands";
+/** A command that was left running counts as a success, and one that timed out as a failure. */
+const UNFINISHED =
+  /^(?:\[Command is still running\.|The user chose to proceed while the command|The command was still starting or running|\[Command completion could not be observed|Command failed: Command timed out after)/;
+const STOPPED = /^(?:\[Terminal closed while|Command failed: Command (?:was |execution )?aborted)/;
+const DENIED =
+  /^(?:Tool "[^"]*" was (?:denied|not approved)|(?:The u|U)ser denied |Tool execution was cancelled)/;
+
+/** What the host sends in the person's name. Few of these messages are marked as its own. */
+const HOST_PROMPT =
+  /^(?:\[SYSTEM\] |\[TASK RESUMPTION\]|The user approved switching to act mode\. Continue with|System-delivered teammate |Detected \d+ consecutive identical calls|Stopped after \d+\/\d+ consecutive mistakes|mistake_limit_reached: retry with a different approach, validate|Warning: this is a legacy conversation)/;
+const HOST_KIND =
+  /^(?:(?:auto|manual)_compaction|compaction_budget_emergency|completion_reminder|(?:loop_detection|mistake_stop|recovery)_notice)$/;
+
+function commandsResult(call: unknown, outcomes: Fields[]): ToolResult {
+  const told = outcomes.map(({ result, error, success }) => ({
+    text: firstText(result, error) ?? "",
+    success,
+  }));
+  const ended = told.filter(({ text }) => !UNFINISHED.test(text));
+  const failed = ended.filter(({ success }) => success === false);
+  const output = textOf((failed.length > 0 ? failed : told).map(({ text }) => text));
+  if (failed.length === 0) {
+    return ranCommand(call, output, { endedWell: true, unfinished: ended.length < told.length });
+  }
+  return failed.every(({ text }) => STOPPED.test(text))
+    ? cancelledCall(call)
+    : ranCommand(call, output, { failed: true });
+}
+
+/** A result lists one outcome for each command or file, and has no `is_error` when one failed. */
+export function readClineResult(
+  { tool_use_id: call, name = SHELL, is_error, content }: Fields,
+): ToolResult {
+  // A result that is no list is stored as JSON.
+  const isJson = typeof content === "string" && /^\[?\{"(?:query|error)":/.test(content);
+  const given = isJson ? parseShallow(content) ?? content : content;
+  const outcomes = [given].flat().map(asFields).filter((item) => "success" in item);
+  if (outcomes.length > 0) {
+    return name === SHELL && !is_error
+      ? commandsResult(call, outcomes)
+      : toolResult(call, !is_error && outcomes.every(({ success }) => success !== false));
+  }
+  const output = firstText(asFields(given).error) ?? textOf(content);
+  if (is_error && DENIED.test(output)) {
+    return { ...cancelledCall(call), refusal: between(output, "feedback") };
+  }
+  const answers = !is_error && /^ask_/.test(asText(name)) ? [{ answer: output }] : undefined;
+  return { ...toolResult(call, !is_error, output), answers };
+}
+
+/** A tool's input in its usual form. The shell takes a command or a list in several others. */
+export function clineInput(name: unknown, input: unknown): unknown {
+  if (name !== SHELL) return input;
+  const parsed = (value: unknown): unknown =>
+    typeof value === "string" && /^(?:\[\s*["{]|\{\s*")/.test(value)
+      ? parseShallow(value) ?? value
+      : value;
+  const given = parsed(input);
+  if (!isFields(given)) return { commands: given };
+  return given.args ? { commands: given } : { ...given, commands: parsed(given.commands) };
+}
+
+/** A slash command is stored as an element around its arguments. */
+function asTyped(block: Fields): Fields {
+  const [, name, words] =
+    /<user_command slash="([\w:-]+)">([^]*)<\/user_command>/.exec(textOf(block)) ?? [];
+  return name ? { type: "text", text: `/${name} ${words}` } : block;
+}
+
+/** A task from an earlier extension is copied when it is resumed, with tools' results as text. */
+function promptBlocks(blocks: Fields[]): Fields[] {
+  const texts = blocks.map((block) => withoutInstructions(textOf(block)));
+  const isCopied = !texts.some((text) => text.startsWith("<user_input")) &&
+    texts.some((text) => text.startsWith("<environment_details>") || RESULT_HEADING.test(text));
+  if (!isCopied) return blocks.map(asTyped);
+  let awaited: string | undefined;
+  return texts.map((text, index) => {
+    const [heading = "", tool = awaited] = RESULT_HEADING.exec(text) ?? [];
+    const body = text.slice(heading.length);
+    awaited = heading && !body ? tool : undefined;
+    const block = blocks[index] ?? {};
+    return block.type === "text"
+      ? { type: "text", text: tool ? typedInResult(tool, body) : typedIn(body) }
+      : block;
+  });
+}
+
+function withoutHostWords(turn: Turn): Turn[] {
+  if (turn.type !== "user") return [turn];
+  // The person's advice after repeated mistakes has a label in front.
+  const text = turn.text.replace(/^mistake_limit_reached: /, "");
+  return HOST_PROMPT.test(turn.text) ? [] : [{ ...turn, text }];
+}
+
+export function readClineMessage({ id, ts, role, content, metadata }: Fields): Reading {
+  const { displayRole, kind, summary } = asFields(metadata);
+  const idAndTime = { id: firstText(id), at: parseTime(ts) };
+  if (kind === "compaction_summary") {
+    return [{ ...idAndTime, type: "summary", text: firstText(summary) ?? textOf(content) }];
+  }
+  if (displayRole === "error") return [{ ...idAndTime, type: "turn-end", interrupted: true }];
+  if (/^(?:system|status)$/.test(asText(displayRole)) || HOST_KIND.test(asText(kind))) {
+    return [];
+  }
+  const given = asList(content).map((block) =>
+    typeof block === "string" ? { type: "text", text: block } : asFields(block)
+  );
+  const blocks = role === "user"
+    ? promptBlocks(given)
+    : given.map((block): Fields => ({ ...block, input: clineInput(block.name, block.input) }));
+  const whole = Array.isArray(content) ? blocks : content;
+  const turns = readMessage(role, whole, idAndTime, "user_input", readClineResult);
+  // A run with nobody at the terminal gives its answer to this tool.
+  const closing = blocks.filter(({ type, name }) =>
+    type === "tool_use" && name === "submit_and_exit"
+  )
+    .map(({ input }): Turn => ({
+      ...idAndTime,
+      type: "agent",
+      text: asText(asFields(input).summary),
+    }));
+  return turns && [...turns.flatMap(withoutHostWords), ...closing];
+}
+
+export function readClineDocument({ sessionId, agent, messages }: Fields): Reading {
+  const turns = Array.isArray(messages)
+    ? readAll(asList(messages).map(asFields), readClineMessage)
+    : undefined;
+  const background = (agent ?? "lead") !== "lead";
+  return turns && [{ type: "about", session: firstText(sessionId), background }, ...turns];
+}

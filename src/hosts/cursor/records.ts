@@ -1,0 +1,49 @@
+/** Cursor's agent transcripts. They hold no times, no ids and no results. */
+import { ownWords } from "../../text/messages/own_words.ts";
+import { asFields, asList, type Fields } from "../../system/json.ts";
+import { readMessage, textOf } from "../shared/transcripts/blocks.ts";
+import type { Reading } from "../shared/transcripts/source.ts";
+import { type Turn, typedTurns } from "../shared/transcripts/turns.ts";
+
+/** Stands where the model's reasoning was. */
+const REDACTED = /^\[REDACTED\]$|[ \t]\[REDACTED\]$(?![^])/gm;
+/** Some models' reasoning is not redacted. It follows their words, under a title, before a call. */
+const REASONING = /(?:^|\n\n)\*\*[A-Z][a-z]+ing [^\n*]{1,80}\*\*\n\n[^]*/;
+
+/** What Cursor sends in the person's name: when a task ends, after an error, and for a button. */
+const HOST_PROMPT =
+  /^(?:Briefly inform the user about the task result|Perform any necessary follow-up actions in response to|The above subagent result is already visible|Your previous response was interrupted\. Continue|Start multitasking$|Execute the selected diff-tab [\w-]+ action\.$|(?:.{1,200}\n\n)?Implement the plan as specified, it is attached for your reference\.[^]{0,400}all the to-?dos\.$)/;
+/** A message that is only context, such as a list of tools or a hook's output. */
+const CONTEXT = /^<[a-z]+_[a-z_]{1,40}>[^]*<\/[a-z]+_[a-z_]{1,40}>$/;
+
+/** The person's part of a prompt. A prompt that waited in the queue is wrapped twice. */
+export function cursorWords(text: string): string {
+  const words = ownWords(text);
+  const inner = words.startsWith("<user_query>") ? ownWords(words, "user_query") : words;
+  return HOST_PROMPT.test(inner) ? "" : inner;
+}
+
+export function readCursorRecord({ role, message, type, status }: Fields): Reading {
+  if (type === "turn_ended") {
+    return status === "error" || status === "aborted"
+      ? [{ type: "turn-end", interrupted: true }]
+      : [];
+  }
+  const { content } = asFields(message);
+  const blocks = asList(content).map(asFields);
+  const isQuery = textOf(content).includes("<user_query>");
+  const hasCalls = blocks.some(({ type }) => type === "tool_use");
+  const turns = readMessage(role, content, {}, "user_query")?.flatMap((turn): Turn[] => {
+    if (turn.type === "user") {
+      return !isQuery && CONTEXT.test(turn.text) ? [] : typedTurns(cursorWords(turn.text));
+    }
+    if (turn.type !== "agent") return [turn];
+    const text = turn.text.replace(REDACTED, "");
+    return [{ ...turn, text: hasCalls ? text.replace(REASONING, "") : text }];
+  });
+  const plans = blocks.flatMap(({ name, input }): Turn[] => {
+    const { plan } = asFields(input);
+    return name === "CreatePlan" && typeof plan === "string" ? [{ type: "plan", text: plan }] : [];
+  });
+  return turns && [...turns, ...plans];
+}

@@ -1,0 +1,97 @@
+/**
+ * The operations that hooks and imports call. Every hook loads this file, so each operation loads
+ * its handler only when it runs, and its schema only when a server has input to validate.
+ */
+import type * as z from "zod/mini";
+import type { Call, Operation } from "./operation.ts";
+import { checkMayWrite, checkReach } from "./permission.ts";
+
+type Handler<Input, Output> = (
+  context: Call["context"],
+  project: Call["project"],
+  input: Input,
+) => Promise<Output>;
+
+interface Definition<Input, Output> extends
+  Pick<
+    Operation<NoInfer<Input>, NoInfer<Output>>,
+    "name" | "writes" | "changed" | "globs" | "gitQuestion"
+  > {
+  schema(): Promise<z.ZodMiniType<Input>>;
+  handler(): Promise<Handler<NoInfer<Input>, Output>>;
+}
+
+function defineHookOperation<Input, Output>(
+  { schema, handler, ...traits }: Definition<Input, Output>,
+): Operation<Input, Output> {
+  return {
+    ...traits,
+    parse: async (given) => (await import("../system/schemas.ts")).parse(await schema(), given),
+    checkPermitted(context, project) {
+      checkReach(context, project.id);
+      if (traits.writes) checkMayWrite(context, ", so no session is stored: set capture to off");
+    },
+    run: async ({ context, project }, input) => (await handler())(context, project, input),
+  };
+}
+
+const requestSchemas = () => import("../brief/request_schemas.ts");
+const batchSchemas = () => import("../capture/dedupe/batch_schemas.ts");
+
+/** The brief for a session that starts. */
+export const sessionBrief = defineHookOperation({
+  name: "compose",
+  schema: async () => (await requestSchemas()).BRIEF_REQUEST,
+  handler: async () => (await import("../brief/brief.ts")).composeBrief,
+  globs: ({ handoffOnly }) => handoffOnly ? undefined : "stored",
+  gitQuestion: ({ standpoint, trapsOnly, handoffOnly }) =>
+    standpoint && !trapsOnly ? { standpoint, session: handoffOnly } : undefined,
+});
+
+/** The records that match a prompt. */
+export const promptRecall = defineHookOperation({
+  name: "recall",
+  schema: async () => (await requestSchemas()).RECALL_REQUEST,
+  handler: async () => (await import("../brief/recall.ts")).recall,
+  globs: () => "known",
+});
+
+/** The traps on the files that an agent is about to edit. */
+export const pathTraps = defineHookOperation({
+  name: "traps",
+  schema: async () => (await requestSchemas()).PATH_TRAPS_REQUEST,
+  handler: async () => (await import("../brief/reminders.ts")).trapsFor,
+  globs: () => "known",
+});
+
+/** The traps on a shell command. */
+export const shellCommandTraps = defineHookOperation({
+  name: "command-traps",
+  schema: async () => (await requestSchemas()).COMMAND_TRAPS_REQUEST,
+  handler: async () => (await import("../brief/command_traps.ts")).commandTrapsFor,
+});
+
+/** How earlier sessions repaired a command that has just failed. */
+export const failureHint = defineHookOperation({
+  name: "hint",
+  schema: async () => (await requestSchemas()).HINT_REQUEST,
+  handler: async () => (await import("../brief/hints.ts")).hintFor,
+});
+
+/** Appends captured entries to a session. */
+export const appendToSession = defineHookOperation({
+  name: "store",
+  schema: async () => (await batchSchemas()).ENTRY_BATCH,
+  handler: async () => (await import("../lessons/on_capture.ts")).storeAndLearn,
+  writes: () => "sessions",
+  changed: (project, _batch, { added }) => added > 0 ? project : undefined,
+});
+
+/** Corrects a session that an earlier release stored wrongly. */
+export const correctSession = defineHookOperation({
+  name: "repair",
+  schema: async () => (await batchSchemas()).REREADING,
+  handler: async () => (await import("../migrations/repair_session.ts")).repairSession,
+  writes: ({ dryRun }) => dryRun ? undefined : "sessions",
+  changed: (project, _rereading, corrected) => corrected > 0 ? project : undefined,
+});

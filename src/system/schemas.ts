@@ -1,0 +1,70 @@
+/** Building blocks for input schemas, and checking a value against a schema. Hooks never load this. */
+import * as z from "zod/mini";
+import { Failure } from "./errors.ts";
+import { asFields } from "./json.ts";
+import { LIMITS } from "./limits.ts";
+
+export function text(most: number): z.ZodMiniString<string> {
+  return z.string().check(z.maxLength(most));
+}
+
+export function optionalText(most: number): z.ZodMiniOptional<z.ZodMiniString<string>> {
+  return z.optional(text(most));
+}
+
+export function words(most: number): z.ZodMiniString<string> {
+  return z.string().check(z.trim(), z.minLength(1), z.maxLength(most));
+}
+
+export function list(most: number): z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>> {
+  return z.optional(z.array(words(most)).check(z.maxLength(LIMITS.listItems)));
+}
+
+export function whole(least: number, most: number): z.ZodMiniOptional<z.ZodMiniNumberFormat> {
+  return z.optional(z.int().check(z.gte(least), z.lte(most)));
+}
+
+/** A host's or a project's id. Ids become file names. */
+export const identifier: z.ZodMiniString<string> = z.string()
+  .check(z.regex(/^[a-z0-9][a-z0-9-]{0,79}$/));
+
+export const flag: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>> = z.optional(z.boolean());
+
+export function described<Schema extends z.ZodMiniType>(
+  schema: Schema,
+  description: string,
+): Schema {
+  z.globalRegistry.add(schema, { description });
+  return schema;
+}
+
+function explain(issue: z.core.$ZodIssue, given: unknown): string {
+  const unit = "origin" in issue
+    ? { string: " characters", array: " items" }[issue.origin as string] ?? ""
+    : "";
+  if (issue.code === "invalid_value") {
+    return `must be ${issue.values.length > 1 ? "one of " : ""}${issue.values.join(", ")}`;
+  }
+  if (given === undefined) return "is required";
+  if (issue.code === "invalid_type") return `must be of type ${issue.expected}`;
+  if (issue.code === "too_big") return `is over the limit of ${issue.maximum}${unit}`;
+  if (issue.code === "too_small") {
+    return unit ? "must not be empty" : `must be at least ${issue.minimum}`;
+  }
+  return "is not valid";
+}
+
+/** Checks a value against a schema. The error names each field that is wrong. */
+export function parse<Schema extends z.ZodMiniType>(
+  schema: Schema,
+  value: unknown,
+): z.output<Schema> {
+  const result = z.safeParse(schema, value);
+  if (result.success) return result.data;
+  const problems = result.error.issues.slice(0, 4).map((issue) =>
+    `${issue.path.join(".") || "the input"} ${
+      explain(issue, asFields(value)[String(issue.path[0])])
+    }`
+  );
+  throw new Failure("USAGE", `Invalid argument: ${problems.join("; ")}`);
+}
