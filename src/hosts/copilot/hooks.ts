@@ -1,7 +1,7 @@
 /** GitHub Copilot CLI: its folders, and how its hooks speak. */
 import { asText } from "../../system/json.ts";
 import { keyReply, ROOMY } from "../shared/hooks/replies.ts";
-import { copilotHome } from "./family.ts";
+import { copilotHome } from "./artifacts.ts";
 import { shellStatus } from "./shell.ts";
 import type { HookHost } from "../host.ts";
 

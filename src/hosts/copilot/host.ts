@@ -1,5 +1,5 @@
 /** GitHub Copilot CLI: what is installed, and what the host is known to support. */
-import { copilotArtifacts, copilotHome } from "./family.ts";
+import { copilotArtifacts, copilotHome } from "./artifacts.ts";
 import { inFolder } from "../shared/install/artifact_builders.ts";
 import {
   locksHooks,

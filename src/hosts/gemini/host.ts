@@ -1,6 +1,6 @@
 /** Gemini CLI: what is installed, and what the host is known to support. */
 import { asFields, asTexts } from "../../system/json.ts";
-import { extensionArtifacts, SHELL_TOOL } from "./family.ts";
+import { extensionArtifacts, SHELL_TOOL } from "./extension.ts";
 import type { Host } from "../host.ts";
 import { ruleBlock, skills, switchedOff } from "../shared/install/artifact_builders.ts";
 import { TIMEOUT_SECONDS } from "../shared/install/hook_registration.ts";

@@ -1,6 +1,6 @@
 /** Kilo CLI: what is installed, and what the host is known to support. */
 import { exists } from "../../system/files.ts";
-import { opencodeArtifacts } from "../opencode/family.ts";
+import { opencodeArtifacts } from "../opencode/artifacts.ts";
 import type { Host, Site } from "../host.ts";
 import { inFolder, ruleFile, skills } from "../shared/install/artifact_builders.ts";
 import { home, kiloHooks } from "./hooks.ts";

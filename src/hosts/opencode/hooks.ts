@@ -1,6 +1,6 @@
 /** opencode: its folders, and how its hooks speak. */
 import type { Environment } from "../../system/environment.ts";
-import { opencodeDialect } from "./family.ts";
+import { opencodeDialect } from "./artifacts.ts";
 import { xdgConfig, xdgData } from "../shared/install/artifact_builders.ts";
 import type { HookHost } from "../host.ts";
 

@@ -1,5 +1,5 @@
 /** opencode: what is installed, and what the host is known to support. */
-import { opencodeArtifacts } from "./family.ts";
+import { opencodeArtifacts } from "./artifacts.ts";
 import type { Host, Site } from "../host.ts";
 import { inFolder, ruleInWinner, skills } from "../shared/install/artifact_builders.ts";
 import { home, opencodeHooks } from "./hooks.ts";

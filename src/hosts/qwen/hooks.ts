@@ -1,7 +1,7 @@
 /** Qwen Code: its folders, and how its hooks speak. */
 import type { Environment } from "../../system/environment.ts";
 import { commonReply, ROOMY } from "../shared/hooks/replies.ts";
-import { SHELL_TOOL } from "../gemini/family.ts";
+import { SHELL_TOOL } from "../gemini/extension.ts";
 import { movable } from "../shared/install/artifact_builders.ts";
 import { type HookHost, NODE_PROCESSES } from "../host.ts";
 

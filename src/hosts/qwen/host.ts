@@ -1,5 +1,5 @@
 /** Qwen Code: what is installed, and what the host is known to support. */
-import { extensionArtifacts, SHELL_TOOL } from "../gemini/family.ts";
+import { extensionArtifacts, SHELL_TOOL } from "../gemini/extension.ts";
 import type { Host } from "../host.ts";
 import { ruleFile, skills } from "../shared/install/artifact_builders.ts";
 import { AFTER_FAILURE, commonNames } from "../shared/install/hook_registration.ts";
