@@ -2,34 +2,37 @@
 import type { HookHost } from "./host.ts";
 import { aiderHistory } from "./aider/history.ts";
 import { antigravityHistory } from "./antigravity/history.ts";
+import { claudeHistory } from "./claude/history.ts";
+import { clineHistory } from "./cline/history.ts";
+import { crushHistory } from "./crush/history.ts";
 import { cursorHistory } from "./cursor/history.ts";
 import { devinHistory } from "./devin/history.ts";
-import { clineHistory, rooHistory } from "./cline/extension_tasks.ts";
 import { geminiHistory } from "./gemini/history.ts";
 import { gooseHistory } from "./goose/history.ts";
 import { hermesHistory } from "./hermes/history.ts";
+import { kiloHistory } from "./kilo/history.ts";
 import { opencodeHistory } from "./opencode/history.ts";
 import { openhandsHistory } from "./openhands/history.ts";
-import type { History } from "./shared/history/store.ts";
+import { rooHistory } from "./roo/history.ts";
 import { vscodeHistory } from "./vscode/history.ts";
 import { windsurfHistory } from "./windsurf/history.ts";
 import { zedHistory } from "./zed/history.ts";
+import type { History } from "./shared/history/store.ts";
 import { hasTranscripts } from "./transcripts.ts";
 
 const HISTORIES: Record<string, History> = {
   aider: aiderHistory,
   antigravity: antigravityHistory,
-  // Workflows and plugins keep logs in the folder that a session has beside its transcript.
-  claude: { sideFiles: /\/projects\/[^/]+\/.+\/(?!agent-)[^/]+$/ },
-  cline: { ...clineHistory, mistakenFor: "roo" },
-  crush: { inProject: true },
+  claude: claudeHistory,
+  cline: clineHistory,
+  crush: crushHistory,
   cursor: cursorHistory,
   devin: devinHistory,
   gemini: geminiHistory,
   goose: gooseHistory,
   hermes: hermesHistory,
-  kilo: opencodeHistory("kilo"),
-  opencode: opencodeHistory("opencode"),
+  kilo: kiloHistory,
+  opencode: opencodeHistory,
   openhands: openhandsHistory,
   roo: rooHistory,
   vscode: vscodeHistory,

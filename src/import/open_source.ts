@@ -6,7 +6,7 @@ import type { Span } from "../home/capture_history.ts";
 import { loadTranscripts } from "../hosts/transcripts.ts";
 import { openRows } from "../hosts/shared/history/database.ts";
 import type { Conversation, OpenStore } from "../hosts/shared/history/store.ts";
-import { companionOf, historyStamp } from "../hosts/shared/history/unhooked.ts";
+import { companionOf, historyStamp } from "../hosts/history_stamp.ts";
 import type { Transcripts } from "../hosts/shared/transcripts/source.ts";
 import type { SessionFacts, Turn } from "../hosts/shared/transcripts/turns.ts";
 import type { Deadline } from "../system/deadline.ts";

@@ -2,7 +2,8 @@
 import { capturesIn } from "../capture/consent.ts";
 import type { Context } from "../home/context.ts";
 import { stateFolder, statePath } from "../home/state.ts";
-import { historyStamp, unhookedFiles } from "../hosts/shared/history/unhooked.ts";
+import { unhookedFiles } from "../hosts/unhooked.ts";
+import { historyStamp } from "../hosts/history_stamp.ts";
 import { bornAt } from "../projects/places.ts";
 import type { Project } from "../projects/projects.ts";
 import { attempt } from "../system/errors.ts";

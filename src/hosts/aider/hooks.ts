@@ -1,5 +1,5 @@
 /** Aider: its name and folders, which other hosts' hooks need to know. */
-import { inFolder } from "../shared/install/artifact_builders.ts";
+import { inFolder } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
 export const aiderHooks: HookHost = {

@@ -2,7 +2,7 @@
 import { type Environment, pathFromUri } from "../../system/environment.ts";
 import { asFields, asList, asText } from "../../system/json.ts";
 import { plainReply, ROOMY } from "../shared/hooks/replies.ts";
-import { xdgConfig } from "../shared/install/artifact_builders.ts";
+import { xdgConfig } from "../shared/folders.ts";
 import { readMessage } from "../shared/transcripts/blocks.ts";
 import type { HookHost } from "../host.ts";
 

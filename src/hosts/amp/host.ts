@@ -1,12 +1,6 @@
 /** Amp: what is installed, and what the host is known to support. */
-import {
-  existing,
-  mcpEntry,
-  ownFile,
-  ruleBlock,
-  skills,
-  xdgConfig,
-} from "../shared/install/artifact_builders.ts";
+import { existing, xdgConfig } from "../shared/folders.ts";
+import { mcpEntry, ownFile, ruleBlock, skills } from "../shared/install/artifact_builders.ts";
 import type { Host } from "../host.ts";
 import { ampHooks, home } from "./hooks.ts";
 

@@ -1,7 +1,7 @@
 /** Google Antigravity: its folders, and how its hooks speak. */
 import { type Environment, pathFromUri } from "../../system/environment.ts";
 import { asTexts, firstText } from "../../system/json.ts";
-import { existing, inFolder } from "../shared/install/artifact_builders.ts";
+import { existing, inFolder } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
 export const stores = (env: Environment): string[] =>

@@ -9,15 +9,14 @@ import {
   parseJson,
 } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
+import { endedJob, keepNote, startedJob, takeNote } from "../shared/transcripts/jobs.ts";
 import {
   byExitCode,
   cancelledCall,
-  endedJob,
-  keepNote,
-  startedJob,
-  takeNote,
-} from "../shared/transcripts/jobs.ts";
-import { type Ending, ranCommand, toolResult } from "../shared/transcripts/results.ts";
+  type Ending,
+  ranCommand,
+  toolResult,
+} from "../shared/transcripts/results.ts";
 import { filesIn, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import {
@@ -128,7 +127,7 @@ function readCheckpoint(text: string, idAndTime: IdAndTime): Turn[] {
   return [{ type: "compacted" }, { ...idAndTime, type: "summary", text: summary }, ...title];
 }
 
-export function readAntigravityStep(step: Fields, state: Fields): Reading {
+function readAntigravityStep(step: Fields, state: Fields): Reading {
   if (typeof step.step_index !== "number" || typeof step.type !== "string") return undefined;
   const idAndTime = {
     id: asText(step.step_index),

@@ -2,7 +2,7 @@
 import type { Environment } from "../../system/environment.ts";
 import { asText, firstText } from "../../system/json.ts";
 import { commonReply } from "../shared/hooks/replies.ts";
-import { movable } from "../shared/install/artifact_builders.ts";
+import { movable } from "../shared/folders.ts";
 import { claudeEnding } from "./shell.ts";
 import type { HookHost } from "../host.ts";
 

@@ -7,17 +7,17 @@ import { asFields } from "../../system/json.ts";
 import type { Artifact } from "../shared/install/artifact.ts";
 import type { Gate, Host, ReadConfig, Site } from "../host.ts";
 import { claudeSession } from "./native_session.ts";
+import { inFolder, movable } from "../shared/folders.ts";
 import {
-  inFolder,
   mcpEntry,
-  movable,
   ruleBlock,
   ruleFile,
   SERVER_NAME,
   sharedMcpEntry,
   skills,
 } from "../shared/install/artifact_builders.ts";
-import { AFTER_FAILURE, commonNames, sharedHooks } from "../shared/install/hook_registration.ts";
+import { AFTER_FAILURE, commonNames } from "../shared/hooks/event_names.ts";
+import { sharedHooks } from "../shared/install/hook_registration.ts";
 import {
   locksHooks,
   offInLayers,

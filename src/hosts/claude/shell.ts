@@ -1,8 +1,7 @@
 /** How Claude Code's commands end: at once, or in the background with a later notice or poll. */
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
-import { byExitCode } from "../shared/transcripts/jobs.ts";
-import { type Ending, ranCommand, toolResult } from "../shared/transcripts/results.ts";
+import { byExitCode, type Ending, ranCommand, toolResult } from "../shared/transcripts/results.ts";
 import {
   isBeingPolled,
   noteBackground,

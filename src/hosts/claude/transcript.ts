@@ -1,3 +1,4 @@
+/** Claude Code's transcripts: one JSON record on each line. */
 import { ownWords } from "../../text/messages/own_words.ts";
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";

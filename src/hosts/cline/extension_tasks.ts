@@ -18,12 +18,7 @@ import type { SessionFacts } from "../shared/transcripts/turns.ts";
 import { taskReader } from "./extension_messages.ts";
 import { readJson } from "../shared/history/turn_builders.ts";
 import type { Conversation, History } from "../shared/history/store.ts";
-import { clineFiles, rooFiles } from "../shared/history/unhooked.ts";
-
-const FILE = "api_conversation_history.json";
-/** Roo wraps the first prompt in a tag of its own, and names a mode in the details that follow. */
-const ROO_OPENING =
-  /^\s*\[\s*\{\s*"role":\s*"user",\s*"content":\s*\[\s*\{\s*"type":\s*"text",\s*"text":\s*"(?:<user_message>|<task>(?:(?!<\/environment_details>)[^])*?# Current Mode\\n<slug>)/;
+import { TASK_FILE } from "./history_files.ts";
 
 let cached: { key: string; items: Map<string, Fields> } | undefined;
 
@@ -65,7 +60,7 @@ function readTask(path: string): Reading {
 
 function taskAt(path: string): Conversation {
   const folder = dirname(path);
-  const session = basename(path) === FILE ? basename(folder) : basename(path, ".json");
+  const session = basename(path) === TASK_FILE ? basename(folder) : basename(path, ".json");
   const item = readState<Fields>(`${folder}/history_item.json`) ??
     listedTask(dirname(dirname(folder)), session) ?? {};
   const cwd = firstText(item.workspace, item.cwdOnTaskInitialization);
@@ -82,7 +77,8 @@ function taskAt(path: string): Conversation {
   };
 }
 
-function taskHistory(
+/** The history of one extension. `pattern` and `opening` are those of its `Store`. */
+export function taskHistory(
   pattern: RegExp,
   files: (env: Environment) => string[],
   opening?: RegExp,
@@ -96,14 +92,3 @@ function taskHistory(
     }],
   };
 }
-
-export const rooHistory: History = taskHistory(
-  /^(?!.*(?:claude-dev|\.cline)\/).*\/api_conversation_history\.json$/,
-  rooFiles,
-  ROO_OPENING,
-);
-
-export const clineHistory: History = taskHistory(
-  /^(?!.*\.roo-cline\/).*\/api_conversation_history\.json$/,
-  clineFiles,
-);

@@ -4,7 +4,7 @@ import type { Environment } from "../../system/environment.ts";
 import { asFields, asTexts, type Fields, firstText } from "../../system/json.ts";
 import type { HookInput } from "../shared/hooks/dialect.ts";
 import { plainReply, ROOMY } from "../shared/hooks/replies.ts";
-import { movable } from "../shared/install/artifact_builders.ts";
+import { movable } from "../shared/folders.ts";
 import { clineInput, readClineResult } from "./messages.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import type { HookHost } from "../host.ts";

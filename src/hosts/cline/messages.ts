@@ -17,8 +17,7 @@ import {
   typedInResult,
   withoutInstructions,
 } from "./extension_prompts.ts";
-import { cancelledCall } from "../shared/transcripts/jobs.ts";
-import { ranCommand, toolResult } from "../shared/transcripts/results.ts";
+import { cancelledCall, ranCommand, toolResult } from "../shared/transcripts/results.ts";
 import { readAll, type Reading } from "../shared/transcripts/source.ts";
 import type { ToolResult, Turn } from "../shared/transcripts/turns.ts";
 

@@ -7,8 +7,7 @@ import { asFields, asText, asTexts, type Fields, firstText, parseJson } from "..
 import { textOf } from "../shared/transcripts/blocks.ts";
 import { type Printing, type Report, reportIn, reportsInScript } from "./endings.ts";
 import { patchedPaths } from "./items.ts";
-import { byExitCode } from "../shared/transcripts/jobs.ts";
-import { ranCommand, toolResult } from "../shared/transcripts/results.ts";
+import { byExitCode, ranCommand, toolResult } from "../shared/transcripts/results.ts";
 import { scriptCalls } from "./script_calls.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import type { ToolCall, ToolResult, Turn } from "../shared/transcripts/turns.ts";

@@ -1,7 +1,7 @@
 /** Codex CLI: its folders, and how its hooks speak. */
 import type { Environment } from "../../system/environment.ts";
 import { commonReply } from "../shared/hooks/replies.ts";
-import { movable } from "../shared/install/artifact_builders.ts";
+import { movable } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
 export const home = (env: Environment): string => movable(env, "CODEX_HOME", ".codex");

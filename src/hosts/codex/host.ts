@@ -5,16 +5,16 @@ import { realPath } from "../../system/files.ts";
 import { asFields, asList, asText, type Fields } from "../../system/json.ts";
 import type { Gate, Host, ReadConfig, Site } from "../host.ts";
 import { codexSession } from "./native_session.ts";
+import { inFolder } from "../shared/folders.ts";
 import {
-  inFolder,
   mcpEntry,
   ownFile,
   ruleInWinner,
   skills,
   skip,
 } from "../shared/install/artifact_builders.ts";
+import { commonNames } from "../shared/hooks/event_names.ts";
 import {
-  commonNames,
   isHookCommand,
   sharedHooks,
   TIMEOUT_SECONDS,

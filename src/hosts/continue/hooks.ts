@@ -1,6 +1,6 @@
 /** Continue: its name and folders, which other hosts' hooks need to know. */
 import type { Environment } from "../../system/environment.ts";
-import { movable } from "../shared/install/artifact_builders.ts";
+import { movable } from "../shared/folders.ts";
 import { type HookHost, NODE_PROCESSES } from "../host.ts";
 
 export const home = (env: Environment): string => movable(env, "CONTINUE_GLOBAL_DIR", ".continue");

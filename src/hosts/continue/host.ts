@@ -2,8 +2,8 @@
 import { exists } from "../../system/files.ts";
 import type { Artifact } from "../shared/install/artifact.ts";
 import type { Host, Site } from "../host.ts";
+import { inFolder } from "../shared/folders.ts";
 import {
-  inFolder,
   ownFile,
   ruleFile,
   SERVER_NAME,

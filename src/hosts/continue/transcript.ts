@@ -2,8 +2,13 @@
 import { pathFromUri } from "../../system/environment.ts";
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { readMessage, textOf } from "../shared/transcripts/blocks.ts";
-import { byExitCode, UNFINISHED } from "../shared/transcripts/jobs.ts";
-import { type Ending, ranCommand, toolResult } from "../shared/transcripts/results.ts";
+import {
+  byExitCode,
+  type Ending,
+  ranCommand,
+  toolResult,
+  UNFINISHED,
+} from "../shared/transcripts/results.ts";
 import { filesIn, readAll, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import { titleTurns, type Turn } from "../shared/transcripts/turns.ts";
@@ -49,7 +54,7 @@ function readCall({ toolCallId, toolCall: call, parsedArgs, status, output }: Fi
   }];
 }
 
-export function readContinueItem(
+function readContinueItem(
   { message, toolCallStates, toolCallState, conversationSummary }: Fields,
 ): Reading {
   const { role, content } = asFields(message);
@@ -61,7 +66,7 @@ export function readContinueItem(
   return turns && [...turns, ...calls];
 }
 
-export function readContinueDocument(
+function readContinueDocument(
   { sessionId, workspaceDirectory, title, history }: Fields,
 ): Reading {
   const turns = Array.isArray(history)

@@ -1,19 +1,17 @@
-/** The files that Copilot CLI and VS Code both read. Each has one owner's content, whoever writes it. */
-import type { Environment } from "../../system/environment.ts";
+/** The installed files that Copilot CLI and VS Code both read. Both hosts write the same content. */
 import type { Artifact } from "../shared/install/artifact.ts";
 import type { Site } from "../host.ts";
 import {
   mcpEntry,
-  movable,
   ownFile,
   ruleFile,
   sharedMcpEntry,
   skills,
 } from "../shared/install/artifact_builders.ts";
-import { commonNames, hookMap, TIMEOUT_SECONDS } from "../shared/install/hook_registration.ts";
+import { commonNames } from "../shared/hooks/event_names.ts";
+import { hookMap, TIMEOUT_SECONDS } from "../shared/install/hook_registration.ts";
 import { servesWindows } from "../shared/install/windows_command.ts";
-
-export const copilotHome = (env: Environment): string => movable(env, "COPILOT_HOME", ".copilot");
+import { copilotHome } from "./hooks.ts";
 
 export function copilotArtifacts(site: Site): Artifact[] {
   const folder = site.local ? `${site.root}/.github` : copilotHome(site.env);

@@ -1,9 +1,12 @@
 /** GitHub Copilot CLI: its folders, and how its hooks speak. */
+import type { Environment } from "../../system/environment.ts";
 import { asText } from "../../system/json.ts";
+import { movable } from "../shared/folders.ts";
 import { keyReply, ROOMY } from "../shared/hooks/replies.ts";
-import { copilotHome } from "./artifacts.ts";
 import { shellStatus } from "./shell.ts";
 import type { HookHost } from "../host.ts";
+
+export const copilotHome = (env: Environment): string => movable(env, "COPILOT_HOME", ".copilot");
 
 export const copilotHooks: HookHost = {
   id: "copilot",

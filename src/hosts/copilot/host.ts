@@ -1,6 +1,6 @@
 /** GitHub Copilot CLI: what is installed, and what the host is known to support. */
-import { copilotArtifacts, copilotHome } from "./artifacts.ts";
-import { inFolder } from "../shared/install/artifact_builders.ts";
+import { copilotArtifacts } from "./artifacts.ts";
+import { inFolder } from "../shared/folders.ts";
 import {
   locksHooks,
   offInLayers,
@@ -8,7 +8,7 @@ import {
   whereverStarted,
 } from "../shared/install/hook_switches.ts";
 import type { Host } from "../host.ts";
-import { copilotHooks } from "./hooks.ts";
+import { copilotHome, copilotHooks } from "./hooks.ts";
 
 export const copilotHost: Host = {
   ...copilotHooks,

@@ -1,7 +1,11 @@
 /** How Copilot's commands end: at once, or in a shell that a later notice or poll reports on. */
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
-import { cancelledCall } from "../shared/transcripts/jobs.ts";
-import { type Ending, ranCommand, toolResult } from "../shared/transcripts/results.ts";
+import {
+  cancelledCall,
+  type Ending,
+  ranCommand,
+  toolResult,
+} from "../shared/transcripts/results.ts";
 import {
   forgetShell,
   noteBackground,

@@ -11,7 +11,7 @@ import {
   type ToolResult,
   type Turn,
 } from "../shared/transcripts/turns.ts";
-import { copilotHome } from "./artifacts.ts";
+import { copilotHome } from "./hooks.ts";
 import { dirname } from "pathe";
 import { attempt } from "../../system/errors.ts";
 import { readSlice } from "../../system/files.ts";

@@ -1,11 +1,6 @@
 /** Crush: what is installed, and what the host is known to support. */
-import {
-  existing,
-  mcpEntry,
-  ruleBlock,
-  skills,
-  skip,
-} from "../shared/install/artifact_builders.ts";
+import { existing } from "../shared/folders.ts";
+import { mcpEntry, ruleBlock, skills, skip } from "../shared/install/artifact_builders.ts";
 import type { Host } from "../host.ts";
 import { crushHooks, home } from "./hooks.ts";
 

@@ -3,14 +3,13 @@ import { checksum } from "../../system/hash.ts";
 import { asFields, asList, asText, type Fields, firstText, parseJson } from "../../system/json.ts";
 import type { Database } from "../../system/sqlite.ts";
 import { parseTime } from "../../system/time.ts";
+import { endedJob, keepNote, startedJob, takeNote } from "../shared/transcripts/jobs.ts";
 import {
   cancelledCall,
-  endedJob,
-  keepNote,
-  startedJob,
-  takeNote,
-} from "../shared/transcripts/jobs.ts";
-import { type Ending, ranCommand, toolResult } from "../shared/transcripts/results.ts";
+  type Ending,
+  ranCommand,
+  toolResult,
+} from "../shared/transcripts/results.ts";
 import {
   type ListedSession,
   readAll,
@@ -28,6 +27,7 @@ import {
 import { dirname } from "pathe";
 import { exists, readState } from "../../system/files.ts";
 import { data } from "./hooks.ts";
+import { crushFiles } from "./history_files.ts";
 
 /** After a summary in mid-turn, the host asks again in the person's name. */
 const RESTARTED = /^The previous session was interrupted because it got too long/;
@@ -105,7 +105,7 @@ function readRow(row: Fields, jobs: Fields): Reading {
     : undefined;
 }
 
-export function listCrushSessions(database: Database): ListedSession[] {
+function listCrushSessions(database: Database): ListedSession[] {
   const rows = database.prepare(
     `SELECT sessions.id, parent_session_id, title, amount FROM sessions LEFT JOIN (
       SELECT session_id, count(*) || ' ' || sum(octet_length(parts)) AS amount
@@ -119,7 +119,7 @@ export function listCrushSessions(database: Database): ListedSession[] {
   }));
 }
 
-export function readCrushSession(database: Database, session: string): Reading {
+function readCrushSession(database: Database, session: string): Reading {
   const rows = database.prepare("SELECT * FROM messages WHERE session_id = ? ORDER BY rowid");
   const messages = rows.all(session).map(asFields);
   // An answer's row is rewritten as the words arrive.
@@ -138,9 +138,7 @@ export const transcripts: Transcripts = {
   find(env) {
     const known = asList(readState<Fields>(`${data(env)}/projects.json`)?.projects)
       .flatMap((project) => firstText(asFields(project).path) ?? []);
-    return [...new Set([env.cwd, ...known])].map((folder) => `${folder}/.crush/crush.db`).filter(
-      exists,
-    );
+    return crushFiles([...new Set([env.cwd, ...known])]).filter(exists);
   },
   describe: (path) => ({ cwd: path.includes("/.crush/") ? dirname(dirname(path)) : undefined }),
   sessions: listCrushSessions,

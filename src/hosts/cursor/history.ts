@@ -16,7 +16,7 @@ import { notJson } from "../../system/large_json.ts";
 import { LIMITS } from "../../system/limits.ts";
 import type { Database } from "../../system/sqlite.ts";
 import { parseTime } from "../../system/time.ts";
-import { editorFolder } from "../shared/install/artifact_builders.ts";
+import { editorFolder } from "../shared/folders.ts";
 import { cursorWords } from "./records.ts";
 import type { Reading } from "../shared/transcripts/source.ts";
 import { todoOf } from "../shared/transcripts/tools.ts";

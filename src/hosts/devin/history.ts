@@ -3,7 +3,7 @@ import { exists } from "../../system/files.ts";
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import type { Database } from "../../system/sqlite.ts";
 import { parseTime } from "../../system/time.ts";
-import { appData, xdgData } from "../shared/install/artifact_builders.ts";
+import { appData, xdgData } from "../shared/folders.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
 import type { Reading } from "../shared/transcripts/source.ts";
 import { type IdAndTime, promptTurns, titleTurns, type Turn } from "../shared/transcripts/turns.ts";

@@ -1,6 +1,7 @@
 /** Devin CLI and Devin Local: what is installed, and what the host is known to support. */
 import { mcpEntry, ruleBlock, skills } from "../shared/install/artifact_builders.ts";
-import { commonNames, sharedHooks } from "../shared/install/hook_registration.ts";
+import { commonNames } from "../shared/hooks/event_names.ts";
+import { sharedHooks } from "../shared/install/hook_registration.ts";
 import type { Host } from "../host.ts";
 import { devinHooks, home } from "./hooks.ts";
 

@@ -1,8 +1,10 @@
 /** Factory Droid: what is installed, and what the host is known to support. */
 import { exists } from "../../system/files.ts";
 import { asFields } from "../../system/json.ts";
-import { inFolder, mcpEntry, ruleBlock, skills } from "../shared/install/artifact_builders.ts";
-import { commonNames, sharedHooks } from "../shared/install/hook_registration.ts";
+import { inFolder } from "../shared/folders.ts";
+import { mcpEntry, ruleBlock, skills } from "../shared/install/artifact_builders.ts";
+import { commonNames } from "../shared/hooks/event_names.ts";
+import { sharedHooks } from "../shared/install/hook_registration.ts";
 import { offInLayers, projectTop, systemFolder } from "../shared/install/hook_switches.ts";
 import type { Host } from "../host.ts";
 import { droidHooks } from "./hooks.ts";

@@ -2,13 +2,13 @@
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { readMessage, textOf } from "../shared/transcripts/blocks.ts";
-import { byExitCode, noteCommands, takeCommand, UNFINISHED } from "../shared/transcripts/jobs.ts";
-import { ranCommand, toolResult } from "../shared/transcripts/results.ts";
+import { noteCommands, takeCommand } from "../shared/transcripts/jobs.ts";
+import { byExitCode, ranCommand, toolResult, UNFINISHED } from "../shared/transcripts/results.ts";
 import { filesIn, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import { titleTurns, type ToolResult } from "../shared/transcripts/turns.ts";
 import { basename } from "pathe";
-import { movable } from "../shared/install/artifact_builders.ts";
+import { movable } from "../shared/folders.ts";
 
 /** A file that the prompt mentions follows it as a block of its own. */
 const MENTIONED = /^\s*Contents of [^\n]{1,1000}(?:\(lines|:\s*\n)/;
@@ -30,7 +30,7 @@ function readResult({ tool_use_id, is_error, content }: Fields, state: Fields): 
   return ranCommand(tool_use_id, output, ending);
 }
 
-export function readDroidRecord(record: Fields, state: Fields): Reading {
+function readDroidRecord(record: Fields, state: Fields): Reading {
   const idAndTime = { id: firstText(record.id), at: parseTime(record.timestamp) };
   switch (record.type) {
     case "session_start": {

@@ -5,8 +5,6 @@ import type { Site } from "../host.ts";
 import { mcpEntry, ownFile, ruleFile, SERVER_NAME } from "../shared/install/artifact_builders.ts";
 import { hookMap, type HookSet, sharedHooks } from "../shared/install/hook_registration.ts";
 
-export const SHELL_TOOL = "run_shell_command";
-
 /** An extension edits no file of the user's, and its hooks still run in an untrusted folder. */
 export function extensionArtifacts(
   site: Site,

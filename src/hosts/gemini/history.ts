@@ -5,7 +5,7 @@ import { readState, readText } from "../../system/files.ts";
 import { digest } from "../../system/hash.ts";
 import { asFields, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
-import { movable } from "../shared/install/artifact_builders.ts";
+import { movable } from "../shared/folders.ts";
 import { readGeminiRecord } from "./transcript.ts";
 import { filesIn } from "../shared/transcripts/source.ts";
 import { readJson } from "../shared/history/turn_builders.ts";

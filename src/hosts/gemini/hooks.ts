@@ -3,11 +3,14 @@ import { ownWords } from "../../text/messages/own_words.ts";
 import type { Environment } from "../../system/environment.ts";
 import { firstText } from "../../system/json.ts";
 import { envelope, ROOMY } from "../shared/hooks/replies.ts";
-import { inFolder, movable } from "../shared/install/artifact_builders.ts";
-import type { EventNames } from "../shared/install/hook_registration.ts";
+import { inFolder, movable } from "../shared/folders.ts";
+import type { EventNames } from "../shared/hooks/event_names.ts";
 import { type HookHost, NODE_PROCESSES } from "../host.ts";
 
 export const home = (env: Environment): string => `${movable(env, "GEMINI_CLI_HOME", "")}/.gemini`;
+
+/** The name of the shell tool, in Gemini CLI and in Qwen Code. */
+export const SHELL_TOOL = "run_shell_command";
 
 // PreCompress is left out: it fires, and is awaited, before every request to the model.
 export const EVENTS: EventNames = {

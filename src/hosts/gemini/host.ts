@@ -1,16 +1,12 @@
 /** Gemini CLI: what is installed, and what the host is known to support. */
 import { asFields, asTexts } from "../../system/json.ts";
-import { extensionArtifacts, SHELL_TOOL } from "./extension.ts";
+import { extensionArtifacts } from "./extension.ts";
 import type { Host } from "../host.ts";
 import { ruleBlock, skills, switchedOff } from "../shared/install/artifact_builders.ts";
 import { TIMEOUT_SECONDS } from "../shared/install/hook_registration.ts";
-import {
-  geminiLayers,
-  negated,
-  offInLayers,
-  whereverStarted,
-} from "../shared/install/hook_switches.ts";
-import { EVENTS, geminiHooks, home } from "./hooks.ts";
+import { geminiLayers } from "./settings_files.ts";
+import { negated, offInLayers, whereverStarted } from "../shared/install/hook_switches.ts";
+import { EVENTS, geminiHooks, home, SHELL_TOOL } from "./hooks.ts";
 
 export const geminiHost: Host = {
   ...geminiHooks,

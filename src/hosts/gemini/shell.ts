@@ -1,13 +1,12 @@
 /** What Gemini CLI tells the model of shell commands. It states an exit code only if that is not 0. */
 import type { Fields } from "../../system/json.ts";
+import { endedJob, startedJob } from "../shared/transcripts/jobs.ts";
 import {
   byExitCode,
   cancelledCall,
-  endedJob,
-  startedJob,
+  ranCommand,
   UNFINISHED,
-} from "../shared/transcripts/jobs.ts";
-import { ranCommand } from "../shared/transcripts/results.ts";
+} from "../shared/transcripts/results.ts";
 import type { IdAndTime, ToolResult, Turn } from "../shared/transcripts/turns.ts";
 
 const IN_BACKGROUND = /^Command (?:is running in|moved to) background\W+PID: (\d+)/;

@@ -4,8 +4,7 @@ import { asFields, asList, asText, type Fields, firstText, parseJson } from "../
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
 import { readProcessList, readShellResult } from "./shell.ts";
-import { cancelledCall } from "../shared/transcripts/jobs.ts";
-import { toolResult } from "../shared/transcripts/results.ts";
+import { cancelledCall, toolResult } from "../shared/transcripts/results.ts";
 import { filesIn, readAll, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import {

@@ -13,7 +13,7 @@ import {
 import { readLines } from "../../system/lines.ts";
 import type { Database } from "../../system/sqlite.ts";
 import { parseTime } from "../../system/time.ts";
-import { appData, movable, xdgData } from "../shared/install/artifact_builders.ts";
+import { appData, movable, xdgData } from "../shared/folders.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
 import { filesIn, type Reading } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";

@@ -1,5 +1,6 @@
 /** Goose: what is installed, and what the host is known to support. */
 import { asTexts } from "../../system/json.ts";
+import { xdgConfig } from "../shared/folders.ts";
 import {
   mcpEntry,
   ownFile,
@@ -8,9 +9,9 @@ import {
   skills,
   skip,
   switchedOff,
-  xdgConfig,
 } from "../shared/install/artifact_builders.ts";
-import { commonNames, hookMap } from "../shared/install/hook_registration.ts";
+import { commonNames } from "../shared/hooks/event_names.ts";
+import { hookMap } from "../shared/install/hook_registration.ts";
 import type { Host } from "../host.ts";
 import { gooseHooks, home } from "./hooks.ts";
 

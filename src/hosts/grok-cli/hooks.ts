@@ -1,6 +1,6 @@
 /** grok-cli: its folders, and how its hooks speak. */
 import { SILENT } from "../shared/hooks/replies.ts";
-import { inFolder } from "../shared/install/artifact_builders.ts";
+import { inFolder } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
 export const grokCliHooks: HookHost = {

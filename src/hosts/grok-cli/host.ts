@@ -5,14 +5,10 @@ import { exists, readState, realPath } from "../../system/files.ts";
 import { asText, type Fields } from "../../system/json.ts";
 import { findPrograms } from "../../system/programs.ts";
 import type { Gate, Host, ReadConfig, Site } from "../host.ts";
-import {
-  inFolder,
-  ruleInWinner,
-  SERVER_NAME,
-  skills,
-  skip,
-} from "../shared/install/artifact_builders.ts";
-import { commonNames, sharedHooks } from "../shared/install/hook_registration.ts";
+import { inFolder } from "../shared/folders.ts";
+import { ruleInWinner, SERVER_NAME, skills, skip } from "../shared/install/artifact_builders.ts";
+import { commonNames } from "../shared/hooks/event_names.ts";
+import { sharedHooks } from "../shared/install/hook_registration.ts";
 import { grokCliHooks } from "./hooks.ts";
 
 const rulesFolder = ({ local, root }: Site): string => local ? root : `${root}/.grok`;

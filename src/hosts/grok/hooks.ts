@@ -2,7 +2,7 @@
 import type { Environment } from "../../system/environment.ts";
 import { asText, firstText } from "../../system/json.ts";
 import { commonReply } from "../shared/hooks/replies.ts";
-import { inFolder, movable } from "../shared/install/artifact_builders.ts";
+import { inFolder, movable } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
 export const home = (env: Environment): string => movable(env, "GROK_HOME", ".grok");

@@ -1,6 +1,7 @@
 /** Grok Build: what is installed, and what the host is known to support. */
 import { mcpEntry, ownFile, ruleFile, skills } from "../shared/install/artifact_builders.ts";
-import { commonNames, hookMap } from "../shared/install/hook_registration.ts";
+import { commonNames } from "../shared/hooks/event_names.ts";
+import { hookMap } from "../shared/install/hook_registration.ts";
 import type { Host } from "../host.ts";
 import { grokHooks, home } from "./hooks.ts";
 

@@ -3,16 +3,14 @@ import { asFields, asList, asText, asTexts, type Fields, firstText } from "../..
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
 import {
-  byExitCode,
   endedJob,
   keepNote,
   noteCommands,
   startedJob,
   takeCommand,
   takeNote,
-  UNFINISHED,
 } from "../shared/transcripts/jobs.ts";
-import { ranCommand, toolResult } from "../shared/transcripts/results.ts";
+import { byExitCode, ranCommand, toolResult, UNFINISHED } from "../shared/transcripts/results.ts";
 import { filesIn, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
 import { todoOf, toolCall } from "../shared/transcripts/tools.ts";
 import {
@@ -97,7 +95,7 @@ function readPrompt(
     .map((turn) => turn.type === "user" ? { ...turn, text: turn.text + space } : turn);
 }
 
-export function readGrokUpdate(record: Fields, state: Fields): Reading {
+function readGrokUpdate(record: Fields, state: Fields): Reading {
   const params = asFields(record.params);
   const update = asFields(params.update ?? record.update ?? record);
   const { sessionUpdate: kind, content } = update;

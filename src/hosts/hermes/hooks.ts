@@ -3,7 +3,7 @@ import type { Environment } from "../../system/environment.ts";
 import { asFields, firstText } from "../../system/json.ts";
 import { keyReply } from "../shared/hooks/replies.ts";
 import { readTool } from "../shared/hooks/tool_input.ts";
-import { localAppData, movable } from "../shared/install/artifact_builders.ts";
+import { localAppData, movable } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
 export const home = (env: Environment): string =>

@@ -1,12 +1,7 @@
 /** Hermes Agent: what is installed, and what the host is known to support. */
 import type { Host, Site } from "../host.ts";
-import {
-  inFolder,
-  mcpEntry,
-  ruleInWinner,
-  skills,
-  skip,
-} from "../shared/install/artifact_builders.ts";
+import { inFolder } from "../shared/folders.ts";
+import { mcpEntry, ruleInWinner, skills, skip } from "../shared/install/artifact_builders.ts";
 import { sharedHooks, TIMEOUT_SECONDS } from "../shared/install/hook_registration.ts";
 import { hermesHooks, home } from "./hooks.ts";
 

@@ -2,7 +2,7 @@
 import type { Environment } from "../../system/environment.ts";
 import { firstText } from "../../system/json.ts";
 import { commonReply, ROOMY } from "../shared/hooks/replies.ts";
-import { movable } from "../shared/install/artifact_builders.ts";
+import { movable } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
 export const home = (env: Environment): string => movable(env, "JUNIE_HOME", ".junie");

@@ -1,14 +1,15 @@
 /** JetBrains Junie: what is installed, and what the host is known to support. */
 import type { Host, Site } from "../host.ts";
+import { inFolder } from "../shared/folders.ts";
 import {
-  inFolder,
   mcpEntry,
   ruleBlock,
   ruleInWinner,
   skills,
   skip,
 } from "../shared/install/artifact_builders.ts";
-import { commonNames, sharedHooks } from "../shared/install/hook_registration.ts";
+import { commonNames } from "../shared/hooks/event_names.ts";
+import { sharedHooks } from "../shared/install/hook_registration.ts";
 import { home, junieHooks } from "./hooks.ts";
 
 const guidelines = ({ root }: Site): string[] =>

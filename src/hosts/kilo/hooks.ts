@@ -1,7 +1,7 @@
 /** Kilo CLI: its folders, and how its hooks speak. */
 import type { Environment } from "../../system/environment.ts";
-import { opencodeDialect } from "../opencode/artifacts.ts";
-import { xdgConfig, xdgData } from "../shared/install/artifact_builders.ts";
+import { opencodeDialect } from "../opencode/dialect.ts";
+import { xdgConfig, xdgData } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
 export const home = (env: Environment): string => `${xdgConfig(env)}/kilo`;

@@ -2,7 +2,8 @@
 import { exists } from "../../system/files.ts";
 import { opencodeArtifacts } from "../opencode/artifacts.ts";
 import type { Host, Site } from "../host.ts";
-import { inFolder, ruleFile, skills } from "../shared/install/artifact_builders.ts";
+import { inFolder } from "../shared/folders.ts";
+import { ruleFile, skills } from "../shared/install/artifact_builders.ts";
 import { home, kiloHooks } from "./hooks.ts";
 
 function projectConfig({ root }: Site): string {

@@ -4,7 +4,8 @@ import type { Artifact } from "../shared/install/artifact.ts";
 import type { HookEvent } from "../shared/hooks/dialect.ts";
 import type { Gate, Host, ReadConfig, Site } from "../host.ts";
 import { mcpEntry, ruleBlock, skills, skip } from "../shared/install/artifact_builders.ts";
-import { commonName, hookCommand, TIMEOUT_SECONDS } from "../shared/install/hook_registration.ts";
+import { commonName } from "../shared/hooks/event_names.ts";
+import { hookCommand, TIMEOUT_SECONDS } from "../shared/install/hook_registration.ts";
 import { home, kimiHooks } from "./hooks.ts";
 
 const configPath = ({ env }: Site): string => `${home(env)}/config.toml`;

@@ -3,16 +3,14 @@ import { ownWords } from "../../text/messages/own_words.ts";
 import { asFields, asList, asText, type Fields, firstText, parseJson } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
+import { endedJob, noteCommands, startedJob, takeCommand } from "../shared/transcripts/jobs.ts";
 import {
   byExitCode,
   cancelledCall,
-  endedJob,
-  noteCommands,
-  startedJob,
-  takeCommand,
+  ranCommand,
+  toolResult,
   UNFINISHED,
-} from "../shared/transcripts/jobs.ts";
-import { ranCommand, toolResult } from "../shared/transcripts/results.ts";
+} from "../shared/transcripts/results.ts";
 import { filesIn, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
 import { todoOf, toolCall } from "../shared/transcripts/tools.ts";
 import type { IdAndTime, ToolResult, Turn } from "../shared/transcripts/turns.ts";
@@ -100,7 +98,7 @@ function step(event: Fields, at: number | undefined, state: Fields): Reading {
   return type === "text" ? [{ ...idAndTime, type: "agent", text: asText(text) }] : [];
 }
 
-export function readKimiRecord(record: Fields, state: Fields): Reading {
+function readKimiRecord(record: Fields, state: Fields): Reading {
   const at = parseTime(record.time);
   switch (record.type) {
     case "turn.prompt":

@@ -2,7 +2,7 @@
 import type { Environment } from "../../system/environment.ts";
 import { exists, listNames } from "../../system/files.ts";
 import { plainReply, ROOMY } from "../shared/hooks/replies.ts";
-import { movable } from "../shared/install/artifact_builders.ts";
+import { movable } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
 const home = (env: Environment): string => movable(env, "KIRO_HOME", ".kiro");

@@ -3,7 +3,8 @@ import type { Artifact } from "../shared/install/artifact.ts";
 import type { HookEvent } from "../shared/hooks/dialect.ts";
 import type { Host, Site } from "../host.ts";
 import { mcpEntry, ownFile, ruleFile, skills } from "../shared/install/artifact_builders.ts";
-import { commonName, hookCommand, TIMEOUT_SECONDS } from "../shared/install/hook_registration.ts";
+import { commonName } from "../shared/hooks/event_names.ts";
+import { hookCommand, TIMEOUT_SECONDS } from "../shared/install/hook_registration.ts";
 import { kiroHooks } from "./hooks.ts";
 
 function hookFile(site: Site, name: string, ...events: HookEvent[]): Artifact {

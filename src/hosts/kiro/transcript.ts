@@ -2,8 +2,8 @@
 import { asFields, asList, asText, asTexts, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { readMessage, textOf } from "../shared/transcripts/blocks.ts";
-import { byExitCode, noteCommands, takeCommand } from "../shared/transcripts/jobs.ts";
-import { ranCommand, toolResult } from "../shared/transcripts/results.ts";
+import { noteCommands, takeCommand } from "../shared/transcripts/jobs.ts";
+import { byExitCode, ranCommand, toolResult } from "../shared/transcripts/results.ts";
 import { filesIn, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import {
@@ -100,7 +100,7 @@ function readPayload(payload: Fields, idAndTime: IdAndTime, state: Fields): Read
   }
 }
 
-export function readKiroRecord(record: Fields, state: Fields): Reading {
+function readKiroRecord(record: Fields, state: Fields): Reading {
   if (record.kind && record.data) return readCliRecord(record, state);
   const idAndTime = { id: firstText(record.id), at: parseTime(record.timestamp) };
   if (record.payload && !record.type) {

@@ -1,43 +1,13 @@
 /** OpenClaw: its folders, and how its hooks speak. */
 import type { Environment } from "../../system/environment.ts";
-import { asFields, asList, asText, type Fields } from "../../system/json.ts";
-import { parseTime } from "../../system/time.ts";
+import { asFields, asList, asText } from "../../system/json.ts";
 import { plainReply } from "../shared/hooks/replies.ts";
-import { movable } from "../shared/install/artifact_builders.ts";
-import { textOf } from "../shared/transcripts/blocks.ts";
-import { readShellMessage } from "./shell.ts";
-import { readPiMessage } from "../pi/records.ts";
-import { readAll, type Reading } from "../shared/transcripts/source.ts";
+import { movable } from "../shared/folders.ts";
+import { readAll } from "../shared/transcripts/source.ts";
 import type { HookHost } from "../host.ts";
+import { readMessage, withoutChannel } from "./messages.ts";
 
 export const home = (env: Environment): string => movable(env, "OPENCLAW_STATE_DIR", ".openclaw");
-
-/** A prompt without the time and the channel's details that OpenClaw puts around it. */
-function withoutChannel(prompt: string): string {
-  return prompt.replace(/^Context: ⟦openclaw:ctx⟧$[^]*/m, "")
-    .replace(/^.* ⟦openclaw:ctx⟧\n(?:```json\n[^]*?\n```$|(?:.+\n?)*)/gm, "").trim()
-    .replace(/^\[\w{3} \d{4}-\d\d-\d\d \d\d:\d\d[^\]]*\] */, "");
-}
-
-/** Other people in a chat, other agents and OpenClaw itself write in the user's role too. */
-function isOwners({ provenance, __openclaw }: Fields): boolean {
-  return asFields(__openclaw).senderIsOwner !== false &&
-    (asFields(provenance).kind ?? "external_user") === "external_user";
-}
-
-/**
- * A prompt has one time in the plugin and another in the store. So that both give the same entry, it
- * takes that of its answer, which is `next`.
- */
-export function readMessage(message: Fields, next: Fields | undefined, jobs: Fields): Reading {
-  if (message.role !== "user") {
-    const time = { at: parseTime(message.timestamp) };
-    return readShellMessage(message, time, jobs) ?? readPiMessage(message, time);
-  }
-  const at = parseTime((next?.role === "assistant" ? next : message).timestamp);
-  const content = withoutChannel(textOf(message.content));
-  return isOwners(message) ? readPiMessage({ role: "user", content }, { at }) : [];
-}
 
 export const openclawHooks: HookHost = {
   id: "openclaw",

@@ -4,8 +4,8 @@ import { attempt } from "../../system/errors.ts";
 import { readText } from "../../system/files.ts";
 import type { Artifact } from "../shared/install/artifact.ts";
 import type { Gate, Host, Site } from "../host.ts";
+import { movable } from "../shared/folders.ts";
 import {
-  movable,
   ownFile,
   ruleBlock,
   SERVER_NAME,

@@ -1,8 +1,14 @@
 /** OpenClaw's `exec` and `process` tools. A command that fails is no error to OpenClaw. */
 import { asFields, type Fields } from "../../system/json.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
-import { byExitCode, endedJob, startedJob, UNFINISHED } from "../shared/transcripts/jobs.ts";
-import { type Ending, ranCommand, toolResult } from "../shared/transcripts/results.ts";
+import { endedJob, startedJob } from "../shared/transcripts/jobs.ts";
+import {
+  byExitCode,
+  type Ending,
+  ranCommand,
+  toolResult,
+  UNFINISHED,
+} from "../shared/transcripts/results.ts";
 import type { IdAndTime, Turn } from "../shared/transcripts/turns.ts";
 
 const KILLED = /^(?:Killed|Removed|Termination requested for) session ([\w-]+)/;

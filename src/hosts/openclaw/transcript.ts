@@ -7,7 +7,8 @@ import type { Database } from "../../system/sqlite.ts";
 import { decode } from "../../system/text.ts";
 import { readPiRecord } from "../pi/records.ts";
 import { readAll, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
-import { home, readMessage } from "./hooks.ts";
+import { readMessage } from "./messages.ts";
+import { home } from "./hooks.ts";
 
 function eventOf({ event_json, event_zstd, event_utf8_bytes }: Fields): Fields {
   const size = Number(event_utf8_bytes);

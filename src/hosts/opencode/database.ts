@@ -3,7 +3,7 @@ import { absolutePath, type Environment } from "../../system/environment.ts";
 import { exists, listNames } from "../../system/files.ts";
 import { asFields, asList, asText, type Fields, firstText, parseJson } from "../../system/json.ts";
 import type { Database } from "../../system/sqlite.ts";
-import { xdgData } from "../shared/install/artifact_builders.ts";
+import { xdgData } from "../shared/folders.ts";
 import { readOpencodeMessages } from "./messages.ts";
 import type { Reading } from "../shared/transcripts/source.ts";
 import type { SessionFacts, Turn } from "../shared/transcripts/turns.ts";

@@ -3,7 +3,7 @@ import { basename, dirname } from "pathe";
 import { listNames } from "../../system/files.ts";
 import { asFields, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
-import { xdgData } from "../shared/install/artifact_builders.ts";
+import { xdgData } from "../shared/folders.ts";
 import { readOpencodeMessages } from "./messages.ts";
 import { filesIn } from "../shared/transcripts/source.ts";
 import { titleTurns } from "../shared/transcripts/turns.ts";
@@ -39,8 +39,8 @@ function sessionAt(path: string): Conversation {
   };
 }
 
-/** `name` is that of the host's data folder. */
-export function opencodeHistory(name: string): History {
+/** `name` is the name of the host's data folder. */
+export function jsonFilesHistory(name: string): History {
   return {
     stores: [{
       find: (env) =>
@@ -51,3 +51,5 @@ export function opencodeHistory(name: string): History {
     }],
   };
 }
+
+export const opencodeHistory: History = jsonFilesHistory("opencode");

@@ -1,7 +1,7 @@
 /** opencode: its folders, and how its hooks speak. */
 import type { Environment } from "../../system/environment.ts";
-import { opencodeDialect } from "./artifacts.ts";
-import { xdgConfig, xdgData } from "../shared/install/artifact_builders.ts";
+import { opencodeDialect } from "./dialect.ts";
+import { xdgConfig, xdgData } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
 export const home = (env: Environment): string => `${xdgConfig(env)}/opencode`;

@@ -1,7 +1,8 @@
 /** opencode: what is installed, and what the host is known to support. */
 import { opencodeArtifacts } from "./artifacts.ts";
 import type { Host, Site } from "../host.ts";
-import { inFolder, ruleInWinner, skills } from "../shared/install/artifact_builders.ts";
+import { inFolder } from "../shared/folders.ts";
+import { ruleInWinner, skills } from "../shared/install/artifact_builders.ts";
 import { home, opencodeHooks } from "./hooks.ts";
 
 const rulesFiles = ({ local, root, env }: Site): string[] =>

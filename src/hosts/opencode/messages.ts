@@ -2,14 +2,14 @@
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
+import { endedJob, startedJob } from "../shared/transcripts/jobs.ts";
 import {
   byExitCode,
   cancelledCall,
-  endedJob,
-  startedJob,
+  ranCommand,
+  toolResult,
   UNFINISHED,
-} from "../shared/transcripts/jobs.ts";
-import { ranCommand, toolResult } from "../shared/transcripts/results.ts";
+} from "../shared/transcripts/results.ts";
 import { readAll, type Reading } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import {

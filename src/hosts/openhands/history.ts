@@ -8,7 +8,7 @@ import type { Turn } from "../shared/transcripts/turns.ts";
 import { eventReader } from "./events.ts";
 import { readEach, readJson } from "../shared/history/turn_builders.ts";
 import type { History } from "../shared/history/store.ts";
-import { openhandsFiles } from "../shared/history/unhooked.ts";
+import { openhandsFiles } from "./history_files.ts";
 
 /** The `parent_id` of an event that starts the conversation anew. */
 const ROOT = "__root__";

@@ -5,7 +5,8 @@ import { asFields, parseJson } from "../../system/json.ts";
 import type { Artifact } from "../shared/install/artifact.ts";
 import type { Host, Site } from "../host.ts";
 import { mcpEntry, ruleBlock, skills, skip } from "../shared/install/artifact_builders.ts";
-import { commonNames, sharedHooks } from "../shared/install/hook_registration.ts";
+import { commonNames } from "../shared/hooks/event_names.ts";
+import { sharedHooks } from "../shared/install/hook_registration.ts";
 import { voidedBy } from "../shared/install/invalid_settings.ts";
 import { home, openhandsHooks } from "./hooks.ts";
 

@@ -1,7 +1,7 @@
 /** pi: its folders, and how its hooks speak. */
 import type { Environment } from "../../system/environment.ts";
 import { plainReply, ROOMY } from "../shared/hooks/replies.ts";
-import { movable } from "../shared/install/artifact_builders.ts";
+import { movable } from "../shared/folders.ts";
 import { piPrompt } from "./records.ts";
 import type { HookHost } from "../host.ts";
 

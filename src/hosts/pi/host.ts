@@ -1,12 +1,7 @@
 /** pi: what is installed, and what the host is known to support. */
 import type { Host, Site } from "../host.ts";
-import {
-  inFolder,
-  mcpEntry,
-  ownFile,
-  ruleInWinner,
-  skills,
-} from "../shared/install/artifact_builders.ts";
+import { inFolder } from "../shared/folders.ts";
+import { mcpEntry, ownFile, ruleInWinner, skills } from "../shared/install/artifact_builders.ts";
 import { home, piHooks } from "./hooks.ts";
 
 const folder = (site: Site): string => site.local ? `${site.root}/.pi` : home(site.env);

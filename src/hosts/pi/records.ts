@@ -13,8 +13,12 @@ import {
 } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { type IdAndTime, textOf } from "../shared/transcripts/blocks.ts";
-import { cancelledCall, UNFINISHED } from "../shared/transcripts/jobs.ts";
-import { ranCommand, toolResult } from "../shared/transcripts/results.ts";
+import {
+  cancelledCall,
+  ranCommand,
+  toolResult,
+  UNFINISHED,
+} from "../shared/transcripts/results.ts";
 import type { Reading } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import type { ToolResult, Turn } from "../shared/transcripts/turns.ts";

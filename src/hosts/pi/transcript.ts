@@ -1,7 +1,7 @@
 /** Where Pi keeps its transcripts, and which reader understands them. */
 import { filesIn, type Transcripts } from "../shared/transcripts/source.ts";
 import type { Environment } from "../../system/environment.ts";
-import { movable } from "../shared/install/artifact_builders.ts";
+import { movable } from "../shared/folders.ts";
 import { home } from "./hooks.ts";
 import { readPiTree } from "./records.ts";
 

@@ -1,8 +1,8 @@
 /** Qwen Code: its folders, and how its hooks speak. */
 import type { Environment } from "../../system/environment.ts";
 import { commonReply, ROOMY } from "../shared/hooks/replies.ts";
-import { SHELL_TOOL } from "../gemini/extension.ts";
-import { movable } from "../shared/install/artifact_builders.ts";
+import { SHELL_TOOL } from "../gemini/hooks.ts";
+import { movable } from "../shared/folders.ts";
 import { type HookHost, NODE_PROCESSES } from "../host.ts";
 
 export const home = (env: Environment): string => movable(env, "QWEN_HOME", ".qwen");

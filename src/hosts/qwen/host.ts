@@ -1,9 +1,11 @@
 /** Qwen Code: what is installed, and what the host is known to support. */
-import { extensionArtifacts, SHELL_TOOL } from "../gemini/extension.ts";
+import { SHELL_TOOL } from "../gemini/hooks.ts";
+import { extensionArtifacts } from "../gemini/extension.ts";
 import type { Host } from "../host.ts";
 import { ruleFile, skills } from "../shared/install/artifact_builders.ts";
-import { AFTER_FAILURE, commonNames } from "../shared/install/hook_registration.ts";
-import { geminiLayers, offInLayers, whereverStarted } from "../shared/install/hook_switches.ts";
+import { AFTER_FAILURE, commonNames } from "../shared/hooks/event_names.ts";
+import { geminiLayers } from "../gemini/settings_files.ts";
+import { offInLayers, whereverStarted } from "../shared/install/hook_switches.ts";
 import { home, qwenHooks } from "./hooks.ts";
 
 export const qwenHost: Host = {

@@ -3,15 +3,13 @@ import { asFields, asList, asText, type Fields, firstText } from "../../system/j
 import { parseTime } from "../../system/time.ts";
 import { textOf, unescapeXml } from "../shared/transcripts/blocks.ts";
 import { responseIn, snapshotIn } from "../gemini/transcript.ts";
+import { endedJob, keepNote, startedJob, takeNote } from "../shared/transcripts/jobs.ts";
 import {
   byExitCode,
   cancelledCall,
-  endedJob,
-  keepNote,
-  startedJob,
-  takeNote,
-} from "../shared/transcripts/jobs.ts";
-import { ranCommand, toolResult } from "../shared/transcripts/results.ts";
+  ranCommand,
+  toolResult,
+} from "../shared/transcripts/results.ts";
 import { filesIn, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import {
@@ -109,7 +107,7 @@ function readCall(part: unknown, idAndTime: IdAndTime, state: Fields): Turn[] {
   return name ? [{ ...idAndTime, type: "tool", ...toolCall(id, name, args) }] : [];
 }
 
-export function readQwenRecord(record: Fields, state: Fields): Reading {
+function readQwenRecord(record: Fields, state: Fields): Reading {
   const idAndTime = { id: firstText(record.uuid), at: parseTime(record.timestamp) };
   const { parts } = asFields(record.message);
   if (record.type !== "system" && !Array.isArray(parts)) return undefined;

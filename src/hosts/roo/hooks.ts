@@ -1,6 +1,6 @@
 /** Roo Code: its name and folders, which other hosts' hooks need to know. */
 import type { Environment } from "../../system/environment.ts";
-import { editorFolder } from "../shared/install/artifact_builders.ts";
+import { editorFolder } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
 export const stores = (env: Environment): string[] =>

@@ -2,7 +2,7 @@
 import type { Environment } from "../../system/environment.ts";
 import { firstText } from "../../system/json.ts";
 import { commonReply, ROOMY } from "../shared/hooks/replies.ts";
-import { editorFolder } from "../shared/install/artifact_builders.ts";
+import { editorFolder } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
 /** The international and the Chinese build. Both may be present. */

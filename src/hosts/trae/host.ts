@@ -3,7 +3,8 @@ import { exists } from "../../system/files.ts";
 import type { Artifact } from "../shared/install/artifact.ts";
 import type { Host, Site } from "../host.ts";
 import { mcpEntry, ruleFile, skills, skip } from "../shared/install/artifact_builders.ts";
-import { commonNames, sharedHooks, versionKey } from "../shared/install/hook_registration.ts";
+import { commonNames } from "../shared/hooks/event_names.ts";
+import { sharedHooks, versionKey } from "../shared/install/hook_registration.ts";
 import { builds, traeHooks } from "./hooks.ts";
 
 function buildArtifacts(site: Site, folder: string, editor: string): Artifact[] {

@@ -1,8 +1,8 @@
 /** VS Code with Copilot: its folders, and how its hooks speak. */
 import { asText } from "../../system/json.ts";
 import { jsonOrNothing, ROOMY } from "../shared/hooks/replies.ts";
-import { editorFolder } from "../shared/install/artifact_builders.ts";
-import { commonName } from "../shared/install/hook_registration.ts";
+import { editorFolder } from "../shared/folders.ts";
+import { commonName } from "../shared/hooks/event_names.ts";
 import { isTerminalNotice } from "./terminal_notice.ts";
 import type { HookHost } from "../host.ts";
 

@@ -1,6 +1,7 @@
 /** VS Code with Copilot: what is installed, and what the host is known to support. */
 import { copilotArtifacts } from "../copilot/artifacts.ts";
-import { editorFolder, mcpEntry } from "../shared/install/artifact_builders.ts";
+import { editorFolder } from "../shared/folders.ts";
+import { mcpEntry } from "../shared/install/artifact_builders.ts";
 import { negated, offInLayers, projectTop } from "../shared/install/hook_switches.ts";
 import type { Host } from "../host.ts";
 import { vscodeHooks } from "./hooks.ts";

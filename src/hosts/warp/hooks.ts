@@ -1,13 +1,11 @@
 /** Warp: its name and folders, which other hosts' hooks need to know. */
-import { localAppData, xdgConfig } from "../shared/install/artifact_builders.ts";
+import { localAppData, xdgConfig } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
 export const warpHooks: HookHost = {
   id: "warp",
   name: "Warp",
-  folders: (
-    env,
-  ) => [
+  folders: (env) => [
     `${env.home}/.warp`,
     `${xdgConfig(env)}/warp-terminal`,
     `${localAppData(env)}/warp/Warp/config`,

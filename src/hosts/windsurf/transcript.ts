@@ -27,7 +27,7 @@ function readCommand(details: Fields, status: unknown, state: Fields): Turn[] {
   }];
 }
 
-export function readWindsurfStep(step: Fields, state: Fields): Reading {
+function readWindsurfStep(step: Fields, state: Fields): Reading {
   if (typeof step.type !== "string") return undefined;
   const details = asFields(step[step.type]);
   switch (step.type) {

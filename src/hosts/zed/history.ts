@@ -16,7 +16,7 @@ import { promptTurns, titleTurns, type Turn } from "../shared/transcripts/turns.
 import { openRows, optionalColumns, rowsOf } from "../shared/history/database.ts";
 import { checkSize, commandTurn, resultTurn } from "../shared/history/turn_builders.ts";
 import type { Conversation, History } from "../shared/history/store.ts";
-import { zedFiles } from "../shared/history/unhooked.ts";
+import { zedFiles } from "./history_files.ts";
 
 const CANCELLED =
   /^(?:Tool canceled by user|The user stopped this command|Command cancelled: |Permission to run tool denied)/;

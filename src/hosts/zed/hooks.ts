@@ -1,6 +1,6 @@
 /** Zed: its name and folders, which other hosts' hooks need to know. */
 import type { Environment } from "../../system/environment.ts";
-import { appData, xdgConfig } from "../shared/install/artifact_builders.ts";
+import { appData, xdgConfig } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
 export const home = (env: Environment): string =>

@@ -1,7 +1,7 @@
 /** Zed: what is installed, and what the host is known to support. */
 import type { Host, Site } from "../host.ts";
+import { inFolder } from "../shared/folders.ts";
 import {
-  inFolder,
   mcpEntry,
   ruleBlock,
   ruleInWinner,

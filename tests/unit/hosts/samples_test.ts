@@ -6,11 +6,14 @@ import { inProcess } from "../../support/in_process.ts";
 import { sample, samplesNamed } from "../../support/samples.ts";
 import { excludes, ROOT, scenario } from "../../support/world.ts";
 import { HOOK_HOSTS } from "../../../src/hosts/hooks.ts";
+import { historyOf } from "../../../src/hosts/histories.ts";
+import { unhookedFiles } from "../../../src/hosts/unhooked.ts";
 import { READERS } from "../../support/readers.ts";
 
 const BRIEFS = samplesNamed(/^expect-brief\.json$/);
 
-Deno.test("each host's folder is listed in the index of every file that it has", () => {
+scenario("each host's folder is listed in the index of every file that it has", (world) => {
+  const { env } = inProcess(world);
   const having = (file) =>
     listNames(`${ROOT}/src/hosts`).filter((name) =>
       !name.endsWith(".ts") && exists(`${ROOT}/src/hosts/${name}/${file}`)
@@ -19,6 +22,9 @@ Deno.test("each host's folder is listed in the index of every file that it has",
   assert.deepEqual(having("host.ts"), ids.toSorted());
   assert.deepEqual(HOOK_HOSTS.map(({ id }) => id), ids);
   assert.deepEqual(having("transcript.ts"), Object.keys(READERS).sort());
+  const withHistory = HOSTS.filter((host) => Object.keys(historyOf(host)).length > 0);
+  assert.deepEqual(having("history.ts"), withHistory.map(({ id }) => id).sort());
+  assert.deepEqual(having("history_files.ts"), Object.keys(unhookedFiles(env, [])).sort());
   for (const { id, storesSessionsInDatabase = false } of HOSTS) {
     assert.equal(storesSessionsInDatabase, READERS[id]?.form === "database", id);
   }

@@ -5,7 +5,7 @@ import { attempt } from "../../../system/errors.ts";
 import { exists, listNames, readState, readText } from "../../../system/files.ts";
 import { asFields, type Fields, firstText } from "../../../system/json.ts";
 import { resolvePath } from "../../../system/paths.ts";
-import { editorFolder } from "../install/artifact_builders.ts";
+import { editorFolder } from "../folders.ts";
 
 export const VS_CODES = ["Code", "Code - Insiders", "VSCodium", "Code - OSS"];
 const FORKS = ["Cursor", "Windsurf", "Antigravity", "Kiro", "Trae"];

@@ -1,6 +1,6 @@
 /** The reply shapes that several hosts share. */
 import type { Fields } from "../../../system/json.ts";
-import { AFTER_FAILURE, commonName } from "../install/hook_registration.ts";
+import { AFTER_FAILURE, commonName } from "./event_names.ts";
 import type { Dialect, HookEvent, HookOutput } from "./dialect.ts";
 
 /** The cap of hosts that state none, or one above any budget that makes sense. */

@@ -1,48 +1,8 @@
 /** The artifacts that host files are built from. */
-import type { Environment } from "../../../system/environment.ts";
-import { absolutePath } from "../../../system/environment.ts";
-import { exists } from "../../../system/files.ts";
 import type { Artifact, Channel, Content, Format, Json } from "./artifact.ts";
 import type { Gate, Site } from "../../host.ts";
 
 export const SERVER_NAME = "carryover";
-
-/** The folder that a variable names, or else `fallback` below the home folder. */
-export function movable(env: Environment, variable: string, fallback: string): string {
-  const moved = env.variables[variable];
-  return moved ? absolutePath(env, moved) : `${env.home}/${fallback}`.replace(/\/$/, "");
-}
-
-export function xdgConfig(env: Environment): string {
-  return movable(env, "XDG_CONFIG_HOME", ".config");
-}
-
-export function xdgData(env: Environment): string {
-  return movable(env, "XDG_DATA_HOME", ".local/share");
-}
-
-export function appData(env: Environment): string {
-  return movable(env, "APPDATA", "AppData/Roaming");
-}
-
-export function localAppData(env: Environment): string {
-  return movable(env, "LOCALAPPDATA", "AppData/Local");
-}
-
-/** The `User` folder of an editor of the VS Code family. */
-export function editorFolder(env: Environment, editor: string): string {
-  const parent = {
-    linux: xdgConfig(env),
-    darwin: `${env.home}/Library/Application Support`,
-    windows: appData(env),
-  }[env.platform];
-  return `${parent}/${editor}/User`;
-}
-
-/** The usual path, unless its twin exists: then that is the one the host uses. */
-export function existing(usual: string, twin: string): string {
-  return exists(twin) ? twin : usual;
-}
 
 export function skip(channel: Channel, reason: string): Artifact {
   return { channel, type: "skip", reason };
@@ -78,10 +38,6 @@ export function ruleInWinner(site: Site, candidates: string[], fallback: string)
 export function skills({ root }: Site, own?: string): Artifact[] {
   return [`${root}/.agents/skills`, ...own ? [own] : []]
     .map((path) => ({ channel: "skills", type: "skills", path }));
-}
-
-export function inFolder(folder: string, ...names: string[]): string[] {
-  return names.map((name) => `${folder}/${name}`);
 }
 
 /** A gate for each settings file in which `isOff` finds hooks switched off. */

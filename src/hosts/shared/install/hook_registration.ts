@@ -11,6 +11,7 @@ import {
   unquotedCommand,
   windowsCommand,
 } from "./windows_command.ts";
+import type { EventNames } from "../hooks/event_names.ts";
 
 export function bridgePath({ carryoverHome, platform }: Environment): string {
   return `${carryoverHome}/bin/carryover-hook${platform === "windows" ? ".ps1" : ""}`;
@@ -53,31 +54,6 @@ export function isHookCommand(command: string): boolean {
   const bridge = `[/\\\\]carryover-hook(?:\\.ps1)?["')\\\\]* (?:${HOOK_EVENTS.join("|")})\\b`;
   const direct = `^(?:["'][^"']*[/\\\\]|\\S*[/\\\\]|["'])?carryover(?:\\.exe)?["']? hook\\b`;
   return new RegExp(`${bridge}|${direct}`).test(command);
-}
-
-/** A host's name for each of our events that it is registered for. */
-export type EventNames = Partial<Record<HookEvent, string>>;
-
-/** The names that Claude Code made common. */
-const COMMON_NAMES: Record<HookEvent, string> = {
-  "session-start": "SessionStart",
-  "subagent-start": "SubagentStart",
-  "prompt": "UserPromptSubmit",
-  "pre-tool": "PreToolUse",
-  "post-tool": "PostToolUse",
-  "stop": "Stop",
-  "pre-compact": "PreCompact",
-  "session-end": "SessionEnd",
-};
-
-export const AFTER_FAILURE = "PostToolUseFailure";
-
-export function commonName(event: HookEvent): string {
-  return COMMON_NAMES[event];
-}
-
-export function commonNames(...events: HookEvent[]): EventNames {
-  return Object.fromEntries(events.map((event) => [event, COMMON_NAMES[event]]));
 }
 
 export const TIMEOUT_SECONDS = 10;

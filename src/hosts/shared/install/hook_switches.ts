@@ -1,5 +1,4 @@
 /** Finding the settings that switch a host's hooks off, in files that override each other. */
-import { dirname } from "pathe";
 import { findCheckout } from "../../../projects/checkout.ts";
 import { type Environment, isWithin } from "../../../system/environment.ts";
 import { realPath } from "../../../system/files.ts";
@@ -48,24 +47,4 @@ export function systemFolder(
   const [variable, name] = places.windows;
   const usual = variable === "ProgramFiles" ? "C:/Program Files" : "C:/ProgramData";
   return `${variables[variable]?.replaceAll("\\", "/") || usual}/${name}`;
-}
-
-/**
- * The settings files of Gemini CLI or of a fork, where a later one overrides an earlier one. `name` is
- * the host's, such as "Gemini Cli", from which it names its variables and its system folder.
- */
-export function geminiLayers(env: Environment, name: string, ...folders: string[]): string[] {
-  const words = name.split(" ");
-  const [prefix, plain] = [words.join("_").toUpperCase(), words.join("-").toLowerCase()];
-  const usual = systemFolder(env, {
-    linux: `/etc/${plain}`,
-    darwin: `/Library/Application Support/${words.join("")}`,
-    windows: ["ProgramData", plain],
-  });
-  const system = env.variables[`${prefix}_SYSTEM_SETTINGS_PATH`] || `${usual}/settings.json`;
-  return [
-    env.variables[`${prefix}_SYSTEM_DEFAULTS_PATH`] || `${dirname(system)}/system-defaults.json`,
-    ...folders.map((folder) => `${folder}/settings.json`),
-    system,
-  ];
 }

@@ -1,6 +1,6 @@
 /** What a reader remembers of shell commands, so that a later record can be joined to its call. */
 import { asList, asText, asTexts, type Fields } from "../../../system/json.ts";
-import { type Ending, ranCommand } from "./results.ts";
+import { cancelledCall, type Ending, ranCommand, UNFINISHED } from "./results.ts";
 import type { IdAndTime, ToolResult, Turn } from "./turns.ts";
 
 const MOST_NOTES = 40;
@@ -39,11 +39,6 @@ export function startedJob(state: Fields, job: unknown, call: unknown): ToolResu
   return ranCommand(call, "", UNFINISHED);
 }
 
-/** The result of a call that was killed, interrupted or never run. */
-export function cancelledCall(call: unknown): ToolResult {
-  return { call: asText(call), outcome: "failed", cancelled: true };
-}
-
 /** The second result of the call that started a job. A job that is unknown or settled gives none. */
 export function endedJob(
   state: Fields,
@@ -57,10 +52,3 @@ export function endedJob(
   const result = ending === "killed" ? cancelledCall(call) : ranCommand(call, output, ending);
   return [{ ...idAndTime, type: "result", ...result }];
 }
-
-/** For a host that gives the exit code apart from the output, which is then not searched for one. */
-export function byExitCode(code: unknown): Ending {
-  return { code: asText(code) || "none" };
-}
-
-export const UNFINISHED: Ending = { unfinished: true };

@@ -79,6 +79,18 @@ export interface Ending {
   unfinished?: boolean;
 }
 
+/** For a host that gives the exit code apart from the output, which is then not searched for one. */
+export function byExitCode(code: unknown): Ending {
+  return { code: asText(code) || "none" };
+}
+
+export const UNFINISHED: Ending = { unfinished: true };
+
+/** The result of a call that was killed, interrupted or never run. */
+export function cancelledCall(call: unknown): ToolResult {
+  return { call: asText(call), outcome: "failed", cancelled: true };
+}
+
 /** The result of a shell command. It has passed only with exit code 0, or with `endedWell`. */
 export function ranCommand(call: unknown, output = "", ending: Ending = {}): ToolResult {
   const { code, failed, endedWell, unfinished } = ending;

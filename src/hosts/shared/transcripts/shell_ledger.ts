@@ -1,7 +1,7 @@
 /** Background commands in hosts that report a command's end more than once: in notices, and in a poll. */
 import { asText, type Fields } from "../../../system/json.ts";
-import { cancelledCall, keepNote, takeNote } from "./jobs.ts";
-import { type Ending, ranCommand } from "./results.ts";
+import { keepNote, takeNote } from "./jobs.ts";
+import { cancelledCall, type Ending, ranCommand } from "./results.ts";
 import type { ToolResult } from "./turns.ts";
 
 /** A call that awaits its result. `shell` is the host's id of the job that it polls or stops. */

@@ -1,0 +1,7 @@
+/** What `import` needs to know about Claude Code's folder of transcripts. */
+import type { History } from "../shared/history/store.ts";
+
+export const claudeHistory: History = {
+  // Workflows and plugins keep logs in the folder that a session has beside its transcript.
+  sideFiles: /\/projects\/[^/]+\/.+\/(?!agent-)[^/]+$/,
+};

@@ -1,0 +1,11 @@
+/** Where Continue keeps its sessions. */
+import type { Environment } from "../../system/environment.ts";
+import { namesIfReadable } from "../shared/folders.ts";
+import { home } from "./hooks.ts";
+
+/** `sessions.json` is only the list of the sessions. */
+export function continueFiles(env: Environment): string[] {
+  const folder = `${home(env)}/sessions`;
+  return namesIfReadable(folder, ".json").filter((name) => name !== "sessions.json")
+    .map((name) => `${folder}/${name}`);
+}

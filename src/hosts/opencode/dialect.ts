@@ -1,0 +1,20 @@
+/** The hook dialect that opencode and Kilo share. The payloads come from carryover's own plugin. */
+import { asFields, firstText } from "../../system/json.ts";
+import type { Dialect } from "../shared/hooks/dialect.ts";
+import { plainReply, ROOMY } from "../shared/hooks/replies.ts";
+import { readOpencodeMessages } from "./messages.ts";
+
+export const opencodeDialect: Dialect = {
+  read(payload) {
+    const turns = readOpencodeMessages(payload.messages, asFields(payload.info));
+    if (!turns) throw new Error("The plugin's messages are in a format that is not recognised");
+    const asked = turns.findLast((turn) => turn.type === "user");
+    const prompt = asked && "text" in asked ? asked.text : firstText(payload.prompt);
+    const parent = firstText(payload.parent);
+    return { turns, prompt, turn: asked?.id, background: !!parent, parent };
+  },
+  injects: ["session-start", "subagent-start", "prompt", "post-tool"],
+  reply: plainReply,
+  refuses: true,
+  cap: ROOMY,
+};

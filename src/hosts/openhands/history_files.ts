@@ -1,0 +1,16 @@
+/** Where OpenHands keeps its conversations. */
+import type { Environment } from "../../system/environment.ts";
+import { movable, namesIfReadable } from "../shared/folders.ts";
+import { home } from "./hooks.ts";
+
+export function openhandsFiles(env: Environment): string[] {
+  const folder = env.variables.OPENHANDS_CONVERSATIONS_DIR
+    ? movable(env, "OPENHANDS_CONVERSATIONS_DIR", "")
+    : `${home(env)}/conversations`;
+  return namesIfReadable(folder).map((name) => `${folder}/${name}/base_state.json`);
+}
+
+/** The folder of a conversation's events, if `path` is the state file of a conversation. */
+export function eventsFolderOf(path: string): string | undefined {
+  return path.endsWith("/base_state.json") ? path.replace(/[^/]+$/, "events") : undefined;
+}

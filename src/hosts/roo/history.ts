@@ -1,0 +1,14 @@
+/** Roo Code's past tasks, which have the format of Cline's editor extension. */
+import { taskHistory } from "../cline/extension_tasks.ts";
+import type { History } from "../shared/history/store.ts";
+import { rooFiles } from "./history_files.ts";
+
+/** Roo wraps the first prompt in a tag of its own, and names a mode in the details that follow. */
+const OPENING =
+  /^\s*\[\s*\{\s*"role":\s*"user",\s*"content":\s*\[\s*\{\s*"type":\s*"text",\s*"text":\s*"(?:<user_message>|<task>(?:(?!<\/environment_details>)[^])*?# Current Mode\\n<slug>)/;
+
+export const rooHistory: History = taskHistory(
+  /^(?!.*(?:claude-dev|\.cline)\/).*\/api_conversation_history\.json$/,
+  rooFiles,
+  OPENING,
+);

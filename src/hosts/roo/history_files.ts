@@ -1,0 +1,22 @@
+/** Where Roo Code keeps its tasks. */
+import { absolutePath, type Environment } from "../../system/environment.ts";
+import { attempt } from "../../system/errors.ts";
+import { readText } from "../../system/files.ts";
+import { firstText, parseJson } from "../../system/json.ts";
+import { taskFilesIn } from "../cline/history_files.ts";
+import { globalStorages, userFolders } from "../shared/history/editors.ts";
+
+/** The storage folder that the editor's settings name. A pattern finds it, as the file may have comments. */
+function customStorage(env: Environment, user: string): string[] {
+  const settings = attempt(() => readText(`${user}/settings.json`)) ?? "";
+  const setting = /^(?![ \t]*\/\/).*?"roo-cline\.customStoragePath"\s*:\s*("(?:[^"\\]|\\.)*")/m;
+  const path = firstText(parseJson(setting.exec(settings)?.[1] ?? ""));
+  return path ? [absolutePath({ ...env, cwd: env.home }, path)] : [];
+}
+
+export function rooFiles(env: Environment, users = userFolders(env)): string[] {
+  return users.flatMap((user) => [
+    ...globalStorages(user).map((storage) => `${storage}/rooveterinaryinc.roo-cline`),
+    ...customStorage(env, user),
+  ]).flatMap(taskFilesIn);
+}

@@ -1,0 +1,50 @@
+/** Builds the paths of the folders in which hosts keep their settings and data. */
+import { absolutePath, type Environment } from "../../system/environment.ts";
+import { attempt } from "../../system/errors.ts";
+import { exists, listNames } from "../../system/files.ts";
+
+/** The folder that an environment variable names, or else `fallback` below the home folder. */
+export function movable(env: Environment, variable: string, fallback: string): string {
+  const moved = env.variables[variable];
+  return moved ? absolutePath(env, moved) : `${env.home}/${fallback}`.replace(/\/$/, "");
+}
+
+export function xdgConfig(env: Environment): string {
+  return movable(env, "XDG_CONFIG_HOME", ".config");
+}
+
+export function xdgData(env: Environment): string {
+  return movable(env, "XDG_DATA_HOME", ".local/share");
+}
+
+export function appData(env: Environment): string {
+  return movable(env, "APPDATA", "AppData/Roaming");
+}
+
+export function localAppData(env: Environment): string {
+  return movable(env, "LOCALAPPDATA", "AppData/Local");
+}
+
+/** The `User` folder of an editor of the VS Code family. */
+export function editorFolder(env: Environment, editor: string): string {
+  const parent = {
+    linux: xdgConfig(env),
+    darwin: `${env.home}/Library/Application Support`,
+    windows: appData(env),
+  }[env.platform];
+  return `${parent}/${editor}/User`;
+}
+
+/** For a host that prefers `alternative` to the `usual` path whenever `alternative` exists. */
+export function existing(usual: string, alternative: string): string {
+  return exists(alternative) ? alternative : usual;
+}
+
+export function inFolder(folder: string, ...names: string[]): string[] {
+  return names.map((name) => `${folder}/${name}`);
+}
+
+/** The names in a folder, or none if the folder is missing or cannot be read. */
+export function namesIfReadable(folder: string, suffix?: string): string[] {
+  return exists(folder) ? attempt(() => listNames(folder, suffix)) ?? [] : [];
+}

@@ -1,0 +1,11 @@
+/** Where Zed keeps its database of threads. */
+import type { Environment } from "../../system/environment.ts";
+import { localAppData, xdgData } from "../shared/folders.ts";
+
+export function zedFiles(env: Environment): string[] {
+  return ({
+    linux: [`${xdgData(env)}/zed`, `${env.home}/.var/app/dev.zed.Zed/data/zed`],
+    darwin: [`${env.home}/Library/Application Support/Zed`],
+    windows: [`${localAppData(env)}/Zed`],
+  })[env.platform].map((folder) => `${folder}/threads/threads.db`);
+}
