@@ -7,7 +7,7 @@ import type { Transcripts } from "../hosts/shared/transcripts/source.ts";
 import type { SessionFacts, Turn } from "../hosts/shared/transcripts/turns.ts";
 import { type Project, storedProject } from "../projects/projects.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
-import { isPast, NO_DEADLINE, within } from "../system/deadline.ts";
+import { isPast, within } from "../system/deadline.ts";
 import { Failure } from "../system/errors.ts";
 import { overwriteState, stampOf, statOf } from "../system/files.ts";
 import { checksum } from "../system/hash.ts";
@@ -16,8 +16,8 @@ import { type EntryOf, sessionPath } from "../vault/sessions/session.ts";
 import type { EntryBatch, Stored } from "./dedupe/store_entries.ts";
 import { capturesIn } from "./consent.ts";
 import { type Cursor, cursorPath, fingerprintOf, readCursor, READER } from "./cursor.ts";
-import { type SessionSoFar, toEntries } from "./entries.ts";
-import { type LineTranscripts, readBatch, readDocument, recognised } from "./reading.ts";
+import { toEntries } from "./entries.ts";
+import { readBatch, readDocument, recognised } from "./reading.ts";
 import { lifeOf, lineTimes } from "./size_marks.ts";
 import { appendToSession } from "../operations/hook_operations.ts";
 
@@ -161,39 +161,9 @@ async function captureFromCursor(
   return { ...progress, ...standingOf(cursor) };
 }
 
-/** Reads again what an earlier release has read, for the kinds of entry that it passed over. */
-async function backfill(
-  context: Context,
-  source: LineTranscripts,
-  subject: SessionRef,
-  cursor: Cursor,
-): Promise<number> {
-  const { path, offset: until, thread } = cursor;
-  const cwd = subject.cwd ?? thread.cwd;
-  const place = { offset: 0, skipping: false, state: {}, thread: { cwd } as SessionSoFar };
-  const options = { written: lifeOf(path), forks: source.forks, backfill: true };
-  let added = 0;
-  for (let done = false; !done;) {
-    const { turns, offset, skipping, ...batch } = readBatch(
-      source,
-      path,
-      { ...place, until },
-      NO_DEADLINE,
-    );
-    added += (await storeTurns(context, subject, turns, place, options)).added;
-    Object.assign(place, { offset, skipping });
-    done = batch.done;
-  }
-  // The hooks go on from what today's reader has noted, such as the commands that still run.
-  Object.assign(thread, { coverage: place.thread.coverage, calls: place.thread.calls });
-  // The next batch is compared with the whole session, whose end may have changed.
-  Object.assign(cursor, { reader: READER, repeating: true, state: place.state });
-  return added;
-}
-
 /**
  * Reads a transcript from where the last reading stopped. Undefined if the file is not there.
- * With `backfills`, which takes time, what an earlier release read is read again.
+ * `backfills` allows the slow second reading in `migrations/backfill_entries.ts`.
  */
 export async function captureTranscript(
   context: Context,
@@ -240,13 +210,21 @@ export async function captureTranscript(
       thread: { cwd, branch, parent },
       state: {},
       compactions: 0,
-      // What an earlier release stored is still for `import` to put right.
+      // A hook keeps the old reader version, so that `import` still repairs the stored session.
       reader: known && !backfills ? known.reader : READER,
     };
     const filedAs = { ...subject, project };
-    const added = source.form === "lines" && isDue(cursor)
-      ? await backfill(context, source, filedAs, cursor)
-      : 0;
+    let added = 0;
+    if (source.form === "lines" && isDue(cursor)) {
+      const { backfillEntries } = await import("../migrations/backfill_entries.ts");
+      const options = { written: lifeOf(cursor.path), forks: source.forks, backfill: true };
+      added = await backfillEntries(
+        source,
+        cursor,
+        subject.cwd,
+        (turns, position) => storeTurns(context, filedAs, turns, position, options),
+      );
+    }
     const save = (): void => overwriteState(file, cursor);
     const progress = await captureFromCursor(context, source, filedAs, cursor, save);
     return { ...progress, added: added + progress.added };

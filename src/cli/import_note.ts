@@ -2,6 +2,7 @@
 import type { Context } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
 import { type Note, readNote } from "../import/notes.ts";
+import { supersedeDuplicateNotes } from "../migrations/duplicate_notes.ts";
 import { edit } from "../operations/edit.ts";
 import { get } from "../operations/get.ts";
 import { list } from "../operations/list.ts";
@@ -88,11 +89,7 @@ export function noteImporter(
       ? { id: old.id, outcome: await update(path, note, old) ? "updated" : "skipped" }
       : await perform(context, project, remember, note.fields, IMPORT);
     if (file && files[id] !== file) writeState(filesPath, Object.assign(files, { [id]: file }));
-    // Earlier releases made a new record for each heading that the file has had.
-    const outdated = others.filter(({ origin, status }) => origin === "import" && isOpen(status));
-    for (const { id } of note.isOutside ? [] : outdated) {
-      await perform(context, project, edit, { id, status: "superseded" }, IMPORT);
-    }
+    if (!note.isOutside) await supersedeDuplicateNotes(context, project, others);
     return outcome !== "skipped";
   };
 }

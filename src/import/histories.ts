@@ -6,7 +6,7 @@ import { HOOK_HOSTS } from "../hosts/hooks.ts";
 import { historyOf } from "../hosts/histories.ts";
 import type { HookHost } from "../hosts/host.ts";
 import { lessonsOf } from "../lessons/look_up.ts";
-import { allPlaces } from "../projects/examine.ts";
+import { allPlaces } from "../projects/known_checkouts.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
 import { updateIndexes } from "../search/index/upkeep.ts";
 import { absolutePath } from "../system/environment.ts";

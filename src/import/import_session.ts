@@ -5,6 +5,7 @@ import type { Context } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
 import type { History } from "../hosts/shared/history/store.ts";
 import type { Turn } from "../hosts/shared/transcripts/turns.ts";
+import { withStoredHostId } from "../migrations/mistaken_host.ts";
 import { isWithin } from "../system/environment.ts";
 import { codeOf } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
@@ -20,7 +21,6 @@ import {
   keepSession,
 } from "./store_session.ts";
 import { aboutsIn } from "./recognise.ts";
-import { projectHolding, wasPurged } from "./stored.ts";
 import { unrecognisedDays } from "./unrecognised.ts";
 
 export interface Taking {
@@ -97,13 +97,6 @@ async function fileAroundIgnored(
   return { filing, ignoredFolders };
 }
 
-/** A session that an earlier release took for another host's keeps that name, and is not stored twice. */
-function underEarlierHost({ env }: Context, held: Held, { mistakenFor: host }: History): Held {
-  if (!host) return held;
-  const name = sessionName(host, held.found.session);
-  return projectHolding(env, name) || wasPurged(env, name) ? { ...held, host } : held;
-}
-
 /** Undefined if it is not wanted, or if `canWait` and it is better filed later. */
 export async function takeSession(
   taking: Taking,
@@ -112,7 +105,7 @@ export async function takeSession(
   canWait: boolean,
 ): Promise<Finding | undefined> {
   const { context, filer, placed, dryRun, topic } = taking;
-  const held = underEarlierHost(context, given, history);
+  const held = withStoredHostId(context.env, given, history);
   const { host, path, store, found } = held;
   const name = sessionName(host, found.session);
   const line = { host, path, session: name };

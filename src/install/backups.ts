@@ -4,10 +4,10 @@
  */
 import { basename } from "pathe";
 import { listState } from "../home/state.ts";
+import { addMissingSuffix } from "../migrations/backup_names.ts";
 import type { Environment } from "../system/environment.ts";
-import { exists, readBytes, realPath, removeFile, renameFile } from "../system/files.ts";
-import { decode, sameBytes } from "../system/text.ts";
-import { isOurFile } from "./ownership.ts";
+import { exists, readBytes, realPath, removeFile } from "../system/files.ts";
+import { sameBytes } from "../system/text.ts";
 import type { Change } from "./plan_file.ts";
 import { readReceipts, type Receipts } from "./receipts.ts";
 
@@ -22,9 +22,8 @@ export interface BackupReport {
 }
 
 /**
- * Deals with the backup of a whole file that is no longer installed. If the backup was put back, it
- * is deleted. If not, it is the only copy, and gets the suffix that 0.2.0 and earlier did not give.
- * Gives whether it was deleted.
+ * Deals with the backup of a whole file that is no longer installed. A backup that was restored is
+ * deleted, and any other is kept as the only copy. Returns whether the backup was deleted.
  */
 function release({ receipt, remove, after }: Change): boolean {
   const backup = receipt?.backup;
@@ -32,9 +31,7 @@ function release({ receipt, remove, after }: Change): boolean {
   if (!bytes) return false;
   const isRestored = sameBytes(bytes, after);
   if (isRestored) removeFile(backup);
-  else if (!backup.endsWith(ONLY_COPY) && !isOurFile(decode(bytes))) {
-    renameFile(backup, backup + ONLY_COPY);
-  }
+  else addMissingSuffix(backup, bytes, ONLY_COPY);
   return isRestored;
 }
 

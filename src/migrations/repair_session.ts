@@ -8,7 +8,6 @@ import { writeTombstone } from "../vault/tombstones.ts";
 import { noteRewritten } from "../vault/sessions/changes.ts";
 import { corrected } from "../vault/sessions/corrections.ts";
 import { eraseSession } from "../vault/sessions/erasing.ts";
-import { groupBy } from "../capture/dedupe/new_entries.ts";
 import { isProvisional } from "../vault/sessions/provisional.ts";
 import { rewriteWith } from "../vault/sessions/rewriting.ts";
 import {
@@ -78,8 +77,8 @@ function changesToRun(stored: Run, offered: Run): Changes | [] {
 function changesToCalls(own: Entry[], offered: Entry[]): Changes[] {
   const [storedRuns, offeredRuns] = [runsIn(own), runsIn(offered)];
   const byId = new Map(storedRuns.map((run) => [run.tool.id, run]));
-  const storedByCall = groupBy(storedRuns, ({ tool }) => [tool.call]);
-  const offeredByCall = groupBy(offeredRuns, ({ tool }) => [tool.call]);
+  const storedByCall = Map.groupBy(storedRuns, ({ tool }) => tool.call);
+  const offeredByCall = Map.groupBy(offeredRuns, ({ tool }) => tool.call);
   return offeredRuns.flatMap((run) => {
     const { id, call } = run.tool;
     const sameCall = storedByCall.get(call) ?? [];

@@ -12,7 +12,7 @@ export interface Place extends Identity {
   stamp?: string;
   /** The config files beside the repository's own that may name a remote. The stamp covers them. */
   included?: string[];
-  /** The main checkout's folder. This and all below are absent in what 0.1.0 wrote. */
+  /** The main checkout's folder. Old notes lack every field from here on: see `migrations/checkout_notes.ts`. */
   main?: string;
   /** When that folder was made, where the file system says. */
   born?: number;

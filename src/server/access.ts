@@ -1,5 +1,6 @@
 /** Who may talk to the HTTP server. */
 import type { Visitor } from "../home/context.ts";
+import { earlierTeamOf } from "../migrations/earlier_team.ts";
 import { currentBuild } from "../system/build.ts";
 import type { Environment } from "../system/environment.ts";
 import { attempt, Failure } from "../system/errors.ts";
@@ -60,8 +61,7 @@ export function visitorOf(env: Environment, request: Request, access: Access): V
   const tokens = readTokens(env) ?? [];
   const token = tokens.find((token) => token.hash === hash);
   if (!token || token.isOwn) return token && { serverUser };
-  const earlierTeam = tokens.filter(({ keepsPersonal }) => !keepsPersonal)
-    .flatMap(({ name }) => named({ serverUser }, name).person ?? []);
+  const earlierTeam = earlierTeamOf(tokens, serverUser);
   return named({ ...holderOf(env, token), serverUser, earlierTeam }, token.name);
 }
 

@@ -32,7 +32,7 @@ export interface Token {
   created: string;
   /** Set for the token that `serve` makes for the server's own user. It names no author. */
   isOwn?: boolean;
-  /** Absent in a token of an earlier release, under which every record was shared. */
+  /** Set in every new token. For a token without it, see `migrations/earlier_team.ts`. */
   keepsPersonal?: boolean;
 }
 

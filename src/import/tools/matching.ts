@@ -3,7 +3,7 @@ import { basename, isAbsolute } from "pathe";
 import type { Context } from "../../home/context.ts";
 import { addressOf } from "../../projects/addresses.ts";
 import { findCheckout } from "../../projects/checkout.ts";
-import { allPlaces } from "../../projects/examine.ts";
+import { allPlaces } from "../../projects/known_checkouts.ts";
 import { projectAt, projectFor } from "../../projects/identify.ts";
 import { identityOf, listProjects, type Project } from "../../projects/projects.ts";
 import { canonicalRemote, remoteName, remoteUrls } from "../../projects/remotes.ts";

@@ -1,0 +1,109 @@
+/**
+ * Finds an entry's twin: the stored entry for the same event, which may have another id. An id is a
+ * hash of the entry's time and content, so it changes when a reader dates, cleans or redacts a turn
+ * differently. A queued prompt may also be stored as it was typed, or as it was sent.
+ */
+import { isOriginalKind } from "../../migrations/format_1_entries.ts";
+import { groupByKeys } from "../../system/collections.ts";
+import { HOUR } from "../../system/time.ts";
+import { isProvisional } from "../../vault/sessions/provisional.ts";
+import type { Entry } from "../../vault/sessions/session.ts";
+
+/** Equal for entries of the same type and content, whatever their ids and times. */
+export function contentKey(entry: Entry): string {
+  const content = "call" in entry
+    ? entry.call
+    : entry.type === "user"
+    ? entry.hash
+    : entry.type === "branch"
+    ? entry.branch
+    : "text" in entry && entry.text;
+  return `${entry.type} ${content}`;
+}
+
+/** Equal for entries of the same type, tool call and time. */
+const timeKey = (entry: Entry): string =>
+  `${entry.type} ${"call" in entry ? entry.call : ""} ${entry.at}`;
+
+/** A prompt is keyed by its text too, because its hash is salted differently on each machine. */
+export const contentKeys = (entry: Entry): string[] =>
+  entry.type === "user" && entry.text
+    ? [contentKey(entry), `user ${entry.text}`]
+    : [contentKey(entry)];
+
+/** Whether the stored text contains the offered text. It may also hold host text that is now removed. */
+const containsTextOf = (stored: Entry, entry: Entry): boolean =>
+  stored.type === entry.type && "text" in stored && "text" in entry && !!entry.text &&
+  !!stored.text?.includes(entry.text);
+
+/** Whether the offered entries begin where the session does. */
+function startsWithSession(offered: Entry[], own: Entry[]): boolean {
+  const [opening, stored] = [offered.find(isOriginalKind), own.find(isOriginalKind)];
+  if (offered.some(({ id }) => id === stored?.id)) return true;
+  // Equal text may be a new prompt. A stored text with extra host lines is an older reading of this one.
+  return opening?.type === "user" && stored?.type === "user" && stored.text !== opening.text &&
+    `\n${stored.text}\n`.includes(`\n${opening.text}\n`);
+}
+
+/** How many stored messages after the last twin are searched for text that contains the offered text. */
+const NEARBY = 3;
+
+/**
+ * For each offered entry, its twin in `own`, or undefined. No stored entry is matched twice under
+ * another id. The matches are tried in this order: the same id; the same type, call and time; the same
+ * content; a nearby message that contains the text; the same prompt, once queued and once sent.
+ */
+export function findTwins(
+  offered: Entry[],
+  own: Entry[],
+  copiedIds: Set<string>,
+): (Entry | undefined)[] {
+  const ids = new Set(offered.map(({ id }) => id));
+  const byId = new Map(own.map((entry) => [entry.id, entry]));
+  const messages = own.filter((entry) => isOriginalKind(entry) && "text" in entry);
+  const positions = new Map(messages.map((entry, position) => [entry, position]));
+  const candidates = own.filter((entry) => !ids.has(entry.id) && !isProvisional(entry));
+  const unmatched = new Set(candidates);
+  const byTime = groupByKeys(candidates, (entry) => [timeKey(entry)]);
+  // A message that was undone may be sent again, and is then a new entry.
+  const sinceLastUndo = candidates.slice(
+    1 + candidates.findLastIndex(({ type }) => type === "undo"),
+  );
+  const byContent = groupByKeys(sinceLastUndo.filter(isOriginalKind), contentKeys);
+  const prompts = candidates.filter((entry) => entry.type === "user");
+  const isFromStart = startsWithSession(offered, own);
+  let next = 0;
+
+  const firstUnmatched = (group: Entry[] = [], test = (_: Entry) => true): Entry | undefined => {
+    while (group[0] && !unmatched.has(group[0])) group.shift();
+    return group.find((other) => unmatched.has(other) && test(other));
+  };
+  const find = (entry: Entry): Entry | undefined => {
+    const withSameContent = (test: (other: Entry) => boolean): Entry | undefined =>
+      contentKeys(entry).map((key) => firstUnmatched(byContent.get(key), test)).find(Boolean);
+    const atSameTime = firstUnmatched(byTime.get(timeKey(entry)));
+    if (atSameTime) return withSameContent(({ at }) => at === entry.at) ?? atSameTime;
+    // A later release may find the true time of a turn that was dated by its file, or more turns
+    // between those that have neither time nor id.
+    const isPlausible = ({ at }: Entry): boolean => isFromStart || at > entry.at;
+    const nearby = isOriginalKind(entry) ? messages.slice(next, next + NEARBY) : [];
+    const redated = withSameContent(isPlausible) ??
+      firstUnmatched(nearby, (other) => isPlausible(other) && containsTextOf(other, entry));
+    if (redated || entry.type !== "user") return redated;
+    return firstUnmatched(
+      prompts,
+      (other) =>
+        other.type === "user" && (other.via === "queued") !== (entry.via === "queued") &&
+        Math.abs(other.at - entry.at) < HOUR &&
+        (entry.text ? other.text === entry.text : other.hash === entry.hash),
+    );
+  };
+  return offered.map((entry) => {
+    const twin = byId.get(entry.id) ??
+      (copiedIds.has(entry.id) || isProvisional(entry) ? undefined : find(entry));
+    if (!twin) return undefined;
+    unmatched.delete(twin);
+    next = 1 + (positions.get(twin) ?? next - 1);
+    return twin;
+  });
+}

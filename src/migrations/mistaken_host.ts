@@ -1,0 +1,17 @@
+/**
+ * Earlier releases stored some sessions under the id of another host that has the same format
+ * (`History.mistakenFor`). Such a session keeps that host id, so that it is not stored twice and a
+ * purge of it still holds.
+ */
+import { sessionName } from "../home/layout.ts";
+import type { History } from "../hosts/shared/history/store.ts";
+import type { Held } from "../import/store_session.ts";
+import { projectHolding, wasPurged } from "../import/stored.ts";
+import type { Environment } from "../system/environment.ts";
+
+/** The session, with the mistaken host id if it was stored or purged under that id. */
+export function withStoredHostId(env: Environment, held: Held, { mistakenFor }: History): Held {
+  if (!mistakenFor) return held;
+  const name = sessionName(mistakenFor, held.found.session);
+  return projectHolding(env, name) || wasPurged(env, name) ? { ...held, host: mistakenFor } : held;
+}

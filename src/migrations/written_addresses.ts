@@ -1,0 +1,47 @@
+/**
+ * Release 0.1.0 named a project after its remote's address as written in the git config, such as
+ * `github-work/team/shop`. Later releases first resolve SSH aliases and `insteadOf` rules, which
+ * gives `github.com/team/shop`. A project under the written address is still found, and keeps its id.
+ */
+import { hasDomain } from "../projects/addresses.ts";
+import type { Place } from "../projects/places.ts";
+import type { StoredProject } from "../projects/projects.ts";
+
+/**
+ * The project that is stored under the written address. A short alias can mean another host on
+ * another machine, so it counts only if the checkout's former project or its root commit agrees.
+ */
+export function projectAtWrittenAddress(
+  projects: StoredProject[],
+  written: string | undefined,
+  checkout: { formerId?: string; root?: string },
+): StoredProject | undefined {
+  if (written === undefined) return undefined;
+  const { formerId, root } = checkout;
+  return projects.find((project) =>
+    project.remotes.includes(written) &&
+    (hasDomain(written) || project.id === formerId ||
+      (root !== undefined && project.roots.includes(root)))
+  );
+}
+
+interface Findings {
+  /** The stored project that was chosen for the checkout. */
+  stored?: StoredProject;
+  /** The result of `projectAtWrittenAddress`. */
+  atWrittenAddress?: StoredProject;
+  /** The checkout's previous note, which is the only evidence in remote mode. */
+  before?: Place;
+  hasLocalVault: boolean;
+}
+
+/** The written address, if a server may have got the project from 0.1.0 under that name. */
+export function addressToKeep(
+  written: string | undefined,
+  { stored, atWrittenAddress, before, hasLocalVault }: Findings,
+): string | undefined {
+  const isKnownByIt = stored
+    ? stored.id === atWrittenAddress?.id
+    : before?.remote === written && !hasLocalVault;
+  return isKnownByIt ? written : undefined;
+}
