@@ -12,7 +12,7 @@ import { NO_DEADLINE } from "../system/deadline.ts";
 /** Stores a batch of turns, and updates `position` for the next batch. */
 type StoreTurns = (turns: Turn[], position: Pick<Cursor, "thread">) => Promise<{ added: number }>;
 
-/** Returns how many entries were added, and marks `cursor` as read by today's reader. */
+/** Returns how many entries were added, and marks the cursor as read by today's reader. */
 export async function backfillEntries(
   source: LineTranscripts,
   cursor: Cursor,
