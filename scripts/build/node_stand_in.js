@@ -1,4 +1,5 @@
 // The little of Node that commander uses when it starts no subprograms and is given its output.
+// ssh-config imports `spawnSync` for `Match exec`, which must never run.
 export class EventEmitter {
   #listeners = new Map();
 
@@ -24,6 +25,10 @@ export class EventEmitter {
 export function stripVTControlCharacters(text) {
   // deno-lint-ignore no-control-regex
   return text.replace(/\x1b\[[\d;]*m/g, "");
+}
+
+export function spawnSync() {
+  throw new Error("A library tried to start a program");
 }
 
 export default { env: {}, exitCode: 0 };

@@ -46,7 +46,10 @@ function settingsIn(path: string): Setting[] {
   return settings;
 }
 
-/** Whether a path's parts match those of a pattern, in which `**` stands for any number of parts. */
+/**
+ * Whether a path's parts match those of a pattern, in which `**` stands for any number of parts.
+ * picomatch does not fit: it reads the brackets of `work (old)` as a group, and backtracks on `**`.
+ */
 function matchesParts(pattern: string[], parts: string[]): boolean {
   let reached = [0];
   for (const wanted of pattern) {

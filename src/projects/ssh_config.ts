@@ -1,5 +1,10 @@
-/** The real host behind an ssh alias. The config is only read: ssh is never run, nor `Match exec`. */
+/**
+ * The real host behind an ssh alias. The config is only read: ssh is never run, nor `Match exec`.
+ * `ssh-config` parses the lines. Its `compute` is not used: that ignores `Include`, can start a shell
+ * and `nslookup`, and lets `?` match no character, so that `Host web?` would apply to `web`.
+ */
 import { basename, dirname } from "pathe";
+import { LineType, parse } from "ssh-config";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { listNames, readText, statOf } from "../system/files.ts";
@@ -26,6 +31,21 @@ function filesFor(pattern: string): string[] {
   );
 }
 
+/**
+ * A line's keyword in lower case, followed by its arguments. Lines are parsed one at a time because
+ * the library rejects some that ssh accepts, and would then reject the whole file. A rejected line
+ * keeps its keyword, so that a rejected `Host` or `Match` still ends the block before it.
+ */
+function wordsOf(line: string): string[] {
+  const [parsed] = attempt(() => parse(line)) ?? [];
+  if (parsed?.type !== LineType.DIRECTIVE) return line.trim().toLowerCase().split(/[\s=]/, 1);
+  const { param, value } = parsed;
+  return [
+    param.toLowerCase(),
+    ...typeof value === "string" ? [value] : value.map(({ val }) => val),
+  ];
+}
+
 /** The first `HostName` that applies to `alias`, as ssh picks it. */
 export function sshHostName({ home }: Environment, alias: string): string | undefined {
   let opened = 0;
@@ -33,19 +53,16 @@ export function sshHostName({ home }: Environment, alias: string): string | unde
     const info = statOf(path);
     if (!info?.isFile || info.size > MOST_BYTES || ++opened > MOST_FILES) return undefined;
     let applies = true;
-    for (const line of attempt(() => readText(path))?.split("\n") ?? []) {
-      const [, key = "", rest = ""] = /^(\w+)[\s=]+(.*)/.exec(line.trim()) ?? [];
-      const words = rest.replace(/\s#.*/, "").match(/"[^"]*"|\S+/g)
-        ?.map((word) => word.replaceAll('"', "")) ?? [];
+    for (const line of attempt(() => readText(path))?.split(/\r?\n/) ?? []) {
+      const [keyword, ...words] = wordsOf(line);
       const [first = "", second = ""] = words;
-      const keyword = key.toLowerCase();
       if (keyword === "host") applies = fitsAny(alias, words);
       if (keyword === "match") {
         applies = words.length === 1 ? /^all$/i.test(first) : words.length === 2 &&
           /^(?:original)?host$/i.test(first) && fitsAny(alias, second.split(","));
       }
       if (!applies) continue;
-      if (keyword === "hostname") return first.replaceAll("%h", () => alias);
+      if (keyword === "hostname" && first) return first.replaceAll("%h", () => alias);
       for (const word of keyword === "include" ? words : []) {
         for (const file of filesFor(resolvePath(base, word.replace(/^~(?=\/)/, () => home)))) {
           const found = search(file, base);

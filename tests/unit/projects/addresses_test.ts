@@ -12,6 +12,11 @@ Host git.corp.example
   HostName 10.0.0.5
 Host tunnel
   HostName localhost
+Host web?
+  LocalCommand dir C:\\
+  HostName numbered.example
+Match !final
+  HostName wrong.example
 Match exec "touch ran"
   HostName wrong.example
 `;
@@ -50,12 +55,14 @@ const SAME = {
   "gitlab.com/scm/team/shop": ["https://gitlab.com/scm/team/shop"],
   "private-work/team/shop": ["private-work:team/shop"],
   "github-work/team/shop": ["https://github-work/team/shop"],
+  "numbered.example/team/shop": ["web1:team/shop", "WEB2:team/shop"],
+  "web/team/shop": ["web:team/shop"],
   "tunnel/team/shop": ["tunnel:team/shop"],
 };
 
 scenario("every way to one repository gives one name, and no other repository's", (world) => {
   write(`${world.home}/.ssh/config`, SSH_CONFIG);
-  write(`${world.home}/.ssh/conf.d/a.conf`, 'Host lab\r\n\tHostName "%h.corp.example"\r\n');
+  write(`${world.home}/.ssh/conf.d/a.conf`, '\uFEFFHost lab\r\n\tHostName "%h.corp.example"\r\n');
   write(`${world.home}/.ssh/conf.d/loop.conf`, "Include ~/.ssh/conf.d/loop.conf\n");
   for (const [name, urls] of Object.entries(SAME)) {
     for (const url of urls) {
