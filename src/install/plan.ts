@@ -55,7 +55,7 @@ export function isAt({ scope, root }: Site, host: Host): (installation: Installa
 }
 
 export function isPresent(piece: Piece): boolean {
-  const text = attempt(() => readText(piece.path))?.replace(/^\uFEFF/, "");
+  const text = attempt(() => readText(piece.path));
   if (text === undefined || piece.type === "default") return false;
   return piece.type === "file" ? isOurFile(text) : !!attempt(() => copiesOf(text, piece));
 }

@@ -2,17 +2,17 @@
 import { dirname } from "pathe";
 import { vaultPath } from "../home/layout.ts";
 import { type Environment, isWithin } from "../system/environment.ts";
-import { attempt, describeError } from "../system/errors.ts";
+import { describeError } from "../system/errors.ts";
 import { modeOf, readBytes, realPath, statOf } from "../system/files.ts";
 import { checksum } from "../system/hash.ts";
 import { LIMITS } from "../system/limits.ts";
-import { encode, sameBytes } from "../system/text.ts";
+import { decode, encode, encodeLike, isUtf8, sameBytes } from "../system/text.ts";
 import { redact } from "../text/redact.ts";
 import { addPiece, copiesOf, removePiece, type SharedPiece } from "./editing.ts";
 import { refusal } from "./formats/splicer.ts";
 import { isOurFile, isOurSkill } from "./ownership.ts";
 import type { Piece } from "./pieces.ts";
-import { type FileReceipt, readBackup, splitMark } from "./receipts.ts";
+import { type FileReceipt, readBackup } from "./receipts.ts";
 
 export type Policy = "skip" | "update" | "force";
 
@@ -48,9 +48,10 @@ export const isPristine = (receipt: FileReceipt | undefined, bytes: Uint8Array):
 function planWholeFile(work: FileWork, before: Uint8Array | undefined, policy: Policy): Verdict {
   const piece = work.add.find((piece) => piece.type === "file");
   const current = piece ?? work.remove.find((piece) => piece.type === "file");
-  const text = before && splitMark(before).text;
+  const text = before && decode(before);
   // A checkout may have changed the line endings, which only a script minds.
-  const same = (current?.executable ? text : text?.replaceAll("\r\n", "\n")) === current?.text;
+  const same = !!before && isUtf8(before) &&
+    (current?.executable ? text : text?.replaceAll("\r\n", "\n")) === current?.text;
   const isUnedited = !before || (same && text !== "") || isPristine(work.receipt, before);
   const isOurs = current?.channel === "skills" ? isOurSkill : isOurFile;
   const ours = isUnedited || isOurs(text ?? "");
@@ -58,7 +59,7 @@ function planWholeFile(work: FileWork, before: Uint8Array | undefined, policy: P
   if (!piece) {
     if (!ours) return { after: before, skipped: "the file at this path is not carryover's" };
     const original = work.receipt && readBackup(work.receipt);
-    const restored = original && !isOurs(splitMark(original).text) ? original : undefined;
+    const restored = original && !isOurs(decode(original)) ? original : undefined;
     return { after: restored, mode: work.receipt?.mode, needsBackup };
   }
   const { executable } = piece;
@@ -80,10 +81,8 @@ function planSharedFile(work: FileWork, before: Uint8Array | undefined, policy: 
   const isKnown = !!receipt && (!!original || receipt.backup === undefined);
   const restoring = !work.stillUsed && !!before && isKnown && isPristine(receipt, before);
   const start = restoring ? original : before;
-  if (start && !attempt(() => new TextDecoder("utf-8", { fatal: true }).decode(start) + "x")) {
-    throw refusal("it is not UTF-8");
-  }
-  const { mark, text: first } = splitMark(start ?? new Uint8Array());
+  if (start && !isUtf8(start)) throw refusal("it is not UTF-8");
+  const first = start ? decode(start) : "";
   let text = first;
   let skipped: string | undefined;
   // A key that the file needs goes last, once it is known whether anything else needs it.
@@ -92,7 +91,7 @@ function planSharedFile(work: FileWork, before: Uint8Array | undefined, policy: 
   );
   for (const piece of removals) {
     if (piece.type !== "default" || text !== first) {
-      text = removePiece(text, piece, original && splitMark(original).text);
+      text = removePiece(text, piece, original && decode(original));
     }
   }
   for (const piece of work.add as SharedPiece[]) {
@@ -102,7 +101,7 @@ function planSharedFile(work: FileWork, before: Uint8Array | undefined, policy: 
   }
   if (text === first) return { after: start, skipped };
   const isHusk = /^\s*(?:\{\s*\})?\s*$/.test(text) && receipt?.backup === undefined;
-  return { after: isHusk ? undefined : encode(mark + text) };
+  return { after: isHusk ? undefined : encodeLike(start ?? new Uint8Array(), text) };
 }
 
 function checkWritable(real: string): void {

@@ -5,7 +5,6 @@ import type { InstallScope } from "../hosts/host.ts";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { readState, writeAtomic } from "../system/files.ts";
-import { decode } from "../system/text.ts";
 import type { Piece } from "./pieces.ts";
 import type { Wording } from "./templates.ts";
 
@@ -52,11 +51,6 @@ export function writeReceipts(env: Environment, receipts: Receipts): void {
 
 export function readBackup({ backup }: FileReceipt): Uint8Array | undefined {
   return backup === undefined ? undefined : attempt(() => Deno.readFileSync(backup));
-}
-
-/** The text of a file, with its byte order mark apart: parsers take one for an error. */
-export function splitMark(bytes: Uint8Array): { mark: string; text: string } {
-  return { mark: bytes[0] === 0xef && bytes[1] === 0xbb ? "\uFEFF" : "", text: decode(bytes) };
 }
 
 /** Copies content to a private, timestamped backup outside any repository, and gives its path. */

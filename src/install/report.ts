@@ -50,7 +50,7 @@ export interface InstallReport {
 }
 
 export const readConfig: ReadConfig = (path, format): Fields =>
-  asFields(attempt(() => parseConfig((readText(path) ?? "").replace(/^\uFEFF/, ""), format)));
+  asFields(attempt(() => parseConfig(readText(path) ?? "", format)));
 
 function snippetOf({ add }: Change): string | undefined {
   return attempt(() =>

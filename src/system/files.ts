@@ -67,12 +67,12 @@ export function readBytes(path: string): Uint8Array | undefined {
 }
 
 export function readText(path: string): string | undefined {
-  return unlessMissing(() => Deno.readTextFileSync(path));
+  return unlessMissing(() => decode(Deno.readFileSync(path)));
 }
 
 /** A file of our own state. A missing or damaged one gives undefined. */
 export function readState<T extends object>(path: string): T | undefined {
-  const value = parseJson(attempt(() => Deno.readTextFileSync(path)) ?? "");
+  const value = parseJson(attempt(() => readText(path)) ?? "");
   return typeof value === "object" && value !== null ? value as T : undefined;
 }
 

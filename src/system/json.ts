@@ -72,7 +72,7 @@ const DEPTH_CHECKED_FROM = 64 * 1024;
 export function parseShallow(text: string): unknown {
   try {
     if (text.length > DEPTH_CHECKED_FROM) bracketCounter()(encode(text));
-    return JSON.parse(text.replace(/^\uFEFF+/, ""));
+    return JSON.parse(text);
   } catch {
     return undefined;
   }

@@ -3,7 +3,7 @@ import { Failure } from "./errors.ts";
 import { writeAll } from "./files.ts";
 import { bracketCounter, type Fields, isFields, parseJson } from "./json.ts";
 import { LIMITS } from "./limits.ts";
-import { decode, encode, joinBytes } from "./text.ts";
+import { decode, encode, encodingOf, joinBytes } from "./text.ts";
 
 function write(stream: typeof Deno.stdout, text: string): void {
   try {
@@ -38,14 +38,10 @@ async function readInput(limit: number, endIn: (chunk: Uint8Array) => number): P
   }
 }
 
-/** Text in UTF-8, or in the UTF-16 that Windows PowerShell writes. Other bytes are refused. */
+/** Like `decode`, but invalid bytes are refused. `source` names the input in the error. */
 export function decodeStrictly(bytes: Uint8Array, source: string): string {
-  const lenient = decode(bytes);
-  if (!lenient.includes("\uFFFD")) return lenient;
-  const mark = ((bytes[0] ?? 0) << 8) | (bytes[1] ?? 0);
-  const encoding = mark === 0xfffe ? "utf-16le" : mark === 0xfeff ? "utf-16be" : "utf-8";
   try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
   } catch {
     throw new Failure("REFUSED", `${source} is not UTF-8: save it in that encoding`);
   }
@@ -59,7 +55,8 @@ export async function readTextInput(limit: number): Promise<string> {
 export async function readJsonInput(deadline: Deadline): Promise<Fields> {
   const bytes = await raceDeadline(readInput(LIMITS.stdin, bracketCounter()), deadline);
   if (!bytes) throw new Failure("FAILED", "No whole payload arrived on standard input in time");
-  const value = parseJson(decode(bytes).replace(/^\uFEFF+/, ""));
+  // Some Windows pipelines add a second byte-order mark, which `trim` counts as white space.
+  const value = parseJson(decode(bytes).trim());
   if (isFields(value)) return value;
   const problem = bytes.length === 0 ? "is empty" : "is not a JSON object";
   throw new Failure("FAILED", `The payload on standard input ${problem}`);

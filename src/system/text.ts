@@ -1,12 +1,32 @@
+import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-browser.js";
+
 const encoder = new TextEncoder();
-const decoder = new TextDecoder();
 
 export function encode(text: string): Uint8Array<ArrayBuffer> {
   return encoder.encode(text);
 }
 
+/**
+ * The WHATWG "decode" algorithm: UTF-8, unless a byte-order mark says UTF-16. The mark is not part
+ * of the text, and invalid bytes become U+FFFD.
+ */
 export function decode(bytes: Uint8Array): string {
-  return decoder.decode(bytes);
+  return legacyHookDecode(bytes);
+}
+
+/** The encoding in which `decode` reads bytes that start like these. */
+export function encodingOf(bytes: Uint8Array): string {
+  return getBOMEncoding(bytes) ?? "utf-8";
+}
+
+/** The edited text of a file as UTF-8, with a byte-order mark if the `original` bytes have one. */
+export function encodeLike(original: Uint8Array, text: string): Uint8Array {
+  return encode(getBOMEncoding(original) ? `\uFEFF${text}` : text);
+}
+
+/** Whether the bytes are valid UTF-8, so that `decode` and then `encodeLike` keep every byte. */
+export function isUtf8(bytes: Uint8Array): boolean {
+  return sameBytes(encodeLike(bytes, decode(bytes)), bytes);
 }
 
 export function byteLength(text: string): number {

@@ -1,10 +1,9 @@
 /** Applying today's redaction rules to the text of a stored file. */
 import { attempt } from "../system/errors.ts";
 import { isFields, parseJson } from "../system/json.ts";
-import { encode } from "../system/text.ts";
+import { decode, encode } from "../system/text.ts";
 import { redactAndTell } from "../text/redact.ts";
 import { parseYamlMap, updateYamlMap } from "../text/yaml.ts";
-import { textOf } from "./lineage.ts";
 import { splitFrontMatter } from "./records/record.ts";
 
 /** Gives a file's text without secrets, and adds what it took out to `removed`. */
@@ -56,7 +55,7 @@ export const cleanRecord: Cleaner = (text, removed) => {
 /** A record without secrets keeps its bytes. */
 export function cleanVersion(bytes: Uint8Array): Uint8Array {
   const removed: string[] = [];
-  const text = textOf(bytes);
+  const text = decode(bytes);
   const cleaned = cleanRecord(text, removed);
   return removed.length > 0 ? encode(cleaned) : bytes;
 }

@@ -2,10 +2,8 @@
  * What became of each version of a record: the only thing that lets a merge replace or delete one.
  * It holds hashes and no text. Each owner's folder has one such file, and it travels with the rest.
  */
-import { attempt } from "../system/errors.ts";
 import { digest } from "../system/hash.ts";
 import { asFields, asTexts, firstText, parseJson } from "../system/json.ts";
-import { decodeStrictly } from "../system/stdio.ts";
 import { decode, encode } from "../system/text.ts";
 import { splitFrontMatter } from "./records/record.ts";
 
@@ -69,19 +67,16 @@ export function withPurged(lineage: Lineage, names: string[]): Lineage {
   return { ...lineage, versions: Object.fromEntries(versions), purged: [...purged].sort() };
 }
 
-/** A record's text as far as it can be read, also where its file is damaged. */
-export function textOf(bytes: Uint8Array): string {
-  return attempt(() => decodeStrictly(bytes, "the file")) ?? decode(bytes);
-}
+export { decode as textOf };
 
 export const versionOf = (bytes: Uint8Array): string => digest(bytes);
 
 export const updatedOf = (bytes: Uint8Array): string =>
-  /^updated: (.{0,40})/m.exec(textOf(bytes))?.[1] ?? "";
+  /^updated: (.{0,40})/m.exec(decode(bytes))?.[1] ?? "";
 
 /** When a record was first saved. Edits and changes of kind keep this line. */
 export function createdOf(bytes: Uint8Array): string | undefined {
-  return /^created: [^\r\n]+/m.exec(textOf(bytes))?.[0];
+  return /^created: [^\r\n]+/m.exec(decode(bytes))?.[0];
 }
 
 /** Stays the same through a record's edits, and differs for a new record under the same title. */
@@ -91,7 +86,7 @@ export function identityOf(bytes: Uint8Array): string {
 
 /** Whether these bytes are a person's critical or command-stopping record. Merges cannot parse YAML. */
 export function isProtectedText(bytes: Uint8Array): boolean {
-  const fields = splitFrontMatter(textOf(bytes))?.frontMatter ?? "";
+  const fields = splitFrontMatter(decode(bytes))?.frontMatter ?? "";
   return /^(?:severity\s*:\W*critical|stop\s*:\W*(?:yes|true|on))\b/im.test(fields) &&
     !/^origin\s*:\W*(?:agent|import)\b/im.test(fields);
 }
@@ -102,7 +97,7 @@ export function isProtectedText(bytes: Uint8Array): boolean {
  * protected record has a gist of its own, which only a person's purge names.
  */
 function gistsOf(bytes: Uint8Array): [plain: string, whenProtected: string] | [] {
-  const text = textOf(bytes).replaceAll("\r", "");
+  const text = decode(bytes).replaceAll("\r", "");
   const created = createdOf(bytes);
   if (!created) return [];
   const words = created + text.slice(text.indexOf("\n---") + 1).trimEnd();

@@ -1,10 +1,9 @@
 /** A record's file name is made from its title, and keeps a secret that is redacted from the title. */
 import type { Context } from "../home/context.ts";
 import { exists, writeAtomic } from "../system/files.ts";
-import { encode } from "../system/text.ts";
+import { decode, encode } from "../system/text.ts";
 import { redact } from "../text/redact.ts";
 import { cleanVersion } from "./cleaning.ts";
-import { textOf } from "./lineage.ts";
 import { eraseRecord } from "./purge.ts";
 import { parseVersion } from "./records/editing.ts";
 import { readRecord, readRecords, recordPath } from "./records/files.ts";
@@ -40,7 +39,7 @@ async function safeAddress({ env }: Context, address: Address): Promise<Address 
 /** Copies a record and its history to a new name, without secrets, and purges the old name. */
 async function rename({ env }: Context, { from, to }: Renamed): Promise<void> {
   const renamed = (bytes: Uint8Array): Uint8Array =>
-    cleanVersion(encode(textOf(bytes).replaceAll(from.slug, () => to.slug)));
+    cleanVersion(encode(decode(bytes).replaceAll(from.slug, () => to.slug)));
   for (const { bytes, ...change } of listVersions(env, from)) {
     const action = change.action.replaceAll(from.slug, () => to.slug);
     keepVersion(env, to, { ...change, action }, renamed(bytes));

@@ -14,7 +14,7 @@ import { checkSize, commandTurn } from "../shared/history/turn_builders.ts";
 import type { Conversation, History } from "../shared/history/store.ts";
 import { AIDER_FILE, aiderFiles } from "../shared/history/unhooked.ts";
 
-const HEADING = /^\uFEFF?# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\s*$/;
+const HEADING = /^# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\s*$/;
 /** Aider logs the question of these again as a prompt of its own. */
 const ASKS = /^\/(?:ask|code|architect|context|help)\s+/;
 /** What Aider logs as a prompt by itself: for `/lint`, for `/help`, and a choice made for a whole group. */

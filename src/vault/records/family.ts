@@ -2,7 +2,8 @@
 import { ownerPath } from "../../home/layout.ts";
 import type { Environment } from "../../system/environment.ts";
 import { keyOf, textsOf } from "../deletions.ts";
-import { createdOf, type Lineages, NO_LINEAGE, textOf, versionsThatAre } from "../lineage.ts";
+import { decode } from "../../system/text.ts";
+import { createdOf, type Lineages, NO_LINEAGE, versionsThatAre } from "../lineage.ts";
 import { allTexts, laterKeys } from "../lineage_changes.ts";
 import { conflictName, isForeignCopy, isNamedAfterTitle, originalsOf } from "./conflicts.ts";
 import { namesIn } from "./names.ts";
@@ -18,7 +19,7 @@ interface Content {
 }
 
 async function contentOf(address: Address, bytes: Uint8Array): Promise<Content> {
-  const text = textOf(bytes);
+  const text = decode(bytes);
   const { title, body } = await parseRecord(text, address, 0).catch((): Content => ({}));
   return { id: /^id: "?([^"\r\n]+)/m.exec(text)?.[1], created: createdOf(bytes), title, body };
 }

@@ -194,7 +194,7 @@ export function slugsFor(title: string): string[] {
 }
 
 export function splitFrontMatter(text: string): { frontMatter: string; body: string } | undefined {
-  const plain = text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+  const plain = text.replace(/\r\n?/g, "\n");
   const match = /^\s*---[ \t]*\n((?:[^\n]*\n)*?)---[ \t]*(?:\n|$)/.exec(plain);
   if (!match) return undefined;
   return {
