@@ -13,11 +13,12 @@ import { type Context, locked } from "../home/context.ts";
 import { configPath } from "../home/layout.ts";
 import type { Json } from "../hosts/shared/install/artifact.ts";
 import { describeError, Failure } from "../system/errors.ts";
-import { readText, realPath, writeAtomic } from "../system/files.ts";
+import { readBytes, realPath, writeAtomic } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
 import { writeError } from "../system/stdio.ts";
+import { decode, encodeLike, isUtf8 } from "../system/text.ts";
 import { visibleLine } from "../text/sanitise.ts";
-import { emit, examples, plainCommand, type Register, table } from "./front.ts";
+import { emit, emitTable, examples, plainCommand, type Register } from "./front.ts";
 
 function settingKey(name = ""): keyof Settings {
   const key = settingNamed(name);
@@ -42,14 +43,16 @@ async function writeSetting(context: Context, key: string, value: Json | undefin
   const path = realPath(configPath(context.env));
   await locked(context, "config", () => {
     try {
-      const text = readText(path) ?? "";
+      const bytes = readBytes(path) ?? new Uint8Array();
+      if (!isUtf8(bytes)) throw new Failure("REFUSED", "it is not UTF-8: save it in that encoding");
+      const text = decode(bytes);
       const config = openConfig(text, "yaml");
       const [at = key.split("."), ...twins] = writtenSettings(parseYamlMap(text))
         .map(([keys]) => keys).filter((keys) => settingNamed(keys.join(".")) === key);
       for (const twin of twins) config.remove(twin);
       if (value === undefined) config.remove(at);
       else config.set(at, value);
-      writeAtomic(path, config.text(), { durable: true });
+      writeAtomic(path, encodeLike(bytes, config.text()), { durable: true });
     } catch (error) {
       throw new Failure("FAILED", `Cannot change ${path}: ${describeError(error)}`);
     }
@@ -91,11 +94,7 @@ export const registerConfig: Register = (program, front) => {
           key,
         ): [string, unknown] => [key, context.config[key] ?? null]);
         const rows = settings.map(([key, value]) => [key, shown(value ?? undefined)]);
-        return emit(
-          front,
-          Object.fromEntries(settings),
-          () => table(rows),
-        );
+        return await emitTable(front, Object.fromEntries(settings), rows);
       }
       const key = settingKey(name);
       const given = action === "set" ? settingValue(key, words) : undefined;

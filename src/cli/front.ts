@@ -59,14 +59,15 @@ export function emit({ json }: Front, data: unknown, text: () => string): void {
   else print(text());
 }
 
-/** Rows with their columns lined up. */
-export function table(cells: string[][]): string {
-  const rows = cells.map((row) => row.map(visibleLine));
-  const widths =
-    rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0))) ?? [];
-  return rows.map((row) =>
-    row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ").trimEnd()
-  ).join("\n");
+/** Like `emit`, for text that `text` builds around a table. With `--json` no table code is loaded. */
+export async function emitTable(
+  front: Front,
+  data: unknown,
+  rows: string[][],
+  text = (table: string): string => table,
+): Promise<void> {
+  const table = front.json ? "" : (await import("./table.ts")).table(rows);
+  emit(front, data, () => text(table));
 }
 
 export function collect(value: string, earlier: string[] = []): string[] {

@@ -1,11 +1,11 @@
 import { HOSTS } from "../hosts/catalog.ts";
-import { describeHost } from "../hosts/matrix.ts";
-import { emit, plainCommand, type Register, table } from "./front.ts";
+import { emitTable, plainCommand, type Register } from "./front.ts";
 
 export const registerHosts: Register = (program, front) => {
   plainCommand(program, "hosts", "list the hosts: tier, channels, evidence, detected, installed")
     .action(async () => {
       const { findInstalled, sitesHere } = await import("../doctor/hosts.ts");
+      const { describeHost } = await import("../hosts/matrix.ts");
       const { detectedHosts } = await import("../install/detect.ts");
       const { enabledPlugin } = await import("../install/plugin.ts");
       const sites = await sitesHere(front.context);
@@ -42,10 +42,11 @@ export const registerHosts: Register = (program, front) => {
         "TESTED",
         "CHANNELS AND EVIDENCE",
       ];
-      emit(
+      await emitTable(
         front,
         { hosts },
-        () => [table([head, ...rows]), ...steps.length > 0 ? ["", ...steps] : []].join("\n"),
+        [head, ...rows],
+        (table) => [table, ...steps.length > 0 ? ["", ...steps] : []].join("\n"),
       );
     });
 };

@@ -9,8 +9,9 @@ import { pasteable } from "../system/quoting.ts";
 import { writeError } from "../system/stdio.ts";
 import { count } from "../system/text.ts";
 import { visibleLine } from "../text/sanitise.ts";
-import { emit, type Front, projectOption, table } from "./front.ts";
+import { emit, type Front, projectOption } from "./front.ts";
 import { reportErrors } from "./import_report.ts";
+import { table } from "./table.ts";
 
 export interface FromOptions {
   from?: string;

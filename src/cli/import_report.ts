@@ -7,7 +7,8 @@ import { type Environment, homeRelative } from "../system/environment.ts";
 import { writeError } from "../system/stdio.ts";
 import { count } from "../system/text.ts";
 import { visibleLine } from "../text/sanitise.ts";
-import { type Front, table } from "./front.ts";
+import type { Front } from "./front.ts";
+import { table } from "./table.ts";
 
 const BAR = 30;
 /** How often a log, which cannot be drawn over, gets a line. */

@@ -11,12 +11,12 @@ import { count } from "../system/text.ts";
 import { visibleLine } from "../text/sanitise.ts";
 import {
   emit,
+  emitTable,
   examples,
   type Front,
   memoryCommand,
   projectOption,
   type Register,
-  table,
 } from "./front.ts";
 
 /** With one name, this project joins that one. With two, the first joins the second. */
@@ -57,10 +57,11 @@ export const registerProject: Register = (program, front) => {
         checkFormat(env);
         const projects = listProjects(env);
         const rows = projects.map(({ id, name, remotes }) => [id, name, remotes.join(" ")]);
-        return emit(
+        return await emitTable(
           front,
           { projects },
-          () => table(rows) || "No project has memory yet.",
+          rows,
+          (table) => table || "No project has memory yet.",
         );
       }
       const { checkout, ...project } = await projectOption(front, options);

@@ -10,11 +10,11 @@ import { LIMITS } from "../system/limits.ts";
 import {
   collect,
   emit,
+  emitTable,
   examples,
   type Front,
   plainCommand,
   type Register,
-  table,
 } from "./front.ts";
 
 const loadTokens = () => import("../server/tokens.ts");
@@ -74,10 +74,11 @@ async function list(front: Front): Promise<void> {
     created,
   }));
   const rows = all.map(({ holder, created }) => [...rowOf(holder), created.slice(0, 10)]);
-  emit(
+  await emitTable(
     front,
     { tokens },
-    () => table(rows) || "No tokens. Make one with carryover token add NAME.",
+    rows,
+    (table) => table || "No tokens. Make one with carryover token add NAME.",
   );
 }
 

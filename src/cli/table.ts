@@ -1,0 +1,16 @@
+/** Tables for a terminal. `string-width` is slow to load, so import this module on demand. */
+import stringWidth from "string-width";
+import { visibleLine } from "../text/sanitise.ts";
+
+/** Rows with their columns lined up by display width: a CJK character or an emoji fills two cells. */
+export function table(cells: string[][]): string {
+  const rows = cells.map((row) =>
+    row.map(visibleLine).map((text) => ({ text, width: stringWidth(text) }))
+  );
+  const widths =
+    rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]?.width ?? 0))) ?? [];
+  return rows.map((row) =>
+    row.map(({ text, width }, column) => text + " ".repeat((widths[column] ?? width) - width))
+      .join("  ").trimEnd()
+  ).join("\n");
+}
