@@ -5,7 +5,8 @@ import { NO_DEADLINE } from "../system/deadline.ts";
 import { LIMITS } from "../system/limits.ts";
 import { readChunks, readLines, splitLines } from "../system/lines.ts";
 import { decompressed } from "../system/zstd.ts";
-import { isSpoken, type LineTranscripts, readBatch, readDocument } from "./reading.ts";
+import { readDocument } from "./document.ts";
+import { isSpoken, type LineTranscripts, readBatch } from "./reading.ts";
 
 export const isCompressed = (path: string): boolean => path.endsWith(".zst");
 

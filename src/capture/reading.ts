@@ -1,16 +1,15 @@
 /** Reading transcripts of each form into turns. */
 import type { Span } from "../home/capture_history.ts";
 import { CountedTurns } from "../hosts/shared/transcripts/record_counts.ts";
-import { readEarly, type Reading, type Transcripts } from "../hosts/shared/transcripts/source.ts";
+import type { Reading, Transcripts } from "../hosts/shared/transcripts/source.ts";
 import { type Share, type Turn, unreadableTurns } from "../hosts/shared/transcripts/turns.ts";
 import { type Deadline, isPast } from "../system/deadline.ts";
 import { Failure } from "../system/errors.ts";
-import { statOf } from "../system/files.ts";
-import { asFields, type Fields, isFields, parseShallow } from "../system/json.ts";
-import { type Shrink, valueIn } from "../system/large_json.ts";
-import { LIMITS } from "../system/limits.ts";
-import { type Line, readChunks, readLines } from "../system/lines.ts";
+import { readAt, withFile } from "../system/files.ts";
+import { type Fields, isFields, parseShallow } from "../system/json.ts";
+import { type Line, readLines } from "../system/lines.ts";
 import type { Database } from "../system/sqlite.ts";
+import { encodingOf } from "../system/text.ts";
 import { recordsIn } from "./coverage.ts";
 
 export type LineTranscripts = Extract<Transcripts, { form: "lines" }>;
@@ -42,6 +41,13 @@ export function unknownRecordsOf(error: unknown): Share | undefined {
 export const isSpoken = ({ type }: Turn): boolean =>
   !/^(?:about|compacted|title|turn-end|resumes)$/.test(type);
 
+/** Lines are split at newline bytes and resumed at byte offsets, which works for UTF-8 alone. */
+function refuseUtf16(path: string): void {
+  const start = withFile(path, { read: true }, (file) => readAt(file, 0, 2));
+  if (encodingOf(start) === "utf-8") return;
+  throw new Failure("REFUSED", `"${path}" is UTF-16: save it as UTF-8`);
+}
+
 /**
  * The next turns of a file of lines. A stretch with unknown records and no conversation is an error,
  * so that the cursor stays where a later release can take it up.
@@ -61,6 +67,7 @@ export function readBatch(
   deadline: Deadline,
   batchBytes = BATCH_BYTES,
 ): TurnBatch {
+  if (from.offset === 0) refuseUtf16(path);
   const batch: TurnBatch = {
     turns: [],
     offset: from.offset,
@@ -109,27 +116,7 @@ export function readBatch(
   return { turns: [], offset: from.offset, skipping: !!from.skipping, done: false };
 }
 
-function parseDocument(path: string, shrink?: Shrink): Fields {
-  if ((statOf(path)?.size ?? 0) > LIMITS.transcriptDocument) {
-    throw new Failure(
-      "REFUSED",
-      `"${path}" is over the limit of ${LIMITS.transcriptDocument} bytes`,
-    );
-  }
-  try {
-    return asFields(valueIn(readChunks(path), shrink));
-  } catch (error) {
-    if (error instanceof Failure || !statOf(path)) return {};
-    throw error;
-  }
-}
-
-/** The turns of a transcript that is one document, or of a database's export. */
-export function readDocument(source: Exclude<Transcripts, LineTranscripts>, path: string): Reading {
-  return source.form === "database"
-    ? source.readExport?.(parseDocument(path))
-    : source.read(parseDocument(path, source.readItem && readEarly(source.readItem)));
-}
+export { readDocument } from "./document.ts";
 
 export async function withHostDatabase<T>(
   path: string,

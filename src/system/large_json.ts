@@ -1,104 +1,101 @@
 /** JSON whose bulk lies in lists of objects, parsed without ever holding all of its text. */
+import { JSONParser, TokenizerError, TokenParserError, TokenType } from "@streamparser/json";
 import { Failure } from "./errors.ts";
-import { type Fields, isFields, parseJson } from "./json.ts";
+import type { Fields } from "./json.ts";
 import { LIMITS } from "./limits.ts";
-import { decode, encode, joinBytes } from "./text.ts";
+import { encode, encodingOf } from "./text.ts";
 
-const [QUOTE, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [...'"\\[]{}']
-  .map((mark) => mark.charCodeAt(0));
+/** Without a buffer, the parser spends an array slot on every escaped character of a string. */
+const STRING_BUFFER_BYTES = 16 * 1024;
 
-/** Gives what is to be kept in an item's place. */
+/** Gives what is to be kept in an item's place. An item is an outermost object in a list. */
 export type Shrink = (item: Fields) => unknown;
 
 export function notJson(): Failure {
   return new Failure("FAILED", "It is not JSON: damaged, or cut short");
 }
 
-function checkPart(size: number): void {
-  const limit = LIMITS.transcriptDocument;
-  if (size > limit) {
-    throw new Failure("REFUSED", `A part of it is over the limit of ${limit} bytes`);
-  }
-}
+/** Parses lists and objects from chunks of UTF-8, shrinks their items, and enforces the limits. */
+class ShrinkingParser {
+  /** The top-level values that are complete. The caller removes them. */
+  readonly values: unknown[] = [];
+  #parser = new JSONParser({ separator: "", stringBufferSize: STRING_BUFFER_BYTES });
+  /** The brackets that are open, outermost first. */
+  #open: TokenType[] = [];
+  /** The item being parsed: how many brackets are open around it, and its byte offset. */
+  #item?: { depth: number; start: number };
+  #itemCount = 0;
+  #tokenOffset = 0;
+  #writtenBytes = 0;
+  /** How many of the written bytes belong to items already shrunk, or to complete values. */
+  #releasedBytes = 0;
 
-/** The bytes of one value, or of one item, as they arrive. */
-class Part {
-  #pieces: Uint8Array[] = [];
-  #size = 0;
-  add(bytes: Uint8Array): void {
-    checkPart(this.#size += bytes.length);
-    this.#pieces.push(bytes);
+  constructor(shrink: Shrink) {
+    this.#parser.onToken = ({ token, offset }) => this.#followBrackets(token, offset);
+    this.#parser.onValue = ({ value, key, parent, stack }) => {
+      if (stack.length === 0) {
+        if (typeof value !== "object" || value === null) throw notJson();
+        this.values.push(value);
+        this.#itemCount = 0;
+        this.#releasedBytes = this.#tokenOffset;
+      } else if (stack.length === this.#item?.depth) {
+        if (++this.#itemCount > LIMITS.documentItems) {
+          throw new Failure("REFUSED", `It is over the limit of ${LIMITS.documentItems} items`);
+        }
+        (parent as unknown[])[key as number] = shrink(value as Fields);
+        this.#releasedBytes += this.#tokenOffset - this.#item.start;
+        this.#item = undefined;
+      }
+    };
+    this.#parser.onError = (error) => {
+      const isSyntax = error instanceof TokenizerError || error instanceof TokenParserError;
+      throw isSyntax ? notJson() : error;
+    };
   }
-  take(): string {
-    this.#size = 0;
-    return decode(joinBytes(this.#pieces.splice(0)));
+
+  #followBrackets(token: TokenType, offset: number): void {
+    this.#tokenOffset = offset;
+    if (token === TokenType.RIGHT_BRACE || token === TokenType.RIGHT_BRACKET) this.#open.pop();
+    if (token !== TokenType.LEFT_BRACE && token !== TokenType.LEFT_BRACKET) return;
+    if (token === TokenType.LEFT_BRACE && this.#open.at(-1) === TokenType.LEFT_BRACKET) {
+      this.#item ??= { depth: this.#open.length, start: offset };
+    }
+    if (this.#open.push(token) > LIMITS.nesting) {
+      throw new Failure("REFUSED", `It is nested deeper than ${LIMITS.nesting} levels`);
+    }
   }
-}
 
-function withItems(outline: unknown, items: unknown[], isInList = false): unknown {
-  if (Array.isArray(outline)) return outline.map((value) => withItems(value, items, true));
-  if (!isFields(outline)) return outline;
-  if (isInList) return items[Number(outline.item)];
-  return Object.fromEntries(
-    Object.entries(outline).map(([key, value]) => [key, withItems(value, items)]),
-  );
-}
+  write(bytes: Uint8Array): void {
+    this.#parser.write(bytes);
+    this.#writtenBytes += bytes.length;
+    const limit = LIMITS.transcriptDocument;
+    if (this.#writtenBytes - this.#releasedBytes > limit) {
+      throw new Failure("REFUSED", `A part of it is over the limit of ${limit} bytes`);
+    }
+  }
 
-function parsed(text: string): unknown {
-  const value = parseJson(text.trimStart());
-  if (value === undefined) throw notJson();
-  return value;
+  /** Ends the input, and says whether that was between values and not inside one. */
+  end(): boolean {
+    if (this.#open.length > 0) return false;
+    this.#parser.end();
+    return true;
+  }
 }
 
 /**
- * Each list or object in `chunks`, of which a log has many. Every outermost object in a list is
- * parsed by itself and goes through `shrink`. A last value that is cut short comes as undefined.
+ * Each list or object in `chunks`, of which a log has many. Every item goes through `shrink` as soon
+ * as it is parsed. A last value that is cut short comes as undefined.
  */
 export function* valuesIn(chunks: Iterable<Uint8Array>, shrink: Shrink): Generator<unknown> {
-  const [outline, item] = [new Part(), new Part()];
-  const open: number[] = [];
-  let items: unknown[] = [];
-  let itemDepth = 0;
-  let quoted = false;
-  let escaped = false;
+  const parser = new ShrinkingParser(shrink);
+  let decoder: TextDecoder | undefined;
   for (const chunk of chunks) {
-    let from = 0;
-    for (let at = 0; at < chunk.length; at++) {
-      const byte = chunk[at];
-      if (escaped) escaped = false;
-      else if (byte === QUOTE) quoted = !quoted;
-      else if (quoted) escaped = byte === BACKSLASH;
-      else if (byte === OPEN_LIST || byte === OPEN_OBJECT) {
-        if (!itemDepth && byte === OPEN_OBJECT && open.at(-1) === OPEN_LIST) {
-          outline.add(chunk.slice(from, from = at));
-          itemDepth = open.length;
-        }
-        if (open.push(byte as number) > LIMITS.nesting) {
-          throw new Failure("REFUSED", `It is nested deeper than ${LIMITS.nesting} levels`);
-        }
-      } else if (byte === CLOSE_LIST || byte === CLOSE_OBJECT) {
-        open.pop();
-        if (open.length > itemDepth) continue;
-        const bytes = chunk.subarray(from, from = at + 1);
-        if (itemDepth) {
-          item.add(bytes);
-          const place = items.push(shrink(parsed(item.take()) as Fields)) - 1;
-          if (place >= LIMITS.documentItems) {
-            throw new Failure("REFUSED", `It is over the limit of ${LIMITS.documentItems} items`);
-          }
-          outline.add(encode(`{"item":${place}}`));
-          itemDepth = 0;
-        } else {
-          outline.add(bytes);
-          yield withItems(parsed(outline.take()), items);
-          items = [];
-        }
-      }
-    }
-    (itemDepth ? item : outline).add(chunk.slice(from));
+    // The parser takes valid UTF-8 only, and one bad byte must not cost a whole conversation.
+    decoder ??= new TextDecoder(encodingOf(chunk));
+    parser.write(encode(decoder.decode(chunk, { stream: true })));
+    yield* parser.values.splice(0);
   }
-  if (open.length > 0) yield undefined;
-  else if (outline.take().trim()) throw notJson();
+  if (!parser.end()) yield undefined;
 }
 
 /** The one list or object in `chunks`. */

@@ -44,3 +44,20 @@ Deno.test("damage and deep nesting are refused", () => {
   assert.throws(() => valueIn([encode("[".repeat(101))]), /deeper than 100 levels/);
   assert.throws(() => valueIn([encode(`[${"{},".repeat(200_001)}1]`)]), /200000 items/);
 });
+
+Deno.test("an invalid byte costs one character, and an error in shrink is passed on", () => {
+  const bytes = Uint8Array.of(...encode('[{"a":"caf'), 0xe9, ...encode('"}]'));
+  assert.deepEqual(valueIn([bytes]), [{ a: "caf\uFFFD" }]);
+  assert.throws(() => valueIn([bytes], () => assert.fail("from shrink")), /from shrink/);
+  for (const text of ["1", '"a"', "{} tr", '{} "a']) {
+    assert.throws(() => valueIn([encode(text)]), /not JSON/, text);
+  }
+});
+
+Deno.test("the size limit applies to each item, and not to their sum", () => {
+  const megabyte = encode("x".repeat(1024 * 1024));
+  const item = (megabytes) => [encode('{"a":"'), ...Array(megabytes).fill(megabyte), encode('"},')];
+  const list = (...sizes) => [encode("["), ...sizes.flatMap(item), encode("1]")];
+  assert.deepEqual(valueIn(list(33, 33), () => 0), [0, 0, 1]);
+  assert.throws(() => valueIn(list(65), () => 0), /A part of it is over the limit/);
+});

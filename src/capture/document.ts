@@ -1,0 +1,33 @@
+/** Transcripts that are one JSON document. The parser is large, so hooks import this on demand. */
+import { readEarly, type Reading, type Transcripts } from "../hosts/shared/transcripts/source.ts";
+import { Failure } from "../system/errors.ts";
+import { statOf } from "../system/files.ts";
+import { asFields, type Fields } from "../system/json.ts";
+import { type Shrink, valueIn } from "../system/large_json.ts";
+import { LIMITS } from "../system/limits.ts";
+import { readChunks } from "../system/lines.ts";
+
+function parseDocument(path: string, shrink?: Shrink): Fields {
+  if ((statOf(path)?.size ?? 0) > LIMITS.transcriptDocument) {
+    throw new Failure(
+      "REFUSED",
+      `"${path}" is over the limit of ${LIMITS.transcriptDocument} bytes`,
+    );
+  }
+  try {
+    return asFields(valueIn(readChunks(path), shrink));
+  } catch (error) {
+    if (error instanceof Failure || !statOf(path)) return {};
+    throw error;
+  }
+}
+
+/** The turns of a transcript that is one document, or of a database's export. */
+export function readDocument(
+  source: Exclude<Transcripts, { form: "lines" }>,
+  path: string,
+): Reading {
+  return source.form === "database"
+    ? source.readExport?.(parseDocument(path))
+    : source.read(parseDocument(path, source.readItem && readEarly(source.readItem)));
+}
