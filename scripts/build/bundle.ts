@@ -18,14 +18,14 @@ export interface Bundle {
   inputs: string[];
 }
 
-/** Commander asks for five of Node's modules, whose loading would double every command's time. */
-const lightCommander: esbuild.Plugin = {
-  name: "light-commander",
+/** Commander and ssh-config import Node's modules, whose loading would double a command's time. */
+const withoutNode: esbuild.Plugin = {
+  name: "without-node",
   setup(build): void {
     build.onResolve(
       { filter: /^node:/ },
       ({ importer }) =>
-        /[/\\]commander[/\\]/.test(importer)
+        /[/\\](?:commander|ssh-config)[/\\]/.test(importer)
           ? { path: `${ROOT}/scripts/build/node_stand_in.js` }
           : undefined,
     );
@@ -173,7 +173,7 @@ const OPTIONS = {
 type Built = esbuild.BuildResult<typeof OPTIONS>;
 
 async function buildParts(outdir: string): Promise<Built[]> {
-  const plugins = [versionOnly, lightCommander, oneShellParser];
+  const plugins = [versionOnly, withoutNode, oneShellParser];
   const modules = new Map<string, string>();
   const done = new Set([HOOK, PROGRAM]);
   const results: Built[] = [];
@@ -219,7 +219,7 @@ function buildCompat(outdir: string): Promise<Built> {
     inject: [`${ROOT}/scripts/compat/globals.js`],
     // A library may reach for the global by its long name, which `inject` would not see.
     define: { "globalThis.process": "process" },
-    plugins: [versionOnly, lightCommander, compatPlugin],
+    plugins: [versionOnly, withoutNode, compatPlugin],
   });
 }
 

@@ -116,8 +116,6 @@ export function readBatch(
   return { turns: [], offset: from.offset, skipping: !!from.skipping, done: false };
 }
 
-export { readDocument } from "./document.ts";
-
 export async function withHostDatabase<T>(
   path: string,
   deadline: Deadline,

@@ -17,7 +17,7 @@ import type { EntryBatch, Stored } from "./dedupe/store_entries.ts";
 import { capturesIn } from "./consent.ts";
 import { type Cursor, cursorPath, fingerprintOf, readCursor, READER } from "./cursor.ts";
 import { toEntries } from "./entries.ts";
-import { readBatch, readDocument, recognised } from "./reading.ts";
+import { readBatch, recognised } from "./reading.ts";
 import { lifeOf, lineTimes } from "./size_marks.ts";
 import { appendToSession } from "../operations/hook_operations.ts";
 
@@ -143,6 +143,7 @@ async function captureFromCursor(
       ({ turns, offset: cursor.offset, skipping: cursor.skipping, done: progress.done } = batch);
       cursor.fingerprint = fingerprintOf(path, cursor.offset);
     } else {
+      const { readDocument } = await import("./document.ts");
       turns = recognised(readDocument(source, path), path);
       progress.done = true;
     }

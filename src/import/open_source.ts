@@ -1,6 +1,7 @@
 /** The sessions in a file, in one shape whatever the file's form. */
 import { isCompressed, turnBatches } from "../capture/compressed.ts";
-import { isSpoken, readDocument, recognised } from "../capture/reading.ts";
+import { readDocument } from "../capture/document.ts";
+import { isSpoken, recognised } from "../capture/reading.ts";
 import { lifeOf } from "../capture/size_marks.ts";
 import type { Span } from "../home/capture_history.ts";
 import { loadTranscripts } from "../hosts/transcripts.ts";

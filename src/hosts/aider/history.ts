@@ -12,7 +12,7 @@ import { withoutEdits, withoutReasoning } from "./answers.ts";
 import { type Block, blocksOf } from "./blocks.ts";
 import { checkSize, commandTurn } from "../shared/history/turn_builders.ts";
 import type { Conversation, History } from "../shared/history/store.ts";
-import { AIDER_FILE, aiderFiles } from "../shared/history/unhooked.ts";
+import { AIDER_FILE, aiderFiles } from "./history_files.ts";
 
 const HEADING = /^# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\s*$/;
 /** Aider logs the question of these again as a prompt of its own. */

@@ -1,1 +1,0 @@
-export { AIDER_FILE, aiderFiles } from "../../aider/history_files.ts";
