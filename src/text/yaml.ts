@@ -3,7 +3,8 @@ import { type Document, isCollection, parseDocument } from "yaml";
 import { type Fields, isFields } from "../system/json.ts";
 
 function parseChecked(text: string): Document {
-  const document = parseDocument(text);
+  // YAML counts a lone CR as a line break. The library does not, so a comment would hide every key.
+  const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"));
   const [error] = document.errors;
   if (error) throw new SyntaxError(error.message.split("\n")[0]?.replace(/:$/, ""));
   return document;

@@ -54,3 +54,11 @@ scenario(
     assert.deepEqual(world.said(), ["Rename the café menu", "Now translate the menu"]);
   },
 );
+
+scenario("settings with CR line endings are read, also after a comment", async (world) => {
+  world.configure("# Mine\rretainDays: 90\rcapture: metadata\r");
+  const { retainDays, capture } = await world.json("config list");
+  assert.deepEqual({ retainDays, capture }, { retainDays: 90, capture: "metadata" });
+  await world.run("config set retainDays 30");
+  assert.equal((await world.json("config list")).capture, "metadata");
+});
