@@ -7,7 +7,8 @@
 import * as esbuild from "esbuild";
 import { basename, relative, resolve } from "pathe";
 import { HOOK_EVENTS } from "../../src/hosts/shared/hooks/dialect.ts";
-import { removeTree } from "../../src/system/files.ts";
+import { removeTree, walkFiles } from "../../src/system/files.ts";
+import { digest } from "../../src/system/hash.ts";
 import { compatPlugin } from "../compat/plugin.ts";
 import { CARRIED, HOOK_PARTS, type HookPart, modulesOf } from "./hook_parts.ts";
 import { ROOT } from "./project.ts";
@@ -154,6 +155,12 @@ function link(text: string, isMain: boolean, target: Target): string {
   });
 }
 
+/** Identifies the code to its caches (`src/home/cache/code_id.ts`), whatever the build's target. */
+export function sourceHash(root = ROOT): string {
+  const files = [...walkFiles(`${root}/src`), `${root}/deno.json`, `${root}/deno.lock`].sort();
+  return digest(files.map((path) => relative(root, path) + digest(Deno.readFileSync(path))).join());
+}
+
 const OPTIONS = {
   absWorkingDir: ROOT,
   bundle: true,
@@ -163,6 +170,7 @@ const OPTIONS = {
   mainFields: ["module", "main"],
   target: "es2023",
   external: ["node:*"],
+  define: { SOURCE_HASH: JSON.stringify(sourceHash()) },
   minify: !Deno.env.get("CARRYOVER_READABLE_BUNDLE"),
   legalComments: "none",
   metafile: true,
@@ -189,7 +197,7 @@ async function buildParts(outdir: string): Promise<Built[]> {
       ...OPTIONS,
       outdir,
       entryPoints: entries,
-      define: { process: "undefined" },
+      define: { ...OPTIONS.define, process: "undefined" },
       plugins: [hookEntries, ...plugins, splitOff(modules)],
     });
     results.push(result);
@@ -218,7 +226,7 @@ function buildCompat(outdir: string): Promise<Built> {
     splitting: true,
     inject: [`${ROOT}/scripts/compat/globals.js`],
     // A library may reach for the global by its long name, which `inject` would not see.
-    define: { "globalThis.process": "process" },
+    define: { ...OPTIONS.define, "globalThis.process": "process" },
     plugins: [versionOnly, lightCommander, compatPlugin],
   });
 }

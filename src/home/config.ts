@@ -1,8 +1,9 @@
 import type { Environment } from "../system/environment.ts";
-import { attempt, describeError } from "../system/errors.ts";
-import { exists, readState, settledStamp, stampOf, statOf, writeState } from "../system/files.ts";
+import { describeError } from "../system/errors.ts";
+import { exists, settledStamp, statOf } from "../system/files.ts";
 import { asFields, type Fields, isFields } from "../system/json.ts";
 import { decodeStrictly } from "../system/stdio.ts";
+import { derivedCache } from "./cache/derived.ts";
 import {
   type CaptureHistory,
   type CaptureSettings,
@@ -215,13 +216,13 @@ async function readConfig(env: Environment, forHook: boolean): Promise<FileConfi
     const twin = path.replace(/yaml$/, "yml");
     return exists(twin) ? blocked(`${twin} is not read: rename it to ${path}`) : interpret(env, {});
   }
-  const cache = statePath(env, "parsedConfig");
-  const cached = readState<{ stamp: string; fields: Fields }>(cache);
-  if (cached?.stamp === stampOf(info)) return interpret(env, asFields(cached.fields));
+  const cache = derivedCache<Fields>(statePath(env, "parsedConfig"));
+  const stamp = settledStamp(info);
+  const cached = cache.current(stamp);
+  if (cached) return interpret(env, cached);
   try {
-    const stamp = settledStamp(info);
     const fields = await parseFile(path);
-    if (forHook) attempt(() => writeState(cache, { stamp, fields }));
+    if (forHook) cache.write(fields, stamp);
     return await interpret(env, fields);
   } catch (error) {
     return blocked(`Cannot read ${path}: ${describeError(error)}`);

@@ -138,9 +138,20 @@ function countRun(folding: Folding, run: Run): void {
 }
 
 /** Counts the runs that have their results. */
-export function settle(folding: Folding): void {
+function settle(folding: Folding): void {
   for (const run of folding.runs) if (run.ok !== undefined) countRun(folding, run);
   folding.runs = folding.runs.filter(({ ok }) => ok === undefined).slice(-MOST.runs);
+}
+
+/**
+ * A copy in which the last runs are counted too. The fold itself counts them only at the next call,
+ * so that its state does not depend on where it was paused.
+ */
+export function settled(folding: Folding): Folding {
+  if (folding.runs.length === 0) return folding;
+  const copy = structuredClone(folding);
+  settle(copy);
+  return copy;
 }
 
 export function foldEvidence(folding: Folding, entry: Entry): void {

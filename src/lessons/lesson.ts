@@ -1,8 +1,8 @@
 /** What a lesson is, and the file that keeps them ready. */
 import type { CheckKind } from "../text/commands/commands.ts";
-import { statePath } from "../home/state.ts";
+import type { DerivedCache } from "../home/cache/derived.ts";
 import type { Environment } from "../system/environment.ts";
-import { readState } from "../system/files.ts";
+import { sessionsCache } from "../vault/sessions/folder_stamp.ts";
 import type { Fix } from "./fixes.ts";
 
 interface Learnt {
@@ -39,9 +39,6 @@ export function failingPrograms(lessons: Lesson[]): string[] {
   return [...new Set(lessons.flatMap((lesson) => lesson.kind === "repair" ? lesson.programs : []))];
 }
 
-/** Raise this when folding, deriving or harm changes: lessons of another version are made again. */
-export const VERSION = 2;
-
 export interface ReadyLessons {
   lessons: Lesson[];
   /** An output that holds none of these phrases has no error that a repair is for. */
@@ -49,14 +46,10 @@ export interface ReadyLessons {
 }
 
 export interface LessonsFile extends ReadyLessons {
-  version: number;
   /** Set when a hook ran out of time before it had read every session. */
   partial?: boolean;
 }
 
-export function readLessons(env: Environment, project: string): LessonsFile | undefined {
-  const kept = readState<LessonsFile>(statePath(env, "lessons", project));
-  return kept?.version === VERSION && [kept.lessons, kept.errorCues].every(Array.isArray)
-    ? kept
-    : undefined;
+export function lessonsCache(env: Environment, project: string): DerivedCache<LessonsFile> {
+  return sessionsCache(env, "lessons", project);
 }

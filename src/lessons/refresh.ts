@@ -1,28 +1,29 @@
 /** Keeping each session's evidence, and the lessons made of it, in step with the vault. */
+import { derivedCache } from "../home/cache/derived.ts";
+import { type FoldPosition, openFold } from "../home/cache/folded.ts";
 import { type Context, locked } from "../home/context.ts";
 import { dropTriggers } from "../events/prefilter/invalidate.ts";
 import { statePath } from "../home/state.ts";
 import { isPast } from "../system/deadline.ts";
-import { attempt } from "../system/errors.ts";
-import { modifiedAt, overwriteState, readState, statOf } from "../system/files.ts";
+import { modifiedAt, statOf } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
-import { checksumBefore, readLines } from "../system/lines.ts";
+import { sessionsStamp } from "../vault/sessions/folder_stamp.ts";
 import { CLOCK_SLACK } from "../vault/sessions/recent.ts";
 import { isEntry, readStart, sessionNames, sessionPath } from "../vault/sessions/session.ts";
 import { readChoices } from "./choices.ts";
-import { emptyFolding, foldEvidence, type Folding, settle } from "./evidence.ts";
+import { emptyFolding, foldEvidence, type Folding, settled } from "./evidence.ts";
 import { historyOf, type Shown } from "./history.ts";
-import { failingPrograms, type LessonsFile, readLessons, VERSION } from "./lesson.ts";
+import { failingPrograms, lessonsCache, type LessonsFile } from "./lesson.ts";
 import { agreedRepairs, errorCuesOf } from "./repairs.ts";
 import { workingCommands } from "./working.ts";
 
 /** Only this many of the latest sessions count, so that a hook's cost does not grow with history. */
 const MOST_SESSIONS = 200;
+/** The latest few sessions keep all of their fold's state, because they may still be growing. */
+const RESUMABLE_SESSIONS = 10;
 
 interface Folded {
-  /** How much of the session's file is folded in, and how that part ends. */
-  size: number;
-  ending: string;
+  position: FoldPosition;
   folding: Folding;
 }
 
@@ -30,28 +31,31 @@ type Sessions = Record<string, Folded>;
 
 /** Folds on from where `known` stopped, as far as there is time. Says whether that was all. */
 function foldOn({ env, deadline }: Context, project: string, name: string, all: Sessions): boolean {
-  const path = sessionPath(env, project, name);
-  const size = statOf(path)?.size ?? 0;
   const known = all[name];
-  const folded = known && known.size <= size && known.ending === checksumBefore(path, known.size)
-    ? known
-    : { size: 0, ending: "", folding: emptyFolding() };
-  if (folded.size === size) return true;
+  const fold = openFold(sessionPath(env, project, name), known?.position);
+  if (fold.isCurrent) return true;
+  const folding = known && fold.isResumed ? known.folding : emptyFolding();
   let isWhole = true;
-  for (const { text = "", end, closed } of readLines(path, folded.size)) {
-    if (!closed) break;
+  for (const { text } of fold.lines()) {
     const entry = /"type":"(?:session|tool|result|error|excused)"/.test(text) && parseJson(text);
-    // An error line follows its result, so the only safe place to stop is before a call.
-    if (isEntry(entry) && entry.type === "tool" && isPast(deadline)) {
+    if (!isEntry(entry)) continue;
+    // An error line follows its result, so stopping before a call leaves no run half read.
+    if (entry.type === "tool" && isPast(deadline)) {
       isWhole = false;
       break;
     }
-    if (isEntry(entry)) foldEvidence(folded.folding, entry);
-    folded.size = end;
+    foldEvidence(folding, entry);
   }
-  settle(folded.folding);
-  all[name] = { ...folded, ending: checksumBefore(path, folded.size) };
+  all[name] = { position: fold.position(), folding };
   return isWhole;
+}
+
+/** Drops the state that only further folding needs. If the session grows, it is folded from its start. */
+function compacted({ position, folding }: Folded): Folded {
+  return {
+    position: { ...position, fingerprint: "" },
+    folding: { ...settled(folding), runs: [], open: [] },
+  };
 }
 
 /** The latest sessions by when they began. In a hurry, of those that changed last. */
@@ -68,69 +72,64 @@ function latestNames({ env, isHook }: Context, project: string): string[] {
 /** The sessions that ran commands, latest first. One dated in the future is not the latest. */
 function shownBy(all: Sessions, now: number): Shown[] {
   const timeOf = ([, { at }]: Shown): number => at > now + CLOCK_SLACK ? 0 : at;
-  return Object.entries(all).map(([name, { folding }]): Shown => [name, folding])
+  return Object.entries(all).map(([name, { folding }]): Shown => [name, settled(folding)])
     .filter(([, { at }]) => at > 0).sort((a, b) => timeOf(b) - timeOf(a) || (a[0] < b[0] ? -1 : 1));
 }
 
 interface EvidenceFile {
-  version: number;
   sessions: Sessions;
   /** Whether each command is harmful, of those that the lessons were last made from. */
   judged?: [string, boolean][];
 }
 
-function readEvidence({ env }: Context, project: string): EvidenceFile | undefined {
-  const kept = readState<EvidenceFile>(statePath(env, "evidence", project));
-  return kept?.version === VERSION ? kept : undefined;
-}
-
 const hasMore = (now: string[], before: string[]): boolean =>
   now.some((word) => !before.includes(word));
 
-function save(
-  { env }: Context,
+/** Folds in the latest sessions, or only `grown` where the others are known to be up to date. */
+function foldSessions(
+  context: Context,
   project: string,
-  { sessions, judged }: Omit<EvidenceFile, "version">,
-  { before, isWhole }: { before: LessonsFile | undefined; isWhole: boolean },
-): LessonsFile {
-  const shown = shownBy(sessions, env.now());
-  // Only a session that is going on can still mend what it left open.
-  for (const [name] of shown.slice(10)) Object.assign(sessions[name]?.folding ?? {}, { open: [] });
+  known: Sessions,
+  grown: string | undefined,
+): { sessions: Sessions; isWhole: boolean } {
+  const names = grown ? [grown] : latestNames(context, project);
+  const isWhole = names.every((name) => foldOn(context, project, name, known));
+  const kept = Object.entries(known).filter(([name]) => grown || names.includes(name))
+    .sort(([, a], [, b]) => b.folding.at - a.folding.at).slice(0, MOST_SESSIONS)
+    .map(([name, folded], rank) => {
+      const isResumable = rank < RESUMABLE_SESSIONS || !folded.position.stamp || name === grown;
+      return [name, isResumable ? folded : compacted(folded)];
+    });
+  return { sessions: Object.fromEntries(kept), isWhole };
+}
+
+/** `grown` names the only session that has changed, where the caller knows that. */
+function refresh(context: Context, project: string, grown?: string): LessonsFile {
+  const { env } = context;
+  const stamp = sessionsStamp(env, project);
+  const cache = lessonsCache(env, project);
+  const evidenceCache = derivedCache<EvidenceFile>(statePath(env, "evidence", project), {
+    inPlace: true,
+  });
+  const [before, evidence] = [cache.previous(), evidenceCache.previous()];
+  const isRestCurrent = evidence && cache.current(stamp) && !before?.partial;
+  const { sessions, isWhole } = foldSessions(
+    context,
+    project,
+    evidence?.sessions ?? {},
+    isRestCurrent ? grown : undefined,
+  );
   const { silenced = [] } = readChoices(env, project);
-  const history = historyOf(shown, new Map(judged));
+  const history = historyOf(shownBy(sessions, env.now()), new Map(evidence?.judged));
   const lessons = [...agreedRepairs(history), ...workingCommands(history)]
     .filter(({ id }) => !silenced.includes(id));
   const errorCues = errorCuesOf(lessons.filter((lesson) => lesson.kind === "repair"), history);
-  const file: LessonsFile = {
-    version: VERSION,
-    lessons,
-    errorCues,
-    partial: !isWhole || undefined,
-  };
-  attempt(() => {
-    const evidence: EvidenceFile = { version: VERSION, sessions, judged: [...history.judged] };
-    overwriteState(statePath(env, "evidence", project), evidence);
-    overwriteState(statePath(env, "lessons", project), file);
-  });
+  evidenceCache.write({ sessions, judged: [...history.judged] });
+  const file = cache.write({ lessons, errorCues, partial: !isWhole || undefined }, stamp);
   const addsTriggers = hasMore(failingPrograms(lessons), failingPrograms(before?.lessons ?? [])) ||
     hasMore(errorCues, before?.errorCues ?? []);
   if (!isWhole || addsTriggers) dropTriggers(env);
   return file;
-}
-
-/** Folds in the latest sessions, or only `grown` where the others are known to be up to date. */
-function refresh(context: Context, project: string, grown?: string): LessonsFile {
-  const before = readLessons(context.env, project);
-  const evidence = readEvidence(context, project);
-  const known = evidence?.sessions ?? {};
-  const isRestCurrent = grown && evidence?.sessions && before && !before.partial;
-  const names = isRestCurrent ? [grown] : latestNames(context, project);
-  const isWhole = names.every((name) => foldOn(context, project, name, known));
-  const kept = isRestCurrent
-    ? Object.entries(known).sort(([, a], [, b]) => b.folding.at - a.folding.at)
-    : Object.entries(known).filter(([name]) => names.includes(name));
-  const sessions = Object.fromEntries(kept.slice(0, MOST_SESSIONS));
-  return save(context, project, { ...evidence, sessions }, { before, isWhole });
 }
 
 /** Makes a project's lessons from its sessions as they are now. */

@@ -1,10 +1,11 @@
 /** Whose name goes on a record, and whose records a reader need not be told the author of. */
+import { type DerivedCache, derivedCache, stampOfFiles } from "../home/cache/derived.ts";
 import type { Context } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
 import { within } from "../system/deadline.ts";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
-import { exists, readState, stampOf, statOf, writeState } from "../system/files.ts";
+import { exists, readState, writeState } from "../system/files.ts";
 import { tryGit } from "../system/git.ts";
 import { checksum } from "../system/hash.ts";
 import { type Fields, firstText } from "../system/json.ts";
@@ -17,7 +18,6 @@ import type { Project } from "./projects.ts";
 interface GitName {
   name?: string;
   files: string[];
-  stamp: string;
 }
 
 /** A name as it is stored: on one line, and with nothing hidden in it. */
@@ -34,16 +34,15 @@ function stampFor({ home, variables }: Environment, { checkout }: Project, read:
     `${checkout?.commonDir}/config`,
     ...read,
   ];
-  return checksum(JSON.stringify([
-    [checkout?.main, checkout?.branch],
-    files.map((path) => stampOf(attempt(() => statOf(path)))),
-    Object.entries(variables).filter(([name]) => name.startsWith("GIT_CONFIG")),
-  ]));
+  const gitVariables = Object.entries(variables).filter(([name]) => name.startsWith("GIT_CONFIG"));
+  const otherInputs = checksum(JSON.stringify([checkout?.main, checkout?.branch, gitVariables]));
+  return `${stampOfFiles(files)} ${otherInputs}`;
 }
 
 async function askGit(
   { env, isHook, deadline }: Context,
   project: Project,
+  cache: DerivedCache<GitName>,
 ): Promise<string | undefined> {
   const cwd = [project.checkout?.top, env.cwd].find((folder) => folder && exists(folder)) ?? "/";
   const result = await tryGit(env, ["config", "-z", "--show-origin", "--list"], {
@@ -55,8 +54,7 @@ async function askGit(
   const name = authorName(settings.findLast(([, , key]) => key === "user.name")?.[3]);
   const origins = settings.flatMap(([, origin = ""]) => /^file:(.*)/s.exec(origin)?.[1] ?? []);
   const files = [...new Set(origins)].map((file) => resolvePath(cwd, file));
-  const known: GitName = { name, files, stamp: stampFor(env, project, files) };
-  attempt(() => writeState(statePath(env, "gitName", project.id), known));
+  cache.write({ name, files }, stampFor(env, project, files));
   return name;
 }
 
@@ -66,9 +64,9 @@ export async function authorOf(context: Context, project: Project): Promise<stri
   if (visitor) return visitor.author;
   if (config.author) return authorName(config.author);
   // A hook is spared starting git for as long as git's config stays as it is.
-  const known = readState<GitName>(statePath(env, "gitName", project.id));
-  const holds = Array.isArray(known?.files) && known.stamp === stampFor(env, project, known.files);
-  return holds ? known.name : await askGit(context, project);
+  const cache = derivedCache<GitName>(statePath(env, "gitName", project.id));
+  const known = cache.current(stampFor(env, project, cache.previous()?.files ?? []));
+  return known ? known.name : await askGit(context, project, cache);
 }
 
 /** Notes the name that the server signs this user's records with, so that they still count as theirs. */

@@ -1,11 +1,11 @@
 /** What became of the files that records name: they are still there, renamed, or gone. */
+import { derivedCache, stampOfFiles } from "../home/cache/derived.ts";
 import type { Context } from "../home/context.ts";
 import { dropTriggers } from "../events/prefilter/invalidate.ts";
 import { listState, statePath } from "../home/state.ts";
 import { isPast, within } from "../system/deadline.ts";
 import type { Environment } from "../system/environment.ts";
-import { attempt } from "../system/errors.ts";
-import { exists, modifiedAt, readState, stampOf, statOf, writeState } from "../system/files.ts";
+import { exists, modifiedAt, statOf } from "../system/files.ts";
 import { checksum } from "../system/hash.ts";
 import { DAY } from "../system/time.ts";
 import { fixedPart, matching, placeTest, tidy } from "../text/globs.ts";
@@ -28,8 +28,6 @@ export interface Locator {
 const SEARCH_TIME = { hook: 150, command: 1000 };
 
 interface Remembered {
-  /** Only a witness outlasts this. */
-  stamp: string;
   swept?: boolean;
   findings: [glob: string, Finding & { hadFolder?: boolean }][];
 }
@@ -37,29 +35,32 @@ interface Remembered {
 /** Changes with each commit, each change of branch, and each day. */
 function stampOfWork({ env }: Context, { commonDir, branch }: Checkout): string {
   const files = commonDir ? [`refs/heads/${branch}`, "logs/HEAD", "reftable/tables.list"] : [];
-  const stamps = files.map((file) => stampOf(statOf(`${commonDir}/${file}`)));
-  return [Math.floor(env.now() / DAY), branch, ...stamps].join();
+  const stamps = stampOfFiles(files.map((file) => `${commonDir}/${file}`));
+  return [Math.floor(env.now() / DAY), branch, stamps].join();
 }
 
 function inCheckout(context: Context, project: string, checkout: Checkout): Locator {
   const { env, deadline } = context;
   const { top } = checkout;
-  const cache = statePath(env, "places", project, checksum(top));
+  const cache = derivedCache<Remembered>(statePath(env, "places", project, checksum(top)));
   // A hook trusts an earlier search that found nothing. A command searches again.
   const { isHook } = context;
   let until: number | undefined;
   let memory: Omit<Remembered, "findings"> & {
+    stamp: string;
     findings: Map<string, Remembered["findings"][0][1]>;
   };
   const load = (): typeof memory => {
     if (memory) return memory;
-    const { stamp: then, swept, findings = [] } = readState<Remembered>(cache) ?? {};
     const stamp = stampOfWork(context, checkout);
-    const valid = stamp === then ? findings : findings.filter(([, { witness }]) => witness);
-    return memory = { stamp, swept: stamp === then && swept, findings: new Map(valid) };
+    const current = cache.current(stamp);
+    // A finding with a witness outlasts the stamp, because the witness is checked before each use.
+    const findings = current?.findings ??
+      cache.previous()?.findings.filter(([, { witness }]) => witness);
+    return memory = { stamp, swept: current?.swept, findings: new Map(findings) };
   };
-  const save = (): void =>
-    attempt(() => writeState(cache, { ...memory, findings: [...memory.findings] }));
+  const save = (): Remembered =>
+    cache.write({ swept: memory.swept, findings: [...memory.findings] }, memory.stamp);
   const has = placeTest(top);
   const hasFolder = (glob: string): boolean => has(glob, fixedPart(glob).replace(/[^/]*$/, ""));
   const isThere = (glob: string): boolean => has(glob, fixedPart(glob));
@@ -145,6 +146,6 @@ export async function withFormerGlobs(paths: string[], { known }: Locator): Prom
 /** The new names that have been found for a project's globs, in any of its checkouts. */
 export function renamedGlobs(env: Environment, project: string): string[] {
   return listState(env, "places", project)
-    .flatMap(({ path }) => readState<Remembered>(path)?.findings ?? [])
+    .flatMap(({ path }) => derivedCache<Remembered>(path).previous()?.findings ?? [])
     .flatMap(([, { now = [] }]) => now);
 }

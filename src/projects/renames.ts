@@ -1,9 +1,10 @@
 /** The renames that git knows of, and where they lead a glob. */
 import { basename } from "pathe";
+import { derivedCache } from "../home/cache/derived.ts";
 import { type Deadline, isPast } from "../system/deadline.ts";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
-import { listFolder, readState, writeState } from "../system/files.ts";
+import { listFolder } from "../system/files.ts";
 import { nulSeparated, tryGit } from "../system/git.ts";
 import { LIMITS } from "../system/limits.ts";
 import { isMatch } from "../text/glob_library.ts";
@@ -14,46 +15,58 @@ const RENAMES = ["-r", "-M", "--diff-filter=R", "--name-status", "-z"];
 
 export type Rename = [from: string, to: string];
 
-interface Known {
-  /** The commits that have been read, abbreviated. */
-  commits: string[];
-  renames: Rename[];
-}
+/** Each commit that has been read, abbreviated, with its renames. A commit never changes. */
+type RenamesByCommit = [commit: string, ...renames: Rename[]][];
 
-/** git prints each as its score and two paths. */
-function renamesIn(fields: string[]): Rename[] {
-  return fields.flatMap((_, at): Rename[] =>
-    at % 3 === 2 ? [[fields[at - 1] ?? "", fields[at] ?? ""]] : []
-  );
+const abbreviate = (commit: string): string => commit.slice(0, 12);
+
+/** git prints a commit's id, and then each rename as its score and two paths. Staged ones have no id. */
+function renamesIn(fields: string[]): Map<string, Rename[]> {
+  let renames: Rename[] = [];
+  const byCommit = new Map([["", renames]]);
+  for (let at = 0; at < fields.length; at++) {
+    const field = fields[at] ?? "";
+    if (field.startsWith("R")) renames.push([fields[++at] ?? "", fields[++at] ?? ""]);
+    else byCommit.set(abbreviate(field), renames = []);
+  }
+  return byCommit;
 }
 
 /** The staged renames, and those of the latest commits. Each commit is read once, newest first. */
 export async function readRenames(
   env: Environment,
-  { top, cache, deadline }: { top: string; cache: string; deadline: Deadline },
+  { top, cache: cachePath, deadline }: { top: string; cache: string; deadline: Deadline },
 ): Promise<Rename[]> {
   const git = (args: string[], input?: string) => tryGit(env, args, { cwd: top, input, deadline });
   const [staged, log] = await Promise.all([
     git(["diff-index", "--cached", ...RENAMES, "HEAD"]),
     git(["rev-list", "--no-merges", `--max-count=${MOST_COMMITS}`, "HEAD"]),
   ]);
-  const { commits = [], renames = [] } = readState<Known>(cache) ?? {};
-  const short = (commit: string): string => commit.slice(0, 12);
-  const seen = new Set(commits);
-  const unread = (log?.ok ? log.text.split("\n") : []).filter((commit) => !seen.has(short(commit)));
+  const cache = derivedCache<RenamesByCommit>(cachePath);
+  const known = new Map(cache.previous()?.map(([commit, ...renames]) => [commit, renames]));
+  const knownBefore = known.size;
+  const history = log?.ok ? log.text.split("\n").filter(Boolean) : undefined;
+  const unread = (history ?? []).filter((commit) => !known.has(abbreviate(commit)));
   for (let size = 16; unread.length > 0 && !isPast(deadline); size = Math.min(2 * size, 256)) {
     const batch = unread.splice(0, size);
     const input = `${batch.join("\n")}\n`;
-    const diff = ["diff-tree", "--stdin", "--no-commit-id", ...RENAMES];
+    const diff = ["diff-tree", "--stdin", ...RENAMES];
     let result = await git(diff, input);
     // A partial clone lacks the old contents, and so shows only renames that changed nothing.
     if (result && !result.ok) result = await git([...diff, "-M100%"], input);
     if (!result?.ok) break;
-    for (const rename of renamesIn(nulSeparated(result))) renames.push(rename);
-    commits.push(...batch.map(short));
+    const found = renamesIn(nulSeparated(result));
+    for (const commit of batch.map(abbreviate)) known.set(commit, found.get(commit) ?? []);
   }
-  if (commits.length > seen.size) attempt(() => writeState(cache, { commits, renames }));
-  return [...staged?.ok ? renamesIn(nulSeparated(staged)) : [], ...renames];
+  if (known.size > knownBefore) {
+    cache.write([...known].map(([commit, renames]) => [commit, ...renames]));
+  }
+  // The cache also holds the commits of other branches, whose renames have not happened on this one.
+  const commits = history?.map(abbreviate) ?? [...known.keys()];
+  return [
+    ...staged?.ok ? renamesIn(nulSeparated(staged)).get("") ?? [] : [],
+    ...commits.flatMap((commit) => known.get(commit) ?? []),
+  ];
 }
 
 function addTo(lists: Map<string, string[]>, key: string, value: string): void {

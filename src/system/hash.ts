@@ -7,7 +7,11 @@ export function digest(data: string | Uint8Array, length = 16): string {
   return bytesToHex(sha256(typeof data === "string" ? encode(data) : data)).slice(0, length);
 }
 
-/** A quick 64-bit FNV-style checksum for local caches, where nobody gains from a collision. */
+/**
+ * A quick 64-bit FNV-style checksum, for input where nobody gains from a collision. Its values must
+ * never change. Besides serving caches, it makes the ids of stored session entries and of lessons,
+ * the names of state files, and the fingerprints that sync compares between machines and releases.
+ */
 export function checksum(data: string | Uint8Array): string {
   const bytes = typeof data === "string" ? encode(data) : data;
   let low = 0x811c9dc5;

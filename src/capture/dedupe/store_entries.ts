@@ -2,9 +2,10 @@
 import type { Context } from "../../home/context.ts";
 import { sessionName } from "../../home/layout.ts";
 import { allOwners, type Identity, storeProject } from "../../projects/projects.ts";
-import { exists, statOf } from "../../system/files.ts";
+import { exists, stampOf, statOf } from "../../system/files.ts";
 import { tombstonePath, writeTombstone } from "../../vault/tombstones.ts";
 import { noteGrown } from "../../vault/sessions/changes.ts";
+import { restampCaches, sessionsStamp } from "../../vault/sessions/folder_stamp.ts";
 import { findCopies, lateForkLink, noteRestarts } from "./forks.ts";
 import { withoutPurgedTurns } from "../../vault/sessions/purged_turns.ts";
 import { touchRecent } from "../../vault/sessions/recent.ts";
@@ -35,10 +36,27 @@ export interface Stored {
 
 const OVERLAP = 16 * 1024;
 
-/** Adds entries, and gives the file's size. Where there is time, late ones go in their places. */
-function write({ isHook }: Context, path: string, entries: Entry[]): number {
-  const hasLate = !isHook && entries.some(({ late }) => late);
-  return hasLate ? rewriteWith(path, entries) : appendEntries(path, entries);
+/** Adds entries and updates the caches. Where there is time, late entries go in their places. */
+async function write(
+  context: Context,
+  project: string,
+  name: string,
+  entries: Entry[],
+): Promise<number> {
+  const { env, isHook } = context;
+  const path = sessionPath(env, project, name);
+  const [folderBefore, fileBefore] = [sessionsStamp(env, project), statOf(path)];
+  if (!isHook && entries.some(({ late }) => late)) rewriteWith(path, entries);
+  else if (entries.length > 0) appendEntries(path, entries);
+  const [folderAfter, fileAfter] = [sessionsStamp(env, project), statOf(path)];
+  // Also when nothing was new: a run that was killed may have appended without getting this far.
+  if (fileBefore) noteGrown(env, project, name);
+  await restampCaches(context, project, { before: folderBefore, after: folderAfter });
+  await touchRecent(context, project, name, entries, {
+    before: stampOf(fileBefore),
+    after: stampOf(fileAfter),
+  });
+  return fileAfter?.size ?? 0;
 }
 
 /** A subagent may be filed in another project than the session that started it. */
@@ -99,16 +117,8 @@ export async function storeBatch(
         author: context.visitor?.author,
       });
     } else if (parent) entries.push(...lateForkLink(own, parent));
-    const grown = entries.length > 0 ? write(context, path, entries) : size;
+    const grown = await write(context, project.id, name, entries);
     if (batch.forks) noteRestarts(context, project.id, name, entries);
-    // Also when nothing was new: a run that was killed may have appended without getting this far.
-    if (size > 0) noteGrown(env, project.id, name);
-    await touchRecent(
-      context,
-      project.id,
-      name,
-      entries.length > 0 ? entries : own.slice(-1).filter(({ type }) => type !== "user"),
-    );
     const prompts = entries.filter(({ type }) => type === "user").length;
     return { added, prompts, size: grown, repeating };
   });

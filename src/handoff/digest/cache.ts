@@ -1,11 +1,11 @@
 /** Each session's digest, kept up to date as it is captured so that a brief only has to read it. */
+import { derivedCache } from "../../home/cache/derived.ts";
+import { type Fold, type FoldPosition, openFold } from "../../home/cache/folded.ts";
 import type { Context } from "../../home/context.ts";
 import { statePath } from "../../home/state.ts";
 import { isPast } from "../../system/deadline.ts";
-import { attempt } from "../../system/errors.ts";
-import { overwriteState, readSlice, readState, stampOf, statOf } from "../../system/files.ts";
+import { readSlice } from "../../system/files.ts";
 import { parseJson } from "../../system/json.ts";
-import { checksumBefore, readLines } from "../../system/lines.ts";
 import {
   type Entry,
   inOrder,
@@ -17,17 +17,11 @@ import {
 import { withoutUndone } from "../../vault/sessions/undone.ts";
 import { type Digest, emptyDigest } from "./digest.ts";
 
-/** Raise this when folding changes: a digest of another version is made again. */
-const VERSION = 3;
 /** What a hook folds of the end of a session that it has no time to fold whole. */
 const TAIL = 256 * 1024;
 
 interface Cached {
-  version: number;
-  /** How much of the session's file is folded in, and the file's stamp when that was all of it. */
-  size: number;
-  ending: string;
-  stamp: string;
+  position: FoldPosition;
   digest: Digest;
 }
 
@@ -41,16 +35,17 @@ async function foldAll(digest: Digest, entries: Entry[]): Promise<Digest> {
   return digest;
 }
 
-/** The next entries from `offset`, and where they end. */
-function readSome(path: string, offset: number): { entries: Entry[]; end: number } {
-  const some = { entries: [] as Entry[], end: offset };
-  for (const { text = "", end, closed } of readLines(path, offset)) {
-    if (!closed) break;
+const BATCH = 1000;
+
+/** The next entries that are not folded yet. Fewer than `most` means that there are no more. */
+function nextEntries(fold: Fold, most: number): Entry[] {
+  const entries: Entry[] = [];
+  for (const { text } of fold.lines()) {
+    if (entries.length >= most) break;
     const entry = parseJson(text);
-    some.end = end;
-    if (isEntry(entry) && some.entries.push(entry) >= 1000) break;
+    if (isEntry(entry)) entries.push(entry);
   }
-  return some;
+  return entries;
 }
 
 /** The digest of a session as it is now, or undefined if there is no such session. */
@@ -61,32 +56,27 @@ export async function digestOf(
 ): Promise<Digest | undefined> {
   if (!/^[\w-]+$/.test(name)) return undefined;
   const path = sessionPath(env, project, name);
-  const info = statOf(path);
-  if (!info) return undefined;
-  const cache = statePath(env, "digest", project, name);
-  const cached = readState<Cached>(cache);
-  const isCurrent = cached?.version === VERSION && !!cached.digest?.calls;
-  if (isCurrent && cached.stamp === stampOf(info)) return cached.digest;
-  let { digest, size } = isCurrent && cached.size < info.size &&
-      cached.ending === checksumBefore(path, cached.size)
-    ? cached
-    : { digest: emptyDigest(), size: 0 };
+  const cache = derivedCache<Cached>(statePath(env, "digest", project, name), { inPlace: true });
+  const cached = cache.previous();
+  const fold = openFold(path, cached?.position);
+  if (fold.size === undefined) return undefined;
+  let digest = cached && fold.isResumed ? cached.digest : emptyDigest();
+  if (fold.isCurrent) return digest;
   let isWhole = false;
   do {
-    const { entries, end } = readSome(path, size);
-    const isLate = entries.some(({ late, type }) => late || type === "undo");
-    if (isLate) {
-      const all = inOrder(parseEntries(readSlice(path, 0, info.size)));
+    const entries = nextEntries(fold, BATCH);
+    // A late entry or an undo changes what came before it, so the whole session is folded again.
+    const revisesPast = entries.some(({ late, type }) => late || type === "undo");
+    if (revisesPast) {
+      nextEntries(fold, Infinity);
+      const all = inOrder(parseEntries(readSlice(path, 0, fold.position().offset)));
       digest = await foldAll(emptyDigest(), withoutUndone(all));
     } else await foldAll(digest, entries);
-    isWhole = isLate || end === size || end >= info.size;
-    size = isLate ? info.size : end;
+    isWhole = revisesPast || entries.length < BATCH;
   } while (!isWhole && !isPast(deadline));
-  const stamp = isWhole ? stampOf(info) : "";
-  const ending = checksumBefore(path, size);
-  attempt(() => overwriteState(cache, { version: VERSION, size, ending, stamp, digest }));
+  const { position } = cache.write({ position: fold.position(), digest });
+  if (isWhole) return digest;
   // The next reading goes on from what was saved. This one skips to how the session ends.
-  return isWhole
-    ? digest
-    : await foldAll(digest, readTail(path, Math.min(TAIL, info.size - size + 1)).entries);
+  const unread = fold.size - position.offset + 1;
+  return await foldAll(digest, readTail(path, Math.min(TAIL, unread)).entries);
 }

@@ -1,26 +1,28 @@
 /** The SQLite files. They hold terms and positions, never text, and can be deleted at any time. */
+import { CODE_ID } from "../../home/cache/code_id.ts";
 import { type Context, locked } from "../../home/context.ts";
 import { statePath } from "../../home/state.ts";
 import { currentBuild } from "../../system/build.ts";
 import type { Environment } from "../../system/environment.ts";
 import { attempt, describeError } from "../../system/errors.ts";
 import { exists, removeFile, withFile } from "../../system/files.ts";
+import { checksum } from "../../system/hash.ts";
 import type { Database, Statement } from "../../system/sqlite.ts";
 
 export const INDEXES = ["records", "sessions"] as const;
 export type IndexName = typeof INDEXES[number];
 
-/** Raise this when the tables or the terms change: an index of another version is rebuilt. */
-const VERSION = 3;
+/** `CODE_ID` as SQLite's `user_version`, which is 0 in a new file. Other code's index is rebuilt. */
+const VERSION = 1 + parseInt(checksum(CODE_ID).slice(0, 7), 16);
 
 const TABLES: Record<IndexName, string> = {
   records: `CREATE TABLE folders (name TEXT PRIMARY KEY, version TEXT);
     CREATE TABLE records (n INTEGER PRIMARY KEY, folder TEXT, slug TEXT, stamp TEXT,
       updated INTEGER, UNIQUE (folder, slug));`,
   sessions: `CREATE TABLE folder (stamp TEXT, place TEXT); INSERT INTO folder VALUES ('', '');
-    CREATE TABLE sources (n INTEGER PRIMARY KEY, name TEXT UNIQUE, host TEXT, size INTEGER,
-      ending TEXT, messages INTEGER, first INTEGER, last INTEGER, topic TEXT, topicKey TEXT,
-      task INTEGER, title INTEGER);
+    CREATE TABLE sources (n INTEGER PRIMARY KEY, name TEXT UNIQUE, host TEXT, offset INTEGER,
+      fingerprint TEXT, stamp TEXT, messages INTEGER, first INTEGER, last INTEGER, topic TEXT,
+      topicKey TEXT, task INTEGER, title INTEGER);
     CREATE TABLE marks (id INTEGER PRIMARY KEY, offset INTEGER);`,
 };
 
@@ -29,7 +31,7 @@ export function indexPath(env: Environment, project: string, name: IndexName): s
   return statePath(env, "index", project, currentBuild() === "compat" ? `${name}-compat` : name);
 }
 
-/** The index was written by a release with other tables or terms. */
+/** The index was written by other code, whose tables or terms may differ. */
 class OtherVersion extends Error {}
 
 /** Both builds' SQLite say these in the same words, and only one gives a code with them. */

@@ -26,7 +26,7 @@ export function readPassage(
 ): Message[] {
   const first = Math.floor(Math.max(0, ordinal - reach) / MARK_EVERY) * MARK_EVERY;
   const after = Math.ceil((ordinal + reach + 1) / MARK_EVERY) * MARK_EVERY;
-  const [from = 0, to = source.size] = numbers(
+  const [from = 0, to = source.offset] = numbers(
     database,
     "SELECT offset AS id FROM marks WHERE marks.id IN (?, ?) ORDER BY marks.id",
     source.n * SPAN + first,

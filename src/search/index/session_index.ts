@@ -1,11 +1,11 @@
 /** Keeping the index of a project's sessions up to date. Hooks never touch it. */
 import { ownWords } from "../../text/messages/own_words.ts";
 import { weigh } from "../../text/messages/classify.ts";
+import { type FoldPosition, openFold } from "../../home/cache/folded.ts";
 import type { Context } from "../../home/context.ts";
 import { ownerPath } from "../../home/layout.ts";
 import { settledStamp, stampOf, statOf } from "../../system/files.ts";
 import { parseJson } from "../../system/json.ts";
-import { checksumBefore, readLines } from "../../system/lines.ts";
 import type { Database } from "../../system/sqlite.ts";
 import { changesSince } from "../../vault/sessions/changes.ts";
 import {
@@ -27,13 +27,10 @@ export const MARK_EVERY = 4;
 const COMMIT_EVERY = 50_000;
 
 /** What the index knows of one session file. */
-export interface Source {
+export interface Source extends FoldPosition {
   n: number;
   name: string;
   host: string;
-  /** How much of the file has been read, and a checksum of the last of that. */
-  size: number;
-  ending: string;
   messages: number;
   first: number;
   last: number;
@@ -55,30 +52,29 @@ function dropSource(database: Database, { n }: Source): void {
 function sourceReader(database: Database): (name: string, path: string) => void {
   const find = database.prepare("SELECT * FROM sources WHERE name = ?");
   const create = database.prepare(
-    "INSERT INTO sources VALUES (NULL, ?, '', 0, '', 0, 0, 0, NULL, NULL, NULL, NULL)",
+    "INSERT INTO sources VALUES (NULL, ?, '', 0, '', '', 0, 0, 0, NULL, NULL, NULL, NULL)",
   );
-  const save = database.prepare(`UPDATE sources SET host = ?, size = ?, ending = ?, messages = ?,
-    first = ?, last = ?, task = ?, title = ?, topicKey = NULL WHERE n = ?`);
+  const save = database.prepare(
+    `UPDATE sources SET host = ?, offset = ?, fingerprint = ?, stamp = ?,
+    messages = ?, first = ?, last = ?, task = ?, title = ?, topicKey = NULL WHERE n = ?`,
+  );
   const addWords = database.prepare("INSERT INTO words (rowid, terms) VALUES (CAST(? AS INT), ?)");
   const addMark = database.prepare("INSERT INTO marks VALUES (?, ?)");
   let uncommitted = 0;
   return (name, path) => {
-    const size = statOf(path)?.size;
     let source = find.get(name) as Source | undefined;
-    if (
-      source && (!size || size < source.size || checksumBefore(path, source.size) !== source.ending)
-    ) {
+    const fold = openFold(path, source);
+    if (source && !fold.isResumed) {
       dropSource(database, source);
       source = undefined;
     }
-    if (!size || size === source?.size) return;
+    if (!fold.size || fold.isCurrent) return;
     // With RETURNING, SQLite would flush the pending terms for every session.
     if (!source) create.run(name);
     source ??= find.get(name) as Source;
-    let { host, messages, first, last, task, title, size: read } = source;
-    for (const { text = "", start, end, closed } of readLines(path, read)) {
-      if (!closed || messages === SPAN - 1) break;
-      read = end;
+    let { host, messages, first, last, task, title } = source;
+    for (const { text, start } of fold.lines()) {
+      if (messages === SPAN - 1) break;
       const entry = parseJson(text);
       if (!isEntry(entry)) continue;
       if (entry.type === "session") host = entry.host ?? "";
@@ -95,7 +91,8 @@ function sourceReader(database: Database): (name: string, path: string) => void 
       first ||= entry.at;
       last = Math.max(last, entry.at);
     }
-    save.run(host, read, checksumBefore(path, read), messages, first, last, task, title, source.n);
+    const { offset, fingerprint, stamp } = fold.position();
+    save.run(host, offset, fingerprint, stamp, messages, first, last, task, title, source.n);
     if ((uncommitted += messages - source.messages) < COMMIT_EVERY) return;
     database.exec("COMMIT; BEGIN");
     uncommitted = 0;
@@ -110,10 +107,10 @@ function refresh({ env }: Context, database: Database, project: string): void {
   if (known.stamp === stampOf(folder) && grown?.length === 0) return;
   const names = new Set(grown);
   if (!grown || known.stamp !== stampOf(folder)) {
-    const rows = database.prepare("SELECT name, size FROM sources").all() as Source[];
+    const rows = database.prepare("SELECT name, stamp FROM sources").all() as Source[];
     for (const name of sessionNames(env, project)) names.add(name);
-    for (const { name, size } of rows) {
-      if (grown?.includes(name) || statOf(sessionPath(env, project, name))?.size !== size) {
+    for (const { name, stamp } of rows) {
+      if (grown?.includes(name) || stampOf(statOf(sessionPath(env, project, name))) !== stamp) {
         names.add(name);
       } else names.delete(name);
     }

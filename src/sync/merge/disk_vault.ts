@@ -1,5 +1,6 @@
 /** This machine's vault, as a merge sees it. */
 import { dirname } from "pathe";
+import { type DerivedCache, derivedCache } from "../../home/cache/derived.ts";
 import { type Context, locked } from "../../home/context.ts";
 import { ownerPath } from "../../home/layout.ts";
 import { statePath } from "../../home/state.ts";
@@ -8,7 +9,6 @@ import { attempt } from "../../system/errors.ts";
 import {
   listFolder,
   readBytes,
-  readState,
   realPath,
   removeFile,
   settledStamp,
@@ -16,7 +16,6 @@ import {
   TEMPORARY,
   unlessMissing,
   writeAtomic,
-  writeState,
 } from "../../system/files.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { appendLines } from "../../system/lines.ts";
@@ -106,7 +105,7 @@ function diskFolder(context: Context, owner: string): Folder {
     const file = classify(owner, path);
     if (file?.type === "session") noteRewritten(context, owner, file.id);
   };
-  const notesPath = statePath(env, "syncNotes", owner);
+  const notesCache = (): DerivedCache<Notes> => derivedCache(statePath(env, "syncNotes", owner));
   return {
     list: () => listBelow(root),
     stamp: (path) => settledStamp(statOf(`${root}/${path}`)),
@@ -125,8 +124,8 @@ function diskFolder(context: Context, owner: string): Folder {
       return withRecordsLock(context, owner, work);
     },
     notes: {
-      read: () => readState<Notes>(notesPath) ?? {},
-      write: (notes) => attempt(() => writeState(notesPath, notes)),
+      read: () => notesCache().previous() ?? {},
+      write: (notes) => void notesCache().write(notes),
     },
     history: {
       // A damaged history is `history`'s to report. Here it can only cost a needless conflict copy.

@@ -1,4 +1,5 @@
 /** A cached summary of each record in a folder, so that ranking them does not mean reading them. */
+import { derivedCache } from "../../home/cache/derived.ts";
 import type { Context } from "../../home/context.ts";
 import { ownerPath } from "../../home/layout.ts";
 import { dropTriggers } from "../../events/prefilter/invalidate.ts";
@@ -6,15 +7,7 @@ import { statePath } from "../../home/state.ts";
 import { isPast } from "../../system/deadline.ts";
 import type { Environment } from "../../system/environment.ts";
 import { attempt, describeError } from "../../system/errors.ts";
-import {
-  readState,
-  removeFile,
-  settledStamp,
-  stampOf,
-  statOf,
-  UNSETTLED,
-  writeState,
-} from "../../system/files.ts";
+import { removeFile, settledStamp, stampOf, statOf, UNSETTLED } from "../../system/files.ts";
 import { checksum } from "../../system/hash.ts";
 import { recordWording } from "./copies.ts";
 import { readRecord } from "./files.ts";
@@ -30,7 +23,6 @@ import {
 
 /** One owner's records of one kind. */
 export interface Folder {
-  shape: number;
   owner: string;
   kind: Kind;
   /** The folder's stamp: it changes when a record is added or removed. */
@@ -47,9 +39,6 @@ export interface Folder {
 
 /** `folders` notices added and removed records; `files` notices edits too, at a stat a record. */
 export type Freshness = "folders" | "files";
-
-/** Raise it when summaries change, so that what an earlier release cached is made again. */
-export const SHAPE = 3;
 
 export function folderPath(env: Environment, owner: string, kind: Kind): string {
   return ownerPath(env, owner, "records", kind);
@@ -134,29 +123,19 @@ export async function loadFolder(
   freshness: Freshness,
 ): Promise<Folder> {
   const directory = folderPath(context.env, owner, kind);
-  const empty: Folder = {
-    shape: SHAPE,
-    owner,
-    kind,
-    stamp: "",
-    version: "",
-    records: [],
-    damaged: [],
-  };
+  const empty: Folder = { owner, kind, stamp: "", version: "", records: [], damaged: [] };
   const info = statOf(directory);
   if (!info) return empty;
-  const cache = statePath(context.env, "summaries", owner, kind);
-  const cached = readState<Folder>(cache);
-  const old = cached?.shape === SHAPE && cached.owner === owner && Array.isArray(cached.records)
-    ? cached
-    : empty;
-  if (freshness === "folders" && old.stamp === stampOf(info)) return old;
+  const cache = derivedCache<Folder>(statePath(context.env, "summaries", owner, kind));
+  const current = freshness === "folders" && cache.current(stampOf(info));
+  if (current) return current;
+  const old = cache.previous() ?? empty;
   const folder = await scan(context, old, directory);
   const digestOf = ({ stamp, version, damaged }: Folder): string =>
     JSON.stringify([stamp, version, damaged]);
   if (digestOf(folder) === digestOf(old)) return folder;
   attempt(() => removeFile(statePath(context.env, "shortlist", owner, kind)));
-  attempt(() => writeState(cache, folder));
+  cache.write(folder, folder.stamp);
   if (kind === "trap") dropTriggers(context.env);
   return folder;
 }

@@ -2,17 +2,17 @@
  * What a hook needs of a folder: its best records, and the paths of the others. It is cached apart, so
  * that a hook's work hardly grows with the number of records.
  */
+import { derivedCache } from "../../home/cache/derived.ts";
 import type { Context } from "../../home/context.ts";
 import { GLOBAL } from "../../home/layout.ts";
 import { statePath } from "../../home/state.ts";
 import { type Locator, withFormerGlobs } from "../../projects/locator.ts";
 import { isPast } from "../../system/deadline.ts";
-import { attempt } from "../../system/errors.ts";
-import { readState, stampOf, statOf, writeState } from "../../system/files.ts";
+import { stampOf, statOf } from "../../system/files.ts";
 import { composed, fixedPart, matching } from "../../text/globs.ts";
 import { openConflicts } from "./conflicts.ts";
 import { readRecord, recordPath } from "./files.ts";
-import { type Folder, folderPath, loadFolder, SHAPE, summaryOf } from "./folder_cache.ts";
+import { type Folder, folderPath, loadFolder, summaryOf } from "./folder_cache.ts";
 import {
   isOpen,
   type Kind,
@@ -24,8 +24,7 @@ import {
 import { NEWEST, sieve } from "./sifting.ts";
 import { placeRecords } from "./stale.ts";
 
-export interface Shortlist
-  extends Pick<Folder, "shape" | "owner" | "kind" | "stamp" | "records" | "partial"> {
+export interface Shortlist extends Pick<Folder, "owner" | "kind" | "records" | "partial"> {
   /** How many more open records the folder has. */
   unlisted: number;
   /** Set when those are all stale or copies. */
@@ -66,7 +65,7 @@ async function staleAmong(records: RecordSummary[], locator: Locator | undefined
 
 async function shorten(
   context: Context,
-  { shape, owner, kind, stamp, records, partial }: Folder,
+  { owner, kind, records, partial }: Folder,
   locator: Locator | undefined,
 ): Promise<Shortlist> {
   const weight = ({ severity }: RecordSummary): number => SEVERITIES.indexOf(severity);
@@ -90,10 +89,8 @@ async function shorten(
     paths.map((glob) => `\n${composed(fixedPart(glob)).replace(/[^/]*$/, "")}\t${slug}\t${glob}`)
   );
   return {
-    shape,
     owner,
     kind,
-    stamp,
     partial,
     records: await withWholes(context, listed),
     unlisted: rest.length,
@@ -149,16 +146,14 @@ export async function loadShortlist(
   const { env } = context;
   const info = statOf(folderPath(env, owner, kind));
   if (!info) return undefined;
-  const cache = statePath(env, "shortlist", owner, kind);
-  let list = readState<Shortlist>(cache);
+  const cache = derivedCache<Shortlist>(statePath(env, "shortlist", owner, kind));
+  let list = cache.current(stampOf(info));
   if (
-    list?.shape !== SHAPE || list.stamp !== stampOf(info) || list.owner !== owner ||
-    !Array.isArray(list.records) || !Array.isArray(list.withCommands) ||
+    !list ||
     (locator && list.unlisted > 0 && list.stale !== await staleAmong(list.records, locator))
   ) {
     const folder = await loadFolder(context, owner, kind, "folders");
-    const fresh = list = await shorten(context, folder, locator);
-    attempt(() => writeState(cache, fresh));
+    list = cache.write(await shorten(context, folder, locator), folder.stamp);
   }
   if (!list.paths) return list;
   const lines = list.paths;

@@ -1,6 +1,7 @@
 /**
  * A log of which sessions have grown, so that what is derived from them need not look at every file.
  * Each reader keeps its own place in it. A reader whose place is gone looks at them all.
+ * It uses neither cache helper, because it is a log of events and is derived from no file.
  */
 import type { Context } from "../../home/context.ts";
 import { dropTriggers } from "../../events/prefilter/invalidate.ts";

@@ -1,24 +1,17 @@
 /** A cached short list of a project's latest sessions, so that a handoff needs no folder scan. */
+import type { DerivedCache } from "../../home/cache/derived.ts";
 import { type Context, locked, withTimeLimit } from "../../home/context.ts";
 import { statePath } from "../../home/state.ts";
 import { isPast } from "../../system/deadline.ts";
 import { attempt } from "../../system/errors.ts";
-import {
-  modifiedAt,
-  overwriteState,
-  readState,
-  readText,
-  removeFile,
-  statOf,
-} from "../../system/files.ts";
+import { modifiedAt, readText, removeFile, stampOf, statOf } from "../../system/files.ts";
 import { DAY, MINUTE } from "../../system/time.ts";
+import { sessionsCache, sessionsStamp } from "./folder_stamp.ts";
 import {
   type Entry,
+  inOrder,
   isActivity,
   parseEntries,
-  readEntries,
-  readStart,
-  readTail,
   sessionNames,
   sessionPath,
 } from "./session.ts";
@@ -37,8 +30,8 @@ export interface RecentSession {
   isDelegated?: boolean;
   /** Set when it is listed only as the newest of its branch among the older sessions. */
   older?: boolean;
-  /** Counts the appends to the session, so that `markClosed` can tell that a row is out of date. */
-  appends: number;
+  /** The stamp of the session's file that this row describes. */
+  stamp: string;
   /** Set when the session is known to leave no work unfinished. The next append clears the mark. */
   closed?: boolean;
 }
@@ -62,10 +55,9 @@ export const CLOCK_SLACK = 10 * MINUTE;
 const LATEST = 30;
 const MOST_OF_WEEK = 150;
 const BRANCHES = 60;
-/** Raise this when the rows change: a list of another version is made again. */
-const VERSION = 2;
 
-const recentPath = ({ env }: Context, project: string): string => statePath(env, "recent", project);
+const recentCache = ({ env }: Context, project: string): DerivedCache<RecentList> =>
+  sessionsCache(env, "recent", project);
 
 /**
  * People's newest sessions and all of their last week, each branch's newest among the older ones, and
@@ -92,8 +84,8 @@ function shortlist(sessions: RecentSession[], now: number): RecentSession[] {
 }
 
 /** `session` brought up to date with further entries. */
-function advance(before: RecentSession, entries: Entry[]): RecentSession {
-  const session = { ...before, appends: before.appends + 1, closed: undefined };
+function advance(before: RecentSession, entries: Entry[], stamp: string): RecentSession {
+  const session = { ...before, stamp, closed: undefined };
   for (const entry of entries) {
     if (entry.type === "session") {
       const { at: start, branch, background, scripted } = entry;
@@ -114,28 +106,32 @@ function advance(before: RecentSession, entries: Entry[]): RecentSession {
   return session;
 }
 
-/** The last change of branch in a session's file, found without parsing the other lines. */
-function lastBranchEntry(path: string): Entry[] {
-  const text = attempt(() => readText(path)) ?? "";
-  const at = text.lastIndexOf('"type":"branch"');
-  return at < 0
-    ? []
-    : parseEntries(text.slice(text.lastIndexOf("\n", at) + 1, text.indexOf("\n", at)));
+/**
+ * The entries that decide a session's row: its start, its changes of branch and its latest activity.
+ * The other lines are not parsed, unless prompts have to be counted or late entries put in order.
+ */
+function decidingEntries(text: string): Entry[] {
+  if (/"(?:scripted|late)":["t]/.test(text)) return inOrder(parseEntries(text));
+  const entries: Entry[] = [];
+  let latest = 0;
+  for (const line of text.split("\n").reverse()) {
+    const isLater = Number(/"at":\s*([\d.]+)/.exec(line)?.[1]) > latest;
+    if (!isLater && !/"type":\s*"(?:session|branch)"/.test(line)) continue;
+    for (const entry of parseEntries(line)) {
+      entries.push(entry);
+      if (isActivity(entry)) latest = Math.max(latest, entry.at);
+    }
+  }
+  return entries.reverse();
 }
 
-/** A session's row, as capture would have left it. */
+const emptyRow = (name: string): RecentSession => ({ name, at: 0, start: 0, stamp: "" });
+
+/** A session's row, read from its file. */
 function describe({ env }: Context, project: string, name: string): RecentSession {
   const path = sessionPath(env, project, name);
-  const start = readStart(path);
-  const { entries, whole } = readTail(path, 16_384);
-  // Whether a person was there can only be told from all of it.
-  const needsAll = start?.scripted || !entries.some(isActivity);
-  const rest = whole
-    ? entries
-    : needsAll
-    ? readEntries(path)
-    : [...lastBranchEntry(path), ...entries];
-  return advance({ name, at: 0, start: 0, appends: 0 }, [...start ? [start] : [], ...rest]);
+  const stamp = stampOf(statOf(path));
+  return advance(emptyRow(name), decidingEntries(attempt(() => readText(path)) ?? ""), stamp);
 }
 
 /** A project's sessions, as far as there is time. The last to change are read first. */
@@ -155,17 +151,12 @@ export function allSessions(context: Context, project: string, until = Infinity)
 
 const UNREAD: RecentList = { sessions: [], unreadUntil: Number.MAX_SAFE_INTEGER };
 
-function readList(context: Context, project: string): RecentList {
-  const { version, ...list } = readState<RecentList & { version: number }>(
-    recentPath(context, project),
-  ) ?? { version: 0, ...UNREAD };
-  const isValid = Array.isArray(list.sessions) && list.sessions.every((item) => item?.name);
-  return isValid && version === VERSION ? list : UNREAD;
-}
-
-function writeList(context: Context, project: string, list: RecentList): void {
-  overwriteState(recentPath(context, project), { ...list, version: VERSION });
-}
+const withListLock = <T>(
+  context: Context,
+  project: string,
+  wait: number,
+  work: () => T,
+): Promise<T> => locked(withTimeLimit(context, wait), `${project}.recent`, work);
 
 /** Changes the list under its lock. If that fails the list is dropped, and rebuilt when needed. */
 async function update(
@@ -174,11 +165,12 @@ async function update(
   change: (list: RecentList) => RecentList,
 ): Promise<RecentSession[] | undefined> {
   try {
-    return await locked(withTimeLimit(context, 1000), `${project}.recent`, () => {
-      const list = change(readList(context, project));
+    return await withListLock(context, project, 1000, () => {
+      const cache = recentCache(context, project);
+      const stamp = sessionsStamp(context.env, project);
+      const list = change(cache.current(stamp) ?? UNREAD);
       const sessions = shortlist(list.sessions, context.env.now() + CLOCK_SLACK);
-      writeList(context, project, { ...list, sessions });
-      return sessions;
+      return cache.write({ ...list, sessions }, stamp).sessions;
     });
   } catch {
     forgetRecent(context, project);
@@ -196,26 +188,30 @@ function readOn(context: Context, project: string, list: RecentList): RecentList
 
 /** The project's latest sessions, newest first. */
 export async function recentSessions(context: Context, project: string): Promise<RecentSession[]> {
-  const list = readList(context, project);
+  const list = recentCache(context, project).current(sessionsStamp(context.env, project)) ?? UNREAD;
   if (list.unreadUntil === undefined) return list.sessions;
   if (sessionNames(context.env, project).length === 0) return [];
   return await update(context, project, (stored) => readOn(context, project, stored)) ??
     shortlist(readOn(context, project, list).sessions, context.env.now() + CLOCK_SLACK);
 }
 
-/** Notes entries that were just appended to a session. */
+/** Notes entries that were just added to a session, and the stamps of its file before and after. */
 export async function touchRecent(
   context: Context,
   project: string,
   name: string,
   entries: Entry[],
+  stamps: { before: string; after: string },
 ): Promise<void> {
   await update(context, project, (stored) => {
     const list = stored === UNREAD ? readOn(context, project, stored) : stored;
     const known = list.sessions.find((session) => session.name === name);
-    // A list that was just read from the files has counted these entries already.
-    const session = stored !== UNREAD && (known || entries[0]?.type === "session")
-      ? advance(known ?? { name, at: 0, start: 0, appends: 0 }, entries)
+    const row = known ?? emptyRow(name);
+    // The file is read if the row has missed a change, or if a late entry belongs before stored ones.
+    const session = row.stamp === stamps.before && !entries.some(({ late }) => late)
+      ? advance(row, entries, stamps.after)
+      : row.stamp === stamps.after
+      ? row
       : describe(context, project, name);
     const sessions = [session, ...list.sessions.filter((other) => other !== known)];
     // It stood for the older sessions of its branch, and only the files know the next of those.
@@ -229,17 +225,20 @@ export async function markClosed(
   project: string,
   rows: RecentSession[],
 ): Promise<void> {
-  const appends = new Map(rows.map((row) => [row.name, row.appends]));
-  // The mark only saves time, so a locked or read-only list stays unmarked.
-  await locked(withTimeLimit(context, 20), `${project}.recent`, () => {
-    const list = readList(context, project);
+  const stamps = new Map(rows.map((row) => [row.name, row.stamp]));
+  // The mark only saves time, so a locked list stays unmarked.
+  await withListLock(context, project, 20, () => {
+    const cache = recentCache(context, project);
+    const stamp = sessionsStamp(context.env, project);
+    const list = cache.current(stamp);
+    if (!list) return;
     const sessions = list.sessions.map((row) =>
-      appends.get(row.name) === row.appends ? { ...row, closed: true } : row
+      stamps.get(row.name) === row.stamp ? { ...row, closed: true } : row
     );
-    writeList(context, project, { ...list, sessions });
+    cache.write({ ...list, sessions }, stamp);
   }).catch(() => {});
 }
 
 export function forgetRecent(context: Context, project: string): void {
-  attempt(() => removeFile(recentPath(context, project)));
+  attempt(() => removeFile(statePath(context.env, "recent", project)));
 }

@@ -1,0 +1,42 @@
+/**
+ * Invalidation for the caches that are derived from all of a project's sessions. A hook has no time to
+ * stat every session, so these caches carry the stamp of the sessions' folder, which changes when a
+ * file is added, removed or replaced. Capture updates the caches itself when it appends to a file.
+ */
+import { type DerivedCache, derivedCache } from "../../home/cache/derived.ts";
+import { type Context, locked, withTimeLimit } from "../../home/context.ts";
+import { ownerPath } from "../../home/layout.ts";
+import { statePath } from "../../home/state.ts";
+import type { Environment } from "../../system/environment.ts";
+import { stampOf, statOf } from "../../system/files.ts";
+
+const CACHES = ["recent", "lessons"] as const;
+
+/** Empty for a project without sessions. Capture takes it just after a write, so it cannot wait to settle. */
+export function sessionsStamp(env: Environment, project: string): string {
+  return stampOf(statOf(ownerPath(env, project, "sessions")));
+}
+
+export function sessionsCache<Value>(
+  env: Environment,
+  name: typeof CACHES[number],
+  project: string,
+): DerivedCache<Value> {
+  return derivedCache(statePath(env, name, project), { inPlace: true });
+}
+
+/** Keeps the caches current after capture itself has changed the folder's stamp, as a new session does. */
+export async function restampCaches(
+  context: Context,
+  project: string,
+  { before, after }: { before: string; after: string },
+): Promise<void> {
+  for (const name of before === after ? [] : CACHES) {
+    // A cache that stays locked keeps its old stamp, and is rebuilt when it is next read.
+    await locked(withTimeLimit(context, 50), `${project}.${name}`, () => {
+      const cache = sessionsCache<object>(context.env, name, project);
+      const value = cache.current(before);
+      if (value) cache.write(value, after);
+    }).catch(() => {});
+  }
+}
