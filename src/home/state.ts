@@ -137,6 +137,10 @@ const TABLE = {
   ),
   renames: cache("<project>/renames.json", "The renames that git knows of"),
   openings: cache("<project>/openings.txt", "Each session's first turn, by which a fork is known"),
+  openingsChecked: cache(
+    "<project>/openings.checked",
+    "The stamp of the sessions' folder when those were last checked",
+  ),
   changes: cache("<project>/changes.txt", "Which sessions have grown, in order"),
   index: cache("<project>/<name>.sqlite", "A search index: terms and positions, and no text"),
   // The bridge spells these four out for itself.

@@ -27,7 +27,7 @@ import { sessionPath, withSessionLock } from "./sessions/session.ts";
 import { writeTombstone, writeTombstoneNamed } from "./tombstones.ts";
 
 /** The caches that hold nothing of a record, and are slow to make again. */
-const OF_SESSIONS = /^(?:sessions(?:-compat)?\.sqlite|changes\.txt$|digests$)/;
+const OF_SESSIONS = /^(?:sessions(?:-compat)?\.sqlite|changes\.txt$|openings\.|digests$)/;
 
 /**
  * Deletes all that was derived from an owner, or from its records alone. Deleting rows would leave

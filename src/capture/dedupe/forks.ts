@@ -1,10 +1,15 @@
-/** A fork opens with copies of another session's turns, and is known by the first of them. */
+/**
+ * A fork opens with copies of another session's turns, and is known by the first of them. The cache of
+ * first turns is not JSON and needs no `CODE_ID`: hooks append to it without a lock, and it holds only
+ * ids that are stored in the vault.
+ */
 import type { Context } from "../../home/context.ts";
 import { statePath } from "../../home/state.ts";
 import { isPast } from "../../system/deadline.ts";
 import { attempt, Failure } from "../../system/errors.ts";
-import { readSlice, readText, statOf } from "../../system/files.ts";
+import { modifiedAt, readText, statOf } from "../../system/files.ts";
 import { appendText } from "../../system/lines.ts";
+import { sessionsCache, sessionsStamp } from "../../vault/sessions/folder_stamp.ts";
 import {
   type Entry,
   readEntries,
@@ -21,15 +26,24 @@ interface Openings {
 }
 
 const MOST_ALIKE = 16;
+/** Even a hook that is out of time reads this many sessions, so that a rebuild always ends. */
+const FEWEST_READ = 20;
 
 /** An import asks for every session, and reads the file once. Settings last as long as one call. */
 const loaded = new WeakMap<Context["config"], Openings>();
 
-/** The id of the first entry that came from a transcript. It starts its line. */
-function openingOf(path: string): string {
-  const idWithin = (bytes: number): string | undefined =>
-    /^\{"id":"([0-9a-f]{16})"/m.exec(attempt(() => readSlice(path, 0, bytes)) ?? "")?.[1];
-  return idWithin(2048) ?? idWithin(128 * 1024) ?? "";
+/** The id of the first entry that came from a transcript, and of each entry that follows a rewind. */
+function openingsOf(path: string): string[] {
+  const text = attempt(() => readText(path)) ?? "";
+  // An id starts its line.
+  const first = /^\{"id":"([0-9a-f]{16})"/m.exec(text)?.[1] ?? "";
+  const restarts = text.matchAll(/"type":"undo".*\n\{"id":"([^"\s]+)"/g);
+  return [first, ...[...restarts].map(([, id = ""]) => id)];
+}
+
+/** A file that was moved into place may have an old mtime, but its ctime is new. */
+function changedAt(info: Deno.FileInfo | undefined): number {
+  return Math.max(modifiedAt(info), info?.ctime?.getTime() ?? 0);
 }
 
 type Pair = [name: string, id: string];
@@ -47,10 +61,11 @@ function note(openings: Openings, pairs: Pair[]): void {
   if (text) openings.size = attempt(() => appendText(openings.path, text));
 }
 
-/** The cached openings, with those added of any session that the cache lacks. */
+/** The cached openings, with those added of any session that the cache lacks or that was replaced. */
 function loadOpenings({ env, config, deadline }: Context, project: string): Openings {
   const path = statePath(env, "openings", project);
-  const size = statOf(path)?.size;
+  const info = statOf(path);
+  const size = info?.size;
   const known = loaded.get(config);
   if (known?.path === path && size && known.size === size) return known;
   const pairs = (readText(path) ?? "").split("\n").slice(0, -1)
@@ -58,16 +73,27 @@ function loadOpenings({ env, config, deadline }: Context, project: string): Open
   const openings: Openings = { path, size, sessions: new Map() };
   index(openings, pairs);
   const listed = new Set(pairs.map(([name]) => name));
-  const missing = sessionNames(env, project).filter((name) => !listed.has(name));
+  const stamp = sessionsStamp(env, project);
+  const checked = sessionsCache<boolean>(env, "openingsChecked", project);
+  const isChecked = checked.current(stamp);
+  const mayBeReplaced = (name: string): boolean =>
+    !isChecked && changedAt(statOf(sessionPath(env, project, name))) >= modifiedAt(info);
+  const unread = sessionNames(env, project)
+    .filter((name) => !listed.has(name) || mayBeReplaced(name));
   const found: Pair[] = [];
-  for (const name of missing) {
-    if (found.length >= 100 && isPast(deadline)) break;
-    found.push([name, openingOf(sessionPath(env, project, name))]);
+  let read = 0;
+  for (const name of unread) {
+    if (read >= FEWEST_READ && isPast(deadline)) break;
+    for (const id of openingsOf(sessionPath(env, project, name))) {
+      if (!openings.sessions.get(id)?.includes(name)) found.push([name, id]);
+    }
+    read++;
   }
   note(openings, found);
-  if (found.length < missing.length) {
+  if (read < unread.length) {
     throw new Failure("BUSY", "The list of sessions is still being rebuilt");
   }
+  if (!isChecked) checked.write(true, stamp);
   loaded.set(config, openings);
   return openings;
 }

@@ -127,11 +127,26 @@ function holdBack(scores: Float64Array): void {
   }
 }
 
+/**
+ * Gives each row's session its rank, from the oldest up. Row numbers would not do for breaking ties,
+ * because they depend on the order in which the sessions were indexed.
+ */
+function sessionRanker(database: Database): (row: number) => number {
+  let ranks: Map<number, number> | undefined;
+  return (row) => {
+    ranks ??= new Map(
+      numbers(database, "SELECT n AS id FROM sources ORDER BY last, name").map((n, at) => [n, at]),
+    );
+    return ranks.get(Math.floor(row / SPAN)) ?? 0;
+  };
+}
+
 /** The most promising candidates, from many sessions before many from one; best and then newest first. */
 function choose(
   { rows, near, session, length }: Columns,
   whole: number,
   { most, bonus, headings }: Choice,
+  rankOf: (row: number) => number,
 ): Candidate[] {
   const scores = new Float64Array(length);
   for (let at = 0, opened = 0; at < length; at++) {
@@ -145,7 +160,8 @@ function choose(
   const least = scores.slice().sort().at(-most) ?? -Infinity;
   const chosen: number[] = [];
   for (let at = length - 1; at >= 0; at--) if (scores[at]! >= least) chosen.push(at);
-  return chosen.sort((a, b) => scores[b]! - scores[a]!).slice(0, most)
+  return chosen.sort((a, b) => scores[b]! - scores[a]! || rankOf(rows[b]!) - rankOf(rows[a]!))
+    .slice(0, most)
     .map((at) => ({
       n: Math.floor(rows[at]! / SPAN),
       ordinal: rows[at]! % SPAN,
@@ -231,6 +247,11 @@ export function findCandidates(
   const whole = weights.reduce((sum, weight) => sum + weight, 0);
   return {
     weights,
-    candidates: choose(sweep(hits.sort(), weights, sessionWeights), whole, choice),
+    candidates: choose(
+      sweep(hits.sort(), weights, sessionWeights),
+      whole,
+      choice,
+      sessionRanker(database),
+    ),
   };
 }

@@ -97,6 +97,17 @@ export interface RecordCandidates {
   total: number;
 }
 
+/** The rows with the best scores. Of equals the newest is first, in whatever order they were indexed. */
+function bestRows(database: Database, scores: Map<number, number>, limit: number): number[] {
+  const scoreOf = (n: number): number => scores.get(n) ?? 0;
+  const least = [...scores.values()].sort((a, b) => b - a)[limit - 1] ?? 0;
+  const contenders = [...scores.keys()].filter((n) => scoreOf(n) >= least);
+  return numbers(
+    database,
+    `SELECT n AS id FROM records WHERE n IN (${contenders.join()}) ORDER BY updated DESC, folder, slug`,
+  ).sort((a, b) => scoreOf(b) - scoreOf(a)).slice(0, limit);
+}
+
 function lookUp(database: Database, owners: string[], query: RecordQuery): RecordCandidates {
   const [total = 0] = numbers(database, "SELECT count(*) AS id FROM records");
   // The index holds the global records, whoever asks.
@@ -131,7 +142,7 @@ function lookUp(database: Database, owners: string[], query: RecordQuery): Recor
   }
   if (common.length > 0) credit(postings(common), common.length);
   const find = database.prepare("SELECT folder, slug FROM records WHERE n = ?");
-  const addresses = [...scores].sort((a, b) => b[1] - a[1]).slice(0, query.limit).map(([n]) => {
+  const addresses = bestRows(database, scores, query.limit).map((n) => {
     const { folder, slug } = find.get(n) as { folder: string; slug: string };
     const [owner, kind] = folder.split("/") as [string, Kind];
     return { owner, kind, slug };

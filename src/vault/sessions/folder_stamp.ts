@@ -10,7 +10,7 @@ import { statePath } from "../../home/state.ts";
 import type { Environment } from "../../system/environment.ts";
 import { stampOf, statOf } from "../../system/files.ts";
 
-const CACHES = ["recent", "lessons"] as const;
+const CACHES = ["recent", "lessons", "openingsChecked"] as const;
 
 /** Empty for a project without sessions. Capture takes it just after a write, so it cannot wait to settle. */
 export function sessionsStamp(env: Environment, project: string): string {
@@ -34,7 +34,7 @@ export async function restampCaches(
   for (const name of before === after ? [] : CACHES) {
     // A cache that stays locked keeps its old stamp, and is rebuilt when it is next read.
     await locked(withTimeLimit(context, 50), `${project}.${name}`, () => {
-      const cache = sessionsCache<object>(context.env, name, project);
+      const cache = sessionsCache<unknown>(context.env, name, project);
       const value = cache.current(before);
       if (value) cache.write(value, after);
     }).catch(() => {});
