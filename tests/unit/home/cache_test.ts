@@ -8,6 +8,8 @@ import { derivedCache, stampOfFiles } from "../../../src/home/cache/derived.ts";
 import { openFold } from "../../../src/home/cache/folded.ts";
 import { listState } from "../../../src/home/state.ts";
 import { lessonsOf } from "../../../src/lessons/look_up.ts";
+import { readRenames } from "../../../src/projects/renames.ts";
+import { NO_DEADLINE } from "../../../src/system/deadline.ts";
 import { removeFile, writeAtomic } from "../../../src/system/files.ts";
 import { recentSessions } from "../../../src/vault/sessions/recent.ts";
 import { hookedMemory, replaceFile, withoutTimeLimits } from "../../support/cached_memory.ts";
@@ -204,4 +206,46 @@ scenario("the list of recent sessions is rebuilt as capture left it", async (wor
   await rebuildsAs("export", now + 9000);
   await store({ id: "e", at: now + 4000, type: "branch", branch: "earlier", late: true });
   await rebuildsAs("export", now + 9000);
+});
+
+scenario("renames that were cached on another branch are not followed", async (world) => {
+  const top = await world.repo();
+  const options = { top, cache: `${world.root}/renames.json`, deadline: NO_DEADLINE };
+  await world.git(top, "switch", "-qc", "other");
+  await world.git(top, "mv", "README.md", "Readme.txt");
+  await world.git(top, "commit", "-qm", "Rename");
+  for (const _ of ["from git", "from the cache"]) {
+    assert.deepEqual(await readRenames(world.environment(), options), [[
+      "README.md",
+      "Readme.txt",
+    ]]);
+  }
+  await world.git(top, "switch", "-q", "main");
+  assert.deepEqual(await readRenames(world.environment(), options), []);
+});
+
+scenario("an old session that is resumed still counts for a repair", async (world) => {
+  using _ = withoutTimeLimits();
+  const { memory, context, project } = await captured(world);
+  const open = (id) => claudeSession(world, id, memory.cwd).user("Build the otter report");
+  const failed = ["a", "b"].map((id) =>
+    open(id).tool(
+      "Bash",
+      { command: "npm test" },
+      "Exit code 1\nnpm error Unsupported URL Type",
+      true,
+    )
+  );
+  const later = Array.from(
+    { length: 10 },
+    (_, n) => open(`later${n}`).tool("Bash", { command: "pnpm lint" }),
+  );
+  for (const { payload } of [...failed, ...later]) await memory.fire("stop", payload);
+  for (const session of failed) {
+    await memory.fire("stop", session.tool("Bash", { command: "pnpm test" }).payload);
+  }
+  assert.equal(
+    (await lessonsOf(context, project)).lessons[0].text,
+    "use `pnpm test`, not `npm test`",
+  );
 });
