@@ -65,7 +65,7 @@ export class Disk implements Vault {
   }
 
   /** Changes with any of an owner's files. */
-  printOf(owner: string): string {
+  fingerprintOf(owner: string): string {
     return [...this.files(owner)].map(([path, bytes]) => path + stampOf(bytes)).join();
   }
 

@@ -5,12 +5,9 @@ import { newOutcome } from "../../src/sync/merge/outcome.ts";
 import { finalId, readProjects } from "../../src/sync/merge/projects.ts";
 import { reconcile } from "../../src/sync/merge/reconcile.ts";
 import { chooseScope } from "../../src/sync/git/scope.ts";
-import {
-  answerTrade,
-  trade,
-  type TradeReply,
-  type TradeRequest,
-} from "../../src/sync/http/messages.ts";
+import { syncAsClient } from "../../src/sync/http/client.ts";
+import type { SyncReply, SyncRequest } from "../../src/sync/http/messages.ts";
+import { answerSyncRequest } from "../../src/sync/http/server.ts";
 import { fromWire, toWire } from "../../src/sync/http/wire.ts";
 import { NO_DEADLINE } from "../../src/system/deadline.ts";
 import { codeOf } from "../../src/system/errors.ts";
@@ -76,14 +73,14 @@ export function gitRoute(name: string, project: string | undefined, fault: Parti
       if (!chosen) return false;
       const scope = { ...chosen, ...project && fault.scope };
       const [here, there] = [newOutcome(), newOutcome()];
-      const prints = new Map<string, string>();
+      const fingerprints = new Map<string, string>();
       await reconcile({
         ...scope,
         ours: { vault: machine, outcome: here },
         theirs: { vault: draft, outcome: there },
-        isSettled: (owner, print) =>
-          settled.get(machine.name + owner) === draft.printOf(owner) + print,
-        noteSettled: (owner, print) => prints.set(owner, print),
+        isSettled: (owner, fingerprint) =>
+          settled.get(machine.name + owner) === draft.fingerprintOf(owner) + fingerprint,
+        noteSettled: (owner, fingerprint) => fingerprints.set(owner, fingerprint),
       });
       if (there.erased && !fault.keepsGitHistory) draft.committed.clear();
       for (const files of draft.owners.values()) {
@@ -91,22 +88,22 @@ export function gitRoute(name: string, project: string | undefined, fault: Parti
       }
       const fate = luck();
       const isChanged = [...draft.owners.keys()].some((id) =>
-        draft.printOf(id) !== disk.printOf(id)
+        draft.fingerprintOf(id) !== disk.fingerprintOf(id)
       );
       if (fate !== "is lost") disk.become(draft);
       if (fate === "is lost" || fate === "is not answered") throw new Interruption();
       consents.set(machine, scope.consent);
-      for (const [owner, print] of prints) {
-        settled.set(machine.name + owner, disk.printOf(owner) + print);
+      for (const [owner, fingerprint] of fingerprints) {
+        settled.set(machine.name + owner, disk.fingerprintOf(owner) + fingerprint);
       }
       return isChanged || here.changes.length > 0;
     },
   };
 }
 
-function overWire<T extends TradeRequest | TradeReply>(message: T): T {
-  const sent = JSON.parse(JSON.stringify({ ...message, parcels: message.parcels.map(toWire) }));
-  return { ...sent, parcels: sent.parcels.map(fromWire) };
+function overWire<T extends SyncRequest | SyncReply>(message: T): T {
+  const sent = JSON.parse(JSON.stringify({ ...message, transfers: message.transfers.map(toWire) }));
+  return { ...sent, transfers: sent.transfers.map(fromWire) };
 }
 
 /** A server in hybrid mode. With `signs`, each machine has a token of its own. */
@@ -120,32 +117,34 @@ export function serverRoute(project: string, signs: boolean): Route {
       for (const deliver of late.splice(0)) await deliver();
     },
     async sync(machine, luck, { yes: global = false }) {
-      const answer = (request: TradeRequest): Promise<TradeReply> => {
+      const answer = (request: SyncRequest): Promise<SyncReply> => {
         const server = { vault: disk, project, outcome: newOutcome(), deadline: NO_DEADLINE };
-        return answerTrade(server, overWire(request), { author: signs ? machine.name : undefined });
+        return answerSyncRequest(server, overWire(request), {
+          author: signs ? machine.name : undefined,
+        });
       };
       const keys: string[] = [];
-      const call = async (request: TradeRequest): Promise<TradeReply> => {
+      const call = async (request: SyncRequest): Promise<SyncReply> => {
         const fate = luck();
         if (fate === "is late" || fate === "is repeated") late.push(() => answer(request));
         if (fate === "is late" || fate === "is lost") throw new Interruption();
         const reply = await answer(request);
         if (fate === "is not answered") throw new Interruption();
-        keys.push(...[...request.parcels, ...reply.parcels].map(({ key }) => key));
+        keys.push(...[...request.transfers, ...reply.transfers].map(({ key }) => key));
         return overWire(reply);
       };
       const client = { vault: machine, project: await folderOf(machine, project), sessions: true };
       const outcome = newOutcome();
-      const before = disk.printOf(project);
-      await trade(
+      const before = disk.fingerprintOf(project);
+      await syncAsClient(
         { ...client, global, outcome, deadline: NO_DEADLINE },
         call,
-        { refused: 0, there: newOutcome() },
+        { refused: 0, serverOutcome: newOutcome() },
       );
       // A shared record under the name of a personal one is offered, and declined, every time.
       const declined = Object.values(outcome.personal).flat();
       return keys.some((key) => !declined.includes(key)) || outcome.changes.length > 0 ||
-        disk.printOf(project) !== before;
+        disk.fingerprintOf(project) !== before;
     },
   };
 }

@@ -4,7 +4,7 @@ import { requireProject } from "../projects/identify.ts";
 import { listProjects, type Project, type StoredProject } from "../projects/projects.ts";
 import { memoryOf, requireKeptHere } from "../operations/routing/memory.ts";
 import { takeNews } from "../sync/notices.ts";
-import { writeAutoSync } from "../sync/status.ts";
+import { writeAutoSync } from "../sync/auto_sync_status.ts";
 import { syncAll, type SyncFailure } from "../operations/sync_all.ts";
 import { changeConsent, withIds } from "../sync/consent.ts";
 import { withSyncLock } from "../sync/git/local_repositories.ts";
@@ -12,7 +12,7 @@ import { withoutPassword } from "../sync/git/peers.ts";
 import { joinReports, type SyncReport } from "../sync/report.ts";
 import { reportText } from "../sync/report_text.ts";
 import { listShares, remoteKey, setRemote } from "../sync/git/shares.ts";
-import { type SyncRequest, syncVault } from "../sync/git/sync.ts";
+import { type GitSyncRequest, syncVault } from "../sync/git/sync.ts";
 import { absolutePath } from "../system/environment.ts";
 import { Failure } from "../system/errors.ts";
 import { writeError } from "../system/stdio.ts";
@@ -37,7 +37,7 @@ function tell({ json }: Front, line: string): void {
 }
 
 /** Makes the question that comes before anything goes to a new place. A retry does not ask again. */
-function consentAsker(front: Front, { dryRun, yes }: SyncOptions): SyncRequest["confirm"] {
+function consentAsker(front: Front, { dryRun, yes }: SyncOptions): GitSyncRequest["confirm"] {
   const { env, config } = front.context;
   const answers = new Map<string, boolean>();
   const names = (projects: StoredProject[]): string[] =>

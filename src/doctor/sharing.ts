@@ -4,7 +4,8 @@ import { isCertificateFailure, TRUST_ADVICE } from "../sync/http/certificates.ts
 import { choiceProblems } from "../sync/http/hybrid_projects.ts";
 import { pingServer } from "../sync/http/api_client.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
-import { autoSyncProblems, currentStandings, readAutoSync, standingLines } from "../sync/status.ts";
+import { autoSyncProblems, readAutoSync } from "../sync/auto_sync_status.ts";
+import { currentSyncStatuses, syncStatusLines } from "../sync/status.ts";
 import { listShares } from "../sync/git/shares.ts";
 import { describeError } from "../system/errors.ts";
 import { age } from "../system/time.ts";
@@ -31,22 +32,22 @@ async function server(context: Context): Promise<Check[]> {
 async function hybrid(context: Context): Promise<Check[]> {
   const memory = memoryOf(context);
   if (!memory.usesServer || !memory.keptHere) return [];
-  const standings = await currentStandings(context);
+  const statuses = await currentSyncStatuses(context);
   const findings = [
     ...(await choiceProblems(context)).map((problem) =>
       warn("server.sync", problem, "carryover project list")
     ),
-    ...standings.flatMap((standing) => {
-      const { project } = standing;
-      const lines = standingLines(standing);
+    ...statuses.flatMap((status) => {
+      const { project } = status;
+      const lines = syncStatusLines(status);
       const mend = (): Promise<unknown> => memory.syncWithServer(project, CATCH_UP_TIME);
       return lines.length > 0
         ? warn("server.sync", `${project.id}: ${lines.join(" ")}`, SYNC, mend)
         : [];
     }),
   ];
-  if (standings.length === 0) return findings;
-  return orOk(findings, "server.sync", "The last trade left every project in step with the server");
+  if (statuses.length === 0) return findings;
+  return orOk(findings, "server.sync", "The last sync left every project in step with the server");
 }
 
 async function automatic(context: Context): Promise<Check[]> {

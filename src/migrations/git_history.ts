@@ -1,7 +1,8 @@
 /**
- * What the git history that an earlier release wrote says of records' versions. 0.1.0 kept no lineage,
- * so that history is the only sign that a version was replaced or purged. It is copied into the
- * lineage before the history is dropped.
+ * 0.1.0 and 0.2.0 wrote git commits that name no destination, and 0.1.0 kept no lineage. For such a
+ * history, the root commits stand in for the destination's name. The history is also the only sign
+ * that a version was replaced or purged, so its versions are copied into the lineages
+ * (`missing_lineage.ts`) before the history is dropped.
  */
 import { nulSeparated } from "../system/git.ts";
 import { updatedOf, versionOf } from "../vault/lineage.ts";
@@ -39,8 +40,11 @@ export async function versionsInHistory(
   return owners;
 }
 
-/** The names for a bundle that an earlier release wrote: the commits that its history starts with. */
-export async function namesOfHistory(repository: Repository, commit: string): Promise<string[]> {
+/** The destination names of a history that states none: the start of each root commit's hash. */
+export async function destinationsOfHistory(
+  repository: Repository,
+  commit: string,
+): Promise<string[]> {
   const { text } = await repository.run(["rev-list", "--max-parents=0", commit, "--"]);
   return text.split("\n").map((root) => root.slice(0, 16)).sort();
 }

@@ -7,7 +7,7 @@ import { describeError } from "../system/errors.ts";
 import { MINUTE } from "../system/time.ts";
 import { memoryOf } from "./routing/memory.ts";
 import { keepNews } from "../sync/notices.ts";
-import { readAutoSync, writeAutoSync } from "../sync/status.ts";
+import { readAutoSync, writeAutoSync } from "../sync/auto_sync_status.ts";
 
 export const INTERVAL = 2 * MINUTE;
 /** Failures in a row double the interval, this many times at most. */
@@ -35,7 +35,7 @@ export async function autoSync(context: Context, open: () => Promise<Identity[]>
     const { reports, failed } = await syncAll(context, { open: await open(), unattended: true });
     hasWorked = reports.length > 0 || failed.length === 0;
     problems.push(...failed.map(({ message }) => message));
-    // A trade with the server keeps its own news and standing.
+    // A sync with the server saves its own notices and status.
     for (const report of reports.filter(({ peer }) => peer !== config.url)) {
       keepNews(env, report);
       problems.push(...refusedRewriteLines(report), ...report.leftBehind.map(leftBehindLine));

@@ -2,17 +2,14 @@
 import type { Context } from "../home/context.ts";
 import { vaultPath } from "../home/layout.ts";
 import { statePath } from "../home/state.ts";
+import { hasOwnRepository, vaultGitFolder } from "../migrations/vault_git_folder.ts";
 import { exists } from "../system/files.ts";
 
 /** Removes this machine's sync repositories, and gives a line for each place that still has the text. */
 export async function finishErasure(context: Context): Promise<string[]> {
   const { env, visitor } = context;
-  const { tidyRepositories, hasOwnRepository } = await import("../sync/git/local_repositories.ts");
-  const hasSynced = [
-    statePath(env, "shares"),
-    statePath(env, "syncConsent"),
-    vaultPath(env, ".git"),
-  ]
+  const { tidyRepositories } = await import("../sync/git/local_repositories.ts");
+  const hasSynced = [statePath(env, "shares"), statePath(env, "syncConsent"), vaultGitFolder(env)]
     .some(exists);
   await tidyRepositories(context);
   const elsewhere =

@@ -3,7 +3,8 @@ import { listQueued } from "../capture/queue.ts";
 import { surveyWork } from "../handoff/choice.ts";
 import { toHandoff } from "../handoff/handoff.ts";
 import { memoryOf } from "./routing/memory.ts";
-import { autoSyncProblems, currentStandings, standingLines } from "../sync/status.ts";
+import { autoSyncProblems } from "../sync/auto_sync_status.ts";
+import { currentSyncStatuses, syncStatusLines } from "../sync/status.ts";
 import { pasteable } from "../system/quoting.ts";
 import { count } from "../system/text.ts";
 import { age } from "../system/time.ts";
@@ -34,7 +35,7 @@ export const status = defineOperation({
     const review = await reviewItems({ context, project: whole }, listing.records);
     const { current: work } = await surveyWork(context, whole, standpoint);
     const handoff = work && toHandoff(work);
-    const [standing] = await currentStandings(context, project.id);
+    const [syncStatus] = await currentSyncStatuses(context, project.id);
     return {
       project,
       branch,
@@ -45,11 +46,11 @@ export const status = defineOperation({
       queued: listQueued(env, project.id).filter(({ waiting }) => waiting).length +
         memoryOf(context).unsent().length,
       review: review.length,
-      behind: standing?.behind,
-      ahead: standing?.ahead,
+      behind: syncStatus?.behind,
+      ahead: syncStatus?.ahead,
       problems: [
         ...config.problems,
-        ...standing ? standingLines(standing) : [],
+        ...syncStatus ? syncStatusLines(syncStatus) : [],
         ...context.visitor ? [] : autoSyncProblems(context),
         ...listing.damaged.map(({ path, problem }) => `Skipped ${path}: ${problem}`),
         ...warningsOf(env, listing.records).map(({ path, problem }) => `Check ${path}: ${problem}`),

@@ -9,9 +9,9 @@ import { joinReports, type SyncReport } from "../sync/report.ts";
 import { listShares, type Share } from "../sync/git/shares.ts";
 import { syncVault } from "../sync/git/sync.ts";
 import { codeOf, describeError, type FailureCode } from "../system/errors.ts";
-import { tradeAll } from "./routing/hybrid.ts";
+import { syncProjectsWithServer } from "./routing/hybrid.ts";
 import { isServed } from "../sync/http/server_scope.ts";
-import { listStandings } from "../sync/status.ts";
+import { listSyncStatuses } from "../sync/status.ts";
 
 export interface SyncFailure {
   peer: string;
@@ -24,7 +24,7 @@ export interface AllRequest {
   only?: Project;
   /** Turns sending its sessions on or off, from now on. */
   sessions?: boolean;
-  /** Projects to trade with the server, beside those that it has had before. */
+  /** Projects to sync with the server, in addition to those that have synced with it before. */
   open?: Identity[];
   dryRun?: boolean;
   unattended?: boolean;
@@ -70,13 +70,13 @@ export async function syncAll(
           { ...consent, sessions: withIds(consent.sessions, [only.id], sessions) }
         )));
     }
-    const known = listStandings(env).map(({ project }) => project);
-    const traded = await tradeAll(context, only ? [only] : [...open, ...known]);
+    const known = listSyncStatuses(env).map(({ project }) => project);
+    const result = await syncProjectsWithServer(context, only ? [only] : [...open, ...known]);
     await tidyRepositories(context);
     const peer = config.url ?? "";
-    if (traded.error) fail(peer, traded.error);
-    if (!traded.error || traded.reports.length > 0) {
-      reports.push({ ...joinReports(traded.reports), peer });
+    if (result.error) fail(peer, result.error);
+    if (!result.error || result.reports.length > 0) {
+      reports.push({ ...joinReports(result.reports), peer });
     }
   }
   return { reports, failed };

@@ -17,7 +17,6 @@ export const NO_CONSENT: Consent = { wholeVault: false, projects: [], sessions: 
 
 /** A path alone does not name a bundle: another stick is mounted in the same place. */
 export const bundleKey = (path: string, destination: string): string => `${path} ${destination}`;
-export const earlierBundleKey = (destination: string): string => `earlier bundle ${destination}`;
 export const serverKey = (url: string | undefined): string => `server ${url}`;
 
 function readAll(env: Environment): Fields {

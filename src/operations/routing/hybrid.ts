@@ -19,13 +19,13 @@ function unsent(env: Environment): Identity[] {
   return listState(env, "outbox").flatMap(({ path }) => readState<Identity>(path) ?? []);
 }
 
-/** Trades these projects, and then any with unsent writes. One that is refused holds up no other. */
-export async function tradeAll(
+/** Syncs these projects, and then those with unsent writes. A refused project does not stop the rest. */
+export async function syncProjectsWithServer(
   context: Context,
   first: Identity[],
 ): Promise<{ reports: SyncReport[]; error?: unknown }> {
   const { env } = context;
-  const { exchange } = await import("../../sync/http/sync_with_server.ts");
+  const { syncWithServer } = await import("../../sync/http/sync_with_server.ts");
   const projects = new Map([...first, ...unsent(env), ...first].map((one) => [one.id, one]));
   const reports: SyncReport[] = [];
   let error: unknown;
@@ -33,19 +33,23 @@ export async function tradeAll(
     if (isPast(context.deadline)) break;
     const path = statePath(env, "outbox", project.id);
     const mark = readText(path);
-    const traded = await isServed(context, project) ? await exchange(context, project) : undefined;
-    if (traded?.isSent !== false && mark && readText(path) === mark) removeFile(path);
-    // A trade that broke off may still have brought records.
-    if (traded && (!traded.error || traded.report.incoming.length > 0)) reports.push(traded.report);
-    error ??= traded?.error;
-    if (traded?.error && codeOf(traded.error) === "REMOTE_UNREACHABLE") break;
+    const result = await isServed(context, project)
+      ? await syncWithServer(context, project)
+      : undefined;
+    if (result?.isSent !== false && mark && readText(path) === mark) removeFile(path);
+    // An interrupted sync may still have brought records.
+    if (result && (!result.error || result.report.incoming.length > 0)) reports.push(result.report);
+    error ??= result?.error;
+    if (result?.error && codeOf(result.error) === "REMOTE_UNREACHABLE") break;
   }
   return { reports, error };
 }
 
 async function sync(context: Context, project?: Identity): Promise<string | undefined> {
   if (context.config.writesBlocked) return undefined;
-  const { error } = await tradeAll(context, project ? [project] : []).catch((error) => ({ error }));
+  const { error } = await syncProjectsWithServer(context, project ? [project] : []).catch((
+    error,
+  ) => ({ error }));
   return error ? describeError(error) : undefined;
 }
 

@@ -29,7 +29,7 @@ export interface Mode {
   usesServer: boolean;
   call<Output>(context: Context, call: MemoryCall<Output>): Promise<Output>;
   /**
-   * Trades changes with the server, for this project and any with unsent writes. It fails open: what
+   * Syncs with the server, for this project and any with unsent writes. It fails open: what
    * went wrong is returned, and the writes stay queued.
    */
   sync(context: Context, project?: Identity): Promise<string | undefined>;

@@ -11,7 +11,7 @@ import {
 } from "../../system/files.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { decode } from "../../system/text.ts";
-import type { Peer } from "./peers.ts";
+import type { GitPeer } from "./peers.ts";
 import { BRANCH } from "./repository.ts";
 
 export interface BundleOptions {
@@ -33,7 +33,7 @@ function checkSize(path: string, size: number): void {
 }
 
 /** Opens a bundle file. An encrypted one is decrypted at once, before anything else can change. */
-export async function bundlePeer(path: string, options: BundleOptions): Promise<Peer> {
+export async function bundlePeer(path: string, options: BundleOptions): Promise<GitPeer> {
   const notOurs = new Failure(
     "REFUSED",
     `"${path}" is damaged, or is not a bundle of a carryover vault`,

@@ -6,7 +6,7 @@ import type { Environment } from "../../system/environment.ts";
 import { Failure } from "../../system/errors.ts";
 import { nulSeparated, tryGit } from "../../system/git.ts";
 import { resolvePath } from "../../system/paths.ts";
-import type { Peer } from "./peers.ts";
+import type { GitPeer } from "./peers.ts";
 import type { Repository } from "./repository.ts";
 import { remoteKey } from "./shares.ts";
 import { isHostingFile } from "./commit_vault.ts";
@@ -14,7 +14,7 @@ import { isHostingFile } from "./commit_vault.ts";
 async function belongsTo(
   env: Environment,
   checkout: Checkout,
-  peer: Peer,
+  peer: GitPeer,
   commit?: string,
 ): Promise<boolean> {
   const { top, commonDir = `${top}/.git` } = checkout;
@@ -42,7 +42,7 @@ async function hasHeldCode(repository: Repository, commit: string): Promise<bool
 /** For a remote that holds no vault yet. `commit` is its latest, if it has any. */
 export async function refuseCodeRepository(
   env: Environment,
-  { repository, peer, commit }: { repository: Repository; peer: Peer; commit?: string },
+  { repository, peer, commit }: { repository: Repository; peer: GitPeer; commit?: string },
   checkout: Checkout | undefined,
 ): Promise<void> {
   const isCode = listProjects(env).some((project) => hasRemote(project, peer.key)) ||

@@ -9,7 +9,7 @@ import { decode } from "../../system/text.ts";
 import { LINEAGE_FILE, parseLineages, statesErasure } from "../../vault/lineage.ts";
 import { isLinePath, splitOwner } from "../merge/files.ts";
 import { type Draft, drafted, LINK, type Notes, refusal, type Vault } from "../merge/vault.ts";
-import type { Peer } from "./peers.ts";
+import type { GitPeer } from "./peers.ts";
 import { readBlobs, type Repository, type Tree, type TreeEntry } from "./repository.ts";
 
 /** The format marker of a remote or bundle that is for chosen projects, and never gets a whole vault. */
@@ -25,7 +25,11 @@ export const isHostingFile = (path: string): boolean =>
   /^(?:readme|licen[sc]e|\.gitignore|\.gitattributes)(?:\.\w+)?$/i.test(path);
 
 /** Refuses a commit that is no vault of ours. Says whether it is one for chosen projects. */
-export async function checkTree(repository: Repository, tree: Tree, peer: Peer): Promise<boolean> {
+export async function checkTree(
+  repository: Repository,
+  tree: Tree,
+  peer: GitPeer,
+): Promise<boolean> {
   for (const [path, entry] of tree) {
     // A link in place of a record is only left behind.
     const problem = !isFile(entry) && !splitOwner(path)

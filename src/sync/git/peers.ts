@@ -4,7 +4,7 @@ import type { Hash, Repository } from "./repository.ts";
 /** `moved` means that the other side changed meanwhile. `refused` gives the other side's reason. */
 export type Delivery = "sent" | "moved" | { refused: string };
 
-export interface Peer {
+export interface GitPeer {
   /** Its address without any password. */
   name: string;
   /** The same for every spelling of its address. */

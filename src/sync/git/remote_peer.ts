@@ -4,7 +4,7 @@ import { raceDeadline, within } from "../../system/deadline.ts";
 import { Failure } from "../../system/errors.ts";
 import { modifiedAt, realPath, removeFile, statOf } from "../../system/files.ts";
 import { MINUTE } from "../../system/time.ts";
-import { type Delivery, type Peer, withoutPassword } from "./peers.ts";
+import { type Delivery, type GitPeer, withoutPassword } from "./peers.ts";
 import { BRANCH, type Repository } from "./repository.ts";
 import { remoteKey } from "./shares.ts";
 
@@ -57,7 +57,7 @@ async function push(
   repository: Repository,
   url: string,
   commit: string,
-  { fetched, replacesHistory }: Parameters<Peer["send"]>[2],
+  { fetched, replacesHistory }: Parameters<GitPeer["send"]>[2],
 ): Promise<Delivery> {
   // The lease keeps a rewrite from overwriting what a teammate has pushed since the fetch.
   const force = replacesHistory ? [`--force-with-lease=${BRANCH}:${fetched}`] : [];
@@ -88,7 +88,7 @@ async function push(
   }
 }
 
-export function remotePeer(url: string): Peer {
+export function remotePeer(url: string): GitPeer {
   return {
     name: withoutPassword(url),
     key: remoteKey(url),

@@ -26,7 +26,7 @@ const SETTINGS = [
 /** With nobody to answer, ssh and credential managers must fail and not ask. */
 const UNATTENDED = { SSH_ASKPASS: "false", SSH_ASKPASS_REQUIRE: "force", GCM_INTERACTIVE: "never" };
 
-/** How a repository names its objects. Two that differ in this cannot trade. */
+/** How a repository names its objects. Repositories with different hashes cannot sync. */
 export type Hash = "sha1" | "sha256";
 
 export interface TreeEntry {
@@ -85,6 +85,12 @@ export function repositoryAt(
       return result;
     },
   };
+}
+
+/** Removes `HEAD` first, so that git never takes a half-removed repository for a whole one. */
+export function removeRepository(folder: string): void {
+  removeFile(`${folder}/HEAD`);
+  removeTree(folder);
 }
 
 /** Opens or creates the repository in `folder`. The caller holds the sync lock. */

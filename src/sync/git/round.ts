@@ -8,9 +8,9 @@ import { readState, writeState } from "../../system/files.ts";
 import { randomId } from "../../system/hash.ts";
 import { encode } from "../../system/text.ts";
 import type { Draft, Vault } from "../merge/vault.ts";
-import { namesOfHistory, versionsInHistory } from "../../migrations/git_history.ts";
+import { destinationsOfHistory, versionsInHistory } from "../../migrations/git_history.ts";
 import type { FileChange, Outcome } from "../merge/outcome.ts";
-import type { Peer } from "./peers.ts";
+import type { GitPeer } from "./peers.ts";
 import { reconcile } from "../merge/reconcile.ts";
 import {
   BRANCH,
@@ -29,11 +29,11 @@ import { checkTree, CHOSEN_FORMAT, statesErasures, treeVault } from "./commit_va
 export interface Fetched extends Required<CommitFacts>, Pick<Destination, "holds"> {
   commit?: string;
   tree: Tree;
-  /** Whether the commit states `destination`. If not, it was not made by this release. */
+  /** Whether the commit states `destination`. If not, see `migrations/git_history.ts`. */
   isNamed: boolean;
 }
 
-export async function fetchPeer(repository: Repository, peer: Peer): Promise<Fetched> {
+export async function fetchPeer(repository: Repository, peer: GitPeer): Promise<Fetched> {
   const commit = await peer.fetch(repository);
   const tree = await readTree(repository, commit);
   const isChosen = await checkTree(repository, tree, peer);
@@ -44,7 +44,7 @@ export async function fetchPeer(repository: Repository, peer: Peer): Promise<Fet
     tree,
     holds,
     isClean,
-    destination: destination ?? (commit && (await namesOfHistory(repository, commit))[0]) ??
+    destination: destination ?? (commit && (await destinationsOfHistory(repository, commit))[0]) ??
       randomId(),
     isNamed: !!destination,
   };
@@ -52,7 +52,7 @@ export async function fetchPeer(repository: Repository, peer: Peer): Promise<Fet
 
 export interface Round {
   repository: Repository;
-  peer: Peer;
+  peer: GitPeer;
   vault: Vault;
   here: Outcome;
   there: Outcome;
@@ -106,7 +106,7 @@ async function publish(
   return added.delivery === "moved" ? undefined : { commit: added.commit, history: delivery };
 }
 
-/** For each owner, its folder there and its print here when the two were last in step. */
+/** For each owner, the hash of their folder and the fingerprint of ours when the two were last in sync. */
 type Settled = Record<string, string>;
 
 /** Undefined means that the other side moved on meanwhile. */
@@ -121,10 +121,12 @@ export async function runRound(
   const theirs = treeVault(repository, tree);
   const settledPath = `${repository.folder}/carryover/settled.json`;
   const settled = readState<Settled>(settledPath) ?? {};
-  const stateOf = (folders: Tree, owner: string, print: string): string =>
-    `${folders.get(ownerFolder(owner))?.blob} ${print} ${audience} ${context.config.retainDays}`;
+  const stateOf = (folders: Tree, owner: string, fingerprint: string): string =>
+    `${
+      folders.get(ownerFolder(owner))?.blob
+    } ${fingerprint} ${audience} ${context.config.retainDays}`;
   const before = await readFolders(repository, commit);
-  const prints = new Map<string, string>();
+  const fingerprints = new Map<string, string>();
   const others = await reconcile({
     ours: { vault: round.vault, outcome: round.here },
     theirs: { vault: theirs, outcome: round.there, earlier: (owner) => earlier?.get(owner) },
@@ -132,9 +134,9 @@ export async function runRound(
     author,
     sessions,
     projects,
-    isSettled: (owner, print) =>
-      theirs.isUntouched(owner) && settled[owner] === stateOf(before, owner, print),
-    noteSettled: (owner, print) => prints.set(owner, print),
+    isSettled: (owner, fingerprint) =>
+      theirs.isUntouched(owner) && settled[owner] === stateOf(before, owner, fingerprint),
+    noteSettled: (owner, fingerprint) => fingerprints.set(owner, fingerprint),
   });
   const changes = theirs.changes();
   if (!tree.has(FORMAT_FILE)) {
@@ -150,7 +152,9 @@ export async function runRound(
   if (!published?.commit) return undefined;
   await repository.run(["update-ref", BRANCH, published.commit]);
   const after = changes.size > 0 ? await readFolders(repository, published.commit) : before;
-  for (const [owner, print] of prints) settled[owner] = stateOf(after, owner, print);
-  if (prints.size > 0) attempt(() => writeState(settledPath, settled));
+  for (const [owner, fingerprint] of fingerprints) {
+    settled[owner] = stateOf(after, owner, fingerprint);
+  }
+  if (fingerprints.size > 0) attempt(() => writeState(settledPath, settled));
   return { ...published, outgoing, others };
 }

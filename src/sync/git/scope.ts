@@ -5,7 +5,7 @@ import { PROJECT_FILE, type StoredProject } from "../../projects/projects.ts";
 import { Failure } from "../../system/errors.ts";
 import { type Consent, withIds } from "../consent.ts";
 import type { Vault } from "../merge/vault.ts";
-import type { Audience } from "../merge/personal.ts";
+import type { Audience } from "../merge/folder_state.ts";
 import { heldProjects } from "../merge/projects.ts";
 import type { SessionFlow } from "../merge/reconcile.ts";
 

@@ -1,12 +1,11 @@
 /** Which remotes this machine syncs with: one for the whole vault, and one for each shared project. */
-import { vaultPath } from "../../home/layout.ts";
 import { statePath } from "../../home/state.ts";
+import { readVaultOrigin } from "../../migrations/vault_git_folder.ts";
 import { storedProject } from "../../projects/projects.ts";
 import { normaliseRemote } from "../../projects/remotes.ts";
 import type { Environment } from "../../system/environment.ts";
 import { Failure } from "../../system/errors.ts";
-import { exists, readText, realPath, writeAtomic } from "../../system/files.ts";
-import { tryGit } from "../../system/git.ts";
+import { readText, realPath, writeAtomic } from "../../system/files.ts";
 import { isFields, parseJson } from "../../system/json.ts";
 
 export interface Share {
@@ -24,13 +23,9 @@ export function remoteKey(url: string): string {
 /** Stands for the whole vault among the ids of projects. */
 const WHOLE_VAULT = "*";
 
-/** The whole vault's remote. Earlier releases kept it as the origin of `vault/.git`. */
-async function readVaultRemote(env: Environment): Promise<string | undefined> {
-  const stored = readRemotes(env)[WHOLE_VAULT];
-  const file = vaultPath(env, ".git/config");
-  if (stored !== undefined || !exists(file)) return stored || undefined;
-  const args = ["config", "--file", file, "--get", "remote.origin.url"];
-  return (await tryGit(env, args, { cwd: env.carryoverHome }))?.text || undefined;
+/** The whole vault's remote. A stored "" means that there is none. */
+export async function readVaultRemote(env: Environment): Promise<string | undefined> {
+  return (readRemotes(env)[WHOLE_VAULT] ?? await readVaultOrigin(env)) || undefined;
 }
 
 /** Each shared project's remote, by the id that it had when it was shared. */
@@ -76,9 +71,4 @@ export async function setRemote(
     [WHOLE_VAULT, (!projects ? remote : isNarrowed ? "" : whole) ?? ""],
   ]);
   writeAtomic(statePath(env, "shares"), JSON.stringify(remotes, null, 2), { durable: true });
-}
-
-/** Copies the whole vault's remote out of `vault/.git`. */
-export async function keepVaultRemote(env: Environment): Promise<void> {
-  await setRemote(env, undefined, await readVaultRemote(env));
 }

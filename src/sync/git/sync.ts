@@ -2,6 +2,7 @@
 import type { Context } from "../../home/context.ts";
 import { checkFormat, prepareVault } from "../../home/format.ts";
 import { statePath } from "../../home/state.ts";
+import { hadWholeVaultConsent } from "../../migrations/vault_git_repository.ts";
 import { authorOf } from "../../projects/author.ts";
 import type { Checkout } from "../../projects/checkout.ts";
 import {
@@ -17,29 +18,28 @@ import { exists } from "../../system/files.ts";
 import { digest } from "../../system/hash.ts";
 import { type BundleOptions, bundlePeer } from "./bundle_peer.ts";
 import { refuseCodeRepository } from "./code_repository.ts";
-import {
-  bundleKey,
-  changeConsent,
-  type Consent,
-  earlierBundleKey,
-  readConsent,
-  withIds,
-} from "../consent.ts";
+import { bundleKey, changeConsent, type Consent, readConsent, withIds } from "../consent.ts";
 import { diskVault } from "../merge/disk_vault.ts";
 import { dryVault, type Vault } from "../merge/vault.ts";
-import { removeRepository, withSyncLock } from "./local_repositories.ts";
+import { withSyncLock } from "./local_repositories.ts";
 import { newOutcome } from "../merge/outcome.ts";
-import { isHashMismatch, type Peer } from "./peers.ts";
+import { type GitPeer, isHashMismatch } from "./peers.ts";
 import { updateProject } from "../merge/projects.ts";
 import { remotePeer } from "./remote_peer.ts";
 import { reportOn, type SyncReport } from "../report.ts";
-import { BRANCH, type Hash, openRepository, type Repository } from "./repository.ts";
+import {
+  BRANCH,
+  type Hash,
+  openRepository,
+  removeRepository,
+  type Repository,
+} from "./repository.ts";
 import { type Fetched, fetchPeer, runRound } from "./round.ts";
 import { chooseScope, type ScopeRequest } from "./scope.ts";
 import { listShares, remoteKey, setRemote } from "./shares.ts";
 import { treeVault } from "./commit_vault.ts";
 
-export interface SyncRequest extends BundleOptions, ScopeRequest {
+export interface GitSyncRequest extends BundleOptions, ScopeRequest {
   /** A git address, or an absolute path. */
   remote?: string;
   bundle?: string;
@@ -60,8 +60,8 @@ const ATTEMPTS = 5;
  */
 async function withRepository(
   { env }: Context,
-  peer: Peer,
-  { dryRun, unattended }: SyncRequest,
+  peer: GitPeer,
+  { dryRun, unattended }: GitSyncRequest,
   hash: Hash,
   work: (repository: Repository) => Promise<SyncReport>,
 ): Promise<SyncReport> {
@@ -105,13 +105,13 @@ function asStored({ id, name, remote, root }: Identity): StoredProject {
   return { id, name, remotes: remote ? [remote] : [], roots: root ? [root] : [] };
 }
 
-const consentKey = (peer: Peer, { destination }: Fetched): string =>
+const consentKey = (peer: GitPeer, { destination }: Fetched): string =>
   peer.hosted ? peer.key : bundleKey(peer.key, destination);
 
 /** What has been agreed for this destination, under this release or an earlier one. */
 async function consentFor(
   env: Environment,
-  peer: Peer,
+  peer: GitPeer,
   fetched: Fetched,
 ): Promise<Consent> {
   const consent = readConsent(env, consentKey(peer, fetched));
@@ -121,15 +121,15 @@ async function consentFor(
     const projects = withIds(consent.projects, share.projects ?? [], true);
     return { ...consent, wholeVault: !share.projects, projects };
   }
-  const earlier = readConsent(env, earlierBundleKey(fetched.destination));
-  return { ...consent, wholeVault: consent.wholeVault || earlier.wholeVault };
+  const wholeVault = consent.wholeVault || hadWholeVaultConsent(env, fetched.destination);
+  return { ...consent, wholeVault };
 }
 
 async function syncIn(
   context: Context,
   repository: Repository,
-  peer: Peer,
-  request: SyncRequest,
+  peer: GitPeer,
+  request: GitSyncRequest,
 ): Promise<SyncReport> {
   const { env } = context;
   const { project, checkout, remote, dryRun = false } = request;
@@ -167,7 +167,7 @@ async function syncIn(
   throw new Failure("BUSY", `"${peer.name}" kept changing during the sync: run it again`);
 }
 
-export async function syncVault(context: Context, request: SyncRequest): Promise<SyncReport> {
+export async function syncVault(context: Context, request: GitSyncRequest): Promise<SyncReport> {
   const { bundle, remote = "" } = request;
   const peer = bundle ? await bundlePeer(bundle, request) : remotePeer(remote);
   const withHash = async ([hash = "sha1", ...others]: Hash[]): Promise<SyncReport> => {

@@ -2,7 +2,7 @@
 import { Failure } from "../../system/errors.ts";
 
 /** Raise it with any change that the other side could misread. Releases up to 0.2.0 state none. */
-export const PROTOCOL = 4;
+export const PROTOCOL = 5;
 
 const UNSTATED_PROTOCOL = 1;
 const MISMATCH = "The client and the server speak different protocol versions";
@@ -16,7 +16,7 @@ export function checkProtocol(stated: unknown, otherSide: "client" | "server"): 
   // Under this code, hooks and hybrid mode keep their writes queued.
   throw new Failure(
     "REMOTE_UNREACHABLE",
-    `${MISMATCH} (${client} and ${server}): upgrade carryover on ${older}. Nothing was exchanged`,
+    `${MISMATCH} (${client} and ${server}): upgrade carryover on ${older}. Nothing was synced`,
   );
 }
 

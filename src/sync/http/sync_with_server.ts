@@ -1,102 +1,74 @@
-/** A client's side of trading one project's changes with the server. */
+/** Syncing one project of this machine's vault with the configured server, and saving the result. */
 import { type Context, locked } from "../../home/context.ts";
 import { prepareVault } from "../../home/format.ts";
-import { GLOBAL, vaultPath } from "../../home/layout.ts";
-import { statePath } from "../../home/state.ts";
+import { hasSentPersonalRecords } from "../../migrations/shared_personal_records.ts";
+import { readAgreement, removeAgreement } from "../../migrations/sync_agreement.ts";
 import { authorOf, noteSignedAs } from "../../projects/author.ts";
 import { type Identity, type Project, storeProject } from "../../projects/projects.ts";
+import { isPast } from "../../system/deadline.ts";
+import { describeError } from "../../system/errors.ts";
+import { count } from "../../system/text.ts";
 import { diskVault } from "../merge/disk_vault.ts";
-import { classify, splitOwner } from "../merge/files.ts";
 import { newOutcome } from "../merge/outcome.ts";
+import { keepNews } from "../notices.ts";
 import { reportOn, type SyncReport } from "../report.ts";
 import { leftBehindLine } from "../report_text.ts";
-import {
-  type Agreed,
-  type Progress,
-  trade,
-  type TradeReply,
-  type TradeRequest,
-} from "./messages.ts";
-import { fromWire, toWire } from "./wire.ts";
-import { isPast } from "../../system/deadline.ts";
-import type { Environment } from "../../system/environment.ts";
-import { attempt, describeError } from "../../system/errors.ts";
-import { readState, removeFile } from "../../system/files.ts";
-import { asFields } from "../../system/json.ts";
-import { count } from "../../system/text.ts";
-import { updatedOf, versionOf } from "../../vault/lineage.ts";
-import { tombstoneName } from "../../vault/tombstones.ts";
+import { readSyncStatus, writeSyncStatus } from "../status.ts";
 import { callServer } from "./api_client.ts";
-import { keepNews } from "../notices.ts";
+import { syncAsClient, type SyncProgress } from "./client.ts";
+import type { OnWire, SyncReply, SyncRequest } from "./messages.ts";
 import { sendsSessions } from "./server_scope.ts";
-import { readStanding, writeStanding } from "../status.ts";
+import { fromWire, toWire } from "./wire.ts";
 
-/** What 0.1.0 noted as the versions that both sides had, if it has run here since the last trade. */
-function readAgreed(env: Environment, project: string): Agreed | undefined {
-  const bases = readState<{ bases: unknown }>(statePath(env, "agreement", project))?.bases;
-  if (!bases) return undefined;
-  const agreed: Agreed = { project: [], global: [] };
-  for (const [name, version] of Object.entries(asFields(bases))) {
-    const whole = name.startsWith(`${GLOBAL}/`) ? name : `projects/${project}/${name}`;
-    const [owner = "", path = ""] = splitOwner(whole) ?? [];
-    const file = classify(owner, path);
-    if (file?.type !== "record" || typeof version !== "string") continue;
-    const bytes = attempt(() => Deno.readFileSync(vaultPath(env, whole)));
-    const updated = bytes && versionOf(bytes) === version ? updatedOf(bytes) : "";
-    const key = tombstoneName(file.id);
-    agreed[owner === GLOBAL ? "global" : "project"].push({ key, version, updated });
-  }
-  return agreed;
-}
-
-async function callTrade(
+async function sendRequest(
   context: Context,
   project: Identity,
-  request: TradeRequest,
-): Promise<TradeReply> {
-  const input = { ...request, parcels: request.parcels.map(toWire) };
-  const reply = await callServer<TradeReply<unknown>>(context, project, "trade", input);
-  noteSignedAs(context.env, reply.limit.author);
-  if (reply.parcels.length > 0) await storeProject(context, project);
-  return { ...reply, parcels: reply.parcels.map(fromWire) };
+  request: SyncRequest,
+): Promise<SyncReply> {
+  const input: OnWire<SyncRequest> = { ...request, transfers: request.transfers.map(toWire) };
+  const reply = await callServer<OnWire<SyncReply>>(context, project, "sync", input);
+  const transfers = reply.transfers.map(fromWire);
+  noteSignedAs(context.env, reply.limits.author);
+  if (transfers.length > 0) await storeProject(context, project);
+  return { ...reply, transfers };
 }
 
-export interface Traded {
+export interface ServerSyncResult {
   report: SyncReport;
-  /** Whether the server has acknowledged all that it may be sent. */
+  /** Whether the server has acknowledged everything that this machine may send. */
   isSent: boolean;
-  /** What ended it early, other than its time running out. */
+  /** What ended the sync early, other than its deadline. */
   error?: unknown;
 }
 
-/** Sends what is new here and takes in what is new there, for as long as the context has time. */
-export function exchange(
+/** Sends local changes and receives the server's changes, until the context's deadline. */
+export function syncWithServer(
   context: Context,
   project: Identity & Pick<Project, "checkout">,
-): Promise<Traded> {
+): Promise<ServerSyncResult> {
   const { env, config, deadline } = context;
+  // Every release uses this lock name, so that processes of two releases exclude each other.
   return locked(context, `${project.id}.exchange`, async () => {
     prepareVault(context);
     const global = config.hybridProjects.length === 0;
-    const agreed = readAgreed(env, project.id);
-    const earlier = agreed && { ...agreed, global: global ? agreed.global : [] };
+    const agreement = readAgreement(env, project.id, global);
     const [here, there] = [newOutcome(), newOutcome()];
-    const progress: Progress = { refused: 0, there };
+    const progress: SyncProgress = { refused: 0, serverOutcome: there };
     const client = { vault: diskVault(context), project: project.id, outcome: here, deadline };
     const hasChosenSessions = sendsSessions(context, project.id);
     const sessions = config.syncSessions || hasChosenSessions;
     const author = sessions ? await authorOf(context, { by: "name", ...project }) : undefined;
-    const standing = readStanding(env, project.id);
-    const hasSharedAll = !!agreed || (!!standing && !standing.keepsPersonal);
+    const lastStatus = readSyncStatus(env, project.id);
+    const hasSentPersonal = hasSentPersonalRecords(agreement, lastStatus);
     let error: unknown;
-    await trade(
-      { ...client, sessions, hasChosenSessions, author, global, earlier, hasSharedAll },
-      (request) => callTrade(context, project, request),
+    await syncAsClient(
+      { ...client, sessions, hasChosenSessions, author, global, agreement, hasSentPersonal },
+      (request) => sendRequest(context, project, request),
       progress,
     ).catch((thrown) => error = thrown);
     const { behind, ahead, refused } = progress;
     const hasAnswered = behind !== undefined;
-    if (agreed && hasAnswered) removeFile(statePath(env, "agreement", project.id));
+    if (agreement && hasAnswered) removeAgreement(env, project.id);
     if (hasAnswered && isPast(deadline)) error = undefined;
     const report = await reportOn(env, { peer: config.url ?? "", dryRun: false }, here, there);
     if (refused > 0) {
@@ -105,10 +77,10 @@ export function exchange(
     }
     keepNews(env, report);
     const { id, name, remote, root } = project;
-    writeStanding(env, {
+    writeSyncStatus(env, {
       project: { id, name, remote, root },
-      behind: behind ?? standing?.behind,
-      keepsPersonal: hasAnswered || !hasSharedAll,
+      behind: behind ?? lastStatus?.behind,
+      keepsPersonal: hasAnswered || !hasSentPersonal,
       ahead,
       problem: error ? describeError(error) : undefined,
       stuck: report.leftBehind.slice(0, 20).map(leftBehindLine),

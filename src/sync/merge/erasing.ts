@@ -16,25 +16,24 @@ import { formerKeys, laterKeys, purgedVersionTest } from "../../vault/lineage_ch
 import { originalsOf } from "../../vault/records/conflicts.ts";
 import { TOMBSTONE, tombstoneName } from "../../vault/tombstones.ts";
 import { isLinePath, tombstoneFile } from "./files.ts";
-import { Inventory, type Parcel } from "./inventory.ts";
-import { conflictPath, type Side } from "./record.ts";
+import { FolderState } from "./folder_state.ts";
+import type { Transfer } from "./outgoing.ts";
+import { conflictPath, type RecordState } from "./record.ts";
 import type { FileChange } from "./outcome.ts";
 
-export abstract class ErasingInventory extends Inventory {
+export abstract class ErasingReplica extends FolderState {
   protected linePathsByKey?: Map<string, string>;
 
-  /** Also finishes any purge that was cut short, or that a restored backup has undone. */
-  override async open(): Promise<void> {
-    await super.open();
+  /** Finishes any purge that was interrupted, or that a restored backup has undone. */
+  async finishPurges(): Promise<void> {
     for (const [key, { purged }] of [...this.lineages]) {
       if (purged.length > 0) await this.guarded(tombstoneFile(key), () => this.settlePurge(key));
     }
     await this.eraseInConflictCopies();
-    this.save();
   }
 
-  abstract take(parcel: Parcel): Promise<boolean>;
-  protected abstract takeRecord(parcel: Parcel): Promise<void>;
+  abstract take(transfer: Transfer): Promise<boolean>;
+  protected abstract takeRecord(transfer: Transfer): Promise<void>;
 
   /** Applies this side's redaction rules to the file under a key, its history and its conflict copies. */
   protected async redact(key: string, isNewMark: boolean): Promise<void> {
@@ -50,7 +49,7 @@ export abstract class ErasingInventory extends Inventory {
       });
     }
     const path = this.paths.get(key);
-    const bytes = path ? await this.look(path) : undefined;
+    const bytes = path ? await this.readRecord(path) : undefined;
     const cleaned = bytes && cleanVersion(bytes);
     if (bytes && cleaned && cleaned !== bytes && this.noteOf(key)) {
       const replaced = withFate(this.lineageOf(key), "replaced", [versionOf(bytes)]);
@@ -86,7 +85,7 @@ export abstract class ErasingInventory extends Inventory {
   }
 
   protected changed(path: string, change: FileChange["change"]): void {
-    this.options.outcome.changes.push({ path: this.whole(path), change });
+    this.options.outcome.changes.push({ path: this.pathInVault(path), change });
   }
 
   /** Removes what a purge covers. A tombstone stands exactly while its record has no file. */
@@ -148,7 +147,7 @@ export abstract class ErasingInventory extends Inventory {
   }
 
   /** Erases the earlier versions that a new purge covers. */
-  protected eraseHistory(key: string, before: Side, after: Lineage): void {
+  protected eraseHistory(key: string, before: RecordState, after: Lineage): void {
     const { history } = this.folder;
     const texts = [...history?.textsUnder(key) ?? [], ...before.bytes ? [before.bytes] : []];
     const wasHere = knownTo(before.lineage).some((version) => after.purged.includes(version)) ||

@@ -13,7 +13,7 @@ import {
 import { parseRecord } from "../../vault/records/parsing.ts";
 import { tombstoneName } from "../../vault/tombstones.ts";
 import type { Expiry, Note } from "./vault.ts";
-import { lastTimeIn, missingLines, printOfLines, wholeLines } from "./lines.ts";
+import { fingerprintOfLines, lastTimeIn, missingLines, wholeLines } from "./lines.ts";
 
 /** Above any time, so that a rank is a tier first and a time second. */
 const TIER = 1e14;
@@ -54,7 +54,7 @@ export function noteOnLines(path: string, bytes: Uint8Array, stamp: string): Not
   const lines = missingLines([], wholeLines(bytes));
   const at = path.startsWith("sessions/") ? lastTimeIn(lines) : undefined;
   const rank = at ?? TIER;
-  return { stamp, key: path, version: printOfLines(lines), rank, size: bytes.length, at };
+  return { stamp, key: path, version: fingerprintOfLines(lines), rank, size: bytes.length, at };
 }
 
 /** Whether a side would only delete this again, and so does not take it in. */

@@ -21,7 +21,7 @@ export function missingLines(ours: string[], theirs: string[]): string[] {
 }
 
 /** `<count>.<sum>`: equal for the same distinct lines, in whatever order two sides got them. */
-export function printOfLines(lines: string[]): string {
+export function fingerprintOfLines(lines: string[]): string {
   const sum = lines.reduce(
     (sum, line) => (sum + parseInt(checksum(keyOf(line)).slice(0, 12), 16)) % 2 ** 48,
     0,
@@ -29,19 +29,19 @@ export function printOfLines(lines: string[]): string {
   return `${lines.length}.${sum.toString(36)}`;
 }
 
-export function countIn(print: string | undefined): number {
-  return Number(/^(\d+)\.\w+$/.exec(print ?? "")?.[1] ?? 0);
+export function lineCountOf(fingerprint: string | undefined): number {
+  return Number(/^(\d+)\.\w+$/.exec(fingerprint ?? "")?.[1] ?? 0);
 }
 
 /**
- * The lines that a side with this print lacks, as many as fit in `room`. If that side has lines of
- * its own, there is no telling which it lacks, and it gets them all.
+ * The lines that the side with the fingerprint `theirs` lacks, up to about `maxBytes`. If that side's
+ * lines are not a prefix of `lines`, there is no telling which lines it lacks, so all are returned.
  */
-export function nextLines(lines: string[], theirs: string | undefined, room: number): string[] {
-  const from = countIn(theirs);
-  if (from > 0 && printOfLines(lines.slice(0, from)) !== theirs) return lines;
+export function nextLines(lines: string[], theirs: string | undefined, maxBytes: number): string[] {
+  const from = lineCountOf(theirs);
+  if (from > 0 && fingerprintOfLines(lines.slice(0, from)) !== theirs) return lines;
   let to = from;
-  for (let size = 0; to < lines.length && size < room; to++) size += lines[to]?.length ?? 0;
+  for (let size = 0; to < lines.length && size < maxBytes; to++) size += lines[to]?.length ?? 0;
   return lines.slice(from, to);
 }
 

@@ -5,7 +5,8 @@ import { fateOf, LINEAGE_FILE, versionOf } from "../../vault/lineage.ts";
 import { classify, isLinePath, tombstoneFile } from "./files.ts";
 import type { EarlierVersions, Vault } from "./vault.ts";
 import { finalId, type Projects, updateProject } from "./projects.ts";
-import type { OpenOptions } from "./inventory.ts";
+import type { OpenOptions } from "./folder_state.ts";
+import { listItems, readTransfer } from "./outgoing.ts";
 import { conflictPath } from "./record.ts";
 import { orLeftBehind, type Outcome } from "./outcome.ts";
 import { type Replica, withReplica } from "./replica.ts";
@@ -31,15 +32,15 @@ async function moveOddRecords(source: Replica, target: Replica, outcome: Outcome
 async function moveItems(source: Replica, target: Replica, outcome: Outcome): Promise<void> {
   const { folder } = source;
   const moved = [];
-  const items = source.items();
+  const items = listItems(source);
   for (const { key, path = tombstoneFile(key) } of items) {
     const size = isLinePath(path) ? (await folder.read(path))?.length : undefined;
-    const parcel = await source.give(key);
-    if (!parcel || !await target.take(parcel)) continue;
+    const transfer = await readTransfer(source, key);
+    if (!transfer || !await target.take(transfer)) continue;
     moved.push({ path, size });
     const file = classify(source.owner, path);
-    if (file?.type !== "record" || !parcel.bytes) continue;
-    const fate = fateOf(target.lineageOf(key), versionOf(parcel.bytes));
+    if (file?.type !== "record" || !transfer.bytes) continue;
+    const fate = fateOf(target.lineageOf(key), versionOf(transfer.bytes));
     if (fate === "replaced" || fate === "removed") folder.history?.keep(file.address, fate);
   }
   // Nothing is removed until the other folder has all of it on disk.

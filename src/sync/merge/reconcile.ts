@@ -1,11 +1,12 @@
-/** Bringing two vaults into step, all of them or chosen projects alone. Either may be a git tree. */
+/** Merging two vaults both ways, whole or for chosen projects. Either vault may be a git tree. */
 import { GLOBAL, ownerFolder } from "../../home/layout.ts";
 import { type StoredProject, toStoredProject, withNamesOf } from "../../projects/projects.ts";
 import { checksum } from "../../system/hash.ts";
 import type { EarlierVersions, Vault } from "./vault.ts";
 import { noteLink, settleLinks } from "./move_project.ts";
 import { hasExpired } from "./file_metadata.ts";
-import type { Audience } from "./personal.ts";
+import type { Audience } from "./folder_state.ts";
+import { findItem, listItems, readTransfer } from "./outgoing.ts";
 import {
   counterparts,
   dueLinks,
@@ -20,7 +21,7 @@ import { orLeftBehind, type Outcome } from "./outcome.ts";
 import { type Replica, withReplica } from "./replica.ts";
 
 /** One of the two vaults, and what happens to it. */
-export interface Party {
+export interface Side {
   vault: Vault;
   outcome: Outcome;
   earlier?(owner: string): EarlierVersions | undefined;
@@ -28,9 +29,9 @@ export interface Party {
 
 export type SessionFlow = "none" | "in" | "both";
 
-export interface Meeting {
-  ours: Party;
-  theirs: Party;
+export interface ReconcileOptions {
+  ours: Side;
+  theirs: Side;
   /** Who their side is, and the name that our sessions go there under. */
   audience: Audience;
   author?: string;
@@ -38,58 +39,63 @@ export interface Meeting {
   sessions(project: string): SessionFlow;
   /** The only projects of ours that take part. Without it all do, and the global records too. */
   projects?: string[];
-  /** Whether their folder is as it was when ours last had this print, and both were in step. */
-  isSettled?(theirOwner: string, print: string): boolean;
-  noteSettled?(theirOwner: string, print: string): void;
+  /** Whether neither folder has changed since the two were last in sync. `fingerprint` is ours. */
+  isSettled?(theirOwner: string, fingerprint: string): boolean;
+  noteSettled?(theirOwner: string, fingerprint: string): void;
 }
 
-/** Gives `to` what `from` has and it lacks. `tried` keeps what was declined from being offered again. */
+/** Sends `to` the items of `from` that differ. `tried` stops a declined item from being sent again. */
 async function offer(
   from: Replica,
   to: Replica,
   tried: Set<string>,
-  { vault }: Party,
+  { vault }: Side,
   withSessions: boolean,
 ): Promise<void> {
   // A purge goes first, so that what it covers is not passed on in the meantime.
-  for (const item of from.items().sort((a, b) => Number(!!a.path) - Number(!!b.path))) {
+  for (const item of listItems(from).sort((a, b) => Number(!!a.path) - Number(!!b.path))) {
     if (!withSessions && item.key.startsWith("sessions/")) continue;
-    const theirs = to.item(item.key);
-    const attempt = `${item.key} ${item.print}`;
-    if (theirs?.print === item.print || tried.has(attempt)) continue;
+    const theirs = findItem(to, item.key);
+    const attempt = `${item.key} ${item.fingerprint}`;
+    if (theirs?.fingerprint === item.fingerprint || tried.has(attempt)) continue;
     tried.add(attempt);
     if (!theirs && item.path === item.key && hasExpired(item, vault.expiry)) continue;
-    const parcel = await from.give(item.key);
-    if (parcel) await to.take(parcel);
+    const transfer = await readTransfer(from, item.key);
+    if (transfer) await to.take(transfer);
   }
 }
 
-function printOf(replica: Replica, sessions: SessionFlow): string {
-  const prints = replica.items().map(({ key, print }) => key + print).sort();
-  return checksum(`${replica.owner} ${sessions} ${prints.join()}`);
+function fingerprintOf(replica: Replica, sessions: SessionFlow): string {
+  const fingerprints = listItems(replica).map(({ key, fingerprint }) => key + fingerprint).sort();
+  return checksum(`${replica.owner} ${sessions} ${fingerprints.join()}`);
 }
 
-async function meet(meeting: Meeting, ourOwner: string, theirOwner: string): Promise<void> {
-  const { ours, theirs, audience, author } = meeting;
-  const sessions = meeting.sessions(ourOwner);
-  const open = (party: Party, owner: string, work: (replica: Replica) => Promise<void>) => {
-    const { vault, outcome } = party;
-    const options = {
+/** Merges one of our folders, a project's or the global folder, with one of their folders, both ways. */
+async function syncProject(
+  options: ReconcileOptions,
+  ourOwner: string,
+  theirOwner: string,
+): Promise<void> {
+  const { ours, theirs, audience, author } = options;
+  const sessions = options.sessions(ourOwner);
+  const open = (side: Side, owner: string, work: (replica: Replica) => Promise<void>) => {
+    const { vault, outcome } = side;
+    const openOptions = {
       sessions: sessions !== "none",
       outcome,
-      earlier: party.earlier?.(owner),
-      ...party === ours && audience !== "self" && { audience, author },
+      earlier: side.earlier?.(owner),
+      ...side === ours && audience !== "self" && { audience, author },
     };
     return orLeftBehind(
       outcome,
       ownerFolder(owner),
-      () => withReplica(vault, owner, options, work),
+      () => withReplica(vault, owner, openOptions, work),
     );
   };
   const problems = (): number => ours.outcome.leftBehind.length + theirs.outcome.leftBehind.length;
   const problemsBefore = problems();
   await open(ours, ourOwner, async (here) => {
-    if (meeting.isSettled?.(theirOwner, printOf(here, sessions))) return;
+    if (options.isSettled?.(theirOwner, fingerprintOf(here, sessions))) return;
     await open(theirs, theirOwner, async (there) => {
       const [taken, given] = [new Set<string>(), new Set<string>()];
       // A merge can make a conflict copy or uncover a purge, which the other side then lacks.
@@ -99,22 +105,28 @@ async function meet(meeting: Meeting, ourOwner: string, theirOwner: string): Pro
         await offer(here, there, given, theirs, sessions === "both");
       }
     });
-    if (problems() === problemsBefore) meeting.noteSettled?.(theirOwner, printOf(here, sessions));
+    if (problems() === problemsBefore) {
+      options.noteSettled?.(theirOwner, fingerprintOf(here, sessions));
+    }
   });
 }
 
-/** Merges what `from` says of each project into `to`, and into that party's vault. */
-async function shareProjects(from: Projects, to: Projects, party: Party): Promise<void> {
+/** Merges what `from` says of each project into `to`, and into that side's vault. */
+async function shareProjects(from: Projects, to: Projects, side: Side): Promise<void> {
   for (const [id, project] of from) {
     if (isSame(to.get(id), mergeProjects(to.get(id), project))) continue;
     const merge = (stored?: StoredProject): StoredProject => mergeProjects(stored, project);
-    const merged = await updateProject(party.vault, id, party.outcome, merge);
+    const merged = await updateProject(side.vault, id, side.outcome, merge);
     if (merged) to.set(id, merged);
   }
 }
 
-async function reconcileAll(meeting: Meeting, here: Projects, there: Projects): Promise<void> {
-  const { ours, theirs } = meeting;
+async function reconcileAll(
+  options: ReconcileOptions,
+  here: Projects,
+  there: Projects,
+): Promise<void> {
+  const { ours, theirs } = options;
   await shareProjects(there, here, ours);
   for (const link of dueLinks(here)) {
     await ours.vault.linking(() => noteLink(ours.vault, here, link, ours.outcome));
@@ -124,13 +136,13 @@ async function reconcileAll(meeting: Meeting, here: Projects, there: Projects): 
     await settleLinks(vault, here, outcome, earlier);
   }
   for (const owner of new Set([GLOBAL, ...ours.vault.projects(), ...theirs.vault.projects()])) {
-    if (finalId(here, owner) === owner) await meet(meeting, owner, owner);
+    if (finalId(here, owner) === owner) await syncProject(options, owner, owner);
   }
 }
 
 /** What they say of the project stays out: a link or a remote of theirs could draw another one in. */
 async function reconcileProject(
-  meeting: Meeting,
+  options: ReconcileOptions,
   id: string,
   here: Projects,
   there: Projects,
@@ -138,29 +150,31 @@ async function reconcileProject(
   const project = here.get(id) ?? toStoredProject(id, {});
   const found = counterparts(id, here, there);
   const folders = found.length > 0 ? found : [id];
-  const { vault, outcome } = meeting.theirs;
+  const { vault, outcome } = options.theirs;
   for (const folder of folders) {
     const fresh = toStoredProject(folder, { id: folder, name: project.name });
     await updateProject(vault, folder, outcome, (stored = fresh) => withNamesOf(stored, project));
   }
   // What came from the last of them still has to reach the others.
-  for (const folder of [...folders, ...folders.slice(0, -1)]) await meet(meeting, id, folder);
+  for (const folder of [...folders, ...folders.slice(0, -1)]) {
+    await syncProject(options, id, folder);
+  }
   return folders;
 }
 
 /** Gives the other side's projects that took no part. */
-export async function reconcile(meeting: Meeting): Promise<StoredProject[]> {
-  const { ours, theirs, projects } = meeting;
+export async function reconcile(options: ReconcileOptions): Promise<StoredProject[]> {
+  const { ours, theirs, projects } = options;
   const here = await readProjects(ours.vault, ours.outcome);
   const there = await readProjects(theirs.vault, theirs.outcome);
   if (!projects) {
-    await reconcileAll(meeting, here, there);
+    await reconcileAll(options, here, there);
     return [];
   }
   await settleLinks(ours.vault, here, ours.outcome, ours.earlier);
-  const met: string[] = [];
+  const synced: string[] = [];
   for (const id of new Set(projects.map((id) => finalId(here, id)))) {
-    met.push(...await reconcileProject(meeting, id, here, there));
+    synced.push(...await reconcileProject(options, id, here, there));
   }
-  return [...there.values()].filter(({ id, linkedTo }) => !linkedTo && !met.includes(id));
+  return [...there.values()].filter(({ id, linkedTo }) => !linkedTo && !synced.includes(id));
 }

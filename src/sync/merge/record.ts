@@ -1,7 +1,4 @@
-/**
- * The one merge of a record, for git, bundles, the server and `link`. It is pure, and gives the same
- * result in either direction and when repeated. A missing file says nothing: only a lineage does.
- */
+/** The merge of one record, which git, bundles, the server and `link` all use. Its functions are pure. */
 import { attempt } from "../../system/errors.ts";
 import { decodeStrictly } from "../../system/stdio.ts";
 import {
@@ -20,18 +17,19 @@ import {
 } from "../../vault/lineage.ts";
 import { conflictName } from "../../vault/records/conflicts.ts";
 
-/** What one side has of a record. */
-export interface Side {
+/** What one side has of a record: its file, if there is one, and its lineage. */
+export interface RecordState {
   bytes?: Uint8Array;
   lineage: Lineage;
 }
 
-export interface Merged extends Side {
+export interface Merged extends RecordState {
   /** Versions that lost a conflict. Each is to be kept as a record of its own. */
-  setAside: Required<Side>[];
+  setAside: Required<RecordState>[];
 }
 
-function saySame(a: Uint8Array, b: Uint8Array): boolean {
+/** Whether two versions differ only in line endings, dates and author. */
+function haveSameContent(a: Uint8Array, b: Uint8Array): boolean {
   const words = (bytes: Uint8Array): string | undefined =>
     attempt(() => decodeStrictly(bytes, "the file"))?.replaceAll("\r\n", "\n")
       .replace(
@@ -42,39 +40,61 @@ function saySame(a: Uint8Array, b: Uint8Array): boolean {
 }
 
 /**
- * A side's lineage once it has noticed what its file now holds. `earlier` gives the versions that
- * this side is known to have had. A new version replaces the live one; an old copy replaces nothing.
+ * Updates a side's lineage for the bytes that the record's file holds now.
+ *
+ * Commands, editors and backup tools all change a record's file without updating its lineage, so a
+ * merge first has to work out what happened. A version is the hash of the file's bytes. An unknown
+ * version is an edit, which replaces the versions that this side pastVersions. A version that was replaced
+ * earlier is either a deliberate undo, which should spread to other machines, or a restored backup,
+ * which must not overwrite their newer text. The `updated` field tells the two apart: saving changes
+ * the field and editing by hand does not, so only an undone hand edit has the live version's `updated`.
+ *
+ * Example, starting from the lineage `{A: live}`:
+ *
+ * | The file becomes                   | `updated` | The lineage becomes                   |
+ * | ---------------------------------- | --------- | ------------------------------------- |
+ * | B, saved by `edit`                 | Tuesday   | `{A: replaced, B: live}`              |
+ * | C, edited by hand                  | Tuesday   | `{A: replaced, B: replaced, C: live}` |
+ * | B, by undoing the hand edit        | Tuesday   | `{A: replaced, B: live, C: replaced}` |
+ * | A, restored from Monday's backup   | Monday    | unchanged, so a merge brings B back   |
+ *
+ * `history` lists the versions in this side's record history, oldest first. They cover the versions
+ * that were saved and replaced between two syncs, which the lineage has never seen.
  */
-export function observe({ bytes, lineage }: Side, earlier: () => string[]): Lineage {
+export function observe({ bytes, lineage }: RecordState, history: () => string[]): Lineage {
   if (!bytes || isPurged(lineage, bytes)) return lineage;
   const version = versionOf(bytes);
   const fate = fateOf(lineage, version);
   if (fate === "live") return lineage;
   if (!fate && lineage.signed?.includes(version)) return withFate(lineage, "live", [version]);
-  const had = earlier().filter((other) => fateOf(lineage, other) !== "set aside");
-  const unknown = had.filter((other) => !fateOf(lineage, other));
+  const pastVersions = history().filter((other) => fateOf(lineage, other) !== "set aside");
+  const unknown = pastVersions.filter((other) => !fateOf(lineage, other));
   const updated = updatedOf(bytes);
-  // Saving changes `updated` and editing by hand does not, so only an undo brings back the same.
-  const wasLeft = fate === "replaced" || fate === "removed" ||
-    (had.includes(version) && had.at(-1) !== version);
-  const isOldCopy = wasLeft && updated !== lineage.updated;
-  if (isOldCopy) return fate ? lineage : withFate(lineage, "replaced", [version]);
+  const wasSuperseded = fate === "replaced" || fate === "removed" ||
+    (pastVersions.includes(version) && pastVersions.at(-1) !== version);
+  const isRestoredBackup = wasSuperseded && updated !== lineage.updated;
+  if (isRestoredBackup) return fate ? lineage : withFate(lineage, "replaced", [version]);
   const signed = lineage.expected?.[0] === version ? lineage.expected : undefined;
   // A sync that crashed may have written a signed copy, on which this version was then saved.
-  const arrived = lineage.expected && had.includes(lineage.expected[0]) ? lineage.expected : [];
-  const seen = [
+  const arrived = lineage.expected && pastVersions.includes(lineage.expected[0])
+    ? lineage.expected
+    : [];
+  const predecessors = [
     ...versionsThatAre(lineage, "live"),
     ...unknown,
     ...lineage.signed ?? [],
     ...arrived,
   ]
-    .filter((one) => one !== version && !signed?.includes(one));
-  const replaced = withFate(lineage, "replaced", seen);
+    .filter((other) => other !== version && !signed?.includes(other));
+  const replaced = withFate(lineage, "replaced", predecessors);
   return { ...withFate(replaced, "live", [version]), updated, signed, expected: undefined };
 }
 
-/** The lineage without word of live versions that are not at hand: nobody may replace those unseen. */
-export function vouchedFor(lineage: Lineage, held: string | undefined): Lineage {
+/**
+ * The lineage without the live versions whose bytes this side lacks; `held` is the version that it has.
+ * An edit replaces every live version in the lineage, and must not replace text that nobody here saw.
+ */
+export function withoutMissingLiveVersions(lineage: Lineage, held: string | undefined): Lineage {
   const versions = Object.entries(lineage.versions)
     .filter(([version]) => version === held || fateOf(lineage, version) !== "live");
   return { ...lineage, versions: Object.fromEntries(versions) };
@@ -89,7 +109,7 @@ function union(ours: Lineage, theirs: Lineage): Lineage {
   return withRedactions(withPurged(lineage, theirs.purged), theirs.redacted);
 }
 
-/** The lineage with the later news of a signed copy or its original applied to both. */
+/** Gives a signed copy and its original the same fate: the later of their two fates. */
 function withSharedFates(lineage: Lineage, pairs: SignedPair[]): Lineage {
   for (const pair of pairs) {
     const mark = Math.max(...pair.map((version) => lineage.versions[version] ?? 0));
@@ -105,7 +125,29 @@ function precedence(bytes: Uint8Array, version: string): string {
   return `${Number(isProtectedText(bytes))} ${updatedOf(bytes)} ${version}`;
 }
 
-export function mergeRecord(ours: Side, theirs: Side): Merged {
+/**
+ * Merges two sides' states of a record. Both lineages must already have been through `observe`.
+ *
+ * Two machines hold different bytes, and there is no common ancestor to compare them with and no
+ * clock to trust. The lineages decide. Each version has a mark, a number that only grows as its fate
+ * changes, so the union of two lineages takes the higher mark. After the union, a purged version is
+ * dropped, and a replaced version yields to a live version. Two live versions are a conflict: one
+ * keeps the record's name (see `precedence`), and the other is set aside as a conflict copy. A missing
+ * file deletes nothing; only a lineage that says purged or removed does.
+ *
+ * Example, where both sides had A, and we saved B on Tuesday, so our lineage is `{A: replaced, B: live}`:
+ *
+ * | They hold             | Their lineage            | Result                                |
+ * | --------------------- | ------------------------ | ------------------------------------- |
+ * | A                     | `{A: live}`              | B, because we replaced A              |
+ * | no file               | `{A: live}`              | B                                     |
+ * | C, saved on Wednesday | `{A: replaced, C: live}` | C, with B in `setAside`               |
+ * | no file               | A and B purged           | no file                               |
+ *
+ * Any change must keep the merge commutative and idempotent, or two machines will never converge.
+ * `tests/unit/sync/merge_test.ts` and `deno task simulate` check both properties.
+ */
+export function mergeRecord(ours: RecordState, theirs: RecordState): Merged {
   let lineage = union(ours.lineage, theirs.lineage);
   const pairs = [ours, theirs].flatMap(({ lineage: { signed } }) => signed ? [signed] : []).sort();
   const pairOf = (version?: string): SignedPair | undefined =>
@@ -124,24 +166,24 @@ export function mergeRecord(ours: Side, theirs: Side): Merged {
   const newestFirst = [...copies]
     .map(([version, bytes]) => ({ version, bytes, order: precedence(bytes, version) }))
     .sort((a, b) => a.order < b.order ? 1 : -1);
-  const that = (fate: string): typeof newestFirst =>
+  const having = (fate: string): typeof newestFirst =>
     newestFirst.filter(({ version }) => fateOf(lineage, version) === fate);
-  const [winner, rival] = that("live");
+  const [winner, rival] = having("live");
   if (winner && rival) {
-    const fate = saySame(winner.bytes, rival.bytes) ? "replaced" : "set aside";
+    const fate = haveSameContent(winner.bytes, rival.bytes) ? "replaced" : "set aside";
     lineage = withFate(lineage, fate, pairOf(rival.version) ?? [rival.version]);
   }
   // A replaced version stays for as long as its successor has not arrived.
-  const kept = winner ?? that("replaced")[0];
+  const kept = winner ?? having("replaced")[0];
   return {
     bytes: kept?.bytes,
     lineage: {
-      ...vouchedFor(lineage, kept?.version),
+      ...withoutMissingLiveVersions(lineage, kept?.version),
       shared: kept && ours.lineage.shared,
       updated: winner && updatedOf(winner.bytes),
       signed: pairOf(kept?.version),
     },
-    setAside: that("set aside").map(({ version, bytes }) => ({
+    setAside: having("set aside").map(({ version, bytes }) => ({
       bytes,
       lineage: { ...NO_LINEAGE, signed: pairOf(version) },
     })),

@@ -1,4 +1,5 @@
-/** One owner's folder, opened for merging: how it takes in what another side gives. */
+/** One owner's folder, opened for merging: how it stores what the other side sends. */
+import { markIfTeamHasRecord } from "../../migrations/shared_personal_records.ts";
 import { UNSETTLED } from "../../system/files.ts";
 import {
   fateOf,
@@ -13,14 +14,16 @@ import {
 } from "../../vault/lineage.ts";
 import { corrected, isCorrectionLine } from "../../vault/sessions/corrections.ts";
 import { tombstoneName } from "../../vault/tombstones.ts";
-import { ErasingInventory, keyOfLines } from "./erasing.ts";
+import { ErasingReplica, keyOfLines } from "./erasing.ts";
 import { classify, isLinePath, tombstoneFile } from "./files.ts";
 import { type Note, refusal, type Vault } from "./vault.ts";
-import type { OpenOptions, Parcel } from "./inventory.ts";
+import type { OpenOptions } from "./folder_state.ts";
+import type { Transfer } from "./outgoing.ts";
 import { lastTimeIn, linesToBytes, missingLines, wholeLines } from "./lines.ts";
-import { conflictPath, mergeRecord, type Side } from "./record.ts";
+import { conflictPath, mergeRecord, type RecordState } from "./record.ts";
 import { hasExpired, noteOnLines, noteOnRecord } from "./file_metadata.ts";
-import { erasuresOnly, isSameRecord } from "./personal.ts";
+import { erasuresOnly, isWithheld, markShared, withheldKeys } from "./personal.ts";
+import { scanFolder } from "./scan_folder.ts";
 import { attributed, signed } from "./signing.ts";
 
 /** Runs work on an owner's folder with other writers of its records kept out, and saves the lineage. */
@@ -33,29 +36,31 @@ export function withReplica<T>(
   const folder = vault.folder(owner);
   return folder.locked(LINEAGE_FILE, async () => {
     const replica = new Replica(vault, owner, folder, options);
-    await replica.open();
+    await scanFolder(replica);
+    await replica.finishPurges();
+    replica.save();
     const result = await work(replica);
     replica.eraseStrayVersions();
-    replica.notePersonal();
+    options.outcome.personal[owner] = withheldKeys(replica);
     replica.save();
     return result;
   });
 }
 
 /** Files are written before the lineage is. After a crash between the two, they read as edits. */
-export class Replica extends ErasingInventory {
+export class Replica extends ErasingReplica {
   /**
-   * Merges in what another side gave, and says whether it could. Doing it twice changes nothing. With
-   * `author`, a version that is new here is then replaced by a signed one.
+   * Merges a transfer into this folder, and returns false if the file was refused. It is idempotent.
+   * With `author`, a version that is new here is then replaced by a signed copy.
    */
-  override async take(parcel: Parcel, author?: string): Promise<boolean> {
-    const { key, bytes } = parcel;
-    const path = this.paths.get(key) ?? parcel.path ?? tombstoneFile(key);
+  override async take(transfer: Transfer, author?: string): Promise<boolean> {
+    const { key, bytes } = transfer;
+    const path = this.paths.get(key) ?? transfer.path ?? tombstoneFile(key);
     const taken = await this.guarded(path, async () => {
-      if (isLinePath(key)) return await this.takeLines(parcel, author).then(() => true);
+      if (isLinePath(key)) return await this.takeLines(transfer, author).then(() => true);
       const isNew = bytes && !fateOf(this.lineageOf(key), versionOf(bytes));
       const marks = this.lineageOf(key).redacted?.length;
-      await this.takeRecord(await this.admitted(parcel), this.options.audience === "team");
+      await this.takeRecord(await this.admitted(transfer), this.options.audience === "team");
       if (isNew && author) await this.sign(key, bytes, author);
       const isNewMark = this.lineageOf(key).redacted?.length !== marks;
       if (isNewMark || (bytes && marks)) await this.redact(key, isNewMark);
@@ -64,23 +69,24 @@ export class Replica extends ErasingInventory {
     return taken ?? false;
   }
 
-  /** The part of a parcel that may be merged. Other people's versions never mix with a personal record. */
-  private async admitted(parcel: Parcel): Promise<Parcel> {
-    const { key, bytes, lineage = NO_LINEAGE } = parcel;
+  /** The part of a transfer that may be merged. Other people's versions never mix with a personal record. */
+  private async admitted(transfer: Transfer): Promise<Transfer> {
+    const { key, bytes, lineage = NO_LINEAGE } = transfer;
     const path = this.paths.get(key);
-    const ours = path && this.options.audience !== undefined ? await this.look(path) : undefined;
-    if (!ours || !path || !this.withholds(key)) return parcel;
+    const ours = path && this.options.audience !== undefined
+      ? await this.readRecord(path)
+      : undefined;
+    if (!ours || !path || !isWithheld(this, key)) return transfer;
     const own = { bytes: ours, lineage: this.lineageOf(key) };
     // They have built on our very version, which the person must have shared from another machine.
     const fate = fateOf(lineage, versionOf(ours));
-    if (fate === "replaced" || fate === "removed") return parcel;
+    if (fate === "replaced" || fate === "removed") return transfer;
     const note = bytes && await noteOnRecord(this.recordAt(path).address, bytes, UNSETTLED);
-    const wasSentEarlier = this.options.audience === "team" && note?.sharing === "personal by kind";
-    if (wasSentEarlier && isSameRecord(own, { bytes, lineage })) this.markShared(key);
-    if (!this.withholds(key)) return parcel;
+    markIfTeamHasRecord(this, key, own, { bytes, lineage, note });
+    if (!isWithheld(this, key)) return transfer;
     if (bytes && !fateOf(own.lineage, versionOf(bytes))) {
       const problem = "it is personal, so the shared record of the same name was not taken in";
-      this.options.outcome.leftBehind.push({ path: this.whole(path), problem });
+      this.leaveBehind(path, problem);
     }
     return { key, lineage: erasuresOnly(lineage) };
   }
@@ -100,19 +106,19 @@ export class Replica extends ErasingInventory {
     return !this.options.everything && hasExpired(note, this.vault.expiry);
   }
 
-  /** With `fromTeam`, the parcel's record is one that other people have. */
-  protected override async takeRecord(parcel: Parcel, fromTeam = false): Promise<void> {
-    const { key } = parcel;
-    const path = this.paths.get(key) ?? parcel.path;
+  /** With `fromTeam`, the transfer's record is one that other people have. */
+  protected override async takeRecord(transfer: Transfer, fromTeam = false): Promise<void> {
+    const { key } = transfer;
+    const path = this.paths.get(key) ?? transfer.path;
     const file = path === undefined ? undefined : this.recordAt(path);
     if (file ? tombstoneName(file.id) !== key : !/^[0-9a-f]{32}$/.test(key)) {
       throw refusal("it is not a vault file");
     }
-    const ours = path === undefined ? undefined : await this.look(path);
+    const ours = path === undefined ? undefined : await this.readRecord(path);
     const before = this.lineageOf(key);
-    const wasWithheld = this.withholds(key);
-    let lineage = parcel.lineage ?? NO_LINEAGE;
-    let theirs = file && parcel.bytes;
+    const wasWithheld = isWithheld(this, key);
+    let lineage = transfer.lineage ?? NO_LINEAGE;
+    let theirs = file && transfer.bytes;
     const arriving = file && theirs && await noteOnRecord(file.address, theirs, UNSETTLED);
     if (arriving && this.isDamaged(arriving)) throw refusal(arriving.problem ?? "");
     if (arriving && !ours && this.declines(arriving)) theirs = undefined;
@@ -145,13 +151,13 @@ export class Replica extends ErasingInventory {
         }
         this.replaceFile(key, path, merged.bytes, arriving);
         const hadGone = !ours && versionsThatAre(before, "live").length > 0;
-        if (hadGone) this.options.outcome.restored.push(this.whole(path));
+        if (hadGone) this.options.outcome.restored.push(this.pathInVault(path));
         this.changed(path, !ours ? "added" : version ? "changed" : "deleted");
       }
     }
     this.setLineage(key, merged.lineage);
     if (!merged.bytes && merged.lineage.purged.length > 0) await this.settlePurge(key);
-    if (fromTeam && theirs && (merged.bytes === theirs || !wasWithheld)) this.markShared(key);
+    if (fromTeam && theirs && (merged.bytes === theirs || !wasWithheld)) markShared(this, key);
     if (!isNewPurge) return;
     await this.eraseInConflictCopies();
     await this.purgeOtherKinds(key, before);
@@ -174,17 +180,20 @@ export class Replica extends ErasingInventory {
 
   private async keepAside(
     original: string,
-    { bytes, lineage }: Required<Side>,
+    { bytes, lineage }: Required<RecordState>,
     fromTeam: boolean,
   ): Promise<void> {
     const path = conflictPath(original, bytes, lineage);
     const key = tombstoneName(this.recordAt(path).id);
     const isNew = !this.paths.has(key);
     await this.takeRecord({ key, path, bytes, lineage }, fromTeam);
-    if (isNew && this.paths.has(key)) this.options.outcome.conflicts.push(this.whole(path));
+    if (isNew && this.paths.has(key)) this.options.outcome.conflicts.push(this.pathInVault(path));
   }
 
-  private async takeLines({ key: path, bytes }: Parcel, author: string | undefined): Promise<void> {
+  private async takeLines(
+    { key: path, bytes }: Transfer,
+    author: string | undefined,
+  ): Promise<void> {
     const type = classify(this.owner, path)?.type;
     if (type !== "log" && type !== "session") throw refusal("it is not a vault file");
     const theirs = wholeLines(bytes);

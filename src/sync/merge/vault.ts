@@ -15,7 +15,7 @@ export interface Note {
   stamp: string;
   /** The name of a record's lineage, or the path of a file of lines. */
   key: string;
-  /** A record's version, or the print of a file's lines. */
+  /** A record's version, or the fingerprint of a file's lines. */
   version: string;
   /** What a record says of its last change, as written. */
   updated?: string;

@@ -31,7 +31,7 @@ posixScenario("a server restored from a backup gets back what it lost", async (h
 
 posixScenario("a late reply makes no conflict", async (host, another) => {
   let late = 0;
-  const delay = (sent) => sent.includes("Cents") && late++ === 1 ? 1500 : 0;
+  const delay = (sent) => sent.includes("trap/cents.md") && late++ === 1 ? 1500 : 0;
   await using line = slowLine(await startServer(host), delay);
   const a = await client(another(), line);
   await a.remember("trap", "Cents", "first");

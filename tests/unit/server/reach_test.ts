@@ -5,7 +5,7 @@ import { servedOperations } from "../../../src/operations/table.ts";
 import { identityOf, listProjects, NO_PROJECT } from "../../../src/projects/projects.ts";
 import { PROTOCOL } from "../../../src/sync/http/protocol.ts";
 import { answerCall } from "../../../src/server/api.ts";
-import { BUCKETS } from "../../../src/sync/http/messages.ts";
+import { BUCKET_COUNT } from "../../../src/sync/http/inventory.ts";
 import { tombstoneName } from "../../../src/vault/tombstones.ts";
 import { inProcess } from "../../support/in_process.ts";
 import { excludes, includes, scenario, snapshot } from "../../support/world.ts";
@@ -53,15 +53,22 @@ function* everyCall() {
     { id: "trap-otters", ids: ["trap-otters"], choice: "accept" },
   ];
   for (const variant of variants) for (const name of names) yield [name, { ...common, ...variant }];
-  const parcels = [false, true].map((global) => ({
+  const transfers = [false, true].map((global) => ({
     key: tombstoneName(global ? "global-fact-planted" : "fact-planted"),
     path: "records/fact/planted.md",
-    bytes: record,
+    bytes: btoa(record),
     global,
   }));
-  const sums = Array(BUCKETS).fill("0");
-  for (const sent of [[], parcels]) {
-    yield ["trade", { sessions: true, global: true, sums, parcels: sent, wanted: [], room: 1e6 }];
+  const bucketFingerprints = Array(BUCKET_COUNT).fill("0");
+  for (const sent of [[], transfers]) {
+    yield ["sync", {
+      sessions: true,
+      global: true,
+      bucketFingerprints,
+      transfers: sent,
+      wanted: [],
+      maxBytes: 1e6,
+    }];
   }
 }
 
@@ -97,7 +104,7 @@ scenario(
 
 scenario("no call with a read-only token changes the vault", async (world) => {
   const context = await served(world);
-  // A trade has the server note which versions it holds.
+  // A sync has the server note which versions it holds.
   const stored = () =>
     Object.entries(snapshot(`${world.store}/vault`)).filter(([path]) => !/lineage/.test(path));
   const before = stored();

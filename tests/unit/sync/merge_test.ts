@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { mergeRecord, observe } from "../../../src/sync/merge/record.ts";
 import { encode } from "../../../src/system/text.ts";
-import { NO_LINEAGE, sorted, versionOf, withPurged } from "../../../src/vault/lineage.ts";
+import { fateOf, NO_LINEAGE, sorted, versionOf, withPurged } from "../../../src/vault/lineage.ts";
 import { property } from "../../support/property.ts";
 
 const TEXTS = [1, 2, 2, 3].map((day, n) => encode(`---\nupdated: 2026-01-0${day}\n---\n${n}\n`));
@@ -40,4 +40,37 @@ Deno.test("a copy from a backup replaces no version in its history", () => {
   const [old, , , newer] = TEXTS;
   const lineage = observe({ bytes: old, lineage: NO_LINEAGE }, () => [old, newer].map(versionOf));
   assert.deepEqual(Object.keys(lineage.versions), [versionOf(old)]);
+});
+
+const saved = (day, text) => encode(`---\nupdated: 2026-01-0${day}\n---\n${text}\n`);
+const noticing = (lineage, bytes) => observe({ bytes, lineage }, () => []);
+
+Deno.test("the worked example of observe", () => {
+  const [a, b, c] = [saved(5, "A"), saved(6, "B"), saved(6, "C")];
+  let lineage = noticing(NO_LINEAGE, a);
+  const fates = [b, c, b, a].map((bytes) => {
+    lineage = noticing(lineage, bytes);
+    return [a, b, c].map((text) => fateOf(lineage, versionOf(text)));
+  });
+  assert.deepEqual(fates, [
+    ["replaced", "live", undefined],
+    ["replaced", "replaced", "live"],
+    ["replaced", "live", "replaced"],
+    ["replaced", "live", "replaced"],
+  ]);
+});
+
+Deno.test("the worked example of mergeRecord", () => {
+  const [a, b, c] = [saved(5, "A"), saved(6, "B"), saved(7, "C")];
+  const common = noticing(NO_LINEAGE, a);
+  const results = [
+    { bytes: a, lineage: common },
+    { lineage: common },
+    { bytes: c, lineage: noticing(common, c) },
+    { lineage: withPurged(common, [a, b].map(versionOf)) },
+  ].map((theirs) => mergeRecord({ bytes: b, lineage: noticing(common, b) }, theirs));
+  assert.deepEqual(
+    results.map(({ bytes, setAside }) => [bytes, ...setAside.map((copy) => copy.bytes)]),
+    [[b], [b], [c, b], [undefined]],
+  );
 });

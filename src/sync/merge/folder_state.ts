@@ -1,0 +1,189 @@
+/** What a merge knows about one owner's folder: its files, a note on each file, and its lineages. */
+import { ownerFolder } from "../../home/layout.ts";
+import { isNoteWithoutSharing } from "../../migrations/sync_notes.ts";
+import type { Deadline } from "../../system/deadline.ts";
+import {
+  fateOf,
+  isEmpty,
+  type Lineage,
+  LINEAGE_FILE,
+  type Lineages,
+  NO_LINEAGE,
+  parseLineages,
+  serialiseLineages,
+  sorted,
+  versionOf,
+  withFate,
+} from "../../vault/lineage.ts";
+import { tombstoneName } from "../../vault/tombstones.ts";
+import { noteOnRecord } from "./file_metadata.ts";
+import { classify, type VaultFile } from "./files.ts";
+import { orLeftBehind, type Outcome } from "./outcome.ts";
+import { observe } from "./record.ts";
+import {
+  type EarlierVersions,
+  type Folder,
+  type Note,
+  type Notes,
+  refusal,
+  type Vault,
+} from "./vault.ts";
+
+/**
+ * Who the other side is. `unknown` is a whole-vault remote or bundle that is used for one project:
+ * it gets no personal records, and holding a record does not prove that other people have the record.
+ */
+export type Audience = "self" | "team" | "unknown";
+
+export interface OpenOptions {
+  /** Whether sessions take part. */
+  sessions: boolean;
+  /** Collects the changes and problems of the merge. */
+  outcome: Outcome;
+  deadline?: Deadline;
+  /** For a move inside one vault: damaged and expired files are moved too. */
+  everything?: boolean;
+  /** See `migrations/missing_lineage.ts`. */
+  earlier?: EarlierVersions;
+  /** The default is `self`: the other side belongs to the same person. */
+  audience?: Audience;
+  /** The author to name in this side's own sessions when they go to other people. */
+  author?: string;
+  /** See `migrations/shared_personal_records.ts`. */
+  sharedBefore?: string[];
+}
+
+export type RecordFile = Extract<VaultFile, { type: "record" }>;
+
+/**
+ * Everything is looked up by key. A record's key is the name that its tombstone would have, and the
+ * key of a session or a log is its path. `scanFolder` fills a new state, and `save` writes it back.
+ */
+export class FolderState {
+  lineages: Lineages = new Map();
+  /** The path of each record, session and log that takes part, by key. */
+  readonly paths = new Map<string, string>();
+  /** The keys that have a tombstone file. */
+  readonly tombstones = new Set<string>();
+  /** Every session and log, whether or not it takes part, because an erasure applies to them all. */
+  readonly linePaths: string[] = [];
+  /** The keys whose files could not be read. */
+  readonly unreadableKeys = new Set<string>();
+  /** The subfolders that could not be listed, each with a final slash. */
+  readonly unlistedFolders: string[] = [];
+  private readonly notes: Notes = {};
+  private lineagesChanged = false;
+  private notesChanged = false;
+
+  constructor(
+    readonly vault: Vault,
+    readonly owner: string,
+    readonly folder: Folder,
+    readonly options: OpenOptions,
+  ) {}
+
+  /** Reads the saved lineages, and the saved notes on these files. Notes on other files are dropped. */
+  async load(files: { path: string; file?: VaultFile }[]): Promise<void> {
+    this.lineages = parseLineages(await this.folder.read(LINEAGE_FILE));
+    const saved = this.folder.notes?.read() ?? {};
+    for (const { path, file } of files) {
+      const note = saved[path];
+      if (note && !isNoteWithoutSharing(note, file)) this.notes[path] = note;
+    }
+    this.notesChanged = Object.keys(saved).length !== Object.keys(this.notes).length;
+  }
+
+  save(): void {
+    if (this.lineagesChanged) this.folder.write(LINEAGE_FILE, serialiseLineages(this.lineages));
+    if (this.notesChanged) this.folder.notes?.write(this.notes);
+    this.lineagesChanged = this.notesChanged = false;
+  }
+
+  lineageOf(key: string): Lineage {
+    return this.lineages.get(key) ?? NO_LINEAGE;
+  }
+
+  setLineage(key: string, lineage: Lineage): void {
+    const before = this.lineageOf(key);
+    if (lineage === before) return;
+    this.lineagesChanged ||= JSON.stringify(sorted(lineage)) !== JSON.stringify(sorted(before));
+    if (isEmpty(lineage)) this.lineages.delete(key);
+    else this.lineages.set(key, lineage);
+  }
+
+  /** The note on the file under a key, unless the file is missing, damaged or unreadable. */
+  noteOf(key: string): Note | undefined {
+    const note = this.notes[this.paths.get(key) ?? ""];
+    return note && !this.isDamaged(note) && !this.unreadableKeys.has(key) ? note : undefined;
+  }
+
+  /** The last note on a path, even if the file is damaged or has changed since. */
+  lastNoteAt(path: string): Note | undefined {
+    return this.notes[path];
+  }
+
+  setNote(path: string, note: Note): void {
+    this.paths.set(note.key, path);
+    this.notesChanged ||= this.notes[path] !== note;
+    this.notes[path] = note;
+  }
+
+  /** Forgets a file that no longer exists. Its lineage stays. */
+  dropFile(key: string, path: string): void {
+    this.paths.delete(key);
+    delete this.notes[path];
+    this.notesChanged = true;
+  }
+
+  isDamaged({ problem }: Note): boolean {
+    return problem !== undefined && !this.options.everything;
+  }
+
+  recordAt(path: string): RecordFile {
+    const file = classify(this.owner, path);
+    if (file?.type !== "record") throw refusal("it is not a vault file");
+    return file;
+  }
+
+  /** Reads a record's file, and brings its note and its lineage up to date. */
+  async readRecord(path: string): Promise<Uint8Array | undefined> {
+    const { id, address } = this.recordAt(path);
+    const stamp = this.folder.stamp(path);
+    const bytes = await this.folder.read(path);
+    const known = this.notes[path];
+    if (!bytes) {
+      if (known) this.dropFile(tombstoneName(id), path);
+      return undefined;
+    }
+    const note = known?.version === versionOf(bytes)
+      ? known.stamp === stamp ? known : { ...known, stamp }
+      : await noteOnRecord(address, bytes, stamp);
+    this.setNote(path, note);
+    const lineage = this.lineageOf(note.key);
+    if (!this.isDamaged(note)) {
+      const history = (): string[] => this.folder.history?.list(address).map(versionOf) ?? [];
+      this.setLineage(note.key, observe({ bytes, lineage }, history));
+    } else if (!fateOf(lineage, note.version)) {
+      // A damaged version replaces nothing. It is marked live so that its repair will replace it.
+      this.setLineage(note.key, withFate(lineage, "live", [note.version]));
+    }
+    return bytes;
+  }
+
+  /** Runs work on one file. If the file is refused, it is reported and the result is undefined. */
+  async guarded<T>(path: string, work: () => Promise<T>): Promise<T | undefined> {
+    const isUnlisted = (folder: string): boolean =>
+      `/${path}/`.startsWith(folder.replace(/^\/?/, "/"));
+    if (this.unlistedFolders.some(isUnlisted)) return undefined;
+    return await orLeftBehind(this.options.outcome, this.pathInVault(path), work);
+  }
+
+  /** Reports a file that cannot be synced. */
+  leaveBehind(path: string, problem: string): void {
+    this.options.outcome.leftBehind.push({ path: this.pathInVault(path), problem });
+  }
+
+  pathInVault(path: string): string {
+    return `${ownerFolder(this.owner)}/${path}`;
+  }
+}
