@@ -1,7 +1,7 @@
 /** Who may see a personal record. Whether one may travel is decided in `sync/merge/personal.ts`. */
 import type { Context } from "../../home/context.ts";
 import { type Address, isPersonal, type MemoryRecord } from "./record.ts";
-import { sharedBeforeTest } from "../../migrations/shared_personal_records.ts";
+import { sharedBeforeTest } from "../../migrations/visible_personal_records.ts";
 
 type Ownership = Address & Pick<MemoryRecord, "shared" | "visitor" | "author">;
 
@@ -13,7 +13,7 @@ export function visibilityTest({ env, visitor }: Context): (record: Ownership) =
   return (record) => {
     if (!isPersonal(record) || isSameName(record.visitor, visitor?.person)) return true;
     if (record.visitor || record.shared === false) return false;
-    // The record names no owner. See `earlier_team.ts` and `shared_personal_records.ts` in `migrations/`.
+    // The record names no owner. See `earlier_team.ts` and `visible_personal_records.ts` in `migrations/`.
     const authors = [visitor?.person, ...visitor?.earlierTeam ?? []];
     return authors.some((name) => name && isSameName(name, record.author)) || wasShared(record);
   };
