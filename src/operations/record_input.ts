@@ -8,7 +8,7 @@ import { byteLength } from "../system/text.ts";
 import { isTooWild } from "../text/globs.ts";
 import { redact } from "../text/redact.ts";
 import { oneLine, visible } from "../text/sanitise.ts";
-import { sharedBeforeTest } from "../migrations/shared_personal_records.ts";
+import { sharedBeforeTest } from "../migrations/visible_personal_records.ts";
 import { isPersonal, type Kind, type MemoryRecord } from "../vault/records/record.ts";
 import { findRecord, type Saved } from "../vault/records/store.ts";
 import type { Call } from "./operation.ts";

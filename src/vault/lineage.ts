@@ -67,8 +67,6 @@ export function withPurged(lineage: Lineage, names: string[]): Lineage {
   return { ...lineage, versions: Object.fromEntries(versions), purged: [...purged].sort() };
 }
 
-export { decode as textOf };
-
 export const versionOf = (bytes: Uint8Array): string => digest(bytes);
 
 export const updatedOf = (bytes: Uint8Array): string =>

@@ -2,8 +2,7 @@
 import { checkFormatMarker, FORMAT, FORMAT_FILE } from "../../home/format.ts";
 import { GLOBAL, ownerFolder } from "../../home/layout.ts";
 import { PROJECT_FILE } from "../../projects/projects.ts";
-import { attempt, Failure } from "../../system/errors.ts";
-import { readState, writeState } from "../../system/files.ts";
+import { Failure } from "../../system/errors.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { decode } from "../../system/text.ts";
 import { LINEAGE_FILE, parseLineages, statesErasure } from "../../vault/lineage.ts";
@@ -11,6 +10,7 @@ import { isLinePath, splitOwner } from "../merge/files.ts";
 import { type Draft, drafted, LINK, type Notes, refusal, type Vault } from "../merge/vault.ts";
 import type { GitPeer } from "./peers.ts";
 import { readBlobs, type Repository, type Tree, type TreeEntry } from "./repository.ts";
+import { derivedCache } from "../../home/cache/derived.ts";
 
 /** The format marker of a remote or bundle that is for chosen projects, and never gets a whole vault. */
 export const CHOSEN_FORMAT = 100 + FORMAT;
@@ -137,8 +137,8 @@ export function treeVault(repository: Repository, tree: Tree): TreeVault {
           return await readers[sortOf(path)](entry);
         },
         notes: {
-          read: () => readState<Notes>(notesPath) ?? {},
-          write: (notes) => attempt(() => writeState(notesPath, notes)),
+          read: () => derivedCache<Notes>(notesPath).previous() ?? {},
+          write: (notes) => void derivedCache<Notes>(notesPath).write(notes),
         },
       }, draft);
     },

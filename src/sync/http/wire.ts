@@ -1,4 +1,5 @@
 /** Transfers as JSON, with their bytes in base64. */
+import { fromBase64, toBase64 } from "@exodus/bytes/base64.js";
 import { attempt, Failure } from "../../system/errors.ts";
 import { asFields, asText } from "../../system/json.ts";
 import { oneLine } from "../../text/sanitise.ts";
@@ -8,25 +9,6 @@ import type { Transfer } from "../merge/outgoing.ts";
 /** A transfer for the project's folder or, with `global`, for the global folder. */
 export interface ScopedTransfer extends Transfer {
   global?: boolean;
-}
-
-/** A function call can take only so many arguments. */
-const BYTES_PER_CALL = 8192;
-
-function toBase64(bytes: Uint8Array): string {
-  let binary = "";
-  for (let offset = 0; offset < bytes.length; offset += BYTES_PER_CALL) {
-    const chunk = bytes.subarray(offset, offset + BYTES_PER_CALL);
-    binary += Reflect.apply(String.fromCharCode, undefined, chunk);
-  }
-  return btoa(binary);
-}
-
-function fromBase64(text: string): Uint8Array {
-  const binary = atob(text);
-  const bytes = new Uint8Array(binary.length);
-  for (let offset = 0; offset < bytes.length; offset++) bytes[offset] = binary.charCodeAt(offset);
-  return bytes;
 }
 
 export function toWire({ bytes, key, path, lineage, global }: ScopedTransfer): object {

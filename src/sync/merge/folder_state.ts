@@ -1,6 +1,5 @@
 /** What a merge knows about one owner's folder: its files, a note on each file, and its lineages. */
 import { ownerFolder } from "../../home/layout.ts";
-import { isNoteWithoutSharing } from "../../migrations/sync_notes.ts";
 import type { Deadline } from "../../system/deadline.ts";
 import {
   fateOf,
@@ -86,9 +85,9 @@ export class FolderState {
   async load(files: { path: string; file?: VaultFile }[]): Promise<void> {
     this.lineages = parseLineages(await this.folder.read(LINEAGE_FILE));
     const saved = this.folder.notes?.read() ?? {};
-    for (const { path, file } of files) {
+    for (const { path } of files) {
       const note = saved[path];
-      if (note && !isNoteWithoutSharing(note, file)) this.notes[path] = note;
+      if (note) this.notes[path] = note;
     }
     this.notesChanged = Object.keys(saved).length !== Object.keys(this.notes).length;
   }

@@ -1,11 +1,10 @@
 /** Putting a person's name on the records and sessions that reach other people. */
 import { asFields, parseJson } from "../../system/json.ts";
 import { decode, encode } from "../../system/text.ts";
-import { textOf } from "../../vault/lineage.ts";
 
 /** A record's text in three parts, without any author: the opening line, the fields and the rest. */
 function unsigned(bytes: Uint8Array): string[] | undefined {
-  const text = textOf(bytes);
+  const text = decode(bytes);
   const [, opening = "", fields, rest = ""] =
     /^(\s*---[ \t]*\n)((?:[^\n]*\n)*?)(---[ \t]*(?:\n[^]*)?)$/.exec(text.replace(/\r\n?/g, "\n")) ??
       [];

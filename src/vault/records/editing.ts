@@ -13,7 +13,7 @@ import { tombstonePath } from "../tombstones.ts";
 import { readRecord, recordPath } from "./files.ts";
 import { expectHandEdit, followRecord, keepVersion, type Version } from "./history.ts";
 import { parseRecord } from "./parsing.ts";
-import { sharedBeforeTest } from "../../migrations/shared_personal_records.ts";
+import { sharedBeforeTest } from "../../migrations/visible_personal_records.ts";
 import { claimed } from "./personal.ts";
 import { listProposals } from "./proposals.ts";
 import {
