@@ -30,11 +30,12 @@ scenario(
   "a token named as the server's user, in any case, is that person's",
   async (host, another) => {
     host.configure("author: Ada\n");
-    await (await teammate(host)).remember("preference", "Otter care", "for Ada alone");
+    const owner = await teammate(host);
     const server = await startServer(host);
     const ada = await remoteClient(another(), server, await addToken(host, "ada"));
     const bo = await remoteClient(another(), server, await addToken(host, "bo"));
-    includes(await ada.text("list"), "preference-otter-care");
+    await ada.remember("preference", "Otter care", "for Ada alone");
+    includes(await owner.text("list"), "preference-otter-care");
     excludes(await bo.text("list"), "preference-otter-care");
   },
 );
