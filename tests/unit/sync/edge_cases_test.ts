@@ -1,10 +1,7 @@
 /** Consent, conflicts and reports in the cases that an everyday sync does not reach. */
 import assert from "node:assert/strict";
-import { isSameRecord } from "../../../src/sync/merge/personal.ts";
-import { encode } from "../../../src/system/text.ts";
-import { NO_LINEAGE, versionOf, withFate } from "../../../src/vault/lineage.ts";
 import { emptyRemote, historyOf, recordText, teammate } from "../../support/team.ts";
-import { excludes, includes, scenario } from "../../support/world.ts";
+import { excludes, includes, scenario, write } from "../../support/world.ts";
 
 scenario(
   "versions that differ only in line endings and dates make no conflict",
@@ -65,13 +62,25 @@ scenario(
   },
 );
 
-Deno.test("a record saved anew under an old title is not the record that the team has", () => {
-  // Lineages are kept by title, so both records' lineages hold the earlier record's version.
-  const earlier = encode(recordText("Tabs", "for the team"));
-  const lineage = withFate(NO_LINEAGE, "replaced", [versionOf(earlier)]);
-  const matchesTheirs = (text) =>
-    isSameRecord({ bytes: encode(text), lineage }, { bytes: earlier, lineage });
-  const edited = recordText("Tabs", "for me alone");
-  assert.equal(matchesTheirs(edited), true);
-  assert.equal(matchesTheirs(edited.replace("created: 2026", "created: 2027")), false);
-});
+scenario(
+  "a new preference stays personal under the title of one that the team has",
+  async (world) => {
+    const remote = await emptyRemote(world);
+    const ada = await teammate(world);
+    await ada.remember("fact", "Carts", "otters in carts");
+    await ada.share(remote);
+    // Earlier releases sent preferences to the team with nothing in the file to say so.
+    const clone = `${world.root}/clone`;
+    await world.git(world.root, "clone", "-q", remote, clone);
+    const path = `${clone}/projects/${ada.project.id}/records/preference/tabs.md`;
+    write(path, recordText("Tabs", "for the team"));
+    for (const args of [["add", "."], ["commit", "-qm", "Sync"], ["push", "-q"]]) {
+      await world.git(clone, ...args);
+    }
+    await ada.share(remote);
+    assert.deepEqual(ada.bodies(), ["for the team", "otters in carts"]);
+    ada.type("preference/tabs", recordText("Tabs", "for me alone").replaceAll("01-01", "01-02"));
+    await ada.share(remote);
+    excludes(await historyOf(world, remote), "for me alone");
+  },
+);
