@@ -1,4 +1,7 @@
-/** Every host, with all that install and doctor need. Hooks and `search` load `hooks.ts` instead. */
+/**
+ * The list of all hosts, with everything that install and doctor need. Hooks and `search` load the
+ * smaller list in `hooks.ts` instead.
+ */
 import type { Host } from "./host.ts";
 import { isNamed } from "./hooks.ts";
 import { aiderHost } from "./aider/host.ts";
@@ -72,7 +75,7 @@ export const HOSTS: readonly Host[] = [
   openclawHost,
 ];
 
-/** The host with this id or alias. */
+/** Returns the host with this id or alias. */
 export function findHost(name: string): Host | undefined {
   return HOSTS.find((host) => isNamed(host, name));
 }

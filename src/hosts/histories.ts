@@ -1,4 +1,7 @@
-/** Each host's history, by its id. It is kept apart from the catalog, which every hook loads. */
+/**
+ * Maps each host id to the code that finds and reads the host's past sessions for `import`. This
+ * table is separate from the host list, so that hooks do not load these readers.
+ */
 import type { HookHost } from "./host.ts";
 import { aiderHistory } from "./aider/history.ts";
 import { antigravityHistory } from "./antigravity/history.ts";
@@ -44,7 +47,7 @@ export function historyOf({ id }: HookHost): History {
   return HISTORIES[id] ?? {};
 }
 
-/** Whether `import` looks for a host's past sessions. */
+/** Whether `import` can read the host's past sessions, from transcripts or from another store. */
 export function hasHistory(host: HookHost): boolean {
   return hasTranscripts(host) || !!historyOf(host).stores;
 }

@@ -1,4 +1,4 @@
-/** Every host, with only the fields that hooks need. Every hook loads this file. */
+/** The list of all hosts, with only the fields that hooks need. Every hook loads this file. */
 import type { Environment } from "../system/environment.ts";
 import type { Fields } from "../system/json.ts";
 import type { HookHost } from "./host.ts";
@@ -36,7 +36,7 @@ import { warpHooks } from "./warp/hooks.ts";
 import { windsurfHooks } from "./windsurf/hooks.ts";
 import { zedHooks } from "./zed/hooks.ts";
 
-/** When two hosts both fit a payload, the earlier host wins. */
+/** The order matters: when a hook's payload matches two hosts, the earlier host is chosen. */
 export const HOOK_HOSTS: readonly HookHost[] = [
   claudeHooks,
   claudeSdkHooks,
@@ -79,19 +79,23 @@ export function isNamed({ id, aliases }: HookHost, name: string): boolean {
   return id === wanted || !!aliases?.includes(wanted);
 }
 
-/** The host with this id or alias. */
+/** Returns the host with this id or alias. */
 export function findHookHost(name: string): HookHost | undefined {
   return HOOK_HOSTS.find((host) => isNamed(host, name));
 }
 
-/** The id that a name stands for. One that no host has may be a later release's, and stays. */
+/**
+ * Resolves an alias to the host's id. An unknown name is returned unchanged, because it may be a
+ * host that a later release supports.
+ */
 export function hostId(name: string | undefined): string | undefined {
   return name && (findHookHost(name)?.id ?? name);
 }
 
 /**
- * The host that really fired a hook: some run another's. The payload is asked first, because
- * variables are inherited when one agent starts another.
+ * Returns the host that actually fired a hook. This may differ from the host that the hook was
+ * registered for: Cursor, for example, also runs Claude Code's hooks. The payload is checked before
+ * environment variables, because variables are inherited when one agent starts another.
  */
 export function hookingHost(registered: HookHost, payload: Fields, env: Environment): HookHost {
   const claims = ({ dialect }: HookHost): boolean =>

@@ -1,4 +1,7 @@
-/** What a host file states. Install, doctor, hooks, import and the documented matrix all read it. */
+/**
+ * The interfaces that describe an agent host. Install, doctor, hooks, import and the support matrix
+ * in the docs are all driven by these descriptions.
+ */
 import type { Message } from "../handoff/whole.ts";
 import type { Environment } from "../system/environment.ts";
 import type { Fields } from "../system/json.ts";
@@ -6,88 +9,112 @@ import type { Artifact, Channel, Format } from "./shared/install/artifact.ts";
 import type { Dialect } from "./shared/hooks/dialect.ts";
 
 export type InstallScope = "local" | "global";
+/**
+ * How memory reaches the host's model: through hooks, the MCP server's instructions, a rules file,
+ * a brief file that is written in advance (`precomputed`), or setup by hand.
+ */
 export type Tier = "hook" | "instructions" | "rules" | "precomputed" | "manual";
-/** `wire`: a test of ours saw it in the real host's request to a model. */
+/**
+ * How we know that a channel works. `wire`: one of our tests saw our text in the real host's
+ * request to a model. `docs`: the host's documentation says so.
+ */
 export type Evidence = "wire" | "docs" | "unverified";
 export type Support = "yes" | "partly" | "no" | "unknown";
 
-/** Where an installation goes. */
+/** The target of an installation: its scope, its root folder, and the commands to configure. */
 export interface Site {
   env: Environment;
   scope: InstallScope;
+  /** Whether `scope` is "local", which means an installation into one project. */
   local: boolean;
-  /** The product root for the local scope, and the home folder for the global one. */
+  /** The project's root folder for the local scope, and the home folder for the global scope. */
   root: string;
   /** How a host starts the MCP server. */
   server: { command: string; args: string[]; env?: Record<string, string> };
-  /** The command that takes a hook's arguments, where that is not the bridge. */
+  /** A command that hooks call, with their arguments appended, instead of the bridge script. */
   hookStarter?: string;
-  /** The project's brief as a file. Absent in the global scope. */
+  /** The path of the file that holds the project's brief. Absent in the global scope. */
   briefFile?: string;
-  /** Set when committed hooks must serve a teammate on Windows, whatever this machine is. */
+  /** Set when committed hook commands must also work on Windows, whatever this machine runs. */
   withWindows?: boolean;
-  /** Whether a file is there and holds more than our block. */
+  /** Whether the file exists and holds something besides carryover's own block. */
   isUsers(path: string): boolean;
 }
 
-/** A switch or approval of the host's own that keeps our hooks from running. */
+/**
+ * Something in the host's configuration that keeps our hooks from running, such as a setting or a
+ * missing approval. `fix` tells the user how to remove it.
+ */
 export interface Gate {
   message: string;
   fix: string;
 }
 
-/** Reads a config file for a gate. A missing or broken one is empty. */
+/** Reads and parses a host's config file. A missing or broken file gives an empty object. */
 export type ReadConfig = (path: string, format: Format) => Fields;
 
-/** How a host is given memory instructions beyond its rules. */
+/** Describes the extra memory instructions that a host can load in addition to its rules files. */
 export interface Extension {
   root(env: Environment): string;
 
   template: "memory-extension" | "rule" | "skill";
+  /** Whether the host loads skills from a folder below `root`. */
   skillsFolder: boolean;
+  /** Whether the host has its own format for citing memory. */
   citations: boolean;
 }
 
-/** How a host takes carryover as a plugin, from the marketplace that this repository is. */
+/** Describes how a host installs carryover as a plugin, with this repository as the marketplace. */
 export interface Marketplace {
-  /** The plugin's folder that holds this host's manifest. */
+  /** The folder inside the plugin that holds this host's manifest. */
   manifestFolder: string;
-  /** The key of a hook's handler that holds its command on Windows. */
+  /** The key in a hook handler that holds the command for Windows. */
   windowsKey?: string;
-  /** Set when the plugin's MCP server does not give way to one of the same name in the settings. */
+  /**
+   * Set when the host lists both the plugin's MCP server and a same-named server in the settings.
+   */
   listsBothServers?: boolean;
-  /** The plugins that are switched on, each as `name@marketplace`. */
+  /** Returns the enabled plugins, each as `name@marketplace`. */
   enabled(site: Site, read: ReadConfig): string[];
-  /** The command that removes a plugin, up to the plugin's name. */
+  /** The command that removes a plugin. The plugin's name is appended to it. */
   removal: string;
   gates?(site: Site, read: ReadConfig, plugin: string): Gate[];
 }
 
 /**
- * How a command can tell that this host's agent started it. A variable is written `NAME` or
- * `NAME=value`. Never list a variable that people set themselves, such as a home folder or a key.
+ * How a carryover command detects that this host's agent started it, and not the user. A variable
+ * is written `NAME` or `NAME=value`. Never list a variable that users set themselves, such as a
+ * home folder or an API key.
  */
 export interface AgentShell {
-  /** Variables that the host sets in its agent's shell, and in no shell of the person's. */
+  /** Variables that the host sets in its agent's shell, and never in the user's own shell. */
   variables?: string[];
-  /** Variables that a person's terminal may have too, and that count only without a terminal. */
+  /**
+   * Variables that the user's terminal may have too. They count only when no terminal is attached.
+   */
   variablesOffTerminal?: string[];
-  /** The names of the host's process, where that is not `program`. */
+  /** The names of the host's process. Defaults to `Host.program`. */
   processes?: string[];
-  /** Set when an ancestor process with such a name is proof enough, without any variable. */
+  /** Set when an ancestor process with one of these names identifies the host, with no variable. */
   knownByProcess?: boolean;
-  /** Set when such a process is proof only while it runs our MCP server. */
+  /** Set when the process name identifies the host only while that process runs our MCP server. */
   knownByServer?: boolean;
-  /** Set when the host writes a command to its transcript before it runs the command. */
+  /**
+   * Set when the host writes a command to its transcript before running the command, so that
+   * carryover can find its own command there.
+   */
   knownByTranscript?: boolean;
 }
 
 /** The process names of a program that runs on Node, which differ between Node's versions. */
 export const NODE_PROCESSES = ["node", "MainThread", "node-MainThread"];
 
-/** A stored conversation that is to become a host's own session. */
+/** A stored conversation that will be written out as a session in a host's own format. */
 export interface SessionCopy {
-  /** The stored session's name. The host's reader knows the copy by it, and passes over the copied turns. */
+  /**
+   * The stored session's name. It is written into the copy, so that the host's transcript reader
+   * can recognise the copied turns and skip them.
+   */
   copyOf: string;
   messages: Message[];
   cwd: string;
@@ -96,20 +123,24 @@ export interface SessionCopy {
 
 /** How a conversation is written as one of a host's own sessions, for `resume --whole`. */
 export interface NativeSession {
-  /** The new session's id, and its file. Nothing is written yet. */
+  /** Returns the new session's id, and the path and records of its file. Writes nothing. */
   file(env: Environment, copy: SessionCopy): { id: string; path: string; records: object[] };
-  /** The command that resumes it with a first prompt. */
+  /** Returns the command that resumes the session with a first prompt. */
   command(id: string, prompt: string): string[];
 }
 
-/** The part of a host that hooks load. A host states it in `<id>/hooks.ts`. */
+/** The part of a host's description that hooks load. Each host defines it in `<id>/hooks.ts`. */
 export interface HookHost {
   id: string;
   name: string;
   aliases?: string[];
-  /** The host's own files and folders. If any exists, the host is installed. None is a project. */
+  /**
+   * Returns the host's own files and folders. If any of them exists, the host counts as installed.
+   * They are never treated as projects.
+   */
   folders(env: Environment): string[];
   shell?: AgentShell;
+  /** The format of the host's hook payloads and replies. Absent if we install no hooks for it. */
   dialect?: Dialect;
   /** Set when the host keeps all its sessions in one database, and no transcript file for each. */
   storesSessionsInDatabase?: boolean;
@@ -117,36 +148,49 @@ export interface HookHost {
   locateTranscript?(env: Environment, session: string, folder: string): string | undefined;
 }
 
-/** A whole host. A host states it in `<id>/host.ts`. */
+/** The full description of a host. Each host defines it in `<id>/host.ts`. */
 export interface Host extends HookHost {
   tier: Tier;
   /** The version that the real-host tests run. */
   tested?: string;
-  /** The channels that it has, and how each is known. */
+  /** The channels that the host supports, and how we know that each one works. */
   evidence: Partial<Record<Channel, Evidence>>;
   mcp: {
+    /** Whether the host shows an MCP server's `instructions` to the model. */
     instructions: Support;
+    /** Whether the host's MCP client reports its workspace folders ("roots"). */
     roots: Support;
-    /** Matches the name that its MCP client gives. */
+    /** Matches the name that the host's MCP client sends when it connects. */
     client?: RegExp;
-    /** The key of a call's `_meta` that names its session, where that is not `sessionId`. */
+    /** The key in a tool call's `_meta` that holds the session id. Defaults to `sessionId`. */
     sessionKey?: string;
-    /** The variable that tells the server its session. */
+    /** The environment variable in which the host passes the session id to the server. */
     sessionVariable?: string;
-    /** Set when it may start the server in another project's folder. */
+    /** Set when the host may start the server in another project's folder. */
     strayFolder?: boolean;
   };
+  /** The name of the host's executable. */
   program?: string;
-  /** The command that opens a session with a first prompt. Without it, `program` is started bare. */
+  /**
+   * Returns the command that starts a session with a first prompt. If this is absent, `program` is
+   * started with no arguments.
+   */
   withPrompt?(prompt: string): string[];
   nativeSession?: NativeSession;
+  /** Returns the files and config entries to install. */
   artifacts(site: Site): Artifact[];
-  /** Lists of rules files of which it reads only the first that exists. */
+  /**
+   * Returns lists of rules files. From each list, the host reads only the first file that exists.
+   */
   firstMatch?(site: Site): string[][];
-  /** What only the user can do, for each channel. */
+  /** For each channel, a setup step that the user must do by hand. */
   steps?: Partial<Record<Channel, string>>;
+  /** Returns the settings and missing approvals that keep our hooks from running. */
   gates?(site: Site, read: ReadConfig): Gate[];
-  /** What makes it ignore a file that holds something of ours, beyond the file not parsing. */
+  /**
+   * Returns the errors that make the host ignore a whole config file that holds our entries. Syntax
+   * errors are not included.
+   */
   voids?(site: Site, read: ReadConfig): Gate[];
   extension?: Extension;
   marketplace?: Marketplace;

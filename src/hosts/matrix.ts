@@ -1,4 +1,4 @@
-/** A host as one row of the matrix that `carryover hosts` and the manual show. */
+/** Describes a host as one row of the support matrix that `carryover hosts` and the docs show. */
 import { hasHistory } from "./histories.ts";
 import type { Host, Support } from "./host.ts";
 
@@ -7,9 +7,11 @@ export interface HostRow extends Pick<Host, "id" | "name" | "tier" | "evidence">
   channels: string[];
   instructions: Support;
   roots: Support;
+  /** The host version that the real-host tests run, if any. */
   tested: string | null;
-  /** Whether `import` finds its past sessions. */
+  /** Whether `import` can read the host's past sessions. */
   transcripts: boolean;
+  /** The setup steps that the user must do by hand. */
   steps: string[];
 }
 

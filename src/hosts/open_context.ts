@@ -1,3 +1,5 @@
+/** Creates the `Context` that a command or a hook passes to everything it calls. */
+
 import { loadConfig } from "../home/config.ts";
 import type { Context } from "../home/context.ts";
 import { NO_DEADLINE } from "../system/deadline.ts";
@@ -7,7 +9,10 @@ import { HOOK_HOSTS } from "./hooks.ts";
 
 const COMMAND = { isHook: false, deadline: NO_DEADLINE };
 
-/** The context for one call. Settings are read here, once, so the mode cannot change under it. */
+/**
+ * Creates the context for one command or hook call. Settings are read once, here, so the mode
+ * cannot change in the middle of the call.
+ */
 export async function openContext(
   env: Environment,
   { isHook, deadline }: Pick<Context, "isHook" | "deadline"> = COMMAND,

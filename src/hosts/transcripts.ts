@@ -30,12 +30,15 @@ export function hasTranscripts({ id }: HookHost): boolean {
   return READERS.has(id);
 }
 
-/** How the transcripts of the host with this id are found and read. */
+/** Loads the transcript reader of the host with this id, if the host has one. */
 export async function loadTranscripts(id: string): Promise<Transcripts | undefined> {
   return (await READERS.get(id)?.())?.transcripts;
 }
 
-/** Where a host keeps a session's transcript. An id from a payload must not steer a path. */
+/**
+ * Returns the path of a session's transcript. The session id comes from a hook's payload, so it is
+ * validated first to prevent path traversal.
+ */
 export function locateTranscript(
   env: Environment,
   host: HookHost | undefined,

@@ -1,6 +1,7 @@
 /**
- * The history files whose changes no hook reports. Every command and every session start checks
- * these files, so neither this index nor a `history_files.ts` imports a reader.
+ * Lists the history files whose changes no hook reports. Every command and every session start
+ * checks these files, so to stay fast, neither this file nor any `history_files.ts` imports a
+ * reader.
  */
 import type { Environment } from "../system/environment.ts";
 import { aiderFiles } from "./aider/history_files.ts";
@@ -12,7 +13,10 @@ import { rooFiles } from "./roo/history_files.ts";
 import { userFolders } from "./shared/history/editors.ts";
 import { zedFiles } from "./zed/history_files.ts";
 
-/** By host id, the files that may hold work on the project at `folders`. Some do not exist. */
+/**
+ * Returns, by host id, the files that may hold sessions of the project at `folders`. Some of the
+ * files may not exist.
+ */
 export function unhookedFiles(env: Environment, folders: string[]): Record<string, string[]> {
   const users = userFolders(env);
   return {

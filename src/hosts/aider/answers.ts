@@ -1,14 +1,20 @@
-/** An answer in Aider's history, without its reasoning and the files and edits that it spells out. */
+/**
+ * Cleans up an answer from Aider's history: removes the model's reasoning, and the edits and whole
+ * files that the answer spells out.
+ */
 
 const REASONING = "think(?:ing)?(?:-content-\\w+)?";
-/** Reasoning that was interrupted has no closing tag, and some models write no opening tag. */
+/** Matches reasoning such as `<think>…</think>`. Interrupted reasoning has no closing tag. */
 const ENCLOSED = new RegExp(
   `(?:^[ \\t]*|(?=<thinking-content))<(${REASONING})>[^]*?(?:</\\1>|$(?![^]))`,
   "gm",
 );
+/** Matches everything up to a closing reasoning tag, because some models write no opening tag. */
 const UNOPENED = new RegExp(`^[^]*?(?:^|\\n)</${REASONING}>`);
 
-/** Aider picks a fence that none of the files in the chat holds. */
+/**
+ * Aider fences code with backticks or one of these tags, whichever no file in the chat contains.
+ */
 const TAGS = "(?:source|code|pre|codeblock|sourcecode)";
 const OPENING = new RegExp(`^\\s*(?:\`{3}|<${TAGS}>\\S*$)`);
 const CLOSING = new RegExp(`^\\s*(?:\`{3,}|</${TAGS}>)$`);
@@ -20,7 +26,10 @@ export function withoutReasoning(text: string): string {
   return text.replace(ENCLOSED, "").replace(UNOPENED, "");
 }
 
-/** Takes the fence and the file's name, in either order, off the lines before an edit. */
+/**
+ * Removes the opening fence and the file name, in either order, from the end of `outputLines`.
+ * Returns whether there was a fence.
+ */
 function dropHeading(kept: string[]): boolean {
   const isName = (line = ""): boolean => FILE_NAME.test(line) && !OPENING.test(line);
   if (isName(kept.at(-1))) kept.pop();
@@ -30,7 +39,7 @@ function dropHeading(kept: string[]): boolean {
   return true;
 }
 
-/** The fence that closes a whole file or a unified diff which starts at this line. */
+/** If a whole file or a unified diff starts at this line, returns the fence that will close it. */
 function listingEnd(lines: string[], at: number, edited: Set<string>): string | undefined {
   const [, ticks, tag] = /^(?:(`{3,})|<(\w+)>)/.exec(lines[at] ?? "") ?? [];
   if (!OPENING.test(lines[at] ?? "")) return undefined;
@@ -41,7 +50,10 @@ function listingEnd(lines: string[], at: number, edited: Set<string>): string | 
   return isDiff || isFile ? ticks ?? (tag && `</${tag}>`) : undefined;
 }
 
-/** `edited` are the files that Aider then changed. */
+/**
+ * Removes SEARCH/REPLACE blocks, unified diffs and whole-file listings from an answer.
+ * `editedFiles` are the files that Aider changed after this answer.
+ */
 export function withoutEdits(text: string, edited: Set<string>): string {
   const lines = text.split("\n");
   const kept: string[] = [];

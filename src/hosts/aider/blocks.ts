@@ -1,4 +1,16 @@
-/** Who wrote each line of an Aider session. Aider ends its own lines with two spaces: it pads them. */
+/**
+ * Works out who wrote each line of an Aider session, and groups the lines by author.
+ *
+ * Aider prefixes the user's lines with `####` and its own notices with `>`, and leaves the model's
+ * answer unmarked:
+ *
+ *     #### fix the test
+ *     Here is the fix.
+ *     > Applied edit to test.py
+ *
+ * An answer may itself contain Markdown headings and quotes, so the marker alone is not enough.
+ * Aider also ends each line that it writes with two spaces, which this file calls padding.
+ */
 
 const MARK = /^(?:####|>)(?: |$)/;
 
@@ -6,38 +18,45 @@ type Author = "user" | "aider" | "agent";
 
 interface Line {
   whole: string;
-  /** Without its mark. */
+  /** The line without its marker. */
   text: string;
   by: Author;
-  /** Which run of lines it is in, by the marks alone, and where. Turns are named after these. */
+  /**
+   * The number of the run of consecutive lines by one author that this line is in, going by the
+   * markers alone. Turn ids are built from this number and `indexInRun`.
+   */
   run: number;
   place: number;
 }
 
+/** Consecutive lines by one author. */
 export interface Block {
   by: Author;
   id: string;
-  /** Of a long notice, only the first line. */
+  /** A notice of several lines contributes only its first line. */
   lines: { text: string; id: string }[];
 }
 
 const isPadded = (line = ""): boolean => line.endsWith("  ");
 const isOwn = (line = ""): boolean => MARK.test(line) && isPadded(line);
 
-/** The authors as the marks give them. That is all there is to go by once an editor has trimmed the file. */
+/**
+ * Assigns an author to each line from its marker. The markers are the only evidence left if an
+ * editor has stripped the file's trailing spaces.
+ */
 function markedLines(texts: string[]): Line[] {
   const lines: Line[] = [];
   let fenced = false;
   let pads = false;
   let padsPrompts: boolean | undefined;
   for (const whole of texts) {
-    // A padded line also ends a code block that was cut short.
+    // A padded line also ends a code block that was never closed.
     const found: string | undefined = !fenced || isPadded(whole)
       ? MARK.exec(whole)?.[0]
       : undefined;
     if (found?.[0] === "#") padsPrompts ??= isPadded(whole);
     if (found) pads ||= isPadded(whole);
-    // Where prompts are padded, a heading that is not belongs to an answer.
+    // If this file's prompts are padded, an unpadded `####` line is a heading in an answer.
     const mark: string | undefined = found?.[0] === "#" && padsPrompts && !isPadded(whole)
       ? undefined
       : found;
@@ -53,14 +72,18 @@ function markedLines(texts: string[]): Line[] {
 }
 
 interface NoticeEnd {
+  /** The index of the notice's last line. */
   index: number;
-  /** Set when no answer follows. Before an answer's next paragraph, the spaces may be a line break. */
+  /**
+   * Set when no answer text follows. Before another paragraph of an answer, the two spaces may be a
+   * Markdown line break and not padding.
+   */
   isSure: boolean;
 }
 
 /**
- * A long notice has the mark on its first line alone, and is padded on its last. For each line, this
- * gives where a notice that went on through that line would end.
+ * A notice of several lines has the marker only on its first line, and padding only on its last.
+ * For each line, returns where a notice that included that line would end.
  */
 function noticeEnds(texts: string[]): (NoticeEnd | undefined)[] {
   const ends: (NoticeEnd | undefined)[] = texts.map(() => undefined);
@@ -79,7 +102,7 @@ function noticeEnds(texts: string[]): (NoticeEnd | undefined)[] {
   return ends;
 }
 
-/** A session's lines, grouped by who wrote them. */
+/** Groups a session's lines by author. */
 export function blocksOf(texts: string[]): Block[] {
   const lines = markedLines(texts);
   const ends = noticeEnds(texts);
@@ -92,7 +115,7 @@ export function blocksOf(texts: string[]): Block[] {
     const last = blocks.at(-1);
     if (pads && !isOwn(whole) && whole !== "") {
       const end = ends[index];
-      // An answer starts with an empty line, so text straight after a notice is more of that notice.
+      // An answer starts with an empty line, so text directly after a notice continues that notice.
       if (end && last?.by === "aider" && !whole.startsWith(">") && isOwn(texts[index - 1])) {
         restUntil = end.index;
         continue;

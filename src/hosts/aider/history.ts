@@ -1,4 +1,7 @@
-/** Aider appends every session to one Markdown file, with no ids and few times. */
+/**
+ * Reads Aider's history. Aider appends every session to one Markdown file, which has no ids and has
+ * a timestamp only in each session's heading.
+ */
 import { basename, dirname } from "pathe";
 import type { Span } from "../../home/capture_history.ts";
 import { Failure } from "../../system/errors.ts";
@@ -15,15 +18,23 @@ import type { Conversation, History } from "../shared/history/store.ts";
 import { AIDER_FILE, aiderFiles } from "./history_files.ts";
 
 const HEADING = /^# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\s*$/;
-/** Aider logs the question of these again as a prompt of its own. */
+/**
+ * Matches chat-mode commands such as `/ask`. Aider logs their argument again as a separate prompt.
+ */
 const ASKS = /^\/(?:ask|code|architect|context|help)\s+/;
-/** What Aider logs as a prompt by itself: for `/lint`, for `/help`, and a choice made for a whole group. */
+/**
+ * Matches text that Aider generates but logs as a prompt: for `/lint`, for `/help`, and for a
+ * confirmation that was answered for a whole group.
+ */
 const OWN_PROMPT =
   /^(?:# Fix any errors below, if possible\.|# Question: [^]*\n# Relevant docs:|.*\(Y\)es\/\(N\)o.{0,80}: ?(?:all|skip)$)/;
 
 const localTime = (text: string): number | undefined => parseTime(text.replace(" ", "T"));
 
-/** When each prompt was typed, by its first line, from the input history beside the file. */
+/**
+ * Reads Aider's input history, and maps each prompt's first line to the times at which it was
+ * typed.
+ */
 function promptTimes(path: string): Map<string, number[]> {
   const times = new Map<string, number[]>();
   let at: number | undefined;
@@ -55,6 +66,7 @@ function commandTurns(id: string, name: string, command: string, ending?: Ending
   return [{ id, type: "tool", call: id, name, command }, commandTurn({ id }, id, "", ending)];
 }
 
+/** Converts one of Aider's notices to turns, if it reports an edit, a command or a commit. */
 function noticeTurns(line: string, id: string): Turn[] {
   const edited = editedIn(line);
   if (edited) return [{ id, type: "tool", call: id, name: "edit", paths: [edited], edits: true }];
@@ -62,14 +74,15 @@ function noticeTurns(line: string, id: string): Turn[] {
   if (command) return commandTurns(id, "run", command);
   const [, subject] = /^Commit [0-9a-f]{7,} (.+)/.exec(line) ?? [];
   if (!subject) return [];
-  // It commits by itself. This is the command that would have done the same.
+  // Aider makes commits itself. Record the equivalent git command.
   const commit = `git commit -m '${subject.replaceAll("'", "'\\''")}'`;
   return commandTurns(id, "commit", commit, { code: 0 });
 }
 
 /**
- * Aider logs no exit code. But `/test` hands its output to the model if and only if the code is not 0,
- * and the next prompt shows that the command has ended. `after` are the blocks that follow it.
+ * Infers whether a `/test` command passed, since Aider logs no exit code. Aider passes the output
+ * to the model if and only if the exit code is not 0, and a later prompt shows that the command has
+ * ended.
  */
 function testEnding(after: Block[]): Ending {
   const next = after.findIndex(({ by }) => by === "user");
@@ -83,10 +96,11 @@ function testEnding(after: Block[]): Ending {
   return { endedWell: next >= 0 && notices.length <= 1 && !says(/^(?:\^C|Error|Unable)/) };
 }
 
+/** Converts a prompt to turns. `/run`, `/test`, `/git` and `!` become shell commands. */
 function promptTurns(text: string, id: string, after: Block[]): Turn[] {
   const [, test, git = "", command] = /^(?:\/run +|\/(test) +|!|\/(git +))(.+)/.exec(text) ?? [];
   if (command) return commandTurns(id, "run", git + command, test ? testEnding(after) : undefined);
-  // Every other command is Aider's own, and its arguments are files or settings.
+  // Any other slash command controls Aider itself, and its arguments are only files or settings.
   return /^\/[\w-]+(?:\s|$)/.test(text) || OWN_PROMPT.test(text) ? [] : typedTurns(text, { id });
 }
 

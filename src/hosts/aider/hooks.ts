@@ -1,4 +1,4 @@
-/** Aider: its name and folders, which other hosts' hooks need to know. */
+/** Aider: its name and folders. It gets no hooks, but the hooks of other hosts load this file. */
 import { inFolder } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 

@@ -1,4 +1,4 @@
-/** Aider: what is installed, and what the host is known to support. */
+/** Aider: what carryover installs for it, and which features it supports. */
 import { homeRelative } from "../../system/environment.ts";
 import { skip } from "../shared/install/artifact_builders.ts";
 import type { Host } from "../host.ts";

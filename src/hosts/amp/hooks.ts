@@ -1,4 +1,4 @@
-/** Amp: its folders, and how its hooks speak. */
+/** Amp: its folders, and the format of its hook payloads and replies. */
 import { type Environment, pathFromUri } from "../../system/environment.ts";
 import { asFields, asList, asText } from "../../system/json.ts";
 import { plainReply, ROOMY } from "../shared/hooks/replies.ts";
@@ -14,7 +14,8 @@ export const ampHooks: HookHost = {
   folders: (env) => [home(env)],
   shell: { variables: ["AMP_CURRENT_THREAD_ID"] },
   dialect: {
-    // The payloads are our own plugin's. Threads live on Amp's servers, so it hands over each turn.
+    // Our own plugin sends these payloads. Amp stores threads on its servers, so the plugin
+    // includes each turn's messages.
     read: ({ messages, cwd }) => ({
       folders: [cwd ? pathFromUri(asText(cwd)) : undefined],
       cwd: cwd ? pathFromUri(asText(cwd)) : undefined,

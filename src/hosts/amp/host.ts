@@ -1,4 +1,4 @@
-/** Amp: what is installed, and what the host is known to support. */
+/** Amp: what carryover installs for it, and which features it supports. */
 import { existing, xdgConfig } from "../shared/folders.ts";
 import { mcpEntry, ownFile, ruleBlock, skills } from "../shared/install/artifact_builders.ts";
 import type { Host } from "../host.ts";

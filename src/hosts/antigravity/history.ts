@@ -1,4 +1,7 @@
-/** Antigravity's transcripts name no folder. Files beside them do, and so do its commands. */
+/**
+ * Finds the folder that an Antigravity session ran in. Its transcripts do not record the folder, so
+ * it is taken from neighbouring files or from the arguments of tool calls.
+ */
 import { dirname, isAbsolute } from "pathe";
 import { pathFromUri } from "../../system/environment.ts";
 import { readState, stampOf, statOf } from "../../system/files.ts";
@@ -9,7 +12,10 @@ import type { History } from "../shared/history/store.ts";
 
 let cached: { key: string; folders: Map<string, string> } | undefined;
 
-/** Each conversation's folder, from the log of typed prompts. It is read once for all of them. */
+/**
+ * Reads the log of typed prompts, and maps each conversation id to its folder. The result is
+ * cached, so the log is read once for all conversations.
+ */
 function promptLog(path: string): Map<string, string> {
   const key = path + stampOf(statOf(path));
   if (cached?.key === key) return cached.folders;
@@ -17,7 +23,8 @@ function promptLog(path: string): Map<string, string> {
   for (const { text = "" } of statOf(path)?.isFile ? readLines(path, 0) : []) {
     const { conversationId, workspace, display } = asFields(parseShallow(text));
     const folder = firstText(workspace);
-    // A conversation's first prompt has no id yet. It tells the folder if it was typed in only one.
+    // A conversation's first prompt has no id yet, so it is keyed by its text. The text identifies
+    // a folder only if it was never typed in another folder.
     const name = firstText(conversationId) ?? `prompt ${asText(display).trim()}`;
     if (!folder) continue;
     const isUnclear = !conversationId && (folders.get(name) ?? folder) !== folder;

@@ -1,4 +1,4 @@
-/** Google Antigravity: its folders, and how its hooks speak. */
+/** Google Antigravity: its folders, and the format of its hook payloads and replies. */
 import { type Environment, pathFromUri } from "../../system/environment.ts";
 import { asTexts, firstText } from "../../system/json.ts";
 import { existing, inFolder } from "../shared/folders.ts";
@@ -7,7 +7,9 @@ import type { HookHost } from "../host.ts";
 export const stores = (env: Environment): string[] =>
   inFolder(`${env.home}/.gemini`, "antigravity", "antigravity-ide", "antigravity-cli");
 
-/** `transcript.jsonl` is a shortened copy. */
+/**
+ * Returns the path of `transcript_full.jsonl` if it exists. `transcript.jsonl` is a shortened copy.
+ */
 export const preferFull = (path: string): string =>
   existing(path, path.replace(/transcript\.jsonl$/, "transcript_full.jsonl"));
 
@@ -23,11 +25,11 @@ export const antigravityHooks: HookHost = {
       const roots = asTexts(payload.workspacePaths).map(pathFromUri);
       return {
         session: firstText(payload.conversationId),
-        // The hook itself starts in the folder that holds hooks.json.
+        // The hook process starts in the folder that holds hooks.json, so its own cwd is of no use.
         folders: roots.length > 0 ? roots : [firstText(payload.cwd)],
         window: true,
         transcript: transcript && preferFull(transcript),
-        // It fires before every call to the model; only the first of a turn follows a prompt.
+        // This event fires before every model call, and only a turn's first call follows a prompt.
         prompt: payload.invocationNum ? undefined : firstText(payload.lastUserInput),
       };
     },

@@ -1,4 +1,4 @@
-/** Google Antigravity: what is installed, and what the host is known to support. */
+/** Google Antigravity: what carryover installs for it, and which features it supports. */
 import { isFields } from "../../system/json.ts";
 import type { Artifact } from "../shared/install/artifact.ts";
 import type { Host, Site } from "../host.ts";
@@ -41,7 +41,7 @@ function artifacts(site: Site): Artifact[] {
     ];
   }
   return [
-    // Without the manifest the folder is ignored, whichever channel is wanted.
+    // The host ignores a plugin folder without a manifest, so every channel installs the manifest.
     ...(["hooks", "mcp", "skills"] as const)
       .map((channel) => ownFile(channel, `${folder}/plugin.json`, { json: { name: SERVER_NAME } })),
     ownFile("hooks", `${folder}/hooks.json`, { json: { [SERVER_NAME]: hooks } }),

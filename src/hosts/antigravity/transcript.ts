@@ -1,4 +1,8 @@
-/** Antigravity's steps. A call has no id, and its result is a later step that does not name it. */
+/**
+ * Reads Antigravity's transcripts, which hold one "step" per line. A tool call has no id, and its
+ * result is a later step that does not refer to it. Results are therefore matched to calls in
+ * order, through two queues in the reader's state: `commands` for shell commands, and `others`.
+ */
 import {
   asFields,
   asList,
@@ -28,10 +32,10 @@ import {
 } from "../shared/transcripts/turns.ts";
 import { preferFull, stores } from "./hooks.ts";
 
-/** The host's own steps that hold nothing of the conversation. */
+/** Matches the types of steps that hold no part of the conversation. */
 const BOOKKEEPING =
   /^(?:CONVERSATION_HISTORY|(?:EPHEMERAL|ERROR)_MESSAGE|KNOWLEDGE_\w+|DIRECTORY_RULES)$/;
-/** The first words of a command's result. */
+/** Matches the start of a finished command's result: "The command failed with exit code: 1". */
 const ENDED =
   /^The command (?:(completed successfully)|(?:failed with exit code:|exited with code) (-?\d+))/;
 const IN_BACKGROUND =
@@ -45,7 +49,7 @@ function endingIn(text: string): Ending | undefined {
   return said ? { code: well ? 0 : code } : undefined;
 }
 
-/** The shortened transcript holds each argument as JSON inside a string. */
+/** Decodes a call's arguments. The shortened transcript holds each argument as a JSON string. */
 function decoded(args: unknown): Fields {
   const pairs = Object.entries(asFields(args));
   return Object.fromEntries(pairs.map(([key, value]) => [key, parseJson(asText(value)) ?? value]));
@@ -65,7 +69,9 @@ function readResponse(step: Fields, idAndTime: IdAndTime, state: Fields): Turn[]
   ];
 }
 
-/** The ends of background commands that a message of the host's, or a tool's result, tells of. */
+/**
+ * Returns the results of the background commands whose end a system message or tool result reports.
+ */
 function readNotices(text: string, idAndTime: IdAndTime, state: Fields): Turn[] {
   return text.split(/(?:^|content=)Task (?:id )?"/m).slice(1).flatMap((notice) => {
     const [, task, rest = ""] = /^([^"\n]+)" ([^]*)/.exec(notice) ?? [];
@@ -118,7 +124,7 @@ function readOutcome(step: Fields, idAndTime: IdAndTime, state: Fields): Turn[] 
 
 function readCheckpoint(text: string, idAndTime: IdAndTime): Turn[] {
   const title = titleTurns(/^# USER Objective:\s*(.+)/im.exec(text)?.[1]);
-  // The first is routine, early in a conversation: nothing has been dropped.
+  // Checkpoint 0 is written early in every conversation, and is not a compaction.
   if (/^\s*\{\{ CHECKPOINT 0 \}\}/.test(text)) return title;
   const summary = text.slice(Math.max(0, text.search(/^# /m))).replace(
     /^# Conversation Logs[^]*/m,

@@ -1,4 +1,4 @@
-/** Claude Agent SDK: its folders, and how its hooks speak. */
+/** Claude Agent SDK: its folders, and the format of its hook payloads and replies. */
 import { commonReply } from "../shared/hooks/replies.ts";
 import type { HookHost } from "../host.ts";
 

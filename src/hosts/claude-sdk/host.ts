@@ -1,4 +1,4 @@
-/** Claude Agent SDK: what is installed, and what the host is known to support. */
+/** Claude Agent SDK: what carryover installs for it, and which features it supports. */
 import type { Host } from "../host.ts";
 import { claudeSdkHooks } from "./hooks.ts";
 

@@ -2,6 +2,6 @@
 import type { History } from "../shared/history/store.ts";
 
 export const claudeHistory: History = {
-  // Workflows and plugins keep logs in the folder that a session has beside its transcript.
+  // Workflows and plugins keep logs in the session's own folder, next to subagents' transcripts.
   sideFiles: /\/projects\/[^/]+\/.+\/(?!agent-)[^/]+$/,
 };

@@ -1,4 +1,4 @@
-/** Claude Code: its folders, and how its hooks speak. */
+/** Claude Code: its folders, and the format of its hook payloads and replies. */
 import type { Environment } from "../../system/environment.ts";
 import { asText, firstText } from "../../system/json.ts";
 import { commonReply } from "../shared/hooks/replies.ts";
@@ -13,7 +13,7 @@ export const claudeHooks: HookHost = {
   name: "Claude Code",
   aliases: ["claude-code"],
   folders: (env) => [home(env)],
-  // Its editor extensions set CLAUDECODE in the person's terminals too.
+  // Claude Code's editor extensions also set CLAUDECODE in the user's own terminals.
   shell: { variables: ["CLAUDE_CODE_CHILD_SESSION"], variablesOffTerminal: ["CLAUDECODE"] },
   dialect: {
     claims: ({ transcript_path, session_id }, registered) =>
@@ -21,7 +21,7 @@ export const claudeHooks: HookHost = {
       (registered === "claude" &&
         /[/\\]projects[/\\][^/\\]+[/\\][^/\\]+$/.test(asText(transcript_path)) &&
         asText(transcript_path).endsWith(`${asText(session_id)}.jsonl`)),
-    // `cwd` follows the model's `cd`; the variable stays at the folder that the session began in.
+    // `cwd` changes when the model runs `cd`, but CLAUDE_PROJECT_DIR stays at the starting folder.
     read: ({ cwd }, _event, { variables }) => {
       const began = variables.CLAUDE_PROJECT_DIR;
       const inside = began && firstText(cwd)?.startsWith(began) &&

@@ -1,4 +1,4 @@
-/** Claude Code: what is installed, and what the host is known to support. */
+/** Claude Code: what carryover installs for it, and which features it supports. */
 import { findCheckout } from "../../projects/checkout.ts";
 import type { Environment } from "../../system/environment.ts";
 import { attempt } from "../../system/errors.ts";
@@ -28,7 +28,7 @@ import { mistyped, voidedBy } from "../shared/install/invalid_settings.ts";
 import { claudeHooks, home } from "./hooks.ts";
 
 const folder = (site: Site): string => site.local ? `${site.root}/.claude` : home(site.env);
-/** A later one overrides an earlier one. */
+/** Returns the user's settings files. A later file overrides an earlier one. */
 const settingsFiles = (site: Site): string[] => [
   `${home(site.env)}/settings.json`,
   ...inFolder(folder(site), "settings.json", "settings.local.json"),
@@ -37,7 +37,10 @@ const settingsFiles = (site: Site): string[] => [
 /** PowerShell is the shell on Windows without Git Bash, and an option elsewhere. */
 const SHELL_TOOLS = "Bash|PowerShell";
 
-/** The common settings. Unknown keys are ignored, but a known one of the wrong kind voids the file. */
+/**
+ * The expected types of common settings. Claude Code ignores unknown keys, but ignores the whole
+ * file if a known key has the wrong type.
+ */
 const SETTINGS = {
   "text": "model apiKeyHelper outputStyle language",
   "a number": "cleanupPeriodDays",
@@ -48,7 +51,9 @@ const SETTINGS = {
     "enabledMcpjsonServers disabledMcpjsonServers companyAnnouncements permissions.allow permissions.deny permissions.ask",
 };
 
-/** An administrator's settings. A later one overrides an earlier one. */
+/**
+ * Returns the settings files that an administrator manages. A later file overrides an earlier one.
+ */
 function managedFiles(env: Environment): string[] {
   const top = systemFolder(env, {
     linux: "/etc/claude-code",
@@ -77,12 +82,12 @@ function hookSwitches(site: Site, read: ReadConfig): Gate[] {
       `${home(env)}/settings.json`,
       shared,
       `${start}/.claude/settings.local.json`,
-      // Every subfolder and worktree has the local settings of the main checkout.
+      // The main checkout's local settings also apply in every subfolder and worktree.
       `${findCheckout(env, start).main}/.claude/settings.local.json`,
     ].filter((path) => mistyped(read(path, "json"), SETTINGS).length === 0);
     return offInLayers([...own, ...managed], "disableAllHooks", (path) => {
       const isOff = read(path, "json").disableAllHooks;
-      // A project's shared settings cannot switch on what the user has switched off.
+      // A project's shared settings cannot enable hooks that the user has disabled.
       return path === shared ? isOff || undefined : isOff;
     });
   });
@@ -95,7 +100,10 @@ function hookSwitches(site: Site, read: ReadConfig): Gate[] {
   ];
 }
 
-/** Creating a CLAUDE.md would stop AGENTS.md from loading, so only one that exists gets a block. */
+/**
+ * Chooses where the rule goes. Creating a CLAUDE.md would stop AGENTS.md from loading, so the rule
+ * gets its own file unless a CLAUDE.md already exists.
+ */
 function rule(site: Site): Artifact {
   const [notes = "", agents = ""] = inFolder(site.root, "CLAUDE.md", "AGENTS.md");
   if (!site.local || !site.isUsers(notes)) return ruleFile(`${folder(site)}/rules/carryover.md`);
@@ -121,7 +129,7 @@ export const claudeHost: Host = {
     command: (id, prompt) => ["claude", "--resume", id, prompt],
   },
   artifacts: (site) => [
-    // No matcher on SessionStart: one would leave out compact, clear and fork.
+    // SessionStart has no matcher, so that it also fires after compact, clear and fork.
     ...sharedHooks(site, {
       host: "claude",
       events: commonNames(

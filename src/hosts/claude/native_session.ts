@@ -1,11 +1,14 @@
-/** A stored conversation as a transcript that Claude Code resumes. */
+/** Converts a stored conversation to a transcript that Claude Code can resume. */
 import { isoTime } from "../../system/time.ts";
 import type { NativeSession, SessionCopy } from "../host.ts";
 import { COPY_FIELD } from "./transcript.ts";
 
 const LONGEST_NAME = 200;
 
-/** Claude Code's name for a working folder. A long name is cut, and ends in a hash of the path. */
+/**
+ * Returns the name of Claude Code's transcript folder for a working directory. A long name is
+ * truncated and ends in a hash of the path.
+ */
 function folderName(cwd: string): string {
   const name = cwd.replace(/[^A-Za-z0-9]/g, "-");
   if (name.length <= LONGEST_NAME) return name;
@@ -16,7 +19,10 @@ function folderName(cwd: string): string {
   return `${name.slice(0, LONGEST_NAME)}-${Math.abs(hash).toString(36)}`;
 }
 
-/** Some versions need every field of an answer, so all are written. */
+/**
+ * Builds the transcript's path and records. Some versions of Claude Code require every field of an
+ * assistant message, so all the fields are written.
+ */
 export function claudeSession(
   home: string,
   { copyOf, messages, cwd, branch }: SessionCopy,

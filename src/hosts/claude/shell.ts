@@ -1,4 +1,7 @@
-/** How Claude Code's commands end: at once, or in the background with a later notice or poll. */
+/**
+ * Reads the outcomes of Claude Code's shell commands. A command either ends within its own call, or
+ * continues in the background until a later notification or poll reports its end.
+ */
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
 import { byExitCode, type Ending, ranCommand, toolResult } from "../shared/transcripts/results.ts";
@@ -12,26 +15,32 @@ import {
 } from "../shared/transcripts/shell_ledger.ts";
 import type { ToolResult } from "../shared/transcripts/turns.ts";
 
+/** Captures the task id in a line such as "Command running in background with ID: b1x". */
 const MOVED =
   /^Command (?:running in|was manually background|(?:[^\n]{0,120} )?moved to the )[^\n]{0,60}?\bID: (\w+)/m;
 const TIMED_OUT = /^(?:Exit code \d+\s+)?Command timed out after \d/;
 
-/** `details` is what the host keeps beside a result's text. A subagent's results may lack it. */
+/**
+ * Returns the id of the background task that a command became, if any. `details` is the structured
+ * result that the host stores next to the text, which a subagent's results may lack.
+ */
 function backgroundTask(text: string, details: Fields): string | undefined {
   const [line = "", task] = MOVED.exec(text) ?? [];
   return firstText(details.backgroundTaskId, !asText(details.stdout).includes(line) && task);
 }
 
-/** How a command's own call ended, for a transcript and for a hook's payload. */
+/** Reads how a command's own call ended. Used for both transcripts and hook payloads. */
 export function claudeEnding(failed: boolean, text: string, details: Fields): Ending {
   if (failed) {
     return { failed, code: /^Exit code (-?\d+)/.exec(text)?.[1], unfinished: TIMED_OUT.test(text) };
   }
-  // The host excuses exit code 1 of a line that ends in `grep` or `diff`, whichever step gave it.
+  // Claude Code treats exit code 1 as a success if the command line ends in `grep` or `diff`, even
+  // when an earlier step failed. The outcome is therefore unknown.
   if (details.returnCodeInterpretation) return byExitCode(undefined);
   return { endedWell: true, unfinished: !!(details.interrupted || backgroundTask(text, details)) };
 }
 
+/** Records a call that runs, polls or stops a command, so that its result can be interpreted. */
 export function noteClaudeCall(state: Fields, { id, name, input }: Fields, runs: boolean): void {
   const { run_in_background, task_id, bash_id, shell_id } = asFields(input);
   const shell = firstText(task_id, bash_id, shell_id);
@@ -62,7 +71,10 @@ function readPoll(state: Fields, shell: string, text: string): ToolResult[] {
   return polledEnd(state, shell, ending, output);
 }
 
-/** A call's result, and then that of the background command which the call saw end. */
+/**
+ * Returns a call's own result. If the call polled or stopped a background command, that command's
+ * result follows.
+ */
 export function readClaudeResult(state: Fields, block: Fields, details: Fields): ToolResult[] {
   const [text, failed] = [textOf(block.content), !!block.is_error];
   const call = block.tool_use_id;
@@ -70,7 +82,7 @@ export function readClaudeResult(state: Fields, block: Fields, details: Fields):
   if (role === "run" || role === "start") {
     const task = failed ? undefined : backgroundTask(text, details);
     if (task) noteBackground(state, task, call);
-    // The text is then the host's own, and a poll gives the output from its start.
+    // The text is only the host's message. A later poll returns the output from the beginning.
     if (task || (role === "start" && !failed)) return [ranCommand(call, "", { unfinished: true })];
     return [ranCommand(call, text, claudeEnding(failed, text, details))];
   }
@@ -82,7 +94,10 @@ export function readClaudeResult(state: Fields, block: Fields, details: Fields):
   ];
 }
 
-/** The ends of background commands that a record tells. Releases differ in where they write them. */
+/**
+ * Returns the results of the background commands whose end a record reports. Releases of Claude
+ * Code differ in where they write these notifications.
+ */
 export function readClaudeNotices(state: Fields, record: Fields): ToolResult[] {
   const { type, taskId, status, exitCode, prompt } = asFields(record.attachment);
   if (type === "task_status" || type === "background_shell_status") {
@@ -93,9 +108,10 @@ export function readClaudeNotices(state: Fields, record: Fields): ToolResult[] {
   );
   return text.split(/<(?:task|bash)-notification>/).slice(1).flatMap((notice) => {
     const shell = valueIn(notice, "task-id") ?? valueIn(notice, "shell-id");
-    // A poll that waits for the command is about to tell the same, with the output.
+    // A pending poll is about to report the same end, together with the output.
     if (!shell || isBeingPolled(state, shell)) return [];
-    // The summary quotes the model's description, which may name any code.
+    // The summary quotes the model's description of the command, which may mention an exit code
+    // itself. Search only after the closing quote.
     const [summary = ""] = notice.split("</summary>", 1);
     const code = /exit code (-?\d+)/.exec(summary.slice(summary.lastIndexOf('"') + 1))?.[1];
     return noticedEnd(state, shell, endingOf(valueIn(notice, "status"), code));

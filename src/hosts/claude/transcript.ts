@@ -1,4 +1,4 @@
-/** Claude Code's transcripts: one JSON record on each line. */
+/** Reads Claude Code's transcripts, which hold one JSON record per line. */
 import { ownWords } from "../../text/messages/own_words.ts";
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
@@ -21,7 +21,10 @@ const BOOKKEEPING =
 const inTag = (tag: string, text: string): string | undefined =>
   new RegExp(`<${tag}>([^]*)</${tag}>`).exec(text)?.[1]?.trim();
 
-/** What a person typed that the host stores in tags of its own, or undefined for anything else. */
+/**
+ * Reads a slash command or a `!` shell command, which the host stores in tags. Returns undefined
+ * for any other text.
+ */
 function readTagged(text: string, idAndTime: IdAndTime): Turn[] | undefined {
   const [, tag] = /^<(command-name|command-message|bash-input)>/.exec(text) ?? [];
   if (!tag) return undefined;
@@ -30,7 +33,8 @@ function readTagged(text: string, idAndTime: IdAndTime): Turn[] | undefined {
   }
   const name = `/${inTag("command-name", text)?.replace(/^\//, "") ?? ""}`;
   const typed = typedTurns(`${name} ${inTag("command-args", text) ?? ""}`, idAndTime);
-  // A skill's record opens with its message, and one of the host's own commands with its name.
+  // A skill's record starts with `<command-message>`, and a built-in command's with
+  // `<command-name>`.
   return typed.length > 0 || tag === "command-name"
     ? typed
     : [{ ...idAndTime, type: "skill", text: name }];
@@ -39,7 +43,9 @@ function readTagged(text: string, idAndTime: IdAndTime): Turn[] | undefined {
 const hasResult = (content: unknown): boolean =>
   asList(content).some((block) => asFields(block).type === "tool_result");
 
-/** A summary, without the host's words around it or the model's working before it. */
+/**
+ * Returns a compaction's summary, without the host's boilerplate or the model's analysis before it.
+ */
 function summaryIn(text: string): string {
   return withoutElements(text, "system-reminder")
     .replace(/^This session is being continued[^\n]*\s*/, "")
@@ -50,7 +56,10 @@ function summaryIn(text: string): string {
     );
 }
 
-/** The records beside the conversation that hold something: titles, and words typed during a turn. */
+/**
+ * Reads the non-message records that matter: titles, and prompts that the user queued during a
+ * turn.
+ */
 function readAside(record: Fields, idAndTime: IdAndTime): Turn[] | undefined {
   const titles = { customTitle: "person", aiTitle: undefined, summary: "guess" } as const;
   for (const [key, by] of Object.entries(titles)) {
@@ -66,7 +75,9 @@ function readAside(record: Fields, idAndTime: IdAndTime): Turn[] | undefined {
     : promptTurns(textOf(typed), idAndTime).map((turn) => ({ ...turn, via: "queued" }));
 }
 
-/** The field by which a record that `resume --whole` wrote names the stored session. */
+/**
+ * The field that marks a record written by `resume --whole`. It holds the stored session's name.
+ */
 export const COPY_FIELD = "carryoverCopyOf";
 
 export function readClaudeRecord(record: Fields, state: Fields): Reading {
@@ -99,12 +110,14 @@ function readBlocks(record: Fields, state: Fields, idAndTime: IdAndTime): Readin
   return turns;
 }
 
+/** Reads a record that belongs to this session, and was not copied by `resume --whole`. */
 function readOwnRecord(record: Fields, state: Fields, idAndTime: IdAndTime): Reading {
   const { type } = record;
   if (type !== "user" && type !== "assistant") {
     const aside = readAside(record, idAndTime);
     if (aside) return aside;
-    // Each release adds small notes about the session. They hold a few plain values, and no speech.
+    // Each release adds new kinds of small metadata records. Recognise them by their shape: only
+    // primitive values, and no message text.
     const isNote = "sessionId" in record &&
       Object.entries(record).every(([key, value]) =>
         typeof value !== "object" && !/^(?:text|content|message|body|role)$/.test(key)
@@ -113,7 +126,7 @@ function readOwnRecord(record: Fields, state: Fields, idAndTime: IdAndTime): Rea
   }
   const { role = type, content, stop_reason } = asFields(record.message);
   const text = role === "user" ? textOf(content) : "";
-  // A rate limit is stored as if the model had said it, and Escape as if the person had.
+  // A rate limit error is stored as a model message, and pressing Escape as a user message.
   if (
     record.isApiErrorMessage || /^\[Request interrupted[^\]]*\]$/.test(text) && !hasResult(content)
   ) {
@@ -129,7 +142,8 @@ function readOwnRecord(record: Fields, state: Fields, idAndTime: IdAndTime): Rea
   const turns = record.isCompactSummary
     ? [{ ...idAndTime, type: "summary" as const, text: summaryIn(text) }]
     : isTagged && readTagged(ownWords(text), idAndTime) || readBlocks(record, state, idAndTime);
-  // `/rewind` leaves no mark: the next prompt has the same parent as the first that it took back.
+  // `/rewind` writes no record. The next prompt just has the same parent as the first undone
+  // prompt.
   for (const turn of turns ?? []) {
     if (turn.type === "user") {
       turn.after = firstText(record.parentUuid);

@@ -1,4 +1,4 @@
-/** The messages of Cline's editor extension and of Roo Code, which was forked from it. */
+/** Reads the messages of Cline's editor extension, and of Roo Code, which is a fork of it. */
 import { ownWords } from "../../text/messages/own_words.ts";
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
@@ -15,7 +15,10 @@ import { toolCall } from "../shared/transcripts/tools.ts";
 import { type IdAndTime, promptTurns, type Turn, typedTurns } from "../shared/transcripts/turns.ts";
 import { isOnlyApproval, type OpenCall, resultTurns } from "./extension_results.ts";
 
-/** Before tool calls were native, the model wrote them into its text, as tags of these names. */
+/**
+ * Matches a tool call that the model wrote as XML in its text, as it did before native tool calls:
+ * `<read_file><path>a.ts</path></read_file>`.
+ */
 const WRITTEN_CALL = new RegExp(
   "<(execute_command|read_file|write_to_file|replace_in_file|apply_diff|apply_patch|insert_content|" +
     "search_and_replace|search_files|list_files|list_code_definition_names|codebase_search|" +
@@ -82,7 +85,9 @@ function readAnswer(blocks: Fields[], idAndTime: IdAndTime, open: OpenCall[]): T
   ];
 }
 
-/** The call that a result belongs to. Without an id, results come in the order of their calls. */
+/**
+ * Finds the call that a result belongs to. Results without an id come in the order of their calls.
+ */
 function callOf(
   open: OpenCall[],
   id: unknown,
@@ -94,6 +99,7 @@ function callOf(
     named.find(({ command }) => command && heading.includes(`'${command}']`)) ?? named[0];
 }
 
+/** Reads a user message, which holds tool results as well as what the user typed. */
 function readPrompt(blocks: Fields[], idAndTime: IdAndTime, open: OpenCall[]): Turn[] {
   const turns: Turn[] = [];
   const textAt = (index: number): string => {
@@ -108,12 +114,12 @@ function readPrompt(blocks: Fields[], idAndTime: IdAndTime, open: OpenCall[]): T
       turns.push(...typedTurns(typedIn(text), { ...idAndTime, id: `${idAndTime.id}.${index}` }));
       continue;
     }
-    // The result of a written call has a heading, and is mostly in the block after that.
+    // The result of an XML call starts with a heading, and its body is usually in the next block.
     const body = text.slice(heading.length) || (heading && textAt(++index));
     const call = callOf(open, block.tool_use_id, name, heading);
     if (!call) continue;
     turns.push(...resultTurns(idAndTime, call, body, !!block.is_error));
-    // An answered call goes to the end of the line.
+    // Move the answered call to the end, so that the next result matches the next call.
     if (!isOnlyApproval(body)) open.push(...open.splice(open.indexOf(call), 1));
   }
   return turns;
@@ -128,7 +134,7 @@ export function taskReader(): (message: Fields) => Reading {
     const { role, content, ts, isSummary, isTruncationMarker, type } = message;
     if (isTruncationMarker || type === "reasoning") return [];
     if (role !== "user" && role !== "assistant") return undefined;
-    // Condensing moves messages, so a place is an id only where there is no time.
+    // Condensing a task moves its messages, so the index is the id only if there is no timestamp.
     const at = parseTime(ts);
     const idAndTime = { id: asText(ts) || String(index), at };
     const blocks = typeof content === "string"
@@ -137,7 +143,7 @@ export function taskReader(): (message: Fields) => Reading {
     if (isSummary) return [{ ...idAndTime, type: "summary", text: ownWords(textOf(blocks)) }];
     if (role === "assistant") return readAnswer(blocks, idAndTime, open);
     const turns = readPrompt(blocks, idAndTime, open);
-    // A task that opens with a slash command, or with no tag at all, is still the person's.
+    // The first message is the user's prompt even if it starts with a slash command or has no tag.
     const first = firstText(blocks[0]?.text) ?? "";
     const isBare = index === 0 &&
       (turns.length === 0 || withoutInstructions(first) !== first.trim());

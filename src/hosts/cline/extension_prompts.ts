@@ -1,19 +1,30 @@
-/** What the person typed, among the blocks that Cline's editor extension and Roo Code send a model. */
+/**
+ * Extracts what the user typed from the blocks that Cline's editor extension and Roo Code send a
+ * model.
+ */
 import { ownWords } from "../../text/messages/own_words.ts";
 import { asFields, firstText, parseShallow } from "../../system/json.ts";
 
-/** Opens a tool's result, and names the tool. */
+/**
+ * Matches the heading of a tool result and captures the tool's name: `[read_file for 'a'] Result:`.
+ */
 export const RESULT_HEADING = /^\[(\w+)(?: [^]*?)?\] Result:\s*/;
-/** Tools by which the agent speaks. What comes back from one is the person's next prompt. */
+/**
+ * Matches the tools through which the agent answers the user. Their result is the user's next
+ * prompt.
+ */
 export const SPEAKS = /^(?:attempt_completion|(?:plan|act)_mode_respon)/;
 
 const OPENING_TAG = /<(task|user_message|feedback|answer)>/;
-/** The host's words before something that the person typed. */
+/** Matches the text that the host puts before something that the user typed. */
 const LEAD_IN =
   /^(?:<(?:user_message|answer|task|feedback)>|The user (?:has provided|provided|denied|approved)|\[(?:TASK RESUMPTION|The user has switched)|New (?:instructions|message) |You seem to be having trouble)/;
-/** The same in the result of a tool that prints, where any other tag is output. */
+/**
+ * Matches the start of an approval or a denial. In the result of an ordinary tool, only this
+ * introduces the user's words, and any other tag is part of the tool's output.
+ */
 const VERDICT = /^(?:The user (?:denied|approved) this operation|\{"status":"(?:denied|approved)")/;
-/** A follow-up may stand after the word "Done", or after the output of a closing command. */
+/** Matches the user's feedback, which may follow the word "Done" or a final command's output. */
 const FOLLOW_UP = /^The user has provided feedback on the results[^]*/m;
 
 const cleaned = (words = ""): string => ownWords(words.replace(/ \(see below for [\w ]+\)/g, ""));
@@ -24,13 +35,16 @@ export function between(text: string, tag: string): string | undefined {
   return start < 0 || end < 0 ? undefined : text.slice(start + tag.length + 2, end).trim();
 }
 
-/** Mentioned files follow the closing tag. */
+/**
+ * Returns the text of the first element that holds the user's words. The contents of mentioned
+ * files follow its closing tag, and are dropped.
+ */
 function firstElement(text: string): string {
   const tag = OPENING_TAG.exec(text)?.[1];
   return cleaned(tag && between(text, tag));
 }
 
-/** Words typed while a command runs come after its output. */
+/** Returns what the user typed while a command was running, which follows the command's output. */
 function typedDuringCommand(text: string): string {
   if (/You will be updated on the terminal status[^\n]*$/.test(text.slice(-200))) return "";
   const starts = ["The user provided the following feedback:\n<feedback>", "\n<user_message>\n"]
@@ -39,7 +53,7 @@ function typedDuringCommand(text: string): string {
   return start < 0 ? "" : firstElement(text.slice(start));
 }
 
-/** The words in a block of its own, or in the reply to an answer or a question. */
+/** Returns what the user typed in a standalone block, or in reply to an answer or a question. */
 export function typedIn(text: string): string {
   if (text.startsWith('{"status"')) {
     // Roo writes the tool's result below this line.
@@ -49,7 +63,7 @@ export function typedIn(text: string): string {
   return LEAD_IN.test(text) ? firstElement(text) : "";
 }
 
-/** The words in a tool's result, which is given without its heading. */
+/** Returns what the user typed inside a tool's result. `text` is the result without its heading. */
 export function typedInResult(tool: string, text: string): string {
   if (SPEAKS.test(tool)) return typedIn(text) || typedIn(FOLLOW_UP.exec(text)?.[0] ?? "");
   const mayHoldWords = tool === "ask_followup_question" || VERDICT.test(text) ||
@@ -57,7 +71,7 @@ export function typedInResult(tool: string, text: string): string {
   return mayHoldWords ? typedIn(text) : "";
 }
 
-/** Cline puts what a slash command or a workflow stands for in front of the whole block. */
+/** Removes the expansion of a slash command or workflow, which Cline puts in front of the block. */
 export function withoutInstructions(text: string): string {
   const closing = "</explicit_instructions>";
   const end = /^\s*<explicit_instructions[ >]/.test(text) ? text.indexOf(closing) : -1;

@@ -1,8 +1,12 @@
-/** What came of a tool call in Cline's editor extension or in Roo Code. Both say so only in words. */
+/**
+ * Reads the outcome of a tool call in Cline's editor extension or Roo Code. Both report it only as
+ * text.
+ */
 import { SPEAKS, typedInResult } from "./extension_prompts.ts";
 import { type IdAndTime, type Turn, typedTurns } from "../shared/transcripts/turns.ts";
 import { cancelledTurn, commandTurn, resultTurn } from "../shared/history/turn_builders.ts";
 
+/** A tool call that is waiting for its result. */
 export interface OpenCall {
   call: string;
   name: string;
@@ -14,15 +18,22 @@ const DENIED = /^(?:The user denied this operation|\{"status":"denied")/;
 const STOPPED =
   /^(?:Command was cancelled|Command execution blocked by|Access to .{1,1000} is blocked by|\{"status":"error","type":"access_denied"|Skipping tool |Tool .{0,1000}was (?:interrupted and )?not executed|Task was interrupted before|Tool execution was interrupted)/;
 const ERROR = /^(?:The tool execution failed|\{"status":"error")/;
-/** Words that were typed with an approval. In Roo's later releases the result follows them. */
+/**
+ * Matches an approval with the user's comment. In later Roo releases the tool's result follows it.
+ */
 const APPROVAL = /^(?:\{"status":"approved".*|The user approved this operation[^]*)\s*/;
-/** Cline's wording, and Roo's. It is absent where a command timed out or still runs. */
+/**
+ * Captures the exit code or signal in Cline's or Roo's wording, as in "Command failed with exit
+ * code 1". The line is absent if a command timed out or is still running.
+ */
 const ENDED =
   /^Command (?:executed successfully \(|failed with |terminated by |executed in .{1,1000}?\. (?:Command execution was not successful.*\n|Process terminated by )?)(?:exit code:? (-?\d+)|signal (\w+))/i;
-/** Any other signal is a crash. */
+/**
+ * Matches the signals that mean that a command was cancelled. Any other signal counts as a crash.
+ */
 const KILLED = /^SIG(?:INT|TERM|KILL|HUP)$/;
 
-/** Whether the call's own result is yet to come. */
+/** Whether the text is only an approval, so that the call's real result is still to come. */
 export const isOnlyApproval = (text: string): boolean => APPROVAL.exec(text)?.[0] === text;
 
 function commandResult(idAndTime: IdAndTime, call: string, text: string, failed: boolean): Turn {
@@ -35,7 +46,10 @@ function commandResult(idAndTime: IdAndTime, call: string, text: string, failed:
   return commandTurn(idAndTime, call, output, ending);
 }
 
-/** `text` is the result without its heading. */
+/**
+ * Converts a tool's result to turns, including anything that the user typed in it. `text` is the
+ * result without its heading.
+ */
 export function resultTurns(
   idAndTime: IdAndTime,
   { call, name, command, question }: OpenCall,

@@ -1,4 +1,7 @@
-/** The tasks of Roo Code and of Cline's editor extension: a folder each, in any editor. */
+/**
+ * Reads the tasks (sessions) of Roo Code and Cline's editor extension. Each task has its own
+ * folder.
+ */
 import { basename, dirname } from "pathe";
 import { type Environment, pathFromUri } from "../../system/environment.ts";
 import { exists, readState, stampOf, statOf } from "../../system/files.ts";
@@ -22,7 +25,10 @@ import { TASK_FILE } from "./history_files.ts";
 
 let cached: { key: string; items: Map<string, Fields> } | undefined;
 
-/** Cline lists all its tasks in one file, which is read once for all of them. */
+/**
+ * Returns a task's entry in Cline's `taskHistory.json`. The file is cached, so it is read only
+ * once.
+ */
 function listedTask(storage: string, id: string): Fields | undefined {
   const path = `${storage}/state/taskHistory.json`;
   const key = path + stampOf(statOf(path));
@@ -33,7 +39,10 @@ function listedTask(storage: string, id: string): Fields | undefined {
   return cached.items.get(id);
 }
 
-/** Only what the host told the model names a task's remotes, and an older task's folder. */
+/**
+ * Extracts session facts from the environment details that the host sent to the model. They are the
+ * only record of a task's git remotes, and of an older task's folder.
+ */
 function factsTold({ content }: Fields): SessionFacts {
   const opening = textOf(content);
   const details = opening.slice(Math.max(0, opening.lastIndexOf("<environment_details>")));
@@ -77,7 +86,7 @@ function taskAt(path: string): Conversation {
   };
 }
 
-/** The history of one extension. `pattern` and `opening` are those of its `Store`. */
+/** Builds the history of one extension. The two patterns are described in `HistoryStore`. */
 export function taskHistory(
   pattern: RegExp,
   files: (env: Environment) => string[],

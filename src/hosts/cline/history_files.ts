@@ -6,7 +6,10 @@ import { home } from "./hooks.ts";
 
 export const TASK_FILE = "api_conversation_history.json";
 
-/** The conversation file of each task in an extension's storage folder. Roo Code has the same layout. */
+/**
+ * Returns each task's conversation file in an extension's storage folder. Roo Code uses the same
+ * layout.
+ */
 export const taskFilesIn = (storage: string): string[] =>
   namesIfReadable(`${storage}/tasks`).map((id) => `${storage}/tasks/${id}/${TASK_FILE}`);
 

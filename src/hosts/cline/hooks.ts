@@ -1,4 +1,4 @@
-/** Cline CLI: its folders, and how its hooks speak. */
+/** Cline CLI: its folders, and the format of its hook payloads and replies. */
 import { ownWords } from "../../text/messages/own_words.ts";
 import type { Environment } from "../../system/environment.ts";
 import { asFields, asTexts, type Fields, firstText } from "../../system/json.ts";
@@ -53,7 +53,7 @@ export const clineHooks: HookHost = {
       tool: toolIn(asFields(payload.tool_result ?? payload.tool_call)),
       agent: undefined,
       answer: firstText(asFields(payload.turn).outputText),
-      // A file hook's output is ignored.
+      // Only script hooks send `hookName`, and Cline ignores their output.
       discarded: "hookName" in payload,
       idle: !!payload.parent_agent_id,
     }),

@@ -1,4 +1,4 @@
-/** Cline CLI: what is installed, and what the host is known to support. */
+/** Cline CLI: what carryover installs for it, and which features it supports. */
 import type { Artifact } from "../shared/install/artifact.ts";
 import type { Host, Site } from "../host.ts";
 import { mcpEntry, ownFile, ruleFile, skills, skip } from "../shared/install/artifact_builders.ts";
@@ -7,7 +7,10 @@ import { clineHooks, data, home } from "./hooks.ts";
 
 const folder = (site: Site): string => site.local ? `${site.root}/.cline` : home(site.env);
 
-/** With a suffix, ours can sit beside the user's script for the same event. */
+/**
+ * Builds a script hook that captures the session. Its file extension lets it coexist with the
+ * user's own script for the same event.
+ */
 function captureHook(site: Site, name: string): Artifact {
   return {
     channel: "hooks",
@@ -23,13 +26,13 @@ export const clineHost: Host = {
   tier: "hook",
   tested: "3.0.76",
   evidence: { hooks: "wire", mcp: "wire", rules: "wire", skills: "wire" },
-  // Its background hub starts the server wherever the hub itself began.
+  // Cline's background hub process starts the server in the folder where the hub was started.
   mcp: { instructions: "no", roots: "no", client: /^@cline\//, strayFolder: true },
   program: "cline",
-  // With a prompt it would otherwise approve every tool by itself.
+  // When given a prompt, Cline would otherwise approve every tool call automatically.
   withPrompt: (prompt) => ["cline", "-i", "--auto-approve", "false", prompt],
   artifacts: (site) => [
-    // File hooks cannot inject, so a plugin does.
+    // Script hooks cannot add to the model's context, so a plugin does that.
     ownFile("hooks", `${folder(site)}/plugins/carryover.js`, { template: "cline-plugin" }),
     captureHook(site, "TaskComplete"),
     captureHook(site, "TaskError"),

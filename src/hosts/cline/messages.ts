@@ -1,4 +1,7 @@
-/** The messages of Cline's CLI, and of its extension from version 4: one document of Claude-style blocks. */
+/**
+ * Reads the messages of Cline's CLI, and of its extension from version 4. A session is one JSON
+ * document of messages with Claude-style blocks.
+ */
 import {
   asFields,
   asList,
@@ -22,19 +25,23 @@ import { readAll, type Reading } from "../shared/transcripts/source.ts";
 import type { ToolResult, Turn } from "../shared/transcripts/turns.ts";
 
 const SHELL = "run_commands";
-/** A command that was left running counts as a success, and one that timed out as a failure. */
+/**
+ * Matches a command that has not finished. Cline's own flag is misleading here: it reports a
+ * command that was left running as a success, and a timeout as a failure.
+ */
 const UNFINISHED =
   /^(?:\[Command is still running\.|The user chose to proceed while the command|The command was still starting or running|\[Command completion could not be observed|Command failed: Command timed out after)/;
 const STOPPED = /^(?:\[Terminal closed while|Command failed: Command (?:was |execution )?aborted)/;
 const DENIED =
   /^(?:Tool "[^"]*" was (?:denied|not approved)|(?:The u|U)ser denied |Tool execution was cancelled)/;
 
-/** What the host sends in the person's name. Few of these messages are marked as its own. */
+/** Matches user messages that the host generated. Few of them are marked as generated. */
 const HOST_PROMPT =
   /^(?:\[SYSTEM\] |\[TASK RESUMPTION\]|The user approved switching to act mode\. Continue with|System-delivered teammate |Detected \d+ consecutive identical calls|Stopped after \d+\/\d+ consecutive mistakes|mistake_limit_reached: retry with a different approach, validate|Warning: this is a legacy conversation)/;
 const HOST_KIND =
   /^(?:(?:auto|manual)_compaction|compaction_budget_emergency|completion_reminder|(?:loop_detection|mistake_stop|recovery)_notice)$/;
 
+/** Combines the outcomes of all the commands in one `run_commands` call into one result. */
 function commandsResult(call: unknown, outcomes: Fields[]): ToolResult {
   const told = outcomes.map(({ result, error, success }) => ({
     text: firstText(result, error) ?? "",
@@ -51,11 +58,14 @@ function commandsResult(call: unknown, outcomes: Fields[]): ToolResult {
     : ranCommand(call, output, { failed: true });
 }
 
-/** A result lists one outcome for each command or file, and has no `is_error` when one failed. */
+/**
+ * Reads a tool's result. It lists one outcome for each command or file, and `is_error` is not set
+ * when one of them failed.
+ */
 export function readClineResult(
   { tool_use_id: call, name = SHELL, is_error, content }: Fields,
 ): ToolResult {
-  // A result that is no list is stored as JSON.
+  // A result that is not a list is stored as a JSON string.
   const isJson = typeof content === "string" && /^\[?\{"(?:query|error)":/.test(content);
   const given = isJson ? parseShallow(content) ?? content : content;
   const outcomes = [given].flat().map(asFields).filter((item) => "success" in item);
@@ -72,7 +82,10 @@ export function readClineResult(
   return { ...toolResult(call, !is_error, output), answers };
 }
 
-/** A tool's input in its usual form. The shell takes a command or a list in several others. */
+/**
+ * Normalises the shell tool's input to `{ commands }`. Cline also accepts a bare command, a list,
+ * or either as a JSON string. Other tools' input is returned unchanged.
+ */
 export function clineInput(name: unknown, input: unknown): unknown {
   if (name !== SHELL) return input;
   const parsed = (value: unknown): unknown =>
@@ -84,14 +97,17 @@ export function clineInput(name: unknown, input: unknown): unknown {
   return given.args ? { commands: given } : { ...given, commands: parsed(given.commands) };
 }
 
-/** A slash command is stored as an element around its arguments. */
+/** Converts `<user_command slash="name">args</user_command>` back to `/name args`. */
 function asTyped(block: Fields): Fields {
   const [, name, words] =
     /<user_command slash="([\w:-]+)">([^]*)<\/user_command>/.exec(textOf(block)) ?? [];
   return name ? { type: "text", text: `/${name} ${words}` } : block;
 }
 
-/** A task from an earlier extension is copied when it is resumed, with tools' results as text. */
+/**
+ * Returns a user message's blocks as the user typed them. When a task from an older extension is
+ * resumed, Cline copies its messages with the tool results as text, and those results are dropped.
+ */
 function promptBlocks(blocks: Fields[]): Fields[] {
   const texts = blocks.map((block) => withoutInstructions(textOf(block)));
   const isCopied = !texts.some((text) => text.startsWith("<user_input")) &&
@@ -111,7 +127,7 @@ function promptBlocks(blocks: Fields[]): Fields[] {
 
 function withoutHostWords(turn: Turn): Turn[] {
   if (turn.type !== "user") return [turn];
-  // The person's advice after repeated mistakes has a label in front.
+  // After repeated mistakes, Cline asks the user for advice and puts this label in front of it.
   const text = turn.text.replace(/^mistake_limit_reached: /, "");
   return HOST_PROMPT.test(turn.text) ? [] : [{ ...turn, text }];
 }
@@ -134,7 +150,7 @@ export function readClineMessage({ id, ts, role, content, metadata }: Fields): R
     : given.map((block): Fields => ({ ...block, input: clineInput(block.name, block.input) }));
   const whole = Array.isArray(content) ? blocks : content;
   const turns = readMessage(role, whole, idAndTime, "user_input", readClineResult);
-  // A run with nobody at the terminal gives its answer to this tool.
+  // In a non-interactive run, the agent passes its final answer to this tool.
   const closing = blocks.filter(({ type, name }) =>
     type === "tool_use" && name === "submit_and_exit"
   )

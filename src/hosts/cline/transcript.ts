@@ -1,4 +1,4 @@
-/** Where Cline keeps its transcripts, and which reader understands them. */
+/** Finds the transcripts of Cline's CLI, and reads the metadata files next to them. */
 import { asFields, type Fields, firstText } from "../../system/json.ts";
 import { filesIn, type Transcripts } from "../shared/transcripts/source.ts";
 import { titleTurns, type Turn } from "../shared/transcripts/turns.ts";

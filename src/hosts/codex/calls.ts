@@ -1,7 +1,10 @@
 /**
- * The tool calls that Codex's model made, and their outputs. Rollouts without completed items keep
- * them in no other form. A command may outlast its call and end in a later poll, and may be started
- * by a script, which may outlast its own call too.
+ * Reads tool calls and their outputs from the raw items of a Codex rollout (its transcript file).
+ * Rollouts without `item_completed` events record calls in no other form.
+ *
+ * A command may keep running after its call returns. Codex then gives it a process id, and the
+ * model polls it with `write_stdin`. The model may also call tools from a script (the `exec` tool).
+ * A script that keeps running gets a cell id, and the model polls it with `wait`.
  */
 import { asFields, asText, asTexts, type Fields, firstText, parseJson } from "../../system/json.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
@@ -12,20 +15,23 @@ import { scriptCalls } from "./script_calls.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import type { ToolCall, ToolResult, Turn } from "../shared/transcripts/turns.ts";
 
-/** A call that awaits its output. It waits in the cursor, so it holds no text. */
+/** A call that awaits its output. It is stored with the cursor, so it holds no transcript text. */
 type Started =
   | { kind: "command" | "patch" | "other"; call: string }
-  /** With `interrupts`, the poll sends Ctrl+C. */
+  /** `interrupts` is set when the poll sends Ctrl+C. */
   | { kind: "poll"; process: string; interrupts?: boolean };
 
 interface Script extends Omit<Printing, "count"> {
   kind: "script";
   started: Started[];
-  /** Set when some of the script's output has come earlier. */
+  /** Set when an earlier call has already returned some of the script's output. */
   isResumed?: boolean;
 }
 
-/** By `call ID` while an output is awaited, and by `process ID` or `cell ID` between polls. */
+/**
+ * The unfinished calls. The key is `call ID` while a call's output is awaited, and `process ID` or
+ * `cell ID` between polls.
+ */
 type Open = Record<string, Started | Script | undefined>;
 
 const MOST_OPEN = 100;
@@ -42,6 +48,9 @@ function take(open: Open, key: string): Started | Script | undefined {
   return value;
 }
 
+/**
+ * Classifies a call, and returns its pending entry and its `ToolCall`. A poll has no `ToolCall`.
+ */
 function start(call: string, name: unknown, input: unknown): { started: Started; tool?: ToolCall } {
   if (name === "write_stdin") {
     const { session_id, chars } = asFields(typeof input === "string" ? parseJson(input) : input);
@@ -53,12 +62,16 @@ function start(call: string, name: unknown, input: unknown): { started: Started;
   return { started: { kind, call }, tool };
 }
 
-/** The files of such a patch are known from the event that reports the patch. */
+/**
+ * Whether a script builds this patch's paths at run time. The paths are then taken from the
+ * `patch_apply_end` event instead.
+ */
 function isComputedPatch({ name, paths = [] }: ToolCall): boolean {
   return name === "apply_patch" &&
     (paths.length === 0 || paths.some((path) => path.includes("${")));
 }
 
+/** Records a script as pending, and returns the tool calls that its source contains. */
 function startScript(call: string, source: string, open: Open): ToolCall[] {
   const script = scriptCalls(source);
   if (!script) return [{ call, name: "exec", unread: true }];
@@ -66,7 +79,8 @@ function startScript(call: string, source: string, open: Open): ToolCall[] {
   const all = calls
     .map(({ name, input }, index) => start(index ? `${call} ${index}` : call, name, input))
     .filter(({ started, tool }) =>
-      // A poll of a computed process waits for the script's own command, and is part of that.
+      // A poll whose process id is computed waits for the script's own command, so it is not
+      // counted separately.
       started.kind === "poll" ? started.process !== "" : !tool || !isComputedPatch(tool)
     );
   keep(open, `call ${call}`, {
@@ -96,13 +110,15 @@ function readCall({ type, name, action, ...item }: Fields, call: string, open: O
   return tool ? [tool] : [];
 }
 
-/** The result that a report gives to a command: its own, or the one that a poll is for. */
+/**
+ * Converts a report to a command's result. For a poll, the result belongs to the polled command.
+ */
 function settle(started: Started, report: Report, open: Open): ToolResult[] {
   const isPoll = started.kind === "poll";
   const command = isPoll ? open[`process ${started.process}`] : started;
   // A poll that fails or is interrupted says nothing of the command.
   if (command?.kind !== "command" || (isPoll && report.failed)) return [];
-  // Only Codex's own report counts, and not a line that the command printed.
+  // Use only the exit code that Codex reports, and never one that the command printed.
   const result = ranCommand(command.call, report.output, {
     ...report,
     ...byExitCode(report.code),
@@ -126,6 +142,7 @@ function settleOther(call: string, text: string): ToolResult {
   };
 }
 
+/** Converts a script's output to a result for each call that the script made, where possible. */
 function settleScript(script: Script, given: unknown, open: Open): ToolResult[] {
   const [first = "", ...rest] = [given].flat().map(textOf);
   const [header = "", status, cell] =
@@ -139,7 +156,8 @@ function settleScript(script: Script, given: unknown, open: Open): ToolResult[] 
   const [, error] = status === "failed" && /(?:^|\n)Script error:\n([^]*)/.exec(parts.join("\n")) ||
     [];
   const thrown = reportIn(error?.replace(/^(?:Uncaught )?Error: /, "") ?? (status ? "" : first));
-  // The error is a tool's, and not the script's own, only if it is worded as a tool's.
+  // Attribute the error to the script's only call if it is worded like a tool's error. Otherwise
+  // the script itself failed.
   const isOwnFailure = script.started.length === 1 && (thrown.failed || !!thrown.code);
   const printsOutOfOrder = script.printsOutOfOrder || !!script.isResumed;
   const reports = isOwnFailure
@@ -168,7 +186,10 @@ function readOutput(call: string, given: unknown, open: Open): ToolResult[] {
   return started ? [settleOther(call, text)] : [];
 }
 
-/** Codex reports each patch that a script applies, under an id that the script's call does not have. */
+/**
+ * Reads the event that reports a patch which a script applied. The event's id differs from the
+ * script call's id, so it is matched to the script's first pending patch.
+ */
 function readPatchEnd(event: Fields, call: string, open: Open): Turn[] {
   if (open[`call ${call}`]?.kind === "patch") return [];
   const scripts = Object.values(open).filter((value) => value?.kind === "script");
@@ -182,7 +203,7 @@ function readPatchEnd(event: Fields, call: string, open: Open): Turn[] {
   return [...known ? [] : [tool], { type: "result", ...result }];
 }
 
-/** Some releases report the end of a command that nobody polled. */
+/** Reads the event in which some releases report the end of a command that was never polled. */
 function readCommandEnd(event: Fields, call: string, open: Open): ToolResult[] {
   const [key] =
     Object.entries(open).find(([key, value]) =>
@@ -195,7 +216,9 @@ function readCommandEnd(event: Fields, call: string, open: Open): ToolResult[] {
   ];
 }
 
-/** A tool call, its output, or an event about either. Undefined for anything else. */
+/**
+ * Reads a tool call, its output, or an event about either. Returns undefined for any other item.
+ */
 export function readCallItem(
   item: Fields,
   at: number | undefined,

@@ -1,4 +1,6 @@
-/** How Codex tells the model that a command has ended, or has not. */
+/**
+ * Parses the text in which Codex reports to the model that a command has ended or is still running.
+ */
 import {
   asFields,
   asText,
@@ -9,10 +11,10 @@ import {
 } from "../../system/json.ts";
 import type { Ending } from "../shared/transcripts/results.ts";
 
-/** What Codex reports of one command, or of one poll of a command. */
+/** What Codex reports about one command, or about one poll of a running command. */
 export interface Report extends Ending {
   output: string;
-  /** The id under which a command that still runs can be polled. */
+  /** The id with which a command that is still running can be polled. */
   process?: string;
   /** Set when the command was refused or interrupted. */
   cancelled?: boolean;
@@ -20,12 +22,13 @@ export interface Report extends Ending {
 
 const STATUS =
   /^(?:(?:Exit code:|Process exited with code) (-?\d+)|Process running with session ID (\d+))$/m;
+/** Matches the start of an error for a call that never ran, such as "exec_command failed: ". */
 const NOT_STARTED =
   /^(?:\w+ failed(?: for `[^]*?`)?: |(?=failed (?:to|in) |execution error|apply_patch verification failed|unsupported call))/;
 const STOPPED =
   /^(?:aborted|.{0,40}rejected by user|.{0,40}\bRejected\(|patch rejected|This action was rejected|approval policy is|.{0,40}blocked by (?:policy|PreToolUse))/;
 
-/** The report in the output of a tool call. */
+/** Parses the output of a tool call. */
 export function reportIn(text: string): Report {
   const { output: printed, metadata } = asFields(
     text.startsWith("{") && parseShallow(text),
@@ -42,7 +45,9 @@ export function reportIn(text: string): Report {
   return { output, code, process, unfinished: !!process || isTimedOut };
 }
 
-/** The results of `exec_command` and `write_stdin` in a value that a script printed as JSON. */
+/**
+ * Finds the results of `exec_command` and `write_stdin` in a value that a script printed as JSON.
+ */
 function printedResults(value: unknown, depth = 0): Fields[] {
   if (isFields(value) && ("exit_code" in value || "session_id" in value)) return [value];
   return typeof value === "object" && depth < 4
@@ -50,9 +55,13 @@ function printedResults(value: unknown, depth = 0): Fields[] {
     : [];
 }
 
-/** An exit code in a script's own words, such as `exit=1` or `(exit 1)`, or in JSON that was cut. */
+/**
+ * Captures an exit code that a script printed with its own label, such as `exit=1` or `(exit 1)`,
+ * or inside truncated JSON.
+ */
 const CODE_LABEL =
   /(?<!\bwith |\\")(?:\b(?:exit[_ ]?code(?:"?[=:] ?| )|exit"?[=:] ?)|(?<=[([]|[-=] )exit )(-?\d+|undefined|null)\b/gi;
+/** Captures a process id at the end of a script's output, such as `session_id=42`. */
 const PROCESS_LABEL = /\bsession[_ ]?(?:id)?"?[=: ] ?(\d+)\W{0,5}$/i;
 
 function reportsInPart(text: string): Report[] {
@@ -74,7 +83,7 @@ function reportsInPart(text: string): Report[] {
   }));
 }
 
-/** What a script's output must be read with. */
+/** The facts about a script that are needed to interpret its output. See also `ScriptCalls`. */
 export interface Printing {
   /** How many commands and polls the script starts. */
   count: number;
@@ -82,7 +91,10 @@ export interface Printing {
   printsOutOfOrder: boolean;
 }
 
-/** The report on a script's only command. The script may have polled the command, and printed each poll. */
+/**
+ * Returns the report for a script that runs one command. The script may have polled the command and
+ * printed each poll's result.
+ */
 function onlyReport(parts: string[], found: Report[]): Report {
   const last = found.slice(0, -1).every(({ unfinished }) => unfinished) ? found.at(-1) : undefined;
   const isInJson = last && !parts.includes(last.output);
@@ -94,8 +106,8 @@ function onlyReport(parts: string[], found: Report[]): Report {
 }
 
 /**
- * One report for each command or poll of a script, from the parts that the script printed. A status
- * counts only where it is certain to which command it belongs.
+ * Returns one report for each command or poll in a script, from the parts that the script printed.
+ * An exit code is used only if it is certain which command it belongs to.
  */
 export function reportsInScript(parts: string[], printing: Printing): Report[] {
   const { count, printsStatus, printsOutOfOrder } = printing;

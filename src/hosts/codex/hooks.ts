@@ -1,4 +1,4 @@
-/** Codex CLI: its folders, and how its hooks speak. */
+/** Codex CLI: its folders, and the format of its hook payloads and replies. */
 import type { Environment } from "../../system/environment.ts";
 import { commonReply } from "../shared/hooks/replies.ts";
 import { movable } from "../shared/folders.ts";

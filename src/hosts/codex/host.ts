@@ -1,4 +1,4 @@
-/** Codex CLI: what is installed, and what the host is known to support. */
+/** Codex CLI: what carryover installs for it, and which features it supports. */
 import { findCheckout } from "../../projects/checkout.ts";
 import type { Environment } from "../../system/environment.ts";
 import { realPath } from "../../system/files.ts";
@@ -36,7 +36,10 @@ const rulesFiles = (site: Site): string[] =>
 
 const APPROVE = 'start codex and approve the hooks under "Hooks need review" (or /hooks)';
 
-/** Approval is stored by file, event and position. It is only ever read here. */
+/**
+ * Reads the user's hook approvals, which Codex keys by hook file, event and position. Carryover
+ * never writes them.
+ */
 function approvals({ env }: Site, read: ReadConfig): Fields {
   return asFields(asFields(read(`${home(env)}/config.toml`, "toml").hooks).state);
 }
@@ -74,7 +77,7 @@ function hookSwitches(site: Site, read: ReadConfig): Gate[] {
   const [user, requirements] = [`${home(env)}/config.toml`, `${system}/requirements.toml`];
   const top = projectTop(site);
   const projects = asFields(read(user, "toml").projects);
-  // A project's settings count once it is trusted, as its own hooks do.
+  // Codex applies a project's settings, like its hooks, only once the project is trusted.
   const isTrusted = site.local || [top, findCheckout(env, top).main]
     .some((path) => asFields(projects[path]).trust_level === "trusted");
   const features = whereverStarted(site, (start) => {
@@ -118,7 +121,7 @@ export const codexHost: Host = {
     command: (id, prompt) => ["codex", "resume", id, prompt],
   },
   artifacts: (site) => [
-    // Any change to a handler costs the user's approval of it.
+    // Any change to a handler invalidates the user's approval of it.
     ...sharedHooks(site, {
       host: "codex",
       events: commonNames(
@@ -142,7 +145,8 @@ export const codexHost: Host = {
     }, `${folder(site)}/hooks.json`),
     mcpEntry(`${folder(site)}/config.toml`, "toml", {
       ...site.server,
-      // Codex strips the server's environment, and hides its tools until the model searches.
+      // Codex passes the server only the variables listed here. It also hides a server's tools
+      // until the model searches for them, unless `omit_tools_from` has "deferred".
       env_vars: [
         "CARRYOVER_HOME",
         "CARRYOVER_TOKEN",
@@ -151,7 +155,8 @@ export const codexHost: Host = {
         "NODE_EXTRA_CA_CERTS",
       ],
       omit_tools_from: ["deferred"],
-      // Codex asks before a destructive tool, and `codex exec` refuses it. A replaced record stays in its history.
+      // Codex asks before it runs a destructive tool, and `codex exec` refuses to run one.
+      // Approving `remember` is safe, because a replaced record stays in the record's history.
       tools: { remember: { approval_mode: "approve" } },
     }, "mcp_servers"),
     ruleInWinner(site, rulesFiles(site), rulesFiles(site)[1] ?? ""),

@@ -1,4 +1,7 @@
-/** The items in Codex's rollouts: completed ones, and the raw messages that the model was sent. */
+/**
+ * Reads two kinds of item in a Codex rollout (its transcript file): the items of `item_completed`
+ * events, and the raw messages that were exchanged with the model.
+ */
 import { ownWords } from "../../text/messages/own_words.ts";
 import { asFields, asText, asTexts, type Fields, firstText } from "../../system/json.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
@@ -35,7 +38,7 @@ export function readItem(item: Fields, at: number | undefined): Reading {
     case "CommandExecution": {
       const output = firstText(item.aggregated_output, item.stderr);
       const result = ranCommand(call, output, { code: item.exit_code, failed: !ok });
-      // Codex gives one of these codes to a command that it kills, as it does when it exits.
+      // Codex reports -1 or 137 for a command that it killed, for example when Codex itself exits.
       result.cancelled ||= item.exit_code === -1 || item.exit_code === 137;
       return finished(toolCall(call, "shell", { command: item.command, cwd: item.cwd }), result);
     }
@@ -53,12 +56,14 @@ export function readItem(item: Fields, at: number | undefined): Reading {
   }
 }
 
-/** A part that is one element from end to end, or a tag around an image, is the host's. */
+/**
+ * Whether the host added this part of a message: one whole XML element, or a tag around an image.
+ */
 const isFraming = (text: string): boolean =>
   /^<\/?image\b[^>]*>$/.test(text) ||
   text.endsWith(`</${/^<([\w -]+?)(?:>| \w+=)/.exec(text)?.[1]}>`);
 
-/** Commentary comes before the end of a turn. */
+/** Marks a message in the "commentary" phase as interim, because the turn continues after it. */
 export function phaseOf({ phase }: Fields): Pick<Speech, "interim"> {
   return phase === "commentary" ? { interim: true } : {};
 }
@@ -72,7 +77,7 @@ export function readRawMessage(message: Fields, at: number | undefined): Turn[] 
   const parts = [content].flat().map((part) => textOf(part).trim());
   const sent = parts.map(sentRequest).find(Boolean);
   if (sent) return [{ at, type: "user", ...sent, raw: true }];
-  // Newer releases say what each part is.
+  // Newer releases record the kind of each part.
   const kinds = asTexts(asFields(notes).content_item_kinds);
   const isTyped = (part: string, index: number): boolean =>
     !isFraming(part) && /^(?:user\.|unknown)/.test(kinds[index] ?? "unknown");

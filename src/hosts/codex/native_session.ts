@@ -1,16 +1,19 @@
-/** A stored conversation as a rollout that Codex resumes. */
+/** Converts a stored conversation to a rollout (a transcript file) that Codex can resume. */
 import { isoTime } from "../../system/time.ts";
 import { VERSION } from "../../system/version.ts";
 import type { NativeSession, SessionCopy } from "../host.ts";
 import { COPIED_TURN } from "./transcript.ts";
 
-/** A version 7 UUID, which starts with its time, as Codex's ids do. */
+/** Creates a version 7 UUID, which starts with a timestamp, as Codex's own ids do. */
 function threadId(now: number): string {
   const time = now.toString(16).padStart(12, "0");
   return `${time.slice(0, 8)}-${time.slice(8)}-7${crypto.randomUUID().slice(15)}`;
 }
 
-/** Each message is written twice: as an item for the model, and as an event for the screen. */
+/**
+ * Builds the rollout's path and records. Each message is written twice: as an item for the model,
+ * and as an event for the user interface.
+ */
 export function codexSession(
   home: string,
   { copyOf, messages, cwd, branch }: SessionCopy,

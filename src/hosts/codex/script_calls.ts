@@ -1,13 +1,19 @@
 /**
- * The tool calls in a JavaScript program that a model wrote, found without running the program.
- * Constants, lists, loops over lists and small functions are followed. Any other value is unknown.
+ * Finds the tool calls in a JavaScript program that a model wrote, without running the program. A
+ * small interpreter follows constants, arrays, loops over arrays and simple functions, and treats
+ * any other value as unknown. For example, this script gives two calls:
+ *
+ *     for (const cmd of ["ls", "pwd"]) text(await tools.exec_command({ cmd }));
  */
 import { type AnyNode, type CallExpression, type Function as FunctionNode, parse } from "acorn";
 import { attempt } from "../../system/errors.ts";
 import { isFields } from "../../system/json.ts";
 
 export interface ScriptCalls {
-  /** In the order in which they start. An unknown piece of a string stands as `${its source}`. */
+  /**
+   * The calls in the order in which they start. An unknown part of a string is written as `${…}`
+   * around its source code.
+   */
   calls: { name: string; input: unknown }[];
   /** Whether the script prints an exit code, or a whole result. */
   printsStatus: boolean;
@@ -17,7 +23,7 @@ export interface ScriptCalls {
 
 type Scope = Map<string, unknown>;
 
-/** Stands for whatever a tool returns. An unknown value is `undefined`. */
+/** A placeholder for any value that a tool returns. Other unknown values are `undefined`. */
 const RESULT = Symbol("result");
 const MOST = { characters: 1_000_000, steps: 50_000, items: 200 };
 
@@ -38,10 +44,12 @@ class ScriptReader implements ScriptCalls {
   printsStatus = false;
   printsOutOfOrder = false;
   private steps = 0;
+  /** How many of the callbacks that are being evaluated may run concurrently with others. */
   private callbacks = 0;
 
   constructor(private source: string) {}
 
+  /** Counts one evaluation step, and throws once the script exceeds the limits. */
   private step(): void {
     if (++this.steps > MOST.steps || this.calls.length > MOST.items) {
       throw new RangeError("Too long");
@@ -65,6 +73,7 @@ class ScriptReader implements ScriptCalls {
     return !computed && node.type === "Identifier" ? node.name : this.read(node, scope);
   }
 
+  /** Assigns a value to a variable or to a destructuring pattern. */
   private bind(target: AnyNode | null | undefined, value: unknown, scope: Scope): void {
     if (target?.type === "Identifier") scope.set(target.name, value);
     else if (target?.type === "VariableDeclaration") {
@@ -108,7 +117,10 @@ class ScriptReader implements ScriptCalls {
     return body.type === "BlockStatement" ? scope.get("return") : value;
   }
 
-  /** A callback that awaits runs beside the others of its kind. */
+  /**
+   * Evaluates a callback. An async or deferred callback may run concurrently with others, so what
+   * it prints may be out of order.
+   */
   private callBack(callback: unknown, inputs: unknown[], isLater = false): unknown {
     const overlaps = Number(isLater || (callback instanceof Closure && callback.node.async));
     this.callbacks += overlaps;
@@ -169,7 +181,10 @@ class ScriptReader implements ScriptCalls {
     return this.method(holder, name, inputs);
   }
 
-  /** The value of an expression. Of a statement, only the calls and the names that it sets count. */
+  /**
+   * Evaluates an expression and returns its value. A statement is evaluated only for its tool calls
+   * and assignments.
+   */
   read(node: AnyNode | null | undefined, scope: Scope): unknown {
     this.step();
     switch (node?.type) {
@@ -244,7 +259,8 @@ class ScriptReader implements ScriptCalls {
         return undefined;
       }
       case "ForStatement": {
-        // `for (let i = 0; i < list.length; i++)`. Any other loop is read once.
+        // Unroll `for (let i = 0; i < list.length; i++)`. The body of any other loop is evaluated
+        // once.
         const { init, test, body } = node;
         this.read(init, scope);
         const isCounted = test?.type === "BinaryExpression" && test.operator === "<" &&
@@ -269,7 +285,9 @@ function childrenOf(node: AnyNode): AnyNode[] {
   ) as unknown as AnyNode[];
 }
 
-/** Undefined for a script that cannot be parsed, or that is too long to follow. */
+/**
+ * Returns a script's tool calls, or undefined if the script cannot be parsed or exceeds the limits.
+ */
 export function scriptCalls(source: string): ScriptCalls | undefined {
   return source.length > MOST.characters ? undefined : attempt(() => {
     const reader = new ScriptReader(source);

@@ -1,4 +1,7 @@
-/** What Codex keeps about a thread outside its rollout: the title, and the session it was imported from. */
+/**
+ * Reads what Codex stores about a thread outside its rollout (transcript) file: the title, and the
+ * session that the thread was imported from.
+ */
 import { sessionName } from "../../home/layout.ts";
 import { readState, stampOf, statOf } from "../../system/files.ts";
 import { asFields, asList, asText, type Fields, parseJson } from "../../system/json.ts";
@@ -13,7 +16,7 @@ export function besideCodex(path: string): Turn[] {
   return home ? [...codexTitle(home, session), ...codexOriginal(home, session)] : [];
 }
 
-/** The Claude Code session that Codex imported as this thread. */
+/** Returns a `resumes` turn if Codex created this thread by importing a Claude Code session. */
 function codexOriginal(home: string, session: string): Turn[] {
   const { records } = readState<Fields>(`${home}/external_agent_session_imports.json`) ?? {};
   const record = asList(records).map(asFields).find((one) => one.imported_thread_id === session);
@@ -23,7 +26,10 @@ function codexOriginal(home: string, session: string): Turn[] {
     : [];
 }
 
-/** One log names every thread, and the last line for each counts. An import reads it once. */
+/**
+ * Reads a thread's title from the index of all threads, in which the last line for a thread wins.
+ * The index is cached, so an import reads it only once.
+ */
 function codexTitle(home: string, session: string): Turn[] {
   const index = `${home}/session_index.jsonl`;
   const info = statOf(index);

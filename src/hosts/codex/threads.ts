@@ -1,12 +1,14 @@
-/** Who speaks in a Codex thread: a person, another agent, or Codex itself. */
+/** Works out who writes the prompts in a Codex thread: the user, another agent, or Codex itself. */
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import { unescapeXml } from "../shared/transcripts/blocks.ts";
 import type { SessionFacts, Speech } from "../shared/transcripts/turns.ts";
 
-/** Threads in which Codex has a model read other threads, tool output included. */
+/**
+ * Matches the kinds of thread in which Codex has a model read other threads, including tool output.
+ */
 const INTERNAL = /^(?:guardian|memory_consolidation|compact$)/;
 
-/** What kind of thread a header opens. */
+/** Classifies a thread from its `session_meta` header. */
 export function threadKind(
   header: Fields,
 ): Pick<SessionFacts, "background" | "parent" | "scripted" | "internal"> {
@@ -18,7 +20,8 @@ export function threadKind(
   }
   const parent = firstText(parent_thread_id, asFields(thread_spawn).parent_thread_id);
   const isPersons = (thread_source ?? "user") === "user";
-  // A thread that another thread opened through the app is in the person's list, and they may type in it.
+  // A thread that another thread opened through the Codex app appears in the user's thread list,
+  // and the user may type in it. It is therefore not a background thread.
   const isDelegated = thread_source === "subagent" && !subagent && !parent;
   return {
     parent,
@@ -27,7 +30,10 @@ export function threadKind(
   };
 }
 
-/** The request inside the wrapper in which another thread, or a timer, sends one. */
+/**
+ * Unwraps a prompt that another thread (`<codex_delegation>`) or a timer (`<heartbeat>`) sent.
+ * Returns undefined for any other text.
+ */
 export function sentRequest(text: string): Pick<Speech, "text" | "delegated"> | undefined {
   const [, wrapper] = /^\s*<(codex_delegation|heartbeat)>/.exec(text) ?? [];
   if (!wrapper) return undefined;

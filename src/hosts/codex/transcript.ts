@@ -1,4 +1,20 @@
-/** Codex's rollouts. A message may stand in three forms: a raw item, an event, a completed item. */
+/**
+ * Reads Codex's transcripts, which Codex calls rollouts. Depending on the release, one message may
+ * be recorded in up to three forms: a raw model item, a message event, and an `item_completed`
+ * event.
+ *
+ * The reader's `state` is stored with the cursor, and has these fields:
+ * - `session`, `isInternal`, `isSubagent`: from the thread's header.
+ * - `era`: whether the file currently uses message events ("messages") or completed items
+ * ("items").
+ * - `said`, `form`: the previous message's checksum and form, to detect a duplicate.
+ * - `user`, `agent`: whether this speaker has had a message in a form other than raw.
+ * - `raw`: the id of a call that is recorded only as a raw item.
+ * - `copying`, `copiedTurn`: while a fork's copied records are being skipped, the time of the last
+ * one, and whether its turn is older than the fork.
+ * - `inCopy`, `copyOf`: whether the current turn was copied from another session, and from which.
+ * - `open`: the unfinished tool calls (see `calls.ts`).
+ */
 import { ownWords } from "../../text/messages/own_words.ts";
 import { checksum } from "../../system/hash.ts";
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
@@ -32,10 +48,10 @@ const SPEAKERS: Record<string, "user" | "agent" | undefined> = {
   agent_message: "agent",
   AgentMessage: "agent",
 };
-/** A fork's copies are written in one burst, with no gap as long as this. */
+/** A fork writes all its copied records at once, so a gap this long means that they have ended. */
 const BURST = 500;
 
-/** When a version 7 UUID was made. */
+/** Returns the timestamp in a version 7 UUID, in epoch milliseconds. */
 function timeIn(id: unknown): number | undefined {
   const [, high, low] = /^([0-9a-f]{8})-([0-9a-f]{4})-7/.exec(asText(id)) ?? [];
   return high ? parseInt(high + low, 16) : undefined;
@@ -68,7 +84,10 @@ function readHeader(header: Fields, at: number | undefined, state: Fields): Turn
   }];
 }
 
-/** Whether a record is one of a fork's copies. They get new times, but their turns keep their ids. */
+/**
+ * Whether a fork copied this record from its parent. Copies get new timestamps, but keep their turn
+ * ids, and the time inside a turn id shows whether the turn is older than the fork.
+ */
 function isCopy(payload: Fields, at: number | undefined, state: Fields): boolean {
   if (!state.copying) return false;
   const [turn, forked] = [timeIn(payload.turn_id), timeIn(state.session)];
@@ -78,7 +97,11 @@ function isCopy(payload: Fields, at: number | undefined, state: Fields): boolean
   return !!isCopied;
 }
 
-/** A release may write both an event and an item, and an upgrade changes which in mid-file. */
+/**
+ * Reads a user or agent message, and drops it if it duplicates the previous message in the other
+ * form. A release may write both an event and an item, and an upgrade may change the form in the
+ * middle of a file.
+ */
 function readSpeech(
   type: "user" | "agent",
   form: "messages" | "items",
@@ -98,7 +121,7 @@ function readSpeech(
 
 function readRaw(item: Fields, at: number | undefined, state: Fields): Reading {
   if (item.type === "message") {
-    // Raw messages are mixed with the host's own, so they count only where there is no other form.
+    // Raw messages include text that the host added, so use them only if there is no other form.
     const hasOtherForm = state[item.role === "user" ? "user" : "agent"];
     return readRawMessage(item, at).filter(({ type }) => !hasOtherForm || type === "about");
   }
@@ -106,7 +129,7 @@ function readRaw(item: Fields, at: number | undefined, state: Fields): Reading {
   // Newer releases pass another thread's request as the output of a tool that was never called.
   const sent = item.name ? sentRequest(asText(item.output)) : undefined;
   if (sent) return [{ at, type: "user", ...sent }];
-  // The todo list, and questions to the person, get no item of their own.
+  // Todo updates and questions to the user have no completed item, so read their raw items.
   if (/^(?:update_plan|request_user_input)$/.test(asText(item.name))) state.raw = item.call_id;
   const isOnlyRaw = state.era !== "items" || (state.raw && state.raw === item.call_id);
   if (isOnlyRaw) return readCallItem(item, at, state);
@@ -135,7 +158,10 @@ function readEvent(event: Fields, at: number | undefined, state: Fields): Readin
   return readCallItem(event, at, state) ?? (QUIET_EVENTS.test(asText(event.type)) ? [] : undefined);
 }
 
-/** Before September 2025 there were no envelopes: a header, and then raw items. */
+/**
+ * Reads the format from before September 2025, which has no `{type, payload}` wrapper: a header,
+ * followed by raw items.
+ */
 function readBare(record: Fields, state: Fields): Reading {
   if (record.record_type) return [];
   if (!record.type && record.id && record.timestamp && !record.message) {
@@ -145,10 +171,15 @@ function readBare(record: Fields, state: Fields): Reading {
   return isRaw ? readRaw(record, undefined, state) : undefined;
 }
 
-/** Starts the id of a turn that `resume --whole` wrote. The stored session's name follows. */
+/**
+ * The prefix of the ids of turns that `resume --whole` wrote. The stored session's name follows it.
+ */
 export const COPIED_TURN = "carryover-copy-of-";
 
-/** Whether a record is in a turn that was copied from another session, by Codex's importer or by us. */
+/**
+ * Whether a record is in a turn that Codex's importer or `resume --whole` copied from another
+ * session.
+ */
 function isInCopiedTurn({ type, turn_id, message }: Fields, state: Fields): boolean {
   const turn = asText(turn_id);
   if (turn) state.inCopy = turn.startsWith("external-import-turn-") || turn.startsWith(COPIED_TURN);

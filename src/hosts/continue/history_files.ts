@@ -3,7 +3,7 @@ import type { Environment } from "../../system/environment.ts";
 import { namesIfReadable } from "../shared/folders.ts";
 import { home } from "./hooks.ts";
 
-/** `sessions.json` is only the list of the sessions. */
+/** Returns the session files. `sessions.json` is skipped, because it is only an index. */
 export function continueFiles(env: Environment): string[] {
   const folder = `${home(env)}/sessions`;
   return namesIfReadable(folder, ".json").filter((name) => name !== "sessions.json")

@@ -1,4 +1,4 @@
-/** Continue: its name and folders, which other hosts' hooks need to know. */
+/** Continue: its name and folders. It gets no hooks, but the hooks of other hosts load this file. */
 import type { Environment } from "../../system/environment.ts";
 import { movable } from "../shared/folders.ts";
 import { type HookHost, NODE_PROCESSES } from "../host.ts";
@@ -9,6 +9,7 @@ export const continueHooks: HookHost = {
   id: "continue",
   name: "Continue",
   folders: (env) => [home(env)],
-  // It sets no variable, and a headless run writes its transcript only at the end.
+  // Continue sets no variable. A headless run writes its transcript only at the end, so the
+  // transcript alone is not enough.
   shell: { processes: NODE_PROCESSES, knownByServer: true, knownByTranscript: true },
 };

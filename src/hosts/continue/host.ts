@@ -1,4 +1,4 @@
-/** Continue: what is installed, and what the host is known to support. */
+/** Continue: what carryover installs for it, and which features it supports. */
 import { exists } from "../../system/files.ts";
 import type { Artifact } from "../shared/install/artifact.ts";
 import type { Host, Site } from "../host.ts";

@@ -1,4 +1,6 @@
-/** Continue's sessions: one document, with no ids and no times. */
+/**
+ * Reads Continue's sessions. Each is one JSON document, whose messages have no ids or timestamps.
+ */
 import { pathFromUri } from "../../system/environment.ts";
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { readMessage, textOf } from "../shared/transcripts/blocks.ts";
@@ -14,15 +16,19 @@ import { toolCall } from "../shared/transcripts/tools.ts";
 import { titleTurns, type Turn } from "../shared/transcripts/turns.ts";
 import { home } from "./hooks.ts";
 
-/** How the CLI says that a command has not ended. */
+/** Matches the CLI's message for a command that has not finished. */
 const NOT_ENDED =
   /^(?:Command moved|Failed to move) to background|^\[Command timed out after \d+ seconds/m;
 
-/** `status` is what the editor's extension says beside the output. The CLI has none. */
+/**
+ * Works out how a command ended. `status` is the text that the editor extension stores next to the
+ * output. The CLI stores none.
+ */
 function endingOf(output: string, status: string | undefined): Ending {
   if (status === undefined) {
     if (NOT_ENDED.test(output)) return UNFINISHED;
-    // The CLI reports a failure only if the command wrote to stderr. Any other may have failed too.
+    // The CLI reports a failure only if the command wrote to stderr. Without stderr output, the
+    // outcome is therefore unknown.
     return byExitCode(output.includes("\nStderr: ") ? 0 : undefined);
   }
   if (/^Command (?:is running|timed out)/.test(status)) return UNFINISHED;
@@ -36,7 +42,7 @@ function readCall({ toolCallId, toolCall: call, parsedArgs, status, output }: Fi
   const tool = toolCall(toolCallId, name, parsedArgs ?? input);
   if (!/^(?:done|errored|canceled)$/.test(asText(status))) return [{ type: "tool", ...tool }];
   const items = asList(output).map(asFields);
-  // The editor's extension states the exit code beside the output, and the CLI in front of it.
+  // The editor extension gives the exit code in `status`, and the CLI as a prefix of the output.
   const text = textOf(items.flatMap((item) => [item.content, item.status]))
     .replace(
       /^(?:Error executing tool \S+ )?(?:Error: )?Error \(exit code (\d+)\): /,

@@ -15,7 +15,7 @@ import { copilotHome } from "./hooks.ts";
 
 export function copilotArtifacts(site: Site): Artifact[] {
   const folder = site.local ? `${site.root}/.github` : copilotHome(site.env);
-  // No hook before a tool: one that fails denies the tool.
+  // There is no pre-tool hook, because Copilot denies the tool if that hook fails.
   const hooks = hookMap(site, {
     host: "copilot",
     events: commonNames(

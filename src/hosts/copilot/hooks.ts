@@ -1,4 +1,4 @@
-/** GitHub Copilot CLI: its folders, and how its hooks speak. */
+/** GitHub Copilot CLI: its folders, and the format of its hook payloads and replies. */
 import type { Environment } from "../../system/environment.ts";
 import { asText } from "../../system/json.ts";
 import { movable } from "../shared/folders.ts";
@@ -18,8 +18,9 @@ export const copilotHooks: HookHost = {
       registered === "claude" && "timestamp" in payload &&
       (!payload.transcript_path || /session-state/.test(asText(payload.transcript_path))),
     borrows: { from: ["claude"], variable: "COPILOT_CLI" },
-    // The first prompt overlaps sessionStart, and only one hook's context survives a prompt, so
-    // that event brings the brief only after a compaction has dropped it.
+    // The first prompt's hook runs at the same time as sessionStart, and Copilot keeps the context
+    // of only one hook per prompt. So the prompt hook is not a `lateBriefEvents` entry, and
+    // delivers the brief only after a compaction has dropped it.
     injects: ["session-start", "subagent-start", "prompt", "post-tool"],
     ending(failed, output) {
       const { ending } = shellStatus(output);

@@ -1,4 +1,4 @@
-/** GitHub Copilot CLI: what is installed, and what the host is known to support. */
+/** GitHub Copilot CLI: what carryover installs for it, and which features it supports. */
 import { copilotArtifacts } from "./artifacts.ts";
 import { inFolder } from "../shared/folders.ts";
 import {

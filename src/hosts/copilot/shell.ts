@@ -1,4 +1,7 @@
-/** How Copilot's commands end: at once, or in a shell that a later notice or poll reports on. */
+/**
+ * Reads the outcomes of Copilot's shell commands. A command either ends within its own call, or
+ * keeps running in a shell until a later notification or poll reports its end.
+ */
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import {
   cancelledCall,
@@ -16,18 +19,21 @@ import {
 } from "../shared/transcripts/shell_ledger.ts";
 import type { ToolResult } from "../shared/transcripts/turns.ts";
 
-/** The line that follows a command's output. Older releases call a shell a session. */
+/**
+ * Matches the status line after a command's output, such as `<exited with exit code 1>`. Older
+ * releases call a shell a session.
+ */
 const STATUS_LINE =
   /^<(?:(?:detached )?command (?:with|started)|shellId:|exited with) [^\n]{1,2000}>[ \t]*$/gm;
 
 interface ShellStatus {
   shell?: string;
-  /** `busy`: the shell still ran an earlier command, so this command did not start. */
+  /** `busy`: the shell was still running an earlier command, so this command did not start. */
   ending: Ending | "killed" | "busy";
   output: string;
 }
 
-/** What the host's line says of a command, for a transcript and for a hook's payload. */
+/** Parses the status line after a command's output. Used for both transcripts and hook payloads. */
 export function shellStatus(text: string, exitCode?: unknown): ShellStatus {
   const match = [...text.matchAll(STATUS_LINE)].at(-1);
   const line = match?.[0] ?? "";
@@ -40,11 +46,12 @@ export function shellStatus(text: string, exitCode?: unknown): ShellStatus {
   const unfinished = /^<command started| is still running/.test(line);
   const code = exitCode ?? /with exit code (-?\d+)>/.exec(line)?.[1];
   const failed = / failed(?:>| to start)/.test(line);
-  // Where the host's line has no code, none may be taken from the command's own output.
+  // If the status line has no exit code, do not take one from the command's own output.
   const isSilent = line !== "" && code === undefined && !failed;
   return { shell, output, ending: { code, failed, unfinished: unfinished || isSilent } };
 }
 
+/** Records a call that runs, polls or stops a command, so that its result can be interpreted. */
 export function noteCopilotCall(state: Fields, data: Fields, runs: boolean): void {
   const { shellId, sessionId } = asFields(data.arguments);
   const verb = /^(read|write|stop)_(?:bash|powershell)$/.exec(asText(data.toolName))?.[1];
@@ -67,11 +74,14 @@ function readCommand(state: Fields, data: Fields, text: string, named?: string):
   return ranCommand(call, output, ending);
 }
 
-/** A call's result, and then that of the background command which the call saw end. */
+/**
+ * Returns a call's own result. If the call polled or stopped a background command, that command's
+ * result follows.
+ */
 export function readCopilotResult(state: Fields, data: Fields): ToolResult[] {
   const { content, detailedContent } = asFields(data.result);
   const { message = data.error, code } = asFields(data.error);
-  // A hook's context follows the text.
+  // Remove the context that a hook added, which Copilot appends to the text.
   const text = (firstText(content, detailedContent, message) ?? "")
     .replace(/\n\nTool "[^"\n]+" \w+\. Additional guidance[^]*/, "");
   const { role, shell } = takeShellCall(state, data.toolCallId);
@@ -88,7 +98,10 @@ export function readCopilotResult(state: Fields, data: Fields): ToolResult[] {
   return ending === "busy" ? [own] : [own, ...polledEnd(state, shell, ending, output)];
 }
 
-/** A detached shell's notice has no exit code. The poll that follows the notice has the code. */
+/**
+ * Reads a notification that a shell has finished. For a detached shell it has no exit code, which
+ * comes from the poll that follows.
+ */
 export function readCopilotNotice(state: Fields, { kind }: Fields): ToolResult[] {
   const { type, shellId, exitCode } = asFields(kind);
   return type === "shell_completed" ? noticedEnd(state, asText(shellId), { code: exitCode }) : [];

@@ -1,9 +1,15 @@
-/** Copilot keeps its todo list in a table. The statements that its model writes say what is in it. */
+/**
+ * Copilot keeps its todo list in a SQL table. This file reconstructs the changes to the list from
+ * the INSERT, UPDATE and DELETE statements that the model writes.
+ */
 import { LIMITS } from "../../system/limits.ts";
 import type { Todo, TodoChange } from "../../vault/sessions/session.ts";
 import { todoOf } from "../shared/transcripts/tools.ts";
 
-/** Each string's place holder, so that no quoted word or bracket is taken for SQL. */
+/**
+ * Matches a placeholder such as `'0'`. Each string literal is replaced by its index before parsing,
+ * so that keywords and brackets inside strings are not mistaken for SQL.
+ */
 const HELD = /'(\d+)'/;
 
 function changesIn(statement: string, value: (word?: string) => string | undefined): Todo[] {

@@ -1,4 +1,4 @@
-/** The event log of Copilot CLI, which VS Code's own agent writes too. */
+/** Reads the event log of Copilot CLI. VS Code's built-in agent writes the same format. */
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { noteCopilotCall, readCopilotNotice, readCopilotResult } from "./shell.ts";
@@ -16,11 +16,17 @@ import { dirname } from "pathe";
 import { attempt } from "../../system/errors.ts";
 import { readSlice } from "../../system/files.ts";
 
-/** Whole families of events, and then single events of the families that also hold the conversation. */
+/**
+ * Matches the events that hold no conversation: first whole families such as `hook.`, and then
+ * single events of the `system.`, `assistant.` and `tool.` families.
+ */
 const BOOKKEEPING =
   /^(?:(?:hook|model|session|permission|subagent|skill|mcp|external_tool|tool_search|human_response)\.|system\.message$|assistant\.(?:turn|reason|usage|intent|fusion)|tool\.(?:execution_p|shell_output))/;
 
-/** It names a repository as `owner/name`, or for Azure DevOps as `organisation/project/name`. */
+/**
+ * Builds the git remote's URL. Copilot records a repository as `owner/name`, or for Azure DevOps as
+ * `organisation/project/name`.
+ */
 function remoteOf({ repository, repositoryHost, hostType }: Fields): string | undefined {
   const name = firstText(repository);
   if (!name) return undefined;
@@ -67,7 +73,7 @@ export function readCopilotRecord(record: Fields, state: Fields): Reading {
         Number(data.chunkIndex) < Number(data.chunkCount) - 1;
       return [{ ...idAndTime, type: "agent", text: data.content, interim: goesOn || undefined }];
     }
-    // In autopilot, the agent's last word is the summary that it gives to a tool.
+    // In autopilot mode, the agent's final answer is the summary that it passes to a tool.
     case "session.task_complete":
       return data.success === false
         ? []
@@ -99,7 +105,7 @@ export function readCopilotRecord(record: Fields, state: Fields): Reading {
 /** Reads the title that the host keeps in a file beside the transcript. */
 function besideCopilot(path: string): Turn[] {
   const text = attempt(() => readSlice(`${dirname(path)}/workspace.yaml`, 0, 8192)) ?? "";
-  // A name of several lines is only the first prompt again.
+  // Skip a multi-line YAML value: a name of several lines only repeats the first prompt.
   const valueOf = (key: string): string | undefined =>
     new RegExp(`^${key}: (["']?)([^|>].*?)\\1\\r?$`, "m").exec(text)?.[2];
   const by = valueOf("user_named") === "true" ? "person" : undefined;

@@ -1,4 +1,4 @@
-/** Crush: its name and folders, which other hosts' hooks need to know. */
+/** Crush: its name and folders. It gets no hooks, but the hooks of other hosts load this file. */
 import type { Environment } from "../../system/environment.ts";
 import { localAppData, xdgConfig, xdgData } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";

@@ -1,4 +1,4 @@
-/** Crush: what is installed, and what the host is known to support. */
+/** Crush: what carryover installs for it, and which features it supports. */
 import { existing } from "../shared/folders.ts";
 import { mcpEntry, ruleBlock, skills, skip } from "../shared/install/artifact_builders.ts";
 import type { Host } from "../host.ts";
@@ -7,7 +7,7 @@ import { crushHooks, home } from "./hooks.ts";
 export const crushHost: Host = {
   ...crushHooks,
   tier: "instructions",
-  // That version reads no rules or skills where later ones do.
+  // This version does not yet read rules or skills from the paths that later versions use.
   tested: "0.46.1",
   evidence: { mcp: "wire", rules: "docs", skills: "docs" },
   mcp: { instructions: "yes", roots: "no", client: /^crush/ },

@@ -1,4 +1,4 @@
-/** Crush's database. */
+/** Reads sessions from Crush's SQLite database. */
 import { checksum } from "../../system/hash.ts";
 import { asFields, asList, asText, type Fields, firstText, parseJson } from "../../system/json.ts";
 import type { Database } from "../../system/sqlite.ts";
@@ -29,7 +29,7 @@ import { exists, readState } from "../../system/files.ts";
 import { data } from "./hooks.ts";
 import { crushFiles } from "./history_files.ts";
 
-/** After a summary in mid-turn, the host asks again in the person's name. */
+/** Matches the user message that Crush generates to continue after it summarises in mid-turn. */
 const RESTARTED = /^The previous session was interrupted because it got too long/;
 
 const IN_BACKGROUND =
@@ -41,7 +41,10 @@ function lastLine(output: string): string {
   return text.slice(text.lastIndexOf("\n") + 1);
 }
 
-/** Of a command that has ended. Crush states every exit code but 0, and calls none an error. */
+/**
+ * Reads a finished command's exit code. Crush prints every code except 0, and never sets its error
+ * flag for one.
+ */
 function endingOf(output: string): Ending {
   return { code: /^Exit code (\d+)$/.exec(lastLine(output))?.[1] ?? 0 };
 }
@@ -50,7 +53,7 @@ function readCommand(call: unknown, failed: boolean, output: string, jobs: Field
   if (failed) return ranCommand(call, output, { failed });
   const [, job] = IN_BACKGROUND.exec(output) ?? [];
   if (job) return startedJob(jobs, job, call);
-  // Older releases end a command at its time limit with these words too.
+  // Older releases also use this message for a command that timed out.
   if (lastLine(output) === "Command was aborted before completion") return cancelledCall(call);
   return ranCommand(call, output, endingOf(output));
 }
@@ -122,7 +125,7 @@ function listCrushSessions(database: Database): ListedSession[] {
 function readCrushSession(database: Database, session: string): Reading {
   const rows = database.prepare("SELECT * FROM messages WHERE session_id = ? ORDER BY rowid");
   const messages = rows.all(session).map(asFields);
-  // An answer's row is rewritten as the words arrive.
+  // Crush rewrites an answer's row while the text streams in, so skip an unfinished answer.
   const { role, finished_at, parts } = messages.at(-1) ?? {};
   const isOpen = role === "assistant" && finished_at === null &&
     !/"type":\s*"finish"/.test(asText(parts));

@@ -1,4 +1,7 @@
-/** What Cursor notes about a chat outside the chat's own row: its window, and who started it. */
+/**
+ * Reads what Cursor stores about a chat outside the chat's own row: the editor window that it was
+ * in, and whether it is a subagent's chat. Cursor calls a chat a "composer".
+ */
 import type { Deadline } from "../../system/deadline.ts";
 import { attempt } from "../../system/errors.ts";
 import { exists } from "../../system/files.ts";
@@ -13,9 +16,12 @@ import {
 } from "../shared/history/editors.ts";
 import { fieldsIn } from "../shared/history/turn_builders.ts";
 
-/** Each chat's header. Cursor 3 lists them under one key, and from 3.12 in a table. */
+/**
+ * Returns each chat's header by chat id. Cursor 3 lists the headers under one key, and from 3.12 in
+ * their own table.
+ */
 export function headersOf(database: Database): Map<string, Fields> {
-  // A build may have neither table.
+  // Either table may be missing, depending on the build.
   const rowsIfAny = (sql: string): Fields[] => attempt(() => rowsOf(database, sql)) ?? [];
   const listed = rowsIfAny(
     "SELECT CAST(value AS TEXT) AS value FROM ItemTable WHERE key = 'composer.composerHeaders'",
@@ -41,7 +47,10 @@ export function headersOf(database: Database): Map<string, Fields> {
   return new Map([...listed, ...rows].map((header) => [asText(header.composerId), header]));
 }
 
-/** The roots of the window that a chat or its header names. `user` is the editor's `User` folder. */
+/**
+ * Returns the root folders of the window that a chat or its header refers to. `userFolder` is the
+ * editor's `User` folder.
+ */
 export function rootsNamed({ workspaceIdentifier }: Fields, user: string): string[] | undefined {
   const { uri, configPath, id } = asFields(workspaceIdentifier);
   const [folder, workspace] = [pathOfUri(uri), pathOfUri(configPath)];
@@ -53,7 +62,7 @@ export function rootsNamed({ workspaceIdentifier }: Fields, user: string): strin
   return roots.length > 0 ? roots : undefined;
 }
 
-/** Which window each chat was in, from the small database that each window has. */
+/** Maps each chat id to its window's root folders, by reading each window's own small database. */
 export async function windowsOf(user: string, deadline: Deadline): Promise<Map<string, string[]>> {
   const windows = new Map<string, string[]>();
   for (const path of workspaceStorages(user).map((storage) => `${storage}/state.vscdb`)) {
@@ -71,7 +80,8 @@ export async function windowsOf(user: string, deadline: Deadline): Promise<Map<s
       }
       return [];
     };
-    // A window that cannot be read leaves its chats unfiled, which the report shows.
+    // If a window's database cannot be read, its chats get no project. The import report shows
+    // that.
     (await openRows(path, deadline, note).catch(() => undefined))?.close?.();
   }
   return windows;

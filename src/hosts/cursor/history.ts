@@ -1,4 +1,7 @@
-/** The chats of Cursor's editor, in `state.vscdb`. That file can hold gigabytes of other things. */
+/**
+ * Reads the chats of Cursor's editor from `state.vscdb`, which can also hold gigabytes of other
+ * data. Cursor calls a chat a "composer" and a message a "bubble", and stores each as one JSON row.
+ */
 import { dirname } from "pathe";
 import type { Deadline } from "../../system/deadline.ts";
 import { attempt } from "../../system/errors.ts";
@@ -37,14 +40,19 @@ import type { Conversation, History } from "../shared/history/store.ts";
 const CHAT = "composerData:";
 const [USER, AGENT] = [1, 2];
 
-/** Most of a row is attached files and editor state. SQLite picks out these, so the rest is never built. */
+/**
+ * The JSON keys to read. Most of a row is attached files and editor state, so SQLite extracts only
+ * these keys and the rest is never loaded into JavaScript.
+ */
 const CHAT_KEYS = ["name", "createdAt", "lastUpdatedAt", "workspaceIdentifier", "todos"]
   .concat("fullConversationHeadersOnly", "conversation", "subagentInfo", "createdOnBranch")
   .concat("latestConversationSummary", "generatingBubbleIds", "capabilities");
 const BUBBLE_KEYS = ["type", "text", "rawText", "createdAt", "timestamp", "timingInfo"]
   .concat("toolFormerData", "workspaceProjectDir", "isThought", "isSimulatedMsg");
 
-/** Returns a function that gives some values of the row with a key: none for a deleted row. */
+/**
+ * Returns a function that reads the given JSON keys from one row, or undefined for a deleted row.
+ */
 function rowReader(database: Database, keys: string[]): (key: string) => Fields | undefined {
   const select = database.prepare(
     `SELECT length(value) AS size, CASE WHEN length(value) > ${LIMITS.transcriptDocument} THEN NULL
@@ -87,9 +95,9 @@ function readChat(chat: Fields, bubbleOf: (id: string) => Fields | undefined): R
   const listed = headers.length > 0 ? headers : asList(chat.conversation).map(asFields);
   for (const header of listed) {
     const id = firstText(header.bubbleId);
-    // It will come again, whole.
+    // This message is still being generated. A later import reads it once it is complete.
     if (id && asTexts(chat.generatingBubbleIds).includes(id)) break;
-    // One damaged message is no reason to lose the others.
+    // Skip a damaged message and keep the others.
     const bubble = headers.length > 0 ? attempt(() => bubbleOf(id ?? "") ?? header) : header;
     const type = bubble?.type ?? header.type;
     if (!bubble || (type !== USER && type !== AGENT)) {
@@ -156,7 +164,10 @@ function listChats(database: Database, path: string, deadline: Deadline): Conver
   });
 }
 
-/** The folder of a transcript, from what the editor or the CLI noted beside it. */
+/**
+ * Finds the folder that a transcript's session ran in, from the editor's or the CLI's metadata
+ * files.
+ */
 function foldersOf(path: string, session: string): string[] {
   const [project, home] = /^(.*)\/projects\/[^/]+(?=\/agent-transcripts\/)/.exec(path) ?? [];
   if (!project) return [];

@@ -1,4 +1,4 @@
-/** Cursor: its folders, and how its hooks speak. */
+/** Cursor: its folders, and the format of its hook payloads and replies. */
 import { type Environment, pathFromUri } from "../../system/environment.ts";
 import { exists, listNames } from "../../system/files.ts";
 import { asTexts, firstText } from "../../system/json.ts";
@@ -8,7 +8,10 @@ import type { HookHost } from "../host.ts";
 
 export const home = (env: Environment): string => `${env.home}/.cursor`;
 
-/** The transcript that exists, else the likeliest. Builds differ in how they name a project's folder. */
+/**
+ * Returns the path of the session's transcript, or the most likely path if none exists yet.
+ * Cursor's builds differ in how they name a project's folder.
+ */
 function locateTranscript(env: Environment, session: string, folder: string): string | undefined {
   const projects = `${home(env)}/projects`;
   const pathsIn = (slug: string): string[] =>
@@ -28,7 +31,8 @@ export const cursorHooks: HookHost = {
     claims: (payload) => "cursor_version" in payload,
     borrows: { from: ["claude"], variable: "CURSOR_VERSION" },
     read: (payload, _event, { variables }) => {
-      // User hooks start in ~/.cursor, and the list is empty when no folder is open.
+      // Global hooks run in ~/.cursor, so `cwd` is of no use. The list is empty if no folder is
+      // open.
       const roots = asTexts(payload.workspace_roots).map(pathFromUri);
       return {
         session: firstText(payload.conversation_id, payload.session_id),

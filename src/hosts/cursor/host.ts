@@ -1,4 +1,4 @@
-/** Cursor: what is installed, and what the host is known to support. */
+/** Cursor: what carryover installs for it, and which features it supports. */
 import { mcpEntry, ruleFile, skills, skip } from "../shared/install/artifact_builders.ts";
 import { sharedHooks, TIMEOUT_SECONDS, versionKey } from "../shared/install/hook_registration.ts";
 import type { Host } from "../host.ts";
@@ -22,7 +22,7 @@ export const cursorHost: Host = {
         "pre-compact": "preCompact",
         "session-end": "sessionEnd",
       },
-      // Transcripts hold no results, and may lack an answer.
+      // Cursor's transcripts have no tool results and may lack an answer, so hooks supply both.
       also: { "post-tool": "postToolUseFailure", "stop": "afterAgentResponse" },
       flat: true,
       handler: (command, event) => ({

@@ -1,22 +1,33 @@
-/** Cursor's agent transcripts. They hold no times, no ids and no results. */
+/**
+ * Reads the records of Cursor's agent transcripts, which have no timestamps, ids or tool results.
+ */
 import { ownWords } from "../../text/messages/own_words.ts";
 import { asFields, asList, type Fields } from "../../system/json.ts";
 import { readMessage, textOf } from "../shared/transcripts/blocks.ts";
 import type { Reading } from "../shared/transcripts/source.ts";
 import { type Turn, typedTurns } from "../shared/transcripts/turns.ts";
 
-/** Stands where the model's reasoning was. */
+/** Matches the placeholder that Cursor writes instead of the model's reasoning. */
 const REDACTED = /^\[REDACTED\]$|[ \t]\[REDACTED\]$(?![^])/gm;
-/** Some models' reasoning is not redacted. It follows their words, under a title, before a call. */
+/**
+ * Matches reasoning that Cursor did not redact, as happens with some models. It follows the
+ * answer's text, under a bold title such as `**Checking the tests**`, in a message with a tool
+ * call.
+ */
 const REASONING = /(?:^|\n\n)\*\*[A-Z][a-z]+ing [^\n*]{1,80}\*\*\n\n[^]*/;
 
-/** What Cursor sends in the person's name: when a task ends, after an error, and for a button. */
+/**
+ * Matches user messages that Cursor generates: when a task ends, after an error, or for a button.
+ */
 const HOST_PROMPT =
   /^(?:Briefly inform the user about the task result|Perform any necessary follow-up actions in response to|The above subagent result is already visible|Your previous response was interrupted\. Continue|Start multitasking$|Execute the selected diff-tab [\w-]+ action\.$|(?:.{1,200}\n\n)?Implement the plan as specified, it is attached for your reference\.[^]{0,400}all the to-?dos\.$)/;
-/** A message that is only context, such as a list of tools or a hook's output. */
+/**
+ * Matches a message that is only one XML element of context, such as a tool list or a hook's
+ * output.
+ */
 const CONTEXT = /^<[a-z]+_[a-z_]{1,40}>[^]*<\/[a-z]+_[a-z_]{1,40}>$/;
 
-/** The person's part of a prompt. A prompt that waited in the queue is wrapped twice. */
+/** Returns the part of a prompt that the user typed. A queued prompt is wrapped in tags twice. */
 export function cursorWords(text: string): string {
   const words = ownWords(text);
   const inner = words.startsWith("<user_query>") ? ownWords(words, "user_query") : words;

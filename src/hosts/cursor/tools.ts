@@ -1,4 +1,4 @@
-/** The tool calls in a chat of Cursor's editor, and what came of each. */
+/** Reads the tool calls and their results in a chat of Cursor's editor. */
 import { asFields, asList, asText, asTexts, type Fields, firstText } from "../../system/json.ts";
 import type { Ending } from "../shared/transcripts/results.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
@@ -10,10 +10,10 @@ import {
   resultTurn,
 } from "../shared/history/turn_builders.ts";
 
-/** The calls that left a command running, by the id of its shell. */
+/** Maps the id of a background shell to the id of the call that started its command. */
 export type Shells = Map<string, string>;
 
-/** Older chats keep all their calls in one map, by the id of the message that shows each. */
+/** Returns the tool calls of an older chat, which keeps them all in one map by message id. */
 export function mappedCalls({ capabilities }: Fields): Map<string, unknown> {
   return new Map(
     asList(capabilities).flatMap((capability) =>
@@ -44,7 +44,7 @@ function endingOf(data: Fields, input: Fields, result: Fields): Ending {
   }
   const isLeftRunning = input.is_background || input.isBackground || result.backgroundShellId ||
     result.isRunningInBackground || result.poppedOutIntoBackground;
-  // Builds that give no reason are those that leave out an exit code of 0.
+  // Builds that record no `endedReason` also omit an exit code of 0.
   const endedWell = code === 0 ||
     (!reason && result.notInterrupted === true && shown === "success");
   return { endedWell, unfinished: !!isLeftRunning || !endedWell };
@@ -76,7 +76,9 @@ export function toolTurns(data: Fields, idAndTime: IdAndTime, shells: Shells): T
   return [...turns, resultTurn(idAndTime, call.call, ok, output, { cancelled, answers })];
 }
 
-/** The ends of background commands, which Cursor tells in a prompt of its own making. */
+/**
+ * Returns the results of the background commands whose end Cursor reports in a generated prompt.
+ */
 export function noticeTurns(text: string, idAndTime: IdAndTime, shells: Shells): Turn[] {
   if (!text.includes("<system_notification>")) return [];
   return text.split("<task>\nkind: shell\n").slice(1).flatMap((task) => {

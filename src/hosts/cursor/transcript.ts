@@ -1,4 +1,4 @@
-/** Where Cursor keeps its transcripts, and which reader understands them. */
+/** Finds Cursor's agent transcripts. `records.ts` reads their records. */
 import { filesIn, type Transcripts } from "../shared/transcripts/source.ts";
 import { basename } from "pathe";
 import { home } from "./hooks.ts";

@@ -3,7 +3,7 @@ import { absolutePath, type Environment } from "../../system/environment.ts";
 import { attempt } from "../../system/errors.ts";
 import { exists, listNames } from "../../system/files.ts";
 
-/** The folder that an environment variable names, or else `fallback` below the home folder. */
+/** Returns the folder that an environment variable names, or else `~/<fallback>`. */
 export function movable(env: Environment, variable: string, fallback: string): string {
   const moved = env.variables[variable];
   return moved ? absolutePath(env, moved) : `${env.home}/${fallback}`.replace(/\/$/, "");
@@ -25,7 +25,7 @@ export function localAppData(env: Environment): string {
   return movable(env, "LOCALAPPDATA", "AppData/Local");
 }
 
-/** The `User` folder of an editor of the VS Code family. */
+/** Returns the `User` settings folder of VS Code or of an editor that is based on it. */
 export function editorFolder(env: Environment, editor: string): string {
   const parent = {
     linux: xdgConfig(env),
@@ -35,7 +35,7 @@ export function editorFolder(env: Environment, editor: string): string {
   return `${parent}/${editor}/User`;
 }
 
-/** For a host that prefers `alternative` to the `usual` path whenever `alternative` exists. */
+/** Returns `alternative` if that path exists, and otherwise `usual`. */
 export function existing(usual: string, alternative: string): string {
   return exists(alternative) ? alternative : usual;
 }
@@ -44,7 +44,7 @@ export function inFolder(folder: string, ...names: string[]): string[] {
   return names.map((name) => `${folder}/${name}`);
 }
 
-/** The names in a folder, or none if the folder is missing or cannot be read. */
+/** Returns the names in a folder, or an empty list if the folder is missing or unreadable. */
 export function namesIfReadable(folder: string, suffix?: string): string[] {
   return exists(folder) ? attempt(() => listNames(folder, suffix)) ?? [] : [];
 }

@@ -1,4 +1,4 @@
-/** The processes that started this one. */
+/** Lists the names of this process's ancestors: its parent, the parent's parent, and so on. */
 import { within } from "../../../system/deadline.ts";
 import type { Environment } from "../../../system/environment.ts";
 import { tryGit } from "../../../system/git.ts";
@@ -6,7 +6,10 @@ import { asFields, asTexts, parseJson } from "../../../system/json.ts";
 
 const GIT_TIME = 2000;
 
-/** The ancestors in git's Trace2 events. Before `cmd_ancestry`, Windows had an event of its own. */
+/**
+ * Returns the ancestor process names in git's Trace2 output. Before git had the `cmd_ancestry`
+ * event, Git for Windows reported them under the key `windows/ancestry`.
+ */
 export function ancestorsInTrace(trace: string): string[] {
   const events = trace.split("\n").map((line) => asFields(parseJson(line)));
   const { ancestry, value } =
@@ -16,8 +19,9 @@ export function ancestorsInTrace(trace: string): string[] {
 }
 
 /**
- * The names of the ancestor processes, nearest first. Deno has no call for them, and git reports
- * them in its trace. The list is empty where git is missing or too old to do that.
+ * Returns the names of the ancestor processes, nearest first. Deno has no API for this, so this
+ * runs `git version` with tracing on and reads the trace. The list is empty if git is missing or
+ * too old to report ancestors.
  */
 export async function ancestorNames(env: Environment): Promise<string[]> {
   const result = await tryGit(env, ["version"], {

@@ -1,4 +1,7 @@
-/** Which agent, if any, started this command: by its variables, its process or its transcript. */
+/**
+ * Detects which agent, if any, started this command, from environment variables, ancestor processes
+ * or the host's transcript.
+ */
 import type { Environment } from "../../../system/environment.ts";
 import { HOSTS } from "../../catalog.ts";
 import type { Host } from "../../host.ts";
@@ -8,8 +11,9 @@ import { runningHostAt } from "./running_hosts.ts";
 import { agentByVariables, type CallingAgent, hostsWithVariables } from "./variables.ts";
 
 /**
- * The nearest ancestor process that is a host, which is the inner host where one host started
- * another. A name is rarely proof by itself, since an editor also starts the person's own tasks.
+ * Returns the host of the nearest ancestor process that belongs to one. If one host started
+ * another, this is the inner host. A process name alone is rarely enough, because an editor also
+ * starts the user's own tasks.
  */
 async function nearestHost(env: Environment, isOnTerminal: boolean): Promise<Host | undefined> {
   const withVariables = hostsWithVariables(env, isOnTerminal);
@@ -26,7 +30,7 @@ async function nearestHost(env: Environment, isOnTerminal: boolean): Promise<Hos
   return undefined;
 }
 
-/** The host whose agent is waiting for a carryover command with this subcommand. */
+/** Returns the host whose transcript shows an unfinished carryover call with this subcommand. */
 async function waitingHost(env: Environment, args: string[]): Promise<Host | undefined> {
   const words = ["carryover", ...args.slice(0, 1)];
   for (const host of HOSTS.filter(({ shell }) => shell?.knownByTranscript)) {
@@ -37,8 +41,9 @@ async function waitingHost(env: Environment, args: string[]): Promise<Host | und
 }
 
 /**
- * Undefined means a person. On a terminal only a host's variables count, so a person who types
- * the very command that an agent is waiting for is still the person. `args` are this command's.
+ * Returns the agent that started this command, or undefined if the user did. `args` are this
+ * command's arguments. On a terminal only a host's variables count, so a user who types the same
+ * command that an agent is waiting for is not mistaken for the agent.
  */
 export async function findCallingAgent(
   env: Environment,

@@ -10,7 +10,10 @@ import { loadTranscripts } from "../../transcripts.ts";
 import type { Transcripts } from "../transcripts/source.ts";
 import type { Turn } from "../transcripts/turns.ts";
 
-/** A host that was killed leaves a command without a result for good, so only recent files count. */
+/**
+ * Older transcripts are ignored, because a host that was killed leaves a command without a result
+ * forever.
+ */
 const LONGEST_WAIT = 10 * MINUTE;
 const TAIL_BYTES = 1024 * 1024;
 
@@ -24,7 +27,7 @@ function latestTurns(transcripts: Transcripts, path: string, size: number): Turn
   return transcripts.read(asFields(parseJson(readSlice(path, 0, size)))) ?? [];
 }
 
-/** The commands since the last prompt that have no result yet. */
+/** Returns the commands since the last prompt that have no result yet. */
 function unansweredCommands(turns: Turn[]): string[] {
   const commands = new Map<string, string>();
   for (const turn of turns) {

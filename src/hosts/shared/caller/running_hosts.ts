@@ -1,7 +1,8 @@
 /**
- * Recognising a host whose process has a common name, such as `node`. The host starts our MCP
- * server, which holds a lock named after the host's process and that process's own ancestors. A
- * command that has the same ancestors while the lock is held was started by that host.
+ * Recognises a host whose process has a generic name, such as `node`. The host starts our MCP
+ * server, and the server holds a file lock whose name is a checksum of the names of the host's
+ * process and its ancestors. If a command finds the same chain of names among its own ancestors
+ * while the lock is held, that host started the command.
  */
 import { statePath } from "../../../home/state.ts";
 import { within } from "../../../system/deadline.ts";
@@ -14,14 +15,17 @@ import { HOSTS } from "../../catalog.ts";
 import type { Host } from "../../host.ts";
 import { ancestorNames } from "./ancestors.ts";
 
-/** On some systems git lists only ten ancestors, and a command is further down than the server. */
+/**
+ * How many ancestor names go into the lock's name. On some systems git lists only ten ancestors,
+ * and a command is further from the host's process than the server is.
+ */
 const COMPARED_ANCESTORS = 5;
 const LOCK_PATIENCE = 200;
 
 /** Keeps each lock's file open until the server exits. */
 const heldLocks: Deno.FsFile[] = [];
 
-/** `ancestors` begins with the process that may be the host's. */
+/** Returns the path of the host's lock, or undefined if `ancestors[0]` cannot be its process. */
 function lockPath(env: Environment, host: Host, ancestors: string[]): string | undefined {
   if (!host.shell?.knownByServer || !host.shell.processes?.includes(ancestors[0] ?? "")) {
     return undefined;
@@ -30,7 +34,10 @@ function lockPath(env: Environment, host: Host, ancestors: string[]): string | u
   return statePath(env, "lock", `running-${host.id}-${lineage}`);
 }
 
-/** For the MCP server, once its client has given its name. */
+/**
+ * Takes the lock that marks the host as running. The MCP server calls this once its client has sent
+ * its name.
+ */
 export async function markHostRunning(env: Environment, client: string): Promise<void> {
   const host = HOSTS.find(({ mcp, shell }) => shell?.knownByServer && mcp.client?.test(client));
   // The first ancestor that git reports is this process.
@@ -43,7 +50,7 @@ export async function markHostRunning(env: Environment, client: string): Promise
   await file.lock(false);
 }
 
-/** The running host whose process is the first of `ancestors`. */
+/** Returns the host whose process is `ancestors[0]`, if that host's lock is currently held. */
 export async function runningHostAt(
   env: Environment,
   ancestors: string[],

@@ -1,9 +1,9 @@
-/** Telling from the environment variables that an agent, and not a person, started this command. */
+/** Detects from environment variables that an agent, and not the user, started this command. */
 import type { Environment } from "../../../system/environment.ts";
 import { findHookHost, HOOK_HOSTS } from "../../hooks.ts";
 import type { HookHost } from "../../host.ts";
 
-/** An agent that runs a command. `id` is its host's, and is unset for a host outside the catalog. */
+/** The agent that started a command. `id` is its host's id, and is unset for an unknown host. */
 export interface CallingAgent {
   id?: string;
 }
@@ -11,7 +11,7 @@ export interface CallingAgent {
 const isOn = (value: string | undefined): value is string =>
   !!value && !/^(?:0|false|no|off)$/i.test(value);
 
-/** The hosts whose variables are set. There are several when one host was started by another. */
+/** Returns the hosts whose variables are set. There are several when one host started another. */
 export function hostsWithVariables({ variables }: Environment, isOnTerminal: boolean): HookHost[] {
   const isSet = (variable: string): boolean => {
     const [name = "", value] = variable.split("=");
@@ -22,15 +22,16 @@ export function hostsWithVariables({ variables }: Environment, isOnTerminal: boo
   );
 }
 
-/** The host that a value such as `claude-code_2-1-358_agent` or `goose@1.2` names. */
+/** Returns the host that a value such as `claude-code_2-1-358_agent` or `goose@1.2` names. */
 function hostNamedBy(value = ""): HookHost | undefined {
   const [name = ""] = value.split(/[_@ ]/);
   return findHookHost(name) ?? findHookHost(name.replace(/-(?:cli|code|agent)$/, ""));
 }
 
 /**
- * `AI_AGENT` and `AGENT` are conventions that many agents follow. Other software uses `AGENT` for
- * its own purposes, so that variable counts only if it is a plain yes or names a host.
+ * Detects an agent by `AI_AGENT` or `AGENT`, two variables that many agents set by convention.
+ * Other software uses `AGENT` for its own purposes, so it counts only if it is `1` or `true`, or
+ * names a host.
  */
 function agentByConvention({ variables }: Environment): CallingAgent | undefined {
   const { AI_AGENT, AGENT = "" } = variables;
@@ -42,9 +43,10 @@ export function agentByVariables(
   env: Environment,
   isOnTerminal: boolean,
 ): CallingAgent | undefined {
-  // A fork sets the variables of its original too, and comes after the original in the catalog.
+  // A host that is a fork of another host sets the original's variables too. The fork comes later
+  // in the host list, so the last match is chosen.
   const host = hostsWithVariables(env, isOnTerminal).at(-1);
   if (host) return { id: host.id };
-  // A person's profile or terminal may have the conventional variables.
+  // The user's shell profile or terminal may set `AI_AGENT` or `AGENT` too.
   return isOnTerminal ? undefined : agentByConvention(env);
 }

@@ -1,10 +1,13 @@
-/** Stores in SQLite. */
+/** Helpers for reading the history of hosts that keep it in a SQLite database. */
 import { asFields, asText, type Fields } from "../../../system/json.ts";
 import type { Deadline } from "../../../system/deadline.ts";
 import type { Database, SqlValue } from "../../../system/sqlite.ts";
 import type { Conversation, OpenStore } from "./store.ts";
 
-/** Opens a database for reading, and keeps it open for as long as its conversations are read. */
+/**
+ * Opens a database for reading and lists its conversations. The database stays open so that they
+ * can be read, until the caller calls `close`.
+ */
 export async function openRows(
   path: string,
   deadline: Deadline,
@@ -24,15 +27,18 @@ export function rowsOf(database: Database, sql: string, ...values: SqlValue[]): 
   return database.prepare(sql).all(...values).map(asFields);
 }
 
-/** Of the columns that only some of a host's releases have, a list for SELECT. Missing ones are null. */
+/**
+ * Builds a SELECT list for columns that only some releases of a host have. A missing column is
+ * selected as `NULL AS name`.
+ */
 export function optionalColumns(database: Database, table: string, ...names: string[]): string {
   const present = rowsOf(database, `PRAGMA table_info(${table})`).map(({ name }) => asText(name));
   return names.map((name) => present.includes(name) ? name : `NULL AS ${name}`).join(", ");
 }
 
 /**
- * Returns a function that gives a session's rows in order, one in memory at a time. The table is
- * gone through once, so the time is linear whether or not it has an index.
+ * Returns a function that yields a session's rows in order, with one row in memory at a time. The
+ * table is scanned once, so the time is linear whether or not it has an index.
  */
 export function rowsBySession(
   database: Database,
@@ -48,7 +54,7 @@ export function rowsBySession(
   return function* (session) {
     const ids = sessions.get(session)?.split(",").map(Number) ?? [];
     for (const id of ids.sort((a, b) => a - b)) {
-      // The host may have deleted it meanwhile.
+      // The host may have deleted the row since the scan.
       const row = byId.get(id);
       if (row) yield asFields(row);
     }

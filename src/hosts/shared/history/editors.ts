@@ -1,4 +1,7 @@
-/** The folders of VS Code and of the editors that are built on it. */
+/**
+ * Finds the storage folders of VS Code and its forks, and the workspace that a storage folder is
+ * for.
+ */
 import { dirname } from "pathe";
 import { type Environment, pathFromUri } from "../../../system/environment.ts";
 import { attempt } from "../../../system/errors.ts";
@@ -9,10 +12,13 @@ import { editorFolder } from "../folders.ts";
 
 export const VS_CODES = ["Code", "Code - Insiders", "VSCodium", "Code - OSS"];
 const FORKS = ["Cursor", "Windsurf", "Antigravity", "Kiro", "Trae"];
-/** Over SSH, in WSL and in a container, extensions keep their files on this side. */
+/**
+ * Over SSH, in WSL and in a container, extensions keep their files in these folders on the remote
+ * machine.
+ */
 const SERVERS = [".vscode-server", ".vscode-server-insiders", ".cursor-server", ".windsurf-server"];
 
-/** The `User` folders that exist, of these editors or of all. */
+/** Returns the existing `User` folders of the given editors and of remote editor servers. */
 export function userFolders(env: Environment, editors = [...VS_CODES, ...FORKS]): string[] {
   return [
     ...editors.map((editor) => editorFolder(env, editor)),
@@ -20,7 +26,7 @@ export function userFolders(env: Environment, editors = [...VS_CODES, ...FORKS])
   ].filter(exists);
 }
 
-/** Each profile has a `globalStorage` of its own. */
+/** Returns the `globalStorage` folder of the default profile and of every other profile. */
 export function globalStorages(user: string): string[] {
   const profiles = attempt(() => listNames(`${user}/profiles`)) ?? [];
   return [user, ...profiles.map((name) => `${user}/profiles/${name}`)]
@@ -32,16 +38,16 @@ export function workspaceStorages(user: string): string[] {
   return names.map((name) => `${user}/workspaceStorage/${name}`);
 }
 
-/** The path in a URI, written as text or as the editor's own object. */
+/** Returns the file path in a URI, which may be a string or a serialised VS Code `Uri` object. */
 export function pathOfUri(uri: unknown): string | undefined {
   const { fsPath, path } = asFields(uri);
   const text = firstText(uri, fsPath, path);
   return text && pathFromUri(text.replace(/^vscode-remote:\/\/[^/]*/, "file://"));
 }
 
-/** The roots of a `.code-workspace` file, or else the folder that it lies in. */
+/** Returns the root folders that a `.code-workspace` file lists, or else the file's own folder. */
 export function rootsOf(workspace: string): string[] {
-  // The file may have comments, and only these few values are wanted.
+  // The file may have comments and only the paths are needed, so it is not parsed as JSON.
   const text = (attempt(() => readText(workspace)) ?? "").replace(/^\s*\/\/.*/gm, "");
   const folders = /"folders"\s*:\s*\[[^\]]*/.exec(text)?.[0] ?? "";
   const roots = [...folders.matchAll(/"(?:path|uri)"\s*:\s*("(?:[^"\\]|\\.)*")/g)]
@@ -50,7 +56,7 @@ export function rootsOf(workspace: string): string[] {
   return roots.length > 0 ? roots : [dirname(workspace)];
 }
 
-/** The roots of the window whose `workspaceStorage` folder holds `path`. */
+/** Returns the root folders of the editor window whose `workspaceStorage` folder holds `path`. */
 export function workspaceFolders(path: string): string[] {
   const storage = /^.*\/workspaceStorage\/[^/]+/.exec(path)?.[0];
   const window = storage ? readState<Fields>(`${storage}/workspace.json`) : undefined;

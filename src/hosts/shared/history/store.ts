@@ -1,23 +1,31 @@
-/** What `import` knows of a host's history beyond the transcripts that its hooks read. */
+/**
+ * The interfaces through which `import` reads a host's past sessions. A store is a file or database
+ * that holds sessions, other than the transcripts that hooks read.
+ */
 import type { Deadline } from "../../../system/deadline.ts";
 import type { Environment } from "../../../system/environment.ts";
 import type { Reading } from "../transcripts/source.ts";
 import type { SessionFacts } from "../transcripts/turns.ts";
 
-/** One session in a store. What is costly to learn comes with `read`, as an `about` turn. */
+/**
+ * One session in a store. Facts that are expensive to get are not listed here: `read` returns them
+ * in an `about` turn.
+ */
 export interface Conversation extends SessionFacts {
   session: string;
-  /** The roots of the editor's window, where it may have several. */
+  /** The root folders of the editor window, for hosts in which a window can have several. */
   folders?: string[];
-  /** When it began, where its first turn has no time. */
+  /** When the session began, in epoch milliseconds. Used if its first turn has no time. */
   started?: number;
-  /** When it last changed, which is also the time of turns that have none. */
+  /**
+   * When the session last changed, in epoch milliseconds. Also used for turns that have no time.
+   */
   updated?: number;
-  /** Changes whenever it does. Without it, any change to the store's file counts. */
+  /** Changes whenever the session does. If it is absent, any change to the store's file counts. */
   version?: string;
-  /** How many bytes `read` takes in at once, where that is known. */
+  /** How many bytes `read` loads at once, if that is known. */
   size?: number;
-  /** Why it is not imported. */
+  /** Set if the session must not be imported, and gives the reason. */
   leftOut?: string;
   read(): Reading | Promise<Reading>;
 }
@@ -27,29 +35,43 @@ export interface OpenStore {
   close?(): void;
 }
 
+/** One kind of file or database in which a host keeps sessions. */
 export interface Store {
-  /** Its files. `projects` are folders in which a host may have left one. */
+  /** Returns the store's files. `projects` are project folders that may contain such a file. */
   find(env: Environment, projects: string[]): string[];
-  /** Matches the path of such a file, wherever the user has put it. */
+  /** Matches the path of a file of this kind, even if the user has moved it to another folder. */
   pattern: RegExp;
-  /** Matches the first bytes of such a file, under any name. */
+  /** Matches the first bytes of a file of this kind, so that a renamed file is recognised. */
   opening?: RegExp;
-  /** Set for SQLite, which is known by its tables under any name. */
+  /** Set for a SQLite database, which is recognised by its tables whatever the file's name. */
   database?: boolean;
-  /** Set for an older form of the host's transcripts, whose turns have the same ids in both. */
+  /**
+   * Set when the store is an older format of the host's transcripts, and a turn has the same id in
+   * both formats.
+   */
   sameIds?: boolean;
-  /** Throws if the file is damaged, or of another kind. */
+  /** Opens the file. Throws if the file is damaged or has another format. */
   open(path: string, deadline: Deadline): OpenStore | Promise<OpenStore>;
 }
 
+/** What `import` needs to know about a host, in addition to its transcript reader. */
 export interface History {
   stores?: Store[];
-  /** Set when it keeps history in the work tree, where a file may have come with a clone. */
+  /**
+   * Set when the host keeps its history inside the project, so a cloned repository may contain
+   * someone else's sessions.
+   */
   inProject?: boolean;
-  /** The folders of a session that names none. `known` are those that other sessions ran in. */
+  /**
+   * Returns the folders that a session ran in, for a session that does not record them itself.
+   * `knownFolders` are the folders that other sessions ran in.
+   */
   foldersOf?(path: string, session: string, known: string[]): string[];
-  /** A host with the same format, under which an earlier release may have stored these sessions. */
+  /**
+   * The id of another host with the same format. An earlier carryover release may have stored these
+   * sessions under that id.
+   */
   mistakenFor?: string;
-  /** Matches files that lie among the transcripts, and need not be any. */
+  /** Matches files in the transcript folders that may not be transcripts. */
   sideFiles?: RegExp;
 }

@@ -1,4 +1,6 @@
-/** What the readers of stores are built from. */
+/**
+ * Helpers that the readers of history stores share: size checks, JSON reading and building turns.
+ */
 import { dirname, isAbsolute } from "pathe";
 import { attempt, Failure } from "../../../system/errors.ts";
 import { exists, readSlice, statOf } from "../../../system/files.ts";
@@ -12,29 +14,35 @@ import { readAll, type Reading, withoutOutputs } from "../transcripts/source.ts"
 import { toolCall } from "../transcripts/tools.ts";
 import type { IdAndTime, ToolResult, Turn } from "../transcripts/turns.ts";
 
+/** How much of a long output is kept at its start, and again at its end. */
 const OUTPUT_EDGE = 8 * 1024;
 
 export function checkSize(size: number, limit: number = LIMITS.transcriptDocument): void {
   if (size > limit) throw new Failure("REFUSED", `It is over the limit of ${limit} bytes`);
 }
 
-/** A file that is one JSON list or object. With `shrink`, it may be far larger than memory allows. */
+/**
+ * Parses a file that holds one JSON array or object. `shrink` replaces each item with a smaller
+ * value during parsing, so the file may then be far larger than memory.
+ */
 export function readJson(path: string, shrink?: Shrink): unknown {
   checkSize(statOf(path)?.size ?? 0, shrink && LIMITS.decompressed);
   return valueIn(readChunks(path), shrink);
 }
 
-/** An object, or the JSON of one. */
+/** Returns the value as an object, parsing it first if it is a JSON string. */
 export function fieldsIn(value: unknown): Fields {
   return asFields(typeof value === "string" ? parseShallow(value) : value);
 }
 
-/** As `readAll`, for items that should not all be in memory at once. */
+/** Like `readAll`, but saves memory by dropping the tool outputs that are not needed. */
 export function readEach<T>(items: Iterable<T>, read: (item: T) => Reading): Reading {
   return readAll(items, withoutOutputs(read));
 }
 
-/** A whole conversation is held in memory, so only the ends of an output are kept. */
+/**
+ * Keeps only the start and end of a long output, because a whole conversation is held in memory.
+ */
 function endsOf(output: string): string {
   return output.length > 2 * OUTPUT_EDGE
     ? [output.slice(0, OUTPUT_EDGE), output.slice(-OUTPUT_EDGE)].join("\n")
@@ -46,7 +54,7 @@ function turnOf(idAndTime: IdAndTime, result: ToolResult, more: Partial<ToolResu
   return { ...idAndTime, type: "result", ...result, ...more, cancelled };
 }
 
-/** The result of a shell command. */
+/** Builds the result turn of a shell command. */
 export function commandTurn(
   idAndTime: IdAndTime,
   call: unknown,
@@ -57,12 +65,15 @@ export function commandTurn(
   return turnOf(idAndTime, ranCommand(call, endsOf(output), ending), more);
 }
 
-/** The result of a call that was refused, interrupted or killed. `refusal` is what the person said. */
+/**
+ * Builds the result turn of a call that was refused, interrupted or killed. `refusal` is the reason
+ * that the user gave.
+ */
 export function cancelledTurn(idAndTime: IdAndTime, call: unknown, refusal?: string): Turn {
   return { ...idAndTime, type: "result", ...cancelledCall(call), refusal };
 }
 
-/** The result of any tool but a shell. */
+/** Builds the result turn of any tool other than a shell. */
 export function resultTurn(
   idAndTime: IdAndTime,
   call: unknown,
@@ -73,7 +84,10 @@ export function resultTurn(
   return turnOf(idAndTime, toolResult(call, ok, endsOf(output)), more);
 }
 
-/** An answer in the chat-completions shape: its words, and then its calls. */
+/**
+ * Converts an assistant message in the OpenAI chat-completions format to turns: its text, and then
+ * its tool calls.
+ */
 export function answerTurns(idAndTime: IdAndTime, content: unknown, calls: unknown): Turn[] {
   const text = textOf(content).replace(/^\s*<think>[^]*?<\/think>/, "");
   const tools = asList(typeof calls === "string" ? parseShallow(calls) : calls).map(asFields)
@@ -84,12 +98,15 @@ export function answerTurns(idAndTime: IdAndTime, content: unknown, calls: unkno
   return [{ ...idAndTime, type: "agent", text }, ...tools];
 }
 
-/** The start of a transcript, to look for its folder in. */
+/** Returns the first megabyte of a transcript, in which callers search for the session's folder. */
 export function openingText(path: string): string {
   return attempt(() => readSlice(path, 0, Math.min(statOf(path)?.size ?? 0, 1024 * 1024))) ?? "";
 }
 
-/** The repository that holds a folder. A file that was edited outside any says nothing of a project. */
+/**
+ * Returns the root of the git repository that contains `folder`, as a list of one. The list is
+ * empty outside a repository, because a file edited there does not identify a project.
+ */
 export function repositoryOf(folder: string): string[] {
   if (!isAbsolute(folder) || dirname(folder) === folder) return [];
   return exists(`${folder}/.git`) ? [folder] : repositoryOf(dirname(folder));

@@ -1,4 +1,7 @@
-/** How a host's hooks speak. */
+/**
+ * Host-neutral types for hook events, payloads and replies, and `Dialect`, which describes how one
+ * host's hooks differ from the others'.
+ */
 import type { Environment } from "../../../system/environment.ts";
 import type { Fields } from "../../../system/json.ts";
 import type { Ending } from "../transcripts/results.ts";
@@ -20,17 +23,20 @@ export type HookEvent = typeof HOOK_EVENTS[number];
 /** A hook's payload in host-neutral terms. */
 export interface HookInput {
   session?: string;
-  /** Where the work is. The first of them that is a project counts. */
+  /** The folders that the session may be working in. The first that is a project is used. */
   folders: (string | undefined)[];
-  /** Set when the folders are the roots of one window, of which any may be meant. */
+  /** Set when `folders` are the roots of one editor window, so the work may be in any of them. */
   window?: boolean;
-  /** What relative paths start from. */
+  /** The folder against which relative paths are resolved. */
   cwd?: string;
   transcript?: string;
-  /** Why a session starts. `load` is a plugin asking for a brief that it keeps in place itself. */
+  /**
+   * Why the session starts. `load` means that a plugin is asking for the brief, and that the plugin
+   * itself keeps the brief in the model's context.
+   */
   source?: string;
   prompt?: string;
-  /** Tells one turn from the next, where the host has an id for that. */
+  /** The host's id for the current turn, if it has one. */
   turn?: string;
   /** The subagent that the event belongs to. */
   agent?: string;
@@ -39,67 +45,78 @@ export interface HookInput {
   parent?: string;
   tool?: ToolCall & { result: ToolResult };
   answer?: string;
-  /** The conversation, from a plugin that hands it over. */
+  /** The conversation, if a plugin sends it in the payload. */
   turns?: Turn[];
-  /** Set when the turn that is ending was forced by a hook. */
+  /** Set when the turn that is ending only ran because a hook forced it. */
   forced?: boolean;
-  /** Set when the host is known to throw this reply away. */
+  /** Set when the host is known to ignore the reply to this hook call. */
   discarded?: boolean;
-  /** Set when the event is not what its name says, and nothing is to be done. */
+  /** Set when the hook must do nothing, because the event is not what its name suggests. */
   idle?: boolean;
 }
 
-/** What a hook has to say. */
+/** A hook's reply in host-neutral terms. */
 export interface HookOutput {
-  /** For the model. */
+  /** Text to add to the model's context. */
   forModel?: string;
-  /** For the user. */
+  /** A message to show to the user. */
   notice?: string;
-  /** Why the agent must take one more turn. */
+  /** Forces the agent to take one more turn instead of stopping, and gives the reason. */
   block?: string;
-  /** Why the tool must not run. */
+  /** Prevents the tool from running, and gives the reason. */
   refusal?: string;
 }
 
+/** How to read one host's hook payloads and format its replies, and what its hooks can do. */
 export interface Dialect {
-  /** Whether this payload is this host's own, given the host that the hook was registered for. */
+  /**
+   * Whether this host sent the payload. `registered` is the id of the host that the hook was
+   * registered for.
+   */
   claims?(payload: Fields, registered: string, env: Environment): boolean;
-  /** The hosts whose hooks it also runs, and the variable that gives it away when it does. */
+  /**
+   * Set when this host also runs the hooks of the hosts in `from`. `variable` is an environment
+   * variable that is set when it does so.
+   */
   borrows?: { from: string[]; variable: string };
-  /** What it says differently from the common spellings. */
+  /** Reads the payload fields that differ from the common format in `input.ts`. */
   read?(payload: Fields, event: HookEvent, env: Environment): Partial<HookInput>;
-  /** A payload of its own for `doctor` to replay, where the common spellings are not its own. */
+  /**
+   * Builds a sample payload for `doctor` to replay. Needed if the host does not use the common
+   * format.
+   */
   example?(session: string, folder: string): Fields;
   /** The events whose reply reaches the model. */
   injects: HookEvent[];
-  /** Events that bring the brief when the model has not had it from `session-start`. */
+  /** Events that deliver the brief if the model did not get it at `session-start`. */
   lateBrief?: HookEvent[];
-  /** The text for stdout. */
+  /** Formats the text that the hook writes to stdout. */
   reply(output: HookOutput, event: HookEvent, payload: Fields): string;
-  /** Whether `reply` can show a notice, and whether it can force a turn. */
+  /** Whether a reply can show a message to the user. */
   notices?: boolean;
+  /** Whether a reply can force the agent to take one more turn. */
   blocks?: boolean;
   /** Whether a `pre-tool` reply can keep a shell command from running. */
   refuses?: boolean;
   /**
-   * What `post-tool` shows of a command's end, beyond the common spellings. Without it, only exit
-   * code 0 makes a command pass.
+   * Reads how a shell command ended from a `post-tool` payload, in addition to the common fields.
+   * If this is absent, a command passes only with an explicit exit code of 0.
    */
   ending?(failed: boolean, output: string, result: Fields): Ending;
   /** Set when `post-tool` does not say whether a command failed. */
   hidesExitStatus?: boolean;
-  /** The most bytes for the model that arrive whole. */
+  /** The largest text, in bytes, that the host passes to the model without truncating it. */
   cap: number;
   /** Whether a resumed session still holds the brief. */
   resumeKeepsBrief?: boolean;
-  /** How a compaction shows, where no `session-start` follows it. */
+  /** How to detect a compaction in a host that fires no `session-start` after one. */
   compaction?: "pre-compact" | "transcript";
   /** Set when the last answer may not be in the transcript yet at `stop`. */
   lateTranscript?: boolean;
-  /** Set when its transcript does not say what came of a tool, and its hooks do. */
+  /** Set when the host's transcript lacks tool results, so they are taken from its hooks. */
   resultsByHook?: boolean;
-  /** Set when `stop` may name neither a session nor a folder. */
+  /** Set when a `stop` payload may have neither a session id nor a folder. */
   unnamedStop?: boolean;
-  /** Set when what a prompt's hook adds is gone by the next prompt. */
+  /** Set when the context that a prompt hook adds is dropped before the next prompt. */
   forgetsEachTurn?: boolean;
 }

@@ -1,10 +1,10 @@
 /** The names that hosts give to hook events. */
 import type { HookEvent } from "./dialect.ts";
 
-/** A host's name for each of our events that it is registered for. */
+/** Maps each carryover event that a host's hooks are installed for to the host's name for it. */
 export type EventNames = Partial<Record<HookEvent, string>>;
 
-/** The names that Claude Code made common. */
+/** Claude Code's event names, which many other hosts have adopted. */
 const COMMON_NAMES: Record<HookEvent, string> = {
   "session-start": "SessionStart",
   "subagent-start": "SubagentStart",
@@ -16,6 +16,7 @@ const COMMON_NAMES: Record<HookEvent, string> = {
   "session-end": "SessionEnd",
 };
 
+/** The event that fires instead of `PostToolUse` when the tool failed. */
 export const AFTER_FAILURE = "PostToolUseFailure";
 
 export function commonName(event: HookEvent): string {

@@ -1,4 +1,7 @@
-/** Reading a payload. Hosts differ mostly in spelling, so one reader knows the common ones. */
+/**
+ * Converts a hook's payload to a `HookInput`. Hosts differ mostly in their field names, so the
+ * common names are read here, and a host's dialect overrides the rest.
+ */
 import type { Environment } from "../../../system/environment.ts";
 import { type Fields, firstText } from "../../../system/json.ts";
 import type { Dialect, HookEvent, HookInput } from "./dialect.ts";

@@ -3,16 +3,19 @@ import type { Fields } from "../../../system/json.ts";
 import { AFTER_FAILURE, commonName } from "./event_names.ts";
 import type { Dialect, HookEvent, HookOutput } from "./dialect.ts";
 
-/** The cap of hosts that state none, or one above any budget that makes sense. */
+/**
+ * The `maxContextBytes` of a host that documents no limit, or whose limit is higher than any
+ * sensible brief budget.
+ */
 export const ROOMY = 48_000;
 
-/** JSON of the fields that are set, or nothing if none is. */
+/** Returns the defined fields as JSON, or an empty string if no field is defined. */
 export function jsonOrNothing(fields: Record<string, unknown>): string {
   const text = JSON.stringify(fields);
   return text === "{}" ? "" : text;
 }
 
-/** Claude Code's envelope. `name` is the event as the host calls it. */
+/** Formats a reply in Claude Code's JSON format. `name` is the host's name for the event. */
 export function envelope({ forModel, notice, block, refusal }: HookOutput, name: string): string {
   const specific = refusal
     ? { permissionDecision: "deny", permissionDecisionReason: refusal }
@@ -25,12 +28,12 @@ export function envelope({ forModel, notice, block, refusal }: HookOutput, name:
 }
 
 export function commonReply(output: HookOutput, event: HookEvent, payload: Fields): string {
-  // After a tool that failed, a reply under the usual name is thrown away.
+  // After a failed tool, the host ignores a reply that names the ordinary `PostToolUse` event.
   const isFailure = event === "post-tool" && payload.hook_event_name === AFTER_FAILURE;
   return envelope(output, isFailure ? AFTER_FAILURE : commonName(event));
 }
 
-/** A reply of one top-level key. */
+/** Returns a formatter that puts the model's text under one top-level JSON key. */
 export function keyReply(key: string): Dialect["reply"] {
   return ({ forModel }) => jsonOrNothing({ [key]: forModel });
 }
@@ -39,5 +42,5 @@ export function plainReply({ forModel, refusal }: HookOutput): string {
   return refusal ?? forModel ?? "";
 }
 
-/** For a host whose hooks only capture. */
+/** The dialect fields of a host whose hooks only capture sessions and never reply. */
 export const SILENT = { injects: [], reply: (): string => "", cap: 0 };

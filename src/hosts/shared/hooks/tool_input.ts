@@ -1,4 +1,4 @@
-/** The tool call in a hook's payload, and what came of it. */
+/** Reads the tool call and its result from a hook's payload. */
 import { asFields, type Fields, firstText, isFields, parseJson } from "../../../system/json.ts";
 import { textOf } from "../transcripts/blocks.ts";
 import { type Ending, ranCommand, toolResult } from "../transcripts/results.ts";
@@ -17,23 +17,30 @@ const OUTPUTS = [
 ];
 /** The arguments that ask for a command to run in the background. */
 const BACKGROUND = ["run_in_background", "is_background", "background"];
-/** The lines in which hosts say that a command goes on or was cut off. */
+/**
+ * Matches the lines in which hosts report that a command went to the background or was cancelled.
+ */
 const UNFINISHED =
   /^(?:Background (?:process|shell|command) (?:\S+ )?started|(?:Foreground c|C)ommand [^\n]{0,200}?(?:moved|promoted) to (?:the )?background|Command was cancelled)/m;
 const TIMED_OUT = /^\[?Command timed out after \d/m;
 
-/** A result may be text, an object, or the JSON of one. */
+/**
+ * Returns the tool's result as an object. The payload may hold text, an object or a JSON string.
+ */
 function resultIn(payload: Fields): Fields {
   const given = payload.tool_response ?? payload.toolResult ?? payload.tool_result ??
     payload.tool_output;
   const parsed = typeof given === "string" ? parseJson(given) : given;
-  // A command may itself print JSON.
+  // A command may print JSON itself, so parsed text is the result only if it has an exit code.
   const isResult = isFields(parsed) &&
     (parsed === given || "exit_code" in parsed || "exitCode" in parsed);
   return isResult ? parsed : { output: given };
 }
 
-/** Whether the hook came before the command's end. Some hosts give exit code 0 for a mere start. */
+/**
+ * Whether the command had not finished when the hook fired. Some hosts report exit code 0 for a
+ * command that has only been started.
+ */
 function isUnfinished(
   payload: Fields,
   input: Fields,

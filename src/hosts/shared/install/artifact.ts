@@ -1,8 +1,12 @@
-/** The things that an installation is made of. They are plain data, so a receipt can hold them. */
+/**
+ * Artifacts are the files and config entries that make up an installation. They are plain data, so
+ * that the install receipt can store them; do not rename their fields.
+ */
 
+/** The host feature that an artifact configures. */
 export type Channel = "hooks" | "mcp" | "rules" | "skills" | "extension" | "brief";
 
-/** `json` is for hosts that reject comments; both are edited in the same way. */
+/** A config file's format. `json` is for hosts that reject comments, and is edited like `jsonc`. */
 export type Format = "json" | "jsonc" | "toml" | "yaml";
 
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json | undefined };
@@ -20,15 +24,19 @@ export type TemplateName =
   | "sdk-snippet"
   | "cloud-note";
 
-/** Text is named here and rendered by the installer, which keeps templates out of every hook. */
+/**
+ * The content of an installed file. A template is only named here and is rendered by the installer,
+ * so that hooks never load the templates.
+ */
 export type Content =
   | { json: Json }
   | { template: TemplateName; frontMatter?: string; values?: Record<string, string> };
 
-/** A place inside a config file that others also write. */
+/** A value at a key path inside a config file that the user or other programs also edit. */
 export interface Slot {
   path: string;
   format: Format;
+  /** The key path, such as `["mcpServers", "carryover"]`. */
   at: string[];
   value: Json;
 }
@@ -36,16 +44,17 @@ export interface Slot {
 export type Artifact =
   & { channel: Channel }
   & (
-    /** A file that is wholly ours. */
+    /** A file that only carryover writes. */
     | { type: "file"; path: string; content: Content; executable?: boolean }
-    /** The rule, between markers in a Markdown file. */
+    /** Carryover's rule text, between markers in a Markdown file. */
     | { type: "block"; path: string }
-    /** The value of a key that is ours. */
+    /** A key that only carryover sets. */
     | ({ type: "entry" } & Slot)
     /**
-     * An item of a list. With `within`, it sits in that key's list inside a group of its own. Where
-     * one list holds several of ours, the key `toldBy` tells them apart. Where it holds two groups of
-     * ours, `secondGroup` is the matcher of the second, and any other group counts as the first.
+     * An item in the list at `at`. If `within` is set, the item is wrapped in an object of its own:
+     * `{ ...group, [within]: [value] }`. If the list holds several of our items, `toldBy` names the
+     * key whose value distinguishes them. If the list holds two of our groups, `secondGroup` is the
+     * matcher of the second, and a group with any other matcher counts as the first.
      */
     | ({
       type: "item";
@@ -56,8 +65,10 @@ export type Artifact =
     } & Slot)
     /** A key that the file needs, set only if it is absent. */
     | ({ type: "default" } & Slot)
-    /** A folder that gets one folder for each skill. */
+    /** A folder into which each skill is installed as a subfolder. */
     | { type: "skills"; path: string }
-    /** Something that the host lacks, with text to paste if there is another way. */
+    /**
+     * A channel that cannot be installed. `paste` is text that the user can add by hand instead.
+     */
     | { type: "skip"; reason: string; paste?: Content }
   );

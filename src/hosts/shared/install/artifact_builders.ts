@@ -1,4 +1,4 @@
-/** The artifacts that host files are built from. */
+/** Helpers that build the artifacts which each host's `host.ts` lists. */
 import type { Artifact, Channel, Content, Format, Json } from "./artifact.ts";
 import type { Gate, Site } from "../../host.ts";
 
@@ -16,7 +16,10 @@ export function mcpEntry(path: string, format: Format, value: Json, key = "mcpSe
   return { channel: "mcp", type: "entry", path, format, at: [key, SERVER_NAME], value };
 }
 
-/** The entry in a project's `.mcp.json`. Several hosts read that file, so all write the same. */
+/**
+ * Builds the entry in a project's `.mcp.json`. Several hosts read that file, so they must all write
+ * the same entry.
+ */
 export function sharedMcpEntry({ root, server }: Site): Artifact {
   return mcpEntry(`${root}/.mcp.json`, "json", { type: "stdio", ...server });
 }
@@ -29,18 +32,24 @@ export function ruleBlock(path: string): Artifact {
   return { channel: "rules", type: "block", path };
 }
 
-/** For a host that reads only the first file of a list: a block in the one that wins already. */
+/**
+ * For a host that reads only the first existing file of `candidates`: puts the rule block in the
+ * first file that has the user's content, or else in `fallback`.
+ */
 export function ruleInWinner(site: Site, candidates: string[], fallback: string): Artifact {
   return ruleBlock(candidates.find(site.isUsers) ?? fallback);
 }
 
-/** The shared skills folder, and the host's own if it does not read that one. */
+/**
+ * Installs skills in the shared `.agents/skills` folder, and also in `hostFolder` for a host that
+ * does not read the shared folder.
+ */
 export function skills({ root }: Site, own?: string): Artifact[] {
   return [`${root}/.agents/skills`, ...own ? [own] : []]
     .map((path) => ({ channel: "skills", type: "skills", path }));
 }
 
-/** A gate for each settings file in which `isOff` finds hooks switched off. */
+/** Returns a hook blocker for each settings file for which `isOff` is true. */
 export function switchedOff(
   paths: string[],
   key: string,

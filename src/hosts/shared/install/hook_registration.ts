@@ -1,4 +1,6 @@
-/** The commands that hosts are given, and the shapes that their hook files hold them in. */
+/**
+ * Builds the hook commands that hosts run, and the entries for them in hosts' hook config files.
+ */
 import type { Environment } from "../../../system/environment.ts";
 import { shellWord } from "../../../system/quoting.ts";
 import type { Artifact, Format, Json } from "./artifact.ts";
@@ -13,18 +15,23 @@ import {
 } from "./windows_command.ts";
 import type { EventNames } from "../hooks/event_names.ts";
 
+/** Returns the path of the bridge: the small script that hooks call, which then runs carryover. */
 export function bridgePath({ carryoverHome, platform }: Environment): string {
   return `${carryoverHome}/bin/carryover-hook${platform === "windows" ? ".ps1" : ""}`;
 }
 
 /**
- * How a host runs a command. `any`: in the user's own shell or in none, so POSIX syntax needs
- * `sh -c`. `set-variables`: in sh, but not if it names a variable that is unset.
- * `unquoted`: in sh, or in cmd with every double quote passed on to the program.
+ * How a host runs a hook command.
+ * - `posix`: in a POSIX shell.
+ * - `any`: in the user's own shell or in no shell, so POSIX syntax needs `sh -c`.
+ * - `set-variables`: in sh, but the command is not run if it mentions an unset variable.
+ * - `unquoted`: in sh, or in cmd with every double quote passed on to the program.
  */
 export type Shell = "posix" | "any" | "set-variables" | "unquoted";
 
-/** The command for one event. It succeeds in silence when the bridge is gone. */
+/**
+ * Builds the hook command for one event. The command succeeds silently if the bridge is missing.
+ */
 export function hookCommand(
   site: Site,
   host: string,
@@ -58,21 +65,23 @@ export function isHookCommand(command: string): boolean {
 
 export const TIMEOUT_SECONDS = 10;
 
+/** Describes the hooks to install for one host. */
 export interface HookSet {
   host: string;
   events: EventNames;
-  /** Second names, where a host has two events for one of ours. */
+  /** Additional event names, for a host that has two events for one of ours. */
   also?: EventNames;
   shell?: Shell;
   matchers?: Partial<Record<HookEvent, string>>;
   /**
-   * The matcher of the shell tool, which then gets a `pre-tool` hook in a group of its own. To widen
-   * the matcher of the group for edits would cost the user's approval of it.
+   * The matcher for the host's shell tool. If it is set, that tool gets a second `pre-tool` group.
+   * Widening the matcher of the group for edits instead would invalidate the user's approval of
+   * that group.
    */
   beforeCommands?: string;
-  /** The handler for a command, where it is not `{type, command, timeout}`. */
+  /** Builds the handler object for a command. The default is `{type, command, timeout}`. */
   handler?(command: string, event: HookEvent): Json;
-  /** Set when handlers stand directly in the event's list, with no group around them. */
+  /** Set when handlers go directly in the event's list, without a `{matcher, hooks}` group. */
   flat?: boolean;
 }
 
@@ -80,7 +89,7 @@ interface Handler {
   name: string;
   value: Json;
   group: Record<string, Json>;
-  /** The matcher that tells the second of our groups in this list from the first. */
+  /** The matcher that distinguishes our second group in this event's list from our first. */
   secondGroup?: string;
 }
 
@@ -103,7 +112,7 @@ function handlers(site: Site, set: HookSet): Handler[] {
   );
 }
 
-/** Our hooks as items in a file that others also write, below the keys `at`. */
+/** Builds our hooks as list items under the key path `at`, in a file that others also edit. */
 export function sharedHooks(
   site: Site,
   set: HookSet,
@@ -122,7 +131,7 @@ export function sharedHooks(
   }));
 }
 
-/** Our hooks as the event map of a file that is ours alone. */
+/** Builds a map from event name to our handlers, for a hook file that only carryover writes. */
 export function hookMap(site: Site, set: HookSet): Json {
   const map: Record<string, Json[]> = {};
   for (const { name, value, group } of handlers(site, set)) {
@@ -131,7 +140,7 @@ export function hookMap(site: Site, set: HookSet): Json {
   return map;
 }
 
-/** The `version` key that some hook files need. */
+/** Builds the `"version": 1` default that some hook files require. */
 export function versionKey(path: string): Artifact {
   return { channel: "hooks", type: "default", path, format: "json", at: ["version"], value: 1 };
 }

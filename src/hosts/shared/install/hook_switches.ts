@@ -1,4 +1,4 @@
-/** Finding the settings that switch a host's hooks off, in files that override each other. */
+/** Finds the settings that disable a host's hooks, across config files that override each other. */
 import { findCheckout } from "../../../projects/checkout.ts";
 import { type Environment, isWithin } from "../../../system/environment.ts";
 import { realPath } from "../../../system/files.ts";
@@ -6,8 +6,9 @@ import type { Gate, Site } from "../../host.ts";
 import { switchedOff } from "./artifact_builders.ts";
 
 /**
- * The gates of a switch that several files may set, where a later file overrides an earlier one.
- * `isOff` gives true, false, or anything else for a file that does not say.
+ * Returns a hook blocker for each file whose setting `key` disables hooks and is not overridden. A
+ * later file in `paths` overrides an earlier one. `isOff` returns true or false, or any other value
+ * for a file that does not have the setting.
  */
 export function offInLayers(
   paths: string[],
@@ -18,27 +19,33 @@ export function offInLayers(
   return switchedOff(paths.slice(lastOn + 1), key, (path) => isOff(path) === true);
 }
 
-/** The opposite of a setting that switches hooks on, if it is set. */
+/** Negates a boolean setting. Returns undefined for any other value. */
 export const negated = (value: unknown): boolean | undefined =>
   typeof value === "boolean" ? !value : undefined;
 
-/** Whether a value of `strictPluginOnlyCustomization` leaves hooks to plugins alone. */
+/** Whether a value of `strictPluginOnlyCustomization` allows only plugins to define hooks. */
 export const locksHooks = (value: unknown): unknown =>
   Array.isArray(value) ? value.includes("hooks") : value;
 
-/** The top of the project here. Its settings also govern hooks that are installed in the home folder. */
+/**
+ * Returns the root of the current project. The project's settings also apply to hooks that are
+ * installed in the home folder.
+ */
 export function projectTop({ env, local, root }: Site): string {
   return local ? root : findCheckout(env, env.cwd).top;
 }
 
-/** The gates of a session that starts at the project's top, and of one in the working directory. */
+/**
+ * Returns the hook blockers for a session that starts in the project's root or in the working
+ * directory, without duplicates.
+ */
 export function whereverStarted(site: Site, gatesIn: (start: string) => Gate[]): Gate[] {
   const [top, cwd] = [projectTop(site), realPath(site.env.cwd)];
   const gates = (isWithin(cwd, top) ? [top, cwd] : [top]).flatMap(gatesIn);
   return [...new Map(gates.map((gate) => [gate.message, gate])).values()];
 }
 
-/** A folder for the whole machine. On Windows it lies in the folder that a variable names. */
+/** Returns a machine-wide config folder. On Windows it is below `ProgramFiles` or `ProgramData`. */
 export function systemFolder(
   { platform, variables }: Environment,
   places: { linux: string; darwin: string; windows: ["ProgramFiles" | "ProgramData", string] },

@@ -1,9 +1,12 @@
-/** Finding what makes a host ignore a whole file. Each host has rules of its own. */
+/**
+ * Helpers for finding the errors that make a host ignore a whole config file. Each host's
+ * `configErrors` applies that host's own rules.
+ */
 import { asFields, asList, type Fields, isFields } from "../../../system/json.ts";
 import { shellWord } from "../../../system/quoting.ts";
 import type { Gate } from "../../host.ts";
 
-/** One finding for each of a file's faults. */
+/** Returns one hook blocker for each distinct error that makes the host ignore the file. */
 export function voidedBy(path: string, faults: string[]): Gate[] {
   return [...new Set(faults)].map((fault) => ({
     message: `all of ${path} is ignored, because ${fault}`,
@@ -11,7 +14,7 @@ export function voidedBy(path: string, faults: string[]): Gate[] {
   }));
 }
 
-/** The handlers in a map of events, whether they stand in groups or not. */
+/** Returns all handlers in a map from event names to hooks, whether or not they are in groups. */
 export function handlersIn(events: unknown): Fields[] {
   return Object.values(asFields(events)).flatMap(asList).map(asFields)
     .flatMap((group) => "hooks" in group ? asList(group.hooks).map(asFields) : [group]);
@@ -27,7 +30,11 @@ function kindOf(value: unknown): Kind | undefined {
   ];
 }
 
-/** The settings whose values are of the wrong kind. `kinds` lists keys, with dots between levels. */
+/**
+ * Returns a message for each setting whose value has the wrong type. `kinds` maps a type to
+ * space-separated keys, with dots for nesting: `{ "a list": "permissions.allow permissions.deny"
+ * }`.
+ */
 export function mistyped(settings: Fields, kinds: Partial<Record<Kind, string>>): string[] {
   return Object.entries(kinds).flatMap(([kind, keys]) =>
     keys.split(" ").filter((key) => {

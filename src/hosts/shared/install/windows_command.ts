@@ -1,4 +1,6 @@
-/** A hook's command on Windows, where a host may run it in Git Bash, PowerShell or cmd. */
+/**
+ * Builds hook commands for Windows, where a host may run a command in Git Bash, PowerShell or cmd.
+ */
 import { powerShellString } from "../../../system/quoting.ts";
 import type { Site } from "../../host.ts";
 
@@ -9,13 +11,17 @@ export function servesWindows({ env, withWindows }: Site): boolean {
 const POWERSHELL = "powershell -NoProfile -NonInteractive -ExecutionPolicy Bypass -Command";
 
 /**
- * No `$`, which bash and PowerShell would expand before the inner PowerShell saw it, and no .NET
- * method, which ConstrainedLanguage refuses.
+ * A PowerShell expression for the bridge's path on any user's machine: below `CARRYOVER_HOME`, or
+ * else `~/.carryover`. It has no `$`, which bash or an outer PowerShell would expand too early, and
+ * calls no .NET method, which ConstrainedLanguage mode forbids.
  */
 const ANYONES_BRIDGE = "((@((Get-Item Env:CARRYOVER_HOME -ErrorAction Ignore).Value, " +
   "((Get-Variable HOME).Value + '/.carryover')) -match '.')[0] + '/bin/carryover-hook.ps1')";
 
-/** Group Policy overrides `Bypass`. Where it forbids scripts, the executable runs with no bridge. */
+/**
+ * Builds the PowerShell code that calls the bridge. Group Policy can forbid scripts despite
+ * `-ExecutionPolicy Bypass`, and the code then runs the carryover executable directly.
+ */
 function call({ server: { command, env } }: Site, bridge: string, args: string): string {
   const variables = Object.entries(env ?? {})
     .map(([name, value]) => `Set-Item Env:${name} ${powerShellString(value)}; `).join("");
@@ -23,15 +29,20 @@ function call({ server: { command, env } }: Site, bridge: string, args: string):
     `{ ${variables}& ${powerShellString(command)} hook ${args} }`;
 }
 
-/** For this machine alone. Git Bash and PowerShell run the `exit`; cmd hands it on with the rest. */
+/**
+ * Builds a command with this machine's bridge path. Git Bash and PowerShell run the final `exit 0`
+ * themselves, and cmd passes it to the inner PowerShell with the other arguments.
+ */
 export function windowsCommand(site: Site, bridge: string, args: string): string {
   return `${POWERSHELL} "try { ${call(site, powerShellString(bridge), args)} } catch {}"; exit 0`;
 }
 
 /**
- * For a file that teammates on every system share. Each machine has only one of the two bridges.
- * A POSIX shell takes `\"` for a plain character, and so runs both halves. PowerShell and cmd take it
- * for a quote, and pass all that follows to the inner PowerShell, where `#` makes it a comment.
+ * Builds one command that works on every system, for a file that teammates share. It has a
+ * PowerShell half and a POSIX half, and each machine has the bridge for only one of them.
+ *
+ * A POSIX shell reads `\"` as a literal character, and so runs both halves. PowerShell and cmd read
+ * it as a quote and pass everything after it to the inner PowerShell, where `#` makes it a comment.
  * The halves are joined by `;`, because fish skips a `||` after a command that it cannot find.
  */
 export function everySystemCommand(site: Site, args: string, posix: string): string {
@@ -39,15 +50,19 @@ export function everySystemCommand(site: Site, args: string, posix: string): str
   return `${POWERSHELL} "${script}" \\" 2>/dev/null; ${posix} \\"`;
 }
 
-/** For a host that runs cmd, and hands every double quote on to PowerShell. */
+/**
+ * Builds a command without double quotes, for a host that runs cmd and passes every double quote on
+ * to PowerShell.
+ */
 export function unquotedCommand(site: Site, bridge: string, args: string): string {
   const script = call(site, site.local ? ANYONES_BRIDGE : powerShellString(bridge), args);
   return `${POWERSHELL} try { ${script.replace(/[&^]/g, "^$&")} } catch {}; exit 0`;
 }
 
 /**
- * One line for both sh and cmd. In cmd, `break` does nothing with what stands before the `&`.
- * In sh it does nothing outside a loop, and `#` hides the rest.
+ * Builds one line that runs `sh` in a POSIX shell and `cmd` in cmd.exe. In cmd.exe, `break` ignores
+ * everything up to the `&`. In sh, `break` does nothing outside a loop, and `#` comments out the
+ * rest.
  */
 export function shOrCmd(sh: string, cmd: string): string {
   return `break; eval "exec 2>/dev/null"; ${sh}; exit 0 # & ${cmd}`;

@@ -1,4 +1,7 @@
-/** Messages made of `text`, `tool_use` and `tool_result` blocks, as several hosts store them. */
+/**
+ * Reads messages made of `text`, `tool_use` and `tool_result` blocks, a format that several hosts
+ * use.
+ */
 import { asFields, asList, asText, type Fields, firstText } from "../../../system/json.ts";
 import { ranCommand, toolResult } from "./results.ts";
 import type { Reading } from "./source.ts";
@@ -7,10 +10,10 @@ import { type IdAndTime, promptTurns, type ToolResult, type Turn } from "./turns
 
 export type { IdAndTime };
 
-/** Parts that may have a `text`, and are not something said. */
+/** Matches the types of parts that may have a `text` but are reasoning or attachments. */
 const UNSPOKEN = /think|reason|thought|^(?:file|document|resource|attachment)/i;
 
-/** The text of a string, of a part or of a list of parts, without reasoning or attached files. */
+/** Returns the text of a string, a part or a list of parts, without reasoning or attached files. */
 export function textOf(content: unknown): string {
   return [content].flat().flatMap((part) => {
     const { type, thought, text } = asFields(part);
@@ -20,7 +23,7 @@ export function textOf(content: unknown): string {
 
 const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };
 
-/** Text that a host has escaped to put it inside an XML element. */
+/** Decodes the five predefined XML entities, such as `&lt;`. */
 export function unescapeXml(text: string): string {
   return text.replace(/&(lt|gt|amp|quot|apos);/g, (_, name: string) => ENTITIES[name] ?? "");
 }
@@ -31,7 +34,10 @@ function plainResult({ tool_use_id, is_error, content, exit_code }: Fields): Too
     : ranCommand(tool_use_id, textOf(content), { code: exit_code, failed: !!is_error });
 }
 
-/** `wrapper` is the tag that the host puts around a prompt. */
+/**
+ * Converts one message to turns, or returns undefined if its role or content is not recognised.
+ * `wrapper` is the name of the tag that the host puts around a prompt.
+ */
 export function readMessage(
   role: unknown,
   content: unknown,

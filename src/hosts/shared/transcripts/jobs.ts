@@ -1,4 +1,9 @@
-/** What a reader remembers of shell commands, so that a later record can be joined to its call. */
+/**
+ * Matches a later transcript record to the shell command that it reports on. A transcript is read a
+ * piece at a time, so pending ids are saved as "notes": a short list of key-value pairs in the
+ * reader's `state`, which is stored with the cursor. A job is a command that runs in the
+ * background.
+ */
 import { asList, asText, asTexts, type Fields } from "../../../system/json.ts";
 import { cancelledCall, type Ending, ranCommand, UNFINISHED } from "./results.ts";
 import type { IdAndTime, ToolResult, Turn } from "./turns.ts";
@@ -6,14 +11,16 @@ import type { IdAndTime, ToolResult, Turn } from "./turns.ts";
 const MOST_NOTES = 40;
 const LONGEST_ID = 200;
 
-/** Keeps one id under another in a reader's state. The oldest notes give way. */
+/**
+ * Saves a key-value pair in the reader's state. When the list is full, the oldest pair is dropped.
+ */
 export function keepNote(state: Fields, key: string, value: string): void {
   if (key.length > LONGEST_ID || value.length > LONGEST_ID) return;
   const others = asList(state.notes).filter((note) => asTexts(note)[0] !== key);
   state.notes = [...others, [key, value]].slice(-MOST_NOTES);
 }
 
-/** Gives a note, and forgets it. */
+/** Removes the note with this key and returns its value. */
 export function takeNote(state: Fields, key: string): string | undefined {
   const notes = asList(state.notes).map(asTexts);
   const found = notes.find(([name]) => name === key);
@@ -21,7 +28,10 @@ export function takeNote(state: Fields, key: string): string | undefined {
   return found?.[1];
 }
 
-/** Notes the shell commands among `turns`, for a host whose results do not name their tool. */
+/**
+ * Records which of `turns` are shell commands, for a host whose results do not name their tool.
+ * Returns `turns` unchanged.
+ */
 export function noteCommands(state: Fields, turns: Turn[]): Turn[] {
   for (const turn of turns) {
     if (turn.type === "tool" && turn.command) keepNote(state, `command ${turn.call}`, "");
@@ -29,17 +39,24 @@ export function noteCommands(state: Fields, turns: Turn[]): Turn[] {
   return turns;
 }
 
+/** Whether `recordCommandCalls` recorded this call as a shell command. Removes the note. */
 export function takeCommand(state: Fields, call: unknown): boolean {
   return takeNote(state, `command ${asText(call)}`) !== undefined;
 }
 
-/** The result of a command that goes on in the background. `job` is the host's id for it there. */
+/**
+ * Records that a command continues in the background, and returns its "unfinished" result. `job` is
+ * the host's id for the background job.
+ */
 export function startedJob(state: Fields, job: unknown, call: unknown): ToolResult {
   if (asText(job)) keepNote(state, `job ${asText(job)}`, asText(call));
   return ranCommand(call, "", UNFINISHED);
 }
 
-/** The second result of the call that started a job. A job that is unknown or settled gives none. */
+/**
+ * Returns the final result for the call that started a job, or nothing if the job is unknown or has
+ * already ended.
+ */
 export function endedJob(
   state: Fields,
   job: unknown,

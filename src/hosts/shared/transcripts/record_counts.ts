@@ -1,4 +1,7 @@
-/** Counting the records that a reader was given, and naming the types that it did not know. */
+/**
+ * Counts the transcript records that a reader was given, and lists the record types that it did not
+ * recognise. `doctor` uses the counts to detect that a host has changed its format.
+ */
 import { asFields, firstText } from "../../../system/json.ts";
 import type { NameCount, Share, Turn } from "./turns.ts";
 
@@ -6,13 +9,15 @@ const MOST_NAMES = 8;
 
 export const emptyShare = (): Share => ({ all: 0, unread: 0, names: [] });
 
-/** Whether a text looks like a name from a program: not like a sentence, a path, an id or a key. */
+/**
+ * Whether a text looks like an identifier from a program, and not a sentence, path, id or secret.
+ */
 export function isIdentifier(text: string): boolean {
   return /^[A-Za-z_$][\w.:-]{0,47}$/.test(text) && !/[a-z]{21}|[A-Z]{16}/.test(text) &&
     (text.match(/\d/g)?.length ?? 0) <= 2 && (text.match(/[a-z][A-Z]/g)?.length ?? 0) <= 4;
 }
 
-/** The names with one more counted. Past the limit, a new name is not listed. */
+/** Adds a count to the list. A new name is dropped if the list already has `MAX_NAMES` names. */
 function withName(names: NameCount[], { name, count }: NameCount): NameCount[] {
   if (names.some((known) => known.name === name)) {
     return names.map((known) => known.name === name ? { name, count: known.count + count } : known);
@@ -28,7 +33,7 @@ export function sumOf(shares: Share[]): Share {
   }), emptyShare());
 }
 
-/** A record's type, with the types of what it wraps: `event_msg/item_completed/Plan`. */
+/** Returns a record's type, joined with the types nested in it: `event_msg/item_completed/Plan`. */
 function typeOf(record: unknown): string {
   const { payload, item, info } = asFields(record);
   const types = [record, payload, asFields(payload).item, item, info].map(asFields)
@@ -37,21 +42,22 @@ function typeOf(record: unknown): string {
 }
 
 /**
- * Gathers the turns of records, with `about` turns that count those records. There is a count for
- * each prompt and each folder, so that the user's settings hold for the counts as for the turns.
+ * Collects the turns that records produce, and inserts `about` turns that count those records. A
+ * new count starts at each prompt and each change of folder, so that the user's capture settings
+ * apply to the counts in the same way as to the turns.
  */
 export class CountedTurns {
   readonly #turns: Turn[] = [];
   #records = emptyShare();
   #cwd: string | undefined;
-  /** How many records were not known, in all. */
+  /** The total number of records that were not recognised. */
   unknown = 0;
-  /** Whether any record has given a turn. */
+  /** Whether any record has produced a turn. */
   hasTurns = false;
 
   /**
-   * `turns` is undefined for a record that the reader does not know. Where they hold a count of the
-   * record's parts, those count in its place.
+   * Adds one record. `turns` is undefined if the reader did not recognise the record. If `turns`
+   * includes counts for the record's parts, those counts are used instead of counting the record.
    */
   add(record: unknown, turns: Turn[] | undefined): void {
     for (const turn of turns ?? []) {

@@ -1,35 +1,58 @@
-/** What a tool's result says beyond its status, in the wordings that hosts use. */
+/**
+ * Builds a `ToolResult` from a tool's output text. Hosts report refusals, interruptions, the user's
+ * answers and exit codes only as text, so this file matches their wordings.
+ */
 import { ownWords } from "../../../text/messages/own_words.ts";
 import { asText } from "../../../system/json.ts";
 import { LIMITS } from "../../../system/limits.ts";
 import type { ToolResult } from "./turns.ts";
 
+/**
+ * Matches a call that the user refused: "The user doesn't want to proceed…", "Plan not approved".
+ */
 const REFUSED =
   /^(?:<tool_use_error>|Error: )?(?:The user (?:doesn't want to|rejected|declined|denied|dismissed|chose to skip)|(?:User|Plan|Tool (?:use|call|execution)) (?:was )?(?:rejected|denied|cancell?ed)|Plan not approved|Denied by user|Permission (?:to use|for this)|\S* ?(?:command )?rejected by (?:the )?user)/i;
+/** Matches a call that was interrupted or blocked: "[Request interrupted…", "Command blocked…". */
 const STOPPED =
   /^(?:[^\n]{0,120}carryover stopped this command|<tool_use_error>|\[Request interrupted|\[Operation Cancelled\]|Interrupted by user|(?:command |Tool execution )?aborted|PreToolUse|Hook PreToolUse|Command blocked|Exit code (?:130|137|143)\s*(?:$|\[Request interrupted|Command was interrupted))/i;
+/** Captures the reason that the user gave for a refusal: "the user said: use pnpm". */
 const REASON =
   /(?:the user said|following (?:reason|feedback)[^:\n]{0,40}|User feedback|Reason):\s*([^]+)/;
-/** Said by the host where the person chose to talk about a question. */
+/**
+ * Matches text that the host, not the user, writes as the reason when the user chooses to discuss a
+ * question.
+ */
 const NO_REASON = /^The user (?:wants to clarify|has indicated)/;
+/**
+ * Matches the prefix of a list of answers in the form `"question"="answer", "question"="answer"`.
+ */
 const ANSWERED =
   /^(?:User has answered your questions|Your questions have been answered|The user answered): /;
 
-/** One answer, after the host's lead-in. */
+/** Captures a single answer: "User selected: yes". */
 const RESPONDED = /^User (?:responded|selected|answered): ([^]+)/;
-/** Several answers, each after its question. */
+/**
+ * Formats that list several answers. Each has a pattern for its start and for a question-answer
+ * pair.
+ */
 const LISTED: [opening: RegExp, pair: RegExp][] = [
   [/^User has provided the following answers:/, /^\*\*(.{1,300}?)\*\*: (.+)/gm],
   [/^(?:\d+\. )?\[question\]/, /\[question\] (.{1,1000})\n\s*\[answer\] (.+)/g],
 ];
 
-/** The line in which a host, and not the command, states the exit code. */
+/**
+ * Matches the line that a host adds to report the exit code: "Exit code: 1", "[exited with code
+ * 1]".
+ */
 const EXIT_LINE =
   /^[ \t]*(?:[[<](?:Command |Process |shellId: \S+ )?(?:exited|completed) with (?:exit )?code|Exit [Cc]ode:?|(?:The c|C)ommand (?:failed|exited) with (?:exit )?code:?|Error: Command failed \(exit code:) (-?\d+)[\]>).]?[ \t]*$/gm;
-/** What else hosts put around a command's output. */
+/**
+ * Matches the other lines and labels that hosts add around a command's output, such as "Stdout:".
+ */
 const FRAMING =
   /^(?:<\/?untrusted_context>|<cwd>.*<\/cwd>|\[std(?:err|out)\]|(?:Error|Signal|Stdout|Stderr|Output): \((?:none|empty)\)|(?:Process Group PGID|Background PIDs|Directory|Command|Created At|Completed At): .*)$|^[ \t]*(?:Output|Stdout|Stderr):(?: |$)/gm;
 
+/** Extracts the user's answers from the output of a tool that asks questions. */
 function answersIn(output: string): ToolResult["answers"] {
   const [, answer] = RESPONDED.exec(output) ?? [];
   if (answer) return [{ answer: ownWords(answer) }];
@@ -44,14 +67,14 @@ function answersIn(output: string): ToolResult["answers"] {
   );
   return pairs.split(/(?<=[^\\])", "(?=[^]{0,4000}?"=")/).flatMap((pair) => {
     const [, question, answer] = /^"?([^]*?)"="([^]*?)"?$/.exec(pair) ?? [];
-    // A preview is the agent's own text for the option, and a note the person's.
+    // Drop the option's preview, which the agent wrote. Keep the notes, which the user wrote.
     const words = answer?.replace(/" selected preview:[^]*?(?= user notes: |$)/, "")
       .split(/"? user notes: /).filter((part, at, all) => part !== all[at - 1]).join(": ");
     return words && words !== "Unanswered" ? { question, answer: words } : [];
   });
 }
 
-/** The result of any tool but a shell. */
+/** Builds the result of any tool other than a shell. */
 export function toolResult(call: unknown, ok: boolean, output = ""): ToolResult {
   const result: ToolResult = { call: asText(call), outcome: ok ? "passed" : "failed" };
   if (ok) {
@@ -69,32 +92,37 @@ export function toolResult(call: unknown, ok: boolean, output = ""): ToolResult 
 
 /** What a host records of how a command ended. */
 export interface Ending {
-  /** The exit code. Without it, the code is taken from the host's line in the output. */
+  /** The exit code. If it is absent, the host's exit code line in the output is used. */
   code?: unknown;
   /** The host's own flag that the call failed. */
   failed?: boolean;
-  /** The command ran to its end with no error flag, in a host that flags every exit code but 0. */
+  /** The command finished without an error flag, in a host that flags every non-zero exit code. */
   endedWell?: boolean;
   /** The command is in the background, still runs, or was cut off by a time limit. */
   unfinished?: boolean;
 }
 
-/** For a host that gives the exit code apart from the output, which is then not searched for one. */
+/**
+ * Builds the ending for a host that reports the exit code in a separate field. If the code is
+ * missing, the placeholder "none" keeps `commandResult` from searching the output for one.
+ */
 export function byExitCode(code: unknown): Ending {
   return { code: asText(code) || "none" };
 }
 
 export const UNFINISHED: Ending = { unfinished: true };
 
-/** The result of a call that was killed, interrupted or never run. */
+/** Builds the result of a call that was killed, interrupted or never run. */
 export function cancelledCall(call: unknown): ToolResult {
   return { call: asText(call), outcome: "failed", cancelled: true };
 }
 
-/** The result of a shell command. It has passed only with exit code 0, or with `endedWell`. */
+/**
+ * Builds the result of a shell command. It counts as passed only with exit code 0 or `endedWell`.
+ */
 export function ranCommand(call: unknown, output = "", ending: Ending = {}): ToolResult {
   const { code, failed, endedWell, unfinished } = ending;
-  // The person's reason may quote an exit code.
+  // Check for a refusal first, because the user's reason may quote an exit code.
   if (failed && REFUSED.test(output)) {
     return { ...toolResult(call, false, output), isOfCommand: true };
   }
@@ -111,7 +139,7 @@ export function ranCommand(call: unknown, output = "", ending: Ending = {}): Too
       unfinished,
     };
   }
-  // One spelling, which is the one that the search for an error line knows.
+  // Normalise the exit code line to the one wording that the search for an error line recognises.
   const text = exit ? `Exit code ${exit}\n${printed}` : printed;
   return { ...toolResult(call, !failed && !exit, text), isOfCommand: true };
 }

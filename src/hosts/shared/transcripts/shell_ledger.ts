@@ -1,10 +1,23 @@
-/** Background commands in hosts that report a command's end more than once: in notices, and in a poll. */
+/**
+ * Tracks background commands for hosts that report a command's end more than once: in a
+ * notification that the host adds to the transcript, and in the result of a poll (a tool call that
+ * asks for the command's output).
+ *
+ * The tracking uses these notes in the reader's state (see `jobs.ts`):
+ * - `call ID`: the role and shell of a call that has no result yet.
+ * - `job SHELL`: the call that started the command which runs in this shell.
+ * - `polled SHELL`: a poll of this shell has no result yet.
+ * - `noticed SHELL`: the call whose end a notification reported, without its output.
+ */
 import { asText, type Fields } from "../../../system/json.ts";
 import { keepNote, takeNote } from "./jobs.ts";
 import { cancelledCall, type Ending, ranCommand } from "./results.ts";
 import type { ToolResult } from "./turns.ts";
 
-/** A call that awaits its result. `shell` is the host's id of the job that it polls or stops. */
+/**
+ * A call that awaits its result. `run` runs a command, and `start` starts one in the background.
+ * `shell` is the host's id of the job that the call polls or stops.
+ */
 interface ShellCall {
   role?: "run" | "start" | "poll" | "stop";
   shell?: string;
@@ -21,7 +34,7 @@ export function noteShellCall(state: Fields, call: unknown, { role, shell = "" }
   if (role === "poll") keepNote(state, `polled ${shell}`, "");
 }
 
-/** Returns what was noted of the call that a result belongs to, and forgets the call. */
+/** Returns what was recorded for the call that a result belongs to, and removes the note. */
 export function takeShellCall(state: Fields, call: unknown): ShellCall {
   const [, role, shell] = /^(\w+) (.+)?/.exec(takeNote(state, `call ${asText(call)}`) ?? "") ?? [];
   if (role === "poll") takeNote(state, `polled ${shell ?? ""}`);
@@ -33,19 +46,22 @@ export function isBeingPolled(state: Fields, shell: string): boolean {
   return peekNote(state, `polled ${shell}`) !== undefined;
 }
 
-/** A host may use a shell's id again. */
+/** Removes the notes about a shell, because the host may reuse the shell's id. */
 export function forgetShell(state: Fields, shell: string): void {
   takeNote(state, `job ${shell}`);
   takeNote(state, `noticed ${shell}`);
 }
 
-/** Notes that the command of `call` goes on in `shell`. */
+/** Records that the command which `call` started continues in the background in `shell`. */
 export function noteBackground(state: Fields, shell: string, call: unknown): void {
   forgetShell(state, shell);
   keepNote(state, `job ${shell}`, asText(call));
 }
 
-/** The result that a notice gives a job's call, once. It has no output, which a poll may yet give. */
+/**
+ * Returns the result of a background command whose end a notification reports. A repeated
+ * notification returns nothing. The result has no output, which a later poll may still supply.
+ */
 export function noticedEnd(state: Fields, shell: string, ending: Ending | "killed"): ToolResult[] {
   const call = peekNote(state, `job ${shell}`);
   if (call === undefined) return [];
@@ -56,7 +72,10 @@ export function noticedEnd(state: Fields, shell: string, ending: Ending | "kille
   return [{ ...result, output: undefined }];
 }
 
-/** The result that a poll gives a job's call. After a notice, a poll counts only for its output. */
+/**
+ * Returns the result of a background command that a poll reports on. If a notification has already
+ * reported the end, the poll produces a result only if it has output.
+ */
 export function polledEnd(
   state: Fields,
   shell: string,
@@ -70,6 +89,7 @@ export function polledEnd(
   if (call === undefined) return [];
   const result = ranCommand(call, output, ending);
   if (result.outcome !== "unknown") forgetShell(state, shell);
-  // What a running command has printed may hold the error that explains its end.
+  // Keep a running command's output too, because it may hold the error that explains a later
+  // failure.
   return result.outcome !== "unknown" || hasOutput ? [result] : [];
 }

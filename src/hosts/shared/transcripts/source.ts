@@ -1,4 +1,7 @@
-/** How a host's transcripts are found and read. */
+/**
+ * The `Transcripts` interface that each host's transcript reader implements, and helpers for
+ * readers.
+ */
 import type { Environment } from "../../../system/environment.ts";
 import { attempt } from "../../../system/errors.ts";
 import { listFolder, realPath, statOf } from "../../../system/files.ts";
@@ -8,40 +11,55 @@ import type { Database } from "../../../system/sqlite.ts";
 import { CountedTurns } from "./record_counts.ts";
 import { type SessionFacts, type Turn, unreadableTurns } from "./turns.ts";
 
-/** The turns in a record: none for one that is known to hold none, undefined for an unknown one. */
+/**
+ * The turns that a record holds. An empty list means a recognised record without turns, and
+ * undefined means that the record was not recognised.
+ */
 export type Reading = Turn[] | undefined;
 
-/** A session in a database. With a `version`, it is read again only when that has changed. */
+/**
+ * A session in a database. If it has a `version`, it is read again only when the version changes.
+ */
 export type ListedSession = SessionFacts & { version?: string };
 
 export type Transcripts =
   & {
-    /** Every transcript in the host's own folders. */
+    /** Returns the path of every transcript in the host's own folders. */
     find(env: Environment): string[];
-    /** What a transcript's path and neighbours say. The transcript's own word outranks it. */
+    /**
+     * Returns the facts that a transcript's path and neighbouring files give. Facts in the
+     * transcript itself take precedence.
+     */
     describe?(path: string): SessionFacts;
-    /** The title or summary that the host keeps in another file. */
+    /** Reads the title or summary that the host keeps in a separate file. */
     beside?(path: string): Turn[];
-    /** Whether a fork starts with copies of the turns that it was forked from. */
+    /** Whether a forked session starts with copies of its parent session's turns. */
     forks?: boolean;
   }
   & (
-    /** JSON Lines. `state` is kept with the cursor, for what one record says about later ones. */
+    /**
+     * JSON Lines. `state` holds what the reader must remember from one record to the next. It is
+     * stored with the cursor (the position up to which the file has been read).
+     */
     | { form: "lines"; read(record: Fields, state: Fields): Reading }
-    /** One JSON value, rewritten whole. With `readItem`, each message is read as it is parsed. */
+    /**
+     * One JSON value that the host rewrites in full. If `readItem` is set, each message is
+     * converted as soon as it is parsed.
+     */
     | { form: "document"; read(document: Fields): Reading; readItem?(item: Fields): Reading }
     | {
       form: "database";
       sessions(database: Database): ListedSession[];
       read(database: Database, session: string): Reading;
-      /** The same conversation as the host exports it. */
+      /** Reads a session from the JSON document that the host's export command writes. */
       readExport?(document: Fields): Reading;
     }
   );
 
 /**
- * The files below `folder` whose paths match. Links are followed, each folder once. A folder that
- * cannot be listed is given too, so that whoever opens it learns why.
+ * Returns the files below `folder` whose relative paths match. Symlinks are followed, and each
+ * folder is visited once. A folder that cannot be listed is returned too, so that the caller gets
+ * the error when it opens that path.
  */
 export function filesIn(folder: string, pattern: RegExp): string[] {
   const found: string[] = [];
@@ -50,7 +68,7 @@ export function filesIn(folder: string, pattern: RegExp): string[] {
     if (seen.size === seen.add(realPath(parent)).size) return;
     const entries = attempt(() => listFolder(parent));
     if (!entries) found.push(parent);
-    // A file is found under its own path before any link to it.
+    // Visit symlinks last, so that a file is found under its real path first.
     for (const entry of entries?.sort((a, b) => Number(a.isSymlink) - Number(b.isSymlink)) ?? []) {
       const path = `${parent}/${entry.name}`;
       const kind = entry.isSymlink ? statOf(path) : entry;
@@ -62,7 +80,10 @@ export function filesIn(folder: string, pattern: RegExp): string[] {
   return found.sort();
 }
 
-/** Returns a `read` that keeps the output only of commands and failures. Files that were read are most of a session. */
+/**
+ * Wraps `read` so that only shell commands and calls that did not pass keep their output. This
+ * saves memory, because the contents of files that the agent read make up most of a session.
+ */
 export function withoutOutputs<T>(read: (item: T) => Reading): (item: T) => Reading {
   const commands = new Set<string>();
   return (item) =>
@@ -74,7 +95,10 @@ export function withoutOutputs<T>(read: (item: T) => Reading): (item: T) => Read
     });
 }
 
-/** Names the copied session that a reader has noted in `state.copyOf`, with the first own prompt. */
+/**
+ * Adds a `resumes` turn after the first prompt that follows a copied conversation. The reader has
+ * saved the copied session's name in `state.copyOf`, which is cleared here.
+ */
 export function afterCopies(turns: Reading, state: Fields): Reading {
   const session = firstText(state.copyOf);
   const prompt = session && turns?.find(({ type }) => type === "user");
@@ -87,7 +111,10 @@ const READING = Symbol.for("reading");
 
 const isRead = (item: unknown): item is { [READING]: Reading } => isFields(item) && READING in item;
 
-/** Puts a message's turns in its place while a document is parsed. `readAll` takes them from there. */
+/**
+ * Returns a callback that replaces each message with its turns while a document is being parsed, so
+ * that the full message need not stay in memory. `readAll` later picks up these turns.
+ */
 export function readEarly(read: (item: Fields) => Reading): Shrink {
   const lean = withoutOutputs(read);
   return (item) => {
@@ -96,7 +123,10 @@ export function readEarly(read: (item: Fields) => Reading): Shrink {
   };
 }
 
-/** The turns of all the items; undefined if there are items and none is known. */
+/**
+ * Returns the turns of all items, or undefined if there are no turns and an item was not
+ * recognised.
+ */
 export function readAll<T>(items: Iterable<T>, read: (item: T) => Reading): Reading {
   const counted = new CountedTurns();
   for (const item of items) counted.add(item, isRead(item) ? item[READING] : read(item));

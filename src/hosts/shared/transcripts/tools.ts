@@ -1,4 +1,7 @@
-/** What may be kept of a tool call: its name, the paths it names, a shell's command, and its plans. */
+/**
+ * Reduces a tool call in any host's format to the parts that may be stored: the tool's name, file
+ * paths, shell command, and todo list or plan.
+ */
 import { pathFromUri } from "../../../system/environment.ts";
 import {
   asFields,
@@ -28,6 +31,7 @@ const PATH_KEYS = [
   "target_notebook",
   "targetFile",
 ];
+/** Matches the names of tools that change files, such as `Edit`, `write_file` and `apply_patch`. */
 const EDITS =
   /edit|write(?!_?(?:todo|stdin|bash))|patch|replace|append|^create(?:_?(?:new_?)?file)?$|^delete/i;
 const SHELLS = /bash|shell|^exec|command|terminal/i;
@@ -37,7 +41,9 @@ function patchedFiles(patch: string): string[] {
     .map((match) => match[1]?.trim() ?? "");
 }
 
-/** `["bash", "-lc", "make"]` is the command `make`. */
+/**
+ * Converts a string or an argument list to a command line. `["bash", "-lc", "make"]` gives `make`.
+ */
 export function commandLine(value: unknown): string | undefined {
   if (!Array.isArray(value)) return firstText(value);
   const words = asTexts(value);
@@ -53,7 +59,7 @@ const STATUSES: [RegExp, Todo["status"]][] = [
   [/./, "pending"],
 ];
 
-/** One item of a todo list, in any host's spelling. */
+/** Reads one item of a todo list in any host's format. */
 export function todoOf(item: unknown): Todo {
   const { id, taskId, content, subject, step, title, description, status } = asFields(item);
   return {
@@ -65,7 +71,7 @@ export function todoOf(item: unknown): Todo {
 
 const MARKS: Record<string, string> = { " ": "pending", "x": "done", "~": "active", "-": "active" };
 
-/** A todo list that is kept as text: `- [x] Ship`, or `1. [pending] Ship`. */
+/** Parses a todo list that is written as text: `- [x] Ship`, or `1. [pending] Ship`. */
 function checklist(text: string): Todo[] {
   return [...text.matchAll(/^[ \t]*(?:[-*] +|\d+\. +)?\[([ ~-]|\w{1,20})\] +(.+)/gm)]
     .map(([, mark = "", content]) =>
@@ -73,7 +79,10 @@ function checklist(text: string): Todo[] {
     );
 }
 
-/** What a call says of the agent's plans, or undefined for any other tool. */
+/**
+ * Reads a call that updates the todo list, proposes a plan or asks the user a question. Returns
+ * undefined for any other tool.
+ */
 function planning(name: string, fields: Fields): Partial<ToolCall> | undefined {
   if (/^Task(?:Create|Update)$/.test(name)) return { todos: { items: [todoOf(fields)] } };
   if (/^exit_?(?:plan|spec)_?mode$/i.test(name)) {
@@ -93,7 +102,7 @@ function planning(name: string, fields: Fields): Partial<ToolCall> | undefined {
     : undefined;
 }
 
-/** `input` is an object, the JSON of one, or a patch. */
+/** Builds a `ToolCall`. `input` is an object, a JSON string, or the text of a patch. */
 export function toolCall(id: unknown, toolName: unknown, input: unknown): ToolCall {
   const name = firstText(toolName) ?? "tool";
   const given = typeof input === "string" ? parseJson(input) ?? { input } : input;

@@ -1,4 +1,7 @@
-/** A conversation in host-neutral terms: what every transcript reader produces. */
+/**
+ * The host-neutral form of a conversation, which every transcript reader produces. A `Turn` is one
+ * event in it: a message, a tool call, a tool result, a title, and so on.
+ */
 import { ownWords } from "../../../text/messages/own_words.ts";
 import type { Span } from "../../../home/capture_history.ts";
 import { firstText } from "../../../system/json.ts";
@@ -9,19 +12,23 @@ export interface SessionFacts {
   session?: string;
   cwd?: string;
   branch?: string;
-  /** The address of its repository's remote. */
+  /** The URL of the repository's git remote. */
   remote?: string;
   otherRemotes?: string[];
-  /** The commit that was checked out when it began. */
+  /** The commit that was checked out when the session began. */
   commit?: string;
-  /** The host's id of the session that it was forked from. The copied turns are left out. */
+  /** The host's id of the session that this one was forked from. The copied turns are skipped. */
   forkOf?: string;
+  /** Set for a subagent's session, or another session that runs in the background. */
   background?: boolean;
-  /** The host's id of the session whose subagent this is. */
+  /** For a subagent: the host's id of the session that started it. */
   parent?: string;
-  /** Set when a program started it, with nobody at a terminal. */
+  /** Set when a program started the session, with no user at a terminal. */
   scripted?: Scripted;
-  /** Set when the host has a model review other sessions here, tool output included. None of it is stored. */
+  /**
+   * Set for a session in which the host has a model review other sessions, including their tool
+   * output. Nothing from it is stored.
+   */
   internal?: boolean;
 }
 
@@ -30,43 +37,57 @@ export interface ToolCall {
   call: string;
   name: string;
   paths?: string[];
-  /** Whether it changes the files at `paths`. */
+  /** Whether the call changes the files at `paths`. */
   edits?: boolean;
   command?: string;
   /** The folder that the command ran in, where the call names one. It may be relative. */
   cwd?: string;
   todos?: TodoChange;
-  /** The plan that it puts to the person. A good result approves it. */
+  /**
+   * The plan that the call proposes to the user. A successful result means that it was approved.
+   */
   plan?: string;
-  /** Whether it puts questions to the person. */
+  /** Whether the call asks the user questions. */
   asks?: boolean;
-  /** The session whose handoff it asks carryover for. */
+  /** Set when the call asks carryover for a session's handoff, and names that session. */
   resumes?: string;
-  /** Set when the call runs a command or edits a file, and the reader cannot tell which. */
+  /**
+   * Set when the call seems to run a command or edit a file, but the reader could not extract the
+   * command or the path.
+   */
   unread?: boolean;
 }
 
 /** `unknown`: the command still runs, was cut off by a time limit, or the host does not say. */
 export type CallOutcome = "passed" | "failed" | "unknown";
 
-/** A call may have several results: an unknown outcome, and then the host's later notice of the end. */
+/**
+ * A tool call's result. One call may have several: first an unknown outcome, and then the outcome
+ * that the host reports when the command ends.
+ */
 export interface ToolResult {
   call: string;
-  /** What the host says. A pipe may have hidden a failure. */
+  /** The outcome as the host reports it. A pipe in the command may have hidden a failure. */
   outcome: CallOutcome;
-  /** Set by `ranCommand`. Without it, a shell command's outcome is stored as failed or unknown. */
+  /** Set by `commandResult`. Without this flag, a shell command is never stored as passed. */
   isOfCommand?: boolean;
   /** Set when the outcome is unknown because the command has not ended. */
   unfinished?: boolean;
-  /** Set for a kind of call whose outcome the host is known to leave out at times. That is no drift. */
+  /**
+   * Set for a kind of call whose outcome the host is known to omit sometimes. A missing outcome is
+   * then not counted as a sign that the host's format has changed.
+   */
   mayLackOutcome?: boolean;
   /** What a command printed. At most one line of it is ever stored. */
   output?: string;
-  /** Set when it did not run to its end: refused, blocked, or interrupted. */
+  /** Set when the call did not finish because it was refused, blocked or interrupted. */
   cancelled?: boolean;
-  /** What the person said in refusing it. */
+  /** The reason that the user gave for refusing the call. */
   refusal?: string;
-  /** They count only if the call asked: any other tool could print the same words. */
+  /**
+   * The user's answers. They are used only if the call has `asksUser`, because any other tool could
+   * print the same text.
+   */
   answers?: { question?: string; answer: string }[];
   /** The id that the host gave to the todo item which the call added. */
   todoId?: string;
@@ -74,45 +95,61 @@ export interface ToolResult {
 
 export interface IdAndTime {
   id?: string;
+  /** When the turn was written, in epoch milliseconds. */
   at?: number;
-  /** When it can have been written, where it states no time. `at` is then absent, or a guess. */
+  /**
+   * For a turn without a timestamp: the earliest and latest time at which it can have been written.
+   * `at` is then absent or a guess.
+   */
   written?: Span;
 }
 
+/** A message from the user or the agent. */
 export interface Speech {
   type: "user" | "agent";
   text: string;
+  /** How the user entered the text, if not as an ordinary prompt. */
   via?: Via;
-  /** Set when the text is a further piece of the turn before. */
+  /** Set when the text continues the previous turn's message. */
   continues?: boolean;
-  /** The record that a prompt follows. A second prompt after one record takes the first back. */
+  /**
+   * The id of the record that this prompt follows. If two prompts follow the same record, the user
+   * rewound the conversation, and the second prompt undoes the first.
+   */
   after?: string;
-  /** Set for a prompt as the model got it, which counts only if no cleaner record of it follows. */
+  /**
+   * Set for a prompt in the form that was sent to the model. It is used only if no cleaner record
+   * of the same prompt follows.
+   */
   raw?: boolean;
-  /** Set for a prompt that another agent or the host wrote. A subagent's first prompt always is. */
+  /** Set for a prompt that another agent or the host wrote, such as a subagent's first prompt. */
   delegated?: boolean;
-  /** Set for an agent's message after which the turn goes on. */
+  /** Set for an agent message that is not the final answer of its turn. */
   interim?: boolean;
 }
 
-/** A record type or a tool name, and how often it was met. */
+/** A record type or a tool name, and how often it occurred. */
 export interface NameCount {
   name: string;
   count: number;
 }
 
-/** How many things were met, how many of them were not understood, and what those are called. */
+/**
+ * How many records or calls a reader saw (`all`), how many of them it did not understand
+ * (`unread`), and the types or tool names of the latter. These field names are stored.
+ */
 export interface Share {
   all: number;
   unread: number;
   names: NameCount[];
 }
 
+/** A turn that carries metadata about the session instead of conversation. */
 interface About extends SessionFacts {
   type: "about";
-  /** How many records were passed over as damaged or too long. */
+  /** How many records were skipped because they were damaged or too long. */
   unreadable?: number;
-  /** The records that were read since the last such count. */
+  /** The counts of the records that were read since the previous turn with this field. */
   records?: Share;
   /** The turns from before `until` are copies from a session that ran in the folder `cwd`. */
   copied?: { cwd: string; until: number };
@@ -122,19 +159,22 @@ export type Turn =
   & IdAndTime
   & (
     | Speech
-    /** Takes back all since a prompt: the one with this id, after this record, or so many back. */
+    /**
+     * Undoes a prompt and everything after it. The prompt is identified by its id (`to`), by the
+     * record that it follows (`after`), or by the number of prompts to go back (`prompts`).
+     */
     | { type: "undo"; to?: string; after?: string; prompts?: number }
     | ({ type: "tool" } & ToolCall)
     | ({ type: "result" } & ToolResult)
     | { type: "title"; text: string; by?: TitleSource }
-    /** An approved plan; a compaction's summary; a skill that was called with no arguments. */
+    /** An approved plan, a compaction's summary, or a skill that was called with no arguments. */
     | { type: "plan" | "summary" | "skill"; text: string }
     | ({ type: "todos" } & TodoChange)
     | About
     | { type: "compacted" }
-    /** With `interrupted`, a limit, an error or the person cut the turn off. */
+    /** `interrupted` is set when a limit, an error or the user cut the turn short. */
     | { type: "turn-end"; interrupted?: boolean }
-    /** The transcript opens with a copy of this stored session, and the copy is left out. */
+    /** The transcript starts with a copy of this stored session, and the copy is skipped. */
     | { type: "resumes"; session: string }
   );
 
@@ -142,19 +182,25 @@ export function unreadableTurns(unreadable: number): Turn[] {
   return unreadable > 0 ? [{ type: "about", unreadable }] : [];
 }
 
-/** What was typed: a slash command counts for its arguments, and without any it is nothing. */
+/**
+ * Builds the turn for text that the user typed. Blank text and a slash command without arguments
+ * produce no turn.
+ */
 export function typedTurns(text: string, idAndTime: IdAndTime = {}): Turn[] {
   const [command, rest] = /^\s*\/[\w:-]+(?:\s+|$)([^]*)/.exec(text) ?? [];
   if (!text.trim() || (command && !rest?.trim())) return [];
   return [{ ...idAndTime, type: "user", text, via: command ? "command" : undefined }];
 }
 
-/** The person's part of a message. `wrapper` is a tag that the host puts around a prompt. */
+/**
+ * Builds the turn for a user message, after removing the text that the host added. `wrapper` is the
+ * name of a tag that the host puts around a prompt.
+ */
 export function promptTurns(text: string, idAndTime: IdAndTime, wrapper?: string): Turn[] {
   return typedTurns(ownWords(text, wrapper), idAndTime);
 }
 
-/** A session's title, unless it is the one that hosts give every new session. */
+/** Builds the turn for a session's title, unless it is a default title such as "New session". */
 export function titleTurns(title: unknown, by?: TitleSource): Turn[] {
   const text = ownWords(firstText(title) ?? "");
   const isStock = /^(?:New|Untitled|Child) (?:session|chat|conversation)(?: - \d.*)?$|^</i.test(
@@ -163,7 +209,7 @@ export function titleTurns(title: unknown, by?: TitleSource): Turn[] {
   return text && !isStock ? [{ type: "title", text, by }] : [];
 }
 
-/** Whether a prompt is a person's words and not a slash command, or nothing. */
+/** Whether a prompt is neither blank nor a slash command. */
 export function isRealPrompt(text: string): boolean {
   return text.trim() !== "" && !/^\s*\/[\w:-]+(?:\s|$)/.test(text);
 }

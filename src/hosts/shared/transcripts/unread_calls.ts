@@ -1,7 +1,13 @@
-/** Telling a call that ran a command or changed a file, and from which neither could be taken. */
+/**
+ * Detects a tool call that seems to run a command or edit a file, although the reader extracted no
+ * command or path from it. Such calls are counted as a sign that the host's format has changed.
+ */
 import { asTexts, type Fields, firstText } from "../../../system/json.ts";
 
-/** A tool's name has a main word of its kind, and no word but those and the others. */
+/**
+ * The words in the names of one kind of tool. A name matches if at least one of its words is a
+ * `main` word and all its other words match `others`, as in `run_shell_command`.
+ */
 interface Naming {
   main: RegExp;
   others: RegExp;
@@ -18,12 +24,18 @@ const EDITOR: Naming = {
 };
 const OTHER_EDITOR = /^(?:(?:create|delete)(?: new)? file|apply diff)$/;
 
-/** How hosts join the name of an MCP server to that of its tool. */
+/** Matches the separators that hosts put between an MCP server's name and its tool's name. */
 const OF_SERVER = /__|[./-]|^_/;
-/** A tool that watches a process may repeat its command, and one that types into it takes a line. */
+/**
+ * Matches words in the names of tools that monitor a process or send it input. Their input may hold
+ * a command line although they run no command.
+ */
 const POLL_WORD = /^(?:monitor|output|status|read|a?wait|poll|kill|stop|input|stdin)$/;
 
-/** A program and an argument. An editor's `view` and a slash command are neither. */
+/**
+ * Matches a program followed by an argument, such as `git status`. It does not match an editor
+ * tool's `view`, or a slash command.
+ */
 const COMMAND_LINE = /^\s{0,20}(?:[\w.~$]|\/[\w.-]{1,100}\/)\S{0,300} +\S/;
 const PATCH = /^\s{0,20}(?:\*\*\* Begin Patch|diff --git |--- \S.{0,1000}\n\+\+\+ )/;
 
@@ -32,7 +44,10 @@ function wordsOf(name: string): string[] {
     .toLowerCase().match(/[a-z\d]+/g) ?? [];
 }
 
-/** `read_bash` and `write_stdin` have another word, and rightly give no command or file. */
+/**
+ * Whether a tool's name consists only of these words. `read_bash` and `write_stdin` do not match,
+ * which is correct, because they have no command or file.
+ */
 function isNamedFor({ main, others }: Naming, words: string[]): boolean {
   return words.some((word) => main.test(word)) &&
     words.every((word) => main.test(word) || others.test(word));
@@ -50,8 +65,8 @@ function holdsEdit(fields: Fields): boolean {
 }
 
 /**
- * For a call that gave no command and no edited file. `fields` is undefined where its input is
- * missing, or is no object.
+ * Whether a call from which no command or edited file was extracted should have had one. `fields`
+ * is undefined if the call's input is missing or is not an object.
  */
 export function isUnread(name: string, fields: Fields | undefined, hasPaths: boolean): boolean {
   const words = wordsOf(name);
