@@ -3,7 +3,7 @@
  * smaller list in `hooks.ts` instead.
  */
 import type { Host } from "./host.ts";
-import { isNamed } from "./hooks.ts";
+import { hasIdOrAlias } from "./hooks.ts";
 import { aiderHost } from "./aider/host.ts";
 import { ampHost } from "./amp/host.ts";
 import { antigravityHost } from "./antigravity/host.ts";
@@ -77,5 +77,5 @@ export const HOSTS: readonly Host[] = [
 
 /** Returns the host with this id or alias. */
 export function findHost(name: string): Host | undefined {
-  return HOSTS.find((host) => isNamed(host, name));
+  return HOSTS.find((host) => hasIdOrAlias(host, name));
 }

@@ -17,8 +17,10 @@ export function companionOf(path: string): string | undefined {
 export function historyStamp(path: string): { stamp: string; modified: number } {
   const info = statOf(path);
   const companion = info && companionOf(path);
-  const beside = companion ? statOf(companion) : undefined;
+  const companionInfo = companion ? statOf(companion) : undefined;
   // Merely reading a database may leave an empty write-ahead log, which is not a change.
-  const parts = info && (beside?.size || beside?.isDirectory) ? [info, beside] : [info];
-  return { stamp: parts.map(settledStamp).join(" "), modified: Math.max(...parts.map(modifiedAt)) };
+  const stats = info && (companionInfo?.size || companionInfo?.isDirectory)
+    ? [info, companionInfo]
+    : [info];
+  return { stamp: stats.map(settledStamp).join(" "), modified: Math.max(...stats.map(modifiedAt)) };
 }

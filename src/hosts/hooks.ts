@@ -74,14 +74,14 @@ export const HOOK_HOSTS: readonly HookHost[] = [
 ];
 
 /** Whether `name` is the host's id or one of its aliases. */
-export function isNamed({ id, aliases }: HookHost, name: string): boolean {
+export function hasIdOrAlias({ id, aliases }: HookHost, name: string): boolean {
   const wanted = name.trim().toLowerCase();
   return id === wanted || !!aliases?.includes(wanted);
 }
 
 /** Returns the host with this id or alias. */
 export function findHookHost(name: string): HookHost | undefined {
-  return HOOK_HOSTS.find((host) => isNamed(host, name));
+  return HOOK_HOSTS.find((host) => hasIdOrAlias(host, name));
 }
 
 /**
@@ -98,10 +98,10 @@ export function hostId(name: string | undefined): string | undefined {
  * environment variables, because variables are inherited when one agent starts another.
  */
 export function hookingHost(registered: HookHost, payload: Fields, env: Environment): HookHost {
-  const claims = ({ dialect }: HookHost): boolean =>
+  const ownsPayload = ({ dialect }: HookHost): boolean =>
     !!dialect?.claims?.(payload, registered.id, env);
-  return HOOK_HOSTS.find((host) => host !== registered && claims(host)) ??
-    (claims(registered) ? registered : undefined) ??
+  return HOOK_HOSTS.find((host) => host !== registered && ownsPayload(host)) ??
+    (ownsPayload(registered) ? registered : undefined) ??
     HOOK_HOSTS.find(({ dialect }) =>
       dialect?.borrows?.from.includes(registered.id) && env.variables[dialect.borrows.variable]
     ) ?? registered;

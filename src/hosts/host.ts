@@ -18,7 +18,7 @@ export type Tier = "hook" | "instructions" | "rules" | "precomputed" | "manual";
  * How we know that a channel works. `wire`: one of our tests saw our text in the real host's
  * request to a model. `docs`: the host's documentation says so.
  */
-export type Evidence = "wire" | "docs" | "unverified";
+export type ChannelEvidence = "wire" | "docs" | "unverified";
 export type Support = "yes" | "partly" | "no" | "unknown";
 
 /** The target of an installation: its scope, its root folder, and the commands to configure. */
@@ -154,7 +154,7 @@ export interface Host extends HookHost {
   /** The version that the real-host tests run. */
   tested?: string;
   /** The channels that the host supports, and how we know that each one works. */
-  evidence: Partial<Record<Channel, Evidence>>;
+  evidence: Partial<Record<Channel, ChannelEvidence>>;
   mcp: {
     /** Whether the host shows an MCP server's `instructions` to the model. */
     instructions: Support;

@@ -7,7 +7,7 @@ import type { Environment } from "../system/environment.ts";
 import { requireReachable } from "../system/permissions.ts";
 import { HOOK_HOSTS } from "./hooks.ts";
 
-const COMMAND = { isHook: false, deadline: NO_DEADLINE };
+const COMMAND_DEFAULTS = { isHook: false, deadline: NO_DEADLINE };
 
 /**
  * Creates the context for one command or hook call. Settings are read once, here, so the mode
@@ -15,7 +15,7 @@ const COMMAND = { isHook: false, deadline: NO_DEADLINE };
  */
 export async function openContext(
   env: Environment,
-  { isHook, deadline }: Pick<Context, "isHook" | "deadline"> = COMMAND,
+  { isHook, deadline }: Pick<Context, "isHook" | "deadline"> = COMMAND_DEFAULTS,
 ): Promise<Context> {
   requireReachable(env.carryoverHome);
   let folders: string[] | undefined;

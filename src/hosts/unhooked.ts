@@ -4,10 +4,10 @@
  * reader.
  */
 import type { Environment } from "../system/environment.ts";
-import { aiderFiles } from "./aider/history_files.ts";
-import { clineFiles } from "./cline/history_files.ts";
-import { continueFiles } from "./continue/history_files.ts";
-import { crushFiles } from "./crush/history_files.ts";
+import { aiderHistoryFiles } from "./aider/history_files.ts";
+import { clineTaskFiles } from "./cline/history_files.ts";
+import { continueSessionFiles } from "./continue/history_files.ts";
+import { crushDatabaseFiles } from "./crush/history_files.ts";
 import { openhandsFiles } from "./openhands/history_files.ts";
 import { rooFiles } from "./roo/history_files.ts";
 import { userFolders } from "./shared/history/editors.ts";
@@ -18,15 +18,15 @@ import { zedFiles } from "./zed/history_files.ts";
  * files may not exist.
  */
 export function unhookedFiles(env: Environment, folders: string[]): Record<string, string[]> {
-  const users = userFolders(env);
+  const editorUserDirs = userFolders(env);
   return {
-    aider: aiderFiles(env, folders),
-    cline: clineFiles(env, users),
-    continue: continueFiles(env),
-    crush: crushFiles(folders),
+    aider: aiderHistoryFiles(env, folders),
+    cline: clineTaskFiles(env, editorUserDirs),
+    continue: continueSessionFiles(env),
+    crush: crushDatabaseFiles(folders),
     // OpenHands has hooks, but their payloads lack the agent's answers.
     openhands: openhandsFiles(env),
-    roo: rooFiles(env, users),
+    roo: rooFiles(env, editorUserDirs),
     zed: zedFiles(env),
   };
 }

@@ -3,50 +3,54 @@
  * files that the answer spells out.
  */
 
-const REASONING = "think(?:ing)?(?:-content-\\w+)?";
+const REASONING_TAG = "think(?:ing)?(?:-content-\\w+)?";
 /** Matches reasoning such as `<think>…</think>`. Interrupted reasoning has no closing tag. */
-const ENCLOSED = new RegExp(
-  `(?:^[ \\t]*|(?=<thinking-content))<(${REASONING})>[^]*?(?:</\\1>|$(?![^]))`,
+const TAGGED_REASONING = new RegExp(
+  `(?:^[ \\t]*|(?=<thinking-content))<(${REASONING_TAG})>[^]*?(?:</\\1>|$(?![^]))`,
   "gm",
 );
 /** Matches everything up to a closing reasoning tag, because some models write no opening tag. */
-const UNOPENED = new RegExp(`^[^]*?(?:^|\\n)</${REASONING}>`);
+const UNOPENED_REASONING = new RegExp(`^[^]*?(?:^|\\n)</${REASONING_TAG}>`);
 
 /**
  * Aider fences code with backticks or one of these tags, whichever no file in the chat contains.
  */
-const TAGS = "(?:source|code|pre|codeblock|sourcecode)";
-const OPENING = new RegExp(`^\\s*(?:\`{3}|<${TAGS}>\\S*$)`);
-const CLOSING = new RegExp(`^\\s*(?:\`{3,}|</${TAGS}>)$`);
-const SEARCH = /^\s*<{5,9} (?:SEARCH|ORIGINAL)>?$/;
-const REPLACE = /^\s*>{5,9} (?:REPLACE|UPDATED)$/;
+const FENCE_TAGS = "(?:source|code|pre|codeblock|sourcecode)";
+const OPENING_FENCE = new RegExp(`^\\s*(?:\`{3}|<${FENCE_TAGS}>\\S*$)`);
+const CLOSING_FENCE = new RegExp(`^\\s*(?:\`{3,}|</${FENCE_TAGS}>)$`);
+const SEARCH_MARKER = /^\s*<{5,9} (?:SEARCH|ORIGINAL)>?$/;
+const REPLACE_MARKER = /^\s*>{5,9} (?:REPLACE|UPDATED)$/;
 const FILE_NAME = /^\S+$/;
 
 export function withoutReasoning(text: string): string {
-  return text.replace(ENCLOSED, "").replace(UNOPENED, "");
+  return text.replace(TAGGED_REASONING, "").replace(UNOPENED_REASONING, "");
 }
 
 /**
  * Removes the opening fence and the file name, in either order, from the end of `outputLines`.
  * Returns whether there was a fence.
  */
-function dropHeading(kept: string[]): boolean {
-  const isName = (line = ""): boolean => FILE_NAME.test(line) && !OPENING.test(line);
-  if (isName(kept.at(-1))) kept.pop();
-  if (!OPENING.test(kept.at(-1) ?? "")) return false;
-  kept.pop();
-  if (isName(kept.at(-1))) kept.pop();
+function dropEditHeading(outputLines: string[]): boolean {
+  const isName = (line = ""): boolean => FILE_NAME.test(line) && !OPENING_FENCE.test(line);
+  if (isName(outputLines.at(-1))) outputLines.pop();
+  if (!OPENING_FENCE.test(outputLines.at(-1) ?? "")) return false;
+  outputLines.pop();
+  if (isName(outputLines.at(-1))) outputLines.pop();
   return true;
 }
 
 /** If a whole file or a unified diff starts at this line, returns the fence that will close it. */
-function listingEnd(lines: string[], at: number, edited: Set<string>): string | undefined {
-  const [, ticks, tag] = /^(?:(`{3,})|<(\w+)>)/.exec(lines[at] ?? "") ?? [];
-  if (!OPENING.test(lines[at] ?? "")) return undefined;
-  const [first = "", second = ""] = lines.slice(at + 1, at + 3);
+function closingFenceOfListing(
+  lines: string[],
+  index: number,
+  editedFiles: Set<string>,
+): string | undefined {
+  const [, ticks, tag] = /^(?:(`{3,})|<(\w+)>)/.exec(lines[index] ?? "") ?? [];
+  if (!OPENING_FENCE.test(lines[index] ?? "")) return undefined;
+  const [first = "", second = ""] = lines.slice(index + 1, index + 3);
   const isDiff = first.startsWith("--- ") && second.startsWith("+++ ");
-  const isFile = edited.has(lines[at - 1]?.replace(/[*`:]|^#+ /g, "") ?? "") &&
-    !SEARCH.test(first) && !SEARCH.test(second);
+  const isFile = editedFiles.has(lines[index - 1]?.replace(/[*`:]|^#+ /g, "") ?? "") &&
+    !SEARCH_MARKER.test(first) && !SEARCH_MARKER.test(second);
   return isDiff || isFile ? ticks ?? (tag && `</${tag}>`) : undefined;
 }
 
@@ -54,25 +58,25 @@ function listingEnd(lines: string[], at: number, edited: Set<string>): string | 
  * Removes SEARCH/REPLACE blocks, unified diffs and whole-file listings from an answer.
  * `editedFiles` are the files that Aider changed after this answer.
  */
-export function withoutEdits(text: string, edited: Set<string>): string {
+export function withoutEdits(text: string, editedFiles: Set<string>): string {
   const lines = text.split("\n");
-  const kept: string[] = [];
+  const outputLines: string[] = [];
   let isFenced = false;
-  for (let at = 0; at < lines.length; at++) {
-    const line = lines[at] ?? "";
-    const fence = isFenced ? undefined : listingEnd(lines, at, edited);
+  for (let index = 0; index < lines.length; index++) {
+    const line = lines[index] ?? "";
+    const fence = isFenced ? undefined : closingFenceOfListing(lines, index, editedFiles);
     if (fence) {
-      kept.push(line);
-      dropHeading(kept);
-      do at++; while (at < lines.length && lines[at] !== fence);
-      kept.push("");
-    } else if (SEARCH.test(line)) {
-      isFenced = dropHeading(kept) || isFenced;
-      do at++; while (at < lines.length && !REPLACE.test(lines[at] ?? ""));
-    } else if (isFenced && CLOSING.test(line)) {
+      outputLines.push(line);
+      dropEditHeading(outputLines);
+      do index++; while (index < lines.length && lines[index] !== fence);
+      outputLines.push("");
+    } else if (SEARCH_MARKER.test(line)) {
+      isFenced = dropEditHeading(outputLines) || isFenced;
+      do index++; while (index < lines.length && !REPLACE_MARKER.test(lines[index] ?? ""));
+    } else if (isFenced && CLOSING_FENCE.test(line)) {
       isFenced = false;
-      kept.push("");
-    } else kept.push(line);
+      outputLines.push("");
+    } else outputLines.push(line);
   }
-  return kept.join("\n");
+  return outputLines.join("\n");
 }

@@ -12,21 +12,21 @@
  * Aider also ends each line that it writes with two spaces, which this file calls padding.
  */
 
-const MARK = /^(?:####|>)(?: |$)/;
+const MARKER = /^(?:####|>)(?: |$)/;
 
 type Author = "user" | "aider" | "agent";
 
 interface Line {
-  whole: string;
+  rawText: string;
   /** The line without its marker. */
   text: string;
-  by: Author;
+  author: Author;
   /**
    * The number of the run of consecutive lines by one author that this line is in, going by the
    * markers alone. Turn ids are built from this number and `indexInRun`.
    */
   run: number;
-  place: number;
+  indexInRun: number;
 }
 
 /** Consecutive lines by one author. */
@@ -38,35 +38,45 @@ export interface Block {
 }
 
 const isPadded = (line = ""): boolean => line.endsWith("  ");
-const isOwn = (line = ""): boolean => MARK.test(line) && isPadded(line);
+const isMarkedAndPadded = (line = ""): boolean => MARKER.test(line) && isPadded(line);
 
 /**
  * Assigns an author to each line from its marker. The markers are the only evidence left if an
  * editor has stripped the file's trailing spaces.
  */
-function markedLines(texts: string[]): Line[] {
+function classifyByMarker(texts: string[]): Line[] {
   const lines: Line[] = [];
-  let fenced = false;
-  let pads = false;
-  let padsPrompts: boolean | undefined;
-  for (const whole of texts) {
+  let isInCodeBlock = false;
+  let hasPadding = false;
+  let arePromptsPadded: boolean | undefined;
+  for (const rawText of texts) {
     // A padded line also ends a code block that was never closed.
-    const found: string | undefined = !fenced || isPadded(whole)
-      ? MARK.exec(whole)?.[0]
+    const matchedMarker: string | undefined = !isInCodeBlock || isPadded(rawText)
+      ? MARKER.exec(rawText)?.[0]
       : undefined;
-    if (found?.[0] === "#") padsPrompts ??= isPadded(whole);
-    if (found) pads ||= isPadded(whole);
+    if (matchedMarker?.[0] === "#") arePromptsPadded ??= isPadded(rawText);
+    if (matchedMarker) hasPadding ||= isPadded(rawText);
     // If this file's prompts are padded, an unpadded `####` line is a heading in an answer.
-    const mark: string | undefined = found?.[0] === "#" && padsPrompts && !isPadded(whole)
-      ? undefined
-      : found;
+    const marker: string | undefined =
+      matchedMarker?.[0] === "#" && arePromptsPadded && !isPadded(rawText)
+        ? undefined
+        : matchedMarker;
     const last = lines.at(-1);
-    const isRest: boolean = pads && !mark && last?.by === "aider" && whole !== "" &&
+    const continuesNotice: boolean = hasPadding && !marker && last?.author === "aider" &&
+      rawText !== "" &&
       !isPadded(last.text);
-    const by: Author = isRest ? "aider" : !mark ? "agent" : mark[0] === "#" ? "user" : "aider";
-    fenced = by === "agent" && fenced !== /^\s*```/.test(whole);
-    const [run, place] = last?.by === by ? [last.run, last.place + 1] : [(last?.run ?? -1) + 1, 0];
-    lines.push({ whole, text: whole.slice(mark?.length), by, run, place });
+    const author: Author = continuesNotice
+      ? "aider"
+      : !marker
+      ? "agent"
+      : marker[0] === "#"
+      ? "user"
+      : "aider";
+    isInCodeBlock = author === "agent" && isInCodeBlock !== /^\s*```/.test(rawText);
+    const [run, indexInRun] = last?.author === author
+      ? [last.run, last.indexInRun + 1]
+      : [(last?.run ?? -1) + 1, 0];
+    lines.push({ rawText, text: rawText.slice(marker?.length), author, run, indexInRun });
   }
   return lines;
 }
@@ -78,7 +88,7 @@ interface NoticeEnd {
    * Set when no answer text follows. Before another paragraph of an answer, the two spaces may be a
    * Markdown line break and not padding.
    */
-  isSure: boolean;
+  isCertain: boolean;
 }
 
 /**
@@ -91,12 +101,12 @@ function noticeEnds(texts: string[]): (NoticeEnd | undefined)[] {
   let mayHoldAnswer = false;
   for (let index = texts.length - 1; index >= 0; index--) {
     const [line = "", next, afterNext] = texts.slice(index, index + 3);
-    if (isOwn(line)) end = undefined;
-    else if (/\S {2}$/.test(line) && (!next || MARK.test(next))) {
-      const isSure = next !== "" || afterNext === undefined || isOwn(afterNext);
-      if (isSure || !end?.isSure || mayHoldAnswer) end = { index, isSure };
+    if (isMarkedAndPadded(line)) end = undefined;
+    else if (/\S {2}$/.test(line) && (!next || MARKER.test(next))) {
+      const isCertain = next !== "" || afterNext === undefined || isMarkedAndPadded(afterNext);
+      if (isCertain || !end?.isCertain || mayHoldAnswer) end = { index, isCertain };
       mayHoldAnswer = false;
-    } else if (line === "" && MARK.test(next ?? "")) mayHoldAnswer = true;
+    } else if (line === "" && MARKER.test(next ?? "")) mayHoldAnswer = true;
     ends[index] = end;
   }
   return ends;
@@ -104,30 +114,34 @@ function noticeEnds(texts: string[]): (NoticeEnd | undefined)[] {
 
 /** Groups a session's lines by author. */
 export function blocksOf(texts: string[]): Block[] {
-  const lines = markedLines(texts);
+  const lines = classifyByMarker(texts);
   const ends = noticeEnds(texts);
-  const pads = texts.some(isOwn);
+  const hasPadding = texts.some(isMarkedAndPadded);
   const blocks: Block[] = [];
-  let restUntil = -1;
-  for (const [index, { whole, run, place, ...line }] of lines.entries()) {
-    if (index <= restUntil) continue;
-    let { by, text } = line;
+  let skipThroughIndex = -1;
+  for (const [index, { rawText, run, indexInRun, ...line }] of lines.entries()) {
+    if (index <= skipThroughIndex) continue;
+    let { author, text } = line;
     const last = blocks.at(-1);
-    if (pads && !isOwn(whole) && whole !== "") {
+    if (hasPadding && !isMarkedAndPadded(rawText) && rawText !== "") {
       const end = ends[index];
       // An answer starts with an empty line, so text directly after a notice continues that notice.
-      if (end && last?.by === "aider" && !whole.startsWith(">") && isOwn(texts[index - 1])) {
-        restUntil = end.index;
+      if (
+        end && last?.by === "aider" && !rawText.startsWith(">") &&
+        isMarkedAndPadded(texts[index - 1])
+      ) {
+        skipThroughIndex = end.index;
         continue;
       }
-      const mayStart = /^>(?: |$)/.test(whole) && (last?.by !== "agent" || !texts[index - 1]);
-      if (mayStart && end && (end.isSure || last?.by !== "agent")) {
-        [by, text, restUntil] = ["aider", whole.slice(2), end.index];
-      } else if (by === "aider" && last?.by === "agent") [by, text] = ["agent", whole];
+      const mayStartNotice = /^>(?: |$)/.test(rawText) &&
+        (last?.by !== "agent" || !texts[index - 1]);
+      if (mayStartNotice && end && (end.isCertain || last?.by !== "agent")) {
+        [author, text, skipThroughIndex] = ["aider", rawText.slice(2), end.index];
+      } else if (author === "aider" && last?.by === "agent") [author, text] = ["agent", rawText];
     }
-    const entry = { text: text.trimEnd(), id: `${run}.${place}` };
-    if (last?.by === by) last.lines.push(entry);
-    else blocks.push({ by, id: String(run), lines: [entry] });
+    const entry = { text: text.trimEnd(), id: `${run}.${indexInRun}` };
+    if (last?.by === author) last.lines.push(entry);
+    else blocks.push({ by: author, id: String(run), lines: [entry] });
   }
   return blocks;
 }

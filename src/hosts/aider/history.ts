@@ -15,18 +15,18 @@ import { withoutEdits, withoutReasoning } from "./answers.ts";
 import { type Block, blocksOf } from "./blocks.ts";
 import { checkSize, commandTurn } from "../shared/history/turn_builders.ts";
 import type { Conversation, History } from "../shared/history/store.ts";
-import { AIDER_FILE, aiderFiles } from "./history_files.ts";
+import { AIDER_HISTORY_FILE, aiderHistoryFiles } from "./history_files.ts";
 
-const HEADING = /^# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\s*$/;
+const SESSION_HEADING = /^# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\s*$/;
 /**
  * Matches chat-mode commands such as `/ask`. Aider logs their argument again as a separate prompt.
  */
-const ASKS = /^\/(?:ask|code|architect|context|help)\s+/;
+const CHAT_MODE_COMMAND = /^\/(?:ask|code|architect|context|help)\s+/;
 /**
  * Matches text that Aider generates but logs as a prompt: for `/lint`, for `/help`, and for a
  * confirmation that was answered for a whole group.
  */
-const OWN_PROMPT =
+const GENERATED_PROMPT =
   /^(?:# Fix any errors below, if possible\.|# Question: [^]*\n# Relevant docs:|.*\(Y\)es\/\(N\)o.{0,80}: ?(?:all|skip)$)/;
 
 const localTime = (text: string): number | undefined => parseTime(text.replace(" ", "T"));
@@ -41,7 +41,7 @@ function promptTimes(path: string): Map<string, number[]> {
   for (const { text = "" } of statOf(path)?.isFile ? readLines(path, 0) : []) {
     if (text.startsWith("# ")) at = localTime(text.slice(2, 25));
     else if (at && text.startsWith("+")) {
-      const line = text.slice(1).trim().replace(ASKS, "");
+      const line = text.slice(1).trim().replace(CHAT_MODE_COMMAND, "");
       if (!times.get(line)?.push(at)) times.set(line, [at]);
       at = undefined;
     }
@@ -60,7 +60,8 @@ function sessionLines(path: string, from: number, to: number): string[] {
 
 const textOf = ({ lines }: Block): string => lines.map(({ text }) => text).join("\n").trim();
 
-const editedIn = (notice: string): string | undefined => /^Applied edit to (.+)/.exec(notice)?.[1];
+const editedFileIn = (notice: string): string | undefined =>
+  /^Applied edit to (.+)/.exec(notice)?.[1];
 
 function commandTurns(id: string, name: string, command: string, ending?: Ending): Turn[] {
   return [{ id, type: "tool", call: id, name, command }, commandTurn({ id }, id, "", ending)];
@@ -68,7 +69,7 @@ function commandTurns(id: string, name: string, command: string, ending?: Ending
 
 /** Converts one of Aider's notices to turns, if it reports an edit, a command or a commit. */
 function noticeTurns(line: string, id: string): Turn[] {
-  const edited = editedIn(line);
+  const edited = editedFileIn(line);
   if (edited) return [{ id, type: "tool", call: id, name: "edit", paths: [edited], edits: true }];
   const [, command] = /^Running (.+)/.exec(line) ?? [];
   if (command) return commandTurns(id, "run", command);
@@ -84,61 +85,67 @@ function noticeTurns(line: string, id: string): Turn[] {
  * to the model if and only if the exit code is not 0, and a later prompt shows that the command has
  * ended.
  */
-function testEnding(after: Block[]): Ending {
-  const next = after.findIndex(({ by }) => by === "user");
-  const between = after.slice(0, next < 0 ? undefined : next).filter(textOf);
+function testEnding(nextBlocks: Block[]): Ending {
+  const next = nextBlocks.findIndex(({ by }) => by === "user");
+  const between = nextBlocks.slice(0, next < 0 ? undefined : next).filter(textOf);
   const notices = between.flatMap(({ by, lines }) => by === "aider" ? lines : []);
-  const says = (pattern: RegExp): boolean => notices.some(({ text }) => pattern.test(text));
-  if (says(/^Added \d+ lines? of output/) || between.some(({ by }) => by === "agent")) {
+  const hasNotice = (pattern: RegExp): boolean => notices.some(({ text }) => pattern.test(text));
+  if (hasNotice(/^Added \d+ lines? of output/) || between.some(({ by }) => by === "agent")) {
     return { failed: true };
   }
   // Older releases log the output, as one notice.
-  return { endedWell: next >= 0 && notices.length <= 1 && !says(/^(?:\^C|Error|Unable)/) };
+  return { endedWell: next >= 0 && notices.length <= 1 && !hasNotice(/^(?:\^C|Error|Unable)/) };
 }
 
 /** Converts a prompt to turns. `/run`, `/test`, `/git` and `!` become shell commands. */
-function promptTurns(text: string, id: string, after: Block[]): Turn[] {
+function promptTurns(text: string, id: string, nextBlocks: Block[]): Turn[] {
   const [, test, git = "", command] = /^(?:\/run +|\/(test) +|!|\/(git +))(.+)/.exec(text) ?? [];
-  if (command) return commandTurns(id, "run", git + command, test ? testEnding(after) : undefined);
+  if (command) {
+    return commandTurns(id, "run", git + command, test ? testEnding(nextBlocks) : undefined);
+  }
   // Any other slash command controls Aider itself, and its arguments are only files or settings.
-  return /^\/[\w-]+(?:\s|$)/.test(text) || OWN_PROMPT.test(text) ? [] : typedTurns(text, { id });
+  return /^\/[\w-]+(?:\s|$)/.test(text) || GENERATED_PROMPT.test(text)
+    ? []
+    : typedTurns(text, { id });
 }
 
 function readSession(
   blocks: Block[],
   { from: start, until }: Span,
-  timeOf: (line: string) => number[],
+  timesOfPrompt: (line: string) => number[],
 ): Turn[] {
   const turns: Turn[] = [];
   let at = start;
-  let asked: string | undefined;
-  let answered: string | undefined;
+  let lastQuestion: string | undefined;
+  let lastAnswer: string | undefined;
   let isPastBanner = false;
-  let written: Turn["written"];
+  let timeBounds: Turn["written"];
   for (const [index, block] of blocks.entries()) {
     const { by, id, lines } = block;
-    const after = blocks.slice(index + 1, index + 5);
+    const nextBlocks = blocks.slice(index + 1, index + 5);
     let text = textOf(block);
-    let found: Turn[] = [];
+    let blockTurns: Turn[] = [];
     if (by === "user") {
       // In architect mode, the answer is logged again as the prompt of the model that edits.
-      const isRepeat = text === asked || text === answered;
-      answered = undefined;
-      asked = ASKS.test(text) ? text = text.replace(ASKS, "") : undefined;
-      const typed = timeOf(text.split("\n", 1)[0] ?? "").find((time) => time > at);
-      at = typed ?? at;
-      written = typed ? undefined : { from: at, until };
-      found = isRepeat ? [] : promptTurns(text.replace(/^<blank>$/gm, ""), id, after);
+      const isDuplicate = text === lastQuestion || text === lastAnswer;
+      lastAnswer = undefined;
+      lastQuestion = CHAT_MODE_COMMAND.test(text)
+        ? text = text.replace(CHAT_MODE_COMMAND, "")
+        : undefined;
+      const typedAt = timesOfPrompt(text.split("\n", 1)[0] ?? "").find((time) => time > at);
+      at = typedAt ?? at;
+      timeBounds = typedAt ? undefined : { from: at, until };
+      blockTurns = isDuplicate ? [] : promptTurns(text.replace(/^<blank>$/gm, ""), id, nextBlocks);
       isPastBanner = true;
     } else if (by === "aider") {
-      found = lines.flatMap((line) => noticeTurns(line.text, line.id));
+      blockTurns = lines.flatMap((line) => noticeTurns(line.text, line.id));
     } else if (text && isPastBanner) {
-      asked = undefined;
-      answered = withoutReasoning(text).trim();
-      const edited = new Set(after[0]?.lines.flatMap((line) => editedIn(line.text) ?? []));
-      found = [{ id, type: "agent", text: withoutEdits(answered, edited) }];
+      lastQuestion = undefined;
+      lastAnswer = withoutReasoning(text).trim();
+      const edited = new Set(nextBlocks[0]?.lines.flatMap((line) => editedFileIn(line.text) ?? []));
+      blockTurns = [{ id, type: "agent", text: withoutEdits(lastAnswer, edited) }];
     }
-    for (const turn of found) turns.push({ ...turn, at, written });
+    for (const turn of blockTurns) turns.push({ ...turn, at, written: timeBounds });
   }
   return turns;
 }
@@ -149,7 +156,7 @@ function listSessions(path: string): Conversation[] {
   const headings: { time: string; start: number; end: number }[] = [];
   let hasText = false;
   for (const { text = "", start, end, closed } of readLines(path, 0)) {
-    const time = HEADING.exec(text)?.[1];
+    const time = SESSION_HEADING.exec(text)?.[1];
     if (time) headings.push({ time, start, end });
     hasText ||= closed && text.trim() !== "";
   }
@@ -157,16 +164,17 @@ function listSessions(path: string): Conversation[] {
     throw new Failure("FAILED", 'No line of it starts with "# aider chat started at"');
   }
   let times: Map<string, number[]> | undefined;
-  const timeOf = (line: string): number[] =>
+  const timesOfPrompt = (line: string): number[] =>
     (times ??= promptTimes(`${dirname(path)}/.aider.input.history`)).get(line) ?? [];
-  let twins = 0;
+  let sameTimeCount = 0;
   return headings.map(({ time, end: from }, index) => {
     const to = headings[index + 1]?.start ?? size;
     const updated = localTime(time);
-    twins = headings[index - 1]?.time === time ? twins + 1 : 0;
+    sameTimeCount = headings[index - 1]?.time === time ? sameTimeCount + 1 : 0;
     return {
-      session: time.replace(/[-:]/g, "").replace(" ", "T") + (twins ? `-${twins + 1}` : ""),
-      cwd: basename(path) === AIDER_FILE ? dirname(path) : undefined,
+      session: time.replace(/[-:]/g, "").replace(" ", "T") +
+        (sameTimeCount ? `-${sameTimeCount + 1}` : ""),
+      cwd: basename(path) === AIDER_HISTORY_FILE ? dirname(path) : undefined,
       updated,
       version: String(to - from),
       size: to - from,
@@ -174,7 +182,7 @@ function listSessions(path: string): Conversation[] {
         checkSize(to - from);
         const until = localTime(headings[index + 1]?.time ?? "") ?? modifiedAt(statOf(path));
         const blocks = blocksOf(sessionLines(path, from, to));
-        return readSession(blocks, { from: updated ?? 0, until }, timeOf);
+        return readSession(blocks, { from: updated ?? 0, until }, timesOfPrompt);
       },
     };
   });
@@ -183,7 +191,7 @@ function listSessions(path: string): Conversation[] {
 export const aiderHistory: History = {
   inProject: true,
   stores: [{
-    find: (env, projects) => aiderFiles(env, [...projects, env.home]).filter(exists),
+    find: (env, projects) => aiderHistoryFiles(env, [...projects, env.home]).filter(exists),
     pattern: /aider\.chat\.history\.md$/,
     opening: /^\s*# aider chat started at \d/,
     open: (path) => ({ conversations: listSessions(path) }),

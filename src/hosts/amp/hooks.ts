@@ -6,12 +6,12 @@ import { xdgConfig } from "../shared/folders.ts";
 import { readMessage } from "../shared/transcripts/blocks.ts";
 import type { HookHost } from "../host.ts";
 
-export const home = (env: Environment): string => `${xdgConfig(env)}/amp`;
+export const ampHome = (env: Environment): string => `${xdgConfig(env)}/amp`;
 
 export const ampHooks: HookHost = {
   id: "amp",
   name: "Amp",
-  folders: (env) => [home(env)],
+  folders: (env) => [ampHome(env)],
   shell: { variables: ["AMP_CURRENT_THREAD_ID"] },
   dialect: {
     // Our own plugin sends these payloads. Amp stores threads on its servers, so the plugin

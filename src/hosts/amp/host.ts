@@ -2,7 +2,7 @@
 import { existing, xdgConfig } from "../shared/folders.ts";
 import { mcpEntry, ownFile, ruleBlock, skills } from "../shared/install/artifact_builders.ts";
 import type { Host } from "../host.ts";
-import { ampHooks, home } from "./hooks.ts";
+import { ampHome, ampHooks } from "./hooks.ts";
 
 export const ampHost: Host = {
   ...ampHooks,
@@ -11,7 +11,7 @@ export const ampHost: Host = {
   mcp: { instructions: "unknown", roots: "unknown", client: /^amp/i },
   program: "amp",
   artifacts(site) {
-    const folder = site.local ? `${site.root}/.amp` : home(site.env);
+    const folder = site.local ? `${site.root}/.amp` : ampHome(site.env);
     const settings = existing(`${folder}/settings.json`, `${folder}/settings.jsonc`);
     return [
       ownFile("hooks", `${folder}/plugins/carryover.ts`, { template: "amp-plugin" }),

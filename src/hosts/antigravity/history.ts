@@ -16,7 +16,7 @@ let cached: { key: string; folders: Map<string, string> } | undefined;
  * Reads the log of typed prompts, and maps each conversation id to its folder. The result is
  * cached, so the log is read once for all conversations.
  */
-function promptLog(path: string): Map<string, string> {
+function foldersFromPromptLog(path: string): Map<string, string> {
   const key = path + stampOf(statOf(path));
   if (cached?.key === key) return cached.folders;
   const folders = new Map<string, string>();
@@ -27,29 +27,35 @@ function promptLog(path: string): Map<string, string> {
     // a folder only if it was never typed in another folder.
     const name = firstText(conversationId) ?? `prompt ${asText(display).trim()}`;
     if (!folder) continue;
-    const isUnclear = !conversationId && (folders.get(name) ?? folder) !== folder;
-    folders.set(name, isUnclear ? "" : folders.get(name) ?? folder);
+    const isAmbiguous = !conversationId && (folders.get(name) ?? folder) !== folder;
+    folders.set(name, isAmbiguous ? "" : folders.get(name) ?? folder);
   }
   cached = { key, folders };
   return folders;
 }
 
 function foldersOf(path: string, session: string): string[] {
-  const store = /^(.*)\/brain\//.exec(path)?.[1];
-  const log = store ? promptLog(`${store}/history.jsonl`) : new Map<string, string>();
-  const latest = store ? readState<Fields>(`${store}/cache/last_conversations.json`) : undefined;
-  const opening = openingText(path);
-  const first = asText(asFields(parseShallow(opening.split("\n", 1)[0] ?? "")).content);
-  const request = /<USER_REQUEST>([^]*)<\/USER_REQUEST>/.exec(first)?.[1]?.trim();
+  const dataFolder = /^(.*)\/brain\//.exec(path)?.[1];
+  const log = dataFolder
+    ? foldersFromPromptLog(`${dataFolder}/history.jsonl`)
+    : new Map<string, string>();
+  const lastSessionByFolder = dataFolder
+    ? readState<Fields>(`${dataFolder}/cache/last_conversations.json`)
+    : undefined;
+  const transcriptStart = openingText(path);
+  const firstMessage = asText(
+    asFields(parseShallow(transcriptStart.split("\n", 1)[0] ?? "")).content,
+  );
+  const request = /<USER_REQUEST>([^]*)<\/USER_REQUEST>/.exec(firstMessage)?.[1]?.trim();
   const argumentIn = (pattern: RegExp): string | undefined => {
-    const argument = parseShallow(pattern.exec(opening)?.[1] ?? "");
+    const argument = parseShallow(pattern.exec(transcriptStart)?.[1] ?? "");
     // In the shortened transcript each argument is encoded twice.
     const text = firstText(parseShallow(asText(argument)), argument);
     return text && isAbsolute(pathFromUri(text)) ? pathFromUri(text) : undefined;
   };
   const folder = firstText(
     log.get(session),
-    Object.entries(latest ?? {}).find(([, id]) => id === session)?.[0],
+    Object.entries(lastSessionByFolder ?? {}).find(([, id]) => id === session)?.[0],
     argumentIn(/"Cwd":\s*("(?:[^"\\]|\\.)*")/),
     request && log.get(`prompt ${request}`),
   );

@@ -4,20 +4,20 @@ import { asTexts, firstText } from "../../system/json.ts";
 import { existing, inFolder } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
-export const stores = (env: Environment): string[] =>
+export const antigravityDataFolders = (env: Environment): string[] =>
   inFolder(`${env.home}/.gemini`, "antigravity", "antigravity-ide", "antigravity-cli");
 
 /**
  * Returns the path of `transcript_full.jsonl` if it exists. `transcript.jsonl` is a shortened copy.
  */
-export const preferFull = (path: string): string =>
+export const preferFullTranscript = (path: string): string =>
   existing(path, path.replace(/transcript\.jsonl$/, "transcript_full.jsonl"));
 
 export const antigravityHooks: HookHost = {
   id: "antigravity",
   name: "Google Antigravity",
   aliases: ["google"],
-  folders: (env) => [...stores(env), `${env.home}/.gemini/config`],
+  folders: (env) => [...antigravityDataFolders(env), `${env.home}/.gemini/config`],
   shell: { variables: ["ANTIGRAVITY_AGENT"] },
   dialect: {
     read: (payload) => {
@@ -28,7 +28,7 @@ export const antigravityHooks: HookHost = {
         // The hook process starts in the folder that holds hooks.json, so its own cwd is of no use.
         folders: roots.length > 0 ? roots : [firstText(payload.cwd)],
         window: true,
-        transcript: transcript && preferFull(transcript),
+        transcript: transcript && preferFullTranscript(transcript),
         // This event fires before every model call, and only a turn's first call follows a prompt.
         prompt: payload.invocationNum ? undefined : firstText(payload.lastUserInput),
       };

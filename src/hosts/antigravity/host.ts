@@ -13,7 +13,7 @@ import { hookMap } from "../shared/install/hook_registration.ts";
 import { handlersIn, voidedBy } from "../shared/install/invalid_settings.ts";
 import { antigravityHooks } from "./hooks.ts";
 
-const folderOf = ({ local, root }: Site): string =>
+const configFolder = ({ local, root }: Site): string =>
   local ? `${root}/.agents` : `${root}/.gemini/config/plugins/carryover`;
 
 function artifacts(site: Site): Artifact[] {
@@ -23,7 +23,7 @@ function artifacts(site: Site): Artifact[] {
     shell: "unquoted",
     flat: true,
   });
-  const folder = folderOf(site);
+  const folder = configFolder(site);
   const rule = ruleFile(`${folder}/rules/carryover.md`, "trigger: always_on");
   if (site.local) {
     return [
@@ -61,7 +61,7 @@ export const antigravityHost: Host = {
   program: "agy",
   artifacts,
   voids(site, read) {
-    const path = `${folderOf(site)}/hooks.json`;
+    const path = `${configFolder(site)}/hooks.json`;
     return voidedBy(
       path,
       Object.entries(read(path, "json")).flatMap(([name, events]) =>

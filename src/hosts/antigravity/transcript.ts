@@ -30,34 +30,34 @@ import {
   type ToolResult,
   type Turn,
 } from "../shared/transcripts/turns.ts";
-import { preferFull, stores } from "./hooks.ts";
+import { antigravityDataFolders, preferFullTranscript } from "./hooks.ts";
 
 /** Matches the types of steps that hold no part of the conversation. */
-const BOOKKEEPING =
+const IGNORED_STEP_TYPES =
   /^(?:CONVERSATION_HISTORY|(?:EPHEMERAL|ERROR)_MESSAGE|KNOWLEDGE_\w+|DIRECTORY_RULES)$/;
 /** Matches the start of a finished command's result: "The command failed with exit code: 1". */
-const ENDED =
+const COMMAND_ENDED =
   /^The command (?:(completed successfully)|(?:failed with exit code:|exited with code) (-?\d+))/;
 const IN_BACKGROUND =
   /^(?:Tool is running as a background task with task id|Background command ID): (\S*\w)/;
 
-const withoutTimes = (text: string): string =>
+const withoutTimestamps = (text: string): string =>
   text.replace(/^(?:(?:Created|Completed) At: .*\n)*/, "").trimStart();
 
 function endingIn(text: string): Ending | undefined {
-  const [said, well, code] = ENDED.exec(text) ?? [];
-  return said ? { code: well ? 0 : code } : undefined;
+  const [match, succeeded, code] = COMMAND_ENDED.exec(text) ?? [];
+  return match ? { code: succeeded ? 0 : code } : undefined;
 }
 
 /** Decodes a call's arguments. The shortened transcript holds each argument as a JSON string. */
-function decoded(args: unknown): Fields {
+function decodeArguments(args: unknown): Fields {
   const pairs = Object.entries(asFields(args));
   return Object.fromEntries(pairs.map(([key, value]) => [key, parseJson(asText(value)) ?? value]));
 }
 
 function readResponse(step: Fields, idAndTime: IdAndTime, state: Fields): Turn[] {
   const calls = asList(step.tool_calls).map(asFields).map(({ name, args }, index) => {
-    const [call, input] = [`${idAndTime.id}.${index}`, decoded(args)];
+    const [call, input] = [`${idAndTime.id}.${index}`, decodeArguments(args)];
     if (name === "command_status") keepNote(state, `poll ${call}`, asText(input.CommandId));
     return toolCall(call, name, input);
   });
@@ -102,15 +102,15 @@ function readPoll(call: string, output: string, idAndTime: IdAndTime, state: Fie
 }
 
 function readOutcome(step: Fields, idAndTime: IdAndTime, state: Fields): Turn[] {
-  const output = withoutTimes(asText(step.content));
+  const output = withoutTimestamps(asText(step.content));
   // Newer builds give every result the type `GENERIC`.
-  const soundsLikeCommand = step.type === "GENERIC" && asTexts(state.commands).length > 0 &&
-    (ENDED.test(output) || IN_BACKGROUND.test(output));
-  const isCommand = step.type === "RUN_COMMAND" || soundsLikeCommand ||
+  const looksLikeCommand = step.type === "GENERIC" && asTexts(state.commands).length > 0 &&
+    (COMMAND_ENDED.test(output) || IN_BACKGROUND.test(output));
+  const isCommand = step.type === "RUN_COMMAND" || looksLikeCommand ||
     asTexts(state.others).length === 0;
-  const waiting = isCommand ? "commands" : "others";
-  const [call, ...rest] = asTexts(state[waiting]);
-  state[waiting] = rest;
+  const queueName = isCommand ? "commands" : "others";
+  const [call, ...rest] = asTexts(state[queueName]);
+  state[queueName] = rest;
   if (!call || (!isCommand && step.status === "RUNNING")) return [];
   const turnOf = (result: ToolResult): Turn => ({ ...idAndTime, type: "result", ...result });
   if (/^CANCEL/.test(asText(step.status))) return [turnOf(cancelledCall(call))];
@@ -150,15 +150,19 @@ function readAntigravityStep(step: Fields, state: Fields): Reading {
     return readOutcome(step, idAndTime, state);
   }
   // The editor also records the files that the person opens and changes.
-  return BOOKKEEPING.test(step.type) || asText(step.source).startsWith("USER_") ? [] : undefined;
+  return IGNORED_STEP_TYPES.test(step.type) || asText(step.source).startsWith("USER_")
+    ? []
+    : undefined;
 }
 
 export const transcripts: Transcripts = {
   form: "lines",
   find: (env) => [
     ...new Set(
-      stores(env).flatMap((store) => filesIn(`${store}/brain`, /\/transcript(?:_full)?\.jsonl$/))
-        .map(preferFull),
+      antigravityDataFolders(env).flatMap((dataFolder) =>
+        filesIn(`${dataFolder}/brain`, /\/transcript(?:_full)?\.jsonl$/)
+      )
+        .map(preferFullTranscript),
     ),
   ],
   describe: (path) => ({ session: /\/brain\/([^/]+)\//.exec(path)?.[1] }),

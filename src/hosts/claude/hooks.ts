@@ -6,13 +6,14 @@ import { movable } from "../shared/folders.ts";
 import { claudeEnding } from "./shell.ts";
 import type { HookHost } from "../host.ts";
 
-export const home = (env: Environment): string => movable(env, "CLAUDE_CONFIG_DIR", ".claude");
+export const claudeHome = (env: Environment): string =>
+  movable(env, "CLAUDE_CONFIG_DIR", ".claude");
 
 export const claudeHooks: HookHost = {
   id: "claude",
   name: "Claude Code",
   aliases: ["claude-code"],
-  folders: (env) => [home(env)],
+  folders: (env) => [claudeHome(env)],
   // Claude Code's editor extensions also set CLAUDECODE in the user's own terminals.
   shell: { variables: ["CLAUDE_CODE_CHILD_SESSION"], variablesOffTerminal: ["CLAUDECODE"] },
   dialect: {
@@ -23,10 +24,14 @@ export const claudeHooks: HookHost = {
         asText(transcript_path).endsWith(`${asText(session_id)}.jsonl`)),
     // `cwd` changes when the model runs `cd`, but CLAUDE_PROJECT_DIR stays at the starting folder.
     read: ({ cwd }, _event, { variables }) => {
-      const began = variables.CLAUDE_PROJECT_DIR;
-      const inside = began && firstText(cwd)?.startsWith(began) &&
+      const startFolder = variables.CLAUDE_PROJECT_DIR;
+      const isInsideStartFolder = startFolder && firstText(cwd)?.startsWith(startFolder) &&
         !/[/\\]worktrees[/\\]/.test(asText(cwd));
-      return { folders: inside ? [began, firstText(cwd)] : [firstText(cwd, began)] };
+      return {
+        folders: isInsideStartFolder
+          ? [startFolder, firstText(cwd)]
+          : [firstText(cwd, startFolder)],
+      };
     },
     injects: ["session-start", "subagent-start", "prompt", "pre-tool", "post-tool"],
     ending: claudeEnding,

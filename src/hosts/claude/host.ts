@@ -6,7 +6,7 @@ import { listNames, readText } from "../../system/files.ts";
 import { asFields } from "../../system/json.ts";
 import type { Artifact } from "../shared/install/artifact.ts";
 import type { Gate, Host, ReadConfig, Site } from "../host.ts";
-import { claudeSession } from "./native_session.ts";
+import { buildClaudeSession } from "./native_session.ts";
 import { inFolder, movable } from "../shared/folders.ts";
 import {
   mcpEntry,
@@ -19,19 +19,20 @@ import {
 import { AFTER_FAILURE, commonNames } from "../shared/hooks/event_names.ts";
 import { sharedHooks } from "../shared/install/hook_registration.ts";
 import {
-  locksHooks,
+  allowsOnlyPluginHooks,
   offInLayers,
   systemFolder,
   whereverStarted,
 } from "../shared/install/hook_switches.ts";
-import { mistyped, voidedBy } from "../shared/install/invalid_settings.ts";
-import { claudeHooks, home } from "./hooks.ts";
+import { voidedBy, wrongTypeErrors } from "../shared/install/invalid_settings.ts";
+import { claudeHome, claudeHooks } from "./hooks.ts";
 
-const folder = (site: Site): string => site.local ? `${site.root}/.claude` : home(site.env);
+const configFolder = (site: Site): string =>
+  site.local ? `${site.root}/.claude` : claudeHome(site.env);
 /** Returns the user's settings files. A later file overrides an earlier one. */
 const settingsFiles = (site: Site): string[] => [
-  `${home(site.env)}/settings.json`,
-  ...inFolder(folder(site), "settings.json", "settings.local.json"),
+  `${claudeHome(site.env)}/settings.json`,
+  ...inFolder(configFolder(site), "settings.json", "settings.local.json"),
 ];
 
 /** PowerShell is the shell on Windows without Git Bash, and an option elsewhere. */
@@ -41,7 +42,7 @@ const SHELL_TOOLS = "Bash|PowerShell";
  * The expected types of common settings. Claude Code ignores unknown keys, but ignores the whole
  * file if a known key has the wrong type.
  */
-const SETTINGS = {
+const SETTING_TYPES = {
   "text": "model apiKeyHelper outputStyle language",
   "a number": "cleanupPeriodDays",
   "true or false":
@@ -55,48 +56,48 @@ const SETTINGS = {
  * Returns the settings files that an administrator manages. A later file overrides an earlier one.
  */
 function managedFiles(env: Environment): string[] {
-  const top = systemFolder(env, {
+  const managedFolder = systemFolder(env, {
     linux: "/etc/claude-code",
     darwin: "/Library/Application Support/ClaudeCode",
     windows: ["ProgramFiles", "ClaudeCode"],
   });
-  const dropIns = `${top}/managed-settings.d`;
+  const dropIns = `${managedFolder}/managed-settings.d`;
   const names = attempt(() => listNames(dropIns, ".json")) ?? [];
   return [
-    `${top}/managed-settings.json`,
+    `${managedFolder}/managed-settings.json`,
     ...inFolder(dropIns, ...names.filter((name) => !name.startsWith(".")).sort()),
   ];
 }
 
-function hookSwitches(site: Site, read: ReadConfig): Gate[] {
+function findHookBlockers(site: Site, read: ReadConfig): Gate[] {
   const { env } = site;
   const managed = managedFiles(env);
   const hasPlugin = (paths: string[]): boolean =>
     paths.flatMap((path) => Object.entries(asFields(read(path, "json").enabledPlugins)))
       .some(([name, isOn]) => name.startsWith(`${SERVER_NAME}@`) && isOn === true);
-  const policy = (key: string, isOff = (value: unknown) => value): Gate[] =>
+  const policyBlockers = (key: string, isOff = (value: unknown) => value): Gate[] =>
     offInLayers(managed, key, (path) => isOff(read(path, "json")[key]));
   const disabled = whereverStarted(site, (start) => {
-    const shared = `${start}/.claude/settings.json`;
-    const own = [
-      `${home(env)}/settings.json`,
-      shared,
+    const sharedFile = `${start}/.claude/settings.json`;
+    const validFiles = [
+      `${claudeHome(env)}/settings.json`,
+      sharedFile,
       `${start}/.claude/settings.local.json`,
       // The main checkout's local settings also apply in every subfolder and worktree.
       `${findCheckout(env, start).main}/.claude/settings.local.json`,
-    ].filter((path) => mistyped(read(path, "json"), SETTINGS).length === 0);
-    return offInLayers([...own, ...managed], "disableAllHooks", (path) => {
+    ].filter((path) => wrongTypeErrors(read(path, "json"), SETTING_TYPES).length === 0);
+    return offInLayers([...validFiles, ...managed], "disableAllHooks", (path) => {
       const isOff = read(path, "json").disableAllHooks;
       // A project's shared settings cannot enable hooks that the user has disabled.
-      return path === shared ? isOff || undefined : isOff;
+      return path === sharedFile ? isOff || undefined : isOff;
     });
   });
   return [
     ...disabled,
-    ...hasPlugin(managed) ? [] : policy("allowManagedHooksOnly"),
+    ...hasPlugin(managed) ? [] : policyBlockers("allowManagedHooksOnly"),
     ...hasPlugin([...settingsFiles(site), ...managed])
       ? []
-      : policy("strictPluginOnlyCustomization", locksHooks),
+      : policyBlockers("strictPluginOnlyCustomization", allowsOnlyPluginHooks),
   ];
 }
 
@@ -104,11 +105,15 @@ function hookSwitches(site: Site, read: ReadConfig): Gate[] {
  * Chooses where the rule goes. Creating a CLAUDE.md would stop AGENTS.md from loading, so the rule
  * gets its own file unless a CLAUDE.md already exists.
  */
-function rule(site: Site): Artifact {
-  const [notes = "", agents = ""] = inFolder(site.root, "CLAUDE.md", "AGENTS.md");
-  if (!site.local || !site.isUsers(notes)) return ruleFile(`${folder(site)}/rules/carryover.md`);
-  const imports = /^@(?:\.\/)?AGENTS\.md\s*$/m.test(attempt(() => readText(notes)) ?? "");
-  return ruleBlock(imports ? agents : notes);
+function ruleArtifact(site: Site): Artifact {
+  const [claudeMd = "", agentsMd = ""] = inFolder(site.root, "CLAUDE.md", "AGENTS.md");
+  if (!site.local || !site.isUsers(claudeMd)) {
+    return ruleFile(`${configFolder(site)}/rules/carryover.md`);
+  }
+  const importsAgentsMd = /^@(?:\.\/)?AGENTS\.md\s*$/m.test(
+    attempt(() => readText(claudeMd)) ?? "",
+  );
+  return ruleBlock(importsAgentsMd ? agentsMd : claudeMd);
 }
 
 export const claudeHost: Host = {
@@ -125,7 +130,7 @@ export const claudeHost: Host = {
   program: "claude",
   withPrompt: (prompt) => ["claude", prompt],
   nativeSession: {
-    file: (env, copy) => claudeSession(home(env), copy),
+    file: (env, copy) => buildClaudeSession(claudeHome(env), copy),
     command: (id, prompt) => ["claude", "--resume", id, prompt],
   },
   artifacts: (site) => [
@@ -145,26 +150,26 @@ export const claudeHost: Host = {
       also: { "post-tool": AFTER_FAILURE },
       matchers: { "pre-tool": "Edit|Write|MultiEdit|NotebookEdit", "post-tool": SHELL_TOOLS },
       beforeCommands: SHELL_TOOLS,
-    }, `${folder(site)}/settings.json`),
+    }, `${configFolder(site)}/settings.json`),
     site.local ? sharedMcpEntry(site) : mcpEntry(
       `${movable(site.env, "CLAUDE_CONFIG_DIR", "")}/.claude.json`,
       "json",
       { type: "stdio", ...site.server },
     ),
-    rule(site),
-    ...skills(site, `${folder(site)}/skills`),
+    ruleArtifact(site),
+    ...skills(site, `${configFolder(site)}/skills`),
   ],
   steps: {
     mcp:
       "Allow the carryover tools when Claude Code asks, or add the permission rule mcp__carryover.",
   },
   voids(site, read) {
-    const path = `${folder(site)}/settings.json`;
-    return voidedBy(path, mistyped(read(path, "json"), SETTINGS));
+    const path = `${configFolder(site)}/settings.json`;
+    return voidedBy(path, wrongTypeErrors(read(path, "json"), SETTING_TYPES));
   },
-  gates: hookSwitches,
+  gates: findHookBlockers,
   extension: {
-    root: home,
+    root: claudeHome,
     template: "rule",
     skillsFolder: true,
     citations: false,
@@ -173,12 +178,12 @@ export const claudeHost: Host = {
     manifestFolder: ".claude-plugin",
     listsBothServers: true,
     enabled(site, read) {
-      const switches = new Map(
+      const enabledByName = new Map(
         settingsFiles(site).flatMap((path) =>
           Object.entries(asFields(read(path, "json").enabledPlugins))
         ),
       );
-      return [...switches.keys()].filter((name) => switches.get(name) === true);
+      return [...enabledByName.keys()].filter((name) => enabledByName.get(name) === true);
     },
     removal: "claude plugin uninstall",
   },

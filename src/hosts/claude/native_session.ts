@@ -3,7 +3,7 @@ import { isoTime } from "../../system/time.ts";
 import type { NativeSession, SessionCopy } from "../host.ts";
 import { COPY_FIELD } from "./transcript.ts";
 
-const LONGEST_NAME = 200;
+const MAX_FOLDER_NAME_CHARS = 200;
 
 /**
  * Returns the name of Claude Code's transcript folder for a working directory. A long name is
@@ -11,19 +11,19 @@ const LONGEST_NAME = 200;
  */
 function folderName(cwd: string): string {
   const name = cwd.replace(/[^A-Za-z0-9]/g, "-");
-  if (name.length <= LONGEST_NAME) return name;
+  if (name.length <= MAX_FOLDER_NAME_CHARS) return name;
   const hash = cwd.split("").reduce(
-    (sum, unit) => (Math.imul(sum, 31) + unit.charCodeAt(0)) | 0,
+    (sum, char) => (Math.imul(sum, 31) + char.charCodeAt(0)) | 0,
     0,
   );
-  return `${name.slice(0, LONGEST_NAME)}-${Math.abs(hash).toString(36)}`;
+  return `${name.slice(0, MAX_FOLDER_NAME_CHARS)}-${Math.abs(hash).toString(36)}`;
 }
 
 /**
  * Builds the transcript's path and records. Some versions of Claude Code require every field of an
  * assistant message, so all the fields are written.
  */
-export function claudeSession(
+export function buildClaudeSession(
   home: string,
   { copyOf, messages, cwd, branch }: SessionCopy,
 ): ReturnType<NativeSession["file"]> {

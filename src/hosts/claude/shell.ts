@@ -7,16 +7,16 @@ import { textOf } from "../shared/transcripts/blocks.ts";
 import { byExitCode, type Ending, ranCommand, toolResult } from "../shared/transcripts/results.ts";
 import {
   isBeingPolled,
-  noteBackground,
-  noteShellCall,
-  noticedEnd,
-  polledEnd,
+  recordBackgroundShell,
+  recordShellCall,
+  resultFromNotification,
+  resultFromPoll,
   takeShellCall,
 } from "../shared/transcripts/shell_ledger.ts";
 import type { ToolResult } from "../shared/transcripts/turns.ts";
 
 /** Captures the task id in a line such as "Command running in background with ID: b1x". */
-const MOVED =
+const MOVED_TO_BACKGROUND =
   /^Command (?:running in|was manually background|(?:[^\n]{0,120} )?moved to the )[^\n]{0,60}?\bID: (\w+)/m;
 const TIMED_OUT = /^(?:Exit code \d+\s+)?Command timed out after \d/;
 
@@ -25,7 +25,7 @@ const TIMED_OUT = /^(?:Exit code \d+\s+)?Command timed out after \d/;
  * result that the host stores next to the text, which a subagent's results may lack.
  */
 function backgroundTask(text: string, details: Fields): string | undefined {
-  const [line = "", task] = MOVED.exec(text) ?? [];
+  const [line = "", task] = MOVED_TO_BACKGROUND.exec(text) ?? [];
   return firstText(details.backgroundTaskId, !asText(details.stdout).includes(line) && task);
 }
 
@@ -41,20 +41,24 @@ export function claudeEnding(failed: boolean, text: string, details: Fields): En
 }
 
 /** Records a call that runs, polls or stops a command, so that its result can be interpreted. */
-export function noteClaudeCall(state: Fields, { id, name, input }: Fields, runs: boolean): void {
+export function recordClaudeCall(
+  state: Fields,
+  { id, name, input }: Fields,
+  runsCommand: boolean,
+): void {
   const { run_in_background, task_id, bash_id, shell_id } = asFields(input);
   const shell = firstText(task_id, bash_id, shell_id);
-  if (runs) {
-    const starts = run_in_background === true || run_in_background === "true";
-    noteShellCall(state, id, { role: starts ? "start" : "run" });
+  if (runsCommand) {
+    const startsInBackground = run_in_background === true || run_in_background === "true";
+    recordShellCall(state, id, { role: startsInBackground ? "start" : "run" });
   } else if (/^(?:Task|Bash)Output/.test(asText(name))) {
-    noteShellCall(state, id, { role: "poll", shell });
+    recordShellCall(state, id, { role: "poll", shell });
   } else if (/^(?:TaskStop|KillShell|KillBash)$/.test(asText(name))) {
-    noteShellCall(state, id, { role: "stop", shell });
+    recordShellCall(state, id, { role: "stop", shell });
   }
 }
 
-const valueIn = (text: string, tag: string): string | undefined =>
+const textInTag = (text: string, tag: string): string | undefined =>
   new RegExp(`<${tag}>([^<]*)</${tag}>`).exec(text)?.[1];
 
 function endingOf(status: unknown, code: unknown): Ending | "killed" {
@@ -67,8 +71,8 @@ function readPoll(state: Fields, shell: string, text: string): ToolResult[] {
   const [head = ""] = text.split(/<(?:output|stdout|stderr)>/, 1);
   const output = text.slice(head.length)
     .replace(/<\/?(?:output|stdout|stderr)>|<timestamp>[^<]{0,40}<\/timestamp>/g, "");
-  const ending = endingOf(valueIn(head, "status"), valueIn(head, "exit_code"));
-  return polledEnd(state, shell, ending, output);
+  const ending = endingOf(textInTag(head, "status"), textInTag(head, "exit_code"));
+  return resultFromPoll(state, shell, ending, output);
 }
 
 /**
@@ -81,16 +85,18 @@ export function readClaudeResult(state: Fields, block: Fields, details: Fields):
   const { role, shell } = takeShellCall(state, call);
   if (role === "run" || role === "start") {
     const task = failed ? undefined : backgroundTask(text, details);
-    if (task) noteBackground(state, task, call);
+    if (task) recordBackgroundShell(state, task, call);
     // The text is only the host's message. A later poll returns the output from the beginning.
     if (task || (role === "start" && !failed)) return [ranCommand(call, "", { unfinished: true })];
     return [ranCommand(call, text, claudeEnding(failed, text, details))];
   }
-  const own = toolResult(call, !failed, text);
-  if (failed || !shell) return [own];
+  const callResult = toolResult(call, !failed, text);
+  if (failed || !shell) return [callResult];
   return [
-    own,
-    ...role === "stop" ? noticedEnd(state, shell, "killed") : readPoll(state, shell, text),
+    callResult,
+    ...role === "stop"
+      ? resultFromNotification(state, shell, "killed")
+      : readPoll(state, shell, text),
   ];
 }
 
@@ -101,19 +107,19 @@ export function readClaudeResult(state: Fields, block: Fields, details: Fields):
 export function readClaudeNotices(state: Fields, record: Fields): ToolResult[] {
   const { type, taskId, status, exitCode, prompt } = asFields(record.attachment);
   if (type === "task_status" || type === "background_shell_status") {
-    return noticedEnd(state, asText(taskId), endingOf(status, exitCode));
+    return resultFromNotification(state, asText(taskId), endingOf(status, exitCode));
   }
   const text = textOf(
     record.type === "user" ? asFields(record.message).content : prompt ?? record.content,
   );
   return text.split(/<(?:task|bash)-notification>/).slice(1).flatMap((notice) => {
-    const shell = valueIn(notice, "task-id") ?? valueIn(notice, "shell-id");
+    const shell = textInTag(notice, "task-id") ?? textInTag(notice, "shell-id");
     // A pending poll is about to report the same end, together with the output.
     if (!shell || isBeingPolled(state, shell)) return [];
     // The summary quotes the model's description of the command, which may mention an exit code
     // itself. Search only after the closing quote.
     const [summary = ""] = notice.split("</summary>", 1);
     const code = /exit code (-?\d+)/.exec(summary.slice(summary.lastIndexOf('"') + 1))?.[1];
-    return noticedEnd(state, shell, endingOf(valueIn(notice, "status"), code));
+    return resultFromNotification(state, shell, endingOf(textInTag(notice, "status"), code));
   });
 }

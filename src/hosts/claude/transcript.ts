@@ -4,39 +4,39 @@ import { asFields, asList, asText, type Fields, firstText } from "../../system/j
 import { parseTime } from "../../system/time.ts";
 import { withoutElements } from "../../text/sanitise.ts";
 import { readMessage, textOf } from "../shared/transcripts/blocks.ts";
-import { noteClaudeCall, readClaudeNotices, readClaudeResult } from "./shell.ts";
+import { readClaudeNotices, readClaudeResult, recordClaudeCall } from "./shell.ts";
 import {
-  afterCopies,
   filesIn,
   type Reading,
   type Transcripts,
+  withResumesTurn,
 } from "../shared/transcripts/source.ts";
 import { type IdAndTime, promptTurns, type Turn, typedTurns } from "../shared/transcripts/turns.ts";
 import { basename } from "pathe";
-import { home } from "./hooks.ts";
+import { claudeHome } from "./hooks.ts";
 
-const BOOKKEEPING =
+const IGNORED_RECORD_TYPES =
   /^(?:attachment|system|summary|progress|api-|call-started|queue-|last-prompt|tools-|cost-|file-history|session_)/;
 
-const inTag = (tag: string, text: string): string | undefined =>
+const textInTag = (tag: string, text: string): string | undefined =>
   new RegExp(`<${tag}>([^]*)</${tag}>`).exec(text)?.[1]?.trim();
 
 /**
  * Reads a slash command or a `!` shell command, which the host stores in tags. Returns undefined
  * for any other text.
  */
-function readTagged(text: string, idAndTime: IdAndTime): Turn[] | undefined {
+function readTaggedCommand(text: string, idAndTime: IdAndTime): Turn[] | undefined {
   const [, tag] = /^<(command-name|command-message|bash-input)>/.exec(text) ?? [];
   if (!tag) return undefined;
   if (tag === "bash-input") {
-    return [{ ...idAndTime, type: "user", text: `!${inTag(tag, text) ?? ""}`, via: "shell" }];
+    return [{ ...idAndTime, type: "user", text: `!${textInTag(tag, text) ?? ""}`, via: "shell" }];
   }
-  const name = `/${inTag("command-name", text)?.replace(/^\//, "") ?? ""}`;
-  const typed = typedTurns(`${name} ${inTag("command-args", text) ?? ""}`, idAndTime);
+  const name = `/${textInTag("command-name", text)?.replace(/^\//, "") ?? ""}`;
+  const commandTurns = typedTurns(`${name} ${textInTag("command-args", text) ?? ""}`, idAndTime);
   // A skill's record starts with `<command-message>`, and a built-in command's with
   // `<command-name>`.
-  return typed.length > 0 || tag === "command-name"
-    ? typed
+  return commandTurns.length > 0 || tag === "command-name"
+    ? commandTurns
     : [{ ...idAndTime, type: "skill", text: name }];
 }
 
@@ -60,7 +60,7 @@ function summaryIn(text: string): string {
  * Reads the non-message records that matter: titles, and prompts that the user queued during a
  * turn.
  */
-function readAside(record: Fields, idAndTime: IdAndTime): Turn[] | undefined {
+function readTitleOrQueuedPrompt(record: Fields, idAndTime: IdAndTime): Turn[] | undefined {
   const titles = { customTitle: "person", aiTitle: undefined, summary: "guess" } as const;
   for (const [key, by] of Object.entries(titles)) {
     const text = /^(?:\w+-title|summary)$/.test(asText(record.type)) && firstText(record[key]);
@@ -69,10 +69,14 @@ function readAside(record: Fields, idAndTime: IdAndTime): Turn[] | undefined {
   const { type, prompt, commandMode = "prompt", isMeta, origin } = asFields(record.attachment);
   const isTyped = type === "queued_command" && commandMode === "prompt" && !isMeta &&
     (asFields(origin).kind ?? "human") === "human";
-  const typed = record.operation === "enqueue" ? record.content : isTyped ? prompt : undefined;
-  return typed === undefined || record.isSidechain
+  const typedContent = record.operation === "enqueue"
+    ? record.content
+    : isTyped
+    ? prompt
+    : undefined;
+  return typedContent === undefined || record.isSidechain
     ? undefined
-    : promptTurns(textOf(typed), idAndTime).map((turn) => ({ ...turn, via: "queued" }));
+    : promptTurns(textOf(typedContent), idAndTime).map((turn) => ({ ...turn, via: "queued" }));
 }
 
 /**
@@ -86,10 +90,10 @@ export function readClaudeRecord(record: Fields, state: Fields): Reading {
     return [];
   }
   const idAndTime = { id: firstText(record.uuid), at: parseTime(record.timestamp) };
-  const turns = afterCopies(readOwnRecord(record, state, idAndTime), state);
-  const ended = readClaudeNotices(state, record)
+  const turns = withResumesTurn(readOriginalRecord(record, state, idAndTime), state);
+  const backgroundResults = readClaudeNotices(state, record)
     .map((result): Turn => ({ ...idAndTime, type: "result", ...result }));
-  return ended.length > 0 ? [...ended, ...turns ?? []] : turns;
+  return backgroundResults.length > 0 ? [...backgroundResults, ...turns ?? []] : turns;
 }
 
 function readBlocks(record: Fields, state: Fields, idAndTime: IdAndTime): Reading {
@@ -105,24 +109,24 @@ function readBlocks(record: Fields, state: Fields, idAndTime: IdAndTime): Readin
   const commands = turns?.flatMap((turn) => turn.type === "tool" && turn.command ? turn.call : []);
   for (const block of asList(content).map(asFields)) {
     if (block.type !== "tool_use") continue;
-    noteClaudeCall(state, block, !!commands?.includes(asText(block.id)));
+    recordClaudeCall(state, block, !!commands?.includes(asText(block.id)));
   }
   return turns;
 }
 
 /** Reads a record that belongs to this session, and was not copied by `resume --whole`. */
-function readOwnRecord(record: Fields, state: Fields, idAndTime: IdAndTime): Reading {
+function readOriginalRecord(record: Fields, state: Fields, idAndTime: IdAndTime): Reading {
   const { type } = record;
   if (type !== "user" && type !== "assistant") {
-    const aside = readAside(record, idAndTime);
-    if (aside) return aside;
+    const titleOrPrompt = readTitleOrQueuedPrompt(record, idAndTime);
+    if (titleOrPrompt) return titleOrPrompt;
     // Each release adds new kinds of small metadata records. Recognise them by their shape: only
     // primitive values, and no message text.
-    const isNote = "sessionId" in record &&
+    const isMetadata = "sessionId" in record &&
       Object.entries(record).every(([key, value]) =>
         typeof value !== "object" && !/^(?:text|content|message|body|role)$/.test(key)
       );
-    return isNote || BOOKKEEPING.test(asText(type)) ? [] : undefined;
+    return isMetadata || IGNORED_RECORD_TYPES.test(asText(type)) ? [] : undefined;
   }
   const { role = type, content, stop_reason } = asFields(record.message);
   const text = role === "user" ? textOf(content) : "";
@@ -141,7 +145,8 @@ function readOwnRecord(record: Fields, state: Fields, idAndTime: IdAndTime): Rea
   const isTagged = text.includes("</command-") || text.includes("</bash-input>");
   const turns = record.isCompactSummary
     ? [{ ...idAndTime, type: "summary" as const, text: summaryIn(text) }]
-    : isTagged && readTagged(ownWords(text), idAndTime) || readBlocks(record, state, idAndTime);
+    : isTagged && readTaggedCommand(ownWords(text), idAndTime) ||
+      readBlocks(record, state, idAndTime);
   // `/rewind` writes no record. The next prompt just has the same parent as the first undone
   // prompt.
   for (const turn of turns ?? []) {
@@ -164,7 +169,7 @@ function readOwnRecord(record: Fields, state: Fields, idAndTime: IdAndTime): Rea
 
 export const transcripts: Transcripts = {
   form: "lines",
-  find: (env) => filesIn(`${home(env)}/projects`, /\.jsonl$/),
+  find: (env) => filesIn(`${claudeHome(env)}/projects`, /\.jsonl$/),
   describe: (path) => ({ session: basename(path, ".jsonl") }),
   read: readClaudeRecord,
   forks: true,

@@ -4,22 +4,22 @@ import { asFields, asList, asText, type Fields, firstText } from "../../system/j
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
 import {
-  between,
+  ANSWER_TOOLS,
   RESULT_HEADING,
-  SPEAKS,
-  typedIn,
+  textBetweenTags,
+  userTextIn,
   withoutInstructions,
 } from "./extension_prompts.ts";
 import type { Reading } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import { type IdAndTime, promptTurns, type Turn, typedTurns } from "../shared/transcripts/turns.ts";
-import { isOnlyApproval, type OpenCall, resultTurns } from "./extension_results.ts";
+import { isOnlyApproval, type PendingCall, resultTurns } from "./extension_results.ts";
 
 /**
  * Matches a tool call that the model wrote as XML in its text, as it did before native tool calls:
  * `<read_file><path>a.ts</path></read_file>`.
  */
-const WRITTEN_CALL = new RegExp(
+const XML_CALL = new RegExp(
   "<(execute_command|read_file|write_to_file|replace_in_file|apply_diff|apply_patch|insert_content|" +
     "search_and_replace|search_files|list_files|list_code_definition_names|codebase_search|" +
     "browser_action|web_fetch|use_mcp_tool|access_mcp_resource|ask_followup_question|" +
@@ -28,22 +28,25 @@ const WRITTEN_CALL = new RegExp(
     "use_subagents|load_mcp_documentation|generate_explanation|report_bug|run_slash_command)>([^]*?)(?:</\\1>|$)",
   "g",
 );
-const ARGUMENTS =
+const XML_ARGUMENT_NAMES =
   "command cwd path input patch result response question todos task_progress context".split(" ");
 
-function writtenInput(body: string): Fields {
+function parseXmlInput(body: string): Fields {
   // Roo can name several files in one call.
   const files = [...body.matchAll(/<file>\s*<path>([^<]+)<\/path>/g)].map(([, path]) => ({
     path: path?.trim(),
   }));
-  return { ...Object.fromEntries(ARGUMENTS.map((key) => [key, between(body, key)])), files };
+  return {
+    ...Object.fromEntries(XML_ARGUMENT_NAMES.map((key) => [key, textBetweenTags(body, key)])),
+    files,
+  };
 }
 
-function callTurns(idAndTime: IdAndTime, { call, name }: OpenCall, input: Fields): Turn[] {
+function callTurns(idAndTime: IdAndTime, { call, name }: PendingCall, input: Fields): Turn[] {
   // Cline sends its todo list along with any call.
   const progress = toolCall(call, "todos", { todos: input.task_progress }).todos;
   const todos: Turn[] = progress ? [{ ...idAndTime, type: "todos", ...progress }] : [];
-  if (SPEAKS.test(name)) {
+  if (ANSWER_TOOLS.test(name)) {
     return [...todos, {
       ...idAndTime,
       type: "agent",
@@ -58,19 +61,19 @@ function callTurns(idAndTime: IdAndTime, { call, name }: OpenCall, input: Fields
   return [{ ...idAndTime, type: "tool", ...tool, edits }, ...todos];
 }
 
-function readAnswer(blocks: Fields[], idAndTime: IdAndTime, open: OpenCall[]): Turn[] {
+function readAnswer(blocks: Fields[], idAndTime: IdAndTime, pendingCalls: PendingCall[]): Turn[] {
   const text = textOf(blocks.filter(({ type }) => type === "text"))
     .replace(/<think(ing)?>[^]*?(?:<\/think\1>|$)/g, "");
-  const written = [...text.matchAll(WRITTEN_CALL)].map(([, name, body = ""], index) => ({
+  const xmlCalls = [...text.matchAll(XML_CALL)].map(([, name, body = ""], index) => ({
     id: `${idAndTime.id}.${index}`,
     name,
-    input: writtenInput(body),
+    input: parseXmlInput(body),
   }));
-  const calls = [...written, ...blocks.filter(({ type }) => type === "tool_use")];
-  open.length = 0;
-  const words = text.replace(WRITTEN_CALL, "").replace(/\[Response interrupted[^\]]*\]/g, "");
+  const calls = [...xmlCalls, ...blocks.filter(({ type }) => type === "tool_use")];
+  pendingCalls.length = 0;
+  const answerText = text.replace(XML_CALL, "").replace(/\[Response interrupted[^\]]*\]/g, "");
   return [
-    { ...idAndTime, type: "agent", text: words },
+    { ...idAndTime, type: "agent", text: answerText },
     ...calls.flatMap(({ id, name, input }) => {
       const fields = asFields(input);
       const call = {
@@ -79,7 +82,7 @@ function readAnswer(blocks: Fields[], idAndTime: IdAndTime, open: OpenCall[]): T
         question: firstText(fields.question),
         command: name === "execute_command" ? firstText(fields.command) : undefined,
       };
-      open.push(call);
+      pendingCalls.push(call);
       return callTurns(idAndTime, call, fields);
     }),
   ];
@@ -89,18 +92,23 @@ function readAnswer(blocks: Fields[], idAndTime: IdAndTime, open: OpenCall[]): T
  * Finds the call that a result belongs to. Results without an id come in the order of their calls.
  */
 function callOf(
-  open: OpenCall[],
+  pendingCalls: PendingCall[],
   id: unknown,
   name: string | undefined,
   heading: string,
-): OpenCall | undefined {
-  const named = open.filter((other) => other.name === name);
-  return open.find(({ call }) => call === id) ??
-    named.find(({ command }) => command && heading.includes(`'${command}']`)) ?? named[0];
+): PendingCall | undefined {
+  const sameNameCalls = pendingCalls.filter((other) => other.name === name);
+  return pendingCalls.find(({ call }) => call === id) ??
+    sameNameCalls.find(({ command }) => command && heading.includes(`'${command}']`)) ??
+    sameNameCalls[0];
 }
 
 /** Reads a user message, which holds tool results as well as what the user typed. */
-function readPrompt(blocks: Fields[], idAndTime: IdAndTime, open: OpenCall[]): Turn[] {
+function readUserMessage(
+  blocks: Fields[],
+  idAndTime: IdAndTime,
+  pendingCalls: PendingCall[],
+): Turn[] {
   const turns: Turn[] = [];
   const textAt = (index: number): string => {
     const { type, content, text } = blocks[index] ?? {};
@@ -111,23 +119,25 @@ function readPrompt(blocks: Fields[], idAndTime: IdAndTime, open: OpenCall[]): T
     const text = textAt(index);
     const [heading = "", name] = RESULT_HEADING.exec(text) ?? [];
     if (block.type !== "tool_result" && !heading) {
-      turns.push(...typedTurns(typedIn(text), { ...idAndTime, id: `${idAndTime.id}.${index}` }));
+      turns.push(...typedTurns(userTextIn(text), { ...idAndTime, id: `${idAndTime.id}.${index}` }));
       continue;
     }
     // The result of an XML call starts with a heading, and its body is usually in the next block.
     const body = text.slice(heading.length) || (heading && textAt(++index));
-    const call = callOf(open, block.tool_use_id, name, heading);
+    const call = callOf(pendingCalls, block.tool_use_id, name, heading);
     if (!call) continue;
     turns.push(...resultTurns(idAndTime, call, body, !!block.is_error));
     // Move the answered call to the end, so that the next result matches the next call.
-    if (!isOnlyApproval(body)) open.push(...open.splice(open.indexOf(call), 1));
+    if (!isOnlyApproval(body)) {
+      pendingCalls.push(...pendingCalls.splice(pendingCalls.indexOf(call), 1));
+    }
   }
   return turns;
 }
 
 /** Returns a function that reads one task's messages, which must come in order. */
 export function taskReader(): (message: Fields) => Reading {
-  const open: OpenCall[] = [];
+  const pendingCalls: PendingCall[] = [];
   let index = -1;
   return (message) => {
     index++;
@@ -141,12 +151,14 @@ export function taskReader(): (message: Fields) => Reading {
       ? [{ type: "text", text: content }]
       : asList(content).map(asFields);
     if (isSummary) return [{ ...idAndTime, type: "summary", text: ownWords(textOf(blocks)) }];
-    if (role === "assistant") return readAnswer(blocks, idAndTime, open);
-    const turns = readPrompt(blocks, idAndTime, open);
+    if (role === "assistant") return readAnswer(blocks, idAndTime, pendingCalls);
+    const turns = readUserMessage(blocks, idAndTime, pendingCalls);
     // The first message is the user's prompt even if it starts with a slash command or has no tag.
-    const first = firstText(blocks[0]?.text) ?? "";
-    const isBare = index === 0 &&
-      (turns.length === 0 || withoutInstructions(first) !== first.trim());
-    return isBare ? promptTurns(first, idAndTime, /<(task|user_message)>/.exec(first)?.[1]) : turns;
+    const firstBlockText = firstText(blocks[0]?.text) ?? "";
+    const isUntaggedFirstPrompt = index === 0 &&
+      (turns.length === 0 || withoutInstructions(firstBlockText) !== firstBlockText.trim());
+    return isUntaggedFirstPrompt
+      ? promptTurns(firstBlockText, idAndTime, /<(task|user_message)>/.exec(firstBlockText)?.[1])
+      : turns;
   };
 }

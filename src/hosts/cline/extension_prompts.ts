@@ -13,23 +13,25 @@ export const RESULT_HEADING = /^\[(\w+)(?: [^]*?)?\] Result:\s*/;
  * Matches the tools through which the agent answers the user. Their result is the user's next
  * prompt.
  */
-export const SPEAKS = /^(?:attempt_completion|(?:plan|act)_mode_respon)/;
+export const ANSWER_TOOLS = /^(?:attempt_completion|(?:plan|act)_mode_respon)/;
 
 const OPENING_TAG = /<(task|user_message|feedback|answer)>/;
 /** Matches the text that the host puts before something that the user typed. */
-const LEAD_IN =
+const USER_TEXT_PREFIX =
   /^(?:<(?:user_message|answer|task|feedback)>|The user (?:has provided|provided|denied|approved)|\[(?:TASK RESUMPTION|The user has switched)|New (?:instructions|message) |You seem to be having trouble)/;
 /**
  * Matches the start of an approval or a denial. In the result of an ordinary tool, only this
  * introduces the user's words, and any other tag is part of the tool's output.
  */
-const VERDICT = /^(?:The user (?:denied|approved) this operation|\{"status":"(?:denied|approved)")/;
+const APPROVAL_OR_DENIAL =
+  /^(?:The user (?:denied|approved) this operation|\{"status":"(?:denied|approved)")/;
 /** Matches the user's feedback, which may follow the word "Done" or a final command's output. */
 const FOLLOW_UP = /^The user has provided feedback on the results[^]*/m;
 
-const cleaned = (words = ""): string => ownWords(words.replace(/ \(see below for [\w ]+\)/g, ""));
+const cleanUserText = (words = ""): string =>
+  ownWords(words.replace(/ \(see below for [\w ]+\)/g, ""));
 
-export function between(text: string, tag: string): string | undefined {
+export function textBetweenTags(text: string, tag: string): string | undefined {
   const start = text.indexOf(`<${tag}>`);
   const end = text.indexOf(`</${tag}>`, start);
   return start < 0 || end < 0 ? undefined : text.slice(start + tag.length + 2, end).trim();
@@ -41,11 +43,11 @@ export function between(text: string, tag: string): string | undefined {
  */
 function firstElement(text: string): string {
   const tag = OPENING_TAG.exec(text)?.[1];
-  return cleaned(tag && between(text, tag));
+  return cleanUserText(tag && textBetweenTags(text, tag));
 }
 
 /** Returns what the user typed while a command was running, which follows the command's output. */
-function typedDuringCommand(text: string): string {
+function userTextDuringCommand(text: string): string {
   if (/You will be updated on the terminal status[^\n]*$/.test(text.slice(-200))) return "";
   const starts = ["The user provided the following feedback:\n<feedback>", "\n<user_message>\n"]
     .map((opening) => text.lastIndexOf(opening));
@@ -54,21 +56,23 @@ function typedDuringCommand(text: string): string {
 }
 
 /** Returns what the user typed in a standalone block, or in reply to an answer or a question. */
-export function typedIn(text: string): string {
+export function userTextIn(text: string): string {
   if (text.startsWith('{"status"')) {
     // Roo writes the tool's result below this line.
-    return cleaned(firstText(asFields(parseShallow(text.split("\n", 1)[0] ?? "")).feedback));
+    return cleanUserText(firstText(asFields(parseShallow(text.split("\n", 1)[0] ?? "")).feedback));
   }
-  if (text.startsWith("Command is still running")) return typedDuringCommand(text);
-  return LEAD_IN.test(text) ? firstElement(text) : "";
+  if (text.startsWith("Command is still running")) return userTextDuringCommand(text);
+  return USER_TEXT_PREFIX.test(text) ? firstElement(text) : "";
 }
 
 /** Returns what the user typed inside a tool's result. `text` is the result without its heading. */
-export function typedInResult(tool: string, text: string): string {
-  if (SPEAKS.test(tool)) return typedIn(text) || typedIn(FOLLOW_UP.exec(text)?.[0] ?? "");
-  const mayHoldWords = tool === "ask_followup_question" || VERDICT.test(text) ||
+export function userTextInResult(tool: string, text: string): string {
+  if (ANSWER_TOOLS.test(tool)) {
+    return userTextIn(text) || userTextIn(FOLLOW_UP.exec(text)?.[0] ?? "");
+  }
+  const mayHoldWords = tool === "ask_followup_question" || APPROVAL_OR_DENIAL.test(text) ||
     (tool === "execute_command" && text.startsWith("Command is still running"));
-  return mayHoldWords ? typedIn(text) : "";
+  return mayHoldWords ? userTextIn(text) : "";
 }
 
 /** Removes the expansion of a slash command or workflow, which Cline puts in front of the block. */

@@ -2,12 +2,12 @@
  * Reads the outcome of a tool call in Cline's editor extension or Roo Code. Both report it only as
  * text.
  */
-import { SPEAKS, typedInResult } from "./extension_prompts.ts";
+import { ANSWER_TOOLS, userTextInResult } from "./extension_prompts.ts";
 import { type IdAndTime, type Turn, typedTurns } from "../shared/transcripts/turns.ts";
 import { cancelledTurn, commandTurn, resultTurn } from "../shared/history/turn_builders.ts";
 
 /** A tool call that is waiting for its result. */
-export interface OpenCall {
+export interface PendingCall {
   call: string;
   name: string;
   command?: string;
@@ -26,20 +26,25 @@ const APPROVAL = /^(?:\{"status":"approved".*|The user approved this operation[^
  * Captures the exit code or signal in Cline's or Roo's wording, as in "Command failed with exit
  * code 1". The line is absent if a command timed out or is still running.
  */
-const ENDED =
+const COMMAND_ENDED =
   /^Command (?:executed successfully \(|failed with |terminated by |executed in .{1,1000}?\. (?:Command execution was not successful.*\n|Process terminated by )?)(?:exit code:? (-?\d+)|signal (\w+))/i;
 /**
  * Matches the signals that mean that a command was cancelled. Any other signal counts as a crash.
  */
-const KILLED = /^SIG(?:INT|TERM|KILL|HUP)$/;
+const CANCEL_SIGNALS = /^SIG(?:INT|TERM|KILL|HUP)$/;
 
 /** Whether the text is only an approval, so that the call's real result is still to come. */
 export const isOnlyApproval = (text: string): boolean => APPROVAL.exec(text)?.[0] === text;
 
-function commandResult(idAndTime: IdAndTime, call: string, text: string, failed: boolean): Turn {
-  const [, code, signal] = ENDED.exec(text) ?? [];
+function readCommandResult(
+  idAndTime: IdAndTime,
+  call: string,
+  text: string,
+  failed: boolean,
+): Turn {
+  const [, code, signal] = COMMAND_ENDED.exec(text) ?? [];
   const output = text.replace(/^[^]{0,2000}?\n(?:Output|Preview):\s*/, "");
-  if (signal && KILLED.test(signal)) {
+  if (signal && CANCEL_SIGNALS.test(signal)) {
     return cancelledTurn(idAndTime, call);
   }
   const ending = { code, failed: failed || !!signal, unfinished: !code && !signal && !failed };
@@ -52,24 +57,24 @@ function commandResult(idAndTime: IdAndTime, call: string, text: string, failed:
  */
 export function resultTurns(
   idAndTime: IdAndTime,
-  { call, name, command, question }: OpenCall,
+  { call, name, command, question }: PendingCall,
   text: string,
   isError: boolean,
 ): Turn[] {
-  const words = typedInResult(name, text);
-  if (SPEAKS.test(name)) return typedTurns(words, idAndTime);
+  const userText = userTextInResult(name, text);
+  if (ANSWER_TOOLS.test(name)) return typedTurns(userText, idAndTime);
   if (DENIED.test(text) || STOPPED.test(text)) {
-    return [cancelledTurn(idAndTime, call, words)];
+    return [cancelledTurn(idAndTime, call, userText)];
   }
   if (question) {
-    return [resultTurn(idAndTime, call, true, "", { answers: [{ question, answer: words }] })];
+    return [resultTurn(idAndTime, call, true, "", { answers: [{ question, answer: userText }] })];
   }
-  const told = text.replace(APPROVAL, "");
-  const failed = isError || ERROR.test(told);
+  const resultText = text.replace(APPROVAL, "");
+  const failed = isError || ERROR.test(resultText);
   const result = command
-    ? commandResult(idAndTime, call, told, failed)
-    : resultTurn(idAndTime, call, !failed, told);
-  const typed = [words, told === text ? "" : typedInResult(name, told)]
-    .flatMap((said) => typedTurns(said, idAndTime));
-  return [result, ...typed.map((turn) => ({ ...turn, via: "queued" as const }))];
+    ? readCommandResult(idAndTime, call, resultText, failed)
+    : resultTurn(idAndTime, call, !failed, resultText);
+  const userTurns = [userText, resultText === text ? "" : userTextInResult(name, resultText)]
+    .flatMap((comment) => typedTurns(comment, idAndTime));
+  return [result, ...userTurns.map((turn) => ({ ...turn, via: "queued" as const }))];
 }

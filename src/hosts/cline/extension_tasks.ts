@@ -43,12 +43,12 @@ function listedTask(storage: string, id: string): Fields | undefined {
  * Extracts session facts from the environment details that the host sent to the model. They are the
  * only record of a task's git remotes, and of an older task's folder.
  */
-function factsTold({ content }: Fields): SessionFacts {
-  const opening = textOf(content);
-  const details = opening.slice(Math.max(0, opening.lastIndexOf("<environment_details>")));
+function factsFromEnvironmentDetails({ content }: Fields): SessionFacts {
+  const text = textOf(content);
+  const details = text.slice(Math.max(0, text.lastIndexOf("<environment_details>")));
   const cwd = /^# Current Work(?:ing|space) Directory \((.+)\) Files/m.exec(details)?.[1];
-  const told = /^# Workspace Configuration\n(\{\n[^]*?\n\})/m.exec(details)?.[1] ?? "";
-  const roots = Object.values(asFields(asFields(parseJson(told)).workspaces));
+  const workspaceJson = /^# Workspace Configuration\n(\{\n[^]*?\n\})/m.exec(details)?.[1] ?? "";
+  const roots = Object.values(asFields(asFields(parseJson(workspaceJson)).workspaces));
   const { associatedRemoteUrls, latestGitCommitHash } = asFields(roots.length === 1 && roots[0]);
   const isOrigin = (line: string): number => Number(line.startsWith("origin: "));
   const [remote, ...otherRemotes] = asTexts(associatedRemoteUrls)
@@ -58,13 +58,13 @@ function factsTold({ content }: Fields): SessionFacts {
 
 function readTask(path: string): Reading {
   const read = readEarly(taskReader());
-  let opening: SessionFacts | undefined;
+  let facts: SessionFacts | undefined;
   const list = readJson(path, (message) => {
-    opening ??= factsTold(message);
+    facts ??= factsFromEnvironmentDetails(message);
     return read(message);
   });
   const turns = Array.isArray(list) ? readAll(list, () => undefined) : undefined;
-  return turns && [{ type: "about", ...opening }, ...turns];
+  return turns && [{ type: "about", ...facts }, ...turns];
 }
 
 function taskAt(path: string): Conversation {
@@ -88,15 +88,15 @@ function taskAt(path: string): Conversation {
 
 /** Builds the history of one extension. The two patterns are described in `HistoryStore`. */
 export function taskHistory(
-  pattern: RegExp,
+  pathPattern: RegExp,
   files: (env: Environment) => string[],
-  opening?: RegExp,
+  firstBytesPattern?: RegExp,
 ): History {
   return {
     stores: [{
       find: (env) => files(env).filter(exists),
-      pattern,
-      opening,
+      pattern: pathPattern,
+      opening: firstBytesPattern,
       open: (path) => ({ conversations: [taskAt(path)] }),
     }],
   };

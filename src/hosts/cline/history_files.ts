@@ -2,7 +2,7 @@
 import type { Environment } from "../../system/environment.ts";
 import { namesIfReadable } from "../shared/folders.ts";
 import { globalStorages, userFolders } from "../shared/history/editors.ts";
-import { home } from "./hooks.ts";
+import { clineHome } from "./hooks.ts";
 
 export const TASK_FILE = "api_conversation_history.json";
 
@@ -13,9 +13,9 @@ export const TASK_FILE = "api_conversation_history.json";
 export const taskFilesIn = (storage: string): string[] =>
   namesIfReadable(`${storage}/tasks`).map((id) => `${storage}/tasks/${id}/${TASK_FILE}`);
 
-export function clineFiles(env: Environment, users = userFolders(env)): string[] {
+export function clineTaskFiles(env: Environment, userDirs = userFolders(env)): string[] {
   return [
-    ...users.flatMap(globalStorages).map((storage) => `${storage}/saoudrizwan.claude-dev`),
-    `${home(env)}/data`,
+    ...userDirs.flatMap(globalStorages).map((storage) => `${storage}/saoudrizwan.claude-dev`),
+    `${clineHome(env)}/data`,
   ].flatMap(taskFilesIn);
 }

@@ -5,18 +5,18 @@ import { asFields, asTexts, type Fields, firstText } from "../../system/json.ts"
 import type { HookInput } from "../shared/hooks/dialect.ts";
 import { plainReply, ROOMY } from "../shared/hooks/replies.ts";
 import { movable } from "../shared/folders.ts";
-import { clineInput, readClineResult } from "./messages.ts";
+import { normaliseClineInput, readClineResult } from "./messages.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import type { HookHost } from "../host.ts";
 
-export const home = (env: Environment): string => movable(env, "CLINE_DIR", ".cline");
-export const data = (env: Environment): string =>
-  env.variables.CLINE_DATA_DIR ? movable(env, "CLINE_DATA_DIR", "") : `${home(env)}/data`;
-export const sessions = (env: Environment): string =>
+export const clineHome = (env: Environment): string => movable(env, "CLINE_DIR", ".cline");
+export const clineDataFolder = (env: Environment): string =>
+  env.variables.CLINE_DATA_DIR ? movable(env, "CLINE_DATA_DIR", "") : `${clineHome(env)}/data`;
+export const clineSessionsFolder = (env: Environment): string =>
   env.variables.CLINE_SESSION_DATA_DIR
     ? movable(env, "CLINE_SESSION_DATA_DIR", "")
-    : `${data(env)}/sessions`;
-export const SUFFIX = ".messages.json";
+    : `${clineDataFolder(env)}/sessions`;
+export const CLINE_TRANSCRIPT_SUFFIX = ".messages.json";
 
 function toolIn({ id, name, input, output, error }: Fields): HookInput["tool"] {
   const result = readClineResult({
@@ -25,13 +25,13 @@ function toolIn({ id, name, input, output, error }: Fields): HookInput["tool"] {
     is_error: !!error,
     content: output ?? error,
   });
-  return name ? { ...toolCall(id, name, clineInput(name, input)), result } : undefined;
+  return name ? { ...toolCall(id, name, normaliseClineInput(name, input)), result } : undefined;
 }
 
 export const clineHooks: HookHost = {
   id: "cline",
   name: "Cline CLI",
-  folders: (env) => [home(env)],
+  folders: (env) => [clineHome(env)],
   // The editor extension sets the first variable, and the CLI sets the second.
   shell: {
     variables: ["CLINE_ACTIVE"],
@@ -63,5 +63,6 @@ export const clineHooks: HookHost = {
     cap: ROOMY,
     lateTranscript: true,
   },
-  locateTranscript: (env, session) => `${sessions(env)}/${session}/${session}${SUFFIX}`,
+  locateTranscript: (env, session) =>
+    `${clineSessionsFolder(env)}/${session}/${session}${CLINE_TRANSCRIPT_SUFFIX}`,
 };

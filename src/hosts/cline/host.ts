@@ -3,9 +3,10 @@ import type { Artifact } from "../shared/install/artifact.ts";
 import type { Host, Site } from "../host.ts";
 import { mcpEntry, ownFile, ruleFile, skills, skip } from "../shared/install/artifact_builders.ts";
 import { hookCommand } from "../shared/install/hook_registration.ts";
-import { clineHooks, data, home } from "./hooks.ts";
+import { clineDataFolder, clineHome, clineHooks } from "./hooks.ts";
 
-const folder = (site: Site): string => site.local ? `${site.root}/.cline` : home(site.env);
+const configFolder = (site: Site): string =>
+  site.local ? `${site.root}/.cline` : clineHome(site.env);
 
 /**
  * Builds a script hook that captures the session. Its file extension lets it coexist with the
@@ -15,7 +16,7 @@ function captureHook(site: Site, name: string): Artifact {
   return {
     channel: "hooks",
     type: "file",
-    path: `${folder(site)}/hooks/${name}.${site.env.platform === "windows" ? "ps1" : "sh"}`,
+    path: `${configFolder(site)}/hooks/${name}.${site.env.platform === "windows" ? "ps1" : "sh"}`,
     content: { template: "hook-script", values: { command: hookCommand(site, "cline", "stop") } },
     executable: true,
   };
@@ -33,16 +34,16 @@ export const clineHost: Host = {
   withPrompt: (prompt) => ["cline", "-i", "--auto-approve", "false", prompt],
   artifacts: (site) => [
     // Script hooks cannot add to the model's context, so a plugin does that.
-    ownFile("hooks", `${folder(site)}/plugins/carryover.js`, { template: "cline-plugin" }),
+    ownFile("hooks", `${configFolder(site)}/plugins/carryover.js`, { template: "cline-plugin" }),
     captureHook(site, "TaskComplete"),
     captureHook(site, "TaskError"),
     site.local ? skip("mcp", "Cline reads MCP servers from the user's settings only") : mcpEntry(
       site.env.variables.CLINE_MCP_SETTINGS_PATH ||
-        `${data(site.env)}/settings/cline_mcp_settings.json`,
+        `${clineDataFolder(site.env)}/settings/cline_mcp_settings.json`,
       "json",
       site.server,
     ),
-    ruleFile(`${folder(site)}/rules/carryover.md`),
+    ruleFile(`${configFolder(site)}/rules/carryover.md`),
     ...skills(site),
   ],
 };

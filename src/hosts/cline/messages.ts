@@ -14,17 +14,17 @@ import {
 import { parseTime } from "../../system/time.ts";
 import { readMessage, textOf } from "../shared/transcripts/blocks.ts";
 import {
-  between,
   RESULT_HEADING,
-  typedIn,
-  typedInResult,
+  textBetweenTags,
+  userTextIn,
+  userTextInResult,
   withoutInstructions,
 } from "./extension_prompts.ts";
 import { cancelledCall, ranCommand, toolResult } from "../shared/transcripts/results.ts";
 import { readAll, type Reading } from "../shared/transcripts/source.ts";
 import type { ToolResult, Turn } from "../shared/transcripts/turns.ts";
 
-const SHELL = "run_commands";
+const SHELL_TOOL = "run_commands";
 /**
  * Matches a command that has not finished. Cline's own flag is misleading here: it reports a
  * command that was left running as a success, and a timeout as a failure.
@@ -38,20 +38,23 @@ const DENIED =
 /** Matches user messages that the host generated. Few of them are marked as generated. */
 const HOST_PROMPT =
   /^(?:\[SYSTEM\] |\[TASK RESUMPTION\]|The user approved switching to act mode\. Continue with|System-delivered teammate |Detected \d+ consecutive identical calls|Stopped after \d+\/\d+ consecutive mistakes|mistake_limit_reached: retry with a different approach, validate|Warning: this is a legacy conversation)/;
-const HOST_KIND =
+const HOST_MESSAGE_KINDS =
   /^(?:(?:auto|manual)_compaction|compaction_budget_emergency|completion_reminder|(?:loop_detection|mistake_stop|recovery)_notice)$/;
 
 /** Combines the outcomes of all the commands in one `run_commands` call into one result. */
 function commandsResult(call: unknown, outcomes: Fields[]): ToolResult {
-  const told = outcomes.map(({ result, error, success }) => ({
+  const commands = outcomes.map(({ result, error, success }) => ({
     text: firstText(result, error) ?? "",
     success,
   }));
-  const ended = told.filter(({ text }) => !UNFINISHED.test(text));
+  const ended = commands.filter(({ text }) => !UNFINISHED.test(text));
   const failed = ended.filter(({ success }) => success === false);
-  const output = textOf((failed.length > 0 ? failed : told).map(({ text }) => text));
+  const output = textOf((failed.length > 0 ? failed : commands).map(({ text }) => text));
   if (failed.length === 0) {
-    return ranCommand(call, output, { endedWell: true, unfinished: ended.length < told.length });
+    return ranCommand(call, output, {
+      endedWell: true,
+      unfinished: ended.length < commands.length,
+    });
   }
   return failed.every(({ text }) => STOPPED.test(text))
     ? cancelledCall(call)
@@ -63,20 +66,20 @@ function commandsResult(call: unknown, outcomes: Fields[]): ToolResult {
  * when one of them failed.
  */
 export function readClineResult(
-  { tool_use_id: call, name = SHELL, is_error, content }: Fields,
+  { tool_use_id: call, name = SHELL_TOOL, is_error, content }: Fields,
 ): ToolResult {
   // A result that is not a list is stored as a JSON string.
   const isJson = typeof content === "string" && /^\[?\{"(?:query|error)":/.test(content);
-  const given = isJson ? parseShallow(content) ?? content : content;
-  const outcomes = [given].flat().map(asFields).filter((item) => "success" in item);
+  const parsedContent = isJson ? parseShallow(content) ?? content : content;
+  const outcomes = [parsedContent].flat().map(asFields).filter((item) => "success" in item);
   if (outcomes.length > 0) {
-    return name === SHELL && !is_error
+    return name === SHELL_TOOL && !is_error
       ? commandsResult(call, outcomes)
       : toolResult(call, !is_error && outcomes.every(({ success }) => success !== false));
   }
-  const output = firstText(asFields(given).error) ?? textOf(content);
+  const output = firstText(asFields(parsedContent).error) ?? textOf(content);
   if (is_error && DENIED.test(output)) {
-    return { ...cancelledCall(call), refusal: between(output, "feedback") };
+    return { ...cancelledCall(call), refusal: textBetweenTags(output, "feedback") };
   }
   const answers = !is_error && /^ask_/.test(asText(name)) ? [{ answer: output }] : undefined;
   return { ...toolResult(call, !is_error, output), answers };
@@ -86,19 +89,21 @@ export function readClineResult(
  * Normalises the shell tool's input to `{ commands }`. Cline also accepts a bare command, a list,
  * or either as a JSON string. Other tools' input is returned unchanged.
  */
-export function clineInput(name: unknown, input: unknown): unknown {
-  if (name !== SHELL) return input;
-  const parsed = (value: unknown): unknown =>
+export function normaliseClineInput(name: unknown, input: unknown): unknown {
+  if (name !== SHELL_TOOL) return input;
+  const parseIfJson = (value: unknown): unknown =>
     typeof value === "string" && /^(?:\[\s*["{]|\{\s*")/.test(value)
       ? parseShallow(value) ?? value
       : value;
-  const given = parsed(input);
-  if (!isFields(given)) return { commands: given };
-  return given.args ? { commands: given } : { ...given, commands: parsed(given.commands) };
+  const parsedInput = parseIfJson(input);
+  if (!isFields(parsedInput)) return { commands: parsedInput };
+  return parsedInput.args
+    ? { commands: parsedInput }
+    : { ...parsedInput, commands: parseIfJson(parsedInput.commands) };
 }
 
 /** Converts `<user_command slash="name">args</user_command>` back to `/name args`. */
-function asTyped(block: Fields): Fields {
+function restoreSlashCommand(block: Fields): Fields {
   const [, name, words] =
     /<user_command slash="([\w:-]+)">([^]*)<\/user_command>/.exec(textOf(block)) ?? [];
   return name ? { type: "text", text: `/${name} ${words}` } : block;
@@ -112,20 +117,20 @@ function promptBlocks(blocks: Fields[]): Fields[] {
   const texts = blocks.map((block) => withoutInstructions(textOf(block)));
   const isCopied = !texts.some((text) => text.startsWith("<user_input")) &&
     texts.some((text) => text.startsWith("<environment_details>") || RESULT_HEADING.test(text));
-  if (!isCopied) return blocks.map(asTyped);
-  let awaited: string | undefined;
+  if (!isCopied) return blocks.map(restoreSlashCommand);
+  let pendingTool: string | undefined;
   return texts.map((text, index) => {
-    const [heading = "", tool = awaited] = RESULT_HEADING.exec(text) ?? [];
+    const [heading = "", tool = pendingTool] = RESULT_HEADING.exec(text) ?? [];
     const body = text.slice(heading.length);
-    awaited = heading && !body ? tool : undefined;
+    pendingTool = heading && !body ? tool : undefined;
     const block = blocks[index] ?? {};
     return block.type === "text"
-      ? { type: "text", text: tool ? typedInResult(tool, body) : typedIn(body) }
+      ? { type: "text", text: tool ? userTextInResult(tool, body) : userTextIn(body) }
       : block;
   });
 }
 
-function withoutHostWords(turn: Turn): Turn[] {
+function withoutHostPrompts(turn: Turn): Turn[] {
   if (turn.type !== "user") return [turn];
   // After repeated mistakes, Cline asks the user for advice and puts this label in front of it.
   const text = turn.text.replace(/^mistake_limit_reached: /, "");
@@ -139,19 +144,20 @@ export function readClineMessage({ id, ts, role, content, metadata }: Fields): R
     return [{ ...idAndTime, type: "summary", text: firstText(summary) ?? textOf(content) }];
   }
   if (displayRole === "error") return [{ ...idAndTime, type: "turn-end", interrupted: true }];
-  if (/^(?:system|status)$/.test(asText(displayRole)) || HOST_KIND.test(asText(kind))) {
+  if (/^(?:system|status)$/.test(asText(displayRole)) || HOST_MESSAGE_KINDS.test(asText(kind))) {
     return [];
   }
-  const given = asList(content).map((block) =>
+  const rawBlocks = asList(content).map((block) =>
     typeof block === "string" ? { type: "text", text: block } : asFields(block)
   );
-  const blocks = role === "user"
-    ? promptBlocks(given)
-    : given.map((block): Fields => ({ ...block, input: clineInput(block.name, block.input) }));
-  const whole = Array.isArray(content) ? blocks : content;
-  const turns = readMessage(role, whole, idAndTime, "user_input", readClineResult);
+  const blocks = role === "user" ? promptBlocks(rawBlocks) : rawBlocks.map((block): Fields => ({
+    ...block,
+    input: normaliseClineInput(block.name, block.input),
+  }));
+  const messageContent = Array.isArray(content) ? blocks : content;
+  const turns = readMessage(role, messageContent, idAndTime, "user_input", readClineResult);
   // In a non-interactive run, the agent passes its final answer to this tool.
-  const closing = blocks.filter(({ type, name }) =>
+  const finalAnswers = blocks.filter(({ type, name }) =>
     type === "tool_use" && name === "submit_and_exit"
   )
     .map(({ input }): Turn => ({
@@ -159,7 +165,7 @@ export function readClineMessage({ id, ts, role, content, metadata }: Fields): R
       type: "agent",
       text: asText(asFields(input).summary),
     }));
-  return turns && [...turns.flatMap(withoutHostWords), ...closing];
+  return turns && [...turns.flatMap(withoutHostPrompts), ...finalAnswers];
 }
 
 export function readClineDocument({ sessionId, agent, messages }: Fields): Reading {

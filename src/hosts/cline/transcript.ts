@@ -4,17 +4,20 @@ import { filesIn, type Transcripts } from "../shared/transcripts/source.ts";
 import { titleTurns, type Turn } from "../shared/transcripts/turns.ts";
 import { basename, dirname } from "pathe";
 import { readState } from "../../system/files.ts";
-import { sessions, SUFFIX } from "./hooks.ts";
+import { CLINE_TRANSCRIPT_SUFFIX, clineSessionsFolder } from "./hooks.ts";
 import { readClineDocument, readClineMessage } from "./messages.ts";
 
 /** Reads the title and summary that the host keeps in a file beside the transcript. */
-function besideCline(path: string): Turn[] {
+function readTitleAndSummary(path: string): Turn[] {
   const stem = path.replace(/\.messages\.json$/, "");
   if (stem === path) return [];
   const file = `${stem}.compaction.json`;
   const compaction = readState<Fields>(file) ?? {};
-  const found = readClineDocument(compaction)?.findLast((turn) => turn.type === "summary");
-  const text = firstText(compaction.summary, found && "text" in found && found.text);
+  const summaryTurn = readClineDocument(compaction)?.findLast((turn) => turn.type === "summary");
+  const text = firstText(
+    compaction.summary,
+    summaryTurn && "text" in summaryTurn && summaryTurn.text,
+  );
   const { title } = asFields(readState<Fields>(`${stem}.json`)?.metadata);
   const summary: Turn[] = text ? [{ id: "compaction", type: "summary", text }] : [];
   return [...summary, ...titleTurns(title)];
@@ -22,18 +25,18 @@ function besideCline(path: string): Turn[] {
 
 export const transcripts: Transcripts = {
   form: "document",
-  find: (env) => filesIn(sessions(env), /\.messages\.json$/),
+  find: (env) => filesIn(clineSessionsFolder(env), /\.messages\.json$/),
   describe(path) {
     // A subagent's file is in the folder of the session that started it, and has no manifest.
     const parent = basename(dirname(path));
-    const manifest = path.endsWith(SUFFIX)
-      ? readState<Fields>(path.replace(SUFFIX, ".json")) ??
+    const manifest = path.endsWith(CLINE_TRANSCRIPT_SUFFIX)
+      ? readState<Fields>(path.replace(CLINE_TRANSCRIPT_SUFFIX, ".json")) ??
         readState<Fields>(`${dirname(path)}/${parent}.json`)
       : undefined;
     const { cwd, metadata, interactive } = manifest ?? {};
     const { branch, url } = asFields(asFields(metadata).git);
     return {
-      session: basename(path, SUFFIX),
+      session: basename(path, CLINE_TRANSCRIPT_SUFFIX),
       parent,
       cwd: firstText(cwd),
       branch: firstText(branch),
@@ -41,7 +44,7 @@ export const transcripts: Transcripts = {
       scripted: interactive === false,
     };
   },
-  beside: besideCline,
+  beside: readTitleAndSummary,
   read: readClineDocument,
   readItem: readClineMessage,
   forks: true,

@@ -12,7 +12,7 @@ import {
 import type { Ending } from "../shared/transcripts/results.ts";
 
 /** What Codex reports about one command, or about one poll of a running command. */
-export interface Report extends Ending {
+export interface CommandReport extends Ending {
   output: string;
   /** The id with which a command that is still running can be polled. */
   process?: string;
@@ -20,7 +20,7 @@ export interface Report extends Ending {
   cancelled?: boolean;
 }
 
-const STATUS =
+const STATUS_LINE =
   /^(?:(?:Exit code:|Process exited with code) (-?\d+)|Process running with session ID (\d+))$/m;
 /** Matches the start of an error for a call that never ran, such as "exec_command failed: ". */
 const NOT_STARTED =
@@ -29,15 +29,15 @@ const STOPPED =
   /^(?:aborted|.{0,40}rejected by user|.{0,40}\bRejected\(|patch rejected|This action was rejected|approval policy is|.{0,40}blocked by (?:policy|PreToolUse))/;
 
 /** Parses the output of a tool call. */
-export function reportIn(text: string): Report {
+export function parseCommandReport(text: string): CommandReport {
   const { output: printed, metadata } = asFields(
     text.startsWith("{") && parseShallow(text),
   );
-  const [lead] = NOT_STARTED.exec(text) ?? [];
-  const reason = text.slice(lead?.length);
+  const [errorPrefix] = NOT_STARTED.exec(text) ?? [];
+  const reason = text.slice(errorPrefix?.length);
   const cancelled = STOPPED.test(reason);
-  if (lead !== undefined || cancelled) return { output: reason, failed: true, cancelled };
-  const status = STATUS.exec(text);
+  if (errorPrefix !== undefined || cancelled) return { output: reason, failed: true, cancelled };
+  const status = STATUS_LINE.exec(text);
   const [, code = asFields(metadata).exit_code, process] = status ?? [];
   const start = text.indexOf("\nOutput:\n", status?.index);
   const output = firstText(printed) ?? (status && start >= 0 ? text.slice(start + 9) : text);
@@ -64,8 +64,8 @@ const CODE_LABEL =
 /** Captures a process id at the end of a script's output, such as `session_id=42`. */
 const PROCESS_LABEL = /\bsession[_ ]?(?:id)?"?[=: ] ?(\d+)\W{0,5}$/i;
 
-function reportsInPart(text: string): Report[] {
-  if (/^Exit code: -?\d+\nWall time/.test(text)) return [reportIn(text)];
+function reportsInPart(text: string): CommandReport[] {
+  if (/^Exit code: -?\d+\nWall time/.test(text)) return [parseCommandReport(text)];
   const lines = text.split("\n").filter((line) => /^[[{]/.test(line));
   const results = printedResults(parseShallow(text) ?? lines.map(parseShallow));
   if (results.length > 0) {
@@ -84,7 +84,7 @@ function reportsInPart(text: string): Report[] {
 }
 
 /** The facts about a script that are needed to interpret its output. See also `ScriptCalls`. */
-export interface Printing {
+export interface ScriptOutputFacts {
   /** How many commands and polls the script starts. */
   count: number;
   printsStatus: boolean;
@@ -95,10 +95,12 @@ export interface Printing {
  * Returns the report for a script that runs one command. The script may have polled the command and
  * printed each poll's result.
  */
-function onlyReport(parts: string[], found: Report[]): Report {
-  const last = found.slice(0, -1).every(({ unfinished }) => unfinished) ? found.at(-1) : undefined;
+function singleCommandReport(parts: string[], reports: CommandReport[]): CommandReport {
+  const last = reports.slice(0, -1).every(({ unfinished }) => unfinished)
+    ? reports.at(-1)
+    : undefined;
   const isInJson = last && !parts.includes(last.output);
-  const output = (isInJson ? found.map(({ output }) => output) : parts).join("\n");
+  const output = (isInJson ? reports.map(({ output }) => output) : parts).join("\n");
   const hasEnded = last && !last.unfinished;
   const process = last?.process ??
     (hasEnded ? undefined : PROCESS_LABEL.exec(output.slice(-80))?.[1]);
@@ -109,17 +111,17 @@ function onlyReport(parts: string[], found: Report[]): Report {
  * Returns one report for each command or poll in a script, from the parts that the script printed.
  * An exit code is used only if it is certain which command it belongs to.
  */
-export function reportsInScript(parts: string[], printing: Printing): Report[] {
+export function reportsInScript(parts: string[], printing: ScriptOutputFacts): CommandReport[] {
   const { count, printsStatus, printsOutOfOrder } = printing;
-  const found = printsStatus ? parts.flatMap(reportsInPart) : [];
-  const [first] = found;
-  if (count === 1) return [onlyReport(parts, found)];
-  if (found.length === count && !printsOutOfOrder) return found;
-  const isShared = found.length === count &&
-    found.every(({ code }) => asText(code) === asText(first?.code));
-  const hasPartEach = parts.length === count && !printsOutOfOrder;
+  const reports = printsStatus ? parts.flatMap(reportsInPart) : [];
+  const [first] = reports;
+  if (count === 1) return [singleCommandReport(parts, reports)];
+  if (reports.length === count && !printsOutOfOrder) return reports;
+  const allHaveSameCode = reports.length === count &&
+    reports.every(({ code }) => asText(code) === asText(first?.code));
+  const hasOnePartPerCommand = parts.length === count && !printsOutOfOrder;
   return Array.from({ length: count }, (_, index) => ({
-    output: hasPartEach && parts[index] || "",
-    code: isShared ? first?.code : undefined,
+    output: hasOnePartPerCommand && parts[index] || "",
+    code: allHaveSameCode ? first?.code : undefined,
   }));
 }

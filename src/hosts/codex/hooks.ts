@@ -4,13 +4,13 @@ import { commonReply } from "../shared/hooks/replies.ts";
 import { movable } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
-export const home = (env: Environment): string => movable(env, "CODEX_HOME", ".codex");
+export const codexHome = (env: Environment): string => movable(env, "CODEX_HOME", ".codex");
 
 export const codexHooks: HookHost = {
   id: "codex",
   name: "Codex CLI",
   aliases: ["gpt", "openai"],
-  folders: (env) => [home(env)],
+  folders: (env) => [codexHome(env)],
   shell: { variables: ["CODEX_THREAD_ID"] },
   dialect: {
     injects: ["session-start", "subagent-start", "prompt", "pre-tool", "post-tool"],

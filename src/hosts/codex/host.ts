@@ -4,7 +4,7 @@ import type { Environment } from "../../system/environment.ts";
 import { realPath } from "../../system/files.ts";
 import { asFields, asList, asText, type Fields } from "../../system/json.ts";
 import type { Gate, Host, ReadConfig, Site } from "../host.ts";
-import { codexSession } from "./native_session.ts";
+import { buildCodexSession } from "./native_session.ts";
 import { inFolder } from "../shared/folders.ts";
 import {
   mcpEntry,
@@ -26,64 +26,86 @@ import {
   systemFolder,
   whereverStarted,
 } from "../shared/install/hook_switches.ts";
-import { handlersIn, mistyped, voidedBy } from "../shared/install/invalid_settings.ts";
-import { codexHooks, home } from "./hooks.ts";
+import { handlersIn, voidedBy, wrongTypeErrors } from "../shared/install/invalid_settings.ts";
+import { codexHome, codexHooks } from "./hooks.ts";
 
-const folder = (site: Site): string => site.local ? `${site.root}/.codex` : home(site.env);
-const extensionRoot = (env: Environment): string => `${home(env)}/memories/extensions/carryover`;
+const configFolder = (site: Site): string =>
+  site.local ? `${site.root}/.codex` : codexHome(site.env);
+const extensionRoot = (env: Environment): string =>
+  `${codexHome(env)}/memories/extensions/carryover`;
 const rulesFiles = (site: Site): string[] =>
-  inFolder(site.local ? site.root : home(site.env), "AGENTS.override.md", "AGENTS.md");
+  inFolder(site.local ? site.root : codexHome(site.env), "AGENTS.override.md", "AGENTS.md");
 
-const APPROVE = 'start codex and approve the hooks under "Hooks need review" (or /hooks)';
+const APPROVAL_INSTRUCTIONS =
+  'start codex and approve the hooks under "Hooks need review" (or /hooks)';
 
 /**
  * Reads the user's hook approvals, which Codex keys by hook file, event and position. Carryover
  * never writes them.
  */
-function approvals({ env }: Site, read: ReadConfig): Fields {
-  return asFields(asFields(read(`${home(env)}/config.toml`, "toml").hooks).state);
+function readApprovals({ env }: Site, read: ReadConfig): Fields {
+  return asFields(asFields(read(`${codexHome(env)}/config.toml`, "toml").hooks).state);
 }
 
-function isGiven(approval: unknown): boolean {
+function isActiveApproval(approval: unknown): boolean {
   return !!asFields(approval).trusted_hash && asFields(approval).enabled !== false;
 }
 
-function unapproved(site: Site, read: ReadConfig): Gate[] {
-  const state = approvals(site, read);
-  const path = `${folder(site)}/hooks.json`;
-  const main = site.local ? `${findCheckout(site.env, site.root).main}/.codex/hooks.json` : path;
-  const waiting = Object.entries(asFields(read(path, "json").hooks)).filter(([event, groups]) =>
-    asList(groups).some((group, first) =>
-      asList(asFields(group).hooks).some((handler, second) => {
-        const place = `${event.replace(/\B[A-Z]/g, "_$&").toLowerCase()}:${first}:${second}`;
+function unapprovedHookBlockers(site: Site, read: ReadConfig): Gate[] {
+  const state = readApprovals(site, read);
+  const path = `${configFolder(site)}/hooks.json`;
+  const mainCheckoutPath = site.local
+    ? `${findCheckout(site.env, site.root).main}/.codex/hooks.json`
+    : path;
+  const unapprovedEvents = Object.entries(asFields(read(path, "json").hooks)).filter((
+    [event, groups],
+  ) =>
+    asList(groups).some((group, groupIndex) =>
+      asList(asFields(group).hooks).some((handler, handlerIndex) => {
+        const position = `${
+          event.replace(/\B[A-Z]/g, "_$&").toLowerCase()
+        }:${groupIndex}:${handlerIndex}`;
         return isHookCommand(asText(asFields(handler).command)) &&
-          ![path, realPath(path), main].some((file) => isGiven(state[`${file}:${place}`]));
+          ![path, realPath(path), mainCheckoutPath].some((file) =>
+            isActiveApproval(state[`${file}:${position}`])
+          );
       })
     )
   ).map(([event]) => event);
   const message = `hooks are not approved in hooks.state, so Codex skips them: ${
-    waiting.join(", ")
+    unapprovedEvents.join(", ")
   }`;
-  return waiting.length > 0 ? [{ message, fix: APPROVE }] : [];
+  return unapprovedEvents.length > 0 ? [{ message, fix: APPROVAL_INSTRUCTIONS }] : [];
 }
 
-function hookSwitches(site: Site, read: ReadConfig): Gate[] {
+function settingBlockers(site: Site, read: ReadConfig): Gate[] {
   const { env } = site;
   const system = systemFolder(env, {
     linux: "/etc/codex",
     darwin: "/etc/codex",
     windows: ["ProgramData", "OpenAI/Codex"],
   });
-  const [user, requirements] = [`${home(env)}/config.toml`, `${system}/requirements.toml`];
-  const top = projectTop(site);
-  const projects = asFields(read(user, "toml").projects);
+  const [userConfig, requirements] = [
+    `${codexHome(env)}/config.toml`,
+    `${system}/requirements.toml`,
+  ];
+  const projectRoot = projectTop(site);
+  const projects = asFields(read(userConfig, "toml").projects);
   // Codex applies a project's settings, like its hooks, only once the project is trusted.
-  const isTrusted = site.local || [top, findCheckout(env, top).main]
+  const isTrusted = site.local || [projectRoot, findCheckout(env, projectRoot).main]
     .some((path) => asFields(projects[path]).trust_level === "trusted");
   const features = whereverStarted(site, (start) => {
-    const project = isTrusted ? [top, start].map((path) => `${path}/.codex/config.toml`) : [];
+    const projectConfigs = isTrusted
+      ? [projectRoot, start].map((path) => `${path}/.codex/config.toml`)
+      : [];
     return offInLayers(
-      [`${system}/config.toml`, user, ...project, `${system}/managed_config.toml`, requirements],
+      [
+        `${system}/config.toml`,
+        userConfig,
+        ...projectConfigs,
+        `${system}/managed_config.toml`,
+        requirements,
+      ],
       "features.hooks = false",
       (path) => {
         const { hooks, codex_hooks: olderName } = asFields(read(path, "toml").features);
@@ -96,16 +118,16 @@ function hookSwitches(site: Site, read: ReadConfig): Gate[] {
 }
 
 function enabledPlugins({ env }: Site, read: ReadConfig): string[] {
-  const { features, plugins } = read(`${home(env)}/config.toml`, "toml");
+  const { features, plugins } = read(`${codexHome(env)}/config.toml`, "toml");
   return Object.entries(asFields(asFields(features).plugins !== false && plugins))
     .flatMap(([name, plugin]) => asFields(plugin).enabled === false ? [] : name);
 }
 
-function unapprovedPlugin(site: Site, read: ReadConfig, plugin: string): Gate[] {
-  const isApproved = Object.entries(approvals(site, read))
-    .some(([key, approval]) => key.startsWith(`${plugin}:`) && isGiven(approval));
+function unapprovedPluginBlockers(site: Site, read: ReadConfig, plugin: string): Gate[] {
+  const isApproved = Object.entries(readApprovals(site, read))
+    .some(([key, approval]) => key.startsWith(`${plugin}:`) && isActiveApproval(approval));
   const message = "the plugin's hooks are not approved in hooks.state, so Codex skips them";
-  return isApproved ? [] : [{ message, fix: APPROVE }];
+  return isApproved ? [] : [{ message, fix: APPROVAL_INSTRUCTIONS }];
 }
 
 export const codexHost: Host = {
@@ -117,7 +139,7 @@ export const codexHost: Host = {
   program: "codex",
   withPrompt: (prompt) => ["codex", prompt],
   nativeSession: {
-    file: (env, copy) => codexSession(home(env), copy, env.now()),
+    file: (env, copy) => buildCodexSession(codexHome(env), copy, env.now()),
     command: (id, prompt) => ["codex", "resume", id, prompt],
   },
   artifacts: (site) => [
@@ -142,8 +164,8 @@ export const codexHost: Host = {
         command,
         timeout: event === "session-end" ? 3 : TIMEOUT_SECONDS,
       }),
-    }, `${folder(site)}/hooks.json`),
-    mcpEntry(`${folder(site)}/config.toml`, "toml", {
+    }, `${configFolder(site)}/hooks.json`),
+    mcpEntry(`${configFolder(site)}/config.toml`, "toml", {
       ...site.server,
       // Codex passes the server only the variables listed here. It also hides a server's tools
       // until the model searches for them, unless `omit_tools_from` has "deferred".
@@ -168,17 +190,17 @@ export const codexHost: Host = {
       }),
   ],
   firstMatch: (site) => [rulesFiles(site)],
-  steps: { hooks: `Codex skips new hooks until you approve them: ${APPROVE}.` },
+  steps: { hooks: `Codex skips new hooks until you approve them: ${APPROVAL_INSTRUCTIONS}.` },
   voids(site, read) {
-    const path = `${folder(site)}/hooks.json`;
+    const path = `${configFolder(site)}/hooks.json`;
     const file = read(path, "json");
     return voidedBy(path, [
       ...Object.keys(file).filter((key) => key !== "hooks" && key !== "description")
         .map((key) => `of the unknown top-level key "${key}"`),
-      ...handlersIn(file.hooks).flatMap((handler) => mistyped(handler, { text: "command" })),
+      ...handlersIn(file.hooks).flatMap((handler) => wrongTypeErrors(handler, { text: "command" })),
     ]);
   },
-  gates: (site, read) => [...hookSwitches(site, read), ...unapproved(site, read)],
+  gates: (site, read) => [...settingBlockers(site, read), ...unapprovedHookBlockers(site, read)],
   extension: {
     root: extensionRoot,
     template: "memory-extension",
@@ -190,6 +212,6 @@ export const codexHost: Host = {
     windowsKey: "commandWindows",
     enabled: enabledPlugins,
     removal: "codex plugin remove",
-    gates: unapprovedPlugin,
+    gates: unapprovedPluginBlockers,
   },
 };

@@ -5,13 +5,13 @@
 import { ownWords } from "../../text/messages/own_words.ts";
 import { asFields, asText, asTexts, type Fields, firstText } from "../../system/json.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
-import { sentRequest } from "./threads.ts";
+import { readDelegatedPrompt } from "./threads.ts";
 import { ranCommand } from "../shared/transcripts/results.ts";
 import type { Reading } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import type { Speech, ToolCall, ToolResult, Turn } from "../shared/transcripts/turns.ts";
 
-const QUIET_ITEMS =
+const IGNORED_ITEM_TYPES =
   /^(?:HookPrompt|ContextCompaction|Reasoning|WebSearch|Image|Sub|Collab|Dynamic|Extension|Sleep|FunctionCallOutput|E\w+ReviewMode)/;
 
 export function patchedPaths(changes: unknown): string[] {
@@ -19,18 +19,18 @@ export function patchedPaths(changes: unknown): string[] {
     .map(([path, change]) => firstText(asFields(change).move_path) ?? path);
 }
 
-export function readItem(item: Fields, at: number | undefined): Reading {
+export function readCompletedItem(item: Fields, at: number | undefined): Reading {
   const idAndTime = { id: firstText(item.id), at };
   const call = idAndTime.id ?? "";
   const ok = item.status !== "failed" && item.status !== "declined" && !item.exit_code;
-  const finished = (tool: Omit<ToolCall, "call">, more?: ToolResult): Turn[] => [
+  const callAndResult = (tool: Omit<ToolCall, "call">, overrides?: ToolResult): Turn[] => [
     { ...idAndTime, type: "tool", call, ...tool },
     {
       ...idAndTime,
       type: "result",
       call,
       outcome: ok ? "passed" : "failed",
-      ...more,
+      ...overrides,
       ...item.status === "declined" && { cancelled: true },
     },
   ];
@@ -40,47 +40,50 @@ export function readItem(item: Fields, at: number | undefined): Reading {
       const result = ranCommand(call, output, { code: item.exit_code, failed: !ok });
       // Codex reports -1 or 137 for a command that it killed, for example when Codex itself exits.
       result.cancelled ||= item.exit_code === -1 || item.exit_code === 137;
-      return finished(toolCall(call, "shell", { command: item.command, cwd: item.cwd }), result);
+      return callAndResult(
+        toolCall(call, "shell", { command: item.command, cwd: item.cwd }),
+        result,
+      );
     }
     case "FileChange":
-      return finished({ name: "apply_patch", paths: patchedPaths(item.changes), edits: true });
+      return callAndResult({ name: "apply_patch", paths: patchedPaths(item.changes), edits: true });
     case "Plan":
       return [{ ...idAndTime, type: "plan", text: firstText(item.text) ?? "" }];
     case "McpToolCall": {
       const name = `${asText(item.server)}.${asText(item.tool)}`;
       const { resumes } = toolCall(call, name, item.arguments);
-      return finished({ name, ...resumes && { resumes } });
+      return callAndResult({ name, ...resumes && { resumes } });
     }
     default:
-      return QUIET_ITEMS.test(asText(item.type)) ? [] : undefined;
+      return IGNORED_ITEM_TYPES.test(asText(item.type)) ? [] : undefined;
   }
 }
 
 /**
  * Whether the host added this part of a message: one whole XML element, or a tag around an image.
  */
-const isFraming = (text: string): boolean =>
+const isHostMarkup = (text: string): boolean =>
   /^<\/?image\b[^>]*>$/.test(text) ||
   text.endsWith(`</${/^<([\w -]+?)(?:>| \w+=)/.exec(text)?.[1]}>`);
 
 /** Marks a message in the "commentary" phase as interim, because the turn continues after it. */
-export function phaseOf({ phase }: Fields): Pick<Speech, "interim"> {
+export function interimFlagOf({ phase }: Fields): Pick<Speech, "interim"> {
   return phase === "commentary" ? { interim: true } : {};
 }
 
 export function readRawMessage(message: Fields, at: number | undefined): Turn[] {
-  const { role, content, internal_chat_message_metadata_passthrough: notes } = message;
+  const { role, content, internal_chat_message_metadata_passthrough: metadata } = message;
   if (role === "assistant") {
-    return [{ at, type: "agent", text: textOf(content), ...phaseOf(message) }];
+    return [{ at, type: "agent", text: textOf(content), ...interimFlagOf(message) }];
   }
   if (role !== "user") return [];
   const parts = [content].flat().map((part) => textOf(part).trim());
-  const sent = parts.map(sentRequest).find(Boolean);
-  if (sent) return [{ at, type: "user", ...sent, raw: true }];
+  const delegatedPrompt = parts.map(readDelegatedPrompt).find(Boolean);
+  if (delegatedPrompt) return [{ at, type: "user", ...delegatedPrompt, raw: true }];
   // Newer releases record the kind of each part.
-  const kinds = asTexts(asFields(notes).content_item_kinds);
+  const kinds = asTexts(asFields(metadata).content_item_kinds);
   const isTyped = (part: string, index: number): boolean =>
-    !isFraming(part) && /^(?:user\.|unknown)/.test(kinds[index] ?? "unknown");
+    !isHostMarkup(part) && /^(?:user\.|unknown)/.test(kinds[index] ?? "unknown");
   const text = parts.filter(isTyped).map((part) => ownWords(part))
     .filter(Boolean).join("\n");
   // The oldest rollouts name their folder nowhere else.

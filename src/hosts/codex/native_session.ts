@@ -2,10 +2,10 @@
 import { isoTime } from "../../system/time.ts";
 import { VERSION } from "../../system/version.ts";
 import type { NativeSession, SessionCopy } from "../host.ts";
-import { COPIED_TURN } from "./transcript.ts";
+import { COPIED_TURN_PREFIX } from "./transcript.ts";
 
 /** Creates a version 7 UUID, which starts with a timestamp, as Codex's own ids do. */
-function threadId(now: number): string {
+function newThreadId(now: number): string {
   const time = now.toString(16).padStart(12, "0");
   return `${time.slice(0, 8)}-${time.slice(8)}-7${crypto.randomUUID().slice(15)}`;
 }
@@ -14,17 +14,17 @@ function threadId(now: number): string {
  * Builds the rollout's path and records. Each message is written twice: as an item for the model,
  * and as an event for the user interface.
  */
-export function codexSession(
+export function buildCodexSession(
   home: string,
   { copyOf, messages, cwd, branch }: SessionCopy,
   now: number,
 ): ReturnType<NativeSession["file"]> {
-  const id = threadId(now);
+  const id = newThreadId(now);
   const timestamp = isoTime(now);
   const record = (type: string, payload: object): object => ({ timestamp, type, payload });
   const turns = messages.flatMap(({ role, text }, index) => {
     const isUser = role === "user";
-    const turn_id = `${COPIED_TURN}${copyOf}:${Math.floor(index / 2) + 1}`;
+    const turn_id = `${COPIED_TURN_PREFIX}${copyOf}:${Math.floor(index / 2) + 1}`;
     const content = [{ type: isUser ? "input_text" : "output_text", text }];
     const isLast = !isUser || index === messages.length - 1;
     return [

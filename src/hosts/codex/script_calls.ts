@@ -24,19 +24,20 @@ export interface ScriptCalls {
 type Scope = Map<string, unknown>;
 
 /** A placeholder for any value that a tool returns. Other unknown values are `undefined`. */
-const RESULT = Symbol("result");
-const MOST = { characters: 1_000_000, steps: 50_000, items: 200 };
+const TOOL_RESULT = Symbol("result");
+const MAX = { characters: 1_000_000, steps: 50_000, items: 200 };
 
 class Closure {
   constructor(readonly node: FunctionNode, readonly scope: Scope) {}
 }
 
-const isPlain = (value: unknown): value is string | number =>
+const isStringOrNumber = (value: unknown): value is string | number =>
   typeof value === "string" || typeof value === "number";
 
-const fieldOf = (holder: unknown, key: unknown): unknown =>
-  (isFields(holder) || Array.isArray(holder)) && isPlain(key) && Object.hasOwn(holder, key)
-    ? Reflect.get(holder, key)
+const fieldOf = (receiver: unknown, key: unknown): unknown =>
+  (isFields(receiver) || Array.isArray(receiver)) && isStringOrNumber(key) &&
+    Object.hasOwn(receiver, key)
+    ? Reflect.get(receiver, key)
     : undefined;
 
 class ScriptReader implements ScriptCalls {
@@ -45,32 +46,34 @@ class ScriptReader implements ScriptCalls {
   printsOutOfOrder = false;
   private steps = 0;
   /** How many of the callbacks that are being evaluated may run concurrently with others. */
-  private callbacks = 0;
+  private concurrentCallbacks = 0;
 
   constructor(private source: string) {}
 
   /** Counts one evaluation step, and throws once the script exceeds the limits. */
-  private step(): void {
-    if (++this.steps > MOST.steps || this.calls.length > MOST.items) {
+  private countStep(): void {
+    if (++this.steps > MAX.steps || this.calls.length > MAX.items) {
       throw new RangeError("Too long");
     }
   }
 
   private holdsResult(value: unknown): boolean {
-    this.step();
-    return value === RESULT ||
+    this.countStep();
+    return value === TOOL_RESULT ||
       (typeof value === "object" && !(value instanceof Closure) &&
         Object.values(value ?? {}).some((inner) => this.holdsResult(inner)));
   }
 
   private textOf(node: AnyNode, value: unknown): string {
     this.printsStatus ||= this.holdsResult(value);
-    const text = isPlain(value) ? String(value) : `\${${this.source.slice(node.start, node.end)}}`;
-    return text.slice(0, MOST.characters);
+    const text = isStringOrNumber(value)
+      ? String(value)
+      : `\${${this.source.slice(node.start, node.end)}}`;
+    return text.slice(0, MAX.characters);
   }
 
   private keyOf(node: AnyNode, computed: boolean, scope: Scope): unknown {
-    return !computed && node.type === "Identifier" ? node.name : this.read(node, scope);
+    return !computed && node.type === "Identifier" ? node.name : this.evaluate(node, scope);
   }
 
   /** Assigns a value to a variable or to a destructuring pattern. */
@@ -79,7 +82,7 @@ class ScriptReader implements ScriptCalls {
     else if (target?.type === "VariableDeclaration") {
       this.bind(target.declarations[0]?.id, value, scope);
     } else if (target?.type === "AssignmentPattern") {
-      this.bind(target.left, value ?? this.read(target.right, scope), scope);
+      this.bind(target.left, value ?? this.evaluate(target.right, scope), scope);
     } else if (target?.type === "ArrayPattern") {
       target.elements.forEach((item, index) => this.bind(item, fieldOf(value, index), scope));
     } else if (target?.type === "ObjectPattern") {
@@ -87,25 +90,25 @@ class ScriptReader implements ScriptCalls {
         if (item.type !== "Property") continue;
         this.bind(
           item.value,
-          this.member(value, this.keyOf(item.key, item.computed, scope)),
+          this.readMember(value, this.keyOf(item.key, item.computed, scope)),
           scope,
         );
       }
     }
   }
 
-  private member(holder: unknown, key: unknown): unknown {
+  private readMember(receiver: unknown, key: unknown): unknown {
     this.printsStatus ||= key === "exit_code";
     // `Promise.allSettled` puts each result under `value`.
-    return holder === RESULT && key === "value" ? RESULT : fieldOf(holder, key);
+    return receiver === TOOL_RESULT && key === "value" ? TOOL_RESULT : fieldOf(receiver, key);
   }
 
-  private list(nodes: (AnyNode | null)[], scope: Scope): unknown[] {
+  private evaluateAll(nodes: (AnyNode | null)[], scope: Scope): unknown[] {
     return nodes.flatMap((node) =>
       node?.type === "SpreadElement"
-        ? [this.read(node.argument, scope)].flat()
-        : [this.read(node, scope)]
-    ).slice(0, MOST.items + 1);
+        ? [this.evaluate(node.argument, scope)].flat()
+        : [this.evaluate(node, scope)]
+    ).slice(0, MAX.items + 1);
   }
 
   private apply(callee: unknown, inputs: unknown[]): unknown {
@@ -113,7 +116,7 @@ class ScriptReader implements ScriptCalls {
     const { params, body } = callee.node;
     const scope = new Map(callee.scope).set("return", undefined);
     params.forEach((param, index) => this.bind(param, inputs[index], scope));
-    const value = this.read(body, scope);
+    const value = this.evaluate(body, scope);
     return body.type === "BlockStatement" ? scope.get("return") : value;
   }
 
@@ -121,72 +124,75 @@ class ScriptReader implements ScriptCalls {
    * Evaluates a callback. An async or deferred callback may run concurrently with others, so what
    * it prints may be out of order.
    */
-  private callBack(callback: unknown, inputs: unknown[], isLater = false): unknown {
-    const overlaps = Number(isLater || (callback instanceof Closure && callback.node.async));
-    this.callbacks += overlaps;
+  private runCallback(callback: unknown, inputs: unknown[], isDeferred = false): unknown {
+    const overlaps = Number(isDeferred || (callback instanceof Closure && callback.node.async));
+    this.concurrentCallbacks += overlaps;
     const value = this.apply(callback, inputs);
-    this.callbacks -= overlaps;
+    this.concurrentCallbacks -= overlaps;
     return value;
   }
 
-  private method(holder: unknown, name: unknown, inputs: unknown[]): unknown {
+  private callMethod(receiver: unknown, name: unknown, inputs: unknown[]): unknown {
     const [first] = inputs;
-    if (name === "then") return this.callBack(first, [holder], true);
-    if (name === "catch" || name === "finally") return holder;
-    if (name === "trim") return typeof holder === "string" ? holder.trim() : undefined;
+    if (name === "then") return this.runCallback(first, [receiver], true);
+    if (name === "catch" || name === "finally") return receiver;
+    if (name === "trim") return typeof receiver === "string" ? receiver.trim() : undefined;
     if (name === "map" || name === "forEach") {
-      return (Array.isArray(holder) ? holder : [undefined])
-        .map((item, index) => this.callBack(first, [item, index]));
+      return (Array.isArray(receiver) ? receiver : [undefined])
+        .map((item, index) => this.runCallback(first, [item, index]));
     }
-    if (!Array.isArray(holder)) return undefined;
-    if (name === "push") return holder.push(...inputs.slice(0, MOST.items + 1 - holder.length));
-    if (name === "entries") return [...holder.entries()];
+    if (!Array.isArray(receiver)) return undefined;
+    if (name === "push") return receiver.push(...inputs.slice(0, MAX.items + 1 - receiver.length));
+    if (name === "entries") return [...receiver.entries()];
     if (name !== "join") return undefined;
-    this.printsStatus ||= this.holdsResult(holder);
-    return holder.every(isPlain) && isPlain(first ?? ",")
-      ? holder.join(String(first ?? ",")).slice(0, MOST.characters)
+    this.printsStatus ||= this.holdsResult(receiver);
+    return receiver.every(isStringOrNumber) && isStringOrNumber(first ?? ",")
+      ? receiver.join(String(first ?? ",")).slice(0, MAX.characters)
       : undefined;
   }
 
-  private call({ callee, arguments: given }: CallExpression, scope: Scope): unknown {
+  private evaluateCall(
+    { callee, arguments: argumentNodes }: CallExpression,
+    scope: Scope,
+  ): unknown {
     if (callee.type !== "MemberExpression") {
-      const inputs = this.list(given, scope);
+      const inputs = this.evaluateAll(argumentNodes, scope);
       if (callee.type === "Identifier" && /^(?:text|notify|String)$/.test(callee.name)) {
         this.printsStatus ||= this.holdsResult(inputs);
-        this.printsOutOfOrder ||= this.callbacks > 0;
+        this.printsOutOfOrder ||= this.concurrentCallbacks > 0;
       }
-      return this.apply(this.read(callee, scope), inputs);
+      return this.apply(this.evaluate(callee, scope), inputs);
     }
-    const owner = callee.object.type === "Identifier" ? callee.object.name : "";
-    const holder = this.read(callee.object, scope);
+    const objectName = callee.object.type === "Identifier" ? callee.object.name : "";
+    const receiver = this.evaluate(callee.object, scope);
     const name = this.keyOf(callee.property, callee.computed, scope);
-    const inputs = this.list(given, scope);
+    const inputs = this.evaluateAll(argumentNodes, scope);
     const [first] = inputs;
-    if (owner === "tools") {
+    if (objectName === "tools") {
       this.calls.push({ name: typeof name === "string" ? name : "tool", input: first });
-      return RESULT;
+      return TOOL_RESULT;
     }
-    if (owner === "Promise") return first;
-    if (owner === "JSON" && name === "stringify") {
+    if (objectName === "Promise") return first;
+    if (objectName === "JSON" && name === "stringify") {
       this.printsStatus ||= this.holdsResult(first);
-      return isPlain(first) ? JSON.stringify(first).slice(0, MOST.characters) : undefined;
+      return isStringOrNumber(first) ? JSON.stringify(first).slice(0, MAX.characters) : undefined;
     }
-    if (owner === "Object" && isFields(first)) {
+    if (objectName === "Object" && isFields(first)) {
       return name === "entries"
         ? Object.entries(first)
         : name === "values"
         ? Object.values(first)
         : undefined;
     }
-    return this.method(holder, name, inputs);
+    return this.callMethod(receiver, name, inputs);
   }
 
   /**
    * Evaluates an expression and returns its value. A statement is evaluated only for its tool calls
    * and assignments.
    */
-  read(node: AnyNode | null | undefined, scope: Scope): unknown {
-    this.step();
+  evaluate(node: AnyNode | null | undefined, scope: Scope): unknown {
+    this.countStep();
     switch (node?.type) {
       case undefined:
         return undefined;
@@ -195,66 +201,66 @@ class ScriptReader implements ScriptCalls {
       case "Identifier":
         return scope.get(node.name);
       case "AwaitExpression":
-        return this.read(node.argument, scope);
+        return this.evaluate(node.argument, scope);
       case "ChainExpression":
-        return this.read(node.expression, scope);
+        return this.evaluate(node.expression, scope);
       case "TaggedTemplateExpression":
       case "TemplateLiteral": {
         const { quasis, expressions } = node.type === "TemplateLiteral" ? node : node.quasi;
         return quasis.map(({ value: { cooked, raw } }, index) => {
           const piece = expressions[index];
           return (node.type === "TemplateLiteral" ? cooked : raw) +
-            (piece ? this.textOf(piece, this.read(piece, scope)) : "");
+            (piece ? this.textOf(piece, this.evaluate(piece, scope)) : "");
         }).join("");
       }
       case "BinaryExpression": {
-        const [left, right] = this.list([node.left, node.right], scope);
+        const [left, right] = this.evaluateAll([node.left, node.right], scope);
         const isText = node.operator === "+" &&
           (typeof left === "string" || typeof right === "string");
         return isText ? this.textOf(node.left, left) + this.textOf(node.right, right) : undefined;
       }
       case "ConditionalExpression":
       case "LogicalExpression": {
-        const values = this.list(childrenOf(node), scope);
-        return values.includes(RESULT) ? RESULT : undefined;
+        const values = this.evaluateAll(childrenOf(node), scope);
+        return values.includes(TOOL_RESULT) ? TOOL_RESULT : undefined;
       }
       case "ArrayExpression":
-        return this.list(node.elements, scope);
+        return this.evaluateAll(node.elements, scope);
       case "ObjectExpression":
         return Object.fromEntries(node.properties.flatMap((item): [string, unknown][] => {
           if (item.type === "Property") {
             const key = this.keyOf(item.key, item.computed, scope);
-            return [[isPlain(key) ? String(key) : "", this.read(item.value, scope)]];
+            return [[isStringOrNumber(key) ? String(key) : "", this.evaluate(item.value, scope)]];
           }
-          const spread = this.read(item.argument, scope);
+          const spread = this.evaluate(item.argument, scope);
           return isFields(spread) ? Object.entries(spread) : [["...", spread]];
         }));
       case "MemberExpression":
-        return this.member(
-          this.read(node.object, scope),
+        return this.readMember(
+          this.evaluate(node.object, scope),
           this.keyOf(node.property, node.computed, scope),
         );
       case "CallExpression":
-        return this.call(node, scope);
+        return this.evaluateCall(node, scope);
       case "FunctionDeclaration":
         return this.bind(node.id, new Closure(node, scope), scope);
       case "FunctionExpression":
       case "ArrowFunctionExpression":
         return new Closure(node, scope);
       case "VariableDeclarator":
-        return this.bind(node.id, this.read(node.init, scope), scope);
+        return this.bind(node.id, this.evaluate(node.init, scope), scope);
       case "AssignmentExpression": {
-        const value = this.read(node.right, scope);
+        const value = this.evaluate(node.right, scope);
         this.bind(node.left, node.operator === "=" ? value : undefined, scope);
         return value;
       }
       case "ReturnStatement":
-        return void scope.set("return", this.read(node.argument, scope));
+        return void scope.set("return", this.evaluate(node.argument, scope));
       case "ForOfStatement": {
-        const items = this.read(node.right, scope);
+        const items = this.evaluate(node.right, scope);
         for (const item of Array.isArray(items) ? [...items] : [undefined]) {
           this.bind(node.left, item, scope);
-          this.read(node.body, scope);
+          this.evaluate(node.body, scope);
         }
         return undefined;
       }
@@ -262,18 +268,18 @@ class ScriptReader implements ScriptCalls {
         // Unroll `for (let i = 0; i < list.length; i++)`. The body of any other loop is evaluated
         // once.
         const { init, test, body } = node;
-        this.read(init, scope);
+        this.evaluate(init, scope);
         const isCounted = test?.type === "BinaryExpression" && test.operator === "<" &&
-          this.read(test.left, scope) === 0;
-        const end = isCounted ? this.read(test.right, scope) : undefined;
+          this.evaluate(test.left, scope) === 0;
+        const end = isCounted ? this.evaluate(test.right, scope) : undefined;
         for (let index = 0; index < (typeof end === "number" ? end : 1); index++) {
           this.bind(init, typeof end === "number" ? index : undefined, scope);
-          this.read(body, scope);
+          this.evaluate(body, scope);
         }
         return undefined;
       }
       default:
-        for (const child of childrenOf(node as AnyNode)) this.read(child, scope);
+        for (const child of childrenOf(node as AnyNode)) this.evaluate(child, scope);
         return undefined;
     }
   }
@@ -289,10 +295,10 @@ function childrenOf(node: AnyNode): AnyNode[] {
  * Returns a script's tool calls, or undefined if the script cannot be parsed or exceeds the limits.
  */
 export function scriptCalls(source: string): ScriptCalls | undefined {
-  return source.length > MOST.characters ? undefined : attempt(() => {
+  return source.length > MAX.characters ? undefined : attempt(() => {
     const reader = new ScriptReader(source);
     const options = { allowAwaitOutsideFunction: true, allowReturnOutsideFunction: true };
-    reader.read(parse(source, { ecmaVersion: "latest", ...options }), new Map());
+    reader.evaluate(parse(source, { ecmaVersion: "latest", ...options }), new Map());
     const { calls, printsStatus, printsOutOfOrder } = reader;
     return { calls, printsStatus, printsOutOfOrder };
   });

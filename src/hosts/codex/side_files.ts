@@ -8,18 +8,20 @@ import { asFields, asList, asText, type Fields, parseJson } from "../../system/j
 import { readLines } from "../../system/lines.ts";
 import { titleTurns, type Turn } from "../shared/transcripts/turns.ts";
 
-let codexNames: { key: string; names: Map<string, unknown> } | undefined;
+let cachedTitles: { key: string; names: Map<string, unknown> } | undefined;
 
-export function besideCodex(path: string): Turn[] {
+export function readCodexSideFiles(path: string): Turn[] {
   const [, home, session = ""] =
     /^(.*)\/(?:archived_)?sessions\/.*([0-9a-f-]{36})\.jsonl/.exec(path) ?? [];
-  return home ? [...codexTitle(home, session), ...codexOriginal(home, session)] : [];
+  return home ? [...readTitleTurns(home, session), ...importedSessionTurns(home, session)] : [];
 }
 
 /** Returns a `resumes` turn if Codex created this thread by importing a Claude Code session. */
-function codexOriginal(home: string, session: string): Turn[] {
+function importedSessionTurns(home: string, session: string): Turn[] {
   const { records } = readState<Fields>(`${home}/external_agent_session_imports.json`) ?? {};
-  const record = asList(records).map(asFields).find((one) => one.imported_thread_id === session);
+  const record = asList(records).map(asFields).find((entry) =>
+    entry.imported_thread_id === session
+  );
   const original = /([\w-]+)\.jsonl$/.exec(asText(record?.source_path))?.[1];
   return original
     ? [{ id: "copy", type: "resumes", session: sessionName("claude", original) }]
@@ -30,17 +32,17 @@ function codexOriginal(home: string, session: string): Turn[] {
  * Reads a thread's title from the index of all threads, in which the last line for a thread wins.
  * The index is cached, so an import reads it only once.
  */
-function codexTitle(home: string, session: string): Turn[] {
-  const index = `${home}/session_index.jsonl`;
-  const info = statOf(index);
+function readTitleTurns(home: string, session: string): Turn[] {
+  const indexPath = `${home}/session_index.jsonl`;
+  const info = statOf(indexPath);
   if (!info?.isFile) return [];
-  const key = index + stampOf(info);
-  if (codexNames?.key !== key) {
-    codexNames = { key, names: new Map() };
-    for (const { text = "" } of readLines(index, 0)) {
+  const key = indexPath + stampOf(info);
+  if (cachedTitles?.key !== key) {
+    cachedTitles = { key, names: new Map() };
+    for (const { text = "" } of readLines(indexPath, 0)) {
       const { id, thread_name } = asFields(parseJson(text));
-      codexNames.names.set(asText(id), thread_name);
+      cachedTitles.names.set(asText(id), thread_name);
     }
   }
-  return titleTurns(codexNames.names.get(session));
+  return titleTurns(cachedTitles.names.get(session));
 }

@@ -6,7 +6,7 @@ import type { SessionFacts, Speech } from "../shared/transcripts/turns.ts";
 /**
  * Matches the kinds of thread in which Codex has a model read other threads, including tool output.
  */
-const INTERNAL = /^(?:guardian|memory_consolidation|compact$)/;
+const INTERNAL_THREAD_KINDS = /^(?:guardian|memory_consolidation|compact$)/;
 
 /** Classifies a thread from its `session_meta` header. */
 export function threadKind(
@@ -15,17 +15,20 @@ export function threadKind(
   const { source, thread_source, parent_thread_id } = header;
   const { subagent, internal } = asFields(source);
   const { other, thread_spawn } = asFields(subagent);
-  if (internal || [subagent, other, thread_source].some((kind) => INTERNAL.test(asText(kind)))) {
+  if (
+    internal ||
+    [subagent, other, thread_source].some((kind) => INTERNAL_THREAD_KINDS.test(asText(kind)))
+  ) {
     return { background: true, internal: true };
   }
   const parent = firstText(parent_thread_id, asFields(thread_spawn).parent_thread_id);
-  const isPersons = (thread_source ?? "user") === "user";
+  const isUserThread = (thread_source ?? "user") === "user";
   // A thread that another thread opened through the Codex app appears in the user's thread list,
   // and the user may type in it. It is therefore not a background thread.
   const isDelegated = thread_source === "subagent" && !subagent && !parent;
   return {
     parent,
-    background: !!subagent || !(isPersons || isDelegated),
+    background: !!subagent || !(isUserThread || isDelegated),
     scripted: source === "exec" || source === "mcp" || isDelegated,
   };
 }
@@ -34,7 +37,7 @@ export function threadKind(
  * Unwraps a prompt that another thread (`<codex_delegation>`) or a timer (`<heartbeat>`) sent.
  * Returns undefined for any other text.
  */
-export function sentRequest(text: string): Pick<Speech, "text" | "delegated"> | undefined {
+export function readDelegatedPrompt(text: string): Pick<Speech, "text" | "delegated"> | undefined {
   const [, wrapper] = /^\s*<(codex_delegation|heartbeat)>/.exec(text) ?? [];
   if (!wrapper) return undefined;
   const tag = wrapper === "heartbeat" ? "instructions" : "input";

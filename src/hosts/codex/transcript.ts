@@ -21,23 +21,23 @@ import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
 import { readCallItem } from "./calls.ts";
-import { phaseOf, readItem, readRawMessage } from "./items.ts";
-import { sentRequest, threadKind } from "./threads.ts";
+import { interimFlagOf, readCompletedItem, readRawMessage } from "./items.ts";
+import { readDelegatedPrompt, threadKind } from "./threads.ts";
 import {
-  afterCopies,
   filesIn,
   type Reading,
   type Transcripts,
+  withResumesTurn,
 } from "../shared/transcripts/source.ts";
 import { type IdAndTime, titleTurns, type Turn } from "../shared/transcripts/turns.ts";
-import { besideCodex } from "./side_files.ts";
-import { home } from "./hooks.ts";
+import { readCodexSideFiles } from "./side_files.ts";
+import { codexHome } from "./hooks.ts";
 
-const BOOKKEEPING = /^(?:world_state|token_|inter_agent|retained_)/;
+const IGNORED_RECORD_TYPES = /^(?:world_state|token_|inter_agent|retained_)/;
 const RAW_ITEMS = /^(?:message|reasoning)$|_call(?:_output)?$/;
-const QUIET_RAW_ITEMS =
+const IGNORED_RAW_ITEMS =
   /^(?:reasoning|agent_message|(?:web|tool)_search_\w+|image_generation_call|ghost_snapshot|additional_tools|\w*compaction\w*)$/;
-const QUIET_EVENTS = new RegExp(
+const IGNORED_EVENTS = new RegExp(
   "^(?:token_count|(?:task|turn)_(?:started|complete)|agent_reasoning|thread_|context_compacted|" +
     "\\w+_review_mode|undo_|item_started|(?:mcp|view_image|dynamic)_tool_call|web_search|" +
     "image_generation|sub_agent|collab_|guardian_|exec_command_|patch_apply_|hook_|warning$|stream_error)",
@@ -49,10 +49,10 @@ const SPEAKERS: Record<string, "user" | "agent" | undefined> = {
   AgentMessage: "agent",
 };
 /** A fork writes all its copied records at once, so a gap this long means that they have ended. */
-const BURST = 500;
+const FORK_COPY_GAP_MS = 500;
 
 /** Returns the timestamp in a version 7 UUID, in epoch milliseconds. */
-function timeIn(id: unknown): number | undefined {
+function uuidTimestamp(id: unknown): number | undefined {
   const [, high, low] = /^([0-9a-f]{8})-([0-9a-f]{4})-7/.exec(asText(id)) ?? [];
   return high ? parseInt(high + low, 16) : undefined;
 }
@@ -88,11 +88,11 @@ function readHeader(header: Fields, at: number | undefined, state: Fields): Turn
  * Whether a fork copied this record from its parent. Copies get new timestamps, but keep their turn
  * ids, and the time inside a turn id shows whether the turn is older than the fork.
  */
-function isCopy(payload: Fields, at: number | undefined, state: Fields): boolean {
+function isCopiedByFork(payload: Fields, at: number | undefined, state: Fields): boolean {
   if (!state.copying) return false;
-  const [turn, forked] = [timeIn(payload.turn_id), timeIn(state.session)];
-  if (turn && forked) state.copiedTurn = turn < forked;
-  const isCopied = state.copiedTurn ?? (at ?? Infinity) - Number(state.copying) < BURST;
+  const [turnTime, forkTime] = [uuidTimestamp(payload.turn_id), uuidTimestamp(state.session)];
+  if (turnTime && forkTime) state.copiedTurn = turnTime < forkTime;
+  const isCopied = state.copiedTurn ?? (at ?? Infinity) - Number(state.copying) < FORK_COPY_GAP_MS;
   state.copying = isCopied ? at : undefined;
   return !!isCopied;
 }
@@ -102,33 +102,33 @@ function isCopy(payload: Fields, at: number | undefined, state: Fields): boolean
  * form. A release may write both an event and an item, and an upgrade may change the form in the
  * middle of a file.
  */
-function readSpeech(
+function readMessageOnce(
   type: "user" | "agent",
   form: "messages" | "items",
-  given: string,
+  rawText: string,
   idAndTime: IdAndTime,
   state: Fields,
 ): Turn[] {
-  const sent = type === "user" ? sentRequest(given) : undefined;
-  const text = sent?.text ?? (type === "user" ? ownWords(given) : given);
-  const said = checksum(type + text.trim());
-  const isRepeat = state.said === said && state.form !== form;
-  Object.assign(state, { said: isRepeat ? undefined : said, form, [type]: true });
-  if (isRepeat) return [];
+  const delegatedPrompt = type === "user" ? readDelegatedPrompt(rawText) : undefined;
+  const text = delegatedPrompt?.text ?? (type === "user" ? ownWords(rawText) : rawText);
+  const messageChecksum = checksum(type + text.trim());
+  const isDuplicate = state.said === messageChecksum && state.form !== form;
+  Object.assign(state, { said: isDuplicate ? undefined : messageChecksum, form, [type]: true });
+  if (isDuplicate) return [];
   if (type === "user" || !state.era) state.era = form;
-  return [{ ...idAndTime, type, text, ...sent }];
+  return [{ ...idAndTime, type, text, ...delegatedPrompt }];
 }
 
-function readRaw(item: Fields, at: number | undefined, state: Fields): Reading {
+function readRawItem(item: Fields, at: number | undefined, state: Fields): Reading {
   if (item.type === "message") {
     // Raw messages include text that the host added, so use them only if there is no other form.
     const hasOtherForm = state[item.role === "user" ? "user" : "agent"];
     return readRawMessage(item, at).filter(({ type }) => !hasOtherForm || type === "about");
   }
-  if (QUIET_RAW_ITEMS.test(asText(item.type))) return [];
+  if (IGNORED_RAW_ITEMS.test(asText(item.type))) return [];
   // Newer releases pass another thread's request as the output of a tool that was never called.
-  const sent = item.name ? sentRequest(asText(item.output)) : undefined;
-  if (sent) return [{ at, type: "user", ...sent }];
+  const delegatedPrompt = item.name ? readDelegatedPrompt(asText(item.output)) : undefined;
+  if (delegatedPrompt) return [{ at, type: "user", ...delegatedPrompt }];
   // Todo updates and questions to the user have no completed item, so read their raw items.
   if (/^(?:update_plan|request_user_input)$/.test(asText(item.name))) state.raw = item.call_id;
   const isOnlyRaw = state.era !== "items" || (state.raw && state.raw === item.call_id);
@@ -142,11 +142,13 @@ function readEvent(event: Fields, at: number | undefined, state: Fields): Readin
   const speaker = Object.hasOwn(SPEAKERS, asText(item.type)) && SPEAKERS[asText(item.type)];
   if (speaker) {
     const [text, id] = isItem ? [item.content, firstText(item.id)] : [item.message];
-    return readSpeech(speaker, isItem ? "items" : "messages", textOf(text), { id, at }, state)
-      .map((turn) => ({ ...turn, ...phaseOf(item) }));
+    return readMessageOnce(speaker, isItem ? "items" : "messages", textOf(text), { id, at }, state)
+      .map((turn) => ({ ...turn, ...interimFlagOf(item) }));
   }
   if (isItem) {
-    return item.type === "Plan" || (state.era ??= "items") === "items" ? readItem(item, at) : [];
+    return item.type === "Plan" || (state.era ??= "items") === "items"
+      ? readCompletedItem(item, at)
+      : [];
   }
   if (event.type === "turn_aborted" || event.type === "error") {
     return [{ at, type: "turn-end", interrupted: true }];
@@ -155,26 +157,27 @@ function readEvent(event: Fields, at: number | undefined, state: Fields): Readin
     return [{ at, type: "undo", prompts: Number(asText(event.num_turns)) }];
   }
   if (event.type === "thread_name_updated") return titleTurns(event.thread_name);
-  return readCallItem(event, at, state) ?? (QUIET_EVENTS.test(asText(event.type)) ? [] : undefined);
+  return readCallItem(event, at, state) ??
+    (IGNORED_EVENTS.test(asText(event.type)) ? [] : undefined);
 }
 
 /**
  * Reads the format from before September 2025, which has no `{type, payload}` wrapper: a header,
  * followed by raw items.
  */
-function readBare(record: Fields, state: Fields): Reading {
+function readLegacyRecord(record: Fields, state: Fields): Reading {
   if (record.record_type) return [];
   if (!record.type && record.id && record.timestamp && !record.message) {
     return readHeader(record, parseTime(record.timestamp), state);
   }
   const isRaw = state.session && RAW_ITEMS.test(asText(record.type));
-  return isRaw ? readRaw(record, undefined, state) : undefined;
+  return isRaw ? readRawItem(record, undefined, state) : undefined;
 }
 
 /**
  * The prefix of the ids of turns that `resume --whole` wrote. The stored session's name follows it.
  */
-export const COPIED_TURN = "carryover-copy-of-";
+export const COPIED_TURN_PREFIX = "carryover-copy-of-";
 
 /**
  * Whether a record is in a turn that Codex's importer or `resume --whole` copied from another
@@ -182,8 +185,12 @@ export const COPIED_TURN = "carryover-copy-of-";
  */
 function isInCopiedTurn({ type, turn_id, message }: Fields, state: Fields): boolean {
   const turn = asText(turn_id);
-  if (turn) state.inCopy = turn.startsWith("external-import-turn-") || turn.startsWith(COPIED_TURN);
-  if (turn.startsWith(COPIED_TURN)) state.copyOf = turn.slice(COPIED_TURN.length).split(":")[0];
+  if (turn) {
+    state.inCopy = turn.startsWith("external-import-turn-") || turn.startsWith(COPIED_TURN_PREFIX);
+  }
+  if (turn.startsWith(COPIED_TURN_PREFIX)) {
+    state.copyOf = turn.slice(COPIED_TURN_PREFIX.length).split(":")[0];
+  }
   const isCopied = !!state.inCopy || message === "<EXTERNAL SESSION IMPORTED>";
   if (type === "task_complete") state.inCopy = undefined;
   return isCopied;
@@ -194,13 +201,15 @@ export function readCodexRecord(record: Fields, state: Fields): Reading {
   const at = parseTime(record.timestamp);
   if ("ordinal" in record) state.era ??= "items";
   if (record.type === "session_meta") return readHeader(payload, at, state);
-  if (state.isInternal || isCopy(payload, at, state) || isInCopiedTurn(payload, state)) return [];
-  const turns = readOwnRecord(record, payload, at, state)
+  if (state.isInternal || isCopiedByFork(payload, at, state) || isInCopiedTurn(payload, state)) {
+    return [];
+  }
+  const turns = readOriginalRecord(record, payload, at, state)
     ?.map((turn) => turn.type === "user" && state.isSubagent ? { ...turn, delegated: true } : turn);
-  return afterCopies(turns, state);
+  return withResumesTurn(turns, state);
 }
 
-function readOwnRecord(
+function readOriginalRecord(
   record: Fields,
   payload: Fields,
   at: number | undefined,
@@ -210,7 +219,7 @@ function readOwnRecord(
     case "event_msg":
       return readEvent(payload, at, state);
     case "response_item":
-      return asFields(record.metadata).compaction_output ? [] : readRaw(payload, at, state);
+      return asFields(record.metadata).compaction_output ? [] : readRawItem(payload, at, state);
     case "turn_context":
       return [{ type: "about", cwd: firstText(payload.cwd) }];
     case "compacted": {
@@ -218,13 +227,13 @@ function readOwnRecord(
       return [{ at, type: "summary", text }];
     }
     default:
-      return BOOKKEEPING.test(asText(record.type)) ? [] : readBare(record, state);
+      return IGNORED_RECORD_TYPES.test(asText(record.type)) ? [] : readLegacyRecord(record, state);
   }
 }
 
 export const transcripts: Transcripts = {
   form: "lines",
-  find: (env) => filesIn(home(env), /^\/(?:archived_)?sessions\/.*\.jsonl(?:\.zst)?$/),
-  beside: besideCodex,
+  find: (env) => filesIn(codexHome(env), /^\/(?:archived_)?sessions\/.*\.jsonl(?:\.zst)?$/),
+  beside: readCodexSideFiles,
   read: readCodexRecord,
 };

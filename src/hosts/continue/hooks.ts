@@ -3,12 +3,13 @@ import type { Environment } from "../../system/environment.ts";
 import { movable } from "../shared/folders.ts";
 import { type HookHost, NODE_PROCESSES } from "../host.ts";
 
-export const home = (env: Environment): string => movable(env, "CONTINUE_GLOBAL_DIR", ".continue");
+export const continueHome = (env: Environment): string =>
+  movable(env, "CONTINUE_GLOBAL_DIR", ".continue");
 
 export const continueHooks: HookHost = {
   id: "continue",
   name: "Continue",
-  folders: (env) => [home(env)],
+  folders: (env) => [continueHome(env)],
   // Continue sets no variable. A headless run writes its transcript only at the end, so the
   // transcript alone is not enough.
   shell: { processes: NODE_PROCESSES, knownByServer: true, knownByTranscript: true },

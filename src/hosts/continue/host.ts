@@ -10,17 +10,18 @@ import {
   skills,
   skip,
 } from "../shared/install/artifact_builders.ts";
-import { continueHooks, home } from "./hooks.ts";
+import { continueHome, continueHooks } from "./hooks.ts";
 
-const folder = (site: Site): string => site.local ? `${site.root}/.continue` : home(site.env);
+const configFolder = (site: Site): string =>
+  site.local ? `${site.root}/.continue` : continueHome(site.env);
 
-function mcp(site: Site): Artifact {
+function mcpArtifact(site: Site): Artifact {
   // The IDE extension reads this folder; the CLI reads only config.yaml.
   if (site.local) {
     const json = { mcpServers: { [SERVER_NAME]: site.server } };
-    return ownFile("mcp", `${folder(site)}/mcpServers/carryover.json`, { json });
+    return ownFile("mcp", `${configFolder(site)}/mcpServers/carryover.json`, { json });
   }
-  const path = `${home(site.env)}/config.yaml`;
+  const path = `${continueHome(site.env)}/config.yaml`;
   if (!exists(path)) return skip("mcp", `a new ${path} would replace Continue's default models`);
   const value = { name: SERVER_NAME, ...site.server };
   return { channel: "mcp", type: "item", path, format: "yaml", at: ["mcpServers"], value };
@@ -35,9 +36,9 @@ export const continueHost: Host = {
   program: "cn",
   artifacts: (site) => [
     skip("hooks", "Continue never fires the hooks that it loads"),
-    mcp(site),
-    ruleFile(`${folder(site)}/rules/carryover.md`, "alwaysApply: true"),
-    ...skills(site, `${folder(site)}/skills`),
+    mcpArtifact(site),
+    ruleFile(`${configFolder(site)}/rules/carryover.md`, "alwaysApply: true"),
+    ...skills(site, `${configFolder(site)}/skills`),
   ],
   firstMatch: ({ local, root }) =>
     local ? [inFolder(root, "AGENTS.md", "AGENT.md", "CLAUDE.md", "CODEX.md")] : [],

@@ -14,7 +14,7 @@ import {
 import { filesIn, readAll, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import { titleTurns, type Turn } from "../shared/transcripts/turns.ts";
-import { home } from "./hooks.ts";
+import { continueHome } from "./hooks.ts";
 
 /** Matches the CLI's message for a command that has not finished. */
 const NOT_ENDED =
@@ -48,10 +48,10 @@ function readCall({ toolCallId, toolCall: call, parsedArgs, status, output }: Fi
       /^(?:Error executing tool \S+ )?(?:Error: )?Error \(exit code (\d+)\): /,
       "Exit code $1\n",
     );
-  const stated = firstText(...items.map((item) => item.status));
-  const ending = status === "done" ? endingOf(text, stated) : { failed: true };
+  const statusText = firstText(...items.map((item) => item.status));
+  const ending = status === "done" ? endingOf(text, statusText) : { failed: true };
   const result = tool.command
-    ? { ...ranCommand(tool.call, text, ending), mayLackOutcome: !stated }
+    ? { ...ranCommand(tool.call, text, ending), mayLackOutcome: !statusText }
     : toolResult(tool.call, status === "done", text);
   return [{ type: "tool", ...tool }, {
     type: "result",
@@ -88,7 +88,7 @@ function readContinueDocument(
 
 export const transcripts: Transcripts = {
   form: "document",
-  find: (env) => filesIn(`${home(env)}/sessions`, /^\/(?!sessions\.json)[^/]+\.json$/),
+  find: (env) => filesIn(`${continueHome(env)}/sessions`, /^\/(?!sessions\.json)[^/]+\.json$/),
   read: readContinueDocument,
   readItem: readContinueItem,
 };

@@ -3,7 +3,7 @@ import type { Environment } from "../../system/environment.ts";
 import { asText } from "../../system/json.ts";
 import { movable } from "../shared/folders.ts";
 import { keyReply, ROOMY } from "../shared/hooks/replies.ts";
-import { shellStatus } from "./shell.ts";
+import { parseShellStatus } from "./shell.ts";
 import type { HookHost } from "../host.ts";
 
 export const copilotHome = (env: Environment): string => movable(env, "COPILOT_HOME", ".copilot");
@@ -23,7 +23,7 @@ export const copilotHooks: HookHost = {
     // delivers the brief only after a compaction has dropped it.
     injects: ["session-start", "subagent-start", "prompt", "post-tool"],
     ending(failed, output) {
-      const { ending } = shellStatus(output);
+      const { ending } = parseShellStatus(output);
       if (typeof ending === "string") return { unfinished: true };
       return { ...ending, failed: failed || ending.failed };
     },

@@ -2,7 +2,7 @@
 import { copilotArtifacts } from "./artifacts.ts";
 import { inFolder } from "../shared/folders.ts";
 import {
-  locksHooks,
+  allowsOnlyPluginHooks,
   offInLayers,
   systemFolder,
   whereverStarted,
@@ -46,7 +46,7 @@ export const copilotHost: Host = {
           (path) => read(path, "jsonc").disableAllHooks,
         )),
       ...["allowManagedHooksOnly", "strictPluginOnlyCustomization"]
-        .flatMap((key) => offInLayers([managed], key, () => locksHooks(policy[key]))),
+        .flatMap((key) => offInLayers([managed], key, () => allowsOnlyPluginHooks(policy[key]))),
     ];
   },
 };

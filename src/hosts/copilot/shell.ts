@@ -11,10 +11,10 @@ import {
 } from "../shared/transcripts/results.ts";
 import {
   forgetShell,
-  noteBackground,
-  noteShellCall,
-  noticedEnd,
-  polledEnd,
+  recordBackgroundShell,
+  recordShellCall,
+  resultFromNotification,
+  resultFromPoll,
   takeShellCall,
 } from "../shared/transcripts/shell_ledger.ts";
 import type { ToolResult } from "../shared/transcripts/turns.ts";
@@ -34,7 +34,7 @@ interface ShellStatus {
 }
 
 /** Parses the status line after a command's output. Used for both transcripts and hook payloads. */
-export function shellStatus(text: string, exitCode?: unknown): ShellStatus {
+export function parseShellStatus(text: string, exitCode?: unknown): ShellStatus {
   const match = [...text.matchAll(STATUS_LINE)].at(-1);
   const line = match?.[0] ?? "";
   const [shell, output] = [
@@ -47,29 +47,34 @@ export function shellStatus(text: string, exitCode?: unknown): ShellStatus {
   const code = exitCode ?? /with exit code (-?\d+)>/.exec(line)?.[1];
   const failed = / failed(?:>| to start)/.test(line);
   // If the status line has no exit code, do not take one from the command's own output.
-  const isSilent = line !== "" && code === undefined && !failed;
-  return { shell, output, ending: { code, failed, unfinished: unfinished || isSilent } };
+  const lacksExitCode = line !== "" && code === undefined && !failed;
+  return { shell, output, ending: { code, failed, unfinished: unfinished || lacksExitCode } };
 }
 
 /** Records a call that runs, polls or stops a command, so that its result can be interpreted. */
-export function noteCopilotCall(state: Fields, data: Fields, runs: boolean): void {
+export function recordCopilotCall(state: Fields, data: Fields, runsCommand: boolean): void {
   const { shellId, sessionId } = asFields(data.arguments);
   const verb = /^(read|write|stop)_(?:bash|powershell)$/.exec(asText(data.toolName))?.[1];
-  if (!runs && !verb) return;
-  const role = runs ? "run" : verb === "stop" ? "stop" : "poll";
+  if (!runsCommand && !verb) return;
+  const role = runsCommand ? "run" : verb === "stop" ? "stop" : "poll";
   const shell = asText(shellId ?? sessionId) || undefined;
-  noteShellCall(state, data.toolCallId, { role, shell });
+  recordShellCall(state, data.toolCallId, { role, shell });
 }
 
-function readCommand(state: Fields, data: Fields, text: string, named?: string): ToolResult {
+function readCommand(
+  state: Fields,
+  data: Fields,
+  text: string,
+  requestedShell?: string,
+): ToolResult {
   const call = asText(data.toolCallId);
-  const { shell = named, ending, output } = shellStatus(
+  const { shell = requestedShell, ending, output } = parseShellStatus(
     text,
     asFields(data.shellExecution).exitCode,
   );
   if (typeof ending === "string") return cancelledCall(call);
   if (!data.success) return ranCommand(call, output, { code: ending.code, failed: true });
-  if (shell && ending.unfinished) noteBackground(state, shell, call);
+  if (shell && ending.unfinished) recordBackgroundShell(state, shell, call);
   else if (shell) forgetShell(state, shell);
   return ranCommand(call, output, ending);
 }
@@ -86,16 +91,20 @@ export function readCopilotResult(state: Fields, data: Fields): ToolResult[] {
     .replace(/\n\nTool "[^"\n]+" \w+\. Additional guidance[^]*/, "");
   const { role, shell } = takeShellCall(state, data.toolCallId);
   const isPlanRefused = text.startsWith("Plan not approved");
-  const own = role === "run"
+  const callResult = role === "run"
     ? readCommand(state, data, text, shell)
     : toolResult(data.toolCallId, !!data.success && !isPlanRefused, text);
-  if (code === "rejected" || code === "denied") return [{ ...own, cancelled: true }];
-  if (role === "run" || !shell || !data.success) return [own];
-  const { ending, output } = shellStatus(text, asFields(data.shellExecution).exitCode);
+  if (code === "rejected" || code === "denied") return [{ ...callResult, cancelled: true }];
+  if (role === "run" || !shell || !data.success) return [callResult];
+  const { ending, output } = parseShellStatus(text, asFields(data.shellExecution).exitCode);
   if (role === "stop") {
-    return / stopped>/.test(text) ? [own, ...noticedEnd(state, shell, "killed")] : [own];
+    return / stopped>/.test(text)
+      ? [callResult, ...resultFromNotification(state, shell, "killed")]
+      : [callResult];
   }
-  return ending === "busy" ? [own] : [own, ...polledEnd(state, shell, ending, output)];
+  return ending === "busy"
+    ? [callResult]
+    : [callResult, ...resultFromPoll(state, shell, ending, output)];
 }
 
 /**
@@ -104,5 +113,7 @@ export function readCopilotResult(state: Fields, data: Fields): ToolResult[] {
  */
 export function readCopilotNotice(state: Fields, { kind }: Fields): ToolResult[] {
   const { type, shellId, exitCode } = asFields(kind);
-  return type === "shell_completed" ? noticedEnd(state, asText(shellId), { code: exitCode }) : [];
+  return type === "shell_completed"
+    ? resultFromNotification(state, asText(shellId), { code: exitCode })
+    : [];
 }

@@ -1,7 +1,7 @@
 /** Reads the event log of Copilot CLI. VS Code's built-in agent writes the same format. */
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
-import { noteCopilotCall, readCopilotNotice, readCopilotResult } from "./shell.ts";
+import { readCopilotNotice, readCopilotResult, recordCopilotCall } from "./shell.ts";
 import { todosInSql } from "./todos.ts";
 import { filesIn, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
@@ -20,7 +20,7 @@ import { readSlice } from "../../system/files.ts";
  * Matches the events that hold no conversation: first whole families such as `hook.`, and then
  * single events of the `system.`, `assistant.` and `tool.` families.
  */
-const BOOKKEEPING =
+const IGNORED_EVENTS =
   /^(?:(?:hook|model|session|permission|subagent|skill|mcp|external_tool|tool_search|human_response)\.|system\.message$|assistant\.(?:turn|reason|usage|intent|fusion)|tool\.(?:execution_p|shell_output))/;
 
 /**
@@ -69,9 +69,14 @@ export function readCopilotRecord(record: Fields, state: Fields): Reading {
     case "assistant.message": {
       if (typeof data.content !== "string") return undefined;
       // A response is split where the model reasons, and only its last part has the tool calls.
-      const goesOn = asList(data.toolRequests).length > 0 ||
+      const turnContinues = asList(data.toolRequests).length > 0 ||
         Number(data.chunkIndex) < Number(data.chunkCount) - 1;
-      return [{ ...idAndTime, type: "agent", text: data.content, interim: goesOn || undefined }];
+      return [{
+        ...idAndTime,
+        type: "agent",
+        text: data.content,
+        interim: turnContinues || undefined,
+      }];
     }
     // In autopilot mode, the agent's final answer is the summary that it passes to a tool.
     case "session.task_complete":
@@ -84,7 +89,7 @@ export function readCopilotRecord(record: Fields, state: Fields): Reading {
     case "tool.execution_start": {
       const call = toolCall(data.toolCallId, data.toolName, data.arguments);
       if (call.name === "sql") call.todos = todosInSql(asText(asFields(data.arguments).query));
-      noteCopilotCall(state, data, !!call.command);
+      recordCopilotCall(state, data, !!call.command);
       return [{ ...idAndTime, type: "tool", ...call }];
     }
     case "tool.execution_complete":
@@ -98,12 +103,12 @@ export function readCopilotRecord(record: Fields, state: Fields): Reading {
     case "session.snapshot_rewind":
       return [{ ...idAndTime, type: "undo", to: firstText(data.upToEventId) }];
     default:
-      return BOOKKEEPING.test(asText(record.type)) ? [] : undefined;
+      return IGNORED_EVENTS.test(asText(record.type)) ? [] : undefined;
   }
 }
 
 /** Reads the title that the host keeps in a file beside the transcript. */
-function besideCopilot(path: string): Turn[] {
+function readTitleFile(path: string): Turn[] {
   const text = attempt(() => readSlice(`${dirname(path)}/workspace.yaml`, 0, 8192)) ?? "";
   // Skip a multi-line YAML value: a name of several lines only repeats the first prompt.
   const valueOf = (key: string): string | undefined =>
@@ -115,6 +120,6 @@ function besideCopilot(path: string): Turn[] {
 export const transcripts: Transcripts = {
   form: "lines",
   find: (env) => filesIn(`${copilotHome(env)}/session-state`, /\/events\.jsonl$/),
-  beside: besideCopilot,
+  beside: readTitleFile,
   read: readCopilotRecord,
 };

@@ -1,4 +1,4 @@
 /** Where Crush keeps its database: one in each project folder. */
 
-export const crushFiles = (projects: string[]): string[] =>
+export const crushDatabaseFiles = (projects: string[]): string[] =>
   projects.map((folder) => `${folder}/.crush/crush.db`);

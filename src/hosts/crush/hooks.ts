@@ -3,14 +3,14 @@ import type { Environment } from "../../system/environment.ts";
 import { localAppData, xdgConfig, xdgData } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
-export const home = (env: Environment): string => `${xdgConfig(env)}/crush`;
-export const data = (env: Environment): string =>
+export const crushHome = (env: Environment): string => `${xdgConfig(env)}/crush`;
+export const crushDataFolder = (env: Environment): string =>
   `${env.platform === "windows" ? localAppData(env) : xdgData(env)}/crush`;
 
 export const crushHooks: HookHost = {
   id: "crush",
   name: "Crush",
-  folders: (env) => [home(env), data(env)],
+  folders: (env) => [crushHome(env), crushDataFolder(env)],
   storesSessionsInDatabase: true,
   // The tested version does not set the variable yet.
   shell: { variables: ["CRUSH"], knownByProcess: true },

@@ -2,7 +2,7 @@
 import { existing } from "../shared/folders.ts";
 import { mcpEntry, ruleBlock, skills, skip } from "../shared/install/artifact_builders.ts";
 import type { Host } from "../host.ts";
-import { crushHooks, home } from "./hooks.ts";
+import { crushHome, crushHooks } from "./hooks.ts";
 
 export const crushHost: Host = {
   ...crushHooks,
@@ -17,12 +17,12 @@ export const crushHost: Host = {
     mcpEntry(
       site.local
         ? existing(`${site.root}/crush.json`, `${site.root}/.crush.json`)
-        : `${home(site.env)}/crush.json`,
+        : `${crushHome(site.env)}/crush.json`,
       "json",
       { type: "stdio", ...site.server },
       "mcp",
     ),
-    ruleBlock(site.local ? `${site.root}/AGENTS.md` : `${home(site.env)}/CRUSH.md`),
+    ruleBlock(site.local ? `${site.root}/AGENTS.md` : `${crushHome(site.env)}/CRUSH.md`),
     ...skills(site),
   ],
 };

@@ -26,15 +26,15 @@ import {
 } from "../shared/transcripts/turns.ts";
 import { dirname } from "pathe";
 import { exists, readState } from "../../system/files.ts";
-import { data } from "./hooks.ts";
-import { crushFiles } from "./history_files.ts";
+import { crushDataFolder } from "./hooks.ts";
+import { crushDatabaseFiles } from "./history_files.ts";
 
 /** Matches the user message that Crush generates to continue after it summarises in mid-turn. */
-const RESTARTED = /^The previous session was interrupted because it got too long/;
+const RESTART_PROMPT = /^The previous session was interrupted because it got too long/;
 
 const IN_BACKGROUND =
   /^(?:Background shell started with|Command is taking longer .*\n\nBackground shell) ID: (\S+)/;
-const UNSPOKEN = /^(?:reasoning|image_url|binary|finish)$/;
+const IGNORED_PART_TYPES = /^(?:reasoning|image_url|binary|finish)$/;
 
 function lastLine(output: string): string {
   const text = output.slice(-5000).replace(/<cwd>[^<\n]*<\/cwd>\s*$/, "").trimEnd();
@@ -49,62 +49,62 @@ function endingOf(output: string): Ending {
   return { code: /^Exit code (\d+)$/.exec(lastLine(output))?.[1] ?? 0 };
 }
 
-function readCommand(call: unknown, failed: boolean, output: string, jobs: Fields): ToolResult {
+function readCommand(call: unknown, failed: boolean, output: string, jobState: Fields): ToolResult {
   if (failed) return ranCommand(call, output, { failed });
   const [, job] = IN_BACKGROUND.exec(output) ?? [];
-  if (job) return startedJob(jobs, job, call);
+  if (job) return startedJob(jobState, job, call);
   // Older releases also use this message for a command that timed out.
   if (lastLine(output) === "Command was aborted before completion") return cancelledCall(call);
   return ranCommand(call, output, endingOf(output));
 }
 
-function readResult(data: Fields, idAndTime: IdAndTime, jobs: Fields): Turn[] {
+function readResult(data: Fields, idAndTime: IdAndTime, jobState: Fields): Turn[] {
   const { name, tool_call_id: call, is_error } = data;
   const output = asText(data.content);
   const result = name === "bash"
-    ? readCommand(call, !!is_error, output, jobs)
+    ? readCommand(call, !!is_error, output, jobState)
     : toolResult(call, !is_error, output);
   const turn: Turn = { ...idAndTime, type: "result", ...result };
-  const job = takeNote(jobs, `poll ${asText(call)}`);
+  const job = takeNote(jobState, `poll ${asText(call)}`);
   if (!job || is_error) return [turn];
-  if (name === "job_kill") return [turn, ...endedJob(jobs, job, idAndTime, "killed")];
+  if (name === "job_kill") return [turn, ...endedJob(jobState, job, idAndTime, "killed")];
   const [, printed] = /^Status: completed\n\n([^]*)/.exec(output) ?? [];
   return printed === undefined
     ? [turn]
-    : [turn, ...endedJob(jobs, job, idAndTime, endingOf(printed), printed)];
+    : [turn, ...endedJob(jobState, job, idAndTime, endingOf(printed), printed)];
 }
 
-function readPart({ type, data: given }: Fields, row: Fields, jobs: Fields): Reading {
+function readPart({ type, data: rawData }: Fields, row: Fields, jobState: Fields): Reading {
   const idAndTime = { id: firstText(row.id), at: parseTime(row.created_at) };
-  const data = asFields(given);
+  const data = asFields(rawData);
   switch (type) {
     case "tool_call": {
       const job = /^job_(?:output|kill)$/.test(asText(data.name)) &&
         asText(asFields(parseJson(asText(data.input))).shell_id);
-      if (job) keepNote(jobs, `poll ${asText(data.id)}`, job);
+      if (job) keepNote(jobState, `poll ${asText(data.id)}`, job);
       return [{ ...idAndTime, type: "tool", ...toolCall(data.id, data.name, data.input) }];
     }
     case "tool_result":
-      return readResult(data, idAndTime, jobs);
+      return readResult(data, idAndTime, jobState);
     case "shell_command":
       return [{ ...idAndTime, type: "user", text: `!${asText(data.command)}`, via: "shell" }];
     case "text": {
       const text = asText(data.text);
-      if (row.role === "system" || RESTARTED.test(text)) return [];
+      if (row.role === "system" || RESTART_PROMPT.test(text)) return [];
       if (row.is_summary_message) return [{ ...idAndTime, type: "summary", text }];
       return row.role === "user"
         ? promptTurns(text, idAndTime)
         : [{ ...idAndTime, type: "agent", text }];
     }
     default:
-      return UNSPOKEN.test(asText(type)) ? [] : undefined;
+      return IGNORED_PART_TYPES.test(asText(type)) ? [] : undefined;
   }
 }
 
-function readRow(row: Fields, jobs: Fields): Reading {
+function readRow(row: Fields, jobState: Fields): Reading {
   const parts = parseJson(asText(row.parts));
   return Array.isArray(parts)
-    ? readAll(parts, (part) => readPart(asFields(part), row, jobs))
+    ? readAll(parts, (part) => readPart(asFields(part), row, jobState))
     : undefined;
 }
 
@@ -127,10 +127,13 @@ function readCrushSession(database: Database, session: string): Reading {
   const messages = rows.all(session).map(asFields);
   // Crush rewrites an answer's row while the text streams in, so skip an unfinished answer.
   const { role, finished_at, parts } = messages.at(-1) ?? {};
-  const isOpen = role === "assistant" && finished_at === null &&
+  const isStreaming = role === "assistant" && finished_at === null &&
     !/"type":\s*"finish"/.test(asText(parts));
-  const jobs = {};
-  const turns = readAll(isOpen ? messages.slice(0, -1) : messages, (row) => readRow(row, jobs));
+  const jobState = {};
+  const turns = readAll(
+    isStreaming ? messages.slice(0, -1) : messages,
+    (row) => readRow(row, jobState),
+  );
   const { title } = asFields(database.prepare("SELECT * FROM sessions WHERE id = ?").get(session));
   return turns && [...turns, ...titleTurns(title)];
 }
@@ -139,9 +142,11 @@ export const transcripts: Transcripts = {
   form: "database",
   // Each project holds its own database.
   find(env) {
-    const known = asList(readState<Fields>(`${data(env)}/projects.json`)?.projects)
+    const projectFolders = asList(
+      readState<Fields>(`${crushDataFolder(env)}/projects.json`)?.projects,
+    )
       .flatMap((project) => firstText(asFields(project).path) ?? []);
-    return crushFiles([...new Set([env.cwd, ...known])]).filter(exists);
+    return crushDatabaseFiles([...new Set([env.cwd, ...projectFolders])]).filter(exists);
   },
   describe: (path) => ({ cwd: path.includes("/.crush/") ? dirname(dirname(path)) : undefined }),
   sessions: listCrushSessions,

@@ -10,7 +10,7 @@ import type { Database } from "../../system/sqlite.ts";
 import { openRows, optionalColumns, rowsOf } from "../shared/history/database.ts";
 import {
   pathOfUri,
-  rootsOf,
+  workspaceFileRoots,
   workspaceFolders,
   workspaceStorages,
 } from "../shared/history/editors.ts";
@@ -20,10 +20,10 @@ import { fieldsIn } from "../shared/history/turn_builders.ts";
  * Returns each chat's header by chat id. Cursor 3 lists the headers under one key, and from 3.12 in
  * their own table.
  */
-export function headersOf(database: Database): Map<string, Fields> {
+export function readChatHeaders(database: Database): Map<string, Fields> {
   // Either table may be missing, depending on the build.
   const rowsIfAny = (sql: string): Fields[] => attempt(() => rowsOf(database, sql)) ?? [];
-  const listed = rowsIfAny(
+  const headersFromKey = rowsIfAny(
     "SELECT CAST(value AS TEXT) AS value FROM ItemTable WHERE key = 'composer.composerHeaders'",
   ).flatMap(({ value }) => asList(fieldsIn(value).allComposers).map(asFields));
   const columns = optionalColumns(
@@ -44,45 +44,53 @@ export function headersOf(database: Database): Map<string, Fields> {
       workspaceIdentifier: { id: row.workspaceId, ...asFields(workspaceIdentifier) },
     };
   });
-  return new Map([...listed, ...rows].map((header) => [asText(header.composerId), header]));
+  return new Map([...headersFromKey, ...rows].map((header) => [asText(header.composerId), header]));
 }
 
 /**
  * Returns the root folders of the window that a chat or its header refers to. `userFolder` is the
  * editor's `User` folder.
  */
-export function rootsNamed({ workspaceIdentifier }: Fields, user: string): string[] | undefined {
+export function windowRootsOf(
+  { workspaceIdentifier }: Fields,
+  userFolder: string,
+): string[] | undefined {
   const { uri, configPath, id } = asFields(workspaceIdentifier);
   const [folder, workspace] = [pathOfUri(uri), pathOfUri(configPath)];
   if (folder) return [folder];
-  if (workspace) return rootsOf(workspace);
+  if (workspace) return workspaceFileRoots(workspace);
   const roots = /^[\w-]+$/.test(asText(id))
-    ? workspaceFolders(`${user}/workspaceStorage/${asText(id)}`)
+    ? workspaceFolders(`${userFolder}/workspaceStorage/${asText(id)}`)
     : [];
   return roots.length > 0 ? roots : undefined;
 }
 
 /** Maps each chat id to its window's root folders, by reading each window's own small database. */
-export async function windowsOf(user: string, deadline: Deadline): Promise<Map<string, string[]>> {
-  const windows = new Map<string, string[]>();
-  for (const path of workspaceStorages(user).map((storage) => `${storage}/state.vscdb`)) {
+export async function readRootsByChat(
+  userFolder: string,
+  deadline: Deadline,
+): Promise<Map<string, string[]>> {
+  const rootsByChat = new Map<string, string[]>();
+  for (const path of workspaceStorages(userFolder).map((storage) => `${storage}/state.vscdb`)) {
     const folders = exists(path) ? workspaceFolders(path) : [];
     if (folders.length === 0) continue;
-    const note = (database: Database): [] => {
+    const collectChatIds = (database: Database): [] => {
       const rows = rowsOf(
         database,
         `SELECT CAST(value AS TEXT) AS value FROM ItemTable WHERE key = 'composer.composerData'
           OR key GLOB 'workbench.panel.composerChatViewPane*'`,
       );
-      const named = /(?:"composerId":\s*"|workbench\.panel\.aichat\.view\.)([\w-]+)/g;
+      const chatIdPattern = /(?:"composerId":\s*"|workbench\.panel\.aichat\.view\.)([\w-]+)/g;
       for (const { value } of rows) {
-        for (const [, id = ""] of asText(value).matchAll(named)) windows.set(id, folders);
+        for (const [, id = ""] of asText(value).matchAll(chatIdPattern)) {
+          rootsByChat.set(id, folders);
+        }
       }
       return [];
     };
     // If a window's database cannot be read, its chats get no project. The import report shows
     // that.
-    (await openRows(path, deadline, note).catch(() => undefined))?.close?.();
+    (await openRows(path, deadline, collectChatIds).catch(() => undefined))?.close?.();
   }
-  return windows;
+  return rootsByChat;
 }

@@ -20,7 +20,7 @@ import { LIMITS } from "../../system/limits.ts";
 import type { Database } from "../../system/sqlite.ts";
 import { parseTime } from "../../system/time.ts";
 import { editorFolder } from "../shared/folders.ts";
-import { cursorWords } from "./records.ts";
+import { cursorUserText } from "./records.ts";
 import type { Reading } from "../shared/transcripts/source.ts";
 import { todoOf } from "../shared/transcripts/tools.ts";
 import {
@@ -30,15 +30,20 @@ import {
   typedTurns,
   unreadableTurns,
 } from "../shared/transcripts/turns.ts";
-import { headersOf, rootsNamed, windowsOf } from "./headers.ts";
-import { mappedCalls, noticeTurns, type Shells, toolTurns } from "./tools.ts";
+import { readChatHeaders, readRootsByChat, windowRootsOf } from "./headers.ts";
+import {
+  type CallsByShell,
+  cursorNotificationTurns,
+  cursorToolTurns,
+  legacyCallsByMessage,
+} from "./tools.ts";
 import { openRows, rowsOf } from "../shared/history/database.ts";
 import { pathOfUri } from "../shared/history/editors.ts";
 import { checkSize } from "../shared/history/turn_builders.ts";
 import type { Conversation, History } from "../shared/history/store.ts";
 
-const CHAT = "composerData:";
-const [USER, AGENT] = [1, 2];
+const CHAT_KEY_PREFIX = "composerData:";
+const [USER_BUBBLE, AGENT_BUBBLE] = [1, 2];
 
 /**
  * The JSON keys to read. Most of a row is attached files and editor state, so SQLite extracts only
@@ -70,15 +75,15 @@ function rowReader(database: Database, keys: string[]): (key: string) => Fields 
   };
 }
 
-function bubbleTurns(bubble: Fields, idAndTime: IdAndTime, shells: Shells): Turn[] {
+function bubbleTurns(bubble: Fields, idAndTime: IdAndTime, shells: CallsByShell): Turn[] {
   const text = firstText(bubble.text, bubble.rawText) ?? "";
-  if (bubble.type === USER) {
-    const words = bubble.isSimulatedMsg ? "" : cursorWords(text);
-    return [...noticeTurns(text, idAndTime, shells), ...typedTurns(words, idAndTime)];
+  if (bubble.type === USER_BUBBLE) {
+    const words = bubble.isSimulatedMsg ? "" : cursorUserText(text);
+    return [...cursorNotificationTurns(text, idAndTime, shells), ...typedTurns(words, idAndTime)];
   }
   const data = asFields(bubble.toolFormerData);
-  const said: Turn[] = bubble.isThought ? [] : [{ ...idAndTime, type: "agent", text }];
-  return data.name ? [...said, ...toolTurns(data, idAndTime, shells)] : said;
+  const answerTurn: Turn[] = bubble.isThought ? [] : [{ ...idAndTime, type: "agent", text }];
+  return data.name ? [...answerTurn, ...cursorToolTurns(data, idAndTime, shells)] : answerTurn;
 }
 
 function readChat(chat: Fields, bubbleOf: (id: string) => Fields | undefined): Reading {
@@ -87,36 +92,38 @@ function readChat(chat: Fields, bubbleOf: (id: string) => Fields | undefined): R
   let at = parseTime(chat.createdAt);
   const until = parseTime(chat.lastUpdatedAt) ?? Infinity;
   let cwd: string | undefined;
-  let known = 0;
-  let unread = 0;
-  const mapped = mappedCalls(chat);
-  const shells: Shells = new Map();
+  let recognisedCount = 0;
+  let unreadableCount = 0;
+  const callsByBubble = legacyCallsByMessage(chat);
+  const shells: CallsByShell = new Map();
   // Older rows hold their messages themselves.
-  const listed = headers.length > 0 ? headers : asList(chat.conversation).map(asFields);
-  for (const header of listed) {
+  const messages = headers.length > 0 ? headers : asList(chat.conversation).map(asFields);
+  for (const header of messages) {
     const id = firstText(header.bubbleId);
     // This message is still being generated. A later import reads it once it is complete.
     if (id && asTexts(chat.generatingBubbleIds).includes(id)) break;
     // Skip a damaged message and keep the others.
     const bubble = headers.length > 0 ? attempt(() => bubbleOf(id ?? "") ?? header) : header;
     const type = bubble?.type ?? header.type;
-    if (!bubble || (type !== USER && type !== AGENT)) {
-      unread++;
+    if (!bubble || (type !== USER_BUBBLE && type !== AGENT_BUBBLE)) {
+      unreadableCount++;
       continue;
     }
-    known++;
-    const sent = asFields(bubble.timingInfo).clientRpcSendTime;
-    const stated = parseTime(bubble.createdAt ?? bubble.timestamp ?? sent);
-    at = stated ?? at;
-    const written = !stated && type === USER ? { from: at ?? 0, until } : undefined;
+    recognisedCount++;
+    const sentAt = asFields(bubble.timingInfo).clientRpcSendTime;
+    const statedTime = parseTime(bubble.createdAt ?? bubble.timestamp ?? sentAt);
+    at = statedTime ?? at;
+    const timeBounds = !statedTime && type === USER_BUBBLE ? { from: at ?? 0, until } : undefined;
     cwd ??= pathOfUri(bubble.workspaceProjectDir);
     const toolFormerData = {
-      ...asFields(mapped.get(id ?? "")),
+      ...asFields(callsByBubble.get(id ?? "")),
       ...asFields(bubble.toolFormerData),
     };
-    turns.push(...bubbleTurns({ ...bubble, type, toolFormerData }, { id, at, written }, shells));
+    turns.push(
+      ...bubbleTurns({ ...bubble, type, toolFormerData }, { id, at, written: timeBounds }, shells),
+    );
   }
-  if (known === 0 && listed.length > 0) return undefined;
+  if (recognisedCount === 0 && messages.length > 0) return undefined;
   const items = asList(chat.todos).map(todoOf);
   if (items.length > 0) turns.push({ at, type: "todos", items, whole: true });
   const summary = firstText(asFields(asFields(chat.latestConversationSummary).summary).summary);
@@ -130,33 +137,34 @@ function readChat(chat: Fields, bubbleOf: (id: string) => Fields | undefined): R
     background: !!(chat.subagentInfo || chat.isSubagent),
     parent,
   }, ...turns]
-    .concat(titleTurns(chat.name), unreadableTurns(unread)) as Turn[];
+    .concat(titleTurns(chat.name), unreadableTurns(unreadableCount)) as Turn[];
 }
 
 function listChats(database: Database, path: string, deadline: Deadline): Conversation[] {
   const chatOf = rowReader(database, CHAT_KEYS);
   const bubbleOf = rowReader(database, BUBBLE_KEYS);
-  const user = dirname(dirname(path));
+  const userFolder = dirname(dirname(path));
   let headers: Map<string, Fields> | undefined;
-  let windows: Promise<Map<string, string[]>> | undefined;
+  let rootsByChat: Promise<Map<string, string[]>> | undefined;
   const keys = rowsOf(
     database,
     "SELECT key FROM cursorDiskKV WHERE key > ? AND key < 'composerData;'",
-    CHAT,
+    CHAT_KEY_PREFIX,
   );
-  return keys.map(({ key }) => asText(key).slice(CHAT.length)).map((session) => {
+  return keys.map(({ key }) => asText(key).slice(CHAT_KEY_PREFIX.length)).map((session) => {
     const conversation: Conversation = {
       session,
       async read(): Promise<Reading> {
-        const chat = chatOf(CHAT + session);
+        const chat = chatOf(CHAT_KEY_PREFIX + session);
         if (!chat) return [];
-        const header = (headers ??= headersOf(database)).get(session) ?? {};
+        const header = (headers ??= readChatHeaders(database)).get(session) ?? {};
         const subagentInfo = chat.subagentInfo ?? header.subagentInfo;
-        const whole = { ...chat, subagentInfo, isSubagent: header.isSubagent };
-        const turns = readChat(whole, (id) => bubbleOf(`bubbleId:${session}:${id}`));
+        const chatWithHeader = { ...chat, subagentInfo, isSubagent: header.isSubagent };
+        const turns = readChat(chatWithHeader, (id) => bubbleOf(`bubbleId:${session}:${id}`));
         conversation.updated = parseTime(chat.lastUpdatedAt);
-        conversation.folders = rootsNamed(chat, user) ?? rootsNamed(header, user) ??
-          (await (windows ??= windowsOf(user, deadline))).get(session);
+        conversation.folders = windowRootsOf(chat, userFolder) ??
+          windowRootsOf(header, userFolder) ??
+          (await (rootsByChat ??= readRootsByChat(userFolder, deadline))).get(session);
         return turns;
       },
     };

@@ -3,29 +3,30 @@ import { type Environment, pathFromUri } from "../../system/environment.ts";
 import { exists, listNames } from "../../system/files.ts";
 import { asTexts, firstText } from "../../system/json.ts";
 import { jsonOrNothing } from "../shared/hooks/replies.ts";
-import { cursorWords } from "./records.ts";
+import { cursorUserText } from "./records.ts";
 import type { HookHost } from "../host.ts";
 
-export const home = (env: Environment): string => `${env.home}/.cursor`;
+export const cursorHome = (env: Environment): string => `${env.home}/.cursor`;
 
 /**
  * Returns the path of the session's transcript, or the most likely path if none exists yet.
  * Cursor's builds differ in how they name a project's folder.
  */
 function locateTranscript(env: Environment, session: string, folder: string): string | undefined {
-  const projects = `${home(env)}/projects`;
+  const projects = `${cursorHome(env)}/projects`;
   const pathsIn = (slug: string): string[] =>
     [`${session}/${session}`, session].map((name) =>
       `${projects}/${slug}/agent-transcripts/${name}.jsonl`
     );
-  const likely = pathsIn(folder.replace(/[^A-Za-z0-9]+/g, "-").replace(/^-/, ""));
-  return likely.find(exists) ?? listNames(projects).flatMap(pathsIn).find(exists) ?? likely[0];
+  const likelyPaths = pathsIn(folder.replace(/[^A-Za-z0-9]+/g, "-").replace(/^-/, ""));
+  return likelyPaths.find(exists) ?? listNames(projects).flatMap(pathsIn).find(exists) ??
+    likelyPaths[0];
 }
 
 export const cursorHooks: HookHost = {
   id: "cursor",
   name: "Cursor",
-  folders: (env) => [home(env)],
+  folders: (env) => [cursorHome(env)],
   shell: { variables: ["CURSOR_AGENT"] },
   dialect: {
     claims: (payload) => "cursor_version" in payload,
@@ -38,7 +39,7 @@ export const cursorHooks: HookHost = {
         session: firstText(payload.conversation_id, payload.session_id),
         folders: "workspace_roots" in payload ? roots : [variables.CURSOR_PROJECT_DIR],
         window: true,
-        prompt: cursorWords(firstText(payload.prompt) ?? ""),
+        prompt: cursorUserText(firstText(payload.prompt) ?? ""),
         answer: payload.hook_event_name === "afterAgentResponse"
           ? firstText(payload.text)
           : undefined,

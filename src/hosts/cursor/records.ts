@@ -25,10 +25,10 @@ const HOST_PROMPT =
  * Matches a message that is only one XML element of context, such as a tool list or a hook's
  * output.
  */
-const CONTEXT = /^<[a-z]+_[a-z_]{1,40}>[^]*<\/[a-z]+_[a-z_]{1,40}>$/;
+const CONTEXT_ONLY = /^<[a-z]+_[a-z_]{1,40}>[^]*<\/[a-z]+_[a-z_]{1,40}>$/;
 
 /** Returns the part of a prompt that the user typed. A queued prompt is wrapped in tags twice. */
-export function cursorWords(text: string): string {
+export function cursorUserText(text: string): string {
   const words = ownWords(text);
   const inner = words.startsWith("<user_query>") ? ownWords(words, "user_query") : words;
   return HOST_PROMPT.test(inner) ? "" : inner;
@@ -46,7 +46,7 @@ export function readCursorRecord({ role, message, type, status }: Fields): Readi
   const hasCalls = blocks.some(({ type }) => type === "tool_use");
   const turns = readMessage(role, content, {}, "user_query")?.flatMap((turn): Turn[] => {
     if (turn.type === "user") {
-      return !isQuery && CONTEXT.test(turn.text) ? [] : typedTurns(cursorWords(turn.text));
+      return !isQuery && CONTEXT_ONLY.test(turn.text) ? [] : typedTurns(cursorUserText(turn.text));
     }
     if (turn.type !== "agent") return [turn];
     const text = turn.text.replace(REDACTED, "");

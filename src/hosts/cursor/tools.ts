@@ -11,10 +11,10 @@ import {
 } from "../shared/history/turn_builders.ts";
 
 /** Maps the id of a background shell to the id of the call that started its command. */
-export type Shells = Map<string, string>;
+export type CallsByShell = Map<string, string>;
 
 /** Returns the tool calls of an older chat, which keeps them all in one map by message id. */
-export function mappedCalls({ capabilities }: Fields): Map<string, unknown> {
+export function legacyCallsByMessage({ capabilities }: Fields): Map<string, unknown> {
   return new Map(
     asList(capabilities).flatMap((capability) =>
       Object.entries(fieldsIn(asFields(asFields(capability).data).bubbleDataMap))
@@ -23,13 +23,13 @@ export function mappedCalls({ capabilities }: Fields): Map<string, unknown> {
 }
 
 function answersIn(input: Fields, result: Fields): ToolResult["answers"] {
-  return asList(result.answers).map(asFields).map((given) => {
+  return asList(result.answers).map(asFields).map((answer) => {
     const question = asList(input.questions).map(asFields).find(({ id }) =>
-      id === given.questionId
+      id === answer.questionId
     );
     const chosen = asList(question?.options).map(asFields)
-      .filter(({ id }) => asTexts(given.selectedOptionIds).includes(asText(id)));
-    const words = [...chosen.map(({ label }) => label), given.freeformText].map(asText);
+      .filter(({ id }) => asTexts(answer.selectedOptionIds).includes(asText(id)));
+    const words = [...chosen.map(({ label }) => label), answer.freeformText].map(asText);
     return { question: firstText(question?.prompt), answer: words.filter(Boolean).join("; ") };
   });
 }
@@ -37,20 +37,24 @@ function answersIn(input: Fields, result: Fields): ToolResult["answers"] {
 function endingOf(data: Fields, input: Fields, result: Fields): Ending {
   const code = result.exitCodeV2 ?? result.exitCode;
   const reason = asText(result.endedReason);
-  const shown = asFields(data.additionalData).status ?? "success";
+  const displayedStatus = asFields(data.additionalData).status ?? "success";
   if (/_TIMEOUT$/.test(reason)) return { unfinished: true };
-  if (code || data.status === "error" || shown === "error" || /_FAILED$/.test(reason)) {
+  if (code || data.status === "error" || displayedStatus === "error" || /_FAILED$/.test(reason)) {
     return { code, failed: true };
   }
   const isLeftRunning = input.is_background || input.isBackground || result.backgroundShellId ||
     result.isRunningInBackground || result.poppedOutIntoBackground;
   // Builds that record no `endedReason` also omit an exit code of 0.
   const endedWell = code === 0 ||
-    (!reason && result.notInterrupted === true && shown === "success");
+    (!reason && result.notInterrupted === true && displayedStatus === "success");
   return { endedWell, unfinished: !!isLeftRunning || !endedWell };
 }
 
-export function toolTurns(data: Fields, idAndTime: IdAndTime, shells: Shells): Turn[] {
+export function cursorToolTurns(
+  data: Fields,
+  idAndTime: IdAndTime,
+  callsByShell: CallsByShell,
+): Turn[] {
   const params = fieldsIn(data.params);
   const path = firstText(params.relativeWorkspacePath, params.targetFile);
   const input: Fields = { path, ...params, ...fieldsIn(data.rawArgs) };
@@ -68,7 +72,7 @@ export function toolTurns(data: Fields, idAndTime: IdAndTime, shells: Shells): T
   const error = firstText(fieldsIn(data.error).clientVisibleErrorMessage, data.error);
   const output = firstText(result.output, error);
   if (call.command && !cancelled) {
-    if (result.backgroundShellId) shells.set(asText(result.backgroundShellId), call.call);
+    if (result.backgroundShellId) callsByShell.set(asText(result.backgroundShellId), call.call);
     return [...turns, commandTurn(idAndTime, call.call, output, endingOf(data, input, result))];
   }
   const ok = !cancelled && data.status !== "error";
@@ -79,7 +83,11 @@ export function toolTurns(data: Fields, idAndTime: IdAndTime, shells: Shells): T
 /**
  * Returns the results of the background commands whose end Cursor reports in a generated prompt.
  */
-export function noticeTurns(text: string, idAndTime: IdAndTime, shells: Shells): Turn[] {
+export function cursorNotificationTurns(
+  text: string,
+  idAndTime: IdAndTime,
+  callsByShell: CallsByShell,
+): Turn[] {
   if (!text.includes("<system_notification>")) return [];
   return text.split("<task>\nkind: shell\n").slice(1).flatMap((task) => {
     const [status, shell = "", code] = [
@@ -88,7 +96,7 @@ export function noticeTurns(text: string, idAndTime: IdAndTime, shells: Shells):
       /^detail: exit_code=(-?\d+)/m,
     ]
       .map((field) => field.exec(task.split("</task>", 1)[0] ?? "")?.[1]);
-    const call = shells.get(shell);
+    const call = callsByShell.get(shell);
     if (!call) return [];
     if (status === "aborted") return cancelledTurn(idAndTime, call);
     const ending = { code, failed: status === "error", endedWell: status === "success" };

@@ -1,12 +1,12 @@
 /** Finds Cursor's agent transcripts. `records.ts` reads their records. */
 import { filesIn, type Transcripts } from "../shared/transcripts/source.ts";
 import { basename } from "pathe";
-import { home } from "./hooks.ts";
+import { cursorHome } from "./hooks.ts";
 import { readCursorRecord } from "./records.ts";
 
 export const transcripts: Transcripts = {
   form: "lines",
-  find: (env) => filesIn(`${home(env)}/projects`, /\/agent-transcripts\/.*\.jsonl$/),
+  find: (env) => filesIn(`${cursorHome(env)}/projects`, /\/agent-transcripts\/.*\.jsonl$/),
   describe: (path) => ({
     session: basename(path, ".jsonl"),
     background: path.includes("/subagents/"),

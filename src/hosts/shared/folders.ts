@@ -5,8 +5,8 @@ import { exists, listNames } from "../../system/files.ts";
 
 /** Returns the folder that an environment variable names, or else `~/<fallback>`. */
 export function movable(env: Environment, variable: string, fallback: string): string {
-  const moved = env.variables[variable];
-  return moved ? absolutePath(env, moved) : `${env.home}/${fallback}`.replace(/\/$/, "");
+  const override = env.variables[variable];
+  return override ? absolutePath(env, override) : `${env.home}/${fallback}`.replace(/\/$/, "");
 }
 
 export function xdgConfig(env: Environment): string {

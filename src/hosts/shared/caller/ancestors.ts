@@ -4,7 +4,7 @@ import type { Environment } from "../../../system/environment.ts";
 import { tryGit } from "../../../system/git.ts";
 import { asFields, asTexts, parseJson } from "../../../system/json.ts";
 
-const GIT_TIME = 2000;
+const GIT_TIMEOUT_MS = 2000;
 
 /**
  * Returns the ancestor process names in git's Trace2 output. Before git had the `cmd_ancestry`
@@ -26,7 +26,7 @@ export function ancestorsInTrace(trace: string): string[] {
 export async function ancestorNames(env: Environment): Promise<string[]> {
   const result = await tryGit(env, ["version"], {
     cwd: "/",
-    deadline: within(GIT_TIME),
+    deadline: within(GIT_TIMEOUT_MS),
     variables: { GIT_TRACE2_EVENT: "2" },
   });
   return ancestorsInTrace(result?.error ?? "");

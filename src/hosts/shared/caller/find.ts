@@ -15,15 +15,18 @@ import { agentByVariables, type CallingAgent, hostsWithVariables } from "./varia
  * another, this is the inner host. A process name alone is rarely enough, because an editor also
  * starts the user's own tasks.
  */
-async function nearestHost(env: Environment, isOnTerminal: boolean): Promise<Host | undefined> {
+async function nearestAncestorHost(
+  env: Environment,
+  isOnTerminal: boolean,
+): Promise<Host | undefined> {
   const withVariables = hostsWithVariables(env, isOnTerminal);
   if (isOnTerminal && withVariables.length === 0) return undefined;
   const candidates = HOSTS.filter((host) =>
     withVariables.some(({ id }) => id === host.id) || host.shell?.knownByProcess
   );
   const ancestors = await ancestorNames(env);
-  for (const [at, name] of ancestors.entries()) {
-    const host = await runningHostAt(env, ancestors.slice(at)) ??
+  for (const [index, name] of ancestors.entries()) {
+    const host = await runningHostAt(env, ancestors.slice(index)) ??
       candidates.findLast(({ shell, program }) => (shell?.processes ?? [program]).includes(name));
     if (host) return host;
   }
@@ -31,7 +34,7 @@ async function nearestHost(env: Environment, isOnTerminal: boolean): Promise<Hos
 }
 
 /** Returns the host whose transcript shows an unfinished carryover call with this subcommand. */
-async function waitingHost(env: Environment, args: string[]): Promise<Host | undefined> {
+async function hostAwaitingCommand(env: Environment, args: string[]): Promise<Host | undefined> {
   const words = ["carryover", ...args.slice(0, 1)];
   for (const host of HOSTS.filter(({ shell }) => shell?.knownByTranscript)) {
     const commands = await runningCommands(env, host);
@@ -50,9 +53,9 @@ export async function findCallingAgent(
   isOnTerminal: boolean,
   args: string[],
 ): Promise<CallingAgent | undefined> {
-  const nearest = await nearestHost(env, isOnTerminal);
+  const nearest = await nearestAncestorHost(env, isOnTerminal);
   const agent = nearest ? { id: nearest.id } : agentByVariables(env, isOnTerminal);
   if (agent || isOnTerminal) return agent;
-  const waiting = await waitingHost(env, args);
+  const waiting = await hostAwaitingCommand(env, args);
   return waiting && { id: waiting.id };
 }

@@ -14,7 +14,7 @@ import type { Turn } from "../transcripts/turns.ts";
  * Older transcripts are ignored, because a host that was killed leaves a command without a result
  * forever.
  */
-const LONGEST_WAIT = 10 * MINUTE;
+const MAX_TRANSCRIPT_AGE_MS = 10 * MINUTE;
 const TAIL_BYTES = 1024 * 1024;
 
 function latestTurns(transcripts: Transcripts, path: string, size: number): Turn[] {
@@ -28,7 +28,7 @@ function latestTurns(transcripts: Transcripts, path: string, size: number): Turn
 }
 
 /** Returns the commands since the last prompt that have no result yet. */
-function unansweredCommands(turns: Turn[]): string[] {
+function commandsWithoutResult(turns: Turn[]): string[] {
   const commands = new Map<string, string>();
   for (const turn of turns) {
     if (turn.type === "user") commands.clear();
@@ -43,8 +43,8 @@ export async function runningCommands(env: Environment, host: Host): Promise<str
   if (!transcripts) return [];
   return transcripts.find(env).flatMap((path) => {
     const info = statOf(path);
-    if (!info || env.now() - modifiedAt(info) > LONGEST_WAIT) return [];
+    if (!info || env.now() - modifiedAt(info) > MAX_TRANSCRIPT_AGE_MS) return [];
     // Another session's file may be unreadable, or gone by now.
-    return unansweredCommands(attempt(() => latestTurns(transcripts, path, info.size)) ?? []);
+    return commandsWithoutResult(attempt(() => latestTurns(transcripts, path, info.size)) ?? []);
   });
 }

@@ -20,7 +20,7 @@ import { ancestorNames } from "./ancestors.ts";
  * and a command is further from the host's process than the server is.
  */
 const COMPARED_ANCESTORS = 5;
-const LOCK_PATIENCE = 200;
+const LOCK_TIMEOUT_MS = 200;
 
 /** Keeps each lock's file open until the server exits. */
 const heldLocks: Deno.FsFile[] = [];
@@ -30,8 +30,8 @@ function lockPath(env: Environment, host: Host, ancestors: string[]): string | u
   if (!host.shell?.knownByServer || !host.shell.processes?.includes(ancestors[0] ?? "")) {
     return undefined;
   }
-  const lineage = checksum(ancestors.slice(0, COMPARED_ANCESTORS).join("/"));
-  return statePath(env, "lock", `running-${host.id}-${lineage}`);
+  const ancestorsChecksum = checksum(ancestors.slice(0, COMPARED_ANCESTORS).join("/"));
+  return statePath(env, "lock", `running-${host.id}-${ancestorsChecksum}`);
 }
 
 /**
@@ -58,7 +58,7 @@ export async function runningHostAt(
   for (const host of HOSTS) {
     const path = lockPath(env, host, ancestors);
     const isHeld = path && exists(path) &&
-      await withLock(path, within(LOCK_PATIENCE), () => false)
+      await withLock(path, within(LOCK_TIMEOUT_MS), () => false)
         .catch((error) => codeOf(error) === "BUSY");
     if (isHeld) return host;
   }

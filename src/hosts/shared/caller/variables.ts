@@ -8,14 +8,14 @@ export interface CallingAgent {
   id?: string;
 }
 
-const isOn = (value: string | undefined): value is string =>
+const isTruthy = (value: string | undefined): value is string =>
   !!value && !/^(?:0|false|no|off)$/i.test(value);
 
 /** Returns the hosts whose variables are set. There are several when one host started another. */
 export function hostsWithVariables({ variables }: Environment, isOnTerminal: boolean): HookHost[] {
   const isSet = (variable: string): boolean => {
     const [name = "", value] = variable.split("=");
-    return value === undefined ? isOn(variables[name]) : variables[name] === value;
+    return value === undefined ? isTruthy(variables[name]) : variables[name] === value;
   };
   return HOOK_HOSTS.filter(({ shell }) =>
     shell?.variables?.some(isSet) || (!isOnTerminal && shell?.variablesOffTerminal?.some(isSet))
@@ -36,7 +36,7 @@ function hostNamedBy(value = ""): HookHost | undefined {
 function agentByConvention({ variables }: Environment): CallingAgent | undefined {
   const { AI_AGENT, AGENT = "" } = variables;
   const host = hostNamedBy(AI_AGENT) ?? hostNamedBy(AGENT);
-  return host || isOn(AI_AGENT) || /^(?:1|true)$/.test(AGENT) ? { id: host?.id } : undefined;
+  return host || isTruthy(AI_AGENT) || /^(?:1|true)$/.test(AGENT) ? { id: host?.id } : undefined;
 }
 
 export function agentByVariables(

@@ -11,12 +11,12 @@ import type { Conversation, OpenStore } from "./store.ts";
 export async function openRows(
   path: string,
   deadline: Deadline,
-  list: (database: Database) => Conversation[],
+  listConversations: (database: Database) => Conversation[],
 ): Promise<OpenStore> {
   const { openForeignDatabase } = await import("../../../system/sqlite.ts");
   const database = await openForeignDatabase(path, deadline);
   try {
-    return { conversations: list(database), close: () => database.close() };
+    return { conversations: listConversations(database), close: () => database.close() };
   } catch (error) {
     database.close();
     throw error;
@@ -44,18 +44,18 @@ export function rowsBySession(
   database: Database,
   table: string,
 ): (session: string) => Generator<Fields> {
-  const byId = database.prepare(`SELECT * FROM ${table} WHERE rowid = ?`);
-  const sessions = new Map(
+  const selectByRowId = database.prepare(`SELECT * FROM ${table} WHERE rowid = ?`);
+  const rowIdsBySession = new Map(
     rowsOf(
       database,
       `SELECT session_id, group_concat(rowid) AS ids FROM ${table} GROUP BY session_id`,
     ).map(({ session_id, ids }) => [asText(session_id), asText(ids)]),
   );
   return function* (session) {
-    const ids = sessions.get(session)?.split(",").map(Number) ?? [];
+    const ids = rowIdsBySession.get(session)?.split(",").map(Number) ?? [];
     for (const id of ids.sort((a, b) => a - b)) {
       // The host may have deleted the row since the scan.
-      const row = byId.get(id);
+      const row = selectByRowId.get(id);
       if (row) yield asFields(row);
     }
   };

@@ -11,31 +11,36 @@ import { resolvePath } from "../../../system/paths.ts";
 import { editorFolder } from "../folders.ts";
 
 export const VS_CODES = ["Code", "Code - Insiders", "VSCodium", "Code - OSS"];
-const FORKS = ["Cursor", "Windsurf", "Antigravity", "Kiro", "Trae"];
+const VS_CODE_FORKS = ["Cursor", "Windsurf", "Antigravity", "Kiro", "Trae"];
 /**
  * Over SSH, in WSL and in a container, extensions keep their files in these folders on the remote
  * machine.
  */
-const SERVERS = [".vscode-server", ".vscode-server-insiders", ".cursor-server", ".windsurf-server"];
+const REMOTE_SERVER_FOLDERS = [
+  ".vscode-server",
+  ".vscode-server-insiders",
+  ".cursor-server",
+  ".windsurf-server",
+];
 
 /** Returns the existing `User` folders of the given editors and of remote editor servers. */
-export function userFolders(env: Environment, editors = [...VS_CODES, ...FORKS]): string[] {
+export function userFolders(env: Environment, editors = [...VS_CODES, ...VS_CODE_FORKS]): string[] {
   return [
     ...editors.map((editor) => editorFolder(env, editor)),
-    ...SERVERS.map((server) => `${env.home}/${server}/data/User`),
+    ...REMOTE_SERVER_FOLDERS.map((server) => `${env.home}/${server}/data/User`),
   ].filter(exists);
 }
 
 /** Returns the `globalStorage` folder of the default profile and of every other profile. */
-export function globalStorages(user: string): string[] {
-  const profiles = attempt(() => listNames(`${user}/profiles`)) ?? [];
-  return [user, ...profiles.map((name) => `${user}/profiles/${name}`)]
+export function globalStorages(userFolder: string): string[] {
+  const profiles = attempt(() => listNames(`${userFolder}/profiles`)) ?? [];
+  return [userFolder, ...profiles.map((name) => `${userFolder}/profiles/${name}`)]
     .map((folder) => `${folder}/globalStorage`);
 }
 
-export function workspaceStorages(user: string): string[] {
-  const names = attempt(() => listNames(`${user}/workspaceStorage`)) ?? [];
-  return names.map((name) => `${user}/workspaceStorage/${name}`);
+export function workspaceStorages(userFolder: string): string[] {
+  const names = attempt(() => listNames(`${userFolder}/workspaceStorage`)) ?? [];
+  return names.map((name) => `${userFolder}/workspaceStorage/${name}`);
 }
 
 /** Returns the file path in a URI, which may be a string or a serialised VS Code `Uri` object. */
@@ -46,14 +51,14 @@ export function pathOfUri(uri: unknown): string | undefined {
 }
 
 /** Returns the root folders that a `.code-workspace` file lists, or else the file's own folder. */
-export function rootsOf(workspace: string): string[] {
+export function workspaceFileRoots(workspaceFile: string): string[] {
   // The file may have comments and only the paths are needed, so it is not parsed as JSON.
-  const text = (attempt(() => readText(workspace)) ?? "").replace(/^\s*\/\/.*/gm, "");
+  const text = (attempt(() => readText(workspaceFile)) ?? "").replace(/^\s*\/\/.*/gm, "");
   const folders = /"folders"\s*:\s*\[[^\]]*/.exec(text)?.[0] ?? "";
   const roots = [...folders.matchAll(/"(?:path|uri)"\s*:\s*("(?:[^"\\]|\\.)*")/g)]
     .flatMap(([, quoted]) => pathOfUri(attempt(() => JSON.parse(quoted ?? ""))) ?? [])
-    .map((path) => resolvePath(dirname(workspace), path));
-  return roots.length > 0 ? roots : [dirname(workspace)];
+    .map((path) => resolvePath(dirname(workspaceFile), path));
+  return roots.length > 0 ? roots : [dirname(workspaceFile)];
 }
 
 /** Returns the root folders of the editor window whose `workspaceStorage` folder holds `path`. */
@@ -62,5 +67,5 @@ export function workspaceFolders(path: string): string[] {
   const window = storage ? readState<Fields>(`${storage}/workspace.json`) : undefined;
   const folder = pathOfUri(window?.folder);
   const workspace = pathOfUri(window?.workspace);
-  return folder ? [folder] : workspace ? rootsOf(workspace) : [];
+  return folder ? [folder] : workspace ? workspaceFileRoots(workspace) : [];
 }

@@ -66,7 +66,7 @@ export interface History {
    * Returns the folders that a session ran in, for a session that does not record them itself.
    * `knownFolders` are the folders that other sessions ran in.
    */
-  foldersOf?(path: string, session: string, known: string[]): string[];
+  foldersOf?(path: string, session: string, knownFolders: string[]): string[];
   /**
    * The id of another host with the same format. An earlier carryover release may have stored these
    * sessions under that id.

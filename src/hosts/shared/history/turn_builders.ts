@@ -15,7 +15,7 @@ import { toolCall } from "../transcripts/tools.ts";
 import type { IdAndTime, ToolResult, Turn } from "../transcripts/turns.ts";
 
 /** How much of a long output is kept at its start, and again at its end. */
-const OUTPUT_EDGE = 8 * 1024;
+const OUTPUT_EDGE_CHARS = 8 * 1024;
 
 export function checkSize(size: number, limit: number = LIMITS.transcriptDocument): void {
   if (size > limit) throw new Failure("REFUSED", `It is over the limit of ${limit} bytes`);
@@ -43,15 +43,19 @@ export function readEach<T>(items: Iterable<T>, read: (item: T) => Reading): Rea
 /**
  * Keeps only the start and end of a long output, because a whole conversation is held in memory.
  */
-function endsOf(output: string): string {
-  return output.length > 2 * OUTPUT_EDGE
-    ? [output.slice(0, OUTPUT_EDGE), output.slice(-OUTPUT_EDGE)].join("\n")
+function truncateMiddle(output: string): string {
+  return output.length > 2 * OUTPUT_EDGE_CHARS
+    ? [output.slice(0, OUTPUT_EDGE_CHARS), output.slice(-OUTPUT_EDGE_CHARS)].join("\n")
     : output;
 }
 
-function turnOf(idAndTime: IdAndTime, result: ToolResult, more: Partial<ToolResult>): Turn {
-  const cancelled = more.cancelled || result.cancelled;
-  return { ...idAndTime, type: "result", ...result, ...more, cancelled };
+function buildResultTurn(
+  idAndTime: IdAndTime,
+  result: ToolResult,
+  overrides: Partial<ToolResult>,
+): Turn {
+  const cancelled = overrides.cancelled || result.cancelled;
+  return { ...idAndTime, type: "result", ...result, ...overrides, cancelled };
 }
 
 /** Builds the result turn of a shell command. */
@@ -60,9 +64,9 @@ export function commandTurn(
   call: unknown,
   output = "",
   ending: Ending = {},
-  more: Partial<ToolResult> = {},
+  overrides: Partial<ToolResult> = {},
 ): Turn {
-  return turnOf(idAndTime, ranCommand(call, endsOf(output), ending), more);
+  return buildResultTurn(idAndTime, ranCommand(call, truncateMiddle(output), ending), overrides);
 }
 
 /**
@@ -79,9 +83,9 @@ export function resultTurn(
   call: unknown,
   ok: boolean,
   output = "",
-  more: Partial<ToolResult> = {},
+  overrides: Partial<ToolResult> = {},
 ): Turn {
-  return turnOf(idAndTime, toolResult(call, ok, endsOf(output)), more);
+  return buildResultTurn(idAndTime, toolResult(call, ok, truncateMiddle(output)), overrides);
 }
 
 /**

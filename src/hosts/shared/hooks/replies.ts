@@ -17,11 +17,11 @@ export function jsonOrNothing(fields: Record<string, unknown>): string {
 
 /** Formats a reply in Claude Code's JSON format. `name` is the host's name for the event. */
 export function envelope({ forModel, notice, block, refusal }: HookOutput, name: string): string {
-  const specific = refusal
+  const hookSpecific = refusal
     ? { permissionDecision: "deny", permissionDecisionReason: refusal }
     : forModel && { additionalContext: forModel };
   return jsonOrNothing({
-    hookSpecificOutput: specific ? { hookEventName: name, ...specific } : undefined,
+    hookSpecificOutput: hookSpecific ? { hookEventName: name, ...hookSpecific } : undefined,
     systemMessage: notice,
     ...block && { decision: "block", reason: block },
   });

@@ -5,7 +5,7 @@ import { type Ending, ranCommand, toolResult } from "../transcripts/results.ts";
 import { toolCall } from "../transcripts/tools.ts";
 import type { Dialect, HookInput } from "./dialect.ts";
 
-const OUTPUTS = [
+const OUTPUT_KEYS = [
   "stdout",
   "stderr",
   "output",
@@ -16,11 +16,11 @@ const OUTPUTS = [
   "error",
 ];
 /** The arguments that ask for a command to run in the background. */
-const BACKGROUND = ["run_in_background", "is_background", "background"];
+const BACKGROUND_KEYS = ["run_in_background", "is_background", "background"];
 /**
  * Matches the lines in which hosts report that a command went to the background or was cancelled.
  */
-const UNFINISHED =
+const UNFINISHED_LINE =
   /^(?:Background (?:process|shell|command) (?:\S+ )?started|(?:Foreground c|C)ommand [^\n]{0,200}?(?:moved|promoted) to (?:the )?background|Command was cancelled)/m;
 const TIMED_OUT = /^\[?Command timed out after \d/m;
 
@@ -28,13 +28,13 @@ const TIMED_OUT = /^\[?Command timed out after \d/m;
  * Returns the tool's result as an object. The payload may hold text, an object or a JSON string.
  */
 function resultIn(payload: Fields): Fields {
-  const given = payload.tool_response ?? payload.toolResult ?? payload.tool_result ??
+  const response = payload.tool_response ?? payload.toolResult ?? payload.tool_result ??
     payload.tool_output;
-  const parsed = typeof given === "string" ? parseJson(given) : given;
+  const parsed = typeof response === "string" ? parseJson(response) : response;
   // A command may print JSON itself, so parsed text is the result only if it has an exit code.
   const isResult = isFields(parsed) &&
-    (parsed === given || "exit_code" in parsed || "exitCode" in parsed);
-  return isResult ? parsed : { output: given };
+    (parsed === response || "exit_code" in parsed || "exitCode" in parsed);
+  return isResult ? parsed : { output: response };
 }
 
 /**
@@ -53,8 +53,8 @@ function isUnfinished(
   if (code !== 0 && TIMED_OUT.test(output)) return true;
   // Exit code -1 with no error stands for a command that still runs.
   if (failed || Number(code)) return code === -1 && !failed;
-  return BACKGROUND.some((key) => `${input[key]}` === "true") || input.block_until_ms === 0 ||
-    UNFINISHED.test(output);
+  return BACKGROUND_KEYS.some((key) => `${input[key]}` === "true") || input.block_until_ms === 0 ||
+    UNFINISHED_LINE.test(output);
 }
 
 export function readTool(payload: Fields, endingOf?: Dialect["ending"]): HookInput["tool"] {
@@ -67,18 +67,21 @@ export function readTool(payload: Fields, endingOf?: Dialect["ending"]): HookInp
   const event = firstText(payload.hook_event_name, payload.hookEventName, payload.event) ?? "";
   const failed = !!(error || result.error || result.is_error) || result.success === false ||
     (result.resultType ?? result.result_type) === "failure" || /Failure$/i.test(event);
-  const output = textOf([error, ...OUTPUTS.flatMap((key) => result[key])]);
+  const output = textOf([error, ...OUTPUT_KEYS.flatMap((key) => result[key])]);
   const ending: Ending = {
     code: result.exit_code ?? result.exitCode,
     failed,
     ...endingOf?.(failed, output, result),
   };
-  const given = asFields(typeof input === "string" ? parseJson(input) : input);
-  ending.unfinished ||= isUnfinished(payload, given, result, output, failed);
-  const told = call.command
+  const inputFields = asFields(typeof input === "string" ? parseJson(input) : input);
+  ending.unfinished ||= isUnfinished(payload, inputFields, result, output, failed);
+  const reportedResult = call.command
     ? ranCommand(call.call, output, ending)
     : toolResult(call.call, !failed, output);
   const isStopped = payload.is_interrupt === true || result.interrupted === true ||
     payload.failure_type === "permission_denied";
-  return { ...call, result: { ...told, cancelled: told.cancelled || isStopped } };
+  return {
+    ...call,
+    result: { ...reportedResult, cancelled: reportedResult.cancelled || isStopped },
+  };
 }

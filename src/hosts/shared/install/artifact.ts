@@ -33,7 +33,7 @@ export type Content =
   | { template: TemplateName; frontMatter?: string; values?: Record<string, string> };
 
 /** A value at a key path inside a config file that the user or other programs also edit. */
-export interface Slot {
+export interface ConfigSlot {
   path: string;
   format: Format;
   /** The key path, such as `["mcpServers", "carryover"]`. */
@@ -49,7 +49,7 @@ export type Artifact =
     /** Carryover's rule text, between markers in a Markdown file. */
     | { type: "block"; path: string }
     /** A key that only carryover sets. */
-    | ({ type: "entry" } & Slot)
+    | ({ type: "entry" } & ConfigSlot)
     /**
      * An item in the list at `at`. If `within` is set, the item is wrapped in an object of its own:
      * `{ ...group, [within]: [value] }`. If the list holds several of our items, `toldBy` names the
@@ -62,9 +62,9 @@ export type Artifact =
       group?: Record<string, Json>;
       toldBy?: string;
       secondGroup?: string;
-    } & Slot)
+    } & ConfigSlot)
     /** A key that the file needs, set only if it is absent. */
-    | ({ type: "default" } & Slot)
+    | ({ type: "default" } & ConfigSlot)
     /** A folder into which each skill is installed as a subfolder. */
     | { type: "skills"; path: string }
     /**

@@ -44,8 +44,8 @@ export function ruleInWinner(site: Site, candidates: string[], fallback: string)
  * Installs skills in the shared `.agents/skills` folder, and also in `hostFolder` for a host that
  * does not read the shared folder.
  */
-export function skills({ root }: Site, own?: string): Artifact[] {
-  return [`${root}/.agents/skills`, ...own ? [own] : []]
+export function skills({ root }: Site, hostFolder?: string): Artifact[] {
+  return [`${root}/.agents/skills`, ...hostFolder ? [hostFolder] : []]
     .map((path) => ({ channel: "skills", type: "skills", path }));
 }
 

@@ -7,7 +7,7 @@ import type { Artifact, Format, Json } from "./artifact.ts";
 import { HOOK_EVENTS, type HookEvent } from "../hooks/dialect.ts";
 import type { Site } from "../../host.ts";
 import {
-  everySystemCommand,
+  crossPlatformCommand,
   servesWindows,
   shOrCmd,
   unquotedCommand,
@@ -27,7 +27,7 @@ export function bridgePath({ carryoverHome, platform }: Environment): string {
  * - `set-variables`: in sh, but the command is not run if it mentions an unset variable.
  * - `unquoted`: in sh, or in cmd with every double quote passed on to the program.
  */
-export type Shell = "posix" | "any" | "set-variables" | "unquoted";
+export type HookShell = "posix" | "any" | "set-variables" | "unquoted";
 
 /**
  * Builds the hook command for one event. The command succeeds silently if the bridge is missing.
@@ -36,7 +36,7 @@ export function hookCommand(
   site: Site,
   host: string,
   event: HookEvent,
-  shell: Shell = "posix",
+  shell: HookShell = "posix",
 ): string {
   const args = `${event} --host ${host}`;
   if (site.hookStarter) return `${site.hookStarter} ${args}`;
@@ -52,7 +52,7 @@ export function hookCommand(
     return site.local ? shOrCmd(`${bridge} ${args}`, cmd) : cmd;
   }
   return site.local
-    ? everySystemCommand(site, args, posix)
+    ? crossPlatformCommand(site, args, posix)
     : windowsCommand(site, bridgePath(site.env), args);
 }
 
@@ -71,7 +71,7 @@ export interface HookSet {
   events: EventNames;
   /** Additional event names, for a host that has two events for one of ours. */
   also?: EventNames;
-  shell?: Shell;
+  shell?: HookShell;
   matchers?: Partial<Record<HookEvent, string>>;
   /**
    * The matcher for the host's shell tool. If it is set, that tool gets a second `pre-tool` group.
@@ -93,49 +93,50 @@ interface Handler {
   secondGroup?: string;
 }
 
-function handlers(site: Site, set: HookSet): Handler[] {
-  return ([set.events, set.also ?? {}].flatMap(Object.entries) as [HookEvent, string][]).flatMap(
-    ([event, name]) => {
-      const command = hookCommand(site, set.host, event, set.shell);
-      const value = set.handler?.(command, event) ??
-        { type: "command", command, timeout: TIMEOUT_SECONDS };
-      const secondGroup = event === "pre-tool" ? set.beforeCommands : undefined;
-      return [set.matchers?.[event], ...secondGroup ? [secondGroup] : []].map((
-        matcher,
-      ): Handler => ({
-        name,
-        value,
-        group: matcher ? { matcher } : {},
-        ...secondGroup && { secondGroup },
-      }));
-    },
-  );
+function buildHandlers(site: Site, hookSet: HookSet): Handler[] {
+  return ([hookSet.events, hookSet.also ?? {}].flatMap(Object.entries) as [HookEvent, string][])
+    .flatMap(
+      ([event, name]) => {
+        const command = hookCommand(site, hookSet.host, event, hookSet.shell);
+        const value = hookSet.handler?.(command, event) ??
+          { type: "command", command, timeout: TIMEOUT_SECONDS };
+        const secondGroup = event === "pre-tool" ? hookSet.beforeCommands : undefined;
+        return [hookSet.matchers?.[event], ...secondGroup ? [secondGroup] : []].map((
+          matcher,
+        ): Handler => ({
+          name,
+          value,
+          group: matcher ? { matcher } : {},
+          ...secondGroup && { secondGroup },
+        }));
+      },
+    );
 }
 
 /** Builds our hooks as list items under the key path `at`, in a file that others also edit. */
 export function sharedHooks(
   site: Site,
-  set: HookSet,
+  hookSet: HookSet,
   path: string,
   format: Format = "json",
   at = ["hooks"],
 ): Artifact[] {
-  return handlers(site, set).map(({ name, value, ...grouping }) => ({
+  return buildHandlers(site, hookSet).map(({ name, value, ...grouping }) => ({
     channel: "hooks",
     type: "item",
     path,
     format,
     at: [...at, name],
     value,
-    ...!set.flat && { within: "hooks", ...grouping },
+    ...!hookSet.flat && { within: "hooks", ...grouping },
   }));
 }
 
 /** Builds a map from event name to our handlers, for a hook file that only carryover writes. */
-export function hookMap(site: Site, set: HookSet): Json {
+export function hookMap(site: Site, hookSet: HookSet): Json {
   const map: Record<string, Json[]> = {};
-  for (const { name, value, group } of handlers(site, set)) {
-    (map[name] ??= []).push(set.flat ? value : { ...group, hooks: [value] });
+  for (const { name, value, group } of buildHandlers(site, hookSet)) {
+    (map[name] ??= []).push(hookSet.flat ? value : { ...group, hooks: [value] });
   }
   return map;
 }

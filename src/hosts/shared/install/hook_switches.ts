@@ -15,8 +15,8 @@ export function offInLayers(
   key: string,
   isOff: (path: string) => unknown,
 ): Gate[] {
-  const lastOn = paths.findLastIndex((path) => isOff(path) === false);
-  return switchedOff(paths.slice(lastOn + 1), key, (path) => isOff(path) === true);
+  const lastEnabledIndex = paths.findLastIndex((path) => isOff(path) === false);
+  return switchedOff(paths.slice(lastEnabledIndex + 1), key, (path) => isOff(path) === true);
 }
 
 /** Negates a boolean setting. Returns undefined for any other value. */
@@ -24,7 +24,7 @@ export const negated = (value: unknown): boolean | undefined =>
   typeof value === "boolean" ? !value : undefined;
 
 /** Whether a value of `strictPluginOnlyCustomization` allows only plugins to define hooks. */
-export const locksHooks = (value: unknown): unknown =>
+export const allowsOnlyPluginHooks = (value: unknown): unknown =>
   Array.isArray(value) ? value.includes("hooks") : value;
 
 /**
@@ -39,19 +39,19 @@ export function projectTop({ env, local, root }: Site): string {
  * Returns the hook blockers for a session that starts in the project's root or in the working
  * directory, without duplicates.
  */
-export function whereverStarted(site: Site, gatesIn: (start: string) => Gate[]): Gate[] {
+export function whereverStarted(site: Site, blockersIn: (start: string) => Gate[]): Gate[] {
   const [top, cwd] = [projectTop(site), realPath(site.env.cwd)];
-  const gates = (isWithin(cwd, top) ? [top, cwd] : [top]).flatMap(gatesIn);
-  return [...new Map(gates.map((gate) => [gate.message, gate])).values()];
+  const blockers = (isWithin(cwd, top) ? [top, cwd] : [top]).flatMap(blockersIn);
+  return [...new Map(blockers.map((blocker) => [blocker.message, blocker])).values()];
 }
 
 /** Returns a machine-wide config folder. On Windows it is below `ProgramFiles` or `ProgramData`. */
 export function systemFolder(
   { platform, variables }: Environment,
-  places: { linux: string; darwin: string; windows: ["ProgramFiles" | "ProgramData", string] },
+  byPlatform: { linux: string; darwin: string; windows: ["ProgramFiles" | "ProgramData", string] },
 ): string {
-  if (platform !== "windows") return places[platform];
-  const [variable, name] = places.windows;
-  const usual = variable === "ProgramFiles" ? "C:/Program Files" : "C:/ProgramData";
-  return `${variables[variable]?.replaceAll("\\", "/") || usual}/${name}`;
+  if (platform !== "windows") return byPlatform[platform];
+  const [variable, name] = byPlatform.windows;
+  const defaultParent = variable === "ProgramFiles" ? "C:/Program Files" : "C:/ProgramData";
+  return `${variables[variable]?.replaceAll("\\", "/") || defaultParent}/${name}`;
 }

@@ -7,9 +7,9 @@ import { shellWord } from "../../../system/quoting.ts";
 import type { Gate } from "../../host.ts";
 
 /** Returns one hook blocker for each distinct error that makes the host ignore the file. */
-export function voidedBy(path: string, faults: string[]): Gate[] {
-  return [...new Set(faults)].map((fault) => ({
-    message: `all of ${path} is ignored, because ${fault}`,
+export function voidedBy(path: string, errors: string[]): Gate[] {
+  return [...new Set(errors)].map((error) => ({
+    message: `all of ${path} is ignored, because ${error}`,
     fix: `$EDITOR ${shellWord(path)}`,
   }));
 }
@@ -20,9 +20,9 @@ export function handlersIn(events: unknown): Fields[] {
     .flatMap((group) => "hooks" in group ? asList(group.hooks).map(asFields) : [group]);
 }
 
-type Kind = "text" | "a number" | "true or false" | "an object" | "a list";
+type ValueKind = "text" | "a number" | "true or false" | "an object" | "a list";
 
-function kindOf(value: unknown): Kind | undefined {
+function kindOf(value: unknown): ValueKind | undefined {
   if (Array.isArray(value)) return "a list";
   if (isFields(value)) return "an object";
   return ({ string: "text", number: "a number", boolean: "true or false" } as const)[
@@ -35,11 +35,14 @@ function kindOf(value: unknown): Kind | undefined {
  * space-separated keys, with dots for nesting: `{ "a list": "permissions.allow permissions.deny"
  * }`.
  */
-export function mistyped(settings: Fields, kinds: Partial<Record<Kind, string>>): string[] {
+export function wrongTypeErrors(
+  settings: Fields,
+  kinds: Partial<Record<ValueKind, string>>,
+): string[] {
   return Object.entries(kinds).flatMap(([kind, keys]) =>
     keys.split(" ").filter((key) => {
       const value = key.split(".").reduce<unknown>(
-        (within, part) => asFields(within)[part],
+        (parent, part) => asFields(parent)[part],
         settings,
       );
       return value !== undefined && kindOf(value) !== kind;

@@ -15,14 +15,18 @@ const POWERSHELL = "powershell -NoProfile -NonInteractive -ExecutionPolicy Bypas
  * else `~/.carryover`. It has no `$`, which bash or an outer PowerShell would expand too early, and
  * calls no .NET method, which ConstrainedLanguage mode forbids.
  */
-const ANYONES_BRIDGE = "((@((Get-Item Env:CARRYOVER_HOME -ErrorAction Ignore).Value, " +
+const PORTABLE_BRIDGE_PATH = "((@((Get-Item Env:CARRYOVER_HOME -ErrorAction Ignore).Value, " +
   "((Get-Variable HOME).Value + '/.carryover')) -match '.')[0] + '/bin/carryover-hook.ps1')";
 
 /**
  * Builds the PowerShell code that calls the bridge. Group Policy can forbid scripts despite
  * `-ExecutionPolicy Bypass`, and the code then runs the carryover executable directly.
  */
-function call({ server: { command, env } }: Site, bridge: string, args: string): string {
+function callBridgeScript(
+  { server: { command, env } }: Site,
+  bridge: string,
+  args: string,
+): string {
   const variables = Object.entries(env ?? {})
     .map(([name, value]) => `Set-Item Env:${name} ${powerShellString(value)}; `).join("");
   return `try { & ${bridge} ${args} } catch [Management.Automation.PSSecurityException] ` +
@@ -34,7 +38,9 @@ function call({ server: { command, env } }: Site, bridge: string, args: string):
  * themselves, and cmd passes it to the inner PowerShell with the other arguments.
  */
 export function windowsCommand(site: Site, bridge: string, args: string): string {
-  return `${POWERSHELL} "try { ${call(site, powerShellString(bridge), args)} } catch {}"; exit 0`;
+  return `${POWERSHELL} "try { ${
+    callBridgeScript(site, powerShellString(bridge), args)
+  } } catch {}"; exit 0`;
 }
 
 /**
@@ -45,8 +51,8 @@ export function windowsCommand(site: Site, bridge: string, args: string): string
  * it as a quote and pass everything after it to the inner PowerShell, where `#` makes it a comment.
  * The halves are joined by `;`, because fish skips a `||` after a command that it cannot find.
  */
-export function everySystemCommand(site: Site, args: string, posix: string): string {
-  const script = `try { ${call(site, ANYONES_BRIDGE, args)} } catch {}; exit 0 #`;
+export function crossPlatformCommand(site: Site, args: string, posix: string): string {
+  const script = `try { ${callBridgeScript(site, PORTABLE_BRIDGE_PATH, args)} } catch {}; exit 0 #`;
   return `${POWERSHELL} "${script}" \\" 2>/dev/null; ${posix} \\"`;
 }
 
@@ -55,7 +61,11 @@ export function everySystemCommand(site: Site, args: string, posix: string): str
  * to PowerShell.
  */
 export function unquotedCommand(site: Site, bridge: string, args: string): string {
-  const script = call(site, site.local ? ANYONES_BRIDGE : powerShellString(bridge), args);
+  const script = callBridgeScript(
+    site,
+    site.local ? PORTABLE_BRIDGE_PATH : powerShellString(bridge),
+    args,
+  );
   return `${POWERSHELL} try { ${script.replace(/[&^]/g, "^$&")} } catch {}; exit 0`;
 }
 

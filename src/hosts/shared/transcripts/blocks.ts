@@ -11,13 +11,13 @@ import { type IdAndTime, promptTurns, type ToolResult, type Turn } from "./turns
 export type { IdAndTime };
 
 /** Matches the types of parts that may have a `text` but are reasoning or attachments. */
-const UNSPOKEN = /think|reason|thought|^(?:file|document|resource|attachment)/i;
+const NON_MESSAGE_PART = /think|reason|thought|^(?:file|document|resource|attachment)/i;
 
 /** Returns the text of a string, a part or a list of parts, without reasoning or attached files. */
 export function textOf(content: unknown): string {
   return [content].flat().flatMap((part) => {
     const { type, thought, text } = asFields(part);
-    return thought || UNSPOKEN.test(asText(type)) ? [] : firstText(part, text) ?? [];
+    return thought || NON_MESSAGE_PART.test(asText(type)) ? [] : firstText(part, text) ?? [];
   }).join("\n");
 }
 
@@ -28,7 +28,7 @@ export function unescapeXml(text: string): string {
   return text.replace(/&(lt|gt|amp|quot|apos);/g, (_, name: string) => ENTITIES[name] ?? "");
 }
 
-function plainResult({ tool_use_id, is_error, content, exit_code }: Fields): ToolResult {
+function readDefaultResult({ tool_use_id, is_error, content, exit_code }: Fields): ToolResult {
   return exit_code === undefined
     ? toolResult(tool_use_id, !is_error, textOf(content))
     : ranCommand(tool_use_id, textOf(content), { code: exit_code, failed: !!is_error });
@@ -43,7 +43,7 @@ export function readMessage(
   content: unknown,
   idAndTime: IdAndTime,
   wrapper?: string,
-  readResult: (block: Fields) => ToolResult | ToolResult[] = plainResult,
+  readResult: (block: Fields) => ToolResult | ToolResult[] = readDefaultResult,
 ): Reading {
   if (role !== "user" && role !== "assistant" && role !== "tool") return undefined;
   if (typeof content !== "string" && !Array.isArray(content)) return undefined;
@@ -51,9 +51,9 @@ export function readMessage(
   const text = textOf(content);
   if (role === "user") turns.push(...promptTurns(text, idAndTime, wrapper));
   else if (text && role === "assistant") turns.push({ ...idAndTime, type: "agent", text });
-  let known = text !== "" || content.length === 0;
+  let isRecognised = text !== "" || content.length === 0;
   for (const block of asList(content).map(asFields)) {
-    known ||=
+    isRecognised ||=
       /^(?:text|tool_|(?:redacted_)?thinking|reasoning|file|image|document|server_tool)|_result$/
         .test(
           asText(block.type),
@@ -66,5 +66,5 @@ export function readMessage(
       }
     }
   }
-  return known ? turns : undefined;
+  return isRecognised ? turns : undefined;
 }

@@ -8,24 +8,24 @@ import { asList, asText, asTexts, type Fields } from "../../../system/json.ts";
 import { cancelledCall, type Ending, ranCommand, UNFINISHED } from "./results.ts";
 import type { IdAndTime, ToolResult, Turn } from "./turns.ts";
 
-const MOST_NOTES = 40;
-const LONGEST_ID = 200;
+const MAX_NOTES = 40;
+const MAX_ID_CHARS = 200;
 
 /**
  * Saves a key-value pair in the reader's state. When the list is full, the oldest pair is dropped.
  */
 export function keepNote(state: Fields, key: string, value: string): void {
-  if (key.length > LONGEST_ID || value.length > LONGEST_ID) return;
+  if (key.length > MAX_ID_CHARS || value.length > MAX_ID_CHARS) return;
   const others = asList(state.notes).filter((note) => asTexts(note)[0] !== key);
-  state.notes = [...others, [key, value]].slice(-MOST_NOTES);
+  state.notes = [...others, [key, value]].slice(-MAX_NOTES);
 }
 
 /** Removes the note with this key and returns its value. */
 export function takeNote(state: Fields, key: string): string | undefined {
   const notes = asList(state.notes).map(asTexts);
-  const found = notes.find(([name]) => name === key);
-  if (found) state.notes = notes.filter((note) => note !== found);
-  return found?.[1];
+  const match = notes.find(([name]) => name === key);
+  if (match) state.notes = notes.filter((note) => note !== match);
+  return match?.[1];
 }
 
 /**

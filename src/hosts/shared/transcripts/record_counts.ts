@@ -5,7 +5,7 @@
 import { asFields, firstText } from "../../../system/json.ts";
 import type { NameCount, Share, Turn } from "./turns.ts";
 
-const MOST_NAMES = 8;
+const MAX_NAMES = 8;
 
 export const emptyShare = (): Share => ({ all: 0, unread: 0, names: [] });
 
@@ -18,18 +18,20 @@ export function isIdentifier(text: string): boolean {
 }
 
 /** Adds a count to the list. A new name is dropped if the list already has `MAX_NAMES` names. */
-function withName(names: NameCount[], { name, count }: NameCount): NameCount[] {
-  if (names.some((known) => known.name === name)) {
-    return names.map((known) => known.name === name ? { name, count: known.count + count } : known);
+function addNameCount(names: NameCount[], { name, count }: NameCount): NameCount[] {
+  if (names.some((listed) => listed.name === name)) {
+    return names.map((listed) =>
+      listed.name === name ? { name, count: listed.count + count } : listed
+    );
   }
-  return names.length < MOST_NAMES ? [...names, { name, count }] : names;
+  return names.length < MAX_NAMES ? [...names, { name, count }] : names;
 }
 
-export function sumOf(shares: Share[]): Share {
-  return shares.reduce((sum, { all, unread, names }) => ({
+export function sumOf(counts: Share[]): Share {
+  return counts.reduce((sum, { all, unread, names }) => ({
     all: sum.all + all,
     unread: sum.unread + unread,
-    names: names.reduce(withName, sum.names),
+    names: names.reduce(addNameCount, sum.names),
   }), emptyShare());
 }
 
@@ -51,7 +53,7 @@ export class CountedTurns {
   #records = emptyShare();
   #cwd: string | undefined;
   /** The total number of records that were not recognised. */
-  unknown = 0;
+  unknownRecords = 0;
   /** Whether any record has produced a turn. */
   hasTurns = false;
 
@@ -61,21 +63,21 @@ export class CountedTurns {
    */
   add(record: unknown, turns: Turn[] | undefined): void {
     for (const turn of turns ?? []) {
-      const isMove = turn.type === "about" && turn.cwd && turn.cwd !== this.#cwd;
-      if (isMove) this.#cwd = turn.cwd;
-      if (isMove || (turn.type === "user" && !turn.continues)) this.#endCount();
+      const isNewFolder = turn.type === "about" && turn.cwd && turn.cwd !== this.#cwd;
+      if (isNewFolder) this.#cwd = turn.cwd;
+      if (isNewFolder || (turn.type === "user" && !turn.continues)) this.#endCount();
     }
-    const parts = turns?.findLast((turn) => turn.type === "about" && turn.records);
-    for (const turn of turns ?? []) if (turn !== parts) this.#turns.push(turn);
+    const partCounts = turns?.findLast((turn) => turn.type === "about" && turn.records);
+    for (const turn of turns ?? []) if (turn !== partCounts) this.#turns.push(turn);
     this.hasTurns ||= !!turns?.length;
-    if (parts?.type === "about" && parts.records) {
-      this.#records = sumOf([this.#records, parts.records]);
+    if (partCounts?.type === "about" && partCounts.records) {
+      this.#records = sumOf([this.#records, partCounts.records]);
     } else this.#records.all++;
     if (turns) return;
-    this.unknown++;
+    this.unknownRecords++;
     this.#records.unread++;
     const name = typeOf(record);
-    if (name) this.#records.names = withName(this.#records.names, { name, count: 1 });
+    if (name) this.#records.names = addNameCount(this.#records.names, { name, count: 1 });
   }
 
   #endCount(): void {

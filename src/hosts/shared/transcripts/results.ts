@@ -16,26 +16,26 @@ const REFUSED =
 const STOPPED =
   /^(?:[^\n]{0,120}carryover stopped this command|<tool_use_error>|\[Request interrupted|\[Operation Cancelled\]|Interrupted by user|(?:command |Tool execution )?aborted|PreToolUse|Hook PreToolUse|Command blocked|Exit code (?:130|137|143)\s*(?:$|\[Request interrupted|Command was interrupted))/i;
 /** Captures the reason that the user gave for a refusal: "the user said: use pnpm". */
-const REASON =
+const REFUSAL_REASON =
   /(?:the user said|following (?:reason|feedback)[^:\n]{0,40}|User feedback|Reason):\s*([^]+)/;
 /**
  * Matches text that the host, not the user, writes as the reason when the user chooses to discuss a
  * question.
  */
-const NO_REASON = /^The user (?:wants to clarify|has indicated)/;
+const HOST_WRITTEN_REASON = /^The user (?:wants to clarify|has indicated)/;
 /**
  * Matches the prefix of a list of answers in the form `"question"="answer", "question"="answer"`.
  */
-const ANSWERED =
+const QUOTED_ANSWERS_PREFIX =
   /^(?:User has answered your questions|Your questions have been answered|The user answered): /;
 
 /** Captures a single answer: "User selected: yes". */
-const RESPONDED = /^User (?:responded|selected|answered): ([^]+)/;
+const SINGLE_ANSWER = /^User (?:responded|selected|answered): ([^]+)/;
 /**
  * Formats that list several answers. Each has a pattern for its start and for a question-answer
  * pair.
  */
-const LISTED: [opening: RegExp, pair: RegExp][] = [
+const ANSWER_LIST_FORMATS: [opening: RegExp, pair: RegExp][] = [
   [/^User has provided the following answers:/, /^\*\*(.{1,300}?)\*\*: (.+)/gm],
   [/^(?:\d+\. )?\[question\]/, /\[question\] (.{1,1000})\n\s*\[answer\] (.+)/g],
 ];
@@ -49,19 +49,22 @@ const EXIT_LINE =
 /**
  * Matches the other lines and labels that hosts add around a command's output, such as "Stdout:".
  */
-const FRAMING =
+const OUTPUT_LABELS =
   /^(?:<\/?untrusted_context>|<cwd>.*<\/cwd>|\[std(?:err|out)\]|(?:Error|Signal|Stdout|Stderr|Output): \((?:none|empty)\)|(?:Process Group PGID|Background PIDs|Directory|Command|Created At|Completed At): .*)$|^[ \t]*(?:Output|Stdout|Stderr):(?: |$)/gm;
 
 /** Extracts the user's answers from the output of a tool that asks questions. */
 function answersIn(output: string): ToolResult["answers"] {
-  const [, answer] = RESPONDED.exec(output) ?? [];
+  const [, answer] = SINGLE_ANSWER.exec(output) ?? [];
   if (answer) return [{ answer: ownWords(answer) }];
-  const [, listed] = LISTED.find(([opening]) => opening.test(output)) ?? [];
-  if (listed) {
-    return [...output.matchAll(listed)].map(([, question, answer = ""]) => ({ question, answer }));
+  const [, pairPattern] = ANSWER_LIST_FORMATS.find(([opening]) => opening.test(output)) ?? [];
+  if (pairPattern) {
+    return [...output.matchAll(pairPattern)].map(([, question, answer = ""]) => ({
+      question,
+      answer,
+    }));
   }
-  if (!ANSWERED.test(output)) return undefined;
-  const pairs = output.replace(ANSWERED, "").replace(
+  if (!QUOTED_ANSWERS_PREFIX.test(output)) return undefined;
+  const pairs = output.replace(QUOTED_ANSWERS_PREFIX, "").replace(
     /\.?\s*You can now continue[^]{0,200}$|(?<=")\.\s*$/,
     "",
   );
@@ -69,7 +72,7 @@ function answersIn(output: string): ToolResult["answers"] {
     const [, question, answer] = /^"?([^]*?)"="([^]*?)"?$/.exec(pair) ?? [];
     // Drop the option's preview, which the agent wrote. Keep the notes, which the user wrote.
     const words = answer?.replace(/" selected preview:[^]*?(?= user notes: |$)/, "")
-      .split(/"? user notes: /).filter((part, at, all) => part !== all[at - 1]).join(": ");
+      .split(/"? user notes: /).filter((part, index, all) => part !== all[index - 1]).join(": ");
     return words && words !== "Unanswered" ? { question, answer: words } : [];
   });
 }
@@ -82,12 +85,16 @@ export function toolResult(call: unknown, ok: boolean, output = ""): ToolResult 
     return { ...result, output, answers, todoId: /^Task #(\w+) created/.exec(output)?.[1] };
   }
   if (!REFUSED.test(output)) return { ...result, output, cancelled: STOPPED.test(output) };
-  const reason = ownWords(REASON.exec(output)?.[1] ?? "")
+  const reason = ownWords(REFUSAL_REASON.exec(output)?.[1] ?? "")
     .replace(
       /(?:Note: The user's next message may contain|Please update the plan based on this)[^]*$/,
       "",
     ).trimEnd();
-  return { ...result, cancelled: true, refusal: NO_REASON.test(reason) ? undefined : reason };
+  return {
+    ...result,
+    cancelled: true,
+    refusal: HOST_WRITTEN_REASON.test(reason) ? undefined : reason,
+  };
 }
 
 /** What a host records of how a command ended. */
@@ -104,7 +111,7 @@ export interface Ending {
 
 /**
  * Builds the ending for a host that reports the exit code in a separate field. If the code is
- * missing, the placeholder "none" keeps `commandResult` from searching the output for one.
+ * missing, the placeholder "none" keeps `shellCommandResult` from searching the output for one.
  */
 export function byExitCode(code: unknown): Ending {
   return { code: asText(code) || "none" };
@@ -126,11 +133,11 @@ export function ranCommand(call: unknown, output = "", ending: Ending = {}): Too
   if (failed && REFUSED.test(output)) {
     return { ...toolResult(call, false, output), isOfCommand: true };
   }
-  const stated = asText(code) || (endedWell ? "0" : [...output.matchAll(EXIT_LINE)].at(-1)?.[1]);
-  const exit = /^-?\d+$/.test(stated ?? "") ? Number(stated) : undefined;
+  const codeText = asText(code) || (endedWell ? "0" : [...output.matchAll(EXIT_LINE)].at(-1)?.[1]);
+  const exitCode = /^-?\d+$/.test(codeText ?? "") ? Number(codeText) : undefined;
   const printed = output.replace(/<hook_context>[^]*/, "").replace(EXIT_LINE, "")
-    .replace(FRAMING, "").trim();
-  if (unfinished || (exit === undefined && !failed)) {
+    .replace(OUTPUT_LABELS, "").trim();
+  if (unfinished || (exitCode === undefined && !failed)) {
     return {
       call: asText(call),
       outcome: "unknown",
@@ -140,6 +147,6 @@ export function ranCommand(call: unknown, output = "", ending: Ending = {}): Too
     };
   }
   // Normalise the exit code line to the one wording that the search for an error line recognises.
-  const text = exit ? `Exit code ${exit}\n${printed}` : printed;
-  return { ...toolResult(call, !failed && !exit, text), isOfCommand: true };
+  const text = exitCode ? `Exit code ${exitCode}\n${printed}` : printed;
+  return { ...toolResult(call, !failed && !exitCode, text), isOfCommand: true };
 }

@@ -29,7 +29,11 @@ function peekNote(state: Fields, key: string): string | undefined {
   return value;
 }
 
-export function noteShellCall(state: Fields, call: unknown, { role, shell = "" }: ShellCall): void {
+export function recordShellCall(
+  state: Fields,
+  call: unknown,
+  { role, shell = "" }: ShellCall,
+): void {
   keepNote(state, `call ${asText(call)}`, `${role} ${shell}`);
   if (role === "poll") keepNote(state, `polled ${shell}`, "");
 }
@@ -53,7 +57,7 @@ export function forgetShell(state: Fields, shell: string): void {
 }
 
 /** Records that the command which `call` started continues in the background in `shell`. */
-export function noteBackground(state: Fields, shell: string, call: unknown): void {
+export function recordBackgroundShell(state: Fields, shell: string, call: unknown): void {
   forgetShell(state, shell);
   keepNote(state, `job ${shell}`, asText(call));
 }
@@ -62,7 +66,11 @@ export function noteBackground(state: Fields, shell: string, call: unknown): voi
  * Returns the result of a background command whose end a notification reports. A repeated
  * notification returns nothing. The result has no output, which a later poll may still supply.
  */
-export function noticedEnd(state: Fields, shell: string, ending: Ending | "killed"): ToolResult[] {
+export function resultFromNotification(
+  state: Fields,
+  shell: string,
+  ending: Ending | "killed",
+): ToolResult[] {
   const call = peekNote(state, `job ${shell}`);
   if (call === undefined) return [];
   const result = ending === "killed" ? cancelledCall(call) : ranCommand(call, "", ending);
@@ -76,13 +84,13 @@ export function noticedEnd(state: Fields, shell: string, ending: Ending | "kille
  * Returns the result of a background command that a poll reports on. If a notification has already
  * reported the end, the poll produces a result only if it has output.
  */
-export function polledEnd(
+export function resultFromPoll(
   state: Fields,
   shell: string,
   ending: Ending | "killed",
   output: string,
 ): ToolResult[] {
-  if (ending === "killed") return noticedEnd(state, shell, ending);
+  if (ending === "killed") return resultFromNotification(state, shell, ending);
   const hasOutput = output.trim() !== "";
   const call = peekNote(state, `job ${shell}`) ??
     (hasOutput ? takeNote(state, `noticed ${shell}`) : undefined);

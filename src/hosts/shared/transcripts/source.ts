@@ -62,22 +62,22 @@ export type Transcripts =
  * the error when it opens that path.
  */
 export function filesIn(folder: string, pattern: RegExp): string[] {
-  const found: string[] = [];
+  const paths: string[] = [];
   const seen = new Set<string>();
   const walk = (parent: string, depth: number): void => {
     if (seen.size === seen.add(realPath(parent)).size) return;
     const entries = attempt(() => listFolder(parent));
-    if (!entries) found.push(parent);
+    if (!entries) paths.push(parent);
     // Visit symlinks last, so that a file is found under its real path first.
     for (const entry of entries?.sort((a, b) => Number(a.isSymlink) - Number(b.isSymlink)) ?? []) {
       const path = `${parent}/${entry.name}`;
       const kind = entry.isSymlink ? statOf(path) : entry;
-      if (kind?.isFile && pattern.test(path.slice(folder.length))) found.push(path);
+      if (kind?.isFile && pattern.test(path.slice(folder.length))) paths.push(path);
       else if (kind?.isDirectory && depth > 0 && entry.name !== ".git") walk(path, depth - 1);
     }
   };
   walk(folder, 6);
-  return found.sort();
+  return paths.sort();
 }
 
 /**
@@ -89,9 +89,9 @@ export function withoutOutputs<T>(read: (item: T) => Reading): (item: T) => Read
   return (item) =>
     read(item)?.map((turn) => {
       if (turn.type === "tool" && turn.command) commands.add(turn.call);
-      const isUnused = turn.type === "result" && turn.outcome === "passed" &&
+      const isOutputUnused = turn.type === "result" && turn.outcome === "passed" &&
         !commands.has(turn.call);
-      return isUnused ? { ...turn, output: undefined } : turn;
+      return isOutputUnused ? { ...turn, output: undefined } : turn;
     });
 }
 
@@ -99,7 +99,7 @@ export function withoutOutputs<T>(read: (item: T) => Reading): (item: T) => Read
  * Adds a `resumes` turn after the first prompt that follows a copied conversation. The reader has
  * saved the copied session's name in `state.copyOf`, which is cleared here.
  */
-export function afterCopies(turns: Reading, state: Fields): Reading {
+export function withResumesTurn(turns: Reading, state: Fields): Reading {
   const session = firstText(state.copyOf);
   const prompt = session && turns?.find(({ type }) => type === "user");
   if (!prompt) return turns;
@@ -107,19 +107,20 @@ export function afterCopies(turns: Reading, state: Fields): Reading {
   return [...turns ?? [], { id: "copy", type: "resumes", session }];
 }
 
-const READING = Symbol.for("reading");
+const PARSED_TURNS = Symbol.for("reading");
 
-const isRead = (item: unknown): item is { [READING]: Reading } => isFields(item) && READING in item;
+const isAlreadyRead = (item: unknown): item is { [PARSED_TURNS]: Reading } =>
+  isFields(item) && PARSED_TURNS in item;
 
 /**
  * Returns a callback that replaces each message with its turns while a document is being parsed, so
  * that the full message need not stay in memory. `readAll` later picks up these turns.
  */
 export function readEarly(read: (item: Fields) => Reading): Shrink {
-  const lean = withoutOutputs(read);
+  const readWithoutOutputs = withoutOutputs(read);
   return (item) => {
-    const turns = lean(item);
-    return turns ? { [READING]: turns } : item;
+    const turns = readWithoutOutputs(item);
+    return turns ? { [PARSED_TURNS]: turns } : item;
   };
 }
 
@@ -129,7 +130,9 @@ export function readEarly(read: (item: Fields) => Reading): Shrink {
  */
 export function readAll<T>(items: Iterable<T>, read: (item: T) => Reading): Reading {
   const counted = new CountedTurns();
-  for (const item of items) counted.add(item, isRead(item) ? item[READING] : read(item));
-  if (!counted.hasTurns) return counted.unknown > 0 ? undefined : [];
-  return counted.finish().concat(unreadableTurns(counted.unknown));
+  for (const item of items) {
+    counted.add(item, isAlreadyRead(item) ? item[PARSED_TURNS] : read(item));
+  }
+  if (!counted.hasTurns) return counted.unknownRecords > 0 ? undefined : [];
+  return counted.finish().concat(unreadableTurns(counted.unknownRecords));
 }

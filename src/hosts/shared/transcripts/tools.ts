@@ -16,7 +16,7 @@ import {
 import { shellWord } from "../../../system/quoting.ts";
 import type { Todo } from "../../../vault/sessions/session.ts";
 import type { ToolCall } from "./turns.ts";
-import { isUnread } from "./unread_calls.ts";
+import { isUnreadCall } from "./unread_calls.ts";
 
 const PATH_KEYS = [
   "file_path",
@@ -32,9 +32,9 @@ const PATH_KEYS = [
   "targetFile",
 ];
 /** Matches the names of tools that change files, such as `Edit`, `write_file` and `apply_patch`. */
-const EDITS =
+const EDIT_TOOL_NAME =
   /edit|write(?!_?(?:todo|stdin|bash))|patch|replace|append|^create(?:_?(?:new_?)?file)?$|^delete/i;
-const SHELLS = /bash|shell|^exec|command|terminal/i;
+const SHELL_TOOL_NAME = /bash|shell|^exec|command|terminal/i;
 
 function patchedFiles(patch: string): string[] {
   return [...patch.matchAll(/^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm)]
@@ -49,7 +49,7 @@ export function commandLine(value: unknown): string | undefined {
   const words = asTexts(value);
   return words.length === 3 && /^-l?c$|^-Command$/.test(words[1] ?? "")
     ? words[2]
-    : words.map((word, at) => at > 0 && /\s/.test(word) ? shellWord(word) : word).join(" ");
+    : words.map((word, index) => index > 0 && /\s/.test(word) ? shellWord(word) : word).join(" ");
 }
 
 const STATUSES: [RegExp, Todo["status"]][] = [
@@ -69,13 +69,18 @@ export function todoOf(item: unknown): Todo {
   };
 }
 
-const MARKS: Record<string, string> = { " ": "pending", "x": "done", "~": "active", "-": "active" };
+const STATUS_BY_CHECKBOX: Record<string, string> = {
+  " ": "pending",
+  "x": "done",
+  "~": "active",
+  "-": "active",
+};
 
 /** Parses a todo list that is written as text: `- [x] Ship`, or `1. [pending] Ship`. */
-function checklist(text: string): Todo[] {
+function parseChecklist(text: string): Todo[] {
   return [...text.matchAll(/^[ \t]*(?:[-*] +|\d+\. +)?\[([ ~-]|\w{1,20})\] +(.+)/gm)]
     .map(([, mark = "", content]) =>
-      todoOf({ content, status: MARKS[mark.toLowerCase()] ?? mark })
+      todoOf({ content, status: STATUS_BY_CHECKBOX[mark.toLowerCase()] ?? mark })
     );
 }
 
@@ -83,7 +88,7 @@ function checklist(text: string): Todo[] {
  * Reads a call that updates the todo list, proposes a plan or asks the user a question. Returns
  * undefined for any other tool.
  */
-function planning(name: string, fields: Fields): Partial<ToolCall> | undefined {
+function readPlanningCall(name: string, fields: Fields): Partial<ToolCall> | undefined {
   if (/^Task(?:Create|Update)$/.test(name)) return { todos: { items: [todoOf(fields)] } };
   if (/^exit_?(?:plan|spec)_?mode$/i.test(name)) {
     return { plan: firstText(fields.plan, fields.planContent, fields.summary) };
@@ -93,10 +98,10 @@ function planning(name: string, fields: Fields): Partial<ToolCall> | undefined {
   }
   if (!/todo|^(?:update_plan|checklist|task_tracker)$/i.test(name)) return undefined;
   if (fields.command === "view" || fields.operation === "read") return {};
-  const given = fields.todos ?? fields.todoList ?? fields.plan ?? fields.task_list ??
+  const rawList = fields.todos ?? fields.todoList ?? fields.plan ?? fields.task_list ??
     fields.checklist ?? fields.content;
-  const list = typeof given === "string" ? parseJson(given) : given;
-  const items = Array.isArray(list) ? list.map(todoOf) : checklist(asText(given));
+  const list = typeof rawList === "string" ? parseJson(rawList) : rawList;
+  const items = Array.isArray(list) ? list.map(todoOf) : parseChecklist(asText(rawList));
   return Array.isArray(list) || items.length > 0
     ? { todos: { items, whole: fields.merge !== true } }
     : undefined;
@@ -105,24 +110,24 @@ function planning(name: string, fields: Fields): Partial<ToolCall> | undefined {
 /** Builds a `ToolCall`. `input` is an object, a JSON string, or the text of a patch. */
 export function toolCall(id: unknown, toolName: unknown, input: unknown): ToolCall {
   const name = firstText(toolName) ?? "tool";
-  const given = typeof input === "string" ? parseJson(input) ?? { input } : input;
-  const fields = asFields(given);
+  const parsedInput = typeof input === "string" ? parseJson(input) ?? { input } : input;
+  const fields = asFields(parsedInput);
   const call = { call: firstText(id) ?? "", name };
-  const plans = planning(name, fields);
-  if (plans) return { ...call, ...plans };
+  const planningFields = readPlanningCall(name, fields);
+  if (planningFields) return { ...call, ...planningFields };
   if (/carryover\W*_*handoff$/.test(name)) return { ...call, resumes: firstText(fields.session) };
-  const several = [fields.commands].flat().flatMap((item) => {
+  const commands = [fields.commands].flat().flatMap((item) => {
     const { command = item, args } = asFields(item);
     return commandLine([command, ...asList(args)]) || [];
   });
   // A semicolon cannot follow a comment, a here-document or an ampersand.
-  const separator = several.some((line) => /[#\n]|&\s*$/.test(line)) ? "\n" : "; ";
+  const separator = commands.some((line) => /[#\n]|&\s*$/.test(line)) ? "\n" : "; ";
   const command = commandLine(fields.command ?? fields.cmd ?? fields.CommandLine) ??
-    firstText(several.join(separator));
+    firstText(commands.join(separator));
   const patch = firstText(fields.patch, fields.patchText, fields.input, command) ?? "";
   const patched = patch.includes("*** Begin Patch") ? patchedFiles(patch) : [];
   if (patched.length > 0) return { ...call, paths: patched, edits: true };
-  if (command && SHELLS.test(name)) {
+  if (command && SHELL_TOOL_NAME.test(name)) {
     const { workdir, cwd, Cwd, directory, dir_path, working_dir, working_directory } = fields;
     const folder = firstText(
       workdir,
@@ -136,12 +141,13 @@ export function toolCall(id: unknown, toolName: unknown, input: unknown): ToolCa
     const resumes = /\bcarryover handoff [^\n;|&]*?--session[ =]["']?([\w-]+)/.exec(command)?.[1];
     return { ...call, command, cwd: folder && pathFromUri(folder), ...resumes && { resumes } };
   }
-  const named = [fields, ...asList(fields.files ?? fields.replacements).map(asFields)]
+  const namedPaths = [fields, ...asList(fields.files ?? fields.replacements).map(asFields)]
     .flatMap((source) => firstText(...PATH_KEYS.map((key) => source[key])) ?? []);
   const paths = [
-    ...new Set(named.map((path) => path.startsWith("file:") ? pathFromUri(path) : path)),
+    ...new Set(namedPaths.map((path) => path.startsWith("file:") ? pathFromUri(path) : path)),
   ];
-  const edits = paths.length > 0 && EDITS.test(name) && command !== "view";
-  const unread = !edits && isUnread(name, isFields(given) ? given : undefined, paths.length > 0);
+  const edits = paths.length > 0 && EDIT_TOOL_NAME.test(name) && command !== "view";
+  const unread = !edits &&
+    isUnreadCall(name, isFields(parsedInput) ? parsedInput : undefined, paths.length > 0);
   return { ...call, paths, edits, ...unread && { unread } };
 }

@@ -69,7 +69,7 @@ export interface ToolResult {
   call: string;
   /** The outcome as the host reports it. A pipe in the command may have hidden a failure. */
   outcome: CallOutcome;
-  /** Set by `commandResult`. Without this flag, a shell command is never stored as passed. */
+  /** Set by `shellCommandResult`. Without this flag, a shell command is never stored as passed. */
   isOfCommand?: boolean;
   /** Set when the outcome is unknown because the command has not ended. */
   unfinished?: boolean;
@@ -145,7 +145,7 @@ export interface Share {
 }
 
 /** A turn that carries metadata about the session instead of conversation. */
-interface About extends SessionFacts {
+interface AboutTurn extends SessionFacts {
   type: "about";
   /** How many records were skipped because they were damaged or too long. */
   unreadable?: number;
@@ -170,7 +170,7 @@ export type Turn =
     /** An approved plan, a compaction's summary, or a skill that was called with no arguments. */
     | { type: "plan" | "summary" | "skill"; text: string }
     | ({ type: "todos" } & TodoChange)
-    | About
+    | AboutTurn
     | { type: "compacted" }
     /** `interrupted` is set when a limit, an error or the user cut the turn short. */
     | { type: "turn-end"; interrupted?: boolean }
@@ -203,10 +203,11 @@ export function promptTurns(text: string, idAndTime: IdAndTime, wrapper?: string
 /** Builds the turn for a session's title, unless it is a default title such as "New session". */
 export function titleTurns(title: unknown, by?: TitleSource): Turn[] {
   const text = ownWords(firstText(title) ?? "");
-  const isStock = /^(?:New|Untitled|Child) (?:session|chat|conversation)(?: - \d.*)?$|^</i.test(
-    text,
-  );
-  return text && !isStock ? [{ type: "title", text, by }] : [];
+  const isDefaultTitle = /^(?:New|Untitled|Child) (?:session|chat|conversation)(?: - \d.*)?$|^</i
+    .test(
+      text,
+    );
+  return text && !isDefaultTitle ? [{ type: "title", text, by }] : [];
 }
 
 /** Whether a prompt is neither blank nor a slash command. */

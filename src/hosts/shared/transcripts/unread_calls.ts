@@ -8,24 +8,24 @@ import { asTexts, type Fields, firstText } from "../../../system/json.ts";
  * The words in the names of one kind of tool. A name matches if at least one of its words is a
  * `main` word and all its other words match `others`, as in `run_shell_command`.
  */
-interface Naming {
+interface ToolNameWords {
   main: RegExp;
   others: RegExp;
 }
 
-const SHELL: Naming = {
+const SHELL_WORDS: ToolNameWords = {
   main: /^(?:bash|shell|powershell|pwsh|terminal|exec|commands?|cmd)$/,
   others: /^(?:run|execute|local|unified|container|developer|script|in|tool|v\d+)$/,
 };
-const EDITOR: Naming = {
+const EDITOR_WORDS: ToolNameWords = {
   main: /^(?:edits?|editor|multiedit|write|patch|replace|insert|append)$/,
   others:
     /^(?:apply|multi|str|string|search|text|content|files?|notebook|based|developer|fs|in|to|and|tool|v\d+)$/,
 };
-const OTHER_EDITOR = /^(?:(?:create|delete)(?: new)? file|apply diff)$/;
+const OTHER_EDITOR_NAMES = /^(?:(?:create|delete)(?: new)? file|apply diff)$/;
 
 /** Matches the separators that hosts put between an MCP server's name and its tool's name. */
-const OF_SERVER = /__|[./-]|^_/;
+const MCP_NAME_SEPARATOR = /__|[./-]|^_/;
 /**
  * Matches words in the names of tools that monitor a process or send it input. Their input may hold
  * a command line although they run no command.
@@ -48,14 +48,14 @@ function wordsOf(name: string): string[] {
  * Whether a tool's name consists only of these words. `read_bash` and `write_stdin` do not match,
  * which is correct, because they have no command or file.
  */
-function isNamedFor({ main, others }: Naming, words: string[]): boolean {
+function matchesNameWords({ main, others }: ToolNameWords, words: string[]): boolean {
   return words.some((word) => main.test(word)) &&
     words.every((word) => main.test(word) || others.test(word));
 }
 
 function holdsCommand({ command, cmd, CommandLine, commands }: Fields): boolean {
-  const given = command ?? cmd ?? CommandLine ?? commands;
-  return COMMAND_LINE.test(firstText(given) ?? asTexts(given).join(" "));
+  const commandValue = command ?? cmd ?? CommandLine ?? commands;
+  return COMMAND_LINE.test(firstText(commandValue) ?? asTexts(commandValue).join(" "));
 }
 
 function holdsEdit(fields: Fields): boolean {
@@ -68,14 +68,18 @@ function holdsEdit(fields: Fields): boolean {
  * Whether a call from which no command or edited file was extracted should have had one. `fields`
  * is undefined if the call's input is missing or is not an object.
  */
-export function isUnread(name: string, fields: Fields | undefined, hasPaths: boolean): boolean {
+export function isUnreadCall(name: string, fields: Fields | undefined, hasPaths: boolean): boolean {
   const words = wordsOf(name);
   // An empty call does nothing, and an empty command only asks a running program for more output.
-  const isIdle = fields &&
+  const isNoOp = fields &&
     (Object.keys(fields).length === 0 || fields.command === "" || fields.restart === true);
-  if (isIdle || words.includes("mcp")) return false;
-  if (isNamedFor(SHELL, words)) return true;
-  if (isNamedFor(EDITOR, words) || OTHER_EDITOR.test(words.join(" "))) return !hasPaths;
-  if (!fields || OF_SERVER.test(name) || words.some((word) => POLL_WORD.test(word))) return false;
+  if (isNoOp || words.includes("mcp")) return false;
+  if (matchesNameWords(SHELL_WORDS, words)) return true;
+  if (matchesNameWords(EDITOR_WORDS, words) || OTHER_EDITOR_NAMES.test(words.join(" "))) {
+    return !hasPaths;
+  }
+  if (!fields || MCP_NAME_SEPARATOR.test(name) || words.some((word) => POLL_WORD.test(word))) {
+    return false;
+  }
   return holdsCommand(fields) || holdsEdit(fields);
 }
