@@ -38,7 +38,7 @@ import { warpHost } from "./warp/host.ts";
 import { windsurfHost } from "./windsurf/host.ts";
 import { zedHost } from "./zed/host.ts";
 
-/** In the same order as `HOOK_HOSTS`. */
+/** All hosts, in the same order as `HOOK_HOSTS`. */
 export const HOSTS: readonly Host[] = [
   claudeHost,
   claudeSdkHost,

@@ -58,7 +58,7 @@ export interface Extension {
   root(env: Environment): string;
 
   template: "memory-extension" | "rule" | "skill";
-  /** Whether the host loads skills from a folder below `root`. */
+  /** Whether the host's memory instructions can include a folder of skills. */
   skillsFolder: boolean;
   /** Whether the host has its own format for citing memory. */
   citations: boolean;

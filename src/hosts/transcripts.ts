@@ -1,4 +1,7 @@
-/** Each host's transcript reader. A hook serves one host, so a reader is loaded only when it is needed. */
+/**
+ * Maps each host id to its transcript reader. A hook serves only one host, so readers are loaded on
+ * demand.
+ */
 import type { Environment } from "../system/environment.ts";
 import type { HookHost } from "./host.ts";
 import type { Transcripts } from "./shared/transcripts/source.ts";

@@ -29,7 +29,7 @@ const CHAT_MODE_COMMAND = /^\/(?:ask|code|architect|context|help)\s+/;
 const GENERATED_PROMPT =
   /^(?:# Fix any errors below, if possible\.|# Question: [^]*\n# Relevant docs:|.*\(Y\)es\/\(N\)o.{0,80}: ?(?:all|skip)$)/;
 
-const localTime = (text: string): number | undefined => parseTime(text.replace(" ", "T"));
+const parseLocalTime = (text: string): number | undefined => parseTime(text.replace(" ", "T"));
 
 /**
  * Reads Aider's input history, and maps each prompt's first line to the times at which it was
@@ -39,7 +39,7 @@ function promptTimes(path: string): Map<string, number[]> {
   const times = new Map<string, number[]>();
   let at: number | undefined;
   for (const { text = "" } of statOf(path)?.isFile ? readLines(path, 0) : []) {
-    if (text.startsWith("# ")) at = localTime(text.slice(2, 25));
+    if (text.startsWith("# ")) at = parseLocalTime(text.slice(2, 25));
     else if (at && text.startsWith("+")) {
       const line = text.slice(1).trim().replace(CHAT_MODE_COMMAND, "");
       if (!times.get(line)?.push(at)) times.set(line, [at]);
@@ -49,6 +49,7 @@ function promptTimes(path: string): Map<string, number[]> {
   return times;
 }
 
+/** Returns the complete lines between two byte offsets. */
 function sessionLines(path: string, from: number, to: number): string[] {
   const lines: string[] = [];
   for (const { text = "", end, closed } of readLines(path, from)) {
@@ -63,7 +64,7 @@ const textOf = ({ lines }: Block): string => lines.map(({ text }) => text).join(
 const editedFileIn = (notice: string): string | undefined =>
   /^Applied edit to (.+)/.exec(notice)?.[1];
 
-function commandTurns(id: string, name: string, command: string, ending?: Ending): Turn[] {
+function commandAndResultTurns(id: string, name: string, command: string, ending?: Ending): Turn[] {
   return [{ id, type: "tool", call: id, name, command }, commandTurn({ id }, id, "", ending)];
 }
 
@@ -72,12 +73,12 @@ function noticeTurns(line: string, id: string): Turn[] {
   const edited = editedFileIn(line);
   if (edited) return [{ id, type: "tool", call: id, name: "edit", paths: [edited], edits: true }];
   const [, command] = /^Running (.+)/.exec(line) ?? [];
-  if (command) return commandTurns(id, "run", command);
+  if (command) return commandAndResultTurns(id, "run", command);
   const [, subject] = /^Commit [0-9a-f]{7,} (.+)/.exec(line) ?? [];
   if (!subject) return [];
   // Aider makes commits itself. Record the equivalent git command.
   const commit = `git commit -m '${subject.replaceAll("'", "'\\''")}'`;
-  return commandTurns(id, "commit", commit, { code: 0 });
+  return commandAndResultTurns(id, "commit", commit, { code: 0 });
 }
 
 /**
@@ -93,7 +94,7 @@ function testEnding(nextBlocks: Block[]): Ending {
   if (hasNotice(/^Added \d+ lines? of output/) || between.some(({ by }) => by === "agent")) {
     return { failed: true };
   }
-  // Older releases log the output, as one notice.
+  // Older releases log the output as one notice, so a single notice does not mean a failure.
   return { endedWell: next >= 0 && notices.length <= 1 && !hasNotice(/^(?:\^C|Error|Unable)/) };
 }
 
@@ -101,7 +102,12 @@ function testEnding(nextBlocks: Block[]): Ending {
 function promptTurns(text: string, id: string, nextBlocks: Block[]): Turn[] {
   const [, test, git = "", command] = /^(?:\/run +|\/(test) +|!|\/(git +))(.+)/.exec(text) ?? [];
   if (command) {
-    return commandTurns(id, "run", git + command, test ? testEnding(nextBlocks) : undefined);
+    return commandAndResultTurns(
+      id,
+      "run",
+      git + command,
+      test ? testEnding(nextBlocks) : undefined,
+    );
   }
   // Any other slash command controls Aider itself, and its arguments are only files or settings.
   return /^\/[\w-]+(?:\s|$)/.test(text) || GENERATED_PROMPT.test(text)
@@ -109,6 +115,10 @@ function promptTurns(text: string, id: string, nextBlocks: Block[]): Turn[] {
     : typedTurns(text, { id });
 }
 
+/**
+ * Converts a session's blocks to turns. `timesOfPrompt` returns the times at which a prompt with
+ * this first line was typed.
+ */
 function readSession(
   blocks: Block[],
   { from: start, until }: Span,
@@ -150,6 +160,10 @@ function readSession(
   return turns;
 }
 
+/**
+ * Splits the file at its session headings. A session's id is its start time, with a counter added
+ * if several sessions started in the same second.
+ */
 function listSessions(path: string): Conversation[] {
   const size = statOf(path)?.size ?? 0;
   checkSize(size, LIMITS.decompressed);
@@ -169,7 +183,7 @@ function listSessions(path: string): Conversation[] {
   let sameTimeCount = 0;
   return headings.map(({ time, end: from }, index) => {
     const to = headings[index + 1]?.start ?? size;
-    const updated = localTime(time);
+    const updated = parseLocalTime(time);
     sameTimeCount = headings[index - 1]?.time === time ? sameTimeCount + 1 : 0;
     return {
       session: time.replace(/[-:]/g, "").replace(" ", "T") +
@@ -180,7 +194,7 @@ function listSessions(path: string): Conversation[] {
       size: to - from,
       read(): Turn[] {
         checkSize(to - from);
-        const until = localTime(headings[index + 1]?.time ?? "") ?? modifiedAt(statOf(path));
+        const until = parseLocalTime(headings[index + 1]?.time ?? "") ?? modifiedAt(statOf(path));
         const blocks = blocksOf(sessionLines(path, from, to));
         return readSession(blocks, { from: updated ?? 0, until }, timesOfPrompt);
       },

@@ -1,4 +1,7 @@
-/** Aider: its name and folders. It gets no hooks, but the hooks of other hosts load this file. */
+/**
+ * Aider: its name and folders. No hooks are installed for it, but other hosts' hooks load this
+ * file.
+ */
 import { inFolder } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 

@@ -55,6 +55,9 @@ function decodeArguments(args: unknown): Fields {
   return Object.fromEntries(pairs.map(([key, value]) => [key, parseJson(asText(value)) ?? value]));
 }
 
+/**
+ * Reads a model response, and queues its tool calls so that later results can be matched to them.
+ */
 function readResponse(step: Fields, idAndTime: IdAndTime, state: Fields): Turn[] {
   const calls = asList(step.tool_calls).map(asFields).map(({ name, args }, index) => {
     const [call, input] = [`${idAndTime.id}.${index}`, decodeArguments(args)];
@@ -94,6 +97,7 @@ function readCommand(
   return ranCommand(call, output, status === "ERROR" ? { code, failed: true } : byExitCode(code));
 }
 
+/** Returns a background command's result, if this `command_status` call saw the command finish. */
 function readPoll(call: string, output: string, idAndTime: IdAndTime, state: Fields): Turn[] {
   const job = takeNote(state, `poll ${call}`);
   return job && output.startsWith("Status: DONE")
@@ -101,6 +105,7 @@ function readPoll(call: string, output: string, idAndTime: IdAndTime, state: Fie
     : [];
 }
 
+/** Reads a tool's result, and matches it to the oldest queued call of the same kind. */
 function readOutcome(step: Fields, idAndTime: IdAndTime, state: Fields): Turn[] {
   const output = withoutTimestamps(asText(step.content));
   // Newer builds give every result the type `GENERIC`.
@@ -122,6 +127,7 @@ function readOutcome(step: Fields, idAndTime: IdAndTime, state: Fields): Turn[] 
   ];
 }
 
+/** Reads a checkpoint: a summary that holds the session's title and usually marks a compaction. */
 function readCheckpoint(text: string, idAndTime: IdAndTime): Turn[] {
   const title = titleTurns(/^# USER Objective:\s*(.+)/im.exec(text)?.[1]);
   // Checkpoint 0 is written early in every conversation, and is not a compaction.
@@ -149,7 +155,7 @@ function readAntigravityStep(step: Fields, state: Fields): Reading {
   if (step.source === "MODEL" || step.type === "RUN_COMMAND") {
     return readOutcome(step, idAndTime, state);
   }
-  // The editor also records the files that the person opens and changes.
+  // The editor also records the files that the user opens and changes.
   return IGNORED_STEP_TYPES.test(step.type) || asText(step.source).startsWith("USER_")
     ? []
     : undefined;

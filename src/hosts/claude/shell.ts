@@ -61,12 +61,14 @@ export function recordClaudeCall(
 const textInTag = (text: string, tag: string): string | undefined =>
   new RegExp(`<${tag}>([^<]*)</${tag}>`).exec(text)?.[1];
 
+/** Converts a background task's status and exit code to a command ending. */
 function endingOf(status: unknown, code: unknown): Ending | "killed" {
   if (status === "killed" || status === "stopped") return "killed";
   if (status === "failed") return { code, failed: true };
   return status === "completed" ? { code, endedWell: true } : { unfinished: true };
 }
 
+/** Reads the output of a tool such as `TaskOutput`, which reports on a background command. */
 function readPoll(state: Fields, shell: string, text: string): ToolResult[] {
   const [head = ""] = text.split(/<(?:output|stdout|stderr)>/, 1);
   const output = text.slice(head.length)

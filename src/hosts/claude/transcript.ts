@@ -84,6 +84,7 @@ function readTitleOrQueuedPrompt(record: Fields, idAndTime: IdAndTime): Turn[] |
  */
 export const COPY_FIELD = "carryoverCopyOf";
 
+/** Converts one record to turns, preceded by the results of background commands that it reports. */
 export function readClaudeRecord(record: Fields, state: Fields): Reading {
   if (record[COPY_FIELD]) {
     state.copyOf = record[COPY_FIELD];
@@ -96,6 +97,9 @@ export function readClaudeRecord(record: Fields, state: Fields): Reading {
   return backgroundResults.length > 0 ? [...backgroundResults, ...turns ?? []] : turns;
 }
 
+/**
+ * Reads a message's content blocks, and records its shell calls for matching with later results.
+ */
 function readBlocks(record: Fields, state: Fields, idAndTime: IdAndTime): Reading {
   const { role = record.type, content } = asFields(record.message);
   const details = asFields(record.toolUseResult);

@@ -61,6 +61,7 @@ function callTurns(idAndTime: IdAndTime, { call, name }: PendingCall, input: Fie
   return [{ ...idAndTime, type: "tool", ...tool, edits }, ...todos];
 }
 
+/** Reads an assistant message, and replaces the contents of `pendingCalls` with its tool calls. */
 function readAnswer(blocks: Fields[], idAndTime: IdAndTime, pendingCalls: PendingCall[]): Turn[] {
   const text = textOf(blocks.filter(({ type }) => type === "text"))
     .replace(/<think(ing)?>[^]*?(?:<\/think\1>|$)/g, "");

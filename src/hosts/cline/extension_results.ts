@@ -15,6 +15,7 @@ export interface PendingCall {
 }
 
 const DENIED = /^(?:The user denied this operation|\{"status":"denied")/;
+/** Matches a call that was cancelled, blocked, skipped or interrupted. */
 const STOPPED =
   /^(?:Command was cancelled|Command execution blocked by|Access to .{1,1000} is blocked by|\{"status":"error","type":"access_denied"|Skipping tool |Tool .{0,1000}was (?:interrupted and )?not executed|Task was interrupted before|Tool execution was interrupted)/;
 const ERROR = /^(?:The tool execution failed|\{"status":"error")/;

@@ -67,6 +67,7 @@ function readTask(path: string): Reading {
   return turns && [{ type: "about", ...facts }, ...turns];
 }
 
+/** Describes the task whose conversation file is at `path`, from the extension's task list. */
 function taskAt(path: string): Conversation {
   const folder = dirname(path);
   const session = basename(path) === TASK_FILE ? basename(folder) : basename(path, ".json");

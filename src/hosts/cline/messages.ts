@@ -38,6 +38,7 @@ const DENIED =
 /** Matches user messages that the host generated. Few of them are marked as generated. */
 const HOST_PROMPT =
   /^(?:\[SYSTEM\] |\[TASK RESUMPTION\]|The user approved switching to act mode\. Continue with|System-delivered teammate |Detected \d+ consecutive identical calls|Stopped after \d+\/\d+ consecutive mistakes|mistake_limit_reached: retry with a different approach, validate|Warning: this is a legacy conversation)/;
+/** Matches the `metadata.kind` of the generated messages that are marked. */
 const HOST_MESSAGE_KINDS =
   /^(?:(?:auto|manual)_compaction|compaction_budget_emergency|completion_reminder|(?:loop_detection|mistake_stop|recovery)_notice)$/;
 

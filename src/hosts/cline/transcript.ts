@@ -27,7 +27,8 @@ export const transcripts: Transcripts = {
   form: "document",
   find: (env) => filesIn(clineSessionsFolder(env), /\.messages\.json$/),
   describe(path) {
-    // A subagent's file is in the folder of the session that started it, and has no manifest.
+    // A subagent's transcript is in its parent session's folder, and has no manifest (the
+    // `<id>.json` metadata file) of its own.
     const parent = basename(dirname(path));
     const manifest = path.endsWith(CLINE_TRANSCRIPT_SUFFIX)
       ? readState<Fields>(path.replace(CLINE_TRANSCRIPT_SUFFIX, ".json")) ??

@@ -107,6 +107,7 @@ function startScript(call: string, source: string, pending: PendingCalls): ToolC
   });
 }
 
+/** Records a call as pending and returns its tool calls. A `wait` call resumes a pending script. */
 function readCall(
   { type, name, action, ...item }: Fields,
   call: string,
@@ -152,6 +153,7 @@ function commandResultFromReport(
   return [{ ...result, cancelled: result.cancelled || report.cancelled || wasInterrupted }];
 }
 
+/** Builds the result of a call that is not a command, including the user's answers to questions. */
 function otherToolResult(call: string, text: string): ToolResult {
   const { output, failed, code, cancelled } = parseCommandReport(text);
   const result = toolResult(call, !failed && !Number(code), output);

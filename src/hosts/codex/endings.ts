@@ -25,6 +25,7 @@ const STATUS_LINE =
 /** Matches the start of an error for a call that never ran, such as "exec_command failed: ". */
 const NOT_STARTED =
   /^(?:\w+ failed(?: for `[^]*?`)?: |(?=failed (?:to|in) |execution error|apply_patch verification failed|unsupported call))/;
+/** Matches a call that was aborted, rejected or blocked: "aborted…", "…rejected by user". */
 const STOPPED =
   /^(?:aborted|.{0,40}rejected by user|.{0,40}\bRejected\(|patch rejected|This action was rejected|approval policy is|.{0,40}blocked by (?:policy|PreToolUse))/;
 
@@ -64,6 +65,7 @@ const CODE_LABEL =
 /** Captures a process id at the end of a script's output, such as `session_id=42`. */
 const PROCESS_LABEL = /\bsession[_ ]?(?:id)?"?[=: ] ?(\d+)\W{0,5}$/i;
 
+/** Finds the command reports in one piece of text that a script printed. */
 function reportsInPart(text: string): CommandReport[] {
   if (/^Exit code: -?\d+\nWall time/.test(text)) return [parseCommandReport(text)];
   const lines = text.split("\n").filter((line) => /^[[{]/.test(line));

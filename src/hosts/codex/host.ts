@@ -51,6 +51,7 @@ function isActiveApproval(approval: unknown): boolean {
   return !!asFields(approval).trusted_hash && asFields(approval).enabled !== false;
 }
 
+/** Returns a hook blocker if the user has not approved all of our hooks in Codex. */
 function unapprovedHookBlockers(site: Site, read: ReadConfig): Gate[] {
   const state = readApprovals(site, read);
   const path = `${configFolder(site)}/hooks.json`;
@@ -78,6 +79,7 @@ function unapprovedHookBlockers(site: Site, read: ReadConfig): Gate[] {
   return unapprovedEvents.length > 0 ? [{ message, fix: APPROVAL_INSTRUCTIONS }] : [];
 }
 
+/** Returns a hook blocker for each setting that disables hooks. */
 function settingBlockers(site: Site, read: ReadConfig): Gate[] {
   const { env } = site;
   const system = systemFolder(env, {

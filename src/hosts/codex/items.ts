@@ -71,6 +71,7 @@ export function interimFlagOf({ phase }: Fields): Pick<Speech, "interim"> {
   return phase === "commentary" ? { interim: true } : {};
 }
 
+/** Reads a message as the model saw it. Keeps only the parts of a prompt that the user typed. */
 export function readRawMessage(message: Fields, at: number | undefined): Turn[] {
   const { role, content, internal_chat_message_metadata_passthrough: metadata } = message;
   if (role === "assistant") {
@@ -86,7 +87,7 @@ export function readRawMessage(message: Fields, at: number | undefined): Turn[] 
     !isHostMarkup(part) && /^(?:user\.|unknown)/.test(kinds[index] ?? "unknown");
   const text = parts.filter(isTyped).map((part) => ownWords(part))
     .filter(Boolean).join("\n");
-  // The oldest rollouts name their folder nowhere else.
+  // The oldest rollouts record their working directory only in this message.
   const context = parts.find((part) => part.startsWith("<environment_context>")) ?? "";
   const cwd = /(?:<cwd>|^Current working directory: )([^<\n]+)/m.exec(context)?.[1];
   return [

@@ -34,12 +34,14 @@ class Closure {
 const isStringOrNumber = (value: unknown): value is string | number =>
   typeof value === "string" || typeof value === "number";
 
+/** Returns an own property of an object or array, or undefined for any other value. */
 const fieldOf = (receiver: unknown, key: unknown): unknown =>
   (isFields(receiver) || Array.isArray(receiver)) && isStringOrNumber(key) &&
     Object.hasOwn(receiver, key)
     ? Reflect.get(receiver, key)
     : undefined;
 
+/** Walks a script's syntax tree and collects its tool calls. */
 class ScriptReader implements ScriptCalls {
   calls: ScriptCalls["calls"] = [];
   printsStatus = false;

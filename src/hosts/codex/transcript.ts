@@ -57,10 +57,11 @@ function uuidTimestamp(id: unknown): number | undefined {
   return high ? parseInt(high + low, 16) : undefined;
 }
 
+/** Reads the thread's header, and saves in `state` what later records depend on. */
 function readHeader(header: Fields, at: number | undefined, state: Fields): Turn[] {
   const { branch, repository_url, commit_hash } = asFields(header.git);
   const forkOf = firstText(header.forked_from_id);
-  // A fork repeats its parent's header too.
+  // A second header with another id is the parent's header, which a fork copies too.
   if ((state.session ??= header.id) !== header.id) {
     state.copying = at;
     return [];
@@ -209,6 +210,7 @@ export function readCodexRecord(record: Fields, state: Fields): Reading {
   return withResumesTurn(turns, state);
 }
 
+/** Reads a record that belongs to this thread, and was not copied from another session. */
 function readOriginalRecord(
   record: Fields,
   payload: Fields,

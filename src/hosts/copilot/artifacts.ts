@@ -1,4 +1,6 @@
-/** The installed files that Copilot CLI and VS Code both read. Both hosts write the same content. */
+/**
+ * The installed files that both Copilot CLI and VS Code read. Both hosts write the same content.
+ */
 import type { Artifact } from "../shared/install/artifact.ts";
 import type { Site } from "../host.ts";
 import {

@@ -12,6 +12,10 @@ import { todoOf } from "../shared/transcripts/tools.ts";
  */
 const STRING_PLACEHOLDER = /'(\d+)'/;
 
+/**
+ * Returns the todos that one statement inserts, updates or deletes. `valueOf` resolves a string
+ * placeholder or a number to its text.
+ */
 function changesIn(statement: string, valueOf: (word?: string) => string | undefined): Todo[] {
   const [, columns, rows = ""] =
     /^\s*INSERT (?:OR \w+ )?INTO todos\s*\(([^)]*)\)\s*VALUES([^]*)/i.exec(statement) ?? [];
@@ -32,6 +36,7 @@ function changesIn(statement: string, valueOf: (word?: string) => string | undef
     : [];
 }
 
+/** Returns the changes that a query makes to the todo list, or undefined if it makes none. */
 export function todosInSql(query: string): TodoChange | undefined {
   const strings: string[] = [];
   const maskedQuery = query.slice(0, LIMITS.message).replace(

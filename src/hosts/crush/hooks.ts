@@ -1,4 +1,7 @@
-/** Crush: its name and folders. It gets no hooks, but the hooks of other hosts load this file. */
+/**
+ * Crush: its name and folders. No hooks are installed for it, but other hosts' hooks load this
+ * file.
+ */
 import type { Environment } from "../../system/environment.ts";
 import { localAppData, xdgConfig, xdgData } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";

@@ -86,6 +86,7 @@ function bubbleTurns(bubble: Fields, idAndTime: IdAndTime, shells: CallsByShell)
   return data.name ? [...answerTurn, ...cursorToolTurns(data, idAndTime, shells)] : answerTurn;
 }
 
+/** Converts a chat to turns. `bubbleOf` loads one message by its id. */
 function readChat(chat: Fields, bubbleOf: (id: string) => Fields | undefined): Reading {
   const headers = asList(chat.fullConversationHeadersOnly).map(asFields);
   const turns: Turn[] = [];
@@ -96,7 +97,7 @@ function readChat(chat: Fields, bubbleOf: (id: string) => Fields | undefined): R
   let unreadableCount = 0;
   const callsByBubble = legacyCallsByMessage(chat);
   const shells: CallsByShell = new Map();
-  // Older rows hold their messages themselves.
+  // In older builds the chat's row holds the messages, instead of a list of their ids.
   const messages = headers.length > 0 ? headers : asList(chat.conversation).map(asFields);
   for (const header of messages) {
     const id = firstText(header.bubbleId);

@@ -34,6 +34,7 @@ function answersIn(input: Fields, result: Fields): ToolResult["answers"] {
   });
 }
 
+/** Works out how a shell command ended. The fields that record this differ between builds. */
 function endingOf(data: Fields, input: Fields, result: Fields): Ending {
   const code = result.exitCodeV2 ?? result.exitCode;
   const reason = asText(result.endedReason);

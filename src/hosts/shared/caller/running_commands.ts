@@ -1,4 +1,7 @@
-/** The shell commands that a host's agent is waiting for, according to the host's transcripts. */
+/**
+ * Finds the shell commands that a host's agent is currently waiting for, from the host's
+ * transcripts.
+ */
 import type { Environment } from "../../../system/environment.ts";
 import { attempt } from "../../../system/errors.ts";
 import { modifiedAt, readSlice, statOf } from "../../../system/files.ts";
@@ -17,6 +20,7 @@ import type { Turn } from "../transcripts/turns.ts";
 const MAX_TRANSCRIPT_AGE_MS = 10 * MINUTE;
 const TAIL_BYTES = 1024 * 1024;
 
+/** Returns a transcript's recent turns: the tail of a JSON Lines file, or a whole JSON document. */
 function latestTurns(transcripts: Transcripts, path: string, size: number): Turn[] {
   if (transcripts.form === "lines") {
     const state: Fields = {};
@@ -38,6 +42,7 @@ function commandsWithoutResult(turns: Turn[]): string[] {
   return [...commands.values()];
 }
 
+/** Returns the commands that have no result yet in the host's recently modified transcripts. */
 export async function runningCommands(env: Environment, host: Host): Promise<string[]> {
   const transcripts = await loadTranscripts(host.id);
   if (!transcripts) return [];

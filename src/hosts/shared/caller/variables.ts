@@ -39,6 +39,9 @@ function agentByConvention({ variables }: Environment): CallingAgent | undefined
   return host || isTruthy(AI_AGENT) || /^(?:1|true)$/.test(AGENT) ? { id: host?.id } : undefined;
 }
 
+/**
+ * Returns the agent that the environment variables identify, or undefined if they identify none.
+ */
 export function agentByVariables(
   env: Environment,
   isOnTerminal: boolean,

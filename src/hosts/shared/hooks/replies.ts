@@ -1,4 +1,4 @@
-/** The reply shapes that several hosts share. */
+/** The hook reply formats that several hosts share. */
 import type { Fields } from "../../../system/json.ts";
 import { AFTER_FAILURE, commonName } from "./event_names.ts";
 import type { Dialect, HookEvent, HookOutput } from "./dialect.ts";
@@ -27,6 +27,7 @@ export function envelope({ forModel, notice, block, refusal }: HookOutput, name:
   });
 }
 
+/** Formats a reply for a host that uses both Claude Code's JSON format and its event names. */
 export function commonReply(output: HookOutput, event: HookEvent, payload: Fields): string {
   // After a failed tool, the host ignores a reply that names the ordinary `PostToolUse` event.
   const isFailure = event === "post-tool" && payload.hook_event_name === AFTER_FAILURE;
@@ -38,6 +39,7 @@ export function keyReply(key: string): Dialect["reply"] {
   return ({ forModel }) => jsonOrNothing({ [key]: forModel });
 }
 
+/** Formats a reply as plain text. */
 export function plainReply({ forModel, refusal }: HookOutput): string {
   return refusal ?? forModel ?? "";
 }

@@ -57,7 +57,8 @@ function isUnfinished(
     UNFINISHED_LINE.test(output);
 }
 
-export function readTool(payload: Fields, endingOf?: Dialect["ending"]): HookInput["tool"] {
+/** Returns the payload's tool call with its result, or undefined if the payload names no tool. */
+export function readTool(payload: Fields, readHostEnding?: Dialect["ending"]): HookInput["tool"] {
   const name = firstText(payload.tool_name, payload.toolName);
   if (!name) return undefined;
   const input = payload.tool_input ?? payload.toolInput ?? payload.toolArgs;
@@ -71,7 +72,7 @@ export function readTool(payload: Fields, endingOf?: Dialect["ending"]): HookInp
   const ending: Ending = {
     code: result.exit_code ?? result.exitCode,
     failed,
-    ...endingOf?.(failed, output, result),
+    ...readHostEnding?.(failed, output, result),
   };
   const inputFields = asFields(typeof input === "string" ? parseJson(input) : input);
   ending.unfinished ||= isUnfinished(payload, inputFields, result, output, failed);

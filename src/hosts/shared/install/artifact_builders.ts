@@ -4,10 +4,12 @@ import type { Gate, Site } from "../../host.ts";
 
 export const SERVER_NAME = "carryover";
 
+/** Builds an artifact that installs nothing, and explains why the channel is not available. */
 export function skip(channel: Channel, reason: string): Artifact {
   return { channel, type: "skip", reason };
 }
 
+/** Builds a file that only carryover writes. */
 export function ownFile(channel: Channel, path: string, content: Content): Artifact {
   return { channel, type: "file", path, content };
 }
@@ -28,6 +30,7 @@ export function ruleFile(path: string, frontMatter?: string): Artifact {
   return ownFile("rules", path, { template: "rule", frontMatter });
 }
 
+/** Builds the block that holds carryover's rule text inside a Markdown file of the user's. */
 export function ruleBlock(path: string): Artifact {
   return { channel: "rules", type: "block", path };
 }

@@ -56,7 +56,7 @@ export function hookCommand(
     : windowsCommand(site, bridgePath(site.env), args);
 }
 
-/** Whether a command line calls our bridge, or our executable's `hook`, at any path. */
+/** Whether a command line calls the bridge or `carryover hook`, wherever they are installed. */
 export function isHookCommand(command: string): boolean {
   const bridge = `[/\\\\]carryover-hook(?:\\.ps1)?["')\\\\]* (?:${HOOK_EVENTS.join("|")})\\b`;
   const direct = `^(?:["'][^"']*[/\\\\]|\\S*[/\\\\]|["'])?carryover(?:\\.exe)?["']? hook\\b`;

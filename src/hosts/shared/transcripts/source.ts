@@ -107,6 +107,7 @@ export function withResumesTurn(turns: Reading, state: Fields): Reading {
   return [...turns ?? [], { id: "copy", type: "resumes", session }];
 }
 
+/** The key under which `readWhileParsing` stores a message's turns. */
 const PARSED_TURNS = Symbol.for("reading");
 
 const isAlreadyRead = (item: unknown): item is { [PARSED_TURNS]: Reading } =>

@@ -52,6 +52,7 @@ export function commandLine(value: unknown): string | undefined {
     : words.map((word, index) => index > 0 && /\s/.test(word) ? shellWord(word) : word).join(" ");
 }
 
+/** Maps a host's word for a todo's status to ours. The first match is used. */
 const STATUSES: [RegExp, Todo["status"]][] = [
   [/complete|done/i, "completed"],
   [/progress|active/i, "in_progress"],

@@ -33,7 +33,7 @@ export interface SessionFacts {
 }
 
 export interface ToolCall {
-  /** The host's id for the call, which its result repeats. */
+  /** The host's id for the call. The call's result has the same id. */
   call: string;
   name: string;
   paths?: string[];
@@ -151,7 +151,7 @@ interface AboutTurn extends SessionFacts {
   unreadable?: number;
   /** The counts of the records that were read since the previous turn with this field. */
   records?: Share;
-  /** The turns from before `until` are copies from a session that ran in the folder `cwd`. */
+  /** Set when the turns before the time `until` are copies from a session that ran in `cwd`. */
   copied?: { cwd: string; until: number };
 }
 
@@ -178,6 +178,7 @@ export type Turn =
     | { type: "resumes"; session: string }
   );
 
+/** Returns an `about` turn that counts the skipped records, or nothing if there were none. */
 export function unreadableTurns(unreadable: number): Turn[] {
   return unreadable > 0 ? [{ type: "about", unreadable }] : [];
 }

@@ -37,6 +37,7 @@ const POLL_WORD = /^(?:monitor|output|status|read|a?wait|poll|kill|stop|input|st
  * tool's `view`, or a slash command.
  */
 const COMMAND_LINE = /^\s{0,20}(?:[\w.~$]|\/[\w.-]{1,100}\/)\S{0,300} +\S/;
+/** Matches the start of a Codex-style patch, a git diff or a unified diff. */
 const PATCH = /^\s{0,20}(?:\*\*\* Begin Patch|diff --git |--- \S.{0,1000}\n\+\+\+ )/;
 
 function wordsOf(name: string): string[] {
