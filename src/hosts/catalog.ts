@@ -1,6 +1,9 @@
-/** Every host, with all that install and doctor need. Hooks and `search` load `hooks.ts` instead. */
+/**
+ * The list of all hosts, with everything that install and doctor need. Hooks and `search` load the
+ * smaller list in `hooks.ts` instead.
+ */
 import type { Host } from "./host.ts";
-import { isNamed } from "./hooks.ts";
+import { hasIdOrAlias } from "./hooks.ts";
 import { aiderHost } from "./aider/host.ts";
 import { ampHost } from "./amp/host.ts";
 import { antigravityHost } from "./antigravity/host.ts";
@@ -35,7 +38,7 @@ import { warpHost } from "./warp/host.ts";
 import { windsurfHost } from "./windsurf/host.ts";
 import { zedHost } from "./zed/host.ts";
 
-/** In the same order as `HOOK_HOSTS`. */
+/** All hosts, in the same order as `HOOK_HOSTS`. */
 export const HOSTS: readonly Host[] = [
   claudeHost,
   claudeSdkHost,
@@ -72,7 +75,7 @@ export const HOSTS: readonly Host[] = [
   openclawHost,
 ];
 
-/** The host with this id or alias. */
+/** Returns the host with this id or alias. */
 export function findHost(name: string): Host | undefined {
-  return HOSTS.find((host) => isNamed(host, name));
+  return HOSTS.find((host) => hasIdOrAlias(host, name));
 }

@@ -1,3 +1,5 @@
+/** Creates the `Context` that a command or a hook passes to everything it calls. */
+
 import { loadConfig } from "../home/config.ts";
 import type { Context } from "../home/context.ts";
 import { NO_DEADLINE } from "../system/deadline.ts";
@@ -5,12 +7,15 @@ import type { Environment } from "../system/environment.ts";
 import { requireReachable } from "../system/permissions.ts";
 import { HOOK_HOSTS } from "./hooks.ts";
 
-const COMMAND = { isHook: false, deadline: NO_DEADLINE };
+const COMMAND_DEFAULTS = { isHook: false, deadline: NO_DEADLINE };
 
-/** The context for one call. Settings are read here, once, so the mode cannot change under it. */
+/**
+ * Creates the context for one command or hook call. Settings are read once, here, so the mode
+ * cannot change in the middle of the call.
+ */
 export async function openContext(
   env: Environment,
-  { isHook, deadline }: Pick<Context, "isHook" | "deadline"> = COMMAND,
+  { isHook, deadline }: Pick<Context, "isHook" | "deadline"> = COMMAND_DEFAULTS,
 ): Promise<Context> {
   requireReachable(env.carryoverHome);
   let folders: string[] | undefined;

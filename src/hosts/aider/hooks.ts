@@ -1,4 +1,7 @@
-/** Aider: its name and folders, which other hosts' hooks need to know. */
+/**
+ * Aider: its name and folders. No hooks are installed for it, but other hosts' hooks load this
+ * file.
+ */
 import { inFolder } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 

@@ -1,4 +1,4 @@
-/** Amp: its folders, and how its hooks speak. */
+/** Amp: its folders, and the format of its hook payloads and replies. */
 import { type Environment, pathFromUri } from "../../system/environment.ts";
 import { asFields, asList, asText } from "../../system/json.ts";
 import { plainReply, ROOMY } from "../shared/hooks/replies.ts";
@@ -6,15 +6,16 @@ import { xdgConfig } from "../shared/folders.ts";
 import { readMessage } from "../shared/transcripts/blocks.ts";
 import type { HookHost } from "../host.ts";
 
-export const home = (env: Environment): string => `${xdgConfig(env)}/amp`;
+export const ampHome = (env: Environment): string => `${xdgConfig(env)}/amp`;
 
 export const ampHooks: HookHost = {
   id: "amp",
   name: "Amp",
-  folders: (env) => [home(env)],
+  folders: (env) => [ampHome(env)],
   shell: { variables: ["AMP_CURRENT_THREAD_ID"] },
   dialect: {
-    // The payloads are our own plugin's. Threads live on Amp's servers, so it hands over each turn.
+    // Our own plugin sends these payloads. Amp stores threads on its servers, so the plugin
+    // includes each turn's messages.
     read: ({ messages, cwd }) => ({
       folders: [cwd ? pathFromUri(asText(cwd)) : undefined],
       cwd: cwd ? pathFromUri(asText(cwd)) : undefined,

@@ -1,4 +1,4 @@
-/** Google Antigravity: what is installed, and what the host is known to support. */
+/** Google Antigravity: what carryover installs for it, and which features it supports. */
 import { isFields } from "../../system/json.ts";
 import type { Artifact } from "../shared/install/artifact.ts";
 import type { Host, Site } from "../host.ts";
@@ -13,7 +13,7 @@ import { hookMap } from "../shared/install/hook_registration.ts";
 import { handlersIn, voidedBy } from "../shared/install/invalid_settings.ts";
 import { antigravityHooks } from "./hooks.ts";
 
-const folderOf = ({ local, root }: Site): string =>
+const configFolder = ({ local, root }: Site): string =>
   local ? `${root}/.agents` : `${root}/.gemini/config/plugins/carryover`;
 
 function artifacts(site: Site): Artifact[] {
@@ -23,7 +23,7 @@ function artifacts(site: Site): Artifact[] {
     shell: "unquoted",
     flat: true,
   });
-  const folder = folderOf(site);
+  const folder = configFolder(site);
   const rule = ruleFile(`${folder}/rules/carryover.md`, "trigger: always_on");
   if (site.local) {
     return [
@@ -41,7 +41,7 @@ function artifacts(site: Site): Artifact[] {
     ];
   }
   return [
-    // Without the manifest the folder is ignored, whichever channel is wanted.
+    // The host ignores a plugin folder without a manifest, so every channel installs the manifest.
     ...(["hooks", "mcp", "skills"] as const)
       .map((channel) => ownFile(channel, `${folder}/plugin.json`, { json: { name: SERVER_NAME } })),
     ownFile("hooks", `${folder}/hooks.json`, { json: { [SERVER_NAME]: hooks } }),
@@ -61,7 +61,7 @@ export const antigravityHost: Host = {
   program: "agy",
   artifacts,
   voids(site, read) {
-    const path = `${folderOf(site)}/hooks.json`;
+    const path = `${configFolder(site)}/hooks.json`;
     return voidedBy(
       path,
       Object.entries(read(path, "json")).flatMap(([name, events]) =>

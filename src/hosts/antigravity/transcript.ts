@@ -1,4 +1,8 @@
-/** Antigravity's steps. A call has no id, and its result is a later step that does not name it. */
+/**
+ * Reads Antigravity's transcripts, which hold one "step" per line. A tool call has no id, and its
+ * result is a later step that does not refer to it. Results are therefore matched to calls in
+ * order, through two queues in the reader's state: `commands` for shell commands, and `others`.
+ */
 import {
   asFields,
   asList,
@@ -26,34 +30,37 @@ import {
   type ToolResult,
   type Turn,
 } from "../shared/transcripts/turns.ts";
-import { preferFull, stores } from "./hooks.ts";
+import { antigravityDataFolders, preferFullTranscript } from "./hooks.ts";
 
-/** The host's own steps that hold nothing of the conversation. */
-const BOOKKEEPING =
+/** Matches the types of steps that hold no part of the conversation. */
+const IGNORED_STEP_TYPES =
   /^(?:CONVERSATION_HISTORY|(?:EPHEMERAL|ERROR)_MESSAGE|KNOWLEDGE_\w+|DIRECTORY_RULES)$/;
-/** The first words of a command's result. */
-const ENDED =
+/** Matches the start of a finished command's result: "The command failed with exit code: 1". */
+const COMMAND_ENDED =
   /^The command (?:(completed successfully)|(?:failed with exit code:|exited with code) (-?\d+))/;
 const IN_BACKGROUND =
   /^(?:Tool is running as a background task with task id|Background command ID): (\S*\w)/;
 
-const withoutTimes = (text: string): string =>
+const withoutTimestamps = (text: string): string =>
   text.replace(/^(?:(?:Created|Completed) At: .*\n)*/, "").trimStart();
 
 function endingIn(text: string): Ending | undefined {
-  const [said, well, code] = ENDED.exec(text) ?? [];
-  return said ? { code: well ? 0 : code } : undefined;
+  const [match, succeeded, code] = COMMAND_ENDED.exec(text) ?? [];
+  return match ? { code: succeeded ? 0 : code } : undefined;
 }
 
-/** The shortened transcript holds each argument as JSON inside a string. */
-function decoded(args: unknown): Fields {
+/** Decodes a call's arguments. The shortened transcript holds each argument as a JSON string. */
+function decodeArguments(args: unknown): Fields {
   const pairs = Object.entries(asFields(args));
   return Object.fromEntries(pairs.map(([key, value]) => [key, parseJson(asText(value)) ?? value]));
 }
 
+/**
+ * Reads a model response, and queues its tool calls so that later results can be matched to them.
+ */
 function readResponse(step: Fields, idAndTime: IdAndTime, state: Fields): Turn[] {
   const calls = asList(step.tool_calls).map(asFields).map(({ name, args }, index) => {
-    const [call, input] = [`${idAndTime.id}.${index}`, decoded(args)];
+    const [call, input] = [`${idAndTime.id}.${index}`, decodeArguments(args)];
     if (name === "command_status") keepNote(state, `poll ${call}`, asText(input.CommandId));
     return toolCall(call, name, input);
   });
@@ -65,7 +72,9 @@ function readResponse(step: Fields, idAndTime: IdAndTime, state: Fields): Turn[]
   ];
 }
 
-/** The ends of background commands that a message of the host's, or a tool's result, tells of. */
+/**
+ * Returns the results of the background commands whose end a system message or tool result reports.
+ */
 function readNotices(text: string, idAndTime: IdAndTime, state: Fields): Turn[] {
   return text.split(/(?:^|content=)Task (?:id )?"/m).slice(1).flatMap((notice) => {
     const [, task, rest = ""] = /^([^"\n]+)" ([^]*)/.exec(notice) ?? [];
@@ -88,6 +97,7 @@ function readCommand(
   return ranCommand(call, output, status === "ERROR" ? { code, failed: true } : byExitCode(code));
 }
 
+/** Returns a background command's result, if this `command_status` call saw the command finish. */
 function readPoll(call: string, output: string, idAndTime: IdAndTime, state: Fields): Turn[] {
   const job = takeNote(state, `poll ${call}`);
   return job && output.startsWith("Status: DONE")
@@ -95,16 +105,17 @@ function readPoll(call: string, output: string, idAndTime: IdAndTime, state: Fie
     : [];
 }
 
+/** Reads a tool's result, and matches it to the oldest queued call of the same kind. */
 function readOutcome(step: Fields, idAndTime: IdAndTime, state: Fields): Turn[] {
-  const output = withoutTimes(asText(step.content));
+  const output = withoutTimestamps(asText(step.content));
   // Newer builds give every result the type `GENERIC`.
-  const soundsLikeCommand = step.type === "GENERIC" && asTexts(state.commands).length > 0 &&
-    (ENDED.test(output) || IN_BACKGROUND.test(output));
-  const isCommand = step.type === "RUN_COMMAND" || soundsLikeCommand ||
+  const looksLikeCommand = step.type === "GENERIC" && asTexts(state.commands).length > 0 &&
+    (COMMAND_ENDED.test(output) || IN_BACKGROUND.test(output));
+  const isCommand = step.type === "RUN_COMMAND" || looksLikeCommand ||
     asTexts(state.others).length === 0;
-  const waiting = isCommand ? "commands" : "others";
-  const [call, ...rest] = asTexts(state[waiting]);
-  state[waiting] = rest;
+  const queueName = isCommand ? "commands" : "others";
+  const [call, ...rest] = asTexts(state[queueName]);
+  state[queueName] = rest;
   if (!call || (!isCommand && step.status === "RUNNING")) return [];
   const turnOf = (result: ToolResult): Turn => ({ ...idAndTime, type: "result", ...result });
   if (/^CANCEL/.test(asText(step.status))) return [turnOf(cancelledCall(call))];
@@ -116,9 +127,10 @@ function readOutcome(step: Fields, idAndTime: IdAndTime, state: Fields): Turn[] 
   ];
 }
 
+/** Reads a checkpoint: a summary that holds the session's title and usually marks a compaction. */
 function readCheckpoint(text: string, idAndTime: IdAndTime): Turn[] {
   const title = titleTurns(/^# USER Objective:\s*(.+)/im.exec(text)?.[1]);
-  // The first is routine, early in a conversation: nothing has been dropped.
+  // Checkpoint 0 is written early in every conversation, and is not a compaction.
   if (/^\s*\{\{ CHECKPOINT 0 \}\}/.test(text)) return title;
   const summary = text.slice(Math.max(0, text.search(/^# /m))).replace(
     /^# Conversation Logs[^]*/m,
@@ -143,16 +155,20 @@ function readAntigravityStep(step: Fields, state: Fields): Reading {
   if (step.source === "MODEL" || step.type === "RUN_COMMAND") {
     return readOutcome(step, idAndTime, state);
   }
-  // The editor also records the files that the person opens and changes.
-  return BOOKKEEPING.test(step.type) || asText(step.source).startsWith("USER_") ? [] : undefined;
+  // The editor also records the files that the user opens and changes.
+  return IGNORED_STEP_TYPES.test(step.type) || asText(step.source).startsWith("USER_")
+    ? []
+    : undefined;
 }
 
 export const transcripts: Transcripts = {
   form: "lines",
   find: (env) => [
     ...new Set(
-      stores(env).flatMap((store) => filesIn(`${store}/brain`, /\/transcript(?:_full)?\.jsonl$/))
-        .map(preferFull),
+      antigravityDataFolders(env).flatMap((dataFolder) =>
+        filesIn(`${dataFolder}/brain`, /\/transcript(?:_full)?\.jsonl$/)
+      )
+        .map(preferFullTranscript),
     ),
   ],
   describe: (path) => ({ session: /\/brain\/([^/]+)\//.exec(path)?.[1] }),

@@ -1,45 +1,51 @@
-/** Claude Code's transcripts: one JSON record on each line. */
+/** Reads Claude Code's transcripts, which hold one JSON record per line. */
 import { ownWords } from "../../text/messages/own_words.ts";
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { withoutElements } from "../../text/sanitise.ts";
 import { readMessage, textOf } from "../shared/transcripts/blocks.ts";
-import { noteClaudeCall, readClaudeNotices, readClaudeResult } from "./shell.ts";
+import { readClaudeNotices, readClaudeResult, recordClaudeCall } from "./shell.ts";
 import {
-  afterCopies,
   filesIn,
   type Reading,
   type Transcripts,
+  withResumesTurn,
 } from "../shared/transcripts/source.ts";
 import { type IdAndTime, promptTurns, type Turn, typedTurns } from "../shared/transcripts/turns.ts";
 import { basename } from "pathe";
-import { home } from "./hooks.ts";
+import { claudeHome } from "./hooks.ts";
 
-const BOOKKEEPING =
+const IGNORED_RECORD_TYPES =
   /^(?:attachment|system|summary|progress|api-|call-started|queue-|last-prompt|tools-|cost-|file-history|session_)/;
 
-const inTag = (tag: string, text: string): string | undefined =>
+const textInTag = (tag: string, text: string): string | undefined =>
   new RegExp(`<${tag}>([^]*)</${tag}>`).exec(text)?.[1]?.trim();
 
-/** What a person typed that the host stores in tags of its own, or undefined for anything else. */
-function readTagged(text: string, idAndTime: IdAndTime): Turn[] | undefined {
+/**
+ * Reads a slash command or a `!` shell command, which the host stores in tags. Returns undefined
+ * for any other text.
+ */
+function readTaggedCommand(text: string, idAndTime: IdAndTime): Turn[] | undefined {
   const [, tag] = /^<(command-name|command-message|bash-input)>/.exec(text) ?? [];
   if (!tag) return undefined;
   if (tag === "bash-input") {
-    return [{ ...idAndTime, type: "user", text: `!${inTag(tag, text) ?? ""}`, via: "shell" }];
+    return [{ ...idAndTime, type: "user", text: `!${textInTag(tag, text) ?? ""}`, via: "shell" }];
   }
-  const name = `/${inTag("command-name", text)?.replace(/^\//, "") ?? ""}`;
-  const typed = typedTurns(`${name} ${inTag("command-args", text) ?? ""}`, idAndTime);
-  // A skill's record opens with its message, and one of the host's own commands with its name.
-  return typed.length > 0 || tag === "command-name"
-    ? typed
+  const name = `/${textInTag("command-name", text)?.replace(/^\//, "") ?? ""}`;
+  const commandTurns = typedTurns(`${name} ${textInTag("command-args", text) ?? ""}`, idAndTime);
+  // A skill's record starts with `<command-message>`, and a built-in command's with
+  // `<command-name>`.
+  return commandTurns.length > 0 || tag === "command-name"
+    ? commandTurns
     : [{ ...idAndTime, type: "skill", text: name }];
 }
 
 const hasResult = (content: unknown): boolean =>
   asList(content).some((block) => asFields(block).type === "tool_result");
 
-/** A summary, without the host's words around it or the model's working before it. */
+/**
+ * Returns a compaction's summary, without the host's boilerplate or the model's analysis before it.
+ */
 function summaryIn(text: string): string {
   return withoutElements(text, "system-reminder")
     .replace(/^This session is being continued[^\n]*\s*/, "")
@@ -50,8 +56,11 @@ function summaryIn(text: string): string {
     );
 }
 
-/** The records beside the conversation that hold something: titles, and words typed during a turn. */
-function readAside(record: Fields, idAndTime: IdAndTime): Turn[] | undefined {
+/**
+ * Reads the non-message records that matter: titles, and prompts that the user queued during a
+ * turn.
+ */
+function readTitleOrQueuedPrompt(record: Fields, idAndTime: IdAndTime): Turn[] | undefined {
   const titles = { customTitle: "person", aiTitle: undefined, summary: "guess" } as const;
   for (const [key, by] of Object.entries(titles)) {
     const text = /^(?:\w+-title|summary)$/.test(asText(record.type)) && firstText(record[key]);
@@ -60,27 +69,37 @@ function readAside(record: Fields, idAndTime: IdAndTime): Turn[] | undefined {
   const { type, prompt, commandMode = "prompt", isMeta, origin } = asFields(record.attachment);
   const isTyped = type === "queued_command" && commandMode === "prompt" && !isMeta &&
     (asFields(origin).kind ?? "human") === "human";
-  const typed = record.operation === "enqueue" ? record.content : isTyped ? prompt : undefined;
-  return typed === undefined || record.isSidechain
+  const typedContent = record.operation === "enqueue"
+    ? record.content
+    : isTyped
+    ? prompt
+    : undefined;
+  return typedContent === undefined || record.isSidechain
     ? undefined
-    : promptTurns(textOf(typed), idAndTime).map((turn) => ({ ...turn, via: "queued" }));
+    : promptTurns(textOf(typedContent), idAndTime).map((turn) => ({ ...turn, via: "queued" }));
 }
 
-/** The field by which a record that `resume --whole` wrote names the stored session. */
+/**
+ * The field that marks a record written by `resume --whole`. It holds the stored session's name.
+ */
 export const COPY_FIELD = "carryoverCopyOf";
 
+/** Converts one record to turns, preceded by the results of background commands that it reports. */
 export function readClaudeRecord(record: Fields, state: Fields): Reading {
   if (record[COPY_FIELD]) {
     state.copyOf = record[COPY_FIELD];
     return [];
   }
   const idAndTime = { id: firstText(record.uuid), at: parseTime(record.timestamp) };
-  const turns = afterCopies(readOwnRecord(record, state, idAndTime), state);
-  const ended = readClaudeNotices(state, record)
+  const turns = withResumesTurn(readOriginalRecord(record, state, idAndTime), state);
+  const backgroundResults = readClaudeNotices(state, record)
     .map((result): Turn => ({ ...idAndTime, type: "result", ...result }));
-  return ended.length > 0 ? [...ended, ...turns ?? []] : turns;
+  return backgroundResults.length > 0 ? [...backgroundResults, ...turns ?? []] : turns;
 }
 
+/**
+ * Reads a message's content blocks, and records its shell calls for matching with later results.
+ */
 function readBlocks(record: Fields, state: Fields, idAndTime: IdAndTime): Reading {
   const { role = record.type, content } = asFields(record.message);
   const details = asFields(record.toolUseResult);
@@ -94,26 +113,28 @@ function readBlocks(record: Fields, state: Fields, idAndTime: IdAndTime): Readin
   const commands = turns?.flatMap((turn) => turn.type === "tool" && turn.command ? turn.call : []);
   for (const block of asList(content).map(asFields)) {
     if (block.type !== "tool_use") continue;
-    noteClaudeCall(state, block, !!commands?.includes(asText(block.id)));
+    recordClaudeCall(state, block, !!commands?.includes(asText(block.id)));
   }
   return turns;
 }
 
-function readOwnRecord(record: Fields, state: Fields, idAndTime: IdAndTime): Reading {
+/** Reads a record that belongs to this session, and was not copied by `resume --whole`. */
+function readOriginalRecord(record: Fields, state: Fields, idAndTime: IdAndTime): Reading {
   const { type } = record;
   if (type !== "user" && type !== "assistant") {
-    const aside = readAside(record, idAndTime);
-    if (aside) return aside;
-    // Each release adds small notes about the session. They hold a few plain values, and no speech.
-    const isNote = "sessionId" in record &&
+    const titleOrPrompt = readTitleOrQueuedPrompt(record, idAndTime);
+    if (titleOrPrompt) return titleOrPrompt;
+    // Each release adds new kinds of small metadata records. Recognise them by their shape: only
+    // primitive values, and no message text.
+    const isMetadata = "sessionId" in record &&
       Object.entries(record).every(([key, value]) =>
         typeof value !== "object" && !/^(?:text|content|message|body|role)$/.test(key)
       );
-    return isNote || BOOKKEEPING.test(asText(type)) ? [] : undefined;
+    return isMetadata || IGNORED_RECORD_TYPES.test(asText(type)) ? [] : undefined;
   }
   const { role = type, content, stop_reason } = asFields(record.message);
   const text = role === "user" ? textOf(content) : "";
-  // A rate limit is stored as if the model had said it, and Escape as if the person had.
+  // A rate limit error is stored as a model message, and pressing Escape as a user message.
   if (
     record.isApiErrorMessage || /^\[Request interrupted[^\]]*\]$/.test(text) && !hasResult(content)
   ) {
@@ -128,8 +149,10 @@ function readOwnRecord(record: Fields, state: Fields, idAndTime: IdAndTime): Rea
   const isTagged = text.includes("</command-") || text.includes("</bash-input>");
   const turns = record.isCompactSummary
     ? [{ ...idAndTime, type: "summary" as const, text: summaryIn(text) }]
-    : isTagged && readTagged(ownWords(text), idAndTime) || readBlocks(record, state, idAndTime);
-  // `/rewind` leaves no mark: the next prompt has the same parent as the first that it took back.
+    : isTagged && readTaggedCommand(ownWords(text), idAndTime) ||
+      readBlocks(record, state, idAndTime);
+  // `/rewind` writes no record. The next prompt just has the same parent as the first undone
+  // prompt.
   for (const turn of turns ?? []) {
     if (turn.type === "user") {
       turn.after = firstText(record.parentUuid);
@@ -150,7 +173,7 @@ function readOwnRecord(record: Fields, state: Fields, idAndTime: IdAndTime): Rea
 
 export const transcripts: Transcripts = {
   form: "lines",
-  find: (env) => filesIn(`${home(env)}/projects`, /\.jsonl$/),
+  find: (env) => filesIn(`${claudeHome(env)}/projects`, /\.jsonl$/),
   describe: (path) => ({ session: basename(path, ".jsonl") }),
   read: readClaudeRecord,
   forks: true,

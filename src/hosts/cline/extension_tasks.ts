@@ -1,4 +1,7 @@
-/** The tasks of Roo Code and of Cline's editor extension: a folder each, in any editor. */
+/**
+ * Reads the tasks (sessions) of Roo Code and Cline's editor extension. Each task has its own
+ * folder.
+ */
 import { basename, dirname } from "pathe";
 import { type Environment, pathFromUri } from "../../system/environment.ts";
 import { exists, readState, stampOf, statOf } from "../../system/files.ts";
@@ -22,7 +25,10 @@ import { TASK_FILE } from "./history_files.ts";
 
 let cached: { key: string; items: Map<string, Fields> } | undefined;
 
-/** Cline lists all its tasks in one file, which is read once for all of them. */
+/**
+ * Returns a task's entry in Cline's `taskHistory.json`. The file is cached, so it is read only
+ * once.
+ */
 function listedTask(storage: string, id: string): Fields | undefined {
   const path = `${storage}/state/taskHistory.json`;
   const key = path + stampOf(statOf(path));
@@ -33,13 +39,16 @@ function listedTask(storage: string, id: string): Fields | undefined {
   return cached.items.get(id);
 }
 
-/** Only what the host told the model names a task's remotes, and an older task's folder. */
-function factsTold({ content }: Fields): SessionFacts {
-  const opening = textOf(content);
-  const details = opening.slice(Math.max(0, opening.lastIndexOf("<environment_details>")));
+/**
+ * Extracts session facts from the environment details that the host sent to the model. They are the
+ * only record of a task's git remotes, and of an older task's folder.
+ */
+function factsFromEnvironmentDetails({ content }: Fields): SessionFacts {
+  const text = textOf(content);
+  const details = text.slice(Math.max(0, text.lastIndexOf("<environment_details>")));
   const cwd = /^# Current Work(?:ing|space) Directory \((.+)\) Files/m.exec(details)?.[1];
-  const told = /^# Workspace Configuration\n(\{\n[^]*?\n\})/m.exec(details)?.[1] ?? "";
-  const roots = Object.values(asFields(asFields(parseJson(told)).workspaces));
+  const workspaceJson = /^# Workspace Configuration\n(\{\n[^]*?\n\})/m.exec(details)?.[1] ?? "";
+  const roots = Object.values(asFields(asFields(parseJson(workspaceJson)).workspaces));
   const { associatedRemoteUrls, latestGitCommitHash } = asFields(roots.length === 1 && roots[0]);
   const isOrigin = (line: string): number => Number(line.startsWith("origin: "));
   const [remote, ...otherRemotes] = asTexts(associatedRemoteUrls)
@@ -49,15 +58,16 @@ function factsTold({ content }: Fields): SessionFacts {
 
 function readTask(path: string): Reading {
   const read = readEarly(taskReader());
-  let opening: SessionFacts | undefined;
+  let facts: SessionFacts | undefined;
   const list = readJson(path, (message) => {
-    opening ??= factsTold(message);
+    facts ??= factsFromEnvironmentDetails(message);
     return read(message);
   });
   const turns = Array.isArray(list) ? readAll(list, () => undefined) : undefined;
-  return turns && [{ type: "about", ...opening }, ...turns];
+  return turns && [{ type: "about", ...facts }, ...turns];
 }
 
+/** Describes the task whose conversation file is at `path`, from the extension's task list. */
 function taskAt(path: string): Conversation {
   const folder = dirname(path);
   const session = basename(path) === TASK_FILE ? basename(folder) : basename(path, ".json");
@@ -77,17 +87,17 @@ function taskAt(path: string): Conversation {
   };
 }
 
-/** The history of one extension. `pattern` and `opening` are those of its `Store`. */
+/** Builds the history of one extension. The two patterns are described in `HistoryStore`. */
 export function taskHistory(
-  pattern: RegExp,
+  pathPattern: RegExp,
   files: (env: Environment) => string[],
-  opening?: RegExp,
+  firstBytesPattern?: RegExp,
 ): History {
   return {
     stores: [{
       find: (env) => files(env).filter(exists),
-      pattern,
-      opening,
+      pattern: pathPattern,
+      opening: firstBytesPattern,
       open: (path) => ({ conversations: [taskAt(path)] }),
     }],
   };

@@ -1,18 +1,22 @@
-/** Cline CLI: what is installed, and what the host is known to support. */
+/** Cline CLI: what carryover installs for it, and which features it supports. */
 import type { Artifact } from "../shared/install/artifact.ts";
 import type { Host, Site } from "../host.ts";
 import { mcpEntry, ownFile, ruleFile, skills, skip } from "../shared/install/artifact_builders.ts";
 import { hookCommand } from "../shared/install/hook_registration.ts";
-import { clineHooks, data, home } from "./hooks.ts";
+import { clineDataFolder, clineHome, clineHooks } from "./hooks.ts";
 
-const folder = (site: Site): string => site.local ? `${site.root}/.cline` : home(site.env);
+const configFolder = (site: Site): string =>
+  site.local ? `${site.root}/.cline` : clineHome(site.env);
 
-/** With a suffix, ours can sit beside the user's script for the same event. */
+/**
+ * Builds a script hook that captures the session. Its file extension lets it coexist with the
+ * user's own script for the same event.
+ */
 function captureHook(site: Site, name: string): Artifact {
   return {
     channel: "hooks",
     type: "file",
-    path: `${folder(site)}/hooks/${name}.${site.env.platform === "windows" ? "ps1" : "sh"}`,
+    path: `${configFolder(site)}/hooks/${name}.${site.env.platform === "windows" ? "ps1" : "sh"}`,
     content: { template: "hook-script", values: { command: hookCommand(site, "cline", "stop") } },
     executable: true,
   };
@@ -23,23 +27,23 @@ export const clineHost: Host = {
   tier: "hook",
   tested: "3.0.76",
   evidence: { hooks: "wire", mcp: "wire", rules: "wire", skills: "wire" },
-  // Its background hub starts the server wherever the hub itself began.
+  // Cline's background hub process starts the server in the folder where the hub was started.
   mcp: { instructions: "no", roots: "no", client: /^@cline\//, strayFolder: true },
   program: "cline",
-  // With a prompt it would otherwise approve every tool by itself.
+  // When given a prompt, Cline would otherwise approve every tool call automatically.
   withPrompt: (prompt) => ["cline", "-i", "--auto-approve", "false", prompt],
   artifacts: (site) => [
-    // File hooks cannot inject, so a plugin does.
-    ownFile("hooks", `${folder(site)}/plugins/carryover.js`, { template: "cline-plugin" }),
+    // Script hooks cannot add to the model's context, so a plugin does that.
+    ownFile("hooks", `${configFolder(site)}/plugins/carryover.js`, { template: "cline-plugin" }),
     captureHook(site, "TaskComplete"),
     captureHook(site, "TaskError"),
     site.local ? skip("mcp", "Cline reads MCP servers from the user's settings only") : mcpEntry(
       site.env.variables.CLINE_MCP_SETTINGS_PATH ||
-        `${data(site.env)}/settings/cline_mcp_settings.json`,
+        `${clineDataFolder(site.env)}/settings/cline_mcp_settings.json`,
       "json",
       site.server,
     ),
-    ruleFile(`${folder(site)}/rules/carryover.md`),
+    ruleFile(`${configFolder(site)}/rules/carryover.md`),
     ...skills(site),
   ],
 };

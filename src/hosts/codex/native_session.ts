@@ -1,27 +1,30 @@
-/** A stored conversation as a rollout that Codex resumes. */
+/** Converts a stored conversation to a rollout (a transcript file) that Codex can resume. */
 import { isoTime } from "../../system/time.ts";
 import { VERSION } from "../../system/version.ts";
 import type { NativeSession, SessionCopy } from "../host.ts";
-import { COPIED_TURN } from "./transcript.ts";
+import { COPIED_TURN_PREFIX } from "./transcript.ts";
 
-/** A version 7 UUID, which starts with its time, as Codex's ids do. */
-function threadId(now: number): string {
+/** Creates a version 7 UUID, which starts with a timestamp, as Codex's own ids do. */
+function newThreadId(now: number): string {
   const time = now.toString(16).padStart(12, "0");
   return `${time.slice(0, 8)}-${time.slice(8)}-7${crypto.randomUUID().slice(15)}`;
 }
 
-/** Each message is written twice: as an item for the model, and as an event for the screen. */
-export function codexSession(
+/**
+ * Builds the rollout's path and records. Each message is written twice: as an item for the model,
+ * and as an event for the user interface.
+ */
+export function buildCodexSession(
   home: string,
   { copyOf, messages, cwd, branch }: SessionCopy,
   now: number,
 ): ReturnType<NativeSession["file"]> {
-  const id = threadId(now);
+  const id = newThreadId(now);
   const timestamp = isoTime(now);
   const record = (type: string, payload: object): object => ({ timestamp, type, payload });
   const turns = messages.flatMap(({ role, text }, index) => {
     const isUser = role === "user";
-    const turn_id = `${COPIED_TURN}${copyOf}:${Math.floor(index / 2) + 1}`;
+    const turn_id = `${COPIED_TURN_PREFIX}${copyOf}:${Math.floor(index / 2) + 1}`;
     const content = [{ type: isUser ? "input_text" : "output_text", text }];
     const isLast = !isUser || index === messages.length - 1;
     return [

@@ -1,34 +1,43 @@
-/** Who speaks in a Codex thread: a person, another agent, or Codex itself. */
+/** Works out who writes the prompts in a Codex thread: the user, another agent, or Codex itself. */
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import { unescapeXml } from "../shared/transcripts/blocks.ts";
 import type { SessionFacts, Speech } from "../shared/transcripts/turns.ts";
 
-/** Threads in which Codex has a model read other threads, tool output included. */
-const INTERNAL = /^(?:guardian|memory_consolidation|compact$)/;
+/**
+ * Matches the kinds of thread in which Codex has a model read other threads, including tool output.
+ */
+const INTERNAL_THREAD_KINDS = /^(?:guardian|memory_consolidation|compact$)/;
 
-/** What kind of thread a header opens. */
+/** Classifies a thread from its `session_meta` header. */
 export function threadKind(
   header: Fields,
 ): Pick<SessionFacts, "background" | "parent" | "scripted" | "internal"> {
   const { source, thread_source, parent_thread_id } = header;
   const { subagent, internal } = asFields(source);
   const { other, thread_spawn } = asFields(subagent);
-  if (internal || [subagent, other, thread_source].some((kind) => INTERNAL.test(asText(kind)))) {
+  if (
+    internal ||
+    [subagent, other, thread_source].some((kind) => INTERNAL_THREAD_KINDS.test(asText(kind)))
+  ) {
     return { background: true, internal: true };
   }
   const parent = firstText(parent_thread_id, asFields(thread_spawn).parent_thread_id);
-  const isPersons = (thread_source ?? "user") === "user";
-  // A thread that another thread opened through the app is in the person's list, and they may type in it.
+  const isUserThread = (thread_source ?? "user") === "user";
+  // A thread that another thread opened through the Codex app appears in the user's thread list,
+  // and the user may type in it. It is therefore not a background thread.
   const isDelegated = thread_source === "subagent" && !subagent && !parent;
   return {
     parent,
-    background: !!subagent || !(isPersons || isDelegated),
+    background: !!subagent || !(isUserThread || isDelegated),
     scripted: source === "exec" || source === "mcp" || isDelegated,
   };
 }
 
-/** The request inside the wrapper in which another thread, or a timer, sends one. */
-export function sentRequest(text: string): Pick<Speech, "text" | "delegated"> | undefined {
+/**
+ * Unwraps a prompt that another thread (`<codex_delegation>`) or a timer (`<heartbeat>`) sent.
+ * Returns undefined for any other text.
+ */
+export function readDelegatedPrompt(text: string): Pick<Speech, "text" | "delegated"> | undefined {
   const [, wrapper] = /^\s*<(codex_delegation|heartbeat)>/.exec(text) ?? [];
   if (!wrapper) return undefined;
   const tag = wrapper === "heartbeat" ? "instructions" : "input";

@@ -1,4 +1,6 @@
-/** The installed files that Copilot CLI and VS Code both read. Both hosts write the same content. */
+/**
+ * The installed files that both Copilot CLI and VS Code read. Both hosts write the same content.
+ */
 import type { Artifact } from "../shared/install/artifact.ts";
 import type { Site } from "../host.ts";
 import {
@@ -15,7 +17,7 @@ import { copilotHome } from "./hooks.ts";
 
 export function copilotArtifacts(site: Site): Artifact[] {
   const folder = site.local ? `${site.root}/.github` : copilotHome(site.env);
-  // No hook before a tool: one that fails denies the tool.
+  // There is no pre-tool hook, because Copilot denies the tool if that hook fails.
   const hooks = hookMap(site, {
     host: "copilot",
     events: commonNames(

@@ -1,8 +1,8 @@
-/** GitHub Copilot CLI: what is installed, and what the host is known to support. */
+/** GitHub Copilot CLI: what carryover installs for it, and which features it supports. */
 import { copilotArtifacts } from "./artifacts.ts";
 import { inFolder } from "../shared/folders.ts";
 import {
-  locksHooks,
+  allowsOnlyPluginHooks,
   offInLayers,
   systemFolder,
   whereverStarted,
@@ -46,7 +46,7 @@ export const copilotHost: Host = {
           (path) => read(path, "jsonc").disableAllHooks,
         )),
       ...["allowManagedHooksOnly", "strictPluginOnlyCustomization"]
-        .flatMap((key) => offInLayers([managed], key, () => locksHooks(policy[key]))),
+        .flatMap((key) => offInLayers([managed], key, () => allowsOnlyPluginHooks(policy[key]))),
     ];
   },
 };

@@ -1,7 +1,7 @@
-/** The event log of Copilot CLI, which VS Code's own agent writes too. */
+/** Reads the event log of Copilot CLI. VS Code's built-in agent writes the same format. */
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
-import { noteCopilotCall, readCopilotNotice, readCopilotResult } from "./shell.ts";
+import { readCopilotNotice, readCopilotResult, recordCopilotCall } from "./shell.ts";
 import { todosInSql } from "./todos.ts";
 import { filesIn, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
@@ -16,11 +16,17 @@ import { dirname } from "pathe";
 import { attempt } from "../../system/errors.ts";
 import { readSlice } from "../../system/files.ts";
 
-/** Whole families of events, and then single events of the families that also hold the conversation. */
-const BOOKKEEPING =
+/**
+ * Matches the events that hold no conversation: first whole families such as `hook.`, and then
+ * single events of the `system.`, `assistant.` and `tool.` families.
+ */
+const IGNORED_EVENTS =
   /^(?:(?:hook|model|session|permission|subagent|skill|mcp|external_tool|tool_search|human_response)\.|system\.message$|assistant\.(?:turn|reason|usage|intent|fusion)|tool\.(?:execution_p|shell_output))/;
 
-/** It names a repository as `owner/name`, or for Azure DevOps as `organisation/project/name`. */
+/**
+ * Builds the git remote's URL. Copilot records a repository as `owner/name`, or for Azure DevOps as
+ * `organisation/project/name`.
+ */
 function remoteOf({ repository, repositoryHost, hostType }: Fields): string | undefined {
   const name = firstText(repository);
   if (!name) return undefined;
@@ -63,11 +69,16 @@ export function readCopilotRecord(record: Fields, state: Fields): Reading {
     case "assistant.message": {
       if (typeof data.content !== "string") return undefined;
       // A response is split where the model reasons, and only its last part has the tool calls.
-      const goesOn = asList(data.toolRequests).length > 0 ||
+      const turnContinues = asList(data.toolRequests).length > 0 ||
         Number(data.chunkIndex) < Number(data.chunkCount) - 1;
-      return [{ ...idAndTime, type: "agent", text: data.content, interim: goesOn || undefined }];
+      return [{
+        ...idAndTime,
+        type: "agent",
+        text: data.content,
+        interim: turnContinues || undefined,
+      }];
     }
-    // In autopilot, the agent's last word is the summary that it gives to a tool.
+    // In autopilot mode, the agent's final answer is the summary that it passes to a tool.
     case "session.task_complete":
       return data.success === false
         ? []
@@ -78,7 +89,7 @@ export function readCopilotRecord(record: Fields, state: Fields): Reading {
     case "tool.execution_start": {
       const call = toolCall(data.toolCallId, data.toolName, data.arguments);
       if (call.name === "sql") call.todos = todosInSql(asText(asFields(data.arguments).query));
-      noteCopilotCall(state, data, !!call.command);
+      recordCopilotCall(state, data, !!call.command);
       return [{ ...idAndTime, type: "tool", ...call }];
     }
     case "tool.execution_complete":
@@ -92,14 +103,14 @@ export function readCopilotRecord(record: Fields, state: Fields): Reading {
     case "session.snapshot_rewind":
       return [{ ...idAndTime, type: "undo", to: firstText(data.upToEventId) }];
     default:
-      return BOOKKEEPING.test(asText(record.type)) ? [] : undefined;
+      return IGNORED_EVENTS.test(asText(record.type)) ? [] : undefined;
   }
 }
 
 /** Reads the title that the host keeps in a file beside the transcript. */
-function besideCopilot(path: string): Turn[] {
+function readTitleFile(path: string): Turn[] {
   const text = attempt(() => readSlice(`${dirname(path)}/workspace.yaml`, 0, 8192)) ?? "";
-  // A name of several lines is only the first prompt again.
+  // Skip a multi-line YAML value: a name of several lines only repeats the first prompt.
   const valueOf = (key: string): string | undefined =>
     new RegExp(`^${key}: (["']?)([^|>].*?)\\1\\r?$`, "m").exec(text)?.[2];
   const by = valueOf("user_named") === "true" ? "person" : undefined;
@@ -109,6 +120,6 @@ function besideCopilot(path: string): Turn[] {
 export const transcripts: Transcripts = {
   form: "lines",
   find: (env) => filesIn(`${copilotHome(env)}/session-state`, /\/events\.jsonl$/),
-  beside: besideCopilot,
+  beside: readTitleFile,
   read: readCopilotRecord,
 };

@@ -1,4 +1,7 @@
-/** Which agent, if any, started this command: by its variables, its process or its transcript. */
+/**
+ * Detects which agent, if any, started this command, from environment variables, ancestor processes
+ * or the host's transcript.
+ */
 import type { Environment } from "../../../system/environment.ts";
 import { HOSTS } from "../../catalog.ts";
 import type { Host } from "../../host.ts";
@@ -8,26 +11,30 @@ import { runningHostAt } from "./running_hosts.ts";
 import { agentByVariables, type CallingAgent, hostsWithVariables } from "./variables.ts";
 
 /**
- * The nearest ancestor process that is a host, which is the inner host where one host started
- * another. A name is rarely proof by itself, since an editor also starts the person's own tasks.
+ * Returns the host of the nearest ancestor process that belongs to one. If one host started
+ * another, this is the inner host. A process name alone is rarely enough, because an editor also
+ * starts the user's own tasks.
  */
-async function nearestHost(env: Environment, isOnTerminal: boolean): Promise<Host | undefined> {
+async function nearestAncestorHost(
+  env: Environment,
+  isOnTerminal: boolean,
+): Promise<Host | undefined> {
   const withVariables = hostsWithVariables(env, isOnTerminal);
   if (isOnTerminal && withVariables.length === 0) return undefined;
   const candidates = HOSTS.filter((host) =>
     withVariables.some(({ id }) => id === host.id) || host.shell?.knownByProcess
   );
   const ancestors = await ancestorNames(env);
-  for (const [at, name] of ancestors.entries()) {
-    const host = await runningHostAt(env, ancestors.slice(at)) ??
+  for (const [index, name] of ancestors.entries()) {
+    const host = await runningHostAt(env, ancestors.slice(index)) ??
       candidates.findLast(({ shell, program }) => (shell?.processes ?? [program]).includes(name));
     if (host) return host;
   }
   return undefined;
 }
 
-/** The host whose agent is waiting for a carryover command with this subcommand. */
-async function waitingHost(env: Environment, args: string[]): Promise<Host | undefined> {
+/** Returns the host whose transcript shows an unfinished carryover call with this subcommand. */
+async function hostAwaitingCommand(env: Environment, args: string[]): Promise<Host | undefined> {
   const words = ["carryover", ...args.slice(0, 1)];
   for (const host of HOSTS.filter(({ shell }) => shell?.knownByTranscript)) {
     const commands = await runningCommands(env, host);
@@ -37,17 +44,18 @@ async function waitingHost(env: Environment, args: string[]): Promise<Host | und
 }
 
 /**
- * Undefined means a person. On a terminal only a host's variables count, so a person who types
- * the very command that an agent is waiting for is still the person. `args` are this command's.
+ * Returns the agent that started this command, or undefined if the user did. `args` are this
+ * command's arguments. On a terminal only a host's variables count, so a user who types the same
+ * command that an agent is waiting for is not mistaken for the agent.
  */
 export async function findCallingAgent(
   env: Environment,
   isOnTerminal: boolean,
   args: string[],
 ): Promise<CallingAgent | undefined> {
-  const nearest = await nearestHost(env, isOnTerminal);
+  const nearest = await nearestAncestorHost(env, isOnTerminal);
   const agent = nearest ? { id: nearest.id } : agentByVariables(env, isOnTerminal);
   if (agent || isOnTerminal) return agent;
-  const waiting = await waitingHost(env, args);
+  const waiting = await hostAwaitingCommand(env, args);
   return waiting && { id: waiting.id };
 }

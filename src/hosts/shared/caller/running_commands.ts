@@ -1,4 +1,7 @@
-/** The shell commands that a host's agent is waiting for, according to the host's transcripts. */
+/**
+ * Finds the shell commands that a host's agent is currently waiting for, from the host's
+ * transcripts.
+ */
 import type { Environment } from "../../../system/environment.ts";
 import { attempt } from "../../../system/errors.ts";
 import { modifiedAt, readSlice, statOf } from "../../../system/files.ts";
@@ -10,10 +13,14 @@ import { loadTranscripts } from "../../transcripts.ts";
 import type { Transcripts } from "../transcripts/source.ts";
 import type { Turn } from "../transcripts/turns.ts";
 
-/** A host that was killed leaves a command without a result for good, so only recent files count. */
-const LONGEST_WAIT = 10 * MINUTE;
+/**
+ * Older transcripts are ignored, because a host that was killed leaves a command without a result
+ * forever.
+ */
+const MAX_TRANSCRIPT_AGE_MS = 10 * MINUTE;
 const TAIL_BYTES = 1024 * 1024;
 
+/** Returns a transcript's recent turns: the tail of a JSON Lines file, or a whole JSON document. */
 function latestTurns(transcripts: Transcripts, path: string, size: number): Turn[] {
   if (transcripts.form === "lines") {
     const state: Fields = {};
@@ -24,8 +31,8 @@ function latestTurns(transcripts: Transcripts, path: string, size: number): Turn
   return transcripts.read(asFields(parseJson(readSlice(path, 0, size)))) ?? [];
 }
 
-/** The commands since the last prompt that have no result yet. */
-function unansweredCommands(turns: Turn[]): string[] {
+/** Returns the commands since the last prompt that have no result yet. */
+function commandsWithoutResult(turns: Turn[]): string[] {
   const commands = new Map<string, string>();
   for (const turn of turns) {
     if (turn.type === "user") commands.clear();
@@ -35,13 +42,14 @@ function unansweredCommands(turns: Turn[]): string[] {
   return [...commands.values()];
 }
 
+/** Returns the commands that have no result yet in the host's recently modified transcripts. */
 export async function runningCommands(env: Environment, host: Host): Promise<string[]> {
   const transcripts = await loadTranscripts(host.id);
   if (!transcripts) return [];
   return transcripts.find(env).flatMap((path) => {
     const info = statOf(path);
-    if (!info || env.now() - modifiedAt(info) > LONGEST_WAIT) return [];
+    if (!info || env.now() - modifiedAt(info) > MAX_TRANSCRIPT_AGE_MS) return [];
     // Another session's file may be unreadable, or gone by now.
-    return unansweredCommands(attempt(() => latestTurns(transcripts, path, info.size)) ?? []);
+    return commandsWithoutResult(attempt(() => latestTurns(transcripts, path, info.size)) ?? []);
   });
 }

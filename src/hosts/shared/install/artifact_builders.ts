@@ -1,13 +1,15 @@
-/** The artifacts that host files are built from. */
+/** Helpers that build the artifacts which each host's `host.ts` lists. */
 import type { Artifact, Channel, Content, Format, Json } from "./artifact.ts";
 import type { Gate, Site } from "../../host.ts";
 
 export const SERVER_NAME = "carryover";
 
+/** Builds an artifact that installs nothing, and explains why the channel is not available. */
 export function skip(channel: Channel, reason: string): Artifact {
   return { channel, type: "skip", reason };
 }
 
+/** Builds a file that only carryover writes. */
 export function ownFile(channel: Channel, path: string, content: Content): Artifact {
   return { channel, type: "file", path, content };
 }
@@ -16,7 +18,10 @@ export function mcpEntry(path: string, format: Format, value: Json, key = "mcpSe
   return { channel: "mcp", type: "entry", path, format, at: [key, SERVER_NAME], value };
 }
 
-/** The entry in a project's `.mcp.json`. Several hosts read that file, so all write the same. */
+/**
+ * Builds the entry in a project's `.mcp.json`. Several hosts read that file, so they must all write
+ * the same entry.
+ */
 export function sharedMcpEntry({ root, server }: Site): Artifact {
   return mcpEntry(`${root}/.mcp.json`, "json", { type: "stdio", ...server });
 }
@@ -25,22 +30,29 @@ export function ruleFile(path: string, frontMatter?: string): Artifact {
   return ownFile("rules", path, { template: "rule", frontMatter });
 }
 
+/** Builds the block that holds carryover's rule text inside a Markdown file of the user's. */
 export function ruleBlock(path: string): Artifact {
   return { channel: "rules", type: "block", path };
 }
 
-/** For a host that reads only the first file of a list: a block in the one that wins already. */
+/**
+ * For a host that reads only the first existing file of `candidates`: puts the rule block in the
+ * first file that has the user's content, or else in `fallback`.
+ */
 export function ruleInWinner(site: Site, candidates: string[], fallback: string): Artifact {
   return ruleBlock(candidates.find(site.isUsers) ?? fallback);
 }
 
-/** The shared skills folder, and the host's own if it does not read that one. */
-export function skills({ root }: Site, own?: string): Artifact[] {
-  return [`${root}/.agents/skills`, ...own ? [own] : []]
+/**
+ * Installs skills in the shared `.agents/skills` folder, and also in `hostFolder` for a host that
+ * does not read the shared folder.
+ */
+export function skills({ root }: Site, hostFolder?: string): Artifact[] {
+  return [`${root}/.agents/skills`, ...hostFolder ? [hostFolder] : []]
     .map((path) => ({ channel: "skills", type: "skills", path }));
 }
 
-/** A gate for each settings file in which `isOff` finds hooks switched off. */
+/** Returns a hook blocker for each settings file for which `isOff` is true. */
 export function switchedOff(
   paths: string[],
   key: string,

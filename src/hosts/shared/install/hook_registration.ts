@@ -1,11 +1,13 @@
-/** The commands that hosts are given, and the shapes that their hook files hold them in. */
+/**
+ * Builds the hook commands that hosts run, and the entries for them in hosts' hook config files.
+ */
 import type { Environment } from "../../../system/environment.ts";
 import { shellWord } from "../../../system/quoting.ts";
 import type { Artifact, Format, Json } from "./artifact.ts";
 import { HOOK_EVENTS, type HookEvent } from "../hooks/dialect.ts";
 import type { Site } from "../../host.ts";
 import {
-  everySystemCommand,
+  crossPlatformCommand,
   servesWindows,
   shOrCmd,
   unquotedCommand,
@@ -13,23 +15,28 @@ import {
 } from "./windows_command.ts";
 import type { EventNames } from "../hooks/event_names.ts";
 
+/** Returns the path of the bridge: the small script that hooks call, which then runs carryover. */
 export function bridgePath({ carryoverHome, platform }: Environment): string {
   return `${carryoverHome}/bin/carryover-hook${platform === "windows" ? ".ps1" : ""}`;
 }
 
 /**
- * How a host runs a command. `any`: in the user's own shell or in none, so POSIX syntax needs
- * `sh -c`. `set-variables`: in sh, but not if it names a variable that is unset.
- * `unquoted`: in sh, or in cmd with every double quote passed on to the program.
+ * How a host runs a hook command.
+ * - `posix`: in a POSIX shell.
+ * - `any`: in the user's own shell or in no shell, so POSIX syntax needs `sh -c`.
+ * - `set-variables`: in sh, but the command is not run if it mentions an unset variable.
+ * - `unquoted`: in sh, or in cmd with every double quote passed on to the program.
  */
-export type Shell = "posix" | "any" | "set-variables" | "unquoted";
+export type HookShell = "posix" | "any" | "set-variables" | "unquoted";
 
-/** The command for one event. It succeeds in silence when the bridge is gone. */
+/**
+ * Builds the hook command for one event. The command succeeds silently if the bridge is missing.
+ */
 export function hookCommand(
   site: Site,
   host: string,
   event: HookEvent,
-  shell: Shell = "posix",
+  shell: HookShell = "posix",
 ): string {
   const args = `${event} --host ${host}`;
   if (site.hookStarter) return `${site.hookStarter} ${args}`;
@@ -45,11 +52,11 @@ export function hookCommand(
     return site.local ? shOrCmd(`${bridge} ${args}`, cmd) : cmd;
   }
   return site.local
-    ? everySystemCommand(site, args, posix)
+    ? crossPlatformCommand(site, args, posix)
     : windowsCommand(site, bridgePath(site.env), args);
 }
 
-/** Whether a command line calls our bridge, or our executable's `hook`, at any path. */
+/** Whether a command line calls the bridge or `carryover hook`, wherever they are installed. */
 export function isHookCommand(command: string): boolean {
   const bridge = `[/\\\\]carryover-hook(?:\\.ps1)?["')\\\\]* (?:${HOOK_EVENTS.join("|")})\\b`;
   const direct = `^(?:["'][^"']*[/\\\\]|\\S*[/\\\\]|["'])?carryover(?:\\.exe)?["']? hook\\b`;
@@ -58,21 +65,23 @@ export function isHookCommand(command: string): boolean {
 
 export const TIMEOUT_SECONDS = 10;
 
+/** Describes the hooks to install for one host. */
 export interface HookSet {
   host: string;
   events: EventNames;
-  /** Second names, where a host has two events for one of ours. */
+  /** Additional event names, for a host that has two events for one of ours. */
   also?: EventNames;
-  shell?: Shell;
+  shell?: HookShell;
   matchers?: Partial<Record<HookEvent, string>>;
   /**
-   * The matcher of the shell tool, which then gets a `pre-tool` hook in a group of its own. To widen
-   * the matcher of the group for edits would cost the user's approval of it.
+   * The matcher for the host's shell tool. If it is set, that tool gets a second `pre-tool` group.
+   * Widening the matcher of the group for edits instead would invalidate the user's approval of
+   * that group.
    */
   beforeCommands?: string;
-  /** The handler for a command, where it is not `{type, command, timeout}`. */
+  /** Builds the handler object for a command. The default is `{type, command, timeout}`. */
   handler?(command: string, event: HookEvent): Json;
-  /** Set when handlers stand directly in the event's list, with no group around them. */
+  /** Set when handlers go directly in the event's list, without a `{matcher, hooks}` group. */
   flat?: boolean;
 }
 
@@ -80,58 +89,59 @@ interface Handler {
   name: string;
   value: Json;
   group: Record<string, Json>;
-  /** The matcher that tells the second of our groups in this list from the first. */
+  /** The matcher that distinguishes our second group in this event's list from our first. */
   secondGroup?: string;
 }
 
-function handlers(site: Site, set: HookSet): Handler[] {
-  return ([set.events, set.also ?? {}].flatMap(Object.entries) as [HookEvent, string][]).flatMap(
-    ([event, name]) => {
-      const command = hookCommand(site, set.host, event, set.shell);
-      const value = set.handler?.(command, event) ??
-        { type: "command", command, timeout: TIMEOUT_SECONDS };
-      const secondGroup = event === "pre-tool" ? set.beforeCommands : undefined;
-      return [set.matchers?.[event], ...secondGroup ? [secondGroup] : []].map((
-        matcher,
-      ): Handler => ({
-        name,
-        value,
-        group: matcher ? { matcher } : {},
-        ...secondGroup && { secondGroup },
-      }));
-    },
-  );
+function buildHandlers(site: Site, hookSet: HookSet): Handler[] {
+  return ([hookSet.events, hookSet.also ?? {}].flatMap(Object.entries) as [HookEvent, string][])
+    .flatMap(
+      ([event, name]) => {
+        const command = hookCommand(site, hookSet.host, event, hookSet.shell);
+        const value = hookSet.handler?.(command, event) ??
+          { type: "command", command, timeout: TIMEOUT_SECONDS };
+        const secondGroup = event === "pre-tool" ? hookSet.beforeCommands : undefined;
+        return [hookSet.matchers?.[event], ...secondGroup ? [secondGroup] : []].map((
+          matcher,
+        ): Handler => ({
+          name,
+          value,
+          group: matcher ? { matcher } : {},
+          ...secondGroup && { secondGroup },
+        }));
+      },
+    );
 }
 
-/** Our hooks as items in a file that others also write, below the keys `at`. */
+/** Builds our hooks as list items under the key path `at`, in a file that others also edit. */
 export function sharedHooks(
   site: Site,
-  set: HookSet,
+  hookSet: HookSet,
   path: string,
   format: Format = "json",
   at = ["hooks"],
 ): Artifact[] {
-  return handlers(site, set).map(({ name, value, ...grouping }) => ({
+  return buildHandlers(site, hookSet).map(({ name, value, ...grouping }) => ({
     channel: "hooks",
     type: "item",
     path,
     format,
     at: [...at, name],
     value,
-    ...!set.flat && { within: "hooks", ...grouping },
+    ...!hookSet.flat && { within: "hooks", ...grouping },
   }));
 }
 
-/** Our hooks as the event map of a file that is ours alone. */
-export function hookMap(site: Site, set: HookSet): Json {
+/** Builds a map from event name to our handlers, for a hook file that only carryover writes. */
+export function hookMap(site: Site, hookSet: HookSet): Json {
   const map: Record<string, Json[]> = {};
-  for (const { name, value, group } of handlers(site, set)) {
-    (map[name] ??= []).push(set.flat ? value : { ...group, hooks: [value] });
+  for (const { name, value, group } of buildHandlers(site, hookSet)) {
+    (map[name] ??= []).push(hookSet.flat ? value : { ...group, hooks: [value] });
   }
   return map;
 }
 
-/** The `version` key that some hook files need. */
+/** Builds the `"version": 1` default that some hook files require. */
 export function versionKey(path: string): Artifact {
   return { channel: "hooks", type: "default", path, format: "json", at: ["version"], value: 1 };
 }

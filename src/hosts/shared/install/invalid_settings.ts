@@ -1,25 +1,28 @@
-/** Finding what makes a host ignore a whole file. Each host has rules of its own. */
+/**
+ * Helpers for finding the errors that make a host ignore a whole config file. Each host's
+ * `configErrors` applies that host's own rules.
+ */
 import { asFields, asList, type Fields, isFields } from "../../../system/json.ts";
 import { shellWord } from "../../../system/quoting.ts";
 import type { Gate } from "../../host.ts";
 
-/** One finding for each of a file's faults. */
-export function voidedBy(path: string, faults: string[]): Gate[] {
-  return [...new Set(faults)].map((fault) => ({
-    message: `all of ${path} is ignored, because ${fault}`,
+/** Returns one hook blocker for each distinct error that makes the host ignore the file. */
+export function voidedBy(path: string, errors: string[]): Gate[] {
+  return [...new Set(errors)].map((error) => ({
+    message: `all of ${path} is ignored, because ${error}`,
     fix: `$EDITOR ${shellWord(path)}`,
   }));
 }
 
-/** The handlers in a map of events, whether they stand in groups or not. */
+/** Returns all handlers in a map from event names to hooks, whether or not they are in groups. */
 export function handlersIn(events: unknown): Fields[] {
   return Object.values(asFields(events)).flatMap(asList).map(asFields)
     .flatMap((group) => "hooks" in group ? asList(group.hooks).map(asFields) : [group]);
 }
 
-type Kind = "text" | "a number" | "true or false" | "an object" | "a list";
+type ValueKind = "text" | "a number" | "true or false" | "an object" | "a list";
 
-function kindOf(value: unknown): Kind | undefined {
+function kindOf(value: unknown): ValueKind | undefined {
   if (Array.isArray(value)) return "a list";
   if (isFields(value)) return "an object";
   return ({ string: "text", number: "a number", boolean: "true or false" } as const)[
@@ -27,12 +30,19 @@ function kindOf(value: unknown): Kind | undefined {
   ];
 }
 
-/** The settings whose values are of the wrong kind. `kinds` lists keys, with dots between levels. */
-export function mistyped(settings: Fields, kinds: Partial<Record<Kind, string>>): string[] {
+/**
+ * Returns a message for each setting whose value has the wrong type. `kinds` maps a type to
+ * space-separated keys, with dots for nesting: `{ "a list": "permissions.allow permissions.deny"
+ * }`.
+ */
+export function wrongTypeErrors(
+  settings: Fields,
+  kinds: Partial<Record<ValueKind, string>>,
+): string[] {
   return Object.entries(kinds).flatMap(([kind, keys]) =>
     keys.split(" ").filter((key) => {
       const value = key.split(".").reduce<unknown>(
-        (within, part) => asFields(within)[part],
+        (parent, part) => asFields(parent)[part],
         settings,
       );
       return value !== undefined && kindOf(value) !== kind;

@@ -1,4 +1,7 @@
-/** Messages made of `text`, `tool_use` and `tool_result` blocks, as several hosts store them. */
+/**
+ * Reads messages made of `text`, `tool_use` and `tool_result` blocks, a format that several hosts
+ * use.
+ */
 import { asFields, asList, asText, type Fields, firstText } from "../../../system/json.ts";
 import { ranCommand, toolResult } from "./results.ts";
 import type { Reading } from "./source.ts";
@@ -7,37 +10,40 @@ import { type IdAndTime, promptTurns, type ToolResult, type Turn } from "./turns
 
 export type { IdAndTime };
 
-/** Parts that may have a `text`, and are not something said. */
-const UNSPOKEN = /think|reason|thought|^(?:file|document|resource|attachment)/i;
+/** Matches the types of parts that may have a `text` but are reasoning or attachments. */
+const NON_MESSAGE_PART = /think|reason|thought|^(?:file|document|resource|attachment)/i;
 
-/** The text of a string, of a part or of a list of parts, without reasoning or attached files. */
+/** Returns the text of a string, a part or a list of parts, without reasoning or attached files. */
 export function textOf(content: unknown): string {
   return [content].flat().flatMap((part) => {
     const { type, thought, text } = asFields(part);
-    return thought || UNSPOKEN.test(asText(type)) ? [] : firstText(part, text) ?? [];
+    return thought || NON_MESSAGE_PART.test(asText(type)) ? [] : firstText(part, text) ?? [];
   }).join("\n");
 }
 
 const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };
 
-/** Text that a host has escaped to put it inside an XML element. */
+/** Decodes the five predefined XML entities, such as `&lt;`. */
 export function unescapeXml(text: string): string {
   return text.replace(/&(lt|gt|amp|quot|apos);/g, (_, name: string) => ENTITIES[name] ?? "");
 }
 
-function plainResult({ tool_use_id, is_error, content, exit_code }: Fields): ToolResult {
+function readDefaultResult({ tool_use_id, is_error, content, exit_code }: Fields): ToolResult {
   return exit_code === undefined
     ? toolResult(tool_use_id, !is_error, textOf(content))
     : ranCommand(tool_use_id, textOf(content), { code: exit_code, failed: !!is_error });
 }
 
-/** `wrapper` is the tag that the host puts around a prompt. */
+/**
+ * Converts one message to turns, or returns undefined if its role or content is not recognised.
+ * `wrapper` is the name of the tag that the host puts around a prompt.
+ */
 export function readMessage(
   role: unknown,
   content: unknown,
   idAndTime: IdAndTime,
   wrapper?: string,
-  readResult: (block: Fields) => ToolResult | ToolResult[] = plainResult,
+  readResult: (block: Fields) => ToolResult | ToolResult[] = readDefaultResult,
 ): Reading {
   if (role !== "user" && role !== "assistant" && role !== "tool") return undefined;
   if (typeof content !== "string" && !Array.isArray(content)) return undefined;
@@ -45,9 +51,9 @@ export function readMessage(
   const text = textOf(content);
   if (role === "user") turns.push(...promptTurns(text, idAndTime, wrapper));
   else if (text && role === "assistant") turns.push({ ...idAndTime, type: "agent", text });
-  let known = text !== "" || content.length === 0;
+  let isRecognised = text !== "" || content.length === 0;
   for (const block of asList(content).map(asFields)) {
-    known ||=
+    isRecognised ||=
       /^(?:text|tool_|(?:redacted_)?thinking|reasoning|file|image|document|server_tool)|_result$/
         .test(
           asText(block.type),
@@ -60,5 +66,5 @@ export function readMessage(
       }
     }
   }
-  return known ? turns : undefined;
+  return isRecognised ? turns : undefined;
 }
