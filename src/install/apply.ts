@@ -1,4 +1,7 @@
-/** Writing a plan. Receipts go first, so that a run which is killed can still be undone. */
+/**
+ * Writes a plan to disk. The receipts are saved before any file changes, so that an install that is
+ * killed halfway can still be uninstalled.
+ */
 import { dirname } from "pathe";
 import { type Environment, isWithin } from "../system/environment.ts";
 import { attempt, describeError, Failure } from "../system/errors.ts";
@@ -18,6 +21,9 @@ import type { Plan } from "./plan.ts";
 import type { Change } from "./plan_file.ts";
 import { backUp, type Receipts, writeReceipts } from "./receipts.ts";
 
+/**
+ * Backs up a file if necessary, and updates `receipts` for a change that is about to be written.
+ */
 function record(env: Environment, receipts: Receipts, change: Change): void {
   const { real, before, after, receipt } = change;
   const tag = checksum(real).slice(-6) + (change.needsBackup ? ONLY_COPY : "");
@@ -27,6 +33,8 @@ function record(env: Environment, receipts: Receipts, change: Change): void {
     : undefined;
   if (!after || !change.stillUsed) return;
   const base = isFirst ? { backup, mode: modeOf(real) ?? 0o644 } : receipt;
+  // If the user has edited the file since the last install, the backup is out of date. An empty
+  // `pristine` list keeps an uninstall from restoring the backup over those edits.
   const untouched = isFirst || change.needsBackup || receipt.pristine.includes(checksum(before));
   receipts.files[real] = {
     ...base,
@@ -59,9 +67,9 @@ function write({ real, before, after, mode, executable }: Change): void {
   }
 }
 
-/** Removes the folders that we made and that are empty now. */
+/** Removes the folders that an install created and that are now empty. */
 function sweepFolders({ intent: { site }, changes }: Plan, receipts: Receipts): void {
-  // With no receipt to ask, a folder that held nothing but our file is taken for ours.
+  // Without a receipt, assume that an install created any folder that held only carryover's file.
   const unknown = changes.filter(({ receipt, outcome, after }) =>
     !receipt && outcome === "change" && !after
   );
@@ -79,7 +87,10 @@ function sweepFolders({ intent: { site }, changes }: Plan, receipts: Receipts): 
   receipts.folders = receipts.folders.filter(exists);
 }
 
-/** Writes the changes. One that fails becomes refused. Gives whether a file changed under us. */
+/**
+ * Writes the plan's changes, and marks any change that fails as refused. Returns true if another
+ * program changed a file after the plan was made, in which case the caller should plan again.
+ */
 export function applyPlan(plan: Plan): boolean {
   const { env } = plan.intent.site;
   const receipts = structuredClone(plan.receipts);

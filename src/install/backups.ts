@@ -1,6 +1,7 @@
 /**
- * Copies of the files that install changes. They may hold keys, so `uninstall` deletes every backup
- * that no receipt refers to. It spares only a backup that is the last copy of somebody's text.
+ * Cleans up the backups of the files that `install` changed. Backups may hold API keys, so
+ * `uninstall` deletes every backup that no receipt refers to. The exception is a backup that is the
+ * only remaining copy of the user's content.
  */
 import { basename } from "pathe";
 import { listState } from "../home/state.ts";
@@ -11,7 +12,10 @@ import { sameBytes } from "../system/text.ts";
 import type { Change } from "./plan_file.ts";
 import { readReceipts, type Receipts } from "./receipts.ts";
 
-/** Ends the name of a backup whose text is nowhere else. The name outlives damaged receipts. */
+/**
+ * The file name suffix of a backup whose content exists nowhere else. The mark is in the name so
+ * that it survives damage to the receipts.
+ */
 export const ONLY_COPY = ".replaced";
 
 export interface BackupReport {
@@ -22,8 +26,8 @@ export interface BackupReport {
 }
 
 /**
- * Deals with the backup of a whole file that is no longer installed. A backup that was restored is
- * deleted, and any other is kept as the only copy. Returns whether the backup was deleted.
+ * Handles the backup of a whole file that is no longer installed. Deletes the backup if it was
+ * restored, and otherwise marks it as the only copy. Returns whether the backup was deleted.
  */
 function release({ receipt, remove, after }: Change): boolean {
   const backup = receipt?.backup;
@@ -35,13 +39,13 @@ function release({ receipt, remove, after }: Change): boolean {
   return isRestored;
 }
 
-/** The names of the backups that a later uninstall may put back. */
+/** Returns the file names of the backups that a later uninstall may restore. */
 function neededNames({ files, installations }: Receipts): Set<string> {
   const wholeFiles = new Set(
     installations.flatMap(({ pieces }) => pieces).filter(({ type }) => type === "file")
       .map(({ path }) => realPath(path)),
   );
-  // A shared file that is gone, as with a deleted clone, is never restored.
+  // A shared file that no longer exists, as in a deleted clone, is never restored.
   return new Set(
     Object.entries(files).flatMap(([path, { backup }]) =>
       backup && (exists(path) || wholeFiles.has(path)) ? basename(backup) : []
@@ -49,7 +53,9 @@ function neededNames({ files, installations }: Receipts): Set<string> {
   );
 }
 
-/** Runs after a removal has written its `changes` and its receipts. */
+/**
+ * Deletes the backups that are no longer needed. Call after an uninstall has saved its receipts.
+ */
 export function sweepBackups(env: Environment, changes: Change[]): BackupReport {
   const receipts = readReceipts(env);
   const released = changes.filter(({ real }) => !receipts.files[real]);

@@ -1,4 +1,4 @@
-/** Which hosts are on this machine, and which the user means. */
+/** Detects the hosts installed on this machine, and resolves the host names that the user gives. */
 import { closest } from "fastest-levenshtein";
 import { findHost, HOSTS } from "../hosts/catalog.ts";
 import type { Host } from "../hosts/host.ts";
@@ -8,7 +8,7 @@ import { listFolder, realPath, statOf } from "../system/files.ts";
 import { findPrograms } from "../system/programs.ts";
 import { readReceipts, type Receipts } from "./receipts.ts";
 
-/** Whether a path exists and holds anything that an install did not put there. */
+/** Whether a path exists and holds anything that carryover's installer did not create. */
 function isTheirs(path: string, receipts: Receipts): boolean {
   const info = statOf(path);
   if (!info) return false;
@@ -30,7 +30,9 @@ export function detectedHosts(env: Environment): Host[] {
   return HOSTS.filter((host) => isDetected(env, host, receipts));
 }
 
-/** The hosts for ids, aliases, `detected` and `all`, each of which may be a comma-separated list. */
+/**
+ * Resolves ids, aliases, `detected` and `all` to hosts. Each name may be a comma-separated list.
+ */
 export function selectHosts(env: Environment, names: readonly string[]): Host[] {
   const wanted = names.flatMap((list) => list.split(",")).map((name) => name.trim().toLowerCase());
   const hosts = wanted.filter((name) => name !== "").flatMap((name) => {

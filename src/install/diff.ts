@@ -1,7 +1,7 @@
 /**
- * The diff of a planned change, without the user's own text. A config file may hold a key under any
- * name, so no pattern could find them all. The diff therefore has no context lines, and shows only
- * the words that carryover itself writes into that file.
+ * Renders the diff of a planned change without showing the user's own text. A config file may hold
+ * a secret under any name, so no redaction pattern could find every secret. The diff therefore has
+ * no context lines, and shows only the words that carryover itself writes into that file.
  */
 import { FILE_HEADERS_ONLY, formatPatch, structuredPatch } from "diff";
 import { attempt } from "../system/errors.ts";
@@ -11,10 +11,10 @@ import { addPiece } from "./editing.ts";
 import type { Piece } from "./pieces.ts";
 import { type Change, isPristine } from "./plan_file.ts";
 
-/** Stands for the text that a diff leaves out. */
+/** The placeholder for text that a diff hides. */
 export const HIDDEN = "…";
 
-/** A run of anything but white space and the punctuation of JSON, TOML and YAML. */
+/** Matches a run of characters other than white space and JSON, TOML or YAML punctuation. */
 const WORD = /[^\s"'{}[\],.:=\\]+/g;
 
 function ownWords({ before, receipt }: Change, pieces: Piece[]): Set<string> {
@@ -28,8 +28,8 @@ function ownWords({ before, receipt }: Change, pieces: Piece[]): Set<string> {
 }
 
 /**
- * The line with `…` in place of every word that is not in `own`. What lies between two such words
- * is hidden with them, unless it holds an entry of carryover's, as in a minified file:
+ * Replaces every word that is not in `allowedWords` with `…`. The text between two hidden words is
+ * hidden too, unless it holds one of carryover's entries, as in a minified file:
  *
  *     {"mcpServers":{"db":{"env":{"K":"v"}},"carryover":{"args":["mcp"]}},"theme":"dark"}
  *     {"mcpServers":{"…"}},"carryover":{"args":["mcp"]}},"…"}
@@ -46,7 +46,7 @@ function withOwnWordsOnly(line: string, own: Set<string>): string {
   return shown + line.slice(from);
 }
 
-/** `pieces` are all that the chosen hosts have in the file. */
+/** Returns a change's unified diff. `pieces` are all the selected hosts' pieces in that file. */
 export function diffOf(change: Change, pieces: Piece[]): string {
   const { real, before, after, outcome } = change;
   if (outcome !== "change" && !(outcome === "refused" && after)) return "";

@@ -1,4 +1,7 @@
-/** Putting one piece into a shared file's text, and taking it out again. */
+/**
+ * Adds one piece (see `pieces.ts`) to the text of a file that the user or the host also edits, and
+ * removes the piece again.
+ */
 import type { Json } from "../hosts/shared/install/artifact.ts";
 import { attempt } from "../system/errors.ts";
 import { asFields, asList, isFields } from "../system/json.ts";
@@ -8,21 +11,22 @@ import type { Path } from "./formats/splicer.ts";
 import { isOurItem, runsUs } from "./ownership.ts";
 import type { Piece } from "./pieces.ts";
 
+/** A piece that is only a part of its file. */
 export type SharedPiece = Exclude<Piece, { type: "file" }>;
 type Item = Extract<Piece, { type: "item" }>;
 
-/** Keys that a user may tune in our entries, and that are theirs from then on. */
+/** Keys of carryover's entries that the user may change. An existing value is never overwritten. */
 const TUNABLE = ["timeout", "enabled", "approval_mode"];
-/** Where an entry passes on a custom home. */
+/** The key paths at which an MCP entry may set a custom CARRYOVER_HOME, depending on the host. */
 const HOME_PATHS = ["env", "envs", "environment"].map((key) => [key, "CARRYOVER_HOME"]);
 
-/** Brings our keys up to date, and keeps the keys that the user has added. */
+/** Updates carryover's keys in the entry at `path`, and keeps any keys that the user has added. */
 function merge(config: Config, path: Path, value: Json): void {
   const current = config.get(path);
   if (!isFields(current) || !isFields(value)) return config.set(path, value);
   for (const [key, inner] of Object.entries(value)) {
     if (inner === undefined || (TUNABLE.includes(key) && key in current)) continue;
-    // A user who has chosen how all of a server's tools are approved gets no exception for one tool.
+    // If the user has set an approval mode for all of the server's tools, add no per-tool override.
     if (key === "tools" && "default_tools_approval_mode" in current) continue;
     const kept = key === "env_vars" ? asList(current[key]) as Json[] : undefined;
     merge(
@@ -39,7 +43,7 @@ function merge(config: Config, path: Path, value: Json): void {
   }
 }
 
-/** The paths of our items in a list, in order. */
+/** Returns the paths of the list items that are installed versions of this piece, in order. */
 function ourItems(config: Config, { at, within, toldBy, value, group, secondGroup }: Item): Path[] {
   const isSecond = (other: unknown): boolean =>
     !!secondGroup && asFields(other).matcher === secondGroup;
@@ -54,7 +58,10 @@ function ourItems(config: Config, { at, within, toldBy, value, group, secondGrou
   });
 }
 
-/** A release may hook more tools. The matcher of a group that holds only our hook then follows. */
+/**
+ * Extends a hook group's matcher when a newer release hooks more tools, as from `Bash` to
+ * `Bash|Edit`. Leaves the matcher alone if the group also holds other hooks.
+ */
 function widenMatcher(config: Config, item: Path, { within, group }: Item): void {
   const path = [...item.slice(0, -2), "matcher"];
   const [current, wanted] = [config.get(path), group?.matcher];
@@ -64,7 +71,7 @@ function widenMatcher(config: Config, item: Path, { within, group }: Item): void
   }
 }
 
-/** Removes a value, and then each container that this empties and that `original` did not have. */
+/** Removes a value, and then each parent that has become empty and that `original` did not have. */
 function prune(config: Config, path: Path, original: unknown): void {
   config.remove(path);
   const parent = path.slice(0, -1);
@@ -74,7 +81,7 @@ function prune(config: Config, path: Path, original: unknown): void {
   else if (valueAt(original, parent) === undefined) prune(config, parent, original);
 }
 
-/** How many times the text holds the piece, in any version. */
+/** Counts the occurrences of a piece in the text, including those that other releases wrote. */
 export function copiesOf(text: string, piece: SharedPiece): number {
   if (piece.type === "block") return countBlocks(text);
   const config = openConfig(text, piece.format);
@@ -83,6 +90,7 @@ export function copiesOf(text: string, piece: SharedPiece): number {
     : Number(config.get(piece.at) !== undefined);
 }
 
+/** Returns the text with the piece added, or updated if the piece is already there. */
 export function addPiece(text: string, piece: SharedPiece): string {
   if (piece.type === "block") return setBlock(text, piece.text);
   const config = openConfig(text, piece.format);
@@ -90,7 +98,7 @@ export function addPiece(text: string, piece: SharedPiece): string {
   if (piece.type === "entry") merge(config, at, value);
   else if (piece.type === "default") config.get(at) ?? config.set(at, value);
   else {
-    // Ours keeps its position: a host may store its approval by it.
+    // Update an existing item in place, because a host may record the user's approval by index.
     const [first, ...copies] = ourItems(config, piece);
     for (const copy of copies.reverse()) prune(config, copy, {});
     if (first) {
@@ -101,7 +109,10 @@ export function addPiece(text: string, piece: SharedPiece): string {
   return config.text();
 }
 
-/** `original` is the file before the first install, where that is known. */
+/**
+ * Returns the text without the piece. `original` is the file's text before the first install, if
+ * that is known.
+ */
 export function removePiece(
   text: string,
   piece: SharedPiece,
@@ -120,6 +131,7 @@ export function removePiece(
   } else if (piece.type === "entry") {
     if (runsUs(config.get(at))) prune(config, at, before);
   } else {
+    // Remove a default key only if the install added it and the file has no other content.
     const { [at[0] ?? ""]: _ours, ...others } = parseConfig(text, piece.format);
     if (valueAt(before, at) === undefined && Object.values(others).every(isEmpty)) {
       config.remove(at);

@@ -1,4 +1,7 @@
-/** Preview, install and remove: one path, which writes only at its end and only if asked to. */
+/**
+ * The entry point for previewing, installing and uninstalling. All three build the same kind of
+ * plan, and files are written only at the end and only if the request sets `apply`.
+ */
 import { type Context, locked } from "../home/context.ts";
 import type { Host, InstallScope } from "../hosts/host.ts";
 import { projectAt } from "../projects/identify.ts";
@@ -60,6 +63,10 @@ interface Outcome {
   backups?: BackupReport;
 }
 
+/**
+ * Plans and writes the changes under the install lock, and retries if another program changes a
+ * file meanwhile. Then writes or removes the project's brief file, if a host uses that file.
+ */
 async function applyIntent(context: Context, intent: Intent): Promise<Outcome> {
   const { site } = intent;
   const { plan, backups } = await locked(context, "install", (): Outcome => {

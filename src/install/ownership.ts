@@ -1,10 +1,14 @@
-/** Knowing our own work by what it says. Hosts rewrite their files and drop any marker key. */
+/**
+ * Recognises the files and config entries that carryover installed, by their content. A marker key
+ * would not work, because hosts rewrite their config files and drop unknown keys.
+ */
 import { SERVER_NAME } from "../hosts/shared/install/artifact_builders.ts";
 import { isHookCommand } from "../hosts/shared/install/hook_registration.ts";
 import { asFields, isFields, parseJson } from "../system/json.ts";
 
 const COMMAND_KEYS = ["command", "cmd", "powershell"];
 
+/** Collects the commands at any depth of a config value. For an argv array, takes the program. */
 function commandsIn(value: unknown): string[] {
   if (typeof value !== "object" || value === null) return [];
   return Object.entries(value).flatMap(([key, inner]) => {
@@ -22,12 +26,12 @@ export function runsUs(value: unknown): boolean {
   return commands.length > 0 && commands.every(isOurCommand);
 }
 
-/** Whether an item of a list is our hook, our server or our brief file. */
+/** Whether a list item is carryover's hook, its MCP server or the path of its brief file. */
 export function isOurItem(item: unknown): boolean {
   if (typeof item === "string") return /\/state\/briefs\/[\w-]+\.md$/.test(item);
   const { name, id, args, command } = asFields(item);
   if (Array.isArray(args) && (name === SERVER_NAME || id === SERVER_NAME)) return true;
-  // A handler may give the program and its arguments apart.
+  // A hook handler may have the program and its arguments in separate keys.
   const line = Array.isArray(args) ? `"${command}" ${args.join(" ")}` : undefined;
   return isFields(item) && !("hooks" in item) &&
     [line ?? [], commandsIn(item)].flat().some(isHookCommand);
@@ -41,8 +45,9 @@ export function isOurFile(text: string): boolean {
 }
 
 /**
- * Whether a file is one of carryover's skills, by its front matter. An agent may replace a skill, so
- * it is not enough that the file quotes our stamp, or is a link to a config that runs carryover.
+ * Whether a file is one of carryover's skills, judged by its front matter alone. An agent can ask
+ * to replace a skill, so the test is strict: it rejects a file that only quotes the "generated-by"
+ * marker, and a link to a config file that runs carryover.
  */
 export function isOurSkill(text: string): boolean {
   const frontMatter = /^---\r?\n([^]*?)\n---/.exec(text)?.[1] ?? "";

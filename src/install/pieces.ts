@@ -1,4 +1,7 @@
-/** Artifacts with their text rendered: what the planner works on. */
+/**
+ * Turns a host's artifacts (descriptions of what to install) into pieces, by rendering their
+ * templates. The planner works on pieces.
+ */
 import type { Artifact, Channel } from "../hosts/shared/install/artifact.ts";
 import type { Host, Site } from "../hosts/host.ts";
 import { bridgePath } from "../hosts/shared/install/hook_registration.ts";
@@ -7,11 +10,16 @@ import { readText, realPath } from "../system/files.ts";
 import { asFields } from "../system/json.ts";
 import { render, renderBridge, SKILLS, type Wording } from "./templates.ts";
 
+/**
+ * One unit to install: a whole file, a marked block in a Markdown file, or a value in a config
+ * file. Pieces are stored in the receipts.
+ */
 export type Piece =
   | { channel: Channel; type: "file"; path: string; text: string; executable?: boolean }
   | { channel: Channel; type: "block"; path: string; text: string }
   | Extract<Artifact, { type: "entry" | "item" | "default" }>;
 
+/** Something that is not installed for a host, and the reason. */
 export interface Omission {
   channel: Channel;
   reason: string;
@@ -19,7 +27,10 @@ export interface Omission {
   paste?: string;
 }
 
-/** The same for pieces that fill the same place, whichever host wants them. */
+/**
+ * Returns a key for a piece's file and its position in the file. Pieces that occupy the same
+ * position have the same key, even if they come from different hosts.
+ */
 export function placeOf(piece: Piece): string {
   const keys = "at" in piece ? piece.at : [];
   const which = piece.type === "item" && piece.toldBy ? [asFields(piece.value)[piece.toldBy]] : [];
@@ -30,12 +41,18 @@ export function placeOf(piece: Piece): string {
   );
 }
 
+/**
+ * The channels (hooks, MCP, rules and so on) and the skills to act on. The default is all skills.
+ */
 export interface Selection {
   channels: readonly Channel[];
   skills?: readonly string[];
 }
 
-/** Once someone on Windows has installed a project's hooks, they stay in the form for every system. */
+/**
+ * Returns a host's artifacts. If a project's hooks were once installed on Windows, they keep the
+ * cross-platform form, even when this machine runs another system.
+ */
 function artifactsOf(host: Host, site: Site): Artifact[] {
   const all = host.artifacts(site);
   const hookFiles = all.flatMap((one) => one.channel === "hooks" && "path" in one ? one.path : []);
@@ -46,7 +63,7 @@ function artifactsOf(host: Host, site: Site): Artifact[] {
   return withWindows ? host.artifacts({ ...site, withWindows }) : all;
 }
 
-/** What a host gets at a site, and what it cannot get. */
+/** Returns the pieces to install for a host at a site, and the artifacts that must be skipped. */
 export function piecesFor(
   host: Host,
   site: Site,

@@ -1,4 +1,7 @@
-/** From the hosts that are wanted, and the files as they are, to changes. Nothing is written here. */
+/**
+ * Plans an install or uninstall. Compares the pieces that the selected hosts need with the receipts
+ * and the files on disk, and returns the changes to make. Nothing here writes a file.
+ */
 import type { Channel } from "../hosts/shared/install/artifact.ts";
 import { HOSTS } from "../hosts/catalog.ts";
 import type { Host, Site } from "../hosts/host.ts";
@@ -23,13 +26,14 @@ export const CHANNELS: readonly Channel[] = [
   "brief",
 ];
 
+/** What the user asked for: which hosts and channels, where, and whether to install or remove. */
 export interface Intent extends Selection {
   hosts: Host[];
   site: Site;
   wording: Wording;
   policy: Policy;
   remove?: boolean;
-  /** Set to write a memory extension whether or not its host has been seen here. */
+  /** Set to install a host's memory extension even if the host is not detected on this machine. */
   publishing?: boolean;
 }
 
@@ -44,11 +48,13 @@ export interface Plan {
   intent: Intent;
   hosts: HostPlan[];
   changes: Change[];
-  /** The receipts as they were, and the installations as they will be. */
+  /** The receipts before the plan is applied. */
   receipts: Receipts;
+  /** The installations after the plan is applied. */
   installations: Installation[];
 }
 
+/** Returns a predicate that matches the recorded installation of `host` at a site. */
 export function isAt({ scope, root }: Site, host: Host): (installation: Installation) => boolean {
   return (other) =>
     other.host === host.id && other.scope === scope && realPath(other.root) === realPath(root);
@@ -60,7 +66,10 @@ export function isPresent(piece: Piece): boolean {
   return piece.type === "file" ? isOurFile(text) : !!attempt(() => copiesOf(text, piece));
 }
 
-/** The user's rules file that creating `path` would hide from one of `readers`. */
+/**
+ * Some hosts read only the first rules file that exists, from a fixed list. If creating `path`
+ * would hide one of the user's rules files in that way, returns "<file> from <host>".
+ */
 function hiddenBy(path: string, site: Site, readers: Host[]): string | undefined {
   if (exists(path)) return undefined;
   for (const host of readers) {
@@ -84,7 +93,7 @@ function planHost(intent: Intent, host: Host, receipts: Receipts, readers: Host[
       skills.some((name) => path.endsWith(`/${name}/SKILL.md`)))
   );
   if (intent.remove) {
-    // Without a receipt, the rule may be in any file that the host once preferred.
+    // Without a receipt, the block may be in any of the rules files that the host can read.
     const blocks = channels.includes("rules") && recorded.length === 0
       ? (host.firstMatch?.(site).flat() ?? []).map((path): Piece => ({
         channel: "rules",
@@ -94,7 +103,8 @@ function planHost(intent: Intent, host: Host, receipts: Receipts, readers: Host[
       }))
       : [];
     const remove = [
-      // A receipt leaves out a file's text, which is needed to tell whether the file was edited.
+      // Receipts omit a file's text. Prefer the rendered piece, whose text shows if the file was
+      // edited.
       ...recorded.map((old) =>
         pieces.find(({ type, path }) => type === "file" && path === old.path) ?? old
       ),
@@ -130,6 +140,7 @@ function planHost(intent: Intent, host: Host, receipts: Receipts, readers: Host[
   return plan;
 }
 
+/** Returns the installations that the receipts will list once the host plans are applied. */
 function afterwards(
   { site, wording }: Intent,
   plans: HostPlan[],
@@ -164,7 +175,11 @@ function afterwards(
   return [...untouched, ...changed].filter(({ pieces }) => pieces.length > 0);
 }
 
-/** The pieces of hosts that have no receipt here, as in a teammate's clone, yet are plainly installed. */
+/**
+ * Returns the pieces of each host that is installed at the site but has no receipt, as when a
+ * teammate committed the files. A host counts as installed if a piece that is specific to the host
+ * is on disk, and no receipt accounts for that piece.
+ */
 export function unrecordedPieces(
   site: Site,
   wording: Wording,
@@ -178,7 +193,8 @@ export function unrecordedPieces(
   for (const [host, pieces] of all) {
     for (const piece of pieces) {
       const place = placeOf(piece);
-      // A hook file that two hosts read belongs to the first; anything else shared proves nothing.
+      // A hook file that two hosts read is credited to the first host. Any other shared piece does
+      // not show which host was installed.
       const proves = piece.channel === "hooks" && piece.path !== bridgePath(site.env);
       if ((firstUser.get(place) ?? host) !== host && !proves) shared.add(place);
       if (!firstUser.has(place)) firstUser.set(place, host);
@@ -209,7 +225,7 @@ export function makePlan(intent: Intent): Plan {
   ];
   const keptPlaces = new Set(kept.map(placeOf));
   const keptFiles = new Set(kept.map(({ path }) => realPath(path)));
-  // Other clones may be using the bridge, so one that this site did not record stays.
+  // Other clones may use the bridge script, so keep the script unless this site has a receipt.
   const isRecorded = ({ host }: HostPlan): boolean => receipts.installations.some(isAt(site, host));
   if (site.local && !hosts.some(isRecorded)) {
     keptPlaces.add(

@@ -1,4 +1,4 @@
-/** From one file as it is, and the pieces to add and remove, to what it should hold. */
+/** Plans the change to one file, from its current content and the pieces to add and remove. */
 import { dirname } from "pathe";
 import { vaultPath } from "../home/layout.ts";
 import { type Environment, isWithin } from "../system/environment.ts";
@@ -14,10 +14,15 @@ import { isOurFile, isOurSkill } from "./ownership.ts";
 import type { Piece } from "./pieces.ts";
 import { type FileReceipt, readBackup } from "./receipts.ts";
 
+/**
+ * What to do when existing content differs: `skip` leaves it, `update` replaces carryover's own
+ * content, and `force` also replaces a file that is not carryover's.
+ */
 export type Policy = "skip" | "update" | "force";
 
+/** The pieces to add to one file and to remove from it. */
 export interface FileWork {
-  /** The path with every link resolved. */
+  /** The real path of the file, with all symbolic links resolved. */
   real: string;
   add: Piece[];
   remove: Piece[];
@@ -29,27 +34,28 @@ export interface FileWork {
 export interface Change extends FileWork {
   outcome: "change" | "unchanged" | "skipped" | "refused";
   reason?: string;
-  /** Undefined where there is no file. */
+  /** The file's content before and after the change. Undefined means that the file is absent. */
   before?: Uint8Array;
   after?: Uint8Array;
-  /** The permission bits of a file that exists, or existed. A new one follows the umask. */
+  /** The permission bits of an existing or restored file. A new file follows the umask. */
   mode?: number;
   executable?: boolean;
-  /** Set when what is replaced or deleted holds someone else's words. */
+  /** Set when the content to be replaced or deleted includes text that carryover did not write. */
   needsBackup?: boolean;
 }
 
 type Verdict = Pick<Change, "after" | "mode" | "executable" | "needsBackup"> & { skipped?: string };
 
-/** Whether a file's content is as an install left it. */
+/** Whether a file's content is exactly what an install wrote, with no later edits. */
 export const isPristine = (receipt: FileReceipt | undefined, bytes: Uint8Array): boolean =>
   !!receipt?.pristine.includes(checksum(bytes));
 
+/** Plans a file that carryover writes in full, such as a plugin or a skill. */
 function planWholeFile(work: FileWork, before: Uint8Array | undefined, policy: Policy): Verdict {
   const piece = work.add.find((piece) => piece.type === "file");
   const current = piece ?? work.remove.find((piece) => piece.type === "file");
   const text = before && decode(before);
-  // A checkout may have changed the line endings, which only a script minds.
+  // Git may have converted the line endings. That difference matters only in an executable script.
   const same = !!before && isUtf8(before) &&
     (current?.executable ? text : text?.replaceAll("\r\n", "\n")) === current?.text;
   const isUnedited = !before || (same && text !== "") || isPristine(work.receipt, before);
@@ -75,6 +81,10 @@ function planWholeFile(work: FileWork, before: Uint8Array | undefined, policy: P
   return { after: encode(piece.text), executable, needsBackup };
 }
 
+/**
+ * Plans a file that also holds the user's content. If the last piece is being removed and nobody
+ * has edited the file since the install, starts from the backup, which restores the exact bytes.
+ */
 function planSharedFile(work: FileWork, before: Uint8Array | undefined, policy: Policy): Verdict {
   const { receipt } = work;
   const original = receipt && readBackup(receipt);
@@ -85,7 +95,7 @@ function planSharedFile(work: FileWork, before: Uint8Array | undefined, policy: 
   const first = start ? decode(start) : "";
   let text = first;
   let skipped: string | undefined;
-  // A key that the file needs goes last, once it is known whether anything else needs it.
+  // Remove default keys (such as `version`) last, once it is known whether other content remains.
   const removals = (work.remove as SharedPiece[]).toSorted((a, b) =>
     Number(a.type === "default") - Number(b.type === "default")
   );
@@ -140,7 +150,7 @@ export function planFile(env: Environment, work: FileWork, policy: Policy): Chan
       (mode & 0o100) === 0;
     Object.assign(change, {
       after: verdict.after,
-      // Whoever may read a script may run it.
+      // Add the execute bit for the owner, and for the group and others if they have the read bit.
       mode: lacksMode ? mode | 0o100 | (mode & 0o044) >> 2 : verdict.mode ?? mode,
       executable: verdict.executable,
       needsBackup: verdict.needsBackup,

@@ -1,4 +1,7 @@
-/** carryover as a plugin from a host's marketplace, which the host installs and we only look at. */
+/**
+ * Supports carryover as a plugin from a host's marketplace. The host installs the plugin, and
+ * carryover only detects it.
+ */
 import type { Context } from "../home/context.ts";
 import { findHost } from "../hosts/catalog.ts";
 import type { Host, Site } from "../hosts/host.ts";
@@ -13,13 +16,16 @@ import { readConfig } from "./report.ts";
 import { openSite, stableExecutable } from "./site.ts";
 import { renderBridge } from "./templates.ts";
 
-/** Our plugin as the host names it, if it is switched on. Its marketplace may have any name. */
+/** Returns the plugin's name, `carryover@<any marketplace>`, if the host has the plugin enabled. */
 export function enabledPlugin(host: Host, site: Site): string | undefined {
   return host.marketplace?.enabled(site, readConfig)
     .find((name) => name.startsWith(`${SERVER_NAME}@`));
 }
 
-/** The plugin's hooks go through the bridge once it is there. One that `install` wrote is left alone. */
+/**
+ * Writes or updates the bridge script, which the plugin's hooks use once it exists. Leaves the
+ * script alone if `install` wrote it.
+ */
 function keepBridge(env: Environment, executable: string): void {
   const path = bridgePath(env);
   const text = renderBridge(env, executable);
@@ -30,8 +36,8 @@ function keepBridge(env: Environment, executable: string): void {
 }
 
 /**
- * Called when the plugin of the host `id` starts the MCP server. Gives whether that server is spare,
- * because `install` has given the host one too.
+ * Runs when a host's plugin starts the MCP server, and refreshes the bridge script. Returns true if
+ * the plugin's server is redundant, because `install` has also registered a server with the host.
  */
 export async function startPlugin(context: Context, id: string): Promise<boolean> {
   const { env } = context;
@@ -46,7 +52,7 @@ export async function startPlugin(context: Context, id: string): Promise<boolean
       (outer, key) => asFields(outer[key]),
       readConfig(one.path, one.format),
     );
-    // An entry that leads to no program serves nothing.
+    // An entry counts only if its command can be run.
     const command = asText(entry.command);
     return command === SERVER_NAME || isRunnable(env, command);
   });

@@ -1,4 +1,7 @@
-/** What has been installed on this machine, and what was there before. */
+/**
+ * Reads and writes the receipts: the state file that records what was installed on this machine,
+ * and where the original files are backed up. The field names are part of the stored format.
+ */
 import { statePath } from "../home/state.ts";
 import type { Channel } from "../hosts/shared/install/artifact.ts";
 import type { InstallScope } from "../hosts/host.ts";
@@ -8,29 +11,30 @@ import { readState, writeAtomic } from "../system/files.ts";
 import type { Piece } from "./pieces.ts";
 import type { Wording } from "./templates.ts";
 
+/** What was installed for one host, in one project or globally. */
 export interface Installation extends Pick<Wording, "memoryDir" | "skillsRoot"> {
   host: string;
   scope: InstallScope;
   root: string;
   version: string;
-  /** When each channel was first installed. */
+  /** When each channel was first installed, in milliseconds since the epoch. */
   since: Partial<Record<Channel, number>>;
   pieces: Piece[];
 }
 
 export interface FileReceipt {
-  /** The backup of the file as it was before the first change. Absent if there was no file. */
+  /** The path of the backup made before the first change. Absent if the file did not exist. */
   backup?: string;
   mode?: number;
-  /** Digests of contents that hold no later edit of anyone else's. */
+  /** Checksums of the versions of the file that an install wrote and nobody else has edited. */
   pristine: string[];
 }
 
 export interface Receipts {
   installations: Installation[];
-  /** By real path. */
+  /** The receipt of each changed file, by its path with symbolic links resolved. */
   files: Record<string, FileReceipt>;
-  /** The folders that had to be created. */
+  /** The folders that an install created. */
   folders: string[];
 }
 
@@ -53,7 +57,7 @@ export function readBackup({ backup }: FileReceipt): Uint8Array | undefined {
   return backup === undefined ? undefined : attempt(() => Deno.readFileSync(backup));
 }
 
-/** Copies content to a private, timestamped backup outside any repository, and gives its path. */
+/** Writes `bytes` to a private, timestamped backup outside any repository, and returns its path. */
 export function backUp(env: Environment, path: string, bytes: Uint8Array, tag: string): string {
   const time = new Date(env.now()).toISOString().replace(/[-:]/g, "");
   const backup = statePath(env, "backup", `${path.split("/").at(-1)}.${time}.${tag}`);

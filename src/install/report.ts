@@ -1,4 +1,4 @@
-/** A plan as the rows that users and programs read. */
+/** Converts a plan to the report that `install` and `uninstall` print as text or JSON. */
 import type { Channel } from "../hosts/shared/install/artifact.ts";
 import type { InstallScope } from "../hosts/host.ts";
 import type { ReadConfig } from "../hosts/host.ts";
@@ -16,17 +16,18 @@ import type { Change, Policy } from "./plan_file.ts";
 export interface Row {
   host: string;
   channel: Channel;
-  /** Empty for a channel that the host lacks. */
+  /** Empty if the host does not support the channel. */
   path: string;
   status: "installed" | "removed" | "unchanged" | "preview" | "skipped" | "refused";
-  /** Without the user's own text, so it cannot be applied as a patch. */
+  /** The diff hides the user's own text, so it cannot be applied as a patch. */
   diff: string;
   reason?: string;
-  /** Text for the user to put in place by hand. */
+  /** Text for the user to paste by hand. */
   snippet?: string;
   nextSteps?: string[];
 }
 
+/** The results of the checks that run before an install. */
 export interface Preflight {
   platform: string;
   command: string | null;
@@ -45,19 +46,22 @@ export interface InstallReport {
   preflight: Preflight;
   results: Row[];
   nextSteps: string[];
-  /** Present after a removal was applied. */
+  /** Present only after an uninstall was applied. */
   backups?: BackupReport;
 }
 
+/** Parses a host's config file. A missing or invalid file gives `{}`. */
 export const readConfig: ReadConfig = (path, format): Fields =>
   asFields(attempt(() => parseConfig(readText(path) ?? "", format)));
 
+/** Returns the text that a refused change would have added, for the user to paste by hand. */
 function snippetOf({ add }: Change): string | undefined {
   return attempt(() =>
     add.reduce((text, piece) => piece.type === "file" ? "" : addPiece(text, piece), "")
   ) || undefined;
 }
 
+/** Returns what the user must still do for a channel to work, such as approving the hooks. */
 function stepsFor({ intent }: Plan, { host }: HostPlan, channel: Channel): string[] {
   if (intent.remove) return [];
   const step = host.steps?.[channel];
@@ -70,6 +74,10 @@ function stepsFor({ intent }: Plan, { host }: HostPlan, channel: Channel): strin
   return [...step ? [step] : [], ...further];
 }
 
+/**
+ * Returns one row for each host and file, and one for each skipped artifact. A channel's next steps
+ * are attached to the row of the channel's last file.
+ */
 export function rowsOf(plan: Plan, applied: boolean): Row[] {
   const pieces = Map.groupBy(
     plan.hosts.flatMap(({ add, remove }) => [...add, ...remove]),

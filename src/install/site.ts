@@ -1,4 +1,7 @@
-/** Where an installation goes, and how hosts there will start carryover. */
+/**
+ * Builds the `Site` of an installation: its root folder, and the command with which hosts start
+ * carryover.
+ */
 import { basename, dirname, normalize } from "pathe";
 import type { Context } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
@@ -12,13 +15,17 @@ import { readText, realPath, statOf } from "../system/files.ts";
 import { findPrograms, isRunnable } from "../system/programs.ts";
 import { removeBlock } from "./formats/markdown.ts";
 
-/** The file that this process was started as. A program that uses the library has none. */
+/** Returns the path of the running executable, or undefined when carryover is used as a library. */
 export function runningExecutable(env: Environment): string | undefined {
   const path = isCompiled() ? Deno.execPath() : env.variables.CARRYOVER_LAUNCHER;
   return path && normalize(path);
 }
 
-/** The path to carryover that will outlast an upgrade, which deletes a versioned folder. */
+/**
+ * Returns a path to carryover that stays valid after an upgrade. Package managers delete the old
+ * version's folder, so a link to the executable is preferred: `/opt/homebrew/bin/carryover` instead
+ * of `/opt/homebrew/Cellar/carryover/1.0.0/bin/carryover`.
+ */
 export function stableExecutable(
   env: Environment,
   running = runningExecutable(env),
@@ -31,19 +38,21 @@ export function stableExecutable(
     real.replace(/\/Cellar\/carryover\/[^/]+\//, "/opt/carryover/"),
     `${dirname(dirname(real))}/current/${basename(real)}`,
   ];
-  // A shell leaves the path that it ran in `_`.
+  // Shells set the variable `_` to the path of the command that they run.
   const links = [...onPath, ...managed, running, env.variables._ ?? ""]
     .filter((path) => path !== real && path.includes("/") && realPath(path) === real);
   const best = links[0] === undefined ? real : absolutePath(env, links[0]);
   return isRunnable(env, best) ? best : onPath[0];
 }
 
+/** Whether a file exists and holds any text besides carryover's block. */
 function isUsers(path: string): boolean {
   const text = statOf(path)?.isFile ? attempt(() => readText(path)) : undefined;
   return text !== undefined &&
     (attempt(() => removeBlock(text)) ?? text).trim() !== "";
 }
 
+/** Returns the root folder of a project install: `--product-root`, or the top of the checkout. */
 export function productRootOf(env: Environment, given: string | undefined): string {
   const root = given ? absolutePath(env, given) : findCheckout(env, env.cwd).top;
   if (!statOf(root)?.isDirectory) {
@@ -60,7 +69,7 @@ export async function openSite(
 ): Promise<Site> {
   const { env } = context;
   if (scope === "global") {
-    // Hosts strip the environment of the servers that they start.
+    // Hosts start MCP servers with a reduced environment, so the entry must set a custom home.
     const custom = env.carryoverHome === `${env.home}/.carryover`
       ? undefined
       : { CARRYOVER_HOME: env.carryoverHome };

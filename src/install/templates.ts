@@ -1,4 +1,4 @@
-/** The text of rules, skills, plugins and bridges. */
+/** Renders the templates of the installed rules, skills, plugins and bridge scripts. */
 import hookPs1 from "../../hooks/carryover-hook.ps1" with { type: "text" };
 import hookSh from "../../hooks/carryover-hook.sh" with { type: "text" };
 import ampPlugin from "../../hooks/plugins/amp.js" with { type: "text" };
@@ -25,11 +25,11 @@ import { powerShellString, shellWord } from "../system/quoting.ts";
 import { fill } from "../system/text.ts";
 import { VERSION } from "../system/version.ts";
 
-/** What texts need from the layers above, and from the machine. */
+/** The values that templates need from the caller: the MCP tools, and paths on this machine. */
 export interface Wording {
   tools: readonly { name: string; description: string }[];
   executable: string;
-  /** Where the text says that the vault and the skills are. By default it names no machine's path. */
+  /** The vault and skills folders to name in the text. The defaults start with `~`. */
   memoryDir?: string;
   skillsRoot?: string;
 }
@@ -60,7 +60,7 @@ function instructions(template: string, wording: Wording): string {
   });
 }
 
-/** A plugin is one file, so the code that all of them share takes the place of its import. */
+/** Renders a plugin as a single file, by inlining `bridge.js` in place of its import. */
 function plugin(source: string, { env, local }: Pick<Site, "env" | "local">, host = ""): string {
   const shared = pluginBridge.replace(/^export (?:\{.*\n\n)?/gm, "")
     .replace('"{{home}}"', () => JSON.stringify(local ? "" : env.carryoverHome));
@@ -80,7 +80,10 @@ const PLUGINS: Partial<Record<TemplateName, string>> = {
   "openclaw-plugin": openclawPlugin,
 };
 
-/** `stamped` is off for text that goes between markers, which already say whose it is. */
+/**
+ * Renders an artifact's content. Set `addsMarker` to false for a Markdown block, whose start and
+ * end markers already show that carryover wrote the text.
+ */
 export function render(
   content: Content,
   site: Pick<Site, "env" | "local" | "server">,
@@ -106,7 +109,7 @@ export function render(
     (stamped ? `\n<!-- ${STAMP} -->\n` : "");
 }
 
-/** A script of `hooks/` with this machine's paths in place of its quoted placeholders. */
+/** Renders a script from `hooks/`, replacing its quoted placeholders with this machine's paths. */
 export function renderScript(
   source: string,
   env: Environment,

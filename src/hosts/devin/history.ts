@@ -1,4 +1,4 @@
-/** The `sessions.db` of Devin's CLI, where a session's messages form a tree. */
+/** Imports sessions from the `sessions.db` of Devin's CLI, where messages form a tree. */
 import { exists } from "../../system/files.ts";
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import type { Database } from "../../system/sqlite.ts";
@@ -18,20 +18,26 @@ import {
 import type { Conversation, History } from "../shared/history/store.ts";
 
 const IN_BACKGROUND = /Command running in background with ID: ([\w-]+)/;
+/** Matches the last line of a command's output, such as "Exit code: 1". */
 const EXIT_CODE =
   /(?:^|\n)(?:Exit code: |No more output to read\. Shell \S+ exited with code )(-?\d+)\.?(?:\s*$|\n\n.*\n<truncation_notice>)/;
 const HEADING = /^Output from command in shell ([\w-]+).*\n/;
 const NOT_RUN = /^(?:Tool '\w+' validation failed|Shell \S+ still has a running command)/;
 
-/** What one message says about later ones. */
+/** The tool calls seen so far in a session, so that later results can be matched to them. */
 interface Calls {
+  /** The ids of the calls that ran a shell command. */
   commands: Set<string>;
-  /** The calls that read from a shell or kill it. */
+  /** The calls that read a background shell's output or kill the shell, by call id. */
   polls: Map<string, { shell: string; kills: boolean }>;
-  /** The call that each shell is running in the background. */
+  /** The id of the call that each shell is running in the background. */
   running: Map<string, string>;
 }
 
+/**
+ * Converts a tool message to a result turn. If the message shows that a background command has
+ * ended, also returns the final result of the call that started the command.
+ */
 function toolTurns(message: Fields, text: string, idAndTime: IdAndTime, calls: Calls): Turn[] {
   const call = asText(message.tool_call_id);
   const extensions = asFields(asFields(message.metadata).extensions);
@@ -40,7 +46,7 @@ function toolTurns(message: Fields, text: string, idAndTime: IdAndTime, calls: C
   const end = text.slice(-1000);
   const code = asText(asFields(asFields(extensions["chisel/terminal_output"]).exit).exit_code) ||
     EXIT_CODE.exec(end)?.[1];
-  // Devin gives the code -1 to a command that it has stopped.
+  // Devin reports exit code -1 for a command that Devin itself has stopped.
   const ended = (command: string, cancelled: boolean): Turn =>
     commandTurn(idAndTime, command, text.replace(HEADING, ""), {
       code,
@@ -91,7 +97,10 @@ function readMessage(message: Fields, id: string, created: unknown, calls: Calls
   }
 }
 
-/** The chain that leads to `head`. The other branches were undone, or are subagents' or copies. */
+/**
+ * Reads the messages on the path from the tree's root to the node `head`. The other branches hold
+ * undone messages, subagents' messages or duplicates.
+ */
 function readChain(rows: Iterable<Fields>, head: unknown): Reading {
   const nodes = new Map<unknown, { parent: unknown; id: string }>();
   const readings = new Map<string, Reading>();
@@ -101,7 +110,8 @@ function readChain(rows: Iterable<Fields>, head: unknown): Reading {
     const message = fieldsIn(chat_message);
     const id = firstText(message.message_id) ?? asText(node_id);
     nodes.set(last = node_id, { parent: parent_node_id, id });
-    // A rebuilt chain repeats messages under their ids. The first has the true time.
+    // When Devin rebuilds a branch, it stores messages again under the same ids. Only the first row
+    // of a message has the original timestamp.
     if (readings.has(id)) continue;
     const isScaffolding = fieldsIn(metadata).is_system_prefix;
     readings.set(id, isScaffolding ? [] : readMessage(message, id, created_at, calls));

@@ -1,4 +1,6 @@
-/** Devin CLI and Devin Local: its folders, and how its hooks speak. */
+/**
+ * Devin CLI and Devin Local: the host's folders, and the format of its hook payloads and replies.
+ */
 import type { Environment } from "../../system/environment.ts";
 import { firstText } from "../../system/json.ts";
 import { commonReply, ROOMY } from "../shared/hooks/replies.ts";

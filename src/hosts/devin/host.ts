@@ -1,4 +1,7 @@
-/** Devin CLI and Devin Local: what is installed, and what the host is known to support. */
+/**
+ * Devin CLI and Devin Local: the files that `install` writes, and the features that the host
+ * supports.
+ */
 import { mcpEntry, ruleBlock, skills } from "../shared/install/artifact_builders.ts";
 import { commonNames } from "../shared/hooks/event_names.ts";
 import { sharedHooks } from "../shared/install/hook_registration.ts";
@@ -15,7 +18,7 @@ export const devinHost: Host = {
     const folder = site.local ? `${site.root}/.devin` : home(site.env);
     const hooks = {
       host: "devin",
-      // Nothing fires before a compaction; the event after one serves as well.
+      // Devin has no event before a compaction. The event after a compaction works as well.
       events: {
         ...commonNames("session-start", "prompt", "post-tool", "stop", "session-end"),
         "pre-compact": "PostCompaction",

@@ -1,4 +1,4 @@
-/** Factory Droid: its folders, and how its hooks speak. */
+/** Factory Droid: the host's folders, and the format of its hook payloads and replies. */
 import { firstText } from "../../system/json.ts";
 import { commonReply } from "../shared/hooks/replies.ts";
 import type { HookHost } from "../host.ts";
@@ -10,7 +10,7 @@ export const droidHooks: HookHost = {
   shell: { knownByProcess: true, knownByTranscript: true },
   dialect: {
     borrows: { from: ["claude"], variable: "FACTORY_PROJECT_DIR" },
-    // Its working directory drifts.
+    // Droid's working directory changes during a session, so the project variable comes first.
     read: ({ cwd }, _event, { variables }) => ({
       folders: [firstText(variables.FACTORY_PROJECT_DIR, cwd)],
     }),

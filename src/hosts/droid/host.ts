@@ -1,4 +1,4 @@
-/** Factory Droid: what is installed, and what the host is known to support. */
+/** Factory Droid: the files that `install` writes, and the features that the host supports. */
 import { exists } from "../../system/files.ts";
 import { asFields } from "../../system/json.ts";
 import { inFolder } from "../shared/folders.ts";
@@ -26,7 +26,7 @@ export const droidHost: Host = {
     const folder = `${site.root}/.factory`;
     const events = commonNames("session-start", "prompt", "stop", "pre-compact", "session-end");
     return [
-      // A hooks.json hides the hooks in settings.json, so one is never created.
+      // If hooks.json exists, Droid ignores the hooks in settings.json. So never create hooks.json.
       ...exists(`${folder}/hooks.json`)
         ? sharedHooks(site, { host: "droid", events }, `${folder}/hooks.json`, "json", [])
         : sharedHooks(site, { host: "droid", events }, `${folder}/settings.json`, "jsonc"),
@@ -47,7 +47,8 @@ export const droidHost: Host = {
       exists(`${folder}/hooks.json`) ? `${folder}/hooks.json` : `${folder}/settings.json`
     );
     return [
-      // Droid's documentation has the switch at the top of the settings. Droid reads it among the hooks.
+      // Droid's documentation puts `hooksDisabled` at the top level of the settings, but Droid
+      // reads the key from the hooks object. Check both places.
       ...offInLayers(
         folders.flatMap((folder) => inFolder(folder, "settings.json", "settings.local.json")),
         "hooksDisabled",

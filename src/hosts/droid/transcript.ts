@@ -1,4 +1,7 @@
-/** Factory Droid's sessions: Claude-style blocks, among records of its own. */
+/**
+ * Reads Factory Droid's transcripts. Messages hold content blocks as in Claude Code, and the other
+ * record types are specific to Droid.
+ */
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { readMessage, textOf } from "../shared/transcripts/blocks.ts";
@@ -10,13 +13,13 @@ import { titleTurns, type ToolResult } from "../shared/transcripts/turns.ts";
 import { basename } from "pathe";
 import { movable } from "../shared/folders.ts";
 
-/** A file that the prompt mentions follows it as a block of its own. */
+/** Matches a block that Droid adds after a prompt to hold a file that the prompt mentions. */
 const MENTIONED = /^\s*Contents of [^\n]{1,1000}(?:\(lines|:\s*\n)/;
 
 const EXITED = /^\[Process exited with code (-?\d+)\]$/gm;
-/** A command that was sent to the background and ended at once, or that printed nothing. */
+/** Matches the result of a background command that ended at once, or of a silent command. */
 const ENDED_WELL = /^(?:Background process completed \(PID|Command completed successfully$)/;
-/** Droid never tells how such a command ended. */
+/** Matches the result of a background or timed-out command. Droid never logs its exit code. */
 const NOT_ENDED = /^(?:Background process started|(?:Error: )?Command timed out after)/;
 
 function readResult({ tool_use_id, is_error, content }: Fields, state: Fields): ToolResult {
@@ -45,7 +48,7 @@ function readDroidRecord(record: Fields, state: Fields): Reading {
     }
     case "message": {
       const { role, content, visibility, timestamp } = asFields(record.message);
-      // pi's records look much the same, but date the message itself too.
+      // Reject pi's records, which look similar but also have a timestamp inside the message.
       if (timestamp) return undefined;
       if (visibility === "llm_only" || visibility === "user_only") return [];
       if (idAndTime.id?.startsWith("context-")) return [];
@@ -78,6 +81,6 @@ export const transcripts: Transcripts = {
     filesIn(`${movable(env, "FACTORY_HOME_OVERRIDE", "")}/.factory/sessions`, /\.jsonl$/),
   describe: (path) => ({ session: basename(path, ".jsonl") }),
   read: readDroidRecord,
-  // A rewind is a fork too.
+  // Droid also forks the session when the user rewinds.
   forks: true,
 };

@@ -1,11 +1,15 @@
-/** The extension folder of Gemini CLI and Qwen Code, and their settings file in a project. */
+/** Builds the install artifacts that Gemini CLI and Qwen Code have in common. */
 import { VERSION } from "../../system/version.ts";
 import type { Artifact, Json } from "../shared/install/artifact.ts";
 import type { Site } from "../host.ts";
 import { mcpEntry, ownFile, ruleFile, SERVER_NAME } from "../shared/install/artifact_builders.ts";
 import { hookMap, type HookSet, sharedHooks } from "../shared/install/hook_registration.ts";
 
-/** An extension edits no file of the user's, and its hooks still run in an untrusted folder. */
+/**
+ * Returns the artifacts for the hooks and the MCP server. A project install edits the project's
+ * `settings.json`. A global install writes an extension folder, because that changes none of the
+ * user's files and an extension's hooks run even in an untrusted folder.
+ */
 export function extensionArtifacts(
   site: Site,
   home: string,
@@ -27,7 +31,7 @@ export function extensionArtifacts(
   };
   return [
     ownFile("hooks", `${folder}/hooks/hooks.json`, { json: { hooks: hookMap(site, hooks) } }),
-    // Without the manifest the folder is ignored, so hooks alone need it too.
+    // The host ignores a folder without a manifest, so a hooks-only install needs the manifest too.
     ownFile("hooks", `${folder}/${hooks.host}-extension.json`, manifest),
     ownFile("mcp", `${folder}/${hooks.host}-extension.json`, manifest),
     ruleFile(`${folder}/carryover.md`),

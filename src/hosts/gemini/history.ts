@@ -1,4 +1,4 @@
-/** Gemini CLI's older sessions: one JSON document each, beside the newer logs. */
+/** Imports Gemini CLI's older sessions: one JSON file each, stored beside the newer JSONL logs. */
 import { basename } from "pathe";
 import { attempt } from "../../system/errors.ts";
 import { readState, readText } from "../../system/files.ts";
@@ -30,7 +30,11 @@ function hashOf(folder: string): string {
   return hashes.get(folder) ?? "";
 }
 
-/** A project's folder is named by a word that `projects.json` lists, or by the hash of its path. */
+/**
+ * Finds the working folder of the session stored at `<home>/tmp/<name>/chats/…`. Without a
+ * `.project_root` file, `<name>` is either a name listed in `projects.json` or the hash of the
+ * working folder's path.
+ */
 function foldersOf(path: string, _session: string, known: string[]): string[] {
   const [project, home, name] = /^(.*)\/tmp\/([^/]+)(?=\/chats\/)/.exec(path) ?? [];
   if (!project) return [];

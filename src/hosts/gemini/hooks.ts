@@ -1,4 +1,4 @@
-/** Gemini CLI: its folders, and how its hooks speak. */
+/** Gemini CLI: the host's folders, and the format of its hook payloads and replies. */
 import { ownWords } from "../../text/messages/own_words.ts";
 import type { Environment } from "../../system/environment.ts";
 import { firstText } from "../../system/json.ts";
@@ -12,7 +12,8 @@ export const home = (env: Environment): string => `${movable(env, "GEMINI_CLI_HO
 /** The name of the shell tool, in Gemini CLI and in Qwen Code. */
 export const SHELL_TOOL = "run_shell_command";
 
-// PreCompress is left out: it fires, and is awaited, before every request to the model.
+// PreCompress is not registered, because Gemini CLI runs that hook and waits for it before every
+// request to the model.
 export const EVENTS: EventNames = {
   "session-start": "SessionStart",
   "prompt": "BeforeAgent",
@@ -25,7 +26,8 @@ export const EVENTS: EventNames = {
 export const geminiHooks: HookHost = {
   id: "gemini",
   name: "Gemini CLI",
-  // The folder itself may be Antigravity's.
+  // Antigravity uses `~/.gemini` too, so the folder alone does not show that Gemini CLI is
+  // installed.
   folders: (env) => inFolder(home(env), "settings.json", "tmp", "extensions"),
   shell: { variables: ["GEMINI_CLI"], processes: NODE_PROCESSES },
   dialect: {
@@ -33,7 +35,7 @@ export const geminiHooks: HookHost = {
       prompt: ownWords(firstText(prompt) ?? "").trim(),
       discarded: event === "session-start" && source === "clear",
       idle: event === "pre-compact" && trigger === "auto",
-      // On resume it names a stub that is about to be deleted.
+      // On resume, the payload's transcript path is a stub file that is about to be deleted.
       ...event === "session-start" && source === "resume" && { transcript: undefined },
     }),
     injects: ["session-start", "prompt", "post-tool"],

@@ -1,4 +1,4 @@
-/** Gemini CLI: what is installed, and what the host is known to support. */
+/** Gemini CLI: the files that `install` writes, and the features that the host supports. */
 import { asFields, asTexts } from "../../system/json.ts";
 import { extensionArtifacts } from "./extension.ts";
 import type { Host } from "../host.ts";
@@ -20,8 +20,9 @@ export const geminiHost: Host = {
     ...extensionArtifacts(site, home(site.env), {
       host: "gemini",
       events: EVENTS,
-      // The first prompt brings the brief. Headless, SessionStart would put it in front of the
-      // prompt, and a resumed session then loses that whole message.
+      // The brief is delivered with the first prompt, so SessionStart is hooked only for `/clear`.
+      // In a headless run, Gemini CLI would prepend SessionStart's output to the prompt, and would
+      // drop that whole message when the session is resumed.
       matchers: {
         "session-start": "clear",
         "pre-tool": `^${SHELL_TOOL}$`,
@@ -48,7 +49,7 @@ export const geminiHost: Host = {
           "hooksConfig.enabled = false",
           (path) => negated(config(path).enabled),
         ),
-        // The lists of all files are joined.
+        // Gemini CLI merges the `disabled` lists of all the settings files.
         ...switchedOff(
           files,
           '"carryover" under hooksConfig.disabled',

@@ -4,8 +4,8 @@ import type { Environment } from "../../system/environment.ts";
 import { systemFolder } from "../shared/install/hook_switches.ts";
 
 /**
- * The files in order: a later file overrides an earlier one. `name` is the host's name, such as
- * "Gemini Cli", from which the host derives its environment variables and its system folder.
+ * Returns the paths of the settings files, lowest precedence first. `name` is the host's name, such
+ * as "Gemini Cli", from which the host derives its environment variables and its system folder.
  */
 export function geminiLayers(env: Environment, name: string, ...folders: string[]): string[] {
   const words = name.split(" ");

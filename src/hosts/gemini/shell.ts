@@ -1,4 +1,7 @@
-/** What Gemini CLI tells the model of shell commands. It states an exit code only if that is not 0. */
+/**
+ * Parses the results of Gemini CLI's shell tool. A result includes the exit code only if the code
+ * is not 0.
+ */
 import type { Fields } from "../../system/json.ts";
 import { endedJob, startedJob } from "../shared/transcripts/jobs.ts";
 import {
@@ -13,7 +16,7 @@ const IN_BACKGROUND = /^Command (?:is running in|moved to) background\W+PID: (\d
 const TIMED_OUT = "Command was automatically cancelled";
 const NOT_RUN =
   /^(?:Command was cancelled by user|Tool execution (?:blocked|(?:for "[^"]*" )?denied)|params\b)/;
-/** The lines that follow the output of a command that has ended. */
+/** Matches one of the `Name: value` lines that follow the output of a finished command. */
 const TRAILER = /^(Exit Code|Signal|Background PIDs|Process Group PGID): (.*)$/;
 
 function trailerOf(text: string): Map<string, string> {
@@ -26,7 +29,10 @@ function trailerOf(text: string): Map<string, string> {
   return trailer;
 }
 
-/** `failed` is the host's flag, which a command that ran does not get whatever its exit code. */
+/**
+ * Converts the shell tool's response to a result. `failed` is Gemini CLI's error flag, which is
+ * never set for a command that ran, whatever the exit code.
+ */
 export function readShellResult(
   call: string,
   response: string,
@@ -43,14 +49,15 @@ export function readShellResult(
   if (failed) return ranCommand(call, text, { failed });
   const hasSignal = /^(?!0$|\(none\)$)./.test(trailer.get("Signal") ?? "");
   if (hasSignal || text.startsWith(TIMED_OUT)) return ranCommand(call, text, UNFINISHED);
-  // Output that a model has summarised has neither mark.
+  // Output that a model has summarised has neither marker, so its exit code stays unknown.
   const hasEnded = trailer.has("Process Group PGID") || text.startsWith("Output: ");
   return ranCommand(call, text, byExitCode(code ?? (hasEnded ? 0 : undefined)));
 }
 
 /**
- * The ends that `list_background_processes` reports. The host's own notice of an end is no
- * evidence: it says "completed successfully" whatever the exit code.
+ * Returns final results for the background commands that the output of `list_background_processes`
+ * shows as exited. Gemini CLI's own completion notice is not used, because the notice says
+ * "completed successfully" whatever the exit code.
  */
 export function readProcessList(list: string, idAndTime: IdAndTime, state: Fields): Turn[] {
   return list.split(/^- \[PID /m).flatMap((item) => {

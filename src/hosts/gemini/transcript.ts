@@ -1,4 +1,14 @@
-/** Gemini CLI's change log, and the single document that it kept before. */
+/**
+ * Reads Gemini CLI's transcripts. A transcript is a JSONL log of changes: a header, messages, and
+ * the operations `$set`, `$patch` and `$rewindTo`. Older releases wrote one JSON document, which is
+ * read as a header that holds all the messages.
+ *
+ * The reader's `state` is saved with the cursor, and has these fields:
+ * - `last`: the id of the last message read.
+ * - `prompt`, `summary`: the checksums of the last prompt and of the last compaction summary.
+ * - `copying`: true while the log repeats old messages after a compaction.
+ * - `hasHeader`: true once the header has been read.
+ */
 import { checksum } from "../../system/hash.ts";
 import { asFields, asList, asText, type Fields, firstText, parseJson } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
@@ -19,19 +29,21 @@ import { attempt } from "../../system/errors.ts";
 import { readText } from "../../system/files.ts";
 import { home } from "./hooks.ts";
 
-/** What the host answers to a snapshot, in the model's name. */
+/**
+ * The fixed reply to a compaction summary, which Gemini CLI logs as if the model had written it.
+ */
 const ACKNOWLEDGED = "Got it. Thanks for the additional context!";
 
-/** What the host writes in place of an answer that was cut off, and its notices of that. */
+/** Matches the placeholder for an interrupted answer, and the notices of an interruption. */
 const CUT_OFF = /^(?:\[The previous response was interrupted|Request cancelled\.$|\[API Error)/;
-/** What the host sends in the person's name. */
+/** Matches messages that have the user's role but were written by Gemini CLI. */
 const HOST_MADE =
   /^(?:<session_context>|System: Potential loop detected|Background execution update:|Here is (?:a summary of changes in )?the user's editor context)/;
 const OWN_COMMAND = /^I ran the following shell command:\n```sh\n([^]*?)\n```\n/;
-/** Words that were typed during a turn. The host's instructions follow them. */
+/** Captures text that the user typed during a turn, without the instructions that follow it. */
 const STEERING = /^User (?:steering update|hints):\n<user_input>\n([^]*?)\n<\/user_input>/;
 
-/** What the model was told of a call, out of the parts of a message. */
+/** Returns the tool output or error text in a message's `functionResponse` parts. */
 export function responseIn(parts: unknown): string {
   return [parts].flat().flatMap((part) => {
     const { output, error } = asFields(asFields(asFields(part).functionResponse).response);
@@ -39,12 +51,15 @@ export function responseIn(parts: unknown): string {
   }).join("\n");
 }
 
-/** A compaction's summary, without the model's working before it. */
+/** Returns a compaction's summary, without the model's reasoning that precedes the summary. */
 export function snapshotIn(text: string): string | undefined {
   return /<state_snapshot>([^]*?)(?:<\/state_snapshot>|$)/.exec(text)?.[1];
 }
 
-/** A call's `result` may hold the responses to all the calls that were made together with it. */
+/**
+ * Returns the response to one call. The call's `result` may also hold the responses to all the
+ * other calls of the same batch.
+ */
 function responseTo({ id, result, resultDisplay }: Fields): string {
   const own = asList(result).filter((part) => asFields(asFields(part).functionResponse).id === id);
   return responseIn(own.length > 0 ? own : result) || asText(resultDisplay);
@@ -58,7 +73,7 @@ function readResult(
 ): ToolResult {
   if (status === "cancelled") return cancelledCall(tool.call);
   if (tool.command) return readShellResult(tool.call, output, status !== "success", state);
-  // A refused plan counts as a success.
+  // Gemini CLI gives the status "success" to a plan that the user rejected.
   const ok = status === "success" && !output.startsWith("Plan rejected");
   if (!tool.asks) return toolResult(tool.call, ok, output);
   const questions = asList(asFields(args).questions);
@@ -82,7 +97,10 @@ function readCall(call: Fields, idAndTime: IdAndTime, state: Fields): Turn[] {
   ];
 }
 
-/** `displayContent` is what was typed, where the host added files or notes to it. */
+/**
+ * Returns the user's prompt in a message, if there is one. When Gemini CLI has added files or notes
+ * to `content`, `displayContent` holds the text as typed.
+ */
 function promptIn({ type, displayContent, content }: Fields, idAndTime: IdAndTime = {}): Turn[] {
   const text = type === "user" && textOf(content);
   if (text === false || HOST_MADE.test(text)) return [];
@@ -94,8 +112,9 @@ function promptIn({ type, displayContent, content }: Fields, idAndTime: IdAndTim
 }
 
 /**
- * When the host or a hook makes the model go on, the message has the last prompt's `displayContent`.
- * What the person sends again is in `content` too, unless it is a command or mentions a file.
+ * Whether Gemini CLI or a hook sent this message to make the model continue. Such a message repeats
+ * the last prompt's `displayContent`. If the user really sent the prompt again, the typed text is
+ * also in `content`, unless the prompt is a slash command or mentions a file with `@`.
  */
 function isContinuation({ displayContent, content }: Fields): boolean {
   const [typed, sent] = [textOf(displayContent).trim(), textOf(content)];
@@ -122,7 +141,8 @@ function readMessage(message: Fields, state: Fields): Reading {
   }
   const summary = summaryIn(message);
   state.last = idAndTime.id;
-  // After a compaction's snapshot come copies of the surviving turns, up to a patch.
+  // After a compaction summary, the log repeats the messages that were kept, until the next
+  // `$patch` record. `state.copying` makes the reader skip those duplicates.
   if (summary !== undefined) {
     Object.assign(state, { copying: true, summary: checksum(summary) });
     return [{ type: "compacted" }, { ...idAndTime, type: "summary", text: summary }];
@@ -140,9 +160,13 @@ function readMessage(message: Fields, state: Fields): Reading {
   return [{ ...idAndTime, type: "agent", text }, ...calls];
 }
 
-/** Where a list goes on from what was read, which it holds under the old ids or under new ones. */
+/**
+ * Returns the index at which to resume reading a full list of messages, or undefined if the list
+ * holds nothing that was read before. Old messages may have new ids in the list, so if the last id
+ * is missing, the position is found by the checksum of the last prompt.
+ */
 function firstUnread(messages: Fields[], state: Fields): number | undefined {
-  // The last message is read again: its calls may have ended since.
+  // Read the last message again, because its tool calls may have finished since.
   const last = messages.findLastIndex(({ id }) => id !== undefined && id === state.last);
   if (last >= 0) return last;
   const prompts = messages.map((message) => markOf(promptIn(message)));
@@ -152,7 +176,7 @@ function firstUnread(messages: Fields[], state: Fields): number | undefined {
   return next < 0 ? messages.length : next;
 }
 
-/** A list that replaces the whole conversation. */
+/** Reads the new messages in a list that replaces the whole conversation. */
 function readList(list: unknown, state: Fields): Reading {
   const messages = asList(list).map(asFields);
   const snapshot = messages.findLast((message) => summaryIn(message) !== undefined);
@@ -182,7 +206,7 @@ export function readGeminiRecord(record: Fields, state: Fields): Reading {
   if ("$rewindTo" in record) return [{ type: "undo", to: firstText(record.$rewindTo) }];
   if ("$set" in record) {
     const { messages, summary } = asFields(record.$set);
-    // A cursor that an earlier release left does not say which of the messages it has passed.
+    // A cursor saved by an earlier release of carryover does not record which messages were read.
     const isPlaced = messages && (state.hasHeader || state.last);
     const turns = isPlaced ? readList(messages, state) : [];
     return turns && [...turns, ...titleTurns(summary)];

@@ -1,4 +1,4 @@
-/** Goose's `sessions.db`, and the files of one session each that came before it. */
+/** Imports Goose's sessions from `sessions.db`, and from the JSONL files of older releases. */
 import { basename } from "pathe";
 import type { Environment } from "../../system/environment.ts";
 import { exists } from "../../system/files.ts";
@@ -32,7 +32,10 @@ function folder(env: Environment): string {
 const DECLINED = /^The user has declined/;
 const TIMED_OUT = /(?:^|\n\n)Command timed out(?: after \d+ seconds)?$/m;
 
-/** `commands` are the calls so far that ran a shell command. */
+/**
+ * Converts a tool request or response block to turns. `commandCalls` collects the ids of the calls
+ * that ran a shell command.
+ */
 function toolTurns(block: Fields, idAndTime: IdAndTime, commands: Set<string>): Turn[] {
   if (block.type === "toolRequest") {
     const { name, arguments: input } = asFields(asFields(block.toolCall).value);
@@ -49,13 +52,13 @@ function toolTurns(block: Fields, idAndTime: IdAndTime, commands: Set<string>): 
   if (!commands.has(asText(block.id))) {
     return [resultTurn(idAndTime, block.id, !failed, output, { cancelled })];
   }
-  // Releases that give no exit code report success for a command that failed, too.
+  // Goose releases that log no exit code report success even for a failed command.
   const { exit_code: code, timed_out } = asFields(structuredContent);
   const unfinished = code === undefined && (!failed || !!timed_out || TIMED_OUT.test(output));
   return [commandTurn(idAndTime, block.id, output, { code, failed, unfinished }, { cancelled })];
 }
 
-/** Both forms give a message the same id, so a session that was migrated is stored once. */
+/** Reads one message, from either the database or a JSONL file. */
 function readMessage({ role, content, created, metadata }: Fields, commands: Set<string>): Reading {
   if (!Array.isArray(content) || (role !== "user" && role !== "assistant")) return undefined;
   if (asFields(metadata).userVisible === false) return [];
@@ -68,7 +71,11 @@ function readMessage({ role, content, created, metadata }: Fields, commands: Set
   return [...said, ...blocks.flatMap((block) => toolTurns(block, idAndTime, commands))];
 }
 
-/** Times are whole seconds, so a message's place tells it from others of the same second. */
+/**
+ * Reads a session's messages. Timestamps are whole seconds, so a message's id is its index among
+ * the messages of the same second. The database and the JSONL file give a message the same id, so a
+ * session that Goose migrated is stored only once.
+ */
 function readMessages(messages: Iterable<Fields>): Reading {
   let last: unknown;
   let place = 0;

@@ -1,4 +1,4 @@
-/** Goose: its folders, and how its hooks speak. */
+/** Goose: the host's folders, and the format of its hook payloads and replies. */
 import type { Environment } from "../../system/environment.ts";
 import { firstText } from "../../system/json.ts";
 import { SILENT } from "../shared/hooks/replies.ts";
@@ -16,7 +16,7 @@ export const gooseHooks: HookHost = {
   dialect: {
     ...SILENT,
     ending: (failed) => ({ endedWell: !failed }),
-    // Only tool events name the folder. The others inherit the host's own working directory.
+    // Only tool events include the folder. Other hooks run in Goose's working directory.
     read: ({ working_dir, cwd }, _event, env) => ({
       folders: [firstText(working_dir, cwd) ?? env.cwd],
     }),

@@ -1,4 +1,4 @@
-/** Goose: what is installed, and what the host is known to support. */
+/** Goose: the files that `install` writes, and the features that the host supports. */
 import { asTexts } from "../../system/json.ts";
 import { xdgConfig } from "../shared/folders.ts";
 import {
@@ -19,10 +19,10 @@ export const gooseHost: Host = {
   ...gooseHooks,
   tier: "instructions",
   evidence: { hooks: "docs", mcp: "docs", rules: "docs", skills: "docs" },
-  // In code-execution mode the instructions are left out.
+  // In code-execution mode, Goose does not show the MCP server's instructions to the model.
   mcp: { instructions: "partly", roots: "yes", client: /^goose/ },
   artifacts: (site) => [
-    // Hooks only: Cline loads any skills and servers that it finds in this folder.
+    // Put only hooks in this plugin folder, because Cline loads any skills and servers from it too.
     ownFile("hooks", `${site.root}/.agents/plugins/carryover/hooks/hooks.json`, {
       json: {
         hooks: hookMap(site, {

@@ -1,4 +1,4 @@
-/** grok-cli: its folders, and how its hooks speak. */
+/** grok-cli: the host's folders, and the format of its hook payloads and replies. */
 import { SILENT } from "../shared/hooks/replies.ts";
 import { inFolder } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
@@ -7,6 +7,6 @@ export const grokCliHooks: HookHost = {
   id: "grok-cli",
   name: "grok-cli",
   folders: (env) => inFolder(`${env.home}/.grok`, "user-settings.json", "grok.db"),
-  // It parses a hook's context and never uses it.
+  // grok-cli parses the context that a hook returns, but never passes the context to the model.
   dialect: { ...SILENT, ending: (failed) => ({ endedWell: !failed }) },
 };

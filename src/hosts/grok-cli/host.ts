@@ -1,4 +1,4 @@
-/** grok-cli: what is installed, and what the host is known to support. */
+/** grok-cli: the files that `install` writes, and the features that the host supports. */
 import { dirname } from "pathe";
 import type { Environment } from "../../system/environment.ts";
 import { exists, readState, realPath } from "../../system/files.ts";
@@ -15,7 +15,7 @@ const rulesFolder = ({ local, root }: Site): string => local ? root : `${root}/.
 const rulesFiles = (site: Site): string[] =>
   inFolder(rulesFolder(site), "AGENTS.override.md", "AGENTS.md");
 
-/** The version of the `grok` on the path, if it is from npm and older than 1. */
+/** Returns the version of the `grok` on PATH, if that is an npm package with a 0.x version. */
 function earlyVersion(env: Environment): string | undefined {
   const [program] = findPrograms(env, "grok");
   if (!program) return undefined;
@@ -28,7 +28,10 @@ function earlyVersion(env: Environment): string | undefined {
     .map(({ version }) => asText(version)).find((version) => version.startsWith("0."));
 }
 
-/** Releases before 1 share the settings file, and keep no database. */
+/**
+ * Reports a 0.x release of grok-cli, which reads nothing that carryover installs. A 0.x release
+ * uses the same settings file as later releases, but has no `grok.db`.
+ */
 function tooOld({ env }: Site, read: ReadConfig): Gate[] {
   const version = earlyVersion(env);
   const { baseURL, models } = read(`${env.home}/.grok/user-settings.json`, "json");

@@ -1,4 +1,4 @@
-/** Grok Build: its folders, and how its hooks speak. */
+/** Grok Build: the host's folders, and the format of its hook payloads and replies. */
 import type { Environment } from "../../system/environment.ts";
 import { asText, firstText } from "../../system/json.ts";
 import { commonReply } from "../shared/hooks/replies.ts";
@@ -10,9 +10,9 @@ export const home = (env: Environment): string => movable(env, "GROK_HOME", ".gr
 export const grokHooks: HookHost = {
   id: "grok",
   name: "Grok Build",
-  // The folder itself is shared with grok-cli.
+  // grok-cli uses `~/.grok` too, so the folder alone does not show that Grok Build is installed.
   folders: (env) => inFolder(home(env), "config.toml", "sessions"),
-  // People set this variable to other values, to choose an agent definition.
+  // Only the value 1 counts. Users set GROK_AGENT to other values to choose an agent definition.
   shell: { variables: ["GROK_AGENT=1"], processes: ["grok"] },
   dialect: {
     claims: (payload) =>
@@ -24,7 +24,7 @@ export const grokHooks: HookHost = {
       sessionId: session,
       workspaceRoot: folder,
     }),
-    // Only tool hooks reach the model, so the brief comes late.
+    // Only the output of tool hooks reaches the model, so the brief follows the first tool call.
     injects: ["post-tool"],
     lateBrief: ["post-tool"],
     reply: commonReply,

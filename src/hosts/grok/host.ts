@@ -1,4 +1,4 @@
-/** Grok Build: what is installed, and what the host is known to support. */
+/** Grok Build: the files that `install` writes, and the features that the host supports. */
 import { mcpEntry, ownFile, ruleFile, skills } from "../shared/install/artifact_builders.ts";
 import { commonNames } from "../shared/hooks/event_names.ts";
 import { hookMap } from "../shared/install/hook_registration.ts";

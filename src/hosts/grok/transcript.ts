@@ -1,4 +1,8 @@
-/** Grok Build's stream of Agent Client Protocol updates. A message comes as a run of chunks. */
+/**
+ * Reads Grok Build's transcripts, which are logs of Agent Client Protocol (ACP) updates. One
+ * message arrives as several consecutive chunks. `state.last` identifies the previous update, so
+ * that a chunk can be joined to the chunk before.
+ */
 import { asFields, asList, asText, asTexts, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
@@ -24,9 +28,9 @@ import { attempt } from "../../system/errors.ts";
 import { readState, readText } from "../../system/files.ts";
 import { home } from "./hooks.ts";
 
-/** The protocol's kinds of call that say more than a name need. */
+/** Tool names for the ACP call kinds that are enough to tell what a call does. */
 const KINDS = new Map([["execute", "shell"], ["edit", "edit"], ["delete", "delete"]]);
-/** The updates that hold nothing said or done: the protocol's, and then Grok Build's own. */
+/** Matches the updates that hold no message or action: first ACP's, then Grok Build's own. */
 const BOOKKEEPING = new RegExp(
   "^(?:agent_thought_chunk|(?:available_commands|current_mode|config_option|session_info|usage)_update|" +
     "(?:auto|hooks?|image|memory|model|plugins?|response|scheduled_task|session|subagent)_\\w+|" +
@@ -42,7 +46,7 @@ function readCall(update: Fields, at: number | undefined): Turn[] {
   return [{ at, type: "tool", ...toolCall(toolCallId, name, input) }];
 }
 
-/** A background task, as its notice or a poll describes it. */
+/** Returns the final result of a background task, if its notice or poll shows that it ended. */
 function readTask(task: unknown, at: number | undefined, state: Fields): Turn[] {
   const { task_id, exit_code, signal, status, explicitly_killed, output } = asFields(task);
   if (explicitly_killed || status === "cancelled") {
@@ -62,14 +66,15 @@ function readResult({ toolCallId, status, content, rawOutput }: Fields, state: F
     return toolResult(toolCallId, !failed, text);
   }
   if (raw.type === "BackgroundTaskStarted") return startedJob(state, raw.task_id, toolCallId);
-  // A command that was moved to the background has a signal too. The exit code then means nothing.
+  // A command that was moved to the background also has a signal, and a meaningless exit code.
   if (raw.timed_out || raw.signal) return ranCommand(toolCallId, text, UNFINISHED);
   return ranCommand(toolCallId, text, failed ? { code, failed } : byExitCode(code));
 }
 
 function readOutcome(update: Fields, at: number | undefined, state: Fields): Turn[] {
   if (update.status !== "completed" && update.status !== "failed") return [];
-  // A quick task has ended by the time its call says that it has started.
+  // Skip the "started" result of a background task. `task_backgrounded` has already recorded the
+  // start, and a short task may have ended since.
   if (takeNote(state, `detached ${asText(update.toolCallId)}`) !== undefined) return [];
   const { Result, MultiResult } = asFields(update.rawOutput);
   const polled = [Result, ...asList(asFields(MultiResult).results)];
@@ -89,7 +94,7 @@ function readPrompt(
   if (continues) return [{ at, type: "user", text, continues }];
   const id = typeof meta.promptIndex === "number" ? `prompt ${meta.promptIndex}` : undefined;
   const typed = firstText(meta.displayText) ?? text;
-  // Only the end of the last piece may be trimmed.
+  // Keep trailing white space, because another chunk of the prompt may follow.
   const space = typed.slice(typed.trimEnd().length);
   return promptTurns(typed, { id, at }, "user_query")
     .map((turn) => turn.type === "user" ? { ...turn, text: turn.text + space } : turn);
@@ -147,7 +152,7 @@ export const transcripts: Transcripts = {
     const [remote, ...otherRemotes] = asTexts(summary.git_remotes);
     return {
       session: basename(session),
-      // A path too long for a folder's name is kept in a file.
+      // The folder's name is the URL-encoded cwd. A cwd that is too long for a name is in `.cwd`.
       cwd: attempt(() =>
         readText(`${project}/.cwd`)?.trim() ?? decodeURIComponent(basename(project))
       ),

@@ -1,4 +1,4 @@
-/** Hermes's `state.db`, of which each profile has one. */
+/** Imports Hermes's sessions from `state.db`. Each Hermes profile has its own database. */
 import { attempt } from "../../system/errors.ts";
 import { exists, listNames } from "../../system/files.ts";
 import { asText, type Fields, firstText } from "../../system/json.ts";
@@ -11,6 +11,7 @@ import { messageReader } from "./messages.ts";
 import { fieldsIn, readEach } from "../shared/history/turn_builders.ts";
 import type { Conversation, History } from "../shared/history/store.ts";
 
+/** Columns of `sessions` that the database of an older Hermes release may lack. */
 const LATER_COLUMNS = [
   "source",
   "parent_session_id",
@@ -24,16 +25,24 @@ const LATER_COLUMNS = [
 ];
 const RESET =
   /^(?:session_reset|session_switch|new_session|idle|daily|suspended|resume_pending_expired)$/;
-/** How long before its parent's end a session that takes over from it may start. */
+/**
+ * How long before its parent ends a session may start and still count as the parent's successor.
+ */
 const OVERLAP_SECONDS = 1;
 
-/** Sessions that are started in a folder. A chat through a messenger runs wherever the gateway does. */
+/**
+ * Matches the sources whose sessions the user starts in a folder. A chat through a messaging app
+ * runs in the folder of Hermes's gateway process instead.
+ */
 const LOCAL_SOURCES = /^(?:cli|tui|acp)$/;
 const STATED_FOLDER = /^User home directory: .*\nCurrent working directory: (.+)/m;
 
 type Relation = "subagent" | "continuation" | "branch" | "reset";
 
-/** What a session is to its parent. A continuation inherits the markers, which then name another row. */
+/**
+ * Classifies how a session came from its parent. A continuation (after a compaction) inherits the
+ * `_…_from` markers of its parent, so a marker counts only if it names the direct parent.
+ */
 function relationOf(row: Fields, parent: Fields): Relation {
   const { _delegate_from, _branched_from, _reset_from } = fieldsIn(row.model_config);
   if (_delegate_from === parent.id) return "subagent";
@@ -46,7 +55,10 @@ function relationOf(row: Fields, parent: Fields): Relation {
   return RESET.test(asText(parent.end_reason)) ? "reset" : "subagent";
 }
 
-/** Some releases leave `cwd` empty for the command line, but the system prompt states the folder. */
+/**
+ * Returns a local session's working folder from its model config or system prompt. Some Hermes
+ * releases leave the `cwd` column empty for command-line sessions.
+ */
 function statedFolder(
   database: Database,
   { id, source, model_config }: Fields,
@@ -92,7 +104,8 @@ function listSessions(database: Database): Conversation[] {
       leftOut: cwd ? undefined : "it has no folder, and may be a personal chat",
       read(): Reading {
         const read = messageReader();
-        // A continuation or a branch opens with copies of its parent's rows.
+        // A continuation or a branch starts with duplicates of its parent's rows. Reading the
+        // parent first makes the reader skip them.
         if (parent) readEach(messagesOf(parent), read);
         return readEach(messagesOf(session), read)?.concat(titleTurns(row.title));
       },

@@ -1,4 +1,4 @@
-/** Hermes Agent: its folders, and how its hooks speak. */
+/** Hermes Agent: the host's folders, and the format of its hook payloads and replies. */
 import type { Environment } from "../../system/environment.ts";
 import { asFields, firstText } from "../../system/json.ts";
 import { keyReply } from "../shared/hooks/replies.ts";

@@ -1,4 +1,4 @@
-/** Hermes Agent: what is installed, and what the host is known to support. */
+/** Hermes Agent: the files that `install` writes, and the features that the host supports. */
 import type { Host, Site } from "../host.ts";
 import { inFolder } from "../shared/folders.ts";
 import { mcpEntry, ruleInWinner, skills, skip } from "../shared/install/artifact_builders.ts";

@@ -1,4 +1,7 @@
-/** The rows of Hermes's table `messages`. Many that have the role `user` are Hermes's own. */
+/**
+ * Converts the rows of Hermes's `messages` table to turns. Many rows with the role `user` were
+ * written by Hermes, and are not prompts.
+ */
 import { checksum } from "../../system/hash.ts";
 import { asFields, asList, asText, type Fields, parseShallow } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
@@ -13,6 +16,7 @@ const PRIOR_START = /^\s*\[PRIOR CONTEXT[^\]]*\]/;
 const PRIOR_END = /\[END OF PRIOR CONTEXT[^\]\n]{0,80}\]/;
 const SUMMARY_END = /--- END OF CONTEXT SUMMARY[^\n]{0,120}?---/;
 
+/** Matches the start of a message that Hermes wrote in the user's role. */
 const NOTICE = new RegExp(
   "^(?:\\[(?:(?:SYSTEM|System)(?: note)?:|Your active task list|Continuing toward your standing goal|" +
     "ASYNC (?:DELEGATION|BATCH)|Background process \\S+ |" +
@@ -20,11 +24,14 @@ const NOTICE = new RegExp(
     "You just executed tool calls but returned an empty response|" +
     "You've reached the maximum number of tool-calling iterations)",
 );
-/** What Hermes puts before and after the person's words. */
+/** These two patterns match the text that Hermes adds before and after the user's prompt. */
 const LEAD_IN =
   /^(?:\[(?:System note: |Note: model was just switched|IMPORTANT: You are running as a scheduled).*\]\n\n|\[OUT-OF-BAND USER MESSAGE.*\]\n)/;
 const APPENDIX = /\n(?:\[Your active task list was preserved|\[\/OUT-OF-BAND USER MESSAGE\])[^]*/;
-/** A user's row with any other `display_kind` is a notice, or is meant for the model alone. */
+/**
+ * The `display_kind` values of rows that the user typed. A `user` row of any other kind is a
+ * notice, or is meant only for the model.
+ */
 const TYPED_KINDS = ["", "steer", "skill_invocation"];
 
 const SKILL = /^\[(?:IMPORTANT|SYSTEM): The (user has invoked the )?"([^"\n]+)" skill( bundle)?/;
@@ -32,13 +39,16 @@ const AFTER_SKILL =
   "The user has provided the following instruction alongside the skill invocation: ";
 const AFTER_AUTO_LOADED = "with the terminal tool using the absolute path.";
 
-/** A skill's text may quote the marker, and so the last marker counts. */
+/** Returns the text after the last `marker`, since a skill's own text may quote the marker. */
 function afterLast(text: string, marker: string): string {
   const at = text.lastIndexOf(marker);
   return at < 0 ? "" : text.slice(at + marker.length);
 }
 
-/** The request in a row that holds a skill's whole text. Undefined for any other row. */
+/**
+ * Extracts the user's request from a row that holds the whole text of a skill. Returns undefined
+ * for any other row.
+ */
 function skillTurns(text: string, idAndTime: IdAndTime): Turn[] | undefined {
   const [, invoked, name, bundle] = SKILL.exec(text) ?? [];
   if (!name) return undefined;
@@ -61,7 +71,10 @@ function userTurns(text: string, kind: string, idAndTime: IdAndTime, calls: Call
       : noticeTurns(words, idAndTime, calls));
 }
 
-/** A summary may be merged into a message that compaction keeps, before or after its words. */
+/**
+ * Separates a compaction summary from the message's own text (`words`). Hermes may merge the
+ * summary into a message that the compaction keeps, either before or after that text.
+ */
 function splitSummary(text: string): { summary?: string; words: string } {
   const merged = PRIOR_START.test(text) ? PRIOR_END.exec(text) : null;
   const rest = merged ? text.slice(merged.index + merged[0].length) : text;
@@ -71,7 +84,7 @@ function splitSummary(text: string): { summary?: string; words: string } {
   return { summary, words: before.trim() || after.trim() };
 }
 
-/** Returns a reader of one session's rows, in order. A row that was read before gives nothing. */
+/** Returns a function that reads one session's rows in order. A duplicate row gives no turns. */
 export function messageReader(): (row: Fields) => Reading {
   const [rows, messages] = [new Set<string>(), new Set<string>()];
   const calls: Calls = { commands: new Set(), polls: new Map(), running: new Map() };
@@ -95,11 +108,11 @@ export function messageReader(): (row: Fields) => Reading {
   }
 
   return (row) => {
-    // An inactive row that compaction did not archive was undone.
+    // A row that is inactive, but was not archived by a compaction, was undone by the user.
     if (row.active === 0 && row.compacted === 0) return [];
     const { role, timestamp, tool_call_id, tool_calls } = row;
     const stored = asText(row.content);
-    // Compaction inserts the rows that it keeps again, with the same text and time.
+    // A compaction re-inserts the rows that it keeps, with the same text and timestamp.
     const id = checksum([role, timestamp, tool_call_id ?? stored, tool_calls].join());
     if (rows.size === rows.add(id).size) return [];
     const idAndTime = { id, at: parseTime(timestamp) };
@@ -112,7 +125,7 @@ export function messageReader(): (row: Fields) => Reading {
     if (summary !== undefined && isRepeat) return turns;
     if (role === "assistant") return [...turns, ...assistantTurns(row, words, idAndTime)];
     if (role !== "user") return /^(?:system|session_meta)$/.test(asText(role)) ? turns : undefined;
-    // A row is hidden for its summary, and not for the words that it carries.
+    // Hermes marks a row with a summary as hidden, even if the row also holds the user's prompt.
     const kind = summary === undefined ? asText(row.display_kind) : "";
     return [...turns, ...userTurns(words, kind, idAndTime, calls)];
   };

@@ -1,4 +1,4 @@
-/** What Hermes's tools answered, and how its background processes ended. */
+/** Converts Hermes's tool results, and its notices about background processes, to turns. */
 import { asText, type Fields, firstText } from "../../system/json.ts";
 import type { IdAndTime, Turn } from "../shared/transcripts/turns.ts";
 import {
@@ -8,21 +8,24 @@ import {
   resultTurn,
 } from "../shared/history/turn_builders.ts";
 
-/** What one row says about later ones. */
+/** The tool calls seen so far in a session, so that later results can be matched to them. */
 export interface Calls {
+  /** The ids of the calls that ran a shell command. */
   commands: Set<string>;
-  /** The process that each call of the `process` tool asked about. */
+  /** The id of the process that each call of the `process` tool asked about. */
   polls: Map<string, string>;
-  /** The call that started each process which has not been seen to end. */
+  /** The id of the call that started each process that is still running, as far as is known. */
   running: Map<string, string>;
 }
 
+/** Matches, for example, "[IMPORTANT: Background process p1 exited (exit code 1". */
 const ENDED =
   /^\[(?:IMPORTANT|SYSTEM): Background process (\S+) (completed|exited|terminated|failed)[^\n(]{0,80}\(exit code (-?\d+)/;
 const NOT_RUN = /^(?:blocked|cancelled|pending_approval|approval_required)$/;
 const INTERRUPTED = 130;
 const TIMED_OUT = 124;
 
+/** Returns the final result of the call that started `process`, or nothing if that is unknown. */
 function endTurns(
   { running }: Calls,
   process: string,
@@ -39,7 +42,7 @@ function endTurns(
     : [commandTurn(idAndTime, call, output, { code })];
 }
 
-/** The results in a notice that background processes have ended. One row may hold several. */
+/** Returns the results in a row that announces the end of one or more background processes. */
 export function noticeTurns(text: string, idAndTime: IdAndTime, calls: Calls): Turn[] {
   return text.split(/\n\n(?=\[(?:IMPORTANT|SYSTEM): Background process )/).flatMap((notice) => {
     const [, process, verb, code] = ENDED.exec(notice) ?? [];
@@ -53,7 +56,7 @@ export function noticeTurns(text: string, idAndTime: IdAndTime, calls: Calls): T
 function terminalTurn(call: string, result: Fields, idAndTime: IdAndTime, calls: Calls): Turn {
   const { output, error, exit_code: code, status, session_id } = result;
   const printed = firstText(output, error) ?? "";
-  // A process that was only started has the exit code 0.
+  // Hermes reports exit code 0 for a background process that has only just started.
   const process = error ? undefined : firstText(session_id);
   if (process) calls.running.set(process, call);
   const timedOut = code === TIMED_OUT && /Command timed out/.test(asText(error) + asText(output));
@@ -64,6 +67,10 @@ function terminalTurn(call: string, result: Fields, idAndTime: IdAndTime, calls:
   });
 }
 
+/**
+ * Converts a tool row to a result turn. If the row shows that a background process has ended, also
+ * returns the final result of the call that started the process.
+ */
 export function toolTurns(call: string, text: string, idAndTime: IdAndTime, calls: Calls): Turn[] {
   // Hermes may add hints and warnings below the line of JSON.
   const result = { ...fieldsIn(text.split("\n", 1)[0]), ...fieldsIn(text) };

@@ -1,4 +1,4 @@
-/** JetBrains Junie: its folders, and how its hooks speak. */
+/** JetBrains Junie: the host's folders, and the format of its hook payloads and replies. */
 import type { Environment } from "../../system/environment.ts";
 import { firstText } from "../../system/json.ts";
 import { commonReply, ROOMY } from "../shared/hooks/replies.ts";
@@ -13,7 +13,8 @@ export const junieHooks: HookHost = {
   folders: (env) => [home(env)],
   shell: { variables: ["JUNIE_SHIM_PATH"] },
   dialect: {
-    // `cwd` is Junie's own home. What SessionStart prints is discarded.
+    // The payload's `cwd` is Junie's home folder, not the project. Junie discards the output of
+    // SessionStart, so the brief is delivered with the prompt.
     read: ({ project_path }) => ({
       folders: [firstText(project_path)],
       cwd: firstText(project_path),

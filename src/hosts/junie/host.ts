@@ -1,4 +1,4 @@
-/** JetBrains Junie: what is installed, and what the host is known to support. */
+/** JetBrains Junie: the files that `install` writes, and the features that the host supports. */
 import type { Host, Site } from "../host.ts";
 import { inFolder } from "../shared/folders.ts";
 import {

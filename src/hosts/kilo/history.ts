@@ -1,4 +1,4 @@
-/** Kilo's older sessions, which are stored as opencode's are. */
+/** Imports Kilo's older sessions, which have the same format as opencode's. */
 import { jsonFilesHistory } from "../opencode/history.ts";
 import type { History } from "../shared/history/store.ts";
 

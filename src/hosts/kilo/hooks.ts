@@ -1,4 +1,4 @@
-/** Kilo CLI: its folders, and how its hooks speak. */
+/** Kilo CLI: the host's folders, and the format of its hook payloads and replies. */
 import type { Environment } from "../../system/environment.ts";
 import { opencodeDialect } from "../opencode/dialect.ts";
 import { xdgConfig, xdgData } from "../shared/folders.ts";
@@ -10,7 +10,7 @@ export const kiloHooks: HookHost = {
   id: "kilo",
   name: "Kilo CLI",
   folders: (env) => [home(env), `${xdgData(env)}/kilo`, `${env.home}/.kilo`],
-  // The terminal that its app opens for the person inherits the variable.
+  // The user's own terminal in Kilo's app inherits this variable too.
   shell: { variablesOffTerminal: ["KILO"] },
   dialect: opencodeDialect,
   storesSessionsInDatabase: true,

@@ -1,4 +1,4 @@
-/** Kilo CLI: what is installed, and what the host is known to support. */
+/** Kilo CLI: the files that `install` writes, and the features that the host supports. */
 import { exists } from "../../system/files.ts";
 import { opencodeArtifacts } from "../opencode/artifacts.ts";
 import type { Host, Site } from "../host.ts";
@@ -6,6 +6,9 @@ import { inFolder } from "../shared/folders.ts";
 import { ruleFile, skills } from "../shared/install/artifact_builders.ts";
 import { home, kiloHooks } from "./hooks.ts";
 
+/**
+ * Returns the path of the project's Kilo config file, without the `.json` or `.jsonc` extension.
+ */
 function projectConfig({ root }: Site): string {
   const atTop = inFolder(root, "kilo.json", "kilo.jsonc").some(exists);
   return atTop ? `${root}/kilo` : `${root}/.kilo/kilo`;

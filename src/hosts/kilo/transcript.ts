@@ -1,4 +1,4 @@
-/** Where Kilo CLI keeps its transcripts, and which reader understands them. */
+/** Locates the transcripts of Kilo CLI, and selects the reader for their format. */
 import { databasesOf, readExport, readSession, sessionsIn } from "../opencode/database.ts";
 import type { Transcripts } from "../shared/transcripts/source.ts";
 

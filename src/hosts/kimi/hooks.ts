@@ -1,4 +1,4 @@
-/** Kimi Code CLI: its folders, and how its hooks speak. */
+/** Kimi Code CLI: the host's folders, and the format of its hook payloads and replies. */
 import type { Environment } from "../../system/environment.ts";
 import { exists, listNames } from "../../system/files.ts";
 import { plainReply, ROOMY } from "../shared/hooks/replies.ts";
@@ -7,7 +7,7 @@ import { textOf } from "../shared/transcripts/blocks.ts";
 import type { HookHost } from "../host.ts";
 
 export const home = (env: Environment): string => movable(env, "KIMI_CODE_HOME", ".kimi-code");
-/** Below a session's folder. Its subagents have folders beside `main`. */
+/** The transcript's path within a session's folder. Subagents have their folders beside `main`. */
 export const TRANSCRIPT = "/agents/main/wire.jsonl";
 
 export const kimiHooks: HookHost = {
@@ -20,7 +20,7 @@ export const kimiHooks: HookHost = {
     read: ({ prompt }) => ({ prompt: textOf(prompt) || undefined }),
     injects: ["prompt"],
     lateBrief: ["prompt"],
-    // It would inject an envelope as it stands.
+    // Reply in plain text, because Kimi Code would pass a JSON reply to the model unparsed.
     reply: plainReply,
     cap: ROOMY,
     resumeKeepsBrief: true,

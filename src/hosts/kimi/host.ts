@@ -1,4 +1,4 @@
-/** Kimi Code CLI: what is installed, and what the host is known to support. */
+/** Kimi Code CLI: the files that `install` writes, and the features that the host supports. */
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import type { Artifact } from "../shared/install/artifact.ts";
 import type { HookEvent } from "../shared/hooks/dialect.ts";
@@ -32,6 +32,7 @@ function hooks(site: Site): Artifact[] {
   }));
 }
 
+/** Returns why Kimi Code would reject a `[[hooks]]` entry, or undefined if the entry is valid. */
 function faultIn(hook: Fields): string | undefined {
   const { event, command, timeout = 1 } = hook;
   const unknown = Object.keys(hook).find((key) => !HOOK_KEYS.includes(key));
@@ -42,7 +43,7 @@ function faultIn(hook: Fields): string | undefined {
   return isTimely ? undefined : "a timeout that is not from 1 to 600";
 }
 
-/** One entry that Kimi Code does not accept switches every hook off. */
+/** Reports invalid `[[hooks]]` entries. A single invalid entry makes Kimi Code run no hooks. */
 function badHooks(site: Site, read: ReadConfig): Gate[] {
   return asList(read(configPath(site), "toml").hooks).flatMap((hook, index) => {
     const fault = faultIn(asFields(hook));

@@ -1,4 +1,7 @@
-/** Kimi Code's log of events. */
+/**
+ * Reads Kimi Code's transcripts, which are logs of events. In the reader's `state`, `planning` is
+ * the id of the last ExitPlanMode call, and `turns` lists the types of the latest prompts.
+ */
 import { ownWords } from "../../text/messages/own_words.ts";
 import { asFields, asList, asText, type Fields, firstText, parseJson } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
@@ -18,7 +21,7 @@ import { basename } from "pathe";
 import { readState } from "../../system/files.ts";
 import { home, TRANSCRIPT } from "./hooks.ts";
 
-/** The records that are bookkeeping, or repeat a turn together with what hooks added to it. */
+/** Matches records that hold only internal state, or that repeat a turn with hook output added. */
 const BOOKKEEPING =
   /^(?:metadata|forked|context\.(?:append_message|clear|undone)|turn\.(?:cancel|ended|step\.\w+)|(?:agent|config|cron|file_history|(?:full|micro)_compaction|goal|interaction|interruptionReminder|llm|mcp|permission|plan|(?:plan|swarm|tower)_mode|plugin|profile|prompt|runtime|task|token_counting|tools|usage)\.[\w.]+)$/;
 const IN_BACKGROUND = /^task_id: (\S+)\npid: /;
@@ -26,7 +29,7 @@ const IN_BACKGROUND = /^task_id: (\S+)\npid: /;
 function prompt({ type, input, origin }: Fields, idAndTime: IdAndTime): Turn[] {
   const { kind, trigger, skillActivations, ...called } = asFields(origin);
   if (trigger === "user-slash") {
-    // The input is the skill's or the command's own text.
+    // Here `input` is the expanded text of the skill or command, so use the arguments instead.
     const text = firstText(called.skillArgs, called.commandArgs);
     const name = asText(called.skillName ?? called.commandName);
     return [{
@@ -35,13 +38,13 @@ function prompt({ type, input, origin }: Fields, idAndTime: IdAndTime): Turn[] {
     }];
   }
   if ((kind ?? "user") !== "user") return [];
-  // Each skill that a prompt calls puts one part before it.
+  // Kimi Code prepends one part to `input` for each skill that the prompt activates.
   const text = ownWords(textOf(asList(input).slice(asList(skillActivations).length)));
   const via = type === "turn.steer" ? "queued" : undefined;
   return text ? [{ ...idAndTime, type: "user", text, via }] : [];
 }
 
-/** Kimi Code flags every command that does not exit with 0. */
+/** Converts a shell command's output to a result. `failed` is set for every non-zero exit code. */
 function commandResult(call: unknown, failed: boolean, output: string, state: Fields): ToolResult {
   const [, task] = IN_BACKGROUND.exec(output) ?? [];
   if (task && !failed) return startedJob(state, task, call);
@@ -53,7 +56,7 @@ function commandResult(call: unknown, failed: boolean, output: string, state: Fi
 
 function taskEnd({ info, outputTail }: Fields, at: number | undefined, state: Fields): Turn[] {
   const { taskId, parentToolCallId, status, exitCode } = asFields(info);
-  // A quick command ends before the result that says it has started.
+  // A short background command can end before its "started" result is logged.
   if (takeCommand(state, parentToolCallId)) startedJob(state, taskId, parentToolCallId);
   const hasExited = status === "completed" || status === "failed";
   const ending = status === "killed" ? "killed" : hasExited ? byExitCode(exitCode) : UNFINISHED;
@@ -69,6 +72,7 @@ function result({ toolCallId, result }: Fields, idAndTime: IdAndTime, state: Fie
     ? commandResult(toolCallId, !!isError, output, state)
     : toolResult(toolCallId, !isError, output);
   const plan = state.planning === told.call && /^## Approved Plan:\n([^]+)/m.exec(output)?.[1];
+  // Matches a call or a plan that the user rejected, and captures the reason if one was given.
   const [refused, reason] =
     /^(?:Tool "[^"]+" was not run because [^.]+\.|User rejected the plan\.)(?: (?:Reason|Feedback):\s*([^]+))?/
       .exec(output) ?? [];
@@ -89,7 +93,7 @@ function step(event: Fields, at: number | undefined, state: Fields): Reading {
   if (event.type === "tool.result") return result(event, idAndTime, state);
   if (event.type === "tool.call") {
     if (event.name === "ExitPlanMode") state.planning = event.toolCallId;
-    // The todo list has a record of its own, which is written only if the call was good.
+    // Todos are read from `tools.update_store`, which is logged only if the call succeeded.
     const call = { ...toolCall(event.toolCallId, event.name, event.args), todos: undefined };
     return noteCommands(state, [{ ...idAndTime, type: "tool", ...call }]);
   }
@@ -104,7 +108,8 @@ function readKimiRecord(record: Fields, state: Fields): Reading {
     case "turn.prompt":
     case "turn.steer": {
       const turns = prompt(record, { id: firstText(record.promptId, record.messageId), at });
-      // An undo counts a skill that was called with no words too, which is no prompt of ours.
+      // Kimi Code's undo count includes skills invoked without arguments, which carryover does not
+      // store as prompts. Remember each type, so that the count can be converted.
       const counted = record.type === "turn.prompt" ? turns.map(({ type }) => type) : [];
       state.turns = [...asList(state.turns), ...counted].slice(-50);
       return turns;

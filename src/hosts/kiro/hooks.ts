@@ -1,4 +1,4 @@
-/** Kiro: its folders, and how its hooks speak. */
+/** Kiro: the host's folders, and the format of its hook payloads and replies. */
 import type { Environment } from "../../system/environment.ts";
 import { exists, listNames } from "../../system/files.ts";
 import { plainReply, ROOMY } from "../shared/hooks/replies.ts";
@@ -12,7 +12,7 @@ export const kiroHooks: HookHost = {
   id: "kiro",
   name: "Kiro",
   folders: (env) => [home(env)],
-  // Only its CLI sets these.
+  // Only Kiro's CLI sets these variables. The editor does not.
   shell: { variables: ["KIRO_SESSION_ID", "AGENT_CONTEXT_OUT"] },
   dialect: {
     injects: ["session-start", "prompt"],

@@ -1,4 +1,4 @@
-/** Kiro: what is installed, and what the host is known to support. */
+/** Kiro: the files that `install` writes, and the features that the host supports. */
 import type { Artifact } from "../shared/install/artifact.ts";
 import type { HookEvent } from "../shared/hooks/dialect.ts";
 import type { Host, Site } from "../host.ts";
@@ -27,7 +27,7 @@ export const kiroHost: Host = {
   program: "kiro-cli",
   artifacts: (site) => [
     hookFile(site, "carryover", "session-start", "prompt", "stop"),
-    // A build that does not know these triggers may drop the file that holds them.
+    // A separate file, because a Kiro build that lacks these triggers may ignore their whole file.
     hookFile(site, "carryover-end", "pre-compact", "session-end"),
     mcpEntry(`${site.root}/.kiro/settings/mcp.json`, "json", site.server),
     ruleFile(`${site.root}/.kiro/steering/carryover.md`, "inclusion: always"),

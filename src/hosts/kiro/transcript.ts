@@ -1,4 +1,7 @@
-/** Kiro's two logs: the CLI's, of `kind` and `data`, and the editor's, of `payload`. */
+/**
+ * Reads Kiro's two transcript formats. The CLI's records have `kind` and `data` fields, and the
+ * editor's records have a `payload` field.
+ */
 import { asFields, asList, asText, asTexts, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { readMessage, textOf } from "../shared/transcripts/blocks.ts";
@@ -17,7 +20,7 @@ import { basename, dirname } from "pathe";
 import { readState } from "../../system/files.ts";
 import { sessions } from "./hooks.ts";
 
-/** The editor's records that hold nothing of the conversation, though some have a `content`. */
+/** Matches editor records that are not part of the conversation, even if they have `content`. */
 const BOOKKEEPING =
   /^(?:(?:turn|session|sub_agent|steering)_\w+|agent_note|usage_summary|pending_interaction|interaction_resolved|ContextualHookInvoked)$/;
 
@@ -25,17 +28,20 @@ const dataOf = (parts: unknown, kind: string): unknown[] =>
   asList(parts).map(asFields).filter((part) => (part.kind ?? "text") === kind)
     .map(({ data }) => data);
 
-/** A command that ran has the status `success`, whatever came of it. */
+/** Reads a CLI tool result. Any command that ran has the status `success`, even if it failed. */
 function readCliResult({ toolUseId, status, content }: Fields): ToolResult {
   const ok = asText(status).toLowerCase() !== "error";
   const { exit_status, stdout, stderr } = asFields(dataOf(content, "json")[0]);
   if (exit_status === undefined) return toolResult(toolUseId, ok, textOf(dataOf(content, "text")));
-  // A command that was killed has the number of a signal here.
+  // For a killed command, `exit_status` names a signal, and the pattern does not match.
   const code = /^(?:exit (?:status|code): )?(-?\d+)$/.exec(asText(exit_status))?.[1];
   return ranCommand(toolUseId, textOf([stdout, stderr]), { ...byExitCode(code), failed: !ok });
 }
 
-/** `success` says only that the tool ran. The code -1 stands for one that the terminal did not give. */
+/**
+ * Reads an editor tool result. `success` means only that the tool ran. Exit code -1 means that the
+ * terminal did not report a code.
+ */
 function readEditorResult(call: unknown, { content, success }: Fields, state: Fields): ToolResult {
   const [output, failed] = [textOf(content), success === false];
   if (!takeCommand(state, call)) return toolResult(call, !failed, output);
@@ -48,7 +54,7 @@ function readCliRecord({ kind, data }: Fields, state: Fields): Reading {
   const { message_id, content, meta, summary } = asFields(data);
   const idAndTime = { id: firstText(message_id), at: parseTime(asFields(meta).timestamp) };
   const text = textOf(dataOf(content, "text"));
-  // An answer may come in pieces that share an id.
+  // One answer may be split over several records with the same id.
   const continues = !!message_id && state.last === message_id;
   state.last = message_id;
   switch (kind) {

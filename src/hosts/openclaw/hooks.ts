@@ -1,4 +1,4 @@
-/** OpenClaw: its folders, and how its hooks speak. */
+/** OpenClaw: the host's folders, and the format of its hook payloads and replies. */
 import type { Environment } from "../../system/environment.ts";
 import { asFields, asList, asText } from "../../system/json.ts";
 import { plainReply } from "../shared/hooks/replies.ts";
@@ -24,10 +24,11 @@ export const openclawHooks: HookHost = {
       );
       if (!turns) throw new Error("The plugin's messages are in a format that is not recognised");
       return {
-        // Only the end of a turn says who wrote its prompt, so a prompt is not captured before.
+        // A prompt's author is known only at the end of the turn. Always returning a turn keeps the
+        // prompt from being captured before then.
         turns: turns.length > 0 ? turns : [{ type: "about" }],
         prompt: withoutChannel(asText(payload.prompt)) || undefined,
-        // A heartbeat or a scheduled job is nobody's conversation.
+        // Ignore heartbeats and scheduled jobs, which are not conversations with the user.
         idle: /^(?:heartbeat|cron|memory)$/.test(asText(payload.trigger)),
         background: /:subagent:/.test(asText(payload.session_key)),
       };

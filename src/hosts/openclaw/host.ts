@@ -1,4 +1,4 @@
-/** OpenClaw: what is installed, and what the host is known to support. */
+/** OpenClaw: the files that `install` writes, and the features that the host supports. */
 import type { Environment } from "../../system/environment.ts";
 import { attempt } from "../../system/errors.ts";
 import { readText } from "../../system/files.ts";
@@ -40,7 +40,10 @@ function plugin({ env }: Site): Artifact[] {
   ];
 }
 
-/** The file may be JSON5, which only OpenClaw edits. Keys without double quotes give that away. */
+/**
+ * Returns the MCP server's entry. If the config file is JSON5, which shows in keys without double
+ * quotes, carryover does not edit the file and gives the user text to paste instead.
+ */
 function mcp(site: Site): Artifact {
   const path = configPath(site.env);
   if (/(?:^\s*\{?|,\s*$)\s*'?[\w$]+'?\s*:/m.test(configText(site))) {
@@ -51,7 +54,10 @@ function mcp(site: Site): Artifact {
   return { channel: "mcp", type: "entry", path, format: "jsonc", at, value: site.server };
 }
 
-/** The grant is the user's to give, and is only ever read here: as text, since it may be JSON5. */
+/**
+ * Reports if the user has not given the plugin access to conversations. carryover never grants the
+ * access itself. The config is searched as text, because it may be JSON5.
+ */
 function ungranted(site: Site): Gate[] {
   const grant =
     /carryover["']?\s*:\s*\{(?:[^{}]|\{[^{}]*\})*?\{[^{}]*allowConversationAccess["']?\s*:\s*true/;

@@ -6,22 +6,26 @@ import { textOf } from "../shared/transcripts/blocks.ts";
 import type { Reading } from "../shared/transcripts/source.ts";
 import { readShellMessage } from "./shell.ts";
 
-/** A prompt without the time and the channel's details that OpenClaw puts around it. */
+/** Removes the timestamp and the chat channel's metadata that OpenClaw adds around a prompt. */
 export function withoutChannel(prompt: string): string {
   return prompt.replace(/^Context: ⟦openclaw:ctx⟧$[^]*/m, "")
     .replace(/^.* ⟦openclaw:ctx⟧\n(?:```json\n[^]*?\n```$|(?:.+\n?)*)/gm, "").trim()
     .replace(/^\[\w{3} \d{4}-\d\d-\d\d \d\d:\d\d[^\]]*\] */, "");
 }
 
-/** Other people in a chat, other agents and OpenClaw itself write in the user's role too. */
+/**
+ * Whether the user wrote a message. Other people in a chat, other agents and OpenClaw itself also
+ * send messages with the role `user`.
+ */
 function isFromOwner({ provenance, __openclaw }: Fields): boolean {
   return asFields(__openclaw).senderIsOwner !== false &&
     (asFields(provenance).kind ?? "external_user") === "external_user";
 }
 
 /**
- * A prompt has one timestamp in the plugin and another in the database. So that both sources give
- * the same entry, a prompt takes the timestamp of its answer, which is `next`.
+ * Converts one message to turns. A prompt has different timestamps in the plugin's payload and in
+ * the database. So that both sources give the same entry, a prompt takes the timestamp of its
+ * answer, which is `next`. `jobs` is the state that tracks background commands.
  */
 export function readMessage(message: Fields, next: Fields | undefined, jobs: Fields): Reading {
   if (message.role !== "user") {

@@ -1,4 +1,7 @@
-/** OpenClaw's `exec` and `process` tools. A command that fails is no error to OpenClaw. */
+/**
+ * Reads the results of OpenClaw's `exec` and `process` tools. OpenClaw does not flag a failed
+ * command as an error, so the outcome comes from the result's details.
+ */
 import { asFields, type Fields } from "../../system/json.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
 import { endedJob, startedJob } from "../shared/transcripts/jobs.ts";
@@ -18,7 +21,9 @@ function endingOf({ exitCode, exitSignal, exitReason, timedOut }: Fields): Endin
   return isCutOff ? UNFINISHED : byExitCode(exitCode);
 }
 
-/** The jobs whose ends a result of `process` tells: that of a poll, or those of a list. */
+/**
+ * Returns the final results of the background jobs that a `process` poll or list shows as ended.
+ */
 function endsIn(details: Fields, output: string, idAndTime: IdAndTime, jobs: Fields): Turn[] {
   const [, killed] = KILLED.exec(output) ?? [];
   if (killed && !details.sessionId) return endedJob(jobs, killed, idAndTime, "killed");
@@ -30,7 +35,7 @@ function endsIn(details: Fields, output: string, idAndTime: IdAndTime, jobs: Fie
     );
 }
 
-/** Undefined for any other message. */
+/** Reads a result of `exec` or `process`. Returns undefined for any other message. */
 export function readShellMessage(
   { role, toolName, toolCallId, isError, content, details: given }: Fields,
   idAndTime: IdAndTime,
@@ -46,7 +51,7 @@ export function readShellMessage(
     ];
   }
   const hasTimedOut = isError && /^Command timed out/m.test(output);
-  // Some releases throw for a failure, and then give no details.
+  // Some OpenClaw releases throw an error for a failed command, and then log no details.
   const isThrown = isError && !details.timedOut && !details.exitReason;
   const ending = hasTimedOut
     ? UNFINISHED

@@ -1,4 +1,4 @@
-/** Where OpenClaw keeps its transcripts, and which reader understands them. */
+/** Reads OpenClaw's transcripts from the SQLite database of each agent. */
 import { decompress } from "fzstd";
 import { exists, listNames } from "../../system/files.ts";
 import { asFields, asText, type Fields, firstText, parseShallow } from "../../system/json.ts";
@@ -10,6 +10,7 @@ import { readAll, type Reading, type Transcripts } from "../shared/transcripts/s
 import { readMessage } from "./messages.ts";
 import { home } from "./hooks.ts";
 
+/** Parses an event, stored as JSON text or compressed with zstd. An oversized event gives `{}`. */
 function eventOf({ event_json, event_zstd, event_utf8_bytes }: Fields): Fields {
   const size = Number(event_utf8_bytes);
   if (!(event_zstd instanceof Uint8Array)) return asFields(parseShallow(asText(event_json)));

@@ -4,7 +4,10 @@ import type { Site } from "../host.ts";
 import { existing } from "../shared/folders.ts";
 import { mcpEntry, ownFile } from "../shared/install/artifact_builders.ts";
 
-/** The plugin and the MCP entry. `folder` holds the plugins, and `config` lacks its extension. */
+/**
+ * Returns the plugin file and the MCP entry. `folder` is the parent of the `plugins` folder, and
+ * `configStem` is the config file's path without its extension.
+ */
 export function opencodeArtifacts(
   { server }: Site,
   host: string,

@@ -1,4 +1,7 @@
-/** The databases of opencode and Kilo. An upgraded one keeps stale tables beside those of version 2. */
+/**
+ * Reads the SQLite databases and the JSON exports of opencode and Kilo. A database that was
+ * upgraded to version 2 still has the old tables, with stale rows.
+ */
 import { absolutePath, type Environment } from "../../system/environment.ts";
 import { exists, listNames } from "../../system/files.ts";
 import { asFields, asList, asText, type Fields, firstText, parseJson } from "../../system/json.ts";
@@ -8,7 +11,10 @@ import { readOpencodeMessages } from "./messages.ts";
 import type { Reading } from "../shared/transcripts/source.ts";
 import type { SessionFacts, Turn } from "../shared/transcripts/turns.ts";
 
-/** Tool output is most of the database, and only that of commands and questions is looked at. */
+/**
+ * Selects a message's parts. Tool output is most of the database, so the query drops it, except for
+ * shell commands and questions.
+ */
 const PARTS = `SELECT id, CASE
   WHEN NOT json_valid(data) OR json_extract(data, '$.tool') IN ('bash', 'shell', 'question') THEN data
   ELSE json_remove(data, '$.state.output', '$.state.metadata', '$.url') END AS data
@@ -16,9 +22,9 @@ const PARTS = `SELECT id, CASE
 
 interface Index {
   tables: string[];
-  /** Oldest first. */
+  /** The session rows by id, oldest first. */
   sessions: Map<string, Fields>;
-  /** The sessions that open with each prompt, at one instant: an original and its forks. */
+  /** Session ids, grouped by the `turnKey` of their first turn: an original and its forks. */
   families?: Map<string, string[]>;
 }
 
@@ -30,7 +36,7 @@ function indexOf(database: Database): Index {
   const rows = (sql: string): Fields[] => database.prepare(sql).all().map(asFields);
   const tables = rows("SELECT name FROM sqlite_master").map(({ name }) => asText(name));
   const lists = ["session", "session_v2"].filter((table) => tables.includes(table));
-  // A database with neither table is another program's, and the query says so.
+  // A database with neither table belongs to another program. Query it anyway, to get the error.
   const all = (lists.length > 0 ? lists : ["session"]).flatMap((table) =>
     rows(`SELECT directory, *, '${table}' AS list FROM ${table} ORDER BY rowid`)
   );
@@ -44,6 +50,10 @@ function parsed(row: unknown): Fields {
   return { time: { created: time_created }, ...asFields(parseJson(asText(data))), ...columns };
 }
 
+/**
+ * Returns a session's messages. Version 1 splits them over the tables `message` and `part`, and
+ * version 2 uses `session_message`. Falls back to the other version's tables if there are none.
+ */
 function messagesOf(database: Database, session: string, most = -1): Fields[] {
   const { tables, sessions } = indexOf(database);
   const select = (table: string, order: string): Fields[] =>
@@ -64,7 +74,7 @@ function messagesOf(database: Database, session: string, most = -1): Fields[] {
   return found.length > 0 ? found : isNew ? inParts() : whole();
 }
 
-/** A fork's copies get new ids, and keep their times. */
+/** Identifies a turn across forks. A fork gives copied turns new ids but keeps their timestamps. */
 const keyOf = (turn: Turn): string =>
   `${turn.type} ${turn.at} ${"call" in turn ? turn.call : "text" in turn && turn.text}`;
 
@@ -80,6 +90,7 @@ function familiesOf(database: Database): Map<string, string[]> {
   return index.families;
 }
 
+/** Reads a session, without the turns that it copied from earlier sessions in its fork group. */
 export function readSession(database: Database, session: string): Reading {
   const { title, revert } = indexOf(database).sessions.get(session) ?? {};
   const info = { title, revert: parseJson(asText(revert)) };
@@ -105,6 +116,7 @@ function aboutSession(id: unknown, directory: unknown, parent: unknown): Session
   };
 }
 
+/** Reads an exported session. For a fork, skips the messages that are older than the fork. */
 export function readExport(document: Fields): Reading {
   const info = asFields(document.info);
   if (!Array.isArray(document.messages) || !info.id) return undefined;
@@ -118,7 +130,10 @@ export function readExport(document: Fields): Reading {
   return turns && [{ type: "about", ...aboutSession(info.id, folder, info.parentID) }, ...turns];
 }
 
-/** Each release channel has a database of its own, and a variable may name one more. */
+/**
+ * Returns a host's database files: one for each release channel, and the file that `OPENCODE_DB` or
+ * `KILO_DB` names.
+ */
 export function databasesOf(env: Environment, host: string): string[] {
   const folder = `${xdgData(env)}/${host}`;
   const moved = env.variables[`${host.toUpperCase()}_DB`];

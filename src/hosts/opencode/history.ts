@@ -1,4 +1,7 @@
-/** Before 1.2, opencode and Kilo kept a JSON file for each session, message and part. */
+/**
+ * Imports the sessions that opencode and Kilo wrote before version 1.2, as one JSON file for each
+ * session, message and part.
+ */
 import { basename, dirname } from "pathe";
 import { listNames } from "../../system/files.ts";
 import { asFields, type Fields, firstText } from "../../system/json.ts";
@@ -10,7 +13,9 @@ import { titleTurns } from "../shared/transcripts/turns.ts";
 import { readEach, readJson } from "../shared/history/turn_builders.ts";
 import type { Conversation, History } from "../shared/history/store.ts";
 
-/** Ids sort by time, and each file is named by its id. */
+/**
+ * Returns the ids of a folder's files, oldest first. A file's name is its id, and ids sort by time.
+ */
 const idsIn = (folder: string): string[] =>
   listNames(folder, ".json").map((name) => basename(name, ".json")).sort();
 
@@ -39,7 +44,6 @@ function sessionAt(path: string): Conversation {
   };
 }
 
-/** `name` is the name of the host's data folder. */
 export function jsonFilesHistory(name: string): History {
   return {
     stores: [{

@@ -1,4 +1,4 @@
-/** opencode: its folders, and how its hooks speak. */
+/** opencode: the host's folders, and the format of its hook payloads and replies. */
 import type { Environment } from "../../system/environment.ts";
 import { opencodeDialect } from "./dialect.ts";
 import { xdgConfig, xdgData } from "../shared/folders.ts";
@@ -10,7 +10,7 @@ export const opencodeHooks: HookHost = {
   id: "opencode",
   name: "opencode",
   folders: (env) => [home(env), `${xdgData(env)}/opencode`],
-  // The terminal that its app opens for the person inherits the variable.
+  // The user's own terminal in opencode's app inherits this variable too.
   shell: { variablesOffTerminal: ["OPENCODE"] },
   dialect: opencodeDialect,
   storesSessionsInDatabase: true,

@@ -1,4 +1,4 @@
-/** opencode: what is installed, and what the host is known to support. */
+/** opencode: the files that `install` writes, and the features that the host supports. */
 import { opencodeArtifacts } from "./artifacts.ts";
 import type { Host, Site } from "../host.ts";
 import { inFolder } from "../shared/folders.ts";

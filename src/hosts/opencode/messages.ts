@@ -1,4 +1,8 @@
-/** Messages as opencode and Kilo keep them: in SQLite, in an export, and in a plugin's hands. */
+/**
+ * Converts the messages of opencode and Kilo to turns. Messages have the same form in SQLite, in an
+ * export and in the plugin's payload. In version 1 a message is `{ info, parts }`, and in version 2
+ * it is a single object. `jobs` is the state that tracks background commands.
+ */
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
@@ -20,17 +24,20 @@ import {
   type Turn,
 } from "../shared/transcripts/turns.ts";
 
-/** The messages of version 2 that are no part of the conversation. */
+/** Matches the version 2 message types that are not part of the conversation. */
 const BOOKKEEPING = /^(?:system|idle|skill)$|-(?:switched|selected)$/;
-/** The parts that hold nothing said or done. A patch lists what anyone changed during a step. */
+/**
+ * Matches the part types that hold no message or action. A `patch` part lists every file that
+ * changed during a step, whoever changed it.
+ */
 const UNSPOKEN = /^(?:reasoning|file|agent|step-(?:start|finish)|snapshot|patch|retry|compaction)$/;
-/** The host's note after the output of a command that it has ended. */
+/** Matches the note that the host appends to the output of a command that the host stopped. */
 const ENDED_BY_HOST =
   /^<(?:shell_|bash_)?metadata>\n(?:[^<\n].*\n){0,3}?(?:(User aborted the command)|\w+ tool terminated command)/m;
 const NOT_RUN =
   /^(?:The \w+ tool was called with invalid arguments|The user has specified a rule|Command cancelled)/;
 
-/** `run` stores a prompt that has spaces inside quotes of its own. */
+/** Removes the quotes that `opencode run` adds around a prompt that contains spaces. */
 function unquoted(text: string): string {
   return /^"(?:[^"\\]|\\[^])*"$/.test(text.slice(0, 1 << 16))
     ? text.slice(1, -1).replaceAll('\\"', '"')
@@ -57,12 +64,12 @@ function readTool(part: Fields, idAndTime: IdAndTime, jobs: Fields): Turn[] {
   const state = asFields(part.state);
   if (state.status === "pending" || state.status === "streaming") return [];
   const name = firstText(part.tool, part.name);
-  // Kilo's tool for servers and watchers. It never states an exit code.
+  // `background_process` is Kilo's tool for servers and watchers. It never reports an exit code.
   const isServer = name === "background_process" && asFields(state.input).action === "start";
   const tool = toolCall(part.callID ?? part.id, isServer ? "shell" : name, state.input);
   const call: Turn = { ...idAndTime, type: "tool", ...tool, name: name ?? tool.name };
   if (state.status === "running") return [call];
-  // The metadata's output is free of what hooks append.
+  // Prefer the output in the metadata, which lacks the text that hooks append.
   const printed = asFields(state.metadata ?? state.structured).output;
   const output = firstText(state.error, asFields(state.error).message, printed, state.output) ??
     textOf(state.content);
@@ -80,11 +87,11 @@ function readPart(
 ): Reading {
   const idAndTime = { id: firstText(part.id), at };
   if (part.type === "tool") return readTool(part, idAndTime, jobs);
-  // A slash command that a subagent runs. Its `prompt` is the command's own text.
+  // A subtask is a slash command run by a subagent. Its `prompt` is not text that the user typed.
   if (part.type === "subtask") return [{ ...idAndTime, type: "skill", text: asText(part.command) }];
   if (part.type !== "text") return UNSPOKEN.test(asText(part.type)) ? [] : undefined;
   const { start, end } = asFields(part.time);
-  // A part that is still being streamed will come again, whole.
+  // Skip a part that is still streaming. It will be read once it is complete.
   if (part.synthetic || part.ignored || (start && !end)) return [];
   const text = firstText(part.text) ?? "";
   return role === "user"
@@ -92,23 +99,22 @@ function readPart(
     : [{ ...idAndTime, type: "agent", text }];
 }
 
-/** A message has an `error` if the person or the provider cut the turn off. */
+/** Appends an "interrupted" turn if `error` shows that the user or the provider ended the turn. */
 function withEnd(turns: Reading, error: unknown, idAndTime: IdAndTime): Reading {
-  // A context that is too long is compacted, and the turn goes on.
+  // A context overflow is not an interruption: the host compacts the context and continues.
   const isCutOff = error && asFields(error).name !== "ContextOverflowError";
   return turns && isCutOff
     ? [...turns, { ...idAndTime, type: "turn-end", interrupted: true }]
     : turns;
 }
 
-/** Version 2 tells of the end of a background command in a message of its own. */
+/** Reads the separate message in which version 2 reports the end of a background command. */
 function readNotice({ text, metadata }: Fields, idAndTime: IdAndTime, jobs: Fields): Turn[] {
   const { shellID, state, exit, timeout } = asFields(metadata);
   const ending = state === "cancelled" ? "killed" : timeout ? UNFINISHED : byExitCode(exit);
   return endedJob(jobs, shellID, idAndTime, ending, asText(text));
 }
 
-/** Version 2 keeps a message in one piece. */
 function readWhole(message: Fields, jobs: Fields): Reading {
   const { id, type, time, text, content, summary, status = "completed" } = message;
   const idAndTime = { id: firstText(id), at: parseTime(asFields(time).created) };
@@ -152,7 +158,10 @@ function readMessage(message: Fields, jobs: Fields = {}): Reading {
   return [{ ...idAndTime, type: "summary", text }];
 }
 
-/** `info` is what the host says of their session: its title, and the message that was undone. */
+/**
+ * Reads a session's messages. `info` is the session's metadata: its `title`, and in `revert` the
+ * message that the user undid.
+ */
 export function readOpencodeMessages(messages: unknown, info: Fields = {}): Reading {
   const all = asList(messages).map(asFields);
   const jobs = {};

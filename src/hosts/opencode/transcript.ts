@@ -1,4 +1,4 @@
-/** Where opencode keeps its transcripts, and which reader understands them. */
+/** Locates the transcripts of opencode, and selects the reader for their format. */
 import { databasesOf, readExport, readSession, sessionsIn } from "./database.ts";
 import type { Transcripts } from "../shared/transcripts/source.ts";
 

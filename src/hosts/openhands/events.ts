@@ -1,4 +1,4 @@
-/** The turns in OpenHands's events. */
+/** Converts OpenHands's events to turns. */
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
@@ -22,7 +22,10 @@ const BOOKKEEPING = new Set([
   "TokenEvent",
 ]);
 
-/** What the critic, the goal loop, a content filter and a malformed call send with the source `user`. */
+/**
+ * Matches messages that OpenHands itself sends with the source `user`: from its critic, its goal
+ * loop or a content filter, or after a malformed tool call.
+ */
 const HOST_MADE = new RegExp(
   "^(?:The task appears incomplete \\(iteration \\d|The goal is NOT yet complete \\(audit iteration|" +
     "Resuming a goal that was paused or interrupted\\. Re-check|" +
@@ -32,10 +35,12 @@ const HOST_MADE = new RegExp(
     "Missing required parameters for function '|Function '[^'\\n]*' not found in available tools)",
 );
 
-/** The exit code of a command that has not ended. */
 const STILL_RUNNING = -1;
 
-/** A terminal runs one command at a time. Later calls wait for that command, or type into it. */
+/**
+ * The state of the agent's terminal, which runs one command at a time. While a command is running,
+ * later calls wait for the command or send input to it.
+ */
 interface Terminal {
   calls: Map<string, "command" | "wait" | "interrupt" | "reset">;
   running?: string;
@@ -62,7 +67,7 @@ function observationTurns(event: Fields, idAndTime: IdAndTime, terminal: Termina
   const hasEnded = typeof code === "number" && code !== STILL_RUNNING;
   const kind = terminal.calls.get(call);
   if (kind === "command") {
-    // An error with no exit code is the terminal's refusal to run the command.
+    // An error without an exit code means that the terminal refused to run the command.
     const cancelled = !!is_error && !hasEnded;
     if (!cancelled) terminal.running = hasEnded ? undefined : call;
     const ending = { code, failed: !!is_error, unfinished: !hasEnded };
@@ -77,7 +82,7 @@ function observationTurns(event: Fields, idAndTime: IdAndTime, terminal: Termina
 }
 
 function readEvent(event: Fields, terminal: Terminal): Reading {
-  // Its times are local, and have no zone.
+  // OpenHands's timestamps are in local time, without a time zone.
   const idAndTime = { id: firstText(event.id), at: parseTime(event.timestamp) };
   const { tool_name: name, tool_call_id: call } = event;
   switch (event.kind) {
@@ -110,7 +115,7 @@ function readEvent(event: Fields, terminal: Terminal): Reading {
   }
 }
 
-/** Returns a reader of one conversation's events, in the order in which they were written. */
+/** Returns a function that reads one conversation's events, in the order they were written. */
 export function eventReader(): (event: Fields) => Reading {
   const terminal: Terminal = { calls: new Map() };
   return (event) => readEvent(event, terminal);

@@ -1,4 +1,7 @@
-/** OpenHands keeps a folder for each conversation, with a file for each event. Events form a tree. */
+/**
+ * Imports OpenHands's conversations. Each is a folder with one file per event, and the events form
+ * a tree.
+ */
 import { basename, dirname } from "pathe";
 import { attempt } from "../../system/errors.ts";
 import { exists, listNames } from "../../system/files.ts";
@@ -10,7 +13,7 @@ import { readEach, readJson } from "../shared/history/turn_builders.ts";
 import type { History } from "../shared/history/store.ts";
 import { openhandsFiles } from "./history_files.ts";
 
-/** The `parent_id` of an event that starts the conversation anew. */
+/** The `parent_id` of an event that restarts the conversation from the beginning. */
 const ROOT = "__root__";
 
 interface Event {
@@ -28,11 +31,11 @@ function readEvents(folder: string): Event[] {
   const byId = new Map<unknown, Event>();
   for (const name of names) {
     const value = attempt(() => readJson(`${folder}/${name}`));
-    // The last one may be half written.
+    // The last file may still be partly written.
     if (!value && name === names.at(-1)) break;
     const fields = asFields(value);
     const id = firstText(fields.id) ?? /^event-\d+-(.+)\.json$/.exec(name)?.[1];
-    // Events from before the tree name no parent.
+    // Older releases log no parent, so the previous event is the parent.
     const parent = fields.parent_id === ROOT
       ? undefined
       : byId.get(fields.parent_id) ?? events.at(-1);
@@ -43,7 +46,7 @@ function readEvents(folder: string): Event[] {
   return events;
 }
 
-/** The events from the conversation's head back to its root. */
+/** Returns the events on the path from the conversation's head back to its root. */
 function currentBranch(events: Event[], { leaf_event_id, head_is_empty }: Fields): Set<Event> {
   const leaf = events.find(({ id }) => id && id === leaf_event_id);
   const branch = new Set<Event>();
@@ -53,7 +56,7 @@ function currentBranch(events: Event[], { leaf_event_id, head_is_empty }: Fields
 }
 
 function readConversation(path: string): Reading {
-  // Read first, so that the head is never ahead of the events.
+  // Read the state before the events, so that its head never names an event that was not read.
   const state = asFields(readJson(path));
   const events = readEvents(`${dirname(path)}/events`);
   const branch = currentBranch(events, state);
@@ -65,7 +68,7 @@ function readConversation(path: string): Reading {
     at = event.turns.at(-1)?.at ?? at;
     const next = events[index + 1];
     if (!prompt || (next && !branch.has(next))) return [];
-    // An abandoned branch may have been stored while it was the current one.
+    // An earlier import may have stored this branch before it was abandoned, so emit an undo.
     const undone: Turn[] = [prompt, { type: "undo", to: prompt.id, at }];
     prompt = undefined;
     return undone;
@@ -77,7 +80,7 @@ function folderOf(path: string): string | undefined {
   return firstText(workspace, asFields(workspace).working_dir);
 }
 
-/** Hooks give the id with its dashes. */
+/** Returns the conversation's UUID with dashes, as hooks report it. The folder's name has none. */
 const sessionOf = (path: string): string =>
   basename(dirname(path)).replace(/^(\w{8})(\w{4})(\w{4})(\w{4})(\w{12})$/, "$1-$2-$3-$4-$5");
 

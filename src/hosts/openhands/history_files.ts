@@ -10,7 +10,7 @@ export function openhandsFiles(env: Environment): string[] {
   return namesIfReadable(folder).map((name) => `${folder}/${name}/base_state.json`);
 }
 
-/** The folder of a conversation's events, if `path` is the state file of a conversation. */
+/** Returns the folder of a conversation's events, if `path` is a conversation's state file. */
 export function eventsFolderOf(path: string): string | undefined {
   return path.endsWith("/base_state.json") ? path.replace(/[^/]+$/, "events") : undefined;
 }

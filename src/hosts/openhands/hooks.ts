@@ -1,11 +1,11 @@
-/** OpenHands: its folders, and how its hooks speak. */
+/** OpenHands: the host's folders, and the format of its hook payloads and replies. */
 import type { Environment } from "../../system/environment.ts";
 import { firstText } from "../../system/json.ts";
 import { keyReply, ROOMY } from "../shared/hooks/replies.ts";
 import { movable } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
-/** The variable moves its servers and conversations, but not its hooks. */
+/** The folder of MCP settings and conversations. The variable does not move the hooks file. */
 export const home = (env: Environment): string =>
   movable(env, "OPENHANDS_PERSISTENCE_DIR", ".openhands");
 
@@ -13,7 +13,7 @@ export const openhandsHooks: HookHost = {
   id: "openhands",
   name: "OpenHands",
   folders: (env) => [...new Set([home(env), `${env.home}/.openhands`])],
-  // Its agent works on a terminal, where AI_AGENT does not count unless it is listed.
+  // The agent's commands run in a terminal, where AI_AGENT is ignored unless a host lists it here.
   shell: { variables: ["AI_AGENT=openhands"] },
   dialect: {
     read: ({ working_dir, cwd }, _event, { variables }) => ({

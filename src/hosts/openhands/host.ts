@@ -1,4 +1,4 @@
-/** OpenHands: what is installed, and what the host is known to support. */
+/** OpenHands: the files that `install` writes, and the features that the host supports. */
 import { attempt } from "../../system/errors.ts";
 import { exists, readText } from "../../system/files.ts";
 import { asFields, parseJson } from "../../system/json.ts";
@@ -19,7 +19,8 @@ function hooks(site: Site): Artifact[] {
   if (site.local && !exists(path) && exists(personal)) {
     return [skip("hooks", `a new ${path} would hide ${personal}`)];
   }
-  // The file may or may not have the wrapper, and one event in two spellings fails all of it.
+  // The events may be at the top level or under a `hooks` key. Reuse the file's spelling of each
+  // event, because OpenHands rejects the whole file if it has both `Stop` and `stop`.
   const file = asFields(parseJson(attempt(() => readText(path)) ?? ""));
   const wrapped = "hooks" in file || Object.keys(file).length === 0;
   const keys = Object.keys(wrapped ? asFields(file.hooks) : file);

@@ -1,4 +1,4 @@
-/** pi: its folders, and how its hooks speak. */
+/** pi: the host's folders, and the format of its hook payloads and replies. */
 import type { Environment } from "../../system/environment.ts";
 import { plainReply, ROOMY } from "../shared/hooks/replies.ts";
 import { movable } from "../shared/folders.ts";
@@ -10,7 +10,7 @@ export const home = (env: Environment): string => movable(env, "PI_CODING_AGENT_
 export const piHooks: HookHost = {
   id: "pi",
   name: "pi",
-  // No `program`: other programs are called pi.
+  // The host has no `program` to detect it by, because unrelated programs are also named `pi`.
   folders: (env) => [home(env)],
   shell: { variables: ["PI_CODING_AGENT"], processes: ["pi"] },
   dialect: {

@@ -1,4 +1,4 @@
-/** pi: what is installed, and what the host is known to support. */
+/** pi: the files that `install` writes, and the features that the host supports. */
 import type { Host, Site } from "../host.ts";
 import { inFolder } from "../shared/folders.ts";
 import { mcpEntry, ownFile, ruleInWinner, skills } from "../shared/install/artifact_builders.ts";
@@ -17,7 +17,7 @@ export const piHost: Host = {
   withPrompt: (prompt) => ["pi", prompt],
   artifacts: (site) => [
     ownFile("hooks", `${folder(site)}/extensions/carryover.js`, { template: "pi-plugin" }),
-    // Without `exposure` the model gets only a tool that runs scripts.
+    // Without `exposure`, pi gives the model one tool that runs scripts, not the server's tools.
     mcpEntry(`${folder(site)}/mcp.json`, "json", { ...site.server, exposure: "direct" }),
     ruleInWinner(site, rulesFiles(site), rulesFiles(site)[1] ?? ""),
     ...skills(site),

@@ -1,4 +1,4 @@
-/** pi's records, which OpenClaw writes too. */
+/** Converts pi's transcript records to turns. OpenClaw writes records in the same format. */
 import { ownWords } from "../../text/messages/own_words.ts";
 import { attempt } from "../../system/errors.ts";
 import { readSlice, statOf } from "../../system/files.ts";
@@ -23,22 +23,22 @@ import type { Reading } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import type { ToolResult, Turn } from "../shared/transcripts/turns.ts";
 
-/** Roles for what pi or an extension has put into the conversation. */
+/** Matches the roles of messages that pi or an extension inserted into the conversation. */
 const ADDED = /^(?:system|custom|hookMessage|branchSummary|compactionSummary)$/;
-/** The entries that hold nothing that was said. A branch's summary tells of what was undone. */
+/** Matches the records that hold no message. A `branch_summary` describes only undone work. */
 const BOOKKEEPING =
   /^(?:(?:model|thinking_level)_change|usage|context_edit|branch_summary|custom(?:_message)?|label|reset|leaf)$/;
 const SHELLS = /^(?:bash|powershell)$/;
-/** The last line of a command's output, if the command has not come to its own end. */
+/** Matches the last output line of a command that timed out or was killed. */
 const CUT_OFF = /^Command (?:timed out after|terminated without an exit code)/;
 const ABORTED = /^(?:Command|Operation) aborted$/;
 const NOT_RUN =
   /^(?:Validation failed for tool|Tool execution was blocked|Tool call "[^"]*" was not executed|Skipped due to queued)/;
-/** Stands for the parent of the first record. */
+/** The placeholder id for the parent of the first record. */
 const ROOT = "root";
 const SKILL = /^<skill name="([^"]+)" location="[^"]+">\n/;
 
-/** A prompt without the files that `@path` has put before it. */
+/** Removes the file contents that pi prepends to a prompt for each `@path`. */
 function withoutFiles(prompt: string): string {
   let rest = prompt;
   while (rest.startsWith('<file name="') && rest.includes("</file>\n")) {
@@ -47,7 +47,10 @@ function withoutFiles(prompt: string): string {
   return rest;
 }
 
-/** What the person typed. `/skill:name words` is stored as the skill's text and then the words. */
+/**
+ * Returns what the user typed. pi stores `/skill:name request` as the skill's whole text followed
+ * by the request.
+ */
 export function piPrompt(content: unknown, idAndTime: IdAndTime = {}): Turn[] {
   const prompt = withoutFiles(textOf(content));
   const skill = SKILL.exec(prompt)?.[1];
@@ -67,7 +70,7 @@ function answer(content: unknown, idAndTime: IdAndTime): Turn[] {
   return text ? [{ ...idAndTime, type: "agent", text }, ...calls] : calls;
 }
 
-/** pi flags every command that does not exit with 0. */
+/** Converts a tool's output to a result. pi sets `failed` for every non-zero exit code. */
 function readResult(call: unknown, tool: unknown, failed: boolean, output: string): ToolResult {
   const last = output.slice(output.trimEnd().lastIndexOf("\n") + 1).trim();
   if (failed && (ABORTED.test(last) || NOT_RUN.test(output))) return cancelledCall(call);
@@ -76,7 +79,7 @@ function readResult(call: unknown, tool: unknown, failed: boolean, output: strin
   return ranCommand(call, output, { failed, endedWell: !failed, unfinished });
 }
 
-/** The calls that a script made. They are recorded with the script's result, and without output. */
+/** Reads the tool calls that a script made. pi logs them in the script's result, without output. */
 function nestedTurns(nestedCalls: unknown, idAndTime: IdAndTime): Turn[] {
   return asList(asFields(nestedCalls).calls).map(asFields).flatMap((nested): Turn[] => {
     const { id, name, status, error } = nested;
@@ -111,12 +114,15 @@ export function readPiMessage(message: Fields, idAndTime: IdAndTime): Reading {
     ];
   }
   if (role !== "bashExecution") return ADDED.test(asText(role)) ? [] : undefined;
-  // The person's own `!command`. With `!!` they chose to keep it from the model.
+  // A `!command` that the user ran. With `!!command`, the user chose to hide it from the model.
   const text = `!${asText(message.command)}`;
   return message.excludeFromContext ? [] : [{ ...idAndTime, type: "user", text, via: "shell" }];
 }
 
-/** A session can be forked into another folder, and only its parent's header names the first. */
+/**
+ * Returns the working folder of the session that this session was forked from. A fork may run in
+ * another folder, and only the parent's header records the original folder.
+ */
 function folderOfParent({ parentSession }: Fields): string | undefined {
   const path = asText(parentSession);
   const header = statOf(path)?.isFile && attempt(() => readSlice(path, 0, 8192))?.split("\n")[0];
@@ -134,7 +140,7 @@ export function readPiRecord(record: Fields): Reading {
     case "message":
       return readPiMessage(asFields(record.message), idAndTime);
     case "session_info":
-      // The subagents extension marks its sessions by their names alone.
+      // The session's name is the only sign that the subagents extension started the session.
       return /^subagent-\S+$/.test(asText(record.name))
         ? [{ type: "about", background: true }]
         : [{ ...idAndTime, type: "title", text: asText(record.name), by: "person" }];
@@ -148,13 +154,21 @@ export function readPiRecord(record: Fields): Reading {
 }
 
 /**
- * A record of pi's own log, which is a tree: `/tree` goes back, and the next record names an older
- * one as its parent. `state.leads` has, for each prompt, its id and the records that led up to it.
+ * Reads one record of pi's log, and emits an undo if the record starts a new branch.
+ *
+ * The log is a tree. When the user goes back with `/tree`, the next record's `parentId` is an older
+ * record, not the previous one. For example, after prompt A, answer B, prompt C and answer D, a
+ * record whose parent is B undoes the conversation from C onwards.
+ *
+ * The reader's `state` is saved with the cursor, and has these fields:
+ * - `last`: the id of the previous record.
+ * - `lead`: the ids of the last conversation record and of the metadata records after it.
+ * - `leads`: for each recent prompt, its id followed by the `lead` that preceded it, as in [C, B].
  */
 export function readPiTree(record: Fields, state: Fields): Reading {
   const reading = readPiRecord(record);
   if (!("parentId" in record)) return reading;
-  // An entry of an unknown kind has its place in the tree too.
+  // A record of an unknown type is still a node of the tree.
   const turns = reading ?? [];
   const [id, parent] = [asText(record.id), asText(record.parentId)];
   const leads = asList(state.leads).map(asTexts);

@@ -1,4 +1,4 @@
-/** Where Pi keeps its transcripts, and which reader understands them. */
+/** Locates the transcripts of Pi, and selects the reader for their format. */
 import { filesIn, type Transcripts } from "../shared/transcripts/source.ts";
 import type { Environment } from "../../system/environment.ts";
 import { movable } from "../shared/folders.ts";

@@ -1,4 +1,4 @@
-/** Qwen Code: its folders, and how its hooks speak. */
+/** Qwen Code: the host's folders, and the format of its hook payloads and replies. */
 import type { Environment } from "../../system/environment.ts";
 import { commonReply, ROOMY } from "../shared/hooks/replies.ts";
 import { SHELL_TOOL } from "../gemini/hooks.ts";
@@ -14,7 +14,7 @@ export const qwenHooks: HookHost = {
   shell: { variables: ["QWEN_CODE"], processes: NODE_PROCESSES },
   dialect: {
     read: ({ prompt, tool_name }, event) => ({
-      // The prompt event fires again, empty, after every round of tools.
+      // The prompt event fires again, with an empty prompt, after every round of tool calls.
       idle: event === "prompt" && !prompt,
       discarded: event === "pre-tool" && tool_name === SHELL_TOOL,
     }),

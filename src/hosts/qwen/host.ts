@@ -1,4 +1,4 @@
-/** Qwen Code: what is installed, and what the host is known to support. */
+/** Qwen Code: the files that `install` writes, and the features that the host supports. */
 import { SHELL_TOOL } from "../gemini/hooks.ts";
 import { extensionArtifacts } from "../gemini/extension.ts";
 import type { Host } from "../host.ts";

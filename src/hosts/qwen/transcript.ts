@@ -1,4 +1,7 @@
-/** Qwen Code's records: linked like Claude Code's, with Gemini's message parts. */
+/**
+ * Reads Qwen Code's transcripts. Records are linked by `parentUuid` as in Claude Code, and messages
+ * have `parts` as in Gemini CLI.
+ */
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { textOf, unescapeXml } from "../shared/transcripts/blocks.ts";
@@ -22,9 +25,10 @@ import {
 import type { Environment } from "../../system/environment.ts";
 import { home } from "./hooks.ts";
 
-/** The kinds of system record that hold nothing of the conversation. */
+/** Matches the subtypes of system records that are not part of the conversation. */
 const BOOKKEEPING =
   /^(?:ui_telemetry|at_command|notification|background_task_completed|cron|realtime_message|parent_session|branch_checkpoint|omni_recall|turn_result|user_text_elements|(?:attribution|file_history)_snapshot|(?:agent|goal|session|managed_session)_\w+)$/;
+/** Captures the job id of a command that started in the background, or was moved there. */
 const IN_BACKGROUND =
   /^Background shell started\.\nid: (\S+)|^Foreground command "[^]*?" promoted to background as (\S+)\.$/m;
 
@@ -32,7 +36,7 @@ function readSystem(record: Fields, idAndTime: IdAndTime, state: Fields): Readin
   const payload = asFields(record.systemPayload);
   switch (record.subtype) {
     case "chat_compression": {
-      // The messages after the summary hold whole files.
+      // Read only the first message, the summary. The later messages hold whole files.
       const text = textOf(asFields(asList(payload.compressedHistory)[0]).parts);
       return [{ ...idAndTime, type: "summary", text: snapshotIn(text) ?? text }];
     }
@@ -42,7 +46,7 @@ function readSystem(record: Fields, idAndTime: IdAndTime, state: Fields): Readin
       return [{ ...idAndTime, type: "undo", after: firstText(record.parentUuid) }];
     case "slash_command":
       if (payload.phase !== "invocation" || !payload.sentToModel) return [];
-      // The next prompt is the command, expanded.
+      // The next user record is this command's expanded text, and must be skipped.
       state.expands = true;
       return promptTurns(asText(payload.rawCommand), idAndTime);
     default:
@@ -61,7 +65,7 @@ function readPrompt(record: Fields, parts: unknown[], idAndTime: IdAndTime): Tur
   return promptTurns(text, idAndTime).map((turn) => ({ ...turn, ...more }));
 }
 
-/** The host's notices that background commands have ended. */
+/** Returns the results in Qwen Code's notices that background commands have ended. */
 function readNotices(parts: unknown, idAndTime: IdAndTime, state: Fields): Turn[] {
   return textOf(parts).split("<task-notification>").slice(1).flatMap((notice) => {
     const valueOf = (tag: string): string | undefined =>
@@ -93,7 +97,7 @@ function readResult(
   }
   const isDetached = takeNote(state, `detached ${call}`) !== undefined && !failed;
   const started = /^(?:Back|Fore)ground /.test(told) && IN_BACKGROUND.exec(told.slice(0, 20_000));
-  // Older releases append an ampersand, and state the exit code of the shell.
+  // Older releases run a background command with `&`, and report only the shell's exit code.
   if (started || isDetached) return startedJob(state, started && (started[1] ?? started[2]), call);
   if (told.startsWith("Command was cancelled by user")) return cancelledCall(call);
   const unfinished = outcome === "timed_out" || told.startsWith("Command timed out after") ||
@@ -111,7 +115,7 @@ function readQwenRecord(record: Fields, state: Fields): Reading {
   const idAndTime = { id: firstText(record.uuid), at: parseTime(record.timestamp) };
   const { parts } = asFields(record.message);
   if (record.type !== "system" && !Array.isArray(parts)) return undefined;
-  // A branch opens with its parent's records, each marked as a copy.
+  // A forked session starts with duplicates of its parent's records, marked with `forkedFrom`.
   const forkOf = firstText(asFields(record.forkedFrom).sessionId);
   const about: Turn = {
     ...idAndTime,

@@ -3,7 +3,10 @@ import { taskHistory } from "../cline/extension_tasks.ts";
 import type { History } from "../shared/history/store.ts";
 import { rooFiles } from "./history_files.ts";
 
-/** Roo wraps the first prompt in a tag of its own, and names a mode in the details that follow. */
+/**
+ * Matches the start of a task file that Roo wrote and Cline did not: the first prompt is in a
+ * `<user_message>` tag, or in a `<task>` tag followed by details that name a "Current Mode".
+ */
 const OPENING =
   /^\s*\[\s*\{\s*"role":\s*"user",\s*"content":\s*\[\s*\{\s*"type":\s*"text",\s*"text":\s*"(?:<user_message>|<task>(?:(?!<\/environment_details>)[^])*?# Current Mode\\n<slug>)/;
 

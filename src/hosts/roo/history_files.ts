@@ -6,7 +6,10 @@ import { firstText, parseJson } from "../../system/json.ts";
 import { taskFilesIn } from "../cline/history_files.ts";
 import { globalStorages, userFolders } from "../shared/history/editors.ts";
 
-/** The storage folder that the editor's settings name. A pattern finds it, as the file may have comments. */
+/**
+ * Returns the custom storage folder in the editor's settings, if one is set. Uses a regular
+ * expression, because the settings file may have comments.
+ */
 function customStorage(env: Environment, user: string): string[] {
   const settings = attempt(() => readText(`${user}/settings.json`)) ?? "";
   const setting = /^(?![ \t]*\/\/).*?"roo-cline\.customStoragePath"\s*:\s*("(?:[^"\\]|\\.)*")/m;

@@ -1,4 +1,6 @@
-/** Roo Code: its name and folders, which other hosts' hooks need to know. */
+/**
+ * Roo Code: the host's name and folders. It has no hooks, but other hosts' hooks use these facts.
+ */
 import type { Environment } from "../../system/environment.ts";
 import { editorFolder } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";

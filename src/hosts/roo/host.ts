@@ -1,4 +1,4 @@
-/** Roo Code: what is installed, and what the host is known to support. */
+/** Roo Code: the files that `install` writes, and the features that the host supports. */
 import { exists } from "../../system/files.ts";
 import type { Artifact } from "../shared/install/artifact.ts";
 import type { Host, Site } from "../host.ts";

@@ -1,11 +1,11 @@
-/** Trae: its folders, and how its hooks speak. */
+/** Trae: the host's folders, and the format of its hook payloads and replies. */
 import type { Environment } from "../../system/environment.ts";
 import { firstText } from "../../system/json.ts";
 import { commonReply, ROOMY } from "../shared/hooks/replies.ts";
 import { editorFolder } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
-/** The international and the Chinese build. Both may be present. */
+/** Returns the folders of the international and the Chinese edition. Both may be installed. */
 export const builds = (env: Environment): { folder: string; editor: string }[] => [
   { folder: `${env.home}/.trae`, editor: editorFolder(env, "Trae") },
   { folder: `${env.home}/.trae-cn`, editor: editorFolder(env, "Trae CN") },

@@ -1,4 +1,4 @@
-/** Trae: what is installed, and what the host is known to support. */
+/** Trae: the files that `install` writes, and the features that the host supports. */
 import { exists } from "../../system/files.ts";
 import type { Artifact } from "../shared/install/artifact.ts";
 import type { Host, Site } from "../host.ts";

@@ -1,4 +1,4 @@
-/** VS Code keeps a chat as a log of edits to one object. */
+/** Rebuilds a VS Code chat from its JSONL file, which is a log of edits to one JSON object. */
 import { readSlice, statOf } from "../../system/files.ts";
 import { asFields, asList, asText, type Fields } from "../../system/json.ts";
 import { notJson, type Shrink, valuesIn } from "../../system/large_json.ts";
@@ -6,9 +6,13 @@ import { LIMITS } from "../../system/limits.ts";
 import { readChunks } from "../../system/lines.ts";
 import { checkSize } from "../shared/history/turn_builders.ts";
 
+/** Values of an edit's `kind`. Any other kind clears the key. */
 const [WHOLE, SET, PUSH] = [0, 1, 2];
 
-/** Makes one edit. A key path is followed only through the object's own values. */
+/**
+ * Applies one edit to `root`. `k` is the key path, `v` is the value or the items to push, and `i`
+ * is the length to cut a list to before pushing. The path never follows inherited properties.
+ */
 function edit(root: unknown, { kind, k, v, i }: Fields): void {
   const keys = asList(k).map(String);
   const last = keys.pop();
@@ -25,13 +29,12 @@ function edit(root: unknown, { kind, k, v, i }: Fields): void {
     return;
   }
   const list = asList(holder[last]);
-  // An index cuts off the items from there on.
   if (typeof i === "number") list.splice(i);
   for (const item of asList(v)) list.push(item);
   holder[last] = list;
 }
 
-/** The object as it stands after every whole edit. Each part of it goes through `shrink`. */
+/** Returns the object after all complete edits. `shrink` drops unwanted data from each value. */
 export function replayEdits(path: string, shrink: Shrink): unknown {
   const size = statOf(path)?.size ?? 0;
   checkSize(size, LIMITS.decompressed);
@@ -39,7 +42,8 @@ export function replayEdits(path: string, shrink: Shrink): unknown {
   for (const value of valuesIn(readChunks(path), shrink)) {
     const entry = asFields(value);
     const key = asText(asList(entry.k).at(-1));
-    // Only a line without its end is still being written. Later edits depend on any other.
+    // An unparsable line is tolerated only while the file lacks its final newline, as VS Code is
+    // then still writing. Otherwise the file is damaged, because later edits depend on that line.
     if (value === undefined && readSlice(path, size - 1, 1) === "\n") throw notJson();
     if (value === undefined) root ??= { requests: [] };
     else if (entry.kind === WHOLE) root = entry.v;

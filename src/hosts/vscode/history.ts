@@ -1,4 +1,7 @@
-/** VS Code's own record of its chats. */
+/**
+ * Imports VS Code's chat sessions. A chat is a list of requests. Each request has a response made
+ * of parts, which are what the UI displays, and metadata with the model's own tool calls.
+ */
 import { basename } from "pathe";
 import { exists } from "../../system/files.ts";
 import { asFields, asList, asText, type Fields, firstText, isFields } from "../../system/json.ts";
@@ -31,14 +34,17 @@ const UNFINISHED = [0, 4];
 /** Values of `isConfirmed.type` for a call that was denied, or skipped. */
 const REFUSED = [0, 5];
 
-/** Attached files, the prompt as it was sent, the text of edits, and what tools gave. */
+/** Matches the keys of large unused values: attachments, rendered prompts, edits and tool data. */
 const BULK =
   /^(?:variableData|rendered\w+|edits|codeBlocks|contentReferences|attachments|thinking|input|output)$/;
 
-/** An edit is shown inside an empty code block, whose fence is longer than any in the file. */
+/**
+ * Matches the empty code block that VS Code leaves in place of an edit. The fence may have more
+ * than three backticks, since it is longer than any fence in the edited file.
+ */
 const EMPTY_BLOCK = /^\s*`{3,}\s*$|(?:^|\n)(`{3,})(?!`)\s*\1[ \t]*(?:\n|$)/g;
 
-/** Nearly all of a chat is what no reader wants. */
+/** Returns a copy without the values that the import does not use, which are most of a chat. */
 function withoutBulk(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutBulk);
   if (!isFields(value)) return value;
@@ -51,7 +57,10 @@ function withoutBulk(value: unknown): unknown {
   );
 }
 
-/** A call from the part that shows it. `asked` is what the model sent, where that is known. */
+/**
+ * Builds a tool call from the response part that displays the call. `modelCall` is the call as the
+ * model sent it, if that is known.
+ */
 function callIn(part: Fields, asked: ToolCall | undefined): ToolCall {
   const details = asFields(part.toolSpecificData);
   const shown = { call: asText(part.toolCallId), name: firstText(part.toolId) ?? "tool" };
@@ -63,7 +72,11 @@ function callIn(part: Fields, asked: ToolCall | undefined): ToolCall {
   return asked ?? { ...shown, paths: uris.flatMap((uri) => pathOfUri(uri) ?? []) };
 }
 
-/** Older builds show a call under an id of their own, and then only its command tells it. */
+/**
+ * Finds the model's call that `part` displays, and removes a shell command from `modelCalls` so
+ * that it matches only once. Older builds display a call under a different id, so the fallback is
+ * to match by command text.
+ */
 function takeAsked(asked: Map<string, ToolCall>, part: Fields): ToolCall | undefined {
   const id = asText(part.toolCallId).replace(/__vscode-\d+$/, "");
   const { command } = callIn(part, undefined);
@@ -97,7 +110,7 @@ function invocationTurns(
   ];
 }
 
-/** What the person chose or typed when the agent asked. */
+/** Returns the user's answers to the agent's questions, as a tool call and its result. */
 function answersIn({ questions, data }: Fields, idAndTime: IdAndTime): Turn[] {
   const answers = asList(questions).map(asFields).flatMap(({ id, message, title }) => {
     const given = asFields(data)[asText(id)];
@@ -112,7 +125,7 @@ function answersIn({ questions, data }: Fields, idAndTime: IdAndTime): Turn[] {
   ];
 }
 
-/** The calls that the model made, by id. The part that shows one may lack the id's suffix. */
+/** Returns the model's calls by id, without the `__vscode-N` suffix that a part's id may lack. */
 function askedCalls(metadata: Fields): Map<string, ToolCall> {
   const calls = asList(metadata.toolCallRounds).flatMap((round) =>
     asList(asFields(round).toolCalls)
@@ -133,7 +146,8 @@ function responseTurns(request: Fields, { id, at }: IdAndTime, running: Running)
   let text = "";
   let shown = 0;
   const endText = (): void => {
-    // Ids count the turns, and only a block with three backticks takes no place among them.
+    // Turn ids are positions, so skipping a turn changes the later ids. Text is skipped only if it
+    // is blank or an empty code block with a fence of exactly three backticks.
     if (!/^\s*(?:```\s*)?$/.test(text) && text.replace(/\n```\s*```/g, "").trim()) {
       turns.push({
         id: `${id}.${turns.length}`,
@@ -176,7 +190,7 @@ function responseTurns(request: Fields, { id, at }: IdAndTime, running: Running)
 function readRequest(request: Fields, running: Running): Reading {
   const text = isFields(request.message) ? request.message.text : request.message;
   if (typeof text !== "string") return undefined;
-  // Undone requests stay in the file until the next one is sent.
+  // An undone request stays in the file until the next request is sent.
   const removal = request.shouldBeRemovedOnSend;
   if (removal && !asFields(removal).afterUndoStop) return [];
   const idAndTime = { id: firstText(request.requestId), at: parseTime(request.timestamp) };
@@ -211,7 +225,7 @@ export const vscodeHistory: History = {
         ...workspaceStorages(user).map((storage) => `${storage}/chatSessions`),
         ...globalStorages(user).map((storage) => `${storage}/emptyWindowChatSessions`),
       ]).flatMap((folder) => filesIn(folder, /^\/[^/]+\.jsonl?$/))
-        // The log has taken the document's place.
+        // Skip a `.json` file that a `.jsonl` log of the same name has replaced.
         .filter((path) => !exists(`${path}l`)),
     pattern: /\/(?:chat|emptyWindowChat)Sessions\/[^/]+\.jsonl?$/,
     opening:

@@ -1,4 +1,4 @@
-/** VS Code with Copilot: its folders, and how its hooks speak. */
+/** VS Code with Copilot: the host's folders, and the format of its hook payloads and replies. */
 import { asText } from "../../system/json.ts";
 import { jsonOrNothing, ROOMY } from "../shared/hooks/replies.ts";
 import { editorFolder } from "../shared/folders.ts";
@@ -12,14 +12,14 @@ export const vscodeHooks: HookHost = {
   folders: (env) => [editorFolder(env, "Code")],
   shell: { variables: ["COPILOT_AGENT", "AI_AGENT=github_copilot_vscode_agent"] },
   dialect: {
-    // The editor's own agent reads the hook file that is registered for Copilot CLI.
+    // VS Code's built-in agent also runs the hooks that are registered for Copilot CLI.
     claims: (payload, registered, { variables }) =>
       registered === "copilot" && !variables.COPILOT_CLI &&
       ("hookEventName" in payload ||
         ("transcript_path" in payload && !/session-state/.test(asText(payload.transcript_path)))),
     read: ({ prompt }) => isTerminalNotice(asText(prompt)) ? { prompt: undefined } : {},
     injects: ["session-start", "subagent-start", "prompt"],
-    // Its two agents want different keys from one file.
+    // VS Code's two agents share one hook file but read different reply keys, so send both keys.
     reply: ({ forModel }, event) =>
       jsonOrNothing({
         additionalContext: forModel,

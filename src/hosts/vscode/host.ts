@@ -1,4 +1,6 @@
-/** VS Code with Copilot: what is installed, and what the host is known to support. */
+/**
+ * VS Code with Copilot: the files that `install` writes, and the features that the host supports.
+ */
 import { copilotArtifacts } from "../copilot/artifacts.ts";
 import { editorFolder } from "../shared/folders.ts";
 import { mcpEntry } from "../shared/install/artifact_builders.ts";

@@ -1,12 +1,12 @@
-/** How the commands of a VS Code chat ended. */
+/** Works out the results of the terminal commands in a VS Code chat. */
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import type { IdAndTime, ToolCall, Turn } from "../shared/transcripts/turns.ts";
 import { cancelledTurn, commandTurn } from "../shared/history/turn_builders.ts";
 
-/** The calls that left a command running, by the id of its terminal and by the command. */
+/** The ids of calls whose command is still running, by terminal id or else by command text. */
 export type Running = Map<string, string>;
 
-/** The exit code that VS Code makes up for a command that the person cancelled. */
+/** The exit code that VS Code reports for a command that the user cancelled. */
 const CANCELLED = -1;
 const TERMINAL_ID =
   /(?:running in terminal with ID=|running in terminal ID |background using the ID )([\w-]+)/;
@@ -15,7 +15,10 @@ const FAILURE = /Command exited with code (-?[1-9]\d*)\s*$/;
 const ENDED =
   /^\[Terminal ([\w-]+) notification: command \w+ with exit code (-?\d+).*\s*(?:Terminal output:)?/;
 
-/** What tools told the model, cut down to the two phrases above. It can be cut again. */
+/**
+ * Reduces each tool result to its matches of `TERMINAL_ID` and `FAILURE_LINE`. The result keeps its
+ * shape, so the function is idempotent.
+ */
 export function terminalPhrases(results: unknown): Fields {
   return Object.fromEntries(
     Object.entries(asFields(results)).flatMap(([id, result]) => {
@@ -28,7 +31,10 @@ export function terminalPhrases(results: unknown): Fields {
   );
 }
 
-/** `part` shows the call, and `told` is what the model got back. */
+/**
+ * Returns a command's result, and adds an unfinished command to `running`. `part` is the response
+ * part that displays the call, and `modelResult` is the result that the model received.
+ */
 export function commandResult(
   { call, command = "" }: ToolCall,
   part: Fields,
@@ -47,7 +53,10 @@ export function commandResult(
   return commandTurn(idAndTime, call, output, { code, failed, unfinished });
 }
 
-/** The end of a background command, which VS Code tells in a request of its own making. */
+/**
+ * Returns the final result of a background command, from the request that VS Code generates when
+ * the command ends. `label` quotes the command in backticks.
+ */
 export function noticeTurns(
   text: string,
   label: unknown,

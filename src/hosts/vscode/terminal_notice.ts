@@ -1,5 +1,5 @@
-/** What VS Code adds to a conversation, in its chats and in what it gives hooks. */
+/** Recognises the terminal notices that VS Code sends as prompts, in chats and in hook payloads. */
 
-/** Whether a prompt is the editor's word of a terminal, with that terminal's output. */
+/** Whether a prompt is VS Code's notification about a terminal, and not the user's text. */
 export const isTerminalNotice = (prompt: string): boolean =>
   /^\s*\[Terminal [\w-]+ notification: /.test(prompt);

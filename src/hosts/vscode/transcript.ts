@@ -1,4 +1,4 @@
-/** Where VS Code with Copilot keeps its transcripts, and which reader understands them. */
+/** Locates the transcripts of VS Code with Copilot, and selects the reader for their format. */
 import { basename } from "pathe";
 import { userFolders, VS_CODES, workspaceStorages } from "../shared/history/editors.ts";
 import { readCopilotRecord } from "../copilot/transcript.ts";

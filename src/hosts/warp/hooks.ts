@@ -1,4 +1,4 @@
-/** Warp: its name and folders, which other hosts' hooks need to know. */
+/** Warp: the host's name and folders. It has no hooks, but other hosts' hooks use these facts. */
 import { localAppData, xdgConfig } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
@@ -10,6 +10,6 @@ export const warpHooks: HookHost = {
     `${xdgConfig(env)}/warp-terminal`,
     `${localAppData(env)}/warp/Warp/config`,
   ],
-  // Only its Oz runs set this.
+  // Warp sets this variable only in runs of its Oz agent.
   shell: { variables: ["OZ_RUN_ID"] },
 };

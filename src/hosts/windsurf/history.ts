@@ -1,4 +1,7 @@
-/** No line of Windsurf's transcripts names the workspace. Its commands and edits may. */
+/**
+ * Infers the working folder of a Windsurf session. A transcript never names the workspace, so the
+ * folder comes from the first command's `cwd`, or else from the repository of the first file path.
+ */
 import { dirname } from "pathe";
 import { pathFromUri } from "../../system/environment.ts";
 import { asText, parseShallow } from "../../system/json.ts";

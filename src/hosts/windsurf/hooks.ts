@@ -1,4 +1,4 @@
-/** Windsurf Cascade: its folders, and how its hooks speak. */
+/** Windsurf Cascade: the host's folders, and the format of its hook payloads and replies. */
 import type { Environment } from "../../system/environment.ts";
 import { asFields, firstText } from "../../system/json.ts";
 import { SILENT } from "../shared/hooks/replies.ts";
@@ -13,7 +13,7 @@ export const windsurfHooks: HookHost = {
   shell: { variables: ["WINDSURF_CASCADE_TERMINAL"] },
   dialect: {
     ...SILENT,
-    // The payload names no folder; hooks start at the workspace's root.
+    // The payload does not name the workspace, but hooks start in the workspace's root folder.
     read: ({ trajectory_id, tool_info }, _event, env) => ({
       session: firstText(trajectory_id),
       folders: [firstText(asFields(tool_info).cwd) ?? env.cwd],

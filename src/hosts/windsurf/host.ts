@@ -1,4 +1,4 @@
-/** Windsurf Cascade: what is installed, and what the host is known to support. */
+/** Windsurf Cascade: the files that `install` writes, and the features that the host supports. */
 import { exists } from "../../system/files.ts";
 import {
   mcpEntry,

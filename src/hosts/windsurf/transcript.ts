@@ -1,15 +1,19 @@
-/** Windsurf's steps. Each keeps its details under a key of its own type's name. */
+/**
+ * Reads Windsurf's transcripts. Each line is a step whose details are under a key named after its
+ * type, as in `{ "type": "user_input", "user_input": { … } }`.
+ */
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import { ranCommand } from "../shared/transcripts/results.ts";
 import { filesIn, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import { promptTurns, type Turn } from "../shared/transcripts/turns.ts";
 
-/** The steps in which the agent only looks something up, or keeps its own notes. */
+/** Matches the steps in which the agent only looks something up or updates its own notes. */
 const BOOKKEEPING =
   /^(?:find|checkpoint|(?:view|list|read|search|grep|mcp|find)_\w+|\w+_search|(?:retrieve_)?memory|todo_list|command_status|error_message|suggested_responses)$/;
 
 function readCommand(details: Fields, status: unknown, state: Fields): Turn[] {
+  // Number the commands to give each call an id. `state.commands` is the count so far.
   const call = `command ${state.commands = Number(state.commands ?? 0) + 1}`;
   const command = firstText(details.command, details.command_line);
   const tool: Turn = {

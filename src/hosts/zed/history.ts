@@ -1,4 +1,7 @@
-/** Zed's `threads.db`: one document a thread, mostly compressed, and in two shapes. */
+/**
+ * Imports Zed's threads from `threads.db`. Each thread is one JSON document, usually compressed
+ * with zstd. Newer messages are tagged `User` or `Agent`, and older messages have a `role`.
+ */
 import { basename } from "pathe";
 import { Failure } from "../../system/errors.ts";
 import { exists } from "../../system/files.ts";
@@ -20,12 +23,15 @@ import { zedFiles } from "./history_files.ts";
 
 const CANCELLED =
   /^(?:Tool canceled by user|The user stopped this command|Command cancelled: |Permission to run tool denied)/;
-/** Zed puts a sentence before the output of every command that did not exit 0. */
+/** Matches the sentence that Zed puts before the output of a command that did not exit with 0. */
 const ENDED =
   /^Command (?:"[^]*?" )?(?:failed with exit code (-?\d+)|timed out\.|terminated unexpectedly\.|failed or was interrupted\.).*\s*/;
+/** Matches a successful command's result: plain output, or one of Zed's two success notices. */
 const SUCCEEDED = /^(?!Command |$)|^Command (?:executed successfully|output too long)/;
 
-/** A command that fails is no error to Zed. */
+/**
+ * Infers a command's outcome from its result text. Zed does not flag a failed command as an error.
+ */
 function endingOf(text: string, failed: boolean): Ending {
   const code = ENDED.exec(text)?.[1];
   const endedWell = !failed && SUCCEEDED.test(text);
@@ -49,7 +55,7 @@ function toolTurns({ id, name, input, raw_input }: Fields, results: Fields[]): T
   ];
 }
 
-/** A mention stands in the prompt by its name. The file that it brings along is left out. */
+/** Joins a prompt's parts. An @-mention becomes its name, without the attached file's contents. */
 function promptText(parts: Fields[]): string {
   return parts.map(({ Text, Mention }) => {
     const { uri } = asFields(Mention);
@@ -58,7 +64,10 @@ function promptText(parts: Fields[]): string {
   }).join("");
 }
 
-/** Zed gives an old thread new ids when it saves it again, so turns are known by their places. */
+/**
+ * Reads one message. `id` is the message's index in the thread, because Zed assigns new ids when it
+ * saves an old thread again.
+ */
 function readMessage(message: Fields, id: string): Reading {
   const { User, Agent, Compaction, role, segments, text, ...older } = message;
   if (Compaction) return [{ id, type: "summary", text: asText(asFields(Compaction).Summary) }];
@@ -83,7 +92,10 @@ function readMessage(message: Fields, id: string): Reading {
   return [{ id, type: "agent", text: words }, ...calls];
 }
 
-/** Zed starts a path with the name of the root that it lies in. */
+/**
+ * Makes a tool call's paths absolute. Zed starts each path with the name of its workspace root:
+ * with the root `/code/app`, `app/main.ts` becomes `/code/app/main.ts`.
+ */
 function inRoots(turn: Turn, roots: string[]): Turn {
   const full = (path: string): string => {
     const root = roots.find((root) => `${path}/`.startsWith(`${basename(root)}/`));
@@ -104,6 +116,7 @@ function readThread(chunks: Iterable<Uint8Array>, folders: string[]): Reading {
   };
   const thread = asFields(valueIn(chunks, readEarly(readNext)));
   if (!Array.isArray(thread.messages)) return undefined;
+  // Known messages became turns during parsing. Of the rest, only the string "Resume" is valid.
   const turns = readAll(thread.messages, (message) => message === "Resume" ? [] : undefined);
   const snapshots = asList(asFields(thread.initial_project_snapshot).worktree_snapshots).map(
     asFields,
@@ -145,7 +158,7 @@ function listThreads(database: Database): Conversation[] {
       started: parseTime(row.created_at),
       updated: parseTime(row.updated_at),
       version: `${asText(row.updated_at)} ${asText(row.size)}`,
-      // Text shrinks to about a fifth.
+      // Estimate the decompressed size. Text compresses to about a fifth.
       size: 5 * Number(row.size),
       read(): Reading {
         const found = select.get(asText(row.id));

@@ -1,4 +1,4 @@
-/** Zed: its name and folders, which other hosts' hooks need to know. */
+/** Zed: the host's name and folders. It has no hooks, but other hosts' hooks use these facts. */
 import type { Environment } from "../../system/environment.ts";
 import { appData, xdgConfig } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";

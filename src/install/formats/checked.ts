@@ -1,4 +1,7 @@
-/** Edits that are parsed again, and kept only if the data is the old data plus the change. */
+/**
+ * Edits JSON, TOML and YAML config files with verification. The text is parsed again after each
+ * edit, and the edit is refused unless the result equals the old data plus the intended change.
+ */
 import type { Format, Json } from "../../hosts/shared/install/artifact.ts";
 import { attempt } from "../../system/errors.ts";
 import { type Fields, isFields } from "../../system/json.ts";
@@ -30,7 +33,7 @@ export function isEmpty(value: unknown): boolean {
     (typeof value === "object" && Object.keys(value).length === 0);
 }
 
-/** Equal data, in any order of keys. */
+/** Compares two values deeply, ignoring the order of keys. */
 function isSame(a: unknown, b: unknown): boolean {
   if (typeof a !== "object" || typeof b !== "object" || !a || !b) return Object.is(a, b);
   if (a instanceof Date || Array.isArray(a) !== Array.isArray(b)) return String(a) === String(b);
@@ -39,7 +42,9 @@ function isSame(a: unknown, b: unknown): boolean {
   );
 }
 
-/** A copy of `data` with another value at `path`. Undefined takes the value out. */
+/**
+ * Returns a copy of `data` with `value` at the given path. An undefined value removes the entry.
+ */
 function withValue(data: unknown, [key, ...rest]: Path, value: unknown): unknown {
   if (key === undefined) return value;
   const inner = withValue(valueAt(data, [key]), rest, value);
@@ -47,12 +52,12 @@ function withValue(data: unknown, [key, ...rest]: Path, value: unknown): unknown
   return data.toSpliced(Number(key), 1, ...inner === undefined ? [] : [inner]);
 }
 
-/** A config file's text and its data, kept in step. */
+/** Holds a config file's text and its parsed data, and keeps the two consistent. */
 export interface Config {
   text(): string;
   get(path: Path): unknown;
   set(path: Path, value: Json): void;
-  /** Adds to a list, which is made if it is absent. In YAML a single string counts as a list. */
+  /** Appends to a list, creating the list if needed. In YAML a single string counts as a list. */
   append(path: Path, value: Json): void;
   remove(path: Path): void;
 }
@@ -68,9 +73,11 @@ export function openConfig(original: string, format: Format): Config {
   let text = original;
   let data: unknown = parseConfig(text, format);
   const get = (path: Path): unknown => valueAt(data, path);
+  // Accepts the edited text only if its data differs from the old data by just `value` at `path`.
   const adopt = (edited: string, path: Path, value: unknown): void => {
     let next = attempt(() => splicer.parse(edited));
-    // A YAML block that loses its last item reads as null, and a TOML table as absent.
+    // After its last item is removed, a YAML block parses as null and a TOML table as absent. Treat
+    // both as the empty container that the comparison expects.
     for (let depth = path.length - 1; value === undefined && depth > 0; depth--) {
       const emptied = valueAt(withValue(data, path, undefined), path.slice(0, depth));
       if (
@@ -86,6 +93,7 @@ export function openConfig(original: string, format: Format): Config {
     }
     [text, data] = [edited, next];
   };
+  // Throws if an existing value along `path` is not the map or list that the next key needs.
   const checkWay = (path: Path): void => {
     for (let depth = 1; depth < path.length; depth++) {
       const value = get(path.slice(0, depth));

@@ -1,4 +1,7 @@
-/** JSON and JSONC. The library's own writer reflows neighbours and loses comments. */
+/**
+ * Edits JSON and JSONC text in place. The writer in `jsonc-parser` is not used, because it
+ * reformats neighbouring values and loses comments.
+ */
 import {
   findNodeAtLocation,
   type Node,
@@ -25,19 +28,24 @@ import {
 
 const OPTIONS = { allowTrailingComma: true, allowEmptyContent: true };
 const COMMENT = /\/\/[^\r\n]*(?![^\r\n])|\/\*(?:(?!\*\/)[^])*\*\//;
-/** Blanks and comments, up to a comma. */
+/** Matches white space and comments, up to and including a comma. */
 const TO_COMMA = new RegExp(`(?:\\s|${COMMENT.source})*,`, "y");
 const REST_OF_LINE = new RegExp(`(?:[ \\t]*(?:${COMMENT.source}))*`, "y");
 
 const endOf = (node: Node): number => node.offset + node.length;
 
-/** The offset after what `pattern` matches at `offset`, if it does. */
+/**
+ * Returns the end offset of a sticky pattern's match at `offset`, or undefined if there is none.
+ */
 function past(pattern: RegExp, text: string, offset: number): number | undefined {
   pattern.lastIndex = offset;
   return pattern.test(text) ? pattern.lastIndex : undefined;
 }
 
-/** The deepest node on the way to `path`, and the keys that are left. */
+/**
+ * Follows `path` as far as it exists, and returns the node reached and the remaining keys. Throws
+ * if a key on the path appears twice in its object.
+ */
 function descend(text: string, path: Path): { node: Node | undefined; rest: Path } {
   let node = parseTree(text, [], OPTIONS);
   for (const [index, key] of path.entries()) {
@@ -54,7 +62,7 @@ function descend(text: string, path: Path): { node: Node | undefined; rest: Path
   return { node, rest: [] };
 }
 
-/** The file's own step of indentation, or nothing if it is all on one line. */
+/** Returns one level of the file's indentation, or "" if the whole file is on one line. */
 function indentUnit(text: string, root: Node): string {
   const first = root.children?.[0];
   if (!first) return "  ";
@@ -72,6 +80,10 @@ function rootOf(node: Node): Node {
   return node.parent ? rootOf(node.parent) : node;
 }
 
+/**
+ * Adds a last property to an object, or a last item to an array if `key` is undefined. Follows the
+ * container's layout: one line or several, and with or without a trailing comma.
+ */
 function insert(text: string, container: Node, key: Path[number] | undefined, value: Json): string {
   const eol = eolOf(text);
   const unit = indentUnit(text, rootOf(container));
@@ -101,6 +113,7 @@ function insert(text: string, container: Node, key: Path[number] | undefined, va
   return last && !comma ? splice(added, from, from, ",") : added;
 }
 
+/** Removes the value at `path` with its key and one comma, and its lines if they become blank. */
 function remove(text: string, path: Path): string {
   const { node } = descend(text, path);
   const item = node?.parent?.type === "property" ? node.parent : node;
@@ -156,7 +169,7 @@ export const jsonSplicer: Splicer = {
   remove,
 };
 
-/** Refuses a file in which a key on the way to `path` appears twice: readers disagree on which counts. */
+/** Throws if a key on `path` appears twice, because parsers disagree on which value wins. */
 export function checkUnambiguous(text: string, path: Path): void {
   descend(text, path);
 }

@@ -1,10 +1,13 @@
-/** Our block in someone else's Markdown. */
+/** Adds and removes carryover's block, between two marker comments, in the user's Markdown file. */
 import { appendSection, eolOf, lineAt, refusal, removeSection, splice } from "./splicer.ts";
 
 const START = "<!-- carryover:start -->";
 const END = "<!-- carryover:end -->";
 
-/** The ranges of our blocks. Only whole-line markers outside code fences count. */
+/**
+ * Returns the offset ranges of carryover's blocks, and whether the text ends inside a code fence. A
+ * marker counts only if it is a whole line outside any code fence.
+ */
 function findBlocks(text: string): { blocks: [number, number][]; inFence: boolean } {
   const blocks: [number, number][] = [];
   let fence: string | undefined;
@@ -41,7 +44,7 @@ export function removeBlock(text: string): string {
   return withoutBlocks(text, findBlocks(text).blocks);
 }
 
-/** The text with exactly one block, which holds `content`. */
+/** Returns the text with exactly one carryover block, which holds `content`. */
 export function setBlock(text: string, content: string): string {
   const { blocks: [first, ...extra], inFence } = findBlocks(text);
   const block = `${START}\n${content.trim()}\n${END}`;

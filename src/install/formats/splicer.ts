@@ -1,15 +1,19 @@
-/** Editing a config file's text so that only our own bytes change. */
+/**
+ * The interface of the editors for each config format, and their shared text helpers. A splicer
+ * replaces only the characters that must change, so the user's comments and layout survive.
+ */
 import type { Json } from "../../hosts/shared/install/artifact.ts";
 import { Failure } from "../../system/errors.ts";
 
+/** The keys and list indexes that lead to a value, such as `["hooks", "Stop", 0]`. */
 export type Path = (string | number)[];
 
 export interface Splicer {
-  /** The file's data. Text that is not valid throws, naming the line. Empty text is `{}`. */
+  /** Parses the text. Invalid text throws an error that names the line. Empty text gives `{}`. */
   parse(text: string): unknown;
-  /** Sets the value at `path`, making the maps that lead to it. */
+  /** Sets the value at `path`, creating any missing parent maps. */
   set(text: string, path: Path, value: Json): string;
-  /** Adds to the end of the list at `path`, which exists. */
+  /** Appends to the list at `path`, which must exist. */
   append(text: string, path: Path, value: Json): string;
   remove(text: string, path: Path): string;
 }
@@ -30,7 +34,7 @@ export function lineStart(text: string, offset: number): number {
   return offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
 }
 
-/** The offset of the line break that ends the line, or the end of the text. */
+/** Returns the offset of the line break that ends the line, or else the length of the text. */
 export function lineEnd(text: string, offset: number): number {
   const end = text.indexOf("\n", offset);
   return end < 0 ? text.length : end - Number(text[end - 1] === "\r");
@@ -44,7 +48,10 @@ export function splice(text: string, from: number, to: number, insert = ""): str
   return text.slice(0, from) + insert + text.slice(to);
 }
 
-/** Takes out the lines that hold `from` to `to`, with the break before them: that is how they came. */
+/**
+ * Removes the lines that span the offsets `from` to `to`. Also removes the line break before them,
+ * because an insertion adds its line break before the new lines.
+ */
 export function removeLines(text: string, from: number, to: number): string {
   const start = lineStart(text, from);
   const end = lineEnd(text, to);
@@ -52,12 +59,15 @@ export function removeLines(text: string, from: number, to: number): string {
   return text.slice(end).replace(/^\r?\n/, "");
 }
 
-/** `value` inside one map for each key. */
+/** Wraps `value` in one map per key: the keys `["a", "b"]` give `{ a: { b: value } }`. */
 export function nest(keys: Path, value: Json): Json {
   return keys.reduceRight<Json>((inner, key) => ({ [key]: inner }), value);
 }
 
-/** Adds lines after a blank one. A text without a final newline gets one more, to give back later. */
+/**
+ * Appends a blank line and `section`. The result ends in a newline only if the text did (or was
+ * empty), so that `removeSection` can restore the text exactly.
+ */
 export function appendSection(text: string, section: string): string {
   const eol = eolOf(text);
   const lines = section.replaceAll("\n", eol);
@@ -65,7 +75,7 @@ export function appendSection(text: string, section: string): string {
   return text.endsWith("\n") ? text + eol + lines + eol : text + eol + eol + lines;
 }
 
-/** The inverse of `appendSection`, wherever the section has come to stand. */
+/** Undoes `appendSection`, even if the section is no longer at the end of the text. */
 export function removeSection(text: string, from: number, to: number): string {
   const start = lineStart(text, from);
   const before = text.slice(0, start);
@@ -77,7 +87,7 @@ export function removeSection(text: string, from: number, to: number): string {
     : before + rest;
 }
 
-/** Adds an item to a list or map between brackets, on the line of its last item. */
+/** Appends an item to a bracketed list or map, on the line of its last item. */
 export function insertInline(
   text: string,
   open: number,
@@ -89,7 +99,9 @@ export function insertInline(
     : splice(text, lastEnd, lastEnd, `, ${item}`);
 }
 
-/** Takes the item at `index` out from between brackets. `items` are their ranges. */
+/**
+ * Removes the item at `index` from a bracketed list or map. `items` are the items' offset ranges.
+ */
 export function removeInline(text: string, items: [number, number][], index: number): string {
   const [from = 0, to = 0] = items[index] ?? [];
   const before = items[index - 1]?.[1];

@@ -1,4 +1,4 @@
-/** TOML 1.0, spliced by the ranges of a parsed tree. */
+/** Edits TOML 1.0 text in place, using the offset ranges of the parsed syntax tree. */
 import { type AST, getStaticTOMLValue, ParseError, parseTOML } from "toml-eslint-parser";
 import type { Json } from "../../hosts/shared/install/artifact.ts";
 import { isFields } from "../../system/json.ts";
@@ -17,7 +17,7 @@ import {
   type Splicer,
 } from "./splicer.ts";
 
-/** A `key = value`, with its full path and the path of the table that it stands in. */
+/** A `key = value` pair, with its full path and the path of the table that contains the pair. */
 interface Pair {
   node: AST.TOMLKeyValue;
   path: Path;
@@ -63,7 +63,7 @@ function valueText(value: Json): string {
   return isFields(value) ? `{ ${pairTexts(value).join(", ")} }` : JSON.stringify(value);
 }
 
-/** A list between brackets gets an item there, and any other a `[[table]]` of its own. */
+/** Appends to the inline array at `path`. If there is none, appends a `[[path]]` table. */
 function append(text: string, path: Path, value: Json): string {
   const list = inlineList(text, path);
   if (!list) return appendSection(text, [`[[${keyText(path)}]]`, ...pairTexts(value)].join("\n"));
@@ -82,7 +82,7 @@ function set(text: string, path: Path, value: Json): string {
   if (above?.path.length === path.length) {
     return splice(text, ...above.node.value.range, valueText(value));
   }
-  // A header is illegal for a key inside an inline table.
+  // TOML does not allow a `[header]` to extend an inline table.
   if (above?.node.value.type === "TOMLInlineTable") {
     const { range, body } = above.node.value;
     return insertInline(text, range[0], body.at(-1)?.range[1], line(above.path));
@@ -108,7 +108,10 @@ function set(text: string, path: Path, value: Json): string {
   return splice(text, at, at, eolOf(text) + line(sibling?.base ?? parent));
 }
 
-/** Later items move up, so everything is found before anything is taken out. */
+/**
+ * Removes a list item. A removal shifts the indexes of later items, so all of the item's tables are
+ * located before any is removed.
+ */
 function removeItem(text: string, path: Path, index: number): string {
   const list = inlineList(text, path.slice(0, -1));
   if (list) return removeInline(text, list.elements.map(({ range }) => range), index);
@@ -116,6 +119,7 @@ function removeItem(text: string, path: Path, index: number): string {
     .reduceRight((edited, { range }) => removeSection(edited, ...range), text);
 }
 
+/** Removes every table and pair under `path`, one at a time, parsing again after each. */
 function remove(text: string, path: Path): string {
   const index = path.at(-1);
   if (typeof index === "number") return removeItem(text, path, index);

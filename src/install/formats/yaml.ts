@@ -1,4 +1,7 @@
-/** YAML, spliced by node ranges. The library's own writer re-indents and refolds. */
+/**
+ * Edits YAML text in place, using the offset ranges of the parsed nodes. The writer in `yaml` is
+ * not used, because it changes indentation and line folding.
+ */
 import {
   isCollection,
   isMap,
@@ -34,7 +37,10 @@ const columnOf = (text: string, offset: number): number => offset - lineStart(te
 const startOf = (item: unknown): number =>
   isPair(item) ? startOf(item.key) : (item as Node).range?.[0] ?? 0;
 
-/** Where an item's last value ends. A block's own range runs on over the comments that follow it. */
+/**
+ * Returns the offset at which an item's last value ends. A block's own range cannot be used,
+ * because it includes the comments that follow the block.
+ */
 function endOf(text: string, item: unknown): number {
   if (isPair(item)) {
     return Math.max(endOf(text, item.key), isNode(item.value) ? endOf(text, item.value) : 0);
@@ -43,6 +49,10 @@ function endOf(text: string, item: unknown): number {
   return text.slice(0, (item as Node).range?.[1]).trimEnd().length;
 }
 
+/**
+ * Follows `path` as far as it exists. Returns the value reached (`node`), its pair or list item
+ * (`item`), the collection that holds the item (`parent`) and the remaining keys (`rest`).
+ */
 function descend(
   text: string,
   path: Path,
@@ -69,7 +79,7 @@ function inline(value: Json): string {
   return plain.trim().slice(1, -1);
 }
 
-/** `value` as block lines at a column, each after a line break. */
+/** Formats `value` in block style, indented to `column`, with a line break before each line. */
 function block(text: string, value: Json, column: number): string {
   const indent = /^[^\s#].*:[ \t]*\r?\n( +)[^\s-]/m.exec(text)?.[1]?.length ?? 2;
   const lines = stringify(value, { indent, lineWidth: 0, aliasDuplicateObjects: false }).trimEnd()
@@ -77,7 +87,9 @@ function block(text: string, value: Json, column: number): string {
   return lines.map((line) => eolOf(text) + " ".repeat(column) + line).join("");
 }
 
-/** Adds the content of `value`, a map of one key or a list of one item, to a collection. */
+/**
+ * Appends to a collection. `value` is a map with the one new key, or a list with the one new item.
+ */
 function insert(text: string, collection: Collection, value: Json): string {
   const last = collection.items.at(-1);
   if (collection.flow) {
@@ -113,7 +125,7 @@ function set(text: string, path: Path, value: Json): string {
 
 export const yamlSplicer: Splicer = {
   parse(text): unknown {
-    // The library's messages and warnings quote the file, which may hold keys.
+    // Never show the library's errors or warnings. They quote the file, which may hold secrets.
     const document = parseDocument(text, { logLevel: "error" });
     const [error] = document.errors;
     if (error) {
@@ -135,7 +147,7 @@ export const yamlSplicer: Splicer = {
     const { node } = descend(text, path);
     if (isCollection(node)) return insert(text, node, [value]);
     if (!isScalar(node)) throw refusal(`"${path.join(".")}" is shared through an alias`);
-    // A single value becomes a list around its own text.
+    // Turn a single value into a list, keeping the value's original text.
     const [from, to] = [startOf(node), endOf(text, node)];
     return splice(text, from, to, `[${text.slice(from, to)}, ${inline(value)}]`);
   },
