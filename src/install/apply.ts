@@ -16,7 +16,7 @@ import {
 } from "../system/files.ts";
 import { checksum } from "../system/hash.ts";
 import { sameBytes } from "../system/text.ts";
-import { ONLY_COPY } from "./backups.ts";
+import { ONLY_COPY_SUFFIX } from "./backups.ts";
 import type { Plan } from "./plan.ts";
 import type { Change } from "./plan_file.ts";
 import { backUp, type Receipts, writeReceipts } from "./receipts.ts";
@@ -24,22 +24,23 @@ import { backUp, type Receipts, writeReceipts } from "./receipts.ts";
 /**
  * Backs up a file if necessary, and updates `receipts` for a change that is about to be written.
  */
-function record(env: Environment, receipts: Receipts, change: Change): void {
+function backUpAndRecord(env: Environment, receipts: Receipts, change: Change): void {
   const { real, before, after, receipt } = change;
-  const tag = checksum(real).slice(-6) + (change.needsBackup ? ONLY_COPY : "");
-  const isFirst = !receipt || !before || (change.needsBackup && receipt.backup === undefined);
-  const backup = before && ((isFirst && after) || change.needsBackup)
-    ? backUp(env, real, before, tag)
+  const backupSuffix = checksum(real).slice(-6) + (change.needsBackup ? ONLY_COPY_SUFFIX : "");
+  const isFirstChange = !receipt || !before || (change.needsBackup && receipt.backup === undefined);
+  const backup = before && ((isFirstChange && after) || change.needsBackup)
+    ? backUp(env, real, before, backupSuffix)
     : undefined;
   if (!after || !change.stillUsed) return;
-  const base = isFirst ? { backup, mode: modeOf(real) ?? 0o644 } : receipt;
+  const baseReceipt = isFirstChange ? { backup, mode: modeOf(real) ?? 0o644 } : receipt;
   // If the user has edited the file since the last install, the backup is out of date. An empty
   // `pristine` list keeps an uninstall from restoring the backup over those edits.
-  const untouched = isFirst || change.needsBackup || receipt.pristine.includes(checksum(before));
+  const hasNoForeignEdits = isFirstChange || change.needsBackup ||
+    receipt.pristine.includes(checksum(before));
   receipts.files[real] = {
-    ...base,
-    pristine: untouched
-      ? [...!isFirst && !change.needsBackup ? [checksum(before)] : [], checksum(after)]
+    ...baseReceipt,
+    pristine: hasNoForeignEdits
+      ? [...!isFirstChange && !change.needsBackup ? [checksum(before)] : [], checksum(after)]
       : [],
   };
   for (let folder = dirname(real); !exists(folder); folder = dirname(folder)) {
@@ -47,8 +48,8 @@ function record(env: Environment, receipts: Receipts, change: Change): void {
   }
 }
 
-function write({ real, before, after, mode, executable }: Change): void {
-  const checkUntouched = (): void => {
+function writeChange({ real, before, after, mode, executable }: Change): void {
+  const assertUnchangedSincePlan = (): void => {
     if (sameBytes(before, readBytes(real))) return;
     throw new Failure("BUSY", "another program keeps changing it");
   };
@@ -59,30 +60,32 @@ function write({ real, before, after, mode, executable }: Change): void {
       newMode: executable ? 0o755 : 0o644,
       durable: !!before,
       locked: true,
-      beforeRename: checkUntouched,
+      beforeRename: assertUnchangedSincePlan,
     });
   } else {
-    checkUntouched();
+    assertUnchangedSincePlan();
     removeFile(real);
   }
 }
 
 /** Removes the folders that an install created and that are now empty. */
-function sweepFolders({ intent: { site }, changes }: Plan, receipts: Receipts): void {
+function removeEmptyFolders({ intent: { site }, changes }: Plan, receipts: Receipts): void {
   // Without a receipt, assume that an install created any folder that held only carryover's file.
-  const unknown = changes.filter(({ receipt, outcome, after }) =>
+  const deletedWithoutReceipt = changes.filter(({ receipt, outcome, after }) =>
     !receipt && outcome === "change" && !after
   );
   const folders = [...receipts.folders];
   const root = realPath(site.root);
-  for (const { real } of unknown) {
+  for (const { real } of deletedWithoutReceipt) {
     for (let folder = dirname(real); isWithin(dirname(folder), root); folder = dirname(folder)) {
       folders.push(folder);
     }
   }
-  const emptied = changes.filter(({ stillUsed }) => !stillUsed).map(({ real }) => real);
+  const releasedFiles = changes.filter(({ stillUsed }) => !stillUsed).map(({ real }) => real);
   for (const folder of folders.sort((a, b) => b.length - a.length)) {
-    if (emptied.some((path) => isWithin(path, folder))) attempt(() => Deno.removeSync(folder));
+    if (releasedFiles.some((path) => isWithin(path, folder))) {
+      attempt(() => Deno.removeSync(folder));
+    }
   }
   receipts.folders = receipts.folders.filter(exists);
 }
@@ -95,29 +98,29 @@ export function applyPlan(plan: Plan): boolean {
   const { env } = plan.intent.site;
   const receipts = structuredClone(plan.receipts);
   const pending = plan.changes.filter(({ outcome }) => outcome === "change");
-  let written = JSON.stringify(receipts);
-  const save = (): void => {
-    if (JSON.stringify(receipts) !== written) writeReceipts(env, receipts);
-    written = JSON.stringify(receipts);
+  let savedJson = JSON.stringify(receipts);
+  const saveReceipts = (): void => {
+    if (JSON.stringify(receipts) !== savedJson) writeReceipts(env, receipts);
+    savedJson = JSON.stringify(receipts);
   };
-  for (const change of pending) record(env, receipts, change);
+  for (const change of pending) backUpAndRecord(env, receipts, change);
   if (!plan.intent.remove) receipts.installations = plan.installations;
-  save();
-  let disturbed = false;
+  saveReceipts();
+  let hadConcurrentEdit = false;
   for (const change of plan.changes) {
     try {
       attempt(() => Deno.removeSync(change.real + TEMPORARY));
-      if (change.outcome === "change") write(change);
+      if (change.outcome === "change") writeChange(change);
       if (!change.stillUsed && change.outcome !== "refused") delete receipts.files[change.real];
     } catch (error) {
-      disturbed ||= error instanceof Failure;
+      hadConcurrentEdit ||= error instanceof Failure;
       Object.assign(change, { outcome: "refused", reason: describeError(error) });
       if (change.receipt) receipts.files[change.real] = change.receipt;
       else delete receipts.files[change.real];
     }
   }
-  sweepFolders(plan, receipts);
+  removeEmptyFolders(plan, receipts);
   receipts.installations = plan.installations;
-  save();
-  return disturbed;
+  saveReceipts();
+  return hadConcurrentEdit;
 }

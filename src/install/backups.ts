@@ -16,7 +16,7 @@ import { readReceipts, type Receipts } from "./receipts.ts";
  * The file name suffix of a backup whose content exists nowhere else. The mark is in the name so
  * that it survives damage to the receipts.
  */
-export const ONLY_COPY = ".replaced";
+export const ONLY_COPY_SUFFIX = ".replaced";
 
 export interface BackupReport {
   /** How many backups were deleted. */
@@ -29,18 +29,18 @@ export interface BackupReport {
  * Handles the backup of a whole file that is no longer installed. Deletes the backup if it was
  * restored, and otherwise marks it as the only copy. Returns whether the backup was deleted.
  */
-function release({ receipt, remove, after }: Change): boolean {
+function deleteOrKeepBackup({ receipt, remove, after }: Change): boolean {
   const backup = receipt?.backup;
   const bytes = backup && remove[0]?.type === "file" && readBytes(backup);
   if (!bytes) return false;
   const isRestored = sameBytes(bytes, after);
   if (isRestored) removeFile(backup);
-  else addMissingSuffix(backup, bytes, ONLY_COPY);
+  else addMissingSuffix(backup, bytes, ONLY_COPY_SUFFIX);
   return isRestored;
 }
 
 /** Returns the file names of the backups that a later uninstall may restore. */
-function neededNames({ files, installations }: Receipts): Set<string> {
+function neededBackupNames({ files, installations }: Receipts): Set<string> {
   const wholeFiles = new Set(
     installations.flatMap(({ pieces }) => pieces).filter(({ type }) => type === "file")
       .map(({ path }) => realPath(path)),
@@ -56,14 +56,14 @@ function neededNames({ files, installations }: Receipts): Set<string> {
 /**
  * Deletes the backups that are no longer needed. Call after an uninstall has saved its receipts.
  */
-export function sweepBackups(env: Environment, changes: Change[]): BackupReport {
+export function cleanUpBackups(env: Environment, changes: Change[]): BackupReport {
   const receipts = readReceipts(env);
-  const released = changes.filter(({ real }) => !receipts.files[real]);
-  const report: BackupReport = { removed: released.filter(release).length, kept: [] };
-  const needed = neededNames(receipts);
+  const uninstalled = changes.filter(({ real }) => !receipts.files[real]);
+  const report: BackupReport = { removed: uninstalled.filter(deleteOrKeepBackup).length, kept: [] };
+  const needed = neededBackupNames(receipts);
   for (const { path } of listState(env, "backup")) {
     if (needed.has(basename(path))) continue;
-    if (path.endsWith(ONLY_COPY)) report.kept.push(path);
+    if (path.endsWith(ONLY_COPY_SUFFIX)) report.kept.push(path);
     else {
       removeFile(path);
       report.removed++;

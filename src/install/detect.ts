@@ -9,19 +9,19 @@ import { findPrograms } from "../system/programs.ts";
 import { readReceipts, type Receipts } from "./receipts.ts";
 
 /** Whether a path exists and holds anything that carryover's installer did not create. */
-function isTheirs(path: string, receipts: Receipts): boolean {
+function hasForeignContent(path: string, receipts: Receipts): boolean {
   const info = statOf(path);
   if (!info) return false;
   const real = realPath(path);
   if (!info.isDirectory) return !receipts.files[real] || receipts.files[real].backup !== undefined;
   return !receipts.folders.includes(real) ||
     (attempt(() => listFolder(path)) ?? []).some(({ name }) =>
-      isTheirs(`${path}/${name}`, receipts)
+      hasForeignContent(`${path}/${name}`, receipts)
     );
 }
 
 export function isDetected(env: Environment, host: Host, receipts = readReceipts(env)): boolean {
-  return host.folders(env).some((folder) => isTheirs(folder, receipts)) ||
+  return host.folders(env).some((folder) => hasForeignContent(folder, receipts)) ||
     (!!host.program && findPrograms(env, host.program).length > 0);
 }
 
@@ -34,14 +34,16 @@ export function detectedHosts(env: Environment): Host[] {
  * Resolves ids, aliases, `detected` and `all` to hosts. Each name may be a comma-separated list.
  */
 export function selectHosts(env: Environment, names: readonly string[]): Host[] {
-  const wanted = names.flatMap((list) => list.split(",")).map((name) => name.trim().toLowerCase());
-  const hosts = wanted.filter((name) => name !== "").flatMap((name) => {
-    const found = name === "all"
+  const requestedNames = names.flatMap((list) => list.split(",")).map((name) =>
+    name.trim().toLowerCase()
+  );
+  const hosts = requestedNames.filter((name) => name !== "").flatMap((name) => {
+    const selected = name === "all"
       ? HOSTS
       : name === "detected"
       ? detectedHosts(env)
       : findHost(name);
-    if (found) return found;
+    if (selected) return selected;
     const ids = HOSTS.map(({ id }) => id);
     throw new Failure(
       "USAGE",

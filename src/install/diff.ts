@@ -17,7 +17,7 @@ export const HIDDEN = "…";
 /** Matches a run of characters other than white space and JSON, TOML or YAML punctuation. */
 const WORD = /[^\s"'{}[\],.:=\\]+/g;
 
-function ownWords({ before, receipt }: Change, pieces: Piece[]): Set<string> {
+function wordsWrittenByInstall({ before, receipt }: Change, pieces: Piece[]): Set<string> {
   const texts = pieces.map((piece) => {
     if (piece.type !== "file") return attempt(() => addPiece("", piece)) ?? "";
     // A file that nobody has edited holds only what an earlier install wrote.
@@ -34,30 +34,30 @@ function ownWords({ before, receipt }: Change, pieces: Piece[]): Set<string> {
  *     {"mcpServers":{"db":{"env":{"K":"v"}},"carryover":{"args":["mcp"]}},"theme":"dark"}
  *     {"mcpServers":{"…"}},"carryover":{"args":["mcp"]}},"…"}
  */
-function withOwnWordsOnly(line: string, own: Set<string>): string {
-  let shown = "";
-  let from = 0;
+function maskOtherWords(line: string, allowedWords: Set<string>): string {
+  let masked = "";
+  let offset = 0;
   for (const { 0: word, index } of line.matchAll(WORD)) {
-    if (own.has(word)) continue;
-    const between = line.slice(from, index);
-    if (from === 0 || between.includes("carryover")) shown += between + HIDDEN;
-    from = index + word.length;
+    if (allowedWords.has(word)) continue;
+    const between = line.slice(offset, index);
+    if (offset === 0 || between.includes("carryover")) masked += between + HIDDEN;
+    offset = index + word.length;
   }
-  return shown + line.slice(from);
+  return masked + line.slice(offset);
 }
 
 /** Returns a change's unified diff. `pieces` are all the selected hosts' pieces in that file. */
-export function diffOf(change: Change, pieces: Piece[]): string {
+export function maskedDiff(change: Change, pieces: Piece[]): string {
   const { real, before, after, outcome } = change;
   if (outcome !== "change" && !(outcome === "refused" && after)) return "";
-  const [from = "", to = ""] = [before, after].map((bytes) => bytes ? decode(bytes) : "");
+  const [oldText = "", newText = ""] = [before, after].map((bytes) => bytes ? decode(bytes) : "");
   const names = [before ? real : "/dev/null", after ? real : "/dev/null"] as const;
-  const patch = structuredPatch(...names, from, to, undefined, undefined, { context: 0 });
-  const own = ownWords(change, pieces);
+  const patch = structuredPatch(...names, oldText, newText, undefined, undefined, { context: 0 });
+  const allowedWords = wordsWrittenByInstall(change, pieces);
   for (const hunk of patch.hunks) {
     // A line that starts with a backslash is the diff's own note of a missing final newline.
     hunk.lines = hunk.lines.map((line) =>
-      line[0] === "\\" ? line : line[0] + redact(withOwnWordsOnly(line.slice(1), own))
+      line[0] === "\\" ? line : line[0] + redact(maskOtherWords(line.slice(1), allowedWords))
     );
   }
   return formatPatch(patch, FILE_HEADERS_ONLY);

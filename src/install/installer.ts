@@ -12,16 +12,19 @@ import { Failure } from "../system/errors.ts";
 import { removeFile } from "../system/files.ts";
 import { findPrograms } from "../system/programs.ts";
 import { applyPlan } from "./apply.ts";
-import { type BackupReport, sweepBackups } from "./backups.ts";
-import type { Selection } from "./pieces.ts";
-import { type Intent, makePlan, type Plan } from "./plan.ts";
+import { type BackupReport, cleanUpBackups } from "./backups.ts";
+import type { ChannelSelection } from "./pieces.ts";
+import { type InstallIntent, makePlan, type Plan } from "./plan.ts";
 import type { Change, Policy } from "./plan_file.ts";
-import { type InstallReport, type Preflight, rowsOf } from "./report.ts";
+import { buildReportRows, type InstallReport, type Preflight } from "./report.ts";
 import { openSite, productRootOf, stableExecutable } from "./site.ts";
 import { SKILLS, type Wording } from "./templates.ts";
 
 export interface InstallRequest
-  extends Selection, Omit<Wording, "executable">, Pick<Intent, "remove" | "publishing"> {
+  extends
+    ChannelSelection,
+    Omit<Wording, "executable">,
+    Pick<InstallIntent, "remove" | "publishing"> {
   hosts: Host[];
   scope: InstallScope;
   policy: Policy;
@@ -31,34 +34,36 @@ export interface InstallRequest
 
 export { selectHosts } from "./detect.ts";
 
-const ATTEMPTS = 3;
+const MAX_ATTEMPTS = 3;
 
-function preflightOf(
+function runPreflightChecks(
   { env }: Context,
   request: InstallRequest,
   command: string | undefined,
 ): Preflight {
   const warnings: string[] = [];
   const runsCommand = request.channels.includes("hooks") || request.channels.includes("mcp");
-  const needed = runsCommand && !request.remove;
-  if (needed && !command) {
+  const needsExecutable = runsCommand && !request.remove;
+  if (needsExecutable && !command) {
     warnings.push("No runnable carryover was found: put it on PATH, or use --force");
-  } else if (needed && request.scope === "local" && findPrograms(env, "carryover").length === 0) {
+  } else if (
+    needsExecutable && request.scope === "local" && findPrograms(env, "carryover").length === 0
+  ) {
     warnings.push("carryover is not on PATH, and a project's MCP entries start it by name");
   }
   if (request.hosts.length === 0) warnings.push("No host was detected: name one with --host");
-  const windows = env.platform === "windows";
+  const isWindows = env.platform === "windows";
   return {
     platform: env.platform,
     command: command ?? null,
-    shell: windows ? "powershell" : "sh",
+    shell: isWindows ? "powershell" : "sh",
     chmodAttempted: false,
-    ok: !needed || !!command,
+    ok: !needsExecutable || !!command,
     warnings,
   };
 }
 
-interface Outcome {
+interface ApplyResult {
   plan: Plan;
   backups?: BackupReport;
 }
@@ -67,16 +72,16 @@ interface Outcome {
  * Plans and writes the changes under the install lock, and retries if another program changes a
  * file meanwhile. Then writes or removes the project's brief file, if a host uses that file.
  */
-async function applyIntent(context: Context, intent: Intent): Promise<Outcome> {
+async function applyIntent(context: Context, intent: InstallIntent): Promise<ApplyResult> {
   const { site } = intent;
-  const { plan, backups } = await locked(context, "install", (): Outcome => {
+  const { plan, backups } = await locked(context, "install", (): ApplyResult => {
     const changes: Change[] = [];
     for (let attempt = 1;; attempt++) {
       const plan = makePlan(intent);
-      const isDisturbed = applyPlan(plan);
+      const hadConcurrentEdit = applyPlan(plan);
       changes.push(...plan.changes);
-      if (isDisturbed && attempt < ATTEMPTS) continue;
-      return { plan, backups: intent.remove ? sweepBackups(site.env, changes) : undefined };
+      if (hadConcurrentEdit && attempt < MAX_ATTEMPTS) continue;
+      return { plan, backups: intent.remove ? cleanUpBackups(site.env, changes) : undefined };
     }
   });
   const hasBriefFile = plan.hosts.some(({ add, remove }) =>
@@ -94,11 +99,13 @@ export async function runInstaller(
 ): Promise<InstallReport> {
   const { env } = context;
   const { scope, hosts, policy } = request;
-  const unknown = request.skills?.find((name) => !SKILLS.includes(name));
-  if (unknown) throw new Failure("USAGE", `Unknown skill "${unknown}": use ${SKILLS.join(" or ")}`);
+  const unknownSkill = request.skills?.find((name) => !SKILLS.includes(name));
+  if (unknownSkill) {
+    throw new Failure("USAGE", `Unknown skill "${unknownSkill}": use ${SKILLS.join(" or ")}`);
+  }
   const productRoot = productRootOf(env, request.productRoot);
   const command = stableExecutable(env);
-  const preflight = preflightOf(context, request, command);
+  const preflight = runPreflightChecks(context, request, command);
   const executable = command ?? "carryover";
   const site = await openSite(context, scope, productRoot, executable);
   if (site.local && isWithin(env.carryoverHome, productRoot)) {
@@ -107,23 +114,29 @@ export async function runInstaller(
     );
   }
   const intent = { ...request, site, wording: { ...request, executable } };
-  const blocked = !preflight.ok && policy !== "force";
-  const applying = request.apply && !blocked;
-  const { plan, backups }: Outcome = applying
+  const isBlocked = !preflight.ok && policy !== "force";
+  const shouldApply = request.apply && !isBlocked;
+  const { plan, backups }: ApplyResult = shouldApply
     ? await applyIntent(context, intent)
     : { plan: makePlan(intent) };
-  preflight.chmodAttempted = applying && env.platform !== "windows" &&
+  preflight.chmodAttempted = shouldApply && env.platform !== "windows" &&
     plan.changes.some(({ outcome, executable }) => outcome === "change" && executable);
-  const results = rowsOf(plan, applying).map((row) =>
-    blocked && row.status === "preview"
+  const results = buildReportRows(plan, shouldApply).map((row) =>
+    isBlocked && row.status === "preview"
       ? { ...row, status: "refused" as const, reason: preflight.warnings[0] }
       : row
   );
-  const has = (...statuses: string[]): boolean =>
+  const hasStatus = (...statuses: string[]): boolean =>
     results.some(({ status }) => statuses.includes(status));
-  const failed = has("installed", "removed", "unchanged") && !blocked ? "partial" : "refused";
+  const failureStatus = hasStatus("installed", "removed", "unchanged") && !isBlocked
+    ? "partial"
+    : "refused";
   return {
-    status: !request.apply ? "preview" : has("refused") || blocked ? failed : "applied",
+    status: !request.apply
+      ? "preview"
+      : hasStatus("refused") || isBlocked
+      ? failureStatus
+      : "applied",
     scope,
     hosts: hosts.map(({ id }) => id),
     conflictPolicy: policy,

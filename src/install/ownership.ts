@@ -17,31 +17,32 @@ function commandsIn(value: unknown): string[] {
   });
 }
 
-const isOurCommand = (command: string): boolean =>
+const isCarryoverCommand = (command: string): boolean =>
   isHookCommand(command) || /(?:^|[/\\])carryover[^/\\]*$/.test(command);
 
 /** Whether a server entry or a group of hooks runs carryover, and nothing else. */
-export function runsUs(value: unknown): boolean {
+export function runsOnlyCarryover(value: unknown): boolean {
   const commands = commandsIn(value);
-  return commands.length > 0 && commands.every(isOurCommand);
+  return commands.length > 0 && commands.every(isCarryoverCommand);
 }
 
 /** Whether a list item is carryover's hook, its MCP server or the path of its brief file. */
-export function isOurItem(item: unknown): boolean {
+export function isCarryoverItem(item: unknown): boolean {
   if (typeof item === "string") return /\/state\/briefs\/[\w-]+\.md$/.test(item);
   const { name, id, args, command } = asFields(item);
   if (Array.isArray(args) && (name === SERVER_NAME || id === SERVER_NAME)) return true;
   // A hook handler may have the program and its arguments in separate keys.
-  const line = Array.isArray(args) ? `"${command}" ${args.join(" ")}` : undefined;
+  const commandLine = Array.isArray(args) ? `"${command}" ${args.join(" ")}` : undefined;
   return isFields(item) && !("hooks" in item) &&
-    [line ?? [], commandsIn(item)].flat().some(isHookCommand);
+    [commandLine ?? [], commandsIn(item)].flat().some(isHookCommand);
 }
 
 /** Whether a whole file is one that carryover wrote, in any version. */
 export function isOurFile(text: string): boolean {
   if (/generated-by: carryover@|^managedBy: *["']?carryover\b/m.test(text)) return true;
   const data = parseJson(text);
-  return runsUs(data) || (asFields(data).name === SERVER_NAME && commandsIn(data).length === 0);
+  return runsOnlyCarryover(data) ||
+    (asFields(data).name === SERVER_NAME && commandsIn(data).length === 0);
 }
 
 /**
@@ -49,7 +50,7 @@ export function isOurFile(text: string): boolean {
  * to replace a skill, so the test is strict: it rejects a file that only quotes the "generated-by"
  * marker, and a link to a config file that runs carryover.
  */
-export function isOurSkill(text: string): boolean {
+export function isCarryoverSkill(text: string): boolean {
   const frontMatter = /^---\r?\n([^]*?)\n---/.exec(text)?.[1] ?? "";
   return /^managedBy: *["']?carryover["']?\s*$/m.test(frontMatter);
 }

@@ -20,7 +20,7 @@ export type Piece =
   | Extract<Artifact, { type: "entry" | "item" | "default" }>;
 
 /** Something that is not installed for a host, and the reason. */
-export interface Omission {
+export interface SkippedArtifact {
   channel: Channel;
   reason: string;
   /** Text for the user to paste. */
@@ -31,20 +31,21 @@ export interface Omission {
  * Returns a key for a piece's file and its position in the file. Pieces that occupy the same
  * position have the same key, even if they come from different hosts.
  */
-export function placeOf(piece: Piece): string {
+export function locationKey(piece: Piece): string {
   const keys = "at" in piece ? piece.at : [];
-  const which = piece.type === "item" && piece.toldBy ? [asFields(piece.value)[piece.toldBy]] : [];
-  const isSecond = piece.type === "item" && piece.secondGroup &&
+  const itemId = piece.type === "item" && piece.toldBy ? [asFields(piece.value)[piece.toldBy]] : [];
+  const isSecondGroup = piece.type === "item" && piece.secondGroup &&
     piece.secondGroup === piece.group?.matcher;
-  return [realPath(piece.path), piece.type, ...keys, ...which, ...isSecond ? ["second"] : []].join(
-    "\0",
-  );
+  return [realPath(piece.path), piece.type, ...keys, ...itemId, ...isSecondGroup ? ["second"] : []]
+    .join(
+      "\0",
+    );
 }
 
 /**
  * The channels (hooks, MCP, rules and so on) and the skills to act on. The default is all skills.
  */
-export interface Selection {
+export interface ChannelSelection {
   channels: readonly Channel[];
   skills?: readonly string[];
 }
@@ -54,13 +55,15 @@ export interface Selection {
  * cross-platform form, even when this machine runs another system.
  */
 function artifactsOf(host: Host, site: Site): Artifact[] {
-  const all = host.artifacts(site);
-  const hookFiles = all.flatMap((one) => one.channel === "hooks" && "path" in one ? one.path : []);
+  const artifacts = host.artifacts(site);
+  const hookFiles = artifacts.flatMap((artifact) =>
+    artifact.channel === "hooks" && "path" in artifact ? artifact.path : []
+  );
   const withWindows = site.local &&
     [...new Set(hookFiles)].some((path) =>
       attempt(() => readText(path))?.includes("carryover-hook.ps1")
     );
-  return withWindows ? host.artifacts({ ...site, withWindows }) : all;
+  return withWindows ? host.artifacts({ ...site, withWindows }) : artifacts;
 }
 
 /** Returns the pieces to install for a host at a site, and the artifacts that must be skipped. */
@@ -68,12 +71,12 @@ export function piecesFor(
   host: Host,
   site: Site,
   wording: Wording,
-  { channels, skills = SKILLS }: Selection,
-): { pieces: Piece[]; omissions: Omission[] } {
+  { channels, skills = SKILLS }: ChannelSelection,
+): { pieces: Piece[]; omissions: SkippedArtifact[] } {
   const pieces: Piece[] = [];
-  const omissions: Omission[] = [];
-  const all = artifactsOf(host, site);
-  for (const artifact of all.filter(({ channel }) => channels.includes(channel))) {
+  const omissions: SkippedArtifact[] = [];
+  const artifacts = artifactsOf(host, site);
+  for (const artifact of artifacts.filter(({ channel }) => channels.includes(channel))) {
     const { channel } = artifact;
     if (artifact.type === "skip") {
       omissions.push({

@@ -12,8 +12,14 @@ import { VERSION } from "../system/version.ts";
 import { detectedHosts, isDetected } from "./detect.ts";
 import { copiesOf } from "./editing.ts";
 import { isOurFile } from "./ownership.ts";
-import { type Omission, type Piece, piecesFor, placeOf, type Selection } from "./pieces.ts";
-import { type Change, type FileWork, planFile, type Policy } from "./plan_file.ts";
+import {
+  type ChannelSelection,
+  locationKey,
+  type Piece,
+  piecesFor,
+  type SkippedArtifact,
+} from "./pieces.ts";
+import { type Change, type FileEdits, planFile, type Policy } from "./plan_file.ts";
 import { type Installation, readReceipts, type Receipts } from "./receipts.ts";
 import type { Wording } from "./templates.ts";
 
@@ -27,7 +33,7 @@ export const CHANNELS: readonly Channel[] = [
 ];
 
 /** What the user asked for: which hosts and channels, where, and whether to install or remove. */
-export interface Intent extends Selection {
+export interface InstallIntent extends ChannelSelection {
   hosts: Host[];
   site: Site;
   wording: Wording;
@@ -41,11 +47,11 @@ export interface HostPlan {
   host: Host;
   add: Piece[];
   remove: Piece[];
-  omissions: (Omission & { path?: string })[];
+  omissions: (SkippedArtifact & { path?: string })[];
 }
 
 export interface Plan {
-  intent: Intent;
+  intent: InstallIntent;
   hosts: HostPlan[];
   changes: Change[];
   /** The receipts before the plan is applied. */
@@ -56,8 +62,9 @@ export interface Plan {
 
 /** Returns a predicate that matches the recorded installation of `host` at a site. */
 export function isAt({ scope, root }: Site, host: Host): (installation: Installation) => boolean {
-  return (other) =>
-    other.host === host.id && other.scope === scope && realPath(other.root) === realPath(root);
+  return (installation) =>
+    installation.host === host.id && installation.scope === scope &&
+    realPath(installation.root) === realPath(root);
 }
 
 export function isPresent(piece: Piece): boolean {
@@ -70,20 +77,25 @@ export function isPresent(piece: Piece): boolean {
  * Some hosts read only the first rules file that exists, from a fixed list. If creating `path`
  * would hide one of the user's rules files in that way, returns "<file> from <host>".
  */
-function hiddenBy(path: string, site: Site, readers: Host[]): string | undefined {
+function findShadowedRulesFile(path: string, site: Site, activeHosts: Host[]): string | undefined {
   if (exists(path)) return undefined;
-  for (const host of readers) {
-    for (const list of host.firstMatch?.(site) ?? []) {
-      const winner = list.findIndex(site.isUsers);
-      if (list.includes(path) && winner > list.indexOf(path)) {
-        return `${list[winner]} from ${host.name}`;
+  for (const host of activeHosts) {
+    for (const candidates of host.firstMatch?.(site) ?? []) {
+      const activeIndex = candidates.findIndex(site.isUsers);
+      if (candidates.includes(path) && activeIndex > candidates.indexOf(path)) {
+        return `${candidates[activeIndex]} from ${host.name}`;
       }
     }
   }
   return undefined;
 }
 
-function planHost(intent: Intent, host: Host, receipts: Receipts, readers: Host[]): HostPlan {
+function planHost(
+  intent: InstallIntent,
+  host: Host,
+  receipts: Receipts,
+  activeHosts: Host[],
+): HostPlan {
   const { site, channels, skills } = intent;
   const { pieces, omissions } = piecesFor(host, site, intent.wording, intent);
   const recorded = (receipts.installations.find(isAt(site, host))?.pieces ?? []).filter((
@@ -105,8 +117,9 @@ function planHost(intent: Intent, host: Host, receipts: Receipts, readers: Host[
     const remove = [
       // Receipts omit a file's text. Prefer the rendered piece, whose text shows if the file was
       // edited.
-      ...recorded.map((old) =>
-        pieces.find(({ type, path }) => type === "file" && path === old.path) ?? old
+      ...recorded.map((recordedPiece) =>
+        pieces.find(({ type, path }) => type === "file" && path === recordedPiece.path) ??
+          recordedPiece
       ),
       ...pieces,
       ...pieces.some(({ type }) => type === "block") ? blocks.filter(isPresent) : [],
@@ -123,11 +136,12 @@ function planHost(intent: Intent, host: Host, receipts: Receipts, readers: Host[
   const plan: HostPlan = { host, add: [], remove: [], omissions };
   for (const piece of pieces) {
     const { channel, path } = piece;
-    const hidden = piece.type === "block" && hiddenBy(path, site, readers);
-    const isEarly = channel === "extension" && !intent.publishing && !isPresent(piece) &&
+    const shadowed = piece.type === "block" && findShadowedRulesFile(path, site, activeHosts);
+    const isHostMissing = channel === "extension" && !intent.publishing && !isPresent(piece) &&
       !isDetected(site.env, host, receipts);
-    if (hidden) plan.omissions.push({ channel, path, reason: `creating it would hide ${hidden}` });
-    else if (isEarly) {
+    if (shadowed) {
+      plan.omissions.push({ channel, path, reason: `creating it would hide ${shadowed}` });
+    } else if (isHostMissing) {
       plan.omissions.push({
         channel,
         path,
@@ -135,18 +149,18 @@ function planHost(intent: Intent, host: Host, receipts: Receipts, readers: Host[
       });
     } else plan.add.push(piece);
   }
-  const wanted = new Set(plan.add.map(placeOf));
-  plan.remove = recorded.filter((piece) => !wanted.has(placeOf(piece)));
+  const wantedLocations = new Set(plan.add.map(locationKey));
+  plan.remove = recorded.filter((piece) => !wantedLocations.has(locationKey(piece)));
   return plan;
 }
 
 /** Returns the installations that the receipts will list once the host plans are applied. */
-function afterwards(
-  { site, wording }: Intent,
+function installationsAfter(
+  { site, wording }: InstallIntent,
   plans: HostPlan[],
   receipts: Receipts,
 ): Installation[] {
-  const keyOf = (piece: Piece): string => piece.channel + placeOf(piece);
+  const keyOf = (piece: Piece): string => piece.channel + locationKey(piece);
   const changed = plans.map(({ host, add, remove }): Installation => {
     const before = receipts.installations.find(isAt(site, host));
     const replaced = new Set([...add, ...remove].map(keyOf));
@@ -185,73 +199,80 @@ export function unrecordedPieces(
   wording: Wording,
   receipts: Receipts,
 ): Map<Host, Piece[]> {
-  const all = HOSTS.map((
+  const piecesByHost = HOSTS.map((
     host,
   ): [Host, Piece[]] => [host, piecesFor(host, site, wording, { channels: CHANNELS }).pieces]);
-  const firstUser = new Map<string, Host>();
-  const shared = new Set<string>();
-  for (const [host, pieces] of all) {
+  const firstHostByLocation = new Map<string, Host>();
+  const sharedLocations = new Set<string>();
+  for (const [host, pieces] of piecesByHost) {
     for (const piece of pieces) {
-      const place = placeOf(piece);
+      const location = locationKey(piece);
       // A hook file that two hosts read is credited to the first host. Any other shared piece does
       // not show which host was installed.
-      const proves = piece.channel === "hooks" && piece.path !== bridgePath(site.env);
-      if ((firstUser.get(place) ?? host) !== host && !proves) shared.add(place);
-      if (!firstUser.has(place)) firstUser.set(place, host);
+      const identifiesHost = piece.channel === "hooks" && piece.path !== bridgePath(site.env);
+      if ((firstHostByLocation.get(location) ?? host) !== host && !identifiesHost) {
+        sharedLocations.add(location);
+      }
+      if (!firstHostByLocation.has(location)) firstHostByLocation.set(location, host);
     }
   }
-  const recorded = new Set(receipts.installations.flatMap(({ pieces }) => pieces.map(placeOf)));
+  const recordedLocations = new Set(
+    receipts.installations.flatMap(({ pieces }) => pieces.map(locationKey)),
+  );
   return new Map(
-    all.filter(([host, pieces]) =>
+    piecesByHost.filter(([host, pieces]) =>
       !receipts.installations.some(isAt(site, host)) && pieces.some((piece) => {
-        const place = placeOf(piece);
-        return firstUser.get(place) === host && !shared.has(place) && !recorded.has(place) &&
+        const location = locationKey(piece);
+        return firstHostByLocation.get(location) === host && !sharedLocations.has(location) &&
+          !recordedLocations.has(location) &&
           isPresent(piece);
       })
     ),
   );
 }
 
-export function makePlan(intent: Intent): Plan {
+export function makePlan(intent: InstallIntent): Plan {
   const { site } = intent;
   const receipts = readReceipts(site.env);
-  const readers = [...intent.hosts, ...detectedHosts(site.env)];
-  const hosts = intent.hosts.map((host) => planHost(intent, host, receipts, readers));
-  const installations = afterwards(intent, hosts, receipts);
-  const others = intent.remove ? [...unrecordedPieces(site, intent.wording, receipts)] : [];
-  const kept = [
+  const activeHosts = [...intent.hosts, ...detectedHosts(site.env)];
+  const hosts = intent.hosts.map((host) => planHost(intent, host, receipts, activeHosts));
+  const installations = installationsAfter(intent, hosts, receipts);
+  const unrecorded = intent.remove ? [...unrecordedPieces(site, intent.wording, receipts)] : [];
+  const remainingPieces = [
     ...installations.flatMap(({ pieces }) => pieces),
-    ...others.flatMap(([host, pieces]) => intent.hosts.includes(host) ? [] : pieces),
+    ...unrecorded.flatMap(([host, pieces]) => intent.hosts.includes(host) ? [] : pieces),
   ];
-  const keptPlaces = new Set(kept.map(placeOf));
-  const keptFiles = new Set(kept.map(({ path }) => realPath(path)));
+  const remainingLocations = new Set(remainingPieces.map(locationKey));
+  const remainingFiles = new Set(remainingPieces.map(({ path }) => realPath(path)));
   // Other clones may use the bridge script, so keep the script unless this site has a receipt.
   const isRecorded = ({ host }: HostPlan): boolean => receipts.installations.some(isAt(site, host));
   if (site.local && !hosts.some(isRecorded)) {
-    keptPlaces.add(
-      placeOf({ channel: "hooks", type: "file", path: bridgePath(site.env), text: "" }),
+    remainingLocations.add(
+      locationKey({ channel: "hooks", type: "file", path: bridgePath(site.env), text: "" }),
     );
   }
-  const files = new Map<string, FileWork>();
-  const seen = new Set<string>();
-  for (const list of ["add", "remove"] as const) {
-    for (const piece of hosts.flatMap((plan) => plan[list])) {
-      const place = placeOf(piece);
-      if (seen.has(place) || (list === "remove" && keptPlaces.has(place))) continue;
-      seen.add(place);
+  const files = new Map<string, FileEdits>();
+  const seenLocations = new Set<string>();
+  for (const action of ["add", "remove"] as const) {
+    for (const piece of hosts.flatMap((plan) => plan[action])) {
+      const location = locationKey(piece);
+      if (
+        seenLocations.has(location) || (action === "remove" && remainingLocations.has(location))
+      ) continue;
+      seenLocations.add(location);
       const real = realPath(piece.path);
-      const work = files.get(real) ??
+      const edits = files.get(real) ??
         {
           real,
           add: [],
           remove: [],
-          stillUsed: keptFiles.has(real),
+          stillUsed: remainingFiles.has(real),
           receipt: receipts.files[real],
         };
-      work[list].push(piece);
-      files.set(real, work);
+      edits[action].push(piece);
+      files.set(real, edits);
     }
   }
-  const changes = [...files.values()].map((work) => planFile(site.env, work, intent.policy));
+  const changes = [...files.values()].map((edits) => planFile(site.env, edits, intent.policy));
   return { intent, hosts, changes, receipts, installations };
 }

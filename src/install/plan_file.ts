@@ -9,8 +9,8 @@ import { LIMITS } from "../system/limits.ts";
 import { decode, encode, encodeLike, isUtf8, sameBytes } from "../system/text.ts";
 import { redact } from "../text/redact.ts";
 import { addPiece, copiesOf, removePiece, type SharedPiece } from "./editing.ts";
-import { refusal } from "./formats/splicer.ts";
-import { isOurFile, isOurSkill } from "./ownership.ts";
+import { refusedEditError } from "./formats/splicer.ts";
+import { isCarryoverSkill, isOurFile } from "./ownership.ts";
 import type { Piece } from "./pieces.ts";
 import { type FileReceipt, readBackup } from "./receipts.ts";
 
@@ -21,7 +21,7 @@ import { type FileReceipt, readBackup } from "./receipts.ts";
 export type Policy = "skip" | "update" | "force";
 
 /** The pieces to add to one file and to remove from it. */
-export interface FileWork {
+export interface FileEdits {
   /** The real path of the file, with all symbolic links resolved. */
   real: string;
   add: Piece[];
@@ -31,7 +31,7 @@ export interface FileWork {
   receipt?: FileReceipt;
 }
 
-export interface Change extends FileWork {
+export interface Change extends FileEdits {
   outcome: "change" | "unchanged" | "skipped" | "refused";
   reason?: string;
   /** The file's content before and after the change. Undefined means that the file is absent. */
@@ -44,37 +44,45 @@ export interface Change extends FileWork {
   needsBackup?: boolean;
 }
 
-type Verdict = Pick<Change, "after" | "mode" | "executable" | "needsBackup"> & { skipped?: string };
+type PlannedContent = Pick<Change, "after" | "mode" | "executable" | "needsBackup"> & {
+  skipped?: string;
+};
 
 /** Whether a file's content is exactly what an install wrote, with no later edits. */
 export const isPristine = (receipt: FileReceipt | undefined, bytes: Uint8Array): boolean =>
   !!receipt?.pristine.includes(checksum(bytes));
 
 /** Plans a file that carryover writes in full, such as a plugin or a skill. */
-function planWholeFile(work: FileWork, before: Uint8Array | undefined, policy: Policy): Verdict {
-  const piece = work.add.find((piece) => piece.type === "file");
-  const current = piece ?? work.remove.find((piece) => piece.type === "file");
+function planWholeFile(
+  edits: FileEdits,
+  before: Uint8Array | undefined,
+  policy: Policy,
+): PlannedContent {
+  const piece = edits.add.find((piece) => piece.type === "file");
+  const current = piece ?? edits.remove.find((piece) => piece.type === "file");
   const text = before && decode(before);
   // Git may have converted the line endings. That difference matters only in an executable script.
-  const same = !!before && isUtf8(before) &&
+  const isUpToDate = !!before && isUtf8(before) &&
     (current?.executable ? text : text?.replaceAll("\r\n", "\n")) === current?.text;
-  const isUnedited = !before || (same && text !== "") || isPristine(work.receipt, before);
-  const isOurs = current?.channel === "skills" ? isOurSkill : isOurFile;
-  const ours = isUnedited || isOurs(text ?? "");
+  const isUnedited = !before || (isUpToDate && text !== "") || isPristine(edits.receipt, before);
+  const looksLikeOurs = current?.channel === "skills" ? isCarryoverSkill : isOurFile;
+  const isOwnedByCarryover = isUnedited || looksLikeOurs(text ?? "");
   const needsBackup = !isUnedited;
   if (!piece) {
-    if (!ours) return { after: before, skipped: "the file at this path is not carryover's" };
-    const original = work.receipt && readBackup(work.receipt);
-    const restored = original && !isOurs(decode(original)) ? original : undefined;
-    return { after: restored, mode: work.receipt?.mode, needsBackup };
+    if (!isOwnedByCarryover) {
+      return { after: before, skipped: "the file at this path is not carryover's" };
+    }
+    const original = edits.receipt && readBackup(edits.receipt);
+    const restored = original && !looksLikeOurs(decode(original)) ? original : undefined;
+    return { after: restored, mode: edits.receipt?.mode, needsBackup };
   }
   const { executable } = piece;
-  if (same) return { after: before, executable };
+  if (isUpToDate) return { after: before, executable };
   if (before && policy === "skip") {
     return { after: before, skipped: "it differs, and the conflict policy is skip" };
   }
-  if (!ours && policy !== "force") {
-    throw refusal(
+  if (!isOwnedByCarryover && policy !== "force") {
+    throw refusedEditError(
       "a file that is not carryover's is in the way: only --force on the command line replaces it, after a backup",
     );
   }
@@ -85,80 +93,86 @@ function planWholeFile(work: FileWork, before: Uint8Array | undefined, policy: P
  * Plans a file that also holds the user's content. If the last piece is being removed and nobody
  * has edited the file since the install, starts from the backup, which restores the exact bytes.
  */
-function planSharedFile(work: FileWork, before: Uint8Array | undefined, policy: Policy): Verdict {
-  const { receipt } = work;
+function planSharedFile(
+  edits: FileEdits,
+  before: Uint8Array | undefined,
+  policy: Policy,
+): PlannedContent {
+  const { receipt } = edits;
   const original = receipt && readBackup(receipt);
-  const isKnown = !!receipt && (!!original || receipt.backup === undefined);
-  const restoring = !work.stillUsed && !!before && isKnown && isPristine(receipt, before);
-  const start = restoring ? original : before;
-  if (start && !isUtf8(start)) throw refusal("it is not UTF-8");
-  const first = start ? decode(start) : "";
-  let text = first;
+  const isOriginalKnown = !!receipt && (!!original || receipt.backup === undefined);
+  const canRestoreOriginal = !edits.stillUsed && !!before && isOriginalKnown &&
+    isPristine(receipt, before);
+  const startBytes = canRestoreOriginal ? original : before;
+  if (startBytes && !isUtf8(startBytes)) throw refusedEditError("it is not UTF-8");
+  const startText = startBytes ? decode(startBytes) : "";
+  let text = startText;
   let skipped: string | undefined;
   // Remove default keys (such as `version`) last, once it is known whether other content remains.
-  const removals = (work.remove as SharedPiece[]).toSorted((a, b) =>
+  const removals = (edits.remove as SharedPiece[]).toSorted((a, b) =>
     Number(a.type === "default") - Number(b.type === "default")
   );
   for (const piece of removals) {
-    if (piece.type !== "default" || text !== first) {
+    if (piece.type !== "default" || text !== startText) {
       text = removePiece(text, piece, original && decode(original));
     }
   }
-  for (const piece of work.add as SharedPiece[]) {
+  for (const piece of edits.add as SharedPiece[]) {
     const added = addPiece(text, piece);
     if (added === text || policy !== "skip" || !copiesOf(text, piece)) text = added;
     else skipped = "our entry differs, and the conflict policy is skip";
   }
-  if (text === first) return { after: start, skipped };
-  const isHusk = /^\s*(?:\{\s*\})?\s*$/.test(text) && receipt?.backup === undefined;
-  return { after: isHusk ? undefined : encodeLike(start ?? new Uint8Array(), text) };
+  if (text === startText) return { after: startBytes, skipped };
+  const isEmptyLeftover = /^\s*(?:\{\s*\})?\s*$/.test(text) && receipt?.backup === undefined;
+  return { after: isEmptyLeftover ? undefined : encodeLike(startBytes ?? new Uint8Array(), text) };
 }
 
-function checkWritable(real: string): void {
+function assertWritable(realFile: string): void {
   const mode = (path: string): number => statOf(path)?.mode ?? 0o222;
-  if ((mode(real) & 0o222) === 0) throw refusal("it is read-only");
-  let folder = dirname(real);
+  if ((mode(realFile) & 0o222) === 0) throw refusedEditError("it is read-only");
+  let folder = dirname(realFile);
   while (!statOf(folder) && dirname(folder) !== folder) folder = dirname(folder);
-  if (!statOf(folder)?.isDirectory) throw refusal(`"${folder}" is not a folder`);
+  if (!statOf(folder)?.isDirectory) throw refusedEditError(`"${folder}" is not a folder`);
   if (Deno.build.os !== "windows" && (mode(folder) & 0o222) === 0) {
-    throw refusal("its folder is read-only");
+    throw refusedEditError("its folder is read-only");
   }
 }
 
-export function planFile(env: Environment, work: FileWork, policy: Policy): Change {
-  const change: Change = { ...work, outcome: "unchanged" };
-  const [piece] = [...work.add, ...work.remove];
+export function planFile(env: Environment, edits: FileEdits, policy: Policy): Change {
+  const change: Change = { ...edits, outcome: "unchanged" };
+  const [piece] = [...edits.add, ...edits.remove];
   try {
     const vault = realPath(vaultPath(env));
-    const owned = piece?.channel === "skills" ? dirname(work.real) : work.real;
-    if (isWithin(work.real, vault) || isWithin(vault, owned)) {
-      throw refusal(`it overlaps the vault "${vault}"`);
+    const ownedPath = piece?.channel === "skills" ? dirname(edits.real) : edits.real;
+    if (isWithin(edits.real, vault) || isWithin(vault, ownedPath)) {
+      throw refusedEditError(`it overlaps the vault "${vault}"`);
     }
-    const info = statOf(work.real);
-    if (info && !info.isFile) throw refusal("it is not a regular file");
+    const info = statOf(edits.real);
+    if (info && !info.isFile) throw refusedEditError("it is not a regular file");
     if (info && info.size > LIMITS.configFile) {
-      throw refusal(`it is larger than ${LIMITS.configFile} bytes`);
+      throw refusedEditError(`it is larger than ${LIMITS.configFile} bytes`);
     }
-    change.before = readBytes(work.real);
-    const verdict = (piece?.type === "file" ? planWholeFile : planSharedFile)(
-      work,
+    change.before = readBytes(edits.real);
+    const planned = (piece?.type === "file" ? planWholeFile : planSharedFile)(
+      edits,
       change.before,
       policy,
     );
-    const mode = modeOf(work.real);
-    const lacksMode = mode !== undefined && verdict.executable && env.platform !== "windows" &&
+    const mode = modeOf(edits.real);
+    const lacksExecuteBit = mode !== undefined && planned.executable &&
+      env.platform !== "windows" &&
       (mode & 0o100) === 0;
     Object.assign(change, {
-      after: verdict.after,
+      after: planned.after,
       // Add the execute bit for the owner, and for the group and others if they have the read bit.
-      mode: lacksMode ? mode | 0o100 | (mode & 0o044) >> 2 : verdict.mode ?? mode,
-      executable: verdict.executable,
-      needsBackup: verdict.needsBackup,
+      mode: lacksExecuteBit ? mode | 0o100 | (mode & 0o044) >> 2 : planned.mode ?? mode,
+      executable: planned.executable,
+      needsBackup: planned.needsBackup,
     });
-    if (sameBytes(change.before, change.after) && !lacksMode) {
-      return verdict.skipped ? { ...change, outcome: "skipped", reason: verdict.skipped } : change;
+    if (sameBytes(change.before, change.after) && !lacksExecuteBit) {
+      return planned.skipped ? { ...change, outcome: "skipped", reason: planned.skipped } : change;
     }
-    checkWritable(work.real);
+    assertWritable(edits.real);
     return { ...change, outcome: "change" };
   } catch (error) {
     return { ...change, outcome: "refused", reason: redact(describeError(error)) };

@@ -26,31 +26,33 @@ export function enabledPlugin(host: Host, site: Site): string | undefined {
  * Writes or updates the bridge script, which the plugin's hooks use once it exists. Leaves the
  * script alone if `install` wrote it.
  */
-function keepBridge(env: Environment, executable: string): void {
+function refreshBridge(env: Environment, executable: string): void {
   const path = bridgePath(env);
   const text = renderBridge(env, executable);
-  const found = readText(path);
-  const isInstalled = found !== undefined &&
-    readReceipts(env).installations.some(({ pieces }) => pieces.some((one) => one.path === path));
-  if (found !== text && !isInstalled) writeAtomic(path, text, { newMode: 0o755 });
+  const currentText = readText(path);
+  const isManagedByInstall = currentText !== undefined &&
+    readReceipts(env).installations.some(({ pieces }) =>
+      pieces.some((piece) => piece.path === path)
+    );
+  if (currentText !== text && !isManagedByInstall) writeAtomic(path, text, { newMode: 0o755 });
 }
 
 /**
  * Runs when a host's plugin starts the MCP server, and refreshes the bridge script. Returns true if
  * the plugin's server is redundant, because `install` has also registered a server with the host.
  */
-export async function startPlugin(context: Context, id: string): Promise<boolean> {
+export async function startPlugin(context: Context, hostId: string): Promise<boolean> {
   const { env } = context;
   const executable = stableExecutable(env);
-  if (executable && env.platform !== "windows") keepBridge(env, executable);
-  const host = findHost(id);
+  if (executable && env.platform !== "windows") refreshBridge(env, executable);
+  const host = findHost(hostId);
   if (!host?.marketplace?.listsBothServers) return false;
   const site = await openSite(context, "global", env.home, executable ?? SERVER_NAME);
-  return host.artifacts(site).some((one) => {
-    if (one.channel !== "mcp" || one.type !== "entry") return false;
-    const entry = one.at.reduce(
+  return host.artifacts(site).some((artifact) => {
+    if (artifact.channel !== "mcp" || artifact.type !== "entry") return false;
+    const entry = artifact.at.reduce(
       (outer, key) => asFields(outer[key]),
-      readConfig(one.path, one.format),
+      readConfig(artifact.path, artifact.format),
     );
     // An entry counts only if its command can be run.
     const command = asText(entry.command);

@@ -58,9 +58,9 @@ export function readBackup({ backup }: FileReceipt): Uint8Array | undefined {
 }
 
 /** Writes `bytes` to a private, timestamped backup outside any repository, and returns its path. */
-export function backUp(env: Environment, path: string, bytes: Uint8Array, tag: string): string {
+export function backUp(env: Environment, path: string, bytes: Uint8Array, suffix: string): string {
   const time = new Date(env.now()).toISOString().replace(/[-:]/g, "");
-  const backup = statePath(env, "backup", `${path.split("/").at(-1)}.${time}.${tag}`);
+  const backup = statePath(env, "backup", `${path.split("/").at(-1)}.${time}.${suffix}`);
   writeAtomic(backup, bytes, { durable: true });
   return backup;
 }

@@ -7,7 +7,7 @@ import { readText, realPath } from "../system/files.ts";
 import { asFields, type Fields } from "../system/json.ts";
 import { redact } from "../text/redact.ts";
 import type { BackupReport } from "./backups.ts";
-import { diffOf } from "./diff.ts";
+import { maskedDiff } from "./diff.ts";
 import { addPiece } from "./editing.ts";
 import { parseConfig } from "./formats/checked.ts";
 import type { HostPlan, Plan } from "./plan.ts";
@@ -55,37 +55,37 @@ export const readConfig: ReadConfig = (path, format): Fields =>
   asFields(attempt(() => parseConfig(readText(path) ?? "", format)));
 
 /** Returns the text that a refused change would have added, for the user to paste by hand. */
-function snippetOf({ add }: Change): string | undefined {
+function manualSnippet({ add }: Change): string | undefined {
   return attempt(() =>
     add.reduce((text, piece) => piece.type === "file" ? "" : addPiece(text, piece), "")
   ) || undefined;
 }
 
 /** Returns what the user must still do for a channel to work, such as approving the hooks. */
-function stepsFor({ intent }: Plan, { host }: HostPlan, channel: Channel): string[] {
+function nextStepsFor({ intent }: Plan, { host }: HostPlan, channel: Channel): string[] {
   if (intent.remove) return [];
   const step = host.steps?.[channel];
-  const gates = channel === "hooks"
+  const blockers = channel === "hooks"
     ? [host.voids, host.gates].flatMap((find) => find?.(intent.site, readConfig) ?? [])
     : [];
-  const further = gates.filter(({ fix }) => !step?.includes(fix)).map(({ message, fix }) =>
+  const blockerSteps = blockers.filter(({ fix }) => !step?.includes(fix)).map(({ message, fix }) =>
     `${redact(message)}: ${fix}`
   );
-  return [...step ? [step] : [], ...further];
+  return [...step ? [step] : [], ...blockerSteps];
 }
 
 /**
  * Returns one row for each host and file, and one for each skipped artifact. A channel's next steps
  * are attached to the row of the channel's last file.
  */
-export function rowsOf(plan: Plan, applied: boolean): Row[] {
-  const pieces = Map.groupBy(
+export function buildReportRows(plan: Plan, applied: boolean): Row[] {
+  const piecesByFile = Map.groupBy(
     plan.hosts.flatMap(({ add, remove }) => [...add, ...remove]),
     ({ path }) => realPath(path),
   );
   const changes = new Map(plan.changes.map((change) => [
     change.real,
-    { change, diff: diffOf(change, pieces.get(change.real) ?? []) },
+    { change, diff: maskedDiff(change, piecesByFile.get(change.real) ?? []) },
   ]));
   return plan.hosts.flatMap((hostPlan) => {
     const { host: { id: host }, add, remove, omissions } = hostPlan;
@@ -94,14 +94,14 @@ export function rowsOf(plan: Plan, applied: boolean): Row[] {
       const { channel, path } = piece;
       if (rows.has(path)) continue;
       const { change, diff = "" } = changes.get(realPath(path)) ?? {};
-      const done = add.includes(piece) ? "installed" : "removed";
+      const appliedStatus = add.includes(piece) ? "installed" : "removed";
       const status = change?.outcome === "change"
-        ? (applied ? done : "preview")
+        ? (applied ? appliedStatus : "preview")
         : change?.outcome ?? "unchanged";
-      const snippet = change && status === "refused" ? snippetOf(change) : undefined;
+      const snippet = change && status === "refused" ? manualSnippet(change) : undefined;
       rows.set(path, { host, channel, path, status, diff, reason: change?.reason, snippet });
     }
-    const all = [
+    const hostRows = [
       ...rows.values(),
       ...omissions.map(({ channel, path = "", reason, paste }): Row => (
         { host, channel, path, status: "skipped", diff: "", reason, snippet: paste }
@@ -112,14 +112,14 @@ export function rowsOf(plan: Plan, applied: boolean): Row[] {
         [...add, ...omissions.filter(({ paste }) => paste)].map(({ channel }) => channel),
       )
     ) {
-      const row = all.findLast((row) =>
+      const row = hostRows.findLast((row) =>
         row.path === add.findLast((piece) =>
           piece.channel === channel
         )?.path
-      ) ?? all[0];
-      const steps = stepsFor(plan, hostPlan, channel);
+      ) ?? hostRows[0];
+      const steps = nextStepsFor(plan, hostPlan, channel);
       if (row && steps.length > 0) row.nextSteps = [...row.nextSteps ?? [], ...steps];
     }
-    return all;
+    return hostRows;
   });
 }

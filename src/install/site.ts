@@ -33,28 +33,28 @@ export function stableExecutable(
   const onPath = findPrograms(env, "carryover");
   if (!running) return onPath[0];
   const real = realPath(running);
-  const managed = [
+  const packageManagerLinks = [
     real.replace(/\/Cellar\/carryover\/[^/]+\/bin\//, "/bin/"),
     real.replace(/\/Cellar\/carryover\/[^/]+\//, "/opt/carryover/"),
     `${dirname(dirname(real))}/current/${basename(real)}`,
   ];
   // Shells set the variable `_` to the path of the command that they run.
-  const links = [...onPath, ...managed, running, env.variables._ ?? ""]
+  const links = [...onPath, ...packageManagerLinks, running, env.variables._ ?? ""]
     .filter((path) => path !== real && path.includes("/") && realPath(path) === real);
   const best = links[0] === undefined ? real : absolutePath(env, links[0]);
   return isRunnable(env, best) ? best : onPath[0];
 }
 
 /** Whether a file exists and holds any text besides carryover's block. */
-function isUsers(path: string): boolean {
+function hasUserContent(path: string): boolean {
   const text = statOf(path)?.isFile ? attempt(() => readText(path)) : undefined;
   return text !== undefined &&
     (attempt(() => removeBlock(text)) ?? text).trim() !== "";
 }
 
 /** Returns the root folder of a project install: `--product-root`, or the top of the checkout. */
-export function productRootOf(env: Environment, given: string | undefined): string {
-  const root = given ? absolutePath(env, given) : findCheckout(env, env.cwd).top;
+export function productRootOf(env: Environment, requestedRoot: string | undefined): string {
+  const root = requestedRoot ? absolutePath(env, requestedRoot) : findCheckout(env, env.cwd).top;
   if (!statOf(root)?.isDirectory) {
     throw new Failure("USAGE", `The product root "${root}" is not a folder`);
   }
@@ -70,11 +70,11 @@ export async function openSite(
   const { env } = context;
   if (scope === "global") {
     // Hosts start MCP servers with a reduced environment, so the entry must set a custom home.
-    const custom = env.carryoverHome === `${env.home}/.carryover`
+    const customHomeEnv = env.carryoverHome === `${env.home}/.carryover`
       ? undefined
       : { CARRYOVER_HOME: env.carryoverHome };
-    const server = { command: executable, args: ["mcp"], env: custom };
-    return { env, scope, local: false, root: env.home, server, isUsers };
+    const server = { command: executable, args: ["mcp"], env: customHomeEnv };
+    return { env, scope, local: false, root: env.home, server, isUsers: hasUserContent };
   }
   if (realPath(productRoot) === realPath(env.home)) {
     throw new Failure(
@@ -85,5 +85,5 @@ export async function openSite(
   const project = await projectAt(context, productRoot).catch(() => undefined);
   const server = { command: "carryover", args: ["mcp"] };
   const briefFile = project && statePath(env, "briefFile", project.id);
-  return { env, scope, local: true, root: productRoot, server, briefFile, isUsers };
+  return { env, scope, local: true, root: productRoot, server, briefFile, isUsers: hasUserContent };
 }

@@ -35,7 +35,7 @@ export interface Wording {
 }
 
 export const STAMP = `generated-by: carryover@${VERSION}`;
-const READ_PATH = "{{memoryDir}}/projects/<project id>/records/<kind>/<slug>.md";
+const RECORD_PATH_TEMPLATE = "{{memoryDir}}/projects/<project id>/records/<kind>/<slug>.md";
 
 const SKILL_TEXTS: Record<string, string> = {
   "carryover-memory": memorySkill,
@@ -43,17 +43,17 @@ const SKILL_TEXTS: Record<string, string> = {
 };
 export const SKILLS: readonly string[] = Object.keys(SKILL_TEXTS);
 
-function instructions(template: string, wording: Wording): string {
+function renderInstructions(template: string, wording: Wording): string {
   const { memoryDir = "~/.carryover/vault", skillsRoot = "~/.agents/skills" } = wording;
-  const list = wording.tools.map(({ name, description }) =>
+  const toolList = wording.tools.map(({ name, description }) =>
     `- \`${name}\`: ${description.split(/(?<=\.) /)[0]}`
   );
   const blocks = Object.entries({ kinds, cite, tools, when }).map((
     [name, text],
   ) => [name, text.trim()]);
   return fill(fill(template, Object.fromEntries(blocks)), {
-    list: list.join("\n"),
-    readPath: fill(READ_PATH, { memoryDir }),
+    list: toolList.join("\n"),
+    readPath: fill(RECORD_PATH_TEMPLATE, { memoryDir }),
     memoryDir,
     skillsRoot,
     version: VERSION,
@@ -61,11 +61,15 @@ function instructions(template: string, wording: Wording): string {
 }
 
 /** Renders a plugin as a single file, by inlining `bridge.js` in place of its import. */
-function plugin(source: string, { env, local }: Pick<Site, "env" | "local">, host = ""): string {
-  const shared = pluginBridge.replace(/^export (?:\{.*\n\n)?/gm, "")
+function renderPlugin(
+  source: string,
+  { env, local }: Pick<Site, "env" | "local">,
+  host = "",
+): string {
+  const sharedCode = pluginBridge.replace(/^export (?:\{.*\n\n)?/gm, "")
     .replace('"{{home}}"', () => JSON.stringify(local ? "" : env.carryoverHome));
-  const whole = source.replace(/^import .* from "\.\/bridge\.js";\n/m, () => shared);
-  return `// ${STAMP}\n${fill(whole, { host })}`;
+  const inlined = source.replace(/^import .* from "\.\/bridge\.js";\n/m, () => sharedCode);
+  return `// ${STAMP}\n${fill(inlined, { host })}`;
 }
 
 const DOCUMENTS: Partial<Record<TemplateName, string>> = {
@@ -88,12 +92,12 @@ export function render(
   content: Content,
   site: Pick<Site, "env" | "local" | "server">,
   wording: Wording,
-  stamped = true,
+  addsMarker = true,
 ): string {
   if ("json" in content) return `${JSON.stringify(content.json, null, 2)}\n`;
   const { template, frontMatter, values = {} } = content;
   const source = PLUGINS[template];
-  if (source) return plugin(source, site, values.host);
+  if (source) return renderPlugin(source, site, values.host);
   if (template === "cloud-note") return cloudNote;
   if (template === "sdk-snippet") {
     return fill(sdkSnippet, { command: JSON.stringify(site.server.command) });
@@ -101,12 +105,12 @@ export function render(
   if (template === "hook-script") {
     return `${site.env.platform === "windows" ? "" : "#!/bin/sh\n"}# ${STAMP}\n${values.command}\n`;
   }
-  const text = instructions(
+  const text = renderInstructions(
     DOCUMENTS[template] ?? SKILL_TEXTS[values.name ?? ""] ?? memorySkill,
     wording,
   );
   return (frontMatter ? `---\n${frontMatter}\n---\n` : "") + text +
-    (stamped ? `\n<!-- ${STAMP} -->\n` : "");
+    (addsMarker ? `\n<!-- ${STAMP} -->\n` : "");
 }
 
 /** Renders a script from `hooks/`, replacing its quoted placeholders with this machine's paths. */

@@ -21,54 +21,59 @@ const IN_BACKGROUND = /Command running in background with ID: ([\w-]+)/;
 /** Matches the last line of a command's output, such as "Exit code: 1". */
 const EXIT_CODE =
   /(?:^|\n)(?:Exit code: |No more output to read\. Shell \S+ exited with code )(-?\d+)\.?(?:\s*$|\n\n.*\n<truncation_notice>)/;
-const HEADING = /^Output from command in shell ([\w-]+).*\n/;
+const OUTPUT_HEADING = /^Output from command in shell ([\w-]+).*\n/;
 const NOT_RUN = /^(?:Tool '\w+' validation failed|Shell \S+ still has a running command)/;
 
 /** The tool calls seen so far in a session, so that later results can be matched to them. */
-interface Calls {
+interface CallTracker {
   /** The ids of the calls that ran a shell command. */
-  commands: Set<string>;
+  commandCalls: Set<string>;
   /** The calls that read a background shell's output or kill the shell, by call id. */
   polls: Map<string, { shell: string; kills: boolean }>;
   /** The id of the call that each shell is running in the background. */
-  running: Map<string, string>;
+  runningCallByShell: Map<string, string>;
 }
 
 /**
  * Converts a tool message to a result turn. If the message shows that a background command has
  * ended, also returns the final result of the call that started the command.
  */
-function toolTurns(message: Fields, text: string, idAndTime: IdAndTime, calls: Calls): Turn[] {
+function toolResultTurns(
+  message: Fields,
+  text: string,
+  idAndTime: IdAndTime,
+  calls: CallTracker,
+): Turn[] {
   const call = asText(message.tool_call_id);
   const extensions = asFields(asFields(message.metadata).extensions);
   const failed = asFields(extensions["chisel/tool_result_meta"]).success === false;
   const isStopped = asFields(extensions["chisel/tool_failure"]).reason === "Canceled";
-  const end = text.slice(-1000);
+  const outputTail = text.slice(-1000);
   const code = asText(asFields(asFields(extensions["chisel/terminal_output"]).exit).exit_code) ||
-    EXIT_CODE.exec(end)?.[1];
+    EXIT_CODE.exec(outputTail)?.[1];
   // Devin reports exit code -1 for a command that Devin itself has stopped.
-  const ended = (command: string, cancelled: boolean): Turn =>
-    commandTurn(idAndTime, command, text.replace(HEADING, ""), {
+  const commandEndTurn = (command: string, cancelled: boolean): Turn =>
+    commandTurn(idAndTime, command, text.replace(OUTPUT_HEADING, ""), {
       code,
       failed,
       unfinished: !code && !failed,
     }, { cancelled: cancelled || Number(code) < 0 });
-  if (calls.commands.has(call)) {
-    const shell = code ? undefined : IN_BACKGROUND.exec(end)?.[1];
-    if (shell) calls.running.set(shell, call);
-    else if (code) calls.running.delete(HEADING.exec(text)?.[1] ?? "");
-    return [ended(call, isStopped || NOT_RUN.test(text))];
+  if (calls.commandCalls.has(call)) {
+    const shell = code ? undefined : IN_BACKGROUND.exec(outputTail)?.[1];
+    if (shell) calls.runningCallByShell.set(shell, call);
+    else if (code) calls.runningCallByShell.delete(OUTPUT_HEADING.exec(text)?.[1] ?? "");
+    return [commandEndTurn(call, isStopped || NOT_RUN.test(text))];
   }
-  const own = resultTurn(idAndTime, call, !failed, text, { cancelled: isStopped });
+  const callResult = resultTurn(idAndTime, call, !failed, text, { cancelled: isStopped });
   const poll = calls.polls.get(call);
-  const command = poll && calls.running.get(poll.shell);
-  if (!command || !(code || (poll.kills && !failed))) return [own];
-  calls.running.delete(poll.shell);
-  return [own, ended(command, poll.kills)];
+  const command = poll && calls.runningCallByShell.get(poll.shell);
+  if (!command || !(code || (poll.kills && !failed))) return [callResult];
+  calls.runningCallByShell.delete(poll.shell);
+  return [callResult, commandEndTurn(command, poll.kills)];
 }
 
-function noteCalls(message: Fields, turns: Turn[], { commands, polls }: Calls): void {
-  for (const turn of turns) if (turn.type === "tool" && turn.command) commands.add(turn.call);
+function trackCalls(message: Fields, turns: Turn[], { commandCalls, polls }: CallTracker): void {
+  for (const turn of turns) if (turn.type === "tool" && turn.command) commandCalls.add(turn.call);
   for (const call of asList(message.tool_calls).map(asFields)) {
     const { name, arguments: input } = asFields(call.function ?? call);
     const shell = firstText(fieldsIn(input).shell_id);
@@ -76,7 +81,7 @@ function noteCalls(message: Fields, turns: Turn[], { commands, polls }: Calls): 
   }
 }
 
-function readMessage(message: Fields, id: string, created: unknown, calls: Calls): Reading {
+function readMessage(message: Fields, id: string, created: unknown, calls: CallTracker): Reading {
   const metadata = asFields(message.metadata);
   const idAndTime = { id, at: parseTime(metadata.created_at) ?? parseTime(created) };
   const text = textOf(message.content);
@@ -87,11 +92,11 @@ function readMessage(message: Fields, id: string, created: unknown, calls: Calls
       return metadata.is_user_input === false ? [] : promptTurns(text, idAndTime);
     case "assistant": {
       const turns = answerTurns(idAndTime, text, message.tool_calls);
-      noteCalls(message, turns, calls);
+      trackCalls(message, turns, calls);
       return turns;
     }
     case "tool":
-      return toolTurns(message, text, idAndTime, calls);
+      return toolResultTurns(message, text, idAndTime, calls);
     default:
       return undefined;
   }
@@ -101,27 +106,35 @@ function readMessage(message: Fields, id: string, created: unknown, calls: Calls
  * Reads the messages on the path from the tree's root to the node `head`. The other branches hold
  * undone messages, subagents' messages or duplicates.
  */
-function readChain(rows: Iterable<Fields>, head: unknown): Reading {
+function readActiveBranch(rows: Iterable<Fields>, head: unknown): Reading {
   const nodes = new Map<unknown, { parent: unknown; id: string }>();
-  const readings = new Map<string, Reading>();
-  const calls: Calls = { commands: new Set(), polls: new Map(), running: new Map() };
-  let last: unknown;
+  const turnsByMessageId = new Map<string, Reading>();
+  const calls: CallTracker = {
+    commandCalls: new Set(),
+    polls: new Map(),
+    runningCallByShell: new Map(),
+  };
+  let lastNodeId: unknown;
   for (const { node_id, parent_node_id, chat_message, created_at, metadata } of rows) {
     const message = fieldsIn(chat_message);
     const id = firstText(message.message_id) ?? asText(node_id);
-    nodes.set(last = node_id, { parent: parent_node_id, id });
+    nodes.set(lastNodeId = node_id, { parent: parent_node_id, id });
     // When Devin rebuilds a branch, it stores messages again under the same ids. Only the first row
     // of a message has the original timestamp.
-    if (readings.has(id)) continue;
-    const isScaffolding = fieldsIn(metadata).is_system_prefix;
-    readings.set(id, isScaffolding ? [] : readMessage(message, id, created_at, calls));
+    if (turnsByMessageId.has(id)) continue;
+    const isSystemPrefix = fieldsIn(metadata).is_system_prefix;
+    turnsByMessageId.set(id, isSystemPrefix ? [] : readMessage(message, id, created_at, calls));
   }
   const chain: string[] = [];
-  for (let key = nodes.has(head) ? head : last, node; (node = nodes.get(key)); key = node.parent) {
+  for (
+    let nodeId = nodes.has(head) ? head : lastNodeId, node;
+    (node = nodes.get(nodeId));
+    nodeId = node.parent
+  ) {
     chain.push(node.id);
-    nodes.delete(key);
+    nodes.delete(nodeId);
   }
-  return readEach(new Set(chain.reverse()), (id) => readings.get(id));
+  return readEach(new Set(chain.reverse()), (id) => turnsByMessageId.get(id));
 }
 
 function listSessions(database: Database): Conversation[] {
@@ -132,7 +145,7 @@ function listSessions(database: Database): Conversation[] {
     session: asText(id),
     cwd: firstText(working_directory),
     leftOut: hidden ? "it was deleted in the host" : undefined,
-    read: () => readChain(nodesOf(asText(id)), main_chain_id)?.concat(titleTurns(title)),
+    read: () => readActiveBranch(nodesOf(asText(id)), main_chain_id)?.concat(titleTurns(title)),
   }));
 }
 

@@ -7,13 +7,13 @@ import { commonReply, ROOMY } from "../shared/hooks/replies.ts";
 import { appData, xdgConfig } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
-export const home = (env: Environment): string =>
+export const devinHome = (env: Environment): string =>
   `${env.platform === "windows" ? appData(env) : xdgConfig(env)}/devin`;
 
 export const devinHooks: HookHost = {
   id: "devin",
   name: "Devin CLI and Devin Local",
-  folders: (env) => [home(env)],
+  folders: (env) => [devinHome(env)],
   dialect: {
     borrows: { from: ["claude"], variable: "DEVIN_PROJECT_DIR" },
     read: ({ cwd }, _event, { variables }) => ({

@@ -6,7 +6,7 @@ import { mcpEntry, ruleBlock, skills } from "../shared/install/artifact_builders
 import { commonNames } from "../shared/hooks/event_names.ts";
 import { sharedHooks } from "../shared/install/hook_registration.ts";
 import type { Host } from "../host.ts";
-import { devinHooks, home } from "./hooks.ts";
+import { devinHome, devinHooks } from "./hooks.ts";
 
 export const devinHost: Host = {
   ...devinHooks,
@@ -15,7 +15,7 @@ export const devinHost: Host = {
   mcp: { instructions: "unknown", roots: "unknown", client: /^devin/i },
   program: "devin",
   artifacts(site) {
-    const folder = site.local ? `${site.root}/.devin` : home(site.env);
+    const folder = site.local ? `${site.root}/.devin` : devinHome(site.env);
     const hooks = {
       host: "devin",
       // Devin has no event before a compaction. The event after a compaction works as well.

@@ -41,7 +41,7 @@ export const droidHost: Host = {
       darwin: "/Library/Application Support/Factory",
       windows: ["ProgramFiles", "Factory"],
     });
-    const managed = `${system}/settings.json`;
+    const managedSettings = `${system}/settings.json`;
     const folders = [site.env.home, projectTop(site)].map((top) => `${top}/.factory`);
     const hookFiles = folders.map((folder) =>
       exists(`${folder}/hooks.json`) ? `${folder}/hooks.json` : `${folder}/settings.json`
@@ -54,12 +54,12 @@ export const droidHost: Host = {
         "hooksDisabled",
         (path) => read(path, "jsonc").hooksDisabled,
       ),
-      ...offInLayers([...hookFiles, managed], "hooksDisabled", (path) => {
+      ...offInLayers([...hookFiles, managedSettings], "hooksDisabled", (path) => {
         const file = read(path, "jsonc");
         return (path.endsWith("/hooks.json") ? file : asFields(file.hooks)).hooksDisabled;
       }),
       ...offInLayers(
-        [managed],
+        [managedSettings],
         "allowManagedHooksOnly",
         (path) => read(path, "jsonc").allowManagedHooksOnly,
       ),

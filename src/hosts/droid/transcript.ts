@@ -14,22 +14,22 @@ import { basename } from "pathe";
 import { movable } from "../shared/folders.ts";
 
 /** Matches a block that Droid adds after a prompt to hold a file that the prompt mentions. */
-const MENTIONED = /^\s*Contents of [^\n]{1,1000}(?:\(lines|:\s*\n)/;
+const MENTIONED_FILE = /^\s*Contents of [^\n]{1,1000}(?:\(lines|:\s*\n)/;
 
-const EXITED = /^\[Process exited with code (-?\d+)\]$/gm;
+const EXIT_CODE_LINE = /^\[Process exited with code (-?\d+)\]$/gm;
 /** Matches the result of a background command that ended at once, or of a silent command. */
-const ENDED_WELL = /^(?:Background process completed \(PID|Command completed successfully$)/;
+const SUCCEEDED = /^(?:Background process completed \(PID|Command completed successfully$)/;
 /** Matches the result of a background or timed-out command. Droid never logs its exit code. */
-const NOT_ENDED = /^(?:Background process started|(?:Error: )?Command timed out after)/;
+const OUTCOME_UNKNOWN = /^(?:Background process started|(?:Error: )?Command timed out after)/;
 
 function readResult({ tool_use_id, is_error, content }: Fields, state: Fields): ToolResult {
   const output = textOf(content);
-  const code = [...output.matchAll(EXITED)].at(-1)?.[1];
+  const code = [...output.matchAll(EXIT_CODE_LINE)].at(-1)?.[1];
   const isCommand = takeCommand(state, tool_use_id) ||
     (code && output.trimEnd().endsWith(`${code}]`));
   if (!isCommand) return toolResult(tool_use_id, !is_error, output);
-  if (NOT_ENDED.test(output)) return ranCommand(tool_use_id, output, UNFINISHED);
-  const ending = is_error ? { code, failed: true } : byExitCode(ENDED_WELL.test(output) ? 0 : code);
+  if (OUTCOME_UNKNOWN.test(output)) return ranCommand(tool_use_id, output, UNFINISHED);
+  const ending = is_error ? { code, failed: true } : byExitCode(SUCCEEDED.test(output) ? 0 : code);
   return ranCommand(tool_use_id, output, ending);
 }
 
@@ -53,7 +53,9 @@ function readDroidRecord(record: Fields, state: Fields): Reading {
       if (visibility === "llm_only" || visibility === "user_only") return [];
       if (idAndTime.id?.startsWith("context-")) return [];
       const blocks = role === "user" && Array.isArray(content)
-        ? asList(content).filter((block, at) => at === 0 || !MENTIONED.test(textOf(block)))
+        ? asList(content).filter((block, index) =>
+          index === 0 || !MENTIONED_FILE.test(textOf(block))
+        )
         : content;
       const turns = readMessage(
         role,

@@ -12,7 +12,7 @@ import { hookMap, type HookSet, sharedHooks } from "../shared/install/hook_regis
  */
 export function extensionArtifacts(
   site: Site,
-  home: string,
+  hostHome: string,
   hooks: HookSet,
   server: Json,
 ): Artifact[] {
@@ -20,7 +20,7 @@ export function extensionArtifacts(
     const settings = `${site.root}/.${hooks.host}/settings.json`;
     return [...sharedHooks(site, hooks, settings, "jsonc"), mcpEntry(settings, "jsonc", server)];
   }
-  const folder = `${home}/extensions/carryover`;
+  const folder = `${hostHome}/extensions/carryover`;
   const manifest = {
     json: {
       name: "carryover",

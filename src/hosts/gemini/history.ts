@@ -11,7 +11,7 @@ import { filesIn } from "../shared/transcripts/source.ts";
 import { readJson } from "../shared/history/turn_builders.ts";
 import type { Conversation, History } from "../shared/history/store.ts";
 
-function sessionAt(path: string): Conversation {
+function openSessionFile(path: string): Conversation {
   const document = asFields(readJson(path));
   return {
     session: firstText(document.sessionId) ?? basename(path, ".json"),
@@ -23,11 +23,11 @@ function sessionAt(path: string): Conversation {
   };
 }
 
-const hashes = new Map<string, string>();
+const folderHashCache = new Map<string, string>();
 
-function hashOf(folder: string): string {
-  if (!hashes.has(folder)) hashes.set(folder, digest(folder, 64));
-  return hashes.get(folder) ?? "";
+function hashFolderPath(folder: string): string {
+  if (!folderHashCache.has(folder)) folderHashCache.set(folder, digest(folder, 64));
+  return folderHashCache.get(folder) ?? "";
 }
 
 /**
@@ -35,24 +35,27 @@ function hashOf(folder: string): string {
  * `.project_root` file, `<name>` is either a name listed in `projects.json` or the hash of the
  * working folder's path.
  */
-function foldersOf(path: string, _session: string, known: string[]): string[] {
-  const [project, home, name] = /^(.*)\/tmp\/([^/]+)(?=\/chats\/)/.exec(path) ?? [];
-  if (!project) return [];
-  const root = attempt(() => readText(`${project}/.project_root`))?.trim();
+function findWorkingFolders(path: string, _session: string, knownFolders: string[]): string[] {
+  const [projectDataFolder, geminiHome, name] = /^(.*)\/tmp\/([^/]+)(?=\/chats\/)/.exec(path) ?? [];
+  if (!projectDataFolder) return [];
+  const root = attempt(() => readText(`${projectDataFolder}/.project_root`))?.trim();
   if (root) return [root];
-  const listed = asFields(readState<Fields>(`${home}/projects.json`)?.projects);
-  return [...Object.keys(listed), ...known]
-    .filter((folder) => listed[folder] === name || hashOf(folder) === name).slice(0, 1);
+  const nameByFolder = asFields(readState<Fields>(`${geminiHome}/projects.json`)?.projects);
+  return [...Object.keys(nameByFolder), ...knownFolders]
+    .filter((folder) => nameByFolder[folder] === name || hashFolderPath(folder) === name).slice(
+      0,
+      1,
+    );
 }
 
 export const geminiHistory: History = {
-  foldersOf,
+  foldersOf: findWorkingFolders,
   stores: [{
     find: (env) =>
       filesIn(`${movable(env, "GEMINI_CLI_HOME", "")}/.gemini/tmp`, /\/chats\/.*\.json$/),
     pattern: /\/tmp\/[^/]+\/chats\/session-[^/]+\.json$/,
     opening: /^\W*"sessionId":\s*"[^"]*",\s*"projectHash"[^{}]*"messages"/,
     sameIds: true,
-    open: (path) => ({ conversations: [sessionAt(path)] }),
+    open: (path) => ({ conversations: [openSessionFile(path)] }),
   }],
 };

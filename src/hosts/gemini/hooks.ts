@@ -7,14 +7,15 @@ import { inFolder, movable } from "../shared/folders.ts";
 import type { EventNames } from "../shared/hooks/event_names.ts";
 import { type HookHost, NODE_PROCESSES } from "../host.ts";
 
-export const home = (env: Environment): string => `${movable(env, "GEMINI_CLI_HOME", "")}/.gemini`;
+export const geminiHome = (env: Environment): string =>
+  `${movable(env, "GEMINI_CLI_HOME", "")}/.gemini`;
 
 /** The name of the shell tool, in Gemini CLI and in Qwen Code. */
 export const SHELL_TOOL = "run_shell_command";
 
 // PreCompress is not registered, because Gemini CLI runs that hook and waits for it before every
 // request to the model.
-export const EVENTS: EventNames = {
+export const GEMINI_EVENT_NAMES: EventNames = {
   "session-start": "SessionStart",
   "prompt": "BeforeAgent",
   "pre-tool": "BeforeTool",
@@ -28,7 +29,7 @@ export const geminiHooks: HookHost = {
   name: "Gemini CLI",
   // Antigravity uses `~/.gemini` too, so the folder alone does not show that Gemini CLI is
   // installed.
-  folders: (env) => inFolder(home(env), "settings.json", "tmp", "extensions"),
+  folders: (env) => inFolder(geminiHome(env), "settings.json", "tmp", "extensions"),
   shell: { variables: ["GEMINI_CLI"], processes: NODE_PROCESSES },
   dialect: {
     read: ({ source, trigger, prompt }, event) => ({
@@ -43,7 +44,7 @@ export const geminiHooks: HookHost = {
     reply: (output, event) =>
       output.refusal
         ? JSON.stringify({ decision: "deny", reason: output.refusal })
-        : envelope(output, EVENTS[event] ?? ""),
+        : envelope(output, GEMINI_EVENT_NAMES[event] ?? ""),
     notices: true,
     refuses: true,
     cap: ROOMY,

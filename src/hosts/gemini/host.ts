@@ -4,9 +4,9 @@ import { extensionArtifacts } from "./extension.ts";
 import type { Host } from "../host.ts";
 import { ruleBlock, skills, switchedOff } from "../shared/install/artifact_builders.ts";
 import { TIMEOUT_SECONDS } from "../shared/install/hook_registration.ts";
-import { geminiLayers } from "./settings_files.ts";
+import { geminiSettingsFiles } from "./settings_files.ts";
 import { negated, offInLayers, whereverStarted } from "../shared/install/hook_switches.ts";
-import { EVENTS, geminiHooks, home, SHELL_TOOL } from "./hooks.ts";
+import { GEMINI_EVENT_NAMES, geminiHome, geminiHooks, SHELL_TOOL } from "./hooks.ts";
 
 export const geminiHost: Host = {
   ...geminiHooks,
@@ -17,9 +17,9 @@ export const geminiHost: Host = {
   program: "gemini",
   withPrompt: (prompt) => ["gemini", "-i", prompt],
   artifacts: (site) => [
-    ...extensionArtifacts(site, home(site.env), {
+    ...extensionArtifacts(site, geminiHome(site.env), {
       host: "gemini",
-      events: EVENTS,
+      events: GEMINI_EVENT_NAMES,
       // The brief is delivered with the first prompt, so SessionStart is hooked only for `/clear`.
       // In a headless run, Gemini CLI would prepend SessionStart's output to the prompt, and would
       // drop that whole message when the session is resumed.
@@ -40,20 +40,25 @@ export const geminiHost: Host = {
   ],
   steps: { mcp: "Trust the folder in Gemini CLI; headless runs offer MCP tools only with --yolo." },
   gates: (site, read) =>
-    whereverStarted(site, (start) => {
-      const files = geminiLayers(site.env, "Gemini Cli", home(site.env), `${start}/.gemini`);
-      const config = (path: string) => asFields(read(path, "jsonc").hooksConfig);
+    whereverStarted(site, (startFolder) => {
+      const files = geminiSettingsFiles(
+        site.env,
+        "Gemini Cli",
+        geminiHome(site.env),
+        `${startFolder}/.gemini`,
+      );
+      const hooksConfigIn = (path: string) => asFields(read(path, "jsonc").hooksConfig);
       return [
         ...offInLayers(
           files,
           "hooksConfig.enabled = false",
-          (path) => negated(config(path).enabled),
+          (path) => negated(hooksConfigIn(path).enabled),
         ),
         // Gemini CLI merges the `disabled` lists of all the settings files.
         ...switchedOff(
           files,
           '"carryover" under hooksConfig.disabled',
-          (path) => asTexts(config(path).disabled).includes("carryover"),
+          (path) => asTexts(hooksConfigIn(path).disabled).includes("carryover"),
         ),
       ];
     }),

@@ -7,18 +7,27 @@ import { systemFolder } from "../shared/install/hook_switches.ts";
  * Returns the paths of the settings files, lowest precedence first. `name` is the host's name, such
  * as "Gemini Cli", from which the host derives its environment variables and its system folder.
  */
-export function geminiLayers(env: Environment, name: string, ...folders: string[]): string[] {
+export function geminiSettingsFiles(
+  env: Environment,
+  name: string,
+  ...folders: string[]
+): string[] {
   const words = name.split(" ");
-  const [prefix, plain] = [words.join("_").toUpperCase(), words.join("-").toLowerCase()];
-  const usual = systemFolder(env, {
-    linux: `/etc/${plain}`,
+  const [variablePrefix, folderName] = [
+    words.join("_").toUpperCase(),
+    words.join("-").toLowerCase(),
+  ];
+  const defaultSystemFolder = systemFolder(env, {
+    linux: `/etc/${folderName}`,
     darwin: `/Library/Application Support/${words.join("")}`,
-    windows: ["ProgramData", plain],
+    windows: ["ProgramData", folderName],
   });
-  const system = env.variables[`${prefix}_SYSTEM_SETTINGS_PATH`] || `${usual}/settings.json`;
+  const systemSettings = env.variables[`${variablePrefix}_SYSTEM_SETTINGS_PATH`] ||
+    `${defaultSystemFolder}/settings.json`;
   return [
-    env.variables[`${prefix}_SYSTEM_DEFAULTS_PATH`] || `${dirname(system)}/system-defaults.json`,
+    env.variables[`${variablePrefix}_SYSTEM_DEFAULTS_PATH`] ||
+    `${dirname(systemSettings)}/system-defaults.json`,
     ...folders.map((folder) => `${folder}/settings.json`),
-    system,
+    systemSettings,
   ];
 }

@@ -17,12 +17,12 @@ const TIMED_OUT = "Command was automatically cancelled";
 const NOT_RUN =
   /^(?:Command was cancelled by user|Tool execution (?:blocked|(?:for "[^"]*" )?denied)|params\b)/;
 /** Matches one of the `Name: value` lines that follow the output of a finished command. */
-const TRAILER = /^(Exit Code|Signal|Background PIDs|Process Group PGID): (.*)$/;
+const TRAILER_LINE = /^(Exit Code|Signal|Background PIDs|Process Group PGID): (.*)$/;
 
-function trailerOf(text: string): Map<string, string> {
+function parseTrailer(text: string): Map<string, string> {
   const trailer = new Map<string, string>();
   for (const line of text.slice(-2000).split("\n").reverse()) {
-    const [, name, value = ""] = TRAILER.exec(line) ?? [];
+    const [, name, value = ""] = TRAILER_LINE.exec(line) ?? [];
     if (!name || trailer.has(name)) break;
     trailer.set(name, value);
   }
@@ -44,7 +44,7 @@ export function readShellResult(
   const [, pid] = IN_BACKGROUND.exec(text) ?? [];
   if (pid) return startedJob(state, pid, call);
   if (NOT_RUN.test(text)) return cancelledCall(call);
-  const trailer = trailerOf(text);
+  const trailer = parseTrailer(text);
   const code = trailer.get("Exit Code");
   if (failed) return ranCommand(call, text, { failed });
   const hasSignal = /^(?!0$|\(none\)$)./.test(trailer.get("Signal") ?? "");
@@ -63,9 +63,9 @@ export function readProcessList(list: string, idAndTime: IdAndTime, state: Field
   return list.split(/^- \[PID /m).flatMap((item) => {
     const [, pid] = /^(\d+)\] EXITED: /.exec(item) ?? [];
     if (!pid) return [];
-    const ending = item.slice(item.lastIndexOf("`"));
-    const code = /^` \(Exit Code: (-?\d+)\)/.exec(ending)?.[1];
-    const isKilled = ending.includes("(Signal: ");
+    const afterCommand = item.slice(item.lastIndexOf("`"));
+    const code = /^` \(Exit Code: (-?\d+)\)/.exec(afterCommand)?.[1];
+    const isKilled = afterCommand.includes("(Signal: ");
     return endedJob(state, pid, idAndTime, isKilled ? "killed" : byExitCode(code));
   });
 }

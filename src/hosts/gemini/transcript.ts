@@ -27,24 +27,25 @@ import {
 } from "../shared/transcripts/turns.ts";
 import { attempt } from "../../system/errors.ts";
 import { readText } from "../../system/files.ts";
-import { home } from "./hooks.ts";
+import { geminiHome } from "./hooks.ts";
 
 /**
  * The fixed reply to a compaction summary, which Gemini CLI logs as if the model had written it.
  */
-const ACKNOWLEDGED = "Got it. Thanks for the additional context!";
+const SUMMARY_ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!";
 
 /** Matches the placeholder for an interrupted answer, and the notices of an interruption. */
-const CUT_OFF = /^(?:\[The previous response was interrupted|Request cancelled\.$|\[API Error)/;
+const INTERRUPTION_NOTICE =
+  /^(?:\[The previous response was interrupted|Request cancelled\.$|\[API Error)/;
 /** Matches messages that have the user's role but were written by Gemini CLI. */
-const HOST_MADE =
+const HOST_GENERATED_PROMPT =
   /^(?:<session_context>|System: Potential loop detected|Background execution update:|Here is (?:a summary of changes in )?the user's editor context)/;
-const OWN_COMMAND = /^I ran the following shell command:\n```sh\n([^]*?)\n```\n/;
+const USER_SHELL_COMMAND = /^I ran the following shell command:\n```sh\n([^]*?)\n```\n/;
 /** Captures text that the user typed during a turn, without the instructions that follow it. */
-const STEERING = /^User (?:steering update|hints):\n<user_input>\n([^]*?)\n<\/user_input>/;
+const MID_TURN_PROMPT = /^User (?:steering update|hints):\n<user_input>\n([^]*?)\n<\/user_input>/;
 
 /** Returns the tool output or error text in a message's `functionResponse` parts. */
-export function responseIn(parts: unknown): string {
+export function functionResponseText(parts: unknown): string {
   return [parts].flat().flatMap((part) => {
     const { output, error } = asFields(asFields(asFields(part).functionResponse).response);
     return firstText(output, error) ?? [];
@@ -52,7 +53,7 @@ export function responseIn(parts: unknown): string {
 }
 
 /** Returns a compaction's summary, without the model's reasoning that precedes the summary. */
-export function snapshotIn(text: string): string | undefined {
+export function extractStateSnapshot(text: string): string | undefined {
   return /<state_snapshot>([^]*?)(?:<\/state_snapshot>|$)/.exec(text)?.[1];
 }
 
@@ -60,9 +61,12 @@ export function snapshotIn(text: string): string | undefined {
  * Returns the response to one call. The call's `result` may also hold the responses to all the
  * other calls of the same batch.
  */
-function responseTo({ id, result, resultDisplay }: Fields): string {
-  const own = asList(result).filter((part) => asFields(asFields(part).functionResponse).id === id);
-  return responseIn(own.length > 0 ? own : result) || asText(resultDisplay);
+function responseTextOfCall({ id, result, resultDisplay }: Fields): string {
+  const matchingParts = asList(result).filter((part) =>
+    asFields(asFields(part).functionResponse).id === id
+  );
+  return functionResponseText(matchingParts.length > 0 ? matchingParts : result) ||
+    asText(resultDisplay);
 }
 
 function readResult(
@@ -77,8 +81,8 @@ function readResult(
   const ok = status === "success" && !output.startsWith("Plan rejected");
   if (!tool.asks) return toolResult(tool.call, ok, output);
   const questions = asList(asFields(args).questions);
-  const given = asFields(parseJson(output.replace(/\s*<hook_context>[^]*/, ""))).answers;
-  const answers = Object.entries(asFields(given)).map(([index, answer]) => ({
+  const answersByIndex = asFields(parseJson(output.replace(/\s*<hook_context>[^]*/, ""))).answers;
+  const answers = Object.entries(asFields(answersByIndex)).map(([index, answer]) => ({
     question: firstText(asFields(questions[Number(index)]).question),
     answer: asText(answer),
   }));
@@ -89,7 +93,7 @@ function readCall(call: Fields, idAndTime: IdAndTime, state: Fields): Turn[] {
   const tool = toolCall(call.id, call.name, call.args);
   const turn: Turn = { ...idAndTime, type: "tool", ...tool };
   if (!/^(?:success|error|cancelled)$/.test(asText(call.status))) return [turn];
-  const output = responseTo(call);
+  const output = responseTextOfCall(call);
   return [
     turn,
     { ...idAndTime, type: "result", ...readResult(tool, call, output, state) },
@@ -101,13 +105,13 @@ function readCall(call: Fields, idAndTime: IdAndTime, state: Fields): Turn[] {
  * Returns the user's prompt in a message, if there is one. When Gemini CLI has added files or notes
  * to `content`, `displayContent` holds the text as typed.
  */
-function promptIn({ type, displayContent, content }: Fields, idAndTime: IdAndTime = {}): Turn[] {
+function readPrompt({ type, displayContent, content }: Fields, idAndTime: IdAndTime = {}): Turn[] {
   const text = type === "user" && textOf(content);
-  if (text === false || HOST_MADE.test(text)) return [];
-  const [, command] = OWN_COMMAND.exec(text) ?? [];
+  if (text === false || HOST_GENERATED_PROMPT.test(text)) return [];
+  const [, command] = USER_SHELL_COMMAND.exec(text) ?? [];
   if (command) return [{ ...idAndTime, type: "user", text: `!${command}`, via: "shell" }];
-  const [, steering] = STEERING.exec(text) ?? [];
-  if (steering) return [{ ...idAndTime, type: "user", text: steering, via: "queued" }];
+  const [, midTurnPrompt] = MID_TURN_PROMPT.exec(text) ?? [];
+  if (midTurnPrompt) return [{ ...idAndTime, type: "user", text: midTurnPrompt, via: "queued" }];
   return promptTurns(textOf(displayContent) || text, idAndTime);
 }
 
@@ -122,24 +126,24 @@ function isContinuation({ displayContent, content }: Fields): boolean {
   return sent === "Please continue." || !(/^\/|@/.test(typed) || sent.includes(typed));
 }
 
-function summaryIn({ type, displayContent, content }: Fields): string | undefined {
-  return type === "user" && !displayContent ? snapshotIn(textOf(content)) : undefined;
+function compactionSummaryOf({ type, displayContent, content }: Fields): string | undefined {
+  return type === "user" && !displayContent ? extractStateSnapshot(textOf(content)) : undefined;
 }
 
-const markOf = (prompt: Turn[]): string =>
+const promptChecksum = (prompt: Turn[]): string =>
   checksum(prompt.map((turn) => "text" in turn && turn.text).join());
 
 function readMessage(message: Fields, state: Fields): Reading {
   const idAndTime = { id: firstText(message.id), at: parseTime(message.timestamp) };
   const text = textOf(message.content);
-  const cutOff: Turn[] = CUT_OFF.test(text)
+  const interruption: Turn[] = INTERRUPTION_NOTICE.test(text)
     ? [{ ...idAndTime, type: "turn-end", interrupted: true }]
     : [];
-  if (/^(?:info|warning|error)$/.test(asText(message.type))) return cutOff;
+  if (/^(?:info|warning|error)$/.test(asText(message.type))) return interruption;
   if ((message.type !== "user" && message.type !== "gemini") || !("content" in message)) {
     return undefined;
   }
-  const summary = summaryIn(message);
+  const summary = compactionSummaryOf(message);
   state.last = idAndTime.id;
   // After a compaction summary, the log repeats the messages that were kept, until the next
   // `$patch` record. `state.copying` makes the reader skip those duplicates.
@@ -147,16 +151,16 @@ function readMessage(message: Fields, state: Fields): Reading {
     Object.assign(state, { copying: true, summary: checksum(summary) });
     return [{ type: "compacted" }, { ...idAndTime, type: "summary", text: summary }];
   }
-  if (state.copying || text === ACKNOWLEDGED) return [];
+  if (state.copying || text === SUMMARY_ACKNOWLEDGEMENT) return [];
   if (message.type === "user") {
-    const prompt = promptIn(message, idAndTime);
-    if (state.prompt === markOf(prompt) && isContinuation(message)) return [];
-    if (prompt.length > 0) state.prompt = markOf(prompt);
+    const prompt = readPrompt(message, idAndTime);
+    if (state.prompt === promptChecksum(prompt) && isContinuation(message)) return [];
+    if (prompt.length > 0) state.prompt = promptChecksum(prompt);
     return prompt;
   }
   const calls = asList(message.toolCalls)
     .flatMap((call) => readCall(asFields(call), idAndTime, state));
-  if (cutOff.length > 0) return [...calls, ...cutOff];
+  if (interruption.length > 0) return [...calls, ...interruption];
   return [{ ...idAndTime, type: "agent", text }, ...calls];
 }
 
@@ -165,24 +169,29 @@ function readMessage(message: Fields, state: Fields): Reading {
  * holds nothing that was read before. Old messages may have new ids in the list, so if the last id
  * is missing, the position is found by the checksum of the last prompt.
  */
-function firstUnread(messages: Fields[], state: Fields): number | undefined {
+function firstUnreadIndex(messages: Fields[], state: Fields): number | undefined {
   // Read the last message again, because its tool calls may have finished since.
-  const last = messages.findLastIndex(({ id }) => id !== undefined && id === state.last);
-  if (last >= 0) return last;
-  const prompts = messages.map((message) => markOf(promptIn(message)));
-  const known = state.prompt ? prompts.lastIndexOf(asText(state.prompt)) : -1;
-  if (known < 0) return undefined;
-  const next = prompts.findIndex((mark, at) => at > known && mark !== markOf([]));
-  return next < 0 ? messages.length : next;
+  const lastReadIndex = messages.findLastIndex(({ id }) => id !== undefined && id === state.last);
+  if (lastReadIndex >= 0) return lastReadIndex;
+  const checksums = messages.map((message) => promptChecksum(readPrompt(message)));
+  const lastPromptIndex = state.prompt ? checksums.lastIndexOf(asText(state.prompt)) : -1;
+  if (lastPromptIndex < 0) return undefined;
+  const nextPromptIndex = checksums.findIndex((candidate, index) =>
+    index > lastPromptIndex && candidate !== promptChecksum([])
+  );
+  return nextPromptIndex < 0 ? messages.length : nextPromptIndex;
 }
 
 /** Reads the new messages in a list that replaces the whole conversation. */
-function readList(list: unknown, state: Fields): Reading {
+function readMessageList(list: unknown, state: Fields): Reading {
   const messages = asList(list).map(asFields);
-  const snapshot = messages.findLast((message) => summaryIn(message) !== undefined);
-  const from = firstUnread(messages, state) ?? (snapshot && state.prompt ? messages.length : 0);
-  const unread = messages.filter((message, at) =>
-    message === snapshot ? checksum(summaryIn(message) ?? "") !== state.summary : at >= from
+  const snapshot = messages.findLast((message) => compactionSummaryOf(message) !== undefined);
+  const startIndex = firstUnreadIndex(messages, state) ??
+    (snapshot && state.prompt ? messages.length : 0);
+  const unread = messages.filter((message, index) =>
+    message === snapshot
+      ? checksum(compactionSummaryOf(message) ?? "") !== state.summary
+      : index >= startIndex
   );
   const turns = readAll(
     unread,
@@ -195,7 +204,7 @@ function readList(list: unknown, state: Fields): Reading {
 export function readGeminiRecord(record: Fields, state: Fields): Reading {
   if ("projectHash" in record) {
     const background = (record.kind ?? "main") !== "main";
-    const turns = readList(record.messages, state);
+    const turns = readMessageList(record.messages, state);
     state.hasHeader = true;
     return turns && [
       { type: "about", session: firstText(record.sessionId), background },
@@ -207,8 +216,8 @@ export function readGeminiRecord(record: Fields, state: Fields): Reading {
   if ("$set" in record) {
     const { messages, summary } = asFields(record.$set);
     // A cursor saved by an earlier release of carryover does not record which messages were read.
-    const isPlaced = messages && (state.hasHeader || state.last);
-    const turns = isPlaced ? readList(messages, state) : [];
+    const canResumeList = messages && (state.hasHeader || state.last);
+    const turns = canResumeList ? readMessageList(messages, state) : [];
     return turns && [...turns, ...titleTurns(summary)];
   }
   if (!("$patch" in record)) return readMessage(record, state);
@@ -218,7 +227,7 @@ export function readGeminiRecord(record: Fields, state: Fields): Reading {
 
 export const transcripts: Transcripts = {
   form: "lines",
-  find: (env) => filesIn(`${home(env)}/tmp`, /\/chats\/.*\.jsonl$/),
+  find: (env) => filesIn(`${geminiHome(env)}/tmp`, /\/chats\/.*\.jsonl$/),
   describe: (path) => ({
     cwd: attempt(() => readText(`${path.split("/chats/")[0]}/.project_root`))?.trim(),
     parent: /\/chats\/([^/]+)\/[^/]+$/.exec(path)?.[1],

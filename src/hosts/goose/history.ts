@@ -22,7 +22,7 @@ import { openRows, optionalColumns, rowsBySession, rowsOf } from "../shared/hist
 import { commandTurn, fieldsIn, readEach, resultTurn } from "../shared/history/turn_builders.ts";
 import type { Conversation, History } from "../shared/history/store.ts";
 
-function folder(env: Environment): string {
+function sessionsFolder(env: Environment): string {
   if (env.variables.GOOSE_PATH_ROOT) return `${movable(env, "GOOSE_PATH_ROOT", "")}/data/sessions`;
   return env.platform === "windows"
     ? `${appData(env)}/Block/goose/data/sessions`
@@ -36,11 +36,11 @@ const TIMED_OUT = /(?:^|\n\n)Command timed out(?: after \d+ seconds)?$/m;
  * Converts a tool request or response block to turns. `commandCalls` collects the ids of the calls
  * that ran a shell command.
  */
-function toolTurns(block: Fields, idAndTime: IdAndTime, commands: Set<string>): Turn[] {
+function toolTurns(block: Fields, idAndTime: IdAndTime, commandCalls: Set<string>): Turn[] {
   if (block.type === "toolRequest") {
     const { name, arguments: input } = asFields(asFields(block.toolCall).value);
     const call = toolCall(block.id, name, input);
-    if (call.command) commands.add(call.call);
+    if (call.command) commandCalls.add(call.call);
     return [{ ...idAndTime, type: "tool", ...call }];
   }
   if (block.type !== "toolResponse") return [];
@@ -49,7 +49,7 @@ function toolTurns(block: Fields, idAndTime: IdAndTime, commands: Set<string>): 
   const output = firstText(error, asFields(error).message) ?? textOf(content);
   const cancelled = DECLINED.test(output);
   const failed = status === "error" || !!isError || cancelled;
-  if (!commands.has(asText(block.id))) {
+  if (!commandCalls.has(asText(block.id))) {
     return [resultTurn(idAndTime, block.id, !failed, output, { cancelled })];
   }
   // Goose releases that log no exit code report success even for a failed command.
@@ -59,16 +59,19 @@ function toolTurns(block: Fields, idAndTime: IdAndTime, commands: Set<string>): 
 }
 
 /** Reads one message, from either the database or a JSONL file. */
-function readMessage({ role, content, created, metadata }: Fields, commands: Set<string>): Reading {
+function readMessage(
+  { role, content, created, metadata }: Fields,
+  commandCalls: Set<string>,
+): Reading {
   if (!Array.isArray(content) || (role !== "user" && role !== "assistant")) return undefined;
   if (asFields(metadata).userVisible === false) return [];
   const blocks = asList(content).map(asFields);
   const text = textOf(blocks.filter(({ type }) => type === "text"));
   const idAndTime = { at: parseTime(created) };
-  const said: Turn[] = role === "user"
+  const textTurns: Turn[] = role === "user"
     ? promptTurns(text.replace(/<info-msg>[^]*<\/info-msg>/, ""), idAndTime)
     : [{ ...idAndTime, type: "agent", text }];
-  return [...said, ...blocks.flatMap((block) => toolTurns(block, idAndTime, commands))];
+  return [...textTurns, ...blocks.flatMap((block) => toolTurns(block, idAndTime, commandCalls))];
 }
 
 /**
@@ -77,23 +80,32 @@ function readMessage({ role, content, created, metadata }: Fields, commands: Set
  * session that Goose migrated is stored only once.
  */
 function readMessages(messages: Iterable<Fields>): Reading {
-  let last: unknown;
-  let place = 0;
-  const commands = new Set<string>();
+  let previousCreated: unknown;
+  let indexInSecond = 0;
+  const commandCalls = new Set<string>();
   return readEach(messages, (message) => {
-    place = message.created === last ? place + 1 : 0;
-    last = message.created;
-    return readMessage(message, commands)?.map((turn) => ({ ...turn, id: String(place) }));
+    indexInSecond = message.created === previousCreated ? indexInSecond + 1 : 0;
+    previousCreated = message.created;
+    return readMessage(message, commandCalls)?.map((turn) => ({
+      ...turn,
+      id: String(indexInSecond),
+    }));
   });
 }
 
 function listSessions(database: Database): Conversation[] {
-  const later = ["name", "description", "user_set_name", "session_type", "parent_session_id"];
-  const columns = optionalColumns(database, "sessions", ...later);
+  const newerColumns = [
+    "name",
+    "description",
+    "user_set_name",
+    "session_type",
+    "parent_session_id",
+  ];
+  const columns = optionalColumns(database, "sessions", ...newerColumns);
   const rows = rowsOf(database, `SELECT id, working_dir, ${columns} FROM sessions`);
-  const rowsIn = rowsBySession(database, "messages");
+  const messageRowsOf = rowsBySession(database, "messages");
   function* messagesOf(session: string): Generator<Fields> {
-    for (const { role, content_json, created_timestamp, metadata_json } of rowsIn(session)) {
+    for (const { role, content_json, created_timestamp, metadata_json } of messageRowsOf(session)) {
       const content = parseShallow(asText(content_json));
       yield { role, content, created: created_timestamp, metadata: fieldsIn(metadata_json) };
     }
@@ -117,7 +129,7 @@ function listSessions(database: Database): Conversation[] {
   }));
 }
 
-function readFile(path: string): Reading {
+function readSessionFile(path: string): Reading {
   let header: Fields | undefined;
   function* messages(): Generator<Fields> {
     for (const { text = "", closed } of readLines(path, 0)) {
@@ -133,15 +145,15 @@ function readFile(path: string): Reading {
 
 export const gooseHistory: History = {
   stores: [{
-    find: (env) => [`${folder(env)}/sessions.db`].filter(exists),
+    find: (env) => [`${sessionsFolder(env)}/sessions.db`].filter(exists),
     pattern: /goose\/(?:data\/)?sessions\/sessions\.db$/,
     database: true,
     open: (path, deadline) => openRows(path, deadline, listSessions),
   }, {
-    find: (env) => filesIn(folder(env), /^\/[^/]+\.jsonl$/),
+    find: (env) => filesIn(sessionsFolder(env), /^\/[^/]+\.jsonl$/),
     pattern: /goose\/(?:data\/)?sessions\/[^/]+\.jsonl$/,
     open: (path) => ({
-      conversations: [{ session: basename(path, ".jsonl"), read: () => readFile(path) }],
+      conversations: [{ session: basename(path, ".jsonl"), read: () => readSessionFile(path) }],
     }),
   }],
 };

@@ -5,13 +5,13 @@ import { SILENT } from "../shared/hooks/replies.ts";
 import { appData, xdgConfig } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
-export const home = (env: Environment): string =>
+export const gooseHome = (env: Environment): string =>
   env.platform === "windows" ? `${appData(env)}/Block/goose/config` : `${xdgConfig(env)}/goose`;
 
 export const gooseHooks: HookHost = {
   id: "goose",
   name: "Goose",
-  folders: (env) => [home(env)],
+  folders: (env) => [gooseHome(env)],
   shell: { variables: ["GOOSE_TERMINAL"], processes: ["goose", "goosed"] },
   dialect: {
     ...SILENT,

@@ -13,7 +13,7 @@ import {
 import { commonNames } from "../shared/hooks/event_names.ts";
 import { hookMap } from "../shared/install/hook_registration.ts";
 import type { Host } from "../host.ts";
-import { gooseHooks, home } from "./hooks.ts";
+import { gooseHome, gooseHooks } from "./hooks.ts";
 
 export const gooseHost: Host = {
   ...gooseHooks,
@@ -34,7 +34,7 @@ export const gooseHost: Host = {
     }),
     site.local
       ? skip("mcp", "Goose has no project-level config")
-      : mcpEntry(`${home(site.env)}/config.yaml`, "yaml", {
+      : mcpEntry(`${gooseHome(site.env)}/config.yaml`, "yaml", {
         type: "stdio",
         name: SERVER_NAME,
         enabled: true,
@@ -43,7 +43,7 @@ export const gooseHost: Host = {
         envs: site.server.env ?? {},
         timeout: 300,
       }, "extensions"),
-    ruleBlock(`${site.local ? site.root : home(site.env)}/AGENTS.md`),
+    ruleBlock(`${site.local ? site.root : gooseHome(site.env)}/AGENTS.md`),
     ...skills(site),
   ],
   gates: ({ env }, read) =>

@@ -16,14 +16,14 @@ const rulesFiles = (site: Site): string[] =>
   inFolder(rulesFolder(site), "AGENTS.override.md", "AGENTS.md");
 
 /** Returns the version of the `grok` on PATH, if that is an npm package with a 0.x version. */
-function earlyVersion(env: Environment): string | undefined {
+function findPreV1Version(env: Environment): string | undefined {
   const [program] = findPrograms(env, "grok");
   if (!program) return undefined;
-  const packages = [
+  const packageFolders = [
     `${dirname(realPath(program))}/..`,
     `${dirname(program)}/node_modules/@vibe-kit/grok-cli`,
   ];
-  return packages.map((folder) => readState<Fields>(`${folder}/package.json`) ?? {})
+  return packageFolders.map((folder) => readState<Fields>(`${folder}/package.json`) ?? {})
     .filter(({ name }) => /grok/.test(asText(name)))
     .map(({ version }) => asText(version)).find((version) => version.startsWith("0."));
 }
@@ -32,15 +32,19 @@ function earlyVersion(env: Environment): string | undefined {
  * Reports a 0.x release of grok-cli, which reads nothing that carryover installs. A 0.x release
  * uses the same settings file as later releases, but has no `grok.db`.
  */
-function tooOld({ env }: Site, read: ReadConfig): Gate[] {
-  const version = earlyVersion(env);
+function checkForPreV1Release({ env }: Site, read: ReadConfig): Gate[] {
+  const version = findPreV1Version(env);
   const { baseURL, models } = read(`${env.home}/.grok/user-settings.json`, "json");
-  const looksEarly = (baseURL || Array.isArray(models)) && !exists(`${env.home}/.grok/grok.db`);
-  if (!version && !looksEarly) return [];
-  const which = version
+  const hasPreV1Settings = (baseURL || Array.isArray(models)) &&
+    !exists(`${env.home}/.grok/grok.db`);
+  if (!version && !hasPreV1Settings) return [];
+  const messageSubject = version
     ? `release ${version}`
     : "its settings are those of a release before 1, which";
-  return [{ message: `${which} reads none of our files`, fix: "npm install --global grok-dev" }];
+  return [{
+    message: `${messageSubject} reads none of our files`,
+    fix: "npm install --global grok-dev",
+  }];
 }
 
 export const grokCliHost: Host = {
@@ -50,13 +54,13 @@ export const grokCliHost: Host = {
   mcp: { instructions: "unknown", roots: "unknown" },
   artifacts(site) {
     const path = `${site.root}/.grok/user-settings.json`;
-    const rest = [
+    const rulesAndSkills = [
       ruleInWinner(site, rulesFiles(site), `${rulesFolder(site)}/AGENTS.md`),
       ...skills(site),
     ];
     if (site.local) {
       const reason = "grok-cli reads hooks and servers from the user's settings only";
-      return [skip("hooks", reason), skip("mcp", reason), ...rest];
+      return [skip("hooks", reason), skip("mcp", reason), ...rulesAndSkills];
     }
     const events = commonNames("session-start", "prompt", "post-tool", "stop", "session-end");
     const value = {
@@ -73,9 +77,9 @@ export const grokCliHost: Host = {
         also: { "post-tool": "PostToolUseFailure" },
       }, path),
       { channel: "mcp", type: "item", path, format: "json", at: ["mcp", "servers"], value },
-      ...rest,
+      ...rulesAndSkills,
     ];
   },
   firstMatch: (site) => [rulesFiles(site)],
-  voids: tooOld,
+  voids: checkForPreV1Release,
 };

@@ -5,13 +5,13 @@ import { commonReply } from "../shared/hooks/replies.ts";
 import { inFolder, movable } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
-export const home = (env: Environment): string => movable(env, "GROK_HOME", ".grok");
+export const grokHome = (env: Environment): string => movable(env, "GROK_HOME", ".grok");
 
 export const grokHooks: HookHost = {
   id: "grok",
   name: "Grok Build",
   // grok-cli uses `~/.grok` too, so the folder alone does not show that Grok Build is installed.
-  folders: (env) => inFolder(home(env), "config.toml", "sessions"),
+  folders: (env) => inFolder(grokHome(env), "config.toml", "sessions"),
   // Only the value 1 counts. Users set GROK_AGENT to other values to choose an agent definition.
   shell: { variables: ["GROK_AGENT=1"], processes: ["grok"] },
   dialect: {
@@ -32,5 +32,5 @@ export const grokHooks: HookHost = {
     compaction: "pre-compact",
   },
   locateTranscript: (env, session, folder) =>
-    `${home(env)}/sessions/${encodeURIComponent(folder)}/${session}/updates.jsonl`,
+    `${grokHome(env)}/sessions/${encodeURIComponent(folder)}/${session}/updates.jsonl`,
 };

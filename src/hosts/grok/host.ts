@@ -3,7 +3,7 @@ import { mcpEntry, ownFile, ruleFile, skills } from "../shared/install/artifact_
 import { commonNames } from "../shared/hooks/event_names.ts";
 import { hookMap } from "../shared/install/hook_registration.ts";
 import type { Host } from "../host.ts";
-import { grokHooks, home } from "./hooks.ts";
+import { grokHome, grokHooks } from "./hooks.ts";
 
 export const grokHost: Host = {
   ...grokHooks,
@@ -11,7 +11,7 @@ export const grokHost: Host = {
   evidence: { hooks: "docs", mcp: "docs", rules: "docs", skills: "docs" },
   mcp: { instructions: "yes", roots: "unknown", client: /^grok/i },
   artifacts(site) {
-    const folder = site.local ? `${site.root}/.grok` : home(site.env);
+    const folder = site.local ? `${site.root}/.grok` : grokHome(site.env);
     const hooks = hookMap(site, {
       host: "grok",
       events: commonNames("session-start", "post-tool", "stop", "pre-compact", "session-end"),

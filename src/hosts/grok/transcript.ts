@@ -26,12 +26,12 @@ import {
 import { basename, dirname } from "pathe";
 import { attempt } from "../../system/errors.ts";
 import { readState, readText } from "../../system/files.ts";
-import { home } from "./hooks.ts";
+import { grokHome } from "./hooks.ts";
 
 /** Tool names for the ACP call kinds that are enough to tell what a call does. */
-const KINDS = new Map([["execute", "shell"], ["edit", "edit"], ["delete", "delete"]]);
+const TOOL_NAME_BY_KIND = new Map([["execute", "shell"], ["edit", "edit"], ["delete", "delete"]]);
 /** Matches the updates that hold no message or action: first ACP's, then Grok Build's own. */
-const BOOKKEEPING = new RegExp(
+const IGNORED_UPDATES = new RegExp(
   "^(?:agent_thought_chunk|(?:available_commands|current_mode|config_option|session_info|usage)_update|" +
     "(?:auto|hooks?|image|memory|model|plugins?|response|scheduled_task|session|subagent)_\\w+|" +
     "diff_review|retry_state|feedback_request|relay_sync_status|last_turn_summary|monitor_event|" +
@@ -41,13 +41,13 @@ const BOOKKEEPING = new RegExp(
 
 function readCall(update: Fields, at: number | undefined): Turn[] {
   const { toolCallId, kind, title, rawInput, locations } = update;
-  const name = KINDS.get(asText(kind)) ?? /^[\w.-]+$/.exec(asText(title))?.[0] ?? kind;
+  const name = TOOL_NAME_BY_KIND.get(asText(kind)) ?? /^[\w.-]+$/.exec(asText(title))?.[0] ?? kind;
   const input = { files: locations, ...asFields(rawInput) };
   return [{ at, type: "tool", ...toolCall(toolCallId, name, input) }];
 }
 
 /** Returns the final result of a background task, if its notice or poll shows that it ended. */
-function readTask(task: unknown, at: number | undefined, state: Fields): Turn[] {
+function readBackgroundTask(task: unknown, at: number | undefined, state: Fields): Turn[] {
   const { task_id, exit_code, signal, status, explicitly_killed, output } = asFields(task);
   if (explicitly_killed || status === "cancelled") {
     return endedJob(state, task_id, { at }, "killed");
@@ -59,8 +59,8 @@ function readTask(task: unknown, at: number | undefined, state: Fields): Turn[] 
 
 function readResult({ toolCallId, status, content, rawOutput }: Fields, state: Fields): ToolResult {
   const raw = asFields(rawOutput);
-  const shown = textOf(asList(content).map((item) => asFields(item).content));
-  const text = firstText(shown, raw.output_for_prompt, raw.output, rawOutput);
+  const displayedText = textOf(asList(content).map((item) => asFields(item).content));
+  const text = firstText(displayedText, raw.output_for_prompt, raw.output, rawOutput);
   const [code, failed] = [raw.exit_code ?? raw.exitCode, status === "failed"];
   if (!takeCommand(state, toolCallId) && code === undefined) {
     return toolResult(toolCallId, !failed, text);
@@ -71,16 +71,16 @@ function readResult({ toolCallId, status, content, rawOutput }: Fields, state: F
   return ranCommand(toolCallId, text, failed ? { code, failed } : byExitCode(code));
 }
 
-function readOutcome(update: Fields, at: number | undefined, state: Fields): Turn[] {
+function readFinishedCall(update: Fields, at: number | undefined, state: Fields): Turn[] {
   if (update.status !== "completed" && update.status !== "failed") return [];
   // Skip the "started" result of a background task. `task_backgrounded` has already recorded the
   // start, and a short task may have ended since.
   if (takeNote(state, `detached ${asText(update.toolCallId)}`) !== undefined) return [];
   const { Result, MultiResult } = asFields(update.rawOutput);
-  const polled = [Result, ...asList(asFields(MultiResult).results)];
+  const polledTasks = [Result, ...asList(asFields(MultiResult).results)];
   return [
     { at, type: "result", ...readResult(update, state) },
-    ...polled.flatMap((task) => readTask(task, at, state)),
+    ...polledTasks.flatMap((task) => readBackgroundTask(task, at, state)),
   ];
 }
 
@@ -95,9 +95,9 @@ function readPrompt(
   const id = typeof meta.promptIndex === "number" ? `prompt ${meta.promptIndex}` : undefined;
   const typed = firstText(meta.displayText) ?? text;
   // Keep trailing white space, because another chunk of the prompt may follow.
-  const space = typed.slice(typed.trimEnd().length);
+  const trailingSpace = typed.slice(typed.trimEnd().length);
   return promptTurns(typed, { id, at }, "user_query")
-    .map((turn) => turn.type === "user" ? { ...turn, text: turn.text + space } : turn);
+    .map((turn) => turn.type === "user" ? { ...turn, text: turn.text + trailingSpace } : turn);
 }
 
 function readGrokUpdate(record: Fields, state: Fields): Reading {
@@ -110,34 +110,36 @@ function readGrokUpdate(record: Fields, state: Fields): Reading {
     ...[record, params, update, content].map((part) => asFields(asFields(part)._meta)),
   ) as Fields;
   const at = parseTime(record.timestamp ?? meta.agentTimestampMs);
-  const run = `${kind}${asText(meta.promptIndex)}${meta.hideFromScrollback ? " hidden" : ""}`;
-  const continues = state.last === run;
-  state.last = run;
+  const chunkGroup = `${kind}${asText(meta.promptIndex)}${
+    meta.hideFromScrollback ? " hidden" : ""
+  }`;
+  const continues = state.last === chunkGroup;
+  state.last = chunkGroup;
   switch (kind) {
     case "user_message_chunk":
       return readPrompt(textOf(content), meta, at, continues);
     case "agent_message_chunk":
       return [{ at, type: "agent", text: textOf(content), continues }];
     case "tool_call":
-      return [...noteCommands(state, readCall(update, at)), ...readOutcome(update, at, state)];
+      return [...noteCommands(state, readCall(update, at)), ...readFinishedCall(update, at, state)];
     case "tool_call_update":
-      return readOutcome(update, at, state);
+      return readFinishedCall(update, at, state);
     case "task_backgrounded":
       keepNote(state, `detached ${asText(update.tool_call_id)}`, "");
       return [{ at, type: "result", ...startedJob(state, update.task_id, update.tool_call_id) }];
     case "task_completed":
-      return readTask(update.task_snapshot, at, state);
+      return readBackgroundTask(update.task_snapshot, at, state);
     case "plan":
       return [{ at, type: "todos", items: asList(update.entries).map(todoOf), whole: true }];
     case "rewind_marker":
       return [{ at, type: "undo", to: `prompt ${asText(update.target_prompt_index)}` }];
     default:
-      return BOOKKEEPING.test(kind) ? [] : undefined;
+      return IGNORED_UPDATES.test(kind) ? [] : undefined;
   }
 }
 
 /** Reads the title that the host keeps in a file beside the transcript. */
-function besideGrok(path: string): Turn[] {
+function readTitleFromSummary(path: string): Turn[] {
   const { generated_title, session_summary } = readState<Fields>(`${dirname(path)}/summary.json`) ??
     {};
   return titleTurns(firstText(generated_title, session_summary));
@@ -145,7 +147,7 @@ function besideGrok(path: string): Turn[] {
 
 export const transcripts: Transcripts = {
   form: "lines",
-  find: (env) => filesIn(`${home(env)}/sessions`, /\/updates\.jsonl$/),
+  find: (env) => filesIn(`${grokHome(env)}/sessions`, /\/updates\.jsonl$/),
   describe(path) {
     const [session, project] = [dirname(path), dirname(dirname(path))];
     const summary = readState<Fields>(`${session}/summary.json`) ?? {};
@@ -163,7 +165,7 @@ export const transcripts: Transcripts = {
       parent: firstText(summary.parent_session_id),
     };
   },
-  beside: besideGrok,
+  beside: readTitleFromSummary,
   read: readGrokUpdate,
   forks: true,
 };

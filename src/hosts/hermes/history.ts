@@ -7,12 +7,12 @@ import { hermesHooks } from "./hooks.ts";
 import type { Reading } from "../shared/transcripts/source.ts";
 import { titleTurns } from "../shared/transcripts/turns.ts";
 import { openRows, optionalColumns, rowsBySession, rowsOf } from "../shared/history/database.ts";
-import { messageReader } from "./messages.ts";
+import { createMessageReader } from "./messages.ts";
 import { fieldsIn, readEach } from "../shared/history/turn_builders.ts";
 import type { Conversation, History } from "../shared/history/store.ts";
 
 /** Columns of `sessions` that the database of an older Hermes release may lack. */
-const LATER_COLUMNS = [
+const NEWER_COLUMNS = [
   "source",
   "parent_session_id",
   "ended_at",
@@ -23,7 +23,7 @@ const LATER_COLUMNS = [
   "git_branch",
   "git_repo_root",
 ];
-const RESET =
+const RESET_END_REASONS =
   /^(?:session_reset|session_switch|new_session|idle|daily|suspended|resume_pending_expired)$/;
 /**
  * How long before its parent ends a session may start and still count as the parent's successor.
@@ -35,15 +35,15 @@ const OVERLAP_SECONDS = 1;
  * runs in the folder of Hermes's gateway process instead.
  */
 const LOCAL_SOURCES = /^(?:cli|tui|acp)$/;
-const STATED_FOLDER = /^User home directory: .*\nCurrent working directory: (.+)/m;
+const CWD_IN_SYSTEM_PROMPT = /^User home directory: .*\nCurrent working directory: (.+)/m;
 
-type Relation = "subagent" | "continuation" | "branch" | "reset";
+type RelationToParent = "subagent" | "continuation" | "branch" | "reset";
 
 /**
  * Classifies how a session came from its parent. A continuation (after a compaction) inherits the
  * `_…_from` markers of its parent, so a marker counts only if it names the direct parent.
  */
-function relationOf(row: Fields, parent: Fields): Relation {
+function relationToParent(row: Fields, parent: Fields): RelationToParent {
   const { _delegate_from, _branched_from, _reset_from } = fieldsIn(row.model_config);
   if (_delegate_from === parent.id) return "subagent";
   if (_branched_from === parent.id) return "branch";
@@ -52,48 +52,56 @@ function relationOf(row: Fields, parent: Fields): Relation {
   if (parent.end_reason === "compression") return "continuation";
   if (row.source === "subagent") return "subagent";
   if (parent.end_reason === "branched") return "branch";
-  return RESET.test(asText(parent.end_reason)) ? "reset" : "subagent";
+  return RESET_END_REASONS.test(asText(parent.end_reason)) ? "reset" : "subagent";
 }
 
 /**
  * Returns a local session's working folder from its model config or system prompt. Some Hermes
  * releases leave the `cwd` column empty for command-line sessions.
  */
-function statedFolder(
+function cwdFromConfigOrPrompt(
   database: Database,
   { id, source, model_config }: Fields,
 ): string | undefined {
   if (!LOCAL_SOURCES.test(asText(source))) return undefined;
   const columns = optionalColumns(database, "sessions", "system_prompt", "system_prompt_hash");
-  const [own = {}] = rowsOf(database, `SELECT ${columns} FROM sessions WHERE id = ?`, asText(id));
-  const hash = firstText(own.system_prompt_hash);
-  const [shared] = hash
+  const [sessionRow = {}] = rowsOf(
+    database,
+    `SELECT ${columns} FROM sessions WHERE id = ?`,
+    asText(id),
+  );
+  const hash = firstText(sessionRow.system_prompt_hash);
+  const [sharedPromptRow] = hash
     ? rowsOf(database, "SELECT prompt FROM system_prompts WHERE hash = ?", hash)
     : [];
-  const prompt = firstText(shared?.prompt, own.system_prompt) ?? "";
-  return firstText(fieldsIn(model_config).cwd, STATED_FOLDER.exec(prompt)?.[1]?.trim());
+  const prompt = firstText(sharedPromptRow?.prompt, sessionRow.system_prompt) ?? "";
+  return firstText(fieldsIn(model_config).cwd, CWD_IN_SYSTEM_PROMPT.exec(prompt)?.[1]?.trim());
 }
 
 function listSessions(database: Database): Conversation[] {
-  const columns = optionalColumns(database, "sessions", ...LATER_COLUMNS);
+  const columns = optionalColumns(database, "sessions", ...NEWER_COLUMNS);
   const rows = rowsOf(database, `SELECT id, started_at, ${columns} FROM sessions`);
   const byId = new Map(rows.map((row) => [row.id, row]));
   const folders = new Map(rows.map((row) => [
     row,
-    firstText(row.cwd, row.git_repo_root) ?? statedFolder(database, row),
+    firstText(row.cwd, row.git_repo_root) ?? cwdFromConfigOrPrompt(database, row),
   ]));
   const messagesOf = rowsBySession(database, "messages");
   const parentOf = (row: Fields): Fields | undefined => byId.get(row.parent_session_id);
   return rows.map((row) => {
     const session = asText(row.id);
-    const line = [row];
-    const relations: Relation[] = [];
-    for (let next = parentOf(row); next && !line.includes(next); next = parentOf(next)) {
-      relations.push(relationOf(line.at(-1) ?? row, next));
-      line.push(next);
+    const ancestry = [row];
+    const relations: RelationToParent[] = [];
+    for (
+      let ancestor = parentOf(row);
+      ancestor && !ancestry.includes(ancestor);
+      ancestor = parentOf(ancestor)
+    ) {
+      relations.push(relationToParent(ancestry.at(-1) ?? row, ancestor));
+      ancestry.push(ancestor);
     }
-    const cwd = firstText(...line.map((member) => folders.get(member)));
-    const parent = relations[0] === "reset" ? undefined : firstText(line[1]?.id);
+    const cwd = firstText(...ancestry.map((member) => folders.get(member)));
+    const parent = relations[0] === "reset" ? undefined : firstText(ancestry[1]?.id);
     return {
       session,
       cwd,
@@ -103,7 +111,7 @@ function listSessions(database: Database): Conversation[] {
       scripted: row.source === "cron" && "scheduled",
       leftOut: cwd ? undefined : "it has no folder, and may be a personal chat",
       read(): Reading {
-        const read = messageReader();
+        const read = createMessageReader();
         // A continuation or a branch starts with duplicates of its parent's rows. Reading the
         // parent first makes the reader skip them.
         if (parent) readEach(messagesOf(parent), read);

@@ -6,7 +6,7 @@ import { readTool } from "../shared/hooks/tool_input.ts";
 import { localAppData, movable } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
-export const home = (env: Environment): string =>
+export const hermesHome = (env: Environment): string =>
   env.platform === "windows" && !env.variables.HERMES_HOME
     ? `${localAppData(env)}/hermes`
     : movable(env, "HERMES_HOME", ".hermes");
@@ -14,12 +14,12 @@ export const home = (env: Environment): string =>
 export const hermesHooks: HookHost = {
   id: "hermes",
   name: "Hermes Agent",
-  folders: (env) => [home(env)],
+  folders: (env) => [hermesHome(env)],
   shell: { variables: ["HERMES_SESSION_ID"] },
   dialect: {
     read(payload) {
       const { user_message, assistant_response, status = "ok", ...extra } = asFields(payload.extra);
-      const isGood = status === "ok" || status === "success";
+      const succeeded = status === "ok" || status === "success";
       return {
         prompt: firstText(user_message),
         answer: firstText(assistant_response),
@@ -27,7 +27,7 @@ export const hermesHooks: HookHost = {
           ...payload,
           tool_use_id: extra.tool_call_id,
           tool_response: extra.result,
-          error: isGood ? undefined : firstText(extra.error_message) ?? " ",
+          error: succeeded ? undefined : firstText(extra.error_message) ?? " ",
           is_interrupt: status === "blocked" || status === "cancelled",
         }),
       };

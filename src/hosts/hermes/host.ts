@@ -3,7 +3,7 @@ import type { Host, Site } from "../host.ts";
 import { inFolder } from "../shared/folders.ts";
 import { mcpEntry, ruleInWinner, skills, skip } from "../shared/install/artifact_builders.ts";
 import { sharedHooks, TIMEOUT_SECONDS } from "../shared/install/hook_registration.ts";
-import { hermesHooks, home } from "./hooks.ts";
+import { hermesHome, hermesHooks } from "./hooks.ts";
 
 const rulesFiles = ({ root }: Site): string[] =>
   inFolder(
@@ -45,17 +45,17 @@ export const hermesHost: Host = {
             flat: true,
             handler: (command) => ({ command, timeout: TIMEOUT_SECONDS }),
           },
-          `${home(site.env)}/config.yaml`,
+          `${hermesHome(site.env)}/config.yaml`,
           "yaml",
         ),
-        mcpEntry(`${home(site.env)}/config.yaml`, "yaml", site.server, "mcp_servers"),
+        mcpEntry(`${hermesHome(site.env)}/config.yaml`, "yaml", site.server, "mcp_servers"),
         skip("rules", "Hermes reads rule files from the project only"),
-        ...skills(site, `${home(site.env)}/skills`),
+        ...skills(site, `${hermesHome(site.env)}/skills`),
       ],
   firstMatch: (site) => site.local ? [rulesFiles(site)] : [],
   steps: { hooks: "Hermes skips each hook until you approve it: start hermes in a terminal once." },
   extension: {
-    root: (env) => `${home(env)}/skills`,
+    root: (env) => `${hermesHome(env)}/skills`,
     template: "skill",
     skillsFolder: true,
     citations: false,

@@ -5,12 +5,12 @@ import { commonReply, ROOMY } from "../shared/hooks/replies.ts";
 import { movable } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
-export const home = (env: Environment): string => movable(env, "JUNIE_HOME", ".junie");
+export const junieHome = (env: Environment): string => movable(env, "JUNIE_HOME", ".junie");
 
 export const junieHooks: HookHost = {
   id: "junie",
   name: "JetBrains Junie",
-  folders: (env) => [home(env)],
+  folders: (env) => [junieHome(env)],
   shell: { variables: ["JUNIE_SHIM_PATH"] },
   dialect: {
     // The payload's `cwd` is Junie's home folder, not the project. Junie discards the output of

@@ -10,9 +10,9 @@ import {
 } from "../shared/install/artifact_builders.ts";
 import { commonNames } from "../shared/hooks/event_names.ts";
 import { sharedHooks } from "../shared/install/hook_registration.ts";
-import { home, junieHooks } from "./hooks.ts";
+import { junieHome, junieHooks } from "./hooks.ts";
 
-const guidelines = ({ root }: Site): string[] =>
+const rulesFiles = ({ root }: Site): string[] =>
   inFolder(root, ".junie/AGENTS.md", "AGENTS.md", ".junie/guidelines.md");
 
 export const junieHost: Host = {
@@ -26,18 +26,18 @@ export const junieHost: Host = {
       ? [
         skip("hooks", "Junie ignores a project's hooks"),
         mcpEntry(`${site.root}/.junie/mcp/mcp.json`, "json", site.server),
-        ruleInWinner(site, guidelines(site), `${site.root}/AGENTS.md`),
+        ruleInWinner(site, rulesFiles(site), `${site.root}/AGENTS.md`),
         ...skills(site, `${site.root}/.junie/skills`),
       ]
       : [
         ...sharedHooks(
           site,
           { host: "junie", events: commonNames("session-start", "prompt", "stop", "session-end") },
-          `${home(site.env)}/config.json`,
+          `${junieHome(site.env)}/config.json`,
         ),
-        mcpEntry(`${home(site.env)}/mcp/mcp.json`, "json", site.server),
-        ruleBlock(`${home(site.env)}/AGENTS.md`),
+        mcpEntry(`${junieHome(site.env)}/mcp/mcp.json`, "json", site.server),
+        ruleBlock(`${junieHome(site.env)}/AGENTS.md`),
         ...skills(site),
       ],
-  firstMatch: (site) => site.local ? [guidelines(site)] : [],
+  firstMatch: (site) => site.local ? [rulesFiles(site)] : [],
 };

@@ -4,12 +4,12 @@ import { opencodeDialect } from "../opencode/dialect.ts";
 import { xdgConfig, xdgData } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
-export const home = (env: Environment): string => `${xdgConfig(env)}/kilo`;
+export const kiloHome = (env: Environment): string => `${xdgConfig(env)}/kilo`;
 
 export const kiloHooks: HookHost = {
   id: "kilo",
   name: "Kilo CLI",
-  folders: (env) => [home(env), `${xdgData(env)}/kilo`, `${env.home}/.kilo`],
+  folders: (env) => [kiloHome(env), `${xdgData(env)}/kilo`, `${env.home}/.kilo`],
   // The user's own terminal in Kilo's app inherits this variable too.
   shell: { variablesOffTerminal: ["KILO"] },
   dialect: opencodeDialect,

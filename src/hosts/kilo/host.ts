@@ -4,14 +4,14 @@ import { opencodeArtifacts } from "../opencode/artifacts.ts";
 import type { Host, Site } from "../host.ts";
 import { inFolder } from "../shared/folders.ts";
 import { ruleFile, skills } from "../shared/install/artifact_builders.ts";
-import { home, kiloHooks } from "./hooks.ts";
+import { kiloHome, kiloHooks } from "./hooks.ts";
 
 /**
  * Returns the path of the project's Kilo config file, without the `.json` or `.jsonc` extension.
  */
-function projectConfig({ root }: Site): string {
-  const atTop = inFolder(root, "kilo.json", "kilo.jsonc").some(exists);
-  return atTop ? `${root}/kilo` : `${root}/.kilo/kilo`;
+function projectConfigStem({ root }: Site): string {
+  const isInProjectRoot = inFolder(root, "kilo.json", "kilo.jsonc").some(exists);
+  return isInProjectRoot ? `${root}/kilo` : `${root}/.kilo/kilo`;
 }
 
 export const kiloHost: Host = {
@@ -24,8 +24,8 @@ export const kiloHost: Host = {
   withPrompt: (prompt) => ["kilo", "--prompt", prompt],
   artifacts: (site) => [
     ...site.local
-      ? opencodeArtifacts(site, "kilo", `${site.root}/.kilo`, projectConfig(site))
-      : opencodeArtifacts(site, "kilo", home(site.env), `${home(site.env)}/kilo`),
+      ? opencodeArtifacts(site, "kilo", `${site.root}/.kilo`, projectConfigStem(site))
+      : opencodeArtifacts(site, "kilo", kiloHome(site.env), `${kiloHome(site.env)}/kilo`),
     ruleFile(`${site.root}/.kilo/rules/carryover.md`),
     ...skills(site),
   ],

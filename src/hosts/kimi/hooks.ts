@@ -6,15 +6,15 @@ import { movable } from "../shared/folders.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
 import type { HookHost } from "../host.ts";
 
-export const home = (env: Environment): string => movable(env, "KIMI_CODE_HOME", ".kimi-code");
+export const kimiHome = (env: Environment): string => movable(env, "KIMI_CODE_HOME", ".kimi-code");
 /** The transcript's path within a session's folder. Subagents have their folders beside `main`. */
-export const TRANSCRIPT = "/agents/main/wire.jsonl";
+export const MAIN_TRANSCRIPT_SUFFIX = "/agents/main/wire.jsonl";
 
 export const kimiHooks: HookHost = {
   id: "kimi",
   name: "Kimi Code CLI",
   aliases: ["kimi-code"],
-  folders: (env) => [home(env)],
+  folders: (env) => [kimiHome(env)],
   shell: { processes: ["kimi-code", "kimi"], knownByProcess: true, knownByTranscript: true },
   dialect: {
     read: ({ prompt }) => ({ prompt: textOf(prompt) || undefined }),
@@ -27,10 +27,10 @@ export const kimiHooks: HookHost = {
     compaction: "pre-compact",
   },
   locateTranscript(env, session) {
-    const sessions = `${home(env)}/sessions`;
+    const sessions = `${kimiHome(env)}/sessions`;
     const folder = listNames(sessions).map((name) => `${sessions}/${name}/${session}`).find(
       exists,
     );
-    return folder && folder + TRANSCRIPT;
+    return folder && folder + MAIN_TRANSCRIPT_SUFFIX;
   },
 };

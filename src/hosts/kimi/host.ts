@@ -6,18 +6,24 @@ import type { Gate, Host, ReadConfig, Site } from "../host.ts";
 import { mcpEntry, ruleBlock, skills, skip } from "../shared/install/artifact_builders.ts";
 import { commonName } from "../shared/hooks/event_names.ts";
 import { hookCommand, TIMEOUT_SECONDS } from "../shared/install/hook_registration.ts";
-import { home, kimiHooks } from "./hooks.ts";
+import { kimiHome, kimiHooks } from "./hooks.ts";
 
-const configPath = ({ env }: Site): string => `${home(env)}/config.toml`;
+const configPath = ({ env }: Site): string => `${kimiHome(env)}/config.toml`;
 
-const EVENTS: HookEvent[] = ["session-start", "prompt", "stop", "pre-compact", "session-end"];
-const HOOK_KEYS = ["event", "matcher", "command", "timeout"];
-const EVENT_NAMES =
+const HOOKED_EVENTS: HookEvent[] = [
+  "session-start",
+  "prompt",
+  "stop",
+  "pre-compact",
+  "session-end",
+];
+const VALID_HOOK_KEYS = ["event", "matcher", "command", "timeout"];
+const VALID_EVENT_NAMES =
   /^(?:(?:Pre|Post)(?:ToolUse|Compact)|(?:PostToolUse|Stop)Failure|Permission(?:Request|Result)|UserPrompt(?:Submit|Queued)|(?:Turn|Task)Started|Stop|Interrupt|Session(?:Start|End|Heartbeat)|Subagent(?:Start|Stop)|Notification)$/;
 
-function hooks(site: Site): Artifact[] {
+function hookArtifacts(site: Site): Artifact[] {
   if (site.local) return [skip("hooks", "Kimi Code runs the hooks in the home folder only")];
-  return EVENTS.map((event) => ({
+  return HOOKED_EVENTS.map((event) => ({
     channel: "hooks",
     type: "item",
     path: configPath(site),
@@ -33,23 +39,24 @@ function hooks(site: Site): Artifact[] {
 }
 
 /** Returns why Kimi Code would reject a `[[hooks]]` entry, or undefined if the entry is valid. */
-function faultIn(hook: Fields): string | undefined {
+function describeHookProblem(hook: Fields): string | undefined {
   const { event, command, timeout = 1 } = hook;
-  const unknown = Object.keys(hook).find((key) => !HOOK_KEYS.includes(key));
-  if (unknown) return `the unknown key "${unknown}"`;
-  if (!EVENT_NAMES.test(asText(event))) return `the unknown event "${asText(event)}"`;
+  const unknownKey = Object.keys(hook).find((key) => !VALID_HOOK_KEYS.includes(key));
+  if (unknownKey) return `the unknown key "${unknownKey}"`;
+  if (!VALID_EVENT_NAMES.test(asText(event))) return `the unknown event "${asText(event)}"`;
   if (!firstText(command)) return "no command";
-  const isTimely = Number.isInteger(timeout) && Number(timeout) >= 1 && Number(timeout) <= 600;
-  return isTimely ? undefined : "a timeout that is not from 1 to 600";
+  const isTimeoutValid = Number.isInteger(timeout) && Number(timeout) >= 1 &&
+    Number(timeout) <= 600;
+  return isTimeoutValid ? undefined : "a timeout that is not from 1 to 600";
 }
 
 /** Reports invalid `[[hooks]]` entries. A single invalid entry makes Kimi Code run no hooks. */
-function badHooks(site: Site, read: ReadConfig): Gate[] {
+function findInvalidHooks(site: Site, read: ReadConfig): Gate[] {
   return asList(read(configPath(site), "toml").hooks).flatMap((hook, index) => {
-    const fault = faultIn(asFields(hook));
+    const problem = describeHookProblem(asFields(hook));
     const entry = `entry ${index + 1} of [[hooks]] in ${configPath(site)}`;
-    return fault
-      ? { message: `no hook runs, because ${entry} has ${fault}`, fix: `mend ${entry}` }
+    return problem
+      ? { message: `no hook runs, because ${entry} has ${problem}`, fix: `mend ${entry}` }
       : [];
   });
 }
@@ -62,18 +69,18 @@ export const kimiHost: Host = {
   mcp: { instructions: "no", roots: "no", client: /^kimi/ },
   program: "kimi",
   artifacts: (site) => [
-    ...hooks(site),
+    ...hookArtifacts(site),
     mcpEntry(
-      `${site.local ? `${site.root}/.kimi-code` : home(site.env)}/mcp.json`,
+      `${site.local ? `${site.root}/.kimi-code` : kimiHome(site.env)}/mcp.json`,
       "json",
       site.server,
     ),
-    ruleBlock(`${site.local ? site.root : home(site.env)}/AGENTS.md`),
+    ruleBlock(`${site.local ? site.root : kimiHome(site.env)}/AGENTS.md`),
     ...skills(site),
   ],
   steps: {
     hooks:
       "Kimi Code also shows the brief to you, and prints it under -p: set CARRYOVER_OFF=1 for a script that reads the output.",
   },
-  gates: badHooks,
+  gates: findInvalidHooks,
 };

@@ -19,19 +19,19 @@ import { todoOf, toolCall } from "../shared/transcripts/tools.ts";
 import type { IdAndTime, ToolResult, Turn } from "../shared/transcripts/turns.ts";
 import { basename } from "pathe";
 import { readState } from "../../system/files.ts";
-import { home, TRANSCRIPT } from "./hooks.ts";
+import { kimiHome, MAIN_TRANSCRIPT_SUFFIX } from "./hooks.ts";
 
 /** Matches records that hold only internal state, or that repeat a turn with hook output added. */
-const BOOKKEEPING =
+const IGNORED_RECORDS =
   /^(?:metadata|forked|context\.(?:append_message|clear|undone)|turn\.(?:cancel|ended|step\.\w+)|(?:agent|config|cron|file_history|(?:full|micro)_compaction|goal|interaction|interruptionReminder|llm|mcp|permission|plan|(?:plan|swarm|tower)_mode|plugin|profile|prompt|runtime|task|token_counting|tools|usage)\.[\w.]+)$/;
 const IN_BACKGROUND = /^task_id: (\S+)\npid: /;
 
-function prompt({ type, input, origin }: Fields, idAndTime: IdAndTime): Turn[] {
-  const { kind, trigger, skillActivations, ...called } = asFields(origin);
+function readPrompt({ type, input, origin }: Fields, idAndTime: IdAndTime): Turn[] {
+  const { kind, trigger, skillActivations, ...invocation } = asFields(origin);
   if (trigger === "user-slash") {
     // Here `input` is the expanded text of the skill or command, so use the arguments instead.
-    const text = firstText(called.skillArgs, called.commandArgs);
-    const name = asText(called.skillName ?? called.commandName);
+    const text = firstText(invocation.skillArgs, invocation.commandArgs);
+    const name = asText(invocation.skillName ?? invocation.commandName);
     return [{
       ...idAndTime,
       ...text ? { type: "user", text, via: "command" } : { type: "skill", text: name },
@@ -48,13 +48,13 @@ function prompt({ type, input, origin }: Fields, idAndTime: IdAndTime): Turn[] {
 function commandResult(call: unknown, failed: boolean, output: string, state: Fields): ToolResult {
   const [, task] = IN_BACKGROUND.exec(output) ?? [];
   if (task && !failed) return startedJob(state, task, call);
-  const end = failed ? output.slice(-1000) : "";
-  if (/^Interrupted by user$/m.test(end)) return cancelledCall(call);
-  const unfinished = /^Command killed by timeout/m.test(end);
+  const outputTail = failed ? output.slice(-1000) : "";
+  if (/^Interrupted by user$/m.test(outputTail)) return cancelledCall(call);
+  const unfinished = /^Command killed by timeout/m.test(outputTail);
   return ranCommand(call, output, { failed, endedWell: !failed, unfinished });
 }
 
-function taskEnd({ info, outputTail }: Fields, at: number | undefined, state: Fields): Turn[] {
+function readTaskEnd({ info, outputTail }: Fields, at: number | undefined, state: Fields): Turn[] {
   const { taskId, parentToolCallId, status, exitCode } = asFields(info);
   // A short background command can end before its "started" result is logged.
   if (takeCommand(state, parentToolCallId)) startedJob(state, taskId, parentToolCallId);
@@ -63,34 +63,39 @@ function taskEnd({ info, outputTail }: Fields, at: number | undefined, state: Fi
   return endedJob(state, taskId, { at }, ending, asText(outputTail));
 }
 
-function result({ toolCallId, result }: Fields, idAndTime: IdAndTime, state: Fields): Turn[] {
+function readToolResult(
+  { toolCallId, result }: Fields,
+  idAndTime: IdAndTime,
+  state: Fields,
+): Turn[] {
   const { output: content, isError } = asFields(result);
   const output = textOf(content);
   const isCommand = takeCommand(state, toolCallId);
   if (!isCommand && IN_BACKGROUND.test(output)) return [];
-  const told = isCommand
+  const baseResult = isCommand
     ? commandResult(toolCallId, !!isError, output, state)
     : toolResult(toolCallId, !isError, output);
-  const plan = state.planning === told.call && /^## Approved Plan:\n([^]+)/m.exec(output)?.[1];
+  const plan = state.planning === baseResult.call &&
+    /^## Approved Plan:\n([^]+)/m.exec(output)?.[1];
   // Matches a call or a plan that the user rejected, and captures the reason if one was given.
-  const [refused, reason] =
+  const [rejectionText, reason] =
     /^(?:Tool "[^"]+" was not run because [^.]+\.|User rejected the plan\.)(?: (?:Reason|Feedback):\s*([^]+))?/
       .exec(output) ?? [];
   const answers = Object.entries(
     asFields(asFields(output.startsWith('{"answers"') && parseJson(output)).answers),
   )
     .map(([question, answer]) => ({ question, answer: asText(answer) }));
-  const refusal = refused && (isError || state.planning === told.call) &&
+  const refusal = rejectionText && (isError || state.planning === baseResult.call) &&
     { outcome: "failed" as const, cancelled: true, refusal: reason };
   return [
-    { ...idAndTime, type: "result", ...told, answers, ...refusal },
+    { ...idAndTime, type: "result", ...baseResult, answers, ...refusal },
     ...plan ? [{ ...idAndTime, type: "plan" as const, text: plan }] : [],
   ];
 }
 
-function step(event: Fields, at: number | undefined, state: Fields): Reading {
+function readLoopEvent(event: Fields, at: number | undefined, state: Fields): Reading {
   const idAndTime = { id: firstText(event.uuid, event.parentUuid), at };
-  if (event.type === "tool.result") return result(event, idAndTime, state);
+  if (event.type === "tool.result") return readToolResult(event, idAndTime, state);
   if (event.type === "tool.call") {
     if (event.name === "ExitPlanMode") state.planning = event.toolCallId;
     // Todos are read from `tools.update_store`, which is logged only if the call succeeded.
@@ -107,11 +112,11 @@ function readKimiRecord(record: Fields, state: Fields): Reading {
   switch (record.type) {
     case "turn.prompt":
     case "turn.steer": {
-      const turns = prompt(record, { id: firstText(record.promptId, record.messageId), at });
+      const turns = readPrompt(record, { id: firstText(record.promptId, record.messageId), at });
       // Kimi Code's undo count includes skills invoked without arguments, which carryover does not
       // store as prompts. Remember each type, so that the count can be converted.
-      const counted = record.type === "turn.prompt" ? turns.map(({ type }) => type) : [];
-      state.turns = [...asList(state.turns), ...counted].slice(-50);
+      const undoableTypes = record.type === "turn.prompt" ? turns.map(({ type }) => type) : [];
+      state.turns = [...asList(state.turns), ...undoableTypes].slice(-50);
       return turns;
     }
     case "context.undo": {
@@ -121,9 +126,9 @@ function readKimiRecord(record: Fields, state: Fields): Reading {
       return [{ at, type: "undo", prompts: undone.filter((type) => type === "user").length }];
     }
     case "context.append_loop_event":
-      return step(asFields(record.event), at, state);
+      return readLoopEvent(asFields(record.event), at, state);
     case "task.terminated":
-      return taskEnd(record, at, state);
+      return readTaskEnd(record, at, state);
     case "tools.update_store":
       return record.key === "todo"
         ? [{ at, type: "todos", items: asList(record.value).map(todoOf), whole: true }]
@@ -131,16 +136,16 @@ function readKimiRecord(record: Fields, state: Fields): Reading {
     case "context.apply_compaction":
       return [{ at, type: "summary", text: asText(record.summary) }, { type: "compacted" }];
     default:
-      return BOOKKEEPING.test(asText(record.type)) ? [] : undefined;
+      return IGNORED_RECORDS.test(asText(record.type)) ? [] : undefined;
   }
 }
 
 export const transcripts: Transcripts = {
   form: "lines",
-  find: (env) => filesIn(`${home(env)}/sessions`, new RegExp(`${TRANSCRIPT}$`)),
+  find: (env) => filesIn(`${kimiHome(env)}/sessions`, new RegExp(`${MAIN_TRANSCRIPT_SUFFIX}$`)),
   describe(path) {
-    if (!path.endsWith(TRANSCRIPT)) return {};
-    const folder = path.slice(0, -TRANSCRIPT.length);
+    if (!path.endsWith(MAIN_TRANSCRIPT_SUFFIX)) return {};
+    const folder = path.slice(0, -MAIN_TRANSCRIPT_SUFFIX.length);
     const state = readState<Fields>(`${folder}/state.json`);
     return { session: basename(folder), cwd: firstText(state?.cwd, state?.workDir) };
   },

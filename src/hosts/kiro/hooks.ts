@@ -5,13 +5,13 @@ import { plainReply, ROOMY } from "../shared/hooks/replies.ts";
 import { movable } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
-const home = (env: Environment): string => movable(env, "KIRO_HOME", ".kiro");
-export const sessions = (env: Environment): string => `${home(env)}/sessions`;
+const kiroHome = (env: Environment): string => movable(env, "KIRO_HOME", ".kiro");
+export const kiroSessionsFolder = (env: Environment): string => `${kiroHome(env)}/sessions`;
 
 export const kiroHooks: HookHost = {
   id: "kiro",
   name: "Kiro",
-  folders: (env) => [home(env)],
+  folders: (env) => [kiroHome(env)],
   // Only Kiro's CLI sets these variables. The editor does not.
   shell: { variables: ["KIRO_SESSION_ID", "AGENT_CONTEXT_OUT"] },
   dialect: {
@@ -22,9 +22,9 @@ export const kiroHooks: HookHost = {
     compaction: "pre-compact",
   },
   locateTranscript: (env, session) =>
-    listNames(sessions(env))
+    listNames(kiroSessionsFolder(env))
       .map((name) =>
-        `${sessions(env)}/${name}/${session}${name === "cli" ? "" : "/messages"}.jsonl`
+        `${kiroSessionsFolder(env)}/${name}/${session}${name === "cli" ? "" : "/messages"}.jsonl`
       )
       .find(exists),
 };

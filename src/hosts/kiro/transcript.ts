@@ -18,21 +18,23 @@ import {
 } from "../shared/transcripts/turns.ts";
 import { basename, dirname } from "pathe";
 import { readState } from "../../system/files.ts";
-import { sessions } from "./hooks.ts";
+import { kiroSessionsFolder } from "./hooks.ts";
 
 /** Matches editor records that are not part of the conversation, even if they have `content`. */
-const BOOKKEEPING =
+const IGNORED_EDITOR_RECORDS =
   /^(?:(?:turn|session|sub_agent|steering)_\w+|agent_note|usage_summary|pending_interaction|interaction_resolved|ContextualHookInvoked)$/;
 
-const dataOf = (parts: unknown, kind: string): unknown[] =>
+const dataOfKind = (parts: unknown, kind: string): unknown[] =>
   asList(parts).map(asFields).filter((part) => (part.kind ?? "text") === kind)
     .map(({ data }) => data);
 
 /** Reads a CLI tool result. Any command that ran has the status `success`, even if it failed. */
 function readCliResult({ toolUseId, status, content }: Fields): ToolResult {
   const ok = asText(status).toLowerCase() !== "error";
-  const { exit_status, stdout, stderr } = asFields(dataOf(content, "json")[0]);
-  if (exit_status === undefined) return toolResult(toolUseId, ok, textOf(dataOf(content, "text")));
+  const { exit_status, stdout, stderr } = asFields(dataOfKind(content, "json")[0]);
+  if (exit_status === undefined) {
+    return toolResult(toolUseId, ok, textOf(dataOfKind(content, "text")));
+  }
   // For a killed command, `exit_status` names a signal, and the pattern does not match.
   const code = /^(?:exit (?:status|code): )?(-?\d+)$/.exec(asText(exit_status))?.[1];
   return ranCommand(toolUseId, textOf([stdout, stderr]), { ...byExitCode(code), failed: !ok });
@@ -45,15 +47,18 @@ function readCliResult({ toolUseId, status, content }: Fields): ToolResult {
 function readEditorResult(call: unknown, { content, success }: Fields, state: Fields): ToolResult {
   const [output, failed] = [textOf(content), success === false];
   if (!takeCommand(state, call)) return toolResult(call, !failed, output);
-  const isUnstated = output.trimEnd().endsWith("Exit Code: -1");
-  const result = ranCommand(call, output, { ...isUnstated && byExitCode(undefined), failed });
-  return { ...result, mayLackOutcome: isUnstated };
+  const isExitCodeUnknown = output.trimEnd().endsWith("Exit Code: -1");
+  const result = ranCommand(call, output, {
+    ...isExitCodeUnknown && byExitCode(undefined),
+    failed,
+  });
+  return { ...result, mayLackOutcome: isExitCodeUnknown };
 }
 
 function readCliRecord({ kind, data }: Fields, state: Fields): Reading {
   const { message_id, content, meta, summary } = asFields(data);
   const idAndTime = { id: firstText(message_id), at: parseTime(asFields(meta).timestamp) };
-  const text = textOf(dataOf(content, "text"));
+  const text = textOf(dataOfKind(content, "text"));
   // One answer may be split over several records with the same id.
   const continues = !!message_id && state.last === message_id;
   state.last = message_id;
@@ -63,12 +68,12 @@ function readCliRecord({ kind, data }: Fields, state: Fields): Reading {
     case "AssistantMessage":
       return [
         { ...idAndTime, type: "agent", text, continues },
-        ...dataOf(content, "toolUse").map(asFields).map(({ toolUseId, name, input }): Turn => (
+        ...dataOfKind(content, "toolUse").map(asFields).map(({ toolUseId, name, input }): Turn => (
           { ...idAndTime, type: "tool", ...toolCall(toolUseId, name, input) }
         )),
       ];
     case "ToolResults":
-      return dataOf(content, "toolResult").map((result) => (
+      return dataOfKind(content, "toolResult").map((result) => (
         { ...idAndTime, type: "result", ...readCliResult(asFields(result)) }
       ));
     case "Compaction":
@@ -78,7 +83,7 @@ function readCliRecord({ kind, data }: Fields, state: Fields): Reading {
   }
 }
 
-function readPayload(payload: Fields, idAndTime: IdAndTime, state: Fields): Reading {
+function readEditorPayload(payload: Fields, idAndTime: IdAndTime, state: Fields): Reading {
   const { type, content, operationType = "Say" } = payload;
   const call = payload.toolCallId ?? payload.id;
   switch (type) {
@@ -102,7 +107,7 @@ function readPayload(payload: Fields, idAndTime: IdAndTime, state: Fields): Read
     case "session_metadata":
       return payload.key === "title" ? titleTurns(payload.value) : [];
     default:
-      return BOOKKEEPING.test(asText(type)) ? [] : undefined;
+      return IGNORED_EDITOR_RECORDS.test(asText(type)) ? [] : undefined;
   }
 }
 
@@ -110,28 +115,28 @@ function readKiroRecord(record: Fields, state: Fields): Reading {
   if (record.kind && record.data) return readCliRecord(record, state);
   const idAndTime = { id: firstText(record.id), at: parseTime(record.timestamp) };
   if (record.payload && !record.type) {
-    return readPayload(asFields(record.payload), idAndTime, state);
+    return readEditorPayload(asFields(record.payload), idAndTime, state);
   }
   return record.role === "system" ? [] : readMessage(record.role, record.content, idAndTime);
 }
 
 /** Reads the title that the host keeps in a file beside the transcript. */
-function besideKiro(path: string): Turn[] {
-  const header = path.replace(/\/messages\.jsonl$/, "/session.jsonl").slice(0, -1);
-  return titleTurns(readState<Fields>(header)?.title);
+function readTitleFromMetadata(path: string): Turn[] {
+  const metadataPath = path.replace(/\/messages\.jsonl$/, "/session.jsonl").slice(0, -1);
+  return titleTurns(readState<Fields>(metadataPath)?.title);
 }
 
 export const transcripts: Transcripts = {
   form: "lines",
-  find: (env) => filesIn(sessions(env), /\/messages\.jsonl$|^\/cli\/[^/]+\.jsonl$/),
+  find: (env) => filesIn(kiroSessionsFolder(env), /\/messages\.jsonl$|^\/cli\/[^/]+\.jsonl$/),
   describe(path) {
-    const inFolder = basename(path) === "messages.jsonl";
-    const header = readState<Fields>(
-      inFolder ? `${dirname(path)}/session.json` : path.slice(0, -1),
+    const hasSessionFolder = basename(path) === "messages.jsonl";
+    const metadata = readState<Fields>(
+      hasSessionFolder ? `${dirname(path)}/session.json` : path.slice(0, -1),
     );
-    const cwd = firstText(...asTexts(header?.workspacePaths), header?.cwd);
-    return { session: inFolder ? basename(dirname(path)) : basename(path, ".jsonl"), cwd };
+    const cwd = firstText(...asTexts(metadata?.workspacePaths), metadata?.cwd);
+    return { session: hasSessionFolder ? basename(dirname(path)) : basename(path, ".jsonl"), cwd };
   },
-  beside: besideKiro,
+  beside: readTitleFromMetadata,
   read: readKiroRecord,
 };

@@ -5,14 +5,15 @@ import { plainReply } from "../shared/hooks/replies.ts";
 import { movable } from "../shared/folders.ts";
 import { readAll } from "../shared/transcripts/source.ts";
 import type { HookHost } from "../host.ts";
-import { readMessage, withoutChannel } from "./messages.ts";
+import { readOpenclawMessage, stripChannelMetadata } from "./messages.ts";
 
-export const home = (env: Environment): string => movable(env, "OPENCLAW_STATE_DIR", ".openclaw");
+export const openclawHome = (env: Environment): string =>
+  movable(env, "OPENCLAW_STATE_DIR", ".openclaw");
 
 export const openclawHooks: HookHost = {
   id: "openclaw",
   name: "OpenClaw",
-  folders: (env) => [home(env)],
+  folders: (env) => [openclawHome(env)],
   shell: { variables: ["OPENCLAW_SHELL"] },
   dialect: {
     read(payload) {
@@ -20,14 +21,14 @@ export const openclawHooks: HookHost = {
       const jobs = {};
       const turns = readAll(
         [...messages.entries()],
-        ([at, one]) => readMessage(one, messages[at + 1], jobs),
+        ([index, message]) => readOpenclawMessage(message, messages[index + 1], jobs),
       );
       if (!turns) throw new Error("The plugin's messages are in a format that is not recognised");
       return {
         // A prompt's author is known only at the end of the turn. Always returning a turn keeps the
         // prompt from being captured before then.
         turns: turns.length > 0 ? turns : [{ type: "about" }],
-        prompt: withoutChannel(asText(payload.prompt)) || undefined,
+        prompt: stripChannelMetadata(asText(payload.prompt)) || undefined,
         // Ignore heartbeats and scheduled jobs, which are not conversations with the user.
         idle: /^(?:heartbeat|cron|memory)$/.test(asText(payload.trigger)),
         background: /:subagent:/.test(asText(payload.session_key)),

@@ -12,18 +12,19 @@ import {
   skills,
   skip,
 } from "../shared/install/artifact_builders.ts";
-import { home, openclawHooks } from "./hooks.ts";
+import { openclawHome, openclawHooks } from "./hooks.ts";
 
 const configPath = (env: Environment): string =>
   env.variables.OPENCLAW_CONFIG_PATH
     ? movable(env, "OPENCLAW_CONFIG_PATH", "")
-    : `${home(env)}/openclaw.json`;
+    : `${openclawHome(env)}/openclaw.json`;
 const configText = ({ env }: Site): string => attempt(() => readText(configPath(env))) ?? "";
 
-const GRANT = "openclaw config set plugins.entries.carryover.hooks.allowConversationAccess true";
+const GRANT_ACCESS_COMMAND =
+  "openclaw config set plugins.entries.carryover.hooks.allowConversationAccess true";
 
-function plugin({ env }: Site): Artifact[] {
-  const folder = `${home(env)}/extensions/carryover`;
+function pluginArtifacts({ env }: Site): Artifact[] {
+  const folder = `${openclawHome(env)}/extensions/carryover`;
   return [
     ownFile("hooks", `${folder}/index.js`, { template: "openclaw-plugin" }),
     ownFile("hooks", `${folder}/package.json`, {
@@ -44,7 +45,7 @@ function plugin({ env }: Site): Artifact[] {
  * Returns the MCP server's entry. If the config file is JSON5, which shows in keys without double
  * quotes, carryover does not edit the file and gives the user text to paste instead.
  */
-function mcp(site: Site): Artifact {
+function mcpArtifact(site: Site): Artifact {
   const path = configPath(site.env);
   if (/(?:^\s*\{?|,\s*$)\s*'?[\w$]+'?\s*:/m.test(configText(site))) {
     const reason = `${path} is JSON5: give this entry to "openclaw mcp set carryover"`;
@@ -58,11 +59,11 @@ function mcp(site: Site): Artifact {
  * Reports if the user has not given the plugin access to conversations. carryover never grants the
  * access itself. The config is searched as text, because it may be JSON5.
  */
-function ungranted(site: Site): Gate[] {
-  const grant =
+function checkConversationAccess(site: Site): Gate[] {
+  const accessGranted =
     /carryover["']?\s*:\s*\{(?:[^{}]|\{[^{}]*\})*?\{[^{}]*allowConversationAccess["']?\s*:\s*true/;
   const message = "the plugin has no access to conversations, so none of its hooks run";
-  return grant.test(configText(site)) ? [] : [{ message, fix: GRANT }];
+  return accessGranted.test(configText(site)) ? [] : [{ message, fix: GRANT_ACCESS_COMMAND }];
 }
 
 export const openclawHost: Host = {
@@ -79,13 +80,17 @@ export const openclawHost: Host = {
         skip("mcp", "OpenClaw has no settings in a project"),
         ruleBlock(`${site.root}/AGENTS.md`),
       ]
-      : [...plugin(site), mcp(site), skip("rules", "OpenClaw reads rules from its workspace only")],
+      : [
+        ...pluginArtifacts(site),
+        mcpArtifact(site),
+        skip("rules", "OpenClaw reads rules from its workspace only"),
+      ],
     ...skills(site),
   ],
   steps: {
     hooks:
-      `Let the plugin see conversations: ${GRANT}. Only an agent whose workspace is a project is briefed.`,
+      `Let the plugin see conversations: ${GRANT_ACCESS_COMMAND}. Only an agent whose workspace is a project is briefed.`,
     mcp: "One OpenClaw serves many folders, so each tool call must name its project.",
   },
-  gates: ungranted,
+  gates: checkConversationAccess,
 };

@@ -7,7 +7,7 @@ import type { Reading } from "../shared/transcripts/source.ts";
 import { readShellMessage } from "./shell.ts";
 
 /** Removes the timestamp and the chat channel's metadata that OpenClaw adds around a prompt. */
-export function withoutChannel(prompt: string): string {
+export function stripChannelMetadata(prompt: string): string {
   return prompt.replace(/^Context: ⟦openclaw:ctx⟧$[^]*/m, "")
     .replace(/^.* ⟦openclaw:ctx⟧\n(?:```json\n[^]*?\n```$|(?:.+\n?)*)/gm, "").trim()
     .replace(/^\[\w{3} \d{4}-\d\d-\d\d \d\d:\d\d[^\]]*\] */, "");
@@ -27,12 +27,16 @@ function isFromOwner({ provenance, __openclaw }: Fields): boolean {
  * the database. So that both sources give the same entry, a prompt takes the timestamp of its
  * answer, which is `next`. `jobs` is the state that tracks background commands.
  */
-export function readMessage(message: Fields, next: Fields | undefined, jobs: Fields): Reading {
+export function readOpenclawMessage(
+  message: Fields,
+  next: Fields | undefined,
+  jobs: Fields,
+): Reading {
   if (message.role !== "user") {
     const time = { at: parseTime(message.timestamp) };
     return readShellMessage(message, time, jobs) ?? readPiMessage(message, time);
   }
   const at = parseTime((next?.role === "assistant" ? next : message).timestamp);
-  const content = withoutChannel(textOf(message.content));
+  const content = stripChannelMetadata(textOf(message.content));
   return isFromOwner(message) ? readPiMessage({ role: "user", content }, { at }) : [];
 }

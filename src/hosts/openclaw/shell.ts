@@ -24,38 +24,49 @@ function endingOf({ exitCode, exitSignal, exitReason, timedOut }: Fields): Endin
 /**
  * Returns the final results of the background jobs that a `process` poll or list shows as ended.
  */
-function endsIn(details: Fields, output: string, idAndTime: IdAndTime, jobs: Fields): Turn[] {
-  const [, killed] = KILLED.exec(output) ?? [];
-  if (killed && !details.sessionId) return endedJob(jobs, killed, idAndTime, "killed");
-  const listed = Array.isArray(details.sessions) ? details.sessions.map(asFields) : undefined;
-  return (listed ?? [details])
+function finishedJobTurns(
+  details: Fields,
+  output: string,
+  idAndTime: IdAndTime,
+  jobs: Fields,
+): Turn[] {
+  const [, killedJob] = KILLED.exec(output) ?? [];
+  if (killedJob && !details.sessionId) return endedJob(jobs, killedJob, idAndTime, "killed");
+  const listedJobs = Array.isArray(details.sessions) ? details.sessions.map(asFields) : undefined;
+  return (listedJobs ?? [details])
     .filter(({ status, exitCode }) => status !== "running" && typeof exitCode === "number")
     .flatMap((job) =>
-      endedJob(jobs, job.sessionId, idAndTime, endingOf(job), listed ? textOf(job.tail) : output)
+      endedJob(
+        jobs,
+        job.sessionId,
+        idAndTime,
+        endingOf(job),
+        listedJobs ? textOf(job.tail) : output,
+      )
     );
 }
 
 /** Reads a result of `exec` or `process`. Returns undefined for any other message. */
 export function readShellMessage(
-  { role, toolName, toolCallId, isError, content, details: given }: Fields,
+  { role, toolName, toolCallId, isError, content, details: rawDetails }: Fields,
   idAndTime: IdAndTime,
   jobs: Fields,
 ): Turn[] | undefined {
-  const details = asFields(given);
+  const details = asFields(rawDetails);
   if (role !== "toolResult" || (toolName !== "exec" && toolName !== "process")) return undefined;
   const output = textOf(content);
   if (toolName === "process") {
     return [
       { ...idAndTime, type: "result", ...toolResult(toolCallId, !isError, output) },
-      ...endsIn(details, output, idAndTime, jobs),
+      ...finishedJobTurns(details, output, idAndTime, jobs),
     ];
   }
   const hasTimedOut = isError && /^Command timed out/m.test(output);
   // Some OpenClaw releases throw an error for a failed command, and then log no details.
-  const isThrown = isError && !details.timedOut && !details.exitReason;
+  const wasThrown = isError && !details.timedOut && !details.exitReason;
   const ending = hasTimedOut
     ? UNFINISHED
-    : isThrown
+    : wasThrown
     ? { code: details.exitCode, failed: true }
     : endingOf(details);
   const result = details.status === "running"

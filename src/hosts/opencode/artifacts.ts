@@ -12,14 +12,14 @@ export function opencodeArtifacts(
   { server }: Site,
   host: string,
   folder: string,
-  config: string,
+  configStem: string,
 ): Artifact[] {
   const entry = {
     type: "local",
     command: [server.command, ...server.args],
     environment: server.env,
   };
-  const path = existing(`${config}.json`, `${config}.jsonc`);
+  const path = existing(`${configStem}.json`, `${configStem}.jsonc`);
   return [
     ownFile("hooks", `${folder}/plugins/carryover.js`, {
       template: "opencode-plugin",

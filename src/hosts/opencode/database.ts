@@ -15,37 +15,37 @@ import type { SessionFacts, Turn } from "../shared/transcripts/turns.ts";
  * Selects a message's parts. Tool output is most of the database, so the query drops it, except for
  * shell commands and questions.
  */
-const PARTS = `SELECT id, CASE
+const SELECT_PARTS_SQL = `SELECT id, CASE
   WHEN NOT json_valid(data) OR json_extract(data, '$.tool') IN ('bash', 'shell', 'question') THEN data
   ELSE json_remove(data, '$.state.output', '$.state.metadata', '$.url') END AS data
   FROM part WHERE message_id = ? ORDER BY id`;
 
-interface Index {
+interface SessionIndex {
   tables: string[];
   /** The session rows by id, oldest first. */
   sessions: Map<string, Fields>;
   /** Session ids, grouped by the `turnKey` of their first turn: an original and its forks. */
-  families?: Map<string, string[]>;
+  forkGroups?: Map<string, string[]>;
 }
 
-const indexes = new WeakMap<Database, Index>();
+const indexCache = new WeakMap<Database, SessionIndex>();
 
-function indexOf(database: Database): Index {
-  const known = indexes.get(database);
-  if (known) return known;
+function sessionIndexOf(database: Database): SessionIndex {
+  const cached = indexCache.get(database);
+  if (cached) return cached;
   const rows = (sql: string): Fields[] => database.prepare(sql).all().map(asFields);
   const tables = rows("SELECT name FROM sqlite_master").map(({ name }) => asText(name));
-  const lists = ["session", "session_v2"].filter((table) => tables.includes(table));
+  const sessionTables = ["session", "session_v2"].filter((table) => tables.includes(table));
   // A database with neither table belongs to another program. Query it anyway, to get the error.
-  const all = (lists.length > 0 ? lists : ["session"]).flatMap((table) =>
+  const sessionRows = (sessionTables.length > 0 ? sessionTables : ["session"]).flatMap((table) =>
     rows(`SELECT directory, *, '${table}' AS list FROM ${table} ORDER BY rowid`)
   );
-  const index = { tables, sessions: new Map(all.map((row) => [asText(row.id), row])) };
-  indexes.set(database, index);
+  const index = { tables, sessions: new Map(sessionRows.map((row) => [asText(row.id), row])) };
+  indexCache.set(database, index);
   return index;
 }
 
-function parsed(row: unknown): Fields {
+function parseRow(row: unknown): Fields {
   const { data, time_created, ...columns } = asFields(row);
   return { time: { created: time_created }, ...asFields(parseJson(asText(data))), ...columns };
 }
@@ -54,60 +54,60 @@ function parsed(row: unknown): Fields {
  * Returns a session's messages. Version 1 splits them over the tables `message` and `part`, and
  * version 2 uses `session_message`. Falls back to the other version's tables if there are none.
  */
-function messagesOf(database: Database, session: string, most = -1): Fields[] {
-  const { tables, sessions } = indexOf(database);
+function messagesOf(database: Database, session: string, limit = -1): Fields[] {
+  const { tables, sessions } = sessionIndexOf(database);
   const select = (table: string, order: string): Fields[] =>
     tables.includes(table)
       ? database.prepare(`SELECT * FROM ${table} WHERE session_id = ? ORDER BY ${order} LIMIT ?`)
-        .all(session, most).map(parsed)
+        .all(session, limit).map(parseRow)
       : [];
-  const inParts = (): Fields[] => {
+  const selectV1Messages = (): Fields[] => {
     const infos = select("message", "id");
-    const parts = infos.length > 0 ? database.prepare(PARTS) : undefined;
-    return infos.map((info) => ({ info, parts: parts?.all(asText(info.id)).map(parsed) }));
+    const parts = infos.length > 0 ? database.prepare(SELECT_PARTS_SQL) : undefined;
+    return infos.map((info) => ({ info, parts: parts?.all(asText(info.id)).map(parseRow) }));
   };
-  const whole = (): Fields[] =>
+  const selectV2Messages = (): Fields[] =>
     select("session_message", "time_created, rowid")
       .sort((a, b) => Number(a.seq) - Number(b.seq) || 0);
-  const isNew = sessions.get(session)?.list === "session_v2";
-  const found = isNew ? whole() : inParts();
-  return found.length > 0 ? found : isNew ? inParts() : whole();
+  const isV2 = sessions.get(session)?.list === "session_v2";
+  const messages = isV2 ? selectV2Messages() : selectV1Messages();
+  return messages.length > 0 ? messages : isV2 ? selectV1Messages() : selectV2Messages();
 }
 
 /** Identifies a turn across forks. A fork gives copied turns new ids but keeps their timestamps. */
-const keyOf = (turn: Turn): string =>
+const turnKey = (turn: Turn): string =>
   `${turn.type} ${turn.at} ${"call" in turn ? turn.call : "text" in turn && turn.text}`;
 
-function familiesOf(database: Database): Map<string, string[]> {
-  const index = indexOf(database);
-  if (index.families) return index.families;
-  index.families = new Map();
+function forkGroupsOf(database: Database): Map<string, string[]> {
+  const index = sessionIndexOf(database);
+  if (index.forkGroups) return index.forkGroups;
+  index.forkGroups = new Map();
   for (const session of index.sessions.keys()) {
     const [first] = readOpencodeMessages(messagesOf(database, session, 3)) ?? [];
     if (!first?.at) continue;
-    index.families.set(keyOf(first), [...index.families.get(keyOf(first)) ?? [], session]);
+    index.forkGroups.set(turnKey(first), [...index.forkGroups.get(turnKey(first)) ?? [], session]);
   }
-  return index.families;
+  return index.forkGroups;
 }
 
 /** Reads a session, without the turns that it copied from earlier sessions in its fork group. */
 export function readSession(database: Database, session: string): Reading {
-  const { title, revert } = indexOf(database).sessions.get(session) ?? {};
+  const { title, revert } = sessionIndexOf(database).sessions.get(session) ?? {};
   const info = { title, revert: parseJson(asText(revert)) };
   const turns = readOpencodeMessages(messagesOf(database, session), info);
-  const family = turns?.[0] ? familiesOf(database).get(keyOf(turns[0])) ?? [] : [];
-  let own = turns;
+  const forkGroup = turns?.[0] ? forkGroupsOf(database).get(turnKey(turns[0])) ?? [] : [];
+  let newTurns = turns;
   let forkOf: string | undefined;
-  for (const earlier of family.slice(0, Math.max(0, family.indexOf(session)))) {
-    const keys = new Set(readOpencodeMessages(messagesOf(database, earlier))?.map(keyOf));
-    const left = own?.filter((turn) => !keys.has(keyOf(turn)));
-    if (left?.length !== own?.length) forkOf = earlier;
-    own = left;
+  for (const earlier of forkGroup.slice(0, Math.max(0, forkGroup.indexOf(session)))) {
+    const keys = new Set(readOpencodeMessages(messagesOf(database, earlier))?.map(turnKey));
+    const remaining = newTurns?.filter((turn) => !keys.has(turnKey(turn)));
+    if (remaining?.length !== newTurns?.length) forkOf = earlier;
+    newTurns = remaining;
   }
-  return own && [{ type: "about", forkOf }, ...own];
+  return newTurns && [{ type: "about", forkOf }, ...newTurns];
 }
 
-function aboutSession(id: unknown, directory: unknown, parent: unknown): SessionFacts {
+function sessionFacts(id: unknown, directory: unknown, parent: unknown): SessionFacts {
   return {
     session: firstText(id),
     cwd: firstText(directory),
@@ -122,31 +122,32 @@ export function readExport(document: Fields): Reading {
   if (!Array.isArray(document.messages) || !info.id) return undefined;
   const createdOf = (item: unknown): number =>
     Number(asText(asFields(asFields(item).time).created));
-  const forked = /\(fork #\d+\)$/.test(asText(info.title)) ? createdOf(info) : 0;
-  const own = asList(document.messages)
-    .filter((message) => createdOf(asFields(message).info ?? message) >= forked);
-  const turns = readOpencodeMessages(own, info);
+  const forkedAt = /\(fork #\d+\)$/.test(asText(info.title)) ? createdOf(info) : 0;
+  const messagesSinceFork = asList(document.messages)
+    .filter((message) => createdOf(asFields(message).info ?? message) >= forkedAt);
+  const turns = readOpencodeMessages(messagesSinceFork, info);
   const folder = info.directory ?? asFields(info.location).directory;
-  return turns && [{ type: "about", ...aboutSession(info.id, folder, info.parentID) }, ...turns];
+  return turns && [{ type: "about", ...sessionFacts(info.id, folder, info.parentID) }, ...turns];
 }
 
 /**
  * Returns a host's database files: one for each release channel, and the file that `OPENCODE_DB` or
  * `KILO_DB` names.
  */
-export function databasesOf(env: Environment, host: string): string[] {
+export function findDatabases(env: Environment, host: string): string[] {
   const folder = `${xdgData(env)}/${host}`;
-  const moved = env.variables[`${host.toUpperCase()}_DB`];
-  const channels = listNames(folder, ".db").filter((name) =>
+  const override = env.variables[`${host.toUpperCase()}_DB`];
+  const channelFiles = listNames(folder, ".db").filter((name) =>
     /^(?:opencode|kilo)(?:-.+)?\.db$/.test(name)
   );
-  const named = moved ? [absolutePath({ ...env, cwd: folder }, moved)] : [];
-  return [...new Set([...named, ...channels.sort().map((name) => `${folder}/${name}`)])].filter(
-    exists,
-  );
+  const overridePaths = override ? [absolutePath({ ...env, cwd: folder }, override)] : [];
+  return [...new Set([...overridePaths, ...channelFiles.sort().map((name) => `${folder}/${name}`)])]
+    .filter(
+      exists,
+    );
 }
 
-export function sessionsIn(database: Database): ReturnType<typeof aboutSession>[] {
-  return [...indexOf(database).sessions.values()]
-    .map(({ id, directory, parent_id }) => aboutSession(id, directory, parent_id));
+export function listSessions(database: Database): ReturnType<typeof sessionFacts>[] {
+  return [...sessionIndexOf(database).sessions.values()]
+    .map(({ id, directory, parent_id }) => sessionFacts(id, directory, parent_id));
 }

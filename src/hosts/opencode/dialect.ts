@@ -8,10 +8,10 @@ export const opencodeDialect: Dialect = {
   read(payload) {
     const turns = readOpencodeMessages(payload.messages, asFields(payload.info));
     if (!turns) throw new Error("The plugin's messages are in a format that is not recognised");
-    const asked = turns.findLast((turn) => turn.type === "user");
-    const prompt = asked && "text" in asked ? asked.text : firstText(payload.prompt);
+    const lastPrompt = turns.findLast((turn) => turn.type === "user");
+    const prompt = lastPrompt && "text" in lastPrompt ? lastPrompt.text : firstText(payload.prompt);
     const parent = firstText(payload.parent);
-    return { turns, prompt, turn: asked?.id, background: !!parent, parent };
+    return { turns, prompt, turn: lastPrompt?.id, background: !!parent, parent };
   },
   injects: ["session-start", "subagent-start", "prompt", "post-tool"],
   reply: plainReply,

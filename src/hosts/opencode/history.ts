@@ -16,16 +16,16 @@ import type { Conversation, History } from "../shared/history/store.ts";
 /**
  * Returns the ids of a folder's files, oldest first. A file's name is its id, and ids sort by time.
  */
-const idsIn = (folder: string): string[] =>
+const sortedIdsIn = (folder: string): string[] =>
   listNames(folder, ".json").map((name) => basename(name, ".json")).sort();
 
-function sessionAt(path: string): Conversation {
+function openSessionFile(path: string): Conversation {
   const storage = dirname(dirname(dirname(path)));
   const session = basename(path, ".json");
   const { directory, parentID, time, title } = asFields(readJson(path));
-  const messageWith = (id: string): Fields => ({
+  const loadMessage = (id: string): Fields => ({
     info: readJson(`${storage}/message/${session}/${id}.json`),
-    parts: idsIn(`${storage}/part/${id}`).map((part) =>
+    parts: sortedIdsIn(`${storage}/part/${id}`).map((part) =>
       readJson(`${storage}/part/${id}/${part}.json`)
     ),
   });
@@ -37,21 +37,21 @@ function sessionAt(path: string): Conversation {
     updated: parseTime(asFields(time).updated),
     read: () =>
       readEach(
-        idsIn(`${storage}/message/${session}`),
-        (id) => readOpencodeMessages([messageWith(id)]),
+        sortedIdsIn(`${storage}/message/${session}`),
+        (id) => readOpencodeMessages([loadMessage(id)]),
       )
         ?.concat(titleTurns(title)),
   };
 }
 
-export function jsonFilesHistory(name: string): History {
+export function jsonFilesHistory(dataFolderName: string): History {
   return {
     stores: [{
       find: (env) =>
-        filesIn(`${xdgData(env)}/${name}/storage/session`, /^\/[^/]+\/ses_[^/]+\.json$/),
-      pattern: new RegExp(`/${name}/storage/session/[^/]+/ses_[^/]+\\.json$`),
+        filesIn(`${xdgData(env)}/${dataFolderName}/storage/session`, /^\/[^/]+\/ses_[^/]+\.json$/),
+      pattern: new RegExp(`/${dataFolderName}/storage/session/[^/]+/ses_[^/]+\\.json$`),
       sameIds: true,
-      open: (path) => ({ conversations: [sessionAt(path)] }),
+      open: (path) => ({ conversations: [openSessionFile(path)] }),
     }],
   };
 }

@@ -4,12 +4,12 @@ import { opencodeDialect } from "./dialect.ts";
 import { xdgConfig, xdgData } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
-export const home = (env: Environment): string => `${xdgConfig(env)}/opencode`;
+export const opencodeHome = (env: Environment): string => `${xdgConfig(env)}/opencode`;
 
 export const opencodeHooks: HookHost = {
   id: "opencode",
   name: "opencode",
-  folders: (env) => [home(env), `${xdgData(env)}/opencode`],
+  folders: (env) => [opencodeHome(env), `${xdgData(env)}/opencode`],
   // The user's own terminal in opencode's app inherits this variable too.
   shell: { variablesOffTerminal: ["OPENCODE"] },
   dialect: opencodeDialect,

@@ -3,12 +3,12 @@ import { opencodeArtifacts } from "./artifacts.ts";
 import type { Host, Site } from "../host.ts";
 import { inFolder } from "../shared/folders.ts";
 import { ruleInWinner, skills } from "../shared/install/artifact_builders.ts";
-import { home, opencodeHooks } from "./hooks.ts";
+import { opencodeHome, opencodeHooks } from "./hooks.ts";
 
 const rulesFiles = ({ local, root, env }: Site): string[] =>
   local
     ? inFolder(root, "AGENTS.md", "CLAUDE.md")
-    : [`${home(env)}/AGENTS.md`, `${root}/.claude/CLAUDE.md`];
+    : [`${opencodeHome(env)}/AGENTS.md`, `${root}/.claude/CLAUDE.md`];
 
 export const opencodeHost: Host = {
   ...opencodeHooks,
@@ -21,7 +21,12 @@ export const opencodeHost: Host = {
   artifacts: (site) => [
     ...site.local
       ? opencodeArtifacts(site, "opencode", `${site.root}/.opencode`, `${site.root}/opencode`)
-      : opencodeArtifacts(site, "opencode", home(site.env), `${home(site.env)}/opencode`),
+      : opencodeArtifacts(
+        site,
+        "opencode",
+        opencodeHome(site.env),
+        `${opencodeHome(site.env)}/opencode`,
+      ),
     ruleInWinner(site, rulesFiles(site), rulesFiles(site)[0] ?? ""),
     ...skills(site),
   ],

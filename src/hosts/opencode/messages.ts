@@ -25,12 +25,13 @@ import {
 } from "../shared/transcripts/turns.ts";
 
 /** Matches the version 2 message types that are not part of the conversation. */
-const BOOKKEEPING = /^(?:system|idle|skill)$|-(?:switched|selected)$/;
+const IGNORED_V2_MESSAGES = /^(?:system|idle|skill)$|-(?:switched|selected)$/;
 /**
  * Matches the part types that hold no message or action. A `patch` part lists every file that
  * changed during a step, whoever changed it.
  */
-const UNSPOKEN = /^(?:reasoning|file|agent|step-(?:start|finish)|snapshot|patch|retry|compaction)$/;
+const IGNORED_PARTS =
+  /^(?:reasoning|file|agent|step-(?:start|finish)|snapshot|patch|retry|compaction)$/;
 /** Matches the note that the host appends to the output of a command that the host stopped. */
 const ENDED_BY_HOST =
   /^<(?:shell_|bash_)?metadata>\n(?:[^<\n].*\n){0,3}?(?:(User aborted the command)|\w+ tool terminated command)/m;
@@ -38,15 +39,20 @@ const NOT_RUN =
   /^(?:The \w+ tool was called with invalid arguments|The user has specified a rule|Command cancelled)/;
 
 /** Removes the quotes that `opencode run` adds around a prompt that contains spaces. */
-function unquoted(text: string): string {
+function stripRunQuotes(text: string): string {
   return /^"(?:[^"\\]|\\[^])*"$/.test(text.slice(0, 1 << 16))
     ? text.slice(1, -1).replaceAll('\\"', '"')
     : text;
 }
 
-function readCommand(call: string, progress: Fields, output: string, jobs: Fields): ToolResult {
-  const { exit, timeout, status, shellID } = asFields(progress.metadata ?? progress.structured);
-  if (progress.status !== "completed") {
+function readCommandResult(
+  call: string,
+  toolState: Fields,
+  output: string,
+  jobs: Fields,
+): ToolResult {
+  const { exit, timeout, status, shellID } = asFields(toolState.metadata ?? toolState.structured);
+  if (toolState.status !== "completed") {
     return NOT_RUN.test(output)
       ? cancelledCall(call)
       : ranCommand(call, output, { code: exit, failed: true, unfinished: timeout === true });
@@ -54,9 +60,9 @@ function readCommand(call: string, progress: Fields, output: string, jobs: Field
   if (status === "running" || status === "starting" || status === "ready") {
     return startedJob(jobs, shellID, call);
   }
-  const [note, aborted] = ENDED_BY_HOST.exec(asText(progress.output).slice(-4000)) ?? [];
+  const [hostNote, aborted] = ENDED_BY_HOST.exec(asText(toolState.output).slice(-4000)) ?? [];
   if (aborted) return cancelledCall(call);
-  const isCutOff = note || timeout || exit === null;
+  const isCutOff = hostNote || timeout || exit === null;
   return ranCommand(call, output, isCutOff ? UNFINISHED : byExitCode(exit));
 }
 
@@ -74,7 +80,7 @@ function readTool(part: Fields, idAndTime: IdAndTime, jobs: Fields): Turn[] {
   const output = firstText(state.error, asFields(state.error).message, printed, state.output) ??
     textOf(state.content);
   const result = tool.command
-    ? readCommand(tool.call, state, output, jobs)
+    ? readCommandResult(tool.call, state, output, jobs)
     : toolResult(tool.call, state.status === "completed", output);
   return [call, { ...idAndTime, type: "result", ...result }];
 }
@@ -89,18 +95,18 @@ function readPart(
   if (part.type === "tool") return readTool(part, idAndTime, jobs);
   // A subtask is a slash command run by a subagent. Its `prompt` is not text that the user typed.
   if (part.type === "subtask") return [{ ...idAndTime, type: "skill", text: asText(part.command) }];
-  if (part.type !== "text") return UNSPOKEN.test(asText(part.type)) ? [] : undefined;
+  if (part.type !== "text") return IGNORED_PARTS.test(asText(part.type)) ? [] : undefined;
   const { start, end } = asFields(part.time);
   // Skip a part that is still streaming. It will be read once it is complete.
   if (part.synthetic || part.ignored || (start && !end)) return [];
   const text = firstText(part.text) ?? "";
   return role === "user"
-    ? promptTurns(unquoted(text), idAndTime)
+    ? promptTurns(stripRunQuotes(text), idAndTime)
     : [{ ...idAndTime, type: "agent", text }];
 }
 
 /** Appends an "interrupted" turn if `error` shows that the user or the provider ended the turn. */
-function withEnd(turns: Reading, error: unknown, idAndTime: IdAndTime): Reading {
+function appendInterruption(turns: Reading, error: unknown, idAndTime: IdAndTime): Reading {
   // A context overflow is not an interruption: the host compacts the context and continues.
   const isCutOff = error && asFields(error).name !== "ContextOverflowError";
   return turns && isCutOff
@@ -109,24 +115,24 @@ function withEnd(turns: Reading, error: unknown, idAndTime: IdAndTime): Reading 
 }
 
 /** Reads the separate message in which version 2 reports the end of a background command. */
-function readNotice({ text, metadata }: Fields, idAndTime: IdAndTime, jobs: Fields): Turn[] {
+function readJobEndNotice({ text, metadata }: Fields, idAndTime: IdAndTime, jobs: Fields): Turn[] {
   const { shellID, state, exit, timeout } = asFields(metadata);
   const ending = state === "cancelled" ? "killed" : timeout ? UNFINISHED : byExitCode(exit);
   return endedJob(jobs, shellID, idAndTime, ending, asText(text));
 }
 
-function readWhole(message: Fields, jobs: Fields): Reading {
+function readV2Message(message: Fields, jobs: Fields): Reading {
   const { id, type, time, text, content, summary, status = "completed" } = message;
   const idAndTime = { id: firstText(id), at: parseTime(asFields(time).created) };
   switch (type) {
     case "user":
-      return promptTurns(unquoted(asText(text)), idAndTime);
+      return promptTurns(stripRunQuotes(asText(text)), idAndTime);
     case "shell":
       return firstText(message.command)
         ? [{ ...idAndTime, type: "user", text: `!${asText(message.command)}`, via: "shell" }]
         : [];
     case "synthetic":
-      return readNotice(message, idAndTime, jobs);
+      return readJobEndNotice(message, idAndTime, jobs);
     case "compaction":
       return status === "completed"
         ? [{ ...idAndTime, type: "summary", text: asText(summary) }]
@@ -136,15 +142,15 @@ function readWhole(message: Fields, jobs: Fields): Reading {
         asList(content),
         (part) => readPart({ id, ...asFields(part) }, type, idAndTime.at, jobs),
       );
-      return withEnd(turns, message.error, idAndTime);
+      return appendInterruption(turns, message.error, idAndTime);
     }
     default:
-      return BOOKKEEPING.test(asText(type)) ? [] : undefined;
+      return IGNORED_V2_MESSAGES.test(asText(type)) ? [] : undefined;
   }
 }
 
 function readMessage(message: Fields, jobs: Fields = {}): Reading {
-  if (!message.info) return readWhole(message, jobs);
+  if (!message.info) return readV2Message(message, jobs);
   const { id, role, summary, time, error } = asFields(message.info);
   if (role !== "user" && role !== "assistant") return undefined;
   const idAndTime = { id: firstText(id), at: parseTime(asFields(time).created) };
@@ -152,7 +158,7 @@ function readMessage(message: Fields, jobs: Fields = {}): Reading {
     asList(message.parts),
     (part) => readPart(asFields(part), role, idAndTime.at, jobs),
   );
-  if (summary !== true) return withEnd(turns, error, idAndTime);
+  if (summary !== true) return appendInterruption(turns, error, idAndTime);
   if (error) return [];
   const text = turns?.flatMap((turn) => turn.type === "agent" ? turn.text : []).join("\n") ?? "";
   return [{ ...idAndTime, type: "summary", text }];
@@ -163,11 +169,11 @@ function readMessage(message: Fields, jobs: Fields = {}): Reading {
  * message that the user undid.
  */
 export function readOpencodeMessages(messages: unknown, info: Fields = {}): Reading {
-  const all = asList(messages).map(asFields);
+  const messageList = asList(messages).map(asFields);
   const jobs = {};
-  const turns = readAll(all, (message) => readMessage(message, jobs));
+  const turns = readAll(messageList, (message) => readMessage(message, jobs));
   const { messageID } = asFields(info.revert);
-  const undone = all.find((message) =>
+  const undone = messageList.find((message) =>
     messageID && asFields(message.info ?? message).id === messageID
   );
   const prompt = undone && readMessage(undone)?.find(({ type }) => type === "user");

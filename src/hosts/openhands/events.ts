@@ -7,7 +7,7 @@ import { toolCall } from "../shared/transcripts/tools.ts";
 import { type IdAndTime, promptTurns, type Turn } from "../shared/transcripts/turns.ts";
 import { cancelledTurn, commandTurn, resultTurn } from "../shared/history/turn_builders.ts";
 
-const BOOKKEEPING = new Set([
+const IGNORED_EVENTS = new Set([
   "CondensationRequest",
   "CondensationSummaryEvent",
   "ConversationErrorEvent",
@@ -26,7 +26,7 @@ const BOOKKEEPING = new Set([
  * Matches messages that OpenHands itself sends with the source `user`: from its critic, its goal
  * loop or a content filter, or after a malformed tool call.
  */
-const HOST_MADE = new RegExp(
+const HOST_GENERATED_PROMPT = new RegExp(
   "^(?:The task appears incomplete \\(iteration \\d|The goal is NOT yet complete \\(audit iteration|" +
     "Resuming a goal that was paused or interrupted\\. Re-check|" +
     "Your previous response was blocked by the model's content filter|" +
@@ -35,53 +35,56 @@ const HOST_MADE = new RegExp(
     "Missing required parameters for function '|Function '[^'\\n]*' not found in available tools)",
 );
 
-const STILL_RUNNING = -1;
+const STILL_RUNNING_EXIT_CODE = -1;
 
 /**
  * The state of the agent's terminal, which runs one command at a time. While a command is running,
  * later calls wait for the command or send input to it.
  */
-interface Terminal {
-  calls: Map<string, "command" | "wait" | "interrupt" | "reset">;
-  running?: string;
+interface TerminalState {
+  kindByCall: Map<string, "command" | "wait" | "interrupt" | "reset">;
+  runningCall?: string;
 }
 
-function actionTurns(event: Fields, idAndTime: IdAndTime, { calls }: Terminal): Turn[] {
+function actionTurns(event: Fields, idAndTime: IdAndTime, { kindByCall }: TerminalState): Turn[] {
   const action = asFields(event.action);
   // With `is_input`, the text is typed into a program that is running.
   const call = toolCall(event.tool_call_id, event.tool_name, action.is_input ? {} : action);
   const typed = asText(action.command).trim();
-  if (call.command) calls.set(call.call, "command");
-  else if (action.reset) calls.set(call.call, "reset");
+  if (call.command) kindByCall.set(call.call, "command");
+  else if (action.reset) kindByCall.set(call.call, "reset");
   else if (action.is_input || action.command === "") {
-    calls.set(call.call, /^C-[cz\\]$/i.test(typed) ? "interrupt" : "wait");
+    kindByCall.set(call.call, /^C-[cz\\]$/i.test(typed) ? "interrupt" : "wait");
   }
   return [{ ...idAndTime, type: "tool", ...call }];
 }
 
-function observationTurns(event: Fields, idAndTime: IdAndTime, terminal: Terminal): Turn[] {
+function observationTurns(event: Fields, idAndTime: IdAndTime, terminal: TerminalState): Turn[] {
   const call = asText(event.tool_call_id);
   const { content, output, exit_code, metadata, is_error } = asFields(event.observation);
   const text = textOf(content ?? output);
   const code = exit_code ?? asFields(metadata).exit_code;
-  const hasEnded = typeof code === "number" && code !== STILL_RUNNING;
-  const kind = terminal.calls.get(call);
+  const hasEnded = typeof code === "number" && code !== STILL_RUNNING_EXIT_CODE;
+  const kind = terminal.kindByCall.get(call);
   if (kind === "command") {
     // An error without an exit code means that the terminal refused to run the command.
     const cancelled = !!is_error && !hasEnded;
-    if (!cancelled) terminal.running = hasEnded ? undefined : call;
+    if (!cancelled) terminal.runningCall = hasEnded ? undefined : call;
     const ending = { code, failed: !!is_error, unfinished: !hasEnded };
     return [commandTurn(idAndTime, call, text, ending, { cancelled })];
   }
-  const own = resultTurn(idAndTime, call, !is_error, text);
-  const { running } = terminal;
-  if (!kind || !running || !hasEnded) return [own];
-  terminal.running = undefined;
+  const callResult = resultTurn(idAndTime, call, !is_error, text);
+  const { runningCall } = terminal;
+  if (!kind || !runningCall || !hasEnded) return [callResult];
+  terminal.runningCall = undefined;
   const cancelled = kind !== "wait";
-  return [own, commandTurn(idAndTime, running, text, { code, failed: cancelled }, { cancelled })];
+  return [
+    callResult,
+    commandTurn(idAndTime, runningCall, text, { code, failed: cancelled }, { cancelled }),
+  ];
 }
 
-function readEvent(event: Fields, terminal: Terminal): Reading {
+function readEvent(event: Fields, terminal: TerminalState): Reading {
   // OpenHands's timestamps are in local time, without a time zone.
   const idAndTime = { id: firstText(event.id), at: parseTime(event.timestamp) };
   const { tool_name: name, tool_call_id: call } = event;
@@ -90,8 +93,8 @@ function readEvent(event: Fields, terminal: Terminal): Reading {
       const { role, content } = asFields(event.llm_message);
       const text = textOf(content);
       if (role === "assistant") return [{ ...idAndTime, type: "agent", text }];
-      const isTyped = role === "user" && (event.source ?? "user") === "user";
-      return isTyped && !HOST_MADE.test(text) ? promptTurns(text, idAndTime) : [];
+      const isFromUser = role === "user" && (event.source ?? "user") === "user";
+      return isFromUser && !HOST_GENERATED_PROMPT.test(text) ? promptTurns(text, idAndTime) : [];
     }
     case "ActionEvent":
       if (name === "finish") {
@@ -111,12 +114,12 @@ function readEvent(event: Fields, terminal: Terminal): Reading {
     case "Condensation":
       return [{ ...idAndTime, type: "summary", text: asText(event.summary) }];
     default:
-      return BOOKKEEPING.has(asText(event.kind)) ? [] : undefined;
+      return IGNORED_EVENTS.has(asText(event.kind)) ? [] : undefined;
   }
 }
 
 /** Returns a function that reads one conversation's events, in the order they were written. */
 export function eventReader(): (event: Fields) => Reading {
-  const terminal: Terminal = { calls: new Map() };
+  const terminal: TerminalState = { kindByCall: new Map() };
   return (event) => readEvent(event, terminal);
 }

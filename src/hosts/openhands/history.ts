@@ -14,21 +14,21 @@ import type { History } from "../shared/history/store.ts";
 import { openhandsFiles } from "./history_files.ts";
 
 /** The `parent_id` of an event that restarts the conversation from the beginning. */
-const ROOT = "__root__";
+const ROOT_PARENT_ID = "__root__";
 
-interface Event {
+interface EventNode {
   id?: string;
-  parent?: Event;
+  parent?: EventNode;
   turns: Reading;
 }
 
-function readEvents(folder: string): Event[] {
+function readEvents(folder: string): EventNode[] {
   const indexOf = (name: string): number => Number(/^event-(\d+)/.exec(name)?.[1]);
   const names = listNames(folder, ".json").filter((name) => indexOf(name) >= 0)
     .sort((a, b) => indexOf(a) - indexOf(b));
   const read = withoutOutputs(eventReader());
-  const events: Event[] = [];
-  const byId = new Map<unknown, Event>();
+  const events: EventNode[] = [];
+  const byId = new Map<unknown, EventNode>();
   for (const name of names) {
     const value = attempt(() => readJson(`${folder}/${name}`));
     // The last file may still be partly written.
@@ -36,7 +36,7 @@ function readEvents(folder: string): Event[] {
     const fields = asFields(value);
     const id = firstText(fields.id) ?? /^event-\d+-(.+)\.json$/.exec(name)?.[1];
     // Older releases log no parent, so the previous event is the parent.
-    const parent = fields.parent_id === ROOT
+    const parent = fields.parent_id === ROOT_PARENT_ID
       ? undefined
       : byId.get(fields.parent_id) ?? events.at(-1);
     const event = { id, parent, turns: read(fields) };
@@ -47,9 +47,12 @@ function readEvents(folder: string): Event[] {
 }
 
 /** Returns the events on the path from the conversation's head back to its root. */
-function currentBranch(events: Event[], { leaf_event_id, head_is_empty }: Fields): Set<Event> {
+function currentBranch(
+  events: EventNode[],
+  { leaf_event_id, head_is_empty }: Fields,
+): Set<EventNode> {
   const leaf = events.find(({ id }) => id && id === leaf_event_id);
-  const branch = new Set<Event>();
+  const branch = new Set<EventNode>();
   let event = leaf ?? (head_is_empty ? undefined : events.at(-1));
   for (; event; event = event.parent) branch.add(event);
   return branch;
@@ -60,28 +63,28 @@ function readConversation(path: string): Reading {
   const state = asFields(readJson(path));
   const events = readEvents(`${dirname(path)}/events`);
   const branch = currentBranch(events, state);
-  let prompt: Turn | undefined;
+  let abandonedPrompt: Turn | undefined;
   let at: number | undefined;
   return readEach(events.entries(), ([index, event]): Reading => {
     if (branch.has(event) || !event.turns) return event.turns;
-    prompt ??= event.turns.find(({ type }) => type === "user");
+    abandonedPrompt ??= event.turns.find(({ type }) => type === "user");
     at = event.turns.at(-1)?.at ?? at;
     const next = events[index + 1];
-    if (!prompt || (next && !branch.has(next))) return [];
+    if (!abandonedPrompt || (next && !branch.has(next))) return [];
     // An earlier import may have stored this branch before it was abandoned, so emit an undo.
-    const undone: Turn[] = [prompt, { type: "undo", to: prompt.id, at }];
-    prompt = undefined;
+    const undone: Turn[] = [abandonedPrompt, { type: "undo", to: abandonedPrompt.id, at }];
+    abandonedPrompt = undefined;
     return undone;
   });
 }
 
-function folderOf(path: string): string | undefined {
+function workingFolderOf(path: string): string | undefined {
   const { workspace } = asFields(readJson(path));
   return firstText(workspace, asFields(workspace).working_dir);
 }
 
 /** Returns the conversation's UUID with dashes, as hooks report it. The folder's name has none. */
-const sessionOf = (path: string): string =>
+const sessionIdOf = (path: string): string =>
   basename(dirname(path)).replace(/^(\w{8})(\w{4})(\w{4})(\w{4})(\w{12})$/, "$1-$2-$3-$4-$5");
 
 export const openhandsHistory: History = {
@@ -90,8 +93,8 @@ export const openhandsHistory: History = {
     pattern: /\/base_state\.json$/,
     open: (path) => ({
       conversations: [{
-        session: sessionOf(path),
-        cwd: folderOf(path),
+        session: sessionIdOf(path),
+        cwd: workingFolderOf(path),
         read: () => readConversation(path),
       }],
     }),

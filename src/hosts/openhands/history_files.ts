@@ -1,12 +1,12 @@
 /** Where OpenHands keeps its conversations. */
 import type { Environment } from "../../system/environment.ts";
 import { movable, namesIfReadable } from "../shared/folders.ts";
-import { home } from "./hooks.ts";
+import { openhandsHome } from "./hooks.ts";
 
 export function openhandsFiles(env: Environment): string[] {
   const folder = env.variables.OPENHANDS_CONVERSATIONS_DIR
     ? movable(env, "OPENHANDS_CONVERSATIONS_DIR", "")
-    : `${home(env)}/conversations`;
+    : `${openhandsHome(env)}/conversations`;
   return namesIfReadable(folder).map((name) => `${folder}/${name}/base_state.json`);
 }
 

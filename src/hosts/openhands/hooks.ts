@@ -6,13 +6,13 @@ import { movable } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
 /** The folder of MCP settings and conversations. The variable does not move the hooks file. */
-export const home = (env: Environment): string =>
+export const openhandsHome = (env: Environment): string =>
   movable(env, "OPENHANDS_PERSISTENCE_DIR", ".openhands");
 
 export const openhandsHooks: HookHost = {
   id: "openhands",
   name: "OpenHands",
-  folders: (env) => [...new Set([home(env), `${env.home}/.openhands`])],
+  folders: (env) => [...new Set([openhandsHome(env), `${env.home}/.openhands`])],
   // The agent's commands run in a terminal, where AI_AGENT is ignored unless a host lists it here.
   shell: { variables: ["AI_AGENT=openhands"] },
   dialect: {

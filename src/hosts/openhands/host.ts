@@ -8,31 +8,37 @@ import { mcpEntry, ruleBlock, skills, skip } from "../shared/install/artifact_bu
 import { commonNames } from "../shared/hooks/event_names.ts";
 import { sharedHooks } from "../shared/install/hook_registration.ts";
 import { voidedBy } from "../shared/install/invalid_settings.ts";
-import { home, openhandsHooks } from "./hooks.ts";
+import { openhandsHome, openhandsHooks } from "./hooks.ts";
 
-const plain = (event: string): string => event.replaceAll("_", "").toLowerCase();
-const KNOWN = /^(?:session(?:start|end)|userpromptsubmit|stop|(?:pre|post)tooluse)$/;
+const normalizeEventName = (event: string): string => event.replaceAll("_", "").toLowerCase();
+const VALID_EVENT_NAMES = /^(?:session(?:start|end)|userpromptsubmit|stop|(?:pre|post)tooluse)$/;
 
-function hooks(site: Site): Artifact[] {
+function hookArtifacts(site: Site): Artifact[] {
   const path = `${site.root}/.openhands/hooks.json`;
-  const personal = `${site.env.home}/.openhands/hooks.json`;
-  if (site.local && !exists(path) && exists(personal)) {
-    return [skip("hooks", `a new ${path} would hide ${personal}`)];
+  const userHooksPath = `${site.env.home}/.openhands/hooks.json`;
+  if (site.local && !exists(path) && exists(userHooksPath)) {
+    return [skip("hooks", `a new ${path} would hide ${userHooksPath}`)];
   }
   // The events may be at the top level or under a `hooks` key. Reuse the file's spelling of each
   // event, because OpenHands rejects the whole file if it has both `Stop` and `stop`.
   const file = asFields(parseJson(attempt(() => readText(path)) ?? ""));
-  const wrapped = "hooks" in file || Object.keys(file).length === 0;
-  const keys = Object.keys(wrapped ? asFields(file.hooks) : file);
+  const hasHooksKey = "hooks" in file || Object.keys(file).length === 0;
+  const keys = Object.keys(hasHooksKey ? asFields(file.hooks) : file);
   const events = Object.fromEntries(
     Object.entries(commonNames("prompt", "post-tool", "stop", "session-end")).map((
       [event, name],
     ) => [
       event,
-      keys.find((key) => plain(key) === plain(name)) ?? name,
+      keys.find((key) => normalizeEventName(key) === normalizeEventName(name)) ?? name,
     ]),
   );
-  return sharedHooks(site, { host: "openhands", events }, path, "json", wrapped ? ["hooks"] : []);
+  return sharedHooks(
+    site,
+    { host: "openhands", events },
+    path,
+    "json",
+    hasHooksKey ? ["hooks"] : [],
+  );
 }
 
 export const openhandsHost: Host = {
@@ -42,10 +48,10 @@ export const openhandsHost: Host = {
   mcp: { instructions: "unknown", roots: "unknown", client: /^openhands/i },
   program: "openhands",
   artifacts: (site) => [
-    ...hooks(site),
+    ...hookArtifacts(site),
     site.local
       ? skip("mcp", "OpenHands reads MCP servers from the home folder only")
-      : mcpEntry(`${home(site.env)}/mcp.json`, "json", site.server),
+      : mcpEntry(`${openhandsHome(site.env)}/mcp.json`, "json", site.server),
     site.local
       ? ruleBlock(`${site.root}/AGENTS.md`)
       : skip("rules", "OpenHands reads rule files from the project only"),
@@ -58,10 +64,12 @@ export const openhandsHost: Host = {
     const events = Object.keys(asFields(file.hooks ?? file));
     return voidedBy(
       path,
-      events.flatMap((event, at) =>
-        !KNOWN.test(plain(event))
+      events.flatMap((event, index) =>
+        !VALID_EVENT_NAMES.test(normalizeEventName(event))
           ? `of the unknown event "${event}"`
-          : events.slice(0, at).filter((other) => plain(other) === plain(event))
+          : events.slice(0, index).filter((other) =>
+            normalizeEventName(other) === normalizeEventName(event)
+          )
             .map((other) => `"${other}" and "${event}" are one event`)
       ),
     );

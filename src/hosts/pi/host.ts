@@ -2,11 +2,16 @@
 import type { Host, Site } from "../host.ts";
 import { inFolder } from "../shared/folders.ts";
 import { mcpEntry, ownFile, ruleInWinner, skills } from "../shared/install/artifact_builders.ts";
-import { home, piHooks } from "./hooks.ts";
+import { piHome, piHooks } from "./hooks.ts";
 
-const folder = (site: Site): string => site.local ? `${site.root}/.pi` : home(site.env);
+const configFolder = (site: Site): string => site.local ? `${site.root}/.pi` : piHome(site.env);
 const rulesFiles = (site: Site): string[] =>
-  inFolder(site.local ? site.root : home(site.env), "AGENTS.override.md", "AGENTS.md", "CLAUDE.md");
+  inFolder(
+    site.local ? site.root : piHome(site.env),
+    "AGENTS.override.md",
+    "AGENTS.md",
+    "CLAUDE.md",
+  );
 
 export const piHost: Host = {
   ...piHooks,
@@ -16,9 +21,9 @@ export const piHost: Host = {
   mcp: { instructions: "no", roots: "yes", client: /^pi$/ },
   withPrompt: (prompt) => ["pi", prompt],
   artifacts: (site) => [
-    ownFile("hooks", `${folder(site)}/extensions/carryover.js`, { template: "pi-plugin" }),
+    ownFile("hooks", `${configFolder(site)}/extensions/carryover.js`, { template: "pi-plugin" }),
     // Without `exposure`, pi gives the model one tool that runs scripts, not the server's tools.
-    mcpEntry(`${folder(site)}/mcp.json`, "json", { ...site.server, exposure: "direct" }),
+    mcpEntry(`${configFolder(site)}/mcp.json`, "json", { ...site.server, exposure: "direct" }),
     ruleInWinner(site, rulesFiles(site), rulesFiles(site)[1] ?? ""),
     ...skills(site),
   ],

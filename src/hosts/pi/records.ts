@@ -24,22 +24,22 @@ import { toolCall } from "../shared/transcripts/tools.ts";
 import type { ToolResult, Turn } from "../shared/transcripts/turns.ts";
 
 /** Matches the roles of messages that pi or an extension inserted into the conversation. */
-const ADDED = /^(?:system|custom|hookMessage|branchSummary|compactionSummary)$/;
+const INJECTED_ROLES = /^(?:system|custom|hookMessage|branchSummary|compactionSummary)$/;
 /** Matches the records that hold no message. A `branch_summary` describes only undone work. */
-const BOOKKEEPING =
+const IGNORED_RECORDS =
   /^(?:(?:model|thinking_level)_change|usage|context_edit|branch_summary|custom(?:_message)?|label|reset|leaf)$/;
-const SHELLS = /^(?:bash|powershell)$/;
+const SHELL_TOOLS = /^(?:bash|powershell)$/;
 /** Matches the last output line of a command that timed out or was killed. */
 const CUT_OFF = /^Command (?:timed out after|terminated without an exit code)/;
 const ABORTED = /^(?:Command|Operation) aborted$/;
 const NOT_RUN =
   /^(?:Validation failed for tool|Tool execution was blocked|Tool call "[^"]*" was not executed|Skipped due to queued)/;
 /** The placeholder id for the parent of the first record. */
-const ROOT = "root";
-const SKILL = /^<skill name="([^"]+)" location="[^"]+">\n/;
+const ROOT_PARENT_ID = "root";
+const SKILL_HEADER = /^<skill name="([^"]+)" location="[^"]+">\n/;
 
 /** Removes the file contents that pi prepends to a prompt for each `@path`. */
-function withoutFiles(prompt: string): string {
+function stripAttachedFiles(prompt: string): string {
   let rest = prompt;
   while (rest.startsWith('<file name="') && rest.includes("</file>\n")) {
     rest = rest.slice(rest.indexOf("</file>\n") + "</file>\n".length);
@@ -51,15 +51,15 @@ function withoutFiles(prompt: string): string {
  * Returns what the user typed. pi stores `/skill:name request` as the skill's whole text followed
  * by the request.
  */
-export function piPrompt(content: unknown, idAndTime: IdAndTime = {}): Turn[] {
-  const prompt = withoutFiles(textOf(content));
-  const skill = SKILL.exec(prompt)?.[1];
+export function readPiPrompt(content: unknown, idAndTime: IdAndTime = {}): Turn[] {
+  const prompt = stripAttachedFiles(textOf(content));
+  const skill = SKILL_HEADER.exec(prompt)?.[1];
   const text = ownWords(skill ? prompt.replace(/^[^]*?\n<\/skill>(?:\n\n|$)/, "") : prompt);
   if (text) return [{ ...idAndTime, type: "user", text, via: skill ? "command" : undefined }];
   return skill ? [{ ...idAndTime, type: "skill", text: skill }] : [];
 }
 
-function answer(content: unknown, idAndTime: IdAndTime): Turn[] {
+function readAnswer(content: unknown, idAndTime: IdAndTime): Turn[] {
   const text = textOf(content);
   const calls = asList(content).map(asFields).filter(({ type }) => type === "toolCall")
     .map((block): Turn => ({
@@ -72,15 +72,15 @@ function answer(content: unknown, idAndTime: IdAndTime): Turn[] {
 
 /** Converts a tool's output to a result. pi sets `failed` for every non-zero exit code. */
 function readResult(call: unknown, tool: unknown, failed: boolean, output: string): ToolResult {
-  const last = output.slice(output.trimEnd().lastIndexOf("\n") + 1).trim();
-  if (failed && (ABORTED.test(last) || NOT_RUN.test(output))) return cancelledCall(call);
-  if (!SHELLS.test(asText(tool))) return toolResult(call, !failed, output);
-  const unfinished = failed && CUT_OFF.test(last);
+  const lastLine = output.slice(output.trimEnd().lastIndexOf("\n") + 1).trim();
+  if (failed && (ABORTED.test(lastLine) || NOT_RUN.test(output))) return cancelledCall(call);
+  if (!SHELL_TOOLS.test(asText(tool))) return toolResult(call, !failed, output);
+  const unfinished = failed && CUT_OFF.test(lastLine);
   return ranCommand(call, output, { failed, endedWell: !failed, unfinished });
 }
 
 /** Reads the tool calls that a script made. pi logs them in the script's result, without output. */
-function nestedTurns(nestedCalls: unknown, idAndTime: IdAndTime): Turn[] {
+function nestedCallTurns(nestedCalls: unknown, idAndTime: IdAndTime): Turn[] {
   return asList(asFields(nestedCalls).calls).map(asFields).flatMap((nested): Turn[] => {
     const { id, name, status, error } = nested;
     const result = status === "ok" || status === "error"
@@ -95,11 +95,11 @@ function nestedTurns(nestedCalls: unknown, idAndTime: IdAndTime): Turn[] {
 
 export function readPiMessage(message: Fields, idAndTime: IdAndTime): Reading {
   const { role, content } = message;
-  if (role === "user") return piPrompt(content, idAndTime);
+  if (role === "user") return readPiPrompt(content, idAndTime);
   if (role === "assistant") {
     const isCutOff = message.stopReason === "aborted" || message.stopReason === "error";
     const end: Turn[] = isCutOff ? [{ ...idAndTime, type: "turn-end", interrupted: true }] : [];
-    return [...answer(content, idAndTime), ...end];
+    return [...readAnswer(content, idAndTime), ...end];
   }
   if (role === "toolResult") {
     const result = readResult(
@@ -109,11 +109,11 @@ export function readPiMessage(message: Fields, idAndTime: IdAndTime): Reading {
       textOf(content),
     );
     return [
-      ...nestedTurns(message.nestedCalls, idAndTime),
+      ...nestedCallTurns(message.nestedCalls, idAndTime),
       { ...idAndTime, type: "result", ...result },
     ];
   }
-  if (role !== "bashExecution") return ADDED.test(asText(role)) ? [] : undefined;
+  if (role !== "bashExecution") return INJECTED_ROLES.test(asText(role)) ? [] : undefined;
   // A `!command` that the user ran. With `!!command`, the user chose to hide it from the model.
   const text = `!${asText(message.command)}`;
   return message.excludeFromContext ? [] : [{ ...idAndTime, type: "user", text, via: "shell" }];
@@ -123,7 +123,7 @@ export function readPiMessage(message: Fields, idAndTime: IdAndTime): Reading {
  * Returns the working folder of the session that this session was forked from. A fork may run in
  * another folder, and only the parent's header records the original folder.
  */
-function folderOfParent({ parentSession }: Fields): string | undefined {
+function parentSessionCwd({ parentSession }: Fields): string | undefined {
   const path = asText(parentSession);
   const header = statOf(path)?.isFile && attempt(() => readSlice(path, 0, 8192))?.split("\n")[0];
   return firstText(asFields(parseJson(header || "")).cwd);
@@ -133,8 +133,8 @@ export function readPiRecord(record: Fields): Reading {
   const idAndTime = { id: firstText(record.id), at: parseTime(record.timestamp) };
   switch (record.type) {
     case "session": {
-      const [from, until] = [folderOfParent(record), idAndTime.at];
-      const copied = from && until ? { cwd: from, until } : undefined;
+      const [parentCwd, until] = [parentSessionCwd(record), idAndTime.at];
+      const copied = parentCwd && until ? { cwd: parentCwd, until } : undefined;
       return [{ type: "about", session: idAndTime.id, cwd: firstText(record.cwd), copied }];
     }
     case "message":
@@ -149,7 +149,7 @@ export function readPiRecord(record: Fields): Reading {
       return [{ ...idAndTime, type: "summary", text }, { type: "compacted" }];
     }
     default:
-      return BOOKKEEPING.test(asText(record.type)) ? [] : undefined;
+      return IGNORED_RECORDS.test(asText(record.type)) ? [] : undefined;
   }
 }
 
@@ -165,20 +165,30 @@ export function readPiRecord(record: Fields): Reading {
  * - `lead`: the ids of the last conversation record and of the metadata records after it.
  * - `leads`: for each recent prompt, its id followed by the `lead` that preceded it, as in [C, B].
  */
-export function readPiTree(record: Fields, state: Fields): Reading {
+export function readPiTreeRecord(record: Fields, state: Fields): Reading {
   const reading = readPiRecord(record);
   if (!("parentId" in record)) return reading;
   // A record of an unknown type is still a node of the tree.
   const turns = reading ?? [];
   const [id, parent] = [asText(record.id), asText(record.parentId)];
-  const leads = asList(state.leads).map(asTexts);
-  const isBranch = state.last !== undefined && state.last !== parent;
-  const from = isBranch ? leads.findIndex((lead) => lead.includes(parent || ROOT, 1)) : -1;
-  const [to, ...ledUp] = from < 0 ? [] : leads.splice(from)[0] ?? [];
-  const lead = to ? ledUp : isBranch ? [parent] : asTexts(state.lead ?? [ROOT]);
-  if (turns.some(({ type }) => type === "user")) leads.push([id, ...lead]);
-  const isSpoken = turns.some(({ type }) => /^(?:user|agent|tool|result)$/.test(type));
-  state.lead = isSpoken ? [id] : [...lead.slice(0, 8), id];
-  Object.assign(state, { last: id, leads: leads.slice(-50) });
-  return to ? [{ at: parseTime(record.timestamp), type: "undo", to }, ...turns] : reading;
+  const prompts = asList(state.leads).map(asTexts);
+  const startsBranch = state.last !== undefined && state.last !== parent;
+  const undoneIndex = startsBranch
+    ? prompts.findIndex((precedingIds) => precedingIds.includes(parent || ROOT_PARENT_ID, 1))
+    : -1;
+  const [undonePrompt, ...idsBeforeUndone] = undoneIndex < 0
+    ? []
+    : prompts.splice(undoneIndex)[0] ?? [];
+  const precedingIds = undonePrompt
+    ? idsBeforeUndone
+    : startsBranch
+    ? [parent]
+    : asTexts(state.lead ?? [ROOT_PARENT_ID]);
+  if (turns.some(({ type }) => type === "user")) prompts.push([id, ...precedingIds]);
+  const isConversation = turns.some(({ type }) => /^(?:user|agent|tool|result)$/.test(type));
+  state.lead = isConversation ? [id] : [...precedingIds.slice(0, 8), id];
+  Object.assign(state, { last: id, leads: prompts.slice(-50) });
+  return undonePrompt
+    ? [{ at: parseTime(record.timestamp), type: "undo", to: undonePrompt }, ...turns]
+    : reading;
 }

@@ -2,18 +2,18 @@
 import { filesIn, type Transcripts } from "../shared/transcripts/source.ts";
 import type { Environment } from "../../system/environment.ts";
 import { movable } from "../shared/folders.ts";
-import { home } from "./hooks.ts";
-import { readPiTree } from "./records.ts";
+import { piHome } from "./hooks.ts";
+import { readPiTreeRecord } from "./records.ts";
 
 function sessionFolders(env: Environment): string[] {
-  const moved = env.variables.PI_CODING_AGENT_SESSION_DIR &&
+  const override = env.variables.PI_CODING_AGENT_SESSION_DIR &&
     movable(env, "PI_CODING_AGENT_SESSION_DIR", "");
-  return [`${home(env)}/sessions`, ...moved ? [moved] : []];
+  return [`${piHome(env)}/sessions`, ...override ? [override] : []];
 }
 
 export const transcripts: Transcripts = {
   form: "lines",
-  find: (env) => [...new Set(sessionFolders(env).flatMap((one) => filesIn(one, /\.jsonl$/)))],
-  read: readPiTree,
+  find: (env) => [...new Set(sessionFolders(env).flatMap((folder) => filesIn(folder, /\.jsonl$/)))],
+  read: readPiTreeRecord,
   forks: true,
 };

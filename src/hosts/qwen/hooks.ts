@@ -5,12 +5,12 @@ import { SHELL_TOOL } from "../gemini/hooks.ts";
 import { movable } from "../shared/folders.ts";
 import { type HookHost, NODE_PROCESSES } from "../host.ts";
 
-export const home = (env: Environment): string => movable(env, "QWEN_HOME", ".qwen");
+export const qwenHome = (env: Environment): string => movable(env, "QWEN_HOME", ".qwen");
 
 export const qwenHooks: HookHost = {
   id: "qwen",
   name: "Qwen Code",
-  folders: (env) => [home(env)],
+  folders: (env) => [qwenHome(env)],
   shell: { variables: ["QWEN_CODE"], processes: NODE_PROCESSES },
   dialect: {
     read: ({ prompt, tool_name }, event) => ({

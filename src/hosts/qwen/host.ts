@@ -4,9 +4,9 @@ import { extensionArtifacts } from "../gemini/extension.ts";
 import type { Host } from "../host.ts";
 import { ruleFile, skills } from "../shared/install/artifact_builders.ts";
 import { AFTER_FAILURE, commonNames } from "../shared/hooks/event_names.ts";
-import { geminiLayers } from "../gemini/settings_files.ts";
+import { geminiSettingsFiles } from "../gemini/settings_files.ts";
 import { offInLayers, whereverStarted } from "../shared/install/hook_switches.ts";
-import { home, qwenHooks } from "./hooks.ts";
+import { qwenHome, qwenHooks } from "./hooks.ts";
 
 export const qwenHost: Host = {
   ...qwenHooks,
@@ -22,7 +22,7 @@ export const qwenHost: Host = {
   program: "qwen",
   withPrompt: (prompt) => ["qwen", "-i", prompt],
   artifacts: (site) => [
-    ...extensionArtifacts(site, home(site.env), {
+    ...extensionArtifacts(site, qwenHome(site.env), {
       host: "qwen",
       events: commonNames(
         "session-start",
@@ -42,8 +42,13 @@ export const qwenHost: Host = {
     ...skills(site),
   ],
   gates: (site, read) =>
-    whereverStarted(site, (start) => {
-      const files = geminiLayers(site.env, "Qwen Code", home(site.env), `${start}/.qwen`);
+    whereverStarted(site, (startFolder) => {
+      const files = geminiSettingsFiles(
+        site.env,
+        "Qwen Code",
+        qwenHome(site.env),
+        `${startFolder}/.qwen`,
+      );
       return offInLayers(files, "disableAllHooks", (path) => read(path, "jsonc").disableAllHooks);
     }),
 };

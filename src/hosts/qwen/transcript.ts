@@ -5,7 +5,7 @@
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { textOf, unescapeXml } from "../shared/transcripts/blocks.ts";
-import { responseIn, snapshotIn } from "../gemini/transcript.ts";
+import { extractStateSnapshot, functionResponseText } from "../gemini/transcript.ts";
 import { endedJob, keepNote, startedJob, takeNote } from "../shared/transcripts/jobs.ts";
 import {
   byExitCode,
@@ -23,22 +23,22 @@ import {
   type Turn,
 } from "../shared/transcripts/turns.ts";
 import type { Environment } from "../../system/environment.ts";
-import { home } from "./hooks.ts";
+import { qwenHome } from "./hooks.ts";
 
 /** Matches the subtypes of system records that are not part of the conversation. */
-const BOOKKEEPING =
+const IGNORED_SYSTEM_RECORDS =
   /^(?:ui_telemetry|at_command|notification|background_task_completed|cron|realtime_message|parent_session|branch_checkpoint|omni_recall|turn_result|user_text_elements|(?:attribution|file_history)_snapshot|(?:agent|goal|session|managed_session)_\w+)$/;
 /** Captures the job id of a command that started in the background, or was moved there. */
 const IN_BACKGROUND =
   /^Background shell started\.\nid: (\S+)|^Foreground command "[^]*?" promoted to background as (\S+)\.$/m;
 
-function readSystem(record: Fields, idAndTime: IdAndTime, state: Fields): Reading {
+function readSystemRecord(record: Fields, idAndTime: IdAndTime, state: Fields): Reading {
   const payload = asFields(record.systemPayload);
   switch (record.subtype) {
     case "chat_compression": {
       // Read only the first message, the summary. The later messages hold whole files.
       const text = textOf(asFields(asList(payload.compressedHistory)[0]).parts);
-      return [{ ...idAndTime, type: "summary", text: snapshotIn(text) ?? text }];
+      return [{ ...idAndTime, type: "summary", text: extractStateSnapshot(text) ?? text }];
     }
     case "custom_title":
       return titleTurns(payload.customTitle, payload.titleSource === "auto" ? undefined : "person");
@@ -50,7 +50,7 @@ function readSystem(record: Fields, idAndTime: IdAndTime, state: Fields): Readin
       state.expands = true;
       return promptTurns(asText(payload.rawCommand), idAndTime);
     default:
-      return BOOKKEEPING.test(asText(record.subtype)) ? [] : undefined;
+      return IGNORED_SYSTEM_RECORDS.test(asText(record.subtype)) ? [] : undefined;
   }
 }
 
@@ -61,21 +61,23 @@ function readPrompt(record: Fields, parts: unknown[], idAndTime: IdAndTime): Tur
   }
   const text = firstText(asFields(record.systemPayload).displayText) ??
     textOf(parts).replace(/^\s*\[User message received[^\]]*\]:? */, "");
-  const more = isQueued ? { via: "queued" as const } : { after: firstText(record.parentUuid) };
-  return promptTurns(text, idAndTime).map((turn) => ({ ...turn, ...more }));
+  const extraFields = isQueued
+    ? { via: "queued" as const }
+    : { after: firstText(record.parentUuid) };
+  return promptTurns(text, idAndTime).map((turn) => ({ ...turn, ...extraFields }));
 }
 
 /** Returns the results in Qwen Code's notices that background commands have ended. */
-function readNotices(parts: unknown, idAndTime: IdAndTime, state: Fields): Turn[] {
+function readJobEndNotices(parts: unknown, idAndTime: IdAndTime, state: Fields): Turn[] {
   return textOf(parts).split("<task-notification>").slice(1).flatMap((notice) => {
-    const valueOf = (tag: string): string | undefined =>
+    const tagValue = (tag: string): string | undefined =>
       new RegExp(`<${tag}(?: [^<>]*)?>([^<]*)`).exec(notice)?.[1];
-    const status = valueOf("status");
-    const code = valueOf("exit-code") ?? (status === "completed" ? 0 : undefined);
+    const status = tagValue("status");
+    const code = tagValue("exit-code") ?? (status === "completed" ? 0 : undefined);
     const failed = status === "failed";
     const ending = status === "cancelled" ? "killed" : failed ? { code, failed } : byExitCode(code);
-    const output = unescapeXml(valueOf("output-tail") ?? "");
-    return endedJob(state, valueOf("task-id"), idAndTime, ending, output);
+    const output = unescapeXml(tagValue("output-tail") ?? "");
+    return endedJob(state, tagValue("task-id"), idAndTime, ending, output);
   });
 }
 
@@ -90,17 +92,21 @@ function readResult(
   const { exitCode, output, outcome } = asFields(resultDisplay);
   if (status === "cancelled" || outcome === "cancelled") return cancelledCall(call);
   const failed = status ? status !== "success" : !!asFields(response.response).error;
-  const told = responseIn(parts);
-  const text = firstText(output) ?? told;
+  const responseText = functionResponseText(parts);
+  const text = firstText(output) ?? responseText;
   if (exitCode === undefined && !/shell/.test(asText(response.name))) {
     return toolResult(call, !failed, text);
   }
   const isDetached = takeNote(state, `detached ${call}`) !== undefined && !failed;
-  const started = /^(?:Back|Fore)ground /.test(told) && IN_BACKGROUND.exec(told.slice(0, 20_000));
+  const backgroundMatch = /^(?:Back|Fore)ground /.test(responseText) &&
+    IN_BACKGROUND.exec(responseText.slice(0, 20_000));
   // Older releases run a background command with `&`, and report only the shell's exit code.
-  if (started || isDetached) return startedJob(state, started && (started[1] ?? started[2]), call);
-  if (told.startsWith("Command was cancelled by user")) return cancelledCall(call);
-  const unfinished = outcome === "timed_out" || told.startsWith("Command timed out after") ||
+  if (backgroundMatch || isDetached) {
+    return startedJob(state, backgroundMatch && (backgroundMatch[1] ?? backgroundMatch[2]), call);
+  }
+  if (responseText.startsWith("Command was cancelled by user")) return cancelledCall(call);
+  const unfinished = outcome === "timed_out" ||
+    responseText.startsWith("Command timed out after") ||
     (exitCode === null && !failed);
   return ranCommand(call, text, { code: exitCode, failed, unfinished });
 }
@@ -128,21 +134,24 @@ function readQwenRecord(record: Fields, state: Fields): Reading {
     forkOf,
   };
   if (forkOf) return [about];
-  const { expands } = state;
+  const { expands: isExpandedCommand } = state;
   if (record.type !== "system") state.expands = undefined;
   switch (record.type) {
     case "system": {
-      const turns = readSystem(record, idAndTime, state);
+      const turns = readSystemRecord(record, idAndTime, state);
       return turns?.some(({ type }) => type === "user") ? [about, ...turns] : turns;
     }
     case "user":
       if (record.subtype === "notification") {
-        return [about, ...readNotices(parts, idAndTime, state)];
+        return [about, ...readJobEndNotices(parts, idAndTime, state)];
       }
-      return [about, ...expands ? [] : readPrompt(record, asList(parts), idAndTime)];
+      return [about, ...isExpandedCommand ? [] : readPrompt(record, asList(parts), idAndTime)];
     case "tool_result": {
       const result = readResult(asFields(record.toolCallResult), asList(parts), state);
-      return [{ ...idAndTime, type: "result", ...result }, ...readNotices(parts, idAndTime, state)];
+      return [
+        { ...idAndTime, type: "result", ...result },
+        ...readJobEndNotices(parts, idAndTime, state),
+      ];
     }
     case "assistant": {
       const calls = asList(parts).flatMap((part) => readCall(part, idAndTime, state));
@@ -153,10 +162,10 @@ function readQwenRecord(record: Fields, state: Fields): Reading {
   }
 }
 
-const runtime = (env: Environment): string => env.variables.QWEN_RUNTIME_DIR || home(env);
+const runtimeFolder = (env: Environment): string => env.variables.QWEN_RUNTIME_DIR || qwenHome(env);
 
 export const transcripts: Transcripts = {
   form: "lines",
-  find: (env) => filesIn(`${runtime(env)}/projects`, /\/chats\/[^/]+\.jsonl$/),
+  find: (env) => filesIn(`${runtimeFolder(env)}/projects`, /\/chats\/[^/]+\.jsonl$/),
   read: readQwenRecord,
 };

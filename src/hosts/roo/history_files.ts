@@ -10,16 +10,16 @@ import { globalStorages, userFolders } from "../shared/history/editors.ts";
  * Returns the custom storage folder in the editor's settings, if one is set. Uses a regular
  * expression, because the settings file may have comments.
  */
-function customStorage(env: Environment, user: string): string[] {
-  const settings = attempt(() => readText(`${user}/settings.json`)) ?? "";
+function customStorageFolders(env: Environment, editorUserFolder: string): string[] {
+  const settings = attempt(() => readText(`${editorUserFolder}/settings.json`)) ?? "";
   const setting = /^(?![ \t]*\/\/).*?"roo-cline\.customStoragePath"\s*:\s*("(?:[^"\\]|\\.)*")/m;
   const path = firstText(parseJson(setting.exec(settings)?.[1] ?? ""));
   return path ? [absolutePath({ ...env, cwd: env.home }, path)] : [];
 }
 
-export function rooFiles(env: Environment, users = userFolders(env)): string[] {
-  return users.flatMap((user) => [
-    ...globalStorages(user).map((storage) => `${storage}/rooveterinaryinc.roo-cline`),
-    ...customStorage(env, user),
+export function rooFiles(env: Environment, editorUserFolders = userFolders(env)): string[] {
+  return editorUserFolders.flatMap((editorUserFolder) => [
+    ...globalStorages(editorUserFolder).map((storage) => `${storage}/rooveterinaryinc.roo-cline`),
+    ...customStorageFolders(env, editorUserFolder),
   ]).flatMap(taskFilesIn);
 }

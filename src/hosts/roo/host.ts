@@ -3,13 +3,15 @@ import { exists } from "../../system/files.ts";
 import type { Artifact } from "../shared/install/artifact.ts";
 import type { Host, Site } from "../host.ts";
 import { mcpEntry, ruleFile, skills, skip } from "../shared/install/artifact_builders.ts";
-import { rooHooks, stores } from "./hooks.ts";
+import { rooHooks, rooStorageFolders } from "./hooks.ts";
 
-function mcp({ local, root, env, server }: Site): Artifact[] {
+function mcpArtifacts({ local, root, env, server }: Site): Artifact[] {
   if (local) return [mcpEntry(`${root}/.roo/mcp.json`, "json", server)];
-  const present = stores(env).filter(exists);
-  if (present.length === 0) return [skip("mcp", "no editor here has run Roo Code yet")];
-  return present.map((store) => mcpEntry(`${store}/settings/mcp_settings.json`, "json", server));
+  const existingFolders = rooStorageFolders(env).filter(exists);
+  if (existingFolders.length === 0) return [skip("mcp", "no editor here has run Roo Code yet")];
+  return existingFolders.map((folder) =>
+    mcpEntry(`${folder}/settings/mcp_settings.json`, "json", server)
+  );
 }
 
 export const rooHost: Host = {
@@ -19,7 +21,7 @@ export const rooHost: Host = {
   mcp: { instructions: "unknown", roots: "no", client: /^(?:roo|zoo)/i },
   artifacts: (site) => [
     skip("hooks", "Roo Code has no hooks"),
-    ...mcp(site),
+    ...mcpArtifacts(site),
     ruleFile(`${site.root}/.roo/rules/carryover.md`),
     ...skills(site, `${site.root}/.roo/skills`),
   ],

@@ -6,7 +6,7 @@ import { editorFolder } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
 /** Returns the folders of the international and the Chinese edition. Both may be installed. */
-export const builds = (env: Environment): { folder: string; editor: string }[] => [
+export const traeEditions = (env: Environment): { folder: string; editor: string }[] => [
   { folder: `${env.home}/.trae`, editor: editorFolder(env, "Trae") },
   { folder: `${env.home}/.trae-cn`, editor: editorFolder(env, "Trae CN") },
 ];
@@ -14,7 +14,7 @@ export const builds = (env: Environment): { folder: string; editor: string }[] =
 export const traeHooks: HookHost = {
   id: "trae",
   name: "Trae",
-  folders: (env) => builds(env).map(({ folder }) => folder),
+  folders: (env) => traeEditions(env).map(({ folder }) => folder),
   shell: { variables: ["TRAE_AI_SHELL_ID"] },
   dialect: {
     borrows: { from: ["claude"], variable: "TRAE_PROJECT_DIR" },

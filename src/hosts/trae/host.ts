@@ -5,14 +5,14 @@ import type { Host, Site } from "../host.ts";
 import { mcpEntry, ruleFile, skills, skip } from "../shared/install/artifact_builders.ts";
 import { commonNames } from "../shared/hooks/event_names.ts";
 import { sharedHooks, versionKey } from "../shared/install/hook_registration.ts";
-import { builds, traeHooks } from "./hooks.ts";
+import { traeEditions, traeHooks } from "./hooks.ts";
 
-function buildArtifacts(site: Site, folder: string, editor: string): Artifact[] {
+function editionArtifacts(site: Site, folder: string, editorFolder: string): Artifact[] {
   const hooks = { host: "trae", events: commonNames("session-start", "prompt", "stop") };
   return [
     versionKey(`${folder}/hooks.json`),
     ...sharedHooks(site, hooks, `${folder}/hooks.json`),
-    mcpEntry(`${editor}/mcp.json`, "json", site.server),
+    mcpEntry(`${editorFolder}/mcp.json`, "json", site.server),
     ...skills(site, `${folder}/skills`),
   ];
 }
@@ -25,12 +25,15 @@ export const traeHost: Host = {
   artifacts(site) {
     const project = `${site.root}/.trae`;
     if (site.local) {
-      return [...buildArtifacts(site, project, project), ruleFile(`${project}/rules/carryover.md`)];
+      return [
+        ...editionArtifacts(site, project, project),
+        ruleFile(`${project}/rules/carryover.md`),
+      ];
     }
-    const present = builds(site.env).filter(({ folder }) => exists(folder));
+    const installedEditions = traeEditions(site.env).filter(({ folder }) => exists(folder));
     return [
-      ...(present.length > 0 ? present : builds(site.env).slice(0, 1))
-        .flatMap(({ folder, editor }) => buildArtifacts(site, folder, editor)),
+      ...(installedEditions.length > 0 ? installedEditions : traeEditions(site.env).slice(0, 1))
+        .flatMap(({ folder, editor }) => editionArtifacts(site, folder, editor)),
       skip("rules", "Trae reads rule files from the project only"),
     ];
   },

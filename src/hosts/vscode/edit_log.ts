@@ -7,31 +7,31 @@ import { readChunks } from "../../system/lines.ts";
 import { checkSize } from "../shared/history/turn_builders.ts";
 
 /** Values of an edit's `kind`. Any other kind clears the key. */
-const [WHOLE, SET, PUSH] = [0, 1, 2];
+const [REPLACE_ROOT, SET, PUSH] = [0, 1, 2];
 
 /**
  * Applies one edit to `root`. `k` is the key path, `v` is the value or the items to push, and `i`
  * is the length to cut a list to before pushing. The path never follows inherited properties.
  */
-function edit(root: unknown, { kind, k, v, i }: Fields): void {
+function applyEdit(root: unknown, { kind, k, v, i }: Fields): void {
   const keys = asList(k).map(String);
-  const last = keys.pop();
+  const lastKey = keys.pop();
   let parent = root;
   for (const key of keys) {
-    const isOwn = typeof parent === "object" && parent !== null && Object.hasOwn(parent, key);
-    parent = isOwn ? (parent as Fields)[key] : undefined;
+    const hasOwnKey = typeof parent === "object" && parent !== null && Object.hasOwn(parent, key);
+    parent = hasOwnKey ? (parent as Fields)[key] : undefined;
   }
-  if (typeof parent !== "object" || parent === null || !last || last === "__proto__") return;
-  if (Array.isArray(parent) && !(Number(last) <= parent.length)) return;
-  const holder = parent as Fields;
+  if (typeof parent !== "object" || parent === null || !lastKey || lastKey === "__proto__") return;
+  if (Array.isArray(parent) && !(Number(lastKey) <= parent.length)) return;
+  const container = parent as Fields;
   if (kind !== PUSH) {
-    holder[last] = kind === SET ? v : undefined;
+    container[lastKey] = kind === SET ? v : undefined;
     return;
   }
-  const list = asList(holder[last]);
+  const list = asList(container[lastKey]);
   if (typeof i === "number") list.splice(i);
   for (const item of asList(v)) list.push(item);
-  holder[last] = list;
+  container[lastKey] = list;
 }
 
 /** Returns the object after all complete edits. `shrink` drops unwanted data from each value. */
@@ -46,8 +46,8 @@ export function replayEdits(path: string, shrink: Shrink): unknown {
     // then still writing. Otherwise the file is damaged, because later edits depend on that line.
     if (value === undefined && readSlice(path, size - 1, 1) === "\n") throw notJson();
     if (value === undefined) root ??= { requests: [] };
-    else if (entry.kind === WHOLE) root = entry.v;
-    else edit(root, { ...entry, v: asFields(shrink({ [key]: entry.v }))[key] });
+    else if (entry.kind === REPLACE_ROOT) root = entry.v;
+    else applyEdit(root, { ...entry, v: asFields(shrink({ [key]: entry.v }))[key] });
   }
   return root;
 }

@@ -27,33 +27,38 @@ import {
 } from "../shared/history/editors.ts";
 import { cancelledTurn, readEach, readJson, resultTurn } from "../shared/history/turn_builders.ts";
 import type { History } from "../shared/history/store.ts";
-import { commandResult, noticeTurns, type Running, terminalPhrases } from "./terminal.ts";
+import {
+  keepTerminalStatusLines,
+  type RunningCommands,
+  terminalNoticeTurns,
+  terminalResultTurn,
+} from "./terminal.ts";
 
 /** Values of `modelState` for an answer that is still being written, or waits for the person. */
-const UNFINISHED = [0, 4];
+const UNFINISHED_STATES = [0, 4];
 /** Values of `isConfirmed.type` for a call that was denied, or skipped. */
-const REFUSED = [0, 5];
+const REFUSED_CONFIRMATIONS = [0, 5];
 
 /** Matches the keys of large unused values: attachments, rendered prompts, edits and tool data. */
-const BULK =
+const BULKY_KEYS =
   /^(?:variableData|rendered\w+|edits|codeBlocks|contentReferences|attachments|thinking|input|output)$/;
 
 /**
  * Matches the empty code block that VS Code leaves in place of an edit. The fence may have more
  * than three backticks, since it is longer than any fence in the edited file.
  */
-const EMPTY_BLOCK = /^\s*`{3,}\s*$|(?:^|\n)(`{3,})(?!`)\s*\1[ \t]*(?:\n|$)/g;
+const EMPTY_CODE_BLOCK = /^\s*`{3,}\s*$|(?:^|\n)(`{3,})(?!`)\s*\1[ \t]*(?:\n|$)/g;
 
 /** Returns a copy without the values that the import does not use, which are most of a chat. */
-function withoutBulk(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withoutBulk);
+function dropBulkyData(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(dropBulkyData);
   if (!isFields(value)) return value;
   if (value.kind === "thinking") return { kind: value.kind };
   return Object.fromEntries(
-    Object.entries(value).filter(([key]) => !BULK.test(key))
+    Object.entries(value).filter(([key]) => !BULKY_KEYS.test(key))
       .map((
         [key, part],
-      ) => [key, key === "toolCallResults" ? terminalPhrases(part) : withoutBulk(part)]),
+      ) => [key, key === "toolCallResults" ? keepTerminalStatusLines(part) : dropBulkyData(part)]),
   );
 }
 
@@ -61,15 +66,15 @@ function withoutBulk(value: unknown): unknown {
  * Builds a tool call from the response part that displays the call. `modelCall` is the call as the
  * model sent it, if that is known.
  */
-function callIn(part: Fields, asked: ToolCall | undefined): ToolCall {
+function toolCallFromPart(part: Fields, modelCall: ToolCall | undefined): ToolCall {
   const details = asFields(part.toolSpecificData);
-  const shown = { call: asText(part.toolCallId), name: firstText(part.toolId) ?? "tool" };
+  const idAndName = { call: asText(part.toolCallId), name: firstText(part.toolId) ?? "tool" };
   const { userEdited, original } = asFields(details.commandLine);
   const command = firstText(userEdited, original, details.command);
-  if (command) return { ...shown, command };
-  if (details.kind === "todoList") return toolCall(shown.call, "manage_todo_list", details);
+  if (command) return { ...idAndName, command };
+  if (details.kind === "todoList") return toolCall(idAndName.call, "manage_todo_list", details);
   const uris = Object.values(asFields(asFields(part.invocationMessage).uris));
-  return asked ?? { ...shown, paths: uris.flatMap((uri) => pathOfUri(uri) ?? []) };
+  return modelCall ?? { ...idAndName, paths: uris.flatMap((uri) => pathOfUri(uri) ?? []) };
 }
 
 /**
@@ -77,44 +82,44 @@ function callIn(part: Fields, asked: ToolCall | undefined): ToolCall {
  * that it matches only once. Older builds display a call under a different id, so the fallback is
  * to match by command text.
  */
-function takeAsked(asked: Map<string, ToolCall>, part: Fields): ToolCall | undefined {
+function takeModelCall(modelCalls: Map<string, ToolCall>, part: Fields): ToolCall | undefined {
   const id = asText(part.toolCallId).replace(/__vscode-\d+$/, "");
-  const { command } = callIn(part, undefined);
-  const key = asked.has(id) || !command
+  const { command } = toolCallFromPart(part, undefined);
+  const key = modelCalls.has(id) || !command
     ? id
-    : [...asked].find(([, call]) => call.command === command)?.[0] ?? id;
-  const call = asked.get(key);
-  if (call?.command) asked.delete(key);
+    : [...modelCalls].find(([, call]) => call.command === command)?.[0] ?? id;
+  const call = modelCalls.get(key);
+  if (call?.command) modelCalls.delete(key);
   return call;
 }
 
 function invocationTurns(
   part: Fields,
-  asked: ToolCall | undefined,
+  modelCall: ToolCall | undefined,
   results: Fields,
   idAndTime: IdAndTime,
-  running: Running,
+  running: RunningCommands,
 ): Turn[] {
-  const call = callIn(part, asked);
+  const call = toolCallFromPart(part, modelCall);
   const tool: Turn = { ...idAndTime, type: "tool", ...call };
   const { type, reason } = asFields(part.isConfirmed);
-  if (part.isConfirmed === false || REFUSED.includes(type as number)) {
+  if (part.isConfirmed === false || REFUSED_CONFIRMATIONS.includes(type as number)) {
     const refusal = firstText(reason);
     return [tool, cancelledTurn(idAndTime, call.call, refusal)];
   }
   return [
     tool,
     call.command
-      ? commandResult(call, part, results[asked?.call ?? call.call], idAndTime, running)
+      ? terminalResultTurn(call, part, results[modelCall?.call ?? call.call], idAndTime, running)
       : resultTurn(idAndTime, call.call, !asFields(part.resultDetails).isError),
   ];
 }
 
 /** Returns the user's answers to the agent's questions, as a tool call and its result. */
-function answersIn({ questions, data }: Fields, idAndTime: IdAndTime): Turn[] {
+function questionAnswerTurns({ questions, data }: Fields, idAndTime: IdAndTime): Turn[] {
   const answers = asList(questions).map(asFields).flatMap(({ id, message, title }) => {
-    const given = asFields(data)[asText(id)];
-    const words = isFields(given) ? Object.values(given).flat() : [given].flat();
+    const rawAnswer = asFields(data)[asText(id)];
+    const words = isFields(rawAnswer) ? Object.values(rawAnswer).flat() : [rawAnswer].flat();
     const answer = words.map(asText).filter(Boolean).join("; ");
     return answer ? { question: firstText(message, title), answer } : [];
   });
@@ -126,7 +131,7 @@ function answersIn({ questions, data }: Fields, idAndTime: IdAndTime): Turn[] {
 }
 
 /** Returns the model's calls by id, without the `__vscode-N` suffix that a part's id may lack. */
-function askedCalls(metadata: Fields): Map<string, ToolCall> {
+function modelCallsById(metadata: Fields): Map<string, ToolCall> {
   const calls = asList(metadata.toolCallRounds).flatMap((round) =>
     asList(asFields(round).toolCalls)
   );
@@ -138,14 +143,14 @@ function askedCalls(metadata: Fields): Map<string, ToolCall> {
   );
 }
 
-function responseTurns(request: Fields, { id, at }: IdAndTime, running: Running): Turn[] {
+function responseTurns(request: Fields, { id, at }: IdAndTime, running: RunningCommands): Turn[] {
   const metadata = asFields(asFields(request.result).metadata);
-  const asked = askedCalls(metadata);
+  const modelCalls = modelCallsById(metadata);
   const results = asFields(metadata.toolCallResults);
   const turns: Turn[] = [];
   let text = "";
-  let shown = 0;
-  const endText = (): void => {
+  let displayedCallCount = 0;
+  const flushText = (): void => {
     // Turn ids are positions, so skipping a turn changes the later ids. Text is skipped only if it
     // is blank or an empty code block with a fence of exactly three backticks.
     if (!/^\s*(?:```\s*)?$/.test(text) && text.replace(/\n```\s*```/g, "").trim()) {
@@ -153,7 +158,7 @@ function responseTurns(request: Fields, { id, at }: IdAndTime, running: Running)
         id: `${id}.${turns.length}`,
         at,
         type: "agent",
-        text: text.replace(EMPTY_BLOCK, "\n"),
+        text: text.replace(EMPTY_CODE_BLOCK, "\n"),
       });
     }
     text = "";
@@ -167,48 +172,50 @@ function responseTurns(request: Fields, { id, at }: IdAndTime, running: Running)
       const { name, uri = fields.inlineReference } = asFields(fields.inlineReference);
       text += firstText(fields.name, name) ?? basename(pathOfUri(uri) ?? "");
     } else if (fields.kind === "toolInvocationSerialized") {
-      endText();
-      shown++;
-      turns.push(...invocationTurns(fields, takeAsked(asked, fields), results, idAndTime, running));
+      flushText();
+      displayedCallCount++;
+      turns.push(
+        ...invocationTurns(fields, takeModelCall(modelCalls, fields), results, idAndTime, running),
+      );
     } else if (fields.kind === "questionCarousel") {
-      endText();
-      turns.push(...answersIn(fields, idAndTime));
+      flushText();
+      turns.push(...questionAnswerTurns(fields, idAndTime));
     } else if (/^(?:text|notebook)EditGroup$/.test(asText(fields.kind))) {
       const paths = [pathOfUri(fields.uri) ?? []].flat();
       const call = idAndTime.id;
       turns.push({ ...idAndTime, type: "tool", call, name: "edit", paths, edits: true });
     }
   }
-  for (const call of shown === 0 ? asked.values() : []) {
+  for (const call of displayedCallCount === 0 ? modelCalls.values() : []) {
     turns.push({ id, at, type: "tool", ...call });
   }
-  endText();
+  flushText();
   const summary = firstText(asFields(metadata.summary).text);
   return summary ? [{ id, at, type: "summary", text: summary }, ...turns] : turns;
 }
 
-function readRequest(request: Fields, running: Running): Reading {
+function readRequest(request: Fields, running: RunningCommands): Reading {
   const text = isFields(request.message) ? request.message.text : request.message;
   if (typeof text !== "string") return undefined;
   // An undone request stays in the file until the next request is sent.
   const removal = request.shouldBeRemovedOnSend;
   if (removal && !asFields(removal).afterUndoStop) return [];
   const idAndTime = { id: firstText(request.requestId), at: parseTime(request.timestamp) };
-  const notice = noticeTurns(text, request.systemInitiatedLabel, idAndTime, running);
+  const notice = terminalNoticeTurns(text, request.systemInitiatedLabel, idAndTime, running);
   if (request.isHidden) return notice;
-  const isTyped = !request.confirmation && !request.isSystemInitiated && !isTerminalNotice(text);
-  const prompt = isTyped ? promptTurns(text, idAndTime) : notice;
-  const isOpen = !request.result &&
-    UNFINISHED.includes(asFields(request.modelState).value as number);
-  return isOpen ? prompt : [...prompt, ...responseTurns(request, idAndTime, running)];
+  const isFromUser = !request.confirmation && !request.isSystemInitiated && !isTerminalNotice(text);
+  const prompt = isFromUser ? promptTurns(text, idAndTime) : notice;
+  const isInProgress = !request.result &&
+    UNFINISHED_STATES.includes(asFields(request.modelState).value as number);
+  return isInProgress ? prompt : [...prompt, ...responseTurns(request, idAndTime, running)];
 }
 
 function readChat(path: string): Reading {
   const chat = asFields(
-    path.endsWith(".jsonl") ? replayEdits(path, withoutBulk) : readJson(path, withoutBulk),
+    path.endsWith(".jsonl") ? replayEdits(path, dropBulkyData) : readJson(path, dropBulkyData),
   );
   if (!Array.isArray(chat.requests)) return undefined;
-  const running: Running = new Map();
+  const running: RunningCommands = new Map();
   const turns = readEach(chat.requests.map(asFields), (request) => readRequest(request, running));
   const about: Turn = {
     type: "about",

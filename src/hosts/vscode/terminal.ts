@@ -4,27 +4,27 @@ import type { IdAndTime, ToolCall, Turn } from "../shared/transcripts/turns.ts";
 import { cancelledTurn, commandTurn } from "../shared/history/turn_builders.ts";
 
 /** The ids of calls whose command is still running, by terminal id or else by command text. */
-export type Running = Map<string, string>;
+export type RunningCommands = Map<string, string>;
 
 /** The exit code that VS Code reports for a command that the user cancelled. */
-const CANCELLED = -1;
+const CANCELLED_EXIT_CODE = -1;
 const TERMINAL_ID =
   /(?:running in terminal with ID=|running in terminal ID |background using the ID )([\w-]+)/;
 /** Builds that record no exit code end the output with this line, unless the code is 0. */
-const FAILURE = /Command exited with code (-?[1-9]\d*)\s*$/;
-const ENDED =
+const FAILURE_LINE = /Command exited with code (-?[1-9]\d*)\s*$/;
+const COMMAND_END_NOTICE =
   /^\[Terminal ([\w-]+) notification: command \w+ with exit code (-?\d+).*\s*(?:Terminal output:)?/;
 
 /**
  * Reduces each tool result to its matches of `TERMINAL_ID` and `FAILURE_LINE`. The result keeps its
  * shape, so the function is idempotent.
  */
-export function terminalPhrases(results: unknown): Fields {
+export function keepTerminalStatusLines(results: unknown): Fields {
   return Object.fromEntries(
     Object.entries(asFields(results)).flatMap(([id, result]) => {
       const text = asList(asFields(result).content).map((part) => asText(asFields(part).value))
         .join("\n");
-      const value = [TERMINAL_ID.exec(text), FAILURE.exec(text.slice(-200))]
+      const value = [TERMINAL_ID.exec(text), FAILURE_LINE.exec(text.slice(-200))]
         .flatMap((match) => match?.[0] ?? []).join("\n");
       return value ? [[id, { content: [{ value }] }]] : [];
     }),
@@ -35,20 +35,20 @@ export function terminalPhrases(results: unknown): Fields {
  * Returns a command's result, and adds an unfinished command to `running`. `part` is the response
  * part that displays the call, and `modelResult` is the result that the model received.
  */
-export function commandResult(
+export function terminalResultTurn(
   { call, command = "" }: ToolCall,
   part: Fields,
-  told: unknown,
+  modelResult: unknown,
   idAndTime: IdAndTime,
-  running: Running,
+  running: RunningCommands,
 ): Turn {
   const { terminalCommandState, terminalCommandOutput } = asFields(part.toolSpecificData);
-  const phrases = asText(asFields(asList(asFields(told).content)[0]).value);
-  const code = asFields(terminalCommandState).exitCode ?? FAILURE.exec(phrases)?.[1];
-  if (code === CANCELLED) return cancelledTurn(idAndTime, call);
+  const statusLines = asText(asFields(asList(asFields(modelResult).content)[0]).value);
+  const code = asFields(terminalCommandState).exitCode ?? FAILURE_LINE.exec(statusLines)?.[1];
+  if (code === CANCELLED_EXIT_CODE) return cancelledTurn(idAndTime, call);
   const failed = !!asFields(part.resultDetails).isError;
   const unfinished = code === undefined && !failed;
-  if (unfinished) running.set(TERMINAL_ID.exec(phrases)?.[1] ?? command, call);
+  if (unfinished) running.set(TERMINAL_ID.exec(statusLines)?.[1] ?? command, call);
   const output = firstText(asFields(terminalCommandOutput).text);
   return commandTurn(idAndTime, call, output, { code, failed, unfinished });
 }
@@ -57,13 +57,13 @@ export function commandResult(
  * Returns the final result of a background command, from the request that VS Code generates when
  * the command ends. `label` quotes the command in backticks.
  */
-export function noticeTurns(
+export function terminalNoticeTurns(
   text: string,
   label: unknown,
   idAndTime: IdAndTime,
-  running: Running,
+  running: RunningCommands,
 ): Turn[] {
-  const [notice = "", terminal = "", code] = ENDED.exec(text) ?? [];
+  const [notice = "", terminal = "", code] = COMMAND_END_NOTICE.exec(text) ?? [];
   const key = running.has(terminal) ? terminal : /`([^]+)`/.exec(asText(label))?.[1] ?? "";
   const call = notice && running.get(key);
   if (!call) return [];

@@ -11,8 +11,8 @@ export const transcripts: Transcripts = {
     userFolders(env, VS_CODES).flatMap(workspaceStorages)
       .flatMap((storage) => filesIn(`${storage}/GitHub.copilot-chat/transcripts`, /\.jsonl$/)),
   describe: (path) => ({ session: basename(path, ".jsonl") }),
-  read: (...given: Parameters<typeof readCopilotRecord>) =>
-    readCopilotRecord(...given)?.filter((turn) =>
+  read: (...args: Parameters<typeof readCopilotRecord>) =>
+    readCopilotRecord(...args)?.filter((turn) =>
       turn.type !== "user" || !isTerminalNotice(turn.text)
     ),
 };

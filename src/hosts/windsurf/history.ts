@@ -8,15 +8,15 @@ import { asText, parseShallow } from "../../system/json.ts";
 import { openingText, repositoryOf } from "../shared/history/turn_builders.ts";
 import type { History } from "../shared/history/store.ts";
 
-function foldersOf(path: string): string[] {
-  const opening = openingText(path);
-  const valueOf = (key: string): string =>
+function inferWorkingFolders(path: string): string[] {
+  const fileStart = openingText(path);
+  const firstValueOf = (key: string): string =>
     asText(
-      parseShallow(new RegExp(`"${key}":\\s*("(?:[^"\\\\]|\\\\.)*")`).exec(opening)?.[1] ?? ""),
+      parseShallow(new RegExp(`"${key}":\\s*("(?:[^"\\\\]|\\\\.)*")`).exec(fileStart)?.[1] ?? ""),
     );
-  const [cwd, file] = [valueOf("cwd"), valueOf("path")];
+  const [cwd, file] = [firstValueOf("cwd"), firstValueOf("path")];
   if (cwd) return [pathFromUri(cwd)];
   return file ? repositoryOf(dirname(pathFromUri(file))) : [];
 }
 
-export const windsurfHistory: History = { foldersOf };
+export const windsurfHistory: History = { foldersOf: inferWorkingFolders };

@@ -4,12 +4,12 @@ import { asFields, firstText } from "../../system/json.ts";
 import { SILENT } from "../shared/hooks/replies.ts";
 import type { HookHost } from "../host.ts";
 
-export const home = (env: Environment): string => `${env.home}/.codeium/windsurf`;
+export const windsurfHome = (env: Environment): string => `${env.home}/.codeium/windsurf`;
 
 export const windsurfHooks: HookHost = {
   id: "windsurf",
   name: "Windsurf Cascade",
-  folders: (env) => [home(env)],
+  folders: (env) => [windsurfHome(env)],
   shell: { variables: ["WINDSURF_CASCADE_TERMINAL"] },
   dialect: {
     ...SILENT,

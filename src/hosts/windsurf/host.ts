@@ -10,7 +10,7 @@ import {
 import { sharedHooks } from "../shared/install/hook_registration.ts";
 import { servesWindows } from "../shared/install/windows_command.ts";
 import type { Host } from "../host.ts";
-import { home, windsurfHooks } from "./hooks.ts";
+import { windsurfHome, windsurfHooks } from "./hooks.ts";
 
 export const windsurfHost: Host = {
   ...windsurfHooks,
@@ -18,8 +18,8 @@ export const windsurfHost: Host = {
   evidence: { hooks: "unverified", mcp: "docs", rules: "docs", skills: "docs" },
   mcp: { instructions: "unknown", roots: "unknown", client: /^windsurf/i },
   artifacts(site) {
-    const folder = site.local ? `${site.root}/.windsurf` : home(site.env);
-    const rules = exists(`${site.root}/.windsurf/rules`) ? ".windsurf" : ".devin";
+    const folder = site.local ? `${site.root}/.windsurf` : windsurfHome(site.env);
+    const rulesParent = exists(`${site.root}/.windsurf/rules`) ? ".windsurf" : ".devin";
     return [
       ...sharedHooks(site, {
         host: "windsurf",
@@ -34,7 +34,7 @@ export const windsurfHost: Host = {
         ? skip("mcp", "Cascade reads MCP servers from the home folder only")
         : mcpEntry(`${folder}/mcp_config.json`, "json", site.server),
       site.local
-        ? ruleFile(`${site.root}/${rules}/rules/carryover.md`, "trigger: always_on")
+        ? ruleFile(`${site.root}/${rulesParent}/rules/carryover.md`, "trigger: always_on")
         : ruleBlock(`${folder}/memories/global_rules.md`),
       ...skills(site, `${folder}/skills`),
     ];

@@ -9,7 +9,7 @@ import { toolCall } from "../shared/transcripts/tools.ts";
 import { promptTurns, type Turn } from "../shared/transcripts/turns.ts";
 
 /** Matches the steps in which the agent only looks something up or updates its own notes. */
-const BOOKKEEPING =
+const IGNORED_STEPS =
   /^(?:find|checkpoint|(?:view|list|read|search|grep|mcp|find)_\w+|\w+_search|(?:retrieve_)?memory|todo_list|command_status|error_message|suggested_responses)$/;
 
 function readCommand(details: Fields, status: unknown, state: Fields): Turn[] {
@@ -44,7 +44,7 @@ function readWindsurfStep(step: Fields, state: Fields): Reading {
     case "run_command":
       return readCommand(details, step.status, state);
     default:
-      return BOOKKEEPING.test(step.type) ? [] : undefined;
+      return IGNORED_STEPS.test(step.type) ? [] : undefined;
   }
 }
 

@@ -24,7 +24,7 @@ import { zedFiles } from "./history_files.ts";
 const CANCELLED =
   /^(?:Tool canceled by user|The user stopped this command|Command cancelled: |Permission to run tool denied)/;
 /** Matches the sentence that Zed puts before the output of a command that did not exit with 0. */
-const ENDED =
+const FAILURE_PREFIX =
   /^Command (?:"[^]*?" )?(?:failed with exit code (-?\d+)|timed out\.|terminated unexpectedly\.|failed or was interrupted\.).*\s*/;
 /** Matches a successful command's result: plain output, or one of Zed's two success notices. */
 const SUCCEEDED = /^(?!Command |$)|^Command (?:executed successfully|output too long)/;
@@ -33,7 +33,7 @@ const SUCCEEDED = /^(?!Command |$)|^Command (?:executed successfully|output too 
  * Infers a command's outcome from its result text. Zed does not flag a failed command as an error.
  */
 function endingOf(text: string, failed: boolean): Ending {
-  const code = ENDED.exec(text)?.[1];
+  const code = FAILURE_PREFIX.exec(text)?.[1];
   const endedWell = !failed && SUCCEEDED.test(text);
   return { code, failed, endedWell, unfinished: !code && !failed && !endedWell };
 }
@@ -46,7 +46,7 @@ function toolTurns({ id, name, input, raw_input }: Fields, results: Fields[]): T
   const text = [result.content].flat().map((part) => firstText(part, asFields(part).Text) ?? "")
     .join("\n");
   const cancelled = CANCELLED.test(text);
-  const output = text.replace(ENDED, "").replace(/^```\n?/gm, "");
+  const output = text.replace(FAILURE_PREFIX, "").replace(/^```\n?/gm, "");
   return [
     tool,
     call.command && !cancelled
@@ -69,7 +69,7 @@ function promptText(parts: Fields[]): string {
  * saves an old thread again.
  */
 function readMessage(message: Fields, id: string): Reading {
-  const { User, Agent, Compaction, role, segments, text, ...older } = message;
+  const { User, Agent, Compaction, role, segments, text, ...oldFormat } = message;
   if (Compaction) return [{ id, type: "summary", text: asText(asFields(Compaction).Summary) }];
   if (User) {
     return promptTurns(promptText(asList(asFields(User).content).map(asFields)), { id });
@@ -82,13 +82,13 @@ function readMessage(message: Fields, id: string): Reading {
       ToolUse ? toolTurns(asFields(ToolUse), results) : [{ id, type: "agent", text: asText(Text) }]
     );
   }
-  if (role === "system" || older.is_hidden) return [];
+  if (role === "system" || oldFormat.is_hidden) return [];
   const words = firstText(text) ??
     textOf(asList(segments).filter((segment) => asFields(segment).type === "text"));
   if (role === "user") return promptTurns(words, { id });
   if (role !== "assistant") return undefined;
-  const results = asList(older.tool_results).map(asFields);
-  const calls = asList(older.tool_uses).flatMap((use) => toolTurns(asFields(use), results));
+  const results = asList(oldFormat.tool_results).map(asFields);
+  const calls = asList(oldFormat.tool_uses).flatMap((use) => toolTurns(asFields(use), results));
   return [{ id, type: "agent", text: words }, ...calls];
 }
 
@@ -96,22 +96,22 @@ function readMessage(message: Fields, id: string): Reading {
  * Makes a tool call's paths absolute. Zed starts each path with the name of its workspace root:
  * with the root `/code/app`, `app/main.ts` becomes `/code/app/main.ts`.
  */
-function inRoots(turn: Turn, roots: string[]): Turn {
-  const full = (path: string): string => {
+function resolveToolPaths(turn: Turn, roots: string[]): Turn {
+  const toAbsolute = (path: string): string => {
     const root = roots.find((root) => `${path}/`.startsWith(`${basename(root)}/`));
     return root ? root + path.slice(basename(root).length) : path;
   };
-  return turn.type === "tool" ? { ...turn, paths: turn.paths?.map(full) } : turn;
+  return turn.type === "tool" ? { ...turn, paths: turn.paths?.map(toAbsolute) } : turn;
 }
 
-const rootsIn = ({ folder_paths }: Fields): string[] =>
+const workspaceRootsOf = ({ folder_paths }: Fields): string[] =>
   asText(folder_paths).split("\n").filter(Boolean);
 
 function readThread(chunks: Iterable<Uint8Array>, folders: string[]): Reading {
-  let place = 0;
+  let messageIndex = 0;
   const readNext = (item: Fields): Reading => {
-    const turns = readMessage(item, String(place));
-    if (turns) place++;
+    const turns = readMessage(item, String(messageIndex));
+    if (turns) messageIndex++;
     return turns;
   };
   const thread = asFields(valueIn(chunks, readEarly(readNext)));
@@ -121,7 +121,10 @@ function readThread(chunks: Iterable<Uint8Array>, folders: string[]): Reading {
   const snapshots = asList(asFields(thread.initial_project_snapshot).worktree_snapshots).map(
     asFields,
   );
-  const roots = [...folders, ...snapshots.flatMap((one) => firstText(one.worktree_path) ?? [])];
+  const roots = [
+    ...folders,
+    ...snapshots.flatMap((snapshot) => firstText(snapshot.worktree_path) ?? []),
+  ];
   const { worktree_path, git_state } = snapshots[0] ?? {};
   const about: Turn = {
     type: "about",
@@ -131,10 +134,11 @@ function readThread(chunks: Iterable<Uint8Array>, folders: string[]): Reading {
     commit: firstText(asFields(git_state).head_sha),
   };
   const title = firstText(thread.title, thread.summary)?.replace(/^New Thread$/, "");
-  return turns && [about, ...turns.map((turn) => inRoots(turn, roots)), ...titleTurns(title)];
+  return turns &&
+    [about, ...turns.map((turn) => resolveToolPaths(turn, roots)), ...titleTurns(title)];
 }
 
-function documentOf({ data_type, size, data }: Fields): Iterable<Uint8Array> {
+function documentChunks({ data_type, size, data }: Fields): Iterable<Uint8Array> {
   checkSize(Number(size));
   if (data_type !== "zstd" && data_type !== "json") {
     throw new Failure("FAILED", `It is stored as "${asText(data_type)}": upgrade carryover`);
@@ -152,7 +156,7 @@ function listThreads(database: Database): Conversation[] {
   return rowsOf(database, `SELECT id, updated_at, length(data) AS size, ${columns} FROM threads`)
     .map((row) => ({
       session: asText(row.id),
-      folders: rootsIn(row),
+      folders: workspaceRootsOf(row),
       background: !!row.parent_id,
       parent: firstText(row.parent_id),
       started: parseTime(row.created_at),
@@ -161,8 +165,10 @@ function listThreads(database: Database): Conversation[] {
       // Estimate the decompressed size. Text compresses to about a fifth.
       size: 5 * Number(row.size),
       read(): Reading {
-        const found = select.get(asText(row.id));
-        return found ? readThread(documentOf(asFields(found)), rootsIn(row)) : [];
+        const storedThread = select.get(asText(row.id));
+        return storedThread
+          ? readThread(documentChunks(asFields(storedThread)), workspaceRootsOf(row))
+          : [];
       },
     }));
 }

@@ -3,7 +3,7 @@ import type { Environment } from "../../system/environment.ts";
 import { appData, xdgConfig } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
-export const home = (env: Environment): string =>
+export const zedHome = (env: Environment): string =>
   ({
     windows: `${appData(env)}/Zed`,
     darwin: `${env.home}/.config/zed`,
@@ -13,5 +13,5 @@ export const home = (env: Environment): string =>
 export const zedHooks: HookHost = {
   id: "zed",
   name: "Zed",
-  folders: (env) => [home(env)],
+  folders: (env) => [zedHome(env)],
 };

@@ -8,7 +8,7 @@ import {
   skills,
   skip,
 } from "../shared/install/artifact_builders.ts";
-import { home, zedHooks } from "./hooks.ts";
+import { zedHome, zedHooks } from "./hooks.ts";
 
 const rulesFiles = ({ root }: Site): string[] =>
   inFolder(
@@ -31,14 +31,14 @@ export const zedHost: Host = {
   artifacts: (site) => [
     skip("hooks", "Zed has no hooks"),
     mcpEntry(
-      `${site.local ? `${site.root}/.zed` : home(site.env)}/settings.json`,
+      `${site.local ? `${site.root}/.zed` : zedHome(site.env)}/settings.json`,
       "jsonc",
       site.server,
       "context_servers",
     ),
     site.local
       ? ruleInWinner(site, rulesFiles(site), `${site.root}/AGENTS.md`)
-      : ruleBlock(`${home(site.env)}/AGENTS.md`),
+      : ruleBlock(`${zedHome(site.env)}/AGENTS.md`),
     ...skills(site),
   ],
   firstMatch: (site) => site.local ? [rulesFiles(site)] : [],

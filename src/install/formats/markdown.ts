@@ -1,8 +1,15 @@
 /** Adds and removes carryover's block, between two marker comments, in the user's Markdown file. */
-import { appendSection, eolOf, lineAt, refusal, removeSection, splice } from "./splicer.ts";
+import {
+  appendSection,
+  lineEndingOf,
+  lineNumberAt,
+  refusedEditError,
+  removeSection,
+  splice,
+} from "./splicer.ts";
 
-const START = "<!-- carryover:start -->";
-const END = "<!-- carryover:end -->";
+const START_MARKER = "<!-- carryover:start -->";
+const END_MARKER = "<!-- carryover:end -->";
 
 /**
  * Returns the offset ranges of carryover's blocks, and whether the text ends inside a code fence. A
@@ -10,26 +17,27 @@ const END = "<!-- carryover:end -->";
  */
 function findBlocks(text: string): { blocks: [number, number][]; inFence: boolean } {
   const blocks: [number, number][] = [];
-  let fence: string | undefined;
-  let open: number | undefined;
-  const unpaired = (offset: number): Error =>
-    refusal(`the carryover marker at line ${lineAt(text, offset)} has no partner`);
+  let openFence: string | undefined;
+  let blockStart: number | undefined;
+  const unpairedMarkerError = (offset: number): Error =>
+    refusedEditError(`the carryover marker at line ${lineNumberAt(text, offset)} has no partner`);
   for (const { 0: raw, index } of text.matchAll(/^.+/gm)) {
     const line = raw.trimEnd();
-    const [, run, after] = /^ {0,3}(`{3,}(?!.*`)|~{3,})(.*)/.exec(line) ?? [];
-    if (fence) fence = run?.startsWith(fence) && !after ? undefined : fence;
-    else if (run) fence = run;
-    else if (line === START) {
-      if (open !== undefined) throw unpaired(open);
-      open = index;
-    } else if (line === END) {
-      if (open === undefined) throw unpaired(index);
-      blocks.push([open, index + END.length]);
-      open = undefined;
+    const [, fenceChars, textAfterFence] = /^ {0,3}(`{3,}(?!.*`)|~{3,})(.*)/.exec(line) ?? [];
+    if (openFence) {
+      openFence = fenceChars?.startsWith(openFence) && !textAfterFence ? undefined : openFence;
+    } else if (fenceChars) openFence = fenceChars;
+    else if (line === START_MARKER) {
+      if (blockStart !== undefined) throw unpairedMarkerError(blockStart);
+      blockStart = index;
+    } else if (line === END_MARKER) {
+      if (blockStart === undefined) throw unpairedMarkerError(index);
+      blocks.push([blockStart, index + END_MARKER.length]);
+      blockStart = undefined;
     }
   }
-  if (open !== undefined) throw unpaired(open);
-  return { blocks, inFence: fence !== undefined };
+  if (blockStart !== undefined) throw unpairedMarkerError(blockStart);
+  return { blocks, inFence: openFence !== undefined };
 }
 
 function withoutBlocks(text: string, blocks: [number, number][]): string {
@@ -46,11 +54,15 @@ export function removeBlock(text: string): string {
 
 /** Returns the text with exactly one carryover block, which holds `content`. */
 export function setBlock(text: string, content: string): string {
-  const { blocks: [first, ...extra], inFence } = findBlocks(text);
-  const block = `${START}\n${content.trim()}\n${END}`;
+  const { blocks: [first, ...duplicates], inFence } = findBlocks(text);
+  const block = `${START_MARKER}\n${content.trim()}\n${END_MARKER}`;
   if (first) {
-    return splice(withoutBlocks(text, extra), ...first, block.replaceAll("\n", eolOf(text)));
+    return splice(
+      withoutBlocks(text, duplicates),
+      ...first,
+      block.replaceAll("\n", lineEndingOf(text)),
+    );
   }
-  if (inFence) throw refusal("it ends inside a code fence that is never closed");
+  if (inFence) throw refusedEditError("it ends inside a code fence that is never closed");
   return appendSection(text, block);
 }

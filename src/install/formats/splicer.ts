@@ -6,27 +6,27 @@ import type { Json } from "../../hosts/shared/install/artifact.ts";
 import { Failure } from "../../system/errors.ts";
 
 /** The keys and list indexes that lead to a value, such as `["hooks", "Stop", 0]`. */
-export type Path = (string | number)[];
+export type KeyPath = (string | number)[];
 
 export interface Splicer {
   /** Parses the text. Invalid text throws an error that names the line. Empty text gives `{}`. */
   parse(text: string): unknown;
   /** Sets the value at `path`, creating any missing parent maps. */
-  set(text: string, path: Path, value: Json): string;
+  set(text: string, path: KeyPath, value: Json): string;
   /** Appends to the list at `path`, which must exist. */
-  append(text: string, path: Path, value: Json): string;
-  remove(text: string, path: Path): string;
+  append(text: string, path: KeyPath, value: Json): string;
+  remove(text: string, path: KeyPath): string;
 }
 
-export function refusal(reason: string): Failure {
+export function refusedEditError(reason: string): Failure {
   return new Failure("REFUSED", reason);
 }
 
-export function eolOf(text: string): string {
+export function lineEndingOf(text: string): string {
   return text.includes("\r\n") ? "\r\n" : "\n";
 }
 
-export function lineAt(text: string, offset: number): number {
+export function lineNumberAt(text: string, offset: number): number {
   return text.slice(0, offset).split("\n").length;
 }
 
@@ -60,7 +60,7 @@ export function removeLines(text: string, from: number, to: number): string {
 }
 
 /** Wraps `value` in one map per key: the keys `["a", "b"]` give `{ a: { b: value } }`. */
-export function nest(keys: Path, value: Json): Json {
+export function nestUnderKeys(keys: KeyPath, value: Json): Json {
   return keys.reduceRight<Json>((inner, key) => ({ [key]: inner }), value);
 }
 
@@ -69,7 +69,7 @@ export function nest(keys: Path, value: Json): Json {
  * empty), so that `removeSection` can restore the text exactly.
  */
 export function appendSection(text: string, section: string): string {
-  const eol = eolOf(text);
+  const eol = lineEndingOf(text);
   const lines = section.replaceAll("\n", eol);
   if (text === "") return lines + eol;
   return text.endsWith("\n") ? text + eol + lines + eol : text + eol + eol + lines;
@@ -90,13 +90,13 @@ export function removeSection(text: string, from: number, to: number): string {
 /** Appends an item to a bracketed list or map, on the line of its last item. */
 export function insertInline(
   text: string,
-  open: number,
-  lastEnd: number | undefined,
+  openBracket: number,
+  lastItemEnd: number | undefined,
   item: string,
 ): string {
-  return lastEnd === undefined
-    ? splice(text, open + 1, open + 1, item)
-    : splice(text, lastEnd, lastEnd, `, ${item}`);
+  return lastItemEnd === undefined
+    ? splice(text, openBracket + 1, openBracket + 1, item)
+    : splice(text, lastItemEnd, lastItemEnd, `, ${item}`);
 }
 
 /**
@@ -104,9 +104,9 @@ export function insertInline(
  */
 export function removeInline(text: string, items: [number, number][], index: number): string {
   const [from = 0, to = 0] = items[index] ?? [];
-  const before = items[index - 1]?.[1];
-  if (before !== undefined && !text.slice(before, from).includes("#")) {
-    return splice(text, before, to);
+  const previousEnd = items[index - 1]?.[1];
+  if (previousEnd !== undefined && !text.slice(previousEnd, from).includes("#")) {
+    return splice(text, previousEnd, to);
   }
   return splice(text, from, to + (/^\s*, */.exec(text.slice(to))?.[0].length ?? 0));
 }

@@ -4,12 +4,12 @@ import type { Json } from "../../hosts/shared/install/artifact.ts";
 import { isFields } from "../../system/json.ts";
 import {
   appendSection,
-  eolOf,
   insertInline,
-  lineAt,
+  type KeyPath,
   lineEnd,
-  type Path,
-  refusal,
+  lineEndingOf,
+  lineNumberAt,
+  refusedEditError,
   removeInline,
   removeLines,
   removeSection,
@@ -18,112 +18,121 @@ import {
 } from "./splicer.ts";
 
 /** A `key = value` pair, with its full path and the path of the table that contains the pair. */
-interface Pair {
+interface KeyValuePair {
   node: AST.TOMLKeyValue;
-  path: Path;
-  base: Path;
+  path: KeyPath;
+  tablePath: KeyPath;
 }
 
-const startsWith = (path: Path, prefix: Path): boolean =>
+const startsWith = (path: KeyPath, prefix: KeyPath): boolean =>
   prefix.every((key, index) => path[index] === key);
 
-const isSamePath = (a: Path, b: Path): boolean => a.length === b.length && startsWith(a, b);
+const isSamePath = (a: KeyPath, b: KeyPath): boolean => a.length === b.length && startsWith(a, b);
 
-function outline(text: string): { pairs: Pair[]; tables: AST.TOMLTable[] } {
-  const pairs: Pair[] = [];
-  const visit = (node: AST.TOMLKeyValue, base: Path): void => {
+function listPairsAndTables(text: string): { pairs: KeyValuePair[]; tables: AST.TOMLTable[] } {
+  const pairs: KeyValuePair[] = [];
+  const visitPair = (node: AST.TOMLKeyValue, base: KeyPath): void => {
     const path = [...base, ...getStaticTOMLValue(node.key)];
-    pairs.push({ node, path, base });
+    pairs.push({ node, path, tablePath: base });
     visitValue(node.value, path);
   };
-  const visitValue = (value: AST.TOMLContentNode, path: Path): void => {
-    if (value.type === "TOMLInlineTable") value.body.forEach((inner) => visit(inner, path));
+  const visitValue = (value: AST.TOMLContentNode, path: KeyPath): void => {
+    if (value.type === "TOMLInlineTable") value.body.forEach((inner) => visitPair(inner, path));
     if (value.type === "TOMLArray") {
       value.elements.forEach((element, index) => visitValue(element, [...path, index]));
     }
   };
   const { body } = parseTOML(text).body[0];
   for (const node of body) {
-    if (node.type === "TOMLKeyValue") visit(node, []);
-    else node.body.forEach((pair) => visit(pair, node.resolvedKey));
+    if (node.type === "TOMLKeyValue") visitPair(node, []);
+    else node.body.forEach((pair) => visitPair(pair, node.resolvedKey));
   }
   return { pairs, tables: body.filter((node) => node.type === "TOMLTable") };
 }
 
-const keyText = (path: Path): string =>
+const formatKey = (path: KeyPath): string =>
   path.map((key) => /^[\w-]+$/.test(String(key)) ? key : JSON.stringify(key)).join(".");
 
-function pairTexts(value: Json): string[] {
+function formatPairs(value: Json): string[] {
   return Object.entries(value ?? {}).filter(([, inner]) => inner !== undefined)
-    .map(([key, inner]) => `${keyText([key])} = ${valueText(inner)}`);
+    .map(([key, inner]) => `${formatKey([key])} = ${formatValue(inner)}`);
 }
 
-function valueText(value: Json): string {
-  if (Array.isArray(value)) return `[${value.map(valueText).join(", ")}]`;
-  return isFields(value) ? `{ ${pairTexts(value).join(", ")} }` : JSON.stringify(value);
+function formatValue(value: Json): string {
+  if (Array.isArray(value)) return `[${value.map(formatValue).join(", ")}]`;
+  return isFields(value) ? `{ ${formatPairs(value).join(", ")} }` : JSON.stringify(value);
 }
 
 /** Appends to the inline array at `path`. If there is none, appends a `[[path]]` table. */
-function append(text: string, path: Path, value: Json): string {
-  const list = inlineList(text, path);
-  if (!list) return appendSection(text, [`[[${keyText(path)}]]`, ...pairTexts(value)].join("\n"));
-  return insertInline(text, list.range[0], list.elements.at(-1)?.range[1], valueText(value));
+function append(text: string, path: KeyPath, value: Json): string {
+  const list = findInlineArray(text, path);
+  if (!list) {
+    return appendSection(text, [`[[${formatKey(path)}]]`, ...formatPairs(value)].join("\n"));
+  }
+  return insertInline(text, list.range[0], list.elements.at(-1)?.range[1], formatValue(value));
 }
 
-function inlineList(text: string, path: Path): AST.TOMLArray | undefined {
-  const value = outline(text).pairs.find((pair) => isSamePath(pair.path, path))?.node.value;
+function findInlineArray(text: string, path: KeyPath): AST.TOMLArray | undefined {
+  const value = listPairsAndTables(text).pairs.find((pair) => isSamePath(pair.path, path))?.node
+    .value;
   return value?.type === "TOMLArray" ? value : undefined;
 }
 
-function set(text: string, path: Path, value: Json): string {
-  const { pairs, tables } = outline(text);
-  const above = pairs.findLast((pair) => startsWith(path, pair.path));
-  const line = (base: Path): string => `${keyText(path.slice(base.length))} = ${valueText(value)}`;
-  if (above?.path.length === path.length) {
-    return splice(text, ...above.node.value.range, valueText(value));
+function set(text: string, path: KeyPath, value: Json): string {
+  const { pairs, tables } = listPairsAndTables(text);
+  const enclosingPair = pairs.findLast((pair) => startsWith(path, pair.path));
+  const pairText = (base: KeyPath): string =>
+    `${formatKey(path.slice(base.length))} = ${formatValue(value)}`;
+  if (enclosingPair?.path.length === path.length) {
+    return splice(text, ...enclosingPair.node.value.range, formatValue(value));
   }
   // TOML does not allow a `[header]` to extend an inline table.
-  if (above?.node.value.type === "TOMLInlineTable") {
-    const { range, body } = above.node.value;
-    return insertInline(text, range[0], body.at(-1)?.range[1], line(above.path));
+  if (enclosingPair?.node.value.type === "TOMLInlineTable") {
+    const { range, body } = enclosingPair.node.value;
+    return insertInline(text, range[0], body.at(-1)?.range[1], pairText(enclosingPair.path));
   }
   const parent = path.slice(0, -1);
   if (parent.length === 0 && Array.isArray(value) && value.length > 0 && value.every(isFields)) {
     return value.reduce<string>((edited, item) => append(edited, path, item), text);
   }
   if (isFields(value) && parent.length < 2) {
-    return appendSection(text, [`[${keyText(path)}]`, ...pairTexts(value)].join("\n"));
+    return appendSection(text, [`[${formatKey(path)}]`, ...formatPairs(value)].join("\n"));
   }
   const sibling = pairs.findLast((pair) =>
-    startsWith(pair.path, parent) && pair.base.length <= parent.length
+    startsWith(pair.path, parent) && pair.tablePath.length <= parent.length
   );
   if (sibling?.node.parent.type === "TOMLInlineTable") {
     const { range, body } = sibling.node.parent;
-    return insertInline(text, range[0], body.at(-1)?.range[1], line(sibling.base));
+    return insertInline(text, range[0], body.at(-1)?.range[1], pairText(sibling.tablePath));
   }
   const table = tables.find(({ resolvedKey }) => isSamePath(resolvedKey, parent));
-  const after = sibling?.node ?? table;
-  if (!after) return appendSection(text, `[${keyText(parent)}]\n${line(parent)}`);
-  const at = lineEnd(text, after.range[1]);
-  return splice(text, at, at, eolOf(text) + line(sibling?.base ?? parent));
+  const precedingNode = sibling?.node ?? table;
+  if (!precedingNode) return appendSection(text, `[${formatKey(parent)}]\n${pairText(parent)}`);
+  const insertAt = lineEnd(text, precedingNode.range[1]);
+  return splice(
+    text,
+    insertAt,
+    insertAt,
+    lineEndingOf(text) + pairText(sibling?.tablePath ?? parent),
+  );
 }
 
 /**
  * Removes a list item. A removal shifts the indexes of later items, so all of the item's tables are
  * located before any is removed.
  */
-function removeItem(text: string, path: Path, index: number): string {
-  const list = inlineList(text, path.slice(0, -1));
+function removeItem(text: string, path: KeyPath, index: number): string {
+  const list = findInlineArray(text, path.slice(0, -1));
   if (list) return removeInline(text, list.elements.map(({ range }) => range), index);
-  return outline(text).tables.filter(({ resolvedKey }) => startsWith(resolvedKey, path))
+  return listPairsAndTables(text).tables.filter(({ resolvedKey }) => startsWith(resolvedKey, path))
     .reduceRight((edited, { range }) => removeSection(edited, ...range), text);
 }
 
 /** Removes every table and pair under `path`, one at a time, parsing again after each. */
-function remove(text: string, path: Path): string {
+function remove(text: string, path: KeyPath): string {
   const index = path.at(-1);
   if (typeof index === "number") return removeItem(text, path, index);
-  const { pairs, tables } = outline(text);
+  const { pairs, tables } = listPairsAndTables(text);
   const table = tables.findLast(({ resolvedKey }) => startsWith(resolvedKey, path));
   if (table) return remove(removeSection(text, ...table.range), path);
   const node = pairs.find((pair) => startsWith(pair.path, path))?.node;
@@ -139,9 +148,9 @@ export const tomlSplicer: Splicer = {
       return getStaticTOMLValue(parseTOML(text));
     } catch (error) {
       if (!(error instanceof ParseError)) throw error;
-      throw refusal(
+      throw refusedEditError(
         `it is not valid TOML: ${error.message} at line ${
-          lineAt(text, Math.min(error.index, text.trimEnd().length))
+          lineNumberAt(text, Math.min(error.index, text.trimEnd().length))
         }`,
       );
     }

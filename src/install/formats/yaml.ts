@@ -17,14 +17,14 @@ import {
 } from "yaml";
 import type { Json } from "../../hosts/shared/install/artifact.ts";
 import {
-  eolOf,
   insertInline,
-  lineAt,
+  type KeyPath,
   lineEnd,
+  lineEndingOf,
+  lineNumberAt,
   lineStart,
-  nest,
-  type Path,
-  refusal,
+  nestUnderKeys,
+  refusedEditError,
   removeInline,
   removeLines,
   splice,
@@ -53,38 +53,41 @@ function endOf(text: string, item: unknown): number {
  * Follows `path` as far as it exists. Returns the value reached (`node`), its pair or list item
  * (`item`), the collection that holds the item (`parent`) and the remaining keys (`rest`).
  */
-function descend(
+function findDeepestNode(
   text: string,
-  path: Path,
-): { node: unknown; item?: unknown; parent?: Collection; rest: Path } {
-  let found: ReturnType<typeof descend> = { node: parseDocument(text).contents, rest: path };
+  path: KeyPath,
+): { node: unknown; item?: unknown; parent?: Collection; rest: KeyPath } {
+  let deepest: ReturnType<typeof findDeepestNode> = {
+    node: parseDocument(text).contents,
+    rest: path,
+  };
   for (const [index, key] of path.entries()) {
-    const parent = found.node;
+    const parent = deepest.node;
     if (!isCollection(parent)) break;
     const item = isMap(parent)
       ? parent.items.find((pair) => isScalar(pair.key) && pair.key.value === key)
       : parent.items[Number(key)];
     if (item === undefined) break;
-    found = { node: isPair(item) ? item.value : item, item, parent, rest: path.slice(index + 1) };
+    deepest = { node: isPair(item) ? item.value : item, item, parent, rest: path.slice(index + 1) };
   }
-  return found;
+  return deepest;
 }
 
-function inline(value: Json): string {
-  const plain = stringify([value], {
+function formatInline(value: Json): string {
+  const flowList = stringify([value], {
     collectionStyle: "flow",
     flowCollectionPadding: false,
     lineWidth: 0,
   });
-  return plain.trim().slice(1, -1);
+  return flowList.trim().slice(1, -1);
 }
 
 /** Formats `value` in block style, indented to `column`, with a line break before each line. */
-function block(text: string, value: Json, column: number): string {
+function formatBlock(text: string, value: Json, column: number): string {
   const indent = /^[^\s#].*:[ \t]*\r?\n( +)[^\s-]/m.exec(text)?.[1]?.length ?? 2;
   const lines = stringify(value, { indent, lineWidth: 0, aliasDuplicateObjects: false }).trimEnd()
     .split("\n");
-  return lines.map((line) => eolOf(text) + " ".repeat(column) + line).join("");
+  return lines.map((line) => lineEndingOf(text) + " ".repeat(column) + line).join("");
 }
 
 /**
@@ -97,30 +100,47 @@ function insert(text: string, collection: Collection, value: Json): string {
       text,
       startOf(collection),
       last ? endOf(text, last) : undefined,
-      inline(value).slice(1, -1),
+      formatInline(value).slice(1, -1),
     );
   }
-  const at = lineEnd(text, endOf(text, last));
-  return splice(text, at, at, block(text, value, columnOf(text, startOf(collection))));
+  const insertAt = lineEnd(text, endOf(text, last));
+  return splice(
+    text,
+    insertAt,
+    insertAt,
+    formatBlock(text, value, columnOf(text, startOf(collection))),
+  );
 }
 
-function set(text: string, path: Path, value: Json): string {
-  const { node, item, parent, rest } = descend(text, path);
-  if (isCollection(node) && rest.length > 0) return insert(text, node, nest(rest, value));
+function set(text: string, path: KeyPath, value: Json): string {
+  const { node, item, parent, rest } = findDeepestNode(text, path);
+  if (isCollection(node) && rest.length > 0) return insert(text, node, nestUnderKeys(rest, value));
   const isEmpty = !node || (isScalar(node) && node.value === null && node.source === "");
   if (!item) {
-    const eol = eolOf(text);
-    const lines = block(text, nest(path, value), 0);
+    const eol = lineEndingOf(text);
+    const lines = formatBlock(text, nestUnderKeys(path, value), 0);
     return text === "" || text.endsWith("\n") ? text + lines.slice(eol.length) + eol : text + lines;
   }
-  if (isEmpty && !parent?.flow && typeof nest(rest, value) === "object") {
-    const at = lineEnd(text, startOf(item));
-    return splice(text, at, at, block(text, nest(rest, value), columnOf(text, startOf(item)) + 2));
+  if (isEmpty && !parent?.flow && typeof nestUnderKeys(rest, value) === "object") {
+    const insertAt = lineEnd(text, startOf(item));
+    return splice(
+      text,
+      insertAt,
+      insertAt,
+      formatBlock(text, nestUnderKeys(rest, value), columnOf(text, startOf(item)) + 2),
+    );
   }
   const isBlock = isPair(item) && (isEmpty || (isCollection(node) && !node.flow));
-  if (!isBlock) return splice(text, startOf(node), endOf(text, node), inline(nest(rest, value)));
-  const colon = text.indexOf(":", endOf(text, item.key)) + 1;
-  return splice(text, colon, Math.max(colon, endOf(text, item)), ` ${inline(nest(rest, value))}`);
+  if (!isBlock) {
+    return splice(text, startOf(node), endOf(text, node), formatInline(nestUnderKeys(rest, value)));
+  }
+  const afterColon = text.indexOf(":", endOf(text, item.key)) + 1;
+  return splice(
+    text,
+    afterColon,
+    Math.max(afterColon, endOf(text, item)),
+    ` ${formatInline(nestUnderKeys(rest, value))}`,
+  );
 }
 
 export const yamlSplicer: Splicer = {
@@ -130,13 +150,17 @@ export const yamlSplicer: Splicer = {
     const [error] = document.errors;
     if (error) {
       const problem = error.code.toLowerCase().replaceAll("_", " ");
-      throw refusal(`it is not valid YAML: ${problem} at line ${lineAt(text, error.pos[0])}`);
+      throw refusedEditError(
+        `it is not valid YAML: ${problem} at line ${lineNumberAt(text, error.pos[0])}`,
+      );
     }
     visit(document, {
       Alias(_, alias): void {
         if (alias.resolve(document)) return;
-        throw refusal(
-          `it is not valid YAML: an alias has no anchor at line ${lineAt(text, startOf(alias))}`,
+        throw refusedEditError(
+          `it is not valid YAML: an alias has no anchor at line ${
+            lineNumberAt(text, startOf(alias))
+          }`,
         );
       },
     });
@@ -144,20 +168,24 @@ export const yamlSplicer: Splicer = {
   },
   set,
   append(text, path, value): string {
-    const { node } = descend(text, path);
+    const { node } = findDeepestNode(text, path);
     if (isCollection(node)) return insert(text, node, [value]);
-    if (!isScalar(node)) throw refusal(`"${path.join(".")}" is shared through an alias`);
+    if (!isScalar(node)) throw refusedEditError(`"${path.join(".")}" is shared through an alias`);
     // Turn a single value into a list, keeping the value's original text.
     const [from, to] = [startOf(node), endOf(text, node)];
-    return splice(text, from, to, `[${text.slice(from, to)}, ${inline(value)}]`);
+    return splice(text, from, to, `[${text.slice(from, to)}, ${formatInline(value)}]`);
   },
   remove(text, path): string {
-    const { item, parent, rest } = descend(text, path);
+    const { item, parent, rest } = findDeepestNode(text, path);
     if (!parent || rest.length > 0) return text;
     const items: unknown[] = parent.items;
     const index = items.indexOf(item);
     if (parent.flow) {
-      return removeInline(text, items.map((one) => [startOf(one), endOf(text, one)]), index);
+      return removeInline(
+        text,
+        items.map((sibling) => [startOf(sibling), endOf(text, sibling)]),
+        index,
+      );
     }
     const from = isPair(item) ? startOf(item) : text.lastIndexOf("-", startOf(item) - 1);
     return removeLines(text, from, endOf(text, item));
