@@ -25,37 +25,38 @@ import { backUp, type Receipts, writeReceipts } from "./receipts.ts";
  * Backs up a file if necessary, and updates `receipts` for a change that is about to be written.
  */
 function backUpAndRecord(env: Environment, receipts: Receipts, change: Change): void {
-  const { real, before, after, receipt } = change;
-  const backupSuffix = checksum(real).slice(-6) + (change.needsBackup ? ONLY_COPY_SUFFIX : "");
+  const { real: resolvedPath, before, after, receipt } = change;
+  const backupSuffix = checksum(resolvedPath).slice(-6) +
+    (change.needsBackup ? ONLY_COPY_SUFFIX : "");
   const isFirstChange = !receipt || !before || (change.needsBackup && receipt.backup === undefined);
   const backup = before && ((isFirstChange && after) || change.needsBackup)
-    ? backUp(env, real, before, backupSuffix)
+    ? backUp(env, resolvedPath, before, backupSuffix)
     : undefined;
   if (!after || !change.stillUsed) return;
-  const baseReceipt = isFirstChange ? { backup, mode: modeOf(real) ?? 0o644 } : receipt;
+  const baseReceipt = isFirstChange ? { backup, mode: modeOf(resolvedPath) ?? 0o644 } : receipt;
   // If the user has edited the file since the last install, the backup is out of date. An empty
   // `pristine` list keeps an uninstall from restoring the backup over those edits.
-  const hasNoForeignEdits = isFirstChange || change.needsBackup ||
+  const canTrustBackup = isFirstChange || change.needsBackup ||
     receipt.pristine.includes(checksum(before));
-  receipts.files[real] = {
+  receipts.files[resolvedPath] = {
     ...baseReceipt,
-    pristine: hasNoForeignEdits
+    pristine: canTrustBackup
       ? [...!isFirstChange && !change.needsBackup ? [checksum(before)] : [], checksum(after)]
       : [],
   };
-  for (let folder = dirname(real); !exists(folder); folder = dirname(folder)) {
+  for (let folder = dirname(resolvedPath); !exists(folder); folder = dirname(folder)) {
     if (!receipts.folders.includes(folder)) receipts.folders.push(folder);
   }
 }
 
-function writeChange({ real, before, after, mode, executable }: Change): void {
+function writeChange({ real: resolvedPath, before, after, mode, executable }: Change): void {
   const assertUnchangedSincePlan = (): void => {
-    if (sameBytes(before, readBytes(real))) return;
+    if (sameBytes(before, readBytes(resolvedPath))) return;
     throw new Failure("BUSY", "another program keeps changing it");
   };
   if (after) {
-    Deno.mkdirSync(dirname(real), { recursive: true, mode: 0o755 });
-    writeAtomic(real, after, {
+    Deno.mkdirSync(dirname(resolvedPath), { recursive: true, mode: 0o755 });
+    writeAtomic(resolvedPath, after, {
       mode,
       newMode: executable ? 0o755 : 0o644,
       durable: !!before,
@@ -64,7 +65,7 @@ function writeChange({ real, before, after, mode, executable }: Change): void {
     });
   } else {
     assertUnchangedSincePlan();
-    removeFile(real);
+    removeFile(resolvedPath);
   }
 }
 
@@ -76,12 +77,18 @@ function removeEmptyFolders({ intent: { site }, changes }: Plan, receipts: Recei
   );
   const folders = [...receipts.folders];
   const root = realPath(site.root);
-  for (const { real } of deletedWithoutReceipt) {
-    for (let folder = dirname(real); isWithin(dirname(folder), root); folder = dirname(folder)) {
+  for (const { real: resolvedPath } of deletedWithoutReceipt) {
+    for (
+      let folder = dirname(resolvedPath);
+      isWithin(dirname(folder), root);
+      folder = dirname(folder)
+    ) {
       folders.push(folder);
     }
   }
-  const releasedFiles = changes.filter(({ stillUsed }) => !stillUsed).map(({ real }) => real);
+  const releasedFiles = changes.filter(({ stillUsed }) => !stillUsed).map((
+    { real: resolvedPath },
+  ) => resolvedPath);
   for (const folder of folders.sort((a, b) => b.length - a.length)) {
     if (releasedFiles.some((path) => isWithin(path, folder))) {
       attempt(() => Deno.removeSync(folder));

@@ -58,7 +58,7 @@ function neededBackupNames({ files, installations }: Receipts): Set<string> {
  */
 export function cleanUpBackups(env: Environment, changes: Change[]): BackupReport {
   const receipts = readReceipts(env);
-  const uninstalled = changes.filter(({ real }) => !receipts.files[real]);
+  const uninstalled = changes.filter(({ real: resolvedPath }) => !receipts.files[resolvedPath]);
   const report: BackupReport = { removed: uninstalled.filter(deleteOrKeepBackup).length, kept: [] };
   const needed = neededBackupNames(receipts);
   for (const { path } of listState(env, "backup")) {

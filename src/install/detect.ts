@@ -12,9 +12,11 @@ import { readReceipts, type Receipts } from "./receipts.ts";
 function hasForeignContent(path: string, receipts: Receipts): boolean {
   const info = statOf(path);
   if (!info) return false;
-  const real = realPath(path);
-  if (!info.isDirectory) return !receipts.files[real] || receipts.files[real].backup !== undefined;
-  return !receipts.folders.includes(real) ||
+  const resolvedPath = realPath(path);
+  if (!info.isDirectory) {
+    return !receipts.files[resolvedPath] || receipts.files[resolvedPath].backup !== undefined;
+  }
+  return !receipts.folders.includes(resolvedPath) ||
     (attempt(() => listFolder(path)) ?? []).some(({ name }) =>
       hasForeignContent(`${path}/${name}`, receipts)
     );

@@ -48,10 +48,10 @@ function maskOtherWords(line: string, allowedWords: Set<string>): string {
 
 /** Returns a change's unified diff. `pieces` are all the selected hosts' pieces in that file. */
 export function maskedDiff(change: Change, pieces: Piece[]): string {
-  const { real, before, after, outcome } = change;
+  const { real: resolvedPath, before, after, outcome } = change;
   if (outcome !== "change" && !(outcome === "refused" && after)) return "";
   const [oldText = "", newText = ""] = [before, after].map((bytes) => bytes ? decode(bytes) : "");
-  const names = [before ? real : "/dev/null", after ? real : "/dev/null"] as const;
+  const names = [before ? resolvedPath : "/dev/null", after ? resolvedPath : "/dev/null"] as const;
   const patch = structuredPatch(...names, oldText, newText, undefined, undefined, { context: 0 });
   const allowedWords = wordsWrittenByInstall(change, pieces);
   for (const hunk of patch.hunks) {

@@ -70,7 +70,7 @@ function artifactsOf(host: Host, site: Site): Artifact[] {
 export function piecesFor(
   host: Host,
   site: Site,
-  wording: Wording,
+  templateValues: Wording,
   { channels, skills = SKILLS }: ChannelSelection,
 ): { pieces: Piece[]; omissions: SkippedArtifact[] } {
   const pieces: Piece[] = [];
@@ -82,11 +82,11 @@ export function piecesFor(
       omissions.push({
         channel,
         reason: artifact.reason,
-        paste: artifact.paste && render(artifact.paste, site, wording),
+        paste: artifact.paste && render(artifact.paste, site, templateValues),
       });
     } else if (artifact.type === "skills") {
       pieces.push(...skills.map((name): Piece => {
-        const text = render({ template: "skill", values: { name } }, site, wording);
+        const text = render({ template: "skill", values: { name } }, site, templateValues);
         return { channel, type: "file", path: `${artifact.path}/${name}/SKILL.md`, text };
       }));
     } else if (artifact.type === "file") {
@@ -95,15 +95,15 @@ export function piecesFor(
         channel,
         type: "file",
         path,
-        text: render(content, site, wording),
+        text: render(content, site, templateValues),
         executable,
       });
     } else if (artifact.type === "block") {
-      pieces.push({ ...artifact, text: render({ template: "rule" }, site, wording, false) });
+      pieces.push({ ...artifact, text: render({ template: "rule" }, site, templateValues, false) });
     } else pieces.push(artifact);
   }
   if (pieces.some(({ channel }) => channel === "hooks")) {
-    const text = renderBridge(site.env, wording.executable);
+    const text = renderBridge(site.env, templateValues.executable);
     pieces.unshift({
       channel: "hooks",
       type: "file",

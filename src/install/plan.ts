@@ -67,6 +67,7 @@ export function isAt({ scope, root }: Site, host: Host): (installation: Installa
     realPath(installation.root) === realPath(root);
 }
 
+/** Whether the piece's file holds the piece, as written by any release of carryover. */
 export function isPresent(piece: Piece): boolean {
   const text = attempt(() => readText(piece.path));
   if (text === undefined || piece.type === "default") return false;
@@ -115,8 +116,7 @@ function planHost(
       }))
       : [];
     const remove = [
-      // Receipts omit a file's text. Prefer the rendered piece, whose text shows if the file was
-      // edited.
+      // Receipts omit a file's text, which is needed to detect edits. Prefer the rendered piece.
       ...recorded.map((recordedPiece) =>
         pieces.find(({ type, path }) => type === "file" && path === recordedPiece.path) ??
           recordedPiece
@@ -156,7 +156,7 @@ function planHost(
 
 /** Returns the installations that the receipts will list once the host plans are applied. */
 function installationsAfter(
-  { site, wording }: InstallIntent,
+  { site, wording: templateValues }: InstallIntent,
   plans: HostPlan[],
   receipts: Receipts,
 ): Installation[] {
@@ -171,7 +171,7 @@ function installationsAfter(
     const since = Object.fromEntries(
       pieces.map(({ channel }) => [channel, before?.since[channel] ?? site.env.now()]),
     );
-    const { memoryDir, skillsRoot } = wording;
+    const { memoryDir, skillsRoot } = templateValues;
     return {
       host: host.id,
       scope: site.scope,
@@ -196,12 +196,15 @@ function installationsAfter(
  */
 export function unrecordedPieces(
   site: Site,
-  wording: Wording,
+  templateValues: Wording,
   receipts: Receipts,
 ): Map<Host, Piece[]> {
   const piecesByHost = HOSTS.map((
     host,
-  ): [Host, Piece[]] => [host, piecesFor(host, site, wording, { channels: CHANNELS }).pieces]);
+  ): [Host, Piece[]] => [
+    host,
+    piecesFor(host, site, templateValues, { channels: CHANNELS }).pieces,
+  ]);
   const firstHostByLocation = new Map<string, Host>();
   const sharedLocations = new Set<string>();
   for (const [host, pieces] of piecesByHost) {
@@ -231,6 +234,10 @@ export function unrecordedPieces(
   );
 }
 
+/**
+ * Plans each host, then groups the pieces by file. A piece is not removed while another
+ * installation still uses it.
+ */
 export function makePlan(intent: InstallIntent): Plan {
   const { site } = intent;
   const receipts = readReceipts(site.env);
@@ -260,17 +267,17 @@ export function makePlan(intent: InstallIntent): Plan {
         seenLocations.has(location) || (action === "remove" && remainingLocations.has(location))
       ) continue;
       seenLocations.add(location);
-      const real = realPath(piece.path);
-      const edits = files.get(real) ??
+      const resolvedPath = realPath(piece.path);
+      const edits = files.get(resolvedPath) ??
         {
-          real,
+          real: resolvedPath,
           add: [],
           remove: [],
-          stillUsed: remainingFiles.has(real),
-          receipt: receipts.files[real],
+          stillUsed: remainingFiles.has(resolvedPath),
+          receipt: receipts.files[resolvedPath],
         };
       edits[action].push(piece);
-      files.set(real, edits);
+      files.set(resolvedPath, edits);
     }
   }
   const changes = [...files.values()].map((edits) => planFile(site.env, edits, intent.policy));

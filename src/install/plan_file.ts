@@ -59,21 +59,21 @@ function planWholeFile(
   policy: Policy,
 ): PlannedContent {
   const piece = edits.add.find((piece) => piece.type === "file");
-  const current = piece ?? edits.remove.find((piece) => piece.type === "file");
+  const filePiece = piece ?? edits.remove.find((piece) => piece.type === "file");
   const text = before && decode(before);
   // Git may have converted the line endings. That difference matters only in an executable script.
   const isUpToDate = !!before && isUtf8(before) &&
-    (current?.executable ? text : text?.replaceAll("\r\n", "\n")) === current?.text;
+    (filePiece?.executable ? text : text?.replaceAll("\r\n", "\n")) === filePiece?.text;
   const isUnedited = !before || (isUpToDate && text !== "") || isPristine(edits.receipt, before);
-  const looksLikeOurs = current?.channel === "skills" ? isCarryoverSkill : isOurFile;
-  const isOwnedByCarryover = isUnedited || looksLikeOurs(text ?? "");
+  const hasCarryoverContent = filePiece?.channel === "skills" ? isCarryoverSkill : isOurFile;
+  const isOwnedByCarryover = isUnedited || hasCarryoverContent(text ?? "");
   const needsBackup = !isUnedited;
   if (!piece) {
     if (!isOwnedByCarryover) {
       return { after: before, skipped: "the file at this path is not carryover's" };
     }
     const original = edits.receipt && readBackup(edits.receipt);
-    const restored = original && !looksLikeOurs(decode(original)) ? original : undefined;
+    const restored = original && !hasCarryoverContent(decode(original)) ? original : undefined;
     return { after: restored, mode: edits.receipt?.mode, needsBackup };
   }
   const { executable } = piece;
@@ -127,10 +127,10 @@ function planSharedFile(
   return { after: isEmptyLeftover ? undefined : encodeLike(startBytes ?? new Uint8Array(), text) };
 }
 
-function assertWritable(realFile: string): void {
+function assertWritable(resolvedPath: string): void {
   const mode = (path: string): number => statOf(path)?.mode ?? 0o222;
-  if ((mode(realFile) & 0o222) === 0) throw refusedEditError("it is read-only");
-  let folder = dirname(realFile);
+  if ((mode(resolvedPath) & 0o222) === 0) throw refusedEditError("it is read-only");
+  let folder = dirname(resolvedPath);
   while (!statOf(folder) && dirname(folder) !== folder) folder = dirname(folder);
   if (!statOf(folder)?.isDirectory) throw refusedEditError(`"${folder}" is not a folder`);
   if (Deno.build.os !== "windows" && (mode(folder) & 0o222) === 0) {

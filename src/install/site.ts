@@ -32,16 +32,18 @@ export function stableExecutable(
 ): string | undefined {
   const onPath = findPrograms(env, "carryover");
   if (!running) return onPath[0];
-  const real = realPath(running);
+  const resolvedPath = realPath(running);
   const packageManagerLinks = [
-    real.replace(/\/Cellar\/carryover\/[^/]+\/bin\//, "/bin/"),
-    real.replace(/\/Cellar\/carryover\/[^/]+\//, "/opt/carryover/"),
-    `${dirname(dirname(real))}/current/${basename(real)}`,
+    resolvedPath.replace(/\/Cellar\/carryover\/[^/]+\/bin\//, "/bin/"),
+    resolvedPath.replace(/\/Cellar\/carryover\/[^/]+\//, "/opt/carryover/"),
+    `${dirname(dirname(resolvedPath))}/current/${basename(resolvedPath)}`,
   ];
   // Shells set the variable `_` to the path of the command that they run.
   const links = [...onPath, ...packageManagerLinks, running, env.variables._ ?? ""]
-    .filter((path) => path !== real && path.includes("/") && realPath(path) === real);
-  const best = links[0] === undefined ? real : absolutePath(env, links[0]);
+    .filter((path) =>
+      path !== resolvedPath && path.includes("/") && realPath(path) === resolvedPath
+    );
+  const best = links[0] === undefined ? resolvedPath : absolutePath(env, links[0]);
   return isRunnable(env, best) ? best : onPath[0];
 }
 

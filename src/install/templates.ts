@@ -43,9 +43,9 @@ const SKILL_TEXTS: Record<string, string> = {
 };
 export const SKILLS: readonly string[] = Object.keys(SKILL_TEXTS);
 
-function renderInstructions(template: string, wording: Wording): string {
-  const { memoryDir = "~/.carryover/vault", skillsRoot = "~/.agents/skills" } = wording;
-  const toolList = wording.tools.map(({ name, description }) =>
+function renderInstructions(template: string, templateValues: Wording): string {
+  const { memoryDir = "~/.carryover/vault", skillsRoot = "~/.agents/skills" } = templateValues;
+  const toolList = templateValues.tools.map(({ name, description }) =>
     `- \`${name}\`: ${description.split(/(?<=\.) /)[0]}`
   );
   const blocks = Object.entries({ kinds, cite, tools, when }).map((
@@ -91,7 +91,7 @@ const PLUGINS: Partial<Record<TemplateName, string>> = {
 export function render(
   content: Content,
   site: Pick<Site, "env" | "local" | "server">,
-  wording: Wording,
+  templateValues: Wording,
   addsMarker = true,
 ): string {
   if ("json" in content) return `${JSON.stringify(content.json, null, 2)}\n`;
@@ -107,7 +107,7 @@ export function render(
   }
   const text = renderInstructions(
     DOCUMENTS[template] ?? SKILL_TEXTS[values.name ?? ""] ?? memorySkill,
-    wording,
+    templateValues,
   );
   return (frontMatter ? `---\n${frontMatter}\n---\n` : "") + text +
     (addsMarker ? `\n<!-- ${STAMP} -->\n` : "");

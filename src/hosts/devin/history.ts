@@ -52,8 +52,8 @@ function toolResultTurns(
   const code = asText(asFields(asFields(extensions["chisel/terminal_output"]).exit).exit_code) ||
     EXIT_CODE.exec(outputTail)?.[1];
   // Devin reports exit code -1 for a command that Devin itself has stopped.
-  const commandEndTurn = (command: string, cancelled: boolean): Turn =>
-    commandTurn(idAndTime, command, text.replace(OUTPUT_HEADING, ""), {
+  const commandEndTurn = (commandCall: string, cancelled: boolean): Turn =>
+    commandTurn(idAndTime, commandCall, text.replace(OUTPUT_HEADING, ""), {
       code,
       failed,
       unfinished: !code && !failed,
@@ -66,10 +66,10 @@ function toolResultTurns(
   }
   const callResult = resultTurn(idAndTime, call, !failed, text, { cancelled: isStopped });
   const poll = calls.polls.get(call);
-  const command = poll && calls.runningCallByShell.get(poll.shell);
-  if (!command || !(code || (poll.kills && !failed))) return [callResult];
+  const commandCall = poll && calls.runningCallByShell.get(poll.shell);
+  if (!commandCall || !(code || (poll.kills && !failed))) return [callResult];
   calls.runningCallByShell.delete(poll.shell);
-  return [callResult, commandEndTurn(command, poll.kills)];
+  return [callResult, commandEndTurn(commandCall, poll.kills)];
 }
 
 function trackCalls(message: Fields, turns: Turn[], { commandCalls, polls }: CallTracker): void {

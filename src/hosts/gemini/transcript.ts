@@ -185,11 +185,11 @@ function firstUnreadIndex(messages: Fields[], state: Fields): number | undefined
 /** Reads the new messages in a list that replaces the whole conversation. */
 function readMessageList(list: unknown, state: Fields): Reading {
   const messages = asList(list).map(asFields);
-  const snapshot = messages.findLast((message) => compactionSummaryOf(message) !== undefined);
+  const summaryMessage = messages.findLast((message) => compactionSummaryOf(message) !== undefined);
   const startIndex = firstUnreadIndex(messages, state) ??
-    (snapshot && state.prompt ? messages.length : 0);
+    (summaryMessage && state.prompt ? messages.length : 0);
   const unread = messages.filter((message, index) =>
-    message === snapshot
+    message === summaryMessage
       ? checksum(compactionSummaryOf(message) ?? "") !== state.summary
       : index >= startIndex
   );

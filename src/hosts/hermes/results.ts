@@ -36,7 +36,7 @@ function processEndTurns(
   const call = runningCallByProcess.get(process);
   if (!call) return [];
   runningCallByProcess.delete(process);
-  // A negative code is the number of a signal.
+  // A negative exit code means that a signal killed the process.
   return code === "killed" || code < 0
     ? [cancelledTurn(idAndTime, call)]
     : [commandTurn(idAndTime, call, output, { code })];

@@ -1,4 +1,4 @@
-/** Reads OpenClaw's messages, which have the same form in the plugin's payload and in the database. */
+/** Reads OpenClaw's messages, which have the same form in the plugin's payload and the database. */
 import { asFields, type Fields } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { readPiMessage } from "../pi/records.ts";

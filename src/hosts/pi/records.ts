@@ -171,23 +171,25 @@ export function readPiTreeRecord(record: Fields, state: Fields): Reading {
   // A record of an unknown type is still a node of the tree.
   const turns = reading ?? [];
   const [id, parent] = [asText(record.id), asText(record.parentId)];
-  const prompts = asList(state.leads).map(asTexts);
+  const promptsWithParents = asList(state.leads).map(asTexts);
   const startsBranch = state.last !== undefined && state.last !== parent;
   const undoneIndex = startsBranch
-    ? prompts.findIndex((precedingIds) => precedingIds.includes(parent || ROOT_PARENT_ID, 1))
+    ? promptsWithParents.findIndex((precedingIds) =>
+      precedingIds.includes(parent || ROOT_PARENT_ID, 1)
+    )
     : -1;
   const [undonePrompt, ...idsBeforeUndone] = undoneIndex < 0
     ? []
-    : prompts.splice(undoneIndex)[0] ?? [];
+    : promptsWithParents.splice(undoneIndex)[0] ?? [];
   const precedingIds = undonePrompt
     ? idsBeforeUndone
     : startsBranch
     ? [parent]
     : asTexts(state.lead ?? [ROOT_PARENT_ID]);
-  if (turns.some(({ type }) => type === "user")) prompts.push([id, ...precedingIds]);
+  if (turns.some(({ type }) => type === "user")) promptsWithParents.push([id, ...precedingIds]);
   const isConversation = turns.some(({ type }) => /^(?:user|agent|tool|result)$/.test(type));
   state.lead = isConversation ? [id] : [...precedingIds.slice(0, 8), id];
-  Object.assign(state, { last: id, leads: prompts.slice(-50) });
+  Object.assign(state, { last: id, leads: promptsWithParents.slice(-50) });
   return undonePrompt
     ? [{ at: parseTime(record.timestamp), type: "undo", to: undonePrompt }, ...turns]
     : reading;

@@ -34,7 +34,7 @@ import {
   terminalResultTurn,
 } from "./terminal.ts";
 
-/** Values of `modelState` for an answer that is still being written, or waits for the person. */
+/** Values of `modelState` for an answer that is still being written, or is waiting for the user. */
 const UNFINISHED_STATES = [0, 4];
 /** Values of `isConfirmed.type` for a call that was denied, or skipped. */
 const REFUSED_CONFIRMATIONS = [0, 5];

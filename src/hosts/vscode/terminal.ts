@@ -10,7 +10,7 @@ export type RunningCommands = Map<string, string>;
 const CANCELLED_EXIT_CODE = -1;
 const TERMINAL_ID =
   /(?:running in terminal with ID=|running in terminal ID |background using the ID )([\w-]+)/;
-/** Builds that record no exit code end the output with this line, unless the code is 0. */
+/** VS Code builds that store no exit code append this line to a failed command's output. */
 const FAILURE_LINE = /Command exited with code (-?[1-9]\d*)\s*$/;
 const COMMAND_END_NOTICE =
   /^\[Terminal ([\w-]+) notification: command \w+ with exit code (-?\d+).*\s*(?:Terminal output:)?/;

@@ -1,4 +1,4 @@
-/** Where Zed keeps its database of threads. */
+/** Lists the possible paths of Zed's database of threads. */
 import type { Environment } from "../../system/environment.ts";
 import { localAppData, xdgData } from "../shared/folders.ts";
 
