@@ -1,6 +1,7 @@
 /**
- * Copies of the files that install changes. They may hold keys, so `uninstall` deletes every backup
- * that no receipt refers to. It spares only a backup that is the last copy of somebody's text.
+ * Cleans up the backups of the files that `install` changed. Backups may hold API keys, so
+ * `uninstall` deletes every backup that no receipt refers to. The exception is a backup that is the
+ * only remaining copy of the user's content.
  */
 import { basename } from "pathe";
 import { listState } from "../home/state.ts";
@@ -11,8 +12,11 @@ import { sameBytes } from "../system/text.ts";
 import type { Change } from "./plan_file.ts";
 import { readReceipts, type Receipts } from "./receipts.ts";
 
-/** Ends the name of a backup whose text is nowhere else. The name outlives damaged receipts. */
-export const ONLY_COPY = ".replaced";
+/**
+ * The file name suffix of a backup whose content exists nowhere else. The mark is in the name so
+ * that it survives damage to the receipts.
+ */
+export const ONLY_COPY_SUFFIX = ".replaced";
 
 export interface BackupReport {
   /** How many backups were deleted. */
@@ -22,26 +26,26 @@ export interface BackupReport {
 }
 
 /**
- * Deals with the backup of a whole file that is no longer installed. A backup that was restored is
- * deleted, and any other is kept as the only copy. Returns whether the backup was deleted.
+ * Handles the backup of a whole file that is no longer installed. Deletes the backup if it was
+ * restored, and otherwise marks it as the only copy. Returns whether the backup was deleted.
  */
-function release({ receipt, remove, after }: Change): boolean {
+function deleteOrKeepBackup({ receipt, remove, after }: Change): boolean {
   const backup = receipt?.backup;
   const bytes = backup && remove[0]?.type === "file" && readBytes(backup);
   if (!bytes) return false;
   const isRestored = sameBytes(bytes, after);
   if (isRestored) removeFile(backup);
-  else addMissingSuffix(backup, bytes, ONLY_COPY);
+  else addMissingSuffix(backup, bytes, ONLY_COPY_SUFFIX);
   return isRestored;
 }
 
-/** The names of the backups that a later uninstall may put back. */
-function neededNames({ files, installations }: Receipts): Set<string> {
+/** Returns the file names of the backups that a later uninstall may restore. */
+function neededBackupNames({ files, installations }: Receipts): Set<string> {
   const wholeFiles = new Set(
     installations.flatMap(({ pieces }) => pieces).filter(({ type }) => type === "file")
       .map(({ path }) => realPath(path)),
   );
-  // A shared file that is gone, as with a deleted clone, is never restored.
+  // A shared file that no longer exists, as in a deleted clone, is never restored.
   return new Set(
     Object.entries(files).flatMap(([path, { backup }]) =>
       backup && (exists(path) || wholeFiles.has(path)) ? basename(backup) : []
@@ -49,15 +53,17 @@ function neededNames({ files, installations }: Receipts): Set<string> {
   );
 }
 
-/** Runs after a removal has written its `changes` and its receipts. */
-export function sweepBackups(env: Environment, changes: Change[]): BackupReport {
+/**
+ * Deletes the backups that are no longer needed. Call after an uninstall has saved its receipts.
+ */
+export function cleanUpBackups(env: Environment, changes: Change[]): BackupReport {
   const receipts = readReceipts(env);
-  const released = changes.filter(({ real }) => !receipts.files[real]);
-  const report: BackupReport = { removed: released.filter(release).length, kept: [] };
-  const needed = neededNames(receipts);
+  const uninstalled = changes.filter(({ real: resolvedPath }) => !receipts.files[resolvedPath]);
+  const report: BackupReport = { removed: uninstalled.filter(deleteOrKeepBackup).length, kept: [] };
+  const needed = neededBackupNames(receipts);
   for (const { path } of listState(env, "backup")) {
     if (needed.has(basename(path))) continue;
-    if (path.endsWith(ONLY_COPY)) report.kept.push(path);
+    if (path.endsWith(ONLY_COPY_SUFFIX)) report.kept.push(path);
     else {
       removeFile(path);
       report.removed++;

@@ -1,4 +1,4 @@
-/** Which hosts are on this machine, and which the user means. */
+/** Detects the hosts installed on this machine, and resolves the host names that the user gives. */
 import { closest } from "fastest-levenshtein";
 import { findHost, HOSTS } from "../hosts/catalog.ts";
 import type { Host } from "../hosts/host.ts";
@@ -8,20 +8,22 @@ import { listFolder, realPath, statOf } from "../system/files.ts";
 import { findPrograms } from "../system/programs.ts";
 import { readReceipts, type Receipts } from "./receipts.ts";
 
-/** Whether a path exists and holds anything that an install did not put there. */
-function isTheirs(path: string, receipts: Receipts): boolean {
+/** Whether a path exists and holds anything that carryover's installer did not create. */
+function hasForeignContent(path: string, receipts: Receipts): boolean {
   const info = statOf(path);
   if (!info) return false;
-  const real = realPath(path);
-  if (!info.isDirectory) return !receipts.files[real] || receipts.files[real].backup !== undefined;
-  return !receipts.folders.includes(real) ||
+  const resolvedPath = realPath(path);
+  if (!info.isDirectory) {
+    return !receipts.files[resolvedPath] || receipts.files[resolvedPath].backup !== undefined;
+  }
+  return !receipts.folders.includes(resolvedPath) ||
     (attempt(() => listFolder(path)) ?? []).some(({ name }) =>
-      isTheirs(`${path}/${name}`, receipts)
+      hasForeignContent(`${path}/${name}`, receipts)
     );
 }
 
 export function isDetected(env: Environment, host: Host, receipts = readReceipts(env)): boolean {
-  return host.folders(env).some((folder) => isTheirs(folder, receipts)) ||
+  return host.folders(env).some((folder) => hasForeignContent(folder, receipts)) ||
     (!!host.program && findPrograms(env, host.program).length > 0);
 }
 
@@ -30,16 +32,20 @@ export function detectedHosts(env: Environment): Host[] {
   return HOSTS.filter((host) => isDetected(env, host, receipts));
 }
 
-/** The hosts for ids, aliases, `detected` and `all`, each of which may be a comma-separated list. */
+/**
+ * Resolves ids, aliases, `detected` and `all` to hosts. Each name may be a comma-separated list.
+ */
 export function selectHosts(env: Environment, names: readonly string[]): Host[] {
-  const wanted = names.flatMap((list) => list.split(",")).map((name) => name.trim().toLowerCase());
-  const hosts = wanted.filter((name) => name !== "").flatMap((name) => {
-    const found = name === "all"
+  const requestedNames = names.flatMap((list) => list.split(",")).map((name) =>
+    name.trim().toLowerCase()
+  );
+  const hosts = requestedNames.filter((name) => name !== "").flatMap((name) => {
+    const selected = name === "all"
       ? HOSTS
       : name === "detected"
       ? detectedHosts(env)
       : findHost(name);
-    if (found) return found;
+    if (selected) return selected;
     const ids = HOSTS.map(({ id }) => id);
     throw new Failure(
       "USAGE",

@@ -1,4 +1,7 @@
-/** Artifacts with their text rendered: what the planner works on. */
+/**
+ * Turns a host's artifacts (descriptions of what to install) into pieces, by rendering their
+ * templates. The planner works on pieces.
+ */
 import type { Artifact, Channel } from "../hosts/shared/install/artifact.ts";
 import type { Host, Site } from "../hosts/host.ts";
 import { bridgePath } from "../hosts/shared/install/hook_registration.ts";
@@ -7,66 +10,83 @@ import { readText, realPath } from "../system/files.ts";
 import { asFields } from "../system/json.ts";
 import { render, renderBridge, SKILLS, type Wording } from "./templates.ts";
 
+/**
+ * One unit to install: a whole file, a marked block in a Markdown file, or a value in a config
+ * file. Pieces are stored in the receipts.
+ */
 export type Piece =
   | { channel: Channel; type: "file"; path: string; text: string; executable?: boolean }
   | { channel: Channel; type: "block"; path: string; text: string }
   | Extract<Artifact, { type: "entry" | "item" | "default" }>;
 
-export interface Omission {
+/** Something that is not installed for a host, and the reason. */
+export interface SkippedArtifact {
   channel: Channel;
   reason: string;
   /** Text for the user to paste. */
   paste?: string;
 }
 
-/** The same for pieces that fill the same place, whichever host wants them. */
-export function placeOf(piece: Piece): string {
+/**
+ * Returns a key for a piece's file and its position in the file. Pieces that occupy the same
+ * position have the same key, even if they come from different hosts.
+ */
+export function locationKey(piece: Piece): string {
   const keys = "at" in piece ? piece.at : [];
-  const which = piece.type === "item" && piece.toldBy ? [asFields(piece.value)[piece.toldBy]] : [];
-  const isSecond = piece.type === "item" && piece.secondGroup &&
+  const itemId = piece.type === "item" && piece.toldBy ? [asFields(piece.value)[piece.toldBy]] : [];
+  const isSecondGroup = piece.type === "item" && piece.secondGroup &&
     piece.secondGroup === piece.group?.matcher;
-  return [realPath(piece.path), piece.type, ...keys, ...which, ...isSecond ? ["second"] : []].join(
-    "\0",
-  );
+  return [realPath(piece.path), piece.type, ...keys, ...itemId, ...isSecondGroup ? ["second"] : []]
+    .join(
+      "\0",
+    );
 }
 
-export interface Selection {
+/**
+ * The channels (hooks, MCP, rules and so on) and the skills to act on. The default is all skills.
+ */
+export interface ChannelSelection {
   channels: readonly Channel[];
   skills?: readonly string[];
 }
 
-/** Once someone on Windows has installed a project's hooks, they stay in the form for every system. */
+/**
+ * Returns a host's artifacts. If a project's hooks were once installed on Windows, they keep the
+ * cross-platform form, even when this machine runs another system.
+ */
 function artifactsOf(host: Host, site: Site): Artifact[] {
-  const all = host.artifacts(site);
-  const hookFiles = all.flatMap((one) => one.channel === "hooks" && "path" in one ? one.path : []);
+  const artifacts = host.artifacts(site);
+  const hookFiles = artifacts.flatMap((artifact) =>
+    artifact.channel === "hooks" && "path" in artifact ? artifact.path : []
+  );
   const withWindows = site.local &&
     [...new Set(hookFiles)].some((path) =>
       attempt(() => readText(path))?.includes("carryover-hook.ps1")
     );
-  return withWindows ? host.artifacts({ ...site, withWindows }) : all;
+  return withWindows ? host.artifacts({ ...site, withWindows }) : artifacts;
 }
 
-/** What a host gets at a site, and what it cannot get. */
+/** Returns the pieces to install for a host at a site, and the artifacts that must be skipped. */
 export function piecesFor(
   host: Host,
   site: Site,
-  wording: Wording,
-  { channels, skills = SKILLS }: Selection,
-): { pieces: Piece[]; omissions: Omission[] } {
+  templateValues: Wording,
+  { channels, skills = SKILLS }: ChannelSelection,
+): { pieces: Piece[]; omissions: SkippedArtifact[] } {
   const pieces: Piece[] = [];
-  const omissions: Omission[] = [];
-  const all = artifactsOf(host, site);
-  for (const artifact of all.filter(({ channel }) => channels.includes(channel))) {
+  const omissions: SkippedArtifact[] = [];
+  const artifacts = artifactsOf(host, site);
+  for (const artifact of artifacts.filter(({ channel }) => channels.includes(channel))) {
     const { channel } = artifact;
     if (artifact.type === "skip") {
       omissions.push({
         channel,
         reason: artifact.reason,
-        paste: artifact.paste && render(artifact.paste, site, wording),
+        paste: artifact.paste && render(artifact.paste, site, templateValues),
       });
     } else if (artifact.type === "skills") {
       pieces.push(...skills.map((name): Piece => {
-        const text = render({ template: "skill", values: { name } }, site, wording);
+        const text = render({ template: "skill", values: { name } }, site, templateValues);
         return { channel, type: "file", path: `${artifact.path}/${name}/SKILL.md`, text };
       }));
     } else if (artifact.type === "file") {
@@ -75,15 +95,15 @@ export function piecesFor(
         channel,
         type: "file",
         path,
-        text: render(content, site, wording),
+        text: render(content, site, templateValues),
         executable,
       });
     } else if (artifact.type === "block") {
-      pieces.push({ ...artifact, text: render({ template: "rule" }, site, wording, false) });
+      pieces.push({ ...artifact, text: render({ template: "rule" }, site, templateValues, false) });
     } else pieces.push(artifact);
   }
   if (pieces.some(({ channel }) => channel === "hooks")) {
-    const text = renderBridge(site.env, wording.executable);
+    const text = renderBridge(site.env, templateValues.executable);
     pieces.unshift({
       channel: "hooks",
       type: "file",

@@ -1,4 +1,7 @@
-/** Where an installation goes, and how hosts there will start carryover. */
+/**
+ * Builds the `Site` of an installation: its root folder, and the command with which hosts start
+ * carryover.
+ */
 import { basename, dirname, normalize } from "pathe";
 import type { Context } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
@@ -12,40 +15,48 @@ import { readText, realPath, statOf } from "../system/files.ts";
 import { findPrograms, isRunnable } from "../system/programs.ts";
 import { removeBlock } from "./formats/markdown.ts";
 
-/** The file that this process was started as. A program that uses the library has none. */
+/** Returns the path of the running executable, or undefined when carryover is used as a library. */
 export function runningExecutable(env: Environment): string | undefined {
   const path = isCompiled() ? Deno.execPath() : env.variables.CARRYOVER_LAUNCHER;
   return path && normalize(path);
 }
 
-/** The path to carryover that will outlast an upgrade, which deletes a versioned folder. */
+/**
+ * Returns a path to carryover that stays valid after an upgrade. Package managers delete the old
+ * version's folder, so a link to the executable is preferred: `/opt/homebrew/bin/carryover` instead
+ * of `/opt/homebrew/Cellar/carryover/1.0.0/bin/carryover`.
+ */
 export function stableExecutable(
   env: Environment,
   running = runningExecutable(env),
 ): string | undefined {
   const onPath = findPrograms(env, "carryover");
   if (!running) return onPath[0];
-  const real = realPath(running);
-  const managed = [
-    real.replace(/\/Cellar\/carryover\/[^/]+\/bin\//, "/bin/"),
-    real.replace(/\/Cellar\/carryover\/[^/]+\//, "/opt/carryover/"),
-    `${dirname(dirname(real))}/current/${basename(real)}`,
+  const resolvedPath = realPath(running);
+  const packageManagerLinks = [
+    resolvedPath.replace(/\/Cellar\/carryover\/[^/]+\/bin\//, "/bin/"),
+    resolvedPath.replace(/\/Cellar\/carryover\/[^/]+\//, "/opt/carryover/"),
+    `${dirname(dirname(resolvedPath))}/current/${basename(resolvedPath)}`,
   ];
-  // A shell leaves the path that it ran in `_`.
-  const links = [...onPath, ...managed, running, env.variables._ ?? ""]
-    .filter((path) => path !== real && path.includes("/") && realPath(path) === real);
-  const best = links[0] === undefined ? real : absolutePath(env, links[0]);
+  // Shells set the variable `_` to the path of the command that they run.
+  const links = [...onPath, ...packageManagerLinks, running, env.variables._ ?? ""]
+    .filter((path) =>
+      path !== resolvedPath && path.includes("/") && realPath(path) === resolvedPath
+    );
+  const best = links[0] === undefined ? resolvedPath : absolutePath(env, links[0]);
   return isRunnable(env, best) ? best : onPath[0];
 }
 
-function isUsers(path: string): boolean {
+/** Whether a file exists and holds any text besides carryover's block. */
+function hasUserContent(path: string): boolean {
   const text = statOf(path)?.isFile ? attempt(() => readText(path)) : undefined;
   return text !== undefined &&
     (attempt(() => removeBlock(text)) ?? text).trim() !== "";
 }
 
-export function productRootOf(env: Environment, given: string | undefined): string {
-  const root = given ? absolutePath(env, given) : findCheckout(env, env.cwd).top;
+/** Returns the root folder of a project install: `--product-root`, or the top of the checkout. */
+export function productRootOf(env: Environment, requestedRoot: string | undefined): string {
+  const root = requestedRoot ? absolutePath(env, requestedRoot) : findCheckout(env, env.cwd).top;
   if (!statOf(root)?.isDirectory) {
     throw new Failure("USAGE", `The product root "${root}" is not a folder`);
   }
@@ -60,12 +71,12 @@ export async function openSite(
 ): Promise<Site> {
   const { env } = context;
   if (scope === "global") {
-    // Hosts strip the environment of the servers that they start.
-    const custom = env.carryoverHome === `${env.home}/.carryover`
+    // Hosts start MCP servers with a reduced environment, so the entry must set a custom home.
+    const customHomeEnv = env.carryoverHome === `${env.home}/.carryover`
       ? undefined
       : { CARRYOVER_HOME: env.carryoverHome };
-    const server = { command: executable, args: ["mcp"], env: custom };
-    return { env, scope, local: false, root: env.home, server, isUsers };
+    const server = { command: executable, args: ["mcp"], env: customHomeEnv };
+    return { env, scope, local: false, root: env.home, server, isUsers: hasUserContent };
   }
   if (realPath(productRoot) === realPath(env.home)) {
     throw new Failure(
@@ -76,5 +87,5 @@ export async function openSite(
   const project = await projectAt(context, productRoot).catch(() => undefined);
   const server = { command: "carryover", args: ["mcp"] };
   const briefFile = project && statePath(env, "briefFile", project.id);
-  return { env, scope, local: true, root: productRoot, server, briefFile, isUsers };
+  return { env, scope, local: true, root: productRoot, server, briefFile, isUsers: hasUserContent };
 }

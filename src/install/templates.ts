@@ -1,4 +1,4 @@
-/** The text of rules, skills, plugins and bridges. */
+/** Renders the templates of the installed rules, skills, plugins and bridge scripts. */
 import hookPs1 from "../../hooks/carryover-hook.ps1" with { type: "text" };
 import hookSh from "../../hooks/carryover-hook.sh" with { type: "text" };
 import ampPlugin from "../../hooks/plugins/amp.js" with { type: "text" };
@@ -25,17 +25,17 @@ import { powerShellString, shellWord } from "../system/quoting.ts";
 import { fill } from "../system/text.ts";
 import { VERSION } from "../system/version.ts";
 
-/** What texts need from the layers above, and from the machine. */
+/** The values that templates need from the caller: the MCP tools, and paths on this machine. */
 export interface Wording {
   tools: readonly { name: string; description: string }[];
   executable: string;
-  /** Where the text says that the vault and the skills are. By default it names no machine's path. */
+  /** The vault and skills folders to name in the text. The defaults start with `~`. */
   memoryDir?: string;
   skillsRoot?: string;
 }
 
 export const STAMP = `generated-by: carryover@${VERSION}`;
-const READ_PATH = "{{memoryDir}}/projects/<project id>/records/<kind>/<slug>.md";
+const RECORD_PATH_TEMPLATE = "{{memoryDir}}/projects/<project id>/records/<kind>/<slug>.md";
 
 const SKILL_TEXTS: Record<string, string> = {
   "carryover-memory": memorySkill,
@@ -43,29 +43,33 @@ const SKILL_TEXTS: Record<string, string> = {
 };
 export const SKILLS: readonly string[] = Object.keys(SKILL_TEXTS);
 
-function instructions(template: string, wording: Wording): string {
-  const { memoryDir = "~/.carryover/vault", skillsRoot = "~/.agents/skills" } = wording;
-  const list = wording.tools.map(({ name, description }) =>
+function renderInstructions(template: string, templateValues: Wording): string {
+  const { memoryDir = "~/.carryover/vault", skillsRoot = "~/.agents/skills" } = templateValues;
+  const toolList = templateValues.tools.map(({ name, description }) =>
     `- \`${name}\`: ${description.split(/(?<=\.) /)[0]}`
   );
   const blocks = Object.entries({ kinds, cite, tools, when }).map((
     [name, text],
   ) => [name, text.trim()]);
   return fill(fill(template, Object.fromEntries(blocks)), {
-    list: list.join("\n"),
-    readPath: fill(READ_PATH, { memoryDir }),
+    list: toolList.join("\n"),
+    readPath: fill(RECORD_PATH_TEMPLATE, { memoryDir }),
     memoryDir,
     skillsRoot,
     version: VERSION,
   });
 }
 
-/** A plugin is one file, so the code that all of them share takes the place of its import. */
-function plugin(source: string, { env, local }: Pick<Site, "env" | "local">, host = ""): string {
-  const shared = pluginBridge.replace(/^export (?:\{.*\n\n)?/gm, "")
+/** Renders a plugin as a single file, by inlining `bridge.js` in place of its import. */
+function renderPlugin(
+  source: string,
+  { env, local }: Pick<Site, "env" | "local">,
+  host = "",
+): string {
+  const sharedCode = pluginBridge.replace(/^export (?:\{.*\n\n)?/gm, "")
     .replace('"{{home}}"', () => JSON.stringify(local ? "" : env.carryoverHome));
-  const whole = source.replace(/^import .* from "\.\/bridge\.js";\n/m, () => shared);
-  return `// ${STAMP}\n${fill(whole, { host })}`;
+  const inlined = source.replace(/^import .* from "\.\/bridge\.js";\n/m, () => sharedCode);
+  return `// ${STAMP}\n${fill(inlined, { host })}`;
 }
 
 const DOCUMENTS: Partial<Record<TemplateName, string>> = {
@@ -80,17 +84,20 @@ const PLUGINS: Partial<Record<TemplateName, string>> = {
   "openclaw-plugin": openclawPlugin,
 };
 
-/** `stamped` is off for text that goes between markers, which already say whose it is. */
+/**
+ * Renders an artifact's content. Set `addsMarker` to false for a Markdown block, whose start and
+ * end markers already show that carryover wrote the text.
+ */
 export function render(
   content: Content,
   site: Pick<Site, "env" | "local" | "server">,
-  wording: Wording,
-  stamped = true,
+  templateValues: Wording,
+  addsMarker = true,
 ): string {
   if ("json" in content) return `${JSON.stringify(content.json, null, 2)}\n`;
   const { template, frontMatter, values = {} } = content;
   const source = PLUGINS[template];
-  if (source) return plugin(source, site, values.host);
+  if (source) return renderPlugin(source, site, values.host);
   if (template === "cloud-note") return cloudNote;
   if (template === "sdk-snippet") {
     return fill(sdkSnippet, { command: JSON.stringify(site.server.command) });
@@ -98,15 +105,15 @@ export function render(
   if (template === "hook-script") {
     return `${site.env.platform === "windows" ? "" : "#!/bin/sh\n"}# ${STAMP}\n${values.command}\n`;
   }
-  const text = instructions(
+  const text = renderInstructions(
     DOCUMENTS[template] ?? SKILL_TEXTS[values.name ?? ""] ?? memorySkill,
-    wording,
+    templateValues,
   );
   return (frontMatter ? `---\n${frontMatter}\n---\n` : "") + text +
-    (stamped ? `\n<!-- ${STAMP} -->\n` : "");
+    (addsMarker ? `\n<!-- ${STAMP} -->\n` : "");
 }
 
-/** A script of `hooks/` with this machine's paths in place of its quoted placeholders. */
+/** Renders a script from `hooks/`, replacing its quoted placeholders with this machine's paths. */
 export function renderScript(
   source: string,
   env: Environment,

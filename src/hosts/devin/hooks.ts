@@ -1,17 +1,19 @@
-/** Devin CLI and Devin Local: its folders, and how its hooks speak. */
+/**
+ * Devin CLI and Devin Local: the host's folders, and the format of its hook payloads and replies.
+ */
 import type { Environment } from "../../system/environment.ts";
 import { firstText } from "../../system/json.ts";
 import { commonReply, ROOMY } from "../shared/hooks/replies.ts";
 import { appData, xdgConfig } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
-export const home = (env: Environment): string =>
+export const devinHome = (env: Environment): string =>
   `${env.platform === "windows" ? appData(env) : xdgConfig(env)}/devin`;
 
 export const devinHooks: HookHost = {
   id: "devin",
   name: "Devin CLI and Devin Local",
-  folders: (env) => [home(env)],
+  folders: (env) => [devinHome(env)],
   dialect: {
     borrows: { from: ["claude"], variable: "DEVIN_PROJECT_DIR" },
     read: ({ cwd }, _event, { variables }) => ({

@@ -1,9 +1,12 @@
-/** Devin CLI and Devin Local: what is installed, and what the host is known to support. */
+/**
+ * Devin CLI and Devin Local: the files that `install` writes, and the features that the host
+ * supports.
+ */
 import { mcpEntry, ruleBlock, skills } from "../shared/install/artifact_builders.ts";
 import { commonNames } from "../shared/hooks/event_names.ts";
 import { sharedHooks } from "../shared/install/hook_registration.ts";
 import type { Host } from "../host.ts";
-import { devinHooks, home } from "./hooks.ts";
+import { devinHome, devinHooks } from "./hooks.ts";
 
 export const devinHost: Host = {
   ...devinHooks,
@@ -12,10 +15,10 @@ export const devinHost: Host = {
   mcp: { instructions: "unknown", roots: "unknown", client: /^devin/i },
   program: "devin",
   artifacts(site) {
-    const folder = site.local ? `${site.root}/.devin` : home(site.env);
+    const folder = site.local ? `${site.root}/.devin` : devinHome(site.env);
     const hooks = {
       host: "devin",
-      // Nothing fires before a compaction; the event after one serves as well.
+      // Devin has no event before a compaction. The event after a compaction works as well.
       events: {
         ...commonNames("session-start", "prompt", "post-tool", "stop", "session-end"),
         "pre-compact": "PostCompaction",

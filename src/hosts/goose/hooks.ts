@@ -1,22 +1,22 @@
-/** Goose: its folders, and how its hooks speak. */
+/** Goose: the host's folders, and the format of its hook payloads and replies. */
 import type { Environment } from "../../system/environment.ts";
 import { firstText } from "../../system/json.ts";
 import { SILENT } from "../shared/hooks/replies.ts";
 import { appData, xdgConfig } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
-export const home = (env: Environment): string =>
+export const gooseHome = (env: Environment): string =>
   env.platform === "windows" ? `${appData(env)}/Block/goose/config` : `${xdgConfig(env)}/goose`;
 
 export const gooseHooks: HookHost = {
   id: "goose",
   name: "Goose",
-  folders: (env) => [home(env)],
+  folders: (env) => [gooseHome(env)],
   shell: { variables: ["GOOSE_TERMINAL"], processes: ["goose", "goosed"] },
   dialect: {
     ...SILENT,
     ending: (failed) => ({ endedWell: !failed }),
-    // Only tool events name the folder. The others inherit the host's own working directory.
+    // Only tool events include the folder. Other hooks run in Goose's working directory.
     read: ({ working_dir, cwd }, _event, env) => ({
       folders: [firstText(working_dir, cwd) ?? env.cwd],
     }),

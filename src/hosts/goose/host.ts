@@ -1,4 +1,4 @@
-/** Goose: what is installed, and what the host is known to support. */
+/** Goose: the files that `install` writes, and the features that the host supports. */
 import { asTexts } from "../../system/json.ts";
 import { xdgConfig } from "../shared/folders.ts";
 import {
@@ -13,16 +13,16 @@ import {
 import { commonNames } from "../shared/hooks/event_names.ts";
 import { hookMap } from "../shared/install/hook_registration.ts";
 import type { Host } from "../host.ts";
-import { gooseHooks, home } from "./hooks.ts";
+import { gooseHome, gooseHooks } from "./hooks.ts";
 
 export const gooseHost: Host = {
   ...gooseHooks,
   tier: "instructions",
   evidence: { hooks: "docs", mcp: "docs", rules: "docs", skills: "docs" },
-  // In code-execution mode the instructions are left out.
+  // In code-execution mode, Goose does not show the MCP server's instructions to the model.
   mcp: { instructions: "partly", roots: "yes", client: /^goose/ },
   artifacts: (site) => [
-    // Hooks only: Cline loads any skills and servers that it finds in this folder.
+    // Put only hooks in this plugin folder, because Cline loads any skills and servers from it too.
     ownFile("hooks", `${site.root}/.agents/plugins/carryover/hooks/hooks.json`, {
       json: {
         hooks: hookMap(site, {
@@ -34,7 +34,7 @@ export const gooseHost: Host = {
     }),
     site.local
       ? skip("mcp", "Goose has no project-level config")
-      : mcpEntry(`${home(site.env)}/config.yaml`, "yaml", {
+      : mcpEntry(`${gooseHome(site.env)}/config.yaml`, "yaml", {
         type: "stdio",
         name: SERVER_NAME,
         enabled: true,
@@ -43,7 +43,7 @@ export const gooseHost: Host = {
         envs: site.server.env ?? {},
         timeout: 300,
       }, "extensions"),
-    ruleBlock(`${site.local ? site.root : home(site.env)}/AGENTS.md`),
+    ruleBlock(`${site.local ? site.root : gooseHome(site.env)}/AGENTS.md`),
     ...skills(site),
   ],
   gates: ({ env }, read) =>

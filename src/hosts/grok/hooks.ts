@@ -1,18 +1,18 @@
-/** Grok Build: its folders, and how its hooks speak. */
+/** Grok Build: the host's folders, and the format of its hook payloads and replies. */
 import type { Environment } from "../../system/environment.ts";
 import { asText, firstText } from "../../system/json.ts";
 import { commonReply } from "../shared/hooks/replies.ts";
 import { inFolder, movable } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
-export const home = (env: Environment): string => movable(env, "GROK_HOME", ".grok");
+export const grokHome = (env: Environment): string => movable(env, "GROK_HOME", ".grok");
 
 export const grokHooks: HookHost = {
   id: "grok",
   name: "Grok Build",
-  // The folder itself is shared with grok-cli.
-  folders: (env) => inFolder(home(env), "config.toml", "sessions"),
-  // People set this variable to other values, to choose an agent definition.
+  // grok-cli uses `~/.grok` too, so the folder alone does not show that Grok Build is installed.
+  folders: (env) => inFolder(grokHome(env), "config.toml", "sessions"),
+  // Only the value 1 counts. Users set GROK_AGENT to other values to choose an agent definition.
   shell: { variables: ["GROK_AGENT=1"], processes: ["grok"] },
   dialect: {
     claims: (payload) =>
@@ -24,7 +24,7 @@ export const grokHooks: HookHost = {
       sessionId: session,
       workspaceRoot: folder,
     }),
-    // Only tool hooks reach the model, so the brief comes late.
+    // Only the output of tool hooks reaches the model, so the brief follows the first tool call.
     injects: ["post-tool"],
     lateBrief: ["post-tool"],
     reply: commonReply,
@@ -32,5 +32,5 @@ export const grokHooks: HookHost = {
     compaction: "pre-compact",
   },
   locateTranscript: (env, session, folder) =>
-    `${home(env)}/sessions/${encodeURIComponent(folder)}/${session}/updates.jsonl`,
+    `${grokHome(env)}/sessions/${encodeURIComponent(folder)}/${session}/updates.jsonl`,
 };

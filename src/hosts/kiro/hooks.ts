@@ -1,18 +1,18 @@
-/** Kiro: its folders, and how its hooks speak. */
+/** Kiro: the host's folders, and the format of its hook payloads and replies. */
 import type { Environment } from "../../system/environment.ts";
 import { exists, listNames } from "../../system/files.ts";
 import { plainReply, ROOMY } from "../shared/hooks/replies.ts";
 import { movable } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
-const home = (env: Environment): string => movable(env, "KIRO_HOME", ".kiro");
-export const sessions = (env: Environment): string => `${home(env)}/sessions`;
+const kiroHome = (env: Environment): string => movable(env, "KIRO_HOME", ".kiro");
+export const kiroSessionsFolder = (env: Environment): string => `${kiroHome(env)}/sessions`;
 
 export const kiroHooks: HookHost = {
   id: "kiro",
   name: "Kiro",
-  folders: (env) => [home(env)],
-  // Only its CLI sets these.
+  folders: (env) => [kiroHome(env)],
+  // Only Kiro's CLI sets these variables. The editor does not.
   shell: { variables: ["KIRO_SESSION_ID", "AGENT_CONTEXT_OUT"] },
   dialect: {
     injects: ["session-start", "prompt"],
@@ -22,9 +22,9 @@ export const kiroHooks: HookHost = {
     compaction: "pre-compact",
   },
   locateTranscript: (env, session) =>
-    listNames(sessions(env))
+    listNames(kiroSessionsFolder(env))
       .map((name) =>
-        `${sessions(env)}/${name}/${session}${name === "cli" ? "" : "/messages"}.jsonl`
+        `${kiroSessionsFolder(env)}/${name}/${session}${name === "cli" ? "" : "/messages"}.jsonl`
       )
       .find(exists),
 };

@@ -1,4 +1,7 @@
-/** OpenClaw's `exec` and `process` tools. A command that fails is no error to OpenClaw. */
+/**
+ * Reads the results of OpenClaw's `exec` and `process` tools. OpenClaw does not flag a failed
+ * command as an error, so the outcome comes from the result's details.
+ */
 import { asFields, type Fields } from "../../system/json.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
 import { endedJob, startedJob } from "../shared/transcripts/jobs.ts";
@@ -18,39 +21,52 @@ function endingOf({ exitCode, exitSignal, exitReason, timedOut }: Fields): Endin
   return isCutOff ? UNFINISHED : byExitCode(exitCode);
 }
 
-/** The jobs whose ends a result of `process` tells: that of a poll, or those of a list. */
-function endsIn(details: Fields, output: string, idAndTime: IdAndTime, jobs: Fields): Turn[] {
-  const [, killed] = KILLED.exec(output) ?? [];
-  if (killed && !details.sessionId) return endedJob(jobs, killed, idAndTime, "killed");
-  const listed = Array.isArray(details.sessions) ? details.sessions.map(asFields) : undefined;
-  return (listed ?? [details])
+/**
+ * Returns the final results of the background jobs that a `process` poll or list shows as ended.
+ */
+function finishedJobTurns(
+  details: Fields,
+  output: string,
+  idAndTime: IdAndTime,
+  jobs: Fields,
+): Turn[] {
+  const [, killedJob] = KILLED.exec(output) ?? [];
+  if (killedJob && !details.sessionId) return endedJob(jobs, killedJob, idAndTime, "killed");
+  const listedJobs = Array.isArray(details.sessions) ? details.sessions.map(asFields) : undefined;
+  return (listedJobs ?? [details])
     .filter(({ status, exitCode }) => status !== "running" && typeof exitCode === "number")
     .flatMap((job) =>
-      endedJob(jobs, job.sessionId, idAndTime, endingOf(job), listed ? textOf(job.tail) : output)
+      endedJob(
+        jobs,
+        job.sessionId,
+        idAndTime,
+        endingOf(job),
+        listedJobs ? textOf(job.tail) : output,
+      )
     );
 }
 
-/** Undefined for any other message. */
+/** Reads a result of `exec` or `process`. Returns undefined for any other message. */
 export function readShellMessage(
-  { role, toolName, toolCallId, isError, content, details: given }: Fields,
+  { role, toolName, toolCallId, isError, content, details: rawDetails }: Fields,
   idAndTime: IdAndTime,
   jobs: Fields,
 ): Turn[] | undefined {
-  const details = asFields(given);
+  const details = asFields(rawDetails);
   if (role !== "toolResult" || (toolName !== "exec" && toolName !== "process")) return undefined;
   const output = textOf(content);
   if (toolName === "process") {
     return [
       { ...idAndTime, type: "result", ...toolResult(toolCallId, !isError, output) },
-      ...endsIn(details, output, idAndTime, jobs),
+      ...finishedJobTurns(details, output, idAndTime, jobs),
     ];
   }
   const hasTimedOut = isError && /^Command timed out/m.test(output);
-  // Some releases throw for a failure, and then give no details.
-  const isThrown = isError && !details.timedOut && !details.exitReason;
+  // Some OpenClaw releases throw an error for a failed command, and then log no details.
+  const wasThrown = isError && !details.timedOut && !details.exitReason;
   const ending = hasTimedOut
     ? UNFINISHED
-    : isThrown
+    : wasThrown
     ? { code: details.exitCode, failed: true }
     : endingOf(details);
   const result = details.status === "running"

@@ -4,19 +4,22 @@ import type { Site } from "../host.ts";
 import { existing } from "../shared/folders.ts";
 import { mcpEntry, ownFile } from "../shared/install/artifact_builders.ts";
 
-/** The plugin and the MCP entry. `folder` holds the plugins, and `config` lacks its extension. */
+/**
+ * Returns the plugin file and the MCP entry. `folder` is the parent of the `plugins` folder, and
+ * `configStem` is the config file's path without its extension.
+ */
 export function opencodeArtifacts(
   { server }: Site,
   host: string,
   folder: string,
-  config: string,
+  configStem: string,
 ): Artifact[] {
   const entry = {
     type: "local",
     command: [server.command, ...server.args],
     environment: server.env,
   };
-  const path = existing(`${config}.json`, `${config}.jsonc`);
+  const path = existing(`${configStem}.json`, `${configStem}.jsonc`);
   return [
     ownFile("hooks", `${folder}/plugins/carryover.js`, {
       template: "opencode-plugin",

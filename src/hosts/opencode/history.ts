@@ -1,4 +1,7 @@
-/** Before 1.2, opencode and Kilo kept a JSON file for each session, message and part. */
+/**
+ * Imports the sessions that opencode and Kilo wrote before version 1.2, as one JSON file for each
+ * session, message and part.
+ */
 import { basename, dirname } from "pathe";
 import { listNames } from "../../system/files.ts";
 import { asFields, type Fields, firstText } from "../../system/json.ts";
@@ -10,17 +13,19 @@ import { titleTurns } from "../shared/transcripts/turns.ts";
 import { readEach, readJson } from "../shared/history/turn_builders.ts";
 import type { Conversation, History } from "../shared/history/store.ts";
 
-/** Ids sort by time, and each file is named by its id. */
-const idsIn = (folder: string): string[] =>
+/**
+ * Returns the ids of a folder's files, oldest first. A file's name is its id, and ids sort by time.
+ */
+const sortedIdsIn = (folder: string): string[] =>
   listNames(folder, ".json").map((name) => basename(name, ".json")).sort();
 
-function sessionAt(path: string): Conversation {
+function openSessionFile(path: string): Conversation {
   const storage = dirname(dirname(dirname(path)));
   const session = basename(path, ".json");
   const { directory, parentID, time, title } = asFields(readJson(path));
-  const messageWith = (id: string): Fields => ({
+  const loadMessage = (id: string): Fields => ({
     info: readJson(`${storage}/message/${session}/${id}.json`),
-    parts: idsIn(`${storage}/part/${id}`).map((part) =>
+    parts: sortedIdsIn(`${storage}/part/${id}`).map((part) =>
       readJson(`${storage}/part/${id}/${part}.json`)
     ),
   });
@@ -32,22 +37,21 @@ function sessionAt(path: string): Conversation {
     updated: parseTime(asFields(time).updated),
     read: () =>
       readEach(
-        idsIn(`${storage}/message/${session}`),
-        (id) => readOpencodeMessages([messageWith(id)]),
+        sortedIdsIn(`${storage}/message/${session}`),
+        (id) => readOpencodeMessages([loadMessage(id)]),
       )
         ?.concat(titleTurns(title)),
   };
 }
 
-/** `name` is the name of the host's data folder. */
-export function jsonFilesHistory(name: string): History {
+export function jsonFilesHistory(dataFolderName: string): History {
   return {
     stores: [{
       find: (env) =>
-        filesIn(`${xdgData(env)}/${name}/storage/session`, /^\/[^/]+\/ses_[^/]+\.json$/),
-      pattern: new RegExp(`/${name}/storage/session/[^/]+/ses_[^/]+\\.json$`),
+        filesIn(`${xdgData(env)}/${dataFolderName}/storage/session`, /^\/[^/]+\/ses_[^/]+\.json$/),
+      pattern: new RegExp(`/${dataFolderName}/storage/session/[^/]+/ses_[^/]+\\.json$`),
       sameIds: true,
-      open: (path) => ({ conversations: [sessionAt(path)] }),
+      open: (path) => ({ conversations: [openSessionFile(path)] }),
     }],
   };
 }

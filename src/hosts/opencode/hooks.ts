@@ -1,16 +1,16 @@
-/** opencode: its folders, and how its hooks speak. */
+/** opencode: the host's folders, and the format of its hook payloads and replies. */
 import type { Environment } from "../../system/environment.ts";
 import { opencodeDialect } from "./dialect.ts";
 import { xdgConfig, xdgData } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
-export const home = (env: Environment): string => `${xdgConfig(env)}/opencode`;
+export const opencodeHome = (env: Environment): string => `${xdgConfig(env)}/opencode`;
 
 export const opencodeHooks: HookHost = {
   id: "opencode",
   name: "opencode",
-  folders: (env) => [home(env), `${xdgData(env)}/opencode`],
-  // The terminal that its app opens for the person inherits the variable.
+  folders: (env) => [opencodeHome(env), `${xdgData(env)}/opencode`],
+  // The user's own terminal in opencode's app inherits this variable too.
   shell: { variablesOffTerminal: ["OPENCODE"] },
   dialect: opencodeDialect,
   storesSessionsInDatabase: true,

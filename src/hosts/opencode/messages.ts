@@ -1,4 +1,8 @@
-/** Messages as opencode and Kilo keep them: in SQLite, in an export, and in a plugin's hands. */
+/**
+ * Converts the messages of opencode and Kilo to turns. Messages have the same form in SQLite, in an
+ * export and in the plugin's payload. In version 1 a message is `{ info, parts }`, and in version 2
+ * it is a single object. `jobs` is the state that tracks background commands.
+ */
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
@@ -20,26 +24,35 @@ import {
   type Turn,
 } from "../shared/transcripts/turns.ts";
 
-/** The messages of version 2 that are no part of the conversation. */
-const BOOKKEEPING = /^(?:system|idle|skill)$|-(?:switched|selected)$/;
-/** The parts that hold nothing said or done. A patch lists what anyone changed during a step. */
-const UNSPOKEN = /^(?:reasoning|file|agent|step-(?:start|finish)|snapshot|patch|retry|compaction)$/;
-/** The host's note after the output of a command that it has ended. */
+/** Matches the version 2 message types that are not part of the conversation. */
+const IGNORED_V2_MESSAGES = /^(?:system|idle|skill)$|-(?:switched|selected)$/;
+/**
+ * Matches the part types that hold no message or action. A `patch` part lists every file that
+ * changed during a step, whoever changed it.
+ */
+const IGNORED_PARTS =
+  /^(?:reasoning|file|agent|step-(?:start|finish)|snapshot|patch|retry|compaction)$/;
+/** Matches the note that the host appends to the output of a command that the host stopped. */
 const ENDED_BY_HOST =
   /^<(?:shell_|bash_)?metadata>\n(?:[^<\n].*\n){0,3}?(?:(User aborted the command)|\w+ tool terminated command)/m;
 const NOT_RUN =
   /^(?:The \w+ tool was called with invalid arguments|The user has specified a rule|Command cancelled)/;
 
-/** `run` stores a prompt that has spaces inside quotes of its own. */
-function unquoted(text: string): string {
+/** Removes the quotes that `opencode run` adds around a prompt that contains spaces. */
+function stripRunQuotes(text: string): string {
   return /^"(?:[^"\\]|\\[^])*"$/.test(text.slice(0, 1 << 16))
     ? text.slice(1, -1).replaceAll('\\"', '"')
     : text;
 }
 
-function readCommand(call: string, progress: Fields, output: string, jobs: Fields): ToolResult {
-  const { exit, timeout, status, shellID } = asFields(progress.metadata ?? progress.structured);
-  if (progress.status !== "completed") {
+function readCommandResult(
+  call: string,
+  toolState: Fields,
+  output: string,
+  jobs: Fields,
+): ToolResult {
+  const { exit, timeout, status, shellID } = asFields(toolState.metadata ?? toolState.structured);
+  if (toolState.status !== "completed") {
     return NOT_RUN.test(output)
       ? cancelledCall(call)
       : ranCommand(call, output, { code: exit, failed: true, unfinished: timeout === true });
@@ -47,9 +60,9 @@ function readCommand(call: string, progress: Fields, output: string, jobs: Field
   if (status === "running" || status === "starting" || status === "ready") {
     return startedJob(jobs, shellID, call);
   }
-  const [note, aborted] = ENDED_BY_HOST.exec(asText(progress.output).slice(-4000)) ?? [];
+  const [hostNote, aborted] = ENDED_BY_HOST.exec(asText(toolState.output).slice(-4000)) ?? [];
   if (aborted) return cancelledCall(call);
-  const isCutOff = note || timeout || exit === null;
+  const isCutOff = hostNote || timeout || exit === null;
   return ranCommand(call, output, isCutOff ? UNFINISHED : byExitCode(exit));
 }
 
@@ -57,17 +70,17 @@ function readTool(part: Fields, idAndTime: IdAndTime, jobs: Fields): Turn[] {
   const state = asFields(part.state);
   if (state.status === "pending" || state.status === "streaming") return [];
   const name = firstText(part.tool, part.name);
-  // Kilo's tool for servers and watchers. It never states an exit code.
+  // `background_process` is Kilo's tool for servers and watchers. It never reports an exit code.
   const isServer = name === "background_process" && asFields(state.input).action === "start";
   const tool = toolCall(part.callID ?? part.id, isServer ? "shell" : name, state.input);
   const call: Turn = { ...idAndTime, type: "tool", ...tool, name: name ?? tool.name };
   if (state.status === "running") return [call];
-  // The metadata's output is free of what hooks append.
+  // Prefer the output in the metadata, which lacks the text that hooks append.
   const printed = asFields(state.metadata ?? state.structured).output;
   const output = firstText(state.error, asFields(state.error).message, printed, state.output) ??
     textOf(state.content);
   const result = tool.command
-    ? readCommand(tool.call, state, output, jobs)
+    ? readCommandResult(tool.call, state, output, jobs)
     : toolResult(tool.call, state.status === "completed", output);
   return [call, { ...idAndTime, type: "result", ...result }];
 }
@@ -80,47 +93,46 @@ function readPart(
 ): Reading {
   const idAndTime = { id: firstText(part.id), at };
   if (part.type === "tool") return readTool(part, idAndTime, jobs);
-  // A slash command that a subagent runs. Its `prompt` is the command's own text.
+  // A subtask is a slash command run by a subagent. Its `prompt` is not text that the user typed.
   if (part.type === "subtask") return [{ ...idAndTime, type: "skill", text: asText(part.command) }];
-  if (part.type !== "text") return UNSPOKEN.test(asText(part.type)) ? [] : undefined;
+  if (part.type !== "text") return IGNORED_PARTS.test(asText(part.type)) ? [] : undefined;
   const { start, end } = asFields(part.time);
-  // A part that is still being streamed will come again, whole.
+  // Skip a part that is still streaming. It will be read once it is complete.
   if (part.synthetic || part.ignored || (start && !end)) return [];
   const text = firstText(part.text) ?? "";
   return role === "user"
-    ? promptTurns(unquoted(text), idAndTime)
+    ? promptTurns(stripRunQuotes(text), idAndTime)
     : [{ ...idAndTime, type: "agent", text }];
 }
 
-/** A message has an `error` if the person or the provider cut the turn off. */
-function withEnd(turns: Reading, error: unknown, idAndTime: IdAndTime): Reading {
-  // A context that is too long is compacted, and the turn goes on.
+/** Appends an "interrupted" turn if `error` shows that the user or the provider ended the turn. */
+function appendInterruption(turns: Reading, error: unknown, idAndTime: IdAndTime): Reading {
+  // A context overflow is not an interruption: the host compacts the context and continues.
   const isCutOff = error && asFields(error).name !== "ContextOverflowError";
   return turns && isCutOff
     ? [...turns, { ...idAndTime, type: "turn-end", interrupted: true }]
     : turns;
 }
 
-/** Version 2 tells of the end of a background command in a message of its own. */
-function readNotice({ text, metadata }: Fields, idAndTime: IdAndTime, jobs: Fields): Turn[] {
+/** Reads the separate message in which version 2 reports the end of a background command. */
+function readJobEndNotice({ text, metadata }: Fields, idAndTime: IdAndTime, jobs: Fields): Turn[] {
   const { shellID, state, exit, timeout } = asFields(metadata);
   const ending = state === "cancelled" ? "killed" : timeout ? UNFINISHED : byExitCode(exit);
   return endedJob(jobs, shellID, idAndTime, ending, asText(text));
 }
 
-/** Version 2 keeps a message in one piece. */
-function readWhole(message: Fields, jobs: Fields): Reading {
+function readV2Message(message: Fields, jobs: Fields): Reading {
   const { id, type, time, text, content, summary, status = "completed" } = message;
   const idAndTime = { id: firstText(id), at: parseTime(asFields(time).created) };
   switch (type) {
     case "user":
-      return promptTurns(unquoted(asText(text)), idAndTime);
+      return promptTurns(stripRunQuotes(asText(text)), idAndTime);
     case "shell":
       return firstText(message.command)
         ? [{ ...idAndTime, type: "user", text: `!${asText(message.command)}`, via: "shell" }]
         : [];
     case "synthetic":
-      return readNotice(message, idAndTime, jobs);
+      return readJobEndNotice(message, idAndTime, jobs);
     case "compaction":
       return status === "completed"
         ? [{ ...idAndTime, type: "summary", text: asText(summary) }]
@@ -130,15 +142,15 @@ function readWhole(message: Fields, jobs: Fields): Reading {
         asList(content),
         (part) => readPart({ id, ...asFields(part) }, type, idAndTime.at, jobs),
       );
-      return withEnd(turns, message.error, idAndTime);
+      return appendInterruption(turns, message.error, idAndTime);
     }
     default:
-      return BOOKKEEPING.test(asText(type)) ? [] : undefined;
+      return IGNORED_V2_MESSAGES.test(asText(type)) ? [] : undefined;
   }
 }
 
 function readMessage(message: Fields, jobs: Fields = {}): Reading {
-  if (!message.info) return readWhole(message, jobs);
+  if (!message.info) return readV2Message(message, jobs);
   const { id, role, summary, time, error } = asFields(message.info);
   if (role !== "user" && role !== "assistant") return undefined;
   const idAndTime = { id: firstText(id), at: parseTime(asFields(time).created) };
@@ -146,19 +158,22 @@ function readMessage(message: Fields, jobs: Fields = {}): Reading {
     asList(message.parts),
     (part) => readPart(asFields(part), role, idAndTime.at, jobs),
   );
-  if (summary !== true) return withEnd(turns, error, idAndTime);
+  if (summary !== true) return appendInterruption(turns, error, idAndTime);
   if (error) return [];
   const text = turns?.flatMap((turn) => turn.type === "agent" ? turn.text : []).join("\n") ?? "";
   return [{ ...idAndTime, type: "summary", text }];
 }
 
-/** `info` is what the host says of their session: its title, and the message that was undone. */
+/**
+ * Reads a session's messages. `info` is the session's metadata: its `title`, and in `revert` the
+ * message that the user undid.
+ */
 export function readOpencodeMessages(messages: unknown, info: Fields = {}): Reading {
-  const all = asList(messages).map(asFields);
+  const messageList = asList(messages).map(asFields);
   const jobs = {};
-  const turns = readAll(all, (message) => readMessage(message, jobs));
+  const turns = readAll(messageList, (message) => readMessage(message, jobs));
   const { messageID } = asFields(info.revert);
-  const undone = all.find((message) =>
+  const undone = messageList.find((message) =>
     messageID && asFields(message.info ?? message).id === messageID
   );
   const prompt = undone && readMessage(undone)?.find(({ type }) => type === "user");

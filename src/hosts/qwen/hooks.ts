@@ -1,20 +1,20 @@
-/** Qwen Code: its folders, and how its hooks speak. */
+/** Qwen Code: the host's folders, and the format of its hook payloads and replies. */
 import type { Environment } from "../../system/environment.ts";
 import { commonReply, ROOMY } from "../shared/hooks/replies.ts";
 import { SHELL_TOOL } from "../gemini/hooks.ts";
 import { movable } from "../shared/folders.ts";
 import { type HookHost, NODE_PROCESSES } from "../host.ts";
 
-export const home = (env: Environment): string => movable(env, "QWEN_HOME", ".qwen");
+export const qwenHome = (env: Environment): string => movable(env, "QWEN_HOME", ".qwen");
 
 export const qwenHooks: HookHost = {
   id: "qwen",
   name: "Qwen Code",
-  folders: (env) => [home(env)],
+  folders: (env) => [qwenHome(env)],
   shell: { variables: ["QWEN_CODE"], processes: NODE_PROCESSES },
   dialect: {
     read: ({ prompt, tool_name }, event) => ({
-      // The prompt event fires again, empty, after every round of tools.
+      // The prompt event fires again, with an empty prompt, after every round of tool calls.
       idle: event === "prompt" && !prompt,
       discarded: event === "pre-tool" && tool_name === SHELL_TOOL,
     }),

@@ -1,4 +1,4 @@
-/** Where VS Code with Copilot keeps its transcripts, and which reader understands them. */
+/** Locates the transcripts of VS Code with Copilot, and selects the reader for their format. */
 import { basename } from "pathe";
 import { userFolders, VS_CODES, workspaceStorages } from "../shared/history/editors.ts";
 import { readCopilotRecord } from "../copilot/transcript.ts";
@@ -11,8 +11,8 @@ export const transcripts: Transcripts = {
     userFolders(env, VS_CODES).flatMap(workspaceStorages)
       .flatMap((storage) => filesIn(`${storage}/GitHub.copilot-chat/transcripts`, /\.jsonl$/)),
   describe: (path) => ({ session: basename(path, ".jsonl") }),
-  read: (...given: Parameters<typeof readCopilotRecord>) =>
-    readCopilotRecord(...given)?.filter((turn) =>
+  read: (...args: Parameters<typeof readCopilotRecord>) =>
+    readCopilotRecord(...args)?.filter((turn) =>
       turn.type !== "user" || !isTerminalNotice(turn.text)
     ),
 };

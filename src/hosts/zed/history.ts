@@ -1,4 +1,7 @@
-/** Zed's `threads.db`: one document a thread, mostly compressed, and in two shapes. */
+/**
+ * Imports Zed's threads from `threads.db`. Each thread is one JSON document, usually compressed
+ * with zstd. Newer messages are tagged `User` or `Agent`, and older messages have a `role`.
+ */
 import { basename } from "pathe";
 import { Failure } from "../../system/errors.ts";
 import { exists } from "../../system/files.ts";
@@ -20,14 +23,17 @@ import { zedFiles } from "./history_files.ts";
 
 const CANCELLED =
   /^(?:Tool canceled by user|The user stopped this command|Command cancelled: |Permission to run tool denied)/;
-/** Zed puts a sentence before the output of every command that did not exit 0. */
-const ENDED =
+/** Matches the sentence that Zed puts before the output of a command that did not exit with 0. */
+const FAILURE_PREFIX =
   /^Command (?:"[^]*?" )?(?:failed with exit code (-?\d+)|timed out\.|terminated unexpectedly\.|failed or was interrupted\.).*\s*/;
+/** Matches a successful command's result: plain output, or one of Zed's two success notices. */
 const SUCCEEDED = /^(?!Command |$)|^Command (?:executed successfully|output too long)/;
 
-/** A command that fails is no error to Zed. */
+/**
+ * Infers a command's outcome from its result text. Zed does not flag a failed command as an error.
+ */
 function endingOf(text: string, failed: boolean): Ending {
-  const code = ENDED.exec(text)?.[1];
+  const code = FAILURE_PREFIX.exec(text)?.[1];
   const endedWell = !failed && SUCCEEDED.test(text);
   return { code, failed, endedWell, unfinished: !code && !failed && !endedWell };
 }
@@ -40,7 +46,7 @@ function toolTurns({ id, name, input, raw_input }: Fields, results: Fields[]): T
   const text = [result.content].flat().map((part) => firstText(part, asFields(part).Text) ?? "")
     .join("\n");
   const cancelled = CANCELLED.test(text);
-  const output = text.replace(ENDED, "").replace(/^```\n?/gm, "");
+  const output = text.replace(FAILURE_PREFIX, "").replace(/^```\n?/gm, "");
   return [
     tool,
     call.command && !cancelled
@@ -49,7 +55,7 @@ function toolTurns({ id, name, input, raw_input }: Fields, results: Fields[]): T
   ];
 }
 
-/** A mention stands in the prompt by its name. The file that it brings along is left out. */
+/** Joins a prompt's parts. An @-mention becomes its name, without the attached file's contents. */
 function promptText(parts: Fields[]): string {
   return parts.map(({ Text, Mention }) => {
     const { uri } = asFields(Mention);
@@ -58,9 +64,12 @@ function promptText(parts: Fields[]): string {
   }).join("");
 }
 
-/** Zed gives an old thread new ids when it saves it again, so turns are known by their places. */
+/**
+ * Reads one message. `id` is the message's index in the thread, because Zed assigns new ids when it
+ * saves an old thread again.
+ */
 function readMessage(message: Fields, id: string): Reading {
-  const { User, Agent, Compaction, role, segments, text, ...older } = message;
+  const { User, Agent, Compaction, role, segments, text, ...oldFormat } = message;
   if (Compaction) return [{ id, type: "summary", text: asText(asFields(Compaction).Summary) }];
   if (User) {
     return promptTurns(promptText(asList(asFields(User).content).map(asFields)), { id });
@@ -73,42 +82,49 @@ function readMessage(message: Fields, id: string): Reading {
       ToolUse ? toolTurns(asFields(ToolUse), results) : [{ id, type: "agent", text: asText(Text) }]
     );
   }
-  if (role === "system" || older.is_hidden) return [];
+  if (role === "system" || oldFormat.is_hidden) return [];
   const words = firstText(text) ??
     textOf(asList(segments).filter((segment) => asFields(segment).type === "text"));
   if (role === "user") return promptTurns(words, { id });
   if (role !== "assistant") return undefined;
-  const results = asList(older.tool_results).map(asFields);
-  const calls = asList(older.tool_uses).flatMap((use) => toolTurns(asFields(use), results));
+  const results = asList(oldFormat.tool_results).map(asFields);
+  const calls = asList(oldFormat.tool_uses).flatMap((use) => toolTurns(asFields(use), results));
   return [{ id, type: "agent", text: words }, ...calls];
 }
 
-/** Zed starts a path with the name of the root that it lies in. */
-function inRoots(turn: Turn, roots: string[]): Turn {
-  const full = (path: string): string => {
+/**
+ * Makes a tool call's paths absolute. Zed starts each path with the name of its workspace root:
+ * with the root `/code/app`, `app/main.ts` becomes `/code/app/main.ts`.
+ */
+function resolveToolPaths(turn: Turn, roots: string[]): Turn {
+  const toAbsolute = (path: string): string => {
     const root = roots.find((root) => `${path}/`.startsWith(`${basename(root)}/`));
     return root ? root + path.slice(basename(root).length) : path;
   };
-  return turn.type === "tool" ? { ...turn, paths: turn.paths?.map(full) } : turn;
+  return turn.type === "tool" ? { ...turn, paths: turn.paths?.map(toAbsolute) } : turn;
 }
 
-const rootsIn = ({ folder_paths }: Fields): string[] =>
+const workspaceRootsOf = ({ folder_paths }: Fields): string[] =>
   asText(folder_paths).split("\n").filter(Boolean);
 
 function readThread(chunks: Iterable<Uint8Array>, folders: string[]): Reading {
-  let place = 0;
+  let messageIndex = 0;
   const readNext = (item: Fields): Reading => {
-    const turns = readMessage(item, String(place));
-    if (turns) place++;
+    const turns = readMessage(item, String(messageIndex));
+    if (turns) messageIndex++;
     return turns;
   };
   const thread = asFields(valueIn(chunks, readEarly(readNext)));
   if (!Array.isArray(thread.messages)) return undefined;
+  // Known messages became turns during parsing. Of the rest, only the string "Resume" is valid.
   const turns = readAll(thread.messages, (message) => message === "Resume" ? [] : undefined);
   const snapshots = asList(asFields(thread.initial_project_snapshot).worktree_snapshots).map(
     asFields,
   );
-  const roots = [...folders, ...snapshots.flatMap((one) => firstText(one.worktree_path) ?? [])];
+  const roots = [
+    ...folders,
+    ...snapshots.flatMap((snapshot) => firstText(snapshot.worktree_path) ?? []),
+  ];
   const { worktree_path, git_state } = snapshots[0] ?? {};
   const about: Turn = {
     type: "about",
@@ -118,10 +134,11 @@ function readThread(chunks: Iterable<Uint8Array>, folders: string[]): Reading {
     commit: firstText(asFields(git_state).head_sha),
   };
   const title = firstText(thread.title, thread.summary)?.replace(/^New Thread$/, "");
-  return turns && [about, ...turns.map((turn) => inRoots(turn, roots)), ...titleTurns(title)];
+  return turns &&
+    [about, ...turns.map((turn) => resolveToolPaths(turn, roots)), ...titleTurns(title)];
 }
 
-function documentOf({ data_type, size, data }: Fields): Iterable<Uint8Array> {
+function documentChunks({ data_type, size, data }: Fields): Iterable<Uint8Array> {
   checkSize(Number(size));
   if (data_type !== "zstd" && data_type !== "json") {
     throw new Failure("FAILED", `It is stored as "${asText(data_type)}": upgrade carryover`);
@@ -139,17 +156,19 @@ function listThreads(database: Database): Conversation[] {
   return rowsOf(database, `SELECT id, updated_at, length(data) AS size, ${columns} FROM threads`)
     .map((row) => ({
       session: asText(row.id),
-      folders: rootsIn(row),
+      folders: workspaceRootsOf(row),
       background: !!row.parent_id,
       parent: firstText(row.parent_id),
       started: parseTime(row.created_at),
       updated: parseTime(row.updated_at),
       version: `${asText(row.updated_at)} ${asText(row.size)}`,
-      // Text shrinks to about a fifth.
+      // Estimate the decompressed size. Text compresses to about a fifth.
       size: 5 * Number(row.size),
       read(): Reading {
-        const found = select.get(asText(row.id));
-        return found ? readThread(documentOf(asFields(found)), rootsIn(row)) : [];
+        const storedThread = select.get(asText(row.id));
+        return storedThread
+          ? readThread(documentChunks(asFields(storedThread)), workspaceRootsOf(row))
+          : [];
       },
     }));
 }
