@@ -1,7 +1,9 @@
 #!/bin/sh
 # {{stamp}}
 # The pre-commit guard. Only a real match stops a commit: any other failure warns and allows.
-# It checks the files that it is given, or else the staged ones.
+# The pre-commit guard, which keeps memory files out of a repository's commits. It checks the files
+# given as arguments, or else the staged files. Only a match stops the commit: on any other failure
+# the guard prints a warning and allows the commit.
 [ "${SKIP_MEMO_HOOK:-}" = 1 ] && exit 0
 CARRYOVER_HOME='{{home}}'
 executable='{{executable}}'

@@ -1,16 +1,18 @@
 # {{stamp}}
-# The bridge: the one stable path that agent hosts call. Whatever becomes of the executable, it
-# exits 0, and it prints either the whole reply or nothing.
+# The bridge for Windows: the script at a stable path that agent hosts call, and that runs the
+# executable. Even if the executable fails or hangs, this exits 0, and prints either the whole reply
+# or nothing.
 $ErrorActionPreference = 'Stop'
 try {
-  # With hooks off, the executable only notes that the session is not to be captured later.
+  # With hooks off, skip tool hooks. Other hooks still run, to record that these turns must not be
+  # captured.
   if ($env:CARRYOVER_OFF -eq '1' -and $args[0] -like '*-tool') { exit 0 }
   $env:CARRYOVER_HOME = '{{home}}'
   $executable = '{{executable}}'
   if (-not (Test-Path -LiteralPath $executable -PathType Leaf)) {
     $executable = @(Get-Command carryover -CommandType Application)[0].Source
   }
-  # ConstrainedLanguage refuses the classes below. The executable keeps a deadline of its own too.
+  # ConstrainedLanguage mode forbids the classes below, so rely on the executable's own deadline.
   if ($ExecutionContext.SessionState.LanguageMode -ne 'FullLanguage') {
     $lines = & $executable hook @args 2>$null
     if ($LASTEXITCODE -eq 0) { $lines }

@@ -1,16 +1,18 @@
 #!/bin/sh
 # {{stamp}}
-# shellcheck disable=SC2141 # IFS does hold a backslash.
-# The bridge: the one stable path that agent hosts call. Whatever becomes of the executable, it
-# exits 0 within 1.5 s, and it prints either the whole reply or nothing.
+# shellcheck disable=SC2141 # The backslash in IFS is intended.
+# The bridge: the script at a stable path that agent hosts call as `carryover-hook EVENT --host
+# HOST`, with a JSON payload on stdin. It runs the executable. Even if the executable fails or
+# hangs, the bridge exits 0 within 1.5 s, and prints either the whole reply or nothing.
 exec 2>/dev/null
-# With hooks off, the executable only notes that the session is not to be captured later.
+# With hooks off, skip tool hooks. Other hooks still run, to record that these turns must not be
+# captured.
 case ${CARRYOVER_OFF:-}:${1:-} in 1:pre-tool | 1:post-tool) exit 0 ;; esac
 # The runtime cannot start in a folder that has been deleted.
 cd "${PWD:-/}" || cd / || exit 0
 CARRYOVER_HOME='{{home}}'
 executable='{{executable}}'
-# Hosts started from a desktop have a bare PATH.
+# Hosts that were started from a desktop have a minimal PATH.
 PATH="${PATH:-/usr/bin}:/usr/bin:/bin"
 export CARRYOVER_HOME PATH
 if [ ! -x "$executable" ]; then
@@ -20,67 +22,72 @@ if [ ! -x "$executable" ]; then
   )
   case $executable in /*) ;; *) exit 0 ;; esac
 fi
-# A background job would get an empty stdin.
+# Keep stdin as descriptor 3, because a background job's stdin is /dev/null.
 exec 3<&0
 
-# The gate. Most tool calls concern no trap and no lesson, and need no executable. The executable
-# keeps words, one of which is in every call that does: see src/events/prefilter/word_lists.ts. Any doubt
-# starts it.
-triggers=$CARRYOVER_HOME/state/cache/_triggers
+# The prefilter. Most tool calls concern no trap and no lesson, so the executable need not start.
+# The executable writes word lists such that every relevant call contains a listed word: see
+# src/events/prefilter/word_lists.ts. A check that fails, or is unsure, starts the executable.
+word_lists=$CARRYOVER_HOME/state/cache/_triggers
 bridge=$0 event=${1:-} host=${3:-}
 unset payload reply CARRYOVER_STALE_TRIGGERS
 
-# After a tool, some hosts are captured from the payload or given their brief. Some of those run
-# another host's hooks, and only a variable tells.
-has_gate() {
+# Succeeds if this hook may be prefiltered. Some hosts need every post-tool hook, for capture or to
+# deliver the brief. Some of those run another host's hooks, and are recognised only by an
+# environment variable.
+has_prefilter() {
   case $host in '' | *[!a-z0-9-]*) return 1 ;; esac
-  borrowed="{{borrowerVariables}}"
-  case $event:' {{gatedAfterTool}} ' in
+  borrower="{{borrowerVariables}}"
+  case $event:' {{prefilteredAfterTool}} ' in
     pre-tool:*) ;;
-    post-tool:*" $host "*) [ -z "$borrowed" ] ;;
+    post-tool:*" $host "*) [ -z "$borrower" ] ;;
     *) false ;;
   esac
 }
 
-# Succeeds if the triggers are newer than these files, and than all files in these folders. An edit
-# in place changes the time of the file alone.
-# shellcheck disable=SC3013 # Every sh has -nt, and one without it would start the executable.
-predate_triggers() {
+# Succeeds if these files, and all files in these folders, are older than the word lists. Each file
+# is checked because an edit in place does not change the folder's mtime.
+# shellcheck disable=SC3013 # Every sh has -nt, and without it the executable would start.
+older_than_word_lists() {
   for input do
-    [ "$triggers/valid" -nt "$input" ] || [ ! -e "$input" ] || return
+    [ "$word_lists/valid" -nt "$input" ] || [ ! -e "$input" ] || return
     case $input in *.md) continue ;; esac
-    if [ -d "$input" ] && [ ! -L "$input" ]; then predate_triggers "$input"/* || return; fi
+    if [ -d "$input" ] && [ ! -L "$input" ]; then older_than_word_lists "$input"/* || return; fi
   done
 }
 
-# A restore can set a folder's time back, so two empty files enclose the time that it had.
+# Succeeds if the word lists are up to date. A restore can set a trap folder's mtime back, so the
+# mtime must also still lie between the mtimes of the marker files `.from` and `.until`.
 # shellcheck disable=SC3013 # As above.
-triggers_are_current() {
-  predate_triggers "$bridge" "$executable" "$CARRYOVER_HOME/config.yaml" || return
+word_lists_are_current() {
+  older_than_word_lists "$bridge" "$executable" "$CARRYOVER_HOME/config.yaml" || return
   for owner in "$CARRYOVER_HOME/vault/global" "$CARRYOVER_HOME/vault/projects"/*; do
-    traps=$owner/records/trap seen=$triggers/${owner##*/}
+    traps=$owner/records/trap marker=$word_lists/${owner##*/}
     case ${owner##*/} in *[!a-z0-9-]*) continue ;; esac
     [ -e "$traps" ] || continue
-    [ "$triggers/valid" -nt "$traps" ] && [ -e "$seen.from" ] && [ -e "$seen.until" ] &&
-      [ ! "$seen.from" -nt "$traps" ] && [ ! "$traps" -nt "$seen.until" ] || return
+    [ "$word_lists/valid" -nt "$traps" ] && [ -e "$marker.from" ] && [ -e "$marker.until" ] &&
+      [ ! "$marker.from" -nt "$traps" ] && [ ! "$traps" -nt "$marker.until" ] || return
   done
-  [ -e "$triggers/$event.txt" ]
+  [ -e "$word_lists/$event.txt" ]
 }
 
-# A stop must not miss a trap that was edited in place. Finding that edit takes a look at each
-# trap's file, so only a call that may be about to run a shell command pays for it.
-stops_are_current() {
+# Fails if a trap was edited in place since the word lists were written. A `stop` trap must not be
+# missed, but this checks every trap file, so it only runs before a call that may be a shell
+# command.
+trap_files_are_unchanged() {
   [ "$event" = pre-tool ] || return 0
   case $payload in *[Cc]ommand* | *cmd*) ;; *) [ -z "$paths" ] || return 0 ;; esac
   set +f
   for owner in "$CARRYOVER_HOME/vault/global" "$CARRYOVER_HOME/vault/projects"/*; do
     case ${owner##*/} in *[!a-z0-9-]*) continue ;; esac
-    predate_triggers "$owner/records/trap"/* || return
+    older_than_word_lists "$owner/records/trap"/* || return
   done
 }
 
-# Notes what a string under a key says. It fails if that has an escape, or is JSON in its turn.
-note_value() {
+# Records a JSON string value ($2) if its key ($1) names the transcript, the working directory or a
+# path. Fails if a working directory or path contains an escape, or if the tool's input is JSON
+# inside a string. The list in `paths` is separated by double quotes.
+record_value() {
   case $1 in
     transcript_path) transcript=$2 && return ;;
     tool_input | toolInput | toolArgs) return 1 ;;
@@ -91,34 +98,37 @@ note_value() {
   case $2 in *\\*) false ;; esac
 }
 
-# Walks the payload from quote to quote. It fails unless that is one whole object.
-# shellcheck disable=SC2086 # Splitting is the point.
+# Splits the payload at double quotes, and passes each string value to record_value. Fails unless
+# the payload is one complete object. `position` says where the next piece lies: outside strings, at
+# the start of a string, or in a string after an escaped quote.
+# shellcheck disable=SC2086 # Word splitting is intended.
 scan_payload() {
-  IFS=\" place=between structure='' key=''
+  IFS=\" position=outside structure='' key=''
   set -- $payload
   [ $# -lt 2000 ] || return
   for piece do
-    case $place in
-      between)
-        structure=$structure$piece place=first
+    case $position in
+      outside)
+        structure=$structure$piece position=string_start
         case $piece in *,* | *'{'* | *'['*) key='' ;; esac
         continue
         ;;
-      first) if [ -z "$key" ]; then key=${piece:-none}; else note_value "$key" "$piece" || return; fi ;;
+      string_start) if [ -z "$key" ]; then key=${piece:-none}; else record_value "$key" "$piece" || return; fi ;;
     esac
     # After an odd number of backslashes, a quote does not end the string.
     case .$piece in
-      *[!\\] | *[!\\]\\\\) place=between ;;
-      *[!\\]\\ | *[!\\]\\\\\\) place=further ;;
+      *[!\\] | *[!\\]\\\\) position=outside ;;
+      *[!\\]\\ | *[!\\]\\\\\\) position=in_string ;;
       *) return 1 ;;
     esac
   done
   IFS='{' && set -- .$structure. && opened=$#
   IFS='}' && set -- .$structure.
-  [ "$place" = first ] && [ $# -gt 1 ] && [ $# = "$opened" ]
+  [ "$position" = string_start ] && [ $# -gt 1 ] && [ $# = "$opened" ]
 }
 
-# A patch names its files in lines such as `*** Update File: a.ts`, each ended by an escaped newline.
+# Adds the files that a patch names to `paths`. They are in lines such as `*** Update File: a.ts`,
+# each of which ends with an escaped newline.
 scan_patch() {
   IFS=\\ path=''
   for piece in $payload; do
@@ -131,7 +141,7 @@ scan_patch() {
   done
 }
 
-# Makes the paths absolute. It fails if one may lead elsewhere than it reads.
+# Makes the paths absolute, in `resolved`. Fails if a path contains `.`, `..`, `//` or a symlink.
 resolve_paths() {
   IFS=\"
   for path in $paths; do
@@ -145,7 +155,9 @@ resolve_paths() {
   done
 }
 
-# shellcheck disable=SC2086 # The second copy lacks quotes, which a shell takes out of a command.
+# Succeeds if the payload and the resolved paths contain no word from the list file $1. The payload
+# is also searched without quotes and backslashes, which a shell removes from a command.
+# shellcheck disable=SC2086 # Splitting removes those characters.
 lacks_words_of() {
   [ -s "$1" ] || return 0
   IFS=\"\'\\
@@ -153,16 +165,18 @@ lacks_words_of() {
   [ $? = 1 ]
 }
 
-# A program that has a repair matters only beside its error.
+# After a command, a word from the second list is needed too: a failing program matters only
+# together with its known error. Succeeds if the payload has no word from that list.
 lacks_second_word() {
-  second=$triggers/$event-too.txt
-  [ -s "$second" ] && lacks_words_of "$second" && [ -e "$second" ]
+  second_list=$word_lists/$event-too.txt
+  [ -s "$second_list" ] && lacks_words_of "$second_list" && [ -e "$second_list" ]
 }
 
-has_nothing_to_say() {
+# Succeeds if the payload can get no reminder.
+payload_is_irrelevant() {
   cwd='' paths='' resolved='' transcript=''
   set -f
-  # A letter that is written as an escape would hide a word.
+  # A printable character written as a \u escape could hide a word.
   case $payload in *\\u00[2-7]*) return 1 ;; esac
   scan_payload || return
   if [ "$event" = pre-tool ]; then
@@ -171,26 +185,26 @@ has_nothing_to_say() {
   else
     [ -f "$transcript" ] || return
   fi
-  lacks_words_of "$triggers/$event.txt" || lacks_second_word || return
-  stops_are_current || ! export CARRYOVER_STALE_TRIGGERS=1 || return
-  # For doctor, which sees no line in the journal.
+  lacks_words_of "$word_lists/$event.txt" || lacks_second_word || return
+  trap_files_are_unchanged || ! export CARRYOVER_STALE_TRIGGERS=1 || return
+  # Record the skipped call for `carryover doctor`, because it leaves no entry in the journal.
   umask 077
-  [ -e "$triggers/$event.txt" ] && true >"$CARRYOVER_HOME/state/journal/$host.gated"
+  [ -e "$word_lists/$event.txt" ] && true >"$CARRYOVER_HOME/state/journal/$host.gated"
 }
 
-# Fails if the executable is needed. What it has read of the input is then in `payload`.
-is_quiet() {
-  triggers_are_current || ! export CARRYOVER_STALE_TRIGGERS=1 || return
-  # One read, because some hosts never close the pipe.
+# Succeeds if the executable is not needed. Any input that was read is left in `payload`.
+can_skip_executable() {
+  word_lists_are_current || ! export CARRYOVER_STALE_TRIGGERS=1 || return
+  # Read only once, because some hosts never close the pipe.
   payload=$(dd bs=65536 count=1 <&3)
   locale=${LC_ALL:-} LC_ALL=C
-  has_nothing_to_say && return
+  payload_is_irrelevant && return
   LC_ALL=$locale
   false
 }
 
-# Starts the executable in the background. The rest of the input is passed on as it comes.
-start() {
+# Starts the executable in the background, with `payload` and then the rest of stdin as its input.
+start_executable() {
   if [ -n "${payload:-}" ]; then
     ({ printf %s "$payload" && exec cat; } <&3 &) | "$executable" hook "$@" 3<&- &
   else
@@ -198,16 +212,17 @@ start() {
   fi
 }
 
-# Stock macOS has no `timeout`, so a sleep keeps the time. The output ends with a line that gives
-# the outcome, and a blank one for a sed that reads ahead.
-supervise() {
+# Runs the executable with a timeout. Stock macOS has no `timeout` command, so `sleep` is the timer.
+# The output ends with a `carryover-exit STATUS` line, and a blank line for versions of sed that
+# read ahead.
+run_with_timeout() {
   sleep 1.3 >/dev/null 3<&- &
   timer=$!
   (
-    start "$@"
+    start_executable "$@"
     child=$!
     trap 'kill -KILL "$child"; exit' TERM
-    # bash writes line by line, and sed may be gone before the last one.
+    # bash writes line by line, and sed may exit before the last line.
     trap '' PIPE
     wait "$child"
     printf '\ncarryover-exit %s\n\n' "$?"
@@ -220,11 +235,13 @@ supervise() {
   fi
 }
 
-# sed stops at that line, even if something that the executable started still holds the pipe.
-ask() {
-  reply=$(supervise "$@" | LC_ALL=C sed '/^carryover-exit /q')
+# Puts the executable's output into `reply`. sed stops at the status line, even if a child process
+# of the executable still holds the pipe open.
+get_reply() {
+  reply=$(run_with_timeout "$@" | LC_ALL=C sed '/^carryover-exit /q')
 }
 
+# Prints the reply without its status line, and only if the executable exited with 0.
 print_reply() {
   case ${reply:-} in
     ?*'
@@ -232,20 +249,21 @@ carryover-exit 0') printf '%s' "${reply%?carryover-exit 0}" ;;
   esac
 }
 
-if has_gate; then
-  # Each process costs a quiet call a tenth of its time, so the gate has a plainer timer of its own.
+if has_prefilter; then
+  # Each extra process adds a tenth to the time of a skipped call, so the prefilter uses a simpler
+  # timer.
   sleep 1.3 >/dev/null 3<&- &
-  limit=$!
+  prefilter_timer=$!
   (
-    is_quiet || ask "$@"
+    can_skip_executable || get_reply "$@"
     trap '' TERM
-    kill -KILL "$limit"
+    kill -KILL "$prefilter_timer"
     print_reply
   ) &
-  gate=$!
-  if wait "$limit"; then kill "$gate"; else wait "$gate"; fi
+  prefilter_job=$!
+  if wait "$prefilter_timer"; then kill "$prefilter_job"; else wait "$prefilter_job"; fi
 else
-  ask "$@"
+  get_reply "$@"
   print_reply
 fi
 exit 0

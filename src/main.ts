@@ -1,6 +1,7 @@
-/** The executable. A hook or a search loads nothing but its own path. */
+/** The entry point. Hooks and searches import only their own code, so that they start quickly. */
 
-// No stack is ever shown, and a hook meets an error for every file that is merely absent.
+// Stack traces are never shown, and collecting them is slow: a hook gets an error for every missing
+// file.
 Error.stackTraceLimit = 0;
 
 const [command, ...rest] = Deno.args;

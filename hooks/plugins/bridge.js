@@ -1,13 +1,18 @@
+// Code that all plugins share. The installer copies it into each plugin.
+
 import { spawn } from "node:child_process";
 import { homedir } from "node:os";
 import process from "node:process";
 
 export { homedir, process };
 
-// Empty in a project's copy, which names no machine's path.
+// Empty when the plugin is installed in a project, where it must not contain a machine's paths.
 export const INSTALLED_HOME = "{{home}}";
 
-/** Calls the bridge and gives its reply. It never throws: that would fail the user's turn. */
+/**
+ * Runs the carryover-hook script, and resolves to its reply or "". Never throws: that would fail
+ * the user's turn.
+ */
 export function callHook(host, event, payload) {
   return new Promise((resolve) => {
     const home = INSTALLED_HOME || process.env.CARRYOVER_HOME || `${homedir()}/.carryover`;
@@ -27,10 +32,10 @@ export function callHook(host, event, payload) {
   }).catch(() => "");
 }
 
-const OUTPUT_EDGE = 8192;
+const OUTPUT_EDGE_CHARACTERS = 8192;
 
-/** The ends of a long text, where an error would be. */
-export const ends = (text) =>
-  text.length > 2 * OUTPUT_EDGE
-    ? `${text.slice(0, OUTPUT_EDGE)}\n${text.slice(-OUTPUT_EDGE)}`
+/** Keeps the start and the end of a long output, where an error message would be. */
+export const clipOutput = (text) =>
+  text.length > 2 * OUTPUT_EDGE_CHARACTERS
+    ? `${text.slice(0, OUTPUT_EDGE_CHARACTERS)}\n${text.slice(-OUTPUT_EDGE)}`
     : text;

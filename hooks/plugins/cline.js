@@ -1,15 +1,21 @@
+// The carryover plugin for Cline: supplies the brief as a rule, and calls the hooks for prompts and
+// shell commands.
+
 import { existsSync } from "node:fs";
 import { callHook, homedir, INSTALLED_HOME, process } from "./bridge.js";
 
-/** The project's copy stands down where the user's own is installed: Cline would run both. */
+/**
+ * Whether this is the project's copy and the user has a copy too. Cline runs both, so this copy
+ * does nothing.
+ */
 function isSecondCopy() {
-  const personal = process.env.CLINE_DIR || `${homedir()}/.cline`;
-  return !INSTALLED_HOME && existsSync(`${personal}/plugins/carryover.js`);
+  const userFolder = process.env.CLINE_DIR || `${homedir()}/.cline`;
+  return !INSTALLED_HOME && existsSync(`${userFolder}/plugins/carryover.js`);
 }
 
 let session;
 let brief;
-const call = (event, more) => callHook("cline", event, { ...session, ...more });
+const call = (event, fields) => callHook("cline", event, { ...session, ...fields });
 const briefOnce = () => brief ??= call("session-start", { source: "load" });
 const isShell = ({ toolCall }) => session && toolCall?.toolName === "run_commands";
 const toolOf = ({ toolCall, input }) => ({

@@ -1,40 +1,51 @@
-import { callHook, ends } from "./bridge.js";
+// The carryover plugin for OpenCode and its forks: adds the brief and reminders, and sends messages
+// to be captured.
+
+import { callHook, clipOutput } from "./bridge.js";
 
 const HOST = "{{host}}";
-const LATEST_MESSAGES = 400;
+const MAX_MESSAGES = 400;
 
-/** Output is large, so only that of the latest messages is sent. Earlier ones were captured with it. */
-const WITH_OUTPUT = 40;
+/**
+ * Successful output is sent only for this many recent messages. Older messages were already
+ * captured with theirs.
+ */
+const MESSAGES_WITH_OUTPUT = 40;
 
-/** How the host's note ends, after the output of a command that timed out or was aborted. */
+/**
+ * Matches the end of the note that the host appends to the output of a timed-out or aborted
+ * command.
+ */
 const HOST_NOTE = /<\/(?:shell_|bash_)?metadata>/;
 
-/** A tool's part with no more of its output than an error line or an answer may come from. */
-function leanTool(part, isRecent) {
+/**
+ * Trims a tool part. The output is kept only if it may contain an error line or the user's answer.
+ */
+function trimToolPart(part, isRecent) {
   const { status, input, metadata, output = "", error } = part.state;
   const exit = metadata?.exit;
   const hasNote = part.tool === "bash" && HOST_NOTE.test(`${output}`.slice(-4000));
-  const isTelling = exit || hasNote || part.tool === "question" || (isRecent && exit === 0);
-  const printed = isTelling ? ends(`${hasNote ? output : metadata?.output ?? output}`) : undefined;
-  return { ...part, state: { status, input, error, output: printed, metadata: { exit } } };
+  const needsOutput = exit || hasNote || part.tool === "question" || (isRecent && exit === 0);
+  const keptOutput = needsOutput ? clipOutput(`${hasNote ? output : metadata?.output ?? output}`) : undefined;
+  return { ...part, state: { status, input, error, output: keptOutput, metadata: { exit } } };
 }
 
-function lean({ info: { id, role, time, summary, error }, parts }, isRecent) {
+function trimMessage({ info: { id, role, time, summary, error }, parts }, isRecent) {
   return {
     info: { id, role, time, summary: summary === true, error: error && { name: error.name } },
     parts: parts.filter(({ type }) => /^(?:text|tool|subtask)$/.test(type))
-      .map((part) => part.state ? leanTool(part, isRecent) : part),
+      .map((part) => part.state ? trimToolPart(part, isRecent) : part),
   };
 }
 
 const toolOf = (tool_use_id, tool_input) => ({ tool_name: "bash", tool_use_id, tool_input });
 
-/** A hook that throws fails the user's turn. */
-const guarded = (hook) => async (input, output) => {
+/** Wraps a hook so that it never throws, which would fail the user's turn. */
+const ignoringErrors = (hook) => async (input, output) => {
   try {
     await hook(input, output);
   } catch {
-    // carryover doctor reports a host whose hooks never arrive.
+    // Ignored: `carryover doctor` reports a host whose hooks never arrive.
   }
 };
 
@@ -44,9 +55,9 @@ export const Carryover = ({ client, directory }) => {
   const parents = new Map();
   const pending = new Set();
   const prompts = new Map();
-  let undoing = Promise.resolve();
-  const call = (event, id, more) =>
-    callHook(HOST, event, { session_id: id, cwd: directory, parent: parents.get(id), ...more });
+  let pendingUndo = Promise.resolve();
+  const call = (event, id, fields) =>
+    callHook(HOST, event, { session_id: id, cwd: directory, parent: parents.get(id), ...fields });
   const briefOf = (id) => {
     const event = parents.get(id) ? "subagent-start" : "session-start";
     if (!briefs.has(id)) briefs.set(id, call(event, id, { source: "load" }));
@@ -64,10 +75,10 @@ export const Carryover = ({ client, directory }) => {
       Promise.resolve().then(() => client.session.get({ path })).catch(() => ({})),
     ]);
     const { title, time } = session.data ?? {};
-    // A fork's copies are older than the fork.
+    // Skip the messages that a fork copied from its parent. They are older than the fork.
     const messages = data.filter(({ info }) => !(info.time?.created < time?.created))
-      .slice(-LATEST_MESSAGES).map((message, at, all) =>
-        lean(message, at >= all.length - WITH_OUTPUT)
+      .slice(-LATEST_MESSAGES).map((message, index, all) =>
+        trimMessage(message, index >= all.length - MESSAGES_WITH_OUTPUT)
       );
     await call(event, id, { messages, info: { title } });
   };
@@ -76,47 +87,47 @@ export const Carryover = ({ client, directory }) => {
   const undo = ({ sessionID, messageID }) => {
     if (!prompts.has(messageID)) return;
     const payload = { messages: [prompts.get(messageID)], info: { revert: { messageID } } };
-    undoing = track(undoing.then(() => call("stop", sessionID, payload)));
+    pendingUndo = track(pendingUndo.then(() => call("stop", sessionID, payload)));
   };
   return Promise.resolve({
-    "experimental.chat.system.transform": guarded(async ({ sessionID }, { system }) => {
+    "experimental.chat.system.transform": ignoringErrors(async ({ sessionID }, { system }) => {
       const brief = sessionID && await briefOf(sessionID);
       // The plugin runs twice when it is installed for both the user and the project.
       if (brief && !system.some((text) => /^<carryover-brief>/.test(text))) system.push(brief);
     }),
-    "chat.message": guarded(async ({ sessionID }, { message, parts }) => {
+    "chat.message": ignoringErrors(async ({ sessionID }, { message, parts }) => {
       await briefOf(sessionID);
-      await undoing;
-      prompts.set(message.id, lean({ info: message, parts }));
-      if (prompts.size > LATEST_MESSAGES) prompts.delete(prompts.keys().next().value);
+      await pendingUndo;
+      prompts.set(message.id, trimMessage({ info: message, parts }));
+      if (prompts.size > MAX_MESSAGES) prompts.delete(prompts.keys().next().value);
       const text = await call("prompt", sessionID, { messages: [prompts.get(message.id)] });
       const id = `${parts.at(-1).id}c`;
       if (text) {
         parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });
       }
     }),
-    // The one hook that may throw: that is how a command is refused.
+    // This is the only hook that may throw, because throwing is how a command is refused.
     "tool.execute.before": async ({ tool, sessionID, callID }, output) => {
       if (tool !== "bash") return;
       const refusal = await call("pre-tool", sessionID, toolOf(callID, output?.args));
       if (refusal) throw new Error(refusal);
     },
-    "tool.execute.after": guarded(async ({ tool, sessionID, callID, args }, result) => {
+    "tool.execute.after": ignoringErrors(async ({ tool, sessionID, callID, args }, result) => {
       if (tool !== "bash") return;
-      const tool_response = { output: ends(`${result.output}`), exit_code: result.metadata?.exit };
+      const tool_response = { output: clipOutput(`${result.output}`), exit_code: result.metadata?.exit };
       const text = await call("post-tool", sessionID, { ...toolOf(callID, args), tool_response });
       if (text) result.output += `\n${text}`;
     }),
-    "experimental.session.compacting": guarded(({ sessionID }) =>
+    "experimental.session.compacting": ignoringErrors(({ sessionID }) =>
       capture("pre-compact", sessionID)
     ),
-    event: guarded(({ event: { type, properties } }) => {
+    event: ignoringErrors(({ event: { type, properties } }) => {
       if (type === "session.created") parents.set(properties.info.id, properties.info.parentID);
       if (type === "session.compacted") briefs.delete(properties.sessionID);
       if (type === "message.removed") undo(properties);
       if (type === "session.idle") capture("stop", properties.sessionID);
     }),
-    dispose: guarded(async () => {
+    dispose: ignoringErrors(async () => {
       await Promise.all(pending);
       await Promise.all([...briefs.keys()].slice(-8).map((id) => call("session-end", id)));
     }),

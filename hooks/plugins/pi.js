@@ -1,6 +1,9 @@
-import { callHook, ends } from "./bridge.js";
+// The carryover extension for Pi: adds the brief and reminders, and triggers capture after each
+// turn.
 
-const EDITING = ["edit", "write"];
+import { callHook, clipOutput } from "./bridge.js";
+
+const EDITING_TOOLS = ["edit", "write"];
 
 const commandOf = ({ toolCallId, input }) => ({
   tool_name: "bash",
@@ -9,20 +12,20 @@ const commandOf = ({ toolCallId, input }) => ({
 });
 
 export default function carryover(pi) {
-  // One brief for each context keeps the provider's prompt cache valid.
+  // Reusing the brief until the context is reset keeps the provider's prompt cache valid.
   let brief;
-  const call = (event, { cwd, sessionManager }, more) =>
+  const call = (event, { cwd, sessionManager }, fields) =>
     callHook("pi", event, {
       session_id: sessionManager.getSessionId(),
       transcript_path: sessionManager.getSessionFile(),
       cwd,
-      ...more,
+      ...fields,
     });
-  const forget = () => void (brief = undefined);
+  const forgetBrief = () => void (brief = undefined);
   const capture = (event) => async (_, context) => void await call(event, context);
 
-  // Older versions announce another session by an event of its own.
-  for (const event of ["session_start", "session_switch", "session_compact"]) pi.on(event, forget);
+  // Older versions of Pi fire `session_switch` when the session changes.
+  for (const event of ["session_start", "session_switch", "session_compact"]) pi.on(event, forgetBrief);
   pi.on("before_agent_start", async ({ prompt, systemPrompt }, context) => {
     // The extension runs twice when it is installed for both the user and the project.
     if (/^<carryover-brief>$/m.test(systemPrompt)) return undefined;
@@ -37,16 +40,17 @@ export default function carryover(pi) {
     const reason = event.toolName === "bash" && await call("pre-tool", context, commandOf(event));
     return reason ? { block: true, reason } : undefined;
   });
-  // But for a refusal, nothing that a handler returns before a tool runs reaches the model.
+  // Before a tool runs, only a refusal reaches the model. Reminders are therefore added to the
+  // tool's result.
   pi.on("tool_result", async (event, context) => {
     const { toolName, input, content, isError } = event;
-    const printed = () => ends(content.map(({ text }) => text ?? "").join("\n"));
+    const outputText = () => clipOutput(content.map(({ text }) => text ?? "").join("\n"));
     const text = toolName === "bash"
       ? await call("post-tool", context, {
         ...commandOf(event),
-        tool_response: { output: printed(), is_error: isError },
+        tool_response: { output: outputText(), is_error: isError },
       })
-      : EDITING.includes(toolName) &&
+      : EDITING_TOOLS.includes(toolName) &&
         await call("pre-tool", context, { tool_name: toolName, tool_input: { path: input.path } });
     return text ? { content: [...content, { type: "text", text }] } : undefined;
   });

@@ -1,4 +1,7 @@
-/** Working through the queue. */
+/**
+ * Captures the sessions that are waiting in the queue (`queue.ts`), and removes finished sessions
+ * from it.
+ */
 import type { Context } from "../home/context.ts";
 import { writeJournal } from "../home/journal.ts";
 import { findHookHost } from "../hosts/hooks.ts";
@@ -11,9 +14,14 @@ import { isIgnored } from "./consent.ts";
 import { dropQueued, listQueued, type QueuedSession, writeQueued } from "./queue.ts";
 import type { Progress } from "./transcript.ts";
 
+/** The reason given to the user when capture runs out of time before the end of a transcript. */
 export const BACKLOG = "a transcript is longer than one hook can read";
 
-/** The transcript, if it exists. One that was queued before the host wrote it may lie elsewhere. */
+/**
+ * Returns the transcript's path, or undefined if there is no such file. A session may be queued
+ * before the host writes its transcript, so the queued path can be wrong and is then looked up
+ * again.
+ */
 function transcriptOf(
   { env }: Context,
   { host, session, project, transcript }: QueuedSession,
@@ -23,7 +31,10 @@ function transcriptOf(
   return found && exists(found) ? found : undefined;
 }
 
-/** Captures a queued session. Undefined means that its transcript does not exist. */
+/**
+ * Captures a queued session. Returns undefined if there is nothing to capture from, such as no
+ * transcript.
+ */
 export async function captureQueued(
   context: Context,
   queued: QueuedSession,
@@ -41,7 +52,7 @@ export async function captureQueued(
   return source && await captureTranscript(context, source, queued, transcript);
 }
 
-/** Notes in the queue why work is left, or that none is. */
+/** Records in the queue why capture is unfinished. An undefined `waiting` clears the reason. */
 export function noteWaiting(
   { env }: Context,
   queued: QueuedSession,
@@ -51,6 +62,7 @@ export function noteWaiting(
   queued.waiting = waiting;
 }
 
+/** Captures a queued session, and dequeues it if no more is expected. Errors go to the journal. */
 async function replay(context: Context, queued: QueuedSession): Promise<void> {
   const { env } = context;
   const { host, session, project, at, ended, held } = queued;
@@ -59,7 +71,8 @@ async function replay(context: Context, queued: QueuedSession): Promise<void> {
     const progress = await captureQueued(context, queued);
     if (progress?.added) writeJournal(env, { ...entry, captured: progress.added });
     noteWaiting(context, queued, progress?.done === false ? BACKLOG : undefined);
-    // A host may write its last lines after the last hook, and a crashed one fires no last hook.
+    // A host may write its last lines after the last hook, and a crashed host fires no last hook.
+    // The session therefore stays queued for a while.
     const kept = ended ? MINUTE : progress || !queued.transcript ? HOUR : DAY;
     if (queued.waiting || (!held && env.now() - at < kept)) return;
     dropQueued(env, queued);
@@ -71,10 +84,13 @@ async function replay(context: Context, queued: QueuedSession): Promise<void> {
   }
 }
 
-/** Works through one project's queue, or every project's, while there is time. Gives it back. */
+/**
+ * Captures the queued sessions of one project, or of all projects, until the deadline. Returns all
+ * the sessions that were in the queue at the start.
+ */
 export async function catchUp(context: Context, project?: string): Promise<QueuedSession[]> {
   const queue = listQueued(context.env, project);
-  // What was said before capture was switched off waits until it is switched on again.
+  // Turns from before capture was switched off stay queued until it is switched on again.
   if (context.config.capture === "off") return queue;
   const held = queue.filter((queued) => queued.held).reverse();
   for (const queued of new Set([...held, ...queue])) {

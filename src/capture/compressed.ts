@@ -1,4 +1,7 @@
-/** A transcript of lines that its host has compressed. It is read as a stream, and never unpacked. */
+/**
+ * Streams the turns of a line-based transcript, which the host may have compressed with Zstandard.
+ * The decompressed text is never written to disk.
+ */
 import type { Transcripts } from "../hosts/shared/transcripts/source.ts";
 import type { Turn } from "../hosts/shared/transcripts/turns.ts";
 import { NO_DEADLINE } from "../system/deadline.ts";
@@ -10,7 +13,7 @@ import { isSpoken, type LineTranscripts, readBatch } from "./reading.ts";
 
 export const isCompressed = (path: string): boolean => path.endsWith(".zst");
 
-/** All the turns of a file of lines, compressed or not, a batch at a time. */
+/** Yields all the turns of a line-based transcript, compressed or not, one batch at a time. */
 export function* turnBatches(
   source: LineTranscripts,
   path: string,
@@ -19,7 +22,7 @@ export function* turnBatches(
   const stream = isCompressed(path)
     ? splitLines(decompressed(readChunks(path), LIMITS.decompressed))
     : readLines(path, 0);
-  // The end of one batch must not close the stream.
+  // This iterator has no `return` method, so the `break` that ends a batch leaves the stream open.
   const lines = { [Symbol.iterator]: () => ({ next: () => stream.next() }) };
   try {
     for (let place = { offset: 0, state: {}, done: false }; !place.done;) {
@@ -32,14 +35,18 @@ export function* turnBatches(
   }
 }
 
-/** The turns up to the first thing said. */
+/**
+ * Returns a transcript's first turns, up to the first conversation turn. A transcript that is not
+ * line-based is returned whole.
+ */
 export function openingTurns(source: Transcripts, path: string): Turn[] {
   if (source.form !== "lines") return readDocument(source, path) ?? [];
   const turns: Turn[] = [];
   for (const batch of turnBatches(source, path, 0)) {
     turns.push(...batch);
     if (batch.some((turn) => turn.type === "about" && turn.internal)) break;
-    // A queued message comes before the record that says where the session runs.
+    // Read on past a message that the user queued: it precedes the record with the session's
+    // folder.
     if (batch.some((turn) => isSpoken(turn) && !("via" in turn && turn.via === "queued"))) break;
   }
   return turns;

@@ -1,11 +1,16 @@
-/** What the user has allowed to be captured. */
+/**
+ * The capture levels, and the checks of whether the user's settings allow capturing in a folder.
+ */
 import type { CaptureSettings } from "../home/capture_history.ts";
 import type { Context } from "../home/context.ts";
 import type { IgnoreTest } from "../home/ignore.ts";
 import { findCheckout } from "../projects/checkout.ts";
 import type { Environment } from "../system/environment.ts";
 
-/** How much of a turn may be stored. Each level includes those below it. */
+/**
+ * How much of a turn may be stored: nothing, metadata without text, text, or text plus the error
+ * lines of failed commands. Each level includes the lower levels.
+ */
 export const LEVEL = { nothing: 0, metadata: 1, text: 2, errors: 3 } as const;
 export type Level = typeof LEVEL[keyof typeof LEVEL];
 
@@ -14,36 +19,53 @@ export function levelOf({ capture, captureErrors }: CaptureSettings): Level {
   return capture === "metadata" ? LEVEL.metadata : LEVEL.nothing;
 }
 
-/** Why turns were left out. With `metadata`, only their text was. */
+/**
+ * Why turns were not stored. `hooksOff` is `CARRYOVER_OFF=1`. With `metadata`, only the text was
+ * omitted.
+ */
 export type LeftOutReason = "off" | "hooksOff" | "ignored" | "metadata";
 export type LeftOutTurns = Partial<Record<LeftOutReason, number>>;
 
-/** What a session's cursor remembers of the turns that were left out. It holds no text. */
+/**
+ * What a session's cursor stores about the turns that were left out. Contains no conversation text.
+ */
 export interface Withheld {
+  /** The number of turns left out, by reason. */
   turns?: LeftOutTurns;
   /** Set once any turn, or its text, has been left out. */
   hasGaps?: boolean;
-  /** The limit on the last prompt. The answer repeats the prompt, so it gets no more. */
+  /**
+   * The limit on the last prompt, if its text was left out. The agent's answer may repeat the
+   * prompt, so the same limit applies until the next prompt.
+   */
   exchange?: Limit;
-  /** The same for results, by a checksum of the id of their call. */
+  /**
+   * The level of each restricted tool call, by a checksum of the call's id. Its result gets the
+   * same level.
+   */
   calls?: Record<string, Level>;
-  /** Set when the last prompt had a time of its own. */
+  /** Set when the transcript gave the last prompt a timestamp. */
   isDated?: boolean;
-  /** Set once the transcript itself has named an ignored folder. */
+  /** Set once the transcript has stated a working directory that is ignored. */
   namesIgnored?: boolean;
-  /** The name under which the pauses of the session's forks are kept. */
+  /** The name under which the session shares pauses with its forks (see `forkFamilyName`). */
   family?: string;
-  /** These two are as the transcript stated them. */
+  /** The id of the session that started this session, as the transcript states it. */
   parent?: string;
+  /** From the transcript: the turns before `until` are copies from a session that ran in `cwd`. */
   copied?: { cwd: string; until: number };
 }
 
+/** A maximum capture level, and the reason for it. */
 export interface Limit {
   level: Level;
   reason?: LeftOutReason;
 }
 
-/** Hosts put worktrees in folders of their own, far from the repository that was ignored. */
+/**
+ * Whether a folder, or the main checkout of its repository, is ignored. Hosts put worktrees in
+ * their own folders, far from the repository that the user ignored.
+ */
 export function isIgnoredBy(test: IgnoreTest, env: Environment, folder: string): boolean {
   return test(folder) || test(findCheckout(env, folder).main);
 }
@@ -52,7 +74,7 @@ export function isIgnored({ env, config }: Context, folder: string | undefined):
   return !!folder && config.ignore.length > 0 && isIgnoredBy(config.isIgnored, env, folder);
 }
 
-/** Whether today's settings allow capturing what happens in a folder. */
+/** Whether the current settings allow capturing what happens in a folder. */
 export function capturesIn(context: Context, folder: string | undefined): boolean {
   return context.config.capture !== "off" && !isIgnored(context, folder);
 }

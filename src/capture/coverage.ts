@@ -1,4 +1,8 @@
-/** How much of one session its reader understood. It holds numbers and identifiers, and no text. */
+/**
+ * Coverage: counts of how much of a session's transcript the host's reader understood. `drift.ts`
+ * uses the counts to detect format changes. They contain numbers and identifiers, and no
+ * conversation text.
+ */
 import { emptyShare, isIdentifier, sumOf } from "../hosts/shared/transcripts/record_counts.ts";
 import type {
   IdAndTime,
@@ -12,25 +16,38 @@ import { asFields } from "../system/json.ts";
 import { DAY } from "../system/time.ts";
 import { redact } from "../text/redact.ts";
 
-/** `outcomes` counts the results of commands that ended without failing, and those that are unknown. */
+/**
+ * What is counted, each as a total (`all`) and a number not understood (`unread`): transcript
+ * records, tool calls, and the results of commands that were neither cancelled nor failed. A result
+ * is `unread` if its outcome is unknown.
+ */
 export const MEASURES = ["records", "calls", "outcomes"] as const;
 export type Measure = typeof MEASURES[number];
 
 /** The counts of one day, with the time of its first turn. */
 export type DayCounts = Record<Measure, Share> & { at: number };
 
-/** A call by a checksum of its id. Some models use an id again, so `turn` tells which use it is. */
+/**
+ * A tool call that was already counted. `call` is a hash of its id. Some models reuse ids, so
+ * `turn`, a hash of the turn's id and time, distinguishes the uses.
+ */
 interface SeenCall {
   call: string;
   turn: string;
-  /** Absent once a command's outcome is known, and for any other tool. */
+  /**
+   * `awaited` until a command's result arrives. Absent once the outcome is known, and for other
+   * tools.
+   */
   outcome?: "awaited" | "unknown";
 }
 
 export interface Coverage {
-  /** The oldest first. It also holds all the days before it. */
+  /**
+   * Oldest first. The first element also includes the counts of earlier days that are no longer
+   * listed.
+   */
   days: DayCounts[];
-  /** The latest calls. A host may write a call, or its result, twice. */
+  /** The latest calls, for deduplication: a host may write a call or its result twice. */
   calls?: SeenCall[];
 }
 
@@ -49,7 +66,7 @@ function isShare(value: unknown): boolean {
     names.every((name) => typeof asFields(name).name === "string");
 }
 
-/** The days of a coverage that was read from a file. None if it is damaged. */
+/** Returns the day counts of a `Coverage` that was read from a file, or [] if it is malformed. */
 export function daysOf(coverage: unknown): DayCounts[] {
   const { days } = asFields(coverage);
   const isSound = Array.isArray(days) &&
@@ -59,19 +76,22 @@ export function daysOf(coverage: unknown): DayCounts[] {
   return isSound ? days : [];
 }
 
-/** A short key can look like an identifier. */
+/** Drops the names that redaction would change: a short secret key can look like an identifier. */
 function withoutSecrets(share: Share): Share {
   return { ...share, names: share.names.filter(({ name }) => redact(name) === name) };
 }
 
-/** The records that the `about` turns among these have counted. */
+/** Sums the record counts that the `about` (metadata) turns carry. */
 export function recordsIn(turns: Turn[]): Share {
   return withoutSecrets(
     sumOf(turns.flatMap((turn) => turn.type === "about" && turn.records || [])),
   );
 }
 
-/** The day to count in. Only a later date begins a new one. */
+/**
+ * Returns the counts to add to for time `at`. A later UTC date appends a new day, and merges two
+ * old days if the list is full.
+ */
 function dayAt(days: DayCounts[], at: number): DayCounts {
   const last = days.at(-1);
   if (last && Math.floor(at / DAY) <= Math.floor(last.at / DAY)) return last;
@@ -115,8 +135,9 @@ function countResult(
 }
 
 /**
- * A session's coverage with its next turns counted. `before` is used up. `at` is the time until a
- * turn states one, and `isLeftOut` tells by its index a turn that the user's settings keep out.
+ * Returns a session's coverage after counting `turns`. Mutates `previous`. `at` is the time to
+ * assume until a turn states a time. `isLeftOut` says whether the user's settings exclude the turn
+ * at an index.
  */
 export function withTurnsCounted(
   before: Coverage | undefined,

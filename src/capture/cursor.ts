@@ -1,4 +1,7 @@
-/** How far each transcript has been read. */
+/**
+ * The cursor: a state file that records how far a transcript has been read, so that capture can
+ * resume.
+ */
 import { statePath } from "../home/state.ts";
 import type { Project } from "../projects/projects.ts";
 import type { Environment } from "../system/environment.ts";
@@ -8,30 +11,43 @@ import { checksum } from "../system/hash.ts";
 import type { Fields } from "../system/json.ts";
 import type { SessionSoFar } from "./entries.ts";
 
-/** Raise this when readers find more in a transcript: `import` then reads old ones again. */
+/**
+ * Raise this when the readers extract more from a transcript: `import` then rereads old
+ * transcripts.
+ */
 export const READER = 3;
 
 export interface Cursor {
+  /** The transcript's path. */
   path: string;
-  /** Where the session was filed. It stays there, whatever later signals say. */
+  /**
+   * The project that the session was assigned to. Once entries are stored, the assignment is final.
+   */
   project: Project;
-  /** The transcript's stamp when all of it had been read. */
+  /** The transcript's mtime, size and inode when it was last read to the end. */
   stamp?: string;
+  /** The byte offset at which reading resumes. */
   offset: number;
+  /** Detects a replaced transcript: see `transcriptFingerprint`. */
   fingerprint?: string;
   /** Set while the offset lies inside a line that is too long to read. */
   skipping?: boolean;
-  /** The size of the vault's session after the last batch. */
+  /** The size in bytes of the session's file in the vault after the last batch. */
   size?: number;
-  /** Set while what is read may have been stored already. */
+  /** Set when the next batch may contain entries that are already stored. */
   repeating?: boolean;
-  /** The `READER` that has read all of it. */
+  /** The `READER_VERSION` that has read the transcript from its start. */
   reader?: number;
+  /** The state of the conversion from turns to entries. */
   thread: SessionSoFar;
-  /** The reader's own. */
+  /** Private state of the host's transcript reader. */
   state: Fields;
+  /** How many context compactions the transcript has shown so far. */
   compactions: number;
-  /** A checksum of what was last found beside the transcript. */
+  /**
+   * A checksum of the turns last read from the host's other files for the session
+   * (`Transcripts.beside`).
+   */
   beside?: string;
 }
 
@@ -46,7 +62,10 @@ export function readCursor(path: string): Cursor | undefined {
     : undefined;
 }
 
-/** Changes if the transcript was replaced: its first bytes and those just before the offset. */
+/**
+ * Returns a checksum of the transcript's first bytes and of the bytes just before `offset`.
+ * Appending leaves the checksum unchanged, and replacing the content changes it.
+ */
 export function fingerprintOf(path: string, offset: number): string {
   const length = Math.min(offset, 512);
   return checksum(

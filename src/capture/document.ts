@@ -1,4 +1,7 @@
-/** Transcripts that are one JSON document. The parser is large, so hooks import this on demand. */
+/**
+ * Reads transcripts that are one JSON document. The parser is large, so hooks import this on
+ * demand.
+ */
 import { readEarly, type Reading, type Transcripts } from "../hosts/shared/transcripts/source.ts";
 import { Failure } from "../system/errors.ts";
 import { statOf } from "../system/files.ts";
@@ -7,6 +10,7 @@ import { type Shrink, valueIn } from "../system/large_json.ts";
 import { LIMITS } from "../system/limits.ts";
 import { readChunks } from "../system/lines.ts";
 
+/** Parses the file. Returns {} if the file is missing or the parser rejects it. */
 function parseDocument(path: string, shrink?: Shrink): Fields {
   if ((statOf(path)?.size ?? 0) > LIMITS.transcriptDocument) {
     throw new Failure(
@@ -22,7 +26,7 @@ function parseDocument(path: string, shrink?: Shrink): Fields {
   }
 }
 
-/** The turns of a transcript that is one document, or of a database's export. */
+/** Returns the turns of a single-document transcript, or of a JSON export of a host's database. */
 export function readDocument(
   source: Exclude<Transcripts, { form: "lines" }>,
   path: string,

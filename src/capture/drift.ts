@@ -1,10 +1,13 @@
-/** Telling from sessions' coverage that a host writes what its reader does not understand. */
+/**
+ * Detects drift: a change in a host's transcript format, which shows as a rising share of data that
+ * the reader does not understand. The counts come from `coverage.ts`.
+ */
 import { sumOf } from "../hosts/shared/transcripts/record_counts.ts";
 import type { NameCount, Share } from "../hosts/shared/transcripts/turns.ts";
 import { isoTime } from "../system/time.ts";
 import { type DayCounts, type Measure, MEASURES } from "./coverage.ts";
 
-/** The counts of one session, or of one file that gave none. */
+/** The counts of one session, or of one file in which no session was recognised. */
 export interface Counted {
   host: string;
   session: string;
@@ -13,21 +16,23 @@ export interface Counted {
 
 export type HostCoverage = Record<Measure, Share> & { host: string };
 
-/** A host's share of one measure, from `since` until now. */
+/** Drift in one measure of one host. The inherited counts cover the time from `since` until now. */
 export interface Drift extends Share {
   host: string;
   measure: Measure;
+  /** `high`: too much is not understood. `jumped`: far more is not understood than earlier. */
   reason: "high" | "jumped";
   since: string;
+  /** The counts from before `since`. */
   earlier: Pick<Share, "all" | "unread">;
 }
 
 interface Rule {
-  /** Fewer than these are oddities, whatever their share. */
+  /** Fewer items than this that were not understood are never drift, whatever their share. */
   fewest: number;
-  /** A share that is drift by itself. */
+  /** A share of at least this is drift, whatever the earlier share was. */
   high: number;
-  /** A share that is drift if it is `JUMP` times the earlier share. */
+  /** A share of at least this is drift if it is also `JUMP_FACTOR` times the earlier share. */
   raised: number;
 }
 
@@ -38,7 +43,7 @@ const RULES: Record<Measure, Rule> = {
   outcomes: { fewest: 20, high: Infinity, raised: 0.95 },
 };
 const JUMP = 4;
-/** Fewer than these say nothing of what was usual. */
+/** An earlier share is only compared with if it is based on at least this many items. */
 const FEWEST_EARLIER = 20;
 const MOST_NAMED = 8;
 
@@ -47,7 +52,9 @@ export const DRIFT_ADVICE =
 
 const shareOf = ({ all, unread }: Drift["earlier"]): number => all > 0 ? unread / all : 0;
 
-/** Each host's days, the latest first. A session that lies in two places counts by the fuller one. */
+/**
+ * Returns each host's day counts, latest first. Of two copies of a session, only the larger counts.
+ */
 function daysByHost(counted: Counted[]): [host: string, days: DayCounts[]][] {
   const sizeOf = (days: DayCounts[] = []): number =>
     days.reduce((sum, { records, calls }) => sum + records.all + calls.all, 0);
@@ -60,7 +67,7 @@ function daysByHost(counted: Counted[]): [host: string, days: DayCounts[]][] {
     .map(([host, sessions]) => [host, [...sessions.values()].flat().sort((a, b) => b.at - a.at)]);
 }
 
-/** The sum, with the commonest names. */
+/** Sums one measure over the days, and keeps the most frequent names that were not understood. */
 function totalOf(days: DayCounts[], measure: Measure): Share {
   const shares = days.map((day) => day[measure]);
   const counts = new Map<string, number>();
@@ -84,8 +91,9 @@ function reasonOf(
 }
 
 /**
- * Any day may be the one on which the host changed, and a fixed window would hide a change of
- * yesterday among good days. So each day is tried, and the one that explains the most is given.
+ * Returns the drift in one measure, if any. The host may have changed on any day, and a fixed
+ * window would dilute yesterday's change with good days. Each day is therefore tried as the start,
+ * and the day with the most unread items above the threshold is reported.
  */
 function driftIn(host: string, days: DayCounts[], measure: Measure): Drift | undefined {
   const rule = RULES[measure];
@@ -106,7 +114,7 @@ function driftIn(host: string, days: DayCounts[], measure: Measure): Drift | und
   return { host, measure, reason, since: isoTime(at), ...share, earlier };
 }
 
-/** What each host's readers understood, and where that is too little. */
+/** Returns each host's total counts, and all the drift that they show. */
 export function judgeCoverage(counted: Counted[]): { coverage: HostCoverage[]; drift: Drift[] } {
   const hosts = daysByHost(counted);
   return {
@@ -132,7 +140,7 @@ const percent = (share: Drift["earlier"]): string => `${Math.round(100 * shareOf
 
 const named = ({ name, count }: NameCount): string => `${name} (${count})`;
 
-/** One line, which starts with `hostName`. */
+/** Describes the drift in one line, which starts with `hostName`. */
 export function driftText(hostName: string, drift: Drift): string {
   const { measure, reason, since, all, unread, names, earlier } = drift;
   const [things, fault, heading] = WORDING[measure];

@@ -1,4 +1,7 @@
-/** From turns to the entries that are stored: only what is allowed, and nothing secret. */
+/**
+ * Converts transcript turns into the entries that the vault stores. Turns that the settings exclude
+ * are dropped, secrets are redacted, and each entry gets an id that is the same on every reading.
+ */
 import { isScheduledPrompt } from "../text/messages/own_words.ts";
 import type { Context } from "../home/context.ts";
 import { thisMachine } from "../home/machine.ts";
@@ -18,40 +21,63 @@ import type { Allowance, Circumstances } from "./turn_levels.ts";
 import { noteMark, type PromptMark, takeUndone } from "./undo.ts";
 import type { CallTraits } from "./verdict.ts";
 
-/** What carries over from one batch of a session's turns to the next. */
+/**
+ * The conversion state that is kept from one batch of a session's turns to the next. The cursor
+ * stores it.
+ */
 export interface SessionSoFar extends SessionFacts {
-  /** The last entry's id, which tells apart turns that have neither an id nor a time. */
+  /**
+   * The last id of the id chain. The id of a turn that has neither an id nor a time is derived from
+   * it.
+   */
   last?: string;
-  /** The time of the last turn that had one, and the id of the first entry. */
+  /** The time of the last turn that had a time. */
   at?: number;
+  /** The id of the session's first entry. */
   opening?: string;
-  /** The hashes of messages typed during a turn. A host may store each again when it sends it. */
+  /**
+   * The hashes of messages that the user typed during a turn. A host may write each again on
+   * sending it.
+   */
   queued?: string[];
   /** What is known of the calls that have had no result yet. */
   calls?: Record<string, CallTraits>;
-  /** The latest prompts, which a rewind may take back. */
+  /** The latest prompts, which the user may yet undo. */
   marks?: PromptMark[];
-  /** The hash of the last prompt, if it was a raw one: its cleaner record may still come. */
+  /**
+   * The hash of the last prompt, if that was the host's raw record: a cleaned-up duplicate may
+   * follow.
+   */
   raw?: string;
-  /** The ids given so far to turns of the latest instant that have none of their own. */
+  /**
+   * The entry ids already assigned at the latest timestamp to turns without an id from the host.
+   */
   instant?: { at: number; ids: string[] };
-  /** How many records were passed over as damaged or too long. */
+  /** How many records were skipped as damaged or too long. */
   unreadable?: number;
   /** How much of the session its reader understood. */
   coverage?: Coverage;
   /** The first branch that may be stored. */
   firstBranch?: string;
-  /** Set once the transcript has stated its branch a second time, so that it shows any change. */
+  /**
+   * Set once the transcript has stated its branch a second time. Such a transcript shows branch
+   * changes itself, so they are not inferred from git commands.
+   */
   restatesBranch?: boolean;
+  /** What the user's settings have kept from being stored. */
   withheld?: Withheld;
-  /** Set once another agent's request has been read. */
+  /** Set once a delegation, a prompt written by another agent, has been read. */
   isDelegated?: boolean;
 }
 
-/** Some models write their reasoning into the answer. */
+/**
+ * Matches a leading `<think>` or `<thinking>` element, in which some models write their reasoning.
+ */
 const REASONING = /^\s*<(think(?:ing)?)>[^]*?<\/\1>/;
 
-/** Pieces are joined first: a secret may lie across two of them. */
+/**
+ * Joins the pieces of streamed messages. This must precede redaction: a secret may span two pieces.
+ */
 function joined(turns: Turn[]): Turn[] {
   const whole: Turn[] = [];
   for (const turn of turns) {
@@ -62,7 +88,10 @@ function joined(turns: Turn[]): Turn[] {
   return whole;
 }
 
-/** A message that was typed during a turn and then sent as a prompt counts where it was sent. */
+/**
+ * Drops each message that was typed during a turn (queued) if one of the next 8 prompts contains
+ * it.
+ */
 function withoutSentQueued(turns: Turn[]): Turn[] {
   const prompts = turns.filter((turn): turn is Turn & Speech => turn.type === "user");
   const sent = new Set<Turn>(
@@ -76,7 +105,7 @@ function withoutSentQueued(turns: Turn[]): Turn[] {
   return sent.size === 0 ? turns : turns.filter((turn) => !sent.has(turn));
 }
 
-/** A raw prompt gives way to a cleaner record that comes before the agent's next step. */
+/** Drops each raw prompt that is followed by a cleaned-up prompt before the agent's next step. */
 function withoutReplacedRaw(turns: Turn[]): Turn[] {
   let isReplaced = false;
   return turns.toReversed().filter((turn) => {
@@ -86,7 +115,10 @@ function withoutReplacedRaw(turns: Turn[]): Turn[] {
   }).reverse();
 }
 
-/** The id, or another if a turn of the same instant has it: two prompts may be of one length. */
+/**
+ * Returns `id`, or a derived id if a turn with the same timestamp already has `id`. That happens
+ * when two prompts have the same length.
+ */
 function distinct(soFar: SessionSoFar, { id: own, at }: Turn, id: string): string {
   if (own !== undefined || at === undefined) return id;
   const ids = soFar.instant?.at === at ? soFar.instant.ids : [];
@@ -95,7 +127,10 @@ function distinct(soFar: SessionSoFar, { id: own, at }: Turn, id: string): strin
   return next;
 }
 
-/** Whether a prompt is the second record of a message that was stored when it was typed. */
+/**
+ * Whether a prompt duplicates a message that was stored when the user queued it. Updates
+ * `state.queued`.
+ */
 function wasQueued(soFar: SessionSoFar, hash: string, via: Via | undefined): boolean {
   const waiting = soFar.queued ?? [];
   const isKnown = waiting.includes(hash);
@@ -108,11 +143,16 @@ function wasQueued(soFar: SessionSoFar, hash: string, via: Via | undefined): boo
 export interface Placing extends Circumstances {
   /** The time for turns of a transcript that states none. */
   now: number;
-  /** In place of this machine's, which may not have been written yet. */
+  /**
+   * The salt for prompt hashes. Overrides this machine's salt, which may not have been written yet.
+   */
   salt?: string;
 }
 
-/** Most people never limit what is captured, and their hooks do not load the rules for that. */
+/**
+ * Returns each turn's allowance, or undefined if capture has never been restricted. Most users
+ * never restrict it, and their hooks avoid loading `turn_levels.ts`.
+ */
 async function allowancesIfLimited(
   context: Context,
   turns: Turn[],
@@ -124,7 +164,7 @@ async function allowancesIfLimited(
   return (await import("./turn_levels.ts")).allowancesOf(context, turns, soFar, circumstances);
 }
 
-/** The entries for `turns`. `soFar` is brought up to date. */
+/** Returns the entries to store for a batch of turns, and updates `state` for the next batch. */
 export async function toEntries(
   context: Context,
   given: Turn[],
@@ -145,7 +185,10 @@ export async function toEntries(
   const entries: Entry[] = [];
   const titles = new Map<string | undefined, Entry>();
   const marks = soFar.marks ??= [];
-  /** A subagent's first prompt is its parent's. In some hosts the person may go on from there. */
+  /**
+   * Whether this is a subagent's first prompt, which the parent agent wrote. In some hosts the user
+   * may write the later prompts.
+   */
   const opensSubagent = (): boolean =>
     marks.length === 0 && !soFar.isDelegated &&
     !!(soFar.background || circumstances.of?.background) &&
@@ -158,7 +201,8 @@ export async function toEntries(
     soFar.at = turn.at ?? soFar.at;
     const idOf = (...content: unknown[]): string =>
       checksum(`${turn.id ?? turn.at ?? soFar.last} ${turn.at} ${content.join(" ")}`);
-    // Only the kinds that format 1 began with carry the chain of ids on, so that theirs never change.
+    // Makes an id and records it in `state.last`, on which later ids may depend. Only the kinds of
+    // entry that the first release of format 1 stored do this, so that their ids never change.
     const chained = (...content: unknown[]): string =>
       soFar.last = distinct(soFar, turn, idOf(...content));
     const say = (words: string, via?: Via, question?: string, ordinal = 0): void => {
@@ -172,7 +216,8 @@ export async function toEntries(
       const isRepeat = isWrittenTwice || (!isRaw && soFar.raw === hash);
       soFar.raw = isRaw ? hash : undefined;
       if (isRepeat) return;
-      // An id made from the text would let anyone confirm a guess at a prompt that was not kept.
+      // The id uses the length: an id made from the text would let anyone confirm a guess at a
+      // prompt whose text was not stored.
       const { length } = text;
       const id = via && via !== "shell"
         ? distinct(soFar, turn, idOf(via, length, question?.length, ...ordinal ? [ordinal] : []))
@@ -286,7 +331,8 @@ export async function toEntries(
   }
   const standing = withoutUndone(entries);
   soFar.opening ??= standing.find(({ type }) => type !== "turn-end" && type !== "resumes")?.id;
-  // Hosts repeat a title, and put it anywhere with no time.
+  // Hosts repeat titles, and write them anywhere without a time. Only the latest title from each
+  // author is stored, at the end of the batch.
   for (const title of soFar.opening || soFar.last ? titles.values() : []) {
     standing.push({ ...title, at: soFar.at ?? title.at });
   }

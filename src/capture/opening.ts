@@ -1,4 +1,4 @@
-/** What a hook can learn from the first turns of its session's transcript. */
+/** Reads the first turns of a session's transcript, to find out where and how the session began. */
 import type { Context } from "../home/context.ts";
 import type { HookHost } from "../hosts/host.ts";
 import { loadTranscripts } from "../hosts/transcripts.ts";
@@ -16,7 +16,7 @@ export async function readOpening(hostId: string, path: string | undefined): Pro
   return source && path && statOf(path)?.isFile ? openingTurns(source, path) : [];
 }
 
-/** The project in which a session began, unless that folder is ignored. */
+/** Returns the project of the folder in which a session began, unless that folder is ignored. */
 export async function projectOfOpening(
   context: Context,
   host: HookHost,

@@ -1,6 +1,7 @@
 /**
- * The times in which one session must not be captured, where only its hooks could tell: it ran with
- * `CARRYOVER_OFF=1`, or in an ignored folder that its transcript may not name.
+ * Pauses: periods in which one session must not be captured, because it ran with `CARRYOVER_OFF=1`
+ * or in an ignored folder. The transcript may show neither, so the session's hooks record the
+ * periods.
  */
 import { sessionName } from "../home/layout.ts";
 import { statePath } from "../home/state.ts";
@@ -13,12 +14,15 @@ export interface Pause {
   from: number;
   /** Absent until the session ends, or a hook sees that it may be captured again. */
   until?: number;
-  /** When the last paused hook ran, and whether that was at the end of a turn. */
+  /** When the last hook of the pause ran. */
   seen: number;
+  /** Set when that hook ran at the end of a turn or of the session. */
   isIdle?: boolean;
 }
 
-/** A damaged file may have said anything, so it pauses all that came before its last change. */
+/**
+ * Reads a session's pauses. To be safe, a damaged file counts as a pause up to the file's mtime.
+ */
 export function readPauses(env: Environment, name: string): Pause[] {
   const path = statePath(env, "pauses", name);
   const info = statOf(path);
@@ -29,13 +33,18 @@ export function readPauses(env: Environment, name: string): Pause[] {
   return isSound ? pauses : [{ reason: "hooksOff", from: 0, until, seen: until }];
 }
 
-/** Saves a pause, in place of those of its kind that it covers. */
+/**
+ * Saves `pause` and `others`, except for other pauses with the same reason that start no earlier.
+ */
 export function savePause(env: Environment, name: string, pause: Pause, others: Pause[]): void {
   const kept = others.filter(({ reason, from }) => reason !== pause.reason || from < pause.from);
   writeState(statePath(env, "pauses", name), [...kept, pause]);
 }
 
-/** A name that a session shares with its forks, which open with a copy of the same turn. */
+/**
+ * Returns a name that a session shares with its forks. It is made from the first prompt, which
+ * forks copy.
+ */
 export function familyName(host: string, turns: Turn[]): string | undefined {
   const first = turns.find(({ type, id, at }) => type === "user" && id && at);
   return first && sessionName(host, `family ${first.id} ${first.at}`);

@@ -1,4 +1,7 @@
-/** The durable queue: every session whose transcript may hold more than has been captured. */
+/**
+ * The capture queue: one state file for each session whose transcript may have turns that are not
+ * captured yet.
+ */
 import { sessionName } from "../home/layout.ts";
 import { statePath } from "../home/state.ts";
 import type { Project } from "../projects/projects.ts";
@@ -11,22 +14,31 @@ export interface QueuedSession {
   host: string;
   session: string;
   project: Project;
-  /** The transcript, where the host names one. */
+  /** The transcript's path, if known. */
   transcript?: string;
+  /** Set for a subagent's session. */
   background?: boolean;
   /** For a subagent: the host's id of the session that started it. */
   parent?: string;
-  /** The session whose handoff it was given. */
+  /** The name of the session whose handoff this session was given. */
   follows?: string;
-  /** Its link to a session that was picked for it, which is stored along with its next turns. */
+  /**
+   * The link to the session that `carryover resume` chose. It is stored with this session's next
+   * turns.
+   */
   resumes?: EntryOf<"resumes">;
   /** When a hook last fired for the session. */
   at: number;
   /** When the session ended. */
   ended?: number;
-  /** Why the last try left work undone. Without it the session is merely still open. */
+  /**
+   * Why the last capture attempt did not finish. If absent, the session is queued only because it
+   * may grow.
+   */
   waiting?: string;
-  /** Redacted entries from a host that has no transcript to come back to. */
+  /**
+   * Redacted entries that could not be stored yet, and that cannot be read again from a transcript.
+   */
   held?: Entry[];
 }
 
@@ -43,7 +55,7 @@ function readAt(path: string): QueuedSession | undefined {
   return queued?.project?.id && typeof queued.session === "string" ? queued : undefined;
 }
 
-/** What the queue already says of the same session. */
+/** Reads the existing queue file for the same session, if there is one. */
 export function readQueued(env: Environment, queued: QueuedSession): QueuedSession | undefined {
   return readAt(queuePath(env, queued));
 }
@@ -52,7 +64,7 @@ export function writeQueued(env: Environment, queued: QueuedSession): void {
   overwriteState(queuePath(env, queued), queued);
 }
 
-/** The entry that links a session to the one whose handoff it was given by choice. */
+/** Returns an entry that links a session to `session`, the earlier session that it resumes. */
 export function resumesEntry(session: string, at: number, chosen?: boolean): EntryOf<"resumes"> {
   return { id: `resumes-${checksum(`${session} ${at}`)}`, at, type: "resumes", session, chosen };
 }
@@ -61,7 +73,7 @@ export function dropQueued(env: Environment, queued: QueuedSession): void {
   removeFile(queuePath(env, queued));
 }
 
-/** The queued sessions of one project or of all, latest first. */
+/** Lists the queued sessions of one project, or of all projects, latest first. */
 export function listQueued(env: Environment, project?: string): QueuedSession[] {
   const projects = project ? [project] : listNames(statePath(env, "queued"));
   return projects.map((id) => statePath(env, "queued", id)).flatMap((folder) =>

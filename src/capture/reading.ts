@@ -1,4 +1,7 @@
-/** Reading transcripts of each form into turns. */
+/**
+ * Reads turns from a host's transcript in batches, and reports a transcript whose format is not
+ * recognised.
+ */
 import type { Span } from "../home/capture_history.ts";
 import { CountedTurns } from "../hosts/shared/transcripts/record_counts.ts";
 import type { Reading, Transcripts } from "../hosts/shared/transcripts/source.ts";
@@ -16,7 +19,9 @@ export type LineTranscripts = Extract<Transcripts, { form: "lines" }>;
 
 export interface TurnBatch {
   turns: Turn[];
+  /** The byte offset at which the next batch starts. */
   offset: number;
+  /** Set when `offset` lies inside a line that is too long to read. */
   skipping: boolean;
   /** Whether the file has been read to its end. */
   done: boolean;
@@ -24,7 +29,10 @@ export interface TurnBatch {
 
 const BATCH_BYTES = 2 * 1024 * 1024;
 
-/** A document or a session's rows of which nothing is known count as one record. */
+/**
+ * Makes the error for an unknown format. By default, a whole document or database session counts as
+ * one record.
+ */
 function unrecognised(path: string, records: Share = { all: 1, unread: 1, names: [] }): Failure {
   const names = records.names.map(({ name }) => name).sort().join(", ");
   const types = names && ` (record types: ${names})`;
@@ -33,11 +41,12 @@ function unrecognised(path: string, records: Share = { all: 1, unread: 1, names:
   return Object.assign(new Failure("FAILED", message), { records });
 }
 
-/** The records behind an error that says that nothing was recognised. */
+/** Returns the record counts of an `unrecognisedFormatError`, or undefined for any other error. */
 export function unknownRecordsOf(error: unknown): Share | undefined {
   return error instanceof Failure && "records" in error ? error.records as Share : undefined;
 }
 
+/** Whether a turn is part of the conversation, as opposed to metadata about the session. */
 export const isSpoken = ({ type }: Turn): boolean =>
   !/^(?:about|compacted|title|turn-end|resumes)$/.test(type);
 
@@ -49,8 +58,12 @@ function refuseUtf16(path: string): void {
 }
 
 /**
- * The next turns of a file of lines. A stretch with unknown records and no conversation is an error,
- * so that the cursor stays where a later release can take it up.
+ * Reads the next batch of turns from a JSON Lines transcript, until the batch size or the deadline
+ * is reached.
+ *
+ * Throws if the rest of the file has no conversation, and either has only unknown records or has
+ * unknown records that look like messages. The cursor then stays before those records, so that a
+ * later release can read them.
  */
 export function readBatch(
   source: LineTranscripts,
@@ -61,7 +74,7 @@ export function readBatch(
     state: Fields;
     until?: number;
     lines?: Iterable<Line>;
-    /** When the line that ends at an offset can have been written. */
+    /** Returns the time range in which the line that ends at offset `end` can have been written. */
     written?(end: number): Span;
   },
   deadline: Deadline,
@@ -83,7 +96,8 @@ export function readBatch(
   for (const { text, end, closed } of lines) {
     if (end > (from.until ?? Infinity)) break;
     const record = text === undefined ? undefined : parseShallow(text);
-    // The host is still writing this line, unless it is whole and only lacks its newline.
+    // The host is still writing this line. A line that parses and only lacks its newline is
+    // accepted.
     if (!closed && text !== undefined && !isFields(record)) break;
     const turns = isFields(record)
       ? source.read(record, from.state)
@@ -116,6 +130,7 @@ export function readBatch(
   return { turns: [], offset: from.offset, skipping: !!from.skipping, done: false };
 }
 
+/** Opens a host's SQLite database read-only for the duration of `work`. */
 export async function withHostDatabase<T>(
   path: string,
   deadline: Deadline,
@@ -129,6 +144,7 @@ export async function withHostDatabase<T>(
   }
 }
 
+/** Returns a reader's turns, or throws if the reader did not recognise the format. */
 export function recognised(reading: Reading, path: string): Turn[] {
   if (!reading) throw unrecognised(path);
   return reading;

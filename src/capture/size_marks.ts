@@ -1,6 +1,8 @@
 /**
- * Dating the lines of a transcript that states no times. After each change to what may be captured,
- * the transcript's size is noted. The lines before that size are older, and the lines after it newer.
+ * Estimates when the lines of a transcript without timestamps were written, so that the capture
+ * settings of that time can be applied. After each change to the settings, a size mark records the
+ * transcript's size. Lines before that offset are older than the mark, and lines after it are
+ * newer.
  */
 import type { Span } from "../home/capture_history.ts";
 import { sessionName } from "../home/layout.ts";
@@ -11,6 +13,7 @@ import { modifiedAt, readState, statOf, writeState } from "../system/files.ts";
 import { fingerprintOf } from "./cursor.ts";
 import { listQueued } from "./queue.ts";
 
+/** A transcript's size, mtime (`modified`) and fingerprint at the time `at`. */
 interface SizeMark {
   at: number;
   size: number;
@@ -30,7 +33,10 @@ function readMarks(env: Environment, name: string, path: string): SizeMark[] {
   return kept?.path === path && Array.isArray(kept.marks) ? kept.marks : [];
 }
 
-/** Notes the transcript's size, unless that has been done since `changed`. */
+/**
+ * Records the transcript's size, unless a mark newer than `changedAt` exists. Pass Infinity to
+ * force a mark.
+ */
 export function markSize(env: Environment, name: string, path: string, changed: number): void {
   const marks = readMarks(env, name, path);
   if ((marks.at(-1)?.at ?? 0) > changed) return;
@@ -46,7 +52,7 @@ export function markSize(env: Environment, name: string, path: string, changed: 
   });
 }
 
-/** Notes the size of every transcript that may still be growing. */
+/** Records the size of every transcript that may still be growing. */
 export function markAllSizes(env: Environment): void {
   const paths = new Map<string, string | undefined>();
   for (const { path, parts: [name = ""] } of listState(env, "sizeMarks")) {
@@ -58,13 +64,19 @@ export function markAllSizes(env: Environment): void {
   for (const [name, path] of paths) if (path) markSize(env, name, path, Infinity);
 }
 
-/** When a file's content can have been written. A copy is born after its last change, and tells no start. */
+/**
+ * Returns the range from a file's birth time to its mtime. A copied file may be born after its
+ * mtime, and the range then starts at 0.
+ */
 export function lifeOf(path: string): Span {
   const [born = 0, until] = [bornAt(path), modifiedAt(statOf(path))];
   return { from: born <= until ? born : 0, until };
 }
 
-/** Returns a function that gives when the line which ends at an offset can have been written. */
+/**
+ * Returns a function from a line's end offset to the time range in which the line can have been
+ * written.
+ */
 export function lineTimes(env: Environment, name: string, path: string): (end: number) => Span {
   const life = lifeOf(path);
   const all = readMarks(env, name, path);

@@ -1,4 +1,7 @@
-/** Text and paths as they may be stored. */
+/**
+ * Prepares text and paths for storage: redacts secrets, limits sizes, and makes paths relative to
+ * the project.
+ */
 import { isAbsolute, normalize } from "pathe";
 import { withoutDataUrls } from "../text/messages/pasted.ts";
 import { LIMITS } from "../system/limits.ts";
@@ -12,16 +15,22 @@ import { FRAME, visible, withoutElements } from "../text/sanitise.ts";
 export const COMMAND_BYTES = 2048;
 export const ERROR_BYTES = 300;
 
+/** Removes the elements that carryover injected and invisible characters, and redacts secrets. */
 function cleaned(text: string): string {
   return redact(visible(withoutElements(text, `${FRAME}|carryover-memory`))).trim();
 }
 
-/** Text as it may be stored. Secrets go first: one cut in half would no longer be recognised. */
+/**
+ * Cleans text and truncates it to `maxBytes`. Redaction comes first: a truncated secret would not
+ * be recognised.
+ */
 export function storable(text: string, bytes: number): string {
   return clip(cleaned(text.slice(0, bytes * 8)), bytes);
 }
 
-/** A person's message as it may be stored. The request often follows a long paste, so the end stays. */
+/**
+ * Cleans a user's message, and truncates it in the middle: the request often follows a long paste.
+ */
 export function storableMessage(message: string): string {
   const text = withoutDataUrls(message);
   const reach = LIMITS.message * 4;
@@ -29,7 +38,10 @@ export function storableMessage(message: string): string {
   return clipMiddle(ends.map(cleaned).join(" […] "), LIMITS.message);
 }
 
-/** A path as the project knows it: relative to the work tree where it lies inside. */
+/**
+ * Resolves a path from `cwd`. The result is relative if it lies inside `top`, the root of the work
+ * tree.
+ */
 export function projectPath(
   path: string,
   cwd: string | undefined,
@@ -41,7 +53,10 @@ export function projectPath(
   return isWithin(real, top) ? real.slice(top.length + 1) || "." : full;
 }
 
-/** The folder that a command ran in, from the top of the work tree. Undefined for the top itself. */
+/**
+ * Returns the folder in which a command ran, relative to the work tree's root, or undefined for the
+ * root.
+ */
 export function folderOf(
   given: string | undefined,
   cwd: string | undefined,

@@ -1,4 +1,4 @@
-/** The stored sessions of subagents, each with the session that started it. */
+/** Lists the stored subagent sessions, each with the session that started it. */
 import type { Context } from "../home/context.ts";
 import { listState } from "../home/state.ts";
 import { parentFromTranscript } from "../migrations/subagent_parents.ts";
@@ -6,7 +6,10 @@ import { allOwners } from "../projects/projects.ts";
 import type { Subagent } from "../vault/purge.ts";
 import { readStart, sessionNames, sessionPath } from "../vault/sessions/session.ts";
 
-/** Looks in every project, because a subagent is filed by the folder in which it worked. */
+/**
+ * Searches every project, because a subagent is assigned to the project of the folder in which it
+ * worked.
+ */
 export async function listSubagents(context: Context): Promise<Subagent[]> {
   const { env } = context;
   const cursors = new Map(

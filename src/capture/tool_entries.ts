@@ -1,4 +1,4 @@
-/** What is stored of tool calls and their results. */
+/** Converts tool calls and their results into the fields of the entries that are stored. */
 import type { ToolCall, ToolResult, Turn } from "../hosts/shared/transcripts/turns.ts";
 import { checksum } from "../system/hash.ts";
 import { LIMITS } from "../system/limits.ts";
@@ -10,11 +10,16 @@ import { type CallTraits, isNotice, verdictOn, withEarlier } from "./verdict.ts"
 
 const MOST_WAITING = 100;
 
+/** Like `Omit`, but applied to each member of a union. */
 type Without<T, Key extends string> = T extends unknown ? Omit<T, Key> : never;
 
-/** An entry that still lacks its id and time. */
+/** An entry without its id and time. */
 export type Detail = Without<Entry, "id" | "at">;
 
+/**
+ * Converts a call or a result. `details` are extra entries, such as a todo list, an error or a
+ * commit.
+ */
 export interface ToolReader {
   call(
     turn: ToolCall,
@@ -23,14 +28,20 @@ export interface ToolReader {
     allowance: Allowance,
   ): Without<EntryOf<"tool">, "id" | "at"> & { details: Detail[] };
   result(turn: ToolResult, level: Level): {
-    /** Absent where the outcome was unknown, and still is. */
+    /**
+     * The entry for the call's outcome. Absent if the outcome is still unknown and was already
+     * stored as unknown.
+     */
     ending?: Without<EntryOf<"result" | "unknown">, "id" | "at">;
     details: Detail[];
     answers: NonNullable<ToolResult["answers"]>;
   };
 }
 
-/** A command that still runs is kept longest, because its end may be told hours later. */
+/**
+ * Forgets an old pending call. Commands that are still running go last, because their result may
+ * come hours later.
+ */
 function dropOldest(waiting: Record<string, CallTraits>): void {
   const older = Object.keys(waiting).slice(0, MOST_WAITING / 2);
   delete waiting[older.find((call) => !waiting[call]?.isRunning) ?? older[0] ?? ""];
@@ -45,7 +56,11 @@ export function todosDetail({ items, whole }: TodoChange, id?: string): Detail {
   return { type: "todos", items: kept, whole };
 }
 
-/** `waiting` is brought up to date. The shell parser is loaded only for turns that need it. */
+/**
+ * Makes a converter for a batch of turns. The converter updates `pendingCalls`, the calls without a
+ * final result, keyed by a checksum of the call's id. The shell parser is loaded only if the turns
+ * need it.
+ */
 export async function toolReader(
   turns: Turn[],
   waiting: Record<string, CallTraits>,
@@ -61,9 +76,12 @@ export async function toolReader(
   );
   const subjects = new Map<string, string[]>();
   const branches = new Map<string, string>();
-  /** What commands that have not ended have printed so far. */
+  /** The output so far of the commands that are still running. */
   const printed = new Map<string, string>();
-  /** Git's own words confirm a commit or a switch of branch, whatever became of the line. */
+  /**
+   * Returns entries for a command's commits and branch switch. Git's output confirms them even if
+   * the command line as a whole failed.
+   */
   const gitDetails = (
     call: string,
     { commits, switches }: CallTraits,
@@ -90,7 +108,7 @@ export async function toolReader(
     ) {
       const full = level >= LEVEL.text;
       const call = checksum(turn.call);
-      // Some hosts use a call's id again.
+      // Some hosts reuse call ids.
       printed.delete(call);
       const line = command ? shell?.readCommandLine(command) : undefined;
       const folder = line?.jobs.length ? folderOf(turn.cwd, cwd, top) : undefined;

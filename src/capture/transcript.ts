@@ -1,4 +1,7 @@
-/** Capturing what is new in one transcript. */
+/**
+ * Captures a transcript: reads the turns after its cursor, converts them to entries, and stores the
+ * entries.
+ */
 import type { Span } from "../home/capture_history.ts";
 import type { Context } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
@@ -21,20 +24,24 @@ import { readBatch, recognised } from "./reading.ts";
 import { lifeOf, lineTimes } from "./size_marks.ts";
 import { appendToSession } from "../operations/hook_operations.ts";
 
-/** A session and where it belongs. */
+/** Identifies the session to capture, and the project to store it in. */
 export interface SessionRef extends SessionFacts {
   host: string;
   session: string;
   project: Project;
   topic?: string;
-  /** The session whose handoff it was given. */
+  /** The name of the session whose handoff this session was given. */
   follows?: string;
   resumes?: EntryOf<"resumes">;
   transcript?: string;
-  /** Folders of the session that are gone, and belonged to an ignored repository. */
+  /** Folders of the session that no longer exist, and that belonged to an ignored repository. */
   ignoredFolders?: string[];
 }
 
+/**
+ * The result of a capture. `added` and `prompts` count what was new, and `compactions` is the
+ * transcript's total.
+ */
 export interface Progress {
   added: number;
   prompts: number;
@@ -45,9 +52,16 @@ export interface Progress {
   isWithholding?: boolean;
 }
 
-/** Whoever holds a cursor is reading the same transcript, so a hook has no reason to wait long. */
+/**
+ * A hook waits only briefly for the cursor's lock, because the holder is capturing the same
+ * transcript.
+ */
 const HOOK_PATIENCE = 200;
 
+/**
+ * Sends entries to the local vault or the server, followed by the session's `resumes` link if it
+ * has one.
+ */
 export async function storeEntries(
   context: Context,
   subject: SessionRef,
@@ -71,7 +85,7 @@ export async function storeEntries(
   const memory = memoryOf(context);
   const stored = await memory.run(appendToSession, project, { ...offered, start });
   if (!resumes || stored.added === 0) return stored;
-  // As a replay it is looked for in the whole session, and so is stored once.
+  // With `replayed`, the whole session is checked for duplicates, so the link is stored only once.
   const entries = [{ ...resumes, late: true }];
   return {
     ...stored,
@@ -82,7 +96,7 @@ export async function storeEntries(
 const mayStore = (context: Context, { project }: SessionRef): boolean =>
   capturesIn(context, project.checkout?.top);
 
-/** Stores turns, and brings the thread and the size in `place` up to date. */
+/** Converts and stores turns, and updates `position` for the next batch. */
 async function storeTurns(
   context: Context,
   subject: SessionRef,
@@ -112,7 +126,10 @@ async function storeTurns(
   return stored;
 }
 
-/** Whether the vault has lost what the cursor says was stored: it was restored, or cleaned out. */
+/**
+ * Whether the session's file is smaller than the cursor recorded, as after a restore or a clean-up
+ * of the vault.
+ */
 function isAhead(context: Context, { project, size }: Cursor, name: string): boolean {
   return memoryOf(context).keptHere &&
     (statOf(sessionPath(context.env, project.id, name))?.size ?? 0) < (size ?? 0);
@@ -124,6 +141,9 @@ function standingOf(
   return { compactions, isWithholding: !!thread.withheld?.exchange };
 }
 
+/**
+ * Captures batch after batch until the end or the deadline, and saves the cursor after each batch.
+ */
 async function captureFromCursor(
   context: Context,
   source: Transcripts,
@@ -163,8 +183,8 @@ async function captureFromCursor(
 }
 
 /**
- * Reads a transcript from where the last reading stopped. Undefined if the file is not there.
- * `backfills` allows the slow second reading in `migrations/backfill_entries.ts`.
+ * Captures a transcript from where the last capture stopped. Returns undefined if the file does not
+ * exist. `backfills` allows the slow second reading in `migrations/backfill_entries.ts`.
  */
 export async function captureTranscript(
   context: Context,
@@ -179,12 +199,13 @@ export async function captureTranscript(
   // Reading a pipe or a device could hang.
   if (!info.isFile) throw new Failure("REFUSED", `The transcript "${path}" is not a regular file`);
   const name = sessionName(subject.host, subject.session);
-  // While nothing may be stored, a hook still counts compactions. It does so from a cursor of its
-  // own, because the real one must not pass turns that were said while capture was on.
+  // While nothing may be stored, a hook still counts compactions. It uses a separate cursor for
+  // that, because the real cursor must not skip turns from the time when capture was on.
   const file = cursorPath(env, name, mayStore(context, subject) ? path : `${path} unstored`);
   const before = readCursor(file);
   const isDue = (cursor: Cursor): boolean => backfills && cursor.reader !== READER;
-  // An import judges again a session of which everything was left out.
+  // An import also restarts a session whose turns were all left out, to check them against the
+  // settings again.
   const isSpent = (cursor: Cursor): boolean =>
     isAhead(context, cursor, name) || (backfills && !cursor.size && !!cursor.thread.withheld);
   if (before?.stamp === stampOf(info) && !isSpent(before) && !isDue(before)) {

@@ -1,14 +1,15 @@
 /**
- * How much of each turn may be stored, by where and when it happened.
+ * Decides how much of each turn may be stored, from where and when the turn happened.
  *
- * A turn gets the lowest level of: today's settings, the settings of its own time, and its session's
- * pauses. Where its time is only known to lie in a span, all that held in that span counts. Text that
- * repeats other turns gets no more than those did: an answer follows its prompt, a result follows its
- * call, and a title, summary, plan or todo list follows every turn before it.
+ * A turn gets the lowest level that is allowed by the current settings, by the settings at the
+ * turn's time, and by its session's pauses. If only a time range is known, every restriction within
+ * that range applies. Text that may repeat other turns gets no higher level than those turns: an
+ * answer is limited by its prompt, a result by its call, and a title, summary, plan or todo list by
+ * every earlier turn.
  *
- * For example, capture is off from 10:00 to 10:30. A prompt at 9:55 and its answer at 9:56 are kept.
- * A prompt at 10:29 is left out, and so is its answer at 10:31. A prompt at 10:40 is kept. A
- * compaction summary at 10:50 is left out, because it tells of 10:29.
+ * For example, capture is off from 10:00 to 10:30. A prompt at 9:55 and its answer at 9:56 are
+ * stored. A prompt at 10:29 is left out, and so is its answer at 10:31. A prompt at 10:40 is
+ * stored. A compaction summary at 10:50 is left out, because it may describe the prompt of 10:29.
  */
 import type { CaptureSettings, Span } from "../home/capture_history.ts";
 import type { Context } from "../home/context.ts";
@@ -22,13 +23,13 @@ import { familyName, type Pause, readPauses } from "./pauses.ts";
 import { isSpoken } from "./reading.ts";
 import { placesOfTurns } from "./turn_places.ts";
 
-/** What is known of a batch of turns apart from the turns themselves. */
+/** Where, when and in which session a batch of turns happened. */
 export interface Circumstances {
-  /** The top of the work tree. */
+  /** The root folder of the work tree. */
   top: string | undefined;
-  /** When the turns that state no time can have been written. */
+  /** The time range in which the turns without a timestamp can have been written. */
   written: Span;
-  /** The session, for its pauses, and for whether it is a subagent's. */
+  /** The session of the turns. Used to find its pauses, and to check whether it is a subagent's. */
   of?: {
     host: string;
     session: string;
@@ -36,15 +37,17 @@ export interface Circumstances {
     background?: boolean;
     parent?: string;
   };
-  /** Folders that are gone, and were worktrees or clones of an ignored repository. */
+  /** Folders that no longer exist, and that were worktrees or clones of an ignored repository. */
   ignoredFolders?: string[];
-  /** Set when turns that came before these, and are in no transcript, were left out. */
+  /** Set when earlier turns, which are in no transcript, were left out. */
   hasGaps?: boolean;
 }
 
 type Thread = SessionFacts & { at?: number; last?: string; withheld?: Withheld };
 
-/** What was allowed during a span. */
+/**
+ * The capture limit during a time range. In a path that the rule `ignores`, nothing is captured.
+ */
 interface Rule extends Span, Limit {
   ignores?(place: string): boolean;
 }
@@ -60,10 +63,16 @@ const retellsOthers = ({ type }: Turn): boolean => /^(?:title|summary|plan|todos
 const opensExchange = (turn: Turn): boolean =>
   turn.type === "skill" || (turn.type === "user" && turn.via !== "queued");
 
-/** Settings last as long as one hook or command, and an import asks for every session. */
+/**
+ * Lets an import of many sessions build the rules once. A config object lives as long as one
+ * command or hook.
+ */
 const rulesOfSettings = new WeakMap<Context["config"], Rule[]>();
 
-/** Today's settings, which hold for all time, and then those of each period. */
+/**
+ * Returns a rule for the current settings, which applies to all times, and a rule for each
+ * restricted period.
+ */
 async function settingsRules({ env, config }: Context): Promise<Rule[]> {
   const known = rulesOfSettings.get(config);
   if (known) return known;
@@ -91,7 +100,10 @@ async function settingsRules({ env, config }: Context): Promise<Rule[]> {
   return rules;
 }
 
-/** The pauses of the session, of the session that started it, and of those that it has copies from. */
+/**
+ * Returns the pauses of the session, of the session that started it, and of the sessions it was
+ * forked from.
+ */
 function pausesOf(
   { env }: Context,
   { host, session, transcript = "" }: NonNullable<Circumstances["of"]>,
@@ -99,25 +111,30 @@ function pausesOf(
   forkOf: string | undefined,
 ): Pause[] {
   const of = (id?: string): Pause[] => id ? readPauses(env, sessionName(host, id)) : [];
-  // A fork goes its own way, even if its parent's pause never ended.
+  // A parent's pause that never ended applies to the fork only up to the parent's last paused hook.
   const copied = of(forkOf).map((pause) => ({ ...pause, until: pause.until ?? pause.seen }));
   // Some hosts name a subagent's parent only in the path of its transcript.
   const own = new Set([session, parent, ...transcript.split("/").slice(-3, -1)]);
   return [...[...own].flatMap(of), ...copied, ...family ? readPauses(env, family) : []];
 }
 
-/** When a turn happened. `last` is the latest time that a turn before it has stated. */
+/**
+ * Returns the time range in which a turn happened. `lastTime` is the latest timestamp of an earlier
+ * turn.
+ */
 function spanOf(turn: Turn, last: number | undefined, isDated: boolean, written: Span): Span {
-  // Any session of the folder may be the one that a guessed title is about.
+  // A title that is only guessed to be this session's may describe any earlier session in the
+  // folder.
   if (turn.type === "title" && turn.by === "guess") return { from: 0, until: written.until };
   const isPartOfExchange = isDated && !opensExchange(turn) && !retellsOthers(turn);
   const at = turn.at === undefined ? isPartOfExchange ? last : undefined : !turn.written && turn.at;
-  // Some hosts count in whole seconds.
+  // Some hosts' timestamps have whole seconds only.
   if (at) return { from: at, until: at + (at % 1000 === 0 ? 1000 : 1) };
   const { from, until } = turn.written ?? written;
   return { from: Math.min(Math.max(from, last ?? 0), until), until };
 }
 
+/** Returns the strictest limit among the rules that overlap the time range. */
 function limitAt(rules: Rule[], { from, until }: Span, places: string[]): Limit {
   let limit = UNLIMITED;
   for (const rule of rules) {
@@ -127,7 +144,7 @@ function limitAt(rules: Rule[], { from, until }: Span, places: string[]): Limit 
   return limit;
 }
 
-/** The limit with that of the turn's prompt and call applied. `withheld` is brought up to date. */
+/** Lowers a turn's limit to the limits of its prompt and of its tool call. Updates `withheld`. */
 function inherit(turn: Turn, own: Limit, withheld: Withheld): Limit {
   if (turn.type === "about") return own;
   if (opensExchange(turn)) {
@@ -146,13 +163,13 @@ function inherit(turn: Turn, own: Limit, withheld: Withheld): Limit {
   return limit;
 }
 
-/** A turn's level, and whether a plan or a todo list that it carries may be stored too. */
+/** A turn's capture level, and whether a plan or todo list in the turn may be stored too. */
 export interface Allowance {
   level: Level;
   mayRetell: boolean;
 }
 
-/** The allowance of each turn. `thread.withheld` is brought up to date. */
+/** Returns the allowance of each turn, and updates `thread.withheld`. */
 export async function allowancesOf(
   context: Context,
   turns: Turn[],
@@ -176,12 +193,13 @@ export async function allowancesOf(
     cwd && rules.some((rule) => rule.ignores?.(cwd))
   );
   const pauses = of ? pausesOf(context, of, withheld, forkOf) : [];
-  // A transcript that names the ignored folder says more exactly than a hook which turns were there.
+  // If the transcript states the ignored folder, it shows more exactly than a pause which turns ran
+  // there.
   for (const { reason, from, until = Infinity } of pauses) {
     if (reason === "ignored" && withheld.namesIgnored) continue;
     rules.push({ from, until, level: LEVEL.nothing, reason });
   }
-  // A fork's summary and title tell of its parent's turns, which its transcript may not hold.
+  // A fork's summary and title describe its parent's turns, which its transcript may not contain.
   const opensWithSummary = !thread.last && turns.find(isSpoken)?.type === "summary";
   const hasLostText = pauses.length > 0 ||
     context.config.history.periods.some((one) => one.capture !== "full" || one.ignore.length > 0);
@@ -199,7 +217,7 @@ export async function allowancesOf(
     const { level, reason } = inherit(turn, own, withheld);
     const mayRetell = !withheld.hasGaps;
     withheld.hasGaps ||= level < LEVEL.text && isSpoken(turn) && !retellsOthers(turn);
-    // Someone who has capture set to metadata now expects no text.
+    // With `capture: metadata` as the current setting, missing text is expected and is not counted.
     const isExpected = reason === "metadata" && context.config.capture === "metadata";
     if (reason && !isExpected && /^(?:user|agent|tool)$/.test(turn.type)) {
       withheld.turns = { ...withheld.turns, [reason]: 1 + (withheld.turns?.[reason] ?? 0) };
@@ -210,7 +228,8 @@ export async function allowancesOf(
     const turn = turns[index] as Turn;
     if (!retellsOthers(turn)) return allowance;
     const tellsOfAll = turn.type === "title" || turn.type === "summary";
-    // A host may put one that has no time anywhere, also before the turns that it tells of.
+    // A title or summary without a time may appear anywhere, even before the turns that it
+    // describes.
     const isClean = (turn.at === undefined ? !withheld.hasGaps : allowance.mayRetell) &&
       !(tellsOfAll && mayTellOfParent);
     return isClean ? allowance : { level: LEVEL.nothing, mayRetell: false };

@@ -1,14 +1,21 @@
-/** The folders in which each turn happened. */
+/**
+ * Finds the folders and files that each turn touched, so that they can be checked against the
+ * `ignore` setting.
+ */
 import { isAbsolute } from "pathe";
 import type { ToolCall, Turn } from "../hosts/shared/transcripts/turns.ts";
 import { absolutePath, type Environment } from "../system/environment.ts";
 import { LIMITS } from "../system/limits.ts";
 import { COMMAND_BYTES } from "./storable.ts";
 
+/**
+ * Matches one shell word with its quotes and escaped spaces, such as `src/"my dir"` or `my\ dir`.
+ */
 const WORD = /(?:"[^"]*"|'[^']*'|\\ |[^\s"';&|<>()=`])+/g;
+/** Matches a word that is followed by a folder to change to, as in `cd DIR` or `git -C DIR`. */
 const ENTERS = /^(?:cd|pushd|-C|Set-Location)$/i;
 
-/** The folder that a call ran in, and the files and folders that it names. */
+/** Returns the folder in which a tool call ran, and the files and folders that the call names. */
 function placesOfCall(env: Environment, call: ToolCall, folder: string): string[] {
   let cwd = folder;
   const resolve = (path: string): string => absolutePath({ ...env, cwd }, path);
@@ -25,11 +32,12 @@ function placesOfCall(env: Environment, call: ToolCall, folder: string): string[
 }
 
 /**
- * The places of each turn. `start` is the folder that the turns before these ended in.
+ * Returns the absolute paths of each turn. `startFolder` is the working directory after the
+ * previous batch.
  *
- * A prompt can be written before the record that says where it was sent: a queued message always is,
- * and so is any prompt in some hosts. A prompt whose own record names no folder therefore also has
- * the next folder that is named, if no other turn comes first.
+ * A prompt can be written before the record that says where it was sent. That is always so for a
+ * queued message, and in some hosts for any prompt. A prompt whose own record names no folder
+ * therefore also gets the next folder that is named, unless another kind of turn comes first.
  */
 export function placesOfTurns(
   env: Environment,

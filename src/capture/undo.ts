@@ -1,17 +1,24 @@
-/** Finding the stored prompt that a host's rewind goes back to. */
+/** Finds the stored prompt to which the user has rewound the conversation. */
 import type { Turn } from "../hosts/shared/transcripts/turns.ts";
 
-/** A prompt that could be taken back: its entry's id and hash, and the host's ids for it. */
+/** A prompt that the user may later undo. */
 export interface PromptMark {
+  /** The id of the prompt's entry. */
   from: string;
   hash: string;
+  /** The host's id for the prompt. */
   id?: string;
+  /**
+   * The host's id for the preceding turn. A new prompt with the same `after` replaces this prompt.
+   */
   after?: string;
-  /** Set for a prompt that was not stored. A host that goes back by a count still counts it. */
+  /**
+   * Set for a prompt that was not stored. It still counts when a host undoes a number of prompts.
+   */
   withheld?: true;
 }
 
-/** How many prompts back a rewind is followed. The marks are kept with the cursor. */
+/** How many prompts back an undo is tracked. The marks are stored in the cursor. */
 const MOST_MARKS = 50;
 
 export function noteMark(marks: PromptMark[], mark: PromptMark): void {
@@ -19,7 +26,10 @@ export function noteMark(marks: PromptMark[], mark: PromptMark): void {
   if (marks.length > MOST_MARKS) marks.shift();
 }
 
-/** Takes the prompts that a turn undoes off the list, and gives the first that was stored. */
+/**
+ * Removes from `marks` the prompts that `turn` undoes, and returns the first of them that was
+ * stored.
+ */
 export function takeUndone(marks: PromptMark[], turn: Turn): PromptMark | undefined {
   if (turn.type !== "undo" && turn.type !== "user") return undefined;
   const { to, prompts = 0 } = turn.type === "undo" ? turn : {} as Record<string, undefined>;

@@ -1,25 +1,39 @@
-/** Deciding what came of a call, from what the host says and what the command printed. */
+/**
+ * Decides whether a tool call succeeded, from the status that the host reports and from the
+ * command's output.
+ */
 import type { judge } from "../text/commands/shell_work.ts";
 import type { ToolResult } from "../hosts/shared/transcripts/turns.ts";
 import { LIMITS } from "../system/limits.ts";
 
-/** What a result needs to know of its call. It waits in the cursor, so it holds no text. */
+/**
+ * The facts about a call that are needed to judge its result. They are stored in the cursor, so
+ * they contain no text.
+ */
 export interface CallTraits {
+  /** The call asks the user a question. */
   asks?: boolean;
   /** The call is a shell command. */
   runs?: boolean;
-  /** The command's outcome was stored as unknown, and the host may yet tell it. */
+  /** The outcome was stored as unknown, and the host may still report it. */
   isUnsettled?: boolean;
-  /** The host said last that the command had not ended. */
+  /** The host's last report was that the command is still running. */
   isRunning?: boolean;
-  /** The line does some work; its status could hide a failure; it could be a look-up's. */
+  /**
+   * The command line does real work, such as a build or a test, and does not only look things up.
+   */
   works?: boolean;
+  /** The exit status could hide a failure, as in `npm test | tail`. */
   masks?: boolean;
+  /**
+   * The exit status could be that of a look-up such as `grep`, which fails when it finds nothing.
+   */
   endsInLookUp?: boolean;
-  /** The line ends while a check that it started is still running. */
+  /** The command line ends while a check that it started is still running. */
   detaches?: boolean;
+  /** The command line makes a git commit. */
   commits?: boolean;
-  /** The line may change the branch of the session's own checkout. */
+  /** The command line may change the branch of the session's own checkout. */
   switches?: boolean;
 }
 
@@ -28,18 +42,27 @@ export interface Verdict {
   ok?: boolean;
   /** The line that says why the command failed. */
   error?: string;
-  /** Set for a failure that the host took for a pass. */
+  /** Set when the output shows a failure although the host reported success. */
   wasHidden?: boolean;
-  /** Set where the host's failure was none: a refusal, or a look-up that found nothing. */
+  /**
+   * Set when the call was cancelled, or when the reported failure is only a look-up that found
+   * nothing.
+   */
   isExcused?: boolean;
 }
 
-/** A notice of a command's end has no output. A poll may follow with the output. */
+/**
+ * Whether the result only announces that a running command has ended. A later poll may bring the
+ * output.
+ */
 export function isNotice({ output, cancelled }: ToolResult, { isRunning }: CallTraits): boolean {
   return !!isRunning && output === undefined && !cancelled;
 }
 
-/** A command's output that came in pieces. The line with the exit code stays first. */
+/**
+ * Prepends a command's earlier output to its latest output. A leading "Exit code N" line stays
+ * first.
+ */
 export function withEarlier(output: string, earlier: string | undefined): string {
   const [status = ""] = /^Exit code -?\d+\n?/.exec(output) ?? [];
   return earlier
@@ -47,7 +70,10 @@ export function withEarlier(output: string, earlier: string | undefined): string
     : output;
 }
 
-/** `output` is all that is known of what the command printed. `judgeLine` is needed if `traits.works` is set. */
+/**
+ * Judges a call's result. `output` is all of the command's output so far. `judgeLine`, from the
+ * shell parser, is needed if `traits.works` is set.
+ */
 export function verdictOn(
   result: ToolResult,
   traits: CallTraits,
@@ -56,7 +82,8 @@ export function verdictOn(
 ): Verdict {
   const { outcome, cancelled, unfinished, isOfCommand } = result;
   const hasNoOutput = isNotice(result, traits);
-  // Behind a pipe, exit code 0 shows nothing unless the output can be read too.
+  // A reported success is not always proof. After a pipe, for example, exit code 0 needs the output
+  // too.
   const lacksProof = (traits.runs && !isOfCommand) || traits.detaches ||
     (hasNoOutput && traits.masks);
   const stated = outcome === "failed"

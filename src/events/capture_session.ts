@@ -1,4 +1,6 @@
-/** Capturing the session that a hook fired for. */
+/**
+ * Captures the session for which a hook fired, from its transcript or else from the hook's payload.
+ */
 import { BACKLOG, captureQueued, noteWaiting } from "../capture/catch_up.ts";
 import { isIgnored } from "../capture/consent.ts";
 import { type Coverage, daysOf, recordsIn } from "../capture/coverage.ts";
@@ -17,6 +19,10 @@ import type { Entry } from "../vault/sessions/session.ts";
 import { countPrompts } from "./checkpoint.ts";
 import { type HookRun, orJournal } from "./hook_run.ts";
 
+/**
+ * Returns the transcript's path from the payload, or else the path where the host usually writes
+ * it.
+ */
 export function transcriptOf(
   { context, host, input }: Pick<HookRun, "context" | "host" | "input">,
   session: string,
@@ -26,11 +32,14 @@ export function transcriptOf(
   return input.transcript || locateTranscript(context.env, host, session, folder);
 }
 
-/** This session as the queue holds it, or undefined if it is not one to capture. */
+/**
+ * Builds the queue item for the hook's session. Returns undefined if the session is not to be
+ * captured.
+ */
 export function queuedSessionOf(run: HookRun): QueuedSession | undefined {
   const { context, host, input, project } = run;
   const session = input.session ?? input.transcript;
-  // A subagent's events carry its parent's session.
+  // A subagent's events carry the parent's session id.
   if (!session || input.agent || run.dryRun) return undefined;
   const transcript = transcriptOf(run, session);
   return {
@@ -56,7 +65,7 @@ export async function enqueue(run: HookRun, ended?: number): Promise<QueuedSessi
   if (!queued || context.config.capture === "off" || isInIgnoredFolder(run)) return undefined;
   const before = readQueued(context.env, queued);
   run.state.branch ??= run.project.checkout?.branch;
-  // A path that was only a guess gives way to one that exists.
+  // A guessed path that does not exist must not replace the path that is already queued.
   const isKnown = input.transcript || hasTranscript(queued);
   const transcript = isKnown && queued.transcript || before?.transcript || queued.transcript;
   const resumes = before?.resumes ?? run.state.resumes;
@@ -77,7 +86,7 @@ function countCaptured(
   countPrompts(run, "captured", prompts);
 }
 
-/** Reads what is new in the transcript. What cannot be done now stays in the queue. */
+/** Captures the new part of the transcript. Work that cannot be done now stays in the queue. */
 export function readTranscript(run: HookRun, queued: QueuedSession): Promise<Progress | undefined> {
   return orJournal(run, async () => {
     try {
@@ -93,6 +102,10 @@ export function readTranscript(run: HookRun, queued: QueuedSession): Promise<Pro
   });
 }
 
+/**
+ * Stores entries that are in no transcript. If that fails, saves them in the queue for a later
+ * attempt.
+ */
 export async function storeOrHold(
   run: HookRun,
   queued: QueuedSession,
@@ -104,7 +117,7 @@ export async function storeOrHold(
       // The prompt hook counts these prompts itself.
       countCaptured(run, { ...await storeEntries(run.context, queued, { entries }), prompts: 0 });
     } catch (error) {
-      // The setting that cannot be read may be the one that forbids keeping this text.
+      // Do not queue the text: the invalid setting may be one that forbids storing it.
       if (codeOf(error) === "INVALID_CONFIG") throw error;
       writeQueued(run.context.env, {
         ...queued,
@@ -119,7 +132,10 @@ export async function storeOrHold(
 const recordCount = (coverage: Coverage | undefined): number =>
   sumOf(daysOf(coverage).map(({ records }) => records)).all;
 
-/** Captures a plugin's own turns if it sent any, and else `turns`, which are from the payload. */
+/**
+ * Captures the turns that a plugin sent. If there are none, captures `turns`, which the caller
+ * built from the payload, as provisional entries that the transcript may later duplicate.
+ */
 export async function capturePayload(
   run: HookRun,
   queued: QueuedSession,
@@ -128,7 +144,8 @@ export async function capturePayload(
   const { context, input, project, state, at } = run;
   const given = input.turns?.length ? input.turns : undefined;
   const counted = state.coverage?.reader === READER ? state.coverage : undefined;
-  // A plugin that sends records sends the earlier ones again, so only its fullest list counts.
+  // A plugin that sends records resends the earlier records too, so only its longest list is
+  // counted.
   const isResent = recordsIn(given ?? []).all > 0;
   const thread: SessionSoFar = { cwd: input.cwd, last: input.turn };
   if (!isResent) thread.coverage = counted;
@@ -152,7 +169,10 @@ export async function capturePayload(
   await storeOrHold(run, queued, named);
 }
 
-/** A session that is now in an ignored folder may have begun outside. Those turns belong where it began. */
+/**
+ * Captures a session that is now in an ignored folder but began outside it. The allowed turns are
+ * stored in the project where the session began.
+ */
 async function captureAllowedStart(run: HookRun): Promise<void> {
   const { context, host } = run;
   const queued = context.config.capture === "off" ? undefined : queuedSessionOf(run);
@@ -166,7 +186,10 @@ async function captureAllowedStart(run: HookRun): Promise<void> {
   await readTranscript(run, moved);
 }
 
-/** Stores a change of branch during the session. Most hosts' transcripts state only the first branch. */
+/**
+ * Stores a change of branch during the session. Most hosts' transcripts state only the first
+ * branch.
+ */
 export async function noteBranch(run: HookRun, queued: QueuedSession | undefined): Promise<void> {
   const [before, branch] = [run.state.branch, run.project.checkout?.branch];
   if (!queued || !branch) return;
@@ -176,7 +199,10 @@ export async function noteBranch(run: HookRun, queued: QueuedSession | undefined
   await storeOrHold(run, queued, [{ id, at: run.context.env.now(), type: "branch", branch }]);
 }
 
-/** Captures all that is new, from the transcript and from the payload. */
+/**
+ * Captures everything new from the transcript and the payload. Returns the queue item, if the
+ * session was queued.
+ */
 export async function captureSession(
   run: HookRun,
   ended?: number,

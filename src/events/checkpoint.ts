@@ -1,4 +1,7 @@
-/** Asking the agent, now and then, to save what it has learnt. */
+/**
+ * Checkpoints: after every `checkpointEvery` prompts without a saved record, the agent is reminded
+ * to save what it has learnt.
+ */
 import type { Context } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
 import type { Project } from "../projects/projects.ts";
@@ -7,19 +10,22 @@ import { attempt } from "../system/errors.ts";
 import { readState, writeState } from "../system/files.ts";
 
 export interface CheckpointState {
-  /** Prompts since the last checkpoint, as hooks and as the transcript counted them. */
+  /** The number of prompts since the last checkpoint or saved record. */
   tally?: Tally;
-  /** Whether the last `stop` forced a turn. */
+  /** Whether the last `stop` hook forced the agent to take another turn. */
   blocked?: boolean;
 }
 
 interface Tally {
+  /** When a record was last saved in the project. A newer save resets the counts. */
   since: number;
+  /** Prompts counted by the prompt hook. */
   hooked: number;
+  /** Prompts counted in the transcript. The larger of the two counts is used. */
   captured: number;
 }
 
-/** The part of a hook's run that counting needs. */
+/** The part of `HookRun` that is needed to count prompts. */
 interface Counting {
   context: Context;
   project: Project;
@@ -32,7 +38,9 @@ export const CHECKPOINT_LINE =
 const savedPath = (env: Environment, project: string): string =>
   statePath(env, "lastSave", project);
 
-/** Starts every session's count of prompts again. */
+/**
+ * Records that a record was saved, which resets the prompt count of every session in the project.
+ */
 export function noteSaved(env: Environment, project: string): void {
   attempt(() => writeState(savedPath(env, project), { at: env.now() }));
 }
@@ -42,7 +50,8 @@ function currentTally(
 ): Tally {
   const saved = readState<{ at: number }>(savedPath(env, project.id))?.at ?? 0;
   if (state.tally?.since === saved) return state.tally;
-  // The prompt of the turn that saved may not have been captured yet.
+  // Start at -1, because the prompt of the turn that saved the record may not have been captured
+  // yet.
   return state.tally = { since: saved, hooked: 0, captured: state.tally ? -1 : 0 };
 }
 
@@ -56,7 +65,7 @@ export function countPrompts(
   }
 }
 
-/** Whether a checkpoint is due. Saying yes starts the count again. */
+/** Returns whether a checkpoint is due, and if so resets the prompt count. */
 export function takeCheckpoint(run: Counting): boolean {
   const tally = currentTally(run);
   if (Math.max(tally.hooked, tally.captured) < run.context.config.checkpointEvery) return false;

@@ -1,4 +1,7 @@
-/** What to say after a shell command, if it failed as earlier ones did. */
+/**
+ * Returns a hint for the model when a shell command fails with an error that earlier sessions also
+ * had.
+ */
 import { COMMAND_BYTES, ERROR_BYTES, folderOf, storable } from "../capture/storable.ts";
 import { judge, readCommandLine } from "../text/commands/shell_work.ts";
 import { type HookRun, tell } from "./hook_run.ts";
@@ -9,15 +12,17 @@ export async function commandHint(run: HookRun): Promise<string | undefined> {
   const { jobs, endsInLookUp } = readCommandLine(tool?.command ?? "");
   if (!tool?.command || jobs.length === 0 || tool.result.cancelled) return undefined;
   const { outcome, unfinished, output = "" } = tool.result;
-  // Before a command has ended, as behind a pipe, only a sure error line counts.
+  // An unfinished command is treated like a piped one: only an unmistakable error line counts as
+  // failure.
   const masks = jobs.some(({ step }) => step.masked) || unfinished;
-  // Where the host hides the status, only an error line that is already known can get a hint.
+  // If the host hides the exit status, assume failure. Only a known error line gets a hint anyway.
   const passed = outcome !== "failed" && !run.dialect.hidesExitStatus;
   const { error } = judge({ masks, endsInLookUp }, passed, output);
   if (!error) return undefined;
   const top = project.checkout?.top;
   const failed = {
-    // As they would be stored, so that the error is known again and a server gets no secret.
+    // Clean these as for storage, so that they match stored errors and no secret is sent to a
+    // server.
     command: storable(tool.command, COMMAND_BYTES),
     error: storable(error, ERROR_BYTES),
     top,

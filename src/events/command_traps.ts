@@ -1,4 +1,7 @@
-/** What to say about a shell command that a trap is tied to, before it runs or after. */
+/**
+ * Shows the traps (recorded pitfalls) that match a shell command, before or after the command runs.
+ * Before it runs, a `stop` trap refuses the command once.
+ */
 import type { HookOutput } from "../hosts/shared/hooks/dialect.ts";
 import { LIMITS } from "../system/limits.ts";
 import { type HookRun, tell } from "./hook_run.ts";
@@ -21,6 +24,6 @@ export async function commandTraps(run: HookRun, line: string): Promise<HookOutp
   const traps = await memory.run(shellCommandTraps, project, request);
   const text = tell(run, traps, true);
   if (!traps.refuses) return { forModel: text };
-  // Only the session's saved state tells a second attempt from the first.
+  // A second attempt is only allowed if the saved session state shows that the first was stopped.
   return { refusal: `${STOPPED} ${run.saveState?.() ? ONCE : EVERY_TIME} ${text}` };
 }

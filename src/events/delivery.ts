@@ -1,20 +1,27 @@
-/** "Briefed exactly once": what a model is due, as a pure function of state, event and dialect. */
+/**
+ * Decides when a model gets the brief, so that each context window gets it exactly once. This is a
+ * pure state machine: its inputs are the session's state, an event, and the rules of the host's
+ * dialect.
+ */
 import type { Dialect, HookEvent, HookInput } from "../hosts/shared/hooks/dialect.ts";
 import { checksum } from "../system/hash.ts";
 
-/** What a model holds of all that it was told. */
+/** What has been shown to the model and is still in its context window. Stored between hooks. */
 export interface DeliveryState {
-  /** When it got the brief that it still holds. */
+  /** When the model got the brief. Absent if the brief is not in its context. */
   briefed?: number;
-  /** Set when it lost the brief, or an attempt to give it one failed. */
+  /** Set when the brief was lost, for example in a compaction, or when delivering it failed. */
   owed?: boolean;
-  /** Keys of the records that it has been shown. */
+  /** Keys of the records that the model has been shown. */
   shown: string[];
-  /** Keys of the traps that it was shown just before an edit. */
+  /** Keys of the traps that were shown for a specific edit or command. */
   beforeEdit?: string[];
-  /** How many compactions its transcript had when that was last read. */
+  /** How many compactions the transcript had when it was last read. */
   compactions?: number;
-  /** The last hook, to know its twin when two registrations fire. */
+  /**
+   * A hash and the time of the last hook call. Detects a duplicate call if a hook is registered
+   * twice.
+   */
   last?: { key: string; at: number };
 }
 
@@ -26,7 +33,7 @@ export interface HookStart {
 
 export type DeliveryEvent =
   | ({ type: "hook" } & HookStart)
-  /** During that hook, the transcript was seen to hold this many compactions. */
+  /** The hook read the transcript and found `count` compactions in it. */
   | ({ type: "compactions"; count: number } & HookStart)
   | { type: "briefed"; at: number }
   | { type: "brief-failed" }
@@ -34,9 +41,14 @@ export type DeliveryEvent =
 
 export interface DeliveryStep {
   state: DeliveryState;
-  /** The whole brief, what is new since the one it holds, or the traps alone. */
+  /**
+   * What to send now: the whole brief, only what is new since the last brief, or only the traps.
+   */
   due?: "brief" | "news" | "traps";
-  /** For a hook that repeats the one before: do nothing, or run without the payload's answer. */
+  /**
+   * Set for a duplicate of the previous hook call: `skip` it, or `rerun` it without the payload's
+   * answer.
+   */
   twin?: "skip" | "rerun";
 }
 
@@ -45,7 +57,7 @@ export type DeliveryRules = Pick<
   "injects" | "lateBrief" | "resumeKeepsBrief" | "compaction" | "forgetsEachTurn"
 >;
 
-/** How long after an event the same event counts as its twin from another registration. */
+/** An identical hook call within this time counts as a duplicate from a second registration. */
 const TWIN_WINDOW = 4000;
 const MOST_SHOWN = 400;
 
@@ -74,7 +86,7 @@ function dueAt(state: DeliveryState, hook: HookStart, rules: DeliveryRules): Del
     case "session-start":
       return !state.briefed ? "brief" : input.source === "resume" ? "news" : undefined;
     case "subagent-start":
-      // Subagents without an id share one state, so each start is a new one.
+      // Subagents without an id share one state, so each start is treated as a new subagent.
       return state.briefed && input.agent ? undefined : "traps";
     case "prompt":
     case "post-tool": {
@@ -94,7 +106,10 @@ function keyOf(
   );
 }
 
-/** Reading a transcript again is harmless, and it may have grown. A plugin asks whenever it needs. */
+/**
+ * Whether a duplicate call should still run. Reading a transcript again is harmless, and it may
+ * have grown. A plugin requests the brief (source `load`) whenever it needs the text.
+ */
 function mayRunTwice({ event, input }: HookStart): boolean {
   if (event === "session-start") return input.source === "load";
   return event === "prompt" ? !input.prompt : event !== "post-tool";
@@ -110,6 +125,7 @@ function onHook(before: DeliveryState, hook: HookStart, rules: DeliveryRules): D
   return { state, due: dueAt(state, hook, rules), twin };
 }
 
+/** Returns the state after `event`, and what must be sent to the model now. */
 export function nextDelivery(
   state: DeliveryState,
   event: DeliveryEvent,
@@ -120,7 +136,8 @@ export function nextDelivery(
       return onHook(state, event, rules);
     case "compactions": {
       const counted = { ...state, compactions: event.count };
-      // A brief that this very hook gave, or tried to, comes after every compaction in the file.
+      // A brief from this same hook call is newer than every compaction in the file, and so is not
+      // lost.
       const isLost = rules.compaction === "transcript" && event.count > (state.compactions ?? 0) &&
         state.briefed !== undefined && state.briefed < event.at;
       if (!isLost) return { state: counted };

@@ -1,4 +1,7 @@
-/** From a payload to a reply: which host, which project, which handler. */
+/**
+ * Turns a hook's payload into a reply: identifies the host and the project, and runs the event's
+ * handler.
+ */
 import { isAbsolute } from "pathe";
 import type { Context } from "../home/context.ts";
 import type { JournalEntry } from "../home/journal.ts";
@@ -31,6 +34,10 @@ const HANDLERS: Record<HookEvent, (run: HookRun) => Promise<HookOutput>> = {
   "session-end": async (run) => (await import("./handlers/session_end.ts")).sessionEnd(run),
 };
 
+/**
+ * Runs the handler, unless the call is a duplicate. Adds a warning for the user at most once per
+ * session.
+ */
 async function handle(run: HookRun): Promise<HookOutput> {
   const { event, input, at, state, dialect } = run;
   const { due, twin } = advanceDelivery(run, { type: "hook", event, input, at });
@@ -67,12 +74,15 @@ export interface HookCall {
   /** The host that the hook was registered for. */
   registered: HookHost;
   payload: Fields;
-  /** Filled in with what happened. */
+  /** The journal entry for this call, which `runHook` fills in. */
   report: JournalEntry;
   dryRun?: boolean;
 }
 
-/** All that a hook does under `CARRYOVER_OFF=1`: it notes that the session is not to be captured later. */
+/**
+ * Handles a hook under `CARRYOVER_OFF=1`: only records a pause, so that the turns are not captured
+ * later.
+ */
 export async function runHookWhileOff(
   context: Context,
   { event, registered, payload }: HookCall,
@@ -82,7 +92,10 @@ export async function runHookWhileOff(
   await notePause({ context, host, event, input, at: context.env.now() }, "hooksOff");
 }
 
-/** Runs a hook and gives the text for stdout. It does not throw: faults go into `report`. */
+/**
+ * Runs a hook and returns the text for stdout. Errors are written to `call.report` instead of being
+ * thrown.
+ */
 export async function runHook(context: Context, call: HookCall): Promise<string> {
   const { event, payload, report, dryRun = false } = call;
   const host = hookingHost(call.registered, payload, context.env);
@@ -115,7 +128,7 @@ export async function runHook(context: Context, call: HookCall): Promise<string>
           replyReachesModel: replyReachesModel({ event, input }, dialect),
           dryRun,
         });
-      // A subagent has a state of its own, also where the host gives it no id.
+      // A subagent gets a separate state, even if the host gives it no id.
       const agent = input.agent ??
         (event === "subagent-start" && !input.background ? "subagent" : undefined);
       const name = input.session &&

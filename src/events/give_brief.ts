@@ -1,4 +1,7 @@
-/** Giving a model its brief. */
+/**
+ * Builds the brief, the summary of the project's memory, for a hook's reply, and records that the
+ * model has it.
+ */
 import type { Brief, BriefRequest } from "../brief/brief.ts";
 import { catchUp } from "../capture/catch_up.ts";
 import { resumesEntry } from "../capture/queue.ts";
@@ -9,30 +12,36 @@ import { pickUp } from "../import/pick_up.ts";
 import { advanceDelivery, type HookRun, orJournal, tell } from "./hook_run.ts";
 import { noticesFor } from "./notices.ts";
 
+/** The time limit for capturing the queued sessions. */
 const CATCH_UP_TIME = 350;
-/** For catching up and picking up together. The queue is usually empty, and leaves all of it. */
+/**
+ * The time limit for capturing the queue and then importing the sessions of hosts without hooks.
+ * The queue is usually empty, which leaves all the time for the import.
+ */
 const PICK_UP_TIME = 550;
 const PICK_UP_BYTES = 4 * 1024 * 1024;
 const SERVER_TIME = 300;
 
+/** Returns the request fields for the kind of brief that is due. */
 function requestFor(
   { context, project, due, state, host, input }: HookRun,
 ): Partial<BriefRequest> {
-  // A subagent has one task and no use for the handoff, but it can fall into the same traps.
+  // A subagent has a single task and does not need the handoff, but it does need the traps.
   if (due === "traps") return { trapsOnly: true, notices: [] };
   const session = sessionName(host.id, input.session ?? "");
   const here = standpointIn(context, project);
   if (due === "news" && state.briefed) {
     return { since: { at: state.briefed, session }, standpoint: { ...here, chosen: undefined } };
   }
-  // What `resume` has picked is for a new session, not for one that gets its brief again.
+  // The session chosen with `carryover resume` is meant for a new session, not for one that is
+  // briefed again.
   const isNew = !state.follows && !input.background &&
     !/^(?:compact|fork)$/.test(input.source ?? "");
   const chosen = state.resumes?.session ?? (isNew ? here.chosen : undefined);
   return { standpoint: { ...here, own: session, chosen } };
 }
 
-/** Notes whose handoff the session has, so that it can be followed back to that one. */
+/** Records which session's handoff the brief contained, so that the two sessions can be linked. */
 function noteHandoff(run: HookRun, { standpoint }: BriefRequest, brief: Brief): void {
   const { context, project, state, input, dryRun } = run;
   const { handoff, isHandoffShort } = brief;
@@ -47,8 +56,9 @@ function noteHandoff(run: HookRun, { standpoint }: BriefRequest, brief: Brief): 
 }
 
 /**
- * The full handoff, if the session has only a few lines of it and this prompt asks to carry on. A
- * request for other work ends the offer: a later request to carry on then means the session's own work.
+ * Returns the full handoff, if the brief had only a short version and this prompt asks to continue.
+ * After a prompt that requests other work, the full handoff is no longer offered: "continue" then
+ * refers to this session's own work.
  */
 export async function giveFullHandoff(run: HookRun, prompt: string): Promise<string | undefined> {
   const { context, project, state, dialect } = run;
@@ -67,7 +77,9 @@ export async function giveFullHandoff(run: HookRun, prompt: string): Promise<str
   return full?.text || undefined;
 }
 
-/** The brief, if one is due, after catching up on the sessions that it should know of. */
+/**
+ * Returns the brief if one is due. First captures the pending sessions that the brief should cover.
+ */
 export async function giveBrief(run: HookRun, query?: string): Promise<string | undefined> {
   const { context, project, input, dialect, due } = run;
   if (!due) return undefined;

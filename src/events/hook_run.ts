@@ -1,4 +1,4 @@
-/** One run of a hook: what its handler is given, and the steps that handlers share. */
+/** `HookRun`, the argument of every hook handler, and the helpers that handlers share. */
 import type { ModelText } from "../brief/items.ts";
 import { shownKeyOf } from "../brief/reminders.ts";
 import type { Context } from "../home/context.ts";
@@ -19,25 +19,31 @@ export interface HookRun {
   dialect: Dialect;
   input: HookInput;
   project: Project;
-  /** When it began. */
+  /** When the hook began. */
   at: number;
-  /** Saved when the hook ends. Its delivery part changes only through `advanceDelivery`. */
+  /** Saved when the hook ends. Change the `DeliveryState` fields only through `advanceDelivery`. */
   state: SessionState;
-  /** Saves the state now, and says whether it could. Unset for a hook that names no session. */
+  /**
+   * Saves the state immediately, and returns whether that succeeded. Absent in a dry run or without
+   * a session id.
+   */
   saveState?(): boolean;
-  /** What the model is due now. */
+  /** Which kind of brief must be sent to the model now, if any. */
   due?: DeliveryStep["due"];
-  /** What the journal will say. */
+  /** The journal entry that is written when the hook ends. */
   report: JournalEntry;
   /** Whether the reply reaches the model. */
   replyReachesModel: boolean;
-  /** Set for doctor's replay, which must leave no trace. */
+  /** Set when `carryover doctor` simulates a hook, which must not change anything. */
   dryRun: boolean;
-  /** Something lasting that the user should hear about. */
+  /** A persistent problem to report to the user. */
   warning?: string;
 }
 
-/** Runs a step whose failure must not stop the others. The failure goes to the journal. */
+/**
+ * Runs a step whose failure must not stop the hook. On failure, logs the error in the journal entry
+ * and returns undefined.
+ */
 export async function orJournal<T>(
   run: HookRun,
   step: () => T | Promise<T>,
@@ -51,13 +57,16 @@ export async function orJournal<T>(
   }
 }
 
+/** Applies an event to the session's delivery state (see `delivery.ts`). */
 export function advanceDelivery(run: HookRun, event: DeliveryEvent): DeliveryStep {
   const step = nextDelivery(run.state, event, run.dialect);
   Object.assign(run.state, step.state);
   return step;
 }
 
-/** The text, noted as shown to this session's model. */
+/**
+ * Marks the records in `modelText` as shown to this session's model, and returns the text to send.
+ */
 export function tell(run: HookRun, told?: ModelText, beforeEdit?: boolean): string | undefined {
   if (told) advanceDelivery(run, { type: "shown", keys: told.ids.map(shownKeyOf), beforeEdit });
   return told?.text || undefined;

@@ -1,4 +1,7 @@
-/** What each hook notes, so that a later capture or import knows which turns it may store. */
+/**
+ * Records, at each hook, whether the session may be captured at that moment. A later capture or
+ * import uses these pauses and size marks to decide which turns to store.
+ */
 import { familyName, type Pause, readPauses, savePause } from "../capture/pauses.ts";
 import { lifeOf, markSize } from "../capture/size_marks.ts";
 import { sessionName } from "../home/layout.ts";
@@ -8,10 +11,13 @@ import type { HookRun } from "./hook_run.ts";
 
 type Moment = Pick<HookRun, "context" | "host" | "event" | "input" | "at">;
 
-/** How long before or after its hook a host may date a prompt. */
+/** How far a prompt's timestamp may be from the time of its hook. */
 const PROMPT_SLACK = MINUTE;
 
-/** A fork has a new id and copies of the paused turns, so it finds their pause by its first turn. */
+/**
+ * Saves the pause under the name that the session shares with its forks. A fork has a new session
+ * id but copies of the paused turns, so it finds the pause through its first prompt.
+ */
 async function pauseFamily(moment: Moment, pause: Pause, transcript: string): Promise<void> {
   const { context: { env }, host, at } = moment;
   const turns = await (await import("../capture/opening.ts")).readOpening(host.id, transcript);
@@ -22,7 +28,7 @@ async function pauseFamily(moment: Moment, pause: Pause, transcript: string): Pr
   savePause(env, family, { ...pause, from, until }, readPauses(env, family));
 }
 
-/** Begins or extends the session's pause, or ends it if there is no `reason`. */
+/** Begins or extends the session's pause, or ends the pause if there is no `reason`. */
 export async function notePause(moment: Moment, reason?: Pause["reason"]): Promise<void> {
   const { context: { env }, host, event, input, at } = moment;
   const session = input.session ?? input.transcript;
@@ -34,7 +40,8 @@ export async function notePause(moment: Moment, reason?: Pause["reason"]): Promi
   const others = pauses.filter((pause) => pause !== open);
   const continues = open?.reason === reason;
   if (open && !continues) {
-    // After the end of a turn, whatever comes next belongs to this hook's own turn.
+    // If the last paused hook ended a turn, the pause ends there: later turns belong to the current
+    // hook.
     const until = open.isIdle && event !== "session-start" ? open.seen : at;
     savePause(env, name, { ...open, until }, others);
     others.push({ ...open, until });
@@ -45,7 +52,8 @@ export async function notePause(moment: Moment, reason?: Pause["reason"]): Promi
     markSize(env, name, transcript, Infinity);
   }
   if (!reason) return;
-  // Unless this hook opens a turn, it is unknown since when the reason has held.
+  // Unless this hook starts a turn, the start of the pause is unknown, so it covers all earlier
+  // turns.
   const opensTurn = event === "prompt" || input.source === "resume";
   const from = open && continues ? open.from : opensTurn ? at - PROMPT_SLACK : 0;
   const pause = { reason, from, until: event === "session-end" ? at : undefined, seen: at, isIdle };
@@ -53,10 +61,14 @@ export async function notePause(moment: Moment, reason?: Pause["reason"]): Promi
   if (transcript && reason === "hooksOff") await pauseFamily(moment, pause, transcript);
 }
 
+/**
+ * Updates the session's pause, and records the transcript's size if the capture settings have
+ * changed.
+ */
 export async function noteConsent(run: HookRun): Promise<void> {
   const { context: { env, config }, host, event, input, state, at } = run;
   const session = input.session ?? input.transcript;
-  // A subagent's events carry its parent's session.
+  // A subagent's events carry the parent's session id.
   if (!session || input.agent || run.dryRun) return;
   if (event === "prompt") state.turnBegan = at;
   const isIgnored = isInIgnoredFolder(run);

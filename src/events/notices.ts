@@ -1,4 +1,7 @@
-/** What only this machine knows about a project: its worktree's health, and who is at work in it. */
+/**
+ * Notices for the top of a brief, from this machine's state: a broken worktree, other active
+ * sessions, and sync news.
+ */
 import type { QueuedSession } from "../capture/queue.ts";
 import type { Context } from "../home/context.ts";
 import type { Checkout } from "../projects/checkout.ts";
@@ -8,6 +11,7 @@ import { recentNews } from "../sync/notices.ts";
 import { shellWord } from "../system/quoting.ts";
 import { age, MINUTE } from "../system/time.ts";
 
+/** A session counts as active for this long after its last hook. */
 const ACTIVE_FOR = 10 * MINUTE;
 
 export function worktreeProblem(
@@ -23,7 +27,10 @@ export function worktreeProblem(
     };
 }
 
-/** Lines for the top of a brief. `session` is the asker's own, which is no news to it. */
+/**
+ * Returns the notice lines. `session` is the id of the session being briefed, which is not listed
+ * as active.
+ */
 export function noticesFor(
   { env, visitor }: Context,
   project: Project,
@@ -42,7 +49,7 @@ export function noticesFor(
   return [
     ...broken ? [`${broken.problem}. Repair: ${broken.repair}`] : [],
     ...pressingDoubts(env, project),
-    // A server's news is for its own user, and names global records.
+    // A server's sync news names global records, so it is not shown to the server's clients.
     ...visitor ? [] : recentNews(env, project.id),
     ...peers.length > 0 ? [`Also active on this project: ${peers.join(", ")}.`] : [],
   ];

@@ -1,4 +1,4 @@
-/** Keeping what hooks know of a session from one run to the next. */
+/** Loads and saves the state that is kept between the hooks of one session. */
 import type { Coverage } from "../capture/coverage.ts";
 import type { Context } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
@@ -11,15 +11,20 @@ import type { EntryOf } from "../vault/sessions/session.ts";
 import type { CheckpointState } from "./checkpoint.ts";
 import type { DeliveryState } from "./delivery.ts";
 
-/** All that is kept of one model's conversation between hooks. */
+/**
+ * The state of one session or subagent. It is stored as JSON, so the field names must not change.
+ */
 export type SessionState = DeliveryState & CheckpointState & {
-  /** Whether the user has been told that capture is behind. */
+  /** Whether the user has been warned that capture is behind. */
   warned?: boolean;
-  /** The session whose handoff it was first given. */
+  /** The name of the session whose handoff this session was first given. */
   follows?: string;
-  /** Its link to the session that `carryover resume` picked for it. */
+  /** The link to the session that `carryover resume` chose for this session. */
   resumes?: EntryOf<"resumes">;
-  /** The session whose handoff it has in a few lines only, until a prompt asks to carry on. */
+  /**
+   * The name of a session whose handoff was shown in short form. A prompt to continue gets the full
+   * form.
+   */
   shortHandoff?: string;
   /** The checkout's branch when the session began, or when its last turn ended. */
   branch?: string;
@@ -27,7 +32,7 @@ export type SessionState = DeliveryState & CheckpointState & {
   turnBegan?: number;
   /** Set once a hook has run while the session's text was not to be stored. */
   hasGaps?: boolean;
-  /** How much was understood of the turns that came in payloads, and by which `READER`. */
+  /** How much of the turns in hook payloads was understood, and by which `READER_VERSION`. */
   coverage?: Coverage & { reader: number };
 };
 
@@ -38,7 +43,10 @@ export function readSessionState(env: Environment, project: string, name: string
   return Array.isArray(state?.shown) ? state : { shown: [] };
 }
 
-/** Runs `work` on a session's state and saves it. If the lock cannot be had, it runs without. */
+/**
+ * Runs `work` on a session's state under a lock, and saves the state. If locking fails, runs `work`
+ * unlocked.
+ */
 export async function withSessionState<T>(
   { env, deadline }: Context,
   project: string,

@@ -1,4 +1,7 @@
-/** Housekeeping that a hook does after its own work, when some is due. What fails is tried again. */
+/**
+ * Housekeeping after a hook's own work: rebuilds the prefilter and deletes expired state. A later
+ * hook retries what fails.
+ */
 import { type Context, withTimeLimit } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
 import type { HookEvent } from "../hosts/shared/hooks/dialect.ts";
@@ -7,11 +10,17 @@ import { DAY } from "../system/time.ts";
 import { invalidateListsOfOtherVersion, rebuildStaleLists } from "./prefilter/refresh.ts";
 
 const PRUNING_TIME = 60;
-/** A round slows a hook for every few hundred files, and most of those are kept for a month. */
+/**
+ * Pruning is rare: a full pass slows one hook for every few hundred files, and most files are kept
+ * for a month.
+ */
 const BETWEEN_ROUNDS = 7 * DAY;
 const PRUNES_AT: HookEvent[] = ["session-start", "stop", "session-end"];
 
-/** The file is empty between rounds, and dated when the last one ended. */
+/**
+ * Whether a pass is unfinished or due. Between passes the progress file is empty, and its mtime is
+ * the end of the last pass.
+ */
 function isPruningDue({ env }: Context): boolean {
   const info = statOf(statePath(env, "pruning"));
   return info?.size !== 0 || Math.abs(env.now() - modifiedAt(info)) > BETWEEN_ROUNDS;

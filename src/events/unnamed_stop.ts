@@ -1,13 +1,16 @@
-/** Whose turn has ended, where a host's Stop names neither a session nor a folder. */
+/**
+ * Infers from the journal which session a `stop` hook belongs to, for a host whose payload names no
+ * session or folder.
+ */
 import { listQueued, type QueuedSession } from "../capture/queue.ts";
 import { type JournalEntry, readJournal } from "../home/journal.ts";
 import type { Environment } from "../system/environment.ts";
 import { HOUR } from "../system/time.ts";
 
-/** A turn that has run for longer than this was interrupted. */
+/** A turn that began longer ago than this is assumed to have been interrupted. */
 const LONGEST_TURN = 3 * HOUR;
 
-/** The prompts that no Stop has followed, oldest first. */
+/** Returns the journal entries of the prompts whose turns have not ended, oldest first. */
 function openTurns(env: Environment, host: string): JournalEntry[] {
   let open: JournalEntry[] = [];
   let unplaced = 0;
@@ -22,7 +25,10 @@ function openTurns(env: Environment, host: string): JournalEntry[] {
   return open;
 }
 
-/** The session that awaits an answer. With several projects waiting it could be misfiled: none. */
+/**
+ * Returns the session with the latest unanswered prompt. Returns undefined if prompts are open in
+ * several projects, because the answer could be stored in the wrong project.
+ */
 export function awaitingSession(env: Environment, host: string): QueuedSession | undefined {
   const open = openTurns(env, host);
   const latest = open.at(-1);

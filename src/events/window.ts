@@ -1,11 +1,14 @@
-/** Which root of an editor's window a conversation belongs to. */
+/** Chooses the project for a conversation in an editor window that has several root folders. */
 import { capturesIn } from "../capture/consent.ts";
 import type { Context } from "../home/context.ts";
 import type { HookInput } from "../hosts/shared/hooks/dialect.ts";
 import { projectAt } from "../projects/identify.ts";
 import { type Project, storedProject } from "../projects/projects.ts";
 
-/** The first root that has memory, else the first repository, else the first that is a project. */
+/**
+ * Returns the project of the first root that is in the vault, else of the first git repository,
+ * else of the first root that has a project. Sets `input.cwd` to an ignored root if there is one.
+ */
 export async function projectOfWindow(
   context: Context,
   input: HookInput,
@@ -16,7 +19,8 @@ export async function projectOfWindow(
     const project = await projectAt(context, root);
     if (project) projects.push(project);
   }
-  // The conversation may be about any of them, so one that is ignored keeps all of it out.
+  // The conversation may concern any root, so one ignored root excludes the whole conversation from
+  // capture.
   input.cwd = roots.find((root) => !capturesIn(context, root)) ?? input.cwd;
   return projects.find(({ id }) => storedProject(context.env, id)) ??
     projects.find(({ by }) => by !== "path") ?? projects[0];

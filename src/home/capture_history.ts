@@ -1,9 +1,9 @@
 /**
- * What `capture`, `captureErrors` and `ignore` were set to, and when. A turn is often read long after
- * it was said, and must then still follow the settings of its own time.
+ * The history of the `capture`, `captureErrors` and `ignore` settings. A turn is often captured
+ * long after it happened, and the settings of the turn's own time must still apply.
  *
  * Each change is one line of an append-only file. Every hook and command compares the settings with
- * the last line, so an edit by hand is noticed too, and is dated by the times of `config.yaml`.
+ * the last line, so a manual edit is detected too, and is dated by the file times of `config.yaml`.
  */
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
@@ -19,25 +19,31 @@ export interface CaptureSettings {
   ignore: string[];
 }
 
-/** A stretch of time, in milliseconds since the epoch. `until` is not part of it. */
+/** A time range in milliseconds since the epoch. `until` is exclusive. */
 export interface Span {
   from: number;
   until: number;
 }
 
 export interface CaptureHistory {
-  /** The times in which the settings kept something out. Neighbours may overlap. */
+  /** The periods in which the settings restricted capture. Consecutive periods may overlap. */
   periods: (CaptureSettings & Span)[];
   /** When the last change was noticed. Absent if the settings have always been the defaults. */
   changed?: number;
 }
 
-/** The exact moment of an edit is unknown, so both the old and the new settings hold in between. */
+/**
+ * One line of the history. The edit happened between `earliest` and `latest`, so both the old and
+ * the new settings apply in that range. `noticed` is when carryover detected the edit.
+ */
 interface Change extends CaptureSettings {
   earliest: number;
   latest: number;
   noticed: number;
-  /** Set while the file has a fault. The settings before it and the mended ones both hold then. */
+  /**
+   * Set while the config file is invalid. Both the previous and the corrected settings apply to
+   * that time.
+   */
   faulty?: true;
 }
 
@@ -55,7 +61,7 @@ function isChange(value: unknown): value is Change {
     [value.earliest, value.latest, value.noticed].every(Number.isFinite);
 }
 
-/** A damaged line may have said anything, so it counts as `capture: off`. */
+/** Parses the history file. To be safe, a damaged line counts as `capture: off`. */
 function parseChanges(text: string): Change[] {
   const changes: Change[] = [];
   for (const line of text.split("\n").filter((line) => line.trim() !== "").map(parseJson)) {
@@ -67,8 +73,9 @@ function parseChanges(text: string): Change[] {
 }
 
 /**
- * When the settings were edited, given that the old ones were still in the file at `before`. A file
- * that is moved or linked into place keeps an old mtime, so the ctime and the link's time count too.
+ * Estimates when the settings were edited, given that the file still had the old settings at
+ * `before`. A file that is moved or linked into place keeps an old mtime, so its ctime and the
+ * link's mtime count too.
  */
 function timeOfEdit(env: Environment, before: number): Pick<Change, "earliest" | "latest"> {
   const path = configPath(env);
@@ -76,10 +83,10 @@ function timeOfEdit(env: Environment, before: number): Pick<Change, "earliest" |
   const link = attempt(() => Deno.lstatSync(path));
   const now = env.now();
   const modified = Math.max(modifiedAt(file), modifiedAt(link));
-  // The runtime cuts the ctime down to whole seconds.
+  // Deno rounds the ctime down to whole seconds.
   const ctime = file?.ctime?.getTime() ?? 0;
   const placed = ctime > modified ? ctime + 1000 : modified;
-  // Deleting the file dates its folder.
+  // If the file was deleted, the folder's mtime shows when.
   const changed = file ? placed : modifiedAt(statOf(env.carryoverHome));
   const bounded = (time: number): number => Math.min(Math.max(time, before), now);
   return {
@@ -107,8 +114,8 @@ function periodsOf(changes: Change[]): CaptureHistory["periods"] {
 }
 
 /**
- * The history, after adding the current settings to it if they have changed. If that write fails,
- * `onFailure` is told, and the next hook or command tries again.
+ * Appends the current settings to the history if they have changed, and returns the history. If
+ * that fails, calls `onFailure`, and the next hook or command tries again.
  */
 export function updateCaptureHistory(
   env: Environment,

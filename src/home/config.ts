@@ -1,3 +1,4 @@
+/** Loads and validates `config.yaml`, and defines each setting's default and allowed values. */
 import type { Environment } from "../system/environment.ts";
 import { describeError } from "../system/errors.ts";
 import { exists, settledStamp, statOf } from "../system/files.ts";
@@ -13,7 +14,7 @@ import { type IgnoreTest, ignoreTest, isIgnorable } from "./ignore.ts";
 import { configPath } from "./layout.ts";
 import { statePath } from "./state.ts";
 
-/** Topic names, or names with the keywords that point to each. */
+/** A list of topic names, or a map from each topic's name to its keywords. */
 export type Topics = string[] | Record<string, string[]>;
 
 export interface Settings extends CaptureSettings {
@@ -34,10 +35,14 @@ export interface Settings extends CaptureSettings {
   topics: Topics;
 }
 
+/** The settings, with the results of validating them. */
 export interface Config extends Settings {
-  /** What is wrong in the file. A wrong value is replaced by its default. */
+  /** The problems found in the file. An invalid value is replaced by its default. */
   problems: string[];
-  /** Set when a default could send or keep something against the user's wish. */
+  /**
+   * Why nothing may be written. Set when falling back to a default could store or send data against
+   * the user's wish.
+   */
   writesBlocked?: string;
   isIgnored: IgnoreTest;
   history: CaptureHistory;
@@ -45,6 +50,7 @@ export interface Config extends Settings {
 
 type FileConfig = Omit<Config, "history">;
 
+/** A setting's default and validator. `expected` describes the valid values for error messages. */
 interface Rule<T> {
   initial: T;
   expected: string;
@@ -129,7 +135,10 @@ export const RULES: { [Key in keyof Settings]: Rule<Settings[Key]> } = {
 };
 
 export const SETTING_KEYS = Object.keys(RULES) as (keyof Settings)[];
-/** Where the default keeps or sends more than the user may have asked for. */
+/**
+ * Settings whose default may store or send more than the user wanted. A mistake in any of them
+ * blocks writes.
+ */
 const GUARDING: (keyof Settings)[] = [
   "captureErrors",
   "hybridProjects",
@@ -140,13 +149,13 @@ const GUARDING: (keyof Settings)[] = [
 
 const plainKey = (key: string): string => key.toLowerCase().replace(/[\s_-]/g, "");
 
-/** The setting that a key names, in any letter case and with or without `_` and `-`. */
+/** Returns the setting that a key names, ignoring case, spaces, `_` and `-`. */
 export function settingNamed(key: string): keyof Settings | undefined {
   return SETTING_KEYS.find((setting) => setting === key) ??
     SETTING_KEYS.find((setting) => plainKey(setting) === plainKey(key));
 }
 
-/** Each value in the file, with the keys that lead to it. */
+/** Lists each value in the file with its key path. Only `guard` has nested keys. */
 export function writtenSettings(fields: Fields): [keys: string[], value: unknown][] {
   return Object.entries(fields).flatMap(([key, value]): [string[], unknown][] =>
     plainKey(key) === "guard" && isFields(value ?? {})
@@ -155,6 +164,7 @@ export function writtenSettings(fields: Fields): [keys: string[], value: unknown
   );
 }
 
+/** Validates the parsed YAML and fills in the defaults. */
 async function interpret(env: Environment, fields: Fields): Promise<FileConfig> {
   const path = configPath(env);
   const problems: string[] = [];
@@ -203,7 +213,10 @@ async function parseFile(path: string): Promise<Fields> {
   return parseYamlMap(decodeStrictly(Deno.readFileSync(path), "the file"));
 }
 
-/** A hook caches the parsed file, so that the next need not load a YAML parser. */
+/**
+ * Reads the config file. A hook caches the parsed file, so that the next hook need not load a YAML
+ * parser.
+ */
 async function readConfig(env: Environment, forHook: boolean): Promise<FileConfig> {
   const path = configPath(env);
   const blocked = async (problem: string): Promise<FileConfig> => ({
@@ -229,7 +242,7 @@ async function readConfig(env: Environment, forHook: boolean): Promise<FileConfi
   }
 }
 
-/** The settings. A change to what may be captured is added to the history here. */
+/** Loads the settings, and adds any change of the capture settings to their history. */
 export async function loadConfig(env: Environment, forHook: boolean): Promise<Config> {
   const config = await readConfig(env, forHook);
   const history = updateCaptureHistory(env, config, !!config.writesBlocked, (path, error) => {

@@ -1,25 +1,35 @@
+/**
+ * `Context`, the environment, settings and deadline that are passed through every command, hook and
+ * tool call.
+ */
 import { type Deadline, within } from "../system/deadline.ts";
 import type { Environment } from "../system/environment.ts";
 import { withLock, withPassingLock } from "../system/lock.ts";
 import type { Config } from "./config.ts";
 import { statePath } from "./state.ts";
 
-/** Someone whom a server is answering. */
+/** The client whose request a server is handling. */
 export interface Visitor {
-  /** Their token's name, or else the name that their machine gave. */
+  /** The name on the client's token, or else the name that the client sent. */
   author?: string;
-  /** The only projects that they reach. The global records are then out of reach too. */
+  /** If set, the client can access only these projects, and not the global records. */
   projects?: string[];
   readOnly?: boolean;
-  /** The name under which their personal records are kept. Absent for the server's own user. */
+  /**
+   * The name under which the client's personal records are stored. Absent for the server's own
+   * user.
+   */
   person?: string;
   /** The name of the server's own user. */
   serverUser?: string;
-  /** The people who had a token while the server still shared every record. */
+  /**
+   * The people who had a token under an earlier release, when the server shared every record with
+   * everyone.
+   */
   earlierTeam?: string[];
 }
 
-/** What one command, hook or tool call works with. */
+/** The inputs that all code of one command, hook or tool call shares. */
 export interface Context {
   env: Environment;
   config: Config;
@@ -27,22 +37,28 @@ export interface Context {
   isHook: boolean;
   /** When to stop and leave the remaining work for later. */
   deadline: Deadline;
-  /** Hosts' own folders, which are never projects. */
+  /** Returns the hosts' own folders, which are never treated as projects. */
   hostFolders(): string[];
-  /** Between a client and its server: each glob that matches nothing, with those of its files now. */
+  /**
+   * Sent by a client to its server: each record glob that no longer matches a file, with the globs
+   * of the files' new paths.
+   */
   places?: [glob: string, now: string[]][];
-  /** Set on a server, whose own user is not the one who asks. */
+  /** Set on a server while it handles a client's request. */
   visitor?: Visitor;
 }
 
-/** Whether the one who asks may know of this project, or of the global records. */
+/** Whether the caller may access `owner`, which is a project's id or `GLOBAL`. */
 export function reaches({ visitor }: Context, owner: string): boolean {
   return visitor?.projects?.includes(owner) ?? true;
 }
 
 const PATIENCE = 30_000;
 
-/** Runs `work` under the named lock, waiting no longer than the context allows. */
+/**
+ * Runs `work` under the named lock. Throws BUSY if the lock is not free by the timeout or the
+ * context's deadline.
+ */
 export function locked<T>(
   context: Context,
   name: string,
@@ -54,7 +70,7 @@ export function locked<T>(
   return lock(path, within(PATIENCE, context.deadline), work);
 }
 
-/** The same context with only a slice of its time. */
+/** Returns a copy of the context whose deadline is at most `milliseconds` from now. */
 export function withTimeLimit(context: Context, milliseconds: number): Context {
   return { ...context, deadline: within(milliseconds, context.deadline) };
 }

@@ -1,3 +1,4 @@
+/** Checks the vault's format version, which is stored in the file `vault/format`. */
 import type { Environment } from "../system/environment.ts";
 import { Failure } from "../system/errors.ts";
 import { readText, writeAtomic } from "../system/files.ts";
@@ -8,7 +9,10 @@ import { vaultPath } from "./layout.ts";
 export const FORMAT = 1;
 export const FORMAT_FILE = "format";
 
-/** Refuses a format marker that this version does not understand. */
+/**
+ * Throws unless `marker`, the content of a format file, is this version's format. `where` names the
+ * vault in errors.
+ */
 export function checkFormatMarker(marker: string, where: string): void {
   const version = marker.trim();
   if (version === String(FORMAT)) return;
@@ -23,7 +27,7 @@ export function checkFormatMarker(marker: string, where: string): void {
     );
 }
 
-/** Whether a vault exists. One in a format that this version cannot open is refused. */
+/** Returns whether a vault exists. Throws if this version cannot open its format. */
 export function checkFormat(env: Environment): boolean {
   const marker = readText(vaultPath(env, FORMAT_FILE));
   if (marker !== undefined) checkFormatMarker(marker, `"${vaultPath(env)}"`);
@@ -34,7 +38,7 @@ export function checkWritesAllowed({ config }: Context): void {
   if (config.writesBlocked) throw new Failure("INVALID_CONFIG", config.writesBlocked);
 }
 
-/** Comes before every write: creates the vault, or refuses one that must not be written. */
+/** Call before every write: creates the vault if needed, and throws if it must not be written. */
 export function prepareVault(context: Context): void {
   checkWritesAllowed(context);
   if (!checkFormat(context.env)) writeAtomic(vaultPath(context.env, FORMAT_FILE), `${FORMAT}\n`);

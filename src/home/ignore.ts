@@ -7,23 +7,34 @@ import { composed, isTooWild } from "../text/globs.ts";
 /** Whether a folder is ignored. */
 export type IgnoreTest = (folder: string) => boolean;
 
+/**
+ * Matches a leading variable for the home folder: `$HOME`, `${HOME}`, `%USERPROFILE%`, `$env:HOME`
+ * and so on.
+ */
 const HOME = /^(?:\$HOME|\$\{HOME\}|%(?:USERPROFILE|HOME)%|\$env:(?:USERPROFILE|HOME))(?=$|[\\/])/i;
 const WILDCARD = /[*?[{]/;
 
-/** A hook's variables are not the shell's, so no other than the home folder can be relied on. */
+/**
+ * Whether an `ignore` entry is valid. Variables other than the home folder are refused, because a
+ * hook's environment differs from the user's shell.
+ */
 export function isIgnorable(entry: string): boolean {
-  // Two folders in one entry would match neither.
+  // Two folders in one entry, as in `~/a, ~/b`, would match neither.
   if (/[,;]\s*[~/]|[\s:]~\//.test(entry.replace(/\{[^}]*\}/g, ""))) return false;
-  // Nor would braces around whole paths: only what stands before them is expanded.
+  // Nor would `{~/a,~/b}` match: only the path before the braces is expanded.
   if (/[{,]\s*~|^\{\//.test(entry)) return false;
   return !/\$[{(A-Za-z_]|%\w+%|^~[^\\/]|^!/.test(entry.replace(HOME, "~")) && !isTooWild(entry);
 }
 
-/** The glob library is loaded only for a list that has a glob. */
+/**
+ * Builds the test for a list of `ignore` entries. The glob library is loaded only if an entry is a
+ * glob.
+ */
 export async function ignoreTest(env: Environment, entries: string[]): Promise<IgnoreTest> {
   const spelled = entries.map((entry) => entry.trim().replace(HOME, "~").replaceAll("\\", "/"));
   const trimmed = spelled.map((entry) => entry.replace(/\/\*+\/?$/, "/"));
-  // A link is followed only under the form of Unicode in which the disk has its name.
+  // Try each Unicode form, because a symlink resolves only under the form that its name has on
+  // disk.
   const written = [
     ...new Set(trimmed.flatMap((entry) => [entry, composed(entry), entry.normalize("NFD")])),
   ];
@@ -40,7 +51,7 @@ export async function ignoreTest(env: Environment, entries: string[]): Promise<I
   };
 
   const covers = (entry: string, folder: string): boolean => {
-    // Brackets and braces may also be part of a name.
+    // Try the entry as a literal path first: brackets and braces may be part of a folder's name.
     if (isWithin(fold(folder), fold(real(entry)))) return true;
     const wildcard = entry.search(WILDCARD);
     if (wildcard < 0) return false;

@@ -1,4 +1,7 @@
-/** The hook journal: hooks are silent by design, so this is where `doctor` learns what they did. */
+/**
+ * The hook journal: a log of hook calls. Hooks never print errors, so `doctor` reads their results
+ * here.
+ */
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { listNames, modifiedAt, readText, statOf } from "../system/files.ts";
@@ -20,7 +23,10 @@ export interface JournalEntry {
 
 const ROTATE_AT = 256 * 1024;
 
-/** Each host has its own file, so that a busy host cannot push a quiet one's history out. */
+/**
+ * Appends an entry. Each host has its own file, so that a busy host cannot rotate out another
+ * host's entries.
+ */
 export function writeJournal(env: Environment, entry: JournalEntry): void {
   const path = statePath(env, "journal", entry.host);
   attempt(() => {
@@ -29,12 +35,15 @@ export function writeJournal(env: Environment, entry: JournalEntry): void {
   });
 }
 
-/** When the bridge last answered one of a host's tool hooks by itself, which leaves no entry. */
+/**
+ * Returns when the prefilter last skipped one of a host's tool hooks, or 0. A skipped hook writes
+ * no entry.
+ */
 export function lastGated(env: Environment, host: string): number {
   return modifiedAt(statOf(statePath(env, "gated", host)));
 }
 
-/** Every host's entries, oldest first. */
+/** Returns the entries of all hosts, oldest first. */
 export function readJournal(env: Environment): JournalEntry[] {
   const folder = statePath(env, "journal");
   return listNames(folder).flatMap((name) => readText(`${folder}/${name}`)?.split("\n") ?? [])

@@ -2,7 +2,7 @@
 import type { Environment } from "../system/environment.ts";
 import { digest } from "../system/hash.ts";
 
-/** The owner of records that belong to no one project. Every other owner is a project's id. */
+/** The owner of the records that apply to all projects. Every other owner is a project's id. */
 export const GLOBAL = "global";
 
 export function vaultPath(env: Environment, ...parts: string[]): string {
@@ -13,7 +13,7 @@ export function configPath(env: Environment): string {
   return `${env.carryoverHome}/config.yaml`;
 }
 
-/** An owner's folder, relative to the vault. */
+/** Returns an owner's folder, relative to the vault. */
 export function ownerFolder(owner: string): string {
   return owner === GLOBAL ? GLOBAL : `projects/${owner}`;
 }
@@ -26,12 +26,15 @@ export function isProjectId(text: string): boolean {
   return /^[a-z0-9][a-z0-9-]{0,79}$/.test(text) && text !== GLOBAL;
 }
 
-/** A host's session as a file name. An id that is not plain is hashed, so none can be a path. */
+/**
+ * Returns a session's name, `HOST-ID`, for use in file names. An id with unsafe characters is
+ * hashed, so it cannot be a path.
+ */
 export function sessionName(host: string, id: string): string {
   return `${host}-${/^[A-Za-z0-9][\w-]{0,99}$/.test(id) ? id : digest(id, 24)}`;
 }
 
-/** A session's name without its host. */
+/** Returns a session's name without the host prefix. */
 export function bareSessionName(name: string): string {
   return name.slice(name.indexOf("-") + 1);
 }

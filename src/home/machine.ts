@@ -1,3 +1,4 @@
+/** This machine's random id and salt, which are created on first use. */
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { readState, writeAtomic } from "../system/files.ts";
@@ -5,7 +6,7 @@ import { randomId } from "../system/hash.ts";
 import { statePath } from "./state.ts";
 
 export interface Machine {
-  /** Names this machine's log files. */
+  /** Used in the names of this machine's log files. */
   id: string;
   /** Salts the hashes of prompts. It never leaves the machine. */
   salt: string;
@@ -17,7 +18,8 @@ export function thisMachine(env: Environment): Machine {
   if (known?.id && known.salt) return known;
   let machine = { id: randomId().slice(-8), salt: randomId() + randomId() };
   writeAtomic(path, JSON.stringify(machine), {
-    // A link fails where the file exists, so processes that start together agree on one value.
+    // Creating a hard link fails if the file exists, so concurrent processes all adopt the first
+    // one's values.
     beforeRename(temporary): void {
       attempt(() => Deno.linkSync(temporary, path));
       const first = readState<Machine>(path);

@@ -1,8 +1,11 @@
-/** Keys that are no setting. Loaded only when the file has one. */
+/**
+ * Guesses which setting an unknown key in `config.yaml` was meant to be. Loaded only if there is
+ * such a key.
+ */
 import { distance } from "fastest-levenshtein";
 import { isFields } from "../system/json.ts";
 
-/** What other tools call the same thing. */
+/** The names that other tools use for these settings. */
 const SYNONYMS: Record<string, RegExp> = {
   ignore: /exclu|(?:deny|block|black)list/,
   capture: /^(?:(?:dis|en)abled?|off|paused?|record(?:ing)?)$/,
@@ -18,7 +21,7 @@ function resembles(key: string, setting: string): boolean {
   );
 }
 
-/** The first of `settings` that an unknown key, or a key nested under it, may have been meant as. */
+/** Returns the first of `settings` that resembles the unknown key or a key nested under it. */
 export function meantAs(key: string, value: unknown, settings: string[]): string | undefined {
   const keys = [key, ...isFields(value) ? Object.keys(value) : []];
   return settings.find((setting) => keys.some((key) => resembles(key, setting)));

@@ -1,4 +1,6 @@
-/** Removing state that nothing will ask for again: all at once for `gc`, and in steps for hooks. */
+/**
+ * Deletes expired state files. `gc` deletes them all at once, and hooks delete them in small steps.
+ */
 import { isPast, within } from "../system/deadline.ts";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
@@ -18,11 +20,14 @@ import { HOUR } from "../system/time.ts";
 import type { Context } from "./context.ts";
 import { STATE_FILES, STATE_NAMES, stateFolder, statePath, statePattern } from "./state.ts";
 
-/** However slow the disk, a step gets this far, so that a round ends. */
+/** A step checks this many files even after its deadline, so that a pass eventually finishes. */
 const FEWEST_FILES = 20;
 const MOST_FILES = 1000;
 
-/** Tells the files that have outlived their use, and those that killed writers left half-written. */
+/**
+ * Returns a test for files that can be deleted: expired state, and temporary files left by killed
+ * writers.
+ */
 export function staleTest(env: Environment): (path: string) => boolean {
   const folder = `${stateFolder(env)}/`;
   const rows = STATE_NAMES.map((name) => ({ name, pattern: statePattern(name) }));
@@ -33,7 +38,7 @@ export function staleTest(env: Environment): (path: string) => boolean {
     const name = rows.find(({ pattern }) => pattern.test(below))?.name;
     if (name === "transcriptCursor" || name === "sizeMarks") {
       const isGone = !exists(readState<{ path: string }>(path)?.path ?? "");
-      // A size is also noted for a transcript that its host has yet to write.
+      // A size mark may be for a transcript that the host has not written yet.
       return isGone && (name === "transcriptCursor" || isOlder(HOUR));
     }
     const lifetime = name && STATE_FILES[name].lifetime;
@@ -43,13 +48,19 @@ export function staleTest(env: Environment): (path: string) => boolean {
 
 const LOCK_PATIENCE = 20;
 
-/** A lock's file is removed only by its holder. One that is in use stays. */
+/**
+ * Deletes a stale file. A lock file is deleted by acquiring and releasing it, so a lock in use
+ * stays.
+ */
 export async function removeStale(path: string): Promise<void> {
   if (!/\/locks\/[^/]+$/.test(path)) removeFile(path);
   else await withPassingLock(path, within(LOCK_PATIENCE), () => {}).catch(() => {});
 }
 
-/** The files below a folder, as lists of names and in their order, from the one after `last`. */
+/**
+ * Yields the files below a folder in sorted order, starting after `last`. Paths are lists of
+ * segments.
+ */
 function* filesAfter(folder: string, last: string[]): Generator<string[]> {
   const [from = "", ...deeper] = last;
   const entries = (attempt(() => listFolder(folder)) ?? []).filter(({ name }) => name >= from);
@@ -62,7 +73,7 @@ function* filesAfter(folder: string, last: string[]): Generator<string[]> {
   }
 }
 
-/** One step of a round through the state folder. It notes where the next one goes on. */
+/** Runs one step of a pass through the state folder, and saves the position for the next step. */
 export async function pruneSome({ env, deadline }: Context): Promise<void> {
   const [folder, place] = [stateFolder(env), statePath(env, "pruning")];
   if (!exists(folder)) return;

@@ -1,18 +1,24 @@
-/** Every file that this machine keeps beside the vault. `gc`, purge and the manual read this table. */
+/**
+ * The table of all files in `state/`, the machine-local data outside the vault. `gc`, purge and the
+ * documentation are driven by this table.
+ */
 import { dirname } from "pathe";
 import type { Environment } from "../system/environment.ts";
 import { walkFiles } from "../system/files.ts";
 import { DAY } from "../system/time.ts";
 
 export interface StateFile {
-  /** Below `state/`. Each `<word>` stands for a part that the caller gives. */
+  /** Relative to `state/`. Each `<placeholder>` is filled in by the caller of `statePath`. */
   path: string;
+  /** A description for the documentation. */
   holds: string;
-  /** Set when deleting it, at any moment, changes no answer. */
+  /** Set when the file can be deleted at any time without changing any result. */
   disposable?: true;
-  /** How long after its last change nothing will ask for it again. */
+  /** How many milliseconds after its last change the file expires. */
   lifetime?: number;
-  /** Set when it may hold a session's text, and so goes with a purge of that session. */
+  /**
+   * Set when the file may contain a session's text, and so is deleted when that session is purged.
+   */
   purged?: true;
 }
 
@@ -26,14 +32,14 @@ const cache = (path: string, holds: string): StateFile => ({
 
 const TABLE = {
   machine: { path: "machine.json", holds: "This machine's id, and the salt of its prompt hashes" },
-  tokens: { path: "tokens.json", holds: "The hashes of the server's tokens, and what each may do" },
-  signedAs: { path: "signed-as.json", holds: "The name that a server's token gives this user" },
-  receipts: { path: "receipts.json", holds: "What install changed" },
+  tokens: { path: "tokens.json", holds: "The hashes of the server's tokens, and their permissions" },
+  signedAs: { path: "signed-as.json", holds: "This user's name, according to the server's token" },
+  receipts: { path: "receipts.json", holds: "The changes that install made" },
   backup: { path: "backups/<name>", holds: "A host's file as it was before install" },
-  checkout: { path: "places/<checkout>.json", holds: "Which project a checkout is, or was" },
+  checkout: { path: "places/<checkout>.json", holds: "The project that a checkout belongs to, or last belonged to" },
   queued: {
     path: "queue/<project>/<session>.json",
-    holds: "A session whose transcript may hold more than was captured",
+    holds: "A session whose transcript may have turns that are not captured yet",
     purged: true,
   },
   held: {
@@ -43,7 +49,7 @@ const TABLE = {
   },
   transcriptCursor: {
     path: "cursors/<session>.<transcript>.json",
-    holds: "How far a transcript has been read, where it was filed, and how much was understood",
+    holds: "How far a transcript has been read, its project, and how much of it was understood",
   },
   unrecognised: {
     path: "unrecognised/<host>.json",
@@ -51,7 +57,7 @@ const TABLE = {
   },
   sizeMarks: {
     path: "cursors/<session>.sizes",
-    holds: "How long a transcript was at each change of what may be captured",
+    holds: "A transcript's size at each change of the capture settings",
   },
   captureHistory: {
     path: "consent/settings.jsonl",
@@ -63,37 +69,37 @@ const TABLE = {
   },
   noteFiles: {
     path: "notes/<project>.json",
-    holds: "Which file each note from outside the work tree was imported from, as a checksum",
+    holds: "A checksum that identifies the source file of each note imported from outside the work tree",
   },
   pickedUp: {
     path: "picked-up/<project>.json",
-    holds: "Which files of hosts without hooks have been looked at",
+    holds: "Which files of hosts without hooks have been checked for automatic import",
   },
   delivery: {
     path: "contexts/<project>/<session>.json",
-    holds: "What a session's model has been told, and how much of its hooks' input was understood",
+    holds: "What a session's model has been shown, and how much of its hook payloads was understood",
     lifetime: MONTH,
   },
   resumeChoice: {
     path: "resume/<checkout>.json",
-    holds: "Which session resume has picked for a checkout's next session",
+    holds: "The session that resume chose for the next session in a checkout to continue",
     lifetime: MONTH,
   },
-  lastSave: { path: "contexts/<project>/saved", holds: "When something was last remembered" },
+  lastSave: { path: "contexts/<project>/saved", holds: "When a record was last saved" },
   choices: {
     path: "lessons/<project>.json",
     holds: "Which lessons were dismissed, and when sessions were last distilled",
   },
   distilled: { path: "lessons/<project>.read", holds: "How far each session was distilled" },
-  journal: { path: "journal/<host>.jsonl", holds: "What hooks did, for doctor" },
-  olderJournal: { path: "journal/<host>.jsonl.1", holds: "The journal before that" },
-  gated: { path: "journal/<host>.gated", holds: "When the bridge last answered a hook by itself" },
-  pruning: { path: "pruning.json", holds: "How far hooks have got in removing old state" },
+  journal: { path: "journal/<host>.jsonl", holds: "A log of hook calls, for doctor" },
+  olderJournal: { path: "journal/<host>.jsonl.1", holds: "The previous log, after rotation" },
+  gated: { path: "journal/<host>.gated", holds: "An empty file whose mtime is when the prefilter last skipped a hook" },
+  pruning: { path: "pruning.json", holds: "Where hooks will continue deleting expired state" },
   briefFile: { path: "briefs/<project>.md", holds: "The brief, for a host that reads only files" },
-  outbox: { path: "outbox/<project>.json", holds: "That the server lacks writes to a project" },
+  outbox: { path: "outbox/<project>.json", holds: "A marker that a project has changes which the server lacks" },
   agreement: {
     path: "server/<project>.json",
-    holds: "Which versions the server had, as an earlier release noted it",
+    holds: "The record versions that the server had, as written by release 0.1.0",
   },
   standing: { path: "standing/<project>.json", holds: "How far a project is behind the server" },
   shares: {
@@ -102,53 +108,53 @@ const TABLE = {
   },
   syncConsent: {
     path: "sync-consent.json",
-    holds: "What may go to each remote, bundle and server",
+    holds: "What the user has allowed to be sent to each remote, bundle and server",
   },
   syncRepository: {
     path: "sync/<name>",
     holds: "What was last fetched from one remote, as a git repository",
     disposable: true,
   },
-  syncErasure: { path: "sync-erasure", holds: "That those repositories may hold erased text" },
+  syncErasure: { path: "sync-erasure", holds: "A marker that the sync repositories may contain erased text" },
   autoSync: { path: "auto-sync.json", holds: "When autoSync last ran, and what went wrong" },
-  syncNews: { path: "news/<owner>.json", holds: "What a sync that nobody watched has to say" },
+  syncNews: { path: "news/<owner>.json", holds: "Messages from an automatic sync, to show to the user later" },
   deliveryLock: {
     path: "locks/<session>.context",
-    holds: "The lock on what a session was told",
+    holds: "The lock on a session's state between hooks",
     lifetime: MONTH,
   },
-  cursorLock: { path: "locks/<session>.cursor", holds: "The lock on its cursors", lifetime: MONTH },
-  sessionLock: { path: "locks/<session>.session", holds: "The lock on its file", lifetime: MONTH },
+  cursorLock: { path: "locks/<session>.cursor", holds: "The lock on a session's cursors", lifetime: MONTH },
+  sessionLock: { path: "locks/<session>.session", holds: "The lock on a session's file in the vault", lifetime: MONTH },
   lock: { path: "locks/<name>", holds: "Any other lock" },
   parsedConfig: cache("config.json", "The settings, parsed"),
   gitName: cache("<owner>/author.json", "Git's user.name"),
   recent: cache("<project>/recent.json", "The latest sessions"),
   digest: {
-    ...cache("<project>/digests/<session>.json", "A session, folded into what a handoff needs"),
+    ...cache("<project>/digests/<session>.json", "The summary of a session from which its handoff is built"),
     lifetime: MONTH,
   },
   evidence: cache("<project>/evidence.json", "What the latest sessions show about commands"),
-  lessons: cache("<project>/lessons.json", "The lessons made of that"),
+  lessons: cache("<project>/lessons.json", "The lessons derived from that evidence"),
   summaries: cache("<owner>/<kind>.json", "A summary of each record of a kind"),
-  shortlist: cache("<owner>/<kind>.shortlist.json", "The best of those, with their text"),
+  shortlist: cache("<owner>/<kind>.shortlist.json", "The highest-ranked records of a kind, with their text"),
   places: cache(
     "<project>/places/<checkout>.json",
     "Which of the records' paths are gone or renamed",
   ),
   renames: cache("<project>/renames.json", "The renames that git knows of"),
-  openings: cache("<project>/openings.txt", "Each session's first turn, by which a fork is known"),
+  openings: cache("<project>/openings.txt", "The id of each session's first entry, for detecting forks"),
   openingsChecked: cache(
     "<project>/openings.checked",
-    "The stamp of the sessions' folder when those were last checked",
+    "The stamp of the sessions folder when the first entry ids were last checked",
   ),
   changes: cache("<project>/changes.txt", "Which sessions have grown, in order"),
   index: cache("<project>/<name>.sqlite", "A search index: terms and positions, and no text"),
-  // The bridge spells these four out for itself.
-  triggers: cache("_triggers/<list>.txt", "Words by which the bridge knows a call that matters"),
-  triggersValid: cache("_triggers/valid", "When those were gathered"),
-  triggersFrom: cache("_triggers/<owner>.from", "Is dated just before a folder of traps then was"),
-  triggersUntil: cache("_triggers/<owner>.until", "Is dated just after it"),
-  syncNotes: cache("<owner>/sync.json", "Each file's version, so that sync reads only new ones"),
+  // The bridge script hard-codes the next four paths.
+  triggers: cache("_triggers/<list>.txt", "A prefilter word list, which the bridge searches for in tool calls"),
+  triggersValid: cache("_triggers/valid", "A marker that the word lists are valid, whose mtime is when they were built"),
+  triggersFrom: cache("_triggers/<owner>.from", "An empty file whose mtime is the trap folder's minus 1 ms"),
+  triggersUntil: cache("_triggers/<owner>.until", "An empty file whose mtime is the trap folder's plus 1 ms"),
+  syncNotes: cache("<owner>/sync.json", "Each file's version, so that sync reads only changed files"),
   page: cache("<project>/view.html", "The page that view wrote"),
   overview: cache("overview.html", "The page of all projects that view wrote"),
 } satisfies Record<string, StateFile>;
@@ -158,6 +164,7 @@ export const STATE_FILES: Readonly<Record<StateName, StateFile>> = TABLE;
 export const STATE_NAMES = Object.keys(TABLE) as StateName[];
 
 const PART = /<\w+>/g;
+/** Matches a path from the first segment with an unfilled placeholder, which is marked by NUL. */
 const UNFILLED = /\/[^/]*\0.*/;
 
 export const stateFolder = (env: Environment): string => `${env.carryoverHome}/state`;
@@ -166,19 +173,28 @@ function filled(env: Environment, name: StateName, [...parts]: string[]): string
   return `${stateFolder(env)}/${STATE_FILES[name].path.replace(PART, () => parts.shift() ?? "\0")}`;
 }
 
-/** A state file's path. With only its first parts, the folder that holds all such files. */
+/**
+ * Returns a state file's path. If some `parts` are omitted, returns the folder that contains all
+ * such files.
+ */
 export function statePath(env: Environment, name: StateName, ...parts: string[]): string {
   return filled(env, name, parts).replace(UNFILLED, "");
 }
 
-/** Matches a row's paths below the state folder, with a group for each part. */
+/**
+ * Returns a pattern for the paths of one kind of state file, relative to `state/`, with a group for
+ * each placeholder.
+ */
 export function statePattern(name: StateName): RegExp {
   const shape = STATE_FILES[name].path.replaceAll(".", "\\.")
     .replace(PART, (part) => part === "<name>" ? "([^/]+)" : "([^/.]+)");
   return new RegExp(`^${shape}$`);
 }
 
-/** The files of one row that exist, each with its parts. `known` gives the first of those. */
+/**
+ * Lists the existing files of one kind, each with its placeholder values. `leadingParts` filters by
+ * the first values.
+ */
 export function listState(
   env: Environment,
   name: StateName,
@@ -193,7 +209,7 @@ export function listState(
   });
 }
 
-/** The folder of all that is derived from one owner's files, or from every owner's. */
+/** Returns the cache folder of one owner, or without `owner` the folder of all caches. */
 export function cacheFolder(env: Environment, owner?: string): string {
   return `${stateFolder(env)}/cache${owner ? `/${owner}` : ""}`;
 }

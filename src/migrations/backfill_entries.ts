@@ -1,7 +1,8 @@
 /**
- * The transcript readers of earlier releases skipped kinds of entry that today's readers capture. A
- * cursor's `reader` says which version read the transcript. If that is not today's `READER`, `import`
- * reads the transcript again up to the cursor, and adds the skipped entries to the stored session.
+ * The transcript readers of earlier releases skipped kinds of entry that the current readers
+ * capture. A cursor's `reader` says which version read the transcript. If that is not
+ * `READER_VERSION`, `import` reads the transcript again up to the cursor, and adds the skipped
+ * entries to the stored session.
  */
 import { type Cursor, READER } from "../capture/cursor.ts";
 import type { SessionSoFar } from "../capture/entries.ts";
@@ -12,7 +13,7 @@ import { NO_DEADLINE } from "../system/deadline.ts";
 /** Stores a batch of turns, and updates `position` for the next batch. */
 type StoreTurns = (turns: Turn[], position: Pick<Cursor, "thread">) => Promise<{ added: number }>;
 
-/** Returns how many entries were added, and marks the cursor as read by today's reader. */
+/** Returns how many entries were added, and marks the cursor as read by the current reader. */
 export async function backfillEntries(
   source: LineTranscripts,
   cursor: Cursor,
@@ -29,7 +30,7 @@ export async function backfillEntries(
     Object.assign(position, { offset: batch.offset, skipping: batch.skipping });
     done = batch.done;
   }
-  // Hooks continue from the state of today's reader, such as the commands that are still running.
+  // Hooks continue from the current reader's state, such as the commands that are still running.
   Object.assign(cursor.thread, { coverage: thread.coverage, calls: thread.calls });
   // The end of the stored session may have changed, so the next batch is compared with all of it.
   Object.assign(cursor, { reader: READER, repeating: true, state: position.state });

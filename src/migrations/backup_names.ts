@@ -1,6 +1,7 @@
 /**
  * Releases up to 0.2.0 named all backups alike. Later releases add a suffix to a backup that is the
- * only copy of a user's file, and `uninstall` spares only those. An old backup gets the suffix here.
+ * only copy of a user's file, and `uninstall` keeps only the backups with that suffix. This file
+ * adds the suffix to old backups.
  */
 import { isOurFile } from "../install/ownership.ts";
 import { renameFile } from "../system/files.ts";

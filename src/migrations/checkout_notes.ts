@@ -1,7 +1,8 @@
 /**
- * Release 0.1.0 noted a checkout's project, root commit and stamp, but neither its folder nor its
- * marks (see `Place`). Such a note is replaced when its checkout is next examined. Until then, the
- * functions here infer what the note leaves out.
+ * Each checkout has a state file, its note, that says which project it belongs to. Notes from
+ * release 0.1.0 have the project, the root commit and a stamp, but neither the folder nor the
+ * `marks` field. An old note is replaced when its checkout is next examined. Until then, these
+ * functions infer the missing data.
  */
 import type { Checkout } from "../projects/checkout.ts";
 import { listState } from "../home/state.ts";
@@ -10,19 +11,24 @@ import type { Environment } from "../system/environment.ts";
 
 const isOldNote = (place: Place): boolean => !place.marks;
 
-/** Whether 0.1.0 wrote this note about a git repository. It stamped any other folder "none". */
+/**
+ * Whether 0.1.0 wrote this note for a git repository. For other folders it wrote the stamp "none".
+ */
 export function isOldNoteOfRepository(place: Place): boolean {
   return isOldNote(place) && place.stamp !== "none";
 }
 
-/** The root commit in a note of 0.1.0, which had no `commit` field and kept the hash in `root`. */
+/**
+ * Returns the root commit from a note of 0.1.0, which had no `commit` field and kept the hash in
+ * `root`.
+ */
 export function commitInOldNote(place: Place | undefined): string | undefined {
   return place && isOldNote(place) ? place.root : undefined;
 }
 
 /**
- * Whether 0.1.0 noted another checkout of this project, which has not been examined since. The note
- * names no folder, so that checkout must be assumed to use the project still.
+ * Whether another checkout of this project still has a note from 0.1.0. The note names no folder to
+ * check, so that checkout is assumed to still use the project.
  */
 export function hasUnexaminedCheckout(
   env: Environment,

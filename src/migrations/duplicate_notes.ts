@@ -8,7 +8,7 @@ import { perform } from "../operations/perform.ts";
 import type { Project } from "../projects/projects.ts";
 import { isOpen, type MemoryRecord } from "../vault/records/record.ts";
 
-/** Leaves alone the records that are closed, or that no import wrote. */
+/** Marks the duplicates as superseded, except for records that are closed or were not imported. */
 export async function supersedeDuplicateNotes(
   context: Context,
   project: Project,

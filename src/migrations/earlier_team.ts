@@ -4,7 +4,7 @@
  */
 import type { Token } from "../server/tokens.ts";
 
-/** The names on the tokens of such a release, without the server's own user. */
+/** Returns the names on the tokens that those releases issued, except for the server's own user. */
 export function earlierTeamOf(tokens: Token[], serverUser: string | undefined): string[] {
   return tokens.filter(({ keepsPersonal }) => !keepsPersonal).map(({ name }) => name)
     .filter((name) => name.toLowerCase() !== serverUser?.toLowerCase());

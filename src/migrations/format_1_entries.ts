@@ -1,8 +1,8 @@
 /**
- * The first release of session format 1 captured only a few kinds of entry. A stored session may
- * therefore lack entries of the later kinds, such as summaries or queued prompts, although its
- * transcript has them. When a transcript is compared with a stored session, only the original kinds
- * can show where the two agree.
+ * The first release of session format 1 captured only a few kinds of entry, the original kinds. A
+ * stored session may therefore lack entries of the later kinds, such as summaries or queued
+ * prompts, although its transcript has them. Only the original kinds can be used to align a
+ * transcript with a stored session.
  */
 import type { Entry } from "../vault/sessions/session.ts";
 
@@ -14,9 +14,9 @@ export function isOriginalKind(entry: Entry): boolean {
 }
 
 /**
- * Makes a test of whether an entry in a fork's transcript was copied from the parent, although the
- * parent's stored entries (`copied`) lack it. That holds for an entry of a later kind that comes
- * before the last known copy, or that belongs to a copied tool call.
+ * Returns a test of whether an entry in a fork's transcript was copied from the parent, although
+ * the parent's stored entries (`copied`) lack it. The test accepts an entry of a later kind that
+ * comes before the last known copy, or that belongs to a copied tool call.
  */
 export function uncapturedCopyTest(
   offered: Entry[],

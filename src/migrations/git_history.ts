@@ -1,8 +1,9 @@
 /**
- * 0.1.0 and 0.2.0 wrote git commits that name no destination, and 0.1.0 kept no lineage. For such a
- * history, the root commits stand in for the destination's name. The history is also the only sign
- * that a version was replaced or purged, so its versions are copied into the lineages
- * (`missing_lineage.ts`) before the history is dropped.
+ * Reads the git histories that sync wrote in 0.1.0 and 0.2.0. Their commits name no sync
+ * destination, so the root commits serve as the destination's name. 0.1.0 also kept no lineage (the
+ * list of a record's versions), so its history is the only evidence that a version was replaced or
+ * purged. The versions are therefore copied into the lineages (`missing_lineage.ts`) before the
+ * history is deleted.
  */
 import { nulSeparated } from "../system/git.ts";
 import { updatedOf, versionOf } from "../vault/lineage.ts";
@@ -13,7 +14,7 @@ import { readBlobs, type Repository } from "../sync/git/repository.ts";
 
 const BATCH = 500;
 
-/** Every version of a record in a commit and its ancestors, by owner. */
+/** Returns every record version in a commit and its ancestors, by owner. */
 export async function versionsInHistory(
   repository: Repository,
   commit: string,
@@ -40,7 +41,10 @@ export async function versionsInHistory(
   return owners;
 }
 
-/** The destination names of a history that states none: the start of each root commit's hash. */
+/**
+ * Returns destination names for a history that states none: the first 16 digits of each root
+ * commit's hash.
+ */
 export async function destinationsOfHistory(
   repository: Repository,
   commit: string,

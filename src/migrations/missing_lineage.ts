@@ -1,7 +1,8 @@
 /**
- * 0.1.0 kept no lineage: a purge left only a tombstone file, and an edit only changed the record's
- * file. Both are added to the lineage whenever a folder is opened for a merge. The versions that
- * came before an edit are taken from `git_history.ts` or `sync_agreement.ts`.
+ * 0.1.0 kept no lineage (the list of a record's versions and what became of each). A purge left
+ * only a tombstone file, and an edit only changed the record's file. This function adds both to the
+ * lineage whenever a folder is opened for a merge. The versions from before an edit come from
+ * `git_history.ts` or `sync_agreement.ts`.
  */
 import type { FolderState } from "../sync/merge/folder_state.ts";
 import { afterPurge, fateOf, withFate, withPurged } from "../vault/lineage.ts";
@@ -9,7 +10,8 @@ import { afterPurge, fateOf, withFate, withPurged } from "../vault/lineage.ts";
 export function fillInMissingLineage(state: FolderState): void {
   for (const key of state.tombstones) {
     const lineage = state.lineageOf(key);
-    // The tombstone may be a late copy from a known purge, and must not delete a record saved since.
+    // The tombstone may have arrived late from a known purge, and must not delete a record saved
+    // since.
     if (lineage.purged.length > 0 || state.paths.has(key)) continue;
     state.setLineage(key, afterPurge(lineage, []));
   }

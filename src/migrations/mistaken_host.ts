@@ -1,7 +1,7 @@
 /**
  * Earlier releases stored some sessions under the id of another host that has the same format
- * (`History.mistakenFor`). Such a session keeps that host id, so that it is not stored twice and a
- * purge of it still holds.
+ * (`mistakenFor`). Such a session keeps that host id, so that it is not stored twice and stays
+ * purged if it was purged.
  */
 import { sessionName } from "../home/layout.ts";
 import type { History } from "../hosts/shared/history/store.ts";
@@ -9,7 +9,7 @@ import type { Held } from "../import/store_session.ts";
 import { projectHolding, wasPurged } from "../import/stored.ts";
 import type { Environment } from "../system/environment.ts";
 
-/** The session, with the mistaken host id if it was stored or purged under that id. */
+/** Returns the session, with the mistaken host id if it was stored or purged under that id. */
 export function withStoredHostId(env: Environment, held: Held, { mistakenFor }: History): Held {
   if (!mistakenFor) return held;
   const name = sessionName(mistakenFor, held.found.session);

@@ -1,4 +1,8 @@
-/** Putting right what an earlier release stored wrongly, from a new reading of the transcript. */
+/**
+ * Corrects a session that an earlier release stored wrongly, by comparing it with a new reading of
+ * its transcript (sent by `reread_session.ts`). The corrections cover the outcomes of calls,
+ * delegations stored as user prompts, and the host's internal sessions.
+ */
 import type { Context } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
 import type { Identity } from "../projects/projects.ts";
@@ -21,16 +25,19 @@ import {
 import type * as z from "zod/mini";
 import type { REREADING } from "../capture/dedupe/batch_schemas.ts";
 
-/** What today's reader makes of a session, or of some of its calls. */
+/** The entries that the current reader produces for a session, or for some of its calls. */
 export type Rereading = z.infer<typeof REREADING>;
 
-/** A call, and what is stored of its outcome. */
+/** A tool call, with the entries that describe its outcome. */
 export interface Run {
   tool: EntryOf<"tool">;
   outcome: Entry[];
 }
 
-/** Some hosts use a call's id again, so an outcome belongs to the latest call with that id. */
+/**
+ * Groups entries by tool call. Some hosts reuse call ids, so an outcome belongs to the latest call
+ * with its id.
+ */
 export function runsIn(entries: Entry[]): Run[] {
   const latest = new Map<string | undefined, Run>();
   return entries.flatMap((entry) => {
@@ -49,7 +56,7 @@ interface Changes {
   adds: Entry[];
 }
 
-/** What a run's entries say of its outcome, in their order. */
+/** Returns a string by which two outcomes can be compared. Error text and commits are ignored. */
 function verdictsOf({ outcome }: Run): string {
   return outcome.filter(({ type }) => type !== "error" && type !== "commit")
     .map((entry) => entry.type === "result" ? entry.ok : entry.type).join();
@@ -59,7 +66,8 @@ const isSettled = ({ outcome }: Run): boolean => outcome.some(({ type }) => type
 const isBlank = ({ tool }: Run): boolean => !tool.command && !tool.paths;
 
 function hasWrongOutcome(stored: Run, offered: Run): boolean {
-  // An outcome that is only missing is added like any new entry, and a damaged transcript takes none away.
+  // Normal capture adds a missing outcome, and a damaged transcript must not remove a stored
+  // outcome.
   if (!isSettled(stored) || offered.outcome.length === 0) return false;
   // A hook may have seen an exit code that the transcript lacks.
   if (stored.outcome.some(isProvisional) && !isSettled(offered)) return false;
@@ -73,7 +81,10 @@ function changesToRun(stored: Run, offered: Run): Changes | [] {
   return hasWrongOutcome(stored, offered) ? { removes: stored.outcome, adds: offered.outcome } : [];
 }
 
-/** A call is found by its entry's id, or else by the host's id for the call, if the host used that once. */
+/**
+ * Returns the corrections to tool calls. Calls are matched by entry id, or else by the host's call
+ * id if that is unique.
+ */
 function changesToCalls(own: Entry[], offered: Entry[]): Changes[] {
   const [storedRuns, offeredRuns] = [runsIn(own), runsIn(offered)];
   const byId = new Map(storedRuns.map((run) => [run.tool.id, run]));
@@ -99,12 +110,16 @@ function wasStoredAs(
   if (id === delegation.id || (at === delegation.at && (isWrapped || text === delegation.text))) {
     return true;
   }
-  // A hook, or a transcript without times, dates the same words differently.
+  // A prompt from a hook, or from a transcript without times, has the same text but a different
+  // time.
   const hasWords = isWrapped ? text.includes(delegation.text) : text === delegation.text;
   return hasWords && (isProvisional(prompt) || isSubagent);
 }
 
-/** Earlier releases stored a delegation as the person's prompt. */
+/**
+ * Returns the corrections for delegations (another agent's prompts) that were stored as the user's
+ * prompts.
+ */
 function changesToPrompts(own: Entry[], offered: Entry[]): Changes[] {
   const isSubagent = own[0]?.type === "session" && !!own[0].parent;
   const prompts = new Set(own.filter((entry) => entry.type === "user"));
@@ -118,7 +133,10 @@ function changesToPrompts(own: Entry[], offered: Entry[]): Changes[] {
   });
 }
 
-/** An id's first letter may say where its entry came from, so only the end is replaced. */
+/**
+ * Derives a new entry id. An id's first letter may show the entry's source, so only the last 16
+ * digits change.
+ */
 const replacementId = (id: string, correction: string): string =>
   id.slice(0, -16) + checksum(`${id} ${correction}`);
 
@@ -158,7 +176,7 @@ function repair(context: Context, project: string, name: string, rereading: Rere
   return count;
 }
 
-/** Gives how many calls, prompts or sessions were put right. */
+/** Applies the corrections, and returns how many calls, prompts or sessions were corrected. */
 export async function repairSession(
   context: Context,
   project: Identity,

@@ -1,4 +1,7 @@
-/** Offering a new reading of a stored session, so that the vault can put right what was stored wrongly. */
+/**
+ * Sends a new reading of a stored session to the vault, where `repair_session.ts` corrects what was
+ * stored wrongly.
+ */
 import type { SessionRef } from "../capture/transcript.ts";
 import type { Context } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
@@ -9,10 +12,13 @@ import type { Finding } from "../import/account.ts";
 import { projectHolding } from "../import/stored.ts";
 import { correctSession } from "../operations/hook_operations.ts";
 
-/** How many calls or delegations go into one request, which a server limits in size. */
+/** How many calls or delegations are sent in one request. A server limits the size of requests. */
 const AT_ONCE = 200;
 
-/** Gives how many calls and prompts were put right. */
+/**
+ * Sends the session's calls and delegations, and returns how many stored calls and prompts were
+ * corrected.
+ */
 export async function offerRereading(
   context: Context,
   { host, session, project, background, scripted }: SessionRef,
@@ -46,7 +52,10 @@ export async function offerRereading(
   return count;
 }
 
-/** Removes a session that should never have been stored, from whichever project has it. */
+/**
+ * Removes a host's internal session, which should never have been stored, from whichever project
+ * has it.
+ */
 export async function removeInternal(
   context: Context,
   { host, session, project }: SessionRef,

@@ -3,9 +3,9 @@
  * now personal by default. A record that the team already has must keep syncing, so it is marked as
  * shared in its lineage. There are two ways to recognise such a record:
  *
- * - A hybrid client whose last sync was an earlier release's sends the versions of these records,
- *   as `sharedBefore`, and the server marks the records that have had one of those versions.
- * - Any side marks its own copy when the same record arrives from the team.
+ * - A client in hybrid mode that last synced with an earlier release sends the versions of these
+ *   records as `sharedBefore`. The server marks the records that have had one of those versions.
+ * - Either side of a sync marks its own copy when the same record arrives from the team.
  */
 import type { FolderState } from "../sync/merge/folder_state.ts";
 import { markShared, withheldKeys } from "../sync/merge/personal.ts";
@@ -16,8 +16,9 @@ import { createdOf, fateOf } from "../vault/lineage.ts";
 import type { Agreement } from "./sync_agreement.ts";
 
 /**
- * Whether an earlier release made the project's last sync with the server. 0.1.0 left an agreement,
- * and 0.2.0 left a status without `keepsPersonal`. That flag stays false until the server has answered.
+ * Whether an earlier release made the project's last sync with the server. 0.1.0 left an agreement
+ * file (`sync_agreement.ts`), and 0.2.0 left a status without `keepsPersonal`. That flag stays
+ * false until the server has answered.
  */
 export function hasSentPersonalRecords(
   agreement: Agreement | undefined,
@@ -26,7 +27,10 @@ export function hasSentPersonalRecords(
   return !!agreement || (!!lastStatus && !lastStatus.keepsPersonal);
 }
 
-/** On the client: the versions of the records that are withheld only because of their kind. */
+/**
+ * On the client: returns the versions of the records that are withheld from sync only because of
+ * their kind.
+ */
 export function versionsPersonalByKind(state: FolderState): string[] {
   return withheldKeys(state)
     .filter((key) => state.noteOf(key)?.sharing === "personal by kind")

@@ -9,7 +9,10 @@ import type { SessionFacts } from "../hosts/shared/transcripts/turns.ts";
 import { loadTranscripts } from "../hosts/transcripts.ts";
 import { attempt } from "../system/errors.ts";
 
-/** The parent's session name. `cursorFile` is the subagent's cursor, which has the transcript's path. */
+/**
+ * Returns the parent's session name. `cursorFile` is the subagent's cursor, which has the
+ * transcript's path.
+ */
 export async function parentFromTranscript(
   host: string,
   cursorFile: string | undefined,

@@ -16,7 +16,7 @@ import { tombstoneName } from "../vault/tombstones.ts";
 
 export type Agreement = Record<"project" | "global", EarlierVersions>;
 
-/** Undefined unless 0.1.0 has synced the project since this release last did. */
+/** Reads the agreement file. Returns undefined unless 0.1.0 made the project's last sync. */
 export function readAgreement(
   env: Environment,
   project: string,

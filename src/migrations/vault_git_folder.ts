@@ -1,6 +1,7 @@
 /**
- * 0.1.0 and 0.2.0 synced through a git repository in `vault/.git`, whose origin was the whole vault's
- * remote. The origin is used until `vault_git_repository.ts` has copied it and removed the repository.
+ * 0.1.0 and 0.2.0 synced through a git repository in `vault/.git`, whose `origin` was the remote
+ * for the whole vault. That `origin` is used until `vault_git_repository.ts` has saved its URL and
+ * removed the repository.
  */
 import { vaultPath } from "../home/layout.ts";
 import type { Environment } from "../system/environment.ts";

@@ -23,7 +23,9 @@ const MERGED_REF = "refs/carryover/merged";
 
 const earlierBundleKey = (destination: string): string => `earlier bundle ${destination}`;
 
-/** Does nothing to a repository that a person made. The caller holds the sync lock. */
+/**
+ * Migrates and removes the repository, unless the user made it. The caller must hold the sync lock.
+ */
 export async function retireVaultRepository(context: Context): Promise<void> {
   const { env } = context;
   const folder = vaultGitFolder(env);

@@ -11,7 +11,10 @@ import { recordPath } from "../vault/records/files.ts";
 import { type Address, recordId } from "../vault/records/record.ts";
 import { tombstoneName } from "../vault/tombstones.ts";
 
-/** Makes a test of whether a record's current version was synced with other people. Lineages are read once. */
+/**
+ * Returns a test of whether a record's current version was synced with other people. Each owner's
+ * lineages are read once.
+ */
 export function sharedBeforeTest(env: Environment): (address: Address) => boolean {
   const lineages = new Map<string, Lineages>();
   return (address) => {

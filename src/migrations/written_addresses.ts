@@ -8,8 +8,9 @@ import type { Place } from "../projects/places.ts";
 import type { StoredProject } from "../projects/projects.ts";
 
 /**
- * The project that is stored under the written address. A short alias can mean another host on
- * another machine, so it counts only if the checkout's former project or its root commit agrees.
+ * Returns the project that is stored under the unresolved address. A short alias can mean a
+ * different server on another machine, so an alias counts only if the checkout's former project or
+ * root commit also matches.
  */
 export function projectAtWrittenAddress(
   projects: StoredProject[],
@@ -30,12 +31,12 @@ interface Findings {
   stored?: StoredProject;
   /** The result of `projectAtWrittenAddress`. */
   atWrittenAddress?: StoredProject;
-  /** The checkout's previous note, which is the only evidence in remote mode. */
+  /** The checkout's previous state file, which is the only evidence in remote mode. */
   before?: Place;
   hasLocalVault: boolean;
 }
 
-/** The written address, if a server may have got the project from 0.1.0 under that name. */
+/** Returns the unresolved address if a server may know the project by that name from 0.1.0. */
 export function addressToKeep(
   written: string | undefined,
   { stored, atWrittenAddress, before, hasLocalVault }: Findings,

@@ -1,9 +1,11 @@
+/** Deadlines, which bound the time that hooks and other work may take. */
+
 /** A moment on the `performance.now()` clock. Synchronous work checks it between chunks. */
 export type Deadline = number;
 
 export const NO_DEADLINE: Deadline = Infinity;
 
-/** The deadline `milliseconds` from now, or `limit` if that comes first. */
+/** Returns the deadline `milliseconds` from now, or `limit` if that is earlier. */
 export function within(milliseconds: number, limit: Deadline = NO_DEADLINE): Deadline {
   return Math.min(limit, performance.now() + milliseconds);
 }
@@ -12,13 +14,19 @@ export function isPast(deadline: Deadline): boolean {
   return performance.now() >= deadline;
 }
 
-/** Aborts at the deadline. `setTimeout` would load the Node timers: half a hook's start-up. */
+/**
+ * Returns a signal that aborts at the deadline. `setTimeout` is avoided, because loading its Node
+ * timers costs half of a hook's start-up time.
+ */
 export function signalAt(deadline: Deadline): AbortSignal {
   const left = Math.ceil(deadline - performance.now());
   return AbortSignal.timeout(Math.min(Math.max(left, 1), 2 ** 31 - 1));
 }
 
-/** The result of `work`, or undefined if the deadline comes first. The work is not cancelled. */
+/**
+ * Returns the result of `work`, or undefined if the deadline comes first. The work is not
+ * cancelled.
+ */
 export function raceDeadline<T>(work: Promise<T>, deadline: Deadline): Promise<T | undefined> {
   if (deadline === NO_DEADLINE) return work;
   return new Promise((resolve, reject) => {

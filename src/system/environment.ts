@@ -1,3 +1,7 @@
+/**
+ * `Environment`, which describes the machine and the process, and helpers for paths that depend on
+ * it.
+ */
 import { dirname, isAbsolute, join, normalize } from "pathe";
 import { attempt, Failure } from "./errors.ts";
 import { resolvePath } from "./paths.ts";
@@ -5,7 +9,9 @@ import { resolvePath } from "./paths.ts";
 /** The operating systems whose paths and shells differ. */
 export type Platform = "linux" | "darwin" | "windows";
 
-/** All that carryover knows of the machine. Paths use forward slashes on every platform. */
+/**
+ * The machine and the process that carryover runs in. Paths use forward slashes on every platform.
+ */
 export interface Environment {
   /** The operating system. */
   platform: Platform;
@@ -21,7 +27,7 @@ export interface Environment {
   now(): number;
 }
 
-/** Two slashes at the start name a network share on Windows alone. */
+/** Resolves `path` from `base`. Two leading slashes mean a network share only on Windows. */
 function resolveOn(platform: Platform, base: string, path: string): string {
   return resolvePath(base, platform === "windows" ? path : path.replace(/^\/+/, "/"));
 }
@@ -53,7 +59,9 @@ function processVariables(): Environment["variables"] {
   return variables;
 }
 
-/** The environment of this process, with its own variables unless others are given. */
+/**
+ * Returns this process's environment. `variables` overrides the process's environment variables.
+ */
 export function currentEnvironment(variables = processVariables()): Environment {
   const { os } = Deno.build;
   const platform = os === "windows" || os === "darwin" ? os : "linux";
@@ -64,7 +72,7 @@ function expandHome(path: string, home: string): string {
   return /^~(?:$|[\\/])/.test(path) ? home + path.slice(1) : path;
 }
 
-/** A path that a person typed, made absolute. */
+/** Makes a path that the user typed absolute, and expands a leading `~`. */
 export function absolutePath(env: Environment, path: string): string {
   return resolveOn(env.platform, env.cwd, expandHome(path, env.home));
 }
@@ -74,12 +82,15 @@ export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
 }
 
-/** A path with the home folder shortened to `~`. */
+/** Shortens the home folder at the start of a path to `~`. */
 export function homeRelative(env: Environment, path: string): string {
   return isWithin(path, env.home) && env.home !== "/" ? `~${path.slice(env.home.length)}` : path;
 }
 
-/** The path of a `file:` URL, whose host is a share's server, or of an editor's `/c:/…` spelling. */
+/**
+ * Converts a `file:` URL, or an editor's `/c:/…` spelling, to a path. A URL's host becomes
+ * `//host`.
+ */
 export function pathFromUri(value: string): string {
   const url = value.startsWith("file:") ? attempt(() => new URL(value)) : undefined;
   const path = url &&

@@ -1,3 +1,5 @@
+/** The error type for expected failures, and helpers for handling any error. */
+
 /** Why an action was refused or failed, for programs that read `--json` or tool results. */
 export type FailureCode =
   | "USAGE"
@@ -15,7 +17,10 @@ export class Failure extends Error {
   /** The kind of failure. */
   readonly code: FailureCode;
 
-  /** The executable holds this class twice, once for hooks and once for the rest. */
+  /**
+   * Makes `instanceof` compare names, because the hook bundle and the main bundle each have a copy
+   * of this class.
+   */
   static override [Symbol.hasInstance](value: unknown): boolean {
     return value instanceof Error && value.name === "Failure";
   }
@@ -28,7 +33,7 @@ export class Failure extends Error {
   }
 }
 
-/** One line for any thrown value, without a stack. */
+/** Returns a one-line message for any thrown value, without a stack trace. */
 export function describeError(error: unknown): string {
   const message = error instanceof Error ? error.message : String(error);
   return message.trim().replace(/\s*\n\s*/g, " ");
@@ -38,7 +43,10 @@ export function codeOf(error: unknown): FailureCode {
   return error instanceof Failure ? error.code : "FAILED";
 }
 
-/** Runs work whose failure loses nothing, such as writing a cache. */
+/**
+ * Returns the result of `work`, or undefined if it throws. For work whose failure loses nothing,
+ * such as writing a cache.
+ */
 export function attempt<T>(work: () => T): T | undefined {
   try {
     return work();

@@ -1,17 +1,24 @@
+/**
+ * Synchronous file helpers: reads that tolerate missing files, stamps for caches, and atomic
+ * writes.
+ */
 import { basename, dirname, join, normalize } from "pathe";
 import { attempt } from "./errors.ts";
 import { parseJson } from "./json.ts";
 import { resolvePath } from "./paths.ts";
 import { decode, encode } from "./text.ts";
 
-/** Ends the name of every half-written file, so that readers skip it and `gc` finds it. */
+/** The suffix of every temporary file, so that readers skip the file and `gc` finds it. */
 export const TEMPORARY = ".carryover-tmp";
 
 function isMissing(error: unknown): boolean {
   return error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory;
 }
 
-/** Runs `work`; a path that is not there gives undefined and every other fault is thrown. */
+/**
+ * Runs `work`, and returns undefined if it fails because a path does not exist. Other errors are
+ * thrown.
+ */
 export function unlessMissing<T>(work: () => T): T | undefined {
   try {
     return work();
@@ -37,24 +44,35 @@ export function modifiedAt(info: Deno.FileInfo | undefined): number {
   return info?.mtime?.getTime() ?? 0;
 }
 
-/** A file's permission bits, or undefined where there is no file or the system has none. */
+/**
+ * Returns a file's permission bits, or undefined if the file is missing or the system has no such
+ * bits.
+ */
 export function modeOf(path: string): number | undefined {
   const mode = statOf(path)?.mode;
   return typeof mode === "number" ? mode & 0o7777 : undefined;
 }
 
-/** Changes whenever the file does. Empty for a missing file. */
+/**
+ * Returns a file's stamp, "mtime:size:inode", which changes when the file does. A missing file
+ * gives "".
+ */
 export function stampOf(info: Deno.FileInfo | undefined): string {
   return info ? `${modifiedAt(info)}:${info.size}:${info.ino ?? 0}` : "";
 }
 
+/**
+ * The stamp of a file that changed too recently to be cached. Caches never accept it as a match.
+ */
 export const UNSETTLED = "unsettled";
-/** The most milliseconds by which a file system that keeps fractions of a second lags the clock. */
+/**
+ * The maximum by which an mtime lags the clock, on a file system that stores fractions of a second.
+ */
 export const CLOCK_TICK = 20;
 
 /**
- * A stamp fit for a cache. One taken within the file system's clock tick of the last change could
- * miss a second change, so it is made to match nothing.
+ * Returns a stamp for validating a cache. If the file changed within the last tick of the file
+ * system's clock, a second change could get the same mtime, so the result is `UNSETTLED`.
  */
 export function settledStamp(info: Deno.FileInfo | undefined): string {
   const modified = modifiedAt(info);
@@ -70,13 +88,16 @@ export function readText(path: string): string | undefined {
   return unlessMissing(() => decode(Deno.readFileSync(path)));
 }
 
-/** A file of our own state. A missing or damaged one gives undefined. */
+/**
+ * Reads one of carryover's JSON state files, without validating it. Returns undefined if it is
+ * missing or damaged.
+ */
 export function readState<T extends object>(path: string): T | undefined {
   const value = parseJson(attempt(() => readText(path)) ?? "");
   return typeof value === "object" && value !== null ? value as T : undefined;
 }
 
-/** Up to `length` bytes from `offset`. */
+/** Reads up to `length` bytes from `offset`. */
 export function readAt(file: Deno.FsFile, offset: number, length: number): Uint8Array {
   const bytes = new Uint8Array(length);
   file.seekSync(offset, Deno.SeekMode.Start);
@@ -112,14 +133,14 @@ export function listFolder(path: string): Deno.DirEntry[] {
   return unlessMissing(() => [...Deno.readDirSync(path)]) ?? [];
 }
 
-/** The names in a folder that end in `suffix`, without hidden and half-written files. */
+/** Lists the names in a folder that end in `suffix`, except for hidden and temporary files. */
 export function listNames(path: string, suffix = ""): string[] {
   return listFolder(path).map(({ name }) => name).filter((name) =>
     name.endsWith(suffix) && name[0] !== "." && !name.endsWith(TEMPORARY)
   );
 }
 
-/** Every regular file below a folder. Links are not followed, and `.git` is not entered. */
+/** Yields every regular file below a folder. Symlinks are not followed, and `.git` is skipped. */
 export function* walkFiles(folder: string, depth = 12): Generator<string> {
   for (const entry of attempt(() => listFolder(folder)) ?? []) {
     const path = `${folder}/${entry.name}`;
@@ -130,7 +151,7 @@ export function* walkFiles(folder: string, depth = 12): Generator<string> {
   }
 }
 
-/** The path with every link resolved, also where its last parts do not exist yet. */
+/** Resolves every symlink in a path, even if the last segments do not exist yet. */
 export function realPath(path: string, hops = 40): string {
   const real = attempt(() => Deno.realPathSync(path));
   if (real) return normalize(real);
@@ -141,7 +162,10 @@ export function realPath(path: string, hops = 40): string {
   return link ? realPath(resolvePath(folder, link), hops - 1) : join(folder, basename(path));
 }
 
-/** Runs work that creates `path`, making its private parent folders if that is what it lacks. */
+/**
+ * Runs `work`, which creates `path`. If the parent folders are missing, creates them with mode 0700
+ * and retries.
+ */
 export function inFolder<T>(path: string, work: () => T): T {
   try {
     return work();
@@ -152,18 +176,21 @@ export function inFolder<T>(path: string, work: () => T): T {
   }
 }
 
-/** `writeSync` may take only part of what it is given. */
+/** Writes all the bytes. A single `writeSync` call may write only some of them. */
 export function writeAll(sink: { writeSync(bytes: Uint8Array): number }, bytes: Uint8Array): void {
   for (let done = 0; done < bytes.length;) done += sink.writeSync(bytes.subarray(done));
 }
 
-/** On Windows a virus scanner holds a new file for a moment, so `work` gets up to 0.3 s. */
+/**
+ * Runs `work`. On Windows, retries for up to 0.3 s, because a virus scanner briefly holds new files
+ * open.
+ */
 export function retryWhileHeld(work: () => void, os: string = Deno.build.os): void {
   for (const pause of os === "windows" ? [10, 20, 40, 80, 150] : []) {
     try {
       return work();
     } catch (error) {
-      // 32 is a sharing violation, which has no class of its own.
+      // Windows error 32 is a sharing violation, for which Deno has no error class.
       const isHeld = error instanceof Deno.errors.PermissionDenied ||
         /os error 32\b/.test(`${error}`);
       if (!isHeld) throw error;
@@ -180,23 +207,28 @@ export function renameFile(from: string, to: string): void {
 export interface WriteOptions {
   /** Exact permission bits, such as those of the file that is replaced. */
   mode?: number;
-  /** Without `mode`: the bits to ask for, which the umask narrows. Private by default. */
+  /** The permission bits if `mode` is not given. The umask applies to them. The default is 0600. */
   newMode?: number;
-  /** For what cannot be rebuilt: flushed to disk before it appears. */
+  /** Flushes the content to disk before the rename. For data that cannot be rebuilt. */
   durable?: boolean;
-  /** Set when a lock keeps other writers out, as it must for a durable write. */
+  /** Set when the caller holds a lock against other writers. A durable write requires a lock. */
   locked?: boolean;
-  /** Runs just before the new file takes the old one's place, and may throw to prevent that. */
+  /**
+   * Runs just before the temporary file is renamed to the target. It may throw to cancel the write.
+   */
   beforeRename?: (temporary: string) => void;
 }
 
-/** Replaces a file in one step: a reader, or a crash, sees the old content or the new. */
+/**
+ * Replaces a file atomically: a reader sees either the old or the new content, even after a crash.
+ */
 export function writeAtomic(
   path: string,
   content: string | Uint8Array,
   { mode, newMode = 0o600, durable, locked = durable, beforeRename }: WriteOptions = {},
 ): void {
-  // Under a lock the name can be fixed, so the next write clears what a killed one left.
+  // Under a lock the temporary name can be fixed, so the next write removes a killed writer's
+  // leftover.
   const unique = locked ? "" : `.${Deno.pid}`;
   const temporary = path + unique + TEMPORARY;
   try {
@@ -209,7 +241,8 @@ export function writeAtomic(
     if (mode !== undefined && Deno.build.os !== "windows") Deno.chmodSync(temporary, mode);
     beforeRename?.(temporary);
     renameFile(temporary, path);
-    // Renaming does nothing if `beforeRename` has linked the two names.
+    // A rename does nothing if `beforeRename` has hard-linked the two names, so the temporary name
+    // remains.
     if (beforeRename) removeFile(temporary);
   } catch (error) {
     attempt(() => Deno.removeSync(temporary));
@@ -224,8 +257,9 @@ export function writeState(path: string, value: object): void {
 const STATE_BLOCK = 1024;
 
 /**
- * Writes state that hooks change all the time and can do without. Replacing a file makes some file
- * systems flush it first, so this writes over the old bytes in one call, padded with blanks.
+ * Writes JSON state that hooks change often and can afford to lose. Replacing a file makes some
+ * file systems flush it first, so this overwrites the file in place. Padding with spaces keeps the
+ * size constant, and the file is replaced only when the padded size changes.
  */
 export function overwriteState(path: string, value: object): void {
   const bytes = encode(JSON.stringify(value));

@@ -1,3 +1,6 @@
+/**
+ * Runs git with a sanitised environment and a deadline, and turns its failures into error messages.
+ */
 import { type Deadline, isPast, NO_DEADLINE, raceDeadline } from "./deadline.ts";
 import type { Environment } from "./environment.ts";
 import { attempt, Failure } from "./errors.ts";
@@ -8,7 +11,10 @@ export interface GitOptions {
   cwd: string;
   input?: string | Uint8Array;
   deadline?: Deadline;
-  /** Added to the environment, after the caller's own repository variables are taken out. */
+  /**
+   * Extra environment variables. They are added after the inherited `REPOSITORY_VARIABLES` are
+   * removed.
+   */
   variables?: Record<string, string>;
 }
 
@@ -16,6 +22,9 @@ export interface GitResult {
   ok: boolean;
   code: number;
   bytes: Uint8Array;
+  /**
+   * Stdout as text, without the final newline. `bytes` is the raw stdout, and `error` is stderr.
+   */
   text: string;
   error: string;
 }
@@ -23,7 +32,10 @@ export interface GitResult {
 /** Deno refuses to start a program while these are set. */
 const LOADER_VARIABLES = /^(?:LD_|DYLD_)/;
 const SECRETS = /^CARRYOVER_(?:TOKEN|PASSPHRASE)$/;
-/** Git exports these to its hooks; they would point our calls at the wrong repository. */
+/**
+ * Git sets these variables for its hooks. If inherited, they would point git at the wrong
+ * repository.
+ */
 export const REPOSITORY_VARIABLES =
   /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_\w+|NAMESPACE|PREFIX)$/;
 
@@ -36,20 +48,20 @@ function childVariables(env: Environment, extra: GitOptions["variables"]): Recor
     ...Object.fromEntries(kept),
     GIT_TERMINAL_PROMPT: "0",
     GIT_OPTIONAL_LOCKS: "0",
-    // With no transport allowed, a repository's config cannot make a look-up fetch or run anything.
+    // With no transport allowed, a repository's config cannot make a query fetch or run anything.
     GIT_ALLOW_PROTOCOL: "none",
     LC_ALL: "C",
     ...extra,
   };
 }
 
-/** Runs git. Undefined means that it is not installed or did not finish by the deadline. */
+/** Runs git. Returns undefined if git is not installed or did not finish by the deadline. */
 export async function tryGit(
   env: Environment,
   args: string[],
   { cwd, input, deadline = NO_DEADLINE, variables }: GitOptions,
 ): Promise<GitResult | undefined> {
-  // Starting it would use up the little time that a late hook has left.
+  // After the deadline, even starting git would take too long for a hook.
   if (isPast(deadline)) return undefined;
   const child = attempt(() =>
     new Deno.Command("git", {
@@ -65,7 +77,7 @@ export async function tryGit(
   if (!child) return undefined;
   if (input !== undefined) {
     const writer = child.stdin.getWriter();
-    // If git stops reading, its exit status tells why.
+    // A write error is ignored: if git stops reading, its exit status gives the reason.
     writer.write(typeof input === "string" ? encode(input) : input).then(() => writer.close())
       .catch(() => {});
   }
@@ -85,7 +97,7 @@ export async function tryGit(
   };
 }
 
-/** The error for a run of git in `folder` that did not give its answer. */
+/** Makes the error for a git command in `folder` that failed or could not run. */
 export function gitFailure(folder: string, result: GitResult | undefined): Failure {
   const reason = result
     ? `git failed in "${folder}": ${result.error || `exit status ${result.code}`}`
@@ -93,7 +105,7 @@ export function gitFailure(folder: string, result: GitResult | undefined): Failu
   return new Failure("FAILED", reason);
 }
 
-/** Runs git for work that cannot go on without it. */
+/** Runs git, and throws unless it succeeds. */
 export async function git(
   env: Environment,
   args: string[],
@@ -112,13 +124,16 @@ export function isRefusal(result: GitResult | undefined): boolean {
 export const trustCommand = (folder: string): string =>
   `git config --global --add safe.directory ${shellWord(folder)}`;
 
-/** Whether git failed for a reason of its own, and not because of where it was run. */
+/**
+ * Whether git failed for a reason other than that the folder is not a work tree or belongs to
+ * another user.
+ */
 export function isFault(result: GitResult | undefined): boolean {
   return !!result && !result.ok && !isRefusal(result) &&
     !/not a git repository|work tree/i.test(result.error);
 }
 
-/** Why git, which gave `result` in a folder, found no work tree there. */
+/** Makes the error that explains, from git's `result`, why no work tree was found in `folder`. */
 export function noWorkTree(folder: string, result: GitResult | undefined): Failure {
   if (isFault(result)) return gitFailure(folder, result);
   const top = /repository (?:at |\()'(.+)'/.exec(result?.error ?? "")?.[1] ?? folder;
@@ -130,7 +145,7 @@ export function noWorkTree(folder: string, result: GitResult | undefined): Failu
   return new Failure("FAILED", reason);
 }
 
-/** The fields of output that git was asked to separate with `-z`. */
+/** Splits the output of a git command that was run with `-z`. */
 export function nulSeparated({ text }: GitResult): string[] {
   return text.split("\0").filter((field) => field !== "");
 }

@@ -1,16 +1,20 @@
+/** Hashes and random ids. */
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
 import { encode } from "./text.ts";
 
-/** The first `length` hex digits of the SHA-256 of `data`. */
+/** Returns the first `length` hex digits of the SHA-256 of `data`. */
 export function digest(data: string | Uint8Array, length = 16): string {
   return bytesToHex(sha256(typeof data === "string" ? encode(data) : data)).slice(0, length);
 }
 
 /**
- * A quick 64-bit FNV-style checksum, for input where nobody gains from a collision. Its values must
- * never change. Besides serving caches, it makes the ids of stored session entries and of lessons,
- * the names of state files, and the fingerprints that sync compares between machines and releases.
+ * Returns a fast 64-bit FNV-style checksum as 16 hex digits. It is not safe against deliberate
+ * collisions.
+ *
+ * The algorithm must never change. Besides serving caches, it makes the ids of stored session
+ * entries and of lessons, the names of state files, and the fingerprints that sync compares between
+ * machines and releases.
  */
 export function checksum(data: string | Uint8Array): string {
   const bytes = typeof data === "string" ? encode(data) : data;

@@ -1,29 +1,33 @@
+/** Helpers for parsing untrusted JSON and narrowing its values without throwing. */
 import { LIMITS } from "./limits.ts";
 import { encode } from "./text.ts";
 
-/** A parsed object whose fields are not yet trusted. */
+/** A parsed JSON object whose fields have not been validated. */
 export type Fields = Record<string, unknown>;
 
 export function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** The value as an object, or an empty one. */
+/** Returns the value if it is an object, and otherwise {}. */
 export function asFields(value: unknown): Fields {
   return isFields(value) ? value : {};
 }
 
-/** The value as a list, or an empty one. */
+/** Returns the value if it is an array, and otherwise []. */
 export function asList(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
-/** A string or a number as text, and anything else as none. `String` throws on some parsed objects. */
+/**
+ * Converts a string or a number to text, and anything else to "". `String` throws on some parsed
+ * objects.
+ */
 export function asText(value: unknown): string {
   return typeof value === "string" || typeof value === "number" ? String(value) : "";
 }
 
-/** The first of the values that is a string with something in it. */
+/** Returns the first value that is a non-empty string. */
 export function firstText(...values: unknown[]): string | undefined {
   return values.find((value): value is string => typeof value === "string" && value !== "");
 }
@@ -32,7 +36,7 @@ export function asTexts(value: unknown): string[] {
   return asList(value).filter((item) => typeof item === "string");
 }
 
-/** The parsed value, or undefined for text that is not JSON. */
+/** Parses JSON, and returns undefined for invalid text. */
 export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
@@ -42,9 +46,10 @@ export function parseJson(text: string): unknown {
 }
 
 /**
- * Follows the brackets of JSON that arrives in pieces, without building it. The returned function
- * takes the next bytes and says how many of them complete the outermost value, or -1.
- * It throws past the nesting limit: a parser would spend memory on every level.
+ * Returns a function that finds the end of a JSON value which arrives in chunks, by counting
+ * brackets. The function takes the next chunk, and returns the offset in the chunk at which the
+ * outermost value ends, or -1. It throws beyond the nesting limit, because a parser would use
+ * memory for every level.
  */
 export function bracketCounter(): (bytes: Uint8Array) => number {
   let depth = 0;
@@ -68,7 +73,7 @@ export function bracketCounter(): (bytes: Uint8Array) => number {
 
 const DEPTH_CHECKED_FROM = 64 * 1024;
 
-/** Like `parseJson`, but a long text that is nested past the limit also gives undefined. */
+/** Like `parseJson`, but also returns undefined for a long text that exceeds the nesting limit. */
 export function parseShallow(text: string): unknown {
   try {
     if (text.length > DEPTH_CHECKED_FROM) bracketCounter()(encode(text));

@@ -1,4 +1,7 @@
-/** JSON whose bulk lies in lists of objects, parsed without ever holding all of its text. */
+/**
+ * A streaming parser for large JSON that consists mostly of arrays of objects. The caller reduces
+ * each object as soon as it is parsed, so the whole text is never in memory.
+ */
 import { JSONParser, TokenizerError, TokenParserError, TokenType } from "@streamparser/json";
 import { Failure } from "./errors.ts";
 import type { Fields } from "./json.ts";
@@ -8,7 +11,10 @@ import { encode, encodingOf } from "./text.ts";
 /** Without a buffer, the parser spends an array slot on every escaped character of a string. */
 const STRING_BUFFER_BYTES = 16 * 1024;
 
-/** Gives what is to be kept in an item's place. An item is an outermost object in a list. */
+/**
+ * Returns the smaller value to keep instead of an item. An item is an object in an array, outside
+ * any other item.
+ */
 export type Shrink = (item: Fields) => unknown;
 
 export function notJson(): Failure {
@@ -74,7 +80,7 @@ class ShrinkingParser {
     }
   }
 
-  /** Ends the input, and says whether that was between values and not inside one. */
+  /** Ends the input. Returns false if it ended in the middle of a value. */
   end(): boolean {
     if (this.#open.length > 0) return false;
     this.#parser.end();
@@ -83,14 +89,15 @@ class ShrinkingParser {
 }
 
 /**
- * Each list or object in `chunks`, of which a log has many. Every item goes through `shrink` as soon
- * as it is parsed. A last value that is cut short comes as undefined.
+ * Yields each top-level array or object in `chunks`. A log file may have many. Every item goes
+ * through `shrink` as soon as it is parsed. A truncated last value is yielded as undefined.
  */
 export function* valuesIn(chunks: Iterable<Uint8Array>, shrink: Shrink): Generator<unknown> {
   const parser = new ShrinkingParser(shrink);
   let decoder: TextDecoder | undefined;
   for (const chunk of chunks) {
-    // The parser takes valid UTF-8 only, and one bad byte must not cost a whole conversation.
+    // Re-encode the chunk: the parser accepts only valid UTF-8, and one bad byte must not lose a
+    // conversation.
     decoder ??= new TextDecoder(encodingOf(chunk));
     parser.write(encode(decoder.decode(chunk, { stream: true })));
     yield* parser.values.splice(0);
@@ -98,7 +105,7 @@ export function* valuesIn(chunks: Iterable<Uint8Array>, shrink: Shrink): Generat
   if (!parser.end()) yield undefined;
 }
 
-/** The one list or object in `chunks`. */
+/** Parses the single top-level array or object in `chunks`. Throws if there is not exactly one. */
 export function valueIn(chunks: Iterable<Uint8Array>, shrink: Shrink = (item) => item): unknown {
   const [value, ...more] = valuesIn(chunks, shrink);
   if (value === undefined || more.length > 0) throw notJson();

@@ -1,7 +1,10 @@
 const KB = 1024;
 const MB = KB * KB;
 
-/** Every size limit, in bytes unless named otherwise. `docs/security.md` lists them. */
+/**
+ * Every size limit. Limits with KB or MB are in bytes, and the others are counts.
+ * `docs/security.md` lists them.
+ */
 export const LIMITS = {
   recordBody: 256 * KB,
   recordFile: 512 * KB,

@@ -1,3 +1,4 @@
+/** Reads files line by line in bounded memory, and appends lines to files. */
 import { attempt } from "./errors.ts";
 import { readAt, readSlice, withFile, writeAll } from "./files.ts";
 import { checksum } from "./hash.ts";
@@ -7,17 +8,17 @@ import { decode, encode, joinBytes } from "./text.ts";
 const NEWLINE = 0x0a;
 const CHUNK = 256 * 1024;
 
-/** One line of a file, between byte offsets. */
+/** One line of a file. `start` and `end` are byte offsets, and `end` is after the newline. */
 export interface Line {
   /** Undefined for a piece of a line that is over the limit. */
   text: string | undefined;
   start: number;
   end: number;
-  /** Whether a newline ends it. If not, the rest may still be on its way. */
+  /** Whether the line ends with a newline. If not, a writer may still be adding to it. */
   closed: boolean;
 }
 
-/** A file's bytes from `offset` to where it ended when it was opened. */
+/** Yields a file's bytes in chunks, from `offset` up to the size that the file had when opened. */
 export function* readChunks(path: string, offset = 0): Generator<Uint8Array> {
   const file = Deno.openSync(path);
   try {
@@ -34,8 +35,9 @@ export function* readChunks(path: string, offset = 0): Generator<Uint8Array> {
 }
 
 /**
- * The lines in bytes that start at `offset`, in bounded memory. An over-long line comes as textless
- * pieces, so a caller can stop inside it and resume there with `skipping`.
+ * Splits chunks, which start at byte `offset` of a file, into lines. A line that is too long is
+ * yielded as pieces without text, so a caller can stop inside the line and later resume there with
+ * `skipping`.
  */
 export function* splitLines(
   chunks: Iterable<Uint8Array>,
@@ -70,13 +72,13 @@ export function readLines(path: string, offset: number, skipping = false): Gener
   return splitLines(readChunks(path, offset), offset, skipping);
 }
 
-/** A checksum of the bytes just before `offset`: it changes if the file was replaced. */
+/** Returns a checksum of the bytes just before `offset`, to detect that the file was replaced. */
 export function checksumBefore(path: string, offset: number): string {
   const length = Math.min(offset, 256);
   return checksum(attempt(() => readSlice(path, offset - length, length)) ?? "");
 }
 
-/** Adds to a file that others add to as well, with no lock, and gives its new size. */
+/** Appends without a lock to a file that other processes also append to. Returns the new size. */
 export function appendText(path: string, text: string): number {
   return withFile(path, { append: true, create: true }, (file) => {
     writeAll(file, encode(text));
@@ -84,7 +86,7 @@ export function appendText(path: string, text: string): number {
   });
 }
 
-/** The size of a file without the unfinished line that a killed writer left at its end. */
+/** Returns a file's size without any unfinished last line, such as a killed writer leaves. */
 function intactSize(file: Deno.FsFile, size: number): number {
   for (let end = size, step = 1; end > 0; end -= step, step = CHUNK) {
     const start = Math.max(0, end - step);
@@ -94,7 +96,9 @@ function intactSize(file: Deno.FsFile, size: number): number {
   return 0;
 }
 
-/** Appends whole lines or nothing, and gives the new size. The caller holds the file's lock. */
+/**
+ * Appends all the lines or none, and returns the new size. The caller must hold the file's lock.
+ */
 export function appendLines(path: string, lines: string[], durable = false): number {
   return withFile(path, { read: true, write: true, create: true }, (file) => {
     const { size } = file.statSync();

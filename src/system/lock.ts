@@ -1,3 +1,6 @@
+/**
+ * Exclusive file locks between processes. A lock that is not acquired by its deadline throws BUSY.
+ */
 import { basename } from "pathe";
 import { type Deadline, isPast, raceDeadline } from "./deadline.ts";
 import { attempt, Failure } from "./errors.ts";
@@ -12,12 +15,15 @@ async function acquire(path: string, deadline: Deadline): Promise<Deno.FsFile> {
   if (file.tryLockSync(true)) return file;
   const waiting = file.lock(true).then(() => true);
   if (await raceDeadline(waiting, deadline)) return file;
-  // The request cannot be withdrawn, so let go as soon as it is granted.
+  // The lock request cannot be cancelled, so release the lock as soon as it is granted.
   waiting.catch(() => {}).finally(() => file.close());
   throw busy(path);
 }
 
-/** Runs `work` under an operating-system lock, which dies with the process and cannot go stale. */
+/**
+ * Runs `work` under an operating-system lock, which is released when the process dies and so cannot
+ * go stale.
+ */
 export async function withLock<T>(
   path: string,
   deadline: Deadline,
@@ -31,7 +37,10 @@ export async function withLock<T>(
   }
 }
 
-/** The same, for the locks that each session has: the file goes when the work ends. */
+/**
+ * Like `withLock`, but deletes the lock file afterwards. For per-session locks, whose files would
+ * pile up.
+ */
 export async function withPassingLock<T>(
   path: string,
   deadline: Deadline,
@@ -40,7 +49,8 @@ export async function withPassingLock<T>(
   for (let isFirst = true; isFirst || !isPast(deadline); isFirst = false) {
     const file = await acquire(path, deadline);
     try {
-      // The last holder has removed this file, and a newcomer would lock another.
+      // The previous holder deleted the file that was locked here. Other processes would lock a new
+      // file, so retry.
       if (file.statSync().ino !== statOf(path)?.ino) continue;
       try {
         return await work();

@@ -1,13 +1,14 @@
 import { isAbsolute, normalize } from "pathe";
 
 /**
- * `path` made absolute from `base`. pathe's own `resolve` turns `//server/share` into
- * `/server/share`, and `D:/` into `/D:`.
+ * Resolves `path` from `base`. Replaces `resolve` of the pathe library, which turns
+ * `//server/share` into `/server/share`, and `D:/` into `/D:`.
  */
 export function resolvePath(base: string, path: string): string {
   const whole = (isAbsolute(path) ? path : `${base.replace(/[\\/]$/, "")}/${path}`)
     .replaceAll("\\", "/");
-  // What `..` cannot climb out of: a drive, a share, or the root.
+  // The root, above which `..` cannot go: a drive (`C:`), a share (`//server/share`), or "" for
+  // `/`.
   const [root = ""] = /^[A-Za-z]:|^\/\/[^/]+\/[^/]+/.exec(whole) ?? [];
   const rest = normalize(`/${whole.slice(root.length).replace(/^\/+/, "")}`).replace(/\/$/, "");
   const isDrive = root.length === 2;

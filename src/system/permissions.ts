@@ -1,11 +1,17 @@
+/** Helpers for Deno's runtime permissions. */
 import { Failure } from "./errors.ts";
 
-/** Gives up permissions for the rest of the process. Under `--no-prompt` they cannot come back. */
+/**
+ * Revokes permissions for the rest of the process. Under `--no-prompt` they cannot be granted
+ * again.
+ */
 export function revoke(...names: ("net" | "write" | "run")[]): void {
   for (const name of names) Deno.permissions.revokeSync({ name });
 }
 
-/** Refuses a folder that the runtime will not open, and that would otherwise look empty. */
+/**
+ * Throws if Deno's permissions deny access to the folder, which would otherwise appear to be empty.
+ */
 export function requireReachable(folder: string): void {
   try {
     Deno.statSync(folder);

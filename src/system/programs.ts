@@ -1,3 +1,4 @@
+/** Finds executable programs on PATH. */
 import { isAbsolute, join } from "pathe";
 import type { Environment } from "./environment.ts";
 import { statOf } from "./files.ts";
@@ -7,14 +8,17 @@ export function isRunnable(env: Environment, path: string): boolean {
   return !!info?.isFile && (env.platform === "windows" || ((info.mode ?? 0o111) & 0o111) !== 0);
 }
 
-/** The folders on PATH. Relative ones are left out: they would reach into a repository. */
+/**
+ * Returns the folders on PATH, except relative folders, which could resolve to a repository's own
+ * files.
+ */
 export function pathFolders(env: Environment): string[] {
   return (env.variables.PATH ?? "").split(env.platform === "windows" ? ";" : ":").filter(
     isAbsolute,
   );
 }
 
-/** Every program of that name in the folders, in their order. */
+/** Returns the path of every program with that name, in the order of the folders. */
 export function findPrograms(env: Environment, name: string, folders = pathFolders(env)): string[] {
   const names = env.platform === "windows" ? [`${name}.exe`, `${name}.cmd`] : [name];
   return folders.flatMap((folder) => names.map((file) => join(folder, file)))

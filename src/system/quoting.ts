@@ -1,23 +1,29 @@
-/** One word for a POSIX shell. */
+/** Quotes arguments and builds command lines for POSIX shells and PowerShell. */
+
+/** Quotes text as one word for a POSIX shell, if it needs quoting. */
 export function shellWord(text: string): string {
   return /^[\w./:@%+=,-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
 /**
- * A PowerShell string expression in plain ASCII that also survives the double quotes of cmd, bash
- * and PowerShell around it: any character that one of them would read is spelled as a number.
+ * Returns an ASCII-only PowerShell expression for the text, which is safe inside the double quotes
+ * of cmd, bash or PowerShell. Special characters are written as codes: `a$b` becomes
+ * `('a'+[char]36+'b')`.
  */
 export function powerShellString(text: string): string {
   const spelled = text.replace(/[^\w ./:~@+=,()-]/g, (unit) => `'+[char]${unit.charCodeAt(0)}+'`);
   return spelled === text ? `'${text}'` : `('${spelled}')`;
 }
 
-/** One word for PowerShell, which also takes typographic quotes for quotes. */
+/** Quotes text as one word for PowerShell, which also treats typographic quotes as quotes. */
 function powerShellWord(text: string): string {
   return /^[\w./:+=-]+$/.test(text) ? text : `'${text.replace(/['‘’‚‛]/g, "$&$&")}'`;
 }
 
-/** A command for this system's usual shell. With `folder`, it changes to that folder first. */
+/**
+ * Builds a command line for this system's usual shell. With `folder`, the command first changes to
+ * that folder.
+ */
 export function shellCommand(words: string[], folder?: string, os: string = Deno.build.os): string {
   const quote = os === "windows" ? powerShellWord : shellWord;
   const command = words.map(quote).join(" ");
@@ -27,14 +33,14 @@ export function shellCommand(words: string[], folder?: string, os: string = Deno
     : `cd ${quote(folder)} && ${command}`;
 }
 
-/** A word that the reader replaces, or text of ours that needs no quotes. */
+/** Text that goes into a command unquoted, such as a placeholder for the user to replace. */
 export interface Placeholder {
   placeholder: string;
 }
 
 /**
- * A carryover command for someone to paste, into any folder. Every word is quoted, and a command about
- * a project's memory names that project. Give whole ids: a prefix may mean another record.
+ * Builds a carryover command that the user can paste in any folder: words are quoted as needed, and
+ * `project` adds `--project`. Pass whole ids, because a prefix may match another record.
  */
 export function pasteable(
   words: (string | Placeholder)[],
@@ -42,7 +48,7 @@ export function pasteable(
   os: string = Deno.build.os,
 ): string {
   const quote = os === "windows" ? powerShellWord : shellWord;
-  // The global records are in reach from every folder, and have no project.
+  // Global records are accessible from every folder, and need no `--project`.
   const all = [...words, ...project && project !== "global" ? ["--project", project] : []];
   return [
     "carryover",
@@ -51,5 +57,5 @@ export function pasteable(
     .join(" ");
 }
 
-/** A relative path that no program can take for an option. */
+/** Prefixes `./` to a path that starts with `-`, so that no program reads it as an option. */
 export const asArgument = (path: string): string => path.startsWith("-") ? `./${path}` : path;

@@ -12,6 +12,7 @@ export function optionalText(most: number): z.ZodMiniOptional<z.ZodMiniString<st
   return z.optional(text(most));
 }
 
+/** A string that is trimmed and must not be empty. */
 export function words(most: number): z.ZodMiniString<string> {
   return z.string().check(z.trim(), z.minLength(1), z.maxLength(most));
 }
@@ -24,12 +25,13 @@ export function whole(least: number, most: number): z.ZodMiniOptional<z.ZodMiniN
   return z.optional(z.int().check(z.gte(least), z.lte(most)));
 }
 
-/** A host's or a project's id. Ids become file names. */
+/** A host's or a project's id. The characters are restricted because ids become file names. */
 export const identifier: z.ZodMiniString<string> = z.string()
   .check(z.regex(/^[a-z0-9][a-z0-9-]{0,79}$/));
 
 export const flag: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>> = z.optional(z.boolean());
 
+/** Attaches a description to a schema, and returns the schema. */
 export function described<Schema extends z.ZodMiniType>(
   schema: Schema,
   description: string,
@@ -54,7 +56,7 @@ function explain(issue: z.core.$ZodIssue, given: unknown): string {
   return "is not valid";
 }
 
-/** Checks a value against a schema. The error names each field that is wrong. */
+/** Validates a value against a schema. The error names up to four invalid fields. */
 export function parse<Schema extends z.ZodMiniType>(
   schema: Schema,
   value: unknown,

@@ -1,3 +1,4 @@
+/** Opens SQLite databases: carryover's search index, and the databases of other programs. */
 import { DatabaseSync } from "node:sqlite";
 import type { Deadline } from "./deadline.ts";
 
@@ -16,12 +17,14 @@ export interface Database {
   close(): void;
 }
 
-/** Opens one of our own databases. The caller holds its lock. */
+/** Opens one of carryover's own databases. The caller must hold its lock. */
 export function openDatabase(path: string): Database {
   return new DatabaseSync(path);
 }
 
-/** Opens another program's database, to read it while that program may be writing. */
+/**
+ * Opens another program's database read-only. That program may be writing to it at the same time.
+ */
 export function openForeignDatabase(path: string, deadline: Deadline): Promise<Database> {
   const timeout = Math.round(Math.min(2000, Math.max(0, deadline - performance.now()) / 2));
   return Promise.resolve(new DatabaseSync(path, { readOnly: true, timeout }));

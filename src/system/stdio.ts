@@ -1,3 +1,4 @@
+/** Writes to stdout and stderr, and reads stdin within size limits. */
 import { type Deadline, raceDeadline } from "./deadline.ts";
 import { Failure } from "./errors.ts";
 import { writeAll } from "./files.ts";
@@ -22,7 +23,9 @@ export function writeError(text: string): void {
   write(Deno.stderr, text);
 }
 
-/** Reads until the input ends or `endIn` finds the end in a chunk. */
+/**
+ * Reads stdin until it closes, or until `findEnd` returns an end offset in a chunk instead of -1.
+ */
 async function readInput(limit: number, endIn: (chunk: Uint8Array) => number): Promise<Uint8Array> {
   const chunks: Uint8Array[] = [];
   const buffer = new Uint8Array(64 * 1024);
@@ -38,7 +41,7 @@ async function readInput(limit: number, endIn: (chunk: Uint8Array) => number): P
   }
 }
 
-/** Like `decode`, but invalid bytes are refused. `source` names the input in the error. */
+/** Like `decode`, but throws on invalid bytes. `source` names the input in the error. */
 export function decodeStrictly(bytes: Uint8Array, source: string): string {
   try {
     return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
@@ -51,7 +54,10 @@ export async function readTextInput(limit: number): Promise<string> {
   return decodeStrictly(await readInput(limit, () => -1), "Standard input");
 }
 
-/** One JSON object from stdin, as soon as it is whole: some hosts never close the pipe. */
+/**
+ * Reads one JSON object from stdin, and returns as soon as it is complete: some hosts never close
+ * the pipe.
+ */
 export async function readJsonInput(deadline: Deadline): Promise<Fields> {
   const bytes = await raceDeadline(readInput(LIMITS.stdin, bracketCounter()), deadline);
   if (!bytes) throw new Failure("FAILED", "No whole payload arrived on standard input in time");
@@ -62,7 +68,7 @@ export async function readJsonInput(deadline: Deadline): Promise<Fields> {
   throw new Failure("FAILED", `The payload on standard input ${problem}`);
 }
 
-/** The lines of stdin until it ends. A line over the limit is dropped, and comes as undefined. */
+/** Yields the lines of stdin. A line of more than `limit` bytes is yielded as undefined. */
 export async function* inputLines(limit: number): AsyncGenerator<string | undefined> {
   const buffer = new Uint8Array(64 * 1024);
   let pieces: Uint8Array[] = [];

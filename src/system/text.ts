@@ -1,3 +1,4 @@
+/** Helpers for encoding, decoding, truncating and formatting text. */
 import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-browser.js";
 
 const encoder = new TextEncoder();
@@ -14,12 +15,14 @@ export function decode(bytes: Uint8Array): string {
   return legacyHookDecode(bytes);
 }
 
-/** The encoding in which `decode` reads bytes that start like these. */
+/** Returns the encoding that `decode` would use for bytes with this start. */
 export function encodingOf(bytes: Uint8Array): string {
   return getBOMEncoding(bytes) ?? "utf-8";
 }
 
-/** The edited text of a file as UTF-8, with a byte-order mark if the `original` bytes have one. */
+/**
+ * Encodes a file's edited text as UTF-8, with a byte-order mark if the `original` bytes have one.
+ */
 export function encodeLike(original: Uint8Array, text: string): Uint8Array {
   return encode(getBOMEncoding(original) ? `\uFEFF${text}` : text);
 }
@@ -33,14 +36,17 @@ export function byteLength(text: string): number {
   return encoder.encode(text).length;
 }
 
-/** At most `bytes` of UTF-8, cut between code points: half an emoji makes model APIs fail. */
+/**
+ * Truncates text to `maxBytes` of UTF-8, ending in "…". Cuts between code points: half an emoji
+ * makes model APIs fail.
+ */
 export function clip(text: string, bytes: number): string {
   if (text.length * 3 <= bytes || (text.length <= bytes && byteLength(text) <= bytes)) return text;
   const { read } = encoder.encodeInto(text, new Uint8Array(Math.max(0, bytes - 3)));
   return `${text.slice(0, read).trimEnd()}…`;
 }
 
-/** At most `bytes` of UTF-8: the start and the end of the text, with `mark` in place of the middle. */
+/** Truncates text to `maxBytes` of UTF-8 by replacing its middle with `mark`. */
 export function clipMiddle(text: string, bytes: number, mark = " […] "): string {
   if (text.length <= bytes && byteLength(text) <= bytes) return text;
   const half = Math.max(0, Math.floor((bytes - byteLength(mark)) / 2));
@@ -53,7 +59,7 @@ export function clipMiddle(text: string, bytes: number, mark = " […] "): strin
   return text.slice(0, read).trimEnd() + mark + end.trimStart();
 }
 
-/** The pieces as one array. */
+/** Concatenates byte arrays. */
 export function joinBytes(pieces: Uint8Array[]): Uint8Array {
   if (pieces.length === 1 && pieces[0]) return pieces[0];
   const whole = new Uint8Array(pieces.reduce((size, piece) => size + piece.length, 0));
@@ -65,12 +71,15 @@ export function joinBytes(pieces: Uint8Array[]): Uint8Array {
   return whole;
 }
 
-/** "1 trap", "2 traps". */
+/** Formats an amount with its noun: "1 trap", "2 traps". */
 export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? "" : noun.endsWith("ch") ? "es" : "s"}`;
 }
 
-/** A template with each `{{name}}` replaced. Values are inserted as they are. */
+/**
+ * Replaces each `{{name}}` in a template. Values are not escaped, and unknown names are left as
+ * they are.
+ */
 export function fill(template: string, values: Record<string, string>): string {
   return template.replace(/\{\{(\w+)\}\}/g, (whole, name: string) => values[name] ?? whole);
 }
@@ -79,7 +88,7 @@ export function sameBytes(a: Uint8Array | undefined, b: Uint8Array | undefined):
   return a && b ? a.length === b.length && a.every((byte, index) => byte === b[index]) : a === b;
 }
 
-/** The first of the longest, or "" if there is none. */
+/** Returns the longest text (the first, in a tie), or "" for an empty list. */
 export function longest(texts: string[]): string {
   return texts.reduce((best, text) => text.length > best.length ? text : best, "");
 }

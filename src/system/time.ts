@@ -1,3 +1,4 @@
+/** Durations in milliseconds, and parsing and formatting of times. */
 import { Failure } from "./errors.ts";
 
 export const MINUTE = 60_000;
@@ -8,7 +9,10 @@ export function isoTime(time: number): string {
   return new Date(time).toISOString();
 }
 
-/** Milliseconds since the epoch, from an ISO string or from epoch seconds or milliseconds. */
+/**
+ * Converts an ISO string, or seconds or milliseconds since the epoch, to milliseconds since the
+ * epoch.
+ */
 export function parseTime(value: unknown): number | undefined {
   const time = typeof value === "number"
     ? (value < 1e11 ? value * 1000 : value)
@@ -18,7 +22,7 @@ export function parseTime(value: unknown): number | undefined {
   return time > 0 && time < 1e14 ? Math.floor(time) : undefined;
 }
 
-/** "just now", "5m ago", "3h ago", "12d ago". */
+/** Formats how long ago a time was: "just now", "5m ago", "3h ago", "12d ago". */
 export function age(time: number, now: number): string {
   const span = now - time;
   if (span < MINUTE) return "just now";
@@ -28,7 +32,10 @@ export function age(time: number, now: number): string {
 
 const UNITS: Record<string, number> = { m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY, y: 365 * DAY };
 
-/** The start of a period given as `90m`, `12h`, `7d`, `2w`, `1y` or an ISO date. */
+/**
+ * Returns the start time of a period that is given as `90m`, `12h`, `7d`, `2w`, `1y` or an ISO
+ * date.
+ */
 export function parseSince(text: string, now: number): number {
   const [, amount, unit = ""] = /^(\d+) ?([a-z])$/.exec(text) ?? [];
   const time = /^\d{4}-\d\d/.test(text)

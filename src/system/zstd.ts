@@ -1,19 +1,22 @@
-/** Zstandard, in bounded memory. */
+/** Decompresses Zstandard data in bounded memory. */
 import { Decompress } from "fzstd";
 import { describeError, Failure } from "./errors.ts";
 
-/** Ten kilobytes can hold 300 MB, so input is taken in steps that cannot give more than 32 MB. */
+/** 10 KB of input can expand to 300 MB, so input is fed in steps that expand to at most 32 MB. */
 const STEP = 1024;
-/** As much of the past as a frame may ask to have kept. The highest usual level asks for 8 MB. */
+/**
+ * The largest window (history buffer) that a frame may request. The highest usual level requests 8
+ * MB.
+ */
 const MOST_WINDOW = 64 * 1024 * 1024;
 
-/** The bytes that `chunks` hold, piece by piece. It throws once they pass `limit`. */
+/** Yields the decompressed bytes in pieces. Throws once they exceed `limit` bytes. */
 export function* decompressed(chunks: Iterable<Uint8Array>, limit: number): Generator<Uint8Array> {
   const ready: Uint8Array[] = [];
   let size = 0;
   const stream = new Decompress((bytes) => {
     size += bytes.length;
-    // The library has no limit of its own. Its state for the frame holds the window's size.
+    // The library does not limit the window, so its size is read from the library's private state.
     const window = (stream as unknown as { s?: { e?: number } }).s?.e ?? 0;
     if (size > limit || window > MOST_WINDOW) {
       const passed = size > limit ? `${limit} bytes` : `${MOST_WINDOW} bytes for its window`;
@@ -30,7 +33,7 @@ export function* decompressed(chunks: Iterable<Uint8Array>, limit: number): Gene
     }
     return ready.splice(0);
   };
-  // The library must be told which piece is the last, so each waits for the next.
+  // `push` needs to know whether a piece is the last, so each piece is held until the next is read.
   let waiting: Uint8Array = new Uint8Array();
   for (const chunk of chunks) {
     for (let from = 0; from < chunk.length; from += STEP) {

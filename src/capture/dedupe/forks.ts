@@ -1,7 +1,11 @@
 /**
- * A fork opens with copies of another session's turns, and is known by the first of them. The cache of
- * first turns is not JSON and needs no `CODE_ID`: hooks append to it without a lock, and it holds only
- * ids that are stored in the vault.
+ * Finds the sessions that a forked session was copied from, so that the copied turns are not stored
+ * twice.
+ *
+ * A fork's transcript starts with copies of its parent's turns, so both have the same first entry
+ * id. A cache lists each session's first entry id in lines of "SESSION_NAME ENTRY_ID". That cache
+ * is not JSON and needs no `CODE_ID`: hooks append to it without a lock, and it holds only ids that
+ * are stored in the vault.
  */
 import type { Context } from "../../home/context.ts";
 import { statePath } from "../../home/state.ts";
@@ -17,31 +21,43 @@ import {
   sessionPath,
 } from "../../vault/sessions/session.ts";
 
+/** The cache of first entry ids, loaded into memory. */
 interface Openings {
   path: string;
-  /** The cache file's size when this was last in step with it. */
+  /** The cache file's size when this process last read or wrote the file. */
   size: number | undefined;
-  /** The sessions that open with each entry id. Prompts of one length and time may share one. */
+  /**
+   * The names of the sessions that start with each entry id. Unrelated prompts of the same length
+   * and time may share an id.
+   */
   sessions: Map<string, string[]>;
 }
 
 const MOST_ALIKE = 16;
-/** Even a hook that is out of time reads this many sessions, so that a rebuild always ends. */
+/**
+ * A hook reads this many sessions even after its deadline, so that a rebuild eventually finishes.
+ */
 const FEWEST_READ = 20;
 
-/** An import asks for every session, and reads the file once. Settings last as long as one call. */
+/**
+ * Lets an import of many sessions read the cache file once. The key is the config object, which
+ * lives as long as one command or hook.
+ */
 const loaded = new WeakMap<Context["config"], Openings>();
 
-/** The id of the first entry that came from a transcript, and of each entry that follows a rewind. */
+/**
+ * Returns the id of a stored session's first transcript entry, and of each entry that follows an
+ * undo.
+ */
 function openingsOf(path: string): string[] {
   const text = attempt(() => readText(path)) ?? "";
-  // An id starts its line.
+  // Each line starts with the entry's id. Ids from a transcript are 16 hex digits.
   const first = /^\{"id":"([0-9a-f]{16})"/m.exec(text)?.[1] ?? "";
   const restarts = text.matchAll(/"type":"undo".*\n\{"id":"([^"\s]+)"/g);
   return [first, ...[...restarts].map(([, id = ""]) => id)];
 }
 
-/** A file that was moved into place may have an old mtime, but its ctime is new. */
+/** Returns the later of mtime and ctime: a file that was moved into place may have an old mtime. */
 function changedAt(info: Deno.FileInfo | undefined): number {
   return Math.max(modifiedAt(info), info?.ctime?.getTime() ?? 0);
 }
@@ -61,7 +77,10 @@ function note(openings: Openings, pairs: Pair[]): void {
   if (text) openings.size = attempt(() => appendText(openings.path, text));
 }
 
-/** The cached openings, with those added of any session that the cache lacks or that was replaced. */
+/**
+ * Loads the cache, and adds the sessions that it lacks or whose files were replaced. Throws BUSY if
+ * the deadline passes first.
+ */
 function loadOpenings({ env, config, deadline }: Context, project: string): Openings {
   const path = statePath(env, "openings", project);
   const info = statOf(path);
@@ -98,7 +117,10 @@ function loadOpenings({ env, config, deadline }: Context, project: string): Open
   return openings;
 }
 
-/** Prompts of one length share an id where the host gives them none, so more is compared. */
+/**
+ * Whether the lists have an entry in common. Where the host gives no ids, prompts of equal length
+ * get the same entry id, so the time and text are compared too.
+ */
 function sharesEntry(stored: Entry[], offered: Entry[]): boolean {
   const byId = new Map(stored.map((entry) => [entry.id, entry]));
   const wordsOf = (entry: Entry): string | undefined => "text" in entry ? entry.text : undefined;
@@ -110,8 +132,9 @@ function sharesEntry(stored: Entry[], offered: Entry[]): boolean {
 }
 
 /**
- * The entries of the sessions that `name` opens with copies of, and the nearest of those. `opening`
- * is the id of its transcript's first entry, if that is not among `offered`.
+ * Finds the ancestors of the session `name`. Returns their stored entries as `copied`, and the
+ * nearest ancestor as `parent`. `opening` is the id of the transcript's first entry, if that entry
+ * is not in `offered`.
  */
 export function findCopies(
   context: Context,
@@ -123,7 +146,8 @@ export function findCopies(
   const openings = loadOpenings(context, project);
   const ancestors: string[] = [];
   let copied: Entry[] = [];
-  // An entry of a newer kind may come before the one by which an earlier release knew its session.
+  // Try several ids: an earlier release may have skipped the first entries, and indexed a later
+  // one.
   const openersOf = (ids: string[]): string[] =>
     ids.slice(0, 8).flatMap((id) => openings.sessions.get(id) ?? [])
       .filter((other) => !ancestors.includes(other));
@@ -137,7 +161,7 @@ export function findCopies(
   };
   const ids = offered.map(({ id }) => id);
   let rest = [...opening ? [opening] : [], ...ids];
-  // A fork of a fork opens with the turns of each in turn.
+  // A fork of a fork starts with the grandparent's turns, followed by the parent's.
   for (let parent = parentAmong(rest); parent; parent = parentAmong(rest)) {
     ancestors.push(parent.next);
     copied = copied.concat(parent.entries);
@@ -149,7 +173,10 @@ export function findCopies(
   return { parent: ancestors.at(-1), copied };
 }
 
-/** A rewind may have taken a session's first turn back. Its forks then open with what came next. */
+/**
+ * Caches the id of each added entry that follows an undo. If the undo removed the session's first
+ * turn, the session's forks start with that entry.
+ */
 export function noteRestarts(
   context: Context,
   project: string,
@@ -158,13 +185,14 @@ export function noteRestarts(
 ): void {
   const restarts = added.filter((_, index) => added[index - 1]?.type === "undo");
   if (restarts.length === 0) return;
-  // Without them a fork's copies are kept, which is no reason to fail.
+  // On failure, a fork's copied turns are merely stored twice, so capture continues.
   attempt(() => note(loadOpenings(context, project), restarts.map(({ id }) => [name, id])));
 }
 
 /**
- * A hook may store a fork's first prompt before its transcript exists, and then the session's first
- * line names no parent. This entry names the parent instead, and is read as if it had come first.
+ * Returns an entry that links the session to `parent`, or [] if it is linked already. A hook may
+ * store a fork's first prompt before the transcript exists, and the session's first line then names
+ * no parent. The link is dated so that it sorts first.
  */
 export function lateForkLink(own: Entry[], parent: string): Entry[] {
   const [start] = own;

@@ -22,7 +22,7 @@ export function withoutProvisional(entries: Entry[], stored: Entry[]): Entry[] {
 }
 
 export interface Comparison {
-  /** The session's stored entries, or only the last of them. */
+  /** The session's stored entries, or only the most recent of them. */
   own: Entry[];
   /** The stored entries of the sessions that this session was forked from. */
   copied: Entry[];
@@ -39,14 +39,15 @@ const isMessage = ({ type }: Entry): boolean => type === "user" || type === "age
  * was stored already, so the next batch may overlap the session too.
  *
  * Capture must be idempotent, because the same turns are offered more than once: a hook is killed
- * before it saves its cursor, a host rewrites its transcript, a fork starts with a copy of its parent,
- * or `import` reads everything again. Comparing ids handles most of this. On a rereading an id may
- * have changed, so `findTwins` also compares times and content. A rereading can also find entries in
- * the middle of the session. Those are marked `late`, which tells readers to sort them in by time.
+ * before it saves its cursor, a host rewrites its transcript, a fork starts with a copy of its
+ * parent, or `import` reads everything again. Comparing ids handles most of this. On a rereading an
+ * id may have changed, so `findStoredDuplicates` also compares times and content. A rereading can
+ * also find entries in the middle of the session. Those entries are marked `late`, so that readers
+ * sort them in by time.
  *
  * For example, with `rereading: "maybe"`:
  *
- * | time | `own` (id: entry)    | `offered`          | result                             |
+ * | time | `stored` (id: entry) | `offered`          | result                             |
  * |------|----------------------|--------------------|------------------------------------|
  * | 10   | a: user "Fix it"     | a: user "Fix it"   | dropped: the same id               |
  * | 20   |                      | b: agent "Looking" | returned with `late: true`         |
@@ -63,7 +64,8 @@ export function newEntries(
   const twins = rereading && own.length > 0 ? findTwins(offered, own, seenIds) : [];
   const isStored = offered.map(({ id }, index) => ownIds.has(id) || !!twins[index]);
   const [firstStored, lastStored] = [isStored.indexOf(true), isStored.lastIndexOf(true)];
-  // Entries of later kinds just before the first stored entry belong to the session.
+  // The index at which the stored session begins. Entries just before the first stored entry count
+  // as part of the session if they are of a kind that early releases did not capture.
   const sessionBegins = 1 +
     offered.findLastIndex((entry, index) =>
       firstStored < 0 || (index < firstStored && (isOriginalKind(entry) || "call" in entry))
@@ -73,7 +75,7 @@ export function newEntries(
   const latestTime = own.at(-1)?.at ?? 0;
   const repeating = lastStored === offered.length - 1 || seenIds.has(offered.at(-1)?.id ?? "");
   let lastMessage = own.findLast(isMessage) ?? copied.findLast(isMessage);
-  /** The stored time of the last twin, if the transcript now gives that entry another time. */
+  /** The stored time of the last duplicate, if the transcript now gives that entry another time. */
   let storedTime: number | undefined;
   const entries = offered.flatMap((entry, index): Entry[] => {
     const twin = twins[index];
@@ -85,7 +87,7 @@ export function newEntries(
     const isCopy = seenIds.has(entry.id) || isUncapturedCopy(entry, index);
     const isBeforeStart = index < sessionBegins && entry.at < startTime;
     if (repeatsAnswer || isStored[index] || isCopy || isBeforeStart) return [];
-    // A backfill adds nothing from a batch of which no entry is stored.
+    // A backfill adds nothing from a batch that has no entry in common with the stored session.
     if (rereading === "backfill" && firstStored < 0) return [];
     seenIds.add(entry.id);
     if (isMessage(entry)) lastMessage = entry;

@@ -1,12 +1,14 @@
 /**
- * A session may be told twice: by a host's hooks or transcript, and by another of its stores. The
- * two have other ids, times and tool names, so they are compared prompt by prompt.
+ * Deduplicates a session that is captured from two sources: the host's hooks or transcript, and
+ * another of the host's stores, such as a history database. The sources use different ids, times
+ * and tool names, so they are compared exchange by exchange. An exchange is a prompt and all the
+ * entries up to the next prompt.
  */
 import { withoutProvisional } from "./new_entries.ts";
 import { isProvisional } from "../../vault/sessions/provisional.ts";
 import type { Entry } from "../../vault/sessions/session.ts";
 
-/** Starts the id of an entry from a store that hooks do not read. */
+/** The prefix of the id of an entry that comes from a store which hooks do not read. */
 export const FROM_STORE = "s";
 
 const isFromStore = ({ id }: Entry): boolean => id.startsWith(FROM_STORE);
@@ -14,7 +16,7 @@ const isFromStore = ({ id }: Entry): boolean => id.startsWith(FROM_STORE);
 const opensExchange = (entry: Entry): boolean =>
   entry.type === "user" && (!entry.via || entry.via === "command");
 
-/** What an entry tells of its exchange. One telling of each is enough. */
+/** Returns an entry's category. Within an exchange, each category is taken from one source only. */
 const aspectOf = (entry: Entry): string => "call" in entry ? "calls" : entry.type;
 
 function promptsByWords(entries: Entry[]): Map<string, Entry[]> {
@@ -27,7 +29,9 @@ function promptsByWords(entries: Entry[]): Map<string, Entry[]> {
   return prompts;
 }
 
-/** Each offered prompt that the other telling has too, with that one. */
+/**
+ * Maps each offered prompt to the prompt with the same text from the other source, if there is one.
+ */
 function pairPrompts(offered: Entry[], told: Entry[]): Map<Entry, Entry> {
   const pairs = new Map<Entry, Entry>();
   const others = promptsByWords(told);
@@ -35,7 +39,8 @@ function pairPrompts(offered: Entry[], told: Entry[]): Map<Entry, Entry> {
     const twins = others.get(words) ?? [];
     let next = 0;
     for (const [index, twin] of twins.entries()) {
-      // Hooks may have been installed halfway, and so have only a later "yes".
+      // Hooks may have been installed mid-session, and so have only the last of several equal
+      // prompts such as "yes". While there are offered prompts to spare, pick the nearest in time.
       const gap = (place: number): number => Math.abs((alike[place]?.at ?? 0) - twin.at);
       while (alike.length - next > twins.length - index && gap(next + 1) < gap(next)) next++;
       const prompt = alike[next++];
@@ -51,7 +56,8 @@ function withoutRetold(offered: Entry[], own: Entry[]): Entry[] {
     isProvisional(entry) || isFromStore(entry) !== isStores;
   const ownIds = new Set(own.map(({ id }) => id));
   const pairs = pairPrompts(offered.filter(({ id }) => !ownIds.has(id)), own.filter(isOther));
-  // What the other telling has under each prompt, and until when.
+  // For each stored prompt: the categories that the other source has stored, and when the exchange
+  // ends.
   const exchanges = new Map<string, { aspects: Set<string>; until: number }>();
   let exchange = { aspects: new Set<string>(), until: Infinity };
   for (const entry of own) {
@@ -68,13 +74,13 @@ function withoutRetold(offered: Entry[], own: Entry[]): Entry[] {
     const told = prompt && exchanges.get(prompt.id);
     if (entry.type === "user" ? pairs.has(entry) : told?.aspects.has(aspectOf(entry))) return [];
     if (index > lastTold || ownIds.has(entry.id)) return [entry];
-    // It belongs under its own prompt, whatever the two clocks say.
+    // Keep the entry's time within its exchange, even if the two sources' times disagree.
     const at = told && prompt ? Math.max(prompt.at, Math.min(entry.at, told.until - 1)) : entry.at;
     return [{ ...entry, at, late: true }];
   });
 }
 
-/** The offered entries, without what the session has from another telling. */
+/** Returns the offered entries, without those that the session already has from another source. */
 export function untold(offered: Entry[], own: Entry[]): Entry[] {
   const isFromHook = offered.some(isProvisional);
   return !isFromHook && own.length > 0 && (offered.some(isFromStore) || own.some(isFromStore))

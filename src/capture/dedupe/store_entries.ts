@@ -1,4 +1,7 @@
-/** Adding entries to a session, each exactly once. */
+/**
+ * Appends a batch of entries to a session's file in the vault, skipping the entries that are
+ * already stored.
+ */
 import type { Context } from "../../home/context.ts";
 import { sessionName } from "../../home/layout.ts";
 import { allOwners, type Identity, storeProject } from "../../projects/projects.ts";
@@ -27,16 +30,27 @@ import type { ENTRY_BATCH } from "./batch_schemas.ts";
 
 export type EntryBatch = z.infer<typeof ENTRY_BATCH>;
 
+/** The result of storing a batch. */
 export interface Stored {
+  /** How many entries were new. `prompts` counts the user's messages among them. */
   added: number;
   prompts: number;
+  /** The size of the session's file afterwards, in bytes. */
   size: number;
+  /** Set when the batch ended with a duplicate, so that the next batch may have more. */
   repeating?: boolean;
 }
 
+/**
+ * How much of the end of the session's file is checked for duplicates when capture simply
+ * continues.
+ */
 const OVERLAP = 16 * 1024;
 
-/** Adds entries and updates the caches. Where there is time, late entries go in their places. */
+/**
+ * Writes entries, updates the caches and returns the file's new size. Outside hooks, the file is
+ * rewritten to put `late` entries in order.
+ */
 async function write(
   context: Context,
   project: string,
@@ -49,7 +63,7 @@ async function write(
   if (!isHook && entries.some(({ late }) => late)) rewriteWith(path, entries);
   else if (entries.length > 0) appendEntries(path, entries);
   const [folderAfter, fileAfter] = [sessionsStamp(env, project), statOf(path)];
-  // Also when nothing was new: a run that was killed may have appended without getting this far.
+  // Do this even if no entry was new: a killed run may have appended without updating the caches.
   if (fileBefore) noteGrown(env, project, name);
   await restampCaches(context, project, { before: folderBefore, after: folderAfter });
   await touchRecent(context, project, name, entries, {
@@ -59,12 +73,16 @@ async function write(
   return fileAfter?.size ?? 0;
 }
 
-/** A subagent may be filed in another project than the session that started it. */
+/** Whether the parent session was purged. A subagent's parent may be in any project. */
 function isUnderPurged(context: Context, parent: string | undefined): boolean {
   return !!parent &&
     allOwners(context).some((owner) => exists(tombstonePath(context.env, owner, parent)));
 }
 
+/**
+ * Stores the batch's new entries under the session's lock, and creates the session if needed.
+ * Stores nothing for a session that was purged.
+ */
 export async function storeBatch(
   context: Context,
   project: Identity,
@@ -92,7 +110,7 @@ export async function storeBatch(
     const { parent, copied = [] } = batch.forks && rereads
       ? findCopies(context, project.id, name, unpurged, batch.opening)
       : {};
-    // Hooks may have told this turn's prompt before the transcript had it.
+    // Hooks may have stored this turn's prompt before it appeared in the transcript.
     const awaited = own.slice(1 + own.findLastIndex((entry) => !isProvisional(entry)));
     const offered = rereads ? untold(unpurged, own) : withoutProvisional(unpurged, awaited);
     const { entries, repeating: endsInRepeat } = newEntries(offered, {

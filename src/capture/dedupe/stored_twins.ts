@@ -1,7 +1,8 @@
 /**
- * Finds an entry's twin: the stored entry for the same event, which may have another id. An id is a
- * hash of the entry's time and content, so it changes when a reader dates, cleans or redacts a turn
- * differently. A queued prompt may also be stored as it was typed, or as it was sent.
+ * Finds an entry's duplicate: the stored entry for the same event, which may have another id. An id
+ * is a hash of the entry's time and content, so it changes when a reader dates, cleans or redacts a
+ * turn differently. A prompt that the user queued during a turn may also be stored either as typed
+ * or as sent.
  */
 import { isOriginalKind } from "../../migrations/format_1_entries.ts";
 import { groupByKeys } from "../../system/collections.ts";
@@ -9,7 +10,10 @@ import { HOUR } from "../../system/time.ts";
 import { isProvisional } from "../../vault/sessions/provisional.ts";
 import type { Entry } from "../../vault/sessions/session.ts";
 
-/** Equal for entries of the same type and content, whatever their ids and times. */
+/**
+ * Returns a key that is equal for entries of the same type and content, whatever their ids and
+ * times.
+ */
 export function contentKey(entry: Entry): string {
   const content = "call" in entry
     ? entry.call
@@ -21,17 +25,23 @@ export function contentKey(entry: Entry): string {
   return `${entry.type} ${content}`;
 }
 
-/** Equal for entries of the same type, tool call and time. */
+/** Returns a key that is equal for entries of the same type, tool call and time. */
 const timeKey = (entry: Entry): string =>
   `${entry.type} ${"call" in entry ? entry.call : ""} ${entry.at}`;
 
-/** A prompt is keyed by its text too, because its hash is salted differently on each machine. */
+/**
+ * Returns all of an entry's content keys. A prompt is also keyed by its text, because each machine
+ * salts the hash differently.
+ */
 export const contentKeys = (entry: Entry): string[] =>
   entry.type === "user" && entry.text
     ? [contentKey(entry), `user ${entry.text}`]
     : [contentKey(entry)];
 
-/** Whether the stored text contains the offered text. It may also hold host text that is now removed. */
+/**
+ * Whether the stored text contains the offered text. The stored text may also include text added by
+ * the host, which the current reader strips.
+ */
 const containsTextOf = (stored: Entry, entry: Entry): boolean =>
   stored.type === entry.type && "text" in stored && "text" in entry && !!entry.text &&
   !!stored.text?.includes(entry.text);
@@ -40,18 +50,20 @@ const containsTextOf = (stored: Entry, entry: Entry): boolean =>
 function startsWithSession(offered: Entry[], own: Entry[]): boolean {
   const [opening, stored] = [offered.find(isOriginalKind), own.find(isOriginalKind)];
   if (offered.some(({ id }) => id === stored?.id)) return true;
-  // Equal text may be a new prompt. A stored text with extra host lines is an older reading of this one.
+  // Equal text may just be a new prompt. Stored text with extra lines from the host is this same
+  // prompt, as an older reader stored it.
   return opening?.type === "user" && stored?.type === "user" && stored.text !== opening.text &&
     `\n${stored.text}\n`.includes(`\n${opening.text}\n`);
 }
 
-/** How many stored messages after the last twin are searched for text that contains the offered text. */
+/** How many stored messages after the last duplicate are searched for the offered text. */
 const NEARBY = 3;
 
 /**
- * For each offered entry, its twin in `own`, or undefined. No stored entry is matched twice under
- * another id. The matches are tried in this order: the same id; the same type, call and time; the same
- * content; a nearby message that contains the text; the same prompt, once queued and once sent.
+ * Returns, for each offered entry, its duplicate in `storedEntries` or undefined. No stored entry
+ * is matched twice under another id. The matches are tried in this order: the same id; the same
+ * type, call and time; the same content; a nearby message that contains the text; the same prompt,
+ * once queued and once sent.
  */
 export function findTwins(
   offered: Entry[],
@@ -83,8 +95,8 @@ export function findTwins(
       contentKeys(entry).map((key) => firstUnmatched(byContent.get(key), test)).find(Boolean);
     const atSameTime = firstUnmatched(byTime.get(timeKey(entry)));
     if (atSameTime) return withSameContent(({ at }) => at === entry.at) ?? atSameTime;
-    // A later release may find the true time of a turn that was dated by its file, or more turns
-    // between those that have neither time nor id.
+    // The stored time can differ: a later release may find the true time of a turn that was dated
+    // by the file's mtime, or find more turns among those that have neither time nor id.
     const isPlausible = ({ at }: Entry): boolean => isFromStart || at > entry.at;
     const nearby = isOriginalKind(entry) ? messages.slice(next, next + NEARBY) : [];
     const redated = withSameContent(isPlausible) ??

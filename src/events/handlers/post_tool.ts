@@ -1,3 +1,7 @@
+/**
+ * The hook after a tool call: sends an overdue brief, a command's traps and a repair hint, and
+ * captures the call.
+ */
 import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
 import { failingPrograms } from "../../lessons/lesson.ts";
 import { lessonsOf } from "../../lessons/look_up.ts";
@@ -8,7 +12,10 @@ import { noticeEditedTraps } from "../edited_traps.ts";
 import { giveBrief } from "../give_brief.ts";
 import { type HookRun, orJournal } from "../hook_run.ts";
 
-/** Logs a tool call, unless a transcript or a plugin will tell it together with its result. */
+/**
+ * Captures a tool call from the payload, unless a transcript or a plugin will supply the call with
+ * its result.
+ */
 async function captureCall(run: HookRun): Promise<void> {
   const queued = await enqueue(run);
   if (!queued || !run.input.tool || run.input.turns) return;
@@ -22,6 +29,10 @@ async function captureCall(run: HookRun): Promise<void> {
   }]);
 }
 
+/**
+ * A cheap check of whether the command and its output mention a program and an error of known
+ * lessons.
+ */
 async function mayHaveRepair(
   { context, project, input }: HookRun,
   command: string,
@@ -31,7 +42,10 @@ async function mayHaveRepair(
     errorCues.some((cue) => holdsErrorCue(input.tool?.result.output ?? "", cue));
 }
 
-/** The shell parser is loaded only where a repair may apply, or if only a server can tell. */
+/**
+ * Returns a hint on fixing the command. Loads the shell parser only if a lesson may apply, or if
+ * the lessons are on a server.
+ */
 async function repairHint(run: HookRun, command: string): Promise<string | undefined> {
   if (run.memory.keptHere && !await mayHaveRepair(run, command)) return undefined;
   return (await import("../command_hint.ts")).commandHint(run);

@@ -1,8 +1,12 @@
+/** The hook before the host compacts the conversation: captures the session. */
 import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
 import { captureSession } from "../capture_session.ts";
 import type { HookRun } from "../hook_run.ts";
 
-/** Says nothing: any output would join the summariser's instructions, or hold the compaction up. */
+/**
+ * Returns no output: output would be added to the summariser's instructions, or would block the
+ * compaction.
+ */
 export async function preCompact(run: HookRun): Promise<HookOutput> {
   await captureSession(run);
   return {};

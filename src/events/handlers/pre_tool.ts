@@ -1,10 +1,13 @@
+/**
+ * The hook before a tool call: shows the traps for the file to be edited or the command to be run.
+ */
 import { projectPath } from "../../capture/storable.ts";
 import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
 import { noticeEditedTraps } from "../edited_traps.ts";
 import { type HookRun, tell } from "../hook_run.ts";
 import { pathTraps } from "../../operations/hook_operations.ts";
 
-/** Adds the traps for a file or a command. It never approves, and refuses only for a `stop` trap. */
+/** Never approves a call on the user's behalf, and refuses a call only for a `stop` trap. */
 export async function preTool(run: HookRun): Promise<HookOutput> {
   const { project, state, input: { tool, cwd } } = run;
   await noticeEditedTraps(run);
@@ -13,7 +16,7 @@ export async function preTool(run: HookRun): Promise<HookOutput> {
   }
   if (!run.replyReachesModel || !tool?.edits || !tool.paths) return {};
   const paths = tool.paths.map((path) => projectPath(path, cwd, project.checkout?.top));
-  // The brief may have held the trap, but long ago and among many.
+  // Show a trap even if the brief listed it: that may have been long ago, and among many others.
   const modelText = await run.memory.run(pathTraps, project, {
     paths,
     had: state.beforeEdit ?? [],

@@ -1,3 +1,7 @@
+/**
+ * The hook for a user's prompt: captures the prompt, and replies with the brief if it is due, else
+ * with the full handoff, or else with matching records and a checkpoint reminder.
+ */
 import { storable } from "../../capture/storable.ts";
 import { ownWords } from "../../text/messages/own_words.ts";
 import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
@@ -15,6 +19,10 @@ import { giveBrief, giveFullHandoff } from "../give_brief.ts";
 import { advanceDelivery, type HookRun, orJournal, tell } from "../hook_run.ts";
 import { promptRecall } from "../../operations/hook_operations.ts";
 
+/**
+ * Reads the transcript if capture is behind or compactions must be detected. Stores the prompt from
+ * the payload if it cannot wait for the transcript.
+ */
 async function captureSoFar(run: HookRun, words: string): Promise<void> {
   const { dialect, event, input, at } = run;
   const queued = await enqueue(run);
@@ -27,7 +35,7 @@ async function captureSoFar(run: HookRun, words: string): Promise<void> {
     run.due = advanceDelivery(run, { type: "compactions", count, event, input, at }).due;
   }
   const typed = typedTurns(words);
-  // Where hooks tell of commands, the prompt has to be stored before those.
+  // If hooks store this host's commands, the prompt must be stored now so that it precedes them.
   if (queued && typed.length > 0 && (run.dialect.resultsByHook || !hasTranscript(queued))) {
     await capturePayload(run, queued, typed);
   }
@@ -37,9 +45,10 @@ export async function prompt(run: HookRun): Promise<HookOutput> {
   const { context, project, input, state, dialect } = run;
   const words = ownWords(input.prompt ?? "");
   const text = isRealPrompt(words) ? words : undefined;
-  // What a server is sent has to be as free of secrets as what is stored.
+  // The query may be sent to a server, so it is redacted like stored text.
   const query = text && storable(text, LIMITS.queryCharacters).slice(0, LIMITS.queryCharacters);
-  // Before this prompt is captured, or it would be its own handoff.
+  // Build the brief before capturing this prompt, or the handoff would describe the prompt itself.
+  // Capture may reveal a compaction, which makes a brief due, hence the second attempt.
   const first = await giveBrief(run, query);
   await captureSoFar(run, words);
   const briefed = first ?? await giveBrief(run, query);

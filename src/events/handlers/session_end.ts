@@ -1,3 +1,4 @@
+/** The hook at the end of a session: captures the remaining turns and stores an `end` entry. */
 import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
 import { randomId } from "../../system/hash.ts";
 import { PROVISIONAL } from "../../vault/sessions/provisional.ts";

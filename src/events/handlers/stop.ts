@@ -1,3 +1,7 @@
+/**
+ * The hook at the end of an agent's turn: captures the turn, and may force another turn for a
+ * checkpoint.
+ */
 import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
 import { captureSession, noteBranch } from "../capture_session.ts";
 import { CHECKPOINT_LINE, takeCheckpoint } from "../checkpoint.ts";
@@ -6,7 +10,7 @@ import type { HookRun } from "../hook_run.ts";
 export async function stop(run: HookRun): Promise<HookOutput> {
   const { context, input, dialect, state } = run;
   await noteBranch(run, await captureSession(run));
-  // Some hosts set no limit on forced turns, so this never forces two running.
+  // Some hosts set no limit on forced turns, so never force two in a row.
   const mayBlock = context.config.checkpoint === "block" && dialect.blocks && !input.forced &&
     !state.blocked;
   state.blocked = !!mayBlock && takeCheckpoint(run);

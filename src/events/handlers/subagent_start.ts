@@ -1,3 +1,4 @@
+/** The hook at the start of a subagent: replies with a brief that has only the traps. */
 import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
 import { giveBrief } from "../give_brief.ts";
 import type { HookRun } from "../hook_run.ts";

@@ -1,26 +1,35 @@
-/** Whose tool hooks the bridge may answer by itself. Before a tool, that is every host's. */
+/**
+ * Decides which hosts' post-tool hooks the prefilter (see `word_lists.ts`) may skip. Pre-tool hooks
+ * are prefiltered for every host.
+ */
 import { HOOK_HOSTS } from "../../hosts/hooks.ts";
 import type { HookHost } from "../../hosts/host.ts";
 import { hasTranscripts } from "../../hosts/transcripts.ts";
 
-/** Whether the hook after a tool may have to bring the brief. */
+/** Whether the host's post-tool hook may have to deliver the brief. */
 function isBriefedAfterTool({ dialect }: HookHost): boolean {
   return !!dialect?.injects.includes("post-tool") &&
     !!(dialect.lateBrief?.includes("post-tool") || dialect.compaction);
 }
 
-/** A host without a transcript file, or with one that lacks results, is captured from its payloads. */
+/**
+ * Whether the host's post-tool hook may be skipped. It may not if it delivers the brief, or if
+ * capture needs its payload because there is no transcript file with tool results.
+ */
 export function isGatedAfterTool(host: HookHost): boolean {
   return hasTranscripts(host) && !host.storesSessionsInDatabase && !host.dialect?.resultsByHook &&
     !isBriefedAfterTool(host);
 }
 
-/** What the bridge's template asks for. */
+/**
+ * Returns the prefilter's values for the placeholders in `hooks/carryover-hook.sh`. A borrower is a
+ * host that runs another host's hooks, and is recognised by an environment variable.
+ */
 export function gateSettings(): Record<string, string> {
   const borrowers = HOOK_HOSTS.filter((host) => !isGatedAfterTool(host))
     .flatMap(({ dialect }) => dialect?.borrows?.variable ?? []);
   return {
-    gatedAfterTool: HOOK_HOSTS.filter(isGatedAfterTool).map(({ id }) => id).join(" "),
+    prefilteredAfterTool: HOOK_HOSTS.filter(isGatedAfterTool).map(({ id }) => id).join(" "),
     borrowerVariables: borrowers.map((variable) => `\${${variable}:-}`).join(""),
   };
 }

@@ -4,8 +4,9 @@ import { removeFile } from "../../system/files.ts";
 import { statePath } from "../../home/state.ts";
 
 /**
- * Comes after any change to what `events/prefilter/word_lists.ts` reads. The bridge then starts the executable
- * for the next tool call, and that writes the triggers again.
+ * Marks the prefilter's word lists as out of date. Call this after any change to the data that
+ * `word_lists.ts` reads. The bridge then starts the executable for the next tool call, and the
+ * executable rebuilds the lists.
  */
 export function dropTriggers(env: Environment): void {
   attempt(() => removeFile(statePath(env, "triggersValid")));

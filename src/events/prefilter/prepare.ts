@@ -1,4 +1,7 @@
-/** After records change, whoever changed them does the work that the next hooks would have to. */
+/**
+ * Rebuilds the record caches and the prefilter's word lists after records change, so that the next
+ * hook need not.
+ */
 import type { Context } from "../../home/context.ts";
 import { raceDeadline, within } from "../../system/deadline.ts";
 import { CLOCK_TICK } from "../../system/files.ts";
@@ -7,7 +10,8 @@ import { writeTriggers } from "./word_lists.ts";
 
 export async function prepareForHooks(context: Context, owner: string): Promise<void> {
   if (context.isHook) return;
-  // No cache trusts a file whose time could still be that of a second change.
+  // Sleep for one file system clock tick: caches do not trust an mtime that a second change could
+  // share.
   await raceDeadline(new Promise(() => {}), within(CLOCK_TICK + 1));
   await listRecords(context, owner, { bestFor: [] });
   await writeTriggers(context);

@@ -1,4 +1,4 @@
-/** What a hook does to keep the prefilter's word lists current. */
+/** The steps with which hooks keep the prefilter's word lists (see `word_lists.ts`) up to date. */
 import { type Context, withTimeLimit } from "../../home/context.ts";
 import { statePath } from "../../home/state.ts";
 import { attempt } from "../../system/errors.ts";
@@ -13,13 +13,19 @@ export function isPrefilterStale({ env, config }: Context): boolean {
   return !!env.variables.CARRYOVER_STALE_TRIGGERS && config.mode !== "remote";
 }
 
-/** Another version chose other words, and the bridge misses an upgrade that keeps an old mtime. */
+/**
+ * Invalidates word lists that another version wrote, because it may have chosen other words. The
+ * bridge does not detect an upgrade whose executable has an old mtime.
+ */
 export function invalidateListsOfOtherVersion({ env }: Context): void {
   const version = attempt(() => readText(statePath(env, "triggersValid")));
   if (version !== undefined && version !== VERSION) dropTriggers(env);
 }
 
-/** If this fails or runs out of time, the bridge starts the executable again for the next call. */
+/**
+ * Rebuilds the lists if they are stale. After a failure or a timeout, the next tool hook tries
+ * again.
+ */
 export async function rebuildStaleLists(context: Context): Promise<void> {
   if (!isPrefilterStale(context)) return;
   const { writeTriggers } = await import("./word_lists.ts");

@@ -1,7 +1,21 @@
 /**
- * The words by which the bridge knows that a tool call may get a reminder. They are every project's
- * together, because the bridge cannot tell projects apart. A word too many costs one start of the
- * executable; a word too few hides a reminder.
+ * Writes the word lists of the prefilter.
+ *
+ * Hosts call the bridge (`hooks/carryover-hook.sh`) before and after tool calls. Few calls concern
+ * a trap or a lesson, so the bridge's prefilter avoids starting the executable for the rest. This
+ * file writes lists of literal words, chosen (in `words.ts`) so that every call that could get a
+ * reminder contains a listed word. The bridge searches the payload for them with `grep -F`, and
+ * exits silently if there is no match. For example, a trap on `db/migrations/**` adds
+ * "/db/migrations/" to the pre-tool list, so an edit of `src/app.ts` is skipped. On a match, or in
+ * any doubt, the executable runs and makes the exact decision. An extra word thus costs only time,
+ * but a missing word hides a reminder. The lists cover all projects together, because the bridge
+ * cannot identify the project.
+ *
+ * The lists are current while the marker file `valid` exists and is newer than the settings, the
+ * bridge, the executable and the traps. Code that changes any other input deletes the marker
+ * (`invalidate.ts`). When the bridge finds the lists stale, it starts the executable with
+ * `CARRYOVER_STALE_TRIGGERS=1`, and that hook rebuilds them (`refresh.ts`). On disk the lists are
+ * in `state/cache/_triggers`.
  */
 import { type Context, locked } from "../../home/context.ts";
 import { GLOBAL } from "../../home/layout.ts";
@@ -18,15 +32,18 @@ import { listRecords, recordsChangedAt } from "../../vault/records/listing.ts";
 import { isOpen } from "../../vault/records/record.ts";
 import { wordsOfCommand, wordsOfError, wordsOfGlob } from "./words.ts";
 
-/** After a tool, a call must hold a word of both lists. */
+/**
+ * The lists' file names. After a tool call, the payload must contain a word from both post-tool
+ * lists.
+ */
 const LISTS = ["pre-tool", "post-tool", "post-tool-too"] as const;
 
 type Triggers = Partial<Record<typeof LISTS[number], string[]>>;
 
 /**
- * One owner's words, or undefined if there was no time to find them all. The bridge watches the
- * traps' files and the settings. Whoever changes anything else that a source reads must call
- * `dropTriggers`.
+ * Returns words for one project or for the global records, or undefined if time ran out. The bridge
+ * detects changes to trap files and settings. Code that changes anything else that a source reads
+ * must call `invalidatePrefilter`.
  */
 type Source = (context: Context, owner: string) => Promise<Triggers | undefined>;
 
@@ -41,12 +58,14 @@ const traps: Source = async (context, owner) => {
     : { "pre-tool": [...files, ...cues], "post-tool": cues, "post-tool-too": cues };
 };
 
+/** The words for the current paths of files that were renamed since a record named them. */
 const renames: Source = ({ env }, owner) =>
   Promise.resolve({ "pre-tool": renamedGlobs(env, owner).flatMap(wordsOfGlob) });
 
+/** The words for the failing programs, and the errors, for which lessons have a repair. */
 const repairs: Source = async (context, owner) => {
   if (owner === GLOBAL) return {};
-  // Lessons that there was no time to finish drop the triggers themselves.
+  // If time runs out here, `lessonsOf` invalidates the prefilter itself.
   const { lessons, errorCues } = await lessonsOf(context, owner);
   return {
     "post-tool": failingPrograms(lessons).map(cueOf).flatMap(wordsOfCommand),
@@ -56,7 +75,10 @@ const repairs: Source = async (context, owner) => {
 
 const SOURCES: Source[] = [traps, renames, repairs];
 
-/** `sh` can only say which of two files is newer, so two files enclose the time of a trap folder. */
+/**
+ * Records a trap folder's mtime as two empty files, with mtimes 1 ms before and 1 ms after it. `sh`
+ * can only test which of two files is newer, and needs both to detect a change in either direction.
+ */
 function noteFolderTime({ env }: Context, owner: string): void {
   const time = recordsChangedAt(env, owner, "trap");
   if (time === undefined) return;
@@ -67,6 +89,7 @@ function noteFolderTime({ env }: Context, owner: string): void {
   }
 }
 
+/** Collects the words of every source for every owner. Returns undefined if time runs out. */
 async function gather(context: Context): Promise<Triggers[] | undefined> {
   const found: Triggers[] = [];
   for (const owner of [GLOBAL, ...projectIds(context.env)]) {
@@ -80,20 +103,24 @@ async function gather(context: Context): Promise<Triggers[] | undefined> {
   return found;
 }
 
+/**
+ * Rebuilds the word lists. If time runs out, the lists stay deleted, so the bridge skips no call.
+ */
 export function writeTriggers(context: Context): Promise<void> {
   const { env } = context;
   const valid = statePath(env, "triggersValid");
   return locked(context, "triggers", async () => {
     for (const list of LISTS) removeFile(statePath(env, "triggers", list));
     let found: Triggers[] | undefined;
-    // Made before reading, so that a change meanwhile is newer than it, or removes it. Reading
-    // removes it too when that brings a cache up to date, hence the second round.
+    // Write the marker before reading, so that a concurrent change is newer than the marker or
+    // deletes it. Reading also deletes the marker when it refreshes a cache, hence the second
+    // round.
     for (let round = 0; round === 0 || (round === 1 && found && !exists(valid)); round++) {
       writeAtomic(valid, VERSION);
       found = await gather(context);
     }
     if (!found) return;
-    // The bridge notes there that it has answered.
+    // The bridge records each skipped call by touching a file in this folder.
     Deno.mkdirSync(statePath(env, "journal"), { recursive: true, mode: 0o700 });
     for (const list of LISTS) {
       const words = new Set(found.flatMap((triggers) => triggers[list] ?? []));

@@ -4,8 +4,8 @@ import { VERSION } from "../../system/version.ts";
 declare const SOURCE_HASH: string | undefined;
 
 /**
- * The identity of the running code. A cache that other code wrote is rebuilt, so no change to the
- * code needs a version number raised. All builds of one source have the same identity. Unbundled
- * source has only the release's version: delete `state/cache` after changing what a cache holds.
+ * Identifies the running code. A cache that different code wrote is rebuilt, so a code change never
+ * needs a cache version raised by hand. All builds of the same source have the same id. Unbundled
+ * source uses the release's version, so delete `state/cache` after changing what a cache holds.
  */
 export const CODE_ID: string = typeof SOURCE_HASH === "string" ? SOURCE_HASH : VERSION;

@@ -29,20 +29,29 @@ interface CacheFile<Value> {
 }
 
 export interface DerivedCache<Value> {
-  /** The value, if it was derived from sources with this stamp. */
+  /** Returns the value if it was derived from sources with this stamp. */
   current(stamp: string): Value | undefined;
-  /** The value however old, for a caller that checks each part against that part's own source. */
+  /**
+   * Returns the value even if outdated, for a caller that validates each part against its own
+   * source.
+   */
   previous(): Value | undefined;
   /** Stores the value and returns it. If the write fails, the outdated file is removed. */
   write(value: Value, stamp?: string): Value;
 }
 
-/** One stamp for several files. It matches nothing if a file changed within the last clock tick. */
+/**
+ * Returns one stamp for several files. It matches no cache if a file changed within the last clock
+ * tick.
+ */
 export function stampOfFiles(paths: string[]): string {
   return paths.map((path) => settledStamp(statOf(path))).join();
 }
 
-/** Reads the file at most once. `inPlace` is for a cache that hooks rewrite: see `overwriteState`. */
+/**
+ * Opens a cache, whose file is read at most once. Use `inPlace` if hooks rewrite it often: see
+ * `overwriteState`.
+ */
 export function derivedCache<Value>(path: string, { inPlace = false } = {}): DerivedCache<Value> {
   let file: Partial<CacheFile<Value>> | undefined;
   const load = (): Partial<CacheFile<Value>> => {

@@ -1,6 +1,7 @@
 /**
- * Folding over a file of lines that grows by appending, so that each line is read once. The caller
- * stores its state beside the fold's position, in a `derivedCache` or in an index.
+ * An incremental fold (reduce) over an append-only file of lines, which reads each line only once.
+ * The caller stores its accumulated state together with the fold's position, in a `derivedCache` or
+ * in an index.
  *
  * ```ts
  * const fold = openFold(path, saved?.position);
@@ -10,13 +11,13 @@
  * ```
  *
  * The fold starts again if the file was replaced: it has another inode, it changed without growing,
- * or the last bytes that were folded are different.
+ * or the last bytes that were read are different.
  */
 import { stampOf, statOf } from "../../system/files.ts";
 import { checksumBefore, readLines } from "../../system/lines.ts";
 
 export interface FoldPosition {
-  /** How many bytes of the file are folded in. */
+  /** How many bytes of the file have been processed. */
   offset: number;
   /** The file's inode, and a checksum of the bytes just before `offset`. */
   fingerprint: string;
@@ -34,7 +35,10 @@ export interface Fold {
   isCurrent: boolean;
   /** Set when the saved state is still valid. If not, the caller starts from an empty state. */
   isResumed: boolean;
-  /** The complete lines that are not folded yet. A line at which the caller breaks stays unfolded. */
+  /**
+   * Yields the unprocessed complete lines. If the caller breaks at a line, that line counts as
+   * unprocessed.
+   */
   lines(): Generator<{ text: string; start: number }>;
   position(): FoldPosition;
 }
