@@ -38,7 +38,9 @@ function toToolResult({ toolUseID, status, output, run }) {
 function agentMessagesOf(message) {
   if (message.role === "assistant") return [message];
   const blocks = [message.content].flat().filter((block) => block?.type === "tool_result");
-  return blocks.length > 0 ? [{ role: "tool", id: message.id, content: blocks.map(toToolResult) }] : [];
+  return blocks.length > 0
+    ? [{ role: "tool", id: message.id, content: blocks.map(toToolResult) }]
+    : [];
 }
 
 // One process serves many threads, so every call names its thread.
@@ -61,6 +63,8 @@ export default function carryover(amp) {
     return content ? { message: { content, display: false } } : {};
   });
   amp.on("agent.end", async (event, context) => {
-    await call("stop", event, context, { messages: (event.messages ?? []).flatMap(agentMessagesOf) });
+    await call("stop", event, context, {
+      messages: (event.messages ?? []).flatMap(agentMessagesOf),
+    });
   });
 }

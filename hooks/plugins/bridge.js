@@ -37,5 +37,5 @@ const OUTPUT_EDGE_CHARACTERS = 8192;
 /** Keeps the start and the end of a long output, where an error message would be. */
 export const clipOutput = (text) =>
   text.length > 2 * OUTPUT_EDGE_CHARACTERS
-    ? `${text.slice(0, OUTPUT_EDGE_CHARACTERS)}\n${text.slice(-OUTPUT_EDGE)}`
+    ? `${text.slice(0, OUTPUT_EDGE_CHARACTERS)}\n${text.slice(-OUTPUT_EDGE_CHARACTERS)}`
     : text;

@@ -17,7 +17,7 @@ function exitDetails(details) {
 /** Returns a message without images, reasoning and most of a tool's output. */
 function trimMessage({ role, content, timestamp, provenance, __openclaw, ...result }) {
   const { toolCallId, toolName, isError, details } = result;
-  const trimOutput = (text) => role === "toolResult" ? text?.slice(-OUTPUT_CHARACTERS) : text;
+  const trimOutput = (text) => role === "toolResult" ? text?.slice(-MAX_OUTPUT_CHARACTERS) : text;
   const trimmedContent = Array.isArray(content)
     ? content.filter(({ type }) => type === "text" || type === "toolCall")
       .map((part) => ({ ...part, text: trimOutput(part.text) }))
@@ -52,7 +52,7 @@ export default {
     });
     api.on("after_compaction", (_, { sessionId }) => void briefs.delete(sessionId));
     api.on("agent_end", async ({ messages = [] }, context) => {
-      await call("stop", context, { messages: messages.slice(-LATEST_MESSAGES).map(trimMessage) });
+      await call("stop", context, { messages: messages.slice(-MAX_MESSAGES).map(trimMessage) });
     });
   },
 };

@@ -26,7 +26,9 @@ function trimToolPart(part, isRecent) {
   const exit = metadata?.exit;
   const hasNote = part.tool === "bash" && HOST_NOTE.test(`${output}`.slice(-4000));
   const needsOutput = exit || hasNote || part.tool === "question" || (isRecent && exit === 0);
-  const keptOutput = needsOutput ? clipOutput(`${hasNote ? output : metadata?.output ?? output}`) : undefined;
+  const keptOutput = needsOutput
+    ? clipOutput(`${hasNote ? output : metadata?.output ?? output}`)
+    : undefined;
   return { ...part, state: { status, input, error, output: keptOutput, metadata: { exit } } };
 }
 
@@ -77,7 +79,7 @@ export const Carryover = ({ client, directory }) => {
     const { title, time } = session.data ?? {};
     // Skip the messages that a fork copied from its parent. They are older than the fork.
     const messages = data.filter(({ info }) => !(info.time?.created < time?.created))
-      .slice(-LATEST_MESSAGES).map((message, index, all) =>
+      .slice(-MAX_MESSAGES).map((message, index, all) =>
         trimMessage(message, index >= all.length - MESSAGES_WITH_OUTPUT)
       );
     await call(event, id, { messages, info: { title } });
@@ -114,7 +116,10 @@ export const Carryover = ({ client, directory }) => {
     },
     "tool.execute.after": ignoringErrors(async ({ tool, sessionID, callID, args }, result) => {
       if (tool !== "bash") return;
-      const tool_response = { output: clipOutput(`${result.output}`), exit_code: result.metadata?.exit };
+      const tool_response = {
+        output: clipOutput(`${result.output}`),
+        exit_code: result.metadata?.exit,
+      };
       const text = await call("post-tool", sessionID, { ...toolOf(callID, args), tool_response });
       if (text) result.output += `\n${text}`;
     }),

@@ -25,7 +25,9 @@ export default function carryover(pi) {
   const capture = (event) => async (_, context) => void await call(event, context);
 
   // Older versions of Pi fire `session_switch` when the session changes.
-  for (const event of ["session_start", "session_switch", "session_compact"]) pi.on(event, forgetBrief);
+  for (const event of ["session_start", "session_switch", "session_compact"]) {
+    pi.on(event, forgetBrief);
+  }
   pi.on("before_agent_start", async ({ prompt, systemPrompt }, context) => {
     // The extension runs twice when it is installed for both the user and the project.
     if (/^<carryover-brief>$/m.test(systemPrompt)) return undefined;

@@ -11,24 +11,24 @@ import { attempt, codeOf, describeError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { DAY, HOUR, MINUTE } from "../system/time.ts";
 import { isIgnored } from "./consent.ts";
-import { dropQueued, listQueued, type QueuedSession, writeQueued } from "./queue.ts";
-import type { Progress } from "./transcript.ts";
+import { listQueued, type QueuedSession, removeQueued, writeQueued } from "./queue.ts";
+import type { CaptureProgress } from "./transcript.ts";
 
 /** The reason given to the user when capture runs out of time before the end of a transcript. */
-export const BACKLOG = "a transcript is longer than one hook can read";
+export const BACKLOG_REASON = "a transcript is longer than one hook can read";
 
 /**
  * Returns the transcript's path, or undefined if there is no such file. A session may be queued
  * before the host writes its transcript, so the queued path can be wrong and is then looked up
  * again.
  */
-function transcriptOf(
+function findExistingTranscript(
   { env }: Context,
   { host, session, project, transcript }: QueuedSession,
 ): string | undefined {
   if (!transcript || exists(transcript)) return transcript;
-  const found = locateTranscript(env, findHookHost(host), session, project.checkout?.top);
-  return found && exists(found) ? found : undefined;
+  const locatedPath = locateTranscript(env, findHookHost(host), session, project.checkout?.top);
+  return locatedPath && exists(locatedPath) ? locatedPath : undefined;
 }
 
 /**
@@ -38,14 +38,14 @@ function transcriptOf(
 export async function captureQueued(
   context: Context,
   queued: QueuedSession,
-): Promise<Progress | undefined> {
+): Promise<CaptureProgress | undefined> {
   if (queued.held) {
     if (isIgnored(context, queued.project.checkout?.top)) return undefined;
     const { storeEntries } = await import("./transcript.ts");
     const stored = await storeEntries(context, queued, { entries: queued.held, replayed: true });
     return { ...stored, compactions: 0, done: true };
   }
-  const transcript = transcriptOf(context, queued);
+  const transcript = findExistingTranscript(context, queued);
   if (!transcript) return undefined;
   const source = await loadTranscripts(queued.host);
   const { captureTranscript } = await import("./transcript.ts");
@@ -53,7 +53,7 @@ export async function captureQueued(
 }
 
 /** Records in the queue why capture is unfinished. An undefined `waiting` clears the reason. */
-export function noteWaiting(
+export function setWaitingReason(
   { env }: Context,
   queued: QueuedSession,
   waiting: string | undefined,
@@ -63,24 +63,24 @@ export function noteWaiting(
 }
 
 /** Captures a queued session, and dequeues it if no more is expected. Errors go to the journal. */
-async function replay(context: Context, queued: QueuedSession): Promise<void> {
+async function catchUpSession(context: Context, queued: QueuedSession): Promise<void> {
   const { env } = context;
   const { host, session, project, at, ended, held } = queued;
-  const entry = { at: env.now(), host, event: "catch-up", session, project: project.id };
+  const journalEntry = { at: env.now(), host, event: "catch-up", session, project: project.id };
   try {
     const progress = await captureQueued(context, queued);
-    if (progress?.added) writeJournal(env, { ...entry, captured: progress.added });
-    noteWaiting(context, queued, progress?.done === false ? BACKLOG : undefined);
+    if (progress?.added) writeJournal(env, { ...journalEntry, captured: progress.added });
+    setWaitingReason(context, queued, progress?.done === false ? BACKLOG_REASON : undefined);
     // A host may write its last lines after the last hook, and a crashed host fires no last hook.
     // The session therefore stays queued for a while.
-    const kept = ended ? MINUTE : progress || !queued.transcript ? HOUR : DAY;
-    if (queued.waiting || (!held && env.now() - at < kept)) return;
-    dropQueued(env, queued);
+    const keepQueuedMs = ended ? MINUTE : progress || !queued.transcript ? HOUR : DAY;
+    if (queued.waiting || (!held && env.now() - at < keepQueuedMs)) return;
+    removeQueued(env, queued);
   } catch (error) {
     if (codeOf(error) === "BUSY") return;
     const waiting = describeError(error);
-    if (waiting !== queued.waiting) writeJournal(env, { ...entry, error: waiting });
-    noteWaiting(context, queued, waiting);
+    if (waiting !== queued.waiting) writeJournal(env, { ...journalEntry, error: waiting });
+    setWaitingReason(context, queued, waiting);
   }
 }
 
@@ -92,10 +92,10 @@ export async function catchUp(context: Context, project?: string): Promise<Queue
   const queue = listQueued(context.env, project);
   // Turns from before capture was switched off stay queued until it is switched on again.
   if (context.config.capture === "off") return queue;
-  const held = queue.filter((queued) => queued.held).reverse();
-  for (const queued of new Set([...held, ...queue])) {
+  const withHeldEntries = queue.filter((queued) => queued.held).reverse();
+  for (const queued of new Set([...withHeldEntries, ...queue])) {
     if (isPast(context.deadline)) break;
-    await replay(context, queued);
+    await catchUpSession(context, queued);
   }
   return queue;
 }

@@ -25,9 +25,9 @@ export function* turnBatches(
   // This iterator has no `return` method, so the `break` that ends a batch leaves the stream open.
   const lines = { [Symbol.iterator]: () => ({ next: () => stream.next() }) };
   try {
-    for (let place = { offset: 0, state: {}, done: false }; !place.done;) {
-      const batch = readBatch(source, path, { ...place, lines }, NO_DEADLINE, batchBytes);
-      place = { ...place, offset: batch.offset, done: batch.done };
+    for (let position = { offset: 0, state: {}, done: false }; !position.done;) {
+      const batch = readBatch(source, path, { ...position, lines }, NO_DEADLINE, batchBytes);
+      position = { ...position, offset: batch.offset, done: batch.done };
       yield batch.turns;
     }
   } finally {

@@ -11,12 +11,12 @@ import type { Environment } from "../system/environment.ts";
  * How much of a turn may be stored: nothing, metadata without text, text, or text plus the error
  * lines of failed commands. Each level includes the lower levels.
  */
-export const LEVEL = { nothing: 0, metadata: 1, text: 2, errors: 3 } as const;
-export type Level = typeof LEVEL[keyof typeof LEVEL];
+export const CAPTURE_LEVEL = { nothing: 0, metadata: 1, text: 2, errors: 3 } as const;
+export type CaptureLevel = typeof CAPTURE_LEVEL[keyof typeof CAPTURE_LEVEL];
 
-export function levelOf({ capture, captureErrors }: CaptureSettings): Level {
-  if (capture === "full") return captureErrors ? LEVEL.errors : LEVEL.text;
-  return capture === "metadata" ? LEVEL.metadata : LEVEL.nothing;
+export function captureLevelOf({ capture, captureErrors }: CaptureSettings): CaptureLevel {
+  if (capture === "full") return captureErrors ? CAPTURE_LEVEL.errors : CAPTURE_LEVEL.text;
+  return capture === "metadata" ? CAPTURE_LEVEL.metadata : CAPTURE_LEVEL.nothing;
 }
 
 /**
@@ -29,7 +29,7 @@ export type LeftOutTurns = Partial<Record<LeftOutReason, number>>;
 /**
  * What a session's cursor stores about the turns that were left out. Contains no conversation text.
  */
-export interface Withheld {
+export interface WithheldState {
   /** The number of turns left out, by reason. */
   turns?: LeftOutTurns;
   /** Set once any turn, or its text, has been left out. */
@@ -38,12 +38,12 @@ export interface Withheld {
    * The limit on the last prompt, if its text was left out. The agent's answer may repeat the
    * prompt, so the same limit applies until the next prompt.
    */
-  exchange?: Limit;
+  exchange?: CaptureLimit;
   /**
    * The level of each restricted tool call, by a checksum of the call's id. Its result gets the
    * same level.
    */
-  calls?: Record<string, Level>;
+  calls?: Record<string, CaptureLevel>;
   /** Set when the transcript gave the last prompt a timestamp. */
   isDated?: boolean;
   /** Set once the transcript has stated a working directory that is ignored. */
@@ -57,8 +57,8 @@ export interface Withheld {
 }
 
 /** A maximum capture level, and the reason for it. */
-export interface Limit {
-  level: Level;
+export interface CaptureLimit {
+  level: CaptureLevel;
   reason?: LeftOutReason;
 }
 
@@ -66,8 +66,12 @@ export interface Limit {
  * Whether a folder, or the main checkout of its repository, is ignored. Hosts put worktrees in
  * their own folders, far from the repository that the user ignored.
  */
-export function isIgnoredBy(test: IgnoreTest, env: Environment, folder: string): boolean {
-  return test(folder) || test(findCheckout(env, folder).main);
+export function isIgnoredBy(
+  matchesIgnoreList: IgnoreTest,
+  env: Environment,
+  folder: string,
+): boolean {
+  return matchesIgnoreList(folder) || matchesIgnoreList(findCheckout(env, folder).main);
 }
 
 export function isIgnored({ env, config }: Context, folder: string | undefined): boolean {

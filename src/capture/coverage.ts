@@ -51,10 +51,10 @@ export interface Coverage {
   calls?: SeenCall[];
 }
 
-const MOST_DAYS = 3;
-const MOST_CALLS = 20;
+const MAX_DAYS = 3;
+const MAX_REMEMBERED_CALLS = 20;
 
-const markOf = (text: string): string => checksum(text).slice(-8);
+const shortHash = (text: string): string => checksum(text).slice(-8);
 
 export function emptyDay(at: number): DayCounts {
   return { at, records: emptyShare(), calls: emptyShare(), outcomes: emptyShare() };
@@ -69,11 +69,11 @@ function isShare(value: unknown): boolean {
 /** Returns the day counts of a `Coverage` that was read from a file, or [] if it is malformed. */
 export function daysOf(coverage: unknown): DayCounts[] {
   const { days } = asFields(coverage);
-  const isSound = Array.isArray(days) &&
+  const isValid = Array.isArray(days) &&
     days.map(asFields).every((day) =>
       Number.isFinite(day.at) && MEASURES.every((measure) => isShare(day[measure]))
     );
-  return isSound ? days : [];
+  return isValid ? days : [];
 }
 
 /** Drops the names that redaction would change: a short secret key can look like an identifier. */
@@ -92,11 +92,11 @@ export function recordsIn(turns: Turn[]): Share {
  * Returns the counts to add to for time `at`. A later UTC date appends a new day, and merges two
  * old days if the list is full.
  */
-function dayAt(days: DayCounts[], at: number): DayCounts {
+function findOrAddDay(days: DayCounts[], at: number): DayCounts {
   const last = days.at(-1);
   if (last && Math.floor(at / DAY) <= Math.floor(last.at / DAY)) return last;
   const [oldest, next] = days;
-  if (oldest && next && days.length >= MOST_DAYS) {
+  if (oldest && next && days.length >= MAX_DAYS) {
     for (const measure of MEASURES) oldest[measure] = sumOf([oldest[measure], next[measure]]);
     days.splice(1, 1);
   }
@@ -106,11 +106,13 @@ function dayAt(days: DayCounts[], at: number): DayCounts {
 }
 
 function countCall(day: DayCounts, calls: SeenCall[], turn: ToolCall & IdAndTime): void {
-  const seen = { call: markOf(turn.call), turn: markOf(`${turn.id} ${turn.at}`) };
-  const isRepeat = calls.some(({ call, turn }) => call === seen.call && turn === seen.turn);
-  if (turn.call && isRepeat) return;
-  calls.push({ ...seen, outcome: turn.command ? "awaited" : undefined });
-  if (calls.length > MOST_CALLS) calls.shift();
+  const seenCall = { call: shortHash(turn.call), turn: shortHash(`${turn.id} ${turn.at}`) };
+  const isDuplicate = calls.some(({ call, turn }) =>
+    call === seenCall.call && turn === seenCall.turn
+  );
+  if (turn.call && isDuplicate) return;
+  calls.push({ ...seenCall, outcome: turn.command ? "awaited" : undefined });
+  if (calls.length > MAX_REMEMBERED_CALLS) calls.shift();
   day.calls.all++;
   if (!turn.unread) return;
   const names = isIdentifier(turn.name) ? [{ name: turn.name, count: 1 }] : [];
@@ -122,16 +124,16 @@ function countResult(
   calls: SeenCall[],
   { outcome, isOfCommand, cancelled, unfinished, mayLackOutcome, ...turn }: ToolResult,
 ): void {
-  const call = markOf(turn.call);
-  const seen = calls.findLast((seen) => seen.call === call);
-  if (!seen?.outcome || unfinished || mayLackOutcome) return;
+  const call = shortHash(turn.call);
+  const seenCall = calls.findLast((seenCall) => seenCall.call === call);
+  if (!seenCall?.outcome || unfinished || mayLackOutcome) return;
   const isUnknown = !cancelled && (outcome === "unknown" || (outcome === "passed" && !isOfCommand));
   // A host's error flag may outlive a change that hides the exit codes, so failures are not counted.
-  if (seen.outcome === "awaited" && !cancelled && outcome !== "failed") {
+  if (seenCall.outcome === "awaited" && !cancelled && outcome !== "failed") {
     outcomes.all++;
     if (isUnknown) outcomes.unread++;
-  } else if (seen.outcome === "unknown" && !isUnknown && outcomes.unread > 0) outcomes.unread--;
-  seen.outcome = isUnknown ? "unknown" : undefined;
+  } else if (seenCall.outcome === "unknown" && !isUnknown && outcomes.unread > 0) outcomes.unread--;
+  seenCall.outcome = isUnknown ? "unknown" : undefined;
 }
 
 /**
@@ -140,25 +142,25 @@ function countResult(
  * at an index.
  */
 export function withTurnsCounted(
-  before: Coverage | undefined,
+  previous: Coverage | undefined,
   turns: Turn[],
   at: number,
   isLeftOut: (index: number) => boolean,
 ): Coverage | undefined {
-  const days = daysOf(before);
-  const calls = days.length > 0 && before?.calls || [];
-  let hasGap = false;
+  const days = daysOf(previous);
+  const calls = days.length > 0 && previous?.calls || [];
+  let hasLeftOutTurn = false;
   for (const [index, turn] of turns.entries()) {
     at = turn.at ?? at;
     if (turn.type === "about" && turn.records) {
-      if (!hasGap && !isLeftOut(index)) {
-        const day = dayAt(days, at);
+      if (!hasLeftOutTurn && !isLeftOut(index)) {
+        const day = findOrAddDay(days, at);
         day.records = sumOf([day.records, recordsIn([turn])]);
       }
-      hasGap = false;
-    } else if (isLeftOut(index)) hasGap ||= /^(?:user|agent|tool)$/.test(turn.type);
-    else if (turn.type === "tool") countCall(dayAt(days, at), calls, turn);
-    else if (turn.type === "result") countResult(dayAt(days, at), calls, turn);
+      hasLeftOutTurn = false;
+    } else if (isLeftOut(index)) hasLeftOutTurn ||= /^(?:user|agent|tool)$/.test(turn.type);
+    else if (turn.type === "tool") countCall(findOrAddDay(days, at), calls, turn);
+    else if (turn.type === "result") countResult(findOrAddDay(days, at), calls, turn);
   }
   return days.length > 0 ? { days, calls } : undefined;
 }

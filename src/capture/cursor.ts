@@ -66,7 +66,7 @@ export function readCursor(path: string): Cursor | undefined {
  * Returns a checksum of the transcript's first bytes and of the bytes just before `offset`.
  * Appending leaves the checksum unchanged, and replacing the content changes it.
  */
-export function fingerprintOf(path: string, offset: number): string {
+export function transcriptFingerprint(path: string, offset: number): string {
   const length = Math.min(offset, 512);
   return checksum(
     attempt(() => readSlice(path, 0, length) + readSlice(path, offset - length, length)) ?? "",

@@ -27,39 +27,39 @@ export interface Drift extends Share {
   earlier: Pick<Share, "all" | "unread">;
 }
 
-interface Rule {
+interface DriftThresholds {
   /** Fewer items than this that were not understood are never drift, whatever their share. */
-  fewest: number;
+  minUnread: number;
   /** A share of at least this is drift, whatever the earlier share was. */
-  high: number;
+  highShare: number;
   /** A share of at least this is drift if it is also `JUMP_FACTOR` times the earlier share. */
-  raised: number;
+  minShare: number;
 }
 
-const RULES: Record<Measure, Rule> = {
-  records: { fewest: 5, high: 0.1, raised: 0.02 },
-  calls: { fewest: 5, high: 0.1, raised: 0.02 },
+const THRESHOLDS: Record<Measure, DriftThresholds> = {
+  records: { minUnread: 5, highShare: 0.1, minShare: 0.02 },
+  calls: { minUnread: 5, highShare: 0.1, minShare: 0.02 },
   // Some hosts never state an outcome, and any host may run a few commands in the background.
-  outcomes: { fewest: 20, high: Infinity, raised: 0.95 },
+  outcomes: { minUnread: 20, highShare: Infinity, minShare: 0.95 },
 };
-const JUMP = 4;
+const JUMP_FACTOR = 4;
 /** An earlier share is only compared with if it is based on at least this many items. */
-const FEWEST_EARLIER = 20;
-const MOST_NAMED = 8;
+const MIN_EARLIER_ITEMS = 20;
+const MAX_NAMES = 8;
 
 export const DRIFT_ADVICE =
   "upgrade carryover, then run carryover import; if this stays, report it to carryover's maintainers";
 
-const shareOf = ({ all, unread }: Drift["earlier"]): number => all > 0 ? unread / all : 0;
+const unreadFraction = ({ all, unread }: Drift["earlier"]): number => all > 0 ? unread / all : 0;
 
 /**
  * Returns each host's day counts, latest first. Of two copies of a session, only the larger counts.
  */
-function daysByHost(counted: Counted[]): [host: string, days: DayCounts[]][] {
+function daysByHost(sessionCounts: Counted[]): [host: string, days: DayCounts[]][] {
   const sizeOf = (days: DayCounts[] = []): number =>
     days.reduce((sum, { records, calls }) => sum + records.all + calls.all, 0);
   const hosts = new Map<string, Map<string, DayCounts[]>>();
-  for (const { host, session, days } of counted) {
+  for (const { host, session, days } of sessionCounts) {
     const sessions = hosts.get(host) ?? new Map<string, DayCounts[]>();
     if (sizeOf(days) > sizeOf(sessions.get(session))) hosts.set(host, sessions.set(session, days));
   }
@@ -76,18 +76,20 @@ function totalOf(days: DayCounts[], measure: Measure): Share {
   }
   const names = [...counts].map(([name, count]) => ({ name, count }))
     .sort((a, b) => b.count - a.count || a.name.localeCompare(b.name));
-  return { ...sumOf(shares), names: names.slice(0, MOST_NAMED) };
+  return { ...sumOf(shares), names: names.slice(0, MAX_NAMES) };
 }
 
-function reasonOf(
-  { fewest, high, raised }: Rule,
+function driftReason(
+  { minUnread, highShare, minShare }: DriftThresholds,
   recent: Drift["earlier"],
   earlier: Drift["earlier"],
 ): Drift["reason"] | undefined {
-  const share = shareOf(recent);
-  if (recent.unread < fewest || share < raised) return undefined;
-  if (earlier.all >= FEWEST_EARLIER && share >= JUMP * shareOf(earlier)) return "jumped";
-  return share >= high ? "high" : undefined;
+  const share = unreadFraction(recent);
+  if (recent.unread < minUnread || share < minShare) return undefined;
+  if (earlier.all >= MIN_EARLIER_ITEMS && share >= JUMP_FACTOR * unreadFraction(earlier)) {
+    return "jumped";
+  }
+  return share >= highShare ? "high" : undefined;
 }
 
 /**
@@ -95,8 +97,8 @@ function reasonOf(
  * window would dilute yesterday's change with good days. Each day is therefore tried as the start,
  * and the day with the most unread items above the threshold is reported.
  */
-function driftIn(host: string, days: DayCounts[], measure: Measure): Drift | undefined {
-  const rule = RULES[measure];
+function findDrift(host: string, days: DayCounts[], measure: Measure): Drift | undefined {
+  const thresholds = THRESHOLDS[measure];
   const total = totalOf(days, measure);
   const recent = { all: 0, unread: 0 };
   let best;
@@ -104,8 +106,8 @@ function driftIn(host: string, days: DayCounts[], measure: Measure): Drift | und
     recent.all += day.all;
     recent.unread += day.unread;
     const earlier = { all: total.all - recent.all, unread: total.unread - recent.unread };
-    const reason = day.unread > 0 && reasonOf(rule, recent, earlier);
-    const excess = recent.unread - rule.raised * recent.all;
+    const reason = day.unread > 0 && driftReason(thresholds, recent, earlier);
+    const excess = recent.unread - thresholds.minShare * recent.all;
     if (reason && (!best || excess > best.excess)) best = { index, at, reason, earlier, excess };
   }
   if (!best) return undefined;
@@ -115,8 +117,10 @@ function driftIn(host: string, days: DayCounts[], measure: Measure): Drift | und
 }
 
 /** Returns each host's total counts, and all the drift that they show. */
-export function judgeCoverage(counted: Counted[]): { coverage: HostCoverage[]; drift: Drift[] } {
-  const hosts = daysByHost(counted);
+export function judgeCoverage(
+  sessionCounts: Counted[],
+): { coverage: HostCoverage[]; drift: Drift[] } {
+  const hosts = daysByHost(sessionCounts);
   return {
     coverage: hosts.map(([host, days]) => ({
       host,
@@ -125,7 +129,7 @@ export function judgeCoverage(counted: Counted[]): { coverage: HostCoverage[]; d
       outcomes: totalOf(days, "outcomes"),
     })),
     drift: hosts.flatMap(([host, days]) =>
-      MEASURES.flatMap((measure) => driftIn(host, days, measure) ?? [])
+      MEASURES.flatMap((measure) => findDrift(host, days, measure) ?? [])
     ),
   };
 }
@@ -136,18 +140,18 @@ const WORDING: Record<Measure, [things: string, fault: string, names: string]> =
   outcomes: ["commands", "have an unknown outcome", ""],
 };
 
-const percent = (share: Drift["earlier"]): string => `${Math.round(100 * shareOf(share))}%`;
+const percent = (share: Drift["earlier"]): string => `${Math.round(100 * unreadFraction(share))}%`;
 
-const named = ({ name, count }: NameCount): string => `${name} (${count})`;
+const formatNameCount = ({ name, count }: NameCount): string => `${name} (${count})`;
 
 /** Describes the drift in one line, which starts with `hostName`. */
 export function driftText(hostName: string, drift: Drift): string {
   const { measure, reason, since, all, unread, names, earlier } = drift;
-  const [things, fault, heading] = WORDING[measure];
+  const [itemNoun, fault, heading] = WORDING[measure];
   const before = reason === "jumped" ? `, against ${percent(earlier)} before` : "";
-  return `${hostName} may have changed its format: ${unread} of ${all} ${things} since ${
+  return `${hostName} may have changed its format: ${unread} of ${all} ${itemNoun} since ${
     since.slice(0, 10)
   } ${fault} (${percent(drift)}${before})${
-    names.length > 0 ? `. ${heading}: ${names.map(named).join(", ")}` : ""
+    names.length > 0 ? `. ${heading}: ${names.map(formatNameCount).join(", ")}` : ""
   }`;
 }

@@ -13,12 +13,12 @@ import { LIMITS } from "../system/limits.ts";
 import { DAY } from "../system/time.ts";
 import type { Entry, Via } from "../vault/sessions/session.ts";
 import { withoutUndone } from "../vault/sessions/undone.ts";
-import { LEVEL, levelOf, type Withheld } from "./consent.ts";
+import { CAPTURE_LEVEL, captureLevelOf, type WithheldState } from "./consent.ts";
 import { type Coverage, withTurnsCounted } from "./coverage.ts";
 import { storable, storableMessage } from "./storable.ts";
-import { type Detail, todosDetail, toolReader } from "./tool_entries.ts";
-import type { Allowance, Circumstances } from "./turn_levels.ts";
-import { noteMark, type PromptMark, takeUndone } from "./undo.ts";
+import { createToolConverter, type EntryBody, todosEntryBody } from "./tool_entries.ts";
+import type { Allowance, TurnOrigin } from "./turn_levels.ts";
+import { addPromptMark, type PromptMark, removeUndonePrompts } from "./undo.ts";
 import type { CallTraits } from "./verdict.ts";
 
 /**
@@ -65,7 +65,7 @@ export interface SessionSoFar extends SessionFacts {
    */
   restatesBranch?: boolean;
   /** What the user's settings have kept from being stored. */
-  withheld?: Withheld;
+  withheld?: WithheldState;
   /** Set once a delegation, a prompt written by another agent, has been read. */
   isDelegated?: boolean;
 }
@@ -73,28 +73,28 @@ export interface SessionSoFar extends SessionFacts {
 /**
  * Matches a leading `<think>` or `<thinking>` element, in which some models write their reasoning.
  */
-const REASONING = /^\s*<(think(?:ing)?)>[^]*?<\/\1>/;
+const REASONING_ELEMENT = /^\s*<(think(?:ing)?)>[^]*?<\/\1>/;
 
 /**
  * Joins the pieces of streamed messages. This must precede redaction: a secret may span two pieces.
  */
-function joined(turns: Turn[]): Turn[] {
-  const whole: Turn[] = [];
+function joinContinuedTurns(turns: Turn[]): Turn[] {
+  const joinedTurns: Turn[] = [];
   for (const turn of turns) {
-    const last = whole.at(-1);
+    const last = joinedTurns.at(-1);
     if ("continues" in turn && turn.continues && last?.type === turn.type) last.text += turn.text;
-    else whole.push(turn);
+    else joinedTurns.push(turn);
   }
-  return whole;
+  return joinedTurns;
 }
 
 /**
  * Drops each message that was typed during a turn (queued) if one of the next 8 prompts contains
  * it.
  */
-function withoutSentQueued(turns: Turn[]): Turn[] {
+function dropQueuedIfSentLater(turns: Turn[]): Turn[] {
   const prompts = turns.filter((turn): turn is Turn & Speech => turn.type === "user");
-  const sent = new Set<Turn>(
+  const sentLater = new Set<Turn>(
     prompts.filter(({ via, text }, index) =>
       via === "queued" &&
       prompts.slice(index + 1, index + 9).some((later) =>
@@ -102,11 +102,11 @@ function withoutSentQueued(turns: Turn[]): Turn[] {
       )
     ),
   );
-  return sent.size === 0 ? turns : turns.filter((turn) => !sent.has(turn));
+  return sentLater.size === 0 ? turns : turns.filter((turn) => !sentLater.has(turn));
 }
 
 /** Drops each raw prompt that is followed by a cleaned-up prompt before the agent's next step. */
-function withoutReplacedRaw(turns: Turn[]): Turn[] {
+function dropReplacedRawPrompts(turns: Turn[]): Turn[] {
   let isReplaced = false;
   return turns.toReversed().filter((turn) => {
     if (turn.type === "user" && turn.raw) return !isReplaced;
@@ -119,28 +119,28 @@ function withoutReplacedRaw(turns: Turn[]): Turn[] {
  * Returns `id`, or a derived id if a turn with the same timestamp already has `id`. That happens
  * when two prompts have the same length.
  */
-function distinct(soFar: SessionSoFar, { id: own, at }: Turn, id: string): string {
-  if (own !== undefined || at === undefined) return id;
-  const ids = soFar.instant?.at === at ? soFar.instant.ids : [];
-  const next = ids.includes(id) ? checksum(`${id} ${soFar.last}`) : id;
-  soFar.instant = { at, ids: [...ids.slice(-200), next] };
-  return next;
+function uniqueId(state: SessionSoFar, { id: hostId, at }: Turn, id: string): string {
+  if (hostId !== undefined || at === undefined) return id;
+  const ids = state.instant?.at === at ? state.instant.ids : [];
+  const unusedId = ids.includes(id) ? checksum(`${id} ${state.last}`) : id;
+  state.instant = { at, ids: [...ids.slice(-200), unusedId] };
+  return unusedId;
 }
 
 /**
  * Whether a prompt duplicates a message that was stored when the user queued it. Updates
  * `state.queued`.
  */
-function wasQueued(soFar: SessionSoFar, hash: string, via: Via | undefined): boolean {
-  const waiting = soFar.queued ?? [];
-  const isKnown = waiting.includes(hash);
+function wasQueued(state: SessionSoFar, hash: string, via: Via | undefined): boolean {
+  const queuedHashes = state.queued ?? [];
+  const isKnown = queuedHashes.includes(hash);
   if (via !== "queued") {
-    soFar.queued = isKnown ? waiting.filter((other) => other !== hash) : undefined;
-  } else if (!isKnown) soFar.queued = [...waiting, hash].slice(-20);
+    state.queued = isKnown ? queuedHashes.filter((other) => other !== hash) : undefined;
+  } else if (!isKnown) state.queued = [...queuedHashes, hash].slice(-20);
   return isKnown;
 }
 
-export interface Placing extends Circumstances {
+export interface ConversionOptions extends TurnOrigin {
   /** The time for turns of a transcript that states none. */
   now: number;
   /**
@@ -156,95 +156,96 @@ export interface Placing extends Circumstances {
 async function allowancesIfLimited(
   context: Context,
   turns: Turn[],
-  soFar: SessionSoFar,
-  circumstances: Circumstances,
+  state: SessionSoFar,
+  origin: TurnOrigin,
 ): Promise<Allowance[] | undefined> {
   const { env, config } = context;
   if (config.history.periods.length === 0 && !exists(statePath(env, "pauses"))) return undefined;
-  return (await import("./turn_levels.ts")).allowancesOf(context, turns, soFar, circumstances);
+  return (await import("./turn_levels.ts")).allowancesOf(context, turns, state, origin);
 }
 
 /** Returns the entries to store for a batch of turns, and updates `state` for the next batch. */
 export async function toEntries(
   context: Context,
-  given: Turn[],
-  soFar: SessionSoFar,
-  { now, salt, ...circumstances }: Placing,
+  rawTurns: Turn[],
+  state: SessionSoFar,
+  { now, salt, ...origin }: ConversionOptions,
 ): Promise<Entry[]> {
   const { env, config } = context;
-  const { top } = circumstances;
-  const turns = withoutSentQueued(withoutReplacedRaw(joined(given)));
-  const allowances = await allowancesIfLimited(context, turns, soFar, circumstances);
-  soFar.coverage = withTurnsCounted(
-    soFar.coverage,
+  const { top } = origin;
+  const turns = dropQueuedIfSentLater(dropReplacedRawPrompts(joinContinuedTurns(rawTurns)));
+  const allowances = await allowancesIfLimited(context, turns, state, origin);
+  state.coverage = withTurnsCounted(
+    state.coverage,
     turns,
-    soFar.at ?? turns.find(({ at }) => at)?.at ?? now,
-    (index) => (allowances?.[index]?.level ?? levelOf(config)) === LEVEL.nothing,
+    state.at ?? turns.find(({ at }) => at)?.at ?? now,
+    (index) => (allowances?.[index]?.level ?? captureLevelOf(config)) === CAPTURE_LEVEL.nothing,
   );
-  const tools = await toolReader(turns, soFar.calls ??= {});
+  const tools = await createToolConverter(turns, state.calls ??= {});
   const entries: Entry[] = [];
   const titles = new Map<string | undefined, Entry>();
-  const marks = soFar.marks ??= [];
+  const promptMarks = state.marks ??= [];
   /**
    * Whether this is a subagent's first prompt, which the parent agent wrote. In some hosts the user
    * may write the later prompts.
    */
-  const opensSubagent = (): boolean =>
-    marks.length === 0 && !soFar.isDelegated &&
-    !!(soFar.background || circumstances.of?.background) &&
-    !!(soFar.parent ?? circumstances.of?.parent);
+  const isSubagentsFirstPrompt = (): boolean =>
+    promptMarks.length === 0 && !state.isDelegated &&
+    !!(state.background || origin.of?.background) &&
+    !!(state.parent ?? origin.of?.parent);
   for (const [index, turn] of turns.entries()) {
-    const allowance = allowances?.[index] ?? { level: levelOf(config), mayRetell: true };
-    const isWithheld = allowance.level === LEVEL.nothing;
-    const full = allowance.level >= LEVEL.text;
-    const at = turn.at ?? soFar.at ?? now;
-    soFar.at = turn.at ?? soFar.at;
+    const allowance = allowances?.[index] ??
+      { level: captureLevelOf(config), mayStoreSummaries: true };
+    const isWithheld = allowance.level === CAPTURE_LEVEL.nothing;
+    const mayStoreText = allowance.level >= CAPTURE_LEVEL.text;
+    const at = turn.at ?? state.at ?? now;
+    state.at = turn.at ?? state.at;
     const idOf = (...content: unknown[]): string =>
-      checksum(`${turn.id ?? turn.at ?? soFar.last} ${turn.at} ${content.join(" ")}`);
+      checksum(`${turn.id ?? turn.at ?? state.last} ${turn.at} ${content.join(" ")}`);
     // Makes an id and records it in `state.last`, on which later ids may depend. Only the kinds of
     // entry that the first release of format 1 stored do this, so that their ids never change.
-    const chained = (...content: unknown[]): string =>
-      soFar.last = distinct(soFar, turn, idOf(...content));
-    const say = (words: string, via?: Via, question?: string, ordinal = 0): void => {
-      const text = storableMessage(words);
+    const nextChainedId = (...content: unknown[]): string =>
+      state.last = uniqueId(state, turn, idOf(...content));
+    const addUserMessage = (rawText: string, via?: Via, question?: string, ordinal = 0): void => {
+      const text = storableMessage(rawText);
       const hash = text && digest((salt ??= thisMachine(env).salt) + text);
-      if (!hash || (via !== "refusal" && via !== "answer" && wasQueued(soFar, hash, via))) return;
+      if (!hash || (via !== "refusal" && via !== "answer" && wasQueued(state, hash, via))) return;
       const isRaw = turn.type === "user" && turn.raw;
-      const last = marks.at(-1);
+      const last = promptMarks.at(-1);
       const isWrittenTwice = turn.id === undefined && turn.at !== undefined &&
-        turn.at === soFar.instant?.at && last?.hash === hash && last.from === soFar.last;
-      const isRepeat = isWrittenTwice || (!isRaw && soFar.raw === hash);
-      soFar.raw = isRaw ? hash : undefined;
-      if (isRepeat) return;
+        turn.at === state.instant?.at && last?.hash === hash && last.from === state.last;
+      const isDuplicate = isWrittenTwice || (!isRaw && state.raw === hash);
+      state.raw = isRaw ? hash : undefined;
+      if (isDuplicate) return;
       // The id uses the length: an id made from the text would let anyone confirm a guess at a
       // prompt whose text was not stored.
       const { length } = text;
       const id = via && via !== "shell"
-        ? distinct(soFar, turn, idOf(via, length, question?.length, ...ordinal ? [ordinal] : []))
-        : chained("user", length);
-      const kept = full && { text, question: question && storable(question, 300) };
-      entries.push({ id, at, type: "user", ...kept, hash, length, via });
+        ? uniqueId(state, turn, idOf(via, length, question?.length, ...ordinal ? [ordinal] : []))
+        : nextChainedId("user", length);
+      const textFields = mayStoreText && { text, question: question && storable(question, 300) };
+      entries.push({ id, at, type: "user", ...textFields, hash, length, via });
       if (turn.type === "user" && via !== "queued") {
-        noteMark(marks, { from: id, hash, id: turn.id, after: turn.after });
+        addPromptMark(promptMarks, { from: id, hash, id: turn.id, after: turn.after });
       }
     };
-    const delegate = (words: string): void => {
-      const text = storableMessage(words);
-      const mark = `delegation ${text.length}`;
-      const isRepeat = !("raw" in turn && turn.raw) && soFar.raw === mark;
-      soFar.raw = "raw" in turn && turn.raw ? mark : undefined;
-      if (!text || isRepeat) return;
-      soFar.isDelegated = true;
+    const addDelegation = (rawText: string): void => {
+      const text = storableMessage(rawText);
+      const delegationKey = `delegation ${text.length}`;
+      const isDuplicate = !("raw" in turn && turn.raw) && state.raw === delegationKey;
+      state.raw = "raw" in turn && turn.raw ? delegationKey : undefined;
+      if (!text || isDuplicate) return;
+      state.isDelegated = true;
       // Earlier releases stored a delegation as a prompt, and the id stays the same.
-      const id = chained("user", text.length);
-      if (full) entries.push({ id, at, type: "delegation", text });
+      const id = nextChainedId("user", text.length);
+      if (mayStoreText) entries.push({ id, at, type: "delegation", text });
     };
-    const add = (details: Detail[]): void => {
+    const addDetails = (details: EntryBody[]): void => {
       for (const detail of details) {
         entries.push({ id: idOf(detail.type, JSON.stringify(detail)), at, ...detail });
       }
     };
-    const undone = takeUndone(marks, turn);
+    const undone = removeUndonePrompts(promptMarks, turn);
     if (undone) {
       const { from, hash } = undone;
       entries.push({ id: checksum(`undo ${from}`), at, type: "undo", from, hash });
@@ -252,73 +253,79 @@ export async function toEntries(
     if (isWithheld && turn.type !== "about") {
       if (turn.type === "user" && turn.via !== "queued") {
         const { id, after } = turn;
-        const from = `withheld ${id ?? turn.at ?? JSON.stringify(soFar.withheld?.turns) + index}`;
-        noteMark(marks, { from, hash: "", id, after, withheld: true });
+        const from = `withheld ${id ?? turn.at ?? JSON.stringify(state.withheld?.turns) + index}`;
+        addPromptMark(promptMarks, { from, hash: "", id, after, withheld: true });
       }
       continue;
     }
     switch (turn.type) {
       case "about": {
-        const branch = (isWithheld ? undefined : turn.branch) ?? soFar.branch;
-        if (turn.branch && soFar.firstBranch) soFar.restatesBranch = true;
-        soFar.firstBranch ??= branch;
-        if (branch && soFar.branch && branch !== soFar.branch) {
-          entries.push({ id: chained(branch), at, type: "branch", branch });
+        const branch = (isWithheld ? undefined : turn.branch) ?? state.branch;
+        if (turn.branch && state.firstBranch) state.restatesBranch = true;
+        state.firstBranch ??= branch;
+        if (branch && state.branch && branch !== state.branch) {
+          entries.push({ id: nextChainedId(branch), at, type: "branch", branch });
         }
-        soFar.branch = branch;
-        soFar.cwd = turn.cwd ?? soFar.cwd;
-        soFar.background ??= turn.background;
-        soFar.parent ??= turn.parent;
-        soFar.forkOf ??= turn.forkOf;
-        soFar.scripted ??= turn.scripted;
-        if (turn.unreadable) soFar.unreadable = (soFar.unreadable ?? 0) + turn.unreadable;
+        state.branch = branch;
+        state.cwd = turn.cwd ?? state.cwd;
+        state.background ??= turn.background;
+        state.parent ??= turn.parent;
+        state.forkOf ??= turn.forkOf;
+        state.scripted ??= turn.scripted;
+        if (turn.unreadable) state.unreadable = (state.unreadable ?? 0) + turn.unreadable;
         break;
       }
       case "user":
-        if (!soFar.last && isScheduledPrompt(turn.text)) soFar.scripted = "scheduled";
-        if (turn.delegated || opensSubagent()) delegate(turn.text);
-        else say(turn.text, turn.via);
+        if (!state.last && isScheduledPrompt(turn.text)) state.scripted = "scheduled";
+        if (turn.delegated || isSubagentsFirstPrompt()) addDelegation(turn.text);
+        else addUserMessage(turn.text, turn.via);
         break;
       case "tool": {
-        const { details, ...fields } = tools.call(turn, soFar.cwd, top ?? soFar.cwd, allowance);
-        entries.push({ id: chained(turn.call, turn.name), at, ...fields });
-        add(details);
+        const { details, ...fields } = tools.call(turn, state.cwd, top ?? state.cwd, allowance);
+        entries.push({ id: nextChainedId(turn.call, turn.name), at, ...fields });
+        addDetails(details);
         break;
       }
       case "result": {
         const { ending, details, answers } = tools.result(turn, allowance.level);
         if (ending) {
-          const id = chained(turn.call, turn.outcome !== "failed");
+          const id = nextChainedId(turn.call, turn.outcome !== "failed");
           entries.push({
             id: ending.type === "result" ? id : idOf("unknown", turn.call),
             at,
             ...ending,
           });
         }
-        add(details.filter(({ type }) => type !== "branch" || !soFar.restatesBranch));
-        if (turn.refusal) say(turn.refusal, "refusal");
-        answers.forEach(({ answer, question }, index) => say(answer, "answer", question, index));
+        addDetails(details.filter(({ type }) => type !== "branch" || !state.restatesBranch));
+        if (turn.refusal) addUserMessage(turn.refusal, "refusal");
+        answers.forEach(({ answer, question }, index) =>
+          addUserMessage(answer, "answer", question, index)
+        );
         break;
       }
       case "todos":
-        if (full) add([todosDetail(turn)]);
+        if (mayStoreText) addDetails([todosEntryBody(turn)]);
         break;
       case "turn-end":
-        add([{ type: "turn-end", interrupted: turn.interrupted }]);
+        addDetails([{ type: "turn-end", interrupted: turn.interrupted }]);
         break;
       case "resumes":
-        add([{ type: "resumes", session: turn.session.slice(0, 200), chosen: true }]);
+        addDetails([{ type: "resumes", session: turn.session.slice(0, 200), chosen: true }]);
         break;
       case "compacted":
       case "undo":
         break;
       default: {
-        const words = turn.type === "agent" ? turn.text.replace(REASONING, "") : turn.text;
-        const text = full ? storable(words, turn.type === "title" ? 300 : LIMITS.message) : "";
+        const rawText = turn.type === "agent"
+          ? turn.text.replace(REASONING_ELEMENT, "")
+          : turn.text;
+        const text = mayStoreText
+          ? storable(rawText, turn.type === "title" ? 300 : LIMITS.message)
+          : "";
         if (text === "") break;
         if (turn.type === "agent") {
-          entries.push({ id: chained(text), at, type: "agent", text, interim: turn.interim });
-        } else if (turn.type !== "title") add([{ type: turn.type, text } as Detail]);
+          entries.push({ id: nextChainedId(text), at, type: "agent", text, interim: turn.interim });
+        } else if (turn.type !== "title") addDetails([{ type: turn.type, text } as EntryBody]);
         else {titles.set(turn.by, {
             id: checksum(`title ${text}`),
             at,
@@ -329,13 +336,13 @@ export async function toEntries(
       }
     }
   }
-  const standing = withoutUndone(entries);
-  soFar.opening ??= standing.find(({ type }) => type !== "turn-end" && type !== "resumes")?.id;
+  const remaining = withoutUndone(entries);
+  state.opening ??= remaining.find(({ type }) => type !== "turn-end" && type !== "resumes")?.id;
   // Hosts repeat titles, and write them anywhere without a time. Only the latest title from each
   // author is stored, at the end of the batch.
-  for (const title of soFar.opening || soFar.last ? titles.values() : []) {
-    standing.push({ ...title, at: soFar.at ?? title.at });
+  for (const title of state.opening || state.last ? titles.values() : []) {
+    remaining.push({ ...title, at: state.at ?? title.at });
   }
-  const oldest = config.retainDays ? env.now() - config.retainDays * DAY : 0;
-  return standing.filter(({ at }) => at >= oldest);
+  const retentionCutoff = config.retainDays ? env.now() - config.retainDays * DAY : 0;
+  return remaining.filter(({ at }) => at >= retentionCutoff);
 }

@@ -10,19 +10,19 @@ import { openingTurns } from "./compressed.ts";
 import { isIgnored } from "./consent.ts";
 import type { QueuedSession } from "./queue.ts";
 
-export async function readOpening(hostId: string, path: string | undefined): Promise<Turn[]> {
+export async function readFirstTurns(hostId: string, path: string | undefined): Promise<Turn[]> {
   const source = await loadTranscripts(hostId);
   // Reading a pipe or a device could hang.
   return source && path && statOf(path)?.isFile ? openingTurns(source, path) : [];
 }
 
 /** Returns the project of the folder in which a session began, unless that folder is ignored. */
-export async function projectOfOpening(
+export async function projectAtSessionStart(
   context: Context,
   host: HookHost,
   { transcript }: QueuedSession,
 ): Promise<Project | undefined> {
-  const turns = await readOpening(host.id, transcript);
+  const turns = await readFirstTurns(host.id, transcript);
   const [folder] = turns.flatMap((turn) => turn.type === "about" ? turn.cwd ?? [] : []);
   return folder && !isIgnored(context, folder) ? await projectAt(context, folder) : undefined;
 }

@@ -28,24 +28,26 @@ export function readPauses(env: Environment, name: string): Pause[] {
   const info = statOf(path);
   if (!info) return [];
   const pauses = readState<Pause[]>(path);
-  const isSound = Array.isArray(pauses) && pauses.every((pause) => pause?.from >= 0);
+  const isValid = Array.isArray(pauses) && pauses.every((pause) => pause?.from >= 0);
   const until = modifiedAt(info);
-  return isSound ? pauses : [{ reason: "hooksOff", from: 0, until, seen: until }];
+  return isValid ? pauses : [{ reason: "hooksOff", from: 0, until, seen: until }];
 }
 
 /**
  * Saves `pause` and `others`, except for other pauses with the same reason that start no earlier.
  */
 export function savePause(env: Environment, name: string, pause: Pause, others: Pause[]): void {
-  const kept = others.filter(({ reason, from }) => reason !== pause.reason || from < pause.from);
-  writeState(statePath(env, "pauses", name), [...kept, pause]);
+  const remaining = others.filter(({ reason, from }) =>
+    reason !== pause.reason || from < pause.from
+  );
+  writeState(statePath(env, "pauses", name), [...remaining, pause]);
 }
 
 /**
  * Returns a name that a session shares with its forks. It is made from the first prompt, which
  * forks copy.
  */
-export function familyName(host: string, turns: Turn[]): string | undefined {
-  const first = turns.find(({ type, id, at }) => type === "user" && id && at);
-  return first && sessionName(host, `family ${first.id} ${first.at}`);
+export function forkFamilyName(host: string, turns: Turn[]): string | undefined {
+  const firstPrompt = turns.find(({ type, id, at }) => type === "user" && id && at);
+  return firstPrompt && sessionName(host, `family ${firstPrompt.id} ${firstPrompt.at}`);
 }

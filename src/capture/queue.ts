@@ -50,14 +50,14 @@ function queuePath(env: Environment, { project, host, session, held }: QueuedSes
     : statePath(env, "queued", project.id, name);
 }
 
-function readAt(path: string): QueuedSession | undefined {
+function readQueueFile(path: string): QueuedSession | undefined {
   const queued = readState<QueuedSession>(path);
   return queued?.project?.id && typeof queued.session === "string" ? queued : undefined;
 }
 
 /** Reads the existing queue file for the same session, if there is one. */
 export function readQueued(env: Environment, queued: QueuedSession): QueuedSession | undefined {
-  return readAt(queuePath(env, queued));
+  return readQueueFile(queuePath(env, queued));
 }
 
 export function writeQueued(env: Environment, queued: QueuedSession): void {
@@ -69,7 +69,7 @@ export function resumesEntry(session: string, at: number, chosen?: boolean): Ent
   return { id: `resumes-${checksum(`${session} ${at}`)}`, at, type: "resumes", session, chosen };
 }
 
-export function dropQueued(env: Environment, queued: QueuedSession): void {
+export function removeQueued(env: Environment, queued: QueuedSession): void {
   removeFile(queuePath(env, queued));
 }
 
@@ -77,6 +77,6 @@ export function dropQueued(env: Environment, queued: QueuedSession): void {
 export function listQueued(env: Environment, project?: string): QueuedSession[] {
   const projects = project ? [project] : listNames(statePath(env, "queued"));
   return projects.map((id) => statePath(env, "queued", id)).flatMap((folder) =>
-    listNames(folder, ".json").flatMap((file) => readAt(`${folder}/${file}`) ?? [])
+    listNames(folder, ".json").flatMap((file) => readQueueFile(`${folder}/${file}`) ?? [])
   ).sort((a, b) => b.at - a.at);
 }

@@ -33,7 +33,10 @@ const BATCH_BYTES = 2 * 1024 * 1024;
  * Makes the error for an unknown format. By default, a whole document or database session counts as
  * one record.
  */
-function unrecognised(path: string, records: Share = { all: 1, unread: 1, names: [] }): Failure {
+function unrecognisedFormatError(
+  path: string,
+  records: Share = { all: 1, unread: 1, names: [] },
+): Failure {
   const names = records.names.map(({ name }) => name).sort().join(", ");
   const types = names && ` (record types: ${names})`;
   const message =
@@ -88,10 +91,10 @@ export function readBatch(
     done: true,
   };
   const counted = new CountedTurns();
-  let spoken = false;
-  let known = false;
-  let unreadable = 0;
-  let unknown: "none" | "some" | "speech" = "none";
+  let hasConversation = false;
+  let hasKnownRecord = false;
+  let unreadableCount = 0;
+  let unknownRecords: "none" | "some" | "speech" = "none";
   const lines = from.lines ?? readLines(path, from.offset, from.skipping);
   for (const { text, end, closed } of lines) {
     if (end > (from.until ?? Infinity)) break;
@@ -104,29 +107,31 @@ export function readBatch(
       : text?.trim()
       ? undefined
       : [];
-    if (closed && record === undefined && text?.trim() !== "") unreadable++;
+    if (closed && record === undefined && text?.trim() !== "") unreadableCount++;
     if (isFields(record)) counted.add(record, turns);
     if (turns) {
-      known ||= isFields(record);
-      spoken ||= turns.some(isSpoken);
+      hasKnownRecord ||= isFields(record);
+      hasConversation ||= turns.some(isSpoken);
       for (const turn of turns) {
         if (from.written && turn.at === undefined) turn.written = from.written(end);
       }
-    } else if (unknown !== "speech") {
-      unknown = /"(?:role|message|content|text|parts|body)"/.test(text?.slice(0, 4096) ?? "")
+    } else if (unknownRecords !== "speech") {
+      unknownRecords = /"(?:role|message|content|text|parts|body)"/.test(text?.slice(0, 4096) ?? "")
         ? "speech"
         : "some";
     }
     batch.offset = end;
     batch.skipping = !closed && text === undefined;
-    const isFull = end - from.offset > batchBytes && (spoken || unknown === "none");
+    const isFull = end - from.offset > batchBytes && (hasConversation || unknownRecords === "none");
     if (!isFull && !isPast(deadline)) continue;
     batch.done = false;
     break;
   }
-  batch.turns = counted.finish().concat(unreadableTurns(unreadable));
-  if (spoken || unknown === "none" || (known && unknown === "some")) return batch;
-  if (batch.done) throw unrecognised(path, recordsIn(batch.turns));
+  batch.turns = counted.finish().concat(unreadableTurns(unreadableCount));
+  if (
+    hasConversation || unknownRecords === "none" || (hasKnownRecord && unknownRecords === "some")
+  ) return batch;
+  if (batch.done) throw unrecognisedFormatError(path, recordsIn(batch.turns));
   return { turns: [], offset: from.offset, skipping: !!from.skipping, done: false };
 }
 
@@ -146,6 +151,6 @@ export async function withHostDatabase<T>(
 
 /** Returns a reader's turns, or throws if the reader did not recognise the format. */
 export function recognised(reading: Reading, path: string): Turn[] {
-  if (!reading) throw unrecognised(path);
+  if (!reading) throw unrecognisedFormatError(path);
   return reading;
 }

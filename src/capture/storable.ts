@@ -12,11 +12,11 @@ import { clip, clipMiddle } from "../system/text.ts";
 import { redact } from "../text/redact.ts";
 import { FRAME, visible, withoutElements } from "../text/sanitise.ts";
 
-export const COMMAND_BYTES = 2048;
-export const ERROR_BYTES = 300;
+export const MAX_COMMAND_BYTES = 2048;
+export const MAX_ERROR_BYTES = 300;
 
 /** Removes the elements that carryover injected and invisible characters, and redacts secrets. */
-function cleaned(text: string): string {
+function cleanText(text: string): string {
   return redact(visible(withoutElements(text, `${FRAME}|carryover-memory`))).trim();
 }
 
@@ -24,8 +24,8 @@ function cleaned(text: string): string {
  * Cleans text and truncates it to `maxBytes`. Redaction comes first: a truncated secret would not
  * be recognised.
  */
-export function storable(text: string, bytes: number): string {
-  return clip(cleaned(text.slice(0, bytes * 8)), bytes);
+export function storable(text: string, maxBytes: number): string {
+  return clip(cleanText(text.slice(0, maxBytes * 8)), maxBytes);
 }
 
 /**
@@ -33,9 +33,11 @@ export function storable(text: string, bytes: number): string {
  */
 export function storableMessage(message: string): string {
   const text = withoutDataUrls(message);
-  const reach = LIMITS.message * 4;
-  const ends = text.length > 2 * reach ? [text.slice(0, reach), text.slice(-reach)] : [text];
-  return clipMiddle(ends.map(cleaned).join(" […] "), LIMITS.message);
+  const edgeLength = LIMITS.message * 4;
+  const parts = text.length > 2 * edgeLength
+    ? [text.slice(0, edgeLength), text.slice(-edgeLength)]
+    : [text];
+  return clipMiddle(parts.map(cleanText).join(" […] "), LIMITS.message);
 }
 
 /**
@@ -47,21 +49,22 @@ export function projectPath(
   cwd: string | undefined,
   top: string | undefined,
 ): string {
-  const full = cwd || isAbsolute(path) ? resolvePath(cwd ?? "/", path) : normalize(path);
-  if (!top || !isAbsolute(full)) return full;
-  const real = isWithin(full, top) ? full : realPath(full);
-  return isWithin(real, top) ? real.slice(top.length + 1) || "." : full;
+  const resolved = cwd || isAbsolute(path) ? resolvePath(cwd ?? "/", path) : normalize(path);
+  if (!top || !isAbsolute(resolved)) return resolved;
+  const real = isWithin(resolved, top) ? resolved : realPath(resolved);
+  return isWithin(real, top) ? real.slice(top.length + 1) || "." : resolved;
 }
 
 /**
  * Returns the folder in which a command ran, relative to the work tree's root, or undefined for the
  * root.
  */
-export function folderOf(
-  given: string | undefined,
+export function commandFolder(
+  commandCwd: string | undefined,
   cwd: string | undefined,
   top: string | undefined,
 ): string | undefined {
-  const folder = top && (given ?? cwd) && projectPath(`${given ?? cwd}/x`, cwd, top).slice(0, -2);
+  const folder = top && (commandCwd ?? cwd) &&
+    projectPath(`${commandCwd ?? cwd}/x`, cwd, top).slice(0, -2);
   return folder || undefined;
 }

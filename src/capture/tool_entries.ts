@@ -3,37 +3,48 @@ import type { ToolCall, ToolResult, Turn } from "../hosts/shared/transcripts/tur
 import { checksum } from "../system/hash.ts";
 import { LIMITS } from "../system/limits.ts";
 import type { Entry, EntryOf, TodoChange } from "../vault/sessions/session.ts";
-import { LEVEL, type Level } from "./consent.ts";
-import { COMMAND_BYTES, ERROR_BYTES, folderOf, projectPath, storable } from "./storable.ts";
+import { CAPTURE_LEVEL, type CaptureLevel } from "./consent.ts";
+import {
+  commandFolder,
+  MAX_COMMAND_BYTES,
+  MAX_ERROR_BYTES,
+  projectPath,
+  storable,
+} from "./storable.ts";
 import type { Allowance } from "./turn_levels.ts";
-import { type CallTraits, isNotice, verdictOn, withEarlier } from "./verdict.ts";
+import {
+  type CallTraits,
+  isCompletionNotice,
+  judgeToolResult,
+  prependEarlierOutput,
+} from "./verdict.ts";
 
-const MOST_WAITING = 100;
+const MAX_PENDING_CALLS = 100;
 
 /** Like `Omit`, but applied to each member of a union. */
 type Without<T, Key extends string> = T extends unknown ? Omit<T, Key> : never;
 
 /** An entry without its id and time. */
-export type Detail = Without<Entry, "id" | "at">;
+export type EntryBody = Without<Entry, "id" | "at">;
 
 /**
  * Converts a call or a result. `details` are extra entries, such as a todo list, an error or a
  * commit.
  */
-export interface ToolReader {
+export interface ToolConverter {
   call(
     turn: ToolCall,
     cwd: string | undefined,
     top: string | undefined,
     allowance: Allowance,
-  ): Without<EntryOf<"tool">, "id" | "at"> & { details: Detail[] };
-  result(turn: ToolResult, level: Level): {
+  ): Without<EntryOf<"tool">, "id" | "at"> & { details: EntryBody[] };
+  result(turn: ToolResult, level: CaptureLevel): {
     /**
      * The entry for the call's outcome. Absent if the outcome is still unknown and was already
      * stored as unknown.
      */
     ending?: Without<EntryOf<"result" | "unknown">, "id" | "at">;
-    details: Detail[];
+    details: EntryBody[];
     answers: NonNullable<ToolResult["answers"]>;
   };
 }
@@ -42,18 +53,18 @@ export interface ToolReader {
  * Forgets an old pending call. Commands that are still running go last, because their result may
  * come hours later.
  */
-function dropOldest(waiting: Record<string, CallTraits>): void {
-  const older = Object.keys(waiting).slice(0, MOST_WAITING / 2);
-  delete waiting[older.find((call) => !waiting[call]?.isRunning) ?? older[0] ?? ""];
+function dropOldest(pendingCalls: Record<string, CallTraits>): void {
+  const older = Object.keys(pendingCalls).slice(0, MAX_PENDING_CALLS / 2);
+  delete pendingCalls[older.find((call) => !pendingCalls[call]?.isRunning) ?? older[0] ?? ""];
 }
 
-export function todosDetail({ items, whole }: TodoChange, id?: string): Detail {
-  const kept = items.slice(0, LIMITS.listItems).map((item) => ({
+export function todosEntryBody({ items, whole }: TodoChange, id?: string): EntryBody {
+  const storedItems = items.slice(0, LIMITS.listItems).map((item) => ({
     id: (item.id ?? id)?.slice(0, 40),
     text: item.text && storable(item.text, 300),
     status: item.status,
   }));
-  return { type: "todos", items: kept, whole };
+  return { type: "todos", items: storedItems, whole };
 }
 
 /**
@@ -61,23 +72,23 @@ export function todosDetail({ items, whole }: TodoChange, id?: string): Detail {
  * final result, keyed by a checksum of the call's id. The shell parser is loaded only if the turns
  * need it.
  */
-export async function toolReader(
+export async function createToolConverter(
   turns: Turn[],
-  waiting: Record<string, CallTraits>,
-): Promise<ToolReader> {
+  pendingCalls: Record<string, CallTraits>,
+): Promise<ToolConverter> {
   const needsShell = turns.some((turn) =>
     turn.type === "tool"
       ? turn.command
-      : turn.type === "result" && waiting[checksum(turn.call)]?.works
+      : turn.type === "result" && pendingCalls[checksum(turn.call)]?.works
   );
   const shell = needsShell ? await import("../text/commands/shell_work.ts") : undefined;
   const results = new Map(
     turns.flatMap((turn) => turn.type === "result" ? [[turn.call, turn]] : []),
   );
-  const subjects = new Map<string, string[]>();
-  const branches = new Map<string, string>();
+  const commitSubjectsByCall = new Map<string, string[]>();
+  const branchByCall = new Map<string, string>();
   /** The output so far of the commands that are still running. */
-  const printed = new Map<string, string>();
+  const partialOutputs = new Map<string, string>();
   /**
    * Returns entries for a command's commits and branch switch. Git's output confirms them even if
    * the command line as a whole failed.
@@ -87,16 +98,21 @@ export async function toolReader(
     { commits, switches }: CallTraits,
     ok: boolean,
     output: string,
-    level: Level,
-  ): Detail[] => {
-    const made = commits && level >= LEVEL.text &&
-        shell?.commitsMade(subjects.get(call) ?? [], ok, output, level >= LEVEL.errors) || [];
-    const details = made.map((subject): Detail => ({
+    level: CaptureLevel,
+  ): EntryBody[] => {
+    const confirmedSubjects = commits && level >= CAPTURE_LEVEL.text &&
+        shell?.commitsMade(
+          commitSubjectsByCall.get(call) ?? [],
+          ok,
+          output,
+          level >= CAPTURE_LEVEL.errors,
+        ) || [];
+    const details = confirmedSubjects.map((subject): EntryBody => ({
       type: "commit",
       call,
       text: storable(subject, 200),
     }));
-    const branch = switches && (shell?.branchConfirmed(output) ?? (ok && branches.get(call)));
+    const branch = switches && (shell?.branchConfirmed(output) ?? (ok && branchByCall.get(call)));
     return branch ? [...details, { type: "branch", branch: storable(branch, 250) }] : details;
   };
   return {
@@ -104,33 +120,33 @@ export async function toolReader(
       { name, command, todos, plan, asks, edits, resumes, ...turn },
       cwd,
       top,
-      { level, mayRetell },
+      { level, mayStoreSummaries },
     ) {
-      const full = level >= LEVEL.text;
+      const mayStoreText = level >= CAPTURE_LEVEL.text;
       const call = checksum(turn.call);
       // Some hosts reuse call ids.
-      printed.delete(call);
+      partialOutputs.delete(call);
       const line = command ? shell?.readCommandLine(command) : undefined;
-      const folder = line?.jobs.length ? folderOf(turn.cwd, cwd, top) : undefined;
+      const folder = line?.jobs.length ? commandFolder(turn.cwd, cwd, top) : undefined;
       if (line?.jobs.length) {
         const branch = folder?.startsWith("/") ? undefined : shell?.branchSwitchedTo(line);
-        if (branch) branches.set(call, branch);
-        subjects.set(call, shell?.commitSubjects(line) ?? []);
-        waiting[call] = {
+        if (branch) branchByCall.set(call, branch);
+        commitSubjectsByCall.set(call, shell?.commitSubjects(line) ?? []);
+        pendingCalls[call] = {
           runs: true,
           works: true,
           masks: line.jobs.some(({ step }) => step.masked),
           endsInLookUp: line.endsInLookUp,
           detaches: shell?.leavesCheckRunning(line) || undefined,
-          commits: !!subjects.get(call)?.length,
+          commits: !!commitSubjectsByCall.get(call)?.length,
           switches: branch !== undefined || undefined,
         };
-      } else if (command || asks) waiting[call] = command ? { runs: true } : { asks };
-      if (Object.keys(waiting).length > MOST_WAITING) dropOldest(waiting);
+      } else if (command || asks) pendingCalls[call] = command ? { runs: true } : { asks };
+      if (Object.keys(pendingCalls).length > MAX_PENDING_CALLS) dropOldest(pendingCalls);
       const result = results.get(turn.call);
-      const details: Detail[] = [];
-      if (full && mayRetell && result?.outcome !== "failed") {
-        if (todos) details.push(todosDetail(todos, result?.todoId));
+      const details: EntryBody[] = [];
+      if (mayStoreText && mayStoreSummaries && result?.outcome !== "failed") {
+        if (todos) details.push(todosEntryBody(todos, result?.todoId));
         if (plan) details.push({ type: "plan", call, text: storable(plan, LIMITS.message) });
       }
       const paths = turn.paths?.slice(0, LIMITS.listItems)
@@ -144,32 +160,41 @@ export async function toolReader(
         name: storable(name, 128),
         paths: paths?.length ? paths : undefined,
         edits: edits || undefined,
-        command: full && command ? storable(command, COMMAND_BYTES) : undefined,
-        folder: full && folder ? storable(folder, 512) : undefined,
+        command: mayStoreText && command ? storable(command, MAX_COMMAND_BYTES) : undefined,
+        folder: mayStoreText && folder ? storable(folder, 512) : undefined,
         details,
       };
     },
 
     result(turn, level) {
       const call = checksum(turn.call);
-      const traits = waiting[call] ?? {};
-      const output = withEarlier(turn.output ?? "", printed.get(call));
-      const { ok, error, wasHidden, isExcused } = verdictOn(turn, traits, output, shell?.judge);
+      const traits = pendingCalls[call] ?? {};
+      const output = prependEarlierOutput(turn.output ?? "", partialOutputs.get(call));
+      const { ok, error, wasHidden, isExcused } = judgeToolResult(
+        turn,
+        traits,
+        output,
+        shell?.judge,
+      );
       const hasRun = !turn.cancelled && !turn.unfinished;
-      const ofGit = hasRun ? gitDetails(call, traits, !!ok, output, level) : [];
+      const gitEntries = hasRun ? gitDetails(call, traits, !!ok, output, level) : [];
       if (ok === undefined) {
-        waiting[call] = { ...traits, isUnsettled: true, isRunning: turn.unfinished };
-        if (turn.unfinished) printed.set(call, output);
+        pendingCalls[call] = { ...traits, isUnsettled: true, isRunning: turn.unfinished };
+        if (turn.unfinished) partialOutputs.set(call, output);
         const ending = traits.isUnsettled ? undefined : { type: "unknown" as const, call };
-        return { ending, details: ofGit, answers: [] };
+        return { ending, details: gitEntries, answers: [] };
       }
-      if (isNotice(turn, traits)) waiting[call] = { ...traits, isRunning: false };
-      else delete waiting[call];
-      const details: Detail[] = isExcused ? [{ type: "excused", call }] : [];
-      const text = error && level >= LEVEL.errors && storable(error, ERROR_BYTES);
+      if (isCompletionNotice(turn, traits)) pendingCalls[call] = { ...traits, isRunning: false };
+      else delete pendingCalls[call];
+      const details: EntryBody[] = isExcused ? [{ type: "excused", call }] : [];
+      const text = error && level >= CAPTURE_LEVEL.errors && storable(error, MAX_ERROR_BYTES);
       if (text || wasHidden) details.push({ type: "error", call, text: text || undefined });
       const answers = traits.asks && turn.answers || [];
-      return { ending: { type: "result", call, ok }, details: [...details, ...ofGit], answers };
+      return {
+        ending: { type: "result", call, ok },
+        details: [...details, ...gitEntries],
+        answers,
+      };
     },
   };
 }

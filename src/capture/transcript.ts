@@ -18,10 +18,10 @@ import { withPassingLock } from "../system/lock.ts";
 import { type EntryOf, sessionPath } from "../vault/sessions/session.ts";
 import type { EntryBatch, Stored } from "./dedupe/store_entries.ts";
 import { capturesIn } from "./consent.ts";
-import { type Cursor, cursorPath, fingerprintOf, readCursor, READER } from "./cursor.ts";
+import { type Cursor, cursorPath, readCursor, READER, transcriptFingerprint } from "./cursor.ts";
 import { toEntries } from "./entries.ts";
 import { readBatch, recognised } from "./reading.ts";
-import { lifeOf, lineTimes } from "./size_marks.ts";
+import { lifeOf, lineTimeEstimator } from "./size_marks.ts";
 import { appendToSession } from "../operations/hook_operations.ts";
 
 /** Identifies the session to capture, and the project to store it in. */
@@ -42,7 +42,7 @@ export interface SessionRef extends SessionFacts {
  * The result of a capture. `added` and `prompts` count what was new, and `compactions` is the
  * transcript's total.
  */
-export interface Progress {
+export interface CaptureProgress {
   added: number;
   prompts: number;
   compactions: number;
@@ -56,7 +56,7 @@ export interface Progress {
  * A hook waits only briefly for the cursor's lock, because the holder is capturing the same
  * transcript.
  */
-const HOOK_PATIENCE = 200;
+const HOOK_LOCK_TIMEOUT_MS = 200;
 
 /**
  * Sends entries to the local vault or the server, followed by the session's `resumes` link if it
@@ -64,20 +64,21 @@ const HOOK_PATIENCE = 200;
  */
 export async function storeEntries(
   context: Context,
-  subject: SessionRef,
+  sessionRef: SessionRef,
   offered: Omit<EntryBatch, "start">,
 ): Promise<Stored> {
-  const { host, session, project, topic, background, follows, forkOf, parent, resumes } = subject;
+  const { host, session, project, topic, background, follows, forkOf, parent, resumes } =
+    sessionRef;
   const { top, folder, branch } = project.checkout ?? {};
   const start = {
     session,
     host,
-    branch: subject.branch ?? branch,
+    branch: sessionRef.branch ?? branch,
     worktree: top,
     folder: folder && capturesIn(context, `${top}/${folder}`) ? folder : undefined,
     topic,
     background: background || undefined,
-    scripted: subject.scripted || undefined,
+    scripted: sessionRef.scripted || undefined,
     follows,
     forkOf: forkOf && sessionName(host, forkOf),
     parent: background && parent && parent !== session ? sessionName(host, parent) : undefined,
@@ -99,30 +100,30 @@ const mayStore = (context: Context, { project }: SessionRef): boolean =>
 /** Converts and stores turns, and updates `position` for the next batch. */
 async function storeTurns(
   context: Context,
-  subject: SessionRef,
+  sessionRef: SessionRef,
   turns: Turn[],
-  place: Pick<Cursor, "thread" | "size" | "repeating">,
+  position: Pick<Cursor, "thread" | "size" | "repeating">,
   { written, ...options }: { written: Span; forks?: boolean; backfill?: boolean },
 ): Promise<Pick<Stored, "added" | "prompts">> {
-  const { thread } = place;
+  const { thread } = position;
   const { branch: branchBefore, opening: firstId } = thread;
   const entries = await toEntries(context, turns, thread, {
-    top: subject.project.checkout?.top,
+    top: sessionRef.project.checkout?.top,
     now: written.until,
     written,
-    of: subject,
-    ignoredFolders: subject.ignoredFolders,
+    of: sessionRef,
+    ignoredFolders: sessionRef.ignoredFolders,
   });
-  if (entries.length === 0 || !mayStore(context, subject)) return { added: 0, prompts: 0 };
+  if (entries.length === 0 || !mayStore(context, sessionRef)) return { added: 0, prompts: 0 };
   const branch = branchBefore ?? thread.firstBranch;
-  const background = subject.background || thread.background;
-  const scripted = thread.scripted || subject.scripted;
-  const { size, repeating } = place;
+  const background = sessionRef.background || thread.background;
+  const scripted = thread.scripted || sessionRef.scripted;
+  const { size, repeating } = position;
   const offered = { ...options, entries, size, repeating, opening: firstId };
-  const parent = subject.parent ?? thread.parent;
+  const parent = sessionRef.parent ?? thread.parent;
   const facts = { branch, background, scripted, parent, forkOf: thread.forkOf };
-  const stored = await storeEntries(context, { ...subject, ...facts }, offered);
-  Object.assign(place, { size: stored.size, repeating: stored.repeating });
+  const stored = await storeEntries(context, { ...sessionRef, ...facts }, offered);
+  Object.assign(position, { size: stored.size, repeating: stored.repeating });
   return stored;
 }
 
@@ -130,14 +131,14 @@ async function storeTurns(
  * Whether the session's file is smaller than the cursor recorded, as after a restore or a clean-up
  * of the vault.
  */
-function isAhead(context: Context, { project, size }: Cursor, name: string): boolean {
+function isAheadOfVault(context: Context, { project, size }: Cursor, name: string): boolean {
   return memoryOf(context).keptHere &&
     (statOf(sessionPath(context.env, project.id, name))?.size ?? 0) < (size ?? 0);
 }
 
-function standingOf(
+function progressFromCursor(
   { compactions, thread }: Cursor,
-): Pick<Progress, "compactions" | "isWithholding"> {
+): Pick<CaptureProgress, "compactions" | "isWithholding"> {
   return { compactions, isWithholding: !!thread.withheld?.exchange };
 }
 
@@ -147,39 +148,43 @@ function standingOf(
 async function captureFromCursor(
   context: Context,
   source: Transcripts,
-  subject: SessionRef,
+  sessionRef: SessionRef,
   cursor: Cursor,
-  save: () => void,
-): Promise<Progress> {
+  saveCursor: () => void,
+): Promise<CaptureProgress> {
   const { path } = cursor;
   const progress = { added: 0, prompts: 0, compactions: 0, done: false };
   do {
     const info = statOf(path);
     let turns: Turn[];
     if (source.form === "lines") {
-      const written = lineTimes(context.env, sessionName(subject.host, subject.session), path);
+      const written = lineTimeEstimator(
+        context.env,
+        sessionName(sessionRef.host, sessionRef.session),
+        path,
+      );
       const batch = readBatch(source, path, { ...cursor, written }, context.deadline);
       if (!batch.done && batch.offset === cursor.offset) break;
       ({ turns, offset: cursor.offset, skipping: cursor.skipping, done: progress.done } = batch);
-      cursor.fingerprint = fingerprintOf(path, cursor.offset);
+      cursor.fingerprint = transcriptFingerprint(path, cursor.offset);
     } else {
       const { readDocument } = await import("./document.ts");
       turns = recognised(readDocument(source, path), path);
       progress.done = true;
     }
-    const beside = progress.done && source.beside?.(path) || [];
-    const mark = checksum(JSON.stringify(beside));
-    if (mark !== cursor.beside) turns.push(...beside);
+    const sideFileTurns = progress.done && source.beside?.(path) || [];
+    const sideFileChecksum = checksum(JSON.stringify(sideFileTurns));
+    if (sideFileChecksum !== cursor.beside) turns.push(...sideFileTurns);
     const options = { written: lifeOf(path), forks: source.forks };
-    const { added, prompts } = await storeTurns(context, subject, turns, cursor, options);
-    if (progress.done && cursor.size) cursor.beside = mark;
+    const { added, prompts } = await storeTurns(context, sessionRef, turns, cursor, options);
+    if (progress.done && cursor.size) cursor.beside = sideFileChecksum;
     progress.added += added;
     progress.prompts += prompts;
     cursor.compactions += turns.filter(({ type }) => type === "compacted").length;
     cursor.stamp = progress.done ? stampOf(info) : undefined;
-    save();
+    saveCursor();
   } while (!progress.done && !isPast(context.deadline));
-  return { ...progress, ...standingOf(cursor) };
+  return { ...progress, ...progressFromCursor(cursor) };
 }
 
 /**
@@ -189,43 +194,51 @@ async function captureFromCursor(
 export async function captureTranscript(
   context: Context,
   source: Transcripts,
-  subject: SessionRef,
+  sessionRef: SessionRef,
   path: string,
   backfills = false,
-): Promise<Progress | undefined> {
+): Promise<CaptureProgress | undefined> {
   const { env } = context;
   const info = statOf(path);
   if (!info) return undefined;
   // Reading a pipe or a device could hang.
   if (!info.isFile) throw new Failure("REFUSED", `The transcript "${path}" is not a regular file`);
-  const name = sessionName(subject.host, subject.session);
+  const name = sessionName(sessionRef.host, sessionRef.session);
   // While nothing may be stored, a hook still counts compactions. It uses a separate cursor for
   // that, because the real cursor must not skip turns from the time when capture was on.
-  const file = cursorPath(env, name, mayStore(context, subject) ? path : `${path} unstored`);
-  const before = readCursor(file);
-  const isDue = (cursor: Cursor): boolean => backfills && cursor.reader !== READER;
+  const cursorFile = cursorPath(
+    env,
+    name,
+    mayStore(context, sessionRef) ? path : `${path} unstored`,
+  );
+  const cursorBeforeLock = readCursor(cursorFile);
+  const needsBackfill = (cursor: Cursor): boolean => backfills && cursor.reader !== READER;
   // An import also restarts a session whose turns were all left out, to check them against the
   // settings again.
-  const isSpent = (cursor: Cursor): boolean =>
-    isAhead(context, cursor, name) || (backfills && !cursor.size && !!cursor.thread.withheld);
-  if (before?.stamp === stampOf(info) && !isSpent(before) && !isDue(before)) {
-    return { added: 0, prompts: 0, done: true, ...standingOf(before) };
+  const mustRestart = (cursor: Cursor): boolean =>
+    isAheadOfVault(context, cursor, name) ||
+    (backfills && !cursor.size && !!cursor.thread.withheld);
+  if (
+    cursorBeforeLock?.stamp === stampOf(info) && !mustRestart(cursorBeforeLock) &&
+    !needsBackfill(cursorBeforeLock)
+  ) {
+    return { added: 0, prompts: 0, done: true, ...progressFromCursor(cursorBeforeLock) };
   }
-  const patience = within(context.isHook ? HOOK_PATIENCE : 60_000, context.deadline);
-  return await withPassingLock(statePath(env, "cursorLock", name), patience, async () => {
-    const known = readCursor(file);
-    const filed = known?.size && storedProject(env, known.project.id);
-    const project = filed && filed.id !== subject.project.id
-      ? { ...known.project, id: filed.id }
-      : subject.project;
-    const holds = known && source.form === "lines" &&
-      known.fingerprint === fingerprintOf(path, known.offset) &&
-      !isSpent({ ...known, project });
+  const lockDeadline = within(context.isHook ? HOOK_LOCK_TIMEOUT_MS : 60_000, context.deadline);
+  return await withPassingLock(statePath(env, "cursorLock", name), lockDeadline, async () => {
+    const savedCursor = readCursor(cursorFile);
+    const assignedProject = savedCursor?.size && storedProject(env, savedCursor.project.id);
+    const project = assignedProject && assignedProject.id !== sessionRef.project.id
+      ? { ...savedCursor.project, id: assignedProject.id }
+      : sessionRef.project;
+    const canResume = savedCursor && source.form === "lines" &&
+      savedCursor.fingerprint === transcriptFingerprint(path, savedCursor.offset) &&
+      !mustRestart({ ...savedCursor, project });
     const { cwd, branch, parent } = {
       ...source.describe?.(path),
-      ...subject.cwd && { cwd: subject.cwd },
+      ...sessionRef.cwd && { cwd: sessionRef.cwd },
     };
-    const cursor: Cursor = holds ? { ...known, project } : {
+    const cursor: Cursor = canResume ? { ...savedCursor, project } : {
       path,
       project,
       offset: 0,
@@ -233,22 +246,22 @@ export async function captureTranscript(
       state: {},
       compactions: 0,
       // A hook keeps the old reader version, so that `import` still repairs the stored session.
-      reader: known && !backfills ? known.reader : READER,
+      reader: savedCursor && !backfills ? savedCursor.reader : READER,
     };
-    const filedAs = { ...subject, project };
+    const assignedSession = { ...sessionRef, project };
     let added = 0;
-    if (source.form === "lines" && isDue(cursor)) {
+    if (source.form === "lines" && needsBackfill(cursor)) {
       const { backfillEntries } = await import("../migrations/backfill_entries.ts");
       const options = { written: lifeOf(cursor.path), forks: source.forks, backfill: true };
       added = await backfillEntries(
         source,
         cursor,
-        subject.cwd,
-        (turns, position) => storeTurns(context, filedAs, turns, position, options),
+        sessionRef.cwd,
+        (turns, position) => storeTurns(context, assignedSession, turns, position, options),
       );
     }
-    const save = (): void => overwriteState(file, cursor);
-    const progress = await captureFromCursor(context, source, filedAs, cursor, save);
+    const saveCursor = (): void => overwriteState(cursorFile, cursor);
+    const progress = await captureFromCursor(context, source, assignedSession, cursor, saveCursor);
     return { ...progress, added: added + progress.added };
   });
 }

@@ -13,18 +13,25 @@
  */
 import type { CaptureSettings, Span } from "../home/capture_history.ts";
 import type { Context } from "../home/context.ts";
-import { ignoreTest } from "../home/ignore.ts";
+import { createIgnoreTest } from "../home/ignore.ts";
 import { sessionName } from "../home/layout.ts";
 import type { SessionFacts, Turn } from "../hosts/shared/transcripts/turns.ts";
 import { isWithin } from "../system/environment.ts";
 import { checksum } from "../system/hash.ts";
-import { isIgnoredBy, LEVEL, type Level, levelOf, type Limit, type Withheld } from "./consent.ts";
-import { familyName, type Pause, readPauses } from "./pauses.ts";
+import {
+  CAPTURE_LEVEL,
+  type CaptureLevel,
+  captureLevelOf,
+  type CaptureLimit,
+  isIgnoredBy,
+  type WithheldState,
+} from "./consent.ts";
+import { forkFamilyName, type Pause, readPauses } from "./pauses.ts";
 import { isSpoken } from "./reading.ts";
-import { placesOfTurns } from "./turn_places.ts";
+import { pathsOfTurns } from "./turn_places.ts";
 
 /** Where, when and in which session a batch of turns happened. */
-export interface Circumstances {
+export interface TurnOrigin {
   /** The root folder of the work tree. */
   top: string | undefined;
   /** The time range in which the turns without a timestamp can have been written. */
@@ -43,60 +50,68 @@ export interface Circumstances {
   hasGaps?: boolean;
 }
 
-type Thread = SessionFacts & { at?: number; last?: string; withheld?: Withheld };
+type ThreadState = SessionFacts & { at?: number; last?: string; withheld?: WithheldState };
 
 /**
  * The capture limit during a time range. In a path that the rule `ignores`, nothing is captured.
  */
-interface Rule extends Span, Limit {
-  ignores?(place: string): boolean;
+interface CaptureRule extends Span, CaptureLimit {
+  ignores?(path: string): boolean;
 }
 
-const MOST_CALLS = 200;
-const UNLIMITED: Limit = { level: LEVEL.errors };
-const IGNORED: Limit = { level: LEVEL.nothing, reason: "ignored" };
+const MAX_RESTRICTED_CALLS = 200;
+const UNLIMITED: CaptureLimit = { level: CAPTURE_LEVEL.errors };
+const IGNORED: CaptureLimit = { level: CAPTURE_LEVEL.nothing, reason: "ignored" };
 
-const lower = (a: Limit, b: Limit = a): Limit => b.level < a.level ? b : a;
+const stricterLimit = (a: CaptureLimit, b: CaptureLimit = a): CaptureLimit =>
+  b.level < a.level ? b : a;
 
-const retellsOthers = ({ type }: Turn): boolean => /^(?:title|summary|plan|todos)$/.test(type);
+const summarisesOtherTurns = ({ type }: Turn): boolean =>
+  /^(?:title|summary|plan|todos)$/.test(type);
 
-const opensExchange = (turn: Turn): boolean =>
+const startsExchange = (turn: Turn): boolean =>
   turn.type === "skill" || (turn.type === "user" && turn.via !== "queued");
 
 /**
  * Lets an import of many sessions build the rules once. A config object lives as long as one
  * command or hook.
  */
-const rulesOfSettings = new WeakMap<Context["config"], Rule[]>();
+const rulesByConfig = new WeakMap<Context["config"], CaptureRule[]>();
 
 /**
  * Returns a rule for the current settings, which applies to all times, and a rule for each
  * restricted period.
  */
-async function settingsRules({ env, config }: Context): Promise<Rule[]> {
-  const known = rulesOfSettings.get(config);
-  if (known) return known;
-  const tests = new Map<string, Rule["ignores"]>([["[]", undefined]]);
-  const rules: Rule[] = [];
+async function settingsRules({ env, config }: Context): Promise<CaptureRule[]> {
+  const cachedRules = rulesByConfig.get(config);
+  if (cachedRules) return cachedRules;
+  const testsByIgnoreList = new Map<string, CaptureRule["ignores"]>([["[]", undefined]]);
+  const rules: CaptureRule[] = [];
   const periods: (CaptureSettings & Span)[] = [
     { ...config, from: -Infinity, until: Infinity },
     ...config.history.periods,
   ];
   for (const period of periods) {
     const { from, until, capture, ignore } = period;
-    const list = JSON.stringify(ignore);
-    if (!tests.has(list)) {
-      const test = await ignoreTest(env, ignore);
-      const answers = new Map<string, boolean>();
-      tests.set(list, (place) => {
-        if (!answers.has(place)) answers.set(place, isIgnoredBy(test, env, place));
-        return !!answers.get(place);
+    const listKey = JSON.stringify(ignore);
+    if (!testsByIgnoreList.has(listKey)) {
+      const test = await createIgnoreTest(env, ignore);
+      const ignoredByPath = new Map<string, boolean>();
+      testsByIgnoreList.set(listKey, (path) => {
+        if (!ignoredByPath.has(path)) ignoredByPath.set(path, isIgnoredBy(test, env, path));
+        return !!ignoredByPath.get(path);
       });
     }
     const reason = capture === "full" ? undefined : capture;
-    rules.push({ from, until, level: levelOf(period), reason, ignores: tests.get(list) });
+    rules.push({
+      from,
+      until,
+      level: captureLevelOf(period),
+      reason,
+      ignores: testsByIgnoreList.get(listKey),
+    });
   }
-  rulesOfSettings.set(config, rules);
+  rulesByConfig.set(config, rules);
   return rules;
 }
 
@@ -106,90 +121,108 @@ async function settingsRules({ env, config }: Context): Promise<Rule[]> {
  */
 function pausesOf(
   { env }: Context,
-  { host, session, transcript = "" }: NonNullable<Circumstances["of"]>,
-  { parent, family }: Withheld,
+  { host, session, transcript = "" }: NonNullable<TurnOrigin["of"]>,
+  { parent, family }: WithheldState,
   forkOf: string | undefined,
 ): Pause[] {
-  const of = (id?: string): Pause[] => id ? readPauses(env, sessionName(host, id)) : [];
+  const pausesById = (id?: string): Pause[] => id ? readPauses(env, sessionName(host, id)) : [];
   // A parent's pause that never ended applies to the fork only up to the parent's last paused hook.
-  const copied = of(forkOf).map((pause) => ({ ...pause, until: pause.until ?? pause.seen }));
+  const forkParentPauses = pausesById(forkOf).map((pause) => ({
+    ...pause,
+    until: pause.until ?? pause.seen,
+  }));
   // Some hosts name a subagent's parent only in the path of its transcript.
-  const own = new Set([session, parent, ...transcript.split("/").slice(-3, -1)]);
-  return [...[...own].flatMap(of), ...copied, ...family ? readPauses(env, family) : []];
+  const sessionIds = new Set([session, parent, ...transcript.split("/").slice(-3, -1)]);
+  return [
+    ...[...sessionIds].flatMap(pausesById),
+    ...forkParentPauses,
+    ...family ? readPauses(env, family) : [],
+  ];
 }
 
 /**
  * Returns the time range in which a turn happened. `lastTime` is the latest timestamp of an earlier
  * turn.
  */
-function spanOf(turn: Turn, last: number | undefined, isDated: boolean, written: Span): Span {
+function timeRangeOf(
+  turn: Turn,
+  lastTime: number | undefined,
+  isDated: boolean,
+  written: Span,
+): Span {
   // A title that is only guessed to be this session's may describe any earlier session in the
   // folder.
   if (turn.type === "title" && turn.by === "guess") return { from: 0, until: written.until };
-  const isPartOfExchange = isDated && !opensExchange(turn) && !retellsOthers(turn);
-  const at = turn.at === undefined ? isPartOfExchange ? last : undefined : !turn.written && turn.at;
+  const isPartOfExchange = isDated && !startsExchange(turn) && !summarisesOtherTurns(turn);
+  const at = turn.at === undefined
+    ? isPartOfExchange ? lastTime : undefined
+    : !turn.written && turn.at;
   // Some hosts' timestamps have whole seconds only.
   if (at) return { from: at, until: at + (at % 1000 === 0 ? 1000 : 1) };
   const { from, until } = turn.written ?? written;
-  return { from: Math.min(Math.max(from, last ?? 0), until), until };
+  return { from: Math.min(Math.max(from, lastTime ?? 0), until), until };
 }
 
 /** Returns the strictest limit among the rules that overlap the time range. */
-function limitAt(rules: Rule[], { from, until }: Span, places: string[]): Limit {
+function limitAt(rules: CaptureRule[], { from, until }: Span, paths: string[]): CaptureLimit {
   let limit = UNLIMITED;
   for (const rule of rules) {
     if (until <= rule.from || from >= rule.until) continue;
-    limit = lower(limit, rule.ignores && places.some(rule.ignores) ? IGNORED : rule);
+    limit = stricterLimit(limit, rule.ignores && paths.some(rule.ignores) ? IGNORED : rule);
   }
   return limit;
 }
 
 /** Lowers a turn's limit to the limits of its prompt and of its tool call. Updates `withheld`. */
-function inherit(turn: Turn, own: Limit, withheld: Withheld): Limit {
-  if (turn.type === "about") return own;
-  if (opensExchange(turn)) {
-    const { level, reason } = own;
-    withheld.exchange = level < LEVEL.text ? { level, reason } : undefined;
+function applyInheritedLimits(
+  turn: Turn,
+  turnLimit: CaptureLimit,
+  withheld: WithheldState,
+): CaptureLimit {
+  if (turn.type === "about") return turnLimit;
+  if (startsExchange(turn)) {
+    const { level, reason } = turnLimit;
+    withheld.exchange = level < CAPTURE_LEVEL.text ? { level, reason } : undefined;
     withheld.isDated = turn.at !== undefined;
   }
-  const limit = lower(own, withheld.exchange);
+  const limit = stricterLimit(turnLimit, withheld.exchange);
   if (turn.type !== "tool" && turn.type !== "result") return limit;
   const [calls, call] = [withheld.calls ??= {}, checksum(turn.call)];
   const level = calls[call] ?? limit.level;
   delete calls[call];
-  if (turn.type === "result") return lower(limit, { level });
-  if (limit.level < LEVEL.errors) calls[call] = limit.level;
-  for (const old of Object.keys(calls).slice(0, -MOST_CALLS)) delete calls[old];
+  if (turn.type === "result") return stricterLimit(limit, { level });
+  if (limit.level < CAPTURE_LEVEL.errors) calls[call] = limit.level;
+  for (const oldCall of Object.keys(calls).slice(0, -MAX_RESTRICTED_CALLS)) delete calls[oldCall];
   return limit;
 }
 
 /** A turn's capture level, and whether a plan or todo list in the turn may be stored too. */
 export interface Allowance {
-  level: Level;
-  mayRetell: boolean;
+  level: CaptureLevel;
+  mayStoreSummaries: boolean;
 }
 
 /** Returns the allowance of each turn, and updates `thread.withheld`. */
 export async function allowancesOf(
   context: Context,
   turns: Turn[],
-  thread: Thread,
-  { top, written, of, ignoredFolders = [], hasGaps }: Circumstances,
+  thread: ThreadState,
+  { top, written, of, ignoredFolders = [], hasGaps }: TurnOrigin,
 ): Promise<Allowance[]> {
   const withheld = thread.withheld ??= {};
-  const abouts = turns.filter((turn) => turn.type === "about");
-  const forkOf = thread.forkOf ?? abouts.find(({ forkOf }) => forkOf)?.forkOf;
-  withheld.parent ??= abouts.find(({ parent }) => parent)?.parent;
-  withheld.copied ??= abouts.find(({ copied }) => copied)?.copied;
-  withheld.family ??= of && familyName(of.host, turns);
+  const metadataTurns = turns.filter((turn) => turn.type === "about");
+  const forkOf = thread.forkOf ?? metadataTurns.find(({ forkOf }) => forkOf)?.forkOf;
+  withheld.parent ??= metadataTurns.find(({ parent }) => parent)?.parent;
+  withheld.copied ??= metadataTurns.find(({ copied }) => copied)?.copied;
+  withheld.family ??= of && forkFamilyName(of.host, turns);
 
   const rules = [...await settingsRules(context), {
     ...UNLIMITED,
     from: -Infinity,
     until: Infinity,
-    ignores: (place: string) => ignoredFolders.some((folder) => isWithin(place, folder)),
+    ignores: (path: string) => ignoredFolders.some((folder) => isWithin(path, folder)),
   }];
-  withheld.namesIgnored ||= abouts.some(({ cwd }) =>
+  withheld.namesIgnored ||= metadataTurns.some(({ cwd }) =>
     cwd && rules.some((rule) => rule.ignores?.(cwd))
   );
   const pauses = of ? pausesOf(context, of, withheld, forkOf) : [];
@@ -197,41 +230,44 @@ export async function allowancesOf(
   // there.
   for (const { reason, from, until = Infinity } of pauses) {
     if (reason === "ignored" && withheld.namesIgnored) continue;
-    rules.push({ from, until, level: LEVEL.nothing, reason });
+    rules.push({ from, until, level: CAPTURE_LEVEL.nothing, reason });
   }
   // A fork's summary and title describe its parent's turns, which its transcript may not contain.
   const opensWithSummary = !thread.last && turns.find(isSpoken)?.type === "summary";
   const hasLostText = pauses.length > 0 ||
-    context.config.history.periods.some((one) => one.capture !== "full" || one.ignore.length > 0);
-  const mayTellOfParent = opensWithSummary || (!!forkOf && hasLostText);
+    context.config.history.periods.some((period) =>
+      period.capture !== "full" || period.ignore.length > 0
+    );
+  const mayDescribeWithheldParent = opensWithSummary || (!!forkOf && hasLostText);
 
-  const places = placesOfTurns(context.env, turns, thread.cwd, top);
+  const pathsByTurn = pathsOfTurns(context.env, turns, thread.cwd, top);
   withheld.hasGaps ||= hasGaps;
-  let last = thread.at;
+  let lastTime = thread.at;
   const allowances = turns.map((turn, index): Allowance => {
-    const span = spanOf(turn, last, !!withheld.isDated, written);
-    last = turn.at ?? last;
+    const span = timeRangeOf(turn, lastTime, !!withheld.isDated, written);
+    lastTime = turn.at ?? lastTime;
     const { copied } = withheld;
-    const origin = copied && turn.at && turn.at < copied.until ? [copied.cwd] : [];
-    const own = limitAt(rules, span, [...places[index] ?? [], ...origin]);
-    const { level, reason } = inherit(turn, own, withheld);
+    const originalFolders = copied && turn.at && turn.at < copied.until ? [copied.cwd] : [];
+    const turnLimit = limitAt(rules, span, [...pathsByTurn[index] ?? [], ...originalFolders]);
+    const { level, reason } = applyInheritedLimits(turn, turnLimit, withheld);
     const mayRetell = !withheld.hasGaps;
-    withheld.hasGaps ||= level < LEVEL.text && isSpoken(turn) && !retellsOthers(turn);
+    withheld.hasGaps ||= level < CAPTURE_LEVEL.text && isSpoken(turn) &&
+      !summarisesOtherTurns(turn);
     // With `capture: metadata` as the current setting, missing text is expected and is not counted.
     const isExpected = reason === "metadata" && context.config.capture === "metadata";
     if (reason && !isExpected && /^(?:user|agent|tool)$/.test(turn.type)) {
       withheld.turns = { ...withheld.turns, [reason]: 1 + (withheld.turns?.[reason] ?? 0) };
     }
-    return { level, mayRetell };
+    return { level, mayStoreSummaries: mayRetell };
   });
   return allowances.map((allowance, index) => {
     const turn = turns[index] as Turn;
-    if (!retellsOthers(turn)) return allowance;
-    const tellsOfAll = turn.type === "title" || turn.type === "summary";
+    if (!summarisesOtherTurns(turn)) return allowance;
+    const describesWholeSession = turn.type === "title" || turn.type === "summary";
     // A title or summary without a time may appear anywhere, even before the turns that it
     // describes.
-    const isClean = (turn.at === undefined ? !withheld.hasGaps : allowance.mayRetell) &&
-      !(tellsOfAll && mayTellOfParent);
-    return isClean ? allowance : { level: LEVEL.nothing, mayRetell: false };
+    const mayStore = (turn.at === undefined ? !withheld.hasGaps : allowance.mayStoreSummaries) &&
+      !(describesWholeSession && mayDescribeWithheldParent);
+    return mayStore ? allowance : { level: CAPTURE_LEVEL.nothing, mayStoreSummaries: false };
   });
 }

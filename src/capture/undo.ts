@@ -19,18 +19,18 @@ export interface PromptMark {
 }
 
 /** How many prompts back an undo is tracked. The marks are stored in the cursor. */
-const MOST_MARKS = 50;
+const MAX_MARKS = 50;
 
-export function noteMark(marks: PromptMark[], mark: PromptMark): void {
+export function addPromptMark(marks: PromptMark[], mark: PromptMark): void {
   if (!marks.some(({ from }) => from === mark.from)) marks.push(mark);
-  if (marks.length > MOST_MARKS) marks.shift();
+  if (marks.length > MAX_MARKS) marks.shift();
 }
 
 /**
  * Removes from `marks` the prompts that `turn` undoes, and returns the first of them that was
  * stored.
  */
-export function takeUndone(marks: PromptMark[], turn: Turn): PromptMark | undefined {
+export function removeUndonePrompts(marks: PromptMark[], turn: Turn): PromptMark | undefined {
   if (turn.type !== "undo" && turn.type !== "user") return undefined;
   const { to, prompts = 0 } = turn.type === "undo" ? turn : {} as Record<string, undefined>;
   const index = prompts > 0

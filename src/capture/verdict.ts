@@ -55,7 +55,10 @@ export interface Verdict {
  * Whether the result only announces that a running command has ended. A later poll may bring the
  * output.
  */
-export function isNotice({ output, cancelled }: ToolResult, { isRunning }: CallTraits): boolean {
+export function isCompletionNotice(
+  { output, cancelled }: ToolResult,
+  { isRunning }: CallTraits,
+): boolean {
   return !!isRunning && output === undefined && !cancelled;
 }
 
@@ -63,7 +66,7 @@ export function isNotice({ output, cancelled }: ToolResult, { isRunning }: CallT
  * Prepends a command's earlier output to its latest output. A leading "Exit code N" line stays
  * first.
  */
-export function withEarlier(output: string, earlier: string | undefined): string {
+export function prependEarlierOutput(output: string, earlier: string | undefined): string {
   const [status = ""] = /^Exit code -?\d+\n?/.exec(output) ?? [];
   return earlier
     ? `${status}${earlier.slice(-LIMITS.message)}\n${output.slice(status.length)}`
@@ -74,29 +77,29 @@ export function withEarlier(output: string, earlier: string | undefined): string
  * Judges a call's result. `output` is all of the command's output so far. `judgeLine`, from the
  * shell parser, is needed if `traits.works` is set.
  */
-export function verdictOn(
+export function judgeToolResult(
   result: ToolResult,
   traits: CallTraits,
   output: string,
   judgeLine: typeof judge | undefined,
 ): Verdict {
   const { outcome, cancelled, unfinished, isOfCommand } = result;
-  const hasNoOutput = isNotice(result, traits);
+  const hasNoOutput = isCompletionNotice(result, traits);
   // A reported success is not always proof. After a pipe, for example, exit code 0 needs the output
   // too.
   const lacksProof = (traits.runs && !isOfCommand) || traits.detaches ||
     (hasNoOutput && traits.masks);
-  const stated = outcome === "failed"
+  const reportedOk = outcome === "failed"
     ? false
     : outcome === "passed" && !lacksProof
     ? true
     : undefined;
-  if (cancelled) return { ok: !!stated, isExcused: true };
-  if (!traits.works || unfinished || !judgeLine) return { ok: stated };
+  if (cancelled) return { ok: !!reportedOk, isExcused: true };
+  if (!traits.works || unfinished || !judgeLine) return { ok: reportedOk };
   // Where the host gives no status, the output can still show a failure, as it does after a pipe.
-  const masks = traits.masks || stated === undefined;
+  const masks = traits.masks || reportedOk === undefined;
   const endsInLookUp = traits.endsInLookUp && !hasNoOutput;
-  const { ok, error } = judgeLine({ masks, endsInLookUp }, stated !== false, output);
-  if (ok && stated === undefined) return {};
-  return { ok, error, wasHidden: stated && !ok, isExcused: ok && !stated };
+  const { ok, error } = judgeLine({ masks, endsInLookUp }, reportedOk !== false, output);
+  if (ok && reportedOk === undefined) return {};
+  return { ok, error, wasHidden: reportedOk && !ok, isExcused: ok && !reportedOk };
 }

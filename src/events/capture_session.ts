@@ -1,13 +1,13 @@
 /**
  * Captures the session for which a hook fired, from its transcript or else from the hook's payload.
  */
-import { BACKLOG, captureQueued, noteWaiting } from "../capture/catch_up.ts";
+import { BACKLOG_REASON, captureQueued, setWaitingReason } from "../capture/catch_up.ts";
 import { isIgnored } from "../capture/consent.ts";
 import { type Coverage, daysOf, recordsIn } from "../capture/coverage.ts";
 import { READER } from "../capture/cursor.ts";
 import { type SessionSoFar, toEntries } from "../capture/entries.ts";
 import { type QueuedSession, readQueued, writeQueued } from "../capture/queue.ts";
-import { type Progress, storeEntries } from "../capture/transcript.ts";
+import { type CaptureProgress, storeEntries } from "../capture/transcript.ts";
 import { locateTranscript } from "../hosts/transcripts.ts";
 import { sumOf } from "../hosts/shared/transcripts/record_counts.ts";
 import type { Turn } from "../hosts/shared/transcripts/turns.ts";
@@ -17,13 +17,13 @@ import { randomId } from "../system/hash.ts";
 import { PROVISIONAL } from "../vault/sessions/provisional.ts";
 import type { Entry } from "../vault/sessions/session.ts";
 import { countPrompts } from "./checkpoint.ts";
-import { type HookRun, orJournal } from "./hook_run.ts";
+import { type HookRun, tryOrLog } from "./hook_run.ts";
 
 /**
  * Returns the transcript's path from the payload, or else the path where the host usually writes
  * it.
  */
-export function transcriptOf(
+export function transcriptPathOf(
   { context, host, input }: Pick<HookRun, "context" | "host" | "input">,
   session: string,
 ): string | undefined {
@@ -41,7 +41,7 @@ export function queuedSessionOf(run: HookRun): QueuedSession | undefined {
   const session = input.session ?? input.transcript;
   // A subagent's events carry the parent's session id.
   if (!session || input.agent || run.dryRun) return undefined;
-  const transcript = transcriptOf(run, session);
+  const transcript = transcriptPathOf(run, session);
   return {
     host: host.id,
     session,
@@ -59,18 +59,22 @@ export function isInIgnoredFolder({ context, input, project }: HookRun): boolean
 }
 
 /** Queues the session, so that it is captured even if no later hook fires. */
-export async function enqueue(run: HookRun, ended?: number): Promise<QueuedSession | undefined> {
+export async function enqueueSession(
+  run: HookRun,
+  ended?: number,
+): Promise<QueuedSession | undefined> {
   const { context, input } = run;
   const queued = queuedSessionOf(run);
   if (!queued || context.config.capture === "off" || isInIgnoredFolder(run)) return undefined;
-  const before = readQueued(context.env, queued);
+  const previous = readQueued(context.env, queued);
   run.state.branch ??= run.project.checkout?.branch;
   // A guessed path that does not exist must not replace the path that is already queued.
-  const isKnown = input.transcript || hasTranscript(queued);
-  const transcript = isKnown && queued.transcript || before?.transcript || queued.transcript;
-  const resumes = before?.resumes ?? run.state.resumes;
-  Object.assign(queued, { transcript, ended, resumes, waiting: before?.waiting });
-  await orJournal(run, () => writeQueued(context.env, queued));
+  const isPathConfirmed = input.transcript || hasTranscript(queued);
+  const transcript = isPathConfirmed && queued.transcript || previous?.transcript ||
+    queued.transcript;
+  const resumes = previous?.resumes ?? run.state.resumes;
+  Object.assign(queued, { transcript, ended, resumes, waiting: previous?.waiting });
+  await tryOrLog(run, () => writeQueued(context.env, queued));
   return queued;
 }
 
@@ -80,22 +84,25 @@ export function hasTranscript({ transcript }: QueuedSession): boolean {
 
 function countCaptured(
   run: HookRun,
-  { added, prompts }: Pick<Progress, "added" | "prompts">,
+  { added, prompts }: Pick<CaptureProgress, "added" | "prompts">,
 ): void {
   if (added > 0) run.report.captured = (run.report.captured ?? 0) + added;
   countPrompts(run, "captured", prompts);
 }
 
 /** Captures the new part of the transcript. Work that cannot be done now stays in the queue. */
-export function readTranscript(run: HookRun, queued: QueuedSession): Promise<Progress | undefined> {
-  return orJournal(run, async () => {
+export function captureFromTranscript(
+  run: HookRun,
+  queued: QueuedSession,
+): Promise<CaptureProgress | undefined> {
+  return tryOrLog(run, async () => {
     try {
       const progress = await captureQueued(run.context, queued);
       if (progress) countCaptured(run, progress);
-      noteWaiting(run.context, queued, progress?.done === false ? BACKLOG : undefined);
+      setWaitingReason(run.context, queued, progress?.done === false ? BACKLOG_REASON : undefined);
       return progress;
     } catch (error) {
-      noteWaiting(run.context, queued, describeError(error));
+      setWaitingReason(run.context, queued, describeError(error));
       if (codeOf(error) !== "BUSY") throw error;
       return undefined;
     }
@@ -112,7 +119,7 @@ export async function storeOrHold(
   entries: Entry[],
 ): Promise<void> {
   if (entries.length === 0) return;
-  await orJournal(run, async () => {
+  await tryOrLog(run, async () => {
     try {
       // The prompt hook counts these prompts itself.
       countCaptured(run, { ...await storeEntries(run.context, queued, { entries }), prompts: 0 });
@@ -142,17 +149,17 @@ export async function capturePayload(
   turns: Turn[],
 ): Promise<void> {
   const { context, input, project, state, at } = run;
-  const given = input.turns?.length ? input.turns : undefined;
-  const counted = state.coverage?.reader === READER ? state.coverage : undefined;
+  const pluginTurns = input.turns?.length ? input.turns : undefined;
+  const previousCoverage = state.coverage?.reader === READER ? state.coverage : undefined;
   // A plugin that sends records resends the earlier records too, so only its longest list is
   // counted.
-  const isResent = recordsIn(given ?? []).all > 0;
+  const isResent = recordsIn(pluginTurns ?? []).all > 0;
   const thread: SessionSoFar = { cwd: input.cwd, last: input.turn };
-  if (!isResent) thread.coverage = counted;
-  const entries = await orJournal(
+  if (!isResent) thread.coverage = previousCoverage;
+  const entries = await tryOrLog(
     run,
     () =>
-      toEntries(context, given ?? turns, thread, {
+      toEntries(context, pluginTurns ?? turns, thread, {
         top: project.checkout?.top,
         now: context.env.now(),
         written: { from: state.turnBegan ?? at, until: at + 1 },
@@ -160,13 +167,13 @@ export async function capturePayload(
         hasGaps: state.hasGaps,
       }),
   ) ?? [];
-  if (thread.coverage && recordCount(thread.coverage) >= recordCount(counted)) {
+  if (thread.coverage && recordCount(thread.coverage) >= recordCount(previousCoverage)) {
     state.coverage = { ...thread.coverage, reader: READER };
   }
-  const named = given
+  const entriesWithIds = pluginTurns
     ? entries
     : entries.map((entry) => ({ ...entry, id: PROVISIONAL + randomId() }));
-  await storeOrHold(run, queued, named);
+  await storeOrHold(run, queued, entriesWithIds);
 }
 
 /**
@@ -177,24 +184,27 @@ async function captureAllowedStart(run: HookRun): Promise<void> {
   const { context, host } = run;
   const queued = context.config.capture === "off" ? undefined : queuedSessionOf(run);
   if (!queued || !hasTranscript(queued)) return;
-  const { projectOfOpening } = await import("../capture/opening.ts");
-  const project = await orJournal(run, () => projectOfOpening(context, host, queued));
+  const { projectAtSessionStart } = await import("../capture/opening.ts");
+  const project = await tryOrLog(run, () => projectAtSessionStart(context, host, queued));
   if (!project) return;
-  const moved = { ...queued, project };
-  moved.follows = readQueued(context.env, moved)?.follows;
-  await orJournal(run, () => writeQueued(context.env, moved));
-  await readTranscript(run, moved);
+  const queuedAtStart = { ...queued, project };
+  queuedAtStart.follows = readQueued(context.env, queuedAtStart)?.follows;
+  await tryOrLog(run, () => writeQueued(context.env, queuedAtStart));
+  await captureFromTranscript(run, queuedAtStart);
 }
 
 /**
  * Stores a change of branch during the session. Most hosts' transcripts state only the first
  * branch.
  */
-export async function noteBranch(run: HookRun, queued: QueuedSession | undefined): Promise<void> {
-  const [before, branch] = [run.state.branch, run.project.checkout?.branch];
+export async function storeBranchChange(
+  run: HookRun,
+  queued: QueuedSession | undefined,
+): Promise<void> {
+  const [previousBranch, branch] = [run.state.branch, run.project.checkout?.branch];
   if (!queued || !branch) return;
   run.state.branch = branch;
-  if (!before || before === branch) return;
+  if (!previousBranch || previousBranch === branch) return;
   const id = PROVISIONAL + randomId();
   await storeOrHold(run, queued, [{ id, at: run.context.env.now(), type: "branch", branch }]);
 }
@@ -208,16 +218,16 @@ export async function captureSession(
   ended?: number,
 ): Promise<QueuedSession | undefined> {
   const { context, input, dialect, project } = run;
-  const queued = await enqueue(run, ended);
+  const queued = await enqueueSession(run, ended);
   if (!queued) {
     await captureAllowedStart(run);
     return undefined;
   }
-  const progress = await readTranscript(run, queued);
-  const untold = progress
+  const progress = await captureFromTranscript(run, queued);
+  const needsPayload = progress
     ? progress.done && dialect.lateTranscript && !progress.isWithholding
     : !hasTranscript(queued);
-  if (untold) {
+  if (needsPayload) {
     // With no transcript and no answer, only this hook shows that the turn was not cut off.
     const ending: Turn[] = !progress && run.event === "stop" ? [{ type: "turn-end" }] : [];
     await capturePayload(

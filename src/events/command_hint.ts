@@ -2,9 +2,14 @@
  * Returns a hint for the model when a shell command fails with an error that earlier sessions also
  * had.
  */
-import { COMMAND_BYTES, ERROR_BYTES, folderOf, storable } from "../capture/storable.ts";
+import {
+  commandFolder,
+  MAX_COMMAND_BYTES,
+  MAX_ERROR_BYTES,
+  storable,
+} from "../capture/storable.ts";
 import { judge, readCommandLine } from "../text/commands/shell_work.ts";
-import { type HookRun, tell } from "./hook_run.ts";
+import { type HookRun, showToModel } from "./hook_run.ts";
 import { failureHint } from "../operations/hook_operations.ts";
 
 export async function commandHint(run: HookRun): Promise<string | undefined> {
@@ -20,13 +25,16 @@ export async function commandHint(run: HookRun): Promise<string | undefined> {
   const { error } = judge({ masks, endsInLookUp }, passed, output);
   if (!error) return undefined;
   const top = project.checkout?.top;
-  const failed = {
+  const failure = {
     // Clean these as for storage, so that they match stored errors and no secret is sent to a
     // server.
-    command: storable(tool.command, COMMAND_BYTES),
-    error: storable(error, ERROR_BYTES),
+    command: storable(tool.command, MAX_COMMAND_BYTES),
+    error: storable(error, MAX_ERROR_BYTES),
     top,
-    folder: folderOf(tool.cwd, cwd, top),
+    folder: commandFolder(tool.cwd, cwd, top),
   };
-  return tell(run, await run.memory.run(failureHint, project, { ...failed, had: state.shown }));
+  return showToModel(
+    run,
+    await run.memory.run(failureHint, project, { ...failure, had: state.shown }),
+  );
 }

@@ -4,26 +4,31 @@
  */
 import type { HookOutput } from "../hosts/shared/hooks/dialect.ts";
 import { LIMITS } from "../system/limits.ts";
-import { type HookRun, tell } from "./hook_run.ts";
+import { type HookRun, showToModel } from "./hook_run.ts";
 import { shellCommandTraps } from "../operations/hook_operations.ts";
 
-const STOPPED = "carryover stopped this command, which has not run.";
-const ONCE = "If the command is still right, run it again: it is stopped only once.";
-const EVERY_TIME = "Running it again will not help: carryover could not record this stop, so it " +
+const STOPPED_MESSAGE = "carryover stopped this command, which has not run.";
+const RETRY_ADVICE = "If the command is still right, run it again: it is stopped only once.";
+const UNSAVED_STATE_ADVICE =
+  "Running it again will not help: carryover could not record this stop, so it " +
   "will stop every attempt. If the command is still right, ask the user to run it, or to check " +
   "with carryover doctor whether carryover's folder is read-only or full.";
 
-export async function commandTraps(run: HookRun, line: string): Promise<HookOutput> {
+export async function commandTraps(run: HookRun, commandLine: string): Promise<HookOutput> {
   const { project, state, dialect, event, memory, replyReachesModel } = run;
   const mayStop = event === "pre-tool" && !!dialect.refuses;
   if (!mayStop && !replyReachesModel) return {};
   const command = memory.keptHere
-    ? line
-    : (await import("../capture/storable.ts")).storable(line, LIMITS.message);
+    ? commandLine
+    : (await import("../capture/storable.ts")).storable(commandLine, LIMITS.message);
   const request = { command, had: state.beforeEdit ?? [], mayStop, stopsOnly: !replyReachesModel };
   const traps = await memory.run(shellCommandTraps, project, request);
-  const text = tell(run, traps, true);
+  const text = showToModel(run, traps, true);
   if (!traps.refuses) return { forModel: text };
   // A second attempt is only allowed if the saved session state shows that the first was stopped.
-  return { refusal: `${STOPPED} ${run.saveState?.() ? ONCE : EVERY_TIME} ${text}` };
+  return {
+    refusal: `${STOPPED_MESSAGE} ${
+      run.saveState?.() ? RETRY_ADVICE : UNSAVED_STATE_ADVICE
+    } ${text}`,
+  };
 }

@@ -49,7 +49,7 @@ export interface DeliveryStep {
    * Set for a duplicate of the previous hook call: `skip` it, or `rerun` it without the payload's
    * answer.
    */
-  twin?: "skip" | "rerun";
+  onDuplicate?: "skip" | "rerun";
 }
 
 export type DeliveryRules = Pick<
@@ -58,8 +58,8 @@ export type DeliveryRules = Pick<
 >;
 
 /** An identical hook call within this time counts as a duplicate from a second registration. */
-const TWIN_WINDOW = 4000;
-const MOST_SHOWN = 400;
+const DUPLICATE_WINDOW_MS = 4000;
+const MAX_SHOWN_KEYS = 400;
 
 export function replyReachesModel(
   { event, input }: Omit<HookStart, "at">,
@@ -79,7 +79,11 @@ function losesBrief({ event, input: { source } }: HookStart, rules: DeliveryRule
     (source === "resume" ? !rules.resumeKeepsBrief : /^(?:compact|clear|load)$/.test(source ?? ""));
 }
 
-function dueAt(state: DeliveryState, hook: HookStart, rules: DeliveryRules): DeliveryStep["due"] {
+function contentDue(
+  state: DeliveryState,
+  hook: HookStart,
+  rules: DeliveryRules,
+): DeliveryStep["due"] {
   const { event, input } = hook;
   if (!replyReachesModel(hook, rules)) return undefined;
   switch (event) {
@@ -90,15 +94,15 @@ function dueAt(state: DeliveryState, hook: HookStart, rules: DeliveryRules): Del
       return state.briefed && input.agent ? undefined : "traps";
     case "prompt":
     case "post-tool": {
-      const isLate = state.owed || rules.lateBrief?.includes(event);
-      return isLate && !state.briefed && input.session && !input.agent ? "brief" : undefined;
+      const mayBriefLate = state.owed || rules.lateBrief?.includes(event);
+      return mayBriefLate && !state.briefed && input.session && !input.agent ? "brief" : undefined;
     }
     default:
       return undefined;
   }
 }
 
-function keyOf(
+function hookCallKey(
   { event, input: { source, prompt, turn, tool, answer, forced } }: HookStart,
 ): string {
   return checksum(
@@ -116,13 +120,15 @@ function mayRunTwice({ event, input }: HookStart): boolean {
 }
 
 function onHook(before: DeliveryState, hook: HookStart, rules: DeliveryRules): DeliveryStep {
-  const key = keyOf(hook);
-  const repeats = before.last?.key === key && hook.at - before.last.at < TWIN_WINDOW;
-  const twin = repeats && !before.owed ? (mayRunTwice(hook) ? "rerun" : "skip") : undefined;
-  if (twin === "skip") return { state: before, twin };
-  const noted = repeats ? before : { ...before, last: { key, at: hook.at } };
-  const state = losesBrief(hook, rules) ? withBriefLost(noted) : noted;
-  return { state, due: dueAt(state, hook, rules), twin };
+  const key = hookCallKey(hook);
+  const isDuplicate = before.last?.key === key && hook.at - before.last.at < DUPLICATE_WINDOW_MS;
+  const onDuplicate = isDuplicate && !before.owed
+    ? (mayRunTwice(hook) ? "rerun" : "skip")
+    : undefined;
+  if (onDuplicate === "skip") return { state: before, onDuplicate };
+  const withLastCall = isDuplicate ? before : { ...before, last: { key, at: hook.at } };
+  const state = losesBrief(hook, rules) ? withBriefLost(withLastCall) : withLastCall;
+  return { state, due: contentDue(state, hook, rules), onDuplicate };
 }
 
 /** Returns the state after `event`, and what must be sent to the model now. */
@@ -135,21 +141,21 @@ export function nextDelivery(
     case "hook":
       return onHook(state, event, rules);
     case "compactions": {
-      const counted = { ...state, compactions: event.count };
+      const withCount = { ...state, compactions: event.count };
       // A brief from this same hook call is newer than every compaction in the file, and so is not
       // lost.
       const isLost = rules.compaction === "transcript" && event.count > (state.compactions ?? 0) &&
         state.briefed !== undefined && state.briefed < event.at;
-      if (!isLost) return { state: counted };
-      const lost = withBriefLost(counted);
-      return { state: lost, due: dueAt(lost, event, rules) };
+      if (!isLost) return { state: withCount };
+      const withoutBrief = withBriefLost(withCount);
+      return { state: withoutBrief, due: contentDue(withoutBrief, event, rules) };
     }
     case "briefed":
       return { state: { ...state, briefed: event.at, owed: false } };
     case "brief-failed":
       return { state: { ...state, owed: !state.briefed } };
     case "shown": {
-      const shown = [...state.shown, ...event.keys].slice(-MOST_SHOWN);
+      const shown = [...state.shown, ...event.keys].slice(-MAX_SHOWN_KEYS);
       const beforeEdit = event.beforeEdit
         ? [...state.beforeEdit ?? [], ...event.keys]
         : state.beforeEdit;

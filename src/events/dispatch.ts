@@ -18,8 +18,8 @@ import { describeError } from "../system/errors.ts";
 import type { Fields } from "../system/json.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { replyReachesModel } from "./delivery.ts";
-import { advanceDelivery, type HookRun, orJournal } from "./hook_run.ts";
-import { noteConsent, notePause } from "./note_consent.ts";
+import { advanceDelivery, type HookRun, tryOrLog } from "./hook_run.ts";
+import { recordConsent, updatePause } from "./note_consent.ts";
 import { type SessionState, withSessionState } from "./session_state.ts";
 
 const HANDLERS: Record<HookEvent, (run: HookRun) => Promise<HookOutput>> = {
@@ -40,12 +40,12 @@ const HANDLERS: Record<HookEvent, (run: HookRun) => Promise<HookOutput>> = {
  */
 async function handle(run: HookRun): Promise<HookOutput> {
   const { event, input, at, state, dialect } = run;
-  const { due, twin } = advanceDelivery(run, { type: "hook", event, input, at });
-  if (twin === "skip") return {};
-  if (twin) input.answer = undefined;
+  const { due, onDuplicate } = advanceDelivery(run, { type: "hook", event, input, at });
+  if (onDuplicate === "skip") return {};
+  if (onDuplicate) input.answer = undefined;
   run.due = due;
-  await orJournal(run, () => noteConsent(run));
-  const output = await orJournal(run, () => HANDLERS[event](run)) ?? {};
+  await tryOrLog(run, () => recordConsent(run));
+  const output = await tryOrLog(run, () => HANDLERS[event](run)) ?? {};
   if (event === "stop") state.turnBegan = undefined;
   const mayWarn = dialect.notices && !state.warned &&
     (event === "session-start" || event === "prompt");
@@ -89,7 +89,7 @@ export async function runHookWhileOff(
 ): Promise<void> {
   const host = hookingHost(registered, payload, context.env);
   const input = readHookInput(host.dialect ?? SILENT, payload, event, context.env);
-  await notePause({ context, host, event, input, at: context.env.now() }, "hooksOff");
+  await updatePause({ context, host, event, input, at: context.env.now() }, "hooksOff");
 }
 
 /**
@@ -105,14 +105,20 @@ export async function runHook(context: Context, call: HookCall): Promise<string>
   try {
     const input = readHookInput(dialect, payload, event, context.env);
     if (event === "stop" && host.dialect?.unnamedStop && !input.session) {
-      const queued = (await import("./unnamed_stop.ts")).awaitingSession(context.env, host.id);
+      const queued = (await import("./unnamed_stop.ts")).sessionAwaitingAnswer(
+        context.env,
+        host.id,
+      );
       Object.assign(input, { session: queued?.session, folders: [queued?.project.checkout?.top] });
     }
     report.session = input.session?.slice(0, 100);
     const project = input.idle ? undefined : await findProject(context, input);
     if (project) {
       report.project = project.id;
-      const answer = (state: SessionState, saveState?: () => boolean): Promise<HookOutput> =>
+      const handleWithState = (
+        state: SessionState,
+        saveState?: () => boolean,
+      ): Promise<HookOutput> =>
         handle({
           context,
           memory: memoryOf(context),
@@ -131,11 +137,11 @@ export async function runHook(context: Context, call: HookCall): Promise<string>
       // A subagent gets a separate state, even if the host gives it no id.
       const agent = input.agent ??
         (event === "subagent-start" && !input.background ? "subagent" : undefined);
-      const name = input.session &&
+      const stateName = input.session &&
         sessionName(host.id, agent ? `${input.session} ${agent}` : input.session);
-      output = await (name && !dryRun
-        ? withSessionState(context, project.id, name, answer)
-        : answer({ shown: [] }));
+      output = await (stateName && !dryRun
+        ? withSessionState(context, project.id, stateName, handleWithState)
+        : handleWithState({ shown: [] }));
     }
   } catch (error) {
     report.error = describeError(error);

@@ -3,12 +3,12 @@
  * in place.
  */
 import { listRecords } from "../vault/records/listing.ts";
-import { type HookRun, orJournal } from "./hook_run.ts";
+import { type HookRun, tryOrLog } from "./hook_run.ts";
 import { isPrefilterStale } from "./prefilter/refresh.ts";
 
 /** Refreshes the trap caches if the bridge's prefilter has detected a change. */
-export async function noticeEditedTraps(run: HookRun): Promise<void> {
+export async function refreshEditedTraps(run: HookRun): Promise<void> {
   const { context, project } = run;
   if (!isPrefilterStale(context)) return;
-  await orJournal(run, () => listRecords(context, project.id, { kinds: ["trap"] }));
+  await tryOrLog(run, () => listRecords(context, project.id, { kinds: ["trap"] }));
 }

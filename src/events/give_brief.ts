@@ -9,40 +9,43 @@ import { dropChoice, standpointIn } from "../handoff/standpoint.ts";
 import { withTimeLimit } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
 import { pickUp } from "../import/pick_up.ts";
-import { advanceDelivery, type HookRun, orJournal, tell } from "./hook_run.ts";
+import { advanceDelivery, type HookRun, showToModel, tryOrLog } from "./hook_run.ts";
 import { noticesFor } from "./notices.ts";
 
 /** The time limit for capturing the queued sessions. */
-const CATCH_UP_TIME = 350;
+const CATCH_UP_TIMEOUT_MS = 350;
 /**
  * The time limit for capturing the queue and then importing the sessions of hosts without hooks.
  * The queue is usually empty, which leaves all the time for the import.
  */
-const PICK_UP_TIME = 550;
-const PICK_UP_BYTES = 4 * 1024 * 1024;
-const SERVER_TIME = 300;
+const PICK_UP_TIMEOUT_MS = 550;
+const MAX_PICK_UP_BYTES = 4 * 1024 * 1024;
+const SERVER_TIMEOUT_MS = 300;
 
 /** Returns the request fields for the kind of brief that is due. */
-function requestFor(
+function briefRequestFields(
   { context, project, due, state, host, input }: HookRun,
 ): Partial<BriefRequest> {
   // A subagent has a single task and does not need the handoff, but it does need the traps.
   if (due === "traps") return { trapsOnly: true, notices: [] };
   const session = sessionName(host.id, input.session ?? "");
-  const here = standpointIn(context, project);
+  const currentStandpoint = standpointIn(context, project);
   if (due === "news" && state.briefed) {
-    return { since: { at: state.briefed, session }, standpoint: { ...here, chosen: undefined } };
+    return {
+      since: { at: state.briefed, session },
+      standpoint: { ...currentStandpoint, chosen: undefined },
+    };
   }
   // The session chosen with `carryover resume` is meant for a new session, not for one that is
   // briefed again.
   const isNew = !state.follows && !input.background &&
     !/^(?:compact|fork)$/.test(input.source ?? "");
-  const chosen = state.resumes?.session ?? (isNew ? here.chosen : undefined);
-  return { standpoint: { ...here, own: session, chosen } };
+  const chosen = state.resumes?.session ?? (isNew ? currentStandpoint.chosen : undefined);
+  return { standpoint: { ...currentStandpoint, own: session, chosen } };
 }
 
 /** Records which session's handoff the brief contained, so that the two sessions can be linked. */
-function noteHandoff(run: HookRun, { standpoint }: BriefRequest, brief: Brief): void {
+function recordHandoff(run: HookRun, { standpoint }: BriefRequest, brief: Brief): void {
   const { context, project, state, input, dryRun } = run;
   const { handoff, isHandoffShort } = brief;
   if (!handoff || handoff === standpoint?.own) return;
@@ -60,7 +63,10 @@ function noteHandoff(run: HookRun, { standpoint }: BriefRequest, brief: Brief): 
  * After a prompt that requests other work, the full handoff is no longer offered: "continue" then
  * refers to this session's own work.
  */
-export async function giveFullHandoff(run: HookRun, prompt: string): Promise<string | undefined> {
+export async function deliverFullHandoff(
+  run: HookRun,
+  prompt: string,
+): Promise<string | undefined> {
   const { context, project, state, dialect } = run;
   const handoffOnly = state.shortHandoff;
   if (!handoffOnly) return undefined;
@@ -70,25 +76,30 @@ export async function giveFullHandoff(run: HookRun, prompt: string): Promise<str
     return undefined;
   }
   const budget = Math.min(context.config.budget, dialect.cap);
-  const own = sessionName(run.host.id, run.input.session ?? "");
-  const request = { budget, handoffOnly, standpoint: { ...standpointIn(context, project), own } };
-  const full = await orJournal(run, () => run.memory.brief(project, request));
-  if (full) state.shortHandoff = undefined;
-  return full?.text || undefined;
+  const ownSession = sessionName(run.host.id, run.input.session ?? "");
+  const request = {
+    budget,
+    handoffOnly,
+    standpoint: { ...standpointIn(context, project), own: ownSession },
+  };
+  const fullHandoff = await tryOrLog(run, () => run.memory.brief(project, request));
+  if (fullHandoff) state.shortHandoff = undefined;
+  return fullHandoff?.text || undefined;
 }
 
 /**
  * Returns the brief if one is due. First captures the pending sessions that the brief should cover.
  */
-export async function giveBrief(run: HookRun, query?: string): Promise<string | undefined> {
+export async function deliverBrief(run: HookRun, query?: string): Promise<string | undefined> {
   const { context, project, input, dialect, due } = run;
   if (!due) return undefined;
-  const limited = withTimeLimit(context, PICK_UP_TIME);
+  const pickUpContext = withTimeLimit(context, PICK_UP_TIMEOUT_MS);
   const queue = run.dryRun || due === "traps"
     ? []
-    : await orJournal(run, () => catchUp(withTimeLimit(context, CATCH_UP_TIME), project.id)) ?? [];
+    : await tryOrLog(run, () => catchUp(withTimeLimit(context, CATCH_UP_TIMEOUT_MS), project.id)) ??
+      [];
   if (!run.dryRun && due !== "traps") {
-    await orJournal(run, () => pickUp(limited, project, { mostBytes: PICK_UP_BYTES }));
+    await tryOrLog(run, () => pickUp(pickUpContext, project, { mostBytes: MAX_PICK_UP_BYTES }));
   }
   run.warning ??= queue.find(({ waiting }) => waiting)?.waiting;
   const request = {
@@ -96,19 +107,19 @@ export async function giveBrief(run: HookRun, query?: string): Promise<string | 
     notices: noticesFor(context, project, queue, input.session),
     query,
     reminds: !run.dryRun,
-    ...requestFor(run),
+    ...briefRequestFields(run),
   };
-  const serverTime = run.dryRun ? undefined : SERVER_TIME;
-  const brief: Brief | undefined = await orJournal(
+  const serverTimeoutMs = run.dryRun ? undefined : SERVER_TIMEOUT_MS;
+  const brief: Brief | undefined = await tryOrLog(
     run,
-    () => run.memory.brief(project, request, serverTime),
+    () => run.memory.brief(project, request, serverTimeoutMs),
   );
   advanceDelivery(
     run,
     brief ? { type: "briefed", at: context.env.now() } : { type: "brief-failed" },
   );
   run.due = undefined;
-  if (brief) noteHandoff(run, request, brief);
+  if (brief) recordHandoff(run, request, brief);
   if (brief?.text) run.report.briefed = true;
-  return tell(run, brief);
+  return showToModel(run, brief);
 }

@@ -44,7 +44,7 @@ export interface HookRun {
  * Runs a step whose failure must not stop the hook. On failure, logs the error in the journal entry
  * and returns undefined.
  */
-export async function orJournal<T>(
+export async function tryOrLog<T>(
   run: HookRun,
   step: () => T | Promise<T>,
 ): Promise<T | undefined> {
@@ -67,7 +67,13 @@ export function advanceDelivery(run: HookRun, event: DeliveryEvent): DeliverySte
 /**
  * Marks the records in `modelText` as shown to this session's model, and returns the text to send.
  */
-export function tell(run: HookRun, told?: ModelText, beforeEdit?: boolean): string | undefined {
-  if (told) advanceDelivery(run, { type: "shown", keys: told.ids.map(shownKeyOf), beforeEdit });
-  return told?.text || undefined;
+export function showToModel(
+  run: HookRun,
+  modelText?: ModelText,
+  beforeEdit?: boolean,
+): string | undefined {
+  if (modelText) {
+    advanceDelivery(run, { type: "shown", keys: modelText.ids.map(shownKeyOf), beforeEdit });
+  }
+  return modelText?.text || undefined;
 }

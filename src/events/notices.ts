@@ -12,7 +12,7 @@ import { shellWord } from "../system/quoting.ts";
 import { age, MINUTE } from "../system/time.ts";
 
 /** A session counts as active for this long after its last hook. */
-const ACTIVE_FOR = 10 * MINUTE;
+const ACTIVE_WINDOW_MS = 10 * MINUTE;
 
 export function worktreeProblem(
   checkout: Checkout | undefined,
@@ -40,10 +40,10 @@ export function noticesFor(
   const broken = worktreeProblem(project.checkout);
   const active = queue.filter((queued) =>
     queued.session !== session && !queued.ended && !queued.held && !queued.background &&
-    env.now() - queued.at < ACTIVE_FOR
+    env.now() - queued.at < ACTIVE_WINDOW_MS
   ).map(({ host, at, project }) => ({ at, who: `${host} in ${project.checkout?.top}` }));
-  const peers = active.filter(({ who }, place) =>
-    active.findIndex((other) => other.who === who) === place
+  const peers = active.filter(({ who }, index) =>
+    active.findIndex((other) => other.who === who) === index
   )
     .slice(0, 3).map(({ who, at }) => `${who} (${age(at, env.now())})`);
   return [

@@ -36,7 +36,7 @@ export type SessionState = DeliveryState & CheckpointState & {
   coverage?: Coverage & { reader: number };
 };
 
-const PATIENCE = 600;
+const LOCK_TIMEOUT_MS = 600;
 
 export function readSessionState(env: Environment, project: string, name: string): SessionState {
   const state = readState<SessionState>(statePath(env, "delivery", project, name));
@@ -53,9 +53,9 @@ export async function withSessionState<T>(
   name: string,
   work: (state: SessionState, save: () => boolean) => Promise<T>,
 ): Promise<T> {
-  let started = false;
+  let hasStarted = false;
   const run = async (): Promise<T> => {
-    started = true;
+    hasStarted = true;
     const state = readSessionState(env, project, name);
     const save = (): boolean =>
       attempt(() => {
@@ -71,11 +71,11 @@ export async function withSessionState<T>(
   try {
     return await withPassingLock(
       statePath(env, "deliveryLock", name),
-      within(PATIENCE, deadline),
+      within(LOCK_TIMEOUT_MS, deadline),
       run,
     );
   } catch (error) {
-    if (started) throw error;
+    if (hasStarted) throw error;
     return await run();
   }
 }

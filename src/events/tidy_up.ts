@@ -9,13 +9,13 @@ import { modifiedAt, statOf } from "../system/files.ts";
 import { DAY } from "../system/time.ts";
 import { invalidateListsOfOtherVersion, rebuildStaleLists } from "./prefilter/refresh.ts";
 
-const PRUNING_TIME = 60;
+const PRUNING_TIMEOUT_MS = 60;
 /**
  * Pruning is rare: a full pass slows one hook for every few hundred files, and most files are kept
  * for a month.
  */
-const BETWEEN_ROUNDS = 7 * DAY;
-const PRUNES_AT: HookEvent[] = ["session-start", "stop", "session-end"];
+const PRUNING_INTERVAL_MS = 7 * DAY;
+const PRUNING_EVENTS: HookEvent[] = ["session-start", "stop", "session-end"];
 
 /**
  * Whether a pass is unfinished or due. Between passes the progress file is empty, and its mtime is
@@ -23,14 +23,14 @@ const PRUNES_AT: HookEvent[] = ["session-start", "stop", "session-end"];
  */
 function isPruningDue({ env }: Context): boolean {
   const info = statOf(statePath(env, "pruning"));
-  return info?.size !== 0 || Math.abs(env.now() - modifiedAt(info)) > BETWEEN_ROUNDS;
+  return info?.size !== 0 || Math.abs(env.now() - modifiedAt(info)) > PRUNING_INTERVAL_MS;
 }
 
 export async function tidyUp(context: Context, event: HookEvent): Promise<void> {
   if (event === "session-start") invalidateListsOfOtherVersion(context);
   await rebuildStaleLists(context);
-  if (PRUNES_AT.includes(event) && isPruningDue(context)) {
-    const { pruneSome } = await import("../home/prune.ts");
-    await pruneSome(withTimeLimit(context, PRUNING_TIME)).catch(() => {});
+  if (PRUNING_EVENTS.includes(event) && isPruningDue(context)) {
+    const { runPruningStep } = await import("../home/prune.ts");
+    await runPruningStep(withTimeLimit(context, PRUNING_TIMEOUT_MS)).catch(() => {});
   }
 }

@@ -36,7 +36,7 @@ export interface CaptureHistory {
  * One line of the history. The edit happened between `earliest` and `latest`, so both the old and
  * the new settings apply in that range. `noticed` is when carryover detected the edit.
  */
-interface Change extends CaptureSettings {
+interface SettingsChange extends CaptureSettings {
   earliest: number;
   latest: number;
   noticed: number;
@@ -49,21 +49,21 @@ interface Change extends CaptureSettings {
 
 const DEFAULTS: CaptureSettings = { capture: "full", captureErrors: true, ignore: [] };
 
-function keyOf(
-  { capture, captureErrors, ignore, faulty }: CaptureSettings & Partial<Change>,
+function settingsKey(
+  { capture, captureErrors, ignore, faulty }: CaptureSettings & Partial<SettingsChange>,
 ): string {
   return JSON.stringify([capture, captureErrors, ignore, faulty]);
 }
 
-function isChange(value: unknown): value is Change {
+function isChange(value: unknown): value is SettingsChange {
   return isFields(value) && /^(?:full|metadata|off)$/.test(`${value.capture}`) &&
     Array.isArray(value.ignore) && value.ignore.every((entry) => typeof entry === "string") &&
     [value.earliest, value.latest, value.noticed].every(Number.isFinite);
 }
 
 /** Parses the history file. To be safe, a damaged line counts as `capture: off`. */
-function parseChanges(text: string): Change[] {
-  const changes: Change[] = [];
+function parseChanges(text: string): SettingsChange[] {
+  const changes: SettingsChange[] = [];
   for (const line of text.split("\n").filter((line) => line.trim() !== "").map(parseJson)) {
     const noticed = changes.at(-1)?.noticed ?? 0;
     const off = { ...DEFAULTS, capture: "off", earliest: noticed, latest: noticed } as const;
@@ -77,7 +77,7 @@ function parseChanges(text: string): Change[] {
  * `before`. A file that is moved or linked into place keeps an old mtime, so its ctime and the
  * link's mtime count too.
  */
-function timeOfEdit(env: Environment, before: number): Pick<Change, "earliest" | "latest"> {
+function timeOfEdit(env: Environment, before: number): Pick<SettingsChange, "earliest" | "latest"> {
   const path = configPath(env);
   const file = statOf(path);
   const link = attempt(() => Deno.lstatSync(path));
@@ -85,30 +85,30 @@ function timeOfEdit(env: Environment, before: number): Pick<Change, "earliest" |
   const modified = Math.max(modifiedAt(file), modifiedAt(link));
   // Deno rounds the ctime down to whole seconds.
   const ctime = file?.ctime?.getTime() ?? 0;
-  const placed = ctime > modified ? ctime + 1000 : modified;
+  const replacedAt = ctime > modified ? ctime + 1000 : modified;
   // If the file was deleted, the folder's mtime shows when.
-  const changed = file ? placed : modifiedAt(statOf(env.carryoverHome));
-  const bounded = (time: number): number => Math.min(Math.max(time, before), now);
+  const changed = file ? replacedAt : modifiedAt(statOf(env.carryoverHome));
+  const clamp = (time: number): number => Math.min(Math.max(time, before), now);
   return {
-    earliest: bounded(modified),
-    latest: changed + CLOCK_TICK < before ? now : bounded(changed),
+    earliest: clamp(modified),
+    latest: changed + CLOCK_TICK < before ? now : clamp(changed),
   };
 }
 
-function periodsOf(changes: Change[]): CaptureHistory["periods"] {
+function periodsOf(changes: SettingsChange[]): CaptureHistory["periods"] {
   const periods: CaptureHistory["periods"] = [];
-  let open: CaptureHistory["periods"] = [];
+  let openPeriods: CaptureHistory["periods"] = [];
   let faultySince: number | undefined;
   for (const { capture, captureErrors, ignore, earliest, latest, faulty } of changes) {
     if (!faulty) {
-      for (const period of open) period.until = latest;
-      open = [];
+      for (const period of openPeriods) period.until = latest;
+      openPeriods = [];
     }
     const from = faultySince ?? earliest;
     faultySince = faulty && from;
     const period = { capture, captureErrors, ignore, from, until: Infinity };
-    open.push(period);
-    if (keyOf(period) !== keyOf(DEFAULTS)) periods.push(period);
+    openPeriods.push(period);
+    if (settingsKey(period) !== settingsKey(DEFAULTS)) periods.push(period);
   }
   return periods;
 }
@@ -124,13 +124,13 @@ export function updateCaptureHistory(
   onFailure: (path: string, error: unknown) => void,
 ): CaptureHistory {
   const path = statePath(env, "captureHistory");
-  let changes: Change[] = [];
+  let changes: SettingsChange[] = [];
   try {
     const text = readText(path) ?? "";
     changes = parseChanges(text);
     const last = changes.at(-1);
     const current = { capture, captureErrors, ignore, faulty: isFaulty || undefined };
-    if (keyOf(current) !== keyOf(last ?? DEFAULTS)) {
+    if (settingsKey(current) !== settingsKey(last ?? DEFAULTS)) {
       const change = { ...current, ...timeOfEdit(env, last?.noticed ?? 0), noticed: env.now() };
       changes.push(change);
       appendText(path, `${/[^\n]$/.test(text) ? "\n" : ""}${JSON.stringify(change)}\n`);

@@ -10,7 +10,7 @@ import {
   type CaptureSettings,
   updateCaptureHistory,
 } from "./capture_history.ts";
-import { type IgnoreTest, ignoreTest, isIgnorable } from "./ignore.ts";
+import { createIgnoreTest, type IgnoreTest, isValidIgnoreEntry } from "./ignore.ts";
 import { configPath } from "./layout.ts";
 import { statePath } from "./state.ts";
 
@@ -51,7 +51,7 @@ export interface Config extends Settings {
 type FileConfig = Omit<Config, "history">;
 
 /** A setting's default and validator. `expected` describes the valid values for error messages. */
-interface Rule<T> {
+interface SettingRule<T> {
   initial: T;
   expected: string;
   accepts(value: unknown): boolean;
@@ -59,10 +59,10 @@ interface Rule<T> {
 
 export const BUDGET_RANGE = { min: 512, max: 1_000_000 };
 
-const isTexts = (value: unknown): boolean =>
+const isStringList = (value: unknown): boolean =>
   Array.isArray(value) && value.every((item) => typeof item === "string" && item !== "");
 
-function choice<T extends string>(...values: [T, ...T[]]): Rule<T> {
+function enumRule<T extends string>(...values: [T, ...T[]]): SettingRule<T> {
   return {
     initial: values[0],
     expected: `one of ${values.join(", ")}`,
@@ -70,19 +70,27 @@ function choice<T extends string>(...values: [T, ...T[]]): Rule<T> {
   };
 }
 
-function whole<T>(initial: T, { min, max } = { min: 1, max: 100_000 }): Rule<T> {
+function integerRule<T>(defaultValue: T, { min, max } = { min: 1, max: 100_000 }): SettingRule<T> {
   return {
-    initial,
+    initial: defaultValue,
     expected: `a whole number from ${min} to ${max}`,
     accepts: (value) => Number.isInteger(value) && Number(value) >= min && Number(value) <= max,
   };
 }
 
-function flag(initial: boolean): Rule<boolean> {
-  return { initial, expected: "true or false", accepts: (value) => typeof value === "boolean" };
+function booleanRule(defaultValue: boolean): SettingRule<boolean> {
+  return {
+    initial: defaultValue,
+    expected: "true or false",
+    accepts: (value) => typeof value === "boolean",
+  };
 }
 
-const list: Rule<string[]> = { initial: [], expected: "a list of strings", accepts: isTexts };
+const STRING_LIST_RULE: SettingRule<string[]> = {
+  initial: [],
+  expected: "a list of strings",
+  accepts: isStringList,
+};
 
 export const DEFAULT_TOPICS = [
   "problems",
@@ -94,43 +102,43 @@ export const DEFAULT_TOPICS = [
   "discoveries",
 ];
 
-export const RULES: { [Key in keyof Settings]: Rule<Settings[Key]> } = {
-  budget: whole(8192, BUDGET_RANGE),
-  capture: choice("full", "metadata", "off"),
-  captureErrors: flag(true),
-  checkpoint: choice("nudge", "block", "off"),
-  checkpointEvery: whole(15),
-  recall: flag(true),
-  lessons: flag(true),
-  retainDays: whole(undefined),
-  mode: choice("local", "hybrid", "remote"),
+export const RULES: { [Key in keyof Settings]: SettingRule<Settings[Key]> } = {
+  budget: integerRule(8192, BUDGET_RANGE),
+  capture: enumRule("full", "metadata", "off"),
+  captureErrors: booleanRule(true),
+  checkpoint: enumRule("nudge", "block", "off"),
+  checkpointEvery: integerRule(15),
+  recall: booleanRule(true),
+  lessons: booleanRule(true),
+  retainDays: integerRule(undefined),
+  mode: enumRule("local", "hybrid", "remote"),
   url: {
     initial: undefined,
     expected: "an http or https address without a password",
     accepts: (value) => typeof value === "string" && /^https?:\/\/[^\s/@]+(?:\/\S*)?$/.test(value),
   },
-  syncSessions: flag(false),
-  hybridProjects: list,
-  autoSync: flag(false),
+  syncSessions: booleanRule(false),
+  hybridProjects: STRING_LIST_RULE,
+  autoSync: booleanRule(false),
   author: {
     initial: undefined,
     expected: "a name of at most 100 characters",
     accepts: (value) => typeof value === "string" && /^\P{Cc}{1,100}$/u.test(value.trim()),
   },
-  "guard.block": list,
-  "guard.allow": list,
+  "guard.block": STRING_LIST_RULE,
+  "guard.allow": STRING_LIST_RULE,
   topics: {
     initial: DEFAULT_TOPICS,
     expected: "a list of names, or a map from names to keywords",
     accepts: (value) =>
       Object.keys(value ?? {}).length > 0 &&
-      (isTexts(value) || (isFields(value) && Object.values(value).every(isTexts))),
+      (isStringList(value) || (isFields(value) && Object.values(value).every(isStringList))),
   },
   ignore: {
     initial: [],
     expected:
       "a list of folders or globs, one an entry, with no variable but $HOME and no ! or ~user in front",
-    accepts: (value) => isTexts(value) && (value as string[]).every(isIgnorable),
+    accepts: (value) => isStringList(value) && (value as string[]).every(isValidIgnoreEntry),
   },
 };
 
@@ -139,7 +147,7 @@ export const SETTING_KEYS = Object.keys(RULES) as (keyof Settings)[];
  * Settings whose default may store or send more than the user wanted. A mistake in any of them
  * blocks writes.
  */
-const GUARDING: (keyof Settings)[] = [
+const PRIVACY_SETTINGS: (keyof Settings)[] = [
   "captureErrors",
   "hybridProjects",
   "capture",
@@ -147,54 +155,59 @@ const GUARDING: (keyof Settings)[] = [
   "mode",
 ];
 
-const plainKey = (key: string): string => key.toLowerCase().replace(/[\s_-]/g, "");
+const normaliseKey = (key: string): string => key.toLowerCase().replace(/[\s_-]/g, "");
 
 /** Returns the setting that a key names, ignoring case, spaces, `_` and `-`. */
 export function settingNamed(key: string): keyof Settings | undefined {
   return SETTING_KEYS.find((setting) => setting === key) ??
-    SETTING_KEYS.find((setting) => plainKey(setting) === plainKey(key));
+    SETTING_KEYS.find((setting) => normaliseKey(setting) === normaliseKey(key));
 }
 
 /** Lists each value in the file with its key path. Only `guard` has nested keys. */
 export function writtenSettings(fields: Fields): [keys: string[], value: unknown][] {
   return Object.entries(fields).flatMap(([key, value]): [string[], unknown][] =>
-    plainKey(key) === "guard" && isFields(value ?? {})
+    normaliseKey(key) === "guard" && isFields(value ?? {})
       ? Object.entries(asFields(value)).map(([inner, item]) => [[key, inner], item])
       : [[[key], value]]
   );
 }
 
 /** Validates the parsed YAML and fills in the defaults. */
-async function interpret(env: Environment, fields: Fields): Promise<FileConfig> {
+async function validateSettings(env: Environment, fields: Fields): Promise<FileConfig> {
   const path = configPath(env);
   const problems: string[] = [];
   let writesBlocked: string | undefined;
-  const report = (problem: string, blocks: boolean): void => {
+  const report = (problem: string, blocksWrites: boolean): void => {
     problems.push(problem);
-    if (blocks) writesBlocked ??= problem;
+    if (blocksWrites) writesBlocked ??= problem;
   };
-  const given: Fields = {};
+  const fileValues: Fields = {};
   for (const [keys, value] of writtenSettings(fields)) {
     const name = keys.join(".");
     const key = settingNamed(name);
-    if (plainKey(name) === "guard") {
+    if (normaliseKey(name) === "guard") {
       report(`Invalid guard in ${path}: use the keys block and allow`, false);
     } else if (!key) {
-      const meant = (await import("./near_miss.ts")).meantAs(name, value, GUARDING);
-      const advice = `: it may mean ${meant}, so nothing is stored until it is renamed or removed`;
-      report(`Unknown key "${name}" in ${path}${meant ? advice : ""}`, !!meant);
-    } else if (key in given && JSON.stringify(given[key]) !== JSON.stringify(value)) {
-      report(`${key} is set twice in ${path}: remove "${name}"`, GUARDING.includes(key));
-    } else given[key] = value;
+      const intendedKey = (await import("./near_miss.ts")).guessIntendedSetting(
+        name,
+        value,
+        PRIVACY_SETTINGS,
+      );
+      const advice =
+        `: it may mean ${intendedKey}, so nothing is stored until it is renamed or removed`;
+      report(`Unknown key "${name}" in ${path}${intendedKey ? advice : ""}`, !!intendedKey);
+    } else if (key in fileValues && JSON.stringify(fileValues[key]) !== JSON.stringify(value)) {
+      report(`${key} is set twice in ${path}: remove "${name}"`, PRIVACY_SETTINGS.includes(key));
+    } else fileValues[key] = value;
   }
   const values: Fields = {};
   for (const key of SETTING_KEYS) {
     const { initial, expected, accepts } = RULES[key];
-    const value = given[key] ?? undefined;
+    const value = fileValues[key] ?? undefined;
     values[key] = accepts(value) ? value : initial;
     if (value === undefined || accepts(value)) continue;
     const problem = `Invalid ${key} ${JSON.stringify(value)} in ${path}: use ${expected}`;
-    report(problem, GUARDING.includes(key));
+    report(problem, PRIVACY_SETTINGS.includes(key));
   }
   const settings = values as unknown as Settings;
   if (settings.mode !== "local" && settings.url === undefined) {
@@ -204,7 +217,7 @@ async function interpret(env: Environment, fields: Fields): Promise<FileConfig> 
     ...settings,
     problems,
     writesBlocked,
-    isIgnored: await ignoreTest(env, settings.ignore),
+    isIgnored: await createIgnoreTest(env, settings.ignore),
   };
 }
 
@@ -219,26 +232,28 @@ async function parseFile(path: string): Promise<Fields> {
  */
 async function readConfig(env: Environment, forHook: boolean): Promise<FileConfig> {
   const path = configPath(env);
-  const blocked = async (problem: string): Promise<FileConfig> => ({
-    ...await interpret(env, {}),
+  const blockedConfig = async (problem: string): Promise<FileConfig> => ({
+    ...await validateSettings(env, {}),
     problems: [problem],
     writesBlocked: problem,
   });
   const info = statOf(path);
   if (!info) {
-    const twin = path.replace(/yaml$/, "yml");
-    return exists(twin) ? blocked(`${twin} is not read: rename it to ${path}`) : interpret(env, {});
+    const ymlPath = path.replace(/yaml$/, "yml");
+    return exists(ymlPath)
+      ? blockedConfig(`${ymlPath} is not read: rename it to ${path}`)
+      : validateSettings(env, {});
   }
   const cache = derivedCache<Fields>(statePath(env, "parsedConfig"));
   const stamp = settledStamp(info);
   const cached = cache.current(stamp);
-  if (cached) return interpret(env, cached);
+  if (cached) return validateSettings(env, cached);
   try {
     const fields = await parseFile(path);
     if (forHook) cache.write(fields, stamp);
-    return await interpret(env, fields);
+    return await validateSettings(env, fields);
   } catch (error) {
-    return blocked(`Cannot read ${path}: ${describeError(error)}`);
+    return blockedConfig(`Cannot read ${path}: ${describeError(error)}`);
   }
 }
 

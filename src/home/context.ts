@@ -53,7 +53,7 @@ export function reaches({ visitor }: Context, owner: string): boolean {
   return visitor?.projects?.includes(owner) ?? true;
 }
 
-const PATIENCE = 30_000;
+const LOCK_TIMEOUT_MS = 30_000;
 
 /**
  * Runs `work` under the named lock. Throws BUSY if the lock is not free by the timeout or the
@@ -63,11 +63,11 @@ export function locked<T>(
   context: Context,
   name: string,
   work: () => T | Promise<T>,
-  row: "lock" | "sessionLock" = "lock",
+  lockKind: "lock" | "sessionLock" = "lock",
 ): Promise<T> {
-  const path = statePath(context.env, row, name);
-  const lock = row === "lock" ? withLock : withPassingLock;
-  return lock(path, within(PATIENCE, context.deadline), work);
+  const path = statePath(context.env, lockKind, name);
+  const lock = lockKind === "lock" ? withLock : withPassingLock;
+  return lock(path, within(LOCK_TIMEOUT_MS, context.deadline), work);
 }
 
 /** Returns a copy of the context whose deadline is at most `milliseconds` from now. */

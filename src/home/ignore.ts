@@ -11,65 +11,73 @@ export type IgnoreTest = (folder: string) => boolean;
  * Matches a leading variable for the home folder: `$HOME`, `${HOME}`, `%USERPROFILE%`, `$env:HOME`
  * and so on.
  */
-const HOME = /^(?:\$HOME|\$\{HOME\}|%(?:USERPROFILE|HOME)%|\$env:(?:USERPROFILE|HOME))(?=$|[\\/])/i;
+const HOME_VARIABLE =
+  /^(?:\$HOME|\$\{HOME\}|%(?:USERPROFILE|HOME)%|\$env:(?:USERPROFILE|HOME))(?=$|[\\/])/i;
 const WILDCARD = /[*?[{]/;
 
 /**
  * Whether an `ignore` entry is valid. Variables other than the home folder are refused, because a
  * hook's environment differs from the user's shell.
  */
-export function isIgnorable(entry: string): boolean {
+export function isValidIgnoreEntry(entry: string): boolean {
   // Two folders in one entry, as in `~/a, ~/b`, would match neither.
   if (/[,;]\s*[~/]|[\s:]~\//.test(entry.replace(/\{[^}]*\}/g, ""))) return false;
   // Nor would `{~/a,~/b}` match: only the path before the braces is expanded.
   if (/[{,]\s*~|^\{\//.test(entry)) return false;
-  return !/\$[{(A-Za-z_]|%\w+%|^~[^\\/]|^!/.test(entry.replace(HOME, "~")) && !isTooWild(entry);
+  return !/\$[{(A-Za-z_]|%\w+%|^~[^\\/]|^!/.test(entry.replace(HOME_VARIABLE, "~")) &&
+    !isTooWild(entry);
 }
 
 /**
  * Builds the test for a list of `ignore` entries. The glob library is loaded only if an entry is a
  * glob.
  */
-export async function ignoreTest(env: Environment, entries: string[]): Promise<IgnoreTest> {
-  const spelled = entries.map((entry) => entry.trim().replace(HOME, "~").replaceAll("\\", "/"));
-  const trimmed = spelled.map((entry) => entry.replace(/\/\*+\/?$/, "/"));
+export async function createIgnoreTest(env: Environment, entries: string[]): Promise<IgnoreTest> {
+  const normalised = entries.map((entry) =>
+    entry.trim().replace(HOME_VARIABLE, "~").replaceAll("\\", "/")
+  );
+  const trimmed = normalised.map((entry) => entry.replace(/\/\*+\/?$/, "/"));
   // Try each Unicode form, because a symlink resolves only under the form that its name has on
   // disk.
-  const written = [
+  const patterns = [
     ...new Set(trimmed.flatMap((entry) => [entry, composed(entry), entry.normalize("NFD")])),
   ];
-  const library = written.some((entry) => WILDCARD.test(entry))
+  const globLibrary = patterns.some((entry) => WILDCARD.test(entry))
     ? await import("../text/glob_library.ts")
     : undefined;
-  const nocase = env.platform !== "linux";
-  const fold = (path: string): string => composed(nocase ? path.toLowerCase() : path);
-  const resolved = new Map<string, string>();
-  const real = (entry: string): string => {
-    const path = resolved.get(entry) ?? realPath(absolutePath({ ...env, cwd: env.home }, entry));
-    resolved.set(entry, path);
+  const ignoresCase = env.platform !== "linux";
+  const comparable = (path: string): string => composed(ignoresCase ? path.toLowerCase() : path);
+  const realPaths = new Map<string, string>();
+  const resolveEntry = (entry: string): string => {
+    const path = realPaths.get(entry) ?? realPath(absolutePath({ ...env, cwd: env.home }, entry));
+    realPaths.set(entry, path);
     return path;
   };
 
   const covers = (entry: string, folder: string): boolean => {
     // Try the entry as a literal path first: brackets and braces may be part of a folder's name.
-    if (isWithin(fold(folder), fold(real(entry)))) return true;
-    const wildcard = entry.search(WILDCARD);
-    if (wildcard < 0) return false;
-    const cut = entry.lastIndexOf("/", wildcard) + 1;
-    const anchored = isAbsolute(entry) || entry[0] === "~";
-    const base = anchored ? fold(real(entry.slice(0, cut))) : "";
-    if (anchored && !isWithin(fold(folder), base)) return false;
-    const glob = (anchored ? entry.slice(cut) : `**/${entry.replace(/^\.\//, "")}`)
+    if (isWithin(comparable(folder), comparable(resolveEntry(entry)))) return true;
+    const wildcardIndex = entry.search(WILDCARD);
+    if (wildcardIndex < 0) return false;
+    const globStart = entry.lastIndexOf("/", wildcardIndex) + 1;
+    const isAnchored = isAbsolute(entry) || entry[0] === "~";
+    const base = isAnchored ? comparable(resolveEntry(entry.slice(0, globStart))) : "";
+    if (isAnchored && !isWithin(comparable(folder), base)) return false;
+    const glob = (isAnchored ? entry.slice(globStart) : `**/${entry.replace(/^\.\//, "")}`)
       .replace(/\/$/, "");
-    let below = folder.slice(base.length).replace(/^\//, "");
-    for (; below.length > 0 && below !== "." && below !== dirname(below); below = dirname(below)) {
-      if (library?.isMatch(below, glob, nocase)) return true;
+    let relativePath = folder.slice(base.length).replace(/^\//, "");
+    for (
+      ;
+      relativePath.length > 0 && relativePath !== "." && relativePath !== dirname(relativePath);
+      relativePath = dirname(relativePath)
+    ) {
+      if (globLibrary?.isMatch(relativePath, glob, ignoresCase)) return true;
     }
     return false;
   };
   return (folder) =>
-    written.length > 0 &&
+    patterns.length > 0 &&
     [realPath(folder), folder].map(composed).some((path) =>
-      written.some((entry) => covers(entry, path))
+      patterns.some((entry) => covers(entry, path))
     );
 }

@@ -21,7 +21,7 @@ export interface JournalEntry {
   error?: string;
 }
 
-const ROTATE_AT = 256 * 1024;
+const ROTATE_AT_BYTES = 256 * 1024;
 
 /**
  * Appends an entry. Each host has its own file, so that a busy host cannot rotate out another
@@ -31,7 +31,7 @@ export function writeJournal(env: Environment, entry: JournalEntry): void {
   const path = statePath(env, "journal", entry.host);
   attempt(() => {
     const size = appendText(path, `${JSON.stringify(entry)}\n`);
-    if (size > ROTATE_AT) Deno.renameSync(path, statePath(env, "olderJournal", entry.host));
+    if (size > ROTATE_AT_BYTES) Deno.renameSync(path, statePath(env, "olderJournal", entry.host));
   });
 }
 

@@ -14,18 +14,18 @@ export interface Machine {
 
 export function thisMachine(env: Environment): Machine {
   const path = statePath(env, "machine");
-  const known = readState<Machine>(path);
-  if (known?.id && known.salt) return known;
+  const saved = readState<Machine>(path);
+  if (saved?.id && saved.salt) return saved;
   let machine = { id: randomId().slice(-8), salt: randomId() + randomId() };
   writeAtomic(path, JSON.stringify(machine), {
     // Creating a hard link fails if the file exists, so concurrent processes all adopt the first
     // one's values.
     beforeRename(temporary): void {
       attempt(() => Deno.linkSync(temporary, path));
-      const first = readState<Machine>(path);
-      if (!first?.id || !first.salt || first.id === machine.id) return;
-      machine = first;
-      Deno.writeTextFileSync(temporary, JSON.stringify(first));
+      const winner = readState<Machine>(path);
+      if (!winner?.id || !winner.salt || winner.id === machine.id) return;
+      machine = winner;
+      Deno.writeTextFileSync(temporary, JSON.stringify(winner));
     },
   });
   return machine;

@@ -14,15 +14,20 @@ const SYNONYMS: Record<string, RegExp> = {
 function resembles(key: string, setting: string): boolean {
   const words = key.replace(/(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase().split(/[^a-z]+/);
   const wanted = setting.toLowerCase();
-  const letters = (text: string): string => [...text].sort().join("");
+  const sortedLetters = (text: string): string => [...text].sort().join("");
   return [words.join(""), ...words].some((word) =>
-    distance(word, wanted) <= (wanted.length > 4 ? 2 : 1) || letters(word) === letters(wanted) ||
+    distance(word, wanted) <= (wanted.length > 4 ? 2 : 1) ||
+    sortedLetters(word) === sortedLetters(wanted) ||
     (wanted.length > 4 && word.includes(wanted.slice(0, -1))) || SYNONYMS[setting]?.test(word)
   );
 }
 
 /** Returns the first of `settings` that resembles the unknown key or a key nested under it. */
-export function meantAs(key: string, value: unknown, settings: string[]): string | undefined {
+export function guessIntendedSetting(
+  key: string,
+  value: unknown,
+  settings: string[],
+): string | undefined {
   const keys = [key, ...isFields(value) ? Object.keys(value) : []];
   return settings.find((setting) => keys.some((key) => resembles(key, setting)));
 }

@@ -21,8 +21,8 @@ import type { Context } from "./context.ts";
 import { STATE_FILES, STATE_NAMES, stateFolder, statePath, statePattern } from "./state.ts";
 
 /** A step checks this many files even after its deadline, so that a pass eventually finishes. */
-const FEWEST_FILES = 20;
-const MOST_FILES = 1000;
+const MIN_FILES_PER_STEP = 20;
+const MAX_FILES_PER_STEP = 1000;
 
 /**
  * Returns a test for files that can be deleted: expired state, and temporary files left by killed
@@ -30,23 +30,23 @@ const MOST_FILES = 1000;
  */
 export function staleTest(env: Environment): (path: string) => boolean {
   const folder = `${stateFolder(env)}/`;
-  const rows = STATE_NAMES.map((name) => ({ name, pattern: statePattern(name) }));
+  const patterns = STATE_NAMES.map((name) => ({ name, pattern: statePattern(name) }));
   return (path) => {
-    const isOlder = (span: number): boolean => env.now() - modifiedAt(statOf(path)) > span;
-    if (path.endsWith(TEMPORARY)) return isOlder(HOUR);
-    const below = path.startsWith(folder) ? path.slice(folder.length) : "";
-    const name = rows.find(({ pattern }) => pattern.test(below))?.name;
+    const isOlderThan = (ageMs: number): boolean => env.now() - modifiedAt(statOf(path)) > ageMs;
+    if (path.endsWith(TEMPORARY)) return isOlderThan(HOUR);
+    const relativePath = path.startsWith(folder) ? path.slice(folder.length) : "";
+    const name = patterns.find(({ pattern }) => pattern.test(relativePath))?.name;
     if (name === "transcriptCursor" || name === "sizeMarks") {
-      const isGone = !exists(readState<{ path: string }>(path)?.path ?? "");
+      const isTranscriptGone = !exists(readState<{ path: string }>(path)?.path ?? "");
       // A size mark may be for a transcript that the host has not written yet.
-      return isGone && (name === "transcriptCursor" || isOlder(HOUR));
+      return isTranscriptGone && (name === "transcriptCursor" || isOlderThan(HOUR));
     }
     const lifetime = name && STATE_FILES[name].lifetime;
-    return !!lifetime && isOlder(lifetime);
+    return !!lifetime && isOlderThan(lifetime);
   };
 }
 
-const LOCK_PATIENCE = 20;
+const LOCK_TIMEOUT_MS = 20;
 
 /**
  * Deletes a stale file. A lock file is deleted by acquiring and releasing it, so a lock in use
@@ -54,7 +54,7 @@ const LOCK_PATIENCE = 20;
  */
 export async function removeStale(path: string): Promise<void> {
   if (!/\/locks\/[^/]+$/.test(path)) removeFile(path);
-  else await withPassingLock(path, within(LOCK_PATIENCE), () => {}).catch(() => {});
+  else await withPassingLock(path, within(LOCK_TIMEOUT_MS), () => {}).catch(() => {});
 }
 
 /**
@@ -74,18 +74,21 @@ function* filesAfter(folder: string, last: string[]): Generator<string[]> {
 }
 
 /** Runs one step of a pass through the state folder, and saves the position for the next step. */
-export async function pruneSome({ env, deadline }: Context): Promise<void> {
-  const [folder, place] = [stateFolder(env), statePath(env, "pruning")];
+export async function runPruningStep({ env, deadline }: Context): Promise<void> {
+  const [folder, progressFile] = [stateFolder(env), statePath(env, "pruning")];
   if (!exists(folder)) return;
   const isStale = staleTest(env);
-  const last = readState<string[]>(place);
-  let seen = 0;
+  const last = readState<string[]>(progressFile);
+  let checkedCount = 0;
   for (const names of filesAfter(folder, Array.isArray(last) ? last : [])) {
     const path = [folder, ...names].join("/");
     if (isStale(path)) await removeStale(path).catch(() => {});
-    if (++seen >= MOST_FILES || (seen >= FEWEST_FILES && isPast(deadline))) {
-      return writeState(place, names);
+    if (
+      ++checkedCount >= MAX_FILES_PER_STEP ||
+      (checkedCount >= MIN_FILES_PER_STEP && isPast(deadline))
+    ) {
+      return writeState(progressFile, names);
     }
   }
-  writeAtomic(place, "");
+  writeAtomic(progressFile, "");
 }

@@ -22,7 +22,7 @@ export interface StateFile {
   purged?: true;
 }
 
-const MONTH = 30 * DAY;
+const MONTH_MS = 30 * DAY;
 
 const cache = (path: string, holds: string): StateFile => ({
   path: `cache/${path}`,
@@ -32,11 +32,17 @@ const cache = (path: string, holds: string): StateFile => ({
 
 const TABLE = {
   machine: { path: "machine.json", holds: "This machine's id, and the salt of its prompt hashes" },
-  tokens: { path: "tokens.json", holds: "The hashes of the server's tokens, and their permissions" },
+  tokens: {
+    path: "tokens.json",
+    holds: "The hashes of the server's tokens, and their permissions",
+  },
   signedAs: { path: "signed-as.json", holds: "This user's name, according to the server's token" },
   receipts: { path: "receipts.json", holds: "The changes that install made" },
   backup: { path: "backups/<name>", holds: "A host's file as it was before install" },
-  checkout: { path: "places/<checkout>.json", holds: "The project that a checkout belongs to, or last belonged to" },
+  checkout: {
+    path: "places/<checkout>.json",
+    holds: "The project that a checkout belongs to, or last belonged to",
+  },
   queued: {
     path: "queue/<project>/<session>.json",
     holds: "A session whose transcript may have turns that are not captured yet",
@@ -69,7 +75,8 @@ const TABLE = {
   },
   noteFiles: {
     path: "notes/<project>.json",
-    holds: "A checksum that identifies the source file of each note imported from outside the work tree",
+    holds:
+      "A checksum that identifies the source file of each note imported from outside the work tree",
   },
   pickedUp: {
     path: "picked-up/<project>.json",
@@ -77,13 +84,14 @@ const TABLE = {
   },
   delivery: {
     path: "contexts/<project>/<session>.json",
-    holds: "What a session's model has been shown, and how much of its hook payloads was understood",
-    lifetime: MONTH,
+    holds:
+      "What a session's model has been shown, and how much of its hook payloads was understood",
+    lifetime: MONTH_MS,
   },
   resumeChoice: {
     path: "resume/<checkout>.json",
     holds: "The session that resume chose for the next session in a checkout to continue",
-    lifetime: MONTH,
+    lifetime: MONTH_MS,
   },
   lastSave: { path: "contexts/<project>/saved", holds: "When a record was last saved" },
   choices: {
@@ -93,10 +101,16 @@ const TABLE = {
   distilled: { path: "lessons/<project>.read", holds: "How far each session was distilled" },
   journal: { path: "journal/<host>.jsonl", holds: "A log of hook calls, for doctor" },
   olderJournal: { path: "journal/<host>.jsonl.1", holds: "The previous log, after rotation" },
-  gated: { path: "journal/<host>.gated", holds: "An empty file whose mtime is when the prefilter last skipped a hook" },
+  gated: {
+    path: "journal/<host>.gated",
+    holds: "An empty file whose mtime is when the prefilter last skipped a hook",
+  },
   pruning: { path: "pruning.json", holds: "Where hooks will continue deleting expired state" },
   briefFile: { path: "briefs/<project>.md", holds: "The brief, for a host that reads only files" },
-  outbox: { path: "outbox/<project>.json", holds: "A marker that a project has changes which the server lacks" },
+  outbox: {
+    path: "outbox/<project>.json",
+    holds: "A marker that a project has changes which the server lacks",
+  },
   agreement: {
     path: "server/<project>.json",
     holds: "The record versions that the server had, as written by release 0.1.0",
@@ -115,34 +129,57 @@ const TABLE = {
     holds: "What was last fetched from one remote, as a git repository",
     disposable: true,
   },
-  syncErasure: { path: "sync-erasure", holds: "A marker that the sync repositories may contain erased text" },
+  syncErasure: {
+    path: "sync-erasure",
+    holds: "A marker that the sync repositories may contain erased text",
+  },
   autoSync: { path: "auto-sync.json", holds: "When autoSync last ran, and what went wrong" },
-  syncNews: { path: "news/<owner>.json", holds: "Messages from an automatic sync, to show to the user later" },
+  syncNews: {
+    path: "news/<owner>.json",
+    holds: "Messages from an automatic sync, to show to the user later",
+  },
   deliveryLock: {
     path: "locks/<session>.context",
     holds: "The lock on a session's state between hooks",
-    lifetime: MONTH,
+    lifetime: MONTH_MS,
   },
-  cursorLock: { path: "locks/<session>.cursor", holds: "The lock on a session's cursors", lifetime: MONTH },
-  sessionLock: { path: "locks/<session>.session", holds: "The lock on a session's file in the vault", lifetime: MONTH },
+  cursorLock: {
+    path: "locks/<session>.cursor",
+    holds: "The lock on a session's cursors",
+    lifetime: MONTH_MS,
+  },
+  sessionLock: {
+    path: "locks/<session>.session",
+    holds: "The lock on a session's file in the vault",
+    lifetime: MONTH_MS,
+  },
   lock: { path: "locks/<name>", holds: "Any other lock" },
   parsedConfig: cache("config.json", "The settings, parsed"),
   gitName: cache("<owner>/author.json", "Git's user.name"),
   recent: cache("<project>/recent.json", "The latest sessions"),
   digest: {
-    ...cache("<project>/digests/<session>.json", "The summary of a session from which its handoff is built"),
-    lifetime: MONTH,
+    ...cache(
+      "<project>/digests/<session>.json",
+      "The summary of a session from which its handoff is built",
+    ),
+    lifetime: MONTH_MS,
   },
   evidence: cache("<project>/evidence.json", "What the latest sessions show about commands"),
   lessons: cache("<project>/lessons.json", "The lessons derived from that evidence"),
   summaries: cache("<owner>/<kind>.json", "A summary of each record of a kind"),
-  shortlist: cache("<owner>/<kind>.shortlist.json", "The highest-ranked records of a kind, with their text"),
+  shortlist: cache(
+    "<owner>/<kind>.shortlist.json",
+    "The highest-ranked records of a kind, with their text",
+  ),
   places: cache(
     "<project>/places/<checkout>.json",
     "Which of the records' paths are gone or renamed",
   ),
   renames: cache("<project>/renames.json", "The renames that git knows of"),
-  openings: cache("<project>/openings.txt", "The id of each session's first entry, for detecting forks"),
+  openings: cache(
+    "<project>/openings.txt",
+    "The id of each session's first entry, for detecting forks",
+  ),
   openingsChecked: cache(
     "<project>/openings.checked",
     "The stamp of the sessions folder when the first entry ids were last checked",
@@ -150,11 +187,26 @@ const TABLE = {
   changes: cache("<project>/changes.txt", "Which sessions have grown, in order"),
   index: cache("<project>/<name>.sqlite", "A search index: terms and positions, and no text"),
   // The bridge script hard-codes the next four paths.
-  triggers: cache("_triggers/<list>.txt", "A prefilter word list, which the bridge searches for in tool calls"),
-  triggersValid: cache("_triggers/valid", "A marker that the word lists are valid, whose mtime is when they were built"),
-  triggersFrom: cache("_triggers/<owner>.from", "An empty file whose mtime is the trap folder's minus 1 ms"),
-  triggersUntil: cache("_triggers/<owner>.until", "An empty file whose mtime is the trap folder's plus 1 ms"),
-  syncNotes: cache("<owner>/sync.json", "Each file's version, so that sync reads only changed files"),
+  triggers: cache(
+    "_triggers/<list>.txt",
+    "A prefilter word list, which the bridge searches for in tool calls",
+  ),
+  triggersValid: cache(
+    "_triggers/valid",
+    "A marker that the word lists are valid, whose mtime is when they were built",
+  ),
+  triggersFrom: cache(
+    "_triggers/<owner>.from",
+    "An empty file whose mtime is the trap folder's minus 1 ms",
+  ),
+  triggersUntil: cache(
+    "_triggers/<owner>.until",
+    "An empty file whose mtime is the trap folder's plus 1 ms",
+  ),
+  syncNotes: cache(
+    "<owner>/sync.json",
+    "Each file's version, so that sync reads only changed files",
+  ),
   page: cache("<project>/view.html", "The page that view wrote"),
   overview: cache("overview.html", "The page of all projects that view wrote"),
 } satisfies Record<string, StateFile>;
@@ -163,14 +215,16 @@ export type StateName = keyof typeof TABLE;
 export const STATE_FILES: Readonly<Record<StateName, StateFile>> = TABLE;
 export const STATE_NAMES = Object.keys(TABLE) as StateName[];
 
-const PART = /<\w+>/g;
+const PLACEHOLDER = /<\w+>/g;
 /** Matches a path from the first segment with an unfilled placeholder, which is marked by NUL. */
-const UNFILLED = /\/[^/]*\0.*/;
+const UNFILLED_TAIL = /\/[^/]*\0.*/;
 
 export const stateFolder = (env: Environment): string => `${env.carryoverHome}/state`;
 
-function filled(env: Environment, name: StateName, [...parts]: string[]): string {
-  return `${stateFolder(env)}/${STATE_FILES[name].path.replace(PART, () => parts.shift() ?? "\0")}`;
+function fillPlaceholders(env: Environment, name: StateName, [...parts]: string[]): string {
+  return `${stateFolder(env)}/${
+    STATE_FILES[name].path.replace(PLACEHOLDER, () => parts.shift() ?? "\0")
+  }`;
 }
 
 /**
@@ -178,7 +232,7 @@ function filled(env: Environment, name: StateName, [...parts]: string[]): string
  * such files.
  */
 export function statePath(env: Environment, name: StateName, ...parts: string[]): string {
-  return filled(env, name, parts).replace(UNFILLED, "");
+  return fillPlaceholders(env, name, parts).replace(UNFILLED_TAIL, "");
 }
 
 /**
@@ -186,9 +240,9 @@ export function statePath(env: Environment, name: StateName, ...parts: string[])
  * each placeholder.
  */
 export function statePattern(name: StateName): RegExp {
-  const shape = STATE_FILES[name].path.replaceAll(".", "\\.")
-    .replace(PART, (part) => part === "<name>" ? "([^/]+)" : "([^/.]+)");
-  return new RegExp(`^${shape}$`);
+  const source = STATE_FILES[name].path.replaceAll(".", "\\.")
+    .replace(PLACEHOLDER, (part) => part === "<name>" ? "([^/]+)" : "([^/.]+)");
+  return new RegExp(`^${source}$`);
 }
 
 /**
@@ -198,14 +252,16 @@ export function statePattern(name: StateName): RegExp {
 export function listState(
   env: Environment,
   name: StateName,
-  ...known: string[]
+  ...leadingParts: string[]
 ): { path: string; parts: string[] }[] {
   const pattern = statePattern(name);
   const start = stateFolder(env).length + 1;
-  const folder = dirname(filled(env, name, known)).replace(UNFILLED, "");
+  const folder = dirname(fillPlaceholders(env, name, leadingParts)).replace(UNFILLED_TAIL, "");
   return [...walkFiles(folder, 2)].flatMap((path) => {
     const parts = pattern.exec(path.slice(start))?.slice(1);
-    return parts && known.every((part, at) => parts[at] === part) ? { path, parts } : [];
+    return parts && leadingParts.every((part, index) => parts[index] === part)
+      ? { path, parts }
+      : [];
   });
 }
 

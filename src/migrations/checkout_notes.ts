@@ -9,21 +9,21 @@ import { listState } from "../home/state.ts";
 import { type Place, placePath, readPlace } from "../projects/places.ts";
 import type { Environment } from "../system/environment.ts";
 
-const isOldNote = (place: Place): boolean => !place.marks;
+const isOldNote = (note: Place): boolean => !note.marks;
 
 /**
  * Whether 0.1.0 wrote this note for a git repository. For other folders it wrote the stamp "none".
  */
-export function isOldNoteOfRepository(place: Place): boolean {
-  return isOldNote(place) && place.stamp !== "none";
+export function isOldNoteOfRepository(note: Place): boolean {
+  return isOldNote(note) && note.stamp !== "none";
 }
 
 /**
  * Returns the root commit from a note of 0.1.0, which had no `commit` field and kept the hash in
  * `root`.
  */
-export function commitInOldNote(place: Place | undefined): string | undefined {
-  return place && isOldNote(place) ? place.root : undefined;
+export function commitInOldNote(note: Place | undefined): string | undefined {
+  return note && isOldNote(note) ? note.root : undefined;
 }
 
 /**
@@ -37,7 +37,7 @@ export function hasUnexaminedCheckout(
 ): boolean {
   const ownNotes = [main, top].map((folder) => placePath(env, folder));
   return listState(env, "checkout").some(({ path }) => {
-    const place = ownNotes.includes(path) ? undefined : readPlace(path);
-    return place?.id === projectId && isOldNote(place);
+    const note = ownNotes.includes(path) ? undefined : readPlace(path);
+    return note?.id === projectId && isOldNote(note);
   });
 }

@@ -12,7 +12,7 @@ import { classify, splitOwner } from "../sync/merge/files.ts";
 import type { EarlierVersions } from "../sync/merge/vault.ts";
 import { readBlobs, type Repository } from "../sync/git/repository.ts";
 
-const BATCH = 500;
+const BLOBS_PER_BATCH = 500;
 
 /** Returns every record version in a commit and its ancestors, by owner. */
 export async function versionsInHistory(
@@ -29,8 +29,8 @@ export async function versionsInHistory(
     return blob && file?.type === "record" ? { owner, key: tombstoneName(file.id), blob } : [];
   });
   const owners = new Map<string, EarlierVersions>();
-  for (let from = 0; from < records.length; from += BATCH) {
-    const batch = records.slice(from, from + BATCH);
+  for (let from = 0; from < records.length; from += BLOBS_PER_BATCH) {
+    const batch = records.slice(from, from + BLOBS_PER_BATCH);
     const contents = await readBlobs(repository, batch.map(({ blob }) => blob));
     for (const { owner, key, blob } of batch) {
       const bytes = contents.get(blob) ?? new Uint8Array();

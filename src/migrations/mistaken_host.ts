@@ -10,8 +10,10 @@ import { projectHolding, wasPurged } from "../import/stored.ts";
 import type { Environment } from "../system/environment.ts";
 
 /** Returns the session, with the mistaken host id if it was stored or purged under that id. */
-export function withStoredHostId(env: Environment, held: Held, { mistakenFor }: History): Held {
-  if (!mistakenFor) return held;
-  const name = sessionName(mistakenFor, held.found.session);
-  return projectHolding(env, name) || wasPurged(env, name) ? { ...held, host: mistakenFor } : held;
+export function withStoredHostId(env: Environment, imported: Held, { mistakenFor }: History): Held {
+  if (!mistakenFor) return imported;
+  const name = sessionName(mistakenFor, imported.found.session);
+  return projectHolding(env, name) || wasPurged(env, name)
+    ? { ...imported, host: mistakenFor }
+    : imported;
 }

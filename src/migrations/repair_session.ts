@@ -29,7 +29,7 @@ import type { REREADING } from "../capture/dedupe/batch_schemas.ts";
 export type Rereading = z.infer<typeof REREADING>;
 
 /** A tool call, with the entries that describe its outcome. */
-export interface Run {
+export interface CallWithOutcome {
   tool: EntryOf<"tool">;
   outcome: Entry[];
 }
@@ -38,44 +38,47 @@ export interface Run {
  * Groups entries by tool call. Some hosts reuse call ids, so an outcome belongs to the latest call
  * with its id.
  */
-export function runsIn(entries: Entry[]): Run[] {
-  const latest = new Map<string | undefined, Run>();
+export function groupByCall(entries: Entry[]): CallWithOutcome[] {
+  const latestByCallId = new Map<string | undefined, CallWithOutcome>();
   return entries.flatMap((entry) => {
     if (entry.type === "tool") {
-      const run = { tool: entry, outcome: [] };
-      latest.set(entry.call, run);
-      return run;
+      const toolCall = { tool: entry, outcome: [] };
+      latestByCallId.set(entry.call, toolCall);
+      return toolCall;
     }
-    if ("call" in entry && entry.type !== "plan") latest.get(entry.call)?.outcome.push(entry);
+    if ("call" in entry && entry.type !== "plan") {
+      latestByCallId.get(entry.call)?.outcome.push(entry);
+    }
     return [];
   });
 }
 
-interface Changes {
+interface Correction {
   removes: Entry[];
   adds: Entry[];
 }
 
 /** Returns a string by which two outcomes can be compared. Error text and commits are ignored. */
-function verdictsOf({ outcome }: Run): string {
+function outcomeKey({ outcome }: CallWithOutcome): string {
   return outcome.filter(({ type }) => type !== "error" && type !== "commit")
     .map((entry) => entry.type === "result" ? entry.ok : entry.type).join();
 }
 
-const isSettled = ({ outcome }: Run): boolean => outcome.some(({ type }) => type === "result");
-const isBlank = ({ tool }: Run): boolean => !tool.command && !tool.paths;
+const hasResult = ({ outcome }: CallWithOutcome): boolean =>
+  outcome.some(({ type }) => type === "result");
+const lacksCommandAndPaths = ({ tool }: CallWithOutcome): boolean => !tool.command && !tool.paths;
 
-function hasWrongOutcome(stored: Run, offered: Run): boolean {
+function hasWrongOutcome(stored: CallWithOutcome, offered: CallWithOutcome): boolean {
   // Normal capture adds a missing outcome, and a damaged transcript must not remove a stored
   // outcome.
-  if (!isSettled(stored) || offered.outcome.length === 0) return false;
+  if (!hasResult(stored) || offered.outcome.length === 0) return false;
   // A hook may have seen an exit code that the transcript lacks.
-  if (stored.outcome.some(isProvisional) && !isSettled(offered)) return false;
-  return verdictsOf(stored) !== verdictsOf(offered);
+  if (stored.outcome.some(isProvisional) && !hasResult(offered)) return false;
+  return outcomeKey(stored) !== outcomeKey(offered);
 }
 
-function changesToRun(stored: Run, offered: Run): Changes | [] {
-  if (isBlank(stored) && !isBlank(offered)) {
+function changesToCall(stored: CallWithOutcome, offered: CallWithOutcome): Correction | [] {
+  if (lacksCommandAndPaths(stored) && !lacksCommandAndPaths(offered)) {
     return { removes: [stored.tool, ...stored.outcome], adds: [offered.tool, ...offered.outcome] };
   }
   return hasWrongOutcome(stored, offered) ? { removes: stored.outcome, adds: offered.outcome } : [];
@@ -85,17 +88,17 @@ function changesToRun(stored: Run, offered: Run): Changes | [] {
  * Returns the corrections to tool calls. Calls are matched by entry id, or else by the host's call
  * id if that is unique.
  */
-function changesToCalls(own: Entry[], offered: Entry[]): Changes[] {
-  const [storedRuns, offeredRuns] = [runsIn(own), runsIn(offered)];
-  const byId = new Map(storedRuns.map((run) => [run.tool.id, run]));
-  const storedByCall = Map.groupBy(storedRuns, ({ tool }) => tool.call);
-  const offeredByCall = Map.groupBy(offeredRuns, ({ tool }) => tool.call);
-  return offeredRuns.flatMap((run) => {
-    const { id, call } = run.tool;
+function changesToCalls(storedEntries: Entry[], offered: Entry[]): Correction[] {
+  const [storedCalls, offeredCalls] = [groupByCall(storedEntries), groupByCall(offered)];
+  const byId = new Map(storedCalls.map((toolCall) => [toolCall.tool.id, toolCall]));
+  const storedByCall = Map.groupBy(storedCalls, ({ tool }) => tool.call);
+  const offeredByCall = Map.groupBy(offeredCalls, ({ tool }) => tool.call);
+  return offeredCalls.flatMap((toolCall) => {
+    const { id, call } = toolCall.tool;
     const sameCall = storedByCall.get(call) ?? [];
     const isUsedOnce = sameCall.length === 1 && offeredByCall.get(call)?.length === 1;
     const stored = byId.get(id) ?? (isUsedOnce ? sameCall[0] : undefined);
-    return stored ? changesToRun(stored, run) : [];
+    return stored ? changesToCall(stored, toolCall) : [];
   });
 }
 
@@ -112,22 +115,26 @@ function wasStoredAs(
   }
   // A prompt from a hook, or from a transcript without times, has the same text but a different
   // time.
-  const hasWords = isWrapped ? text.includes(delegation.text) : text === delegation.text;
-  return hasWords && (isProvisional(prompt) || isSubagent);
+  const hasSameText = isWrapped ? text.includes(delegation.text) : text === delegation.text;
+  return hasSameText && (isProvisional(prompt) || isSubagent);
 }
 
 /**
  * Returns the corrections for delegations (another agent's prompts) that were stored as the user's
  * prompts.
  */
-function changesToPrompts(own: Entry[], offered: Entry[]): Changes[] {
-  const isSubagent = own[0]?.type === "session" && !!own[0].parent;
-  const prompts = new Set(own.filter((entry) => entry.type === "user"));
-  const known = new Set(
-    own.flatMap((entry) => entry.type === "delegation" ? `${entry.at} ${entry.text}` : []),
+function changesToPrompts(storedEntries: Entry[], offered: Entry[]): Correction[] {
+  const isSubagent = storedEntries[0]?.type === "session" && !!storedEntries[0].parent;
+  const prompts = new Set(storedEntries.filter((entry) => entry.type === "user"));
+  const storedDelegations = new Set(
+    storedEntries.flatMap((entry) =>
+      entry.type === "delegation" ? `${entry.at} ${entry.text}` : []
+    ),
   );
   return offered.flatMap((entry) => {
-    if (entry.type !== "delegation" || known.has(`${entry.at} ${entry.text}`)) return [];
+    if (entry.type !== "delegation" || storedDelegations.has(`${entry.at} ${entry.text}`)) {
+      return [];
+    }
     const prompt = [...prompts].find((other) => wasStoredAs(entry, other, isSubagent));
     return prompt && prompts.delete(prompt) ? { removes: [prompt], adds: [entry] } : [];
   });
@@ -140,7 +147,7 @@ function changesToPrompts(own: Entry[], offered: Entry[]): Changes[] {
 const replacementId = (id: string, correction: string): string =>
   id.slice(0, -16) + checksum(`${id} ${correction}`);
 
-function erase(context: Context, project: string, name: string): void {
+function purgeSession(context: Context, project: string, name: string): void {
   noteErasure(context.env);
   writeTombstone(context.env, project, name);
   eraseSession(context.env, project, name);
@@ -150,18 +157,21 @@ function erase(context: Context, project: string, name: string): void {
 function repair(context: Context, project: string, name: string, rereading: Rereading): number {
   const { entries, internal, dryRun } = rereading;
   const path = sessionPath(context.env, project, name);
-  const own = inOrder(readEntries(path));
-  const [start] = own;
+  const storedEntries = inOrder(readEntries(path));
+  const [start] = storedEntries;
   if (start?.type !== "session" || (internal && !start.background)) return 0;
   if (internal) {
-    if (!dryRun) erase(context, project, name);
+    if (!dryRun) purgeSession(context, project, name);
     return 1;
   }
-  const changes = [...changesToCalls(own, entries), ...changesToPrompts(own, entries)];
+  const changes = [
+    ...changesToCalls(storedEntries, entries),
+    ...changesToPrompts(storedEntries, entries),
+  ];
   const foreground = (rereading.foreground && start.background) || undefined;
   const count = changes.length + Number(!!foreground);
   if (count === 0 || dryRun) return count;
-  const ids = new Set(own.map(({ id }) => id));
+  const ids = new Set(storedEntries.map(({ id }) => id));
   const removes = changes.flatMap(({ removes }) => removes.map(({ id }) => id));
   const id = checksum(`correction ${removes.join()}`);
   const adds = changes.flatMap(({ adds }) => adds)
@@ -170,7 +180,7 @@ function repair(context: Context, project: string, name: string, rereading: Rere
       id: ids.has(entry.id) ? replacementId(entry.id, id) : entry.id,
       late: true,
     }));
-  const at = own.at(-1)?.at ?? start.at;
+  const at = storedEntries.at(-1)?.at ?? start.at;
   rewriteWith(path, [...adds, { id, at, type: "correction", removes, foreground }], corrected);
   noteRewritten(context, project, name);
   return count;

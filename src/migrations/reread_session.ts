@@ -6,14 +6,14 @@ import type { SessionRef } from "../capture/transcript.ts";
 import type { Context } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
-import { runsIn } from "./repair_session.ts";
+import { groupByCall } from "./repair_session.ts";
 import type { Entry } from "../vault/sessions/session.ts";
 import type { Finding } from "../import/account.ts";
 import { projectHolding } from "../import/stored.ts";
 import { correctSession } from "../operations/hook_operations.ts";
 
 /** How many calls or delegations are sent in one request. A server limits the size of requests. */
-const AT_ONCE = 200;
+const GROUPS_PER_REQUEST = 200;
 
 /**
  * Sends the session's calls and delegations, and returns how many stored calls and prompts were
@@ -32,19 +32,19 @@ export async function offerRereading(
     }
   }
   const delegations = entries.filter(({ type }) => type === "delegation").map((entry) => [entry]);
-  const runs = runsIn(entries).filter(({ tool }) => tool.command || tool.edits)
+  const calls = groupByCall(entries).filter(({ tool }) => tool.command || tool.edits)
     .map(({ tool, outcome }) => [tool, ...outcome]);
-  const groups = [...delegations, ...runs];
+  const groups = [...delegations, ...calls];
   const memory = memoryOf(context);
-  const size = memory.keptHere ? Infinity : AT_ONCE;
+  const groupsPerRequest = memory.keptHere ? Infinity : GROUPS_PER_REQUEST;
   let count = 0;
-  for (let from = 0; from < groups.length; from += size) {
+  for (let from = 0; from < groups.length; from += groupsPerRequest) {
     const foreground = from === 0 && !background && !!scripted && delegations.length > 0;
-    const some = groups.slice(from, from + size).flat();
+    const requestEntries = groups.slice(from, from + groupsPerRequest).flat();
     count += await memory.run(correctSession, project, {
       host,
       session,
-      entries: some,
+      entries: requestEntries,
       foreground,
       dryRun,
     });

@@ -3,7 +3,7 @@
  * For such a session, the parent is read from the subagent's transcript each time that it is needed.
  */
 import { readCursor } from "../capture/cursor.ts";
-import { readOpening } from "../capture/opening.ts";
+import { readFirstTurns } from "../capture/opening.ts";
 import { sessionName } from "../home/layout.ts";
 import type { SessionFacts } from "../hosts/shared/transcripts/turns.ts";
 import { loadTranscripts } from "../hosts/transcripts.ts";
@@ -21,7 +21,7 @@ export async function parentFromTranscript(
   if (!transcript) return undefined;
   const source = await loadTranscripts(host);
   // A transcript that is gone, or no longer readable, may still name the parent in its path.
-  const turns = await readOpening(host, transcript).catch(() => []);
+  const turns = await readFirstTurns(host, transcript).catch(() => []);
   const facts: (SessionFacts | undefined)[] = [
     attempt(() => source?.describe?.(transcript)),
     ...turns.flatMap((turn) => turn.type === "about" ? turn : []),

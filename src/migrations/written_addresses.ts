@@ -14,19 +14,19 @@ import type { StoredProject } from "../projects/projects.ts";
  */
 export function projectAtWrittenAddress(
   projects: StoredProject[],
-  written: string | undefined,
+  writtenAddress: string | undefined,
   checkout: { formerId?: string; root?: string },
 ): StoredProject | undefined {
-  if (written === undefined) return undefined;
+  if (writtenAddress === undefined) return undefined;
   const { formerId, root } = checkout;
   return projects.find((project) =>
-    project.remotes.includes(written) &&
-    (hasDomain(written) || project.id === formerId ||
+    project.remotes.includes(writtenAddress) &&
+    (hasDomain(writtenAddress) || project.id === formerId ||
       (root !== undefined && project.roots.includes(root)))
   );
 }
 
-interface Findings {
+interface ProjectLookup {
   /** The stored project that was chosen for the checkout. */
   stored?: StoredProject;
   /** The result of `projectAtWrittenAddress`. */
@@ -38,11 +38,11 @@ interface Findings {
 
 /** Returns the unresolved address if a server may know the project by that name from 0.1.0. */
 export function addressToKeep(
-  written: string | undefined,
-  { stored, atWrittenAddress, before, hasLocalVault }: Findings,
+  writtenAddress: string | undefined,
+  { stored, atWrittenAddress, before, hasLocalVault }: ProjectLookup,
 ): string | undefined {
-  const isKnownByIt = stored
+  const isKnownByWrittenAddress = stored
     ? stored.id === atWrittenAddress?.id
-    : before?.remote === written && !hasLocalVault;
-  return isKnownByIt ? written : undefined;
+    : before?.remote === writtenAddress && !hasLocalVault;
+  return isKnownByWrittenAddress ? writtenAddress : undefined;
 }

@@ -19,8 +19,8 @@ export function isPast(deadline: Deadline): boolean {
  * timers costs half of a hook's start-up time.
  */
 export function signalAt(deadline: Deadline): AbortSignal {
-  const left = Math.ceil(deadline - performance.now());
-  return AbortSignal.timeout(Math.min(Math.max(left, 1), 2 ** 31 - 1));
+  const remainingMs = Math.ceil(deadline - performance.now());
+  return AbortSignal.timeout(Math.min(Math.max(remainingMs, 1), 2 ** 31 - 1));
 }
 
 /**

@@ -37,17 +37,20 @@ export function makeEnvironment(
   platform: Platform,
   cwd: string,
 ): Environment {
-  const custom = variables.CARRYOVER_HOME;
+  const customCarryoverHome = variables.CARRYOVER_HOME;
   // Git Bash sets HOME to a form that native programs cannot open.
-  const named = (platform === "windows" && variables.USERPROFILE) || variables.HOME;
+  const homeVariable = (platform === "windows" && variables.USERPROFILE) || variables.HOME;
   // Some hosts start hooks and servers with no HOME at all.
-  const found = named || (custom && isAbsolute(custom) ? dirname(custom) : undefined);
-  if (!found) {
+  const homeFolder = homeVariable ||
+    (customCarryoverHome && isAbsolute(customCarryoverHome)
+      ? dirname(customCarryoverHome)
+      : undefined);
+  if (!homeFolder) {
     throw new Failure("FAILED", "Cannot find the home folder: set HOME (USERPROFILE on Windows)");
   }
-  const home = resolveOn(platform, cwd, found);
-  const carryoverHome = custom
-    ? resolveOn(platform, cwd, expandHome(custom, home))
+  const home = resolveOn(platform, cwd, homeFolder);
+  const carryoverHome = customCarryoverHome
+    ? resolveOn(platform, cwd, expandHome(customCarryoverHome, home))
     : join(home, ".carryover");
   return { platform, home, carryoverHome, cwd: normalize(cwd), variables, now: Date.now };
 }

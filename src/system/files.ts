@@ -76,8 +76,8 @@ export const CLOCK_TICK = 20;
  */
 export function settledStamp(info: Deno.FileInfo | undefined): string {
   const modified = modifiedAt(info);
-  const tick = modified % 1000 === 0 ? 2000 : CLOCK_TICK;
-  return Math.abs(Date.now() - modified) < tick ? UNSETTLED : stampOf(info);
+  const tickMs = modified % 1000 === 0 ? 2000 : CLOCK_TICK;
+  return Math.abs(Date.now() - modified) < tickMs ? UNSETTLED : stampOf(info);
 }
 
 export function readBytes(path: string): Uint8Array | undefined {
@@ -152,14 +152,14 @@ export function* walkFiles(folder: string, depth = 12): Generator<string> {
 }
 
 /** Resolves every symlink in a path, even if the last segments do not exist yet. */
-export function realPath(path: string, hops = 40): string {
+export function realPath(path: string, maxLinks = 40): string {
   const real = attempt(() => Deno.realPathSync(path));
   if (real) return normalize(real);
   const parent = dirname(path);
   if (parent === path || parent === ".") return path;
-  const folder = realPath(parent, hops);
-  const link = hops > 0 ? attempt(() => Deno.readLinkSync(path)) : undefined;
-  return link ? realPath(resolvePath(folder, link), hops - 1) : join(folder, basename(path));
+  const folder = realPath(parent, maxLinks);
+  const link = maxLinks > 0 ? attempt(() => Deno.readLinkSync(path)) : undefined;
+  return link ? realPath(resolvePath(folder, link), maxLinks - 1) : join(folder, basename(path));
 }
 
 /**
@@ -178,7 +178,7 @@ export function inFolder<T>(path: string, work: () => T): T {
 
 /** Writes all the bytes. A single `writeSync` call may write only some of them. */
 export function writeAll(sink: { writeSync(bytes: Uint8Array): number }, bytes: Uint8Array): void {
-  for (let done = 0; done < bytes.length;) done += sink.writeSync(bytes.subarray(done));
+  for (let written = 0; written < bytes.length;) written += sink.writeSync(bytes.subarray(written));
 }
 
 /**
@@ -186,7 +186,7 @@ export function writeAll(sink: { writeSync(bytes: Uint8Array): number }, bytes: 
  * open.
  */
 export function retryWhileHeld(work: () => void, os: string = Deno.build.os): void {
-  for (const pause of os === "windows" ? [10, 20, 40, 80, 150] : []) {
+  for (const delayMs of os === "windows" ? [10, 20, 40, 80, 150] : []) {
     try {
       return work();
     } catch (error) {
@@ -194,7 +194,7 @@ export function retryWhileHeld(work: () => void, os: string = Deno.build.os): vo
       const isHeld = error instanceof Deno.errors.PermissionDenied ||
         /os error 32\b/.test(`${error}`);
       if (!isHeld) throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pause);
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, delayMs);
     }
   }
   work();
@@ -229,12 +229,12 @@ export function writeAtomic(
 ): void {
   // Under a lock the temporary name can be fixed, so the next write removes a killed writer's
   // leftover.
-  const unique = locked ? "" : `.${Deno.pid}`;
-  const temporary = path + unique + TEMPORARY;
+  const pidSuffix = locked ? "" : `.${Deno.pid}`;
+  const temporary = path + pidSuffix + TEMPORARY;
   try {
     if (locked) removeFile(temporary);
-    const opening = { write: true, create: true, truncate: true };
-    withFile(temporary, { ...opening, mode: mode === undefined ? newMode : 0o600 }, (file) => {
+    const openOptions = { write: true, create: true, truncate: true };
+    withFile(temporary, { ...openOptions, mode: mode === undefined ? newMode : 0o600 }, (file) => {
       writeAll(file, typeof content === "string" ? encode(content) : content);
       if (durable) file.syncSync();
     });
@@ -254,7 +254,7 @@ export function writeState(path: string, value: object): void {
   writeAtomic(path, JSON.stringify(value));
 }
 
-const STATE_BLOCK = 1024;
+const STATE_BLOCK_BYTES = 1024;
 
 /**
  * Writes JSON state that hooks change often and can afford to lose. Replacing a file makes some
@@ -264,7 +264,8 @@ const STATE_BLOCK = 1024;
 export function overwriteState(path: string, value: object): void {
   const bytes = encode(JSON.stringify(value));
   const size = statOf(path)?.size;
-  const padded = new Uint8Array(Math.ceil(bytes.length / STATE_BLOCK) * STATE_BLOCK).fill(0x20);
+  const padded = new Uint8Array(Math.ceil(bytes.length / STATE_BLOCK_BYTES) * STATE_BLOCK_BYTES)
+    .fill(0x20);
   padded.set(bytes);
   if (size !== padded.length) writeAtomic(path, padded);
   else withFile(path, { write: true }, (file) => writeAll(file, padded));

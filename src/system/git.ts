@@ -31,7 +31,7 @@ export interface GitResult {
 
 /** Deno refuses to start a program while these are set. */
 const LOADER_VARIABLES = /^(?:LD_|DYLD_)/;
-const SECRETS = /^CARRYOVER_(?:TOKEN|PASSPHRASE)$/;
+const SECRET_VARIABLES = /^CARRYOVER_(?:TOKEN|PASSPHRASE)$/;
 /**
  * Git sets these variables for its hooks. If inherited, they would point git at the wrong
  * repository.
@@ -40,12 +40,12 @@ export const REPOSITORY_VARIABLES =
   /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_\w+|NAMESPACE|PREFIX)$/;
 
 function childVariables(env: Environment, extra: GitOptions["variables"]): Record<string, string> {
-  const kept = Object.entries(env.variables).filter((entry): entry is [string, string] =>
-    entry[1] !== undefined && !SECRETS.test(entry[0]) &&
+  const inherited = Object.entries(env.variables).filter((entry): entry is [string, string] =>
+    entry[1] !== undefined && !SECRET_VARIABLES.test(entry[0]) &&
     !LOADER_VARIABLES.test(entry[0]) && !REPOSITORY_VARIABLES.test(entry[0])
   );
   return {
-    ...Object.fromEntries(kept),
+    ...Object.fromEntries(inherited),
     GIT_TERMINAL_PROMPT: "0",
     GIT_OPTIONAL_LOCKS: "0",
     // With no transport allowed, a repository's config cannot make a query fetch or run anything.

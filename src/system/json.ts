@@ -53,14 +53,14 @@ export function parseJson(text: string): unknown {
  */
 export function bracketCounter(): (bytes: Uint8Array) => number {
   let depth = 0;
-  let quoted = false;
-  let escaped = false;
+  let isInString = false;
+  let isEscaped = false;
   return (bytes) => {
     for (let index = 0; index < bytes.length; index++) {
       const byte = bytes[index];
-      if (escaped) escaped = false;
-      else if (byte === 0x22) quoted = !quoted;
-      else if (quoted) escaped = byte === 0x5c;
+      if (isEscaped) isEscaped = false;
+      else if (byte === 0x22) isInString = !isInString;
+      else if (isInString) isEscaped = byte === 0x5c;
       else if (byte === 0x7b || byte === 0x5b) {
         if (++depth > LIMITS.nesting) {
           throw new RangeError(`JSON is nested deeper than ${LIMITS.nesting} levels`);
@@ -71,12 +71,12 @@ export function bracketCounter(): (bytes: Uint8Array) => number {
   };
 }
 
-const DEPTH_CHECKED_FROM = 64 * 1024;
+const MIN_LENGTH_FOR_DEPTH_CHECK = 64 * 1024;
 
 /** Like `parseJson`, but also returns undefined for a long text that exceeds the nesting limit. */
 export function parseShallow(text: string): unknown {
   try {
-    if (text.length > DEPTH_CHECKED_FROM) bracketCounter()(encode(text));
+    if (text.length > MIN_LENGTH_FOR_DEPTH_CHECK) bracketCounter()(encode(text));
     return JSON.parse(text);
   } catch {
     return undefined;

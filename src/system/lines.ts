@@ -6,7 +6,7 @@ import { LIMITS } from "./limits.ts";
 import { decode, encode, joinBytes } from "./text.ts";
 
 const NEWLINE = 0x0a;
-const CHUNK = 256 * 1024;
+const CHUNK_BYTES = 256 * 1024;
 
 /** One line of a file. `start` and `end` are byte offsets, and `end` is after the newline. */
 export interface Line {
@@ -24,7 +24,7 @@ export function* readChunks(path: string, offset = 0): Generator<Uint8Array> {
   try {
     const { size } = file.statSync();
     while (offset < size) {
-      const chunk = readAt(file, offset, Math.min(CHUNK, size - offset));
+      const chunk = readAt(file, offset, Math.min(CHUNK_BYTES, size - offset));
       if (chunk.length === 0) break;
       offset += chunk.length;
       yield chunk;
@@ -87,8 +87,8 @@ export function appendText(path: string, text: string): number {
 }
 
 /** Returns a file's size without any unfinished last line, such as a killed writer leaves. */
-function intactSize(file: Deno.FsFile, size: number): number {
-  for (let end = size, step = 1; end > 0; end -= step, step = CHUNK) {
+function sizeOfCompleteLines(file: Deno.FsFile, size: number): number {
+  for (let end = size, step = 1; end > 0; end -= step, step = CHUNK_BYTES) {
     const start = Math.max(0, end - step);
     const last = readAt(file, start, end - start).lastIndexOf(NEWLINE);
     if (last >= 0) return start + last + 1;
@@ -102,17 +102,17 @@ function intactSize(file: Deno.FsFile, size: number): number {
 export function appendLines(path: string, lines: string[], durable = false): number {
   return withFile(path, { read: true, write: true, create: true }, (file) => {
     const { size } = file.statSync();
-    const intact = intactSize(file, size);
-    if (intact < size) file.truncateSync(intact);
+    const completeSize = sizeOfCompleteLines(file, size);
+    if (completeSize < size) file.truncateSync(completeSize);
     const bytes = encode(lines.map((line) => `${line}\n`).join(""));
     try {
-      file.seekSync(intact, Deno.SeekMode.Start);
+      file.seekSync(completeSize, Deno.SeekMode.Start);
       writeAll(file, bytes);
       if (durable) file.syncSync();
     } catch (error) {
-      attempt(() => file.truncateSync(intact));
+      attempt(() => file.truncateSync(completeSize));
       throw error;
     }
-    return intact + bytes.length;
+    return completeSize + bytes.length;
   });
 }

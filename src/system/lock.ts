@@ -6,18 +6,18 @@ import { type Deadline, isPast, raceDeadline } from "./deadline.ts";
 import { attempt, Failure } from "./errors.ts";
 import { inFolder, statOf } from "./files.ts";
 
-const busy = (path: string): Failure =>
+const busyError = (path: string): Failure =>
   new Failure("BUSY", `Another carryover process holds "${basename(path)}": try again`);
 
 async function acquire(path: string, deadline: Deadline): Promise<Deno.FsFile> {
   const options = { write: true, create: true, mode: 0o600 };
   const file = inFolder(path, () => Deno.openSync(path, options));
   if (file.tryLockSync(true)) return file;
-  const waiting = file.lock(true).then(() => true);
-  if (await raceDeadline(waiting, deadline)) return file;
+  const lockRequest = file.lock(true).then(() => true);
+  if (await raceDeadline(lockRequest, deadline)) return file;
   // The lock request cannot be cancelled, so release the lock as soon as it is granted.
-  waiting.catch(() => {}).finally(() => file.close());
-  throw busy(path);
+  lockRequest.catch(() => {}).finally(() => file.close());
+  throw busyError(path);
 }
 
 /**
@@ -61,5 +61,5 @@ export async function withPassingLock<T>(
       file.close();
     }
   }
-  throw busy(path);
+  throw busyError(path);
 }

@@ -11,8 +11,11 @@ export function shellWord(text: string): string {
  * `('a'+[char]36+'b')`.
  */
 export function powerShellString(text: string): string {
-  const spelled = text.replace(/[^\w ./:~@+=,()-]/g, (unit) => `'+[char]${unit.charCodeAt(0)}+'`);
-  return spelled === text ? `'${text}'` : `('${spelled}')`;
+  const escaped = text.replace(
+    /[^\w ./:~@+=,()-]/g,
+    (character) => `'+[char]${character.charCodeAt(0)}+'`,
+  );
+  return escaped === text ? `'${text}'` : `('${escaped}')`;
 }
 
 /** Quotes text as one word for PowerShell, which also treats typographic quotes as quotes. */
@@ -49,10 +52,10 @@ export function pasteable(
 ): string {
   const quote = os === "windows" ? powerShellWord : shellWord;
   // Global records are accessible from every folder, and need no `--project`.
-  const all = [...words, ...project && project !== "global" ? ["--project", project] : []];
+  const allWords = [...words, ...project && project !== "global" ? ["--project", project] : []];
   return [
     "carryover",
-    ...all.map((word) => typeof word === "string" ? quote(word) : word.placeholder),
+    ...allWords.map((word) => typeof word === "string" ? quote(word) : word.placeholder),
   ]
     .join(" ");
 }

@@ -4,25 +4,27 @@ import { Failure } from "./errors.ts";
 import { asFields } from "./json.ts";
 import { LIMITS } from "./limits.ts";
 
-export function text(most: number): z.ZodMiniString<string> {
-  return z.string().check(z.maxLength(most));
+export function text(maxLength: number): z.ZodMiniString<string> {
+  return z.string().check(z.maxLength(maxLength));
 }
 
-export function optionalText(most: number): z.ZodMiniOptional<z.ZodMiniString<string>> {
-  return z.optional(text(most));
+export function optionalText(maxLength: number): z.ZodMiniOptional<z.ZodMiniString<string>> {
+  return z.optional(text(maxLength));
 }
 
 /** A string that is trimmed and must not be empty. */
-export function words(most: number): z.ZodMiniString<string> {
-  return z.string().check(z.trim(), z.minLength(1), z.maxLength(most));
+export function words(maxLength: number): z.ZodMiniString<string> {
+  return z.string().check(z.trim(), z.minLength(1), z.maxLength(maxLength));
 }
 
-export function list(most: number): z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>> {
-  return z.optional(z.array(words(most)).check(z.maxLength(LIMITS.listItems)));
+export function list(
+  maxItemLength: number,
+): z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>> {
+  return z.optional(z.array(words(maxItemLength)).check(z.maxLength(LIMITS.listItems)));
 }
 
-export function whole(least: number, most: number): z.ZodMiniOptional<z.ZodMiniNumberFormat> {
-  return z.optional(z.int().check(z.gte(least), z.lte(most)));
+export function whole(min: number, max: number): z.ZodMiniOptional<z.ZodMiniNumberFormat> {
+  return z.optional(z.int().check(z.gte(min), z.lte(max)));
 }
 
 /** A host's or a project's id. The characters are restricted because ids become file names. */
@@ -40,14 +42,14 @@ export function described<Schema extends z.ZodMiniType>(
   return schema;
 }
 
-function explain(issue: z.core.$ZodIssue, given: unknown): string {
+function describeIssue(issue: z.core.$ZodIssue, value: unknown): string {
   const unit = "origin" in issue
     ? { string: " characters", array: " items" }[issue.origin as string] ?? ""
     : "";
   if (issue.code === "invalid_value") {
     return `must be ${issue.values.length > 1 ? "one of " : ""}${issue.values.join(", ")}`;
   }
-  if (given === undefined) return "is required";
+  if (value === undefined) return "is required";
   if (issue.code === "invalid_type") return `must be of type ${issue.expected}`;
   if (issue.code === "too_big") return `is over the limit of ${issue.maximum}${unit}`;
   if (issue.code === "too_small") {
@@ -65,7 +67,7 @@ export function parse<Schema extends z.ZodMiniType>(
   if (result.success) return result.data;
   const problems = result.error.issues.slice(0, 4).map((issue) =>
     `${issue.path.join(".") || "the input"} ${
-      explain(issue, asFields(value)[String(issue.path[0])])
+      describeIssue(issue, asFields(value)[String(issue.path[0])])
     }`
   );
   throw new Failure("USAGE", `Invalid argument: ${problems.join("; ")}`);

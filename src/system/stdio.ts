@@ -26,7 +26,10 @@ export function writeError(text: string): void {
 /**
  * Reads stdin until it closes, or until `findEnd` returns an end offset in a chunk instead of -1.
  */
-async function readInput(limit: number, endIn: (chunk: Uint8Array) => number): Promise<Uint8Array> {
+async function readInput(
+  limit: number,
+  findEnd: (chunk: Uint8Array) => number,
+): Promise<Uint8Array> {
   const chunks: Uint8Array[] = [];
   const buffer = new Uint8Array(64 * 1024);
   for (let size = 0;;) {
@@ -35,7 +38,7 @@ async function readInput(limit: number, endIn: (chunk: Uint8Array) => number): P
     if ((size += read) > limit) {
       throw new Failure("REFUSED", `Standard input is over the limit of ${limit} bytes`);
     }
-    const end = endIn(buffer.subarray(0, read));
+    const end = findEnd(buffer.subarray(0, read));
     chunks.push(buffer.slice(0, end < 0 ? read : end));
     if (end >= 0) return joinBytes(chunks);
   }

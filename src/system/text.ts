@@ -40,16 +40,18 @@ export function byteLength(text: string): number {
  * Truncates text to `maxBytes` of UTF-8, ending in "…". Cuts between code points: half an emoji
  * makes model APIs fail.
  */
-export function clip(text: string, bytes: number): string {
-  if (text.length * 3 <= bytes || (text.length <= bytes && byteLength(text) <= bytes)) return text;
-  const { read } = encoder.encodeInto(text, new Uint8Array(Math.max(0, bytes - 3)));
+export function clip(text: string, maxBytes: number): string {
+  if (text.length * 3 <= maxBytes || (text.length <= maxBytes && byteLength(text) <= maxBytes)) {
+    return text;
+  }
+  const { read } = encoder.encodeInto(text, new Uint8Array(Math.max(0, maxBytes - 3)));
   return `${text.slice(0, read).trimEnd()}…`;
 }
 
 /** Truncates text to `maxBytes` of UTF-8 by replacing its middle with `mark`. */
-export function clipMiddle(text: string, bytes: number, mark = " […] "): string {
-  if (text.length <= bytes && byteLength(text) <= bytes) return text;
-  const half = Math.max(0, Math.floor((bytes - byteLength(mark)) / 2));
+export function clipMiddle(text: string, maxBytes: number, mark = " […] "): string {
+  if (text.length <= maxBytes && byteLength(text) <= maxBytes) return text;
+  const half = Math.max(0, Math.floor((maxBytes - byteLength(mark)) / 2));
   const { read } = encoder.encodeInto(text, new Uint8Array(half));
   const ending = encode(text.slice(text.length - half));
   let from = Math.max(0, ending.length - half);
@@ -62,13 +64,13 @@ export function clipMiddle(text: string, bytes: number, mark = " […] "): strin
 /** Concatenates byte arrays. */
 export function joinBytes(pieces: Uint8Array[]): Uint8Array {
   if (pieces.length === 1 && pieces[0]) return pieces[0];
-  const whole = new Uint8Array(pieces.reduce((size, piece) => size + piece.length, 0));
+  const joined = new Uint8Array(pieces.reduce((size, piece) => size + piece.length, 0));
   let offset = 0;
   for (const piece of pieces) {
-    whole.set(piece, offset);
+    joined.set(piece, offset);
     offset += piece.length;
   }
-  return whole;
+  return joined;
 }
 
 /** Formats an amount with its noun: "1 trap", "2 traps". */
@@ -81,7 +83,10 @@ export function count(amount: number, noun: string): string {
  * they are.
  */
 export function fill(template: string, values: Record<string, string>): string {
-  return template.replace(/\{\{(\w+)\}\}/g, (whole, name: string) => values[name] ?? whole);
+  return template.replace(
+    /\{\{(\w+)\}\}/g,
+    (placeholder, name: string) => values[name] ?? placeholder,
+  );
 }
 
 export function sameBytes(a: Uint8Array | undefined, b: Uint8Array | undefined): boolean {

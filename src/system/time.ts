@@ -24,13 +24,15 @@ export function parseTime(value: unknown): number | undefined {
 
 /** Formats how long ago a time was: "just now", "5m ago", "3h ago", "12d ago". */
 export function age(time: number, now: number): string {
-  const span = now - time;
-  if (span < MINUTE) return "just now";
-  if (span < HOUR) return `${Math.floor(span / MINUTE)}m ago`;
-  return span < DAY ? `${Math.floor(span / HOUR)}h ago` : `${Math.floor(span / DAY)}d ago`;
+  const elapsedMs = now - time;
+  if (elapsedMs < MINUTE) return "just now";
+  if (elapsedMs < HOUR) return `${Math.floor(elapsedMs / MINUTE)}m ago`;
+  return elapsedMs < DAY
+    ? `${Math.floor(elapsedMs / HOUR)}h ago`
+    : `${Math.floor(elapsedMs / DAY)}d ago`;
 }
 
-const UNITS: Record<string, number> = { m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY, y: 365 * DAY };
+const UNIT_MS: Record<string, number> = { m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY, y: 365 * DAY };
 
 /**
  * Returns the start time of a period that is given as `90m`, `12h`, `7d`, `2w`, `1y` or an ISO
@@ -40,7 +42,7 @@ export function parseSince(text: string, now: number): number {
   const [, amount, unit = ""] = /^(\d+) ?([a-z])$/.exec(text) ?? [];
   const time = /^\d{4}-\d\d/.test(text)
     ? Date.parse(text)
-    : now - Number(amount) * (UNITS[unit] ?? NaN);
+    : now - Number(amount) * (UNIT_MS[unit] ?? NaN);
   if (Number.isNaN(time)) {
     throw new Failure("USAGE", `Cannot read since "${text}": use 12h, 7d, 2w or 2026-01-31`);
   }

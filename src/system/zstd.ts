@@ -3,12 +3,12 @@ import { Decompress } from "fzstd";
 import { describeError, Failure } from "./errors.ts";
 
 /** 10 KB of input can expand to 300 MB, so input is fed in steps that expand to at most 32 MB. */
-const STEP = 1024;
+const INPUT_STEP_BYTES = 1024;
 /**
  * The largest window (history buffer) that a frame may request. The highest usual level requests 8
  * MB.
  */
-const MOST_WINDOW = 64 * 1024 * 1024;
+const MAX_WINDOW_BYTES = 64 * 1024 * 1024;
 
 /** Yields the decompressed bytes in pieces. Throws once they exceed `limit` bytes. */
 export function* decompressed(chunks: Iterable<Uint8Array>, limit: number): Generator<Uint8Array> {
@@ -18,9 +18,11 @@ export function* decompressed(chunks: Iterable<Uint8Array>, limit: number): Gene
     size += bytes.length;
     // The library does not limit the window, so its size is read from the library's private state.
     const window = (stream as unknown as { s?: { e?: number } }).s?.e ?? 0;
-    if (size > limit || window > MOST_WINDOW) {
-      const passed = size > limit ? `${limit} bytes` : `${MOST_WINDOW} bytes for its window`;
-      throw new Failure("REFUSED", `Decompressed, it is over the limit of ${passed}`);
+    if (size > limit || window > MAX_WINDOW_BYTES) {
+      const exceededLimit = size > limit
+        ? `${limit} bytes`
+        : `${MAX_WINDOW_BYTES} bytes for its window`;
+      throw new Failure("REFUSED", `Decompressed, it is over the limit of ${exceededLimit}`);
     }
     ready.push(bytes);
   });
@@ -34,12 +36,12 @@ export function* decompressed(chunks: Iterable<Uint8Array>, limit: number): Gene
     return ready.splice(0);
   };
   // `push` needs to know whether a piece is the last, so each piece is held until the next is read.
-  let waiting: Uint8Array = new Uint8Array();
+  let heldPiece: Uint8Array = new Uint8Array();
   for (const chunk of chunks) {
-    for (let from = 0; from < chunk.length; from += STEP) {
-      if (waiting.length > 0) yield* push(waiting, false);
-      waiting = chunk.subarray(from, from + STEP);
+    for (let from = 0; from < chunk.length; from += INPUT_STEP_BYTES) {
+      if (heldPiece.length > 0) yield* push(heldPiece, false);
+      heldPiece = chunk.subarray(from, from + INPUT_STEP_BYTES);
     }
   }
-  yield* push(waiting, true);
+  yield* push(heldPiece, true);
 }

@@ -22,7 +22,7 @@ import {
 } from "../../vault/sessions/session.ts";
 
 /** The cache of first entry ids, loaded into memory. */
-interface Openings {
+interface FirstEntryIndex {
   path: string;
   /** The cache file's size when this process last read or wrote the file. */
   size: number | undefined;
@@ -33,28 +33,28 @@ interface Openings {
   sessions: Map<string, string[]>;
 }
 
-const MOST_ALIKE = 16;
+const MAX_SESSIONS_PER_ID = 16;
 /**
  * A hook reads this many sessions even after its deadline, so that a rebuild eventually finishes.
  */
-const FEWEST_READ = 20;
+const MIN_SESSIONS_READ = 20;
 
 /**
  * Lets an import of many sessions read the cache file once. The key is the config object, which
  * lives as long as one command or hook.
  */
-const loaded = new WeakMap<Context["config"], Openings>();
+const indexByConfig = new WeakMap<Context["config"], FirstEntryIndex>();
 
 /**
  * Returns the id of a stored session's first transcript entry, and of each entry that follows an
  * undo.
  */
-function openingsOf(path: string): string[] {
+function firstEntryIdsOf(path: string): string[] {
   const text = attempt(() => readText(path)) ?? "";
   // Each line starts with the entry's id. Ids from a transcript are 16 hex digits.
   const first = /^\{"id":"([0-9a-f]{16})"/m.exec(text)?.[1] ?? "";
-  const restarts = text.matchAll(/"type":"undo".*\n\{"id":"([^"\s]+)"/g);
-  return [first, ...[...restarts].map(([, id = ""]) => id)];
+  const afterUndo = text.matchAll(/"type":"undo".*\n\{"id":"([^"\s]+)"/g);
+  return [first, ...[...afterUndo].map(([, id = ""]) => id)];
 }
 
 /** Returns the later of mtime and ctime: a file that was moved into place may have an old mtime. */
@@ -62,59 +62,61 @@ function changedAt(info: Deno.FileInfo | undefined): number {
   return Math.max(modifiedAt(info), info?.ctime?.getTime() ?? 0);
 }
 
-type Pair = [name: string, id: string];
+type SessionAndEntryId = [name: string, id: string];
 
-function index({ sessions }: Openings, pairs: Pair[]): void {
+function addToIndex({ sessions }: FirstEntryIndex, pairs: SessionAndEntryId[]): void {
   for (const [name, id] of pairs) {
     const names = sessions.get(id) ?? [];
-    if (id && !names.includes(name)) sessions.set(id, [...names, name].slice(0, MOST_ALIKE));
+    if (id && !names.includes(name)) {
+      sessions.set(id, [...names, name].slice(0, MAX_SESSIONS_PER_ID));
+    }
   }
 }
 
-function note(openings: Openings, pairs: Pair[]): void {
-  index(openings, pairs);
+function addToIndexAndFile(firstEntries: FirstEntryIndex, pairs: SessionAndEntryId[]): void {
+  addToIndex(firstEntries, pairs);
   const text = pairs.map((pair) => `${pair.join(" ")}\n`).join("");
-  if (text) openings.size = attempt(() => appendText(openings.path, text));
+  if (text) firstEntries.size = attempt(() => appendText(firstEntries.path, text));
 }
 
 /**
  * Loads the cache, and adds the sessions that it lacks or whose files were replaced. Throws BUSY if
  * the deadline passes first.
  */
-function loadOpenings({ env, config, deadline }: Context, project: string): Openings {
+function loadFirstEntryIndex({ env, config, deadline }: Context, project: string): FirstEntryIndex {
   const path = statePath(env, "openings", project);
   const info = statOf(path);
   const size = info?.size;
-  const known = loaded.get(config);
-  if (known?.path === path && size && known.size === size) return known;
+  const loadedIndex = indexByConfig.get(config);
+  if (loadedIndex?.path === path && size && loadedIndex.size === size) return loadedIndex;
   const pairs = (readText(path) ?? "").split("\n").slice(0, -1)
-    .map((line) => line.split(" ") as Pair);
-  const openings: Openings = { path, size, sessions: new Map() };
-  index(openings, pairs);
-  const listed = new Set(pairs.map(([name]) => name));
+    .map((line) => line.split(" ") as SessionAndEntryId);
+  const firstEntries: FirstEntryIndex = { path, size, sessions: new Map() };
+  addToIndex(firstEntries, pairs);
+  const cachedNames = new Set(pairs.map(([name]) => name));
   const stamp = sessionsStamp(env, project);
-  const checked = sessionsCache<boolean>(env, "openingsChecked", project);
-  const isChecked = checked.current(stamp);
+  const checkedCache = sessionsCache<boolean>(env, "openingsChecked", project);
+  const isChecked = checkedCache.current(stamp);
   const mayBeReplaced = (name: string): boolean =>
     !isChecked && changedAt(statOf(sessionPath(env, project, name))) >= modifiedAt(info);
   const unread = sessionNames(env, project)
-    .filter((name) => !listed.has(name) || mayBeReplaced(name));
-  const found: Pair[] = [];
-  let read = 0;
+    .filter((name) => !cachedNames.has(name) || mayBeReplaced(name));
+  const newPairs: SessionAndEntryId[] = [];
+  let readCount = 0;
   for (const name of unread) {
-    if (read >= FEWEST_READ && isPast(deadline)) break;
-    for (const id of openingsOf(sessionPath(env, project, name))) {
-      if (!openings.sessions.get(id)?.includes(name)) found.push([name, id]);
+    if (readCount >= MIN_SESSIONS_READ && isPast(deadline)) break;
+    for (const id of firstEntryIdsOf(sessionPath(env, project, name))) {
+      if (!firstEntries.sessions.get(id)?.includes(name)) newPairs.push([name, id]);
     }
-    read++;
+    readCount++;
   }
-  note(openings, found);
-  if (read < unread.length) {
+  addToIndexAndFile(firstEntries, newPairs);
+  if (readCount < unread.length) {
     throw new Failure("BUSY", "The list of sessions is still being rebuilt");
   }
-  if (!isChecked) checked.write(true, stamp);
-  loaded.set(config, openings);
-  return openings;
+  if (!isChecked) checkedCache.write(true, stamp);
+  indexByConfig.set(config, firstEntries);
+  return firstEntries;
 }
 
 /**
@@ -123,11 +125,11 @@ function loadOpenings({ env, config, deadline }: Context, project: string): Open
  */
 function sharesEntry(stored: Entry[], offered: Entry[]): boolean {
   const byId = new Map(stored.map((entry) => [entry.id, entry]));
-  const wordsOf = (entry: Entry): string | undefined => "text" in entry ? entry.text : undefined;
+  const textOf = (entry: Entry): string | undefined => "text" in entry ? entry.text : undefined;
   return offered.some((entry) => {
     const other = byId.get(entry.id);
     if (other?.at !== entry.at) return false;
-    return !wordsOf(entry) || !wordsOf(other) || wordsOf(entry) === wordsOf(other);
+    return !textOf(entry) || !textOf(other) || textOf(entry) === textOf(other);
   });
 }
 
@@ -136,23 +138,23 @@ function sharesEntry(stored: Entry[], offered: Entry[]): boolean {
  * nearest ancestor as `parent`. `opening` is the id of the transcript's first entry, if that entry
  * is not in `offered`.
  */
-export function findCopies(
+export function findForkAncestors(
   context: Context,
   project: string,
   name: string,
   offered: Entry[],
   opening: string | undefined,
 ): { parent?: string; copied?: Entry[] } {
-  const openings = loadOpenings(context, project);
+  const firstEntries = loadFirstEntryIndex(context, project);
   const ancestors: string[] = [];
   let copied: Entry[] = [];
   // Try several ids: an earlier release may have skipped the first entries, and indexed a later
   // one.
-  const openersOf = (ids: string[]): string[] =>
-    ids.slice(0, 8).flatMap((id) => openings.sessions.get(id) ?? [])
+  const sessionsStartingWith = (ids: string[]): string[] =>
+    ids.slice(0, 8).flatMap((id) => firstEntries.sessions.get(id) ?? [])
       .filter((other) => !ancestors.includes(other));
   const parentAmong = (ids: string[]): { next: string; entries: Entry[] } | undefined => {
-    for (const next of openersOf(ids)) {
+    for (const next of sessionsStartingWith(ids)) {
       if (next === name) break;
       const entries = readEntries(sessionPath(context.env, project, next));
       if (opening || sharesEntry(entries, offered)) return { next, entries };
@@ -160,16 +162,18 @@ export function findCopies(
     return undefined;
   };
   const ids = offered.map(({ id }) => id);
-  let rest = [...opening ? [opening] : [], ...ids];
+  let remainingIds = [...opening ? [opening] : [], ...ids];
   // A fork of a fork starts with the grandparent's turns, followed by the parent's.
-  for (let parent = parentAmong(rest); parent; parent = parentAmong(rest)) {
+  for (let parent = parentAmong(remainingIds); parent; parent = parentAmong(remainingIds)) {
     ancestors.push(parent.next);
     copied = copied.concat(parent.entries);
-    const known = new Set(copied.map(({ id }) => id));
-    rest = ids.slice(1 + ids.findLastIndex((id) => known.has(id)));
+    const copiedIds = new Set(copied.map(({ id }) => id));
+    remainingIds = ids.slice(1 + ids.findLastIndex((id) => copiedIds.has(id)));
   }
-  const [own] = rest;
-  if (own && !openersOf(rest).includes(name)) note(openings, [[name, own]]);
+  const [firstOwnId] = remainingIds;
+  if (firstOwnId && !sessionsStartingWith(remainingIds).includes(name)) {
+    addToIndexAndFile(firstEntries, [[name, firstOwnId]]);
+  }
   return { parent: ancestors.at(-1), copied };
 }
 
@@ -177,16 +181,18 @@ export function findCopies(
  * Caches the id of each added entry that follows an undo. If the undo removed the session's first
  * turn, the session's forks start with that entry.
  */
-export function noteRestarts(
+export function indexEntriesAfterUndo(
   context: Context,
   project: string,
   name: string,
   added: Entry[],
 ): void {
-  const restarts = added.filter((_, index) => added[index - 1]?.type === "undo");
-  if (restarts.length === 0) return;
+  const afterUndo = added.filter((_, index) => added[index - 1]?.type === "undo");
+  if (afterUndo.length === 0) return;
   // On failure, a fork's copied turns are merely stored twice, so capture continues.
-  attempt(() => note(loadOpenings(context, project), restarts.map(({ id }) => [name, id])));
+  attempt(() =>
+    addToIndexAndFile(loadFirstEntryIndex(context, project), afterUndo.map(({ id }) => [name, id]))
+  );
 }
 
 /**
@@ -194,9 +200,11 @@ export function noteRestarts(
  * store a fork's first prompt before the transcript exists, and the session's first line then names
  * no parent. The link is dated so that it sorts first.
  */
-export function lateForkLink(own: Entry[], parent: string): Entry[] {
-  const [start] = own;
+export function lateForkLink(storedEntries: Entry[], parent: string): Entry[] {
+  const [start] = storedEntries;
   const id = "resumes-parent";
-  if (start?.type !== "session" || start.forkOf || own.some((entry) => entry.id === id)) return [];
+  if (start?.type !== "session" || start.forkOf || storedEntries.some((entry) => entry.id === id)) {
+    return [];
+  }
   return [{ id, at: start.at - 1, late: true, type: "resumes", session: parent, chosen: true }];
 }

@@ -3,7 +3,7 @@ import { isOriginalKind, uncapturedCopyTest } from "../../migrations/format_1_en
 import { groupByKeys } from "../../system/collections.ts";
 import { isProvisional } from "../../vault/sessions/provisional.ts";
 import type { Entry } from "../../vault/sessions/session.ts";
-import { contentKey, contentKeys, findTwins } from "./stored_twins.ts";
+import { contentKey, contentKeys, findStoredDuplicates } from "./stored_twins.ts";
 
 /** Drops the entries that were already stored from hook payloads, before the transcript had them. */
 export function withoutProvisional(entries: Entry[], stored: Entry[]): Entry[] {
@@ -58,15 +58,15 @@ export function newEntries(
   offered: Entry[],
   { own, copied, rereading, keepsStart }: Comparison,
 ): { entries: Entry[]; repeating: boolean } {
-  const ownIds = new Set(own.map(({ id }) => id));
+  const storedIds = new Set(own.map(({ id }) => id));
   /** The ids of the parents' entries, and then also of each entry that is returned. */
   const seenIds = new Set(copied.map(({ id }) => id));
-  const twins = rereading && own.length > 0 ? findTwins(offered, own, seenIds) : [];
-  const isStored = offered.map(({ id }, index) => ownIds.has(id) || !!twins[index]);
+  const duplicates = rereading && own.length > 0 ? findStoredDuplicates(offered, own, seenIds) : [];
+  const isStored = offered.map(({ id }, index) => storedIds.has(id) || !!duplicates[index]);
   const [firstStored, lastStored] = [isStored.indexOf(true), isStored.lastIndexOf(true)];
   // The index at which the stored session begins. Entries just before the first stored entry count
   // as part of the session if they are of a kind that early releases did not capture.
-  const sessionBegins = 1 +
+  const sessionStartIndex = 1 +
     offered.findLastIndex((entry, index) =>
       firstStored < 0 || (index < firstStored && (isOriginalKind(entry) || "call" in entry))
     );
@@ -78,14 +78,14 @@ export function newEntries(
   /** The stored time of the last duplicate, if the transcript now gives that entry another time. */
   let storedTime: number | undefined;
   const entries = offered.flatMap((entry, index): Entry[] => {
-    const twin = twins[index];
-    if (twin) storedTime = twin.at === entry.at ? undefined : twin.at;
+    const duplicate = duplicates[index];
+    if (duplicate) storedTime = duplicate.at === entry.at ? undefined : duplicate.at;
     // An answer can arrive from a hook's payload first and from the transcript later.
     const repeatsAnswer = entry.type === "agent" && lastMessage?.type === "agent" &&
       lastMessage.text === entry.text;
     if (isStored[index] && isMessage(entry)) lastMessage = entry;
     const isCopy = seenIds.has(entry.id) || isUncapturedCopy(entry, index);
-    const isBeforeStart = index < sessionBegins && entry.at < startTime;
+    const isBeforeStart = index < sessionStartIndex && entry.at < startTime;
     if (repeatsAnswer || isStored[index] || isCopy || isBeforeStart) return [];
     // A backfill adds nothing from a batch that has no entry in common with the stored session.
     if (rereading === "backfill" && firstStored < 0) return [];

@@ -13,18 +13,18 @@ export const FROM_STORE = "s";
 
 const isFromStore = ({ id }: Entry): boolean => id.startsWith(FROM_STORE);
 
-const opensExchange = (entry: Entry): boolean =>
+const startsExchange = (entry: Entry): boolean =>
   entry.type === "user" && (!entry.via || entry.via === "command");
 
 /** Returns an entry's category. Within an exchange, each category is taken from one source only. */
-const aspectOf = (entry: Entry): string => "call" in entry ? "calls" : entry.type;
+const categoryOf = (entry: Entry): string => "call" in entry ? "calls" : entry.type;
 
-function promptsByWords(entries: Entry[]): Map<string, Entry[]> {
+function groupPromptsByText(entries: Entry[]): Map<string, Entry[]> {
   const prompts = new Map<string, Entry[]>();
   for (const entry of entries) {
     if (entry.type !== "user") continue;
-    const words = entry.text?.replace(/\s+/g, " ") ?? entry.hash;
-    if (!prompts.get(words)?.push(entry)) prompts.set(words, [entry]);
+    const text = entry.text?.replace(/\s+/g, " ") ?? entry.hash;
+    if (!prompts.get(text)?.push(entry)) prompts.set(text, [entry]);
   }
   return prompts;
 }
@@ -32,58 +32,69 @@ function promptsByWords(entries: Entry[]): Map<string, Entry[]> {
 /**
  * Maps each offered prompt to the prompt with the same text from the other source, if there is one.
  */
-function pairPrompts(offered: Entry[], told: Entry[]): Map<Entry, Entry> {
+function pairPrompts(offered: Entry[], otherSourceEntries: Entry[]): Map<Entry, Entry> {
   const pairs = new Map<Entry, Entry>();
-  const others = promptsByWords(told);
-  for (const [words, alike] of promptsByWords(offered)) {
-    const twins = others.get(words) ?? [];
+  const otherPromptsByText = groupPromptsByText(otherSourceEntries);
+  for (const [text, offeredPrompts] of groupPromptsByText(offered)) {
+    const otherPrompts = otherPromptsByText.get(text) ?? [];
     let next = 0;
-    for (const [index, twin] of twins.entries()) {
+    for (const [index, otherPrompt] of otherPrompts.entries()) {
       // Hooks may have been installed mid-session, and so have only the last of several equal
       // prompts such as "yes". While there are offered prompts to spare, pick the nearest in time.
-      const gap = (place: number): number => Math.abs((alike[place]?.at ?? 0) - twin.at);
-      while (alike.length - next > twins.length - index && gap(next + 1) < gap(next)) next++;
-      const prompt = alike[next++];
-      if (prompt) pairs.set(prompt, twin);
+      const timeDistance = (position: number): number =>
+        Math.abs((offeredPrompts[position]?.at ?? 0) - otherPrompt.at);
+      while (
+        offeredPrompts.length - next > otherPrompts.length - index &&
+        timeDistance(next + 1) < timeDistance(next)
+      ) next++;
+      const prompt = offeredPrompts[next++];
+      if (prompt) pairs.set(prompt, otherPrompt);
     }
   }
   return pairs;
 }
 
-function withoutRetold(offered: Entry[], own: Entry[]): Entry[] {
-  const isStores = offered.some(isFromStore);
-  const isOther = (entry: Entry): boolean =>
-    isProvisional(entry) || isFromStore(entry) !== isStores;
-  const ownIds = new Set(own.map(({ id }) => id));
-  const pairs = pairPrompts(offered.filter(({ id }) => !ownIds.has(id)), own.filter(isOther));
+function dropCoveredByOtherSource(offered: Entry[], stored: Entry[]): Entry[] {
+  const isOfferFromStore = offered.some(isFromStore);
+  const isFromOtherSource = (entry: Entry): boolean =>
+    isProvisional(entry) || isFromStore(entry) !== isOfferFromStore;
+  const storedIds = new Set(stored.map(({ id }) => id));
+  const pairs = pairPrompts(
+    offered.filter(({ id }) => !storedIds.has(id)),
+    stored.filter(isFromOtherSource),
+  );
   // For each stored prompt: the categories that the other source has stored, and when the exchange
   // ends.
   const exchanges = new Map<string, { aspects: Set<string>; until: number }>();
   let exchange = { aspects: new Set<string>(), until: Infinity };
-  for (const entry of own) {
-    if (opensExchange(entry)) {
+  for (const entry of stored) {
+    if (startsExchange(entry)) {
       exchange.until = entry.at;
       exchanges.set(entry.id, exchange = { aspects: new Set(), until: Infinity });
-    } else if (isOther(entry)) exchange.aspects.add(aspectOf(entry));
+    } else if (isFromOtherSource(entry)) exchange.aspects.add(categoryOf(entry));
   }
 
-  const lastTold = offered.findLastIndex((entry) => pairs.has(entry));
+  const lastPairedIndex = offered.findLastIndex((entry) => pairs.has(entry));
   let prompt: Entry | undefined;
   return offered.flatMap((entry, index): Entry[] => {
-    if (opensExchange(entry)) prompt = pairs.get(entry) ?? entry;
-    const told = prompt && exchanges.get(prompt.id);
-    if (entry.type === "user" ? pairs.has(entry) : told?.aspects.has(aspectOf(entry))) return [];
-    if (index > lastTold || ownIds.has(entry.id)) return [entry];
+    if (startsExchange(entry)) prompt = pairs.get(entry) ?? entry;
+    const storedExchange = prompt && exchanges.get(prompt.id);
+    if (entry.type === "user" ? pairs.has(entry) : storedExchange?.aspects.has(categoryOf(entry))) {
+      return [];
+    }
+    if (index > lastPairedIndex || storedIds.has(entry.id)) return [entry];
     // Keep the entry's time within its exchange, even if the two sources' times disagree.
-    const at = told && prompt ? Math.max(prompt.at, Math.min(entry.at, told.until - 1)) : entry.at;
+    const at = storedExchange && prompt
+      ? Math.max(prompt.at, Math.min(entry.at, storedExchange.until - 1))
+      : entry.at;
     return [{ ...entry, at, late: true }];
   });
 }
 
 /** Returns the offered entries, without those that the session already has from another source. */
-export function untold(offered: Entry[], own: Entry[]): Entry[] {
+export function untold(offered: Entry[], stored: Entry[]): Entry[] {
   const isFromHook = offered.some(isProvisional);
-  return !isFromHook && own.length > 0 && (offered.some(isFromStore) || own.some(isFromStore))
-    ? withoutRetold(offered, own)
-    : withoutProvisional(offered, own);
+  return !isFromHook && stored.length > 0 && (offered.some(isFromStore) || stored.some(isFromStore))
+    ? dropCoveredByOtherSource(offered, stored)
+    : withoutProvisional(offered, stored);
 }

@@ -9,7 +9,7 @@ import { exists, stampOf, statOf } from "../../system/files.ts";
 import { tombstonePath, writeTombstone } from "../../vault/tombstones.ts";
 import { noteGrown } from "../../vault/sessions/changes.ts";
 import { restampCaches, sessionsStamp } from "../../vault/sessions/folder_stamp.ts";
-import { findCopies, lateForkLink, noteRestarts } from "./forks.ts";
+import { findForkAncestors, indexEntriesAfterUndo, lateForkLink } from "./forks.ts";
 import { withoutPurgedTurns } from "../../vault/sessions/purged_turns.ts";
 import { touchRecent } from "../../vault/sessions/recent.ts";
 import { newEntries, withoutProvisional } from "./new_entries.ts";
@@ -45,13 +45,13 @@ export interface Stored {
  * How much of the end of the session's file is checked for duplicates when capture simply
  * continues.
  */
-const OVERLAP = 16 * 1024;
+const COMPARED_TAIL_BYTES = 16 * 1024;
 
 /**
  * Writes entries, updates the caches and returns the file's new size. Outside hooks, the file is
  * rewritten to put `late` entries in order.
  */
-async function write(
+async function writeEntries(
   context: Context,
   project: string,
   name: string,
@@ -74,7 +74,7 @@ async function write(
 }
 
 /** Whether the parent session was purged. A subagent's parent may be in any project. */
-function isUnderPurged(context: Context, parent: string | undefined): boolean {
+function isParentPurged(context: Context, parent: string | undefined): boolean {
   return !!parent &&
     allOwners(context).some((owner) => exists(tombstonePath(context.env, owner, parent)));
 }
@@ -95,49 +95,53 @@ export async function storeBatch(
   return await withSessionLock(context, name, async () => {
     const size = statOf(path)?.size ?? 0;
     const [first] = batch.entries;
-    const nothing = { added: 0, prompts: 0, size };
-    if (!first || (size === 0 && exists(tombstonePath(env, project.id, name)))) return nothing;
-    if (size === 0 && isUnderPurged(context, batch.start.parent)) {
+    const nothingAdded = { added: 0, prompts: 0, size };
+    if (!first || (size === 0 && exists(tombstonePath(env, project.id, name)))) return nothingAdded;
+    if (size === 0 && isParentPurged(context, batch.start.parent)) {
       writeTombstone(env, project.id, name);
-      return nothing;
+      return nothingAdded;
     }
-    const isFresh = batch.entries.every(isProvisional) && !batch.replayed;
-    const rereads = !batch.size || batch.repeating || batch.backfill;
-    const own = (size === batch.size && !rereads) || isFresh
-      ? readTail(path, OVERLAP).entries
+    const isNewFromHook = batch.entries.every(isProvisional) && !batch.replayed;
+    const mayBeReread = !batch.size || batch.repeating || batch.backfill;
+    const stored = (size === batch.size && !mayBeReread) || isNewFromHook
+      ? readTail(path, COMPARED_TAIL_BYTES).entries
       : readEntries(path);
-    const unpurged = rereads ? withoutPurgedTurns(context, batch.entries) : batch.entries;
-    const { parent, copied = [] } = batch.forks && rereads
-      ? findCopies(context, project.id, name, unpurged, batch.opening)
+    const unpurged = mayBeReread ? withoutPurgedTurns(context, batch.entries) : batch.entries;
+    const { parent, copied = [] } = batch.forks && mayBeReread
+      ? findForkAncestors(context, project.id, name, unpurged, batch.opening)
       : {};
     // Hooks may have stored this turn's prompt before it appeared in the transcript.
-    const awaited = own.slice(1 + own.findLastIndex((entry) => !isProvisional(entry)));
-    const offered = rereads ? untold(unpurged, own) : withoutProvisional(unpurged, awaited);
-    const { entries, repeating: endsInRepeat } = newEntries(offered, {
-      own,
+    const trailingProvisional = stored.slice(
+      1 + stored.findLastIndex((entry) => !isProvisional(entry)),
+    );
+    const offered = mayBeReread
+      ? untold(unpurged, stored)
+      : withoutProvisional(unpurged, trailingProvisional);
+    const { entries, repeating: endsWithDuplicate } = newEntries(offered, {
+      own: stored,
       copied,
-      rereading: batch.backfill ? "backfill" : rereads ? "maybe" : undefined,
+      rereading: batch.backfill ? "backfill" : mayBeReread ? "maybe" : undefined,
       keepsStart: batch.forks || batch.backfill,
     });
-    const repeating = endsInRepeat || unpurged.at(-1) !== batch.entries.at(-1);
+    const repeating = endsWithDuplicate || unpurged.at(-1) !== batch.entries.at(-1);
     const added = entries.length;
-    if (size === 0 || (own.length === 0 && !readStart(path))) {
-      const opener = entries.find(({ type }) =>
+    if (size === 0 || (stored.length === 0 && !readStart(path))) {
+      const firstContentEntry = entries.find(({ type }) =>
         !/^(?:end|title|undo|turn-end|resumes)$/.test(type)
       );
-      if (!opener) return { ...nothing, repeating };
+      if (!firstContentEntry) return { ...nothingAdded, repeating };
       entries.unshift({
         id: "start",
-        at: opener.at,
+        at: firstContentEntry.at,
         type: "session",
         ...batch.start,
         forkOf: parent ?? batch.start.forkOf,
         author: context.visitor?.author,
       });
-    } else if (parent) entries.push(...lateForkLink(own, parent));
-    const grown = await write(context, project.id, name, entries);
-    if (batch.forks) noteRestarts(context, project.id, name, entries);
+    } else if (parent) entries.push(...lateForkLink(stored, parent));
+    const newSize = await writeEntries(context, project.id, name, entries);
+    if (batch.forks) indexEntriesAfterUndo(context, project.id, name, entries);
     const prompts = entries.filter(({ type }) => type === "user").length;
-    return { added, prompts, size: grown, repeating };
+    return { added, prompts, size: newSize, repeating };
   });
 }

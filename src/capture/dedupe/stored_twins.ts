@@ -47,17 +47,21 @@ const containsTextOf = (stored: Entry, entry: Entry): boolean =>
   !!stored.text?.includes(entry.text);
 
 /** Whether the offered entries begin where the session does. */
-function startsWithSession(offered: Entry[], own: Entry[]): boolean {
-  const [opening, stored] = [offered.find(isOriginalKind), own.find(isOriginalKind)];
-  if (offered.some(({ id }) => id === stored?.id)) return true;
+function startsWithSession(offered: Entry[], storedEntries: Entry[]): boolean {
+  const [firstOffered, firstStored] = [
+    offered.find(isOriginalKind),
+    storedEntries.find(isOriginalKind),
+  ];
+  if (offered.some(({ id }) => id === firstStored?.id)) return true;
   // Equal text may just be a new prompt. Stored text with extra lines from the host is this same
   // prompt, as an older reader stored it.
-  return opening?.type === "user" && stored?.type === "user" && stored.text !== opening.text &&
-    `\n${stored.text}\n`.includes(`\n${opening.text}\n`);
+  return firstOffered?.type === "user" && firstStored?.type === "user" &&
+    firstStored.text !== firstOffered.text &&
+    `\n${firstStored.text}\n`.includes(`\n${firstOffered.text}\n`);
 }
 
 /** How many stored messages after the last duplicate are searched for the offered text. */
-const NEARBY = 3;
+const NEARBY_MESSAGE_COUNT = 3;
 
 /**
  * Returns, for each offered entry, its duplicate in `storedEntries` or undefined. No stored entry
@@ -65,16 +69,18 @@ const NEARBY = 3;
  * type, call and time; the same content; a nearby message that contains the text; the same prompt,
  * once queued and once sent.
  */
-export function findTwins(
+export function findStoredDuplicates(
   offered: Entry[],
-  own: Entry[],
+  storedEntries: Entry[],
   copiedIds: Set<string>,
 ): (Entry | undefined)[] {
-  const ids = new Set(offered.map(({ id }) => id));
-  const byId = new Map(own.map((entry) => [entry.id, entry]));
-  const messages = own.filter((entry) => isOriginalKind(entry) && "text" in entry);
+  const offeredIds = new Set(offered.map(({ id }) => id));
+  const byId = new Map(storedEntries.map((entry) => [entry.id, entry]));
+  const messages = storedEntries.filter((entry) => isOriginalKind(entry) && "text" in entry);
   const positions = new Map(messages.map((entry, position) => [entry, position]));
-  const candidates = own.filter((entry) => !ids.has(entry.id) && !isProvisional(entry));
+  const candidates = storedEntries.filter((entry) =>
+    !offeredIds.has(entry.id) && !isProvisional(entry)
+  );
   const unmatched = new Set(candidates);
   const byTime = groupByKeys(candidates, (entry) => [timeKey(entry)]);
   // A message that was undone may be sent again, and is then a new entry.
@@ -83,14 +89,14 @@ export function findTwins(
   );
   const byContent = groupByKeys(sinceLastUndo.filter(isOriginalKind), contentKeys);
   const prompts = candidates.filter((entry) => entry.type === "user");
-  const isFromStart = startsWithSession(offered, own);
-  let next = 0;
+  const isFromStart = startsWithSession(offered, storedEntries);
+  let nextMessagePosition = 0;
 
   const firstUnmatched = (group: Entry[] = [], test = (_: Entry) => true): Entry | undefined => {
     while (group[0] && !unmatched.has(group[0])) group.shift();
     return group.find((other) => unmatched.has(other) && test(other));
   };
-  const find = (entry: Entry): Entry | undefined => {
+  const findDuplicate = (entry: Entry): Entry | undefined => {
     const withSameContent = (test: (other: Entry) => boolean): Entry | undefined =>
       contentKeys(entry).map((key) => firstUnmatched(byContent.get(key), test)).find(Boolean);
     const atSameTime = firstUnmatched(byTime.get(timeKey(entry)));
@@ -98,7 +104,9 @@ export function findTwins(
     // The stored time can differ: a later release may find the true time of a turn that was dated
     // by the file's mtime, or find more turns among those that have neither time nor id.
     const isPlausible = ({ at }: Entry): boolean => isFromStart || at > entry.at;
-    const nearby = isOriginalKind(entry) ? messages.slice(next, next + NEARBY) : [];
+    const nearby = isOriginalKind(entry)
+      ? messages.slice(nextMessagePosition, nextMessagePosition + NEARBY_MESSAGE_COUNT)
+      : [];
     const redated = withSameContent(isPlausible) ??
       firstUnmatched(nearby, (other) => isPlausible(other) && containsTextOf(other, entry));
     if (redated || entry.type !== "user") return redated;
@@ -111,11 +119,11 @@ export function findTwins(
     );
   };
   return offered.map((entry) => {
-    const twin = byId.get(entry.id) ??
-      (copiedIds.has(entry.id) || isProvisional(entry) ? undefined : find(entry));
-    if (!twin) return undefined;
-    unmatched.delete(twin);
-    next = 1 + (positions.get(twin) ?? next - 1);
-    return twin;
+    const duplicate = byId.get(entry.id) ??
+      (copiedIds.has(entry.id) || isProvisional(entry) ? undefined : findDuplicate(entry));
+    if (!duplicate) return undefined;
+    unmatched.delete(duplicate);
+    nextMessagePosition = 1 + (positions.get(duplicate) ?? nextMessagePosition - 1);
+    return duplicate;
   });
 }

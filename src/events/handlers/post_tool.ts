@@ -7,17 +7,17 @@ import { failingPrograms } from "../../lessons/lesson.ts";
 import { lessonsOf } from "../../lessons/look_up.ts";
 import { randomId } from "../../system/hash.ts";
 import { holdsCue, holdsErrorCue } from "../../text/commands/cue.ts";
-import { capturePayload, enqueue, hasTranscript } from "../capture_session.ts";
-import { noticeEditedTraps } from "../edited_traps.ts";
-import { giveBrief } from "../give_brief.ts";
-import { type HookRun, orJournal } from "../hook_run.ts";
+import { capturePayload, enqueueSession, hasTranscript } from "../capture_session.ts";
+import { refreshEditedTraps } from "../edited_traps.ts";
+import { deliverBrief } from "../give_brief.ts";
+import { type HookRun, tryOrLog } from "../hook_run.ts";
 
 /**
  * Captures a tool call from the payload, unless a transcript or a plugin will supply the call with
  * its result.
  */
 async function captureCall(run: HookRun): Promise<void> {
-  const queued = await enqueue(run);
+  const queued = await enqueueSession(run);
   if (!queued || !run.input.tool || run.input.turns) return;
   if (hasTranscript(queued) && !(run.dialect.resultsByHook && run.input.tool.command)) return;
   const { result, ...tool } = run.input.tool;
@@ -52,18 +52,18 @@ async function repairHint(run: HookRun, command: string): Promise<string | undef
 }
 
 export async function postTool(run: HookRun): Promise<HookOutput> {
-  await noticeEditedTraps(run);
-  const brief = await giveBrief(run);
+  await refreshEditedTraps(run);
+  const brief = await deliverBrief(run);
   const command = run.replyReachesModel && run.input.tool?.command;
   const traps = command
-    ? await orJournal(
+    ? await tryOrLog(
       run,
       async () => (await import("../command_traps.ts")).commandTraps(run, command),
     )
     : undefined;
   const { lessons, capture, captureErrors } = run.context.config;
   const hint = command && lessons && captureErrors && capture === "full" &&
-    await orJournal(run, () => repairHint(run, command));
+    await tryOrLog(run, () => repairHint(run, command));
   await captureCall(run);
   return { forModel: [brief, traps?.forModel, hint].filter(Boolean).join("\n") };
 }

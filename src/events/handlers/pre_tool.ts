@@ -3,14 +3,14 @@
  */
 import { projectPath } from "../../capture/storable.ts";
 import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
-import { noticeEditedTraps } from "../edited_traps.ts";
-import { type HookRun, tell } from "../hook_run.ts";
+import { refreshEditedTraps } from "../edited_traps.ts";
+import { type HookRun, showToModel } from "../hook_run.ts";
 import { pathTraps } from "../../operations/hook_operations.ts";
 
 /** Never approves a call on the user's behalf, and refuses a call only for a `stop` trap. */
 export async function preTool(run: HookRun): Promise<HookOutput> {
   const { project, state, input: { tool, cwd } } = run;
-  await noticeEditedTraps(run);
+  await refreshEditedTraps(run);
   if (tool?.command && !tool.edits) {
     return (await import("../command_traps.ts")).commandTraps(run, tool.command);
   }
@@ -21,5 +21,5 @@ export async function preTool(run: HookRun): Promise<HookOutput> {
     paths,
     had: state.beforeEdit ?? [],
   });
-  return { forModel: tell(run, modelText, true) };
+  return { forModel: showToModel(run, modelText, true) };
 }

@@ -8,63 +8,69 @@ import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
 import { isRealPrompt, typedTurns } from "../../hosts/shared/transcripts/turns.ts";
 import { LIMITS } from "../../system/limits.ts";
 import {
+  captureFromTranscript,
   capturePayload,
-  enqueue,
+  enqueueSession,
   hasTranscript,
   queuedSessionOf,
-  readTranscript,
 } from "../capture_session.ts";
-import { CHECKPOINT_LINE, countPrompts, takeCheckpoint } from "../checkpoint.ts";
-import { giveBrief, giveFullHandoff } from "../give_brief.ts";
-import { advanceDelivery, type HookRun, orJournal, tell } from "../hook_run.ts";
+import { CHECKPOINT_LINE, claimDueCheckpoint, countPrompts } from "../checkpoint.ts";
+import { deliverBrief, deliverFullHandoff } from "../give_brief.ts";
+import { advanceDelivery, type HookRun, showToModel, tryOrLog } from "../hook_run.ts";
 import { promptRecall } from "../../operations/hook_operations.ts";
 
 /**
  * Reads the transcript if capture is behind or compactions must be detected. Stores the prompt from
  * the payload if it cannot wait for the transcript.
  */
-async function captureSoFar(run: HookRun, words: string): Promise<void> {
+async function captureSoFar(run: HookRun, userText: string): Promise<void> {
   const { dialect, event, input, at } = run;
-  const queued = await enqueue(run);
-  const watched = dialect.compaction === "transcript" ? queued ?? queuedSessionOf(run) : undefined;
-  const behind = watched ?? (queued?.waiting ? queued : undefined);
-  const progress = behind && await readTranscript(run, behind);
+  const queued = await enqueueSession(run);
+  const watchedForCompaction = dialect.compaction === "transcript"
+    ? queued ?? queuedSessionOf(run)
+    : undefined;
+  const sessionToRead = watchedForCompaction ?? (queued?.waiting ? queued : undefined);
+  const progress = sessionToRead && await captureFromTranscript(run, sessionToRead);
   run.warning ??= queued?.waiting;
   if (progress) {
     const count = progress.compactions;
     run.due = advanceDelivery(run, { type: "compactions", count, event, input, at }).due;
   }
-  const typed = typedTurns(words);
+  const promptTurns = typedTurns(userText);
   // If hooks store this host's commands, the prompt must be stored now so that it precedes them.
-  if (queued && typed.length > 0 && (run.dialect.resultsByHook || !hasTranscript(queued))) {
-    await capturePayload(run, queued, typed);
+  if (queued && promptTurns.length > 0 && (run.dialect.resultsByHook || !hasTranscript(queued))) {
+    await capturePayload(run, queued, promptTurns);
   }
 }
 
 export async function prompt(run: HookRun): Promise<HookOutput> {
   const { context, project, input, state, dialect } = run;
-  const words = ownWords(input.prompt ?? "");
-  const text = isRealPrompt(words) ? words : undefined;
+  const userText = ownWords(input.prompt ?? "");
+  const text = isRealPrompt(userText) ? userText : undefined;
   // The query may be sent to a server, so it is redacted like stored text.
   const query = text && storable(text, LIMITS.queryCharacters).slice(0, LIMITS.queryCharacters);
   // Build the brief before capturing this prompt, or the handoff would describe the prompt itself.
   // Capture may reveal a compaction, which makes a brief due, hence the second attempt.
-  const first = await giveBrief(run, query);
-  await captureSoFar(run, words);
-  const briefed = first ?? await giveBrief(run, query);
-  if (!query) return { forModel: briefed };
+  const briefBeforeCapture = await deliverBrief(run, query);
+  await captureSoFar(run, userText);
+  const brief = briefBeforeCapture ?? await deliverBrief(run, query);
+  if (!query) return { forModel: brief };
   const { checkpoint, recall } = context.config;
-  const nudges = checkpoint === "nudge" || (checkpoint === "block" && !dialect.blocks);
-  const nudge = nudges && run.replyReachesModel && !briefed && takeCheckpoint(run);
+  const usesNudges = checkpoint === "nudge" || (checkpoint === "block" && !dialect.blocks);
+  const isNudgeDue = usesNudges && run.replyReachesModel && !brief && claimDueCheckpoint(run);
   countPrompts(run, "hooked", 1);
-  if (briefed || !run.replyReachesModel) return { forModel: briefed };
-  const handoff = await giveFullHandoff(run, query);
+  if (brief || !run.replyReachesModel) return { forModel: brief };
+  const handoff = await deliverFullHandoff(run, query);
   if (handoff) return { forModel: handoff };
   const modelText = recall
-    ? await orJournal(
+    ? await tryOrLog(
       run,
       () => run.memory.run(promptRecall, project, { prompt: query, had: state.shown }),
     )
     : undefined;
-  return { forModel: [tell(run, modelText), nudge && CHECKPOINT_LINE].filter(Boolean).join("\n") };
+  return {
+    forModel: [showToModel(run, modelText), isNudgeDue && CHECKPOINT_LINE].filter(Boolean).join(
+      "\n",
+    ),
+  };
 }

@@ -2,13 +2,13 @@
  * The hook at the start of a session: queues the session for capture and replies with the brief.
  */
 import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
-import { enqueue } from "../capture_session.ts";
-import { giveBrief } from "../give_brief.ts";
+import { enqueueSession } from "../capture_session.ts";
+import { deliverBrief } from "../give_brief.ts";
 import type { HookRun } from "../hook_run.ts";
 
 export async function sessionStart(run: HookRun): Promise<HookOutput> {
   // The transcript does not exist yet. Queueing lets the next session capture it if this agent
   // crashes.
-  await enqueue(run);
-  return { forModel: await giveBrief(run) };
+  await enqueueSession(run);
+  return { forModel: await deliverBrief(run) };
 }

@@ -3,16 +3,16 @@
  * checkpoint.
  */
 import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
-import { captureSession, noteBranch } from "../capture_session.ts";
-import { CHECKPOINT_LINE, takeCheckpoint } from "../checkpoint.ts";
+import { captureSession, storeBranchChange } from "../capture_session.ts";
+import { CHECKPOINT_LINE, claimDueCheckpoint } from "../checkpoint.ts";
 import type { HookRun } from "../hook_run.ts";
 
 export async function stop(run: HookRun): Promise<HookOutput> {
   const { context, input, dialect, state } = run;
-  await noteBranch(run, await captureSession(run));
+  await storeBranchChange(run, await captureSession(run));
   // Some hosts set no limit on forced turns, so never force two in a row.
   const mayBlock = context.config.checkpoint === "block" && dialect.blocks && !input.forced &&
     !state.blocked;
-  state.blocked = !!mayBlock && takeCheckpoint(run);
+  state.blocked = !!mayBlock && claimDueCheckpoint(run);
   return state.blocked ? { block: CHECKPOINT_LINE } : {};
 }

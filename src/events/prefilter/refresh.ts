@@ -6,7 +6,7 @@ import { readText } from "../../system/files.ts";
 import { VERSION } from "../../system/version.ts";
 import { dropTriggers } from "./invalidate.ts";
 
-const REBUILD_TIME = 250;
+const REBUILD_TIMEOUT_MS = 250;
 
 /** Whether the bridge has found the word lists out of date. Remote mode has no lists. */
 export function isPrefilterStale({ env, config }: Context): boolean {
@@ -29,5 +29,5 @@ export function invalidateListsOfOtherVersion({ env }: Context): void {
 export async function rebuildStaleLists(context: Context): Promise<void> {
   if (!isPrefilterStale(context)) return;
   const { writeTriggers } = await import("./word_lists.ts");
-  await writeTriggers(withTimeLimit(context, REBUILD_TIME)).catch(() => {});
+  await writeTriggers(withTimeLimit(context, REBUILD_TIMEOUT_MS)).catch(() => {});
 }

@@ -36,34 +36,38 @@ import { wordsOfCommand, wordsOfError, wordsOfGlob } from "./words.ts";
  * The lists' file names. After a tool call, the payload must contain a word from both post-tool
  * lists.
  */
-const LISTS = ["pre-tool", "post-tool", "post-tool-too"] as const;
+const LIST_NAMES = ["pre-tool", "post-tool", "post-tool-too"] as const;
 
-type Triggers = Partial<Record<typeof LISTS[number], string[]>>;
+type WordLists = Partial<Record<typeof LIST_NAMES[number], string[]>>;
 
 /**
  * Returns words for one project or for the global records, or undefined if time ran out. The bridge
  * detects changes to trap files and settings. Code that changes anything else that a source reads
  * must call `invalidatePrefilter`.
  */
-type Source = (context: Context, owner: string) => Promise<Triggers | undefined>;
+type WordSource = (context: Context, owner: string) => Promise<WordLists | undefined>;
 
-const traps: Source = async (context, owner) => {
+const trapWords: WordSource = async (context, owner) => {
   const request = { kinds: ["trap"] as const, ownOnly: true };
   const { records, partial } = await listRecords(context, owner, request);
-  const open = records.filter(({ status }) => isOpen(status));
-  const cues = open.flatMap(({ commands = [] }) => commands.map(cueOf).flatMap(wordsOfCommand));
-  const files = open.flatMap(({ paths }) => paths.flatMap(wordsOfGlob));
-  return partial
-    ? undefined
-    : { "pre-tool": [...files, ...cues], "post-tool": cues, "post-tool-too": cues };
+  const openTraps = records.filter(({ status }) => isOpen(status));
+  const commandWords = openTraps.flatMap(({ commands = [] }) =>
+    commands.map(cueOf).flatMap(wordsOfCommand)
+  );
+  const pathWords = openTraps.flatMap(({ paths }) => paths.flatMap(wordsOfGlob));
+  return partial ? undefined : {
+    "pre-tool": [...pathWords, ...commandWords],
+    "post-tool": commandWords,
+    "post-tool-too": commandWords,
+  };
 };
 
 /** The words for the current paths of files that were renamed since a record named them. */
-const renames: Source = ({ env }, owner) =>
+const renamedPathWords: WordSource = ({ env }, owner) =>
   Promise.resolve({ "pre-tool": renamedGlobs(env, owner).flatMap(wordsOfGlob) });
 
 /** The words for the failing programs, and the errors, for which lessons have a repair. */
-const repairs: Source = async (context, owner) => {
+const repairWords: WordSource = async (context, owner) => {
   if (owner === GLOBAL) return {};
   // If time runs out here, `lessonsOf` invalidates the prefilter itself.
   const { lessons, errorCues } = await lessonsOf(context, owner);
@@ -73,34 +77,36 @@ const repairs: Source = async (context, owner) => {
   };
 };
 
-const SOURCES: Source[] = [traps, renames, repairs];
+const WORD_SOURCES: WordSource[] = [trapWords, renamedPathWords, repairWords];
 
 /**
  * Records a trap folder's mtime as two empty files, with mtimes 1 ms before and 1 ms after it. `sh`
  * can only test which of two files is newer, and needs both to detect a change in either direction.
  */
-function noteFolderTime({ env }: Context, owner: string): void {
+function recordTrapFolderMtime({ env }: Context, owner: string): void {
   const time = recordsChangedAt(env, owner, "trap");
   if (time === undefined) return;
-  for (const [row, at] of [["triggersFrom", time - 1], ["triggersUntil", time + 1]] as const) {
-    const path = statePath(env, row, owner);
+  for (
+    const [stateName, at] of [["triggersFrom", time - 1], ["triggersUntil", time + 1]] as const
+  ) {
+    const path = statePath(env, stateName, owner);
     if (!exists(path)) writeAtomic(path, "");
     Deno.utimeSync(path, new Date(at), new Date(at));
   }
 }
 
 /** Collects the words of every source for every owner. Returns undefined if time runs out. */
-async function gather(context: Context): Promise<Triggers[] | undefined> {
-  const found: Triggers[] = [];
+async function collectWordLists(context: Context): Promise<WordLists[] | undefined> {
+  const collected: WordLists[] = [];
   for (const owner of [GLOBAL, ...projectIds(context.env)]) {
-    noteFolderTime(context, owner);
-    for (const source of SOURCES) {
-      const triggers = isPast(context.deadline) ? undefined : await source(context, owner);
-      if (!triggers) return undefined;
-      found.push(triggers);
+    recordTrapFolderMtime(context, owner);
+    for (const source of WORD_SOURCES) {
+      const lists = isPast(context.deadline) ? undefined : await source(context, owner);
+      if (!lists) return undefined;
+      collected.push(lists);
     }
   }
-  return found;
+  return collected;
 }
 
 /**
@@ -108,22 +114,26 @@ async function gather(context: Context): Promise<Triggers[] | undefined> {
  */
 export function writeTriggers(context: Context): Promise<void> {
   const { env } = context;
-  const valid = statePath(env, "triggersValid");
+  const validMarker = statePath(env, "triggersValid");
   return locked(context, "triggers", async () => {
-    for (const list of LISTS) removeFile(statePath(env, "triggers", list));
-    let found: Triggers[] | undefined;
+    for (const list of LIST_NAMES) removeFile(statePath(env, "triggers", list));
+    let collected: WordLists[] | undefined;
     // Write the marker before reading, so that a concurrent change is newer than the marker or
     // deletes it. Reading also deletes the marker when it refreshes a cache, hence the second
     // round.
-    for (let round = 0; round === 0 || (round === 1 && found && !exists(valid)); round++) {
-      writeAtomic(valid, VERSION);
-      found = await gather(context);
+    for (
+      let round = 0;
+      round === 0 || (round === 1 && collected && !exists(validMarker));
+      round++
+    ) {
+      writeAtomic(validMarker, VERSION);
+      collected = await collectWordLists(context);
     }
-    if (!found) return;
+    if (!collected) return;
     // The bridge records each skipped call by touching a file in this folder.
     Deno.mkdirSync(statePath(env, "journal"), { recursive: true, mode: 0o700 });
-    for (const list of LISTS) {
-      const words = new Set(found.flatMap((triggers) => triggers[list] ?? []));
+    for (const list of LIST_NAMES) {
+      const words = new Set(collected.flatMap((lists) => lists[list] ?? []));
       writeAtomic(
         statePath(env, "triggers", list),
         [...words].map((word) => `${word}\n`).join(""),

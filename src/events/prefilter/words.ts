@@ -6,14 +6,14 @@ import { longest } from "../../system/text.ts";
 import { fixedPart, tidy } from "../../text/globs.ts";
 
 /** The fallback when there is no usable word: every JSON payload contains a double quote. */
-const ANYTHING = '"';
+const MATCHES_EVERY_PAYLOAD = '"';
 
 /**
  * Returns the longest part of the text that JSON never escapes: printable ASCII without quotes or
  * backslashes.
  */
 export function wordsOfText(text: string): string[] {
-  return [longest(text.split(/[^ -~]|["'\\]/)) || ANYTHING];
+  return [longest(text.split(/[^ -~]|["'\\]/)) || MATCHES_EVERY_PAYLOAD];
 }
 
 /**
@@ -37,44 +37,46 @@ export function wordsOfError(cue: string): string[] {
  * Matches a glob whose only syntax is `*`, `?` and at most one brace list, such as `*.{ts,js}`. The
  * groups are the text before, inside and after the braces.
  */
-const SIMPLE = /^([^!"()[\\\]{|}]*)(?:\{([\w.-]+(?:,[\w.-]+)+)\}([^!"()[\\\]{|}]*))?$/;
+const SIMPLE_GLOB = /^([^!"()[\\\]{|}]*)(?:\{([\w.-]+(?:,[\w.-]+)+)\}([^!"()[\\\]{|}]*))?$/;
 
 /**
  * Returns, for each brace alternative, the longest literal text in `rest`, the glob after its fixed
  * folders.
  */
 function literalTails(rest: string): string[] {
-  const [, before, list = "", after = ""] = SIMPLE.exec(rest) ?? [];
+  const [, before, list = "", after = ""] = SIMPLE_GLOB.exec(rest) ?? [];
   if (before === undefined || list.includes("..")) return [""];
   // `a/**/b` matches `a/b`, so a slash beside a globstar need not be there.
-  const literal = (choice: string): string =>
-    longest((before + choice + after).split(/\/?[*?]+\/?|\.\//));
+  const longestLiteral = (alternative: string): string =>
+    longest((before + alternative + after).split(/\/?[*?]+\/?|\.\//));
   // A glob also matches a file whose name is literally the glob, braces included.
-  return [...list.split(",").map(literal), ...list ? [`{${list}}`] : []];
+  return [...list.split(",").map(longestLiteral), ...list ? [`{${list}}`] : []];
 }
 
 /**
  * Returns a word in both Unicode forms, NFC and NFD. Each segment of a path may use either form, so
  * a word that differs between them is reduced to its longest segment.
  */
-function inBothForms(word: string): string[] {
+function inBothUnicodeForms(word: string): string[] {
   if (word.normalize("NFC") === word.normalize("NFD")) return [word];
-  const name = longest(word.split("/"));
-  return [name.normalize("NFC"), name.normalize("NFD")];
+  const segment = longest(word.split("/"));
+  return [segment.normalize("NFC"), segment.normalize("NFD")];
 }
 
 /**
  * Returns the words for a record's glob. The bridge searches absolute paths without `.`, `..` or
  * symlinks.
  */
-export function wordsOfGlob(written: string): string[] {
-  const fixed = fixedPart(written);
-  const tails = literalTails(tidy(written).slice(fixed.length));
+export function wordsOfGlob(glob: string): string[] {
+  const fixedPrefix = fixedPart(glob);
+  const tails = literalTails(tidy(glob).slice(fixedPrefix.length));
   const shortest = Math.min(...tails.map(({ length }) => length));
   // Prefer the more selective part. A single folder, such as `src/`, matches more than an extension
   // does.
-  const isTailBetter = shortest > (fixed.split("/").length > 2 ? fixed.length : 2) &&
-    SIMPLE.test(fixed);
-  const words = isTailBetter ? tails : [`/${fixed.replace(/^[./]+$|^\/+/, "")}`];
-  return words.map((word) => longest(word.split(/\p{Cc}/u)) || ANYTHING).flatMap(inBothForms);
+  const isTailBetter = shortest > (fixedPrefix.split("/").length > 2 ? fixedPrefix.length : 2) &&
+    SIMPLE_GLOB.test(fixedPrefix);
+  const words = isTailBetter ? tails : [`/${fixedPrefix.replace(/^[./]+$|^\/+/, "")}`];
+  return words.map((word) => longest(word.split(/\p{Cc}/u)) || MATCHES_EVERY_PAYLOAD).flatMap(
+    inBothUnicodeForms,
+  );
 }
