@@ -250,7 +250,7 @@ export async function allowancesOf(
     const originalFolders = copied && turn.at && turn.at < copied.until ? [copied.cwd] : [];
     const turnLimit = limitAt(rules, span, [...pathsByTurn[index] ?? [], ...originalFolders]);
     const { level, reason } = applyInheritedLimits(turn, turnLimit, withheld);
-    const mayRetell = !withheld.hasGaps;
+    const mayStoreSummaries = !withheld.hasGaps;
     withheld.hasGaps ||= level < CAPTURE_LEVEL.text && isSpoken(turn) &&
       !summarisesOtherTurns(turn);
     // With `capture: metadata` as the current setting, missing text is expected and is not counted.
@@ -258,7 +258,7 @@ export async function allowancesOf(
     if (reason && !isExpected && /^(?:user|agent|tool)$/.test(turn.type)) {
       withheld.turns = { ...withheld.turns, [reason]: 1 + (withheld.turns?.[reason] ?? 0) };
     }
-    return { level, mayStoreSummaries: mayRetell };
+    return { level, mayStoreSummaries };
   });
   return allowances.map((allowance, index) => {
     const turn = turns[index] as Turn;
