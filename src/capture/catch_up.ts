@@ -1,4 +1,7 @@
-/** Working through the queue. */
+/**
+ * Captures the sessions that are waiting in the queue (`queue.ts`), and removes finished sessions
+ * from it.
+ */
 import type { Context } from "../home/context.ts";
 import { writeJournal } from "../home/journal.ts";
 import { findHookHost } from "../hosts/hooks.ts";
@@ -8,41 +11,49 @@ import { attempt, codeOf, describeError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { DAY, HOUR, MINUTE } from "../system/time.ts";
 import { isIgnored } from "./consent.ts";
-import { dropQueued, listQueued, type QueuedSession, writeQueued } from "./queue.ts";
-import type { Progress } from "./transcript.ts";
+import { listQueued, type QueuedSession, removeQueued, writeQueued } from "./queue.ts";
+import type { CaptureProgress } from "./transcript.ts";
 
-export const BACKLOG = "a transcript is longer than one hook can read";
+/** The reason given to the user when capture runs out of time before the end of a transcript. */
+export const BACKLOG_REASON = "a transcript is longer than one hook can read";
 
-/** The transcript, if it exists. One that was queued before the host wrote it may lie elsewhere. */
-function transcriptOf(
+/**
+ * Returns the transcript's path, or undefined if there is no such file. A session may be queued
+ * before the host writes its transcript, so the queued path can be wrong and is then looked up
+ * again.
+ */
+function findExistingTranscript(
   { env }: Context,
   { host, session, project, transcript }: QueuedSession,
 ): string | undefined {
   if (!transcript || exists(transcript)) return transcript;
-  const found = locateTranscript(env, findHookHost(host), session, project.checkout?.top);
-  return found && exists(found) ? found : undefined;
+  const locatedPath = locateTranscript(env, findHookHost(host), session, project.checkout?.top);
+  return locatedPath && exists(locatedPath) ? locatedPath : undefined;
 }
 
-/** Captures a queued session. Undefined means that its transcript does not exist. */
+/**
+ * Captures a queued session. Returns undefined if there is nothing to capture from, such as no
+ * transcript.
+ */
 export async function captureQueued(
   context: Context,
   queued: QueuedSession,
-): Promise<Progress | undefined> {
+): Promise<CaptureProgress | undefined> {
   if (queued.held) {
     if (isIgnored(context, queued.project.checkout?.top)) return undefined;
     const { storeEntries } = await import("./transcript.ts");
     const stored = await storeEntries(context, queued, { entries: queued.held, replayed: true });
     return { ...stored, compactions: 0, done: true };
   }
-  const transcript = transcriptOf(context, queued);
+  const transcript = findExistingTranscript(context, queued);
   if (!transcript) return undefined;
   const source = await loadTranscripts(queued.host);
   const { captureTranscript } = await import("./transcript.ts");
   return source && await captureTranscript(context, source, queued, transcript);
 }
 
-/** Notes in the queue why work is left, or that none is. */
-export function noteWaiting(
+/** Records in the queue why capture is unfinished. An undefined `waiting` clears the reason. */
+export function setWaitingReason(
   { env }: Context,
   queued: QueuedSession,
   waiting: string | undefined,
@@ -51,35 +62,40 @@ export function noteWaiting(
   queued.waiting = waiting;
 }
 
-async function replay(context: Context, queued: QueuedSession): Promise<void> {
+/** Captures a queued session, and dequeues it if no more is expected. Errors go to the journal. */
+async function catchUpSession(context: Context, queued: QueuedSession): Promise<void> {
   const { env } = context;
   const { host, session, project, at, ended, held } = queued;
-  const entry = { at: env.now(), host, event: "catch-up", session, project: project.id };
+  const journalEntry = { at: env.now(), host, event: "catch-up", session, project: project.id };
   try {
     const progress = await captureQueued(context, queued);
-    if (progress?.added) writeJournal(env, { ...entry, captured: progress.added });
-    noteWaiting(context, queued, progress?.done === false ? BACKLOG : undefined);
-    // A host may write its last lines after the last hook, and a crashed one fires no last hook.
-    const kept = ended ? MINUTE : progress || !queued.transcript ? HOUR : DAY;
-    if (queued.waiting || (!held && env.now() - at < kept)) return;
-    dropQueued(env, queued);
+    if (progress?.added) writeJournal(env, { ...journalEntry, captured: progress.added });
+    setWaitingReason(context, queued, progress?.done === false ? BACKLOG_REASON : undefined);
+    // A host may write its last lines after the last hook, and a crashed host fires no last hook.
+    // The session therefore stays queued for a while.
+    const keepQueuedMs = ended ? MINUTE : progress || !queued.transcript ? HOUR : DAY;
+    if (queued.waiting || (!held && env.now() - at < keepQueuedMs)) return;
+    removeQueued(env, queued);
   } catch (error) {
     if (codeOf(error) === "BUSY") return;
     const waiting = describeError(error);
-    if (waiting !== queued.waiting) writeJournal(env, { ...entry, error: waiting });
-    noteWaiting(context, queued, waiting);
+    if (waiting !== queued.waiting) writeJournal(env, { ...journalEntry, error: waiting });
+    setWaitingReason(context, queued, waiting);
   }
 }
 
-/** Works through one project's queue, or every project's, while there is time. Gives it back. */
+/**
+ * Captures the queued sessions of one project, or of all projects, until the deadline. Returns all
+ * the sessions that were in the queue at the start.
+ */
 export async function catchUp(context: Context, project?: string): Promise<QueuedSession[]> {
   const queue = listQueued(context.env, project);
-  // What was said before capture was switched off waits until it is switched on again.
+  // Turns from before capture was switched off stay queued until it is switched on again.
   if (context.config.capture === "off") return queue;
-  const held = queue.filter((queued) => queued.held).reverse();
-  for (const queued of new Set([...held, ...queue])) {
+  const withHeldEntries = queue.filter((queued) => queued.held).reverse();
+  for (const queued of new Set([...withHeldEntries, ...queue])) {
     if (isPast(context.deadline)) break;
-    await replay(context, queued);
+    await catchUpSession(context, queued);
   }
   return queue;
 }

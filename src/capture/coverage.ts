@@ -1,4 +1,8 @@
-/** How much of one session its reader understood. It holds numbers and identifiers, and no text. */
+/**
+ * Coverage: counts of how much of a session's transcript the host's reader understood. `drift.ts`
+ * uses the counts to detect format changes. They contain numbers and identifiers, and no
+ * conversation text.
+ */
 import { emptyShare, isIdentifier, sumOf } from "../hosts/shared/transcripts/record_counts.ts";
 import type {
   IdAndTime,
@@ -12,32 +16,45 @@ import { asFields } from "../system/json.ts";
 import { DAY } from "../system/time.ts";
 import { redact } from "../text/redact.ts";
 
-/** `outcomes` counts the results of commands that ended without failing, and those that are unknown. */
+/**
+ * What is counted, each as a total (`all`) and a number not understood (`unread`): transcript
+ * records, tool calls, and the results of commands that were neither cancelled nor failed. A result
+ * is `unread` if its outcome is unknown.
+ */
 export const MEASURES = ["records", "calls", "outcomes"] as const;
 export type Measure = typeof MEASURES[number];
 
 /** The counts of one day, with the time of its first turn. */
 export type DayCounts = Record<Measure, Share> & { at: number };
 
-/** A call by a checksum of its id. Some models use an id again, so `turn` tells which use it is. */
+/**
+ * A tool call that was already counted. `call` is a hash of its id. Some models reuse ids, so
+ * `turn`, a hash of the turn's id and time, distinguishes the uses.
+ */
 interface SeenCall {
   call: string;
   turn: string;
-  /** Absent once a command's outcome is known, and for any other tool. */
+  /**
+   * `awaited` until a command's result arrives. Absent once the outcome is known, and for other
+   * tools.
+   */
   outcome?: "awaited" | "unknown";
 }
 
 export interface Coverage {
-  /** The oldest first. It also holds all the days before it. */
+  /**
+   * Oldest first. The first element also includes the counts of earlier days that are no longer
+   * listed.
+   */
   days: DayCounts[];
-  /** The latest calls. A host may write a call, or its result, twice. */
+  /** The latest calls, for deduplication: a host may write a call or its result twice. */
   calls?: SeenCall[];
 }
 
-const MOST_DAYS = 3;
-const MOST_CALLS = 20;
+const MAX_DAYS = 3;
+const MAX_REMEMBERED_CALLS = 20;
 
-const markOf = (text: string): string => checksum(text).slice(-8);
+const shortHash = (text: string): string => checksum(text).slice(-8);
 
 export function emptyDay(at: number): DayCounts {
   return { at, records: emptyShare(), calls: emptyShare(), outcomes: emptyShare() };
@@ -49,34 +66,37 @@ function isShare(value: unknown): boolean {
     names.every((name) => typeof asFields(name).name === "string");
 }
 
-/** The days of a coverage that was read from a file. None if it is damaged. */
+/** Returns the day counts of a `Coverage` that was read from a file, or [] if it is malformed. */
 export function daysOf(coverage: unknown): DayCounts[] {
   const { days } = asFields(coverage);
-  const isSound = Array.isArray(days) &&
+  const isValid = Array.isArray(days) &&
     days.map(asFields).every((day) =>
       Number.isFinite(day.at) && MEASURES.every((measure) => isShare(day[measure]))
     );
-  return isSound ? days : [];
+  return isValid ? days : [];
 }
 
-/** A short key can look like an identifier. */
+/** Drops the names that redaction would change: a short secret key can look like an identifier. */
 function withoutSecrets(share: Share): Share {
   return { ...share, names: share.names.filter(({ name }) => redact(name) === name) };
 }
 
-/** The records that the `about` turns among these have counted. */
+/** Sums the record counts that the `about` (metadata) turns carry. */
 export function recordsIn(turns: Turn[]): Share {
   return withoutSecrets(
     sumOf(turns.flatMap((turn) => turn.type === "about" && turn.records || [])),
   );
 }
 
-/** The day to count in. Only a later date begins a new one. */
-function dayAt(days: DayCounts[], at: number): DayCounts {
+/**
+ * Returns the counts to add to for time `at`. A later UTC date appends a new day, and merges two
+ * old days if the list is full.
+ */
+function findOrAddDay(days: DayCounts[], at: number): DayCounts {
   const last = days.at(-1);
   if (last && Math.floor(at / DAY) <= Math.floor(last.at / DAY)) return last;
   const [oldest, next] = days;
-  if (oldest && next && days.length >= MOST_DAYS) {
+  if (oldest && next && days.length >= MAX_DAYS) {
     for (const measure of MEASURES) oldest[measure] = sumOf([oldest[measure], next[measure]]);
     days.splice(1, 1);
   }
@@ -86,11 +106,13 @@ function dayAt(days: DayCounts[], at: number): DayCounts {
 }
 
 function countCall(day: DayCounts, calls: SeenCall[], turn: ToolCall & IdAndTime): void {
-  const seen = { call: markOf(turn.call), turn: markOf(`${turn.id} ${turn.at}`) };
-  const isRepeat = calls.some(({ call, turn }) => call === seen.call && turn === seen.turn);
-  if (turn.call && isRepeat) return;
-  calls.push({ ...seen, outcome: turn.command ? "awaited" : undefined });
-  if (calls.length > MOST_CALLS) calls.shift();
+  const seenCall = { call: shortHash(turn.call), turn: shortHash(`${turn.id} ${turn.at}`) };
+  const isDuplicate = calls.some(({ call, turn }) =>
+    call === seenCall.call && turn === seenCall.turn
+  );
+  if (turn.call && isDuplicate) return;
+  calls.push({ ...seenCall, outcome: turn.command ? "awaited" : undefined });
+  if (calls.length > MAX_REMEMBERED_CALLS) calls.shift();
   day.calls.all++;
   if (!turn.unread) return;
   const names = isIdentifier(turn.name) ? [{ name: turn.name, count: 1 }] : [];
@@ -102,42 +124,43 @@ function countResult(
   calls: SeenCall[],
   { outcome, isOfCommand, cancelled, unfinished, mayLackOutcome, ...turn }: ToolResult,
 ): void {
-  const call = markOf(turn.call);
-  const seen = calls.findLast((seen) => seen.call === call);
-  if (!seen?.outcome || unfinished || mayLackOutcome) return;
+  const call = shortHash(turn.call);
+  const seenCall = calls.findLast((seenCall) => seenCall.call === call);
+  if (!seenCall?.outcome || unfinished || mayLackOutcome) return;
   const isUnknown = !cancelled && (outcome === "unknown" || (outcome === "passed" && !isOfCommand));
   // A host's error flag may outlive a change that hides the exit codes, so failures are not counted.
-  if (seen.outcome === "awaited" && !cancelled && outcome !== "failed") {
+  if (seenCall.outcome === "awaited" && !cancelled && outcome !== "failed") {
     outcomes.all++;
     if (isUnknown) outcomes.unread++;
-  } else if (seen.outcome === "unknown" && !isUnknown && outcomes.unread > 0) outcomes.unread--;
-  seen.outcome = isUnknown ? "unknown" : undefined;
+  } else if (seenCall.outcome === "unknown" && !isUnknown && outcomes.unread > 0) outcomes.unread--;
+  seenCall.outcome = isUnknown ? "unknown" : undefined;
 }
 
 /**
- * A session's coverage with its next turns counted. `before` is used up. `at` is the time until a
- * turn states one, and `isLeftOut` tells by its index a turn that the user's settings keep out.
+ * Returns a session's coverage after counting `turns`. Mutates `previous`. `at` is the time to
+ * assume until a turn states a time. `isLeftOut` says whether the user's settings exclude the turn
+ * at an index.
  */
 export function withTurnsCounted(
-  before: Coverage | undefined,
+  previous: Coverage | undefined,
   turns: Turn[],
   at: number,
   isLeftOut: (index: number) => boolean,
 ): Coverage | undefined {
-  const days = daysOf(before);
-  const calls = days.length > 0 && before?.calls || [];
-  let hasGap = false;
+  const days = daysOf(previous);
+  const calls = days.length > 0 && previous?.calls || [];
+  let hasLeftOutTurn = false;
   for (const [index, turn] of turns.entries()) {
     at = turn.at ?? at;
     if (turn.type === "about" && turn.records) {
-      if (!hasGap && !isLeftOut(index)) {
-        const day = dayAt(days, at);
+      if (!hasLeftOutTurn && !isLeftOut(index)) {
+        const day = findOrAddDay(days, at);
         day.records = sumOf([day.records, recordsIn([turn])]);
       }
-      hasGap = false;
-    } else if (isLeftOut(index)) hasGap ||= /^(?:user|agent|tool)$/.test(turn.type);
-    else if (turn.type === "tool") countCall(dayAt(days, at), calls, turn);
-    else if (turn.type === "result") countResult(dayAt(days, at), calls, turn);
+      hasLeftOutTurn = false;
+    } else if (isLeftOut(index)) hasLeftOutTurn ||= /^(?:user|agent|tool)$/.test(turn.type);
+    else if (turn.type === "tool") countCall(findOrAddDay(days, at), calls, turn);
+    else if (turn.type === "result") countResult(findOrAddDay(days, at), calls, turn);
   }
   return days.length > 0 ? { days, calls } : undefined;
 }

@@ -1,4 +1,4 @@
-/** What a hook can learn from the first turns of its session's transcript. */
+/** Reads the first turns of a session's transcript, to find out where and how the session began. */
 import type { Context } from "../home/context.ts";
 import type { HookHost } from "../hosts/host.ts";
 import { loadTranscripts } from "../hosts/transcripts.ts";
@@ -10,19 +10,19 @@ import { openingTurns } from "./compressed.ts";
 import { isIgnored } from "./consent.ts";
 import type { QueuedSession } from "./queue.ts";
 
-export async function readOpening(hostId: string, path: string | undefined): Promise<Turn[]> {
+export async function readFirstTurns(hostId: string, path: string | undefined): Promise<Turn[]> {
   const source = await loadTranscripts(hostId);
   // Reading a pipe or a device could hang.
   return source && path && statOf(path)?.isFile ? openingTurns(source, path) : [];
 }
 
-/** The project in which a session began, unless that folder is ignored. */
-export async function projectOfOpening(
+/** Returns the project of the folder in which a session began, unless that folder is ignored. */
+export async function projectAtSessionStart(
   context: Context,
   host: HookHost,
   { transcript }: QueuedSession,
 ): Promise<Project | undefined> {
-  const turns = await readOpening(host.id, transcript);
+  const turns = await readFirstTurns(host.id, transcript);
   const [folder] = turns.flatMap((turn) => turn.type === "about" ? turn.cwd ?? [] : []);
   return folder && !isIgnored(context, folder) ? await projectAt(context, folder) : undefined;
 }

@@ -1,4 +1,7 @@
-/** Reading transcripts of each form into turns. */
+/**
+ * Reads turns from a host's transcript in batches, and reports a transcript whose format is not
+ * recognised.
+ */
 import type { Span } from "../home/capture_history.ts";
 import { CountedTurns } from "../hosts/shared/transcripts/record_counts.ts";
 import type { Reading, Transcripts } from "../hosts/shared/transcripts/source.ts";
@@ -16,7 +19,9 @@ export type LineTranscripts = Extract<Transcripts, { form: "lines" }>;
 
 export interface TurnBatch {
   turns: Turn[];
+  /** The byte offset at which the next batch starts. */
   offset: number;
+  /** Set when `offset` lies inside a line that is too long to read. */
   skipping: boolean;
   /** Whether the file has been read to its end. */
   done: boolean;
@@ -24,8 +29,14 @@ export interface TurnBatch {
 
 const BATCH_BYTES = 2 * 1024 * 1024;
 
-/** A document or a session's rows of which nothing is known count as one record. */
-function unrecognised(path: string, records: Share = { all: 1, unread: 1, names: [] }): Failure {
+/**
+ * Makes the error for an unknown format. By default, a whole document or database session counts as
+ * one record.
+ */
+function unrecognisedFormatError(
+  path: string,
+  records: Share = { all: 1, unread: 1, names: [] },
+): Failure {
   const names = records.names.map(({ name }) => name).sort().join(", ");
   const types = names && ` (record types: ${names})`;
   const message =
@@ -33,11 +44,12 @@ function unrecognised(path: string, records: Share = { all: 1, unread: 1, names:
   return Object.assign(new Failure("FAILED", message), { records });
 }
 
-/** The records behind an error that says that nothing was recognised. */
+/** Returns the record counts of an `unrecognisedFormatError`, or undefined for any other error. */
 export function unknownRecordsOf(error: unknown): Share | undefined {
   return error instanceof Failure && "records" in error ? error.records as Share : undefined;
 }
 
+/** Whether a turn is part of the conversation, as opposed to metadata about the session. */
 export const isSpoken = ({ type }: Turn): boolean =>
   !/^(?:about|compacted|title|turn-end|resumes)$/.test(type);
 
@@ -49,8 +61,12 @@ function refuseUtf16(path: string): void {
 }
 
 /**
- * The next turns of a file of lines. A stretch with unknown records and no conversation is an error,
- * so that the cursor stays where a later release can take it up.
+ * Reads the next batch of turns from a JSON Lines transcript, until the batch size or the deadline
+ * is reached.
+ *
+ * Throws if the rest of the file has no conversation, and either has only unknown records or has
+ * unknown records that look like messages. The cursor then stays before those records, so that a
+ * later release can read them.
  */
 export function readBatch(
   source: LineTranscripts,
@@ -61,7 +77,7 @@ export function readBatch(
     state: Fields;
     until?: number;
     lines?: Iterable<Line>;
-    /** When the line that ends at an offset can have been written. */
+    /** Returns the time range in which the line that ends at offset `end` can have been written. */
     written?(end: number): Span;
   },
   deadline: Deadline,
@@ -75,47 +91,51 @@ export function readBatch(
     done: true,
   };
   const counted = new CountedTurns();
-  let spoken = false;
-  let known = false;
-  let unreadable = 0;
-  let unknown: "none" | "some" | "speech" = "none";
+  let hasConversation = false;
+  let hasKnownRecord = false;
+  let unreadableCount = 0;
+  let unknownRecords: "none" | "some" | "speech" = "none";
   const lines = from.lines ?? readLines(path, from.offset, from.skipping);
   for (const { text, end, closed } of lines) {
     if (end > (from.until ?? Infinity)) break;
     const record = text === undefined ? undefined : parseShallow(text);
-    // The host is still writing this line, unless it is whole and only lacks its newline.
+    // The host is still writing this line. A line that parses and only lacks its newline is
+    // accepted.
     if (!closed && text !== undefined && !isFields(record)) break;
     const turns = isFields(record)
       ? source.read(record, from.state)
       : text?.trim()
       ? undefined
       : [];
-    if (closed && record === undefined && text?.trim() !== "") unreadable++;
+    if (closed && record === undefined && text?.trim() !== "") unreadableCount++;
     if (isFields(record)) counted.add(record, turns);
     if (turns) {
-      known ||= isFields(record);
-      spoken ||= turns.some(isSpoken);
+      hasKnownRecord ||= isFields(record);
+      hasConversation ||= turns.some(isSpoken);
       for (const turn of turns) {
         if (from.written && turn.at === undefined) turn.written = from.written(end);
       }
-    } else if (unknown !== "speech") {
-      unknown = /"(?:role|message|content|text|parts|body)"/.test(text?.slice(0, 4096) ?? "")
+    } else if (unknownRecords !== "speech") {
+      unknownRecords = /"(?:role|message|content|text|parts|body)"/.test(text?.slice(0, 4096) ?? "")
         ? "speech"
         : "some";
     }
     batch.offset = end;
     batch.skipping = !closed && text === undefined;
-    const isFull = end - from.offset > batchBytes && (spoken || unknown === "none");
+    const isFull = end - from.offset > batchBytes && (hasConversation || unknownRecords === "none");
     if (!isFull && !isPast(deadline)) continue;
     batch.done = false;
     break;
   }
-  batch.turns = counted.finish().concat(unreadableTurns(unreadable));
-  if (spoken || unknown === "none" || (known && unknown === "some")) return batch;
-  if (batch.done) throw unrecognised(path, recordsIn(batch.turns));
+  batch.turns = counted.finish().concat(unreadableTurns(unreadableCount));
+  if (
+    hasConversation || unknownRecords === "none" || (hasKnownRecord && unknownRecords === "some")
+  ) return batch;
+  if (batch.done) throw unrecognisedFormatError(path, recordsIn(batch.turns));
   return { turns: [], offset: from.offset, skipping: !!from.skipping, done: false };
 }
 
+/** Opens a host's SQLite database read-only for the duration of `work`. */
 export async function withHostDatabase<T>(
   path: string,
   deadline: Deadline,
@@ -129,7 +149,8 @@ export async function withHostDatabase<T>(
   }
 }
 
+/** Returns a reader's turns, or throws if the reader did not recognise the format. */
 export function recognised(reading: Reading, path: string): Turn[] {
-  if (!reading) throw unrecognised(path);
+  if (!reading) throw unrecognisedFormatError(path);
   return reading;
 }

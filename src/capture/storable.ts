@@ -1,4 +1,7 @@
-/** Text and paths as they may be stored. */
+/**
+ * Prepares text and paths for storage: redacts secrets, limits sizes, and makes paths relative to
+ * the project.
+ */
 import { isAbsolute, normalize } from "pathe";
 import { withoutDataUrls } from "../text/messages/pasted.ts";
 import { LIMITS } from "../system/limits.ts";
@@ -9,44 +12,59 @@ import { clip, clipMiddle } from "../system/text.ts";
 import { redact } from "../text/redact.ts";
 import { FRAME, visible, withoutElements } from "../text/sanitise.ts";
 
-export const COMMAND_BYTES = 2048;
-export const ERROR_BYTES = 300;
+export const MAX_COMMAND_BYTES = 2048;
+export const MAX_ERROR_BYTES = 300;
 
-function cleaned(text: string): string {
+/** Removes the elements that carryover injected and invisible characters, and redacts secrets. */
+function cleanText(text: string): string {
   return redact(visible(withoutElements(text, `${FRAME}|carryover-memory`))).trim();
 }
 
-/** Text as it may be stored. Secrets go first: one cut in half would no longer be recognised. */
-export function storable(text: string, bytes: number): string {
-  return clip(cleaned(text.slice(0, bytes * 8)), bytes);
+/**
+ * Cleans text and truncates it to `maxBytes`. Redaction comes first: a truncated secret would not
+ * be recognised.
+ */
+export function storable(text: string, maxBytes: number): string {
+  return clip(cleanText(text.slice(0, maxBytes * 8)), maxBytes);
 }
 
-/** A person's message as it may be stored. The request often follows a long paste, so the end stays. */
+/**
+ * Cleans a user's message, and truncates it in the middle: the request often follows a long paste.
+ */
 export function storableMessage(message: string): string {
   const text = withoutDataUrls(message);
-  const reach = LIMITS.message * 4;
-  const ends = text.length > 2 * reach ? [text.slice(0, reach), text.slice(-reach)] : [text];
-  return clipMiddle(ends.map(cleaned).join(" […] "), LIMITS.message);
+  const edgeLength = LIMITS.message * 4;
+  const parts = text.length > 2 * edgeLength
+    ? [text.slice(0, edgeLength), text.slice(-edgeLength)]
+    : [text];
+  return clipMiddle(parts.map(cleanText).join(" […] "), LIMITS.message);
 }
 
-/** A path as the project knows it: relative to the work tree where it lies inside. */
+/**
+ * Resolves a path from `cwd`. The result is relative if it lies inside `top`, the root of the work
+ * tree.
+ */
 export function projectPath(
   path: string,
   cwd: string | undefined,
   top: string | undefined,
 ): string {
-  const full = cwd || isAbsolute(path) ? resolvePath(cwd ?? "/", path) : normalize(path);
-  if (!top || !isAbsolute(full)) return full;
-  const real = isWithin(full, top) ? full : realPath(full);
-  return isWithin(real, top) ? real.slice(top.length + 1) || "." : full;
+  const resolved = cwd || isAbsolute(path) ? resolvePath(cwd ?? "/", path) : normalize(path);
+  if (!top || !isAbsolute(resolved)) return resolved;
+  const real = isWithin(resolved, top) ? resolved : realPath(resolved);
+  return isWithin(real, top) ? real.slice(top.length + 1) || "." : resolved;
 }
 
-/** The folder that a command ran in, from the top of the work tree. Undefined for the top itself. */
-export function folderOf(
-  given: string | undefined,
+/**
+ * Returns the folder in which a command ran, relative to the work tree's root, or undefined for the
+ * root.
+ */
+export function commandFolder(
+  commandCwd: string | undefined,
   cwd: string | undefined,
   top: string | undefined,
 ): string | undefined {
-  const folder = top && (given ?? cwd) && projectPath(`${given ?? cwd}/x`, cwd, top).slice(0, -2);
+  const folder = top && (commandCwd ?? cwd) &&
+    projectPath(`${commandCwd ?? cwd}/x`, cwd, top).slice(0, -2);
   return folder || undefined;
 }

@@ -1,11 +1,13 @@
-/** Capturing the session that a hook fired for. */
-import { BACKLOG, captureQueued, noteWaiting } from "../capture/catch_up.ts";
+/**
+ * Captures the session for which a hook fired, from its transcript or else from the hook's payload.
+ */
+import { BACKLOG_REASON, captureQueued, setWaitingReason } from "../capture/catch_up.ts";
 import { isIgnored } from "../capture/consent.ts";
 import { type Coverage, daysOf, recordsIn } from "../capture/coverage.ts";
 import { READER } from "../capture/cursor.ts";
 import { type SessionSoFar, toEntries } from "../capture/entries.ts";
 import { type QueuedSession, readQueued, writeQueued } from "../capture/queue.ts";
-import { type Progress, storeEntries } from "../capture/transcript.ts";
+import { type CaptureProgress, storeEntries } from "../capture/transcript.ts";
 import { locateTranscript } from "../hosts/transcripts.ts";
 import { sumOf } from "../hosts/shared/transcripts/record_counts.ts";
 import type { Turn } from "../hosts/shared/transcripts/turns.ts";
@@ -15,9 +17,13 @@ import { randomId } from "../system/hash.ts";
 import { PROVISIONAL } from "../vault/sessions/provisional.ts";
 import type { Entry } from "../vault/sessions/session.ts";
 import { countPrompts } from "./checkpoint.ts";
-import { type HookRun, orJournal } from "./hook_run.ts";
+import { type HookRun, tryOrLog } from "./hook_run.ts";
 
-export function transcriptOf(
+/**
+ * Returns the transcript's path from the payload, or else the path where the host usually writes
+ * it.
+ */
+export function transcriptPathOf(
   { context, host, input }: Pick<HookRun, "context" | "host" | "input">,
   session: string,
 ): string | undefined {
@@ -26,13 +32,16 @@ export function transcriptOf(
   return input.transcript || locateTranscript(context.env, host, session, folder);
 }
 
-/** This session as the queue holds it, or undefined if it is not one to capture. */
+/**
+ * Builds the queue item for the hook's session. Returns undefined if the session is not to be
+ * captured.
+ */
 export function queuedSessionOf(run: HookRun): QueuedSession | undefined {
   const { context, host, input, project } = run;
   const session = input.session ?? input.transcript;
-  // A subagent's events carry its parent's session.
+  // A subagent's events carry the parent's session id.
   if (!session || input.agent || run.dryRun) return undefined;
-  const transcript = transcriptOf(run, session);
+  const transcript = transcriptPathOf(run, session);
   return {
     host: host.id,
     session,
@@ -50,18 +59,22 @@ export function isInIgnoredFolder({ context, input, project }: HookRun): boolean
 }
 
 /** Queues the session, so that it is captured even if no later hook fires. */
-export async function enqueue(run: HookRun, ended?: number): Promise<QueuedSession | undefined> {
+export async function enqueueSession(
+  run: HookRun,
+  ended?: number,
+): Promise<QueuedSession | undefined> {
   const { context, input } = run;
   const queued = queuedSessionOf(run);
   if (!queued || context.config.capture === "off" || isInIgnoredFolder(run)) return undefined;
-  const before = readQueued(context.env, queued);
+  const previous = readQueued(context.env, queued);
   run.state.branch ??= run.project.checkout?.branch;
-  // A path that was only a guess gives way to one that exists.
-  const isKnown = input.transcript || hasTranscript(queued);
-  const transcript = isKnown && queued.transcript || before?.transcript || queued.transcript;
-  const resumes = before?.resumes ?? run.state.resumes;
-  Object.assign(queued, { transcript, ended, resumes, waiting: before?.waiting });
-  await orJournal(run, () => writeQueued(context.env, queued));
+  // A guessed path that does not exist must not replace the path that is already queued.
+  const isPathConfirmed = input.transcript || hasTranscript(queued);
+  const transcript = isPathConfirmed && queued.transcript || previous?.transcript ||
+    queued.transcript;
+  const resumes = previous?.resumes ?? run.state.resumes;
+  Object.assign(queued, { transcript, ended, resumes, waiting: previous?.waiting });
+  await tryOrLog(run, () => writeQueued(context.env, queued));
   return queued;
 }
 
@@ -71,40 +84,47 @@ export function hasTranscript({ transcript }: QueuedSession): boolean {
 
 function countCaptured(
   run: HookRun,
-  { added, prompts }: Pick<Progress, "added" | "prompts">,
+  { added, prompts }: Pick<CaptureProgress, "added" | "prompts">,
 ): void {
   if (added > 0) run.report.captured = (run.report.captured ?? 0) + added;
   countPrompts(run, "captured", prompts);
 }
 
-/** Reads what is new in the transcript. What cannot be done now stays in the queue. */
-export function readTranscript(run: HookRun, queued: QueuedSession): Promise<Progress | undefined> {
-  return orJournal(run, async () => {
+/** Captures the new part of the transcript. Work that cannot be done now stays in the queue. */
+export function captureFromTranscript(
+  run: HookRun,
+  queued: QueuedSession,
+): Promise<CaptureProgress | undefined> {
+  return tryOrLog(run, async () => {
     try {
       const progress = await captureQueued(run.context, queued);
       if (progress) countCaptured(run, progress);
-      noteWaiting(run.context, queued, progress?.done === false ? BACKLOG : undefined);
+      setWaitingReason(run.context, queued, progress?.done === false ? BACKLOG_REASON : undefined);
       return progress;
     } catch (error) {
-      noteWaiting(run.context, queued, describeError(error));
+      setWaitingReason(run.context, queued, describeError(error));
       if (codeOf(error) !== "BUSY") throw error;
       return undefined;
     }
   });
 }
 
+/**
+ * Stores entries that are in no transcript. If that fails, saves them in the queue for a later
+ * attempt.
+ */
 export async function storeOrHold(
   run: HookRun,
   queued: QueuedSession,
   entries: Entry[],
 ): Promise<void> {
   if (entries.length === 0) return;
-  await orJournal(run, async () => {
+  await tryOrLog(run, async () => {
     try {
       // The prompt hook counts these prompts itself.
       countCaptured(run, { ...await storeEntries(run.context, queued, { entries }), prompts: 0 });
     } catch (error) {
-      // The setting that cannot be read may be the one that forbids keeping this text.
+      // Do not queue the text: the invalid setting may be one that forbids storing it.
       if (codeOf(error) === "INVALID_CONFIG") throw error;
       writeQueued(run.context.env, {
         ...queued,
@@ -119,23 +139,27 @@ export async function storeOrHold(
 const recordCount = (coverage: Coverage | undefined): number =>
   sumOf(daysOf(coverage).map(({ records }) => records)).all;
 
-/** Captures a plugin's own turns if it sent any, and else `turns`, which are from the payload. */
+/**
+ * Captures the turns that a plugin sent. If there are none, captures `turns`, which the caller
+ * built from the payload, as provisional entries that the transcript may later duplicate.
+ */
 export async function capturePayload(
   run: HookRun,
   queued: QueuedSession,
   turns: Turn[],
 ): Promise<void> {
   const { context, input, project, state, at } = run;
-  const given = input.turns?.length ? input.turns : undefined;
-  const counted = state.coverage?.reader === READER ? state.coverage : undefined;
-  // A plugin that sends records sends the earlier ones again, so only its fullest list counts.
-  const isResent = recordsIn(given ?? []).all > 0;
+  const pluginTurns = input.turns?.length ? input.turns : undefined;
+  const previousCoverage = state.coverage?.reader === READER ? state.coverage : undefined;
+  // A plugin that sends records resends the earlier records too, so only its longest list is
+  // counted.
+  const isResent = recordsIn(pluginTurns ?? []).all > 0;
   const thread: SessionSoFar = { cwd: input.cwd, last: input.turn };
-  if (!isResent) thread.coverage = counted;
-  const entries = await orJournal(
+  if (!isResent) thread.coverage = previousCoverage;
+  const entries = await tryOrLog(
     run,
     () =>
-      toEntries(context, given ?? turns, thread, {
+      toEntries(context, pluginTurns ?? turns, thread, {
         top: project.checkout?.top,
         now: context.env.now(),
         written: { from: state.turnBegan ?? at, until: at + 1 },
@@ -143,55 +167,67 @@ export async function capturePayload(
         hasGaps: state.hasGaps,
       }),
   ) ?? [];
-  if (thread.coverage && recordCount(thread.coverage) >= recordCount(counted)) {
+  if (thread.coverage && recordCount(thread.coverage) >= recordCount(previousCoverage)) {
     state.coverage = { ...thread.coverage, reader: READER };
   }
-  const named = given
+  const entriesWithIds = pluginTurns
     ? entries
     : entries.map((entry) => ({ ...entry, id: PROVISIONAL + randomId() }));
-  await storeOrHold(run, queued, named);
+  await storeOrHold(run, queued, entriesWithIds);
 }
 
-/** A session that is now in an ignored folder may have begun outside. Those turns belong where it began. */
+/**
+ * Captures a session that is now in an ignored folder but began outside it. The allowed turns are
+ * stored in the project where the session began.
+ */
 async function captureAllowedStart(run: HookRun): Promise<void> {
   const { context, host } = run;
   const queued = context.config.capture === "off" ? undefined : queuedSessionOf(run);
   if (!queued || !hasTranscript(queued)) return;
-  const { projectOfOpening } = await import("../capture/opening.ts");
-  const project = await orJournal(run, () => projectOfOpening(context, host, queued));
+  const { projectAtSessionStart } = await import("../capture/opening.ts");
+  const project = await tryOrLog(run, () => projectAtSessionStart(context, host, queued));
   if (!project) return;
-  const moved = { ...queued, project };
-  moved.follows = readQueued(context.env, moved)?.follows;
-  await orJournal(run, () => writeQueued(context.env, moved));
-  await readTranscript(run, moved);
+  const queuedAtStart = { ...queued, project };
+  queuedAtStart.follows = readQueued(context.env, queuedAtStart)?.follows;
+  await tryOrLog(run, () => writeQueued(context.env, queuedAtStart));
+  await captureFromTranscript(run, queuedAtStart);
 }
 
-/** Stores a change of branch during the session. Most hosts' transcripts state only the first branch. */
-export async function noteBranch(run: HookRun, queued: QueuedSession | undefined): Promise<void> {
-  const [before, branch] = [run.state.branch, run.project.checkout?.branch];
+/**
+ * Stores a change of branch during the session. Most hosts' transcripts state only the first
+ * branch.
+ */
+export async function storeBranchChange(
+  run: HookRun,
+  queued: QueuedSession | undefined,
+): Promise<void> {
+  const [previousBranch, branch] = [run.state.branch, run.project.checkout?.branch];
   if (!queued || !branch) return;
   run.state.branch = branch;
-  if (!before || before === branch) return;
+  if (!previousBranch || previousBranch === branch) return;
   const id = PROVISIONAL + randomId();
   await storeOrHold(run, queued, [{ id, at: run.context.env.now(), type: "branch", branch }]);
 }
 
-/** Captures all that is new, from the transcript and from the payload. */
+/**
+ * Captures everything new from the transcript and the payload. Returns the queue item, if the
+ * session was queued.
+ */
 export async function captureSession(
   run: HookRun,
   ended?: number,
 ): Promise<QueuedSession | undefined> {
   const { context, input, dialect, project } = run;
-  const queued = await enqueue(run, ended);
+  const queued = await enqueueSession(run, ended);
   if (!queued) {
     await captureAllowedStart(run);
     return undefined;
   }
-  const progress = await readTranscript(run, queued);
-  const untold = progress
+  const progress = await captureFromTranscript(run, queued);
+  const needsPayload = progress
     ? progress.done && dialect.lateTranscript && !progress.isWithholding
     : !hasTranscript(queued);
-  if (untold) {
+  if (needsPayload) {
     // With no transcript and no answer, only this hook shows that the turn was not cut off.
     const ending: Turn[] = !progress && run.event === "stop" ? [{ type: "turn-end" }] : [];
     await capturePayload(

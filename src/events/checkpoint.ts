@@ -1,4 +1,7 @@
-/** Asking the agent, now and then, to save what it has learnt. */
+/**
+ * Checkpoints: after every `checkpointEvery` prompts without a saved record, the agent is reminded
+ * to save what it has learnt.
+ */
 import type { Context } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
 import type { Project } from "../projects/projects.ts";
@@ -7,20 +10,23 @@ import { attempt } from "../system/errors.ts";
 import { readState, writeState } from "../system/files.ts";
 
 export interface CheckpointState {
-  /** Prompts since the last checkpoint, as hooks and as the transcript counted them. */
-  tally?: Tally;
-  /** Whether the last `stop` forced a turn. */
+  /** The number of prompts since the last checkpoint or saved record. */
+  tally?: PromptCounts;
+  /** Whether the last `stop` hook forced the agent to take another turn. */
   blocked?: boolean;
 }
 
-interface Tally {
+interface PromptCounts {
+  /** When a record was last saved in the project. A newer save resets the counts. */
   since: number;
+  /** Prompts counted by the prompt hook. */
   hooked: number;
+  /** Prompts counted in the transcript. The larger of the two counts is used. */
   captured: number;
 }
 
-/** The part of a hook's run that counting needs. */
-interface Counting {
+/** The part of `HookRun` that is needed to count prompts. */
+interface CountingRun {
   context: Context;
   project: Project;
   state: CheckpointState;
@@ -29,36 +35,39 @@ interface Counting {
 export const CHECKPOINT_LINE =
   "carryover checkpoint: if this session has reached a decision or hit a trap that the next agent should know, save it with remember.";
 
-const savedPath = (env: Environment, project: string): string =>
+const lastSavePath = (env: Environment, project: string): string =>
   statePath(env, "lastSave", project);
 
-/** Starts every session's count of prompts again. */
+/**
+ * Records that a record was saved, which resets the prompt count of every session in the project.
+ */
 export function noteSaved(env: Environment, project: string): void {
-  attempt(() => writeState(savedPath(env, project), { at: env.now() }));
+  attempt(() => writeState(lastSavePath(env, project), { at: env.now() }));
 }
 
-function currentTally(
-  { context: { env }, state, project }: Counting,
-): Tally {
-  const saved = readState<{ at: number }>(savedPath(env, project.id))?.at ?? 0;
-  if (state.tally?.since === saved) return state.tally;
-  // The prompt of the turn that saved may not have been captured yet.
-  return state.tally = { since: saved, hooked: 0, captured: state.tally ? -1 : 0 };
+function currentPromptCounts(
+  { context: { env }, state, project }: CountingRun,
+): PromptCounts {
+  const lastSaveTime = readState<{ at: number }>(lastSavePath(env, project.id))?.at ?? 0;
+  if (state.tally?.since === lastSaveTime) return state.tally;
+  // Start at -1, because the prompt of the turn that saved the record may not have been captured
+  // yet.
+  return state.tally = { since: lastSaveTime, hooked: 0, captured: state.tally ? -1 : 0 };
 }
 
 export function countPrompts(
-  run: Counting,
+  run: CountingRun,
   counter: "hooked" | "captured",
   prompts: number,
 ): void {
   if (prompts > 0 && run.context.config.checkpoint !== "off") {
-    currentTally(run)[counter] += prompts;
+    currentPromptCounts(run)[counter] += prompts;
   }
 }
 
-/** Whether a checkpoint is due. Saying yes starts the count again. */
-export function takeCheckpoint(run: Counting): boolean {
-  const tally = currentTally(run);
+/** Returns whether a checkpoint is due, and if so resets the prompt count. */
+export function claimDueCheckpoint(run: CountingRun): boolean {
+  const tally = currentPromptCounts(run);
   if (Math.max(tally.hooked, tally.captured) < run.context.config.checkpointEvery) return false;
   tally.hooked = tally.captured = 0;
   return true;

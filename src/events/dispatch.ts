@@ -1,4 +1,7 @@
-/** From a payload to a reply: which host, which project, which handler. */
+/**
+ * Turns a hook's payload into a reply: identifies the host and the project, and runs the event's
+ * handler.
+ */
 import { isAbsolute } from "pathe";
 import type { Context } from "../home/context.ts";
 import type { JournalEntry } from "../home/journal.ts";
@@ -15,8 +18,8 @@ import { describeError } from "../system/errors.ts";
 import type { Fields } from "../system/json.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { replyReachesModel } from "./delivery.ts";
-import { advanceDelivery, type HookRun, orJournal } from "./hook_run.ts";
-import { noteConsent, notePause } from "./note_consent.ts";
+import { advanceDelivery, type HookRun, tryOrLog } from "./hook_run.ts";
+import { recordConsent, updatePause } from "./note_consent.ts";
 import { type SessionState, withSessionState } from "./session_state.ts";
 
 const HANDLERS: Record<HookEvent, (run: HookRun) => Promise<HookOutput>> = {
@@ -31,14 +34,18 @@ const HANDLERS: Record<HookEvent, (run: HookRun) => Promise<HookOutput>> = {
   "session-end": async (run) => (await import("./handlers/session_end.ts")).sessionEnd(run),
 };
 
+/**
+ * Runs the handler, unless the call is a duplicate. Adds a warning for the user at most once per
+ * session.
+ */
 async function handle(run: HookRun): Promise<HookOutput> {
   const { event, input, at, state, dialect } = run;
-  const { due, twin } = advanceDelivery(run, { type: "hook", event, input, at });
-  if (twin === "skip") return {};
-  if (twin) input.answer = undefined;
+  const { due, onDuplicate } = advanceDelivery(run, { type: "hook", event, input, at });
+  if (onDuplicate === "skip") return {};
+  if (onDuplicate) input.answer = undefined;
   run.due = due;
-  await orJournal(run, () => noteConsent(run));
-  const output = await orJournal(run, () => HANDLERS[event](run)) ?? {};
+  await tryOrLog(run, () => recordConsent(run));
+  const output = await tryOrLog(run, () => HANDLERS[event](run)) ?? {};
   if (event === "stop") state.turnBegan = undefined;
   const mayWarn = dialect.notices && !state.warned &&
     (event === "session-start" || event === "prompt");
@@ -67,22 +74,28 @@ export interface HookCall {
   /** The host that the hook was registered for. */
   registered: HookHost;
   payload: Fields;
-  /** Filled in with what happened. */
+  /** The journal entry for this call, which `runHook` fills in. */
   report: JournalEntry;
   dryRun?: boolean;
 }
 
-/** All that a hook does under `CARRYOVER_OFF=1`: it notes that the session is not to be captured later. */
+/**
+ * Handles a hook under `CARRYOVER_OFF=1`: only records a pause, so that the turns are not captured
+ * later.
+ */
 export async function runHookWhileOff(
   context: Context,
   { event, registered, payload }: HookCall,
 ): Promise<void> {
   const host = hookingHost(registered, payload, context.env);
   const input = readHookInput(host.dialect ?? SILENT, payload, event, context.env);
-  await notePause({ context, host, event, input, at: context.env.now() }, "hooksOff");
+  await updatePause({ context, host, event, input, at: context.env.now() }, "hooksOff");
 }
 
-/** Runs a hook and gives the text for stdout. It does not throw: faults go into `report`. */
+/**
+ * Runs a hook and returns the text for stdout. Errors are written to `call.report` instead of being
+ * thrown.
+ */
 export async function runHook(context: Context, call: HookCall): Promise<string> {
   const { event, payload, report, dryRun = false } = call;
   const host = hookingHost(call.registered, payload, context.env);
@@ -92,14 +105,20 @@ export async function runHook(context: Context, call: HookCall): Promise<string>
   try {
     const input = readHookInput(dialect, payload, event, context.env);
     if (event === "stop" && host.dialect?.unnamedStop && !input.session) {
-      const queued = (await import("./unnamed_stop.ts")).awaitingSession(context.env, host.id);
+      const queued = (await import("./unnamed_stop.ts")).sessionAwaitingAnswer(
+        context.env,
+        host.id,
+      );
       Object.assign(input, { session: queued?.session, folders: [queued?.project.checkout?.top] });
     }
     report.session = input.session?.slice(0, 100);
     const project = input.idle ? undefined : await findProject(context, input);
     if (project) {
       report.project = project.id;
-      const answer = (state: SessionState, saveState?: () => boolean): Promise<HookOutput> =>
+      const handleWithState = (
+        state: SessionState,
+        saveState?: () => boolean,
+      ): Promise<HookOutput> =>
         handle({
           context,
           memory: memoryOf(context),
@@ -115,14 +134,14 @@ export async function runHook(context: Context, call: HookCall): Promise<string>
           replyReachesModel: replyReachesModel({ event, input }, dialect),
           dryRun,
         });
-      // A subagent has a state of its own, also where the host gives it no id.
+      // A subagent gets a separate state, even if the host gives it no id.
       const agent = input.agent ??
         (event === "subagent-start" && !input.background ? "subagent" : undefined);
-      const name = input.session &&
+      const stateName = input.session &&
         sessionName(host.id, agent ? `${input.session} ${agent}` : input.session);
-      output = await (name && !dryRun
-        ? withSessionState(context, project.id, name, answer)
-        : answer({ shown: [] }));
+      output = await (stateName && !dryRun
+        ? withSessionState(context, project.id, stateName, handleWithState)
+        : handleWithState({ shown: [] }));
     }
   } catch (error) {
     report.error = describeError(error);

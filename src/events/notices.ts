@@ -1,4 +1,7 @@
-/** What only this machine knows about a project: its worktree's health, and who is at work in it. */
+/**
+ * Notices for the top of a brief, from this machine's state: a broken worktree, other active
+ * sessions, and sync news.
+ */
 import type { QueuedSession } from "../capture/queue.ts";
 import type { Context } from "../home/context.ts";
 import type { Checkout } from "../projects/checkout.ts";
@@ -8,7 +11,8 @@ import { recentNews } from "../sync/notices.ts";
 import { shellWord } from "../system/quoting.ts";
 import { age, MINUTE } from "../system/time.ts";
 
-const ACTIVE_FOR = 10 * MINUTE;
+/** A session counts as active for this long after its last hook. */
+const ACTIVE_WINDOW_MS = 10 * MINUTE;
 
 export function worktreeProblem(
   checkout: Checkout | undefined,
@@ -23,7 +27,10 @@ export function worktreeProblem(
     };
 }
 
-/** Lines for the top of a brief. `session` is the asker's own, which is no news to it. */
+/**
+ * Returns the notice lines. `session` is the id of the session being briefed, which is not listed
+ * as active.
+ */
 export function noticesFor(
   { env, visitor }: Context,
   project: Project,
@@ -33,16 +40,16 @@ export function noticesFor(
   const broken = worktreeProblem(project.checkout);
   const active = queue.filter((queued) =>
     queued.session !== session && !queued.ended && !queued.held && !queued.background &&
-    env.now() - queued.at < ACTIVE_FOR
+    env.now() - queued.at < ACTIVE_WINDOW_MS
   ).map(({ host, at, project }) => ({ at, who: `${host} in ${project.checkout?.top}` }));
-  const peers = active.filter(({ who }, place) =>
-    active.findIndex((other) => other.who === who) === place
+  const peers = active.filter(({ who }, index) =>
+    active.findIndex((other) => other.who === who) === index
   )
     .slice(0, 3).map(({ who, at }) => `${who} (${age(at, env.now())})`);
   return [
     ...broken ? [`${broken.problem}. Repair: ${broken.repair}`] : [],
     ...pressingDoubts(env, project),
-    // A server's news is for its own user, and names global records.
+    // A server's sync news names global records, so it is not shown to the server's clients.
     ...visitor ? [] : recentNews(env, project.id),
     ...peers.length > 0 ? [`Also active on this project: ${peers.join(", ")}.`] : [],
   ];

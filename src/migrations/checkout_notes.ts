@@ -1,28 +1,34 @@
 /**
- * Release 0.1.0 noted a checkout's project, root commit and stamp, but neither its folder nor its
- * marks (see `Place`). Such a note is replaced when its checkout is next examined. Until then, the
- * functions here infer what the note leaves out.
+ * Each checkout has a state file, its note, that says which project it belongs to. Notes from
+ * release 0.1.0 have the project, the root commit and a stamp, but neither the folder nor the
+ * `marks` field. An old note is replaced when its checkout is next examined. Until then, these
+ * functions infer the missing data.
  */
 import type { Checkout } from "../projects/checkout.ts";
 import { listState } from "../home/state.ts";
 import { type Place, placePath, readPlace } from "../projects/places.ts";
 import type { Environment } from "../system/environment.ts";
 
-const isOldNote = (place: Place): boolean => !place.marks;
+const isOldNote = (note: Place): boolean => !note.marks;
 
-/** Whether 0.1.0 wrote this note about a git repository. It stamped any other folder "none". */
-export function isOldNoteOfRepository(place: Place): boolean {
-  return isOldNote(place) && place.stamp !== "none";
-}
-
-/** The root commit in a note of 0.1.0, which had no `commit` field and kept the hash in `root`. */
-export function commitInOldNote(place: Place | undefined): string | undefined {
-  return place && isOldNote(place) ? place.root : undefined;
+/**
+ * Whether 0.1.0 wrote this note for a git repository. For other folders it wrote the stamp "none".
+ */
+export function isOldNoteOfRepository(note: Place): boolean {
+  return isOldNote(note) && note.stamp !== "none";
 }
 
 /**
- * Whether 0.1.0 noted another checkout of this project, which has not been examined since. The note
- * names no folder, so that checkout must be assumed to use the project still.
+ * Returns the root commit from a note of 0.1.0, which had no `commit` field and kept the hash in
+ * `root`.
+ */
+export function commitInOldNote(note: Place | undefined): string | undefined {
+  return note && isOldNote(note) ? note.root : undefined;
+}
+
+/**
+ * Whether another checkout of this project still has a note from 0.1.0. The note names no folder to
+ * check, so that checkout is assumed to still use the project.
  */
 export function hasUnexaminedCheckout(
   env: Environment,
@@ -31,7 +37,7 @@ export function hasUnexaminedCheckout(
 ): boolean {
   const ownNotes = [main, top].map((folder) => placePath(env, folder));
   return listState(env, "checkout").some(({ path }) => {
-    const place = ownNotes.includes(path) ? undefined : readPlace(path);
-    return place?.id === projectId && isOldNote(place);
+    const note = ownNotes.includes(path) ? undefined : readPlace(path);
+    return note?.id === projectId && isOldNote(note);
   });
 }

@@ -1,8 +1,9 @@
 /**
- * 0.1.0 and 0.2.0 wrote git commits that name no destination, and 0.1.0 kept no lineage. For such a
- * history, the root commits stand in for the destination's name. The history is also the only sign
- * that a version was replaced or purged, so its versions are copied into the lineages
- * (`missing_lineage.ts`) before the history is dropped.
+ * Reads the git histories that sync wrote in 0.1.0 and 0.2.0. Their commits name no sync
+ * destination, so the root commits serve as the destination's name. 0.1.0 also kept no lineage (the
+ * list of a record's versions), so its history is the only evidence that a version was replaced or
+ * purged. The versions are therefore copied into the lineages (`missing_lineage.ts`) before the
+ * history is deleted.
  */
 import { nulSeparated } from "../system/git.ts";
 import { updatedOf, versionOf } from "../vault/lineage.ts";
@@ -11,9 +12,9 @@ import { classify, splitOwner } from "../sync/merge/files.ts";
 import type { EarlierVersions } from "../sync/merge/vault.ts";
 import { readBlobs, type Repository } from "../sync/git/repository.ts";
 
-const BATCH = 500;
+const BLOBS_PER_BATCH = 500;
 
-/** Every version of a record in a commit and its ancestors, by owner. */
+/** Returns every record version in a commit and its ancestors, by owner. */
 export async function versionsInHistory(
   repository: Repository,
   commit: string,
@@ -28,8 +29,8 @@ export async function versionsInHistory(
     return blob && file?.type === "record" ? { owner, key: tombstoneName(file.id), blob } : [];
   });
   const owners = new Map<string, EarlierVersions>();
-  for (let from = 0; from < records.length; from += BATCH) {
-    const batch = records.slice(from, from + BATCH);
+  for (let from = 0; from < records.length; from += BLOBS_PER_BATCH) {
+    const batch = records.slice(from, from + BLOBS_PER_BATCH);
     const contents = await readBlobs(repository, batch.map(({ blob }) => blob));
     for (const { owner, key, blob } of batch) {
       const bytes = contents.get(blob) ?? new Uint8Array();
@@ -40,7 +41,10 @@ export async function versionsInHistory(
   return owners;
 }
 
-/** The destination names of a history that states none: the start of each root commit's hash. */
+/**
+ * Returns destination names for a history that states none: the first 16 digits of each root
+ * commit's hash.
+ */
 export async function destinationsOfHistory(
   repository: Repository,
   commit: string,

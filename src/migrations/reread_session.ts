@@ -1,18 +1,24 @@
-/** Offering a new reading of a stored session, so that the vault can put right what was stored wrongly. */
+/**
+ * Sends a new reading of a stored session to the vault, where `repair_session.ts` corrects what was
+ * stored wrongly.
+ */
 import type { SessionRef } from "../capture/transcript.ts";
 import type { Context } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
-import { runsIn } from "./repair_session.ts";
+import { groupByCall } from "./repair_session.ts";
 import type { Entry } from "../vault/sessions/session.ts";
 import type { Finding } from "../import/account.ts";
 import { projectHolding } from "../import/stored.ts";
 import { correctSession } from "../operations/hook_operations.ts";
 
-/** How many calls or delegations go into one request, which a server limits in size. */
-const AT_ONCE = 200;
+/** How many calls or delegations are sent in one request. A server limits the size of requests. */
+const GROUPS_PER_REQUEST = 200;
 
-/** Gives how many calls and prompts were put right. */
+/**
+ * Sends the session's calls and delegations, and returns how many stored calls and prompts were
+ * corrected.
+ */
 export async function offerRereading(
   context: Context,
   { host, session, project, background, scripted }: SessionRef,
@@ -26,19 +32,19 @@ export async function offerRereading(
     }
   }
   const delegations = entries.filter(({ type }) => type === "delegation").map((entry) => [entry]);
-  const runs = runsIn(entries).filter(({ tool }) => tool.command || tool.edits)
+  const calls = groupByCall(entries).filter(({ tool }) => tool.command || tool.edits)
     .map(({ tool, outcome }) => [tool, ...outcome]);
-  const groups = [...delegations, ...runs];
+  const groups = [...delegations, ...calls];
   const memory = memoryOf(context);
-  const size = memory.keptHere ? Infinity : AT_ONCE;
+  const groupsPerRequest = memory.keptHere ? Infinity : GROUPS_PER_REQUEST;
   let count = 0;
-  for (let from = 0; from < groups.length; from += size) {
+  for (let from = 0; from < groups.length; from += groupsPerRequest) {
     const foreground = from === 0 && !background && !!scripted && delegations.length > 0;
-    const some = groups.slice(from, from + size).flat();
+    const requestEntries = groups.slice(from, from + groupsPerRequest).flat();
     count += await memory.run(correctSession, project, {
       host,
       session,
-      entries: some,
+      entries: requestEntries,
       foreground,
       dryRun,
     });
@@ -46,7 +52,10 @@ export async function offerRereading(
   return count;
 }
 
-/** Removes a session that should never have been stored, from whichever project has it. */
+/**
+ * Removes a host's internal session, which should never have been stored, from whichever project
+ * has it.
+ */
 export async function removeInternal(
   context: Context,
   { host, session, project }: SessionRef,

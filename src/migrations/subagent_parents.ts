@@ -3,13 +3,16 @@
  * For such a session, the parent is read from the subagent's transcript each time that it is needed.
  */
 import { readCursor } from "../capture/cursor.ts";
-import { readOpening } from "../capture/opening.ts";
+import { readFirstTurns } from "../capture/opening.ts";
 import { sessionName } from "../home/layout.ts";
 import type { SessionFacts } from "../hosts/shared/transcripts/turns.ts";
 import { loadTranscripts } from "../hosts/transcripts.ts";
 import { attempt } from "../system/errors.ts";
 
-/** The parent's session name. `cursorFile` is the subagent's cursor, which has the transcript's path. */
+/**
+ * Returns the parent's session name. `cursorFile` is the subagent's cursor, which has the
+ * transcript's path.
+ */
 export async function parentFromTranscript(
   host: string,
   cursorFile: string | undefined,
@@ -18,7 +21,7 @@ export async function parentFromTranscript(
   if (!transcript) return undefined;
   const source = await loadTranscripts(host);
   // A transcript that is gone, or no longer readable, may still name the parent in its path.
-  const turns = await readOpening(host, transcript).catch(() => []);
+  const turns = await readFirstTurns(host, transcript).catch(() => []);
   const facts: (SessionFacts | undefined)[] = [
     attempt(() => source?.describe?.(transcript)),
     ...turns.flatMap((turn) => turn.type === "about" ? turn : []),

@@ -8,40 +8,41 @@ import type { Place } from "../projects/places.ts";
 import type { StoredProject } from "../projects/projects.ts";
 
 /**
- * The project that is stored under the written address. A short alias can mean another host on
- * another machine, so it counts only if the checkout's former project or its root commit agrees.
+ * Returns the project that is stored under the unresolved address. A short alias can mean a
+ * different server on another machine, so an alias counts only if the checkout's former project or
+ * root commit also matches.
  */
 export function projectAtWrittenAddress(
   projects: StoredProject[],
-  written: string | undefined,
+  writtenAddress: string | undefined,
   checkout: { formerId?: string; root?: string },
 ): StoredProject | undefined {
-  if (written === undefined) return undefined;
+  if (writtenAddress === undefined) return undefined;
   const { formerId, root } = checkout;
   return projects.find((project) =>
-    project.remotes.includes(written) &&
-    (hasDomain(written) || project.id === formerId ||
+    project.remotes.includes(writtenAddress) &&
+    (hasDomain(writtenAddress) || project.id === formerId ||
       (root !== undefined && project.roots.includes(root)))
   );
 }
 
-interface Findings {
+interface ProjectLookup {
   /** The stored project that was chosen for the checkout. */
   stored?: StoredProject;
   /** The result of `projectAtWrittenAddress`. */
   atWrittenAddress?: StoredProject;
-  /** The checkout's previous note, which is the only evidence in remote mode. */
+  /** The checkout's previous state file, which is the only evidence in remote mode. */
   before?: Place;
   hasLocalVault: boolean;
 }
 
-/** The written address, if a server may have got the project from 0.1.0 under that name. */
+/** Returns the unresolved address if a server may know the project by that name from 0.1.0. */
 export function addressToKeep(
-  written: string | undefined,
-  { stored, atWrittenAddress, before, hasLocalVault }: Findings,
+  writtenAddress: string | undefined,
+  { stored, atWrittenAddress, before, hasLocalVault }: ProjectLookup,
 ): string | undefined {
-  const isKnownByIt = stored
+  const isKnownByWrittenAddress = stored
     ? stored.id === atWrittenAddress?.id
-    : before?.remote === written && !hasLocalVault;
-  return isKnownByIt ? written : undefined;
+    : before?.remote === writtenAddress && !hasLocalVault;
+  return isKnownByWrittenAddress ? writtenAddress : undefined;
 }

@@ -1,3 +1,7 @@
+/**
+ * `Environment`, which describes the machine and the process, and helpers for paths that depend on
+ * it.
+ */
 import { dirname, isAbsolute, join, normalize } from "pathe";
 import { attempt, Failure } from "./errors.ts";
 import { resolvePath } from "./paths.ts";
@@ -5,7 +9,9 @@ import { resolvePath } from "./paths.ts";
 /** The operating systems whose paths and shells differ. */
 export type Platform = "linux" | "darwin" | "windows";
 
-/** All that carryover knows of the machine. Paths use forward slashes on every platform. */
+/**
+ * The machine and the process that carryover runs in. Paths use forward slashes on every platform.
+ */
 export interface Environment {
   /** The operating system. */
   platform: Platform;
@@ -21,7 +27,7 @@ export interface Environment {
   now(): number;
 }
 
-/** Two slashes at the start name a network share on Windows alone. */
+/** Resolves `path` from `base`. Two leading slashes mean a network share only on Windows. */
 function resolveOn(platform: Platform, base: string, path: string): string {
   return resolvePath(base, platform === "windows" ? path : path.replace(/^\/+/, "/"));
 }
@@ -31,17 +37,20 @@ export function makeEnvironment(
   platform: Platform,
   cwd: string,
 ): Environment {
-  const custom = variables.CARRYOVER_HOME;
+  const customCarryoverHome = variables.CARRYOVER_HOME;
   // Git Bash sets HOME to a form that native programs cannot open.
-  const named = (platform === "windows" && variables.USERPROFILE) || variables.HOME;
+  const homeVariable = (platform === "windows" && variables.USERPROFILE) || variables.HOME;
   // Some hosts start hooks and servers with no HOME at all.
-  const found = named || (custom && isAbsolute(custom) ? dirname(custom) : undefined);
-  if (!found) {
+  const homeFolder = homeVariable ||
+    (customCarryoverHome && isAbsolute(customCarryoverHome)
+      ? dirname(customCarryoverHome)
+      : undefined);
+  if (!homeFolder) {
     throw new Failure("FAILED", "Cannot find the home folder: set HOME (USERPROFILE on Windows)");
   }
-  const home = resolveOn(platform, cwd, found);
-  const carryoverHome = custom
-    ? resolveOn(platform, cwd, expandHome(custom, home))
+  const home = resolveOn(platform, cwd, homeFolder);
+  const carryoverHome = customCarryoverHome
+    ? resolveOn(platform, cwd, expandHome(customCarryoverHome, home))
     : join(home, ".carryover");
   return { platform, home, carryoverHome, cwd: normalize(cwd), variables, now: Date.now };
 }
@@ -53,7 +62,9 @@ function processVariables(): Environment["variables"] {
   return variables;
 }
 
-/** The environment of this process, with its own variables unless others are given. */
+/**
+ * Returns this process's environment. `variables` overrides the process's environment variables.
+ */
 export function currentEnvironment(variables = processVariables()): Environment {
   const { os } = Deno.build;
   const platform = os === "windows" || os === "darwin" ? os : "linux";
@@ -64,7 +75,7 @@ function expandHome(path: string, home: string): string {
   return /^~(?:$|[\\/])/.test(path) ? home + path.slice(1) : path;
 }
 
-/** A path that a person typed, made absolute. */
+/** Makes a path that the user typed absolute, and expands a leading `~`. */
 export function absolutePath(env: Environment, path: string): string {
   return resolveOn(env.platform, env.cwd, expandHome(path, env.home));
 }
@@ -74,12 +85,15 @@ export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
 }
 
-/** A path with the home folder shortened to `~`. */
+/** Shortens the home folder at the start of a path to `~`. */
 export function homeRelative(env: Environment, path: string): string {
   return isWithin(path, env.home) && env.home !== "/" ? `~${path.slice(env.home.length)}` : path;
 }
 
-/** The path of a `file:` URL, whose host is a share's server, or of an editor's `/c:/…` spelling. */
+/**
+ * Converts a `file:` URL, or an editor's `/c:/…` spelling, to a path. A URL's host becomes
+ * `//host`.
+ */
 export function pathFromUri(value: string): string {
   const url = value.startsWith("file:") ? attempt(() => new URL(value)) : undefined;
   const path = url &&

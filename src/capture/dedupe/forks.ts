@@ -1,7 +1,11 @@
 /**
- * A fork opens with copies of another session's turns, and is known by the first of them. The cache of
- * first turns is not JSON and needs no `CODE_ID`: hooks append to it without a lock, and it holds only
- * ids that are stored in the vault.
+ * Finds the sessions that a forked session was copied from, so that the copied turns are not stored
+ * twice.
+ *
+ * A fork's transcript starts with copies of its parent's turns, so both have the same first entry
+ * id. A cache lists each session's first entry id in lines of "SESSION_NAME ENTRY_ID". That cache
+ * is not JSON and needs no `CODE_ID`: hooks append to it without a lock, and it holds only ids that
+ * are stored in the vault.
  */
 import type { Context } from "../../home/context.ts";
 import { statePath } from "../../home/state.ts";
@@ -17,118 +21,140 @@ import {
   sessionPath,
 } from "../../vault/sessions/session.ts";
 
-interface Openings {
+/** The cache of first entry ids, loaded into memory. */
+interface FirstEntryIndex {
   path: string;
-  /** The cache file's size when this was last in step with it. */
+  /** The cache file's size when this process last read or wrote the file. */
   size: number | undefined;
-  /** The sessions that open with each entry id. Prompts of one length and time may share one. */
+  /**
+   * The names of the sessions that start with each entry id. Unrelated prompts of the same length
+   * and time may share an id.
+   */
   sessions: Map<string, string[]>;
 }
 
-const MOST_ALIKE = 16;
-/** Even a hook that is out of time reads this many sessions, so that a rebuild always ends. */
-const FEWEST_READ = 20;
+const MAX_SESSIONS_PER_ID = 16;
+/**
+ * A hook reads this many sessions even after its deadline, so that a rebuild eventually finishes.
+ */
+const MIN_SESSIONS_READ = 20;
 
-/** An import asks for every session, and reads the file once. Settings last as long as one call. */
-const loaded = new WeakMap<Context["config"], Openings>();
+/**
+ * Lets an import of many sessions read the cache file once. The key is the config object, which
+ * lives as long as one command or hook.
+ */
+const indexByConfig = new WeakMap<Context["config"], FirstEntryIndex>();
 
-/** The id of the first entry that came from a transcript, and of each entry that follows a rewind. */
-function openingsOf(path: string): string[] {
+/**
+ * Returns the id of a stored session's first transcript entry, and of each entry that follows an
+ * undo.
+ */
+function firstEntryIdsOf(path: string): string[] {
   const text = attempt(() => readText(path)) ?? "";
-  // An id starts its line.
+  // Each line starts with the entry's id. Ids from a transcript are 16 hex digits.
   const first = /^\{"id":"([0-9a-f]{16})"/m.exec(text)?.[1] ?? "";
-  const restarts = text.matchAll(/"type":"undo".*\n\{"id":"([^"\s]+)"/g);
-  return [first, ...[...restarts].map(([, id = ""]) => id)];
+  const afterUndo = text.matchAll(/"type":"undo".*\n\{"id":"([^"\s]+)"/g);
+  return [first, ...[...afterUndo].map(([, id = ""]) => id)];
 }
 
-/** A file that was moved into place may have an old mtime, but its ctime is new. */
+/** Returns the later of mtime and ctime: a file that was moved into place may have an old mtime. */
 function changedAt(info: Deno.FileInfo | undefined): number {
   return Math.max(modifiedAt(info), info?.ctime?.getTime() ?? 0);
 }
 
-type Pair = [name: string, id: string];
+type SessionAndEntryId = [name: string, id: string];
 
-function index({ sessions }: Openings, pairs: Pair[]): void {
+function addToIndex({ sessions }: FirstEntryIndex, pairs: SessionAndEntryId[]): void {
   for (const [name, id] of pairs) {
     const names = sessions.get(id) ?? [];
-    if (id && !names.includes(name)) sessions.set(id, [...names, name].slice(0, MOST_ALIKE));
+    if (id && !names.includes(name)) {
+      sessions.set(id, [...names, name].slice(0, MAX_SESSIONS_PER_ID));
+    }
   }
 }
 
-function note(openings: Openings, pairs: Pair[]): void {
-  index(openings, pairs);
+function addToIndexAndFile(firstEntries: FirstEntryIndex, pairs: SessionAndEntryId[]): void {
+  addToIndex(firstEntries, pairs);
   const text = pairs.map((pair) => `${pair.join(" ")}\n`).join("");
-  if (text) openings.size = attempt(() => appendText(openings.path, text));
+  if (text) firstEntries.size = attempt(() => appendText(firstEntries.path, text));
 }
 
-/** The cached openings, with those added of any session that the cache lacks or that was replaced. */
-function loadOpenings({ env, config, deadline }: Context, project: string): Openings {
+/**
+ * Loads the cache, and adds the sessions that it lacks or whose files were replaced. Throws BUSY if
+ * the deadline passes first.
+ */
+function loadFirstEntryIndex({ env, config, deadline }: Context, project: string): FirstEntryIndex {
   const path = statePath(env, "openings", project);
   const info = statOf(path);
   const size = info?.size;
-  const known = loaded.get(config);
-  if (known?.path === path && size && known.size === size) return known;
+  const loadedIndex = indexByConfig.get(config);
+  if (loadedIndex?.path === path && size && loadedIndex.size === size) return loadedIndex;
   const pairs = (readText(path) ?? "").split("\n").slice(0, -1)
-    .map((line) => line.split(" ") as Pair);
-  const openings: Openings = { path, size, sessions: new Map() };
-  index(openings, pairs);
-  const listed = new Set(pairs.map(([name]) => name));
+    .map((line) => line.split(" ") as SessionAndEntryId);
+  const firstEntries: FirstEntryIndex = { path, size, sessions: new Map() };
+  addToIndex(firstEntries, pairs);
+  const cachedNames = new Set(pairs.map(([name]) => name));
   const stamp = sessionsStamp(env, project);
-  const checked = sessionsCache<boolean>(env, "openingsChecked", project);
-  const isChecked = checked.current(stamp);
+  const checkedCache = sessionsCache<boolean>(env, "openingsChecked", project);
+  const isChecked = checkedCache.current(stamp);
   const mayBeReplaced = (name: string): boolean =>
     !isChecked && changedAt(statOf(sessionPath(env, project, name))) >= modifiedAt(info);
   const unread = sessionNames(env, project)
-    .filter((name) => !listed.has(name) || mayBeReplaced(name));
-  const found: Pair[] = [];
-  let read = 0;
+    .filter((name) => !cachedNames.has(name) || mayBeReplaced(name));
+  const newPairs: SessionAndEntryId[] = [];
+  let readCount = 0;
   for (const name of unread) {
-    if (read >= FEWEST_READ && isPast(deadline)) break;
-    for (const id of openingsOf(sessionPath(env, project, name))) {
-      if (!openings.sessions.get(id)?.includes(name)) found.push([name, id]);
+    if (readCount >= MIN_SESSIONS_READ && isPast(deadline)) break;
+    for (const id of firstEntryIdsOf(sessionPath(env, project, name))) {
+      if (!firstEntries.sessions.get(id)?.includes(name)) newPairs.push([name, id]);
     }
-    read++;
+    readCount++;
   }
-  note(openings, found);
-  if (read < unread.length) {
+  addToIndexAndFile(firstEntries, newPairs);
+  if (readCount < unread.length) {
     throw new Failure("BUSY", "The list of sessions is still being rebuilt");
   }
-  if (!isChecked) checked.write(true, stamp);
-  loaded.set(config, openings);
-  return openings;
+  if (!isChecked) checkedCache.write(true, stamp);
+  indexByConfig.set(config, firstEntries);
+  return firstEntries;
 }
 
-/** Prompts of one length share an id where the host gives them none, so more is compared. */
+/**
+ * Whether the lists have an entry in common. Where the host gives no ids, prompts of equal length
+ * get the same entry id, so the time and text are compared too.
+ */
 function sharesEntry(stored: Entry[], offered: Entry[]): boolean {
   const byId = new Map(stored.map((entry) => [entry.id, entry]));
-  const wordsOf = (entry: Entry): string | undefined => "text" in entry ? entry.text : undefined;
+  const textOf = (entry: Entry): string | undefined => "text" in entry ? entry.text : undefined;
   return offered.some((entry) => {
     const other = byId.get(entry.id);
     if (other?.at !== entry.at) return false;
-    return !wordsOf(entry) || !wordsOf(other) || wordsOf(entry) === wordsOf(other);
+    return !textOf(entry) || !textOf(other) || textOf(entry) === textOf(other);
   });
 }
 
 /**
- * The entries of the sessions that `name` opens with copies of, and the nearest of those. `opening`
- * is the id of its transcript's first entry, if that is not among `offered`.
+ * Finds the ancestors of the session `name`. Returns their stored entries as `copied`, and the
+ * nearest ancestor as `parent`. `opening` is the id of the transcript's first entry, if that entry
+ * is not in `offered`.
  */
-export function findCopies(
+export function findForkAncestors(
   context: Context,
   project: string,
   name: string,
   offered: Entry[],
   opening: string | undefined,
 ): { parent?: string; copied?: Entry[] } {
-  const openings = loadOpenings(context, project);
+  const firstEntries = loadFirstEntryIndex(context, project);
   const ancestors: string[] = [];
   let copied: Entry[] = [];
-  // An entry of a newer kind may come before the one by which an earlier release knew its session.
-  const openersOf = (ids: string[]): string[] =>
-    ids.slice(0, 8).flatMap((id) => openings.sessions.get(id) ?? [])
+  // Try several ids: an earlier release may have skipped the first entries, and indexed a later
+  // one.
+  const sessionsStartingWith = (ids: string[]): string[] =>
+    ids.slice(0, 8).flatMap((id) => firstEntries.sessions.get(id) ?? [])
       .filter((other) => !ancestors.includes(other));
   const parentAmong = (ids: string[]): { next: string; entries: Entry[] } | undefined => {
-    for (const next of openersOf(ids)) {
+    for (const next of sessionsStartingWith(ids)) {
       if (next === name) break;
       const entries = readEntries(sessionPath(context.env, project, next));
       if (opening || sharesEntry(entries, offered)) return { next, entries };
@@ -136,39 +162,49 @@ export function findCopies(
     return undefined;
   };
   const ids = offered.map(({ id }) => id);
-  let rest = [...opening ? [opening] : [], ...ids];
-  // A fork of a fork opens with the turns of each in turn.
-  for (let parent = parentAmong(rest); parent; parent = parentAmong(rest)) {
+  let remainingIds = [...opening ? [opening] : [], ...ids];
+  // A fork of a fork starts with the grandparent's turns, followed by the parent's.
+  for (let parent = parentAmong(remainingIds); parent; parent = parentAmong(remainingIds)) {
     ancestors.push(parent.next);
     copied = copied.concat(parent.entries);
-    const known = new Set(copied.map(({ id }) => id));
-    rest = ids.slice(1 + ids.findLastIndex((id) => known.has(id)));
+    const copiedIds = new Set(copied.map(({ id }) => id));
+    remainingIds = ids.slice(1 + ids.findLastIndex((id) => copiedIds.has(id)));
   }
-  const [own] = rest;
-  if (own && !openersOf(rest).includes(name)) note(openings, [[name, own]]);
+  const [firstOwnId] = remainingIds;
+  if (firstOwnId && !sessionsStartingWith(remainingIds).includes(name)) {
+    addToIndexAndFile(firstEntries, [[name, firstOwnId]]);
+  }
   return { parent: ancestors.at(-1), copied };
 }
 
-/** A rewind may have taken a session's first turn back. Its forks then open with what came next. */
-export function noteRestarts(
+/**
+ * Caches the id of each added entry that follows an undo. If the undo removed the session's first
+ * turn, the session's forks start with that entry.
+ */
+export function indexEntriesAfterUndo(
   context: Context,
   project: string,
   name: string,
   added: Entry[],
 ): void {
-  const restarts = added.filter((_, index) => added[index - 1]?.type === "undo");
-  if (restarts.length === 0) return;
-  // Without them a fork's copies are kept, which is no reason to fail.
-  attempt(() => note(loadOpenings(context, project), restarts.map(({ id }) => [name, id])));
+  const afterUndo = added.filter((_, index) => added[index - 1]?.type === "undo");
+  if (afterUndo.length === 0) return;
+  // On failure, a fork's copied turns are merely stored twice, so capture continues.
+  attempt(() =>
+    addToIndexAndFile(loadFirstEntryIndex(context, project), afterUndo.map(({ id }) => [name, id]))
+  );
 }
 
 /**
- * A hook may store a fork's first prompt before its transcript exists, and then the session's first
- * line names no parent. This entry names the parent instead, and is read as if it had come first.
+ * Returns an entry that links the session to `parent`, or [] if it is linked already. A hook may
+ * store a fork's first prompt before the transcript exists, and the session's first line then names
+ * no parent. The link is dated so that it sorts first.
  */
-export function lateForkLink(own: Entry[], parent: string): Entry[] {
-  const [start] = own;
+export function lateForkLink(storedEntries: Entry[], parent: string): Entry[] {
+  const [start] = storedEntries;
   const id = "resumes-parent";
-  if (start?.type !== "session" || start.forkOf || own.some((entry) => entry.id === id)) return [];
+  if (start?.type !== "session" || start.forkOf || storedEntries.some((entry) => entry.id === id)) {
+    return [];
+  }
   return [{ id, at: start.at - 1, late: true, type: "resumes", session: parent, chosen: true }];
 }

@@ -1,4 +1,7 @@
-/** Adding entries to a session, each exactly once. */
+/**
+ * Appends a batch of entries to a session's file in the vault, skipping the entries that are
+ * already stored.
+ */
 import type { Context } from "../../home/context.ts";
 import { sessionName } from "../../home/layout.ts";
 import { allOwners, type Identity, storeProject } from "../../projects/projects.ts";
@@ -6,7 +9,7 @@ import { exists, stampOf, statOf } from "../../system/files.ts";
 import { tombstonePath, writeTombstone } from "../../vault/tombstones.ts";
 import { noteGrown } from "../../vault/sessions/changes.ts";
 import { restampCaches, sessionsStamp } from "../../vault/sessions/folder_stamp.ts";
-import { findCopies, lateForkLink, noteRestarts } from "./forks.ts";
+import { findForkAncestors, indexEntriesAfterUndo, lateForkLink } from "./forks.ts";
 import { withoutPurgedTurns } from "../../vault/sessions/purged_turns.ts";
 import { touchRecent } from "../../vault/sessions/recent.ts";
 import { newEntries, withoutProvisional } from "./new_entries.ts";
@@ -27,17 +30,28 @@ import type { ENTRY_BATCH } from "./batch_schemas.ts";
 
 export type EntryBatch = z.infer<typeof ENTRY_BATCH>;
 
+/** The result of storing a batch. */
 export interface Stored {
+  /** How many entries were new. `prompts` counts the user's messages among them. */
   added: number;
   prompts: number;
+  /** The size of the session's file afterwards, in bytes. */
   size: number;
+  /** Set when the batch ended with a duplicate, so that the next batch may have more. */
   repeating?: boolean;
 }
 
-const OVERLAP = 16 * 1024;
+/**
+ * How much of the end of the session's file is checked for duplicates when capture simply
+ * continues.
+ */
+const COMPARED_TAIL_BYTES = 16 * 1024;
 
-/** Adds entries and updates the caches. Where there is time, late entries go in their places. */
-async function write(
+/**
+ * Writes entries, updates the caches and returns the file's new size. Outside hooks, the file is
+ * rewritten to put `late` entries in order.
+ */
+async function writeEntries(
   context: Context,
   project: string,
   name: string,
@@ -49,7 +63,7 @@ async function write(
   if (!isHook && entries.some(({ late }) => late)) rewriteWith(path, entries);
   else if (entries.length > 0) appendEntries(path, entries);
   const [folderAfter, fileAfter] = [sessionsStamp(env, project), statOf(path)];
-  // Also when nothing was new: a run that was killed may have appended without getting this far.
+  // Do this even if no entry was new: a killed run may have appended without updating the caches.
   if (fileBefore) noteGrown(env, project, name);
   await restampCaches(context, project, { before: folderBefore, after: folderAfter });
   await touchRecent(context, project, name, entries, {
@@ -59,12 +73,16 @@ async function write(
   return fileAfter?.size ?? 0;
 }
 
-/** A subagent may be filed in another project than the session that started it. */
-function isUnderPurged(context: Context, parent: string | undefined): boolean {
+/** Whether the parent session was purged. A subagent's parent may be in any project. */
+function isParentPurged(context: Context, parent: string | undefined): boolean {
   return !!parent &&
     allOwners(context).some((owner) => exists(tombstonePath(context.env, owner, parent)));
 }
 
+/**
+ * Stores the batch's new entries under the session's lock, and creates the session if needed.
+ * Stores nothing for a session that was purged.
+ */
 export async function storeBatch(
   context: Context,
   project: Identity,
@@ -77,49 +95,53 @@ export async function storeBatch(
   return await withSessionLock(context, name, async () => {
     const size = statOf(path)?.size ?? 0;
     const [first] = batch.entries;
-    const nothing = { added: 0, prompts: 0, size };
-    if (!first || (size === 0 && exists(tombstonePath(env, project.id, name)))) return nothing;
-    if (size === 0 && isUnderPurged(context, batch.start.parent)) {
+    const nothingAdded = { added: 0, prompts: 0, size };
+    if (!first || (size === 0 && exists(tombstonePath(env, project.id, name)))) return nothingAdded;
+    if (size === 0 && isParentPurged(context, batch.start.parent)) {
       writeTombstone(env, project.id, name);
-      return nothing;
+      return nothingAdded;
     }
-    const isFresh = batch.entries.every(isProvisional) && !batch.replayed;
-    const rereads = !batch.size || batch.repeating || batch.backfill;
-    const own = (size === batch.size && !rereads) || isFresh
-      ? readTail(path, OVERLAP).entries
+    const isNewFromHook = batch.entries.every(isProvisional) && !batch.replayed;
+    const mayBeReread = !batch.size || batch.repeating || batch.backfill;
+    const stored = (size === batch.size && !mayBeReread) || isNewFromHook
+      ? readTail(path, COMPARED_TAIL_BYTES).entries
       : readEntries(path);
-    const unpurged = rereads ? withoutPurgedTurns(context, batch.entries) : batch.entries;
-    const { parent, copied = [] } = batch.forks && rereads
-      ? findCopies(context, project.id, name, unpurged, batch.opening)
+    const unpurged = mayBeReread ? withoutPurgedTurns(context, batch.entries) : batch.entries;
+    const { parent, copied = [] } = batch.forks && mayBeReread
+      ? findForkAncestors(context, project.id, name, unpurged, batch.opening)
       : {};
-    // Hooks may have told this turn's prompt before the transcript had it.
-    const awaited = own.slice(1 + own.findLastIndex((entry) => !isProvisional(entry)));
-    const offered = rereads ? untold(unpurged, own) : withoutProvisional(unpurged, awaited);
-    const { entries, repeating: endsInRepeat } = newEntries(offered, {
-      own,
+    // Hooks may have stored this turn's prompt before it appeared in the transcript.
+    const trailingProvisional = stored.slice(
+      1 + stored.findLastIndex((entry) => !isProvisional(entry)),
+    );
+    const offered = mayBeReread
+      ? untold(unpurged, stored)
+      : withoutProvisional(unpurged, trailingProvisional);
+    const { entries, repeating: endsWithDuplicate } = newEntries(offered, {
+      own: stored,
       copied,
-      rereading: batch.backfill ? "backfill" : rereads ? "maybe" : undefined,
+      rereading: batch.backfill ? "backfill" : mayBeReread ? "maybe" : undefined,
       keepsStart: batch.forks || batch.backfill,
     });
-    const repeating = endsInRepeat || unpurged.at(-1) !== batch.entries.at(-1);
+    const repeating = endsWithDuplicate || unpurged.at(-1) !== batch.entries.at(-1);
     const added = entries.length;
-    if (size === 0 || (own.length === 0 && !readStart(path))) {
-      const opener = entries.find(({ type }) =>
+    if (size === 0 || (stored.length === 0 && !readStart(path))) {
+      const firstContentEntry = entries.find(({ type }) =>
         !/^(?:end|title|undo|turn-end|resumes)$/.test(type)
       );
-      if (!opener) return { ...nothing, repeating };
+      if (!firstContentEntry) return { ...nothingAdded, repeating };
       entries.unshift({
         id: "start",
-        at: opener.at,
+        at: firstContentEntry.at,
         type: "session",
         ...batch.start,
         forkOf: parent ?? batch.start.forkOf,
         author: context.visitor?.author,
       });
-    } else if (parent) entries.push(...lateForkLink(own, parent));
-    const grown = await write(context, project.id, name, entries);
-    if (batch.forks) noteRestarts(context, project.id, name, entries);
+    } else if (parent) entries.push(...lateForkLink(stored, parent));
+    const newSize = await writeEntries(context, project.id, name, entries);
+    if (batch.forks) indexEntriesAfterUndo(context, project.id, name, entries);
     const prompts = entries.filter(({ type }) => type === "user").length;
-    return { added, prompts, size: grown, repeating };
+    return { added, prompts, size: newSize, repeating };
   });
 }

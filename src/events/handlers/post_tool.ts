@@ -1,16 +1,23 @@
+/**
+ * The hook after a tool call: sends an overdue brief, a command's traps and a repair hint, and
+ * captures the call.
+ */
 import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
 import { failingPrograms } from "../../lessons/lesson.ts";
 import { lessonsOf } from "../../lessons/look_up.ts";
 import { randomId } from "../../system/hash.ts";
 import { holdsCue, holdsErrorCue } from "../../text/commands/cue.ts";
-import { capturePayload, enqueue, hasTranscript } from "../capture_session.ts";
-import { noticeEditedTraps } from "../edited_traps.ts";
-import { giveBrief } from "../give_brief.ts";
-import { type HookRun, orJournal } from "../hook_run.ts";
+import { capturePayload, enqueueSession, hasTranscript } from "../capture_session.ts";
+import { refreshEditedTraps } from "../edited_traps.ts";
+import { deliverBrief } from "../give_brief.ts";
+import { type HookRun, tryOrLog } from "../hook_run.ts";
 
-/** Logs a tool call, unless a transcript or a plugin will tell it together with its result. */
+/**
+ * Captures a tool call from the payload, unless a transcript or a plugin will supply the call with
+ * its result.
+ */
 async function captureCall(run: HookRun): Promise<void> {
-  const queued = await enqueue(run);
+  const queued = await enqueueSession(run);
   if (!queued || !run.input.tool || run.input.turns) return;
   if (hasTranscript(queued) && !(run.dialect.resultsByHook && run.input.tool.command)) return;
   const { result, ...tool } = run.input.tool;
@@ -22,6 +29,10 @@ async function captureCall(run: HookRun): Promise<void> {
   }]);
 }
 
+/**
+ * A cheap check of whether the command and its output mention a program and an error of known
+ * lessons.
+ */
 async function mayHaveRepair(
   { context, project, input }: HookRun,
   command: string,
@@ -31,25 +42,28 @@ async function mayHaveRepair(
     errorCues.some((cue) => holdsErrorCue(input.tool?.result.output ?? "", cue));
 }
 
-/** The shell parser is loaded only where a repair may apply, or if only a server can tell. */
+/**
+ * Returns a hint on fixing the command. Loads the shell parser only if a lesson may apply, or if
+ * the lessons are on a server.
+ */
 async function repairHint(run: HookRun, command: string): Promise<string | undefined> {
   if (run.memory.keptHere && !await mayHaveRepair(run, command)) return undefined;
   return (await import("../command_hint.ts")).commandHint(run);
 }
 
 export async function postTool(run: HookRun): Promise<HookOutput> {
-  await noticeEditedTraps(run);
-  const brief = await giveBrief(run);
+  await refreshEditedTraps(run);
+  const brief = await deliverBrief(run);
   const command = run.replyReachesModel && run.input.tool?.command;
   const traps = command
-    ? await orJournal(
+    ? await tryOrLog(
       run,
       async () => (await import("../command_traps.ts")).commandTraps(run, command),
     )
     : undefined;
   const { lessons, capture, captureErrors } = run.context.config;
   const hint = command && lessons && captureErrors && capture === "full" &&
-    await orJournal(run, () => repairHint(run, command));
+    await tryOrLog(run, () => repairHint(run, command));
   await captureCall(run);
   return { forModel: [brief, traps?.forModel, hint].filter(Boolean).join("\n") };
 }

@@ -1,7 +1,21 @@
 /**
- * The words by which the bridge knows that a tool call may get a reminder. They are every project's
- * together, because the bridge cannot tell projects apart. A word too many costs one start of the
- * executable; a word too few hides a reminder.
+ * Writes the word lists of the prefilter.
+ *
+ * Hosts call the bridge (`hooks/carryover-hook.sh`) before and after tool calls. Few calls concern
+ * a trap or a lesson, so the bridge's prefilter avoids starting the executable for the rest. This
+ * file writes lists of literal words, chosen (in `words.ts`) so that every call that could get a
+ * reminder contains a listed word. The bridge searches the payload for them with `grep -F`, and
+ * exits silently if there is no match. For example, a trap on `db/migrations/**` adds
+ * "/db/migrations/" to the pre-tool list, so an edit of `src/app.ts` is skipped. On a match, or in
+ * any doubt, the executable runs and makes the exact decision. An extra word thus costs only time,
+ * but a missing word hides a reminder. The lists cover all projects together, because the bridge
+ * cannot identify the project.
+ *
+ * The lists are current while the marker file `valid` exists and is newer than the settings, the
+ * bridge, the executable and the traps. Code that changes any other input deletes the marker
+ * (`invalidate.ts`). When the bridge finds the lists stale, it starts the executable with
+ * `CARRYOVER_STALE_TRIGGERS=1`, and that hook rebuilds them (`refresh.ts`). On disk the lists are
+ * in `state/cache/_triggers`.
  */
 import { type Context, locked } from "../../home/context.ts";
 import { GLOBAL } from "../../home/layout.ts";
@@ -18,35 +32,44 @@ import { listRecords, recordsChangedAt } from "../../vault/records/listing.ts";
 import { isOpen } from "../../vault/records/record.ts";
 import { wordsOfCommand, wordsOfError, wordsOfGlob } from "./words.ts";
 
-/** After a tool, a call must hold a word of both lists. */
-const LISTS = ["pre-tool", "post-tool", "post-tool-too"] as const;
+/**
+ * The lists' file names. After a tool call, the payload must contain a word from both post-tool
+ * lists.
+ */
+const LIST_NAMES = ["pre-tool", "post-tool", "post-tool-too"] as const;
 
-type Triggers = Partial<Record<typeof LISTS[number], string[]>>;
+type WordLists = Partial<Record<typeof LIST_NAMES[number], string[]>>;
 
 /**
- * One owner's words, or undefined if there was no time to find them all. The bridge watches the
- * traps' files and the settings. Whoever changes anything else that a source reads must call
- * `dropTriggers`.
+ * Returns words for one project or for the global records, or undefined if time ran out. The bridge
+ * detects changes to trap files and settings. Code that changes anything else that a source reads
+ * must call `invalidatePrefilter`.
  */
-type Source = (context: Context, owner: string) => Promise<Triggers | undefined>;
+type WordSource = (context: Context, owner: string) => Promise<WordLists | undefined>;
 
-const traps: Source = async (context, owner) => {
+const trapWords: WordSource = async (context, owner) => {
   const request = { kinds: ["trap"] as const, ownOnly: true };
   const { records, partial } = await listRecords(context, owner, request);
-  const open = records.filter(({ status }) => isOpen(status));
-  const cues = open.flatMap(({ commands = [] }) => commands.map(cueOf).flatMap(wordsOfCommand));
-  const files = open.flatMap(({ paths }) => paths.flatMap(wordsOfGlob));
-  return partial
-    ? undefined
-    : { "pre-tool": [...files, ...cues], "post-tool": cues, "post-tool-too": cues };
+  const openTraps = records.filter(({ status }) => isOpen(status));
+  const commandWords = openTraps.flatMap(({ commands = [] }) =>
+    commands.map(cueOf).flatMap(wordsOfCommand)
+  );
+  const pathWords = openTraps.flatMap(({ paths }) => paths.flatMap(wordsOfGlob));
+  return partial ? undefined : {
+    "pre-tool": [...pathWords, ...commandWords],
+    "post-tool": commandWords,
+    "post-tool-too": commandWords,
+  };
 };
 
-const renames: Source = ({ env }, owner) =>
+/** The words for the current paths of files that were renamed since a record named them. */
+const renamedPathWords: WordSource = ({ env }, owner) =>
   Promise.resolve({ "pre-tool": renamedGlobs(env, owner).flatMap(wordsOfGlob) });
 
-const repairs: Source = async (context, owner) => {
+/** The words for the failing programs, and the errors, for which lessons have a repair. */
+const repairWords: WordSource = async (context, owner) => {
   if (owner === GLOBAL) return {};
-  // Lessons that there was no time to finish drop the triggers themselves.
+  // If time runs out here, `lessonsOf` invalidates the prefilter itself.
   const { lessons, errorCues } = await lessonsOf(context, owner);
   return {
     "post-tool": failingPrograms(lessons).map(cueOf).flatMap(wordsOfCommand),
@@ -54,49 +77,63 @@ const repairs: Source = async (context, owner) => {
   };
 };
 
-const SOURCES: Source[] = [traps, renames, repairs];
+const WORD_SOURCES: WordSource[] = [trapWords, renamedPathWords, repairWords];
 
-/** `sh` can only say which of two files is newer, so two files enclose the time of a trap folder. */
-function noteFolderTime({ env }: Context, owner: string): void {
+/**
+ * Records a trap folder's mtime as two empty files, with mtimes 1 ms before and 1 ms after it. `sh`
+ * can only test which of two files is newer, and needs both to detect a change in either direction.
+ */
+function recordTrapFolderMtime({ env }: Context, owner: string): void {
   const time = recordsChangedAt(env, owner, "trap");
   if (time === undefined) return;
-  for (const [row, at] of [["triggersFrom", time - 1], ["triggersUntil", time + 1]] as const) {
-    const path = statePath(env, row, owner);
+  for (
+    const [stateName, at] of [["triggersFrom", time - 1], ["triggersUntil", time + 1]] as const
+  ) {
+    const path = statePath(env, stateName, owner);
     if (!exists(path)) writeAtomic(path, "");
     Deno.utimeSync(path, new Date(at), new Date(at));
   }
 }
 
-async function gather(context: Context): Promise<Triggers[] | undefined> {
-  const found: Triggers[] = [];
+/** Collects the words of every source for every owner. Returns undefined if time runs out. */
+async function collectWordLists(context: Context): Promise<WordLists[] | undefined> {
+  const collected: WordLists[] = [];
   for (const owner of [GLOBAL, ...projectIds(context.env)]) {
-    noteFolderTime(context, owner);
-    for (const source of SOURCES) {
-      const triggers = isPast(context.deadline) ? undefined : await source(context, owner);
-      if (!triggers) return undefined;
-      found.push(triggers);
+    recordTrapFolderMtime(context, owner);
+    for (const source of WORD_SOURCES) {
+      const lists = isPast(context.deadline) ? undefined : await source(context, owner);
+      if (!lists) return undefined;
+      collected.push(lists);
     }
   }
-  return found;
+  return collected;
 }
 
+/**
+ * Rebuilds the word lists. If time runs out, the lists stay deleted, so the bridge skips no call.
+ */
 export function writeTriggers(context: Context): Promise<void> {
   const { env } = context;
-  const valid = statePath(env, "triggersValid");
+  const validMarker = statePath(env, "triggersValid");
   return locked(context, "triggers", async () => {
-    for (const list of LISTS) removeFile(statePath(env, "triggers", list));
-    let found: Triggers[] | undefined;
-    // Made before reading, so that a change meanwhile is newer than it, or removes it. Reading
-    // removes it too when that brings a cache up to date, hence the second round.
-    for (let round = 0; round === 0 || (round === 1 && found && !exists(valid)); round++) {
-      writeAtomic(valid, VERSION);
-      found = await gather(context);
+    for (const list of LIST_NAMES) removeFile(statePath(env, "triggers", list));
+    let collected: WordLists[] | undefined;
+    // Write the marker before reading, so that a concurrent change is newer than the marker or
+    // deletes it. Reading also deletes the marker when it refreshes a cache, hence the second
+    // round.
+    for (
+      let round = 0;
+      round === 0 || (round === 1 && collected && !exists(validMarker));
+      round++
+    ) {
+      writeAtomic(validMarker, VERSION);
+      collected = await collectWordLists(context);
     }
-    if (!found) return;
-    // The bridge notes there that it has answered.
+    if (!collected) return;
+    // The bridge records each skipped call by touching a file in this folder.
     Deno.mkdirSync(statePath(env, "journal"), { recursive: true, mode: 0o700 });
-    for (const list of LISTS) {
-      const words = new Set(found.flatMap((triggers) => triggers[list] ?? []));
+    for (const list of LIST_NAMES) {
+      const words = new Set(collected.flatMap((lists) => lists[list] ?? []));
       writeAtomic(
         statePath(env, "triggers", list),
         [...words].map((word) => `${word}\n`).join(""),
