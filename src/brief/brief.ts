@@ -1,4 +1,7 @@
-/** The brief: what a new session is told, most important first, within a budget of bytes. */
+/**
+ * Composes the brief: the text shown to a new session, most important parts first, within a byte
+ * budget.
+ */
 import { type Survey, surveyWork } from "../handoff/choice.ts";
 import { teammatesIn } from "../handoff/handoff.ts";
 import { type Standpoint, standpointIn } from "../handoff/standpoint.ts";
@@ -24,17 +27,18 @@ import type { BRIEF_REQUEST } from "./request_schemas.ts";
 export type BriefRequest = z.infer<typeof BRIEF_REQUEST>;
 
 export interface Brief extends ModelText {
-  /** The session whose handoff it holds. */
+  /** The name of the session whose handoff the brief includes. */
   handoff?: string;
-  /** Set when that handoff is only a few lines. */
+  /** Set when the handoff is in its short form of a few lines. */
   isHandoffShort?: boolean;
 }
 
 const BRIEFED: Kind[] = ["trap", "decision", "preference", "plan", "spec", "fact"];
 const OTHER_TASKS = 4;
-/** Records about the last files that the work touched rank higher. */
+/** How many of the work's most recently edited files are used to rank records by their paths. */
 const RANKING_FILES = 12;
 
+/** Returns the line that names the project and says how it was identified. */
 export function identityLine({ id, name, by, remote, root }: Project, branch?: string): string {
   const how = {
     remote: `its remote ${oneLine(remote ?? "", 100)}`,
@@ -46,6 +50,7 @@ export function identityLine({ id, name, by, remote, root }: Project, branch?: s
   return `Project ${oneLine(name, 60)} (id ${id}), identified by ${how}${where}.`;
 }
 
+/** Returns the brief's last line, which counts the omitted records by kind. */
 function leftOutLine(left: Ranked[], { unlisted, partial }: Listing): string {
   const amounts = new Map(BRIEFED.map((kind) => [kind, 0]));
   for (const { kind, amount } of unlisted) amounts.set(kind, (amounts.get(kind) ?? 0) + amount);
@@ -66,6 +71,7 @@ async function subjectOf(
   return { work, git, standpoint, teammate: await teammatesIn(context, project, work) };
 }
 
+/** Answers a `handoffOnly` request: the full handoff of the named session, with no records. */
 async function handoffAlone(
   context: Context,
   project: Project,
@@ -73,7 +79,8 @@ async function handoffAlone(
   standpoint: Standpoint,
 ): Promise<Brief> {
   const survey = await surveyWork(context, project, standpoint, handoffOnly);
-  // A session that has work of its own by now is told to go on with that work.
+  // A session that has started a task of its own by now should continue that task, so it gets no
+  // handoff.
   const own = standpoint.own && await survey.work.read(standpoint.own);
   const hasOwnWork = own && own.tasks.length > 0 && !isSideQuestion({ ...own, turn: "ended" });
   if (!survey.current || hasOwnWork) return { text: "", ids: [] };
@@ -100,7 +107,10 @@ export async function composeBrief(
   );
 }
 
-/** The handoff, and the other work that gets a line. For a model with an earlier brief, only what is new. */
+/**
+ * Picks the work for the handoff, and the other tasks that get one line each. With `since`, only
+ * work that is newer than the model's earlier brief is included.
+ */
 async function workToTell(
   context: Context,
   project: Project,
@@ -126,6 +136,13 @@ async function workToTell(
   return { handoff, isHandoffFull, otherTasks };
 }
 
+/**
+ * Ranks the records and lays out the brief.
+ *
+ * Unless `needsAllRecords` is set, only a cached shortlist of the best records is loaded. The
+ * function calls itself again with the full list if the shortlist ran out, or if a record's file
+ * has changed since it was cached.
+ */
 async function fillBrief(
   context: Context,
   project: Project,
@@ -154,7 +171,8 @@ async function fillBrief(
   if (since) ranked = ranked.filter(({ updated }) => updated > since.at);
 
   const identity = identityLine(project, branch);
-  // A notice may hold a teammate's file name, and a command that must be neither cut nor respaced.
+  // A notice may contain a file name chosen by a teammate, so it is sanitised. It may also contain
+  // a command, so it must not be truncated or have its spacing changed.
   const notices = request.notices?.map((notice) => inert(visibleLine(notice))) ?? [];
   if (
     ranked.length + otherTasks.length + lessons.length === 0 && !handoff && !listing.partial &&
@@ -189,7 +207,8 @@ async function fillBrief(
   const isLeft = (item: Ranked): boolean => !page.shown.has(recordId(item));
   const left = ranked.filter(isLeft);
   const waiting = [...records.critical, ...records.notes, ...records.work].filter(isLeft);
-  // A shortlist that was told to its end may have more behind it.
+  // If every shortlisted record of a kind fit, unlisted records might fit too, so load the full
+  // list.
   const ranOut = listing.unlisted.some(({ owner, kind, complete }) =>
     kind !== "fact" && !complete &&
     !waiting.some((item) => item.kind === kind && item.owner === owner)

@@ -1,4 +1,7 @@
-/** The traps that are tied to a shell command. */
+/**
+ * Finds the traps whose command patterns match a shell command. A trap with `stop` set makes the
+ * host refuse the command's first attempt.
+ */
 import type { Context } from "../home/context.ts";
 import { teammateFinder } from "../projects/author.ts";
 import type { Project } from "../projects/projects.ts";
@@ -20,20 +23,24 @@ import type { COMMAND_TRAPS_REQUEST } from "./request_schemas.ts";
 export type CommandRequest = z.infer<typeof COMMAND_TRAPS_REQUEST>;
 
 export interface CommandTraps extends ModelText {
-  /** Set when the text is the reason to refuse the command. */
+  /** Set when the command must be refused. The text then gives the reason. */
   refuses?: boolean;
 }
 
-/** A trap that was told before an edit, or after a command, has not yet stopped one. */
+/**
+ * The ids that mark a trap as shown after a command, and as having stopped a command. They differ
+ * from the plain record id, so that a trap that was only shown can still stop a command.
+ */
 const told = (id: string): string => `${id} command`;
 const stopped = (id: string): string => `${id} stop`;
 
-/** The most traps whose files are read for one command. */
+/** The maximum number of trap files that are read for one command. */
 const MOST_READ = 40;
 
 /**
- * Who asked for the stop. This sentence stands outside the stored-data frame, so it holds nothing
- * that a teammate wrote, not even their name: the trap's own line gives that.
+ * Returns the sentence that says who set the stop. The sentence is outside the stored-data frame,
+ * so it must contain nothing that a teammate wrote, not even their name. The trap's own line gives
+ * the name.
  */
 function whoSetStop(teammateOfEachTrap: (string | undefined)[]): string {
   const teammates = teammateOfEachTrap.filter(Boolean).length;
@@ -43,7 +50,10 @@ function whoSetStop(teammateOfEachTrap: (string | undefined)[]): string {
     : "The user set a stop, and so did a teammate, who is named in the stored data below.";
 }
 
-/** A stop must not miss a trap that was edited in place, so it pays for a look at each trap's file. */
+/**
+ * Lists the open traps. If the command may be stopped, every trap's file is checked, which is
+ * slower but does not miss a trap that was edited in place.
+ */
 async function openTraps(
   context: Context,
   { id }: Project,
@@ -54,6 +64,9 @@ async function openTraps(
   return records.filter(({ status }) => isOpen(status));
 }
 
+/**
+ * Returns a refusal if a matching trap stops the command, or else the matching traps not yet shown.
+ */
 export async function commandTrapsFor(
   context: Context,
   project: Project,
@@ -67,7 +80,8 @@ export async function commandTrapsFor(
   if (likely.length === 0) return { text: "", ids: [] };
   const { runsCommand } = await import("../text/commands/command_patterns.ts");
   const runs = runsCommand(command);
-  // Stops come first, so that the limit on files read never drops a stop for another trap.
+  // Traps that stop the command sort first, so that the limit on files read drops other traps
+  // first.
   const met = likely.filter(({ commands = [] }) => commands.some(runs))
     .sort((a, b) => Number(stops(b)) - Number(stops(a)));
   const traps = (await readRecords(context.env, met.slice(0, MOST_READ)))
@@ -80,7 +94,8 @@ export async function commandTrapsFor(
     const teammateOf = teammateFinder(context, project);
     const setters = stopping.filter(({ id }) => shown.includes(id)).map(({ author }) => author);
     const setBy = whoSetStop(await Promise.all(setters.map(teammateOf)));
-    // All count as having stopped it, or the second attempt would be refused for those left out.
+    // Mark all of these traps as having stopped the command. Otherwise the traps that did not fit
+    // in the text would refuse the second attempt.
     const ids = stopping.flatMap(({ id }) => [id, stopped(id)]);
     return { text: `${setBy}\n${text}`, ids, refuses: true };
   }

@@ -1,4 +1,7 @@
-/** The digest that `distill` hands to the user's own agent. */
+/**
+ * Composes the output of `distill`: excerpts from recent sessions that the user's agent is asked to
+ * turn into records.
+ */
 import type { Context } from "../home/context.ts";
 import { nominate, type Nominee } from "../lessons/candidates.ts";
 import { undistilled } from "../lessons/undistilled.ts";
@@ -20,7 +23,9 @@ candidates concern one task only: skip those, and whatever a record says already
 wording, and end each body with "Source:" and its [id]; get with that id shows the conversation \
 around it. Then run: ${pasteable(["distill", "--done"], project)}`;
 
-/** Each section, with its share of the room. What one leaves goes to the next. */
+/**
+ * Each section's kind, heading and share of the remaining bytes. Unused bytes go to later sections.
+ */
 const SECTIONS = [
   ["record", "## Records that exist", 0.15],
   ["failure", "## Failures that recur", 0.18],
@@ -33,14 +38,16 @@ function nomineeLine({ kind, text, context, source, at, sessions }: Nominee): st
   if (kind === "failure") {
     return `- \`${oneLine(text, 120)}\` → ${oneLine(context ?? "", 160)} ${facts} [${source}]`;
   }
+  // Keep the last 160 characters of the context, and replace a word cut in half with "…".
   const before = context && oneLine(context.slice(-160).replace(/^(?=.{160})\S*/s, "…"), 400);
   return `- "${oneLine(text, 360)}" ${facts} [${source}]${before ? `\n  after: ${before}` : ""}`;
 }
 
 export interface Distillation {
   text: string;
-  /** How many sessions have something new, and how many candidates are shown and left out. */
+  /** The number of sessions with new entries. */
   sessions: number;
+  /** The numbers of candidates that are shown, and that are omitted for size. */
   shown: number;
   leftOut: number;
 }

@@ -1,4 +1,6 @@
-/** The one line that follows a failed command whose error earlier sessions have repaired. */
+/**
+ * Builds the one-line hint shown after a failed command, if earlier sessions fixed the same error.
+ */
 import type { Context } from "../home/context.ts";
 import { errorSignature } from "../lessons/evidence.ts";
 import { mended } from "../lessons/fixes.ts";
@@ -18,7 +20,10 @@ import type { HINT_REQUEST } from "./request_schemas.ts";
 
 export type FailedCommand = z.infer<typeof HINT_REQUEST>;
 
-/** The repair in the terms of this line, or undefined if it is not for any job of it. */
+/**
+ * Words the repair for the commands in the failed shell line. Returns undefined if the repair
+ * applies to none of them, was already tried, or would suggest a harmful command.
+ */
 function adviceFor({ fix, failed, programs }: Repair, forms: Form[]): string | undefined {
   const own = forms.filter(({ key }) => programs.includes(key.split(" ")[0] ?? ""));
   if ("first" in fix) {
@@ -35,6 +40,9 @@ function adviceFor({ fix, failed, programs }: Repair, forms: Form[]): string | u
   return undefined;
 }
 
+/**
+ * Returns the hint from the repair that matches the error, or empty text if there is none to show.
+ */
 export function hintAmong(
   lessons: Lesson[],
   { command, error, top, folder, had }: FailedCommand,

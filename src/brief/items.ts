@@ -1,4 +1,4 @@
-/** One record as one line for a model. */
+/** Formats a record as one line for a model. */
 import type { Context } from "../home/context.ts";
 import { teammateFinder } from "../projects/author.ts";
 import type { Project } from "../projects/projects.ts";
@@ -7,22 +7,25 @@ import { oneLine } from "../text/sanitise.ts";
 import { rivalFinder } from "../vault/records/listing.ts";
 import { type MemoryRecord, repeatsTitle } from "../vault/records/record.ts";
 
-/** Text for a model, and the ids of what it holds. */
+/** Text for a model, with the ids of the records and lessons that the text includes. */
 export interface ModelText {
   text: string;
   ids: string[];
 }
 
-/** A record with its paths as they are now, and what a reader must know of its standing. */
+/**
+ * A record with its current paths, and with the warnings and attribution that are shown beside it.
+ */
 export type Told = MemoryRecord & {
+  /** Set when the record's paths no longer exist. */
   stale?: true;
-  /** Its author, if that is not the reader. */
+  /** The record's author, if the author is not the reader. */
   teammate?: string;
-  /** The id of its other version, while their conflict is open. */
+  /** The id of the record's conflicting version, while the conflict is unresolved. */
   rival?: string;
 };
 
-/** Makes a function that adds to a record who else wrote it, and whether it is in conflict. */
+/** Returns a function that fills in a record's `teammate` and `rival`. */
 export function annotator(
   context: Context,
   project: Project,
@@ -36,23 +39,29 @@ export function annotator(
   );
 }
 
+/** Counts the Markdown checkboxes (`- [ ]`, `1. [x]`) outside code fences. */
 function taskCounts(body: string): { open: number; total: number } {
   const boxes = body.replace(/^```[^]*?^```/gm, "").match(/^[ \t]*(?:[-*+]|\d+[.)]) \[[ xX]\]/gm) ??
     [];
   return { open: boxes.filter((box) => box.endsWith("[ ]")).length, total: boxes.length };
 }
 
-/** On one line, a section's heading would run into its text. */
+/**
+ * Turns `## Why` into `Why:`, so that a heading stays distinct when the body is put on one line.
+ */
 const withLabels = (body: string): string => body.replace(/^#{2,6} (.{1,80}?):?$/gm, "$1:");
 
-/** "person" is the reader's own user, and so is never said of a teammate. */
+/**
+ * Says where a record came from. "person" means the reader's own user, so a teammate's record says
+ * "teammate" instead.
+ */
 function sourceOf({ origin, agent, teammate }: Told): string {
   const source = agent ? `${origin} ${oneLine(agent, 30)}` : origin;
   if (!teammate) return source;
   return `${origin === "person" ? "teammate" : source}, by ${oneLine(teammate, 60)}`;
 }
 
-/** `bytes` caps the body; with 0 the title stands alone. */
+/** Formats a record as `- title: body [id, age, …]`. With `maxBodyBytes` 0 the body is omitted. */
 export function itemLine(record: Told, now: number, bytes: number): string {
   const { id, kind, severity, paths, body } = record;
   const tasks = kind === "plan" || kind === "spec" ? taskCounts(body) : undefined;

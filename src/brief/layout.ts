@@ -1,4 +1,7 @@
-/** Spending a brief's bytes: sections are filled in order of importance, and printed in their own. */
+/**
+ * Divides a brief's byte budget among its sections. Sections are filled in order of importance, and
+ * printed in the order of `HEADINGS`.
+ */
 import { fullLines, shortLines, type Subject, workLine } from "../handoff/text.ts";
 import type { Context } from "../home/context.ts";
 import type { Lesson } from "../lessons/lesson.ts";
@@ -17,7 +20,7 @@ const BODY_BYTES = { critical: 700, other: 400, short: 100 };
 
 const HEADINGS = {
   critical: "## Critical traps",
-  /** A handoff brings its own. */
+  /** The handoff supplies its own heading. */
   handoff: "",
   tasks: "## Other recent tasks (handoff gives any in full)",
   lessons: WHAT_WORKS,
@@ -27,13 +30,14 @@ const HEADINGS = {
 };
 type Section = keyof typeof HEADINGS;
 
+/** Creates an empty set of sections that tracks how many bytes of the budget remain. */
 function makePage(budget: number) {
   const sections = new Map(Object.keys(HEADINGS).map((name) => [name, [] as string[]]));
   let room = budget;
   return {
     room: (): number => room,
     lines: (): string[] => [...sections.values()].flat(),
-    /** Adds the line if that leaves `spare` bytes. */
+    /** Adds the line if at least `spareBytes` would remain, and returns whether it was added. */
     add(section: Section, line: string, spare = 0, heading = HEADINGS[section]): boolean {
       const lines = sections.get(section)?.length ? [line] : [heading, line];
       const size = byteLength(lines.join("\n")) + 1;
@@ -42,7 +46,7 @@ function makePage(budget: number) {
       room -= size;
       return true;
     },
-    /** Takes a line out again, and gives its room back. The heading stays. */
+    /** Removes a line and frees its bytes. The section's heading stays. */
     remove(section: Section, line: string): void {
       const lines = sections.get(section) ?? [];
       lines.splice(lines.indexOf(line), 1);
@@ -57,18 +61,27 @@ export interface Contents {
   isHandoffFull?: boolean;
   otherTasks: Subject[];
   lessons: Lesson[];
-  /** The reader's working folder, from the top of the work tree. */
+  /** The reader's working folder, relative to the top of the work tree. */
   folder?: string;
 }
 
 export interface Layout {
   lines: string[];
-  /** The ids of the records in it, in order. */
+  /** The ids of the records that are included, in the order in which they were added. */
   shown: Set<string>;
-  /** Whether a record's file was not what its summary said. */
+  /** Whether some record's file has changed since its cached summary was made. */
   outdated: boolean;
 }
 
+/**
+ * Fits the contents into `budget` bytes.
+ *
+ * Space goes first to critical traps, then to lessons, the handoff, other tasks, other records,
+ * plans and stale records. So that the earlier sections cannot use up everything, each guaranteed
+ * record first reserves space with a short placeholder line, which is later replaced by the final
+ * line. For example, with fifty critical traps the newest decision still appears, though only by
+ * its title.
+ */
 export async function layOut(
   context: Context,
   project: Project,
@@ -93,7 +106,10 @@ export async function layOut(
     told.set(item, record && await annotate({ ...record, paths: item.paths, stale: item.stale }));
     return told.get(item);
   };
-  /** Adds the record with the longest of these bodies that fits, and gives its line. */
+  /**
+   * Adds the record with a full body, a short body or no body, whichever fits first. Returns the
+   * line that was added.
+   */
   const addRecord = (section: Section, record: Told, bytes: number, spare: number) => {
     for (const size of [bytes, Math.min(bytes, BODY_BYTES.short), 0]) {
       const line = itemLine(record, now, size);
@@ -102,8 +118,9 @@ export async function layOut(
     return undefined;
   };
 
-  /** Short lines that keep a place for the assured records, until their turn comes. */
+  /** Short lines that reserve space for the guaranteed records until their section is filled. */
   const held = new Map<Ranked, string>();
+  /** Adds placeholders for the records, using at most `share` of the remaining bytes. */
   const hold = async (items: Ranked[], bytes: number, share: number): Promise<void> => {
     const spare = page.room() * (1 - share);
     for (const item of items.filter((item) => !held.has(item))) {
@@ -113,7 +130,10 @@ export async function layOut(
     }
   };
 
-  /** Whether there was room for all. */
+  /**
+   * Adds records to a section in order, replacing their placeholders. Returns whether all of them
+   * fit.
+   */
   const fill = async (section: Section, items: Ranked[], bytes: number, spare = 0) => {
     let isFull = false;
     for (const item of items) {
@@ -133,13 +153,16 @@ export async function layOut(
   const choices = assured.filter(({ kind }) => kind !== "trap");
   await hold(choices.slice(0, 2), 0, 1 / 2);
   await hold(choices, 0, 1 / 10);
-  /** Many critical traps are each cut shorter before any is left out. */
+  /**
+   * Adds critical traps. When there are many, every body is shortened before any trap is omitted.
+   */
   const fillCritical = (items: Ranked[]): Promise<boolean> => {
     const titles = items.reduce((size, { title }) => size + 2 * title.length + 50, 0);
     const share = Math.floor((page.room() - titles) / Math.max(1, items.length));
     return fill("critical", items, share < 20 ? 0 : Math.min(BODY_BYTES.critical, share));
   };
-  // A person's traps take their room first, whatever agents have saved.
+  // Traps that a person wrote or that stop a command come first, however many traps agents have
+  // saved.
   const hasRoom = await fillCritical(critical.filter(isProtected)) &&
     await fillCritical(critical.filter((item) => !isProtected(item)));
   if (!hasRoom) {
@@ -149,7 +172,7 @@ export async function layOut(
 
   const tasks = otherTasks.map((subject) => workLine(subject, now));
   for (const line of whatWorksLines(lessons, page.room() / 6, folder)) page.add("lessons", line);
-  // Records and other tasks keep up to three tenths of the room, however much the handoff has to say.
+  // Keep up to 30% of the remaining bytes for records and other tasks, however long the handoff is.
   const wanted = 250 * (notes.length + work.length + tasks.length);
   const room = page.room() - Math.min(wanted, 0.3 * page.room());
   const [heading = "", ...lines] = !handoff
@@ -163,7 +186,7 @@ export async function layOut(
   }
   for (const line of tasks) page.add("tasks", line);
 
-  // Now that the room is known, the places are made large enough for some of each body.
+  // Now that the remaining space is known, enlarge each placeholder to include a short body.
   for (const [item, line] of held) {
     const record = await read(item);
     if (!record) continue;

@@ -1,4 +1,4 @@
-/** Which records a brief should spend its bytes on. */
+/** Ranks records by how much they deserve space in a brief. */
 import type { Context } from "../home/context.ts";
 import { type Locator, withFormerGlobs } from "../projects/locator.ts";
 import { DAY } from "../system/time.ts";
@@ -7,7 +7,7 @@ import { isOpen, type Kind, recordId, type RecordSummary } from "../vault/record
 
 export interface Ranked extends RecordSummary {
   score: number;
-  /** Whether it matches the query or the paths in play. */
+  /** Whether the record matches the query or the paths being worked on. */
   pertinent: boolean;
 }
 
@@ -16,7 +16,7 @@ const KIND: Partial<Record<Kind, number>> = { trap: 1, preference: 0.5 };
 const QUERY = 6;
 const PATHS = 2.5;
 
-/** The open records, best first: by severity, the query, the paths in play and age. */
+/** Returns the open records, best first, scored by severity, kind, query, paths and age. */
 export async function rankRecords(
   context: Context,
   project: string,

@@ -1,4 +1,7 @@
-/** Recall at a prompt. It stays silent unless a record shares the prompt's telling words. */
+/**
+ * Finds the records that are relevant to a user's prompt. Nothing is shown unless a record shares
+ * significant terms with the prompt.
+ */
 import type { Context } from "../home/context.ts";
 import { locatorFor } from "../projects/locator.ts";
 import type { Project } from "../projects/projects.ts";
@@ -14,7 +17,7 @@ import { remind, shownKeyOf, withoutCopies } from "./reminders.ts";
 import type * as z from "zod/mini";
 import type { RECALL_REQUEST } from "./request_schemas.ts";
 
-/** Stems of words that any request may hold, whatever it is about. */
+/** Stems of words that are common in requests on any subject. */
 const EVERYDAY = new Set(
   (`add alwai anoth app ask back bad best better break bug call chang check code come creat current
   data dai differ done each end error everi exampl explain fail few file find first fix folder
@@ -29,18 +32,22 @@ const EVERYDAY = new Set(
 type Owned = Told & Pick<Address, "owner">;
 
 const MOST_TERMS = 40;
+/** How many search results are read at first, and at most. */
 const CANDIDATES = { first: 8, most: 80 };
 const INDEXING_TIME = 250;
-/** Roughly two telling words, one of them in the title. */
+/** The score of roughly two significant terms, one of them in the title. */
 const ENOUGH = 1.25;
 
-/** The evidence that a record is about the prompt. */
+/**
+ * Scores how strongly a record is about the prompt. `weights` has the weight of each of the
+ * prompt's terms.
+ */
 function evidence(record: MemoryRecord, weights: Map<string, number>): number {
   const termsOf = termsAmong([...weights.keys()]);
   const heading = new Set(termsOf(headingOf(record)));
   const words = termsOf(record.body);
   const body = new Set(words);
-  // A long text holds any word by chance.
+  // A long body is likely to contain any given word by chance, so a match in it counts for less.
   const inBody = 0.6 * Math.min(1, Math.sqrt(80 / Math.max(1, words.length)));
   let sum = 0;
   let whole = 0;
@@ -48,12 +55,14 @@ function evidence(record: MemoryRecord, weights: Map<string, number>): number {
     sum += weight * (heading.has(term) ? 1 : body.has(term) ? inBody : 0);
     whole += weight;
   }
-  // A short prompt has few words to offer, and a long one many chances to match.
+  // Scale by length: a short prompt has few terms that could match, and a long prompt has many.
   const brevity = Math.min(1.6, Math.max(0.5, Math.sqrt(3.5 / whole)));
-  // One shared word is chance, unless it is all that the prompt says.
+  // A single shared term is probably chance and gets no boost, unless it is nearly the whole
+  // prompt.
   return sum * (sum > 1 || whole <= 1.25 ? brevity : Math.min(1, brevity));
 }
 
+/** Returns a reminder with the records that best match the prompt and have not been shown yet. */
 export async function recall(
   context: Context,
   project: Project,
@@ -83,14 +92,17 @@ export async function recall(
     }
     return found;
   };
-  /** The records with their evidence. The `idle` are not counted among those that hold a word. */
+  /**
+   * Adds a score to each record. The `ignored` records do not count towards a term's document
+   * frequency.
+   */
   const score = <T extends Told>(records: T[], idle: Told[] = []) => {
     const termsOf = termsAmong(telling);
     const discounted = idle.map((record) => termsOf(`${headingOf(record)} ${record.body}`));
     const weights = new Map(terms.map((term) => {
       const held = documentFrequency.get(term);
       if (held === undefined) return [term, 0.25];
-      // A word that many of the records hold says little about any one of them.
+      // A term that occurs in many records is weak evidence for any one of them.
       const others = held - discounted.filter((terms) => terms.includes(term)).length - 3;
       return [term, 1 / (1 + 12 * Math.max(0, others) / (total + 50))];
     }));
@@ -106,7 +118,8 @@ export async function recall(
   const unseen = addresses.filter((address) => !wasTold(address));
   const first = await read(unseen.slice(0, CANDIDATES.first));
   let scored = score(first);
-  // Copies and stale records may crowd out others that fit, and they make their own words common.
+  // Duplicates and stale records can crowd out other matches, and make their own terms look common.
+  // If the first results include any, read more results and score again, discounting those records.
   const evenly = new Map(terms.map((term) => [term, documentFrequency.has(term) ? 1 : 0.25]));
   const likely = first.filter((record) => evidence(record, evenly) >= ENOUGH);
   if (likely.length > 3 && (await idleAmong(likely)).length > 0) {

@@ -1,4 +1,4 @@
-/** The few lines that a hook may add in the middle of a session. */
+/** Builds reminders: the few lines of records that a hook adds in the middle of a session. */
 import type { Context } from "../home/context.ts";
 import { locatorFor } from "../projects/locator.ts";
 import type { Project } from "../projects/projects.ts";
@@ -21,22 +21,28 @@ import type * as z from "zod/mini";
 import type { PATH_TRAPS_REQUEST } from "./request_schemas.ts";
 
 const MOST_REMINDERS = 3;
-/** Leaves room, under 1,500 bytes, for the checkpoint's line. */
+/** Leaves enough of a 1,500-byte limit for the checkpoint line. */
 const BYTES = 1300;
 
-/** What is kept of a record that a model was shown. An id would outlive a purge. */
+/**
+ * Returns the hash that is stored to remember that a model was shown a record. The id itself is not
+ * stored, because it would survive a purge of the record.
+ */
 export function shownKeyOf(id: string): string {
   return checksum(id).slice(-10);
 }
 
-/** The records, each point once, and none that says no more than one in `told`. */
+/** Removes the records that are near duplicates of each other or of a record in `alreadyShown`. */
 export async function withoutCopies(records: Told[], told: Told[]): Promise<Told[]> {
   if (records.length === 0 || records.length + told.length === 1) return records;
   const { untoldAmong } = await import("./near_duplicates.ts");
   return untoldAmong(records, told);
 }
 
-/** As many of the records as fit in a short note. */
+/**
+ * Formats the first few records as a reminder. Bodies are shortened, and then records dropped,
+ * until the text fits.
+ */
 export async function remind(
   context: Context,
   project: Project,
@@ -63,7 +69,10 @@ function byWeight(a: Weighed, b: Weighed): number {
   return SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity) || protectedFirst(a, b);
 }
 
-/** The traps for files that are about to change, except those in `had`. */
+/**
+ * Returns a reminder of the traps for files that are about to be edited, skipping those already
+ * shown.
+ */
 export async function trapsFor(
   context: Context,
   project: Project,

@@ -1,4 +1,7 @@
-/** What hooks ask for when they want text for a model. The request types are inferred from these. */
+/**
+ * Schemas of the requests that hooks make for text to show a model. The request types are inferred
+ * from these schemas.
+ */
 import * as z from "zod/mini";
 import { STANDPOINT } from "../handoff/standpoint_schema.ts";
 import { BUDGET_RANGE } from "../home/config.ts";
@@ -7,25 +10,39 @@ import { flag, optionalText, text } from "../system/schemas.ts";
 
 const texts = z.array(text(4096));
 
-/** The ids of the records and lessons that the model has been shown already. */
+/**
+ * The hashed ids (see `shownKeyOf`) of the records and lessons that the model was already shown.
+ */
 const had = texts;
 
 export const BRIEF_REQUEST = z.object({
+  /** The maximum size of the brief, in bytes. */
   budget: z.int().check(z.gte(1), z.lte(BUDGET_RANGE.max)),
   query: optionalText(LIMITS.queryCharacters),
-  /** Where the reader stands. By default that is the project's checkout. */
+  /** The reader's branch and folder. The default is taken from the project's checkout. */
   standpoint: z.optional(STANDPOINT),
-  /** For a model that has this session's handoff in a few lines. Gives the full handoff alone. */
+  /**
+   * Asks for only the full handoff of the named session, for a model that was shown the short form.
+   */
   handoffOnly: optionalText(200),
-  /** What only the asking machine knows: the state of its worktree, and who else is at work. */
+  /**
+   * Lines that only the requesting machine can supply: the state of its worktree, and other active
+   * sessions.
+   */
   notices: z.optional(texts),
-  /** For a subagent. Gives no text if there are no traps. */
+  /** Asks for traps only, for a subagent. The text is empty if there are no traps. */
   trapsOnly: flag,
-  /** For a model that still has an earlier brief. Gives no text if nothing is new. */
+  /** Asks for only what is new since an earlier brief. The text is empty if nothing is new. */
   since: z.optional(z.object({ at: z.number(), session: text(200) })),
-  /** Looks at every record's file. Without it, a hand edit to one that is not shown may be missed. */
+  /**
+   * Checks every record's file. Otherwise a manual edit to a record that is not shown may be
+   * missed.
+   */
   exact: flag,
-  /** Set when a model will read it, so that a weekly reminder is not spent on a preview. */
+  /**
+   * Set when a model will read the brief, so that a preview does not use up the weekly reminder to
+   * distill.
+   */
   reminds: flag,
 });
 
@@ -36,7 +53,7 @@ export const COMMAND_TRAPS_REQUEST = z.object({
   had,
   /** Set when the command has not run yet, and the host can be made to refuse it. */
   mayStop: flag,
-  /** Set when nothing but a refusal would reach the model. */
+  /** Set when the host can pass a refusal to the model, but no other text. */
   stopsOnly: flag,
 });
 
@@ -44,7 +61,7 @@ export const HINT_REQUEST = z.object({
   command: text(LIMITS.message),
   /** The failed command's error line, redacted. */
   error: text(1000),
-  /** The top of the work tree, and the command's folder below the top. */
+  /** The top of the work tree, and the command's working folder relative to the top. */
   top: optionalText(4096),
   folder: optionalText(4096),
   had,

@@ -1,25 +1,30 @@
-/** Which of the ranked records a brief may tell, in the groups that it fills. */
+/** Selects which ranked records a brief may show, and groups them by section. */
 import type { Locator } from "../projects/locator.ts";
 import { type Copies, groupCopies } from "../vault/records/copies.ts";
 import { protectedFirst } from "../vault/records/record.ts";
 import { NEWEST, sieve } from "../vault/records/sifting.ts";
 import type { Ranked } from "./ranking.ts";
 
-/** More would only cost the model's attention. */
+/** More stale records would only distract the model. */
 const MOST_STALE = 10;
 
 export interface Selection {
   critical: Ranked[];
-  /** The other live traps, decisions, preferences and pertinent facts, best first. */
+  /** The other traps, decisions, preferences and relevant facts that are not stale, best first. */
   notes: Ranked[];
-  /** Those of `notes` that get room whatever outranks them, the most deserving first. */
+  /**
+   * The subset of `notes` that gets space regardless of rank: the newest decisions and preferences
+   * and the best traps, interleaved.
+   */
   assured: Ranked[];
   /** Plans and specs. */
   work: Ranked[];
   stale: Ranked[];
 }
 
-/** `most` is how many lines could fit. Near copies are left out. */
+/**
+ * Groups the records by section, without near duplicates. `maxLines` is how many lines could fit.
+ */
 export async function selectRecords(
   ranked: Ranked[],
   locator: Locator,

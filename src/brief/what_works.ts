@@ -1,4 +1,7 @@
-/** The brief's section on what works in a project, and its reminder to distill. */
+/**
+ * Builds the brief's "What works here" section, and decides when to remind the user to run
+ * `distill`.
+ */
 import { relative } from "pathe";
 import type { Context } from "../home/context.ts";
 import { changeChoices, readChoices } from "../lessons/choices.ts";
@@ -14,20 +17,27 @@ import { isScripted, type RecentSession } from "../vault/sessions/recent.ts";
 export const WHAT_WORKS = "## What works here";
 const BYTES = 700;
 const MOST_WARNINGS = 2;
-/** This many of the person's sessions since the last `distill --done` are worth a reminder. */
+/** A reminder is due after this many of the user's own sessions since the last `distill --done`. */
 const MUCH = 20;
 
+/** Matches a leading `cd api && ` or `cd 'my app' && `. */
 const CD = /^cd (?:'([^']+)'|(\S+)) && /;
 const folderOf = (command: string): string => CD.exec(command)?.slice(1).join("") ?? ".";
 
-/** A lesson's command runs from the top of the work tree. This is the same command, from `here`. */
+/**
+ * Rewrites a lesson's command, which runs from the top of the work tree, to run from
+ * `readerFolder`.
+ */
 function fromFolder(command: string, here: string | undefined): string {
   if (!here) return command;
   const way = relative(`/${here}`, resolvePath("/", folderOf(command)));
   return (way ? `cd ${shellWord(way)} && ` : "") + command.replace(CD, "");
 }
 
-/** The warnings, and then one line for each kind of check. `here` is the reader's working folder. */
+/**
+ * Returns the warnings, and then one line of commands for each kind of check (test, build, …).
+ * Commands for the reader's folder come first.
+ */
 export function whatWorksLines(lessons: Lesson[], room = BYTES, here?: string): string[] {
   const warnings = lessons.filter((lesson) => lesson.kind === "repair" && lesson.warns);
   const lines = new Map<string, string>();
@@ -64,7 +74,10 @@ export function isDistillDue(context: Context, project: string, recent: RecentSe
     sessions.filter(({ at }) => at > distilled && at <= now).length >= MUCH;
 }
 
-/** Says whether it could be noted: a reminder that cannot be would come every time. */
+/**
+ * Saves the time of the reminder, and returns whether that succeeded. A reminder that cannot be
+ * saved is not shown, because it would repeat in every brief.
+ */
 export function noteReminded(context: Context, project: string): Promise<boolean> {
   return changeChoices(context, project, () => ({ reminded: context.env.now() }))
     .then(() => true, () => false);

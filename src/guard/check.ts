@@ -1,4 +1,7 @@
-/** Finding memory that is about to be committed. */
+/**
+ * Finds agent memory (plans, memory files, pasted briefs) among the files that are about to be
+ * committed.
+ */
 import { basename, dirname, relative } from "pathe";
 import type { Context } from "../home/context.ts";
 import { absolutePath } from "../system/environment.ts";
@@ -20,16 +23,26 @@ export interface Finding {
   reason: string;
 }
 
+/** Files that belong in a repository and are never reported, such as README.md and AGENTS.md. */
 const PRODUCT_FILES =
   /(?:^|\/)(?:(?:readme|features|agents|gemini|claude)\.md|product\.prd)$|^plan\.md$|(?:^|\/)\.agents\/specs\//i;
+/** Carryover's own files, such as `carryover.json` or `carryover/SKILL.md`. */
 const OUR_FILES = /(?:^|\/)carryover(?:[.-][^/]*)?(?:\/SKILL\.md)?$/;
 const PLANS = /(?:^|\/)\.agents\/plans\//i;
-/** Below the top, a lower-case `memory.md` or a `memory/` folder is a product's own. */
+/**
+ * Matches only at the top level. Deeper down, a lower-case `memory.md` or a `memory/` folder is
+ * part of the user's product.
+ */
 const MEMORY_FILES = /^memory(?:\.md|\/[^/]+\.md)$/i;
+/** An upper-case `MEMORY.md` in a subfolder, except under `doc/`, `docs/` or `src/`. */
 const NESTED_MEMORY = /^(?!(?:.*\/)?(?:docs?|src)\/).+\/MEMORY\.md$/;
-/** Above this many files, one pass over the index costs less than naming each. */
+/** Above this many files, searching git's whole index is faster than passing each path. */
 const MOST_NAMED = 200;
 
+/**
+ * Returns a test for gitignore-style globs: a glob with no leading or inner slash matches at any
+ * depth.
+ */
 function globTest(globs: string[]): (path: string) => boolean {
   const patterns = globs.flatMap((glob) => {
     const plain = glob.replace(/^\.?\/|\/$/g, "");
@@ -39,7 +52,10 @@ function globTest(globs: string[]): (path: string) => boolean {
   return (path) => patterns.some((pattern) => isMatch(path, pattern, true));
 }
 
-/** The files that differ between the index and a commit, without the deleted ones. */
+/**
+ * Lists the files that differ between git's index and a commit (HEAD by default), except deleted
+ * files.
+ */
 async function changedSince(
   { env }: Context,
   options: GitOptions,
@@ -49,7 +65,10 @@ async function changedSince(
   return nulSeparated(await git(env, [...diff, ...base, "--"], options));
 }
 
-/** The named files, or else the staged ones. In a merge, only those that came from neither parent. */
+/**
+ * Returns the named files, or else the staged files. During a merge, keeps only the files that
+ * differ from both parents.
+ */
 async function ownFiles(context: Context, options: GitOptions, named: string[]): Promise<string[]> {
   const merging = await tryGit(
     context.env,
@@ -64,6 +83,7 @@ async function ownFiles(context: Context, options: GitOptions, named: string[]):
   return files;
 }
 
+/** Returns the paths whose staged content includes a brief. */
 async function pastedBriefs(
   { env }: Context,
   options: GitOptions,
@@ -85,7 +105,8 @@ async function pastedBriefs(
     ...named,
   ];
   const result = await tryGit(env, args, options);
-  // 1 means that nothing matched, also where git could not read a file.
+  // Exit code 1 means no match. Git also exits with 1 if it could not read a file, so check stderr
+  // too.
   if (!result || result.code > 1 || /^(?:error|fatal):/m.test(result.error)) {
     throw gitFailure(options.cwd, result);
   }
@@ -99,7 +120,10 @@ async function pastedBriefs(
   return found;
 }
 
-/** What must not be committed, among all tracked files, the named ones, or else the staged ones. */
+/**
+ * Returns the files that must not be committed. Checks all tracked files if `checksAllTracked` is
+ * set, or else the named files, or else the staged files.
+ */
 export async function checkFiles(
   context: Context,
   folder: string,
@@ -107,7 +131,8 @@ export async function checkFiles(
   named: string[] = [],
 ): Promise<Finding[]> {
   const { env, config } = context;
-  // `git commit -a` and `git commit PATH` name a temporary index in these.
+  // `git commit -a` and `git commit PATH` pass a temporary index through these environment
+  // variables.
   const variables = Object.fromEntries(
     Object.entries(env.variables).filter(([name]) => REPOSITORY_VARIABLES.test(name))
       .map((
@@ -136,7 +161,7 @@ export async function checkFiles(
     } else rest.push(path);
   }
   const pasted = await pastedBriefs(context, options, rest).catch((error) => {
-    // A failure would let the commit through, with what has been found already.
+    // Throwing would let the commit through, although other files have already been found.
     if (findings.length > 0) return [];
     throw error;
   });

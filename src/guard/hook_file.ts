@@ -1,4 +1,4 @@
-/** The guard's place in a repository's pre-commit hook. */
+/** Installs, inspects and removes the guard's line in a repository's pre-commit hook. */
 import { dirname } from "pathe";
 import guardScript from "../../hooks/carryover-guard.sh" with { type: "text" };
 import { backUp } from "../install/receipts.ts";
@@ -25,17 +25,21 @@ export interface GuardReport {
   status: "installed" | "removed" | "unchanged" | "manual";
   path: string;
   reason?: string;
-  /** What to add by hand, where the hook is not ours to edit. */
+  /** The text for the user to add by hand, when carryover must not edit the hook. */
   snippet?: string;
 }
 
 const MARK = "# carryover-guard";
 const OUR_LINE = new RegExp(`^.*${MARK}\\r?\\n`, "m");
+/** The start of a hook file that carryover creates. */
 const OWN_HEAD = `#!/bin/sh\n# ${STAMP}\n`;
 const ONLY_OWN_HEAD = /^#!\/bin\/sh\n# generated-by: carryover@\S+\n$/;
+/** Matches `#!/bin/sh`, `#!/usr/bin/env bash` and similar first lines. */
 const SHELL_SHEBANG = /^#![ \t]*\S*\/(?:env[ \t]+(?:-S[ \t]+)?)?(?:sh|bash|dash|zsh|ksh|ash)\b.*\n/;
 const PORTABLE_SCRIPT = '"${CARRYOVER_HOME:-$HOME/.carryover}/bin/carryover-guard"';
-/** For committed config: a teammate without carryover is not held up. */
+/**
+ * The line for a config file that is committed. It does nothing for a teammate without carryover.
+ */
 const PORTABLE_LINE = `if [ -x ${PORTABLE_SCRIPT} ]; then ${PORTABLE_SCRIPT} || exit 1; fi`;
 
 export const guardScriptPath = (env: Environment): string =>
@@ -55,8 +59,10 @@ function hookLine(env: Environment): string {
   return `if [ -x ${script} ]; then ${script} || exit 1; else ${missing}; fi ${MARK}\n`;
 }
 
+/** A tool or setting that controls the repository's hooks, such as husky. */
 interface Manager {
   name: string;
+  /** The file that the user must edit, and the text to add to it. */
   config: string;
   snippet: string;
 }
@@ -92,16 +98,23 @@ function managerOf(
 }
 
 export interface HookState {
-  /** The hook that git runs, and the one in the repository's own folder. They differ under core.hooksPath. */
+  /** The pre-commit hook that git runs. */
   path: string;
+  /**
+   * The hook in the repository's own git folder. It differs from `path` if core.hooksPath is set.
+   */
   own: string;
   manager?: Manager;
-  /** Whether the guard was put into the repository's own hook, and whether git gets to it. */
+  /** Whether the hook at `defaultPath` contains the guard's line. */
   installed: boolean;
+  /** Whether a commit would really run the guard, directly or through the hook manager. */
   reached: boolean;
 }
 
-/** A hook's bytes as one character each: it may be in any encoding, and must come back the same. */
+/**
+ * Reads a file as one character per byte. A hook may be in any encoding, and must be written back
+ * unchanged.
+ */
 function readRaw(path: string): string | undefined {
   const bytes = readBytes(path);
   return bytes && Array.from(bytes, (byte) => String.fromCharCode(byte)).join("");
@@ -109,7 +122,9 @@ function readRaw(path: string): string | undefined {
 
 const rawBytes = (text: string): Uint8Array => Uint8Array.from(text, (unit) => unit.charCodeAt(0));
 
-/** Undefined outside a git work tree, or without git. */
+/**
+ * Inspects the pre-commit hook. Returns undefined outside a git work tree, or if git is missing.
+ */
 export async function hookState(env: Environment, folder: string): Promise<HookState | undefined> {
   const paths = await tryGit(env, [
     "rev-parse",
@@ -127,6 +142,7 @@ export async function hookState(env: Environment, folder: string): Promise<HookS
   const [path, own] = [`${hooks}/pre-commit`, `${common}/hooks/pre-commit`];
   const text = readRaw(path) ?? "";
   const manager = managerOf(top, path, configured?.ok ? configured.text : undefined, text);
+  // Look for an uncommented call of the guard before the first unrelated `exit` or `exec` line.
   const callsGuard = (script: string): boolean =>
     /^[^#\n]*carryover[- ]guard/m.test(script.split(/^(?:exit|exec)\b(?!.*carryover)/m)[0] ?? "");
   const reached = isRunnable(env, path) &&
@@ -170,7 +186,8 @@ export async function installGuard(env: Environment, folder: string): Promise<Gu
       ? { status: "unchanged", path }
       : { status: "manual", path, reason: obstacle || "", snippet: hookLine(env).trim() };
   }
-  // Straight after the shebang, because nothing after an `exec` or an `exit` would run.
+  // Insert the line straight after the shebang, because nothing after an `exec` or an `exit` would
+  // run.
   const after = joinBytes([
     rawBytes(shebang),
     encode(hookLine(env)),

@@ -1,4 +1,4 @@
-/** Choosing the work that a handoff is about, and the unfinished work that is listed beside it. */
+/** Chooses the work that a handoff describes, and the unfinished work that is listed beside it. */
 import type { Context } from "../home/context.ts";
 import type { Project } from "../projects/projects.ts";
 import { DAY } from "../system/time.ts";
@@ -16,23 +16,32 @@ import type { Standpoint } from "./standpoint.ts";
 import { isSideQuestion, looseEnds } from "./unfinished.ts";
 import type { Work } from "./work.ts";
 
-/** Limits on what git is asked about: the latest work, all unfinished work, and other branches. */
+/**
+ * Limits on what git is asked about: the latest pieces of work, all unfinished work, and other
+ * branches.
+ */
 const MOST = { latest: 3, unfinished: 40, branches: 6 };
-/** Writing the marks costs about as much as reading this many sessions, so fewer stay unmarked. */
+/**
+ * Marking sessions as closed costs about as much as reading this many, so a smaller batch is not
+ * marked.
+ */
 const FEWEST_TO_MARK = 10;
 
 export interface Survey {
   work: ProjectWork;
   git?: GitReport;
-  /** The work to carry on, with any note that was left beside it. */
+  /** The work to continue, including any handoff notes that were saved separately. */
   current?: Work;
-  /** The side question that was asked after `current`. */
+  /** A session after `current` that only asked a side question. */
   question?: Work;
   /** The unfinished work of the last week, newest first. */
   unfinished: Work[];
 }
 
-/** The first of the claims that was in the reader's folder, among those of the same branch. */
+/**
+ * Returns the highest-priority work (see `sortByResumePriority`). Among the sessions of one branch,
+ * work in the reader's folder is preferred.
+ */
 async function firstClaim(
   work: ProjectWork,
   standpoint: Standpoint,
@@ -48,7 +57,7 @@ async function firstClaim(
     const isPassedOver = first ? !isInFolder(found, standpoint) : isElsewhere(found, standpoint);
     first ??= { row, found };
     if (isPassedOver) continue;
-    // A script that was started to carry this work on has its latest state.
+    // If a scripted session later continued this work, that session has the latest state.
     const scripts = claims.filter((other) =>
       isScripted(other) && !other.scheduled && other.start > row.at && other.at <= now + CLOCK_SLACK
     );
@@ -62,11 +71,13 @@ async function firstClaim(
 }
 
 /**
- * The last week's work that may be unfinished, each as its last session, newest first. The latest few
- * are always included, because only git can tell whether their commands changed files.
+ * Returns the last week's work that may be unfinished, newest first. A chain of sessions appears
+ * once, under its last session. The latest few are always included, because only git can show
+ * whether their commands changed files.
  */
 async function lastWeek(context: Context, project: string, work: ProjectWork): Promise<Work[]> {
   const now = context.env.now();
+  // For each session that a later session continues, the time of that later session.
   const carriedOn = new Map<string, number>();
   const found: Work[] = [];
   const closed: RecentSession[] = [];
@@ -112,13 +123,16 @@ function traceOf(work: Work): Trace {
 
 interface Candidates {
   work: ProjectWork;
-  /** The work that was asked for, the reader's own, or the one picked by `resume`. */
+  /**
+   * The work that needs no choosing: the named session, the reader's own, or the one picked by
+   * `resume`.
+   */
   settled?: Work;
   week: Work[];
   traces: Trace[];
 }
 
-/** All the work that the choice may fall on, and what git has to be asked about it. */
+/** Collects all the work that could be chosen, and the traces that git must be asked about. */
 export async function findCandidates(
   context: Context,
   project: string,
@@ -135,7 +149,8 @@ export async function findCandidates(
   const week = await lastWeek(context, project, work);
   const first = settled ?? await firstClaim(work, standpoint, mayBeOn(standpoint.branch), now);
   const asked = new Set(first ? [first] : []);
-  // Work on another branch may have been merged into this one, or that branch renamed to it.
+  // Work on another branch may have been merged into the reader's branch, or its branch may have
+  // been renamed to the reader's.
   const since = first && mayBeOn(standpoint.branch)(first) ? first.at : 0;
   const branches = new Set([first?.branch, standpoint.branch]);
   for (const row of work.recent) {
@@ -154,7 +169,10 @@ export async function findCandidates(
   };
 }
 
-/** Notes that no captured session could take stand beside the work of the same day and branch. */
+/**
+ * Applies handoff notes that were saved outside any captured session, if they outrank `current`.
+ * Notes from the same branch and within a day are merged into `current`. Other notes replace it.
+ */
 async function withNotes(
   { recent, read }: ProjectWork,
   current: Work | undefined,
@@ -179,7 +197,13 @@ async function withNotes(
   };
 }
 
-/** `named` asks for that session's work, and for no list. */
+/**
+ * Chooses the work to hand off and lists the unfinished work. With `sessionName`, returns only that
+ * session's work.
+ *
+ * The latest work on the reader's branch is normally chosen. If that session only asked a side
+ * question, the latest unfinished work is chosen instead, and the question is listed beside it.
+ */
 export async function surveyWork(
   context: Context,
   project: Project,

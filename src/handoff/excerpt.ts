@@ -1,11 +1,14 @@
-/** Choosing the part of a conversation that fits, and printing it in the order of time. */
+/**
+ * Chooses the parts of a conversation that fit in a byte budget, and prints them in chronological
+ * order.
+ */
 import { byteLength, clipMiddle } from "../system/text.ts";
 import { inert } from "../text/sanitise.ts";
 import { isShortReply, type Said, STEERING } from "./digest/digest.ts";
 import type { Moment } from "./moments.ts";
 import type { Work } from "./work.ts";
 
-/** A moment, and how many characters of its text are wanted. */
+/** A timeline item to include, and how many characters of its text to show. */
 type Wish = [moment: Moment | undefined, characters: number];
 
 const LABELS: Record<Moment["role"], string> = {
@@ -20,7 +23,7 @@ const LABELS: Record<Moment["role"], string> = {
 };
 const GAP = "  …";
 const NEW_SESSION = "  (Next session:)";
-/** A text is left out rather than cut shorter than this. */
+/** A text is omitted rather than truncated to fewer bytes than this. */
 const FEWEST_BYTES = 110;
 const WHOLE_REQUEST = 1100;
 
@@ -32,12 +35,15 @@ function outcomeText({ role, outcome, error }: Moment): string {
   return role === "run" ? " → ok" : "";
 }
 
-/** Text on one line, so that it cannot pose as a heading or as another speaker. */
+/** Puts text on one line, so that it cannot be mistaken for a heading or for another speaker. */
 function flat(text: string, bytes: number, mark?: string): string {
   return inert(clipMiddle(inert(text).replace(/\s+/g, " ").trim(), bytes, mark));
 }
 
-/** One moment on one line. Where much of a request or a plan is cut, the mark says how to get it. */
+/**
+ * Formats an item as one line. If much of a request or plan is cut, the line says how to get the
+ * whole text.
+ */
 export function momentLine(moment: Moment, bytes: number): string {
   const { role, text, outcome, session, id } = moment;
   const isMuchCut = /^(?:user|plan)$/.test(role) && bytes >= 900 && text.length > bytes + 400;
@@ -50,7 +56,10 @@ export function momentLine(moment: Moment, bytes: number): string {
   return `${label} ${flat(text, bytes, mark)}${outcomeText(moment)}`;
 }
 
-/** What the next agent needs, most important first. A moment that comes again gets more of its text. */
+/**
+ * Lists what the next agent needs to see, most important first. An item may be listed again with a
+ * higher limit, so that it grows if space remains.
+ */
 function wishes(work: Work, moments: Moment[]): Wish[] {
   const find = (said: Said | undefined): Moment | undefined =>
     said &&
@@ -65,7 +74,7 @@ function wishes(work: Work, moments: Moment[]): Wish[] {
     reply && moments.slice(0, moments.indexOf(reply)).findLast(({ role }) => role === "agent");
   const request = said.find(({ text, answersQuestion }) => !answersQuestion && !isShortReply(text));
   const replies = said.slice(0, request ? said.indexOf(request) : undefined);
-  // The agent's message that the person's last short reply responds to.
+  // The agent message that the user's last short reply responds to.
   const repliedTo = answered(replies.find(({ answersQuestion }) => !answersQuestion));
   const [task, plan] = [find(work.tasks.at(-1)), find(work.plan)];
   const isPlanCurrent = !!plan && (plan.at >= (task?.at ?? 0) || work.commits.length === 0);
@@ -104,10 +113,11 @@ function wishes(work: Work, moments: Moment[]): Wish[] {
 export interface Excerpt {
   lines: string[];
   shown: Moment[];
-  /** Whether the middle of some text is missing. */
+  /** Whether the middle of any text was cut out. */
   isCut: boolean;
 }
 
+/** Adds or enlarges items in order of priority for as long as the printed lines fit in `bytes`. */
 export function excerptOf(work: Work, moments: Moment[], bytes: number): Excerpt {
   const chosen = new Map<Moment, { line: string; bytes: number }>();
   const print = (): string[] => {
@@ -131,7 +141,7 @@ export function excerptOf(work: Work, moments: Moment[], bytes: number): Excerpt
   for (const [moment, characters] of wishes(work, moments)) {
     if (!moment || characters === 0 || room < 20) continue;
     const before = chosen.get(moment);
-    // In a small budget, one text must leave some room for the others.
+    // With a small budget, a single text must leave some space for the others.
     const wanted = Math.min(
       byteLength(moment.text.slice(0, characters)),
       before ? Infinity : bytes * 0.75,

@@ -1,4 +1,4 @@
-/** The facts of a handoff, as `--json` gives them. */
+/** Builds the structured form of a handoff, which `--json` prints. */
 import type { Context } from "../home/context.ts";
 import { teammateFinder } from "../projects/author.ts";
 import type { Project } from "../projects/projects.ts";
@@ -19,12 +19,14 @@ export interface Handoff extends Required<Note> {
   session: string;
   host: string;
   at: number;
-  /** Who else's requests it holds: the session's author, or the author of one that it carries on. */
+  /** The names of the teammates, if any, who wrote this session or a session that it continues. */
   teammate?: string;
   branch?: string;
-  /** The earlier sessions that this one carries on, nearest first. */
+  /** The earlier sessions that this session continues, most recent first. */
   continues: string[];
-  /** The request that names the work, and the first such request where that is another. */
+  /**
+   * The request that defines the current task, and the first task's request if that is different.
+   */
   task?: string;
   openingTask?: string;
   /** The heading of the task's plan, and the session's title. */
@@ -32,14 +34,18 @@ export interface Handoff extends Required<Note> {
   title?: string;
   /** Constraints and corrections, oldest first. */
   asked: string[];
+  /** The user's last few messages, and the agent's last message. */
   requests: string[];
   answer?: string;
-  /** The last turn has no end. `unfinished` is the same. */
+  /** Whether the last turn did not finish. `unfinished` always has the same value. */
   interrupted: boolean;
   unfinished: boolean;
-  /** What the work is known to have left open. */
+  /** The known reasons why the work is not finished. */
   looseEnds: LooseEnd[];
-  /** It has committed, been merged or done every todo item, and has no loose end. No text claims more. */
+  /**
+   * Whether the work has no loose ends, and was committed or merged or completed its todo list. The
+   * text form of a handoff makes no such claim.
+   */
   looksFinished: boolean;
   todos: Pick<Required<Todo>, "text" | "status">[];
   /** Set when `next` or `todos` is from an earlier session. */
@@ -48,13 +54,13 @@ export interface Handoff extends Required<Note> {
   /** Latest first. */
   commits: string[];
   uncommitted: boolean;
-  /** The last command that failed and has not passed since, and why it did. */
+  /** The last command that failed and has not passed since, and its error line. */
   failedCommand?: string;
   error?: string;
-  /** Set when another command for the same kind of check has passed since. */
+  /** Set when a different command for the same kind of check has passed since the failure. */
   outrun?: boolean;
   summary?: string;
-  /** The work tree now, and what has become of the work. */
+  /** The current state of the work tree, and what happened to the work's branch and edits. */
   git?: Omit<GitReport, "fates"> & Fate;
 }
 
@@ -102,7 +108,7 @@ export function toHandoff(work: Work, report?: GitReport, teammate?: string): Ha
   };
 }
 
-/** The people other than the reader whose sessions a piece of work consists of. */
+/** Returns the names of the work's authors other than the reader, joined with "and". */
 export async function teammatesIn(
   context: Context,
   project: Project,

@@ -1,4 +1,7 @@
-/** A conversation as a handoff tells it: messages, and tool calls with what came of each. */
+/**
+ * Turns session entries into a timeline for a handoff: messages, and tool calls with their
+ * outcomes.
+ */
 import { ownWords } from "../text/messages/own_words.ts";
 import { withoutEncodedData } from "../text/messages/pasted.ts";
 import type { Environment } from "../system/environment.ts";
@@ -9,25 +12,26 @@ import { pathInChain, type Work } from "./work.ts";
 
 export type Outcome = "ok" | "failed" | "stopped" | "unknown";
 
+/** A message, or one or more tool calls. */
 export interface Moment extends Omit<Said, "role"> {
   role: Said["role"] | "run" | "edit" | "read" | "tool";
   session: string;
   outcome?: Outcome;
   error?: string;
-  /** How many tool calls it stands for. */
+  /** How many tool calls the item represents. Zero for a message. */
   calls: number;
-  /** Set when the moments before it were not read. */
+  /** Set when entries just before this item may not have been read. */
   isAfterGap?: boolean;
 }
 
-/** How much of a session's end is read. What the digest keeps comes from further back. */
+/** How much of a session's end is read. Older messages come from the digest. */
 const TAIL_BYTES = 256 * 1024;
-/** Earlier sessions of a chain are read until there are this many moments. */
+/** Earlier sessions of a chain are read until the timeline has this many items. */
 const ENOUGH = 40;
-/** Calls that only keep a todo list or wait for a command. */
+/** Names of tools that only maintain a todo list or wait for a command. */
 const BOOKKEEPING = /todo|^Task(?:Create|Update|List)$|^(?:update_plan|write_stdin|wait)$/i;
 
-/** What came of each call. */
+/** Returns the outcome of each tool call, by call id. */
 export function outcomesOf(entries: Entry[]): Map<string, Outcome> {
   const outcomes = new Map<string, Outcome>();
   for (const entry of entries) {
@@ -42,13 +46,16 @@ export function outcomesOf(entries: Entry[]): Map<string, Outcome> {
   return outcomes;
 }
 
-/** A run of reads, of edits or of other calls that went well is one moment. */
+/**
+ * Returns whether two consecutive items can be merged: both are successful reads, edits or other
+ * non-shell calls.
+ */
 function joins(last: Moment | undefined, next: Moment): last is Moment {
   return last?.role === next.role && /^(?:edit|read|tool)$/.test(next.role) &&
     last.outcome === "ok" && next.outcome === "ok" && last.text.length < 240;
 }
 
-/** `entries` are in the order of their file. */
+/** Builds one session's timeline. `storedEntries` are in file order. */
 export function momentsOf(session: string, stored: Entry[]): Moment[] {
   const entries = withoutUndone(inOrder(stored));
   const outcomes = outcomesOf(entries);
@@ -56,7 +63,8 @@ export function momentsOf(session: string, stored: Entry[]): Moment[] {
     entries.flatMap((entry) => entry.type === "error" ? [[entry.call, entry.text]] : []),
   );
   const moments: Moment[] = [];
-  // Bookkeeping calls get no line. They are counted with the step before them, or else the next.
+  // Bookkeeping calls get no item. Each is counted with the previous tool call, or else with the
+  // next.
   let unshown = 0;
   for (const entry of entries) {
     const place = { id: entry.id, at: entry.at, session, calls: 0 };
@@ -103,7 +111,9 @@ export function momentsOf(session: string, stored: Entry[]): Moment[] {
   return moments;
 }
 
-/** The end of the work's conversation, and before it the older messages that the digests have kept. */
+/**
+ * Returns the end of the work's conversation, preceded by the older messages that the digests kept.
+ */
 export function readMoments(env: Environment, work: Work): Moment[] {
   const chain = [work.name, ...work.before];
   const read: Moment[] = [];
@@ -121,6 +131,7 @@ export function readMoments(env: Environment, work: Work): Moment[] {
   const older = [plan, ...tasks, ...proposal, summary, answer, ...requests.toReversed(), ...asked]
     .flatMap((said): Moment[] => {
       const session = said?.session ?? work.name;
+      // Skip a message that is already included: adding its key does not grow the set.
       if (!said || known.size === known.add(`${session} ${said.id}`).size) return [];
       const { id, at, role, text, answersQuestion, isDelegated } = said;
       return [{

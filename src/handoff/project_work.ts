@@ -1,4 +1,7 @@
-/** Reading a project's sessions as pieces of work, each followed back through those that it carries on. */
+/**
+ * Reads a project's sessions as pieces of work, by linking each session to the earlier sessions
+ * that it continues.
+ */
 import { type Context, reaches } from "../home/context.ts";
 import { bareSessionName } from "../home/layout.ts";
 import { isWithin } from "../system/environment.ts";
@@ -18,18 +21,26 @@ import type { Standpoint } from "./standpoint.ts";
 import { isSideQuestion, looseEnds } from "./unfinished.ts";
 import { carriedOn, type Work } from "./work.ts";
 
-/** The host of a session that holds only notes, written with no captured session to join. */
+/**
+ * The host name of a notes-only session, which holds handoff notes that no captured session could
+ * be found for.
+ */
 export const NOTES_HOST = "notes";
 export const WEEK = 7 * DAY;
+/** The maximum number of earlier sessions in a chain. */
 const MOST_HOPS = 500;
-/** A prompt of this length that two other sessions among so many also got is a saved prompt. */
+/**
+ * A prompt counts as a saved (reused) prompt if it has at least `length` characters, and two others
+ * among the latest `sessions` sessions had it too.
+ */
 const SAVED_PROMPT = { length: 120, sessions: 12 };
 
 export const isNotes = ({ name }: { name: string }): boolean => name.startsWith(`${NOTES_HOST}-`);
 
 /**
- * The sessions in the order of their claim to be carried on. A script's session counts as a week
- * older than it is. A scheduled run, or a session dated in the future, comes after all others.
+ * Sorts sessions so that the best one to continue is first: sessions on the reader's branch, newest
+ * first, and then the others. A scripted session counts as a week older than it is. Scheduled runs
+ * and sessions dated in the future come last. Background sessions are dropped.
  */
 export function byClaim(
   sessions: RecentSession[],
@@ -44,7 +55,10 @@ export function byClaim(
     .sort((a, b) => rank(a) - rank(b) || timeOf(b) - timeOf(a));
 }
 
-/** Some hosts name no branch, and their sessions may be of any. */
+/**
+ * Returns a test for whether a session may be on `branch`. Some hosts record no branch, so a
+ * missing branch matches any.
+ */
 export const mayBeOn = (branch: string | undefined) => (session: { branch?: string }): boolean =>
   !session.branch || !branch || session.branch === branch;
 
@@ -54,7 +68,10 @@ function hasContent(
   return !!(answer ?? summary) || [requests, files, next, failed, questions].flat().length > 0;
 }
 
-/** A digest from a folder above the checkout, with its paths as this checkout knows them. */
+/**
+ * Converts the digest of a session that ran in a parent folder, so that its paths are relative to
+ * the checkout at `path` below that folder.
+ */
 function seenFrom(path: string, digest: Digest): Digest {
   const inside = (paths: string[]): string[] =>
     paths.flatMap((file) => isWithin(file, path) ? file.slice(path.length + 1) : []);
@@ -69,13 +86,16 @@ function seenFrom(path: string, digest: Digest): Digest {
   };
 }
 
-/** What can be asked about one project's work. Each session is read once. */
+/** A reader for one project's work. Each session is read at most once. */
 export interface ProjectWork {
-  /** The latest sessions, newest first, with those that started above the checkout and worked in it. */
+  /**
+   * The latest sessions, newest first, including those that started in a parent folder and worked
+   * in this checkout.
+   */
   recent: RecentSession[];
-  /** One session by itself, or undefined if nothing was said or done in it. */
+  /** Reads one session alone. Returns undefined if nothing was said or done in it. */
   read(session: string): Promise<Work | undefined>;
-  /** A session with all that it took over. */
+  /** Reads a session merged with all the earlier sessions that it continues. */
   of(session: string): Promise<Work | undefined>;
 }
 
@@ -114,19 +134,25 @@ export async function openWork(
   }
   recent.sort((a, b) => b.at - a.at);
 
-  /** The session that a name, a host's own id or the start of either means, if only one. */
+  /**
+   * Expands a prefix of a session name or of a host's session id. Returns the input unless exactly
+   * one session matches.
+   */
   function resolve(typed: string): string {
     const matches = sessionNames(context.env, project)
       .filter((name) => name.startsWith(typed) || bareSessionName(name).startsWith(typed));
     return matches.length === 1 && matches[0] || typed;
   }
 
-  /** The session whose handoff this one was given, or else the one that it would have been given. */
+  /**
+   * Finds the session that `work` continues: the session that it resumed, was forked from or was
+   * briefed on, or else the session that a brief would have chosen when `work` began.
+   */
   async function predecessorOf(work: Work, seen: string[]): Promise<Work | undefined> {
     const { start, resumes, began } = work;
     const picked = resumes && !await read(resumes) ? resolve(resumes) : resumes;
     const told = picked && !seen.includes(picked) ? picked : start.forkOf ?? start.follows;
-    // If that one was purged, no other takes its place.
+    // If the recorded predecessor was purged, do not guess another.
     if (told && !isNotes({ name: told })) return seen.includes(told) ? undefined : await read(told);
     const earlier = (rows: RecentSession[]): RecentSession[] =>
       rows.filter((row) => row.start <= began && !seen.includes(row.name) && !isNotes(row))
@@ -146,7 +172,7 @@ export async function openWork(
         elsewhere ??= candidate;
         continue;
       }
-      // As in a brief, unfinished work comes before a side question.
+      // As in a brief, unfinished work is preferred to a side question.
       if (first ? looseEnds(candidate).length > 0 : !isSideQuestion(candidate)) return candidate;
       first ??= candidate;
     }
@@ -166,7 +192,10 @@ export async function openWork(
     return others >= 2;
   }
 
-  /** A saved prompt names the work only if nothing else does. */
+  /**
+   * Drops the tasks that are saved prompts, unless nothing else (another message or a title)
+   * describes the work.
+   */
   async function withoutSavedPrompts(work: Work): Promise<Work> {
     const said = work.asked.filter(({ answersQuestion }) => !answersQuestion).map((asked) => ({
       ...asked,
@@ -182,6 +211,7 @@ export async function openWork(
     return { ...work, tasks: typed.length > 0 ? typed : said.slice(0, 1) };
   }
 
+  /** Merges predecessors into a session, back to the session that started the task. */
   async function follow(last: Work): Promise<Work> {
     let work = last;
     for (let link = last; work.before.length < MOST_HOPS;) {

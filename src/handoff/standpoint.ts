@@ -1,4 +1,7 @@
-/** Where the reader of a handoff stands. Only the reader's machine knows, so it travels with a call. */
+/**
+ * Works out the reader's standpoint: branch, folder, package and the session picked by `resume`.
+ * Only the reader's machine has these facts, so they are sent with each call to a server.
+ */
 import { basename, dirname, relative } from "pathe";
 import type { Context } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
@@ -21,6 +24,10 @@ const MANIFESTS =
 const HOLDS_PACKAGES = /^(?:packages|apps|services|crates|libs|modules)$/;
 const LEVELS_ABOVE = 3;
 
+/**
+ * Returns the monorepo package that contains the working folder, relative to the top of the work
+ * tree.
+ */
 function packageOf({ top, folder }: Checkout): string | undefined {
   for (let path = folder; path && path !== "."; path = dirname(path)) {
     const hasManifest = MANIFESTS.some((name) => exists(`${top}/${path}/${name}`));
@@ -29,6 +36,7 @@ function packageOf({ top, folder }: Checkout): string | undefined {
   return undefined;
 }
 
+/** Finds a different project that is registered for one of the checkout's parent folders. */
 function enclosingOf(env: Environment, id: string, top: string): Standpoint["enclosing"] {
   let above = top;
   for (let level = 0; level < LEVELS_ABOVE; level++) {
@@ -47,12 +55,18 @@ interface Choice {
 const choicePath = (env: Environment, top: string): string =>
   statePath(env, "resumeChoice", checksum(top));
 
-/** Has the next session in this checkout carry on the work of `session`. */
+/**
+ * Makes the next session in this checkout continue the work of `session`. The choice expires after
+ * a day.
+ */
 export function saveChoice(env: Environment, project: string, top: string, session: string): void {
   writeState(choicePath(env, top), { project, session, at: env.now() } satisfies Choice);
 }
 
-/** A session has been given the chosen work, so the one after it is briefed as usual. */
+/**
+ * Clears the choice once a session has been given the chosen work, so that later sessions get the
+ * usual brief.
+ */
 export function dropChoice(env: Environment, { checkout }: Project): void {
   if (checkout) attempt(() => removeFile(choicePath(env, checkout.top)));
 }

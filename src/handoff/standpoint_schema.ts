@@ -1,4 +1,7 @@
-/** The schemas of a standpoint and of git's report. Their types are inferred from these. */
+/**
+ * Schemas of the reader's standpoint and of the git report. Their types are inferred from these
+ * schemas.
+ */
 import * as z from "zod/mini";
 import { isProjectId } from "../home/layout.ts";
 import { optionalText, text } from "../system/schemas.ts";
@@ -8,11 +11,12 @@ const maybe = optionalText(4096);
 /** The first few items of a list, and the length of the whole list. */
 export const SAMPLE = z.object({ first: z.array(text(8192)), total: z.number() });
 
+/** The subject and time of a commit or a stash. */
 export const DATED = z.object({ subject: text(4096), at: z.number() });
 
-/** A work tree as it is now. */
+/** The current state of a work tree. */
 export const TREE_STATE = z.object({
-  /** "rebase", "merge", "cherry-pick", "revert" or "bisect". */
+  /** The operation in progress: "rebase", "merge", "cherry-pick", "revert" or "bisect". */
   underWay: maybe,
   conflicts: SAMPLE,
   staged: SAMPLE,
@@ -20,26 +24,34 @@ export const TREE_STATE = z.object({
   untracked: SAMPLE,
 });
 
-/** What has become of a piece of work since its last session. */
+/** What has happened in git to a piece of work since its last session. */
 export const FATE = z.object({
-  /** Whether its last edits are still uncommitted, are in a later commit, or have left no change. */
+  /**
+   * Whether the work's last edits are still uncommitted, are in a later commit, or left no change.
+   */
   edits: z.optional(z.enum(["uncommitted", "committed", "none"])),
   merged: z.optional(z.object({ into: text(4096), at: z.number() })),
-  /** The same for the branch of an earlier session. */
+  /** The merge of the branch that an earlier session of the work was on. */
   earlierMerged: z.optional(z.object({ branch: text(4096), into: text(4096), at: z.number() })),
   renamedTo: maybe,
-  /** The branch is `absent` when nothing shows that this repository ever had it. */
+  /**
+   * Set when the branch does not exist. `absent` means that there is no sign that this repository
+   * ever had it.
+   */
   gone: z.optional(z.enum(["deleted", "absent"])),
-  /** The commits on its branch since. `first` has the subjects of the latest. */
+  /**
+   * The commits added to the branch since the session. `first` has the subjects of the latest few.
+   */
   later: z.optional(z.object({ ...SAMPLE.shape, at: z.number() })),
   reverted: z.optional(z.array(DATED)),
-  /** The other worktree of this repository that it ran in. */
+  /** The state of the worktree that the work ran in, if that is not the reader's worktree. */
   worktree: z.optional(z.object({ ...TREE_STATE.shape, path: text(4096) })),
 });
 
 export const GIT_REPORT = z.object({
   tree: z.optional(TREE_STATE),
   stashes: z.optional(z.object({ total: z.number(), latest: DATED })),
+  /** The fate of each piece of work, by session name. */
   fates: z.record(text(200), FATE),
   /** Why some or all of the report is missing. */
   problem: maybe,
@@ -47,19 +59,30 @@ export const GIT_REPORT = z.object({
 
 export const STANDPOINT = z.object({
   branch: maybe,
-  /** The working folder from the top of the work tree, and the monorepo's package that holds it. */
+  /**
+   * The working folder relative to the top of the work tree, and the monorepo package that contains
+   * it.
+   */
   folder: maybe,
   package: maybe,
-  /** The project of a folder above this checkout, and the path from that folder to here. */
+  /**
+   * The project of a parent folder of this checkout, and the path from that folder to the checkout.
+   */
   enclosing: z.optional(
     z.object({ project: text(80).check(z.refine(isProjectId)), path: text(4096) }),
   ),
   /** The session that `carryover resume` has picked for this checkout. */
   chosen: maybe,
-  /** The reader's own session. If it has work, as after a compaction, that work is its handoff. */
+  /**
+   * The reader's own session. If it already has work, as after a compaction, the handoff is of that
+   * work.
+   */
   own: maybe,
-  /** The session of an agent that asks during a turn. That turn is not interrupted. */
+  /**
+   * The session of an agent that is calling in mid-turn. Its open turn does not count as
+   * interrupted.
+   */
   asking: maybe,
-  /** What git shows, where another machine has asked it. */
+  /** A git report made on the client, for a server that has no checkout to inspect. */
   git: z.optional(GIT_REPORT),
 });

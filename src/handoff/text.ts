@@ -1,4 +1,7 @@
-/** A handoff as lines for a model: the conversation's words, then the facts, and no verdict. */
+/**
+ * Formats a handoff as lines for a model: quotes from the conversation, then facts. The text never
+ * judges whether the work is finished.
+ */
 import type { Environment } from "../system/environment.ts";
 import { byteLength, clip, count } from "../system/text.ts";
 import { age, DAY } from "../system/time.ts";
@@ -12,12 +15,12 @@ import type { Standpoint } from "./standpoint.ts";
 import { isInterrupted, looseEnds, mayBeRunning, openFailure } from "./unfinished.ts";
 import { openingTask, taskLabel, type Work } from "./work.ts";
 
-/** The size of a full handoff. */
+/** The maximum size of a full handoff. */
 const FULL_BYTES = 6000;
-/** For how long unfinished work is told in full without being asked for. */
+/** Unfinished work gets a full handoff by default until it is this old. */
 const FRESH = 3 * DAY;
 
-/** A piece of work, and who reads about it. */
+/** A piece of work, with what else is needed to describe it to a particular reader. */
 export interface Subject {
   work: Work;
   git?: GitReport;
@@ -25,7 +28,10 @@ export interface Subject {
   standpoint: Standpoint;
 }
 
-/** Most sessions open a new task, and context that a task does not need does harm. */
+/**
+ * Returns whether the brief should include the full handoff. The default is the short form, because
+ * most sessions start a new task, and irrelevant context makes a model's work worse.
+ */
 export function isNeededInFull(
   { work, git, standpoint: { own, chosen } }: Subject,
   now: number,
@@ -59,7 +65,10 @@ function heading({ work, teammate, standpoint: { branch, own } }: Subject, now: 
   return `## Handoff from ${facts.filter(Boolean).join(", ")} [${name}]`;
 }
 
-/** A request that brings a plan is named by the plan's heading. */
+/**
+ * Describes the current task by its request, prefixed with the plan's heading or the session's
+ * title. If the request itself contains the plan, the heading is used alone.
+ */
 function taskText(work: Work): string | undefined {
   const task = work.tasks.at(-1);
   const named = task?.plan ?? (openingTask(work) ? undefined : work.title?.text);
@@ -111,7 +120,9 @@ function failureLines({ work, git }: Subject, bytes: number): string[] {
   ];
 }
 
-/** `scale` is the share of their usual room that the facts get. */
+/**
+ * Returns the lines after the conversation. `scale`, from 0 to 1, shrinks each line's byte limit.
+ */
 function factLines(subject: Subject, now: number, scale: number): string[] {
   const { work, git } = subject;
   const edited = [...work.files, ...work.outside];
@@ -148,7 +159,7 @@ function leftOutLine(work: Work, { shown, isCut }: Pick<Excerpt, "shown" | "isCu
     : [];
 }
 
-/** The heading, the task, the conversation and the facts, in at most `room` bytes. */
+/** Returns the full handoff (heading, task, conversation and facts) in at most `maxBytes` bytes. */
 export function fullLines(env: Environment, subject: Subject, room = FULL_BYTES): string[] {
   const { work, standpoint } = subject;
   const now = env.now();
@@ -170,7 +181,7 @@ export function fullLines(env: Environment, subject: Subject, room = FULL_BYTES)
   return [...head, ...conversation, ...leftOutLine(work, excerpt), ...facts];
 }
 
-/** The few lines for work that the reader may well have no use for. */
+/** Returns the short handoff: a few lines, for work that the reader may not need. */
 export function shortLines(subject: Subject, now: number): string[] {
   const { work, git } = subject;
   const isSettled = !!git?.fates[work.name]?.merged &&
@@ -187,7 +198,7 @@ export function shortLines(subject: Subject, now: number): string[] {
   ];
 }
 
-/** Other work, in one line. */
+/** Describes a piece of work in one line, for the list of other recent tasks. */
 export function workLine(
   { work, git, teammate }: Omit<Subject, "standpoint">,
   now: number,

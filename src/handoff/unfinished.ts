@@ -1,4 +1,4 @@
-/** What a piece of work has left open, by its sessions and by git. */
+/** Works out what a piece of work has left unfinished, from its sessions and from git. */
 import { CLOCK_SLACK } from "../vault/sessions/recent.ts";
 import { type OpenFailure, openTodos } from "./digest/digest.ts";
 import type { Fate } from "./git/report.ts";
@@ -6,27 +6,33 @@ import type { Work } from "./work.ts";
 
 export type LooseEnd = "interrupted" | "uncommitted changes" | "open steps" | "a failing check";
 
-/** Git dates a commit in whole seconds. */
+/** Git rounds commit times down to whole seconds. */
 const SECOND = 1000;
 
 export const isInterrupted = ({ turn }: Work): boolean => turn !== "ended";
 
-/** Nothing says that the open turn has stopped, and it was heard from a moment ago. */
+/** Returns whether the last turn is still open and was active very recently. */
 export function mayBeRunning({ turn, at }: Work, now: number): boolean {
   return turn === "open" && now - at < CLOCK_SLACK;
 }
 
-/** A failure from before a merge is not open. */
+/**
+ * Returns the latest unresolved failure. Failures from before the branch was merged are ignored.
+ */
 export function openFailure({ failures }: Work, fate: Fate = {}): OpenFailure | undefined {
   const merged = fate.merged ?? fate.earlierMerged;
   return failures.findLast(({ at }) => !merged || at > merged.at + SECOND);
 }
 
+/** Returns whether the work has uncommitted edits, according to git or else to the sessions. */
 export function hasLeftChanges({ uncommitted }: Work, fate: Fate = {}): boolean {
   return fate.edits ? fate.edits === "uncommitted" : uncommitted.length > 0;
 }
 
-/** Empty when nothing is known to be open. That does not mean that all which was asked is done. */
+/**
+ * Lists the known signs that the work is unfinished. An empty list does not prove that every
+ * request was done.
+ */
 export function looseEnds(work: Work, fate: Fate = {}): LooseEnd[] {
   const lastWork = Math.max(work.editedAt ?? 0, work.requests.at(-1)?.at ?? 0);
   const isMerged = !!fate.merged && fate.merged.at + SECOND >= lastWork;
@@ -42,7 +48,7 @@ export function looseEnds(work: Work, fate: Fate = {}): LooseEnd[] {
   return ends.filter((end) => end !== false);
 }
 
-/** A session that asked something, got its answer, and changed nothing. */
+/** Returns whether a session only asked something, got its answer, and changed nothing. */
 export function isSideQuestion(session: Work): boolean {
   const { tasks, files, outside, commits, todos, next, plan, continues } = session;
   return !isInterrupted(session) && !plan &&

@@ -1,4 +1,6 @@
-/** A piece of work as a conversation that another host can take for its own. */
+/**
+ * Converts a piece of work into a whole conversation that another host can load as its own session.
+ */
 import type { Environment } from "../system/environment.ts";
 import { LIMITS } from "../system/limits.ts";
 import { byteLength, clipMiddle } from "../system/text.ts";
@@ -9,7 +11,7 @@ import { type Moment, momentsOf } from "./moments.ts";
 import { isInterrupted } from "./unfinished.ts";
 import { pathInChain, type Work } from "./work.ts";
 
-/** The person's and the agent's messages take turns, and the person's comes first. */
+/** In a finished conversation, user and agent messages alternate, and the user's is first. */
 export interface Message {
   role: "user" | "agent";
   text: string;
@@ -17,13 +19,18 @@ export interface Message {
 }
 
 const STEP_BYTES = 400;
-/** The share of the size that the person's earlier messages may take, where not all fits. */
+/**
+ * When the conversation is too long, the share of the limit that the user's early messages may use.
+ */
 const EARLIER_SHARE = 0.2;
 const EARLIER_BYTES = 4000;
-/** Is kept free for the notes on what is missing. */
+/** Space reserved for the bracketed notices about omitted parts. */
 const NOTES_BYTES = 1000;
 
-/** No tool's output is stored, so a call is told as a line in brackets of the agent's message. */
+/**
+ * Converts a timeline item to a message. Tool output is never stored, so a tool call becomes a
+ * bracketed line in an agent message.
+ */
 function messageOf(moment: Moment): Message {
   const { role, text, at, calls } = moment;
   if (role === "user" || role === "agent") return { role, text: inert(text), at };
@@ -33,14 +40,17 @@ function messageOf(moment: Moment): Message {
   return { role: "agent", text: told, at };
 }
 
-/** How many of the messages, from the first on, fit in `bytes`. */
+/** Counts how many of the leading messages fit in `bytes`. */
 function fitting(messages: Message[], bytes: number): number {
   let room = bytes;
   const over = messages.findIndex(({ text }) => (room -= byteLength(text) + 2) < 0);
   return over < 0 ? messages.length : over;
 }
 
-/** The end of the conversation, after the person's messages from its start. */
+/**
+ * Shortens a conversation that is over the limit: keeps the user's first messages and the end, with
+ * a notice in between.
+ */
 function withinLimit(all: Message[], session: string): { kept: Message[]; leftOut: number } {
   const bytes = LIMITS.wholeConversation - NOTES_BYTES;
   if (fitting(all, bytes) === all.length) return { kept: all, leftOut: 0 };
@@ -57,7 +67,10 @@ function withinLimit(all: Message[], session: string): { kept: Message[]; leftOu
   };
 }
 
-/** Empty if none of the person's words are stored. */
+/**
+ * Returns the messages of all the work's sessions, oldest first. There are none if no user message
+ * is stored.
+ */
 export function wholeConversation(
   env: Environment,
   work: Work,

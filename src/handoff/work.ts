@@ -1,4 +1,7 @@
-/** A piece of work: a session, with all that it took over from the sessions before it. */
+/**
+ * Defines a piece of work: a session's digest, merged with the digests of the earlier sessions that
+ * it continues.
+ */
 import type { Environment } from "../system/environment.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { sessionPath } from "../vault/sessions/session.ts";
@@ -11,29 +14,35 @@ import {
 } from "./digest/digest.ts";
 
 export interface Work extends Digest {
+  /** The name of the latest session. */
   name: string;
-  /** The project that has each of its sessions. One that started above the checkout is another's. */
+  /**
+   * The project id of each session, by session name. A session that started in a parent folder
+   * belongs to that folder's project.
+   */
   projects: Record<string, string>;
-  /** The sessions that it carries on, nearest first. */
+  /** The earlier sessions that this session continues, most recent first. */
   before: string[];
-  /** The last other branch that one of them was on. */
+  /** The most recent different branch that an earlier session was on. */
   earlierBranch?: string;
-  /** When the first of them began. */
+  /** When the first session began. */
   began: number;
-  /** Set when the todo list or the note is an earlier session's, and so may be out of date. */
+  /**
+   * Set when the todo list and next steps come from an earlier session, and so may be out of date.
+   */
   inheritsSteps?: boolean;
-  /** Set when a session has committed since those steps were written. */
+  /** Set when a later session has committed since the inherited steps were written. */
   committedSinceSteps?: boolean;
 }
 
 const union = <Item>(a: Item[], b: Item[]): Item[] => [...new Set([...a, ...b])];
 
-/** `later`, with all that still stands of `earlier`. */
+/** Returns `later` with everything from `earlier` that still applies merged in. */
 export function carriedOn(later: Work, earlier: Work): Work {
   const from = <Item extends Said>(said: Item): Item => ({ session: earlier.name, ...said });
   const hasSteps = later.todos.length + later.next.length > 0;
   const hasCommitted = later.commits.length > 0;
-  // "Go on with the export" says less than the request for the export did.
+  // Prefer the original request to a later "go on with the export", which says less.
   const opening = later.continues === "perhaps" ? later.tasks.slice(0, 1) : [];
   const tasks = [...earlier.tasks.map(from), ...later.tasks.slice(opening.length)];
   return {
@@ -83,16 +92,20 @@ export function carriedOn(later: Work, earlier: Work): Work {
   };
 }
 
+/** Returns the file path of one of the work's sessions. */
 export function pathInChain(env: Environment, { projects }: Work, session: string): string {
   return sessionPath(env, projects[session] ?? "", session);
 }
 
-/** The first task, where that is no longer the current one. */
+/** Returns the first task, or undefined if the first task is still the current task. */
 export function openingTask({ tasks }: Digest): Task | undefined {
   return tasks.length > 1 ? tasks[0] : undefined;
 }
 
-/** The work's name in a few words: its plan's heading, the session's title, or how the request began. */
+/**
+ * Returns a short label for the work: the plan's heading, the session's title, or the start of the
+ * request.
+ */
 export function taskLabel(
   work: Digest,
   bytes: number,

@@ -1,4 +1,7 @@
-/** What in a session might be worth a record. Counting can nominate; a model or a person judges. */
+/**
+ * Finds the parts of sessions that may be worth saving as records, for `distill`. Heuristics only
+ * nominate candidates. A model or a person decides which to save.
+ */
 import { ownWords } from "../text/messages/own_words.ts";
 import { weigh } from "../text/messages/classify.ts";
 import { planHeading } from "../handoff/digest/messages.ts";
@@ -7,26 +10,32 @@ import { errorSignature } from "./evidence.ts";
 
 export interface Candidate {
   kind: "rule" | "decision" | "failure";
-  /** The person's words, a plan's heading, or a command. */
+  /** The user's words, a plan's heading, or a command. */
   text: string;
-  /** What the agent had just said or asked, or a command's error line. */
+  /** The agent's preceding message or question, or a command's error line. */
   context?: string;
-  /** The entry that it is from, as `get` takes it. */
+  /** The source entry, as `session:entry`, which is an id that `get` accepts. */
   source: string;
   at: number;
-  /** How likely it is to outlast its task. */
+  /** A score for how likely the candidate is to matter beyond its task. */
   weight: number;
-  /** What the same thing, met again, would share with it. */
+  /** The terms that identify duplicates of the candidate. For a failure, the error signature. */
   terms: string[];
 }
 
+/** Wording that suggests a permanent rule, in several languages. */
 const LASTING =
   /\b(?:never(?! ?mind)|always|from now on|in (?:the )?future|going forward|every time|whenever|remember|by default|convention|as a rule|we (?:use|don'?t|do not)|i (?:told|said|prefer)|stop \w+ing|immer|niemals|nie|toujours|jamais|siempre|nunca|sempre)\b|всегда|никогда|总是|永远|以后|必ず|今後|항상/i;
 const CHOOSING =
   /\b(?:go with|stick (?:to|with)|decided?|settled? on|let'?s (?:use|keep|drop)|we(?:'ll| will) (?:use|keep))\b/i;
-/** In a longer message these are more often from a pasted review than the person's choice. */
+/**
+ * Matches "instead of" or "rather than" in a message of up to 200 characters. In a longer message
+ * these words are more often from a pasted review than the user's decision.
+ */
 const CONTRASTING = /^(?=[^]{0,200}$)[^]*\b(?:instead of|rather than)\b/i;
-/** A longer message is a specification or something pasted, of which only sentences can be rules. */
+/**
+ * A longer message is a specification or pasted text, so only single sentences of it can be rules.
+ */
 const LONGEST_RULE = 500;
 
 function ofMessage(
@@ -54,7 +63,10 @@ function ofMessage(
   return weight > 0 ? { kind: "rule", text, weight, terms } : undefined;
 }
 
-/** The candidates among a session's entries from `from` on. Those before it are only context. */
+/**
+ * Returns the candidates among a session's entries from `firstNewIndex` on. Earlier entries only
+ * supply context.
+ */
 export function candidatesIn(name: string, entries: Entry[], from: number): Candidate[] {
   const found: Candidate[] = [];
   const commands = new Map<string, string>();
@@ -90,13 +102,16 @@ export function candidatesIn(name: string, entries: Entry[], from: number): Cand
 }
 
 export interface Nominee extends Omit<Candidate, "terms"> {
-  /** In how many sessions it came up. */
+  /** The number of sessions in which the candidate came up. */
   sessions: number;
 }
 
 const MOST_COMPARED = 1500;
 
-/** The candidates, best first, each once. One that comes up in several sessions counts for more. */
+/**
+ * Merges duplicate candidates and sorts them, best first. A candidate from several sessions gets
+ * more weight. A failure from only one session is dropped.
+ */
 export function nominate(candidates: Candidate[]): Nominee[] {
   const groups: { best: Candidate; sessions: Set<string> }[] = [];
   const byError = new Map<string | undefined, typeof groups[number]>();

@@ -1,13 +1,15 @@
-/** What the person has decided about a project's lessons, and when they last distilled it. */
+/**
+ * Stores the user's decisions about a project's lessons, and when the project was last distilled.
+ */
 import { type Context, locked } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
 import type { Environment } from "../system/environment.ts";
 import { readState, writeState } from "../system/files.ts";
 
 export interface Choices {
-  /** The ids of lessons that were dismissed, or kept as records. */
+  /** The ids of the lessons that were dismissed, or were saved as records. */
   silenced?: string[];
-  /** When `distill --done` last ran, and when a brief last asked for it. */
+  /** When `distill --done` last ran, and when a brief last suggested running `distill`. */
   distilled?: number;
   reminded?: number;
 }

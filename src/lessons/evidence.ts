@@ -1,4 +1,10 @@
-/** What one session shows about commands: a fold over its entries, with a short look back. */
+/**
+ * Folds one session's entries into evidence for lessons: which commands passed, which errors
+ * occurred, and which commands fixed them.
+ *
+ * For example, if `npm test` fails, `npm ci` passes, and then `npm test` passes with no edit in
+ * between, the error is recorded with the fix `{ first: ["npm ci"] }`.
+ */
 import { isBareVerdict } from "../text/commands/error_line.ts";
 import { checksum } from "../system/hash.ts";
 import { errorCueOf } from "../text/commands/cue.ts";
@@ -6,30 +12,32 @@ import type { Entry } from "../vault/sessions/session.ts";
 import { type Fix, fixBetween, isPreparation } from "./fixes.ts";
 import { commandOf, type Form, formsOf } from "./forms.ts";
 
-/** How one way of running a command fared. */
+/** The results in one session of all the commands that share a `base` (see `CommandForm`). */
 export interface Use extends Pick<Form, "key" | "check"> {
   base: string;
-  /** The whole commands that passed, latest last. */
+  /** The full commands that passed, latest last. Recorded for checks only. */
   passed: string[];
-  /** The error of its first run, if that failed. */
+  /** The error signature of the first run, if the first run failed. */
   firstError?: string;
-  /** Set when its last run said that there is no such program or script. */
+  /** Set when the last run reported that the program or script does not exist. */
   isGone?: boolean;
 }
 
-/** An error that came up, and what put it right, if commands alone did. */
+/**
+ * An error that occurred, and its fix if commands alone fixed it. `error` is the error's signature.
+ */
 export interface Mishap {
   error: string;
-  /** A phrase of its line. It is only looked for, and never shown. */
+  /** A phrase from the error line. It is only searched for in output, and never shown. */
   cue: string;
-  /** The programs of the line that failed, and the base of the job that was mended. */
+  /** The programs in the failed shell line, and the `base` of the command that was fixed. */
   programs: string[];
   base?: string;
   fix?: Fix;
 }
 
 export interface Evidence {
-  /** When its last command was run. */
+  /** When the session's last command was run. */
   at: number;
   uses: Use[];
   mishaps: Mishap[];
@@ -38,50 +46,63 @@ export interface Evidence {
 interface Run {
   call: string;
   forms: (Form | undefined)[];
-  /** Unset until its result comes. */
+  /** Unset until the call's result arrives. */
   ok?: boolean;
   error?: string;
   cue?: string;
   isGone?: boolean;
 }
 
+/** A recent error for which a fix may still follow. */
 interface OpenMishap {
   error: string;
   forms: Form[];
-  /** How many commands have run since, and those that may have prepared another try. */
+  /** How many commands have run since the error. */
   since: number;
+  /** The commands since the error that may have prepared for a retry, such as an install. */
   between: string[];
 }
 
+/** The evidence, plus the state that is needed to fold in further entries. */
 export interface Folding extends Evidence {
+  /** The top of the session's work tree. */
   top?: string;
-  /** Calls that are not yet counted: an error line comes after its result. */
+  /** Calls that are not counted yet, because an error entry may still follow the result entry. */
   runs: Run[];
   open: OpenMishap[];
 }
 
 const MOST = { uses: 24, mishaps: 24, forms: 3, runs: 12 };
-/** A repair comes within this many commands. */
+/** A fix counts only if it comes within this many commands of the error. */
 const REACH = 8;
-/** How much of an error line counts. */
+/** How much of an error line goes into its signature. */
 const COMPARED = 200;
 const GONE =
   /command not found|: not found$|missing script|script not found|no rule to make target|(?:unknown|unrecognized|no such) (?:sub)?(?:command|task)|(?:command|task) .{1,60} not found/i;
 
 export const emptyFolding = (): Folding => ({ at: 0, uses: [], mishaps: [], runs: [], open: [] });
 
-/** The place that a message starts with differs from one time to the next, and its cause does not. */
+/**
+ * Removes what varies between occurrences of an error: drops a leading `file:line:column`, and
+ * replaces numbers and hashes with 0.
+ */
 const causeIn = (line: string): string =>
   line.replace(/^\S+[:(]\d+[:,]\d+\)?:? /, "").replace(/\b[\da-f]{7,}\b|\d+/g, "0");
 
-/** What two sightings of one error share. It is a checksum, so no lesson can hold a tool's words. */
+/**
+ * Returns a value that is equal for two occurrences of the same error. The value is a checksum, so
+ * that a lesson never contains a tool's output.
+ */
 export function errorSignature(line: string | undefined, top?: string): string | undefined {
   if (!line || isBareVerdict(line)) return undefined;
   const cause = causeIn(top ? line.replaceAll(top, "") : line);
   return checksum(cause.replace(/\s+/g, " ").slice(0, COMPARED));
 }
 
-/** It comes from the part of the line that the signature covers, and never spans the project's path. */
+/**
+ * Returns a phrase by which to spot the error in output. The phrase comes from the part of the line
+ * that the signature covers, and never includes the project's path.
+ */
 function cueIn(line: string, top?: string): string {
   return errorCueOf(causeIn(top ? line.replaceAll(top, "/") : line).slice(0, COMPARED));
 }
@@ -89,7 +110,7 @@ function cueIn(line: string, top?: string): string {
 function countUse(folding: Folding, form: Form, { ok, error, isGone, forms }: Run): void {
   const base = form.base.join(" ");
   const known = folding.uses.find((use) => use.base === base);
-  // Of several jobs in a line, any may be the one that failed.
+  // When a shell line with several commands fails, there is no telling which command failed.
   if (!ok && forms.length > 1) return;
   if (!known && folding.uses.length >= MOST.uses) {
     const spare = folding.uses.findIndex((use) => !use.check && !use.firstError);
@@ -106,7 +127,10 @@ function countUse(folding: Folding, form: Form, { ok, error, isGone, forms }: Ru
   }
 }
 
-/** Notes the fix, if this run is what an open mishap was waiting for. Says whether it was. */
+/**
+ * Returns whether this passing run is a successful retry of the unresolved error, and if so records
+ * the fix. Otherwise collects the run's preparatory commands.
+ */
 function closes(folding: Folding, open: OpenMishap, { forms }: Run): boolean {
   for (const passed of forms) {
     if (!passed) continue;
@@ -137,15 +161,16 @@ function countRun(folding: Folding, run: Run): void {
   folding.open.push({ error, forms, since: 0, between: [] });
 }
 
-/** Counts the runs that have their results. */
+/** Counts the pending runs whose results have arrived. */
 function settle(folding: Folding): void {
   for (const run of folding.runs) if (run.ok !== undefined) countRun(folding, run);
   folding.runs = folding.runs.filter(({ ok }) => ok === undefined).slice(-MOST.runs);
 }
 
 /**
- * A copy in which the last runs are counted too. The fold itself counts them only at the next call,
- * so that its state does not depend on where it was paused.
+ * Returns the state with the last finished runs counted too, without changing `state`. The fold
+ * itself counts runs only at the next tool call, so that the state does not depend on where folding
+ * was paused.
  */
 export function settled(folding: Folding): Folding {
   if (folding.runs.length === 0) return folding;

@@ -1,15 +1,21 @@
-/** The ways in which commands put an error right, and how one is carried over to another command. */
+/**
+ * Derives a fix by comparing a failed command with a later passing command, and applies a fix to
+ * another command.
+ */
 import { commandOf, type Form } from "./forms.ts";
 
 export type Fix =
   /** Run these, and then the same command again. */
   | { first: string[] }
-  /** Start the command with `to` in place of `from`, and end it with `add`. */
+  /** Replace the command's leading words `from` with `to`, and append the options `add`. */
   | { from: string[]; to: string[]; add: string[] };
 
 const MOST_FIRST = 2;
 
-/** Whether a command may have changed things for the next try, and not just looked at them. */
+/**
+ * Returns whether a command may have changed the environment for a retry (an install, a build, a
+ * formatter), and did not just inspect it.
+ */
 export function isPreparation({ key, check, options }: Form): boolean {
   if (/^(?:git (?:add|commit|push)|gh\b|(?:python|node|ruby|perl)$)/.test(key)) return false;
   const mends = /fix|write/.test([key, ...options].join(" "));
@@ -19,7 +25,10 @@ export function isPreparation({ key, check, options }: Form): boolean {
 
 const verbsOf = ({ key }: Form): string => key.split(" ").slice(1).join(" ");
 
-/** Whether the two are for one task. A run of fewer tests is not. */
+/**
+ * Returns whether two commands do the same job. A run of only some tests is not the same as a full
+ * run.
+ */
 function isLike(failed: Form, passed: Form): boolean {
   if (passed.narrowed && !failed.narrowed) return false;
   if (failed.key === passed.key || (verbsOf(failed) && verbsOf(failed) === verbsOf(passed))) {
@@ -28,6 +37,10 @@ function isLike(failed: Form, passed: Form): boolean {
   return !!failed.check && failed.check === passed.check;
 }
 
+/**
+ * Returns the rewrite that turns `failed` into `passed`. For example, `pytest` and `uv run pytest`
+ * give `{ from: [], to: ["uv", "run"], add: [] }`.
+ */
 function difference(failed: Form, passed: Form): Fix | undefined {
   const [from, to] = [[...failed.base], [...passed.base]];
   while (from.length > 0 && from.at(-1) === to.at(-1)) {
@@ -37,21 +50,23 @@ function difference(failed: Form, passed: Form): Fix | undefined {
   const isFlag = (word: string): boolean => word.startsWith("-") && word !== "--";
   const gained = passed.options.filter((word) => !failed.options.includes(word));
   const isLost = failed.options.some((word) => !passed.options.includes(word));
-  // A flag beside another change is seldom the cause.
+  // An added flag counts only if nothing else changed. Beside another change, the flag is seldom
+  // the fix.
   const add = from.length + to.length === 0 && gained.some(isFlag) && !isLost ? gained : [];
   return from.length + to.length + add.length > 0 ? { from, to, add } : undefined;
 }
 
 /**
- * What `passed` means for the jobs of a line that failed: undefined if it is about something else,
- * and no `fix` if it passed for a reason that cannot be told.
+ * Compares a passing command with the commands of a failed shell line. `commandsBetween` are the
+ * preparatory commands that ran in between. Returns undefined if `passed` is unrelated, and a
+ * result with no `fix` if the reason for the pass is unclear.
  */
 export function fixBetween(
   failed: Form[],
   passed: Form,
   between: string[],
 ): { fix?: Fix; base: string } | undefined {
-  // `prettier --write` is no other try at `prettier --check`.
+  // `prettier --write` is not a retry of `prettier --check`.
   const kin = failed.filter((form) => !form.check || isPreparation(form) === isPreparation(passed));
   const like = kin.find(({ key }) => key === passed.key) ??
     kin.find((form) => isLike(form, passed));
@@ -63,7 +78,10 @@ export function fixBetween(
   return { base, fix: first.length <= MOST_FIRST && !changed ? { first } : undefined };
 }
 
-/** The command with the fix made, or undefined if the fix is not for it or is made already. */
+/**
+ * Returns the command with the fix applied, or undefined if the fix does not apply or is already
+ * applied.
+ */
 export function mended(fix: Exclude<Fix, { first: string[] }>, form: Form): string | undefined {
   const { from, to, add } = fix;
   const startsWith = (words: string[]): boolean =>

@@ -1,39 +1,61 @@
-/** A command as it could be run again: with its folder and wrappers, and without one-off arguments. */
+/**
+ * Normalises a shell command into a form that can be run again: with its folder and wrappers, and
+ * without one-off arguments.
+ *
+ * For example, `timeout 60 pytest -v tests/test_a.py` run in `api/` becomes `cd api && pytest
+ * <path>`.
+ */
 import { isAbsolute, join, relative } from "pathe";
 import { type CheckKind, type Job, readCommandLine } from "../text/commands/commands.ts";
 import type { Step } from "../text/commands/shell.ts";
 
 export interface Form {
-  /** Its program and verbs, such as `npm test`. */
+  /** The program and its subcommands, such as `npm test`. */
   key: string;
   check?: CheckKind;
-  /** The words up to its last verb: `cd api &&`, variables, wrappers, program, verbs. */
+  /**
+   * The words up to the last subcommand: `cd api &&`, variables, wrappers, program, subcommands.
+   */
   base: string[];
-  /** The words after those. */
+  /** The words after `base`. */
   options: string[];
-  /** Set when it was given files or test names. Those are left out of `options`. */
+  /**
+   * Set when the command was limited to certain files or test names, which are omitted from
+   * `options`.
+   */
   narrowed?: "paths" | "names";
 }
 
-/** Where a line was run: the top of its work tree, and the folder below that. */
+/** Where a shell line ran: the top of the work tree, and the working folder relative to the top. */
 export interface Place {
   top?: string;
   folder?: string;
 }
 
 const LONGEST_FORM = 200;
+/**
+ * Steps that set up the shell for later commands, such as `export X=1` or `source
+ * .venv/bin/activate`.
+ */
 const PREPARES = /^(?:export \w+=|(?:source|\.) \S+$|nvm use|(?:conda|mamba|micromamba) activate)/;
+/** Wrappers that do not affect what a command does, such as `timeout 60`. */
 const INCIDENTAL = /^(?:g?timeout (?:-\S+ )*[\d.]+[smh]? |time |nohup |nice )/;
-/** Options that pick single tests, and those that only change how much is printed. */
+/** Options that select individual tests, such as `-k` or `--grep`. */
 const SELECTS =
   /^(?:--?(?:run|k|t|g|grep|tests?|test-?(?:name|path)-?patterns?|match|spec|example|only-testing)|-Dtest)(?==|$)/i;
+/** Options that only change what is printed. */
 const CHATTY = /^(?:-v+|--verbose|--no-colou?r|--tb=\w+|--nocapture)$/;
+/** Path arguments that mean the whole project, such as `.`, `./...` or `src/`. */
 const WHOLE_TREE = /^(?:\.\/?|[./]\/\.\.\.|(?:\.\/)?(?:src|lib|tests?|spec|app)\/?)$/;
 const HAS_PATH_VALUE =
   /^(?:-[cp]|--(?:config|project|manifest-path|settings|env-file|rootdir|build|test-dir)|--\w+-config)$/;
 
 const isPath = (word: string): boolean => /[/*]|::|\.[a-z]\w{0,5}["']?$/.test(word);
 
+/**
+ * Returns a command's options. For a check, drops verbosity options and arguments that select files
+ * or tests.
+ */
 function optionsOf({ step, end, check, key }: Job): Pick<Form, "options" | "narrowed"> {
   const given = step.written.slice(end);
   if (!check) return { options: given };
@@ -59,10 +81,16 @@ function optionsOf({ step, end, check, key }: Job): Pick<Form, "options" | "narr
   return { options, narrowed };
 }
 
+/**
+ * Returns whether a bare word is a subcommand, a setting or a build target, and so is not a test
+ * name.
+ */
 const isVerbOf = (key: string, word: string): boolean =>
   /^(?:run|discover|\w+=.*)$/.test(word) || /^(?:make|just|mvnw?|gradlew?) /.test(key);
 
-/** The folder after a `cd`, or undefined if it is not known to be in the project. */
+/**
+ * Returns the folder after a `cd`, or undefined if the folder is not known to be in the project.
+ */
 function moved(folder: string | undefined, { words }: Step, top?: string): string | undefined {
   const to = words[1] ?? "~";
   const next = isAbsolute(to) ? top && (relative(top, to) || ".") : folder && join(folder, to);
@@ -87,14 +115,18 @@ function formOf(job: Job, folder: string, prepared: string[], top?: string): For
   const base = [...cd, ...prepared, ...step.variables, ...head.slice(skipped)].map(local);
   const form = { key, check, base, options: options.map(local), narrowed };
   const text = commandOf(form);
-  // What it was given cannot be told again, or was made for that one session.
+  // The command cannot be repeated if it depends on stdin, variables, substitutions, secrets or
+  // temporary files.
   const isOneOff = step.input !== undefined || folder.includes("'") ||
     /\n|`|\$(?!\{?(?:PATH|HOME|PWD|PYTHONPATH)\b)|REDACTED|(?:^|[ =])\/(?:private\/)?(?:tmp|var)\//
       .test(text);
   return isOneOff || text.length > LONGEST_FORM ? undefined : form;
 }
 
-/** One for each job of a line, in order: undefined for a job that could not be run again. */
+/**
+ * Returns a form for each job of a shell line, in order, with undefined for a job that cannot be
+ * run again.
+ */
 export function formsOf(line: string, { top, folder: from = "." }: Place): (Form | undefined)[] {
   const { steps, jobs } = readCommandLine(line);
   const forms: (Form | undefined)[] = [];

@@ -1,20 +1,27 @@
-/** The sessions' evidence, arranged for the questions that lessons ask of it again and again. */
+/**
+ * Indexes the evidence of all sessions for the lookups that deriving lessons repeats many times.
+ */
 import type { Evidence, Use } from "./evidence.ts";
 import { isHarmful } from "./harm.ts";
 
-/** A session's name and what it showed. Lists of these are latest first. */
+/** A session's name and its evidence. Lists of these pairs are sorted latest first. */
 export type Shown = [name: string, evidence: Evidence];
 
 export interface History {
   sessions: Shown[];
-  /** How one way of running a command fared in each session that tried it. */
+  /**
+   * Returns the results of commands with this `base` in each session that ran one, latest first.
+   */
   usesOf(base: string): Use[];
   isHarmful(command: string): boolean;
-  /** Every command that `isHarmful` was asked about. */
+  /** The result of every `isHarmful` call so far, by command. */
   judged: Map<string, boolean>;
 }
 
-/** Judging a command means parsing it, so `judgedBefore` is taken at its word. */
+/**
+ * Builds the history. `cachedVerdicts` are reused without checking, because `isHarmful` has to
+ * parse the command.
+ */
 export function historyOf(sessions: Shown[], judgedBefore: Map<string, boolean>): History {
   const byBase = Map.groupBy(sessions.flatMap(([, { uses }]) => uses), ({ base }) => base);
   const judged = new Map<string, boolean>();

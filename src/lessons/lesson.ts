@@ -1,4 +1,4 @@
-/** What a lesson is, and the file that keeps them ready. */
+/** Defines the two kinds of lesson, and the cache file that holds a project's lessons. */
 import type { CheckKind } from "../text/commands/commands.ts";
 import type { DerivedCache } from "../home/cache/derived.ts";
 import type { Environment } from "../system/environment.ts";
@@ -6,11 +6,11 @@ import { sessionsCache } from "../vault/sessions/folder_stamp.ts";
 import type { Fix } from "./fixes.ts";
 
 interface Learnt {
-  /** The same for as long as the lesson is, so that it can be dismissed. */
+  /** Stays the same when the lessons are rebuilt, so that a dismissed lesson stays dismissed. */
   id: string;
-  /** Made of commands that were run, and of nothing that they printed. */
+  /** Built only from commands that were run, and never from their output. */
   text: string;
-  /** The sessions that show it, latest first. */
+  /** The sessions that support the lesson, latest first. */
   sessions: string[];
 }
 
@@ -22,26 +22,29 @@ export interface WorkingCommand extends Learnt {
 
 export interface Repair extends Learnt {
   kind: "repair";
-  /** The signatures of the errors that it mends, and the programs that gave them. */
+  /** The signatures of the errors that the repair fixes, and the programs that reported them. */
   errors: string[];
   programs: string[];
   fix: Fix;
   /** The command that failed. */
   failed: string;
-  /** Set when that keeps failing at first use, so that the brief says so beforehand. */
+  /**
+   * Set when the command keeps failing on its first run in a session, so the brief warns about it
+   * in advance.
+   */
   warns?: boolean;
 }
 
 export type Lesson = WorkingCommand | Repair;
 
-/** The programs after whose failure there may be a hint. */
+/** Returns the programs for whose failures some repair may give a hint. */
 export function failingPrograms(lessons: Lesson[]): string[] {
   return [...new Set(lessons.flatMap((lesson) => lesson.kind === "repair" ? lesson.programs : []))];
 }
 
 export interface ReadyLessons {
   lessons: Lesson[];
-  /** An output that holds none of these phrases has no error that a repair is for. */
+  /** Output that contains none of these phrases cannot match any repair. */
   errorCues: string[];
 }
 

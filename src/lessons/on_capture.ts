@@ -1,4 +1,6 @@
-/** Storing a batch of entries, and bringing the digest and the lessons up to date with it. */
+/**
+ * Stores a batch of captured entries, and updates the session's digest and the project's lessons.
+ */
 import { digestOf } from "../handoff/digest/cache.ts";
 import { type Context, withTimeLimit } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
@@ -9,7 +11,10 @@ import { type EntryBatch, storeBatch, type Stored } from "../capture/dedupe/stor
 
 const LEARNING_TIME = 200;
 
-/** A look-up teaches nothing. A result whose call was in an earlier batch may be any command's. */
+/**
+ * Returns whether a batch could change the lessons. Commands that only look things up cannot. A
+ * result whose call was in an earlier batch might, because its command is unknown here.
+ */
 async function bearsOnCommands({ entries }: EntryBatch): Promise<boolean> {
   const calls = entries.filter((entry) => entry.type === "tool");
   const own = new Set(calls.map(({ call }) => call));
@@ -28,13 +33,15 @@ export async function storeAndLearn(
   const stored = await storeBatch(context, project, batch);
   if (stored.added === 0) return stored;
   const name = sessionName(batch.start.host, batch.start.session);
-  // Folded now, so that a brief need not. If this fails, the brief does it. The lock keeps out a purge.
+  // Update the digest now to save the next brief the work. If this fails, the brief updates it. The
+  // lock prevents a concurrent purge.
   await withSessionLock(context, name, () => digestOf(context, project.id, name)).catch(() => {});
   if (!await bearsOnCommands(batch)) return stored;
   const forget = (): void => forgetLessons(context.env, project.id);
-  // The triggers then hold nothing of lessons, and the bridge sees the settings change.
+  // With the file removed, the prefilter's word lists contain nothing from lessons, and the bridge
+  // notices when the setting changes.
   if (!context.config.lessons) removeLessonsFile(context.env, project.id);
-  // An import stores many sessions, and makes the lessons once at its end.
+  // An import stores many sessions, and rebuilds the lessons once at the end.
   else if (!context.isHook) forget();
   else {
     const { learnFrom } = await import("./refresh.ts");

@@ -1,4 +1,6 @@
-/** Keeping each session's evidence, and the lessons made of it, in step with the vault. */
+/**
+ * Keeps each session's cached evidence, and the lessons derived from it, up to date with the vault.
+ */
 import { derivedCache } from "../home/cache/derived.ts";
 import { type FoldPosition, openFold } from "../home/cache/folded.ts";
 import { type Context, locked } from "../home/context.ts";
@@ -19,7 +21,9 @@ import { workingCommands } from "./working.ts";
 
 /** Only this many of the latest sessions count, so that a hook's cost does not grow with history. */
 const MOST_SESSIONS = 200;
-/** The latest few sessions keep all of their fold's state, because they may still be growing. */
+/**
+ * This many of the latest sessions keep their full fold state, because they may still be growing.
+ */
 const RESUMABLE_SESSIONS = 10;
 
 interface Folded {
@@ -29,7 +33,10 @@ interface Folded {
 
 type Sessions = Record<string, Folded>;
 
-/** Folds on from where `known` stopped, as far as there is time. Says whether that was all. */
+/**
+ * Folds a session's new entries into `sessions[name]` until the deadline. Returns whether the end
+ * of the file was reached.
+ */
 function foldOn({ env, deadline }: Context, project: string, name: string, all: Sessions): boolean {
   const known = all[name];
   const fold = openFold(sessionPath(env, project, name), known?.position);
@@ -39,7 +46,8 @@ function foldOn({ env, deadline }: Context, project: string, name: string, all: 
   for (const { text } of fold.lines()) {
     const entry = /"type":"(?:session|tool|result|error|excused)"/.test(text) && parseJson(text);
     if (!isEntry(entry)) continue;
-    // An error line follows its result, so stopping before a call leaves no run half read.
+    // Stop only before a tool call, so that a result is never separated from the error entry after
+    // it.
     if (entry.type === "tool" && isPast(deadline)) {
       isWhole = false;
       break;
@@ -50,7 +58,10 @@ function foldOn({ env, deadline }: Context, project: string, name: string, all: 
   return isWhole;
 }
 
-/** Drops the state that only further folding needs. If the session grows, it is folded from its start. */
+/**
+ * Drops the state that only further folding needs. If the session grows, it is folded again from
+ * the start.
+ */
 function compacted({ position, folding }: Folded): Folded {
   return {
     position: { ...position, fingerprint: "" },
@@ -58,7 +69,10 @@ function compacted({ position, folding }: Folded): Folded {
   };
 }
 
-/** The latest sessions by when they began. In a hurry, of those that changed last. */
+/**
+ * Returns the names of the most recently started sessions. To save time, a hook considers only the
+ * most recently modified files.
+ */
 function latestNames({ env, isHook }: Context, project: string): string[] {
   const pathOf = (name: string): string => sessionPath(env, project, name);
   const changed = sessionNames(env, project)
@@ -69,7 +83,10 @@ function latestNames({ env, isHook }: Context, project: string): string[] {
     .sort((a, b) => b.at - a.at).slice(0, MOST_SESSIONS).map(({ name }) => name);
 }
 
-/** The sessions that ran commands, latest first. One dated in the future is not the latest. */
+/**
+ * Returns the evidence of the sessions that ran commands, latest first. A session dated in the
+ * future sorts last.
+ */
 function shownBy(all: Sessions, now: number): Shown[] {
   const timeOf = ([, { at }]: Shown): number => at > now + CLOCK_SLACK ? 0 : at;
   return Object.entries(all).map(([name, { folding }]): Shown => [name, settled(folding)])
@@ -78,14 +95,17 @@ function shownBy(all: Sessions, now: number): Shown[] {
 
 interface EvidenceFile {
   sessions: Sessions;
-  /** Whether each command is harmful, of those that the lessons were last made from. */
+  /** The cached `isHarmful` result for each command that was checked in the last rebuild. */
   judged?: [string, boolean][];
 }
 
 const hasMore = (now: string[], before: string[]): boolean =>
   now.some((word) => !before.includes(word));
 
-/** Folds in the latest sessions, or only `grown` where the others are known to be up to date. */
+/**
+ * Updates the evidence of the latest sessions, or only of `changedSession` if the others are known
+ * to be up to date.
+ */
 function foldSessions(
   context: Context,
   project: string,
@@ -103,7 +123,10 @@ function foldSessions(
   return { sessions: Object.fromEntries(kept), isWhole };
 }
 
-/** `grown` names the only session that has changed, where the caller knows that. */
+/**
+ * Rebuilds and caches the lessons. `changedSession` names the only session that has changed, if the
+ * caller knows it.
+ */
 function refresh(context: Context, project: string, grown?: string): LessonsFile {
   const { env } = context;
   const stamp = sessionsStamp(env, project);
@@ -132,14 +155,14 @@ function refresh(context: Context, project: string, grown?: string): LessonsFile
   return file;
 }
 
-/** Makes a project's lessons from its sessions as they are now. */
+/** Rebuilds a project's lessons from its current sessions. */
 export function refreshLessons(context: Context, project: string): Promise<LessonsFile> {
   const work = (): LessonsFile => refresh(context, project);
-  // In a home that cannot be written there is no lock, and nothing to guard.
+  // In a read-only home the lock cannot be taken, and there are no writes for it to protect.
   return locked(context, `${project}.lessons`, work).catch(work);
 }
 
-/** Takes in what one session has added. */
+/** Updates the lessons with the new entries of one session. */
 export async function learnFrom(context: Context, project: string, name: string): Promise<void> {
   await locked(context, `${project}.lessons`, () => refresh(context, project, name));
 }

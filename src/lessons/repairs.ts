@@ -1,4 +1,7 @@
-/** The repairs that sessions agree on, and the commands that are known to fail at first use. */
+/**
+ * Derives repair lessons: fixes that worked for the same error in several sessions. A repair is
+ * also a warning if its command keeps failing on the first run.
+ */
 import { checksum } from "../system/hash.ts";
 import type { Mishap } from "./evidence.ts";
 import { type Fix, mended } from "./fixes.ts";
@@ -6,10 +9,14 @@ import type { History } from "./history.ts";
 import type { Repair } from "./lesson.ts";
 import { isRetired } from "./working.ts";
 
-/** How many sessions must agree, among how many of the latest that had the error. */
+/** How many sessions must have used the same fix. */
 const AGREED = 2;
+/** Only this many of the latest sessions with the error are compared. */
 const LATEST = 10;
-/** A warning needs the first use to have failed alike in this many sessions running. */
+/**
+ * A warning requires the first run to have failed with the same error in this many consecutive
+ * sessions.
+ */
 const KEPT_FAILING = 3;
 const MOST = 200;
 
@@ -19,7 +26,7 @@ function grouped<Item>(items: Item[], keyOf: (item: Item) => string): Item[][] {
   return [...Map.groupBy(items, keyOf).values()];
 }
 
-/** The commands that a fix asks for, given the one that failed. */
+/** Returns the commands that a fix recommends, given the command that failed. */
 function commandsOf(fix: Fix, failed: string): string[] {
   if ("first" in fix) return fix.first;
   const from = fix.from.join(" ");
@@ -37,17 +44,25 @@ function keepsFailing(base: string, error: string, history: History): boolean {
   return firsts.filter(({ firstError }) => firstError === error).length === KEPT_FAILING;
 }
 
-/** Whether the command has since passed as it was, at first use and twice running. */
+/**
+ * Returns whether the unchanged command passed on its first run in the last two sessions that ran
+ * it.
+ */
 function isMoot(base: string, history: History): boolean {
   const firsts = history.usesOf(base);
   return firsts.slice(0, 2).filter(({ firstError }) => firstError === undefined).length === 2;
 }
 
+/**
+ * Derives a repair from all the occurrences of one error, latest first. Returns undefined if too
+ * few sessions agree on a fix, or if the fix is obsolete or harmful.
+ */
 function repairOf(all: Sighting[], history: History): Repair | undefined {
   const latest = all.slice(0, LATEST);
   const fixed = latest.filter(({ fix }) => fix);
   const ways = grouped(fixed, ({ fix }) => JSON.stringify(fix));
-  // Two sessions running outweigh any number before them.
+  // If the two latest fixes agree, they win over any number of older fixes. Otherwise the most
+  // common fix wins.
   const way = ways.find((way) => way[1] && way[1] === fixed[1]) ??
     ways.sort((a, b) => b.length - a.length)[0] ?? [];
   const { fix, error } = way[0] ?? {};
@@ -78,7 +93,9 @@ function repairOf(all: Sighting[], history: History): Repair | undefined {
   };
 }
 
-/** One lesson for each fix, whichever errors it mends. Warnings come first. */
+/**
+ * Returns one repair for each distinct fix, which may cover several errors. Warnings come first.
+ */
 export function agreedRepairs(history: History): Repair[] {
   const sightings = history.sessions.flatMap(([session, { mishaps }]) =>
     mishaps.map((mishap) => ({ ...mishap, session }))

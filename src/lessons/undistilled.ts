@@ -1,4 +1,4 @@
-/** What has piled up in a project's sessions since the last `distill --done`. */
+/** Tracks which session entries are new since the last `distill --done`. */
 import type { Context } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
 import { teammateFinder } from "../projects/author.ts";
@@ -8,14 +8,17 @@ import { type Entry, readEntries, sessionNames, sessionPath } from "../vault/ses
 import { type Candidate, candidatesIn } from "./candidates.ts";
 import { changeChoices } from "./choices.ts";
 
-/** For each session, its file's size and the time of its last entry when it was distilled. */
+/**
+ * For each session, the file's size and the time of the last entry when the session was last
+ * distilled.
+ */
 type Marks = Record<string, [size: number, at: number]>;
 
 interface Grown {
   name: string;
   size: number;
   entries: Entry[];
-  /** The place of the first entry that is new. */
+  /** The index of the first new entry. */
   from: number;
 }
 
@@ -47,9 +50,11 @@ export async function undistilled(
       marksOf(context, project.id),
     )
   ) {
-    // A teammate distills their own sessions. Here their words would pass for the person's.
+    // Teammates distill their own sessions. Here a teammate's words would be mistaken for the
+    // user's.
     if (entries[0]?.type === "session" && await teammateOf(entries[0].author)) continue;
-    // What a subagent is told comes from another model, and not from the person.
+    // A subagent's prompts come from another model and not from the user, so only its failures
+    // count.
     const isPersons = !(entries[0]?.type === "session" && entries[0].background);
     found.push(
       candidatesIn(name, entries, from).filter(({ kind }) => isPersons || kind === "failure"),
@@ -58,7 +63,7 @@ export async function undistilled(
   return { sessions: found.length, candidates: found.flat() };
 }
 
-/** Marks all that is stored now as distilled, and says how many sessions that was new for. */
+/** Marks everything stored so far as distilled, and returns how many sessions had new entries. */
 export async function markDistilled(context: Context, project: string): Promise<number> {
   const marks = marksOf(context, project);
   let sessions = 0;

@@ -1,28 +1,42 @@
-/** The checks that have lately passed in a project, each in the form that passed most. */
+/**
+ * Derives command lessons: the checks (test, build, …) that passed recently in a project, each in
+ * the form that passed most often.
+ */
 import { checksum } from "../system/hash.ts";
 import type { History } from "./history.ts";
 import type { WorkingCommand } from "./lesson.ts";
 
-/** "Lately" is counted in sessions that ran a check, so that a pause forgets nothing. */
+/**
+ * Recency is counted in sessions that passed a check and not in days, so that lessons survive a
+ * break in the work.
+ */
 const LATELY = 20;
+/** Each session counts for this fraction of the next newer session. */
 const FADE = 0.9;
-/** A command that has not passed in this many sessions that tried it no longer works. */
+/**
+ * A command no longer works if it never passed in this many of the latest sessions that tried it.
+ */
 const GIVEN_UP = 3;
 const MOST_OF_A_KIND = 4;
 const MOST = 10;
 
-/** Whether a way of running a command has stopped working since it last passed. */
+/**
+ * Returns whether commands with this `base` have stopped working: the program or script is missing,
+ * or the latest sessions all failed.
+ */
 export function isRetired(base: string, history: History): boolean {
   const latest = history.usesOf(base).slice(0, GIVEN_UP);
   const failed = latest.filter((use) => use.passed.length === 0 && use.firstError !== undefined);
   return !!latest[0]?.isGone || failed.length === GIVEN_UP;
 }
 
+/** The passes of one command in one folder, across sessions. Recent passes weigh more. */
 interface Tally {
   key: string;
   check: WorkingCommand["check"];
   sessions: Set<string>;
   weight: number;
+  /** The weight of each variant of the full command. */
   forms: Map<string, number>;
 }
 
@@ -36,7 +50,7 @@ function tallies(history: History): Tally[] {
     for (const { key, check, base, passed } of uses) {
       const safe = passed.filter((command) => !history.isHarmful(command));
       if (!check || safe.length === 0 || isRetired(base, history)) continue;
-      // In a repository of several packages, each folder's command is its own.
+      // In a monorepo, the same command in different folders is counted separately.
       const group = `${/^cd \S+/.exec(base)?.[0] ?? ""} ${key}`;
       const tally = all.get(group) ??
         { key, check, sessions: new Set(), weight: 0, forms: new Map() };
@@ -52,11 +66,15 @@ function tallies(history: History): Tally[] {
   return [...all.values()].sort((a, b) => b.weight - a.weight);
 }
 
-/** The best of each kind first, and then the others. */
+/**
+ * Returns the command lessons: first the best command for each kind of check, and then the others.
+ */
 export function workingCommands(history: History): WorkingCommand[] {
   const chosen: { tally: Tally; rank: number }[] = [];
   for (const tally of tallies(history)) {
     const kin = chosen.filter((other) => other.tally.check === tally.check);
+    // A command from a single session is kept only if fewer than two of its kind are chosen, or
+    // none if it runs a script file.
     const isOneOff = tally.sessions.size < 2 && (/\.\w+$/.test(tally.key) ? 0 : 1) < kin.length;
     if (!isOneOff && kin.length < MOST_OF_A_KIND) {
       const isRepeat = kin.some((other) => other.tally.key === tally.key);

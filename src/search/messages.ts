@@ -1,4 +1,7 @@
-/** Scoring captured conversation against a query: the second stage, which reads the passages. */
+/**
+ * The second stage of session search: reads the passages around the candidate messages, and scores
+ * them against the query.
+ */
 import type { Context } from "../home/context.ts";
 import { checksum } from "../system/hash.ts";
 import type { Database } from "../system/sqlite.ts";
@@ -18,15 +21,24 @@ export interface ScoredMessage {
 }
 
 const SHORTLIST = 24;
-/** Past this many terms a message is diluted no further: an agent's answers are long by nature. */
+/**
+ * The length penalty stops growing at this many terms, because agents' answers are normally long.
+ */
 const LONG = 120;
-/** What each signal adds to the share of the query that a passage holds. */
+/**
+ * The weights of the signals that add to a passage's basic score, which is the share of the query
+ * that it contains.
+ */
 const WEIGHTS = { session: 0.8, pairs: 1, date: 0.5, phrase: 0.5, opening: 0.15 };
-/** How many times more a session's task and title count than the rest of it. */
+/** The factor by which the scores of a session's task and title are multiplied. */
 const HEADING = 1.3;
-/** What a term counts for that only starts like one of the query's: `config` for `configuration`. */
+/**
+ * The weight of a term that only shares a prefix with a query term, such as `config` for
+ * `configuration`.
+ */
 const SAME_PREFIX = 0.3;
 
+/** Stores a topic for each indexed session that has none for the current topic settings. */
 function labelSources({ env, config }: Context, database: Database, project: string): void {
   const key = checksum(JSON.stringify(config.topics));
   const label = database.prepare("UPDATE sources SET topic = ?, topicKey = ? WHERE n = ?");
@@ -57,7 +69,7 @@ function scorePassage(
   for (const { ordinal, text } of passage) {
     const terms = termsOf(text);
     const nearness = NEARNESS[Math.abs(ordinal - centre.ordinal)] ?? 0;
-    // A pasted log holds any word by chance.
+    // Penalise long messages, because a pasted log may contain any word by chance.
     const focus = nearness / (0.4 + 0.6 * Math.min(terms.length, LONG) / 20);
     for (const term of terms) {
       if (term === "") continue;
@@ -68,7 +80,7 @@ function scorePassage(
     pairs = Math.max(pairs, nearness * pairShare(query, weights, terms));
   }
   const share = sum(held.map((amount, index) => saturated(amount) * (weights[index] ?? 0)));
-  // A session opens by saying what it is about.
+  // Early messages get a bonus, because they tend to say what the session is about.
   const opening = 1 + WEIGHTS.opening / (1 + centre.ordinal / 4);
   return opening * share / sum(weights) + WEIGHTS.pairs * pairs +
     (holdsPhrase(query, centre.text) ? WEIGHTS.phrase : 0);

@@ -1,13 +1,19 @@
-/** A query, taken apart once. */
+/**
+ * Parses a search query into terms, phrases and a date range, and provides the scoring helpers that
+ * use them.
+ */
 import { DAY } from "../system/time.ts";
 import { MOST_TERMS } from "./index/candidates.ts";
 import { queryTerms } from "./terms.ts";
 
 export interface Query {
   terms: string[];
-  /** Text in double quotes, and the whole query, in lower case: finding one as it is counts extra. */
+  /**
+   * The whole query and each quoted part, in lower case. A literal match of any of them earns a
+   * bonus.
+   */
   phrases: string[];
-  /** The days that the query names, if it names any. */
+  /** The time range that the query mentions, if any. */
   period?: { from: number; to: number };
 }
 
@@ -21,6 +27,10 @@ function period(year: number, month: number, day?: number): Query["period"] {
   return { from, to: day ? from + DAY : Date.UTC(year, month + 1, 1) };
 }
 
+/**
+ * Finds a date in lower-case text, such as "2024-03-05", "5th of march", "in may", "yesterday" or
+ * "last week".
+ */
 function periodIn(text: string, now: number): Query["period"] {
   const iso = /\b(\d{4})-(\d\d)(?:-(\d\d))?\b/.exec(text);
   if (iso) return period(Number(iso[1]), Number(iso[2]) - 1, Number(iso[3]) || undefined);
@@ -31,7 +41,7 @@ function periodIn(text: string, now: number): Query["period"] {
   for (
     const [, preposition, before, name = "", after, year] of written ? text.matchAll(written) : []
   ) {
-    // "may" and "march" are also verbs.
+    // A month name alone is not a date, because "may" and "march" are also verbs.
     if (!preposition && !before && !after && !year) continue;
     const month = MONTHS.indexOf(name.slice(0, 3));
     const today = new Date(now);
@@ -52,14 +62,19 @@ export function parseQuery(text: string, now: number): Query {
   };
 }
 
-/** From 1 inside the query's period down to 0. Things are mostly spoken of after they happen. */
+/**
+ * Scores a time range from 1, inside the query's period, down to 0. The score falls three times
+ * more slowly after the period than before it, because events are mostly discussed afterwards.
+ */
 export function closeness({ period }: Query, from: number, to = from): number {
   if (!period) return 0;
   const days = Math.max(0, (from - period.to) / DAY, 3 * (period.from - to) / DAY);
   return 1 / (1 + (days / 7) ** 2);
 }
 
-/** The share of the query's neighbouring pairs of terms that are neighbours in `terms` too. */
+/**
+ * Returns the weighted share of the query's adjacent term pairs that are also adjacent in `terms`.
+ */
 export function pairShare(query: Query, weights: number[], terms: string[]): number {
   const found = new Set<number>();
   for (let at = 1; at < terms.length; at++) {
@@ -77,7 +92,10 @@ export function holdsPhrase({ phrases }: Query, text: string): boolean {
   return phrases.some((phrase) => lower.includes(phrase));
 }
 
-/** BM25's curve: 1 for one occurrence in a text of the usual length, and 2.2 at most. */
+/**
+ * Applies BM25's saturation curve: 1 for one occurrence in a text of typical length, and at most
+ * 2.2.
+ */
 export function saturated(amount: number): number {
   return amount * 2.2 / (amount + 1.2);
 }

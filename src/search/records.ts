@@ -1,4 +1,4 @@
-/** Scoring records against a query. */
+/** Scores records against a search query. */
 import type { Context } from "../home/context.ts";
 import { readRecords } from "../vault/records/files.ts";
 import { visibilityTest } from "../vault/records/personal.ts";
@@ -8,7 +8,9 @@ import { findRecords, headingOf, type RecordQuery } from "./index/record_index.t
 import { holdsPhrase, pairShare, parseQuery, type Query, saturated, sum } from "./query.ts";
 import { emphasis, termsAmong } from "./terms.ts";
 
-/** Records with the share of the query that each answers, on the scale that messages use. */
+/**
+ * Returns the matching records with their scores, which are on the same scale as message scores.
+ */
 export async function scoreRecords(
   context: Context,
   project: string,
@@ -43,7 +45,7 @@ export async function scoreRecords(
   }).filter(({ score }) => score > 0);
 }
 
-/** How well each record fits a query, from 0 to 1 for the best. */
+/** Returns each matching record's score by id, scaled so that the best match is 1. */
 export async function relevanceOf(
   context: Context,
   project: string,

@@ -1,4 +1,4 @@
-/** Searching records and conversation together. */
+/** Searches records and conversations, and merges the results into one ranking. */
 import type { Context } from "../home/context.ts";
 import { isoTime } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
@@ -16,7 +16,7 @@ export interface SearchRequest {
   host?: string;
   topic?: string;
   since?: number;
-  /** Only conversation in which this one spoke. */
+  /** Searches only the messages of this speaker, and no records. */
   role?: Role;
   limit: number;
 }
@@ -25,7 +25,7 @@ export interface Hit {
   id: string;
   kind: Kind | "message";
   title: string;
-  /** The matching words stand between `**`. */
+  /** An excerpt, with the matching words between `**`. */
   snippet: string;
   project: string;
   at: string;
@@ -37,14 +37,17 @@ export interface Hit {
   role?: Role;
 }
 
-/** A hit with its whole text where the snippet will be: most candidates never need one. */
+/**
+ * A hit whose `snippet` still holds the whole text. Snippets are cut only for the hits that are
+ * returned.
+ */
 type UncutHit = Hit;
 
-/** Each further hit in one session counts for this much of the one before. */
+/** Each further hit in the same session has its score multiplied by this factor once more. */
 const REPEAT = 0.6;
-/** Someone chose to write a record down. */
+/** Records rank above messages, because someone chose to save them. */
 const RECORD_BONUS = 1.3;
-/** What a session's second passage adds to its best. */
+/** The share of a session's second-best passage's score that is added to the session's best hit. */
 const SUPPORT = 0.1;
 
 async function recordHits(

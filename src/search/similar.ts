@@ -1,14 +1,20 @@
-/** Records that share most of their words. That is a suggestion for a person, and hides nothing. */
+/**
+ * Finds records that share most of their terms. The result is only a suggestion for a person, and
+ * never hides a record.
+ */
 import type { RecordSummary } from "../vault/records/record.ts";
 import { termsOf } from "./terms.ts";
 
 type Worded = Pick<RecordSummary, "wording" | "paths">;
 
-/** The share of two records' terms that both must have. */
+/** The minimum Jaccard similarity: the shared terms as a share of all the terms of two records. */
 const LEAST_SHARED = 0.6;
-/** How many earlier records a record is compared with, for each of its rarest terms. */
+/** How many earlier groups a record is compared with, for each of its rarest terms. */
 const MOST_COMPARISONS = 30;
-/** Stems that only choose or reject something. The reader is the judge of which way they point. */
+/**
+ * Stems that only express choosing or rejecting. They are ignored, so that contradictory records
+ * count as similar and the reader can judge between them.
+ */
 const CHOOSING = new Set(
   "us prefer choos avoid never alwai onli instead rather over not no must should".split(" "),
 );
@@ -17,7 +23,9 @@ function termsIn({ wording = "" }: Worded): Set<string> {
   return new Set(termsOf(wording).filter((term) => !CHOOSING.has(term)));
 }
 
-/** Records with other numbers, or about other files, are not suggested. */
+/**
+ * Returns a key made of a record's paths and numbers. Only records with equal keys can be similar.
+ */
 function subjectOf({ paths }: Worded, terms: Set<string>): string {
   return JSON.stringify([paths.toSorted(), [...terms].filter((term) => /\d/.test(term)).sort()]);
 }
@@ -27,7 +35,7 @@ function shareEnough(a: Set<string>, b: Set<string>): boolean {
   return shared > 0 && shared >= LEAST_SHARED * (a.size + b.size - shared);
 }
 
-/** The records that are similar to `record`. */
+/** Returns the records that are similar to `record`. */
 export function similarTo<T extends Worded>(record: Worded, records: T[]): T[] {
   const terms = termsIn(record);
   return records.filter((other) => {
@@ -37,8 +45,9 @@ export function similarTo<T extends Worded>(record: Worded, records: T[]): T[] {
 }
 
 /**
- * Groups records, which come best first: each joins the first earlier group whose leader is similar.
- * Two similar records must share one of the rarest 40% of either's terms, so only those are indexed.
+ * Groups similar records. `records` must be sorted best first, and each joins the first group found
+ * whose first member is similar. Two similar records must share one of the rarest 40% of either
+ * record's terms, so only those terms are indexed.
  */
 export function groupSimilar<T extends Worded>(records: T[]): T[][] {
   const allTerms = records.map(termsIn);

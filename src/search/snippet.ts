@@ -1,10 +1,12 @@
+/** Cuts the snippet for a search hit, and highlights the matching words. */
 import { inert, oneLine } from "../text/sanitise.ts";
 import { termsOfWord, wordFilter, wordPattern } from "./terms.ts";
 
 const WIDTH = 220;
+/** How much text is shown before the first match. */
 const LEAD = 50;
 
-/** Where the query's terms are in a text. */
+/** Returns the positions of the query's terms in a text. */
 function findTerms(text: string, terms: string[]): { from: number; to: number; term: string }[] {
   const mayHold = wordFilter(terms);
   return [...text.matchAll(wordPattern(text))].flatMap(({ 0: word, index }) => {
@@ -12,7 +14,8 @@ function findTerms(text: string, terms: string[]): { from: number; to: number; t
     const held = termsOfWord(word).filter((term) => terms.includes(term));
     const [term] = held;
     if (term === undefined) return [];
-    // In a script without spaces the "word" is a whole clause.
+    // In a script without spaces, the "word" is a whole clause, so highlight only the matching
+    // characters.
     const at = term.charCodeAt(0) > 0xe00 ? word.indexOf(term) : -1;
     if (at < 0) return { from: index, to: index + word.length, term };
     let end = at + term.length;
@@ -21,7 +24,7 @@ function findTerms(text: string, terms: string[]): { from: number; to: number; t
   });
 }
 
-/** The part of a text that holds most of the terms, with each of them between `**`. */
+/** Returns the part of a text with the most distinct query terms, with each match between `**`. */
 export function snippetOf(whole: string, terms: string[]): string {
   const text = inert(oneLine(whole, 1 << 18).replaceAll("**", ""));
   const found = findTerms(text, terms).slice(0, 200);

@@ -1,4 +1,4 @@
-/** Text as the terms that the index stores and a query asks for. */
+/** Splits text into the stemmed terms that the index stores and that queries look up. */
 import { stemmer } from "stemmer";
 
 const STOP_WORDS = new Set(
@@ -10,7 +10,7 @@ const STOP_WORDS = new Set(
   why will with would you your yours`).split(/\s+/),
 );
 
-/** Forms that a suffix stemmer cannot bring together. */
+/** Irregular forms with their base words, which a suffix stemmer cannot derive. */
 const IRREGULAR = new Map(
   (`began:begin begun:begin bought:buy broke:break broken:break brought:bring built:build came:come
   caught:catch children:child chose:choose chosen:choose drew:draw drawn:draw drove:drive
@@ -26,14 +26,21 @@ const IRREGULAR = new Map(
 
 const LONGEST_TERM = 64;
 const CACHED_WORDS = 100_000;
-/** A longer word is a slice that would keep its whole text alive in a cache. */
+/**
+ * Words of this length or more are not cached: such a substring refers to its source text, and
+ * would keep the whole text in memory.
+ */
 const SHORT_WORD = 13;
 const ASCII_WORDS = /[A-Za-z0-9]+(?:[_.'-][A-Za-z0-9]+)*/g;
+/** The character ranges of Japanese, Chinese, Korean and Thai. */
 const IDEOGRAPHIC = "\\u3040-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af\\u0e00-\\u0e7f";
 const UNSPACED = new RegExp(`^[${IDEOGRAPHIC}]`);
 let unicodeWords: RegExp | undefined;
 
-/** A pattern for the words of a text. Unicode classes are slow to compile, and often needless. */
+/**
+ * Returns a pattern that matches the words of `text`. ASCII text gets a simpler pattern, because
+ * Unicode classes are slow to compile.
+ */
 export function wordPattern(text: string): RegExp {
   if (!/[^ -~\s]/.test(text)) return ASCII_WORDS;
   const letters = `(?:(?![${IDEOGRAPHIC}])[\\p{L}\\p{N}\\p{M}]){1,200}`;
@@ -45,25 +52,32 @@ function stem(word: string): string {
     .slice(0, LONGEST_TERM);
 }
 
-/** Scripts without spaces are indexed by pairs, and by single characters for one-letter words. */
+/**
+ * Splits text in a script without spaces into overlapping character pairs. Single characters can be
+ * added, so that one-character words are found.
+ */
 function pairsOf(run: string, withSingles: boolean): string[] {
   const pairs = Array.from({ length: run.length - 1 }, (_, at) => run.slice(at, at + 2));
   return withSingles || run.length === 1 ? [...pairs, ...run] : pairs;
 }
 
-/** The terms of one word. `termsOfWord` is the same, with a cache. */
+/**
+ * Returns the terms of one word: `retryCount` gives `retri`, `count` and `retrycount`.
+ * `termsOfWord` is the cached version.
+ */
 export function splitWord(word: string): string[] {
   if (UNSPACED.test(word)) return pairsOf(word, true);
   if (/^[A-Z]?[a-z0-9]+$/.test(word)) {
     const lower = word.toLowerCase();
     return STOP_WORDS.has(lower) ? [] : [stem(lower)];
   }
+  // Remove accents, contractions such as "don't", and endings such as "'s".
   const plain = word.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").normalize("NFC")
     .replace(/^\w{1,6}n['’]t$|['’](?:s|d|m|re|ve|ll)$/i, "");
   const parts = plain.replace(/([a-z\d])(?=[A-Z])|([A-Z])(?=[A-Z][a-z]{2})/g, "$1$2 ")
     .toLowerCase().replaceAll("ß", "ss").split(/[ _.'’-]/).filter((part) => part !== "");
   const terms = parts.filter((part) => !STOP_WORDS.has(part)).map(stem);
-  // `retry_count`, `retryCount` and `retry-count` meet in the joined form.
+  // Add the joined form, which is the same for `retry_count`, `retryCount` and `retry-count`.
   return parts.length > 1 ? [...terms, stem(parts.join(""))] : terms;
 }
 
@@ -79,7 +93,7 @@ export function termsOfWord(word: string): string[] {
   return terms;
 }
 
-/** The terms of a text, in order and with repeats. */
+/** Returns the terms of a text, in order and including duplicates. */
 export function termsOf(text: string): string[] {
   const terms: string[] = [];
   for (const word of text.match(wordPattern(text)) ?? []) {
@@ -88,7 +102,7 @@ export function termsOf(text: string): string[] {
   return terms;
 }
 
-/** Returns a quick test that is false for most words whose terms are not among `wanted`. */
+/** Returns a fast test that rejects most of the words that cannot produce a term in `wanted`. */
 export function wordFilter(wanted: string[]): (word: string) => boolean {
   // Stemming may change a term's last two letters.
   const openings = wanted.map((term) => term.slice(0, Math.min(4, Math.max(2, term.length - 2))));
@@ -98,7 +112,10 @@ export function wordFilter(wanted: string[]): (word: string) => boolean {
   return (word) => word.length <= 3 || mayBeWanted.test(word) || IRREGULAR.has(word);
 }
 
-/** Like `termsOf`, but a word that cannot become one of `wanted` is spared its stemming. */
+/**
+ * Returns a faster version of `termsOf`. A word that cannot produce a term in `wanted` is not
+ * stemmed, and yields "" to keep its position.
+ */
 export function termsAmong(wanted: string[]): (text: string) => string[] {
   const mayHold = wordFilter(wanted);
   return (text) => {
@@ -112,7 +129,7 @@ export function termsAmong(wanted: string[]): (text: string) => string[] {
   };
 }
 
-/** The distinct terms of a query, in order. */
+/** Returns the distinct terms of a query, in order. */
 export function queryTerms(text: string): string[] {
   const words = text.match(wordPattern(text)) ?? [];
   const terms = words.flatMap((word) =>
@@ -124,12 +141,15 @@ export function queryTerms(text: string): string[] {
 /** Stems that frame a question about a past conversation, and are seldom in its answer. */
 const FRAMING = "kind sort mention sai tell talk discuss describ ask recent like thing".split(" ");
 
-/** How much a term of a query counts, apart from its rarity. */
+/** Returns a query term's weight, apart from its rarity. */
 export function emphasis(term: string): number {
   return FRAMING.includes(term) ? 0.3 : 1;
 }
 
-/** An FTS5 query for rows that hold every term. Quoting keeps text from being read as syntax. */
+/**
+ * Builds an FTS5 query for rows that contain every term. Quoting keeps a term from being read as
+ * syntax.
+ */
 export function matchAll(terms: string[]): string {
   return terms.map((term) => `"${term.replaceAll('"', '""')}"`).join(" AND ");
 }

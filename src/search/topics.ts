@@ -1,4 +1,7 @@
-/** Topics: labels for sessions and records, and an optional filter. */
+/**
+ * Assigns topics to sessions and records. A topic is a label that can also be used as a search
+ * filter.
+ */
 import { DEFAULT_TOPICS, type Topics } from "../home/config.ts";
 import type { Environment } from "../system/environment.ts";
 import type { Kind, MemoryRecord } from "../vault/records/record.ts";
@@ -80,13 +83,13 @@ export function deriveTopic(signals: TopicSignals): string {
   return named(explicit) ?? best.name ?? named(hint) ?? named(FALLBACK) ?? names.at(-1) ?? FALLBACK;
 }
 
-/** A record's topic. A tag that names a topic is an explicit choice. */
+/** Returns a record's topic. A tag that names a topic counts as an explicit choice. */
 export function recordTopic({ kind, title, body, tags }: MemoryRecord, topics: Topics): string {
   const explicit = tags.find((tag) => topicNames(topics).includes(tag));
   return deriveTopic({ explicit, text: `${title}\n${body}`, hint: KIND_HINTS[kind], topics });
 }
 
-/** A session's topic, from how it opens. */
+/** Returns a session's topic, judged from the start of the session's file. */
 export function sessionTopic(
   env: Environment,
   project: string,

@@ -1,4 +1,7 @@
-/** Each session's digest, kept up to date as it is captured so that a brief only has to read it. */
+/**
+ * Caches each session's digest. The cache is updated during capture, so that a brief only has to
+ * read it.
+ */
 import { derivedCache } from "../../home/cache/derived.ts";
 import { type Fold, type FoldPosition, openFold } from "../../home/cache/folded.ts";
 import type { Context } from "../../home/context.ts";
@@ -17,7 +20,7 @@ import {
 import { withoutUndone } from "../../vault/sessions/undone.ts";
 import { type Digest, emptyDigest } from "./digest.ts";
 
-/** What a hook folds of the end of a session that it has no time to fold whole. */
+/** How much of a session's end is folded when a hook has no time to fold the whole session. */
 const TAIL = 256 * 1024;
 
 interface Cached {
@@ -26,7 +29,7 @@ interface Cached {
 }
 
 async function foldAll(digest: Digest, entries: Entry[]): Promise<Digest> {
-  // A brief usually finds every session folded.
+  // Loaded on demand, because a brief usually finds every digest up to date.
   const { foldEntry } = await import("./fold.ts");
   const shell = entries.some((entry) => entry.type === "tool" && entry.command)
     ? await import("../../text/commands/shell_work.ts")
@@ -37,7 +40,10 @@ async function foldAll(digest: Digest, entries: Entry[]): Promise<Digest> {
 
 const BATCH = 1000;
 
-/** The next entries that are not folded yet. Fewer than `most` means that there are no more. */
+/**
+ * Reads the next entries that are not folded yet. Fewer than `maxEntries` means that the file has
+ * ended.
+ */
 function nextEntries(fold: Fold, most: number): Entry[] {
   const entries: Entry[] = [];
   for (const { text } of fold.lines()) {
@@ -48,7 +54,7 @@ function nextEntries(fold: Fold, most: number): Entry[] {
   return entries;
 }
 
-/** The digest of a session as it is now, or undefined if there is no such session. */
+/** Returns a session's up-to-date digest, or undefined if the session does not exist. */
 export async function digestOf(
   { env, deadline }: Context,
   project: string,
@@ -65,7 +71,7 @@ export async function digestOf(
   let isWhole = false;
   do {
     const entries = nextEntries(fold, BATCH);
-    // A late entry or an undo changes what came before it, so the whole session is folded again.
+    // A late entry or an undo changes earlier history, so the whole session is folded again.
     const revisesPast = entries.some(({ late, type }) => late || type === "undo");
     if (revisesPast) {
       nextEntries(fold, Infinity);
@@ -76,7 +82,8 @@ export async function digestOf(
   } while (!isWhole && !isPast(deadline));
   const { position } = cache.write({ position: fold.position(), digest });
   if (isWhole) return digest;
-  // The next reading goes on from what was saved. This one skips to how the session ends.
+  // Time ran out. The next call resumes from the saved position. For this call, skip ahead and fold
+  // only the session's end.
   const unread = fold.size - position.offset + 1;
   return await foldAll(digest, readTail(path, Math.min(TAIL, unread)).entries);
 }

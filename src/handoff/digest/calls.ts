@@ -1,4 +1,7 @@
-/** Folding tool calls and their results: the files, the commits, and the failures that are open. */
+/**
+ * Folds tool calls and their results into a digest: files touched, commits, and unresolved
+ * failures.
+ */
 import type { CommandLine } from "../../text/commands/commands.ts";
 import { isWithin } from "../../system/environment.ts";
 import { clip } from "../../system/text.ts";
@@ -6,15 +9,26 @@ import type { EntryOf } from "../../vault/sessions/session.ts";
 import type { Digest, RecentCall } from "./digest.ts";
 
 const MOST = { files: 40, outside: 10, commits: 8, calls: 24, failures: 6, passed: 40 };
-/** A failed command that is no check has been left behind once this many others have passed. */
+/**
+ * After this many other commands have passed, a failure is dropped. A failed check is dropped only
+ * if a similar check has passed too.
+ */
 const LEFT_BEHIND = 10;
+/**
+ * Signs of an experiment that may be meant to fail: `$?`, `|| true`, `/tmp/`, a heredoc, `python
+ * -c`, a loop.
+ */
 const TRIAL =
   /\$\?|\|\| *true\b|\/tmp\/|<<|\b(?:python3?|node|ruby) (?:-\w+ )*-[ce] |\bfor \w+ in /;
-/** The programs that print a file, and those that are given a pattern or a script first. */
+/** Programs whose operands are all files to print. */
 const PRINTS = /^(?:cat|bat|nl|head|tail|less|get-content)$/i;
+/** Programs whose first operand is a pattern or a script, followed by files. */
 const SEARCHES = /^(?:sed|awk|grep|rg|jq)$/;
 
-/** Outside the project: temporary files, libraries, and what hosts keep in the home folder. */
+/**
+ * Paths outside the project that are not worth listing: temporary and system files, libraries, and
+ * dot folders such as the hosts' own (except worktrees inside them).
+ */
 const SCRATCH =
   /^(?:\/private)?\/(?:tmp|var|dev|usr|etc)\/|\/(?:node_modules|Temp|\.(?!\w*worktrees)\w[^/]*)\/(?!worktrees\/)/;
 
@@ -24,7 +38,7 @@ const isInProject = (path: string): boolean => !/^(?:[/~]|\.\.\/|[A-Za-z]:\/)/.t
 const latestFirst = (paths: string[], earlier: string[]): string[] =>
   [...new Set([...paths.toReversed(), ...earlier])].slice(0, MOST.files);
 
-/** The files that a shell line looks at. Some agents have no other way to read one. */
+/** Returns the files that a shell line reads. Some agents can read files only through the shell. */
 function filesReadBy({ steps }: CommandLine, top: string | undefined): string[] {
   return steps.flatMap(({ words: [program = "", ...rest] }) => {
     const operands = rest.filter((word) => !word.startsWith("-"));
@@ -44,7 +58,7 @@ function foldEdit(digest: Digest, paths: string[], at: number): RecentCall {
   return { firstTouched, firstUncommitted };
 }
 
-/** Says whether the call edits a file of the project. */
+/** Folds in a tool call, and returns whether the call edits a file in the project. */
 export function foldCall(digest: Digest, entry: EntryOf<"tool">, readLine?: ReadLine): boolean {
   const { call, command = "", edits, at } = entry;
   const line = command ? readLine?.(command) : undefined;
@@ -76,12 +90,16 @@ export function foldCall(digest: Digest, entry: EntryOf<"tool">, readLine?: Read
     };
   } else delete digest.calls[call];
   const older = Object.keys(digest.calls).slice(0, -MOST.calls);
-  // A command in the background may end many calls later.
+  // Keep old calls whose outcome is unknown, because a background command may end many calls later.
   const awaited = older.filter((old) => digest.calls[old]?.unknownSince).slice(-MOST.calls);
   for (const old of older) if (!awaited.includes(old)) delete digest.calls[old];
   return isEdit;
 }
 
+/**
+ * Records that a call's outcome is unknown, and marks earlier failures of the same command as
+ * retried.
+ */
 export function foldUnknown(digest: Digest, { call, at }: EntryOf<"unknown">): void {
   const known = digest.calls[call];
   if (!known) return;
@@ -91,6 +109,9 @@ export function foldUnknown(digest: Digest, { call, at }: EntryOf<"unknown">): v
   }
 }
 
+/**
+ * Records that a command passed, and drops the failures that the pass resolves or makes irrelevant.
+ */
 export function foldPass(
   digest: Digest,
   { keys = [], check, unknownSince = Infinity }: RecentCall,
@@ -100,11 +121,12 @@ export function foldPass(
   digest.passed = [...digest.passed.filter((key) => !keys.includes(key)), ...keys].slice(
     -MOST.passed,
   );
-  // In many projects a plain `check` runs no tests.
+  // In many projects a plain `check` runs no tests, so only names like `verify` or `ci` cover every
+  // check.
   const runsEveryCheck = check === "check" &&
     keys.some((key) => /(?:verify|validate|ci|all)$/.test(key));
   digest.failures = digest.failures.filter((failure) => {
-    // A command that was started before the failure cannot show that the failure is mended.
+    // A command that started before the failure cannot show that the failure is fixed.
     if (failure.at > unknownSince) return true;
     if (failure.check && runsEveryCheck) return false;
     failure.isOutrun ||= !!failure.check && (check === failure.check || check === "check");
@@ -113,6 +135,10 @@ export function foldPass(
   });
 }
 
+/**
+ * Records a failed command. For a failed edit, removes the files that the call had added to the
+ * digest.
+ */
 export function foldFailure(digest: Digest, call: string, at: number, error?: string): void {
   const { command, keys = [], check, isTrial, firstTouched, firstUncommitted } =
     digest.calls[call] ?? {};
@@ -124,7 +150,10 @@ export function foldFailure(digest: Digest, call: string, at: number, error?: st
     .slice(-MOST.failures);
 }
 
-/** A commit leaves open only the checks that failed, and a failure of its own line, such as a push's. */
+/**
+ * Records a commit. The only failures that stay open are checks with no similar pass since, and a
+ * failure of the commit's own shell line, such as in `git commit && git push`.
+ */
 export function foldCommit(digest: Digest, { call, text }: { call?: string; text: string }): void {
   digest.commits = [...new Set([clip(text, 200), ...digest.commits])].slice(0, MOST.commits);
   digest.uncommitted = [];

@@ -1,120 +1,151 @@
-/** A session, folded into what a handoff needs. Its size does not grow with the session's. */
+/**
+ * Defines the digest: a summary of one session with what a handoff needs. The digest is built by
+ * folding in entries one at a time, and its size is bounded however long the session is.
+ */
 import type { CheckKind } from "../../text/commands/commands.ts";
 import type { EntryOf, Note, TitleSource, Todo } from "../../vault/sessions/session.ts";
 
-/** A message that is kept however long ago it was said. A long text is cut in the middle. */
+/** A message that the digest keeps regardless of its age. A long text has its middle cut out. */
 export interface Said {
-  /** The id of its entry. */
+  /** The id of the session entry that holds the message. */
   id: string;
   at: number;
   role: "user" | "agent" | "plan" | "summary";
   text: string;
-  /** Set for the person's answer to a question that the agent put through a tool. */
+  /** Set for the user's answer to a question that the agent asked through a tool. */
   answersQuestion?: boolean;
-  /** Set for a request that another agent made in the person's place. */
+  /** Set for a request that came from another agent and not from the user. */
   isDelegated?: boolean;
-  /** In a chain of sessions: the earlier session that it is from. */
+  /** In a chain of sessions, the earlier session that the message came from. */
   session?: string;
 }
 
-/** A request that names the work. */
+/** A request that defines what the session is working on. */
 export interface Task extends Said {
-  /** The person's own sentences, without anything pasted. */
+  /** The user's own sentences, without pasted text. */
   name: string;
-  /** The heading of the plan that was approved for it. */
+  /** The heading of the plan that was approved for the task. */
   plan?: string;
-  /** Its telling words. */
+  /** The request's significant terms. */
   terms: string[];
-  /** Set for a question, a bare skill or a bare paste, which gives way to any request. */
+  /**
+   * Set for a question, a skill call or a paste with no request. A later request replaces such a
+   * task.
+   */
   isSlight?: boolean;
 }
 
-/** Any other message of the person's that says something. */
+/** A user message that is not a task, and is more than filler such as "ok". */
 export interface Asked extends Said {
-  /** Which to keep when there is no room for all. */
+  /** When there are too many messages, those with the highest weight are kept. */
   weight: number;
 }
 
+/** A failed command that has not passed since. */
 export interface OpenFailure {
+  /** The id of the tool call. */
   call: string;
   at: number;
   command: string;
-  /** The programs and verbs whose passing closes it. */
+  /**
+   * The line's programs with their subcommands, such as `npm test`. A pass of any of them resolves
+   * the failure.
+   */
   keys: string[];
   check?: CheckKind;
   error?: string;
-  /** How many commands have passed since, and whether one was a check that may cover it. */
+  /** How many commands have passed since the failure. */
   since: number;
+  /** Set when a different command has since passed a check that may cover this one. */
   isOutrun?: boolean;
-  /** Set when it was run again, and nothing shows how that run ended. */
+  /** Set when the command was run again, with an unknown outcome. */
   isRetried?: boolean;
+  /** See `RecentCall.isExperiment`. */
   isTrial?: boolean;
 }
 
-/** A call whose result may still come. */
+/** A tool call whose result may still arrive. */
 export interface RecentCall {
   command?: string;
+  /** The line's programs with their subcommands, such as `npm test`. */
   keys?: string[];
   check?: CheckKind;
-  /** Set for a line that tries something out, and may well be meant to fail. */
+  /** Set for a command that only tries something out, and may be meant to fail. */
   isTrial?: boolean;
-  /** The files that it was the first to touch, in the session and since the last commit. */
+  /**
+   * The files that this call added to the digest's `files` and `uncommitted`. They are removed
+   * again if the call fails.
+   */
   firstTouched?: string[];
   firstUncommitted?: string[];
+  /** The plan that the call submits for the user's approval. */
   plan?: Said;
   /** When the command's outcome was found to be unknown. */
   unknownSince?: number;
 }
 
 export interface Digest extends Required<Note> {
-  /** The session's first line. */
+  /** The session's first entry. */
   start: Partial<EntryOf<"session">>;
   branch?: string;
-  /** When something was last said or done. */
+  /** The time of the last message or action. */
   at: number;
-  /** How many messages the person and the agent wrote, and how many tools the agent called. */
+  /** The numbers of user messages, agent messages and tool calls. */
   prompts: number;
   answers: number;
   steps: number;
   title?: { text: string; by?: TitleSource };
   /** The first task and the latest few, oldest first. */
   tasks: Task[];
-  /** A message that becomes the task if the agent's next edit shows that it was one. */
+  /** A message that becomes the task if the agent goes on to edit a file or write a plan. */
   candidate?: Task;
-  /** Set when it opened with no task of its own. `perhaps`: with one that may be an earlier one. */
+  /**
+   * Set when the session seems to continue an earlier one. `plainly`: it says so, or it is a fork
+   * or starts from a summary. `perhaps`: its first task may be an earlier session's. `silently`:
+   * its first message was no request.
+   */
   continues?: "plainly" | "perhaps" | "silently";
-  /** The session that was picked for it to carry on, perhaps by a short id. */
+  /** The session that this session was chosen to continue. May be an abbreviated id. */
   resumes?: string;
-  /** A session whose handoff the agent has read, and may yet go on with. */
+  /** A session whose handoff the agent has read. An edit in the same turn makes it `resumes`. */
   consulted?: string;
-  /** Whether the person's last message asked to carry on, perhaps with other work. */
+  /** Whether the user's last message asked to continue, and may mean another session's work. */
   wasToldToGoOn?: boolean;
+  /** The user's most important messages other than tasks, oldest first. */
   asked: Asked[];
-  /** The person's last messages, and the agent's last. */
+  /** The user's last three messages. */
   requests: Said[];
+  /** The agent's last message. */
   answer?: Said;
-  /** The agent's last message that got a short reply, and that reply. */
+  /** The last agent message that got a short reply such as "yes, do that", and the reply. */
   proposal?: [Said, Said];
   plan?: Said;
+  /** The host's latest compaction summary. */
   summary?: Said;
-  /** The last turn has its end, has none so far, or is known to have been cut off. */
+  /**
+   * The state of the last turn: finished, not finished so far, or known to have been interrupted.
+   */
   turn: "ended" | "open" | "cut";
   todos: Required<Todo>[];
   /** The highest id of a todo item so far. */
   lastTodo: number;
-  /** When `next` was noted. */
+  /** When the next steps in `next` were saved. */
   notedAt?: number;
-  /** The files that it edited, those of them edited since its last commit, and those read. Latest first. */
+  /** The files that the session edited. This list and the next three are latest first. */
   files: string[];
+  /** The files edited since the session's last commit. */
   uncommitted: string[];
+  /** The files that the session read. */
   read: string[];
-  /** The files that it edited in other checkouts. */
+  /** The edited files that are outside this checkout. */
   outside: string[];
   editedAt?: number;
+  /** Commit subjects, latest first. */
   commits: string[];
   failures: OpenFailure[];
-  /** The programs and verbs that have passed, latest last. */
+  /** The commands that have passed, as keys such as `npm test`, latest last. */
   passed: string[];
+  /** Recent tool calls, by call id. */
   calls: Record<string, RecentCall>;
 }
 
@@ -149,13 +180,15 @@ export function openTodos({ todos }: Pick<Digest, "todos">): Digest["todos"] {
   return todos.filter(({ status }) => status === "pending" || status === "in_progress");
 }
 
-/** The weight of a constraint or a correction. */
+/** The weight of a message that states a constraint or a correction. */
 export const STEERING = 3;
 const MOST_ASKED = 20;
 const LATEST_TASKS = 4;
 
+/** Keeps the `maxCount` messages with the highest weights, in their original order. */
 export function keepWeightiest(asked: Asked[], most = MOST_ASKED): Asked[] {
-  // Of equals the latest stay, but for the first: what was said at the outset tends to hold.
+  // Ties go to the latest message. The first correction is always kept, because an early constraint
+  // tends to apply throughout.
   const first = asked.find(({ weight }) => weight >= STEERING);
   const ranked = asked.toReversed().sort((a, b) =>
     Number(b === first) - Number(a === first) || b.weight - a.weight
@@ -167,7 +200,10 @@ export function firstAndLatest(tasks: Task[]): Task[] {
   return tasks.filter((_, index) => index === 0 || index >= tasks.length - LATEST_TASKS);
 }
 
-/** A reply of eight words or fewer means little without the message that it answers. */
+/**
+ * Returns whether a reply is so short (eight words or fewer) that it needs the message that it
+ * answers.
+ */
 export function isShortReply(text: string): boolean {
   return text.length < 200 && text.split(/\s+/).length <= 8;
 }

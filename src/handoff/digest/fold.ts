@@ -1,4 +1,4 @@
-/** Folding a session's entries into its digest, one at a time and with no look back. */
+/** Folds a session's entries into its digest, one at a time, without rereading earlier entries. */
 import { weigh } from "../../text/messages/classify.ts";
 import { sessionName } from "../../home/layout.ts";
 import { LIMITS } from "../../system/limits.ts";
@@ -23,6 +23,9 @@ import { foldMessage, KEPT_BYTES, planHeading, startTask } from "./messages.ts";
 
 const MOST_TODOS = 64;
 
+/**
+ * Records an accepted plan, and attaches its heading to the current task or starts a task from it.
+ */
 function foldPlan(digest: Digest, plan: Said): void {
   const heading = planHeading(plan.text);
   digest.plan = plan;
@@ -44,7 +47,10 @@ function foldResult(digest: Digest, { call, ok, at }: EntryOf<"result">): void {
   if (known.plan) delete digest.calls[call];
 }
 
-/** What the session was told so far only led to this choice, so it names the work no longer. */
+/**
+ * Marks the digest as continuing `session`. The tasks so far are dropped, because they only led up
+ * to choosing that session.
+ */
 function takeUp(digest: Digest, session: string): void {
   Object.assign(digest, {
     resumes: session,
@@ -56,8 +62,10 @@ function takeUp(digest: Digest, session: string): void {
 }
 
 /**
- * An agent that reads another session's handoff has taken that work up if it was told to carry on,
- * or if it makes its first uncommitted edit in the same turn. Otherwise it only looked something up.
+ * Handles an entry that says that the agent was given another session's handoff. The agent is
+ * continuing that work if the session was explicitly chosen, if the user asked to continue, or if
+ * the agent makes its first uncommitted edit in the same turn. Otherwise the agent only looked
+ * something up.
  */
 function foldResumes(digest: Digest, { session, chosen }: EntryOf<"resumes">): void {
   const { host = "", session: ownId = "" } = digest.start;
@@ -70,7 +78,7 @@ function foldResumes(digest: Digest, { session, chosen }: EntryOf<"resumes">): v
 }
 
 function foldTodos(digest: Digest, { items, whole }: TodoChange): void {
-  // A new item after a list that was finished starts another list.
+  // A new item that is added after every item was finished starts a new list.
   if (whole || (items[0]?.text && openTodos(digest).length === 0 && !items[0].status)) {
     digest.todos = [];
   }
@@ -83,6 +91,10 @@ function foldTodos(digest: Digest, { items, whole }: TodoChange): void {
   digest.todos = digest.todos.slice(-MOST_TODOS);
 }
 
+/**
+ * Keeps the title from the most reliable source. A guessed title must share two terms with the
+ * tasks.
+ */
 function foldTitle(digest: Digest, { text, by }: EntryOf<"title">): void {
   const rank = (source: TitleSource | undefined): number =>
     source === "person" ? 2 : source ? 0 : 1;
@@ -92,7 +104,10 @@ function foldTitle(digest: Digest, { text, by }: EntryOf<"title">): void {
   if (isOwn && (!digest.title || rank(by) >= rank(digest.title.by))) digest.title = { text, by };
 }
 
-/** A summary in sections retells the session from its start, which the conversation shows already. */
+/**
+ * Returns a summary from its last "Current work" (or state, or status) heading on, or all of it if
+ * there is no such heading. The earlier sections only repeat the conversation.
+ */
 function whereItStands(summary: string): string {
   const headings = summary.matchAll(
     /^[#\d. *]{0,10}current (?:work|state|status)\b[^\n]{0,20}$/gim,
@@ -100,7 +115,7 @@ function whereItStands(summary: string): string {
   return summary.slice([...headings].at(-1)?.index).replace(/^[#\d. *]+(?=current)/i, "");
 }
 
-/** `readLine` is needed only for an entry that holds a command. */
+/** Updates the digest with one entry. `parseCommand` is needed only if the entry has a command. */
 export function foldEntry(digest: Digest, entry: Entry, readLine?: ReadLine): void {
   const { id, at } = entry;
   const kept = (role: Said["role"], text = "", bytes = KEPT_BYTES): Said => (
@@ -127,7 +142,7 @@ export function foldEntry(digest: Digest, entry: Entry, readLine?: ReadLine): vo
       break;
     case "tool":
       digest.steps++;
-      // Where no text is captured there are no answers, and so no turn could be seen to end.
+      // If message text is not captured, there are no answers to end a turn, so do not open one.
       if (digest.requests.length + digest.answers > 0) digest.turn = "open";
       if (!foldCall(digest, entry, readLine)) break;
       if (digest.consulted) takeUp(digest, digest.consulted);
@@ -157,7 +172,8 @@ export function foldEntry(digest: Digest, entry: Entry, readLine?: ReadLine): vo
     case "plan":
       if (entry.call) digest.calls[entry.call] = { plan: kept("plan", entry.text) };
       else {
-        // A plan that no call puts to the person is the turn's answer.
+        // A plan that is not submitted through a tool call is the agent's final answer for the
+        // turn.
         foldPlan(digest, kept("plan", entry.text));
         digest.turn = "ended";
       }

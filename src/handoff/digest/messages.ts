@@ -1,6 +1,7 @@
 /**
- * Folding the person's messages. How a message is classified decides which request names the work,
- * whether a session carries on an earlier one, and what is kept longest. It hides no message.
+ * Folds the user's messages into a digest. A message's classification decides which request is the
+ * task, whether the session continues an earlier one, and which messages are kept longest.
+ * Classification never hides a message from the conversation.
  */
 import { ownWords } from "../../text/messages/own_words.ts";
 import { proseOf, withoutEncodedData } from "../../text/messages/pasted.ts";
@@ -19,16 +20,22 @@ import {
 
 export const KEPT_BYTES = 3200;
 const NAME_BYTES = 1400;
+/** The size to which a message is shortened once it is no longer the latest. */
 const EARLIER_BYTES = 500;
-/** A longer message is a request, even if some sentence in it constrains. */
+/** A longer message counts as a request, even if one of its sentences states a constraint. */
 const LONGEST_CORRECTION = 240;
-/** A skill that is given nothing, or only a folder, has not yet been told what to do. */
+/** Matches a skill call with no arguments or only a folder, such as `/review` or `/review src/`. */
 const BARE_SKILL = /^\/\S+(?: \S+\/)?$/;
 
+/** Matches a request for information, such as "can you explain …" or "list …". */
 const ASKS_TO_TELL =
   /^(?:(?:please|can you|could you|just|quick\w*)[ ,:]+)*(?:explain|tell|show|describe|list|summari[sz]e|remind|question)\b/i;
 const ONLY_PASTED = "(something pasted, with no request)";
 
+/**
+ * Returns a plan's Markdown heading without a "Plan:" prefix, or undefined for a generic heading
+ * such as "Overview".
+ */
 export function planHeading(plan: string): string | undefined {
   const heading = /^#{1,2} +(?:(?:Implementation )?Plan\b[:— -]*)?(\S.*)/m.exec(plan.slice(0, 400))
     ?.[1];
@@ -51,7 +58,10 @@ export function startTask(digest: Digest, task: Task): void {
   digest.candidate = undefined;
 }
 
-/** Whether a later request names the work from now on, or does so if the agent edits for it. */
+/**
+ * Decides whether a later request replaces the current task: "now", only once the agent edits a
+ * file ("if-edited"), or not at all (undefined).
+ */
 function replacesTask(
   { tasks, commits, uncommitted }: Digest,
   { steers, asks, starts, turns, terms }: Substance,
@@ -71,7 +81,7 @@ function weightOf({ steers, asks }: Substance, via: Via | undefined): number {
   return via === "queued" || via === "answer" || steers ? 2 : 1;
 }
 
-/** Makes the message the task if it is one, and says whether it was. */
+/** Starts a task from the message if the message qualifies, and returns whether it did. */
 function foldTask(digest: Digest, task: Task, substance: Substance, via: Via | undefined): boolean {
   const current = digest.tasks.at(-1);
   const isFirst = !current &&
@@ -86,7 +96,8 @@ function foldTask(digest: Digest, task: Task, substance: Substance, via: Via | u
   }
   if (!isRequest || BARE_SKILL.test(task.text) || (via && via !== "command")) return false;
   if (current && BARE_SKILL.test(current.name) && digest.commits.length === 0) {
-    // A skill that is called bare asks what to work on, and the answer is the task.
+    // A skill that is called without arguments asks what to work on, so the user's answer is the
+    // task.
     digest.tasks.pop();
     startTask(digest, via ? task : { ...task, name: `${current.name} ${task.name}` });
     return true;
@@ -102,7 +113,7 @@ function foldTask(digest: Digest, task: Task, substance: Substance, via: Via | u
 export function foldMessage(digest: Digest, entry: EntryOf<"user" | "skill" | "delegation">): void {
   const { id, at } = entry;
   const { via, question } = entry.type === "user" ? entry : {} as Partial<EntryOf<"user">>;
-  // An earlier release stored wrappers and pasted data along with the words.
+  // An earlier release stored hosts' wrapper text and pasted data along with the user's words.
   const words = withoutEncodedData(ownWords(entry.text ?? ""));
   if (!words || via === "shell" || words.startsWith("<bash-input>")) return;
   const text = clipMiddle(question ? `${clip(question, 160)} → ${words}` : words, KEPT_BYTES);
@@ -143,7 +154,7 @@ export function foldMessage(digest: Digest, entry: EntryOf<"user" | "skill" | "d
     digest.proposal = [answer, said];
   }
   if (via !== "answer") digest.requests = [...requests.slice(-2).map(shortened), said];
-  // In the middle of its own work, a bare request to go on means that work.
+  // While the session has uncommitted edits, a plain "continue" refers to the session's own work.
   const mayMeanOther = digest.uncommitted.length === 0 || substance.terms.length > 0;
   digest.wasToldToGoOn = (substance.resumes && mayMeanOther) || undefined;
   digest.consulted = undefined;

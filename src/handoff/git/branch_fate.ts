@@ -1,4 +1,7 @@
-/** What has become of a session's branch: whether it moved on, or was merged, renamed, reverted or deleted. */
+/**
+ * Works out what happened to a session's branch: new commits, a merge, a rename, a revert or
+ * deletion.
+ */
 import {
   CLOCK_DRIFT,
   type Commit,
@@ -14,7 +17,10 @@ const NAMED = 3;
 const commitsIn = ({ commits }: History, ids: Set<string>): Commit[] =>
   [...commits.values()].filter(({ id }) => ids.has(id));
 
-/** Whether a merge's subject names the branch, as git, GitHub, GitLab and Bitbucket word it. */
+/**
+ * Returns whether a commit is a merge whose subject names the branch, in the wording of git,
+ * GitHub, GitLab or Bitbucket.
+ */
 function mergesBranch({ parents, subject }: Commit, branch: string): boolean {
   const [, quoted, pulled, bare] =
     /^Merge (?:remote-tracking )?branch '(?:origin\/)?([^']+)'(?! of )|^Merge pull request \S+ from [^/]+\/(\S+)|^Merged in (\S+)/
@@ -22,7 +28,10 @@ function mergesBranch({ parents, subject }: Commit, branch: string): boolean {
   return parents.length > 1 && (quoted ?? pulled ?? bare) === branch;
 }
 
-/** Whether `commit` is a squashed or rebased copy of a branch whose own commits, newest first, are `own`. */
+/**
+ * Returns whether `commit` is a squashed or rebased version of `branchCommits` (newest first). It
+ * is if its message repeats `subject`, or if it has the same tree or the same file contents.
+ */
 function copiesBranch(commit: Commit, own: Commit[], subject: string | undefined): boolean {
   const lines = [commit.subject.replace(/ \([#!]\d+\)$/, ""), ...commit.body.split("\n")];
   if (subject && lines.some((line) => line.replace(/^[\s*-]+/, "").trim() === subject)) return true;
@@ -31,7 +40,10 @@ function copiesBranch(commit: Commit, own: Commit[], subject: string | undefined
     (blobs.size > 0 && [...blobs].every(([path, blob]) => commit.blobs.get(path) === blob));
 }
 
-/** The commit on the target's own line that brought `tip` in. It is `tip` itself after a fast-forward. */
+/**
+ * Returns the oldest commit in the target's first-parent history that contains `tip`. After a
+ * fast-forward, that commit is `tip` itself.
+ */
 function arrivalOf(history: History, target: string, tip: string): Commit | undefined {
   const line: Commit[] = [];
   for (let commit = history.commits.get(target); commit;) {
@@ -51,8 +63,12 @@ function arrivalOf(history: History, target: string, tip: string): Commit | unde
 }
 
 /**
- * When a branch was merged into `target` since the work began, and by which commit. A branch with no
- * commit of its own is contained in every later one, so containment alone does not count.
+ * Finds the commit and time at which `branch` was merged into `target` since the work began.
+ *
+ * The evidence is tried in order: a merge in the reflog, a merge commit that names the branch, the
+ * branch's tip being contained in the target, and a squashed or rebased copy. Containment alone is
+ * not enough: a branch that was created from main and has no commits yet is contained in main, but
+ * was never merged.
  */
 function findMerge(
   history: History,
@@ -92,7 +108,9 @@ function findMerge(
   );
 }
 
-/** The merge of a branch into the current one, or else into the base branch here or at the remote. */
+/**
+ * Finds a merge of `branch` into the current branch, or else into the local or remote base branch.
+ */
 function mergeOf(
   history: History,
   trace: Trace,
@@ -108,7 +126,10 @@ function mergeOf(
   return undefined;
 }
 
-/** The reverts of the work's commits that still stand. `ids` are commits that are known to be the work's. */
+/**
+ * Finds the reverts of the work's commits, except reverts that were themselves reverted. The work's
+ * commits are identified by `subjects` and `ids`.
+ */
 function findReverts(commits: Commit[], subjects: string[], ids: string[]): Dated[] {
   const own = new Set([
     ...ids,
@@ -124,7 +145,10 @@ function findReverts(commits: Commit[], subjects: string[], ids: string[]): Date
   ).slice(0, NAMED).map(({ subject, at }) => ({ subject: subject.slice(0, 200), at }));
 }
 
-/** The fate of a trace's branch, and the commits since its last edit that change its uncommitted files. */
+/**
+ * Returns what happened to the work's branch, and the commits since the work's last edit that
+ * change the files that it left uncommitted.
+ */
 export function branchFate(
   history: History,
   trace: Trace,

@@ -1,4 +1,4 @@
-/** The recent history of the branches in question, read with a few calls of git. */
+/** Reads the recent git history of the branches that sessions worked on, in a few git calls. */
 import { isoTime, MINUTE } from "../../system/time.ts";
 import type { Trace } from "./report.ts";
 import type { AskGit } from "./tree.ts";
@@ -10,11 +10,17 @@ export interface Commit {
   at: number;
   subject: string;
   body: string;
-  /** The new blob of each file in question that it changes. */
+  /**
+   * The new blob id, by path, of each file that the commit changes. Only the traces' files are
+   * included.
+   */
   blobs: Map<string, string>;
 }
 
-/** One move of HEAD or of a branch. For HEAD, `branch` is the one that was checked out after it. */
+/**
+ * A reflog entry of HEAD or of a branch. For HEAD, `branch` is the branch that was checked out
+ * afterwards.
+ */
 export interface Move {
   branch?: string;
   commit: string;
@@ -25,22 +31,33 @@ export interface Move {
 export interface History {
   /** The commits since the earliest work began, newest first. */
   commits: Map<string, Commit>;
-  /** The commit of each local branch in question, and of `origin/NAME`. "HEAD" is there too. */
+  /** The tip commit of each local branch, of the relevant `origin/NAME` branches, and of "HEAD". */
   tips: Map<string, string>;
-  /** The branch that work is merged into. Unset where no other branch than the current one is in question. */
+  /**
+   * The branch that work is merged into. Unset if all the work is on the current branch, main or
+   * master.
+   */
   base?: string;
   /** Newest first. */
   moves: Move[];
 }
 
-/** How much earlier than a session's first turn its first commit may be dated. */
+/** How much earlier than a session's first turn the session's first commit may be dated. */
 export const CLOCK_DRIFT = 10 * MINUTE;
 const USUAL_BASES = ["main", "master", "trunk", "develop"];
 const LOG = ["log", "--no-show-signature", "--ignore-missing", "-z"];
 
+/**
+ * Returns whether a branch name is free of the characters that git reads as revision or glob
+ * syntax.
+ */
 const isPlainName = (branch: string): boolean =>
   /^[^\s\0~^:?*[\\]+$/.test(branch) && !/\.\.|@\{/.test(branch);
 
+/**
+ * Reads the branch tips. The base branch is the target of `origin/HEAD`, or else a commonly used
+ * name.
+ */
 async function readTips(
   ask: AskGit,
   top: string,
@@ -74,6 +91,7 @@ async function readMoves(ask: AskGit, top: string, current: string | undefined):
   ]);
   let checkedOut = current;
   return (lines ?? []).flatMap((line) => {
+    // A line looks like `main@{1700000000} 1a2b3c commit: Fix the build`.
     const [, ref, seconds, commit, message = ""] = /^(\S+)@\{(\d+)\} (\w+) (.*)/s.exec(line) ?? [];
     if (!commit) return [];
     const move = {
@@ -89,7 +107,7 @@ async function readMoves(ask: AskGit, top: string, current: string | undefined):
   });
 }
 
-/** What a branch is called now, after any renames. */
+/** Returns a branch's current name, following any renames in the reflog. */
 export function currentName(
   { tips, moves }: Pick<History, "tips" | "moves">,
   branch: string,
@@ -103,7 +121,10 @@ export function currentName(
   return name;
 }
 
-/** A branch's commit. For a deleted branch it is the last that the reflog or the remote knows. */
+/**
+ * Returns a branch's tip. For a deleted branch, returns the last tip in the reflog or at the
+ * remote.
+ */
 export function tipOf(
   { tips, moves }: Pick<History, "tips" | "moves">,
   branch: string,
@@ -112,7 +133,7 @@ export function tipOf(
     tips.get(`origin/${branch}`);
 }
 
-/** Adds to each commit the blobs that it gives these files. */
+/** Fills in each commit's `blobs` for the given files. */
 async function readBlobs(
   ask: AskGit,
   top: string,
@@ -137,7 +158,10 @@ async function readBlobs(
   }
 }
 
-/** Undefined if git gave no answer. */
+/**
+ * Reads the branch tips, the reflog and the commits since the work began. Returns undefined if git
+ * failed.
+ */
 export async function readHistory(
   ask: AskGit,
   top: string,
@@ -185,7 +209,7 @@ export async function readHistory(
   return history;
 }
 
-/** The ids that can be reached from a commit, as far back as the history goes. */
+/** Returns the ids of `tip` and its ancestors, as far back as the loaded history goes. */
 export function reachableFrom({ commits }: History, tip: string | undefined): Set<string> {
   const reached = new Set(tip ? [tip] : []);
   for (const id of reached) {

@@ -1,4 +1,4 @@
-/** Asking git what is in the repository now. A transcript only says what was tried. */
+/** Asks git for the repository's current state. A transcript only shows what an agent attempted. */
 import { dirname } from "pathe";
 import type { Context } from "../../home/context.ts";
 import type { Checkout } from "../../projects/checkout.ts";
@@ -19,13 +19,15 @@ import {
   treeState,
 } from "./tree.ts";
 
-/** The milliseconds that git gets in a hook, and in a command. */
 const PATIENCE = { hook: 400, command: 3000 };
-/** What a hook keeps for the rest of the brief. */
+/** The time that a hook reserves for composing the rest of the brief. */
 const AFTER_GIT = 120;
 const OTHER_WORKTREES = 3;
 
-/** A path from a session is looked at only if the repository itself lists it. */
+/**
+ * Lists the repository's worktrees. A worktree path from a session is used only if it is in this
+ * list.
+ */
 function worktreesOf({ main }: Checkout, commonDir: string): string[] {
   const linked = listNames(`${commonDir}/worktrees`).flatMap((name) => {
     const folder = `${commonDir}/worktrees/${name}`;
@@ -36,8 +38,9 @@ function worktreesOf({ main }: Checkout, commonDir: string): string[] {
 }
 
 /**
- * What became of the work's last edits. `tree` is the work tree that it ran in, if that is known. An
- * edit that is neither there nor in a commit may be on another machine, and then git cannot tell.
+ * Works out whether the work's last edits are uncommitted, committed or gone. `tree` is the work
+ * tree that the work ran in, if known. Returns undefined if the edits are neither in that tree nor
+ * in a commit, because they may be on another machine.
  */
 function editsFate(
   { uncommitted, began, at, ranCommands }: Trace,
@@ -54,13 +57,17 @@ function editsFate(
   if (uncommitted.some((file) => isChanged(file) && !isCommitted(file))) return "uncommitted";
   if (ranCommands && changes.slice(0, 30).some(isByCommand)) return "uncommitted";
   if (commits.length > 0) return "committed";
-  // The files were written here, and git ignores them or they were changed back.
+  // The files were written in this tree but show no change, so they are git-ignored or were changed
+  // back.
   return tree?.isUntouched && uncommitted.some((file) => changedAt(file) >= began)
     ? "none"
     : undefined;
 }
 
-/** Undefined where there is no checkout, or nothing to ask about. */
+/**
+ * Reports the state of the work tree and the fate of each trace. Returns undefined if there is no
+ * checkout or no trace.
+ */
 export async function inspectGit(
   { env, isHook, deadline: limit }: Context,
   checkout: Checkout | undefined,
@@ -68,7 +75,7 @@ export async function inspectGit(
 ): Promise<GitReport | undefined> {
   if (!checkout || traces.length === 0) return undefined;
   const { top, commonDir, branch } = checkout;
-  // Outside git no edit is ever committed.
+  // Outside a git repository nothing is ever committed, so edits must not count as uncommitted.
   if (!commonDir) {
     return { fates: Object.fromEntries(traces.map(({ session }) => [session, { edits: "none" }])) };
   }

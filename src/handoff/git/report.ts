@@ -1,24 +1,29 @@
-/** What git is asked about a piece of work, and what it answers. Both may travel to a server. */
+/**
+ * Types for what git is asked about a piece of work, and for the answer. Both may be sent between a
+ * client and a server.
+ */
 import type * as z from "zod/mini";
 import type { DATED, FATE, GIT_REPORT, SAMPLE, TREE_STATE } from "../standpoint_schema.ts";
 
-/** The marks that a piece of work may have left in the repository. */
+/** The facts about a piece of work that are needed to find its changes in the repository. */
 export interface Trace {
   session: string;
   branch?: string;
   /** Another branch that an earlier session of the work was on. */
   earlierBranch?: string;
   worktree?: string;
-  /** When the work began, was last active, and last edited a file. */
+  /** When the work began, when it was last active, and when it last edited a file. */
   began: number;
   at: number;
   editedAt?: number;
   files: string[];
   /** The files that were edited after the work's last commit. */
   uncommitted: string[];
-  /** The subjects of its commits, latest first. */
+  /** The subjects of the work's commits, latest first. */
   commits: string[];
-  /** Set when it ran commands, which may have changed files that no edit names. */
+  /**
+   * Set when the work ran commands, which may have changed files that are not listed in `files`.
+   */
   ranCommands: boolean;
 }
 

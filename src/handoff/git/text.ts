@@ -1,4 +1,4 @@
-/** What git shows, as lines for a model. They state facts, and give no advice. */
+/** Formats a git report as lines for a model. The lines state facts and give no advice. */
 import { byteLength, count } from "../../system/text.ts";
 import { age, DAY } from "../../system/time.ts";
 import { oneLine } from "../../text/sanitise.ts";
@@ -8,7 +8,7 @@ function ago(time: number, now: number): string {
   return now - time < DAY ? age(time, now) : `${count(Math.floor((now - time) / DAY), "day")} ago`;
 }
 
-/** As many whole items as fit in `bytes`, and how many more there are. */
+/** Joins as many items as fit in `bytes` (at least one), followed by "and N more". */
 export function listText({ first, total }: Sample, bytes: number, separator = ", "): string {
   let room = bytes;
   const shown = first.map((item) => oneLine(item, Math.max(80, Math.min(bytes, 200))))
@@ -16,7 +16,7 @@ export function listText({ first, total }: Sample, bytes: number, separator = ",
   return shown.join(separator) + (total > shown.length ? ` and ${total - shown.length} more` : "");
 }
 
-/** With `bytes` 0, the files are counted and not named. */
+/** Describes a work tree's changes. With `bytes` 0, the files are counted but not named. */
 function treeText(
   { underWay, conflicts, staged, unstaged, untracked }: TreeState,
   bytes: number,
@@ -64,7 +64,10 @@ function branchFacts(
   return facts.filter((fact) => typeof fact === "string");
 }
 
-/** `bytes` is the room for the names of files. With 0, only what has changed for the session is told. */
+/**
+ * Returns the git lines for a session's handoff. `bytes` is the space for file names. With 0, files
+ * are only counted, and stashes and other worktrees are omitted.
+ */
 export function gitLines(
   report: GitReport | undefined,
   { session, branch }: { session: string; branch?: string },

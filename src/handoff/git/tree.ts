@@ -1,19 +1,23 @@
-/** The state of a work tree: its changes, its stashes, and what is under way in it. */
+/** Reads the state of a git work tree: changed files, stashes, and any operation in progress. */
 import { linkedGitDir } from "../../projects/checkout.ts";
 import { attempt } from "../../system/errors.ts";
 import { exists, readText } from "../../system/files.ts";
 import type { GitReport, Sample, TreeState } from "./report.ts";
 
-/** Runs git in a work tree, and gives the fields of its output, or undefined if it gave no answer. */
+/**
+ * Runs git in a work tree. Returns the NUL-separated fields of the output, or undefined if git
+ * failed.
+ */
 export type AskGit = (top: string, args: string[]) => Promise<string[] | undefined>;
 
 export interface Change {
-  /** Git's two letters: for the index, and for the work tree. */
+  /** The two status letters of `git status --porcelain`: for the index, and for the work tree. */
   code: string;
   path: string;
 }
 
 const NAMED = 15;
+/** The files in the git folder that show an operation in progress, with the operation's name. */
 const UNDER_WAY = {
   "rebase-merge": "rebase",
   "rebase-apply": "rebase",
@@ -26,7 +30,10 @@ const KINDS: Record<string, string> = { A: " (new)", D: " (deleted)", R: " (rena
 
 const gitDirOf = (top: string): string => linkedGitDir(top) ?? `${top}/.git`;
 
-/** `git status` runs the filters that a repository's own config names. These flags switch those off. */
+/**
+ * Returns git flags that disable the filter programs named in the repository's own config, which
+ * `git status` would otherwise run.
+ */
 async function withoutOwnFilters(ask: AskGit, top: string, commonDir: string): Promise<string[]> {
   const configs = [`${commonDir}/config`, `${gitDirOf(top)}/config.worktree`];
   if (
@@ -42,7 +49,10 @@ async function withoutOwnFilters(ask: AskGit, top: string, commonDir: string): P
     .map((key) => `--config-env=${key}=${EMPTY_VARIABLE}`);
 }
 
-/** Is set to the empty text for git. A filter's name may hold a `=`, which `-c` would misread. */
+/**
+ * An environment variable that is set to "" for `--config-env`. `-c key=` cannot be used, because a
+ * filter's name may contain `=`.
+ */
 export const EMPTY_VARIABLE = "CARRYOVER_EMPTY";
 
 export async function readChanges(
@@ -52,7 +62,8 @@ export async function readChanges(
 ): Promise<Change[] | undefined> {
   const fields = await ask(top, [
     ...await withoutOwnFilters(ask, top, commonDir),
-    // A submodule's files are not looked at: that would run git under the submodule's config.
+    // Skip the files inside submodules, because checking them would run git with the submodule's
+    // config.
     ..."status --porcelain -z --untracked-files=normal --ignore-submodules=dirty".split(" "),
   ]);
   if (!fields) return undefined;
@@ -66,7 +77,9 @@ export async function readChanges(
   return changes;
 }
 
-/** The files in `first` are named before the others. */
+/**
+ * Groups the changes by status. Within each group, the files in `priorityPaths` are listed first.
+ */
 export function treeState(top: string, changes: Change[], first: Set<string>): TreeState {
   const isConflict = ({ code }: Change): boolean => /U|AA|DD/.test(code);
   const sample = (some: Change[], letter?: number): Sample => ({

@@ -1,19 +1,27 @@
-/** The first stage of searching sessions: from postings to the most promising passages. */
+/**
+ * The first stage of session search: uses only the index to pick the messages that are worth
+ * reading. A term's postings are the row ids of the messages that contain the term.
+ */
 import type { Database } from "../../system/sqlite.ts";
 import type { Role } from "../../vault/sessions/session.ts";
 import { emphasis, matchAll } from "../terms.ts";
 import { idf, numbers } from "./database.ts";
 import { roleTerm, SPAN } from "./session_index.ts";
 
-/** What a term counts for when it is 0, 1 or 2 messages away from the one being scored. */
+/** The weight of a term that is 0, 1 or 2 messages away from the message being scored. */
 export const NEARNESS = [1, 0.7, 0.35];
 export const MOST_TERMS = 32;
 const POSTINGS = 20_000;
-/** How many postings are kept of a common term, and of each combination of terms. */
+/** How many postings are kept for a common term, and for each combination of terms. */
 const SAMPLE = 200;
-/** A long session holds every word somewhere, so it is judged in stretches of this many messages. */
+/**
+ * A long session contains almost every word somewhere, so coverage is measured in blocks of this
+ * many messages.
+ */
 const STRETCH = 128;
-/** How many candidates a session may give before every other session has had its turn. */
+/**
+ * A session's candidates beyond this number rank below the top candidates of every other session.
+ */
 const A_SESSION = 3;
 
 export interface SourceFilter {
@@ -23,20 +31,27 @@ export interface SourceFilter {
   role?: Role;
 }
 
-/** A message worth reading, with its neighbours. */
+/** A message that is worth reading, together with its neighbours. */
 export interface Candidate {
+  /** The session's row in the `sources` table. */
   n: number;
+  /** The message's position among the session's searchable messages, from 0. */
   ordinal: number;
-  /** How well its stretch of the session covers the query, from 0 to 1. */
+  /** How well the message's block of the session covers the query, from 0 to 1. */
   session: number;
 }
 
 export interface Choice {
-  /** How many candidates to give. */
   most: number;
-  /** What its session adds to the share of the query that a candidate holds. Never negative. */
+  /**
+   * Returns the amount that a session adds to the score of each of its candidates. Must not be
+   * negative.
+   */
   bonus(n: number, coverage: number): number;
-  /** The rows that say what their sessions are about, and how many times more they count. */
+  /**
+   * The rows of the sessions' tasks and titles, and the factor by which their scores are
+   * multiplied.
+   */
   headings: { rows: Set<number>; factor: number };
 }
 
@@ -63,15 +78,27 @@ function postingsFinder(
     );
 }
 
-/** Candidates as columns: thousands of objects would cost more to collect than to score. */
+/**
+ * Candidates as parallel arrays. With thousands of objects, garbage collection would cost more than
+ * the scoring.
+ */
 interface Columns {
   rows: Float64Array;
+  /** The summed weights of the query terms in and near each message. */
   near: Float64Array;
   session: Float64Array;
   length: number;
 }
 
-/** Scores each message that holds a term. `hits` is sorted, and each is `row * MOST_TERMS + term`. */
+/**
+ * Scores every message that contains a query term, in one pass.
+ *
+ * `hits` is sorted, and each hit is encoded as `row * MAX_QUERY_TERMS + termIndex`, so the hits of
+ * one message are adjacent. Each message gets two scores. Its proximity score adds up each term's
+ * weight, reduced by the distance to the term's nearest occurrence: with "retry" in the message and
+ * "timeout" in the next, the score is `weight(retry) + 0.7 * weight(timeout)`. Its block coverage
+ * is shared by all the messages in its block.
+ */
 function sweep(hits: Float64Array, weights: number[], sessionWeights: number[]): Columns {
   const { length } = hits;
   const column = (): Float64Array => new Float64Array(length);
@@ -86,7 +113,9 @@ function sweep(hits: Float64Array, weights: number[], sessionWeights: number[]):
     const start = hits[index]! - term;
     const next = hits[index + 1] ?? Infinity;
     const count = counts[term]!++;
+    // Each further occurrence of a term in the block adds less: k occurrences total k / (k + 1.5).
     covered += sessionWeights[term]! * ((count + 1) / (count + 2.5) - count / (count + 1.5));
+    // Score a message only at its last hit.
     if (next < start + MOST_TERMS) continue;
     while (hits[from]! < start - reach) from++;
     let near = weights[term]!;
@@ -112,10 +141,13 @@ function sweep(hits: Float64Array, weights: number[], sessionWeights: number[]):
   return candidates;
 }
 
-/** Turns a score into a negative one that sorts the same among its kind, and back again. */
+/**
+ * Maps positive scores to negative scores in the same order. Applying the function twice restores
+ * the score.
+ */
 const flipped = (score: number): number => -1 / score;
 
-/** Puts all but the best few of one session's scores below zero. Of equals, the newest are best. */
+/** Makes all but the best few of one session's scores negative. Ties go to the newest message. */
 function holdBack(scores: Float64Array): void {
   for (let at = 0; at < scores.length; at++) scores[at] = flipped(scores[at]!);
   for (let turn = 0; turn < A_SESSION; turn++) {
@@ -128,8 +160,8 @@ function holdBack(scores: Float64Array): void {
 }
 
 /**
- * Gives each row's session its rank, from the oldest up. Row numbers would not do for breaking ties,
- * because they depend on the order in which the sessions were indexed.
+ * Returns a function that gives the age rank of a row's session, with 0 for the oldest. Row ids
+ * cannot be used to break ties, because they depend on the order in which sessions were indexed.
  */
 function sessionRanker(database: Database): (row: number) => number {
   let ranks: Map<number, number> | undefined;
@@ -141,7 +173,10 @@ function sessionRanker(database: Database): (row: number) => number {
   };
 }
 
-/** The most promising candidates, from many sessions before many from one; best and then newest first. */
+/**
+ * Picks the best candidates, preferring a few from each of many sessions. Sorts by score, and then
+ * newest first.
+ */
 function choose(
   { rows, near, session, length }: Columns,
   whole: number,
@@ -172,15 +207,19 @@ function choose(
 interface List {
   term: string;
   rows: number[];
-  /** How many messages, and how many stretches, hold the term. Estimates for a common one. */
+  /**
+   * How many messages, and how many blocks, contain the term. Both are estimates for a common term.
+   */
   held: number;
   spread: number;
+  /** Set when the term has too many postings to read them all. */
   common: boolean;
 }
 
 /**
- * The sets of terms that are worth looking up together. No answer holds every word of a question,
- * so each of the rarest terms is tried with each of the least common.
+ * Returns the sets of terms that are worth looking up together. An answer rarely contains every
+ * word of a question, so each of the three rarest terms is paired with each of the three rarest
+ * common terms. The common terms are also looked up as a group.
  */
 function combinations(lists: List[]): List[][] {
   const found = lists.filter(({ held }) => held > 0).sort((a, b) => a.held - b.held);
@@ -196,8 +235,9 @@ function combinations(lists: List[]): List[][] {
 }
 
 /**
- * Reads a bounded number of postings. Rare terms are read whole. Of common ones only the newest
- * are, along with the messages that hold them beside other terms.
+ * Finds the best candidates while reading a bounded number of postings. All postings of a rare term
+ * are read. For a common term, only the newest are read, plus the messages in which it occurs with
+ * other query terms.
  */
 export function findCandidates(
   database: Database,

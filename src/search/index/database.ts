@@ -1,4 +1,7 @@
-/** The SQLite files. They hold terms and positions, never text, and can be deleted at any time. */
+/**
+ * Opens the SQLite search indexes. They store terms and positions but never text, and can be
+ * deleted at any time.
+ */
 import { CODE_ID } from "../../home/cache/code_id.ts";
 import { type Context, locked } from "../../home/context.ts";
 import { statePath } from "../../home/state.ts";
@@ -12,7 +15,10 @@ import type { Database, Statement } from "../../system/sqlite.ts";
 export const INDEXES = ["records", "sessions"] as const;
 export type IndexName = typeof INDEXES[number];
 
-/** `CODE_ID` as SQLite's `user_version`, which is 0 in a new file. Other code's index is rebuilt. */
+/**
+ * A hash of `CODE_ID`, stored as SQLite's `user_version`, so that an index written by different
+ * code is rebuilt. Never 0, which is the value in a new file.
+ */
 const VERSION = 1 + parseInt(checksum(CODE_ID).slice(0, 7), 16);
 
 const TABLES: Record<IndexName, string> = {
@@ -31,16 +37,19 @@ export function indexPath(env: Environment, project: string, name: IndexName): s
   return statePath(env, "index", project, currentBuild() === "compat" ? `${name}-compat` : name);
 }
 
-/** The index was written by other code, whose tables or terms may differ. */
+/** The index was written by a different version of the code, whose tables or terms may differ. */
 class OtherVersion extends Error {}
 
-/** Both builds' SQLite say these in the same words, and only one gives a code with them. */
+/**
+ * Errors are matched by message, because both builds' SQLite libraries use the same wording but
+ * only one gives an error code.
+ */
 const CORRUPT = /malformed|is not a database|corrupt|unsupported file format|vtable constructor/i;
 const UNWRITABLE =
   /readonly database|unable to open database|could not open|disk is full|disk I\/O|os error \d+/i;
 
 async function open(path: string, name: IndexName): Promise<Database> {
-  // A hook with nothing to search never loads it.
+  // Loaded on demand, so that a hook with nothing to search does not load SQLite.
   const { openDatabase } = await import("../../system/sqlite.ts");
   const database = openDatabase(path);
   try {
@@ -89,9 +98,9 @@ export function withIndexLock<T>(
 }
 
 /**
- * Runs `work` on an index, alone. A damaged or outdated file is replaced by an empty one, and where
- * nothing can be written the index is built in memory, so `work` must begin by bringing it up to
- * date. Any other error leaves the file as it is, and is thrown.
+ * Runs `work` on an index while holding its lock. A damaged or outdated file is replaced by an
+ * empty one, and if the file cannot be written the index is built in memory, so `work` must begin
+ * by bringing the index up to date. Any other error is thrown, and leaves the file unchanged.
  */
 export async function withIndex<T>(
   context: Context,
@@ -101,7 +110,7 @@ export async function withIndex<T>(
 ): Promise<T> {
   const path = indexPath(context.env, project, name);
   const onDisk = (): Promise<T> => {
-    // Made here so that it is private to the user.
+    // Create the file before SQLite does, so that only the user can read it.
     if (!exists(path)) withFile(path, { write: true, create: true }, () => {});
     return use(path, name, work);
   };
@@ -123,7 +132,7 @@ export async function withIndex<T>(
 
 const statements = new WeakMap<Database, Map<string, Statement>>();
 
-/** A statement that is prepared once for each open database. */
+/** Returns a prepared statement, which is cached for each open database. */
 export function statement(database: Database, sql: string): Statement {
   const known = statements.get(database) ?? new Map<string, Statement>();
   const prepared = known.get(sql) ?? database.prepare(sql);
@@ -131,7 +140,10 @@ export function statement(database: Database, sql: string): Statement {
   return prepared;
 }
 
-/** A list of whole numbers from a query that selects `id`. One string costs less than many rows. */
+/**
+ * Runs a query that selects an integer column named `id`, and returns the values. They are fetched
+ * as one JSON string, which is faster than many rows.
+ */
 export function numbers(database: Database, sql: string, ...values: (string | number)[]): number[] {
   const row = statement(database, `SELECT json_group_array(id) AS ids FROM (${sql})`).get(
     ...values,
@@ -139,7 +151,10 @@ export function numbers(database: Database, sql: string, ...values: (string | nu
   return JSON.parse((row as { ids: string }).ids);
 }
 
-/** How telling a term is that `documentFrequency` of `total` texts hold: BM25's inverse frequency. */
+/**
+ * Returns BM25's inverse document frequency for a term that occurs in `documentFrequency` of
+ * `total` texts.
+ */
 export function idf(documentFrequency: number, total: number): number {
   return Math.log(
     1 + (Math.max(total, documentFrequency) - documentFrequency + 0.5) / (documentFrequency + 0.5),

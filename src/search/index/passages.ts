@@ -1,4 +1,4 @@
-/** Reading the messages around a place that the index names. */
+/** Reads a passage: the messages around a position that the session index refers to. */
 import { attempt } from "../../system/errors.ts";
 import { readSlice } from "../../system/files.ts";
 import type { Database } from "../../system/sqlite.ts";
@@ -12,11 +12,14 @@ export function sourceOf(database: Database, n: number): Source {
 
 export interface Message {
   ordinal: number;
+  /** The message's position among the session's searchable messages, from 0. */
   entry: Entry;
   text: string;
 }
 
-/** The messages from `reach` before `ordinal` to `reach` after it, read from the session's file. */
+/**
+ * Reads from the session's file the message at `ordinal`, and up to `radius` messages on each side.
+ */
 export function readPassage(
   database: Database,
   source: Source,
@@ -36,7 +39,7 @@ export function readPassage(
     .filter((message) => Math.abs(message.ordinal - ordinal) <= reach);
 }
 
-/** The entries that search sees, numbered as the index numbers them. */
+/** Returns the entries that have searchable text, numbered as in the index. */
 export function messagesOf(entries: Entry[], first = 0): Message[] {
   return entries.map((entry) => ({ entry, text: searchableText(entry) ?? "" }))
     .filter(({ text }) => text !== "")

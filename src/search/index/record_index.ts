@@ -1,4 +1,4 @@
-/** Which records hold which terms. */
+/** Maintains and queries the full-text index of records. */
 import { type Context, withTimeLimit } from "../../home/context.ts";
 import { isPast } from "../../system/deadline.ts";
 import { UNSETTLED } from "../../system/files.ts";
@@ -21,7 +21,10 @@ import {
 import { matchAll, termsOf } from "../terms.ts";
 import { idf, numbers, withIndex } from "./database.ts";
 
-/** Marks a second copy of the terms of a record's title, tags and paths. No word can hold it. */
+/**
+ * The terms of a record's title, tags and paths are indexed a second time with this prefix, which
+ * no word can contain.
+ */
 const HEADING = "§";
 const POSTINGS_A_TERM = 1500;
 
@@ -29,7 +32,7 @@ export function headingOf({ title, tags, paths }: MemoryRecord): string {
   return [title, ...tags, ...paths].join("\n");
 }
 
-/** Gives whether there was time for all of it. */
+/** Updates the index for one folder of records. Returns false if the deadline passed first. */
 async function indexGroup(
   context: Context,
   database: Database,
@@ -83,21 +86,28 @@ export interface RecordQuery {
   kinds?: readonly Kind[];
   since?: number;
   limit: number;
-  /** For hooks: an edit made by hand may be missed. */
+  /** Skips checking each file, for hooks. A manual edit to a record may then be missed. */
   quick?: boolean;
-  /** Milliseconds to wait for the index, and as many to catch up. Loading SQLite is not counted. */
+  /**
+   * The time limit for getting the index lock, and again for updating the index. Loading SQLite is
+   * not counted.
+   */
   patience?: number;
 }
 
 export interface RecordCandidates {
   /** Best first. */
   addresses: Address[];
-  /** How many records hold each term. */
+  /** How many records contain each term. */
   documentFrequency: Map<string, number>;
+  /** The number of indexed records. */
   total: number;
 }
 
-/** The rows with the best scores. Of equals the newest is first, in whatever order they were indexed. */
+/**
+ * Returns the rows with the best scores. Ties go to the newest record, regardless of indexing
+ * order.
+ */
 function bestRows(database: Database, scores: Map<number, number>, limit: number): number[] {
   const scoreOf = (n: number): number => scores.get(n) ?? 0;
   const least = [...scores.values()].sort((a, b) => b - a)[limit - 1] ?? 0;
@@ -110,7 +120,8 @@ function bestRows(database: Database, scores: Map<number, number>, limit: number
 
 function lookUp(database: Database, owners: string[], query: RecordQuery): RecordCandidates {
   const [total = 0] = numbers(database, "SELECT count(*) AS id FROM records");
-  // The index holds the global records, whoever asks.
+  // The index always includes the global records, so filter by folder if the caller may not see
+  // them.
   const kinds = query.kinds ?? (owners.length > 1 ? undefined : KINDS);
   const folders = kinds?.flatMap((kind) => owners.map((owner) => groupName(owner, kind)));
   const filter = folders || query.since
@@ -131,7 +142,8 @@ function lookUp(database: Database, owners: string[], query: RecordQuery): Recor
   const common: string[] = [];
   for (const term of query.terms) {
     const ids = postings([term]);
-    // Rows come in order, so the last one tells what share of all records was needed to fill up.
+    // If the limit was reached, extrapolate: rows come in id order, so the last id shows what share
+    // of the records was scanned.
     const held = ids.length < POSTINGS_A_TERM
       ? ids.length
       : Math.max(ids.length, ids.length * total / (ids.at(-1) ?? 1));
@@ -150,7 +162,10 @@ function lookUp(database: Database, owners: string[], query: RecordQuery): Recor
   return { addresses, documentFrequency, total };
 }
 
-/** The records, of the project and global, most likely to match. The index catches up first. */
+/**
+ * Updates the index, and returns the project's and the global records that are most likely to
+ * match.
+ */
 export function findRecords(
   context: Context,
   project: string,

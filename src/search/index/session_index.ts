@@ -1,4 +1,4 @@
-/** Keeping the index of a project's sessions up to date. Hooks never touch it. */
+/** Keeps the full-text index of a project's sessions up to date. Hooks never use this index. */
 import { ownWords } from "../../text/messages/own_words.ts";
 import { weigh } from "../../text/messages/classify.ts";
 import { type FoldPosition, openFold } from "../../home/cache/folded.ts";
@@ -19,27 +19,36 @@ import {
 import { termsOf } from "../terms.ts";
 import { withIndex } from "./database.ts";
 
-/** A message's row is `source * SPAN + ordinal`, so neighbours in a session are neighbours here. */
+/**
+ * A message's row id is `session.n * ROWS_PER_SESSION + ordinal`, so adjacent messages have
+ * adjacent ids.
+ */
 export const SPAN = 2 ** 22;
-/** Every so many messages, the byte offset is kept. */
+/** The `marks` table stores the byte offset of every Nth message. */
 export const MARK_EVERY = 4;
-/** Messages between commits: what a killed run has to do again. */
+/** Limits how many messages must be indexed again after the process is killed. */
 const COMMIT_EVERY = 50_000;
 
-/** What the index knows of one session file. */
+/** A row of the `sources` table, which describes one session file. */
 export interface Source extends FoldPosition {
+  /** The row's primary key. */
   n: number;
   name: string;
   host: string;
+  /** The number of indexed messages. */
   messages: number;
+  /** The times of the first and the last message. */
   first: number;
   last: number;
-  /** The ordinals of the messages that say what it is about: its task, and its last title. */
+  /** The ordinals of the session's first request and of its latest title. */
   task: number | null;
   title: number | null;
 }
 
-/** Stands among a message's terms for who said it. No word can hold it. */
+/**
+ * Returns a pseudo-term that is indexed with a message to record its speaker. No word can contain
+ * `§`.
+ */
 export const roleTerm = (role: Role): string => `§${role}`;
 
 function dropSource(database: Database, { n }: Source): void {
@@ -48,7 +57,7 @@ function dropSource(database: Database, { n }: Source): void {
     DELETE FROM sources WHERE n = ${n}`);
 }
 
-/** Returns a function that reads what is new in one session. */
+/** Returns a function that indexes the new messages of one session. */
 function sourceReader(database: Database): (name: string, path: string) => void {
   const find = database.prepare("SELECT * FROM sources WHERE name = ?");
   const create = database.prepare(
@@ -69,7 +78,8 @@ function sourceReader(database: Database): (name: string, path: string) => void 
       source = undefined;
     }
     if (!fold.size || fold.isCurrent) return;
-    // With RETURNING, SQLite would flush the pending terms for every session.
+    // Insert and then select, because RETURNING would make SQLite flush the pending terms for every
+    // session.
     if (!source) create.run(name);
     source ??= find.get(name) as Source;
     let { host, messages, first, last, task, title } = source;
@@ -99,6 +109,7 @@ function sourceReader(database: Database): (name: string, path: string) => void 
   };
 }
 
+/** Indexes the sessions that were added, changed or removed since the last update. */
 function refresh({ env }: Context, database: Database, project: string): void {
   const folder = statOf(ownerPath(env, project, "sessions"));
   const stamp = settledStamp(folder);
@@ -116,7 +127,7 @@ function refresh({ env }: Context, database: Database, project: string): void {
     }
   }
   const read = sourceReader(database);
-  // Terms are held in memory longer, so a large import writes fewer segments and merges them less.
+  // Let FTS5 buffer more terms in memory, so that a large import writes and merges fewer segments.
   if (names.size > 20) {
     database.exec("INSERT INTO words (words, rank) VALUES ('hashsize', 16777216)");
   }
@@ -126,7 +137,7 @@ function refresh({ env }: Context, database: Database, project: string): void {
   database.exec("COMMIT");
 }
 
-/** Runs `work` on the up-to-date index. Undefined for a project without sessions. */
+/** Updates the index and runs `work` on it. Returns undefined for a project without sessions. */
 export async function withSessionIndex<T>(
   context: Context,
   project: string,

@@ -1,4 +1,4 @@
-/** Checking, compacting and dropping a project's indexes. */
+/** Checks, updates, compacts and deletes a project's search indexes. */
 import type { Context } from "../../home/context.ts";
 import { NO_DEADLINE } from "../../system/deadline.ts";
 import type { Environment } from "../../system/environment.ts";
@@ -8,13 +8,14 @@ import { dropIndex, INDEXES, indexPath, withIndex, withIndexLock } from "./datab
 import { findRecords } from "./record_index.ts";
 import { withSessionIndex } from "./session_index.ts";
 
-/** What is wrong with the project's index files, found without changing them. */
+/** Returns the problems with the project's index files, without changing the files. */
 export async function indexProblems(env: Environment, project: string): Promise<string[]> {
   const { openForeignDatabase } = await import("../../system/sqlite.ts");
   const problems: string[] = [];
   for (const name of INDEXES) {
     const path = indexPath(env, project, name);
-    // A journal means that a writer is at work, or was killed and will be rolled back.
+    // A journal file means that a writer is active, or was killed and its changes will be rolled
+    // back.
     if (!exists(path) || exists(`${path}-journal`)) continue;
     try {
       const database = await openForeignDatabase(path, NO_DEADLINE);
