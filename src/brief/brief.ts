@@ -2,10 +2,10 @@
  * Composes the brief: the text shown to a new session, most important parts first, within a byte
  * budget.
  */
-import { type Survey, surveyWork } from "../handoff/choice.ts";
+import { surveyWork, type WorkSurvey } from "../handoff/choice.ts";
 import { teammatesIn } from "../handoff/handoff.ts";
 import { type Standpoint, standpointIn } from "../handoff/standpoint.ts";
-import { fullLines, isNeededInFull, type Subject } from "../handoff/text.ts";
+import { fullLines, type HandoffSubject, isNeededInFull } from "../handoff/text.ts";
 import { isSideQuestion } from "../handoff/unfinished.ts";
 import type { Work } from "../handoff/work.ts";
 import type { Context } from "../home/context.ts";
@@ -17,10 +17,10 @@ import { FRAME, framed, inert, oneLine, STORED_DATA, visibleLine } from "../text
 import { type Listing, listRecords } from "../vault/records/listing.ts";
 import { type Kind, recordId } from "../vault/records/record.ts";
 import type { ModelText } from "./items.ts";
-import { type Contents, layOut, SMALLEST_ITEM } from "./layout.ts";
-import { type Ranked, rankRecords } from "./ranking.ts";
+import { type BriefContents, layOut, MIN_RECORD_LINE_BYTES } from "./layout.ts";
+import { type RankedRecord, rankRecords } from "./ranking.ts";
 import { selectRecords } from "./selection.ts";
-import { DISTILL_LINE, isDistillDue, noteReminded } from "./what_works.ts";
+import { DISTILL_LINE, isDistillDue, saveReminderTime } from "./what_works.ts";
 import type * as z from "zod/mini";
 import type { BRIEF_REQUEST } from "./request_schemas.ts";
 
@@ -33,46 +33,46 @@ export interface Brief extends ModelText {
   isHandoffShort?: boolean;
 }
 
-const BRIEFED: Kind[] = ["trap", "decision", "preference", "plan", "spec", "fact"];
-const OTHER_TASKS = 4;
+const BRIEFED_KINDS: Kind[] = ["trap", "decision", "preference", "plan", "spec", "fact"];
+const MAX_OTHER_TASKS = 4;
 /** How many of the work's most recently edited files are used to rank records by their paths. */
-const RANKING_FILES = 12;
+const MAX_RANKING_FILES = 12;
 
 /** Returns the line that names the project and says how it was identified. */
 export function identityLine({ id, name, by, remote, root }: Project, branch?: string): string {
-  const how = {
+  const identifiedBy = {
     remote: `its remote ${oneLine(remote ?? "", 100)}`,
     root: `its root commit ${oneLine(root ?? "", 64).slice(0, 10)}`,
     path: "its path",
     name: "its id",
   }[by];
-  const where = branch ? `; branch ${oneLine(branch, 60)}` : "";
-  return `Project ${oneLine(name, 60)} (id ${id}), identified by ${how}${where}.`;
+  const branchText = branch ? `; branch ${oneLine(branch, 60)}` : "";
+  return `Project ${oneLine(name, 60)} (id ${id}), identified by ${identifiedBy}${branchText}.`;
 }
 
 /** Returns the brief's last line, which counts the omitted records by kind. */
-function leftOutLine(left: Ranked[], { unlisted, partial }: Listing): string {
-  const amounts = new Map(BRIEFED.map((kind) => [kind, 0]));
+function leftOutLine(omitted: RankedRecord[], { unlisted, partial }: Listing): string {
+  const amounts = new Map(BRIEFED_KINDS.map((kind) => [kind, 0]));
   for (const { kind, amount } of unlisted) amounts.set(kind, (amounts.get(kind) ?? 0) + amount);
-  for (const { kind } of left) amounts.set(kind, (amounts.get(kind) ?? 0) + 1);
+  for (const { kind } of omitted) amounts.set(kind, (amounts.get(kind) ?? 0) + 1);
   const counts = [...amounts].flatMap(([kind, amount]) => amount > 0 ? count(amount, kind) : []);
   if (partial) counts.push("records not read yet");
-  const what = counts.length > 0 ? `Left out: ${counts.join(", ")}. ` : "";
-  return `${what}Ask carryover for more: search by words, get by id.`;
+  const omittedText = counts.length > 0 ? `Left out: ${counts.join(", ")}. ` : "";
+  return `${omittedText}Ask carryover for more: search by words, get by id.`;
 }
 
-async function subjectOf(
+async function handoffSubjectOf(
   context: Context,
   project: Project,
-  { git }: Survey,
+  { git }: WorkSurvey,
   work: Work,
   standpoint: Standpoint,
-): Promise<Subject> {
+): Promise<HandoffSubject> {
   return { work, git, standpoint, teammate: await teammatesIn(context, project, work) };
 }
 
 /** Answers a `handoffOnly` request: the full handoff of the named session, with no records. */
-async function handoffAlone(
+async function composeHandoffOnly(
   context: Context,
   project: Project,
   { budget, handoffOnly }: BriefRequest,
@@ -81,12 +81,16 @@ async function handoffAlone(
   const survey = await surveyWork(context, project, standpoint, handoffOnly);
   // A session that has started a task of its own by now should continue that task, so it gets no
   // handoff.
-  const own = standpoint.own && await survey.work.read(standpoint.own);
-  const hasOwnWork = own && own.tasks.length > 0 && !isSideQuestion({ ...own, turn: "ended" });
+  const ownSession = standpoint.own && await survey.work.readSession(standpoint.own);
+  const hasOwnWork = ownSession && ownSession.tasks.length > 0 &&
+    !isSideQuestion({ ...ownSession, turn: "ended" });
   if (!survey.current || hasOwnWork) return { text: "", ids: [] };
-  const subject = await subjectOf(context, project, survey, survey.current, standpoint);
-  const room = budget - byteLength(framed(""));
-  return { text: framed(clip(fullLines(context.env, subject, room).join("\n"), room)), ids: [] };
+  const subject = await handoffSubjectOf(context, project, survey, survey.current, standpoint);
+  const availableBytes = budget - byteLength(framed(""));
+  return {
+    text: framed(clip(fullLines(context.env, subject, availableBytes).join("\n"), availableBytes)),
+    ids: [],
+  };
 }
 
 export async function composeBrief(
@@ -96,7 +100,7 @@ export async function composeBrief(
 ): Promise<Brief> {
   const { trapsOnly, handoffOnly, exact, query, since } = request;
   const standpoint = request.standpoint ?? standpointIn(context, project);
-  if (handoffOnly) return await handoffAlone(context, project, request, standpoint);
+  if (handoffOnly) return await composeHandoffOnly(context, project, request, standpoint);
   const survey = trapsOnly ? undefined : await surveyWork(context, project, standpoint);
   return await fillBrief(
     context,
@@ -111,26 +115,26 @@ export async function composeBrief(
  * Picks the work for the handoff, and the other tasks that get one line each. With `since`, only
  * work that is newer than the model's earlier brief is included.
  */
-async function workToTell(
+async function chooseWorkToShow(
   context: Context,
   project: Project,
   { since, query, standpoint }: BriefRequest & { standpoint: Standpoint },
-  survey: Survey | undefined,
-): Promise<Pick<Contents, "handoff" | "isHandoffFull" | "otherTasks">> {
+  survey: WorkSurvey | undefined,
+): Promise<Pick<BriefContents, "handoff" | "isHandoffFull" | "otherTasks">> {
   if (!survey) return { otherTasks: [] };
   const { current, question, unfinished } = survey;
   const isNew = ({ name, at }: Work): boolean =>
     !since || (name !== since.session && at > since.at);
   const others = [...question ? [question] : [], ...unfinished]
-    .filter((one) =>
-      isNew(one) && one.name !== current?.name && !current?.before.includes(one.name)
+    .filter((other) =>
+      isNew(other) && other.name !== current?.name && !current?.before.includes(other.name)
     );
-  const otherTasks: Subject[] = [];
-  for (const work of others.slice(0, OTHER_TASKS)) {
-    otherTasks.push(await subjectOf(context, project, survey, work, standpoint));
+  const otherTasks: HandoffSubject[] = [];
+  for (const work of others.slice(0, MAX_OTHER_TASKS)) {
+    otherTasks.push(await handoffSubjectOf(context, project, survey, work, standpoint));
   }
   if (!current || !isNew(current)) return { otherTasks };
-  const handoff = await subjectOf(context, project, survey, current, standpoint);
+  const handoff = await handoffSubjectOf(context, project, survey, current, standpoint);
   const isHandoffFull = isNeededInFull(handoff, context.env.now()) ||
     (!!query && !!(await import("../text/messages/classify.ts")).weigh(query).resumes);
   return { handoff, isHandoffFull, otherTasks };
@@ -147,25 +151,25 @@ async function fillBrief(
   context: Context,
   project: Project,
   request: BriefRequest & { standpoint: Standpoint },
-  survey: Survey | undefined,
-  needsAll: boolean,
+  survey: WorkSurvey | undefined,
+  needsAllRecords: boolean,
 ): Promise<Brief> {
   const { budget, query, trapsOnly, since, exact, standpoint: { branch, folder } } = request;
-  const kinds = trapsOnly ? ["trap"] as const : BRIEFED;
-  const work = survey?.work;
-  const { handoff, isHandoffFull, otherTasks } = await workToTell(
+  const kinds = trapsOnly ? ["trap"] as const : BRIEFED_KINDS;
+  const projectWork = survey?.work;
+  const { handoff, isHandoffFull, otherTasks } = await chooseWorkToShow(
     context,
     project,
     request,
     survey,
   );
   const lessons = trapsOnly || since ? [] : (await lessonsOf(context, project.id)).lessons;
-  const paths = handoff?.work.files.slice(0, RANKING_FILES) ?? [];
+  const paths = handoff?.work.files.slice(0, MAX_RANKING_FILES) ?? [];
   const locator = locatorFor(context, project);
   const listing = await listRecords(
     context,
     project.id,
-    needsAll ? { kinds, quick: !exact } : { kinds, bestFor: paths, locator },
+    needsAllRecords ? { kinds, quick: !exact } : { kinds, bestFor: paths, locator },
   );
   let ranked = await rankRecords(context, project.id, listing.records, { query, paths, locator });
   if (since) ranked = ranked.filter(({ updated }) => updated > since.at);
@@ -187,41 +191,52 @@ async function fillBrief(
     return { text: trapsOnly || since ? "" : text, ids: [] };
   }
   const head = [`<${FRAME}>`, `${identity}${since ? " New since your last brief:" : ""}`];
-  const isDue = request.reminds && work && !since && budget > 10 * DISTILL_LINE.length &&
-    isDistillDue(context, project.id, work.recent);
-  const longestEnd = `${isDue ? `${DISTILL_LINE}\n` : ""}${
+  const isReminderDue = request.reminds && projectWork && !since &&
+    budget > 10 * DISTILL_LINE.length &&
+    isDistillDue(context, project.id, projectWork.recent);
+  const longestFooter = `${isReminderDue ? `${DISTILL_LINE}\n` : ""}${
     leftOutLine(ranked, listing)
   }\n</${FRAME}>`;
-  const fixed = (): number => byteLength([...head, longestEnd].join("\n"));
+  const fixedBytes = (): number => byteLength([...head, longestFooter].join("\n"));
   for (const line of [STORED_DATA, ...notices]) {
-    if (fixed() + byteLength(line) < budget / 2) head.push(line);
+    if (fixedBytes() + byteLength(line) < budget / 2) head.push(line);
     else if (line === STORED_DATA) break;
   }
-  const records = await selectRecords(ranked, locator, Math.ceil(budget / SMALLEST_ITEM));
+  const records = await selectRecords(ranked, locator, Math.ceil(budget / MIN_RECORD_LINE_BYTES));
   const page = await layOut(
     context,
     project,
     { records, handoff, isHandoffFull, otherTasks, lessons, folder },
-    budget - fixed(),
+    budget - fixedBytes(),
   );
-  const isLeft = (item: Ranked): boolean => !page.shown.has(recordId(item));
-  const left = ranked.filter(isLeft);
-  const waiting = [...records.critical, ...records.notes, ...records.work].filter(isLeft);
+  const isOmitted = (item: RankedRecord): boolean => !page.shownIds.has(recordId(item));
+  const omitted = ranked.filter(isOmitted);
+  const omittedCandidates = [...records.critical, ...records.notes, ...records.plans].filter(
+    isOmitted,
+  );
   // If every shortlisted record of a kind fit, unlisted records might fit too, so load the full
   // list.
-  const ranOut = listing.unlisted.some(({ owner, kind, complete }) =>
+  const isShortlistExhausted = listing.unlisted.some(({ owner, kind, complete }) =>
     kind !== "fact" && !complete &&
-    !waiting.some((item) => item.kind === kind && item.owner === owner)
+    !omittedCandidates.some((item) => item.kind === kind && item.owner === owner)
   );
-  if (ranOut || (page.outdated && !exact)) {
-    return await fillBrief(context, project, { ...request, exact: page.outdated }, survey, true);
+  if (isShortlistExhausted || (page.isListingOutdated && !exact)) {
+    return await fillBrief(
+      context,
+      project,
+      { ...request, exact: page.isListingOutdated },
+      survey,
+      true,
+    );
   }
-  const reminder = isDue && await noteReminded(context, project.id) ? [DISTILL_LINE] : [];
-  const body = [...head, ...page.lines, ...reminder, leftOutLine(left, listing)].join("\n");
-  const close = `\n</${FRAME}>`;
+  const reminder = isReminderDue && await saveReminderTime(context, project.id)
+    ? [DISTILL_LINE]
+    : [];
+  const body = [...head, ...page.lines, ...reminder, leftOutLine(omitted, listing)].join("\n");
+  const closingTag = `\n</${FRAME}>`;
   return {
-    text: clip(body, budget - close.length) + close,
-    ids: [...page.shown],
+    text: clip(body, budget - closingTag.length) + closingTag,
+    ids: [...page.shownIds],
     handoff: handoff?.work.name,
     isHandoffShort: handoff && !isHandoffFull,
   };

@@ -16,7 +16,7 @@ import {
   stops,
 } from "../vault/records/record.ts";
 import type { ModelText } from "./items.ts";
-import { remind, shownKeyOf } from "./reminders.ts";
+import { formatReminder, shownKeyOf } from "./reminders.ts";
 import type * as z from "zod/mini";
 import type { COMMAND_TRAPS_REQUEST } from "./request_schemas.ts";
 
@@ -31,11 +31,11 @@ export interface CommandTraps extends ModelText {
  * The ids that mark a trap as shown after a command, and as having stopped a command. They differ
  * from the plain record id, so that a trap that was only shown can still stop a command.
  */
-const told = (id: string): string => `${id} command`;
-const stopped = (id: string): string => `${id} stop`;
+const shownMarker = (id: string): string => `${id} command`;
+const stoppedMarker = (id: string): string => `${id} stop`;
 
 /** The maximum number of trap files that are read for one command. */
-const MOST_READ = 40;
+const MAX_TRAPS_READ = 40;
 
 /**
  * Returns the sentence that says who set the stop. The sentence is outside the stored-data frame,
@@ -54,7 +54,7 @@ function whoSetStop(teammateOfEachTrap: (string | undefined)[]): string {
  * Lists the open traps. If the command may be stopped, every trap's file is checked, which is
  * slower but does not miss a trap that was edited in place.
  */
-async function openTraps(
+async function listOpenTraps(
   context: Context,
   { id }: Project,
   mayStop: boolean | undefined,
@@ -70,41 +70,43 @@ async function openTraps(
 export async function commandTrapsFor(
   context: Context,
   project: Project,
-  { command, had, mayStop, stopsOnly }: CommandRequest,
+  { command, had: shownKeys, mayStop, stopsOnly }: CommandRequest,
 ): Promise<CommandTraps> {
-  const isNew = (mark: string): boolean => !had.includes(shownKeyOf(mark));
-  const likely = (await openTraps(context, project, mayStop)).filter((trap) =>
+  const isNew = (marker: string): boolean => !shownKeys.includes(shownKeyOf(marker));
+  const candidates = (await listOpenTraps(context, project, mayStop)).filter((trap) =>
     trap.commands?.some((pattern) => holdsCue(command, pattern)) &&
-    isNew(stopped(recordId(trap)))
+    isNew(stoppedMarker(recordId(trap)))
   );
-  if (likely.length === 0) return { text: "", ids: [] };
+  if (candidates.length === 0) return { text: "", ids: [] };
   const { runsCommand } = await import("../text/commands/command_patterns.ts");
-  const runs = runsCommand(command);
+  const matchesCommand = runsCommand(command);
   // Traps that stop the command sort first, so that the limit on files read drops other traps
   // first.
-  const met = likely.filter(({ commands = [] }) => commands.some(runs))
+  const matched = candidates.filter(({ commands = [] }) => commands.some(matchesCommand))
     .sort((a, b) => Number(stops(b)) - Number(stops(a)));
-  const traps = (await readRecords(context.env, met.slice(0, MOST_READ)))
-    .filter(({ status, commands = [] }) => isOpen(status) && commands.some(runs))
+  const traps = (await readRecords(context.env, matched.slice(0, MAX_TRAPS_READ)))
+    .filter(({ status, commands = [] }) => isOpen(status) && commands.some(matchesCommand))
     .sort((a, b) => SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity));
-  const stopping = mayStop ? traps.filter(stops) : [];
-  if (stopping.length > 0) {
+  const stoppingTraps = mayStop ? traps.filter(stops) : [];
+  if (stoppingTraps.length > 0) {
     const heading = "Stored traps for this command:";
-    const { text, ids: shown } = await remind(context, project, heading, stopping);
+    const { text, ids: shown } = await formatReminder(context, project, heading, stoppingTraps);
     const teammateOf = teammateFinder(context, project);
-    const setters = stopping.filter(({ id }) => shown.includes(id)).map(({ author }) => author);
-    const setBy = whoSetStop(await Promise.all(setters.map(teammateOf)));
+    const authors = stoppingTraps.filter(({ id }) => shown.includes(id)).map(({ author }) =>
+      author
+    );
+    const setBy = whoSetStop(await Promise.all(authors.map(teammateOf)));
     // Mark all of these traps as having stopped the command. Otherwise the traps that did not fit
     // in the text would refuse the second attempt.
-    const ids = stopping.flatMap(({ id }) => [id, stopped(id)]);
+    const ids = stoppingTraps.flatMap(({ id }) => [id, stoppedMarker(id)]);
     return { text: `${setBy}\n${text}`, ids, refuses: true };
   }
-  const untold = stopsOnly ? [] : traps.filter(({ id }) => isNew(told(id)));
-  const { text, ids } = await remind(
+  const notYetShown = stopsOnly ? [] : traps.filter(({ id }) => isNew(shownMarker(id)));
+  const { text, ids } = await formatReminder(
     context,
     project,
     "Stored traps for the command that you ran:",
-    untold,
+    notYetShown,
   );
-  return { text, ids: ids.flatMap((id) => [id, told(id)]) };
+  return { text, ids: ids.flatMap((id) => [id, shownMarker(id)]) };
 }

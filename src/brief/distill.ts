@@ -3,8 +3,8 @@
  * turn into records.
  */
 import type { Context } from "../home/context.ts";
-import { nominate, type Nominee } from "../lessons/candidates.ts";
-import { undistilled } from "../lessons/undistilled.ts";
+import { rankCandidates, type RankedCandidate } from "../lessons/candidates.ts";
+import { undistilledCandidates } from "../lessons/undistilled.ts";
 import { teammateFinder } from "../projects/author.ts";
 import type { Project } from "../projects/projects.ts";
 import { pasteable } from "../system/quoting.ts";
@@ -15,7 +15,7 @@ import { listRecords } from "../vault/records/listing.ts";
 import { isOpen, recordId } from "../vault/records/record.ts";
 
 const HEAD = `<carryover-memory>\n${STORED_DATA}`;
-const request = (project: string): string =>
+const closingInstructions = (project: string): string =>
   `</carryover-memory>
 Save the few points above that will still hold in a month, five at most, with carryover's remember: \
 a preference for a lasting rule, a decision with its reason, a trap for a failure that recurs. Most \
@@ -33,14 +33,17 @@ const SECTIONS = [
   ["rule", "## Possible rules and corrections, in the person's words", 1],
 ] as const;
 
-function nomineeLine({ kind, text, context, source, at, sessions }: Nominee): string {
+function candidateLine({ kind, text, context, source, at, sessions }: RankedCandidate): string {
   const facts = `(${sessions > 1 ? `${sessions} sessions, ` : ""}${isoTime(at).slice(0, 10)})`;
   if (kind === "failure") {
     return `- \`${oneLine(text, 120)}\` → ${oneLine(context ?? "", 160)} ${facts} [${source}]`;
   }
   // Keep the last 160 characters of the context, and replace a word cut in half with "…".
-  const before = context && oneLine(context.slice(-160).replace(/^(?=.{160})\S*/s, "…"), 400);
-  return `- "${oneLine(text, 360)}" ${facts} [${source}]${before ? `\n  after: ${before}` : ""}`;
+  const precedingText = context &&
+    oneLine(context.slice(-160).replace(/^(?=.{160})\S*/s, "…"), 400);
+  return `- "${oneLine(text, 360)}" ${facts} [${source}]${
+    precedingText ? `\n  after: ${precedingText}` : ""
+  }`;
 }
 
 export interface Distillation {
@@ -57,9 +60,9 @@ export async function composeDistillation(
   project: Project,
   budget: number,
 ): Promise<Distillation> {
-  const { sessions, candidates } = await undistilled(context, project);
-  const nominees = nominate(candidates);
-  if (nominees.length === 0) {
+  const { sessions, candidates } = await undistilledCandidates(context, project);
+  const ranked = rankCandidates(candidates);
+  if (ranked.length === 0) {
     const text = `Nothing to distill in ${count(sessions, "new session")}.`;
     return { text, sessions, shown: 0, leftOut: 0 };
   }
@@ -73,26 +76,32 @@ export async function composeDistillation(
     const facts = `${recordId(record)}${teammate ? `, by teammate ${teammate}` : ""}`;
     recordLines.push(`- ${oneLine(record.title, 100)} [${oneLine(facts, 240)}]`);
   }
-  const summary = (left: number, unlisted: number): string =>
-    `From ${count(sessions, "session")}. Left out for size: ${count(left, "weaker candidate")}, ${
-      count(unlisted, "record")
-    }.`;
-  let room = budget - byteLength([HEAD, summary(1e6, 1e6), request(project.id)].join("\n"));
+  const summaryLine = (omitted: number, unlisted: number): string =>
+    `From ${count(sessions, "session")}. Left out for size: ${
+      count(omitted, "weaker candidate")
+    }, ${count(unlisted, "record")}.`;
+  let remainingBytes = budget -
+    byteLength([HEAD, summaryLine(1e6, 1e6), closingInstructions(project.id)].join("\n"));
   const sections = SECTIONS.map(([kind, heading, share]) => {
-    const all = kind === "record"
+    const sectionLines = kind === "record"
       ? recordLines
-      : nominees.filter((nominee) => nominee.kind === kind).map(nomineeLine);
-    let left = room * share - heading.length - 1;
-    const lines = all.filter((line) => (left -= byteLength(line) + 1) >= 0);
-    if (lines.length > 0) room -= byteLength([heading, ...lines].join("\n")) + 1;
+      : ranked.filter((candidate) => candidate.kind === kind).map(candidateLine);
+    let sectionBytes = remainingBytes * share - heading.length - 1;
+    const lines = sectionLines.filter((line) => (sectionBytes -= byteLength(line) + 1) >= 0);
+    if (lines.length > 0) remainingBytes -= byteLength([heading, ...lines].join("\n")) + 1;
     return { kind, heading, lines };
   });
-  const listed = sections[0]?.lines.length ?? 0;
-  const shown = sections.flatMap(({ lines }) => lines).length - listed;
+  const recordsShown = sections[0]?.lines.length ?? 0;
+  const shown = sections.flatMap(({ lines }) => lines).length - recordsShown;
   const body = sections.toReversed()
     .flatMap(({ heading, lines }) => lines.length > 0 ? [heading, ...lines] : []);
-  const leftOut = nominees.length - shown;
-  const text = [HEAD, ...body, summary(leftOut, records.length - listed), request(project.id)].join(
+  const leftOut = ranked.length - shown;
+  const text = [
+    HEAD,
+    ...body,
+    summaryLine(leftOut, records.length - recordsShown),
+    closingInstructions(project.id),
+  ].join(
     "\n",
   );
   return { text, sessions, shown, leftOut };

@@ -41,15 +41,16 @@ export function annotator(
 
 /** Counts the Markdown checkboxes (`- [ ]`, `1. [x]`) outside code fences. */
 function taskCounts(body: string): { open: number; total: number } {
-  const boxes = body.replace(/^```[^]*?^```/gm, "").match(/^[ \t]*(?:[-*+]|\d+[.)]) \[[ xX]\]/gm) ??
-    [];
-  return { open: boxes.filter((box) => box.endsWith("[ ]")).length, total: boxes.length };
+  const checkboxes =
+    body.replace(/^```[^]*?^```/gm, "").match(/^[ \t]*(?:[-*+]|\d+[.)]) \[[ xX]\]/gm) ??
+      [];
+  return { open: checkboxes.filter((box) => box.endsWith("[ ]")).length, total: checkboxes.length };
 }
 
 /**
  * Turns `## Why` into `Why:`, so that a heading stays distinct when the body is put on one line.
  */
-const withLabels = (body: string): string => body.replace(/^#{2,6} (.{1,80}?):?$/gm, "$1:");
+const headingsToLabels = (body: string): string => body.replace(/^#{2,6} (.{1,80}?):?$/gm, "$1:");
 
 /**
  * Says where a record came from. "person" means the reader's own user, so a teammate's record says
@@ -62,22 +63,23 @@ function sourceOf({ origin, agent, teammate }: Told): string {
 }
 
 /** Formats a record as `- title: body [id, age, …]`. With `maxBodyBytes` 0 the body is omitted. */
-export function itemLine(record: Told, now: number, bytes: number): string {
+export function recordLine(record: Told, now: number, maxBodyBytes: number): string {
   const { id, kind, severity, paths, body } = record;
   const tasks = kind === "plan" || kind === "spec" ? taskCounts(body) : undefined;
   const title = oneLine(record.title, 160);
   const detail = tasks?.total
     ? `${tasks.open} of ${tasks.total} tasks open`
-    : bytes > 0 && !repeatsTitle({ title, body }) &&
-      oneLine(withLabels(body), tasks ? Math.min(bytes, 160) : bytes);
+    : maxBodyBytes > 0 && !repeatsTitle({ title, body }) &&
+      oneLine(headingsToLabels(body), tasks ? Math.min(maxBodyBytes, 160) : maxBodyBytes);
   const facts = [
     oneLine(id, 240),
     severity !== "medium" && severity,
     age(record.updated, now),
     sourceOf(record),
     record.rival && `unsettled: in conflict with ${oneLine(record.rival, 240)}`,
-    bytes > 0 && paths.length > 0 && `in ${oneLine(paths.join(" "), 100)}`,
-    bytes > 0 && record.commands?.length && `for ${oneLine(record.commands.join(" or "), 100)}`,
+    maxBodyBytes > 0 && paths.length > 0 && `in ${oneLine(paths.join(" "), 100)}`,
+    maxBodyBytes > 0 && record.commands?.length &&
+    `for ${oneLine(record.commands.join(" or "), 100)}`,
     record.stale && "stale: its paths no longer exist",
   ];
   return `- ${title}${detail ? `: ${detail}` : ""} [${facts.filter(Boolean).join(", ")}]`;

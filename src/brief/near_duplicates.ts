@@ -9,12 +9,12 @@ import type { Told } from "./items.ts";
  * Returns the best record of each group of near duplicates, skipping groups with a member in
  * `alreadyShown`.
  */
-export function untoldAmong(records: Told[], told: Told[]): Told[] {
-  const all = [...told, ...records].map((record) => ({
+export function dropNearDuplicates(records: Told[], alreadyShown: Told[]): Told[] {
+  const all = [...alreadyShown, ...records].map((record) => ({
     ...record,
     wording: recordWording(record),
   }));
   const groups = all.map(copyGatherer<typeof all[number]>());
-  const known = new Set(groups.slice(0, told.length));
-  return [...new Set(groups)].filter((group) => !known.has(group)).map(({ best }) => best);
+  const shownGroups = new Set(groups.slice(0, alreadyShown.length));
+  return [...new Set(groups)].filter((group) => !shownGroups.has(group)).map(({ best }) => best);
 }

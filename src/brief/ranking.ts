@@ -5,16 +5,16 @@ import { DAY } from "../system/time.ts";
 import { matching } from "../text/globs.ts";
 import { isOpen, type Kind, recordId, type RecordSummary } from "../vault/records/record.ts";
 
-export interface Ranked extends RecordSummary {
+export interface RankedRecord extends RecordSummary {
   score: number;
   /** Whether the record matches the query or the paths being worked on. */
-  pertinent: boolean;
+  isRelevant: boolean;
 }
 
-const SEVERITY = { low: 0, medium: 2, high: 4, critical: 8 };
-const KIND: Partial<Record<Kind, number>> = { trap: 1, preference: 0.5 };
-const QUERY = 6;
-const PATHS = 2.5;
+const SEVERITY_SCORES = { low: 0, medium: 2, high: 4, critical: 8 };
+const KIND_SCORES: Partial<Record<Kind, number>> = { trap: 1, preference: 0.5 };
+const QUERY_WEIGHT = 6;
+const PATH_MATCH_SCORE = 2.5;
 
 /** Returns the open records, best first, scored by severity, kind, query, paths and age. */
 export async function rankRecords(
@@ -22,16 +22,18 @@ export async function rankRecords(
   project: string,
   records: RecordSummary[],
   { query, paths, locator }: { query?: string; paths: string[]; locator: Locator },
-): Promise<Ranked[]> {
+): Promise<RankedRecord[]> {
   const now = context.env.now();
   const relevance = query
     ? await (await import("../search/records.ts")).relevanceOf(context, project, query)
     : undefined;
-  const inPlay = await matching(records, await withFormerGlobs(paths, locator));
+  const pathMatches = await matching(records, await withFormerGlobs(paths, locator));
   return records.filter(({ status }) => isOpen(status)).map((record) => {
-    const fit = QUERY * (relevance?.get(recordId(record)) ?? 0) + (inPlay.has(record) ? PATHS : 0);
+    const matchScore = QUERY_WEIGHT * (relevance?.get(recordId(record)) ?? 0) +
+      (pathMatches.has(record) ? PATH_MATCH_SCORE : 0);
     const recency = 1 / (1 + Math.max(0, now - record.updated) / (30 * DAY));
-    const score = SEVERITY[record.severity] + (KIND[record.kind] ?? 0) + fit + recency;
-    return { ...record, score, pertinent: fit > 0 };
+    const score = SEVERITY_SCORES[record.severity] + (KIND_SCORES[record.kind] ?? 0) + matchScore +
+      recency;
+    return { ...record, score, isRelevant: matchScore > 0 };
   }).sort((a, b) => b.score - a.score);
 }

@@ -16,13 +16,13 @@ import {
   SEVERITIES,
 } from "../vault/records/record.ts";
 import { placeRecords } from "../vault/records/stale.ts";
-import { annotator, itemLine, type ModelText, type Told } from "./items.ts";
+import { annotator, type ModelText, recordLine, type Told } from "./items.ts";
 import type * as z from "zod/mini";
 import type { PATH_TRAPS_REQUEST } from "./request_schemas.ts";
 
-const MOST_REMINDERS = 3;
+const MAX_REMINDER_RECORDS = 3;
 /** Leaves enough of a 1,500-byte limit for the checkpoint line. */
-const BYTES = 1300;
+const MAX_REMINDER_BYTES = 1300;
 
 /**
  * Returns the hash that is stored to remember that a model was shown a record. The id itself is not
@@ -33,17 +33,17 @@ export function shownKeyOf(id: string): string {
 }
 
 /** Removes the records that are near duplicates of each other or of a record in `alreadyShown`. */
-export async function withoutCopies(records: Told[], told: Told[]): Promise<Told[]> {
-  if (records.length === 0 || records.length + told.length === 1) return records;
-  const { untoldAmong } = await import("./near_duplicates.ts");
-  return untoldAmong(records, told);
+export async function withoutDuplicates(records: Told[], alreadyShown: Told[]): Promise<Told[]> {
+  if (records.length === 0 || records.length + alreadyShown.length === 1) return records;
+  const { dropNearDuplicates } = await import("./near_duplicates.ts");
+  return dropNearDuplicates(records, alreadyShown);
 }
 
 /**
  * Formats the first few records as a reminder. Bodies are shortened, and then records dropped,
  * until the text fits.
  */
-export async function remind(
+export async function formatReminder(
   context: Context,
   project: Project,
   heading: string,
@@ -51,21 +51,21 @@ export async function remind(
 ): Promise<ModelText> {
   const annotate = annotator(context, project);
   const chosen: Told[] = [];
-  for (const record of records.slice(0, MOST_REMINDERS)) chosen.push(await annotate(record));
+  for (const record of records.slice(0, MAX_REMINDER_RECORDS)) chosen.push(await annotate(record));
   const head = [heading, ...chosen.some(({ teammate }) => teammate) ? [STORED_DATA] : []];
   for (; chosen.length > 0; chosen.pop()) {
     for (const bytes of [900, 450, 250, 120]) {
-      const lines = chosen.map((record) => itemLine(record, context.env.now(), bytes));
+      const lines = chosen.map((record) => recordLine(record, context.env.now(), bytes));
       const text = ["<carryover-memory>", ...head, ...lines, "</carryover-memory>"].join("\n");
-      if (byteLength(text) <= BYTES) return { text, ids: chosen.map(({ id }) => id) };
+      if (byteLength(text) <= MAX_REMINDER_BYTES) return { text, ids: chosen.map(({ id }) => id) };
     }
   }
   return { text: "", ids: [] };
 }
 
-type Weighed = Pick<MemoryRecord, "kind" | "severity" | "origin" | "stop">;
+type PriorityFields = Pick<MemoryRecord, "kind" | "severity" | "origin" | "stop">;
 
-function byWeight(a: Weighed, b: Weighed): number {
+function byPriority(a: PriorityFields, b: PriorityFields): number {
   return SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity) || protectedFirst(a, b);
 }
 
@@ -76,7 +76,7 @@ function byWeight(a: Weighed, b: Weighed): number {
 export async function trapsFor(
   context: Context,
   project: Project,
-  { paths, had }: z.infer<typeof PATH_TRAPS_REQUEST>,
+  { paths, had: shownKeys }: z.infer<typeof PATH_TRAPS_REQUEST>,
 ): Promise<ModelText> {
   const locator = locatorFor(context, project);
   const traps = await listRecords(context, project.id, {
@@ -84,22 +84,24 @@ export async function trapsFor(
     bestFor: paths,
     locator,
   });
-  const fitting = [...await matching(await placeRecords(traps.records, locator), paths)]
-    .filter(({ status }) => isOpen(status)).sort(byWeight);
-  const read = async (wasTold: boolean): Promise<Told[]> => {
-    const found: Told[] = [];
-    const chosen = fitting.filter((trap) => had.includes(shownKeyOf(recordId(trap))) === wasTold);
+  const matchingTraps = [...await matching(await placeRecords(traps.records, locator), paths)]
+    .filter(({ status }) => isOpen(status)).sort(byPriority);
+  const readTraps = async (wasShown: boolean): Promise<Told[]> => {
+    const records: Told[] = [];
+    const chosen = matchingTraps.filter((trap) =>
+      shownKeys.includes(shownKeyOf(recordId(trap))) === wasShown
+    );
     for (const trap of chosen.slice(0, 40)) {
       const [record] = await readRecords(context.env, [trap]);
-      if (record) found.push({ ...record, paths: trap.paths });
+      if (record) records.push({ ...record, paths: trap.paths });
     }
-    return found;
+    return records;
   };
-  const open = (await read(false)).filter(({ status }) => isOpen(status)).sort(byWeight);
-  return remind(
+  const newTraps = (await readTraps(false)).filter(({ status }) => isOpen(status)).sort(byPriority);
+  return formatReminder(
     context,
     project,
     "Stored traps for the file you are changing:",
-    await withoutCopies(open, open.length > 0 ? await read(true) : []),
+    await withoutDuplicates(newTraps, newTraps.length > 0 ? await readTraps(true) : []),
   );
 }

@@ -3,68 +3,76 @@ import type { Locator } from "../projects/locator.ts";
 import { type Copies, groupCopies } from "../vault/records/copies.ts";
 import { protectedFirst } from "../vault/records/record.ts";
 import { NEWEST, sieve } from "../vault/records/sifting.ts";
-import type { Ranked } from "./ranking.ts";
+import type { RankedRecord } from "./ranking.ts";
 
 /** More stale records would only distract the model. */
-const MOST_STALE = 10;
+const MAX_STALE_RECORDS = 10;
 
-export interface Selection {
-  critical: Ranked[];
+export interface RecordSelection {
+  critical: RankedRecord[];
   /** The other traps, decisions, preferences and relevant facts that are not stale, best first. */
-  notes: Ranked[];
+  notes: RankedRecord[];
   /**
    * The subset of `notes` that gets space regardless of rank: the newest decisions and preferences
    * and the best traps, interleaved.
    */
-  assured: Ranked[];
+  guaranteed: RankedRecord[];
   /** Plans and specs. */
-  work: Ranked[];
-  stale: Ranked[];
+  plans: RankedRecord[];
+  stale: RankedRecord[];
 }
 
 /**
  * Groups the records by section, without near duplicates. `maxLines` is how many lines could fit.
  */
 export async function selectRecords(
-  ranked: Ranked[],
+  ranked: RankedRecord[],
   locator: Locator,
-  most: number,
-): Promise<Selection> {
-  const { take, stale } = sieve<Ranked>(locator);
-  const isCritical = ({ kind, severity }: Ranked): boolean =>
+  maxLines: number,
+): Promise<RecordSelection> {
+  const { take, stale } = sieve<RankedRecord>(locator);
+  const isCritical = ({ kind, severity }: RankedRecord): boolean =>
     kind === "trap" && severity === "critical";
-  const isWork = ({ kind }: Ranked): boolean => kind === "plan" || kind === "spec";
+  const isPlanOrSpec = ({ kind }: RankedRecord): boolean => kind === "plan" || kind === "spec";
   const rest = ranked.filter((item) =>
-    !isCritical(item) && (item.kind !== "fact" || item.pertinent)
+    !isCritical(item) && (item.kind !== "fact" || item.isRelevant)
   );
-  const ofKind = (wanted: string): Ranked[] => rest.filter(({ kind }) => kind === wanted);
-  const newest = (kind: string): Ranked[] => ofKind(kind).sort((a, b) => b.updated - a.updated);
+  const ofKind = (wanted: string): RankedRecord[] => rest.filter(({ kind }) => kind === wanted);
+  const newest = (kind: string): RankedRecord[] =>
+    ofKind(kind).sort((a, b) => b.updated - a.updated);
 
-  const critical = await take(ranked.filter(isCritical).sort(protectedFirst), most);
-  const notes = await take(rest.filter((item) => !isWork(item)), most);
-  const kinds = [
+  const critical = await take(ranked.filter(isCritical).sort(protectedFirst), maxLines);
+  const notes = await take(rest.filter((item) => !isPlanOrSpec(item)), maxLines);
+  const topOfEachKind = [
     await take(newest("decision"), NEWEST),
     await take(newest("preference"), NEWEST),
     await take(ofKind("trap"), NEWEST),
   ];
-  const assured = Array.from({ length: NEWEST }, (_, at) => kinds.flatMap((kind) => kind[at] ?? []))
+  const guaranteed = Array.from(
+    { length: NEWEST },
+    (_, index) => topOfEachKind.flatMap((kind) => kind[index] ?? []),
+  )
     .flat();
-  const work = await take(rest.filter(isWork), most);
+  const plans = await take(rest.filter(isPlanOrSpec), maxLines);
 
-  const told = new Set<Copies<Ranked>>();
-  const untold = (groups: Copies<Ranked>[]): Ranked[] =>
-    groups.filter((group) => !told.has(group) && told.add(group)).map(({ best }) => best);
+  const usedGroups = new Set<Copies<RankedRecord>>();
+  const takeUnused = (groups: Copies<RankedRecord>[]): RankedRecord[] =>
+    groups.filter((group) => !usedGroups.has(group) && usedGroups.add(group)).map(({ best }) =>
+      best
+    );
   const selection = {
-    critical: untold(critical),
-    notes: untold([...notes, ...assured]),
-    work: untold(work),
+    critical: takeUnused(critical),
+    notes: takeUnused([...notes, ...guaranteed]),
+    plans: takeUnused(plans),
   };
-  const worst = groupCopies(stale.sort((a, b) => b.score - a.score).slice(0, 10 * MOST_STALE));
+  const staleGroups = groupCopies(
+    stale.sort((a, b) => b.score - a.score).slice(0, 10 * MAX_STALE_RECORDS),
+  );
   return {
     ...selection,
-    assured: [...new Set(assured.map(({ best }) => best))].filter((item) =>
+    guaranteed: [...new Set(guaranteed.map(({ best }) => best))].filter((item) =>
       selection.notes.includes(item)
     ),
-    stale: worst.slice(0, MOST_STALE).map(({ best }) => best),
+    stale: staleGroups.slice(0, MAX_STALE_RECORDS).map(({ best }) => best),
   };
 }

@@ -14,49 +14,56 @@ import { DAY } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { isScripted, type RecentSession } from "../vault/sessions/recent.ts";
 
-export const WHAT_WORKS = "## What works here";
-const BYTES = 700;
-const MOST_WARNINGS = 2;
+export const WHAT_WORKS_HEADING = "## What works here";
+const MAX_SECTION_BYTES = 700;
+const MAX_WARNINGS = 2;
 /** A reminder is due after this many of the user's own sessions since the last `distill --done`. */
-const MUCH = 20;
+const MIN_SESSIONS_FOR_REMINDER = 20;
 
 /** Matches a leading `cd api && ` or `cd 'my app' && `. */
-const CD = /^cd (?:'([^']+)'|(\S+)) && /;
-const folderOf = (command: string): string => CD.exec(command)?.slice(1).join("") ?? ".";
+const LEADING_CD = /^cd (?:'([^']+)'|(\S+)) && /;
+const folderOf = (command: string): string => LEADING_CD.exec(command)?.slice(1).join("") ?? ".";
 
 /**
  * Rewrites a lesson's command, which runs from the top of the work tree, to run from
  * `readerFolder`.
  */
-function fromFolder(command: string, here: string | undefined): string {
-  if (!here) return command;
-  const way = relative(`/${here}`, resolvePath("/", folderOf(command)));
-  return (way ? `cd ${shellWord(way)} && ` : "") + command.replace(CD, "");
+function commandFromFolder(command: string, readerFolder: string | undefined): string {
+  if (!readerFolder) return command;
+  const relativePath = relative(`/${readerFolder}`, resolvePath("/", folderOf(command)));
+  return (relativePath ? `cd ${shellWord(relativePath)} && ` : "") +
+    command.replace(LEADING_CD, "");
 }
 
 /**
  * Returns the warnings, and then one line of commands for each kind of check (test, build, …).
  * Commands for the reader's folder come first.
  */
-export function whatWorksLines(lessons: Lesson[], room = BYTES, here?: string): string[] {
+export function whatWorksLines(
+  lessons: Lesson[],
+  maxBytes = MAX_SECTION_BYTES,
+  readerFolder?: string,
+): string[] {
   const warnings = lessons.filter((lesson) => lesson.kind === "repair" && lesson.warns);
   const lines = new Map<string, string>();
-  let left = Math.min(room, BYTES) - WHAT_WORKS.length - 1;
-  const add = (key: string, opening: string, text: string): void => {
-    const before = lines.get(key);
-    const piece = (before ? ", " : `- ${opening}`) + oneLine(text, 500);
-    const size = byteLength(piece) + (before ? 0 : 1);
-    if (size > left) return;
-    lines.set(key, (before ?? "") + piece);
-    left -= size;
+  let remainingBytes = Math.min(maxBytes, MAX_SECTION_BYTES) - WHAT_WORKS_HEADING.length - 1;
+  const add = (key: string, prefix: string, text: string): void => {
+    const lineSoFar = lines.get(key);
+    const piece = (lineSoFar ? ", " : `- ${prefix}`) + oneLine(text, 500);
+    const size = byteLength(piece) + (lineSoFar ? 0 : 1);
+    if (size > remainingBytes) return;
+    lines.set(key, (lineSoFar ?? "") + piece);
+    remainingBytes -= size;
   };
-  for (const { id, text, sessions } of warnings.slice(0, MOST_WARNINGS)) {
+  for (const { id, text, sessions } of warnings.slice(0, MAX_WARNINGS)) {
     add(id, "", `${text} (so repaired in ${sessions.length} sessions)`);
   }
   const commands = lessons.filter((lesson) => lesson.kind === "command");
-  const local = commands.filter(({ command }) => here && isWithin(here, folderOf(command)));
-  for (const { check, command } of new Set([...local, ...commands])) {
-    add(check, `${check}: `, `\`${fromFolder(command, here)}\``);
+  const localCommands = commands.filter(({ command }) =>
+    readerFolder && isWithin(readerFolder, folderOf(command))
+  );
+  for (const { check, command } of new Set([...localCommands, ...commands])) {
+    add(check, `${check}: `, `\`${commandFromFolder(command, readerFolder)}\``);
   }
   return [...lines.values()];
 }
@@ -67,18 +74,18 @@ export const DISTILL_LINE =
 export function isDistillDue(context: Context, project: string, recent: RecentSession[]): boolean {
   if (context.visitor?.readOnly) return false;
   const now = context.env.now();
-  const sessions = recent.filter((one) => !isScripted(one));
-  if (sessions.length < MUCH) return false;
+  const sessions = recent.filter((session) => !isScripted(session));
+  if (sessions.length < MIN_SESSIONS_FOR_REMINDER) return false;
   const { distilled = 0, reminded = 0 } = readChoices(context.env, project);
   return Math.abs(now - reminded) >= 7 * DAY &&
-    sessions.filter(({ at }) => at > distilled && at <= now).length >= MUCH;
+    sessions.filter(({ at }) => at > distilled && at <= now).length >= MIN_SESSIONS_FOR_REMINDER;
 }
 
 /**
  * Saves the time of the reminder, and returns whether that succeeded. A reminder that cannot be
  * saved is not shown, because it would repeat in every brief.
  */
-export function noteReminded(context: Context, project: string): Promise<boolean> {
+export function saveReminderTime(context: Context, project: string): Promise<boolean> {
   return changeChoices(context, project, () => ({ reminded: context.env.now() }))
     .then(() => true, () => false);
 }

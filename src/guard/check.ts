@@ -18,7 +18,7 @@ import {
 import { isMatch } from "../text/glob_library.ts";
 import { FRAME, holdsBrief } from "../text/sanitise.ts";
 
-export interface Finding {
+export interface GuardFinding {
   path: string;
   reason: string;
 }
@@ -27,7 +27,7 @@ export interface Finding {
 const PRODUCT_FILES =
   /(?:^|\/)(?:(?:readme|features|agents|gemini|claude)\.md|product\.prd)$|^plan\.md$|(?:^|\/)\.agents\/specs\//i;
 /** Carryover's own files, such as `carryover.json` or `carryover/SKILL.md`. */
-const OUR_FILES = /(?:^|\/)carryover(?:[.-][^/]*)?(?:\/SKILL\.md)?$/;
+const CARRYOVER_FILES = /(?:^|\/)carryover(?:[.-][^/]*)?(?:\/SKILL\.md)?$/;
 const PLANS = /(?:^|\/)\.agents\/plans\//i;
 /**
  * Matches only at the top level. Deeper down, a lower-case `memory.md` or a `memory/` folder is
@@ -37,7 +37,7 @@ const MEMORY_FILES = /^memory(?:\.md|\/[^/]+\.md)$/i;
 /** An upper-case `MEMORY.md` in a subfolder, except under `doc/`, `docs/` or `src/`. */
 const NESTED_MEMORY = /^(?!(?:.*\/)?(?:docs?|src)\/).+\/MEMORY\.md$/;
 /** Above this many files, searching git's whole index is faster than passing each path. */
-const MOST_NAMED = 200;
+const MAX_PATH_ARGUMENTS = 200;
 
 /**
  * Returns a test for gitignore-style globs: a glob with no leading or inner slash matches at any
@@ -69,14 +69,18 @@ async function changedSince(
  * Returns the named files, or else the staged files. During a merge, keeps only the files that
  * differ from both parents.
  */
-async function ownFiles(context: Context, options: GitOptions, named: string[]): Promise<string[]> {
-  const merging = await tryGit(
+async function filesToCommit(
+  context: Context,
+  options: GitOptions,
+  named: string[],
+): Promise<string[]> {
+  const mergeHead = await tryGit(
     context.env,
     ["rev-parse", "--quiet", "--verify", "MERGE_HEAD"],
     options,
   );
   let files = named.length > 0 ? named : await changedSince(context, options);
-  for (const parent of merging?.ok ? ["HEAD", merging.text] : []) {
+  for (const parent of mergeHead?.ok ? ["HEAD", mergeHead.text] : []) {
     const changed = new Set(await changedSince(context, options, parent));
     files = files.filter((path) => changed.has(path));
   }
@@ -84,13 +88,13 @@ async function ownFiles(context: Context, options: GitOptions, named: string[]):
 }
 
 /** Returns the paths whose staged content includes a brief. */
-async function pastedBriefs(
+async function findPastedBriefs(
   { env }: Context,
   options: GitOptions,
   paths: string[],
 ): Promise<string[]> {
   if (paths.length === 0) return [];
-  const named = paths.length > MOST_NAMED ? [] : paths;
+  const named = paths.length > MAX_PATH_ARGUMENTS ? [] : paths;
   const args = [
     "--literal-pathspecs",
     "grep",
@@ -111,13 +115,13 @@ async function pastedBriefs(
     throw gitFailure(options.cwd, result);
   }
   const wanted = new Set(paths);
-  const found: string[] = [];
+  const pathsWithBrief: string[] = [];
   for (const path of nulSeparated(result).filter((path) => wanted.has(path))) {
     if (holdsBrief((await git(env, ["cat-file", "blob", `:0:${path}`], options)).text)) {
-      found.push(path);
+      pathsWithBrief.push(path);
     }
   }
-  return found;
+  return pathsWithBrief;
 }
 
 /**
@@ -127,9 +131,9 @@ async function pastedBriefs(
 export async function checkFiles(
   context: Context,
   folder: string,
-  all: boolean,
+  checksAllTracked: boolean,
   named: string[] = [],
-): Promise<Finding[]> {
+): Promise<GuardFinding[]> {
   const { env, config } = context;
   // `git commit -a` and `git commit PATH` pass a temporary index through these environment
   // variables.
@@ -144,23 +148,23 @@ export async function checkFiles(
   const options = { cwd: top.text, variables };
   const fromTop = named.map((path) => absolutePath(env, path))
     .map((path) => relative(realPath(top.text), `${realPath(dirname(path))}/${basename(path)}`));
-  const files = all
+  const files = checksAllTracked
     ? nulSeparated(await git(env, ["ls-files", "-z"], options))
-    : await ownFiles(context, options, fromTop);
+    : await filesToCommit(context, options, fromTop);
   const [isAllowed, isBlocked] = [globTest(config["guard.allow"]), globTest(config["guard.block"])];
-  const findings: Finding[] = [];
-  const rest: string[] = [];
+  const findings: GuardFinding[] = [];
+  const remainingPaths: string[] = [];
   for (const path of files) {
     const isPlan = PLANS.test(path) && !/\/readme\.md$/i.test(path);
     if (isAllowed(path) || (!isPlan && PRODUCT_FILES.test(path))) continue;
     if (isPlan) findings.push({ path, reason: "an agent's plan" });
     else if (MEMORY_FILES.test(path) || NESTED_MEMORY.test(path)) {
       findings.push({ path, reason: "a memory file" });
-    } else if (isBlocked(path) && !OUR_FILES.test(path)) {
+    } else if (isBlocked(path) && !CARRYOVER_FILES.test(path)) {
       findings.push({ path, reason: "matches guard.block" });
-    } else rest.push(path);
+    } else remainingPaths.push(path);
   }
-  const pasted = await pastedBriefs(context, options, rest).catch((error) => {
+  const pasted = await findPastedBriefs(context, options, remainingPaths).catch((error) => {
     // Throwing would let the commit through, although other files have already been found.
     if (findings.length > 0) return [];
     throw error;

@@ -8,10 +8,17 @@ import {
   markClosed,
   type RecentSession,
 } from "../vault/sessions/recent.ts";
-import { isElsewhere, isInFolder } from "./folders.ts";
+import { isInFolder, isInOtherFolder } from "./folders.ts";
 import { inspectGit } from "./git/inspect.ts";
 import type { GitReport, Trace } from "./git/report.ts";
-import { byClaim, isNotes, mayBeOn, openWork, type ProjectWork, WEEK } from "./project_work.ts";
+import {
+  isNotesSession,
+  mayBeOn,
+  openWork,
+  type ProjectWork,
+  sortByResumePriority,
+  WEEK_MS,
+} from "./project_work.ts";
 import type { Standpoint } from "./standpoint.ts";
 import { isSideQuestion, looseEnds } from "./unfinished.ts";
 import type { Work } from "./work.ts";
@@ -20,14 +27,14 @@ import type { Work } from "./work.ts";
  * Limits on what git is asked about: the latest pieces of work, all unfinished work, and other
  * branches.
  */
-const MOST = { latest: 3, unfinished: 40, branches: 6 };
+const GIT_QUERY_LIMITS = { latest: 3, unfinished: 40, branches: 6 };
 /**
  * Marking sessions as closed costs about as much as reading this many, so a smaller batch is not
  * marked.
  */
-const FEWEST_TO_MARK = 10;
+const MIN_SESSIONS_TO_MARK = 10;
 
-export interface Survey {
+export interface WorkSurvey {
   work: ProjectWork;
   git?: GitReport;
   /** The work to continue, including any handoff notes that were saved separately. */
@@ -42,32 +49,34 @@ export interface Survey {
  * Returns the highest-priority work (see `sortByResumePriority`). Among the sessions of one branch,
  * work in the reader's folder is preferred.
  */
-async function firstClaim(
-  work: ProjectWork,
+async function bestWorkToResume(
+  projectWork: ProjectWork,
   standpoint: Standpoint,
-  isHere: (session: RecentSession) => boolean,
+  isOnBranch: (session: RecentSession) => boolean,
   now: number,
 ): Promise<Work | undefined> {
-  const claims = byClaim(work.recent, isHere, now).filter((row) => !isNotes(row));
-  let first: { row: RecentSession; found: Work } | undefined;
-  for (const row of claims) {
-    if (first && (isHere(row) !== isHere(first.row) || row.scheduled)) break;
-    const found = await work.of(row.name);
-    if (!found) continue;
-    const isPassedOver = first ? !isInFolder(found, standpoint) : isElsewhere(found, standpoint);
-    first ??= { row, found };
-    if (isPassedOver) continue;
+  const ranked = sortByResumePriority(projectWork.recent, isOnBranch, now).filter((row) =>
+    !isNotesSession(row)
+  );
+  let first: { row: RecentSession; work: Work } | undefined;
+  for (const row of ranked) {
+    if (first && (isOnBranch(row) !== isOnBranch(first.row) || row.scheduled)) break;
+    const work = await projectWork.of(row.name);
+    if (!work) continue;
+    const isSkipped = first ? !isInFolder(work, standpoint) : isInOtherFolder(work, standpoint);
+    first ??= { row, work };
+    if (isSkipped) continue;
     // If a scripted session later continued this work, that session has the latest state.
-    const scripts = claims.filter((other) =>
+    const scripts = ranked.filter((other) =>
       isScripted(other) && !other.scheduled && other.start > row.at && other.at <= now + CLOCK_SLACK
     );
     for (const { name } of scripts.slice(0, 5)) {
-      const next = await work.of(name);
+      const next = await projectWork.of(name);
       if (next?.before.includes(row.name) && mayBeOn(row.branch)(next)) return next;
     }
-    return found;
+    return work;
   }
-  return first?.found;
+  return first?.work;
 }
 
 /**
@@ -75,33 +84,40 @@ async function firstClaim(
  * once, under its last session. The latest few are always included, because only git can show
  * whether their commands changed files.
  */
-async function lastWeek(context: Context, project: string, work: ProjectWork): Promise<Work[]> {
+async function lastWeeksWork(
+  context: Context,
+  project: string,
+  projectWork: ProjectWork,
+): Promise<Work[]> {
   const now = context.env.now();
   // For each session that a later session continues, the time of that later session.
-  const carriedOn = new Map<string, number>();
-  const found: Work[] = [];
+  const continuedAt = new Map<string, number>();
+  const results: Work[] = [];
   const closed: RecentSession[] = [];
-  for (const row of work.recent) {
-    const isPast = row.at < now - WEEK || row.at > now + CLOCK_SLACK;
-    if (isPast || (row.scheduled && isScripted(row)) || (carriedOn.get(row.name) ?? 0) >= row.at) {
+  for (const row of projectWork.recent) {
+    const isOutsideWeek = row.at < now - WEEK_MS || row.at > now + CLOCK_SLACK;
+    if (
+      isOutsideWeek || (row.scheduled && isScripted(row)) ||
+      (continuedAt.get(row.name) ?? 0) >= row.at
+    ) {
       continue;
     }
-    const isAmongLatest = found.length < MOST.latest;
-    const session = (isAmongLatest || !row.closed) && await work.read(row.name);
-    if (!session || isNotes(row)) continue;
+    const isAmongLatest = results.length < GIT_QUERY_LIMITS.latest;
+    const session = (isAmongLatest || !row.closed) && await projectWork.readSession(row.name);
+    if (!session || isNotesSession(row)) continue;
     const standsAlone = session.tasks.length > 0 && !session.continues;
     if (!isAmongLatest && standsAlone && looseEnds(session).length === 0) {
       closed.push(row);
       continue;
     }
     if (isSideQuestion(session) && session.passed.length === 0) continue;
-    const one = await work.of(row.name) ?? session;
-    if (isScripted(row) && one.files.length === 0) continue;
-    for (const name of one.before) carriedOn.set(name, row.at);
-    if (isAmongLatest || looseEnds(one).length > 0) found.push(one);
+    const chain = await projectWork.of(row.name) ?? session;
+    if (isScripted(row) && chain.files.length === 0) continue;
+    for (const name of chain.before) continuedAt.set(name, row.at);
+    if (isAmongLatest || looseEnds(chain).length > 0) results.push(chain);
   }
-  if (closed.length >= FEWEST_TO_MARK) await markClosed(context, project, closed);
-  return found;
+  if (closed.length >= MIN_SESSIONS_TO_MARK) await markClosed(context, project, closed);
+  return results;
 }
 
 function traceOf(work: Work): Trace {
@@ -121,14 +137,14 @@ function traceOf(work: Work): Trace {
   };
 }
 
-interface Candidates {
-  work: ProjectWork;
+interface WorkCandidates {
+  projectWork: ProjectWork;
   /**
    * The work that needs no choosing: the named session, the reader's own, or the one picked by
    * `resume`.
    */
-  settled?: Work;
-  week: Work[];
+  preselected?: Work;
+  weeksWork: Work[];
   traces: Trace[];
 }
 
@@ -137,35 +153,43 @@ export async function findCandidates(
   context: Context,
   project: string,
   standpoint: Standpoint,
-  named?: string,
-): Promise<Candidates> {
+  sessionName?: string,
+): Promise<WorkCandidates> {
   const now = context.env.now();
-  const work = await openWork(context, project, standpoint);
-  let settled: Work | undefined;
-  for (const name of named ? [named] : [standpoint.own, standpoint.chosen]) {
-    settled ??= name ? await work.of(name) : undefined;
+  const projectWork = await openWork(context, project, standpoint);
+  let preselected: Work | undefined;
+  for (const name of sessionName ? [sessionName] : [standpoint.own, standpoint.chosen]) {
+    preselected ??= name ? await projectWork.of(name) : undefined;
   }
-  if (named) return { work, settled, week: [], traces: settled ? [traceOf(settled)] : [] };
-  const week = await lastWeek(context, project, work);
-  const first = settled ?? await firstClaim(work, standpoint, mayBeOn(standpoint.branch), now);
-  const asked = new Set(first ? [first] : []);
+  if (sessionName) {
+    return {
+      projectWork,
+      preselected,
+      weeksWork: [],
+      traces: preselected ? [traceOf(preselected)] : [],
+    };
+  }
+  const weeksWork = await lastWeeksWork(context, project, projectWork);
+  const first = preselected ??
+    await bestWorkToResume(projectWork, standpoint, mayBeOn(standpoint.branch), now);
+  const toInspect = new Set(first ? [first] : []);
   // Work on another branch may have been merged into the reader's branch, or its branch may have
   // been renamed to the reader's.
   const since = first && mayBeOn(standpoint.branch)(first) ? first.at : 0;
   const branches = new Set([first?.branch, standpoint.branch]);
-  for (const row of work.recent) {
-    if (row.at < since || branches.size > MOST.branches + 1) break;
+  for (const row of projectWork.recent) {
+    if (row.at < since || branches.size > GIT_QUERY_LIMITS.branches + 1) break;
     if (branches.has(row.branch) || row.scheduled) continue;
     branches.add(row.branch);
-    const other = await work.of(row.name);
-    if (other) asked.add(other);
+    const other = await projectWork.of(row.name);
+    if (other) toInspect.add(other);
   }
-  for (const one of week.slice(0, MOST.unfinished)) asked.add(one);
+  for (const chain of weeksWork.slice(0, GIT_QUERY_LIMITS.unfinished)) toInspect.add(chain);
   return {
-    work,
-    settled,
-    week: week.filter((one) => asked.has(one)),
-    traces: [...asked].map(traceOf),
+    projectWork,
+    preselected,
+    weeksWork: weeksWork.filter((chain) => toInspect.has(chain)),
+    traces: [...toInspect].map(traceOf),
   };
 }
 
@@ -174,14 +198,14 @@ export async function findCandidates(
  * Notes from the same branch and within a day are merged into `current`. Other notes replace it.
  */
 async function withNotes(
-  { recent, read }: ProjectWork,
+  { recent, readSession }: ProjectWork,
   current: Work | undefined,
   { branch }: Standpoint,
   now: number,
 ): Promise<Work | undefined> {
-  const first = byClaim(recent, mayBeOn(branch), now)
-    .find((row) => isNotes(row) || row.name === current?.name);
-  const notes = first && isNotes(first) ? await read(first.name) : undefined;
+  const first = sortByResumePriority(recent, mayBeOn(branch), now)
+    .find((row) => isNotesSession(row) || row.name === current?.name);
+  const notes = first && isNotesSession(first) ? await readSession(first.name) : undefined;
   if (!notes || !current || notes.at - current.at > DAY || !mayBeOn(notes.branch)(current)) {
     return notes ?? current;
   }
@@ -208,45 +232,51 @@ export async function surveyWork(
   context: Context,
   project: Project,
   standpoint: Standpoint,
-  named?: string,
-): Promise<Survey> {
+  sessionName?: string,
+): Promise<WorkSurvey> {
   const now = context.env.now();
-  const { work, settled, week, traces } = await findCandidates(
+  const { projectWork, preselected, weeksWork, traces } = await findCandidates(
     context,
     project.id,
     standpoint,
-    named,
+    sessionName,
   );
   const git = standpoint.git ?? await inspectGit(context, project.checkout, traces);
   const fateOf = ({ name }: { name: string }) => git?.fates[name];
   const isAsking = ({ name }: Work): boolean => name === standpoint.asking;
-  const unfinished = week.filter((one) =>
-    looseEnds(isAsking(one) ? { ...one, turn: "ended" } : one, fateOf(one)).length > 0
+  const unfinished = weeksWork.filter((chain) =>
+    looseEnds(isAsking(chain) ? { ...chain, turn: "ended" } : chain, fateOf(chain)).length > 0
   );
-  if (settled || named) return { work, git, current: settled, unfinished };
+  if (preselected || sessionName) {
+    return { work: projectWork, git, current: preselected, unfinished };
+  }
 
   const { branch } = standpoint;
-  const isHere = (session: { name: string; branch?: string }): boolean => {
+  const isOnBranch = (session: { name: string; branch?: string }): boolean => {
     const { merged, renamedTo, gone } = fateOf(session) ?? {};
     // If this repository never had the session's last branch, the branch that it started on counts.
-    const startedHere = gone === "absent" &&
-      week.some(({ name, start }) => name === session.name && start.branch === branch);
+    const startedOnBranch = gone === "absent" &&
+      weeksWork.some(({ name, start }) => name === session.name && start.branch === branch);
     return mayBeOn(branch)(session) || renamedTo === branch || merged?.into === branch ||
-      startedHere;
+      startedOnBranch;
   };
-  const latest = await firstClaim(work, standpoint, isHere, now);
-  const own = latest && await work.read(latest.name);
-  const isQuestion = own && isSideQuestion(isAsking(own) ? { ...own, turn: "ended" } : own) &&
-    fateOf(own)?.edits !== "uncommitted";
-  const earlier = isQuestion &&
-    unfinished.find((one) =>
-      one.name !== own.name && (isHere(one) || !isHere(own)) && !isElsewhere(one, standpoint)
+  const latest = await bestWorkToResume(projectWork, standpoint, isOnBranch, now);
+  const latestSession = latest && await projectWork.readSession(latest.name);
+  const isQuestion = latestSession &&
+    isSideQuestion(isAsking(latestSession) ? { ...latestSession, turn: "ended" } : latestSession) &&
+    fateOf(latestSession)?.edits !== "uncommitted";
+  const earlierUnfinished = isQuestion &&
+    unfinished.find((chain) =>
+      chain.name !== latestSession.name && (isOnBranch(chain) || !isOnBranch(latestSession)) &&
+      !isInOtherFolder(chain, standpoint)
     );
   return {
-    work,
+    work: projectWork,
     git,
-    current: await withNotes(work, earlier || latest, standpoint, now),
-    question: earlier && own.tasks.length > 0 && !isAsking(own) ? own : undefined,
+    current: await withNotes(projectWork, earlierUnfinished || latest, standpoint, now),
+    question: earlierUnfinished && latestSession.tasks.length > 0 && !isAsking(latestSession)
+      ? latestSession
+      : undefined,
     unfinished,
   };
 }

@@ -4,14 +4,14 @@
  */
 import { byteLength, clipMiddle } from "../system/text.ts";
 import { inert } from "../text/sanitise.ts";
-import { isShortReply, type Said, STEERING } from "./digest/digest.ts";
-import type { Moment } from "./moments.ts";
+import { CORRECTION_WEIGHT, type DigestMessage, isShortReply } from "./digest/digest.ts";
+import type { TimelineItem } from "./moments.ts";
 import type { Work } from "./work.ts";
 
 /** A timeline item to include, and how many characters of its text to show. */
-type Wish = [moment: Moment | undefined, characters: number];
+type WantedItem = [moment: TimelineItem | undefined, characters: number];
 
-const LABELS: Record<Moment["role"], string> = {
+const LABELS: Record<TimelineItem["role"], string> = {
   user: "User:",
   agent: "Agent:",
   plan: "Plan:",
@@ -21,14 +21,14 @@ const LABELS: Record<Moment["role"], string> = {
   read: "Read:",
   tool: "Used:",
 };
-const GAP = "  …";
-const NEW_SESSION = "  (Next session:)";
+const GAP_LINE = "  …";
+const NEW_SESSION_LINE = "  (Next session:)";
 /** A text is omitted rather than truncated to fewer bytes than this. */
-const FEWEST_BYTES = 110;
-const WHOLE_REQUEST = 1100;
+const MIN_TRUNCATED_BYTES = 110;
+const REQUEST_CHARS = 1100;
 
-function outcomeText({ role, outcome, error }: Moment): string {
-  if (outcome === "failed") return ` → failed${error ? `: ${flat(error, 200)}` : ""}`;
+function outcomeText({ role, outcome, error }: TimelineItem): string {
+  if (outcome === "failed") return ` → failed${error ? `: ${flattenText(error, 200)}` : ""}`;
   if (outcome === "stopped") return " → refused or cancelled";
   if (outcome === "unknown") return " → outcome unknown";
   if (!outcome) return /^(?:run|edit|read|tool)$/.test(role) ? " → no result" : "";
@@ -36,127 +36,139 @@ function outcomeText({ role, outcome, error }: Moment): string {
 }
 
 /** Puts text on one line, so that it cannot be mistaken for a heading or for another speaker. */
-function flat(text: string, bytes: number, mark?: string): string {
-  return inert(clipMiddle(inert(text).replace(/\s+/g, " ").trim(), bytes, mark));
+function flattenText(text: string, bytes: number, cutMarker?: string): string {
+  return inert(clipMiddle(inert(text).replace(/\s+/g, " ").trim(), bytes, cutMarker));
 }
 
 /**
  * Formats an item as one line. If much of a request or plan is cut, the line says how to get the
  * whole text.
  */
-export function momentLine(moment: Moment, bytes: number): string {
-  const { role, text, outcome, session, id } = moment;
+export function timelineLine(item: TimelineItem, bytes: number): string {
+  const { role, text, outcome, session, id } = item;
   const isMuchCut = /^(?:user|plan)$/.test(role) && bytes >= 900 && text.length > bytes + 400;
-  const mark = isMuchCut ? ` [… whole text: get ${session}:${id} …] ` : undefined;
+  const cutMarker = isMuchCut ? ` [… whole text: get ${session}:${id} …] ` : undefined;
   const label = role === "plan" && outcome === "ok"
     ? "Approved plan:"
-    : moment.isDelegated
+    : item.isDelegated
     ? "Delegated:"
     : LABELS[role];
-  return `${label} ${flat(text, bytes, mark)}${outcomeText(moment)}`;
+  return `${label} ${flattenText(text, bytes, cutMarker)}${outcomeText(item)}`;
 }
 
 /**
  * Lists what the next agent needs to see, most important first. An item may be listed again with a
  * higher limit, so that it grows if space remains.
  */
-function wishes(work: Work, moments: Moment[]): Wish[] {
-  const find = (said: Said | undefined): Moment | undefined =>
-    said &&
-    moments.find(({ id, session }) => id === said.id && session === (said.session ?? work.name));
-  const each = (some: (Moment | undefined)[], characters: number): Wish[] =>
-    some.map((moment) => [moment, characters]);
-  const latestFirst = moments.toReversed();
-  const said = latestFirst.filter(({ role }) => role === "user");
-  const answers = latestFirst.filter(({ role }) => role === "agent");
-  const steps = latestFirst.filter(({ calls }) => calls > 0);
-  const answered = (reply: Moment | undefined): Moment | undefined =>
-    reply && moments.slice(0, moments.indexOf(reply)).findLast(({ role }) => role === "agent");
-  const request = said.find(({ text, answersQuestion }) => !answersQuestion && !isShortReply(text));
-  const replies = said.slice(0, request ? said.indexOf(request) : undefined);
+function itemsByPriority(work: Work, timeline: TimelineItem[]): WantedItem[] {
+  const itemOf = (message: DigestMessage | undefined): TimelineItem | undefined =>
+    message &&
+    timeline.find(({ id, session }) =>
+      id === message.id && session === (message.session ?? work.name)
+    );
+  const wantEach = (items: (TimelineItem | undefined)[], characters: number): WantedItem[] =>
+    items.map((item) => [item, characters]);
+  const newestFirst = timeline.toReversed();
+  const userMessages = newestFirst.filter(({ role }) => role === "user");
+  const answers = newestFirst.filter(({ role }) => role === "agent");
+  const steps = newestFirst.filter(({ calls }) => calls > 0);
+  const agentMessageBefore = (reply: TimelineItem | undefined): TimelineItem | undefined =>
+    reply && timeline.slice(0, timeline.indexOf(reply)).findLast(({ role }) => role === "agent");
+  const request = userMessages.find(({ text, answersQuestion }) =>
+    !answersQuestion && !isShortReply(text)
+  );
+  const replies = userMessages.slice(0, request ? userMessages.indexOf(request) : undefined);
   // The agent message that the user's last short reply responds to.
-  const repliedTo = answered(replies.find(({ answersQuestion }) => !answersQuestion));
-  const [task, plan] = [find(work.tasks.at(-1)), find(work.plan)];
+  const repliedTo = agentMessageBefore(replies.find(({ answersQuestion }) => !answersQuestion));
+  const [task, plan] = [itemOf(work.tasks.at(-1)), itemOf(work.plan)];
   const isPlanCurrent = !!plan && (plan.at >= (task?.at ?? 0) || work.commits.length === 0);
-  const constraints = work.asked.filter(({ weight }) => weight >= STEERING).map(find).reverse();
+  const constraints = work.keyMessages.filter(({ weight }) => weight >= CORRECTION_WEIGHT).map(
+    itemOf,
+  ).reverse();
   return [
-    [said[0], WHOLE_REQUEST],
-    ...each([steps.find(({ role }) => role === "run")], 400),
+    [userMessages[0], REQUEST_CHARS],
+    ...wantEach([steps.find(({ role }) => role === "run")], 400),
     [repliedTo, 900],
-    [request, WHOLE_REQUEST],
-    ...each(steps.slice(0, 3), 260),
+    [request, REQUEST_CHARS],
+    ...wantEach(steps.slice(0, 3), 260),
     [answers[0], 500],
-    [task, task?.session === work.name && request && task !== request ? 600 : WHOLE_REQUEST],
+    [task, task?.session === work.name && request && task !== request ? 600 : REQUEST_CHARS],
     [plan, isPlanCurrent ? 1000 : 0],
-    ...each(constraints.slice(0, 10), 260),
-    ...each(replies.slice(0, 4), 300),
-    ...each(work.proposal?.map(find) ?? [], 600),
-    ...each(latestFirst.slice(0, 10), 240),
-    [task, WHOLE_REQUEST],
-    ...each(answers.slice(0, 3), 450),
-    [answers[0] === latestFirst[0] ? answers[0] : undefined, 1400],
+    ...wantEach(constraints.slice(0, 10), 260),
+    ...wantEach(replies.slice(0, 4), 300),
+    ...wantEach(work.proposal?.map(itemOf) ?? [], 600),
+    ...wantEach(newestFirst.slice(0, 10), 240),
+    [task, REQUEST_CHARS],
+    ...wantEach(answers.slice(0, 3), 450),
+    [answers[0] === newestFirst[0] ? answers[0] : undefined, 1400],
     [repliedTo, 1600],
     [request, 2400],
     [plan, isPlanCurrent ? 2400 : 400],
-    [answered(said[0]), 600],
-    [find(work.summary), 700],
-    ...each([...said.slice(0, 4), find(work.tasks[0])], 320),
-    ...each([...work.asked, ...work.tasks].map(find).reverse(), 260),
+    [agentMessageBefore(userMessages[0]), 600],
+    [itemOf(work.summary), 700],
+    ...wantEach([...userMessages.slice(0, 4), itemOf(work.tasks[0])], 320),
+    ...wantEach([...work.keyMessages, ...work.tasks].map(itemOf).reverse(), 260),
     [request, 6000],
     [isPlanCurrent ? plan : undefined, 6000],
-    ...each(answers.slice(0, 8), 450),
-    ...each(latestFirst.slice(0, 60), 240),
-    ...each([...said, ...answers].slice(0, 12), 2000),
+    ...wantEach(answers.slice(0, 8), 450),
+    ...wantEach(newestFirst.slice(0, 60), 240),
+    ...wantEach([...userMessages, ...answers].slice(0, 12), 2000),
   ];
 }
 
 export interface Excerpt {
   lines: string[];
-  shown: Moment[];
+  shown: TimelineItem[];
   /** Whether the middle of any text was cut out. */
   isCut: boolean;
 }
 
 /** Adds or enlarges items in order of priority for as long as the printed lines fit in `bytes`. */
-export function excerptOf(work: Work, moments: Moment[], bytes: number): Excerpt {
-  const chosen = new Map<Moment, { line: string; bytes: number }>();
-  const print = (): string[] => {
+export function excerptOf(work: Work, timeline: TimelineItem[], bytes: number): Excerpt {
+  const chosen = new Map<TimelineItem, { line: string; bytes: number }>();
+  const renderLines = (): string[] => {
     let session: string | undefined;
-    return moments.flatMap((moment, index) => {
-      const line = chosen.get(moment)?.line;
-      const previous = moments[index - 1];
-      const isAfterGap = moment.isAfterGap || (previous && !chosen.has(previous));
+    return timeline.flatMap((item, index) => {
+      const line = chosen.get(item)?.line;
+      const previous = timeline[index - 1];
+      const isAfterGap = item.isAfterGap || (previous && !chosen.has(previous));
       if (!line) return [];
-      const isNewSession = !!session && session !== moment.session;
-      session = moment.session;
+      const isNewSession = !!session && session !== item.session;
+      session = item.session;
       return [
-        ...isAfterGap && index > 0 ? [GAP] : [],
-        ...isNewSession ? [NEW_SESSION] : [],
+        ...isAfterGap && index > 0 ? [GAP_LINE] : [],
+        ...isNewSession ? [NEW_SESSION_LINE] : [],
         `  ${line}`,
       ];
     });
   };
-  const roomLeft = (): number => bytes - byteLength(print().join("\n")) - 1;
-  let room = bytes;
-  for (const [moment, characters] of wishes(work, moments)) {
-    if (!moment || characters === 0 || room < 20) continue;
-    const before = chosen.get(moment);
+  const measureRemainingBytes = (): number => bytes - byteLength(renderLines().join("\n")) - 1;
+  let remainingBytes = bytes;
+  for (const [item, characters] of itemsByPriority(work, timeline)) {
+    if (!item || characters === 0 || remainingBytes < 20) continue;
+    const existing = chosen.get(item);
     // With a small budget, a single text must leave some space for the others.
-    const wanted = Math.min(
-      byteLength(moment.text.slice(0, characters)),
-      before ? Infinity : bytes * 0.75,
+    const wantedBytes = Math.min(
+      byteLength(item.text.slice(0, characters)),
+      existing ? Infinity : bytes * 0.75,
     );
-    if (before && before.bytes >= wanted) continue;
-    const frame = byteLength(momentLine({ ...moment, text: "" }, 0)) + 2 * GAP.length + 12;
-    const allowed = Math.min(wanted, before ? before.bytes + room - 4 : room - frame);
-    if (allowed < Math.min(wanted, (before?.bytes ?? 0) + FEWEST_BYTES)) continue;
-    const line = momentLine(moment, allowed);
-    chosen.set(moment, { line, bytes: allowed });
-    if ((room = roomLeft()) >= 0) continue;
-    if (before) chosen.set(moment, before);
-    else chosen.delete(moment);
-    room = roomLeft();
+    if (existing && existing.bytes >= wantedBytes) continue;
+    const overheadBytes = byteLength(timelineLine({ ...item, text: "" }, 0)) + 2 * GAP_LINE.length +
+      12;
+    const allowedBytes = Math.min(
+      wantedBytes,
+      existing ? existing.bytes + remainingBytes - 4 : remainingBytes - overheadBytes,
+    );
+    if (allowedBytes < Math.min(wantedBytes, (existing?.bytes ?? 0) + MIN_TRUNCATED_BYTES)) {
+      continue;
+    }
+    const line = timelineLine(item, allowedBytes);
+    chosen.set(item, { line, bytes: allowedBytes });
+    if ((remainingBytes = measureRemainingBytes()) >= 0) continue;
+    if (existing) chosen.set(item, existing);
+    else chosen.delete(item);
+    remainingBytes = measureRemainingBytes();
   }
-  const lines = print();
+  const lines = renderLines();
   return { lines, shown: [...chosen.keys()], isCut: lines.some((line) => line.includes(" […")) };
 }

@@ -4,16 +4,16 @@ import { teammateFinder } from "../projects/author.ts";
 import type { Project } from "../projects/projects.ts";
 import { clipMiddle } from "../system/text.ts";
 import { type Note, readStart, type Todo } from "../vault/sessions/session.ts";
-import { keepWeightiest } from "./digest/digest.ts";
-import type { Fate, GitReport } from "./git/report.ts";
+import { keepHighestWeighted } from "./digest/digest.ts";
+import type { GitReport, WorkFate } from "./git/report.ts";
 import {
-  hasLeftChanges,
+  hasUncommittedChanges,
   isInterrupted,
   type LooseEnd,
   looseEnds,
   openFailure,
 } from "./unfinished.ts";
-import { openingTask, pathInChain, type Work } from "./work.ts";
+import { chainSessionPath, openingTask, type Work } from "./work.ts";
 
 export interface Handoff extends Required<Note> {
   session: string;
@@ -61,11 +61,11 @@ export interface Handoff extends Required<Note> {
   outrun?: boolean;
   summary?: string;
   /** The current state of the work tree, and what happened to the work's branch and edits. */
-  git?: Omit<GitReport, "fates"> & Fate;
+  git?: Omit<GitReport, "fates"> & WorkFate;
 }
 
-const FILES = 12;
-const ASKED = 10;
+const MAX_FILES = 12;
+const MAX_KEY_MESSAGES = 10;
 
 export function toHandoff(work: Work, report?: GitReport, teammate?: string): Handoff {
   const { name, start, at, branch, tasks, next, failed, questions, commits, todos } = work;
@@ -84,7 +84,7 @@ export function toHandoff(work: Work, report?: GitReport, teammate?: string): Ha
     openingTask: openingTask(work)?.name,
     plan: tasks.at(-1)?.plan,
     title: work.title?.text,
-    asked: keepWeightiest(work.asked, ASKED).map(({ text }) => text),
+    asked: keepHighestWeighted(work.keyMessages, MAX_KEY_MESSAGES).map(({ text }) => text),
     requests: work.requests.map(({ text }) => clipMiddle(text, 2000)),
     answer: work.answer?.text,
     interrupted: isInterrupted(work),
@@ -97,12 +97,12 @@ export function toHandoff(work: Work, report?: GitReport, teammate?: string): Ha
     stepsInherited: work.inheritsSteps,
     failed,
     questions,
-    files: work.files.slice(0, FILES),
+    files: work.files.slice(0, MAX_FILES),
     commits,
-    uncommitted: hasLeftChanges(work, fate?.edits === "none" ? {} : fate),
+    uncommitted: hasUncommittedChanges(work, fate?.edits === "none" ? {} : fate),
     failedCommand: failure?.command,
     error: failure?.error,
-    outrun: failure?.isOutrun || undefined,
+    outrun: failure?.hasSimilarPass || undefined,
     summary: work.summary?.text,
     git: report && { ...state, ...fate },
   };
@@ -115,7 +115,7 @@ export async function teammatesIn(
   work: Work,
 ): Promise<string | undefined> {
   const teammateOf = teammateFinder(context, project);
-  const earlier = work.before.map((name) => readStart(pathInChain(context.env, work, name)));
+  const earlier = work.before.map((name) => readStart(chainSessionPath(context.env, work, name)));
   const names = new Set<string | undefined>();
   for (const start of [work.start, ...earlier]) names.add(await teammateOf(start?.author));
   return [...names].filter(Boolean).join(" and ") || undefined;

@@ -7,14 +7,14 @@ import { withoutEncodedData } from "../text/messages/pasted.ts";
 import type { Environment } from "../system/environment.ts";
 import { type Entry, inOrder, readTail } from "../vault/sessions/session.ts";
 import { withoutUndone } from "../vault/sessions/undone.ts";
-import type { Said } from "./digest/digest.ts";
-import { pathInChain, type Work } from "./work.ts";
+import type { DigestMessage } from "./digest/digest.ts";
+import { chainSessionPath, type Work } from "./work.ts";
 
 export type Outcome = "ok" | "failed" | "stopped" | "unknown";
 
 /** A message, or one or more tool calls. */
-export interface Moment extends Omit<Said, "role"> {
-  role: Said["role"] | "run" | "edit" | "read" | "tool";
+export interface TimelineItem extends Omit<DigestMessage, "role"> {
+  role: DigestMessage["role"] | "run" | "edit" | "read" | "tool";
   session: string;
   outcome?: Outcome;
   error?: string;
@@ -27,9 +27,9 @@ export interface Moment extends Omit<Said, "role"> {
 /** How much of a session's end is read. Older messages come from the digest. */
 const TAIL_BYTES = 256 * 1024;
 /** Earlier sessions of a chain are read until the timeline has this many items. */
-const ENOUGH = 40;
+const ENOUGH_ITEMS = 40;
 /** Names of tools that only maintain a todo list or wait for a command. */
-const BOOKKEEPING = /todo|^Task(?:Create|Update|List)$|^(?:update_plan|write_stdin|wait)$/i;
+const BOOKKEEPING_TOOLS = /todo|^Task(?:Create|Update|List)$|^(?:update_plan|write_stdin|wait)$/i;
 
 /** Returns the outcome of each tool call, by call id. */
 export function outcomesOf(entries: Entry[]): Map<string, Outcome> {
@@ -50,90 +50,101 @@ export function outcomesOf(entries: Entry[]): Map<string, Outcome> {
  * Returns whether two consecutive items can be merged: both are successful reads, edits or other
  * non-shell calls.
  */
-function joins(last: Moment | undefined, next: Moment): last is Moment {
+function canMerge(last: TimelineItem | undefined, next: TimelineItem): last is TimelineItem {
   return last?.role === next.role && /^(?:edit|read|tool)$/.test(next.role) &&
     last.outcome === "ok" && next.outcome === "ok" && last.text.length < 240;
 }
 
 /** Builds one session's timeline. `storedEntries` are in file order. */
-export function momentsOf(session: string, stored: Entry[]): Moment[] {
-  const entries = withoutUndone(inOrder(stored));
+export function timelineOf(session: string, storedEntries: Entry[]): TimelineItem[] {
+  const entries = withoutUndone(inOrder(storedEntries));
   const outcomes = outcomesOf(entries);
   const errors = new Map(
     entries.flatMap((entry) => entry.type === "error" ? [[entry.call, entry.text]] : []),
   );
-  const moments: Moment[] = [];
+  const items: TimelineItem[] = [];
   // Bookkeeping calls get no item. Each is counted with the previous tool call, or else with the
   // next.
-  let unshown = 0;
+  let uncountedCalls = 0;
   for (const entry of entries) {
-    const place = { id: entry.id, at: entry.at, session, calls: 0 };
-    const last = moments.at(-1);
+    const commonFields = { id: entry.id, at: entry.at, session, calls: 0 };
+    const last = items.at(-1);
     if (entry.type === "user" || entry.type === "skill" || entry.type === "delegation") {
       const words = withoutEncodedData(ownWords(entry.text ?? ""));
       const question = entry.type === "user" && entry.question;
       const text = question ? `${question} → ${words}` : words;
       const answersQuestion = entry.type === "user" && entry.via === "answer";
       const isDelegated = entry.type === "delegation";
-      if (words) moments.push({ ...place, role: "user", text, answersQuestion, isDelegated });
+      if (words) items.push({ ...commonFields, role: "user", text, answersQuestion, isDelegated });
     } else if (entry.type === "agent" || entry.type === "summary") {
-      moments.push({ ...place, role: entry.type, text: entry.text ?? "" });
+      items.push({ ...commonFields, role: entry.type, text: entry.text ?? "" });
     } else if (entry.type === "plan") {
-      moments.push({
-        ...place,
+      items.push({
+        ...commonFields,
         role: "plan",
         text: entry.text,
         outcome: entry.call ? outcomes.get(entry.call) : undefined,
       });
-    } else if (entry.type === "tool" && !BOOKKEEPING.test(entry.name)) {
+    } else if (entry.type === "tool" && !BOOKKEEPING_TOOLS.test(entry.name)) {
       const { call, command, paths, edits, name } = entry;
       const isRead = paths && /read|view|open/i.test(name);
       const role = command ? "run" : edits ? "edit" : isRead ? "read" : "tool";
-      const named = paths?.filter((path) => path !== ".") ?? [];
-      const text = command ?? (role === "tool" ? [name, ...named].join(" ") : named.join(", "));
-      const next: Moment = {
-        ...place,
+      const namedPaths = paths?.filter((path) => path !== ".") ?? [];
+      const text = command ??
+        (role === "tool" ? [name, ...namedPaths].join(" ") : namedPaths.join(", "));
+      const next: TimelineItem = {
+        ...commonFields,
         role,
         text,
         outcome: outcomes.get(call),
         error: errors.get(call),
-        calls: 1 + unshown,
+        calls: 1 + uncountedCalls,
       };
-      unshown = 0;
-      if (!joins(last, next)) moments.push(next);
+      uncountedCalls = 0;
+      if (!canMerge(last, next)) items.push(next);
       else {
         last.text = [...new Set([...last.text.split(", "), ...text.split(", ")])].join(", ");
         last.calls += next.calls;
       }
     } else if (entry.type === "tool" && last?.calls) last.calls++;
-    else if (entry.type === "tool") unshown++;
+    else if (entry.type === "tool") uncountedCalls++;
   }
-  return moments;
+  return items;
 }
 
 /**
  * Returns the end of the work's conversation, preceded by the older messages that the digests kept.
  */
-export function readMoments(env: Environment, work: Work): Moment[] {
+export function readTimeline(env: Environment, work: Work): TimelineItem[] {
   const chain = [work.name, ...work.before];
-  const read: Moment[] = [];
+  const recentItems: TimelineItem[] = [];
   for (const session of chain.slice(0, 8)) {
-    const { entries, whole } = readTail(pathInChain(env, work, session), TAIL_BYTES);
-    const moments = momentsOf(session, entries);
-    const isEnough = !whole || read.length + moments.length >= ENOUGH;
-    read.unshift(...moments);
+    const { entries, whole } = readTail(chainSessionPath(env, work, session), TAIL_BYTES);
+    const items = timelineOf(session, entries);
+    const isEnough = !whole || recentItems.length + items.length >= ENOUGH_ITEMS;
+    recentItems.unshift(...items);
     if (!isEnough && session !== chain[7]) continue;
-    if (read[0]) read[0].isAfterGap = !whole || session !== chain.at(-1);
+    if (recentItems[0]) recentItems[0].isAfterGap = !whole || session !== chain.at(-1);
     break;
   }
-  const { tasks, asked, requests, proposal = [], plan, summary, answer } = work;
-  const known = new Set(read.map(({ session, id }) => `${session} ${id}`));
-  const older = [plan, ...tasks, ...proposal, summary, answer, ...requests.toReversed(), ...asked]
-    .flatMap((said): Moment[] => {
-      const session = said?.session ?? work.name;
+  const { tasks, keyMessages, requests, proposal = [], plan, summary, answer } = work;
+  const includedKeys = new Set(recentItems.map(({ session, id }) => `${session} ${id}`));
+  const older = [
+    plan,
+    ...tasks,
+    ...proposal,
+    summary,
+    answer,
+    ...requests.toReversed(),
+    ...keyMessages,
+  ]
+    .flatMap((message): TimelineItem[] => {
+      const session = message?.session ?? work.name;
       // Skip a message that is already included: adding its key does not grow the set.
-      if (!said || known.size === known.add(`${session} ${said.id}`).size) return [];
-      const { id, at, role, text, answersQuestion, isDelegated } = said;
+      if (!message || includedKeys.size === includedKeys.add(`${session} ${message.id}`).size) {
+        return [];
+      }
+      const { id, at, role, text, answersQuestion, isDelegated } = message;
       return [{
         id,
         at,
@@ -148,5 +159,5 @@ export function readMoments(env: Environment, work: Work): Moment[] {
       }];
     })
     .sort((a, b) => chain.indexOf(b.session) - chain.indexOf(a.session) || a.at - b.at);
-  return [...older, ...read];
+  return [...older, ...recentItems];
 }

@@ -21,8 +21,8 @@ export type Standpoint = z.infer<typeof STANDPOINT>;
 const MANIFESTS =
   "package.json deno.json Cargo.toml go.mod pyproject.toml pom.xml build.gradle build.gradle.kts composer.json"
     .split(" ");
-const HOLDS_PACKAGES = /^(?:packages|apps|services|crates|libs|modules)$/;
-const LEVELS_ABOVE = 3;
+const PACKAGE_PARENT_FOLDERS = /^(?:packages|apps|services|crates|libs|modules)$/;
+const MAX_PARENT_LEVELS = 3;
 
 /**
  * Returns the monorepo package that contains the working folder, relative to the top of the work
@@ -31,22 +31,22 @@ const LEVELS_ABOVE = 3;
 function packageOf({ top, folder }: Checkout): string | undefined {
   for (let path = folder; path && path !== "."; path = dirname(path)) {
     const hasManifest = MANIFESTS.some((name) => exists(`${top}/${path}/${name}`));
-    if (hasManifest || HOLDS_PACKAGES.test(basename(dirname(path)))) return path;
+    if (hasManifest || PACKAGE_PARENT_FOLDERS.test(basename(dirname(path)))) return path;
   }
   return undefined;
 }
 
 /** Finds a different project that is registered for one of the checkout's parent folders. */
-function enclosingOf(env: Environment, id: string, top: string): Standpoint["enclosing"] {
-  let above = top;
-  for (let level = 0; level < LEVELS_ABOVE; level++) {
-    const project = readPlace(placePath(env, above = dirname(above)))?.id;
-    if (project) return project === id ? undefined : { project, path: relative(above, top) };
+function enclosingProjectOf(env: Environment, id: string, top: string): Standpoint["enclosing"] {
+  let parent = top;
+  for (let level = 0; level < MAX_PARENT_LEVELS; level++) {
+    const project = readPlace(placePath(env, parent = dirname(parent)))?.id;
+    if (project) return project === id ? undefined : { project, path: relative(parent, top) };
   }
   return undefined;
 }
 
-interface Choice {
+interface ResumeChoice {
   project: string;
   session: string;
   at: number;
@@ -60,7 +60,7 @@ const choicePath = (env: Environment, top: string): string =>
  * a day.
  */
 export function saveChoice(env: Environment, project: string, top: string, session: string): void {
-  writeState(choicePath(env, top), { project, session, at: env.now() } satisfies Choice);
+  writeState(choicePath(env, top), { project, session, at: env.now() } satisfies ResumeChoice);
 }
 
 /**
@@ -73,12 +73,12 @@ export function dropChoice(env: Environment, { checkout }: Project): void {
 
 export function standpointIn({ env }: Context, { id, checkout }: Project): Standpoint {
   if (!checkout) return {};
-  const choice = readState<Choice>(choicePath(env, checkout.top));
+  const choice = readState<ResumeChoice>(choicePath(env, checkout.top));
   return {
     branch: checkout.branch,
     folder: checkout.folder,
     package: packageOf(checkout),
-    enclosing: enclosingOf(env, id, checkout.top),
+    enclosing: enclosingProjectOf(env, id, checkout.top),
     chosen: choice?.project === id && env.now() - choice.at < DAY ? choice.session : undefined,
   };
 }

@@ -1,13 +1,13 @@
 /** Works out what a piece of work has left unfinished, from its sessions and from git. */
 import { CLOCK_SLACK } from "../vault/sessions/recent.ts";
 import { type OpenFailure, openTodos } from "./digest/digest.ts";
-import type { Fate } from "./git/report.ts";
+import type { WorkFate } from "./git/report.ts";
 import type { Work } from "./work.ts";
 
 export type LooseEnd = "interrupted" | "uncommitted changes" | "open steps" | "a failing check";
 
 /** Git rounds commit times down to whole seconds. */
-const SECOND = 1000;
+const COMMIT_TIME_PRECISION_MS = 1000;
 
 export const isInterrupted = ({ turn }: Work): boolean => turn !== "ended";
 
@@ -19,13 +19,13 @@ export function mayBeRunning({ turn, at }: Work, now: number): boolean {
 /**
  * Returns the latest unresolved failure. Failures from before the branch was merged are ignored.
  */
-export function openFailure({ failures }: Work, fate: Fate = {}): OpenFailure | undefined {
+export function openFailure({ failures }: Work, fate: WorkFate = {}): OpenFailure | undefined {
   const merged = fate.merged ?? fate.earlierMerged;
-  return failures.findLast(({ at }) => !merged || at > merged.at + SECOND);
+  return failures.findLast(({ at }) => !merged || at > merged.at + COMMIT_TIME_PRECISION_MS);
 }
 
 /** Returns whether the work has uncommitted edits, according to git or else to the sessions. */
-export function hasLeftChanges({ uncommitted }: Work, fate: Fate = {}): boolean {
+export function hasUncommittedChanges({ uncommitted }: Work, fate: WorkFate = {}): boolean {
   return fate.edits ? fate.edits === "uncommitted" : uncommitted.length > 0;
 }
 
@@ -33,14 +33,14 @@ export function hasLeftChanges({ uncommitted }: Work, fate: Fate = {}): boolean 
  * Lists the known signs that the work is unfinished. An empty list does not prove that every
  * request was done.
  */
-export function looseEnds(work: Work, fate: Fate = {}): LooseEnd[] {
-  const lastWork = Math.max(work.editedAt ?? 0, work.requests.at(-1)?.at ?? 0);
-  const isMerged = !!fate.merged && fate.merged.at + SECOND >= lastWork;
+export function looseEnds(work: Work, fate: WorkFate = {}): LooseEnd[] {
+  const lastActiveAt = Math.max(work.editedAt ?? 0, work.requests.at(-1)?.at ?? 0);
+  const isMerged = !!fate.merged && fate.merged.at + COMMIT_TIME_PRECISION_MS >= lastActiveAt;
   if ((isMerged || fate.gone === "deleted") && fate.edits !== "uncommitted") return [];
   const steps = openTodos(work).length + work.next.length + work.questions.length;
   const ends: (LooseEnd | false)[] = [
     isInterrupted(work) && "interrupted",
-    hasLeftChanges(work, fate) && "uncommitted changes",
+    hasUncommittedChanges(work, fate) && "uncommitted changes",
     steps > 0 && !work.committedSinceSteps && !(work.inheritsSteps && fate.earlierMerged) &&
     "open steps",
     !!openFailure(work, fate)?.check && fate.edits !== "committed" && "a failing check",
@@ -50,9 +50,9 @@ export function looseEnds(work: Work, fate: Fate = {}): LooseEnd[] {
 
 /** Returns whether a session only asked something, got its answer, and changed nothing. */
 export function isSideQuestion(session: Work): boolean {
-  const { tasks, files, outside, commits, todos, next, plan, continues } = session;
+  const { tasks, files, outsideFiles, commits, todos, next, plan, continues } = session;
   return !isInterrupted(session) && !plan &&
-    [files, outside, commits, todos, next].flat().length === 0 &&
+    [files, outsideFiles, commits, todos, next].flat().length === 0 &&
     (!continues || continues === "silently") &&
-    tasks.every(({ isSlight }) => isSlight);
+    tasks.every(({ isTentative }) => isTentative);
 }

@@ -6,10 +6,10 @@ import { LIMITS } from "../system/limits.ts";
 import { byteLength, clipMiddle } from "../system/text.ts";
 import { inert } from "../text/sanitise.ts";
 import { readEntries } from "../vault/sessions/session.ts";
-import { momentLine } from "./excerpt.ts";
-import { type Moment, momentsOf } from "./moments.ts";
+import { timelineLine } from "./excerpt.ts";
+import { type TimelineItem, timelineOf } from "./moments.ts";
 import { isInterrupted } from "./unfinished.ts";
-import { pathInChain, type Work } from "./work.ts";
+import { chainSessionPath, type Work } from "./work.ts";
 
 /** In a finished conversation, user and agent messages alternate, and the user's is first. */
 export interface Message {
@@ -18,51 +18,60 @@ export interface Message {
   at: number;
 }
 
-const STEP_BYTES = 400;
+const MAX_TOOL_CALL_BYTES = 400;
 /**
  * When the conversation is too long, the share of the limit that the user's early messages may use.
  */
-const EARLIER_SHARE = 0.2;
-const EARLIER_BYTES = 4000;
+const EARLY_MESSAGES_SHARE = 0.2;
+const MAX_EARLY_MESSAGE_BYTES = 4000;
 /** Space reserved for the bracketed notices about omitted parts. */
-const NOTES_BYTES = 1000;
+const NOTICE_BYTES = 1000;
 
 /**
  * Converts a timeline item to a message. Tool output is never stored, so a tool call becomes a
  * bracketed line in an agent message.
  */
-function messageOf(moment: Moment): Message {
-  const { role, text, at, calls } = moment;
+function messageOf(item: TimelineItem): Message {
+  const { role, text, at, calls } = item;
   if (role === "user" || role === "agent") return { role, text: inert(text), at };
-  const told = calls > 0
-    ? `[${momentLine(moment, STEP_BYTES)}]`
-    : momentLine(moment, LIMITS.message);
-  return { role: "agent", text: told, at };
+  const line = calls > 0
+    ? `[${timelineLine(item, MAX_TOOL_CALL_BYTES)}]`
+    : timelineLine(item, LIMITS.message);
+  return { role: "agent", text: line, at };
 }
 
 /** Counts how many of the leading messages fit in `bytes`. */
-function fitting(messages: Message[], bytes: number): number {
-  let room = bytes;
-  const over = messages.findIndex(({ text }) => (room -= byteLength(text) + 2) < 0);
-  return over < 0 ? messages.length : over;
+function countFitting(messages: Message[], bytes: number): number {
+  let remainingBytes = bytes;
+  const firstOverflow = messages.findIndex(({ text }) =>
+    (remainingBytes -= byteLength(text) + 2) < 0
+  );
+  return firstOverflow < 0 ? messages.length : firstOverflow;
 }
 
 /**
  * Shortens a conversation that is over the limit: keeps the user's first messages and the end, with
  * a notice in between.
  */
-function withinLimit(all: Message[], session: string): { kept: Message[]; leftOut: number } {
-  const bytes = LIMITS.wholeConversation - NOTES_BYTES;
-  if (fitting(all, bytes) === all.length) return { kept: all, leftOut: 0 };
-  const from = all.length - fitting(all.toReversed(), bytes * (1 - EARLIER_SHARE));
-  const asked = all.slice(0, from).filter(({ role }) => role === "user")
-    .map((message) => ({ ...message, text: clipMiddle(message.text, EARLIER_BYTES) }));
-  const opening = asked.slice(0, fitting(asked, bytes * EARLIER_SHARE));
-  const leftOut = from - opening.length;
+function trimToLimit(all: Message[], session: string): { kept: Message[]; leftOut: number } {
+  const bytes = LIMITS.wholeConversation - NOTICE_BYTES;
+  if (countFitting(all, bytes) === all.length) return { kept: all, leftOut: 0 };
+  const tailStart = all.length - countFitting(all.toReversed(), bytes * (1 - EARLY_MESSAGES_SHARE));
+  const earlyUserMessages = all.slice(0, tailStart).filter(({ role }) => role === "user")
+    .map((message) => ({ ...message, text: clipMiddle(message.text, MAX_EARLY_MESSAGE_BYTES) }));
+  const opening = earlyUserMessages.slice(
+    0,
+    countFitting(earlyUserMessages, bytes * EARLY_MESSAGES_SHARE),
+  );
+  const leftOut = tailStart - opening.length;
   const text =
     `[Left out here for size: ${leftOut} messages and steps. The get tool of carryover has them, under ${session}.]`;
   return {
-    kept: [...opening, { role: "agent", text, at: all[from]?.at ?? 0 }, ...all.slice(from)],
+    kept: [
+      ...opening,
+      { role: "agent", text, at: all[tailStart]?.at ?? 0 },
+      ...all.slice(tailStart),
+    ],
     leftOut,
   };
 }
@@ -76,9 +85,11 @@ export function wholeConversation(
   work: Work,
 ): { messages: Message[]; leftOut: number } {
   const all = [work.name, ...work.before].toReversed()
-    .flatMap((name) => momentsOf(name, readEntries(pathInChain(env, work, name))).map(messageOf));
+    .flatMap((name) =>
+      timelineOf(name, readEntries(chainSessionPath(env, work, name))).map(messageOf)
+    );
   if (!all.some(({ role }) => role === "user")) return { messages: [], leftOut: 0 };
-  const { kept, leftOut } = withinLimit(all, work.name);
+  const { kept, leftOut } = trimToLimit(all, work.name);
   if (kept[0]?.role === "agent") {
     kept.unshift({
       role: "user",

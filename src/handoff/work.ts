@@ -7,9 +7,9 @@ import { oneLine } from "../text/sanitise.ts";
 import { sessionPath } from "../vault/sessions/session.ts";
 import {
   type Digest,
-  firstAndLatest,
-  keepWeightiest,
-  type Said,
+  type DigestMessage,
+  firstAndLatestTasks,
+  keepHighestWeighted,
   type Task,
 } from "./digest/digest.ts";
 
@@ -38,13 +38,16 @@ export interface Work extends Digest {
 const union = <Item>(a: Item[], b: Item[]): Item[] => [...new Set([...a, ...b])];
 
 /** Returns `later` with everything from `earlier` that still applies merged in. */
-export function carriedOn(later: Work, earlier: Work): Work {
-  const from = <Item extends Said>(said: Item): Item => ({ session: earlier.name, ...said });
+export function mergeEarlierWork(later: Work, earlier: Work): Work {
+  const tagWithSession = <Item extends DigestMessage>(message: Item): Item => ({
+    session: earlier.name,
+    ...message,
+  });
   const hasSteps = later.todos.length + later.next.length > 0;
   const hasCommitted = later.commits.length > 0;
   // Prefer the original request to a later "go on with the export", which says less.
-  const opening = later.continues === "perhaps" ? later.tasks.slice(0, 1) : [];
-  const tasks = [...earlier.tasks.map(from), ...later.tasks.slice(opening.length)];
+  const restatedTasks = later.continues === "perhaps" ? later.tasks.slice(0, 1) : [];
+  const tasks = [...earlier.tasks.map(tagWithSession), ...later.tasks.slice(restatedTasks.length)];
   return {
     ...later,
     before: [...later.before, earlier.name],
@@ -55,19 +58,20 @@ export function carriedOn(later: Work, earlier: Work): Work {
     answers: later.answers + earlier.answers,
     prompts: later.prompts + earlier.prompts,
     steps: later.steps + earlier.steps,
-    tasks: firstAndLatest(tasks.length > 0 ? tasks : opening),
+    tasks: firstAndLatestTasks(tasks.length > 0 ? tasks : restatedTasks),
     continues: earlier.continues ?? (tasks.length > 0 ? undefined : later.continues),
     title: earlier.title,
-    asked: keepWeightiest([
-      ...earlier.asked.map(from),
-      ...opening.map((task) => ({ ...task, weight: 2 })),
-      ...later.asked,
+    keyMessages: keepHighestWeighted([
+      ...earlier.keyMessages.map(tagWithSession),
+      ...restatedTasks.map((task) => ({ ...task, weight: 2 })),
+      ...later.keyMessages,
     ]),
     proposal: later.proposal ??
-      (earlier.proposal && [from(earlier.proposal[0]), from(earlier.proposal[1])]),
-    plan: later.plan ?? (earlier.plan && from(earlier.plan)),
-    summary: later.summary ?? (earlier.summary && from(earlier.summary)),
-    answer: later.answer ?? (earlier.answer && from(earlier.answer)),
+      (earlier.proposal &&
+        [tagWithSession(earlier.proposal[0]), tagWithSession(earlier.proposal[1])]),
+    plan: later.plan ?? (earlier.plan && tagWithSession(earlier.plan)),
+    summary: later.summary ?? (earlier.summary && tagWithSession(earlier.summary)),
+    answer: later.answer ?? (earlier.answer && tagWithSession(earlier.answer)),
     ...!hasSteps && {
       todos: earlier.todos,
       next: earlier.next,
@@ -79,7 +83,7 @@ export function carriedOn(later: Work, earlier: Work): Work {
     files: union(later.files, earlier.files),
     uncommitted: union(later.uncommitted, hasCommitted ? [] : earlier.uncommitted),
     read: union(later.read, earlier.read),
-    outside: union(later.outside, earlier.outside),
+    outsideFiles: union(later.outsideFiles, earlier.outsideFiles),
     editedAt: later.editedAt ?? earlier.editedAt,
     commits: union(later.commits, earlier.commits),
     failures: [
@@ -93,7 +97,7 @@ export function carriedOn(later: Work, earlier: Work): Work {
 }
 
 /** Returns the file path of one of the work's sessions. */
-export function pathInChain(env: Environment, { projects }: Work, session: string): string {
+export function chainSessionPath(env: Environment, { projects }: Work, session: string): string {
   return sessionPath(env, projects[session] ?? "", session);
 }
 
@@ -111,8 +115,8 @@ export function taskLabel(
   bytes: number,
   task = work.tasks.at(-1),
 ): string | undefined {
-  const { tasks, title, asked, requests } = work;
-  const label = task?.plan ?? task?.name ?? title?.text ?? (asked[0] ?? requests[0])?.text;
+  const { tasks, title, keyMessages, requests } = work;
+  const label = task?.plan ?? task?.name ?? title?.text ?? (keyMessages[0] ?? requests[0])?.text;
   const isTitled = title && task === tasks[0] && !task?.plan && label !== title.text;
   return label && oneLine(isTitled ? `${title.text}: ${label}` : label, bytes);
 }

@@ -6,7 +6,7 @@ import { statePath } from "../home/state.ts";
 import type { Environment } from "../system/environment.ts";
 import { readState, writeState } from "../system/files.ts";
 
-export interface Choices {
+export interface LessonChoices {
   /** The ids of the lessons that were dismissed, or were saved as records. */
   silenced?: string[];
   /** When `distill --done` last ran, and when a brief last suggested running `distill`. */
@@ -14,14 +14,14 @@ export interface Choices {
   reminded?: number;
 }
 
-export function readChoices(env: Environment, project: string): Choices {
-  return readState<Choices>(statePath(env, "choices", project)) ?? {};
+export function readChoices(env: Environment, project: string): LessonChoices {
+  return readState<LessonChoices>(statePath(env, "choices", project)) ?? {};
 }
 
 export function changeChoices(
   context: Context,
   project: string,
-  change: (choices: Choices) => Choices,
+  change: (choices: LessonChoices) => LessonChoices,
 ): Promise<void> {
   const { env } = context;
   return locked(context, `${project}.choices`, () => {

@@ -10,23 +10,23 @@ import { checksum } from "../system/hash.ts";
 import { errorCueOf } from "../text/commands/cue.ts";
 import type { Entry } from "../vault/sessions/session.ts";
 import { type Fix, fixBetween, isPreparation } from "./fixes.ts";
-import { commandOf, type Form, formsOf } from "./forms.ts";
+import { type CommandForm, commandOf, formsOf } from "./forms.ts";
 
 /** The results in one session of all the commands that share a `base` (see `CommandForm`). */
-export interface Use extends Pick<Form, "key" | "check"> {
+export interface CommandUse extends Pick<CommandForm, "key" | "check"> {
   base: string;
   /** The full commands that passed, latest last. Recorded for checks only. */
   passed: string[];
   /** The error signature of the first run, if the first run failed. */
   firstError?: string;
   /** Set when the last run reported that the program or script does not exist. */
-  isGone?: boolean;
+  isMissing?: boolean;
 }
 
 /**
  * An error that occurred, and its fix if commands alone fixed it. `error` is the error's signature.
  */
-export interface Mishap {
+export interface SeenError {
   error: string;
   /** A phrase from the error line. It is only searched for in output, and never shown. */
   cue: string;
@@ -36,57 +36,63 @@ export interface Mishap {
   fix?: Fix;
 }
 
-export interface Evidence {
+export interface SessionEvidence {
   /** When the session's last command was run. */
   at: number;
-  uses: Use[];
-  mishaps: Mishap[];
+  uses: CommandUse[];
+  errors: SeenError[];
 }
 
 interface Run {
   call: string;
-  forms: (Form | undefined)[];
+  forms: (CommandForm | undefined)[];
   /** Unset until the call's result arrives. */
   ok?: boolean;
   error?: string;
   cue?: string;
-  isGone?: boolean;
+  isMissing?: boolean;
 }
 
 /** A recent error for which a fix may still follow. */
-interface OpenMishap {
+interface UnresolvedError {
   error: string;
-  forms: Form[];
+  forms: CommandForm[];
   /** How many commands have run since the error. */
-  since: number;
+  commandsSince: number;
   /** The commands since the error that may have prepared for a retry, such as an install. */
-  between: string[];
+  preparations: string[];
 }
 
 /** The evidence, plus the state that is needed to fold in further entries. */
-export interface Folding extends Evidence {
+export interface EvidenceState extends SessionEvidence {
   /** The top of the session's work tree. */
   top?: string;
   /** Calls that are not counted yet, because an error entry may still follow the result entry. */
-  runs: Run[];
-  open: OpenMishap[];
+  pendingRuns: Run[];
+  unresolved: UnresolvedError[];
 }
 
-const MOST = { uses: 24, mishaps: 24, forms: 3, runs: 12 };
+const MAX_KEPT = { uses: 24, errors: 24, forms: 3, runs: 12 };
 /** A fix counts only if it comes within this many commands of the error. */
-const REACH = 8;
+const MAX_COMMANDS_TO_FIX = 8;
 /** How much of an error line goes into its signature. */
-const COMPARED = 200;
-const GONE =
+const SIGNATURE_CHARS = 200;
+const MISSING_COMMAND =
   /command not found|: not found$|missing script|script not found|no rule to make target|(?:unknown|unrecognized|no such) (?:sub)?(?:command|task)|(?:command|task) .{1,60} not found/i;
 
-export const emptyFolding = (): Folding => ({ at: 0, uses: [], mishaps: [], runs: [], open: [] });
+export const emptyEvidenceState = (): EvidenceState => ({
+  at: 0,
+  uses: [],
+  errors: [],
+  pendingRuns: [],
+  unresolved: [],
+});
 
 /**
  * Removes what varies between occurrences of an error: drops a leading `file:line:column`, and
  * replaces numbers and hashes with 0.
  */
-const causeIn = (line: string): string =>
+const normaliseError = (line: string): string =>
   line.replace(/^\S+[:(]\d+[:,]\d+\)?:? /, "").replace(/\b[\da-f]{7,}\b|\d+/g, "0");
 
 /**
@@ -95,8 +101,8 @@ const causeIn = (line: string): string =>
  */
 export function errorSignature(line: string | undefined, top?: string): string | undefined {
   if (!line || isBareVerdict(line)) return undefined;
-  const cause = causeIn(top ? line.replaceAll(top, "") : line);
-  return checksum(cause.replace(/\s+/g, " ").slice(0, COMPARED));
+  const cause = normaliseError(top ? line.replaceAll(top, "") : line);
+  return checksum(cause.replace(/\s+/g, " ").slice(0, SIGNATURE_CHARS));
 }
 
 /**
@@ -104,26 +110,34 @@ export function errorSignature(line: string | undefined, top?: string): string |
  * that the signature covers, and never includes the project's path.
  */
 function cueIn(line: string, top?: string): string {
-  return errorCueOf(causeIn(top ? line.replaceAll(top, "/") : line).slice(0, COMPARED));
+  return errorCueOf(
+    normaliseError(top ? line.replaceAll(top, "/") : line).slice(0, SIGNATURE_CHARS),
+  );
 }
 
-function countUse(folding: Folding, form: Form, { ok, error, isGone, forms }: Run): void {
+function countUse(
+  state: EvidenceState,
+  form: CommandForm,
+  { ok, error, isMissing, forms }: Run,
+): void {
   const base = form.base.join(" ");
-  const known = folding.uses.find((use) => use.base === base);
+  const existing = state.uses.find((use) => use.base === base);
   // When a shell line with several commands fails, there is no telling which command failed.
   if (!ok && forms.length > 1) return;
-  if (!known && folding.uses.length >= MOST.uses) {
-    const spare = folding.uses.findIndex((use) => !use.check && !use.firstError);
-    if (spare < 0) return;
-    folding.uses.splice(spare, 1);
+  if (!existing && state.uses.length >= MAX_KEPT.uses) {
+    const evictableIndex = state.uses.findIndex((use) => !use.check && !use.firstError);
+    if (evictableIndex < 0) return;
+    state.uses.splice(evictableIndex, 1);
   }
-  const use = known ?? { key: form.key, check: form.check, base, passed: [] };
-  if (!known && !ok) use.firstError = error ?? "";
-  if (!known) folding.uses.push(use);
+  const use = existing ?? { key: form.key, check: form.check, base, passed: [] };
+  if (!existing && !ok) use.firstError = error ?? "";
+  if (!existing) state.uses.push(use);
   const command = commandOf(form);
-  use.isGone = !ok && isGone || undefined;
+  use.isMissing = !ok && isMissing || undefined;
   if (ok && form.check) {
-    use.passed = [...use.passed.filter((other) => other !== command), command].slice(-MOST.forms);
+    use.passed = [...use.passed.filter((other) => other !== command), command].slice(
+      -MAX_KEPT.forms,
+    );
   }
 }
 
@@ -131,40 +145,43 @@ function countUse(folding: Folding, form: Form, { ok, error, isGone, forms }: Ru
  * Returns whether this passing run is a successful retry of the unresolved error, and if so records
  * the fix. Otherwise collects the run's preparatory commands.
  */
-function closes(folding: Folding, open: OpenMishap, { forms }: Run): boolean {
+function tryResolve(state: EvidenceState, unresolved: UnresolvedError, { forms }: Run): boolean {
   for (const passed of forms) {
     if (!passed) continue;
-    const found = fixBetween(open.forms, passed, open.between);
-    if (found) {
-      const mishap = folding.mishaps.find(({ error }) => error === open.error);
-      if (mishap && found.fix && !mishap.fix) Object.assign(mishap, found);
+    const resolution = fixBetween(unresolved.forms, passed, unresolved.preparations);
+    if (resolution) {
+      const seenError = state.errors.find(({ error }) => error === unresolved.error);
+      if (seenError && resolution.fix && !seenError.fix) Object.assign(seenError, resolution);
       return true;
     }
-    if (isPreparation(passed)) open.between = [...new Set([...open.between, commandOf(passed)])];
+    if (isPreparation(passed)) {
+      unresolved.preparations = [...new Set([...unresolved.preparations, commandOf(passed)])];
+    }
   }
   return false;
 }
 
-function countRun(folding: Folding, run: Run): void {
+function countRun(state: EvidenceState, run: Run): void {
   const forms = run.forms.flatMap((form) => form ?? []);
-  for (const form of forms) countUse(folding, form, run);
-  folding.open = folding.open.filter((open) =>
-    !(run.ok && closes(folding, open, run)) && ++open.since < REACH
+  for (const form of forms) countUse(state, form, run);
+  state.unresolved = state.unresolved.filter((unresolved) =>
+    !(run.ok && tryResolve(state, unresolved, run)) &&
+    ++unresolved.commandsSince < MAX_COMMANDS_TO_FIX
   );
   const { error, cue = "" } = run;
   if (run.ok || !error || forms.length === 0) return;
-  if (!folding.mishaps.some((mishap) => mishap.error === error)) {
+  if (!state.errors.some((seenError) => seenError.error === error)) {
     const programs = [...new Set(forms.map(({ key }) => key.split(" ")[0] ?? ""))];
-    folding.mishaps = [...folding.mishaps, { error, cue, programs }].slice(-MOST.mishaps);
+    state.errors = [...state.errors, { error, cue, programs }].slice(-MAX_KEPT.errors);
   }
-  folding.open = folding.open.filter((open) => open.error !== error);
-  folding.open.push({ error, forms, since: 0, between: [] });
+  state.unresolved = state.unresolved.filter((unresolved) => unresolved.error !== error);
+  state.unresolved.push({ error, forms, commandsSince: 0, preparations: [] });
 }
 
 /** Counts the pending runs whose results have arrived. */
-function settle(folding: Folding): void {
-  for (const run of folding.runs) if (run.ok !== undefined) countRun(folding, run);
-  folding.runs = folding.runs.filter(({ ok }) => ok === undefined).slice(-MOST.runs);
+function countFinishedRuns(state: EvidenceState): void {
+  for (const run of state.pendingRuns) if (run.ok !== undefined) countRun(state, run);
+  state.pendingRuns = state.pendingRuns.filter(({ ok }) => ok === undefined).slice(-MAX_KEPT.runs);
 }
 
 /**
@@ -172,28 +189,30 @@ function settle(folding: Folding): void {
  * itself counts runs only at the next tool call, so that the state does not depend on where folding
  * was paused.
  */
-export function settled(folding: Folding): Folding {
-  if (folding.runs.length === 0) return folding;
-  const copy = structuredClone(folding);
-  settle(copy);
+export function withFinishedRunsCounted(state: EvidenceState): EvidenceState {
+  if (state.pendingRuns.length === 0) return state;
+  const copy = structuredClone(state);
+  countFinishedRuns(copy);
   return copy;
 }
 
-export function foldEvidence(folding: Folding, entry: Entry): void {
-  const run = "call" in entry && folding.runs.find(({ call }) => call === entry.call);
-  if (entry.type === "session") folding.top = entry.worktree;
+export function foldEvidence(state: EvidenceState, entry: Entry): void {
+  const run = "call" in entry && state.pendingRuns.find(({ call }) => call === entry.call);
+  if (entry.type === "session") state.top = entry.worktree;
   else if (entry.type === "tool") {
-    settle(folding);
-    if (entry.edits) folding.open = [];
-    const forms = formsOf(entry.command ?? "", { top: folding.top, folder: entry.folder });
+    countFinishedRuns(state);
+    if (entry.edits) state.unresolved = [];
+    const forms = formsOf(entry.command ?? "", { top: state.top, folder: entry.folder });
     if (forms.length === 0) return;
-    folding.runs.push({ call: entry.call, forms });
-    folding.at = Math.max(folding.at, entry.at);
+    state.pendingRuns.push({ call: entry.call, forms });
+    state.at = Math.max(state.at, entry.at);
   } else if (run && entry.type === "result") run.ok = entry.ok;
   else if (run && entry.type === "error") {
     run.ok = false;
-    run.error = errorSignature(entry.text, folding.top);
-    run.cue = cueIn(entry.text ?? "", folding.top);
-    run.isGone = GONE.test(entry.text ?? "");
-  } else if (run && entry.type === "excused") folding.runs.splice(folding.runs.indexOf(run), 1);
+    run.error = errorSignature(entry.text, state.top);
+    run.cue = cueIn(entry.text ?? "", state.top);
+    run.isMissing = MISSING_COMMAND.test(entry.text ?? "");
+  } else if (run && entry.type === "excused") {
+    state.pendingRuns.splice(state.pendingRuns.indexOf(run), 1);
+  }
 }

@@ -8,7 +8,7 @@ const anyOf = (...patterns: RegExp[]): RegExp =>
   new RegExp(patterns.map(({ source }) => source).join("|"), "i");
 
 /** Each pattern is matched against a single word, with quotes removed. */
-const WORDS = anyOf(
+const HARMFUL_WORDS = anyOf(
   // Gaining privileges, deleting, killing processes, using the network, and deploying.
   /^(?:.*\/)?(?:sudo|doas|su|runas|pkexec|eval|rm|rmdir|rimraf|del|remove-item|unlink|shred|dd|mkfs\S*)$/,
   /^(?:.*\/)?(?:chown|truncate|kill|pkill|killall|kill-port|fuser|taskkill|shutdown|reboot|dropdb)$/,
@@ -28,7 +28,7 @@ const WORDS = anyOf(
 /**
  * Each pattern is matched against a whole simple command, such as `git push -f` or `npm i -g x`.
  */
-const STEPS = anyOf(
+const HARMFUL_STEPS = anyOf(
   /\b(?:git|npm|pnpm|yarn|bun|cp|mv|ln|pip3?|cargo|gem|brew)\b.* -[a-z]*(?:f|D\b(?<=branch.*))/,
   /\bgit\b.* (?:clean|restore|checkout|stash|rebase|revert|config|filter-\w+|update-\w+|commit(?: .*)? (?:-[a-z]*n|--amend))/,
   /\bgit\b.* push .*[+:]|\b(?:jest|vitest|test)\b.* -u\b|\bchmod -R|(?:^| )(?:ba|z)?sh$| (?:-g|--global)\b/,
@@ -39,8 +39,8 @@ export function isHarmful(command: string): boolean {
   // A pipe or a substitution can supply arguments that cannot be checked here.
   if (/[|`]|\$\(|[<>]\(/.test(command)) return true;
   return stepsOf(command.replaceAll("<path>", "path")).some(({ words, variables }) =>
-    [...variables, ...words].some((word) => WORDS.test(word)) ||
+    [...variables, ...words].some((word) => HARMFUL_WORDS.test(word)) ||
     // pnpm's -F selects a package, and does not mean force.
-    STEPS.test(words.filter((word) => word !== "-F").join(" "))
+    HARMFUL_STEPS.test(words.filter((word) => word !== "-F").join(" "))
   );
 }

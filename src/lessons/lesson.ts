@@ -5,7 +5,7 @@ import type { Environment } from "../system/environment.ts";
 import { sessionsCache } from "../vault/sessions/folder_stamp.ts";
 import type { Fix } from "./fixes.ts";
 
-interface Learnt {
+interface LessonBase {
   /** Stays the same when the lessons are rebuilt, so that a dismissed lesson stays dismissed. */
   id: string;
   /** Built only from commands that were run, and never from their output. */
@@ -14,13 +14,13 @@ interface Learnt {
   sessions: string[];
 }
 
-export interface WorkingCommand extends Learnt {
+export interface WorkingCommand extends LessonBase {
   kind: "command";
   check: CheckKind;
   command: string;
 }
 
-export interface Repair extends Learnt {
+export interface Repair extends LessonBase {
   kind: "repair";
   /** The signatures of the errors that the repair fixes, and the programs that reported them. */
   errors: string[];
@@ -42,13 +42,13 @@ export function failingPrograms(lessons: Lesson[]): string[] {
   return [...new Set(lessons.flatMap((lesson) => lesson.kind === "repair" ? lesson.programs : []))];
 }
 
-export interface ReadyLessons {
+export interface ProjectLessons {
   lessons: Lesson[];
   /** Output that contains none of these phrases cannot match any repair. */
   errorCues: string[];
 }
 
-export interface LessonsFile extends ReadyLessons {
+export interface LessonsFile extends ProjectLessons {
   /** Set when a hook ran out of time before it had read every session. */
   partial?: boolean;
 }

@@ -9,16 +9,18 @@ import { forgetLessons, removeLessonsFile } from "../vault/sessions/changes.ts";
 import { withSessionLock } from "../vault/sessions/session.ts";
 import { type EntryBatch, storeBatch, type Stored } from "../capture/dedupe/store_entries.ts";
 
-const LEARNING_TIME = 200;
+const LEARNING_TIMEOUT_MS = 200;
 
 /**
  * Returns whether a batch could change the lessons. Commands that only look things up cannot. A
  * result whose call was in an earlier batch might, because its command is unknown here.
  */
-async function bearsOnCommands({ entries }: EntryBatch): Promise<boolean> {
+async function mayAffectLessons({ entries }: EntryBatch): Promise<boolean> {
   const calls = entries.filter((entry) => entry.type === "tool");
-  const own = new Set(calls.map(({ call }) => call));
-  if (entries.some((entry) => "call" in entry && entry.call && !own.has(entry.call))) return true;
+  const callIds = new Set(calls.map(({ call }) => call));
+  if (entries.some((entry) => "call" in entry && entry.call && !callIds.has(entry.call))) {
+    return true;
+  }
   const commands = calls.flatMap(({ command }) => command || []);
   if (commands.length === 0) return false;
   const { readCommandLine } = await import("../text/commands/shell_work.ts");
@@ -36,16 +38,18 @@ export async function storeAndLearn(
   // Update the digest now to save the next brief the work. If this fails, the brief updates it. The
   // lock prevents a concurrent purge.
   await withSessionLock(context, name, () => digestOf(context, project.id, name)).catch(() => {});
-  if (!await bearsOnCommands(batch)) return stored;
-  const forget = (): void => forgetLessons(context.env, project.id);
+  if (!await mayAffectLessons(batch)) return stored;
+  const invalidateLessons = (): void => forgetLessons(context.env, project.id);
   // With the file removed, the prefilter's word lists contain nothing from lessons, and the bridge
   // notices when the setting changes.
   if (!context.config.lessons) removeLessonsFile(context.env, project.id);
   // An import stores many sessions, and rebuilds the lessons once at the end.
-  else if (!context.isHook) forget();
+  else if (!context.isHook) invalidateLessons();
   else {
     const { learnFrom } = await import("./refresh.ts");
-    await learnFrom(withTimeLimit(context, LEARNING_TIME), project.id, name).catch(forget);
+    await learnFrom(withTimeLimit(context, LEARNING_TIMEOUT_MS), project.id, name).catch(
+      invalidateLessons,
+    );
   }
   return stored;
 }

@@ -13,59 +13,69 @@ import { sessionsStamp } from "../vault/sessions/folder_stamp.ts";
 import { CLOCK_SLACK } from "../vault/sessions/recent.ts";
 import { isEntry, readStart, sessionNames, sessionPath } from "../vault/sessions/session.ts";
 import { readChoices } from "./choices.ts";
-import { emptyFolding, foldEvidence, type Folding, settled } from "./evidence.ts";
-import { historyOf, type Shown } from "./history.ts";
+import {
+  emptyEvidenceState,
+  type EvidenceState,
+  foldEvidence,
+  withFinishedRunsCounted,
+} from "./evidence.ts";
+import { buildCommandHistory, type NamedEvidence } from "./history.ts";
 import { failingPrograms, lessonsCache, type LessonsFile } from "./lesson.ts";
 import { agreedRepairs, errorCuesOf } from "./repairs.ts";
 import { workingCommands } from "./working.ts";
 
 /** Only this many of the latest sessions count, so that a hook's cost does not grow with history. */
-const MOST_SESSIONS = 200;
+const MAX_SESSIONS = 200;
 /**
  * This many of the latest sessions keep their full fold state, because they may still be growing.
  */
 const RESUMABLE_SESSIONS = 10;
 
-interface Folded {
+interface FoldedSession {
   position: FoldPosition;
-  folding: Folding;
+  state: EvidenceState;
 }
 
-type Sessions = Record<string, Folded>;
+type FoldedSessions = Record<string, FoldedSession>;
 
 /**
  * Folds a session's new entries into `sessions[name]` until the deadline. Returns whether the end
  * of the file was reached.
  */
-function foldOn({ env, deadline }: Context, project: string, name: string, all: Sessions): boolean {
-  const known = all[name];
-  const fold = openFold(sessionPath(env, project, name), known?.position);
+function foldNewEntries(
+  { env, deadline }: Context,
+  project: string,
+  name: string,
+  sessions: FoldedSessions,
+): boolean {
+  const saved = sessions[name];
+  const fold = openFold(sessionPath(env, project, name), saved?.position);
   if (fold.isCurrent) return true;
-  const folding = known && fold.isResumed ? known.folding : emptyFolding();
-  let isWhole = true;
+  const state = saved && fold.isResumed ? saved.state : emptyEvidenceState();
+  let isComplete = true;
   for (const { text } of fold.lines()) {
     const entry = /"type":"(?:session|tool|result|error|excused)"/.test(text) && parseJson(text);
     if (!isEntry(entry)) continue;
     // Stop only before a tool call, so that a result is never separated from the error entry after
     // it.
     if (entry.type === "tool" && isPast(deadline)) {
-      isWhole = false;
+      isComplete = false;
       break;
     }
-    foldEvidence(folding, entry);
+    foldEvidence(state, entry);
   }
-  all[name] = { position: fold.position(), folding };
-  return isWhole;
+  sessions[name] = { position: fold.position(), state };
+  return isComplete;
 }
 
 /**
  * Drops the state that only further folding needs. If the session grows, it is folded again from
  * the start.
  */
-function compacted({ position, folding }: Folded): Folded {
+function compacted({ position, state }: FoldedSession): FoldedSession {
   return {
     position: { ...position, fingerprint: "" },
-    folding: { ...settled(folding), runs: [], open: [] },
+    state: { ...withFinishedRunsCounted(state), pendingRuns: [], unresolved: [] },
   };
 }
 
@@ -73,33 +83,35 @@ function compacted({ position, folding }: Folded): Folded {
  * Returns the names of the most recently started sessions. To save time, a hook considers only the
  * most recently modified files.
  */
-function latestNames({ env, isHook }: Context, project: string): string[] {
+function latestSessionNames({ env, isHook }: Context, project: string): string[] {
   const pathOf = (name: string): string => sessionPath(env, project, name);
-  const changed = sessionNames(env, project)
+  const byMtime = sessionNames(env, project)
     .map((name) => ({ name, at: modifiedAt(statOf(pathOf(name))) }))
     .sort((a, b) => b.at - a.at);
-  const begun = isHook ? changed.slice(0, 2 * MOST_SESSIONS) : changed;
-  return begun.map(({ name }) => ({ name, at: readStart(pathOf(name))?.at ?? 0 }))
-    .sort((a, b) => b.at - a.at).slice(0, MOST_SESSIONS).map(({ name }) => name);
+  const considered = isHook ? byMtime.slice(0, 2 * MAX_SESSIONS) : byMtime;
+  return considered.map(({ name }) => ({ name, at: readStart(pathOf(name))?.at ?? 0 }))
+    .sort((a, b) => b.at - a.at).slice(0, MAX_SESSIONS).map(({ name }) => name);
 }
 
 /**
  * Returns the evidence of the sessions that ran commands, latest first. A session dated in the
  * future sorts last.
  */
-function shownBy(all: Sessions, now: number): Shown[] {
-  const timeOf = ([, { at }]: Shown): number => at > now + CLOCK_SLACK ? 0 : at;
-  return Object.entries(all).map(([name, { folding }]): Shown => [name, settled(folding)])
+function evidenceByRecency(sessions: FoldedSessions, now: number): NamedEvidence[] {
+  const timeOf = ([, { at }]: NamedEvidence): number => at > now + CLOCK_SLACK ? 0 : at;
+  return Object.entries(sessions).map((
+    [name, { state }],
+  ): NamedEvidence => [name, withFinishedRunsCounted(state)])
     .filter(([, { at }]) => at > 0).sort((a, b) => timeOf(b) - timeOf(a) || (a[0] < b[0] ? -1 : 1));
 }
 
 interface EvidenceFile {
-  sessions: Sessions;
+  sessions: FoldedSessions;
   /** The cached `isHarmful` result for each command that was checked in the last rebuild. */
-  judged?: [string, boolean][];
+  harmVerdicts?: [string, boolean][];
 }
 
-const hasMore = (now: string[], before: string[]): boolean =>
+const hasNewWords = (now: string[], before: string[]): boolean =>
   now.some((word) => !before.includes(word));
 
 /**
@@ -109,25 +121,28 @@ const hasMore = (now: string[], before: string[]): boolean =>
 function foldSessions(
   context: Context,
   project: string,
-  known: Sessions,
-  grown: string | undefined,
-): { sessions: Sessions; isWhole: boolean } {
-  const names = grown ? [grown] : latestNames(context, project);
-  const isWhole = names.every((name) => foldOn(context, project, name, known));
-  const kept = Object.entries(known).filter(([name]) => grown || names.includes(name))
-    .sort(([, a], [, b]) => b.folding.at - a.folding.at).slice(0, MOST_SESSIONS)
+  cachedSessions: FoldedSessions,
+  changedSession: string | undefined,
+): { sessions: FoldedSessions; isComplete: boolean } {
+  const names = changedSession ? [changedSession] : latestSessionNames(context, project);
+  const isComplete = names.every((name) => foldNewEntries(context, project, name, cachedSessions));
+  const retained = Object.entries(cachedSessions).filter(([name]) =>
+    changedSession || names.includes(name)
+  )
+    .sort(([, a], [, b]) => b.state.at - a.state.at).slice(0, MAX_SESSIONS)
     .map(([name, folded], rank) => {
-      const isResumable = rank < RESUMABLE_SESSIONS || !folded.position.stamp || name === grown;
+      const isResumable = rank < RESUMABLE_SESSIONS || !folded.position.stamp ||
+        name === changedSession;
       return [name, isResumable ? folded : compacted(folded)];
     });
-  return { sessions: Object.fromEntries(kept), isWhole };
+  return { sessions: Object.fromEntries(retained), isComplete };
 }
 
 /**
  * Rebuilds and caches the lessons. `changedSession` names the only session that has changed, if the
  * caller knows it.
  */
-function refresh(context: Context, project: string, grown?: string): LessonsFile {
+function rebuildLessons(context: Context, project: string, changedSession?: string): LessonsFile {
   const { env } = context;
   const stamp = sessionsStamp(env, project);
   const cache = lessonsCache(env, project);
@@ -135,34 +150,38 @@ function refresh(context: Context, project: string, grown?: string): LessonsFile
     inPlace: true,
   });
   const [before, evidence] = [cache.previous(), evidenceCache.previous()];
-  const isRestCurrent = evidence && cache.current(stamp) && !before?.partial;
-  const { sessions, isWhole } = foldSessions(
+  const areOthersCurrent = evidence && cache.current(stamp) && !before?.partial;
+  const { sessions, isComplete } = foldSessions(
     context,
     project,
     evidence?.sessions ?? {},
-    isRestCurrent ? grown : undefined,
+    areOthersCurrent ? changedSession : undefined,
   );
   const { silenced = [] } = readChoices(env, project);
-  const history = historyOf(shownBy(sessions, env.now()), new Map(evidence?.judged));
+  const history = buildCommandHistory(
+    evidenceByRecency(sessions, env.now()),
+    new Map(evidence?.harmVerdicts),
+  );
   const lessons = [...agreedRepairs(history), ...workingCommands(history)]
     .filter(({ id }) => !silenced.includes(id));
   const errorCues = errorCuesOf(lessons.filter((lesson) => lesson.kind === "repair"), history);
-  evidenceCache.write({ sessions, judged: [...history.judged] });
-  const file = cache.write({ lessons, errorCues, partial: !isWhole || undefined }, stamp);
-  const addsTriggers = hasMore(failingPrograms(lessons), failingPrograms(before?.lessons ?? [])) ||
-    hasMore(errorCues, before?.errorCues ?? []);
-  if (!isWhole || addsTriggers) dropTriggers(env);
+  evidenceCache.write({ sessions, harmVerdicts: [...history.harmVerdicts] });
+  const file = cache.write({ lessons, errorCues, partial: !isComplete || undefined }, stamp);
+  const addsPrefilterWords =
+    hasNewWords(failingPrograms(lessons), failingPrograms(before?.lessons ?? [])) ||
+    hasNewWords(errorCues, before?.errorCues ?? []);
+  if (!isComplete || addsPrefilterWords) dropTriggers(env);
   return file;
 }
 
 /** Rebuilds a project's lessons from its current sessions. */
 export function refreshLessons(context: Context, project: string): Promise<LessonsFile> {
-  const work = (): LessonsFile => refresh(context, project);
+  const work = (): LessonsFile => rebuildLessons(context, project);
   // In a read-only home the lock cannot be taken, and there are no writes for it to protect.
   return locked(context, `${project}.lessons`, work).catch(work);
 }
 
 /** Updates the lessons with the new entries of one session. */
 export async function learnFrom(context: Context, project: string, name: string): Promise<void> {
-  await locked(context, `${project}.lessons`, () => refresh(context, project, name));
+  await locked(context, `${project}.lessons`, () => rebuildLessons(context, project, name));
 }

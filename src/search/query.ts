@@ -3,7 +3,7 @@
  * use them.
  */
 import { DAY } from "../system/time.ts";
-import { MOST_TERMS } from "./index/candidates.ts";
+import { MAX_QUERY_TERMS } from "./index/candidates.ts";
 import { queryTerms } from "./terms.ts";
 
 export interface Query {
@@ -22,7 +22,7 @@ const MONTH =
   "(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)";
 const DAY_NUMBER = "(\\d\\d?)(?:st|nd|rd|th)?";
 
-function period(year: number, month: number, day?: number): Query["period"] {
+function calendarPeriod(year: number, month: number, day?: number): Query["period"] {
   const from = Date.UTC(year, month, day ?? 1);
   return { from, to: day ? from + DAY : Date.UTC(year, month + 1, 1) };
 }
@@ -33,20 +33,26 @@ function period(year: number, month: number, day?: number): Query["period"] {
  */
 function periodIn(text: string, now: number): Query["period"] {
   const iso = /\b(\d{4})-(\d\d)(?:-(\d\d))?\b/.exec(text);
-  if (iso) return period(Number(iso[1]), Number(iso[2]) - 1, Number(iso[3]) || undefined);
-  const written = MONTHS.some((month) => text.includes(month)) && new RegExp(
+  if (iso) return calendarPeriod(Number(iso[1]), Number(iso[2]) - 1, Number(iso[3]) || undefined);
+  const datePattern = MONTHS.some((month) => text.includes(month)) && new RegExp(
     `\\b(in |during )?(?:${DAY_NUMBER} (?:of )?)?${MONTH}\\b\\.?(?: ${DAY_NUMBER}\\b)?(?:,? ?(\\d{4}))?`,
     "g",
   );
   for (
-    const [, preposition, before, name = "", after, year] of written ? text.matchAll(written) : []
+    const [, preposition, dayBefore, name = "", dayAfter, year] of datePattern
+      ? text.matchAll(datePattern)
+      : []
   ) {
     // A month name alone is not a date, because "may" and "march" are also verbs.
-    if (!preposition && !before && !after && !year) continue;
+    if (!preposition && !dayBefore && !dayAfter && !year) continue;
     const month = MONTHS.indexOf(name.slice(0, 3));
     const today = new Date(now);
-    const latest = today.getUTCFullYear() - Number(month > today.getUTCMonth());
-    return period(Number(year ?? latest), month, Number(before ?? after) || undefined);
+    const latestYear = today.getUTCFullYear() - Number(month > today.getUTCMonth());
+    return calendarPeriod(
+      Number(year ?? latestYear),
+      month,
+      Number(dayBefore ?? dayAfter) || undefined,
+    );
   }
   if (/\byesterday\b/.test(text)) return { from: now - 2 * DAY, to: now - DAY / 2 };
   return /\blast week\b/.test(text) ? { from: now - 14 * DAY, to: now - 3 * DAY } : undefined;
@@ -56,7 +62,7 @@ export function parseQuery(text: string, now: number): Query {
   const lower = text.toLowerCase().replace(/\s+/g, " ").trim();
   const quoted = [...lower.matchAll(/["“`]([^"”`]+)["”`]/g)].map((match) => match[1] ?? "");
   return {
-    terms: queryTerms(text).slice(0, MOST_TERMS),
+    terms: queryTerms(text).slice(0, MAX_QUERY_TERMS),
     phrases: [lower, ...quoted].filter((phrase) => /\W|_/.test(phrase)),
     period: periodIn(lower, now),
   };
@@ -66,7 +72,7 @@ export function parseQuery(text: string, now: number): Query {
  * Scores a time range from 1, inside the query's period, down to 0. The score falls three times
  * more slowly after the period than before it, because events are mostly discussed afterwards.
  */
-export function closeness({ period }: Query, from: number, to = from): number {
+export function dateCloseness({ period }: Query, from: number, to = from): number {
   if (!period) return 0;
   const days = Math.max(0, (from - period.to) / DAY, 3 * (period.from - to) / DAY);
   return 1 / (1 + (days / 7) ** 2);
@@ -75,19 +81,19 @@ export function closeness({ period }: Query, from: number, to = from): number {
 /**
  * Returns the weighted share of the query's adjacent term pairs that are also adjacent in `terms`.
  */
-export function pairShare(query: Query, weights: number[], terms: string[]): number {
-  const found = new Set<number>();
-  for (let at = 1; at < terms.length; at++) {
-    if (!terms[at] || !terms[at - 1]) continue;
-    const second = query.terms.indexOf(terms[at] ?? "");
-    if (second > 0 && query.terms[second - 1] === terms[at - 1]) found.add(second);
+export function adjacentPairShare(query: Query, weights: number[], terms: string[]): number {
+  const matchedPairs = new Set<number>();
+  for (let index = 1; index < terms.length; index++) {
+    if (!terms[index] || !terms[index - 1]) continue;
+    const second = query.terms.indexOf(terms[index] ?? "");
+    if (second > 0 && query.terms[second - 1] === terms[index - 1]) matchedPairs.add(second);
   }
   const weightOf = (second: number): number =>
     Math.min(weights[second - 1] ?? 0, weights[second] ?? 0);
-  return sum([...found].map(weightOf)) / sum(weights);
+  return sum([...matchedPairs].map(weightOf)) / sum(weights);
 }
 
-export function holdsPhrase({ phrases }: Query, text: string): boolean {
+export function containsPhrase({ phrases }: Query, text: string): boolean {
   const lower = phrases.length > 0 ? text.toLowerCase() : "";
   return phrases.some((phrase) => lower.includes(phrase));
 }

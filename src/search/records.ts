@@ -5,8 +5,15 @@ import { visibilityTest } from "../vault/records/personal.ts";
 import type { MemoryRecord } from "../vault/records/record.ts";
 import { idf } from "./index/database.ts";
 import { findRecords, headingOf, type RecordQuery } from "./index/record_index.ts";
-import { holdsPhrase, pairShare, parseQuery, type Query, saturated, sum } from "./query.ts";
-import { emphasis, termsAmong } from "./terms.ts";
+import {
+  adjacentPairShare,
+  containsPhrase,
+  parseQuery,
+  type Query,
+  saturated,
+  sum,
+} from "./query.ts";
+import { termsAmong, termWeight } from "./terms.ts";
 
 /**
  * Returns the matching records with their scores, which are on the same scale as message scores.
@@ -18,29 +25,29 @@ export async function scoreRecords(
   filter: Pick<RecordQuery, "kinds" | "since" | "limit">,
 ): Promise<{ record: MemoryRecord; score: number }[]> {
   const { terms } = query;
-  const found = await findRecords(context, project, { ...filter, terms });
+  const candidates = await findRecords(context, project, { ...filter, terms });
   const termsOf = termsAmong(terms);
   const weights = terms.map((term) =>
-    emphasis(term) * idf(found.documentFrequency.get(term) ?? 0, found.total + 10)
+    termWeight(term) * idf(candidates.documentFrequency.get(term) ?? 0, candidates.total + 10)
   );
   const isVisible = visibilityTest(context);
   const records: MemoryRecord[] = [];
-  for (const address of found.addresses) {
+  for (const address of candidates.addresses) {
     const [record] = await readRecords(context.env, [address]);
     if (record && isVisible({ ...address, ...record })) records.push(record);
   }
   return records.map((record) => {
     const heading = termsOf(headingOf(record));
     const body = termsOf(record.body);
-    const dilution = 0.5 + Math.sqrt(body.length / 200);
-    const held = terms.map((term, index) => {
-      const times = body.filter((other) => other === term).length +
+    const lengthPenalty = 0.5 + Math.sqrt(body.length / 200);
+    const termScores = terms.map((term, index) => {
+      const occurrences = body.filter((other) => other === term).length +
         (heading.includes(term) ? 4 : 0);
-      return (weights[index] ?? 0) * saturated(times / dilution);
+      return (weights[index] ?? 0) * saturated(occurrences / lengthPenalty);
     });
-    const score = sum(held) / sum(weights) +
-      pairShare(query, weights, [...heading, ...body]) +
-      (holdsPhrase(query, `${record.title}\n${record.body}`) ? 0.5 : 0);
+    const score = sum(termScores) / sum(weights) +
+      adjacentPairShare(query, weights, [...heading, ...body]) +
+      (containsPhrase(query, `${record.title}\n${record.body}`) ? 0.5 : 0);
     return { record, score };
   }).filter(({ score }) => score > 0);
 }

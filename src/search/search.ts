@@ -44,11 +44,11 @@ export interface Hit {
 type UncutHit = Hit;
 
 /** Each further hit in the same session has its score multiplied by this factor once more. */
-const REPEAT = 0.6;
+const SAME_SESSION_DECAY = 0.6;
 /** Records rank above messages, because someone chose to save them. */
 const RECORD_BONUS = 1.3;
 /** The share of a session's second-best passage's score that is added to the session's best hit. */
-const SUPPORT = 0.1;
+const SECOND_PASSAGE_SHARE = 0.1;
 
 async function recordHits(
   context: Context,
@@ -82,27 +82,27 @@ async function messageHits(
   request: SearchRequest,
 ): Promise<UncutHit[]> {
   if (request.kind && request.kind !== "message") return [];
-  const worth = new Map<string, number>();
+  const sessionFactors = new Map<string, number>();
   const scored = await scoreMessages(context, project, query, request);
-  return scored.sort((a, b) => b.score - a.score).map(({ source, message, score }) => {
-    const factor = worth.get(source.name) ?? 1;
-    const second = factor < 1
+  return scored.sort((a, b) => b.score - a.score).map(({ session, message, score }) => {
+    const factor = sessionFactors.get(session.name) ?? 1;
+    const secondPassage = factor < 1
       ? undefined
       : scored.find((other) =>
-        other.source.name === source.name && Math.abs(other.message.ordinal - message.ordinal) > 2
+        other.session.name === session.name && Math.abs(other.message.ordinal - message.ordinal) > 2
       );
-    worth.set(source.name, factor * REPEAT);
+    sessionFactors.set(session.name, factor * SAME_SESSION_DECAY);
     const at = isoTime(message.entry.at);
-    const host = oneLine(source.host, 40);
+    const host = oneLine(session.host, 40);
     return {
-      id: `${source.name}:${message.ordinal + 1}`,
+      id: `${session.name}:${message.ordinal + 1}`,
       kind: "message",
       title: `${oneLine(message.entry.type, 20)} in ${host}, ${at.slice(0, 10)}`,
       snippet: message.text,
       project,
       at,
-      score: score * factor + SUPPORT * (second?.score ?? 0),
-      session: source.name,
+      score: score * factor + SECOND_PASSAGE_SHARE * (secondPassage?.score ?? 0),
+      session: session.name,
       role: roleOf(message.entry),
       host,
     };

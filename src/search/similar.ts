@@ -5,42 +5,43 @@
 import type { RecordSummary } from "../vault/records/record.ts";
 import { termsOf } from "./terms.ts";
 
-type Worded = Pick<RecordSummary, "wording" | "paths">;
+type ComparableRecord = Pick<RecordSummary, "wording" | "paths">;
 
 /** The minimum Jaccard similarity: the shared terms as a share of all the terms of two records. */
-const LEAST_SHARED = 0.6;
+const MIN_SIMILARITY = 0.6;
 /** How many earlier groups a record is compared with, for each of its rarest terms. */
-const MOST_COMPARISONS = 30;
+const MAX_COMPARISONS = 30;
 /**
  * Stems that only express choosing or rejecting. They are ignored, so that contradictory records
  * count as similar and the reader can judge between them.
  */
-const CHOOSING = new Set(
+const CHOICE_STEMS = new Set(
   "us prefer choos avoid never alwai onli instead rather over not no must should".split(" "),
 );
 
-function termsIn({ wording = "" }: Worded): Set<string> {
-  return new Set(termsOf(wording).filter((term) => !CHOOSING.has(term)));
+function termsIn({ wording = "" }: ComparableRecord): Set<string> {
+  return new Set(termsOf(wording).filter((term) => !CHOICE_STEMS.has(term)));
 }
 
 /**
  * Returns a key made of a record's paths and numbers. Only records with equal keys can be similar.
  */
-function subjectOf({ paths }: Worded, terms: Set<string>): string {
+function subjectKeyOf({ paths }: ComparableRecord, terms: Set<string>): string {
   return JSON.stringify([paths.toSorted(), [...terms].filter((term) => /\d/.test(term)).sort()]);
 }
 
-function shareEnough(a: Set<string>, b: Set<string>): boolean {
+function areSimilar(a: Set<string>, b: Set<string>): boolean {
   const shared = [...a].filter((term) => b.has(term)).length;
-  return shared > 0 && shared >= LEAST_SHARED * (a.size + b.size - shared);
+  return shared > 0 && shared >= MIN_SIMILARITY * (a.size + b.size - shared);
 }
 
 /** Returns the records that are similar to `record`. */
-export function similarTo<T extends Worded>(record: Worded, records: T[]): T[] {
+export function similarTo<T extends ComparableRecord>(record: ComparableRecord, records: T[]): T[] {
   const terms = termsIn(record);
   return records.filter((other) => {
-    const others = termsIn(other);
-    return shareEnough(terms, others) && subjectOf(other, others) === subjectOf(record, terms);
+    const otherTerms = termsIn(other);
+    return areSimilar(terms, otherTerms) &&
+      subjectKeyOf(other, otherTerms) === subjectKeyOf(record, terms);
   });
 }
 
@@ -49,7 +50,7 @@ export function similarTo<T extends Worded>(record: Worded, records: T[]): T[] {
  * whose first member is similar. Two similar records must share one of the rarest 40% of either
  * record's terms, so only those terms are indexed.
  */
-export function groupSimilar<T extends Worded>(records: T[]): T[][] {
+export function groupSimilar<T extends ComparableRecord>(records: T[]): T[][] {
   const allTerms = records.map(termsIn);
   const frequency = new Map<string, number>();
   for (const terms of allTerms) {
@@ -61,12 +62,12 @@ export function groupSimilar<T extends Worded>(records: T[]): T[][] {
   const groups: T[][] = [];
   for (const [position, record] of records.entries()) {
     const terms = allTerms[position] ?? new Set();
-    const subject = subjectOf(record, terms);
-    const keys = [...terms].sort(byRarity).slice(0, 1 + (1 - LEAST_SHARED) * terms.size)
+    const subject = subjectKeyOf(record, terms);
+    const keys = [...terms].sort(byRarity).slice(0, 1 + (1 - MIN_SIMILARITY) * terms.size)
       .map((term) => subject + term);
-    const found = keys.flatMap((key) => index.get(key)?.slice(0, MOST_COMPARISONS) ?? [])
-      .find((group) => shareEnough(terms, group.terms));
-    if (found?.members.push(record)) continue;
+    const similarGroup = keys.flatMap((key) => index.get(key)?.slice(0, MAX_COMPARISONS) ?? [])
+      .find((group) => areSimilar(terms, group.terms));
+    if (similarGroup?.members.push(record)) continue;
     const group = { terms, members: [record] };
     groups.push(group.members);
     for (const key of keys) if (!index.get(key)?.push(group)) index.set(key, [group]);

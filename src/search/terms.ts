@@ -24,13 +24,13 @@ const IRREGULAR = new Map(
   written:write`).split(/\s+/).map((pair) => pair.split(":") as [string, string]),
 );
 
-const LONGEST_TERM = 64;
-const CACHED_WORDS = 100_000;
+const MAX_TERM_CHARS = 64;
+const MAX_CACHED_WORDS = 100_000;
 /**
  * Words of this length or more are not cached: such a substring refers to its source text, and
  * would keep the whole text in memory.
  */
-const SHORT_WORD = 13;
+const MIN_UNCACHED_CHARS = 13;
 const ASCII_WORDS = /[A-Za-z0-9]+(?:[_.'-][A-Za-z0-9]+)*/g;
 /** The character ranges of Japanese, Chinese, Korean and Thai. */
 const IDEOGRAPHIC = "\\u3040-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af\\u0e00-\\u0e7f";
@@ -49,7 +49,7 @@ export function wordPattern(text: string): RegExp {
 
 function stem(word: string): string {
   return (/^[a-z]{3,40}$/.test(word) ? stemmer(IRREGULAR.get(word) ?? word) : word)
-    .slice(0, LONGEST_TERM);
+    .slice(0, MAX_TERM_CHARS);
 }
 
 /**
@@ -86,9 +86,9 @@ const cache = new Map<string, string[]>();
 export function termsOfWord(word: string): string[] {
   let terms = cache.get(word);
   if (!terms) {
-    if (cache.size >= CACHED_WORDS) cache.clear();
+    if (cache.size >= MAX_CACHED_WORDS) cache.clear();
     terms = splitWord(word);
-    if (word.length < SHORT_WORD) cache.set(word, terms);
+    if (word.length < MIN_UNCACHED_CHARS) cache.set(word, terms);
   }
   return terms;
 }
@@ -105,9 +105,9 @@ export function termsOf(text: string): string[] {
 /** Returns a fast test that rejects most of the words that cannot produce a term in `wanted`. */
 export function wordFilter(wanted: string[]): (word: string) => boolean {
   // Stemming may change a term's last two letters.
-  const openings = wanted.map((term) => term.slice(0, Math.min(4, Math.max(2, term.length - 2))));
+  const prefixes = wanted.map((term) => term.slice(0, Math.min(4, Math.max(2, term.length - 2))));
   const mayBeWanted = new RegExp(
-    `[^a-z]|^(?:${openings.filter((opening) => /^[a-z]+$/.test(opening)).join("|")})`,
+    `[^a-z]|^(?:${prefixes.filter((prefix) => /^[a-z]+$/.test(prefix)).join("|")})`,
   );
   return (word) => word.length <= 3 || mayBeWanted.test(word) || IRREGULAR.has(word);
 }
@@ -117,12 +117,12 @@ export function wordFilter(wanted: string[]): (word: string) => boolean {
  * stemmed, and yields "" to keep its position.
  */
 export function termsAmong(wanted: string[]): (text: string) => string[] {
-  const mayHold = wordFilter(wanted);
+  const mayMatch = wordFilter(wanted);
   return (text) => {
     const terms: string[] = [];
     for (const word of text.match(wordPattern(text)) ?? []) {
       if (STOP_WORDS.has(word)) continue;
-      if (!mayHold(word)) terms.push("");
+      if (!mayMatch(word)) terms.push("");
       else terms.push(...termsOfWord(word));
     }
     return terms;
@@ -139,11 +139,13 @@ export function queryTerms(text: string): string[] {
 }
 
 /** Stems that frame a question about a past conversation, and are seldom in its answer. */
-const FRAMING = "kind sort mention sai tell talk discuss describ ask recent like thing".split(" ");
+const FRAMING_STEMS = "kind sort mention sai tell talk discuss describ ask recent like thing".split(
+  " ",
+);
 
 /** Returns a query term's weight, apart from its rarity. */
-export function emphasis(term: string): number {
-  return FRAMING.includes(term) ? 0.3 : 1;
+export function termWeight(term: string): number {
+  return FRAMING_STEMS.includes(term) ? 0.3 : 1;
 }
 
 /**

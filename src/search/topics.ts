@@ -64,23 +64,24 @@ export function deriveTopic(signals: TopicSignals): string {
     ? signals.topics
     : DEFAULT_TOPICS;
   const names = topicNames(topics);
-  const named = (wanted?: string): string | undefined =>
+  const findTopic = (wanted?: string): string | undefined =>
     names.find((name) => name.toLowerCase() === wanted?.trim().toLowerCase());
-  const spaced = (words: string): string =>
+  const padWords = (words: string): string =>
     ` ${words.toLowerCase().match(/[\p{L}\p{N}_]+/gu)?.join("  ")} `;
-  const words = spaced(text);
+  const words = padWords(text);
   let best: { name?: string; score: number } = { score: 0 };
   for (const name of names) {
     const keywords = Array.isArray(topics)
       ? Object.hasOwn(KEYWORDS, name) ? KEYWORDS[name]?.split(" ") : [name]
       : topics[name];
     const score = keywords?.reduce(
-      (sum, keyword) => sum + words.split(spaced(keyword)).length - 1,
+      (sum, keyword) => sum + words.split(padWords(keyword)).length - 1,
       0,
     );
     if (text && score && score > best.score) best = { name, score };
   }
-  return named(explicit) ?? best.name ?? named(hint) ?? named(FALLBACK) ?? names.at(-1) ?? FALLBACK;
+  return findTopic(explicit) ?? best.name ?? findTopic(hint) ?? findTopic(FALLBACK) ??
+    names.at(-1) ?? FALLBACK;
 }
 
 /** Returns a record's topic. A tag that names a topic counts as an explicit choice. */

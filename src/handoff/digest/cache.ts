@@ -21,9 +21,9 @@ import { withoutUndone } from "../../vault/sessions/undone.ts";
 import { type Digest, emptyDigest } from "./digest.ts";
 
 /** How much of a session's end is folded when a hook has no time to fold the whole session. */
-const TAIL = 256 * 1024;
+const TAIL_BYTES = 256 * 1024;
 
-interface Cached {
+interface CachedDigest {
   position: FoldPosition;
   digest: Digest;
 }
@@ -38,16 +38,16 @@ async function foldAll(digest: Digest, entries: Entry[]): Promise<Digest> {
   return digest;
 }
 
-const BATCH = 1000;
+const BATCH_ENTRIES = 1000;
 
 /**
  * Reads the next entries that are not folded yet. Fewer than `maxEntries` means that the file has
  * ended.
  */
-function nextEntries(fold: Fold, most: number): Entry[] {
+function nextEntries(fold: Fold, maxEntries: number): Entry[] {
   const entries: Entry[] = [];
   for (const { text } of fold.lines()) {
-    if (entries.length >= most) break;
+    if (entries.length >= maxEntries) break;
     const entry = parseJson(text);
     if (isEntry(entry)) entries.push(entry);
   }
@@ -62,15 +62,17 @@ export async function digestOf(
 ): Promise<Digest | undefined> {
   if (!/^[\w-]+$/.test(name)) return undefined;
   const path = sessionPath(env, project, name);
-  const cache = derivedCache<Cached>(statePath(env, "digest", project, name), { inPlace: true });
+  const cache = derivedCache<CachedDigest>(statePath(env, "digest", project, name), {
+    inPlace: true,
+  });
   const cached = cache.previous();
   const fold = openFold(path, cached?.position);
   if (fold.size === undefined) return undefined;
   let digest = cached && fold.isResumed ? cached.digest : emptyDigest();
   if (fold.isCurrent) return digest;
-  let isWhole = false;
+  let isComplete = false;
   do {
-    const entries = nextEntries(fold, BATCH);
+    const entries = nextEntries(fold, BATCH_ENTRIES);
     // A late entry or an undo changes earlier history, so the whole session is folded again.
     const revisesPast = entries.some(({ late, type }) => late || type === "undo");
     if (revisesPast) {
@@ -78,12 +80,12 @@ export async function digestOf(
       const all = inOrder(parseEntries(readSlice(path, 0, fold.position().offset)));
       digest = await foldAll(emptyDigest(), withoutUndone(all));
     } else await foldAll(digest, entries);
-    isWhole = revisesPast || entries.length < BATCH;
-  } while (!isWhole && !isPast(deadline));
+    isComplete = revisesPast || entries.length < BATCH_ENTRIES;
+  } while (!isComplete && !isPast(deadline));
   const { position } = cache.write({ position: fold.position(), digest });
-  if (isWhole) return digest;
+  if (isComplete) return digest;
   // Time ran out. The next call resumes from the saved position. For this call, skip ahead and fold
   // only the session's end.
-  const unread = fold.size - position.offset + 1;
-  return await foldAll(digest, readTail(path, Math.min(TAIL, unread)).entries);
+  const unreadBytes = fold.size - position.offset + 1;
+  return await foldAll(digest, readTail(path, Math.min(TAIL_BYTES, unreadBytes)).entries);
 }

@@ -6,7 +6,7 @@ import type { CheckKind } from "../../text/commands/commands.ts";
 import type { EntryOf, Note, TitleSource, Todo } from "../../vault/sessions/session.ts";
 
 /** A message that the digest keeps regardless of its age. A long text has its middle cut out. */
-export interface Said {
+export interface DigestMessage {
   /** The id of the session entry that holds the message. */
   id: string;
   at: number;
@@ -21,7 +21,7 @@ export interface Said {
 }
 
 /** A request that defines what the session is working on. */
-export interface Task extends Said {
+export interface Task extends DigestMessage {
   /** The user's own sentences, without pasted text. */
   name: string;
   /** The heading of the plan that was approved for the task. */
@@ -32,11 +32,11 @@ export interface Task extends Said {
    * Set for a question, a skill call or a paste with no request. A later request replaces such a
    * task.
    */
-  isSlight?: boolean;
+  isTentative?: boolean;
 }
 
 /** A user message that is not a task, and is more than filler such as "ok". */
-export interface Asked extends Said {
+export interface WeightedMessage extends DigestMessage {
   /** When there are too many messages, those with the highest weight are kept. */
   weight: number;
 }
@@ -55,13 +55,13 @@ export interface OpenFailure {
   check?: CheckKind;
   error?: string;
   /** How many commands have passed since the failure. */
-  since: number;
+  passesSince: number;
   /** Set when a different command has since passed a check that may cover this one. */
-  isOutrun?: boolean;
+  hasSimilarPass?: boolean;
   /** Set when the command was run again, with an unknown outcome. */
   isRetried?: boolean;
   /** See `RecentCall.isExperiment`. */
-  isTrial?: boolean;
+  isExperiment?: boolean;
 }
 
 /** A tool call whose result may still arrive. */
@@ -71,7 +71,7 @@ export interface RecentCall {
   keys?: string[];
   check?: CheckKind;
   /** Set for a command that only tries something out, and may be meant to fail. */
-  isTrial?: boolean;
+  isExperiment?: boolean;
   /**
    * The files that this call added to the digest's `files` and `uncommitted`. They are removed
    * again if the call fails.
@@ -79,7 +79,7 @@ export interface RecentCall {
   firstTouched?: string[];
   firstUncommitted?: string[];
   /** The plan that the call submits for the user's approval. */
-  plan?: Said;
+  plan?: DigestMessage;
   /** When the command's outcome was found to be unknown. */
   unknownSince?: number;
 }
@@ -98,7 +98,7 @@ export interface Digest extends Required<Note> {
   /** The first task and the latest few, oldest first. */
   tasks: Task[];
   /** A message that becomes the task if the agent goes on to edit a file or write a plan. */
-  candidate?: Task;
+  pendingTask?: Task;
   /**
    * Set when the session seems to continue an earlier one. `plainly`: it says so, or it is a fork
    * or starts from a summary. `perhaps`: its first task may be an earlier session's. `silently`:
@@ -108,27 +108,27 @@ export interface Digest extends Required<Note> {
   /** The session that this session was chosen to continue. May be an abbreviated id. */
   resumes?: string;
   /** A session whose handoff the agent has read. An edit in the same turn makes it `resumes`. */
-  consulted?: string;
+  consultedSession?: string;
   /** Whether the user's last message asked to continue, and may mean another session's work. */
-  wasToldToGoOn?: boolean;
+  wasAskedToContinue?: boolean;
   /** The user's most important messages other than tasks, oldest first. */
-  asked: Asked[];
+  keyMessages: WeightedMessage[];
   /** The user's last three messages. */
-  requests: Said[];
+  requests: DigestMessage[];
   /** The agent's last message. */
-  answer?: Said;
+  answer?: DigestMessage;
   /** The last agent message that got a short reply such as "yes, do that", and the reply. */
-  proposal?: [Said, Said];
-  plan?: Said;
+  proposal?: [DigestMessage, DigestMessage];
+  plan?: DigestMessage;
   /** The host's latest compaction summary. */
-  summary?: Said;
+  summary?: DigestMessage;
   /**
    * The state of the last turn: finished, not finished so far, or known to have been interrupted.
    */
   turn: "ended" | "open" | "cut";
   todos: Required<Todo>[];
   /** The highest id of a todo item so far. */
-  lastTodo: number;
+  lastTodoId: number;
   /** When the next steps in `next` were saved. */
   notedAt?: number;
   /** The files that the session edited. This list and the next three are latest first. */
@@ -138,7 +138,7 @@ export interface Digest extends Required<Note> {
   /** The files that the session read. */
   read: string[];
   /** The edited files that are outside this checkout. */
-  outside: string[];
+  outsideFiles: string[];
   editedAt?: number;
   /** Commit subjects, latest first. */
   commits: string[];
@@ -157,15 +157,15 @@ export function emptyDigest(): Digest {
     answers: 0,
     steps: 0,
     tasks: [],
-    asked: [],
+    keyMessages: [],
     requests: [],
     turn: "ended",
     todos: [],
-    lastTodo: 0,
+    lastTodoId: 0,
     files: [],
     uncommitted: [],
     read: [],
-    outside: [],
+    outsideFiles: [],
     commits: [],
     failures: [],
     passed: [],
@@ -181,23 +181,26 @@ export function openTodos({ todos }: Pick<Digest, "todos">): Digest["todos"] {
 }
 
 /** The weight of a message that states a constraint or a correction. */
-export const STEERING = 3;
-const MOST_ASKED = 20;
-const LATEST_TASKS = 4;
+export const CORRECTION_WEIGHT = 3;
+const MAX_KEY_MESSAGES = 20;
+const MAX_LATEST_TASKS = 4;
 
 /** Keeps the `maxCount` messages with the highest weights, in their original order. */
-export function keepWeightiest(asked: Asked[], most = MOST_ASKED): Asked[] {
+export function keepHighestWeighted(
+  messages: WeightedMessage[],
+  maxCount = MAX_KEY_MESSAGES,
+): WeightedMessage[] {
   // Ties go to the latest message. The first correction is always kept, because an early constraint
   // tends to apply throughout.
-  const first = asked.find(({ weight }) => weight >= STEERING);
-  const ranked = asked.toReversed().sort((a, b) =>
-    Number(b === first) - Number(a === first) || b.weight - a.weight
-  ).slice(0, most);
-  return asked.filter((item) => ranked.includes(item));
+  const firstCorrection = messages.find(({ weight }) => weight >= CORRECTION_WEIGHT);
+  const ranked = messages.toReversed().sort((a, b) =>
+    Number(b === firstCorrection) - Number(a === firstCorrection) || b.weight - a.weight
+  ).slice(0, maxCount);
+  return messages.filter((item) => ranked.includes(item));
 }
 
-export function firstAndLatest(tasks: Task[]): Task[] {
-  return tasks.filter((_, index) => index === 0 || index >= tasks.length - LATEST_TASKS);
+export function firstAndLatestTasks(tasks: Task[]): Task[] {
+  return tasks.filter((_, index) => index === 0 || index >= tasks.length - MAX_LATEST_TASKS);
 }
 
 /**

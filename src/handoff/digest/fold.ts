@@ -11,52 +11,52 @@ import {
   type TodoChange,
 } from "../../vault/sessions/session.ts";
 import {
+  type CommandParser,
   foldCall,
   foldCommit,
   foldFailure,
   foldPass,
   foldUnknown,
-  type ReadLine,
 } from "./calls.ts";
-import { type Digest, openTodos, type Said } from "./digest.ts";
-import { foldMessage, KEPT_BYTES, planHeading, startTask } from "./messages.ts";
+import { type Digest, type DigestMessage, openTodos } from "./digest.ts";
+import { foldMessage, MAX_MESSAGE_BYTES, planHeading, startTask } from "./messages.ts";
 
-const MOST_TODOS = 64;
+const MAX_TODOS = 64;
 
 /**
  * Records an accepted plan, and attaches its heading to the current task or starts a task from it.
  */
-function foldPlan(digest: Digest, plan: Said): void {
+function foldPlan(digest: Digest, plan: DigestMessage): void {
   const heading = planHeading(plan.text);
   digest.plan = plan;
-  if (digest.candidate) startTask(digest, digest.candidate);
+  if (digest.pendingTask) startTask(digest, digest.pendingTask);
   const task = digest.tasks.at(-1);
-  if (task) Object.assign(task, { plan: heading ?? task.plan, isSlight: undefined });
+  if (task) Object.assign(task, { plan: heading ?? task.plan, isTentative: undefined });
   else if (heading && digest.continues !== "plainly") {
     startTask(digest, { ...plan, name: heading, terms: weigh(heading).terms });
   }
 }
 
 function foldResult(digest: Digest, { call, ok, at }: EntryOf<"result">): void {
-  const known = digest.calls[call];
-  if (!known) return;
+  const recentCall = digest.calls[call];
+  if (!recentCall) return;
   if (!ok) foldFailure(digest, call, at);
-  else if (known.plan) foldPlan(digest, known.plan);
-  else foldPass(digest, known);
-  known.unknownSince = undefined;
-  if (known.plan) delete digest.calls[call];
+  else if (recentCall.plan) foldPlan(digest, recentCall.plan);
+  else foldPass(digest, recentCall);
+  recentCall.unknownSince = undefined;
+  if (recentCall.plan) delete digest.calls[call];
 }
 
 /**
  * Marks the digest as continuing `session`. The tasks so far are dropped, because they only led up
  * to choosing that session.
  */
-function takeUp(digest: Digest, session: string): void {
+function markAsContinuing(digest: Digest, session: string): void {
   Object.assign(digest, {
     resumes: session,
     tasks: [],
-    candidate: undefined,
-    consulted: undefined,
+    pendingTask: undefined,
+    consultedSession: undefined,
   });
   digest.continues = "plainly";
 }
@@ -73,8 +73,8 @@ function foldResumes(digest: Digest, { session, chosen }: EntryOf<"resumes">): v
   if (chosen) {
     if (digest.continues === "perhaps") digest.tasks.shift();
     Object.assign(digest, { resumes: session, continues: "plainly" });
-  } else if (digest.wasToldToGoOn) takeUp(digest, session);
-  else if (digest.uncommitted.length === 0) digest.consulted = session;
+  } else if (digest.wasAskedToContinue) markAsContinuing(digest, session);
+  else if (digest.uncommitted.length === 0) digest.consultedSession = session;
 }
 
 function foldTodos(digest: Digest, { items, whole }: TodoChange): void {
@@ -82,13 +82,14 @@ function foldTodos(digest: Digest, { items, whole }: TodoChange): void {
   if (whole || (items[0]?.text && openTodos(digest).length === 0 && !items[0].status)) {
     digest.todos = [];
   }
-  for (const { id = String(digest.lastTodo + 1), text, status } of items) {
-    const known = digest.todos.find((todo) => todo.id === id);
-    digest.lastTodo = Math.max(digest.lastTodo, Number(id) || 0);
-    if (known) Object.assign(known, { text: text ?? known.text, status: status ?? known.status });
-    else if (text) digest.todos.push({ id, text, status: status ?? "pending" });
+  for (const { id = String(digest.lastTodoId + 1), text, status } of items) {
+    const existing = digest.todos.find((todo) => todo.id === id);
+    digest.lastTodoId = Math.max(digest.lastTodoId, Number(id) || 0);
+    if (existing) {
+      Object.assign(existing, { text: text ?? existing.text, status: status ?? existing.status });
+    } else if (text) digest.todos.push({ id, text, status: status ?? "pending" });
   }
-  digest.todos = digest.todos.slice(-MOST_TODOS);
+  digest.todos = digest.todos.slice(-MAX_TODOS);
 }
 
 /**
@@ -98,17 +99,19 @@ function foldTodos(digest: Digest, { items, whole }: TodoChange): void {
 function foldTitle(digest: Digest, { text, by }: EntryOf<"title">): void {
   const rank = (source: TitleSource | undefined): number =>
     source === "person" ? 2 : source ? 0 : 1;
-  const known = digest.tasks.flatMap(({ terms }) => terms);
-  const isOwn = by !== "guess" ||
-    weigh(text).terms.filter((term) => known.includes(term)).length > 1;
-  if (isOwn && (!digest.title || rank(by) >= rank(digest.title.by))) digest.title = { text, by };
+  const taskTerms = digest.tasks.flatMap(({ terms }) => terms);
+  const isPlausible = by !== "guess" ||
+    weigh(text).terms.filter((term) => taskTerms.includes(term)).length > 1;
+  if (isPlausible && (!digest.title || rank(by) >= rank(digest.title.by))) {
+    digest.title = { text, by };
+  }
 }
 
 /**
  * Returns a summary from its last "Current work" (or state, or status) heading on, or all of it if
  * there is no such heading. The earlier sections only repeat the conversation.
  */
-function whereItStands(summary: string): string {
+function currentStateSection(summary: string): string {
   const headings = summary.matchAll(
     /^[#\d. *]{0,10}current (?:work|state|status)\b[^\n]{0,20}$/gim,
   );
@@ -116,9 +119,13 @@ function whereItStands(summary: string): string {
 }
 
 /** Updates the digest with one entry. `parseCommand` is needed only if the entry has a command. */
-export function foldEntry(digest: Digest, entry: Entry, readLine?: ReadLine): void {
+export function foldEntry(digest: Digest, entry: Entry, parseCommand?: CommandParser): void {
   const { id, at } = entry;
-  const kept = (role: Said["role"], text = "", bytes = KEPT_BYTES): Said => (
+  const toMessage = (
+    role: DigestMessage["role"],
+    text = "",
+    bytes = MAX_MESSAGE_BYTES,
+  ): DigestMessage => (
     { id, at, role, text: clipMiddle(text, bytes) }
   );
   switch (entry.type) {
@@ -137,16 +144,16 @@ export function foldEntry(digest: Digest, entry: Entry, readLine?: ReadLine): vo
       break;
     case "agent":
       digest.answers++;
-      digest.answer = kept("agent", entry.text, 2000);
+      digest.answer = toMessage("agent", entry.text, 2000);
       digest.turn = entry.interim ? "open" : "ended";
       break;
     case "tool":
       digest.steps++;
       // If message text is not captured, there are no answers to end a turn, so do not open one.
       if (digest.requests.length + digest.answers > 0) digest.turn = "open";
-      if (!foldCall(digest, entry, readLine)) break;
-      if (digest.consulted) takeUp(digest, digest.consulted);
-      if (digest.candidate) startTask(digest, digest.candidate);
+      if (!foldCall(digest, entry, parseCommand)) break;
+      if (digest.consultedSession) markAsContinuing(digest, digest.consultedSession);
+      if (digest.pendingTask) startTask(digest, digest.pendingTask);
       break;
     case "turn-end":
       digest.turn = entry.interrupted ? "cut" : "ended";
@@ -170,11 +177,11 @@ export function foldEntry(digest: Digest, entry: Entry, readLine?: ReadLine): vo
       digest.failures = digest.failures.filter(({ call }) => call !== entry.call);
       break;
     case "plan":
-      if (entry.call) digest.calls[entry.call] = { plan: kept("plan", entry.text) };
+      if (entry.call) digest.calls[entry.call] = { plan: toMessage("plan", entry.text) };
       else {
         // A plan that is not submitted through a tool call is the agent's final answer for the
         // turn.
-        foldPlan(digest, kept("plan", entry.text));
+        foldPlan(digest, toMessage("plan", entry.text));
         digest.turn = "ended";
       }
       break;
@@ -188,7 +195,7 @@ export function foldEntry(digest: Digest, entry: Entry, readLine?: ReadLine): vo
       foldTitle(digest, entry);
       break;
     case "summary":
-      digest.summary = kept("summary", whereItStands(entry.text), 1600);
+      digest.summary = toMessage("summary", currentStateSection(entry.text), 1600);
       if (digest.tasks.length === 0) digest.continues ??= "plainly";
       break;
     case "note":

@@ -9,26 +9,26 @@ import { type Substance, weigh } from "../../text/messages/classify.ts";
 import { clip, clipMiddle } from "../../system/text.ts";
 import type { EntryOf, Via } from "../../vault/sessions/session.ts";
 import {
+  CORRECTION_WEIGHT,
   type Digest,
-  firstAndLatest,
+  type DigestMessage,
+  firstAndLatestTasks,
   isShortReply,
-  keepWeightiest,
-  type Said,
-  STEERING,
+  keepHighestWeighted,
   type Task,
 } from "./digest.ts";
 
-export const KEPT_BYTES = 3200;
-const NAME_BYTES = 1400;
+export const MAX_MESSAGE_BYTES = 3200;
+const MAX_TASK_NAME_BYTES = 1400;
 /** The size to which a message is shortened once it is no longer the latest. */
-const EARLIER_BYTES = 500;
+const OLDER_MESSAGE_BYTES = 500;
 /** A longer message counts as a request, even if one of its sentences states a constraint. */
-const LONGEST_CORRECTION = 240;
+const MAX_CORRECTION_CHARS = 240;
 /** Matches a skill call with no arguments or only a folder, such as `/review` or `/review src/`. */
 const BARE_SKILL = /^\/\S+(?: \S+\/)?$/;
 
 /** Matches a request for information, such as "can you explain …" or "list …". */
-const ASKS_TO_TELL =
+const ASKS_FOR_INFORMATION =
   /^(?:(?:please|can you|could you|just|quick\w*)[ ,:]+)*(?:explain|tell|show|describe|list|summari[sz]e|remind|question)\b/i;
 const ONLY_PASTED = "(something pasted, with no request)";
 
@@ -44,18 +44,18 @@ export function planHeading(plan: string): string | undefined {
     : undefined;
 }
 
-const shortened = <Item extends Said>(said: Item): Item => ({
-  ...said,
-  text: clipMiddle(said.text, EARLIER_BYTES),
+const shortened = <Item extends DigestMessage>(message: Item): Item => ({
+  ...message,
+  text: clipMiddle(message.text, OLDER_MESSAGE_BYTES),
 });
 
 export function startTask(digest: Digest, task: Task): void {
   const earlier = digest.tasks.map((other, index) =>
-    index === 0 ? other : { ...shortened(other), name: clip(other.name, EARLIER_BYTES) }
+    index === 0 ? other : { ...shortened(other), name: clip(other.name, OLDER_MESSAGE_BYTES) }
   );
-  digest.tasks = firstAndLatest([...earlier, task]);
-  digest.asked = digest.asked.filter(({ id }) => id !== task.id);
-  digest.candidate = undefined;
+  digest.tasks = firstAndLatestTasks([...earlier, task]);
+  digest.keyMessages = digest.keyMessages.filter(({ id }) => id !== task.id);
+  digest.pendingTask = undefined;
 }
 
 /**
@@ -67,32 +67,41 @@ function replacesTask(
   { steers, asks, starts, turns, terms }: Substance,
   length: number,
 ): "now" | "if-edited" | undefined {
-  if (tasks.at(-1)?.isSlight && uncommitted.length === 0) return "now";
+  if (tasks.at(-1)?.isTentative && uncommitted.length === 0) return "now";
   if ((starts || turns) && !asks && terms.length >= 2) return "now";
   if (terms.length < 3) return undefined;
-  if (steers && length <= LONGEST_CORRECTION) {
+  if (steers && length <= MAX_CORRECTION_CHARS) {
     return commits.length > 0 && uncommitted.length === 0 ? "if-edited" : undefined;
   }
   return asks || terms.length === 3 ? "if-edited" : "now";
 }
 
 function weightOf({ steers, asks }: Substance, via: Via | undefined): number {
-  if ((steers && !asks) || via === "refusal") return STEERING;
+  if ((steers && !asks) || via === "refusal") return CORRECTION_WEIGHT;
   return via === "queued" || via === "answer" || steers ? 2 : 1;
 }
 
 /** Starts a task from the message if the message qualifies, and returns whether it did. */
-function foldTask(digest: Digest, task: Task, substance: Substance, via: Via | undefined): boolean {
+function foldTask(
+  digest: Digest,
+  task: Task,
+  classification: Substance,
+  via: Via | undefined,
+): boolean {
   const current = digest.tasks.at(-1);
   const isFirst = !current &&
     (!digest.continues || (digest.continues === "silently" && digest.steps === 0));
-  const isRequest = substance.grade === "request";
+  const isRequest = classification.grade === "request";
   if (isFirst) {
-    const opens = via !== "answer" &&
+    const isOpeningTask = via !== "answer" &&
       (isRequest || BARE_SKILL.test(task.text) || task.name === ONLY_PASTED);
-    digest.continues = opens ? substance.resumes : substance.resumes ? "plainly" : "silently";
-    if (opens) startTask(digest, task);
-    return opens;
+    digest.continues = isOpeningTask
+      ? classification.resumes
+      : classification.resumes
+      ? "plainly"
+      : "silently";
+    if (isOpeningTask) startTask(digest, task);
+    return isOpeningTask;
   }
   if (!isRequest || BARE_SKILL.test(task.text) || (via && via !== "command")) return false;
   if (current && BARE_SKILL.test(current.name) && digest.commits.length === 0) {
@@ -102,12 +111,12 @@ function foldTask(digest: Digest, task: Task, substance: Substance, via: Via | u
     startTask(digest, via ? task : { ...task, name: `${current.name} ${task.name}` });
     return true;
   }
-  const when = task.plan
+  const replacement = task.plan
     ? "now"
-    : !substance.resumes && replacesTask(digest, substance, task.name.length);
-  if (when === "now") startTask(digest, task);
-  else digest.candidate = when ? task : undefined;
-  return when === "now";
+    : !classification.resumes && replacesTask(digest, classification, task.name.length);
+  if (replacement === "now") startTask(digest, task);
+  else digest.pendingTask = replacement ? task : undefined;
+  return replacement === "now";
 }
 
 export function foldMessage(digest: Digest, entry: EntryOf<"user" | "skill" | "delegation">): void {
@@ -116,8 +125,11 @@ export function foldMessage(digest: Digest, entry: EntryOf<"user" | "skill" | "d
   // An earlier release stored hosts' wrapper text and pasted data along with the user's words.
   const words = withoutEncodedData(ownWords(entry.text ?? ""));
   if (!words || via === "shell" || words.startsWith("<bash-input>")) return;
-  const text = clipMiddle(question ? `${clip(question, 160)} → ${words}` : words, KEPT_BYTES);
-  const said: Said = {
+  const text = clipMiddle(
+    question ? `${clip(question, 160)} → ${words}` : words,
+    MAX_MESSAGE_BYTES,
+  );
+  const message: DigestMessage = {
     id,
     at,
     role: "user",
@@ -126,37 +138,44 @@ export function foldMessage(digest: Digest, entry: EntryOf<"user" | "skill" | "d
     isDelegated: entry.type === "delegation" || undefined,
   };
   const plan = /^[^\n]{0,80}\bplan:\s*\n/i.test(words) ? planHeading(words) : undefined;
-  const prose = clip(plan ? words : proseOf(words), NAME_BYTES);
+  const prose = clip(plan ? words : proseOf(words), MAX_TASK_NAME_BYTES);
   const isCommand = via === "command" || entry.type === "skill";
-  const substance = weigh(
+  const classification = weigh(
     isCommand ? prose.replace(/^\S+/, (command) => command.replace(/\W/g, " ")) : prose,
   );
-  const isQuestion = substance.asks || ASKS_TO_TELL.test(prose) ||
-    (!substance.starts && /[?？]/.test(prose) && prose.length <= LONGEST_CORRECTION);
-  const isSlight = isQuestion || entry.type === "skill" || !prose || undefined;
+  const isQuestion = classification.asks || ASKS_FOR_INFORMATION.test(prose) ||
+    (!classification.starts && /[?？]/.test(prose) && prose.length <= MAX_CORRECTION_CHARS);
+  const isTentative = isQuestion || entry.type === "skill" || !prose || undefined;
   const name = prose || ONLY_PASTED;
-  const task = { ...said, name, plan, terms: substance.terms.slice(0, 40), isSlight };
-  const isEmptySkill = entry.type === "skill" && substance.terms.length === 0 && !substance.starts;
-  if (!isEmptySkill && foldTask(digest, task, substance, via)) digest.proposal = undefined;
+  const task = {
+    ...message,
+    name,
+    plan,
+    terms: classification.terms.slice(0, 40),
+    isTentative,
+  };
+  const isEmptySkill = entry.type === "skill" && classification.terms.length === 0 &&
+    !classification.starts;
+  if (!isEmptySkill && foldTask(digest, task, classification, via)) digest.proposal = undefined;
   else if (
-    entry.type !== "skill" && (substance.grade !== "filler" || question || via === "refusal")
+    entry.type !== "skill" && (classification.grade !== "filler" || question || via === "refusal")
   ) {
-    const asked = { ...shortened(said), weight: weightOf(substance, via) };
-    digest.asked = keepWeightiest([
-      ...digest.asked.filter(({ text }) => text !== asked.text),
-      asked,
+    const weighted = { ...shortened(message), weight: weightOf(classification, via) };
+    digest.keyMessages = keepHighestWeighted([
+      ...digest.keyMessages.filter(({ text }) => text !== weighted.text),
+      weighted,
     ]);
   }
-  if (plan) digest.plan = said;
+  if (plan) digest.plan = message;
   const { answer, requests } = digest;
   const isReply = answer && answer.at >= (requests.at(-1)?.at ?? 0) && !via && isShortReply(words);
-  if (isReply && !substance.resumes && (answer.text.length > 200 || !digest.proposal)) {
-    digest.proposal = [answer, said];
+  if (isReply && !classification.resumes && (answer.text.length > 200 || !digest.proposal)) {
+    digest.proposal = [answer, message];
   }
-  if (via !== "answer") digest.requests = [...requests.slice(-2).map(shortened), said];
+  if (via !== "answer") digest.requests = [...requests.slice(-2).map(shortened), message];
   // While the session has uncommitted edits, a plain "continue" refers to the session's own work.
-  const mayMeanOther = digest.uncommitted.length === 0 || substance.terms.length > 0;
-  digest.wasToldToGoOn = (substance.resumes && mayMeanOther) || undefined;
-  digest.consulted = undefined;
+  const mayMeanOtherWork = digest.uncommitted.length === 0 || classification.terms.length > 0;
+  digest.wasAskedToContinue = (classification.resumes && mayMeanOtherWork) || undefined;
+  digest.consultedSession = undefined;
   digest.turn = "open";
 }

@@ -3,18 +3,18 @@
  * deletion.
  */
 import {
-  CLOCK_DRIFT,
+  CLOCK_DRIFT_MS,
   type Commit,
   currentName,
-  type History,
+  type GitHistory,
   reachableFrom,
   tipOf,
 } from "./history.ts";
-import type { Dated, Fate, Trace } from "./report.ts";
+import type { DatedSubject, Trace, WorkFate } from "./report.ts";
 
-const NAMED = 3;
+const MAX_LISTED_COMMITS = 3;
 
-const commitsIn = ({ commits }: History, ids: Set<string>): Commit[] =>
+const commitsIn = ({ commits }: GitHistory, ids: Set<string>): Commit[] =>
   [...commits.values()].filter(({ id }) => ids.has(id));
 
 /**
@@ -22,21 +22,27 @@ const commitsIn = ({ commits }: History, ids: Set<string>): Commit[] =>
  * GitHub, GitLab or Bitbucket.
  */
 function mergesBranch({ parents, subject }: Commit, branch: string): boolean {
-  const [, quoted, pulled, bare] =
+  const [, fromGit, fromPullRequest, fromBitbucket] =
     /^Merge (?:remote-tracking )?branch '(?:origin\/)?([^']+)'(?! of )|^Merge pull request \S+ from [^/]+\/(\S+)|^Merged in (\S+)/
       .exec(subject) ?? [];
-  return parents.length > 1 && (quoted ?? pulled ?? bare) === branch;
+  return parents.length > 1 && (fromGit ?? fromPullRequest ?? fromBitbucket) === branch;
 }
 
 /**
  * Returns whether `commit` is a squashed or rebased version of `branchCommits` (newest first). It
  * is if its message repeats `subject`, or if it has the same tree or the same file contents.
  */
-function copiesBranch(commit: Commit, own: Commit[], subject: string | undefined): boolean {
+function isSquashOrRebaseOf(
+  commit: Commit,
+  branchCommits: Commit[],
+  subject: string | undefined,
+): boolean {
   const lines = [commit.subject.replace(/ \([#!]\d+\)$/, ""), ...commit.body.split("\n")];
-  if (subject && lines.some((line) => line.replace(/^[\s*-]+/, "").trim() === subject)) return true;
-  const blobs = new Map(own.toReversed().flatMap(({ blobs }) => [...blobs]));
-  return commit.tree === own[0]?.tree ||
+  if (
+    subject && lines.some((firstParents) => firstParents.replace(/^[\s*-]+/, "").trim() === subject)
+  ) return true;
+  const blobs = new Map(branchCommits.toReversed().flatMap(({ blobs }) => [...blobs]));
+  return commit.tree === branchCommits[0]?.tree ||
     (blobs.size > 0 && [...blobs].every(([path, blob]) => commit.blobs.get(path) === blob));
 }
 
@@ -44,14 +50,18 @@ function copiesBranch(commit: Commit, own: Commit[], subject: string | undefined
  * Returns the oldest commit in the target's first-parent history that contains `tip`. After a
  * fast-forward, that commit is `tip` itself.
  */
-function arrivalOf(history: History, target: string, tip: string): Commit | undefined {
-  const line: Commit[] = [];
+function firstCommitContaining(
+  history: GitHistory,
+  target: string,
+  tip: string,
+): Commit | undefined {
+  const firstParents: Commit[] = [];
   for (let commit = history.commits.get(target); commit;) {
-    line.unshift(commit);
+    firstParents.unshift(commit);
     commit = history.commits.get(commit.parents[0] ?? "");
   }
   const reached = new Set<string>();
-  return line.find((commit) => {
+  return firstParents.find((commit) => {
     const queue = new Set([commit.id]);
     for (const id of queue) {
       if (reached.has(id)) continue;
@@ -71,40 +81,43 @@ function arrivalOf(history: History, target: string, tip: string): Commit | unde
  * was never merged.
  */
 function findMerge(
-  history: History,
+  history: GitHistory,
   trace: Trace,
   branch: string,
   target: string,
 ): { at: number; id: string } | undefined {
-  const since = trace.began - CLOCK_DRIFT;
-  const { moves, tips, base } = history;
+  const since = trace.began - CLOCK_DRIFT_MS;
+  const { reflog, tips, base } = history;
   const [tip, targetTip] = [tipOf(history, branch), tips.get(target) ?? ""];
   const inTarget = reachableFrom(history, targetTip);
-  const move = moves.find(({ branch: on, message, commit }) =>
-    on === target && inTarget.has(commit) &&
+  const reflogEntry = reflog.find(({ branch: movedBranch, message, commit }) =>
+    movedBranch === target && inTarget.has(commit) &&
     message.replace("origin/", "").startsWith(`merge ${branch}:`)
   );
-  if (move && move.at >= since) return { at: move.at, id: move.commit };
+  if (reflogEntry && reflogEntry.at >= since) return { at: reflogEntry.at, id: reflogEntry.commit };
   const candidates = commitsIn(history, inTarget).filter(({ at }) => at >= since);
-  const named = candidates.find((commit) => mergesBranch(commit, branch));
-  if (named) return named;
+  const namedMerge = candidates.find((commit) => mergesBranch(commit, branch));
+  if (namedMerge) return namedMerge;
   if (tip && inTarget.has(tip)) {
-    const arrival = arrivalOf(history, targetTip, tip);
-    const isOwn = trace.commits.includes(history.commits.get(tip)?.subject ?? "") ||
-      moves.some((move) =>
-        move.branch === branch && move.commit === tip && /^(?:commit|rebase)/.test(move.message)
+    const arrival = firstCommitContaining(history, targetTip, tip);
+    const hasOwnCommit = trace.commits.includes(history.commits.get(tip)?.subject ?? "") ||
+      reflog.some((reflogEntry) =>
+        reflogEntry.branch === branch && reflogEntry.commit === tip &&
+        /^(?:commit|rebase)/.test(reflogEntry.message)
       );
     const isMerge = arrival?.id !== tip && arrival?.parents[0] !== tip;
     return arrival && arrival.at >= since &&
-        (isMerge || (isOwn && target.replace("origin/", "") === base))
+        (isMerge || (hasOwnCommit && target.replace("origin/", "") === base))
       ? arrival
       : undefined;
   }
   const onBranch = reachableFrom(history, tip);
-  const own = commitsIn(history, onBranch).filter(({ id }) => !inTarget.has(id));
-  const subject = own.find(({ parents }) => parents.length < 2)?.subject ?? trace.commits[0];
+  const branchCommits = commitsIn(history, onBranch).filter(({ id }) => !inTarget.has(id));
+  const subject = branchCommits.find(({ parents }) => parents.length < 2)?.subject ??
+    trace.commits[0];
   return candidates.findLast((commit) =>
-    !onBranch.has(commit.id) && commit.at >= (own[0]?.at ?? 0) && copiesBranch(commit, own, subject)
+    !onBranch.has(commit.id) && commit.at >= (branchCommits[0]?.at ?? 0) &&
+    isSquashOrRebaseOf(commit, branchCommits, subject)
   );
 }
 
@@ -112,7 +125,7 @@ function findMerge(
  * Finds a merge of `branch` into the current branch, or else into the local or remote base branch.
  */
 function mergeOf(
-  history: History,
+  history: GitHistory,
   trace: Trace,
   branch: string | undefined,
   current: string | undefined,
@@ -130,19 +143,19 @@ function mergeOf(
  * Finds the reverts of the work's commits, except reverts that were themselves reverted. The work's
  * commits are identified by `subjects` and `ids`.
  */
-function findReverts(commits: Commit[], subjects: string[], ids: string[]): Dated[] {
-  const own = new Set([
+function findReverts(commits: Commit[], subjects: string[], ids: string[]): DatedSubject[] {
+  const workCommitIds = new Set([
     ...ids,
     ...commits.filter(({ subject }) => subjects.includes(subject)).map(({ id }) => id),
   ]);
-  const revertedBy = ({ body }: Commit): string =>
+  const revertTargetOf = ({ body }: Commit): string =>
     /This reverts commit (\w+)/.exec(body)?.[1] ?? "";
-  const undone = new Set(commits.map(revertedBy));
+  const revertedIds = new Set(commits.map(revertTargetOf));
   return commits.filter((commit) =>
-    !undone.has(commit.id) &&
-    (own.has(revertedBy(commit)) ||
+    !revertedIds.has(commit.id) &&
+    (workCommitIds.has(revertTargetOf(commit)) ||
       subjects.some((subject) => commit.subject === `Revert "${subject}"`))
-  ).slice(0, NAMED).map(({ subject, at }) => ({ subject: subject.slice(0, 200), at }));
+  ).slice(0, MAX_LISTED_COMMITS).map(({ subject, at }) => ({ subject: subject.slice(0, 200), at }));
 }
 
 /**
@@ -150,47 +163,53 @@ function findReverts(commits: Commit[], subjects: string[], ids: string[]): Date
  * change the files that it left uncommitted.
  */
 export function branchFate(
-  history: History,
+  history: GitHistory,
   trace: Trace,
   current: string | undefined,
-): { fate: Fate; commitsOfEdits: Commit[] } {
-  const { tips, moves } = history;
+): { fate: WorkFate; commitsOfEdits: Commit[] } {
+  const { tips, reflog } = history;
   const branch = trace.branch && currentName(history, trace.branch);
   const isCurrent = !branch || branch === current;
   const tip = isCurrent ? tips.get("HEAD") : tipOf(history, branch);
-  const fate: Fate = { renamedTo: branch !== trace.branch ? branch : undefined };
+  const fate: WorkFate = { renamedTo: branch !== trace.branch ? branch : undefined };
   if (!isCurrent && !tips.has(branch)) {
-    const wasHere = moves.some((move) => move.branch === branch);
-    fate.gone = wasHere ? "deleted" : tips.has(`origin/${branch}`) ? undefined : "absent";
+    const existedLocally = reflog.some((reflogEntry) => reflogEntry.branch === branch);
+    fate.gone = existedLocally ? "deleted" : tips.has(`origin/${branch}`) ? undefined : "absent";
   }
-  const ownIds = moves.filter((move) =>
-    move.branch === branch && move.at >= trace.began && move.at <= trace.at &&
-    /^commit/.test(move.message)
+  const workCommitIds = reflog.filter((reflogEntry) =>
+    reflogEntry.branch === branch && reflogEntry.at >= trace.began && reflogEntry.at <= trace.at &&
+    /^commit/.test(reflogEntry.message)
   ).map(({ commit }) => commit);
   const merge = mergeOf(history, trace, branch, current);
-  const earlier = mergeOf(history, trace, trace.earlierBranch, current);
+  const earlierMerge = mergeOf(history, trace, trace.earlierBranch, current);
   if (merge) {
     fate.merged = { into: merge.into, at: merge.at };
-    ownIds.push(merge.id);
+    workCommitIds.push(merge.id);
   }
-  if (earlier) fate.earlierMerged = { branch: earlier.branch, into: earlier.into, at: earlier.at };
+  if (earlierMerge) {
+    fate.earlierMerged = {
+      branch: earlierMerge.branch,
+      into: earlierMerge.into,
+      at: earlierMerge.at,
+    };
+  }
   const onBranch = commitsIn(history, reachableFrom(history, tip));
   const later = onBranch.filter(({ at, subject }) =>
     at > trace.at && !trace.commits.includes(subject)
   );
   if (later[0] && !fate.gone) {
-    const first = later.slice(0, NAMED).map(({ subject }) => subject.slice(0, 200));
+    const first = later.slice(0, MAX_LISTED_COMMITS).map(({ subject }) => subject.slice(0, 200));
     fate.later = { first, total: later.length, at: later[0].at };
   }
-  const all = [...history.commits.values()];
-  const commitsOfEdits = all.filter(({ at, blobs }) =>
+  const allCommits = [...history.commits.values()];
+  const commitsOfEdits = allCommits.filter(({ at, blobs }) =>
     at + 1000 >= (trace.editedAt ?? Infinity) && trace.uncommitted.some((path) => blobs.has(path))
   );
-  ownIds.push(...commitsOfEdits.slice(-1).map(({ id }) => id));
-  const inSight = new Set(
+  workCommitIds.push(...commitsOfEdits.slice(-1).map(({ id }) => id));
+  const reachableIds = new Set(
     [tip, tips.get(fate.merged?.into ?? "HEAD")].flatMap((id) => [...reachableFrom(history, id)]),
   );
-  const reverted = findReverts(commitsIn(history, inSight), trace.commits, ownIds);
+  const reverted = findReverts(commitsIn(history, reachableIds), trace.commits, workCommitIds);
   return {
     fate: { ...fate, reverted: reverted.length > 0 ? reverted : undefined },
     commitsOfEdits,

@@ -1,7 +1,7 @@
 /** Reads the recent git history of the branches that sessions worked on, in a few git calls. */
 import { isoTime, MINUTE } from "../../system/time.ts";
 import type { Trace } from "./report.ts";
-import type { AskGit } from "./tree.ts";
+import type { GitRunner } from "./tree.ts";
 
 export interface Commit {
   id: string;
@@ -21,14 +21,14 @@ export interface Commit {
  * A reflog entry of HEAD or of a branch. For HEAD, `branch` is the branch that was checked out
  * afterwards.
  */
-export interface Move {
+export interface ReflogEntry {
   branch?: string;
   commit: string;
   at: number;
   message: string;
 }
 
-export interface History {
+export interface GitHistory {
   /** The commits since the earliest work began, newest first. */
   commits: Map<string, Commit>;
   /** The tip commit of each local branch, of the relevant `origin/NAME` branches, and of "HEAD". */
@@ -39,13 +39,13 @@ export interface History {
    */
   base?: string;
   /** Newest first. */
-  moves: Move[];
+  reflog: ReflogEntry[];
 }
 
 /** How much earlier than a session's first turn the session's first commit may be dated. */
-export const CLOCK_DRIFT = 10 * MINUTE;
+export const CLOCK_DRIFT_MS = 10 * MINUTE;
 const USUAL_BASES = ["main", "master", "trunk", "develop"];
-const LOG = ["log", "--no-show-signature", "--ignore-missing", "-z"];
+const LOG_ARGS = ["log", "--no-show-signature", "--ignore-missing", "-z"];
 
 /**
  * Returns whether a branch name is free of the characters that git reads as revision or glob
@@ -59,12 +59,12 @@ const isPlainName = (branch: string): boolean =>
  * name.
  */
 async function readTips(
-  ask: AskGit,
+  runGit: GitRunner,
   top: string,
   branches: string[],
-): Promise<Pick<History, "tips" | "base"> | undefined> {
+): Promise<Pick<GitHistory, "tips" | "base"> | undefined> {
   const names = [...new Set([...branches, ...USUAL_BASES])];
-  const lines = await ask(top, [
+  const lines = await runGit(top, [
     "for-each-ref",
     "--format=%(refname) %(objectname) %(symref)%00",
     "refs/heads",
@@ -72,21 +72,25 @@ async function readTips(
   ]);
   if (!lines) return undefined;
   const tips = new Map<string, string>();
-  let stated: string | undefined;
+  let remoteDefault: string | undefined;
   for (const line of lines) {
     const [ref = "", commit = "", target] = line.trim().split(" ");
-    if (target) stated = target.replace("refs/remotes/origin/", "");
+    if (target) remoteDefault = target.replace("refs/remotes/origin/", "");
     if (ref) tips.set((target ?? ref).replace(/^refs\/(?:heads|remotes)\//, ""), commit);
   }
   return {
     tips,
-    base: stated ?? USUAL_BASES.find((name) => tips.has(name) || tips.has(`origin/${name}`)),
+    base: remoteDefault ?? USUAL_BASES.find((name) => tips.has(name) || tips.has(`origin/${name}`)),
   };
 }
 
-async function readMoves(ask: AskGit, top: string, current: string | undefined): Promise<Move[]> {
-  const lines = await ask(top, [
-    ...LOG,
+async function readReflog(
+  runGit: GitRunner,
+  top: string,
+  current: string | undefined,
+): Promise<ReflogEntry[]> {
+  const lines = await runGit(top, [
+    ...LOG_ARGS,
     ..."--walk-reflogs -n 1000 --date=unix --format=%gd%x20%H%x20%gs HEAD --branches --".split(" "),
   ]);
   let checkedOut = current;
@@ -94,7 +98,7 @@ async function readMoves(ask: AskGit, top: string, current: string | undefined):
     // A line looks like `main@{1700000000} 1a2b3c commit: Fix the build`.
     const [, ref, seconds, commit, message = ""] = /^(\S+)@\{(\d+)\} (\w+) (.*)/s.exec(line) ?? [];
     if (!commit) return [];
-    const move = {
+    const entry = {
       branch: ref === "HEAD" ? checkedOut : ref,
       commit,
       at: Number(seconds) * 1000,
@@ -103,17 +107,17 @@ async function readMoves(ask: AskGit, top: string, current: string | undefined):
     if (ref === "HEAD") {
       checkedOut = /^checkout: moving from (\S+) to /.exec(message)?.[1] ?? checkedOut;
     }
-    return move;
+    return entry;
   });
 }
 
 /** Returns a branch's current name, following any renames in the reflog. */
 export function currentName(
-  { tips, moves }: Pick<History, "tips" | "moves">,
+  { tips, reflog }: Pick<GitHistory, "tips" | "reflog">,
   branch: string,
 ): string {
   let name = branch;
-  for (const { message } of tips.has(branch) ? [] : moves.toReversed()) {
+  for (const { message } of tips.has(branch) ? [] : reflog.toReversed()) {
     const [, from, to] =
       /^Branch: renamed refs\/heads\/(\S+) to refs\/heads\/(\S+)/.exec(message) ?? [];
     if (to && from === name) name = to;
@@ -126,24 +130,24 @@ export function currentName(
  * remote.
  */
 export function tipOf(
-  { tips, moves }: Pick<History, "tips" | "moves">,
+  { tips, reflog }: Pick<GitHistory, "tips" | "reflog">,
   branch: string,
 ): string | undefined {
-  return tips.get(branch) ?? moves.find((move) => move.branch === branch)?.commit ??
+  return tips.get(branch) ?? reflog.find((entry) => entry.branch === branch)?.commit ??
     tips.get(`origin/${branch}`);
 }
 
 /** Fills in each commit's `blobs` for the given files. */
 async function readBlobs(
-  ask: AskGit,
+  runGit: GitRunner,
   top: string,
   range: string[],
   files: string[],
-  commits: History["commits"],
+  commits: GitHistory["commits"],
 ): Promise<void> {
-  const fields = await ask(top, [
+  const fields = await runGit(top, [
     "--literal-pathspecs",
-    ...LOG,
+    ...LOG_ARGS,
     ..."--raw --no-abbrev --no-renames --full-history --no-merges --format=%H".split(" "),
     ...range,
     ...files,
@@ -163,30 +167,36 @@ async function readBlobs(
  * failed.
  */
 export async function readHistory(
-  ask: AskGit,
+  runGit: GitRunner,
   top: string,
   current: string | undefined,
   traces: Trace[],
-): Promise<History | undefined> {
+): Promise<GitHistory | undefined> {
   const branches = [
     ...new Set(traces.flatMap((trace) => [trace.branch ?? [], trace.earlierBranch ?? []].flat())),
   ].filter(isPlainName);
   const staysOnBase = branches.every((branch) =>
     branch === current && /^(?:main|master)$/.test(branch)
   );
-  const [refs, moves] = staysOnBase
+  const [refs, reflog] = staysOnBase
     ? [{ tips: new Map<string, string>() }, []]
-    : await Promise.all([readTips(ask, top, branches), readMoves(ask, top, current)]);
+    : await Promise.all([readTips(runGit, top, branches), readReflog(runGit, top, current)]);
   if (!refs) return undefined;
-  const history: History = { ...refs, moves, commits: new Map() };
+  const history: GitHistory = { ...refs, reflog, commits: new Map() };
   const { base, tips, commits } = history;
-  const starts = [...branches.map((name) => currentName(history, name)), base, `origin/${base}`]
+  const startCommits = [
+    ...branches.map((name) => currentName(history, name)),
+    base,
+    `origin/${base}`,
+  ]
     .flatMap((name) => name && tipOf(history, name) || []);
-  const since = isoTime(Math.max(0, Math.min(...traces.map(({ began }) => began)) - CLOCK_DRIFT));
-  const range = [`--since=${since}`, "-n", "2000", "HEAD", ...new Set(starts), "--"];
+  const since = isoTime(
+    Math.max(0, Math.min(...traces.map(({ began }) => began)) - CLOCK_DRIFT_MS),
+  );
+  const range = [`--since=${since}`, "-n", "2000", "HEAD", ...new Set(startCommits), "--"];
   const format = "--format=%H%x1f%P%x1f%T%x1f%ct%x1f%D%x1f%s%x1f%b";
-  const records = await ask(top, [
-    ...LOG,
+  const records = await runGit(top, [
+    ...LOG_ARGS,
     "--date-order",
     "--decorate-refs=HEAD",
     format,
@@ -204,13 +214,13 @@ export async function readHistory(
     branch && branch !== (base ?? current) ? files : uncommitted
   ).filter((path) => !/\0|(?:^|\/)\.\.(?:\/|$)/.test(path));
   if (files.length > 0 && commits.size > 0) {
-    await readBlobs(ask, top, range, [...new Set(files)].slice(0, 200), commits);
+    await readBlobs(runGit, top, range, [...new Set(files)].slice(0, 200), commits);
   }
   return history;
 }
 
 /** Returns the ids of `tip` and its ancestors, as far back as the loaded history goes. */
-export function reachableFrom({ commits }: History, tip: string | undefined): Set<string> {
+export function reachableFrom({ commits }: GitHistory, tip: string | undefined): Set<string> {
   const reached = new Set(tip ? [tip] : []);
   for (const id of reached) {
     for (const parent of commits.get(id)?.parents ?? []) reached.add(parent);

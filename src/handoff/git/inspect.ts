@@ -9,20 +9,20 @@ import { isRefusal, nulSeparated, tryGit } from "../../system/git.ts";
 import { resolvePath } from "../../system/paths.ts";
 import { branchFate } from "./branch_fate.ts";
 import { type Commit, readHistory } from "./history.ts";
-import type { Fate, GitReport, Trace } from "./report.ts";
+import type { GitReport, Trace, WorkFate } from "./report.ts";
 import {
-  type AskGit,
-  type Change,
   EMPTY_VARIABLE,
+  type FileChange,
+  type GitRunner,
   readChanges,
   readStashes,
   treeState,
 } from "./tree.ts";
 
-const PATIENCE = { hook: 400, command: 3000 };
+const GIT_TIMEOUT_MS = { hook: 400, command: 3000 };
 /** The time that a hook reserves for composing the rest of the brief. */
-const AFTER_GIT = 120;
-const OTHER_WORKTREES = 3;
+const RESERVED_AFTER_GIT_MS = 120;
+const MAX_OTHER_WORKTREES = 3;
 
 /**
  * Lists the repository's worktrees. A worktree path from a session is used only if it is in this
@@ -45,17 +45,17 @@ function worktreesOf({ main }: Checkout, commonDir: string): string[] {
 function editsFate(
   { uncommitted, began, at, ranCommands }: Trace,
   commits: Commit[],
-  tree: { top: string; changes: Change[]; isUntouched: boolean } | undefined,
-): Fate["edits"] {
+  tree: { top: string; changes: FileChange[]; isUntouched: boolean } | undefined,
+): WorkFate["edits"] {
   const { top, changes = [] } = tree ?? {};
   const changedAt = (path: string): number => modifiedAt(attempt(() => statOf(`${top}/${path}`)));
   const isChanged = (file: string): boolean =>
     changes.some(({ path }) => path === file || (path.endsWith("/") && file.startsWith(path)));
   const isCommitted = (file: string): boolean => commits.some(({ blobs }) => blobs.has(file));
-  const isByCommand = ({ path }: Change): boolean =>
+  const wasChangedDuringWork = ({ path }: FileChange): boolean =>
     changedAt(path) >= began && changedAt(path) <= at;
   if (uncommitted.some((file) => isChanged(file) && !isCommitted(file))) return "uncommitted";
-  if (ranCommands && changes.slice(0, 30).some(isByCommand)) return "uncommitted";
+  if (ranCommands && changes.slice(0, 30).some(wasChangedDuringWork)) return "uncommitted";
   if (commits.length > 0) return "committed";
   // The files were written in this tree but show no change, so they are git-ignored or were changed
   // back.
@@ -69,7 +69,7 @@ function editsFate(
  * checkout or no trace.
  */
 export async function inspectGit(
-  { env, isHook, deadline: limit }: Context,
+  { env, isHook, deadline: callDeadline }: Context,
   checkout: Checkout | undefined,
   traces: Trace[],
 ): Promise<GitReport | undefined> {
@@ -80,11 +80,11 @@ export async function inspectGit(
     return { fates: Object.fromEntries(traces.map(({ session }) => [session, { edits: "none" }])) };
   }
   const deadline = within(
-    isHook ? PATIENCE.hook : PATIENCE.command,
-    limit - AFTER_GIT,
+    isHook ? GIT_TIMEOUT_MS.hook : GIT_TIMEOUT_MS.command,
+    callDeadline - RESERVED_AFTER_GIT_MS,
   );
   let problem: string | undefined;
-  const ask: AskGit = async (cwd, args) => {
+  const runGit: GitRunner = async (cwd, args) => {
     const result = await tryGit(env, args, { cwd, deadline, variables: { [EMPTY_VARIABLE]: "" } });
     if (result?.ok) return nulSeparated(result);
     if (!result) problem ??= isPast(deadline) ? "git was too slow" : "git is not on the PATH";
@@ -92,28 +92,31 @@ export async function inspectGit(
     else problem ??= `git failed: ${result.error.slice(0, 200)}`;
     return undefined;
   };
-  const elsewhere = new Set(
+  const otherWorktrees = new Set(
     traces.flatMap(({ worktree }) => worktree && worktree !== top ? worktree : []),
   );
-  const listed = elsewhere.size > 0 ? worktreesOf(checkout, commonDir) : [];
-  const tops = [
+  const knownWorktrees = otherWorktrees.size > 0 ? worktreesOf(checkout, commonDir) : [];
+  const worktreePaths = [
     top,
-    ...[...elsewhere].filter((path) => listed.includes(path)).slice(0, OTHER_WORKTREES),
+    ...[...otherWorktrees].filter((path) => knownWorktrees.includes(path)).slice(
+      0,
+      MAX_OTHER_WORKTREES,
+    ),
   ];
-  const [history, stashes, ...changesOfTops] = await Promise.all([
-    readHistory(ask, top, branch, traces),
-    readStashes(ask, top, commonDir),
-    ...tops.map((path) => readChanges(ask, path, commonDir)),
+  const [history, stashes, ...changesByWorktree] = await Promise.all([
+    readHistory(runGit, top, branch, traces),
+    readStashes(runGit, top, commonDir),
+    ...worktreePaths.map((path) => readChanges(runGit, path, commonDir)),
   ]);
   const edited = new Set(traces[0]?.files);
-  const states = tops.map((path, index) => {
-    const changes = changesOfTops[index];
+  const states = worktreePaths.map((path, index) => {
+    const changes = changesByWorktree[index];
     return changes && treeState(path, changes, edited);
   });
-  const fates = traces.map((trace): [string, Fate] => {
+  const fates = traces.map((trace): [string, WorkFate] => {
     const { fate, commitsOfEdits = [] } = history ? branchFate(history, trace, branch) : {};
-    const index = tops.indexOf(trace.worktree ?? top);
-    const [path, changes, state] = [tops[index], changesOfTops[index], states[index]];
+    const index = worktreePaths.indexOf(trace.worktree ?? top);
+    const [path, changes, state] = [worktreePaths[index], changesByWorktree[index], states[index]];
     const isUntouched = (index > 0 || (trace.branch ?? branch) === branch) &&
       (stashes?.latest.at ?? 0) + 1000 < trace.began;
     const tree = path && changes ? { top: path, changes, isUntouched } : undefined;

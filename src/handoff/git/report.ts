@@ -3,7 +3,13 @@
  * client and a server.
  */
 import type * as z from "zod/mini";
-import type { DATED, FATE, GIT_REPORT, SAMPLE, TREE_STATE } from "../standpoint_schema.ts";
+import type {
+  DATED_SUBJECT,
+  GIT_REPORT,
+  LIST_SAMPLE,
+  TREE_STATE,
+  WORK_FATE,
+} from "../standpoint_schema.ts";
 
 /** The facts about a piece of work that are needed to find its changes in the repository. */
 export interface Trace {
@@ -27,8 +33,8 @@ export interface Trace {
   ranCommands: boolean;
 }
 
-export type Sample = z.infer<typeof SAMPLE>;
-export type Dated = z.infer<typeof DATED>;
+export type ListSample = z.infer<typeof LIST_SAMPLE>;
+export type DatedSubject = z.infer<typeof DATED_SUBJECT>;
 export type TreeState = z.infer<typeof TREE_STATE>;
-export type Fate = z.infer<typeof FATE>;
+export type WorkFate = z.infer<typeof WORK_FATE>;
 export type GitReport = z.infer<typeof GIT_REPORT>;

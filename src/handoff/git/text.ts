@@ -2,17 +2,17 @@
 import { byteLength, count } from "../../system/text.ts";
 import { age, DAY } from "../../system/time.ts";
 import { oneLine } from "../../text/sanitise.ts";
-import type { Fate, GitReport, Sample, TreeState } from "./report.ts";
+import type { GitReport, ListSample, TreeState, WorkFate } from "./report.ts";
 
 function ago(time: number, now: number): string {
   return now - time < DAY ? age(time, now) : `${count(Math.floor((now - time) / DAY), "day")} ago`;
 }
 
 /** Joins as many items as fit in `bytes` (at least one), followed by "and N more". */
-export function listText({ first, total }: Sample, bytes: number, separator = ", "): string {
-  let room = bytes;
+export function listText({ first, total }: ListSample, bytes: number, separator = ", "): string {
+  let remainingBytes = bytes;
   const shown = first.map((item) => oneLine(item, Math.max(80, Math.min(bytes, 200))))
-    .filter((item, index) => (room -= byteLength(item) + 2) >= 0 || index === 0);
+    .filter((item, index) => (remainingBytes -= byteLength(item) + 2) >= 0 || index === 0);
   return shown.join(separator) + (total > shown.length ? ` and ${total - shown.length} more` : "");
 }
 
@@ -44,7 +44,7 @@ function mergedText({ into, at }: { into: string; at: number }, now: number): st
 }
 
 function branchFacts(
-  { merged, renamedTo, gone, later, reverted = [], edits }: Fate,
+  { merged, renamedTo, gone, later, reverted = [], edits }: WorkFate,
   now: number,
   bytes: number,
 ): string[] {

@@ -2,23 +2,23 @@
 import { linkedGitDir } from "../../projects/checkout.ts";
 import { attempt } from "../../system/errors.ts";
 import { exists, readText } from "../../system/files.ts";
-import type { GitReport, Sample, TreeState } from "./report.ts";
+import type { GitReport, ListSample, TreeState } from "./report.ts";
 
 /**
  * Runs git in a work tree. Returns the NUL-separated fields of the output, or undefined if git
  * failed.
  */
-export type AskGit = (top: string, args: string[]) => Promise<string[] | undefined>;
+export type GitRunner = (top: string, args: string[]) => Promise<string[] | undefined>;
 
-export interface Change {
+export interface FileChange {
   /** The two status letters of `git status --porcelain`: for the index, and for the work tree. */
   code: string;
   path: string;
 }
 
-const NAMED = 15;
+const MAX_LISTED_FILES = 15;
 /** The files in the git folder that show an operation in progress, with the operation's name. */
-const UNDER_WAY = {
+const OPERATION_FILES = {
   "rebase-merge": "rebase",
   "rebase-apply": "rebase",
   "MERGE_HEAD": "merge",
@@ -26,7 +26,7 @@ const UNDER_WAY = {
   "REVERT_HEAD": "revert",
   "BISECT_LOG": "bisect",
 };
-const KINDS: Record<string, string> = { A: " (new)", D: " (deleted)", R: " (renamed)" };
+const STATUS_SUFFIXES: Record<string, string> = { A: " (new)", D: " (deleted)", R: " (renamed)" };
 
 const gitDirOf = (top: string): string => linkedGitDir(top) ?? `${top}/.git`;
 
@@ -34,7 +34,11 @@ const gitDirOf = (top: string): string => linkedGitDir(top) ?? `${top}/.git`;
  * Returns git flags that disable the filter programs named in the repository's own config, which
  * `git status` would otherwise run.
  */
-async function withoutOwnFilters(ask: AskGit, top: string, commonDir: string): Promise<string[]> {
+async function filterDisablingFlags(
+  runGit: GitRunner,
+  top: string,
+  commonDir: string,
+): Promise<string[]> {
   const configs = [`${commonDir}/config`, `${gitDirOf(top)}/config.worktree`];
   if (
     !configs.some((path) => /\[\s*(?:filter|include)/i.test(attempt(() => readText(path)) ?? ""))
@@ -42,7 +46,7 @@ async function withoutOwnFilters(ask: AskGit, top: string, commonDir: string): P
     return [];
   }
   const keysIn = async (scope: string[]): Promise<string[]> =>
-    await ask(top, ["config", ...scope, "--includes", "--list", "--name-only", "-z"]) ?? [];
+    await runGit(top, ["config", ...scope, "--includes", "--list", "--name-only", "-z"]) ?? [];
   const keys = await Promise.all(configs.filter(exists).map((path) => keysIn(["--file", path])));
   return keys.flat().flatMap((key) => /^(filter\..+)\.\w+$/s.exec(key)?.[1] ?? [])
     .flatMap((filter) => [`${filter}.clean`, `${filter}.process`, `${filter}.required`])
@@ -56,18 +60,18 @@ async function withoutOwnFilters(ask: AskGit, top: string, commonDir: string): P
 export const EMPTY_VARIABLE = "CARRYOVER_EMPTY";
 
 export async function readChanges(
-  ask: AskGit,
+  runGit: GitRunner,
   top: string,
   commonDir: string,
-): Promise<Change[] | undefined> {
-  const fields = await ask(top, [
-    ...await withoutOwnFilters(ask, top, commonDir),
+): Promise<FileChange[] | undefined> {
+  const fields = await runGit(top, [
+    ...await filterDisablingFlags(runGit, top, commonDir),
     // Skip the files inside submodules, because checking them would run git with the submodule's
     // config.
     ..."status --porcelain -z --untracked-files=normal --ignore-submodules=dirty".split(" "),
   ]);
   if (!fields) return undefined;
-  const changes: Change[] = [];
+  const changes: FileChange[] = [];
   for (let index = 0; index < fields.length; index++) {
     const field = fields[index] ?? "";
     changes.push({ code: field.slice(0, 2), path: field.slice(3) });
@@ -80,20 +84,26 @@ export async function readChanges(
 /**
  * Groups the changes by status. Within each group, the files in `priorityPaths` are listed first.
  */
-export function treeState(top: string, changes: Change[], first: Set<string>): TreeState {
-  const isConflict = ({ code }: Change): boolean => /U|AA|DD/.test(code);
-  const sample = (some: Change[], letter?: number): Sample => ({
+export function treeState(
+  top: string,
+  changes: FileChange[],
+  priorityPaths: Set<string>,
+): TreeState {
+  const isConflict = ({ code }: FileChange): boolean => /U|AA|DD/.test(code);
+  const sample = (group: FileChange[], letterIndex?: number): ListSample => ({
     first: [
-      ...some.filter(({ path }) => first.has(path)),
-      ...some.filter(({ path }) => !first.has(path)),
+      ...group.filter(({ path }) => priorityPaths.has(path)),
+      ...group.filter(({ path }) => !priorityPaths.has(path)),
     ]
-      .slice(0, NAMED).map(({ code, path }) => path + (KINDS[code[letter ?? 2] ?? ""] ?? "")),
-    total: some.length,
+      .slice(0, MAX_LISTED_FILES).map(({ code, path }) =>
+        path + (STATUS_SUFFIXES[code[letterIndex ?? 2] ?? ""] ?? "")
+      ),
+    total: group.length,
   });
   const tracked = changes.filter((change) => change.code !== "??" && !isConflict(change));
   const gitDir = gitDirOf(top);
   return {
-    underWay: Object.entries(UNDER_WAY).find(([name]) => exists(`${gitDir}/${name}`))?.[1],
+    underWay: Object.entries(OPERATION_FILES).find(([name]) => exists(`${gitDir}/${name}`))?.[1],
     conflicts: sample(changes.filter(isConflict)),
     staged: sample(tracked.filter(({ code }) => code[0] !== " "), 0),
     unstaged: sample(tracked.filter(({ code }) => code[1] !== " "), 1),
@@ -102,12 +112,12 @@ export function treeState(top: string, changes: Change[], first: Set<string>): T
 }
 
 export async function readStashes(
-  ask: AskGit,
+  runGit: GitRunner,
   top: string,
   commonDir: string,
 ): Promise<GitReport["stashes"]> {
   if (!exists(`${commonDir}/logs/refs/stash`) && !exists(`${commonDir}/reftable`)) return undefined;
-  const stashes = await ask(
+  const stashes = await runGit(
     top,
     "log --no-show-signature --walk-reflogs --ignore-missing -z --format=%ct%x20%gs refs/stash --"
       .split(" "),

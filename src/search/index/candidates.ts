@@ -4,27 +4,27 @@
  */
 import type { Database } from "../../system/sqlite.ts";
 import type { Role } from "../../vault/sessions/session.ts";
-import { emphasis, matchAll } from "../terms.ts";
-import { idf, numbers } from "./database.ts";
-import { roleTerm, SPAN } from "./session_index.ts";
+import { matchAll, termWeight } from "../terms.ts";
+import { idf, selectIds } from "./database.ts";
+import { roleTerm, ROWS_PER_SESSION } from "./session_index.ts";
 
 /** The weight of a term that is 0, 1 or 2 messages away from the message being scored. */
-export const NEARNESS = [1, 0.7, 0.35];
-export const MOST_TERMS = 32;
-const POSTINGS = 20_000;
+export const WEIGHT_BY_DISTANCE = [1, 0.7, 0.35];
+export const MAX_QUERY_TERMS = 32;
+const MAX_POSTINGS = 20_000;
 /** How many postings are kept for a common term, and for each combination of terms. */
-const SAMPLE = 200;
+const SAMPLE_POSTINGS = 200;
 /**
  * A long session contains almost every word somewhere, so coverage is measured in blocks of this
  * many messages.
  */
-const STRETCH = 128;
+const BLOCK_MESSAGES = 128;
 /**
  * A session's candidates beyond this number rank below the top candidates of every other session.
  */
-const A_SESSION = 3;
+const TOP_PER_SESSION = 3;
 
-export interface SourceFilter {
+export interface SessionFilter {
   host?: string;
   topic?: string;
   since?: number;
@@ -32,22 +32,22 @@ export interface SourceFilter {
 }
 
 /** A message that is worth reading, together with its neighbours. */
-export interface Candidate {
+export interface MessageCandidate {
   /** The session's row in the `sources` table. */
-  n: number;
+  sessionId: number;
   /** The message's position among the session's searchable messages, from 0. */
   ordinal: number;
   /** How well the message's block of the session covers the query, from 0 to 1. */
-  session: number;
+  blockCoverage: number;
 }
 
-export interface Choice {
-  most: number;
+export interface RankingOptions {
+  maxCandidates: number;
   /**
    * Returns the amount that a session adds to the score of each of its candidates. Must not be
    * negative.
    */
-  bonus(n: number, coverage: number): number;
+  bonus(sessionId: number, coverage: number): number;
   /**
    * The rows of the sessions' tasks and titles, and the factor by which their scores are
    * multiplied.
@@ -55,26 +55,28 @@ export interface Choice {
   headings: { rows: Set<number>; factor: number };
 }
 
-export interface Postings {
+export interface CandidateResults {
   /** The weight of each term, in the query's order. */
   weights: number[];
-  candidates: Candidate[];
+  candidates: MessageCandidate[];
 }
 
 function postingsFinder(
   database: Database,
-  { host, topic, since, role }: SourceFilter,
+  { host, topic, since, role }: SessionFilter,
 ): (terms: string[], limit: number) => number[] {
-  const tests = Object.entries({ "host =": host, "topic =": topic, "last >=": since })
-    .filter((test): test is [string, string | number] => test[1] !== undefined);
-  const filter = tests.length === 0 ? "" : `WHERE rowid / ${SPAN} IN
-    (SELECT n FROM sources WHERE ${tests.map(([test]) => `${test} ?`).join(" AND ")})`;
+  const conditions = Object.entries({ "host =": host, "topic =": topic, "last >=": since })
+    .filter((condition): condition is [string, string | number] => condition[1] !== undefined);
+  const filter = conditions.length === 0 ? "" : `WHERE rowid / ${ROWS_PER_SESSION} IN
+    (SELECT n FROM sources WHERE ${
+    conditions.map(([condition]) => `${condition} ?`).join(" AND ")
+  })`;
   return (terms, limit) =>
-    numbers(
+    selectIds(
       database,
       `SELECT rowid AS id FROM words(?) ${filter} ORDER BY rowid DESC LIMIT ${limit}`,
       matchAll(role ? [...terms, roleTerm(role)] : terms),
-      ...tests.map(([, value]) => value),
+      ...conditions.map(([, value]) => value),
     );
 }
 
@@ -82,11 +84,11 @@ function postingsFinder(
  * Candidates as parallel arrays. With thousands of objects, garbage collection would cost more than
  * the scoring.
  */
-interface Columns {
+interface CandidateColumns {
   rows: Float64Array;
   /** The summed weights of the query terms in and near each message. */
-  near: Float64Array;
-  session: Float64Array;
+  proximity: Float64Array;
+  blockCoverage: Float64Array;
   length: number;
 }
 
@@ -99,44 +101,61 @@ interface Columns {
  * "timeout" in the next, the score is `weight(retry) + 0.7 * weight(timeout)`. Its block coverage
  * is shared by all the messages in its block.
  */
-function sweep(hits: Float64Array, weights: number[], sessionWeights: number[]): Columns {
+function scoreHits(
+  hits: Float64Array,
+  weights: number[],
+  blockWeights: number[],
+): CandidateColumns {
   const { length } = hits;
   const column = (): Float64Array => new Float64Array(length);
-  const candidates = { rows: column(), near: column(), session: column(), length: 0 };
-  const whole = sessionWeights.reduce((sum, weight) => sum + weight, 0);
-  const best = new Float64Array(weights.length);
-  const counts = new Float64Array(weights.length);
-  const reach = (NEARNESS.length - 1) * MOST_TERMS;
-  let covered = 0;
-  for (let index = 0, from = 0, opened = 0; index < length; index++) {
-    const term = hits[index]! % MOST_TERMS;
-    const start = hits[index]! - term;
+  const candidates = { rows: column(), proximity: column(), blockCoverage: column(), length: 0 };
+  const totalWeight = blockWeights.reduce((sum, weight) => sum + weight, 0);
+  const nearestWeights = new Float64Array(weights.length);
+  const occurrencesInBlock = new Float64Array(weights.length);
+  const windowSpan = (WEIGHT_BY_DISTANCE.length - 1) * MAX_QUERY_TERMS;
+  let blockScore = 0;
+  for (let index = 0, windowStart = 0, groupStart = 0; index < length; index++) {
+    const term = hits[index]! % MAX_QUERY_TERMS;
+    const messageStart = hits[index]! - term;
     const next = hits[index + 1] ?? Infinity;
-    const count = counts[term]!++;
+    const count = occurrencesInBlock[term]!++;
     // Each further occurrence of a term in the block adds less: k occurrences total k / (k + 1.5).
-    covered += sessionWeights[term]! * ((count + 1) / (count + 2.5) - count / (count + 1.5));
+    blockScore += blockWeights[term]! * ((count + 1) / (count + 2.5) - count / (count + 1.5));
     // Score a message only at its last hit.
-    if (next < start + MOST_TERMS) continue;
-    while (hits[from]! < start - reach) from++;
-    let near = weights[term]!;
-    if (from < index || next < start + reach + MOST_TERMS) {
-      near = 0;
-      best.fill(0);
-      for (let at = from; at < length && hits[at]! < start + reach + MOST_TERMS; at++) {
-        const other = hits[at]! % MOST_TERMS;
-        const gain = NEARNESS[Math.abs(hits[at]! - other - start) / MOST_TERMS]! - best[other]!;
+    if (next < messageStart + MAX_QUERY_TERMS) continue;
+    while (hits[windowStart]! < messageStart - windowSpan) windowStart++;
+    let proximity = weights[term]!;
+    if (windowStart < index || next < messageStart + windowSpan + MAX_QUERY_TERMS) {
+      proximity = 0;
+      nearestWeights.fill(0);
+      for (
+        let position = windowStart;
+        position < length && hits[position]! < messageStart + windowSpan + MAX_QUERY_TERMS;
+        position++
+      ) {
+        const other = hits[position]! % MAX_QUERY_TERMS;
+        const gain =
+          WEIGHT_BY_DISTANCE[Math.abs(hits[position]! - other - messageStart) / MAX_QUERY_TERMS]! -
+          nearestWeights[other]!;
         if (gain <= 0) continue;
-        best[other]! += gain;
-        near += gain * weights[other]!;
+        nearestWeights[other]! += gain;
+        proximity += gain * weights[other]!;
       }
     }
-    candidates.rows[candidates.length] = start / MOST_TERMS;
-    candidates.near[candidates.length++] = near;
-    if (Math.floor(start / MOST_TERMS / STRETCH) === Math.floor(next / MOST_TERMS / STRETCH)) {
+    candidates.rows[candidates.length] = messageStart / MAX_QUERY_TERMS;
+    candidates.proximity[candidates.length++] = proximity;
+    if (
+      Math.floor(messageStart / MAX_QUERY_TERMS / BLOCK_MESSAGES) ===
+        Math.floor(next / MAX_QUERY_TERMS / BLOCK_MESSAGES)
+    ) {
       continue;
     }
-    candidates.session.fill(covered / whole, opened, opened = candidates.length);
-    counts.fill(covered = 0);
+    candidates.blockCoverage.fill(
+      blockScore / totalWeight,
+      groupStart,
+      groupStart = candidates.length,
+    );
+    occurrencesInBlock.fill(blockScore = 0);
   }
   return candidates;
 }
@@ -145,17 +164,24 @@ function sweep(hits: Float64Array, weights: number[], sessionWeights: number[]):
  * Maps positive scores to negative scores in the same order. Applying the function twice restores
  * the score.
  */
-const flipped = (score: number): number => -1 / score;
+const flipSign = (score: number): number => -1 / score;
 
 /** Makes all but the best few of one session's scores negative. Ties go to the newest message. */
-function holdBack(scores: Float64Array): void {
-  for (let at = 0; at < scores.length; at++) scores[at] = flipped(scores[at]!);
-  for (let turn = 0; turn < A_SESSION; turn++) {
-    let best = -1;
-    for (let at = 0; at < scores.length; at++) {
-      if (scores[at]! < 0 && (best < 0 || scores[at]! >= scores[best]!)) best = at;
+function demoteExtras(scores: Float64Array): void {
+  for (let position = 0; position < scores.length; position++) {
+    scores[position] = flipSign(scores[position]!);
+  }
+  for (let turn = 0; turn < TOP_PER_SESSION; turn++) {
+    let nearestWeights = -1;
+    for (let position = 0; position < scores.length; position++) {
+      if (
+        scores[position]! < 0 &&
+        (nearestWeights < 0 || scores[position]! >= scores[nearestWeights]!)
+      ) {
+        nearestWeights = position;
+      }
     }
-    scores[best] = flipped(scores[best]!);
+    scores[nearestWeights] = flipSign(scores[nearestWeights]!);
   }
 }
 
@@ -167,9 +193,12 @@ function sessionRanker(database: Database): (row: number) => number {
   let ranks: Map<number, number> | undefined;
   return (row) => {
     ranks ??= new Map(
-      numbers(database, "SELECT n AS id FROM sources ORDER BY last, name").map((n, at) => [n, at]),
+      selectIds(database, "SELECT n AS id FROM sources ORDER BY last, name").map((
+        sessionId,
+        position,
+      ) => [sessionId, position]),
     );
-    return ranks.get(Math.floor(row / SPAN)) ?? 0;
+    return ranks.get(Math.floor(row / ROWS_PER_SESSION)) ?? 0;
   };
 }
 
@@ -177,43 +206,49 @@ function sessionRanker(database: Database): (row: number) => number {
  * Picks the best candidates, preferring a few from each of many sessions. Sorts by score, and then
  * newest first.
  */
-function choose(
-  { rows, near, session, length }: Columns,
-  whole: number,
-  { most, bonus, headings }: Choice,
+function pickBest(
+  { rows, proximity, blockCoverage, length }: CandidateColumns,
+  totalWeight: number,
+  { maxCandidates, bonus, headings }: RankingOptions,
   rankOf: (row: number) => number,
-): Candidate[] {
+): MessageCandidate[] {
   const scores = new Float64Array(length);
-  for (let at = 0, opened = 0; at < length; at++) {
-    const n = Math.floor(rows[at]! / SPAN);
-    scores[at] = (headings.rows.has(rows[at]!) ? headings.factor : 1) * near[at]! / whole +
-      bonus(n, session[at]!);
-    if (n === Math.floor(rows[at + 1]! / SPAN)) continue;
-    if (at - opened >= A_SESSION) holdBack(scores.subarray(opened, at + 1));
-    opened = at + 1;
+  for (let position = 0, groupStart = 0; position < length; position++) {
+    const sessionId = Math.floor(rows[position]! / ROWS_PER_SESSION);
+    scores[position] =
+      (headings.rows.has(rows[position]!) ? headings.factor : 1) * proximity[position]! /
+        totalWeight +
+      bonus(sessionId, blockCoverage[position]!);
+    if (sessionId === Math.floor(rows[position + 1]! / ROWS_PER_SESSION)) continue;
+    if (position - groupStart >= TOP_PER_SESSION) {
+      demoteExtras(scores.subarray(groupStart, position + 1));
+    }
+    groupStart = position + 1;
   }
-  const least = scores.slice().sort().at(-most) ?? -Infinity;
+  const cutoff = scores.slice().sort().at(-maxCandidates) ?? -Infinity;
   const chosen: number[] = [];
-  for (let at = length - 1; at >= 0; at--) if (scores[at]! >= least) chosen.push(at);
+  for (let position = length - 1; position >= 0; position--) {
+    if (scores[position]! >= cutoff) chosen.push(position);
+  }
   return chosen.sort((a, b) => scores[b]! - scores[a]! || rankOf(rows[b]!) - rankOf(rows[a]!))
-    .slice(0, most)
-    .map((at) => ({
-      n: Math.floor(rows[at]! / SPAN),
-      ordinal: rows[at]! % SPAN,
-      session: session[at]!,
+    .slice(0, maxCandidates)
+    .map((position) => ({
+      sessionId: Math.floor(rows[position]! / ROWS_PER_SESSION),
+      ordinal: rows[position]! % ROWS_PER_SESSION,
+      blockCoverage: blockCoverage[position]!,
     }));
 }
 
-interface List {
+interface TermPostings {
   term: string;
   rows: number[];
   /**
    * How many messages, and how many blocks, contain the term. Both are estimates for a common term.
    */
-  held: number;
-  spread: number;
+  messageCount: number;
+  blockCount: number;
   /** Set when the term has too many postings to read them all. */
-  common: boolean;
+  isCommon: boolean;
 }
 
 /**
@@ -221,11 +256,15 @@ interface List {
  * word of a question, so each of the three rarest terms is paired with each of the three rarest
  * common terms. The common terms are also looked up as a group.
  */
-function combinations(lists: List[]): List[][] {
-  const found = lists.filter(({ held }) => held > 0).sort((a, b) => a.held - b.held);
-  const common = found.filter((list) => list.common);
-  const pairs = found.slice(0, 3).flatMap((anchor) =>
-    common.slice(0, 3).filter(({ held }) => held > anchor.held).map((other) => [anchor, other])
+function termCombinations(lists: TermPostings[]): TermPostings[][] {
+  const byRarity = lists.filter(({ messageCount }) => messageCount > 0).sort((a, b) =>
+    a.messageCount - b.messageCount
+  );
+  const common = byRarity.filter((list) => list.isCommon);
+  const pairs = byRarity.slice(0, 3).flatMap((anchor) =>
+    common.slice(0, 3).filter(({ messageCount }) => messageCount > anchor.messageCount).map((
+      other,
+    ) => [anchor, other])
   );
   return [
     ...pairs,
@@ -239,58 +278,63 @@ function combinations(lists: List[]): List[][] {
  * are read. For a common term, only the newest are read, plus the messages in which it occurs with
  * other query terms.
  */
-export function findCandidates(
+export function findMessageCandidates(
   database: Database,
   terms: string[],
-  filter: SourceFilter,
-  choice: Choice,
-): Postings {
+  filter: SessionFilter,
+  options: RankingOptions,
+): CandidateResults {
   const find = postingsFinder(database, filter);
   const { stretches, messages } = database.prepare(
-    `SELECT total(1 + messages / ${STRETCH}) AS stretches, total(messages) AS messages FROM sources`,
+    `SELECT total(1 + messages / ${BLOCK_MESSAGES}) AS stretches, total(messages) AS messages FROM sources`,
   ).get() as { stretches: number; messages: number };
   const messagesFrom = (row: number): number => {
     const sql = "SELECT coalesce(sum(messages), 0) AS id FROM sources WHERE n >= ?";
-    return (numbers(database, sql, Math.floor(row / SPAN))[0] ?? 0) - row % SPAN;
+    return (selectIds(database, sql, Math.floor(row / ROWS_PER_SESSION))[0] ?? 0) -
+      row % ROWS_PER_SESSION;
   };
-  const limit = Math.ceil(POSTINGS / Math.max(terms.length, 4));
-  const lists = terms.map((term): List => {
+  const limit = Math.ceil(MAX_POSTINGS / Math.max(terms.length, 4));
+  const lists = terms.map((term): TermPostings => {
     const rows = find([term], limit);
-    const common = rows.length === limit;
-    const scale = common ? messages / messagesFrom(rows.at(-1) ?? 0) : 1;
-    let spread = 0;
-    for (let at = 0, last = -1; at < rows.length; at++) {
-      if (last !== (last = Math.floor(rows[at]! / STRETCH))) spread++;
+    const isCommon = rows.length === limit;
+    const scale = isCommon ? messages / messagesFrom(rows.at(-1) ?? 0) : 1;
+    let blockCount = 0;
+    for (let position = 0, last = -1; position < rows.length; position++) {
+      if (last !== (last = Math.floor(rows[position]! / BLOCK_MESSAGES))) blockCount++;
     }
-    const held = rows.length * scale;
+    const messageCount = rows.length * scale;
     return {
       term,
-      rows: common ? rows.slice(0, SAMPLE) : rows,
-      held,
-      spread: spread * scale,
-      common,
+      rows: isCommon ? rows.slice(0, SAMPLE_POSTINGS) : rows,
+      messageCount,
+      blockCount: blockCount * scale,
+      isCommon,
     };
   });
-  for (const group of combinations(lists)) {
-    const rows = find(group.map(({ term }) => term), SAMPLE);
-    for (const list of group) if (list.common) list.rows = [...new Set(list.rows.concat(rows))];
+  for (const group of termCombinations(lists)) {
+    const rows = find(group.map(({ term }) => term), SAMPLE_POSTINGS);
+    for (const list of group) if (list.isCommon) list.rows = [...new Set(list.rows.concat(rows))];
   }
   const hits = new Float64Array(lists.reduce((size, { rows }) => size + rows.length, 0));
   let filled = 0;
   lists.forEach(({ rows }, term) => {
-    for (let at = 0; at < rows.length; at++) hits[filled++] = rows[at]! * MOST_TERMS + term;
+    for (let position = 0; position < rows.length; position++) {
+      hits[filled++] = rows[position]! * MAX_QUERY_TERMS + term;
+    }
   });
-  const sessionWeights = lists.map(({ term, spread }) => emphasis(term) * idf(spread, stretches));
-  const weights = lists.map(({ term, held, spread }) =>
-    emphasis(term) * (idf(held, messages) + 0.5 * idf(spread, stretches))
+  const blockWeights = lists.map(({ term, blockCount }) =>
+    termWeight(term) * idf(blockCount, stretches)
   );
-  const whole = weights.reduce((sum, weight) => sum + weight, 0);
+  const weights = lists.map(({ term, messageCount, blockCount }) =>
+    termWeight(term) * (idf(messageCount, messages) + 0.5 * idf(blockCount, stretches))
+  );
+  const totalWeight = weights.reduce((sum, weight) => sum + weight, 0);
   return {
     weights,
-    candidates: choose(
-      sweep(hits.sort(), weights, sessionWeights),
-      whole,
-      choice,
+    candidates: pickBest(
+      scoreHits(hits.sort(), weights, blockWeights),
+      totalWeight,
+      options,
       sessionRanker(database),
     ),
   };

@@ -38,7 +38,7 @@ export function indexPath(env: Environment, project: string, name: IndexName): s
 }
 
 /** The index was written by a different version of the code, whose tables or terms may differ. */
-class OtherVersion extends Error {}
+class IndexVersionError extends Error {}
 
 /**
  * Errors are matched by message, because both builds' SQLite libraries use the same wording but
@@ -48,7 +48,7 @@ const CORRUPT = /malformed|is not a database|corrupt|unsupported file format|vta
 const UNWRITABLE =
   /readonly database|unable to open database|could not open|disk is full|disk I\/O|os error \d+/i;
 
-async function open(path: string, name: IndexName): Promise<Database> {
+async function openIndex(path: string, name: IndexName): Promise<Database> {
   // Loaded on demand, so that a hook with nothing to search does not load SQLite.
   const { openDatabase } = await import("../../system/sqlite.ts");
   const database = openDatabase(path);
@@ -59,7 +59,7 @@ async function open(path: string, name: IndexName): Promise<Database> {
       number
     >;
     if (user_version === VERSION) return database;
-    if (user_version !== 0) throw new OtherVersion(`the index has version ${user_version}`);
+    if (user_version !== 0) throw new IndexVersionError(`the index has version ${user_version}`);
     // VACUUM attaches a database, which Deno allows only to a program with every permission.
     database.exec(`PRAGMA auto_vacuum = INCREMENTAL; BEGIN; ${TABLES[name]}
       CREATE VIRTUAL TABLE words USING fts5 (terms, content = '', contentless_delete = 1,
@@ -72,10 +72,10 @@ async function open(path: string, name: IndexName): Promise<Database> {
   }
 }
 
-type Work<T> = (database: Database) => T | Promise<T>;
+type IndexTask<T> = (database: Database) => T | Promise<T>;
 
-async function use<T>(path: string, name: IndexName, work: Work<T>): Promise<T> {
-  const database = await open(path, name);
+async function withOpenIndex<T>(path: string, name: IndexName, work: IndexTask<T>): Promise<T> {
+  const database = await openIndex(path, name);
   try {
     return await work(database);
   } finally {
@@ -106,37 +106,39 @@ export async function withIndex<T>(
   context: Context,
   project: string,
   name: IndexName,
-  work: Work<T>,
+  work: IndexTask<T>,
 ): Promise<T> {
   const path = indexPath(context.env, project, name);
   const onDisk = (): Promise<T> => {
     // Create the file before SQLite does, so that only the user can read it.
     if (!exists(path)) withFile(path, { write: true, create: true }, () => {});
-    return use(path, name, work);
+    return withOpenIndex(path, name, work);
   };
   try {
     return await withIndexLock(context, project, name, async () => {
       try {
         return await onDisk();
       } catch (error) {
-        if (!(error instanceof OtherVersion) && !CORRUPT.test(describeError(error))) throw error;
+        if (!(error instanceof IndexVersionError) && !CORRUPT.test(describeError(error))) {
+          throw error;
+        }
         dropIndex(path);
         return await onDisk();
       }
     });
   } catch (error) {
     if (!UNWRITABLE.test(describeError(error))) throw error;
-    return await use(":memory:", name, work);
+    return await withOpenIndex(":memory:", name, work);
   }
 }
 
 const statements = new WeakMap<Database, Map<string, Statement>>();
 
 /** Returns a prepared statement, which is cached for each open database. */
-export function statement(database: Database, sql: string): Statement {
-  const known = statements.get(database) ?? new Map<string, Statement>();
-  const prepared = known.get(sql) ?? database.prepare(sql);
-  statements.set(database, known.set(sql, prepared));
+export function cachedStatement(database: Database, sql: string): Statement {
+  const cache = statements.get(database) ?? new Map<string, Statement>();
+  const prepared = cache.get(sql) ?? database.prepare(sql);
+  statements.set(database, cache.set(sql, prepared));
   return prepared;
 }
 
@@ -144,8 +146,12 @@ export function statement(database: Database, sql: string): Statement {
  * Runs a query that selects an integer column named `id`, and returns the values. They are fetched
  * as one JSON string, which is faster than many rows.
  */
-export function numbers(database: Database, sql: string, ...values: (string | number)[]): number[] {
-  const row = statement(database, `SELECT json_group_array(id) AS ids FROM (${sql})`).get(
+export function selectIds(
+  database: Database,
+  sql: string,
+  ...values: (string | number)[]
+): number[] {
+  const row = cachedStatement(database, `SELECT json_group_array(id) AS ids FROM (${sql})`).get(
     ...values,
   );
   return JSON.parse((row as { ids: string }).ids);

@@ -3,14 +3,16 @@ import { attempt } from "../../system/errors.ts";
 import { readSlice } from "../../system/files.ts";
 import type { Database } from "../../system/sqlite.ts";
 import { type Entry, parseEntries, searchableText } from "../../vault/sessions/session.ts";
-import { numbers, statement } from "./database.ts";
-import { MARK_EVERY, type Source, SPAN } from "./session_index.ts";
+import { cachedStatement, selectIds } from "./database.ts";
+import { type IndexedSession, MESSAGES_PER_MARK, ROWS_PER_SESSION } from "./session_index.ts";
 
-export function sourceOf(database: Database, n: number): Source {
-  return statement(database, "SELECT * FROM sources WHERE n = ?").get(n) as Source;
+export function indexedSessionOf(database: Database, sessionId: number): IndexedSession {
+  return cachedStatement(database, "SELECT * FROM sources WHERE n = ?").get(
+    sessionId,
+  ) as IndexedSession;
 }
 
-export interface Message {
+export interface SearchableMessage {
   ordinal: number;
   /** The message's position among the session's searchable messages, from 0. */
   entry: Entry;
@@ -22,26 +24,30 @@ export interface Message {
  */
 export function readPassage(
   database: Database,
-  source: Source,
+  session: IndexedSession,
   path: string,
   ordinal: number,
-  reach: number,
-): Message[] {
-  const first = Math.floor(Math.max(0, ordinal - reach) / MARK_EVERY) * MARK_EVERY;
-  const after = Math.ceil((ordinal + reach + 1) / MARK_EVERY) * MARK_EVERY;
-  const [from = 0, to = source.offset] = numbers(
+  radius: number,
+): SearchableMessage[] {
+  const startOrdinal = Math.floor(Math.max(0, ordinal - radius) / MESSAGES_PER_MARK) *
+    MESSAGES_PER_MARK;
+  const endOrdinal = Math.ceil((ordinal + radius + 1) / MESSAGES_PER_MARK) * MESSAGES_PER_MARK;
+  const [from = 0, to = session.offset] = selectIds(
     database,
     "SELECT offset AS id FROM marks WHERE marks.id IN (?, ?) ORDER BY marks.id",
-    source.n * SPAN + first,
-    source.n * SPAN + after,
+    session.n * ROWS_PER_SESSION + startOrdinal,
+    session.n * ROWS_PER_SESSION + endOrdinal,
   );
-  return messagesOf(parseEntries(attempt(() => readSlice(path, from, to - from)) ?? ""), first)
-    .filter((message) => Math.abs(message.ordinal - ordinal) <= reach);
+  return messagesOf(
+    parseEntries(attempt(() => readSlice(path, from, to - from)) ?? ""),
+    startOrdinal,
+  )
+    .filter((message) => Math.abs(message.ordinal - ordinal) <= radius);
 }
 
 /** Returns the entries that have searchable text, numbered as in the index. */
-export function messagesOf(entries: Entry[], first = 0): Message[] {
+export function messagesOf(entries: Entry[], firstOrdinal = 0): SearchableMessage[] {
   return entries.map((entry) => ({ entry, text: searchableText(entry) ?? "" }))
     .filter(({ text }) => text !== "")
-    .map((message, index) => ({ ...message, ordinal: first + index }));
+    .map((message, index) => ({ ...message, ordinal: firstOrdinal + index }));
 }

@@ -19,14 +19,14 @@ import {
   type MemoryRecord,
 } from "../../vault/records/record.ts";
 import { matchAll, termsOf } from "../terms.ts";
-import { idf, numbers, withIndex } from "./database.ts";
+import { idf, selectIds, withIndex } from "./database.ts";
 
 /**
  * The terms of a record's title, tags and paths are indexed a second time with this prefix, which
  * no word can contain.
  */
-const HEADING = "§";
-const POSTINGS_A_TERM = 1500;
+const HEADING_PREFIX = "§";
+const MAX_POSTINGS_PER_TERM = 1500;
 
 export function headingOf({ title, tags, paths }: MemoryRecord): string {
   return [title, ...tags, ...paths].join("\n");
@@ -40,43 +40,47 @@ async function indexGroup(
 ): Promise<boolean> {
   const rows = database.prepare("SELECT n, slug, stamp FROM records WHERE folder = ?")
     .all(name) as { n: number; slug: string; stamp: string }[];
-  const missing = new Map(
+  const toIndex = new Map(
     records.filter(({ status }) => !isRetired(status)).map((summary) => [summary.slug, summary]),
   );
-  for (const { n, slug, stamp } of rows) {
-    if (missing.get(slug)?.stamp === stamp && stamp !== UNSETTLED) missing.delete(slug);
-    else database.exec(`DELETE FROM records WHERE n = ${n}; DELETE FROM words WHERE rowid = ${n}`);
+  for (const { n: rowId, slug, stamp } of rows) {
+    if (toIndex.get(slug)?.stamp === stamp && stamp !== UNSETTLED) toIndex.delete(slug);
+    else {database.exec(
+        `DELETE FROM records WHERE n = ${rowId}; DELETE FROM words WHERE rowid = ${rowId}`,
+      );}
   }
   const addRecord = database.prepare("INSERT INTO records VALUES (NULL, ?, ?, ?, ?)");
   const addWords = database.prepare(
     "INSERT INTO words (rowid, terms) VALUES (last_insert_rowid(), ?)",
   );
-  for (const summary of missing.values()) {
+  for (const summary of toIndex.values()) {
     if (isPast(context.deadline)) return false;
     const record = await readRecord(context.env, summary).catch(() => undefined);
     if (!record) continue;
     const heading = termsOf(headingOf(record));
     addRecord.run(name, summary.slug, summary.stamp, summary.updated);
     addWords.run(
-      [heading, heading.map((term) => HEADING + term), termsOf(record.body)].flat().join(" "),
+      [heading, heading.map((term) => HEADING_PREFIX + term), termsOf(record.body)].flat().join(
+        " ",
+      ),
     );
   }
   return true;
 }
 
-async function refresh(
+async function updateIndex(
   context: Context,
   database: Database,
   project: string,
   query: RecordQuery,
 ): Promise<void> {
   const rows = database.prepare("SELECT * FROM folders").all() as RecordGroup[];
-  const seen = new Map(rows.map(({ name, version }) => [name, version]));
-  for await (const group of changedGroups(context, project, seen, query)) {
+  const indexedVersions = new Map(rows.map(({ name, version }) => [name, version]));
+  for await (const group of changedGroups(context, project, indexedVersions, query)) {
     database.exec("BEGIN");
-    const whole = await indexGroup(context, database, group);
+    const isComplete = await indexGroup(context, database, group);
     database.prepare("REPLACE INTO folders VALUES (?, ?)")
-      .run(group.name, whole ? group.version : "unfinished");
+      .run(group.name, isComplete ? group.version : "unfinished");
     database.exec("COMMIT");
   }
 }
@@ -92,7 +96,7 @@ export interface RecordQuery {
    * The time limit for getting the index lock, and again for updating the index. Loading SQLite is
    * not counted.
    */
-  patience?: number;
+  timeoutMs?: number;
 }
 
 export interface RecordCandidates {
@@ -109,17 +113,17 @@ export interface RecordCandidates {
  * order.
  */
 function bestRows(database: Database, scores: Map<number, number>, limit: number): number[] {
-  const scoreOf = (n: number): number => scores.get(n) ?? 0;
-  const least = [...scores.values()].sort((a, b) => b - a)[limit - 1] ?? 0;
-  const contenders = [...scores.keys()].filter((n) => scoreOf(n) >= least);
-  return numbers(
+  const scoreOf = (rowId: number): number => scores.get(rowId) ?? 0;
+  const cutoff = [...scores.values()].sort((a, b) => b - a)[limit - 1] ?? 0;
+  const contenders = [...scores.keys()].filter((rowId) => scoreOf(rowId) >= cutoff);
+  return selectIds(
     database,
     `SELECT n AS id FROM records WHERE n IN (${contenders.join()}) ORDER BY updated DESC, folder, slug`,
   ).sort((a, b) => scoreOf(b) - scoreOf(a)).slice(0, limit);
 }
 
 function lookUp(database: Database, owners: string[], query: RecordQuery): RecordCandidates {
-  const [total = 0] = numbers(database, "SELECT count(*) AS id FROM records");
+  const [total = 0] = selectIds(database, "SELECT count(*) AS id FROM records");
   // The index always includes the global records, so filter by folder if the caller may not see
   // them.
   const kinds = query.kinds ?? (owners.length > 1 ? undefined : KINDS);
@@ -129,33 +133,33 @@ function lookUp(database: Database, owners: string[], query: RecordQuery): Recor
         ${folders ? `AND folder IN ('${folders.join("', '")}')` : ""})`
     : "";
   const postings = (terms: string[]): number[] =>
-    numbers(
+    selectIds(
       database,
-      `SELECT rowid AS id FROM words(?) WHERE 1 ${filter} LIMIT ${POSTINGS_A_TERM}`,
+      `SELECT rowid AS id FROM words(?) WHERE 1 ${filter} LIMIT ${MAX_POSTINGS_PER_TERM}`,
       matchAll(terms),
     );
   const scores = new Map<number, number>();
-  const credit = (ids: number[], weight: number): void => {
+  const addScore = (ids: number[], weight: number): void => {
     for (const id of ids) scores.set(id, (scores.get(id) ?? 0) + weight);
   };
   const documentFrequency = new Map<string, number>();
-  const common: string[] = [];
+  const commonTerms: string[] = [];
   for (const term of query.terms) {
     const ids = postings([term]);
     // If the limit was reached, extrapolate: rows come in id order, so the last id shows what share
     // of the records was scanned.
-    const held = ids.length < POSTINGS_A_TERM
+    const frequency = ids.length < MAX_POSTINGS_PER_TERM
       ? ids.length
       : Math.max(ids.length, ids.length * total / (ids.at(-1) ?? 1));
-    documentFrequency.set(term, held);
-    if (ids.length < POSTINGS_A_TERM) credit(ids, idf(held, total));
-    else common.push(term);
-    if (ids.length > 0) credit(postings([HEADING + term]), idf(held, total));
+    documentFrequency.set(term, frequency);
+    if (ids.length < MAX_POSTINGS_PER_TERM) addScore(ids, idf(frequency, total));
+    else commonTerms.push(term);
+    if (ids.length > 0) addScore(postings([HEADING_PREFIX + term]), idf(frequency, total));
   }
-  if (common.length > 0) credit(postings(common), common.length);
+  if (commonTerms.length > 0) addScore(postings(commonTerms), commonTerms.length);
   const find = database.prepare("SELECT folder, slug FROM records WHERE n = ?");
-  const addresses = bestRows(database, scores, query.limit).map((n) => {
-    const { folder, slug } = find.get(n) as { folder: string; slug: string };
+  const addresses = bestRows(database, scores, query.limit).map((rowId) => {
+    const { folder, slug } = find.get(rowId) as { folder: string; slug: string };
     const [owner, kind] = folder.split("/") as [string, Kind];
     return { owner, kind, slug };
   });
@@ -174,9 +178,10 @@ export function findRecords(
   if (!seesRecords(context.env, project)) {
     return Promise.resolve({ addresses: [], documentFrequency: new Map(), total: 0 });
   }
-  const limited = (): Context => query.patience ? withTimeLimit(context, query.patience) : context;
-  return withIndex(limited(), project, "records", async (database) => {
-    await refresh(limited(), database, project, query);
+  const limitedContext = (): Context =>
+    query.timeoutMs ? withTimeLimit(context, query.timeoutMs) : context;
+  return withIndex(limitedContext(), project, "records", async (database) => {
+    await updateIndex(limitedContext(), database, project, query);
     return lookUp(database, ownersSeen(context, project), query);
   });
 }

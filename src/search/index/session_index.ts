@@ -23,14 +23,14 @@ import { withIndex } from "./database.ts";
  * A message's row id is `session.n * ROWS_PER_SESSION + ordinal`, so adjacent messages have
  * adjacent ids.
  */
-export const SPAN = 2 ** 22;
+export const ROWS_PER_SESSION = 2 ** 22;
 /** The `marks` table stores the byte offset of every Nth message. */
-export const MARK_EVERY = 4;
+export const MESSAGES_PER_MARK = 4;
 /** Limits how many messages must be indexed again after the process is killed. */
-const COMMIT_EVERY = 50_000;
+const MESSAGES_PER_COMMIT = 50_000;
 
 /** A row of the `sources` table, which describes one session file. */
-export interface Source extends FoldPosition {
+export interface IndexedSession extends FoldPosition {
   /** The row's primary key. */
   n: number;
   name: string;
@@ -51,14 +51,14 @@ export interface Source extends FoldPosition {
  */
 export const roleTerm = (role: Role): string => `§${role}`;
 
-function dropSource(database: Database, { n }: Source): void {
-  const range = `BETWEEN ${n * SPAN} AND ${(n + 1) * SPAN - 1}`;
+function removeSession(database: Database, { n }: IndexedSession): void {
+  const range = `BETWEEN ${n * ROWS_PER_SESSION} AND ${(n + 1) * ROWS_PER_SESSION - 1}`;
   database.exec(`DELETE FROM words WHERE rowid ${range}; DELETE FROM marks WHERE id ${range};
     DELETE FROM sources WHERE n = ${n}`);
 }
 
 /** Returns a function that indexes the new messages of one session. */
-function sourceReader(database: Database): (name: string, path: string) => void {
+function sessionIndexer(database: Database): (name: string, path: string) => void {
   const find = database.prepare("SELECT * FROM sources WHERE name = ?");
   const create = database.prepare(
     "INSERT INTO sources VALUES (NULL, ?, '', 0, '', '', 0, 0, 0, NULL, NULL, NULL, NULL)",
@@ -71,69 +71,71 @@ function sourceReader(database: Database): (name: string, path: string) => void 
   const addMark = database.prepare("INSERT INTO marks VALUES (?, ?)");
   let uncommitted = 0;
   return (name, path) => {
-    let source = find.get(name) as Source | undefined;
-    const fold = openFold(path, source);
-    if (source && !fold.isResumed) {
-      dropSource(database, source);
-      source = undefined;
+    let session = find.get(name) as IndexedSession | undefined;
+    const fold = openFold(path, session);
+    if (session && !fold.isResumed) {
+      removeSession(database, session);
+      session = undefined;
     }
     if (!fold.size || fold.isCurrent) return;
     // Insert and then select, because RETURNING would make SQLite flush the pending terms for every
     // session.
-    if (!source) create.run(name);
-    source ??= find.get(name) as Source;
-    let { host, messages, first, last, task, title } = source;
+    if (!session) create.run(name);
+    session ??= find.get(name) as IndexedSession;
+    let { host, messages, first, last, task, title } = session;
     for (const { text, start } of fold.lines()) {
-      if (messages === SPAN - 1) break;
+      if (messages === ROWS_PER_SESSION - 1) break;
       const entry = parseJson(text);
       if (!isEntry(entry)) continue;
       if (entry.type === "session") host = entry.host ?? "";
       const words = searchableText(entry);
       if (!words) continue;
-      const id = source.n * SPAN + messages;
+      const id = session.n * ROWS_PER_SESSION + messages;
       if (entry.type === "title") title = messages;
       else if (
         /^(?:user|delegation)$/.test(entry.type) && task === null &&
         weigh(ownWords(words)).grade === "request"
       ) task = messages;
-      if (messages++ % MARK_EVERY === 0) addMark.run(id, start);
+      if (messages++ % MESSAGES_PER_MARK === 0) addMark.run(id, start);
       addWords.run(id, `${termsOf(words).join(" ")} ${roleTerm(roleOf(entry))}`);
       first ||= entry.at;
       last = Math.max(last, entry.at);
     }
     const { offset, fingerprint, stamp } = fold.position();
-    save.run(host, offset, fingerprint, stamp, messages, first, last, task, title, source.n);
-    if ((uncommitted += messages - source.messages) < COMMIT_EVERY) return;
+    save.run(host, offset, fingerprint, stamp, messages, first, last, task, title, session.n);
+    if ((uncommitted += messages - session.messages) < MESSAGES_PER_COMMIT) return;
     database.exec("COMMIT; BEGIN");
     uncommitted = 0;
   };
 }
 
 /** Indexes the sessions that were added, changed or removed since the last update. */
-function refresh({ env }: Context, database: Database, project: string): void {
+function updateIndex({ env }: Context, database: Database, project: string): void {
   const folder = statOf(ownerPath(env, project, "sessions"));
   const stamp = settledStamp(folder);
-  const known = database.prepare("SELECT * FROM folder").get() as { stamp: string; place: string };
-  const { grown, place } = changesSince(env, project, known.place);
-  if (known.stamp === stampOf(folder) && grown?.length === 0) return;
-  const names = new Set(grown);
-  if (!grown || known.stamp !== stampOf(folder)) {
-    const rows = database.prepare("SELECT name, stamp FROM sources").all() as Source[];
+  const saved = database.prepare("SELECT * FROM folder").get() as { stamp: string; place: string };
+  const { grown: grownNames, place: logPosition } = changesSince(env, project, saved.place);
+  if (saved.stamp === stampOf(folder) && grownNames?.length === 0) return;
+  const names = new Set(grownNames);
+  if (!grownNames || saved.stamp !== stampOf(folder)) {
+    const rows = database.prepare("SELECT name, stamp FROM sources").all() as IndexedSession[];
     for (const name of sessionNames(env, project)) names.add(name);
     for (const { name, stamp } of rows) {
-      if (grown?.includes(name) || stampOf(statOf(sessionPath(env, project, name))) !== stamp) {
+      if (
+        grownNames?.includes(name) || stampOf(statOf(sessionPath(env, project, name))) !== stamp
+      ) {
         names.add(name);
       } else names.delete(name);
     }
   }
-  const read = sourceReader(database);
+  const indexSession = sessionIndexer(database);
   // Let FTS5 buffer more terms in memory, so that a large import writes and merges fewer segments.
   if (names.size > 20) {
     database.exec("INSERT INTO words (words, rank) VALUES ('hashsize', 16777216)");
   }
   database.exec("BEGIN");
-  for (const name of names) read(name, sessionPath(env, project, name));
-  database.prepare("UPDATE folder SET stamp = ?, place = ?").run(stamp, place);
+  for (const name of names) indexSession(name, sessionPath(env, project, name));
+  database.prepare("UPDATE folder SET stamp = ?, place = ?").run(stamp, logPosition);
   database.exec("COMMIT");
 }
 
@@ -145,7 +147,7 @@ export async function withSessionIndex<T>(
 ): Promise<T | undefined> {
   if (!statOf(ownerPath(context.env, project, "sessions"))) return undefined;
   return await withIndex(context, project, "sessions", (database) => {
-    refresh(context, database, project);
+    updateIndex(context, database, project);
     return work(database);
   });
 }
