@@ -1,4 +1,7 @@
-/** The traps that are tied to a shell command. */
+/**
+ * Finds the traps whose command patterns match a shell command. A trap with `stop` set makes the
+ * host refuse the command's first attempt.
+ */
 import type { Context } from "../home/context.ts";
 import { teammateFinder } from "../projects/author.ts";
 import type { Project } from "../projects/projects.ts";
@@ -13,27 +16,31 @@ import {
   stops,
 } from "../vault/records/record.ts";
 import type { ModelText } from "./items.ts";
-import { remind, shownKeyOf } from "./reminders.ts";
+import { formatReminder, shownKeyOf } from "./reminders.ts";
 import type * as z from "zod/mini";
 import type { COMMAND_TRAPS_REQUEST } from "./request_schemas.ts";
 
 export type CommandRequest = z.infer<typeof COMMAND_TRAPS_REQUEST>;
 
 export interface CommandTraps extends ModelText {
-  /** Set when the text is the reason to refuse the command. */
+  /** Set when the command must be refused. The text then gives the reason. */
   refuses?: boolean;
 }
 
-/** A trap that was told before an edit, or after a command, has not yet stopped one. */
-const told = (id: string): string => `${id} command`;
-const stopped = (id: string): string => `${id} stop`;
+/**
+ * The ids that mark a trap as shown after a command, and as having stopped a command. They differ
+ * from the plain record id, so that a trap that was only shown can still stop a command.
+ */
+const shownMarker = (id: string): string => `${id} command`;
+const stoppedMarker = (id: string): string => `${id} stop`;
 
-/** The most traps whose files are read for one command. */
-const MOST_READ = 40;
+/** The maximum number of trap files that are read for one command. */
+const MAX_TRAPS_READ = 40;
 
 /**
- * Who asked for the stop. This sentence stands outside the stored-data frame, so it holds nothing
- * that a teammate wrote, not even their name: the trap's own line gives that.
+ * Returns the sentence that says who set the stop. The sentence is outside the stored-data frame,
+ * so it must contain nothing that a teammate wrote, not even their name. The trap's own line gives
+ * the name.
  */
 function whoSetStop(teammateOfEachTrap: (string | undefined)[]): string {
   const teammates = teammateOfEachTrap.filter(Boolean).length;
@@ -43,8 +50,11 @@ function whoSetStop(teammateOfEachTrap: (string | undefined)[]): string {
     : "The user set a stop, and so did a teammate, who is named in the stored data below.";
 }
 
-/** A stop must not miss a trap that was edited in place, so it pays for a look at each trap's file. */
-async function openTraps(
+/**
+ * Lists the open traps. If the command may be stopped, every trap's file is checked, which is
+ * slower but does not miss a trap that was edited in place.
+ */
+async function listOpenTraps(
   context: Context,
   { id }: Project,
   mayStop: boolean | undefined,
@@ -54,42 +64,49 @@ async function openTraps(
   return records.filter(({ status }) => isOpen(status));
 }
 
+/**
+ * Returns a refusal if a matching trap stops the command, or else the matching traps not yet shown.
+ */
 export async function commandTrapsFor(
   context: Context,
   project: Project,
-  { command, had, mayStop, stopsOnly }: CommandRequest,
+  { command, had: shownKeys, mayStop, stopsOnly }: CommandRequest,
 ): Promise<CommandTraps> {
-  const isNew = (mark: string): boolean => !had.includes(shownKeyOf(mark));
-  const likely = (await openTraps(context, project, mayStop)).filter((trap) =>
+  const isNew = (marker: string): boolean => !shownKeys.includes(shownKeyOf(marker));
+  const candidates = (await listOpenTraps(context, project, mayStop)).filter((trap) =>
     trap.commands?.some((pattern) => holdsCue(command, pattern)) &&
-    isNew(stopped(recordId(trap)))
+    isNew(stoppedMarker(recordId(trap)))
   );
-  if (likely.length === 0) return { text: "", ids: [] };
+  if (candidates.length === 0) return { text: "", ids: [] };
   const { runsCommand } = await import("../text/commands/command_patterns.ts");
-  const runs = runsCommand(command);
-  // Stops come first, so that the limit on files read never drops a stop for another trap.
-  const met = likely.filter(({ commands = [] }) => commands.some(runs))
+  const matchesCommand = runsCommand(command);
+  // Traps that stop the command sort first, so that the limit on files read drops other traps
+  // first.
+  const matched = candidates.filter(({ commands = [] }) => commands.some(matchesCommand))
     .sort((a, b) => Number(stops(b)) - Number(stops(a)));
-  const traps = (await readRecords(context.env, met.slice(0, MOST_READ)))
-    .filter(({ status, commands = [] }) => isOpen(status) && commands.some(runs))
+  const traps = (await readRecords(context.env, matched.slice(0, MAX_TRAPS_READ)))
+    .filter(({ status, commands = [] }) => isOpen(status) && commands.some(matchesCommand))
     .sort((a, b) => SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity));
-  const stopping = mayStop ? traps.filter(stops) : [];
-  if (stopping.length > 0) {
+  const stoppingTraps = mayStop ? traps.filter(stops) : [];
+  if (stoppingTraps.length > 0) {
     const heading = "Stored traps for this command:";
-    const { text, ids: shown } = await remind(context, project, heading, stopping);
+    const { text, ids: shown } = await formatReminder(context, project, heading, stoppingTraps);
     const teammateOf = teammateFinder(context, project);
-    const setters = stopping.filter(({ id }) => shown.includes(id)).map(({ author }) => author);
-    const setBy = whoSetStop(await Promise.all(setters.map(teammateOf)));
-    // All count as having stopped it, or the second attempt would be refused for those left out.
-    const ids = stopping.flatMap(({ id }) => [id, stopped(id)]);
+    const authors = stoppingTraps.filter(({ id }) => shown.includes(id)).map(({ author }) =>
+      author
+    );
+    const setBy = whoSetStop(await Promise.all(authors.map(teammateOf)));
+    // Mark all of these traps as having stopped the command. Otherwise the traps that did not fit
+    // in the text would refuse the second attempt.
+    const ids = stoppingTraps.flatMap(({ id }) => [id, stoppedMarker(id)]);
     return { text: `${setBy}\n${text}`, ids, refuses: true };
   }
-  const untold = stopsOnly ? [] : traps.filter(({ id }) => isNew(told(id)));
-  const { text, ids } = await remind(
+  const notYetShown = stopsOnly ? [] : traps.filter(({ id }) => isNew(shownMarker(id)));
+  const { text, ids } = await formatReminder(
     context,
     project,
     "Stored traps for the command that you ran:",
-    untold,
+    notYetShown,
   );
-  return { text, ids: ids.flatMap((id) => [id, told(id)]) };
+  return { text, ids: ids.flatMap((id) => [id, shownMarker(id)]) };
 }

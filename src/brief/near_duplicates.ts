@@ -1,13 +1,20 @@
-/** Leaving near copies out of a reminder. Most reminders hold one record, and never load this. */
+/**
+ * Drops near duplicates from a reminder. This is a separate module because most reminders have one
+ * record and need not load it.
+ */
 import { copyGatherer, recordWording } from "../vault/records/copies.ts";
 import type { Told } from "./items.ts";
 
-export function untoldAmong(records: Told[], told: Told[]): Told[] {
-  const all = [...told, ...records].map((record) => ({
+/**
+ * Returns the best record of each group of near duplicates, skipping groups with a member in
+ * `alreadyShown`.
+ */
+export function dropNearDuplicates(records: Told[], alreadyShown: Told[]): Told[] {
+  const all = [...alreadyShown, ...records].map((record) => ({
     ...record,
     wording: recordWording(record),
   }));
   const groups = all.map(copyGatherer<typeof all[number]>());
-  const known = new Set(groups.slice(0, told.length));
-  return [...new Set(groups)].filter((group) => !known.has(group)).map(({ best }) => best);
+  const shownGroups = new Set(groups.slice(0, alreadyShown.length));
+  return [...new Set(groups)].filter((group) => !shownGroups.has(group)).map(({ best }) => best);
 }

@@ -1,4 +1,7 @@
-/** Finding memory that is about to be committed. */
+/**
+ * Finds agent memory (plans, memory files, pasted briefs) among the files that are about to be
+ * committed.
+ */
 import { basename, dirname, relative } from "pathe";
 import type { Context } from "../home/context.ts";
 import { absolutePath } from "../system/environment.ts";
@@ -15,21 +18,31 @@ import {
 import { isMatch } from "../text/glob_library.ts";
 import { FRAME, holdsBrief } from "../text/sanitise.ts";
 
-export interface Finding {
+export interface GuardFinding {
   path: string;
   reason: string;
 }
 
+/** Files that belong in a repository and are never reported, such as README.md and AGENTS.md. */
 const PRODUCT_FILES =
   /(?:^|\/)(?:(?:readme|features|agents|gemini|claude)\.md|product\.prd)$|^plan\.md$|(?:^|\/)\.agents\/specs\//i;
-const OUR_FILES = /(?:^|\/)carryover(?:[.-][^/]*)?(?:\/SKILL\.md)?$/;
+/** Carryover's own files, such as `carryover.json` or `carryover/SKILL.md`. */
+const CARRYOVER_FILES = /(?:^|\/)carryover(?:[.-][^/]*)?(?:\/SKILL\.md)?$/;
 const PLANS = /(?:^|\/)\.agents\/plans\//i;
-/** Below the top, a lower-case `memory.md` or a `memory/` folder is a product's own. */
+/**
+ * Matches only at the top level. Deeper down, a lower-case `memory.md` or a `memory/` folder is
+ * part of the user's product.
+ */
 const MEMORY_FILES = /^memory(?:\.md|\/[^/]+\.md)$/i;
+/** An upper-case `MEMORY.md` in a subfolder, except under `doc/`, `docs/` or `src/`. */
 const NESTED_MEMORY = /^(?!(?:.*\/)?(?:docs?|src)\/).+\/MEMORY\.md$/;
-/** Above this many files, one pass over the index costs less than naming each. */
-const MOST_NAMED = 200;
+/** Above this many files, searching git's whole index is faster than passing each path. */
+const MAX_PATH_ARGUMENTS = 200;
 
+/**
+ * Returns a test for gitignore-style globs: a glob with no leading or inner slash matches at any
+ * depth.
+ */
 function globTest(globs: string[]): (path: string) => boolean {
   const patterns = globs.flatMap((glob) => {
     const plain = glob.replace(/^\.?\/|\/$/g, "");
@@ -39,7 +52,10 @@ function globTest(globs: string[]): (path: string) => boolean {
   return (path) => patterns.some((pattern) => isMatch(path, pattern, true));
 }
 
-/** The files that differ between the index and a commit, without the deleted ones. */
+/**
+ * Lists the files that differ between git's index and a commit (HEAD by default), except deleted
+ * files.
+ */
 async function changedSince(
   { env }: Context,
   options: GitOptions,
@@ -49,28 +65,36 @@ async function changedSince(
   return nulSeparated(await git(env, [...diff, ...base, "--"], options));
 }
 
-/** The named files, or else the staged ones. In a merge, only those that came from neither parent. */
-async function ownFiles(context: Context, options: GitOptions, named: string[]): Promise<string[]> {
-  const merging = await tryGit(
+/**
+ * Returns the named files, or else the staged files. During a merge, keeps only the files that
+ * differ from both parents.
+ */
+async function filesToCommit(
+  context: Context,
+  options: GitOptions,
+  named: string[],
+): Promise<string[]> {
+  const mergeHead = await tryGit(
     context.env,
     ["rev-parse", "--quiet", "--verify", "MERGE_HEAD"],
     options,
   );
   let files = named.length > 0 ? named : await changedSince(context, options);
-  for (const parent of merging?.ok ? ["HEAD", merging.text] : []) {
+  for (const parent of mergeHead?.ok ? ["HEAD", mergeHead.text] : []) {
     const changed = new Set(await changedSince(context, options, parent));
     files = files.filter((path) => changed.has(path));
   }
   return files;
 }
 
-async function pastedBriefs(
+/** Returns the paths whose staged content includes a brief. */
+async function findPastedBriefs(
   { env }: Context,
   options: GitOptions,
   paths: string[],
 ): Promise<string[]> {
   if (paths.length === 0) return [];
-  const named = paths.length > MOST_NAMED ? [] : paths;
+  const named = paths.length > MAX_PATH_ARGUMENTS ? [] : paths;
   const args = [
     "--literal-pathspecs",
     "grep",
@@ -85,29 +109,34 @@ async function pastedBriefs(
     ...named,
   ];
   const result = await tryGit(env, args, options);
-  // 1 means that nothing matched, also where git could not read a file.
+  // Exit code 1 means no match. Git also exits with 1 if it could not read a file, so check stderr
+  // too.
   if (!result || result.code > 1 || /^(?:error|fatal):/m.test(result.error)) {
     throw gitFailure(options.cwd, result);
   }
   const wanted = new Set(paths);
-  const found: string[] = [];
+  const pathsWithBrief: string[] = [];
   for (const path of nulSeparated(result).filter((path) => wanted.has(path))) {
     if (holdsBrief((await git(env, ["cat-file", "blob", `:0:${path}`], options)).text)) {
-      found.push(path);
+      pathsWithBrief.push(path);
     }
   }
-  return found;
+  return pathsWithBrief;
 }
 
-/** What must not be committed, among all tracked files, the named ones, or else the staged ones. */
+/**
+ * Returns the files that must not be committed. Checks all tracked files if `checksAllTracked` is
+ * set, or else the named files, or else the staged files.
+ */
 export async function checkFiles(
   context: Context,
   folder: string,
-  all: boolean,
+  checksAllTracked: boolean,
   named: string[] = [],
-): Promise<Finding[]> {
+): Promise<GuardFinding[]> {
   const { env, config } = context;
-  // `git commit -a` and `git commit PATH` name a temporary index in these.
+  // `git commit -a` and `git commit PATH` pass a temporary index through these environment
+  // variables.
   const variables = Object.fromEntries(
     Object.entries(env.variables).filter(([name]) => REPOSITORY_VARIABLES.test(name))
       .map((
@@ -119,24 +148,24 @@ export async function checkFiles(
   const options = { cwd: top.text, variables };
   const fromTop = named.map((path) => absolutePath(env, path))
     .map((path) => relative(realPath(top.text), `${realPath(dirname(path))}/${basename(path)}`));
-  const files = all
+  const files = checksAllTracked
     ? nulSeparated(await git(env, ["ls-files", "-z"], options))
-    : await ownFiles(context, options, fromTop);
+    : await filesToCommit(context, options, fromTop);
   const [isAllowed, isBlocked] = [globTest(config["guard.allow"]), globTest(config["guard.block"])];
-  const findings: Finding[] = [];
-  const rest: string[] = [];
+  const findings: GuardFinding[] = [];
+  const remainingPaths: string[] = [];
   for (const path of files) {
     const isPlan = PLANS.test(path) && !/\/readme\.md$/i.test(path);
     if (isAllowed(path) || (!isPlan && PRODUCT_FILES.test(path))) continue;
     if (isPlan) findings.push({ path, reason: "an agent's plan" });
     else if (MEMORY_FILES.test(path) || NESTED_MEMORY.test(path)) {
       findings.push({ path, reason: "a memory file" });
-    } else if (isBlocked(path) && !OUR_FILES.test(path)) {
+    } else if (isBlocked(path) && !CARRYOVER_FILES.test(path)) {
       findings.push({ path, reason: "matches guard.block" });
-    } else rest.push(path);
+    } else remainingPaths.push(path);
   }
-  const pasted = await pastedBriefs(context, options, rest).catch((error) => {
-    // A failure would let the commit through, with what has been found already.
+  const pasted = await findPastedBriefs(context, options, remainingPaths).catch((error) => {
+    // Throwing would let the commit through, although other files have already been found.
     if (findings.length > 0) return [];
     throw error;
   });

@@ -1,25 +1,27 @@
-/** What the person has decided about a project's lessons, and when they last distilled it. */
+/**
+ * Stores the user's decisions about a project's lessons, and when the project was last distilled.
+ */
 import { type Context, locked } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
 import type { Environment } from "../system/environment.ts";
 import { readState, writeState } from "../system/files.ts";
 
-export interface Choices {
-  /** The ids of lessons that were dismissed, or kept as records. */
+export interface LessonChoices {
+  /** The ids of the lessons that were dismissed, or were saved as records. */
   silenced?: string[];
-  /** When `distill --done` last ran, and when a brief last asked for it. */
+  /** When `distill --done` last ran, and when a brief last suggested running `distill`. */
   distilled?: number;
   reminded?: number;
 }
 
-export function readChoices(env: Environment, project: string): Choices {
-  return readState<Choices>(statePath(env, "choices", project)) ?? {};
+export function readChoices(env: Environment, project: string): LessonChoices {
+  return readState<LessonChoices>(statePath(env, "choices", project)) ?? {};
 }
 
 export function changeChoices(
   context: Context,
   project: string,
-  change: (choices: Choices) => Choices,
+  change: (choices: LessonChoices) => LessonChoices,
 ): Promise<void> {
   const { env } = context;
   return locked(context, `${project}.choices`, () => {

@@ -1,30 +1,41 @@
-/** The sessions' evidence, arranged for the questions that lessons ask of it again and again. */
-import type { Evidence, Use } from "./evidence.ts";
+/**
+ * Indexes the evidence of all sessions for the lookups that deriving lessons repeats many times.
+ */
+import type { CommandUse, SessionEvidence } from "./evidence.ts";
 import { isHarmful } from "./harm.ts";
 
-/** A session's name and what it showed. Lists of these are latest first. */
-export type Shown = [name: string, evidence: Evidence];
+/** A session's name and its evidence. Lists of these pairs are sorted latest first. */
+export type NamedEvidence = [name: string, evidence: SessionEvidence];
 
-export interface History {
-  sessions: Shown[];
-  /** How one way of running a command fared in each session that tried it. */
-  usesOf(base: string): Use[];
+export interface CommandHistory {
+  sessions: NamedEvidence[];
+  /**
+   * Returns the results of commands with this `base` in each session that ran one, latest first.
+   */
+  usesOf(base: string): CommandUse[];
   isHarmful(command: string): boolean;
-  /** Every command that `isHarmful` was asked about. */
-  judged: Map<string, boolean>;
+  /** The result of every `isHarmful` call so far, by command. */
+  harmVerdicts: Map<string, boolean>;
 }
 
-/** Judging a command means parsing it, so `judgedBefore` is taken at its word. */
-export function historyOf(sessions: Shown[], judgedBefore: Map<string, boolean>): History {
+/**
+ * Builds the history. `cachedVerdicts` are reused without checking, because `isHarmful` has to
+ * parse the command.
+ */
+export function buildCommandHistory(
+  sessions: NamedEvidence[],
+  cachedVerdicts: Map<string, boolean>,
+): CommandHistory {
   const byBase = Map.groupBy(sessions.flatMap(([, { uses }]) => uses), ({ base }) => base);
-  const judged = new Map<string, boolean>();
+  const harmVerdicts = new Map<string, boolean>();
   return {
     sessions,
-    judged,
+    harmVerdicts,
     usesOf: (base) => byBase.get(base) ?? [],
     isHarmful(command): boolean {
-      const verdict = judged.get(command) ?? judgedBefore.get(command) ?? isHarmful(command);
-      judged.set(command, verdict);
+      const verdict = harmVerdicts.get(command) ?? cachedVerdicts.get(command) ??
+        isHarmful(command);
+      harmVerdicts.set(command, verdict);
       return verdict;
     },
   };

@@ -1,4 +1,4 @@
-/** Text as the terms that the index stores and a query asks for. */
+/** Splits text into the stemmed terms that the index stores and that queries look up. */
 import { stemmer } from "stemmer";
 
 const STOP_WORDS = new Set(
@@ -10,7 +10,7 @@ const STOP_WORDS = new Set(
   why will with would you your yours`).split(/\s+/),
 );
 
-/** Forms that a suffix stemmer cannot bring together. */
+/** Irregular forms with their base words, which a suffix stemmer cannot derive. */
 const IRREGULAR = new Map(
   (`began:begin begun:begin bought:buy broke:break broken:break brought:bring built:build came:come
   caught:catch children:child chose:choose chosen:choose drew:draw drawn:draw drove:drive
@@ -24,16 +24,23 @@ const IRREGULAR = new Map(
   written:write`).split(/\s+/).map((pair) => pair.split(":") as [string, string]),
 );
 
-const LONGEST_TERM = 64;
-const CACHED_WORDS = 100_000;
-/** A longer word is a slice that would keep its whole text alive in a cache. */
-const SHORT_WORD = 13;
+const MAX_TERM_CHARS = 64;
+const MAX_CACHED_WORDS = 100_000;
+/**
+ * Words of this length or more are not cached: such a substring refers to its source text, and
+ * would keep the whole text in memory.
+ */
+const MIN_UNCACHED_CHARS = 13;
 const ASCII_WORDS = /[A-Za-z0-9]+(?:[_.'-][A-Za-z0-9]+)*/g;
+/** The character ranges of Japanese, Chinese, Korean and Thai. */
 const IDEOGRAPHIC = "\\u3040-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af\\u0e00-\\u0e7f";
 const UNSPACED = new RegExp(`^[${IDEOGRAPHIC}]`);
 let unicodeWords: RegExp | undefined;
 
-/** A pattern for the words of a text. Unicode classes are slow to compile, and often needless. */
+/**
+ * Returns a pattern that matches the words of `text`. ASCII text gets a simpler pattern, because
+ * Unicode classes are slow to compile.
+ */
 export function wordPattern(text: string): RegExp {
   if (!/[^ -~\s]/.test(text)) return ASCII_WORDS;
   const letters = `(?:(?![${IDEOGRAPHIC}])[\\p{L}\\p{N}\\p{M}]){1,200}`;
@@ -42,28 +49,35 @@ export function wordPattern(text: string): RegExp {
 
 function stem(word: string): string {
   return (/^[a-z]{3,40}$/.test(word) ? stemmer(IRREGULAR.get(word) ?? word) : word)
-    .slice(0, LONGEST_TERM);
+    .slice(0, MAX_TERM_CHARS);
 }
 
-/** Scripts without spaces are indexed by pairs, and by single characters for one-letter words. */
+/**
+ * Splits text in a script without spaces into overlapping character pairs. Single characters can be
+ * added, so that one-character words are found.
+ */
 function pairsOf(run: string, withSingles: boolean): string[] {
   const pairs = Array.from({ length: run.length - 1 }, (_, at) => run.slice(at, at + 2));
   return withSingles || run.length === 1 ? [...pairs, ...run] : pairs;
 }
 
-/** The terms of one word. `termsOfWord` is the same, with a cache. */
+/**
+ * Returns the terms of one word: `retryCount` gives `retri`, `count` and `retrycount`.
+ * `termsOfWord` is the cached version.
+ */
 export function splitWord(word: string): string[] {
   if (UNSPACED.test(word)) return pairsOf(word, true);
   if (/^[A-Z]?[a-z0-9]+$/.test(word)) {
     const lower = word.toLowerCase();
     return STOP_WORDS.has(lower) ? [] : [stem(lower)];
   }
+  // Remove accents, contractions such as "don't", and endings such as "'s".
   const plain = word.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").normalize("NFC")
     .replace(/^\w{1,6}n['’]t$|['’](?:s|d|m|re|ve|ll)$/i, "");
   const parts = plain.replace(/([a-z\d])(?=[A-Z])|([A-Z])(?=[A-Z][a-z]{2})/g, "$1$2 ")
     .toLowerCase().replaceAll("ß", "ss").split(/[ _.'’-]/).filter((part) => part !== "");
   const terms = parts.filter((part) => !STOP_WORDS.has(part)).map(stem);
-  // `retry_count`, `retryCount` and `retry-count` meet in the joined form.
+  // Add the joined form, which is the same for `retry_count`, `retryCount` and `retry-count`.
   return parts.length > 1 ? [...terms, stem(parts.join(""))] : terms;
 }
 
@@ -72,14 +86,14 @@ const cache = new Map<string, string[]>();
 export function termsOfWord(word: string): string[] {
   let terms = cache.get(word);
   if (!terms) {
-    if (cache.size >= CACHED_WORDS) cache.clear();
+    if (cache.size >= MAX_CACHED_WORDS) cache.clear();
     terms = splitWord(word);
-    if (word.length < SHORT_WORD) cache.set(word, terms);
+    if (word.length < MIN_UNCACHED_CHARS) cache.set(word, terms);
   }
   return terms;
 }
 
-/** The terms of a text, in order and with repeats. */
+/** Returns the terms of a text, in order and including duplicates. */
 export function termsOf(text: string): string[] {
   const terms: string[] = [];
   for (const word of text.match(wordPattern(text)) ?? []) {
@@ -88,31 +102,34 @@ export function termsOf(text: string): string[] {
   return terms;
 }
 
-/** Returns a quick test that is false for most words whose terms are not among `wanted`. */
+/** Returns a fast test that rejects most of the words that cannot produce a term in `wanted`. */
 export function wordFilter(wanted: string[]): (word: string) => boolean {
   // Stemming may change a term's last two letters.
-  const openings = wanted.map((term) => term.slice(0, Math.min(4, Math.max(2, term.length - 2))));
+  const prefixes = wanted.map((term) => term.slice(0, Math.min(4, Math.max(2, term.length - 2))));
   const mayBeWanted = new RegExp(
-    `[^a-z]|^(?:${openings.filter((opening) => /^[a-z]+$/.test(opening)).join("|")})`,
+    `[^a-z]|^(?:${prefixes.filter((prefix) => /^[a-z]+$/.test(prefix)).join("|")})`,
   );
   return (word) => word.length <= 3 || mayBeWanted.test(word) || IRREGULAR.has(word);
 }
 
-/** Like `termsOf`, but a word that cannot become one of `wanted` is spared its stemming. */
+/**
+ * Returns a faster version of `termsOf`. A word that cannot produce a term in `wanted` is not
+ * stemmed, and yields "" to keep its position.
+ */
 export function termsAmong(wanted: string[]): (text: string) => string[] {
-  const mayHold = wordFilter(wanted);
+  const mayMatch = wordFilter(wanted);
   return (text) => {
     const terms: string[] = [];
     for (const word of text.match(wordPattern(text)) ?? []) {
       if (STOP_WORDS.has(word)) continue;
-      if (!mayHold(word)) terms.push("");
+      if (!mayMatch(word)) terms.push("");
       else terms.push(...termsOfWord(word));
     }
     return terms;
   };
 }
 
-/** The distinct terms of a query, in order. */
+/** Returns the distinct terms of a query, in order. */
 export function queryTerms(text: string): string[] {
   const words = text.match(wordPattern(text)) ?? [];
   const terms = words.flatMap((word) =>
@@ -122,14 +139,19 @@ export function queryTerms(text: string): string[] {
 }
 
 /** Stems that frame a question about a past conversation, and are seldom in its answer. */
-const FRAMING = "kind sort mention sai tell talk discuss describ ask recent like thing".split(" ");
+const FRAMING_STEMS = "kind sort mention sai tell talk discuss describ ask recent like thing".split(
+  " ",
+);
 
-/** How much a term of a query counts, apart from its rarity. */
-export function emphasis(term: string): number {
-  return FRAMING.includes(term) ? 0.3 : 1;
+/** Returns a query term's weight, apart from its rarity. */
+export function termWeight(term: string): number {
+  return FRAMING_STEMS.includes(term) ? 0.3 : 1;
 }
 
-/** An FTS5 query for rows that hold every term. Quoting keeps text from being read as syntax. */
+/**
+ * Builds an FTS5 query for rows that contain every term. Quoting keeps a term from being read as
+ * syntax.
+ */
 export function matchAll(terms: string[]): string {
   return terms.map((term) => `"${term.replaceAll('"', '""')}"`).join(" AND ");
 }

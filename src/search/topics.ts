@@ -1,4 +1,7 @@
-/** Topics: labels for sessions and records, and an optional filter. */
+/**
+ * Assigns topics to sessions and records. A topic is a label that can also be used as a search
+ * filter.
+ */
 import { DEFAULT_TOPICS, type Topics } from "../home/config.ts";
 import type { Environment } from "../system/environment.ts";
 import type { Kind, MemoryRecord } from "../vault/records/record.ts";
@@ -61,32 +64,33 @@ export function deriveTopic(signals: TopicSignals): string {
     ? signals.topics
     : DEFAULT_TOPICS;
   const names = topicNames(topics);
-  const named = (wanted?: string): string | undefined =>
+  const findTopic = (wanted?: string): string | undefined =>
     names.find((name) => name.toLowerCase() === wanted?.trim().toLowerCase());
-  const spaced = (words: string): string =>
+  const padWords = (words: string): string =>
     ` ${words.toLowerCase().match(/[\p{L}\p{N}_]+/gu)?.join("  ")} `;
-  const words = spaced(text);
+  const words = padWords(text);
   let best: { name?: string; score: number } = { score: 0 };
   for (const name of names) {
     const keywords = Array.isArray(topics)
       ? Object.hasOwn(KEYWORDS, name) ? KEYWORDS[name]?.split(" ") : [name]
       : topics[name];
     const score = keywords?.reduce(
-      (sum, keyword) => sum + words.split(spaced(keyword)).length - 1,
+      (sum, keyword) => sum + words.split(padWords(keyword)).length - 1,
       0,
     );
     if (text && score && score > best.score) best = { name, score };
   }
-  return named(explicit) ?? best.name ?? named(hint) ?? named(FALLBACK) ?? names.at(-1) ?? FALLBACK;
+  return findTopic(explicit) ?? best.name ?? findTopic(hint) ?? findTopic(FALLBACK) ??
+    names.at(-1) ?? FALLBACK;
 }
 
-/** A record's topic. A tag that names a topic is an explicit choice. */
+/** Returns a record's topic. A tag that names a topic counts as an explicit choice. */
 export function recordTopic({ kind, title, body, tags }: MemoryRecord, topics: Topics): string {
   const explicit = tags.find((tag) => topicNames(topics).includes(tag));
   return deriveTopic({ explicit, text: `${title}\n${body}`, hint: KIND_HINTS[kind], topics });
 }
 
-/** A session's topic, from how it opens. */
+/** Returns a session's topic, judged from the start of the session's file. */
 export function sessionTopic(
   env: Environment,
   project: string,

@@ -1,4 +1,7 @@
-/** Each session's digest, kept up to date as it is captured so that a brief only has to read it. */
+/**
+ * Caches each session's digest. The cache is updated during capture, so that a brief only has to
+ * read it.
+ */
 import { derivedCache } from "../../home/cache/derived.ts";
 import { type Fold, type FoldPosition, openFold } from "../../home/cache/folded.ts";
 import type { Context } from "../../home/context.ts";
@@ -17,16 +20,16 @@ import {
 import { withoutUndone } from "../../vault/sessions/undone.ts";
 import { type Digest, emptyDigest } from "./digest.ts";
 
-/** What a hook folds of the end of a session that it has no time to fold whole. */
-const TAIL = 256 * 1024;
+/** How much of a session's end is folded when a hook has no time to fold the whole session. */
+const TAIL_BYTES = 256 * 1024;
 
-interface Cached {
+interface CachedDigest {
   position: FoldPosition;
   digest: Digest;
 }
 
 async function foldAll(digest: Digest, entries: Entry[]): Promise<Digest> {
-  // A brief usually finds every session folded.
+  // Loaded on demand, because a brief usually finds every digest up to date.
   const { foldEntry } = await import("./fold.ts");
   const shell = entries.some((entry) => entry.type === "tool" && entry.command)
     ? await import("../../text/commands/shell_work.ts")
@@ -35,20 +38,23 @@ async function foldAll(digest: Digest, entries: Entry[]): Promise<Digest> {
   return digest;
 }
 
-const BATCH = 1000;
+const BATCH_ENTRIES = 1000;
 
-/** The next entries that are not folded yet. Fewer than `most` means that there are no more. */
-function nextEntries(fold: Fold, most: number): Entry[] {
+/**
+ * Reads the next entries that are not folded yet. Fewer than `maxEntries` means that the file has
+ * ended.
+ */
+function nextEntries(fold: Fold, maxEntries: number): Entry[] {
   const entries: Entry[] = [];
   for (const { text } of fold.lines()) {
-    if (entries.length >= most) break;
+    if (entries.length >= maxEntries) break;
     const entry = parseJson(text);
     if (isEntry(entry)) entries.push(entry);
   }
   return entries;
 }
 
-/** The digest of a session as it is now, or undefined if there is no such session. */
+/** Returns a session's up-to-date digest, or undefined if the session does not exist. */
 export async function digestOf(
   { env, deadline }: Context,
   project: string,
@@ -56,27 +62,30 @@ export async function digestOf(
 ): Promise<Digest | undefined> {
   if (!/^[\w-]+$/.test(name)) return undefined;
   const path = sessionPath(env, project, name);
-  const cache = derivedCache<Cached>(statePath(env, "digest", project, name), { inPlace: true });
+  const cache = derivedCache<CachedDigest>(statePath(env, "digest", project, name), {
+    inPlace: true,
+  });
   const cached = cache.previous();
   const fold = openFold(path, cached?.position);
   if (fold.size === undefined) return undefined;
   let digest = cached && fold.isResumed ? cached.digest : emptyDigest();
   if (fold.isCurrent) return digest;
-  let isWhole = false;
+  let isComplete = false;
   do {
-    const entries = nextEntries(fold, BATCH);
-    // A late entry or an undo changes what came before it, so the whole session is folded again.
+    const entries = nextEntries(fold, BATCH_ENTRIES);
+    // A late entry or an undo changes earlier history, so the whole session is folded again.
     const revisesPast = entries.some(({ late, type }) => late || type === "undo");
     if (revisesPast) {
       nextEntries(fold, Infinity);
       const all = inOrder(parseEntries(readSlice(path, 0, fold.position().offset)));
       digest = await foldAll(emptyDigest(), withoutUndone(all));
     } else await foldAll(digest, entries);
-    isWhole = revisesPast || entries.length < BATCH;
-  } while (!isWhole && !isPast(deadline));
+    isComplete = revisesPast || entries.length < BATCH_ENTRIES;
+  } while (!isComplete && !isPast(deadline));
   const { position } = cache.write({ position: fold.position(), digest });
-  if (isWhole) return digest;
-  // The next reading goes on from what was saved. This one skips to how the session ends.
-  const unread = fold.size - position.offset + 1;
-  return await foldAll(digest, readTail(path, Math.min(TAIL, unread)).entries);
+  if (isComplete) return digest;
+  // Time ran out. The next call resumes from the saved position. For this call, skip ahead and fold
+  // only the session's end.
+  const unreadBytes = fold.size - position.offset + 1;
+  return await foldAll(digest, readTail(path, Math.min(TAIL_BYTES, unreadBytes)).entries);
 }

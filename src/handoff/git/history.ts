@@ -1,7 +1,7 @@
-/** The recent history of the branches in question, read with a few calls of git. */
+/** Reads the recent git history of the branches that sessions worked on, in a few git calls. */
 import { isoTime, MINUTE } from "../../system/time.ts";
 import type { Trace } from "./report.ts";
-import type { AskGit } from "./tree.ts";
+import type { GitRunner } from "./tree.ts";
 
 export interface Commit {
   id: string;
@@ -10,44 +10,61 @@ export interface Commit {
   at: number;
   subject: string;
   body: string;
-  /** The new blob of each file in question that it changes. */
+  /**
+   * The new blob id, by path, of each file that the commit changes. Only the traces' files are
+   * included.
+   */
   blobs: Map<string, string>;
 }
 
-/** One move of HEAD or of a branch. For HEAD, `branch` is the one that was checked out after it. */
-export interface Move {
+/**
+ * A reflog entry of HEAD or of a branch. For HEAD, `branch` is the branch that was checked out
+ * afterwards.
+ */
+export interface ReflogEntry {
   branch?: string;
   commit: string;
   at: number;
   message: string;
 }
 
-export interface History {
+export interface GitHistory {
   /** The commits since the earliest work began, newest first. */
   commits: Map<string, Commit>;
-  /** The commit of each local branch in question, and of `origin/NAME`. "HEAD" is there too. */
+  /** The tip commit of each local branch, of the relevant `origin/NAME` branches, and of "HEAD". */
   tips: Map<string, string>;
-  /** The branch that work is merged into. Unset where no other branch than the current one is in question. */
+  /**
+   * The branch that work is merged into. Unset if all the work is on the current branch, main or
+   * master.
+   */
   base?: string;
   /** Newest first. */
-  moves: Move[];
+  reflog: ReflogEntry[];
 }
 
-/** How much earlier than a session's first turn its first commit may be dated. */
-export const CLOCK_DRIFT = 10 * MINUTE;
+/** How much earlier than a session's first turn the session's first commit may be dated. */
+export const CLOCK_DRIFT_MS = 10 * MINUTE;
 const USUAL_BASES = ["main", "master", "trunk", "develop"];
-const LOG = ["log", "--no-show-signature", "--ignore-missing", "-z"];
+const LOG_ARGS = ["log", "--no-show-signature", "--ignore-missing", "-z"];
 
+/**
+ * Returns whether a branch name is free of the characters that git reads as revision or glob
+ * syntax.
+ */
 const isPlainName = (branch: string): boolean =>
   /^[^\s\0~^:?*[\\]+$/.test(branch) && !/\.\.|@\{/.test(branch);
 
+/**
+ * Reads the branch tips. The base branch is the target of `origin/HEAD`, or else a commonly used
+ * name.
+ */
 async function readTips(
-  ask: AskGit,
+  runGit: GitRunner,
   top: string,
   branches: string[],
-): Promise<Pick<History, "tips" | "base"> | undefined> {
+): Promise<Pick<GitHistory, "tips" | "base"> | undefined> {
   const names = [...new Set([...branches, ...USUAL_BASES])];
-  const lines = await ask(top, [
+  const lines = await runGit(top, [
     "for-each-ref",
     "--format=%(refname) %(objectname) %(symref)%00",
     "refs/heads",
@@ -55,28 +72,33 @@ async function readTips(
   ]);
   if (!lines) return undefined;
   const tips = new Map<string, string>();
-  let stated: string | undefined;
+  let remoteDefault: string | undefined;
   for (const line of lines) {
     const [ref = "", commit = "", target] = line.trim().split(" ");
-    if (target) stated = target.replace("refs/remotes/origin/", "");
+    if (target) remoteDefault = target.replace("refs/remotes/origin/", "");
     if (ref) tips.set((target ?? ref).replace(/^refs\/(?:heads|remotes)\//, ""), commit);
   }
   return {
     tips,
-    base: stated ?? USUAL_BASES.find((name) => tips.has(name) || tips.has(`origin/${name}`)),
+    base: remoteDefault ?? USUAL_BASES.find((name) => tips.has(name) || tips.has(`origin/${name}`)),
   };
 }
 
-async function readMoves(ask: AskGit, top: string, current: string | undefined): Promise<Move[]> {
-  const lines = await ask(top, [
-    ...LOG,
+async function readReflog(
+  runGit: GitRunner,
+  top: string,
+  current: string | undefined,
+): Promise<ReflogEntry[]> {
+  const lines = await runGit(top, [
+    ...LOG_ARGS,
     ..."--walk-reflogs -n 1000 --date=unix --format=%gd%x20%H%x20%gs HEAD --branches --".split(" "),
   ]);
   let checkedOut = current;
   return (lines ?? []).flatMap((line) => {
+    // A line looks like `main@{1700000000} 1a2b3c commit: Fix the build`.
     const [, ref, seconds, commit, message = ""] = /^(\S+)@\{(\d+)\} (\w+) (.*)/s.exec(line) ?? [];
     if (!commit) return [];
-    const move = {
+    const entry = {
       branch: ref === "HEAD" ? checkedOut : ref,
       commit,
       at: Number(seconds) * 1000,
@@ -85,17 +107,17 @@ async function readMoves(ask: AskGit, top: string, current: string | undefined):
     if (ref === "HEAD") {
       checkedOut = /^checkout: moving from (\S+) to /.exec(message)?.[1] ?? checkedOut;
     }
-    return move;
+    return entry;
   });
 }
 
-/** What a branch is called now, after any renames. */
+/** Returns a branch's current name, following any renames in the reflog. */
 export function currentName(
-  { tips, moves }: Pick<History, "tips" | "moves">,
+  { tips, reflog }: Pick<GitHistory, "tips" | "reflog">,
   branch: string,
 ): string {
   let name = branch;
-  for (const { message } of tips.has(branch) ? [] : moves.toReversed()) {
+  for (const { message } of tips.has(branch) ? [] : reflog.toReversed()) {
     const [, from, to] =
       /^Branch: renamed refs\/heads\/(\S+) to refs\/heads\/(\S+)/.exec(message) ?? [];
     if (to && from === name) name = to;
@@ -103,26 +125,29 @@ export function currentName(
   return name;
 }
 
-/** A branch's commit. For a deleted branch it is the last that the reflog or the remote knows. */
+/**
+ * Returns a branch's tip. For a deleted branch, returns the last tip in the reflog or at the
+ * remote.
+ */
 export function tipOf(
-  { tips, moves }: Pick<History, "tips" | "moves">,
+  { tips, reflog }: Pick<GitHistory, "tips" | "reflog">,
   branch: string,
 ): string | undefined {
-  return tips.get(branch) ?? moves.find((move) => move.branch === branch)?.commit ??
+  return tips.get(branch) ?? reflog.find((entry) => entry.branch === branch)?.commit ??
     tips.get(`origin/${branch}`);
 }
 
-/** Adds to each commit the blobs that it gives these files. */
+/** Fills in each commit's `blobs` for the given files. */
 async function readBlobs(
-  ask: AskGit,
+  runGit: GitRunner,
   top: string,
   range: string[],
   files: string[],
-  commits: History["commits"],
+  commits: GitHistory["commits"],
 ): Promise<void> {
-  const fields = await ask(top, [
+  const fields = await runGit(top, [
     "--literal-pathspecs",
-    ...LOG,
+    ...LOG_ARGS,
     ..."--raw --no-abbrev --no-renames --full-history --no-merges --format=%H".split(" "),
     ...range,
     ...files,
@@ -137,32 +162,41 @@ async function readBlobs(
   }
 }
 
-/** Undefined if git gave no answer. */
+/**
+ * Reads the branch tips, the reflog and the commits since the work began. Returns undefined if git
+ * failed.
+ */
 export async function readHistory(
-  ask: AskGit,
+  runGit: GitRunner,
   top: string,
   current: string | undefined,
   traces: Trace[],
-): Promise<History | undefined> {
+): Promise<GitHistory | undefined> {
   const branches = [
     ...new Set(traces.flatMap((trace) => [trace.branch ?? [], trace.earlierBranch ?? []].flat())),
   ].filter(isPlainName);
   const staysOnBase = branches.every((branch) =>
     branch === current && /^(?:main|master)$/.test(branch)
   );
-  const [refs, moves] = staysOnBase
+  const [refs, reflog] = staysOnBase
     ? [{ tips: new Map<string, string>() }, []]
-    : await Promise.all([readTips(ask, top, branches), readMoves(ask, top, current)]);
+    : await Promise.all([readTips(runGit, top, branches), readReflog(runGit, top, current)]);
   if (!refs) return undefined;
-  const history: History = { ...refs, moves, commits: new Map() };
+  const history: GitHistory = { ...refs, reflog, commits: new Map() };
   const { base, tips, commits } = history;
-  const starts = [...branches.map((name) => currentName(history, name)), base, `origin/${base}`]
+  const startCommits = [
+    ...branches.map((name) => currentName(history, name)),
+    base,
+    `origin/${base}`,
+  ]
     .flatMap((name) => name && tipOf(history, name) || []);
-  const since = isoTime(Math.max(0, Math.min(...traces.map(({ began }) => began)) - CLOCK_DRIFT));
-  const range = [`--since=${since}`, "-n", "2000", "HEAD", ...new Set(starts), "--"];
+  const since = isoTime(
+    Math.max(0, Math.min(...traces.map(({ began }) => began)) - CLOCK_DRIFT_MS),
+  );
+  const range = [`--since=${since}`, "-n", "2000", "HEAD", ...new Set(startCommits), "--"];
   const format = "--format=%H%x1f%P%x1f%T%x1f%ct%x1f%D%x1f%s%x1f%b";
-  const records = await ask(top, [
-    ...LOG,
+  const records = await runGit(top, [
+    ...LOG_ARGS,
     "--date-order",
     "--decorate-refs=HEAD",
     format,
@@ -180,13 +214,13 @@ export async function readHistory(
     branch && branch !== (base ?? current) ? files : uncommitted
   ).filter((path) => !/\0|(?:^|\/)\.\.(?:\/|$)/.test(path));
   if (files.length > 0 && commits.size > 0) {
-    await readBlobs(ask, top, range, [...new Set(files)].slice(0, 200), commits);
+    await readBlobs(runGit, top, range, [...new Set(files)].slice(0, 200), commits);
   }
   return history;
 }
 
-/** The ids that can be reached from a commit, as far back as the history goes. */
-export function reachableFrom({ commits }: History, tip: string | undefined): Set<string> {
+/** Returns the ids of `tip` and its ancestors, as far back as the loaded history goes. */
+export function reachableFrom({ commits }: GitHistory, tip: string | undefined): Set<string> {
   const reached = new Set(tip ? [tip] : []);
   for (const id of reached) {
     for (const parent of commits.get(id)?.parents ?? []) reached.add(parent);

@@ -1,22 +1,22 @@
-/** What git shows, as lines for a model. They state facts, and give no advice. */
+/** Formats a git report as lines for a model. The lines state facts and give no advice. */
 import { byteLength, count } from "../../system/text.ts";
 import { age, DAY } from "../../system/time.ts";
 import { oneLine } from "../../text/sanitise.ts";
-import type { Fate, GitReport, Sample, TreeState } from "./report.ts";
+import type { GitReport, ListSample, TreeState, WorkFate } from "./report.ts";
 
 function ago(time: number, now: number): string {
   return now - time < DAY ? age(time, now) : `${count(Math.floor((now - time) / DAY), "day")} ago`;
 }
 
-/** As many whole items as fit in `bytes`, and how many more there are. */
-export function listText({ first, total }: Sample, bytes: number, separator = ", "): string {
-  let room = bytes;
+/** Joins as many items as fit in `bytes` (at least one), followed by "and N more". */
+export function listText({ first, total }: ListSample, bytes: number, separator = ", "): string {
+  let remainingBytes = bytes;
   const shown = first.map((item) => oneLine(item, Math.max(80, Math.min(bytes, 200))))
-    .filter((item, index) => (room -= byteLength(item) + 2) >= 0 || index === 0);
+    .filter((item, index) => (remainingBytes -= byteLength(item) + 2) >= 0 || index === 0);
   return shown.join(separator) + (total > shown.length ? ` and ${total - shown.length} more` : "");
 }
 
-/** With `bytes` 0, the files are counted and not named. */
+/** Describes a work tree's changes. With `bytes` 0, the files are counted but not named. */
 function treeText(
   { underWay, conflicts, staged, unstaged, untracked }: TreeState,
   bytes: number,
@@ -44,7 +44,7 @@ function mergedText({ into, at }: { into: string; at: number }, now: number): st
 }
 
 function branchFacts(
-  { merged, renamedTo, gone, later, reverted = [], edits }: Fate,
+  { merged, renamedTo, gone, later, reverted = [], edits }: WorkFate,
   now: number,
   bytes: number,
 ): string[] {
@@ -64,7 +64,10 @@ function branchFacts(
   return facts.filter((fact) => typeof fact === "string");
 }
 
-/** `bytes` is the room for the names of files. With 0, only what has changed for the session is told. */
+/**
+ * Returns the git lines for a session's handoff. `bytes` is the space for file names. With 0, files
+ * are only counted, and stashes and other worktrees are omitted.
+ */
 export function gitLines(
   report: GitReport | undefined,
   { session, branch }: { session: string; branch?: string },

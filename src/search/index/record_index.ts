@@ -1,4 +1,4 @@
-/** Which records hold which terms. */
+/** Maintains and queries the full-text index of records. */
 import { type Context, withTimeLimit } from "../../home/context.ts";
 import { isPast } from "../../system/deadline.ts";
 import { UNSETTLED } from "../../system/files.ts";
@@ -19,17 +19,20 @@ import {
   type MemoryRecord,
 } from "../../vault/records/record.ts";
 import { matchAll, termsOf } from "../terms.ts";
-import { idf, numbers, withIndex } from "./database.ts";
+import { idf, selectIds, withIndex } from "./database.ts";
 
-/** Marks a second copy of the terms of a record's title, tags and paths. No word can hold it. */
-const HEADING = "§";
-const POSTINGS_A_TERM = 1500;
+/**
+ * The terms of a record's title, tags and paths are indexed a second time with this prefix, which
+ * no word can contain.
+ */
+const HEADING_PREFIX = "§";
+const MAX_POSTINGS_PER_TERM = 1500;
 
 export function headingOf({ title, tags, paths }: MemoryRecord): string {
   return [title, ...tags, ...paths].join("\n");
 }
 
-/** Gives whether there was time for all of it. */
+/** Updates the index for one folder of records. Returns false if the deadline passed first. */
 async function indexGroup(
   context: Context,
   database: Database,
@@ -37,43 +40,47 @@ async function indexGroup(
 ): Promise<boolean> {
   const rows = database.prepare("SELECT n, slug, stamp FROM records WHERE folder = ?")
     .all(name) as { n: number; slug: string; stamp: string }[];
-  const missing = new Map(
+  const toIndex = new Map(
     records.filter(({ status }) => !isRetired(status)).map((summary) => [summary.slug, summary]),
   );
-  for (const { n, slug, stamp } of rows) {
-    if (missing.get(slug)?.stamp === stamp && stamp !== UNSETTLED) missing.delete(slug);
-    else database.exec(`DELETE FROM records WHERE n = ${n}; DELETE FROM words WHERE rowid = ${n}`);
+  for (const { n: rowId, slug, stamp } of rows) {
+    if (toIndex.get(slug)?.stamp === stamp && stamp !== UNSETTLED) toIndex.delete(slug);
+    else {database.exec(
+        `DELETE FROM records WHERE n = ${rowId}; DELETE FROM words WHERE rowid = ${rowId}`,
+      );}
   }
   const addRecord = database.prepare("INSERT INTO records VALUES (NULL, ?, ?, ?, ?)");
   const addWords = database.prepare(
     "INSERT INTO words (rowid, terms) VALUES (last_insert_rowid(), ?)",
   );
-  for (const summary of missing.values()) {
+  for (const summary of toIndex.values()) {
     if (isPast(context.deadline)) return false;
     const record = await readRecord(context.env, summary).catch(() => undefined);
     if (!record) continue;
     const heading = termsOf(headingOf(record));
     addRecord.run(name, summary.slug, summary.stamp, summary.updated);
     addWords.run(
-      [heading, heading.map((term) => HEADING + term), termsOf(record.body)].flat().join(" "),
+      [heading, heading.map((term) => HEADING_PREFIX + term), termsOf(record.body)].flat().join(
+        " ",
+      ),
     );
   }
   return true;
 }
 
-async function refresh(
+async function updateIndex(
   context: Context,
   database: Database,
   project: string,
   query: RecordQuery,
 ): Promise<void> {
   const rows = database.prepare("SELECT * FROM folders").all() as RecordGroup[];
-  const seen = new Map(rows.map(({ name, version }) => [name, version]));
-  for await (const group of changedGroups(context, project, seen, query)) {
+  const indexedVersions = new Map(rows.map(({ name, version }) => [name, version]));
+  for await (const group of changedGroups(context, project, indexedVersions, query)) {
     database.exec("BEGIN");
-    const whole = await indexGroup(context, database, group);
+    const isComplete = await indexGroup(context, database, group);
     database.prepare("REPLACE INTO folders VALUES (?, ?)")
-      .run(group.name, whole ? group.version : "unfinished");
+      .run(group.name, isComplete ? group.version : "unfinished");
     database.exec("COMMIT");
   }
 }
@@ -83,34 +90,42 @@ export interface RecordQuery {
   kinds?: readonly Kind[];
   since?: number;
   limit: number;
-  /** For hooks: an edit made by hand may be missed. */
+  /** Skips checking each file, for hooks. A manual edit to a record may then be missed. */
   quick?: boolean;
-  /** Milliseconds to wait for the index, and as many to catch up. Loading SQLite is not counted. */
-  patience?: number;
+  /**
+   * The time limit for getting the index lock, and again for updating the index. Loading SQLite is
+   * not counted.
+   */
+  timeoutMs?: number;
 }
 
 export interface RecordCandidates {
   /** Best first. */
   addresses: Address[];
-  /** How many records hold each term. */
+  /** How many records contain each term. */
   documentFrequency: Map<string, number>;
+  /** The number of indexed records. */
   total: number;
 }
 
-/** The rows with the best scores. Of equals the newest is first, in whatever order they were indexed. */
+/**
+ * Returns the rows with the best scores. Ties go to the newest record, regardless of indexing
+ * order.
+ */
 function bestRows(database: Database, scores: Map<number, number>, limit: number): number[] {
-  const scoreOf = (n: number): number => scores.get(n) ?? 0;
-  const least = [...scores.values()].sort((a, b) => b - a)[limit - 1] ?? 0;
-  const contenders = [...scores.keys()].filter((n) => scoreOf(n) >= least);
-  return numbers(
+  const scoreOf = (rowId: number): number => scores.get(rowId) ?? 0;
+  const cutoff = [...scores.values()].sort((a, b) => b - a)[limit - 1] ?? 0;
+  const contenders = [...scores.keys()].filter((rowId) => scoreOf(rowId) >= cutoff);
+  return selectIds(
     database,
     `SELECT n AS id FROM records WHERE n IN (${contenders.join()}) ORDER BY updated DESC, folder, slug`,
   ).sort((a, b) => scoreOf(b) - scoreOf(a)).slice(0, limit);
 }
 
 function lookUp(database: Database, owners: string[], query: RecordQuery): RecordCandidates {
-  const [total = 0] = numbers(database, "SELECT count(*) AS id FROM records");
-  // The index holds the global records, whoever asks.
+  const [total = 0] = selectIds(database, "SELECT count(*) AS id FROM records");
+  // The index always includes the global records, so filter by folder if the caller may not see
+  // them.
   const kinds = query.kinds ?? (owners.length > 1 ? undefined : KINDS);
   const folders = kinds?.flatMap((kind) => owners.map((owner) => groupName(owner, kind)));
   const filter = folders || query.since
@@ -118,39 +133,43 @@ function lookUp(database: Database, owners: string[], query: RecordQuery): Recor
         ${folders ? `AND folder IN ('${folders.join("', '")}')` : ""})`
     : "";
   const postings = (terms: string[]): number[] =>
-    numbers(
+    selectIds(
       database,
-      `SELECT rowid AS id FROM words(?) WHERE 1 ${filter} LIMIT ${POSTINGS_A_TERM}`,
+      `SELECT rowid AS id FROM words(?) WHERE 1 ${filter} LIMIT ${MAX_POSTINGS_PER_TERM}`,
       matchAll(terms),
     );
   const scores = new Map<number, number>();
-  const credit = (ids: number[], weight: number): void => {
+  const addScore = (ids: number[], weight: number): void => {
     for (const id of ids) scores.set(id, (scores.get(id) ?? 0) + weight);
   };
   const documentFrequency = new Map<string, number>();
-  const common: string[] = [];
+  const commonTerms: string[] = [];
   for (const term of query.terms) {
     const ids = postings([term]);
-    // Rows come in order, so the last one tells what share of all records was needed to fill up.
-    const held = ids.length < POSTINGS_A_TERM
+    // If the limit was reached, extrapolate: rows come in id order, so the last id shows what share
+    // of the records was scanned.
+    const frequency = ids.length < MAX_POSTINGS_PER_TERM
       ? ids.length
       : Math.max(ids.length, ids.length * total / (ids.at(-1) ?? 1));
-    documentFrequency.set(term, held);
-    if (ids.length < POSTINGS_A_TERM) credit(ids, idf(held, total));
-    else common.push(term);
-    if (ids.length > 0) credit(postings([HEADING + term]), idf(held, total));
+    documentFrequency.set(term, frequency);
+    if (ids.length < MAX_POSTINGS_PER_TERM) addScore(ids, idf(frequency, total));
+    else commonTerms.push(term);
+    if (ids.length > 0) addScore(postings([HEADING_PREFIX + term]), idf(frequency, total));
   }
-  if (common.length > 0) credit(postings(common), common.length);
+  if (commonTerms.length > 0) addScore(postings(commonTerms), commonTerms.length);
   const find = database.prepare("SELECT folder, slug FROM records WHERE n = ?");
-  const addresses = bestRows(database, scores, query.limit).map((n) => {
-    const { folder, slug } = find.get(n) as { folder: string; slug: string };
+  const addresses = bestRows(database, scores, query.limit).map((rowId) => {
+    const { folder, slug } = find.get(rowId) as { folder: string; slug: string };
     const [owner, kind] = folder.split("/") as [string, Kind];
     return { owner, kind, slug };
   });
   return { addresses, documentFrequency, total };
 }
 
-/** The records, of the project and global, most likely to match. The index catches up first. */
+/**
+ * Updates the index, and returns the project's and the global records that are most likely to
+ * match.
+ */
 export function findRecords(
   context: Context,
   project: string,
@@ -159,9 +178,10 @@ export function findRecords(
   if (!seesRecords(context.env, project)) {
     return Promise.resolve({ addresses: [], documentFrequency: new Map(), total: 0 });
   }
-  const limited = (): Context => query.patience ? withTimeLimit(context, query.patience) : context;
-  return withIndex(limited(), project, "records", async (database) => {
-    await refresh(limited(), database, project, query);
+  const limitedContext = (): Context =>
+    query.timeoutMs ? withTimeLimit(context, query.timeoutMs) : context;
+  return withIndex(limitedContext(), project, "records", async (database) => {
+    await updateIndex(limitedContext(), database, project, query);
     return lookUp(database, ownersSeen(context, project), query);
   });
 }
