@@ -1,13 +1,17 @@
-/** What became of everything that an import found. */
+/** Builds the report of an import from the outcome of each session and file. */
 import type { LeftOutReason, LeftOutTurns } from "../capture/consent.ts";
 import type { DayCounts } from "../capture/coverage.ts";
 import { type Drift, type HostCoverage, judgeCoverage } from "../capture/drift.ts";
 import type { Project } from "../projects/projects.ts";
 import type { Evidence } from "./filing.ts";
 
+/**
+ * What happened to a session: new data was stored ("read"), it was already stored ("known"), it was
+ * skipped on purpose ("ignored"), or it could not be parsed ("notUnderstood").
+ */
 export type Outcome = "read" | "known" | "ignored" | "notUnderstood";
 
-/** One session, or one file that gave none. */
+/** The result of importing one session, or of a file that contained no session. */
 export interface Finding {
   host: string;
   path: string;
@@ -17,17 +21,20 @@ export interface Finding {
   reason?: string;
   /** How many entries are new. */
   added?: number;
-  /** How many outcomes, prompts or whole sessions were put right. */
+  /** How many stored outcomes, prompts or whole sessions were corrected. */
   corrected?: number;
-  /** How many of its lines or rows were passed over. */
+  /** How many lines or rows could not be read, and were skipped. */
   unreadable?: number;
+  /** How many turns the user's settings excluded, by reason. */
   leftOut?: LeftOutTurns;
-  /** How much of it was understood, also in earlier readings. */
+  /** Daily counts of how much of the session was understood, including in earlier reads. */
   days?: DayCounts[];
   project?: Pick<Project, "id" | "name">;
+  /** The evidence by which the project was chosen. */
   by?: Evidence;
 }
 
+/** One host's number of sessions for each outcome. */
 export type HostAccount = Record<Outcome, number> & {
   host: string;
   /** The sum of the four outcomes. */
@@ -37,25 +44,28 @@ export type HostAccount = Record<Outcome, number> & {
 
 export interface ImportReport {
   dryRun: boolean;
+  /** How many files were read. */
   files: number;
-  /** The sessions that gained entries, and how many they gained. */
+  /** How many sessions gained entries. */
   sessions: number;
+  /** How many entries were added. */
   entries: number;
+  /** How many records were added or changed from Markdown notes. */
   records: number;
-  /** How many things that an earlier release had stored wrongly were put right. */
+  /** How many items that an earlier release had stored wrongly were corrected. */
   corrected: number;
   projects: string[];
   errors: { path: string; message: string }[];
-  /** Sessions that were read but for some lines or rows, which are damaged or too long. */
+  /** Sessions that were read except for some lines or rows, which are damaged or too long. */
   incomplete: { path: string; session: string; unreadable: number }[];
-  /** The turns that the user's settings kept out, and how many sessions have some. */
+  /** For each reason, how many turns the user's settings excluded, and from how many sessions. */
   leftOut: { reason: LeftOutReason; turns: number; sessions: number }[];
   hosts: HostAccount[];
   /** How much of each host's sessions was understood. */
   coverage: HostCoverage[];
-  /** Where the share that was not understood is high, or has jumped. */
+  /** Warnings for hosts whose share of unrecognised data is high, or has risen sharply. */
   drift: Drift[];
-  /** Where each session that gained entries went. */
+  /** The project that each session with new entries was assigned to. */
   filed: {
     host: string;
     session: string;
@@ -66,12 +76,13 @@ export interface ImportReport {
   }[];
 }
 
-/** Stands for the host of a file that no reader knows. */
+/** The host id in the report for a file that no host's reader recognises. */
 export const NO_HOST = "unknown";
 
+/** From worst to best. */
 const STRENGTH: Outcome[] = ["ignored", "known", "read"];
 
-/** A session that lies in two stores is one, and counts by the better of its outcomes. */
+/** Keeps one result for a session that was found in two stores: the one with the better outcome. */
 function merged(findings: Finding[]): Finding[] {
   const sessions = new Map<string | Finding, Finding>();
   for (const finding of findings) {
@@ -93,6 +104,8 @@ function byHost(findings: Finding[]): HostAccount[] {
     account.found++;
     account[outcome]++;
     if (!reason) continue;
+    // Remove the path from the reason, so that the same reason for different files is counted
+    // together.
     const general = reason.replaceAll(`"${path}"`, "it").replaceAll(path, "it");
     const key = `${host} ${outcome} ${general}`;
     const tally = reasons.get(key) ?? { outcome, reason: general, count: 0 };

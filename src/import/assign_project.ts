@@ -1,4 +1,7 @@
-/** Filing the sessions of one import, each with the help of what the others have shown. */
+/**
+ * Assigns the sessions of one import to projects. It remembers the repositories that earlier
+ * sessions ran in, which helps to assign a session whose folder no longer exists.
+ */
 import { dirname, isAbsolute } from "pathe";
 import type { Context } from "../home/context.ts";
 import { type Checkout, findCheckout } from "../projects/checkout.ts";
@@ -8,15 +11,17 @@ import { type Clues, fileSession, type Filing, type ProjectSignals } from "./fil
 import { slugIn } from "./slugs.ts";
 
 export interface Filer {
-  /** The folders that sessions are known to have run in, and their repositories' tops. */
+  /** Returns the existing folders that sessions ran in, and the top folders of their checkouts. */
   folders(): string[];
+  /** Remembers a folder and its repository, if the folder exists. */
   note(folder: string | undefined): void;
-  /** Whether it names a folder that is there. The others are filed last, when most is known. */
+  /** Whether a session's folder exists. Other sessions are assigned last, when more is known. */
   isPlain(clues: Clues): boolean;
+  /** Chooses a session's project. Results are cached. */
   file(clues: Clues): Promise<Filing>;
 }
 
-/** `fallback` is for sessions that give no evidence. */
+/** `fallback` applies to sessions that have no evidence of their own. */
 export function newFiler(context: Context, fallback: ProjectSignals): Filer {
   const { env, config } = context;
   const folders = new Set<string>();
@@ -28,7 +33,8 @@ export function newFiler(context: Context, fallback: ProjectSignals): Filer {
     folders.add(folder).add(checkout.top);
     if (checkout.commonDir) repositories.set(checkout.main, checkout);
   };
-  // These are only candidates: a session must still point to one. An ignored one keeps it out.
+  // These folders are only candidates: a session's own evidence must still lead to them. Ignored
+  // folders are included so that a session which belongs to one is excluded.
   note(env.cwd);
   for (const entry of config.ignore) note(absolutePath({ ...env, cwd: env.home }, entry));
   const isPlain = ({ transcriptCwd, roots = [] }: Clues): boolean => {

@@ -1,4 +1,4 @@
-/** Which project an imported session belongs to. */
+/** Decides which project an imported session belongs to. */
 import { isAbsolute } from "pathe";
 import { capturesIn } from "../capture/consent.ts";
 import type { Context } from "../home/context.ts";
@@ -22,18 +22,19 @@ export interface ProjectSignals {
   transcriptPath?: string;
   /** The caller's directory. */
   cwd?: string;
-  /** A project's name or id, used only when nothing else tells. */
+  /** A project's name or id, used only when no other signal gives a project. */
   hint?: string;
 }
 
-/** The signal that settled a session's project. */
+/** The signal that decided a session's project. */
 export type ProjectSource = "transcript" | "path" | "caller" | "hint" | "none";
 
-/** The same, with the two that stand in for a folder which is gone. */
+/** A `ProjectSource`, or one of the two signals that replace a folder which no longer exists. */
 export type Evidence = ProjectSource | "remote" | "worktree";
 
+/** Everything that is known about where a session ran. */
 export interface Clues extends ProjectSignals {
-  /** The other roots of an editor's window. */
+  /** The other workspace folders of the editor's window. */
   roots?: string[];
   remote?: string;
   otherRemotes?: string[];
@@ -41,24 +42,33 @@ export interface Clues extends ProjectSignals {
   branch?: string;
 }
 
+/** The project that was chosen for a session. */
 export interface Filing {
   project: Project;
+  /** The evidence that decided the project. */
   from: Evidence;
   /** Where the session ran. */
   folder?: string;
-  /** Set when the user's settings keep it out. */
+  /** Whether the user's settings exclude the session. */
   ignored?: boolean;
 }
 
+/** The project for sessions that belong to no other project. */
 export const UNFILED: Project = { id: "unfiled", name: "unfiled", by: "name" };
 const IGNORED: Filing = { project: UNFILED, from: "none", ignored: true };
 
-/** A folder that is not on this machine keeps its spelling, which may be another system's. */
+/**
+ * Makes a folder absolute. A path that is already absolute only gets forward slashes, because it
+ * may come from another operating system.
+ */
 function absolute({ env }: Context, folder: string): string {
   return isAbsolute(folder) ? folder.replaceAll("\\", "/") : absolutePath(env, folder);
 }
 
-/** Undefined where there can be none, such as in the home folder or one that holds the vault. */
+/**
+ * Returns a folder's project, or undefined for a folder that cannot be a project, such as the home
+ * folder or a folder that contains the vault.
+ */
 function projectIn(context: Context, folder: string): Promise<Project | undefined> {
   return projectAt(context, folder).catch((error) => {
     if (codeOf(error) !== "REFUSED") throw error;
@@ -66,7 +76,7 @@ function projectIn(context: Context, folder: string): Promise<Project | undefine
   });
 }
 
-/** The project that hooks or commands saw in this very folder. */
+/** Returns the project that hooks or commands once recorded for exactly this folder. */
 function remembered({ env }: Context, folder: string): Project | undefined {
   const place = readPlace(placePath(env, realPath(folder)));
   const stored = place && storedProject(env, place.id);
@@ -74,7 +84,11 @@ function remembered({ env }: Context, folder: string): Project | undefined {
     { id: stored.id, name: stored.name, remote: place.remote, root: place.root, by: "path" };
 }
 
-/** For a folder that is not the session's checkout now. Undefined leaves it to the folder's own path. */
+/**
+ * Assigns a session whose folder is no longer its checkout. It tries the session's git remote, then
+ * the repository of a deleted worktree, and then the project once recorded for the folder. Returns
+ * undefined if the caller should go by the folder's path.
+ */
 async function fileLost(
   context: Context,
   folder: string,
@@ -115,6 +129,7 @@ async function fileLost(
   return project && { project, from: "worktree", folder };
 }
 
+/** Assigns a session by its folders, preferring those that are git checkouts. */
 async function fileByFolder(
   context: Context,
   folders: string[],
@@ -122,7 +137,7 @@ async function fileByFolder(
   known: Checkout[],
   from: Evidence,
 ): Promise<Filing> {
-  // What was said in a window may be about any of its roots.
+  // A conversation may concern any of the window's folders, so one ignored folder excludes it.
   if (!folders.every((folder) => capturesIn(context, folder))) return IGNORED;
   const isCheckout = (folder: string): boolean =>
     exists(folder) && !!findCheckout(context.env, folder).commonDir;
@@ -130,17 +145,21 @@ async function fileByFolder(
     const lost = !isCheckout(folder) && await fileLost(context, folder, clues, known);
     if (lost) return lost;
     const project = await projectIn(context, folder);
-    // Of a window's several roots, it is unknown which one the remote belongs to.
+    // With several workspace folders, it is unknown which of them the remote belongs to.
     const isAnothers = project && folders.length === 1 &&
       await ranInAnother(context, clues, project, known);
     const byRemote = isAnothers && await fileLost(context, folder, clues, known);
     if (project) return byRemote || { project, from, folder };
   }
-  // A session that ran in the home folder does not become the caller's.
+  // A session that ran in the home folder must not fall back to the caller's project.
   return { project: UNFILED, from, folder: folders[0] };
 }
 
-/** `known` are repositories on this machine, to which a deleted worktree may have belonged. */
+/**
+ * Chooses a session's project from the first signal that it has: the folders in the transcript, the
+ * folder encoded in the transcript's path, the git remote, the caller's folder, or the hint.
+ * `knownCheckouts` are repositories on this machine that a deleted worktree may have belonged to.
+ */
 export async function fileSession(
   context: Context,
   clues: Clues,

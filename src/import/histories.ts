@@ -1,4 +1,7 @@
-/** Backfilling past sessions. Cursors and stable ids make it safe to repeat, or to interrupt. */
+/**
+ * Imports the hosts' past sessions. Cursors and stable entry ids make it safe to repeat or to
+ * interrupt an import.
+ */
 import { unknownRecordsOf } from "../capture/reading.ts";
 import type { Context } from "../home/context.ts";
 import { checkFormat, checkWritesAllowed } from "../home/format.ts";
@@ -30,33 +33,38 @@ import { stopsAll, takeSession, type Taking } from "./import_session.ts";
 import { noteUnrecognised, unrecognisedDays } from "./unrecognised.ts";
 
 export interface ImportRequest {
-  /** Files and folders. With none, every host's own places are read. */
+  /** The files and folders to import. If empty, each host's default locations are searched. */
   paths: string[];
   hosts?: HookHost[];
   /** A folder, or a project's name or id, for sessions that do not say where they ran. */
   project?: string;
   topic?: string;
   dryRun?: boolean;
-  /** Takes a Markdown file that was named, and gives whether it changed a record. */
+  /** Imports a Markdown file that the user named. Returns whether a record changed. */
   importNote(path: string): Promise<boolean>;
   progress?(doneBytes: number, allBytes: number): void;
 }
 
+/** The state of one import. */
 interface Run extends Taking {
   request: ImportRequest;
   findings: Finding[];
-  /** The sessions that are filed last, by their files. */
+  /** The ids of the sessions that are postponed until the end of the import, by file. */
   waiting: Map<Source, Set<string>>;
   files: number;
   records: number;
 }
 
-/** Where a bare import happens to run says nothing about any session. */
+/**
+ * Returns the fallback project signals. The working folder counts only if the user named paths,
+ * because it says nothing about the sessions in the hosts' default locations.
+ */
 function fallbackOf({ env }: Context, { project, paths }: ImportRequest): ProjectSignals {
   if (project === undefined) return paths.length > 0 ? { cwd: env.cwd } : {};
   return statOf(absolutePath(env, project))?.isDirectory ? { cwd: project } : { hint: project };
 }
 
+/** Records an error as the result of a file or a session. Rethrows an error that is fatal. */
 function noteFault(
   run: Run,
   { host, path, named }: Source,
@@ -73,7 +81,10 @@ function noteFault(
   );
 }
 
-/** Takes a file's sessions: all that need not wait, or else those that have waited. */
+/**
+ * Imports a file's sessions. The first call postpones those whose folder does not exist, and a
+ * second call imports only the postponed sessions.
+ */
 async function takeSessions(
   run: Run,
   source: Source,
@@ -106,7 +117,7 @@ async function takeSessions(
   }
 }
 
-/** Why a file is not opened at all. */
+/** Returns why a file is skipped without being opened, or undefined if it should be read. */
 async function reasonToPass(
   { context, request }: Run,
   source: Source,
@@ -125,19 +136,23 @@ async function reasonToPass(
     : undefined;
 }
 
-/** Finds the host of a file that the user named, or that lay in a folder which they named. */
+/**
+ * Sets `source.host` for a file that the user named, or that is in a folder which the user named.
+ * Throws if a named file or a `.jsonl` file is not recognised.
+ */
 async function recognise({ context, request: { hosts } }: Run, source: Source): Promise<void> {
   const { path, named } = source;
   const only = hosts?.length === 1 ? hosts : undefined;
   if (statOf(path)?.isFile) Object.assign(source, await readerOf(context.env, path, only));
   if (source.host || !(named || /\.jsonl(?:\.zst)?$/.test(path))) return;
-  // Its own reader says best what is wrong with it.
+  // Guess a host, because its reader gives the most specific error for the file.
   source.host = only?.[0] ??
     HOOK_HOSTS.find((host) => !named && historyOf(host).sideFiles?.test(path));
   if (source.host) return;
   throw new Failure("REFUSED", "Nothing in it is recognised as a transcript or as Markdown");
 }
 
+/** Imports one file: a Markdown note or a host's history. */
 async function takeSource(
   run: Run,
   source: Source,
@@ -160,6 +175,11 @@ async function takeSource(
   run.files++;
 }
 
+/**
+ * Runs an import in three passes: the named files or the hosts' own folders, then the histories
+ * that hosts keep inside checkouts, and then the postponed sessions. Each pass finds repositories
+ * that the later passes need.
+ */
 export async function importHistory(
   context: Context,
   request: ImportRequest,
@@ -187,10 +207,10 @@ export async function importHistory(
     const advance = (share: number): void => request.progress?.(done + share * source.size, all);
     advance(0);
     await takeSource(run, source, advance).catch((error) => noteFault(run, source, error));
-    // One whose sessions wait is read again.
+    // A file with postponed sessions is read again, and counts towards the progress then.
     if (!run.waiting.has(source)) done += source.size;
   }
-  // Only now is it known which work trees to look in.
+  // The first pass has found the checkouts to search.
   for (const source of await search(true)) {
     await takeSource(run, source, () => {}).catch((error) => noteFault(run, source, error));
   }

@@ -1,4 +1,6 @@
-/** Taking one project's sessions from the files in which `pickUp` noticed a change. */
+/**
+ * Imports one project's sessions from the history files that `catchUpHooklessHosts` found changed.
+ */
 import { isSpoken } from "../capture/reading.ts";
 import type { Context } from "../home/context.ts";
 import { writeJournal } from "../home/journal.ts";
@@ -19,13 +21,19 @@ import { isDatabase } from "./recognise.ts";
 import { isCommitted } from "./sources.ts";
 import { stopsAll, takeSession, type Taking } from "./import_session.ts";
 
+/**
+ * A host whose file has not changed for this long is not considered to be in the middle of a turn.
+ */
 const LONGEST_SILENCE = 10 * MINUTE;
 
-/** What has been looked at for one project. */
+/** The stored state of the catch-up for one project. */
 export interface Seen {
-  /** Older files are past sessions, which only `import` brings in. */
+  /** Files last modified before this time are past sessions, which only `import` reads. */
   since: number;
-  /** By a checksum of a file's path, or of that and a session's id. */
+  /**
+   * The stamps at the last read, keyed by a checksum of a file's path, or of the path and a session
+   * id.
+   */
   stamps: Record<string, string>;
 }
 
@@ -37,9 +45,9 @@ interface Changed {
 }
 
 export interface PickUpLimits {
-  /** The host that is asking. The turn that it is in the middle of is left for later. */
+  /** The id of the host that made the request. Its unfinished turn is left for a later catch-up. */
   asker?: string;
-  /** Reading a document cannot be interrupted, so a larger one waits for a caller with more time. */
+  /** Reading a file cannot be interrupted, so a larger file is left for a caller with more time. */
   mostBytes?: number;
 }
 
@@ -50,7 +58,10 @@ interface Run extends Taking, PickUpLimits {
   seen: Seen;
 }
 
-/** Told without asking git, since most sessions in a store are other projects'. */
+/**
+ * Whether a session belongs to another project. It does not run git, because most sessions in a
+ * store belong to other projects.
+ */
 function isElsewhere({ context: { env }, project }: Run, { folders }: FoundSession): boolean {
   return folders.length > 0 && folders.every((folder) => {
     const { main } = findCheckout(env, folder);
@@ -58,12 +69,15 @@ function isElsewhere({ context: { env }, project }: Run, { folders }: FoundSessi
   });
 }
 
-/** Its prompt alone would become the handoff, and hide the work that the asker is to go on with. */
+/**
+ * Whether the agent has yet to answer. If such a session were stored, its last prompt would become
+ * the handoff, and hide the work that the requesting agent is meant to continue.
+ */
 function isMidTurn({ batches }: Loaded): boolean {
   return [...batches()].flat().findLast(isSpoken)?.type !== "agent";
 }
 
-/** Notes a fault for doctor. Gives whether trying again would only meet it again. */
+/** Logs a lasting error for `doctor` and returns true. Returns false if a retry could succeed. */
 function noteFault({ context: { env }, project }: Run, file: Changed, fault: unknown): boolean {
   const message = describeError(fault);
   if (stopsAll(fault) || codeOf(fault) === "BUSY" || /database is locked/.test(message)) {
@@ -80,14 +94,16 @@ function noteFault({ context: { env }, project }: Run, file: Changed, fault: unk
   return true;
 }
 
-/** Gives whether nothing is left to do until the file changes. */
+/**
+ * Imports a file's changed sessions. Returns true if nothing is left to do until the file changes.
+ */
 async function takeFile(run: Run, file: Changed, host: HookHost): Promise<boolean> {
   const { context: { env, deadline }, project, seen, mostBytes = Infinity } = run;
   const { path, modified } = file;
   if (!isDatabase(path) && (statOf(path)?.size ?? 0) > mostBytes) return false;
   const history = historyOf(host);
   if (history.inProject && await isCommitted(env, path, deadline)) return true;
-  // Git may have been too slow to say.
+  // Git may have timed out, in which case the file could be tracked after all.
   if (isPast(deadline)) return false;
   const store = history.stores?.[0];
   const { sessions, close } = await openSource({ host, store }, path, deadline);
@@ -100,7 +116,7 @@ async function takeFile(run: Run, file: Changed, host: HookHost): Promise<boolea
       try {
         const loaded = (found.size ?? 0) <= mostBytes && await found.load();
         const mayBeAsking = run.asker === host.id && Date.now() - modified < LONGEST_SILENCE;
-        // Only a host's latest session can be the one that asks.
+        // Only the host's latest session can be the one that made the request.
         if (mayBeAsking) run.asker = undefined;
         if (!loaded || (mayBeAsking && isMidTurn(loaded))) {
           isDone = false;
@@ -123,7 +139,7 @@ async function takeFile(run: Run, file: Changed, host: HookHost): Promise<boolea
   return isDone;
 }
 
-/** `seen` is brought up to date. */
+/** Imports the project's sessions from the changed files until the deadline, and updates `seen`. */
 export async function takeChanged(
   context: Context,
   project: ProjectHere,

@@ -1,4 +1,4 @@
-/** From one session in a file to its place in the vault, and to a line of the account. */
+/** Imports one session: chooses its project, stores it, and returns the result for the report. */
 import { isAbsolute } from "pathe";
 import { daysOf, recordsIn } from "../capture/coverage.ts";
 import type { Context } from "../home/context.ts";
@@ -23,23 +23,24 @@ import {
 import { aboutsIn } from "./recognise.ts";
 import { unrecognisedDays } from "./unrecognised.ts";
 
+/** The state and options that all sessions of one import share. */
 export interface Taking {
   context: Context;
   filer: Filer;
   dryRun: boolean;
   topic?: string;
-  /** Where this run has put each session, and from which kind of store. */
+  /** By session name, the project that this run chose and the store that the session came from. */
   placed: Map<string, { filing: Filing; store: Held["store"] }>;
-  /** Whether a session that is filed so is wanted. By default all are. */
+  /** Whether to import a session with this assignment. By default, all sessions are imported. */
   wants?(filing: Filing): boolean;
 }
 
-/** Whether an error would meet every other session too. */
+/** Whether an error would recur for every other session, and so should end the import. */
 export function stopsAll(error: unknown): boolean {
   return ["REMOTE_UNREACHABLE", "NEWER_FORMAT", "INVALID_CONFIG"].includes(codeOf(error));
 }
 
-/** A window's roots, with the one first in which most files were touched. */
+/** Sorts a window's workspace folders by how often the session touched their files, most first. */
 function busiestFirst(roots: string[], { batches }: Loaded): string[] {
   if (roots.length < 2) return roots;
   const pathsIn = (turn: Turn): string[] => turn.type === "tool" ? turn.paths ?? [] : [];
@@ -71,9 +72,11 @@ function cluesOf(
 }
 
 /**
- * Follows a session through the folders that it names. One that begins in an ignored folder is filed
- * by the first that is allowed. Only filing can tell that a folder which is gone was an ignored
- * repository's, so those are listed for the check of each turn.
+ * Checks each folder that a session moved to against the `ignore` setting. A session that starts in
+ * an ignored folder is assigned by its first allowed folder.
+ *
+ * Also returns the ignored folders, so that their turns can be dropped. A path alone does not show
+ * that a deleted folder belonged to an ignored repository: only assigning a project reveals that.
  */
 async function fileAroundIgnored(
   filer: Filer,
@@ -87,6 +90,7 @@ async function fileAroundIgnored(
   let filing = opening;
   for (const turns of batches()) {
     for (const { cwd, branch, remote, commit } of aboutsIn(turns)) {
+      // Skip a folder that was already seen, or that exists and so can be checked turn by turn.
       if (!cwd || seen.size === seen.add(cwd).size || (!filing.ignored && exists(cwd))) continue;
       if (ignoredFolders.some((folder) => isWithin(cwd, folder))) continue;
       const next = await filer.file({ ...clues, transcriptCwd: cwd, branch, remote, commit });
@@ -97,7 +101,10 @@ async function fileAroundIgnored(
   return { filing, ignoredFolders };
 }
 
-/** Undefined if it is not wanted, or if `canWait` and it is better filed later. */
+/**
+ * Imports one session. Returns undefined if the session is not wanted, or if `canPostpone` is set
+ * and the session's folder does not exist, so that it is better assigned later.
+ */
 export async function takeSession(
   taking: Taking,
   given: Held,
@@ -112,7 +119,7 @@ export async function takeSession(
   const ignored = (reason: string): Finding => ({ ...line, outcome: "ignored", reason });
   if (found.leftOut) return ignored(found.leftOut);
   const earlier = earlierReading(context, held);
-  // It stays where it was first filed, whatever later signals say.
+  // A session stays in the project that it was first stored in, whatever later signals say.
   const first = earlier?.project ?? earlierProject(context, held);
   const before: Filing | undefined = first &&
     { project: first, from: "transcript", folder: earlier?.thread.cwd };
@@ -135,6 +142,7 @@ export async function takeSession(
   }
   const clues = cluesOf(taking, held, loaded, history);
   const other = placed.get(name);
+  // The assignment of the same session from another store, earlier in this run.
   const twin = other && other.store !== store && other.filing.from !== "none" && other.filing;
   if (canWait && !twin && !filer.isPlain(clues)) return undefined;
   const opening = await filer.file(clues);
@@ -142,6 +150,7 @@ export async function takeSession(
   const { filing: own, ignoredFolders } = context.config.ignore.length > 0 && hasNews
     ? await fileAroundIgnored(filer, loaded, clues, opening)
     : { filing: opening, ignoredFolders: [] };
+  // An ignored folder wins, then the project of an earlier import, then that of the duplicate.
   const filing = own.ignored || (twin && twin.ignored)
     ? { ...own, ignored: true }
     : before && before.project.id !== own.project.id
@@ -152,7 +161,7 @@ export async function takeSession(
   placed.set(name, { filing, store });
   if (filing.ignored) return ignored("its folder is in the ignore setting");
   if (taking.wants?.(filing) === false) return undefined;
-  // Today's branch says nothing about a past session.
+  // The checkout's current branch says nothing about a past session.
   const checkout = filing.project.checkout && { ...filing.project.checkout, branch: undefined };
   const subject = {
     host,
@@ -166,7 +175,7 @@ export async function takeSession(
     scripted: loaded.scripted,
     topic,
   };
-  // The branch on which it began may be the ignored repository's.
+  // The session's first branch may belong to the ignored repository, so drop it.
   const allowed = opening.ignored ? { ...loaded, branch: undefined } : loaded;
   return {
     ...line,

@@ -1,4 +1,4 @@
-/** A Markdown file that someone kept by hand, read as a record. */
+/** Reads a hand-written Markdown file as a record. */
 import { basename, dirname, relative } from "pathe";
 import { isWithin } from "../system/environment.ts";
 import { describeError, Failure } from "../system/errors.ts";
@@ -16,7 +16,7 @@ import {
 } from "../vault/records/record.ts";
 
 export interface Note {
-  /** The input of `remember`. */
+  /** The input for the `remember` operation. */
   fields: {
     kind: Kind;
     title: string;
@@ -27,33 +27,41 @@ export interface Note {
     command?: string[];
     tag: string[];
   };
-  /** How the title names the file. */
+  /** The file's path as it appears in the record's title. */
   source: string;
+  /** Whether the file is outside the checkout. */
   isOutside: boolean;
-  /** Set when the front matter gives the kind, which is else guessed from the file's path. */
+  /**
+   * Whether the front matter gives the kind. Otherwise the kind is guessed from the file's path.
+   */
   statesKind: boolean;
-  /** What the front matter says that could not be taken. */
+  /** Warnings about front matter that could not be imported. */
   problems: string[];
 }
 
 const STATUS_CHARACTERS = 40;
-/** A person sets these on the record itself. */
+/** Front matter keys that are ignored, because a person must set them on the record itself. */
 const NOT_IMPORTED = ["stop", "keep", "supersedes"];
 
-/** What agents' own memory files call their kinds, and the folders that people keep them in. */
+/** Other names for record kinds, as used in agents' own memory files and in folder names. */
 const OTHER_NAMES: Record<string, Kind> = {
   feedback: "preference",
   user: "preference",
   adr: "decision",
 };
 
+/**
+ * Returns the record kind for a name such as "Decisions" or "adr", or undefined if there is none.
+ */
 export function kindNamed(name: unknown): Kind | undefined {
   const singular = asText(name).toLowerCase().replace(/s$/, "");
   return KINDS.find((kind) => kind === singular) ??
     (Object.hasOwn(OTHER_NAMES, singular) ? OTHER_NAMES[singular] : undefined);
 }
 
-/** A note's front matter and its text. Front matter that cannot be read stays part of the text. */
+/**
+ * Splits a note into front matter and body. Front matter that cannot be parsed stays in the body.
+ */
 async function splitNote(
   text: string,
 ): Promise<{ fields: Fields; body: string; problems: string[] }> {
@@ -63,18 +71,21 @@ async function splitNote(
   try {
     const { fields, doubts } = readTyped(parts.frontMatter);
     const body = [firstText(fields.description), parts.body].filter(Boolean).join("\n\n");
-    // A record is dated by its import, so a doubt about a date changes nothing.
+    // The record gets the time of the import, so warnings about the note's dates do not matter.
     const problems = doubts.flatMap(({ key, problem }) => TIME_KEYS.includes(key) ? [] : problem);
     return { fields, body, problems };
   } catch (error) {
-    // A note may also open with a rule, and have another further down.
+    // The two `---` lines may be horizontal rules. Warn only if the text starts like `key:`.
     const isMeant = /^\s*[\w-]+\s*:/.test(parts.frontMatter);
     const problem = `the front matter is kept as text: ${describeError(error)}`;
     return { fields: {}, body: text, problems: isMeant ? [problem] : [] };
   }
 }
 
-/** Undefined for an empty file. `top` is the work tree, from which the file is named. */
+/**
+ * Reads a note, or returns undefined if it is empty. The title's path is relative to `top`, the top
+ * folder of the checkout.
+ */
 export async function readNote(
   path: string,
   top: string | undefined,
@@ -113,7 +124,7 @@ export async function readNote(
   return {
     fields: {
       kind,
-      // With the file in the title, two notes under one heading stay two records.
+      // The path in the title keeps two notes with the same heading from becoming one record.
       title: heading ? `${heading.slice(0, 120)} (${source})` : source,
       body,
       severity,

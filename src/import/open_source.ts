@@ -1,4 +1,4 @@
-/** The sessions in a file, in one shape whatever the file's form. */
+/** Opens a history file and lists its sessions, in the same form for every file format. */
 import { isCompressed, turnBatches } from "../capture/compressed.ts";
 import { readDocument } from "../capture/document.ts";
 import { isSpoken, recognised } from "../capture/reading.ts";
@@ -15,25 +15,27 @@ import { Failure } from "../system/errors.ts";
 import { listFolder, modifiedAt, settledStamp, statOf } from "../system/files.ts";
 import { aboutsIn, describeTranscript, firstFacts, isDatabase, type Reader } from "./recognise.ts";
 
-/** A session that has been read far enough to be filed. */
+/** A session that has been read far enough to choose its project. */
 export interface Loaded extends SessionFacts, Pick<Conversation, "folders" | "started"> {
-  /** Whether anything was said or done in it. */
+  /** Whether the session has any message or tool call. */
   spoken: boolean;
-  /** The time for turns that have none. */
+  /** The timestamp to use for turns that have none. */
   now: number;
-  /** When those can have been written. */
+  /** The period in which the turns without a timestamp could have been written. */
   written: Span;
   batches(): Iterable<Turn[]>;
 }
 
+/** A session that was found in a file, and is not loaded yet. */
 export interface FoundSession
   extends Pick<Conversation, "session" | "leftOut" | "size" | "updated"> {
-  /** Changes when it does. */
+  /** Changes whenever the session changes. */
   stamp: string;
-  /** The folders that it is known to have run in before it is loaded. */
+  /** The session's working folders, as far as they are known without loading it. */
   folders: string[];
-  /** Set for a transcript that hooks read too, from the same cursor. */
+  /** The host's transcript reader. Set only if hooks read this file too, and share its cursor. */
   transcript?: Transcripts;
+  /** Whether a forked session starts with copies of its parent's turns. */
   forks?: boolean;
   load(): Loaded | Promise<Loaded>;
 }
@@ -88,21 +90,21 @@ function inTranscript(source: Transcripts, path: string): FoundSession {
     transcript: isCompressed(path) ? undefined : source,
     forks: source.forks,
     load(): Loaded {
-      // Only a whole reading tells an empty document from one that is not understood.
+      // Parse the whole document, which throws if it is not understood rather than just empty.
       if (!facts.spoken && source.form !== "lines") Array.from(batches());
       return { ...facts, now: modifiedAt(info), written: lifeOf(path), batches };
     },
   };
 }
 
-/** Throws if the file is damaged, or not what its place says. */
+/** Lists the sessions in a file. Throws if the file is damaged, or is not in the host's format. */
 export async function openSource(
   { host, store }: Reader,
   path: string,
   deadline: Deadline,
 ): Promise<OpenSource> {
   const info = statOf(path);
-  // A search gives a folder that it could not enter, so that this says why.
+  // A search returns the folders that it could not enter. Listing the folder throws the reason.
   if (info?.isDirectory) listFolder(path);
   // Reading a pipe or a device could hang.
   if (info && !info.isFile) throw new Failure("REFUSED", `"${path}" is not a regular file`);

@@ -1,4 +1,7 @@
-/** Noticing work that a host without hooks has done. Every command, tool call and brief comes by here. */
+/**
+ * Captures new sessions of hosts that have no hooks, by checking their history files for changes.
+ * It runs for every command, tool call and brief.
+ */
 import { capturesIn } from "../capture/consent.ts";
 import type { Context } from "../home/context.ts";
 import { stateFolder, statePath } from "../home/state.ts";
@@ -11,7 +14,7 @@ import { CLOCK_TICK, overwriteState, readState, UNSETTLED } from "../system/file
 import { checksum } from "../system/hash.ts";
 import type { PickUpLimits, Seen } from "./import_changed.ts";
 
-/** Stores what is new for this project, the latest first, while there is time. */
+/** Stores the project's new sessions and turns, newest first, until the deadline. */
 export async function pickUp(
   context: Context,
   project: Project,

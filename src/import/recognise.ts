@@ -1,4 +1,4 @@
-/** Finding out what a file is, before it is imported. */
+/** Detects which host wrote a file, and in which format. */
 import { basename } from "pathe";
 import { isCompressed, openingTurns } from "../capture/compressed.ts";
 import { isSpoken, withHostDatabase } from "../capture/reading.ts";
@@ -18,7 +18,9 @@ import { type Fields, isFields, parseShallow } from "../system/json.ts";
 
 const OPENING_BYTES = 64 * 1024;
 
-/** How a file is read: as one of a host's stores, or else as its transcript. */
+/**
+ * How to read a file: as one of the host's stores, or as the host's transcript if `store` is unset.
+ */
 export interface Reader {
   host: HookHost;
   store?: Store;
@@ -28,7 +30,7 @@ export function isDatabase(path: string): boolean {
   return attempt(() => readSlice(path, 0, 15)) === "SQLite format 3";
 }
 
-/** The first word on each fact. */
+/** Merges lists of session facts. For each field, the first value that is set wins. */
 export function firstFacts(abouts: SessionFacts[]): SessionFacts {
   const keys = [
     "session",
@@ -45,10 +47,11 @@ export function firstFacts(abouts: SessionFacts[]): SessionFacts {
   return Object.fromEntries(keys.map((key) => [key, abouts.find((about) => about[key])?.[key]]));
 }
 
+/** Returns the "about" turns, which carry facts such as the working folder and the branch. */
 export const aboutsIn = (turns: Turn[]): SessionFacts[] =>
   turns.filter((turn) => turn.type === "about");
 
-/** What a transcript, and then its path, says about its session. */
+/** Returns a session's facts from the transcript's first turns, or else from the file's path. */
 export function describeTranscript(
   source: Transcripts,
   path: string,
@@ -60,7 +63,10 @@ export function describeTranscript(
   return { ...facts, session, spoken: turns.some(isSpoken) };
 }
 
-/** How many of a file's first records a reader does not know. Several readers take similar ones. */
+/**
+ * Counts the records that a reader does not recognise. Several hosts have similar formats, so the
+ * reader with the lowest count is tried first.
+ */
 function strangeRecords(source: Transcripts, records: Fields[]): number {
   const state = {};
   return source.form !== "lines" ? 0 : records.filter((one) => !source.read(one, state)).length;
@@ -78,7 +84,7 @@ async function opens(store: Store, path: string): Promise<boolean> {
 const storesOf = (hosts: readonly HookHost[]): Required<Reader>[] =>
   hosts.flatMap((host) => historyOf(host).stores?.map((store) => ({ host, store })) ?? []);
 
-/** The store that a file is by its path, or by its first bytes. */
+/** Finds the host and store that a file belongs to, by the file's path or its first bytes. */
 export function storeNamed(
   path: string,
   hosts: readonly HookHost[] = HOOK_HOSTS,
@@ -86,7 +92,7 @@ export function storeNamed(
   const stores = storesOf(hosts);
   const byPath = stores.filter(({ store }) => store.pattern.test(path));
   if (byPath.length > 1) {
-    // A fork of a host keeps its files under the same names.
+    // A host that was forked from another uses the same file names, so check the content.
     const text = openingText(path);
     return byPath.find(({ store }) => store.opening?.test(text)) ?? byPath[0];
   }
@@ -95,7 +101,7 @@ export function storeNamed(
   return stores.find(({ store }) => store.opening?.test(head));
 }
 
-/** Which of these hosts wrote a file. Where formats are alike, the file's place decides. */
+/** Detects which of the hosts wrote a file. Among similar formats, the file's location decides. */
 export async function readerOf(
   env: Environment,
   path: string,

@@ -1,5 +1,5 @@
 /**
- * Whether a session ran in another repository than the one that is at its path now. That is usual
+ * Detects that a session ran in a different repository from the one now at its path. This is common
  * with containers, which mount every repository at the same path.
  */
 import type { Context } from "../home/context.ts";
@@ -12,12 +12,17 @@ import { tryGit } from "../system/git.ts";
 
 const pathOf = (remote: string): string => remote.slice(remote.indexOf("/"));
 
-/** A short host name is an alias, which can stand for any host. */
+/**
+ * Whether two remotes are the same. A host name without a domain is an alias, and matches any host.
+ */
 function isSameRemote(a: string, b: string): boolean {
   return a === b || (pathOf(a) === pathOf(b) && !(hasDomain(a) && hasDomain(b)));
 }
 
-/** `project` is the checkout's. `known` are the other repositories on this machine. */
+/**
+ * Whether a session's remote and commit show that it did not run in `project`, the project now at
+ * its path. `knownCheckouts` are the other repositories on this machine.
+ */
 export async function ranInAnother(
   { env, deadline }: Context,
   { remote, otherRemotes = [], commit = "" }: SessionFacts,
@@ -35,12 +40,13 @@ export async function ranInAnother(
       .map(canonicalRemote),
   ];
   if (own.some((name) => stated.some((other) => isSameRemote(name, other)))) return false;
-  // A repository without a remote may have had this one, unless that is known as another's.
+  // A repository without a remote may once have had this remote, unless another is known to have
+  // it.
   const isAnothers = (name: string): boolean =>
     listProjects(env).some((other) => hasRemote(other, name)) ||
     known.some(({ commonDir }) => commonDir && namesOf(remoteUrls(commonDir, env)).includes(name));
   if (own.length === 0 && !stated.some(isAnothers)) return false;
-  // A repository whose remote was renamed still has the commit that the session began on.
+  // If only the remote was renamed, the repository still has the session's first commit.
   if (!/^[0-9a-f]{40,64}$/.test(commit)) return true;
   // `--missing` keeps a partial clone from asking its remote for the commit.
   const lookUp = ["rev-list", "--max-count=1", "--missing=allow-any", commit, "--"];

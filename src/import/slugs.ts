@@ -1,14 +1,18 @@
-/** Some hosts name a project's folder by its path, with dashes for all else. That loses detail. */
+/**
+ * Decodes slugs. Some hosts name a project's history folder after the project's path, with a dash
+ * for every character that is not a letter or a digit: `/srv/my.shop` becomes `-srv-my-shop`. That
+ * loses information, so decoding compares the slug with the folders on disk.
+ */
 import { attempt } from "../system/errors.ts";
 import { exists, listFolder, statOf } from "../system/files.ts";
 
 type Encode = (name: string) => string;
 
 const exactly: Encode = (name) => name.replace(/[^A-Za-z0-9]/g, "-");
-/** Some make one dash of several. */
+/** Some hosts also collapse a run of dashes into one, and trim the dashes at the ends. */
 const collapsed: Encode = (name) => exactly(name).replace(/-+/g, "-").replace(/^-|-$/g, "");
 
-/** The deepest folder that exists on the way, and what is left of the slug after it. */
+/** The deepest existing folder that a slug leads to, and the part of the slug that is left over. */
 export interface Decoded {
   folder: string;
   rest: string;
@@ -16,6 +20,10 @@ export interface Decoded {
 
 const nearest = (a: Decoded, b: Decoded): Decoded => b.rest.length < a.rest.length ? b : a;
 
+/**
+ * Descends from `folder` into each subfolder whose encoded name starts `rest`, and returns the
+ * result that leaves the least over.
+ */
 function decodeBelow(folder: string, rest: string, encode: Encode): Decoded {
   let best = { folder, rest };
   for (const { name } of rest ? attempt(() => listFolder(`${folder}/`)) ?? [] : []) {
@@ -28,11 +36,14 @@ function decodeBelow(folder: string, rest: string, encode: Encode): Decoded {
   return best;
 }
 
-/** The slug in a transcript's path. */
+/** Returns the slug in a transcript's path, such as the folder name after `projects/`. */
 export function slugIn(path: string): string | undefined {
   return /.*\/(?:projects|\.factory\/sessions)\/([\w.-]+)\//.exec(path)?.[1];
 }
 
+/**
+ * Decodes a slug as far as its folders exist. A leading letter is also tried as a Windows drive.
+ */
 export function decodeSlug(slug: string): Decoded {
   const [, drive, onDrive = ""] = /^([A-Za-z])--?(.+)/.exec(slug) ?? [];
   const starts = [["", slug], ...drive ? [[`${drive.toUpperCase()}:`, onDrive]] : []];
@@ -45,7 +56,7 @@ export function decodeSlug(slug: string): Decoded {
   return best;
 }
 
-/** Paths that a slug may have stood for, where its folder is gone. */
+/** Lists the paths that a slug could have meant, if its folder no longer exists. */
 export function spellingsOf({ folder, rest }: Decoded): string[] {
   const words = rest.split("-").filter(Boolean);
   const names = words.flatMap((_, index) =>
@@ -54,7 +65,7 @@ export function spellingsOf({ folder, rest }: Decoded): string[] {
   return [...new Set(names)].map((name) => `${folder}/${name}`);
 }
 
-/** The deleted worktree that a slug stands for, where its own words say that it was one. */
+/** Returns the path of a deleted worktree, if the slug contains the word "worktrees". */
 export function worktreeOf({ folder, rest }: Decoded): string | undefined {
   const name = /^-?(?:[a-z]+-)?worktrees-(.+)/.exec(rest)?.[1];
   if (name && exists(`${folder}/.git`)) return `${folder}/.worktrees/${name}`;

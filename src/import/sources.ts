@@ -1,4 +1,4 @@
-/** The files that an import reads. */
+/** Finds the files that an import reads. */
 import { basename, dirname } from "pathe";
 import { historyOf } from "../hosts/histories.ts";
 import type { HookHost } from "../hosts/host.ts";
@@ -21,7 +21,7 @@ export interface Source {
   /** Absent until the file is recognised. */
   host?: HookHost;
   store?: Store;
-  /** Whether the user named this very file, and so expects to hear if it cannot be read. */
+  /** Whether the user named this exact file, and so expects an error if it cannot be read. */
   named?: boolean;
 }
 
@@ -33,13 +33,16 @@ export function sourceAt(path: string, more: Partial<Source>): Source {
   return { path, size: info?.size ?? 0, modified: modifiedAt(info), ...more };
 }
 
-/** Oldest first, so that a fork comes after its parent. A store comes after what hooks read too. */
+/**
+ * Sorts files oldest first, so that a fork comes after its parent. Stores whose turn ids differ
+ * from the transcripts' come last, after the transcripts that hooks also read.
+ */
 export function inReadingOrder(sources: Source[]): Source[] {
   const rank = ({ store }: Source): number => Number(!!store && !store.sameIds);
   return sources.sort((a, b) => rank(a) - rank(b) || a.modified - b.modified);
 }
 
-/** What lies in a host's own places. A place that cannot be searched is one of the `faults`. */
+/** Finds the files in a host's default locations. A failed search is appended to `failures`. */
 export async function sourcesOf(
   env: Environment,
   host: HookHost,
@@ -68,18 +71,26 @@ export async function sourcesOf(
   ];
 }
 
-/** Turns that a fork has copied are stored with whichever session comes first, which must be its parent. */
+/**
+ * Sorts by creation time. Turns that a fork copied are stored with whichever session is imported
+ * first, which must be the parent.
+ */
 function oldestFirst(paths: string[]): string[] {
   const born = new Map(paths.map((path) => [path, attempt(() => bornAt(path)) ?? 0]));
   return paths.sort((a, b) => (born.get(a) ?? 0) - (born.get(b) ?? 0));
 }
 
-/** No host keeps its history so, but people do when they archive it. */
+/**
+ * Whether a file is a compressed transcript. No host writes these formats, but users archive in
+ * them.
+ */
 export const isPacked = (path: string): boolean => /\.jsonl?\.(?:gz|bz2|xz)$/i.test(path);
 
 const MAY_BE_HISTORY = /\.(?:jsonl?|jsonl\.zst|db|vscdb|sqlite3?|md|markdown)$/i;
 
-/** The files at paths that the user named. With one host, they are taken to be that host's. */
+/**
+ * Finds the files at the paths that the user named. With exactly one host, only that host is tried.
+ */
 export function sourcesAt(
   env: Environment,
   paths: string[],
@@ -102,7 +113,9 @@ export function sourcesAt(
   });
 }
 
-/** A history that git tracks may have come with the clone, and hold a stranger's words. */
+/**
+ * Whether git tracks a file. A tracked history may have come with the clone, and be someone else's.
+ */
 export async function isCommitted(
   env: Environment,
   path: string,

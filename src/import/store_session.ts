@@ -1,4 +1,4 @@
-/** Storing one session that was found, or counting what that would add. */
+/** Stores one imported session in the vault, or counts what a dry run would add. */
 import { daysOf } from "../capture/coverage.ts";
 import { type Cursor, cursorPath, readCursor, READER } from "../capture/cursor.ts";
 import { type SessionSoFar, toEntries } from "../capture/entries.ts";
@@ -19,7 +19,7 @@ import type { FoundSession, Loaded } from "./open_source.ts";
 import { offerRereading, removeInternal } from "../migrations/reread_session.ts";
 import { projectHolding, wasPurged } from "./stored.ts";
 
-/** A session, and where it was found. */
+/** A session, and the file in which it was found. */
 export interface Held {
   host: string;
   path: string;
@@ -32,30 +32,44 @@ type Counts = { added: number; thread: SessionSoFar | undefined };
 
 const nameOf = ({ host, found }: Held): string => sessionName(host, found.session);
 
-/** The cursor of an earlier reading that stored something, with the project as it is now called. */
+/**
+ * Returns the cursor of an earlier read that stored something, with the project's current id.
+ * Returns undefined if the vault no longer has what that read stored.
+ */
 export function earlierReading(context: Context, held: Held): Cursor | undefined {
   const cursor = readCursor(cursorPath(context.env, nameOf(held), held.path));
   if (!cursor?.size) return undefined;
   if (!memoryOf(context).keptHere) return cursor;
   const id = storedProject(context.env, cursor.project.id)?.id;
   const size = id && statOf(sessionPath(context.env, id, nameOf(held)))?.size;
-  // The vault may have been restored, or cleaned out.
+  // The vault may have been restored from a backup, or cleaned out.
   return size && size >= cursor.size
     ? { ...cursor, project: { ...cursor.project, id } }
     : undefined;
 }
 
-/** The project that has a session of a host's own database. Hooks, and 0.1.0, leave it no cursor. */
+/**
+ * Returns the project that already has a session from a host's own database. Hooks and release
+ * 0.1.0 write no cursor for such a session, so the vault is searched.
+ */
 export function earlierProject({ env }: Context, held: Held): Project | undefined {
   if (held.store || held.found.transcript) return undefined;
   const id = projectHolding(env, nameOf(held));
   return id ? { id, name: storedProject(env, id)?.name ?? id, by: "name" } : undefined;
 }
 
+/**
+ * Whether neither the session nor the version of the readers has changed since the cursor was
+ * saved.
+ */
 export function isUpToDate({ stamp, reader }: Cursor, found: FoundSession): boolean {
   return stamp === found.stamp && !stamp.includes(UNSETTLED) && reader === READER;
 }
 
+/**
+ * Converts a session's turns to entries, one batch at a time. If a store's turn ids differ from the
+ * transcript's, the entry ids get a prefix that marks them as coming from a store.
+ */
 async function* entryBatches(
   context: Context,
   { store }: Held,
@@ -86,6 +100,7 @@ async function* entryBatches(
   }
 }
 
+/** Stores a session's new entries, and saves its cursor. */
 async function storeSession(
   context: Context,
   held: Held,
@@ -108,7 +123,7 @@ async function storeSession(
     place = { size: stored.size, repeating: stored.repeating };
     added += stored.added;
   }
-  // It is always read whole, so the cursor only says that there is no need to.
+  // Such a session is always read whole, so the cursor only records that it is up to date.
   const { unreadable, withheld } = thread;
   const coverage = thread.coverage && { days: thread.coverage.days };
   const cursor = {
@@ -123,7 +138,10 @@ async function storeSession(
   return { added, thread };
 }
 
-/** Reads all that storing would, and writes nothing. A fork's copies are counted too. */
+/**
+ * Counts the entries that storing would add, and writes nothing. The count includes the turns that
+ * a fork copied from its parent.
+ */
 async function countNew(
   context: Context,
   held: Held,
@@ -144,6 +162,10 @@ async function countNew(
   return { added, thread };
 }
 
+/**
+ * Stores a session, unless this is a dry run, and returns its result for the report. A session that
+ * older readers stored is corrected first. A purged session is not stored again.
+ */
 export async function keepSession(
   context: Context,
   held: Held,
@@ -155,7 +177,7 @@ export async function keepSession(
   const { project } = subject;
   const name = nameOf(held);
   const isStored = (): boolean => exists(sessionPath(env, project.id, name));
-  // It may have been purged from another project, where less evidence had filed it.
+  // Check all projects: with less evidence, the session may have been assigned to another one.
   if (!isStored() && wasPurged(env, name)) {
     return { outcome: "ignored", reason: "it was purged", project };
   }

@@ -1,11 +1,13 @@
-/** Looking for a session in all the projects. An earlier import may have filed it by other evidence. */
+/**
+ * Looks for a session in all projects, because an earlier import may have assigned it differently.
+ */
 import { projectIds } from "../projects/projects.ts";
 import type { Environment } from "../system/environment.ts";
 import { exists } from "../system/files.ts";
 import { sessionPath } from "../vault/sessions/session.ts";
 import { tombstonePath } from "../vault/tombstones.ts";
 
-/** The id of the project that has the session. */
+/** Returns the id of the project that has the session. */
 export function projectHolding(env: Environment, name: string): string | undefined {
   return projectIds(env).find((id) => exists(sessionPath(env, id, name)));
 }

@@ -1,4 +1,7 @@
-/** The files in which an import recognised nothing. They get no cursor, so `doctor` needs a note. */
+/**
+ * Records the files in which an import recognised nothing. They have no cursor, so `doctor` learns
+ * of them from a state file for each host.
+ */
 import { type DayCounts, daysOf, emptyDay } from "../capture/coverage.ts";
 import { READER } from "../capture/cursor.ts";
 import type { Counted } from "../capture/drift.ts";
@@ -12,18 +15,20 @@ import { modifiedAt, readState, removeFile, stampOf, statOf, writeState } from "
 import { asFields, asList, asText, type Fields } from "../system/json.ts";
 import type { Finding } from "./account.ts";
 
-/** The counts of a file, or of a session in a store, that gave nothing to keep. */
+/** Returns the coverage counts for a file, or a session in a store, that gave no entries. */
 export function unrecognisedDays(
   { config }: Context,
   path: string,
   records: Share | undefined,
 ): DayCounts[] | undefined {
-  // It may tell neither where nor when it ran, so any limit on capture may hold for it.
+  // The session's folder and time may be unknown, so any restriction on capture could apply to it.
   if (!records?.unread || config.history.periods.length > 0) return undefined;
   return [{ ...emptyDay(modifiedAt(statOf(path))), records }];
 }
 
-/** Replaces the notes of hosts whose own places have all been read. */
+/**
+ * Replaces each host's list of unrecognised files. Call it only after reading all the host's files.
+ */
 export function noteUnrecognised(
   env: Environment,
   hosts: readonly HookHost[],
@@ -40,7 +45,10 @@ export function noteUnrecognised(
   }
 }
 
-/** The notes that still hold: neither the file nor the readers have changed. */
+/**
+ * Lists the recorded files that are still unrecognised: neither the file nor the readers have
+ * changed.
+ */
 export function listUnrecognised(env: Environment): Counted[] {
   return listState(env, "unrecognised").flatMap(({ path: note, parts: [host = ""] }) => {
     const { reader, files } = readState<Fields>(note) ?? {};

@@ -1,10 +1,12 @@
-/** The glob library, in a module of its own so that it is loaded only when it is needed. */
+/**
+ * Wraps picomatch. It is a separate module so that hooks load the library only when they need it.
+ */
 // @ts-types="@types/picomatch"
 import picomatch from "picomatch";
 
 const compiled = new Map<string, (path: string) => boolean>();
 
-/** Composed and decomposed Unicode count as the same, on either side. */
+/** Whether a path matches a glob. Composed and decomposed Unicode (NFC and NFD) count as equal. */
 export function isMatch(path: string, glob: string, nocase = false): boolean {
   const key = `${nocase} ${glob}`;
   const test = compiled.get(key) ??

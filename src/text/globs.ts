@@ -1,41 +1,54 @@
-/** Matching a record's `paths` against files of the project. */
+/** Matches the globs in a record's `paths` against the project's files. */
 import { attempt } from "../system/errors.ts";
 import { exists, listFolder } from "../system/files.ts";
 import { LIMITS } from "../system/limits.ts";
 
+/** Removes a leading `./` or `/`, and a trailing slash. */
 export const tidy = (glob: string): string => glob.replace(/^\.?\//, "").replace(/\/$/, "");
 
-/** macOS often writes "é" as "e" and an accent, while keyboards and models write one character. */
+/**
+ * Normalises a path to NFC. macOS often stores "é" as "e" and a combining accent, while keyboards
+ * and models write one character.
+ */
 export const composed = (path: string): string => path.normalize("NFC");
 
-/** The folders of a glob that come before its first wildcard, or all of it if it has none. */
+/**
+ * Returns the folders before a glob's first wildcard (`src/` for `src/*.ts`), or the whole glob if
+ * it has no wildcard.
+ */
 export function fixedPart(written: string): string {
   const glob = tidy(written);
   const wildcard = glob.search(/[*?[{]/);
   return wildcard < 0 ? glob : glob.slice(0, glob.lastIndexOf("/", wildcard) + 1);
 }
 
-/** Each wildcard multiplies the work of a match that fails. */
+/** Whether a glob is too costly to match. Each wildcard multiplies the work of a failing match. */
 export function isTooWild(glob: string): boolean {
   return (glob.match(/\*+|\{/g)?.length ?? 0) > LIMITS.globWildcards;
 }
 
-/** A path without wildcards names a file or a folder. Without a slash, it does so at any depth. */
+/**
+ * Whether `glob`, read literally, is the path or one of its parent folders. A glob without a slash
+ * also matches a file of that name at any depth.
+ */
 function names(glob: string, path: string): boolean {
   return path === glob || path.startsWith(`${glob}/`) ||
     (!glob.includes("/") && path.endsWith(`/${glob}`));
 }
 
 /**
- * What a glob's fixed folders tell by themselves; undefined means "ask the library". Loading that
- * adds a tenth to a hook, and most globs are settled here.
+ * Tries to decide a match from the glob's fixed prefix alone. Returns undefined if the glob library
+ * must decide. Loading the library makes a hook a tenth slower, and most globs are decided here.
  */
 export function matchByFolder(glob: string, path: string): boolean | undefined {
   const fixed = fixedPart(glob);
   return !path.startsWith(fixed) ? false : glob === `${fixed}**` || undefined;
 }
 
-/** The items whose globs match one of `paths`. A glob without a slash matches at any depth. */
+/**
+ * Returns the items that have a glob which matches one of the files. A glob without a slash matches
+ * at any depth.
+ */
 export async function matching<T extends { paths: string[] }>(
   items: T[],
   given: string[],
@@ -57,7 +70,10 @@ export async function matching<T extends { paths: string[] }>(
   return found;
 }
 
-/** A path below `top` as the disk spells it, in whichever form of Unicode. Undefined if it is not there. */
+/**
+ * Returns a path below `top` in the Unicode form (NFC or NFD) that it has on disk, or undefined if
+ * the path does not exist.
+ */
 export function spellingOnDisk(top: string, path: string): string | undefined {
   if (exists(`${top}/${path}`)) return path;
   if (!/[^ -~]/.test(path)) return undefined;
@@ -69,10 +85,16 @@ export function spellingOnDisk(top: string, path: string): string | undefined {
   return entry && folder + entry.name + slash;
 }
 
-/** Whether `part`, the start of a glob, exists: below the top, or where an absolute glob says. */
+/**
+ * Tests whether `prefix`, a leading part of `glob`, exists. It is looked up below the top of the
+ * checkout, and also as an absolute path if the glob is absolute.
+ */
 export type PlaceTest = (written: string, part: string) => boolean;
 
-/** A failed look is slow, so no path is looked at twice, and none below one that is missing. */
+/**
+ * Returns a `PrefixExistsTest` for the checkout at `top`. A failed look-up is slow, so results are
+ * cached, and a path whose parent is known to be missing is not looked up.
+ */
 export function placeTest(top: string): PlaceTest {
   const seen = new Map([["", true]]);
   const has = (path: string): boolean => {

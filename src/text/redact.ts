@@ -1,7 +1,9 @@
 /**
- * Takes secrets out of text before it is written anywhere. Every pattern starts at a fixed word and
- * reads a bounded stretch or never goes back, so the time is linear in the input. Each stands behind
- * a cheap test, so a hook compiles only those that its text calls for.
+ * Removes secrets from text before the text is written anywhere. The rules are in `secrets/`.
+ *
+ * Every pattern starts at a fixed word, and either reads a bounded length or never backtracks, so
+ * the time is linear in the input. Each pattern is guarded by a cheap test, so a hook compiles only
+ * the patterns that its text needs.
  */
 import { findInCommands } from "./secrets/commands.ts";
 import { findKeys } from "./secrets/keys.ts";
@@ -9,16 +11,21 @@ import { findNamed } from "./secrets/named.ts";
 import { findGivenToStores } from "./secrets/stores.ts";
 import { findOnTheWeb } from "./secrets/web.ts";
 
+/** The text that replaces a secret. */
 export const MARK = "[redacted]";
 
 export interface Redaction {
   text: string;
-  /** What was taken out, in words that give nothing of it away. */
+  /**
+   * A description of each removed secret, such as "a private key". It reveals no part of the
+   * secret.
+   */
   removed: string[];
 }
 
 type Span = [start: number, end: number, what: string];
 
+/** Replaces each span with `replacement`. Overlapping spans are replaced, and listed, only once. */
 function replaced(text: string, spans: Span[], mark: string): Redaction {
   const removed: string[] = [];
   let kept = "";
@@ -33,7 +40,7 @@ function replaced(text: string, spans: Span[], mark: string): Redaction {
   return { text: kept + text.slice(from), removed };
 }
 
-/** Whether a tag is talked about: it stands in quotes, or as a noun in its sentence. */
+/** Whether a `<private>` tag is only talked about, as in "use the <private> tag". */
 function isMention(before: string, after: string): boolean {
   return /\b(?:the|an?|in|inside|with|of|use|between|after|unclosed) $/i.test(before) &&
       /^(?:\s|$)/.test(after) ||
@@ -42,7 +49,10 @@ function isMention(before: string, after: string): boolean {
     );
 }
 
-/** What stands between `<private>` tags. One that is never closed hides the rest of the text. */
+/**
+ * Returns the spans of `<private>` elements. A tag in quotes is ignored. A tag that is never closed
+ * hides the rest of the text, unless it is only talked about.
+ */
 function privateSpans(text: string): Span[] {
   const spans: Span[] = [];
   const open: [start: number, end: number][] = [];
@@ -64,7 +74,7 @@ function redactOnce(original: string): Redaction {
   const spans: Span[] = [];
   for (const find of [findKeys, findOnTheWeb, findInCommands, findGivenToStores, findNamed]) {
     find(open.text, (start, end, what) => {
-      // What is read as a value may be a mark, or the part of one before its bracket.
+      // The value may be an earlier `[redacted]`, with or without its closing bracket.
       if (!MARK.startsWith(open.text.slice(start, end))) spans.push([start, end, what]);
     });
   }
@@ -72,12 +82,12 @@ function redactOnce(original: string): Redaction {
   return { text, removed: [...open.removed, ...removed] };
 }
 
-/** Bounds the time. Only text that was built for the purpose needs more than two. */
+/** Bounds the running time. Only deliberately crafted text needs more than two passes. */
 const MOST_PASSES = 5;
 
 /**
- * The text without secrets and without anything inside `<private>` tags, and what those were. A
- * removal changes what stands near the next value, so the rules run until they find nothing more.
+ * Removes secrets and the content of `<private>` tags, and lists what was removed. A removal
+ * changes the text around the next value, so the rules are repeated until they find nothing more.
  */
 export function redactAndTell(original: string): Redaction {
   let result: Redaction = { text: original, removed: [] };
@@ -89,6 +99,7 @@ export function redactAndTell(original: string): Redaction {
   return result;
 }
 
+/** Returns the text with each secret replaced by `[redacted]`, and without `<private>` elements. */
 export function redact(text: string): string {
   return redactAndTell(text).text;
 }

@@ -1,16 +1,22 @@
-/** Dates as people type them. `Date.parse` alone reads 04.03.2026 as April, and any number as a year. */
+/**
+ * Parses dates that people write by hand. `Date.parse` alone would read 04.03.2026 as April, and
+ * any number as a year.
+ */
 import { parseTime } from "../system/time.ts";
 
 export interface TypedDate {
   time?: number;
-  /** Set when `time` is a guess, or there is none. */
+  /** Why `time` is a guess or is missing, as the end of a sentence: "is not a date". */
   problem?: string;
 }
 
 const UNREADABLE: TypedDate = { problem: "is not a date" };
 const MONTH_NAME = /\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)/i;
 
-/** `clock` is what followed the day: nothing, or a time of day with or without a zone. */
+/**
+ * Validates and builds a date. `clock` is the text after the day: empty, or a time of day with an
+ * optional zone.
+ */
 function dateOf(year: number, month: number, day: number, clock = ""): TypedDate {
   const date = new Date(Date.UTC(year, month - 1, day));
   if (date.getUTCMonth() !== month - 1 || date.getUTCDate() !== day) return UNREADABLE;
@@ -23,17 +29,19 @@ function dateOf(year: number, month: number, day: number, clock = ""): TypedDate
   return time === undefined ? UNREADABLE : { time };
 }
 
+/** Interprets a date that ends with the year, where either the day or the month may come first. */
 function dayAndMonth([, a, mark, b, year, clock]: RegExpExecArray): TypedDate {
   const [first, second] = [Number(a), Number(b)];
   if (second > 12) return dateOf(Number(year), first, second, clock);
   const dayFirst = dateOf(Number(year), second, first, clock);
   if (first > 12 || first === second || dayFirst.problem) return dayFirst;
-  // With dots the day nearly always comes first. With slashes it is an even chance.
+  // With dots the day nearly always comes first. With other separators, both orders are common.
   return mark === "."
     ? { ...dayFirst, problem: "is taken as day.month.year" }
     : { problem: "could have the day or the month first" };
 }
 
+/** Parses `2026-03-04`, `20260304`, `04.03.2026`, `March 4th 2026` or a Unix timestamp. */
 export function readDate(text: string): TypedDate {
   const yearFirst = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(\D.*)?$/.exec(text) ??
     /^(\d{4})(\d\d)(\d\d)$/.exec(text);

@@ -1,14 +1,19 @@
-/** Lists and paths as people type them. */
+/** Parses lists and paths that people write by hand. */
 
-/** Quoted text and a glob's `{a,b}` are kept whole. */
+/**
+ * Matches one list item. A comma inside quotes or inside a glob's `{a,b}` does not end the item.
+ */
 const ITEM = /\s*(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')(?=\s*(?:[,;]|$))|(?:\{[^{}]*\}|[^,;])+/g;
 
-/** The items of `a, b` or `a; b`. */
+/** Splits `a, b` or `a; b` into its items. */
 export function splitList(text: string): string[] {
   return (text.match(ITEM) ?? []).map((item) => item.trim()).filter((item) => item !== "");
 }
 
-/** A Windows path with forward slashes. Beside those, a backslash before a wildcard escapes it. */
+/**
+ * Converts a Windows path's backslashes to forward slashes. If the path already has a forward
+ * slash, a backslash before a glob character is an escape, and stays.
+ */
 export function withSlashes(path: string): string {
   return path.replace(path.includes("/") ? /\\(?![[\]{}()*?!])/g : /\\/g, "/");
 }

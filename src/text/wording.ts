@@ -1,17 +1,26 @@
-/** A record's text as its telling words, in order. Two texts with one wording say the same. */
+/**
+ * Reduces a record's text to its significant words, in order. Two records with the same result say
+ * the same thing, and count as duplicates.
+ */
 import { checksum } from "../system/hash.ts";
 
-/** English words that no statement depends on. Prepositions and negations are not among them. */
+/**
+ * English words that do not change the meaning. Prepositions and negations do, and are not listed.
+ */
 const FILLER = new Set(["a", "an", "the", "please", "always", "is", "are"]);
 const FILLER_PHRASE = /\bin (?:this|our) (?:repo|repository|project|codebase)\b/gi;
-/** Only so many words are kept as text. The rest of a longer record counts through its hash. */
+/** Only this many words are kept as text. The rest of a longer record is replaced by a checksum. */
 const MOST_WORDS = 60;
+/** A longer word is replaced by its checksum. */
 const LONGEST_WORD = 40;
 
 const OPENING_MARKS = /^["'`“‘(]{1,8}/;
 const CLOSING_MARKS = /(?<=[^\s./])["'`”’).,;:!。！]{1,8}$/;
 
-/** Case counts in anything but an ordinary word: `-f` is not `-F`, and "plan A" is not "plan". */
+/**
+ * Strips a word's punctuation, and lower-cases it if it is an ordinary capitalised word. Other
+ * words keep their case: `-f` is not `-F`, and the "A" of "plan A" is not the article.
+ */
 function normalise(typed: string, isFirst: boolean): string {
   const word = typed.replace(OPENING_MARKS, "").replace(CLOSING_MARKS, "").replaceAll("’", "'");
   const isOrdinary = /^\p{Lu}[\p{Ll}'-]+$/u.test(word) || (isFirst && word === "A");
@@ -21,16 +30,19 @@ function normalise(typed: string, isFirst: boolean): string {
 function tellingWords(text: string): string[] {
   const words = (text.normalize("NFC").replace(FILLER_PHRASE, "").match(/\S+/g) ?? [])
     .map((typed, index) => normalise(typed, index === 0));
-  // "Not always" is not "not", and a final "a" is a name.
+  // Keep filler after a negation ("not always") and as the last word, where "a" is a name.
   const isFiller = (word: string, index: number): boolean =>
     FILLER.has(word) && index < words.length - 1 && !/^not$|n't$/.test(words[index - 1] ?? "");
   return words.filter((word, index) => word !== "" && !isFiller(word, index));
 }
 
-/** "Always squash the migrations." and "squash migrations" both give `squash migrations`. */
+/**
+ * Returns a record's normalised wording. "Always squash the migrations." and "squash migrations"
+ * both give `squash migrations`.
+ */
 export function wordingOf(title: string, body: string): string {
   const [heading, text] = [tellingWords(title), tellingWords(body)];
-  // A record that was saved as one text has that text's first sentence as its title.
+  // A record that was saved without a title has its first sentence as the title. Count it once.
   const words = heading.every((word, index) => word === text[index]) ? text : [...heading, ...text];
   const rest = words.splice(MOST_WORDS);
   return [...words, ...rest.length > 0 ? [checksum(rest.join(" "))] : []].join(" ");

@@ -1,9 +1,13 @@
-/** The YAML library, in one module that the hook path loads only for files it cannot read itself. */
+/**
+ * Wraps the YAML library. Hooks load this module only for files that their own simple parser cannot
+ * read.
+ */
 import { type Document, isCollection, parseDocument } from "yaml";
 import { type Fields, isFields } from "../system/json.ts";
 
 function parseChecked(text: string): Document {
-  // YAML counts a lone CR as a line break. The library does not, so a comment would hide every key.
+  // YAML treats a lone CR as a line break but the library does not, so a comment would hide all
+  // keys.
   const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"));
   const [error] = document.errors;
   if (error) throw new SyntaxError(error.message.split("\n")[0]?.replace(/:$/, ""));
@@ -16,12 +20,14 @@ function mapOf(document: Document): Fields {
   return value;
 }
 
-/** The keys of a YAML map. Empty text is an empty map. */
+/** Parses a YAML map. Empty text gives an empty map. */
 export function parseYamlMap(text: string): Fields {
   return mapOf(parseChecked(text));
 }
 
-/** The YAML with these keys set, or removed where undefined. Other keys and comments stay. */
+/**
+ * Sets keys in YAML text, and removes those whose value is undefined. Other keys and comments stay.
+ */
 export function updateYamlMap(text: string, values: Fields): string {
   const document = parseChecked(text);
   const before = mapOf(document);

@@ -1,4 +1,7 @@
-/** Basic Memory: folders of Markdown notes, each folder under a name that the user chose. */
+/**
+ * Reads Basic Memory, which keeps each project as a folder of Markdown notes under a name that the
+ * user chose.
+ */
 import { basename, relative } from "pathe";
 // @ts-types="@types/picomatch"
 import picomatch from "picomatch";
@@ -12,7 +15,9 @@ import { configured, storesAt } from "./shared/places.ts";
 import { listed, severityOf, utcTime, word } from "./shared/values.ts";
 import type { MemoryTool, Store } from "./tool.ts";
 
-/** Of the patterns that count while `.bmignore` has none, those that can match a note. */
+/**
+ * Basic Memory's default ignore patterns that can match a note. They apply if `.bmignore` is empty.
+ */
 const USUALLY_IGNORED = [
   "__pycache__",
   "*.egg-info",
@@ -24,7 +29,7 @@ const USUALLY_IGNORED = [
   "*~",
 ];
 
-/** The path of one of Basic Memory's settings files, if that exists. */
+/** Returns the path of one of Basic Memory's settings files, if the file exists. */
 function settingsFile(env: Environment, name: string): string | undefined {
   const { BASIC_MEMORY_CONFIG_DIR, XDG_CONFIG_HOME } = env.variables;
   const folders = BASIC_MEMORY_CONFIG_DIR
@@ -40,7 +45,7 @@ async function find(env: Environment): Promise<Store[]> {
   if (projects.length === 0) {
     return storesAt(configured(env, env.variables.BASIC_MEMORY_HOME, "~/basic-memory"));
   }
-  // Older versions give each project's path alone. One that is kept in the cloud has none here.
+  // Older versions store only a project's path. A project in the cloud has no local folder.
   return projects.flatMap(([name, project]) =>
     storesAt(configured(env, project, asFields(project).path))
       .map((store) => ({ ...store, owner: { name } }))

@@ -1,4 +1,4 @@
-/** Gathers another tool's items by project, stores them in batches, and counts what became of them. */
+/** Groups another tool's items by project, stores them in batches, and counts the outcomes. */
 import type { Context } from "../../home/context.ts";
 import { GLOBAL } from "../../home/layout.ts";
 import { type Project, storeProject } from "../../projects/projects.ts";
@@ -13,18 +13,20 @@ import {
 import { type EntryOutcome, storeSession } from "./store_sessions.ts";
 import type { EntryItem } from "./tool.ts";
 
-/** What waits to be stored for one project. */
+/** The items that are waiting to be stored for one project. */
 interface Pending {
   project: Project;
   records: IncomingRecord[];
   sessions: Map<string, [EntryItem, ...EntryItem[]]>;
 }
 
-/** How much text is gathered before it is stored, and what an item counts for beyond its text. */
+/** How much text is collected before a batch is stored. */
 const BATCH_CHARACTERS = 1_000_000;
+/** What each item adds to a batch's size, on top of its text. */
 const ITEM_CHARACTERS = 500;
 export const SERVER_TIME = 60_000;
 
+/** The report's wording for each outcome that skips an item. */
 export const REASONS = {
   edited: "edited here, and left as you have it",
   purged: "purged here",
@@ -33,6 +35,7 @@ export const REASONS = {
 
 export interface Batches {
   add(project: Project, item: IncomingRecord | EntryItem): Promise<void>;
+  /** Stores the remaining items, and then marks the records that were superseded. */
   finish(): Promise<void>;
 }
 
@@ -60,6 +63,7 @@ export function batchStore(
     else noteSkipped(report, REASONS[outcome]);
   };
 
+  /** Runs a write as an operation of the memory, or directly in a dry run. */
   const writing = (project: Project, runHere: () => Promise<void>): Promise<void> =>
     dryRun ? runHere() : memory.call(
       { name: "import", project, input: {}, writes: "records", runHere },

@@ -1,4 +1,7 @@
-/** beads: what `bd remember` saved. Its database is Dolt, so an export is read. Issues stay there. */
+/**
+ * Reads the memories that beads saved with `bd remember`. Its database is Dolt, so an export is
+ * read instead. Issues are not imported.
+ */
 import { basename, dirname } from "pathe";
 import { Failure } from "../../system/errors.ts";
 import { modifiedAt, statOf } from "../../system/files.ts";
@@ -16,10 +19,12 @@ function noMemories(): Failure {
   );
 }
 
-/** The memories in what `bd memories --json` prints, or undefined for any other text. */
+/**
+ * Parses the output of `bd memories --json` into keys and values. Returns undefined for other text.
+ */
 function listing(text: string): [string, unknown][] | undefined {
   const whole = parseShallow(text);
-  // An export of one line is one object too.
+  // A JSON Lines export with a single line also parses as one object.
   if (!isFields(whole) || "_type" in whole || ("id" in whole && "title" in whole)) return undefined;
   const { schema_version, ...memories } = whole;
   const entries = Object.entries(

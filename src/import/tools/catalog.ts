@@ -32,7 +32,7 @@ export interface NoticedStore {
   path: string;
 }
 
-/** The stores in their default places. None is opened. */
+/** Finds the tools' stores in their default locations, without opening them. */
 export async function noticeStores(
   env: Environment,
   top: string | undefined,
@@ -42,7 +42,7 @@ export async function noticeStores(
     try {
       for (const { path } of await tool.find(env, top)) noticed.push({ tool: tool.id, path });
     } catch {
-      // The tool's settings are damaged. That matters only to `--from`, which says so.
+      // The tool's settings are damaged. Only `--from` needs them, and it reports the error.
     }
   }
   return noticed;

@@ -1,4 +1,4 @@
-/** claude-mem: a database of what a model observed in each session, or an export of part of it. */
+/** Reads claude-mem: its database of a model's observations in each session, or a JSON export. */
 import { basename } from "pathe";
 import type { Environment } from "../../system/environment.ts";
 import { isMatch } from "../../text/glob_library.ts";
@@ -17,7 +17,7 @@ const columns = (more: string): string[] => `${COMMON} ${more}`.split(" ");
 
 const timeOf = (row: Fields): number | undefined => utcTime(row.created_at_epoch ?? row.created_at);
 
-/** A worktree's project is `<repository>/<worktree>`. */
+/** Returns a row's project. claude-mem names a worktree's project `<repository>/<worktree>`. */
 function cluesOf(row: Fields, session: Fields | undefined): Clues {
   const project = firstText(row.merged_into_project, row.project, session?.project);
   return { name: project?.split("/")[0] };
@@ -41,7 +41,10 @@ function entry(
   };
 }
 
-/** Most observations only say what happened, and are no record. */
+/**
+ * Returns the record kind for an observation. Most observations only say what happened: they have
+ * no kind, and become session entries.
+ */
 function kindOf(row: Fields): Kind | undefined {
   if (word(row.type) === "decision") return "decision";
   if (word(row.type) === "security_alert" || listed(row.concepts).includes("gotcha")) return "trap";
@@ -57,7 +60,7 @@ function observation(row: Fields, session: Fields | undefined): Item {
   return {
     type: "record",
     owner: cluesOf(row, session),
-    // Every machine's database counts from 1.
+    // Ids start at 1 in each machine's database, so the key includes the time.
     key: `${asText(row.id)} ${timeOf(row)}`,
     kind,
     title: firstText(row.title),
@@ -112,7 +115,10 @@ async function* read(rows: Rows): AsyncGenerator<Item> {
   );
 }
 
-/** A variable outranks the settings file, whose older form has its keys under `env`. */
+/**
+ * Returns one of claude-mem's settings. An environment variable overrides the settings file, whose
+ * older format has its keys under `env`.
+ */
 async function setting(env: Environment, folder: string, key: string): Promise<unknown> {
   if (env.variables[key]) return env.variables[key];
   const settings = await readSettings(`${folder}/settings.json`);

@@ -1,4 +1,6 @@
-/** deja-vu's notes. Its index needs no import: we read the same transcripts. */
+/**
+ * Reads deja-vu's notes. Its index is not imported, because carryover reads the same transcripts.
+ */
 import { basename, isAbsolute } from "pathe";
 import type { Environment } from "../../system/environment.ts";
 import { isMatch } from "../../text/glob_library.ts";
@@ -15,11 +17,15 @@ const STATUSES = new Map([["stale", "archived"], ["rejected", "rejected"], [
   "superseded",
 ]]);
 
+/**
+ * Converts a line of the notes file. A "promoted" note was made from a session, and becomes a
+ * decision.
+ */
 function noteOf(line: Fields): RecordItem {
   const name = asText(line.project).trim() || undefined;
   const note: RecordItem = {
     type: "record",
-    // A name may have the parent folder's in front.
+    // The project's name may be prefixed with the name of its parent folder.
     owner: { name, aliases: name ? [basename(name)] : [] },
     key: asText(line.ts) || asText(line.text),
     kind: "fact",
@@ -42,7 +48,9 @@ function noteOf(line: Fields): RecordItem {
 const settingsFolder = (env: Environment): string =>
   `${configured(env, env.variables.XDG_CONFIG_HOME, "~/.config")}/deja`;
 
-/** What `deja forget` has named. The list is kept twice, and either copy counts. */
+/**
+ * Reads the ids that `deja forget` deleted. deja-vu keeps two copies of the list, and both count.
+ */
 function readTombstones(env: Environment): Set<string> {
   const index = configured(env, env.variables.DEJA_INDEX_DIR, "~/.cache/deja/index.db");
   return new Set(
@@ -50,7 +58,10 @@ function readTombstones(env: Environment): Set<string> {
   );
 }
 
-/** A promoted note is forgotten by itself, and the others by their project and local day. */
+/**
+ * Returns the id that deletes a note. A promoted note has its own id. Other notes share an id for
+ * their project and local date.
+ */
 function tombstoneOf({ kind, session, ts, project }: Fields): string {
   if (kind === "promoted") return `deja:deja-note-${asText(session).replaceAll(":", "-")}`;
   const time = new Date(utcTime(ts) ?? 0);
@@ -72,7 +83,7 @@ export const dejaVu: MemoryTool = {
       ...readList(`${settingsFolder(env)}/exclude`),
       ...listed(env.variables.DEJA_EXCLUDE_PROJECTS),
     ].map(word);
-    // It knows projects by name alone, and a part of the name is enough.
+    // deja-vu identifies projects only by name, and a substring of the name is a match.
     return (name) =>
       !isAbsolute(name) &&
       patterns.some((pattern) => word(name).includes(pattern) || isMatch(word(name), pattern));
@@ -84,7 +95,7 @@ export const dejaVu: MemoryTool = {
     yield* takeLines(path, readLimited(path), "a deja-vu notes file", (line) => {
       if (typeof line.text !== "string") return false;
       const note = noteOf(line);
-      // The title of a promoted note is the first line of its session.
+      // A promoted note's title is the first line of its session, so drop it if that was forgotten.
       if (tombstones.has(asText(line.session))) note.title = undefined;
       const item = tombstones.has(tombstoneOf(line)) ? skipped("deleted") : note;
       // A correction of a promoted note is a later line for the same session.

@@ -1,4 +1,7 @@
-/** Another tool's item as a record of ours: within our limits, and with nothing secret. */
+/**
+ * Converts another tool's item to a record's content, within the size limits and with secrets
+ * redacted.
+ */
 import { isAbsolute } from "pathe";
 import { projectPath } from "../../capture/storable.ts";
 import { Failure } from "../../system/errors.ts";
@@ -16,8 +19,9 @@ export type Content = Pick<
   "kind" | "title" | "body" | "status" | "severity" | "paths" | "tags"
 >;
 
-/** A title leaves room for the words that tell it from another of the same. */
+/** Leaves room for the suffix that distinguishes two records with the same title. */
 const TITLE_BYTES = 260;
+/** The limit for a title that is made from the body's first sentence. */
 const SENTENCE_BYTES = 120;
 
 const cleaned = (text: string): string => redact(visible(text)).trim();
@@ -29,7 +33,10 @@ function firstSentence(body: string): string {
   return clip(sentence.replace(/\s+/g, " ").trim(), SENTENCE_BYTES);
 }
 
-/** A path from the top of the work tree, also where that has moved and only its name is known. */
+/**
+ * Makes a path relative to the top of the checkout. If the path is in none of `folders`, perhaps
+ * because the checkout has moved, it is cut after the folder called `projectName`.
+ */
 function relativePath(path: string, folders: string[], name: string | undefined): string {
   const inside = folders.map((top) => projectPath(path, undefined, top))
     .find((found) => !isAbsolute(found));
@@ -38,12 +45,16 @@ function relativePath(path: string, folders: string[], name: string | undefined)
   return at < 0 ? full : full.slice(at + `/${name}/`.length);
 }
 
+/** Cleans and deduplicates a list, drops values over `maxBytes`, and limits the list's length. */
 function limitedList(values: string[], bytes: number): string[] {
   const kept = values.map(cleanedLine).filter((value) => value && byteLength(value) <= bytes);
   return [...new Set(kept)].slice(0, LIMITS.listItems);
 }
 
-/** Undefined for an item that says nothing. `folders` are its project's work trees. */
+/**
+ * Returns the record content for an item, or undefined if the item is empty. Throws if the body is
+ * too long. `folders` are the checkouts of the item's project.
+ */
 export function contentOf(
   item: RecordItem,
   tags: string[],

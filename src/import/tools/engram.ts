@@ -1,4 +1,4 @@
-/** engram: a database of what agents chose to save, or its JSON export. */
+/** Reads engram: its database of what agents chose to save, or its JSON export. */
 import { basename } from "pathe";
 import { GLOBAL } from "../../home/layout.ts";
 import { asText, type Fields, firstText } from "../../system/json.ts";
@@ -18,7 +18,7 @@ const KINDS = new Map<string, Kind>([
 const TOOL_CALLS = ["file_change", "command", "file_read", "search", "tool_use"];
 const COMMON = "id sync_id session_id project content created_at deleted_at".split(" ");
 
-/** The files that the content's `Where` label names. */
+/** Returns the file paths after the `**Where**:` label in an observation's text. */
 function pathsIn(content: string): string[] {
   const where = /^(?:- )?\*\*Where:?\*\*:?(.*(?:\n[ \t]*[-*] (?!\*\*).*)*)/im.exec(content)?.[1] ??
     "";
@@ -28,7 +28,7 @@ function pathsIn(content: string): string[] {
   );
 }
 
-/** Gives a function that says whose a row is. */
+/** Reads the sessions table, and returns a function that gives a row's project. */
 async function readProjects(rows: Rows): Promise<(row: Fields) => Clues> {
   const sessions = new Map<string, Clues>();
   const foldersByName = new Map<string, Set<string>>();
@@ -41,13 +41,15 @@ async function readProjects(rows: Rows): Promise<(row: Fields) => Clues> {
   return (row) => {
     const session = sessions.get(asText(row.session_id));
     const name = firstText(row.project, session?.name);
-    // An agent may save for another project than the one that it works in.
+    // An agent may save a row for a different project from the one that it works in.
     if (session?.folders && session.name === name) return session;
     return { name, folders: [...foldersByName.get(name ?? "") ?? []] };
   };
 }
 
-/** The `sync_id`s of the observations that a later one was judged to replace. */
+/**
+ * Returns the `sync_id`s of the observations that engram judged to be superseded by a later one.
+ */
 async function readSuperseded(rows: Rows): Promise<Set<unknown>> {
   const superseded = new Set<unknown>();
   const columns = ["target_id", "relation", "judgment_status", "superseded_at"];
@@ -81,7 +83,8 @@ async function* read(rows: Rows, now: number): AsyncGenerator<Item> {
     return {
       type: "record",
       owner: isGlobal ? GLOBAL : cluesOf(row),
-      // Every machine's database counts from 1. Older ones have no `sync_id`, and gain it later.
+      // Ids start at 1 in each machine's database, so the key includes the time. `sync_id` cannot
+      // be the key, because older databases lack it and gain it later.
       key: `${asText(row.id)} ${utcTime(row.created_at)}`,
       kind: KINDS.get(type) ?? "fact",
       title: firstText(row.title),

@@ -1,4 +1,7 @@
-/** `import --from`: reads another tool's stores, and keeps what they hold. Safe to repeat. */
+/**
+ * Runs `import --from`, which imports another memory tool's stores. Importing twice adds no
+ * duplicates.
+ */
 import { capturesIn, isIgnored } from "../../capture/consent.ts";
 import { type Context, locked } from "../../home/context.ts";
 import { checkWritesAllowed, prepareVault } from "../../home/format.ts";
@@ -33,6 +36,10 @@ export interface ToolRequest extends Omit<Choice, "here"> {
   progress?(items: number): void;
 }
 
+/**
+ * Returns the stores that the user named, or else the tool's default stores. Throws if there are
+ * none.
+ */
 async function storesOf(
   { env }: Context,
   { tool, paths }: ToolRequest,
@@ -51,7 +58,7 @@ async function storesOf(
   throw new Failure("NOT_FOUND", `Found no store of ${tool.id}: name ${tool.expects}`);
 }
 
-/** A store's items. One that cannot be read on ends in an item that says why. */
+/** Yields a store's items. If reading fails, the last item is a "damaged" item with the error. */
 async function* itemsOf(
   { env }: Context,
   tool: MemoryTool,
@@ -66,7 +73,7 @@ async function* itemsOf(
   }
 }
 
-/** Returns a test of whether the user's settings let a project's items in. */
+/** Returns a test of whether the user's settings allow an item to be imported into a project. */
 function consentTest(context: Context): (match: Match, item: RecordItem | EntryItem) => boolean {
   const answers = new Map<string, boolean>();
   const allows = (folder: string): boolean => {
@@ -74,7 +81,8 @@ function consentTest(context: Context): (match: Match, item: RecordItem | EntryI
     answers.set(folder, answer);
     return answer;
   };
-  // Records were saved on purpose, so only `ignore` keeps them out.
+  // Records were saved on purpose, so only `ignore` excludes them. Entries also need capture to be
+  // on.
   return ({ folders }, { type, owner }) =>
     (type === "record" || capturesIn(context, undefined)) &&
     [...folders, ...owner === GLOBAL ? [] : owner.folders ?? []].every(allows);
@@ -92,6 +100,7 @@ function incoming(
   return content && { key, content, created, updated, supersedes };
 }
 
+/** Reads all stores, assigns each item to a project, stores the items, and fills in `report`. */
 async function readStores(
   context: Context,
   request: ToolRequest,
@@ -172,7 +181,7 @@ export async function importFromTool(context: Context, request: ToolRequest): Pr
   });
   const work = (): Promise<void> => readStores(context, request, stores, router, report);
   if (!dryRun) prepareVault(context);
-  // Two runs at once would each add every record.
+  // Without the lock, two concurrent imports would each add every record.
   await (dryRun ? work() : locked(context, `import-${tool.id}`, work));
   if (only !== undefined && !router.names.has(only) && report.errors.length === 0) {
     const names = [...router.names].slice(0, 50).join(", ") || "none";

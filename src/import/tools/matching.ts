@@ -1,4 +1,4 @@
-/** Which of our projects another tool's project is. */
+/** Matches a project of another tool to a carryover project. */
 import { basename, isAbsolute } from "pathe";
 import type { Context } from "../../home/context.ts";
 import { addressOf } from "../../projects/addresses.ts";
@@ -14,20 +14,20 @@ import type { Clues } from "./tool.ts";
 
 export interface Match {
   project: Project;
-  /** Its work trees on this machine, from which paths are given. */
+  /** The project's checkouts on this machine. Imported paths are made relative to them. */
   folders: string[];
 }
 
 interface Known extends Match {
   remotes: string[];
-  /** The address of each of its checkouts here, as git has it. */
+  /** The remote URL of each local checkout of the project, as written in git's config. */
   addresses: string[];
 }
 
-/** How many of a project's sessions are asked where they ran. */
+/** How many of a project's sessions are read to find its folders. */
 const SESSIONS_ASKED = 50;
 
-/** Tools change a name's case, and its spaces and dashes. */
+/** Normalises a name for comparison, because tools change its case, spaces and dashes. */
 const loosely = (name: string): string =>
   name.normalize("NFC").toLowerCase().replace(/[\s_-]+/g, "_");
 
@@ -36,6 +36,10 @@ const foldersOf = ({ checkout }: Project): string[] =>
 
 export const matchOf = (project: Project): Match => ({ project, folders: foldersOf(project) });
 
+/**
+ * Whether a git URL is one of a project's remotes. A URL that names no remote fits a project with
+ * none.
+ */
 function isAddressOf(env: Environment, url: string, { remotes }: Pick<Known, "remotes">): boolean {
   const { remote, written } = addressOf(env, url, []) ?? {};
   return remote
@@ -43,7 +47,7 @@ function isAddressOf(env: Environment, url: string, { remotes }: Pick<Known, "re
     : remotes.length === 0;
 }
 
-/** The vault's projects, and those `nearby`, which may not be stored yet. */
+/** Lists the vault's projects, and the `extraProjects`, which may not be stored yet. */
 function knownProjects({ env }: Context, nearby: Project[]): Known[] {
   const known = new Map<string, Omit<Known, "addresses">>();
   for (const { id, name, remotes, roots } of listProjects(env)) {
@@ -65,7 +69,7 @@ function knownProjects({ env }: Context, nearby: Project[]): Known[] {
     const mains = places.flatMap(({ id, main }) => id === one.project.id && main || []);
     const addresses = [...new Set(mains)].flatMap((main) => {
       const { commonDir } = findCheckout(env, main);
-      // The folder may hold another repository by now.
+      // The folder may contain a different repository by now.
       const [url] = commonDir ? remoteUrls(commonDir, env) : [];
       return url && isAddressOf(env, url, one) ? url : [];
     });
@@ -73,7 +77,10 @@ function knownProjects({ env }: Context, nearby: Project[]): Known[] {
   });
 }
 
-/** Where a tool knows only a name, which may be the project's or one of its folders'. */
+/**
+ * Matches by a hash if the tool keeps one, or else by the name of a project or of one of its
+ * folders.
+ */
 function byName(known: Known[], { name = "", aliases = [], hashes }: Clues): Known[] {
   if (hashes) {
     return known.filter(({ remotes, addresses, folders }) =>
@@ -92,17 +99,19 @@ function byName(known: Known[], { name = "", aliases = [], hashes }: Clues): Kno
 async function byFolder(context: Context, { folders = [] }: Clues): Promise<Match[]> {
   const found = new Map<string, Match>();
   for (const folder of folders.filter((folder) => isAbsolute(folder) && isFolder(folder))) {
-    // A folder that holds the vault is no project either.
+    // `projectAt` fails for a folder that cannot be a project, such as one that contains the vault.
     const project = await projectAt(context, folder).catch(() => undefined);
     if (project) found.set(project.id, matchOf(project));
   }
   return [...found.values()];
 }
 
-/** Gives the projects that some clues fit. Only one of them is a match. */
+/** Returns the projects that fit the clues. The match is certain only if there is exactly one. */
 export type Matcher = (clues: Clues) => Promise<Match[]>;
 
-/** It goes by the remote, then by a folder that still exists, then by the name. */
+/**
+ * Returns a matcher that tries the remote, then the folders that still exist, and then the name.
+ */
 export function projectMatcher(context: Context, nearby: Project[]): Matcher {
   const known = knownProjects(context, nearby);
   const answers = new Map<string, Promise<Match[]>>();
@@ -116,7 +125,7 @@ export function projectMatcher(context: Context, nearby: Project[]): Matcher {
     const sameFolder = await byFolder(context, clues);
     if (sameFolder.length > 0) return sameFolder;
     if (!remote) return byName(known, clues);
-    // Not cloned here yet. A clone will arrive at the same id.
+    // The repository is not cloned here yet. A later clone will derive the same project id.
     return [matchOf(projectFor(context, identityOf(remote)))];
   };
   return (clues) => {

@@ -1,4 +1,4 @@
-/** Cline's memory bank: a folder of Markdown in the repository, with six files of set meaning. */
+/** Reads Cline's memory bank: a folder of Markdown in the repository, with six standard files. */
 import { basename, dirname, relative } from "pathe";
 import { listNames } from "../../system/files.ts";
 import type { Kind } from "../../vault/records/record.ts";
@@ -7,10 +7,11 @@ import { gitignoreTest, IGNORED_THERE, readList } from "./shared/ignore_lists.ts
 import { inside, keptIn, storesAt } from "./shared/places.ts";
 import type { Item, MemoryTool, RecordItem } from "./tool.ts";
 
+/** A part of a file that becomes one record. */
 type Part = Pick<RecordItem, "key" | "kind" | "title" | "body">;
 
 const FOLDER = "memory-bank";
-/** The agents that keep a memory bank may not read what these list. */
+/** The agents that keep a memory bank are not allowed to read the files that these lists name. */
 const IGNORE_FILES = [".clineignore", ".rooignore"];
 const FILES = new Map<string, { kind: Kind; title: string }>([
   ["projectbrief", { kind: "spec", title: "Project brief" }],
@@ -21,10 +22,13 @@ const FILES = new Map<string, { kind: Kind; title: string }>([
   ["progress", { kind: "plan", title: "Progress" }],
 ]);
 
-/** People spell the names in every case, and with dashes. */
+/** Normalises a file name, because people vary its case and add dashes. */
 const plain = (name: string): string => name.toLowerCase().replace(/\.md$|[-_ ]/g, "");
 
-/** The text cut before each line that matches, outside code blocks. The first piece may be empty. */
+/**
+ * Splits text before each line that matches `start`, except in code blocks. The first piece may be
+ * empty.
+ */
 function cutAt(text: string, start: RegExp): string[] {
   const pieces: string[][] = [[]];
   let fence: string | undefined;
@@ -44,6 +48,7 @@ function sectionOf(text: string): { title: string; body: string } {
 
 const saysMoreThanHeadings = ({ body }: Part): boolean => /^(?!#+\s)\s*\S/m.test(body);
 
+/** Splits `systemPatterns.md` into its introduction and one decision for each `##` section. */
 function patterns(whole: Part): Part[] {
   const [opening = "", ...sections] = cutAt(whole.body, /^##[ \t]/);
   const decisions = sections.map(sectionOf).map((section) => ({
@@ -54,14 +59,14 @@ function patterns(whole: Part): Part[] {
   return [{ ...whole, body: opening }, ...decisions];
 }
 
-/** The plan, and a trap for each item under "Known issues". */
+/** Splits `progress.md` into a plan, and a trap for each open item under "Known issues". */
 function progress(whole: Part): Part[] {
   const traps: Part[] = [];
   const rest = cutAt(whole.body, /^##?[ \t]/).map((text) => {
     const { title, body } = sectionOf(text);
     if (!/known (?:issues|bugs|problems)/i.test(title)) return text;
     const item = /^(?:[-*+]|\d+[.)]|###+)[ \t]+(?:\[ \] )?/;
-    // Where issues have headings, the lists below them are their details.
+    // If the issues have headings, the lists below the headings are details, and not more issues.
     const issues = cutAt(body, /^###+ /m.test(body) ? /^###+ / : item);
     const others = issues.filter((piece, index) => {
       const issue = piece.replace(item, "").trim();

@@ -1,4 +1,7 @@
-/** MemPalace: drawers of text in one database, and a knowledge graph in a second database. */
+/**
+ * Reads MemPalace. Its store (a "palace") has one database of text chunks ("drawers"), grouped by
+ * project ("wing") and topic ("room"), and a second database with a knowledge graph.
+ */
 import { dirname, isAbsolute } from "pathe";
 import { findCheckout } from "../../projects/checkout.ts";
 import type { Environment } from "../../system/environment.ts";
@@ -13,11 +16,13 @@ import { configured, inside, isFolder, storesAt } from "./shared/places.ts";
 import { addTo, bullets, listed, utcTime, word } from "./shared/values.ts";
 import { type Clues, type Item, type MemoryTool, skipped } from "./tool.ts";
 
-/** The file of drawers of each backend that can be read. The others are servers, or not SQLite. */
+/**
+ * The database file of each supported backend. The other backends are servers, or are not SQLite.
+ */
 const BACKENDS = new Map([["chroma", "chroma.sqlite3"], ["sqlite_exact", "sqlite_exact.sqlite3"]]);
 const COLLECTION = "mempalace_drawers";
 const GRAPH = "knowledge_graph.sqlite3";
-/** The length at which a long text is cut into drawers. */
+/** The length at which MemPalace splits a long text into drawers. */
 const DRAWER_CHARACTERS = 800;
 const KINDS = new Map<string, Kind>([
   ["decision", "decision"],
@@ -26,18 +31,26 @@ const KINDS = new Map<string, Kind>([
 ]);
 
 const isTranscript = (drawer: Fields): boolean => drawer.ingest_mode === "convos";
+/**
+ * Whether MemPalace extracted ("mined") the drawer from a file, rather than being told to save it.
+ */
 const isMined = (drawer: Fields): boolean =>
   !!(drawer.ingest_mode || drawer.source_mtime || drawer.normalize_version) ||
   (!!drawer.source_file && drawer.added_by === "mempalace");
 
-/** Hooks call a project's wing `wing_<project>`. An agent's own wing names no project. */
+/**
+ * Returns a drawer's project. MemPalace's hooks name a project's wing `wing_<project>`. A wing that
+ * is named after the agent belongs to no project.
+ */
 function cluesOf({ wing, agent }: Fields, folders: Map<unknown, string[]>): Clues {
   const name = asText(wing).replace(/^wing_/, "");
   if (!name || word(name) === word(agent).replaceAll(" ", "_")) return {};
   return { name: asText(wing), aliases: [name], folders: folders.get(wing) };
 }
 
-/** A mined transcript's turns. The person's words open an exchange, as a quote. */
+/**
+ * Rebuilds a mined transcript's turns. Each exchange starts with the user's words as a `> ` quote.
+ */
 function transcript(key: string, pieces: Fields[], owner: Clues): Item[] {
   const texts = pieces.map((piece) => asText(piece[TEXT]));
   const exchanges: string[] = [];
@@ -56,11 +69,12 @@ function transcript(key: string, pieces: Fields[], owner: Clues): Item[] {
   });
 }
 
+/** Converts the drawers of one text to a transcript, a diary entry or a record. */
 function convert(key: string, pieces: Fields[], owner: Clues): Item[] {
   const [first = {}] = pieces;
   if (isTranscript(first)) return transcript(key, pieces, owner);
   const text = pieces.map((piece) => asText(piece[TEXT])).join("");
-  // `filed_at` is local time, which is how a time without a zone is parsed.
+  // `filed_at` is in local time, and `parseTime` reads a time without a zone as local.
   const at = parseTime(first.filed_at);
   if (first.type === "diary_entry") {
     const id = `diary-${asText(first.agent)}-${asText(first.filed_at).slice(0, 10)}`;
@@ -86,7 +100,11 @@ function convert(key: string, pieces: Fields[], owner: Clues): Item[] {
   }];
 }
 
-/** First the rows of each text are gathered: its pieces may lie anywhere, and are fetched in turn. */
+/**
+ * Yields the items in the drawers, in two passes, because a text's drawers can be anywhere in the
+ * table. The first pass collects each text's row numbers, and the second fetches one text at a
+ * time.
+ */
 async function* readDrawers(drawers: Drawers, env: Environment): AsyncGenerator<Item> {
   const texts = new Map<string, number[]>();
   const folders = new Map<unknown, string[]>();
@@ -114,7 +132,10 @@ async function* readDrawers(drawers: Drawers, env: Environment): AsyncGenerator<
   }
 }
 
-/** One fact for each subject, of what still holds. The graph names no project. */
+/**
+ * Yields one fact for each subject of the graph, from its triples that are still valid. The graph
+ * names no project.
+ */
 async function* readGraph(reader: Reader): AsyncGenerator<Item> {
   const names = new Map<unknown, string>();
   for await (const { id, name } of reader.rows("entities", ["id", "name"])) {
@@ -147,7 +168,10 @@ interface Settings {
   backend?: string;
 }
 
-/** An install in `~/.mempalace` stays there. A new one follows XDG. */
+/**
+ * Returns the config folder. An existing install stays in `~/.mempalace`, and a new one follows
+ * XDG.
+ */
 function configFolder(env: Environment): string {
   const { MEMPALACE_CONFIG_DIR, XDG_CONFIG_HOME } = env.variables;
   const older = `${env.home}/.mempalace`;
@@ -170,7 +194,7 @@ async function settingsIn(env: Environment, folder: string): Promise<Settings> {
   };
 }
 
-/** The palace's file of drawers. That of the backend in use comes first. */
+/** Returns the path of the palace's drawer database, preferring that of the configured backend. */
 function drawersIn(palace: string, { backend = "" }: Settings): string | undefined {
   return [BACKENDS.get(backend) ?? [], ...BACKENDS.values()].flat()
     .map((name) => `${palace}/${name}`).find(exists);
@@ -207,7 +231,7 @@ export const mempalace: MemoryTool = {
     return storesAt(...own, `${env.home}/.mempalace/${GRAPH}`);
   },
   async *read({ path }, env) {
-    // A copy of the whole config folder brings its own settings.
+    // A copy of the whole config folder has its own settings.
     const hasSettings = isFolder(path) && exists(`${path}/config.json`);
     const settings = await settingsIn(env, hasSettings ? path : configFolder(env));
     if (!isFolder(path)) return yield* readDatabase(path, env, settings);

@@ -1,19 +1,21 @@
-/** The drawers in each of MemPalace's backends that is a SQLite file. */
+/** Reads MemPalace's text chunks ("drawers") from each of its SQLite backends. */
 import { asFields, asText, type Fields, parseShallow } from "../../system/json.ts";
 import { limited, type Reader } from "./shared/database.ts";
 import { notA } from "./shared/files.ts";
 
-/** The key of a drawer's text among its metadata. */
+/** The metadata key that holds a drawer's text. */
 export const TEXT = "chroma:document";
 const PAGE_DRAWERS = 100;
 
-/** A drawer is its metadata and text, with its `row` and its `embedding_id`. */
+/** A collection of drawers. Each drawer is its metadata, with its `row` and its `embedding_id`. */
 export interface Drawers {
+  /** Yields every drawer. The text may be left out. */
   all(): AsyncGenerator<Fields>;
+  /** Returns the drawer in a row, with its text. */
   at(row: number): Promise<Fields | undefined>;
 }
 
-/** The metadata of the drawers in a range of rows, by row. */
+/** Returns the metadata of the drawers in a range of rows, keyed by row. */
 async function metadataOf(reader: Reader, from: number, to: number): Promise<Map<number, Fields>> {
   const sql = `SELECT id, key, ${
     limited("string_value")
@@ -52,7 +54,7 @@ function chromaDrawers(reader: Reader, collection: string): Drawers {
   };
 }
 
-/** The backend `sqlite_exact`. */
+/** Reads the drawers of the backend `sqlite_exact`. */
 function exactDrawers(reader: Reader, collection: string): Drawers {
   const drawerOf = ({ row, id, document, metadata_json }: Fields): Fields => ({
     ...asFields(parseShallow(asText(metadata_json))),
@@ -74,7 +76,7 @@ function exactDrawers(reader: Reader, collection: string): Drawers {
   };
 }
 
-/** The drawers of the first of these collections that the database has. */
+/** Opens the first of the named collections that the database has. */
 export async function openDrawers(reader: Reader, names: string[]): Promise<Drawers> {
   const isChroma = (await reader.columns("segments")).length > 0;
   if (!isChroma && !(await reader.columns("documents")).includes("metadata_json")) {

@@ -1,4 +1,7 @@
-/** Remnic: one Markdown file for each memory, in folders by category and by namespace. */
+/**
+ * Reads Remnic, which keeps one Markdown file for each memory, in folders by category and
+ * namespace.
+ */
 import { hexToBytes } from "@noble/hashes/utils.js";
 import { basename, dirname } from "pathe";
 import { GLOBAL } from "../../home/layout.ts";
@@ -19,20 +22,25 @@ const KINDS = new Map<string, Kind>([
   ["rule", "preference"],
   ["commitment", "plan"],
 ]);
-/** The rest, such as `summaries` and `profile.md`, is made from these. */
+/**
+ * The folders to import. Remnic derives the rest, such as `summaries` and `profile.md`, from them.
+ */
 const FOLDERS =
   "facts corrections preferences decisions moments commitments principles rules skills relationships procedures reasoning-traces entities archive cold"
     .split(" ");
 const USUAL = ["~/.remnic/memory", "~/.engram/memory", "~/.openclaw/workspace/memory/local"];
 
-/** 32-bit FNV-1a, over UTF-16 units as Remnic takes it. */
+/** Computes 32-bit FNV-1a over UTF-16 code units, as Remnic does. */
 function hashOf(text: string): string {
   let hash = 0x811c9dc5;
   for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
   return (hash >>> 0).toString(16).padStart(8, "0");
 }
 
-/** A remote's address as Remnic spells it before it takes the hash. Unlike our names, it keeps the port. */
+/**
+ * Normalises a remote URL as Remnic does before hashing it. Unlike `remoteName`, it keeps the port.
+ * `git@example.com:Acme/Shop.git` becomes `example.com/acme/shop`.
+ */
 function originName(address: string): string {
   const url = address.trim().replace(/\.git$/i, "");
   const [, host, port = "", path] =
@@ -43,7 +51,10 @@ function originName(address: string): string {
   return `${place}/${path.replace(/^\/+/, "")}`.toLowerCase();
 }
 
-/** A namespace's folder has its name, or `ns-` and its name in hex. */
+/**
+ * Returns the project of a namespace's folder, or undefined for the default namespace. The folder's
+ * name is the namespace, or `ns-` and the namespace in hex.
+ */
 function cluesOf(folder: string): Clues | undefined {
   const hex = /^ns-((?:[0-9a-f]{2})+)$/.exec(folder)?.[1];
   const namespace = hex ? decode(hexToBytes(hex)) : folder;
@@ -58,7 +69,7 @@ function cluesOf(folder: string): Clues | undefined {
   return /^(?:ns-)?default$/.test(namespace) ? undefined : { name: tag ?? namespace };
 }
 
-/** A file's namespace, and its path within that. */
+/** Splits a file's name into its namespace and its path segments within the namespace. */
 function placeOf(name: string): { namespace?: string; within: string[] } {
   const parts = name.split("/");
   return parts[0] === "namespaces"
@@ -66,7 +77,10 @@ function placeOf(name: string): { namespace?: string; within: string[] } {
     : { within: parts };
 }
 
-/** A memory can be retired without its `status` saying so. */
+/**
+ * Returns a memory's status. It can be superseded or archived while its `status` field says
+ * "active".
+ */
 function statusOf(fields: Fields, folder: string | undefined): string {
   const status = word(fields.status) || "active";
   if (status !== "active") return status;
@@ -141,7 +155,8 @@ export const remnic: MemoryTool = {
     const projects = new Map(
       listNames(`${path}/namespaces`).map((folder) => [folder, cluesOf(folder)]),
     );
-    // Only where projects have namespaces is the rest known to concern them all.
+    // A memory outside the project namespaces is global only if Remnic uses project namespaces at
+    // all.
     const scoped = [...projects.values()].some((clues) => clues?.hashes);
     const rest = scoped
       ? GLOBAL

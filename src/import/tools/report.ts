@@ -1,8 +1,9 @@
-/** What an import from another tool did, or would do. */
+/** The report of what an import from another tool did, or would do in a dry run. */
 import type { Project } from "../../projects/projects.ts";
 import { pasteable } from "../../system/quoting.ts";
 import { count } from "../../system/text.ts";
 
+/** How much was imported into one project. */
 export interface Filed {
   /** A project's id, or `global`. */
   project: string;
@@ -11,27 +12,32 @@ export interface Filed {
   entries: number;
 }
 
+/** A project of the other tool that matches no carryover project, or several. */
 export interface Unmatched {
-  /** What the tool calls the project. Absent for items that name none. */
+  /** The tool's name for the project. Absent for items that name no project. */
   name?: string;
   items: number;
-  /** The ids of the projects that fit, where several do. */
+  /** The ids of the matching projects, if there are several. */
   candidates: string[];
 }
 
-/** It has every key of a plain import's report. */
+/**
+ * Shares its main keys, such as `files`, `sessions` and `errors`, with the report of a plain
+ * import.
+ */
 export interface ToolReport {
   tool: string;
   dryRun: boolean;
   stores: string[];
-  /** How many of the stores were read to their end. */
+  /** How many of the stores were read to the end. */
   files: number;
-  /** The records that were added or updated, and of those the updated. */
+  /** How many records were added or updated. */
   records: number;
+  /** How many of `records` were updated. */
   updated: number;
   sessions: number;
   entries: number;
-  /** The items that an earlier run had brought in. */
+  /** How many items an earlier run had already imported. */
   known: number;
   /** How many items were left out on purpose, by reason. */
   skipped: Record<string, number>;
@@ -72,7 +78,10 @@ export function noteFiled(
   report[what]++;
 }
 
-/** Why some items were not imported, and what to do. `source` is the arguments that name the store. */
+/**
+ * Explains why a project's items were not imported, and what to run instead. `sourceArgs` are the
+ * command-line arguments that name the store.
+ */
 export function unmatchedMessage(source: string[], { name, items, candidates }: Unmatched): string {
   const what = count(items, "item");
   if (!name) return `No project is named for ${what}: give one with --project`;

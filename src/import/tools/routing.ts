@@ -1,4 +1,4 @@
-/** Where each item of a store goes, given what the user said on the command line. */
+/** Decides which project each item of a store goes to, given the command-line options. */
 import type { Context } from "../../home/context.ts";
 import { GLOBAL } from "../../home/layout.ts";
 import { NO_PROJECT, type Project } from "../../projects/projects.ts";
@@ -6,29 +6,32 @@ import { type Match, matchOf, projectMatcher } from "./matching.ts";
 import type { Clues, Item, Owner } from "./tool.ts";
 
 export interface Choice {
-  /** The project of the working directory. It may be matched, and is never assumed. */
+  /** The project of the working directory. It is a candidate for matching, but never a default. */
   here?: Project;
   /** From `--project`. */
   project?: Project;
   /** From `--only`: the tool's name for the one project to import. */
   only?: string;
-  /** The stores that the user named. With none, the tool's default places are read. */
+  /** The stores that the user named. If empty, the tool's default locations are read. */
   paths: string[];
 }
 
 export type Route =
   | Match
-  /** None of our projects fits, or several do. */
+  /** No carryover project matches, or several do. */
   | { candidates: Project[]; name: string | undefined }
   | "not asked for";
 
 export interface Router {
   route(owner: Owner): Promise<Route>;
-  /** The names of the tool's projects that it has met. */
+  /** The names of the tool's projects that the router has seen so far. */
   names: Set<string>;
 }
 
-/** `readAll` is called only where the answer depends on which projects the stores name. */
+/**
+ * Creates a router. `readAll` reads every item in advance, and is called only if `--project` is
+ * given without `--only`.
+ */
 export async function openRouter(
   context: Context,
   { here, project, only, paths }: Choice,
@@ -37,7 +40,10 @@ export async function openRouter(
   const match = projectMatcher(context, [here ?? [], project ?? []].flat());
   const names = new Set<string>();
 
-  /** `--project` stands for a named store's only project, or for the only one that has no match. */
+  /**
+   * Returns the name of the tool's project that `--project` refers to: the only project in a store
+   * that the user named, or else the only project without a match.
+   */
   const nameMeant = async (target: Project): Promise<string | undefined> => {
     const unmatched = new Set<string>();
     let isTaken = false;
@@ -63,7 +69,7 @@ export async function openRouter(
       if (owner === GLOBAL) return matchOf(NO_PROJECT);
       const found = name ? await match(owner) : [];
       const isMeant = project && (!name || name === meant);
-      // Two projects of one name are told apart by the one that the user gave.
+      // If two projects have the same name, prefer the one that the user gave.
       const chosen = found.find((one) => one.project.id === project?.id);
       if (isMeant) return chosen ?? matchOf(project);
       return chosen ?? (found.length === 1 && found[0] ||

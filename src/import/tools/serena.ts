@@ -1,4 +1,7 @@
-/** Serena: Markdown memories in each project's `.serena`, and global ones in its home. */
+/**
+ * Reads Serena, which keeps Markdown memories in each project's `.serena` folder, and global
+ * memories in its home folder.
+ */
 import { basename, dirname } from "pathe";
 import { GLOBAL } from "../../home/layout.ts";
 import { type Environment, isWithin } from "../../system/environment.ts";
@@ -20,7 +23,7 @@ function ownerOf(env: Environment, memories: string): Owner {
   return basename(dirname(memories)) === ".serena" ? keptIn(env, dirname(dirname(memories))) : {};
 }
 
-/** One of Python's regular expressions, which must match a whole name. */
+/** Converts a Python regular expression to a JavaScript one that must match a whole name. */
 function wholeMatch(pattern: string): RegExp {
   const [opening = "", flags = ""] = /^\(\?([ims]+)\)/.exec(pattern) ?? [];
   const source = pattern.slice(opening.length).replaceAll("(?P<", "(?<")
@@ -32,7 +35,10 @@ function wholeMatch(pattern: string): RegExp {
   }
 }
 
-/** Serena's own patterns and the project's, which its local file may replace. `data` is `.serena`. */
+/**
+ * Returns the global ignore patterns and the project's, which `project.local.yml` may override.
+ * `dataFolder` is the project's `.serena` folder.
+ */
 async function ignoredPatterns(env: Environment, data: string): Promise<RegExp[]> {
   const patternsIn = async (path: string): Promise<unknown> =>
     (await readSettings(path)).ignored_memory_patterns;
@@ -65,7 +71,7 @@ export const serena: MemoryTool = {
   async *read(store, env) {
     const folder = inside(store.path, ".serena/memories", "memories");
     const path = folder === dirname(globalFolder(env)) ? globalFolder(env) : folder;
-    // Any other folder's Markdown would be taken for memories.
+    // Require a "memories" folder, or the Markdown in any folder would be imported as memories.
     const [, data, topic] = /^(.*)\/memories(\/.*|$)/.exec(path) ?? [];
     if (data === undefined) {
       throw notA('a project with ".serena/memories", or that folder');

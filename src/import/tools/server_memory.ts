@@ -1,4 +1,7 @@
-/** The MCP reference server's knowledge graph: entities and relations, one on each line. */
+/**
+ * Reads the knowledge graph of the MCP reference memory server: one entity or relation on each
+ * line.
+ */
 import { isAbsolute } from "pathe";
 import { listNames, modifiedAt, statOf } from "../../system/files.ts";
 import { asText } from "../../system/json.ts";
@@ -17,7 +20,7 @@ export const serverMemory: MemoryTool = {
   find(env) {
     const { MEMORY_FILE_PATH: named, LOCALAPPDATA } = env.variables;
     if (named && isAbsolute(named)) return storesAt(configured(env, named));
-    // Otherwise it lies beside the server's script, which npx keeps in its cache.
+    // Otherwise the file is beside the server's script, which npx keeps in its cache.
     const cache = configured(env, LOCALAPPDATA && `${LOCALAPPDATA}/npm-cache`, "~/.npm");
     return listNames(`${cache}/_npx`).sort().flatMap((name) => {
       const scripts = `${cache}/_npx/${name}/node_modules/@modelcontextprotocol/server-memory/dist`;

@@ -1,4 +1,7 @@
-/** spec-memo: Markdown records much like ours, in one folder for each project. */
+/**
+ * Reads spec-memo, whose Markdown records are much like carryover's, in one folder for each
+ * project.
+ */
 import { basename, dirname } from "pathe";
 import { describeError } from "../../system/errors.ts";
 import { exists, listNames } from "../../system/files.ts";
@@ -22,13 +25,16 @@ const KINDS = new Map<string, Kind>([
 
 const UNITS: Record<string, number> = { d: DAY, h: HOUR, m: MINUTE, s: 1000 };
 
-/** A date without a time counts to the end of that day. */
+/** Parses an expiry time. A date without a time means the end of that day. */
 function endOf(value: unknown): number | undefined {
   const time = utcTime(value);
   return time && /^[\d-]{10}$/.test(word(value)) ? time + DAY : time;
 }
 
-/** When a record expires: by its own date, its own `ttl`, or the days that the settings give its kind. */
+/**
+ * Returns when a record expires: by its `expires_at`, its `ttl`, or the settings' number of days
+ * for its kind.
+ */
 function expiryOf(fields: Fields, ttl: Fields): number | undefined {
   const days = new Map([["scratch", ttl.scratchDays ?? 7], ["review", ttl.reviewDays ?? 14]]);
   const lifetime = word(fields.ttl ?? days.get(word(fields.kind)));

@@ -1,7 +1,8 @@
 /**
- * Storing another tool's records. Each gets the front matter `imported: <tool> <key> <content>`, with
- * a hash of its key in that tool and a hash of what was written. By the first, a later run finds it
- * again. By the second, it tells a change in the tool from an edit here.
+ * Stores another tool's records. Each gets the front matter `imported: <tool> <key> <content>`,
+ * where `<key>` is a hash of the item's key in that tool, and `<content>` is a hash of what was
+ * written. A later import finds the record by the first hash. It uses the second to distinguish a
+ * change in the tool, which is imported, from a local edit, which is never overwritten.
  */
 import type { Context } from "../../home/context.ts";
 import { attempt, Failure } from "../../system/errors.ts";
@@ -28,21 +29,30 @@ export interface IncomingRecord {
   key: string;
   content: Content;
   created?: number;
+  // The key of the item that this item replaces.
   updated?: number;
   /** The key of the item that it replaces. */
   supersedes?: string;
 }
+/**
+ * "known" means already stored. "edited" and "purged" mean that the user changed the record here.
+ */
 
 export type RecordOutcome = "added" | "updated" | "known" | "edited" | "purged";
+/** Where an imported record is stored, and the hash of its content when it was imported. */
 
 interface Mark {
   address: Address;
   content: string;
 }
+/** The records that an owner (a project, or the global scope) already has. */
 
 /** What one owner already has. */
+/** The records imported from this tool, by the hash of their key. */
 interface Holdings {
+  /** All records, by kind and title. */
   byKey: Map<string, Mark>;
+  /** The content hashes of the records imported from this tool. */
   byTitle: Map<string, Address>;
   contents: Set<string>;
 }
@@ -71,10 +81,15 @@ async function holdingsOf(context: Context, owner: string, tool: string): Promis
 }
 
 export interface RecordWriter {
+  // Marks the records that the saved records replace as superseded. Call it last, because a
+  // replaced record may be saved after its replacement.
   save(incoming: IncomingRecord): Promise<RecordOutcome>;
   /** Retires what the saved records replace. It comes last, since that may have come after them. */
   finish(): Promise<void>;
 }
+/**
+ * Returns a writer of one tool's records for one owner. With `dryRun` it only reports the outcomes.
+ */
 
 /** Writes one tool's records for one owner. With `dryRun` it only says what it would do. */
 export async function recordWriter(
@@ -90,6 +105,7 @@ export async function recordWriter(
   const suffixOf = (key: string): string => ` (${tool} ${key.slice(0, 6)})`;
   const locked = <T>(work: () => Promise<T>): Promise<T> =>
     dryRun ? work() : withRecordsLock(context, owner, work);
+  /** A title identifies a record, so this adds a suffix to a title that another record has. */
 
   /** One title is one record, so a second item of that title gets a suffix. */
   const freeTitle = (key: string, content: Content, own?: Address): string => {
@@ -166,6 +182,7 @@ export async function recordWriter(
       // A store that was edited by hand may use a key twice.
       const times = timesSeen.get(hash(incoming.key)) ?? 0;
       timesSeen.set(hash(incoming.key), times + 1);
+      // The kind is part of a record's id, so it cannot change.
       const key = hash(times ? `${incoming.key} ${times}` : incoming.key);
       const mark = byKey.get(key);
       if (!mark) return await locked(() => add(key, incoming));

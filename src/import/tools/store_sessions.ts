@@ -1,4 +1,4 @@
-/** Storing what another tool noted of a session, as a session under that tool's name. */
+/** Stores another tool's entries about a session, as a session whose host is that tool. */
 import { toEntries } from "../../capture/entries.ts";
 import { storable } from "../../capture/storable.ts";
 import { storeEntries } from "../../capture/transcript.ts";
@@ -17,14 +17,18 @@ export interface SessionOptions {
   tool: string;
   topic?: string;
   dryRun: boolean;
-  /** The time for what has none. */
+  /** The timestamp to use for items that have none. */
   now: number;
 }
 
+/** Limits for the list of next steps: the size of one step, and the number of steps. */
 const STEP_BYTES = 1000;
 const STEPS = 20;
 
-/** Undefined where the settings keep it out, or nothing of it may be stored. */
+/**
+ * Converts an item to an entry. Returns undefined if the user's settings exclude the item, or if
+ * none of its text may be stored.
+ */
 async function entryOf(
   context: Context,
   item: EntryItem,
@@ -42,11 +46,14 @@ async function entryOf(
   return { id, at: entry.at, type: "note", next: next.filter(Boolean).slice(0, STEPS) };
 }
 
-/** Besides its id, an agent's entry is known by its words: a session stores no echo. */
+/**
+ * Returns the keys by which an entry is deduplicated: its id, and for an agent's message also a
+ * checksum of the text, because a session does not store a repeated message.
+ */
 const marksOf = (entry: Entry): string[] =>
   entry.type === "agent" ? [entry.id, checksum(entry.text)] : [entry.id];
 
-/** Stores items of one session, and says what became of each. */
+/** Stores the items of one session, and returns the outcome of each. */
 export async function storeSession(
   context: Context,
   project: Project,
@@ -60,7 +67,7 @@ export async function storeSession(
   if ([name, originalName].some((one) => exists(tombstonePath(env, project.id, one)))) {
     return items.map(() => "purged");
   }
-  // The host's own transcript has the person's words already, and makes the better handoff.
+  // If the host's own transcript is stored, it has the user's prompts and gives the better handoff.
   const hasOriginal = !!original && exists(sessionPath(env, project.id, originalName));
   const path = sessionPath(env, project.id, name);
   const size = statOf(path)?.size;
@@ -77,7 +84,7 @@ export async function storeSession(
     entries.push(entry);
   }
   if (entries.length > 0 && !dryRun) {
-    // Today's branch says nothing about a past session.
+    // The checkout's current branch says nothing about a past session.
     const checkout = project.checkout && { ...project.checkout, branch: undefined };
     await storeEntries(context, {
       host: tool,

@@ -1,4 +1,7 @@
-/** What every other memory tool's reader provides. A reader only reads: it stores nothing. */
+/**
+ * The interface that the reader of each other memory tool implements. A reader never stores
+ * anything.
+ */
 import type { GLOBAL } from "../../home/layout.ts";
 import type { Environment } from "../../system/environment.ts";
 import type { Kind, Severity } from "../../vault/records/record.ts";
@@ -6,37 +9,41 @@ import type { Kind, Severity } from "../../vault/records/record.ts";
 export type ProjectTest = (nameOrFolder: string) => boolean;
 
 export interface MemoryTool {
-  /** Its name after `--from`. */
+  /** The tool's name after `--from`. */
   id: string;
-  /** What to name as PATH, for the message when no store is found. */
+  /** Describes what to give as PATH, for the error message when no store is found. */
   expects: string;
-  /** Set where keys are names that the user chose, and so may recur in another store. */
+  /** Set if item keys are names that the user chose, so that two stores may have the same key. */
   keysRecur?: true;
-  /** Its stores in their default places. `top` is the work tree that the command runs in. */
+  /**
+   * Finds the tool's stores in their default locations. `top` is the top of the current checkout.
+   */
   find(env: Environment, top: string | undefined): Store[] | Promise<Store[]>;
-  /** Returns a test of whether its user has excluded a project, by the project's name or folder. */
+  /** Returns a test of whether the user excluded a project in the tool, by its name or folder. */
   exclusions?(env: Environment): ProjectTest | Promise<ProjectTest>;
-  /** Streams what a store holds. It throws if the store as a whole cannot be read. */
+  /** Yields a store's items. Throws if the store as a whole cannot be read. */
   read(store: Store, env: Environment): AsyncIterable<Item>;
 }
 
 export interface Store {
   /** A file or a folder. */
   path: string;
-  /** Whose it is, where the tool's settings say so and the store itself does not. */
+  /** The store's project, if the tool's settings give it and the store itself does not. */
   owner?: Owner;
 }
 
-/** What a store says about a project. Without a `name` it names none. */
+/** What a store says about an item's project. Without a `name`, the item has no known project. */
 export interface Clues {
-  /** What the tool calls it. */
+  /** The tool's name for the project. */
   name?: string;
-  /** Other names that it may have here. */
+  /** Other names that the project may have in carryover. */
   aliases?: string[];
   remote?: string;
-  /** Folders in which it was worked on. */
+  /** Folders in which work on the project was done. */
   folders?: string[];
-  /** For a tool that keeps only a hash: whether a project's remote, address or folder gives that hash. */
+  /**
+   * For a tool that stores only a hash: tests whether a remote, a URL or a folder has that hash.
+   */
   hashes?(remoteOrFolder: string): boolean;
 }
 
@@ -45,7 +52,7 @@ export type Owner = Clues | typeof GLOBAL;
 export interface RecordItem {
   type: "record";
   owner: Owner;
-  /** What tells it from the tool's other items, and stays the same when it is edited there. */
+  /** Identifies the item within the tool, and stays the same when the item is edited there. */
   key: string;
   kind: Kind;
   /** By default, the body's first sentence. */
@@ -57,25 +64,26 @@ export interface RecordItem {
   tags?: string[];
   created?: number;
   updated?: number;
-  /** The key of the item that it replaces. */
+  /** The key of the item that this item replaces. */
   supersedes?: string;
 }
 
 export interface ToolSession {
   id: string;
   branch?: string;
-  /** Set where it cannot say where work stopped, and so must not give a handoff. */
+  /** Set if the session cannot show where work stopped, and so must not be used for a handoff. */
   background?: boolean;
-  /** The host's own session, of which this is the tool's account. */
+  /** The host's own session that the tool's session describes. */
   original?: { host: string; session: string };
 }
 
-/** Something said in a session. A session's entries come oldest first. */
+/** A message in a session. A reader yields a session's entries oldest first. */
 export interface EntryItem {
   type: "entry";
   owner: Owner;
   key: string;
   session: ToolSession;
+  /** Who wrote the text. "next" is the agent's list of next steps. */
   role: "user" | "agent" | "next";
   text: string;
   at: number | undefined;
@@ -84,9 +92,11 @@ export interface EntryItem {
 export type Item =
   | RecordItem
   | EntryItem
-  /** Left out on purpose. The reason follows a number, as in "3 deleted". */
+  /**
+   * An item that is left out on purpose. The report prints the reason after a count: "3 deleted".
+   */
   | { type: "skipped"; reason: string }
-  /** A file or a line that could not be read. The rest of the store still is. */
+  /** A file or a line that could not be read. The rest of the store is still imported. */
   | { type: "damaged"; path: string; message: string };
 
 export const skipped = (reason: string): Item => ({ type: "skipped", reason });

@@ -1,15 +1,20 @@
-/** Whether a shell line runs a command that a trap names. */
+/**
+ * Tests whether a shell line runs a command that matches a trap's pattern, such as `npm run seed*`.
+ */
 import { MARK } from "../redact.ts";
 import { stepsOf } from "./shell.ts";
 import { programOf } from "./commands.ts";
 import { FILLER, invocationsOf, verbPlaces } from "./invocations.ts";
 
 const EXTENSION = /\.[a-z]\w*$/i;
-/** The start of a path that does not depend on the working folder. */
+/** Matches the start of a path that does not depend on the working folder: `/`, `~`, `$`, `C:/`. */
 const ABSOLUTE = /^(?:[/~$]|[a-z]:[/\\])/i;
 const MESSAGE_FLAG = /^(?:-[a-z]*m|--message)$/;
 
-/** `*` stands for any text. Each piece is looked for once, so no pattern can take long. */
+/**
+ * Matches a word against a pattern in which `*` is any text. Each literal part is searched for
+ * once, without backtracking, so no pattern can be slow.
+ */
 function fits(pattern: string, word: string): boolean {
   const [first = "", ...rest] = pattern.split("*");
   const last = rest.pop();
@@ -22,7 +27,10 @@ function fits(pattern: string, word: string): boolean {
   return at >= 0 && word.length - last.length >= at && word.endsWith(last);
 }
 
-/** The names in a path, from its end, as far back as they are known. */
+/**
+ * Returns a path's segments, last first, back to the nearest `..`, `~` or variable.
+ * `$HOME/shop/run.sh` gives `run.sh` and `shop`.
+ */
 function namesIn(path: string): string[] {
   const names = path.split(/[/\\]/).filter((name) => name !== "" && name !== ".").reverse();
   const unknown = names.findIndex((name) => /^(?:\.\.$|[~$])/.test(name));
@@ -30,9 +38,9 @@ function namesIn(path: string): string[] {
 }
 
 /**
- * Whether a file's folders agree with the pattern's, as far as both name them. Of an absolute
- * pattern only the last folder counts, since a checkout lies elsewhere on another machine, and a
- * `bin` folder does not count at all.
+ * Whether a path's parent folders match the pattern's, as far as both have them. For an absolute
+ * pattern only the innermost folder is compared, because the checkout is elsewhere on another
+ * machine, and a `bin` folder is not compared at all.
  */
 function foldersAgree(pattern: string, path: string): boolean {
   const folders = namesIn(pattern).slice(1);
@@ -44,27 +52,36 @@ function foldersAgree(pattern: string, path: string): boolean {
   );
 }
 
+/**
+ * Whether a word names the pattern's program, apart from `.exe`, `@version` and omitted folders.
+ */
 function fitsProgram(pattern: string, word: string): boolean {
   if (fits(pattern, word)) return true;
   const name = programOf(pattern);
-  // `scripts/*` would otherwise stand for every program on the PATH.
+  // Without this check, `scripts/*` would match every program on the PATH.
   if (name.startsWith("*") && name !== pattern && namesIn(word).length < 2) return false;
   return fits(name, programOf(word).replace(/(?<=.)@.*/, "")) && foldersAgree(pattern, word);
 }
 
-/** An operand may be a path too: `manage.py` fits `/srv/shop/manage.py`, and `dist` fits `./dist`. */
+/**
+ * Matches an operand, which may be a path: `manage.py` matches `/srv/shop/manage.py`, and `dist`
+ * matches `./dist`.
+ */
 function fitsOperand(pattern: string, word: string): boolean {
   if (fits(pattern, word)) return true;
   const [name = "", ...folders] = namesIn(pattern);
   const [given = "", ...givenFolders] = namesIn(word);
   if (/^[-*]|^$/.test(name) || word.startsWith("-") || !fits(name, given)) return false;
-  // A word such as `origin/main` is no path to `main`.
+  // A word such as `origin/main` is not a path to `main`.
   const isLongerPath = !ABSOLUTE.test(pattern) && givenFolders.length >= folders.length &&
     (ABSOLUTE.test(word) || word.startsWith("./"));
   return (isLongerPath || EXTENSION.test(name)) && foldersAgree(pattern, word);
 }
 
-/** `--to` fits `--to=12`, and `-rf` fits `-fr` and `-r -f`. */
+/**
+ * Whether any word matches the pattern. `--to` matches `--to=12`, and `-rf` matches `-fr` and
+ * `-r -f`.
+ */
 function hasArgument(pattern: string, words: string[]): boolean {
   const letters = words.filter((word) => /^-[a-z]+$/i.test(word)).join("");
   if (/^-[a-z]+$/i.test(pattern) && [...pattern].every((one) => letters.includes(one))) return true;
@@ -74,9 +91,14 @@ function hasArgument(pattern: string, words: string[]): boolean {
   );
 }
 
+/**
+ * Whether a command's words match a pattern's words. The program and the verb (subcommand) must be
+ * in position. The pattern's other words may appear anywhere among the arguments. For example,
+ * `git push --force` matches `git -C shop push origin --force`.
+ */
 function matches([name = "", ...wanted]: string[], words: string[]): boolean {
   if (!fitsProgram(name, words[0] ?? "")) return false;
-  // A lone `script/test` is not the `test` of `npm test` or of the shell.
+  // The pattern `script/test` must not match the `test` of `npm test`, or the shell's `test`.
   const isOwnScript = wanted.length === 0 && /[/\\]/.test(name) && !ABSOLUTE.test(name) &&
     !EXTENSION.test(name);
   if (isOwnScript && !/[/\\]/.test(words[0] ?? "")) return false;
@@ -84,7 +106,8 @@ function matches([name = "", ...wanted]: string[], words: string[]): boolean {
     place > 0 || !FILLER.test(one) || !wanted[1]
   );
   if (verb === undefined) return true;
-  // A message is only text, unless the pattern asks for that flag, as `python -m pytest` does.
+  // Ignore the text of a `-m` message, unless the pattern has that flag, as `python -m pytest`
+  // does.
   const asksForMessage = wanted.some((word) => MESSAGE_FLAG.test(word));
   const args = words.slice(1).filter((_, at) =>
     asksForMessage || !MESSAGE_FLAG.test(words[at] ?? "")
@@ -97,15 +120,15 @@ function matches([name = "", ...wanted]: string[], words: string[]): boolean {
 }
 
 /**
- * A pattern's words, or undefined if it is not one simple command. A secret that was redacted when
- * the pattern was saved stands for any text.
+ * Splits a pattern into words. Returns undefined unless the pattern is one simple command. A secret
+ * that was redacted when the pattern was saved becomes a `*`.
  */
 export function patternWords(pattern: string): string[] | undefined {
   const [step, ...more] = stepsOf(pattern.replaceAll(MARK, "*"));
   return more.length === 0 && step?.words[0]?.replaceAll("*", "") ? step.words : undefined;
 }
 
-/** A test for patterns. The line is parsed once, however many are tried. */
+/** Returns a function that tests a pattern against the line. The line is parsed only once. */
 export function runsCommand(line: string): (pattern: string) => boolean {
   const invocations = invocationsOf(line);
   return (pattern) => {

@@ -1,29 +1,38 @@
-/** What a shell line is for: the programs and verbs that it runs, apart from how it is dressed. */
+/**
+ * Works out what a shell line does: the programs and verbs (subcommands) that it runs, without
+ * wrappers and flags. `cd app && timeout 60 npm run test | tail` has one job, `npm test`.
+ */
 import { type Step, stepsOf } from "./shell.ts";
 
 export type CheckKind = "test" | "build" | "lint" | "format" | "type-check" | "check";
 
-/** A step that does something, as opposed to one that looks something up or prepares the next. */
+/** A step that does real work, as opposed to a step that only reads or that prepares the next. */
 export interface Job {
   step: Step;
-  /** Its program and verbs, such as `npm test`: the same for every way of running it. */
+  /** The program and its verbs, such as `npm test`. It is the same however the job is invoked. */
   key: string;
-  /** How many of the step's words are wrappers, such as `timeout 60`, and where its verbs end. */
+  /** The index of the program in the step's words, after wrappers such as `timeout 60`. */
   start: number;
+  /** The index after the last verb. */
   end: number;
+  /** The kind of check that the job runs, if any. */
   check?: CheckKind;
 }
 
 export interface CommandLine {
   steps: Step[];
-  /** None for a line that only looks something up. */
+  /** Empty for a line that only reads. */
   jobs: Job[];
-  /** Whether its exit status may be that of a look-up, such as a `grep` that found nothing. */
+  /**
+   * Whether the last step is not a job, so that the line's exit status may come from a look-up such
+   * as a `grep` that found nothing.
+   */
   endsInLookUp: boolean;
 }
 
 const setOf = (words: string): Set<string> => new Set(words.split(/\s+/));
 
+/** Programs that never count as a job: they read, print, or manage the shell and its processes. */
 export const LOOK_UPS = setOf(
   `ls ll tree find fd grep egrep fgrep rg ag ack cat bat head tail less more wc stat file du df which
   where whereis type command whoami pwd test [ diff cmp comm sed awk cut sort uniq tr jq yq xargs
@@ -31,34 +40,42 @@ export const LOOK_UPS = setOf(
   nl column xxd od strings md5sum shasum sha256sum tee cd pushd popd export set unset source . sleep
   base64 wait exit read pkill kill killall continue break local dir get-childitem get-content select-string`,
 );
+/** Verbs that only read, as in `git status` or `npm view`. */
 const LOOKING_VERBS = setOf(
   `status log diff show grep blame ls-files ls-tree ls-remote rev-parse rev-list cat-file branch tag
   config remote describe check-ignore merge-base reflog shortlog show-ref for-each-ref ls list view
   info why outdated version help get search logs ps inspect doc checks watch`,
 );
-/** They count as a line's work only where it does nothing else. */
+/** File and git housekeeping. These count as jobs only in a line that has no other job. */
 const CHORES = setOf(
   `mkdir rm rmdir cp mv touch chmod ln git-add git-stash git-fetch git-checkout`,
 );
 
-/** Programs that take verbs, and so are never taken for a wrapper of the word after them. */
+/**
+ * Programs that take verbs. Their next word is a verb, so they are never guessed to be wrappers.
+ */
 const DRIVERS = setOf(
   `git gh glab npm pnpm yarn bun deno go cargo make just task mise uv poetry pip pip3 mvn mvnw gradle
   gradlew dotnet docker podman kubectl helm terraform bundle rake rails composer mix swift flutter
   dart bazel cmake turbo nx brew apt apt-get aws gcloud az zig stack cabal sbt`,
 );
+/** Programs whose operands are not verbs. */
 const VERBLESS = setOf(
   `pytest jest vitest mocha ava tsc eslint prettier mypy pyright flake8 pylint black isort rspec
   phpunit pest phpstan shellcheck ctest gofmt rustfmt tox rubocop bats luacheck curl wget ssh`,
 );
 const INTERPRETERS = /^(?:python[\d.]*|node|tsx|ts-node|ruby|perl|php|(?:ba|z)?sh|pwsh)$/;
+/** Commands that are followed by a second verb, as in `gh pr create` or `docker compose up`. */
 const TWO_VERBS = /^(?:gh|glab|aws|gcloud|az|docker compose|go mod|git (?:stash|worktree)|uv pip)$/;
 const WRAPPERS = setOf(`env sudo time timeout gtimeout nice nohup exec npx bunx pnpx uvx xvfb-run`);
+/** Verbs that run another command, as in `uv run pytest` or `pnpm exec tsc`. */
 const WRAPPING_VERBS = /^(?:(?:uv|poetry|pipenv|pdm|hatch|conda) run|\S+ (?:exec|dlx|x))$/;
 const CONTAINER = /^(?:docker|podman)(?:[ -]compose)? (?:run|exec) /;
+/** Common flags that take the next word as their value. */
 export const TAKES_VALUE =
   /^(?:-(?:[CFfcwp]|pl|scheme|destination|project|workspace|configuration|sdk|derivedDataPath)|--(?:filter|cwd|prefix|dir|directory|workspace|project|with|repo|config|file))$/;
 
+/** Patterns that classify a job by its key. The first match wins. */
 const CHECKS: [CheckKind, RegExp][] = [
   [
     "type-check",
@@ -80,12 +97,16 @@ const CHECKS: [CheckKind, RegExp][] = [
   ["check", /^(?!npm ci$)\w+ (?:check|verify|validate|ci)(?:[:-]all)?$/],
 ];
 
+/** Returns a program's name in lower case, without its folder and its Windows extension. */
 export const programOf = (word = ""): string =>
   word.replace(/^.*[/\\]/, "").replace(/\.(?:exe|cmd|bat)$/, "").toLowerCase();
 const isKnown = (program: string): boolean =>
   DRIVERS.has(program) || VERBLESS.has(program) || INTERPRETERS.test(program);
 
-/** The place of the next word, from `at`, that is no flag, no flag's value and no variable. */
+/**
+ * Returns the index, from `at`, of the next word that is not a flag, a flag's value, a variable
+ * assignment or a number.
+ */
 function nextOperand(words: string[], at: number): number {
   while (/^(?:[-+]|\w+=|[\d.]+[smh]?$)/.test(words[at] ?? "")) {
     at += TAKES_VALUE.test(words[at] ?? "") ? 2 : 1;
@@ -93,7 +114,10 @@ function nextOperand(words: string[], at: number): number {
   return at;
 }
 
-/** The place of the program that a step is about, behind any wrappers. */
+/**
+ * Returns the index of the program that a step really runs, after any wrappers. In
+ * `sudo timeout 60 npx jest` it is the index of `jest`.
+ */
 export function programAt(words: string[], at = 0): number {
   const program = programOf(words[at]);
   const next = nextOperand(words, at + 1);
@@ -112,7 +136,7 @@ export function programAt(words: string[], at = 0): number {
     return inner < words.length ? programAt(words, inner) : at;
   }
   if (isKnown(program) || CHORES.has(program)) return at;
-  // People have wrappers of their own. One is known by the familiar program that it is given.
+  // An unknown program counts as a wrapper if it is given a known program: `with-env npm test`.
   const wrapped = [next, inner].find((place) =>
     isKnown(words[place] ?? "") ||
     (place === at + 1 && /^(?:ls|grep|rg|find|cat|diff)$/.test(words[place] ?? ""))
@@ -120,6 +144,11 @@ export function programAt(words: string[], at = 0): number {
   return wrapped ? programAt(words, wrapped) : at;
 }
 
+/**
+ * Returns the job that a step runs, or undefined if the step only reads. The key is built from the
+ * program and then one verb at a time. Flags and filler verbs are skipped, so both
+ * `npm --prefix app run test` and `npm test` get the key `npm test`.
+ */
 function jobOf(step: Step): Job | undefined {
   const { words } = step;
   const start = programAt(words);
@@ -138,7 +167,7 @@ function jobOf(step: Step): Job | undefined {
     const isVerb = /^:?[a-z][\w:-]*$/i.test(word) && (!INTERPRETERS.test(key) || key === "php");
     if (!isScript && !isVerb) break;
     end = at + 1;
-    // As in `mvn clean test` and `python manage.py test`, what it is for comes next.
+    // In `mvn clean test` and `python manage.py test`, the word that gives the purpose comes next.
     const leadsOn = /^(?:test|lint|build|check|compile|package|verify)$/.test(words[end] ?? "");
     if (leadsOn && word === "clean") continue;
     if (leadsOn && INTERPRETERS.test(key)) {
@@ -169,6 +198,7 @@ function jobOf(step: Step): Job | undefined {
 
 const known = new Map<string, CommandLine>();
 
+/** Parses a shell line into its steps and jobs. Results are cached. */
 export function readCommandLine(line: string): CommandLine {
   const cached = known.get(line);
   if (cached) return cached;
@@ -182,13 +212,16 @@ export function readCommandLine(line: string): CommandLine {
     jobs: major.length > 0 ? major : own,
     endsInLookUp: !all.some(({ step }) => step === last),
   };
-  // Capture, the digest and lessons each ask about the same lines in turn.
+  // Capture, the digest and lessons each parse the same lines, one after the other.
   if (known.size >= 2000) known.clear();
   known.set(line, read);
   return read;
 }
 
-/** The subject of each commit that a line makes, where the line itself gives it. */
+/**
+ * Returns the subject of each commit that a line makes. A subject is empty if it is not literally
+ * in the line.
+ */
 export function commitSubjects({ jobs }: CommandLine): string[] {
   return jobs.filter(({ key, step }) => key === "git commit" && !step.words.includes("--dry-run"))
     .map(({ step: { words, input }, end }) => {

@@ -1,11 +1,14 @@
-/** Literal text by which most commands and outputs are ruled out, before anything parses them. */
+/**
+ * Cues: literal substrings that rule out most commands and outputs before anything is parsed. A
+ * line cannot match a pattern unless it contains the pattern's cue.
+ */
 import { longest } from "../../system/text.ts";
 import { MARK } from "../redact.ts";
 
 /**
- * Text that a shell line must hold to run a command like `pattern`, so that most lines are passed
- * over with no parser. It has only characters that JSON never escapes, and may be empty. It is
- * never a part that a matching line may lack: a variable, a folder, `.exe`, or a redacted secret.
+ * Returns a substring that every shell line matching `pattern` must contain, such as `migrate` for
+ * `npm run migrate`. The cue has only characters that JSON never escapes, and may be empty. It is
+ * never a part that a matching line could lack: a variable, a folder, `.exe`, or a redacted secret.
  */
 export function cueOf(pattern: string): string {
   const written: string[] = pattern.replaceAll(MARK, "*").match(/(?:"[^"]*"|'[^']*'|\\.|\S)+/g) ??
@@ -16,18 +19,26 @@ export function cueOf(pattern: string): string {
   return longest(words.join(" ").match(/[\w-]+/g) ?? []);
 }
 
-/** The bridge makes this same test, so it can hide nothing that the executable would find. */
+/**
+ * Whether a line contains a pattern's cue. The bridge's prefilter makes the same test, so the
+ * prefilter never drops a line that the executable would match.
+ */
 export function holdsCue(line: string, pattern: string): boolean {
   const cue = cueOf(pattern);
   return line.includes(cue) || line.replace(/["'\\]/g, "").includes(cue);
 }
 
-/** The longest plain phrase of an error line, which an output must hold to have that line. */
+/**
+ * Returns the longest plain phrase of an error line. An output with that line contains the phrase.
+ */
 export function errorCueOf(line: string): string {
   return longest(line.replaceAll(MARK, "*").match(/[a-z]+(?: [a-z]+)*/gi) ?? []);
 }
 
-/** A colour may lie between two words of the phrase. The bridge makes this test too. */
+/**
+ * Whether an output may contain the phrase `cue`. An output with escape codes always may, because a
+ * colour code can lie between two words of the phrase. The bridge's prefilter makes the same test.
+ */
 export function holdsErrorCue(output: string, cue: string): boolean {
   return output.includes(cue) || output.includes("\x1b");
 }

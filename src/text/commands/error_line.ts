@@ -1,7 +1,10 @@
-/** The one line of a command's output that says why it failed. */
+/** Finds the one line of a command's output that says why the command failed. */
 import { visible } from "../sanitise.ts";
 
-/** Lines that a tool prints only when it fails, and that name the cause. */
+/**
+ * Lines that a tool prints only when it fails, and that name the cause:
+ * `app.ts(3,1): error TS2304`, `TypeError: x is undefined`, `--- FAIL: TestCart`.
+ */
 const SPECIFIC = new RegExp(
   [
     /^(?:\S+[:(]\d+[:,]\d+\)?:? *(?:- )?)(?:fatal )?error\b/,
@@ -17,7 +20,10 @@ const SPECIFIC = new RegExp(
   ].map(({ source }) => source).join("|"),
 );
 
-/** A runner's last word: it shows that something failed, and not what. */
+/**
+ * A runner's closing summary, which shows that something failed but not why: `BUILD FAILED`,
+ * `Tests: 2 failed`, `exit code 1`.
+ */
 const VERDICT = new RegExp(
   [
     /^(?:FAIL(?:ED|URE)?\b|BUILD FAIL|make(?:\[\d+\])?: \*\*\*|ERROR task failed|Failed: +\S+#|test result: FAILED)/,
@@ -31,19 +37,27 @@ const VERDICT = new RegExp(
   ].map(({ source }) => source).join("|"),
 );
 
-/** A runner's word that all is well. Errors above it are what the tests logged on purpose. */
+/**
+ * A runner's summary of success, such as `12 passed`. Errors in such an output were logged on
+ * purpose.
+ */
 const ALL_WELL =
   /^(?:0 fail|ok\s|PASS\b|test result: ok|BUILD SUCCESS|OK(?: \(|$)|[= ]*\d+ passed\b|Tests?:? +\d+ passed|\d+ passing|\d+ \w+,.* 0 failures|Passed! |(?:exit(?: code| status)?|EXIT(?:_CODE)?|rc)[:= ]+0$)/;
 
+/** Words that suggest an error in a line of any format. */
 const LIKELY =
   /\b(?:error|fail(?:ed|ure)?|fatal|cannot|can't|could not|unable|denied|invalid|unknown|unexpected|not found|no such|missing|refused|timed out|not a|must|required)\b|^[✖×✗❌]/i;
+/** Lines that are never the error: warnings, stack frames, echoed commands, passing tests. */
 const NOISE =
   /^(?:warn(?:ing)?\b|hint:|at |[$>] |\(pass\)|[✓✔]|ok\s|=== RUN|--- PASS|Exit code:? \d|\d+ \|)|\b0 (?:errors?|fail)|\[[\d.]+m?s\]$/i;
 
+/** Of a longer output, only the start and the end are read. */
 const LONGEST_READ = 96 * 1024;
 const LAST_LINES = 25;
 
-/** Lines without colours, or the name or time that a task runner puts in front. */
+/**
+ * Splits output into lines, without colour codes and a task runner's prefix of a name or a time.
+ */
 function linesOf(output: string): string[] {
   const text = output.length > LONGEST_READ
     ? `${output.slice(0, LONGEST_READ / 2)}\n${output.slice(-LONGEST_READ / 2)}`
@@ -54,29 +68,33 @@ function linesOf(output: string): string[] {
 }
 
 export interface Finding {
-  /** The line, whole and not yet redacted. */
+  /** The line that best explains a failure. It is not truncated, and not yet redacted. */
   line?: string;
-  /** Whether the output shows a failure by itself, whatever the exit status. */
+  /** Whether the output alone proves a failure, whatever the exit status. */
   isSure: boolean;
 }
 
+/**
+ * Picks the error line. In order of preference it is a line that names a cause, a line with an
+ * error word, the runner's summary, or the last line.
+ */
 export function findError(output: string): Finding {
   const lines = linesOf(output);
   const isVerdict = (line: string): boolean => VERDICT.test(line.slice(0, 300));
   const isSpecific = (line: string): boolean =>
     SPECIFIC.test(line.slice(0, 300)) && !isVerdict(line);
-  // A test's own log lines start with a place in a file, as its failures do.
+  // A Go test's log lines start with a file and a line number, just as its failures do.
   const isLogged = (line: string): boolean =>
     /^[^\s:]+\.go:\d+: /.test(line) && !LIKELY.test(line) &&
     !/\b(?:want|expected|got)\b/.test(line);
   const verdict = lines.find(isVerdict);
-  // Python names its cause last, and most other tools first.
+  // Python prints the cause last, and most other tools print it first.
   const specific = verdict?.startsWith("Traceback")
     ? lines.findLast((line) => /^[\w.]+(?:Error|Exception|Exit)\b/.test(line))
     : lines.find((line) => isSpecific(line) && !isLogged(line));
   const plain = lines.filter((line) => !NOISE.test(line) && !isVerdict(line));
   const isLikely = (line: string): boolean => LIKELY.test(line.slice(0, 300));
-  // Far above the end, such words are more often from a step that passed.
+  // Prefer the last lines: an error word far above the end is often from a step that passed.
   const likely = plain.slice(-LAST_LINES).find(isLikely) ?? plain.findLast(isLikely);
   const allWell = lines.some((line) => ALL_WELL.test(line));
   return {
@@ -85,7 +103,7 @@ export function findError(output: string): Finding {
   };
 }
 
-/** Whether a line says only that something failed, as it would for any cause. */
+/** Whether a line only says that something failed, and would be the same for any cause. */
 export function isBareVerdict(line: string): boolean {
   return VERDICT.test(line) &&
     !/\bscript\b.*(?:not found|missing)|Missing script|No rule/i.test(line) &&

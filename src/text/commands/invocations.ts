@@ -1,21 +1,28 @@
-/** Every command that a shell line runs, with the commands inside its wrappers and nested shells. */
+/**
+ * Lists every command that a shell line runs, including those inside wrappers and nested shells.
+ */
 import { type Step, stepsOf } from "./shell.ts";
 import { programAt, programOf, TAKES_VALUE } from "./commands.ts";
 import { unwrap } from "../messages/wrappers.ts";
 
-/** Words that a line may put between a program and its verb. */
+/** Words that may come between a program and its verb, as in `npm run test`. */
 export const FILLER = /^(?:run|run-script|task|exec)$/;
-/** Programs whose verb is a script, which a trap may name by itself. */
+/**
+ * Programs whose first operand is a script or a task, which a trap may name without the program.
+ */
 const RUNNERS =
   /^(?:npm|pnpm|yarn|bun|deno|make|just|rake|rails|node|tsx|ts-node|ruby|perl|php|python[\d.]*)$/;
-/** Programs for which the words that follow are only text. */
+/** Programs that treat their arguments as text, and never run them. */
 const MENTIONS = /^(?:echo|printf|grep|rg|man|tldr|help|info|whatis)$/;
 
 const DEEPEST = 16;
-/** How far into a command's words the command that it runs is looked for. */
+/** The wrapped command is searched for only among this many leading words. */
 const FURTHEST_START = 64;
 
-/** The places where a step's verb could be: behind flags, any of which may have taken a value. */
+/**
+ * Returns the indexes at which a command's verb could be. There may be several, because the word
+ * after an unknown flag is either the flag's value or the verb.
+ */
 export function verbPlaces(words: string[], from: number): number[] {
   const places: number[] = [];
   for (let at = from; at < words.length; at++) {
@@ -29,7 +36,9 @@ export function verbPlaces(words: string[], from: number): number[] {
   return places;
 }
 
-/** What a step prints, where the line itself holds that text. */
+/**
+ * Returns what a step prints, if the line itself contains that text, as with `echo` or `cat <<EOF`.
+ */
 function outputOf(step: Step | undefined, depth = 0): string | undefined {
   if (!step || depth > DEEPEST) return undefined;
   const program = programOf(step.words[0]);
@@ -39,16 +48,18 @@ function outputOf(step: Step | undefined, depth = 0): string | undefined {
     .join(program === "echo" ? " " : "\n").replaceAll("\\n", "\n");
 }
 
-/** The command in a word such as `$(which git)` or `<(echo make)`. */
+/** Returns the command inside a word such as `$(which git)` or `<(echo make)`. */
 const substitutionIn = (word = ""): string | undefined => /^[$<]\(([^]*)\)$/.exec(word)?.[1];
 
 /**
- * Each command as its words. `sudo sh -c "npm run seed"` gives `sudo sh -c …`, `sh -c …`,
- * `npm run seed`, `run seed` and `seed`. What a variable or a script file holds is not seen.
+ * Returns each command as a list of words. `sudo sh -c "npm run seed"` gives `sudo sh -c …`,
+ * `sh -c …`, `npm run seed`, `run seed` and `seed`. Variables and script files are not expanded.
  */
 export function invocationsOf(line: string): string[][] {
   const found: string[][] = [];
-  /** The scripts that were parsed for each input. Nested substitutions would repeat them. */
+  /**
+   * The scripts already parsed, by their stdin. Nested substitutions would parse them repeatedly.
+   */
   const parsed = new Map<string, Set<string>>();
 
   const addScript = (script: string, input: string, depth: number): void => {
@@ -74,7 +85,7 @@ export function invocationsOf(line: string): string[][] {
     for (const command of wrapped?.commands ?? []) addCommand(command, input, depth + 1);
     for (const script of wrapped?.scripts ?? []) addScript(script, input, depth + 1);
     if (wrapped) return;
-    // Behind a wrapper whose flags are not known, any word up to the program may start a command.
+    // The wrapper's flags are unknown, so any word before the program could start a command.
     const head = words.slice(0, FURTHEST_START);
     const inner = programAt(head);
     if (head.slice(0, inner).some((word) => MENTIONS.test(programOf(word)))) return;

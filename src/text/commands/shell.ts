@@ -1,44 +1,51 @@
-/** A shell line as the simple commands in it. The parser is large, so hooks load this on demand. */
+/**
+ * Splits a shell line into its simple commands. The parser is large, so hooks load it on demand.
+ */
 import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
 
-/** One simple command. */
+/** One simple command: a program and its arguments. */
 export interface Step {
-  /** Its words without their quotes, and the same as they were written. Redirections are left out. */
+  /** The words without their quotes. Redirections are left out. */
   words: string[];
+  /** The same words as they were written, with their quotes. */
   written: string[];
-  /** The `NAME=value` words in front of it, as written. */
+  /** The `NAME=value` words before the program, as written. */
   variables: string[];
-  /** The text of its here-document or here-string. */
+  /** The text of the command's here-document or here-string. */
   input?: string;
-  /** The command before it in a pipeline. */
+  /** The previous command in the pipeline. */
   pipedFrom?: Step;
-  /** Set when it reads what another command prints. */
+  /** Whether the command reads another command's output through a pipe. */
   filters: boolean;
-  /** Set when the line's exit status would not show that it failed. */
+  /** Whether the line's exit status would hide a failure of this command, as in `make | tail`. */
   masked: boolean;
-  /** Set when it runs inside another command, a loop or a condition. */
+  /** Whether the command runs inside another command, a loop or a condition. */
   nested: boolean;
-  /** Set when an `&` puts it in the background. */
+  /** Whether an `&` runs the command in the background. */
   detached?: boolean;
 }
 
+/** The fields of a step that depend on where it is in the syntax tree. */
 type Place = Pick<Step, "filters" | "masked" | "nested" | "pipedFrom" | "detached">;
 
 const LONGEST_LINE = 64 * 1024;
 const DEEPEST = 40;
+/** Matches a shell's name or path, such as `bash`, `/bin/sh` or `$SHELL`. */
 const SHELLS =
   /(?:^|[/\\])(?:r?ba|z|d?a|m?k|t?c|fi)?sh(?:\.exe)?$|^\$(?:SHELL|BASH|\{(?:SHELL|BASH)\b.*\})$/;
 
-/** Where a shell takes its commands from. With `-n` it runs none, and nothing is set. */
+/** Where a shell gets its commands from. With `-n` it runs nothing, and no field is set. */
 export interface ShellCall {
   /** The text given with `-c`. */
   script?: string;
-  /** The script file that it runs, and that file's arguments. */
+  /** The script file that the shell runs, followed by the script's arguments. */
   file?: string[];
   readsInput?: boolean;
 }
 
-/** Reads a call such as `bash -euo pipefail -c "make"`. Undefined if the program is no shell. */
+/**
+ * Parses a call such as `bash -euo pipefail -c "make"`. Returns undefined for any other program.
+ */
 export function readShellCall(words: string[]): ShellCall | undefined {
   if (!SHELLS.test(words[0] ?? "")) return undefined;
   let flags = "";
@@ -60,6 +67,10 @@ export function readShellCall(words: string[]): ShellCall | undefined {
   return readsInput ? { readsInput } : { file: words.slice(at) };
 }
 
+/**
+ * Adds the commands nested in a command's words, and then the command itself. For `sh -c SCRIPT`,
+ * it adds the script's commands in place of the shell.
+ */
 function addCommand(command: Command, place: Place, steps: Step[], depth: number): void {
   const all = [...command.name ? [command.name] : [], ...command.args];
   const words = all.map((word) => word.type === "Word" ? word.value : word.text);
@@ -74,6 +85,7 @@ function addCommand(command: Command, place: Place, steps: Step[], depth: number
   else steps.push({ words, written: all.map(({ text }) => text), variables, input, ...place });
 }
 
+/** Walks the syntax tree, and appends each simple command to `steps`. */
 function visit(node: SyntaxNode, place: Place, steps: Step[], depth: number): void {
   if (depth > DEEPEST) return;
   const each = (nodes: readonly SyntaxNode[], change: (at: number) => Partial<Place>): void =>
@@ -110,7 +122,10 @@ function visit(node: SyntaxNode, place: Place, steps: Step[], depth: number): vo
   }
 }
 
-/** The commands of a line, in the order that they run. Quoted text and comments hold none. */
+/**
+ * Returns a line's commands in the order in which they run. Quoted text and comments are not
+ * commands.
+ */
 export function stepsOf(line: string): Step[] {
   const steps: Step[] = [];
   const place = { filters: false, masked: false, nested: false };

@@ -1,10 +1,19 @@
-/** What came of a shell line. With the parser behind it, this is the part that hooks load on demand. */
+/**
+ * Works out the results of a shell line: pass or fail, commits made, and branch switches. This
+ * module pulls in the shell parser, so hooks load it on demand.
+ */
 import { type CommandLine, LOOK_UPS, programAt } from "./commands.ts";
 import { findError } from "./error_line.ts";
 
 export { commitSubjects, readCommandLine } from "./commands.ts";
 
-/** Whether a line that does some work passed, given what the host says; and if not, why. */
+/**
+ * Decides whether a line's real work succeeded, and gives the error line if it did not.
+ *
+ * `passed` is the host's report of the exit status, which can be wrong both ways. `npm test | tail`
+ * exits with 0 although the tests fail, and `npm test | grep FAIL` exits with 1 although they pass.
+ * `masks` says that the status could hide a job's failure, and then the output decides.
+ */
 export function judge(
   { masks, endsInLookUp }: { masks?: boolean; endsInLookUp?: boolean },
   passed: boolean,
@@ -14,7 +23,7 @@ export function judge(
   const { line, isSure } = findError(output);
   const isLookUps = LOOK_UPS.has(/^(\w+): /.exec(line ?? "")?.[1] ?? "") &&
     !/^cd: /.test(line ?? "");
-  // `grep` exits with 1 when it finds nothing, and that is then the status of the whole line.
+  // `grep` exits with 1 when it finds nothing, which then becomes the status of the whole line.
   const foundNothing = masks && endsInLookUp && !/^Exit code:? (?!1\b)/.test(output);
   const ok = passed || foundNothing ? !isSure : !!endsInLookUp && isLookUps;
   return { ok, error: ok ? undefined : line };
@@ -27,8 +36,9 @@ export function leavesCheckRunning({ steps, jobs }: CommandLine): boolean {
 }
 
 /**
- * The subjects of the commits that a line made. Git confirms each, which settles it where a later
- * step failed. With `mayQuote`, its words stand in for a subject that the line did not give.
+ * Returns the subjects of the commits that a line really made. `subjects` are those in the line
+ * itself. Git prints a confirmation for each commit, which counts even if a later step failed. With
+ * `mayQuoteOutput`, a subject that the line does not contain is taken from the confirmation.
  */
 export function commitsMade(
   subjects: string[],
@@ -47,9 +57,9 @@ export function commitsMade(
 }
 
 /**
- * The branch that a line switches this checkout to. It is empty where only git's output can tell:
- * `git checkout x` may name a file. It is undefined for a line that switches nothing, or that may
- * work in another repository.
+ * Returns the branch that a line switches this checkout to. The result is empty if only git's
+ * output can settle it, because `git checkout x` may name a file. It is undefined if the line
+ * switches nothing, or may run in another repository.
  */
 export function branchSwitchedTo({ steps }: CommandLine): string | undefined {
   let branch: string | undefined;
@@ -67,7 +77,7 @@ export function branchSwitchedTo({ steps }: CommandLine): string | undefined {
   return branch;
 }
 
-/** The last branch that git says it has switched to. */
+/** Returns the branch in the last "Switched to branch" message of git's output. */
 export function branchConfirmed(output: string): string | undefined {
   return [...output.matchAll(/^Switched to (?:a new |and reset )?branch '(\S+)'/gm)].at(-1)?.[1];
 }

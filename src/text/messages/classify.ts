@@ -1,21 +1,31 @@
-/** How much a person's message says, judged by the words that are left once the empty ones are gone. */
+/**
+ * Classifies a user's message with word lists: how much it says, and whether it starts, resumes or
+ * corrects a task. The significant words are those left after stop words are removed.
+ */
 import { EMPTY, EMPTY_UNSPACED, RESUMING, RESUMING_UNSPACED, STARTING } from "./lexicon.ts";
 
 export interface Substance {
-  /** Filler says nothing, a remark may steer a task, and a request could be one. */
+  /**
+   * "filler" says nothing, a "remark" may adjust a task, and a "request" could be a task itself.
+   */
   grade: "filler" | "remark" | "request";
-  /** Its telling words, cut to their first letters so that forms of one word meet. */
+  /** The significant words, cut to five letters so that the forms of one word are equal. */
   terms: string[];
-  /** Whether it asks to go on: in so many words, or with a subject that may be the same. */
+  /**
+   * Whether the message asks to continue earlier work. "plainly" is a bare "carry on". "perhaps"
+   * also names a subject, which may or may not be the earlier one.
+   */
   resumes?: "plainly" | "perhaps";
-  /** Whether it corrects or constrains what is being done. */
+  /** Whether the message corrects or constrains the current work: "no, use the cache instead". */
   steers: boolean;
-  /** Whether it opens like a new piece of work, and whether it says that it is one. */
+  /** Whether the message opens with a verb such as "add" or "fix". */
   starts: boolean;
+  /** Whether the message announces a new topic: "next, …", "something else". */
   turns: boolean;
   asks: boolean;
 }
 
+/** Returns a test of whether a word is in a word list. An entry that ends in `*` is a prefix. */
 function matcher(list: string): (word: string) => boolean {
   const words = plain(list);
   const whole = new Set(words.split(/\s+/));
@@ -23,6 +33,7 @@ function matcher(list: string): (word: string) => boolean {
   return (word) => whole.has(word) || stems.test(word);
 }
 
+/** Lower-cases text and removes its accents. */
 function plain(text: string): string {
   const lower = text.toLowerCase();
   return isAscii(lower)
@@ -33,10 +44,12 @@ function plain(text: string): string {
 const isAscii = (text: string): boolean => !/[^ -~\s]/.test(text);
 const anyOf = (list: string): RegExp => new RegExp(list.trim().split(/\s+/).join("|"), "g");
 
-/** Built on first use: most hooks weigh nothing. */
+/** Built on first use, because most hooks classify no message. */
 let lexicon: Record<"isEmpty" | "isResuming" | "isStarting", (word: string) => boolean> | undefined;
 
-/** A path, a name from code, an address or an issue: one of them is a subject by itself. */
+/**
+ * Matches a path, an identifier, an address or an issue number. Any of them is a subject by itself.
+ */
 const NAME = /[a-z\d][/_.][a-z_]\w|[a-z]{2}[A-Z][a-z]|`[^`]+`|[#@]\w|\b[A-Z]{2,}-\d|\w\(\)/;
 const GOING_ON =
   /\b(?:go (?:on|ahead)|keep (?:going|at it|working)|pick (?:\w+ )?up|take (?:it )?(?:over|from)|left off|where (?:were|was|did) (?:we|i|you)|what(?:'s| is) (?:left|next)|finish (?:it|up|this|that|what|the (?:rest|job|task|work)))\b/;
@@ -46,14 +59,19 @@ const STEERING = new RegExp(
     "rather|make sure|ensure|should(?:n'?t| not)?|wrong|avoid|without|i meant?|i said|not what|prefer)\\b|" +
     "不要|不对|不是|必须|ないで|違う|ではなく|말고|하지 ?마",
 );
+/** Matches polite openings, such as "ok, thanks, could you". */
 const LEAD_IN =
   /^(?:(?:ok(?:ay)?|good|great|nice|cool|perfect|thanks?(?: you)?|done|alright|right|so|please|(?:can|could|would) (?:you|we)|let'?s|i (?:want|need|would like)(?: you)? to|we need to)\b[\s,.!]*)+/;
 const NEW_SUBJECT =
   /^(?:now|next|then)\b|\b(?:(?:new|next|another|different|separate|second) (?:task|topic|feature|bug|issue|job)|something (?:else|different)|unrelated|separately|moving on|move on to|switch(?:ing)? (?:to|gears))\b|^(?:ahora|agora|maintenant|jetzt|als nachstes|теперь|接下来|现在|次に|次は|다음)/;
 
+/** Only this much of a message is classified. */
 const READ = 1500;
 
-/** The words of a clause that tell. Two characters of a script without spaces count as one. */
+/**
+ * Returns a clause's word count and significant words, and whether it asks to continue. In Chinese
+ * and Korean, every two characters count as one word.
+ */
 function tellingIn(clause: string): { words: number; telling: string[]; resumes: boolean } {
   const { isEmpty, isResuming } = lexicon!;
   let resumes = GOING_ON.test(clause);
@@ -73,6 +91,10 @@ function tellingIn(clause: string): { words: number; telling: string[]; resumes:
   return { words: words.length + pairs.length, telling: [...telling, ...pairs], resumes };
 }
 
+/**
+ * Classifies a message. "ok thanks" is filler, "no, use tabs" is a correction, and "fix the login
+ * redirect" is a request that starts a task.
+ */
 export function weigh(message: string): Substance {
   lexicon ??= {
     isEmpty: matcher(EMPTY),
@@ -92,7 +114,7 @@ export function weigh(message: string): Substance {
   );
   const starts = lexicon.isStarting(verb?.[0] ?? "");
   const steers = STEERING.test(lower) && !starts && !turns;
-  // In a language whose small words are not listed, going on takes a sentence that looks telling.
+  // The stop words of other languages are incomplete, so a bare "continue" can seem to say more.
   const isEnglish = /\b(?:the|with|to|of|and|on|for)\b/.test(lower);
   const isShort = !hasName && words <= 14;
   const resumes = starts || !clauses.some(({ resumes }) => resumes)
@@ -101,7 +123,7 @@ export function weigh(message: string): Substance {
         (isShort && (!isEnglish || telling.length < 2))
     ? "plainly"
     : "perhaps";
-  // Two unknown words may be a greeting in any language. Two that start with a known verb are not.
+  // Two unknown words may be a greeting in some language, unless the first is a known verb.
   const hasSubject = hasName || telling.length > 2 ||
     (telling.length === 2 && (starts || words > 2 || /[\u3040-\ud7af]/.test(lower)));
   const isFiller = telling.length === 0 || (!hasName && !steers &&

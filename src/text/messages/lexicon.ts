@@ -1,6 +1,8 @@
-/** Words that say nothing of what the work is. Accents are left off, and `*` ends a stem. */
+/**
+ * Word lists for classifying messages. Accents are left off, and a trailing `*` matches any ending.
+ */
 
-/** They ask to go on. */
+/** Words that ask to continue earlier work. */
 export const RESUMING =
   `contin* resum* proceed* carry onward* pickup takeover handoff weiter* fortfahr* fortsetz* fort
   sigue* siga* seguir seguimos segue* prosig* prosseg* prosegu* retom* adelante avanti riprend*
@@ -8,11 +10,14 @@ export const RESUMING =
   folytas* folytat* devam* lanjut* terus* tiep nastav* endelea продолж* дальше далее продовж* далі
   συνεχ* תמשיך המשך המשיכי تابع* استمر* اكمل* واصل* ادامه जारी आगे`;
 
-/** The same in scripts that have no spaces, or that join endings on. */
+/** Words that ask to continue, in scripts that have no spaces or that attach endings to words. */
 export const RESUMING_UNSPACED =
   "继续 繼續 接着 接著 接手 続き 続け 続行 再開 引き継 계속 이어 ทำต่อ ต่อ";
 
-/** Grammar, courtesy, assent, the chores that end any task, and talk about the agents themselves. */
+/**
+ * Words that say nothing about the task: grammar, courtesy, agreement, the routine steps that end
+ * any task (commit, push), and talk about the agents themselves.
+ */
 export const EMPTY =
   `a about after again ago ahead all already also am an and another any anything are as at back be
   because been before both but by can could did do does doing done else everything few for from get go
@@ -40,13 +45,14 @@ export const EMPTY =
   пожалуйста сделай делай это его закоммит* коммит* лимит* так добре дякую будь ласка ναι כן نعم حسنا
   شكرا हाँ हां ठीक है करो रखें रखो`;
 
+/** Stop words in Chinese, Japanese, Korean and Thai, which are matched as substrings. */
 export const EMPTY_UNSPACED =
   `好的 好 是的 是 对 對 可以 行 嗯 请 請 吧 了 的 一下 谢谢 謝謝 没问题 提交 推送 这个 这些 之前 刚才 上次 任务 工作 额度 限额
   限制 达到 用完 用量 已经 你 我 它 做 はい ええ うん お願いします お願い ください 下さい ありがとうございます ありがとう
   了解 大丈夫 コミット プッシュ それで これ それ どうぞ 進めて 上限 制限 達した 作業 前回 네 예 응 좋아요 좋아 해주세요 해줘
   주세요 감사합니다 고마워 커밋 진행 한도 작업 ครับ ค่ะ ใช่ ได้ เลย`;
 
-/** English verbs that open a piece of work. */
+/** English verbs that start a task. */
 export const STARTING =
   `add fix implement create build write refactor rename remove delete migrate update upgrade replace
   rewrite debug investigate review design port convert extract move split optimise optimize document

@@ -1,7 +1,7 @@
-/** A person's own words, out of a message that a host or an editor has added to. */
+/** Extracts what the user wrote from a message to which a host or an editor has added text. */
 import { withoutElements } from "../sanitise.ts";
 
-/** Elements that are no part of the request, wherever they stand. */
+/** The names of the elements that hosts inject. They are removed wherever they appear. */
 const ADDED = "system[-_](?:reminder|instructions?|message|prompt|note|info)|timestamp|" +
   "(?:hook|additional|goal|codex_internal)_context|hook_prompt|current_datetime|user_settings_change|" +
   "file_content|folder_content|image_files|code_selection|user_shell_command|EnvironmentContext|" +
@@ -10,7 +10,7 @@ const ADDED = "system[-_](?:reminder|instructions?|message|prompt|note|info)|tim
   "(?:teammate|agent|cross-session)-message|local-command-[a-z]+|bash-std(?:out|err)|skill|" +
   "attached_files|open_and_recently_viewed_files|session_context|user_info";
 
-/** Whole messages that a host sends in the person's name. */
+/** Matches whole messages that a host sends in the user's role. */
 const NOTICE = new RegExp(
   "^(?:Tool loaded\\.?$|\\[Request interrupted[^\\]]*\\]$|Continue from where you left off\\.$|" +
     "Warmup$|(?:Stop|\\w+Stop|Pre\\w+|Post\\w+) hook feedback:|Base directory for this skill:|" +
@@ -20,18 +20,21 @@ const NOTICE = new RegExp(
     "(?:Operation|\\w+ operation) (?:stopped|blocked) by hook:|Another Claude session sent a message|The user (?:just )?opened the file )",
 );
 
-/** What a host appends, from its first words to the end. */
+/** Matches text that a host appends to a message, from its first words to the end. */
 const APPENDIX =
   /\n\s*(?:If you need specific details from before exiting plan mode|Full transcript available at:|Read the output file to retrieve the result)[^]*$|^(?:Full transcript available at:|Read the output file to retrieve the result)[^]*$/;
 
-/** The files that a prompt mentions, which some hosts add to it whole. */
+/** Matches the contents of mentioned files, which some hosts append to the prompt. */
 const ATTACHED = /^(?:--- Content from referenced files ---|<context name=")[^]*$/m;
 
-/** An editor lists its tabs and attachments under headings, and the request under the last. */
+/** Matches an editor's headed lists of tabs and attachments, up to the heading "My request:". */
 const UNDER_HEADING =
   /^##? (?:Code review guidelines|Context from my IDE|Files (?:mentioned|pasted) by|In app browser|Selected text|Review findings|Diff comments|Browser comments|Applications mentioned by|Response annotations)[^]*?\n#{1,2} My request(?: for \w+)?:\s*/;
 
-/** Elements of a kind not listed above, known by their place: a compound name, before the request. */
+/**
+ * Removes leading elements that are not in `INJECTED_TAGS` but look injected, because their name
+ * ends in a word such as "context" or "reminder": `<workspace_context>`.
+ */
 function withoutLeadingElements(text: string): string {
   for (let turns = 0; turns < 10; turns++) {
     const name =
@@ -44,7 +47,10 @@ function withoutLeadingElements(text: string): string {
   return text;
 }
 
-/** Empty if none of it is the person's. `wrapper` is a tag that the host puts around a prompt. */
+/**
+ * Returns the part of a message that the user wrote, which may be empty. `wrapper` is the name of a
+ * tag that the host puts around the prompt.
+ */
 export function ownWords(text: string, wrapper?: string): string {
   const inner = wrapper &&
     new RegExp(`<${wrapper}(?: [^>]{0,200})?>([^]*)</${wrapper}>`).exec(text)?.[1];
@@ -53,7 +59,7 @@ export function ownWords(text: string, wrapper?: string): string {
   return NOTICE.test(words) ? "" : words;
 }
 
-/** Whether a prompt is one that a host's scheduler sent. */
+/** Whether a host's scheduler sent the prompt. */
 export function isScheduledPrompt(text: string): boolean {
   return /^\s*(?:<scheduled[-_]task[ >]|Automation: .{1,200}\nAutomation ID: |\[cron:[\w-]+ )/.test(
     text,

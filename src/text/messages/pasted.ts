@@ -1,6 +1,6 @@
-/** Telling what a person wrote from what they pasted. */
+/** Separates what a user wrote from the code, logs and data that they pasted. */
 
-/** The text with a short description in place of each data URL. */
+/** Replaces each long data URL with a short label, such as `[pasted image/png]`. */
 export function withoutDataUrls(text: string): string {
   if (!text.includes(";base64,")) return text;
   return text.replace(
@@ -9,7 +9,7 @@ export function withoutDataUrls(text: string): string {
   );
 }
 
-/** The same, also for any long run of encoded data. */
+/** Replaces data URLs, and any other long run of base64-like text, with short labels. */
 export function withoutEncodedData(text: string): string {
   return withoutDataUrls(text).replace(
     /[\w+/=-]+(?:\n[\w+/=]{60,})*/g,
@@ -17,10 +17,11 @@ export function withoutEncodedData(text: string): string {
   );
 }
 
-/** Indented lines, and those that open as a log's, a stack trace's or a table's do. */
+/** Matches lines that are indented, or that start like a log line, a stack trace or a table row. */
 const OUTPUT_LINE =
   /^(?:\s{2}|\t|[[{}\]<>|+$#@%]|\d{2,4}[-:/]\d\d|[A-Z]{3,}\b[: ]|\w*(?:Error|Exception)\b|Traceback|at \S+ \(|\S+:\d+)/;
 
+/** Whether a line is mostly words, and does not look like code or program output. */
 function isProse(line: string): boolean {
   const letters = line.replace(/\S*[/\\]\S*|`[^`]*`/g, "").replace(/[ -@[-`{-~]/g, "").length;
   const words = line.split(" ").length;
@@ -31,8 +32,8 @@ function isProse(line: string): boolean {
 const SHORT_MESSAGE = 300;
 
 /**
- * The sentences of a long message, without the code, logs and data pasted around them. A short
- * message stays whole. The result is empty if the message holds no sentence.
+ * Returns the sentences of a long message, without the code, logs and data pasted around them. A
+ * short message is not filtered. The result is empty if a long message has no sentence.
  */
 export function proseOf(message: string): string {
   const text = withoutEncodedData(message).replace(/\[(?:pasted|Pasted|Image) [^\]]{1,90}\]/g, "")

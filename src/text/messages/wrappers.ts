@@ -1,29 +1,33 @@
-/** Programs that run another command, such as `sudo` and `ssh`, and where that command is in their words. */
+/**
+ * Finds the inner command of a wrapper: a program that runs another command, such as `sudo` or
+ * `ssh`.
+ */
 import { readShellCall } from "../commands/shell.ts";
 import { programOf } from "../commands/commands.ts";
 
-/** What a wrapper runs: commands as lists of words, and scripts that a shell has yet to parse. */
+/** What a wrapper runs: commands as lists of words, and scripts that still need to be parsed. */
 export interface Wrapped {
   commands?: string[][];
   scripts?: string[];
 }
 
-/** How a wrapper reads its words. Each list of flags is separated by spaces. */
+/** How a wrapper parses its arguments. Each list of flags is separated by spaces. */
 interface Syntax {
   /** The flags that take a value. */
   valued?: string;
   /** The flags whose value is a script. */
   script?: string;
-  /** The flags with which it runs nothing. */
+  /** The flags that make the wrapper run nothing, such as the `-v` of `command -v`. */
   idle?: string;
-  /** How many words, such as a duration or a host, stand before the command. */
+  /** How many operands, such as a duration or a host, come before the command. */
   operands?: number;
-  /** Set when it joins the command's words and gives them to a shell. */
+  /** Whether the wrapper joins the command's words and passes them to a shell. */
   joins?: boolean;
-  /** Set when, without a command, it starts a shell that reads the input. */
+  /** Whether the wrapper, given no command, starts a shell that reads standard input. */
   opensShell?: boolean;
 }
 
+/** Each key is a list of program names, separated by spaces. */
 const SYNTAXES: Record<string, Syntax> = {
   "nohup setsid builtin busybox chronic unbuffer cross-env source .": {},
   "sudo doas pkexec": {
@@ -67,7 +71,10 @@ const SYNTAXES: Record<string, Syntax> = {
   "wsl": { valued: "-d -u --distribution --user --cd", opensShell: true },
 };
 
-/** What follows `exec` or `run` for a container tool: flags, a container or image, and the command. */
+/**
+ * The syntax after a container tool's `exec` or `run`: flags, a container or image, then the
+ * command.
+ */
 const IN_CONTAINER: Syntax = {
   valued: "-c -e -l -m -n -p -u -v -w --container --entrypoint --env --env-file --mount --name " +
     "--namespace --network --platform --publish --user --volume --workdir",
@@ -77,7 +84,7 @@ const IN_CONTAINER: Syntax = {
 const isListed = (list: string | undefined, word: string): boolean =>
   !!list?.split(" ").includes(word);
 
-/** The flags in one word, each with the text attached to it. `-Eu` holds `-E` and `-u`. */
+/** Splits a word into its flags, each with the text after it. `-Eu` contains `-E` and `-u`. */
 function flagsIn(word: string): [flag: string, attached: string][] {
   if (!word.startsWith("--")) {
     return [...word.slice(1)].map((letter, at) => [`-${letter}`, word.slice(at + 2)]);
@@ -86,7 +93,7 @@ function flagsIn(word: string): [flag: string, attached: string][] {
   return [[flag, word.slice(flag.length + 1)]];
 }
 
-/** `args` are the words after the wrapper's name. */
+/** Skips a wrapper's flags and operands, and returns what it runs. `args` excludes the program. */
 function readWrapper(syntax: Syntax, args: string[], input: string): Wrapped {
   let operands = syntax.operands ?? 0;
   let at = 0;
@@ -110,7 +117,7 @@ function readWrapper(syntax: Syntax, args: string[], input: string): Wrapped {
   return syntax.joins ? { scripts: [command.join(" ")] } : { commands: [command] };
 }
 
-/** The commands of `find … -exec COMMAND ;`. */
+/** Returns the commands of `find … -exec COMMAND ;`. */
 function readFind(args: string[]): Wrapped {
   const commands: string[][] = [];
   let open: string[] | undefined;
@@ -122,7 +129,10 @@ function readFind(args: string[]): Wrapped {
   return { commands };
 }
 
-/** PowerShell and cmd take all words after one flag. Their script is read as a POSIX shell's. */
+/**
+ * Returns what PowerShell or cmd runs, which is all the words after `-c`, `-File` or `/c`. The
+ * script is later parsed as if it were for a POSIX shell.
+ */
 function readWindowsShell(args: string[], input: string): Wrapped {
   const at = args.findIndex((word) => /^(?:-(?:c|command|f|file)|\/{1,2}[ck])$/i.test(word));
   const rest = args.slice(at + 1);
@@ -130,12 +140,15 @@ function readWindowsShell(args: string[], input: string): Wrapped {
   return isInput ? { scripts: [input] } : { commands: [rest], scripts: [rest.join(" ")] };
 }
 
-/** What a command runs in its turn, given its input. Undefined if its program is no known wrapper. */
+/**
+ * Returns what a wrapper command runs, or undefined if the program is not a known wrapper. `input`
+ * is the command's standard input.
+ */
 export function unwrap(words: string[], input: string): Wrapped | undefined {
   const shell = readShellCall(words);
   if (shell) {
     const [file, ...args] = shell.file ?? [];
-    // A shell takes a bare name from the working folder, and not from the PATH.
+    // A shell looks for a bare script name in the working folder, and not on the PATH.
     if (file) return { commands: [[file.replace(/^[\w.-]+$/, "./$&"), ...args]] };
     return { scripts: [shell.readsInput ? input : shell.script ?? ""] };
   }

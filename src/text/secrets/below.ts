@@ -1,15 +1,19 @@
-/** A secret on a line of its own below its name, or in a code fence there. */
+/** Finds a secret on a line of its own below its name, or in a code fence below the name. */
 import { fits, fitsAsWord } from "./fit.ts";
 import { linkAfter } from "./links.ts";
 import type { Mention } from "./mentions.ts";
 import { passphraseAt } from "./sentences.ts";
 import { matchAt, type Span, type Value, wholeValue, wordAt } from "./values.ts";
 
-/** The rest of the name's line, blank lines, a fence's opening, and the margin of the next line. */
+/**
+ * Matches from the end of a name to the text of the next line, across blank lines, the opening of a
+ * code fence and a list or quote marker. The groups are the rest of the name's line, the fence's
+ * opening and the fence's language.
+ */
 const TO_NEXT_LINE =
   /([^\n]{0,80})\n(?:[ \t\r]{0,80}\n){0,2}([ \t]{0,80}(?:`{3,9}|~{3,9})(\w{0,20})\r?\n)?[ \t]{0,80}(?:[>*-] )?/y;
 
-/** The word at a place, if nothing follows it on its line. */
+/** Returns the word at an offset, if only closing quotes or a full stop follow it on its line. */
 function wordAlone(text: string, at: number): Value | undefined {
   const start = wordAt(text, at);
   const value = start && wholeValue(text, start);
@@ -17,9 +21,13 @@ function wordAlone(text: string, at: number): Value | undefined {
   return value && matchAt(rest, text, value.end) ? value : undefined;
 }
 
+/**
+ * Returns the secrets on the lines below a mention, as in "Password:\nfake1234". A line that is
+ * only a label accepts more kinds of value than a sentence that happens to mention a password.
+ */
 export function findBelowName(text: string, mention: Mention): Span[] {
   const [gap, tail = "", fence, language = ""] = matchAt(TO_NEXT_LINE, text, mention.end) ?? [];
-  // Below the last title of a table stands a whole row.
+  // The name is the last column title of a CSV header, so the next line is a whole row.
   if (!gap || (!tail.trim() && /[,;]\S*$/.test(mention.before))) return [];
   const at = mention.end + gap.length;
   const linkEnd = linkAfter(text, mention)?.end ?? -1;
@@ -30,7 +38,7 @@ export function findBelowName(text: string, mention: Mention): Span[] {
   const first = wordAlone(text, at);
   if (!first) return [];
   if (!isLabel) {
-    // A sentence that only mentions a secret may as well introduce a commit or a name.
+    // A sentence that only mentions a secret could also introduce a commit hash or an identifier.
     const introduces = fence || /[:：]\s*$/.test(tail);
     const isSecret = introduces && mention.strength !== "key" &&
       !/^[\da-f]{40}$/.test(first.text) && fits({ ...mention, ambiguous: true }, first.text);
@@ -41,12 +49,13 @@ export function findBelowName(text: string, mention: Mention): Span[] {
   const isVariable = /^[A-Z\d]+(?:_[A-Z\d]+)+$/.test(mention.name) &&
     /(?:^|\n)$/.test(mention.before) && first.text !== first.text.toUpperCase();
   const isAnnounced = hasLink || !!fence || isVariable;
-  // With nothing to announce it, `address1` below `password` is the next item of a list.
+  // Without a colon, a fence or a variable name, `address1` below `password` is a list item.
   if (!isAnnounced && /^[a-z_]+\d?$/.test(first.text)) return [];
-  // A plain word may also be a step in a list, a line of code, or a command in a shell's fence.
+  // A plain word could also be a step in a list, a line of code, or a command in a shell fence.
   const takesWord = isAnnounced && !isStatement && !/[*-] $/.test(gap) &&
     /^(?:te?xt|plain\w*)?$/.test(language);
   if (!(takesWord ? fitsAsWord : fits)(mention, first.text)) return [];
+  // More secrets may follow, one on each line. They must pass the stricter test.
   const values = [first];
   for (let last = first;;) {
     const gap = matchAt(/[^\n]{0,90}\n[ \t]{0,80}(?:[>*-] )?/y, text, last.end)?.[0];

@@ -1,20 +1,32 @@
-/** Whether a value fits a secret's name, where only a sentence or the layout links the two. */
+/**
+ * Decides whether a value could be the secret that a name refers to. It is used for prose and
+ * tables, where no assignment syntax connects the name and the value.
+ */
 import type { Mention } from "./mentions.ts";
 import { asciiShape } from "./scripts.ts";
 import { isRandom, isScrambled, isStandIn, isStrongPassword, looksSecret } from "./values.ts";
 import { isParsersTerm, isPlainSecret, isRandomLetters } from "./words.ts";
 
-/** Words joined as in `shop-tls-2024`, `user_id2` or `scripts/reset2`. */
+/**
+ * Whether a value is words joined by punctuation: `shop-tls-2024`, `user_id2`, `scripts/reset2`.
+ */
 const isIdentifier = (value: string): boolean =>
   /^[@._]?[A-Za-z]+(?:\d{1,5}[a-z]{0,3})?(?:[_./:@+-]{1,2}(?:[A-Za-z]+(?:\d{1,5}[a-z]{0,3})?|\d{1,4}[a-z]?)){1,20}$/
     .test(value);
 
-/** A call, an index, a tag, an assignment, a flag, a constant, a path or an e-mail address. */
+/**
+ * Whether a value is a call, an index, a tag, an assignment, a flag, a constant, a path or an
+ * e-mail address.
+ */
 const isCode = (value: string): boolean =>
   /^[\w.$:>-]*[([{<](?:.*[)\]}>]|[^\d]*|\d*)$|^[\w.-]+=[^=]|^--?[a-z]|^[A-Z\d]*(?:_[A-Z\d]+)+$|::|(?:Public|Private)Key|^[\w.-]+@[a-z-]+\.[a-z.]+$/
     .test(value) || (/[/.]/.test(value) && isIdentifier(value));
 
-/** Whether a value looks like a secret of the kind that the name says. */
+/**
+ * Whether a value looks like the kind of secret that the mention names. A weak or ambiguous name
+ * needs a more random value: "password" accepts `fake1234`, but a bare "key" needs a value like
+ * `f4k3t0k3n9x8y7z6`.
+ */
 export function fits(
   { name, strength, ambiguous, foreign, before }: Mention,
   value: string,
@@ -29,18 +41,22 @@ export function fits(
     const isId = /^(?:0x)?[\dA-F]+$|^[\da-f]{8}(?:-[\da-f]{4}){3}-/.test(value);
     return /^(?=.*\d)[\w+/=.-]{16,}$/.test(value) && isScrambled(value) && !isId;
   }
-  // Other languages have words of any length.
+  // Long words of other languages look like random letters, so that test is for English only.
   if (!ambiguous) return looksSecret(value) || (!foreign && isRandomLetters(value));
   if (isParsersTerm(before)) return isRandom(value, 16);
   if (isRandom(value, strength === "password" ? 8 : 12)) return true;
-  // Weaker than random, as `hunter2222` is, but neither a commit nor a column of test results.
+  // Accept a value that is weaker than random, such as `hunter2222`, but not a commit hash or a
+  // value beside "pass", which may be a test result.
   const shape = asciiShape(value);
   const isMixed = /\d.*\d/.test(shape) || /[A-Z].*[a-z]|[a-z].*[A-Z]/.test(shape);
   return isMixed && value.length >= 8 && looksSecret(value) && !/^#?[\da-f]+$/i.test(value) &&
     !/^pass$/i.test(name);
 }
 
-/** The same, where the link is so clear that a plain word is the secret too. */
+/**
+ * Like `isPlausibleSecret`, but also accepts a plain word such as `swordfish`, or a password of six
+ * or more digits. It is for text that clearly states the value.
+ */
 export function fitsAsWord(mention: Mention, value: string, least?: number): boolean {
   if (fits(mention, value)) return true;
   if (mention.ambiguous || isStandIn(value)) return false;

@@ -1,37 +1,55 @@
-/** Keys that are known by their own shape. */
+/** Finds private keys and API tokens that are recognisable by their format, with no name nearby. */
 import { findAll, type Found, matchAt } from "./values.ts";
 
-/** Keys that announce themselves by their prefix. */
+/** Token formats with a fixed prefix. */
 const KEY_SHAPES = [
+  // AWS: AKIA…
   "(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}",
+  // Google API key and OAuth: AIza…, ya29.…
   "AIza[\\w-]{30,}",
   "(?:ya29\\.|GOCSPX-)[\\w-]{20,}",
+  // GitHub: ghp_…, github_pat_…
   "gh[pousr]_\\w{20,}",
   "github_pat_\\w{20,}",
+  // GitLab: glpat-…
   "gl(?:pat|ptt|rt|dt)-[\\w.-]{16,}",
+  // Anthropic, OpenAI and similar: sk-ant-…, sk-…
   "sk-(?:ant|proj|or|svcacct|admin|live|test)-[\\w-]{16,}",
   "sk-[A-Za-z0-9]{20}[\\w-]*",
+  // Stripe: sk_live_…, whsec_…
   "[sr]k_(?:live|test)_\\w{10,}",
   "whsec_\\w{16,}",
+  // Slack: xoxb-…
   "(?:xox[abeoprs]|xapp)-[\\w-]{10,}",
+  // Other services, each named by its prefix: npm_…, xai-…, dckr_pat_…, pypi-AgE…
   "(?:npm|hf|gsk|r8|shpat|shpss|sbp|dop_v1|lin_api|ntn)_[A-Za-z0-9]{30,}",
   "(?:xai|pplx)-[A-Za-z0-9]{30,}",
   "(?:dckr_pat|glsa|glc|sntry[su]|tskey|nvapi|ATATT3|PMAK|sb_secret|pscale_(?:pw|tkn)|figd|rubygems)[_-]?(?=[\\w=-]{0,40}\\d)[\\w=-]{32,}",
   "pypi-AgE[\\w-]{20,}",
+  // HashiCorp Vault: hvs.…
   "hv[sb]\\.[\\w-]{24,}",
+  // A token of carryover's own server
   "carryover_[a-f0-9]{48}",
+  // Databricks: dapi…
   "dapi[a-f0-9]{32}",
+  // An age identity
   "AGE-SECRET-KEY-1\\w{40,}",
+  // SendGrid: SG.….…
   "SG\\.[\\w-]{16,64}\\.[\\w-]{16,}",
+  // A JSON Web Token: eyJ….….…
   "eyJ[\\w-]{8,}\\.[\\w-]{2,}\\.[\\w.-]*",
 ];
 
 let shapes: RegExp | undefined;
 
-/** A header alone is a mention. A block that was cut off ends with its last line of base64. */
+/**
+ * Finds PEM private keys, from the BEGIN line to the END line. A BEGIN line without base64 after it
+ * is only a mention, and is kept. A truncated block is redacted up to its last line of base64.
+ */
 function findKeyBlocks(text: string, found: Found): void {
   const headers = /-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----/g;
-  // Its end; base64; or what stands between lines: numbers, quotes, escapes, a cipher's headers.
+  // Matches one part of a block: the END line (group 1), base64 (group 2), or what may lie between
+  // the lines, such as line numbers, quotes, escapes and cipher headers.
   const piece =
     /(-----END [A-Z0-9 ]{1,50}-----)|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{1,99}|([A-Za-z\d+/=]{20,}|[A-Za-z\d/][A-Za-z\d+/=]*(?=\r?\n|\\+[rn]|$|["']? ?-----END))|\\{1,4}[rn]|\d{1,5}\b|\.\.\.|[\s"'`,+>#*|→…]|-(?!----BEGIN)/y;
   for (let header; (header = headers.exec(text));) {
@@ -47,6 +65,7 @@ function findKeyBlocks(text: string, found: Found): void {
   }
 }
 
+/** Reports PEM private keys, and tokens in one of the `TOKEN_FORMATS`. */
 export function findKeys(text: string, found: Found): void {
   if (text.includes("PRIVATE KEY")) findKeyBlocks(text, found);
   if (!/[-_.][\w-]{10}|A[A-Z][A-Za-z]{2}|dapi|eyJ/.test(text)) return;

@@ -1,11 +1,16 @@
-/** The words by which other languages name a secret, and link it to its value. */
+/** Word lists for languages other than English: names of secrets, and words such as "is". */
 import { SPACED } from "./scripts.ts";
 
-/** Names that may be spelt in ASCII alone. Every text is searched for these, so they are few. */
+/**
+ * Words for "password", "key" and "token" that can be spelt in ASCII alone. Every text is searched
+ * for them, so the list is short.
+ */
 export const ASCII_NAMES =
   "contrase[ñn]a|mot de passe|senha|kennwort|wachtwoord|haslo|heslo|salasana|passord|adgangskode|lozinka|geslo|sifre|parola|kata sandi(?:nya)?|clave|chave|jeton";
 
-/** `~` stands for an ending of up to three letters, and `^` for the start of a word. */
+// The next lists are regular expression alternatives with two shorthands: `~` is an ending of up to
+// three letters, and `^` is the start of a word. The `_UNSPACED` lists and `SECRET_KEY` are matched
+// even when a letter follows.
 const PASSWORD =
   "hasł~|lösenord~|jelsz[óa]~|şifre~|parolă|slaptažod~|lykilorð|mật khẩu|парол[ьяюеіа]м?|лозинка|құпия ?сөз|κωδικ[όο]ς?(?: πρόσβασης)?|συνθηματικό|كلم[ةه] (?:ال)?(?:مرور|سر)|رمز عبور|گذرواژه|پسورد|پاس ?ورڈ|סיסמ[הא]|पासवर्ड|পাসওয়ার্ড|கடவுச்சொல்|పాస్\\u200c?వర్డ్|პაროლი|գաղտնաբառը?|የይለፍ ቃል";
 const PASSWORD_UNSPACED =
@@ -20,7 +25,7 @@ const KEY =
 
 let otherNames: RegExp | undefined;
 
-/** Finds the names that are not ASCII. Its groups are those of `MEANINGS`. */
+/** Returns the pattern for non-ASCII names. Capture group N + 1 means `GROUP_MEANINGS[N]`. */
 export function otherNamesPattern(): RegExp {
   const spaced = (words: string): string =>
     `(?:${
@@ -38,34 +43,43 @@ export function otherNamesPattern(): RegExp {
   );
 }
 
+/** The English meaning of each capture group of `nonAsciiNamesPattern`. */
 export const MEANINGS = ["password", "secret key", "token", "secret", "key"];
 
-/** The English for a match of `ASCII_NAMES`. "Clave" and "parola" have everyday meanings too. */
+/**
+ * Translates a match of `ASCII_FOREIGN_NAMES` to English. "Clave" and "parola" also have everyday
+ * meanings, so they become the ambiguous name "secret".
+ */
 export function meaningOfAscii(word: string): string {
   if (/^(?:clave|parola)/i.test(word)) return "secret";
   return /^chave/i.test(word) ? "key" : /^jeton/i.test(word) ? "token" : "password";
 }
 
-/** Words beside "key" or "token" that make it a secret's name, as in `API-ключ` or `clave de API`. */
+/** Whether the text around "key" or "token" makes it a secret: `API-ключ`, `clave de API`. */
 export const isSecretKind = (around: string): boolean =>
   /api|secr[eè]t|geheim|секретн|приватн|доступ|访问|アクセス|액세스/i.test(around);
 
-/** "Is", between spaces. */
+/** Words for "is", in languages that put spaces between words. */
 export const COPULAS =
   "ist|lautet|es|era|est|c'est|é|è|är|er|je|jest|(?<=alasana )on|este|adalah|là|это|це|будет|був|был|теперь|είναι|هي|هو|היא|הוא";
 
-/** "Is" and "was changed to", and the particles that mark a topic or an object, without spaces. */
+/**
+ * Words for "is" and "was changed to", and topic and object particles, in Chinese, Japanese, Korean
+ * and Thai. No space need surround them.
+ */
 export const UNSPACED_LINKS =
   "(?:已经|已經|应该|默认|現在|现在|[已就都也还被]){0,2}(?:是|(?:重置|设置|設定|修改|更新|[改换設设])?[为為成])|[はをが]、?|[은는을를이가]|[\\u0e00-\\u0e7f ]{0,30}คือ";
 
-/** "As", as in "use X as the password". */
+/** Words for "as", as in "use X as the password". */
 export const AS = "as|for|als|como|comme|come|jako|som|как|як|в качестве";
 
-/** What follows a value that comes first in Chinese, Japanese and Korean, up to its name. */
+/** The text between a value and a later name in Chinese, Japanese or Korean: the 作为 of "用X作为密码". */
 export const UNSPACED_BEFORE =
   "(?:就?是|作[为為]|[当當]作?|[がをは]|[이가을를])[ \\u30a0-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7afのAPI]{0,10}";
 
-/** Words that make a number in Chinese, Japanese or Korean a measure, as in "at least 12". */
+/**
+ * Whether Chinese, Japanese, Korean or Thai text makes a number a quantity, as "at least 12" does.
+ */
 export const isMeasure = (text: string): boolean =>
   /[至最长長期第共约約超于於过過度数數必需不用]|최[소대]|อย่างน้อย|\d ?[个個位秒分天次年月日文桁字자초]/
     .test(text);

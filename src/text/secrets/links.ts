@@ -1,24 +1,36 @@
-/** What stands between a name and its value in a sentence, in any language. */
+/**
+ * Finds the link between a secret's name and its value in a sentence, in any language. A link is a
+ * word or sign such as "is", "was set to" or a colon.
+ */
 import { AS, COPULAS, UNSPACED_BEFORE, UNSPACED_LINKS } from "./languages.ts";
 import type { Mention } from "./mentions.ts";
 import { STOPS, UNSPACED } from "./scripts.ts";
 import { matchAt, type Span } from "./values.ts";
 
-/** What starts a remark on a name, as in "the password for the staging database". */
+/**
+ * Matches the first word of a qualifier, such as the "for" of "the password for the staging
+ * database".
+ */
 const PREPOSITION =
   /^ (?:for|of|to|on|in|into|at|that|which|I|we|you|für|de|del|du|do|da|di|per|para|pour|van|voor|[^\0-\x7f]+) /;
 
+/** Matches "is", "is now", "should be", "was reset to", and "to" unless an "is" follows soon. */
 const ENGLISH_LINK =
   "(?:is|was|(?:should|will|must|would) be|remains)(?: now| still| just| always)?|(?:(?:is|was|been) )?(?:re)?set to|to(?!(?: \\S{1,40}){1,4} is )";
 
 export interface Link {
-  /** The words between the name and the link. */
+  /** The words between the name and the link, such as " for the database". May be empty. */
   remark: string;
   /** A colon, an equals sign, or a word such as "is". */
   word: string;
+  /** The offset after the link, where the value would start. */
   end: number;
 }
 
+/**
+ * Builds the pattern for a link after a name. Its groups are the qualifier, and then the link as a
+ * sign, as a word, or as a particle of a language without spaces.
+ */
 function patternAfter(): RegExp {
   const remark =
     `(?: (?:[^\\s.,;:!?=${STOPS}]|\\.(?=\\w)){1,40}){0,7}?|(?: \\(|（)[^\\n()（）]{1,30}[)）]`;
@@ -33,12 +45,12 @@ function patternAfter(): RegExp {
 
 let after: RegExp | undefined;
 
-/** What links a name to what follows it: `password| for the database is |X`. */
+/** Returns the link after a name: " for the database is " in "password for the database is X". */
 export function linkAfter(text: string, { end, foreign }: Mention): Link | undefined {
   const match = matchAt(after ??= patternAfter(), text, end);
   if (!match) return undefined;
   const [whole, remark = "", sign, word, particle] = match;
-  // A colon that no space follows is part of an address or a time.
+  // A colon without a space after it is part of an address or a time.
   if (remark && whole.endsWith(":") && /[!-~]/.test(text[end + whole.length] ?? "")) {
     return undefined;
   }
@@ -49,6 +61,7 @@ export function linkAfter(text: string, { end, foreign }: Mention): Link | undef
     : undefined;
 }
 
+/** Builds a look-behind pattern whose groups are the value, the whole link, and the link's word. */
 function patternBefore(): RegExp {
   const value = `["“«「][^\\n"“«「]{1,200}["”»」]|[^\\s${UNSPACED}${STOPS}]{4,200}`;
   const word = `is|was|in as|(?:will|should) be|${AS}|${COPULAS}|[-–—](?: это)?`;
@@ -58,13 +71,16 @@ function patternBefore(): RegExp {
   return new RegExp(`(?<=(${value})(${link}))`, "y");
 }
 
-/** In "the password manager" or "the key commit", the name only describes another noun. */
+/** Matches a noun after the name. In "the password manager", the name only describes that noun. */
 const NOUN_FOLLOWS =
   /^[ -](?!(?:for|of|to|on|in|at|and|or|when|if|with|I|we|you|that|so|but|here|now|again|today|yesterday|instead|please|für|de|para|pour|do)\b)[a-z]/i;
 
 let before: RegExp | undefined;
 
-/** The place of a value that a word links to the name after it: `X| is the admin |password`. */
+/**
+ * Returns the span of a value that comes before its name, and the linking word. In "X is the admin
+ * password", the span is that of X and the word is "is".
+ */
 export function linkBefore(text: string, mention: Mention): (Span & { word?: string }) | undefined {
   const [, value, link = "", word] = matchAt(before ??= patternBefore(), text, mention.start) ?? [];
   const next = text.slice(mention.end, mention.end + 12);

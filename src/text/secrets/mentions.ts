@@ -1,4 +1,4 @@
-/** The places where a text names a secret, in any language. */
+/** Finds every mention of a secret's name in a text, such as "password", `API_KEY` or "密码". */
 import {
   ASCII_NAMES,
   isSecretKind,
@@ -10,41 +10,46 @@ import { isAmbiguous, type Strength, strengthOfName } from "./names.ts";
 import { matchAt } from "./values.ts";
 
 export interface Mention {
-  /** The identifier as it is written, or the English for a word of another language. */
+  /** The identifier as written, or the English translation of a word in another language. */
   name: string;
   start: number;
   end: number;
   strength: Strength;
   /** Set when the name has everyday meanings too, as "pass", "token" and "key" do. */
   ambiguous: boolean;
+  /** Whether the name is in a language other than English. */
   foreign: boolean;
-  /** The text just before the name. */
+  /** Up to 80 characters of the text just before the name. */
   before: string;
 }
 
-/** What an English name of a secret holds. */
+/** Substrings of which every English name of a secret contains at least one. */
 const STEMS =
   "accesssignature|pass|pw|psk|secret|token|cred|auth|key|salt|pepper|mnemonic|phrase|sessionid|jwt|(?<![a-z])p(?:in|at)(?![a-z])";
 
 let stems: RegExp | undefined;
 
-/** A word before "key", "token", "secret" or "phrase" that is part of the name. */
+/**
+ * Matches a word before "key", "token", "secret" or "phrase" that is part of the name: "API key".
+ */
 const KIND =
   /\b(?:api|access|secret|license|private|auth|bearer|refresh|bot|client|app|jwt|session|cookie|shared|webhook|encryption|master|public|cache|idempotency|design|seed|recovery|pass) $/i;
 
 const textBefore = (text: string, start: number): string =>
   text.slice(Math.max(0, start - 80), start);
 
+/** Returns a list with the mention, or an empty list if `name` does not name a secret here. */
 function mentionOf(text: string, name: string, start: number, end: number): Mention[] {
   const strength = strengthOfName(name);
   const before = textBefore(text, start);
-  // The user in a URL, such as `x-access-token`, has a rule of its own.
+  // A user name in a URL, such as `x-access-token`, is left to the rules for URLs.
   if (!strength || before.endsWith("://")) return [];
   if (name === "passwd" && before.endsWith("etc/")) return [];
   const ambiguous = isAmbiguous(name, strength);
   return [{ name, start, end, strength, ambiguous, foreign: false, before }];
 }
 
+/** Like `mentionOf`, for a word in another language. `meaning` is its English translation. */
 function foreignMention(text: string, meaning: string, start: number, end: number): Mention[] {
   const suffix = matchAt(/(?: d[ea']| de la)? ?API\b/y, text, end)?.[0] ?? "";
   const isApiKey = !/^pass| /.test(meaning) &&
@@ -53,7 +58,7 @@ function foreignMention(text: string, meaning: string, start: number, end: numbe
     .map((mention) => ({ ...mention, foreign: true }));
 }
 
-/** In the order of the text. */
+/** Returns the mentions in the order of the text. */
 export function findMentions(text: string): Mention[] {
   const mentions: Mention[] = [];
   stems ??= new RegExp(`(${ASCII_NAMES})(?![a-z])|${STEMS}`, "gi");
@@ -62,6 +67,7 @@ export function findMentions(text: string): Mention[] {
       mentions.push(...foreignMention(text, meaningOfAscii(stem[1]), stem.index, stems.lastIndex));
       continue;
     }
+    // Extend the stem to the whole identifier, such as `PASS` to `DB_PASSWORD`.
     const [, left = "", right = ""] =
       matchAt(/(?<=([\w.-]{0,80}))((?:[\w-]|\.(?=\w)){1,80})/y, text, stem.index) ?? [];
     const start = stem.index - left.length;
@@ -70,6 +76,7 @@ export function findMentions(text: string): Mention[] {
       KIND.exec(text.slice(Math.max(0, start - 13), start))?.[0];
     mentions.push(...mentionOf(text, (kind || "") + left + right, start, end));
   }
+  // Skip the large non-ASCII pattern unless the text has letters that it could match.
   if (!/[\u00c0-\u1fff\u3040-\ud7af]/.test(text)) return mentions;
   for (const match of text.matchAll(otherNamesPattern())) {
     const meaning = MEANINGS[match.findLastIndex(Boolean) - 1] ?? "";

@@ -1,4 +1,4 @@
-/** Secrets that are known by a name near them: in code or config, a sentence, a fence or a table. */
+/** Finds secrets by a name near them, in code, config, sentences, code fences and tables. */
 import { findBelowName } from "./below.ts";
 import { findMentions, type Mention } from "./mentions.ts";
 import { findAfterName, findBeforeName, findNearName } from "./sentences.ts";
@@ -7,8 +7,9 @@ import { findInTables } from "./tables.ts";
 import { type Found, matchAt, type Span, wholeValue } from "./values.ts";
 
 /**
- * Whether the rules for prose could find anything. An ambiguous name needs a value that looks
- * random, so "the tests pass" costs a hook no further patterns.
+ * Whether the rules for prose could find anything near a mention. An ambiguous name needs a
+ * random-looking value nearby, so a phrase like "the tests pass" makes a hook compile no more
+ * patterns.
  */
 function isWorthReading(text: string, { name, ambiguous, start, end }: Mention): boolean {
   if (/^(?:pass|passwd|auth|salt|pepper|pat|pin)$|\.\d$/.test(name)) return false;
@@ -18,12 +19,16 @@ function isWorthReading(text: string, { name, ambiguous, start, end }: Mention):
     );
 }
 
-/** Whether an ambiguous word ends a sentence or has two more words after it, as no syntax does. */
+/**
+ * Whether an ambiguous name is a word in a sentence: the sentence ends there ("the tests pass."),
+ * or two more words follow. Neither happens in code or config.
+ */
 function isPlainProse(text: string, { name, ambiguous, end }: Mention): boolean {
   return ambiguous && /^[A-Za-z][a-z]+$/.test(name) &&
     matchAt(/[.!](?:\s|$)|,? (?!is |for )[a-z]{1,15}[.,]? [a-z]{1,15}[ .,\n]/y, text, end) !== null;
 }
 
+/** Returns a mention's secret values. A value after the name wins over one before or below it. */
 function valuesOf(text: string, mention: Mention): Span[] {
   const inSyntax = isPlainProse(text, mention) ? undefined : findInSyntax(text, mention);
   if (!isWorthReading(text, mention)) return inSyntax ? [inSyntax] : [];
@@ -34,11 +39,13 @@ function valuesOf(text: string, mention: Mention): Span[] {
   return [before ?? [], findBelowName(text, mention)].flat();
 }
 
+/** Reports the value of each secret's name in the text: `DB_PASSWORD=fake1234`. */
 export function findNamed(text: string, found: Found): void {
   const mentions = findMentions(text);
   let read = 0;
   for (const mention of mentions) {
-    // A name inside a secret names nothing, and to read on from each would take quadratic time.
+    // Skip a name inside a secret that was already found. Scanning from each such name would take
+    // quadratic time.
     if (mention.end <= read) continue;
     for (const { start, end } of valuesOf(text, mention)) {
       found(start, end, `the value of ${mention.name}`);

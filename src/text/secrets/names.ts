@@ -1,11 +1,18 @@
-/** What a name, such as `DB_PASSWORD_STAGING` or `maxTokens`, says about the value beside it. */
+/** Rates how strongly a name, such as `DB_PASSWORD_STAGING` or `maxTokens`, implies a secret. */
 
 /**
- * A `password` may be any word. A `token` is never a short one. A `hint`, such as `credentials`,
- * needs a value that looks secret, and a mere `key` a long random one.
+ * How strongly a name implies a secret, and so which values are redacted. Strongest first:
+ * - `password` (`DB_PASSWORD`): any word.
+ * - `token` (`API_KEY`, `authToken`): any word that is not short.
+ * - `hint` (`credentials`): a value that looks like a secret.
+ * - `key` (`key`, `salt`): only a long random value.
  */
 export type Strength = "password" | "token" | "hint" | "key";
 
+/**
+ * Rates one lower-case word of a name. The previous word can change the result: "api key" is a
+ * token, and "cache key", "first pass" and "page token" are not secrets.
+ */
 function strengthOf(word: string, before: string): Strength | undefined {
   if (
     /pass(?:wor[dt]|wd|phrase|code)$|secret$|^(?:db|store|key|require|ssh|user|admin|root|smtp)(?:pass|pwd?)$|^(?:pwd?|psk|rootpw|bindpw|masterauth|mnemonic)$/
@@ -45,13 +52,18 @@ function strengthOf(word: string, before: string): Strength | undefined {
   return /^(?:tokens|keys|salt|pepper|pat|jwt|sessionid)$/.test(word) ? "key" : undefined;
 }
 
+/**
+ * Rates a whole name by its last word that names a secret, and by the words after that word.
+ * Returns undefined if the name is not a secret's: `DB_PASSWORD_STAGING` is a password, but
+ * `PASSWORD_FILE` and `maxTokens` are not secrets.
+ */
 export function strengthOfName(name: string): Strength | undefined {
   const words = name.replace(/([a-z])(?=[A-Z])|([A-Z])(?=[A-Z][a-z]{2})/g, "$& ").toLowerCase()
     .match(/[a-z]+/g) ?? [];
   if (/^(?:max|min|num|has|is|use|no|show|allow|skip|ask|total)$/.test(words[0] ?? "")) {
     return undefined;
   }
-  // Git's setting holds the id of a public key.
+  // This git setting holds the id of a public key.
   if (name === "user.signingkey") return undefined;
   const strengths = words.map((word, at) => strengthOf(word, words[at - 1] ?? ""));
   const at = strengths.findLastIndex(Boolean);
@@ -64,18 +76,21 @@ export function strengthOfName(name: string): Strength | undefined {
   ) {
     return strength;
   }
-  // Vault's AppRole logs in with one.
+  // In HashiCorp Vault's AppRole login, the "secret id" is the credential.
   if (words.slice(at).join(" ") === "secret id") return "key";
-  // It is about the secret, and not the secret.
+  // Names such as `TOKEN_URL` describe a secret, but do not hold one.
   if (
     /\b(?:file|path|dir|url|uri|endpoint|names?|type|kind|len|length|size|count|limit|ttl|expir\w+|timeout|at|env|var|ref|arn|header|prefix|field|label|policy|regex|pattern|method|mode|provider|format|version|algorithm|user(?:name)?|host|port|domain|id|stdin|command|cmd|error|usage|helper|store|md|[jt]sx?|json|go|rs|py)$/
       .test(rest)
   ) return undefined;
+  // An unknown suffix, as in `PASSWORD_ALICE`, weakens the name.
   const isLoud = name === name.toUpperCase() || /^pass(?:word|wd)/.test(words[at] ?? "");
   return isLoud && (strength === "password" || strength === "token") ? "hint" : "key";
 }
 
-/** Whether a name has everyday meanings too, as in "the tests pass", `closeToken` or `shadowPass`. */
+/**
+ * Whether a name also has everyday meanings, as in "the tests pass", `closeToken` or `shadowPass`.
+ */
 export function isAmbiguous(name: string, strength: Strength): boolean {
   if (strength === "hint" || strength === "key") return true;
   if (/^-*(?:pass|secret|token|pwd?|psk|mnemonic)\d*$/i.test(name)) return true;

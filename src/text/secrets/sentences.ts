@@ -1,4 +1,4 @@
-/** A secret in a sentence, after its name or before it. */
+/** Finds a secret in a sentence, after or before its name. */
 import { fits, fitsAsWord } from "./fit.ts";
 import { type Link, linkAfter, linkBefore } from "./links.ts";
 import type { Mention } from "./mentions.ts";
@@ -14,7 +14,10 @@ import {
 } from "./values.ts";
 import { isEcho, isOrdinaryWord, isPassphrase } from "./words.ts";
 
-/** Unquoted words from `at` to the end of the sentence, if they are a passphrase or a seed phrase. */
+/**
+ * Returns the span of the unquoted words from `at` to the end of the sentence, if they are a
+ * passphrase or a seed phrase: "the passphrase is purple monkey dishwasher".
+ */
 export function passphraseAt(text: string, at: number, mention: Mention): Span | undefined {
   if (mention.strength !== "password" || (mention.ambiguous && !/mnemonic/i.test(mention.name))) {
     return undefined;
@@ -35,13 +38,16 @@ export function passphraseAt(text: string, at: number, mention: Mention): Span |
 
 const lineBefore = ({ before }: Mention): string => before.slice(before.lastIndexOf("\n") + 1);
 
-/** Whether the sentence states the value, so that even a plain word at its end is the secret. */
+/**
+ * Whether the sentence states the value outright, so that even a plain word at the end of the
+ * clause is the secret: "the password is swordfish", but not "if the password is swordfish".
+ */
 function statesValue(text: string, mention: Mention, link: Link, value: Value): boolean {
   const before = lineBefore(mention);
   const after = text.slice(value.end, value.end + 12);
   const endsClause = value.quote !== "" ||
     /^(?:\.?[ \t]*(?:\r?\n|$)|[.,] \S| and |[。，、])/.test(after);
-  // Conditions, errors and code say what a password is like, or where it comes from.
+  // Conditions, error messages and code describe a password or its source, and do not state it.
   const isNoStatement =
     /\b(?:forgot|reset|change|show|confirm) $|\b(?:if|when|whether|unless|because|since|sure|that|fail\w*|error|invalid|cannot|not|unable|wrong|let|va[rl]|const|private|public|readonly|pub)\b[^.]*$|[({][^)}]*$/i
       .test(before);
@@ -54,18 +60,23 @@ function statesValue(text: string, mention: Mention, link: Link, value: Value): 
     : /^is\b|set to$/.test(link.word);
 }
 
-/** In a shell, the words after `NAME=value` are a command. In an env file, they are the value. */
+/**
+ * Whether a neighbouring line is `NAME=…` too. In an env file, all the words after `NAME=` are the
+ * value, but in a shell the later words are a command.
+ */
 function isInEnvFile(text: string, { before }: Mention, { end }: Span): boolean {
   return /(?:^|\n)\w+=.*\n$/.test(before) || /^\r?\n\w+=/.test(text.slice(end, end + 80));
 }
 
-/** A string in real quotes beside a word that can only mean "password". */
+/**
+ * Whether a value is in quotation marks (not backticks), beside an unambiguous word for "password".
+ */
 function isQuotedPassword({ strength, ambiguous }: Mention, { text, quote }: Value): boolean {
   return strength === "password" && !ambiguous && /["'“„«「『]/.test(quote) && text.length >= 4 &&
     ![isStandIn, isEcho, isOrdinaryWord].some((test) => test(text));
 }
 
-/** Many languages need no word for "is": "Зайди с паролем X", "密码X". */
+/** Finds a value right after its name, in languages that need no "is": "с паролем fake1234". */
 function findAdjacent(text: string, mention: Mention): Span | undefined {
   const { end, foreign, ambiguous } = mention;
   const hasSpace = text[end] === " ";
@@ -78,7 +89,7 @@ function findAdjacent(text: string, mention: Mention): Span | undefined {
   return firstUnspaced(value.text) < 0 && fits(mention, value.text) ? value : undefined;
 }
 
-/** "The password for staging is X", "数据库密码是X". */
+/** Finds a value after its name: "The password for staging is fake1234", "数据库密码是fake1234". */
 export function findAfterName(text: string, mention: Mention): Span | undefined {
   const { name, foreign } = mention;
   const link = linkAfter(text, mention);
@@ -87,7 +98,7 @@ export function findAfterName(text: string, mention: Mention): Span | undefined 
   if (!link) return undefined;
   const phrase = /^(?:[:=]|is\b)/.test(link.word) && passphraseAt(text, link.end, mention);
   if (phrase && (link.word !== "=" || isInEnvFile(text, mention, phrase))) return phrase;
-  // An assignment, or a key with a colon, has been judged as code or config already.
+  // `findInCodeOrConfig` has already judged a plain `name=value`, and below `name: value`.
   if (!foreign && link.remark === "" && link.word === "=") return undefined;
   const value = wordAt(text, link.end);
   if (!value) return undefined;
@@ -100,7 +111,7 @@ export function findAfterName(text: string, mention: Mention): Span | undefined 
     : undefined;
 }
 
-/** "Use X as the password", "X is the API key", "用X作为密码". */
+/** Finds a value before its name: "Use fake1234 as the password", "用fake1234作为密码". */
 export function findBeforeName(text: string, mention: Mention): Span | undefined {
   const link = linkBefore(text, mention);
   const value = link && wordAt(text, link.start);
@@ -114,8 +125,9 @@ export function findBeforeName(text: string, mention: Mention): Span | undefined
 }
 
 /**
- * A word near "password", however the sentence is built, if it mixes both cases with digits, and
- * has a symbol too or is long and random. Nothing else in a sentence looks like that.
+ * Finds a word near "password" on the same line, whatever the grammar: "password reset, try
+ * Fake#41x". The word must mix both cases with digits, and also have a symbol or be long and
+ * random. Ordinary words never look like that.
  */
 export function findNearName(text: string, mention: Mention): Span | undefined {
   if (mention.strength !== "password" || mention.ambiguous) return undefined;

@@ -1,32 +1,43 @@
-/** Values given to a command that stores a secret, as arguments or on its standard input. */
+/**
+ * Finds values that are passed to a command that stores or reads a secret, as arguments or on
+ * stdin.
+ */
 import { strengthOfName } from "./names.ts";
 import { type Found, isStandIn, looksSecret, matchAt, type Value, valueAt } from "./values.ts";
 import { isCommonWord, isOrdinaryWord } from "./words.ts";
 
-/** The verbs of secret stores: `gh secret set`, `kubectl create secret`, `vault kv put`… */
+/** Commands that store a secret: `gh secret set`, `kubectl create secret`, `vault kv put`… */
 const STORES =
   /\bsecrets?(?:manager)?[ :](?:set|put|add|create|update|import|versions add)(?:-[\w-]{1,20})?\b|\bcreate secret|\bkv (?:put|patch)|\bSet-(?:AzKeyVault)?Secret|\bencrypt_string|\btravis encrypt|\bchamber write/;
 
-/** Commands that store any setting, and a secret only where an argument says so. */
+/**
+ * Commands that store any setting, such as `config set`. The value is a secret only if an argument
+ * marks it as one.
+ */
 const SETTINGS = /\bput-parameter|\benv[: ](?:set|add|create)|\bconfig set|\bvariables? set/;
 
-/** Commands that read a password from standard input. */
+/**
+ * Commands that read a password from standard input: `docker login --password-stdin`, `sudo -S`.
+ */
 const READERS =
   /(?:pass\w{0,6}|token|secret|key)-stdin|(?:^|[\s|]|bin\/)(?:ch|smb|ht)?passwd(?:\s|$)|sudo -\w{0,3}S|--with-token|--passphrase-fd|\b(?:kinit|cryptsetup|(?:go)?pass insert|secret-tool store|keyring set)\b/;
 
+/** Flags whose argument is the value to store. */
 const VALUE_FLAG =
   /^(?:-b|--(?:body|value|data|text|plaintext|payload|(?:secret-)?(?:string|binary)(?:-value)?)|-Secret(?:Value)?)$/;
 
-/** Settings that are kept beside secrets, and are none. */
+/** Names of settings that are often stored with secrets but are not secret, such as `DB_HOST`. */
 const PUBLIC_NAME = /(?:user(?:name)?|login|email|host|port|region|env|level|mode|name)$/i;
 
-/** One argument. For `NAME=value` and `--flag=value`, `name` is what precedes the sign. */
+/** One argument. For `NAME=value` and `--flag=value`, `name` is the part before the `=`. */
 interface Argument extends Value {
   name?: string;
 }
 
-/** The arguments from a place to the end of its command, and that end. */
+/** Parses the arguments from `start` to the end of the command. Also returns that end offset. */
 function argumentsAt(text: string, start: number): { all: Argument[]; end: number } {
+  // The groups are the whitespace, a quote around the whole argument, a `NAME=` prefix, and the
+  // value.
   const next =
     /((?:[ \t]|\\\r?\n){1,80})(["']?)((?:--from-literal=["']?)?[\w.:-]{1,99}=|-b(?=["']))?("(?:\\.|[^"\\]){0,4096}"|'[^']{0,4096}'|[^\s"'`;|&<>]{1,4096})/y;
   const all: Argument[] = [];
@@ -57,7 +68,10 @@ const namesSecret = (word: string): boolean =>
 const saysSecret = (words: string[]): boolean =>
   words.some((word) => /^(?:--(?:secret|masked|sensitive)|SecureString)$/.test(word));
 
-/** The values among a store's arguments: after a flag, in `NAME=value`, or after the name. */
+/**
+ * Returns the arguments that are values to store: after a flag (`--body fake1234`), in a pair
+ * (`DB_URL=fake1234`), or by position (`secrets set DB_URL fake1234`).
+ */
 function valuesAmong(all: Argument[], command: string): Argument[] {
   const values: Argument[] = [];
   const positional: Argument[] = [];
@@ -78,7 +92,8 @@ function valuesAmong(all: Argument[], command: string): Argument[] {
     return [];
   }
   if (values.length > 0) return values;
-  // A value without a flag or a sign counts only in a command line of the exact form.
+  // A positional value counts only if the command has exactly the expected number of positional
+  // arguments. The value is then the last of them.
   const count = /encrypt/.test(command)
     ? 1
     : /chamber/.test(command)
@@ -95,13 +110,17 @@ function valuesAmong(all: Argument[], command: string): Argument[] {
   return isValue && (count === 1 || isName && !PUBLIC_NAME.test(first.text)) ? [value] : [];
 }
 
-/** `@file` names a file. JSON is a value here, although it starts as a template does. */
+/**
+ * Whether an argument is the value itself, and not a placeholder or an `@file` reference. JSON
+ * counts as a value, although it starts with a brace as a template does.
+ */
 const isLiteral = (value: string): boolean =>
   value.length >= 3 && !isCommonWord(value) && !/^@[\w./-]+$/.test(value) &&
   (!isStandIn(value) || /^\{\s?\\?"/.test(value));
 
 let commands: RegExp | undefined;
 
+/** Finds secrets in arguments: `gh secret set DEPLOY --body fake1234`. */
 function findInArguments(text: string, found: Found): void {
   commands ??= new RegExp(`(?:${STORES.source}|(${SETTINGS.source}))(?=[ \\t])`, "g");
   for (let match; (match = commands.exec(text));) {
@@ -110,7 +129,7 @@ function findInArguments(text: string, found: Found): void {
     commands.lastIndex = end;
     const words = all.map(({ text }) => text);
     const isSecret = !match[1] || saysSecret(words);
-    // A setting whose name is a secret's has a rule of its own, unless a flag carries the value.
+    // The rules for named secrets find `config set NAME value`, but not a value after a flag.
     const isNamed = words.some(namesSecret) && words.some((word) => VALUE_FLAG.test(word));
     for (const value of isSecret || isNamed ? valuesAmong(all, command) : []) {
       if (isLiteral(value.text)) found(value.start, value.end, "a value given to a secret store");
@@ -118,8 +137,9 @@ function findInArguments(text: string, found: Found): void {
   }
 }
 
+/** Whether a command treats its standard input as a secret. */
 function readsSecret(line: string): boolean {
-  // A quoted title or message may mention such a command.
+  // Drop quoted text with spaces: a title or a message may only mention such a command.
   const command = line.replace(
     /"[^"]*"|'[^']*'/g,
     (quoted) => quoted.includes(" ") ? "" : quoted.slice(1, -1),
@@ -129,7 +149,9 @@ function readsSecret(line: string): boolean {
   return SETTINGS.test(command) && (saysSecret(words) || words.some(namesSecret));
 }
 
-/** Reports each line of a command's input. The lines of `chpasswd` start with a user's name. */
+/**
+ * Reports each line of a command's input, apart from a leading `NAME=`, or `user:` for `chpasswd`.
+ */
 function reportInput(input: Omit<Value, "quote">, command: string, found: Found): void {
   const user = command.includes("chpasswd") ? /^[\w.-]{1,32}:/ : /^[A-Z][A-Z\d_]{0,63}=(?=[^=])/;
   if (isStandIn(input.text.replace(user, ""))) return;
@@ -140,6 +162,7 @@ function reportInput(input: Omit<Value, "quote">, command: string, found: Found)
   }
 }
 
+/** Finds secrets that are piped in: `echo fake1234 | docker login --password-stdin`. */
 function findInPipes(text: string, found: Found): void {
   const pipes =
     /\b(?:echo|printf)(?: -[ne]{1,2}){0,2}(?: ["']?%s(?:\\n)?["']?)? (?=("[^"\n]{1,4096}"|'[^'\n]{1,4096}'|[^\s"'|]{1,512})\s{0,8}\|((?:\\\n|[^\n|;&]){1,200}))/g;
@@ -152,7 +175,7 @@ function findInPipes(text: string, found: Found): void {
   }
 }
 
-/** Here-strings and here-documents. */
+/** Finds secrets in here-strings and here-documents: `gh secret set DEPLOY <<< fake1234`. */
 function findInRedirections(text: string, found: Found): void {
   const signs = /<<(?:< ?|-? ?["']?(\w{1,20})["']?([^\n]{0,200})\n)/g;
   for (let match; (match = signs.exec(text));) {
@@ -173,6 +196,7 @@ function findInRedirections(text: string, found: Found): void {
   }
 }
 
+/** Reports the secrets that commands get as arguments, through a pipe, or by a redirection. */
 export function findGivenToStores(text: string, found: Found): void {
   if (
     !/[sS]ecret|kv p|encrypt|chamber w|put-par|env[: ][sac]|(?:config|variables?) set|stdin|passwd|sudo -|with-token|-fd|kinit|cryptsetup|pass insert|keyring set/

@@ -1,4 +1,4 @@
-/** A secret's name beside its value, in the syntax of any config file or programming language. */
+/** Finds a secret next to its name, in the syntax of any config file or programming language. */
 import type { Mention } from "./mentions.ts";
 import { isSecret, type Pair } from "./pairs.ts";
 import { ties } from "./separators.ts";
@@ -6,12 +6,13 @@ import { JUDGED, matchAt, type Span, type Value, valueAt, withoutTrailingWords }
 
 type Tied = Pick<Pair, "tie" | "sign" | "value">;
 
+/** Returns the text of an XML element from `start`, up to the next tag or the end of the line. */
 function elementAt(text: string, start: number): Value {
   const inside = matchAt(/(?:(?!\]\]>)[^<\n])*/y, text, start)?.[0].trimEnd() ?? "";
   return { text: inside, start, end: start + inside.length, quote: "" };
 }
 
-/** The value that follows the name which ends at `end`, and how it is tied to it. */
+/** Returns the value after the name that ends at `end`, with the separator between them. */
 function valueAfter(
   text: string,
   end: number,
@@ -30,7 +31,7 @@ function valueAfter(
   return undefined;
 }
 
-/** A `value` that stands before its `name`, as in an item whose keys were written the other way. */
+/** Returns a value that comes before its name: `{"value": "fake1234", "name": "DB_PASSWORD"}`. */
 function valueBefore(text: string, start: number): Tied | undefined {
   const pattern =
     /(?<=((?:- |\{\s{0,80}"?|<\w{1,20} )value"? ?[:=] ?)(\S{1,200}\s{1,80}"?(?:name|key)"? ?[:=] ?["']?))/y;
@@ -39,6 +40,7 @@ function valueBefore(text: string, start: number): Tied | undefined {
   return value && { tie: "sign", sign: "", value };
 }
 
+/** Returns the span of the value that is paired with a mention, if the value is a secret. */
 export function findInSyntax(text: string, mention: Mention): Span | undefined {
   const { start, end, before } = mention;
   const tied = valueBefore(text, start) ?? valueAfter(text, end, before);
@@ -46,5 +48,6 @@ export function findInSyntax(text: string, mention: Mention): Span | undefined {
   const { value } = tied;
   const after = matchAt(/.{0,200}/y, text, value.end + value.quote.length)?.[0] ?? "";
   if (!isSecret({ ...mention, after, ...tied })) return undefined;
+  // Only the start of a long value was judged, so read the value again without a limit.
   return value.start > end && valueAfter(text, end, before, Infinity)?.value || value;
 }

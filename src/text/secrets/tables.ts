@@ -1,4 +1,7 @@
-/** Secrets in Markdown, CSV, TSV and aligned tables: under a header, or beside a name in a row. */
+/**
+ * Finds secrets in Markdown, CSV, TSV and space-aligned tables. A secret is either in a column with
+ * a title like "Password", or in a row after a cell like "Password".
+ */
 import { fits, fitsAsWord } from "./fit.ts";
 import type { Mention } from "./mentions.ts";
 import { type Found, matchAt, type Span } from "./values.ts";
@@ -8,14 +11,14 @@ interface Cell extends Span {
   text: string;
 }
 
-/** A longer line is no row of a table. */
+/** A longer line is not treated as a table row. */
 const LONGEST_ROW = 4096;
 
 function separatorOf(line: string): string | undefined {
   return ["|", "│", "\t", ";", ",", "  "].find((separator) => line.trim().includes(separator));
 }
 
-/** The cells of a line that starts at the offset `start`. */
+/** Splits a line into cells. `start` is the line's offset in the whole text. */
 function cellsOf(line: string, start: number, separator: string): Cell[] {
   const cells: Cell[] = [];
   const isAligned = separator === "  ";
@@ -35,7 +38,7 @@ function cellsOf(line: string, start: number, separator: string): Cell[] {
   return cells;
 }
 
-/** The name that a cell consists of, as in "Admin password" or "API key (prod)". */
+/** Returns the mention that a cell consists of, as in "Admin password" or "API key (prod)". */
 function nameIn({ text, start, end }: Cell, mentions: Mention[]): Mention | undefined {
   if (text.length > 60 || !/^[^\s=:(]+(?: [^\s=:(]+){0,2}(?: ?\(.*\))?:?$/.test(text)) {
     return undefined;
@@ -46,7 +49,9 @@ function nameIn({ text, start, end }: Cell, mentions: Mention[]): Mention | unde
   );
 }
 
-/** Whether a name stands between separators. Most texts have no such name, and are not split. */
+/**
+ * Whether a name is next to a cell separator. Most texts have no such name, and are never split.
+ */
 function mayBeCell(text: string, { end, before, ambiguous }: Mention): boolean {
   const next = matchAt(
     /[`*":]{0,3}(?: ?\([^\n)]{1,30}\))?( {0,80}[|│\t]|[;,] ?| {2}|\r?\n|$)/y,
@@ -63,17 +68,22 @@ interface Row {
   cells: Cell[];
   /** For each cell, the secret's name that the cell consists of, if any. */
   names: (Mention | undefined)[];
-  /** Set when a line of dashes follows, so that this row is surely the header. */
+  /** Whether a line of dashes follows, which makes this row the header for certain. */
   isRuled: boolean;
-  /** Set when the layout is too exact for prose or code, so that a plain word counts as a value. */
+  /**
+   * Whether the layout is too regular for prose or code, so that a plain word counts as a value.
+   */
   isStrict: boolean;
 }
 
-/** The values beside a name in a row. A plain word counts only where the column holds values. */
+/**
+ * Returns the secrets to the right of a name: `| Password | fake1234 |`. A plain word counts only
+ * if its column holds values, and not types or descriptions.
+ */
 function valuesInRow(row: Row, header: Row | undefined): [Mention, Cell][] {
   const column = row.names.findIndex(Boolean);
   const name = row.names[column];
-  // A loose line with these signs is a shell's pipeline, or a list of arguments.
+  // An irregular line with these separators is a shell pipeline or a list of arguments.
   const isCode = !row.isStrict &&
     (row.separator === "|" || (row.separator === "," && row.cells.length > 2));
   if (!name || isCode) return [];
@@ -92,7 +102,11 @@ function valuesInRow(row: Row, header: Row | undefined): [Mention, Cell][] {
   });
 }
 
-/** The values under a header. A first column without a rule below it may be a list of names. */
+/**
+ * Returns a row's secrets in the columns whose title names a secret:
+ * "user,password\nalice,fake1234". A plain word in the first column needs an underlined header,
+ * because that column may just be a list of field names.
+ */
 function valuesInColumns(cells: Cell[], { names, isRuled, isStrict }: Row): [Mention, Cell][] {
   return cells.flatMap((cell, at): [Mention, Cell][] => {
     const name = names[at];
@@ -105,13 +119,14 @@ function valuesInColumns(cells: Cell[], { names, isRuled, isStrict }: Row): [Men
   });
 }
 
+/** Whether a line is a table's horizontal rule, such as `|---|---|`. */
 const isRule = (line = ""): boolean =>
   /^[\s|:+=─┼├┤-]+$/.test(line) && /[-=─]{2}|:-|-:|\|-/.test(line);
 
 /**
- * One pass over the lines. `header` is the first row of the table that the line belongs to, and ends
- * where the separator or the number of cells changes. Only lines that have a header or hold a name
- * are split into cells.
+ * Reports the secrets in tables, in one pass over the lines. `header` is the first row of the
+ * current table, and is reset when the separator or the number of cells changes. A line is split
+ * into cells only if it is part of a table with a header, or contains a name.
  */
 export function findInTables(text: string, mentions: Mention[], found: Found): void {
   const candidates = mentions.filter((mention) => mayBeCell(text, mention));
@@ -133,7 +148,7 @@ export function findInTables(text: string, mentions: Mention[], found: Found): v
     if (!separator || line.length > LONGEST_ROW || !(header || isRuled || first < unread)) continue;
     const cells = cellsOf(line, start, separator);
     if (!header?.isRuled && cells.length !== header?.cells.length) header = undefined;
-    // Beside a user's name, "pass" can mean only one thing.
+    // On a line that also says "user", "login" or "email", "pass" means "password".
     const inLine = candidates.slice(first, Math.min(unread, first + 20)).map((mention) =>
       /^p(?:ass|wd?)$/i.test(mention.name) && /user|login|email/i.test(line)
         ? { ...mention, name: "password", ambiguous: false }
@@ -151,7 +166,7 @@ export function findInTables(text: string, mentions: Mention[], found: Found): v
     };
     const inColumns = header && !isRuled ? valuesInColumns(cells, header) : [];
     const values = inColumns.length > 0 ? inColumns : valuesInRow(row, header);
-    // The titles of a table are words, even where one stands beside "Password".
+    // In a header row, a plain word beside "Password" is another column title.
     for (const [mention, { start, end, text }] of values) {
       if (!isRuled || fits(mention, text)) found(start, end, `the value of ${mention.name}`);
     }

@@ -1,28 +1,36 @@
-/** Reading the value that stands at a place in a text, and telling a secret from what is not one. */
+/**
+ * Helpers for all the redaction rules: reading the value at an offset, and testing how much a value
+ * looks like a secret.
+ */
 import { isMeasure } from "./languages.ts";
 import { asciiShape, firstUnspaced, isAscii, STOPS } from "./scripts.ts";
 
-/** Reports that the text from `start` to `end` is a secret. `what` names it for the user. */
+/** Reports that the text from `start` to `end` is a secret. The user is shown `description`. */
 export type Found = (start: number, end: number, what: string) => void;
 
+/** A range of offsets in a text. `end` is exclusive. */
 export interface Span {
   start: number;
   end: number;
 }
 
+/** A possible secret. Its span and `text` exclude the quotes. */
 export interface Value extends Span {
   text: string;
-  /** The quote that opens it, or nothing. */
+  /** The opening quote, or an empty string if the value is unquoted. */
   quote: string;
 }
 
-/** The match of a sticky pattern at a place. */
+/** Runs a sticky pattern at an offset. */
 export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
   pattern.lastIndex = at;
   return pattern.exec(text);
 }
 
-/** Reports the last group of each match that `accepts`. The pattern ends with that group. */
+/**
+ * Reports the last capture group of each match, if `accepts` returns true for it. The pattern must
+ * end with that group.
+ */
 export function findAll(
   text: string,
   pattern: RegExp,
@@ -37,8 +45,12 @@ export function findAll(
   }
 }
 
-/** A string in any language's quotes, or a word without the punctuation that follows it. */
+/**
+ * Reads the value at an offset: a string in the quotes of any programming or natural language, bold
+ * Markdown, or else a word without its trailing punctuation.
+ */
 export function valueAt(text: string, at: number): Value | undefined {
+  // A string literal, perhaps with a prefix, triple quotes or escaped quotes: `b"x"`, `"""x"""`.
   const string = matchAt(
     /([bfru@NL$]?)("""|'''|\\{0,3}["'`])(?:(?<="""|''')([^]{1,4096}?)(?=\2)|((?:(?!\2)(?:\\.|[^\n\\])){0,32768}))/y,
     text,
@@ -48,11 +60,12 @@ export function valueAt(text: string, at: number): Value | undefined {
     const [, prefix = "", quote = "", long, short = ""] = string;
     const start = at + prefix.length + quote.length;
     const inside = long ?? short;
-    // A quote before a blank or a bracket closes the string that the name stood in.
+    // A quote before a space or a bracket opens nothing: it closes the string that holds the name.
     return !long && /^(?:$|[\s,;)\]}])/.test(inside)
       ? undefined
       : { text: inside, start, end: start + inside.length, quote };
   }
+  // Typographic quotes: “x”, «x», 「x」.
   const [, mark, inside] =
     matchAt(/([“‘„«「『] ?)([^\n“”‘’»」』]{0,512}[^\s“”‘’»」』])/y, text, at) ?? [];
   if (mark && inside) {
@@ -61,7 +74,7 @@ export function valueAt(text: string, at: number): Value | undefined {
   }
   const bold = text[at] === "*" && matchAt(/\*\*([^\s*`]{1,512})\*\*/y, text, at)?.[1];
   if (bold) return { text: bold, start: at + 2, end: at + 2 + bold.length, quote: "**" };
-  // Perl, Ruby, Elixir and Lua also quote with brackets.
+  // Perl, Ruby, Elixir and Lua also quote with brackets: `q(x)`, `%q{x}`, `~s(x)`, `[[x]]`.
   const [, opening, bracketed] = matchAt(
     /(qq?[({]|%[qQ][({]|~[sS]\(|\[\[(?=[^\s\]]+\]\]))([^\s)}\]]{1,512})[)}\]](?![\w)])/y,
     text,
@@ -72,6 +85,7 @@ export function valueAt(text: string, at: number): Value | undefined {
     const start = at + opening.length;
     return { text: bracketed, start, end: start + bracketed.length, quote: "'" };
   }
+  // An unquoted word. It ends before the next `;name=`, `&&`, escape, closing tag or closing quote.
   const word = matchAt(
     /(?:(?![;&,] ?[\w .-]{1,40}=|&&|\\[nrt"']|<\/|["'`](?!\w))\S){1,32768}/y,
     text,
@@ -85,8 +99,9 @@ export function valueAt(text: string, at: number): Value | undefined {
 }
 
 /**
- * A value without the words that follow it in a language without spaces: `Madeup#41x` of
- * `Madeup#41x帮我连一下`, and `ひみつ2024` of `ひみつ2024です`. Such letters alone are a sentence.
+ * Cuts off the words that follow a value in a language without spaces: `Madeup#41x帮我连一下` becomes
+ * `Madeup#41x`, and `ひみつ2024です` becomes `ひみつ2024`. Returns undefined for a quantity, or for such
+ * letters alone, which are part of the sentence.
  */
 export function withoutTrailingWords(value: Value): Value | undefined {
   if (value.quote || firstUnspaced(value.text) < 0) return value;
@@ -97,24 +112,29 @@ export function withoutTrailingWords(value: Value): Value | undefined {
   return { ...value, text, end: value.start + text.length };
 }
 
-/** A value is judged by this much of it. Else each name inside a long word would read all of it. */
+/**
+ * Only this many characters of a value are judged. Without a limit, each name inside a long word
+ * would rescan the whole word.
+ */
 export const JUDGED = 160;
 
-/** The start of a value in prose, as far as it is judged. */
+/** Reads a value in prose, up to `MAX_JUDGED_LENGTH` characters. */
 export function wordAt(text: string, at: number): Value | undefined {
   const most = firstUnspaced(text.charAt(at)) === 0 ? 48 : JUDGED;
   const value = valueAt(text.slice(0, at + most), at);
   return value && withoutTrailingWords(value);
 }
 
-/** All of a value that `wordAt` may have cut short. */
+/** Extends a value that `wordAt` may have truncated to its real end. */
 export function wholeValue<T extends Span>(text: string, value: T): T {
   if (value.end - value.start < JUDGED - 8) return value;
   const rest = matchAt(/[^\s"'`\u3000-\u9fff]*/y, text, value.end)?.[0] ?? "";
   return { ...value, end: value.end + rest.length };
 }
 
-/** Whether letters, digits and cases take turns more often than they do in a name. */
+/**
+ * Whether letters, digits and cases alternate more often than in an identifier, as in `f4k3t0k3n`.
+ */
 export function isScrambled(text: string): boolean {
   const value = asciiShape(text);
   const turns = value.match(/[a-z](?=\d)|\d(?=[a-z])/gi)?.length ?? 0;
@@ -122,22 +142,29 @@ export function isScrambled(text: string): boolean {
   return turns > 2 || (turns + humps > 2 && (turns + humps) * 5 > value.length);
 }
 
-/** `$NAME`, `${name}`, `$(command)`, `%NAME%`, `%s`, `{{ name }}`, and a vault's references. */
+/**
+ * Matches `$NAME`, `${name}`, `$(command)`, `%NAME%`, `%s`, `{{ name }}`, and references like
+ * `vault:…`.
+ */
 const VARIABLE =
   /^(?:\$(?:[{(]|env:|(?:[A-Z_][A-Z\d_]*|[a-z_]+\d?|[A-Z]?[a-z]{2,}(?:[A-Z][a-z]{2,})*|\d)(?![\w!@#%^&*]))|[#%]?\{[{\s"]|%(?:\w+%|[sv]$|\()|(?:arn|env|file|vault|ref|secret):)/;
+/** Matches `<your password>`, `{name}` and `<<EOF`. */
 const BRACKETED = /^(?:<<(?:[-<"']|[A-Z]+$|$)|<[\w -]+(?:>|$)|[#%]?\{[\w.]*(?:[[(}]|$))/;
+/** Matches `~/keys`, `/etc/app`, `https://…`, a Markdown link, and file names like `server.pem`. */
 const PLACE =
   /^(?:(?:~|\.\.?|[A-Z]:)[\\/]|\/(?:[a-z.][a-z\d._-]*|Users|Library|Volumes)(?:\/|$)|[a-z]+:\/\/)|\]\((?:https?:|[.#/])|\w\.(?:pem|key|p12|pfx|jks|crt|pub|json|ya?ml|toml|txt|env|md|[jt]sx?|py|go|rs|sh)(?::\d+)?$/;
+/** Matches `xxxx`, `***`, `your-key-here`, `null` and `[redacted]`. */
 const PLACEHOLDER =
   /^(?:[\W_]+|x+|my[ _-][a-z _-]*(?:here|key|token)|your[a-z _-]*|redacted|true|false|null|none|nil|undefined|yes|no|on|off)$|^\[redacted|\.\.\.|…|\*\*\*|xxxx/i;
-/** A cloud resource, or a character class in a lexer's pattern. */
+/** Matches a cloud resource (`projects/shop/…`), or a regular expression's class (`[a-z]`). */
 const NOTATION = /^projects\/[\w-]+\/|\[\^?(?:a-z|A-Z|\\[wdW])/;
 /** "Your password" in other languages. */
 const FOREIGN_PLACEHOLDER =
   /^(?:ваш|тво[йя]|[你您]的|あなたの|(?:tu|su|votre|dein|ihr|seu|sua)[ _-])(?=.{0,12}(?:парол|ключ|токен|密|令牌|パス|キー|トークン|contra|cl[aé]|pass|senha|token|chave))\D*$/i;
+/** Matches the name of an environment variable, such as `DB_PASSWORD`. */
 const NAME_OF_VARIABLE = /^(?:[A-Z\d]+_){0,9}(?:PASS(?:WORD)?|SECRET|TOKEN|KEY)(?:_[A-Z]+)*$/;
 
-/** Whether a value only stands for a secret: a variable, a placeholder, a path, an address. */
+/** Whether a value only stands in for a secret: a variable, a placeholder, a path or a URL. */
 export function isStandIn(text: string): boolean {
   if (FOREIGN_PLACEHOLDER.test(text)) return true;
   const value = asciiShape(text);
@@ -147,10 +174,15 @@ export function isStandIn(text: string): boolean {
     (BRACKETED.test(value) && !isScrambled(value));
 }
 
-/** Whether a value would be taken for a secret even in a sentence. */
+/**
+ * Whether a value looks like a secret even in a sentence. It needs at least six characters, and
+ * letters with digits (`fake1234`), a symbol inside a word, or scrambled case. Dates, versions and
+ * technical terms such as `sha256` do not count.
+ */
 export function looksSecret(text: string): boolean {
   if (firstUnspaced(text) >= 0) {
-    // Such letters may be words of the sentence, unless a number that measures nothing ends them.
+    // Letters of a script without spaces may be words of the sentence, so judge only the ASCII
+    // part. The exception is a value that ends in a number which is not a quantity: `ひみつ2024`.
     const ascii = /[!-~]+/.exec(text)?.[0] ?? "";
     if (!/^\d{2,}/.test(ascii) || isMeasure(text) || !text.endsWith(ascii)) {
       return looksSecret(ascii);
@@ -168,14 +200,17 @@ export function looksSecret(text: string): boolean {
     isScrambled(value);
 }
 
-/** Upper and lower case, a digit and a symbol, as password rules ask. Not references such as `Issue#41` and `Pkg@1.2`, formats or pointers. */
+/**
+ * Whether a value has upper and lower case, a digit and a symbol, as password policies require:
+ * `Fake#41x`. References (`Issue#41`, `Pkg@1.2`), format strings and pointer types do not count.
+ */
 export function isStrongPassword(text: string): boolean {
   const value = asciiShape(text);
   return /^(?=.*[A-Z])(?=.*[a-z])(?=.*\d)(?=.*[!@#$%^&*]).{8,40}$/.test(value) &&
     !/#\d+$|@v?\d+\.|::|%0|%[\d.]*[sdf]\b|^\w+\*$/.test(value) && looksSecret(text);
 }
 
-/** Stricter than `looksSecret`, for a name that is also an everyday word. */
+/** A stricter test than `looksSecret`, for the value of a name that is also an everyday word. */
 export function isRandom(value: string, least: number): boolean {
   return isStrongPassword(value) || value.length >= least && looksSecret(value) &&
       isScrambled(value.replace(/[a-z]{5,}/g, "a")) && !/^[\da-f]{7,12}$/.test(value);

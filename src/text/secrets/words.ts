@@ -1,13 +1,18 @@
-/** Telling a password of letters alone from a word of the sentence or the code around it. */
+/**
+ * Distinguishes a password made only of letters from an ordinary word of the surrounding text or
+ * code.
+ */
 import { ASCII_NAMES, otherNamesPattern } from "./languages.ts";
 import { asciiShape, firstUnspaced, isAscii } from "./scripts.ts";
 
-/** Words that stand where a value could: types, settings, and the rest of a sentence. */
+/**
+ * Whether a value is a word that often follows a secret's name: a type, a setting or a small word.
+ */
 export const isCommonWord = (value: string): boolean =>
   /^(?:str|string|text|bytes|int|number|bool|boolean|any|object|unknown|required|optional|value|input|data|empty|missing|hidden|unset|set|default|prompt|option|flag|argument|parameter|switch|field|instead|when|with|from|and|or|is|to|in|on|for|if|as|the|an?|not|none|ok|pass|fail|same|await|new|\d{1,3})[?!]?$/i
     .test(value);
 
-/** What is said about a secret, or stands beside its name in code and tables. */
+/** Words that describe a secret, or that appear beside its name in code and tables. */
 const DESCRIPTIVE = `above absent active again already always ambiguous arbitrary attached automatic
 basic bcrypt below blank bogus break broken char chosen cleartext complete complex confidential
 config constant continue correct corrupt critical current custom description different done dummy
@@ -25,7 +30,7 @@ yours`;
 
 let descriptive: Set<string> | undefined;
 
-/** Whether a word says something about a secret: "incorrect", "mandatory", "rotated". */
+/** Whether a word describes a secret: "incorrect", "mandatory", "rotated". */
 export function isDescriptive(word: string): boolean {
   descriptive ??= new Set(DESCRIPTIVE.split(/\s/));
   return descriptive.has(word.toLowerCase()) || /^[a-z]{2,11}[^e]ed$/i.test(word) ||
@@ -33,7 +38,9 @@ export function isDescriptive(word: string): boolean {
       .test(word);
 }
 
-/** Whether a word is likely to belong to an English sentence, by the lists or by its ending. */
+/**
+ * Whether a word is probably part of an English sentence, judged by the lists and by its suffix.
+ */
 export const isOrdinaryWord = (word: string): boolean =>
   isCommonWord(word) || isDescriptive(word) ||
   /^[a-z]{2,11}(?:ing|ly|[ai]ble|[ts]ion|ive|ous|less|ful|al|ic|[ae]nt|ate|[ao]ry|ness|ity|est|(?:ng|rt|ak|pl|f|w|i)er)s?$/i
@@ -41,7 +48,7 @@ export const isOrdinaryWord = (word: string): boolean =>
 
 let asciiNames: RegExp | undefined;
 
-/** Whether a value is a translation of a name, or a message with one: "Mot de passe", "请输入密码". */
+/** Whether a value is a translated label or message, such as "Mot de passe" or "请输入密码". */
 export function isForeignLabel(value: string): boolean {
   if (/\d/.test(value)) return false;
   const offsets = [
@@ -55,8 +62,8 @@ export function isForeignLabel(value: string): boolean {
 }
 
 /**
- * Whether a value is another name for the same thing: a variable (`dbPassword`), a label, or the
- * key that it is stored under. `mysecretpassword` is none of these.
+ * Whether a value only names the secret again: a variable (`dbPassword`), a label, or the key that
+ * the secret is stored under. A run-together phrase like `mysecretpassword` is a real password.
  */
 export function isEcho(value: string): boolean {
   if (!/^[a-z _.:!-]{1,80}$/i.test(asciiShape(value))) return false;
@@ -66,13 +73,18 @@ export function isEcho(value: string): boolean {
   return !isRunTogether && /pass|pwd|secret|token|key|cred/i.test(value);
 }
 
-/** Whether letters alone are too long or too unpronounceable for a word or a name. */
+/**
+ * Whether a value of only letters is too long or too unpronounceable to be a word: `xkqzvbtrwp`.
+ */
 export function isRandomLetters(value: string): boolean {
   if (!/^(?:[a-z]{10,}|[A-Z]{10,})$/.test(value) || isEcho(value)) return false;
   return /[^aeiouy]{6}/i.test(value) || (value.length >= 18 && !isOrdinaryWord(value));
 }
 
-/** Whether a word, or three joined by hyphens, can be nothing but the value of the name before it. */
+/**
+ * Whether a value without digits could be a password: an unusual word (`swordfish`), or three or
+ * more words joined by hyphens (`purple-monkey-dishwasher`).
+ */
 export function isPlainSecret(value: string, least = 6): boolean {
   const word = value.replace(/[!?]$/, "");
   if (word.length < least || firstUnspaced(word) >= 0 || isEcho(word)) return false;
@@ -82,9 +94,9 @@ export function isPlainSecret(value: string, least = 6): boolean {
     (parts.length > 1 ? isPassphrase(parts) : !isOrdinaryWord(word));
 }
 
-/** Whether words are a list, without the small words that would make them a sentence. */
+/** Whether words are an arbitrary list, without the function words that would make a sentence. */
 export function isPassphrase(words: string[]): boolean {
-  // The word list of seed phrases has "about" and "all", but none of these.
+  // The word list for seed phrases includes "about" and "all", so long phrases use a shorter test.
   const grammar = words.length >= 12
     ? /^(?:the|an?|is|are|to|of|and|in|it|for|not)$/
     : /^(?:..?|the|and|for|not|com|con|para|pour|und|der|les|are|was|you|your|our|its|has|have|with|from|that|this|than|then|when|must|should|will|can|may|any|all|via|per|see|use|ask|too|but|one|only|never|none|same|what|still|just|very|also|least|char(?:acter)?s|letters|words|digits|pass\w*)$/;
@@ -93,7 +105,9 @@ export function isPassphrase(words: string[]): boolean {
         !/(?:ed|ly|[^s]s)$/.test(words[0] ?? ""));
 }
 
-/** Whether the text before "token" or "key" makes it a parser's term, as in "unexpected token". */
+/**
+ * Whether the text before "token" or "key" is from a parser's message, as in "unexpected token".
+ */
 export const isParsersTerm = (before: string): boolean =>
   /\b(?:(?:un)?expected|invalid|unknown|unrecogni[sz]ed|illegal|bad|stray|missing|near|at|next|last|current|error|offending|got|found|duplicate) $/i
     .test(before);

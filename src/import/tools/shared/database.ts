@@ -1,4 +1,6 @@
-/** Reading another program's SQLite a page at a time, while that program may be writing. */
+/**
+ * Reads another program's SQLite database in batches of rows, while that program may be writing.
+ */
 import { NO_DEADLINE } from "../../../system/deadline.ts";
 import { attempt, Failure } from "../../../system/errors.ts";
 import { readAt, realPath, stampOf, statOf, withFile } from "../../../system/files.ts";
@@ -8,9 +10,9 @@ import type { Database, SqlValue, Statement } from "../../../system/sqlite.ts";
 
 export interface Reader {
   query(sql: string, ...values: SqlValue[]): Promise<Fields[]>;
-  /** A table's columns; none if there is no such table. */
+  /** Returns a table's column names, or an empty list if there is no such table. */
   columns(table: string): Promise<string[]>;
-  /** Those of the `wanted` columns that the table has, for every row in the order of insertion. */
+  /** Yields every row in insertion order, with those of the `wanted` columns that the table has. */
   rows(table: string, wanted: string[]): AsyncGenerator<Fields>;
   close(): void;
 }
@@ -19,13 +21,19 @@ const PAGE_ROWS = 100;
 const TRIES = 20;
 const LOG_HEADER = 32;
 
-/** A column cut just past the limit of a record's body, so that no row can fill the memory. */
+/**
+ * Returns SQL that selects a column, truncated to just over the limit for a record's body, so that
+ * no row can exhaust memory.
+ */
 export function limited(column: string): string {
   const most = LIMITS.recordBody + 1;
   return `iif(length("${column}") > ${most}, substr("${column}", 1, ${most}), "${column}") AS "${column}"`;
 }
 
-/** Changes when pages move: with a write to the file itself, and when its log starts over. */
+/**
+ * Returns a stamp that changes when the database's pages may have moved: when the file itself is
+ * written, and when its write-ahead log restarts.
+ */
 function layoutStamp(path: string): string {
   const header = attempt(() =>
     withFile(`${path}-wal`, { read: true }, (file) => readAt(file, 0, LOG_HEADER))
@@ -34,12 +42,13 @@ function layoutStamp(path: string): string {
 }
 
 /**
- * No lock is held between pages, so the tool never waits for us. The compat build takes none at all.
- * A page that was read while the layout changed may be wrong, and is read again.
+ * Opens a database for reading. No lock is held between queries, so the other program never waits,
+ * and the compat build takes no lock at all. A query that ran while the layout changed may be
+ * wrong, so the database is reopened and the query is repeated.
  */
 export async function openReader(named: string): Promise<Reader> {
   const { openForeignDatabase } = await import("../../../system/sqlite.ts");
-  // The log lies beside the real file.
+  // The write-ahead log is beside the real file, and not beside a symlink to it.
   const path = realPath(named);
   let open: { database: Database; stamp: string; statements: Map<string, Statement> } | undefined;
   const reader: Reader = {

@@ -1,4 +1,4 @@
-/** Reading stores of JSON, JSON Lines and Markdown. */
+/** Reads other tools' stores that consist of JSON, JSON Lines or Markdown files. */
 import { relative } from "pathe";
 import { describeError, Failure } from "../../../system/errors.ts";
 import { exists, listFolder, modifiedAt } from "../../../system/files.ts";
@@ -11,11 +11,12 @@ import { type Item, skipped } from "../tool.ts";
 /** A JSON store is parsed whole, which takes several times its size in memory. */
 const JSON_BYTES = 32 * 1024 * 1024;
 
-/** The error for a store that some other program wrote. */
+/** Returns the error for a path that is not the expected kind of store. */
 export function notA(what: string): Failure {
   return new Failure("REFUSED", `It is not ${what}`);
 }
 
+/** Reads a text file. Throws if it is not a regular file, is too large, or cannot be decoded. */
 export function readLimited(path: string, limit = JSON_BYTES): string {
   const info = Deno.statSync(path);
   if (!info.isFile) throw notA("a file");
@@ -23,7 +24,7 @@ export function readLimited(path: string, limit = JSON_BYTES): string {
   return decodeStrictly(Deno.readFileSync(path), "It");
 }
 
-/** A tool's own settings. None are there if the file is not. */
+/** Reads a tool's JSON or YAML settings. A missing file gives an empty object. */
 export async function readSettings(path: string): Promise<Fields> {
   try {
     const text = exists(path) ? readLimited(path) : "";
@@ -37,8 +38,9 @@ export async function readSettings(path: string): Promise<Fields> {
 }
 
 /**
- * Hands each line's object to `take`, which says whether it knows it. Gives the lines that it did
- * not. A file of which no line is known is not `what` it should be.
+ * Passes the object on each line of JSON Lines text to `accept`, which returns whether it
+ * understood the object. Returns a "damaged" item for every other line. If no line is understood,
+ * it throws an error that says the file is not `expected`.
  */
 export function takeLines(
   path: string,
@@ -63,7 +65,7 @@ export function takeLines(
 
 export interface MarkdownFile {
   path: string;
-  /** Its path below the store, without the extension. */
+  /** The file's path relative to the store, without the extension. */
   name: string;
   fields: Fields;
   body: string;
@@ -75,7 +77,7 @@ const MARKDOWN = /\.(?:md|markdown)$/i;
 async function readMarkdown(path: string, name: string): Promise<MarkdownFile> {
   const text = readLimited(path, LIMITS.recordFile).replace(/\r\n?/g, "\n");
   const parts = splitFrontMatter(text);
-  // A note may open with a rule, and have another further down.
+  // The two `---` lines may be horizontal rules, so check that the text between starts like YAML.
   const hasFields = parts &&
     /^(?:\s*#.*\n)*\s*(?:["']?[\w-]+["']?[ \t]*:|$)/.test(parts.frontMatter);
   const fields = hasFields
@@ -88,8 +90,9 @@ async function readMarkdown(path: string, name: string): Promise<MarkdownFile> {
 }
 
 /**
- * The items that `convert` makes of each Markdown file below `root`, in the order of their names.
- * Links are not followed: one in a cloned repository could lead to any file of the user's.
+ * Yields the items that `convert` makes from each Markdown file below `root`, in order of name.
+ * Symlinks are not followed, because a link in a cloned repository could lead to any of the user's
+ * files.
  */
 export async function* markdownItems(
   root: string,

@@ -1,4 +1,4 @@
-/** The lists by which another tool's user keeps things from that tool. */
+/** Reads the ignore lists with which a user excludes files or projects from another tool. */
 import ignore from "ignore";
 import { describeError, Failure } from "../../../system/errors.ts";
 import { unlessMissing } from "../../../system/files.ts";
@@ -7,7 +7,10 @@ import { readLimited } from "./files.ts";
 /** The reason in the report, as in "3 ignored in that tool". */
 export const IGNORED_THERE = "ignored in that tool";
 
-/** A list's lines, without comments. A list that cannot be read is an error, and never an empty list. */
+/**
+ * Reads a list's lines, without comments. A missing file is an empty list, but an unreadable file
+ * is an error.
+ */
 export function readList(path: string): string[] {
   try {
     const lines = unlessMissing(() => readLimited(path))?.split(/\r\n?|\n/) ?? [];

@@ -1,4 +1,4 @@
-/** Finding stores, and telling whose they are. */
+/** Helpers for finding another tool's stores, and the project that a store belongs to. */
 import { basename } from "pathe";
 import { findCheckout } from "../../../projects/checkout.ts";
 import { absolutePath, type Environment } from "../../../system/environment.ts";
@@ -8,23 +8,29 @@ import type { Clues, Store } from "../tool.ts";
 
 export const isFolder = (path: string): boolean => !!statOf(path)?.isDirectory;
 
-/** The stores at those of the paths that exist. */
+/** Returns a store for each of the paths that exists. */
 export function storesAt(...paths: (string | undefined)[]): Store[] {
   return [...new Set(paths)].flatMap((path) => path && exists(path) ? { path } : []);
 }
 
-/** The first of a tool's variables and settings that is set, as an absolute path. */
+/** Returns the first of the values that is set, as an absolute path. */
 export function configured(env: Environment, ...values: unknown[]): string | undefined {
   const value = firstText(...values);
   return value && absolutePath(env, value);
 }
 
-/** The first of these that exists below `path`, or else `path`: people name either. */
+/**
+ * Returns the first of `names` that exists below `path`, or else `path`. A user may name either the
+ * store or the folder that contains it.
+ */
 export function inside(path: string, ...names: string[]): string {
   return names.map((name) => `${path}/${name}`).find(exists) ?? path;
 }
 
-/** The clues of a store that is kept in its project. Elsewhere, as in Downloads, it names none. */
+/**
+ * Returns the project clues for a store that lives inside its project. They are empty if `folder`
+ * is neither in a repository nor the working folder, such as a copy in Downloads.
+ */
 export function keptIn(env: Environment, folder: string): Clues {
   const { top, commonDir } = findCheckout(env, folder);
   return commonDir || top === realPath(env.cwd) ? { name: basename(top), folders: [top] } : {};

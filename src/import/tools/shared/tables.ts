@@ -1,4 +1,4 @@
-/** For tools whose JSON export holds the same rows as their database. */
+/** Reads rows in the same way from a tool's SQLite database and from its JSON export. */
 import { readSlice, statOf } from "../../../system/files.ts";
 import { asFields, asList, type Fields, parseShallow } from "../../../system/json.ts";
 import type { Item } from "../tool.ts";
@@ -8,15 +8,16 @@ import { notA, readLimited } from "./files.ts";
 export type Rows = (table: string, columns: string[]) => AsyncIterable<Fields>;
 
 export interface TableStore {
-  /** What it is called in an error. */
+  /** The store's description for error messages, such as "an engram database or export". */
   what: string;
-  /** A table and a column that tell it from other tools' stores. */
+  /** A table and a column that distinguish this tool's store from other tools' stores. */
   mark: [table: string, column: string];
-  /** The export's names for the tables that it names otherwise. */
+  /** Maps a table's name to its key in the JSON export, where the two differ. */
   exported: Record<string, string>;
   read(rows: Rows): AsyncIterable<Item>;
 }
 
+/** Yields the items of a database or an export. Throws if the file is not this tool's. */
 export async function* tableItems(path: string, store: TableStore): AsyncGenerator<Item> {
   const [table, column] = store.mark;
   if (!statOf(path)?.isFile) throw notA(store.what);
@@ -34,13 +35,13 @@ export async function* tableItems(path: string, store: TableStore): AsyncGenerat
   const [first] = asList(lists[table]);
   if (!(table in lists) || (first && !(column in asFields(first)))) throw notA(store.what);
   yield* store.read(async function* (name) {
-    // An export lists by relevance, or newest first.
+    // An export is sorted by relevance or newest first, so restore the order of insertion.
     yield* asList(lists[store.exported[name] ?? name]).map(asFields)
       .sort((a, b) => Number(a.id) - Number(b.id));
   });
 }
 
-/** One stream out of several that each run oldest first. What has no time comes as it is met. */
+/** Merges streams that are each sorted oldest first. An item without a time is yielded at once. */
 export async function* oldestFirst(...streams: AsyncIterable<Item>[]): AsyncGenerator<Item> {
   const heads: { source: AsyncIterator<Item>; item: Item }[] = [];
   const advance = async (source: AsyncIterator<Item>, index: number): Promise<void> => {
@@ -56,7 +57,7 @@ export async function* oldestFirst(...streams: AsyncIterable<Item>[]): AsyncGene
   }
 }
 
-/** The items that `convert` makes of each row. */
+/** Yields the items that `convert` makes from each row. */
 export async function* converted(
   rows: AsyncIterable<Fields>,
   convert: (row: Fields) => Item | Item[],

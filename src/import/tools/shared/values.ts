@@ -1,12 +1,12 @@
-/** Other tools' values in our terms. */
+/** Converts the loosely typed values in other tools' stores to labels, lists, times and text. */
 import { asList, asText, parseJson } from "../../../system/json.ts";
 import { parseTime } from "../../../system/time.ts";
 import { SEVERITIES, type Severity } from "../../../vault/records/record.ts";
 
-/** A label such as a type or a status, whatever its case and spacing. */
+/** Normalises a label such as a type or a status: trimmed and in lower case. */
 export const word = (value: unknown): string => asText(value).trim().toLowerCase();
 
-/** The texts in a list, in a list written as JSON, or between commas. */
+/** Returns the strings in an array, in a JSON array as text, or in a comma-separated string. */
 export function listed(value: unknown): string[] {
   const parsed = typeof value === "string" && value.startsWith("[") ? parseJson(value) : undefined;
   // A comma inside braces belongs to a glob.
@@ -14,7 +14,9 @@ export function listed(value: unknown): string[] {
   return asList(items).map((item) => asText(item).trim()).filter(Boolean);
 }
 
-/** SQLite writes UTC without saying so. */
+/**
+ * Parses a time, and treats a date and time without a zone as UTC, which is how SQLite writes it.
+ */
 export function utcTime(value: unknown): number | undefined {
   const zoneless = typeof value === "string" && /^[\d-]{10}[ T][\d:.]+$/.test(value);
   return parseTime(zoneless ? `${value.replace(" ", "T")}Z` : value);
@@ -24,7 +26,7 @@ export function severityOf(value: unknown): Severity | undefined {
   return SEVERITIES.find((severity) => severity === word(value));
 }
 
-/** The parts that hold something, with an empty line between them. */
+/** Joins the parts that are not empty, with a blank line between them. */
 export function paragraphs(...parts: unknown[]): string {
   return parts.map((part) => asText(part).trim()).filter(Boolean).join("\n\n");
 }
