@@ -9,7 +9,7 @@ import type { Evidence } from "./filing.ts";
  * What happened to a session: new data was stored ("read"), it was already stored ("known"), it was
  * skipped on purpose ("ignored"), or it could not be parsed ("notUnderstood").
  */
-export type Outcome = "read" | "known" | "ignored" | "notUnderstood";
+export type ImportOutcome = "read" | "known" | "ignored" | "notUnderstood";
 
 /** The result of importing one session, or of a file that contained no session. */
 export interface Finding {
@@ -17,7 +17,7 @@ export interface Finding {
   path: string;
   /** The session's name in the vault. */
   session?: string;
-  outcome: Outcome;
+  outcome: ImportOutcome;
   reason?: string;
   /** How many entries are new. */
   added?: number;
@@ -35,11 +35,11 @@ export interface Finding {
 }
 
 /** One host's number of sessions for each outcome. */
-export type HostAccount = Record<Outcome, number> & {
+export type HostAccount = Record<ImportOutcome, number> & {
   host: string;
   /** The sum of the four outcomes. */
   found: number;
-  reasons: { outcome: Outcome; reason: string; count: number }[];
+  reasons: { outcome: ImportOutcome; reason: string; count: number }[];
 };
 
 export interface ImportReport {
@@ -77,58 +77,59 @@ export interface ImportReport {
 }
 
 /** The host id in the report for a file that no host's reader recognises. */
-export const NO_HOST = "unknown";
+export const UNKNOWN_HOST = "unknown";
 
 /** From worst to best. */
-const STRENGTH: Outcome[] = ["ignored", "known", "read"];
+const OUTCOME_RANKING: ImportOutcome[] = ["ignored", "known", "read"];
 
 /** Keeps one result for a session that was found in two stores: the one with the better outcome. */
-function merged(findings: Finding[]): Finding[] {
+function deduplicate(results: Finding[]): Finding[] {
   const sessions = new Map<string | Finding, Finding>();
-  for (const finding of findings) {
-    const key = finding.project ? `${finding.project.id} ${finding.session}` : finding;
+  for (const result of results) {
+    const key = result.project ? `${result.project.id} ${result.session}` : result;
     const other = sessions.get(key);
-    const isBetter = !other || STRENGTH.indexOf(finding.outcome) > STRENGTH.indexOf(other.outcome);
-    if (isBetter) sessions.set(key, finding);
+    const isBetter = !other ||
+      OUTCOME_RANKING.indexOf(result.outcome) > OUTCOME_RANKING.indexOf(other.outcome);
+    if (isBetter) sessions.set(key, result);
   }
   return [...sessions.values()];
 }
 
-function byHost(findings: Finding[]): HostAccount[] {
+function totalsByHost(results: Finding[]): HostAccount[] {
   const hosts = new Map<string, HostAccount>();
   const reasons = new Map<string, HostAccount["reasons"][number]>();
-  for (const { host, outcome, reason, path } of findings) {
-    const account = hosts.get(host) ??
+  for (const { host, outcome, reason, path } of results) {
+    const hostTotals = hosts.get(host) ??
       { host, found: 0, read: 0, known: 0, ignored: 0, notUnderstood: 0, reasons: [] };
-    hosts.set(host, account);
-    account.found++;
-    account[outcome]++;
+    hosts.set(host, hostTotals);
+    hostTotals.found++;
+    hostTotals[outcome]++;
     if (!reason) continue;
     // Remove the path from the reason, so that the same reason for different files is counted
     // together.
-    const general = reason.replaceAll(`"${path}"`, "it").replaceAll(path, "it");
-    const key = `${host} ${outcome} ${general}`;
-    const tally = reasons.get(key) ?? { outcome, reason: general, count: 0 };
-    if (tally.count++ === 0) account.reasons.push(tally);
+    const genericReason = reason.replaceAll(`"${path}"`, "it").replaceAll(path, "it");
+    const key = `${host} ${outcome} ${genericReason}`;
+    const tally = reasons.get(key) ?? { outcome, reason: genericReason, count: 0 };
+    if (tally.count++ === 0) hostTotals.reasons.push(tally);
     reasons.set(key, tally);
   }
   return [...hosts.values()].sort((a, b) => a.host.localeCompare(b.host));
 }
 
-function leftOutOf(findings: Finding[]): ImportReport["leftOut"] {
+function countLeftOutTurns(results: Finding[]): ImportReport["leftOut"] {
   return (["off", "hooksOff", "ignored", "metadata"] as const).flatMap((reason) => {
-    const counts = findings.flatMap(({ leftOut }) => leftOut?.[reason] ?? []);
+    const counts = results.flatMap(({ leftOut }) => leftOut?.[reason] ?? []);
     const turns = counts.reduce((sum, count) => sum + count, 0);
     return turns > 0 ? { reason, turns, sessions: counts.length } : [];
   });
 }
 
-export function reportOf(
-  all: Finding[],
+export function buildImportReport(
+  allResults: Finding[],
   totals: Pick<ImportReport, "dryRun" | "files" | "records">,
 ): ImportReport {
-  const findings = merged(all);
-  const filed = findings.flatMap(({ host, session = "", path, outcome, project, by }) =>
+  const results = deduplicate(allResults);
+  const filed = results.flatMap(({ host, session = "", path, outcome, project, by }) =>
     outcome === "read" && project
       ? { host, session, path, project: project.id, name: project.name, by }
       : []
@@ -136,21 +137,21 @@ export function reportOf(
   return {
     ...totals,
     sessions: filed.length,
-    entries: all.reduce((sum, { added = 0 }) => sum + added, 0),
-    corrected: all.reduce((sum, { corrected = 0 }) => sum + corrected, 0),
+    entries: allResults.reduce((sum, { added = 0 }) => sum + added, 0),
+    corrected: allResults.reduce((sum, { corrected = 0 }) => sum + corrected, 0),
     projects: [...new Set(filed.map(({ project }) => project))],
-    errors: findings.filter(({ outcome }) => outcome === "notUnderstood")
+    errors: results.filter(({ outcome }) => outcome === "notUnderstood")
       .map(({ path, session, reason = "" }) => ({
         path,
         message: session ? `${session}: ${reason}` : reason,
       })),
-    incomplete: all.flatMap(({ path, session = "", unreadable }) =>
+    incomplete: allResults.flatMap(({ path, session = "", unreadable }) =>
       unreadable ? { path, session, unreadable } : []
     ),
-    leftOut: leftOutOf(findings),
-    hosts: byHost(findings),
+    leftOut: countLeftOutTurns(results),
+    hosts: totalsByHost(results),
     ...judgeCoverage(
-      all.map(({ host, path, session = path, days = [] }) => ({ host, session, days })),
+      allResults.map(({ host, path, session = path, days = [] }) => ({ host, session, days })),
     ),
     filed,
   };

@@ -7,27 +7,32 @@ import type { Context } from "../home/context.ts";
 import { type Checkout, findCheckout } from "../projects/checkout.ts";
 import { absolutePath } from "../system/environment.ts";
 import { exists } from "../system/files.ts";
-import { type Clues, fileSession, type Filing, type ProjectSignals } from "./filing.ts";
+import {
+  fileSession,
+  type ProjectAssignment,
+  type ProjectSignals,
+  type SessionClues,
+} from "./filing.ts";
 import { slugIn } from "./slugs.ts";
 
-export interface Filer {
+export interface ProjectAssigner {
   /** Returns the existing folders that sessions ran in, and the top folders of their checkouts. */
   folders(): string[];
   /** Remembers a folder and its repository, if the folder exists. */
-  note(folder: string | undefined): void;
+  addFolder(folder: string | undefined): void;
   /** Whether a session's folder exists. Other sessions are assigned last, when more is known. */
-  isPlain(clues: Clues): boolean;
+  hasExistingFolder(clues: SessionClues): boolean;
   /** Chooses a session's project. Results are cached. */
-  file(clues: Clues): Promise<Filing>;
+  assign(clues: SessionClues): Promise<ProjectAssignment>;
 }
 
 /** `fallback` applies to sessions that have no evidence of their own. */
-export function newFiler(context: Context, fallback: ProjectSignals): Filer {
+export function newProjectAssigner(context: Context, fallback: ProjectSignals): ProjectAssigner {
   const { env, config } = context;
   const folders = new Set<string>();
   const repositories = new Map<string, Checkout>();
-  const filings = new Map<string, Promise<Filing>>();
-  const note = (folder: string | undefined): void => {
+  const assignments = new Map<string, Promise<ProjectAssignment>>();
+  const addFolder = (folder: string | undefined): void => {
     if (!folder || folders.has(folder) || !isAbsolute(folder) || !exists(folder)) return;
     const checkout = findCheckout(env, folder);
     folders.add(folder).add(checkout.top);
@@ -35,25 +40,33 @@ export function newFiler(context: Context, fallback: ProjectSignals): Filer {
   };
   // These folders are only candidates: a session's own evidence must still lead to them. Ignored
   // folders are included so that a session which belongs to one is excluded.
-  note(env.cwd);
-  for (const entry of config.ignore) note(absolutePath({ ...env, cwd: env.home }, entry));
-  const isPlain = ({ transcriptCwd, roots = [] }: Clues): boolean => {
+  addFolder(env.cwd);
+  for (const entry of config.ignore) addFolder(absolutePath({ ...env, cwd: env.home }, entry));
+  const hasExistingFolder = ({ transcriptCwd, roots = [] }: SessionClues): boolean => {
     const folder = transcriptCwd ?? roots[0];
     return !!folder && exists(folder);
   };
   return {
     folders: () => [...folders],
-    note,
-    isPlain,
-    async file(clues) {
+    addFolder,
+    hasExistingFolder,
+    async assign(clues) {
       const { transcriptCwd, roots, transcriptPath = "", remote, commit, branch } = clues;
-      const place = transcriptCwd ?? slugIn(transcriptPath) ?? dirname(transcriptPath);
-      const key = JSON.stringify([place, roots, remote, commit, isPlain(clues) || branch]);
-      const filing = filings.get(key) ??
+      const location = transcriptCwd ?? slugIn(transcriptPath) ?? dirname(transcriptPath);
+      const key = JSON.stringify([
+        location,
+        roots,
+        remote,
+        commit,
+        hasExistingFolder(clues) || branch,
+      ]);
+      const assignment = assignments.get(key) ??
         fileSession(context, { ...clues, ...fallback }, [...repositories.values()]);
-      filings.set(key, filing);
-      for (const folder of [transcriptCwd, ...roots ?? [], (await filing).folder]) note(folder);
-      return await filing;
+      assignments.set(key, assignment);
+      for (const folder of [transcriptCwd, ...roots ?? [], (await assignment).folder]) {
+        addFolder(folder);
+      }
+      return await assignment;
     },
   };
 }

@@ -10,9 +10,9 @@ import { remoteName, remoteUrls } from "../projects/remotes.ts";
 import { absolutePath } from "../system/environment.ts";
 import { codeOf } from "../system/errors.ts";
 import { exists, realPath } from "../system/files.ts";
-import { ranInAnother } from "./repository_check.ts";
-import { decodeSlug, slugIn, spellingsOf, worktreeOf } from "./slugs.ts";
-import { lostWorktree } from "./worktrees.ts";
+import { ranInOtherRepository } from "./repository_check.ts";
+import { decodeSlug, deletedWorktreeOf, possiblePathsOf, slugIn } from "./slugs.ts";
+import { findDeletedWorktree } from "./worktrees.ts";
 
 /** The signals for a session's project, strongest first. */
 export interface ProjectSignals {
@@ -33,7 +33,7 @@ export type ProjectSource = "transcript" | "path" | "caller" | "hint" | "none";
 export type Evidence = ProjectSource | "remote" | "worktree";
 
 /** Everything that is known about where a session ran. */
-export interface Clues extends ProjectSignals {
+export interface SessionClues extends ProjectSignals {
   /** The other workspace folders of the editor's window. */
   roots?: string[];
   remote?: string;
@@ -43,7 +43,7 @@ export interface Clues extends ProjectSignals {
 }
 
 /** The project that was chosen for a session. */
-export interface Filing {
+export interface ProjectAssignment {
   project: Project;
   /** The evidence that decided the project. */
   from: Evidence;
@@ -54,14 +54,14 @@ export interface Filing {
 }
 
 /** The project for sessions that belong to no other project. */
-export const UNFILED: Project = { id: "unfiled", name: "unfiled", by: "name" };
-const IGNORED: Filing = { project: UNFILED, from: "none", ignored: true };
+export const UNFILED_PROJECT: Project = { id: "unfiled", name: "unfiled", by: "name" };
+const IGNORED: ProjectAssignment = { project: UNFILED_PROJECT, from: "none", ignored: true };
 
 /**
  * Makes a folder absolute. A path that is already absolute only gets forward slashes, because it
  * may come from another operating system.
  */
-function absolute({ env }: Context, folder: string): string {
+function absoluteFolder({ env }: Context, folder: string): string {
   return isAbsolute(folder) ? folder.replaceAll("\\", "/") : absolutePath(env, folder);
 }
 
@@ -77,11 +77,11 @@ function projectIn(context: Context, folder: string): Promise<Project | undefine
 }
 
 /** Returns the project that hooks or commands once recorded for exactly this folder. */
-function remembered({ env }: Context, folder: string): Project | undefined {
-  const place = readPlace(placePath(env, realPath(folder)));
-  const stored = place && storedProject(env, place.id);
+function rememberedProject({ env }: Context, folder: string): Project | undefined {
+  const recorded = readPlace(placePath(env, realPath(folder)));
+  const stored = recorded && storedProject(env, recorded.id);
   return stored &&
-    { id: stored.id, name: stored.name, remote: place.remote, root: place.root, by: "path" };
+    { id: stored.id, name: stored.name, remote: recorded.remote, root: recorded.root, by: "path" };
 }
 
 /**
@@ -89,14 +89,14 @@ function remembered({ env }: Context, folder: string): Project | undefined {
  * the repository of a deleted worktree, and then the project once recorded for the folder. Returns
  * undefined if the caller should go by the folder's path.
  */
-async function fileLost(
+async function assignWithoutCheckout(
   context: Context,
   folder: string,
-  { remote: address, branch }: Clues,
-  known: Checkout[],
-): Promise<Filing | undefined> {
+  { remote: address, branch }: SessionClues,
+  knownCheckouts: Checkout[],
+): Promise<ProjectAssignment | undefined> {
   const { env } = context;
-  const inRepository = async (repository: Checkout, top: string, from: Evidence) => {
+  const assignToRepository = async (repository: Checkout, top: string, from: Evidence) => {
     if (!capturesIn(context, repository.main)) return IGNORED;
     const project = await projectIn(context, repository.main);
     return project &&
@@ -108,51 +108,53 @@ async function fileLost(
   };
   const remote = remoteName(address);
   if (remote) {
-    const clones = known.filter(({ commonDir }) =>
+    const clones = knownCheckouts.filter(({ commonDir }) =>
       commonDir && remoteUrls(commonDir, env).map(remoteName).find(Boolean) === remote
     );
     const clone = clones.find(({ main }) => !capturesIn(context, main)) ?? clones[0];
-    if (clone) return await inRepository(clone, folder, "remote");
+    if (clone) return await assignToRepository(clone, folder, "remote");
     return { project: projectFor(context, identityOf(remote)), from: "remote", folder };
   }
   if (exists(folder)) return undefined;
-  const around = findCheckout(env, folder);
-  if (around.commonDir) {
+  const enclosing = findCheckout(env, folder);
+  if (enclosing.commonDir) {
     const top = /^.*\/\.?worktrees\/[^/]+/.exec(folder)?.[0];
-    return top && top.length > around.top.length && !exists(top)
-      ? await inRepository(around, top, "worktree")
+    return top && top.length > enclosing.top.length && !exists(top)
+      ? await assignToRepository(enclosing, top, "worktree")
       : undefined;
   }
-  const lost = lostWorktree(env, folder, branch, known);
-  if (lost) return await inRepository(lost.repository, lost.top, "worktree");
-  const project = remembered(context, folder);
+  const worktree = findDeletedWorktree(env, folder, branch, knownCheckouts);
+  if (worktree) return await assignToRepository(worktree.repository, worktree.top, "worktree");
+  const project = rememberedProject(context, folder);
   return project && { project, from: "worktree", folder };
 }
 
 /** Assigns a session by its folders, preferring those that are git checkouts. */
-async function fileByFolder(
+async function assignByFolder(
   context: Context,
   folders: string[],
-  clues: Clues,
-  known: Checkout[],
+  clues: SessionClues,
+  knownCheckouts: Checkout[],
   from: Evidence,
-): Promise<Filing> {
+): Promise<ProjectAssignment> {
   // A conversation may concern any of the window's folders, so one ignored folder excludes it.
   if (!folders.every((folder) => capturesIn(context, folder))) return IGNORED;
   const isCheckout = (folder: string): boolean =>
     exists(folder) && !!findCheckout(context.env, folder).commonDir;
   for (const folder of [...folders.filter(isCheckout), ...folders]) {
-    const lost = !isCheckout(folder) && await fileLost(context, folder, clues, known);
-    if (lost) return lost;
+    const assignment = !isCheckout(folder) &&
+      await assignWithoutCheckout(context, folder, clues, knownCheckouts);
+    if (assignment) return assignment;
     const project = await projectIn(context, folder);
     // With several workspace folders, it is unknown which of them the remote belongs to.
-    const isAnothers = project && folders.length === 1 &&
-      await ranInAnother(context, clues, project, known);
-    const byRemote = isAnothers && await fileLost(context, folder, clues, known);
+    const ranElsewhere = project && folders.length === 1 &&
+      await ranInOtherRepository(context, clues, project, knownCheckouts);
+    const byRemote = ranElsewhere &&
+      await assignWithoutCheckout(context, folder, clues, knownCheckouts);
     if (project) return byRemote || { project, from, folder };
   }
   // A session that ran in the home folder must not fall back to the caller's project.
-  return { project: UNFILED, from, folder: folders[0] };
+  return { project: UNFILED_PROJECT, from, folder: folders[0] };
 }
 
 /**
@@ -162,33 +164,33 @@ async function fileByFolder(
  */
 export async function fileSession(
   context: Context,
-  clues: Clues,
-  known: Checkout[] = [],
-): Promise<Filing> {
+  clues: SessionClues,
+  knownCheckouts: Checkout[] = [],
+): Promise<ProjectAssignment> {
   const { transcriptCwd, roots = [], transcriptPath = "", cwd, hint } = clues;
-  const named = [...transcriptCwd ? [transcriptCwd] : [], ...roots];
-  if (named.length > 0) {
-    const folders = [...new Set(named.map((folder) => absolute(context, folder)))];
-    return await fileByFolder(context, folders, clues, known, "transcript");
+  const statedFolders = [...transcriptCwd ? [transcriptCwd] : [], ...roots];
+  if (statedFolders.length > 0) {
+    const folders = [...new Set(statedFolders.map((folder) => absoluteFolder(context, folder)))];
+    return await assignByFolder(context, folders, clues, knownCheckouts, "transcript");
   }
   const slug = slugIn(transcriptPath);
   const decoded = slug ? decodeSlug(slug) : undefined;
-  const folder = decoded && (decoded.rest ? worktreeOf(decoded) : decoded.folder);
-  if (folder) return await fileByFolder(context, [folder], clues, known, "path");
-  if (decoded?.folder && !spellingsOf(decoded).every((path) => capturesIn(context, path))) {
+  const folder = decoded && (decoded.rest ? deletedWorktreeOf(decoded) : decoded.folder);
+  if (folder) return await assignByFolder(context, [folder], clues, knownCheckouts, "path");
+  if (decoded?.folder && !possiblePathsOf(decoded).every((path) => capturesIn(context, path))) {
     return IGNORED;
   }
-  const byRemote = clues.remote && await fileLost(context, "/", clues, known);
+  const byRemote = clues.remote && await assignWithoutCheckout(context, "/", clues, knownCheckouts);
   if (byRemote) return { ...byRemote, folder: undefined };
-  const callers = cwd && await projectAt(context, absolutePath(context.env, cwd));
-  if (callers) {
+  const callerProject = cwd && await projectAt(context, absolutePath(context.env, cwd));
+  if (callerProject) {
     return {
-      project: callers,
+      project: callerProject,
       from: "caller",
-      ignored: !capturesIn(context, callers.checkout?.top),
+      ignored: !capturesIn(context, callerProject.checkout?.top),
     };
   }
-  if (!hint) return { project: UNFILED, from: "none" };
+  if (!hint) return { project: UNFILED_PROJECT, from: "none" };
   const project = projectNamed(context, hint) ??
     { id: deriveId(hint, hint), name: hint, by: "name" };
   return { project, from: "hint" };

@@ -15,22 +15,22 @@ import { updateIndexes } from "../search/index/upkeep.ts";
 import { absolutePath } from "../system/environment.ts";
 import { describeError, Failure } from "../system/errors.ts";
 import { statOf } from "../system/files.ts";
-import { type Finding, type ImportReport, NO_HOST, reportOf } from "./account.ts";
-import { newFiler } from "./assign_project.ts";
+import { buildImportReport, type Finding, type ImportReport, UNKNOWN_HOST } from "./account.ts";
+import { newProjectAssigner } from "./assign_project.ts";
 import type { ProjectSignals } from "./filing.ts";
 import { openSource } from "./open_source.ts";
-import { readerOf } from "./recognise.ts";
+import { detectFormat } from "./recognise.ts";
 import {
+  findFilesAtPaths,
+  findFilesOfHost,
+  type ImportFile,
   inReadingOrder,
-  isCommitted,
-  isNote,
-  isPacked,
-  type Source,
-  sourcesAt,
-  sourcesOf,
+  isArchive,
+  isMarkdownNote,
+  isTrackedByGit,
 } from "./sources.ts";
-import { stopsAll, takeSession, type Taking } from "./import_session.ts";
-import { noteUnrecognised, unrecognisedDays } from "./unrecognised.ts";
+import { importSession, isFatalError, type SessionImport } from "./import_session.ts";
+import { saveUnrecognised, unrecognisedDays } from "./unrecognised.ts";
 
 export interface ImportRequest {
   /** The files and folders to import. If empty, each host's default locations are searched. */
@@ -46,11 +46,11 @@ export interface ImportRequest {
 }
 
 /** The state of one import. */
-interface Run extends Taking {
+interface ImportRun extends SessionImport {
   request: ImportRequest;
-  findings: Finding[];
+  results: Finding[];
   /** The ids of the sessions that are postponed until the end of the import, by file. */
-  waiting: Map<Source, Set<string>>;
+  postponed: Map<ImportFile, Set<string>>;
   files: number;
   records: number;
 }
@@ -59,25 +59,25 @@ interface Run extends Taking {
  * Returns the fallback project signals. The working folder counts only if the user named paths,
  * because it says nothing about the sessions in the hosts' default locations.
  */
-function fallbackOf({ env }: Context, { project, paths }: ImportRequest): ProjectSignals {
+function fallbackSignals({ env }: Context, { project, paths }: ImportRequest): ProjectSignals {
   if (project === undefined) return paths.length > 0 ? { cwd: env.cwd } : {};
   return statOf(absolutePath(env, project))?.isDirectory ? { cwd: project } : { hint: project };
 }
 
 /** Records an error as the result of a file or a session. Rethrows an error that is fatal. */
-function noteFault(
-  run: Run,
-  { host, path, named }: Source,
+function recordError(
+  run: ImportRun,
+  { host, path, isNamedByUser }: ImportFile,
   error: unknown,
   session?: string,
 ): void {
-  if (stopsAll(error)) throw error;
-  const line = { host: host?.id ?? NO_HOST, path, session };
+  if (isFatalError(error)) throw error;
+  const identity = { host: host?.id ?? UNKNOWN_HOST, path, session };
   const days = host && unrecognisedDays(run.context, path, unknownRecordsOf(error));
-  run.findings.push(
-    host && !named && historyOf(host).sideFiles?.test(path)
-      ? { ...line, outcome: "ignored", reason: "it is a log beside a transcript" }
-      : { ...line, outcome: "notUnderstood", reason: describeError(error), days },
+  run.results.push(
+    host && !isNamedByUser && historyOf(host).sideFiles?.test(path)
+      ? { ...identity, outcome: "ignored", reason: "it is a log beside a transcript" }
+      : { ...identity, outcome: "notUnderstood", reason: describeError(error), days },
   );
 }
 
@@ -85,93 +85,98 @@ function noteFault(
  * Imports a file's sessions. The first call postpones those whose folder does not exist, and a
  * second call imports only the postponed sessions.
  */
-async function takeSessions(
-  run: Run,
-  source: Source,
+async function importSessionsOfFile(
+  run: ImportRun,
+  file: ImportFile,
   host: HookHost,
-  advance?: (share: number) => void,
+  reportProgress?: (fraction: number) => void,
 ): Promise<void> {
-  const { path, store } = source;
-  const waited = run.waiting.get(source);
-  const waiting = new Set<string>();
+  const { path, store } = file;
+  const postponedEarlier = run.postponed.get(file);
+  const postponedNow = new Set<string>();
   const { sessions, close } = await openSource({ host, store }, path, run.context.deadline);
   try {
-    for (const [index, found] of sessions.entries()) {
-      if (waited && !waited.has(found.session)) continue;
-      advance?.(index / sessions.length);
+    for (const [index, foundSession] of sessions.entries()) {
+      if (postponedEarlier && !postponedEarlier.has(foundSession.session)) continue;
+      reportProgress?.(index / sessions.length);
       try {
-        const held = { host: host.id, path, store, found };
-        const finding = await takeSession(run, held, historyOf(host), !waited);
-        if (finding) run.findings.push(finding);
-        else waiting.add(found.session);
+        const located = { host: host.id, path, store, found: foundSession };
+        const result = await importSession(run, located, historyOf(host), !postponedEarlier);
+        if (result) run.results.push(result);
+        else postponedNow.add(foundSession.session);
       } catch (error) {
-        noteFault(run, source, error, sessions.length > 1 ? found.session : undefined);
+        recordError(run, file, error, sessions.length > 1 ? foundSession.session : undefined);
       }
     }
   } finally {
     close?.();
   }
-  if (waiting.size > 0) run.waiting.set(source, waiting);
+  if (postponedNow.size > 0) run.postponed.set(file, postponedNow);
   if (sessions.length === 0) {
-    run.findings.push({ host: host.id, path, outcome: "ignored", reason: "it holds no session" });
+    run.results.push({ host: host.id, path, outcome: "ignored", reason: "it holds no session" });
   }
 }
 
 /** Returns why a file is skipped without being opened, or undefined if it should be read. */
-async function reasonToPass(
-  { context, request }: Run,
-  source: Source,
+async function reasonToSkip(
+  { context, request }: ImportRun,
+  file: ImportFile,
 ): Promise<string | undefined> {
-  const { host, path, size } = source;
+  const { host, path, size } = file;
   if (context.config.capture === "off") return "capture is off";
   if (size === 0 && statOf(path)?.isFile) return "it is empty";
-  if (isPacked(path)) {
+  if (isArchive(path)) {
     const reason = "it is compressed: unpack it first";
-    if (source.named) throw new Failure("REFUSED", reason);
+    if (file.isNamedByUser) throw new Failure("REFUSED", reason);
     return reason;
   }
   const mayBeCloned = host && historyOf(host).inProject && request.paths.length === 0;
-  return mayBeCloned && await isCommitted(context.env, path, context.deadline)
+  return mayBeCloned && await isTrackedByGit(context.env, path, context.deadline)
     ? "git tracks it, so it may be someone else's: name its path to import it"
     : undefined;
 }
 
 /**
- * Sets `source.host` for a file that the user named, or that is in a folder which the user named.
+ * Sets `file.host` for a file that the user named, or that is in a folder which the user named.
  * Throws if a named file or a `.jsonl` file is not recognised.
  */
-async function recognise({ context, request: { hosts } }: Run, source: Source): Promise<void> {
-  const { path, named } = source;
-  const only = hosts?.length === 1 ? hosts : undefined;
-  if (statOf(path)?.isFile) Object.assign(source, await readerOf(context.env, path, only));
-  if (source.host || !(named || /\.jsonl(?:\.zst)?$/.test(path))) return;
+async function detectHost(
+  { context, request: { hosts } }: ImportRun,
+  file: ImportFile,
+): Promise<void> {
+  const { path, isNamedByUser } = file;
+  const singleHost = hosts?.length === 1 ? hosts : undefined;
+  if (statOf(path)?.isFile) {
+    Object.assign(file, await detectFormat(context.env, path, singleHost));
+  }
+  if (file.host || !(isNamedByUser || /\.jsonl(?:\.zst)?$/.test(path))) return;
   // Guess a host, because its reader gives the most specific error for the file.
-  source.host = only?.[0] ??
-    HOOK_HOSTS.find((host) => !named && historyOf(host).sideFiles?.test(path));
-  if (source.host) return;
+  file.host = singleHost?.[0] ??
+    HOOK_HOSTS.find((host) => !isNamedByUser && historyOf(host).sideFiles?.test(path));
+  if (file.host) return;
   throw new Failure("REFUSED", "Nothing in it is recognised as a transcript or as Markdown");
 }
 
 /** Imports one file: a Markdown note or a host's history. */
-async function takeSource(
-  run: Run,
-  source: Source,
-  advance: (share: number) => void,
+async function importFile(
+  run: ImportRun,
+  file: ImportFile,
+  reportProgress: (fraction: number) => void,
 ): Promise<void> {
-  const { path } = source;
-  if (isNote(source)) {
+  const { path } = file;
+  if (isMarkdownNote(file)) {
     run.records += Number(await run.request.importNote(path));
     run.files++;
     return;
   }
-  let reason = await reasonToPass(run, source);
-  if (!reason && !source.host) await recognise(run, source);
-  if (reason || !source.host) {
+  let reason = await reasonToSkip(run, file);
+  if (!reason && !file.host) await detectHost(run, file);
+  if (reason || !file.host) {
     reason ??= "it is no host's history";
-    run.findings.push({ host: source.host?.id ?? NO_HOST, path, outcome: "ignored", reason });
+    run.results.push({ host: file.host?.id ?? UNKNOWN_HOST, path, outcome: "ignored", reason });
     return;
   }
-  await takeSessions(run, source, source.host, advance);
+  await importSessionsOfFile(run, file, file.host, reportProgress);
   run.files++;
 }
 
@@ -188,49 +193,59 @@ export async function importHistory(
   const { paths, hosts = HOOK_HOSTS, dryRun = false, topic } = request;
   if (dryRun) checkFormat(env);
   else checkWritesAllowed(context);
-  const filer = newFiler(context, fallbackOf(context, request));
-  for (const { main } of allPlaces(env)) filer.note(main);
-  const progress = { findings: [], waiting: new Map(), placed: new Map(), files: 0, records: 0 };
-  const run: Run = { context, request, filer, dryRun, topic, ...progress };
-  const search = async (inProject: boolean): Promise<Source[]> => {
-    const found: Source[][] = [];
+  const assigner = newProjectAssigner(context, fallbackSignals(context, request));
+  for (const { main } of allPlaces(env)) assigner.addFolder(main);
+  const initialState = {
+    results: [],
+    postponed: new Map(),
+    assigned: new Map(),
+    files: 0,
+    records: 0,
+  };
+  const run: ImportRun = { context, request, assigner, dryRun, topic, ...initialState };
+  const findHostFiles = async (inProject: boolean): Promise<ImportFile[]> => {
+    const filesByHost: ImportFile[][] = [];
     for (const host of paths.length === 0 ? hosts : []) {
       if (!!historyOf(host).inProject !== inProject) continue;
-      found.push(await sourcesOf(env, host, filer.folders(), run.findings));
+      filesByHost.push(await findFilesOfHost(env, host, assigner.folders(), run.results));
     }
-    return found.flat();
+    return filesByHost.flat();
   };
-  const sources = inReadingOrder([...sourcesAt(env, paths, request.hosts), ...await search(false)]);
-  const all = sources.reduce((sum, { size }) => sum + size, 1);
-  let done = 0;
-  for (const source of sources) {
-    const advance = (share: number): void => request.progress?.(done + share * source.size, all);
-    advance(0);
-    await takeSource(run, source, advance).catch((error) => noteFault(run, source, error));
+  const files = inReadingOrder([
+    ...findFilesAtPaths(env, paths, request.hosts),
+    ...await findHostFiles(false),
+  ]);
+  const totalBytes = files.reduce((sum, { size }) => sum + size, 1);
+  let doneBytes = 0;
+  for (const file of files) {
+    const reportProgress = (fraction: number): void =>
+      request.progress?.(doneBytes + fraction * file.size, totalBytes);
+    reportProgress(0);
+    await importFile(run, file, reportProgress).catch((error) => recordError(run, file, error));
     // A file with postponed sessions is read again, and counts towards the progress then.
-    if (!run.waiting.has(source)) done += source.size;
+    if (!run.postponed.has(file)) doneBytes += file.size;
   }
   // The first pass has found the checkouts to search.
-  for (const source of await search(true)) {
-    await takeSource(run, source, () => {}).catch((error) => noteFault(run, source, error));
+  for (const file of await findHostFiles(true)) {
+    await importFile(run, file, () => {}).catch((error) => recordError(run, file, error));
   }
-  for (const source of [...run.waiting.keys()]) {
-    const advance = (share: number): void =>
-      request.progress?.(Math.min(done + share * source.size, all - 1), all);
-    await takeSessions(run, source, source.host as HookHost, advance)
-      .catch((error) => noteFault(run, source, error));
-    done += source.size;
+  for (const file of [...run.postponed.keys()]) {
+    const reportProgress = (fraction: number): void =>
+      request.progress?.(Math.min(doneBytes + fraction * file.size, totalBytes - 1), totalBytes);
+    await importSessionsOfFile(run, file, file.host as HookHost, reportProgress)
+      .catch((error) => recordError(run, file, error));
+    doneBytes += file.size;
   }
-  const report = reportOf(run.findings, { dryRun, files: run.files, records: run.records });
+  const report = buildImportReport(run.results, { dryRun, files: run.files, records: run.records });
   const memory = memoryOf(context);
   if (!dryRun) {
-    if (paths.length === 0) noteUnrecognised(env, hosts, run.findings);
+    if (paths.length === 0) saveUnrecognised(env, hosts, run.results);
     for (const project of memory.keptHere ? report.projects : []) {
       await updateIndexes(context, project);
       await lessonsOf(context, project);
     }
     await memory.syncWithServer(undefined, 60_000);
   }
-  request.progress?.(all, all);
+  request.progress?.(totalBytes, totalBytes);
   return report;
 }

@@ -15,19 +15,19 @@ import { codeOf, describeError } from "../system/errors.ts";
 import { statOf, UNSETTLED } from "../system/files.ts";
 import { checksum } from "../system/hash.ts";
 import { MINUTE } from "../system/time.ts";
-import { newFiler } from "./assign_project.ts";
-import { type FoundSession, type Loaded, openSource } from "./open_source.ts";
+import { newProjectAssigner } from "./assign_project.ts";
+import { type FoundSession, type LoadedSession, openSource } from "./open_source.ts";
 import { isDatabase } from "./recognise.ts";
-import { isCommitted } from "./sources.ts";
-import { stopsAll, takeSession, type Taking } from "./import_session.ts";
+import { isTrackedByGit } from "./sources.ts";
+import { importSession, isFatalError, type SessionImport } from "./import_session.ts";
 
 /**
  * A host whose file has not changed for this long is not considered to be in the middle of a turn.
  */
-const LONGEST_SILENCE = 10 * MINUTE;
+const MAX_TURN_SILENCE_MS = 10 * MINUTE;
 
 /** The stored state of the catch-up for one project. */
-export interface Seen {
+export interface CatchUpState {
   /** Files last modified before this time are past sessions, which only `import` reads. */
   since: number;
   /**
@@ -37,32 +37,35 @@ export interface Seen {
   stamps: Record<string, string>;
 }
 
-interface Changed {
+interface ChangedFile {
   host: string;
   path: string;
   stamp: string;
   modified: number;
 }
 
-export interface PickUpLimits {
+export interface CatchUpLimits {
   /** The id of the host that made the request. Its unfinished turn is left for a later catch-up. */
   asker?: string;
   /** Reading a file cannot be interrupted, so a larger file is left for a caller with more time. */
   mostBytes?: number;
 }
 
-type ProjectHere = Project & { checkout: Checkout };
+type ProjectWithCheckout = Project & { checkout: Checkout };
 
-interface Run extends Taking, PickUpLimits {
-  project: ProjectHere;
-  seen: Seen;
+interface CatchUpRun extends SessionImport, CatchUpLimits {
+  project: ProjectWithCheckout;
+  seen: CatchUpState;
 }
 
 /**
  * Whether a session belongs to another project. It does not run git, because most sessions in a
  * store belong to other projects.
  */
-function isElsewhere({ context: { env }, project }: Run, { folders }: FoundSession): boolean {
+function isOfOtherProject(
+  { context: { env }, project }: CatchUpRun,
+  { folders }: FoundSession,
+): boolean {
   return folders.length > 0 && folders.every((folder) => {
     const { main } = findCheckout(env, folder);
     return main !== project.checkout.main && readPlace(placePath(env, main))?.id !== project.id;
@@ -73,14 +76,18 @@ function isElsewhere({ context: { env }, project }: Run, { folders }: FoundSessi
  * Whether the agent has yet to answer. If such a session were stored, its last prompt would become
  * the handoff, and hide the work that the requesting agent is meant to continue.
  */
-function isMidTurn({ batches }: Loaded): boolean {
+function isMidTurn({ batches }: LoadedSession): boolean {
   return [...batches()].flat().findLast(isSpoken)?.type !== "agent";
 }
 
 /** Logs a lasting error for `doctor` and returns true. Returns false if a retry could succeed. */
-function noteFault({ context: { env }, project }: Run, file: Changed, fault: unknown): boolean {
-  const message = describeError(fault);
-  if (stopsAll(fault) || codeOf(fault) === "BUSY" || /database is locked/.test(message)) {
+function logIfPermanent(
+  { context: { env }, project }: CatchUpRun,
+  file: ChangedFile,
+  cause: unknown,
+): boolean {
+  const message = describeError(cause);
+  if (isFatalError(cause) || codeOf(cause) === "BUSY" || /database is locked/.test(message)) {
     return false;
   }
   const error = message.includes(file.path) ? message : `Cannot read "${file.path}": ${message}`;
@@ -97,41 +104,56 @@ function noteFault({ context: { env }, project }: Run, file: Changed, fault: unk
 /**
  * Imports a file's changed sessions. Returns true if nothing is left to do until the file changes.
  */
-async function takeFile(run: Run, file: Changed, host: HookHost): Promise<boolean> {
+async function importChangedFile(
+  run: CatchUpRun,
+  file: ChangedFile,
+  host: HookHost,
+): Promise<boolean> {
   const { context: { env, deadline }, project, seen, mostBytes = Infinity } = run;
   const { path, modified } = file;
   if (!isDatabase(path) && (statOf(path)?.size ?? 0) > mostBytes) return false;
   const history = historyOf(host);
-  if (history.inProject && await isCommitted(env, path, deadline)) return true;
+  if (history.inProject && await isTrackedByGit(env, path, deadline)) return true;
   // Git may have timed out, in which case the file could be tracked after all.
   if (isPast(deadline)) return false;
   const store = history.stores?.[0];
   const { sessions, close } = await openSource({ host, store }, path, deadline);
   let isDone = true;
   try {
-    for (const found of sessions.toReversed().sort((a, b) => (b.updated ?? 0) - (a.updated ?? 0))) {
+    for (
+      const foundSession of sessions.toReversed().sort((a, b) =>
+        (b.updated ?? 0) - (a.updated ?? 0)
+      )
+    ) {
       if (isPast(deadline)) return false;
-      const key = checksum(`${path} ${found.session}`);
-      if (seen.stamps[key] === found.stamp || isElsewhere(run, found)) continue;
+      const key = checksum(`${path} ${foundSession.session}`);
+      if (seen.stamps[key] === foundSession.stamp || isOfOtherProject(run, foundSession)) continue;
       try {
-        const loaded = (found.size ?? 0) <= mostBytes && await found.load();
-        const mayBeAsking = run.asker === host.id && Date.now() - modified < LONGEST_SILENCE;
+        const loaded = (foundSession.size ?? 0) <= mostBytes && await foundSession.load();
+        const mayBeRequester = run.asker === host.id && Date.now() - modified < MAX_TURN_SILENCE_MS;
         // Only the host's latest session can be the one that made the request.
-        if (mayBeAsking) run.asker = undefined;
-        if (!loaded || (mayBeAsking && isMidTurn(loaded))) {
+        if (mayBeRequester) run.asker = undefined;
+        if (!loaded || (mayBeRequester && isMidTurn(loaded))) {
           isDone = false;
           continue;
         }
-        const held = { host: host.id, path, store, found: { ...found, load: () => loaded } };
-        const { session, added } = await takeSession(run, held, history, false) ?? {};
+        const located = {
+          host: host.id,
+          path,
+          store,
+          found: { ...foundSession, load: () => loaded },
+        };
+        const { session, added } = await importSession(run, located, history, false) ?? {};
         const entry = { at: env.now(), host: host.id, event: "catch-up", project: project.id };
         if (session && added) {
-          writeJournal(env, { ...entry, session: found.session, captured: added });
+          writeJournal(env, { ...entry, session: foundSession.session, captured: added });
         }
-      } catch (fault) {
-        if (!noteFault(run, file, fault)) return false;
+      } catch (cause) {
+        if (!logIfPermanent(run, file, cause)) return false;
       }
-      if (sessions.length > 1 && !found.stamp.includes(UNSETTLED)) seen.stamps[key] = found.stamp;
+      if (sessions.length > 1 && !foundSession.stamp.includes(UNSETTLED)) {
+        seen.stamps[key] = foundSession.stamp;
+      }
     }
   } finally {
     close?.();
@@ -140,21 +162,32 @@ async function takeFile(run: Run, file: Changed, host: HookHost): Promise<boolea
 }
 
 /** Imports the project's sessions from the changed files until the deadline, and updates `seen`. */
-export async function takeChanged(
+export async function importChangedFiles(
   context: Context,
-  project: ProjectHere,
-  changed: Changed[],
-  seen: Seen,
-  limits: PickUpLimits,
+  project: ProjectWithCheckout,
+  changed: ChangedFile[],
+  seen: CatchUpState,
+  limits: CatchUpLimits,
 ): Promise<void> {
-  const filer = newFiler(context, {});
-  filer.note(project.checkout.top);
-  const wants: Taking["wants"] = (filing) => filing.project.id === project.id;
-  const run = { context, project, seen, filer, wants, placed: new Map(), dryRun: false, ...limits };
+  const assigner = newProjectAssigner(context, {});
+  assigner.addFolder(project.checkout.top);
+  const isWanted: SessionImport["isWanted"] = (assignment) => assignment.project.id === project.id;
+  const run = {
+    context,
+    project,
+    seen,
+    assigner,
+    isWanted,
+    assigned: new Map(),
+    dryRun: false,
+    ...limits,
+  };
   for (const file of changed) {
     const host = findHookHost(file.host);
     if (!host || isPast(context.deadline)) continue;
-    const isDone = await takeFile(run, file, host).catch((fault) => noteFault(run, file, fault));
+    const isDone = await importChangedFile(run, file, host).catch((cause) =>
+      logIfPermanent(run, file, cause)
+    );
     if (isDone) seen.stamps[checksum(file.path)] = file.stamp;
   }
 }

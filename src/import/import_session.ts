@@ -10,59 +10,59 @@ import { isWithin } from "../system/environment.ts";
 import { codeOf } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import type { Finding } from "./account.ts";
-import type { Filer } from "./assign_project.ts";
-import type { Clues, Filing } from "./filing.ts";
-import type { Loaded } from "./open_source.ts";
+import type { ProjectAssigner } from "./assign_project.ts";
+import type { ProjectAssignment, SessionClues } from "./assignment.ts";
+import type { LoadedSession } from "./open_source.ts";
 import {
-  earlierProject,
-  earlierReading,
+  earlierCursor,
+  findStoredProject,
   type Held,
   isUpToDate,
-  keepSession,
+  storeImportedSession,
 } from "./store_session.ts";
-import { aboutsIn } from "./recognise.ts";
+import { sessionFactsIn } from "./recognise.ts";
 import { unrecognisedDays } from "./unrecognised.ts";
 
 /** The state and options that all sessions of one import share. */
-export interface Taking {
+export interface SessionImport {
   context: Context;
-  filer: Filer;
+  assigner: ProjectAssigner;
   dryRun: boolean;
   topic?: string;
   /** By session name, the project that this run chose and the store that the session came from. */
-  placed: Map<string, { filing: Filing; store: Held["store"] }>;
+  assigned: Map<string, { assignment: ProjectAssignment; store: Held["store"] }>;
   /** Whether to import a session with this assignment. By default, all sessions are imported. */
-  wants?(filing: Filing): boolean;
+  isWanted?(assignment: ProjectAssignment): boolean;
 }
 
 /** Whether an error would recur for every other session, and so should end the import. */
-export function stopsAll(error: unknown): boolean {
+export function isFatalError(error: unknown): boolean {
   return ["REMOTE_UNREACHABLE", "NEWER_FORMAT", "INVALID_CONFIG"].includes(codeOf(error));
 }
 
 /** Sorts a window's workspace folders by how often the session touched their files, most first. */
-function busiestFirst(roots: string[], { batches }: Loaded): string[] {
+function mostTouchedFirst(roots: string[], { batches }: LoadedSession): string[] {
   if (roots.length < 2) return roots;
   const pathsIn = (turn: Turn): string[] => turn.type === "tool" ? turn.paths ?? [] : [];
-  const [first = []] = batches();
-  const paths = first.flatMap(pathsIn).filter(isAbsolute);
-  const touched = (root: string): number => paths.filter((path) => isWithin(path, root)).length;
-  return roots.toSorted((a, b) => touched(b) - touched(a));
+  const [firstBatch = []] = batches();
+  const paths = firstBatch.flatMap(pathsIn).filter(isAbsolute);
+  const touchCount = (root: string): number => paths.filter((path) => isWithin(path, root)).length;
+  return roots.toSorted((a, b) => touchCount(b) - touchCount(a));
 }
 
 function cluesOf(
-  { filer }: Taking,
-  { path, found }: Held,
-  loaded: Loaded,
+  { assigner }: SessionImport,
+  { path, found: foundSession }: Held,
+  loaded: LoadedSession,
   history: History,
-): Clues {
+): SessionClues {
   const { cwd, folders = [], remote, otherRemotes, commit, branch } = loaded;
   const roots = cwd || folders.length > 0
     ? folders
-    : history.foldersOf?.(path, found.session, filer.folders()) ?? [];
+    : history.foldersOf?.(path, foundSession.session, assigner.folders()) ?? [];
   return {
     transcriptCwd: cwd,
-    roots: busiestFirst(roots, loaded),
+    roots: mostTouchedFirst(roots, loaded),
     transcriptPath: path,
     remote,
     otherRemotes,
@@ -78,96 +78,106 @@ function cluesOf(
  * Also returns the ignored folders, so that their turns can be dropped. A path alone does not show
  * that a deleted folder belonged to an ignored repository: only assigning a project reveals that.
  */
-async function fileAroundIgnored(
-  filer: Filer,
-  { batches }: Loaded,
-  clues: Clues,
-  opening: Filing,
-): Promise<{ filing: Filing; ignoredFolders: string[] }> {
+async function assignPastIgnoredFolders(
+  assigner: ProjectAssigner,
+  { batches }: LoadedSession,
+  clues: SessionClues,
+  initialAssignment: ProjectAssignment,
+): Promise<{ assignment: ProjectAssignment; ignoredFolders: string[] }> {
   const start = clues.transcriptCwd;
-  const ignoredFolders = opening.ignored && start ? [start] : [];
+  const ignoredFolders = initialAssignment.ignored && start ? [start] : [];
   const seen = new Set([start]);
-  let filing = opening;
+  let assignment = initialAssignment;
   for (const turns of batches()) {
-    for (const { cwd, branch, remote, commit } of aboutsIn(turns)) {
+    for (const { cwd, branch, remote, commit } of sessionFactsIn(turns)) {
       // Skip a folder that was already seen, or that exists and so can be checked turn by turn.
-      if (!cwd || seen.size === seen.add(cwd).size || (!filing.ignored && exists(cwd))) continue;
+      if (!cwd || seen.size === seen.add(cwd).size || (!assignment.ignored && exists(cwd))) {
+        continue;
+      }
       if (ignoredFolders.some((folder) => isWithin(cwd, folder))) continue;
-      const next = await filer.file({ ...clues, transcriptCwd: cwd, branch, remote, commit });
+      const next = await assigner.assign({ ...clues, transcriptCwd: cwd, branch, remote, commit });
       if (next.ignored) ignoredFolders.push(cwd);
-      else if (filing.ignored) filing = next;
+      else if (assignment.ignored) assignment = next;
     }
   }
-  return { filing, ignoredFolders };
+  return { assignment, ignoredFolders };
 }
 
 /**
  * Imports one session. Returns undefined if the session is not wanted, or if `canPostpone` is set
  * and the session's folder does not exist, so that it is better assigned later.
  */
-export async function takeSession(
-  taking: Taking,
-  given: Held,
+export async function importSession(
+  run: SessionImport,
+  original: Held,
   history: History,
-  canWait: boolean,
+  canPostpone: boolean,
 ): Promise<Finding | undefined> {
-  const { context, filer, placed, dryRun, topic } = taking;
-  const held = withStoredHostId(context.env, given, history);
-  const { host, path, store, found } = held;
-  const name = sessionName(host, found.session);
-  const line = { host, path, session: name };
-  const ignored = (reason: string): Finding => ({ ...line, outcome: "ignored", reason });
-  if (found.leftOut) return ignored(found.leftOut);
-  const earlier = earlierReading(context, held);
+  const { context, assigner, assigned, dryRun, topic } = run;
+  const located = withStoredHostId(context.env, original, history);
+  const { host, path, store, found: foundSession } = located;
+  const name = sessionName(host, foundSession.session);
+  const identity = { host, path, session: name };
+  const ignored = (reason: string): Finding => ({ ...identity, outcome: "ignored", reason });
+  if (foundSession.leftOut) return ignored(foundSession.leftOut);
+  const cursor = earlierCursor(context, located);
   // A session stays in the project that it was first stored in, whatever later signals say.
-  const first = earlier?.project ?? earlierProject(context, held);
-  const before: Filing | undefined = first &&
-    { project: first, from: "transcript", folder: earlier?.thread.cwd };
-  if (earlier && before && isUpToDate(earlier, found) && (dryRun || !found.transcript)) {
-    filer.note(before.folder);
-    placed.set(name, { filing: before, store });
+  const storedIn = cursor?.project ?? findStoredProject(context, located);
+  const earlierAssignment: ProjectAssignment | undefined = storedIn &&
+    { project: storedIn, from: "transcript", folder: cursor?.thread.cwd };
+  if (
+    cursor && earlierAssignment && isUpToDate(cursor, foundSession) &&
+    (dryRun || !foundSession.transcript)
+  ) {
+    assigner.addFolder(earlierAssignment.folder);
+    assigned.set(name, { assignment: earlierAssignment, store });
     return {
-      ...line,
+      ...identity,
       outcome: "known",
-      project: before.project,
-      unreadable: earlier.thread.unreadable,
-      leftOut: earlier.thread.withheld?.turns,
-      days: daysOf(earlier.thread.coverage),
+      project: earlierAssignment.project,
+      unreadable: cursor.thread.unreadable,
+      leftOut: cursor.thread.withheld?.turns,
+      days: daysOf(cursor.thread.coverage),
     };
   }
-  const loaded = await found.load();
+  const loaded = await foundSession.load();
   if (!loaded.spoken && !loaded.internal) {
     const days = unrecognisedDays(context, path, recordsIn([...loaded.batches()].flat()));
     return { ...ignored("nothing was said in it"), days };
   }
-  const clues = cluesOf(taking, held, loaded, history);
-  const other = placed.get(name);
+  const clues = cluesOf(run, located, loaded, history);
+  const other = assigned.get(name);
   // The assignment of the same session from another store, earlier in this run.
-  const twin = other && other.store !== store && other.filing.from !== "none" && other.filing;
-  if (canWait && !twin && !filer.isPlain(clues)) return undefined;
-  const opening = await filer.file(clues);
-  const hasNews = opening.ignored || !earlier || !isUpToDate(earlier, found);
-  const { filing: own, ignoredFolders } = context.config.ignore.length > 0 && hasNews
-    ? await fileAroundIgnored(filer, loaded, clues, opening)
-    : { filing: opening, ignoredFolders: [] };
+  const duplicateAssignment = other && other.store !== store && other.assignment.from !== "none" &&
+    other.assignment;
+  if (canPostpone && !duplicateAssignment && !assigner.hasExistingFolder(clues)) return undefined;
+  const initialAssignment = await assigner.assign(clues);
+  const needsFolderCheck = initialAssignment.ignored || !cursor ||
+    !isUpToDate(cursor, foundSession);
+  const { assignment: currentAssignment, ignoredFolders } =
+    context.config.ignore.length > 0 && needsFolderCheck
+      ? await assignPastIgnoredFolders(assigner, loaded, clues, initialAssignment)
+      : { assignment: initialAssignment, ignoredFolders: [] };
   // An ignored folder wins, then the project of an earlier import, then that of the duplicate.
-  const filing = own.ignored || (twin && twin.ignored)
-    ? { ...own, ignored: true }
-    : before && before.project.id !== own.project.id
-    ? before
-    : twin && twin.project.id !== own.project.id
-    ? twin
-    : own;
-  placed.set(name, { filing, store });
-  if (filing.ignored) return ignored("its folder is in the ignore setting");
-  if (taking.wants?.(filing) === false) return undefined;
+  const assignment =
+    currentAssignment.ignored || (duplicateAssignment && duplicateAssignment.ignored)
+      ? { ...currentAssignment, ignored: true }
+      : earlierAssignment && earlierAssignment.project.id !== currentAssignment.project.id
+      ? earlierAssignment
+      : duplicateAssignment && duplicateAssignment.project.id !== currentAssignment.project.id
+      ? duplicateAssignment
+      : currentAssignment;
+  assigned.set(name, { assignment, store });
+  if (assignment.ignored) return ignored("its folder is in the ignore setting");
+  if (run.isWanted?.(assignment) === false) return undefined;
   // The checkout's current branch says nothing about a past session.
-  const checkout = filing.project.checkout && { ...filing.project.checkout, branch: undefined };
-  const subject = {
+  const checkout = assignment.project.checkout &&
+    { ...assignment.project.checkout, branch: undefined };
+  const sessionRef = {
     host,
-    session: found.session,
-    project: { ...filing.project, checkout },
-    cwd: opening.ignored ? loaded.cwd : filing.folder,
+    session: foundSession.session,
+    project: { ...assignment.project, checkout },
+    cwd: initialAssignment.ignored ? loaded.cwd : assignment.folder,
     transcript: path,
     ignoredFolders,
     background: loaded.background,
@@ -176,10 +186,10 @@ export async function takeSession(
     topic,
   };
   // The session's first branch may belong to the ignored repository, so drop it.
-  const allowed = opening.ignored ? { ...loaded, branch: undefined } : loaded;
+  const allowed = initialAssignment.ignored ? { ...loaded, branch: undefined } : loaded;
   return {
-    ...line,
-    by: filing.from,
-    ...await keepSession(context, held, allowed, subject, dryRun),
+    ...identity,
+    by: assignment.from,
+    ...await storeImportedSession(context, located, allowed, sessionRef, dryRun),
   };
 }

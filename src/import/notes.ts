@@ -39,12 +39,12 @@ export interface Note {
   problems: string[];
 }
 
-const STATUS_CHARACTERS = 40;
+const MAX_STATUS_LENGTH = 40;
 /** Front matter keys that are ignored, because a person must set them on the record itself. */
 const NOT_IMPORTED = ["stop", "keep", "supersedes"];
 
 /** Other names for record kinds, as used in agents' own memory files and in folder names. */
-const OTHER_NAMES: Record<string, Kind> = {
+const KIND_ALIASES: Record<string, Kind> = {
   feedback: "preference",
   user: "preference",
   adr: "decision",
@@ -56,7 +56,7 @@ const OTHER_NAMES: Record<string, Kind> = {
 export function kindNamed(name: unknown): Kind | undefined {
   const singular = asText(name).toLowerCase().replace(/s$/, "");
   return KINDS.find((kind) => kind === singular) ??
-    (Object.hasOwn(OTHER_NAMES, singular) ? OTHER_NAMES[singular] : undefined);
+    (Object.hasOwn(KIND_ALIASES, singular) ? KIND_ALIASES[singular] : undefined);
 }
 
 /**
@@ -76,9 +76,9 @@ async function splitNote(
     return { fields, body, problems };
   } catch (error) {
     // The two `---` lines may be horizontal rules. Warn only if the text starts like `key:`.
-    const isMeant = /^\s*[\w-]+\s*:/.test(parts.frontMatter);
+    const looksLikeFrontMatter = /^\s*[\w-]+\s*:/.test(parts.frontMatter);
     const problem = `the front matter is kept as text: ${describeError(error)}`;
-    return { fields: {}, body: text, problems: isMeant ? [problem] : [] };
+    return { fields: {}, body: text, problems: looksLikeFrontMatter ? [problem] : [] };
   }
 }
 
@@ -104,9 +104,9 @@ export async function readNote(
   const isOutside = !top || !isWithin(real, top);
   const source = (isOutside ? `${folder}/${basename(path)}` : relative(top, real)).slice(-160);
   const heading = firstText(fields.title, fields.name, /^#{1,3} +(.+)/m.exec(body)?.[1])?.trim();
-  const stated = [fields.kind, fields.type, asFields(fields.metadata).type].map(kindNamed)
+  const statedKind = [fields.kind, fields.type, asFields(fields.metadata).type].map(kindNamed)
     .find(Boolean);
-  const kind = stated ?? kindNamed(folder) ?? kindNamed(basename(path, ".md")) ?? "fact";
+  const kind = statedKind ?? kindNamed(folder) ?? kindNamed(basename(path, ".md")) ?? "fact";
   const keyword = (value: unknown): string =>
     asText(value).normalize("NFKC").trim().toLowerCase().replace(/[.!]$/, "");
   const severity = SEVERITIES.find((severity) => severity === keyword(fields.severity));
@@ -114,12 +114,14 @@ export async function readNote(
     problems.push(`severity is not read: write one of ${SEVERITIES.join(", ")}`);
   }
   const status = typeof fields.status === "string" && keyword(fields.status);
-  const isStatus = !!status && status.length <= STATUS_CHARACTERS;
-  if (fields.status && !isStatus) {
-    problems.push(`status is not read: write a word of at most ${STATUS_CHARACTERS} characters`);
+  const isValidStatus = !!status && status.length <= MAX_STATUS_LENGTH;
+  if (fields.status && !isValidStatus) {
+    problems.push(`status is not read: write a word of at most ${MAX_STATUS_LENGTH} characters`);
   }
-  const unread = [...NOT_IMPORTED, ...kind === "trap" ? [] : ["commands"]];
-  for (const key of unread.filter((key) => fields[key])) problems.push(`${key} is not imported`);
+  const ignoredKeys = [...NOT_IMPORTED, ...kind === "trap" ? [] : ["commands"]];
+  for (const key of ignoredKeys.filter((key) => fields[key])) {
+    problems.push(`${key} is not imported`);
+  }
   const texts = (value: unknown): string[] => [value ?? []].flat().map(asText).filter(Boolean);
   return {
     fields: {
@@ -128,14 +130,14 @@ export async function readNote(
       title: heading ? `${heading.slice(0, 120)} (${source})` : source,
       body,
       severity,
-      status: isStatus ? status : undefined,
+      status: isValidStatus ? status : undefined,
       path: texts(fields.paths),
       command: kind === "trap" ? texts(fields.commands) : undefined,
       tag: texts(fields.tags),
     },
     source,
     isOutside,
-    statesKind: !!stated,
+    statesKind: !!statedKind,
     problems,
   };
 }

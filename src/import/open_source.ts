@@ -13,10 +13,16 @@ import type { SessionFacts, Turn } from "../hosts/shared/transcripts/turns.ts";
 import type { Deadline } from "../system/deadline.ts";
 import { Failure } from "../system/errors.ts";
 import { listFolder, modifiedAt, settledStamp, statOf } from "../system/files.ts";
-import { aboutsIn, describeTranscript, firstFacts, isDatabase, type Reader } from "./recognise.ts";
+import {
+  describeTranscript,
+  type HistoryFormat,
+  isDatabase,
+  mergeFacts,
+  sessionFactsIn,
+} from "./recognise.ts";
 
 /** A session that has been read far enough to choose its project. */
-export interface Loaded extends SessionFacts, Pick<Conversation, "folders" | "started"> {
+export interface LoadedSession extends SessionFacts, Pick<Conversation, "folders" | "started"> {
   /** Whether the session has any message or tool call. */
   spoken: boolean;
   /** The timestamp to use for turns that have none. */
@@ -37,7 +43,7 @@ export interface FoundSession
   transcript?: Transcripts;
   /** Whether a forked session starts with copies of its parent's turns. */
   forks?: boolean;
-  load(): Loaded | Promise<Loaded>;
+  load(): LoadedSession | Promise<LoadedSession>;
 }
 
 export interface OpenSource {
@@ -45,7 +51,7 @@ export interface OpenSource {
   close?(): void;
 }
 
-function inStore(
+function sessionsInStore(
   path: string,
   { conversations, close }: OpenStore,
   { stamp, modified }: ReturnType<typeof historyStamp>,
@@ -57,11 +63,11 @@ function inStore(
     updated: conversation.updated,
     stamp: conversation.version ?? stamp,
     folders: [conversation.cwd ?? [], conversation.folders ?? []].flat(),
-    async load(): Promise<Loaded> {
+    async load(): Promise<LoadedSession> {
       const turns = recognised(await conversation.read(), path);
       const { folders, started, updated } = conversation;
       return {
-        ...firstFacts([conversation, ...aboutsIn(turns)]),
+        ...mergeFacts([conversation, ...sessionFactsIn(turns)]),
         folders,
         started,
         spoken: turns.some(isSpoken),
@@ -74,7 +80,7 @@ function inStore(
   return { sessions, close };
 }
 
-function inTranscript(source: Transcripts, path: string): FoundSession {
+function sessionInTranscript(source: Transcripts, path: string): FoundSession {
   const info = statOf(path);
   const facts = describeTranscript(source, path);
   function* batches(): Generator<Turn[]> {
@@ -89,7 +95,7 @@ function inTranscript(source: Transcripts, path: string): FoundSession {
     folders: facts.cwd ? [facts.cwd] : [],
     transcript: isCompressed(path) ? undefined : source,
     forks: source.forks,
-    load(): Loaded {
+    load(): LoadedSession {
       // Parse the whole document, which throws if it is not understood rather than just empty.
       if (!facts.spoken && source.form !== "lines") Array.from(batches());
       return { ...facts, now: modifiedAt(info), written: lifeOf(path), batches };
@@ -99,7 +105,7 @@ function inTranscript(source: Transcripts, path: string): FoundSession {
 
 /** Lists the sessions in a file. Throws if the file is damaged, or is not in the host's format. */
 export async function openSource(
-  { host, store }: Reader,
+  { host, store }: HistoryFormat,
   path: string,
   deadline: Deadline,
 ): Promise<OpenSource> {
@@ -108,23 +114,23 @@ export async function openSource(
   if (info?.isDirectory) listFolder(path);
   // Reading a pipe or a device could hang.
   if (info && !info.isFile) throw new Failure("REFUSED", `"${path}" is not a regular file`);
-  const change = historyStamp(path);
-  if (store) return inStore(path, await store.open(path, deadline), change);
+  const fileStamp = historyStamp(path);
+  if (store) return sessionsInStore(path, await store.open(path, deadline), fileStamp);
   const source = await loadTranscripts(host.id);
   if (!source) throw new Failure("REFUSED", `Nothing in it is recognised as ${host.name}'s`);
   if (source.form !== "database" || (!isDatabase(path) && !companionOf(path))) {
-    return { sessions: [inTranscript(source, path)] };
+    return { sessions: [sessionInTranscript(source, path)] };
   }
   const opened = await openRows(
     path,
     deadline,
     (database) =>
-      source.sessions(database).map(({ session = "", ...about }) => ({
+      source.sessions(database).map(({ session = "", ...facts }) => ({
         ...source.describe?.(path),
-        ...about,
+        ...facts,
         session,
         read: () => source.read(database, session),
       })),
   );
-  return inStore(path, opened, change);
+  return sessionsInStore(path, opened, fileStamp);
 }

@@ -12,21 +12,23 @@ import type { Project } from "../projects/projects.ts";
 import { attempt } from "../system/errors.ts";
 import { CLOCK_TICK, overwriteState, readState, UNSETTLED } from "../system/files.ts";
 import { checksum } from "../system/hash.ts";
-import type { PickUpLimits, Seen } from "./import_changed.ts";
+import type { CatchUpLimits, CatchUpState } from "./import_changed.ts";
 
 /** Stores the project's new sessions and turns, newest first, until the deadline. */
 export async function pickUp(
   context: Context,
   project: Project,
-  limits: PickUpLimits = {},
+  limits: CatchUpLimits = {},
 ): Promise<void> {
   const { env, config } = context;
   const { checkout } = project;
   if (!checkout || config.writesBlocked || !capturesIn(context, checkout.top)) return;
-  const file = statePath(env, "pickedUp", project.id);
-  const kept = readState<Seen>(file);
-  const born = bornAt(stateFolder(env));
-  const seen = kept?.stamps ? kept : { since: (born ?? Date.now()) - CLOCK_TICK, stamps: {} };
+  const stateFile = statePath(env, "pickedUp", project.id);
+  const storedState = readState<CatchUpState>(stateFile);
+  const stateCreatedAt = bornAt(stateFolder(env));
+  const seen = storedState?.stamps
+    ? storedState
+    : { since: (stateCreatedAt ?? Date.now()) - CLOCK_TICK, stamps: {} };
   const folders = [...new Set([checkout.top, checkout.main, env.cwd])];
   const changed = Object.entries(unhookedFiles(env, folders))
     .flatMap(([host, paths]) => paths.map((path) => ({ host, path, ...historyStamp(path) })))
@@ -34,8 +36,10 @@ export async function pickUp(
       modified >= seen.since && (stamp.includes(UNSETTLED) || stamp !== seen.stamps[checksum(path)])
     ).sort((a, b) => b.modified - a.modified);
   if (changed.length > 0) {
-    const { takeChanged } = await import("./import_changed.ts");
-    await takeChanged(context, { ...project, checkout }, changed, seen, limits);
+    const { importChangedFiles } = await import("./import_changed.ts");
+    await importChangedFiles(context, { ...project, checkout }, changed, seen, limits);
   }
-  if (changed.length > 0 || (!kept && !born)) attempt(() => overwriteState(file, seen));
+  if (changed.length > 0 || (!storedState && !stateCreatedAt)) {
+    attempt(() => overwriteState(stateFile, seen));
+  }
 }

@@ -21,7 +21,7 @@ const OPENING_BYTES = 64 * 1024;
 /**
  * How to read a file: as one of the host's stores, or as the host's transcript if `store` is unset.
  */
-export interface Reader {
+export interface HistoryFormat {
   host: HookHost;
   store?: Store;
 }
@@ -31,7 +31,7 @@ export function isDatabase(path: string): boolean {
 }
 
 /** Merges lists of session facts. For each field, the first value that is set wins. */
-export function firstFacts(abouts: SessionFacts[]): SessionFacts {
+export function mergeFacts(factLists: SessionFacts[]): SessionFacts {
   const keys = [
     "session",
     "cwd",
@@ -44,11 +44,11 @@ export function firstFacts(abouts: SessionFacts[]): SessionFacts {
     "scripted",
     "internal",
   ] as const;
-  return Object.fromEntries(keys.map((key) => [key, abouts.find((about) => about[key])?.[key]]));
+  return Object.fromEntries(keys.map((key) => [key, factLists.find((facts) => facts[key])?.[key]]));
 }
 
 /** Returns the "about" turns, which carry facts such as the working folder and the branch. */
-export const aboutsIn = (turns: Turn[]): SessionFacts[] =>
+export const sessionFactsIn = (turns: Turn[]): SessionFacts[] =>
   turns.filter((turn) => turn.type === "about");
 
 /** Returns a session's facts from the transcript's first turns, or else from the file's path. */
@@ -57,9 +57,9 @@ export function describeTranscript(
   path: string,
 ): SessionFacts & { session: string; spoken: boolean } {
   const turns = openingTurns(source, path);
-  const plain = isCompressed(path) ? path.replace(/\.zst$/, "") : path;
-  const facts = firstFacts([...aboutsIn(turns), source.describe?.(plain) ?? {}]);
-  const session = facts.session ?? basename(plain).replace(/\.\w+$/, "");
+  const uncompressedPath = isCompressed(path) ? path.replace(/\.zst$/, "") : path;
+  const facts = mergeFacts([...sessionFactsIn(turns), source.describe?.(uncompressedPath) ?? {}]);
+  const session = facts.session ?? basename(uncompressedPath).replace(/\.\w+$/, "");
   return { ...facts, session, spoken: turns.some(isSpoken) };
 }
 
@@ -67,12 +67,14 @@ export function describeTranscript(
  * Counts the records that a reader does not recognise. Several hosts have similar formats, so the
  * reader with the lowest count is tried first.
  */
-function strangeRecords(source: Transcripts, records: Fields[]): number {
+function countUnrecognisedRecords(source: Transcripts, records: Fields[]): number {
   const state = {};
-  return source.form !== "lines" ? 0 : records.filter((one) => !source.read(one, state)).length;
+  return source.form !== "lines"
+    ? 0
+    : records.filter((record) => !source.read(record, state)).length;
 }
 
-async function opens(store: Store, path: string): Promise<boolean> {
+async function canOpen(store: Store, path: string): Promise<boolean> {
   try {
     (await store.open(path, NO_DEADLINE)).close?.();
     return true;
@@ -81,14 +83,14 @@ async function opens(store: Store, path: string): Promise<boolean> {
   }
 }
 
-const storesOf = (hosts: readonly HookHost[]): Required<Reader>[] =>
+const storesOf = (hosts: readonly HookHost[]): Required<HistoryFormat>[] =>
   hosts.flatMap((host) => historyOf(host).stores?.map((store) => ({ host, store })) ?? []);
 
 /** Finds the host and store that a file belongs to, by the file's path or its first bytes. */
 export function storeNamed(
   path: string,
   hosts: readonly HookHost[] = HOOK_HOSTS,
-): Reader | undefined {
+): HistoryFormat | undefined {
   const stores = storesOf(hosts);
   const byPath = stores.filter(({ store }) => store.pattern.test(path));
   if (byPath.length > 1) {
@@ -102,24 +104,27 @@ export function storeNamed(
 }
 
 /** Detects which of the hosts wrote a file. Among similar formats, the file's location decides. */
-export async function readerOf(
+export async function detectFormat(
   env: Environment,
   path: string,
   hosts: readonly HookHost[] = HOOK_HOSTS,
-): Promise<Reader | undefined> {
-  const isHome = (host: HookHost): boolean =>
+): Promise<HistoryFormat | undefined> {
+  const isInHostLocation = (host: HookHost): boolean =>
     host.folders(env).some((folder) => isWithin(path, folder)) ||
     basename(path).startsWith(host.id);
-  const ordered = [...hosts.filter(isHome), ...hosts.filter((host) => !isHome(host))];
+  const ordered = [
+    ...hosts.filter(isInHostLocation),
+    ...hosts.filter((host) => !isInHostLocation(host)),
+  ];
   if (isDatabase(path)) {
     for (const reader of storesOf(ordered)) {
-      if (reader.store.database && await opens(reader.store, path)) return reader;
+      if (reader.store.database && await canOpen(reader.store, path)) return reader;
     }
     for (const host of ordered) {
       const source = await loadTranscripts(host.id);
-      const fits = source?.form === "database" &&
+      const isReadable = source?.form === "database" &&
         await withHostDatabase(path, NO_DEADLINE, source.sessions).catch(() => false);
-      if (fits) return { host };
+      if (isReadable) return { host };
     }
     return undefined;
   }
@@ -132,11 +137,13 @@ export async function readerOf(
     return {
       host,
       source,
-      rank: isHome(host) ? -1 : attempt(() => strangeRecords(source, records)) ?? 99,
+      rank: isInHostLocation(host)
+        ? -1
+        : attempt(() => countUnrecognisedRecords(source, records)) ?? 99,
     };
   }).sort((a, b) => a.rank - b.rank);
-  const found = ranked.find(({ source }) =>
+  const best = ranked.find(({ source }) =>
     attempt(() => openingTurns(source, path).some(isSpoken))
   );
-  return found && { host: found.host };
+  return best && { host: best.host };
 }

@@ -23,32 +23,36 @@ function isSameRemote(a: string, b: string): boolean {
  * Whether a session's remote and commit show that it did not run in `project`, the project now at
  * its path. `knownCheckouts` are the other repositories on this machine.
  */
-export async function ranInAnother(
+export async function ranInOtherRepository(
   { env, deadline }: Context,
   { remote, otherRemotes = [], commit = "" }: SessionFacts,
   project: Project,
-  known: Checkout[],
+  knownCheckouts: Checkout[],
 ): Promise<boolean> {
   const { top, commonDir } = project.checkout ?? {};
   const namesOf = (urls: string[]): string[] =>
     urls.flatMap((url) => [remoteName(url) ?? [], addressOf(env, url, [])?.remote ?? []].flat());
-  const stated = remote && remoteName(remote) ? namesOf([remote, ...otherRemotes]) : [];
-  if (stated.length === 0 || !top || !commonDir) return false;
-  const own = [
+  const sessionRemotes = remote && remoteName(remote) ? namesOf([remote, ...otherRemotes]) : [];
+  if (sessionRemotes.length === 0 || !top || !commonDir) return false;
+  const checkoutRemotes = [
     ...namesOf(remoteUrls(commonDir, env)),
     ...[project.remote ?? [], storedProject(env, project.id)?.remotes ?? []].flat()
       .map(canonicalRemote),
   ];
-  if (own.some((name) => stated.some((other) => isSameRemote(name, other)))) return false;
+  if (checkoutRemotes.some((name) => sessionRemotes.some((other) => isSameRemote(name, other)))) {
+    return false;
+  }
   // A repository without a remote may once have had this remote, unless another is known to have
   // it.
-  const isAnothers = (name: string): boolean =>
+  const belongsToOtherRepository = (name: string): boolean =>
     listProjects(env).some((other) => hasRemote(other, name)) ||
-    known.some(({ commonDir }) => commonDir && namesOf(remoteUrls(commonDir, env)).includes(name));
-  if (own.length === 0 && !stated.some(isAnothers)) return false;
+    knownCheckouts.some(({ commonDir }) =>
+      commonDir && namesOf(remoteUrls(commonDir, env)).includes(name)
+    );
+  if (checkoutRemotes.length === 0 && !sessionRemotes.some(belongsToOtherRepository)) return false;
   // If only the remote was renamed, the repository still has the session's first commit.
   if (!/^[0-9a-f]{40,64}$/.test(commit)) return true;
   // `--missing` keeps a partial clone from asking its remote for the commit.
-  const lookUp = ["rev-list", "--max-count=1", "--missing=allow-any", commit, "--"];
-  return (await tryGit(env, lookUp, { cwd: top, deadline }))?.text !== commit;
+  const gitArgs = ["rev-list", "--max-count=1", "--missing=allow-any", commit, "--"];
+  return (await tryGit(env, gitArgs, { cwd: top, deadline }))?.text !== commit;
 }

@@ -8,29 +8,31 @@ import { exists, listFolder, statOf } from "../system/files.ts";
 
 type Encode = (name: string) => string;
 
-const exactly: Encode = (name) => name.replace(/[^A-Za-z0-9]/g, "-");
+const encodeExact: Encode = (name) => name.replace(/[^A-Za-z0-9]/g, "-");
 /** Some hosts also collapse a run of dashes into one, and trim the dashes at the ends. */
-const collapsed: Encode = (name) => exactly(name).replace(/-+/g, "-").replace(/^-|-$/g, "");
+const encodeCollapsed: Encode = (name) =>
+  encodeExact(name).replace(/-+/g, "-").replace(/^-|-$/g, "");
 
 /** The deepest existing folder that a slug leads to, and the part of the slug that is left over. */
-export interface Decoded {
+export interface DecodedSlug {
   folder: string;
   rest: string;
 }
 
-const nearest = (a: Decoded, b: Decoded): Decoded => b.rest.length < a.rest.length ? b : a;
+const moreComplete = (a: DecodedSlug, b: DecodedSlug): DecodedSlug =>
+  b.rest.length < a.rest.length ? b : a;
 
 /**
  * Descends from `folder` into each subfolder whose encoded name starts `rest`, and returns the
  * result that leaves the least over.
  */
-function decodeBelow(folder: string, rest: string, encode: Encode): Decoded {
+function decodeBelow(folder: string, rest: string, encode: Encode): DecodedSlug {
   let best = { folder, rest };
   for (const { name } of rest ? attempt(() => listFolder(`${folder}/`)) ?? [] : []) {
     const part = encode(name);
     const path = `${folder}/${name}`;
     if (!part || !`${rest}-`.startsWith(`${part}-`) || !statOf(path)?.isDirectory) continue;
-    best = nearest(best, decodeBelow(path, rest.slice(part.length + 1), encode));
+    best = moreComplete(best, decodeBelow(path, rest.slice(part.length + 1), encode));
     if (!best.rest) break;
   }
   return best;
@@ -44,29 +46,29 @@ export function slugIn(path: string): string | undefined {
 /**
  * Decodes a slug as far as its folders exist. A leading letter is also tried as a Windows drive.
  */
-export function decodeSlug(slug: string): Decoded {
+export function decodeSlug(slug: string): DecodedSlug {
   const [, drive, onDrive = ""] = /^([A-Za-z])--?(.+)/.exec(slug) ?? [];
   const starts = [["", slug], ...drive ? [[`${drive.toUpperCase()}:`, onDrive]] : []];
   let best = { folder: "", rest: slug };
-  for (const encode of [exactly, collapsed]) {
+  for (const encode of [encodeExact, encodeCollapsed]) {
     for (const [root = "", rest = ""] of best.rest ? starts : []) {
-      best = nearest(best, decodeBelow(root, encode(rest).replace(/^-/, ""), encode));
+      best = moreComplete(best, decodeBelow(root, encode(rest).replace(/^-/, ""), encode));
     }
   }
   return best;
 }
 
 /** Lists the paths that a slug could have meant, if its folder no longer exists. */
-export function spellingsOf({ folder, rest }: Decoded): string[] {
+export function possiblePathsOf({ folder, rest }: DecodedSlug): string[] {
   const words = rest.split("-").filter(Boolean);
   const names = words.flatMap((_, index) =>
-    ["-", "_", ".", " ", "/"].map((mark) => words.slice(0, index + 1).join(mark))
+    ["-", "_", ".", " ", "/"].map((separator) => words.slice(0, index + 1).join(separator))
   );
   return [...new Set(names)].map((name) => `${folder}/${name}`);
 }
 
 /** Returns the path of a deleted worktree, if the slug contains the word "worktrees". */
-export function worktreeOf({ folder, rest }: Decoded): string | undefined {
+export function deletedWorktreeOf({ folder, rest }: DecodedSlug): string | undefined {
   const name = /^-?(?:[a-z]+-)?worktrees-(.+)/.exec(rest)?.[1];
   if (name && exists(`${folder}/.git`)) return `${folder}/.worktrees/${name}`;
   return /worktrees$/.test(folder) ? `${folder}/${rest}` : undefined;

@@ -14,7 +14,7 @@ import { tryGit } from "../system/git.ts";
 import type { Finding } from "./account.ts";
 import { storeNamed } from "./recognise.ts";
 
-export interface Source {
+export interface ImportFile {
   path: string;
   size: number;
   modified: number;
@@ -22,52 +22,57 @@ export interface Source {
   host?: HookHost;
   store?: Store;
   /** Whether the user named this exact file, and so expects an error if it cannot be read. */
-  named?: boolean;
+  isNamedByUser?: boolean;
 }
 
-export const isNote = ({ path, store }: Source): boolean =>
+export const isMarkdownNote = ({ path, store }: ImportFile): boolean =>
   !store && /\.(?:md|markdown)$/i.test(path);
 
-export function sourceAt(path: string, more: Partial<Source>): Source {
+export function importFileAt(path: string, overrides: Partial<ImportFile>): ImportFile {
   const info = statOf(path);
-  return { path, size: info?.size ?? 0, modified: modifiedAt(info), ...more };
+  return { path, size: info?.size ?? 0, modified: modifiedAt(info), ...overrides };
 }
 
 /**
  * Sorts files oldest first, so that a fork comes after its parent. Stores whose turn ids differ
  * from the transcripts' come last, after the transcripts that hooks also read.
  */
-export function inReadingOrder(sources: Source[]): Source[] {
-  const rank = ({ store }: Source): number => Number(!!store && !store.sameIds);
-  return sources.sort((a, b) => rank(a) - rank(b) || a.modified - b.modified);
+export function inReadingOrder(files: ImportFile[]): ImportFile[] {
+  const rank = ({ store }: ImportFile): number => Number(!!store && !store.sameIds);
+  return files.sort((a, b) => rank(a) - rank(b) || a.modified - b.modified);
 }
 
 /** Finds the files in a host's default locations. A failed search is appended to `failures`. */
-export async function sourcesOf(
+export async function findFilesOfHost(
   env: Environment,
   host: HookHost,
-  projects: string[],
-  faults: Finding[],
-): Promise<Source[]> {
-  const search = (find: () => string[], store?: Store): Source[] => {
+  projectFolders: string[],
+  failures: Finding[],
+): Promise<ImportFile[]> {
+  const search = (find: () => string[], store?: Store): ImportFile[] => {
     try {
       return [...new Map(find().map((path) => [realPath(path), path])).values()]
-        .map((path) => sourceAt(path, { host, store }));
+        .map((path) => importFileAt(path, { host, store }));
     } catch (error) {
       const path = host.folders(env)[0] ?? "";
-      faults.push({ host: host.id, path, outcome: "notUnderstood", reason: describeError(error) });
+      failures.push({
+        host: host.id,
+        path,
+        outcome: "notUnderstood",
+        reason: describeError(error),
+      });
       return [];
     }
   };
   const { stores = [], inProject } = historyOf(host);
   const transcripts = await loadTranscripts(host.id);
-  const places = inProject ? projects.map((cwd) => ({ ...env, cwd })) : [env];
+  const environments = inProject ? projectFolders.map((cwd) => ({ ...env, cwd })) : [env];
   return [
     ...search(() => {
-      const paths = places.flatMap((place) => transcripts?.find(place) ?? []);
+      const paths = environments.flatMap((environment) => transcripts?.find(environment) ?? []);
       return transcripts?.forks ? oldestFirst(paths) : paths;
     }),
-    ...stores.flatMap((store) => search(() => store.find(env, projects), store)),
+    ...stores.flatMap((store) => search(() => store.find(env, projectFolders), store)),
   ];
 }
 
@@ -76,47 +81,47 @@ export async function sourcesOf(
  * first, which must be the parent.
  */
 function oldestFirst(paths: string[]): string[] {
-  const born = new Map(paths.map((path) => [path, attempt(() => bornAt(path)) ?? 0]));
-  return paths.sort((a, b) => (born.get(a) ?? 0) - (born.get(b) ?? 0));
+  const createdAt = new Map(paths.map((path) => [path, attempt(() => bornAt(path)) ?? 0]));
+  return paths.sort((a, b) => (createdAt.get(a) ?? 0) - (createdAt.get(b) ?? 0));
 }
 
 /**
  * Whether a file is a compressed transcript. No host writes these formats, but users archive in
  * them.
  */
-export const isPacked = (path: string): boolean => /\.jsonl?\.(?:gz|bz2|xz)$/i.test(path);
+export const isArchive = (path: string): boolean => /\.jsonl?\.(?:gz|bz2|xz)$/i.test(path);
 
 const MAY_BE_HISTORY = /\.(?:jsonl?|jsonl\.zst|db|vscdb|sqlite3?|md|markdown)$/i;
 
 /**
  * Finds the files at the paths that the user named. With exactly one host, only that host is tried.
  */
-export function sourcesAt(
+export function findFilesAtPaths(
   env: Environment,
   paths: string[],
   hosts: HookHost[] | undefined,
-): Source[] {
-  const only = hosts?.length === 1 ? hosts : undefined;
-  const sourceOf = (path: string, named: boolean): Source =>
-    sourceAt(path, { named, ...statOf(path)?.isFile && storeNamed(path, only) });
+): ImportFile[] {
+  const singleHost = hosts?.length === 1 ? hosts : undefined;
+  const fileAt = (path: string, isNamedByUser: boolean): ImportFile =>
+    importFileAt(path, { isNamedByUser, ...statOf(path)?.isFile && storeNamed(path, singleHost) });
   return paths.map((path) => absolutePath(env, path)).flatMap((path) => {
     const info = statOf(path);
     if (!info) {
       throw new Failure("NOT_FOUND", `Cannot import "${path}": there is no such file or folder`);
     }
-    if (!info.isDirectory) return sourceOf(path, true);
+    if (!info.isDirectory) return fileAt(path, true);
     return [...walkFiles(path)]
       .filter((file) =>
-        (MAY_BE_HISTORY.test(file) || isPacked(file)) && !file.includes("/node_modules/")
+        (MAY_BE_HISTORY.test(file) || isArchive(file)) && !file.includes("/node_modules/")
       )
-      .map((file) => sourceOf(file, false));
+      .map((file) => fileAt(file, false));
   });
 }
 
 /**
  * Whether git tracks a file. A tracked history may have come with the clone, and be someone else's.
  */
-export async function isCommitted(
+export async function isTrackedByGit(
   env: Environment,
   path: string,
   deadline: Deadline,

@@ -15,7 +15,7 @@ import { newEntries } from "../capture/dedupe/new_entries.ts";
 import { FROM_STORE, untold } from "../capture/dedupe/second_source.ts";
 import { type Entry, readEntries, sessionPath } from "../vault/sessions/session.ts";
 import type { Finding } from "./account.ts";
-import type { FoundSession, Loaded } from "./open_source.ts";
+import type { FoundSession, LoadedSession } from "./open_source.ts";
 import { offerRereading, removeInternal } from "../migrations/reread_session.ts";
 import { projectHolding, wasPurged } from "./stored.ts";
 
@@ -27,7 +27,7 @@ export interface Held {
   found: FoundSession;
 }
 
-type Kept = Omit<Finding, "host" | "path">;
+type StoreResult = Omit<Finding, "host" | "path">;
 type Counts = { added: number; thread: SessionSoFar | undefined };
 
 const nameOf = ({ host, found }: Held): string => sessionName(host, found.session);
@@ -36,12 +36,12 @@ const nameOf = ({ host, found }: Held): string => sessionName(host, found.sessio
  * Returns the cursor of an earlier read that stored something, with the project's current id.
  * Returns undefined if the vault no longer has what that read stored.
  */
-export function earlierReading(context: Context, held: Held): Cursor | undefined {
-  const cursor = readCursor(cursorPath(context.env, nameOf(held), held.path));
+export function earlierCursor(context: Context, located: Held): Cursor | undefined {
+  const cursor = readCursor(cursorPath(context.env, nameOf(located), located.path));
   if (!cursor?.size) return undefined;
   if (!memoryOf(context).keptHere) return cursor;
   const id = storedProject(context.env, cursor.project.id)?.id;
-  const size = id && statOf(sessionPath(context.env, id, nameOf(held)))?.size;
+  const size = id && statOf(sessionPath(context.env, id, nameOf(located)))?.size;
   // The vault may have been restored from a backup, or cleaned out.
   return size && size >= cursor.size
     ? { ...cursor, project: { ...cursor.project, id } }
@@ -52,9 +52,9 @@ export function earlierReading(context: Context, held: Held): Cursor | undefined
  * Returns the project that already has a session from a host's own database. Hooks and release
  * 0.1.0 write no cursor for such a session, so the vault is searched.
  */
-export function earlierProject({ env }: Context, held: Held): Project | undefined {
-  if (held.store || held.found.transcript) return undefined;
-  const id = projectHolding(env, nameOf(held));
+export function findStoredProject({ env }: Context, located: Held): Project | undefined {
+  if (located.store || located.found.transcript) return undefined;
+  const id = projectHolding(env, nameOf(located));
   return id ? { id, name: storedProject(env, id)?.name ?? id, by: "name" } : undefined;
 }
 
@@ -62,8 +62,8 @@ export function earlierProject({ env }: Context, held: Held): Project | undefine
  * Whether neither the session nor the version of the readers has changed since the cursor was
  * saved.
  */
-export function isUpToDate({ stamp, reader }: Cursor, found: FoundSession): boolean {
-  return stamp === found.stamp && !stamp.includes(UNSETTLED) && reader === READER;
+export function isUpToDate({ stamp, reader }: Cursor, foundSession: FoundSession): boolean {
+  return stamp === foundSession.stamp && !stamp.includes(UNSETTLED) && reader === READER;
 }
 
 /**
@@ -73,19 +73,19 @@ export function isUpToDate({ stamp, reader }: Cursor, found: FoundSession): bool
 async function* entryBatches(
   context: Context,
   { store }: Held,
-  loaded: Loaded,
-  subject: SessionRef,
+  loaded: LoadedSession,
+  sessionRef: SessionRef,
   thread: SessionSoFar,
   salt?: string,
 ): AsyncGenerator<Entry[]> {
   const { now, started, written } = loaded;
   for (const turns of loaded.batches()) {
     const entries = await toEntries(context, turns, thread, {
-      top: subject.project.checkout?.top,
+      top: sessionRef.project.checkout?.top,
       now,
       written,
-      of: subject,
-      ignoredFolders: subject.ignoredFolders,
+      of: sessionRef,
+      ignoredFolders: sessionRef.ignoredFolders,
       salt,
     });
     if (entries.length === 0) continue;
@@ -101,26 +101,27 @@ async function* entryBatches(
 }
 
 /** Stores a session's new entries, and saves its cursor. */
-async function storeSession(
+async function writeEntries(
   context: Context,
-  held: Held,
-  loaded: Loaded,
-  subject: SessionRef,
+  located: Held,
+  loaded: LoadedSession,
+  sessionRef: SessionRef,
 ): Promise<Counts> {
-  const { path, found: { transcript, stamp, forks } } = held;
-  const file = cursorPath(context.env, nameOf(held), path);
+  const { path, found: { transcript, stamp, forks } } = located;
+  const cursorFile = cursorPath(context.env, nameOf(located), path);
   if (transcript) {
-    const added = (await captureTranscript(context, transcript, subject, path, true))?.added ?? 0;
-    return { added, thread: readCursor(file)?.thread };
+    const added = (await captureTranscript(context, transcript, sessionRef, path, true))?.added ??
+      0;
+    return { added, thread: readCursor(cursorFile)?.thread };
   }
-  const { project, cwd } = subject;
+  const { project, cwd } = sessionRef;
   const thread: SessionSoFar = { cwd };
-  let place: Pick<Cursor, "size" | "repeating"> = {};
+  let position: Pick<Cursor, "size" | "repeating"> = {};
   let added = 0;
-  for await (const entries of entryBatches(context, held, loaded, subject, thread)) {
-    const about = { ...subject, branch: loaded.branch, forkOf: thread.forkOf };
-    const stored = await storeEntries(context, about, { ...place, entries, forks });
-    place = { size: stored.size, repeating: stored.repeating };
+  for await (const entries of entryBatches(context, located, loaded, sessionRef, thread)) {
+    const withBranch = { ...sessionRef, branch: loaded.branch, forkOf: thread.forkOf };
+    const stored = await storeEntries(context, withBranch, { ...position, entries, forks });
+    position = { size: stored.size, repeating: stored.repeating };
     added += stored.added;
   }
   // Such a session is always read whole, so the cursor only records that it is up to date.
@@ -130,11 +131,13 @@ async function storeSession(
     path,
     project,
     stamp,
-    size: place.size,
+    size: position.size,
     reader: READER,
     thread: { cwd, unreadable, coverage, withheld: withheld && { turns: withheld.turns } },
   };
-  if (place.size) overwriteState(file, { ...cursor, offset: 0, state: {}, compactions: 0 });
+  if (position.size) {
+    overwriteState(cursorFile, { ...cursor, offset: 0, state: {}, compactions: 0 });
+  }
   return { added, thread };
 }
 
@@ -142,22 +145,23 @@ async function storeSession(
  * Counts the entries that storing would add, and writes nothing. The count includes the turns that
  * a fork copied from its parent.
  */
-async function countNew(
+async function countNewEntries(
   context: Context,
-  held: Held,
-  loaded: Loaded,
-  subject: SessionRef,
+  located: Held,
+  loaded: LoadedSession,
+  sessionRef: SessionRef,
 ): Promise<Counts> {
-  const { project, cwd } = subject;
-  const own = readEntries(sessionPath(context.env, project.id, nameOf(held)));
-  const salt = own.length > 0 && attempt(() => thisMachine(context.env).salt) || "none";
+  const { project, cwd } = sessionRef;
+  const storedEntries = readEntries(sessionPath(context.env, project.id, nameOf(located)));
+  const salt = storedEntries.length > 0 && attempt(() => thisMachine(context.env).salt) || "none";
   const thread: SessionSoFar = { cwd };
   let added = 0;
-  for await (const entries of entryBatches(context, held, loaded, subject, thread, salt)) {
-    const offered = untold(entries, own);
-    const keepsStart = held.found.forks;
+  for await (const entries of entryBatches(context, located, loaded, sessionRef, thread, salt)) {
+    const candidates = untold(entries, storedEntries);
+    const keepsStart = located.found.forks;
     added +=
-      newEntries(offered, { own, copied: [], rereading: "maybe", keepsStart }).entries.length;
+      newEntries(candidates, { own: storedEntries, copied: [], rereading: "maybe", keepsStart })
+        .entries.length;
   }
   return { added, thread };
 }
@@ -166,38 +170,38 @@ async function countNew(
  * Stores a session, unless this is a dry run, and returns its result for the report. A session that
  * older readers stored is corrected first. A purged session is not stored again.
  */
-export async function keepSession(
+export async function storeImportedSession(
   context: Context,
-  held: Held,
-  loaded: Loaded,
-  subject: SessionRef,
+  located: Held,
+  loaded: LoadedSession,
+  sessionRef: SessionRef,
   dryRun: boolean,
-): Promise<Kept> {
+): Promise<StoreResult> {
   const { env, config } = context;
-  const { project } = subject;
-  const name = nameOf(held);
+  const { project } = sessionRef;
+  const name = nameOf(located);
   const isStored = (): boolean => exists(sessionPath(env, project.id, name));
   // Check all projects: with less evidence, the session may have been assigned to another one.
   if (!isStored() && wasPurged(env, name)) {
     return { outcome: "ignored", reason: "it was purged", project };
   }
   const memory = memoryOf(context);
-  if (loaded.internal) return await removeInternal(context, subject, dryRun);
-  const needsRereading = readCursor(cursorPath(env, name, held.path))?.reader !== READER &&
+  if (loaded.internal) return await removeInternal(context, sessionRef, dryRun);
+  const needsRereading = readCursor(cursorPath(env, name, located.path))?.reader !== READER &&
     (isStored() || !memory.keptHere);
   const corrected = needsRereading
     ? await offerRereading(
       context,
-      subject,
-      entryBatches(context, held, loaded, subject, { cwd: subject.cwd }, "none"),
+      sessionRef,
+      entryBatches(context, located, loaded, sessionRef, { cwd: sessionRef.cwd }, "none"),
       dryRun,
     )
     : 0;
-  const { added, thread } = await (dryRun ? countNew : storeSession)(
+  const { added, thread } = await (dryRun ? countNewEntries : writeEntries)(
     context,
-    held,
+    located,
     loaded,
-    subject,
+    sessionRef,
   );
   const [unreadable, leftOut] = [thread?.unreadable, thread?.withheld?.turns];
   const days = daysOf(thread?.coverage);

@@ -12,6 +12,7 @@ export function projectHolding(env: Environment, name: string): string | undefin
   return projectIds(env).find((id) => exists(sessionPath(env, id, name)));
 }
 
+/** Whether any project has a tombstone for the session. */
 export function wasPurged(env: Environment, name: string): boolean {
   return projectIds(env).some((id) => exists(tombstonePath(env, id, name)));
 }

@@ -29,18 +29,18 @@ export function unrecognisedDays(
 /**
  * Replaces each host's list of unrecognised files. Call it only after reading all the host's files.
  */
-export function noteUnrecognised(
+export function saveUnrecognised(
   env: Environment,
   hosts: readonly HookHost[],
-  findings: Finding[],
+  results: Finding[],
 ): void {
   for (const { id } of hosts) {
-    const files = findings
+    const files = results
       .filter(({ host, project, days }) => host === id && !project && days)
       .map(({ path, session, days }) => ({ path, session, stamp: stampOf(statOf(path)), days }));
-    const note = statePath(env, "unrecognised", id);
+    const stateFile = statePath(env, "unrecognised", id);
     attempt(() =>
-      files.length > 0 ? writeState(note, { reader: READER, files }) : removeFile(note)
+      files.length > 0 ? writeState(stateFile, { reader: READER, files }) : removeFile(stateFile)
     );
   }
 }
@@ -50,8 +50,8 @@ export function noteUnrecognised(
  * changed.
  */
 export function listUnrecognised(env: Environment): Counted[] {
-  return listState(env, "unrecognised").flatMap(({ path: note, parts: [host = ""] }) => {
-    const { reader, files } = readState<Fields>(note) ?? {};
+  return listState(env, "unrecognised").flatMap(({ path: stateFile, parts: [host = ""] }) => {
+    const { reader, files } = readState<Fields>(stateFile) ?? {};
     return asList(reader === READER && files).map(asFields).flatMap((file) => {
       const path = asText(file.path);
       const isUnchanged = attempt(() => stampOf(statOf(path)) === file.stamp);

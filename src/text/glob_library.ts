@@ -4,13 +4,13 @@
 // @ts-types="@types/picomatch"
 import picomatch from "picomatch";
 
-const compiled = new Map<string, (path: string) => boolean>();
+const matcherCache = new Map<string, (path: string) => boolean>();
 
 /** Whether a path matches a glob. Composed and decomposed Unicode (NFC and NFD) count as equal. */
 export function isMatch(path: string, glob: string, nocase = false): boolean {
   const key = `${nocase} ${glob}`;
-  const test = compiled.get(key) ??
+  const test = matcherCache.get(key) ??
     picomatch(glob.normalize("NFC") || "/", { dot: true, noextglob: true, nocase, windows: false });
-  compiled.set(key, test);
+  matcherCache.set(key, test);
   return test(path.normalize("NFC"));
 }

@@ -16,8 +16,8 @@ export const composed = (path: string): string => path.normalize("NFC");
  * Returns the folders before a glob's first wildcard (`src/` for `src/*.ts`), or the whole glob if
  * it has no wildcard.
  */
-export function fixedPart(written: string): string {
-  const glob = tidy(written);
+export function fixedPart(rawGlob: string): string {
+  const glob = tidy(rawGlob);
   const wildcard = glob.search(/[*?[{]/);
   return wildcard < 0 ? glob : glob.slice(0, glob.lastIndexOf("/", wildcard) + 1);
 }
@@ -31,7 +31,7 @@ export function isTooWild(glob: string): boolean {
  * Whether `glob`, read literally, is the path or one of its parent folders. A glob without a slash
  * also matches a file of that name at any depth.
  */
-function names(glob: string, path: string): boolean {
+function matchesLiterally(glob: string, path: string): boolean {
   return path === glob || path.startsWith(`${glob}/`) ||
     (!glob.includes("/") && path.endsWith(`/${glob}`));
 }
@@ -51,23 +51,24 @@ export function matchByFolder(glob: string, path: string): boolean | undefined {
  */
 export async function matching<T extends { paths: string[] }>(
   items: T[],
-  given: string[],
+  files: string[],
 ): Promise<Set<T>> {
-  const paths = given.map(composed);
-  const found = new Set<T>();
+  const paths = files.map(composed);
+  const matched = new Set<T>();
   let library: typeof import("./glob_library.ts") | undefined;
   for (const item of paths.length > 0 ? items : []) {
     for (const glob of item.paths.map(tidy).map(composed)) {
-      const isWild = fixedPart(glob) !== glob && !isTooWild(glob);
+      const hasUsableWildcards = fixedPart(glob) !== glob && !isTooWild(glob);
       for (const path of paths) {
-        const matches = names(glob, path) || isWild && (matchByFolder(glob, path) ??
+        const matches = matchesLiterally(glob, path) ||
+          hasUsableWildcards && (matchByFolder(glob, path) ??
               (library ??= await import("./glob_library.ts"))
                 .isMatch(path, glob.includes("/") ? glob : `**/${glob}`));
-        if (matches) found.add(item);
+        if (matches) matched.add(item);
       }
     }
   }
-  return found;
+  return matched;
 }
 
 /**
@@ -89,24 +90,27 @@ export function spellingOnDisk(top: string, path: string): string | undefined {
  * Tests whether `prefix`, a leading part of `glob`, exists. It is looked up below the top of the
  * checkout, and also as an absolute path if the glob is absolute.
  */
-export type PlaceTest = (written: string, part: string) => boolean;
+export type PlaceTest = (glob: string, prefix: string) => boolean;
 
 /**
  * Returns a `PrefixExistsTest` for the checkout at `top`. A failed look-up is slow, so results are
  * cached, and a path whose parent is known to be missing is not looked up.
  */
 export function placeTest(top: string): PlaceTest {
-  const seen = new Map([["", true]]);
-  const has = (path: string): boolean => {
+  const existsCache = new Map([["", true]]);
+  const pathExists = (path: string): boolean => {
     const parent = path.slice(0, Math.max(0, path.lastIndexOf("/")));
-    if (!seen.has(path)) {
-      seen.set(path, seen.get(parent) !== false && spellingOnDisk(top, path) !== undefined);
+    if (!existsCache.has(path)) {
+      existsCache.set(
+        path,
+        existsCache.get(parent) !== false && spellingOnDisk(top, path) !== undefined,
+      );
     }
-    return !!seen.get(path);
+    return !!existsCache.get(path);
   };
-  return (written, part) => {
-    if (has(part.replace(/\/$/, ""))) return true;
-    if (written.startsWith("/")) return spellingOnDisk("", part) !== undefined;
-    return /^[A-Za-z]:\//.test(part) && exists(part);
+  return (glob, prefix) => {
+    if (pathExists(prefix.replace(/\/$/, ""))) return true;
+    if (glob.startsWith("/")) return spellingOnDisk("", prefix) !== undefined;
+    return /^[A-Za-z]:\//.test(prefix) && exists(prefix);
   };
 }

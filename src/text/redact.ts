@@ -6,10 +6,10 @@
  * the patterns that its text needs.
  */
 import { findInCommands } from "./secrets/commands.ts";
-import { findKeys } from "./secrets/keys.ts";
-import { findNamed } from "./secrets/named.ts";
-import { findGivenToStores } from "./secrets/stores.ts";
-import { findOnTheWeb } from "./secrets/web.ts";
+import { findKnownFormats } from "./secrets/keys.ts";
+import { findNamedSecrets } from "./secrets/named.ts";
+import { findInSecretStoreCommands } from "./secrets/stores.ts";
+import { findInUrlsAndHeaders } from "./secrets/web.ts";
 
 /** The text that replaces a secret. */
 export const MARK = "[redacted]";
@@ -23,25 +23,25 @@ export interface Redaction {
   removed: string[];
 }
 
-type Span = [start: number, end: number, what: string];
+type SecretSpan = [start: number, end: number, description: string];
 
 /** Replaces each span with `replacement`. Overlapping spans are replaced, and listed, only once. */
-function replaced(text: string, spans: Span[], mark: string): Redaction {
+function replaceSpans(text: string, spans: SecretSpan[], replacement: string): Redaction {
   const removed: string[] = [];
-  let kept = "";
+  let result = "";
   let from = 0;
-  for (const [start, end, what] of spans.sort((a, b) => a[0] - b[0] || b[1] - a[1])) {
+  for (const [start, end, description] of spans.sort((a, b) => a[0] - b[0] || b[1] - a[1])) {
     if (start >= from) {
-      kept += text.slice(from, start) + mark;
-      removed.push(what);
+      result += text.slice(from, start) + replacement;
+      removed.push(description);
     }
     from = Math.max(from, end);
   }
-  return { text: kept + text.slice(from), removed };
+  return { text: result + text.slice(from), removed };
 }
 
 /** Whether a `<private>` tag is only talked about, as in "use the <private> tag". */
-function isMention(before: string, after: string): boolean {
+function isOnlyMentioned(before: string, after: string): boolean {
   return /\b(?:the|an?|in|inside|with|of|use|between|after|unclosed) $/i.test(before) &&
       /^(?:\s|$)/.test(after) ||
     /^(?:[.,;:)?](?:\s|$)| (?:tags?|elements?|blocks?|markers?|sections?|and|or|is|to)\b)/.test(
@@ -53,37 +53,53 @@ function isMention(before: string, after: string): boolean {
  * Returns the spans of `<private>` elements. A tag in quotes is ignored. A tag that is never closed
  * hides the rest of the text, unless it is only talked about.
  */
-function privateSpans(text: string): Span[] {
-  const spans: Span[] = [];
-  const open: [start: number, end: number][] = [];
-  const what = "text in <private> tags";
-  for (const { 0: tag, 1: closes, index } of text.matchAll(/<(\/?)private(?: [^<>]{0,200})?>/gi)) {
+function privateSpans(text: string): SecretSpan[] {
+  const spans: SecretSpan[] = [];
+  const openTags: [start: number, end: number][] = [];
+  const description = "text in <private> tags";
+  for (
+    const { 0: tag, 1: isClosingTag, index } of text.matchAll(/<(\/?)private(?: [^<>]{0,200})?>/gi)
+  ) {
     const end = index + tag.length;
     if (/^(["'`])\1$/.test(text.charAt(index - 1) + text.charAt(end))) continue;
-    const opening = closes ? open.pop() : void open.push([index, end]);
-    if (opening) spans.push([opening[0], end, what]);
+    const opening = isClosingTag ? openTags.pop() : void openTags.push([index, end]);
+    if (opening) spans.push([opening[0], end, description]);
   }
-  const unclosed = open.find(([start, end]) =>
-    !isMention(text.slice(Math.max(0, start - 12), start), text.slice(end, end + 12))
+  const unclosed = openTags.find(([start, end]) =>
+    !isOnlyMentioned(text.slice(Math.max(0, start - 12), start), text.slice(end, end + 12))
   );
-  return unclosed ? [...spans, [unclosed[0], text.length, what]] : spans;
+  return unclosed ? [...spans, [unclosed[0], text.length, description]] : spans;
 }
 
 function redactOnce(original: string): Redaction {
-  const open = replaced(original, original.includes("<") ? privateSpans(original) : [], "");
-  const spans: Span[] = [];
-  for (const find of [findKeys, findOnTheWeb, findInCommands, findGivenToStores, findNamed]) {
-    find(open.text, (start, end, what) => {
+  const publicPart = replaceSpans(
+    original,
+    original.includes("<") ? privateSpans(original) : [],
+    "",
+  );
+  const spans: SecretSpan[] = [];
+  for (
+    const find of [
+      findKnownFormats,
+      findInUrlsAndHeaders,
+      findInCommands,
+      findInSecretStoreCommands,
+      findNamedSecrets,
+    ]
+  ) {
+    find(publicPart.text, (start, end, description) => {
       // The value may be an earlier `[redacted]`, with or without its closing bracket.
-      if (!MARK.startsWith(open.text.slice(start, end))) spans.push([start, end, what]);
+      if (!MARK.startsWith(publicPart.text.slice(start, end))) {
+        spans.push([start, end, description]);
+      }
     });
   }
-  const { text, removed } = replaced(open.text, spans, MARK);
-  return { text, removed: [...open.removed, ...removed] };
+  const { text, removed } = replaceSpans(publicPart.text, spans, MARK);
+  return { text, removed: [...publicPart.removed, ...removed] };
 }
 
 /** Bounds the running time. Only deliberately crafted text needs more than two passes. */
-const MOST_PASSES = 5;
+const MAX_PASSES = 5;
 
 /**
  * Removes secrets and the content of `<private>` tags, and lists what was removed. A removal
@@ -91,7 +107,7 @@ const MOST_PASSES = 5;
  */
 export function redactAndTell(original: string): Redaction {
   let result: Redaction = { text: original, removed: [] };
-  for (let pass = 0; pass < MOST_PASSES; pass++) {
+  for (let pass = 0; pass < MAX_PASSES; pass++) {
     const { text, removed } = redactOnce(result.text);
     if (text === result.text) break;
     result = { text, removed: [...result.removed, ...removed] };

@@ -16,7 +16,8 @@ const TERMINAL_CODES = /\x1b\[[0-9;?]{0,32}[A-Za-z]/g;
  * Matches the `<` of carryover's own wrapper tags, and of the tags that hosts put around injected
  * text.
  */
-const FRAMES = /[<＜](?=[\s/\u200c\u200d]*(?:carryover|system[-_]reminder|hook_context))/gi;
+const WRAPPER_TAG_START =
+  /[<＜](?=[\s/\u200c\u200d]*(?:carryover|system[-_]reminder|hook_context))/gi;
 
 /**
  * Removes terminal escape codes and invisible characters. Line breaks become `\n`, and tabs stay.
@@ -36,8 +37,8 @@ export function visibleLine(text: string): string {
  * `JSON.stringify` leaves as they are.
  */
 export function visibleJson(value: unknown): string {
-  const escape = (found: string): string =>
-    found.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  const escape = (characters: string): string =>
+    characters.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
   return (JSON.stringify(value, null, 2) ?? "null").replace(INVISIBLE, escape);
 }
 
@@ -46,20 +47,20 @@ export function visibleJson(value: unknown): string {
  * cannot open or close a wrapper.
  */
 export function inert(text: string): string {
-  return visible(text).replace(FRAMES, "‹");
+  return visible(text).replace(WRAPPER_TAG_START, "‹");
 }
 
 /**
  * Returns sanitised text as one line of at most `maxBytes`, without Markdown heading marks, so that
  * it cannot be mistaken for a heading or a list item.
  */
-export function oneLine(text: string, bytes: number): string {
-  const line = visible(text.slice(0, bytes * 4)).replace(/\s+/g, " ").replace(
+export function oneLine(text: string, maxBytes: number): string {
+  const line = visible(text.slice(0, maxBytes * 4)).replace(/\s+/g, " ").replace(
     /(^| )(?:#{1,6} )+/g,
     "$1",
   );
   // Tags are escaped last, because removing other characters could join the parts of a tag.
-  return clip(line.replace(FRAMES, "‹").trim(), bytes);
+  return clip(line.replace(WRAPPER_TAG_START, "‹").trim(), maxBytes);
 }
 
 /** Wraps stored text in the tag and the notice that mark it as data. */
@@ -78,17 +79,17 @@ export function holdsBrief(text: string): boolean {
  */
 export function withoutElements(text: string, tags: string): string {
   if (!text.includes("<")) return text;
-  let kept = "";
+  let result = "";
   let from = 0;
   let open: { name: string; depth: number; at: number } | undefined;
   for (const match of text.matchAll(new RegExp(`<(/?)(${tags})(?: [^<>]{0,200})?>`, "gi"))) {
     const name = match[2]?.toLowerCase() ?? "";
     if (!open) open = match[1] ? undefined : { name, depth: 1, at: match.index };
     else if (name === open.name && (open.depth += match[1] ? -1 : 1) === 0) {
-      kept += text.slice(from, open.at);
+      result += text.slice(from, open.at);
       from = match.index + match[0].length;
       open = undefined;
     }
   }
-  return kept + text.slice(from);
+  return result + text.slice(from);
 }

@@ -10,9 +10,9 @@ import { checksum } from "../system/hash.ts";
 const FILLER = new Set(["a", "an", "the", "please", "always", "is", "are"]);
 const FILLER_PHRASE = /\bin (?:this|our) (?:repo|repository|project|codebase)\b/gi;
 /** Only this many words are kept as text. The rest of a longer record is replaced by a checksum. */
-const MOST_WORDS = 60;
+const MAX_WORDS = 60;
 /** A longer word is replaced by its checksum. */
-const LONGEST_WORD = 40;
+const MAX_WORD_LENGTH = 40;
 
 const OPENING_MARKS = /^["'`“‘(]{1,8}/;
 const CLOSING_MARKS = /(?<=[^\s./])["'`”’).,;:!。！]{1,8}$/;
@@ -21,15 +21,15 @@ const CLOSING_MARKS = /(?<=[^\s./])["'`”’).,;:!。！]{1,8}$/;
  * Strips a word's punctuation, and lower-cases it if it is an ordinary capitalised word. Other
  * words keep their case: `-f` is not `-F`, and the "A" of "plan A" is not the article.
  */
-function normalise(typed: string, isFirst: boolean): string {
-  const word = typed.replace(OPENING_MARKS, "").replace(CLOSING_MARKS, "").replaceAll("’", "'");
+function normalise(rawWord: string, isFirst: boolean): string {
+  const word = rawWord.replace(OPENING_MARKS, "").replace(CLOSING_MARKS, "").replaceAll("’", "'");
   const isOrdinary = /^\p{Lu}[\p{Ll}'-]+$/u.test(word) || (isFirst && word === "A");
-  return word.length > LONGEST_WORD ? checksum(word) : isOrdinary ? word.toLowerCase() : word;
+  return word.length > MAX_WORD_LENGTH ? checksum(word) : isOrdinary ? word.toLowerCase() : word;
 }
 
-function tellingWords(text: string): string[] {
+function significantWords(text: string): string[] {
   const words = (text.normalize("NFC").replace(FILLER_PHRASE, "").match(/\S+/g) ?? [])
-    .map((typed, index) => normalise(typed, index === 0));
+    .map((rawWord, index) => normalise(rawWord, index === 0));
   // Keep filler after a negation ("not always") and as the last word, where "a" is a name.
   const isFiller = (word: string, index: number): boolean =>
     FILLER.has(word) && index < words.length - 1 && !/^not$|n't$/.test(words[index - 1] ?? "");
@@ -41,9 +41,11 @@ function tellingWords(text: string): string[] {
  * both give `squash migrations`.
  */
 export function wordingOf(title: string, body: string): string {
-  const [heading, text] = [tellingWords(title), tellingWords(body)];
+  const [titleWords, bodyWords] = [significantWords(title), significantWords(body)];
   // A record that was saved without a title has its first sentence as the title. Count it once.
-  const words = heading.every((word, index) => word === text[index]) ? text : [...heading, ...text];
-  const rest = words.splice(MOST_WORDS);
+  const words = titleWords.every((word, index) => word === bodyWords[index])
+    ? bodyWords
+    : [...titleWords, ...bodyWords];
+  const rest = words.splice(MAX_WORDS);
   return [...words, ...rest.length > 0 ? [checksum(rest.join(" "))] : []].join(" ");
 }

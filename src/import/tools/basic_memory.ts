@@ -10,15 +10,15 @@ import { exists } from "../../system/files.ts";
 import { asFields, asText } from "../../system/json.ts";
 import { kindNamed } from "../notes.ts";
 import { markdownItems, readSettings } from "./shared/files.ts";
-import { gitignoreTest, IGNORED_THERE, readList } from "./shared/ignore_lists.ts";
-import { configured, storesAt } from "./shared/places.ts";
-import { listed, severityOf, utcTime, word } from "./shared/values.ts";
-import type { MemoryTool, Store } from "./tool.ts";
+import { gitignoreTest, IGNORED_BY_TOOL, readListFile } from "./shared/ignore_lists.ts";
+import { configuredPath, existingStores } from "./shared/places.ts";
+import { normaliseLabel, parseStringList, parseUtcTime, severityOf } from "./shared/values.ts";
+import type { MemoryTool, ToolStore } from "./tool.ts";
 
 /**
  * Basic Memory's default ignore patterns that can match a note. They apply if `.bmignore` is empty.
  */
-const USUALLY_IGNORED = [
+const DEFAULT_IGNORE_PATTERNS = [
   "__pycache__",
   "*.egg-info",
   "venv",
@@ -35,19 +35,19 @@ function settingsFile(env: Environment, name: string): string | undefined {
   const folders = BASIC_MEMORY_CONFIG_DIR
     ? [BASIC_MEMORY_CONFIG_DIR]
     : [XDG_CONFIG_HOME && `${XDG_CONFIG_HOME}/basic-memory`, "~/.basic-memory"];
-  return folders.map((folder) => folder && configured(env, `${folder}/${name}`))
+  return folders.map((folder) => folder && configuredPath(env, `${folder}/${name}`))
     .find((path) => path && exists(path));
 }
 
-async function find(env: Environment): Promise<Store[]> {
+async function findStores(env: Environment): Promise<ToolStore[]> {
   const file = settingsFile(env, "config.json");
   const projects = Object.entries(asFields(file && (await readSettings(file)).projects));
   if (projects.length === 0) {
-    return storesAt(configured(env, env.variables.BASIC_MEMORY_HOME, "~/basic-memory"));
+    return existingStores(configuredPath(env, env.variables.BASIC_MEMORY_HOME, "~/basic-memory"));
   }
   // Older versions store only a project's path. A project in the cloud has no local folder.
   return projects.flatMap(([name, project]) =>
-    storesAt(configured(env, project, asFields(project).path))
+    existingStores(configuredPath(env, project, asFields(project).path))
       .map((store) => ({ ...store, owner: { name } }))
   );
 }
@@ -57,11 +57,16 @@ async function find(env: Environment): Promise<Store[]> {
  * git, Basic Memory has no `!`, and lets `*` match a slash.
  */
 async function ignoreTestFor(env: Environment, folder: string): Promise<(path: string) => boolean> {
-  const roots = (await find(env)).map(({ path }) => path).filter((root) => isWithin(folder, root));
+  const roots = (await findStores(env)).map(({ path }) => path).filter((root) =>
+    isWithin(folder, root)
+  );
   const root = roots.sort().at(-1) ?? folder;
   const file = settingsFile(env, ".bmignore");
-  const own = file ? readList(file) : [];
-  const patterns = [...own.length > 0 ? own : USUALLY_IGNORED, ...readList(`${root}/.gitignore`)]
+  const userPatterns = file ? readListFile(file) : [];
+  const patterns = [
+    ...userPatterns.length > 0 ? userPatterns : DEFAULT_IGNORE_PATTERNS,
+    ...readListFile(`${root}/.gitignore`),
+  ]
     .filter((pattern) => pattern[0] !== "!");
   const isListed = gitignoreTest(patterns, env.platform === "windows");
   const globs = patterns.map((pattern) => pattern.replace(/^\//, "")).filter(Boolean);
@@ -71,9 +76,9 @@ async function ignoreTestFor(env: Environment, folder: string): Promise<(path: s
 
 export const basicMemory: MemoryTool = {
   id: "basic-memory",
-  keysRecur: true,
+  hasPerStoreKeys: true,
   expects: "a folder of its notes",
-  find,
+  find: findStores,
   async *read({ path, owner = {} }, env) {
     const isIgnored = await ignoreTestFor(env, path);
     yield* markdownItems(path, ({ name, fields, body, modified }) => ({
@@ -83,12 +88,12 @@ export const basicMemory: MemoryTool = {
       kind: kindNamed(fields.type) ?? "fact",
       title: asText(fields.title) || basename(name),
       body,
-      status: word(fields.status),
+      status: normaliseLabel(fields.status),
       severity: severityOf(fields.severity),
-      paths: listed(fields.paths),
-      tags: listed(fields.tags).map((tag) => tag.replace(/^#/, "")),
-      created: utcTime(fields.created),
-      updated: utcTime(fields.modified ?? fields.updated) ?? modified,
-    }), (_, file) => isIgnored(file) ? IGNORED_THERE : undefined);
+      paths: parseStringList(fields.paths),
+      tags: parseStringList(fields.tags).map((tag) => tag.replace(/^#/, "")),
+      created: parseUtcTime(fields.created),
+      updated: parseUtcTime(fields.modified ?? fields.updated) ?? modified,
+    }), (_, file) => isIgnored(file) ? IGNORED_BY_TOOL : undefined);
   },
 };

@@ -37,13 +37,13 @@ export async function noticeStores(
   env: Environment,
   top: string | undefined,
 ): Promise<NoticedStore[]> {
-  const noticed: NoticedStore[] = [];
+  const detected: NoticedStore[] = [];
   for (const tool of MEMORY_TOOLS) {
     try {
-      for (const { path } of await tool.find(env, top)) noticed.push({ tool: tool.id, path });
+      for (const { path } of await tool.find(env, top)) detected.push({ tool: tool.id, path });
     } catch {
       // The tool's settings are damaged. Only `--from` needs them, and it reports the error.
     }
   }
-  return noticed;
+  return detected;
 }

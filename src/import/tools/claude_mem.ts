@@ -5,39 +5,52 @@ import { isMatch } from "../../text/glob_library.ts";
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import type { Kind } from "../../vault/records/record.ts";
 import { readSettings } from "./shared/files.ts";
-import { configured, inside, storesAt } from "./shared/places.ts";
-import { converted, oldestFirst, type Rows, tableItems } from "./shared/tables.ts";
-import { bullets, listed, paragraphs, utcTime, word } from "./shared/values.ts";
-import { type Clues, type EntryItem, type Item, type MemoryTool, skipped } from "./tool.ts";
+import { childOrSelf, configuredPath, existingStores } from "./shared/places.ts";
+import { mapRows, mergeOldestFirst, type RowReader, tableItems } from "./shared/tables.ts";
+import {
+  bullets,
+  normaliseLabel,
+  paragraphs,
+  parseStringList,
+  parseUtcTime,
+} from "./shared/values.ts";
+import {
+  type EntryItem,
+  type MemoryTool,
+  type ProjectClues,
+  skippedItem,
+  type ToolItem,
+} from "./tool.ts";
 
 const DATABASE = "claude-mem.db";
-const COMMON =
+const COMMON_COLUMNS =
   "id project merged_into_project memory_session_id content_session_id created_at created_at_epoch";
-const columns = (more: string): string[] => `${COMMON} ${more}`.split(" ");
+const columns = (more: string): string[] => `${COMMON_COLUMNS} ${more}`.split(" ");
 
-const timeOf = (row: Fields): number | undefined => utcTime(row.created_at_epoch ?? row.created_at);
+const timeOf = (row: Fields): number | undefined =>
+  parseUtcTime(row.created_at_epoch ?? row.created_at);
 
 /** Returns a row's project. claude-mem names a worktree's project `<repository>/<worktree>`. */
-function cluesOf(row: Fields, session: Fields | undefined): Clues {
+function cluesOf(row: Fields, session: Fields | undefined): ProjectClues {
   const project = firstText(row.merged_into_project, row.project, session?.project);
   return { name: project?.split("/")[0] };
 }
 
-function entry(
+function entryItem(
   row: Fields,
   session: Fields | undefined,
-  said: Pick<EntryItem, "role" | "text">,
-  table = "",
+  message: Pick<EntryItem, "role" | "text">,
+  keyPrefix = "",
 ): EntryItem {
   const id = asText(session?.content_session_id ?? row.content_session_id ?? row.memory_session_id);
-  const host = word(session?.platform_source);
+  const host = normaliseLabel(session?.platform_source);
   return {
     type: "entry",
     owner: cluesOf(row, session),
-    key: table + asText(row.id),
+    key: keyPrefix + asText(row.id),
     session: { id, original: host ? { host, session: id } : undefined },
     at: timeOf(row),
-    ...said,
+    ...message,
   };
 }
 
@@ -46,17 +59,20 @@ function entry(
  * no kind, and become session entries.
  */
 function kindOf(row: Fields): Kind | undefined {
-  if (word(row.type) === "decision") return "decision";
-  if (word(row.type) === "security_alert" || listed(row.concepts).includes("gotcha")) return "trap";
+  if (normaliseLabel(row.type) === "decision") return "decision";
+  if (
+    normaliseLabel(row.type) === "security_alert" ||
+    parseStringList(row.concepts).includes("gotcha")
+  ) return "trap";
   return row.subtitle === "Manual memory" ? "fact" : undefined;
 }
 
-function observation(row: Fields, session: Fields | undefined): Item {
-  if (word(row.type) === "sensitive") return skipped("marked as sensitive");
-  const story = firstText(row.narrative, row.text, row.subtitle);
-  const body = paragraphs(story, bullets(listed(row.facts)));
+function observationItem(row: Fields, session: Fields | undefined): ToolItem {
+  if (normaliseLabel(row.type) === "sensitive") return skippedItem("marked as sensitive");
+  const narrative = firstText(row.narrative, row.text, row.subtitle);
+  const body = paragraphs(narrative, bullets(parseStringList(row.facts)));
   const kind = kindOf(row);
-  if (!kind) return entry(row, session, { role: "agent", text: paragraphs(row.title, body) });
+  if (!kind) return entryItem(row, session, { role: "agent", text: paragraphs(row.title, body) });
   return {
     type: "record",
     owner: cluesOf(row, session),
@@ -65,25 +81,25 @@ function observation(row: Fields, session: Fields | undefined): Item {
     kind,
     title: firstText(row.title),
     body,
-    severity: word(row.type) === "security_alert" ? "high" : undefined,
-    paths: listed(row.files_modified),
-    tags: listed(row.concepts),
+    severity: normaliseLabel(row.type) === "security_alert" ? "high" : undefined,
+    paths: parseStringList(row.files_modified),
+    tags: parseStringList(row.concepts),
     created: timeOf(row),
   };
 }
 
-function summary(row: Fields, session: Fields | undefined): Item[] {
+function summaryItems(row: Fields, session: Fields | undefined): ToolItem[] {
   const parts = ["Completed", "Learned", "Investigated", "Notes", "Request"].map((label) => {
     const text = asText(row[label.toLowerCase()]).trim();
     return text && `${label}: ${text}`;
   });
   return [
-    entry(row, session, { role: "agent", text: paragraphs(...parts) }, "summary "),
-    entry(row, session, { role: "next", text: asText(row.next_steps) }, "summary "),
+    entryItem(row, session, { role: "agent", text: paragraphs(...parts) }, "summary "),
+    entryItem(row, session, { role: "next", text: asText(row.next_steps) }, "summary "),
   ];
 }
 
-async function* read(rows: Rows): AsyncGenerator<Item> {
+async function* readItems(rows: RowReader): AsyncGenerator<ToolItem> {
   const sessions = new Map<string, Fields>();
   for await (const session of rows("sdk_sessions", columns("platform_source"))) {
     for (const id of ["memory_session_id", "content_session_id"]) {
@@ -92,25 +108,25 @@ async function* read(rows: Rows): AsyncGenerator<Item> {
   }
   const sessionOf = (row: Fields, id = "memory_session_id"): Fields | undefined =>
     sessions.get(`${id} ${asText(row[id])}`);
-  yield* oldestFirst(
-    converted(
+  yield* mergeOldestFirst(
+    mapRows(
       rows("user_prompts", columns("prompt_text")),
       (row) =>
-        entry(row, sessionOf(row, "content_session_id"), {
+        entryItem(row, sessionOf(row, "content_session_id"), {
           role: "user",
           text: asText(row.prompt_text),
         }),
     ),
-    converted(
+    mapRows(
       rows(
         "observations",
         columns("type title subtitle narrative text facts concepts files_modified"),
       ),
-      (row) => observation(row, sessionOf(row)),
+      (row) => observationItem(row, sessionOf(row)),
     ),
-    converted(
+    mapRows(
       rows("session_summaries", columns("request investigated learned completed next_steps notes")),
-      (row) => summary(row, sessionOf(row)),
+      (row) => summaryItems(row, sessionOf(row)),
     ),
   );
 }
@@ -119,38 +135,39 @@ async function* read(rows: Rows): AsyncGenerator<Item> {
  * Returns one of claude-mem's settings. An environment variable overrides the settings file, whose
  * older format has its keys under `env`.
  */
-async function setting(env: Environment, folder: string, key: string): Promise<unknown> {
+async function readSetting(env: Environment, folder: string, key: string): Promise<unknown> {
   if (env.variables[key]) return env.variables[key];
   const settings = await readSettings(`${folder}/settings.json`);
   return firstText(settings[key], asFields(settings.env)[key]);
 }
 
 async function dataFolder(env: Environment): Promise<string> {
-  const usual = `${env.home}/.claude-mem`;
-  return configured(env, await setting(env, usual, "CLAUDE_MEM_DATA_DIR")) ?? usual;
+  const defaultFolder = `${env.home}/.claude-mem`;
+  return configuredPath(env, await readSetting(env, defaultFolder, "CLAUDE_MEM_DATA_DIR")) ??
+    defaultFolder;
 }
 
 export const claudeMem: MemoryTool = {
   id: "claude-mem",
   expects: `its ${DATABASE}, or a JSON export`,
-  find: async (env) => storesAt(`${await dataFolder(env)}/${DATABASE}`),
+  find: async (env) => existingStores(`${await dataFolder(env)}/${DATABASE}`),
   async exclusions(env) {
-    const list = await setting(env, await dataFolder(env), "CLAUDE_MEM_EXCLUDED_PROJECTS");
-    const globs = listed(list).map((glob) =>
+    const list = await readSetting(env, await dataFolder(env), "CLAUDE_MEM_EXCLUDED_PROJECTS");
+    const globs = parseStringList(list).map((glob) =>
       glob.replace(/^~/, () => env.home).replaceAll("\\", "/")
     );
     return (project) =>
       globs.some((glob) => isMatch(project, glob) || isMatch(basename(project), glob));
   },
   read: ({ path }) =>
-    tableItems(inside(path, DATABASE), {
-      what: "a claude-mem database or export",
-      mark: ["observations", "memory_session_id"],
-      exported: {
+    tableItems(childOrSelf(path, DATABASE), {
+      description: "a claude-mem database or export",
+      signature: ["observations", "memory_session_id"],
+      exportKeys: {
         sdk_sessions: "sessions",
         session_summaries: "summaries",
         user_prompts: "prompts",
       },
-      read,
+      read: readItems,
     }),
 };

@@ -5,11 +5,11 @@ import { basename, isAbsolute } from "pathe";
 import type { Environment } from "../../system/environment.ts";
 import { isMatch } from "../../text/glob_library.ts";
 import { asText, type Fields, firstText } from "../../system/json.ts";
-import { readLimited, takeLines } from "./shared/files.ts";
-import { readList } from "./shared/ignore_lists.ts";
-import { configured, inside, storesAt } from "./shared/places.ts";
-import { listed, utcTime, word } from "./shared/values.ts";
-import { type Item, type MemoryTool, type RecordItem, skipped } from "./tool.ts";
+import { readJsonLines, readTextWithLimit } from "./shared/files.ts";
+import { readListFile } from "./shared/ignore_lists.ts";
+import { childOrSelf, configuredPath, existingStores } from "./shared/places.ts";
+import { normaliseLabel, parseStringList, parseUtcTime } from "./shared/values.ts";
+import { type MemoryTool, type RecordItem, skippedItem, type ToolItem } from "./tool.ts";
 
 const FILE = "notes.jsonl";
 const STATUSES = new Map([["stale", "archived"], ["rejected", "rejected"], [
@@ -30,9 +30,9 @@ function noteOf(line: Fields): RecordItem {
     key: asText(line.ts) || asText(line.text),
     kind: "fact",
     body: asText(line.text),
-    tags: listed(line.tags),
-    created: utcTime(line.ts),
-    updated: utcTime(line.ts),
+    tags: parseStringList(line.tags),
+    created: parseUtcTime(line.ts),
+    updated: parseUtcTime(line.ts),
   };
   if (line.kind !== "promoted") return note;
   return {
@@ -40,21 +40,21 @@ function noteOf(line: Fields): RecordItem {
     key: asText(line.session) || note.key,
     kind: "decision",
     title: firstText(line.title),
-    status: STATUSES.get(word(line.state)),
-    created: utcTime(line.src_ts) ?? note.created,
+    status: STATUSES.get(normaliseLabel(line.state)),
+    created: parseUtcTime(line.src_ts) ?? note.created,
   };
 }
 
 const settingsFolder = (env: Environment): string =>
-  `${configured(env, env.variables.XDG_CONFIG_HOME, "~/.config")}/deja`;
+  `${configuredPath(env, env.variables.XDG_CONFIG_HOME, "~/.config")}/deja`;
 
 /**
  * Reads the ids that `deja forget` deleted. deja-vu keeps two copies of the list, and both count.
  */
 function readTombstones(env: Environment): Set<string> {
-  const index = configured(env, env.variables.DEJA_INDEX_DIR, "~/.cache/deja/index.db");
+  const index = configuredPath(env, env.variables.DEJA_INDEX_DIR, "~/.cache/deja/index.db");
   return new Set(
-    [settingsFolder(env), index].flatMap((folder) => readList(`${folder}/tombstones`)),
+    [settingsFolder(env), index].flatMap((folder) => readListFile(`${folder}/tombstones`)),
   );
 }
 
@@ -62,9 +62,9 @@ function readTombstones(env: Environment): Set<string> {
  * Returns the id that deletes a note. A promoted note has its own id. Other notes share an id for
  * their project and local date.
  */
-function tombstoneOf({ kind, session, ts, project }: Fields): string {
+function tombstoneIdOf({ kind, session, ts, project }: Fields): string {
   if (kind === "promoted") return `deja:deja-note-${asText(session).replaceAll(":", "-")}`;
-  const time = new Date(utcTime(ts) ?? 0);
+  const time = new Date(parseUtcTime(ts) ?? 0);
   const day = [time.getFullYear(), time.getMonth() + 1, time.getDate()]
     .map((part) => String(part).padStart(2, "0")).join("-");
   return `deja:deja-${day}-${asText(project).trim() || "notes"}`;
@@ -75,29 +75,35 @@ export const dejaVu: MemoryTool = {
   expects: `its ${FILE}`,
   find(env) {
     const { DEJA_NOTES_FILE, XDG_DATA_HOME, APPDATA } = env.variables;
-    const usual = env.platform === "windows" ? APPDATA || "~/AppData/Roaming" : "~/.local/share";
-    return storesAt(configured(env, DEJA_NOTES_FILE, `${XDG_DATA_HOME || usual}/deja/${FILE}`));
+    const defaultFolder = env.platform === "windows"
+      ? APPDATA || "~/AppData/Roaming"
+      : "~/.local/share";
+    return existingStores(
+      configuredPath(env, DEJA_NOTES_FILE, `${XDG_DATA_HOME || defaultFolder}/deja/${FILE}`),
+    );
   },
   exclusions(env) {
     const patterns = [
-      ...readList(`${settingsFolder(env)}/exclude`),
-      ...listed(env.variables.DEJA_EXCLUDE_PROJECTS),
-    ].map(word);
+      ...readListFile(`${settingsFolder(env)}/exclude`),
+      ...parseStringList(env.variables.DEJA_EXCLUDE_PROJECTS),
+    ].map(normaliseLabel);
     // deja-vu identifies projects only by name, and a substring of the name is a match.
     return (name) =>
       !isAbsolute(name) &&
-      patterns.some((pattern) => word(name).includes(pattern) || isMatch(word(name), pattern));
+      patterns.some((pattern) =>
+        normaliseLabel(name).includes(pattern) || isMatch(normaliseLabel(name), pattern)
+      );
   },
   async *read(store, env) {
     const tombstones = readTombstones(env);
-    const path = inside(store.path, FILE);
-    const notes = new Map<string | number, Item>();
-    yield* takeLines(path, readLimited(path), "a deja-vu notes file", (line) => {
+    const path = childOrSelf(store.path, FILE);
+    const notes = new Map<string | number, ToolItem>();
+    yield* readJsonLines(path, readTextWithLimit(path), "a deja-vu notes file", (line) => {
       if (typeof line.text !== "string") return false;
       const note = noteOf(line);
       // A promoted note's title is the first line of its session, so drop it if that was forgotten.
       if (tombstones.has(asText(line.session))) note.title = undefined;
-      const item = tombstones.has(tombstoneOf(line)) ? skipped("deleted") : note;
+      const item = tombstones.has(tombstoneIdOf(line)) ? skippedItem("deleted") : note;
       // A correction of a promoted note is a later line for the same session.
       notes.set(line.kind === "promoted" ? note.key : notes.size, item);
       return true;

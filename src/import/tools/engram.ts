@@ -3,10 +3,16 @@ import { basename } from "pathe";
 import { GLOBAL } from "../../home/layout.ts";
 import { asText, type Fields, firstText } from "../../system/json.ts";
 import type { Kind } from "../../vault/records/record.ts";
-import { configured, inside, isFolder, storesAt } from "./shared/places.ts";
-import { converted, oldestFirst, type Rows, tableItems } from "./shared/tables.ts";
-import { listed, utcTime, word } from "./shared/values.ts";
-import { type Clues, type EntryItem, type Item, type MemoryTool, skipped } from "./tool.ts";
+import { childOrSelf, configuredPath, existingStores, isFolder } from "./shared/places.ts";
+import { mapRows, mergeOldestFirst, type RowReader, tableItems } from "./shared/tables.ts";
+import { normaliseLabel, parseStringList, parseUtcTime } from "./shared/values.ts";
+import {
+  type EntryItem,
+  type MemoryTool,
+  type ProjectClues,
+  skippedItem,
+  type ToolItem,
+} from "./tool.ts";
 
 const DATABASE = "engram.db";
 const KINDS = new Map<string, Kind>([
@@ -15,8 +21,8 @@ const KINDS = new Map<string, Kind>([
   ["bugfix", "trap"],
   ["preference", "preference"],
 ]);
-const TOOL_CALLS = ["file_change", "command", "file_read", "search", "tool_use"];
-const COMMON = "id sync_id session_id project content created_at deleted_at".split(" ");
+const TOOL_CALL_TYPES = ["file_change", "command", "file_read", "search", "tool_use"];
+const COMMON_COLUMNS = "id sync_id session_id project content created_at deleted_at".split(" ");
 
 /** Returns the file paths after the `**Where**:` label in an observation's text. */
 function pathsIn(content: string): string[] {
@@ -29,8 +35,8 @@ function pathsIn(content: string): string[] {
 }
 
 /** Reads the sessions table, and returns a function that gives a row's project. */
-async function readProjects(rows: Rows): Promise<(row: Fields) => Clues> {
-  const sessions = new Map<string, Clues>();
+async function readProjects(rows: RowReader): Promise<(row: Fields) => ProjectClues> {
+  const sessions = new Map<string, ProjectClues>();
   const foldersByName = new Map<string, Set<string>>();
   for await (const { id, project, directory } of rows("sessions", ["id", "project", "directory"])) {
     const folder = firstText(directory);
@@ -50,66 +56,66 @@ async function readProjects(rows: Rows): Promise<(row: Fields) => Clues> {
 /**
  * Returns the `sync_id`s of the observations that engram judged to be superseded by a later one.
  */
-async function readSuperseded(rows: Rows): Promise<Set<unknown>> {
+async function readSuperseded(rows: RowReader): Promise<Set<unknown>> {
   const superseded = new Set<unknown>();
   const columns = ["target_id", "relation", "judgment_status", "superseded_at"];
   for await (const row of rows("memory_relations", columns)) {
-    const holds = row.judgment_status === "judged" && !row.superseded_at;
-    if (holds && row.relation === "supersedes" && row.target_id) superseded.add(row.target_id);
+    const isInForce = row.judgment_status === "judged" && !row.superseded_at;
+    if (isInForce && row.relation === "supersedes" && row.target_id) superseded.add(row.target_id);
   }
   return superseded;
 }
 
-async function* read(rows: Rows, now: number): AsyncGenerator<Item> {
+async function* readItems(rows: RowReader, now: number): AsyncGenerator<ToolItem> {
   const cluesOf = await readProjects(rows);
   const superseded = await readSuperseded(rows);
-  const entry = (row: Fields, role: EntryItem["role"]): Item =>
-    row.deleted_at ? skipped("deleted") : {
+  const entryItem = (row: Fields, role: EntryItem["role"]): ToolItem =>
+    row.deleted_at ? skippedItem("deleted") : {
       type: "entry",
       owner: cluesOf(row),
       key: asText(row.id),
       session: { id: asText(row.session_id) },
       role,
       text: asText(row.content),
-      at: utcTime(row.created_at),
+      at: parseUtcTime(row.created_at),
     };
-  const observation = (row: Fields): Item => {
-    const type = word(row.type);
-    const isGlobal = ["personal", "global"].includes(word(row.scope));
-    if (row.deleted_at) return skipped("deleted");
-    if ((utcTime(row.expires_at) ?? now) < now) return skipped("expired");
-    if (TOOL_CALLS.includes(type)) return skipped("only a tool call");
-    if (type === "session_summary" && !isGlobal) return entry(row, "agent");
+  const observationItem = (row: Fields): ToolItem => {
+    const type = normaliseLabel(row.type);
+    const isGlobal = ["personal", "global"].includes(normaliseLabel(row.scope));
+    if (row.deleted_at) return skippedItem("deleted");
+    if ((parseUtcTime(row.expires_at) ?? now) < now) return skippedItem("expired");
+    if (TOOL_CALL_TYPES.includes(type)) return skippedItem("only a tool call");
+    if (type === "session_summary" && !isGlobal) return entryItem(row, "agent");
     return {
       type: "record",
       owner: isGlobal ? GLOBAL : cluesOf(row),
       // Ids start at 1 in each machine's database, so the key includes the time. `sync_id` cannot
       // be the key, because older databases lack it and gain it later.
-      key: `${asText(row.id)} ${utcTime(row.created_at)}`,
+      key: `${asText(row.id)} ${parseUtcTime(row.created_at)}`,
       kind: KINDS.get(type) ?? "fact",
       title: firstText(row.title),
       body: asText(row.content),
       status: superseded.has(row.sync_id) ? "superseded" : undefined,
       paths: isGlobal ? [] : pathsIn(asText(row.content)),
-      tags: listed([row.topic_key]),
-      created: utcTime(row.created_at),
-      updated: utcTime(row.updated_at),
+      tags: parseStringList([row.topic_key]),
+      created: parseUtcTime(row.created_at),
+      updated: parseUtcTime(row.updated_at),
     };
   };
-  const ending = ({ id, summary, started_at, ended_at }: Fields): Item[] =>
+  const sessionSummaryItems = ({ id, summary, started_at, ended_at }: Fields): ToolItem[] =>
     summary
       ? [
-        entry(
+        entryItem(
           { id, session_id: id, content: summary, created_at: ended_at ?? started_at },
           "agent",
         ),
       ]
       : [];
-  yield* oldestFirst(
-    converted(rows("user_prompts", COMMON), (row) => entry(row, "user")),
-    converted(
+  yield* mergeOldestFirst(
+    mapRows(rows("user_prompts", COMMON_COLUMNS), (row) => entryItem(row, "user")),
+    mapRows(
       rows("observations", [
-        ...COMMON,
+        ...COMMON_COLUMNS,
         "type",
         "title",
         "scope",
@@ -117,22 +123,27 @@ async function* read(rows: Rows, now: number): AsyncGenerator<Item> {
         "updated_at",
         "expires_at",
       ]),
-      observation,
+      observationItem,
     ),
   );
-  yield* converted(rows("sessions", ["id", "summary", "started_at", "ended_at"]), ending);
+  yield* mapRows(
+    rows("sessions", ["id", "summary", "started_at", "ended_at"]),
+    sessionSummaryItems,
+  );
 }
 
 export const engram: MemoryTool = {
   id: "engram",
   expects: `its ${DATABASE}, or what "engram export" wrote`,
   find: (env) =>
-    storesAt(`${configured(env, env.variables.ENGRAM_DATA_DIR, "~/.engram")}/${DATABASE}`),
+    existingStores(
+      `${configuredPath(env, env.variables.ENGRAM_DATA_DIR, "~/.engram")}/${DATABASE}`,
+    ),
   read: ({ path }, env) =>
-    tableItems(inside(path, DATABASE), {
-      what: "an engram database or export",
-      mark: ["observations", "session_id"],
-      exported: { user_prompts: "prompts" },
-      read: (rows) => read(rows, env.now()),
+    tableItems(childOrSelf(path, DATABASE), {
+      description: "an engram database or export",
+      signature: ["observations", "session_id"],
+      exportKeys: { user_prompts: "prompts" },
+      read: (rows) => readItems(rows, env.now()),
     }),
 };

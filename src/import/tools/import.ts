@@ -12,23 +12,23 @@ import { updateIndexes } from "../../search/index/upkeep.ts";
 import { absolutePath } from "../../system/environment.ts";
 import { describeError, Failure } from "../../system/errors.ts";
 import { exists, realPath } from "../../system/files.ts";
-import { batchStore, REASONS, SERVER_TIME } from "./batches.ts";
-import { contentOf } from "./drafts.ts";
-import type { Match } from "./matching.ts";
+import { newBatchWriter, SKIP_REASONS, SYNC_TIMEOUT_MS } from "./batches.ts";
+import { recordContentOf } from "./drafts.ts";
+import type { ProjectMatch } from "./matching.ts";
 import {
+  addError,
+  countSkipped,
   emptyReport,
-  noteError,
-  noteSkipped,
   type ToolReport,
-  type Unmatched,
   unmatchedMessage,
+  type UnmatchedProject,
 } from "./report.ts";
-import { type Choice, openRouter, type Router } from "./routing.ts";
-import { IGNORED_THERE } from "./shared/ignore_lists.ts";
+import { openRouter, type Router, type RoutingOptions } from "./routing.ts";
+import { IGNORED_BY_TOOL } from "./shared/ignore_lists.ts";
 import type { IncomingRecord } from "./store_records.ts";
-import type { EntryItem, Item, MemoryTool, RecordItem, Store } from "./tool.ts";
+import type { EntryItem, MemoryTool, RecordItem, ToolItem, ToolStore } from "./tool.ts";
 
-export interface ToolRequest extends Omit<Choice, "here"> {
+export interface ToolRequest extends Omit<RoutingOptions, "here"> {
   tool: MemoryTool;
   topic?: string;
   dryRun?: boolean;
@@ -44,7 +44,7 @@ async function storesOf(
   { env }: Context,
   { tool, paths }: ToolRequest,
   top?: string,
-): Promise<Store[]> {
+): Promise<ToolStore[]> {
   const named = paths.map((path) => ({ path: absolutePath(env, path) }));
   const missing = named.find(({ path }) => !exists(path));
   if (missing) {
@@ -62,9 +62,9 @@ async function storesOf(
 async function* itemsOf(
   { env }: Context,
   tool: MemoryTool,
-  store: Store,
+  store: ToolStore,
   onEnd?: () => void,
-): AsyncGenerator<Item> {
+): AsyncGenerator<ToolItem> {
   try {
     yield* tool.read(store, env);
     onEnd?.();
@@ -74,12 +74,14 @@ async function* itemsOf(
 }
 
 /** Returns a test of whether the user's settings allow an item to be imported into a project. */
-function consentTest(context: Context): (match: Match, item: RecordItem | EntryItem) => boolean {
-  const answers = new Map<string, boolean>();
+function consentTest(
+  context: Context,
+): (match: ProjectMatch, item: RecordItem | EntryItem) => boolean {
+  const isAllowedByFolder = new Map<string, boolean>();
   const allows = (folder: string): boolean => {
-    const answer = answers.get(folder) ?? !isIgnored(context, folder);
-    answers.set(folder, answer);
-    return answer;
+    const isAllowed = isAllowedByFolder.get(folder) ?? !isIgnored(context, folder);
+    isAllowedByFolder.set(folder, isAllowed);
+    return isAllowed;
   };
   // Records were saved on purpose, so only `ignore` excludes them. Entries also need capture to be
   // on.
@@ -88,38 +90,38 @@ function consentTest(context: Context): (match: Match, item: RecordItem | EntryI
     [...folders, ...owner === GLOBAL ? [] : owner.folders ?? []].every(allows);
 }
 
-function incoming(
+function toIncomingRecord(
   { tool, topic }: ToolRequest,
-  store: Store,
+  store: ToolStore,
   item: RecordItem,
-  { folders }: Match,
+  { folders }: ProjectMatch,
 ): IncomingRecord | undefined {
-  const content = contentOf(item, [`from-${tool.id}`, ...topic ? [topic] : []], folders);
+  const content = recordContentOf(item, [`from-${tool.id}`, ...topic ? [topic] : []], folders);
   const { created, updated, supersedes } = item;
-  const key = tool.keysRecur ? `${realPath(store.path)} ${item.key}` : item.key;
+  const key = tool.hasPerStoreKeys ? `${realPath(store.path)} ${item.key}` : item.key;
   return content && { key, content, created, updated, supersedes };
 }
 
 /** Reads all stores, assigns each item to a project, stores the items, and fills in `report`. */
-async function readStores(
+async function importStores(
   context: Context,
   request: ToolRequest,
-  stores: Store[],
+  stores: ToolStore[],
   router: Router,
   report: ToolReport,
 ): Promise<void> {
-  const batches = batchStore(context, report, request.topic);
+  const batches = newBatchWriter(context, report, request.topic);
   const isAllowed = consentTest(context);
   const isExcluded = await request.tool.exclusions?.(context.env) ?? (() => false);
-  let read = 0;
+  let itemCount = 0;
   for (const store of stores) {
-    const unmatched = new Map<string | undefined, Unmatched>();
-    const take = async (item: RecordItem | EntryItem): Promise<void> => {
+    const unmatched = new Map<string | undefined, UnmatchedProject>();
+    const importItem = async (item: RecordItem | EntryItem): Promise<void> => {
       const route = await router.route(item.owner);
-      if (route === "not asked for") return noteSkipped(report, "of another project");
+      if (route === "not asked for") return countSkipped(report, "of another project");
       const name = item.owner === GLOBAL ? undefined : item.owner.name;
       if ([name ?? [], "folders" in route ? route.folders : []].flat().some(isExcluded)) {
-        return noteSkipped(report, IGNORED_THERE);
+        return countSkipped(report, IGNORED_BY_TOOL);
       }
       if ("candidates" in route) {
         const { name, candidates } = route;
@@ -130,30 +132,33 @@ async function readStores(
           candidates: candidates.map(({ id }) => id),
         });
       }
-      if (!isAllowed(route, item)) return noteSkipped(report, REASONS.withheld);
-      let ready: IncomingRecord | EntryItem | undefined;
+      if (!isAllowed(route, item)) return countSkipped(report, SKIP_REASONS.withheld);
+      let prepared: IncomingRecord | EntryItem | undefined;
       try {
-        ready = item.type === "entry" ? item : incoming(request, store, item, route);
+        prepared = item.type === "entry" ? item : toIncomingRecord(request, store, item, route);
       } catch (error) {
-        return noteError(report, store.path, describeError(error));
+        return addError(report, store.path, describeError(error));
       }
-      if (ready) await batches.add(route.project, ready);
-      else noteSkipped(report, "empty");
+      if (prepared) await batches.add(route.project, prepared);
+      else countSkipped(report, "empty");
     };
     for await (const item of itemsOf(context, request.tool, store, () => report.files++)) {
-      request.progress?.(++read);
-      if (item.type === "skipped") noteSkipped(report, item.reason);
-      else if (item.type === "damaged") noteError(report, item.path, item.message);
-      else if (item.type === "record" || item.text.trim() !== "") await take(item);
+      request.progress?.(++itemCount);
+      if (item.type === "skipped") countSkipped(report, item.reason);
+      else if (item.type === "damaged") addError(report, item.path, item.message);
+      else if (item.type === "record" || item.text.trim() !== "") await importItem(item);
     }
-    for (const one of unmatched.values()) {
-      report.unmatched.push(one);
+    for (const unmatchedProject of unmatched.values()) {
+      report.unmatched.push(unmatchedProject);
       const command = [
         "--from",
         request.tool.id,
         ...request.paths.length > 0 ? [store.path] : [],
       ];
-      report.errors.push({ path: store.path, message: unmatchedMessage(command, one) });
+      report.errors.push({
+        path: store.path,
+        message: unmatchedMessage(command, unmatchedProject),
+      });
     }
   }
   await batches.finish();
@@ -169,17 +174,17 @@ export async function importFromTool(context: Context, request: ToolRequest): Pr
     );
   }
   if (!dryRun) checkWritesAllowed(context);
-  const here = await projectAt(context, context.env.cwd).catch(() => undefined);
+  const currentProject = await projectAt(context, context.env.cwd).catch(() => undefined);
   const stores = await storesOf(
     context,
     request,
-    (request.project?.checkout ?? here?.checkout)?.top,
+    (request.project?.checkout ?? currentProject?.checkout)?.top,
   );
   const report = emptyReport(tool.id, stores.map(({ path }) => path), dryRun);
-  const router = await openRouter(context, { ...request, here }, async function* () {
+  const router = await openRouter(context, { ...request, currentProject }, async function* () {
     for (const store of stores) yield* itemsOf(context, tool, store);
   });
-  const work = (): Promise<void> => readStores(context, request, stores, router, report);
+  const work = (): Promise<void> => importStores(context, request, stores, router, report);
   if (!dryRun) prepareVault(context);
   // Without the lock, two concurrent imports would each add every record.
   await (dryRun ? work() : locked(context, `import-${tool.id}`, work));
@@ -189,6 +194,6 @@ export async function importFromTool(context: Context, request: ToolRequest): Pr
   }
   if (dryRun) return report;
   for (const project of report.projects) await updateIndexes(context, project);
-  await memory.syncWithServer(undefined, SERVER_TIME);
+  await memory.syncWithServer(undefined, SYNC_TIMEOUT_MS);
   return report;
 }

@@ -10,37 +10,44 @@ import { canonicalRemote, remoteName, remoteUrls } from "../../projects/remotes.
 import type { Environment } from "../../system/environment.ts";
 import { readStart, sessionNames, sessionPath } from "../../vault/sessions/session.ts";
 import { isFolder } from "./shared/places.ts";
-import type { Clues } from "./tool.ts";
+import type { ProjectClues } from "./tool.ts";
 
-export interface Match {
+export interface ProjectMatch {
   project: Project;
   /** The project's checkouts on this machine. Imported paths are made relative to them. */
   folders: string[];
 }
 
-interface Known extends Match {
+interface KnownProject extends ProjectMatch {
   remotes: string[];
   /** The remote URL of each local checkout of the project, as written in git's config. */
   addresses: string[];
 }
 
 /** How many of a project's sessions are read to find its folders. */
-const SESSIONS_ASKED = 50;
+const MAX_SESSIONS_READ = 50;
 
 /** Normalises a name for comparison, because tools change its case, spaces and dashes. */
-const loosely = (name: string): string =>
+const normaliseName = (name: string): string =>
   name.normalize("NFC").toLowerCase().replace(/[\s_-]+/g, "_");
 
 const foldersOf = ({ checkout }: Project): string[] =>
   checkout ? [checkout.top, checkout.main] : [];
 
-export const matchOf = (project: Project): Match => ({ project, folders: foldersOf(project) });
+export const matchOf = (project: Project): ProjectMatch => ({
+  project,
+  folders: foldersOf(project),
+});
 
 /**
  * Whether a git URL is one of a project's remotes. A URL that names no remote fits a project with
  * none.
  */
-function isAddressOf(env: Environment, url: string, { remotes }: Pick<Known, "remotes">): boolean {
+function isAddressOf(
+  env: Environment,
+  url: string,
+  { remotes }: Pick<KnownProject, "remotes">,
+): boolean {
   const { remote, written } = addressOf(env, url, []) ?? {};
   return remote
     ? remotes.some((name) => name === remote || name === written)
@@ -48,15 +55,15 @@ function isAddressOf(env: Environment, url: string, { remotes }: Pick<Known, "re
 }
 
 /** Lists the vault's projects, and the `extraProjects`, which may not be stored yet. */
-function knownProjects({ env }: Context, nearby: Project[]): Known[] {
-  const known = new Map<string, Omit<Known, "addresses">>();
+function knownProjects({ env }: Context, extraProjects: Project[]): KnownProject[] {
+  const known = new Map<string, Omit<KnownProject, "addresses">>();
   for (const { id, name, remotes, roots } of listProjects(env)) {
-    const worktrees = sessionNames(env, id).slice(-SESSIONS_ASKED)
+    const worktrees = sessionNames(env, id).slice(-MAX_SESSIONS_READ)
       .flatMap((session) => readStart(sessionPath(env, id, session))?.worktree ?? []);
     const project: Project = { id, name, remote: remotes[0], root: roots[0], by: "name" };
     known.set(id, { project, remotes, folders: [...new Set(worktrees)] });
   }
-  for (const project of nearby) {
+  for (const project of extraProjects) {
     const { remotes = [], folders = [] } = known.get(project.id) ?? {};
     known.set(project.id, {
       project,
@@ -64,16 +71,18 @@ function knownProjects({ env }: Context, nearby: Project[]): Known[] {
       folders: [...foldersOf(project), ...folders],
     });
   }
-  const places = allPlaces(env);
-  return [...known.values()].map((one) => {
-    const mains = places.flatMap(({ id, main }) => id === one.project.id && main || []);
-    const addresses = [...new Set(mains)].flatMap((main) => {
+  const checkouts = allPlaces(env);
+  return [...known.values()].map((candidate) => {
+    const mainCheckouts = checkouts.flatMap(({ id, main }) =>
+      id === candidate.project.id && main || []
+    );
+    const addresses = [...new Set(mainCheckouts)].flatMap((main) => {
       const { commonDir } = findCheckout(env, main);
       // The folder may contain a different repository by now.
       const [url] = commonDir ? remoteUrls(commonDir, env) : [];
-      return url && isAddressOf(env, url, one) ? url : [];
+      return url && isAddressOf(env, url, candidate) ? url : [];
     });
-    return { ...one, addresses };
+    return { ...candidate, addresses };
   });
 }
 
@@ -81,57 +90,65 @@ function knownProjects({ env }: Context, nearby: Project[]): Known[] {
  * Matches by a hash if the tool keeps one, or else by the name of a project or of one of its
  * folders.
  */
-function byName(known: Known[], { name = "", aliases = [], hashes }: Clues): Known[] {
-  if (hashes) {
+function matchByName(
+  known: KnownProject[],
+  { name = "", aliases = [], matchesHash }: ProjectClues,
+): KnownProject[] {
+  if (matchesHash) {
     return known.filter(({ remotes, addresses, folders }) =>
-      [...remotes, ...addresses, ...folders].some(hashes)
+      [...remotes, ...addresses, ...folders].some(matchesHash)
     );
   }
-  for (const wanted of [name, ...aliases].map(loosely)) {
-    const found = known.filter(({ project, folders }) =>
-      [project.name, ...folders.map((folder) => basename(folder))].map(loosely).includes(wanted)
+  for (const wanted of [name, ...aliases].map(normaliseName)) {
+    const matches = known.filter(({ project, folders }) =>
+      [project.name, ...folders.map((folder) => basename(folder))].map(normaliseName).includes(
+        wanted,
+      )
     );
-    if (found.length > 0) return found;
+    if (matches.length > 0) return matches;
   }
   return [];
 }
 
-async function byFolder(context: Context, { folders = [] }: Clues): Promise<Match[]> {
-  const found = new Map<string, Match>();
+async function matchByFolder(
+  context: Context,
+  { folders = [] }: ProjectClues,
+): Promise<ProjectMatch[]> {
+  const matches = new Map<string, ProjectMatch>();
   for (const folder of folders.filter((folder) => isAbsolute(folder) && isFolder(folder))) {
     // `projectAt` fails for a folder that cannot be a project, such as one that contains the vault.
     const project = await projectAt(context, folder).catch(() => undefined);
-    if (project) found.set(project.id, matchOf(project));
+    if (project) matches.set(project.id, matchOf(project));
   }
-  return [...found.values()];
+  return [...matches.values()];
 }
 
 /** Returns the projects that fit the clues. The match is certain only if there is exactly one. */
-export type Matcher = (clues: Clues) => Promise<Match[]>;
+export type ProjectMatcher = (clues: ProjectClues) => Promise<ProjectMatch[]>;
 
 /**
  * Returns a matcher that tries the remote, then the folders that still exist, and then the name.
  */
-export function projectMatcher(context: Context, nearby: Project[]): Matcher {
-  const known = knownProjects(context, nearby);
-  const answers = new Map<string, Promise<Match[]>>();
-  const match = async (clues: Clues): Promise<Match[]> => {
+export function projectMatcher(context: Context, extraProjects: Project[]): ProjectMatcher {
+  const known = knownProjects(context, extraProjects);
+  const cache = new Map<string, Promise<ProjectMatch[]>>();
+  const match = async (clues: ProjectClues): Promise<ProjectMatch[]> => {
     const remote = clues.remote &&
       (remoteName(clues.remote) ?? remoteName(`https://${clues.remote}`));
     const sameRemote = known.filter(({ remotes }) =>
       remote && remotes.map(canonicalRemote).includes(remote)
     );
     if (sameRemote.length > 0) return sameRemote;
-    const sameFolder = await byFolder(context, clues);
+    const sameFolder = await matchByFolder(context, clues);
     if (sameFolder.length > 0) return sameFolder;
-    if (!remote) return byName(known, clues);
+    if (!remote) return matchByName(known, clues);
     // The repository is not cloned here yet. A later clone will derive the same project id.
     return [matchOf(projectFor(context, identityOf(remote)))];
   };
   return (clues) => {
     const key = JSON.stringify(clues);
-    const answer = answers.get(key) ?? match(clues);
-    answers.set(key, answer);
-    return answer;
+    const result = cache.get(key) ?? match(clues);
+    cache.set(key, result);
+    return result;
   };
 }

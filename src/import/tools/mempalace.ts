@@ -9,12 +9,12 @@ import { exists, statOf } from "../../system/files.ts";
 import { asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import type { Kind } from "../../vault/records/record.ts";
-import { type Drawers, openDrawers, TEXT } from "./mempalace_backends.ts";
-import { openReader, type Reader } from "./shared/database.ts";
-import { notA, readSettings } from "./shared/files.ts";
-import { configured, inside, isFolder, storesAt } from "./shared/places.ts";
-import { addTo, bullets, listed, utcTime, word } from "./shared/values.ts";
-import { type Clues, type Item, type MemoryTool, skipped } from "./tool.ts";
+import { DRAWER_TEXT_KEY, type Drawers, openDrawers } from "./mempalace_backends.ts";
+import { type DatabaseReader, openDatabaseReader } from "./shared/database.ts";
+import { readSettings, wrongFormatError } from "./shared/files.ts";
+import { childOrSelf, configuredPath, existingStores, isFolder } from "./shared/places.ts";
+import { addTo, bullets, normaliseLabel, parseStringList, parseUtcTime } from "./shared/values.ts";
+import { type MemoryTool, type ProjectClues, skippedItem, type ToolItem } from "./tool.ts";
 
 /**
  * The database file of each supported backend. The other backends are servers, or are not SQLite.
@@ -42,38 +42,39 @@ const isMined = (drawer: Fields): boolean =>
  * Returns a drawer's project. MemPalace's hooks name a project's wing `wing_<project>`. A wing that
  * is named after the agent belongs to no project.
  */
-function cluesOf({ wing, agent }: Fields, folders: Map<unknown, string[]>): Clues {
+function cluesOf({ wing, agent }: Fields, folders: Map<unknown, string[]>): ProjectClues {
   const name = asText(wing).replace(/^wing_/, "");
-  if (!name || word(name) === word(agent).replaceAll(" ", "_")) return {};
+  if (!name || normaliseLabel(name) === normaliseLabel(agent).replaceAll(" ", "_")) return {};
   return { name: asText(wing), aliases: [name], folders: folders.get(wing) };
 }
 
 /**
  * Rebuilds a mined transcript's turns. Each exchange starts with the user's words as a `> ` quote.
  */
-function transcript(key: string, pieces: Fields[], owner: Clues): Item[] {
-  const texts = pieces.map((piece) => asText(piece[TEXT]));
+function transcriptItems(key: string, pieces: Fields[], owner: ProjectClues): ToolItem[] {
+  const drawerTexts = pieces.map((piece) => asText(piece[DRAWER_TEXT_KEY]));
   const exchanges: string[] = [];
-  texts.forEach((text, index) => {
-    const wasCut = (texts[index - 1]?.length ?? 0) >= DRAWER_CHARACTERS && !text.startsWith("> ");
+  drawerTexts.forEach((text, index) => {
+    const wasCut = (drawerTexts[index - 1]?.length ?? 0) >= DRAWER_CHARACTERS &&
+      !text.startsWith("> ");
     exchanges.push(wasCut ? exchanges.pop() + text : text);
   });
   const at = parseTime(pieces[0]?.authored_at ?? pieces[0]?.filed_at);
   const entry = { type: "entry", owner, session: { id: key, background: true }, at } as const;
-  return exchanges.flatMap((text, index): Item[] => {
-    const [quote = "", asked = ""] = /^> (.*)/.exec(text) ?? [];
+  return exchanges.flatMap((text, index): ToolItem[] => {
+    const [quote = "", userText = ""] = /^> (.*)/.exec(text) ?? [];
     return [
-      { ...entry, key: `${index}`, role: "user", text: asked },
+      { ...entry, key: `${index}`, role: "user", text: userText },
       { ...entry, key: `${index}`, role: "agent", text: text.slice(quote.length) },
     ];
   });
 }
 
 /** Converts the drawers of one text to a transcript, a diary entry or a record. */
-function convert(key: string, pieces: Fields[], owner: Clues): Item[] {
+function itemsOfText(key: string, pieces: Fields[], owner: ProjectClues): ToolItem[] {
   const [first = {}] = pieces;
-  if (isTranscript(first)) return transcript(key, pieces, owner);
-  const text = pieces.map((piece) => asText(piece[TEXT])).join("");
+  if (isTranscript(first)) return transcriptItems(key, pieces, owner);
+  const text = pieces.map((piece) => asText(piece[DRAWER_TEXT_KEY])).join("");
   // `filed_at` is in local time, and `parseTime` reads a time without a zone as local.
   const at = parseTime(first.filed_at);
   if (first.type === "diary_entry") {
@@ -92,10 +93,10 @@ function convert(key: string, pieces: Fields[], owner: Clues): Item[] {
     type: "record",
     owner,
     key,
-    kind: KINDS.get(word(first.room).replace(/s$/, "")) ?? "fact",
+    kind: KINDS.get(normaliseLabel(first.room).replace(/s$/, "")) ?? "fact",
     body: text,
-    paths: listed([first.source_file]).filter((path) => !path.includes("://")),
-    tags: listed([first.room]),
+    paths: parseStringList([first.source_file]).filter((path) => !path.includes("://")),
+    tags: parseStringList([first.room]),
     created: at,
   }];
 }
@@ -105,30 +106,31 @@ function convert(key: string, pieces: Fields[], owner: Clues): Item[] {
  * table. The first pass collects each text's row numbers, and the second fetches one text at a
  * time.
  */
-async function* readDrawers(drawers: Drawers, env: Environment): AsyncGenerator<Item> {
-  const texts = new Map<string, number[]>();
+async function* readDrawers(drawers: Drawers, env: Environment): AsyncGenerator<ToolItem> {
+  const drawerTexts = new Map<string, number[]>();
   const folders = new Map<unknown, string[]>();
   for await (const drawer of drawers.all()) {
     const source = asText(drawer.source_file);
-    if (drawer.room === "_registry" || drawer.is_sentinel) yield skipped("only bookkeeping");
-    else if (isTranscript(drawer) && !exists(source)) addTo(texts, source, Number(drawer.row));
-    else if (isTranscript(drawer)) yield skipped("from a transcript that plain import reads");
+    if (drawer.room === "_registry" || drawer.is_sentinel) yield skippedItem("only bookkeeping");
+    else if (isTranscript(drawer) && !exists(source)) {
+      addTo(drawerTexts, source, Number(drawer.row));
+    } else if (isTranscript(drawer)) yield skippedItem("from a transcript that plain import reads");
     else if (isMined(drawer)) {
-      yield skipped("mined from a file");
+      yield skippedItem("mined from a file");
       if (!folders.has(drawer.wing) && isAbsolute(source) && exists(source)) {
         const { top, commonDir } = findCheckout(env, dirname(source));
         folders.set(drawer.wing, commonDir ? [top] : []);
       }
     } else {
       const key = firstText(drawer.parent_drawer_id, drawer.parent_entry_id, drawer.embedding_id);
-      addTo(texts, key ?? "", Number(drawer.row));
+      addTo(drawerTexts, key ?? "", Number(drawer.row));
     }
   }
-  for (const [key, rows] of texts) {
+  for (const [key, rows] of drawerTexts) {
     const pieces: Fields[] = [];
     for (const row of rows) pieces.push(await drawers.at(row) ?? {});
     pieces.sort((a, b) => Number(a.chunk_index) - Number(b.chunk_index));
-    yield* convert(key, pieces, cluesOf(pieces[0] ?? {}, folders));
+    yield* itemsOfText(key, pieces, cluesOf(pieces[0] ?? {}, folders));
   }
 }
 
@@ -136,7 +138,7 @@ async function* readDrawers(drawers: Drawers, env: Environment): AsyncGenerator<
  * Yields one fact for each subject of the graph, from its triples that are still valid. The graph
  * names no project.
  */
-async function* readGraph(reader: Reader): AsyncGenerator<Item> {
+async function* readGraph(reader: DatabaseReader): AsyncGenerator<ToolItem> {
   const names = new Map<unknown, string>();
   for await (const { id, name } of reader.rows("entities", ["id", "name"])) {
     names.set(id, asText(name));
@@ -146,8 +148,8 @@ async function* readGraph(reader: Reader): AsyncGenerator<Item> {
   const columns = ["subject", "predicate", "object", "valid_to", "extracted_at"];
   for await (const triple of reader.rows("triples", columns)) {
     const line = `${asText(triple.predicate).replaceAll("_", " ")} ${nameOf(triple.object)}`;
-    if (triple.valid_to) yield skipped("no longer true");
-    else addTo(subjects, asText(triple.subject), { line, at: utcTime(triple.extracted_at) });
+    if (triple.valid_to) yield skippedItem("no longer true");
+    else addTo(subjects, asText(triple.subject), { line, at: parseUtcTime(triple.extracted_at) });
   }
   for (const [subject, facts] of subjects) {
     yield {
@@ -174,20 +176,24 @@ interface Settings {
  */
 function configFolder(env: Environment): string {
   const { MEMPALACE_CONFIG_DIR, XDG_CONFIG_HOME } = env.variables;
-  const older = `${env.home}/.mempalace`;
+  const legacyFolder = `${env.home}/.mempalace`;
   const isInstalled = ["config.json", "people_map.json", "palace/chroma.sqlite3"]
-    .some((name) => exists(`${older}/${name}`));
-  const xdg = configured(env, XDG_CONFIG_HOME?.match(/^(?:[~/\\]|[A-Za-z]:).*/)?.[0], "~/.config");
-  const newer = `${xdg}/mempalace`;
-  return configured(env, MEMPALACE_CONFIG_DIR?.trim()) ??
-    (isInstalled || !exists(newer) ? older : newer);
+    .some((name) => exists(`${legacyFolder}/${name}`));
+  const xdg = configuredPath(
+    env,
+    XDG_CONFIG_HOME?.match(/^(?:[~/\\]|[A-Za-z]:).*/)?.[0],
+    "~/.config",
+  );
+  const xdgFolder = `${xdg}/mempalace`;
+  return configuredPath(env, MEMPALACE_CONFIG_DIR?.trim()) ??
+    (isInstalled || !exists(xdgFolder) ? legacyFolder : xdgFolder);
 }
 
 async function settingsIn(env: Environment, folder: string): Promise<Settings> {
   const { MEMPALACE_PALACE_PATH, MEMPAL_PALACE_PATH, MEMPALACE_BACKEND } = env.variables;
   const { palace_path, collection_name, backend } = await readSettings(`${folder}/config.json`);
   return {
-    palace: configured(env, MEMPALACE_PALACE_PATH, MEMPAL_PALACE_PATH, palace_path) ??
+    palace: configuredPath(env, MEMPALACE_PALACE_PATH, MEMPAL_PALACE_PATH, palace_path) ??
       `${folder}/palace`,
     collection: firstText(collection_name) ?? COLLECTION,
     backend: firstText(backend, MEMPALACE_BACKEND)?.trim().toLowerCase(),
@@ -195,22 +201,23 @@ async function settingsIn(env: Environment, folder: string): Promise<Settings> {
 }
 
 /** Returns the path of the palace's drawer database, preferring that of the configured backend. */
-function drawersIn(palace: string, { backend = "" }: Settings): string | undefined {
+function drawerDatabaseIn(palace: string, { backend = "" }: Settings): string | undefined {
   return [BACKENDS.get(backend) ?? [], ...BACKENDS.values()].flat()
     .map((name) => `${palace}/${name}`).find(exists);
 }
 
-const isUnreadable = ({ backend }: Settings): boolean => !!backend && !BACKENDS.has(backend);
+const hasUnsupportedBackend = ({ backend }: Settings): boolean =>
+  !!backend && !BACKENDS.has(backend);
 
 async function* readDatabase(
   path: string,
   env: Environment,
   { collection }: Settings,
-): AsyncGenerator<Item> {
+): AsyncGenerator<ToolItem> {
   if (!statOf(path)?.isFile) {
-    throw notA(`a palace, with ${[...BACKENDS.values()].join(" or ")} in it`);
+    throw wrongFormatError(`a palace, with ${[...BACKENDS.values()].join(" or ")} in it`);
   }
-  const reader = await openReader(path);
+  const reader = await openDatabaseReader(path);
   try {
     if ((await reader.columns("triples")).includes("predicate")) yield* readGraph(reader);
     else yield* readDrawers(await openDrawers(reader, [collection, COLLECTION]), env);
@@ -225,23 +232,23 @@ export const mempalace: MemoryTool = {
   async find(env) {
     const settings = await settingsIn(env, configFolder(env));
     const { palace } = settings;
-    const own = isUnreadable(settings)
+    const palaceStores = hasUnsupportedBackend(settings)
       ? [palace]
-      : [drawersIn(palace, settings), `${palace}/${GRAPH}`];
-    return storesAt(...own, `${env.home}/.mempalace/${GRAPH}`);
+      : [drawerDatabaseIn(palace, settings), `${palace}/${GRAPH}`];
+    return existingStores(...palaceStores, `${env.home}/.mempalace/${GRAPH}`);
   },
   async *read({ path }, env) {
     // A copy of the whole config folder has its own settings.
     const hasSettings = isFolder(path) && exists(`${path}/config.json`);
     const settings = await settingsIn(env, hasSettings ? path : configFolder(env));
     if (!isFolder(path)) return yield* readDatabase(path, env, settings);
-    const palace = inside(path, "palace");
+    const palace = childOrSelf(path, "palace");
     const files = [`${palace}/${GRAPH}`, `${path}/${GRAPH}`].filter(exists);
-    const drawers = drawersIn(palace, settings);
-    if (isUnreadable(settings) && (palace === settings.palace || !drawers)) {
-      const known = [...BACKENDS.keys()].join(" and ");
+    const drawers = drawerDatabaseIn(palace, settings);
+    if (hasUnsupportedBackend(settings) && (palace === settings.palace || !drawers)) {
+      const supported = [...BACKENDS.keys()].join(" and ");
       const message =
-        `Its drawers are in the backend "${settings.backend}": only ${known} can be read`;
+        `Its drawers are in the backend "${settings.backend}": only ${supported} can be read`;
       yield { type: "damaged", path, message };
     } else if (drawers || files.length === 0) files.unshift(drawers ?? path);
     for (const file of new Set(files)) yield* readDatabase(file, env, settings);

@@ -1,11 +1,11 @@
 /** Reads MemPalace's text chunks ("drawers") from each of its SQLite backends. */
 import { asFields, asText, type Fields, parseShallow } from "../../system/json.ts";
-import { limited, type Reader } from "./shared/database.ts";
-import { notA } from "./shared/files.ts";
+import { type DatabaseReader, truncatedColumn } from "./shared/database.ts";
+import { wrongFormatError } from "./shared/files.ts";
 
 /** The metadata key that holds a drawer's text. */
-export const TEXT = "chroma:document";
-const PAGE_DRAWERS = 100;
+export const DRAWER_TEXT_KEY = "chroma:document";
+const DRAWERS_PER_PAGE = 100;
 
 /** A collection of drawers. Each drawer is its metadata, with its `row` and its `embedding_id`. */
 export interface Drawers {
@@ -16,9 +16,13 @@ export interface Drawers {
 }
 
 /** Returns the metadata of the drawers in a range of rows, keyed by row. */
-async function metadataOf(reader: Reader, from: number, to: number): Promise<Map<number, Fields>> {
+async function metadataOf(
+  reader: DatabaseReader,
+  from: number,
+  to: number,
+): Promise<Map<number, Fields>> {
   const sql = `SELECT id, key, ${
-    limited("string_value")
+    truncatedColumn("string_value")
   }, CAST(int_value AS REAL) AS whole, float_value
     FROM embedding_metadata WHERE id BETWEEN ? AND ?`;
   const drawers = new Map<number, Fields>();
@@ -32,7 +36,7 @@ async function metadataOf(reader: Reader, from: number, to: number): Promise<Map
   return drawers;
 }
 
-function chromaDrawers(reader: Reader, collection: string): Drawers {
+function chromaDrawers(reader: DatabaseReader, collection: string): Drawers {
   return {
     async *all() {
       const segments = (await reader.query(
@@ -40,7 +44,7 @@ function chromaDrawers(reader: Reader, collection: string): Drawers {
         collection,
       )).map(({ id }) => id);
       const sql =
-        `SELECT id, segment_id, embedding_id FROM embeddings WHERE id > ? ORDER BY id LIMIT ${PAGE_DRAWERS}`;
+        `SELECT id, segment_id, embedding_id FROM embeddings WHERE id > ? ORDER BY id LIMIT ${DRAWERS_PER_PAGE}`;
       for (let after = -1, page; (page = await reader.query(sql, after)).length > 0;) {
         const metadata = await metadataOf(reader, after + 1, after = Number(page.at(-1)?.id));
         for (const { id, segment_id, embedding_id } of page) {
@@ -55,10 +59,10 @@ function chromaDrawers(reader: Reader, collection: string): Drawers {
 }
 
 /** Reads the drawers of the backend `sqlite_exact`. */
-function exactDrawers(reader: Reader, collection: string): Drawers {
+function sqliteExactDrawers(reader: DatabaseReader, collection: string): Drawers {
   const drawerOf = ({ row, id, document, metadata_json }: Fields): Fields => ({
     ...asFields(parseShallow(asText(metadata_json))),
-    [TEXT]: document,
+    [DRAWER_TEXT_KEY]: document,
     row,
     embedding_id: id,
   });
@@ -69,22 +73,27 @@ function exactDrawers(reader: Reader, collection: string): Drawers {
       }
     },
     async at(row) {
-      const columns = ["document", "metadata_json"].map(limited).join();
-      const found = await reader.query(`SELECT ${columns} FROM documents WHERE rowid = ?`, row);
-      return found.map(drawerOf)[0];
+      const columns = ["document", "metadata_json"].map(truncatedColumn).join();
+      const rows = await reader.query(`SELECT ${columns} FROM documents WHERE rowid = ?`, row);
+      return rows.map(drawerOf)[0];
     },
   };
 }
 
 /** Opens the first of the named collections that the database has. */
-export async function openDrawers(reader: Reader, names: string[]): Promise<Drawers> {
+export async function openDrawers(
+  reader: DatabaseReader,
+  collectionNames: string[],
+): Promise<Drawers> {
   const isChroma = (await reader.columns("segments")).length > 0;
   if (!isChroma && !(await reader.columns("documents")).includes("metadata_json")) {
-    throw notA("a MemPalace database");
+    throw wrongFormatError("a MemPalace database");
   }
-  for (const name of names) {
-    const [found] = await reader.query("SELECT id FROM collections WHERE name = ?", name);
-    if (found) return (isChroma ? chromaDrawers : exactDrawers)(reader, asText(found.id));
+  for (const name of collectionNames) {
+    const [collection] = await reader.query("SELECT id FROM collections WHERE name = ?", name);
+    if (collection) {
+      return (isChroma ? chromaDrawers : sqliteExactDrawers)(reader, asText(collection.id));
+    }
   }
-  throw notA(`a palace: it has no collection "${names[0]}"`);
+  throw wrongFormatError(`a palace: it has no collection "${collectionNames[0]}"`);
 }

@@ -9,10 +9,21 @@ import { exists, listNames } from "../../system/files.ts";
 import { asFields, asText, type Fields } from "../../system/json.ts";
 import { decode } from "../../system/text.ts";
 import type { Kind } from "../../vault/records/record.ts";
-import { type MarkdownFile, markdownItems, notA, readSettings } from "./shared/files.ts";
-import { configured, storesAt } from "./shared/places.ts";
-import { listed, utcTime, word } from "./shared/values.ts";
-import { type Clues, type Item, type MemoryTool, type Owner, skipped } from "./tool.ts";
+import {
+  type MarkdownFile,
+  markdownItems,
+  readSettings,
+  wrongFormatError,
+} from "./shared/files.ts";
+import { configuredPath, existingStores } from "./shared/places.ts";
+import { normaliseLabel, parseStringList, parseUtcTime } from "./shared/values.ts";
+import {
+  type ItemOwner,
+  type MemoryTool,
+  type ProjectClues,
+  skippedItem,
+  type ToolItem,
+} from "./tool.ts";
 
 const KINDS = new Map<string, Kind>([
   ["correction", "trap"],
@@ -25,10 +36,14 @@ const KINDS = new Map<string, Kind>([
 /**
  * The folders to import. Remnic derives the rest, such as `summaries` and `profile.md`, from them.
  */
-const FOLDERS =
+const CATEGORY_FOLDERS =
   "facts corrections preferences decisions moments commitments principles rules skills relationships procedures reasoning-traces entities archive cold"
     .split(" ");
-const USUAL = ["~/.remnic/memory", "~/.engram/memory", "~/.openclaw/workspace/memory/local"];
+const DEFAULT_FOLDERS = [
+  "~/.remnic/memory",
+  "~/.engram/memory",
+  "~/.openclaw/workspace/memory/local",
+];
 
 /** Computes 32-bit FNV-1a over UTF-16 code units, as Remnic does. */
 function hashOf(text: string): string {
@@ -47,22 +62,22 @@ function originName(address: string): string {
     /^[a-z][a-z\d+.-]*:\/\/(?:[^@/]+@)?(\[[^\]]+\]|[^/:]*)(:\d+)?(\/.*|$)/i.exec(url) ??
       /^(?![a-z]:[\\/])(?:[^@\s/]+@)?(\[[^\]]+\]|[^:@\s/]+)():(.+)/i.exec(url) ?? [];
   if (host === undefined || path === undefined) return url.toLowerCase();
-  const place = port ? host + port : host.replace(/^\[|\]$/g, "") || "localhost";
-  return `${place}/${path.replace(/^\/+/, "")}`.toLowerCase();
+  const hostAndPort = port ? host + port : host.replace(/^\[|\]$/g, "") || "localhost";
+  return `${hostAndPort}/${path.replace(/^\/+/, "")}`.toLowerCase();
 }
 
 /**
  * Returns the project of a namespace's folder, or undefined for the default namespace. The folder's
  * name is the namespace, or `ns-` and the namespace in hex.
  */
-function cluesOf(folder: string): Clues | undefined {
+function cluesOf(folder: string): ProjectClues | undefined {
   const hex = /^ns-((?:[0-9a-f]{2})+)$/.exec(folder)?.[1];
   const namespace = hex ? decode(hexToBytes(hex)) : folder;
   const [name, hash] = /project-(?:origin|root)-([0-9a-f]{8})/.exec(namespace) ?? [];
   if (name) {
     return {
       name,
-      hashes: (text) => [text, originName(text)].some((key) => hashOf(key) === hash),
+      matchesHash: (text) => [text, originName(text)].some((key) => hashOf(key) === hash),
     };
   }
   const tag = /project-tag-(.+)/.exec(namespace)?.[1];
@@ -70,7 +85,7 @@ function cluesOf(folder: string): Clues | undefined {
 }
 
 /** Splits a file's name into its namespace and its path segments within the namespace. */
-function placeOf(name: string): { namespace?: string; within: string[] } {
+function splitNamespace(name: string): { namespace?: string; within: string[] } {
   const parts = name.split("/");
   return parts[0] === "namespaces"
     ? { namespace: parts[1], within: parts.slice(2) }
@@ -82,35 +97,35 @@ function placeOf(name: string): { namespace?: string; within: string[] } {
  * "active".
  */
 function statusOf(fields: Fields, folder: string | undefined): string {
-  const status = word(fields.status) || "active";
+  const status = normaliseLabel(fields.status) || "active";
   if (status !== "active") return status;
   if (fields.supersededBy) return "superseded";
-  const isArchived = fields.archivedAt || word(fields.lifecycleState) === "archived";
+  const isArchived = fields.archivedAt || normaliseLabel(fields.lifecycleState) === "archived";
   return isArchived || folder === "archive" ? "archived" : status;
 }
 
-function convert(
+function itemOfFile(
   { path, name, fields, body, modified }: MarkdownFile,
-  owner: Owner,
+  owner: ItemOwner,
   now: number,
-): Item {
-  const [folder] = placeOf(name).within;
+): ToolItem {
+  const [folder] = splitNamespace(name).within;
   const status = statusOf(fields, folder);
-  const tags = listed(fields.tags);
-  if (status === "forgotten" || fields.forgottenAt) return skipped("deleted");
+  const tags = parseStringList(fields.tags);
+  if (status === "forgotten" || fields.forgottenAt) return skippedItem("deleted");
   if (!["active", "superseded", "archived"].includes(status)) {
-    return skipped("held back for review");
+    return skippedItem("held back for review");
   }
   const hasEnded = [fields.expiresAt, fields.invalid_at].some((end) =>
-    (utcTime(end) ?? Infinity) <= now
+    (parseUtcTime(end) ?? Infinity) <= now
   );
-  if (hasEnded && status === "active") return skipped("expired");
-  if (word(fields.confidenceTier) === "speculative") return skipped("speculative");
+  if (hasEnded && status === "active") return skippedItem("expired");
+  if (normaliseLabel(fields.confidenceTier) === "speculative") return skippedItem("speculative");
   if (fields.parentId && exists(`${dirname(path)}/${asText(fields.parentId)}.md`)) {
-    return skipped("a copy of part of another");
+    return skippedItem("a copy of part of another");
   }
-  const created = utcTime(fields.created);
-  const times = { created, updated: utcTime(fields.updated) ?? created ?? modified };
+  const created = parseUtcTime(fields.created);
+  const times = { created, updated: parseUtcTime(fields.updated) ?? created ?? modified };
   if (folder === "entities") {
     const synthesis = /^## (?:Synthesis|Summary|Facts)[ \t]*$([^]*?)(?=^## |(?![^]))/m.exec(body)
       ?.[1];
@@ -119,15 +134,17 @@ function convert(
     const text = synthesis ?? body;
     return { type: "record", owner, key, kind: "fact", title, body: text, status, ...times };
   }
-  const kind = KINDS.get(word(fields.category)) ?? (folder === "corrections" ? "trap" : "fact");
-  const isKept = kind === "plan" && tags.some((tag) => tag === "fulfilled" || tag === "expired");
+  const kind = KINDS.get(normaliseLabel(fields.category)) ??
+    (folder === "corrections" ? "trap" : "fact");
+  const isFinishedPlan = kind === "plan" &&
+    tags.some((tag) => tag === "fulfilled" || tag === "expired");
   return {
     type: "record",
     owner,
     key: asText(fields.id) || basename(name),
     kind,
     body,
-    status: status === "active" && isKept ? "done" : status,
+    status: status === "active" && isFinishedPlan ? "done" : status,
     tags,
     supersedes: asText(fields.supersedes),
     ...times,
@@ -139,33 +156,42 @@ export const remnic: MemoryTool = {
   expects: 'its memory folder, which holds "facts"',
   async find(env) {
     const { REMNIC_MEMORY_DIR, REMNIC_CONFIG_PATH } = env.variables;
-    const file = configured(env, REMNIC_CONFIG_PATH, "~/.config/remnic/config.json") as string;
+    const file = configuredPath(env, REMNIC_CONFIG_PATH, "~/.config/remnic/config.json") as string;
     const settings = REMNIC_MEMORY_DIR ? {} : await readSettings(file);
-    const moved = configured(
+    const customFolder = configuredPath(
       env,
       REMNIC_MEMORY_DIR,
       asFields(settings.remnic ?? settings).memoryDir,
     );
-    return storesAt(...moved ? [moved] : USUAL.map((path) => configured(env, path))).slice(0, 1);
+    return existingStores(
+      ...customFolder ? [customFolder] : DEFAULT_FOLDERS.map((path) => configuredPath(env, path)),
+    ).slice(0, 1);
   },
   async *read({ path }, env) {
-    if (!listNames(path).some((name) => [...FOLDERS, "namespaces"].includes(name))) {
-      throw notA('a Remnic memory folder, with "facts" or another category in it');
+    if (!listNames(path).some((name) => [...CATEGORY_FOLDERS, "namespaces"].includes(name))) {
+      throw wrongFormatError('a Remnic memory folder, with "facts" or another category in it');
     }
     const projects = new Map(
       listNames(`${path}/namespaces`).map((folder) => [folder, cluesOf(folder)]),
     );
     // A memory outside the project namespaces is global only if Remnic uses project namespaces at
     // all.
-    const scoped = [...projects.values()].some((clues) => clues?.hashes);
-    const rest = scoped
+    const hasProjectNamespaces = [...projects.values()].some((clues) => clues?.matchesHash);
+    const defaultOwner = hasProjectNamespaces
       ? GLOBAL
       : basename(dirname(path)) === "namespaces" && cluesOf(basename(path)) || {};
     yield* markdownItems(
       path,
-      (file) => convert(file, projects.get(placeOf(file.name).namespace ?? "") ?? rest, env.now()),
+      (file) =>
+        itemOfFile(
+          file,
+          projects.get(splitNamespace(file.name).namespace ?? "") ?? defaultOwner,
+          env.now(),
+        ),
       (name) =>
-        FOLDERS.includes(placeOf(name).within[0] ?? "") ? undefined : "derived from the rest",
+        CATEGORY_FOLDERS.includes(splitNamespace(name).within[0] ?? "")
+          ? undefined
+          : "derived from the rest",
     );
   },
 };

@@ -4,7 +4,7 @@ import { pasteable } from "../../system/quoting.ts";
 import { count } from "../../system/text.ts";
 
 /** How much was imported into one project. */
-export interface Filed {
+export interface ProjectTotals {
   /** A project's id, or `global`. */
   project: string;
   name: string;
@@ -13,7 +13,7 @@ export interface Filed {
 }
 
 /** A project of the other tool that matches no carryover project, or several. */
-export interface Unmatched {
+export interface UnmatchedProject {
   /** The tool's name for the project. Absent for items that name no project. */
   name?: string;
   items: number;
@@ -42,12 +42,12 @@ export interface ToolReport {
   /** How many items were left out on purpose, by reason. */
   skipped: Record<string, number>;
   projects: string[];
-  filed: Filed[];
-  unmatched: Unmatched[];
+  filed: ProjectTotals[];
+  unmatched: UnmatchedProject[];
   errors: { path: string; message: string }[];
 }
 
-const ERRORS_LISTED = 100;
+const MAX_LISTED_ERRORS = 100;
 
 export function emptyReport(tool: string, stores: string[], dryRun: boolean): ToolReport {
   const counts = { files: 0, records: 0, updated: 0, sessions: 0, entries: 0, known: 0 };
@@ -55,39 +55,42 @@ export function emptyReport(tool: string, stores: string[], dryRun: boolean): To
   return { tool, dryRun, stores, ...counts, ...lists };
 }
 
-export function noteSkipped({ skipped }: ToolReport, reason: string): void {
+export function countSkipped({ skipped }: ToolReport, reason: string): void {
   skipped[reason] = (skipped[reason] ?? 0) + 1;
 }
 
-export function noteError(report: ToolReport, path: string, message: string): void {
-  if (report.errors.length < ERRORS_LISTED) report.errors.push({ path, message });
-  else noteSkipped(report, "more that could not be read");
+export function addError(report: ToolReport, path: string, message: string): void {
+  if (report.errors.length < MAX_LISTED_ERRORS) report.errors.push({ path, message });
+  else countSkipped(report, "more that could not be read");
 }
 
-export function noteFiled(
+export function countImported(
   report: ToolReport,
   { id, name }: Project,
-  what: "records" | "entries",
+  counter: "records" | "entries",
 ): void {
-  let filed = report.filed.find(({ project }) => project === id);
-  if (!filed) {
-    report.filed.push(filed = { project: id, name, records: 0, entries: 0 });
+  let totals = report.filed.find(({ project }) => project === id);
+  if (!totals) {
+    report.filed.push(totals = { project: id, name, records: 0, entries: 0 });
     report.projects.push(id);
   }
-  filed[what]++;
-  report[what]++;
+  totals[counter]++;
+  report[counter]++;
 }
 
 /**
  * Explains why a project's items were not imported, and what to run instead. `sourceArgs` are the
  * command-line arguments that name the store.
  */
-export function unmatchedMessage(source: string[], { name, items, candidates }: Unmatched): string {
-  const what = count(items, "item");
-  if (!name) return `No project is named for ${what}: give one with --project`;
+export function unmatchedMessage(
+  sourceArgs: string[],
+  { name, items, candidates }: UnmatchedProject,
+): string {
+  const itemCount = count(items, "item");
+  if (!name) return `No project is named for ${itemCount}: give one with --project`;
   const problem = candidates.length > 0
     ? `fits several projects here (${candidates.join(", ")})`
     : "is no project that is known here";
-  const words = ["import", ...source, "--only", name, "--project", { placeholder: "FOLDER" }];
-  return `"${name}" ${problem}. For its ${what}, run: ${pasteable(words)}`;
+  const words = ["import", ...sourceArgs, "--only", name, "--project", { placeholder: "FOLDER" }];
+  return `"${name}" ${problem}. For its ${itemCount}, run: ${pasteable(words)}`;
 }

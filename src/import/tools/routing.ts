@@ -2,12 +2,12 @@
 import type { Context } from "../../home/context.ts";
 import { GLOBAL } from "../../home/layout.ts";
 import { NO_PROJECT, type Project } from "../../projects/projects.ts";
-import { type Match, matchOf, projectMatcher } from "./matching.ts";
-import type { Clues, Item, Owner } from "./tool.ts";
+import { matchOf, type ProjectMatch, projectMatcher } from "./matching.ts";
+import type { ItemOwner, ProjectClues, ToolItem } from "./tool.ts";
 
-export interface Choice {
+export interface RoutingOptions {
   /** The project of the working directory. It is a candidate for matching, but never a default. */
-  here?: Project;
+  currentProject?: Project;
   /** From `--project`. */
   project?: Project;
   /** From `--only`: the tool's name for the one project to import. */
@@ -17,13 +17,13 @@ export interface Choice {
 }
 
 export type Route =
-  | Match
+  | ProjectMatch
   /** No carryover project matches, or several do. */
   | { candidates: Project[]; name: string | undefined }
   | "not asked for";
 
 export interface Router {
-  route(owner: Owner): Promise<Route>;
+  route(owner: ItemOwner): Promise<Route>;
   /** The names of the tool's projects that the router has seen so far. */
   names: Set<string>;
 }
@@ -34,31 +34,31 @@ export interface Router {
  */
 export async function openRouter(
   context: Context,
-  { here, project, only, paths }: Choice,
-  readAll: () => AsyncIterable<Item>,
+  { currentProject, project, only, paths }: RoutingOptions,
+  readAll: () => AsyncIterable<ToolItem>,
 ): Promise<Router> {
-  const match = projectMatcher(context, [here ?? [], project ?? []].flat());
+  const match = projectMatcher(context, [currentProject ?? [], project ?? []].flat());
   const names = new Set<string>();
 
   /**
    * Returns the name of the tool's project that `--project` refers to: the only project in a store
    * that the user named, or else the only project without a match.
    */
-  const nameMeant = async (target: Project): Promise<string | undefined> => {
+  const inferSourceName = async (target: Project): Promise<string | undefined> => {
     const unmatched = new Set<string>();
-    let isTaken = false;
+    let isTargetMatched = false;
     for await (const item of readAll()) {
-      const clues: Clues = "owner" in item && item.owner !== GLOBAL ? item.owner : {};
+      const clues: ProjectClues = "owner" in item && item.owner !== GLOBAL ? item.owner : {};
       if (!clues.name) continue;
       names.add(clues.name);
-      const found = await match(clues);
-      if (found.length !== 1) unmatched.add(clues.name);
-      else if (found[0]?.project.id === target.id) isTaken = true;
+      const matches = await match(clues);
+      if (matches.length !== 1) unmatched.add(clues.name);
+      else if (matches[0]?.project.id === target.id) isTargetMatched = true;
     }
     if (names.size === 1 && paths.length > 0) return [...names][0];
-    return unmatched.size === 1 && !isTaken ? [...unmatched][0] : undefined;
+    return unmatched.size === 1 && !isTargetMatched ? [...unmatched][0] : undefined;
   };
-  const meant = only ?? (project && await nameMeant(project));
+  const sourceName = only ?? (project && await inferSourceName(project));
 
   return {
     names,
@@ -67,13 +67,13 @@ export async function openRouter(
       if (name) names.add(name);
       if (only !== undefined && name !== only) return "not asked for";
       if (owner === GLOBAL) return matchOf(NO_PROJECT);
-      const found = name ? await match(owner) : [];
-      const isMeant = project && (!name || name === meant);
+      const matches = name ? await match(owner) : [];
+      const goesToGivenProject = project && (!name || name === sourceName);
       // If two projects have the same name, prefer the one that the user gave.
-      const chosen = found.find((one) => one.project.id === project?.id);
-      if (isMeant) return chosen ?? matchOf(project);
-      return chosen ?? (found.length === 1 && found[0] ||
-        { name, candidates: found.map((one) => one.project) });
+      const chosen = matches.find((candidate) => candidate.project.id === project?.id);
+      if (goesToGivenProject) return chosen ?? matchOf(project);
+      return chosen ?? (matches.length === 1 && matches[0] ||
+        { name, candidates: matches.map((candidate) => candidate.project) });
     },
   };
 }

@@ -8,23 +8,25 @@ import { type Environment, isWithin } from "../../system/environment.ts";
 import { describeError, Failure } from "../../system/errors.ts";
 import { listNames } from "../../system/files.ts";
 import { asTexts, firstText } from "../../system/json.ts";
-import { markdownItems, notA, readSettings } from "./shared/files.ts";
-import { IGNORED_THERE } from "./shared/ignore_lists.ts";
-import { configured, inside, keptIn } from "./shared/places.ts";
+import { markdownItems, readSettings, wrongFormatError } from "./shared/files.ts";
+import { IGNORED_BY_TOOL } from "./shared/ignore_lists.ts";
+import { childOrSelf, cluesOfFolder, configuredPath } from "./shared/places.ts";
 import { paragraphs } from "./shared/values.ts";
-import { type MemoryTool, type Owner, skipped, type Store } from "./tool.ts";
+import { type ItemOwner, type MemoryTool, skippedItem, type ToolStore } from "./tool.ts";
 
-const homeOf = (env: Environment): string =>
-  `${configured(env, env.variables.SERENA_HOME, "~/.serena")}`;
-const globalFolder = (env: Environment): string => `${homeOf(env)}/memories/global`;
+const serenaHome = (env: Environment): string =>
+  `${configuredPath(env, env.variables.SERENA_HOME, "~/.serena")}`;
+const globalFolder = (env: Environment): string => `${serenaHome(env)}/memories/global`;
 
-function ownerOf(env: Environment, memories: string): Owner {
+function ownerOf(env: Environment, memories: string): ItemOwner {
   if (isWithin(memories, globalFolder(env))) return GLOBAL;
-  return basename(dirname(memories)) === ".serena" ? keptIn(env, dirname(dirname(memories))) : {};
+  return basename(dirname(memories)) === ".serena"
+    ? cluesOfFolder(env, dirname(dirname(memories)))
+    : {};
 }
 
 /** Converts a Python regular expression to a JavaScript one that must match a whole name. */
-function wholeMatch(pattern: string): RegExp {
+function fromPythonPattern(pattern: string): RegExp {
   const [opening = "", flags = ""] = /^\(\?([ims]+)\)/.exec(pattern) ?? [];
   const source = pattern.slice(opening.length).replaceAll("(?P<", "(?<")
     .replace(/\\./g, (escape) => escape === "\\A" ? "^" : escape === "\\Z" ? "$" : escape);
@@ -39,51 +41,54 @@ function wholeMatch(pattern: string): RegExp {
  * Returns the global ignore patterns and the project's, which `project.local.yml` may override.
  * `dataFolder` is the project's `.serena` folder.
  */
-async function ignoredPatterns(env: Environment, data: string): Promise<RegExp[]> {
+async function ignoredPatterns(env: Environment, dataFolder: string): Promise<RegExp[]> {
   const patternsIn = async (path: string): Promise<unknown> =>
     (await readSettings(path)).ignored_memory_patterns;
-  const own = await patternsIn(`${data}/project.local.yml`) ??
-    await patternsIn(`${data}/project.yml`);
-  const all = [await patternsIn(`${homeOf(env)}/serena_config.yml`), own];
-  return asTexts(all.flat()).map(wholeMatch);
+  const projectPatterns = await patternsIn(`${dataFolder}/project.local.yml`) ??
+    await patternsIn(`${dataFolder}/project.yml`);
+  const patternLists = [await patternsIn(`${serenaHome(env)}/serena_config.yml`), projectPatterns];
+  return asTexts(patternLists.flat()).map(fromPythonPattern);
 }
 
 export const serena: MemoryTool = {
   id: "serena",
   expects: 'a project that has ".serena/memories", or that folder',
   async find(env, top) {
-    const settings = await readSettings(`${homeOf(env)}/serena_config.yml`);
-    const moved = firstText(settings.project_serena_folder_location) ?? "$projectDir/.serena";
-    const stores = new Map<string, Store>();
+    const settings = await readSettings(`${serenaHome(env)}/serena_config.yml`);
+    const folderTemplate = firstText(settings.project_serena_folder_location) ??
+      "$projectDir/.serena";
+    const stores = new Map<string, ToolStore>();
     for (const project of [...top ? [top] : [], ...asTexts(settings.projects)]) {
-      const folder = configured(env, project) ?? "";
+      const folder = configuredPath(env, project) ?? "";
       const name = basename(folder);
       const owner = { name, folders: [folder] };
-      const filled = moved.replaceAll("$projectDir", () => folder)
+      const customFolder = folderTemplate.replaceAll("$projectDir", () => folder)
         .replaceAll("$projectFolderName", () => name);
-      for (const data of [configured(env, filled), `${folder}/.serena`]) {
-        if (data !== homeOf(env)) stores.set(`${data}`, { path: `${data}/memories`, owner });
+      for (const dataFolder of [configuredPath(env, customFolder), `${folder}/.serena`]) {
+        if (dataFolder !== serenaHome(env)) {
+          stores.set(`${dataFolder}`, { path: `${dataFolder}/memories`, owner });
+        }
       }
     }
     return [...stores.values(), { path: globalFolder(env) }]
       .filter(({ path }) => listNames(path).length > 0);
   },
   async *read(store, env) {
-    const folder = inside(store.path, ".serena/memories", "memories");
+    const folder = childOrSelf(store.path, ".serena/memories", "memories");
     const path = folder === dirname(globalFolder(env)) ? globalFolder(env) : folder;
     // Require a "memories" folder, or the Markdown in any folder would be imported as memories.
-    const [, data, topic] = /^(.*)\/memories(\/.*|$)/.exec(path) ?? [];
-    if (data === undefined) {
-      throw notA('a project with ".serena/memories", or that folder');
+    const [, dataFolder, topic] = /^(.*)\/memories(\/.*|$)/.exec(path) ?? [];
+    if (dataFolder === undefined) {
+      throw wrongFormatError('a project with ".serena/memories", or that folder');
     }
     const owner = store.owner ?? ownerOf(env, path);
-    const patterns = await ignoredPatterns(env, data);
+    const patterns = await ignoredPatterns(env, dataFolder);
     const isIgnored = (name: string): boolean =>
       patterns.some((pattern) => pattern.test(`${topic}/${name}`.slice(1).normalize("NFC")));
     yield* markdownItems(
       path,
       ({ name, fields, body, modified }) =>
-        name === "memory_maintenance" ? skipped("Serena's own instructions") : {
+        name === "memory_maintenance" ? skippedItem("Serena's own instructions") : {
           type: "record",
           owner,
           key: name,
@@ -93,7 +98,7 @@ export const serena: MemoryTool = {
           tags: name.includes("/") ? [dirname(name)] : [],
           updated: modified,
         },
-      (name) => isIgnored(name) ? IGNORED_THERE : undefined,
+      (name) => isIgnored(name) ? IGNORED_BY_TOOL : undefined,
     );
   },
 };

@@ -6,32 +6,36 @@ import { isAbsolute } from "pathe";
 import { listNames, modifiedAt, statOf } from "../../system/files.ts";
 import { asText } from "../../system/json.ts";
 import { kindNamed } from "../notes.ts";
-import { readLimited, takeLines } from "./shared/files.ts";
-import { configured, inside, storesAt } from "./shared/places.ts";
-import { addTo, bullets, listed } from "./shared/values.ts";
+import { readJsonLines, readTextWithLimit } from "./shared/files.ts";
+import { childOrSelf, configuredPath, existingStores } from "./shared/places.ts";
+import { addTo, bullets, parseStringList } from "./shared/values.ts";
 import type { MemoryTool } from "./tool.ts";
 
 const FILES = ["memory.jsonl", "memory.json"];
 
 export const serverMemory: MemoryTool = {
   id: "server-memory",
-  keysRecur: true,
+  hasPerStoreKeys: true,
   expects: "the file that MEMORY_FILE_PATH names in your host's MCP settings",
   find(env) {
-    const { MEMORY_FILE_PATH: named, LOCALAPPDATA } = env.variables;
-    if (named && isAbsolute(named)) return storesAt(configured(env, named));
+    const { MEMORY_FILE_PATH: pathFromEnv, LOCALAPPDATA } = env.variables;
+    if (pathFromEnv && isAbsolute(pathFromEnv)) {
+      return existingStores(configuredPath(env, pathFromEnv));
+    }
     // Otherwise the file is beside the server's script, which npx keeps in its cache.
-    const cache = configured(env, LOCALAPPDATA && `${LOCALAPPDATA}/npm-cache`, "~/.npm");
+    const cache = configuredPath(env, LOCALAPPDATA && `${LOCALAPPDATA}/npm-cache`, "~/.npm");
     return listNames(`${cache}/_npx`).sort().flatMap((name) => {
       const scripts = `${cache}/_npx/${name}/node_modules/@modelcontextprotocol/server-memory/dist`;
-      return storesAt(...(named ? [named] : FILES).map((file) => `${scripts}/${file}`)).slice(0, 1);
+      return existingStores(
+        ...(pathFromEnv ? [pathFromEnv] : FILES).map((file) => `${scripts}/${file}`),
+      ).slice(0, 1);
     });
   },
   async *read(store) {
-    const path = inside(store.path, ...FILES);
+    const path = childOrSelf(store.path, ...FILES);
     const types = new Map<string, string>();
     const facts = new Map<string, string[]>();
-    yield* takeLines(path, readLimited(path), "a server-memory file", (line) => {
+    yield* readJsonLines(path, readTextWithLimit(path), "a server-memory file", (line) => {
       const name = asText(
         line.type === "entity" ? line.name : line.type === "relation" && line.from,
       );
@@ -41,14 +45,14 @@ export const serverMemory: MemoryTool = {
         addTo(facts, name, `${asText(line.relationType)} ${asText(line.to)}`);
       } else {
         types.set(name, asText(line.entityType));
-        for (const fact of listed([line.observations].flat())) addTo(facts, name, fact);
+        for (const fact of parseStringList([line.observations].flat())) addTo(facts, name, fact);
       }
       return true;
     });
     const updated = modifiedAt(statOf(path));
     for (const [name, lines] of facts) {
       const kind = kindNamed(types.get(name));
-      const tags = kind ? [] : listed([types.get(name)]);
+      const tags = kind ? [] : parseStringList([types.get(name)]);
       const body = bullets(lines);
       yield {
         type: "record",

@@ -8,10 +8,21 @@ import { exists, listNames } from "../../system/files.ts";
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import { DAY, HOUR, MINUTE } from "../../system/time.ts";
 import type { Kind } from "../../vault/records/record.ts";
-import { type MarkdownFile, markdownItems, notA, readSettings } from "./shared/files.ts";
-import { configured, inside, isFolder, storesAt } from "./shared/places.ts";
-import { listed, paragraphs, severityOf, utcTime, word } from "./shared/values.ts";
-import { type Clues, type Item, type MemoryTool, skipped } from "./tool.ts";
+import {
+  type MarkdownFile,
+  markdownItems,
+  readSettings,
+  wrongFormatError,
+} from "./shared/files.ts";
+import { childOrSelf, configuredPath, existingStores, isFolder } from "./shared/places.ts";
+import {
+  normaliseLabel,
+  paragraphs,
+  parseStringList,
+  parseUtcTime,
+  severityOf,
+} from "./shared/values.ts";
+import { type MemoryTool, type ProjectClues, skippedItem, type ToolItem } from "./tool.ts";
 
 const KINDS = new Map<string, Kind>([
   ["trap", "trap"],
@@ -23,12 +34,12 @@ const KINDS = new Map<string, Kind>([
   ["review", "scratch"],
 ]);
 
-const UNITS: Record<string, number> = { d: DAY, h: HOUR, m: MINUTE, s: 1000 };
+const UNIT_MS: Record<string, number> = { d: DAY, h: HOUR, m: MINUTE, s: 1000 };
 
 /** Parses an expiry time. A date without a time means the end of that day. */
-function endOf(value: unknown): number | undefined {
-  const time = utcTime(value);
-  return time && /^[\d-]{10}$/.test(word(value)) ? time + DAY : time;
+function parseExpiry(value: unknown): number | undefined {
+  const time = parseUtcTime(value);
+  return time && /^[\d-]{10}$/.test(normaliseLabel(value)) ? time + DAY : time;
 }
 
 /**
@@ -37,27 +48,27 @@ function endOf(value: unknown): number | undefined {
  */
 function expiryOf(fields: Fields, ttl: Fields): number | undefined {
   const days = new Map([["scratch", ttl.scratchDays ?? 7], ["review", ttl.reviewDays ?? 14]]);
-  const lifetime = word(fields.ttl ?? days.get(word(fields.kind)));
+  const lifetime = normaliseLabel(fields.ttl ?? days.get(normaliseLabel(fields.kind)));
   const [, amount, unit = "d"] = /^(\d+(?:\.\d+)?)\s*(?:([dhms])[a-z]*)?$/.exec(lifetime) ?? [];
-  const start = utcTime(fields.created ?? fields.updated);
-  return endOf(fields.expires_at) ??
-    (amount ? start && start + Number(amount) * (UNITS[unit] ?? DAY) : endOf(fields.ttl));
+  const start = parseUtcTime(fields.created ?? fields.updated);
+  return parseExpiry(fields.expires_at) ??
+    (amount ? start && start + Number(amount) * (UNIT_MS[unit] ?? DAY) : parseExpiry(fields.ttl));
 }
 
-function convert(
+function itemOfFile(
   { fields, body, modified }: MarkdownFile,
-  owner: Clues,
+  owner: ProjectClues,
   ttl: Fields,
   now: number,
-): Item {
+): ToolItem {
   const key = asText(fields.id);
-  const kind = word(fields.kind);
-  const status = word(fields.status);
-  const created = utcTime(fields.created);
-  if (!key || !kind) return skipped("not a record, such as an index");
-  if (kind === "log") return skipped("only a log");
+  const kind = normaliseLabel(fields.kind);
+  const status = normaliseLabel(fields.status);
+  const created = parseUtcTime(fields.created);
+  if (!key || !kind) return skippedItem("not a record, such as an index");
+  if (kind === "log") return skippedItem("only a log");
   if (fields.expired === true || (expiryOf(fields, ttl) ?? now) < now) {
-    return skipped("expired");
+    return skippedItem("expired");
   }
   if (kind === "prompt" || kind === "session") {
     const isPrompt = kind === "prompt";
@@ -70,7 +81,7 @@ function convert(
       text: isPrompt || body.includes(asText(fields.summary))
         ? body
         : paragraphs(fields.summary, body),
-      at: isPrompt ? created : utcTime(fields.endTime ?? fields.updated) ?? created,
+      at: isPrompt ? created : parseUtcTime(fields.endTime ?? fields.updated) ?? created,
     };
   }
   return {
@@ -82,39 +93,39 @@ function convert(
     body: paragraphs(body, fields.rationale && `Rationale: ${asText(fields.rationale)}`),
     status: status === "shipped" || status === "completed" ? "done" : status,
     severity: severityOf(fields.severity),
-    paths: [...listed(fields.pathPatterns), ...listed(fields.linkedPaths)],
-    tags: listed(fields.tags),
+    paths: [...parseStringList(fields.pathPatterns), ...parseStringList(fields.linkedPaths)],
+    tags: parseStringList(fields.tags),
     created,
-    updated: utcTime(fields.updated) ?? created ?? modified,
+    updated: parseUtcTime(fields.updated) ?? created ?? modified,
     supersedes: asText(fields.supersedes),
   };
 }
 
-async function* readProject(folder: string, now: number): AsyncGenerator<Item> {
+async function* readProject(folder: string, now: number): AsyncGenerator<ToolItem> {
   const path = `${folder}/project.json`;
-  const owner: Clues = { name: basename(folder) };
+  const owner: ProjectClues = { name: basename(folder) };
   try {
-    const about = await readSettings(path);
-    owner.name = firstText(about.displayName) ?? owner.name;
-    owner.remote = firstText(about.gitRemote);
-    owner.folders = listed([about.lastSeenRoot]);
+    const settings = await readSettings(path);
+    owner.name = firstText(settings.displayName) ?? owner.name;
+    owner.remote = firstText(settings.gitRemote);
+    owner.folders = parseStringList([settings.lastSeenRoot]);
   } catch (error) {
     yield { type: "damaged", path, message: describeError(error) };
   }
   const { ttl } = await readSettings(`${dirname(dirname(folder))}/config.json`);
-  yield* markdownItems(folder, (file) => convert(file, owner, asFields(ttl), now));
+  yield* markdownItems(folder, (file) => itemOfFile(file, owner, asFields(ttl), now));
 }
 
 export const specMemo: MemoryTool = {
   id: "spec-memo",
   expects: "its vault, or one project's folder in it",
   find: (env) =>
-    storesAt(`${configured(env, env.variables.SPEC_MEMO_ROOT, "~/.spec-memo")}/projects`),
+    existingStores(`${configuredPath(env, env.variables.SPEC_MEMO_ROOT, "~/.spec-memo")}/projects`),
   async *read({ path }, env) {
     if (exists(`${path}/project.json`)) return yield* readProject(path, env.now());
-    const projects = inside(path, "projects");
+    const projects = childOrSelf(path, "projects");
     if (basename(projects) !== "projects") {
-      throw notA('a spec-memo vault, with a folder "projects"');
+      throw wrongFormatError('a spec-memo vault, with a folder "projects"');
     }
     for (const name of listNames(projects).sort()) {
       if (isFolder(`${projects}/${name}`)) yield* readProject(`${projects}/${name}`, env.now());

@@ -23,75 +23,82 @@ import {
 } from "../../vault/records/record.ts";
 import { replaceRecord, withRecordsLock, writeRecord } from "../../vault/records/store.ts";
 import { tombstonePath } from "../../vault/tombstones.ts";
-import type { Content } from "./drafts.ts";
+import type { RecordContent } from "./drafts.ts";
 
 export interface IncomingRecord {
   key: string;
-  content: Content;
+  content: RecordContent;
   created?: number;
-  // The key of the item that this item replaces.
   updated?: number;
-  /** The key of the item that it replaces. */
+  /** The key of the item that this item replaces. */
   supersedes?: string;
 }
+
 /**
- * "known" means already stored. "edited" and "purged" mean that the user changed the record here.
+ * "known" means already stored. "edited" and "purged" mean that the user edited or purged the
+ * stored record, which is then left alone.
  */
-
 export type RecordOutcome = "added" | "updated" | "known" | "edited" | "purged";
+
 /** Where an imported record is stored, and the hash of its content when it was imported. */
-
-interface Mark {
+interface ImportMark {
   address: Address;
-  content: string;
+  contentHash: string;
 }
-/** The records that an owner (a project, or the global scope) already has. */
 
-/** What one owner already has. */
-/** The records imported from this tool, by the hash of their key. */
-interface Holdings {
+/** The records that an owner (a project, or the global scope) already has. */
+interface ExistingRecords {
+  /** The records imported from this tool, by the hash of their key. */
+  byKey: Map<string, ImportMark>;
   /** All records, by kind and title. */
-  byKey: Map<string, Mark>;
-  /** The content hashes of the records imported from this tool. */
   byTitle: Map<string, Address>;
-  contents: Set<string>;
+  /** The content hashes of the records imported from this tool. */
+  contentHashes: Set<string>;
 }
 
 const hash = (text: string): string => digest(text, 12);
-const identityOf = ({ kind, title }: Pick<Content, "kind" | "title">): string =>
+const kindAndTitleKey = ({ kind, title }: Pick<RecordContent, "kind" | "title">): string =>
   `${kind} ${titleKey(title)}`;
 
-function contentHash({ kind, title, body, status, severity, paths, tags }: Content): string {
+function contentHash({ kind, title, body, status, severity, paths, tags }: RecordContent): string {
   return hash(JSON.stringify([kind, title, body, status, severity, paths, tags]));
 }
 
-async function holdingsOf(context: Context, owner: string, tool: string): Promise<Holdings> {
-  const holdings: Holdings = { byKey: new Map(), byTitle: new Map(), contents: new Set() };
+async function loadExistingRecords(
+  context: Context,
+  owner: string,
+  tool: string,
+): Promise<ExistingRecords> {
+  const existing: ExistingRecords = {
+    byKey: new Map(),
+    byTitle: new Map(),
+    contentHashes: new Set(),
+  };
   for (const summary of (await listRecords(context, owner, { ownOnly: true })).records) {
     const address = { owner, kind: summary.kind, slug: summary.slug };
-    holdings.byTitle.set(identityOf(summary), address);
+    existing.byTitle.set(kindAndTitleKey(summary), address);
     const parts = attempt(() => splitFrontMatter(readText(recordPath(context.env, address)) ?? ""));
     const { imported } = await parseFrontMatter(parts?.frontMatter ?? "");
-    const [from, key = "", content = ""] = asText(imported).split(" ");
-    if (from !== tool) continue;
-    holdings.byKey.set(key, { address, content });
-    holdings.contents.add(content);
+    const [sourceTool, key = "", content = ""] = asText(imported).split(" ");
+    if (sourceTool !== tool) continue;
+    existing.byKey.set(key, { address, contentHash: content });
+    existing.contentHashes.add(content);
   }
-  return holdings;
+  return existing;
 }
 
 export interface RecordWriter {
-  // Marks the records that the saved records replace as superseded. Call it last, because a
-  // replaced record may be saved after its replacement.
   save(incoming: IncomingRecord): Promise<RecordOutcome>;
-  /** Retires what the saved records replace. It comes last, since that may have come after them. */
+  /**
+   * Marks the records that the saved records replace as superseded. Call it last, because a
+   * replaced record may be saved after its replacement.
+   */
   finish(): Promise<void>;
 }
+
 /**
  * Returns a writer of one tool's records for one owner. With `dryRun` it only reports the outcomes.
  */
-
-/** Writes one tool's records for one owner. With `dryRun` it only says what it would do. */
 export async function recordWriter(
   context: Context,
   owner: string,
@@ -99,18 +106,19 @@ export async function recordWriter(
   dryRun: boolean,
 ): Promise<RecordWriter> {
   const { env } = context;
-  const { byKey, byTitle, contents } = await holdingsOf(context, owner, tool);
+  const { byKey, byTitle, contentHashes } = await loadExistingRecords(context, owner, tool);
   const timesSeen = new Map<string, number>();
   const replacements: { key: string; replaced: string }[] = [];
   const suffixOf = (key: string): string => ` (${tool} ${key.slice(0, 6)})`;
-  const locked = <T>(work: () => Promise<T>): Promise<T> =>
+  const withLock = <T>(work: () => Promise<T>): Promise<T> =>
     dryRun ? work() : withRecordsLock(context, owner, work);
-  /** A title identifies a record, so this adds a suffix to a title that another record has. */
 
-  /** One title is one record, so a second item of that title gets a suffix. */
-  const freeTitle = (key: string, content: Content, own?: Address): string => {
-    const holder = byTitle.get(identityOf(content));
-    return !holder || holder.slug === own?.slug ? content.title : content.title + suffixOf(key);
+  /** A title identifies a record, so this adds a suffix to a title that another record has. */
+  const uniqueTitle = (key: string, content: RecordContent, ownAddress?: Address): string => {
+    const holder = byTitle.get(kindAndTitleKey(content));
+    return !holder || holder.slug === ownAddress?.slug
+      ? content.title
+      : content.title + suffixOf(key);
   };
 
   const write = async (
@@ -120,9 +128,9 @@ export async function recordWriter(
     old?: MemoryRecord,
   ): Promise<void> => {
     const { content, created, updated } = incoming;
-    const mark = { address, content: contentHash(content) };
-    const title = freeTitle(key, content, address);
-    const changed = old
+    const mark = { address, contentHash: contentHash(content) };
+    const title = uniqueTitle(key, content, address);
+    const updatedAt = old
       ? Math.max(updated ?? env.now(), old.updated)
       : updated ?? created ?? env.now();
     const record = {
@@ -130,26 +138,26 @@ export async function recordWriter(
       id: recordId(address),
       ...content,
       title,
-      created: old?.created ?? created ?? changed,
-      updated: changed,
+      created: old?.created ?? created ?? updatedAt,
+      updated: updatedAt,
       origin: "import" as const,
-      imported: `${tool} ${key} ${mark.content}`,
+      imported: `${tool} ${key} ${mark.contentHash}`,
     };
     if (!dryRun) await writeRecord(context, address, record);
     byKey.set(key, mark);
-    byTitle.set(identityOf(record), address);
+    byTitle.set(kindAndTitleKey(record), address);
     if (incoming.supersedes) replacements.push({ key, replaced: hash(incoming.supersedes) });
   };
 
   const update = async (
     key: string,
-    mark: Mark,
+    mark: ImportMark,
     incoming: IncomingRecord,
   ): Promise<RecordOutcome> => {
     const old = await readRecord(env, mark.address);
     if (!old) return "purged";
     const asImported = { ...old, title: old.title.replace(suffixOf(key), "") };
-    if (old.origin !== "import" || contentHash(asImported) !== mark.content) return "edited";
+    if (old.origin !== "import" || contentHash(asImported) !== mark.contentHash) return "edited";
     await write(key, mark.address, incoming, old);
     return "updated";
   };
@@ -158,14 +166,14 @@ export async function recordWriter(
     const { content } = incoming;
     const addressesFor = (title: string): Address[] =>
       slugsFor(title).map((slug) => ({ owner, kind: content.kind, slug }));
-    const namesake = byTitle.get(identityOf(content));
-    const isHere = contents.has(contentHash(content)) ||
-      (namesake && (await readRecord(env, namesake))?.body === content.body);
-    if (isHere) return "known";
+    const sameTitle = byTitle.get(kindAndTitleKey(content));
+    const isAlreadyStored = contentHashes.has(contentHash(content)) ||
+      (sameTitle && (await readRecord(env, sameTitle))?.body === content.body);
+    if (isAlreadyStored) return "known";
     const wasPurged = [content.title, content.title + suffixOf(key)].flatMap(addressesFor)
       .some((address) => exists(tombstonePath(env, owner, recordId(address))));
     if (wasPurged) return "purged";
-    const address = addressesFor(freeTitle(key, content))
+    const address = addressesFor(uniqueTitle(key, content))
       .find((address) => !exists(recordPath(env, address)));
     if (!address) {
       throw new Failure(
@@ -182,21 +190,20 @@ export async function recordWriter(
       // A store that was edited by hand may use a key twice.
       const times = timesSeen.get(hash(incoming.key)) ?? 0;
       timesSeen.set(hash(incoming.key), times + 1);
-      // The kind is part of a record's id, so it cannot change.
       const key = hash(times ? `${incoming.key} ${times}` : incoming.key);
       const mark = byKey.get(key);
-      if (!mark) return await locked(() => add(key, incoming));
-      // The kind is part of a record's id, so it stays.
+      if (!mark) return await withLock(() => add(key, incoming));
+      // The kind is part of a record's id, so it cannot change.
       const content = { ...incoming.content, kind: mark.address.kind };
-      if (contentHash(content) === mark.content) return "known";
-      return await locked(() => update(key, mark, { ...incoming, content }));
+      if (contentHash(content) === mark.contentHash) return "known";
+      return await withLock(() => update(key, mark, { ...incoming, content }));
     },
 
     async finish() {
       for (const { key, replaced } of dryRun ? [] : replacements) {
         const [newer, older] = [byKey.get(key)?.address, byKey.get(replaced)?.address];
         if (!newer || !older || key === replaced) continue;
-        await locked(async () => {
+        await withLock(async () => {
           const [record, old] = [await readRecord(env, newer), await readRecord(env, older)];
           if (!record || !old || record.supersedes === old.id) return;
           await writeRecord(context, newer, { ...record, supersedes: old.id });

@@ -22,8 +22,8 @@ export interface SessionOptions {
 }
 
 /** Limits for the list of next steps: the size of one step, and the number of steps. */
-const STEP_BYTES = 1000;
-const STEPS = 20;
+const MAX_STEP_BYTES = 1000;
+const MAX_STEPS = 20;
 
 /**
  * Converts an item to an entry. Returns undefined if the user's settings exclude the item, or if
@@ -42,19 +42,19 @@ async function entryOf(
   const [entry] = await toEntries(context, [turn], {}, { top, now, written, of });
   const id = checksum(`${item.key} ${role} ${at}`);
   if (role !== "next" || entry?.type !== "agent") return entry && { ...entry, id };
-  const next = entry.text.split(/^[-*] +/m).map((step) => storable(step, STEP_BYTES));
-  return { id, at: entry.at, type: "note", next: next.filter(Boolean).slice(0, STEPS) };
+  const next = entry.text.split(/^[-*] +/m).map((step) => storable(step, MAX_STEP_BYTES));
+  return { id, at: entry.at, type: "note", next: next.filter(Boolean).slice(0, MAX_STEPS) };
 }
 
 /**
  * Returns the keys by which an entry is deduplicated: its id, and for an agent's message also a
  * checksum of the text, because a session does not store a repeated message.
  */
-const marksOf = (entry: Entry): string[] =>
+const deduplicationKeys = (entry: Entry): string[] =>
   entry.type === "agent" ? [entry.id, checksum(entry.text)] : [entry.id];
 
 /** Stores the items of one session, and returns the outcome of each. */
-export async function storeSession(
+export async function storeToolSession(
   context: Context,
   project: Project,
   items: [EntryItem, ...EntryItem[]],
@@ -64,23 +64,23 @@ export async function storeSession(
   const { id, branch, background, original } = items[0].session;
   const name = sessionName(tool, id);
   const originalName = original ? sessionName(original.host, original.session) : name;
-  if ([name, originalName].some((one) => exists(tombstonePath(env, project.id, one)))) {
+  if ([name, originalName].some((candidate) => exists(tombstonePath(env, project.id, candidate)))) {
     return items.map(() => "purged");
   }
   // If the host's own transcript is stored, it has the user's prompts and gives the better handoff.
   const hasOriginal = !!original && exists(sessionPath(env, project.id, originalName));
   const path = sessionPath(env, project.id, name);
   const size = statOf(path)?.size;
-  const seen = new Set(readEntries(path).flatMap(marksOf));
+  const seen = new Set(readEntries(path).flatMap(deduplicationKeys));
   const entries: Entry[] = [];
   const outcomes: EntryOutcome[] = [];
   for (const item of items) {
     const entry = await entryOf(context, item, project.checkout?.top, now);
     const isKnown = (hasOriginal && item.role === "user") ||
-      (entry && marksOf(entry).some((mark) => seen.has(mark)));
+      (entry && deduplicationKeys(entry).some((key) => seen.has(key)));
     outcomes.push(isKnown ? "known" : entry ? "added" : "withheld");
     if (isKnown || !entry) continue;
-    for (const mark of marksOf(entry)) seen.add(mark);
+    for (const key of deduplicationKeys(entry)) seen.add(key);
     entries.push(entry);
   }
   if (entries.length > 0 && !dryRun) {

@@ -14,26 +14,26 @@ export interface MemoryTool {
   /** Describes what to give as PATH, for the error message when no store is found. */
   expects: string;
   /** Set if item keys are names that the user chose, so that two stores may have the same key. */
-  keysRecur?: true;
+  hasPerStoreKeys?: true;
   /**
    * Finds the tool's stores in their default locations. `top` is the top of the current checkout.
    */
-  find(env: Environment, top: string | undefined): Store[] | Promise<Store[]>;
+  find(env: Environment, top: string | undefined): ToolStore[] | Promise<ToolStore[]>;
   /** Returns a test of whether the user excluded a project in the tool, by its name or folder. */
   exclusions?(env: Environment): ProjectTest | Promise<ProjectTest>;
   /** Yields a store's items. Throws if the store as a whole cannot be read. */
-  read(store: Store, env: Environment): AsyncIterable<Item>;
+  read(store: ToolStore, env: Environment): AsyncIterable<ToolItem>;
 }
 
-export interface Store {
+export interface ToolStore {
   /** A file or a folder. */
   path: string;
   /** The store's project, if the tool's settings give it and the store itself does not. */
-  owner?: Owner;
+  owner?: ItemOwner;
 }
 
 /** What a store says about an item's project. Without a `name`, the item has no known project. */
-export interface Clues {
+export interface ProjectClues {
   /** The tool's name for the project. */
   name?: string;
   /** Other names that the project may have in carryover. */
@@ -44,14 +44,14 @@ export interface Clues {
   /**
    * For a tool that stores only a hash: tests whether a remote, a URL or a folder has that hash.
    */
-  hashes?(remoteOrFolder: string): boolean;
+  matchesHash?(remoteOrFolder: string): boolean;
 }
 
-export type Owner = Clues | typeof GLOBAL;
+export type ItemOwner = ProjectClues | typeof GLOBAL;
 
 export interface RecordItem {
   type: "record";
-  owner: Owner;
+  owner: ItemOwner;
   /** Identifies the item within the tool, and stays the same when the item is edited there. */
   key: string;
   kind: Kind;
@@ -80,7 +80,7 @@ export interface ToolSession {
 /** A message in a session. A reader yields a session's entries oldest first. */
 export interface EntryItem {
   type: "entry";
-  owner: Owner;
+  owner: ItemOwner;
   key: string;
   session: ToolSession;
   /** Who wrote the text. "next" is the agent's list of next steps. */
@@ -89,7 +89,7 @@ export interface EntryItem {
   at: number | undefined;
 }
 
-export type Item =
+export type ToolItem =
   | RecordItem
   | EntryItem
   /**
@@ -99,4 +99,4 @@ export type Item =
   /** A file or a line that could not be read. The rest of the store is still imported. */
   | { type: "damaged"; path: string; message: string };
 
-export const skipped = (reason: string): Item => ({ type: "skipped", reason });
+export const skippedItem = (reason: string): ToolItem => ({ type: "skipped", reason });

@@ -4,25 +4,25 @@
 import { MARK } from "../redact.ts";
 import { stepsOf } from "./shell.ts";
 import { programOf } from "./commands.ts";
-import { FILLER, invocationsOf, verbPlaces } from "./invocations.ts";
+import { FILLER_VERB, invocationsOf, possibleVerbIndexes } from "./invocations.ts";
 
 const EXTENSION = /\.[a-z]\w*$/i;
 /** Matches the start of a path that does not depend on the working folder: `/`, `~`, `$`, `C:/`. */
-const ABSOLUTE = /^(?:[/~$]|[a-z]:[/\\])/i;
+const ABSOLUTE_PATH = /^(?:[/~$]|[a-z]:[/\\])/i;
 const MESSAGE_FLAG = /^(?:-[a-z]*m|--message)$/;
 
 /**
  * Matches a word against a pattern in which `*` is any text. Each literal part is searched for
  * once, without backtracking, so no pattern can be slow.
  */
-function fits(pattern: string, word: string): boolean {
+function matchesWildcard(pattern: string, word: string): boolean {
   const [first = "", ...rest] = pattern.split("*");
   const last = rest.pop();
   if (last === undefined) return word === first;
   let at = word.startsWith(first) ? first.length : -1;
   for (const piece of rest) {
-    const found = at < 0 ? -1 : word.indexOf(piece, at);
-    at = found < 0 ? -1 : found + piece.length;
+    const index = at < 0 ? -1 : word.indexOf(piece, at);
+    at = index < 0 ? -1 : index + piece.length;
   }
   return at >= 0 && word.length - last.length >= at && word.endsWith(last);
 }
@@ -31,7 +31,7 @@ function fits(pattern: string, word: string): boolean {
  * Returns a path's segments, last first, back to the nearest `..`, `~` or variable.
  * `$HOME/shop/run.sh` gives `run.sh` and `shop`.
  */
-function namesIn(path: string): string[] {
+function segmentsFromEnd(path: string): string[] {
   const names = path.split(/[/\\]/).filter((name) => name !== "" && name !== ".").reverse();
   const unknown = names.findIndex((name) => /^(?:\.\.$|[~$])/.test(name));
   return unknown < 0 ? names : names.slice(0, unknown);
@@ -43,38 +43,41 @@ function namesIn(path: string): string[] {
  * machine, and a `bin` folder is not compared at all.
  */
 function foldersAgree(pattern: string, path: string): boolean {
-  const folders = namesIn(pattern).slice(1);
-  const wanted = ABSOLUTE.test(pattern)
+  const folders = segmentsFromEnd(pattern).slice(1);
+  const wanted = ABSOLUTE_PATH.test(pattern)
     ? folders.slice(0, 1).filter((name) => !/^s?bin$/.test(name))
     : folders;
-  return namesIn(path).slice(1, wanted.length + 1).every((name, at) =>
-    fits(wanted[at] ?? "", name)
+  return segmentsFromEnd(path).slice(1, wanted.length + 1).every((name, at) =>
+    matchesWildcard(wanted[at] ?? "", name)
   );
 }
 
 /**
  * Whether a word names the pattern's program, apart from `.exe`, `@version` and omitted folders.
  */
-function fitsProgram(pattern: string, word: string): boolean {
-  if (fits(pattern, word)) return true;
+function matchesProgram(pattern: string, word: string): boolean {
+  if (matchesWildcard(pattern, word)) return true;
   const name = programOf(pattern);
   // Without this check, `scripts/*` would match every program on the PATH.
-  if (name.startsWith("*") && name !== pattern && namesIn(word).length < 2) return false;
-  return fits(name, programOf(word).replace(/(?<=.)@.*/, "")) && foldersAgree(pattern, word);
+  if (name.startsWith("*") && name !== pattern && segmentsFromEnd(word).length < 2) return false;
+  return matchesWildcard(name, programOf(word).replace(/(?<=.)@.*/, "")) &&
+    foldersAgree(pattern, word);
 }
 
 /**
  * Matches an operand, which may be a path: `manage.py` matches `/srv/shop/manage.py`, and `dist`
  * matches `./dist`.
  */
-function fitsOperand(pattern: string, word: string): boolean {
-  if (fits(pattern, word)) return true;
-  const [name = "", ...folders] = namesIn(pattern);
-  const [given = "", ...givenFolders] = namesIn(word);
-  if (/^[-*]|^$/.test(name) || word.startsWith("-") || !fits(name, given)) return false;
+function matchesOperand(pattern: string, word: string): boolean {
+  if (matchesWildcard(pattern, word)) return true;
+  const [name = "", ...folders] = segmentsFromEnd(pattern);
+  const [wordName = "", ...wordFolders] = segmentsFromEnd(word);
+  if (/^[-*]|^$/.test(name) || word.startsWith("-") || !matchesWildcard(name, wordName)) {
+    return false;
+  }
   // A word such as `origin/main` is not a path to `main`.
-  const isLongerPath = !ABSOLUTE.test(pattern) && givenFolders.length >= folders.length &&
-    (ABSOLUTE.test(word) || word.startsWith("./"));
+  const isLongerPath = !ABSOLUTE_PATH.test(pattern) && wordFolders.length >= folders.length &&
+    (ABSOLUTE_PATH.test(word) || word.startsWith("./"));
   return (isLongerPath || EXTENSION.test(name)) && foldersAgree(pattern, word);
 }
 
@@ -84,10 +87,12 @@ function fitsOperand(pattern: string, word: string): boolean {
  */
 function hasArgument(pattern: string, words: string[]): boolean {
   const letters = words.filter((word) => /^-[a-z]+$/i.test(word)).join("");
-  if (/^-[a-z]+$/i.test(pattern) && [...pattern].every((one) => letters.includes(one))) return true;
+  if (/^-[a-z]+$/i.test(pattern) && [...pattern].every((letter) => letters.includes(letter))) {
+    return true;
+  }
   return words.some((word) =>
-    fitsOperand(pattern, word) ||
-    (word.startsWith("--") && word.split("=").some((part) => fits(pattern, part)))
+    matchesOperand(pattern, word) ||
+    (word.startsWith("--") && word.split("=").some((part) => matchesWildcard(pattern, part)))
   );
 }
 
@@ -96,14 +101,14 @@ function hasArgument(pattern: string, words: string[]): boolean {
  * in position. The pattern's other words may appear anywhere among the arguments. For example,
  * `git push --force` matches `git -C shop push origin --force`.
  */
-function matches([name = "", ...wanted]: string[], words: string[]): boolean {
-  if (!fitsProgram(name, words[0] ?? "")) return false;
+function matchesCommand([name = "", ...wanted]: string[], words: string[]): boolean {
+  if (!matchesProgram(name, words[0] ?? "")) return false;
   // The pattern `script/test` must not match the `test` of `npm test`, or the shell's `test`.
-  const isOwnScript = wanted.length === 0 && /[/\\]/.test(name) && !ABSOLUTE.test(name) &&
+  const isProjectScript = wanted.length === 0 && /[/\\]/.test(name) && !ABSOLUTE_PATH.test(name) &&
     !EXTENSION.test(name);
-  if (isOwnScript && !/[/\\]/.test(words[0] ?? "")) return false;
-  const [verb, ...rest] = wanted.filter((one, place) =>
-    place > 0 || !FILLER.test(one) || !wanted[1]
+  if (isProjectScript && !/[/\\]/.test(words[0] ?? "")) return false;
+  const [verb, ...rest] = wanted.filter((patternWord, index) =>
+    index > 0 || !FILLER_VERB.test(patternWord) || !wanted[1]
   );
   if (verb === undefined) return true;
   // Ignore the text of a `-m` message, unless the pattern has that flag, as `python -m pytest`
@@ -115,7 +120,7 @@ function matches([name = "", ...wanted]: string[], words: string[]): boolean {
   const hasAll = (patterns: string[]): boolean =>
     patterns.every((pattern) => hasArgument(pattern, args));
   if (verb.startsWith("-") || verb === "*") return hasAll([verb, ...rest]);
-  return verbPlaces(words, 1).some((place) => fitsOperand(verb, words[place] ?? "")) &&
+  return possibleVerbIndexes(words, 1).some((index) => matchesOperand(verb, words[index] ?? "")) &&
     hasAll(rest);
 }
 
@@ -133,6 +138,6 @@ export function runsCommand(line: string): (pattern: string) => boolean {
   const invocations = invocationsOf(line);
   return (pattern) => {
     const wanted = patternWords(pattern);
-    return !!wanted && invocations.some((words) => matches(wanted, words));
+    return !!wanted && invocations.some((words) => matchesCommand(wanted, words));
   };
 }

@@ -33,7 +33,7 @@ export interface CommandLine {
 const setOf = (words: string): Set<string> => new Set(words.split(/\s+/));
 
 /** Programs that never count as a job: they read, print, or manage the shell and its processes. */
-export const LOOK_UPS = setOf(
+export const LOOK_UP_PROGRAMS = setOf(
   `ls ll tree find fd grep egrep fgrep rg ag ack cat bat head tail less more wc stat file du df which
   where whereis type command whoami pwd test [ diff cmp comm sed awk cut sort uniq tr jq yq xargs
   echo printf true false : date printenv basename dirname realpath readlink ps pgrep lsof ss netstat
@@ -41,38 +41,39 @@ export const LOOK_UPS = setOf(
   base64 wait exit read pkill kill killall continue break local dir get-childitem get-content select-string`,
 );
 /** Verbs that only read, as in `git status` or `npm view`. */
-const LOOKING_VERBS = setOf(
+const READ_ONLY_VERBS = setOf(
   `status log diff show grep blame ls-files ls-tree ls-remote rev-parse rev-list cat-file branch tag
   config remote describe check-ignore merge-base reflog shortlog show-ref for-each-ref ls list view
   info why outdated version help get search logs ps inspect doc checks watch`,
 );
 /** File and git housekeeping. These count as jobs only in a line that has no other job. */
-const CHORES = setOf(
+const HOUSEKEEPING = setOf(
   `mkdir rm rmdir cp mv touch chmod ln git-add git-stash git-fetch git-checkout`,
 );
 
 /**
  * Programs that take verbs. Their next word is a verb, so they are never guessed to be wrappers.
  */
-const DRIVERS = setOf(
+const PROGRAMS_WITH_VERBS = setOf(
   `git gh glab npm pnpm yarn bun deno go cargo make just task mise uv poetry pip pip3 mvn mvnw gradle
   gradlew dotnet docker podman kubectl helm terraform bundle rake rails composer mix swift flutter
   dart bazel cmake turbo nx brew apt apt-get aws gcloud az zig stack cabal sbt`,
 );
 /** Programs whose operands are not verbs. */
-const VERBLESS = setOf(
+const PROGRAMS_WITHOUT_VERBS = setOf(
   `pytest jest vitest mocha ava tsc eslint prettier mypy pyright flake8 pylint black isort rspec
   phpunit pest phpstan shellcheck ctest gofmt rustfmt tox rubocop bats luacheck curl wget ssh`,
 );
 const INTERPRETERS = /^(?:python[\d.]*|node|tsx|ts-node|ruby|perl|php|(?:ba|z)?sh|pwsh)$/;
 /** Commands that are followed by a second verb, as in `gh pr create` or `docker compose up`. */
-const TWO_VERBS = /^(?:gh|glab|aws|gcloud|az|docker compose|go mod|git (?:stash|worktree)|uv pip)$/;
+const TAKES_SECOND_VERB =
+  /^(?:gh|glab|aws|gcloud|az|docker compose|go mod|git (?:stash|worktree)|uv pip)$/;
 const WRAPPERS = setOf(`env sudo time timeout gtimeout nice nohup exec npx bunx pnpx uvx xvfb-run`);
 /** Verbs that run another command, as in `uv run pytest` or `pnpm exec tsc`. */
 const WRAPPING_VERBS = /^(?:(?:uv|poetry|pipenv|pdm|hatch|conda) run|\S+ (?:exec|dlx|x))$/;
-const CONTAINER = /^(?:docker|podman)(?:[ -]compose)? (?:run|exec) /;
+const CONTAINER_COMMAND = /^(?:docker|podman)(?:[ -]compose)? (?:run|exec) /;
 /** Common flags that take the next word as their value. */
-export const TAKES_VALUE =
+export const FLAG_WITH_VALUE =
   /^(?:-(?:[CFfcwp]|pl|scheme|destination|project|workspace|configuration|sdk|derivedDataPath)|--(?:filter|cwd|prefix|dir|directory|workspace|project|with|repo|config|file))$/;
 
 /** Patterns that classify a job by its key. The first match wins. */
@@ -100,8 +101,9 @@ const CHECKS: [CheckKind, RegExp][] = [
 /** Returns a program's name in lower case, without its folder and its Windows extension. */
 export const programOf = (word = ""): string =>
   word.replace(/^.*[/\\]/, "").replace(/\.(?:exe|cmd|bat)$/, "").toLowerCase();
-const isKnown = (program: string): boolean =>
-  DRIVERS.has(program) || VERBLESS.has(program) || INTERPRETERS.test(program);
+const isKnownProgram = (program: string): boolean =>
+  PROGRAMS_WITH_VERBS.has(program) || PROGRAMS_WITHOUT_VERBS.has(program) ||
+  INTERPRETERS.test(program);
 
 /**
  * Returns the index, from `at`, of the next word that is not a flag, a flag's value, a variable
@@ -109,7 +111,7 @@ const isKnown = (program: string): boolean =>
  */
 function nextOperand(words: string[], at: number): number {
   while (/^(?:[-+]|\w+=|[\d.]+[smh]?$)/.test(words[at] ?? "")) {
-    at += TAKES_VALUE.test(words[at] ?? "") ? 2 : 1;
+    at += FLAG_WITH_VALUE.test(words[at] ?? "") ? 2 : 1;
   }
   return at;
 }
@@ -118,30 +120,32 @@ function nextOperand(words: string[], at: number): number {
  * Returns the index of the program that a step really runs, after any wrappers. In
  * `sudo timeout 60 npx jest` it is the index of `jest`.
  */
-export function programAt(words: string[], at = 0): number {
+export function programIndex(words: string[], at = 0): number {
   const program = programOf(words[at]);
   const next = nextOperand(words, at + 1);
-  if (next >= words.length || LOOK_UPS.has(program)) return at;
+  if (next >= words.length || LOOK_UP_PROGRAMS.has(program)) return at;
   if (INTERPRETERS.test(program)) return words[at + 1] === "-m" && words[at + 2] ? at + 2 : at;
-  if (WRAPPERS.has(program)) return programAt(words, next);
-  if (CONTAINER.test(words.slice(at).join(" "))) {
-    const inside = words.findIndex((word, place) => place > at + 3 && isKnown(word));
-    return inside < 0 ? at : programAt(words, inside);
+  if (WRAPPERS.has(program)) return programIndex(words, next);
+  if (CONTAINER_COMMAND.test(words.slice(at).join(" "))) {
+    const inside = words.findIndex((word, index) => index > at + 3 && isKnownProgram(word));
+    return inside < 0 ? at : programIndex(words, inside);
   }
-  const dashes = words.findIndex((word, place) =>
-    place > at && (word === "--" || (program === "nix" && /^(?:-c|--command)$/.test(word)))
+  const dashesIndex = words.findIndex((word, index) =>
+    index > at && (word === "--" || (program === "nix" && /^(?:-c|--command)$/.test(word)))
   );
-  const inner = dashes > 0 && words[dashes + 1] ? dashes + 1 : nextOperand(words, next + 1);
+  const inner = dashesIndex > 0 && words[dashesIndex + 1]
+    ? dashesIndex + 1
+    : nextOperand(words, next + 1);
   if (WRAPPING_VERBS.test(`${program} ${words[next]}`) && !/^(?:docker|kubectl)$/.test(program)) {
-    return inner < words.length ? programAt(words, inner) : at;
+    return inner < words.length ? programIndex(words, inner) : at;
   }
-  if (isKnown(program) || CHORES.has(program)) return at;
+  if (isKnownProgram(program) || HOUSEKEEPING.has(program)) return at;
   // An unknown program counts as a wrapper if it is given a known program: `with-env npm test`.
-  const wrapped = [next, inner].find((place) =>
-    isKnown(words[place] ?? "") ||
-    (place === at + 1 && /^(?:ls|grep|rg|find|cat|diff)$/.test(words[place] ?? ""))
+  const wrapped = [next, inner].find((index) =>
+    isKnownProgram(words[index] ?? "") ||
+    (index === at + 1 && /^(?:ls|grep|rg|find|cat|diff)$/.test(words[index] ?? ""))
   );
-  return wrapped ? programAt(words, wrapped) : at;
+  return wrapped ? programIndex(words, wrapped) : at;
 }
 
 /**
@@ -151,16 +155,21 @@ export function programAt(words: string[], at = 0): number {
  */
 function jobOf(step: Step): Job | undefined {
   const { words } = step;
-  const start = programAt(words);
+  const start = programIndex(words);
   let key = programOf(words[start]).replace(/^(python|pip)[\d.]+$/, "$1").replace(/(?<=.)@.*/, "");
-  if (!key || LOOK_UPS.has(key) || words.some((word) => /^--(?:help|version)$/.test(word))) {
+  if (
+    !key || LOOK_UP_PROGRAMS.has(key) || words.some((word) => /^--(?:help|version)$/.test(word))
+  ) {
     return undefined;
   }
   let end = start + 1;
   if (key === "node" && words[end] === "--test") {
     return { step, key: "node test", start, end: end + 1, check: "test" };
   }
-  for (let verbs = VERBLESS.has(key) || CHORES.has(key) ? 0 : 1; verbs > 0;) {
+  for (
+    let verbsLeft = PROGRAMS_WITHOUT_VERBS.has(key) || HOUSEKEEPING.has(key) ? 0 : 1;
+    verbsLeft > 0;
+  ) {
     const at = nextOperand(words, end);
     const word = words[at] ?? "";
     const isScript = /^[\w./-]+\.(?:[cm]?[jt]s|py|sh|rb|pl|php)$/.test(word);
@@ -168,9 +177,11 @@ function jobOf(step: Step): Job | undefined {
     if (!isScript && !isVerb) break;
     end = at + 1;
     // In `mvn clean test` and `python manage.py test`, the word that gives the purpose comes next.
-    const leadsOn = /^(?:test|lint|build|check|compile|package|verify)$/.test(words[end] ?? "");
-    if (leadsOn && word === "clean") continue;
-    if (leadsOn && INTERPRETERS.test(key)) {
+    const isPurposeNext = /^(?:test|lint|build|check|compile|package|verify)$/.test(
+      words[end] ?? "",
+    );
+    if (isPurposeNext && word === "clean") continue;
+    if (isPurposeNext && INTERPRETERS.test(key)) {
       key += ` ${programOf(word)} ${words[end++]}`;
       break;
     }
@@ -180,42 +191,44 @@ function jobOf(step: Step): Job | undefined {
     if (word === "workspace" && key === "yarn") end++;
     else key += ` ${programOf(word)}`;
     if (
-      word !== "workspace" && !TWO_VERBS.test(key) && !TWO_VERBS.test(key.replace(/ \S+$/, "")) ||
+      word !== "workspace" && !TAKES_SECOND_VERB.test(key) &&
+        !TAKES_SECOND_VERB.test(key.replace(/ \S+$/, "")) ||
       key.split(" ").length > 2
-    ) verbs--;
+    ) verbsLeft--;
   }
-  const verb = key.split(" ").slice(1);
-  const looks = DRIVERS.has(programOf(words[start])) && LOOKING_VERBS.has(verb.at(-1) ?? "") &&
+  const keyVerbs = key.split(" ").slice(1);
+  const isReadOnly = PROGRAMS_WITH_VERBS.has(programOf(words[start])) &&
+    READ_ONLY_VERBS.has(keyVerbs.at(-1) ?? "") &&
     !/^(?:go get|(?:npm|pnpm|yarn|bun|make|just|mise) (?:watch|doc|checks))$/.test(key);
-  const fetches = key.startsWith("gh api") &&
+  const isApiRead = key.startsWith("gh api") &&
     !words.some((word) => /^(?:-[XfF]|--(?:method|field|raw|input))/.test(word));
-  if (looks || fetches) return undefined;
+  if (isReadOnly || isApiRead) return undefined;
   const check = /^(?:git|gh|glab|rm|mkdir) /.test(`${key} `)
     ? undefined
     : CHECKS.find(([, pattern]) => pattern.test(key.replaceAll("_", "-")))?.[0];
   return { step, key, start, end, check };
 }
 
-const known = new Map<string, CommandLine>();
+const parsedLines = new Map<string, CommandLine>();
 
 /** Parses a shell line into its steps and jobs. Results are cached. */
 export function readCommandLine(line: string): CommandLine {
-  const cached = known.get(line);
+  const cached = parsedLines.get(line);
   if (cached) return cached;
   const steps = stepsOf(line);
-  const all = steps.flatMap((step) => jobOf(step) ?? []);
-  const own = all.filter(({ step }) => !step.filters);
-  const major = own.filter(({ key }) => !CHORES.has(key.replace(" ", "-")));
+  const allJobs = steps.flatMap((step) => jobOf(step) ?? []);
+  const unpipedJobs = allJobs.filter(({ step }) => !step.readsPipe);
+  const mainJobs = unpipedJobs.filter(({ key }) => !HOUSEKEEPING.has(key.replace(" ", "-")));
   const last = steps.at(-1);
-  const read = {
+  const commandLine = {
     steps,
-    jobs: major.length > 0 ? major : own,
-    endsInLookUp: !all.some(({ step }) => step === last),
+    jobs: mainJobs.length > 0 ? mainJobs : unpipedJobs,
+    endsInLookUp: !allJobs.some(({ step }) => step === last),
   };
   // Capture, the digest and lessons each parse the same lines, one after the other.
-  if (known.size >= 2000) known.clear();
-  known.set(line, read);
-  return read;
+  if (parsedLines.size >= 2000) parsedLines.clear();
+  parsedLines.set(line, commandLine);
+  return commandLine;
 }
 
 /**

@@ -11,9 +11,9 @@ import { MARK } from "../redact.ts";
  * never a part that a matching line could lack: a variable, a folder, `.exe`, or a redacted secret.
  */
 export function cueOf(pattern: string): string {
-  const written: string[] = pattern.replaceAll(MARK, "*").match(/(?:"[^"]*"|'[^']*'|\\.|\S)+/g) ??
+  const rawWords: string[] = pattern.replaceAll(MARK, "*").match(/(?:"[^"]*"|'[^']*'|\\.|\S)+/g) ??
     [];
-  const words = written.slice(written.findIndex((word) => !/^\w+=/.test(word)))
+  const words = rawWords.slice(rawWords.findIndex((word) => !/^\w+=/.test(word)))
     .filter((word) => !/^-\w+$|^(?:run|run-script|task|exec)$/.test(word))
     .map((word) => word.replace(/^.*[/\\](?=[\w*.])/, "").replace(/\.(?:exe|cmd|bat)\b/, ""));
   return longest(words.join(" ").match(/[\w-]+/g) ?? []);

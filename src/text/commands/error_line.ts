@@ -5,7 +5,7 @@ import { visible } from "../sanitise.ts";
  * Lines that a tool prints only when it fails, and that name the cause:
  * `app.ts(3,1): error TS2304`, `TypeError: x is undefined`, `--- FAIL: TestCart`.
  */
-const SPECIFIC = new RegExp(
+const SPECIFIC_ERROR = new RegExp(
   [
     /^(?:\S+[:(]\d+[:,]\d+\)?:? *(?:- )?)(?:fatal )?error\b/,
     /^\S+\.(?:go|py|rb|c|cc|cpp|java|kt|cs):\d+:(?:\d+:)? (?!warning|note)\S/,
@@ -24,7 +24,7 @@ const SPECIFIC = new RegExp(
  * A runner's closing summary, which shows that something failed but not why: `BUILD FAILED`,
  * `Tests: 2 failed`, `exit code 1`.
  */
-const VERDICT = new RegExp(
+const FAILURE_SUMMARY = new RegExp(
   [
     /^(?:FAIL(?:ED|URE)?\b|BUILD FAIL|make(?:\[\d+\])?: \*\*\*|ERROR task failed|Failed: +\S+#|test result: FAILED)/,
     /^npm (?:ERR!|error)(?:$| +(?:code|errno|path|command|syscall|signal|(?:in )?workspace|(?:at )?location|Lifecycle|Test failed|Exit status|Failed at|This is probably|A complete log|To see a list|npm run|\S+@\d|\/))/,
@@ -41,33 +41,33 @@ const VERDICT = new RegExp(
  * A runner's summary of success, such as `12 passed`. Errors in such an output were logged on
  * purpose.
  */
-const ALL_WELL =
+const SUCCESS_SUMMARY =
   /^(?:0 fail|ok\s|PASS\b|test result: ok|BUILD SUCCESS|OK(?: \(|$)|[= ]*\d+ passed\b|Tests?:? +\d+ passed|\d+ passing|\d+ \w+,.* 0 failures|Passed! |(?:exit(?: code| status)?|EXIT(?:_CODE)?|rc)[:= ]+0$)/;
 
 /** Words that suggest an error in a line of any format. */
-const LIKELY =
+const ERROR_WORDS =
   /\b(?:error|fail(?:ed|ure)?|fatal|cannot|can't|could not|unable|denied|invalid|unknown|unexpected|not found|no such|missing|refused|timed out|not a|must|required)\b|^[✖×✗❌]/i;
 /** Lines that are never the error: warnings, stack frames, echoed commands, passing tests. */
 const NOISE =
   /^(?:warn(?:ing)?\b|hint:|at |[$>] |\(pass\)|[✓✔]|ok\s|=== RUN|--- PASS|Exit code:? \d|\d+ \|)|\b0 (?:errors?|fail)|\[[\d.]+m?s\]$/i;
 
 /** Of a longer output, only the start and the end are read. */
-const LONGEST_READ = 96 * 1024;
-const LAST_LINES = 25;
+const MAX_OUTPUT_LENGTH = 96 * 1024;
+const TAIL_LINE_COUNT = 25;
 
 /**
  * Splits output into lines, without colour codes and a task runner's prefix of a name or a time.
  */
 function linesOf(output: string): string[] {
-  const text = output.length > LONGEST_READ
-    ? `${output.slice(0, LONGEST_READ / 2)}\n${output.slice(-LONGEST_READ / 2)}`
+  const text = output.length > MAX_OUTPUT_LENGTH
+    ? `${output.slice(0, MAX_OUTPUT_LENGTH / 2)}\n${output.slice(-MAX_OUTPUT_LENGTH / 2)}`
     : output;
   return visible(text).split("\n").map((line) =>
     line.trim().replace(/^(?:\[(?!ERROR)[\w:. -]{1,40}\] +|@?[\w/.-]{1,60}:[a-z:-]{2,30}: +)/, "")
   ).filter((line) => line !== "");
 }
 
-export interface Finding {
+export interface ErrorLine {
   /** The line that best explains a failure. It is not truncated, and not yet redacted. */
   line?: string;
   /** Whether the output alone proves a failure, whatever the exit status. */
@@ -78,34 +78,35 @@ export interface Finding {
  * Picks the error line. In order of preference it is a line that names a cause, a line with an
  * error word, the runner's summary, or the last line.
  */
-export function findError(output: string): Finding {
+export function findError(output: string): ErrorLine {
   const lines = linesOf(output);
-  const isVerdict = (line: string): boolean => VERDICT.test(line.slice(0, 300));
+  const isFailureSummary = (line: string): boolean => FAILURE_SUMMARY.test(line.slice(0, 300));
   const isSpecific = (line: string): boolean =>
-    SPECIFIC.test(line.slice(0, 300)) && !isVerdict(line);
+    SPECIFIC_ERROR.test(line.slice(0, 300)) && !isFailureSummary(line);
   // A Go test's log lines start with a file and a line number, just as its failures do.
-  const isLogged = (line: string): boolean =>
-    /^[^\s:]+\.go:\d+: /.test(line) && !LIKELY.test(line) &&
+  const isTestLog = (line: string): boolean =>
+    /^[^\s:]+\.go:\d+: /.test(line) && !ERROR_WORDS.test(line) &&
     !/\b(?:want|expected|got)\b/.test(line);
-  const verdict = lines.find(isVerdict);
+  const summary = lines.find(isFailureSummary);
   // Python prints the cause last, and most other tools print it first.
-  const specific = verdict?.startsWith("Traceback")
+  const specific = summary?.startsWith("Traceback")
     ? lines.findLast((line) => /^[\w.]+(?:Error|Exception|Exit)\b/.test(line))
-    : lines.find((line) => isSpecific(line) && !isLogged(line));
-  const plain = lines.filter((line) => !NOISE.test(line) && !isVerdict(line));
-  const isLikely = (line: string): boolean => LIKELY.test(line.slice(0, 300));
+    : lines.find((line) => isSpecific(line) && !isTestLog(line));
+  const candidates = lines.filter((line) => !NOISE.test(line) && !isFailureSummary(line));
+  const hasErrorWord = (line: string): boolean => ERROR_WORDS.test(line.slice(0, 300));
   // Prefer the last lines: an error word far above the end is often from a step that passed.
-  const likely = plain.slice(-LAST_LINES).find(isLikely) ?? plain.findLast(isLikely);
-  const allWell = lines.some((line) => ALL_WELL.test(line));
+  const likely = candidates.slice(-TAIL_LINE_COUNT).find(hasErrorWord) ??
+    candidates.findLast(hasErrorWord);
+  const hasSuccessSummary = lines.some((line) => SUCCESS_SUMMARY.test(line));
   return {
-    line: specific ?? likely ?? verdict ?? plain.at(-1),
-    isSure: !!verdict || (!!specific && !allWell),
+    line: specific ?? likely ?? summary ?? candidates.at(-1),
+    isSure: !!summary || (!!specific && !hasSuccessSummary),
   };
 }
 
 /** Whether a line only says that something failed, and would be the same for any cause. */
 export function isBareVerdict(line: string): boolean {
-  return VERDICT.test(line) &&
+  return FAILURE_SUMMARY.test(line) &&
     !/\bscript\b.*(?:not found|missing)|Missing script|No rule/i.test(line) &&
-    !SPECIFIC.test(line.replace(/^(?:error|ERROR):? .*/, ""));
+    !SPECIFIC_ERROR.test(line.replace(/^(?:error|ERROR):? .*/, ""));
 }

@@ -2,45 +2,45 @@
  * Lists every command that a shell line runs, including those inside wrappers and nested shells.
  */
 import { type Step, stepsOf } from "./shell.ts";
-import { programAt, programOf, TAKES_VALUE } from "./commands.ts";
-import { unwrap } from "../messages/wrappers.ts";
+import { FLAG_WITH_VALUE, programIndex, programOf } from "./commands.ts";
+import { unwrapCommand } from "../messages/wrappers.ts";
 
 /** Words that may come between a program and its verb, as in `npm run test`. */
-export const FILLER = /^(?:run|run-script|task|exec)$/;
+export const FILLER_VERB = /^(?:run|run-script|task|exec)$/;
 /**
  * Programs whose first operand is a script or a task, which a trap may name without the program.
  */
-const RUNNERS =
+const SCRIPT_RUNNERS =
   /^(?:npm|pnpm|yarn|bun|deno|make|just|rake|rails|node|tsx|ts-node|ruby|perl|php|python[\d.]*)$/;
 /** Programs that treat their arguments as text, and never run them. */
-const MENTIONS = /^(?:echo|printf|grep|rg|man|tldr|help|info|whatis)$/;
+const TEXT_ONLY_PROGRAMS = /^(?:echo|printf|grep|rg|man|tldr|help|info|whatis)$/;
 
-const DEEPEST = 16;
+const MAX_DEPTH = 16;
 /** The wrapped command is searched for only among this many leading words. */
-const FURTHEST_START = 64;
+const MAX_WRAPPER_WORDS = 64;
 
 /**
  * Returns the indexes at which a command's verb could be. There may be several, because the word
  * after an unknown flag is either the flag's value or the verb.
  */
-export function verbPlaces(words: string[], from: number): number[] {
-  const places: number[] = [];
+export function possibleVerbIndexes(words: string[], from: number): number[] {
+  const indexes: number[] = [];
   for (let at = from; at < words.length; at++) {
     const [before = "", word = ""] = [words[at - 1], words[at]];
-    if (word.startsWith("-") || (at > from && TAKES_VALUE.test(before) && before !== "-f")) {
+    if (word.startsWith("-") || (at > from && FLAG_WITH_VALUE.test(before) && before !== "-f")) {
       continue;
     }
-    places.push(at);
-    if (!FILLER.test(word) && !(at > from && /^-[^=]+$/.test(before))) break;
+    indexes.push(at);
+    if (!FILLER_VERB.test(word) && !(at > from && /^-[^=]+$/.test(before))) break;
   }
-  return places;
+  return indexes;
 }
 
 /**
  * Returns what a step prints, if the line itself contains that text, as with `echo` or `cat <<EOF`.
  */
 function outputOf(step: Step | undefined, depth = 0): string | undefined {
-  if (!step || depth > DEEPEST) return undefined;
+  if (!step || depth > MAX_DEPTH) return undefined;
   const program = programOf(step.words[0]);
   if (/^(?:cat|tee)$/.test(program)) return step.input ?? outputOf(step.pipedFrom, depth + 1);
   if (!/^(?:echo|printf)$/.test(program)) return undefined;
@@ -56,7 +56,7 @@ const substitutionIn = (word = ""): string | undefined => /^[$<]\(([^]*)\)$/.exe
  * `sh -c …`, `npm run seed`, `run seed` and `seed`. Variables and script files are not expanded.
  */
 export function invocationsOf(line: string): string[][] {
-  const found: string[][] = [];
+  const invocations: string[][] = [];
   /**
    * The scripts already parsed, by their stdin. Nested substitutions would parse them repeatedly.
    */
@@ -64,7 +64,7 @@ export function invocationsOf(line: string): string[][] {
 
   const addScript = (script: string, input: string, depth: number): void => {
     const scripts = parsed.get(input) ?? new Set();
-    if (depth > DEEPEST || scripts.has(script)) return;
+    if (depth > MAX_DEPTH || scripts.has(script)) return;
     parsed.set(input, scripts.add(script));
     for (const step of stepsOf(script)) {
       addCommand(step.words, step.input ?? outputOf(step.pipedFrom) ?? input, depth);
@@ -72,8 +72,8 @@ export function invocationsOf(line: string): string[][] {
   };
 
   const addCommand = (words: string[], input: string, depth: number): void => {
-    if (depth > DEEPEST) return;
-    found.push(words);
+    if (depth > MAX_DEPTH) return;
+    invocations.push(words);
     const substituted = substitutionIn(words[0]);
     if (substituted) {
       const [, program] = /^(?:which|command -v) (\S+)$/.exec(substituted) ?? [];
@@ -81,21 +81,21 @@ export function invocationsOf(line: string): string[][] {
       else addScript(outputOf(stepsOf(substituted).at(-1)) ?? "", input, depth + 1);
       return;
     }
-    const wrapped = unwrap(words, input);
+    const wrapped = unwrapCommand(words, input);
     for (const command of wrapped?.commands ?? []) addCommand(command, input, depth + 1);
     for (const script of wrapped?.scripts ?? []) addScript(script, input, depth + 1);
     if (wrapped) return;
     // The wrapper's flags are unknown, so any word before the program could start a command.
-    const head = words.slice(0, FURTHEST_START);
-    const inner = programAt(head);
-    if (head.slice(0, inner).some((word) => MENTIONS.test(programOf(word)))) return;
-    for (let at = 1; at < inner; at++) found.push(words.slice(at));
+    const head = words.slice(0, MAX_WRAPPER_WORDS);
+    const inner = programIndex(head);
+    if (head.slice(0, inner).some((word) => TEXT_ONLY_PROGRAMS.test(programOf(word)))) return;
+    for (let at = 1; at < inner; at++) invocations.push(words.slice(at));
     if (inner > 0) addCommand(words.slice(inner), input, depth + 1);
-    else if (RUNNERS.test(programOf(words[0]))) {
-      found.push(...verbPlaces(head, 1).map((at) => words.slice(at)));
+    else if (SCRIPT_RUNNERS.test(programOf(words[0]))) {
+      invocations.push(...possibleVerbIndexes(head, 1).map((at) => words.slice(at)));
     }
   };
 
   addScript(line, "", 0);
-  return found;
+  return invocations;
 }

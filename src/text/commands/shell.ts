@@ -16,20 +16,20 @@ export interface Step {
   /** The previous command in the pipeline. */
   pipedFrom?: Step;
   /** Whether the command reads another command's output through a pipe. */
-  filters: boolean;
+  readsPipe: boolean;
   /** Whether the line's exit status would hide a failure of this command, as in `make | tail`. */
   masked: boolean;
   /** Whether the command runs inside another command, a loop or a condition. */
   nested: boolean;
   /** Whether an `&` runs the command in the background. */
-  detached?: boolean;
+  isBackground?: boolean;
 }
 
 /** The fields of a step that depend on where it is in the syntax tree. */
-type Place = Pick<Step, "filters" | "masked" | "nested" | "pipedFrom" | "detached">;
+type StepPosition = Pick<Step, "readsPipe" | "masked" | "nested" | "pipedFrom" | "isBackground">;
 
-const LONGEST_LINE = 64 * 1024;
-const DEEPEST = 40;
+const MAX_LINE_LENGTH = 64 * 1024;
+const MAX_DEPTH = 40;
 /** Matches a shell's name or path, such as `bash`, `/bin/sh` or `$SHELL`. */
 const SHELLS =
   /(?:^|[/\\])(?:r?ba|z|d?a|m?k|t?c|fi)?sh(?:\.exe)?$|^\$(?:SHELL|BASH|\{(?:SHELL|BASH)\b.*\})$/;
@@ -71,52 +71,57 @@ export function readShellCall(words: string[]): ShellCall | undefined {
  * Adds the commands nested in a command's words, and then the command itself. For `sh -c SCRIPT`,
  * it adds the script's commands in place of the shell.
  */
-function addCommand(command: Command, place: Place, steps: Step[], depth: number): void {
-  const all = [...command.name ? [command.name] : [], ...command.args];
-  const words = all.map((word) => word.type === "Word" ? word.value : word.text);
+function addCommand(command: Command, position: StepPosition, steps: Step[], depth: number): void {
+  const nodes = [...command.name ? [command.name] : [], ...command.args];
+  const words = nodes.map((word) => word.type === "Word" ? word.value : word.text);
   const variables = command.prefix.flatMap((node) => node.type === "Assignment" ? node.text : []);
   const input = command.redirects.find((node) => node.type === "HereDoc")?.body.text ??
     command.redirects.find((node) => node.type === "HereString")?.target?.value;
   forEachChild(command, (child) => {
-    visit(child, { filters: false, masked: true, nested: true }, steps, depth + 1);
+    visit(child, { readsPipe: false, masked: true, nested: true }, steps, depth + 1);
   });
   const script = readShellCall(words)?.script;
-  if (script) visit(parse(script), place, steps, depth + 5);
-  else steps.push({ words, written: all.map(({ text }) => text), variables, input, ...place });
+  if (script) visit(parse(script), position, steps, depth + 5);
+  else steps.push({ words, written: nodes.map(({ text }) => text), variables, input, ...position });
 }
 
 /** Walks the syntax tree, and appends each simple command to `steps`. */
-function visit(node: SyntaxNode, place: Place, steps: Step[], depth: number): void {
-  if (depth > DEEPEST) return;
-  const each = (nodes: readonly SyntaxNode[], change: (at: number) => Partial<Place>): void =>
-    nodes.forEach((child, at) => visit(child, { ...place, ...change(at) }, steps, depth + 1));
+function visit(node: SyntaxNode, position: StepPosition, steps: Step[], depth: number): void {
+  if (depth > MAX_DEPTH) return;
+  const visitEach = (
+    nodes: readonly SyntaxNode[],
+    overridesAt: (at: number) => Partial<StepPosition>,
+  ): void =>
+    nodes.forEach((child, at) =>
+      visit(child, { ...position, ...overridesAt(at) }, steps, depth + 1)
+    );
   switch (node.type) {
     case "Command":
-      return addCommand(node, place, steps, depth);
+      return addCommand(node, position, steps, depth);
     case "Script":
     case "CompoundList":
-      return each(
+      return visitEach(
         node.commands,
-        (at) => ({ masked: place.masked || at < node.commands.length - 1 }),
+        (at) => ({ masked: position.masked || at < node.commands.length - 1 }),
       );
     case "Pipeline":
-      return each(node.commands, (at) => ({
-        filters: place.filters || at > 0,
-        pipedFrom: at > 0 ? steps.at(-1) : place.pipedFrom,
-        masked: place.masked || at < node.commands.length - 1,
+      return visitEach(node.commands, (at) => ({
+        readsPipe: position.readsPipe || at > 0,
+        pipedFrom: at > 0 ? steps.at(-1) : position.pipedFrom,
+        masked: position.masked || at < node.commands.length - 1,
       }));
     case "AndOr":
-      return each(node.commands, (at) => ({
-        masked: place.masked || node.operators.includes("||", at),
+      return visitEach(node.commands, (at) => ({
+        masked: position.masked || node.operators.includes("||", at),
       }));
     default: {
-      const isPlain = /^(?:Statement|Subshell|BraceGroup|Redirected)$/.test(node.type);
+      const isOnlyGrouping = /^(?:Statement|Subshell|BraceGroup|Redirected)$/.test(node.type);
       const isDetached = node.type === "Statement" && node.background;
       const inner = isDetached
-        ? { ...place, detached: true }
-        : isPlain
-        ? place
-        : { ...place, masked: true, nested: true };
+        ? { ...position, isBackground: true }
+        : isOnlyGrouping
+        ? position
+        : { ...position, masked: true, nested: true };
       forEachChild(node, (child) => void visit(child, inner, steps, depth + 1));
     }
   }
@@ -128,7 +133,7 @@ function visit(node: SyntaxNode, place: Place, steps: Step[], depth: number): vo
  */
 export function stepsOf(line: string): Step[] {
   const steps: Step[] = [];
-  const place = { filters: false, masked: false, nested: false };
-  visit(parse(line.slice(0, LONGEST_LINE)), place, steps, 0);
+  const position = { readsPipe: false, masked: false, nested: false };
+  visit(parse(line.slice(0, MAX_LINE_LENGTH)), position, steps, 0);
   return steps;
 }

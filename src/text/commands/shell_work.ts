@@ -2,7 +2,7 @@
  * Works out the results of a shell line: pass or fail, commits made, and branch switches. This
  * module pulls in the shell parser, so hooks load it on demand.
  */
-import { type CommandLine, LOOK_UPS, programAt } from "./commands.ts";
+import { type CommandLine, LOOK_UP_PROGRAMS, programIndex } from "./commands.ts";
 import { findError } from "./error_line.ts";
 
 export { commitSubjects, readCommandLine } from "./commands.ts";
@@ -21,17 +21,17 @@ export function judge(
 ): { ok: boolean; error?: string } {
   if (passed && !masks) return { ok: true };
   const { line, isSure } = findError(output);
-  const isLookUps = LOOK_UPS.has(/^(\w+): /.exec(line ?? "")?.[1] ?? "") &&
+  const isErrorFromLookUp = LOOK_UP_PROGRAMS.has(/^(\w+): /.exec(line ?? "")?.[1] ?? "") &&
     !/^cd: /.test(line ?? "");
   // `grep` exits with 1 when it finds nothing, which then becomes the status of the whole line.
   const foundNothing = masks && endsInLookUp && !/^Exit code:? (?!1\b)/.test(output);
-  const ok = passed || foundNothing ? !isSure : !!endsInLookUp && isLookUps;
+  const ok = passed || foundNothing ? !isSure : !!endsInLookUp && isErrorFromLookUp;
   return { ok, error: ok ? undefined : line };
 }
 
 /** Whether a line starts a test, build or other check with `&`, and ends without waiting for it. */
 export function leavesCheckRunning({ steps, jobs }: CommandLine): boolean {
-  return jobs.some(({ check, step }) => check && step.detached) &&
+  return jobs.some(({ check, step }) => check && step.isBackground) &&
     !steps.some(({ words }) => words[0] === "wait");
 }
 
@@ -44,7 +44,7 @@ export function commitsMade(
   subjects: string[],
   passed: boolean,
   output: string,
-  mayQuote: boolean,
+  mayQuoteOutput: boolean,
 ): string[] {
   const confirmed = [...output.matchAll(/^\[[^\]\n]{1,200} [0-9a-f]{7,40}\] (.+)/gm)]
     .map(([, subject = ""]) => subject);
@@ -53,7 +53,9 @@ export function commitsMade(
       ? subjects.filter(Boolean)
       : [];
   }
-  return confirmed.map((subject, at) => subjects[at] || (mayQuote ? subject : "")).filter(Boolean);
+  return confirmed.map((subject, at) => subjects[at] || (mayQuoteOutput ? subject : "")).filter(
+    Boolean,
+  );
 }
 
 /**
@@ -65,12 +67,12 @@ export function branchSwitchedTo({ steps }: CommandLine): string | undefined {
   let branch: string | undefined;
   for (const { words } of steps) {
     if (/^(?:cd|pushd)$/.test(words[0] ?? "") && /^[/~$]|\.\./.test(words[1] ?? "~")) break;
-    const [program, verb, ...rest] = words.slice(programAt(words));
+    const [program, verb, ...rest] = words.slice(programIndex(words));
     if (program === "gh" && verb === "pr" && rest[0] === "checkout") branch = "";
     if (program !== "git" || (verb !== "switch" && verb !== "checkout")) continue;
-    const created = rest.findIndex((word) => /^-q?[bBcC]$|^--create$/.test(word));
-    const name = created >= 0
-      ? rest[created + 1]
+    const createFlagIndex = rest.findIndex((word) => /^-q?[bBcC]$|^--create$/.test(word));
+    const name = createFlagIndex >= 0
+      ? rest[createFlagIndex + 1]
       : verb === "switch" && rest.every((word) => /^(?:-q|[^-].*)$/.test(word)) && rest.at(-1);
     branch = name && /^\w[\w./-]*$/.test(name) ? name : "";
   }

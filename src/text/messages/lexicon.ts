@@ -3,7 +3,7 @@
  */
 
 /** Words that ask to continue earlier work. */
-export const RESUMING =
+export const RESUME_WORDS =
   `contin* resum* proceed* carry onward* pickup takeover handoff weiter* fortfahr* fortsetz* fort
   sigue* siga* seguir seguimos segue* prosig* prosseg* prosegu* retom* adelante avanti riprend*
   repren* poursui* verder doorgaan fortsat* fortset* fortsaet* jatka* kontynu* dalej dokoncz* pokrac*
@@ -11,14 +11,14 @@ export const RESUMING =
   συνεχ* תמשיך המשך המשיכי تابع* استمر* اكمل* واصل* ادامه जारी आगे`;
 
 /** Words that ask to continue, in scripts that have no spaces or that attach endings to words. */
-export const RESUMING_UNSPACED =
+export const RESUME_WORDS_UNSPACED =
   "继续 繼續 接着 接著 接手 続き 続け 続行 再開 引き継 계속 이어 ทำต่อ ต่อ";
 
 /**
  * Words that say nothing about the task: grammar, courtesy, agreement, the routine steps that end
  * any task (commit, push), and talk about the agents themselves.
  */
-export const EMPTY =
+export const STOP_WORDS =
   `a about after again ago ahead all already also am an and another any anything are as at back be
   because been before both but by can could did do does doing done else everything few for from get go
   goes going got had has have he her here him his how i if in into is it its just keep let lets like
@@ -46,14 +46,14 @@ export const EMPTY =
   شكرا हाँ हां ठीक है करो रखें रखो`;
 
 /** Stop words in Chinese, Japanese, Korean and Thai, which are matched as substrings. */
-export const EMPTY_UNSPACED =
+export const STOP_WORDS_UNSPACED =
   `好的 好 是的 是 对 對 可以 行 嗯 请 請 吧 了 的 一下 谢谢 謝謝 没问题 提交 推送 这个 这些 之前 刚才 上次 任务 工作 额度 限额
   限制 达到 用完 用量 已经 你 我 它 做 はい ええ うん お願いします お願い ください 下さい ありがとうございます ありがとう
   了解 大丈夫 コミット プッシュ それで これ それ どうぞ 進めて 上限 制限 達した 作業 前回 네 예 응 좋아요 좋아 해주세요 해줘
   주세요 감사합니다 고마워 커밋 진행 한도 작업 ครับ ค่ะ ใช่ ได้ เลย`;
 
 /** English verbs that start a task. */
-export const STARTING =
+export const TASK_VERBS =
   `add fix implement create build write refactor rename remove delete migrate update upgrade replace
   rewrite debug investigate review design port convert extract move split optimise optimize document
   support set setup integrate improve generate translate deploy audit explain analyse analyze clean`;

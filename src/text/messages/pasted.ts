@@ -29,7 +29,7 @@ function isProse(line: string): boolean {
     (letters > line.length / 2 || letters > 4 * Math.max(3, words / 2));
 }
 
-const SHORT_MESSAGE = 300;
+const SHORT_MESSAGE_LENGTH = 300;
 
 /**
  * Returns the sentences of a long message, without the code, logs and data pasted around them. A
@@ -38,7 +38,7 @@ const SHORT_MESSAGE = 300;
 export function proseOf(message: string): string {
   const text = withoutEncodedData(message).replace(/\[(?:pasted|Pasted|Image) [^\]]{1,90}\]/g, "")
     .trim();
-  if (text.length <= SHORT_MESSAGE) return text;
+  if (text.length <= SHORT_MESSAGE_LENGTH) return text;
   const lines = text.replace(/^\s*```[^]*?(?:\n\s*```|$(?![^]))/gm, "").split("\n");
   return lines.filter(isProse).join("\n");
 }

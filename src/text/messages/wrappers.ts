@@ -6,77 +6,78 @@ import { readShellCall } from "../commands/shell.ts";
 import { programOf } from "../commands/commands.ts";
 
 /** What a wrapper runs: commands as lists of words, and scripts that still need to be parsed. */
-export interface Wrapped {
+export interface WrappedCommands {
   commands?: string[][];
   scripts?: string[];
 }
 
 /** How a wrapper parses its arguments. Each list of flags is separated by spaces. */
-interface Syntax {
+interface WrapperSyntax {
   /** The flags that take a value. */
-  valued?: string;
+  valueFlags?: string;
   /** The flags whose value is a script. */
-  script?: string;
+  scriptFlags?: string;
   /** The flags that make the wrapper run nothing, such as the `-v` of `command -v`. */
-  idle?: string;
+  noRunFlags?: string;
   /** How many operands, such as a duration or a host, come before the command. */
   operands?: number;
   /** Whether the wrapper joins the command's words and passes them to a shell. */
-  joins?: boolean;
+  joinsWords?: boolean;
   /** Whether the wrapper, given no command, starts a shell that reads standard input. */
   opensShell?: boolean;
 }
 
 /** Each key is a list of program names, separated by spaces. */
-const SYNTAXES: Record<string, Syntax> = {
+const SYNTAXES: Record<string, WrapperSyntax> = {
   "nohup setsid builtin busybox chronic unbuffer cross-env source .": {},
   "sudo doas pkexec": {
-    valued: "-u -g -h -p -C -D -R -r -t -T -U --user --group --host --prompt --chdir --chroot",
-    idle: "-l -e -v --list --edit --validate",
+    valueFlags: "-u -g -h -p -C -D -R -r -t -T -U --user --group --host --prompt --chdir --chroot",
+    noRunFlags: "-l -e -v --list --edit --validate",
     opensShell: true,
   },
   "su runuser": {
-    valued: "-u -g -G -s -w --user --group --shell",
-    script: "-c --command",
+    valueFlags: "-u -g -G -s -w --user --group --shell",
+    scriptFlags: "-c --command",
     operands: 1,
     opensShell: true,
   },
-  "env": { valued: "-u -C -P -a --unset --chdir --argv0", script: "-S --split-string" },
-  "command": { idle: "-v -V" },
-  "exec": { valued: "-a" },
-  "eval": { joins: true },
-  "time gtime": { valued: "-f -o --format --output" },
-  "timeout gtimeout": { valued: "-s -k --signal --kill-after", operands: 1 },
-  "nice ionice": { valued: "-n -c --adjustment --class --classdata" },
+  "env": { valueFlags: "-u -C -P -a --unset --chdir --argv0", scriptFlags: "-S --split-string" },
+  "command": { noRunFlags: "-v -V" },
+  "exec": { valueFlags: "-a" },
+  "eval": { joinsWords: true },
+  "time gtime": { valueFlags: "-f -o --format --output" },
+  "timeout gtimeout": { valueFlags: "-s -k --signal --kill-after", operands: 1 },
+  "nice ionice": { valueFlags: "-n -c --adjustment --class --classdata" },
   "taskset chrt chroot": { operands: 1 },
-  "stdbuf": { valued: "-i -o -e --input --output --error" },
-  "caffeinate": { valued: "-t -w" },
-  "strace ltrace": { valued: "-e -o -p -s -u" },
-  "flock": { valued: "-w -E --wait --timeout", script: "-c --command", operands: 1 },
-  "script": { script: "-c --command", operands: 1 },
-  "watch": { valued: "-n --interval", joins: true },
+  "stdbuf": { valueFlags: "-i -o -e --input --output --error" },
+  "caffeinate": { valueFlags: "-t -w" },
+  "strace ltrace": { valueFlags: "-e -o -p -s -u" },
+  "flock": { valueFlags: "-w -E --wait --timeout", scriptFlags: "-c --command", operands: 1 },
+  "script": { scriptFlags: "-c --command", operands: 1 },
+  "watch": { valueFlags: "-n --interval", joinsWords: true },
   "xargs": {
-    valued: "-a -d -E -I -J -L -n -P -R -s -S --arg-file --delimiter --max-args --max-procs",
+    valueFlags: "-a -d -E -I -J -L -n -P -R -s -S --arg-file --delimiter --max-args --max-procs",
   },
-  "parallel": { valued: "-a -j -n -N -S --jobs", joins: true },
-  "npx": { valued: "-p -w --package --workspace", script: "-c --call" },
-  "dotenv": { valued: "-e -c -v" },
-  "sshpass": { valued: "-p -f -d -P" },
+  "parallel": { valueFlags: "-a -j -n -N -S --jobs", joinsWords: true },
+  "npx": { valueFlags: "-p -w --package --workspace", scriptFlags: "-c --call" },
+  "dotenv": { valueFlags: "-e -c -v" },
+  "sshpass": { valueFlags: "-p -f -d -P" },
   "ssh": {
-    valued: "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w",
+    valueFlags: "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w",
     operands: 1,
-    joins: true,
+    joinsWords: true,
     opensShell: true,
   },
-  "wsl": { valued: "-d -u --distribution --user --cd", opensShell: true },
+  "wsl": { valueFlags: "-d -u --distribution --user --cd", opensShell: true },
 };
 
 /**
  * The syntax after a container tool's `exec` or `run`: flags, a container or image, then the
  * command.
  */
-const IN_CONTAINER: Syntax = {
-  valued: "-c -e -l -m -n -p -u -v -w --container --entrypoint --env --env-file --mount --name " +
+const CONTAINER_SYNTAX: WrapperSyntax = {
+  valueFlags:
+    "-c -e -l -m -n -p -u -v -w --container --entrypoint --env --env-file --mount --name " +
     "--namespace --network --platform --publish --user --volume --workdir",
   operands: 1,
 };
@@ -94,37 +95,39 @@ function flagsIn(word: string): [flag: string, attached: string][] {
 }
 
 /** Skips a wrapper's flags and operands, and returns what it runs. `args` excludes the program. */
-function readWrapper(syntax: Syntax, args: string[], input: string): Wrapped {
+function readWrapper(syntax: WrapperSyntax, args: string[], input: string): WrappedCommands {
   let operands = syntax.operands ?? 0;
   let at = 0;
   for (; at < args.length && args[at - 1] !== "--"; at++) {
     const word = args[at] ?? "";
     if (!word.startsWith("-")) {
-      const isVariable = !syntax.joins && /^\w+=/.test(word);
+      const isVariable = !syntax.joinsWords && /^\w+=/.test(word);
       if (isVariable || operands-- > 0) continue;
       break;
     }
     for (const [flag, attached] of flagsIn(word)) {
-      if (isListed(syntax.idle, flag)) return {};
-      if (isListed(syntax.script, flag)) return { scripts: [attached || (args[at + 1] ?? "")] };
-      if (!isListed(syntax.valued, flag)) continue;
+      if (isListed(syntax.noRunFlags, flag)) return {};
+      if (isListed(syntax.scriptFlags, flag)) {
+        return { scripts: [attached || (args[at + 1] ?? "")] };
+      }
+      if (!isListed(syntax.valueFlags, flag)) continue;
       if (!attached) at++;
       break;
     }
   }
   const command = args.slice(at);
   if (command.length === 0) return syntax.opensShell ? { scripts: [input] } : {};
-  return syntax.joins ? { scripts: [command.join(" ")] } : { commands: [command] };
+  return syntax.joinsWords ? { scripts: [command.join(" ")] } : { commands: [command] };
 }
 
 /** Returns the commands of `find … -exec COMMAND ;`. */
-function readFind(args: string[]): Wrapped {
+function readFind(args: string[]): WrappedCommands {
   const commands: string[][] = [];
-  let open: string[] | undefined;
+  let currentCommand: string[] | undefined;
   for (const word of args) {
-    if (word === ";" || word === "+") open = undefined;
-    else if (open) open.push(word);
-    else if (/^-(?:exec|ok)(?:dir)?$/.test(word)) commands.push(open = []);
+    if (word === ";" || word === "+") currentCommand = undefined;
+    else if (currentCommand) currentCommand.push(word);
+    else if (/^-(?:exec|ok)(?:dir)?$/.test(word)) commands.push(currentCommand = []);
   }
   return { commands };
 }
@@ -133,18 +136,18 @@ function readFind(args: string[]): Wrapped {
  * Returns what PowerShell or cmd runs, which is all the words after `-c`, `-File` or `/c`. The
  * script is later parsed as if it were for a POSIX shell.
  */
-function readWindowsShell(args: string[], input: string): Wrapped {
+function readWindowsShell(args: string[], input: string): WrappedCommands {
   const at = args.findIndex((word) => /^(?:-(?:c|command|f|file)|\/{1,2}[ck])$/i.test(word));
   const rest = args.slice(at + 1);
-  const isInput = rest.every((word) => word.startsWith("-"));
-  return isInput ? { scripts: [input] } : { commands: [rest], scripts: [rest.join(" ")] };
+  const readsInput = rest.every((word) => word.startsWith("-"));
+  return readsInput ? { scripts: [input] } : { commands: [rest], scripts: [rest.join(" ")] };
 }
 
 /**
  * Returns what a wrapper command runs, or undefined if the program is not a known wrapper. `input`
  * is the command's standard input.
  */
-export function unwrap(words: string[], input: string): Wrapped | undefined {
+export function unwrapCommand(words: string[], input: string): WrappedCommands | undefined {
   const shell = readShellCall(words);
   if (shell) {
     const [file, ...args] = shell.file ?? [];
@@ -159,7 +162,7 @@ export function unwrap(words: string[], input: string): Wrapped | undefined {
   if (/^(?:pwsh|powershell|cmd)$/.test(program)) return readWindowsShell(args, input);
   if (/^(?:(?:docker|podman)(?:-compose)?|nerdctl|kubectl|oc)$/.test(program)) {
     const verb = args.findIndex((word) => word === "exec" || word === "run");
-    return verb < 0 ? undefined : readWrapper(IN_CONTAINER, args.slice(verb + 1), input);
+    return verb < 0 ? undefined : readWrapper(CONTAINER_SYNTAX, args.slice(verb + 1), input);
   }
   const syntax = Object.entries(SYNTAXES).find(([names]) => isListed(names, program))?.[1];
   return syntax && readWrapper(syntax, args, input);

@@ -1,6 +1,13 @@
 /** Finds passwords that programs and functions take by position or after a one-letter flag. */
 import { isAscii } from "./scripts.ts";
-import { findAll, type Found, isStandIn, looksSecret, matchAt, valueAt } from "./values.ts";
+import {
+  isPlaceholder,
+  looksSecret,
+  matchAt,
+  readValueAt,
+  reportMatches,
+  type ReportSecret,
+} from "./values.ts";
 import { isCommonWord } from "./words.ts";
 
 /**
@@ -8,7 +15,7 @@ import { isCommonWord } from "./words.ts";
  * the program's arguments. A flag that spells out its purpose, such as `--password`, is not listed:
  * the rules for named secrets find it.
  */
-const PROGRAMS: [program: string, lead: string][] = [
+const PASSWORD_ARGUMENTS: [program: string, lead: string][] = [
   // mysqladmin password fake1234
   ["mysqladmin|mariadb-admin", " (?:-p|password )"],
   // mysql -pfake1234
@@ -77,48 +84,48 @@ const PROGRAMS: [program: string, lead: string][] = [
   ["(?:vault|cargo|wandb) login", "^ (?=[^\\s=]*\\d\\S*(?: |$))"],
 ];
 
-let programs: RegExp | undefined;
-const leads: RegExp[] = [];
+let programPattern: RegExp | undefined;
+const prefixPatterns: RegExp[] = [];
 
 /** Finds the passwords in the arguments of the programs in `PASSWORD_ARGUMENTS`. */
-function findArguments(text: string, found: Found): void {
-  programs ??= new RegExp(
-    `(?<![\\w-])(?:${PROGRAMS.map(([name]) => `(${name})`).join("|")})(?:\\.exe)?(?= )`,
+function findPasswordArguments(text: string, report: ReportSecret): void {
+  programPattern ??= new RegExp(
+    `(?<![\\w-])(?:${PASSWORD_ARGUMENTS.map(([name]) => `(${name})`).join("|")})(?:\\.exe)?(?= )`,
     "g",
   );
   /** For each row of the table, the offset up to which arguments have been scanned. */
-  const read: number[] = [];
-  for (const match of text.matchAll(programs)) {
+  const scannedUntil: number[] = [];
+  for (const match of text.matchAll(programPattern)) {
     const row = match.findLastIndex(Boolean) - 1;
     const start = match.index + match[0].length;
-    if (start < (read[row] ?? 0)) continue;
+    if (start < (scannedUntil[row] ?? 0)) continue;
     // The program's arguments, up to the end of the line or the next `;`, `&`, `|` or `&&`.
-    const line = matchAt(
+    const argumentText = matchAt(
       /(?:"[^"\n]{0,500}"|'[^'\n]{0,500}'|\\\r?\n|(?![;&] | \||&&)[^\n`]){0,2000}/y,
       text,
       start,
     )?.[0] ?? "";
-    read[row] = start + line.length;
+    scannedUntil[row] = start + argumentText.length;
     for (
-      const lead of line.matchAll(
-        leads[row] ??= new RegExp(`(?:${PROGRAMS[row]?.[1]})(?![\\s-])`, "g"),
+      const prefix of argumentText.matchAll(
+        prefixPatterns[row] ??= new RegExp(`(?:${PASSWORD_ARGUMENTS[row]?.[1]})(?![\\s-])`, "g"),
       )
     ) {
-      const value = valueAt(text, start + lead.index + lead[0].length);
-      if (!value || isStandIn(value.text) || isCommonWord(value.text)) continue;
+      const value = readValueAt(text, start + prefix.index + prefix[0].length);
+      if (!value || isPlaceholder(value.text) || isCommonWord(value.text)) continue;
       // A non-ASCII sentence may mention a flag, and then the next word is not a password.
-      const isProse = !value.quote && !looksSecret(value.text) && lead[0].endsWith(" ") &&
+      const isProse = !value.quote && !looksSecret(value.text) && prefix[0].endsWith(" ") &&
         !isAscii(value.text) && !/^ [!-~]+(?:\s|$)|^$/.test(text.slice(value.end, value.end + 40));
       if (isProse) continue;
       // `docker run --name mysql -p3306:3306` publishes a port.
       if (/^(?:[\d.]+:)+\d+(?:\/\w+)?$/.test(value.text)) continue;
       // Oracle's tools take `user/password@host`. The host is not redacted.
-      const host = /^(?:sqlplus|\w+dp|sqlldr|rman)/.test(match[0])
+      const hostOffset = /^(?:sqlplus|\w+dp|sqlldr|rman)/.test(match[0])
         ? value.text.lastIndexOf("@")
         : -1;
-      found(
+      report(
         value.start,
-        host > 0 ? value.start + host : value.end,
+        hostOffset > 0 ? value.start + hostOffset : value.end,
         `a password given to ${match[0]}`,
       );
     }
@@ -126,52 +133,57 @@ function findArguments(text: string, found: Found): void {
 }
 
 /** Reports the passwords in command lines, SQL statements, login calls and `.pgpass` lines. */
-export function findInCommands(text: string, found: Found): void {
-  const what = "a password";
+export function findInCommands(text: string, report: ReportSecret): void {
+  const description = "a password";
   // A cheap test first, so that most texts never compile the large pattern.
   if (
     / (?:--?[a-zA-Z]|\/[pu])|pass[:w_]|sql|dp |rman |_(?:user|password) |net user|login |alias set|SecureS|snmp|(?:poetry|bundle) c| auth |setuser/i
       .test(text)
   ) {
-    findArguments(text, found);
-    // Any program's `-u alice:fake1234`, but not the user and group of `docker run -u`.
-    findAll(
+    findPasswordArguments(text, report);
+    // Any program, as in `deploy -u alice:fake1234`, but not the user and group of `docker run -u`.
+    reportMatches(
       text,
       / (?:-u|--user)(?<!(?:docker|podman|compose) (?:run|exec|create)\b.{0,200}) ["']?([\w.@-]{1,64}):(?!\1\b)([^\s"'`]+)/g,
-      what,
-      found,
+      description,
+      report,
       looksSecret,
     );
-    // Any program's `-u alice -p fake1234`. For MySQL, the word after `-p ` is a database.
-    findAll(
+    // Any program, as in `deploy -u alice -p fake1234`. For MySQL, that word is a database.
+    reportMatches(
       text,
       / (?:-u|--user(?:name)?)(?<!(?:mysql|maria).{0,200}) \S{1,64} -p ["']?([^\s"'`]+)/g,
-      what,
-      found,
+      description,
+      report,
       (value) => looksSecret(value) && !/^[\d.:-]+(?:\/\w+)?$/.test(value),
     );
   }
   if (/identified/i.test(text)) {
     // SQL: `IDENTIFIED BY 'fake1234'`, and the same without quotes.
-    findAll(text, /\bidentified (?:with \w{1,40} )?by \\?["']([^\n"'\\]{1,512})/gi, what, found);
-    findAll(text, /\bIDENTIFIED BY (\w[\w#$]{0,512})/g, what, found);
+    reportMatches(
+      text,
+      /\bidentified (?:with \w{1,40} )?by \\?["']([^\n"'\\]{1,512})/gi,
+      description,
+      report,
+    );
+    reportMatches(text, /\bIDENTIFIED BY (\w[\w#$]{0,512})/g, description, report);
   }
   if (/(?:auth|credential|login|pdo|connect(?:ion)?)\w{0,5}[ =]{0,3}\(/i.test(text)) {
     // The string after a user name, as in `auth=("alice", "fake1234")`.
-    findAll(
+    reportMatches(
       text,
       /(?:auth|credentials?|login|PDO|getConnection|mysqli?_connect)[ =]{0,3}\((?:[^\n(),]{1,200}, ?)?["'][^\s"']{1,99}["'], ?["']([^\n"']{1,512})(?=["'](?:\)|, ?["']\w+["']\)))/gi,
-      what,
-      found,
+      description,
+      report,
     );
   }
   // A line of `.pgpass`, such as `localhost:5432:orders:alice:fake1234`.
   if (/:(?:\d{4}|\*):/.test(text)) {
-    findAll(
+    reportMatches(
       text,
       /(?<![^\s"'])[a-z*\d][\w.*-]{0,99}:(?:[56]\d{3}|\*):[a-z*][\w-]{0,63}:[a-z][\w-]{0,63}:([^\s"']+)/gi,
-      what,
-      found,
+      description,
+      report,
     );
   }
 }

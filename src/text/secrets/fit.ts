@@ -4,8 +4,8 @@
  */
 import type { Mention } from "./mentions.ts";
 import { asciiShape } from "./scripts.ts";
-import { isRandom, isScrambled, isStandIn, isStrongPassword, looksSecret } from "./values.ts";
-import { isParsersTerm, isPlainSecret, isRandomLetters } from "./words.ts";
+import { isPlaceholder, isRandom, isScrambled, isStrongPassword, looksSecret } from "./values.ts";
+import { isParserMessage, isPlainWordSecret, isRandomLetters } from "./words.ts";
 
 /**
  * Whether a value is words joined by punctuation: `shop-tls-2024`, `user_id2`, `scripts/reset2`.
@@ -27,23 +27,23 @@ const isCode = (value: string): boolean =>
  * needs a more random value: "password" accepts `fake1234`, but a bare "key" needs a value like
  * `f4k3t0k3n9x8y7z6`.
  */
-export function fits(
-  { name, strength, ambiguous, foreign, before }: Mention,
+export function isPlausibleSecret(
+  { name, strength, isAmbiguous, isForeign, before }: Mention,
   value: string,
 ): boolean {
-  if (/\s/.test(value) || isCode(value) || isStandIn(value)) return false;
+  if (/\s/.test(value) || isCode(value) || isPlaceholder(value)) return false;
   const isColour = /^#[\da-f]{6}$/i.test(value);
   if (isColour && strength !== "password") return false;
   if (isStrongPassword(value)) return true;
-  if (isIdentifier(value) && (ambiguous || strength !== "password")) return false;
+  if (isIdentifier(value) && (isAmbiguous || strength !== "password")) return false;
   if (strength === "key") {
     // The fingerprint of a public key, or the UUID of a row.
     const isId = /^(?:0x)?[\dA-F]+$|^[\da-f]{8}(?:-[\da-f]{4}){3}-/.test(value);
     return /^(?=.*\d)[\w+/=.-]{16,}$/.test(value) && isScrambled(value) && !isId;
   }
   // Long words of other languages look like random letters, so that test is for English only.
-  if (!ambiguous) return looksSecret(value) || (!foreign && isRandomLetters(value));
-  if (isParsersTerm(before)) return isRandom(value, 16);
+  if (!isAmbiguous) return looksSecret(value) || (!isForeign && isRandomLetters(value));
+  if (isParserMessage(before)) return isRandom(value, 16);
   if (isRandom(value, strength === "password" ? 8 : 12)) return true;
   // Accept a value that is weaker than random, such as `hunter2222`, but not a commit hash or a
   // value beside "pass", which may be a test result.
@@ -57,8 +57,13 @@ export function fits(
  * Like `isPlausibleSecret`, but also accepts a plain word such as `swordfish`, or a password of six
  * or more digits. It is for text that clearly states the value.
  */
-export function fitsAsWord(mention: Mention, value: string, least?: number): boolean {
-  if (fits(mention, value)) return true;
-  if (mention.ambiguous || isStandIn(value)) return false;
-  return isPlainSecret(value, least) || (mention.strength === "password" && /^\d{6,}$/.test(value));
+export function isPlausibleSecretOrWord(
+  mention: Mention,
+  value: string,
+  minLength?: number,
+): boolean {
+  if (isPlausibleSecret(mention, value)) return true;
+  if (mention.isAmbiguous || isPlaceholder(value)) return false;
+  return isPlainWordSecret(value, minLength) ||
+    (mention.strength === "password" && /^\d{6,}$/.test(value));
 }

@@ -1,8 +1,8 @@
 /** Finds private keys and API tokens that are recognisable by their format, with no name nearby. */
-import { findAll, type Found, matchAt } from "./values.ts";
+import { matchAt, reportMatches, type ReportSecret } from "./values.ts";
 
 /** Token formats with a fixed prefix. */
-const KEY_SHAPES = [
+const TOKEN_FORMATS = [
   // AWS: AKIA…
   "(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}",
   // Google API key and OAuth: AIza…, ya29.…
@@ -40,35 +40,35 @@ const KEY_SHAPES = [
   "eyJ[\\w-]{8,}\\.[\\w-]{2,}\\.[\\w.-]*",
 ];
 
-let shapes: RegExp | undefined;
+let tokenPattern: RegExp | undefined;
 
 /**
  * Finds PEM private keys, from the BEGIN line to the END line. A BEGIN line without base64 after it
  * is only a mention, and is kept. A truncated block is redacted up to its last line of base64.
  */
-function findKeyBlocks(text: string, found: Found): void {
+function findPemBlocks(text: string, report: ReportSecret): void {
   const headers = /-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----/g;
   // Matches one part of a block: the END line (group 1), base64 (group 2), or what may lie between
   // the lines, such as line numbers, quotes, escapes and cipher headers.
-  const piece =
+  const blockPart =
     /(-----END [A-Z0-9 ]{1,50}-----)|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{1,99}|([A-Za-z\d+/=]{20,}|[A-Za-z\d/][A-Za-z\d+/=]*(?=\r?\n|\\+[rn]|$|["']? ?-----END))|\\{1,4}[rn]|\d{1,5}\b|\.\.\.|[\s"'`,+>#*|→…]|-(?!----BEGIN)/y;
   for (let header; (header = headers.exec(text));) {
     let end = headers.lastIndex;
     let hasKey = false;
-    for (let at = end, match; (match = matchAt(piece, text, at)); at += match[0].length) {
-      const [whole, last, base64] = match;
-      if (last || base64) end = at + whole.length;
+    for (let at = end, match; (match = matchAt(blockPart, text, at)); at += match[0].length) {
+      const [whole, endLine, base64] = match;
+      if (endLine || base64) end = at + whole.length;
       hasKey ||= (base64?.length ?? 0) >= 8;
-      if (last) break;
+      if (endLine) break;
     }
-    if (hasKey) found(header.index, headers.lastIndex = end, "a private key");
+    if (hasKey) report(header.index, headers.lastIndex = end, "a private key");
   }
 }
 
 /** Reports PEM private keys, and tokens in one of the `TOKEN_FORMATS`. */
-export function findKeys(text: string, found: Found): void {
-  if (text.includes("PRIVATE KEY")) findKeyBlocks(text, found);
+export function findKnownFormats(text: string, report: ReportSecret): void {
+  if (text.includes("PRIVATE KEY")) findPemBlocks(text, report);
   if (!/[-_.][\w-]{10}|A[A-Z][A-Za-z]{2}|dapi|eyJ/.test(text)) return;
-  shapes ??= new RegExp(`(?:(?<![\\w-])|(?<=\\\\n))(?:${KEY_SHAPES.join("|")})`, "g");
-  findAll(text, shapes, "a key or token", found, () => true);
+  tokenPattern ??= new RegExp(`(?:(?<![\\w-])|(?<=\\\\n))(?:${TOKEN_FORMATS.join("|")})`, "g");
+  reportMatches(text, tokenPattern, "a key or token", report, () => true);
 }

@@ -1,11 +1,11 @@
 /** Word lists for languages other than English: names of secrets, and words such as "is". */
-import { SPACED } from "./scripts.ts";
+import { SPACED_LETTERS } from "./scripts.ts";
 
 /**
  * Words for "password", "key" and "token" that can be spelt in ASCII alone. Every text is searched
  * for them, so the list is short.
  */
-export const ASCII_NAMES =
+export const ASCII_FOREIGN_NAMES =
   "contrase[ñn]a|mot de passe|senha|kennwort|wachtwoord|haslo|heslo|salasana|passord|adgangskode|lozinka|geslo|sifre|parola|kata sandi(?:nya)?|clave|chave|jeton";
 
 // The next lists are regular expression alternatives with two shorthands: `~` is an ending of up to
@@ -23,44 +23,44 @@ const SECRET = "^секрет(?:ом|а)?|シークレット|시크릿";
 const KEY =
   "^ключ(?:ом|а)?|^clé|schlüssel|κλειδί|مفتاح|کلید|מפתח|कुंजी|^khóa|(?<![ァ-ー])キー(?![ァ-ー])|(?<![가-힣])키(?=[는를가\\s:])|คีย์";
 
-let otherNames: RegExp | undefined;
+let cachedNamesPattern: RegExp | undefined;
 
 /** Returns the pattern for non-ASCII names. Capture group N + 1 means `GROUP_MEANINGS[N]`. */
-export function otherNamesPattern(): RegExp {
-  const spaced = (words: string): string =>
+export function nonAsciiNamesPattern(): RegExp {
+  const asWholeWord = (words: string): string =>
     `(?:${
-      words.replaceAll("~", `[${SPACED}]{0,3}`).replaceAll("^", `(?<![${SPACED}])`)
-    })(?![${SPACED}])`;
-  return otherNames ??= new RegExp(
+      words.replaceAll("~", `[${SPACED_LETTERS}]{0,3}`).replaceAll("^", `(?<![${SPACED_LETTERS}])`)
+    })(?![${SPACED_LETTERS}])`;
+  return cachedNamesPattern ??= new RegExp(
     [
-      `${spaced(PASSWORD)}|${PASSWORD_UNSPACED}`,
+      `${asWholeWord(PASSWORD)}|${PASSWORD_UNSPACED}`,
       SECRET_KEY,
-      `${spaced(TOKEN)}|${TOKEN_UNSPACED}`,
-      spaced(SECRET),
-      spaced(KEY),
+      `${asWholeWord(TOKEN)}|${TOKEN_UNSPACED}`,
+      asWholeWord(SECRET),
+      asWholeWord(KEY),
     ].map((group) => `(${group})`).join("|"),
     "gi",
   );
 }
 
 /** The English meaning of each capture group of `nonAsciiNamesPattern`. */
-export const MEANINGS = ["password", "secret key", "token", "secret", "key"];
+export const GROUP_MEANINGS = ["password", "secret key", "token", "secret", "key"];
 
 /**
  * Translates a match of `ASCII_FOREIGN_NAMES` to English. "Clave" and "parola" also have everyday
  * meanings, so they become the ambiguous name "secret".
  */
-export function meaningOfAscii(word: string): string {
+export function translateAsciiName(word: string): string {
   if (/^(?:clave|parola)/i.test(word)) return "secret";
   return /^chave/i.test(word) ? "key" : /^jeton/i.test(word) ? "token" : "password";
 }
 
 /** Whether the text around "key" or "token" makes it a secret: `API-ключ`, `clave de API`. */
-export const isSecretKind = (around: string): boolean =>
+export const hasSecretQualifier = (around: string): boolean =>
   /api|secr[eè]t|geheim|секретн|приватн|доступ|访问|アクセス|액세스/i.test(around);
 
 /** Words for "is", in languages that put spaces between words. */
-export const COPULAS =
+export const WORDS_FOR_IS =
   "ist|lautet|es|era|est|c'est|é|è|är|er|je|jest|(?<=alasana )on|este|adalah|là|это|це|будет|був|был|теперь|είναι|هي|هو|היא|הוא";
 
 /**
@@ -71,15 +71,15 @@ export const UNSPACED_LINKS =
   "(?:已经|已經|应该|默认|現在|现在|[已就都也还被]){0,2}(?:是|(?:重置|设置|設定|修改|更新|[改换設设])?[为為成])|[はをが]、?|[은는을를이가]|[\\u0e00-\\u0e7f ]{0,30}คือ";
 
 /** Words for "as", as in "use X as the password". */
-export const AS = "as|for|als|como|comme|come|jako|som|как|як|в качестве";
+export const WORDS_FOR_AS = "as|for|als|como|comme|come|jako|som|как|як|в качестве";
 
 /** The text between a value and a later name in Chinese, Japanese or Korean: the 作为 of "用X作为密码". */
-export const UNSPACED_BEFORE =
+export const UNSPACED_LINKS_BEFORE_NAME =
   "(?:就?是|作[为為]|[当當]作?|[がをは]|[이가을를])[ \\u30a0-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7afのAPI]{0,10}";
 
 /**
  * Whether Chinese, Japanese, Korean or Thai text makes a number a quantity, as "at least 12" does.
  */
-export const isMeasure = (text: string): boolean =>
+export const isQuantity = (text: string): boolean =>
   /[至最长長期第共约約超于於过過度数數必需不用]|최[소대]|อย่างน้อย|\d ?[个個位秒分天次年月日文桁字자초]/
     .test(text);

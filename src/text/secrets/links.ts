@@ -2,10 +2,15 @@
  * Finds the link between a secret's name and its value in a sentence, in any language. A link is a
  * word or sign such as "is", "was set to" or a colon.
  */
-import { AS, COPULAS, UNSPACED_BEFORE, UNSPACED_LINKS } from "./languages.ts";
+import {
+  UNSPACED_LINKS,
+  UNSPACED_LINKS_BEFORE_NAME,
+  WORDS_FOR_AS,
+  WORDS_FOR_IS,
+} from "./languages.ts";
 import type { Mention } from "./mentions.ts";
-import { STOPS, UNSPACED } from "./scripts.ts";
-import { matchAt, type Span } from "./values.ts";
+import { NON_ASCII_PUNCTUATION, UNSPACED_LETTERS } from "./scripts.ts";
+import { matchAt, type TextSpan } from "./values.ts";
 
 /**
  * Matches the first word of a qualifier, such as the "for" of "the password for the staging
@@ -20,7 +25,7 @@ const ENGLISH_LINK =
 
 export interface Link {
   /** The words between the name and the link, such as " for the database". May be empty. */
-  remark: string;
+  qualifier: string;
   /** A colon, an equals sign, or a word such as "is". */
   word: string;
   /** The offset after the link, where the value would start. */
@@ -31,43 +36,45 @@ export interface Link {
  * Builds the pattern for a link after a name. Its groups are the qualifier, and then the link as a
  * sign, as a word, or as a particle of a language without spaces.
  */
-function patternAfter(): RegExp {
-  const remark =
-    `(?: (?:[^\\s.,;:!?=${STOPS}]|\\.(?=\\w)){1,40}){0,7}?|(?: \\(|（)[^\\n()（）]{1,30}[)）]`;
+function buildLinkAfterPattern(): RegExp {
+  const qualifier =
+    `(?: (?:[^\\s.,;:!?=${NON_ASCII_PUNCTUATION}]|\\.(?=\\w)){1,40}){0,7}?|(?: \\(|（)[^\\n()（）]{1,30}[)）]`;
   const sign = "\\*{0,2} ?([:：=＝])(?:\\*\\*(?=\\s))?";
-  const word = ` (${ENGLISH_LINK}|${COPULAS}|[-–—]|->|→)(?: это)?(?::|(?=\\s))`;
+  const word = ` (${ENGLISH_LINK}|${WORDS_FOR_IS}|[-–—]|->|→)(?: это)?(?::|(?=\\s))`;
   const particle = ` ?(${UNSPACED_LINKS})[:：]?`;
   return new RegExp(
-    `[\`*"'”」]{0,2}(${remark})(?:${sign}|${word}|${particle})[ \\t\\u3000]{0,8}`,
+    `[\`*"'”」]{0,2}(${qualifier})(?:${sign}|${word}|${particle})[ \\t\\u3000]{0,8}`,
     "y",
   );
 }
 
-let after: RegExp | undefined;
+let linkAfterPattern: RegExp | undefined;
 
 /** Returns the link after a name: " for the database is " in "password for the database is X". */
-export function linkAfter(text: string, { end, foreign }: Mention): Link | undefined {
-  const match = matchAt(after ??= patternAfter(), text, end);
+export function linkAfter(text: string, { end, isForeign }: Mention): Link | undefined {
+  const match = matchAt(linkAfterPattern ??= buildLinkAfterPattern(), text, end);
   if (!match) return undefined;
-  const [whole, remark = "", sign, word, particle] = match;
+  const [whole, qualifier = "", sign, word, particle] = match;
   // A colon without a space after it is part of an address or a time.
-  if (remark && whole.endsWith(":") && /[!-~]/.test(text[end + whole.length] ?? "")) {
+  if (qualifier && whole.endsWith(":") && /[!-~]/.test(text[end + whole.length] ?? "")) {
     return undefined;
   }
-  const isRemark = foreign || /^$|^ ?[(（][^)]*[)）]$/.test(remark) ||
-    PREPOSITION.test(`${remark} `);
-  return isRemark
-    ? { remark, word: sign ?? word ?? particle ?? "", end: end + whole.length }
+  const isQualifier = isForeign || /^$|^ ?[(（][^)]*[)）]$/.test(qualifier) ||
+    PREPOSITION.test(`${qualifier} `);
+  return isQualifier
+    ? { qualifier, word: sign ?? word ?? particle ?? "", end: end + whole.length }
     : undefined;
 }
 
 /** Builds a look-behind pattern whose groups are the value, the whole link, and the link's word. */
-function patternBefore(): RegExp {
-  const value = `["“«「][^\\n"“«「]{1,200}["”»」]|[^\\s${UNSPACED}${STOPS}]{4,200}`;
-  const word = `is|was|in as|(?:will|should) be|${AS}|${COPULAS}|[-–—](?: это)?`;
+function buildLinkBeforePattern(): RegExp {
+  const value =
+    `["“«「][^\\n"“«「]{1,200}["”»」]|[^\\s${UNSPACED_LETTERS}${NON_ASCII_PUNCTUATION}]{4,200}`;
+  const word = `is|was|in as|(?:will|should) be|${WORDS_FOR_AS}|${WORDS_FOR_IS}|[-–—](?: это)?`;
   const article = "the|my|our|your|its|an?|das|de[rn]|mein|el|la|le|mi|mon|il|o";
-  const attributes = `(?:${article}) (?:[\\w'-]{1,20} ){0,3}?|[^\\0-\\x7f]{1,20} `;
-  const link = ` (${word}) (?:${attributes})??(?:API[ -])?| ?[(（](?:API )?| ?${UNSPACED_BEFORE}`;
+  const adjectives = `(?:${article}) (?:[\\w'-]{1,20} ){0,3}?|[^\\0-\\x7f]{1,20} `;
+  const link =
+    ` (${word}) (?:${adjectives})??(?:API[ -])?| ?[(（](?:API )?| ?${UNSPACED_LINKS_BEFORE_NAME}`;
   return new RegExp(`(?<=(${value})(${link}))`, "y");
 }
 
@@ -75,14 +82,18 @@ function patternBefore(): RegExp {
 const NOUN_FOLLOWS =
   /^[ -](?!(?:for|of|to|on|in|at|and|or|when|if|with|I|we|you|that|so|but|here|now|again|today|yesterday|instead|please|für|de|para|pour|do)\b)[a-z]/i;
 
-let before: RegExp | undefined;
+let linkBeforePattern: RegExp | undefined;
 
 /**
  * Returns the span of a value that comes before its name, and the linking word. In "X is the admin
  * password", the span is that of X and the word is "is".
  */
-export function linkBefore(text: string, mention: Mention): (Span & { word?: string }) | undefined {
-  const [, value, link = "", word] = matchAt(before ??= patternBefore(), text, mention.start) ?? [];
+export function linkedValueBefore(
+  text: string,
+  mention: Mention,
+): (TextSpan & { word?: string }) | undefined {
+  const [, value, link = "", word] =
+    matchAt(linkBeforePattern ??= buildLinkBeforePattern(), text, mention.start) ?? [];
   const next = text.slice(mention.end, mention.end + 12);
   if (!value || NOUN_FOLLOWS.test(next) || (/[(（]/.test(link) && !/^[)）]/.test(next))) {
     return undefined;

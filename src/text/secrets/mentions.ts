@@ -1,12 +1,12 @@
 /** Finds every mention of a secret's name in a text, such as "password", `API_KEY` or "密码". */
 import {
-  ASCII_NAMES,
-  isSecretKind,
-  meaningOfAscii,
-  MEANINGS,
-  otherNamesPattern,
+  ASCII_FOREIGN_NAMES,
+  GROUP_MEANINGS,
+  hasSecretQualifier,
+  nonAsciiNamesPattern,
+  translateAsciiName,
 } from "./languages.ts";
-import { isAmbiguous, type Strength, strengthOfName } from "./names.ts";
+import { isAmbiguousName, type NameStrength, strengthOfName } from "./names.ts";
 import { matchAt } from "./values.ts";
 
 export interface Mention {
@@ -14,25 +14,25 @@ export interface Mention {
   name: string;
   start: number;
   end: number;
-  strength: Strength;
+  strength: NameStrength;
   /** Set when the name has everyday meanings too, as "pass", "token" and "key" do. */
-  ambiguous: boolean;
+  isAmbiguous: boolean;
   /** Whether the name is in a language other than English. */
-  foreign: boolean;
+  isForeign: boolean;
   /** Up to 80 characters of the text just before the name. */
   before: string;
 }
 
 /** Substrings of which every English name of a secret contains at least one. */
-const STEMS =
+const NAME_STEMS =
   "accesssignature|pass|pw|psk|secret|token|cred|auth|key|salt|pepper|mnemonic|phrase|sessionid|jwt|(?<![a-z])p(?:in|at)(?![a-z])";
 
-let stems: RegExp | undefined;
+let stemPattern: RegExp | undefined;
 
 /**
  * Matches a word before "key", "token", "secret" or "phrase" that is part of the name: "API key".
  */
-const KIND =
+const QUALIFIER_BEFORE =
   /\b(?:api|access|secret|license|private|auth|bearer|refresh|bot|client|app|jwt|session|cookie|shared|webhook|encryption|master|public|cache|idempotency|design|seed|recovery|pass) $/i;
 
 const textBefore = (text: string, start: number): string =>
@@ -45,41 +45,43 @@ function mentionOf(text: string, name: string, start: number, end: number): Ment
   // A user name in a URL, such as `x-access-token`, is left to the rules for URLs.
   if (!strength || before.endsWith("://")) return [];
   if (name === "passwd" && before.endsWith("etc/")) return [];
-  const ambiguous = isAmbiguous(name, strength);
-  return [{ name, start, end, strength, ambiguous, foreign: false, before }];
+  const ambiguous = isAmbiguousName(name, strength);
+  return [{ name, start, end, strength, isAmbiguous: ambiguous, isForeign: false, before }];
 }
 
 /** Like `mentionOf`, for a word in another language. `meaning` is its English translation. */
 function foreignMention(text: string, meaning: string, start: number, end: number): Mention[] {
   const suffix = matchAt(/(?: d[ea']| de la)? ?API\b/y, text, end)?.[0] ?? "";
   const isApiKey = !/^pass| /.test(meaning) &&
-    isSecretKind(text.slice(Math.max(0, start - 12), end + 12));
+    hasSecretQualifier(text.slice(Math.max(0, start - 12), end + 12));
   return mentionOf(text, isApiKey ? "API key" : meaning, start, end + suffix.length)
-    .map((mention) => ({ ...mention, foreign: true }));
+    .map((mention) => ({ ...mention, isForeign: true }));
 }
 
 /** Returns the mentions in the order of the text. */
 export function findMentions(text: string): Mention[] {
   const mentions: Mention[] = [];
-  stems ??= new RegExp(`(${ASCII_NAMES})(?![a-z])|${STEMS}`, "gi");
-  for (let stem; (stem = stems.exec(text));) {
+  stemPattern ??= new RegExp(`(${ASCII_FOREIGN_NAMES})(?![a-z])|${NAME_STEMS}`, "gi");
+  for (let stem; (stem = stemPattern.exec(text));) {
     if (stem[1]) {
-      mentions.push(...foreignMention(text, meaningOfAscii(stem[1]), stem.index, stems.lastIndex));
+      mentions.push(
+        ...foreignMention(text, translateAsciiName(stem[1]), stem.index, stemPattern.lastIndex),
+      );
       continue;
     }
     // Extend the stem to the whole identifier, such as `PASS` to `DB_PASSWORD`.
     const [, left = "", right = ""] =
       matchAt(/(?<=([\w.-]{0,80}))((?:[\w-]|\.(?=\w)){1,80})/y, text, stem.index) ?? [];
     const start = stem.index - left.length;
-    const end = stems.lastIndex = stem.index + right.length;
-    const kind = /^(?:key|token|secret|phrase)-*$/i.test(left + right) &&
-      KIND.exec(text.slice(Math.max(0, start - 13), start))?.[0];
-    mentions.push(...mentionOf(text, (kind || "") + left + right, start, end));
+    const end = stemPattern.lastIndex = stem.index + right.length;
+    const qualifier = /^(?:key|token|secret|phrase)-*$/i.test(left + right) &&
+      QUALIFIER_BEFORE.exec(text.slice(Math.max(0, start - 13), start))?.[0];
+    mentions.push(...mentionOf(text, (qualifier || "") + left + right, start, end));
   }
   // Skip the large non-ASCII pattern unless the text has letters that it could match.
   if (!/[\u00c0-\u1fff\u3040-\ud7af]/.test(text)) return mentions;
-  for (const match of text.matchAll(otherNamesPattern())) {
-    const meaning = MEANINGS[match.findLastIndex(Boolean) - 1] ?? "";
+  for (const match of text.matchAll(nonAsciiNamesPattern())) {
+    const meaning = GROUP_MEANINGS[match.findLastIndex(Boolean) - 1] ?? "";
     mentions.push(...foreignMention(text, meaning, match.index, match.index + match[0].length));
   }
   return mentions.sort((a, b) => a.start - b.start);

@@ -7,13 +7,13 @@
  * - `hint` (`credentials`): a value that looks like a secret.
  * - `key` (`key`, `salt`): only a long random value.
  */
-export type Strength = "password" | "token" | "hint" | "key";
+export type NameStrength = "password" | "token" | "hint" | "key";
 
 /**
  * Rates one lower-case word of a name. The previous word can change the result: "api key" is a
  * token, and "cache key", "first pass" and "page token" are not secrets.
  */
-function strengthOf(word: string, before: string): Strength | undefined {
+function strengthOfWord(word: string, previousWord: string): NameStrength | undefined {
   if (
     /pass(?:wor[dt]|wd|phrase|code)$|secret$|^(?:db|store|key|require|ssh|user|admin|root|smtp)(?:pass|pwd?)$|^(?:pwd?|psk|rootpw|bindpw|masterauth|mnemonic)$/
       .test(word)
@@ -21,30 +21,30 @@ function strengthOf(word: string, before: string): Strength | undefined {
     return "password";
   }
   if (word === "phrase") {
-    return /^(?:seed|recovery|pass|secret)$/.test(before) ? "password" : undefined;
+    return /^(?:seed|recovery|pass|secret)$/.test(previousWord) ? "password" : undefined;
   }
   if (word === "pass") {
     return /^(?:first|second|third|last|next|final|single|multi|one|two|render|should|must|all|by|low|high|tests?)$/
-        .test(before)
+        .test(previousWord)
       ? undefined
       : "password";
   }
   if (word.endsWith("token")) {
     return /^(?:page|next|continuation|cancel\w*|design|eos|bos|pad|unk|sep|mask|stop)$/.test(
-        before,
+        previousWord,
       )
       ? undefined
       : "token";
   }
-  if (word === "signature" && before === "access") return "token";
+  if (word === "signature" && previousWord === "access") return "token";
   if (word.endsWith("key")) {
-    const kind = word.slice(0, -3) || before;
+    const qualifier = word.slice(0, -3) || previousWord;
     if (
       /(?:api|access|private|secret|account|signing|encryption|master|licen[cs]e|service|app|auth|subscription|client|shared|admin|role)$/
-        .test(kind)
+        .test(qualifier)
     ) return "token";
     return /^(?:pub|public|cache|primary|foreign|sort|partition|row|idempotency|object|host|mon|hot)$/
-        .test(kind)
+        .test(qualifier)
       ? undefined
       : "key";
   }
@@ -57,7 +57,7 @@ function strengthOf(word: string, before: string): Strength | undefined {
  * Returns undefined if the name is not a secret's: `DB_PASSWORD_STAGING` is a password, but
  * `PASSWORD_FILE` and `maxTokens` are not secrets.
  */
-export function strengthOfName(name: string): Strength | undefined {
+export function strengthOfName(name: string): NameStrength | undefined {
   const words = name.replace(/([a-z])(?=[A-Z])|([A-Z])(?=[A-Z][a-z]{2})/g, "$& ").toLowerCase()
     .match(/[a-z]+/g) ?? [];
   if (/^(?:max|min|num|has|is|use|no|show|allow|skip|ask|total)$/.test(words[0] ?? "")) {
@@ -65,14 +65,14 @@ export function strengthOfName(name: string): Strength | undefined {
   }
   // This git setting holds the id of a public key.
   if (name === "user.signingkey") return undefined;
-  const strengths = words.map((word, at) => strengthOf(word, words[at - 1] ?? ""));
+  const strengths = words.map((word, at) => strengthOfWord(word, words[at - 1] ?? ""));
   const at = strengths.findLastIndex(Boolean);
   const strength = strengths[at];
-  const rest = words.slice(at + 1).join(" ");
+  const suffix = words.slice(at + 1).join(" ");
   if (
     !strength ||
     /^(?:(?:prod|production|stag(?:e|ing)|dev|test|local|live|old|new|value|base|data|plain|text|string|confirm\w*|b|hex) ?)*$/
-      .test(rest)
+      .test(suffix)
   ) {
     return strength;
   }
@@ -81,17 +81,17 @@ export function strengthOfName(name: string): Strength | undefined {
   // Names such as `TOKEN_URL` describe a secret, but do not hold one.
   if (
     /\b(?:file|path|dir|url|uri|endpoint|names?|type|kind|len|length|size|count|limit|ttl|expir\w+|timeout|at|env|var|ref|arn|header|prefix|field|label|policy|regex|pattern|method|mode|provider|format|version|algorithm|user(?:name)?|host|port|domain|id|stdin|command|cmd|error|usage|helper|store|md|[jt]sx?|json|go|rs|py)$/
-      .test(rest)
+      .test(suffix)
   ) return undefined;
   // An unknown suffix, as in `PASSWORD_ALICE`, weakens the name.
-  const isLoud = name === name.toUpperCase() || /^pass(?:word|wd)/.test(words[at] ?? "");
-  return isLoud && (strength === "password" || strength === "token") ? "hint" : "key";
+  const isEmphatic = name === name.toUpperCase() || /^pass(?:word|wd)/.test(words[at] ?? "");
+  return isEmphatic && (strength === "password" || strength === "token") ? "hint" : "key";
 }
 
 /**
  * Whether a name also has everyday meanings, as in "the tests pass", `closeToken` or `shadowPass`.
  */
-export function isAmbiguous(name: string, strength: Strength): boolean {
+export function isAmbiguousName(name: string, strength: NameStrength): boolean {
   if (strength === "hint" || strength === "key") return true;
   if (/^-*(?:pass|secret|token|pwd?|psk|mnemonic)\d*$/i.test(name)) return true;
   return /token$|pass$/i.test(name) && name !== name.toUpperCase() &&

@@ -3,12 +3,12 @@
  * (`password: fake1234`), or only code or talk about one (`password: string`).
  */
 import type { Mention } from "./mentions.ts";
-import { firstUnspaced } from "./scripts.ts";
-import type { Tie } from "./separators.ts";
+import { indexOfUnspacedLetter } from "./scripts.ts";
+import type { SeparatorKind } from "./separators.ts";
 import {
+  isPlaceholder,
   isRandom,
   isScrambled,
-  isStandIn,
   isStrongPassword,
   looksSecret,
   type Value,
@@ -16,47 +16,49 @@ import {
 import {
   isCommonWord,
   isDescriptive,
-  isEcho,
   isForeignLabel,
-  isParsersTerm,
-  isPlainSecret,
+  isParserMessage,
+  isPlainWordSecret,
   isRandomLetters,
+  isSecretLabel,
 } from "./words.ts";
 
 /** A secret's name together with the value next to it. */
-export interface Pair extends Mention {
-  tie: Tie;
+export interface NameValuePair extends Mention {
+  separatorKind: SeparatorKind;
   /** The text between the name and the value, such as `: ` or `=`. */
-  sign: string;
+  separator: string;
   value: Value;
   /** The rest of the value's line. */
   after: string;
 }
 
-const isMarkdown = (quote: string): boolean => quote === "`" || quote === "**";
+const isMarkdownQuote = (quote: string): boolean => quote === "`" || quote === "**";
 
-const isLoud = (name: string): boolean => name === name.toUpperCase();
+const isUpperCase = (name: string): boolean => name === name.toUpperCase();
 
 /** Whether the name is strong enough that a value of plain letters counts as its secret. */
-function takesPlainWord({ strength, ambiguous, value: { text, quote } }: Pair): boolean {
+function acceptsPlainWord(
+  { strength, isAmbiguous, value: { text, quote } }: NameValuePair,
+): boolean {
   // In a script without spaces, an unquoted value cannot be distinguished from a sentence.
-  if (isEcho(text) || (quote === "" && firstUnspaced(text) >= 0)) return false;
+  if (isSecretLabel(text) || (quote === "" && indexOfUnspacedLetter(text) >= 0)) return false;
   return strength === "password" ||
-    (strength === "token" && (text.length >= 12 || (!ambiguous && isPlainSecret(text))));
+    (strength === "token" && (text.length >= 12 || (!isAmbiguous && isPlainWordSecret(text))));
 }
 
 /** Whether the pair is alone on its line, as in a config file. */
-const isLine = ({ before, after }: Pair): boolean =>
+const isAloneOnLine = ({ before, after }: NameValuePair): boolean =>
   /(?:^|\n)[ \t]*(?:- |ENV |export )?(?:\*\*)?$/.test(before) && /^\s*(?:#.*)?$/.test(after);
 
 /** Whether an unquoted word ends like an argument or a statement, and so may be a variable. */
-const mayBeVariable = ({ value: { text }, after }: Pair): boolean =>
+const mayBeVariable = ({ value: { text }, after }: NameValuePair): boolean =>
   /^(?:[,)]|;\s*$| ?\})/.test(after) && /^[\w$]+$/.test(text);
 
 /**
  * Whether an unquoted value is an expression: `read()`, `env[name]`, `config.password`, `[a, b]`.
  */
-function isExpression({ value: { text }, after }: Pair): boolean {
+function isExpression({ value: { text }, after }: NameValuePair): boolean {
   const [, head = "", rest = ""] = /^([&*!@:$]{0,2}[A-Za-z_][\w.?:>!-]*)?([^]*)/.exec(text) ?? [];
   if (isScrambled((head || rest.slice(0, 12)).replace(/[a-z]{3,}\d+/gi, ""))) return false;
   if (/^[([<{]/.test(rest)) {
@@ -71,20 +73,20 @@ function isExpression({ value: { text }, after }: Pair): boolean {
  * Judges a pair that only whitespace separates: `--password fake1234`, SQL's `PASSWORD 'fake1234'`,
  * a netrc file, a Dockerfile, a server's config, or a sentence.
  */
-function isSecretAfterBlank(pair: Pair): boolean {
+function isSecretAfterSpace(pair: NameValuePair): boolean {
   const { name, strength, value: { text, quote }, before, after } = pair;
   if (/^--?\w/.test(text)) return false;
   // A name that a command sets, as in `aws configure set NAME X`, is treated like a flag.
-  const isSet = /[_.-]|[a-z][A-Z]/.test(name) &&
+  const isSetByCommand = /[_.-]|[a-z][A-Z]/.test(name) &&
     /\b(?:config(?:ure)?|(?:config|configure|env|variables?|dotenv)[ :]set|setx|setenv|set(?= -))(?: (?:--?[\w-]+|\/[mM]))* (?:\S*:|["'])?$/
       .test(before);
-  if (name[0] === "-" || isSet) {
+  if (name[0] === "-" || isSetByCommand) {
     const endsCommand = quote !== "" || /^(?:["'`]|\s*$| [-\\|&>])/.test(after);
-    return looksSecret(text) || (takesPlainWord(pair) && endsCommand);
+    return looksSecret(text) || (acceptsPlainWord(pair) && endsCommand);
   }
   const isQuoted = /["']/.test(quote);
   if (strength !== "password" || /^(?:pass|secret|pwd?|psk|mnemonic)\d*$/i.test(name)) {
-    const isSetting = /[_-]/.test(name) && (isQuoted || isLoud(name));
+    const isSetting = /[_-]/.test(name) && (isQuoted || isUpperCase(name));
     return isSetting ? looksSecret(text) : isRandom(text, strength === "password" ? 8 : 12);
   }
   if (looksSecret(text)) return true;
@@ -93,83 +95,87 @@ function isSecretAfterBlank(pair: Pair): boolean {
   const isDirective = !/^pass(?:wor[dt]|phrase)$|^g?passwd$/i.test(name) &&
     !/^[A-Z][a-z]+(?:-|$)/.test(name);
   const isNetrc = /\blogin\s+\S+\s+$/.test(before);
-  return takesPlainWord(pair) &&
-    (isQuoted || isNetrc || (isLine(pair) && isDirective));
+  return acceptsPlainWord(pair) &&
+    (isQuoted || isNetrc || (isAloneOnLine(pair) && isDirective));
 }
 
 /**
  * Judges a call's argument. `set("password", "fake1234")` has a secret, but `getPassword("db")` and
  * `["password", "email"]` do not.
  */
-function isSecretArgument(pair: Pair): boolean {
+function isSecretArgument(pair: NameValuePair): boolean {
   const { name, value: { text }, before } = pair;
   if (/(?:^|\.)(?:get|read|load|fetch|require|find|has)[^.]*$/i.test(name)) return false;
   const isSetting = /[({]\s*\\?["']$/.test(before) &&
-    (isLoud(name) || /(?:set|put|define)\w*\(.$/i.test(before));
+    (isUpperCase(name) || /(?:set|put|define)\w*\(.$/i.test(before));
   return looksSecret(text) ||
-    (takesPlainWord(pair) && (isSetting || /(?:set|with|\.)pass/i.test(name)));
+    (acceptsPlainWord(pair) && (isSetting || /(?:set|with|\.)pass/i.test(name)));
 }
 
 /** Judges a quoted value or the text of an XML element: `password = "swordfish"`. */
-function isSecretString({ name, strength, ambiguous, value: { text, quote } }: Pair): boolean {
+function isSecretString(
+  { name, strength, isAmbiguous, value: { text, quote } }: NameValuePair,
+): boolean {
   const isPassword = strength === "password";
   // A string with spaces is either a passphrase or a message about a password.
   if (/\s/.test(text)) {
-    return isPassword && !isMarkdown(quote) && !/password|secret/i.test(text) &&
+    return isPassword && !isMarkdownQuote(quote) && !/password|secret/i.test(text) &&
       !/^pass$/i.test(name) &&
       !isForeignLabel(text) && !/^not? /i.test(text);
   }
   if (looksSecret(text)) return true;
-  if (isForeignLabel(text) || (isMarkdown(quote) && isDescriptive(text))) return false;
-  if (isEcho(text)) return isPassword && !name.toLowerCase().endsWith(text.toLowerCase());
-  return isPassword || (strength === "token" && text.length >= (ambiguous ? 12 : 8));
+  if (isForeignLabel(text) || (isMarkdownQuote(quote) && isDescriptive(text))) return false;
+  if (isSecretLabel(text)) return isPassword && !name.toLowerCase().endsWith(text.toLowerCase());
+  return isPassword || (strength === "token" && text.length >= (isAmbiguous ? 12 : 8));
 }
 
 /** Judges an unquoted `PASSWORD=swordfish`, as in a shell, an env file or a connection string. */
-function isSecretAssigned(pair: Pair): boolean {
+function isSecretInAssignment(pair: NameValuePair): boolean {
   const { name, strength, value: { text }, before } = pair;
   if (mayBeVariable(pair) && /(?:\(|,\s)\s*$/.test(before)) {
     return isScrambled(text) || (looksSecret(text) && !/[a-z]{3}$|_/i.test(text));
   }
   if (looksSecret(text)) return true;
   // A line of a program's help text: `--password=FILE    reads…`.
-  if (name[0] === "-" && isLoud(text) && pair.after.startsWith("  ")) return false;
-  if (strength === "password") return isLoud(name) || !isEcho(text);
+  if (name[0] === "-" && isUpperCase(text) && pair.after.startsWith("  ")) return false;
+  if (strength === "password") return isUpperCase(name) || !isSecretLabel(text);
   if (strength !== "token" || /^\d{1,9}$/.test(text)) return false;
-  return isLoud(name) ? text.length >= 6 : takesPlainWord(pair);
+  return isUpperCase(name) ? text.length >= 6 : acceptsPlainWord(pair);
 }
 
 /**
  * Judges an unquoted `password: fake1234` or `password = fake1234`. This form is as common in code
  * and prose as in config, so a plain word counts only if the pair is alone on its line.
  */
-function isSecretWord(pair: Pair): boolean {
+function isSecretAfterSign(pair: NameValuePair): boolean {
   const { name, value: { text }, before } = pair;
   // Go's test runner prints `--- PASS: TestName`.
   if (name === "PASS" && before.endsWith("--- ")) return false;
-  if (/^pass$/i.test(name) && !isLine(pair) && !/user|login/i.test(before)) {
+  if (/^pass$/i.test(name) && !isAloneOnLine(pair) && !/user|login/i.test(before)) {
     return isRandom(text, 8);
   }
-  if (!pair.ambiguous && isRandomLetters(text)) return true;
+  if (!pair.isAmbiguous && isRandomLetters(text)) return true;
   if (mayBeVariable(pair)) return looksSecret(text) && (isScrambled(text) || /\d$/.test(text));
   if (looksSecret(text)) return true;
-  const isType = !isLoud(name) && /^[A-Z]?[a-z]+(?:[A-Z][a-z]+)+$/.test(text);
+  const isType = !isUpperCase(name) && /^[A-Z]?[a-z]+(?:[A-Z][a-z]+)+$/.test(text);
   const isAttribute = /^(?:self|this)\./.test(name);
-  return isLine(pair) && takesPlainWord(pair) && !isType && !isAttribute &&
-    (isLoud(name) || !isDescriptive(text));
+  return isAloneOnLine(pair) && acceptsPlainWord(pair) && !isType && !isAttribute &&
+    (isUpperCase(name) || !isDescriptive(text));
 }
 
 /** Whether an ambiguous name has its everyday meaning: "all checks pass:", "unexpected token". */
-function isEverydayUse({ name, strength, ambiguous, tie, sign, before, value }: Pair): boolean {
-  if (!ambiguous || isLoud(name) || name[0] === "-") return false;
-  if (isParsersTerm(before)) return true;
-  if (tie !== "sign" || !/^\** ?:(?!=)[^=]*$/.test(sign)) return false;
+function isEverydayUse(
+  { name, strength, isAmbiguous, separatorKind, separator, before, value }: NameValuePair,
+): boolean {
+  if (!isAmbiguous || isUpperCase(name) || name[0] === "-") return false;
+  if (isParserMessage(before)) return true;
+  if (separatorKind !== "sign" || !/^\** ?:(?!=)[^=]*$/.test(separator)) return false;
   if (strength === "password" && /(?:user|login).*$/i.test(before)) return false;
   const isInSentence = /[a-z\d] $/i.test(before);
   if (/^pass$/i.test(name) && isInSentence) {
     return !/\b(?:my|wi-?fi|db|admin|root|ssh|sudo|smtp|ftp|vpn) $/i.test(before);
   }
-  const isWord = isMarkdown(value.quote) || (isInSentence && strength !== "password");
+  const isWord = isMarkdownQuote(value.quote) || (isInSentence && strength !== "password");
   return isWord && !looksSecret(value.text);
 }
 
@@ -177,31 +183,31 @@ function isEverydayUse({ name, strength, ambiguous, tie, sign, before, value }: 
  * Judges the value of a weak name such as `key`. Only a value too random for an identifier counts:
  * `key: f4k3t0k3n9x8y7z6`.
  */
-function isKey({ name, tie, value: { text } }: Pair): boolean {
-  if (tie === "blank" && name[0] !== "-") return false;
+function isRandomKey({ name, separatorKind, value: { text } }: NameValuePair): boolean {
+  if (separatorKind === "blank" && name[0] !== "-") return false;
   if (!/^[\w+/=.-]{12,}$/.test(text)) return /key$/i.test(name) && isStrongPassword(text);
   const isVariable = /^[A-Z\d_]+_KEY$/.test(name) && /^[A-Za-z\d]+$/.test(text);
   return isVariable ? looksSecret(text) : text.length >= 16 && isScrambled(text);
 }
 
 /** Whether a pair's value is a secret. Rules out common non-secrets, then judges by the syntax. */
-export function isSecret(pair: Pair): boolean {
-  const { name, strength, tie, value: { text, quote } } = pair;
-  if (isStandIn(text) || isCommonWord(text)) return false;
+export function isSecretPair(pair: NameValuePair): boolean {
+  const { name, strength, separatorKind, value: { text, quote } } = pair;
+  if (isPlaceholder(text) || isCommonWord(text)) return false;
   // The path of a key file.
   if (/key|cred/i.test(name) && /^(?:[a-z_.-]{2,20}\/)+[a-z_.-]+\d{0,5}$/.test(text)) return false;
-  const isBare = quote === "" && tie !== "markup";
-  if (isBare && isExpression(pair)) return false;
+  const isUnquoted = quote === "" && separatorKind !== "markup";
+  if (isUnquoted && isExpression(pair)) return false;
   // The docstring of a Python function whose last parameter is the name.
-  if (/^\):\r?\n/.test(pair.sign)) return false;
+  if (/^\):\r?\n/.test(pair.separator)) return false;
   if (strength !== "password" && /^[A-Z]+(?:_[A-Z]+)+$/.test(text)) return false;
   // A design token's colour, or a version number.
-  const isPassword = strength === "password" && !pair.ambiguous;
+  const isPassword = strength === "password" && !pair.isAmbiguous;
   if (!isPassword && /^#[\da-f]{6}$|^\d+(?:\.\d+)+$/i.test(text)) return false;
-  if (strength === "key") return isKey(pair);
+  if (strength === "key") return isRandomKey(pair);
   if (isEverydayUse(pair)) return isRandom(text, strength === "password" ? 8 : 16);
-  if (tie === "blank") return isSecretAfterBlank(pair);
-  if (tie === "argument") return isSecretArgument(pair);
-  if (!isBare) return isSecretString(pair);
-  return tie === "tight" ? isSecretAssigned(pair) : isSecretWord(pair);
+  if (separatorKind === "blank") return isSecretAfterSpace(pair);
+  if (separatorKind === "argument") return isSecretArgument(pair);
+  if (!isUnquoted) return isSecretString(pair);
+  return separatorKind === "tight" ? isSecretInAssignment(pair) : isSecretAfterSign(pair);
 }

@@ -4,26 +4,26 @@
  */
 
 /** Letters of scripts that put spaces between words: Latin, Greek, Cyrillic, Arabic, Indic… */
-export const SPACED =
+export const SPACED_LETTERS =
   "A-Za-z\\u00c0-\\u060b\\u0620-\\u0963\\u0966-\\u0dff\\u10a0-\\u177f\\u1e00-\\u1fff";
 
 /**
  * Letters that can follow a value without a space: Thai, Lao, Burmese, Khmer, Japanese, Chinese and
  * Korean.
  */
-export const UNSPACED =
+export const UNSPACED_LETTERS =
   "\\u0e00-\\u0eff\\u1000-\\u109f\\u1780-\\u17ff\\u3040-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af";
 
 /** Non-ASCII punctuation that ends a word. */
-export const STOPS = "،؛؟।、。，：；？（）「」『』【】»”";
+export const NON_ASCII_PUNCTUATION = "،؛؟।、。，：；？（）「」『』【】»”";
 
 export const isAscii = (text: string): boolean => !/[\u0080-\uffff]/.test(text);
 
-let unspaced: RegExp | undefined;
+let unspacedPattern: RegExp | undefined;
 
 /** Returns the offset of the first letter of a script that is written without spaces, or -1. */
-export function firstUnspaced(text: string): number {
-  return isAscii(text) ? -1 : text.search(unspaced ??= new RegExp(`[${UNSPACED}]`));
+export function indexOfUnspacedLetter(text: string): number {
+  return isAscii(text) ? -1 : text.search(unspacedPattern ??= new RegExp(`[${UNSPACED_LETTERS}]`));
 }
 
 /**

@@ -10,15 +10,15 @@
  * - `argument`: `set("name", "value")`.
  * - `blank`: whitespace, as in `--name value` or a sentence.
  */
-export type Tie = "tight" | "sign" | "markup" | "argument" | "blank";
+export type SeparatorKind = "tight" | "sign" | "markup" | "argument" | "blank";
 
 /** The optional quote that closes a quoted name. It may be escaped. */
-const CLOSE = /(?:\\{0,3}["'`])?/.source;
-const GAP = /[ \t]{0,80}/.source;
+const CLOSING_QUOTE = /(?:\\{0,3}["'`])?/.source;
+const SPACES = /[ \t]{0,80}/.source;
 /** Whitespace, including line breaks and escaped line breaks. */
-const NEXT_LINE = /(?:\s|\\n){0,80}/.source;
+const WHITESPACE = /(?:\s|\\n){0,80}/.source;
 /** A constructor around the string, as in `SecretStr("…")`. */
-const WRAPPER =
+const STRING_CONSTRUCTOR =
   /(?:(?:new |\[\])?[\w.:]{0,20}(?:Secret\w{0,9}|String(?:::from)?|Buffer\.from|byte|Some|of)\((?=["']))?/
     .source;
 /**
@@ -31,14 +31,14 @@ const SIGN =
 /** The end of a label: its bracket or emphasis, and a remark as in `Password (staging):`. */
 const LABEL_END = /[\])]?[*_]{0,2}(?: \([\w -]{1,30}\)[*_]{0,2}(?=:))?/.source;
 /** Looks ahead for a quoted string that ends its line. */
-const STRING_ALONE = /(?=["'].{1,4096}["'][,;]?(?:\r?\n|$))/.source;
+const STRING_ENDS_LINE = /(?=["'].{1,4096}["'][,;]?(?:\r?\n|$))/.source;
 
-const PATTERNS: [Tie, string][] = [
+const PATTERNS: [SeparatorKind, string][] = [
   // `name: DB_PASSWORD` and then `value: fake1234`, as in Kubernetes, .NET, CloudFormation and
   // Terraform.
   [
     "sign",
-    `${CLOSE}(?:[,;]|\\s{0,80}\\{[^{}]{0,200}?)?${NEXT_LINE}${CLOSE}(?:(?:Parameter)?[Vv]alue|default)${CLOSE} ?[:=]${GAP}`,
+    `${CLOSING_QUOTE}(?:[,;]|\\s{0,80}\\{[^{}]{0,200}?)?${WHITESPACE}${CLOSING_QUOTE}(?:(?:Parameter)?[Vv]alue|default)${CLOSING_QUOTE} ?[:=]${SPACES}`,
   ],
   // `<password>fake1234</password>`, or a plist's `<key>password</key><string>fake1234</string>`.
   [
@@ -49,7 +49,7 @@ const PATTERNS: [Tie, string][] = [
   // A declaration with a type: `password: string = "fake1234"`, also `[] =` and ` As String =`.
   [
     "sign",
-    `(?:\\??: ?[\\w&'.<>[\\]|? ]{1,40}?|\\[\\w{0,9}\\]| (?:As )?[Ss]tring)${GAP}:?=${GAP}${WRAPPER}(?=\\w?["'\`])`,
+    `(?:\\??: ?[\\w&'.<>[\\]|? ]{1,40}?|\\[\\w{0,9}\\]| (?:As )?[Ss]tring)${SPACES}:?=${SPACES}${STRING_CONSTRUCTOR}(?=\\w?["'\`])`,
   ],
   // `PASSWORD=fake1234`, also percent-encoded, and a shell default: `${PASSWORD:-fake1234}`.
   ["tight", /=(?![\s=>~])|%3D|:-(?=[^\s}]{1,200}\})/.source],
@@ -63,7 +63,7 @@ const PATTERNS: [Tie, string][] = [
   // The general case: `"password": "fake1234"`, `password = fake1234`, `**Password:** fake1234`.
   [
     "sign",
-    `${CLOSE}${LABEL_END}${GAP}${SIGN}(?:[*_]{1,2}(?= ))?(?:${NEXT_LINE}${STRING_ALONE}|${GAP})${WRAPPER}`,
+    `${CLOSING_QUOTE}${LABEL_END}${SPACES}${SIGN}(?:[*_]{1,2}(?= ))?(?:${WHITESPACE}${STRING_ENDS_LINE}|${SPACES})${STRING_CONSTRUCTOR}`,
   ],
   // The next argument or tuple element: `set("password", "fake1234")`, `setPassword("fake1234")`.
   [
@@ -79,9 +79,9 @@ const PATTERNS: [Tie, string][] = [
   ],
 ];
 
-let compiled: [Tie, RegExp][] | undefined;
+let compiled: [SeparatorKind, RegExp][] | undefined;
 
 /** Returns each kind of separator with a sticky pattern, in the order in which to try them. */
-export function ties(): [Tie, RegExp][] {
-  return compiled ??= PATTERNS.map(([tie, source]) => [tie, new RegExp(source, "my")]);
+export function separatorPatterns(): [SeparatorKind, RegExp][] {
+  return compiled ??= PATTERNS.map(([kind, source]) => [kind, new RegExp(source, "my")]);
 }

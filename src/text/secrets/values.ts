@@ -2,20 +2,20 @@
  * Helpers for all the redaction rules: reading the value at an offset, and testing how much a value
  * looks like a secret.
  */
-import { isMeasure } from "./languages.ts";
-import { asciiShape, firstUnspaced, isAscii, STOPS } from "./scripts.ts";
+import { isQuantity } from "./languages.ts";
+import { asciiShape, indexOfUnspacedLetter, isAscii, NON_ASCII_PUNCTUATION } from "./scripts.ts";
 
 /** Reports that the text from `start` to `end` is a secret. The user is shown `description`. */
-export type Found = (start: number, end: number, what: string) => void;
+export type ReportSecret = (start: number, end: number, description: string) => void;
 
 /** A range of offsets in a text. `end` is exclusive. */
-export interface Span {
+export interface TextSpan {
   start: number;
   end: number;
 }
 
 /** A possible secret. Its span and `text` exclude the quotes. */
-export interface Value extends Span {
+export interface Value extends TextSpan {
   text: string;
   /** The opening quote, or an empty string if the value is unquoted. */
   quote: string;
@@ -31,17 +31,17 @@ export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecAr
  * Reports the last capture group of each match, if `accepts` returns true for it. The pattern must
  * end with that group.
  */
-export function findAll(
+export function reportMatches(
   text: string,
   pattern: RegExp,
-  what: string,
-  found: Found,
-  accepts: (value: string) => boolean = (value) => !isStandIn(value),
+  description: string,
+  report: ReportSecret,
+  accepts: (value: string) => boolean = (value) => !isPlaceholder(value),
 ): void {
   for (const match of text.matchAll(pattern)) {
     const value = match.at(-1) ?? "";
     const end = match.index + match[0].length;
-    if (accepts(value)) found(end - value.length, end, what);
+    if (accepts(value)) report(end - value.length, end, description);
   }
 }
 
@@ -49,7 +49,7 @@ export function findAll(
  * Reads the value at an offset: a string in the quotes of any programming or natural language, bold
  * Markdown, or else a word without its trailing punctuation.
  */
-export function valueAt(text: string, at: number): Value | undefined {
+export function readValueAt(text: string, at: number): Value | undefined {
   // A string literal, perhaps with a prefix, triple quotes or escaped quotes: `b"x"`, `"""x"""`.
   const string = matchAt(
     /([bfru@NL$]?)("""|'''|\\{0,3}["'`])(?:(?<="""|''')([^]{1,4096}?)(?=\2)|((?:(?!\2)(?:\\.|[^\n\\])){0,32768}))/y,
@@ -57,20 +57,20 @@ export function valueAt(text: string, at: number): Value | undefined {
     at,
   );
   if (string) {
-    const [, prefix = "", quote = "", long, short = ""] = string;
+    const [, prefix = "", quote = "", tripleQuoted, singleLine = ""] = string;
     const start = at + prefix.length + quote.length;
-    const inside = long ?? short;
+    const inside = tripleQuoted ?? singleLine;
     // A quote before a space or a bracket opens nothing: it closes the string that holds the name.
-    return !long && /^(?:$|[\s,;)\]}])/.test(inside)
+    return !tripleQuoted && /^(?:$|[\s,;)\]}])/.test(inside)
       ? undefined
       : { text: inside, start, end: start + inside.length, quote };
   }
   // Typographic quotes: “x”, «x», 「x」.
-  const [, mark, inside] =
+  const [, openingQuote, inside] =
     matchAt(/([“‘„«「『] ?)([^\n“”‘’»」』]{0,512}[^\s“”‘’»」』])/y, text, at) ?? [];
-  if (mark && inside) {
-    const start = at + mark.length;
-    return { text: inside, start, end: start + inside.length, quote: mark };
+  if (openingQuote && inside) {
+    const start = at + openingQuote.length;
+    return { text: inside, start, end: start + inside.length, quote: openingQuote };
   }
   const bold = text[at] === "*" && matchAt(/\*\*([^\s*`]{1,512})\*\*/y, text, at)?.[1];
   if (bold) return { text: bold, start: at + 2, end: at + 2 + bold.length, quote: "**" };
@@ -91,7 +91,7 @@ export function valueAt(text: string, at: number): Value | undefined {
     text,
     at,
   )?.[0] ?? "";
-  let length = isAscii(word) ? word.length : `${word}。`.search(`[${STOPS}]`);
+  let length = isAscii(word) ? word.length : `${word}。`.search(`[${NON_ASCII_PUNCTUATION}]`);
   while (length > 0 && ",;.:)]}\\！".includes(word[length - 1] ?? "")) length--;
   return length
     ? { text: word.slice(0, length), start: at, end: at + length, quote: "" }
@@ -104,9 +104,11 @@ export function valueAt(text: string, at: number): Value | undefined {
  * letters alone, which are part of the sentence.
  */
 export function withoutTrailingWords(value: Value): Value | undefined {
-  if (value.quote || firstUnspaced(value.text) < 0) return value;
+  if (value.quote || indexOfUnspacedLetter(value.text) < 0) return value;
   const text = /^[^!-~０-ｚ]{0,24}[!-~０-ｚ]+/.exec(value.text)?.[0];
-  if (!text || (/^[^!-~]*[\d.-]+$/.test(text) && isMeasure(value.text.slice(0, text.length + 1)))) {
+  if (
+    !text || (/^[^!-~]*[\d.-]+$/.test(text) && isQuantity(value.text.slice(0, text.length + 1)))
+  ) {
     return undefined;
   }
   return { ...value, text, end: value.start + text.length };
@@ -116,18 +118,18 @@ export function withoutTrailingWords(value: Value): Value | undefined {
  * Only this many characters of a value are judged. Without a limit, each name inside a long word
  * would rescan the whole word.
  */
-export const JUDGED = 160;
+export const MAX_JUDGED_LENGTH = 160;
 
 /** Reads a value in prose, up to `MAX_JUDGED_LENGTH` characters. */
 export function wordAt(text: string, at: number): Value | undefined {
-  const most = firstUnspaced(text.charAt(at)) === 0 ? 48 : JUDGED;
-  const value = valueAt(text.slice(0, at + most), at);
+  const maxLength = indexOfUnspacedLetter(text.charAt(at)) === 0 ? 48 : MAX_JUDGED_LENGTH;
+  const value = readValueAt(text.slice(0, at + maxLength), at);
   return value && withoutTrailingWords(value);
 }
 
 /** Extends a value that `wordAt` may have truncated to its real end. */
-export function wholeValue<T extends Span>(text: string, value: T): T {
-  if (value.end - value.start < JUDGED - 8) return value;
+export function extendToWholeValue<T extends TextSpan>(text: string, value: T): T {
+  if (value.end - value.start < MAX_JUDGED_LENGTH - 8) return value;
   const rest = matchAt(/[^\s"'`\u3000-\u9fff]*/y, text, value.end)?.[0] ?? "";
   return { ...value, end: value.end + rest.length };
 }
@@ -137,9 +139,10 @@ export function wholeValue<T extends Span>(text: string, value: T): T {
  */
 export function isScrambled(text: string): boolean {
   const value = asciiShape(text);
-  const turns = value.match(/[a-z](?=\d)|\d(?=[a-z])/gi)?.length ?? 0;
-  const humps = value.match(/[a-z][A-Z]/g)?.length ?? 0;
-  return turns > 2 || (turns + humps > 2 && (turns + humps) * 5 > value.length);
+  const letterDigitChanges = value.match(/[a-z](?=\d)|\d(?=[a-z])/gi)?.length ?? 0;
+  const caseChanges = value.match(/[a-z][A-Z]/g)?.length ?? 0;
+  return letterDigitChanges > 2 ||
+    (letterDigitChanges + caseChanges > 2 && (letterDigitChanges + caseChanges) * 5 > value.length);
 }
 
 /**
@@ -151,13 +154,13 @@ const VARIABLE =
 /** Matches `<your password>`, `{name}` and `<<EOF`. */
 const BRACKETED = /^(?:<<(?:[-<"']|[A-Z]+$|$)|<[\w -]+(?:>|$)|[#%]?\{[\w.]*(?:[[(}]|$))/;
 /** Matches `~/keys`, `/etc/app`, `https://…`, a Markdown link, and file names like `server.pem`. */
-const PLACE =
+const PATH_OR_URL =
   /^(?:(?:~|\.\.?|[A-Z]:)[\\/]|\/(?:[a-z.][a-z\d._-]*|Users|Library|Volumes)(?:\/|$)|[a-z]+:\/\/)|\]\((?:https?:|[.#/])|\w\.(?:pem|key|p12|pfx|jks|crt|pub|json|ya?ml|toml|txt|env|md|[jt]sx?|py|go|rs|sh)(?::\d+)?$/;
 /** Matches `xxxx`, `***`, `your-key-here`, `null` and `[redacted]`. */
 const PLACEHOLDER =
   /^(?:[\W_]+|x+|my[ _-][a-z _-]*(?:here|key|token)|your[a-z _-]*|redacted|true|false|null|none|nil|undefined|yes|no|on|off)$|^\[redacted|\.\.\.|…|\*\*\*|xxxx/i;
 /** Matches a cloud resource (`projects/shop/…`), or a regular expression's class (`[a-z]`). */
-const NOTATION = /^projects\/[\w-]+\/|\[\^?(?:a-z|A-Z|\\[wdW])/;
+const RESOURCE_OR_REGEX = /^projects\/[\w-]+\/|\[\^?(?:a-z|A-Z|\\[wdW])/;
 /** "Your password" in other languages. */
 const FOREIGN_PLACEHOLDER =
   /^(?:ваш|тво[йя]|[你您]的|あなたの|(?:tu|su|votre|dein|ihr|seu|sua)[ _-])(?=.{0,12}(?:парол|ключ|токен|密|令牌|パス|キー|トークン|contra|cl[aé]|pass|senha|token|chave))\D*$/i;
@@ -165,10 +168,10 @@ const FOREIGN_PLACEHOLDER =
 const NAME_OF_VARIABLE = /^(?:[A-Z\d]+_){0,9}(?:PASS(?:WORD)?|SECRET|TOKEN|KEY)(?:_[A-Z]+)*$/;
 
 /** Whether a value only stands in for a secret: a variable, a placeholder, a path or a URL. */
-export function isStandIn(text: string): boolean {
+export function isPlaceholder(text: string): boolean {
   if (FOREIGN_PLACEHOLDER.test(text)) return true;
   const value = asciiShape(text);
-  return [VARIABLE, PLACE, PLACEHOLDER, NOTATION, NAME_OF_VARIABLE].some((kind) =>
+  return [VARIABLE, PATH_OR_URL, PLACEHOLDER, RESOURCE_OR_REGEX, NAME_OF_VARIABLE].some((kind) =>
     kind.test(value)
   ) ||
     (BRACKETED.test(value) && !isScrambled(value));
@@ -180,22 +183,24 @@ export function isStandIn(text: string): boolean {
  * technical terms such as `sha256` do not count.
  */
 export function looksSecret(text: string): boolean {
-  if (firstUnspaced(text) >= 0) {
+  if (indexOfUnspacedLetter(text) >= 0) {
     // Letters of a script without spaces may be words of the sentence, so judge only the ASCII
     // part. The exception is a value that ends in a number which is not a quantity: `ひみつ2024`.
     const ascii = /[!-~]+/.exec(text)?.[0] ?? "";
-    if (!/^\d{2,}/.test(ascii) || isMeasure(text) || !text.endsWith(ascii)) {
+    if (!/^\d{2,}/.test(ascii) || isQuantity(text) || !text.endsWith(ascii)) {
       return looksSecret(ascii);
     }
   }
   const value = asciiShape(text);
-  if (value.length < 6 || /\s/.test(value) || isStandIn(value)) return false;
+  if (value.length < 6 || /\s/.test(value) || isPlaceholder(value)) return false;
   if (/^\d{4}-\d\d-\d\d|^u?int\d+array$/i.test(value)) return false;
   // Sizes, versions, and the names of algorithms and types.
-  const isTerm =
+  const isTechnicalTerm =
     /^(?:v?\d[\d.,:/_-]*[a-z%]{0,5}$|\d+-[a-z]+$|1password$|base64url|(?:sha|aes|[hre]s|rsa|ed|x|utf|base|u?int|bytes|oauth|pbkdf|argon|secp|scram-sha|md|ipv|fido|socksv|pkcs)[#-]?\d+(?![a-z]{3}|\d))/i
       .test(value);
-  if (isTerm && !(value.length >= 8 && isScrambled(value.replace(/^[a-z]{2,}/i, "")))) return false;
+  if (isTechnicalTerm && !(value.length >= 8 && isScrambled(value.replace(/^[a-z]{2,}/i, "")))) {
+    return false;
+  }
   return (/\d/.test(value) && /[a-z]/i.test(value)) || /\w[!@#$%^&*+]+\w/.test(value) ||
     isScrambled(value);
 }
@@ -211,7 +216,7 @@ export function isStrongPassword(text: string): boolean {
 }
 
 /** A stricter test than `looksSecret`, for the value of a name that is also an everyday word. */
-export function isRandom(value: string, least: number): boolean {
-  return isStrongPassword(value) || value.length >= least && looksSecret(value) &&
+export function isRandom(value: string, minLength: number): boolean {
+  return isStrongPassword(value) || value.length >= minLength && looksSecret(value) &&
       isScrambled(value.replace(/[a-z]{5,}/g, "a")) && !/^[\da-f]{7,12}$/.test(value);
 }

@@ -8,7 +8,7 @@ import { asFields, type Fields } from "../../../system/json.ts";
 import { LIMITS } from "../../../system/limits.ts";
 import type { Database, SqlValue, Statement } from "../../../system/sqlite.ts";
 
-export interface Reader {
+export interface DatabaseReader {
   query(sql: string, ...values: SqlValue[]): Promise<Fields[]>;
   /** Returns a table's column names, or an empty list if there is no such table. */
   columns(table: string): Promise<string[]>;
@@ -17,17 +17,17 @@ export interface Reader {
   close(): void;
 }
 
-const PAGE_ROWS = 100;
-const TRIES = 20;
-const LOG_HEADER = 32;
+const ROWS_PER_QUERY = 100;
+const MAX_TRIES = 20;
+const WAL_HEADER_BYTES = 32;
 
 /**
  * Returns SQL that selects a column, truncated to just over the limit for a record's body, so that
  * no row can exhaust memory.
  */
-export function limited(column: string): string {
-  const most = LIMITS.recordBody + 1;
-  return `iif(length("${column}") > ${most}, substr("${column}", 1, ${most}), "${column}") AS "${column}"`;
+export function truncatedColumn(column: string): string {
+  const maxLength = LIMITS.recordBody + 1;
+  return `iif(length("${column}") > ${maxLength}, substr("${column}", 1, ${maxLength}), "${column}") AS "${column}"`;
 }
 
 /**
@@ -36,7 +36,7 @@ export function limited(column: string): string {
  */
 function layoutStamp(path: string): string {
   const header = attempt(() =>
-    withFile(`${path}-wal`, { read: true }, (file) => readAt(file, 0, LOG_HEADER))
+    withFile(`${path}-wal`, { read: true }, (file) => readAt(file, 0, WAL_HEADER_BYTES))
   );
   return `${stampOf(statOf(path))} ${header?.join()}`;
 }
@@ -46,23 +46,25 @@ function layoutStamp(path: string): string {
  * and the compat build takes no lock at all. A query that ran while the layout changed may be
  * wrong, so the database is reopened and the query is repeated.
  */
-export async function openReader(named: string): Promise<Reader> {
+export async function openDatabaseReader(givenPath: string): Promise<DatabaseReader> {
   const { openForeignDatabase } = await import("../../../system/sqlite.ts");
   // The write-ahead log is beside the real file, and not beside a symlink to it.
-  const path = realPath(named);
-  let open: { database: Database; stamp: string; statements: Map<string, Statement> } | undefined;
-  const reader: Reader = {
+  const path = realPath(givenPath);
+  let connection:
+    | { database: Database; stamp: string; statements: Map<string, Statement> }
+    | undefined;
+  const reader: DatabaseReader = {
     async query(sql, ...values) {
-      for (let tries = 0; tries < TRIES; tries++) {
-        const stamp = open?.stamp ?? layoutStamp(path);
+      for (let tries = 0; tries < MAX_TRIES; tries++) {
+        const stamp = connection?.stamp ?? layoutStamp(path);
         try {
-          open ??= {
+          connection ??= {
             database: await openForeignDatabase(path, NO_DEADLINE),
             stamp,
             statements: new Map(),
           };
-          const statement = open.statements.get(sql) ?? open.database.prepare(sql);
-          open.statements.set(sql, statement);
+          const statement = connection.statements.get(sql) ?? connection.database.prepare(sql);
+          connection.statements.set(sql, statement);
           const rows = statement.all(...values);
           if (layoutStamp(path) === stamp) return rows.map(asFields);
         } catch (error) {
@@ -73,22 +75,22 @@ export async function openReader(named: string): Promise<Reader> {
       throw new Failure("BUSY", "It keeps changing: stop the tool that writes it, and try again");
     },
     async columns(table) {
-      const found = await reader.query("SELECT name FROM pragma_table_info(?)", table);
-      return found.map(({ name }) => String(name));
+      const columnRows = await reader.query("SELECT name FROM pragma_table_info(?)", table);
+      return columnRows.map(({ name }) => String(name));
     },
     async *rows(table, wanted) {
       const present = (await reader.columns(table)).filter((name) => wanted.includes(name));
       if (present.length === 0) return;
-      const sql = `SELECT rowid AS row, ${present.map(limited).join(", ")} FROM "${table}"
-        WHERE rowid > ? ORDER BY rowid LIMIT ${PAGE_ROWS}`;
+      const sql = `SELECT rowid AS row, ${present.map(truncatedColumn).join(", ")} FROM "${table}"
+        WHERE rowid > ? ORDER BY rowid LIMIT ${ROWS_PER_QUERY}`;
       for (let after = -1, page; (page = await reader.query(sql, after)).length > 0;) {
         yield* page;
         after = Number(page.at(-1)?.row);
       }
     },
     close() {
-      open?.database.close();
-      open = undefined;
+      connection?.database.close();
+      connection = undefined;
     },
   };
   return reader;

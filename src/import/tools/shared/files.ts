@@ -6,31 +6,33 @@ import { type Fields, isFields, parseShallow } from "../../../system/json.ts";
 import { LIMITS } from "../../../system/limits.ts";
 import { decodeStrictly } from "../../../system/stdio.ts";
 import { parseFrontMatter, splitFrontMatter } from "../../../vault/records/record.ts";
-import { type Item, skipped } from "../tool.ts";
+import { skippedItem, type ToolItem } from "../tool.ts";
 
 /** A JSON store is parsed whole, which takes several times its size in memory. */
-const JSON_BYTES = 32 * 1024 * 1024;
+const MAX_JSON_BYTES = 32 * 1024 * 1024;
 
 /** Returns the error for a path that is not the expected kind of store. */
-export function notA(what: string): Failure {
-  return new Failure("REFUSED", `It is not ${what}`);
+export function wrongFormatError(expected: string): Failure {
+  return new Failure("REFUSED", `It is not ${expected}`);
 }
 
 /** Reads a text file. Throws if it is not a regular file, is too large, or cannot be decoded. */
-export function readLimited(path: string, limit = JSON_BYTES): string {
+export function readTextWithLimit(path: string, maxBytes = MAX_JSON_BYTES): string {
   const info = Deno.statSync(path);
-  if (!info.isFile) throw notA("a file");
-  if (info.size > limit) throw new Failure("REFUSED", `It is over the limit of ${limit} bytes`);
+  if (!info.isFile) throw wrongFormatError("a file");
+  if (info.size > maxBytes) {
+    throw new Failure("REFUSED", `It is over the limit of ${maxBytes} bytes`);
+  }
   return decodeStrictly(Deno.readFileSync(path), "It");
 }
 
 /** Reads a tool's JSON or YAML settings. A missing file gives an empty object. */
 export async function readSettings(path: string): Promise<Fields> {
   try {
-    const text = exists(path) ? readLimited(path) : "";
+    const text = exists(path) ? readTextWithLimit(path) : "";
     if (text.trim() === "") return {};
     const value = path.endsWith(".json") ? JSON.parse(text) : await parseFrontMatter(`${text}\n`);
-    if (!isFields(value)) throw notA("a map of settings");
+    if (!isFields(value)) throw wrongFormatError("a map of settings");
     return value;
   } catch (error) {
     throw new Failure("FAILED", `Cannot read "${path}": ${describeError(error)}`);
@@ -42,24 +44,26 @@ export async function readSettings(path: string): Promise<Fields> {
  * understood the object. Returns a "damaged" item for every other line. If no line is understood,
  * it throws an error that says the file is not `expected`.
  */
-export function takeLines(
+export function readJsonLines(
   path: string,
   text: string,
-  what: string,
-  take: (fields: Fields) => boolean,
-): Item[] {
-  const damaged: Item[] = [];
-  let known = 0;
+  expected: string,
+  accept: (fields: Fields) => boolean,
+): ToolItem[] {
+  const damaged: ToolItem[] = [];
+  let acceptedCount = 0;
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
     if (line.trim() === "") continue;
     const fields = parseShallow(line.trim());
-    if (isFields(fields) && take(fields)) known++;
+    if (isFields(fields) && accept(fields)) acceptedCount++;
     else {
       const problem = isFields(fields) ? "is not understood" : "is not a JSON object";
       damaged.push({ type: "damaged", path, message: `Line ${index + 1} ${problem}` });
     }
   }
-  if (known === 0 && damaged.length > 0) throw notA(`${what}, with one JSON object on each line`);
+  if (acceptedCount === 0 && damaged.length > 0) {
+    throw wrongFormatError(`${expected}, with one JSON object on each line`);
+  }
   return damaged;
 }
 
@@ -75,7 +79,7 @@ export interface MarkdownFile {
 const MARKDOWN = /\.(?:md|markdown)$/i;
 
 async function readMarkdown(path: string, name: string): Promise<MarkdownFile> {
-  const text = readLimited(path, LIMITS.recordFile).replace(/\r\n?/g, "\n");
+  const text = readTextWithLimit(path, LIMITS.recordFile).replace(/\r\n?/g, "\n");
   const parts = splitFrontMatter(text);
   // The two `---` lines may be horizontal rules, so check that the text between starts like YAML.
   const hasFields = parts &&
@@ -96,21 +100,21 @@ async function readMarkdown(path: string, name: string): Promise<MarkdownFile> {
  */
 export async function* markdownItems(
   root: string,
-  convert: (file: MarkdownFile) => Item | Item[],
-  leftOut: (name: string, path: string) => string | undefined = () => undefined,
+  convert: (file: MarkdownFile) => ToolItem | ToolItem[],
+  reasonToSkip: (name: string, path: string) => string | undefined = () => undefined,
   folder = root,
-): AsyncGenerator<Item> {
-  if (!Deno.statSync(folder).isDirectory) throw notA("a folder");
+): AsyncGenerator<ToolItem> {
+  if (!Deno.statSync(folder).isDirectory) throw wrongFormatError("a folder");
   for (const entry of listFolder(folder).sort((a, b) => a.name < b.name ? -1 : 1)) {
     if (entry.name.startsWith(".") || entry.name === "node_modules") continue;
     const path = `${folder}/${entry.name}`;
     const name = relative(root, path).replace(MARKDOWN, "");
     try {
-      if (entry.isDirectory) yield* markdownItems(root, convert, leftOut, path);
-      else if (entry.isSymlink) yield skipped("behind a link");
+      if (entry.isDirectory) yield* markdownItems(root, convert, reasonToSkip, path);
+      else if (entry.isSymlink) yield skippedItem("behind a link");
       else if (MARKDOWN.test(path)) {
-        const reason = leftOut(name, path);
-        yield* reason ? [skipped(reason)] : [convert(await readMarkdown(path, name))].flat();
+        const reason = reasonToSkip(name, path);
+        yield* reason ? [skippedItem(reason)] : [convert(await readMarkdown(path, name))].flat();
       }
     } catch (error) {
       yield { type: "damaged", path, message: describeError(error) };

@@ -1,54 +1,60 @@
 /** Reads rows in the same way from a tool's SQLite database and from its JSON export. */
 import { readSlice, statOf } from "../../../system/files.ts";
 import { asFields, asList, type Fields, parseShallow } from "../../../system/json.ts";
-import type { Item } from "../tool.ts";
-import { openReader } from "./database.ts";
-import { notA, readLimited } from "./files.ts";
+import type { ToolItem } from "../tool.ts";
+import { openDatabaseReader } from "./database.ts";
+import { readTextWithLimit, wrongFormatError } from "./files.ts";
 
-export type Rows = (table: string, columns: string[]) => AsyncIterable<Fields>;
+export type RowReader = (table: string, columns: string[]) => AsyncIterable<Fields>;
 
 export interface TableStore {
   /** The store's description for error messages, such as "an engram database or export". */
-  what: string;
+  description: string;
   /** A table and a column that distinguish this tool's store from other tools' stores. */
-  mark: [table: string, column: string];
+  signature: [table: string, column: string];
   /** Maps a table's name to its key in the JSON export, where the two differ. */
-  exported: Record<string, string>;
-  read(rows: Rows): AsyncIterable<Item>;
+  exportKeys: Record<string, string>;
+  read(rows: RowReader): AsyncIterable<ToolItem>;
 }
 
 /** Yields the items of a database or an export. Throws if the file is not this tool's. */
-export async function* tableItems(path: string, store: TableStore): AsyncGenerator<Item> {
-  const [table, column] = store.mark;
-  if (!statOf(path)?.isFile) throw notA(store.what);
+export async function* tableItems(path: string, store: TableStore): AsyncGenerator<ToolItem> {
+  const [table, column] = store.signature;
+  if (!statOf(path)?.isFile) throw wrongFormatError(store.description);
   if (readSlice(path, 0, 15) === "SQLite format 3") {
-    const reader = await openReader(path);
+    const reader = await openDatabaseReader(path);
     try {
-      if (!(await reader.columns(table)).includes(column)) throw notA(store.what);
+      if (!(await reader.columns(table)).includes(column)) {
+        throw wrongFormatError(store.description);
+      }
       return yield* store.read(reader.rows);
     } finally {
       reader.close();
     }
   }
-  if (!/^\s*\{|^\uFFFD/.test(readSlice(path, 0, 256))) throw notA(store.what);
-  const lists = asFields(parseShallow(readLimited(path)));
+  if (!/^\s*\{|^\uFFFD/.test(readSlice(path, 0, 256))) throw wrongFormatError(store.description);
+  const lists = asFields(parseShallow(readTextWithLimit(path)));
   const [first] = asList(lists[table]);
-  if (!(table in lists) || (first && !(column in asFields(first)))) throw notA(store.what);
+  if (!(table in lists) || (first && !(column in asFields(first)))) {
+    throw wrongFormatError(store.description);
+  }
   yield* store.read(async function* (name) {
     // An export is sorted by relevance or newest first, so restore the order of insertion.
-    yield* asList(lists[store.exported[name] ?? name]).map(asFields)
+    yield* asList(lists[store.exportKeys[name] ?? name]).map(asFields)
       .sort((a, b) => Number(a.id) - Number(b.id));
   });
 }
 
 /** Merges streams that are each sorted oldest first. An item without a time is yielded at once. */
-export async function* oldestFirst(...streams: AsyncIterable<Item>[]): AsyncGenerator<Item> {
-  const heads: { source: AsyncIterator<Item>; item: Item }[] = [];
-  const advance = async (source: AsyncIterator<Item>, index: number): Promise<void> => {
+export async function* mergeOldestFirst(
+  ...streams: AsyncIterable<ToolItem>[]
+): AsyncGenerator<ToolItem> {
+  const heads: { source: AsyncIterator<ToolItem>; item: ToolItem }[] = [];
+  const advance = async (source: AsyncIterator<ToolItem>, index: number): Promise<void> => {
     const next = await source.next();
     heads.splice(index, 1, ...next.done ? [] : [{ source, item: next.value }]);
   };
-  const timeOf = ({ item }: { item: Item }): number => item.type === "entry" && item.at || 0;
+  const timeOf = ({ item }: { item: ToolItem }): number => item.type === "entry" && item.at || 0;
   for (const stream of streams) await advance(stream[Symbol.asyncIterator](), heads.length);
   while (heads.length > 0) {
     const head = heads.reduce((a, b) => timeOf(b) < timeOf(a) ? b : a);
@@ -58,9 +64,9 @@ export async function* oldestFirst(...streams: AsyncIterable<Item>[]): AsyncGene
 }
 
 /** Yields the items that `convert` makes from each row. */
-export async function* converted(
+export async function* mapRows(
   rows: AsyncIterable<Fields>,
-  convert: (row: Fields) => Item | Item[],
-): AsyncGenerator<Item> {
+  convert: (row: Fields) => ToolItem | ToolItem[],
+): AsyncGenerator<ToolItem> {
   for await (const row of rows) yield* [convert(row)].flat();
 }

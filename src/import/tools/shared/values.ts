@@ -4,10 +4,10 @@ import { parseTime } from "../../../system/time.ts";
 import { SEVERITIES, type Severity } from "../../../vault/records/record.ts";
 
 /** Normalises a label such as a type or a status: trimmed and in lower case. */
-export const word = (value: unknown): string => asText(value).trim().toLowerCase();
+export const normaliseLabel = (value: unknown): string => asText(value).trim().toLowerCase();
 
 /** Returns the strings in an array, in a JSON array as text, or in a comma-separated string. */
-export function listed(value: unknown): string[] {
+export function parseStringList(value: unknown): string[] {
   const parsed = typeof value === "string" && value.startsWith("[") ? parseJson(value) : undefined;
   // A comma inside braces belongs to a glob.
   const items = parsed ?? (typeof value === "string" ? value.split(/,(?![^{}]{0,200}\})/) : value);
@@ -17,13 +17,13 @@ export function listed(value: unknown): string[] {
 /**
  * Parses a time, and treats a date and time without a zone as UTC, which is how SQLite writes it.
  */
-export function utcTime(value: unknown): number | undefined {
+export function parseUtcTime(value: unknown): number | undefined {
   const zoneless = typeof value === "string" && /^[\d-]{10}[ T][\d:.]+$/.test(value);
   return parseTime(zoneless ? `${value.replace(" ", "T")}Z` : value);
 }
 
 export function severityOf(value: unknown): Severity | undefined {
-  return SEVERITIES.find((severity) => severity === word(value));
+  return SEVERITIES.find((severity) => severity === normaliseLabel(value));
 }
 
 /** Joins the parts that are not empty, with a blank line between them. */
