@@ -11,7 +11,7 @@ import { codeOf } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import type { Finding } from "./account.ts";
 import type { ProjectAssigner } from "./assign_project.ts";
-import type { ProjectAssignment, SessionClues } from "./assignment.ts";
+import type { ProjectAssignment, SessionClues } from "./filing.ts";
 import type { LoadedSession } from "./open_source.ts";
 import {
   earlierCursor,
