@@ -53,8 +53,8 @@ async function findStores(env: Environment): Promise<ToolStore[]> {
 }
 
 /**
- * Returns a test of a file below `folder` against `.bmignore` and the project's `.gitignore`. Unlike
- * git, Basic Memory has no `!`, and lets `*` match a slash.
+ * Returns a test of a file below `folder` against `.bmignore` and the project's `.gitignore`.
+ * Unlike git, Basic Memory has no `!`, and lets `*` match a slash.
  */
 async function ignoreTestFor(env: Environment, folder: string): Promise<(path: string) => boolean> {
   const roots = (await findStores(env)).map(({ path }) => path).filter((root) =>
