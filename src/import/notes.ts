@@ -1,4 +1,4 @@
-/** A Markdown file that someone kept by hand, read as a record. */
+/** Reads a hand-written Markdown file as a record. */
 import { basename, dirname, relative } from "pathe";
 import { isWithin } from "../system/environment.ts";
 import { describeError, Failure } from "../system/errors.ts";
@@ -16,7 +16,7 @@ import {
 } from "../vault/records/record.ts";
 
 export interface Note {
-  /** The input of `remember`. */
+  /** The input for the `remember` operation. */
   fields: {
     kind: Kind;
     title: string;
@@ -27,33 +27,41 @@ export interface Note {
     command?: string[];
     tag: string[];
   };
-  /** How the title names the file. */
+  /** The file's path as it appears in the record's title. */
   source: string;
+  /** Whether the file is outside the checkout. */
   isOutside: boolean;
-  /** Set when the front matter gives the kind, which is else guessed from the file's path. */
+  /**
+   * Whether the front matter gives the kind. Otherwise the kind is guessed from the file's path.
+   */
   statesKind: boolean;
-  /** What the front matter says that could not be taken. */
+  /** Warnings about front matter that could not be imported. */
   problems: string[];
 }
 
-const STATUS_CHARACTERS = 40;
-/** A person sets these on the record itself. */
+const MAX_STATUS_LENGTH = 40;
+/** Front matter keys that are ignored, because a person must set them on the record itself. */
 const NOT_IMPORTED = ["stop", "keep", "supersedes"];
 
-/** What agents' own memory files call their kinds, and the folders that people keep them in. */
-const OTHER_NAMES: Record<string, Kind> = {
+/** Other names for record kinds, as used in agents' own memory files and in folder names. */
+const KIND_ALIASES: Record<string, Kind> = {
   feedback: "preference",
   user: "preference",
   adr: "decision",
 };
 
+/**
+ * Returns the record kind for a name such as "Decisions" or "adr", or undefined if there is none.
+ */
 export function kindNamed(name: unknown): Kind | undefined {
   const singular = asText(name).toLowerCase().replace(/s$/, "");
   return KINDS.find((kind) => kind === singular) ??
-    (Object.hasOwn(OTHER_NAMES, singular) ? OTHER_NAMES[singular] : undefined);
+    (Object.hasOwn(KIND_ALIASES, singular) ? KIND_ALIASES[singular] : undefined);
 }
 
-/** A note's front matter and its text. Front matter that cannot be read stays part of the text. */
+/**
+ * Splits a note into front matter and body. Front matter that cannot be parsed stays in the body.
+ */
 async function splitNote(
   text: string,
 ): Promise<{ fields: Fields; body: string; problems: string[] }> {
@@ -63,18 +71,21 @@ async function splitNote(
   try {
     const { fields, doubts } = readTyped(parts.frontMatter);
     const body = [firstText(fields.description), parts.body].filter(Boolean).join("\n\n");
-    // A record is dated by its import, so a doubt about a date changes nothing.
+    // The record gets the time of the import, so warnings about the note's dates do not matter.
     const problems = doubts.flatMap(({ key, problem }) => TIME_KEYS.includes(key) ? [] : problem);
     return { fields, body, problems };
   } catch (error) {
-    // A note may also open with a rule, and have another further down.
-    const isMeant = /^\s*[\w-]+\s*:/.test(parts.frontMatter);
+    // The two `---` lines may be horizontal rules. Warn only if the text starts like `key:`.
+    const looksLikeFrontMatter = /^\s*[\w-]+\s*:/.test(parts.frontMatter);
     const problem = `the front matter is kept as text: ${describeError(error)}`;
-    return { fields: {}, body: text, problems: isMeant ? [problem] : [] };
+    return { fields: {}, body: text, problems: looksLikeFrontMatter ? [problem] : [] };
   }
 }
 
-/** Undefined for an empty file. `top` is the work tree, from which the file is named. */
+/**
+ * Reads a note, or returns undefined if it is empty. The title's path is relative to `top`, the top
+ * folder of the checkout.
+ */
 export async function readNote(
   path: string,
   top: string | undefined,
@@ -93,9 +104,9 @@ export async function readNote(
   const isOutside = !top || !isWithin(real, top);
   const source = (isOutside ? `${folder}/${basename(path)}` : relative(top, real)).slice(-160);
   const heading = firstText(fields.title, fields.name, /^#{1,3} +(.+)/m.exec(body)?.[1])?.trim();
-  const stated = [fields.kind, fields.type, asFields(fields.metadata).type].map(kindNamed)
+  const statedKind = [fields.kind, fields.type, asFields(fields.metadata).type].map(kindNamed)
     .find(Boolean);
-  const kind = stated ?? kindNamed(folder) ?? kindNamed(basename(path, ".md")) ?? "fact";
+  const kind = statedKind ?? kindNamed(folder) ?? kindNamed(basename(path, ".md")) ?? "fact";
   const keyword = (value: unknown): string =>
     asText(value).normalize("NFKC").trim().toLowerCase().replace(/[.!]$/, "");
   const severity = SEVERITIES.find((severity) => severity === keyword(fields.severity));
@@ -103,28 +114,30 @@ export async function readNote(
     problems.push(`severity is not read: write one of ${SEVERITIES.join(", ")}`);
   }
   const status = typeof fields.status === "string" && keyword(fields.status);
-  const isStatus = !!status && status.length <= STATUS_CHARACTERS;
-  if (fields.status && !isStatus) {
-    problems.push(`status is not read: write a word of at most ${STATUS_CHARACTERS} characters`);
+  const isValidStatus = !!status && status.length <= MAX_STATUS_LENGTH;
+  if (fields.status && !isValidStatus) {
+    problems.push(`status is not read: write a word of at most ${MAX_STATUS_LENGTH} characters`);
   }
-  const unread = [...NOT_IMPORTED, ...kind === "trap" ? [] : ["commands"]];
-  for (const key of unread.filter((key) => fields[key])) problems.push(`${key} is not imported`);
+  const ignoredKeys = [...NOT_IMPORTED, ...kind === "trap" ? [] : ["commands"]];
+  for (const key of ignoredKeys.filter((key) => fields[key])) {
+    problems.push(`${key} is not imported`);
+  }
   const texts = (value: unknown): string[] => [value ?? []].flat().map(asText).filter(Boolean);
   return {
     fields: {
       kind,
-      // With the file in the title, two notes under one heading stay two records.
+      // The path in the title keeps two notes with the same heading from becoming one record.
       title: heading ? `${heading.slice(0, 120)} (${source})` : source,
       body,
       severity,
-      status: isStatus ? status : undefined,
+      status: isValidStatus ? status : undefined,
       path: texts(fields.paths),
       command: kind === "trap" ? texts(fields.commands) : undefined,
       tag: texts(fields.tags),
     },
     source,
     isOutside,
-    statesKind: !!stated,
+    statesKind: !!statedKind,
     problems,
   };
 }

@@ -1,14 +1,16 @@
-/** The glob library, in a module of its own so that it is loaded only when it is needed. */
+/**
+ * Wraps picomatch. It is a separate module so that hooks load the library only when they need it.
+ */
 // @ts-types="@types/picomatch"
 import picomatch from "picomatch";
 
-const compiled = new Map<string, (path: string) => boolean>();
+const matcherCache = new Map<string, (path: string) => boolean>();
 
-/** Composed and decomposed Unicode count as the same, on either side. */
+/** Whether a path matches a glob. Composed and decomposed Unicode (NFC and NFD) count as equal. */
 export function isMatch(path: string, glob: string, nocase = false): boolean {
   const key = `${nocase} ${glob}`;
-  const test = compiled.get(key) ??
+  const test = matcherCache.get(key) ??
     picomatch(glob.normalize("NFC") || "/", { dot: true, noextglob: true, nocase, windows: false });
-  compiled.set(key, test);
+  matcherCache.set(key, test);
   return test(path.normalize("NFC"));
 }

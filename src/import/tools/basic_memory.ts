@@ -1,4 +1,7 @@
-/** Basic Memory: folders of Markdown notes, each folder under a name that the user chose. */
+/**
+ * Reads Basic Memory, which keeps each project as a folder of Markdown notes under a name that the
+ * user chose.
+ */
 import { basename, relative } from "pathe";
 // @ts-types="@types/picomatch"
 import picomatch from "picomatch";
@@ -7,13 +10,15 @@ import { exists } from "../../system/files.ts";
 import { asFields, asText } from "../../system/json.ts";
 import { kindNamed } from "../notes.ts";
 import { markdownItems, readSettings } from "./shared/files.ts";
-import { gitignoreTest, IGNORED_THERE, readList } from "./shared/ignore_lists.ts";
-import { configured, storesAt } from "./shared/places.ts";
-import { listed, severityOf, utcTime, word } from "./shared/values.ts";
-import type { MemoryTool, Store } from "./tool.ts";
+import { gitignoreTest, IGNORED_BY_TOOL, readListFile } from "./shared/ignore_lists.ts";
+import { configuredPath, existingStores } from "./shared/places.ts";
+import { normaliseLabel, parseStringList, parseUtcTime, severityOf } from "./shared/values.ts";
+import type { MemoryTool, ToolStore } from "./tool.ts";
 
-/** Of the patterns that count while `.bmignore` has none, those that can match a note. */
-const USUALLY_IGNORED = [
+/**
+ * Basic Memory's default ignore patterns that can match a note. They apply if `.bmignore` is empty.
+ */
+const DEFAULT_IGNORE_PATTERNS = [
   "__pycache__",
   "*.egg-info",
   "venv",
@@ -24,39 +29,44 @@ const USUALLY_IGNORED = [
   "*~",
 ];
 
-/** The path of one of Basic Memory's settings files, if that exists. */
+/** Returns the path of one of Basic Memory's settings files, if the file exists. */
 function settingsFile(env: Environment, name: string): string | undefined {
   const { BASIC_MEMORY_CONFIG_DIR, XDG_CONFIG_HOME } = env.variables;
   const folders = BASIC_MEMORY_CONFIG_DIR
     ? [BASIC_MEMORY_CONFIG_DIR]
     : [XDG_CONFIG_HOME && `${XDG_CONFIG_HOME}/basic-memory`, "~/.basic-memory"];
-  return folders.map((folder) => folder && configured(env, `${folder}/${name}`))
+  return folders.map((folder) => folder && configuredPath(env, `${folder}/${name}`))
     .find((path) => path && exists(path));
 }
 
-async function find(env: Environment): Promise<Store[]> {
+async function findStores(env: Environment): Promise<ToolStore[]> {
   const file = settingsFile(env, "config.json");
   const projects = Object.entries(asFields(file && (await readSettings(file)).projects));
   if (projects.length === 0) {
-    return storesAt(configured(env, env.variables.BASIC_MEMORY_HOME, "~/basic-memory"));
+    return existingStores(configuredPath(env, env.variables.BASIC_MEMORY_HOME, "~/basic-memory"));
   }
-  // Older versions give each project's path alone. One that is kept in the cloud has none here.
+  // Older versions store only a project's path. A project in the cloud has no local folder.
   return projects.flatMap(([name, project]) =>
-    storesAt(configured(env, project, asFields(project).path))
+    existingStores(configuredPath(env, project, asFields(project).path))
       .map((store) => ({ ...store, owner: { name } }))
   );
 }
 
 /**
- * Returns a test of a file below `folder` against `.bmignore` and the project's `.gitignore`. Unlike
- * git, Basic Memory has no `!`, and lets `*` match a slash.
+ * Returns a test of a file below `folder` against `.bmignore` and the project's `.gitignore`.
+ * Unlike git, Basic Memory has no `!`, and lets `*` match a slash.
  */
 async function ignoreTestFor(env: Environment, folder: string): Promise<(path: string) => boolean> {
-  const roots = (await find(env)).map(({ path }) => path).filter((root) => isWithin(folder, root));
+  const roots = (await findStores(env)).map(({ path }) => path).filter((root) =>
+    isWithin(folder, root)
+  );
   const root = roots.sort().at(-1) ?? folder;
   const file = settingsFile(env, ".bmignore");
-  const own = file ? readList(file) : [];
-  const patterns = [...own.length > 0 ? own : USUALLY_IGNORED, ...readList(`${root}/.gitignore`)]
+  const userPatterns = file ? readListFile(file) : [];
+  const patterns = [
+    ...userPatterns.length > 0 ? userPatterns : DEFAULT_IGNORE_PATTERNS,
+    ...readListFile(`${root}/.gitignore`),
+  ]
     .filter((pattern) => pattern[0] !== "!");
   const isListed = gitignoreTest(patterns, env.platform === "windows");
   const globs = patterns.map((pattern) => pattern.replace(/^\//, "")).filter(Boolean);
@@ -66,9 +76,9 @@ async function ignoreTestFor(env: Environment, folder: string): Promise<(path: s
 
 export const basicMemory: MemoryTool = {
   id: "basic-memory",
-  keysRecur: true,
+  hasPerStoreKeys: true,
   expects: "a folder of its notes",
-  find,
+  find: findStores,
   async *read({ path, owner = {} }, env) {
     const isIgnored = await ignoreTestFor(env, path);
     yield* markdownItems(path, ({ name, fields, body, modified }) => ({
@@ -78,12 +88,12 @@ export const basicMemory: MemoryTool = {
       kind: kindNamed(fields.type) ?? "fact",
       title: asText(fields.title) || basename(name),
       body,
-      status: word(fields.status),
+      status: normaliseLabel(fields.status),
       severity: severityOf(fields.severity),
-      paths: listed(fields.paths),
-      tags: listed(fields.tags).map((tag) => tag.replace(/^#/, "")),
-      created: utcTime(fields.created),
-      updated: utcTime(fields.modified ?? fields.updated) ?? modified,
-    }), (_, file) => isIgnored(file) ? IGNORED_THERE : undefined);
+      paths: parseStringList(fields.paths),
+      tags: parseStringList(fields.tags).map((tag) => tag.replace(/^#/, "")),
+      created: parseUtcTime(fields.created),
+      updated: parseUtcTime(fields.modified ?? fields.updated) ?? modified,
+    }), (_, file) => isIgnored(file) ? IGNORED_BY_TOOL : undefined);
   },
 };

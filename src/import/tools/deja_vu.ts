@@ -1,13 +1,15 @@
-/** deja-vu's notes. Its index needs no import: we read the same transcripts. */
+/**
+ * Reads deja-vu's notes. Its index is not imported, because carryover reads the same transcripts.
+ */
 import { basename, isAbsolute } from "pathe";
 import type { Environment } from "../../system/environment.ts";
 import { isMatch } from "../../text/glob_library.ts";
 import { asText, type Fields, firstText } from "../../system/json.ts";
-import { readLimited, takeLines } from "./shared/files.ts";
-import { readList } from "./shared/ignore_lists.ts";
-import { configured, inside, storesAt } from "./shared/places.ts";
-import { listed, utcTime, word } from "./shared/values.ts";
-import { type Item, type MemoryTool, type RecordItem, skipped } from "./tool.ts";
+import { readJsonLines, readTextWithLimit } from "./shared/files.ts";
+import { readListFile } from "./shared/ignore_lists.ts";
+import { childOrSelf, configuredPath, existingStores } from "./shared/places.ts";
+import { normaliseLabel, parseStringList, parseUtcTime } from "./shared/values.ts";
+import { type MemoryTool, type RecordItem, skippedItem, type ToolItem } from "./tool.ts";
 
 const FILE = "notes.jsonl";
 const STATUSES = new Map([["stale", "archived"], ["rejected", "rejected"], [
@@ -15,18 +17,22 @@ const STATUSES = new Map([["stale", "archived"], ["rejected", "rejected"], [
   "superseded",
 ]]);
 
+/**
+ * Converts a line of the notes file. A "promoted" note was made from a session, and becomes a
+ * decision.
+ */
 function noteOf(line: Fields): RecordItem {
   const name = asText(line.project).trim() || undefined;
   const note: RecordItem = {
     type: "record",
-    // A name may have the parent folder's in front.
+    // The project's name may be prefixed with the name of its parent folder.
     owner: { name, aliases: name ? [basename(name)] : [] },
     key: asText(line.ts) || asText(line.text),
     kind: "fact",
     body: asText(line.text),
-    tags: listed(line.tags),
-    created: utcTime(line.ts),
-    updated: utcTime(line.ts),
+    tags: parseStringList(line.tags),
+    created: parseUtcTime(line.ts),
+    updated: parseUtcTime(line.ts),
   };
   if (line.kind !== "promoted") return note;
   return {
@@ -34,26 +40,31 @@ function noteOf(line: Fields): RecordItem {
     key: asText(line.session) || note.key,
     kind: "decision",
     title: firstText(line.title),
-    status: STATUSES.get(word(line.state)),
-    created: utcTime(line.src_ts) ?? note.created,
+    status: STATUSES.get(normaliseLabel(line.state)),
+    created: parseUtcTime(line.src_ts) ?? note.created,
   };
 }
 
 const settingsFolder = (env: Environment): string =>
-  `${configured(env, env.variables.XDG_CONFIG_HOME, "~/.config")}/deja`;
+  `${configuredPath(env, env.variables.XDG_CONFIG_HOME, "~/.config")}/deja`;
 
-/** What `deja forget` has named. The list is kept twice, and either copy counts. */
+/**
+ * Reads the ids that `deja forget` deleted. deja-vu keeps two copies of the list, and both count.
+ */
 function readTombstones(env: Environment): Set<string> {
-  const index = configured(env, env.variables.DEJA_INDEX_DIR, "~/.cache/deja/index.db");
+  const index = configuredPath(env, env.variables.DEJA_INDEX_DIR, "~/.cache/deja/index.db");
   return new Set(
-    [settingsFolder(env), index].flatMap((folder) => readList(`${folder}/tombstones`)),
+    [settingsFolder(env), index].flatMap((folder) => readListFile(`${folder}/tombstones`)),
   );
 }
 
-/** A promoted note is forgotten by itself, and the others by their project and local day. */
-function tombstoneOf({ kind, session, ts, project }: Fields): string {
+/**
+ * Returns the id that deletes a note. A promoted note has its own id. Other notes share an id for
+ * their project and local date.
+ */
+function tombstoneIdOf({ kind, session, ts, project }: Fields): string {
   if (kind === "promoted") return `deja:deja-note-${asText(session).replaceAll(":", "-")}`;
-  const time = new Date(utcTime(ts) ?? 0);
+  const time = new Date(parseUtcTime(ts) ?? 0);
   const day = [time.getFullYear(), time.getMonth() + 1, time.getDate()]
     .map((part) => String(part).padStart(2, "0")).join("-");
   return `deja:deja-${day}-${asText(project).trim() || "notes"}`;
@@ -64,29 +75,35 @@ export const dejaVu: MemoryTool = {
   expects: `its ${FILE}`,
   find(env) {
     const { DEJA_NOTES_FILE, XDG_DATA_HOME, APPDATA } = env.variables;
-    const usual = env.platform === "windows" ? APPDATA || "~/AppData/Roaming" : "~/.local/share";
-    return storesAt(configured(env, DEJA_NOTES_FILE, `${XDG_DATA_HOME || usual}/deja/${FILE}`));
+    const defaultFolder = env.platform === "windows"
+      ? APPDATA || "~/AppData/Roaming"
+      : "~/.local/share";
+    return existingStores(
+      configuredPath(env, DEJA_NOTES_FILE, `${XDG_DATA_HOME || defaultFolder}/deja/${FILE}`),
+    );
   },
   exclusions(env) {
     const patterns = [
-      ...readList(`${settingsFolder(env)}/exclude`),
-      ...listed(env.variables.DEJA_EXCLUDE_PROJECTS),
-    ].map(word);
-    // It knows projects by name alone, and a part of the name is enough.
+      ...readListFile(`${settingsFolder(env)}/exclude`),
+      ...parseStringList(env.variables.DEJA_EXCLUDE_PROJECTS),
+    ].map(normaliseLabel);
+    // deja-vu identifies projects only by name, and a substring of the name is a match.
     return (name) =>
       !isAbsolute(name) &&
-      patterns.some((pattern) => word(name).includes(pattern) || isMatch(word(name), pattern));
+      patterns.some((pattern) =>
+        normaliseLabel(name).includes(pattern) || isMatch(normaliseLabel(name), pattern)
+      );
   },
   async *read(store, env) {
     const tombstones = readTombstones(env);
-    const path = inside(store.path, FILE);
-    const notes = new Map<string | number, Item>();
-    yield* takeLines(path, readLimited(path), "a deja-vu notes file", (line) => {
+    const path = childOrSelf(store.path, FILE);
+    const notes = new Map<string | number, ToolItem>();
+    yield* readJsonLines(path, readTextWithLimit(path), "a deja-vu notes file", (line) => {
       if (typeof line.text !== "string") return false;
       const note = noteOf(line);
-      // The title of a promoted note is the first line of its session.
+      // A promoted note's title is the first line of its session, so drop it if that was forgotten.
       if (tombstones.has(asText(line.session))) note.title = undefined;
-      const item = tombstones.has(tombstoneOf(line)) ? skipped("deleted") : note;
+      const item = tombstones.has(tombstoneIdOf(line)) ? skippedItem("deleted") : note;
       // A correction of a promoted note is a later line for the same session.
       notes.set(line.kind === "promoted" ? note.key : notes.size, item);
       return true;

@@ -1,4 +1,4 @@
-/** Storing what another tool noted of a session, as a session under that tool's name. */
+/** Stores another tool's entries about a session, as a session whose host is that tool. */
 import { toEntries } from "../../capture/entries.ts";
 import { storable } from "../../capture/storable.ts";
 import { storeEntries } from "../../capture/transcript.ts";
@@ -17,14 +17,18 @@ export interface SessionOptions {
   tool: string;
   topic?: string;
   dryRun: boolean;
-  /** The time for what has none. */
+  /** The timestamp to use for items that have none. */
   now: number;
 }
 
-const STEP_BYTES = 1000;
-const STEPS = 20;
+/** Limits for the list of next steps: the size of one step, and the number of steps. */
+const MAX_STEP_BYTES = 1000;
+const MAX_STEPS = 20;
 
-/** Undefined where the settings keep it out, or nothing of it may be stored. */
+/**
+ * Converts an item to an entry. Returns undefined if the user's settings exclude the item, or if
+ * none of its text may be stored.
+ */
 async function entryOf(
   context: Context,
   item: EntryItem,
@@ -38,16 +42,19 @@ async function entryOf(
   const [entry] = await toEntries(context, [turn], {}, { top, now, written, of });
   const id = checksum(`${item.key} ${role} ${at}`);
   if (role !== "next" || entry?.type !== "agent") return entry && { ...entry, id };
-  const next = entry.text.split(/^[-*] +/m).map((step) => storable(step, STEP_BYTES));
-  return { id, at: entry.at, type: "note", next: next.filter(Boolean).slice(0, STEPS) };
+  const next = entry.text.split(/^[-*] +/m).map((step) => storable(step, MAX_STEP_BYTES));
+  return { id, at: entry.at, type: "note", next: next.filter(Boolean).slice(0, MAX_STEPS) };
 }
 
-/** Besides its id, an agent's entry is known by its words: a session stores no echo. */
-const marksOf = (entry: Entry): string[] =>
+/**
+ * Returns the keys by which an entry is deduplicated: its id, and for an agent's message also a
+ * checksum of the text, because a session does not store a repeated message.
+ */
+const deduplicationKeys = (entry: Entry): string[] =>
   entry.type === "agent" ? [entry.id, checksum(entry.text)] : [entry.id];
 
-/** Stores items of one session, and says what became of each. */
-export async function storeSession(
+/** Stores the items of one session, and returns the outcome of each. */
+export async function storeToolSession(
   context: Context,
   project: Project,
   items: [EntryItem, ...EntryItem[]],
@@ -57,27 +64,27 @@ export async function storeSession(
   const { id, branch, background, original } = items[0].session;
   const name = sessionName(tool, id);
   const originalName = original ? sessionName(original.host, original.session) : name;
-  if ([name, originalName].some((one) => exists(tombstonePath(env, project.id, one)))) {
+  if ([name, originalName].some((candidate) => exists(tombstonePath(env, project.id, candidate)))) {
     return items.map(() => "purged");
   }
-  // The host's own transcript has the person's words already, and makes the better handoff.
+  // If the host's own transcript is stored, it has the user's prompts and gives the better handoff.
   const hasOriginal = !!original && exists(sessionPath(env, project.id, originalName));
   const path = sessionPath(env, project.id, name);
   const size = statOf(path)?.size;
-  const seen = new Set(readEntries(path).flatMap(marksOf));
+  const seen = new Set(readEntries(path).flatMap(deduplicationKeys));
   const entries: Entry[] = [];
   const outcomes: EntryOutcome[] = [];
   for (const item of items) {
     const entry = await entryOf(context, item, project.checkout?.top, now);
     const isKnown = (hasOriginal && item.role === "user") ||
-      (entry && marksOf(entry).some((mark) => seen.has(mark)));
+      (entry && deduplicationKeys(entry).some((key) => seen.has(key)));
     outcomes.push(isKnown ? "known" : entry ? "added" : "withheld");
     if (isKnown || !entry) continue;
-    for (const mark of marksOf(entry)) seen.add(mark);
+    for (const key of deduplicationKeys(entry)) seen.add(key);
     entries.push(entry);
   }
   if (entries.length > 0 && !dryRun) {
-    // Today's branch says nothing about a past session.
+    // The checkout's current branch says nothing about a past session.
     const checkout = project.checkout && { ...project.checkout, branch: undefined };
     await storeEntries(context, {
       host: tool,

@@ -1,4 +1,6 @@
-/** Reading another program's SQLite a page at a time, while that program may be writing. */
+/**
+ * Reads another program's SQLite database in batches of rows, while that program may be writing.
+ */
 import { NO_DEADLINE } from "../../../system/deadline.ts";
 import { attempt, Failure } from "../../../system/errors.ts";
 import { readAt, realPath, stampOf, statOf, withFile } from "../../../system/files.ts";
@@ -6,54 +8,63 @@ import { asFields, type Fields } from "../../../system/json.ts";
 import { LIMITS } from "../../../system/limits.ts";
 import type { Database, SqlValue, Statement } from "../../../system/sqlite.ts";
 
-export interface Reader {
+export interface DatabaseReader {
   query(sql: string, ...values: SqlValue[]): Promise<Fields[]>;
-  /** A table's columns; none if there is no such table. */
+  /** Returns a table's column names, or an empty list if there is no such table. */
   columns(table: string): Promise<string[]>;
-  /** Those of the `wanted` columns that the table has, for every row in the order of insertion. */
+  /** Yields every row in insertion order, with those of the `wanted` columns that the table has. */
   rows(table: string, wanted: string[]): AsyncGenerator<Fields>;
   close(): void;
 }
 
-const PAGE_ROWS = 100;
-const TRIES = 20;
-const LOG_HEADER = 32;
+const ROWS_PER_QUERY = 100;
+const MAX_TRIES = 20;
+const WAL_HEADER_BYTES = 32;
 
-/** A column cut just past the limit of a record's body, so that no row can fill the memory. */
-export function limited(column: string): string {
-  const most = LIMITS.recordBody + 1;
-  return `iif(length("${column}") > ${most}, substr("${column}", 1, ${most}), "${column}") AS "${column}"`;
+/**
+ * Returns SQL that selects a column, truncated to just over the limit for a record's body, so that
+ * no row can exhaust memory.
+ */
+export function truncatedColumn(column: string): string {
+  const maxLength = LIMITS.recordBody + 1;
+  return `iif(length("${column}") > ${maxLength}, substr("${column}", 1, ${maxLength}), "${column}") AS "${column}"`;
 }
 
-/** Changes when pages move: with a write to the file itself, and when its log starts over. */
+/**
+ * Returns a stamp that changes when the database's pages may have moved: when the file itself is
+ * written, and when its write-ahead log restarts.
+ */
 function layoutStamp(path: string): string {
   const header = attempt(() =>
-    withFile(`${path}-wal`, { read: true }, (file) => readAt(file, 0, LOG_HEADER))
+    withFile(`${path}-wal`, { read: true }, (file) => readAt(file, 0, WAL_HEADER_BYTES))
   );
   return `${stampOf(statOf(path))} ${header?.join()}`;
 }
 
 /**
- * No lock is held between pages, so the tool never waits for us. The compat build takes none at all.
- * A page that was read while the layout changed may be wrong, and is read again.
+ * Opens a database for reading. No lock is held between queries, so the other program never waits,
+ * and the compat build takes no lock at all. A query that ran while the layout changed may be
+ * wrong, so the database is reopened and the query is repeated.
  */
-export async function openReader(named: string): Promise<Reader> {
+export async function openDatabaseReader(givenPath: string): Promise<DatabaseReader> {
   const { openForeignDatabase } = await import("../../../system/sqlite.ts");
-  // The log lies beside the real file.
-  const path = realPath(named);
-  let open: { database: Database; stamp: string; statements: Map<string, Statement> } | undefined;
-  const reader: Reader = {
+  // The write-ahead log is beside the real file, and not beside a symlink to it.
+  const path = realPath(givenPath);
+  let connection:
+    | { database: Database; stamp: string; statements: Map<string, Statement> }
+    | undefined;
+  const reader: DatabaseReader = {
     async query(sql, ...values) {
-      for (let tries = 0; tries < TRIES; tries++) {
-        const stamp = open?.stamp ?? layoutStamp(path);
+      for (let tries = 0; tries < MAX_TRIES; tries++) {
+        const stamp = connection?.stamp ?? layoutStamp(path);
         try {
-          open ??= {
+          connection ??= {
             database: await openForeignDatabase(path, NO_DEADLINE),
             stamp,
             statements: new Map(),
           };
-          const statement = open.statements.get(sql) ?? open.database.prepare(sql);
-          open.statements.set(sql, statement);
+          const statement = connection.statements.get(sql) ?? connection.database.prepare(sql);
+          connection.statements.set(sql, statement);
           const rows = statement.all(...values);
           if (layoutStamp(path) === stamp) return rows.map(asFields);
         } catch (error) {
@@ -64,22 +75,22 @@ export async function openReader(named: string): Promise<Reader> {
       throw new Failure("BUSY", "It keeps changing: stop the tool that writes it, and try again");
     },
     async columns(table) {
-      const found = await reader.query("SELECT name FROM pragma_table_info(?)", table);
-      return found.map(({ name }) => String(name));
+      const columnRows = await reader.query("SELECT name FROM pragma_table_info(?)", table);
+      return columnRows.map(({ name }) => String(name));
     },
     async *rows(table, wanted) {
       const present = (await reader.columns(table)).filter((name) => wanted.includes(name));
       if (present.length === 0) return;
-      const sql = `SELECT rowid AS row, ${present.map(limited).join(", ")} FROM "${table}"
-        WHERE rowid > ? ORDER BY rowid LIMIT ${PAGE_ROWS}`;
+      const sql = `SELECT rowid AS row, ${present.map(truncatedColumn).join(", ")} FROM "${table}"
+        WHERE rowid > ? ORDER BY rowid LIMIT ${ROWS_PER_QUERY}`;
       for (let after = -1, page; (page = await reader.query(sql, after)).length > 0;) {
         yield* page;
         after = Number(page.at(-1)?.row);
       }
     },
     close() {
-      open?.database.close();
-      open = undefined;
+      connection?.database.close();
+      connection = undefined;
     },
   };
   return reader;

@@ -1,4 +1,4 @@
-/** Reading stores of JSON, JSON Lines and Markdown. */
+/** Reads other tools' stores that consist of JSON, JSON Lines or Markdown files. */
 import { relative } from "pathe";
 import { describeError, Failure } from "../../../system/errors.ts";
 import { exists, listFolder, modifiedAt } from "../../../system/files.ts";
@@ -6,30 +6,33 @@ import { type Fields, isFields, parseShallow } from "../../../system/json.ts";
 import { LIMITS } from "../../../system/limits.ts";
 import { decodeStrictly } from "../../../system/stdio.ts";
 import { parseFrontMatter, splitFrontMatter } from "../../../vault/records/record.ts";
-import { type Item, skipped } from "../tool.ts";
+import { skippedItem, type ToolItem } from "../tool.ts";
 
 /** A JSON store is parsed whole, which takes several times its size in memory. */
-const JSON_BYTES = 32 * 1024 * 1024;
+const MAX_JSON_BYTES = 32 * 1024 * 1024;
 
-/** The error for a store that some other program wrote. */
-export function notA(what: string): Failure {
-  return new Failure("REFUSED", `It is not ${what}`);
+/** Returns the error for a path that is not the expected kind of store. */
+export function wrongFormatError(expected: string): Failure {
+  return new Failure("REFUSED", `It is not ${expected}`);
 }
 
-export function readLimited(path: string, limit = JSON_BYTES): string {
+/** Reads a text file. Throws if it is not a regular file, is too large, or cannot be decoded. */
+export function readTextWithLimit(path: string, maxBytes = MAX_JSON_BYTES): string {
   const info = Deno.statSync(path);
-  if (!info.isFile) throw notA("a file");
-  if (info.size > limit) throw new Failure("REFUSED", `It is over the limit of ${limit} bytes`);
+  if (!info.isFile) throw wrongFormatError("a file");
+  if (info.size > maxBytes) {
+    throw new Failure("REFUSED", `It is over the limit of ${maxBytes} bytes`);
+  }
   return decodeStrictly(Deno.readFileSync(path), "It");
 }
 
-/** A tool's own settings. None are there if the file is not. */
+/** Reads a tool's JSON or YAML settings. A missing file gives an empty object. */
 export async function readSettings(path: string): Promise<Fields> {
   try {
-    const text = exists(path) ? readLimited(path) : "";
+    const text = exists(path) ? readTextWithLimit(path) : "";
     if (text.trim() === "") return {};
     const value = path.endsWith(".json") ? JSON.parse(text) : await parseFrontMatter(`${text}\n`);
-    if (!isFields(value)) throw notA("a map of settings");
+    if (!isFields(value)) throw wrongFormatError("a map of settings");
     return value;
   } catch (error) {
     throw new Failure("FAILED", `Cannot read "${path}": ${describeError(error)}`);
@@ -37,33 +40,36 @@ export async function readSettings(path: string): Promise<Fields> {
 }
 
 /**
- * Hands each line's object to `take`, which says whether it knows it. Gives the lines that it did
- * not. A file of which no line is known is not `what` it should be.
+ * Passes the object on each line of JSON Lines text to `accept`, which returns whether it
+ * understood the object. Returns a "damaged" item for every other line. If no line is understood,
+ * it throws an error that says the file is not `expected`.
  */
-export function takeLines(
+export function readJsonLines(
   path: string,
   text: string,
-  what: string,
-  take: (fields: Fields) => boolean,
-): Item[] {
-  const damaged: Item[] = [];
-  let known = 0;
+  expected: string,
+  accept: (fields: Fields) => boolean,
+): ToolItem[] {
+  const damaged: ToolItem[] = [];
+  let acceptedCount = 0;
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
     if (line.trim() === "") continue;
     const fields = parseShallow(line.trim());
-    if (isFields(fields) && take(fields)) known++;
+    if (isFields(fields) && accept(fields)) acceptedCount++;
     else {
       const problem = isFields(fields) ? "is not understood" : "is not a JSON object";
       damaged.push({ type: "damaged", path, message: `Line ${index + 1} ${problem}` });
     }
   }
-  if (known === 0 && damaged.length > 0) throw notA(`${what}, with one JSON object on each line`);
+  if (acceptedCount === 0 && damaged.length > 0) {
+    throw wrongFormatError(`${expected}, with one JSON object on each line`);
+  }
   return damaged;
 }
 
 export interface MarkdownFile {
   path: string;
-  /** Its path below the store, without the extension. */
+  /** The file's path relative to the store, without the extension. */
   name: string;
   fields: Fields;
   body: string;
@@ -73,9 +79,9 @@ export interface MarkdownFile {
 const MARKDOWN = /\.(?:md|markdown)$/i;
 
 async function readMarkdown(path: string, name: string): Promise<MarkdownFile> {
-  const text = readLimited(path, LIMITS.recordFile).replace(/\r\n?/g, "\n");
+  const text = readTextWithLimit(path, LIMITS.recordFile).replace(/\r\n?/g, "\n");
   const parts = splitFrontMatter(text);
-  // A note may open with a rule, and have another further down.
+  // The two `---` lines may be horizontal rules, so check that the text between starts like YAML.
   const hasFields = parts &&
     /^(?:\s*#.*\n)*\s*(?:["']?[\w-]+["']?[ \t]*:|$)/.test(parts.frontMatter);
   const fields = hasFields
@@ -88,26 +94,27 @@ async function readMarkdown(path: string, name: string): Promise<MarkdownFile> {
 }
 
 /**
- * The items that `convert` makes of each Markdown file below `root`, in the order of their names.
- * Links are not followed: one in a cloned repository could lead to any file of the user's.
+ * Yields the items that `convert` makes from each Markdown file below `root`, in order of name.
+ * Symlinks are not followed, because a link in a cloned repository could lead to any of the user's
+ * files.
  */
 export async function* markdownItems(
   root: string,
-  convert: (file: MarkdownFile) => Item | Item[],
-  leftOut: (name: string, path: string) => string | undefined = () => undefined,
+  convert: (file: MarkdownFile) => ToolItem | ToolItem[],
+  reasonToSkip: (name: string, path: string) => string | undefined = () => undefined,
   folder = root,
-): AsyncGenerator<Item> {
-  if (!Deno.statSync(folder).isDirectory) throw notA("a folder");
+): AsyncGenerator<ToolItem> {
+  if (!Deno.statSync(folder).isDirectory) throw wrongFormatError("a folder");
   for (const entry of listFolder(folder).sort((a, b) => a.name < b.name ? -1 : 1)) {
     if (entry.name.startsWith(".") || entry.name === "node_modules") continue;
     const path = `${folder}/${entry.name}`;
     const name = relative(root, path).replace(MARKDOWN, "");
     try {
-      if (entry.isDirectory) yield* markdownItems(root, convert, leftOut, path);
-      else if (entry.isSymlink) yield skipped("behind a link");
+      if (entry.isDirectory) yield* markdownItems(root, convert, reasonToSkip, path);
+      else if (entry.isSymlink) yield skippedItem("behind a link");
       else if (MARKDOWN.test(path)) {
-        const reason = leftOut(name, path);
-        yield* reason ? [skipped(reason)] : [convert(await readMarkdown(path, name))].flat();
+        const reason = reasonToSkip(name, path);
+        yield* reason ? [skippedItem(reason)] : [convert(await readMarkdown(path, name))].flat();
       }
     } catch (error) {
       yield { type: "damaged", path, message: describeError(error) };
