@@ -1,4 +1,4 @@
-/** Whose name goes on a record, and whose records a reader need not be told the author of. */
+/** Finds the author name to put on a record, and tells the user's own records from teammates'. */
 import { type DerivedCache, derivedCache, stampOfFiles } from "../home/cache/derived.ts";
 import type { Context } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
@@ -14,32 +14,36 @@ import { resolvePath } from "../system/paths.ts";
 import { visibleLine } from "../text/sanitise.ts";
 import type { Project } from "./projects.ts";
 
-/** What git last said. `files` are the config files that it read. */
+/** Git's `user.name` as last read, and the config files that git read to find it. */
 interface GitName {
   name?: string;
   files: string[];
 }
 
-/** A name as it is stored: on one line, and with nothing hidden in it. */
-export function authorName(given: string | undefined): string | undefined {
-  const characters = [...visibleLine(given ?? "").normalize("NFC").trim()];
+/** Cleans a name for storing: one line, no invisible characters, and a limited length. */
+export function authorName(name: string | undefined): string | undefined {
+  const characters = [...visibleLine(name ?? "").normalize("NFC").trim()];
   return characters.slice(0, LIMITS.authorCharacters).join("").trimEnd() || undefined;
 }
 
-/** Changes with anything that decides git's answer. */
-function stampFor({ home, variables }: Environment, { checkout }: Project, read: string[]): string {
+/** Returns a cache stamp that changes with anything that can affect git's `user.name`. */
+function gitNameStamp(
+  { home, variables }: Environment,
+  { checkout }: Project,
+  configFiles: string[],
+): string {
   const files = [
     variables.GIT_CONFIG_GLOBAL ?? `${home}/.gitconfig`,
     `${variables.XDG_CONFIG_HOME ?? `${home}/.config`}/git/config`,
     `${checkout?.commonDir}/config`,
-    ...read,
+    ...configFiles,
   ];
   const gitVariables = Object.entries(variables).filter(([name]) => name.startsWith("GIT_CONFIG"));
   const otherInputs = checksum(JSON.stringify([checkout?.main, checkout?.branch, gitVariables]));
   return `${stampOfFiles(files)} ${otherInputs}`;
 }
 
-async function askGit(
+async function readGitName(
   { env, isHook, deadline }: Context,
   project: Project,
   cache: DerivedCache<GitName>,
@@ -50,46 +54,58 @@ async function askGit(
     deadline: within(isHook ? 200 : 5000, deadline),
   });
   if (!result?.ok) return undefined;
+  // Git prints each setting as `<origin>\0<key>\n<value>\0`.
   const settings = [...result.text.matchAll(/([^\0]*)\0([^\0\n]*)\n?([^\0]*)\0/g)];
   const name = authorName(settings.findLast(([, , key]) => key === "user.name")?.[3]);
   const origins = settings.flatMap(([, origin = ""]) => /^file:(.*)/s.exec(origin)?.[1] ?? []);
   const files = [...new Set(origins)].map((file) => resolvePath(cwd, file));
-  cache.write({ name, files }, stampFor(env, project, files));
+  cache.write({ name, files }, gitNameStamp(env, project, files));
   return name;
 }
 
-/** The name on what is saved now: a visitor's own, else the setting, else git's `user.name`. */
+/**
+ * Returns the author for new records: a server client's name, else the `author` setting, else git's
+ * `user.name`.
+ */
 export async function authorOf(context: Context, project: Project): Promise<string | undefined> {
   const { env, config, visitor } = context;
   if (visitor) return visitor.author;
   if (config.author) return authorName(config.author);
-  // A hook is spared starting git for as long as git's config stays as it is.
+  // The cache saves a hook from starting git while git's config is unchanged.
   const cache = derivedCache<GitName>(statePath(env, "gitName", project.id));
-  const known = cache.current(stampFor(env, project, cache.previous()?.files ?? []));
-  return known ? known.name : await askGit(context, project, cache);
+  const cached = cache.current(gitNameStamp(env, project, cache.previous()?.files ?? []));
+  return cached ? cached.name : await readGitName(context, project, cache);
 }
 
-/** Notes the name that the server signs this user's records with, so that they still count as theirs. */
-export function noteSignedAs(env: Environment, name: string | undefined): void {
+/**
+ * Saves the name that the server signs this user's records with, so that those records still count
+ * as the user's own.
+ */
+export function saveServerAuthorName(env: Environment, name: string | undefined): void {
   const path = statePath(env, "signedAs");
-  if (name && name !== signedAs(env)) attempt(() => writeState(path, { name }));
+  if (name && name !== readServerAuthorName(env)) attempt(() => writeState(path, { name }));
 }
 
-const signedAs = (env: Environment): string | undefined =>
+const readServerAuthorName = (env: Environment): string | undefined =>
   firstText(readState<Fields>(statePath(env, "signedAs"))?.name);
 
-/** Gives a record's author if that is someone else. The reader is looked up once, and only if needed. */
+/**
+ * Makes a function that returns an author's name unless the author is the current user. The user's
+ * names are looked up once, on first use.
+ */
 export function teammateFinder(
   context: Context,
   project: Project,
 ): (author: string | undefined) => Promise<string | undefined> {
-  let names: (string | undefined)[] | undefined;
+  let ownNames: (string | undefined)[] | undefined;
   return async (author) => {
     if (!author) return undefined;
-    names ??= [
+    ownNames ??= [
       await authorOf(context, project),
-      context.visitor ? undefined : signedAs(context.env),
+      context.visitor ? undefined : readServerAuthorName(context.env),
     ];
-    return names.some((name) => name?.toLowerCase() === author.toLowerCase()) ? undefined : author;
+    return ownNames.some((name) => name?.toLowerCase() === author.toLowerCase())
+      ? undefined
+      : author;
   };
 }

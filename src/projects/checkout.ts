@@ -1,4 +1,7 @@
-/** What a folder's `.git` says, read directly: a hook cannot afford to start git. */
+/**
+ * Finds a folder's checkout by reading `.git` directly, because starting git is too slow for a
+ * hook.
+ */
 import { basename, dirname, relative } from "pathe";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
@@ -13,9 +16,9 @@ export interface Checkout {
   /** The git folder that all worktrees share. */
   commonDir?: string;
   branch?: string;
-  /** The folder that was asked about, from `top`. Absent for `top` itself. */
+  /** The folder that was looked up, relative to `top`. Absent for `top` itself. */
   folder?: string;
-  /** Set when a worktree and its main checkout have lost each other. */
+  /** Set when the link between a worktree and its main checkout is broken. */
   broken?: "main-missing" | "worktree-moved";
 }
 
@@ -24,8 +27,8 @@ const readLine = (path: string): string | undefined => attempt(() => readText(pa
 const branchIn = (reference = ""): string | undefined =>
   /^(?:ref: )?refs\/heads\/(.+)$/.exec(reference)?.[1];
 
-/** A rebase or a bisect detaches HEAD, and notes the branch that it will return to. */
-function branchAtWork(gitDir: string): string | undefined {
+/** Returns the branch that a rebase or a bisect, which both detach HEAD, will return to. */
+function branchDuringRebaseOrBisect(gitDir: string): string | undefined {
   const rebased = readLine(`${gitDir}/rebase-merge/head-name`) ??
     readLine(`${gitDir}/rebase-apply/head-name`);
   if (rebased) return branchIn(rebased);
@@ -34,15 +37,15 @@ function branchAtWork(gitDir: string): string | undefined {
 }
 
 function branchOf(gitDir: string): string | undefined {
-  const branch = branchIn(readLine(`${gitDir}/HEAD`)) ?? branchAtWork(gitDir);
+  const branch = branchIn(readLine(`${gitDir}/HEAD`)) ?? branchDuringRebaseOrBisect(gitDir);
   // A reftable repository keeps this placeholder in HEAD.
   return branch === ".invalid" ? undefined : branch;
 }
 
-const mainOf = (commonDir: string): string =>
+const mainCheckoutOf = (commonDir: string): string =>
   basename(commonDir) === ".git" ? dirname(commonDir) : commonDir;
 
-/** The git folder that the file `.git` of a worktree or a submodule points to. */
+/** Returns the git folder that the `.git` file of a worktree or a submodule points to. */
 export function linkedGitDir(top: string): string | undefined {
   const target = /^gitdir: (.+)/.exec(readLine(`${top}/.git`) ?? "")?.[1];
   return target && realPath(resolvePath(top, target));
@@ -52,20 +55,26 @@ function linkedCheckout(top: string): Checkout | undefined {
   const gitDir = linkedGitDir(top);
   if (!gitDir) return undefined;
   if (!exists(`${gitDir}/HEAD`)) {
-    const former = /^(.+)\/worktrees\/[^/]+$/.exec(gitDir)?.[1];
-    return { top, main: former ? mainOf(former) : top, broken: "main-missing" };
+    const formerCommonDir = /^(.+)\/worktrees\/[^/]+$/.exec(gitDir)?.[1];
+    return {
+      top,
+      main: formerCommonDir ? mainCheckoutOf(formerCommonDir) : top,
+      broken: "main-missing",
+    };
   }
   const branch = branchOf(gitDir);
   const common = readLine(`${gitDir}/commondir`);
   // Without `commondir` this is a submodule or a separate git folder: a repository of its own.
   if (!common) return { top, main: top, commonDir: gitDir, branch };
   const commonDir = resolvePath(gitDir, common);
-  const back = realPath(resolvePath(gitDir, readLine(`${gitDir}/gitdir`) ?? ""));
-  const broken = back === `${top}/.git` ? undefined : "worktree-moved";
-  return { top, main: mainOf(commonDir), commonDir, branch, broken };
+  const backLink = realPath(resolvePath(gitDir, readLine(`${gitDir}/gitdir`) ?? ""));
+  const broken = backLink === `${top}/.git` ? undefined : "worktree-moved";
+  return { top, main: mainCheckoutOf(commonDir), commonDir, branch, broken };
 }
 
-/** The checkout that holds `folder`. A dotfiles repository at the home folder does not count. */
+/**
+ * Finds the checkout that contains `folder`. A dotfiles repository in the home folder is ignored.
+ */
 export function findCheckout(env: Environment, folder: string): Checkout {
   const start = realPath(folder);
   const home = realPath(env.home);

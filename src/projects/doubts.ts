@@ -1,4 +1,6 @@
-/** What a person should know about how a checkout was identified. */
+/**
+ * Warnings that a checkout may have been assigned to the wrong project, with commands to fix that.
+ */
 import type { Environment } from "../system/environment.ts";
 import { trustCommand } from "../system/git.ts";
 import { pasteable } from "../system/quoting.ts";
@@ -6,24 +8,24 @@ import { DAY } from "../system/time.ts";
 import { placePath, readPlace } from "./places.ts";
 import { type Project, storedProject } from "./projects.ts";
 
-const NEWS_FOR = 7 * DAY;
-const MOST_DOUBTS = 3;
+const URGENT_FOR_MS = 7 * DAY;
+const MAX_WARNINGS = 3;
 
-export interface Doubt {
+export interface IdentityWarning {
   problem: string;
-  /** When to run `fix`, the command that settles it. */
+  /** When to run the command `fix`, such as "If you trust the folder". */
   condition: string;
   fix: string;
-  /** Whether it is worth saying unasked. */
+  /** Whether to show the warning even when the user has not asked for diagnostics. */
   pressing: boolean;
 }
 
-export function doubtsAbout(env: Environment, { id, by, checkout }: Project): Doubt[] {
-  const place = checkout && readPlace(placePath(env, checkout.main));
-  if (!place) return [];
-  const { refused, apart = { ids: [], since: 0 } } = place;
-  const others = new Set(apart.ids.flatMap((other) => storedProject(env, other)?.id ?? []));
-  others.delete(id);
+export function doubtsAbout(env: Environment, { id, by, checkout }: Project): IdentityWarning[] {
+  const note = checkout && readPlace(placePath(env, checkout.main));
+  if (!note) return [];
+  const { refused, apart = { ids: [], since: 0 } } = note;
+  const separateIds = new Set(apart.ids.flatMap((other) => storedProject(env, other)?.id ?? []));
+  separateIds.delete(id);
   const refusal = {
     problem:
       "git refuses this folder, which another user owns, so its repository's memory is not found",
@@ -33,18 +35,18 @@ export function doubtsAbout(env: Environment, { id, by, checkout }: Project): Do
   };
   return [
     ...refused && by === "path" ? [refusal] : [],
-    ...[...others].slice(0, MOST_DOUBTS).map((other) => ({
+    ...[...separateIds].slice(0, MAX_WARNINGS).map((other) => ({
       problem:
         `Project ${other} shares only a path or a first commit with this one, so its memory ` +
         "is kept apart",
       condition: "If you know that they are one project",
       fix: pasteable(["project", "link", checkout.main, other]),
-      pressing: env.now() - apart.since < NEWS_FOR,
+      pressing: env.now() - apart.since < URGENT_FOR_MS,
     })),
   ];
 }
 
-export const doubtLine = ({ problem, condition, fix }: Doubt): string =>
+export const doubtLine = ({ problem, condition, fix }: IdentityWarning): string =>
   `${problem}. ${condition}: ${fix}`;
 
 export function pressingDoubts(env: Environment, project: Project): string[] {

@@ -13,35 +13,35 @@ import { chooseByRemote, chooseByRoot } from "./choose_project.ts";
 import { readRemotes } from "./git_config.ts";
 import {
   allPlaces,
-  liveCheckout,
+  existingCheckout,
   mayKeepProject,
-  placeOfCloneSource,
+  noteOfCloneSource,
   sharesMark,
 } from "./known_checkouts.ts";
 import { bornAt, type Place, repositoryStamp } from "./places.ts";
 import { listProjects, rootCommit, storedProject } from "./projects.ts";
 import { pathIds } from "./strays.ts";
-import { marksOf, type Survey, survey } from "./survey.ts";
+import { type CheckoutFacts, gatherCheckoutFacts, repositoryMarks } from "./survey.ts";
 
-/** Whether the checkout at a path is the same checkout that `place` noted there. */
-function isSameCheckout(place: Place, checkout: Checkout, facts: Survey): boolean {
-  const [marks, born] = [marksOf(checkout), bornAt(checkout.main)];
-  const sameFolder = place.born && born ? place.born === born : undefined;
-  const wasRepository = !!place.root || !!place.marks?.length || isOldNoteOfRepository(place);
+/** Whether the checkout now at a path is the same checkout that `note` was saved for. */
+function isSameCheckout(note: Place, checkout: Checkout, facts: CheckoutFacts): boolean {
+  const [marks, birthTime] = [repositoryMarks(checkout), bornAt(checkout.main)];
+  const isSameFolder = note.born && birthTime ? note.born === birthTime : undefined;
+  const wasRepository = !!note.root || !!note.marks?.length || isOldNoteOfRepository(note);
   // The files that a removed worktree or `.git` leaves behind still belong to the project.
   if (!checkout.commonDir) {
-    return !wasRepository || sameFolder !== false || place.main !== checkout.main;
+    return !wasRepository || isSameFolder !== false || note.main !== checkout.main;
   }
-  if (!wasRepository) return sameFolder ?? !facts.cloned;
-  if (place.marks?.length && marks.length > 0) return sharesMark(place, marks);
+  if (!wasRepository) return isSameFolder ?? !facts.isClone;
+  if (note.marks?.length && marks.length > 0) return sharesMark(note, marks);
   // An amended first commit or an orphan branch gives a new root commit, but git still has the old.
-  return facts.hasFormer !== false;
+  return facts.hasFormerCommit !== false;
 }
 
-/** The note about a repository that has been moved here from a path where it no longer is. */
+/** Finds the note of a repository that has been moved here and is gone from its old path. */
 function noteBeforeMove(env: Environment, marks: string[], commit?: string): Place | undefined {
-  return allPlaces(env).find((place) =>
-    sharesMark(place, marks) && !liveCheckout(env, place) && place.commit === commit
+  return allPlaces(env).find((note) =>
+    sharesMark(note, marks) && !existingCheckout(env, note) && note.commit === commit
   );
 }
 
@@ -53,14 +53,14 @@ function projectsWithRootCommit(env: Environment, commit: string | undefined): s
 }
 
 /** Exponential backoff: each time git is too slow again, hooks wait four times as long to retry. */
-function backOff({ env }: Context, stamp: string, before?: Place): Place["slow"] {
-  const times = (before?.slow?.times ?? 0) + 1;
+function backOff({ env }: Context, stamp: string, previousNote?: Place): Place["slow"] {
+  const times = (previousNote?.slow?.times ?? 0) + 1;
   return { times, stamp, until: env.now() + Math.min(DAY, times > 1 ? 15_000 * 4 ** times : 0) };
 }
 
 /**
- * Works out a checkout's project, and returns the note (a `Place`) that the caller saves for its path.
- * `last` is the previous note at that path, which may be about a repository that has since gone.
+ * Works out a checkout's project, and returns the note that the caller saves for its path.
+ * `noteAtPath` is the previous note at that path, which may describe a repository that has gone.
  *
  * No single fact identifies a project for good. A folder is moved, or deleted and used again. A
  * remote is added or removed. Unrelated projects that began as clones of one template share a root
@@ -78,7 +78,11 @@ function backOff({ env }: Context, stamp: string, before?: Place): Place["slow"]
  * 4. `~/blog` is cloned from it, and the clone's remote is removed. The clone's `root` is the root
  *    commit plus a hash of its own mark, which names a new project. Its `apart.ids` is `[P]`.
  */
-export async function examine(context: Context, checkout: Checkout, last?: Place): Promise<Place> {
+export async function examineCheckout(
+  context: Context,
+  checkout: Checkout,
+  noteAtPath?: Place,
+): Promise<Place> {
   const { env } = context;
   const remotes = checkout.commonDir
     ? readRemotes(checkout.commonDir, env)
@@ -87,56 +91,59 @@ export async function examine(context: Context, checkout: Checkout, last?: Place
   // Taken before git runs, so that a change in the meantime invalidates the note.
   const stampWithoutRoot = repositoryStamp(checkout, false, included);
   const stampWithRoot = repositoryStamp(checkout, true, included);
-  const marks = marksOf(checkout);
-  const facts = await survey(
+  const marks = repositoryMarks(checkout);
+  const facts = await gatherCheckoutFacts(
     context,
     checkout,
     remotes,
-    last?.marks?.length ? undefined : last?.commit ?? last?.root,
-    last?.remote,
+    noteAtPath?.marks?.length ? undefined : noteAtPath?.commit ?? noteAtPath?.root,
+    noteAtPath?.remote,
   );
-  const { address, tied, cutLoose, git } = facts;
+  const { address, hasAnyRemote, remoteRemoved, git } = facts;
 
-  // `ownNote` is this checkout's previous note. `before` is the same note, if its project still applies.
-  const ownNote = last && isSameCheckout(last, checkout, facts)
-    ? last
+  // `ownNote` is this checkout's previous note. `applicableNote` is the same note, unless the
+  // checkout has left the note's project.
+  const ownNote = noteAtPath && isSameCheckout(noteAtPath, checkout, facts)
+    ? noteAtPath
     : noteBeforeMove(env, marks, facts.commit);
   // A clone whose remote was removed leaves the project that other checkouts still pull from.
-  const hasLeft = ownNote?.tied && cutLoose && !mayKeepProject(env, ownNote, checkout);
-  const before = hasLeft ? undefined : ownNote;
+  const hasLeftProject = ownNote?.tied && remoteRemoved && !mayKeepProject(env, ownNote, checkout);
+  const applicableNote = hasLeftProject ? undefined : ownNote;
   const commit = facts.commit ?? ownNote?.commit ?? commitInOldNote(ownNote);
 
   // Projects that were at this path, or were kept apart before, and are not this checkout's.
   const foreignIds = [...ownNote?.apart?.ids ?? []];
-  if (last && last !== before) foreignIds.push(last.id);
+  if (noteAtPath && noteAtPath !== applicableNote) foreignIds.push(noteAtPath.id);
   // A new clone does not inherit the memory under its path, unless only the path can name the clone.
-  if (!last && facts.cloned && (address || commit)) {
+  if (!noteAtPath && facts.isClone && (address || commit)) {
     foreignIds.push(...pathIds(context, checkout).slice(-1).filter((id) => storedProject(env, id)));
   }
 
   // A new clone of a local folder takes its project from the note about that folder.
-  const source = address || before ? undefined : placeOfCloneSource(env, checkout);
-  const inherited = before ?? (source?.commit === commit ? source : undefined);
-  const root = inherited?.root && commit && rootCommit(inherited.root) === rootCommit(commit)
-    ? inherited.root
-    : commit && cutLoose
-    ? `${commit.slice(0, 40)}-${checksum(marks[0] ?? checkout.main)}`
-    : commit;
-  const mayKeep = !!before && mayKeepProject(env, before, checkout) &&
-    !(facts.cloned && hasUnexaminedCheckout(env, before.id, checkout));
+  const sourceNote = address || applicableNote ? undefined : noteOfCloneSource(env, checkout);
+  const inheritedNote = applicableNote ?? (sourceNote?.commit === commit ? sourceNote : undefined);
+  const root =
+    inheritedNote?.root && commit && rootCommit(inheritedNote.root) === rootCommit(commit)
+      ? inheritedNote.root
+      : commit && remoteRemoved
+      ? `${commit.slice(0, 40)}-${checksum(marks[0] ?? checkout.main)}`
+      : commit;
+  const mayKeep = !!applicableNote && mayKeepProject(env, applicableNote, checkout) &&
+    !(facts.isClone && hasUnexaminedCheckout(env, applicableNote.id, checkout));
   // Checked before choosing: what a concurrent hook stores under the old id later needs no warning.
-  const hadMemory = !!before && !!storedProject(env, before.id);
+  const hadMemory = !!applicableNote && !!storedProject(env, applicableNote.id);
   const { formerIds, ...identity } = address
-    ? await chooseByRemote(context, address, root, before, mayKeep)
-    : await chooseByRoot(context, checkout, root, inherited, foreignIds);
+    ? await chooseByRemote(context, address, root, applicableNote, mayKeep)
+    : await chooseByRoot(context, checkout, root, inheritedNote, foreignIds);
 
   const isOurs = (id: string): boolean => id === identity.id || formerIds.includes(id);
-  const related = [...foreignIds, before?.id ?? [], ...projectsWithRootCommit(env, commit)].flat();
+  const related = [...foreignIds, applicableNote?.id ?? [], ...projectsWithRootCommit(env, commit)]
+    .flat();
   const apartIds = [...new Set(related)]
-    .filter((id) => !isOurs(id) && (id !== before?.id || hadMemory));
+    .filter((id) => !isOurs(id) && (id !== applicableNote?.id || hadMemory));
   const hasNewApartId = apartIds.some((id) => !ownNote?.apart?.ids.includes(id));
   // After a move, a former id with no stored project is freed for the next repository at the old path.
-  const hasMoved = !!before && before.main !== checkout.main;
+  const hasMoved = !!applicableNote && applicableNote.main !== checkout.main;
   const stamp = identity.root ? stampWithRoot : stampWithoutRoot;
   return {
     ...identity,
@@ -146,8 +153,8 @@ export async function examine(context: Context, checkout: Checkout, last?: Place
     born: bornAt(checkout.main),
     marks: checkout.commonDir ? marks : ownNote?.marks ?? [],
     commit,
-    tied,
-    earlier: [...new Set([...before?.earlier ?? [], ...formerIds])].filter((id) =>
+    tied: hasAnyRemote,
+    earlier: [...new Set([...applicableNote?.earlier ?? [], ...formerIds])].filter((id) =>
       id !== identity.id && !apartIds.includes(id) && (!hasMoved || storedProject(env, id))
     ),
     apart: hasNewApartId

@@ -1,12 +1,14 @@
-/** A repository's remotes, read from git's config files and those that they include. Git is not started. */
+/**
+ * Reads a repository's remotes from git's config files and their includes, without starting git.
+ */
 import { dirname } from "pathe";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { listNames, readText, realPath, statOf } from "../system/files.ts";
 import { resolvePath } from "../system/paths.ts";
 
-const MOST_FILES = 100;
-const MOST_BYTES = 4 * 1024 * 1024;
+const MAX_FILES = 100;
+const MAX_FILE_BYTES = 4 * 1024 * 1024;
 
 interface Setting {
   section: string;
@@ -18,20 +20,22 @@ interface Setting {
 export interface Remotes {
   /** The addresses as they are written: `origin` first, then by name. */
   urls: string[];
-  /** Those of them that stand in the repository's `config` itself. */
+  /** The subset of `urls` that is written in the repository's own `config` file. */
   direct: string[];
-  /** The other files and folders that decide this, whether or not they exist. */
+  /** The other files and folders that can affect the result, whether or not they exist. */
   included: string[];
 }
 
+/** Matches `[core]` or `[remote "origin"]`. */
 const HEADER = /^\s*\[([\w.-]+)(?:\s+"((?:[^"\\]|\\.)*)")?\]/;
+/** Matches `key` or `key = value`, up to a `#` or `;` comment that is outside quotes. */
 const ASSIGNMENT = /^\s*([a-z][\w-]*)\s*(?:=((?:[^"#;\\]|\\.|"(?:[^"\\]|\\.)*")*))?/i;
 
 const unquoted = (text: string): string => text.replace(/"|\\(["\\])/g, "$1");
 
 function settingsIn(path: string): Setting[] {
   const info = attempt(() => statOf(path));
-  const text = info?.isFile && info.size <= MOST_BYTES ? attempt(() => readText(path)) : "";
+  const text = info?.isFile && info.size <= MAX_FILE_BYTES ? attempt(() => readText(path)) : "";
   const settings: Setting[] = [];
   let section = "";
   let subsection: string | undefined;
@@ -51,24 +55,29 @@ function settingsIn(path: string): Setting[] {
  * picomatch does not fit: it reads the brackets of `work (old)` as a group, and backtracks on `**`.
  */
 function matchesParts(pattern: string[], parts: string[]): boolean {
-  let reached = [0];
-  for (const wanted of pattern) {
-    const [first] = reached;
+  // The numbers of leading path parts that the pattern so far can match.
+  let matchedCounts = [0];
+  for (const patternPart of pattern) {
+    const [first] = matchedCounts;
     if (first === undefined) return false;
-    const source = wanted.replace(/[.+^${}()|\\]/g, "\\$&").replaceAll("[!", "[^")
+    const source = patternPart.replace(/[.+^${}()|\\]/g, "\\$&").replaceAll("[!", "[^")
       .replaceAll("?", ".").replace(/\*+/g, ".*");
-    const test = attempt(() => new RegExp(`^${source}$`));
-    reached = wanted === "**"
+    const partRegex = attempt(() => new RegExp(`^${source}$`));
+    matchedCounts = patternPart === "**"
       ? Array.from({ length: parts.length + 1 - first }, (_, skipped) => first + skipped)
-      : reached.filter((at) => at < parts.length && test?.test(parts[at] ?? "")).map((at) =>
-        at + 1
-      );
+      : matchedCounts.filter((index) => index < parts.length && partRegex?.test(parts[index] ?? ""))
+        .map((index) => index + 1);
   }
-  return reached.includes(parts.length);
+  return matchedCounts.includes(parts.length);
 }
 
 /** Whether the condition `gitdir:` or `gitdir/i:` of an `includeIf` in `file` holds. */
-function isInGitDir(condition: string, file: string, gitDir: string, home?: string): boolean {
+function gitDirConditionHolds(
+  condition: string,
+  file: string,
+  gitDir: string,
+  home?: string,
+): boolean {
   const [, ignoresCase, written] = /^gitdir(\/i)?:(.+)/.exec(condition) ?? [];
   if (!written) return false;
   const base = written.startsWith("./") ? dirname(file) : written.startsWith("~/") && home;
@@ -79,7 +88,7 @@ function isInGitDir(condition: string, file: string, gitDir: string, home?: stri
   return matchesParts(partsOf(pattern.replace(/\/$/, "/**")), partsOf(gitDir));
 }
 
-function userConfigs({ home, variables }: Environment): string[] {
+function userConfigPaths({ home, variables }: Environment): string[] {
   return variables.GIT_CONFIG_GLOBAL
     ? [variables.GIT_CONFIG_GLOBAL]
     : [`${variables.XDG_CONFIG_HOME || `${home}/.config`}/git/config`, `${home}/.gitconfig`];
@@ -90,55 +99,71 @@ const isUrl = ({ section, subsection, key, value }: Setting): boolean =>
 const isOrigin = (setting: Setting): boolean => isUrl(setting) && setting.subsection === "origin";
 
 function urlsIn(settings: Setting[]): string[] {
-  const rank = (setting: Setting): string => isOrigin(setting) ? "" : setting.subsection ?? "";
-  return settings.filter(isUrl).sort((a, b) => rank(a) < rank(b) ? -1 : rank(a) > rank(b) ? 1 : 0)
+  const sortKey = (setting: Setting): string => isOrigin(setting) ? "" : setting.subsection ?? "";
+  return settings.filter(isUrl).sort((a, b) =>
+    sortKey(a) < sortKey(b) ? -1 : sortKey(a) > sortKey(b) ? 1 : 0
+  )
     .map(({ value }) => value);
 }
 
 /**
- * A repository is one project on every branch and in every worktree, so the config of each counts.
+ * Reads a repository's remote URLs. A repository is one project on every branch and in every
+ * worktree, so branch-specific and per-worktree config is read too.
  */
 export function readRemotes(commonDir: string, env: Environment): Remotes {
   const included = new Set<string>();
 
-  /** `isOwn` says that the file is about this repository alone. The user's config is about all. */
-  function expand(file: string, settings: Setting[], isOwn: boolean): Setting[] {
+  /**
+   * Replaces each `include` with the included file's settings. `isRepositorySpecific` is false for
+   * the user's global config, from which only conditionally included settings are returned.
+   */
+  function expandIncludes(
+    file: string,
+    settings: Setting[],
+    isRepositorySpecific: boolean,
+  ): Setting[] {
     return settings.flatMap((setting) => {
       const { section, subsection = "", key, value } = setting;
-      if (key !== "path" || !/^include(?:if)?$/.test(section)) return isOwn ? [setting] : [];
+      if (key !== "path" || !/^include(?:if)?$/.test(section)) {
+        return isRepositorySpecific ? [setting] : [];
+      }
       const isConditional = section === "includeif";
-      const holds = !isConditional || (isOwn && subsection.startsWith("onbranch:")) ||
-        isInGitDir(subsection, file, commonDir, env.home);
+      const conditionHolds = !isConditional ||
+        (isRepositorySpecific && subsection.startsWith("onbranch:")) ||
+        gitDirConditionHolds(subsection, file, commonDir, env.home);
       const path = value.startsWith("~/")
         ? env.home + value.slice(1)
         : resolvePath(dirname(file), value);
-      return holds && path ? read(path, isOwn || isConditional) : [];
+      return conditionHolds && path
+        ? readIncluded(path, isRepositorySpecific || isConditional)
+        : [];
     });
   }
-  function read(file: string, isOwn: boolean): Setting[] {
-    if (included.has(file) || included.size >= MOST_FILES) return [];
+  function readIncluded(file: string, isRepositorySpecific: boolean): Setting[] {
+    if (included.has(file) || included.size >= MAX_FILES) return [];
     included.add(file);
-    return expand(file, settingsIn(file), isOwn);
+    return expandIncludes(file, settingsIn(file), isRepositorySpecific);
   }
 
   const direct = settingsIn(`${commonDir}/config`);
-  let settings = expand(`${commonDir}/config`, direct, true);
+  let settings = expandIncludes(`${commonDir}/config`, direct, true);
   const perWorktree = direct.findLast(({ section, key }) =>
     section === "extensions" && key === "worktreeconfig"
   );
   if (/^(?:true|yes|on|1)$/i.test(perWorktree?.value ?? "")) {
-    settings = settings.concat(read(`${commonDir}/config.worktree`, true));
+    settings = settings.concat(readIncluded(`${commonDir}/config.worktree`, true));
     if (!settings.some(isUrl)) {
       const folder = `${commonDir}/worktrees`;
       included.add(folder);
       settings = (attempt(() => listNames(folder)) ?? []).sort()
-        .flatMap((name) => read(`${folder}/${name}/config.worktree`, true));
+        .flatMap((name) => readIncluded(`${folder}/${name}/config.worktree`, true));
     }
   }
-  // Any other remote that the user's config gives may be shared by all repositories in a folder.
+  // Only `origin` is taken from the user's config: other remotes there may be shared by all the
+  // repositories in a folder.
   if (!settings.some(isOrigin)) {
     settings = settings.concat(
-      userConfigs(env).flatMap((file) => read(file, false)).filter(isOrigin),
+      userConfigPaths(env).flatMap((file) => readIncluded(file, false)).filter(isOrigin),
     );
   }
   return { urls: urlsIn(settings), direct: urlsIn(direct), included: [...included] };

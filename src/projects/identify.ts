@@ -1,4 +1,4 @@
-/** From a folder, an id or a name to a project. */
+/** Resolves a folder, an id or a name to a project. */
 import { dirname } from "pathe";
 import { type Context, reaches } from "../home/context.ts";
 import { checkFormat } from "../home/format.ts";
@@ -21,39 +21,46 @@ import {
 } from "./projects.ts";
 import { normaliseRemote } from "./remotes.ts";
 
-/** Whether nothing that a place rests on has changed. */
-function stillHolds({ env, isHook }: Context, checkout: Checkout, place: Place): boolean {
-  const { marks, included, remote } = place;
-  // Without the list of included files, a remote in one of them was never looked for.
+/** Whether a checkout's saved note can be used without examining the checkout again. */
+function isNoteValid({ env, isHook }: Context, checkout: Checkout, note: Place): boolean {
+  const { marks, included, remote } = note;
+  // A note without `included` was saved without looking for remotes in included config files.
   if (!marks || !(included || remote || !checkout.commonDir)) return false;
-  // A command has the time to wait for git.
-  const isResting = isHook && place.slow && env.now() < place.slow.until &&
-    place.slow.stamp === repositoryStamp(checkout, true, included);
-  if (!isResting && place.stamp !== repositoryStamp(checkout, !!place.root, included)) return false;
-  // Its project may have come from another machine since.
-  return !!storedProject(env, place.id) || !matchProject(listProjects(env), place, undefined);
+  // Only hooks back off from a slow git. A command has time to wait.
+  const isBackingOff = isHook && note.slow && env.now() < note.slow.until &&
+    note.slow.stamp === repositoryStamp(checkout, true, included);
+  if (!isBackingOff && note.stamp !== repositoryStamp(checkout, !!note.root, included)) {
+    return false;
+  }
+  // A matching project may have been synced from another machine since the note was saved.
+  return !!storedProject(env, note.id) || !matchProject(listProjects(env), note, undefined);
 }
 
-async function placeOf(context: Context, checkout: Checkout): Promise<Place> {
+/** Returns a checkout's note, examining the checkout and saving a new note if necessary. */
+async function currentNoteOf(context: Context, checkout: Checkout): Promise<Place> {
   const paths = [...new Set([checkout.main, checkout.top])].map((top) =>
     placePath(context.env, top)
   );
-  const known = paths.map(readPlace);
-  // A worktree whose main checkout is gone, or a deleted folder, stays what it was.
-  const lost = checkout.broken === "main-missing" || !(checkout.commonDir || exists(checkout.top));
-  let place = lost ? known[1] ?? known[0] : known[0] ?? known[1];
-  if (place && (lost || stillHolds(context, checkout, place))) {
-    const { id, name } = storedProject(context.env, place.id) ?? place;
-    place = { ...place, id, name };
-  } else place = await (await import("./examine.ts")).examine(context, checkout, place);
+  const savedNotes = paths.map(readPlace);
+  // A deleted folder, or a worktree whose main checkout is gone, keeps its saved project.
+  const isLost = checkout.broken === "main-missing" ||
+    !(checkout.commonDir || exists(checkout.top));
+  let note = isLost ? savedNotes[1] ?? savedNotes[0] : savedNotes[0] ?? savedNotes[1];
+  if (note && (isLost || isNoteValid(context, checkout, note))) {
+    const { id, name } = storedProject(context.env, note.id) ?? note;
+    note = { ...note, id, name };
+  } else note = await (await import("./examine.ts")).examineCheckout(context, checkout, note);
   paths.forEach((path, index) => {
-    if (lost || JSON.stringify(known[index]) === JSON.stringify(place)) return;
-    attempt(() => writeState(path, place));
+    if (isLost || JSON.stringify(savedNotes[index]) === JSON.stringify(note)) return;
+    attempt(() => writeState(path, note));
   });
-  return place;
+  return note;
 }
 
-/** Whether a checkout is the home folder or above it, or lies in a host's folder or in ours. */
+/**
+ * Whether a checkout cannot be a project: it is the home folder or above, or is inside a host's or
+ * carryover's folder.
+ */
 function isReserved(context: Context, { main, commonDir }: Checkout): boolean {
   const { home, carryoverHome } = context.env;
   const realHome = realPath(home);
@@ -64,7 +71,7 @@ function isReserved(context: Context, { main, commonDir }: Checkout): boolean {
     .some((folder) => spellings.some((path) => isWithin(path, folder)));
 }
 
-/** The project of a folder, or undefined where there can be none. */
+/** Returns a folder's project, or undefined if the folder is reserved. */
 export async function projectAt(context: Context, folder: string): Promise<Project | undefined> {
   const checkout = findCheckout(context.env, folder);
   if (!checkout.commonDir) requireReachable(folder);
@@ -77,32 +84,34 @@ export async function projectAt(context: Context, folder: string): Promise<Proje
     );
   }
   checkFormat(context.env);
-  const { id, name, remote, root } = await placeOf(context, checkout);
+  const { id, name, remote, root } = await currentNoteOf(context, checkout);
   return { id, name, remote, root, by: remote ? "remote" : root ? "root" : "path", checkout };
 }
 
-/** The stored project with this id, remote or (if only one has it) name. */
+/** Finds the stored project with this id, remote or name. Throws if several projects match. */
 export function projectNamed(context: Context, wanted: string): Project | undefined {
   checkFormat(context.env);
   const remote = normaliseRemote(wanted) ?? wanted;
   const byId = storedProject(context.env, wanted);
-  const [found, ...others] = byId ? [byId] : listProjects(context.env)
+  const [match, ...others] = byId ? [byId] : listProjects(context.env)
     .filter(({ id }) => reaches(context, id))
     .filter((project) =>
       project.id === wanted || project.name === wanted || hasRemote(project, remote)
     );
-  if (found && others.length > 0) {
-    const ids = [found, ...others].map(({ id }) => id).join(", ");
+  if (match && others.length > 0) {
+    const ids = [match, ...others].map(({ id }) => id).join(", ");
     throw new Failure("NO_PROJECT", `Several projects are named "${wanted}": use one of ${ids}`);
   }
-  return found &&
-    { id: found.id, name: found.name, remote: found.remotes[0], root: found.roots[0], by: "name" };
+  return match &&
+    { id: match.id, name: match.name, remote: match.remotes[0], root: match.roots[0], by: "name" };
 }
 
-/** The project with this id that a checkout here belongs to. In remote mode the vault has none. */
+/**
+ * Finds a project by id in the checkout notes, because in remote mode the vault stores no projects.
+ */
 function projectOfCheckout({ env, visitor }: Context, wanted: string): Project | undefined {
-  const places = visitor ? [] : listState(env, "checkout").map(({ path }) => readPlace(path));
-  const { id, name = wanted, remote, root } = places.find((place) => place?.id === wanted) ?? {};
+  const notes = visitor ? [] : listState(env, "checkout").map(({ path }) => readPlace(path));
+  const { id, name = wanted, remote, root } = notes.find((note) => note?.id === wanted) ?? {};
   return id === undefined ? undefined : { id, name, remote, root, by: "name" };
 }
 
@@ -123,15 +132,15 @@ export async function requireProject(context: Context, wanted = "."): Promise<Pr
   );
 }
 
-/** The project that an identity sent by another machine belongs to. */
+/** Resolves an identity that another machine sent to a project of this vault. */
 export function projectFor(context: Context, identity: Identity): Project {
   const { env } = context;
   checkFormat(env);
   const stored = matchProject(listProjects(env), identity, storedProject(env, identity.id));
   const by = identity.remote ? "remote" : identity.root ? "root" : "name";
   // The id may be taken by a fork with another remote.
-  const free = !identity.remote || !storedProject(env, identity.id)
+  const unusedId = !identity.remote || !storedProject(env, identity.id)
     ? identity.id
     : deriveId(identity.name, identity.remote);
-  return { ...identity, id: stored?.id ?? free, name: stored?.name ?? identity.name, by };
+  return { ...identity, id: stored?.id ?? unusedId, name: stored?.name ?? identity.name, by };
 }

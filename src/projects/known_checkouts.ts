@@ -1,40 +1,41 @@
-/** Queries over the checkouts that this machine has noted, each of which is a `Place`. */
+/** Queries over the saved notes of all the checkouts that this machine has seen. */
 import { listState } from "../home/state.ts";
 import type { Environment } from "../system/environment.ts";
 import { type Checkout, findCheckout } from "./checkout.ts";
 import { type Place, placePath, readPlace } from "./places.ts";
 import { type StoredProject, storedProject } from "./projects.ts";
 import { canonicalRemote, normaliseRemote, remoteUrls } from "./remotes.ts";
-import { marksOf, sourceFolder } from "./survey.ts";
+import { localRemoteFolder, repositoryMarks } from "./survey.ts";
 
-/** Whether the note is about the repository that has these marks, wherever it lies now. */
-export const sharesMark = ({ marks = [] }: Place, others: string[]): boolean =>
-  marks.some((mark) => others.includes(mark));
+/**
+ * Whether the note describes the repository with these marks (see `repositoryMarks`), at any path.
+ */
+export const sharesMark = ({ marks = [] }: Place, otherMarks: string[]): boolean =>
+  marks.some((mark) => otherMarks.includes(mark));
 
-/** Every checkout that this machine has seen. */
 export const allPlaces = (env: Environment): Place[] =>
   listState(env, "checkout").flatMap(({ path }) => readPlace(path) ?? []);
 
 /** The checkout that a note describes, if the same repository is still at the noted path. */
-export function liveCheckout(env: Environment, place: Place): Checkout | undefined {
-  const checkout = place.main ? findCheckout(env, place.main) : undefined;
-  return checkout && sharesMark(place, marksOf(checkout)) ? checkout : undefined;
+export function existingCheckout(env: Environment, note: Place): Checkout | undefined {
+  const checkout = note.main ? findCheckout(env, note.main) : undefined;
+  return checkout && sharesMark(note, repositoryMarks(checkout)) ? checkout : undefined;
 }
 
-/** For a clone of a local folder, the note about that folder. */
-export function placeOfCloneSource(env: Environment, checkout: Checkout): Place | undefined {
-  const folder = sourceFolder(env, checkout);
-  const place = folder ? readPlace(placePath(env, findCheckout(env, folder).main)) : undefined;
-  return place && liveCheckout(env, place) && place;
+/**
+ * Returns the note of the local folder that a checkout was cloned from, if there is such a folder.
+ */
+export function noteOfCloneSource(env: Environment, checkout: Checkout): Place | undefined {
+  const folder = localRemoteFolder(env, checkout);
+  const note = folder ? readPlace(placePath(env, findCheckout(env, folder).main)) : undefined;
+  return note && existingCheckout(env, note) && note;
 }
 
 /** The other checkouts on this machine that belong to the project. */
 function otherCheckoutsOf(env: Environment, projectId: string, { main }: Checkout): Checkout[] {
   return allPlaces(env)
-    .filter((place) =>
-      place.main !== main && (storedProject(env, place.id) ?? place).id === projectId
-    )
-    .flatMap((place) => liveCheckout(env, place) ?? []);
+    .filter((note) => note.main !== main && (storedProject(env, note.id) ?? note).id === projectId)
+    .flatMap((note) => existingCheckout(env, note) ?? []);
 }
 
 /** Whether the checkout's first network remote is among `remotes`. */
@@ -49,17 +50,21 @@ function pullsFrom(
 }
 
 /**
- * Whether a checkout whose remotes have changed may keep the project that `place` names. The project
+ * Whether a checkout whose remotes have changed may keep the project that `note` names. The project
  * must have no remote yet, and each of its other checkouts must pull from this checkout or from one
  * of this checkout's remotes.
  */
-export function mayKeepProject(env: Environment, place: Place, checkout: Checkout): boolean {
-  const project = storedProject(env, place.id);
-  if (project ? project.remotes.length > 0 : place.remote) return false;
-  const own = checkout.commonDir ? remoteUrls(checkout.commonDir, env).map(normaliseRemote) : [];
-  return otherCheckoutsOf(env, project?.id ?? place.id, checkout).every((other) => {
-    const source = sourceFolder(env, other);
-    return source ? findCheckout(env, source).main === checkout.main : pullsFrom(env, other, own);
+export function mayKeepProject(env: Environment, note: Place, checkout: Checkout): boolean {
+  const project = storedProject(env, note.id);
+  if (project ? project.remotes.length > 0 : note.remote) return false;
+  const ownRemotes = checkout.commonDir
+    ? remoteUrls(checkout.commonDir, env).map(normaliseRemote)
+    : [];
+  return otherCheckoutsOf(env, project?.id ?? note.id, checkout).every((other) => {
+    const source = localRemoteFolder(env, other);
+    return source
+      ? findCheckout(env, source).main === checkout.main
+      : pullsFrom(env, other, ownRemotes);
   });
 }
 
@@ -69,9 +74,9 @@ export function projectThatGainedRemote(
   remote: string,
   commit?: string,
 ): StoredProject | undefined {
-  const place = allPlaces(env).find((place) => {
-    const other = commit && place.commit === commit && !place.remote && liveCheckout(env, place);
-    return other && pullsFrom(env, other, [remote]) && mayKeepProject(env, place, other);
+  const note = allPlaces(env).find((note) => {
+    const other = commit && note.commit === commit && !note.remote && existingCheckout(env, note);
+    return other && pullsFrom(env, other, [remote]) && mayKeepProject(env, note, other);
   });
-  return place && storedProject(env, place.id);
+  return note && storedProject(env, note.id);
 }

@@ -1,4 +1,7 @@
-/** What became of the files that records name: they are still there, renamed, or gone. */
+/**
+ * Tracks the files that records' globs refer to: whether they still exist, were renamed, or are
+ * gone.
+ */
 import { derivedCache, stampOfFiles } from "../home/cache/derived.ts";
 import type { Context } from "../home/context.ts";
 import { dropTriggers } from "../events/prefilter/invalidate.ts";
@@ -12,140 +15,160 @@ import { fixedPart, matching, placeTest, tidy } from "../text/globs.ts";
 import { type Checkout, findCheckout } from "./checkout.ts";
 import { bornAt, readPlace } from "./places.ts";
 import type { Project } from "./projects.ts";
-import type { Finding } from "./search_globs.ts";
+import type { GlobSearchResult } from "./search_globs.ts";
 
-/** Each glob that matches nothing, with the globs of its files now. With none, they are gone. */
-export type Places = Map<string, string[]>;
+/**
+ * Maps each glob that no longer matches a file to its files' new globs, or to `[]` if they are
+ * gone.
+ */
+export type MissingGlobs = Map<string, string[]>;
 
 export interface Locator {
-  locate(globs: string[]): Promise<Places>;
-  /** What earlier calls found, without looking again. */
-  known(): Places;
-  /** Like `locate`, but it looks only once for each commit. */
-  sweep(globs: () => string[]): Promise<void>;
+  /** Checks globs against the work tree, and returns those that no longer match. */
+  locate(globs: string[]): Promise<MissingGlobs>;
+  /** Returns the results of earlier calls, without searching again. */
+  known(): MissingGlobs;
+  /** Runs `locate` to fill the cache, at most once for each commit. */
+  locateOncePerCommit(globs: () => string[]): Promise<void>;
 }
 
-const SEARCH_TIME = { hook: 150, command: 1000 };
+const SEARCH_TIMEOUT_MS = { hook: 150, command: 1000 };
 
-interface Remembered {
-  swept?: boolean;
-  findings: [glob: string, Finding & { hadFolder?: boolean }][];
+interface CachedSearches {
+  /** Set once `locateOncePerCommit` has run under the cache's current stamp. */
+  hasLocatedAll?: boolean;
+  /** `hadFolder` says whether the folder in the glob's fixed prefix existed during the search. */
+  results: [glob: string, GlobSearchResult & { hadFolder?: boolean }][];
 }
 
-/** Changes with each commit, each change of branch, and each day. */
-function stampOfWork({ env }: Context, { commonDir, branch }: Checkout): string {
+/** Returns a cache stamp that changes with each commit, each change of branch, and each day. */
+function workTreeStamp({ env }: Context, { commonDir, branch }: Checkout): string {
   const files = commonDir ? [`refs/heads/${branch}`, "logs/HEAD", "reftable/tables.list"] : [];
   const stamps = stampOfFiles(files.map((file) => `${commonDir}/${file}`));
   return [Math.floor(env.now() / DAY), branch, stamps].join();
 }
 
-function inCheckout(context: Context, project: string, checkout: Checkout): Locator {
+function checkoutLocator(context: Context, project: string, checkout: Checkout): Locator {
   const { env, deadline } = context;
   const { top } = checkout;
-  const cache = derivedCache<Remembered>(statePath(env, "places", project, checksum(top)));
+  const cache = derivedCache<CachedSearches>(statePath(env, "places", project, checksum(top)));
   // A hook trusts an earlier search that found nothing. A command searches again.
   const { isHook } = context;
-  let until: number | undefined;
-  let memory: Omit<Remembered, "findings"> & {
+  let searchDeadline: number | undefined;
+  let cached: Omit<CachedSearches, "results"> & {
     stamp: string;
-    findings: Map<string, Remembered["findings"][0][1]>;
+    results: Map<string, CachedSearches["results"][0][1]>;
   };
-  const load = (): typeof memory => {
-    if (memory) return memory;
-    const stamp = stampOfWork(context, checkout);
+  const load = (): typeof cached => {
+    if (cached) return cached;
+    const stamp = workTreeStamp(context, checkout);
     const current = cache.current(stamp);
-    // A finding with a witness outlasts the stamp, because the witness is checked before each use.
-    const findings = current?.findings ??
-      cache.previous()?.findings.filter(([, { witness }]) => witness);
-    return memory = { stamp, swept: current?.swept, findings: new Map(findings) };
+    // A result with a `matchedPath` stays valid under a new stamp, because that path is checked
+    // before each use.
+    const results = current?.results ??
+      cache.previous()?.results.filter(([, { matchedPath }]) => matchedPath);
+    return cached = { stamp, hasLocatedAll: current?.hasLocatedAll, results: new Map(results) };
   };
-  const save = (): Remembered =>
-    cache.write({ swept: memory.swept, findings: [...memory.findings] }, memory.stamp);
-  const has = placeTest(top);
-  const hasFolder = (glob: string): boolean => has(glob, fixedPart(glob).replace(/[^/]*$/, ""));
-  const isThere = (glob: string): boolean => has(glob, fixedPart(glob));
+  const save = (): CachedSearches =>
+    cache.write(
+      { hasLocatedAll: cached.hasLocatedAll, results: [...cached.results] },
+      cached.stamp,
+    );
+  const pathExists = placeTest(top);
+  const hasFolder = (glob: string): boolean =>
+    pathExists(glob, fixedPart(glob).replace(/[^/]*$/, ""));
+  const hasFixedPart = (glob: string): boolean => pathExists(glob, fixedPart(glob));
   const searched = new Set<string>();
 
-  const locate = async (globs: string[]): Promise<Places> => {
-    until ??= within(SEARCH_TIME[isHook ? "hook" : "command"], deadline);
-    const places: Places = new Map();
-    const unknown: string[] = [];
+  const locate = async (globs: string[]): Promise<MissingGlobs> => {
+    searchDeadline ??= within(SEARCH_TIMEOUT_MS[isHook ? "hook" : "command"], deadline);
+    const missingGlobs: MissingGlobs = new Map();
+    const globsToSearch: string[] = [];
     for (const glob of new Set(globs)) {
       if (isHook && isPast(deadline)) break;
-      const fixed = fixedPart(glob);
-      const isSimple = fixed === tidy(glob) || `${fixed}**` === tidy(glob);
-      if (isSimple && hasFolder(glob) && isThere(glob)) continue;
-      const old = load().findings.get(glob);
-      if (old?.witness && exists(`${top}/${old.witness}`)) continue;
-      const holds = old && !old.witness && (isHook || searched.has(glob)) &&
-        old.hadFolder === hasFolder(glob) && (old.now ?? []).every(isThere);
-      if (!holds) unknown.push(glob);
-      else if (old.now) places.set(glob, old.now);
+      const fixedPrefix = fixedPart(glob);
+      const isSimple = fixedPrefix === tidy(glob) || `${fixedPrefix}**` === tidy(glob);
+      if (isSimple && hasFolder(glob) && hasFixedPart(glob)) continue;
+      const previous = load().results.get(glob);
+      if (previous?.matchedPath && exists(`${top}/${previous.matchedPath}`)) continue;
+      const isStillValid = previous && !previous.matchedPath && (isHook || searched.has(glob)) &&
+        previous.hadFolder === hasFolder(glob) && (previous.newGlobs ?? []).every(hasFixedPart);
+      if (!isStillValid) globsToSearch.push(glob);
+      else if (previous.newGlobs) missingGlobs.set(glob, previous.newGlobs);
     }
-    if (unknown.length === 0) return places;
+    if (globsToSearch.length === 0) return missingGlobs;
     const { searchGlobs } = await import("./search_globs.ts");
-    const limits = { cache: statePath(env, "renames", project), deadline: until, has };
-    const findings = await searchGlobs(env, checkout, unknown, limits);
+    const limits = {
+      cache: statePath(env, "renames", project),
+      deadline: searchDeadline,
+      pathExists,
+    };
+    const results = await searchGlobs(env, checkout, globsToSearch, limits);
     let isRenamed = false;
-    unknown.forEach((glob, at) => {
-      const finding = findings[at] ?? {};
-      isRenamed ||= String(finding.now ?? "") !== String(memory.findings.get(glob)?.now ?? "");
+    globsToSearch.forEach((glob, index) => {
+      const result = results[index] ?? {};
+      isRenamed ||=
+        String(result.newGlobs ?? "") !== String(cached.results.get(glob)?.newGlobs ?? "");
       searched.add(glob);
-      memory.findings.set(glob, { ...finding, hadFolder: hasFolder(glob) });
-      if (finding.now) places.set(glob, finding.now);
+      cached.results.set(glob, { ...result, hadFolder: hasFolder(glob) });
+      if (result.newGlobs) missingGlobs.set(glob, result.newGlobs);
     });
     save();
     if (isRenamed) dropTriggers(env);
-    return places;
+    return missingGlobs;
   };
 
   return {
     locate,
     known: () =>
       new Map(
-        [...load().findings].flatMap(([glob, { now }]) => now ? [[glob, now]] : []),
+        [...load().results].flatMap(([glob, { newGlobs }]) => newGlobs ? [[glob, newGlobs]] : []),
       ),
-    async sweep(globs) {
-      if (load().swept) return;
+    async locateOncePerCommit(globs) {
+      if (load().hasLocatedAll) return;
       await locate(globs());
-      memory.swept = true;
+      cached.hasLocatedAll = true;
       save();
     },
   };
 }
 
-/** For a project that was named by its id: the clone that was last seen, and is still there. */
-function lastCheckout(env: Environment, project: string): Checkout | undefined {
+/** For a project given by id, finds its most recently seen checkout that still exists. */
+function lastSeenCheckout(env: Environment, project: string): Checkout | undefined {
   const [last] = listState(env, "checkout").flatMap(({ path }) => {
     const { id, main, born } = readPlace(path) ?? {};
-    const isThere = id === project && main && exists(main) && bornAt(main) === born;
-    return isThere ? { main, seen: modifiedAt(statOf(path)) } : [];
+    const stillExists = id === project && main && exists(main) && bornAt(main) === born;
+    return stillExists ? { main, seen: modifiedAt(statOf(path)) } : [];
   }).sort((a, b) => b.seen - a.seen);
   return last && findCheckout(env, last.main);
 }
 
-/** Looks in the project's checkout. A server goes by what its caller has found. */
-export function locatorFor(context: Context, { id, checkout: own }: Project): Locator {
-  const checkout = own ?? (context.visitor ? undefined : lastCheckout(context.env, id));
-  if (checkout) return inCheckout(context, id, checkout);
-  const places: Places = new Map(context.places);
+/** Makes a locator for the project's checkout. A server has none, and uses its client's results. */
+export function locatorFor(context: Context, { id, checkout: projectCheckout }: Project): Locator {
+  const checkout = projectCheckout ??
+    (context.visitor ? undefined : lastSeenCheckout(context.env, id));
+  if (checkout) return checkoutLocator(context, id, checkout);
+  const missingGlobs: MissingGlobs = new Map(context.places);
   return {
-    locate: () => Promise.resolve(places),
-    known: () => places,
-    sweep: () => Promise.resolve(),
+    locate: () => Promise.resolve(missingGlobs),
+    known: () => missingGlobs,
+    locateOncePerCommit: () => Promise.resolve(),
   };
 }
 
-/** The paths, and the globs that named them before a rename. A glob matches itself as a path. */
+/**
+ * Adds to `paths` the globs that matched them before a rename. The globs can be used as paths,
+ * because a glob matches itself.
+ */
 export async function withFormerGlobs(paths: string[], { known }: Locator): Promise<string[]> {
   if (paths.length === 0) return paths;
   const renamed = [...known()].map(([glob, paths]) => ({ glob, paths }));
   return [...paths, ...[...await matching(renamed, paths)].map(({ glob }) => tidy(glob))];
 }
 
-/** The new names that have been found for a project's globs, in any of its checkouts. */
+/** Returns the new globs found for a project's renamed files, in any of its checkouts. */
 export function renamedGlobs(env: Environment, project: string): string[] {
   return listState(env, "places", project)
-    .flatMap(({ path }) => derivedCache<Remembered>(path).previous()?.findings ?? [])
-    .flatMap(([, { now = [] }]) => now);
+    .flatMap(({ path }) => derivedCache<CachedSearches>(path).previous()?.results ?? [])
+    .flatMap(([, { newGlobs = [] }]) => newGlobs);
 }

@@ -1,4 +1,7 @@
-/** What this machine last learnt about each checkout. It outlives the checkout. */
+/**
+ * A checkout note is a state file that says which project a checkout belongs to, and holds the
+ * facts behind that choice. The note stays after the checkout is deleted.
+ */
 import { statePath } from "../home/state.ts";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
@@ -8,27 +11,29 @@ import type { Checkout } from "./checkout.ts";
 import type { Identity } from "./projects.ts";
 
 export interface Place extends Identity {
-  /** The state of the repository when git was asked; absent if git gave no answer. */
+  /** The `repositoryStamp` from when git was run. Absent if git gave no answer. */
   stamp?: string;
-  /** The config files beside the repository's own that may name a remote. The stamp covers them. */
+  /** Other config files that may define a remote. `stamp` covers them too. */
   included?: string[];
   /** The main checkout's folder. Old notes lack every field from here on: see `migrations/checkout_notes.ts`. */
   main?: string;
-  /** When that folder was made, where the file system says. */
+  /** The creation time of that folder, if the file system records one. */
   born?: number;
-  /** What tells this repository from another clone, wherever it is moved. Empty outside git. */
+  /** Identifies this clone even after a move: see `repositoryMarks`. Empty outside git. */
   marks?: string[];
-  /** The root commit. `root` is the same, except in a clone that has cut its ties. */
+  /** The root commit. `root` is the same, except in a clone whose remotes were removed. */
   commit?: string;
-  /** Set when it has a remote of any kind. */
+  /** Whether the repository has a remote of any kind. */
   tied?: boolean;
-  /** The ids that it has outgrown. What is filed under them is still its own. */
+  /** The checkout's former project ids. Memory stored under them still belongs to its project. */
   earlier?: string[];
-  /** The projects that share only a path or a root commit with it, and since when. */
+  /** Projects kept separate although they share its path or root commit, and since when. */
   apart?: { ids: string[]; since: number };
-  /** Set when git would not read it, because another user owns it. */
+  /** Set when git refused to read the repository because another user owns it. */
   refused?: boolean;
-  /** How often git has been too slow for a hook, and when a hook may ask again. */
+  /**
+   * How many times git was too slow for a hook, and when a hook may retry if `stamp` is unchanged.
+   */
   slow?: { times: number; until: number; stamp: string };
 }
 
@@ -36,21 +41,24 @@ export const placePath = (env: Environment, top: string): string =>
   statePath(env, "checkout", checksum(top));
 
 export function readPlace(path: string): Place | undefined {
-  const place = readState<Place>(path);
-  return typeof place?.id === "string" ? place : undefined;
+  const note = readState<Place>(path);
+  return typeof note?.id === "string" ? note : undefined;
 }
 
 export const bornAt = (path: string): number | undefined =>
   statOf(path)?.birthtime?.getTime() || undefined;
 
-/** Changes when the identity may have: with the remotes, and with any commit before the first. */
+/**
+ * Returns a stamp that changes whenever the checkout's identity may have changed: when the remotes
+ * change and, while no root commit is known, with any commit.
+ */
 export function repositoryStamp(
   { top, commonDir }: Checkout,
-  rooted: boolean,
+  hasRootCommit: boolean,
   included: string[] = [],
 ): string {
   if (!commonDir) return `none ${bornAt(top)}`;
-  const watched = rooted
+  const watched = hasRootCommit
     ? ["config"]
     : ["config", "shallow", "refs/heads", "logs/HEAD", "reftable"];
   return [...watched.map((name) => `${commonDir}/${name}`), ...included]

@@ -1,4 +1,4 @@
-/** The projects that the vault knows, and how an identity finds its own among them. */
+/** Reads and writes the vault's projects, and matches an identity to a stored project. */
 import { basename } from "pathe";
 import { type Context, locked, reaches } from "../home/context.ts";
 import { prepareVault } from "../home/format.ts";
@@ -10,17 +10,20 @@ import { asTexts, type Fields, firstText } from "../system/json.ts";
 import type { Checkout } from "./checkout.ts";
 import { canonicalRemote } from "./remotes.ts";
 
-/** What names a project anywhere. It holds no path, so it can be sent to a server. */
+/** Identifies a project on any machine. It contains no path, so it can be sent to a server. */
 export interface Identity {
   id: string;
   name: string;
   remote?: string;
-  /** The root commit. In a clone that has cut its ties, a `-` and a mark of its own follow. */
+  /**
+   * The root commit. In a clone whose remotes were removed, `-` and a hash unique to the clone
+   * follow.
+   */
   root?: string;
 }
 
 export interface Project extends Identity {
-  /** What identified it this time. */
+  /** How the project was identified in this lookup. */
   by: "remote" | "root" | "path" | "name";
   /** Absent when the project was asked for by id or name. */
   checkout?: Checkout;
@@ -32,11 +35,11 @@ export interface StoredProject {
   name: string;
   remotes: string[];
   roots: string[];
-  /** The project that took this one's memory when the two were linked. */
+  /** The id of the project that this project's memory was moved into by a link. */
   linkedTo?: string;
 }
 
-/** Stands in where a command needs no project: it sees the global records alone. */
+/** A placeholder for commands that need no project. It sees only the global records. */
 export const NO_PROJECT: Project = { id: GLOBAL, name: GLOBAL, by: "name" };
 
 export const PROJECT_FILE = "project.json";
@@ -53,23 +56,24 @@ export function toStoredProject(id: string, fields: Fields): StoredProject {
   };
 }
 
-/** Whether only a folder's path names it. */
+/** Whether a project is identified only by a folder's path, with no remote or root commit. */
 export const isPathOnly = ({ remotes, roots }: StoredProject): boolean =>
   remotes.length + roots.length === 0;
 
-/** What is stored under this very id, linked or not. */
+/** Reads the project stored under exactly this id, without following links. */
 export function readProject(env: Environment, id: string): StoredProject | undefined {
   const fields = isProjectId(id) && readState<Fields>(ownerPath(env, id, PROJECT_FILE));
   return fields ? toStoredProject(id, fields) : undefined;
 }
 
-/** The project with this id, or the one it was linked to. */
+/** Reads the project with this id, following links to the final project. */
 export function storedProject(env: Environment, id: string): StoredProject | undefined {
   const chain: StoredProject[] = [];
   for (let next = readProject(env, id); next; next = readProject(env, next.linkedTo ?? "")) {
-    const seen = chain.findIndex((project) => project.id === next?.id);
-    // Two machines can link a pair in opposite directions; both then settle on the smaller id.
-    if (seen >= 0) return chain.slice(seen).reduce((a, b) => a.id < b.id ? a : b);
+    const cycleStart = chain.findIndex((project) => project.id === next?.id);
+    // Two machines can link a pair in opposite directions. Both resolve the cycle to the smaller
+    // id.
+    if (cycleStart >= 0) return chain.slice(cycleStart).reduce((a, b) => a.id < b.id ? a : b);
     chain.push(next);
   }
   return chain.at(-1);
@@ -101,7 +105,7 @@ export function writeProject(env: Environment, project: StoredProject): void {
 }
 
 /** `project` with the remotes and root commits of `other` added. */
-export function withNamesOf(
+export function withRemotesAndRootsOf(
   project: StoredProject,
   other: Pick<StoredProject, "remotes" | "roots">,
 ): StoredProject {
@@ -113,24 +117,30 @@ export function withNamesOf(
   };
 }
 
-/** The id that every machine derives from the same name and key. */
+/** Derives a project id, `<name>-<hash of key>`, which is the same on every machine. */
 export function deriveId(name: string, key: string): string {
-  const readable = name.toLowerCase().replace(/[^a-z0-9]+/g, "-").slice(0, 40).replace(
+  const slug = name.toLowerCase().replace(/[^a-z0-9]+/g, "-").slice(0, 40).replace(
     /^-|-$/g,
     "",
   );
-  return `${readable || "project"}-${digest(key, 10)}`;
+  return `${slug || "project"}-${digest(key, 10)}`;
 }
 
-/** What a repository with this remote is known as, on a machine that has never seen it. */
+/**
+ * Returns the identity that a repository with this remote gets on a machine with no project for it.
+ */
 export function identityOf(remote: string): Identity {
   return { id: deriveId(basename(remote), remote), name: basename(remote), remote };
 }
 
-/** Clones have other folder names, and must still arrive at one id. */
-export const rootId = (root: string): string => deriveId("repo", root);
+/**
+ * Derives a project id from a root commit. It omits the folder name, which differs between clones.
+ */
+export const idFromRoot = (root: string): string => deriveId("repo", root);
 
-/** The commit in a root, as far as every root holds it. */
+/**
+ * Returns the first 40 digits of the commit in an `Identity.root`, which every form of root has.
+ */
 export const rootCommit = (root: string): string => root.slice(0, 40);
 
 /** Whether this remote, by any protocol, names the project. */
@@ -140,9 +150,9 @@ export function hasRemote({ remotes }: StoredProject, remote: string): boolean {
 }
 
 /**
- * The stored project that a remote and a root commit belong to. `former` is what the same checkout
- * was known as before. Forks and a starter's clones share root commits, so a root commit never
- * leads a repository with a remote to a project.
+ * Finds the stored project for a remote and a root commit. `former` is the same checkout's previous
+ * project. Forks and clones of a template share root commits, so a repository with a remote is
+ * never matched by its root commit.
  */
 export function matchProject(
   projects: StoredProject[],
@@ -159,35 +169,44 @@ export function matchProject(
     (sameRoot.length === 1 ? sameRoot[0] : sameRoot.find(({ remotes }) => remotes.length === 0));
 }
 
-/** Only the names that its id was made from. With others, it could attract another project's clients. */
-function provenNames({ id, name, remote, root }: Identity): Identity {
-  const isOwn = remote && identityOf(remote).id === id;
+/**
+ * Drops a remote or root that the id was not derived from. Otherwise a client limited to one
+ * project could claim another project's remote, and attract that project's clients.
+ */
+function verifiedIdentity({ id, name, remote, root }: Identity): Identity {
+  const idMatchesRemote = remote && identityOf(remote).id === id;
   return {
     id,
     name,
-    remote: isOwn ? remote : undefined,
-    root: root && rootId(root) === id ? root : undefined,
+    remote: idMatchesRemote ? remote : undefined,
+    root: root && idFromRoot(root) === id ? root : undefined,
   };
 }
 
-/** Records a project, or what is newly known of it. Comes before the first write to it. */
+/**
+ * Creates a project's file, or adds a new remote or root to it. Call it before writing to the
+ * project.
+ */
 export async function storeProject(context: Context, identity: Identity): Promise<void> {
-  const { id, name, remote, root } = context.visitor?.projects ? provenNames(identity) : identity;
-  // A sync would join the two on the strength of that root.
-  const isTaken = (root: string): boolean =>
+  const { id, name, remote, root } = context.visitor?.projects
+    ? verifiedIdentity(identity)
+    : identity;
+  // A root that belongs to a project without a remote is not added: a sync would link the two
+  // projects.
+  const isRootTaken = (root: string): boolean =>
     !!remote && listProjects(context.env)
       .some((other) => other.id !== id && other.remotes.length === 0 && other.roots.includes(root));
-  const outdated = (): StoredProject | undefined => {
+  const projectToWrite = (): StoredProject | undefined => {
     const before = readProject(context.env, id);
-    const roots = root && !before?.roots.includes(root) && !isTaken(root) ? [root] : [];
+    const roots = root && !before?.roots.includes(root) && !isRootTaken(root) ? [root] : [];
     const names = { remotes: remote ? [remote] : [], roots };
-    const after = withNamesOf(before ?? toStoredProject(id, { id, name }), names);
+    const after = withRemotesAndRootsOf(before ?? toStoredProject(id, { id, name }), names);
     return before && serialiseProject(before) === serialiseProject(after) ? undefined : after;
   };
   prepareVault(context);
-  if (id === GLOBAL || !outdated()) return;
+  if (id === GLOBAL || !projectToWrite()) return;
   await locked(context, `${id}.project`, () => {
-    const project = outdated();
+    const project = projectToWrite();
     if (project) writeProject(context.env, project);
   });
 }

@@ -1,11 +1,12 @@
-/** A remote's address as the name of a repository. */
+/** Normalises remote URLs, so that all the URLs of one repository give one name. */
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { readRemotes } from "./git_config.ts";
 
 /**
- * A network remote as `host/path`, whatever its scheme, user, password and port.
- * Paths and bundles give undefined: they say nothing about which project this is.
+ * Reduces a network URL to `host/path`, without scheme, user, password or port: both
+ * `https://me@host:8443/a/b.git` and `git@host:a/b` give `host/a/b`. Returns undefined for paths
+ * and bundles, which do not identify a project.
  */
 export function normaliseRemote(url: string): string | undefined {
   if (/^(?:file:|[A-Za-z]:[\\/]|[\w+.-]+::)/.test(url)) return undefined;
@@ -16,15 +17,17 @@ export function normaliseRemote(url: string): string | undefined {
   return path ? `${match[1]}/${path}`.toLowerCase() : undefined;
 }
 
-/** A remote as someone names a project by it: a git address, or `host/path` as carryover prints it. */
+/** Parses a remote that a user typed: a git URL, or `host/path` as carryover prints it. */
 export function typedRemote(typed: string): string | undefined {
   const remote = normaliseRemote(typed) ??
     /^\w[\w-]*\.[\w.-]+\/[\w./-]+$/.exec(typed)?.[0].toLowerCase();
   return remote && canonicalRemote(remote);
 }
 
-/** Where a service gives one repository another host or path for each protocol. */
-const SPELLINGS: [RegExp, string][] = [
+/**
+ * Rewrites for hosting services that give a repository a different host or path in each protocol.
+ */
+const SERVICE_REWRITES: [RegExp, string][] = [
   [/^(?:ssh|altssh|www)\.(github\.com|gitlab\.com|bitbucket\.org)\//, "$1/"],
   [/^ssh\.(gitlab\.[^/]+\.[^/]+)\//, "$1/"],
   [
@@ -39,13 +42,13 @@ const SPELLINGS: [RegExp, string][] = [
   [/^(?!gitlab\.)([^/]+)\/(?:bitbucket\/|stash\/|git\/)?scm\/([^/]+\/[^/]+)$/, "$1/$2"],
 ];
 
-/** The one name for all protocols of a normalised remote. */
+/** Converts a normalised remote to the form that is the same for all protocols. */
 export function canonicalRemote(remote: string): string {
   const decoded = attempt(() => decodeURI(remote).toLowerCase()) ?? remote;
-  return SPELLINGS.reduce((name, [from, to]) => name.replace(from, to), decoded);
+  return SERVICE_REWRITES.reduce((name, [from, to]) => name.replace(from, to), decoded);
 }
 
-/** The name by which a clone from this address knows its project. */
+/** Returns the canonical remote that identifies the project of a clone from this URL. */
 export function remoteName(address: string | undefined): string | undefined {
   const remote = address && normaliseRemote(address);
   return remote && canonicalRemote(remote);

@@ -1,4 +1,4 @@
-/** The slow way to learn what became of a glob: walk the work tree, and ask git. */
+/** The uncached search for a glob's files: walks the work tree, and reads git's renames. */
 import type { Deadline } from "../system/deadline.ts";
 import type { Environment } from "../system/environment.ts";
 import type { PlaceTest } from "../text/globs.ts";
@@ -6,30 +6,34 @@ import type { Checkout } from "./checkout.ts";
 import { readRenames, renameFollower } from "./renames.ts";
 import { fileFinder } from "./work_tree.ts";
 
-/** What a search found. With neither field, time ran out. */
-export interface Finding {
-  /** A path that the glob matches. While that exists, no search is needed. */
-  witness?: string;
-  /** Set when it matches nothing: the globs of its files now, or none. */
-  now?: string[];
+/** The result for one glob. If neither field is set, the search ran out of time. */
+export interface GlobSearchResult {
+  /** A path that the glob matches. While the path exists, no new search is needed. */
+  matchedPath?: string;
+  /** Set when the glob matches nothing: the new globs of its files, or `[]` if they are gone. */
+  newGlobs?: string[];
 }
 
 export async function searchGlobs(
   env: Environment,
   { top, commonDir }: Checkout,
   globs: string[],
-  { cache, deadline, has }: { cache: string; deadline: Deadline; has: PlaceTest },
-): Promise<Finding[]> {
-  // A large work tree must leave time for git.
-  const find = fileFinder(top, has, (performance.now() + deadline) / 2);
-  const found = globs.map(find);
-  const asksGit = commonDir && found.includes(false);
-  const follow = renameFollower(
+  { cache: cachePath, deadline, pathExists }: {
+    cache: string;
+    deadline: Deadline;
+    pathExists: PlaceTest;
+  },
+): Promise<GlobSearchResult[]> {
+  // The walk gets half of the remaining time, so that a large work tree leaves time for git.
+  const find = fileFinder(top, pathExists, (performance.now() + deadline) / 2);
+  const matches = globs.map(find);
+  const needsRenames = commonDir && matches.includes(false);
+  const followRenames = renameFollower(
     top,
-    asksGit ? await readRenames(env, { top, cache, deadline }) : [],
+    needsRenames ? await readRenames(env, { top, cache: cachePath, deadline }) : [],
   );
-  return globs.map((glob, at) => {
-    const witness = found[at];
-    return witness === false ? { now: follow(glob) } : { witness };
+  return globs.map((glob, index) => {
+    const match = matches[index];
+    return match === false ? { newGlobs: followRenames(glob) } : { matchedPath: match };
   });
 }

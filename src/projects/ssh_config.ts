@@ -10,23 +10,26 @@ import { attempt } from "../system/errors.ts";
 import { listNames, readText, statOf } from "../system/files.ts";
 import { resolvePath } from "../system/paths.ts";
 
-const MOST_FILES = 200;
-const MOST_BYTES = 4 * 1024 * 1024;
+const MAX_FILES = 200;
+const MAX_FILE_BYTES = 4 * 1024 * 1024;
 
-function fits(name: string, pattern: string): boolean {
+function matchesPattern(name: string, pattern: string): boolean {
   const source = pattern.replace(/[.+^${}()|[\]\\]/g, "\\$&").replaceAll("?", ".");
   return new RegExp(`^${source.replace(/\*+/g, ".*")}$`, "i").test(name);
 }
 
-function fitsAny(name: string, patterns: string[]): boolean {
-  return patterns.some((pattern) => fits(name, pattern)) &&
-    !patterns.some((pattern) => pattern[0] === "!" && fits(name, pattern.slice(1)));
+function matchesPatternList(name: string, patterns: string[]): boolean {
+  return patterns.some((pattern) => matchesPattern(name, pattern)) &&
+    !patterns.some((pattern) => pattern[0] === "!" && matchesPattern(name, pattern.slice(1)));
 }
 
-function filesFor(pattern: string): string[] {
+/** Expands the wildcards in an `Include` path. */
+function expandWildcards(pattern: string): string[] {
   if (!/[*?]/.test(pattern)) return [pattern];
-  return filesFor(dirname(pattern)).flatMap((folder) =>
-    (attempt(() => listNames(folder)) ?? []).filter((name) => fits(name, basename(pattern))).sort()
+  return expandWildcards(dirname(pattern)).flatMap((folder) =>
+    (attempt(() => listNames(folder)) ?? []).filter((name) =>
+      matchesPattern(name, basename(pattern))
+    ).sort()
       .map((name) => `${folder}/${name}`)
   );
 }
@@ -48,25 +51,27 @@ function wordsOf(line: string): string[] {
 
 /** The first `HostName` that applies to `alias`, as ssh picks it. */
 export function sshHostName({ home }: Environment, alias: string): string | undefined {
-  let opened = 0;
+  let filesOpened = 0;
   const search = (path: string, base: string): string | undefined => {
     const info = statOf(path);
-    if (!info?.isFile || info.size > MOST_BYTES || ++opened > MOST_FILES) return undefined;
+    if (!info?.isFile || info.size > MAX_FILE_BYTES || ++filesOpened > MAX_FILES) return undefined;
     let applies = true;
     for (const line of attempt(() => readText(path))?.split(/\r?\n/) ?? []) {
       const [keyword, ...words] = wordsOf(line);
       const [first = "", second = ""] = words;
-      if (keyword === "host") applies = fitsAny(alias, words);
+      if (keyword === "host") applies = matchesPatternList(alias, words);
       if (keyword === "match") {
         applies = words.length === 1 ? /^all$/i.test(first) : words.length === 2 &&
-          /^(?:original)?host$/i.test(first) && fitsAny(alias, second.split(","));
+          /^(?:original)?host$/i.test(first) && matchesPatternList(alias, second.split(","));
       }
       if (!applies) continue;
       if (keyword === "hostname" && first) return first.replaceAll("%h", () => alias);
       for (const word of keyword === "include" ? words : []) {
-        for (const file of filesFor(resolvePath(base, word.replace(/^~(?=\/)/, () => home)))) {
-          const found = search(file, base);
-          if (found) return found;
+        for (
+          const file of expandWildcards(resolvePath(base, word.replace(/^~(?=\/)/, () => home)))
+        ) {
+          const hostName = search(file, base);
+          if (hostName) return hostName;
         }
       }
     }

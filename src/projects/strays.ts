@@ -1,69 +1,77 @@
-/** Memory that lies under an id which its checkout has outgrown. */
+/** Finds orphaned projects: memory stored under an id that its checkout no longer uses. */
 import { basename } from "pathe";
 import type { Context } from "../home/context.ts";
 import type { Checkout } from "./checkout.ts";
 import { placePath, readPlace } from "./places.ts";
 import {
   deriveId,
+  idFromRoot,
   isPathOnly,
   type Project,
   readProject,
-  rootId,
   storedProject,
 } from "./projects.ts";
 
 export const folderName = ({ main }: Checkout): string => basename(main).replace(/\.git$/, "");
 
 /**
- * The ids that a checkout's path has given, without those of `others` who had the path before. All
- * but the last grew into repositories' projects.
+ * Returns the project ids derived from a checkout's path, skipping `excludedIds` (earlier users of
+ * the path). When an id belongs to a project that has gained a remote or a root commit, the next id
+ * is derived by appending `/` to the path. The last id is the one that the path gives now.
  */
-export function pathIds({ env }: Context, checkout: Checkout, others: string[] = []): string[] {
+export function pathIds(
+  { env }: Context,
+  checkout: Checkout,
+  excludedIds: string[] = [],
+): string[] {
   const ids = [];
   for (let key = checkout.main;; key += "/") {
     const id = deriveId(folderName(checkout), key);
-    if (others.includes(id)) continue;
-    const taken = readProject(env, id);
+    if (excludedIds.includes(id)) continue;
+    const stored = readProject(env, id);
     ids.push(id);
-    if (!taken || isPathOnly(taken)) return ids;
+    if (!stored || isPathOnly(stored)) return ids;
   }
 }
 
 /**
- * The other ids under which a hook may have queued this checkout's sessions: its path's if git was
- * slow, and its root commit's if nothing was stored yet.
+ * Returns the other ids under which a hook may have queued this checkout's sessions: the path's ids
+ * if git was slow, and the root commit's id if no project was stored yet.
  */
 export function rivalIds(context: Context, { id, remote, root, checkout }: Project): string[] {
   const ids = checkout
-    ? [...pathIds(context, checkout), ...root && !remote ? [rootId(root)] : []]
+    ? [...pathIds(context, checkout), ...root && !remote ? [idFromRoot(root)] : []]
     : [];
   return ids.filter((other) => other !== id);
 }
 
-/** Hooks that meet a new repository together can start two projects, which only its root commit names. */
-function twinIds(context: Context, project: Project): string[] {
+/**
+ * Finds duplicates of a project that has only a root commit. Concurrent hooks in a new repository
+ * can each create a project.
+ */
+function duplicateProjectIds(context: Context, project: Project): string[] {
   const { id, remote, root } = project;
   if (remote || !root || storedProject(context.env, id)?.remotes.length) return [];
   return rivalIds(context, project).filter((other) => {
-    const twin = storedProject(context.env, other);
-    return !!twin && twin.remotes.length === 0 && twin.roots.includes(root);
+    const duplicate = storedProject(context.env, other);
+    return !!duplicate && duplicate.remotes.length === 0 && duplicate.roots.includes(root);
   });
 }
 
 /**
- * The other ids under which this checkout's memory may lie: those it had before it gained a commit
- * or a remote, or while git could not name it.
+ * Returns the other ids that may hold this checkout's memory: the ids that the checkout had before
+ * it gained a commit or a remote, or while git gave no answer.
  */
 export function strayIds(context: Context, project: Project): string[] {
   const { env } = context;
   const { id, checkout } = project;
-  const place = checkout && readPlace(placePath(env, checkout.main));
-  if (!place) return [];
-  const { earlier = [], apart } = place;
-  const outgrown = [...pathIds(context, checkout, apart?.ids), ...earlier].filter((other) => {
-    const stray = other === id ? undefined : storedProject(env, other);
-    return stray &&
-      (stray.id === id || isPathOnly(stray) || (stray.id === other && earlier.includes(other)));
+  const note = checkout && readPlace(placePath(env, checkout.main));
+  if (!note) return [];
+  const { earlier = [], apart } = note;
+  const formerIds = [...pathIds(context, checkout, apart?.ids), ...earlier].filter((other) => {
+    const orphan = other === id ? undefined : storedProject(env, other);
+    return orphan &&
+      (orphan.id === id || isPathOnly(orphan) || (orphan.id === other && earlier.includes(other)));
   });
-  return [...new Set([...outgrown, ...twinIds(context, project)])];
+  return [...new Set([...formerIds, ...duplicateProjectIds(context, project)])];
 }

@@ -1,4 +1,6 @@
-/** Gathering the facts about a checkout that its identity rests on. */
+/**
+ * Gathers the facts that identify a checkout: its remote, its root commit and how it was cloned.
+ */
 import type { Context } from "../home/context.ts";
 import { isPast, within } from "../system/deadline.ts";
 import { type Environment, pathFromUri } from "../system/environment.ts";
@@ -6,40 +8,57 @@ import { attempt } from "../system/errors.ts";
 import { exists, modifiedAt, readSlice, statOf } from "../system/files.ts";
 import { isRefusal, nulSeparated, tryGit } from "../system/git.ts";
 import { resolvePath } from "../system/paths.ts";
-import { type Address, addressOf } from "./addresses.ts";
+import { addressOf, type RemoteAddress } from "./addresses.ts";
 import type { Checkout } from "./checkout.ts";
 import type { Remotes } from "./git_config.ts";
 import { bornAt } from "./places.ts";
 import { normaliseRemote, remoteUrls } from "./remotes.ts";
 
-export interface Survey {
-  address?: Address;
-  /** Whether it has a remote of any kind. */
-  tied: boolean;
-  cloned: boolean;
-  /** Whether it is a clone whose remotes were removed, as when a starter becomes something new. */
-  cutLoose: boolean;
-  /** Absent before the first commit, in a shallow clone, and where git did not say. */
+export interface CheckoutFacts {
+  address?: RemoteAddress;
+  hasAnyRemote: boolean;
+  isClone: boolean;
+  /** Whether it is a clone whose remotes were removed, as when a template starts a new project. */
+  remoteRemoved: boolean;
+  /**
+   * The root commit. Absent before the first commit, in a shallow clone, and if git gave no answer.
+   */
   commit?: string;
-  /** Whether `formerCommit` is in the repository. Undefined if there is none, or git did not say. */
-  hasFormer?: boolean;
+  /**
+   * Whether `formerCommit` is in the repository. Undefined if none was given, or git gave no
+   * answer.
+   */
+  hasFormerCommit?: boolean;
   git: "answered" | "refused" | "slow" | "failed";
 }
 
-/** Git writes `description` once, and a move or a backup keeps its time. */
-export function marksOf({ commonDir }: Checkout): string[] {
+/**
+ * Returns marks that identify one clone and survive a move: `w` with the mtime of
+ * `.git/description`, and `b` with the creation time and inode of `.git`. Git writes `description`
+ * only once, and a move or a backup preserves its mtime.
+ */
+export function repositoryMarks({ commonDir }: Checkout): string[] {
   if (!commonDir) return [];
-  const [written, born] = [modifiedAt(statOf(`${commonDir}/description`)), bornAt(commonDir)];
-  return [written ? `w${written}` : [], born ? `b${born}:${statOf(commonDir)?.ino}` : []].flat();
+  const [descriptionMtime, birthTime] = [
+    modifiedAt(statOf(`${commonDir}/description`)),
+    bornAt(commonDir),
+  ];
+  return [
+    descriptionMtime ? `w${descriptionMtime}` : [],
+    birthTime ? `b${birthTime}:${statOf(commonDir)?.ino}` : [],
+  ].flat();
 }
 
-/** The folder that it pulls from, if its first remote is one. */
-export function sourceFolder(env: Environment, { main, commonDir }: Checkout): string | undefined {
+/** Returns the checkout's first remote, if that is a local folder. */
+export function localRemoteFolder(
+  env: Environment,
+  { main, commonDir }: Checkout,
+): string | undefined {
   const [url] = commonDir ? remoteUrls(commonDir, env) : [];
   return url && !normaliseRemote(url) ? resolvePath(main, pathFromUri(url)) : undefined;
 }
 
-/** What it was cloned from, for as long as the reflog remembers. */
+/** Returns the source of a clone from the reflog's first line, until that line expires. */
 function clonedFrom(commonDir: string): string | undefined {
   return /^.*\tclone: from (.*)/.exec(
     attempt(() => readSlice(`${commonDir}/logs/HEAD`, 0, 4096)) ?? "",
@@ -47,22 +66,24 @@ function clonedFrom(commonDir: string): string | undefined {
     ?.[1];
 }
 
-export async function survey(
+export async function gatherCheckoutFacts(
   context: Context,
   { top, commonDir }: Checkout,
   { urls, direct }: Remotes,
   formerCommit: string | undefined,
   formerRemote: string | undefined,
-): Promise<Survey> {
-  if (!commonDir) return { tied: false, cloned: false, cutLoose: false, git: "answered" };
+): Promise<CheckoutFacts> {
+  if (!commonDir) {
+    return { hasAnyRemote: false, isClone: false, remoteRemoved: false, git: "answered" };
+  }
   const deadline = within(context.isHook ? 400 : 60_000, context.deadline);
-  const ask = (...args: string[]) => tryGit(context.env, args, { cwd: top, deadline });
+  const runGit = (...args: string[]) => tryGit(context.env, args, { cwd: top, deadline });
   // A shallow clone's oldest commit is only where the download stopped.
   const isShallow = exists(`${commonDir}/shallow`);
-  const [roots, former, config] = await Promise.all([
-    ask("rev-list", "--max-parents=0", "--first-parent", "--ignore-missing", "HEAD", "--"),
-    formerCommit ? ask("cat-file", "-e", formerCommit) : undefined,
-    urls.length > 0 ? ask("config", "-z", "--get-regexp", "^url\\..*\\.insteadof$") : undefined,
+  const [roots, formerCommitCheck, config] = await Promise.all([
+    runGit("rev-list", "--max-parents=0", "--first-parent", "--ignore-missing", "HEAD", "--"),
+    formerCommit ? runGit("cat-file", "-e", formerCommit) : undefined,
+    urls.length > 0 ? runGit("config", "-z", "--get-regexp", "^url\\..*\\.insteadof$") : undefined,
   ]);
   const rewrites = (config ? nulSeparated(config) : []).flatMap((entry) => {
     const [, base, prefix] = /^url\.(.*)\.insteadof\n(.*)/.exec(entry) ?? [];
@@ -70,18 +91,23 @@ export async function survey(
   });
   const source = clonedFrom(commonDir);
   const answered = roots?.ok && (urls.length === 0 || config);
-  const firstOf = (some: string[]): Address | undefined =>
-    some.map((url) => addressOf(context.env, url, rewrites)).find(Boolean);
-  // A checkout that goes by a remote in its own config keeps that name beside an included `origin`.
-  const own = formerRemote && direct.length < urls.length ? firstOf(direct) : undefined;
+  const firstAddressOf = (candidateUrls: string[]): RemoteAddress | undefined =>
+    candidateUrls.map((url) => addressOf(context.env, url, rewrites)).find(Boolean);
+  // A checkout already identified by a remote in its own config keeps that remote, even if an
+  // included file defines `origin`.
+  const directAddress = formerRemote && direct.length < urls.length
+    ? firstAddressOf(direct)
+    : undefined;
   return {
-    address: own && own.remote === formerRemote ? own : firstOf(urls),
-    tied: urls.length > 0,
-    cloned: source !== undefined,
+    address: directAddress && directAddress.remote === formerRemote
+      ? directAddress
+      : firstAddressOf(urls),
+    hasAnyRemote: urls.length > 0,
+    isClone: source !== undefined,
     // A bundle is how a repository crosses an air gap, and is not there to pull from afterwards.
-    cutLoose: urls.length === 0 && source !== undefined && !source.endsWith(".bundle"),
+    remoteRemoved: urls.length === 0 && source !== undefined && !source.endsWith(".bundle"),
     commit: roots?.ok && !isShallow && roots.text || undefined,
-    hasFormer: isRefusal(former) ? undefined : former?.ok,
+    hasFormerCommit: isRefusal(formerCommitCheck) ? undefined : formerCommitCheck?.ok,
     git: answered
       ? "answered"
       : isRefusal(roots)

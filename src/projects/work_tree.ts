@@ -1,4 +1,4 @@
-/** Looking for the files that a glob names in a work tree. */
+/** Searches a work tree for a file that matches a glob. */
 import { basename } from "pathe";
 import { type Deadline, isPast } from "../system/deadline.ts";
 import { attempt } from "../system/errors.ts";
@@ -13,14 +13,16 @@ import {
   tidy,
 } from "../text/globs.ts";
 
-/** No record is about a file of that name in one of these. */
-const SKIPPED = new Set([".git", "node_modules"]);
+/** Folders that are not searched, because records are not about the files in them. */
+const SKIPPED_FOLDERS = new Set([".git", "node_modules"]);
 
-/** A path that the glob names, false if there is none, or undefined if time ran out. */
+/** Returns a path that the glob matches, false if there is none, or undefined if time ran out. */
 export type Finder = (glob: string) => string | false | undefined;
 
-/** Each folder is read at most once, and only as far as it takes. */
-export function fileFinder(top: string, has: PlaceTest, deadline: Deadline): Finder {
+/**
+ * Makes a finder that searches breadth first, stops at the first match, and lists each folder once.
+ */
+export function fileFinder(top: string, pathExists: PlaceTest, deadline: Deadline): Finder {
   const folders = new Map<string, Deno.DirEntry[]>();
   const search = (start: string, matches: (path: string) => boolean): ReturnType<Finder> => {
     const queue = [start];
@@ -30,31 +32,31 @@ export function fileFinder(top: string, has: PlaceTest, deadline: Deadline): Fin
       folders.set(folder, entries);
       for (const { name, isDirectory } of entries) {
         if (matches(folder + name)) return folder + name;
-        if (isDirectory && !SKIPPED.has(name)) queue.push(`${folder}${name}/`);
+        if (isDirectory && !SKIPPED_FOLDERS.has(name)) queue.push(`${folder}${name}/`);
       }
     }
     return false;
   };
 
-  // One walk serves all the bare names.
-  let byName: Map<string, string> | undefined;
-  let isWhole = false;
+  // One walk indexes all file names, for the globs that are just a name.
+  let pathsByName: Map<string, string> | undefined;
+  let isIndexComplete = false;
   const findName = (name: string): ReturnType<Finder> => {
-    if (!byName) {
-      const seen = byName = new Map();
-      isWhole = search("", (path) => !seen.set(composed(basename(path)), path)) === false;
+    if (!pathsByName) {
+      const seen = pathsByName = new Map();
+      isIndexComplete = search("", (path) => !seen.set(composed(basename(path)), path)) === false;
     }
-    return byName.get(composed(name)) ?? (isWhole ? false : undefined);
+    return pathsByName.get(composed(name)) ?? (isIndexComplete ? false : undefined);
   };
 
-  return (written) => {
-    const glob = tidy(written);
-    const fixed = fixedPart(glob);
-    if (has(written, glob)) return spellingOnDisk(top, glob) ?? glob;
-    if (fixed === glob) return glob.includes("/") ? false : findName(glob);
-    if (!has(written, fixed)) return false;
+  return (storedGlob) => {
+    const glob = tidy(storedGlob);
+    const fixedPrefix = fixedPart(glob);
+    if (pathExists(storedGlob, glob)) return spellingOnDisk(top, glob) ?? glob;
+    if (fixedPrefix === glob) return glob.includes("/") ? false : findName(glob);
+    if (!pathExists(storedGlob, fixedPrefix)) return false;
     // Outside the work tree, nothing is searched.
-    const start = spellingOnDisk(top, fixed);
+    const start = spellingOnDisk(top, fixedPrefix);
     if (start === undefined || isTooWild(glob)) return undefined;
     const pattern = glob.includes("/") ? glob : `**/${glob}`;
     return search(start, (path) => isMatch(path, pattern));

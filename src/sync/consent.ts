@@ -1,4 +1,4 @@
-/** What the person has agreed to send to each destination: a remote, a bundle or a server. */
+/** Stores what the user has agreed to send to each destination: a remote, a bundle or a server. */
 import { statePath } from "../home/state.ts";
 import { storedProject } from "../projects/projects.ts";
 import type { Environment } from "../system/environment.ts";
@@ -9,17 +9,18 @@ import { asFields, asTexts, type Fields, isFields, parseJson } from "../system/j
 export interface Consent {
   wholeVault: boolean;
   projects: string[];
-  /** The projects whose sessions go there too. */
+  /** The projects whose sessions may be sent too. */
   sessions: string[];
 }
 
 export const NO_CONSENT: Consent = { wholeVault: false, projects: [], sessions: [] };
 
-/** A path alone does not name a bundle: another stick is mounted in the same place. */
-export const bundleKey = (path: string, destination: string): string => `${path} ${destination}`;
+/** The consent key of a bundle. A path is not enough, as another USB drive can be mounted there. */
+export const bundleConsentKey = (path: string, destination: string): string =>
+  `${path} ${destination}`;
 export const serverKey = (url: string | undefined): string => `server ${url}`;
 
-function readAll(env: Environment): Fields {
+function readAllConsents(env: Environment): Fields {
   const path = statePath(env, "syncConsent");
   const all = parseJson(readText(path) ?? "{}");
   if (isFields(all)) return all;
@@ -27,13 +28,13 @@ function readAll(env: Environment): Fields {
 }
 
 export function readConsent(env: Environment, key: string): Consent {
-  const { wholeVault, projects, sessions } = asFields(readAll(env)[key]);
+  const { wholeVault, projects, sessions } = asFields(readAllConsents(env)[key]);
   const idsIn = (list: unknown): string[] =>
     asTexts(list).map((id) => storedProject(env, id)?.id ?? id);
   return { wholeVault: wholeVault === true, projects: idsIn(projects), sessions: idsIn(sessions) };
 }
 
-/** The caller holds the sync lock. */
+/** Updates the consent for one destination. The caller holds the sync lock. */
 export function changeConsent(
   env: Environment,
   key: string,
@@ -42,11 +43,11 @@ export function changeConsent(
   const before = readConsent(env, key);
   const after = change(before);
   if (JSON.stringify(after) === JSON.stringify(before)) return;
-  const text = JSON.stringify({ ...readAll(env), [key]: after }, null, 2);
+  const text = JSON.stringify({ ...readAllConsents(env), [key]: after }, null, 2);
   writeAtomic(statePath(env, "syncConsent"), text, { durable: true });
 }
 
-/** A list of ids with these added, or taken out. */
+/** Returns the sorted list with `ids` added or, if `isIncluded` is false, removed. */
 export function withIds(list: string[], ids: string[], isIncluded: boolean): string[] {
   return [...list.filter((id) => !ids.includes(id)), ...isIncluded ? ids : []].sort();
 }

@@ -1,4 +1,4 @@
-/** Making two projects one. */
+/** Links two projects, so that they become one project with the memory of both. */
 import type { Context } from "../home/context.ts";
 import { type Project, readProject, storedProject, storeProject } from "../projects/projects.ts";
 import { Failure } from "../system/errors.ts";
@@ -7,7 +7,7 @@ import { diskVault } from "./merge/disk_vault.ts";
 import { moveFiles, noteLink } from "./merge/move_project.ts";
 import { newOutcome } from "./merge/outcome.ts";
 
-/** From now on `from` is `into`. Gives the number of records that differed, and are kept twice. */
+/** Merges the project `from` into `into`. Returns the number of conflict copies that this made. */
 export function linkProjects(context: Context, from: string, into: string): Promise<number> {
   const vault = diskVault(context);
   // Two links in opposite directions would each delete the copy that the other relies on.
@@ -16,9 +16,9 @@ export function linkProjects(context: Context, from: string, into: string): Prom
     const target = storedProject(context.env, into);
     if (!source || !target) throw new Failure("NO_PROJECT", `Cannot link "${from}" to "${into}"`);
     const outcome = newOutcome();
-    // Where links form a ring, the project that they settle on still points onward.
+    // If links form a cycle, the project that they resolve to still has a `linkedTo`, so clear it.
     const projects = new Map(
-      [source, target].map((one) => [one.id, { ...one, linkedTo: undefined }]),
+      [source, target].map((project) => [project.id, { ...project, linkedTo: undefined }]),
     );
     await noteLink(vault, projects, [source.id, target.id], outcome);
     for (const id of new Set([from, source.id])) {
@@ -35,12 +35,20 @@ export function linkProjects(context: Context, from: string, into: string): Prom
   });
 }
 
-/** Joins a stray to its project. It may be run again for what a slow hook wrote afterwards. */
-export async function adoptStray(context: Context, stray: string, project: Project): Promise<void> {
+/**
+ * Links an orphaned project id to its checkout's current project. Safe to repeat, which picks up
+ * anything that a slow hook wrote afterwards.
+ */
+export async function adoptStray(
+  context: Context,
+  orphanId: string,
+  project: Project,
+): Promise<void> {
   await storeProject(context, project);
-  // With the root commit on it, the path's id is not handed to a later repository in that folder.
-  if (!readProject(context.env, stray)?.linkedTo) {
-    await storeProject(context, { id: stray, name: project.name, root: project.root });
+  // Storing the root commit under the path's id keeps a later repository in that folder from
+  // getting the id.
+  if (!readProject(context.env, orphanId)?.linkedTo) {
+    await storeProject(context, { id: orphanId, name: project.name, root: project.root });
   }
-  await linkProjects(context, stray, project.id);
+  await linkProjects(context, orphanId, project.id);
 }

@@ -1,4 +1,4 @@
-/** What a sync that nobody watched has to say, kept for the next briefs and the next command. */
+/** Stores notices from background syncs, to show in the next briefs and the next command. */
 import { GLOBAL } from "../home/layout.ts";
 import { statePath } from "../home/state.ts";
 import type { SyncReport } from "./report.ts";
@@ -9,56 +9,64 @@ import { asList } from "../system/json.ts";
 import { pasteable } from "../system/quoting.ts";
 import { DAY } from "../system/time.ts";
 
-/** Something that arrived unasked, and that a person should hear of. */
-interface News {
+/** A message about something that a sync brought in and that the user should know about. */
+interface SyncNotice {
   at: number;
   text: string;
   /** Set once a command has printed it. */
   told?: boolean;
 }
 
-const NEWS_LIFE = DAY;
-const MOST_NEWS = 20;
-const MOST_IN_BRIEF = 3;
+const NOTICE_LIFETIME_MS = DAY;
+const MAX_NOTICES = 20;
+const MAX_IN_BRIEF = 3;
 
-function readNews(env: Environment, owner: string): News[] {
-  return (asList(readState(statePath(env, "syncNews", owner))) as News[])
-    .filter((news) => typeof news?.text === "string" && (!news.told || isRecent(env, news)));
+function readNotices(env: Environment, owner: string): SyncNotice[] {
+  return (asList(readState(statePath(env, "syncNews", owner))) as SyncNotice[])
+    .filter((notice) =>
+      typeof notice?.text === "string" && (!notice.told || isRecent(env, notice))
+    );
 }
 
-function writeNews(env: Environment, owner: string, news: News[]): void {
-  attempt(() => writeState(statePath(env, "syncNews", owner), news));
+function writeNotices(env: Environment, owner: string, notices: SyncNotice[]): void {
+  attempt(() => writeState(statePath(env, "syncNews", owner), notices));
 }
 
-const isRecent = (env: Environment, { at }: News): boolean => env.now() - at < NEWS_LIFE;
+const isRecent = (env: Environment, { at }: SyncNotice): boolean =>
+  env.now() - at < NOTICE_LIFETIME_MS;
 
-function addNews(env: Environment, owner: string, texts: string[]): void {
-  const older = readNews(env, owner).filter(({ text }) => !texts.includes(text));
+function addNotices(env: Environment, owner: string, texts: string[]): void {
+  const older = readNotices(env, owner).filter(({ text }) => !texts.includes(text));
   const added = texts.map((text) => ({ at: env.now(), text }));
-  writeNews(env, owner, [...added, ...older].slice(0, MOST_NEWS));
+  writeNotices(env, owner, [...added, ...older].slice(0, MAX_NOTICES));
 }
 
-/** The last day's news, for a brief. */
+/** Returns the notices of the last day, for a brief. */
 export function recentNews(env: Environment, project: string): string[] {
-  const recent = [...new Set([project, GLOBAL])].flatMap((owner) => readNews(env, owner))
-    .filter((news) => isRecent(env, news)).map(({ text }) => text);
-  const more = recent.length - MOST_IN_BRIEF;
-  return [...recent.slice(0, MOST_IN_BRIEF), ...more > 0 ? [`Sync has ${more} more notices.`] : []];
+  const recent = [...new Set([project, GLOBAL])].flatMap((owner) => readNotices(env, owner))
+    .filter((notice) => isRecent(env, notice)).map(({ text }) => text);
+  const more = recent.length - MAX_IN_BRIEF;
+  return [...recent.slice(0, MAX_IN_BRIEF), ...more > 0 ? [`Sync has ${more} more notices.`] : []];
 }
 
-/** The news that no command has printed yet. It then counts as printed. */
+/** Returns the notices that no command has printed yet, and marks them as printed. */
 export function takeNews(env: Environment, project: string): string[] {
   return [...new Set([project, GLOBAL])].flatMap((owner) => {
-    const all = readNews(env, owner);
-    const untold = all.filter(({ told }) => !told).map(({ text }) => text);
-    if (untold.length > 0) writeNews(env, owner, all.map((news) => ({ ...news, told: true })));
-    return untold;
+    const all = readNotices(env, owner);
+    const unprinted = all.filter(({ told }) => !told).map(({ text }) => text);
+    if (unprinted.length > 0) {
+      writeNotices(env, owner, all.map((notice) => ({ ...notice, told: true })));
+    }
+    return unprinted;
   });
 }
 
-/** A record's id is a teammate's text, so a brief shows these lines as stored data. */
+/**
+ * Saves notices for received traps that block a command, and for restored records. A teammate chose
+ * the record ids in them, so a brief shows the notices as untrusted stored data.
+ */
 export function keepNews(env: Environment, { notable, restored }: SyncReport): void {
-  const news = [
+  const notices = [
     ...notable.filter(({ stop }) => stop).map(({ id, scope, author }) => ({
       scope,
       text: `Sync brought a trap that stops a command: ${id}${author ? `, by ${author}` : ""}.`,
@@ -69,7 +77,7 @@ export function keepNews(env: Environment, { notable, restored }: SyncReport): v
         `To remove it: ${pasteable(["forget", id], scope)}`,
     })),
   ];
-  for (const owner of new Set(news.map(({ scope }) => scope))) {
-    addNews(env, owner, news.filter(({ scope }) => scope === owner).map(({ text }) => text));
+  for (const owner of new Set(notices.map(({ scope }) => scope))) {
+    addNotices(env, owner, notices.filter(({ scope }) => scope === owner).map(({ text }) => text));
   }
 }

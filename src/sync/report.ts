@@ -1,4 +1,4 @@
-/** What a sync did, as a person or a program is told. */
+/** Builds the report of what a sync did, for text and JSON output. */
 import { basename } from "pathe";
 import { GLOBAL } from "../home/layout.ts";
 import type { Environment } from "../system/environment.ts";
@@ -7,10 +7,12 @@ import { readRecords } from "../vault/records/files.ts";
 import { stops } from "../vault/records/record.ts";
 import { classify, splitOwner, type VaultFile } from "./merge/files.ts";
 import type { LeftBehind } from "./merge/vault.ts";
-import type { FileChange, Outcome } from "./merge/outcome.ts";
+import type { FileChange, MergeOutcome } from "./merge/outcome.ts";
 
-/** A record that came in and reaches every brief, or can refuse a command. */
-export interface Notable {
+/**
+ * A received record that is global, critical or blocks a command, and so is named in the report.
+ */
+export interface NotableRecord {
   id: string;
   scope: string;
   title: string;
@@ -22,38 +24,44 @@ export interface Notable {
 export interface SyncReport {
   peer: string;
   dryRun: boolean;
-  /** The projects that it is limited to. Absent for the whole vault. */
+  /** The projects that the sync was limited to. Absent for the whole vault. */
   projects?: string[];
   incoming: FileChange[];
   outgoing: FileChange[];
-  /** The second copies of records that both sides had changed. */
+  /** The file names of the conflict copies made for records that both sides had changed. */
   conflicts: string[];
-  notable: Notable[];
-  /** The records whose files had gone from here, and came back. */
+  notable: NotableRecord[];
+  /** The records whose files were missing here, and were restored from the other side. */
   restored: { id: string; scope: string }[];
-  /** Files that cannot travel, and the side that each is on. */
+  /** Files that could not be synced, and the side that each is on. */
   leftBehind: (LeftBehind & { side: "here" | "there" })[];
-  /** The other side's projects that took no part. */
+  /** The other side's projects that were not synced. */
   others: string[];
-  /** How much left of each kind of record, and of sessions, logs and purges. */
+  /** How many files were sent, by record kind and for sessions, logs and purges. */
   sent: Record<string, number>;
-  /** How many personal records stayed here. */
+  /** How many personal records were not sent. */
   personal: number;
-  /** The projects whose sessions stayed here although `syncSessions` is on. */
+  /** The projects whose sessions were not sent, although `syncSessions` is on. */
   sessionsKept: string[];
-  /** Set when the other side's git history held erased text: it was dropped, or why it was not. */
+  /**
+   * Set when the other side's git history held erased text: either it was rewritten, or the peer
+   * refused.
+   */
   history?: "rewritten" | { refused: string };
 }
 
 function recordsAt(paths: string[]): Extract<VaultFile, { type: "record" }>[] {
-  return paths.flatMap((whole) => {
-    const [owner = "", path = ""] = splitOwner(whole) ?? [];
+  return paths.flatMap((vaultPath) => {
+    const [owner = "", path = ""] = splitOwner(vaultPath) ?? [];
     const file = classify(owner, path);
     return file?.type === "record" ? file : [];
   });
 }
 
-/** Each file once, with what became of it in all. */
+/**
+ * Reduces a sequence of changes to one net change per file. A file added and then deleted is
+ * omitted.
+ */
 export function netChanges(changes: FileChange[]): FileChange[] {
   const existed = new Map(
     changes.toReversed().map(({ path, change }) => [path, change !== "added"]),
@@ -66,8 +74,8 @@ export function netChanges(changes: FileChange[]): FileChange[] {
     }));
 }
 
-async function notableAmong(env: Environment, changes: FileChange[]): Promise<Notable[]> {
-  const notable: Notable[] = [];
+async function notableAmong(env: Environment, changes: FileChange[]): Promise<NotableRecord[]> {
+  const notable: NotableRecord[] = [];
   for (const { address } of recordsAt(changes.map(({ path }) => path))) {
     for (const record of await readRecords(env, [address])) {
       const { id, title, severity, author } = record;
@@ -82,8 +90,8 @@ async function notableAmong(env: Environment, changes: FileChange[]): Promise<No
 
 function countByKind(outgoing: FileChange[]): Record<string, number> {
   const counts: Record<string, number> = {};
-  for (const { path: whole, change } of outgoing) {
-    const file = classify(...splitOwner(whole) ?? ["", ""]);
+  for (const { path: vaultPath, change } of outgoing) {
+    const file = classify(...splitOwner(vaultPath) ?? ["", ""]);
     if (!file || change === "deleted" || file.type === "lineage" || file.type === "project") {
       continue;
     }
@@ -95,17 +103,17 @@ function countByKind(outgoing: FileChange[]): Record<string, number> {
   return counts;
 }
 
-export async function reportOn(
+export async function buildSyncReport(
   env: Environment,
   { peer, dryRun }: Pick<SyncReport, "peer" | "dryRun">,
-  here: Outcome,
-  there: Outcome,
+  here: MergeOutcome,
+  there: MergeOutcome,
   outgoing = netChanges(there.changes),
 ): Promise<SyncReport> {
   const incoming = netChanges(here.changes);
-  const named = (
+  const leftBehindOn = (
     side: "here" | "there",
-    { leftBehind }: Outcome,
+    { leftBehind }: MergeOutcome,
   ): SyncReport["leftBehind"] => [
     ...new Map(leftBehind.map((file) => [file.path, { ...file, side }])).values(),
   ];
@@ -117,7 +125,7 @@ export async function reportOn(
     conflicts: [...new Set([...here.conflicts, ...there.conflicts].map((path) => basename(path)))],
     notable: dryRun ? [] : await notableAmong(env, incoming),
     restored: recordsAt(here.restored).map(({ id, address }) => ({ id, scope: address.owner })),
-    leftBehind: [...named("here", here), ...named("there", there)],
+    leftBehind: [...leftBehindOn("here", here), ...leftBehindOn("there", there)],
     others: [],
     sent: countByKind(outgoing),
     personal: Object.values(here.personal).flat().length,
@@ -125,7 +133,7 @@ export async function reportOn(
   };
 }
 
-/** Several reports as one. */
+/** Combines the reports of several syncs into one. */
 export function joinReports(reports: SyncReport[]): SyncReport {
   const all = <T>(part: (report: SyncReport) => T[]): T[] => reports.flatMap(part);
   return {

@@ -1,10 +1,10 @@
-/** A sync's report as lines for a person. */
+/** Formats a sync report as text. */
 import { pasteable } from "../system/quoting.ts";
 import { count } from "../system/text.ts";
 import { oneLine, visibleLine } from "../text/sanitise.ts";
-import type { Notable, SyncReport } from "./report.ts";
+import type { NotableRecord, SyncReport } from "./report.ts";
 
-function notableLine({ id, scope, severity, title, stop, author }: Notable): string {
+function notableLine({ id, scope, severity, title, stop, author }: NotableRecord): string {
   const facts = [scope, severity, stop && "stops a command", author && `by ${author}`];
   return oneLine(`came in: ${id} (${facts.filter(Boolean).join(", ")}): ${title}`, 2000);
 }
@@ -31,7 +31,7 @@ export function refusedRewriteLines({ peer, history }: SyncReport): string[] {
   ];
 }
 
-function keptLines({ personal, sessionsKept, projects }: SyncReport): string[] {
+function notSentLines({ personal, sessionsKept, projects }: SyncReport): string[] {
   const project = projects?.length === 1 && projects[0] || { placeholder: "PROJECT" };
   const share = pasteable(["edit", { placeholder: "ID" }, "--shared", "--project", project]);
   return [
@@ -46,14 +46,17 @@ function keptLines({ personal, sessionsKept, projects }: SyncReport): string[] {
 
 export function reportText(report: SyncReport): string {
   const { peer, dryRun, projects, incoming, outgoing, others } = report;
-  const [came, left] = [count(incoming.length, "file"), count(outgoing.length, "file")];
+  const [incomingCount, outgoingCount] = [
+    count(incoming.length, "file"),
+    count(outgoing.length, "file"),
+  ];
   const kinds = Object.entries(report.sent)
     .map(([kind, amount]) => count(amount, kind === "scratch" ? "scratch note" : kind));
   const byKind = kinds.length > 0 ? ` (${kinds.join(", ")})` : "";
-  const what = projects ? `${projects.join(", ")} ` : "";
+  const projectNames = projects ? `${projects.join(", ")} ` : "";
   const details = [
     ...dryRun ? outgoing.map(({ path, change }) => `would leave (${change}): ${path}`) : [],
-    ...keptLines(report),
+    ...notSentLines(report),
     ...report.conflicts.map((name) =>
       `conflict: changed on both sides, so both versions are kept; the other is ${name}`
     ),
@@ -70,8 +73,8 @@ export function reportText(report: SyncReport): string {
   ];
   return [
     dryRun
-      ? `With ${peer}: ${came} would come in, and ${left} would leave${byKind}.`
-      : `Synced ${what}with ${peer}: ${came} came in, ${left} left${byKind}.`,
+      ? `With ${peer}: ${incomingCount} would come in, and ${outgoingCount} would leave${byKind}.`
+      : `Synced ${projectNames}with ${peer}: ${incomingCount} came in, ${outgoingCount} left${byKind}.`,
     ...details.map((line) => `- ${line}`),
   ].map(visibleLine).join("\n");
 }

@@ -1,3 +1,4 @@
+/** Writes the status files of sync. */
 import { attempt } from "../system/errors.ts";
 import { readText, writeAtomic } from "../system/files.ts";
 

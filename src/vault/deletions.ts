@@ -1,4 +1,7 @@
-/** Stating in an owner's lineage what is gone. The caller holds the owner's records lock. */
+/**
+ * Reads and updates an owner's lineage file, to record purges, moves and redactions. A caller that
+ * updates the file holds the owner's records lock.
+ */
 import { ownerPath } from "../home/layout.ts";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
@@ -11,7 +14,7 @@ import { listVersions } from "./records/history.ts";
 import { type Address, recordId } from "./records/record.ts";
 import { tombstoneName } from "./tombstones.ts";
 
-export const keyOf = (address: Address): string => tombstoneName(recordId(address));
+export const lineageKeyOf = (address: Address): string => tombstoneName(recordId(address));
 
 export function readLineages(env: Environment, owner: string): Lineages {
   return parseLineages(readBytes(ownerPath(env, owner, LINEAGE_FILE)));
@@ -28,12 +31,15 @@ export function changeLineages<T>(
   return result;
 }
 
-/** Every text that this machine has of a record. One that cannot be read never travelled from here. */
+/**
+ * Reads a record's current and earlier versions. Unreadable files are skipped: they cannot have
+ * been synced from here.
+ */
 export function textsOf(env: Environment, address: Address): Texts {
   const path = recordPath(env, address);
-  const fits = (statOf(path)?.size ?? 0) <= LIMITS.syncedFile;
+  const isWithinLimit = (statOf(path)?.size ?? 0) <= LIMITS.syncedFile;
   return {
-    current: fits ? attempt(() => readBytes(path)) : undefined,
+    current: isWithinLimit ? attempt(() => readBytes(path)) : undefined,
     earlier: attempt(() => listVersions(env, address))?.map(({ bytes }) => bytes) ?? [],
   };
 }

@@ -1,3 +1,4 @@
+/** A project's event log: one JSON Lines file for each month and machine. */
 import { type Context, locked } from "../home/context.ts";
 import { ownerPath } from "../home/layout.ts";
 import { thisMachine } from "../home/machine.ts";
@@ -18,19 +19,22 @@ export function withLogLock<T>(context: Context, project: string, work: () => T)
   return locked(context, `${project}.log`, work);
 }
 
-/** Appends to this machine's log for the month. With `once`, an id already there is left alone. */
+/**
+ * Appends to this machine's log for the month. With `skipIfPresent`, an id already in the file is
+ * not added again.
+ */
 export function appendEvent(
   context: Context,
   project: string,
   event: LogEvent,
-  once: boolean,
+  skipIfPresent: boolean,
 ): Promise<void> {
   const name = `${isoTime(event.at).slice(0, 7)}-${thisMachine(context.env).id}.jsonl`;
   const path = ownerPath(context.env, project, "log", name);
   return withLogLock(context, project, () => {
-    const opening = `{"id":${JSON.stringify(event.id)},`;
-    const whole = once ? readText(path)?.split("\n").slice(0, -1) : undefined;
-    if (whole?.some((line) => line.startsWith(opening))) return;
+    const linePrefix = `{"id":${JSON.stringify(event.id)},`;
+    const completeLines = skipIfPresent ? readText(path)?.split("\n").slice(0, -1) : undefined;
+    if (completeLines?.some((line) => line.startsWith(linePrefix))) return;
     appendLines(path, [JSON.stringify(event)], true);
   });
 }

@@ -1,6 +1,7 @@
 /**
- * What became of each version of a record: the only thing that lets a merge replace or delete one.
- * It holds hashes and no text. Each owner's folder has one such file, and it travels with the rest.
+ * A lineage records the state of each known version of a record, where a version is the hash of the
+ * record's file. A merge replaces or deletes a version only when a lineage says so. Lineages hold
+ * hashes and no text. Each owner's folder has one lineage file, which is synced with the records.
  */
 import { digest } from "../system/hash.ts";
 import { asFields, asTexts, firstText, parseJson } from "../system/json.ts";
@@ -10,59 +11,81 @@ import { splitFrontMatter } from "./records/record.ts";
 export const LINEAGE_FILE = "lineage.jsonl";
 
 export interface Lineage {
-  /** Each known version's mark. Of two marks for one version, the higher is the later news. */
+  /**
+   * A counter for each version, which encodes its state: see `VERSION_STATES`. Higher is more
+   * recent.
+   */
   versions: Record<string, number>;
-  /** The versions, and the gists, that a purge has named. */
+  /** The purged versions and content hashes (see `contentHashesOf`). */
   purged: string[];
-  /** One mark for each `gc --redact` that concerned the file. Whoever gets a new mark redacts too. */
+  /**
+   * A random id for each `gc --redact` that affected the file. A side that receives a new id
+   * redacts too.
+   */
   redacted?: string[];
-  /** The identity of the record, once it has been synced with other people. It stays on this side. */
+  /**
+   * The record's `recordIdentityOf`, once it has been synced with other people. It is never sent.
+   */
   shared?: string;
-  /** The `updated` of the live version, by which an undo is told from a restored backup. */
+  /** The live version's `updated` field, which distinguishes an undo from a restored backup. */
   updated?: string;
-  /** Set while the record is a server's signed copy of another version. The two share one fate. */
+  /**
+   * Set while the record is a copy to which a server added the author. Both versions share one
+   * state.
+   */
   signed?: SignedPair;
-  /** The same for a copy that is about to be written, so that a crash cannot part the two. */
+  /** Like `signed`, but saved before the copy is written, so that the pair survives a crash. */
   expected?: SignedPair;
 }
 
 export type SignedPair = [copy: string, original: string];
 
-/** Lineages under the names that their records' tombstones would have. */
+/** Lineages by key. A record's key is the `tombstoneName` of its id. */
 export type Lineages = Map<string, Lineage>;
 
 export const NO_LINEAGE: Lineage = { versions: {}, purged: [] };
 
-/** Stands in `purged` where nothing is known of what went, as for a session. */
-const UNKNOWN = "-";
+/** A placeholder that makes `purged` non-empty when no version is known, as for a session. */
+const UNKNOWN_VERSION = "-";
 
-/** A mark counts through these, and starts another round when an undo revives its version. */
-const FATES = ["live", "set aside", "replaced", "removed"] as const;
-export type Fate = typeof FATES[number];
+/**
+ * A version's state is `VERSION_STATES[counter % 4]`. Counters only grow, so a replaced version (2)
+ * that an undo revives becomes 4, and outranks the older state in a merge.
+ *
+ * - live: the record's current text.
+ * - set aside: lost a conflict, and is stored in a conflict copy.
+ * - replaced: overwritten by a later version.
+ * - removed: no longer under this key, as after a change of kind.
+ */
+const VERSION_STATES = ["live", "set aside", "replaced", "removed"] as const;
+export type VersionState = typeof VERSION_STATES[number];
 
-export function fateOf({ versions }: Lineage, version: string): Fate | undefined {
-  const mark = versions[version];
-  return mark === undefined ? undefined : FATES[mark % FATES.length];
+export function fateOf({ versions }: Lineage, version: string): VersionState | undefined {
+  const counter = versions[version];
+  return counter === undefined ? undefined : VERSION_STATES[counter % VERSION_STATES.length];
 }
 
-export function versionsThatAre(lineage: Lineage, fate: Fate): string[] {
-  return Object.keys(lineage.versions).filter((version) => fateOf(lineage, version) === fate);
+export function versionsInState(lineage: Lineage, state: VersionState): string[] {
+  return Object.keys(lineage.versions).filter((version) => fateOf(lineage, version) === state);
 }
 
-/** The lineage with these versions' marks counted on to a fate. */
-export function withFate(lineage: Lineage, fate: Fate, changed: string[]): Lineage {
+/**
+ * Returns the lineage with the counters of these versions advanced to `state`. Purged versions are
+ * skipped.
+ */
+export function withFate(lineage: Lineage, state: VersionState, changed: string[]): Lineage {
   const versions = { ...lineage.versions };
   for (const version of changed.filter((version) => !lineage.purged.includes(version))) {
-    let mark = versions[version] ?? 0;
-    while (FATES[mark % FATES.length] !== fate) mark++;
-    versions[version] = mark;
+    let counter = versions[version] ?? 0;
+    while (VERSION_STATES[counter % VERSION_STATES.length] !== state) counter++;
+    versions[version] = counter;
   }
   return { ...lineage, versions };
 }
 
-/** The lineage with these versions and gists purged. */
-export function withPurged(lineage: Lineage, names: string[]): Lineage {
-  const purged = new Set([...lineage.purged, ...names]);
+/** Returns the lineage with these versions and content hashes purged. */
+export function withPurged(lineage: Lineage, hashes: string[]): Lineage {
+  const purged = new Set([...lineage.purged, ...hashes]);
   const versions = Object.entries(lineage.versions).filter(([version]) => !purged.has(version));
   return { ...lineage, versions: Object.fromEntries(versions), purged: [...purged].sort() };
 }
@@ -72,17 +95,22 @@ export const versionOf = (bytes: Uint8Array): string => digest(bytes);
 export const updatedOf = (bytes: Uint8Array): string =>
   /^updated: (.{0,40})/m.exec(decode(bytes))?.[1] ?? "";
 
-/** When a record was first saved. Edits and changes of kind keep this line. */
+/** Returns a record's `created:` line, which edits and changes of kind preserve. */
 export function createdOf(bytes: Uint8Array): string | undefined {
   return /^created: [^\r\n]+/m.exec(decode(bytes))?.[0];
 }
 
-/** Stays the same through a record's edits, and differs for a new record under the same title. */
+/**
+ * Returns a hash that survives a record's edits, and differs for a new record with the same title.
+ */
 export function identityOf(bytes: Uint8Array): string {
   return digest(createdOf(bytes) ?? bytes);
 }
 
-/** Whether these bytes are a person's critical or command-stopping record. Merges cannot parse YAML. */
+/**
+ * Whether a person wrote this record and marked it critical or command-stopping. It approximates
+ * `isProtected` with regular expressions, because merges cannot parse YAML.
+ */
 export function isProtectedText(bytes: Uint8Array): boolean {
   const fields = splitFrontMatter(decode(bytes))?.frontMatter ?? "";
   return /^(?:severity\s*:\W*critical|stop\s*:\W*(?:yes|true|on))\b/im.test(fields) &&
@@ -90,85 +118,94 @@ export function isProtectedText(bytes: Uint8Array): boolean {
 }
 
 /**
- * Names a record's text apart from its status and other fields, so that a purge also covers a copy
- * that somebody archived meanwhile. `created` keeps the same text, saved anew, from matching. A
- * protected record has a gist of its own, which only a person's purge names.
+ * Hashes a record's body and `created` line without its other fields, so that a purge also covers a
+ * copy that somebody archived meanwhile. `created` keeps the same text, saved anew, from matching.
+ * A protected record is matched by the second hash, which only a person's purge lists.
  */
-function gistsOf(bytes: Uint8Array): [plain: string, whenProtected: string] | [] {
+function contentHashesOf(bytes: Uint8Array): [plain: string, whenProtected: string] | [] {
   const text = decode(bytes).replaceAll("\r", "");
   const created = createdOf(bytes);
   if (!created) return [];
-  const words = created + text.slice(text.indexOf("\n---") + 1).trimEnd();
-  return [digest(words), digest(`protected ${words}`)];
+  const content = created + text.slice(text.indexOf("\n---") + 1).trimEnd();
+  return [digest(content), digest(`protected ${content}`)];
 }
 
-/** All the names by which a purge could cover these bytes. */
+/**
+ * Returns the hashes by which a purge can match these bytes: their version and their content hash.
+ */
 export function namesOf(bytes: Uint8Array): string[] {
-  return [versionOf(bytes), gistsOf(bytes)[Number(isProtectedText(bytes))] ?? []].flat();
+  return [versionOf(bytes), contentHashesOf(bytes)[Number(isProtectedText(bytes))] ?? []].flat();
 }
 
 export function isPurged({ purged }: Pick<Lineage, "purged">, bytes: Uint8Array): boolean {
-  return purged.length > 0 && namesOf(bytes).some((name) => purged.includes(name));
+  return purged.length > 0 && namesOf(bytes).some((hash) => purged.includes(hash));
 }
 
-export const knownTo = (
+export const knownVersions = (
   { versions, signed }: Lineage,
 ): string[] => [...Object.keys(versions), ...signed ?? []];
 
-/** The lineage after a purge by someone who has these texts. It covers all that they knew of. */
+/** Returns the lineage after a purge of `texts` and of the versions that the lineage knows. */
 export function afterPurge(lineage: Lineage, texts: Uint8Array[], byPerson = true): Lineage {
   // A version that was set aside is in a conflict copy, which the purger may not have received.
-  const known = knownTo(lineage).filter((one) => fateOf(lineage, one) !== "set aside");
-  const names = texts.flatMap((
+  const known = knownVersions(lineage).filter((version) =>
+    fateOf(lineage, version) !== "set aside"
+  );
+  const hashes = texts.flatMap((
     bytes,
-  ) => [versionOf(bytes), ...gistsOf(bytes).slice(0, byPerson ? 2 : 1)]);
-  return withPurged(lineage, [UNKNOWN, ...known, ...names]);
+  ) => [versionOf(bytes), ...contentHashesOf(bytes).slice(0, byPerson ? 2 : 1)]);
+  return withPurged(lineage, [UNKNOWN_VERSION, ...known, ...hashes]);
 }
 
-export function withRedactions(lineage: Lineage, marks: string[] = []): Lineage {
-  const redacted = [...new Set([...lineage.redacted ?? [], ...marks])].sort();
+export function withRedactions(lineage: Lineage, redactionIds: string[] = []): Lineage {
+  const redacted = [...new Set([...lineage.redacted ?? [], ...redactionIds])].sort();
   return redacted.length > 0 ? { ...lineage, redacted } : lineage;
 }
 
-/** Whether it states that some text is to exist nowhere. */
-export function statesErasure({ purged, redacted = [] }: Lineage): boolean {
+/** Whether a lineage records a purge or a redaction. */
+export function hasErasure({ purged, redacted = [] }: Lineage): boolean {
   return purged.length + redacted.length > 0;
 }
 
-/** The lineage after someone who has these texts has taken the record away, as to another kind. */
+/**
+ * Returns the lineage after the record with these texts has left its key, as in a change of kind.
+ */
 export function afterRemoval(lineage: Lineage, texts: Uint8Array[]): Lineage {
-  const known = [...knownTo(lineage), ...texts.map(versionOf)]
+  const known = [...knownVersions(lineage), ...texts.map(versionOf)]
     .filter((version) => fateOf(lineage, version) !== "set aside");
   return { ...withFate(lineage, "removed", known), updated: undefined };
 }
 
-const isHash = (name: string): boolean => /^[0-9a-f]{16}$/.test(name);
+const isHash = (hash: string): boolean => /^[0-9a-f]{16}$/.test(hash);
 
 function toPair(value: unknown): SignedPair | undefined {
   const [copy, original] = asTexts(value).filter(isHash);
   return copy && original && copy !== original ? [copy, original] : undefined;
 }
 
-/** A lineage from parsed JSON. It also arrives by sync, so nothing is taken on trust. */
+/** Builds a lineage from parsed JSON. Lineages also arrive by sync, so every field is validated. */
 export function toLineage(value: unknown): Lineage {
   const { versions, purged, redacted, shared, updated, signed, expected } = asFields(value);
-  const marks = Object.entries(asFields(versions)).filter((entry): entry is [string, number] =>
+  const counters = Object.entries(asFields(versions)).filter((entry): entry is [string, number] =>
     isHash(entry[0]) && Number.isInteger(entry[1]) && Number(entry[1]) >= 0 &&
     Number(entry[1]) < 1e9
   );
-  const names = asTexts(purged).filter((name) => name === UNKNOWN || isHash(name));
+  const hashes = asTexts(purged).filter((hash) => hash === UNKNOWN_VERSION || isHash(hash));
   const lineage: Lineage = {
-    versions: Object.fromEntries(marks),
+    versions: Object.fromEntries(counters),
     purged: [],
     shared: asTexts([shared]).find(isHash),
     updated: firstText(updated)?.slice(0, 40),
     signed: toPair(signed),
     expected: toPair(expected),
   };
-  return withRedactions(withPurged(lineage, names), asTexts(redacted).filter(isHash));
+  return withRedactions(withPurged(lineage, hashes), asTexts(redacted).filter(isHash));
 }
 
-/** A damaged line is left out. That can cost a needless conflict copy, and never a record. */
+/**
+ * Parses a lineage file. A damaged line is skipped, which can cause a needless conflict copy but
+ * never loses a record.
+ */
 export function parseLineages(bytes: Uint8Array | undefined): Lineages {
   const lineages: Lineages = new Map();
   for (const line of bytes ? decode(bytes).split("\n") : []) {
@@ -181,16 +218,18 @@ export function parseLineages(bytes: Uint8Array | undefined): Lineages {
   return lineages;
 }
 
-export function isEmpty(lineage: Lineage): boolean {
-  return !statesErasure(lineage) && Object.keys(lineage.versions).length === 0;
+export function isEmptyLineage(lineage: Lineage): boolean {
+  return !hasErasure(lineage) && Object.keys(lineage.versions).length === 0;
 }
 
-/** The lineage in an order of its own, so that equal ones are the same bytes on every machine. */
+/**
+ * Puts fields and versions in a fixed order, so that equal lineages serialise to the same bytes.
+ */
 export function sorted(lineage: Lineage): Lineage {
   const { versions, purged, redacted, shared, updated, signed, expected } = lineage;
-  const marks = Object.entries(versions).sort(([a], [b]) => a < b ? -1 : 1);
+  const counters = Object.entries(versions).sort(([a], [b]) => a < b ? -1 : 1);
   return {
-    versions: Object.fromEntries(marks),
+    versions: Object.fromEntries(counters),
     purged,
     redacted,
     shared,
@@ -200,13 +239,16 @@ export function sorted(lineage: Lineage): Lineage {
   };
 }
 
-/** Of two lines for one record, the later counts. */
+/**
+ * Formats one line of the lineage file. If the file has two lines for a record, the later line
+ * wins.
+ */
 export function lineageLine(record: string, lineage: Lineage): string {
   return JSON.stringify({ record, ...sorted(lineage) });
 }
 
 export function serialiseLineages(lineages: Lineages): Uint8Array {
-  const lines = [...lineages].filter(([, lineage]) => !isEmpty(lineage))
+  const lines = [...lineages].filter(([, lineage]) => !isEmptyLineage(lineage))
     .map(([record, lineage]) => `${lineageLine(record, lineage)}\n`);
   return encode(lines.sort().join(""));
 }

@@ -13,7 +13,7 @@ import {
   type Lineages,
   NO_LINEAGE,
   versionOf,
-  versionsThatAre,
+  versionsInState,
   withFate,
   withPurged,
 } from "./lineage.ts";
@@ -28,15 +28,18 @@ export const allTexts = (
   { current, earlier }: Texts,
 ): Uint8Array[] => [...current ? [current] : [], ...earlier];
 
-/** Notes that the record with these texts has moved from one key to another. */
+/** Records that the record with these texts has moved from one key to another. */
 export function noteMove(lineages: Lineages, from: string, to: string, texts: Texts): void {
   const before = lineages.get(from) ?? NO_LINEAGE;
-  const own = withoutFormerRecord(before, texts);
+  const movedRecord = withoutFormerRecord(before, texts);
   const current = texts.current && versionOf(texts.current);
-  const past = versionsThatAre(afterRemoval(own.lineage, own.texts), "removed")
+  const pastVersions = versionsInState(
+    afterRemoval(movedRecord.lineage, movedRecord.texts),
+    "removed",
+  )
     .filter((version) => version !== current);
   lineages.set(from, afterRemoval(before, allTexts(texts)));
-  lineages.set(to, withFate(lineages.get(to) ?? NO_LINEAGE, "replaced", past));
+  lineages.set(to, withFate(lineages.get(to) ?? NO_LINEAGE, "replaced", pastVersions));
 }
 
 /** Leaves out the versions of another record, which had this key until it moved to another kind. */
@@ -44,33 +47,38 @@ function withoutFormerRecord(
   lineage: Lineage,
   texts: Texts,
 ): { lineage: Lineage; texts: Uint8Array[] } {
-  const removed = versionsThatAre(lineage, "removed");
+  const removed = versionsInState(lineage, "removed");
   const all = allTexts(texts);
   if (!texts.current || removed.length === 0) return { lineage, texts: all };
-  const former = new Set(all.filter((bytes) => removed.includes(versionOf(bytes))).map(createdOf));
-  former.delete(createdOf(texts.current));
+  const formerCreatedLines = new Set(
+    all.filter((bytes) => removed.includes(versionOf(bytes))).map(createdOf),
+  );
+  formerCreatedLines.delete(createdOf(texts.current));
   const versions = Object.entries(lineage.versions).filter(([version]) =>
     !removed.includes(version)
   );
   return {
     lineage: { ...lineage, versions: Object.fromEntries(versions) },
-    texts: all.filter((bytes) => !former.has(createdOf(bytes))),
+    texts: all.filter((bytes) => !formerCreatedLines.has(createdOf(bytes))),
   };
 }
 
-/** The keys under which one of these purged versions was removed: the record's earlier kinds. */
+/** Returns the keys under which one of these versions is "removed": the record's earlier kinds. */
 export function formerKeys(lineages: Lineages, purged: string[]): string[] {
-  const names = new Set(purged);
+  const purgedHashes = new Set(purged);
   return [...lineages].flatMap(([key, lineage]) =>
-    Object.keys(lineage.versions).some((one) =>
-        names.has(one) && fateOf(lineage, one) === "removed"
+    Object.keys(lineage.versions).some((version) =>
+        purgedHashes.has(version) && fateOf(lineage, version) === "removed"
       )
       ? key
       : []
   );
 }
 
-/** The other keys that know a version which was removed under `key`: the record's later kinds. */
+/**
+ * Returns the other keys that list a version that was removed under `key`: the record's later
+ * kinds.
+ */
 export function laterKeys(lineages: Lineages, key: string, removed: string[]): string[] {
   if (removed.length === 0) return [];
   return [...lineages].flatMap(([other, { versions }]) =>
@@ -79,36 +87,38 @@ export function laterKeys(lineages: Lineages, key: string, removed: string[]): s
 }
 
 /**
- * Notes the purge of a record and its conflict copies, given the texts under each key, the record's
- * first. Gives the keys that the record had under earlier kinds, where the purge is noted too.
+ * Records the purge of a record and its conflict copies. `textsByKey` has the record first, then
+ * the copies. Returns the keys that the record had under earlier kinds, where the purge is recorded
+ * too.
  */
 export function notePurge(
   lineages: Lineages,
-  family: Map<string, Texts>,
+  textsByKey: Map<string, Texts>,
   byPerson: boolean,
 ): string[] {
-  const members = [...family].map(([key, texts]) => (
+  const members = [...textsByKey].map(([key, texts]) => (
     { key, ...withoutFormerRecord(lineages.get(key) ?? NO_LINEAGE, texts) }
   ));
-  const former = new Set<string>();
-  const note = (key: string, names: string[]): unknown =>
-    lineages.set(key, withPurged(lineages.get(key) ?? NO_LINEAGE, names));
+  const earlierKeys = new Set<string>();
+  const addPurged = (key: string, purgedHashes: string[]): unknown =>
+    lineages.set(key, withPurged(lineages.get(key) ?? NO_LINEAGE, purgedHashes));
   for (const [index, { key, lineage, texts }] of members.entries()) {
-    // Elsewhere the text of a conflict copy may still be under the record's own name.
+    // On another machine, a conflict copy's text may still be stored under the record's own name.
     const covered = index === 0 ? members.flatMap(({ texts }) => texts) : texts;
     const { purged } = afterPurge(lineage, covered, byPerson);
-    note(key, purged);
+    addPurged(key, purged);
     for (const other of formerKeys(lineages, purged)) {
-      note(other, purged);
-      former.add(other);
+      addPurged(other, purged);
+      earlierKeys.add(other);
     }
   }
-  return [...former].filter((key) => !family.has(key));
+  return [...earlierKeys].filter((key) => !textsByKey.has(key));
 }
 
 /**
- * Makes a test of whether a purge takes an earlier version, given all texts under its key. It takes
- * every version of the purged record, and spares those of another record that has had the same key.
+ * Makes a test of whether a purge erases an earlier version, given all the texts under its key.
+ * Every version of the purged record is erased. Versions of another record that once had the same
+ * key are kept; their `created` line differs.
  */
 export function purgedVersionTest(
   lineage: Lineage,

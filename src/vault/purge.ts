@@ -1,4 +1,4 @@
-/** Removing a record or a session for good. */
+/** Permanently removes a record or a session. */
 import type { Context } from "../home/context.ts";
 import { prepareVault } from "../home/format.ts";
 import { GLOBAL } from "../home/layout.ts";
@@ -14,24 +14,25 @@ import {
   statOf,
   writeAtomic,
 } from "../system/files.ts";
-import { changeLineages, keyOf, readLineages, textsOf } from "./deletions.ts";
+import { changeLineages, lineageKeyOf, readLineages, textsOf } from "./deletions.ts";
 import { isProtectedText, NO_LINEAGE } from "./lineage.ts";
 import { notePurge, purgedVersionTest } from "./lineage_changes.ts";
-import { copiesOfRecord, storedAddresses } from "./records/family.ts";
+import { conflictCopiesOf, storedAddresses } from "./records/family.ts";
 import { recordPath } from "./records/files.ts";
-import { eraseHistory, eraseVersions, textsUnder } from "./records/history.ts";
+import { eraseHistory, eraseVersions, historyTexts } from "./records/history.ts";
 import { type Address, recordId } from "./records/record.ts";
 import { withRecordsLock } from "./records/store.ts";
 import { dependentSessions, eraseSession } from "./sessions/erasing.ts";
 import { sessionPath, withSessionLock } from "./sessions/session.ts";
 import { writeTombstone, writeTombstoneNamed } from "./tombstones.ts";
 
-/** The caches that hold nothing of a record, and are slow to make again. */
-const OF_SESSIONS = /^(?:sessions(?:-compat)?\.sqlite|changes\.txt$|openings\.|digests$)/;
+/** Matches the cache files that hold only session data, and are slow to rebuild. */
+const SESSION_CACHE_FILES = /^(?:sessions(?:-compat)?\.sqlite|changes\.txt$|openings\.|digests$)/;
 
 /**
- * Deletes all that was derived from an owner, or from its records alone. Deleting rows would leave
- * their terms in the index's free pages. Every project's caches draw on the global records.
+ * Deletes the caches derived from an owner's data or, with `from`, only from its records. Whole
+ * files are deleted, because deleting rows would leave their terms in the index's free pages. For
+ * the global owner this covers every project, since all their caches include global records.
  */
 export function eraseDerived({ env }: Context, owner: string, from?: "records"): void {
   for (const name of owner === GLOBAL ? listNames(cacheFolder(env)) : [owner]) {
@@ -39,18 +40,20 @@ export function eraseDerived({ env }: Context, owner: string, from?: "records"):
     const files = from && statOf(folder)?.isDirectory
       ? listFolder(folder).map(({ name }) => name)
       : [];
-    if (!files.some((file) => OF_SESSIONS.test(file))) removeTree(folder);
-    else for (const file of files) if (!OF_SESSIONS.test(file)) removeTree(`${folder}/${file}`);
+    if (!files.some((file) => SESSION_CACHE_FILES.test(file))) removeTree(folder);
+    else {for (const file of files) {
+        if (!SESSION_CACHE_FILES.test(file)) removeTree(`${folder}/${file}`);
+      }}
   }
   removeFile(statePath(env, "overview"));
   removeFile(statePath(env, "syncNews", owner));
-  // Emptied, not removed: its presence is what asks for it to be written again.
+  // Truncate instead of deleting: a brief file is only regenerated if this state file exists.
   for (const { path } of listState(env, "briefFile", ...owner === GLOBAL ? [] : [owner])) {
     attempt(() => Deno.truncateSync(path));
   }
 }
 
-/** Notes that the git repositories which sync keeps may hold erased text, and have to go. */
+/** Leaves a marker that sync's local git repositories may hold erased text, and must be deleted. */
 export function noteErasure(env: Environment): void {
   writeAtomic(statePath(env, "syncErasure"), "", { durable: true });
 }
@@ -59,11 +62,11 @@ export function noteErasure(env: Environment): void {
 function eraseFormerKinds(env: Environment, owner: string, keys: string[]): void {
   if (keys.length === 0) return;
   const lineages = readLineages(env, owner);
-  const inUse = new Set(storedAddresses(env, owner).map(keyOf));
+  const inUse = new Set(storedAddresses(env, owner).map(lineageKeyOf));
   for (const key of keys) {
     if (!inUse.has(key)) writeTombstoneNamed(env, owner, key);
     const lineage = lineages.get(key) ?? NO_LINEAGE;
-    eraseVersions(env, owner, key, purgedVersionTest(lineage, textsUnder(env, owner, key)));
+    eraseVersions(env, owner, key, purgedVersionTest(lineage, historyTexts(env, owner, key)));
   }
 }
 
@@ -77,19 +80,24 @@ export async function eraseRecord(
   byPerson: boolean,
 ): Promise<void> {
   const { owner } = address;
-  const copies = await copiesOfRecord(env, address, readLineages(env, owner));
-  const family = [address, ...copies].map((member) => ({ member, texts: textsOf(env, member) }))
+  const copies = await conflictCopiesOf(env, address, readLineages(env, owner));
+  const recordAndCopies = [address, ...copies].map((member) => ({
+    member,
+    texts: textsOf(env, member),
+  }))
     .filter(({ texts: { current } }, index) =>
       byPerson || index === 0 || !current || !isProtectedText(current)
     );
-  const textsByKey = new Map(family.map(({ member, texts }) => [keyOf(member), texts]));
+  const textsByKey = new Map(
+    recordAndCopies.map(({ member, texts }) => [lineageKeyOf(member), texts]),
+  );
   noteErasure(env);
-  const former = changeLineages(env, owner, (all) => notePurge(all, textsByKey, byPerson));
-  eraseFormerKinds(env, owner, former);
+  const earlierKeys = changeLineages(env, owner, (all) => notePurge(all, textsByKey, byPerson));
+  eraseFormerKinds(env, owner, earlierKeys);
   // The record itself goes last, so that a purge which was killed can be run again.
-  for (const { member } of family.reverse()) {
+  for (const { member } of recordAndCopies.reverse()) {
     writeTombstone(env, owner, recordId(member));
-    eraseHistory(env, owner, keyOf(member));
+    eraseHistory(env, owner, lineageKeyOf(member));
     removeFile(recordPath(env, member));
   }
 }
@@ -111,7 +119,10 @@ export interface Subagent {
   parent: string;
 }
 
-/** Purges a session, and gives the names of the sessions that went with it. */
+/**
+ * Purges a session with its subagents and dependent forks, and returns the names of those other
+ * sessions.
+ */
 export async function purgeSession(
   context: Context,
   project: string,
@@ -125,7 +136,7 @@ export async function purgeSession(
   for (const [session, owner] of projectsByName) {
     for (const other of dependentSessions(env, owner, session)) projectsByName.set(other, owner);
     for (const subagent of subagents.filter(({ parent }) => parent === session)) {
-      // An earlier purge of the same command may have taken the subagent.
+      // An earlier purge in the same command may already have removed the subagent.
       const isStored = exists(sessionPath(env, subagent.project, subagent.name));
       if (isStored && !projectsByName.has(subagent.name)) {
         projectsByName.set(subagent.name, subagent.project);

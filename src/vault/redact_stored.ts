@@ -1,4 +1,7 @@
-/** `gc --redact` for the files of one owner. The lineage then asks every other side to do the same. */
+/**
+ * Runs `gc --redact` on one owner's files, and marks their lineages so that synced vaults redact
+ * too.
+ */
 import { relative } from "pathe";
 import type { Context } from "../home/context.ts";
 import { ownerPath, vaultPath } from "../home/layout.ts";
@@ -8,24 +11,24 @@ import { listFolder, listNames, realPath, TEMPORARY, writeAtomic } from "../syst
 import { randomId } from "../system/hash.ts";
 import { decodeStrictly } from "../system/stdio.ts";
 import { MARK } from "../text/redact.ts";
-import { type Cleaner, cleanLines, cleanRecord, cleanVersion } from "./cleaning.ts";
-import { changeLineages, keyOf } from "./deletions.ts";
+import { redactLines, type Redactor, redactRecordBytes, redactRecordText } from "./cleaning.ts";
+import { changeLineages, lineageKeyOf } from "./deletions.ts";
 import { withLogLock } from "./event_log.ts";
-import { knownTo, NO_LINEAGE, withRedactions } from "./lineage.ts";
+import { knownVersions, NO_LINEAGE, withRedactions } from "./lineage.ts";
 import { formerKeys } from "./lineage_changes.ts";
 import { eraseDerived, noteErasure } from "./purge.ts";
 import { storedAddresses } from "./records/family.ts";
 import { recordPath } from "./records/files.ts";
 import { historyKeys, rewriteHistory } from "./records/history.ts";
 import { withRecordsLock } from "./records/store.ts";
-import { type Renamed, renameSecretNames } from "./secret_names.ts";
+import { type Renamed, renameRecordsNamedAfterSecrets } from "./secret_names.ts";
 import { sessionNames, sessionPath, withSessionLock } from "./sessions/session.ts";
 import { tombstoneName } from "./tombstones.ts";
 
 export interface Redacted {
-  /** The files that held secrets, by their paths in the vault, and what those were. */
+  /** The files that held secrets, by path in the vault, with a description of each secret. */
   files: { path: string; removed: string[] }[];
-  /** How many earlier versions of records held some. */
+  /** How many earlier versions of records held secrets. */
   versions: number;
   /** The records whose file names were made from a title with a secret. */
   renamed: Renamed[];
@@ -40,81 +43,96 @@ export async function redactOwner(
   const { env } = context;
   const result: Redacted = { files: [], versions: 0, renamed: [], skipped: [] };
   /** By lineage key: true where a secret is removed now, and false where one was removed earlier. */
-  const concerned = new Map<string, boolean>();
-  const shown = (path: string): string => path.replace(`${vaultPath(env)}/`, "");
-  /** One file or folder that cannot be read is named, and stops nothing. */
-  const tolerantly = (path: string, work: () => void): void => {
+  const redactedKeys = new Map<string, boolean>();
+  const relativePath = (path: string): string => path.replace(`${vaultPath(env)}/`, "");
+  /** Runs `work` on one file or folder. An error is added to `skipped`, and the run continues. */
+  const orSkip = (path: string, work: () => void): void => {
     try {
       work();
     } catch (error) {
-      result.skipped.push({ path: shown(path), problem: describeError(error) });
+      result.skipped.push({ path: relativePath(path), problem: describeError(error) });
     }
   };
-  const rewrite = (path: string, clean: Cleaner, key?: string): void =>
-    tolerantly(path, () => {
+  const rewrite = (path: string, redactor: Redactor, key?: string): void =>
+    orSkip(path, () => {
       const removed: string[] = [];
       const text = decodeStrictly(Deno.readFileSync(path), "The file");
-      const cleaned = clean(text, removed);
+      const cleaned = redactor(text, removed);
       const isChanged = removed.length > 0;
-      if (key && (isChanged || cleaned.includes(MARK))) concerned.set(key, isChanged);
+      if (key && (isChanged || cleaned.includes(MARK))) redactedKeys.set(key, isChanged);
       if (!isChanged) return;
       if (!dryRun) writeAtomic(realPath(path), cleaned, { durable: true });
-      result.files.push({ path: shown(path), removed: [...new Set(removed)] });
+      result.files.push({ path: relativePath(path), removed: [...new Set(removed)] });
     });
   const rewriteFolder = (
     folder: string,
-    clean: Cleaner,
+    redactor: Redactor,
     keyAt: (path: string) => string | undefined,
   ): void =>
-    tolerantly(folder, () => {
+    orSkip(folder, () => {
       for (const { name, isDirectory } of listFolder(folder)) {
         const path = `${folder}/${name}`;
         if (name[0] === "." || name.endsWith(TEMPORARY)) continue;
-        if (isDirectory) rewriteFolder(path, clean, keyAt);
-        else rewrite(path, clean, keyAt(path));
+        if (isDirectory) rewriteFolder(path, redactor, keyAt);
+        else rewrite(path, redactor, keyAt(path));
       }
     });
 
   await withRecordsLock(context, owner, async () => {
     const addresses = attempt(() => storedAddresses(env, owner)) ?? [];
-    result.renamed = await renameSecretNames(context, addresses, dryRun);
+    result.renamed = await renameRecordsNamedAfterSecrets(context, addresses, dryRun);
     const keys = new Map(
       [...addresses, ...result.renamed.map(({ to }) => to)]
-        .map((address) => [recordPath(env, address), keyOf(address)]),
+        .map((address) => [recordPath(env, address), lineageKeyOf(address)]),
     );
-    rewriteFolder(ownerPath(env, owner, "records"), cleanRecord, (path) => keys.get(path));
+    rewriteFolder(ownerPath(env, owner, "records"), redactRecordText, (path) => keys.get(path));
     for (const key of historyKeys(env, owner)) {
-      const changed = rewriteHistory(env, owner, key, cleanVersion, dryRun);
-      if (changed > 0) concerned.set(key, true);
+      const changed = rewriteHistory(env, owner, key, redactRecordBytes, dryRun);
+      if (changed > 0) redactedKeys.set(key, true);
       result.versions += changed;
     }
   });
   const log = ownerPath(env, owner, "log");
   if (listNames(log).length > 0) {
     const keyAt = (path: string): string => tombstoneName(relative(ownerPath(env, owner), path));
-    await withLogLock(context, owner, () => rewriteFolder(log, cleanLines, keyAt));
+    await withLogLock(context, owner, () => rewriteFolder(log, redactLines, keyAt));
   }
   for (const name of sessionNames(env, owner)) {
     const path = sessionPath(env, owner, name);
-    await withSessionLock(context, name, () => rewrite(path, cleanLines, tombstoneName(name)));
+    await withSessionLock(context, name, () => rewrite(path, redactLines, tombstoneName(name)));
   }
-  for (const { path } of listState(env, "held", owner)) rewrite(path, cleanLines);
+  for (const { path } of listState(env, "held", owner)) rewrite(path, redactLines);
   if (dryRun) return result;
-  if (concerned.size > 0) {
-    await withRecordsLock(context, owner, () => mark(context, owner, concerned));
+  if (redactedKeys.size > 0) {
+    await withRecordsLock(
+      context,
+      owner,
+      () => markRedactedInLineages(context, owner, redactedKeys),
+    );
   }
   if (result.files.length + result.renamed.length > 0) eraseDerived(context, owner);
   return result;
 }
 
-/** A file that was redacted earlier gets a mark once, since 0.2.0 left its other copies as they were. */
-function mark({ env }: Context, owner: string, concerned: Map<string, boolean>): void {
+/**
+ * Adds a redaction id to the lineages of the redacted files. A file that was redacted earlier gets
+ * an id if it has none, because 0.2.0 did not redact the file's copies in other vaults.
+ */
+function markRedactedInLineages(
+  { env }: Context,
+  owner: string,
+  redactedKeys: Map<string, boolean>,
+): void {
   changeLineages(env, owner, (lineages) => {
-    const due = [...concerned].filter(([key, isNew]) => isNew || !lineages.get(key)?.redacted);
-    if (due.length > 0) noteErasure(env);
+    const keysToMark = [...redactedKeys].filter(([key, isNew]) =>
+      isNew || !lineages.get(key)?.redacted
+    );
+    if (keysToMark.length > 0) noteErasure(env);
     // Another machine may keep earlier versions under the key that a record had as another kind.
-    const versions = due.flatMap(([key]) => knownTo(lineages.get(key) ?? NO_LINEAGE));
-    for (const key of new Set([...due.map(([key]) => key), ...formerKeys(lineages, versions)])) {
+    const versions = keysToMark.flatMap(([key]) => knownVersions(lineages.get(key) ?? NO_LINEAGE));
+    for (
+      const key of new Set([...keysToMark.map(([key]) => key), ...formerKeys(lineages, versions)])
+    ) {
       lineages.set(key, withRedactions(lineages.get(key) ?? NO_LINEAGE, [randomId()]));
     }
   });

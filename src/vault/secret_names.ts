@@ -1,9 +1,12 @@
-/** A record's file name is made from its title, and keeps a secret that is redacted from the title. */
+/**
+ * Renames records whose file name contains a secret. The name is made from the title, so redacting
+ * the title is not enough.
+ */
 import type { Context } from "../home/context.ts";
 import { exists, writeAtomic } from "../system/files.ts";
 import { decode, encode } from "../system/text.ts";
 import { redact } from "../text/redact.ts";
-import { cleanVersion } from "./cleaning.ts";
+import { redactRecordBytes } from "./cleaning.ts";
 import { eraseRecord } from "./purge.ts";
 import { parseVersion } from "./records/editing.ts";
 import { readRecord, readRecords, recordPath } from "./records/files.ts";
@@ -16,18 +19,20 @@ export interface Renamed {
   to: Address;
 }
 
-/** A name for the record, if its present name holds a secret of its title. */
+/** Returns a new address for a record whose file name contains a secret, or else undefined. */
 async function safeAddress({ env }: Context, address: Address): Promise<Address | undefined> {
   const title = (await readRecord(env, address).catch(() => undefined))?.title;
   if (title === undefined) return undefined;
   // A record keeps its file's name when its title is changed.
-  const earlier = slugsFor(title).includes(address.slug) ? [] : listVersions(env, address);
+  const earlierVersions = slugsFor(title).includes(address.slug) ? [] : listVersions(env, address);
   const parsed = await Promise.all(
-    earlier.map((one) => parseVersion(address, one).catch(() => undefined)),
+    earlierVersions.map((version) => parseVersion(address, version).catch(() => undefined)),
   );
-  const source = [title, ...parsed.flatMap((record) => record?.title ?? [])]
-    .find((one) => slugsFor(one).includes(address.slug));
-  if (source === undefined || slugsFor(redact(source)).includes(address.slug)) return undefined;
+  const sourceTitle = [title, ...parsed.flatMap((record) => record?.title ?? [])]
+    .find((candidate) => slugsFor(candidate).includes(address.slug));
+  if (sourceTitle === undefined || slugsFor(redact(sourceTitle)).includes(address.slug)) {
+    return undefined;
+  }
   const cleaned = redact(title);
   // Several titles may differ in nothing but their secrets.
   for (let number = 1;; number++) {
@@ -37,20 +42,20 @@ async function safeAddress({ env }: Context, address: Address): Promise<Address 
 }
 
 /** Copies a record and its history to a new name, without secrets, and purges the old name. */
-async function rename({ env }: Context, { from, to }: Renamed): Promise<void> {
-  const renamed = (bytes: Uint8Array): Uint8Array =>
-    cleanVersion(encode(decode(bytes).replaceAll(from.slug, () => to.slug)));
+async function renameRecord({ env }: Context, { from, to }: Renamed): Promise<void> {
+  const withNewSlug = (bytes: Uint8Array): Uint8Array =>
+    redactRecordBytes(encode(decode(bytes).replaceAll(from.slug, () => to.slug)));
   for (const { bytes, ...change } of listVersions(env, from)) {
     const action = change.action.replaceAll(from.slug, () => to.slug);
-    keepVersion(env, to, { ...change, action }, renamed(bytes));
+    keepVersion(env, to, { ...change, action }, withNewSlug(bytes));
   }
-  const bytes = renamed(Deno.readFileSync(recordPath(env, from)));
+  const bytes = withNewSlug(Deno.readFileSync(recordPath(env, from)));
   writeAtomic(recordPath(env, to), bytes, { durable: true });
   await eraseRecord(env, from, true);
 }
 
 /** Renames those of these records whose names hold a secret. The caller holds the records lock. */
-export async function renameSecretNames(
+export async function renameRecordsNamedAfterSecrets(
   context: Context,
   addresses: Address[],
   dryRun: boolean,
@@ -60,7 +65,7 @@ export async function renameSecretNames(
     const to = await safeAddress(context, from);
     if (!to) continue;
     renames.push({ from, to });
-    if (!dryRun) await rename(context, { from, to });
+    if (!dryRun) await renameRecord(context, { from, to });
   }
   if (dryRun || renames.length === 0) return renames;
   const newIds = new Map(renames.map(({ from, to }) => [recordId(from), recordId(to)]));

@@ -1,12 +1,16 @@
+/** Tombstones are marker files that say that a record or a session was purged. */
 import { ownerPath } from "../home/layout.ts";
 import type { Environment } from "../system/environment.ts";
 import { writeAtomic } from "../system/files.ts";
 import { digest } from "../system/hash.ts";
 
-/** What every tombstone reads. Which versions it stands for is in the owner's lineage. */
+/** The content of every tombstone. The owner's lineage lists the purged versions. */
 export const TOMBSTONE = "purged\n";
 
-/** A tombstone is named by a hash, so that it does not repeat the title of what was purged. */
+/**
+ * Returns the name of an id's tombstone, which is also its lineage key. It is a hash, so that it
+ * does not reveal the purged title.
+ */
 export function tombstoneName(id: string): string {
   return digest(id, 32);
 }

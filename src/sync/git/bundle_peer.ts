@@ -18,13 +18,16 @@ export interface BundleOptions {
   encrypt?: boolean;
   /** Set when the environment holds a passphrase. No plain bundle is written then. */
   hasPassphrase?: boolean;
-  /** `isNew` is set when it will be the file's passphrase, and cannot be checked against it. */
+  /**
+   * Asks for the passphrase. `isNew` means that the file is not encrypted yet, so a typo cannot be
+   * detected.
+   */
   passphrase?(isNew: boolean): Promise<string>;
 }
 
-const AGE_START = /^(?:age-encryption\.org\/|\s*-----BEGIN AGE ENCRYPTED FILE)/;
-const BUNDLE_START = /^# v\d git bundle\n/;
-const START_BYTES = 64;
+const AGE_HEADER = /^(?:age-encryption\.org\/|\s*-----BEGIN AGE ENCRYPTED FILE)/;
+const BUNDLE_HEADER = /^# v\d git bundle\n/;
+const HEADER_BYTES = 64;
 
 function checkSize(path: string, size: number): void {
   if (size <= LIMITS.encryptedBundle) return;
@@ -34,7 +37,7 @@ function checkSize(path: string, size: number): void {
 
 /** Opens a bundle file. An encrypted one is decrypted at once, before anything else can change. */
 export async function bundlePeer(path: string, options: BundleOptions): Promise<GitPeer> {
-  const notOurs = new Failure(
+  const notAVaultBundle = new Failure(
     "REFUSED",
     `"${path}" is damaged, or is not a bundle of a carryover vault`,
   );
@@ -47,12 +50,12 @@ export async function bundlePeer(path: string, options: BundleOptions): Promise<
     const remedy = "copy the bundle there again, or delete the file to start a new one";
     throw new Failure("REFUSED", `"${path}" is empty, so it is no bundle: ${remedy}`);
   }
-  let start = info && readSlice(path, 0, START_BYTES);
-  const wasEncrypted = AGE_START.test(start ?? "");
-  let plain: Uint8Array | undefined;
-  let seal = (bytes: Uint8Array): Promise<Uint8Array> => Promise.resolve(bytes);
-  if (start !== undefined && !wasEncrypted && !BUNDLE_START.test(start)) throw notOurs;
-  if (start !== undefined && !wasEncrypted && options.hasPassphrase && !options.encrypt) {
+  let header = info && readSlice(path, 0, HEADER_BYTES);
+  const wasEncrypted = AGE_HEADER.test(header ?? "");
+  let decrypted: Uint8Array | undefined;
+  let encryptIfNeeded = (bytes: Uint8Array): Promise<Uint8Array> => Promise.resolve(bytes);
+  if (header !== undefined && !wasEncrypted && !BUNDLE_HEADER.test(header)) throw notAVaultBundle;
+  if (header !== undefined && !wasEncrypted && options.hasPassphrase && !options.encrypt) {
     const remedy = "add --encrypt to put it under that passphrase, or unset the variable";
     throw new Failure(
       "REFUSED",
@@ -64,44 +67,51 @@ export async function bundlePeer(path: string, options: BundleOptions): Promise<
     const passphrase = await options.passphrase?.(!wasEncrypted);
     if (!passphrase) throw new Failure("USAGE", `"${path}" needs a passphrase`);
     const { decrypt, encrypt } = await import("./encryption.ts");
-    if (wasEncrypted) plain = await decrypt(Deno.readFileSync(path), passphrase, path);
-    if (plain) start = decode(plain.subarray(0, START_BYTES));
-    seal = (bytes) => {
+    if (wasEncrypted) decrypted = await decrypt(Deno.readFileSync(path), passphrase, path);
+    if (decrypted) header = decode(decrypted.subarray(0, HEADER_BYTES));
+    encryptIfNeeded = (bytes) => {
       checkSize(path, bytes.length * 1.001);
       return encrypt(bytes, passphrase);
     };
   }
-  // Writing it back would destroy whatever it is.
-  if (start !== undefined && !BUNDLE_START.test(start)) throw notOurs;
+  // Refuse a decrypted file that is not a bundle, because the sync would overwrite it.
+  if (header !== undefined && !BUNDLE_HEADER.test(header)) throw notAVaultBundle;
   return {
     name: path,
     key: realPath(path),
-    hosted: false,
-    hashes: [start?.includes("@object-format=sha256") ? "sha256" : "sha1"],
-    outdated: options.encrypt && !wasEncrypted,
+    isRemote: false,
+    hashes: [header?.includes("@object-format=sha256") ? "sha256" : "sha1"],
+    needsRewrite: options.encrypt && !wasEncrypted,
     async fetch(repository): Promise<string | undefined> {
-      if (start === undefined) return undefined;
-      // Git only reads a bundle from a file. This one lies beside the objects that it will become.
-      const copy = `${repository.folder}/incoming.bundle`;
+      if (header === undefined) return undefined;
+      // Git reads bundles only from files. The decrypted copy goes into the repository's folder,
+      // which will hold the same data anyway.
+      const decryptedPath = `${repository.folder}/incoming.bundle`;
       try {
-        if (plain) Deno.writeFileSync(copy, plain, { mode: 0o600 });
-        const result = await repository.reach(["bundle", "unbundle", plain ? copy : path]);
+        if (decrypted) Deno.writeFileSync(decryptedPath, decrypted, { mode: 0o600 });
+        const result = await repository.runWithPeer([
+          "bundle",
+          "unbundle",
+          decrypted ? decryptedPath : path,
+        ]);
         if (!result.ok) {
           throw new Failure("REFUSED", `"${path}" is damaged or cut short: ${result.error}`);
         }
         const refs = result.text.split("\n").map((line) => line.split(" "));
         const commit = refs.find(([, name]) => name === BRANCH)?.[0];
-        if (!commit || refs.some(([, name]) => name !== BRANCH && name !== "HEAD")) throw notOurs;
+        if (!commit || refs.some(([, name]) => name !== BRANCH && name !== "HEAD")) {
+          throw notAVaultBundle;
+        }
         return commit;
       } finally {
-        removeFile(copy);
+        removeFile(decryptedPath);
       }
     },
     async send(repository, commit): Promise<"sent"> {
       await repository.run(["update-ref", BRANCH, commit]);
       const { bytes } = await repository.run(["bundle", "create", "-", "HEAD", BRANCH]);
-      // The stick may be pulled as soon as the command ends.
-      writeAtomic(path, await seal(bytes), { durable: true });
+      // Flush to disk, because a USB drive may be removed as soon as the command ends.
+      writeAtomic(path, await encryptIfNeeded(bytes), { durable: true });
       return "sent";
     },
   };

@@ -1,4 +1,4 @@
-/** Refusing a remote that belongs to code, although it holds no more than a README so far. */
+/** Refuses to sync memory into a code repository, even one that holds only a README so far. */
 import type { Checkout } from "../../projects/checkout.ts";
 import { hasRemote, listProjects } from "../../projects/projects.ts";
 import { normaliseRemote, remoteUrls } from "../../projects/remotes.ts";
@@ -11,7 +11,10 @@ import type { Repository } from "./repository.ts";
 import { remoteKey } from "./shares.ts";
 import { isHostingFile } from "./commit_vault.ts";
 
-async function belongsTo(
+/**
+ * Whether the peer is the checkout itself or one of its remotes, or its commit is in the checkout.
+ */
+async function peerBelongsToCheckout(
   env: Environment,
   checkout: Checkout,
   peer: GitPeer,
@@ -26,7 +29,7 @@ async function belongsTo(
   return !!commit && !!(await tryGit(env, ["cat-file", "-e", commit], { cwd: top }))?.ok;
 }
 
-async function hasHeldCode(repository: Repository, commit: string): Promise<boolean> {
+async function historyHasCode(repository: Repository, commit: string): Promise<boolean> {
   const log = await repository.run([
     "log",
     "--format=",
@@ -39,15 +42,17 @@ async function hasHeldCode(repository: Repository, commit: string): Promise<bool
   return !nulSeparated(log).every((path) => isHostingFile(path.trim()));
 }
 
-/** For a remote that holds no vault yet. `commit` is its latest, if it has any. */
+/**
+ * Throws if a remote without a vault is a code repository. `commit` is its latest commit, if any.
+ */
 export async function refuseCodeRepository(
   env: Environment,
   { repository, peer, commit }: { repository: Repository; peer: GitPeer; commit?: string },
   checkout: Checkout | undefined,
 ): Promise<void> {
   const isCode = listProjects(env).some((project) => hasRemote(project, peer.key)) ||
-    (checkout && await belongsTo(env, checkout, peer, commit)) ||
-    (commit && await hasHeldCode(repository, commit));
+    (checkout && await peerBelongsToCheckout(env, checkout, peer, commit)) ||
+    (commit && await historyHasCode(repository, commit));
   if (!isCode) return;
   throw new Failure(
     "REFUSED",

@@ -1,4 +1,4 @@
-/** Bundles under a passphrase, in the age format. */
+/** Encrypts and decrypts bundles with a passphrase, in the age format. */
 import { armor, Decrypter, Encrypter } from "age-encryption";
 import { describeError, Failure } from "../../system/errors.ts";
 import { decode } from "../../system/text.ts";

@@ -8,10 +8,10 @@ import { codeOf } from "../../system/errors.ts";
 import { exists, listNames, removeFile } from "../../system/files.ts";
 import { removeRepository } from "./repository.ts";
 
-const LOCK_PATIENCE = 1000;
+const LOCK_TIMEOUT_MS = 1000;
 
 /** Removes every repository if text has been erased since they were fetched. It needs the sync lock. */
-function dropIfOutdated(env: Environment): void {
+function removeRepositoriesAfterErasure(env: Environment): void {
   const marker = statePath(env, "syncErasure");
   if (!exists(marker)) return;
   const folder = statePath(env, "syncRepository");
@@ -19,30 +19,30 @@ function dropIfOutdated(env: Environment): void {
   removeFile(marker);
 }
 
-/** Runs work under the sync lock. Whatever it erases is then in no local repository either. */
+/** Runs `work` under the sync lock, then removes the repositories if any text has been erased. */
 export function withSyncLock<T>(
   context: Context,
   work: () => T | Promise<T>,
-  patience = Infinity,
+  timeoutMs = Infinity,
 ): Promise<T> {
-  return locked(withTimeLimit(context, patience), "sync", async () => {
+  return locked(withTimeLimit(context, timeoutMs), "sync", async () => {
     await retireVaultRepository(context);
     try {
       return await work();
     } finally {
-      dropIfOutdated(context.env);
+      removeRepositoriesAfterErasure(context.env);
     }
   });
 }
 
 /**
- * Removes the repository of an earlier release, and those that may hold erased text. A sync that is
- * under way is not waited for, since it does the same when it ends.
+ * Removes the repository of an earlier release, and repositories that may hold erased text. Gives
+ * up if a sync is running, because the sync does the same cleanup when it ends.
  */
 export async function tidyRepositories(context: Context): Promise<void> {
   const { env } = context;
   if (!exists(statePath(env, "syncErasure")) && !exists(vaultGitFolder(env))) return;
-  await withSyncLock(context, () => {}, LOCK_PATIENCE).catch((error) => {
+  await withSyncLock(context, () => {}, LOCK_TIMEOUT_MS).catch((error) => {
     if (codeOf(error) !== "BUSY") throw error;
   });
 }

@@ -1,35 +1,41 @@
 /** The other side of a sync: a git remote, or a bundle file. */
-import type { Hash, Repository } from "./repository.ts";
+import type { HashAlgorithm, Repository } from "./repository.ts";
 
-/** `moved` means that the other side changed meanwhile. `refused` gives the other side's reason. */
-export type Delivery = "sent" | "moved" | { refused: string };
+/**
+ * The result of a push. `moved`: the peer has changed since the fetch. `refused`: the peer's
+ * reason.
+ */
+export type PushResult = "sent" | "moved" | { refused: string };
 
 export interface GitPeer {
   /** Its address without any password. */
   name: string;
-  /** The same for every spelling of its address. */
+  /** The normalised address, which is the same for every way of writing it. */
   key: string;
-  /** Whether it is a repository that stays, and not a file that is replaced. */
-  hosted: boolean;
-  /** The hashes that it may use, likeliest first. */
-  hashes: Hash[];
-  /** Set when it has to be written even if none of its files changes. */
-  outdated?: boolean;
-  /** Fetches its latest commit, or gives undefined if it has none yet. */
+  /** True for a git remote, which keeps a history. False for a bundle file, which is replaced. */
+  isRemote: boolean;
+  /** The hash algorithms that the peer may use, most likely first. */
+  hashes: HashAlgorithm[];
+  /**
+   * Set when the peer must be written even if no file changed, as when a plain bundle is to be
+   * encrypted.
+   */
+  needsRewrite?: boolean;
+  /** Fetches the peer's latest commit. Returns undefined if there is none yet. */
   fetch(repository: Repository): Promise<string | undefined>;
-  /** Hands over a commit. With `replacesHistory` that does not descend from `fetched`. */
+  /** Pushes a commit. With `replacesHistory`, the commit does not descend from `fetched`. */
   send(
     repository: Repository,
     commit: string,
     options: { fetched?: string; replacesHistory: boolean },
-  ): Promise<Delivery>;
+  ): Promise<PushResult>;
 }
 
 export function withoutPassword(text: string): string {
   return text.replace(/(\w:\/\/)[^/\s]*@/g, "$1");
 }
 
-/** Whether git failed because the other side uses the other hash. */
+/** Whether git failed because the peer uses a different hash algorithm. */
 export function isHashMismatch(error: unknown): boolean {
   return /mismatched algorithms|does not support this repository's hash/.test(String(error));
 }

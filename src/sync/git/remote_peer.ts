@@ -4,42 +4,61 @@ import { raceDeadline, within } from "../../system/deadline.ts";
 import { Failure } from "../../system/errors.ts";
 import { modifiedAt, realPath, removeFile, statOf } from "../../system/files.ts";
 import { MINUTE } from "../../system/time.ts";
-import { type Delivery, type GitPeer, withoutPassword } from "./peers.ts";
+import { type GitPeer, type PushResult, withoutPassword } from "./peers.ts";
 import { BRANCH, type Repository } from "./repository.ts";
 import { remoteKey } from "./shares.ts";
 
-const FETCHED = "refs/carryover/incoming";
-/** Git holds the lock on a branch for milliseconds. */
-const STALE_LOCK = MINUTE;
-const LOCK_RETRIES = { amount: 3, pause: 400 };
+const FETCHED_REF = "refs/carryover/incoming";
+/** Git holds a branch's lock for milliseconds, so a lock this old was left by a killed process. */
+const STALE_LOCK_MS = MINUTE;
+const LOCK_RETRIES = { max: 3, pauseMs: 400 };
 
 const unreachable = (message: string): Failure =>
   new Failure("REMOTE_UNREACHABLE", withoutPassword(message));
 
-/** The commit of the remote's branch. A remote with any other branch or tag is not ours alone. */
+/**
+ * Returns the tip of the remote's `main`. Throws on any other branch or tag, since the remote is
+ * then used for something else.
+ */
 async function readTip(repository: Repository, url: string): Promise<string | undefined> {
-  const result = await repository.reach(["ls-remote", "--heads", "--tags", "--refs", "--", url]);
+  const result = await repository.runWithPeer([
+    "ls-remote",
+    "--heads",
+    "--tags",
+    "--refs",
+    "--",
+    url,
+  ]);
   if (!result.ok) throw unreachable(`Cannot read "${url}": ${result.error}`);
   const refs = result.text.split("\n").filter(Boolean).map((line) => line.split("\t"));
-  const [, other] = refs.find(([, name]) => name !== BRANCH) ?? [];
-  if (!other) return refs[0]?.[0];
-  const what = other.replace("refs/heads/", "the branch ").replace("refs/tags/", "the tag ");
+  const [, foreignRef] = refs.find(([, name]) => name !== BRANCH) ?? [];
+  if (!foreignRef) return refs[0]?.[0];
+  const description = foreignRef.replace("refs/heads/", "the branch ").replace(
+    "refs/tags/",
+    "the tag ",
+  );
   throw new Failure(
     "REFUSED",
-    `Refused "${withoutPassword(url)}": it has ${what}, which is not carryover's. ` +
+    `Refused "${withoutPassword(url)}": it has ${description}, which is not carryover's. ` +
       "Memory needs a repository of its own, with no branch but main. Nothing was sent",
   );
 }
 
 async function fetchTip(repository: Repository, url: string): Promise<string | undefined> {
   const tip = await readTip(repository, url);
-  if (!tip || tip === await repository.ask(["rev-parse", "--verify", "--quiet", BRANCH])) {
+  if (!tip || tip === await repository.tryRun(["rev-parse", "--verify", "--quiet", BRANCH])) {
     return tip;
   }
   const flags = ["--quiet", "--no-tags", "--no-recurse-submodules"];
-  const result = await repository.reach(["fetch", ...flags, "--", url, `+${BRANCH}:${FETCHED}`]);
+  const result = await repository.runWithPeer([
+    "fetch",
+    ...flags,
+    "--",
+    url,
+    `+${BRANCH}:${FETCHED_REF}`,
+  ]);
   if (!result.ok) throw unreachable(`Cannot read "${url}": ${result.error}`);
-  return (await repository.run(["rev-parse", FETCHED])).text;
+  return (await repository.run(["rev-parse", FETCHED_REF])).text;
 }
 
 /** Removes the lock that a killed push left, if the remote is a folder here and the lock is old. */
@@ -49,7 +68,7 @@ function removeStaleLock(url: string): void {
   for (const name of [BRANCH, "HEAD"]) {
     const lock = `${realPath(folder)}/${name}.lock`;
     const info = statOf(lock);
-    if (info && Date.now() - modifiedAt(info) > STALE_LOCK) removeFile(lock);
+    if (info && Date.now() - modifiedAt(info) > STALE_LOCK_MS) removeFile(lock);
   }
 }
 
@@ -58,12 +77,12 @@ async function push(
   url: string,
   commit: string,
   { fetched, replacesHistory }: Parameters<GitPeer["send"]>[2],
-): Promise<Delivery> {
+): Promise<PushResult> {
   // The lease keeps a rewrite from overwriting what a teammate has pushed since the fetch.
   const force = replacesHistory ? [`--force-with-lease=${BRANCH}:${fetched}`] : [];
   const flags = ["--quiet", "--no-verify", "--no-follow-tags", ...force];
   for (let retries = 0;; retries++) {
-    const { ok, error } = await repository.reach([
+    const { ok, error } = await repository.runWithPeer([
       "push",
       ...flags,
       "--",
@@ -77,14 +96,14 @@ async function push(
       return { refused: /rejected\].*\((.+)\)/.exec(error)?.[1] ?? error };
     }
     if (!lock) throw unreachable(`Cannot push to "${url}": ${error}`);
-    if (retries === LOCK_RETRIES.amount) {
+    if (retries === LOCK_RETRIES.max) {
       throw unreachable(
         `Cannot push to "${url}": it is locked, probably by a push that was killed. ` +
           `If nobody is pushing, delete "${normalize(lock)}" there`,
       );
     }
     removeStaleLock(url);
-    await raceDeadline(new Promise(() => {}), within(LOCK_RETRIES.pause));
+    await raceDeadline(new Promise(() => {}), within(LOCK_RETRIES.pauseMs));
   }
 }
 
@@ -92,7 +111,7 @@ export function remotePeer(url: string): GitPeer {
   return {
     name: withoutPassword(url),
     key: remoteKey(url),
-    hosted: true,
+    isRemote: true,
     hashes: ["sha1", "sha256"],
     fetch: (repository) => fetchTip(repository, url),
     send: (repository, commit, options) => push(repository, url, commit, options),

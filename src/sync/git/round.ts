@@ -7,38 +7,46 @@ import { attempt } from "../../system/errors.ts";
 import { readState, writeState } from "../../system/files.ts";
 import { randomId } from "../../system/hash.ts";
 import { encode } from "../../system/text.ts";
-import type { Draft, Vault } from "../merge/vault.ts";
+import type { PendingWrites, Vault } from "../merge/vault.ts";
 import { destinationsOfHistory, versionsInHistory } from "../../migrations/git_history.ts";
-import type { FileChange, Outcome } from "../merge/outcome.ts";
+import type { FileChange, MergeOutcome } from "../merge/outcome.ts";
 import type { GitPeer } from "./peers.ts";
 import { reconcile } from "../merge/reconcile.ts";
 import {
   BRANCH,
-  type CommitFacts,
-  readFacts,
-  readFolders,
+  type CommitMetadata,
+  readCommitMetadata,
+  readOwnerFolders,
   readTree,
   type Repository,
   type Tree,
   writeCommit,
 } from "./repository.ts";
 import type { Destination, Scope } from "./scope.ts";
-import { checkTree, CHOSEN_FORMAT, statesErasures, treeVault } from "./commit_vault.ts";
+import { checkTree, CHOSEN_PROJECTS_FORMAT, commitHasErasures, treeVault } from "./commit_vault.ts";
 
-/** What the other side has now. */
-export interface Fetched extends Required<CommitFacts>, Pick<Destination, "holds"> {
+/** The peer's latest commit and its contents. */
+export interface PeerSnapshot extends Required<CommitMetadata>, Pick<Destination, "holds"> {
   commit?: string;
   tree: Tree;
-  /** Whether the commit states `destination`. If not, see `migrations/git_history.ts`. */
-  isNamed: boolean;
+  /**
+   * Whether the commit's message has the `destination` id. If not, see `migrations/git_history.ts`.
+   */
+  hasDestinationId: boolean;
 }
 
-export async function fetchPeer(repository: Repository, peer: GitPeer): Promise<Fetched> {
+export async function fetchPeer(repository: Repository, peer: GitPeer): Promise<PeerSnapshot> {
   const commit = await peer.fetch(repository);
   const tree = await readTree(repository, commit);
-  const isChosen = await checkTree(repository, tree, peer);
-  const holds = isChosen ? "chosen projects" : tree.has(FORMAT_FILE) ? "a whole vault" : "nothing";
-  const { destination, isClean } = commit ? await readFacts(repository, commit) : { isClean: true };
+  const isForChosenProjects = await checkTree(repository, tree, peer);
+  const holds = isForChosenProjects
+    ? "chosen projects"
+    : tree.has(FORMAT_FILE)
+    ? "a whole vault"
+    : "nothing";
+  const { destination, isClean } = commit
+    ? await readCommitMetadata(repository, commit)
+    : { isClean: true };
   return {
     commit,
     tree,
@@ -46,7 +54,7 @@ export async function fetchPeer(repository: Repository, peer: GitPeer): Promise<
     isClean,
     destination: destination ?? (commit && (await destinationsOfHistory(repository, commit))[0]) ??
       randomId(),
-    isNamed: !!destination,
+    hasDestinationId: !!destination,
   };
 }
 
@@ -54,8 +62,10 @@ export interface Round {
   repository: Repository;
   peer: GitPeer;
   vault: Vault;
-  here: Outcome;
-  there: Outcome;
+  /** Collects what the merge does to this machine's vault. */
+  here: MergeOutcome;
+  /** Collects what the merge does to the peer's vault. */
+  there: MergeOutcome;
   scope: Scope;
   author?: string;
   dryRun: boolean;
@@ -64,29 +74,30 @@ export interface Round {
 interface Published {
   /** The other side's commit now. */
   commit?: string;
-  /** Set when its history held erased text: whether that was dropped, or why the remote kept it. */
+  /** Set when the peer's history held erased text: either it was rewritten, or the peer refused. */
   history?: "rewritten" | { refused: string };
 }
 
 export interface RoundResult extends Published {
   outgoing: FileChange[];
-  /** The other side's projects that took no part. */
+  /** The peer's projects that were not synced. */
   others: StoredProject[];
 }
 
 /**
- * Sends the changes. A remote's history is replaced by one commit when it holds erased text, and a
- * bundle's always. If the remote refuses that, the changes go in a commit that is not marked clean,
- * so that every later sync, on any machine, tries again. Undefined means that the other side moved on.
+ * Commits and sends the changes. A remote's history is replaced by a single commit when it holds
+ * erased text; a bundle's history is always replaced. If the remote refuses the rewrite, the
+ * changes go in a commit that is not marked clean, so that every later sync, on any machine, tries
+ * again. Returns undefined if the peer has changed since the fetch.
  */
 async function publish(
   { env }: Context,
   { repository, peer, there }: Round,
-  { commit: base, tree, destination, isClean, isNamed }: Fetched,
-  changes: Draft,
+  { commit: base, tree, destination, isClean, hasDestinationId }: PeerSnapshot,
+  changes: PendingWrites,
 ): Promise<Published | undefined> {
   const mustRewrite = !!base &&
-    (there.erased || (!isClean && await statesErasures(repository, tree)));
+    (there.erased || (!isClean && await commitHasErasures(repository, tree)));
   const send = async (keepsHistory: boolean, isClean: boolean) => {
     const options = { base, keepsHistory, isClean, destination, at: env.now() };
     const commit = await writeCommit(repository, changes, options);
@@ -96,51 +107,63 @@ async function publish(
       delivery: await peer.send(repository, commit, { fetched: base, replacesHistory }),
     };
   };
-  const isDue = changes.size > 0 || mustRewrite || peer.outdated || (!peer.hosted && !isNamed);
-  if (!isDue) return { commit: base };
-  const { commit, delivery } = await send(peer.hosted && !mustRewrite, true);
+  const mustSend = changes.size > 0 || mustRewrite || peer.needsRewrite ||
+    (!peer.isRemote && !hasDestinationId);
+  if (!mustSend) return { commit: base };
+  const { commit, delivery } = await send(peer.isRemote && !mustRewrite, true);
   if (delivery === "moved") return undefined;
   if (delivery === "sent") return { commit, history: mustRewrite ? "rewritten" : undefined };
   if (changes.size === 0) return { commit: base, history: delivery };
-  const added = await send(true, false);
-  return added.delivery === "moved" ? undefined : { commit: added.commit, history: delivery };
+  const fallback = await send(true, false);
+  return fallback.delivery === "moved" ? undefined : { commit: fallback.commit, history: delivery };
 }
 
-/** For each owner, the hash of their folder and the fingerprint of ours when the two were last in sync. */
-type Settled = Record<string, string>;
+/**
+ * For each owner, the peer's folder hash and our folder's fingerprint when they were last in sync.
+ */
+type LastSyncedStates = Record<string, string>;
 
-/** Undefined means that the other side moved on meanwhile. */
+/**
+ * Merges with the fetched commit and sends the result. Returns undefined if the peer has changed
+ * since the fetch.
+ */
 export async function runRound(
   context: Context,
   round: Round,
-  fetched: Fetched,
+  fetched: PeerSnapshot,
 ): Promise<RoundResult | undefined> {
   const { repository, scope: { projects, audience, sessions }, author } = round;
-  const { commit, tree, isNamed } = fetched;
-  const earlier = commit && !isNamed ? await versionsInHistory(repository, commit) : undefined;
+  const { commit, tree, hasDestinationId } = fetched;
+  const earlierVersions = commit && !hasDestinationId
+    ? await versionsInHistory(repository, commit)
+    : undefined;
   const theirs = treeVault(repository, tree);
-  const settledPath = `${repository.folder}/carryover/settled.json`;
-  const settled = readState<Settled>(settledPath) ?? {};
+  const lastSyncedPath = `${repository.folder}/carryover/settled.json`;
+  const lastSynced = readState<LastSyncedStates>(lastSyncedPath) ?? {};
   const stateOf = (folders: Tree, owner: string, fingerprint: string): string =>
     `${
       folders.get(ownerFolder(owner))?.blob
     } ${fingerprint} ${audience} ${context.config.retainDays}`;
-  const before = await readFolders(repository, commit);
+  const foldersBefore = await readOwnerFolders(repository, commit);
   const fingerprints = new Map<string, string>();
   const others = await reconcile({
     ours: { vault: round.vault, outcome: round.here },
-    theirs: { vault: theirs, outcome: round.there, earlier: (owner) => earlier?.get(owner) },
+    theirs: {
+      vault: theirs,
+      outcome: round.there,
+      earlier: (owner) => earlierVersions?.get(owner),
+    },
     audience,
     author,
     sessions,
     projects,
     isSettled: (owner, fingerprint) =>
-      theirs.isUntouched(owner) && settled[owner] === stateOf(before, owner, fingerprint),
+      theirs.isUntouched(owner) && lastSynced[owner] === stateOf(foldersBefore, owner, fingerprint),
     noteSettled: (owner, fingerprint) => fingerprints.set(owner, fingerprint),
   });
   const changes = theirs.changes();
   if (!tree.has(FORMAT_FILE)) {
-    changes.set(FORMAT_FILE, encode(`${projects ? CHOSEN_FORMAT : FORMAT}\n`));
+    changes.set(FORMAT_FILE, encode(`${projects ? CHOSEN_PROJECTS_FORMAT : FORMAT}\n`));
   }
   const outgoing = [...changes.keys()].sort().map((path): FileChange => ({
     path,
@@ -151,10 +174,12 @@ export async function runRound(
   const published = await publish(context, round, fetched, changes);
   if (!published?.commit) return undefined;
   await repository.run(["update-ref", BRANCH, published.commit]);
-  const after = changes.size > 0 ? await readFolders(repository, published.commit) : before;
+  const foldersAfter = changes.size > 0
+    ? await readOwnerFolders(repository, published.commit)
+    : foldersBefore;
   for (const [owner, fingerprint] of fingerprints) {
-    settled[owner] = stateOf(after, owner, fingerprint);
+    lastSynced[owner] = stateOf(foldersAfter, owner, fingerprint);
   }
-  if (fingerprints.size > 0) attempt(() => writeState(settledPath, settled));
+  if (fingerprints.size > 0) attempt(() => writeState(lastSyncedPath, lastSynced));
   return { ...published, outgoing, others };
 }

@@ -1,4 +1,4 @@
-/** What takes part in a sync with one destination. Nothing leaves unless it was named or agreed to. */
+/** Decides what to sync with one destination. Only what the user named or agreed to is sent. */
 import type { Config } from "../../home/config.ts";
 import { GLOBAL } from "../../home/layout.ts";
 import { PROJECT_FILE, type StoredProject } from "../../projects/projects.ts";
@@ -6,35 +6,38 @@ import { Failure } from "../../system/errors.ts";
 import { type Consent, withIds } from "../consent.ts";
 import type { Vault } from "../merge/vault.ts";
 import type { Audience } from "../merge/folder_state.ts";
-import { heldProjects } from "../merge/projects.ts";
+import { projectsOfOtherSide } from "../merge/projects.ts";
 import type { SessionFlow } from "../merge/reconcile.ts";
 
 export interface ScopeRequest {
-  /** The projects that were named. Without any, the destination and the consent for it decide. */
+  /** The projects that the user named. If absent, the destination and the saved consent decide. */
   projects?: string[];
   /** The project of the working folder. */
   current?: string;
   /** Turns sending the named projects' sessions on or off, for this destination and from now on. */
   sessions?: boolean;
-  /** Whether a bare `sync` is to use this remote from now on. */
+  /** Whether `sync` without arguments should use this remote from now on. */
   remember?: boolean;
-  /** Asks whether these further projects, or without any the whole vault, may go to the destination. */
+  /**
+   * Asks the user whether to send these additional projects or, without `projects`, the whole
+   * vault.
+   */
   confirm?(peer: string, projects?: StoredProject[]): Promise<boolean>;
 }
 
 export interface Destination {
   name: string;
-  /** What its format marker says that it is for. */
+  /** What the destination is for, according to its format marker. */
   holds: "nothing" | "chosen projects" | "a whole vault";
   vault: Vault;
   consent: Consent;
 }
 
 export interface Scope {
-  /** The only projects that take part. Without it all do, and the global records too. */
+  /** The projects to sync. If absent, all projects and the global records are synced. */
   projects?: string[];
-  /** Those of them that were agreed to just now, which this vault may not know yet. */
-  adopted: StoredProject[];
+  /** The projects that the user agreed to in this run, which this vault may not have yet. */
+  newlyAgreed: StoredProject[];
   audience: Audience;
   sessions(project: string): SessionFlow;
   /** The consent for this destination from now on. */
@@ -48,14 +51,14 @@ function holdsMemory(vault: Vault, owner: string): boolean {
   return leftBehind.length > 0 || paths.some((path) => path !== PROJECT_FILE);
 }
 
-async function wholeVault(
+async function wholeVaultScope(
   config: Settings,
   ours: Vault,
   { name, holds, consent }: Destination,
   { confirm }: ScopeRequest,
 ): Promise<Scope> {
   const isAgreed = consent.wholeVault || !!await confirm?.(name);
-  // A new machine has nothing to send, and may fetch once without a yes.
+  // A new machine has nothing to send, so it may fetch once without confirmation.
   const onlyReceives = holds !== "nothing" && ours.projects().length === 0 &&
     !holdsMemory(ours, GLOBAL);
   if (!isAgreed && !onlyReceives) {
@@ -65,30 +68,32 @@ async function wholeVault(
     );
   }
   return {
-    adopted: [],
+    newlyAgreed: [],
     audience: "self",
     sessions: () => config.syncSessions ? "both" : "none",
     consent: { ...consent, wholeVault: isAgreed },
   };
 }
 
-/** For a destination of chosen projects, when none was named: the projects that may take part. */
+/**
+ * Returns the projects to sync with a destination for chosen projects, when the user named none.
+ */
 async function agreedProjects(
   ours: Vault,
   { name, vault, consent }: Destination,
   { current, confirm }: ScopeRequest,
-): Promise<{ agreed: string[]; adopted: StoredProject[] }> {
-  const held = await heldProjects(ours, vault);
-  const further = held.filter(({ id }) => !consent.projects.includes(id));
-  // Joining a one-project destination from that project's folder, or with nothing of the project
-  // here, is as good as naming the project.
-  const isJoining = consent.projects.length === 0 && held.length === 1 &&
-    held.every(({ id }) => id === current || !holdsMemory(ours, id));
-  const adopted = isJoining || (further.length > 0 && await confirm?.(name, further))
-    ? further
+): Promise<{ agreed: string[]; newlyAgreed: StoredProject[] }> {
+  const theirProjects = await projectsOfOtherSide(ours, vault);
+  const notYetAgreed = theirProjects.filter(({ id }) => !consent.projects.includes(id));
+  // A first sync with a one-project destination counts as naming the project, if it runs in that
+  // project's folder or this vault has no memory for the project.
+  const isJoining = consent.projects.length === 0 && theirProjects.length === 1 &&
+    theirProjects.every(({ id }) => id === current || !holdsMemory(ours, id));
+  const newlyAgreed = isJoining || (notYetAgreed.length > 0 && await confirm?.(name, notYetAgreed))
+    ? notYetAgreed
     : [];
-  const agreed = [...consent.projects, ...adopted.map(({ id }) => id)];
-  if (agreed.length > 0) return { agreed, adopted };
+  const agreed = [...consent.projects, ...newlyAgreed.map(({ id }) => id)];
+  if (agreed.length > 0) return { agreed, newlyAgreed };
   throw new Failure(
     "REFUSED",
     `Nothing was sent. To share a project through "${name}", add --project, or --yes for all that it holds`,
@@ -103,26 +108,26 @@ export async function chooseScope(
 ): Promise<Scope> {
   const { holds, consent } = destination;
   // Naming a project's remote again does not widen it to the whole vault.
-  const staysNarrow = request.remember && !consent.wholeVault && consent.projects.length > 0;
-  if (!request.projects && holds !== "chosen projects" && !staysNarrow) {
-    return await wholeVault(config, ours, destination, request);
+  const staysProjectOnly = request.remember && !consent.wholeVault && consent.projects.length > 0;
+  if (!request.projects && holds !== "chosen projects" && !staysProjectOnly) {
+    return await wholeVaultScope(config, ours, destination, request);
   }
-  const { agreed, adopted } = !request.projects && holds === "chosen projects"
+  const { agreed, newlyAgreed } = !request.projects && holds === "chosen projects"
     ? await agreedProjects(ours, destination, request)
-    : { agreed: request.projects ?? consent.projects, adopted: [] };
-  const isOwn = holds === "a whole vault" && consent.wholeVault && !request.remember;
+    : { agreed: request.projects ?? consent.projects, newlyAgreed: [] };
+  const isOwnVaultCopy = holds === "a whole vault" && consent.wholeVault && !request.remember;
   const sessions = request.sessions === undefined
     ? consent.sessions
     : withIds(consent.sessions, agreed, request.sessions);
-  const otherwise = !config.syncSessions ? "none" : isOwn ? "both" : "in";
+  const defaultFlow = !config.syncSessions ? "none" : isOwnVaultCopy ? "both" : "in";
   return {
     projects: [...new Set(agreed)],
-    adopted,
-    audience: isOwn ? "self" : holds === "a whole vault" ? "unknown" : "team",
-    sessions: (project) => sessions.includes(project) ? "both" : otherwise,
+    newlyAgreed,
+    audience: isOwnVaultCopy ? "self" : holds === "a whole vault" ? "unknown" : "team",
+    sessions: (project) => sessions.includes(project) ? "both" : defaultFlow,
     consent: {
-      wholeVault: isOwn,
-      projects: isOwn ? consent.projects : withIds(consent.projects, agreed, true),
+      wholeVault: isOwnVaultCopy,
+      projects: isOwnVaultCopy ? consent.projects : withIds(consent.projects, agreed, true),
       sessions,
     },
   };

@@ -1,4 +1,7 @@
-/** Which remotes this machine syncs with: one for the whole vault, and one for each shared project. */
+/**
+ * Stores the remotes that this machine syncs with: one for the whole vault, and one per shared
+ * project.
+ */
 import { statePath } from "../../home/state.ts";
 import { readVaultOrigin } from "../../migrations/vault_git_folder.ts";
 import { storedProject } from "../../projects/projects.ts";
@@ -14,22 +17,22 @@ export interface Share {
   projects?: string[];
 }
 
-/** The same for every spelling of one remote. */
+/** Normalises a remote's URL or path, so that every way of writing it gives the same key. */
 export function remoteKey(url: string): string {
   return normaliseRemote(url) ??
     realPath(url.replace(/^file:\/\//, "")).replace(/\/?(?:\.git)?\/*$/, "");
 }
 
-/** Stands for the whole vault among the ids of projects. */
+/** The key of the whole vault's remote, in a map whose other keys are project ids. */
 const WHOLE_VAULT = "*";
 
 /** The whole vault's remote. A stored "" means that there is none. */
 export async function readVaultRemote(env: Environment): Promise<string | undefined> {
-  return (readRemotes(env)[WHOLE_VAULT] ?? await readVaultOrigin(env)) || undefined;
+  return (readStoredRemotes(env)[WHOLE_VAULT] ?? await readVaultOrigin(env)) || undefined;
 }
 
 /** Each shared project's remote, by the id that it had when it was shared. */
-function readRemotes(env: Environment): Record<string, string> {
+function readStoredRemotes(env: Environment): Record<string, string> {
   const path = statePath(env, "shares");
   const remotes = parseJson(readText(path) ?? "{}");
   if (isFields(remotes) && Object.values(remotes).every((url) => typeof url === "string")) {
@@ -42,33 +45,37 @@ const currentId = (env: Environment, id: string): string => storedProject(env, i
 
 export async function listShares(env: Environment): Promise<Share[]> {
   const shares = new Map<string, Share>();
-  for (const [id, remote] of Object.entries(readRemotes(env))) {
+  for (const [id, remote] of Object.entries(readStoredRemotes(env))) {
     if (id === WHOLE_VAULT) continue;
     const key = remoteKey(remote);
     const projects = new Set([...shares.get(key)?.projects ?? [], currentId(env, id)]);
     shares.set(key, { remote, projects: [...projects] });
   }
-  const whole = await readVaultRemote(env);
-  return [...whole && !shares.has(remoteKey(whole)) ? [{ remote: whole }] : [], ...shares.values()];
+  const vaultRemote = await readVaultRemote(env);
+  return [
+    ...vaultRemote && !shares.has(remoteKey(vaultRemote)) ? [{ remote: vaultRemote }] : [],
+    ...shares.values(),
+  ];
 }
 
 /**
- * Sets these projects' remote, or the whole vault's. Without `remote` they get none. A remote that is
- * given to projects no longer gets the whole vault. The caller holds the sync lock.
+ * Sets the remote of `projects`, or of the whole vault if `projects` is undefined. An undefined
+ * `remote` removes the setting. A remote that is assigned to projects stops being the whole vault's
+ * remote. The caller holds the sync lock.
  */
 export async function setRemote(
   env: Environment,
   projects: string[] | undefined,
   remote: string | undefined,
 ): Promise<void> {
-  const whole = await readVaultRemote(env);
-  const isNarrowed = remote && whole && remoteKey(whole) === remoteKey(remote);
-  const others = Object.entries(readRemotes(env))
+  const vaultRemote = await readVaultRemote(env);
+  const replacesVaultRemote = remote && vaultRemote && remoteKey(vaultRemote) === remoteKey(remote);
+  const others = Object.entries(readStoredRemotes(env))
     .filter(([id]) => !projects?.includes(currentId(env, id)));
   const remotes = Object.fromEntries([
     ...others,
     ...projects?.map((id) => [id, remote]) ?? [],
-    [WHOLE_VAULT, (!projects ? remote : isNarrowed ? "" : whole) ?? ""],
+    [WHOLE_VAULT, (!projects ? remote : replacesVaultRemote ? "" : vaultRemote) ?? ""],
   ]);
   writeAtomic(statePath(env, "shares"), JSON.stringify(remotes, null, 2), { durable: true });
 }

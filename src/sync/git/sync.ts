@@ -10,7 +10,7 @@ import {
   NO_PROJECT,
   type StoredProject,
   toStoredProject,
-  withNamesOf,
+  withRemotesAndRootsOf,
 } from "../../projects/projects.ts";
 import type { Environment } from "../../system/environment.ts";
 import { codeOf, Failure } from "../../system/errors.ts";
@@ -18,23 +18,23 @@ import { exists } from "../../system/files.ts";
 import { digest } from "../../system/hash.ts";
 import { type BundleOptions, bundlePeer } from "./bundle_peer.ts";
 import { refuseCodeRepository } from "./code_repository.ts";
-import { bundleKey, changeConsent, type Consent, readConsent, withIds } from "../consent.ts";
+import { bundleConsentKey, changeConsent, type Consent, readConsent, withIds } from "../consent.ts";
 import { diskVault } from "../merge/disk_vault.ts";
-import { dryVault, type Vault } from "../merge/vault.ts";
+import { dryRunVault, type Vault } from "../merge/vault.ts";
 import { withSyncLock } from "./local_repositories.ts";
 import { newOutcome } from "../merge/outcome.ts";
 import { type GitPeer, isHashMismatch } from "./peers.ts";
 import { updateProject } from "../merge/projects.ts";
 import { remotePeer } from "./remote_peer.ts";
-import { reportOn, type SyncReport } from "../report.ts";
+import { buildSyncReport, type SyncReport } from "../report.ts";
 import {
   BRANCH,
-  type Hash,
+  type HashAlgorithm,
   openRepository,
   removeRepository,
   type Repository,
 } from "./repository.ts";
-import { type Fetched, fetchPeer, runRound } from "./round.ts";
+import { fetchPeer, type PeerSnapshot, runRound } from "./round.ts";
 import { chooseScope, type ScopeRequest } from "./scope.ts";
 import { listShares, remoteKey, setRemote } from "./shares.ts";
 import { treeVault } from "./commit_vault.ts";
@@ -43,7 +43,7 @@ export interface GitSyncRequest extends BundleOptions, ScopeRequest {
   /** A git address, or an absolute path. */
   remote?: string;
   bundle?: string;
-  /** One of `projects`, which the vault may not hold yet. */
+  /** The identity of one of `projects`, in case the vault does not hold that project yet. */
   project?: Identity;
   /** The code's checkout, whose own repository must never get the memory. */
   checkout?: Checkout;
@@ -52,51 +52,55 @@ export interface GitSyncRequest extends BundleOptions, ScopeRequest {
   unattended?: boolean;
 }
 
-const ATTEMPTS = 5;
+const MAX_ATTEMPTS = 5;
 
 /**
- * Runs work in the repository for a peer. It is kept only as a plain copy of a remote's history:
- * not after a failure, and not once that history has been, or should have been, rewritten.
+ * Runs `work` in the local repository for a peer. The repository is kept afterwards only as a cache
+ * of a remote's history. It is deleted after any failure but an unreachable remote, and when the
+ * remote's history has been, or should have been, rewritten.
  */
 async function withRepository(
   { env }: Context,
   peer: GitPeer,
   { dryRun, unattended }: GitSyncRequest,
-  hash: Hash,
+  hash: HashAlgorithm,
   work: (repository: Repository) => Promise<SyncReport>,
 ): Promise<SyncReport> {
-  const kept = statePath(
+  const cacheFolder = statePath(
     env,
     "syncRepository",
-    `${peer.hosted ? digest(peer.key) : "bundle"}-${hash}`,
+    `${peer.isRemote ? digest(peer.key) : "bundle"}-${hash}`,
   );
-  const folder = dryRun ? Deno.makeTempDirSync({ prefix: "carryover-sync-" }) : kept;
-  if (!peer.hosted) removeRepository(folder);
-  const borrowed = dryRun && peer.hosted && exists(`${kept}/HEAD`) ? kept : undefined;
+  const folder = dryRun ? Deno.makeTempDirSync({ prefix: "carryover-sync-" }) : cacheFolder;
+  if (!peer.isRemote) removeRepository(folder);
+  const borrowed = dryRun && peer.isRemote && exists(`${cacheFolder}/HEAD`)
+    ? cacheFolder
+    : undefined;
   let isWorthKeeping = false;
   try {
-    const repository = await openRepository(env, folder, { hash, borrowed, unattended });
-    const before = await repository.ask(["rev-parse", "--verify", "--quiet", BRANCH]);
+    const repository = await openRepository(env, folder, { hash, alternate: borrowed, unattended });
+    const tipBefore = await repository.tryRun(["rev-parse", "--verify", "--quiet", BRANCH]);
     const report = await work(repository).catch((error) => {
-      isWorthKeeping = !!before && codeOf(error) === "REMOTE_UNREACHABLE";
+      isWorthKeeping = !!tipBefore && codeOf(error) === "REMOTE_UNREACHABLE";
       throw error;
     });
     isWorthKeeping = !report.history &&
-      (!before || await repository.ask(["merge-base", "--is-ancestor", before, BRANCH]) === "");
+      (!tipBefore ||
+        await repository.tryRun(["merge-base", "--is-ancestor", tipBefore, BRANCH]) === "");
     return report;
   } finally {
-    if (dryRun || !peer.hosted || !isWorthKeeping) removeRepository(folder);
+    if (dryRun || !peer.isRemote || !isWorthKeeping) removeRepository(folder);
   }
 }
 
-async function noteProjects(vault: Vault, projects: StoredProject[]): Promise<void> {
+async function ensureProjectsStored(vault: Vault, projects: StoredProject[]): Promise<void> {
   for (const project of projects) {
     const fresh = toStoredProject(project.id, { id: project.id, name: project.name });
     await updateProject(
       vault,
       project.id,
       newOutcome(),
-      (stored = fresh) => withNamesOf(stored, project),
+      (stored = fresh) => withRemotesAndRootsOf(stored, project),
     );
   }
 }
@@ -105,17 +109,17 @@ function asStored({ id, name, remote, root }: Identity): StoredProject {
   return { id, name, remotes: remote ? [remote] : [], roots: root ? [root] : [] };
 }
 
-const consentKey = (peer: GitPeer, { destination }: Fetched): string =>
-  peer.hosted ? peer.key : bundleKey(peer.key, destination);
+const consentKey = (peer: GitPeer, { destination }: PeerSnapshot): string =>
+  peer.isRemote ? peer.key : bundleConsentKey(peer.key, destination);
 
-/** What has been agreed for this destination, under this release or an earlier one. */
+/** Returns the consent for this destination, including consent given under an earlier release. */
 async function consentFor(
   env: Environment,
   peer: GitPeer,
-  fetched: Fetched,
+  fetched: PeerSnapshot,
 ): Promise<Consent> {
   const consent = readConsent(env, consentKey(peer, fetched));
-  if (peer.hosted) {
+  if (peer.isRemote) {
     const share = (await listShares(env)).find(({ remote }) => remoteKey(remote) === peer.key);
     if (!share) return consent;
     const projects = withIds(consent.projects, share.projects ?? [], true);
@@ -125,7 +129,8 @@ async function consentFor(
   return { ...consent, wholeVault };
 }
 
-async function syncIn(
+/** Runs sync rounds until one finishes without the peer changing in the meantime. */
+async function syncInRepository(
   context: Context,
   repository: Repository,
   peer: GitPeer,
@@ -134,18 +139,21 @@ async function syncIn(
   const { env } = context;
   const { project, checkout, remote, dryRun = false } = request;
   const here = newOutcome();
-  const vault = dryRun ? dryVault(diskVault(context)) : diskVault(context);
+  const vault = dryRun ? dryRunVault(diskVault(context)) : diskVault(context);
   const conflicts: string[] = [];
-  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+  for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
     const fetched = await fetchPeer(repository, peer);
     const { commit, tree, holds } = fetched;
-    if (peer.hosted && holds === "nothing") {
+    if (peer.isRemote && holds === "nothing") {
       await refuseCodeRepository(env, { repository, peer, commit }, checkout);
     }
     const consent = await consentFor(env, peer, fetched);
     const destination = { name: peer.name, holds, consent, vault: treeVault(repository, tree) };
     const scope = await chooseScope(context.config, vault, destination, request);
-    await noteProjects(vault, [...project ? [asStored(project)] : [], ...scope.adopted]);
+    await ensureProjectsStored(vault, [
+      ...project ? [asStored(project)] : [],
+      ...scope.newlyAgreed,
+    ]);
     const sendsSessions = scope.consent.sessions.length > 0;
     const author = sendsSessions ? await authorOf(context, { ...NO_PROJECT, checkout }) : undefined;
     const there = { ...newOutcome(), conflicts };
@@ -157,7 +165,7 @@ async function syncIn(
     const isAgreed = !!projects || scope.consent.wholeVault;
     if (!dryRun && request.remember && isAgreed) await setRemote(env, projects, remote);
     return {
-      ...await reportOn(env, { peer: peer.name, dryRun }, here, there, result.outgoing),
+      ...await buildSyncReport(env, { peer: peer.name, dryRun }, here, there, result.outgoing),
       projects,
       others: result.others.map(({ id }) => id),
       history: result.history,
@@ -167,22 +175,23 @@ async function syncIn(
   throw new Failure("BUSY", `"${peer.name}" kept changing during the sync: run it again`);
 }
 
+/** Syncs with the requested remote or bundle, trying each hash algorithm that it may use. */
 export async function syncVault(context: Context, request: GitSyncRequest): Promise<SyncReport> {
   const { bundle, remote = "" } = request;
   const peer = bundle ? await bundlePeer(bundle, request) : remotePeer(remote);
-  const withHash = async ([hash = "sha1", ...others]: Hash[]): Promise<SyncReport> => {
+  const tryHashes = async ([hash = "sha1", ...others]: HashAlgorithm[]): Promise<SyncReport> => {
     try {
-      const sync = (repository: Repository) => syncIn(context, repository, peer, request);
+      const sync = (repository: Repository) => syncInRepository(context, repository, peer, request);
       return await withRepository(context, peer, request, hash, sync);
     } catch (error) {
-      if (others.length > 0 && isHashMismatch(error)) return await withHash(others);
+      if (others.length > 0 && isHashMismatch(error)) return await tryHashes(others);
       throw error;
     }
   };
   if (request.dryRun) {
     checkFormat(context.env);
-    return await withHash(peer.hashes);
+    return await tryHashes(peer.hashes);
   }
   prepareVault(context);
-  return await withSyncLock(context, () => withHash(peer.hashes));
+  return await withSyncLock(context, () => tryHashes(peer.hashes));
 }

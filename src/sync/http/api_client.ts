@@ -8,17 +8,17 @@ import { oneLine } from "../../text/sanitise.ts";
 import { certificateHelp, isCertificateFailure, trustingClient } from "./certificates.ts";
 import { checkProtocol, PROTOCOL } from "./protocol.ts";
 
-const PATIENCE = 10_000;
+const REQUEST_TIMEOUT_MS = 10_000;
 
-function unreachable({ config }: Context, why: string): Failure {
-  return new Failure("REMOTE_UNREACHABLE", `Cannot reach the server at ${config.url}: ${why}`);
+function unreachable({ config }: Context, reason: string): Failure {
+  return new Failure("REMOTE_UNREACHABLE", `Cannot reach the server at ${config.url}: ${reason}`);
 }
 
 async function request(context: Context, route: string, body?: object): Promise<unknown> {
   const { config, env } = context;
   if (!config.url) throw new Failure("INVALID_CONFIG", config.writesBlocked ?? "No url is set");
   const token = env.variables.CARRYOVER_TOKEN?.trim();
-  // The error for a bad header would quote it.
+  // Checked here because the runtime's error for an invalid header would quote the token.
   if (token && /[^!-~]/.test(token)) {
     throw unreachable(context, "CARRYOVER_TOKEN is not plain ASCII");
   }
@@ -33,17 +33,21 @@ async function request(context: Context, route: string, body?: object): Promise<
         "content-type": "application/json",
         ...token && { authorization: `Bearer ${token}` },
       },
-      // A server that states no protocol finds no call in this envelope, and so runs none.
+      // The call is wrapped in `request`, so that an old server without protocol versions runs
+      // nothing.
       body: body && JSON.stringify({ protocol: PROTOCOL, request: body }),
       redirect: "error",
       client,
-      signal: signalAt(within(PATIENCE, context.deadline)),
+      signal: signalAt(within(REQUEST_TIMEOUT_MS, context.deadline)),
     });
     text = await response.text();
   } catch (error) {
     // The reason, such as a refused connection or an unknown certificate, is in the cause.
-    const why = describeError(error instanceof Error && error.cause || error);
-    throw unreachable(context, isCertificateFailure(why) ? `${why}; ${certificateHelp(env)}` : why);
+    const reason = describeError(error instanceof Error && error.cause || error);
+    throw unreachable(
+      context,
+      isCertificateFailure(reason) ? `${reason}; ${certificateHelp(env)}` : reason,
+    );
   } finally {
     client?.close();
   }

@@ -1,6 +1,6 @@
 /** Choosing the transfers for one message. Sizes are counted before base64, which adds a third. */
 import { LIMITS } from "../../system/limits.ts";
-import type { Outcome } from "../merge/outcome.ts";
+import type { MergeOutcome } from "../merge/outcome.ts";
 import { readTransfer, type Transfer } from "../merge/outgoing.ts";
 import { type Inventory, isGlobalHandle } from "./inventory.ts";
 import type { ScopedTransfer } from "./wire.ts";
@@ -28,7 +28,7 @@ export async function packBatch(
   inventory: Inventory,
   queue: TransferQueue,
   maxBytes: number,
-  outcome: Outcome,
+  outcome: MergeOutcome,
 ): Promise<Batch> {
   const transfers: ScopedTransfer[] = [];
   let bytesLeft = maxBytes;

@@ -25,7 +25,7 @@ function isUsable(certificate: string): boolean {
   return !!client;
 }
 
-function namedFiles(env: Environment): { variable: string; path: string; found: string[] }[] {
+function certificateFiles(env: Environment): { variable: string; path: string; found: string[] }[] {
   return CERTIFICATE_VARIABLES.flatMap((variable) => {
     const value = env.variables[variable];
     const path = value && absolutePath(env, value);
@@ -35,19 +35,22 @@ function namedFiles(env: Environment): { variable: string; path: string; found: 
 
 /** A client that also trusts the named authorities, or undefined if there are none. Close it after use. */
 export function trustingClient(env: Environment): Deno.HttpClient | undefined {
-  const caCerts = namedFiles(env).flatMap(({ found }) => found);
+  const caCerts = certificateFiles(env).flatMap(({ found }) => found);
   if (caCerts.length === 0) return undefined;
   // The runtime refuses all certificates if one is damaged.
   return clientWith(caCerts) ?? clientWith(caCerts.filter(isUsable));
 }
 
-/** Whether an error's text says that the server's certificate was refused. */
+/** Whether an error message says that the server's certificate was rejected. */
 export const isCertificateFailure = (message: string): boolean =>
   message.includes("invalid peer certificate");
 
-/** What to do about a refused certificate, and what the variables that are set gave. */
+/**
+ * Returns advice for a rejected certificate, and whether each variable that is set gave a usable
+ * file.
+ */
 export function certificateHelp(env: Environment): string {
-  const states = namedFiles(env).map(({ variable, path, found }) =>
+  const states = certificateFiles(env).map(({ variable, path, found }) =>
     found.some(isUsable)
       ? `${variable} (${path}) was read`
       : `${variable} (${path}) names no readable PEM certificate`

@@ -4,7 +4,7 @@ import { type Deadline, isPast } from "../../system/deadline.ts";
 import { hasExpired } from "../merge/file_metadata.ts";
 import { isLinePath } from "../merge/files.ts";
 import { lineCountOf } from "../merge/lines.ts";
-import type { Outcome } from "../merge/outcome.ts";
+import type { MergeOutcome } from "../merge/outcome.ts";
 import {
   MAX_BATCH_BYTES,
   MIN_BATCH_BYTES,
@@ -23,7 +23,7 @@ import { mayWrite, type SyncReply, type SyncRequest } from "./messages.ts";
 import { storeTransfers, type SyncPeer, withReplicas } from "./sync_peer.ts";
 
 export interface SyncClient extends SyncPeer {
-  /** Whether the person has chosen this server for the project's sessions. */
+  /** Whether the user has agreed to send the project's sessions to this server. */
   hasChosenSessions?: boolean;
   /** See `migrations/shared_personal_records.ts`. */
   hasSentPersonal?: boolean;
@@ -37,7 +37,7 @@ export interface SyncProgress {
   ahead?: number;
   /** The local changes that the token does not allow on the server. */
   refused: number;
-  serverOutcome: Outcome;
+  serverOutcome: MergeOutcome;
 }
 
 interface Differences {
@@ -48,13 +48,13 @@ interface Differences {
 
 const FIRST_BATCH_BYTES = 32 * 1024;
 /** How many milliseconds a batch should take when the deadline is far away. */
-const BATCH_TIME = 2000;
+const BATCH_TARGET_MS = 2000;
 
 /** Compares the server's listing with the client's items in the same buckets. */
 function findDifferences(client: SyncClient, inventory: Inventory, reply: SyncReply): Differences {
   const { listing, limits } = reply;
-  // A token for chosen projects makes the server a one-project destination, which gets sessions
-  // only if the person has chosen to send them.
+  // A token limited to chosen projects makes the server a destination for chosen projects, which
+  // gets sessions only if the user has agreed to send them.
   const sendsSessions = !limits.withoutGlobal || client.hasChosenSessions;
   const toReceive: TransferQueue = [];
   for (const [handle, theirs, at] of listing) {
@@ -83,8 +83,8 @@ function findDifferences(client: SyncClient, inventory: Inventory, reply: SyncRe
 /** Scales a batch's size by how long the batch took, so that the next batch ends before the deadline. */
 function nextBatchBytes(lastBytes: number, startedAt: number, deadline: Deadline): number {
   const now = performance.now();
-  const targetTime = Math.min(BATCH_TIME, (deadline - now) * 0.7);
-  const bytes = Math.round(lastBytes * Math.min(4, targetTime / (now - startedAt)));
+  const targetMs = Math.min(BATCH_TARGET_MS, (deadline - now) * 0.7);
+  const bytes = Math.round(lastBytes * Math.min(4, targetMs / (now - startedAt)));
   return Math.min(MAX_BATCH_BYTES, Math.max(MIN_BATCH_BYTES, bytes));
 }
 

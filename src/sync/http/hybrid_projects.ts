@@ -1,4 +1,6 @@
-/** The projects that `hybridProjects` names. In doubt, a project is not among them. */
+/**
+ * Resolves the `hybridProjects` setting. An entry that is ambiguous or invalid matches no project.
+ */
 import { isAbsolute } from "pathe";
 import type { Context } from "../../home/context.ts";
 import { GLOBAL } from "../../home/layout.ts";
@@ -7,7 +9,9 @@ import { type Identity, listProjects } from "../../projects/projects.ts";
 import { normaliseRemote } from "../../projects/remotes.ts";
 import { describeError } from "../../system/errors.ts";
 
-/** The id of the project for a folder, an id, a remote or a name. A name that several have throws. */
+/**
+ * Resolves a folder, id, remote or name to a project id. Throws if several projects have the name.
+ */
 async function idFor(context: Context, entry: string): Promise<string | undefined> {
   const folder = entry.replace(/^(?:~|\$HOME)(?=[/\\])/, () => context.env.home);
   // A relative path would name another project in every folder.
@@ -15,18 +19,23 @@ async function idFor(context: Context, entry: string): Promise<string | undefine
     ?.id;
 }
 
-export async function isChosen(context: Context, { id, name, remote }: Identity): Promise<boolean> {
+export async function isInHybridProjects(
+  context: Context,
+  { id, name, remote }: Identity,
+): Promise<boolean> {
   if (id === GLOBAL) return false;
   for (const entry of context.config.hybridProjects) {
     if (entry === id || (normaliseRemote(entry) ?? entry) === remote) return true;
     if (await idFor(context, entry).catch(() => undefined) === id) return true;
-    // A new clone has no memory yet, and is known by its name unless another project has that.
-    if (entry === name && !listProjects(context.env).some((one) => one.name === name)) return true;
+    // A new clone is not stored yet, so match it by name unless a stored project has that name.
+    if (entry === name && !listProjects(context.env).some((project) => project.name === name)) {
+      return true;
+    }
   }
   return false;
 }
 
-/** What is wrong with the entries that name no one project. */
+/** Returns a message for each entry that does not match exactly one project. */
 export async function choiceProblems(context: Context): Promise<string[]> {
   const problems: string[] = [];
   for (const entry of context.config.hybridProjects) {

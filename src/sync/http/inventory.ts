@@ -3,13 +3,13 @@ import { GLOBAL } from "../../home/layout.ts";
 import { checksum } from "../../system/hash.ts";
 import { isLinePath } from "../merge/files.ts";
 import type { FolderState } from "../merge/folder_state.ts";
-import { type Item, listItems } from "../merge/outgoing.ts";
+import { listItems, type SyncItem } from "../merge/outgoing.ts";
 
 /**
  * Items by handle, each with the folder that holds it. A handle is an item's short name in messages:
  * the path of a session or a log, or else the start of the key, with `g:` in front for a global item.
  */
-export type Inventory = Map<string, Item & { state: FolderState }>;
+export type Inventory = Map<string, SyncItem & { state: FolderState }>;
 
 /** An item in a listing. `at` is its last change, and is given only for an item that can expire. */
 export type ListedItem = [handle: string, fingerprint: string, at?: number];
@@ -48,7 +48,7 @@ export function bucketFingerprintsOf(inventory: Inventory): string[] {
 /** The items in these buckets, most important first. */
 export function listBuckets(inventory: Inventory, buckets: number[]): ListedItem[] {
   const wanted = new Set(buckets);
-  const rankOf = ({ key, rank, size }: Item): number =>
+  const rankOf = ({ key, rank, size }: SyncItem): number =>
     size > LARGE_RECORD_BYTES && !isLinePath(key) ? 0 : rank;
   return [...inventory].filter(([handle]) => wanted.has(bucketOf(handle)))
     .sort(([, a], [, b]) => rankOf(b) - rankOf(a))

@@ -9,7 +9,7 @@
  * Neither side keeps state about the other, so a lost reply or a restored backup needs no repair.
  */
 import type * as z from "zod/mini";
-import type { Outcome } from "../merge/outcome.ts";
+import type { MergeOutcome } from "../merge/outcome.ts";
 import type { Expiry } from "../merge/vault.ts";
 import type { ListedItem } from "./inventory.ts";
 import type { SYNC_REQUEST } from "./request_schema.ts";
@@ -26,7 +26,7 @@ export interface SyncReply {
   /** How many of the wanted items the server dealt with. The client asks for the others again. */
   answered: number;
   /** What the call did on the server. */
-  outcome: Outcome;
+  outcome: MergeOutcome;
   expiry?: Expiry;
   limits: TokenLimits;
 }

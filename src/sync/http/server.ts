@@ -1,6 +1,6 @@
 /** The server's half of a sync over HTTP. `messages.ts` describes the protocol. */
 import { GLOBAL } from "../../home/layout.ts";
-import { newOutcome, type Outcome } from "../merge/outcome.ts";
+import { type MergeOutcome, newOutcome } from "../merge/outcome.ts";
 import type { Transfer } from "../merge/outgoing.ts";
 import { MAX_BATCH_BYTES, packBatch } from "./batch.ts";
 import { bucketFingerprintsOf, inventoryOf, listBuckets } from "./inventory.ts";
@@ -12,7 +12,7 @@ const MAX_REPORTED_PROBLEMS = 20;
 const isPersonalPath = (path: string): boolean => /\/records\/(?:preference|scratch)\//.test(path);
 
 /** The outcome without the names of files that may be personal, unless this client sent the files. */
-function outcomeForClient(outcome: Outcome, received: Transfer[]): Outcome {
+function outcomeForClient(outcome: MergeOutcome, received: Transfer[]): MergeOutcome {
   const mayBeNamed = ({ path }: { path: string }): boolean =>
     !isPersonalPath(path) ||
     received.some((transfer) => transfer.path && path.endsWith(`/${transfer.path}`));
@@ -33,7 +33,8 @@ export function answerSyncRequest(
   const { outcome, vault: { expiry } } = server;
   const { sessions, sharedBefore, bucketFingerprints: clientFingerprints } = request;
   const global = request.global && !limits.withoutGlobal;
-  // An agreement changes the server's lineages, so it needs the right to write.
+  // `agreement` (see `migrations/sync_agreement.ts`) changes the server's lineages, so it needs
+  // write access.
   const agreement = request.agreement && {
     project: mayWrite(limits, server.project === GLOBAL) ? request.agreement.project : [],
     global: mayWrite(limits, true) ? request.agreement.global : [],

@@ -3,7 +3,7 @@ import { GLOBAL, ownerFolder } from "../../home/layout.ts";
 import type { Agreement } from "../../migrations/sync_agreement.ts";
 import type { Deadline } from "../../system/deadline.ts";
 import type { OpenOptions } from "../merge/folder_state.ts";
-import { orLeftBehind, type Outcome } from "../merge/outcome.ts";
+import { type MergeOutcome, orLeftBehind } from "../merge/outcome.ts";
 import { type Replica, withReplica } from "../merge/replica.ts";
 import type { Vault } from "../merge/vault.ts";
 import type { ScopedTransfer } from "./wire.ts";
@@ -13,12 +13,15 @@ export interface SyncPeer extends Pick<OpenOptions, "sessions" | "author" | "sha
   project: string;
   /** Whether the global records take part. */
   global: boolean;
-  outcome: Outcome;
+  outcome: MergeOutcome;
   deadline: Deadline;
   agreement?: Agreement;
 }
 
-/** Runs work with the project's replica and the global replica open. A refused folder is left out. */
+/**
+ * Runs `work` with the project's replica and the global replica open. An unusable folder is
+ * reported and skipped.
+ */
 export function withReplicas<T>(
   peer: SyncPeer,
   work: (replicas: Replica[]) => T | Promise<T>,
@@ -58,6 +61,6 @@ export async function storeTransfers(
 ): Promise<void> {
   for (const transfer of transfers) {
     const replica = replicas.find(({ owner }) => (owner === GLOBAL) === !!transfer.global);
-    await replica?.take(transfer, author);
+    await replica?.receive(transfer, author);
   }
 }

@@ -3,7 +3,7 @@ import { type Context, locked } from "../../home/context.ts";
 import { prepareVault } from "../../home/format.ts";
 import { hasSentPersonalRecords } from "../../migrations/shared_personal_records.ts";
 import { readAgreement, removeAgreement } from "../../migrations/sync_agreement.ts";
-import { authorOf, noteSignedAs } from "../../projects/author.ts";
+import { authorOf, saveServerAuthorName } from "../../projects/author.ts";
 import { type Identity, type Project, storeProject } from "../../projects/projects.ts";
 import { isPast } from "../../system/deadline.ts";
 import { describeError } from "../../system/errors.ts";
@@ -11,7 +11,7 @@ import { count } from "../../system/text.ts";
 import { diskVault } from "../merge/disk_vault.ts";
 import { newOutcome } from "../merge/outcome.ts";
 import { keepNews } from "../notices.ts";
-import { reportOn, type SyncReport } from "../report.ts";
+import { buildSyncReport, type SyncReport } from "../report.ts";
 import { leftBehindLine } from "../report_text.ts";
 import { readSyncStatus, writeSyncStatus } from "../status.ts";
 import { callServer } from "./api_client.ts";
@@ -28,7 +28,7 @@ async function sendRequest(
   const input: OnWire<SyncRequest> = { ...request, transfers: request.transfers.map(toWire) };
   const reply = await callServer<OnWire<SyncReply>>(context, project, "sync", input);
   const transfers = reply.transfers.map(fromWire);
-  noteSignedAs(context.env, reply.limits.author);
+  saveServerAuthorName(context.env, reply.limits.author);
   if (transfers.length > 0) await storeProject(context, project);
   return { ...reply, transfers };
 }
@@ -70,7 +70,12 @@ export function syncWithServer(
     const hasAnswered = behind !== undefined;
     if (agreement && hasAnswered) removeAgreement(env, project.id);
     if (hasAnswered && isPast(deadline)) error = undefined;
-    const report = await reportOn(env, { peer: config.url ?? "", dryRun: false }, here, there);
+    const report = await buildSyncReport(
+      env,
+      { peer: config.url ?? "", dryRun: false },
+      here,
+      there,
+    );
     if (refused > 0) {
       const problem = `the server's token does not allow ${count(refused, "change")} made here`;
       report.leftBehind.unshift({ path: `projects/${project.id}`, side: "here", problem });

@@ -1,4 +1,4 @@
-/** This machine's vault, as a merge sees it. */
+/** Implements the merge's `Vault` interface on this machine's vault folder. */
 import { dirname } from "pathe";
 import { type DerivedCache, derivedCache } from "../../home/cache/derived.ts";
 import { type Context, locked } from "../../home/context.ts";
@@ -25,11 +25,11 @@ import { eraseDerived, noteErasure } from "../../vault/purge.ts";
 import {
   eraseVersions,
   historyKeys,
+  historyTexts,
   keepVersion,
   listVersions,
   moveHistory,
   rewriteHistory,
-  textsUnder,
 } from "../../vault/records/history.ts";
 import { SCRATCH_LIFE } from "../../vault/records/record.ts";
 import { withRecordsLock } from "../../vault/records/store.ts";
@@ -37,26 +37,37 @@ import { noteRewritten } from "../../vault/sessions/changes.ts";
 import { dependentSessions, eraseSession } from "../../vault/sessions/erasing.ts";
 import { withSessionLock } from "../../vault/sessions/session.ts";
 import { classify } from "./files.ts";
-import { type Folder, type LeftBehind, LINK, type Notes, refusal, type Vault } from "./vault.ts";
+import {
+  type Folder,
+  type LeftBehind,
+  type Notes,
+  refusal,
+  SYMLINK_PROBLEM,
+  type Vault,
+} from "./vault.ts";
 
-/** Faults that concern one file or folder. Any other, such as a full disk, ends the merge. */
-const PROBLEMS: [RegExp, string][] = [
+/**
+ * Errors that affect only one file or folder. Any other error, such as a full disk, ends the merge.
+ */
+const PER_FILE_ERRORS: [RegExp, string][] = [
   [/permission denied|access is denied|not permitted/i, "permission is denied"],
   [/not a directory|file exists/i, "a file stands in place of its folder"],
   [/name too long|syntax is incorrect/i, "this system cannot hold its name"],
 ];
 
-function refusing<T>(work: () => T): T {
+/** Runs `work`, and converts the errors in `PER_FILE_ERRORS` into `REFUSED` failures. */
+function withFileErrorsRefused<T>(work: () => T): T {
   try {
     return work();
   } catch (error) {
+    // Cut off the path, as in `…: open '/a/b'`, so that a file's name cannot match a pattern.
     const reason = String(error).split(/: \w+ '/)[0] ?? "";
-    const problem = PROBLEMS.find(([pattern]) => pattern.test(reason))?.[1];
+    const problem = PER_FILE_ERRORS.find(([pattern]) => pattern.test(reason))?.[1];
     throw problem ? refusal(problem) : error;
   }
 }
 
-function listBelow(root: string): { paths: string[]; leftBehind: LeftBehind[] } {
+function listFilesRecursively(root: string): { paths: string[]; leftBehind: LeftBehind[] } {
   const paths: string[] = [];
   const leftBehind: LeftBehind[] = [];
   const visit = (prefix: string): void => {
@@ -70,7 +81,7 @@ function listBelow(root: string): { paths: string[]; leftBehind: LeftBehind[] } 
     for (const { name, isFile, isDirectory, isSymlink } of entries) {
       if (name.startsWith(".") || name.endsWith(TEMPORARY)) continue;
       if (isFile) paths.push(prefix + name);
-      else if (isSymlink) leftBehind.push({ path: prefix + name, problem: LINK });
+      else if (isSymlink) leftBehind.push({ path: prefix + name, problem: SYMLINK_PROBLEM });
       else if (isDirectory) visit(`${prefix}${name}/`);
     }
   };
@@ -81,41 +92,45 @@ function listBelow(root: string): { paths: string[]; leftBehind: LeftBehind[] } 
 function diskFolder(context: Context, owner: string): Folder {
   const { env } = context;
   const root = ownerPath(env, owner);
-  const plainFolders = new Set<string>();
-  /** The file's place on disk. A link could lead a read or a write out of the vault. */
-  const place = (path: string): string => {
+  const symlinkFreeFolders = new Set<string>();
+  /**
+   * Returns a file's absolute path. Refuses a path through a symlink, which could lead out of the
+   * vault.
+   */
+  const checkedPath = (path: string): string => {
     const folder = dirname(`/${path}`).replace(/\/$/, "");
-    if (!plainFolders.has(folder) && realPath(root + folder) !== realPath(root) + folder) {
-      throw refusal(LINK);
+    if (!symlinkFreeFolders.has(folder) && realPath(root + folder) !== realPath(root) + folder) {
+      throw refusal(SYMLINK_PROBLEM);
     }
-    plainFolders.add(folder);
+    symlinkFreeFolders.add(folder);
     return `${root}/${path}`;
   };
   const read = (path: string): Uint8Array | undefined => {
-    const info = unlessMissing(() => Deno.lstatSync(place(path)));
+    const info = unlessMissing(() => Deno.lstatSync(checkedPath(path)));
     if (!info) return undefined;
-    if (!info.isFile) throw refusal(info.isSymlink ? LINK : "it is not a regular file");
+    if (!info.isFile) throw refusal(info.isSymlink ? SYMLINK_PROBLEM : "it is not a regular file");
     if (info.size > LIMITS.syncedFile) {
       throw refusal(`it is larger than ${LIMITS.syncedFile} bytes`);
     }
-    return readBytes(place(path));
+    return readBytes(checkedPath(path));
   };
   const change = (path: string, work: () => unknown): void => {
-    refusing(work);
+    withFileErrorsRefused(work);
     const file = classify(owner, path);
     if (file?.type === "session") noteRewritten(context, owner, file.id);
   };
-  const notesCache = (): DerivedCache<Notes> => derivedCache(statePath(env, "syncNotes", owner));
+  const metadataCache = (): DerivedCache<Notes> => derivedCache(statePath(env, "syncNotes", owner));
   return {
-    list: () => listBelow(root),
+    list: () => listFilesRecursively(root),
     stamp: (path) => settledStamp(statOf(`${root}/${path}`)),
-    read: (path) => new Promise((resolve) => resolve(refusing(() => read(path)))),
-    write: (path, bytes) => change(path, () => writeAtomic(place(path), bytes, { durable: true })),
+    read: (path) => new Promise((resolve) => resolve(withFileErrorsRefused(() => read(path)))),
+    write: (path, bytes) =>
+      change(path, () => writeAtomic(checkedPath(path), bytes, { durable: true })),
     append(path, lines) {
-      change(path, () => appendLines(place(path), lines, true));
+      change(path, () => appendLines(checkedPath(path), lines, true));
       return Promise.resolve();
     },
-    remove: (path) => refusing(() => removeFile(place(path))),
+    remove: (path) => withFileErrorsRefused(() => removeFile(checkedPath(path))),
     locked(path, work) {
       const file = classify(owner, path);
       if (file?.type === "session") return withSessionLock(context, file.id, work);
@@ -124,20 +139,21 @@ function diskFolder(context: Context, owner: string): Folder {
       return withRecordsLock(context, owner, work);
     },
     notes: {
-      read: () => notesCache().previous() ?? {},
-      write: (notes) => void notesCache().write(notes),
+      read: () => metadataCache().previous() ?? {},
+      write: (metadata) => void metadataCache().write(metadata),
     },
     history: {
-      // A damaged history is `history`'s to report. Here it can only cost a needless conflict copy.
+      // The `history` command reports a damaged history. Ignoring it here costs at most a needless
+      // conflict copy.
       list: (address) => attempt(() => listVersions(env, address).map(({ bytes }) => bytes)) ?? [],
       keep: (address, action) => keepVersion(env, address, { by: "sync", action }),
       keys: () => historyKeys(env, owner),
-      textsUnder: (key) => textsUnder(env, owner, key),
+      textsUnder: (key) => historyTexts(env, owner, key),
       erase: (key, isErased) => eraseVersions(env, owner, key, isErased),
       rewrite: (key, change) => rewriteHistory(env, owner, key, change),
       eraseSession(name) {
         const dependents = dependentSessions(env, owner, name);
-        refusing(() => eraseSession(env, owner, name));
+        withFileErrorsRefused(() => eraseSession(env, owner, name));
         return dependents;
       },
       afterErasure(of) {

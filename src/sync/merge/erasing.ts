@@ -1,15 +1,15 @@
-/** The part of a replica that carries out purges and redactions, its own and those that arrive. */
+/** The base class of `Replica`. It applies purges and redactions, both local and received. */
 import { decode, encode } from "../../system/text.ts";
 import {
   afterPurge,
+  hasErasure,
   isPurged,
-  knownTo,
+  knownVersions,
   type Lineage,
   namesOf,
   NO_LINEAGE,
-  statesErasure,
   versionOf,
-  versionsThatAre,
+  versionsInState,
   withFate,
 } from "../../vault/lineage.ts";
 import { formerKeys, laterKeys, purgedVersionTest } from "../../vault/lineage_changes.ts";
@@ -22,81 +22,88 @@ import { conflictPath, type RecordState } from "./record.ts";
 import type { FileChange } from "./outcome.ts";
 
 export abstract class ErasingReplica extends FolderState {
+  /** The paths of sessions and logs by lineage key, built on first use. */
   protected linePathsByKey?: Map<string, string>;
 
   /** Finishes any purge that was interrupted, or that a restored backup has undone. */
   async finishPurges(): Promise<void> {
     for (const [key, { purged }] of [...this.lineages]) {
-      if (purged.length > 0) await this.guarded(tombstoneFile(key), () => this.settlePurge(key));
+      if (purged.length > 0) await this.tryOnFile(tombstoneFile(key), () => this.applyPurge(key));
     }
     await this.eraseInConflictCopies();
   }
 
-  abstract take(transfer: Transfer): Promise<boolean>;
-  protected abstract takeRecord(transfer: Transfer): Promise<void>;
+  abstract receive(transfer: Transfer): Promise<boolean>;
+  protected abstract receiveRecord(transfer: Transfer): Promise<void>;
 
-  /** Applies this side's redaction rules to the file under a key, its history and its conflict copies. */
-  protected async redact(key: string, isNewMark: boolean): Promise<void> {
-    const { cleanLines, cleanVersion } = await import("../../vault/cleaning.ts");
-    const linePath = this.linePathUnder(key);
+  /**
+   * Applies this side's redaction rules to the file under a key, its history and its conflict
+   * copies. `isNewRedaction` means that the lineage has just gained a redaction id.
+   */
+  protected async redact(key: string, isNewRedaction: boolean): Promise<void> {
+    const { redactLines, redactRecordBytes } = await import("../../vault/cleaning.ts");
+    const linePath = this.linePathOfKey(key);
     if (linePath) {
       await this.folder.locked(linePath, async () => {
         const removed: string[] = [];
-        const text = cleanLines(decode(await this.folder.read(linePath) ?? encode("")), removed);
+        const text = redactLines(decode(await this.folder.read(linePath) ?? encode("")), removed);
         if (removed.length === 0) return;
         this.folder.write(linePath, encode(text));
-        this.changed(linePath, "changed");
+        this.reportChange(linePath, "changed");
       });
     }
     const path = this.paths.get(key);
     const bytes = path ? await this.readRecord(path) : undefined;
-    const cleaned = bytes && cleanVersion(bytes);
+    const cleaned = bytes && redactRecordBytes(bytes);
     if (bytes && cleaned && cleaned !== bytes && this.noteOf(key)) {
       const replaced = withFate(this.lineageOf(key), "replaced", [versionOf(bytes)]);
       const lineage = { ...withFate(replaced, "live", [versionOf(cleaned)]), signed: undefined };
-      await this.takeRecord({ key, bytes: cleaned, lineage });
+      await this.receiveRecord({ key, bytes: cleaned, lineage });
     }
-    this.folder.history?.rewrite(key, cleanVersion);
+    this.folder.history?.rewrite(key, redactRecordBytes);
     const isKnown = linePath || Object.keys(this.lineageOf(key).versions).length > 0;
-    if (isKnown && isNewMark) this.options.outcome.erased = true;
-    if (isKnown && (isNewMark || cleaned !== bytes)) {
+    if (isKnown && isNewRedaction) this.options.outcome.erased = true;
+    if (isKnown && (isNewRedaction || cleaned !== bytes)) {
       this.folder.history?.afterErasure(linePath ? "sessions" : "records");
     }
     if (path) await this.eraseInConflictCopies();
   }
 
   /**
-   * Erases purged versions from the history of other keys. A version that lost a conflict, for one,
-   * is purged under its copy's key and kept under the record's.
+   * Erases purged versions from the histories of all keys. For example, a version that lost a
+   * conflict is purged under the conflict copy's key, but is also in the original record's history.
    */
-  eraseStrayVersions(): void {
+  erasePurgedFromAllHistories(): void {
     const { history } = this.folder;
     const purged = new Set([...this.lineages.values()].flatMap((lineage) => lineage.purged));
     const isErased = (bytes: Uint8Array): boolean =>
       namesOf(bytes).some((name) => purged.has(name));
     for (const key of purged.size > 0 ? history?.keys() ?? [] : []) {
       const lineage = this.lineageOf(key);
-      const mayHoldOne = lineage.purged.length > 0 ||
-        knownTo(lineage).some((one) => purged.has(one));
-      if (!mayHoldOne || !history?.textsUnder(key).some(isErased)) continue;
+      const mayHoldPurged = lineage.purged.length > 0 ||
+        knownVersions(lineage).some((version) => purged.has(version));
+      if (!mayHoldPurged || !history?.textsUnder(key).some(isErased)) continue;
       history.afterErasure("records");
       history.erase(key, isErased);
     }
   }
 
-  protected changed(path: string, change: FileChange["change"]): void {
+  protected reportChange(path: string, change: FileChange["change"]): void {
     this.options.outcome.changes.push({ path: this.pathInVault(path), change });
   }
 
-  /** Removes what a purge covers. A tombstone stands exactly while its record has no file. */
-  protected async settlePurge(key: string): Promise<void> {
-    if (this.paths.has(key)) return await this.takeRecord({ key });
-    const session = this.linePathUnder(key);
+  /**
+   * Deletes the purged record or session under a key. A tombstone exists only while its record has
+   * no file.
+   */
+  protected async applyPurge(key: string): Promise<void> {
+    if (this.paths.has(key)) return await this.receiveRecord({ key });
+    const session = this.linePathOfKey(key);
     if (session?.startsWith("sessions/")) await this.purgeSession(key, session);
     if (this.tombstones.has(key)) return;
     this.folder.write(tombstoneFile(key), encode(TOMBSTONE));
     this.tombstones.add(key);
-    this.changed(tombstoneFile(key), "added");
+    this.reportChange(tombstoneFile(key), "added");
   }
 
   private async purgeSession(key: string, path: string): Promise<void> {
@@ -109,40 +116,45 @@ export abstract class ErasingReplica extends FolderState {
     this.dropFile(path, path);
     this.folder.history?.afterErasure("sessions");
     this.options.outcome.erased = true;
-    this.changed(path, "deleted");
+    this.reportChange(path, "deleted");
     for (const name of dependents) {
-      await this.takeRecord({ key: tombstoneName(name), lineage: afterPurge(NO_LINEAGE, []) });
+      await this.receiveRecord({ key: tombstoneName(name), lineage: afterPurge(NO_LINEAGE, []) });
     }
   }
 
-  /** The session or log that a lineage's key stands for. */
-  private linePathUnder(key: string): string | undefined {
-    this.linePathsByKey ??= new Map(this.linePaths.map((path) => [keyOfLines(path), path]));
+  /** Returns the path of the session or log with this lineage key. */
+  private linePathOfKey(key: string): string | undefined {
+    this.linePathsByKey ??= new Map(
+      this.linePaths.map((path) => [lineageKeyOfLinePath(path), path]),
+    );
     return this.linePathsByKey.get(key);
   }
 
-  /** The versions among these bytes that were purged with a conflict's original, or as its copy. */
-  protected purgedInConflict(path: string, texts: (Uint8Array | undefined)[]): string[] {
+  /**
+   * Returns the versions of `texts` that were purged under a related key: the key of the record
+   * that `path` is a conflict copy of, or the key of the text's own conflict copy.
+   */
+  protected purgedViaConflict(path: string, texts: (Uint8Array | undefined)[]): string[] {
     const lineageAt = (id: string): Lineage => this.lineageOf(tombstoneName(id));
     const originals = originalsOf(this.recordAt(path).id).map(lineageAt);
     return texts.flatMap((bytes) => {
       if (!bytes) return [];
       const version = versionOf(bytes);
-      const asCopy = lineageAt(this.recordAt(conflictPath(path, bytes)).id);
-      const isGone = asCopy.purged.includes(version) ||
-        originals.some((one) => isPurged(one, bytes));
-      return isGone ? version : [];
+      const copyLineage = lineageAt(this.recordAt(conflictPath(path, bytes)).id);
+      const wasPurged = copyLineage.purged.includes(version) ||
+        originals.some((original) => isPurged(original, bytes));
+      return wasPurged ? version : [];
     });
   }
 
-  /** What was purged or redacted in a record goes from its conflict copies too. */
+  /** Applies each record's purges and redactions to its conflict copies. */
   protected async eraseInConflictCopies(): Promise<void> {
     for (const [key, path] of [...this.paths]) {
       if (!/conflict/i.test(path) || isLinePath(path)) continue;
       const originals = originalsOf(this.recordAt(path).id)
-        .map((id) => this.lineageOf(tombstoneName(id))).filter(statesErasure);
+        .map((id) => this.lineageOf(tombstoneName(id))).filter(hasErasure);
       const redacted = originals.flatMap((original) => original.redacted ?? []);
-      if (originals.length > 0) await this.take({ key, lineage: { ...NO_LINEAGE, redacted } });
+      if (originals.length > 0) await this.receive({ key, lineage: { ...NO_LINEAGE, redacted } });
     }
   }
 
@@ -150,29 +162,33 @@ export abstract class ErasingReplica extends FolderState {
   protected eraseHistory(key: string, before: RecordState, after: Lineage): void {
     const { history } = this.folder;
     const texts = [...history?.textsUnder(key) ?? [], ...before.bytes ? [before.bytes] : []];
-    const wasHere = knownTo(before.lineage).some((version) => after.purged.includes(version)) ||
+    const wasKnownHere =
+      knownVersions(before.lineage).some((version) => after.purged.includes(version)) ||
       texts.some((bytes) => isPurged(after, bytes));
     const isInGitHistory = (): boolean =>
       [...this.lineages.values()].some(({ versions }) =>
         after.purged.some((name) => name in versions)
       );
-    if (wasHere || (!history && isInGitHistory())) this.options.outcome.erased = true;
-    if (!wasHere) return;
+    if (wasKnownHere || (!history && isInGitHistory())) this.options.outcome.erased = true;
+    if (!wasKnownHere) return;
     history?.afterErasure("records");
     history?.erase(key, purgedVersionTest(after, texts));
   }
 
-  /** Hands a new purge on to the keys that the record had, or has, under other kinds. */
+  /** Applies a new purge to the keys that the record had before, or got after, a change of kind. */
   protected async purgeOtherKinds(key: string, before: Lineage): Promise<void> {
     const { purged } = this.lineageOf(key);
-    const moved = versionsThatAre(before, "removed").filter((version) => purged.includes(version));
+    const moved = versionsInState(before, "removed").filter((version) => purged.includes(version));
     const keys = [...formerKeys(this.lineages, purged), ...laterKeys(this.lineages, key, moved)];
-    for (const other of keys) await this.take({ key: other, lineage: { versions: {}, purged } });
+    for (const otherKey of keys) {
+      await this.receive({ key: otherKey, lineage: { versions: {}, purged } });
+    }
   }
 }
 
 const sessionName = (path: string): string => path.slice("sessions/".length, -".jsonl".length);
 
-export function keyOfLines(path: string): string {
+/** Returns the lineage key of a session or a log. */
+export function lineageKeyOfLinePath(path: string): string {
   return tombstoneName(path.startsWith("sessions/") ? sessionName(path) : path);
 }

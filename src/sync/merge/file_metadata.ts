@@ -1,4 +1,6 @@
-/** Reading a file for what a merge has to know of it: whether it may travel, and how soon. */
+/**
+ * Extracts the metadata that a merge needs from a file: whether it may be synced, and its priority.
+ */
 import { describeError } from "../../system/errors.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { decodeStrictly } from "../../system/stdio.ts";
@@ -13,24 +15,26 @@ import {
 import { parseRecord } from "../../vault/records/parsing.ts";
 import { tombstoneName } from "../../vault/tombstones.ts";
 import type { Expiry, Note } from "./vault.ts";
-import { fingerprintOfLines, lastTimeIn, missingLines, wholeLines } from "./lines.ts";
+import { completeLines, fingerprintOfLines, lastTimeIn, missingLines } from "./lines.ts";
 
-/** Above any time, so that a rank is a tier first and a time second. */
-const TIER = 1e14;
+/** Larger than any timestamp, so that `tier * TIER_SIZE + time` sorts by tier and then by time. */
+const TIER_SIZE = 1e14;
 
-/** Purges go first, then open records by severity, closed ones, logs, and sessions last. */
-export const PURGE_RANK = 20 * TIER;
+/**
+ * The highest rank. After purges come open records by severity, closed records, logs and sessions.
+ */
+export const PURGE_RANK = 20 * TIER_SIZE;
 
-export async function noteOnRecord(
+export async function recordMetadata(
   address: Address,
   bytes: Uint8Array,
   stamp: string,
 ): Promise<Note> {
   const key = tombstoneName(recordId(address));
   const version = versionOf(bytes);
-  const note = { stamp, key, version, updated: updatedOf(bytes), rank: 0, size: bytes.length };
+  const metadata = { stamp, key, version, updated: updatedOf(bytes), rank: 0, size: bytes.length };
   if (bytes.length > LIMITS.recordFile) {
-    return { ...note, problem: `it is larger than ${LIMITS.recordFile} bytes` };
+    return { ...metadata, problem: `it is larger than ${LIMITS.recordFile} bytes` };
   }
   try {
     const { kind, status, severity, updated, shared, doubts = [] } = await parseRecord(
@@ -42,22 +46,28 @@ export async function noteOnRecord(
       ? 3 + 2 * SEVERITIES.indexOf(severity) + Number(kind === "trap")
       : 2;
     const at = kind === "scratch" && doubts.length === 0 && updated > 0 ? updated : undefined;
-    const who = isPersonal({ kind, shared }) ? "personal" : "shared";
-    const sharing = shared === undefined ? `${who} by kind` as const : who;
-    return { ...note, rank: tier * TIER + updated, at, sharing, identity: identityOf(bytes) };
+    const visibility = isPersonal({ kind, shared }) ? "personal" : "shared";
+    const sharing = shared === undefined ? `${visibility} by kind` as const : visibility;
+    return {
+      ...metadata,
+      rank: tier * TIER_SIZE + updated,
+      at,
+      sharing,
+      identity: identityOf(bytes),
+    };
   } catch (error) {
-    return { ...note, problem: `it does not parse: ${describeError(error)}` };
+    return { ...metadata, problem: `it does not parse: ${describeError(error)}` };
   }
 }
 
-export function noteOnLines(path: string, bytes: Uint8Array, stamp: string): Note {
-  const lines = missingLines([], wholeLines(bytes));
+export function lineFileMetadata(path: string, bytes: Uint8Array, stamp: string): Note {
+  const lines = missingLines([], completeLines(bytes));
   const at = path.startsWith("sessions/") ? lastTimeIn(lines) : undefined;
-  const rank = at ?? TIER;
+  const rank = at ?? TIER_SIZE;
   return { stamp, key: path, version: fingerprintOfLines(lines), rank, size: bytes.length, at };
 }
 
-/** Whether a side would only delete this again, and so does not take it in. */
+/** Whether an item is so old that the receiver would delete it again, and so does not accept it. */
 export function hasExpired({ key, at }: Pick<Note, "key" | "at">, expiry?: Expiry): boolean {
   if (at === undefined || !expiry) return false;
   return at < (key.startsWith("sessions/") ? expiry.session : expiry.scratch);

@@ -1,4 +1,4 @@
-/** The files that may travel between vaults. Whatever arrives is checked against this list. */
+/** Classifies the paths that may be synced between vaults. Every received path is checked here. */
 import { GLOBAL, isProjectId } from "../../home/layout.ts";
 import { PROJECT_FILE } from "../../projects/projects.ts";
 import { LINEAGE_FILE } from "../../vault/lineage.ts";
@@ -10,8 +10,13 @@ export type VaultFile =
   | { type: "record"; id: string; address: Address }
   | { type: "session"; id: string };
 
-/** What a path inside an owner's folder is, or undefined if no vault holds such a file. */
+/**
+ * Returns the type of a path inside an owner's folder, or undefined if it is not a valid vault
+ * file.
+ */
 export function classify(owner: string, path: string): VaultFile | undefined {
+  // `records/<kind>/<name>.md`, where the name has no leading dot, slash, colon or control
+  // character.
   const [, folder, slug] = /^records\/(\w+)\/([^./\\:\p{Cc}][^/\\:\p{Cc}]*)\.md$/u.exec(path) ?? [];
   const kind = KINDS.find((kind) => kind === folder);
   if (kind && slug && [...slug].length <= 200) {
@@ -28,12 +33,13 @@ export function classify(owner: string, path: string): VaultFile | undefined {
   return id ? { type: "session", id } : undefined;
 }
 
-/** A path inside the vault, as its owner and the path inside that owner's folder. */
+/** Splits a vault path: `projects/shop-1/log/a.jsonl` gives `["shop-1", "log/a.jsonl"]`. */
 export function splitOwner(path: string): [owner: string, path: string] | undefined {
   const [, project, rest] = /^(?:global|projects\/([^/]+))\/(.+)$/s.exec(path) ?? [];
   if (!rest || (project !== undefined && !isProjectId(project))) return undefined;
   return [project ?? GLOBAL, rest];
 }
 
+/** Whether a path is a session or a log: the files that are merged line by line. */
 export const isLinePath = (path: string): boolean => /^(?:sessions|log)\//.test(path);
 export const tombstoneFile = (key: string): string => `tombstones/${key}`;

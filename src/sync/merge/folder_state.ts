@@ -1,9 +1,12 @@
-/** What a merge knows about one owner's folder: its files, a note on each file, and its lineages. */
+/**
+ * The in-memory state of one owner's folder during a merge: its files, their metadata and its
+ * lineages.
+ */
 import { ownerFolder } from "../../home/layout.ts";
 import type { Deadline } from "../../system/deadline.ts";
 import {
   fateOf,
-  isEmpty,
+  isEmptyLineage,
   type Lineage,
   LINEAGE_FILE,
   type Lineages,
@@ -15,9 +18,9 @@ import {
   withFate,
 } from "../../vault/lineage.ts";
 import { tombstoneName } from "../../vault/tombstones.ts";
-import { noteOnRecord } from "./file_metadata.ts";
+import { recordMetadata } from "./file_metadata.ts";
 import { classify, type VaultFile } from "./files.ts";
-import { orLeftBehind, type Outcome } from "./outcome.ts";
+import { type MergeOutcome, orLeftBehind } from "./outcome.ts";
 import { observe } from "./record.ts";
 import {
   type EarlierVersions,
@@ -38,10 +41,10 @@ export interface OpenOptions {
   /** Whether sessions take part. */
   sessions: boolean;
   /** Collects the changes and problems of the merge. */
-  outcome: Outcome;
+  outcome: MergeOutcome;
   deadline?: Deadline;
   /** For a move inside one vault: damaged and expired files are moved too. */
-  everything?: boolean;
+  includesDamagedAndExpired?: boolean;
   /** See `migrations/missing_lineage.ts`. */
   earlier?: EarlierVersions;
   /** The default is `self`: the other side belongs to the same person. */
@@ -70,9 +73,9 @@ export class FolderState {
   readonly unreadableKeys = new Set<string>();
   /** The subfolders that could not be listed, each with a final slash. */
   readonly unlistedFolders: string[] = [];
-  private readonly notes: Notes = {};
+  private readonly metadataByPath: Notes = {};
   private lineagesChanged = false;
-  private notesChanged = false;
+  private metadataChanged = false;
 
   constructor(
     readonly vault: Vault,
@@ -81,21 +84,24 @@ export class FolderState {
     readonly options: OpenOptions,
   ) {}
 
-  /** Reads the saved lineages, and the saved notes on these files. Notes on other files are dropped. */
+  /**
+   * Reads the saved lineages, and the cached metadata of these files. Other cached metadata is
+   * dropped.
+   */
   async load(files: { path: string; file?: VaultFile }[]): Promise<void> {
     this.lineages = parseLineages(await this.folder.read(LINEAGE_FILE));
     const saved = this.folder.notes?.read() ?? {};
     for (const { path } of files) {
-      const note = saved[path];
-      if (note) this.notes[path] = note;
+      const metadata = saved[path];
+      if (metadata) this.metadataByPath[path] = metadata;
     }
-    this.notesChanged = Object.keys(saved).length !== Object.keys(this.notes).length;
+    this.metadataChanged = Object.keys(saved).length !== Object.keys(this.metadataByPath).length;
   }
 
   save(): void {
     if (this.lineagesChanged) this.folder.write(LINEAGE_FILE, serialiseLineages(this.lineages));
-    if (this.notesChanged) this.folder.notes?.write(this.notes);
-    this.lineagesChanged = this.notesChanged = false;
+    if (this.metadataChanged) this.folder.notes?.write(this.metadataByPath);
+    this.lineagesChanged = this.metadataChanged = false;
   }
 
   lineageOf(key: string): Lineage {
@@ -106,36 +112,43 @@ export class FolderState {
     const before = this.lineageOf(key);
     if (lineage === before) return;
     this.lineagesChanged ||= JSON.stringify(sorted(lineage)) !== JSON.stringify(sorted(before));
-    if (isEmpty(lineage)) this.lineages.delete(key);
+    if (isEmptyLineage(lineage)) this.lineages.delete(key);
     else this.lineages.set(key, lineage);
   }
 
-  /** The note on the file under a key, unless the file is missing, damaged or unreadable. */
+  /**
+   * Returns the metadata of the file under a key, unless the file is missing, damaged or
+   * unreadable.
+   */
   noteOf(key: string): Note | undefined {
-    const note = this.notes[this.paths.get(key) ?? ""];
-    return note && !this.isDamaged(note) && !this.unreadableKeys.has(key) ? note : undefined;
+    const metadata = this.metadataByPath[this.paths.get(key) ?? ""];
+    return metadata && !this.isDamaged(metadata) && !this.unreadableKeys.has(key)
+      ? metadata
+      : undefined;
   }
 
-  /** The last note on a path, even if the file is damaged or has changed since. */
-  lastNoteAt(path: string): Note | undefined {
-    return this.notes[path];
+  /**
+   * Returns the last known metadata of a path, even if the file is damaged or has changed since.
+   */
+  lastMetadataAt(path: string): Note | undefined {
+    return this.metadataByPath[path];
   }
 
-  setNote(path: string, note: Note): void {
-    this.paths.set(note.key, path);
-    this.notesChanged ||= this.notes[path] !== note;
-    this.notes[path] = note;
+  setMetadata(path: string, metadata: Note): void {
+    this.paths.set(metadata.key, path);
+    this.metadataChanged ||= this.metadataByPath[path] !== metadata;
+    this.metadataByPath[path] = metadata;
   }
 
   /** Forgets a file that no longer exists. Its lineage stays. */
   dropFile(key: string, path: string): void {
     this.paths.delete(key);
-    delete this.notes[path];
-    this.notesChanged = true;
+    delete this.metadataByPath[path];
+    this.metadataChanged = true;
   }
 
   isDamaged({ problem }: Note): boolean {
-    return problem !== undefined && !this.options.everything;
+    return problem !== undefined && !this.options.includesDamagedAndExpired;
   }
 
   recordAt(path: string): RecordFile {
@@ -144,33 +157,33 @@ export class FolderState {
     return file;
   }
 
-  /** Reads a record's file, and brings its note and its lineage up to date. */
+  /** Reads a record's file, and updates its metadata and its lineage. */
   async readRecord(path: string): Promise<Uint8Array | undefined> {
     const { id, address } = this.recordAt(path);
     const stamp = this.folder.stamp(path);
     const bytes = await this.folder.read(path);
-    const known = this.notes[path];
+    const cached = this.metadataByPath[path];
     if (!bytes) {
-      if (known) this.dropFile(tombstoneName(id), path);
+      if (cached) this.dropFile(tombstoneName(id), path);
       return undefined;
     }
-    const note = known?.version === versionOf(bytes)
-      ? known.stamp === stamp ? known : { ...known, stamp }
-      : await noteOnRecord(address, bytes, stamp);
-    this.setNote(path, note);
-    const lineage = this.lineageOf(note.key);
-    if (!this.isDamaged(note)) {
+    const metadata = cached?.version === versionOf(bytes)
+      ? cached.stamp === stamp ? cached : { ...cached, stamp }
+      : await recordMetadata(address, bytes, stamp);
+    this.setMetadata(path, metadata);
+    const lineage = this.lineageOf(metadata.key);
+    if (!this.isDamaged(metadata)) {
       const history = (): string[] => this.folder.history?.list(address).map(versionOf) ?? [];
-      this.setLineage(note.key, observe({ bytes, lineage }, history));
-    } else if (!fateOf(lineage, note.version)) {
+      this.setLineage(metadata.key, observe({ bytes, lineage }, history));
+    } else if (!fateOf(lineage, metadata.version)) {
       // A damaged version replaces nothing. It is marked live so that its repair will replace it.
-      this.setLineage(note.key, withFate(lineage, "live", [note.version]));
+      this.setLineage(metadata.key, withFate(lineage, "live", [metadata.version]));
     }
     return bytes;
   }
 
   /** Runs work on one file. If the file is refused, it is reported and the result is undefined. */
-  async guarded<T>(path: string, work: () => Promise<T>): Promise<T | undefined> {
+  async tryOnFile<T>(path: string, work: () => Promise<T>): Promise<T | undefined> {
     const isUnlisted = (folder: string): boolean =>
       `/${path}/`.startsWith(folder.replace(/^\/?/, "/"));
     if (this.unlistedFolders.some(isUnlisted)) return undefined;

@@ -1,29 +1,30 @@
-/** The merge of sessions and logs. They only grow, so it is the union of their lines. */
+/** Merges sessions and logs. They are append-only, so a merge is the union of their lines. */
 import { checksum } from "../../system/hash.ts";
 import { decodeStrictly } from "../../system/stdio.ts";
 import { encode } from "../../system/text.ts";
 
-/** The whole lines of a file. One that a killed writer left unfinished is not among them. */
-export function wholeLines(bytes: Uint8Array | undefined): string[] {
-  const whole = bytes?.subarray(0, bytes.lastIndexOf(0x0a) + 1);
-  return whole ? decodeStrictly(whole, "it").split("\n").slice(0, -1) : [];
+/** Returns a file's complete lines, without an unfinished last line that a killed writer left. */
+export function completeLines(bytes: Uint8Array | undefined): string[] {
+  const complete = bytes?.subarray(0, bytes.lastIndexOf(0x0a) + 1);
+  return complete ? decodeStrictly(complete, "it").split("\n").slice(0, -1) : [];
 }
 
-const keyOf = (line: string): string => /^\{"id":"[^"]*"/.exec(line)?.[0] ?? line;
+/** Returns the start of a line up to the end of its id, or the whole line if it has no id. */
+const idOfLine = (line: string): string => /^\{"id":"[^"]*"/.exec(line)?.[0] ?? line;
 
 export const linesToBytes = (lines: string[]): Uint8Array =>
   encode(lines.map((line) => `${line}\n`).join(""));
 
 /** The lines of `theirs` whose ids are not in `ours`, each once. */
 export function missingLines(ours: string[], theirs: string[]): string[] {
-  const known = new Set(ours.map(keyOf));
-  return theirs.filter((line) => !known.has(keyOf(line)) && known.add(keyOf(line)));
+  const known = new Set(ours.map(idOfLine));
+  return theirs.filter((line) => !known.has(idOfLine(line)) && known.add(idOfLine(line)));
 }
 
-/** `<count>.<sum>`: equal for the same distinct lines, in whatever order two sides got them. */
+/** Returns `<count>.<sum of id hashes>`, which does not depend on the order of the lines. */
 export function fingerprintOfLines(lines: string[]): string {
   const sum = lines.reduce(
-    (sum, line) => (sum + parseInt(checksum(keyOf(line)).slice(0, 12), 16)) % 2 ** 48,
+    (sum, line) => (sum + parseInt(checksum(idOfLine(line)).slice(0, 12), 16)) % 2 ** 48,
     0,
   );
   return `${lines.length}.${sum.toString(36)}`;
@@ -35,7 +36,7 @@ export function lineCountOf(fingerprint: string | undefined): number {
 
 /**
  * The lines that the side with the fingerprint `theirs` lacks, up to about `maxBytes`. If that side's
- * lines are not a prefix of `lines`, there is no telling which lines it lacks, so all are returned.
+ * lines are not a prefix of `lines`, the missing lines cannot be identified, so all are returned.
  */
 export function nextLines(lines: string[], theirs: string | undefined, maxBytes: number): string[] {
   const from = lineCountOf(theirs);
@@ -45,7 +46,7 @@ export function nextLines(lines: string[], theirs: string | undefined, maxBytes:
   return lines.slice(from, to);
 }
 
-/** When the last thing in a session happened. */
+/** Returns the latest timestamp in a session's lines. */
 export function lastTimeIn(lines: string[]): number | undefined {
   const timeOf = (line: string): number => Number(/"at":(\d+)/.exec(line)?.[1] ?? 0);
   return lines.reduce((last, line) => Math.max(last, timeOf(line)), 0) || undefined;

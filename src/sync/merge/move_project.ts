@@ -1,6 +1,6 @@
-/** Making two projects of one vault one, by the same merge that sync uses. */
+/** Moves one project's files into another project of the same vault, using sync's merge. */
 import { ownerFolder } from "../../home/layout.ts";
-import { PROJECT_FILE, withNamesOf } from "../../projects/projects.ts";
+import { PROJECT_FILE, withRemotesAndRootsOf } from "../../projects/projects.ts";
 import { fateOf, LINEAGE_FILE, versionOf } from "../../vault/lineage.ts";
 import { classify, isLinePath, tombstoneFile } from "./files.ts";
 import type { EarlierVersions, Vault } from "./vault.ts";
@@ -8,70 +8,81 @@ import { finalId, type Projects, updateProject } from "./projects.ts";
 import type { OpenOptions } from "./folder_state.ts";
 import { listItems, readTransfer } from "./outgoing.ts";
 import { conflictPath } from "./record.ts";
-import { orLeftBehind, type Outcome } from "./outcome.ts";
+import { type MergeOutcome, orLeftBehind } from "./outcome.ts";
 import { type Replica, withReplica } from "./replica.ts";
 
-/** Whether it is a record under a name that is read here, and never synced. */
-const isOddRecord = (owner: string, path: string): boolean =>
+/** Whether a path is a record that can be read locally but has a name that sync rejects. */
+const isUnsyncableRecord = (owner: string, path: string): boolean =>
   /^records\/\P{Cc}+$/u.test(path) && !classify(owner, path);
 
-async function moveOddRecords(source: Replica, target: Replica, outcome: Outcome): Promise<void> {
-  for (const path of source.folder.list().paths.filter((path) => isOddRecord(source.owner, path))) {
+async function moveUnsyncableRecords(
+  source: Replica,
+  target: Replica,
+  outcome: MergeOutcome,
+): Promise<void> {
+  for (
+    const path of source.folder.list().paths.filter((path) =>
+      isUnsyncableRecord(source.owner, path)
+    )
+  ) {
     await orLeftBehind(outcome, `${ownerFolder(source.owner)}/${path}`, async () => {
-      const [bytes, other] = [await source.folder.read(path), await target.folder.read(path)];
+      const [bytes, existing] = [await source.folder.read(path), await target.folder.read(path)];
       if (!bytes) return;
-      const differs = other && versionOf(other) !== versionOf(bytes);
-      const place = differs ? conflictPath(path, bytes) : path;
-      target.folder.write(place, bytes);
+      const differs = existing && versionOf(existing) !== versionOf(bytes);
+      const targetPath = differs ? conflictPath(path, bytes) : path;
+      target.folder.write(targetPath, bytes);
       source.folder.remove(path);
-      if (differs) outcome.conflicts.push(`${ownerFolder(target.owner)}/${place}`);
+      if (differs) outcome.conflicts.push(`${ownerFolder(target.owner)}/${targetPath}`);
     });
   }
 }
 
-async function moveItems(source: Replica, target: Replica, outcome: Outcome): Promise<void> {
+async function moveItems(source: Replica, target: Replica, outcome: MergeOutcome): Promise<void> {
   const { folder } = source;
   const moved = [];
   const items = listItems(source);
   for (const { key, path = tombstoneFile(key) } of items) {
     const size = isLinePath(path) ? (await folder.read(path))?.length : undefined;
     const transfer = await readTransfer(source, key);
-    if (!transfer || !await target.take(transfer)) continue;
+    if (!transfer || !await target.receive(transfer)) continue;
     moved.push({ path, size });
     const file = classify(source.owner, path);
     if (file?.type !== "record" || !transfer.bytes) continue;
-    const fate = fateOf(target.lineageOf(key), versionOf(transfer.bytes));
-    if (fate === "replaced" || fate === "removed") folder.history?.keep(file.address, fate);
+    const state = fateOf(target.lineageOf(key), versionOf(transfer.bytes));
+    if (state === "replaced" || state === "removed") folder.history?.keep(file.address, state);
   }
-  // Nothing is removed until the other folder has all of it on disk.
+  // Save the target first, so that nothing is removed before it is on disk there.
   target.save();
   for (const { path, size } of moved) {
     const remove = async (): Promise<void> => {
-      // A hook may have added to it meanwhile. The next command moves the rest.
+      // Keep the file if a hook has appended to it meanwhile. The next command moves the rest.
       if (size !== undefined && (await folder.read(path))?.length !== size) return;
       folder.remove(path);
       outcome.changes.push({ path: `${ownerFolder(source.owner)}/${path}`, change: "deleted" });
     };
     await (isLinePath(path) ? folder.locked(path, remove) : remove());
   }
-  await moveOddRecords(source, target, outcome);
+  await moveUnsyncableRecords(source, target, outcome);
   if (moved.length === items.length) folder.remove(LINEAGE_FILE);
   folder.history?.moveTo(target.owner);
 }
 
-/** Moves all that one project's folder holds into another's. The caller holds the vault's `linking`. */
+/**
+ * Moves everything from one project's folder into another's. The caller holds the vault's link
+ * lock.
+ */
 export async function moveFiles(
   vault: Vault,
   [from, into]: [string, string],
-  outcome: Outcome,
+  outcome: MergeOutcome,
   earlier?: (owner: string) => EarlierVersions | undefined,
 ): Promise<void> {
   const { paths, leftBehind } = vault.folder(from).list();
   const isMoved = (path: string): boolean =>
-    path !== PROJECT_FILE && (!!classify(from, path) || isOddRecord(from, path));
+    path !== PROJECT_FILE && (!!classify(from, path) || isUnsyncableRecord(from, path));
   if (!paths.some(isMoved) && leftBehind.length === 0) return;
   const optionsFor = (owner: string): OpenOptions => (
-    { sessions: true, everything: true, outcome, earlier: earlier?.(owner) }
+    { sessions: true, includesDamagedAndExpired: true, outcome, earlier: earlier?.(owner) }
   );
   await orLeftBehind(
     outcome,
@@ -92,36 +103,38 @@ export async function moveFiles(
   );
 }
 
-/** Notes in both projects' files, and in `projects`, that `from` is now `into`. */
+/** Records that `from` is linked to `into`, in both projects' files and in the `projects` map. */
 export async function noteLink(
   vault: Vault,
   projects: Projects,
   [from, into]: [string, string],
-  outcome: Outcome,
+  outcome: MergeOutcome,
 ): Promise<void> {
   const source = projects.get(finalId(projects, from));
   const target = projects.get(finalId(projects, into));
   if (!source || !target || source === target) return;
-  const joined = await updateProject(
+  const updatedTarget = await updateProject(
     vault,
     target.id,
     outcome,
-    (stored = target) => withNamesOf(stored, source),
+    (stored = target) => withRemotesAndRootsOf(stored, source),
   );
-  const linked = joined && await updateProject(
+  const updatedSource = updatedTarget && await updateProject(
     vault,
     source.id,
     outcome,
     (stored = source) => ({ ...stored, linkedTo: target.id }),
   );
-  for (const project of [joined, linked]) if (project) projects.set(project.id, project);
+  for (const project of [updatedTarget, updatedSource]) {
+    if (project) projects.set(project.id, project);
+  }
 }
 
-/** Empties the folder of every linked project into the one that it is part of. */
+/** Moves the files of every linked project into the project that it is linked to. */
 export async function settleLinks(
   vault: Vault,
   projects: Projects,
-  outcome: Outcome,
+  outcome: MergeOutcome,
   earlier?: (owner: string) => EarlierVersions | undefined,
 ): Promise<void> {
   for (const id of projects.keys()) {

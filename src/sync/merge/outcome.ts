@@ -1,4 +1,4 @@
-/** What merging did to one side. Paths start at the top of its vault. */
+/** Collects what a merge did to one side. Paths are relative to that side's vault. */
 import { codeOf, describeError } from "../../system/errors.ts";
 import type { LeftBehind } from "./vault.ts";
 
@@ -7,26 +7,33 @@ export interface FileChange {
   change: "added" | "changed" | "deleted";
 }
 
-export interface Outcome {
+export interface MergeOutcome {
   changes: FileChange[];
-  /** The second copies of records that both sides had changed. */
+  /** The conflict copies made for records that both sides had changed. */
   conflicts: string[];
-  /** Records whose files had gone from this side, and came back. */
+  /** Records whose files were missing on this side, and were restored from the other side. */
   restored: string[];
+  /** Files that could not be synced. */
   leftBehind: LeftBehind[];
-  /** By owner, the keys of the personal records that stayed, as the other side is other people. */
+  /**
+   * By owner, the keys of the personal records that were not sent, because other people use the
+   * peer.
+   */
   personal: Record<string, string[]>;
-  /** Set when this side has erased text that it once held, which its git history then still has. */
+  /** Set when this side has erased text that its git history may still contain. */
   erased?: boolean;
 }
 
-export function newOutcome(): Outcome {
+export function newOutcome(): MergeOutcome {
   return { changes: [], conflicts: [], restored: [], leftBehind: [], personal: {} };
 }
 
-/** Runs work on one file or folder. If that is at fault it is named, and the result is undefined. */
+/**
+ * Runs `work` on one file or folder. A `REFUSED` failure is added to `leftBehind`, and gives
+ * undefined.
+ */
 export async function orLeftBehind<T>(
-  outcome: Outcome,
+  outcome: MergeOutcome,
   path: string,
   work: () => Promise<T>,
 ): Promise<T | undefined> {

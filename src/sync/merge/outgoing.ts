@@ -1,17 +1,19 @@
-/** What an owner's folder offers to the other side, and reading an item in order to send it. */
+/**
+ * Lists the items that an owner's folder can send to the other side, and reads them for sending.
+ */
 import { checksum } from "../../system/hash.ts";
-import { type Lineage, sorted, statesErasure, versionsThatAre } from "../../vault/lineage.ts";
+import { hasErasure, type Lineage, sorted, versionsInState } from "../../vault/lineage.ts";
 import { PURGE_RANK } from "./file_metadata.ts";
 import { isLinePath } from "./files.ts";
 import type { FolderState } from "./folder_state.ts";
-import { linesToBytes, missingLines, nextLines, wholeLines } from "./lines.ts";
+import { completeLines, linesToBytes, missingLines, nextLines } from "./lines.ts";
 import { isWithheld, withoutPersonalVersions } from "./personal.ts";
 import { withoutMissingLiveVersions } from "./record.ts";
-import { attributed } from "./signing.ts";
+import { withSessionAuthor } from "./signing.ts";
 import type { Note } from "./vault.ts";
 
 /** Something that a side can send: a record with its lineage, a purge, a session or a log. */
-export interface Item extends Pick<Note, "key" | "rank" | "size" | "at"> {
+export interface SyncItem extends Pick<Note, "key" | "rank" | "size" | "at"> {
   /** Absent when there is only a lineage to send, as for a purge. */
   path?: string;
   /** Equal on two sides exactly when the item is in sync. */
@@ -37,24 +39,24 @@ function outgoingLineage(state: FolderState, key: string): Lineage {
 }
 
 /** The item under a key, or undefined if there is nothing that may be sent. */
-export function findItem(state: FolderState, key: string): Item | undefined {
+export function findItem(state: FolderState, key: string): SyncItem | undefined {
   if (state.paths.has(key) && !state.noteOf(key)) return undefined;
-  const note = isWithheld(state, key) ? undefined : state.noteOf(key);
-  const path = note && state.paths.get(key);
-  const { rank = PURGE_RANK, size = 0, at, version } = note ?? {};
+  const metadata = isWithheld(state, key) ? undefined : state.noteOf(key);
+  const path = metadata && state.paths.get(key);
+  const { rank = PURGE_RANK, size = 0, at, version } = metadata ?? {};
   if (isLinePath(key)) {
     const hasLines = version && version !== "0.0";
     return hasLines ? { key, path, rank, size, at, fingerprint: version } : undefined;
   }
   const lineage = sorted(outgoingLineage(state, key));
-  const statesDeletion = statesErasure(lineage) || versionsThatAre(lineage, "removed").length > 0;
-  if (!note && !statesDeletion) return undefined;
+  const hasDeletion = hasErasure(lineage) || versionsInState(lineage, "removed").length > 0;
+  if (!metadata && !hasDeletion) return undefined;
   const { versions, purged, redacted } = lineage;
   const fingerprint = checksum(JSON.stringify([version, versions, purged, redacted]));
   return { key, path, rank, size, at, fingerprint: fingerprint.slice(0, 12) };
 }
 
-export function listItems(state: FolderState): Item[] {
+export function listItems(state: FolderState): SyncItem[] {
   const keys = new Set([...state.paths.keys(), ...state.lineages.keys()]);
   return [...keys].flatMap((key) => findItem(state, key) ?? []);
 }
@@ -70,13 +72,13 @@ export function readTransfer(
   maxBytes = Infinity,
 ): Promise<Transfer | undefined> {
   const path = state.paths.get(key);
-  return state.guarded(path ?? key, async () => {
+  return state.tryOnFile(path ?? key, async () => {
     if (isLinePath(key)) {
       if (!path) return undefined;
-      const distinct = missingLines([], wholeLines(await state.folder.read(path)));
+      const distinct = missingLines([], completeLines(await state.folder.read(path)));
       const lines = nextLines(distinct, theirFingerprint, maxBytes);
       const { audience = "self", author = UNNAMED_AUTHOR } = state.options;
-      const bytes = linesToBytes(audience === "self" ? lines : attributed(lines, author));
+      const bytes = linesToBytes(audience === "self" ? lines : withSessionAuthor(lines, author));
       return { key, path, bytes };
     }
     const stored = path ? await state.readRecord(path) : undefined;

@@ -1,25 +1,25 @@
 /**
- * Keeping personal records from other people. A preference or scratch note is personal unless its
- * file says otherwise, or its lineage says that other people already have the record.
+ * Keeps personal records from being sent to other people. A preference or scratch note is personal
+ * unless its file says otherwise, or its lineage says that other people already have the record.
  */
-import { type Lineage, NO_LINEAGE, versionsThatAre } from "../../vault/lineage.ts";
+import { type Lineage, NO_LINEAGE, versionsInState } from "../../vault/lineage.ts";
 import type { FolderState } from "./folder_state.ts";
 
 /** Whether the record under a key is personal, and the other side is not the same person. */
 export function isWithheld(state: FolderState, key: string): boolean {
-  const note = state.noteOf(key);
+  const metadata = state.noteOf(key);
   const { audience = "self" } = state.options;
-  if (audience === "self" || !note) return false;
-  return note.sharing === "personal by kind"
-    ? state.lineageOf(key).shared !== note.identity
-    : note.sharing === "personal";
+  if (audience === "self" || !metadata) return false;
+  return metadata.sharing === "personal by kind"
+    ? state.lineageOf(key).shared !== metadata.identity
+    : metadata.sharing === "personal";
 }
 
 export function withheldKeys(state: FolderState): string[] {
   return [...state.paths.keys()].filter((key) => isWithheld(state, key));
 }
 
-/** Notes in the lineage that other people have the record under a key. */
+/** Records in the lineage that other people have the record under a key. */
 export function markShared(state: FolderState, key: string): void {
   const { sharing, identity: shared } = state.noteOf(key) ?? {};
   const lineage = state.lineageOf(key);
@@ -34,11 +34,13 @@ export function erasuresOnly(lineage: Lineage = NO_LINEAGE): Lineage {
 }
 
 /**
- * What other people are told about a key that holds a personal record: its erasures, and the versions
- * of any shared record that has moved from this key to another kind.
+ * Returns the part of a personal record's lineage that other people may see: its erasures, and the
+ * versions of any shared record that has moved from this key to another kind.
  */
 export function withoutPersonalVersions(lineage: Lineage): Lineage {
-  const removed = versionsThatAre(lineage, "removed");
-  const marks = Object.entries(lineage.versions).filter(([version]) => removed.includes(version));
-  return { ...erasuresOnly(lineage), versions: Object.fromEntries(marks) };
+  const removed = versionsInState(lineage, "removed");
+  const counters = Object.entries(lineage.versions).filter(([version]) =>
+    removed.includes(version)
+  );
+  return { ...erasuresOnly(lineage), versions: Object.fromEntries(counters) };
 }

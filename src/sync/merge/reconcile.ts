@@ -1,6 +1,10 @@
 /** Merging two vaults both ways, whole or for chosen projects. Either vault may be a git tree. */
 import { GLOBAL, ownerFolder } from "../../home/layout.ts";
-import { type StoredProject, toStoredProject, withNamesOf } from "../../projects/projects.ts";
+import {
+  type StoredProject,
+  toStoredProject,
+  withRemotesAndRootsOf,
+} from "../../projects/projects.ts";
 import { checksum } from "../../system/hash.ts";
 import type { EarlierVersions, Vault } from "./vault.ts";
 import { noteLink, settleLinks } from "./move_project.ts";
@@ -8,22 +12,23 @@ import { hasExpired } from "./file_metadata.ts";
 import type { Audience } from "./folder_state.ts";
 import { findItem, listItems, readTransfer } from "./outgoing.ts";
 import {
-  counterparts,
-  dueLinks,
   finalId,
-  isSame,
+  findMissingLinks,
+  isSameProjectFile,
+  matchingProjectIds,
   mergeProjects,
   type Projects,
   readProjects,
   updateProject,
 } from "./projects.ts";
-import { orLeftBehind, type Outcome } from "./outcome.ts";
+import { type MergeOutcome, orLeftBehind } from "./outcome.ts";
 import { type Replica, withReplica } from "./replica.ts";
 
-/** One of the two vaults, and what happens to it. */
+/** One of the two vaults, and the outcome that collects its changes. */
 export interface Side {
   vault: Vault;
-  outcome: Outcome;
+  outcome: MergeOutcome;
+  /** See `migrations/missing_lineage.ts`. */
   earlier?(owner: string): EarlierVersions | undefined;
 }
 
@@ -32,27 +37,29 @@ export type SessionFlow = "none" | "in" | "both";
 export interface ReconcileOptions {
   ours: Side;
   theirs: Side;
-  /** Who their side is, and the name that our sessions go there under. */
+  /** Who can read their side. */
   audience: Audience;
+  /** The author name to put in our sessions when they go to other people. */
   author?: string;
-  /** Which way the sessions of one of our projects travel. */
+  /** Returns the direction in which the sessions of one of our projects are synced. */
   sessions(project: string): SessionFlow;
-  /** The only projects of ours that take part. Without it all do, and the global records too. */
+  /** Our projects to sync. If absent, all projects and the global records are synced. */
   projects?: string[];
   /** Whether neither folder has changed since the two were last in sync. `fingerprint` is ours. */
   isSettled?(theirOwner: string, fingerprint: string): boolean;
+  /** Called when two folders have been synced without a problem. */
   noteSettled?(theirOwner: string, fingerprint: string): void;
 }
 
 /** Sends `to` the items of `from` that differ. `tried` stops a declined item from being sent again. */
-async function offer(
+async function sendDifferences(
   from: Replica,
   to: Replica,
   tried: Set<string>,
   { vault }: Side,
   withSessions: boolean,
 ): Promise<void> {
-  // A purge goes first, so that what it covers is not passed on in the meantime.
+  // Purges (items without a path) go first, so that purged text is not passed on in the meantime.
   for (const item of listItems(from).sort((a, b) => Number(!!a.path) - Number(!!b.path))) {
     if (!withSessions && item.key.startsWith("sessions/")) continue;
     const theirs = findItem(to, item.key);
@@ -61,7 +68,7 @@ async function offer(
     tried.add(attempt);
     if (!theirs && item.path === item.key && hasExpired(item, vault.expiry)) continue;
     const transfer = await readTransfer(from, item.key);
-    if (transfer) await to.take(transfer);
+    if (transfer) await to.receive(transfer);
   }
 }
 
@@ -92,29 +99,30 @@ async function syncProject(
       () => withReplica(vault, owner, openOptions, work),
     );
   };
-  const problems = (): number => ours.outcome.leftBehind.length + theirs.outcome.leftBehind.length;
-  const problemsBefore = problems();
+  const problemCount = (): number =>
+    ours.outcome.leftBehind.length + theirs.outcome.leftBehind.length;
+  const problemsBefore = problemCount();
   await open(ours, ourOwner, async (here) => {
     if (options.isSettled?.(theirOwner, fingerprintOf(here, sessions))) return;
     await open(theirs, theirOwner, async (there) => {
-      const [taken, given] = [new Set<string>(), new Set<string>()];
+      const [triedIncoming, triedOutgoing] = [new Set<string>(), new Set<string>()];
       // A merge can make a conflict copy or uncover a purge, which the other side then lacks.
-      for (let offers = -1; offers < taken.size + given.size;) {
-        offers = taken.size + given.size;
-        await offer(there, here, taken, ours, true);
-        await offer(here, there, given, theirs, sessions === "both");
+      for (let triedCount = -1; triedCount < triedIncoming.size + triedOutgoing.size;) {
+        triedCount = triedIncoming.size + triedOutgoing.size;
+        await sendDifferences(there, here, triedIncoming, ours, true);
+        await sendDifferences(here, there, triedOutgoing, theirs, sessions === "both");
       }
     });
-    if (problems() === problemsBefore) {
+    if (problemCount() === problemsBefore) {
       options.noteSettled?.(theirOwner, fingerprintOf(here, sessions));
     }
   });
 }
 
-/** Merges what `from` says of each project into `to`, and into that side's vault. */
-async function shareProjects(from: Projects, to: Projects, side: Side): Promise<void> {
+/** Merges each project in `from` into the map `to`, and writes the result to `side`'s vault. */
+async function mergeProjectFiles(from: Projects, to: Projects, side: Side): Promise<void> {
   for (const [id, project] of from) {
-    if (isSame(to.get(id), mergeProjects(to.get(id), project))) continue;
+    if (isSameProjectFile(to.get(id), mergeProjects(to.get(id), project))) continue;
     const merge = (stored?: StoredProject): StoredProject => mergeProjects(stored, project);
     const merged = await updateProject(side.vault, id, side.outcome, merge);
     if (merged) to.set(id, merged);
@@ -127,11 +135,11 @@ async function reconcileAll(
   there: Projects,
 ): Promise<void> {
   const { ours, theirs } = options;
-  await shareProjects(there, here, ours);
-  for (const link of dueLinks(here)) {
+  await mergeProjectFiles(there, here, ours);
+  for (const link of findMissingLinks(here)) {
     await ours.vault.linking(() => noteLink(ours.vault, here, link, ours.outcome));
   }
-  await shareProjects(here, there, theirs);
+  await mergeProjectFiles(here, there, theirs);
   for (const { vault, outcome, earlier } of [ours, theirs]) {
     await settleLinks(vault, here, outcome, earlier);
   }
@@ -140,7 +148,10 @@ async function reconcileAll(
   }
 }
 
-/** What they say of the project stays out: a link or a remote of theirs could draw another one in. */
+/**
+ * Syncs one chosen project, and returns its ids on their side. Their `project.json` is not merged
+ * into ours, because a link or a remote in it could pull another project into the sync.
+ */
 async function reconcileProject(
   options: ReconcileOptions,
   id: string,
@@ -148,21 +159,26 @@ async function reconcileProject(
   there: Projects,
 ): Promise<string[]> {
   const project = here.get(id) ?? toStoredProject(id, {});
-  const found = counterparts(id, here, there);
-  const folders = found.length > 0 ? found : [id];
+  const matchingIds = matchingProjectIds(id, here, there);
+  const folders = matchingIds.length > 0 ? matchingIds : [id];
   const { vault, outcome } = options.theirs;
   for (const folder of folders) {
     const fresh = toStoredProject(folder, { id: folder, name: project.name });
-    await updateProject(vault, folder, outcome, (stored = fresh) => withNamesOf(stored, project));
+    await updateProject(
+      vault,
+      folder,
+      outcome,
+      (stored = fresh) => withRemotesAndRootsOf(stored, project),
+    );
   }
-  // What came from the last of them still has to reach the others.
+  // Sync all but the last folder a second time, so that they get what the later folders brought.
   for (const folder of [...folders, ...folders.slice(0, -1)]) {
     await syncProject(options, id, folder);
   }
   return folders;
 }
 
-/** Gives the other side's projects that took no part. */
+/** Merges the two vaults both ways, and returns the other side's projects that were not synced. */
 export async function reconcile(options: ReconcileOptions): Promise<StoredProject[]> {
   const { ours, theirs, projects } = options;
   const here = await readProjects(ours.vault, ours.outcome);

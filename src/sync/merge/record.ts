@@ -1,4 +1,6 @@
-/** The merge of one record, which git, bundles, the server and `link` all use. Its functions are pure. */
+/**
+ * Merges one record, for git remotes, bundles, the server and `link`. All functions here are pure.
+ */
 import { attempt } from "../../system/errors.ts";
 import { decodeStrictly } from "../../system/stdio.ts";
 import {
@@ -10,7 +12,7 @@ import {
   type SignedPair,
   updatedOf,
   versionOf,
-  versionsThatAre,
+  versionsInState,
   withFate,
   withPurged,
   withRedactions,
@@ -23,20 +25,20 @@ export interface RecordState {
   lineage: Lineage;
 }
 
-export interface Merged extends RecordState {
-  /** Versions that lost a conflict. Each is to be kept as a record of its own. */
+export interface MergedRecord extends RecordState {
+  /** Versions that lost a conflict. The caller stores each as a conflict copy. */
   setAside: Required<RecordState>[];
 }
 
 /** Whether two versions differ only in line endings, dates and author. */
 function haveSameContent(a: Uint8Array, b: Uint8Array): boolean {
-  const words = (bytes: Uint8Array): string | undefined =>
+  const comparableText = (bytes: Uint8Array): string | undefined =>
     attempt(() => decodeStrictly(bytes, "the file"))?.replaceAll("\r\n", "\n")
       .replace(
         /^---\n[^]*?\n---/,
         (head) => head.replace(/^(?:created|updated|author): .*\n/gm, ""),
       );
-  return words(a) !== undefined && words(a) === words(b);
+  return comparableText(a) !== undefined && comparableText(a) === comparableText(b);
 }
 
 /**
@@ -44,7 +46,7 @@ function haveSameContent(a: Uint8Array, b: Uint8Array): boolean {
  *
  * Commands, editors and backup tools all change a record's file without updating its lineage, so a
  * merge first has to work out what happened. A version is the hash of the file's bytes. An unknown
- * version is an edit, which replaces the versions that this side pastVersions. A version that was replaced
+ * version is an edit, which replaces the versions that this side had. A version that was replaced
  * earlier is either a deliberate undo, which should spread to other machines, or a restored backup,
  * which must not overwrite their newer text. The `updated` field tells the two apart: saving changes
  * the field and editing by hand does not, so only an undone hand edit has the live version's `updated`.
@@ -64,26 +66,26 @@ function haveSameContent(a: Uint8Array, b: Uint8Array): boolean {
 export function observe({ bytes, lineage }: RecordState, history: () => string[]): Lineage {
   if (!bytes || isPurged(lineage, bytes)) return lineage;
   const version = versionOf(bytes);
-  const fate = fateOf(lineage, version);
-  if (fate === "live") return lineage;
-  if (!fate && lineage.signed?.includes(version)) return withFate(lineage, "live", [version]);
+  const state = fateOf(lineage, version);
+  if (state === "live") return lineage;
+  if (!state && lineage.signed?.includes(version)) return withFate(lineage, "live", [version]);
   const pastVersions = history().filter((other) => fateOf(lineage, other) !== "set aside");
-  const unknown = pastVersions.filter((other) => !fateOf(lineage, other));
+  const unknownVersions = pastVersions.filter((other) => !fateOf(lineage, other));
   const updated = updatedOf(bytes);
-  const wasSuperseded = fate === "replaced" || fate === "removed" ||
+  const wasSuperseded = state === "replaced" || state === "removed" ||
     (pastVersions.includes(version) && pastVersions.at(-1) !== version);
   const isRestoredBackup = wasSuperseded && updated !== lineage.updated;
-  if (isRestoredBackup) return fate ? lineage : withFate(lineage, "replaced", [version]);
+  if (isRestoredBackup) return state ? lineage : withFate(lineage, "replaced", [version]);
   const signed = lineage.expected?.[0] === version ? lineage.expected : undefined;
   // A sync that crashed may have written a signed copy, on which this version was then saved.
-  const arrived = lineage.expected && pastVersions.includes(lineage.expected[0])
+  const interruptedPair = lineage.expected && pastVersions.includes(lineage.expected[0])
     ? lineage.expected
     : [];
   const predecessors = [
-    ...versionsThatAre(lineage, "live"),
-    ...unknown,
+    ...versionsInState(lineage, "live"),
+    ...unknownVersions,
     ...lineage.signed ?? [],
-    ...arrived,
+    ...interruptedPair,
   ]
     .filter((other) => other !== version && !signed?.includes(other));
   const replaced = withFate(lineage, "replaced", predecessors);
@@ -91,36 +93,43 @@ export function observe({ bytes, lineage }: RecordState, history: () => string[]
 }
 
 /**
- * The lineage without the live versions whose bytes this side lacks; `held` is the version that it has.
- * An edit replaces every live version in the lineage, and must not replace text that nobody here saw.
+ * Drops the live versions whose bytes this side lacks from a lineage. `storedVersion` is the
+ * version that this side has. An edit replaces every live version in the lineage, and must not
+ * replace text that nobody here saw.
  */
-export function withoutMissingLiveVersions(lineage: Lineage, held: string | undefined): Lineage {
+export function withoutMissingLiveVersions(
+  lineage: Lineage,
+  storedVersion: string | undefined,
+): Lineage {
   const versions = Object.entries(lineage.versions)
-    .filter(([version]) => version === held || fateOf(lineage, version) !== "live");
+    .filter(([version]) => version === storedVersion || fateOf(lineage, version) !== "live");
   return { ...lineage, versions: Object.fromEntries(versions) };
 }
 
 function union(ours: Lineage, theirs: Lineage): Lineage {
   const versions = { ...ours.versions };
-  for (const [version, mark] of Object.entries(theirs.versions)) {
-    versions[version] = Math.max(mark, versions[version] ?? 0);
+  for (const [version, counter] of Object.entries(theirs.versions)) {
+    versions[version] = Math.max(counter, versions[version] ?? 0);
   }
   const lineage = { versions, purged: ours.purged, redacted: ours.redacted };
   return withRedactions(withPurged(lineage, theirs.purged), theirs.redacted);
 }
 
-/** Gives a signed copy and its original the same fate: the later of their two fates. */
-function withSharedFates(lineage: Lineage, pairs: SignedPair[]): Lineage {
+/** Gives a signed copy and its original the same state: the later of their two states. */
+function withSharedStates(lineage: Lineage, pairs: SignedPair[]): Lineage {
   for (const pair of pairs) {
-    const mark = Math.max(...pair.map((version) => lineage.versions[version] ?? 0));
-    const versions = { ...lineage.versions, [pair[0]]: mark, [pair[1]]: mark };
-    const isGone = pair.some((version) => lineage.purged.includes(version));
-    lineage = isGone ? withPurged(lineage, pair) : { ...lineage, versions };
+    const counter = Math.max(...pair.map((version) => lineage.versions[version] ?? 0));
+    const versions = { ...lineage.versions, [pair[0]]: counter, [pair[1]]: counter };
+    const isPairPurged = pair.some((version) => lineage.purged.includes(version));
+    lineage = isPairPurged ? withPurged(lineage, pair) : { ...lineage, versions };
   }
   return lineage;
 }
 
-/** Of two live versions, a person's critical trap keeps the name, and otherwise the newer version. */
+/**
+ * Returns a sort key for conflicting versions. The highest keeps the record's name: a protected
+ * record (see `isProtectedText`) wins, and otherwise the newer version.
+ */
 function precedence(bytes: Uint8Array, version: string): string {
   return `${Number(isProtectedText(bytes))} ${updatedOf(bytes)} ${version}`;
 }
@@ -129,8 +138,8 @@ function precedence(bytes: Uint8Array, version: string): string {
  * Merges two sides' states of a record. Both lineages must already have been through `observe`.
  *
  * Two machines hold different bytes, and there is no common ancestor to compare them with and no
- * clock to trust. The lineages decide. Each version has a mark, a number that only grows as its fate
- * changes, so the union of two lineages takes the higher mark. After the union, a purged version is
+ * clock to trust. The lineages decide. Each version has a counter that only grows as its state
+ * changes, so the union of two lineages takes the higher counter. Then a purged version is
  * dropped, and a replaced version yields to a live version. Two live versions are a conflict: one
  * keeps the record's name (see `precedence`), and the other is set aside as a conflict copy. A missing
  * file deletes nothing; only a lineage that says purged or removed does.
@@ -147,51 +156,59 @@ function precedence(bytes: Uint8Array, version: string): string {
  * Any change must keep the merge commutative and idempotent, or two machines will never converge.
  * `tests/unit/sync/merge_test.ts` and `deno task simulate` check both properties.
  */
-export function mergeRecord(ours: RecordState, theirs: RecordState): Merged {
+export function mergeRecord(ours: RecordState, theirs: RecordState): MergedRecord {
   let lineage = union(ours.lineage, theirs.lineage);
   const pairs = [ours, theirs].flatMap(({ lineage: { signed } }) => signed ? [signed] : []).sort();
   const pairOf = (version?: string): SignedPair | undefined =>
     pairs.find(([copy]) => copy === version);
-  const copies = new Map<string, Uint8Array>();
+  const bytesByVersion = new Map<string, Uint8Array>();
   for (const { bytes } of [ours, theirs]) {
     if (!bytes) continue;
     const version = versionOf(bytes);
     if (isPurged(lineage, bytes)) lineage = withPurged(lineage, [version]);
-    else copies.set(version, bytes);
+    else bytesByVersion.set(version, bytes);
   }
-  lineage = withFate(lineage, "live", [...copies.keys()].filter((one) => !fateOf(lineage, one)));
-  lineage = withSharedFates(lineage, pairs);
-  const [signed] = pairs.filter((pair) => pair.every((one) => copies.has(one)));
-  if (signed) copies.delete(signed[1]);
-  const newestFirst = [...copies]
+  lineage = withFate(
+    lineage,
+    "live",
+    [...bytesByVersion.keys()].filter((version) => !fateOf(lineage, version)),
+  );
+  lineage = withSharedStates(lineage, pairs);
+  const [signed] = pairs.filter((pair) => pair.every((version) => bytesByVersion.has(version)));
+  if (signed) bytesByVersion.delete(signed[1]);
+  const byPrecedence = [...bytesByVersion]
     .map(([version, bytes]) => ({ version, bytes, order: precedence(bytes, version) }))
     .sort((a, b) => a.order < b.order ? 1 : -1);
-  const having = (fate: string): typeof newestFirst =>
-    newestFirst.filter(({ version }) => fateOf(lineage, version) === fate);
-  const [winner, rival] = having("live");
-  if (winner && rival) {
-    const fate = haveSameContent(winner.bytes, rival.bytes) ? "replaced" : "set aside";
-    lineage = withFate(lineage, fate, pairOf(rival.version) ?? [rival.version]);
+  const inState = (state: string): typeof byPrecedence =>
+    byPrecedence.filter(({ version }) => fateOf(lineage, version) === state);
+  const [winner, loser] = inState("live");
+  if (winner && loser) {
+    const state = haveSameContent(winner.bytes, loser.bytes) ? "replaced" : "set aside";
+    lineage = withFate(lineage, state, pairOf(loser.version) ?? [loser.version]);
   }
-  // A replaced version stays for as long as its successor has not arrived.
-  const kept = winner ?? having("replaced")[0];
+  // Keep a replaced version until its successor arrives.
+  const survivor = winner ?? inState("replaced")[0];
   return {
-    bytes: kept?.bytes,
+    bytes: survivor?.bytes,
     lineage: {
-      ...withoutMissingLiveVersions(lineage, kept?.version),
-      shared: kept && ours.lineage.shared,
+      ...withoutMissingLiveVersions(lineage, survivor?.version),
+      shared: survivor && ours.lineage.shared,
       updated: winner && updatedOf(winner.bytes),
-      signed: pairOf(kept?.version),
+      signed: pairOf(survivor?.version),
     },
-    setAside: having("set aside").map(({ version, bytes }) => ({
+    setAside: inState("set aside").map(({ version, bytes }) => ({
       bytes,
       lineage: { ...NO_LINEAGE, signed: pairOf(version) },
     })),
   };
 }
 
-/** Where a version that lost a conflict is kept. A signed copy goes where its original would. */
+/**
+ * Returns the path of the conflict copy for a losing version. A signed copy gets its original's
+ * path.
+ */
 export function conflictPath(path: string, bytes: Uint8Array, lineage?: Lineage): string {
+  // Shorten the name to 184 characters, so that with the suffix it fits `classify`'s limit of 200.
   const stem = /^(.*\/[^/]{1,184})[^/]*$/u.exec(path.replace(/\.md$/i, ""))?.[1];
   return `${conflictName(stem ?? path, lineage?.signed?.[1] ?? versionOf(bytes))}.md`;
 }

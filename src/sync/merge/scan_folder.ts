@@ -1,4 +1,6 @@
-/** Finding what has changed in an owner's folder since its lineages and notes were last saved. */
+/**
+ * Finds what has changed in an owner's folder since its lineages and file metadata were last saved.
+ */
 import { fillInMissingLineage } from "../../migrations/missing_lineage.ts";
 import { markSharedBefore } from "../../migrations/shared_personal_records.ts";
 import { isPast, NO_DEADLINE } from "../../system/deadline.ts";
@@ -6,41 +8,46 @@ import { Failure } from "../../system/errors.ts";
 import { UNSETTLED } from "../../system/files.ts";
 import { fateOf } from "../../vault/lineage.ts";
 import { tombstoneName } from "../../vault/tombstones.ts";
-import { noteOnLines } from "./file_metadata.ts";
+import { lineFileMetadata } from "./file_metadata.ts";
 import { classify, isLinePath } from "./files.ts";
 import type { FolderState, RecordFile } from "./folder_state.ts";
 import { isWithheld, markShared } from "./personal.ts";
 import type { Note } from "./vault.ts";
 
 /**
- * The saved note on a file that has not changed, or undefined if the file has to be read. Past the
- * deadline it saves the notes so far and throws, so a large first scan finishes over several calls.
+ * Returns the cached metadata of an unchanged file, or undefined if the file has to be read. Past
+ * the deadline it saves the metadata so far and throws, so a large first scan finishes over several
+ * calls.
  */
-function upToDateNote(state: FolderState, path: string): Note | undefined {
-  const note = state.lastNoteAt(path);
-  if (note && note.stamp !== UNSETTLED && note.stamp === state.folder.stamp(path)) return note;
+function upToDateMetadata(state: FolderState, path: string): Note | undefined {
+  const metadata = state.lastMetadataAt(path);
+  if (metadata && metadata.stamp !== UNSETTLED && metadata.stamp === state.folder.stamp(path)) {
+    return metadata;
+  }
   if (!isPast(state.options.deadline ?? NO_DEADLINE)) return undefined;
   state.save();
   throw new Failure("BUSY", "There was no time to read every changed file");
 }
 
 async function scanRecord(state: FolderState, path: string, { id }: RecordFile): Promise<void> {
-  const note = upToDateNote(state, path);
-  const key = note?.key ?? tombstoneName(id);
+  const metadata = upToDateMetadata(state, path);
+  const key = metadata?.key ?? tombstoneName(id);
   state.paths.set(key, path);
   // If the read throws, the key stays marked as unreadable.
   state.unreadableKeys.add(key);
-  if (!note || fateOf(state.lineageOf(key), note.version) !== "live") await state.readRecord(path);
+  if (!metadata || fateOf(state.lineageOf(key), metadata.version) !== "live") {
+    await state.readRecord(path);
+  }
   state.unreadableKeys.delete(key);
-  const current = state.lastNoteAt(path);
+  const current = state.lastMetadataAt(path);
   if (current?.problem && state.isDamaged(current)) state.leaveBehind(path, current.problem);
 }
 
 async function scanLines(state: FolderState, path: string): Promise<void> {
   const stamp = state.folder.stamp(path);
-  const note = upToDateNote(state, path) ??
-    noteOnLines(path, await state.folder.read(path) ?? new Uint8Array(), stamp);
-  state.setNote(path, note);
+  const metadata = upToDateMetadata(state, path) ??
+    lineFileMetadata(path, await state.folder.read(path) ?? new Uint8Array(), stamp);
+  state.setMetadata(path, metadata);
 }
 
 /** Fills a new state from its folder. Only the files that have changed are read. */
@@ -56,14 +63,14 @@ export async function scanFolder(state: FolderState): Promise<void> {
   for (const { path, file } of files) {
     if (file?.type === "tombstone") state.tombstones.add(file.key);
     else if (file && isLinePath(path)) state.linePaths.push(path);
-    else if (!file && /^records\/.*\.md$/is.test(path) && !options.everything) {
+    else if (!file && /^records\/.*\.md$/is.test(path) && !options.includesDamagedAndExpired) {
       state.leaveBehind(path, "only records/<kind>/<name>.md travels, without : or \\ in its name");
     }
   }
   for (const { path, file } of files) {
-    if (file?.type === "record") await state.guarded(path, () => scanRecord(state, path, file));
+    if (file?.type === "record") await state.tryOnFile(path, () => scanRecord(state, path, file));
     else if (file?.type === "log" || (file?.type === "session" && options.sessions)) {
-      await state.guarded(path, () => scanLines(state, path));
+      await state.tryOnFile(path, () => scanLines(state, path));
     }
   }
   fillInMissingLineage(state);

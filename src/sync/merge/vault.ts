@@ -1,39 +1,46 @@
-/** What a merge needs of a vault, be it this machine's, a git tree or a simulated one. */
+/**
+ * The interface through which a merge uses a vault: this machine's, a git tree or a simulated
+ * vault.
+ */
 import { Failure } from "../../system/errors.ts";
 import { UNSETTLED } from "../../system/files.ts";
 import { encode, joinBytes } from "../../system/text.ts";
 import type { Address } from "../../vault/records/record.ts";
 
-/** A file that cannot travel. It is left as it is, and holds nothing else up. */
+/** A file that cannot be synced. It is left unchanged, and the other files are still synced. */
 export interface LeftBehind {
   path: string;
   problem: string;
 }
 
-/** What was learnt by reading a file. It holds for as long as the file's stamp does. */
+/** Cached facts about a file. They are valid while the file's stamp is unchanged. */
 export interface Note {
   stamp: string;
-  /** The name of a record's lineage, or the path of a file of lines. */
+  /** A record's lineage key, or the path of a session or a log. */
   key: string;
   /** A record's version, or the fingerprint of a file's lines. */
   version: string;
-  /** What a record says of its last change, as written. */
+  /** A record's `updated` field, unparsed. */
   updated?: string;
-  /** The higher, the sooner it travels. */
+  /** The sync priority. Higher ranks are sent first. */
   rank: number;
   size: number;
   /** When a scratch record or a session last changed. Nothing else expires. */
   at?: number;
+  /** Why the file is damaged, if it is. */
   problem?: string;
   /** For a record: whether its file says that it is shared, or else what its kind implies. */
   sharing?: "shared" | "personal" | "shared by kind" | "personal by kind";
-  /** For a record: see `identityOf`. */
+  /** For a record: see `recordIdentityOf`. */
   identity?: string;
 }
 
+/** File metadata by path. */
 export type Notes = Record<string, Note>;
 
-/** One owner's files, by their paths inside its folder. One that cannot be used throws `REFUSED`. */
+/**
+ * One owner's files, by path inside the owner's folder. Using an unusable file throws `REFUSED`.
+ */
 export interface Folder {
   list(): { paths: string[]; leftBehind: LeftBehind[] };
   /** Changes whenever the file does. */
@@ -42,21 +49,27 @@ export interface Folder {
   write(path: string, bytes: Uint8Array): void;
   append(path: string, lines: string[]): Promise<void>;
   remove(path: string): void;
-  /** Runs work under the lock that this file's other writers take. Records share the lineage's. */
+  /**
+   * Runs `work` under the lock that this file's other writers take. Records and the lineage file
+   * share a lock.
+   */
   locked<T>(path: string, work: () => Promise<T>): Promise<T>;
-  notes?: { read(): Notes; write(notes: Notes): void };
-  /** The earlier versions of its records, where it keeps those. */
+  notes?: { read(): Notes; write(metadata: Notes): void };
+  /** The earlier versions of the folder's records. Absent for a git tree. */
   history?: {
     list(address: Address): Uint8Array[];
-    /** Keeps a record's file, which is about to be replaced or removed. */
+    /** Saves a record's file to its history, just before the file is replaced or removed. */
     keep(address: Address, action: "replaced" | "removed"): void;
-    /** The lineages' keys that have earlier versions. */
+    /** Returns the lineage keys that have earlier versions. */
     keys(): string[];
     /** The text of every earlier version under a lineage's key. */
     textsUnder(key: string): Uint8Array[];
     erase(key: string, isErased: (bytes: Uint8Array) => boolean): void;
     rewrite(key: string, change: (bytes: Uint8Array) => Uint8Array): void;
-    /** Erases a purged session, under its lock, and gives the sessions that go with it. */
+    /**
+     * Erases a purged session, and returns the sessions to purge with it. The caller holds its
+     * lock.
+     */
     eraseSession(name: string): string[];
     /** Drops whatever was derived from text that has just been erased. */
     afterErasure(of: "records" | "sessions"): void;
@@ -64,7 +77,7 @@ export interface Folder {
   };
 }
 
-/** Scratch records and sessions from before these times have expired on a side. */
+/** Cutoff times. A side's scratch records and sessions that last changed earlier have expired. */
 export interface Expiry {
   scratch: number;
   session: number;
@@ -74,7 +87,7 @@ export interface Vault {
   /** The ids of its projects, linked ones included. */
   projects(): string[];
   folder(owner: string): Folder;
-  /** Runs work that moves files between projects, with any other such work kept out. */
+  /** Runs `work` under the lock for moving files between projects. */
   linking<T>(work: () => Promise<T>): Promise<T>;
   expiry?: Expiry;
 }
@@ -85,33 +98,39 @@ export interface Vault {
  */
 export type EarlierVersions = { key: string; version: string; updated: string }[];
 
-export const LINK = "it is a link, or lies behind one";
+export const SYMLINK_PROBLEM = "it is a link, or lies behind one";
 
 export const refusal = (problem: string): Failure => new Failure("REFUSED", problem);
 
-/** A folder's new files, and undefined for those that were removed. */
-export type Draft = Map<string, Uint8Array | undefined>;
+/** Buffered writes: each path's new content, or undefined for a removed file. */
+export type PendingWrites = Map<string, Uint8Array | undefined>;
 
-/** A folder whose changes only go into `draft`: for a dry run, or for the next commit. */
-export function drafted(
+/**
+ * Wraps a folder so that writes go only into `pendingWrites`, for a dry run or for the next commit.
+ */
+export function withBufferedWrites(
   base: Pick<Folder, "list" | "stamp" | "read" | "notes" | "history">,
-  draft: Draft,
+  pendingWrites: PendingWrites,
 ): Folder {
   const folder: Folder = {
     list() {
       const { paths, leftBehind } = base.list();
-      const written = [...draft].flatMap(([path, bytes]) => bytes ? path : []);
-      return { paths: [...paths.filter((path) => !draft.has(path)), ...written], leftBehind };
+      const written = [...pendingWrites].flatMap(([path, bytes]) => bytes ? path : []);
+      return {
+        paths: [...paths.filter((path) => !pendingWrites.has(path)), ...written],
+        leftBehind,
+      };
     },
-    stamp: (path) => draft.has(path) ? UNSETTLED : base.stamp(path),
-    read: (path) => draft.has(path) ? Promise.resolve(draft.get(path)) : base.read(path),
-    write: (path, bytes) => draft.set(path, bytes),
+    stamp: (path) => pendingWrites.has(path) ? UNSETTLED : base.stamp(path),
+    read: (path) =>
+      pendingWrites.has(path) ? Promise.resolve(pendingWrites.get(path)) : base.read(path),
+    write: (path, bytes) => pendingWrites.set(path, bytes),
     async append(path, lines) {
       const old = await folder.read(path) ?? new Uint8Array();
-      const whole = old.subarray(0, old.lastIndexOf(0x0a) + 1);
-      draft.set(path, joinBytes([whole, encode(`${lines.join("\n")}\n`)]));
+      const completeLines = old.subarray(0, old.lastIndexOf(0x0a) + 1);
+      pendingWrites.set(path, joinBytes([completeLines, encode(`${lines.join("\n")}\n`)]));
     },
-    remove: (path) => draft.set(path, undefined),
+    remove: (path) => pendingWrites.set(path, undefined),
     locked: (_, work) => work(),
     notes: base.notes,
     history: base.history && {
@@ -129,22 +148,24 @@ export function drafted(
   return folder;
 }
 
-/** A vault that can be merged into without any of its files changing. */
-export function dryVault(vault: Vault): Vault {
-  const drafts = new Map<string, Draft>();
+/** Wraps a vault so that a merge changes none of its files. */
+export function dryRunVault(vault: Vault): Vault {
+  const writesByOwner = new Map<string, PendingWrites>();
   return {
     expiry: vault.expiry,
     projects: () => {
-      const written = [...drafts].filter(([, draft]) => draft.has("project.json"));
+      const written = [...writesByOwner].filter(([, pendingWrites]) =>
+        pendingWrites.has("project.json")
+      );
       return [...new Set([...vault.projects(), ...written.map(([id]) => id)])].sort();
     },
     folder(owner) {
-      const draft = drafts.get(owner) ?? new Map();
-      drafts.set(owner, draft);
+      const pendingWrites = writesByOwner.get(owner) ?? new Map();
+      writesByOwner.set(owner, pendingWrites);
       const base = vault.folder(owner);
-      return drafted(
+      return withBufferedWrites(
         { ...base, notes: base.notes && { read: base.notes.read, write() {} } },
-        draft,
+        pendingWrites,
       );
     },
     linking: (work) => work(),

@@ -1,6 +1,6 @@
 /**
- * Which records are near copies of each other. A copy is hidden, so the test is strict: the same
- * telling words in the same order, about the same files and commands.
+ * Groups records that are near duplicates. A duplicate is hidden, so the test is strict: the same
+ * significant terms in the same order, and the same paths and commands.
  */
 import { wordingOf } from "../../text/wording.ts";
 import {
@@ -17,27 +17,30 @@ export type Comparable = Pick<
 >;
 
 export interface Copies<T> {
-  /** The record to tell, or to keep. */
+  /** The record to show or keep. */
   best: T;
   others: T[];
 }
 
-/** Undefined for a record that never counts as a copy. */
+/**
+ * Returns the terms by which duplicates are compared, or undefined if the record never counts as
+ * one.
+ */
 export function recordWording(
   { kind, status, keep, title, body }: MemoryRecord,
 ): string | undefined {
   return keep || kind === "scratch" || !isOpen(status) ? undefined : wordingOf(title, body);
 }
 
-/** Equal for records that are copies of each other. */
+/** Returns a key that is equal for duplicate records. */
 export function copyKey({ wording, paths, commands = [] }: Comparable): string | undefined {
   return wording && JSON.stringify([wording, paths.toSorted(), commands.toSorted()]);
 }
 
 /**
- * Makes a function that is given records, best first, and puts each into the group of its copies.
- * Nothing else hides a person's critical trap. With `forEveryone` the groups serve several people, so
- * a personal record hides nothing but the same person's records.
+ * Makes a function that takes records, best first, and returns each record's group of duplicates. A
+ * protected record is never hidden behind an unprotected record. With `forEveryone` the groups
+ * serve several people, so a personal record is grouped only with the same person's records.
  */
 export function copyGatherer<T extends Comparable>(forEveryone = false): (record: T) => Copies<T> {
   const groups = new Map<string, Copies<T>>();
@@ -46,16 +49,16 @@ export function copyGatherer<T extends Comparable>(forEveryone = false): (record
     const key = record.wording && audience + copyKey(record);
     const group = key && groups.get(key);
     if (!group || (isProtected(record) && !isProtected(group.best))) {
-      const own = { best: record, others: [] };
-      if (key) groups.set(key, own);
-      return own;
+      const newGroup = { best: record, others: [] };
+      if (key) groups.set(key, newGroup);
+      return newGroup;
     }
     group.others.push(record);
     return group;
   };
 }
 
-/** Every record in one group, in the order of each group's first record. */
+/** Groups records with their duplicates, in the order of each group's first record. */
 export function groupCopies<T extends Comparable>(records: T[]): Copies<T>[] {
   return [...new Set(records.map(copyGatherer<T>()))];
 }

@@ -6,15 +6,15 @@ import type { Environment } from "../../system/environment.ts";
 import { describeError, Failure } from "../../system/errors.ts";
 import { exists, realPath, removeFile, renameFile, writeAtomic } from "../../system/files.ts";
 import { decodeStrictly } from "../../system/stdio.ts";
-import { changeLineages, keyOf, textsOf } from "../deletions.ts";
+import { changeLineages, lineageKeyOf, textsOf } from "../deletions.ts";
 import { type Lineages, NO_LINEAGE, updatedOf } from "../lineage.ts";
 import { noteMove } from "../lineage_changes.ts";
 import { tombstonePath } from "../tombstones.ts";
 import { readRecord, recordPath } from "./files.ts";
-import { expectHandEdit, followRecord, keepVersion, type Version } from "./history.ts";
+import { expectHandEdit, keepVersion, moveRecordHistory, type Version } from "./history.ts";
 import { parseRecord } from "./parsing.ts";
 import { sharedBeforeTest } from "../../migrations/visible_personal_records.ts";
-import { claimed } from "./personal.ts";
+import { withVisitorAsOwner } from "./personal.ts";
 import { listProposals } from "./proposals.ts";
 import {
   type Address,
@@ -37,16 +37,19 @@ import {
   writerOf,
 } from "./writing.ts";
 
-/** Who makes an edit, what `history` calls it, and why it is made. */
-export interface Occasion {
+/** Who makes an edit, the action that `history` shows for it, and why it is made. */
+export interface EditDetails {
   writer: Writer;
   action: string;
   reason?: string;
-  /** The record that the edit is taken from, which may so have the new title. */
+  /**
+   * The record that the edit is copied from. That record may have the new title, so the title is
+   * not checked.
+   */
   from?: Address;
 }
 
-function withRecord<T>(
+function withLockedRecord<T>(
   context: Context,
   address: Address,
   work: (record: MemoryRecord) => Promise<T>,
@@ -59,7 +62,10 @@ function withRecord<T>(
   });
 }
 
-/** The free address for a title. Two records of a kind with one title could not both be updated. */
+/**
+ * Returns an unused address for a title, or throws. Saves find records by kind and title, so titles
+ * must be unique.
+ */
 async function freeAddress(
   context: Context,
   owner: string,
@@ -71,14 +77,17 @@ async function freeAddress(
   throw new Failure("REFUSED", `${recordId(address)} has the title "${title}": edit that one`);
 }
 
-/** Sets the given fields. The record becomes the writer's, unless it is only filed differently. */
+/**
+ * Sets the given fields. The writer becomes the author, unless only `status`, `keep` or `shared`
+ * changes.
+ */
 export function editRecord(
   context: Context,
   address: Address,
   edit: Edit,
-  { writer, action, reason, from }: Occasion,
+  { writer, action, reason, from }: EditDetails,
 ): Promise<Saved> {
-  return withRecord(context, address, async (before): Promise<Saved> => {
+  return withLockedRecord(context, address, async (before): Promise<Saved> => {
     let after = { ...before, ...edit, updated: context.env.now() };
     const fields = changedFields(before, after);
     if (fields.length === 0) return { id: before.id, outcome: "skipped" };
@@ -93,7 +102,7 @@ export function editRecord(
   });
 }
 
-/** Moves a record, with its history, to another kind. Gives its new address. */
+/** Moves a record, with its history, to another kind. Returns its new address. */
 export function changeKind(
   context: Context,
   from: Address,
@@ -101,13 +110,14 @@ export function changeKind(
   writer: Writer,
 ): Promise<Address> {
   const { env } = context;
-  return withRecord(context, from, async (record) => {
+  return withLockedRecord(context, from, async (record) => {
     const proposals = await listProposals(env, [from.owner]);
     if (proposals.some(({ address }) => recordId(address) === record.id)) {
       throw new Failure("REFUSED", `${record.id} has a proposed edit: settle it with review first`);
     }
     const to = await freeAddress(context, from.owner, kind, record.title);
-    // What an agent makes a trap is not a person's critical trap.
+    // An agent becomes the record's origin, so that it cannot create a protected trap by changing a
+    // kind.
     const { origin, agent, author } = writer.origin === "person" ? record : writer;
     const id = recordId(to);
     const moved = { ...record, id, kind, origin, agent, author, updated: env.now() };
@@ -116,7 +126,7 @@ export function changeKind(
     await writeRecord(
       context,
       from,
-      claimed(context, moved),
+      withVisitorAsOwner(context, moved),
       changeBy(writer, `moved from ${record.id}`),
     );
     moveRecord(env, from, to);
@@ -124,7 +134,10 @@ export function changeKind(
   });
 }
 
-/** What teammates have already stays shared, and an agent shares nothing personal of a person's. */
+/**
+ * Returns the `shared` field after a change of kind. A record that teammates already have stays
+ * shared, and an agent cannot share a person's personal record by changing its kind.
+ */
 function sharingAfterMove(
   env: Environment,
   from: Address,
@@ -138,16 +151,16 @@ function sharingAfterMove(
 }
 
 /**
- * Renames a record's file, so that a kill leaves it in exactly one place. The lineage states the move
- * first. Until the rename is done it keeps the file's `updated`, by which a sync takes a file that is
- * still there for live.
+ * Renames a record's file, so that a killed process leaves the file at exactly one path. The move
+ * is recorded in the lineage first. Until the rename is done, the old key's lineage keeps the
+ * file's `updated`, so a sync that finds the file still at the old path treats it as live.
  */
 function moveRecord(env: Environment, from: Address, to: Address): void {
-  const [oldKey, texts] = [keyOf(from), textsOf(env, from)];
+  const [oldKey, texts] = [lineageKeyOf(from), textsOf(env, from)];
   const setUpdated = (lineages: Lineages, updated: string | undefined): unknown =>
     lineages.set(oldKey, { ...lineages.get(oldKey) ?? NO_LINEAGE, updated });
   changeLineages(env, from.owner, (lineages) => {
-    noteMove(lineages, oldKey, keyOf(to), texts);
+    noteMove(lineages, oldKey, lineageKeyOf(to), texts);
     setUpdated(lineages, texts.current && updatedOf(texts.current));
   });
   removeFile(tombstonePath(env, to.owner, recordId(to)));
@@ -155,7 +168,7 @@ function moveRecord(env: Environment, from: Address, to: Address): void {
   Deno.mkdirSync(dirname(target), { recursive: true, mode: 0o700 });
   renameFile(recordPath(env, from), target);
   changeLineages(env, from.owner, (lineages) => setUpdated(lineages, undefined));
-  followRecord(env, from, to);
+  moveRecordHistory(env, from, to);
   expectHandEdit(env, to);
 }
 
@@ -168,7 +181,7 @@ export async function parseVersion(address: Address, version: Version): Promise<
   }
 }
 
-/** Goes back to a version. The record may be archived, damaged or removed. */
+/** Restores an earlier version. The record may be archived, damaged or removed. */
 export function restoreVersion(
   context: Context,
   address: Address,
@@ -185,7 +198,7 @@ export function restoreVersion(
     const after = { ...await parseVersion(address, version), updated: env.now() };
     const change = changeBy(writer, `restored version ${version.number}`);
     const before = await readRecord(env, address).catch(() => undefined);
-    // Going back to earlier words neither shares a record nor withdraws it.
+    // Restoring earlier text does not change who may see the record.
     if (before) Object.assign(after, { shared: before.shared, visitor: before.visitor });
     if (stops(after) && writer.origin !== "person" && !(before && stops(before))) {
       throw new Failure(
@@ -197,14 +210,14 @@ export function restoreVersion(
       return await replaceRecord(context, address, { before, after }, change);
     }
     keepVersion(env, address, change);
-    // First as it was, with its other keys and comments, and then with today's date.
+    // Write the old bytes first, to restore unknown keys and comments. Then set the current date.
     writeAtomic(realPath(recordPath(env, address)), version.bytes, { durable: true });
     await writeRecord(context, address, after, "nothing");
     return { id, outcome: "updated" };
   });
 }
 
-/** Keeps a record's text before a person opens its file in an editor. */
+/** Saves a copy of a record's text before a person opens its file in an editor. */
 export function prepareHandEdit(context: Context, address: Address): Promise<void> {
   prepareVault(context);
   return withRecordsLock(context, address.owner, () => expectHandEdit(context.env, address));

@@ -1,12 +1,15 @@
-/** The files that hold other versions of a record, and so go with its purge. */
+/**
+ * Finds the files that are related to a record: its conflict copies, and its file under a later
+ * kind.
+ */
 import { ownerPath } from "../../home/layout.ts";
 import type { Environment } from "../../system/environment.ts";
-import { keyOf, textsOf } from "../deletions.ts";
+import { lineageKeyOf, textsOf } from "../deletions.ts";
 import { decode } from "../../system/text.ts";
-import { createdOf, type Lineages, NO_LINEAGE, versionsThatAre } from "../lineage.ts";
+import { createdOf, type Lineages, NO_LINEAGE, versionsInState } from "../lineage.ts";
 import { allTexts, laterKeys } from "../lineage_changes.ts";
-import { conflictName, isForeignCopy, isNamedAfterTitle, originalsOf } from "./conflicts.ts";
-import { namesIn } from "./names.ts";
+import { conflictName, isFileSyncCopy, isNamedAfterTitle, originalsOf } from "./conflicts.ts";
+import { listRecordFiles } from "./names.ts";
 import { parseRecord } from "./parsing.ts";
 import { type Address, type Kind, KINDS, recordId, titleKey } from "./record.ts";
 
@@ -25,25 +28,26 @@ async function contentOf(address: Address, bytes: Uint8Array): Promise<Content> 
 }
 
 /**
- * Whether a file whose name starts with the record's is a copy of it. The name alone is not enough:
- * "Merge conflict 202612" is no copy of "Merge". Nor is the id alone, as people copy a file to start
- * a new record.
+ * Whether a file whose name starts with the record's name is a copy of the record. Two of three
+ * signs are needed: a conflict name, the same id or `created` line, and the same title or body. The
+ * name alone is not enough: "Merge conflict 202612" is not a copy of "Merge". Nor is the id alone,
+ * as people copy a file to start a new record.
  */
 function isCopy(original: Address, versions: Content[], other: Address, content: Content): boolean {
   const { id, created, title, body } = content;
   const hasConflictName = originalsOf(recordId(other)).includes(recordId(original));
-  if (hasConflictName && isForeignCopy(other.slug)) return true;
+  if (hasConflictName && isFileSyncCopy(other.slug)) return true;
   if (title !== undefined && isNamedAfterTitle({ ...other, title })) return false;
-  const hasOrigin = id === recordId(original) ||
+  const hasSameOrigin = id === recordId(original) ||
     versions.some((version) => created && version.created === created);
-  const hasWords = versions.some((version) =>
+  const hasSameText = versions.some((version) =>
     (title && titleKey(version.title ?? "") === titleKey(title)) || (body && version.body === body)
   );
-  return Number(hasConflictName) + Number(hasOrigin) + Number(hasWords) >= 2;
+  return Number(hasConflictName) + Number(hasSameOrigin) + Number(hasSameText) >= 2;
 }
 
 function storedSlugs(env: Environment, owner: string, kind: Kind): string[] {
-  return namesIn(ownerPath(env, owner, "records", kind), { owner, kind }).slugs;
+  return listRecordFiles(ownerPath(env, owner, "records", kind), { owner, kind }).slugs;
 }
 
 /** The address of every record file that an owner has, damaged or not. */
@@ -53,35 +57,39 @@ export function storedAddresses(env: Environment, owner: string): Address[] {
   );
 }
 
-/** The record that has had this address, if it has moved on to another kind. */
+/** Returns the current address of a record that moved from this address to another kind. */
 export function movedTo(
   env: Environment,
   address: Address,
   lineages: Lineages,
 ): Address | undefined {
-  const removed = versionsThatAre(lineages.get(keyOf(address)) ?? NO_LINEAGE, "removed");
-  const keys = laterKeys(lineages, keyOf(address), removed);
-  return storedAddresses(env, address.owner).find((other) => keys.includes(keyOf(other)));
+  const removed = versionsInState(lineages.get(lineageKeyOf(address)) ?? NO_LINEAGE, "removed");
+  const keys = laterKeys(lineages, lineageKeyOf(address), removed);
+  return storedAddresses(env, address.owner).find((other) => keys.includes(lineageKeyOf(other)));
 }
 
 /** A record's conflict copies, those that were deleted by hand included. */
-export async function copiesOfRecord(
+export async function conflictCopiesOf(
   env: Environment,
   address: Address,
   lineages: Lineages,
 ): Promise<Address[]> {
   const { owner, kind, slug } = address;
-  const copies = versionsThatAre(lineages.get(keyOf(address)) ?? NO_LINEAGE, "set aside")
+  const copies = versionsInState(lineages.get(lineageKeyOf(address)) ?? NO_LINEAGE, "set aside")
     .map((version) => ({ owner, kind, slug: conflictName(slug, version) }));
   const slugs = storedSlugs(env, owner, kind);
-  const known = copies.filter((copy) => lineages.has(keyOf(copy)) || slugs.includes(copy.slug));
+  const existingCopies = copies.filter((copy) =>
+    lineages.has(lineageKeyOf(copy)) || slugs.includes(copy.slug)
+  );
   const versions = await Promise.all(
     allTexts(textsOf(env, address)).map((bytes) => contentOf(address, bytes)),
   );
   for (const name of slugs.filter((name) => name !== slug && name.startsWith(slug))) {
     const other = { owner, kind, slug: name };
     const bytes = textsOf(env, other).current;
-    if (bytes && isCopy(address, versions, other, await contentOf(other, bytes))) known.push(other);
+    if (bytes && isCopy(address, versions, other, await contentOf(other, bytes))) {
+      existingCopies.push(other);
+    }
   }
-  return known;
+  return existingCopies;
 }

@@ -11,7 +11,9 @@ export function recordPath(env: Environment, { owner, kind, slug }: Address): st
   return ownerPath(env, owner, "records", kind, fileOf(slug));
 }
 
-/** Reads a record from its file, or gives undefined if there is none. A damaged one throws. */
+/**
+ * Reads a record from its file. Returns undefined if there is no file, and throws if it is damaged.
+ */
 export async function readRecord(
   env: Environment,
   address: Address,
@@ -24,7 +26,7 @@ export async function readRecord(
   return await parseRecord(text, address, modifiedAt(info));
 }
 
-/** Records, read from their files. One that has gone or broken since is left out. */
+/** Reads records from their files, skipping missing and damaged files. */
 export async function readRecords(env: Environment, addresses: Address[]): Promise<MemoryRecord[]> {
   const records: MemoryRecord[] = [];
   for (const address of addresses) {

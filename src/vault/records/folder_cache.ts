@@ -11,7 +11,7 @@ import { removeFile, settledStamp, stampOf, statOf, UNSETTLED } from "../../syst
 import { checksum } from "../../system/hash.ts";
 import { recordWording } from "./copies.ts";
 import { readRecord } from "./files.ts";
-import { namesIn } from "./names.ts";
+import { listRecordFiles } from "./names.ts";
 import {
   type Address,
   type Damage,
@@ -21,26 +21,29 @@ import {
   type RecordSummary,
 } from "./record.ts";
 
-/** One owner's records of one kind. */
-export interface Folder {
+/** The summaries of one owner's records of one kind. */
+export interface RecordFolder {
   owner: string;
   kind: Kind;
   /** The folder's stamp: it changes when a record is added or removed. */
   stamp: string;
-  /** Changes when any record does. */
+  /** A checksum of the records' stamps, which changes when any record changes. */
   version: string;
   records: RecordSummary[];
   damaged: Damage[];
-  /** Set when it has subfolders, whose changes do not show in `stamp`. */
+  /** Set when the folder has subfolders, whose changes do not affect `stamp`. */
   nested?: boolean;
   /** Set when time ran out before every file was read. */
   partial?: boolean;
 }
 
-/** `folders` notices added and removed records; `files` notices edits too, at a stat a record. */
+/**
+ * How a cache is validated. `folders` detects added and removed records. `files` also detects
+ * edits, at the cost of one stat per record.
+ */
 export type Freshness = "folders" | "files";
 
-export function folderPath(env: Environment, owner: string, kind: Kind): string {
+export function recordFolderPath(env: Environment, owner: string, kind: Kind): string {
   return ownerPath(env, owner, "records", kind);
 }
 
@@ -72,23 +75,35 @@ export function summaryOf(
   };
 }
 
-async function scan(context: Context, old: Folder, directory: string): Promise<Folder> {
+/** Updates a cached folder, reading only the files whose stamps have changed. */
+async function rescanFolder(
+  context: Context,
+  old: RecordFolder,
+  directory: string,
+): Promise<RecordFolder> {
   const { owner, kind } = old;
   const folderInfo = statOf(directory);
-  const folder: Folder = { ...old, stamp: settledStamp(folderInfo), records: [], damaged: [] };
+  const folder: RecordFolder = {
+    ...old,
+    stamp: settledStamp(folderInfo),
+    records: [],
+    damaged: [],
+  };
   delete folder.partial;
-  const listed = old.stamp === stampOf(folderInfo) && old.damaged.length === 0 && !old.nested;
-  const known = listed ? undefined : new Map(old.records.map((summary) => [summary.slug, summary]));
+  const hasSameFiles = old.stamp === stampOf(folderInfo) && old.damaged.length === 0 && !old.nested;
+  const cachedBySlug = hasSameFiles
+    ? undefined
+    : new Map(old.records.map((summary) => [summary.slug, summary]));
   let slugs = old.records.map(({ slug }) => slug);
-  if (!listed) {
-    const names = namesIn(directory, { owner, kind });
+  if (!hasSameFiles) {
+    const names = listRecordFiles(directory, { owner, kind });
     slugs = names.slugs;
     Object.assign(folder, { damaged: names.unread, nested: names.nested });
   }
   let changed = slugs.length !== old.records.length;
   for (let index = 0; index < slugs.length; index++) {
     const slug = slugs[index] ?? "";
-    const summary = known ? known.get(slug) : old.records[index];
+    const summary = cachedBySlug ? cachedBySlug.get(slug) : old.records[index];
     const path = `${directory}/${fileOf(slug)}`;
     const info = statOf(path);
     if (summary?.stamp === stampOf(info)) {
@@ -111,7 +126,8 @@ async function scan(context: Context, old: Folder, directory: string): Promise<F
     }
   }
   if (changed) folder.version = checksum(folder.records.map(({ stamp }) => stamp).join());
-  // An unsettled summary is read again next time, and so must its folder be.
+  // A file that changed too recently for a reliable stamp must be read again, so invalidate the
+  // folder too.
   if (changed && folder.records.some(({ stamp }) => stamp === UNSETTLED)) folder.stamp = UNSETTLED;
   return folder;
 }
@@ -121,19 +137,19 @@ export async function loadFolder(
   owner: string,
   kind: Kind,
   freshness: Freshness,
-): Promise<Folder> {
-  const directory = folderPath(context.env, owner, kind);
-  const empty: Folder = { owner, kind, stamp: "", version: "", records: [], damaged: [] };
+): Promise<RecordFolder> {
+  const directory = recordFolderPath(context.env, owner, kind);
+  const empty: RecordFolder = { owner, kind, stamp: "", version: "", records: [], damaged: [] };
   const info = statOf(directory);
   if (!info) return empty;
-  const cache = derivedCache<Folder>(statePath(context.env, "summaries", owner, kind));
+  const cache = derivedCache<RecordFolder>(statePath(context.env, "summaries", owner, kind));
   const current = freshness === "folders" && cache.current(stampOf(info));
   if (current) return current;
   const old = cache.previous() ?? empty;
-  const folder = await scan(context, old, directory);
-  const digestOf = ({ stamp, version, damaged }: Folder): string =>
+  const folder = await rescanFolder(context, old, directory);
+  const comparisonKey = ({ stamp, version, damaged }: RecordFolder): string =>
     JSON.stringify([stamp, version, damaged]);
-  if (digestOf(folder) === digestOf(old)) return folder;
+  if (comparisonKey(folder) === comparisonKey(old)) return folder;
   attempt(() => removeFile(statePath(context.env, "shortlist", owner, kind)));
   cache.write(folder, folder.stamp);
   if (kind === "trap") dropTriggers(context.env);

@@ -1,6 +1,6 @@
 /**
- * The earlier versions of records. They lie outside every owner's folder, where no sync looks.
- * Whoever writes here holds the owner's records lock.
+ * Stores the earlier versions of records. They are outside the owners' folders, so they are never
+ * synced. A caller that writes holds the owner's records lock.
  */
 import { vaultPath } from "../../home/layout.ts";
 import type { Environment } from "../../system/environment.ts";
@@ -22,7 +22,7 @@ import { recordPath } from "./files.ts";
 import { type Address, KINDS, recordId } from "./record.ts";
 
 /** Who changed a record, and why. */
-export interface Change {
+export interface RecordChange {
   /** `person`, `agent`, `import`, `sync`, `gc`, or `hand` for an edit of the file itself. */
   by: string;
   agent?: string;
@@ -33,7 +33,7 @@ export interface Change {
 }
 
 /** A record's file as it was until a change. */
-export interface Version extends Change {
+export interface Version extends RecordChange {
   /** From 1, oldest first. */
   number: number;
   /** When the change was made. */
@@ -42,23 +42,34 @@ export interface Version extends Change {
   path: string;
 }
 
-const VERSION = ".version";
-export const PROPOSAL = ".proposal";
-/** A copy of what carryover last wrote: the version before an edit by hand, should one follow. */
+const VERSION_EXTENSION = ".version";
+export const PROPOSAL_EXTENSION = ".proposal";
+/**
+ * The file with a copy of what carryover last wrote. If the record is then edited by hand, the copy
+ * is its previous version.
+ */
 const LAST_WRITTEN = "last-written";
 
-/** The folder of an owner's histories, or of the one under a tombstone's name. */
+/**
+ * Returns the folder of all of an owner's histories or, given a lineage key, of one record's
+ * history.
+ */
 export function historyFolder(env: Environment, owner: string, ...name: string[]): string {
   return vaultPath(env, "history", owner, ...name);
 }
 
-/** Named as the record's tombstone would be, so that a tombstone is enough to find it. */
+/**
+ * Returns a record's history folder. It is named like the record's tombstone, so a tombstone is
+ * enough to find it.
+ */
 export function historyOf(env: Environment, address: Address): string {
   return historyFolder(env, address.owner, tombstoneName(recordId(address)));
 }
 
 function versionNumbers(folder: string): number[] {
-  return listNames(folder, VERSION).map((name) => parseInt(name)).filter((number) => number > 0)
+  return listNames(folder, VERSION_EXTENSION).map((name) => parseInt(name)).filter((number) =>
+    number > 0
+  )
     .sort((a, b) => a - b);
 }
 
@@ -69,10 +80,10 @@ export function splitVersion(file: Uint8Array): { header: Uint8Array; bytes: Uin
 }
 
 function nextVersionPath(folder: string): string {
-  return `${folder}/${(versionNumbers(folder).at(-1) ?? 0) + 1}${VERSION}`;
+  return `${folder}/${(versionNumbers(folder).at(-1) ?? 0) + 1}${VERSION_EXTENSION}`;
 }
 
-function append(
+function appendVersion(
   env: Environment,
   address: Address,
   { at, by, agent, author, action, reason, bytes }: Omit<Version, "number" | "path">,
@@ -84,7 +95,10 @@ function append(
 }
 
 /** The version that an edit or a deletion by hand replaced, if there has been one. */
-function beforeHandEdit(env: Environment, address: Address): Omit<Version, "number"> | undefined {
+function versionBeforeHandEdit(
+  env: Environment,
+  address: Address,
+): Omit<Version, "number"> | undefined {
   const path = `${historyOf(env, address)}/${LAST_WRITTEN}`;
   const bytes = readBytes(path);
   if (!bytes) return undefined;
@@ -95,26 +109,26 @@ function beforeHandEdit(env: Environment, address: Address): Omit<Version, "numb
 }
 
 /**
- * Keeps a record's file as it is now. Call it just before replacing or removing the file. With
- * `bytes` it keeps those instead, such as a version that arrived and lost. Without `change` it keeps
- * only what an edit by hand has replaced.
+ * Adds a record's current file to its history. Call it just before replacing or removing the file.
+ * `bytes` saves other content instead, such as a received version that lost a merge. Without
+ * `change`, only a version that an edit by hand replaced is saved.
  */
 export function keepVersion(
   env: Environment,
   address: Address,
-  change: Change | undefined,
+  change: RecordChange | undefined,
   bytes = readBytes(recordPath(env, address)),
 ): void {
-  const earlier = beforeHandEdit(env, address);
-  if (earlier) append(env, address, earlier);
-  if (change && bytes) append(env, address, { ...change, at: env.now(), bytes });
+  const earlier = versionBeforeHandEdit(env, address);
+  if (earlier) appendVersion(env, address, earlier);
+  if (change && bytes) appendVersion(env, address, { ...change, at: env.now(), bytes });
   removeFile(`${historyOf(env, address)}/${LAST_WRITTEN}`);
 }
 
-/** Notes a record's file as it is now, so that an edit by hand loses nothing. */
+/** Saves a copy of a record's current file, so that a later edit by hand loses nothing. */
 export function expectHandEdit(env: Environment, address: Address): void {
-  const earlier = beforeHandEdit(env, address);
-  if (earlier) append(env, address, earlier);
+  const earlier = versionBeforeHandEdit(env, address);
+  if (earlier) appendVersion(env, address, earlier);
   const path = `${historyOf(env, address)}/${LAST_WRITTEN}`;
   const current = readBytes(recordPath(env, address));
   if (current) writeAtomic(path, current, { locked: true });
@@ -122,7 +136,7 @@ export function expectHandEdit(env: Environment, address: Address): void {
 }
 
 function readVersion(folder: string, number: number): Version {
-  const path = `${folder}/${number}${VERSION}`;
+  const path = `${folder}/${number}${VERSION_EXTENSION}`;
   const { header, bytes } = splitVersion(Deno.readFileSync(path));
   const { at, by, agent, author, action, reason } = asFields(parseJson(decode(header)));
   if (typeof at !== "number") {
@@ -145,19 +159,19 @@ function readVersion(folder: string, number: number): Version {
 export function listVersions(env: Environment, address: Address): Version[] {
   const folder = historyOf(env, address);
   const versions = versionNumbers(folder).map((number) => readVersion(folder, number));
-  const earlier = beforeHandEdit(env, address);
+  const earlier = versionBeforeHandEdit(env, address);
   if (earlier) versions.push({ ...earlier, number: (versions.at(-1)?.number ?? 0) + 1 });
   return versions;
 }
 
-/** The records of an owner that have versions, and are not among the `present` ones. */
+/** Returns the addresses of an owner's records that have a history but are not in `present`. */
 export function removedRecords(env: Environment, owner: string, present: Address[]): Address[] {
-  const known = new Set(present.map((address) => historyOf(env, address)));
+  const presentFolders = new Set(present.map((address) => historyOf(env, address)));
   return listNames(historyFolder(env, owner)).flatMap((name) => {
     const folder = historyFolder(env, owner, name);
-    const last = known.has(folder) ? undefined : versionNumbers(folder).at(-1);
+    const last = presentFolders.has(folder) ? undefined : versionNumbers(folder).at(-1);
     if (!last) return [];
-    const { header } = splitVersion(Deno.readFileSync(`${folder}/${last}${VERSION}`));
+    const { header } = splitVersion(Deno.readFileSync(`${folder}/${last}${VERSION_EXTENSION}`));
     const fields = asFields(parseJson(decode(header)));
     const kind = KINDS.find((kind) => kind === fields.kind);
     const slug = firstText(fields.slug);
@@ -174,7 +188,7 @@ export function proposalFolder(env: Environment, owner: string): string {
 export function eraseHistory(env: Environment, owner: string, name: string): void {
   removeTree(historyFolder(env, owner, name));
   const proposals = proposalFolder(env, owner);
-  for (const file of listNames(proposals, PROPOSAL)) {
+  for (const file of listNames(proposals, PROPOSAL_EXTENSION)) {
     if (file.startsWith(name)) removeFile(`${proposals}/${file}`);
   }
 }
@@ -182,23 +196,23 @@ export function eraseHistory(env: Environment, owner: string, name: string): voi
 function moveVersions(source: string, target: string): void {
   Deno.mkdirSync(target, { recursive: true, mode: 0o700 });
   for (const number of versionNumbers(source)) {
-    renameFile(`${source}/${number}${VERSION}`, nextVersionPath(target));
+    renameFile(`${source}/${number}${VERSION_EXTENSION}`, nextVersionPath(target));
   }
 }
 
-/** Lets a record's versions follow it to another address. */
-export function followRecord(env: Environment, from: Address, to: Address): void {
+/** Moves a record's history to the record's new address. */
+export function moveRecordHistory(env: Environment, from: Address, to: Address): void {
   moveVersions(historyOf(env, from), historyOf(env, to));
   removeTree(historyOf(env, from));
 }
 
-/** Hands all of one owner's history to another, after the versions that the other has. */
+/** Moves all of one owner's history to another owner, appending to any versions already there. */
 export function moveHistory(env: Environment, from: string, into: string): void {
   for (const name of listNames(historyFolder(env, from))) {
     const source = historyFolder(env, from, name);
     const target = historyFolder(env, into, name);
     moveVersions(source, target);
-    for (const file of listNames(source, PROPOSAL)) {
+    for (const file of listNames(source, PROPOSAL_EXTENSION)) {
       renameFile(`${source}/${file}`, `${target}/${file}`);
     }
   }
@@ -206,11 +220,11 @@ export function moveHistory(env: Environment, from: string, into: string): void 
 }
 
 /** The files under a key that hold a record's text: its versions, and the edits proposed to it. */
-function filesUnder(env: Environment, owner: string, key: string): string[] {
+function historyFiles(env: Environment, owner: string, key: string): string[] {
   const [versions, proposals] = [historyFolder(env, owner, key), proposalFolder(env, owner)];
   return [
     ...listNames(versions).map((file) => `${versions}/${file}`),
-    ...listNames(proposals, PROPOSAL).filter((file) => file.startsWith(key))
+    ...listNames(proposals, PROPOSAL_EXTENSION).filter((file) => file.startsWith(key))
       .map((file) => `${proposals}/${file}`),
   ];
 }
@@ -229,26 +243,26 @@ export function historyKeys(env: Environment, owner: string): string[] {
 }
 
 /** The text of every version and proposal under a key. */
-export function textsUnder(env: Environment, owner: string, key: string): Uint8Array[] {
-  return filesUnder(env, owner, key).map((path) => readStored(path).bytes);
+export function historyTexts(env: Environment, owner: string, key: string): Uint8Array[] {
+  return historyFiles(env, owner, key).map((path) => readStored(path).bytes);
 }
 
-/** Erases those versions and proposals under a key whose texts `isErased` picks. */
+/** Erases the versions and proposals under a key for which `isErased` returns true. */
 export function eraseVersions(
   env: Environment,
   owner: string,
   key: string,
   isErased: (bytes: Uint8Array) => boolean,
 ): void {
-  for (const path of filesUnder(env, owner, key)) {
+  for (const path of historyFiles(env, owner, key)) {
     if (isErased(readStored(path).bytes)) removeFile(path);
   }
-  if (filesUnder(env, owner, key).length === 0) eraseHistory(env, owner, key);
+  if (historyFiles(env, owner, key).length === 0) eraseHistory(env, owner, key);
 }
 
 /**
- * Passes every version and proposal under a key through `rewrite`, as the bytes of a record's file,
- * and each stated reason too. Gives the number of files that differ. With `dryRun` none is written.
+ * Applies `rewrite` to the record text and the `reason` of every version and proposal under a key.
+ * Returns the number of files that change. With `dryRun`, nothing is written.
  */
 export function rewriteHistory(
   env: Environment,
@@ -263,7 +277,7 @@ export function rewriteHistory(
     const reason = decode(rewrite(encode(fields.reason)));
     return encode(`${JSON.stringify({ ...fields, reason })}\n`);
   };
-  return filesUnder(env, owner, key).filter((path) => {
+  return historyFiles(env, owner, key).filter((path) => {
     const { header, bytes } = readStored(path);
     const after = joinBytes([rewriteHeader(header), rewrite(bytes)]);
     if (sameBytes(joinBytes([header, bytes]), after)) return false;

@@ -1,4 +1,4 @@
-/** Front matter as people type it, where YAML alone would misread or refuse it. */
+/** Parses hand-typed front matter that a strict YAML parser would misread or reject. */
 import { distance } from "fastest-levenshtein";
 import { attempt } from "../../system/errors.ts";
 import { asText, type Fields } from "../../system/json.ts";
@@ -6,43 +6,51 @@ import { clip } from "../../system/text.ts";
 import { splitList, withSlashes } from "../../text/typed_lists.ts";
 import { readDate } from "../../text/typed_dates.ts";
 import { parseYamlMap } from "../../text/yaml.ts";
-import { type Doubt, KEYS, LIST_KEYS, TIME_KEYS } from "./record.ts";
+import { FRONT_MATTER_KEYS, type FrontMatterWarning, LIST_KEYS, TIME_KEYS } from "./record.ts";
 
 const SINGULARS = new Map([["path", "paths"], ["tag", "tags"], ["command", "commands"]]);
-/** The keys whose misspelling would change what a model is told, what leaves, or what `gc` deletes. */
-const WEIGHTY = ["title", "status", "severity", "paths", "commands", "updated", "shared"];
+/**
+ * Keys that get a warning when misspelt, because they affect what a model is shown, what is synced,
+ * or what `gc` deletes.
+ */
+const IMPORTANT_KEYS = ["title", "status", "severity", "paths", "commands", "updated", "shared"];
 
 /** A `#` begins a comment only where a space follows: `#123` is text. */
 function splitComment(typed: string): { value: string; comment: string } {
   const quoted = /^("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|\[.*\])([ \t]+#.*)$/.exec(typed);
   if (quoted) return { value: quoted[1] ?? "", comment: quoted[2] ?? "" };
-  const at = /^(["']).*\1$|^\[.*\]$/.test(typed) ? -1 : typed.search(/(?:^|[ \t])#(?:[ \t]|$)/);
-  if (at < 0) return { value: typed, comment: "" };
-  return { value: typed.slice(0, at).trim(), comment: ` ${typed.slice(at).trim()}` };
+  const commentStart = /^(["']).*\1$|^\[.*\]$/.test(typed)
+    ? -1
+    : typed.search(/(?:^|[ \t])#(?:[ \t]|$)/);
+  if (commentStart < 0) return { value: typed, comment: "" };
+  return {
+    value: typed.slice(0, commentStart).trim(),
+    comment: ` ${typed.slice(commentStart).trim()}`,
+  };
 }
 
 const yamlValue = (typed: string): unknown => attempt(() => parseYamlMap(`value: ${typed}`).value);
 
-/** The text of one value. Only its quotes are syntax. */
+/** Returns a value as literal text, interpreting only the quotes around it. */
 function textOf(typed: string, key: string): string {
   // In a Windows path, `\t` is the start of a folder's name.
   const windowsPath = key === "paths" && /^"([^"\\]+(?:\\[^"\\]+)+\\?)"$/.exec(typed)?.[1];
   if (windowsPath) return windowsPath;
-  const read = /^["']/.test(typed) ? yamlValue(typed) : undefined;
-  if (typeof read === "string") return read;
+  const parsed = /^["']/.test(typed) ? yamlValue(typed) : undefined;
+  if (typeof parsed === "string") return parsed;
   const inner = /^["“‘]([^"“”]*)["”’]$/.exec(typed)?.[1];
   return inner ?? typed;
 }
 
 function itemsOf(typed: string, key: string): string[] {
   const bracketed = /^\[(.*)\]$/.exec(typed)?.[1];
-  const items = splitList(bracketed ?? textOfWhole(typed, key));
+  const items = splitList(bracketed ?? unquoteSingleItem(typed, key));
   const words = key === "tags" ? items.flatMap((item) => splitHashTags(item)) : items;
   return words.map((item) => textOf(item, key));
 }
 
 /** `"a, b"` outside brackets is two items, but `"a", "b"` must keep its quotes until it is split. */
-function textOfWhole(typed: string, key: string): string {
+function unquoteSingleItem(typed: string, key: string): string {
   return splitList(typed).length === 1 ? textOf(typed, key) : typed;
 }
 
@@ -50,26 +58,34 @@ function splitHashTags(item: string): string[] {
   return item.startsWith("#") ? item.slice(1).split(/\s+#/) : [item];
 }
 
-/** A value as YAML that says what was typed. What YAML reads rightly stays as it is. */
+/**
+ * Rewrites a typed value as YAML with the intended meaning: `Fix: bug #12` becomes `"Fix: bug
+ * #12"`. A value that YAML already reads correctly is unchanged.
+ */
 function strictValue(typed: string, key: string, isList: boolean): string {
   const { value, comment } = splitComment(typed);
+  // An empty value, a null, or the header of a block scalar such as `|-`.
   if (/^(?:|~|null|[|>][+\-\d]*)$/.test(value)) return typed;
-  // Left for YAML to refuse: the rest of it may be missing.
+  // An unclosed bracket or quote is left for YAML to reject, because part of the value may be
+  // missing.
   if (/^(?:\[[^\]]*|\{[^}]*|"[^"]*)$/.test(value)) return typed;
-  const meant = isList ? itemsOf(value, key) : textOf(value, key);
-  const strict = JSON.stringify(meant);
-  const read = yamlValue(typed);
-  const isRight = JSON.stringify(read) === strict ||
-    (key === "author" && Array.isArray(read)) ||
-    (["keep", "stop", "shared"].includes(key) && typeof read === "boolean");
-  return isRight ? typed : strict + comment;
+  const intended = isList ? itemsOf(value, key) : textOf(value, key);
+  const strict = JSON.stringify(intended);
+  const parsed = yamlValue(typed);
+  const isParsedCorrectly = JSON.stringify(parsed) === strict ||
+    (key === "author" && Array.isArray(parsed)) ||
+    (["keep", "stop", "shared"].includes(key) && typeof parsed === "boolean");
+  return isParsedCorrectly ? typed : strict + comment;
 }
 
-/** The front matter with our keys in lower case and their values quoted where YAML needs that. */
-export function strictFrontMatter(typed: string): string {
+/**
+ * Rewrites front matter as valid YAML: known keys in lower case, and their values quoted where
+ * needed.
+ */
+export function toStrictYaml(typed: string): string {
   const lines = typed.split("\n");
   const keyOf = (line: string): string | undefined => /^([A-Za-z]+)\s*:/.exec(line)?.[1];
-  const present = new Set(lines.map(keyOf));
+  const typedKeys = new Set(lines.map(keyOf));
   let key: string | undefined;
   return lines.map((line, index) => {
     const item = /^(\s*)-\s+(.*\S)\s*$/.exec(line);
@@ -77,40 +93,46 @@ export function strictFrontMatter(typed: string): string {
       const indent = item[1]?.replace(/[^ ]/g, "  ");
       return `${indent}- ${strictValue(item[2] ?? "", key, false)}`;
     }
-    const written = keyOf(line);
-    if (written === undefined) {
+    const typedKey = keyOf(line);
+    if (typedKey === undefined) {
       if (/^[^\s#-]/.test(line)) key = undefined;
       return line;
     }
-    const lower = written.toLowerCase();
+    const lower = typedKey.toLowerCase();
     key = SINGULARS.get(lower) ?? lower;
-    if (!KEYS.includes(key) || (key !== written && present.has(key))) {
+    if (!FRONT_MATTER_KEYS.includes(key) || (key !== typedKey && typedKeys.has(key))) {
       key = undefined;
       return line;
     }
     const value = line.slice(line.indexOf(":") + 1).trim();
-    const goesOn = /^[ \t]+[^\s#]/.test(lines[index + 1] ?? "");
-    const strict = goesOn ? value : strictValue(value, key, LIST_KEYS.includes(key));
+    const continuesOnNextLine = /^[ \t]+[^\s#]/.test(lines[index + 1] ?? "");
+    const strict = continuesOnNextLine ? value : strictValue(value, key, LIST_KEYS.includes(key));
     return `${key}: ${strict}`.trimEnd();
   }).join("\n");
 }
 
-/** Keys that are not read, though they look like one that is. */
-function strayKeys(fields: Fields): Doubt[] {
-  return Object.keys(fields).filter((key) => !KEYS.includes(key)).flatMap((key) => {
+/** Warns about unknown keys that look like misspellings of important keys. */
+function misspeltKeyWarnings(fields: Fields): FrontMatterWarning[] {
+  return Object.keys(fields).filter((key) => !FRONT_MATTER_KEYS.includes(key)).flatMap((key) => {
     const lower = key.toLowerCase();
-    const meant = WEIGHTY.find((known) => distance(lower, known) <= (known.length > 6 ? 2 : 1));
-    if (!meant) return [];
-    if (!(meant in fields)) return { key, problem: `"${key}" is not read: write ${meant}` };
-    const isTwice = (SINGULARS.get(lower) ?? lower) === meant;
-    return isTwice ? { key, problem: `both "${key}" and ${meant} are given: ${meant} counts` } : [];
+    const intended = IMPORTANT_KEYS.find((known) =>
+      distance(lower, known) <= (known.length > 6 ? 2 : 1)
+    );
+    if (!intended) return [];
+    if (!(intended in fields)) return { key, problem: `"${key}" is not read: write ${intended}` };
+    const isDuplicateKey = (SINGULARS.get(lower) ?? lower) === intended;
+    return isDuplicateKey
+      ? { key, problem: `both "${key}" and ${intended} are given: ${intended} counts` }
+      : [];
   });
 }
 
-/** The fields as they were meant, and what could not be told for sure. */
-export function readTyped(frontMatter: string): { fields: Fields; doubts: Doubt[] } {
-  const fields = parseYamlMap(strictFrontMatter(frontMatter));
-  const doubts = strayKeys(fields);
+/**
+ * Parses hand-typed front matter, and returns its fields with warnings about anything ambiguous.
+ */
+export function readTyped(frontMatter: string): { fields: Fields; doubts: FrontMatterWarning[] } {
+  const fields = parseYamlMap(toStrictYaml(frontMatter));
+  const doubts = misspeltKeyWarnings(fields);
   if (fields.paths) {
     fields.paths = [fields.paths].flat().map((path) =>
       typeof path === "string" ? withSlashes(path) : path

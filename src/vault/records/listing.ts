@@ -1,11 +1,14 @@
-/** Listing records: the one way in. Which cache answers, and how it is kept fresh, is private. */
+/**
+ * The entry point for listing records. Callers need not know which cache is used, or how it is
+ * validated.
+ */
 import { type Context, reaches } from "../../home/context.ts";
 import { GLOBAL, ownerPath } from "../../home/layout.ts";
 import type { Locator } from "../../projects/locator.ts";
 import type { Environment } from "../../system/environment.ts";
 import { exists, stampOf, statOf, UNSETTLED } from "../../system/files.ts";
-import { type Folder, folderPath, loadFolder } from "./folder_cache.ts";
-import { misplacedIn } from "./names.ts";
+import { loadFolder, type RecordFolder, recordFolderPath } from "./folder_cache.ts";
+import { findMisplacedFiles } from "./names.ts";
 import { visibilityTest } from "./personal.ts";
 import {
   type Damage,
@@ -21,18 +24,23 @@ export interface ListRequest {
   kinds?: readonly Kind[];
   /** Leaves out the global records, which a project otherwise sees beside its own. */
   ownOnly?: boolean;
-  /** For hooks: it notices added and removed records, but may miss an edit made by hand. */
+  /** For hooks: detects added and removed records, but may miss an edit made by hand. */
   quick?: boolean;
-  /** Only the best open records, and those that concern these paths. It is quick too. */
+  /**
+   * Lists only the top-ranked open records and the records that match these paths. Implies `quick`.
+   */
   bestFor?: string[];
-  /** Lets `bestFor` pass over stale records, and follow renames. */
+  /** Lets `bestFor` skip stale records and follow renames. */
   locator?: Locator;
 }
 
 export interface Listing {
   records: RecordSummary[];
   damaged: Damage[];
-  /** How many open records `bestFor` left out. `complete` says that all are stale or copies. */
+  /**
+   * How many open records `bestFor` left out. `complete` means that all of those are stale or
+   * duplicates.
+   */
   unlisted: { owner: string; kind: Kind; amount: number; complete?: boolean }[];
   /** Set when time ran out before every file was read. */
   partial: boolean;
@@ -42,7 +50,10 @@ function ownersWithRecords(env: Environment, owners: string[]): string[] {
   return [...new Set(owners)].filter((owner) => exists(ownerPath(env, owner, "records")));
 }
 
-/** Whose records show in a project: its own, and the global ones for whoever may see those. */
+/**
+ * Returns the owners whose records show in a project: the project, and the global owner if the
+ * caller has access.
+ */
 export function ownersSeen(context: Context, project: string): string[] {
   return project !== GLOBAL && reaches(context, GLOBAL) ? [project, GLOBAL] : [project];
 }
@@ -53,7 +64,7 @@ export function seesRecords(env: Environment, project: string): boolean {
 
 /** When a record of a kind was last added or removed. Undefined if the owner never had one. */
 export function recordsChangedAt(env: Environment, owner: string, kind: Kind): number | undefined {
-  return statOf(folderPath(env, owner, kind))?.mtime?.getTime();
+  return statOf(recordFolderPath(env, owner, kind))?.mtime?.getTime();
 }
 
 /** The records that a project sees. Kinds are read in the order given, for as long as there is time. */
@@ -63,7 +74,7 @@ export async function listRecords(
   { kinds = KINDS, ownOnly, quick, bestFor, locator }: ListRequest = {},
 ): Promise<Listing> {
   const owners = ownersWithRecords(context.env, ownOnly ? [project] : ownersSeen(context, project));
-  const folders: (Pick<Folder, "owner" | "kind" | "records" | "partial"> & {
+  const folders: (Pick<RecordFolder, "owner" | "kind" | "records" | "partial"> & {
     damaged?: Damage[];
     unlisted?: number;
     complete?: boolean;
@@ -78,7 +89,7 @@ export async function listRecords(
   }
   const misplaced = quick || bestFor
     ? []
-    : owners.flatMap((owner) => misplacedIn(ownerPath(context.env, owner, "records")));
+    : owners.flatMap((owner) => findMisplacedFiles(ownerPath(context.env, owner, "records")));
   return {
     records: folders.flatMap(({ records }) => records).filter(visibilityTest(context)),
     damaged: [...folders.flatMap(({ damaged = [] }) => damaged), ...misplaced],
@@ -89,7 +100,10 @@ export async function listRecords(
   };
 }
 
-/** The open traps that a project sees and that are tied to a command. It is as quick as `bestFor`. */
+/**
+ * Lists a project's open traps, global traps included, that have command patterns. Uses the
+ * shortlist cache.
+ */
 export async function listCommandTraps(
   context: Context,
   project: string,
@@ -101,21 +115,24 @@ export async function listCommandTraps(
   return traps.filter(visibilityTest(context));
 }
 
-/** Makes a function that gives the id of a record's other version, while their conflict is open. */
+/**
+ * Makes a function that returns the id of the other record in a record's unresolved conflict, if
+ * any.
+ */
 export function rivalFinder(
   context: Context,
   project: string,
 ): (record: Pick<MemoryRecord, "id" | "kind">) => Promise<string | undefined> {
-  const lists = new Map<string, Shortlist | undefined>();
+  const shortlists = new Map<string, Shortlist | undefined>();
   return async ({ id, kind }) => {
     const owner = isGlobalId(id) ? GLOBAL : project;
     const name = groupName(owner, kind);
-    if (!lists.has(name)) lists.set(name, await loadShortlist(context, owner, kind, []));
-    return lists.get(name)?.rivals.find(([own]) => own === id)?.[1];
+    if (!shortlists.has(name)) shortlists.set(name, await loadShortlist(context, owner, kind, []));
+    return shortlists.get(name)?.conflictPairs.find(([candidateId]) => candidateId === id)?.[1];
   };
 }
 
-/** One owner's records of one kind, under a name and a version that something derived can keep. */
+/** One owner's records of one kind, with a name and a version that a derived cache can store. */
 export interface RecordGroup {
   name: string;
   version: string;
@@ -124,25 +141,28 @@ export interface RecordGroup {
 
 export const groupName = (owner: string, kind: Kind): string => `${owner}/${kind}`;
 
-/** The groups that a project sees and that are no longer at the version in `seen`. */
+/**
+ * Yields the groups visible in a project whose version differs from their version in
+ * `knownVersions`.
+ */
 export async function* changedGroups(
   context: Context,
   project: string,
-  seen: Map<string, string>,
+  knownVersions: Map<string, string>,
   { quick }: Pick<ListRequest, "quick">,
 ): AsyncGenerator<RecordGroup> {
   const present = ownersWithRecords(context.env, [project, GLOBAL]);
   for (const owner of new Set([project, GLOBAL])) {
     for (const kind of KINDS) {
       const name = groupName(owner, kind);
-      const known = seen.get(name) ?? " ";
+      const knownVersion = knownVersions.get(name) ?? " ";
       const info = present.includes(owner)
-        ? statOf(folderPath(context.env, owner, kind))
+        ? statOf(recordFolderPath(context.env, owner, kind))
         : undefined;
-      if ((quick || !info) && known.startsWith(`${stampOf(info)} `)) continue;
+      if ((quick || !info) && knownVersion.startsWith(`${stampOf(info)} `)) continue;
       const folder = await loadFolder(context, owner, kind, quick ? "folders" : "files");
       const version = `${folder.stamp} ${folder.version}`;
-      if (version !== known || folder.partial || folder.stamp === UNSETTLED) {
+      if (version !== knownVersion || folder.partial || folder.stamp === UNSETTLED) {
         yield { name, version, records: folder.records };
       }
     }

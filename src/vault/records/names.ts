@@ -1,66 +1,80 @@
-/** Which files of an owner's `records` folder are records, under the names that people give them. */
+/**
+ * Lists the record files in an owner's `records` folder, including files that people named by hand.
+ */
 import { listFolder, statOf, TEMPORARY } from "../../system/files.ts";
-import { type Damage, fileOf, KINDS, MARKDOWN, recordId, slugOf } from "./record.ts";
+import { type Damage, fileOf, KINDS, MARKDOWN_EXTENSION, recordId, slugOf } from "./record.ts";
 import type { Address } from "./record.ts";
 
-const DEEPEST = 8;
-/** What a person may have meant as a record. An editor's backup is not. */
-const OTHER_TEXT = /\.(?:markdown|mdx?|txt|ya?ml)$/i;
+const MAX_DEPTH = 8;
+/**
+ * Extensions of files that a person may have meant as records. Editors' backup files do not match.
+ */
+const TEXT_EXTENSIONS = /\.(?:markdown|mdx?|txt|ya?ml)$/i;
 
-const isShown = ({ name }: Deno.DirEntry): boolean => name[0] !== "." && !name.endsWith(TEMPORARY);
+const isVisibleEntry = ({ name }: Deno.DirEntry): boolean =>
+  name[0] !== "." && !name.endsWith(TEMPORARY);
 
-export interface FolderNames {
+export interface RecordFiles {
   slugs: string[];
   /** Files that are not read, and why. */
   unread: Damage[];
-  /** Whether it has subfolders, whose changes do not show in its own stamp. */
+  /** Whether the folder has subfolders, whose changes do not affect its own stamp. */
   nested: boolean;
 }
 
-/** The records in one kind's folder and its subfolders. */
-export function namesIn(directory: string, folder: Omit<Address, "slug">): FolderNames {
-  const names: FolderNames = { slugs: [], unread: [], nested: false };
+/** Lists the record files in one kind's folder and its subfolders. */
+export function listRecordFiles(directory: string, folder: Omit<Address, "slug">): RecordFiles {
+  const names: RecordFiles = { slugs: [], unread: [], nested: false };
   const visit = (prefix: string, depth: number): void => {
-    for (const { name, isDirectory } of listFolder(`${directory}/${prefix}`).filter(isShown)) {
+    for (
+      const { name, isDirectory } of listFolder(`${directory}/${prefix}`).filter(isVisibleEntry)
+    ) {
       const path = `${directory}/${prefix}${name}`;
-      if (MARKDOWN.test(name)) names.slugs.push(slugOf(prefix + name));
-      else if (isDirectory && depth < DEEPEST) {
+      if (MARKDOWN_EXTENSION.test(name)) names.slugs.push(slugOf(prefix + name));
+      else if (isDirectory && depth < MAX_DEPTH) {
         names.nested = true;
         visit(`${prefix}${name}/`, depth + 1);
       } else if (isDirectory) {
-        names.unread.push({ path, problem: `it is over ${DEEPEST} folders deep` });
-      } else if (OTHER_TEXT.test(name)) {
+        names.unread.push({ path, problem: `it is over ${MAX_DEPTH} folders deep` });
+      } else if (TEXT_EXTENSIONS.test(name)) {
         names.unread.push({ path, problem: "only files that end in .md are read: rename it" });
       }
     }
   };
   visit("", 0);
+  // Two files can share an id only if a slug is not plain ASCII, or still ends in `.md` in some
+  // case.
   if (!names.slugs.some((slug) => /[^ -~]|\.md$/i.test(slug))) return names;
-  // Of two files with one id, the one that the id leads to is read.
+  // If two files have the same id, prefer the file whose name appears unchanged in the id.
   const idOf = (slug: string): string => recordId({ ...folder, slug });
-  const isPlain = (slug: string): boolean => idOf(slug).endsWith(`-${slug}`);
-  const taken = new Map<string, string>();
-  for (const slug of names.slugs.sort((a, b) => Number(isPlain(b)) - Number(isPlain(a)))) {
-    const other = taken.get(idOf(slug));
-    if (other === undefined) taken.set(idOf(slug), slug);
+  const appearsInId = (slug: string): boolean => idOf(slug).endsWith(`-${slug}`);
+  const slugsById = new Map<string, string>();
+  for (const slug of names.slugs.sort((a, b) => Number(appearsInId(b)) - Number(appearsInId(a)))) {
+    const other = slugsById.get(idOf(slug));
+    if (other === undefined) slugsById.set(idOf(slug), slug);
     else {
       const problem = `it has the same id as ${fileOf(other)}: rename it`;
       names.unread.push({ path: `${directory}/${fileOf(slug)}`, problem });
     }
   }
-  return { ...names, slugs: [...taken.values()] };
+  return { ...names, slugs: [...slugsById.values()] };
 }
 
-/** What lies in `records` itself, or in a folder there that is no kind's. */
-export function misplacedIn(records: string): Damage[] {
-  return listFolder(records).filter(isShown).flatMap(({ name, isDirectory }) => {
-    const path = `${records}/${name}`;
-    // Where case does not count, `Trap` is the folder `trap`.
+/**
+ * Reports text files directly in the `records` folder, and subfolders that are not named after a
+ * kind.
+ */
+export function findMisplacedFiles(recordsFolder: string): Damage[] {
+  return listFolder(recordsFolder).filter(isVisibleEntry).flatMap(({ name, isDirectory }) => {
+    const path = `${recordsFolder}/${name}`;
+    // On a case-insensitive file system, `Trap` is the folder `trap`.
     const isKind = KINDS.some((kind) =>
       kind === name ||
-      (kind === name.toLowerCase() && statOf(`${records}/${kind}`)?.ino === statOf(path)?.ino)
+      (kind === name.toLowerCase() && statOf(`${recordsFolder}/${kind}`)?.ino === statOf(path)?.ino)
     );
-    const holdsText = isDirectory ? listFolder(path).some(isShown) : OTHER_TEXT.test(name);
+    const holdsText = isDirectory
+      ? listFolder(path).some(isVisibleEntry)
+      : TEXT_EXTENSIONS.test(name);
     if (isKind || !holdsText) return [];
     return { path, problem: `a record belongs in one of the folders ${KINDS.join(", ")}` };
   });

@@ -1,12 +1,12 @@
-/** A record's text as a record. */
+/** Parses a record's text into a `MemoryRecord`. */
 import { asText, asTexts, type Fields } from "../../system/json.ts";
 import { clip } from "../../system/text.ts";
 import { parseTime } from "../../system/time.ts";
 import {
   type Address,
-  KEYS,
+  FRONT_MATTER_KEYS,
   LIST_KEYS,
-  MARKDOWN,
+  MARKDOWN_EXTENSION,
   type MemoryRecord,
   ORIGINS,
   parseSimpleFrontMatter,
@@ -16,11 +16,11 @@ import {
   TIME_KEYS,
 } from "./record.ts";
 
-/** Whether a field is as carryover writes it, and so needs no second look. */
-function isAsWritten([key, value]: [string, unknown]): boolean {
+/** Whether a field has the form that carryover writes, so that lenient parsing is not needed. */
+function isInStandardForm([key, value]: [string, unknown]): boolean {
   if (LIST_KEYS.includes(key)) return Array.isArray(value);
   if (TIME_KEYS.includes(key)) return /^\d{4}.*Z$/.test(asText(value)) && !!parseTime(value);
-  return KEYS.includes(key);
+  return FRONT_MATTER_KEYS.includes(key);
 }
 
 function scalarText(fields: Fields, key: string): string | undefined {
@@ -29,7 +29,9 @@ function scalarText(fields: Fields, key: string): string | undefined {
   return value === undefined ? undefined : String(value).trim() || undefined;
 }
 
-/** A fixed word, in any case or width, and without a full stop. */
+/**
+ * Reads a keyword such as a status, normalising case, full-width letters and a final `.` or `!`.
+ */
 function keyword(fields: Fields, key: string): string | undefined {
   return scalarText(fields, key)?.normalize("NFKC").toLowerCase().replace(/(?<=\w)[.!]$/, "");
 }
@@ -40,7 +42,7 @@ function oneOf<T extends string>(fields: Fields, key: string, values: readonly T
   throw new SyntaxError(`${key} "${clip(value, 40)}" is not one of ${values.join(", ")}`);
 }
 
-function texts(fields: Fields, key: string): string[] {
+function stringList(fields: Fields, key: string): string[] {
   const values = [fields[key] ?? []].flat();
   if (values.every((value) => typeof value !== "object")) return values.map(String);
   throw new SyntaxError(`${key} must be a list of strings`);
@@ -49,7 +51,10 @@ function texts(fields: Fields, key: string): string[] {
 const isYes = (value: unknown): boolean =>
   value === true || /^(?:yes|true|on)$/i.test(asText(value));
 
-/** Reads a record. A person may leave out any key; `modified` stands in for missing times. */
+/**
+ * Parses a record. Every key is optional, and the file's mtime, `modified`, is the default for the
+ * times.
+ */
 export async function parseRecord(
   text: string,
   address: Address,
@@ -58,20 +63,20 @@ export async function parseRecord(
   const parts = splitFrontMatter(text);
   if (!parts) throw new SyntaxError("no front matter between two --- lines");
   const simple = parseSimpleFrontMatter(parts.frontMatter);
-  const { fields, doubts } = simple && Object.entries(simple).every(isAsWritten)
+  const { fields, doubts } = simple && Object.entries(simple).every(isInStandardForm)
     ? { fields: simple, doubts: [] }
     : (await import("./lenient_front_matter.ts")).readTyped(parts.frontMatter);
   const updated = parseTime(fields.updated) ?? modified;
-  // Before it was ours, a person may have used this key for anything.
+  // Wrong types are ignored here, because a person may have used this key before carryover did.
   const commands = asTexts([fields.commands].flat());
   return {
     id: recordId(address),
     kind: address.kind,
-    title: scalarText(fields, "title") ?? address.slug.replace(MARKDOWN, ""),
+    title: scalarText(fields, "title") ?? address.slug.replace(MARKDOWN_EXTENSION, ""),
     status: keyword(fields, "status") ?? "active",
     severity: oneOf(fields, "severity", SEVERITIES) ?? "medium",
-    paths: texts(fields, "paths"),
-    tags: texts(fields, "tags"),
+    paths: stringList(fields, "paths"),
+    tags: stringList(fields, "tags"),
     created: parseTime(fields.created) ?? updated,
     updated,
     origin: oneOf(fields, "origin", ORIGINS) ?? "person",

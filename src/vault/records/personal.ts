@@ -1,4 +1,4 @@
-/** Who may see a personal record. Whether one may travel is decided in `sync/merge/personal.ts`. */
+/** Decides who may see a personal record. `sync/merge/personal.ts` decides whether it is synced. */
 import type { Context } from "../../home/context.ts";
 import { type Address, isPersonal, type MemoryRecord } from "./record.ts";
 import { sharedBeforeTest } from "../../migrations/visible_personal_records.ts";
@@ -19,7 +19,10 @@ export function visibilityTest({ env, visitor }: Context): (record: Ownership) =
   };
 }
 
-/** The record, marked as the caller's own if it is personal and the caller is a server's visitor. */
-export function claimed({ visitor }: Context, record: MemoryRecord): MemoryRecord {
+/**
+ * Sets `visitor` on a personal record that a server's client saves, to mark the record as that
+ * person's.
+ */
+export function withVisitorAsOwner({ visitor }: Context, record: MemoryRecord): MemoryRecord {
   return isPersonal(record) && visitor?.person ? { ...record, visitor: visitor.person } : record;
 }

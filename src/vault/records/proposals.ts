@@ -1,4 +1,7 @@
-/** Edits that agents have asked for, and that wait for a person. They stay on this machine. */
+/**
+ * Stores the edits that agents have proposed and a person has yet to review. Proposals are never
+ * synced.
+ */
 import type { Environment } from "../../system/environment.ts";
 import { describeError, Failure } from "../../system/errors.ts";
 import { listNames, modifiedAt, removeFile, statOf, writeAtomic } from "../../system/files.ts";
@@ -6,12 +9,12 @@ import { digest } from "../../system/hash.ts";
 import { asFields, asTexts, firstText, parseJson } from "../../system/json.ts";
 import { decode } from "../../system/text.ts";
 import { tombstoneName } from "../tombstones.ts";
-import { type Change, PROPOSAL, proposalFolder, splitVersion } from "./history.ts";
+import { PROPOSAL_EXTENSION, proposalFolder, type RecordChange, splitVersion } from "./history.ts";
 import { parseRecord } from "./parsing.ts";
 import { type Address, type MemoryRecord, recordId } from "./record.ts";
-import { changedFields, type Edit, EDITABLE, type Field, fileText } from "./writing.ts";
+import { changedFields, type Edit, EDITABLE, type Field, formatRecordFile } from "./writing.ts";
 
-export interface Proposal extends Change {
+export interface Proposal extends RecordChange {
   id: string;
   address: Address;
   at: number;
@@ -20,31 +23,36 @@ export interface Proposal extends Change {
   path: string;
 }
 
-/** For one record. A newer one pushes out the oldest. */
-const MOST_PROPOSALS = 20;
+/** The limit per record. Beyond it, the oldest proposals are deleted. */
+const MAX_PROPOSALS = 20;
 
 export function editOf(record: MemoryRecord, fields: Field[]): Edit {
   return Object.fromEntries(fields.map((field) => [field, record[field]]));
 }
 
-/** Notes an edit without making it, and gives its id. The same edit twice is one proposal. */
+/**
+ * Saves an edit as a proposal without applying it, and returns its id. A repeated edit gets the
+ * same id.
+ */
 export async function propose(
   env: Environment,
   address: Address,
   { before, after }: { before: MemoryRecord; after: MemoryRecord },
-  change: Change,
+  change: RecordChange,
 ): Promise<string> {
   const fields = changedFields(before, after);
   const id = digest(JSON.stringify([before.id, fields, editOf(after, fields)]), 8);
   const folder = proposalFolder(env, address.owner);
   const name = tombstoneName(recordId(address));
   const header = JSON.stringify({ slug: address.slug, at: env.now(), ...change, fields });
-  const text = await fileText(env, address, after);
-  writeAtomic(`${folder}/${name}.${id}${PROPOSAL}`, `${header}\n${text}`, { durable: true });
-  listNames(folder, PROPOSAL).filter((file) => file.startsWith(name))
+  const text = await formatRecordFile(env, address, after);
+  writeAtomic(`${folder}/${name}.${id}${PROPOSAL_EXTENSION}`, `${header}\n${text}`, {
+    durable: true,
+  });
+  listNames(folder, PROPOSAL_EXTENSION).filter((file) => file.startsWith(name))
     .map((file) => `${folder}/${file}`)
     .sort((a, b) => modifiedAt(statOf(b)) - modifiedAt(statOf(a)))
-    .slice(MOST_PROPOSALS).forEach(removeFile);
+    .slice(MAX_PROPOSALS).forEach(removeFile);
   return id;
 }
 
@@ -59,7 +67,7 @@ async function readProposal(owner: string, path: string): Promise<Proposal> {
   const address: Address = { owner, kind: "trap", slug };
   const record = await parseRecord(decode(bytes), address, at);
   return {
-    id: path.slice(-PROPOSAL.length - 8, -PROPOSAL.length),
+    id: path.slice(-PROPOSAL_EXTENSION.length - 8, -PROPOSAL_EXTENSION.length),
     address,
     at,
     by: firstText(by) ?? "agent",
@@ -76,12 +84,12 @@ async function readProposal(owner: string, path: string): Promise<Proposal> {
 export async function listProposals(env: Environment, owners: string[]): Promise<Proposal[]> {
   const proposals: Proposal[] = [];
   for (const owner of new Set(owners)) {
-    for (const file of listNames(proposalFolder(env, owner), PROPOSAL)) {
+    for (const file of listNames(proposalFolder(env, owner), PROPOSAL_EXTENSION)) {
       const path = `${proposalFolder(env, owner)}/${file}`;
       try {
         proposals.push(await readProposal(owner, path));
       } catch (error) {
-        // Another process has just settled it.
+        // Another process has just accepted or rejected the proposal.
         if (error instanceof Deno.errors.NotFound) continue;
         throw new Failure("FAILED", `Cannot read "${path}": ${describeError(error)}; delete it`);
       }

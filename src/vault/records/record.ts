@@ -1,4 +1,6 @@
-/** One record as a Markdown file with YAML front matter. */
+/**
+ * The types, ids and basic rules of records. A record is a Markdown file with YAML front matter.
+ */
 import { GLOBAL } from "../../home/layout.ts";
 import { digest } from "../../system/hash.ts";
 import { type Fields, parseJson } from "../../system/json.ts";
@@ -15,7 +17,7 @@ export const SCRATCH_LIFE = 7 * DAY;
 export const LIST_KEYS = ["paths", "tags", "commands"];
 export const TIME_KEYS = ["created", "updated"];
 /** Every key of the front matter that carryover reads or writes. */
-export const KEYS = [
+export const FRONT_MATTER_KEYS = [
   ..."id kind title status severity origin agent author supersedes keep stop imported".split(" "),
   "shared",
   "visitor",
@@ -47,23 +49,29 @@ export interface MemoryRecord {
   agent?: string;
   author?: string;
   supersedes?: string;
-  /** Set when a person has reviewed it, and wants it although it seems stale or a copy. */
+  /**
+   * Set when a person has reviewed the record, and wants it although it seems stale or a duplicate.
+   */
   keep?: boolean;
   /** Whether it may go to other people. When this is not stated, the kind decides. */
   shared?: boolean;
   /** On a server: the person whose personal record this is, if that is not the server's own user. */
   visitor?: string;
   body: string;
-  /** What its file says that could be read in more than one way. */
-  doubts?: Doubt[];
+  /** Warnings about ambiguous front matter. */
+  doubts?: FrontMatterWarning[];
 }
 
-export interface Doubt {
+/** A warning about one key of a record's front matter. */
+export interface FrontMatterWarning {
   key: string;
   problem: string;
 }
 
-/** Where a record's file is. Its id follows from this, whatever the front matter says. */
+/**
+ * The location of a record's file. The record's id is derived from it, whatever the front matter
+ * says.
+ */
 export interface Address {
   owner: string;
   kind: Kind;
@@ -90,13 +98,13 @@ export interface RecordSummary extends
     | "visitor"
     | "author"
   > {
-  /** Its telling words in order, by which near copies are known. */
+  /** The record's significant terms in order, for detecting near duplicates. */
   wording?: string;
-  /** Set by `placeRecords` when all its paths are gone. */
+  /** Set by `withCurrentPaths` when none of the record's paths exists any more. */
   stale?: true;
   /** Its file's stamp when it was read. */
   stamp: string;
-  /** The record as it was then. Only a shortlist has it, and only for a short one. */
+  /** The full record as of `stamp`. Present only in a shortlist, and only for small files. */
   whole?: MemoryRecord;
 }
 
@@ -106,20 +114,23 @@ export interface Damage {
   problem: string;
 }
 
-export const MARKDOWN = /\.md$/i;
+export const MARKDOWN_EXTENSION = /\.md$/i;
 
-/** A name keeps any ending that `fileOf` could not put back, such as `.MD`. */
+/**
+ * Strips `.md` from a file name, unless `fileOf` could not restore the name, as with `a.MD` or
+ * `a.md.md`.
+ */
 export function slugOf(file: string): string {
   const stem = file.slice(0, -3);
-  return file.endsWith(".md") && !MARKDOWN.test(stem) ? stem : file;
+  return file.endsWith(".md") && !MARKDOWN_EXTENSION.test(stem) ? stem : file;
 }
 
 export function fileOf(slug: string): string {
-  return MARKDOWN.test(slug) ? slug : `${slug}.md`;
+  return MARKDOWN_EXTENSION.test(slug) ? slug : `${slug}.md`;
 }
 
 export function recordId({ owner, kind, slug }: Address): string {
-  const name = slug.replace(MARKDOWN, "").normalize("NFC");
+  const name = slug.replace(MARKDOWN_EXTENSION, "").normalize("NFC");
   return `${owner === GLOBAL ? `${GLOBAL}-` : ""}${kind}-${name}`;
 }
 
@@ -127,21 +138,23 @@ export function isGlobalId(id: unknown): boolean {
   return typeof id === "string" && id.startsWith(`${GLOBAL}-`);
 }
 
-/** The address that an id names within a project, if its file is named as carryover names them. */
+/**
+ * Parses an id such as `trap-slow-tests` into an address, assuming that carryover named the file.
+ */
 export function addressOf(project: string, id: string): Address | undefined {
   const [, global, name, slug] = /^(global-)?([a-z]+)-([^./\\:\0][^/\\:\0]{0,200})$/.exec(id) ?? [];
   const kind = KINDS.find((kind) => kind === name);
   return kind && slug ? { owner: global ? GLOBAL : project, kind, slug } : undefined;
 }
 
-const CLOSED = new Set(
+const CLOSED_STATUSES = new Set(
   "archived superseded done complete completed closed resolved cancelled rejected deprecated"
     .split(" "),
 );
 
 /** Whether a record with this status still belongs in briefs. */
 export function isOpen(status: string): boolean {
-  return !CLOSED.has(status);
+  return !CLOSED_STATUSES.has(status);
 }
 
 /** Whether a record with this status is left out of lists and searches too. */
@@ -149,12 +162,15 @@ export function isRetired(status: string): boolean {
   return status === "archived" || status === "superseded";
 }
 
-/** Whether a record stays with its person, as far as its own fields say. */
+/** Whether a record is private to its user, judging only by its own fields. */
 export function isPersonal({ kind, shared }: Pick<MemoryRecord, "kind" | "shared">): boolean {
   return !(shared ?? (kind !== "preference" && kind !== "scratch"));
 }
 
-/** Whether it refuses a command. A file that an agent rewrote under 0.1.0 may still say `stop`. */
+/**
+ * Whether a record blocks a command. `origin` is checked because a file that an agent rewrote under
+ * 0.1.0 may still say `stop`.
+ */
 export function stops(
   { kind, origin, stop }: Pick<MemoryRecord, "kind" | "origin" | "stop">,
 ): boolean {
@@ -163,7 +179,10 @@ export function stops(
 
 type Protectable = Pick<MemoryRecord, "kind" | "severity" | "origin" | "stop">;
 
-/** Whether only a person may change it. */
+/**
+ * Whether only a person may change the record: a person's trap that is critical or blocks a
+ * command.
+ */
 export function isProtected(record: Protectable): boolean {
   const { kind, severity, origin } = record;
   return stops(record) || (kind === "trap" && severity === "critical" && origin === "person");
@@ -174,7 +193,7 @@ export function protectedFirst(a: Protectable, b: Protectable): number {
   return Number(isProtected(b)) - Number(isProtected(a));
 }
 
-/** A record that was saved as one line has that as both title and body. */
+/** Whether the body only repeats the title, as in a record that was saved as one line. */
 export function repeatsTitle({ title, body }: Pick<MemoryRecord, "title" | "body">): boolean {
   return body === title || body === `${title}.`;
 }
@@ -184,7 +203,7 @@ export function titleKey(title: string): string {
   return title.normalize("NFC").toLowerCase().replace(/\s+/g, " ").trim();
 }
 
-/** The file names for a title, best first. The last is unique to the title. */
+/** Returns the candidate slugs for a title, best first. The last slug is unique to the title. */
 export function slugsFor(title: string): string[] {
   const words = titleKey(title).replace(/[^\p{L}\p{N}\p{M}]+/gu, "-");
   const slug = clip(words, 96).replace(/^-|-?…?$/g, "");
@@ -203,6 +222,10 @@ export function splitFrontMatter(text: string): { frontMatter: string; body: str
   };
 }
 
+/**
+ * Parses a quoted ASCII string without escapes, an ISO time, or plain words. Otherwise returns
+ * undefined.
+ */
 function simpleScalar(text: string): string | undefined {
   if (/^"[ !#-[\]-~]*"$/.test(text)) return parseJson(text) as string;
   if (/^\d{4}-\d\d-\d\dT[\d:.]+Z$/.test(text)) return text;
@@ -211,8 +234,8 @@ function simpleScalar(text: string): string | undefined {
 }
 
 /**
- * Front matter of the plain form that carryover writes, or undefined for anything else. It spares a
- * hook the YAML parser, which takes longer to load than the whole hook may run.
+ * Parses front matter of the simple form that carryover writes, or returns undefined. This saves a
+ * hook from loading the YAML parser, which takes longer than the whole hook may run.
  */
 export function parseSimpleFrontMatter(text: string): Fields | undefined {
   const fields: Fields = {};

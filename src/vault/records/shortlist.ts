@@ -1,6 +1,7 @@
 /**
- * What a hook needs of a folder: its best records, and the paths of the others. It is cached apart, so
- * that a hook's work hardly grows with the number of records.
+ * A shortlist is what a hook needs of a record folder: the top-ranked records, and the path globs
+ * of the others. It has its own cache, so that a hook's work hardly grows with the number of
+ * records.
  */
 import { derivedCache } from "../../home/cache/derived.ts";
 import type { Context } from "../../home/context.ts";
@@ -12,7 +13,7 @@ import { stampOf, statOf } from "../../system/files.ts";
 import { composed, fixedPart, matching } from "../../text/globs.ts";
 import { openConflicts } from "./conflicts.ts";
 import { readRecord, recordPath } from "./files.ts";
-import { type Folder, folderPath, loadFolder, summaryOf } from "./folder_cache.ts";
+import { loadFolder, type RecordFolder, recordFolderPath, summaryOf } from "./folder_cache.ts";
 import {
   isOpen,
   type Kind,
@@ -24,64 +25,67 @@ import {
 import { NEWEST, sieve } from "./sifting.ts";
 import { placeRecords } from "./stale.ts";
 
-export interface Shortlist extends Pick<Folder, "owner" | "kind" | "records" | "partial"> {
+export interface Shortlist extends Pick<RecordFolder, "owner" | "kind" | "records" | "partial"> {
   /** How many more open records the folder has. */
   unlisted: number;
-  /** Set when those are all stale or copies. */
+  /** Set when all the unlisted records are stale or duplicates. */
   complete: boolean;
-  /** The slugs of the listed records that were stale. When that changes, the list is made again. */
-  stale: string;
-  /** A line for each path of the unlisted: its folders before any wildcard, the slug, and the glob. */
-  paths: string;
-  /** Every open record that is tied to a command, however low it ranks. */
+  /**
+   * The comma-separated slugs of the listed records that were stale. A change rebuilds the
+   * shortlist.
+   */
+  staleSlugs: string;
+  /** One line per glob of the unlisted records: `<folder before any wildcard>\t<slug>\t<glob>`. */
+  unlistedGlobs: string;
+  /** Every open record that has command patterns, however low it ranks. */
   withCommands: RecordSummary[];
-  /** For each record in a conflict that nobody has settled, the id of the other version. */
-  rivals: [id: string, rival: string][];
+  /** For each record in an unresolved conflict, the id of the other record. */
+  conflictPairs: [id: string, rival: string][];
 }
 
-const LISTED = 32;
-/** A file of up to this many bytes costs less to carry in the list than to open for each brief. */
-const SHORT_FILE = 1500;
+const MAX_LISTED = 32;
+/** A file up to this size is cheaper to store in the shortlist than to open for each brief. */
+const SMALL_FILE_BYTES = 1500;
 
-async function withWholes(
+async function withFullRecords(
   { env, deadline }: Context,
   records: RecordSummary[],
 ): Promise<RecordSummary[]> {
-  const carried: RecordSummary[] = [];
-  for (const summary of records.slice(0, LISTED + NEWEST)) {
+  const filled: RecordSummary[] = [];
+  for (const summary of records.slice(0, MAX_LISTED + NEWEST)) {
     const info = isPast(deadline) ? undefined : statOf(recordPath(env, summary));
-    const whole = info && info.size <= SHORT_FILE && stampOf(info) === summary.stamp
+    const whole = info && info.size <= SMALL_FILE_BYTES && stampOf(info) === summary.stamp
       ? await readRecord(env, summary, info).catch(() => undefined)
       : undefined;
-    carried.push({ ...summary, whole });
+    filled.push({ ...summary, whole });
   }
-  return [...carried, ...records.slice(carried.length)];
+  return [...filled, ...records.slice(filled.length)];
 }
 
-async function staleAmong(records: RecordSummary[], locator: Locator | undefined): Promise<string> {
-  const placed = locator ? await placeRecords(records, locator) : [];
-  return placed.filter(({ stale }) => stale).map(({ slug }) => slug).join();
+async function staleSlugs(records: RecordSummary[], locator: Locator | undefined): Promise<string> {
+  const located = locator ? await placeRecords(records, locator) : [];
+  return located.filter(({ stale }) => stale).map(({ slug }) => slug).join();
 }
 
-async function shorten(
+async function buildShortlist(
   context: Context,
-  { owner, kind, records, partial }: Folder,
+  { owner, kind, records, partial }: RecordFolder,
   locator: Locator | undefined,
 ): Promise<Shortlist> {
-  const weight = ({ severity }: RecordSummary): number => SEVERITIES.indexOf(severity);
+  const severityRank = ({ severity }: RecordSummary): number => SEVERITIES.indexOf(severity);
   const newest = records.filter(({ status }) => isOpen(status)).sort((a, b) =>
     b.updated - a.updated
   );
-  const open = newest.toSorted((a, b) => weight(b) - weight(a) || protectedFirst(a, b));
-  // Facts are briefed only where they are pertinent.
+  const open = newest.toSorted((a, b) => severityRank(b) - severityRank(a) || protectedFirst(a, b));
+  // Facts appear in a brief only when they are relevant, so none is listed by rank.
   const amount = kind === "fact"
     ? 0
-    : Math.max(LISTED, open.findLastIndex(({ severity }) => severity === "critical") + 1);
+    : Math.max(MAX_LISTED, open.findLastIndex(({ severity }) => severity === "critical") + 1);
   const { take, stale } = sieve(locator, true);
   const best = await take(open, amount);
   const groups = [...best, ...await take(newest, Math.min(amount, NEWEST))];
   const slugs = new Set(
-    [...groups.map(({ best }) => best), ...stale.slice(0, LISTED)].map(({ slug }) => slug),
+    [...groups.map(({ best }) => best), ...stale.slice(0, MAX_LISTED)].map(({ slug }) => slug),
   );
   const listed = open.filter(({ slug }) => slugs.has(slug));
   const rest = open.filter(({ slug }) => !slugs.has(slug));
@@ -92,21 +96,26 @@ async function shorten(
     owner,
     kind,
     partial,
-    records: await withWholes(context, listed),
+    records: await withFullRecords(context, listed),
     unlisted: rest.length,
     complete: best.length < amount,
-    stale: await staleAmong(listed, locator),
-    paths: paths.join(""),
+    staleSlugs: await staleSlugs(listed, locator),
+    unlistedGlobs: paths.join(""),
     withCommands: records.filter(({ status, commands }) => isOpen(status) && commands?.length),
-    rivals: openConflicts(records).flatMap(({ original, copy }): Shortlist["rivals"] => [
+    conflictPairs: openConflicts(records).flatMap((
+      { original, copy },
+    ): Shortlist["conflictPairs"] => [
       [recordId(original), recordId(copy)],
       [recordId(copy), recordId(original)],
     ]),
   };
 }
 
-/** The unlisted records that concern one of `paths`. Only globs that start in their folders are tried. */
-async function concerning(
+/**
+ * Reads the unlisted records that match one of `paths`. Only globs that start in a path's folders
+ * are tested.
+ */
+async function unlistedMatching(
   { env }: Context,
   list: Shortlist,
   paths: string[],
@@ -117,7 +126,9 @@ async function concerning(
       ...[...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1)),
     ]),
   );
-  const candidates = [...folders].flatMap((folder) => list.paths.split(`\n${folder}\t`).slice(1))
+  const candidates = [...folders].flatMap((folder) =>
+    list.unlistedGlobs.split(`\n${folder}\t`).slice(1)
+  )
     .map((rest) => {
       const [slug = "", glob = ""] = rest.split(/[\t\n]/, 2);
       return { slug, paths: [glob] };
@@ -125,7 +136,7 @@ async function concerning(
   const records: RecordSummary[] = [];
   for (
     const slug of [...new Set([...await matching(candidates, paths)].map(({ slug }) => slug))]
-      .slice(0, LISTED)
+      .slice(0, MAX_LISTED)
   ) {
     const address = { owner: list.owner, kind: list.kind, slug };
     const info = statOf(recordPath(env, address));
@@ -135,7 +146,10 @@ async function concerning(
   return records;
 }
 
-/** A folder's best records, and those that concern `paths`. It notices added and removed records. */
+/**
+ * Loads a folder's top-ranked records and those that match `paths`. Like a `quick` listing, it may
+ * miss an edit by hand.
+ */
 export async function loadShortlist(
   context: Context,
   owner: string,
@@ -144,24 +158,28 @@ export async function loadShortlist(
   locator?: Locator,
 ): Promise<Shortlist | undefined> {
   const { env } = context;
-  const info = statOf(folderPath(env, owner, kind));
+  const info = statOf(recordFolderPath(env, owner, kind));
   if (!info) return undefined;
   const cache = derivedCache<Shortlist>(statePath(env, "shortlist", owner, kind));
   let list = cache.current(stampOf(info));
   if (
     !list ||
-    (locator && list.unlisted > 0 && list.stale !== await staleAmong(list.records, locator))
+    (locator && list.unlisted > 0 && list.staleSlugs !== await staleSlugs(list.records, locator))
   ) {
     const folder = await loadFolder(context, owner, kind, "folders");
-    list = cache.write(await shorten(context, folder, locator), folder.stamp);
+    list = cache.write(await buildShortlist(context, folder, locator), folder.stamp);
   }
-  if (!list.paths) return list;
-  const lines = list.paths;
+  if (!list.unlistedGlobs) return list;
+  const lines = list.unlistedGlobs;
   // A trap must fire under its file's new name, however low it ranks.
   if (kind === "trap" && owner !== GLOBAL) {
-    await locator?.sweep(() => lines.match(/[^\t\n]+$/gm) ?? []);
+    await locator?.locateOncePerCommit(() => lines.match(/[^\t\n]+$/gm) ?? []);
   }
   const wanted = locator ? await withFormerGlobs(paths, locator) : paths;
-  const more = wanted.length > 0 ? await concerning(context, list, wanted) : [];
-  return { ...list, records: [...list.records, ...more], unlisted: list.unlisted - more.length };
+  const matchingUnlisted = wanted.length > 0 ? await unlistedMatching(context, list, wanted) : [];
+  return {
+    ...list,
+    records: [...list.records, ...matchingUnlisted],
+    unlisted: list.unlisted - matchingUnlisted.length,
+  };
 }

@@ -1,28 +1,39 @@
-/** Records against the work tree: renames are followed, and one whose paths are gone is stale. */
+/**
+ * Checks records against the work tree. Renames are followed, and a record whose paths are all gone
+ * is stale.
+ */
 import { GLOBAL } from "../../home/layout.ts";
 import type { Locator } from "../../projects/locator.ts";
 import type { RecordSummary } from "./record.ts";
 
-type Placeable = Pick<RecordSummary, "owner" | "paths" | "keep" | "stale">;
+type Locatable = Pick<RecordSummary, "owner" | "paths" | "keep" | "stale">;
 
-/** A global record is about no one work tree. */
-export function globsOf(records: Placeable[]): string[] {
+/**
+ * Returns the records' globs, except those of global records, which belong to no particular work
+ * tree.
+ */
+export function globsOf(records: Locatable[]): string[] {
   return records.flatMap(({ owner, paths }) => owner === GLOBAL ? [] : paths);
 }
 
-/** The records with their paths as they are now. A stale one keeps those that it had. */
-export async function placeRecords<T extends Placeable>(
+/**
+ * Returns the records with renamed paths updated. A stale record is flagged, and keeps its old
+ * paths.
+ */
+export async function placeRecords<T extends Locatable>(
   records: T[],
   { locate }: Locator,
 ): Promise<T[]> {
-  const places = await locate(globsOf(records));
+  const missingGlobs = await locate(globsOf(records));
   return records.map((record) => {
     const { owner, paths, keep } = record;
-    if (owner === GLOBAL || !paths.some((glob) => places.has(glob))) return record;
-    if (paths.every((glob) => places.get(glob)?.length === 0)) {
+    if (owner === GLOBAL || !paths.some((glob) => missingGlobs.has(glob))) return record;
+    if (paths.every((glob) => missingGlobs.get(glob)?.length === 0)) {
       return keep ? record : { ...record, stale: true };
     }
-    const now = paths.flatMap((glob) => places.get(glob)?.length ? places.get(glob) ?? [] : glob);
-    return { ...record, paths: [...new Set(now)] };
+    const currentPaths = paths.flatMap((glob) =>
+      missingGlobs.get(glob)?.length ? missingGlobs.get(glob) ?? [] : glob
+    );
+    return { ...record, paths: [...new Set(currentPaths)] };
   });
 }

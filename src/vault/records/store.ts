@@ -6,9 +6,9 @@ import { exists, removeFile } from "../../system/files.ts";
 import { digest } from "../../system/hash.ts";
 import { tombstonePath } from "../tombstones.ts";
 import { readRecord, recordPath } from "./files.ts";
-import type { Change } from "./history.ts";
+import type { RecordChange } from "./history.ts";
 import { listRecords } from "./listing.ts";
-import { claimed, visibilityTest } from "./personal.ts";
+import { visibilityTest, withVisitorAsOwner } from "./personal.ts";
 import { propose } from "./proposals.ts";
 import {
   type Address,
@@ -29,27 +29,27 @@ import { changeBy, changedFields, withRecordsLock, writeRecord } from "./writing
 
 export { withRecordsLock, writeRecord };
 
-/** What a save states. Anything left undefined keeps its stored value. */
-export type Draft =
+/** The input to `saveRecord`. A field that is left undefined keeps its stored value. */
+export type RecordDraft =
   & Pick<MemoryRecord, "kind" | "title" | "origin">
   & Partial<Omit<MemoryRecord, "id">>;
 
-/** The address of the record with this title, or else a free one. */
+/** Returns the address of the record with this kind and title, or else an unused address. */
 export async function addressFor(
   context: Context,
   owner: string,
-  { kind, title }: Pick<Draft, "kind" | "title">,
+  { kind, title }: Pick<RecordDraft, "kind" | "title">,
 ): Promise<Address> {
   const { records } = await listRecords(context, owner, { kinds: [kind], ownOnly: true });
   const key = titleKey(title);
-  const titled = records.filter((other) => titleKey(other.title) === key);
-  // A settled conflict leaves an archived copy with the title of the record that stands.
-  const standing = titled.filter(({ status }) => !isRetired(status));
-  const same = (standing.length > 0 ? standing : titled).map(({ slug }) => slug);
+  const sameTitle = records.filter((other) => titleKey(other.title) === key);
+  // A resolved conflict leaves an archived copy with the same title as the surviving record.
+  const unretired = sameTitle.filter(({ status }) => !isRetired(status));
+  const matchingSlugs = (unretired.length > 0 ? unretired : sameTitle).map(({ slug }) => slug);
   const slugs = slugsFor(title);
   // On a server, other people's personal records may have taken all of those names.
   if (context.visitor) slugs.push(`${slugs[0]}-${digest(`${key} ${context.visitor.person}`, 6)}`);
-  const slug = slugs.find((slug) => same.includes(slug)) ?? same[0] ??
+  const slug = slugs.find((slug) => matchingSlugs.includes(slug)) ?? matchingSlugs[0] ??
     slugs.find((slug) => !exists(recordPath(context.env, { owner, kind, slug })));
   if (slug === undefined) {
     throw new Failure(
@@ -67,11 +67,14 @@ export interface Saved {
   proposal?: string;
 }
 
-/** The record after a change to whether it is shared, if the caller may make that change. */
+/**
+ * Returns the record after a change to its `shared` field. Throws if the caller may not make that
+ * change.
+ */
 function withNewSharing(
   context: Context,
   { before, after }: { before: MemoryRecord; after: MemoryRecord },
-  { by }: Change,
+  { by }: RecordChange,
 ): MemoryRecord {
   const isPersonsChoice = before.origin === "person" || before.shared === false;
   if (isPersonal(before) && !isPersonal(after) && isPersonsChoice && by !== "person") {
@@ -84,18 +87,18 @@ function withNewSharing(
       `${before.id} is shared, and only its author can make it personal`,
     );
   }
-  return claimed(context, after);
+  return withVisitorAsOwner(context, after);
 }
 
 /**
- * Every change to a stored record ends here, under the lock. What only a person may change is
- * proposed instead.
+ * Writes a change to a stored record. A change to a protected record by anyone but a person is
+ * saved as a proposal instead. The caller holds the records lock.
  */
 export async function replaceRecord(
   context: Context,
   address: Address,
   versions: { before: MemoryRecord; after: MemoryRecord },
-  change: Change,
+  change: RecordChange,
 ): Promise<Saved> {
   const { before, after } = versions;
   const { id } = before;
@@ -105,24 +108,25 @@ export async function replaceRecord(
     const proposal = await propose(context.env, address, versions, change);
     return { id, outcome: "proposed", proposal };
   }
-  const isRepeat = isSame && before.origin === after.origin;
+  const isUnchanged = isSame && before.origin === after.origin;
   const record = before.shared === after.shared ? after : withNewSharing(context, versions, change);
-  await writeRecord(context, address, record, isRepeat ? "nothing" : change);
+  await writeRecord(context, address, record, isUnchanged ? "nothing" : change);
   return { id, outcome: "updated" };
 }
 
 /** Adds a record, or updates the one of the same kind and title. */
-export function saveRecord(context: Context, owner: string, draft: Draft): Promise<Saved> {
+export function saveRecord(context: Context, owner: string, draft: RecordDraft): Promise<Saved> {
   prepareVault(context);
   return withRecordsLock(context, owner, async (): Promise<Saved> => {
     const address = await addressFor(context, owner, draft);
     const id = recordId(address);
     const old = await readRecord(context.env, address);
     const tombstone = tombstonePath(context.env, owner, id);
-    // An import neither revives what was purged or archived nor replaces anyone's own words.
-    const settled = old && (old.origin !== "import" || old.body === draft.body ||
+    // An import never revives a purged or archived record, or overwrites a record that was not
+    // imported.
+    const importMustSkip = old && (old.origin !== "import" || old.body === draft.body ||
       old.status === "archived");
-    if (draft.origin === "import" && (settled || exists(tombstone))) {
+    if (draft.origin === "import" && (importMustSkip || exists(tombstone))) {
       return { id, outcome: "skipped" };
     }
     const updated = draft.updated ?? context.env.now();
@@ -131,7 +135,8 @@ export function saveRecord(context: Context, owner: string, draft: Draft): Promi
       id,
       kind: draft.kind,
       title: draft.title,
-      // Whoever saves a record means it to be told, also under the title of a finished one.
+      // Saving under the title of a closed record reopens it, because the saver wants it to be
+      // shown.
       status: draft.status ??
         (old && (isOpen(old.status) || draft.origin === "import") ? old.status : "active"),
       severity: draft.severity ?? old?.severity ?? "medium",
@@ -157,7 +162,7 @@ export function saveRecord(context: Context, owner: string, draft: Draft): Promi
       const change = changeBy(draft, "updated");
       return await replaceRecord(context, address, { before: old, after: record }, change);
     }
-    await writeRecord(context, address, claimed(context, record));
+    await writeRecord(context, address, withVisitorAsOwner(context, record));
     return { id, outcome: "created" };
   });
 }
@@ -168,7 +173,10 @@ export async function maySee(context: Context, address: Address): Promise<boolea
   return visibilityTest(context)({ ...address, ...record });
 }
 
-/** Where the file with this whole id is. A global record answers to its id without `global-` too. */
+/**
+ * Finds the address of the record with this full id. A global record's `global-` prefix is
+ * optional.
+ */
 export async function locateRecord(
   context: Context,
   project: string,
@@ -182,7 +190,7 @@ export async function locateRecord(
     if (address && reaches(context, address.owner) && exists(recordPath(context.env, address))) {
       if (await maySee(context, address)) return address;
     }
-    // A file that a person named may lie elsewhere than its id says.
+    // A file that was named by hand may not be at the path that its id implies.
     records ??= (await listRecords(context, project, { kinds: [kind] })).records;
     const listed = records.find((record) => recordId(record) === wanted.normalize("NFC"));
     if (listed) return { owner: listed.owner, kind, slug: listed.slug };
@@ -190,7 +198,7 @@ export async function locateRecord(
   return undefined;
 }
 
-/** A record that was asked for by name, so that a damaged one is an error that names its file. */
+/** Reads a record that the user asked for. If the file is damaged, the error names the file. */
 export async function openRecord(
   { env }: Context,
   address: Address,
@@ -203,7 +211,7 @@ export async function openRecord(
   }
 }
 
-/** The record with this whole id, as the project sees it, or undefined. */
+/** Finds and reads the record with this full id, among the records visible in the project. */
 export async function findRecord(
   context: Context,
   project: string,

@@ -1,8 +1,9 @@
+/** Warnings about records that are readable but have problems. */
 import type { Environment } from "../../system/environment.ts";
 import { recordPath } from "./files.ts";
 import type { Damage, RecordSummary } from "./record.ts";
 
-/** What is wrong with records that are read all the same. */
+/** Lists the records' ambiguous front matter, and file names that cannot be synced. */
 export function warningsOf(env: Environment, records: RecordSummary[]): Damage[] {
   return records.flatMap((record) => {
     const problems = record.doubts?.map(({ problem }) => problem) ?? [];
@@ -16,7 +17,7 @@ export function warningsOf(env: Environment, records: RecordSummary[]): Damage[]
   });
 }
 
-/** Whether the time of its last change is not known for sure. */
+/** Whether a record's `updated` date was ambiguous or unreadable. */
 export function hasGuessedDate({ doubts = [] }: RecordSummary): boolean {
   return doubts.some(({ key }) => key === "updated");
 }

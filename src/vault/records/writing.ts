@@ -1,4 +1,4 @@
-/** Putting a record into its file. Whoever calls these holds the owner's records lock. */
+/** Writes a record to its file. A caller that writes holds the owner's records lock. */
 import { type Context, locked } from "../../home/context.ts";
 import type { Environment } from "../../system/environment.ts";
 import { attempt } from "../../system/errors.ts";
@@ -6,7 +6,7 @@ import { realPath, writeAtomic } from "../../system/files.ts";
 import { decodeStrictly } from "../../system/stdio.ts";
 import { isoTime } from "../../system/time.ts";
 import { recordPath } from "./files.ts";
-import { type Change, expectHandEdit, keepVersion } from "./history.ts";
+import { expectHandEdit, keepVersion, type RecordChange } from "./history.ts";
 import { type Address, isPersonal, type MemoryRecord, splitFrontMatter } from "./record.ts";
 
 /** Who is writing. */
@@ -47,11 +47,11 @@ export function changeBy(
   { origin, agent, author }: Writer,
   action: string,
   reason?: string,
-): Change {
+): RecordChange {
   return { by: origin, agent, author, action, reason };
 }
 
-/** Runs work on an owner's records with every other writer kept out. */
+/** Runs `work` under the lock on an owner's records. */
 export function withRecordsLock<T>(
   context: Context,
   owner: string,
@@ -60,14 +60,14 @@ export function withRecordsLock<T>(
   return locked(context, `${owner}.records`, work);
 }
 
-/** The text of a record's file, with the other keys and the comments that its file has now. */
-export async function fileText(
+/** Formats a record's file, preserving the unknown keys and the comments in the existing file. */
+export async function formatRecordFile(
   env: Environment,
   address: Address,
   record: MemoryRecord,
 ): Promise<string> {
   const { updateYamlMap } = await import("../../text/yaml.ts");
-  const { strictFrontMatter } = await import("./lenient_front_matter.ts");
+  const { toStrictYaml } = await import("./lenient_front_matter.ts");
   const path = recordPath(env, address);
   const old = attempt(() => splitFrontMatter(decodeStrictly(Deno.readFileSync(path), path)));
   const { body, doubts, ...fields } = record;
@@ -81,22 +81,25 @@ export async function fileText(
     shared: record.shared === undefined ? undefined : record.shared ? "yes" : "no",
     visitor: isPersonal(record) ? record.visitor : undefined,
   };
-  // A guess does not replace what a person typed.
+  // Do not overwrite an ambiguous date that a person typed with our guess at it.
   if (doubts?.some(({ key }) => key === "created")) delete values.created;
-  const frontMatter = updateYamlMap(strictFrontMatter(old?.frontMatter ?? ""), values);
+  const frontMatter = updateYamlMap(toStrictYaml(old?.frontMatter ?? ""), values);
   return `---\n${frontMatter}---\n\n${body}\n`;
 }
 
-/** Replaces a record's file. The version before is kept, unless `change` says that nothing changes. */
+/**
+ * Writes a record's file. The previous version is saved to history, unless `change` is "nothing".
+ */
 export async function writeRecord(
   { env }: Context,
   address: Address,
   record: MemoryRecord,
-  change: Change | "nothing" = changeBy(record, "updated"),
+  change: RecordChange | "nothing" = changeBy(record, "updated"),
 ): Promise<void> {
-  const text = await fileText(env, address, record);
+  const text = await formatRecordFile(env, address, record);
   keepVersion(env, address, change === "nothing" ? undefined : change);
   writeAtomic(realPath(recordPath(env, address)), text, { durable: true });
-  // An import brings thousands at once, and its source still has them.
+  // Skip the copy for imports: they bring thousands of records at once, and their source still has
+  // them.
   if (record.origin !== "import") attempt(() => expectHandEdit(env, address));
 }

@@ -1,8 +1,10 @@
-/** Removing a purged session from this machine, and finding the sessions that go with it. */
+/**
+ * Removes a purged session from this machine, and finds the sessions that must be purged with it.
+ */
 import { listState, STATE_FILES, STATE_NAMES } from "../../home/state.ts";
 import type { Environment } from "../../system/environment.ts";
 import { removeFile } from "../../system/files.ts";
-import { isCopyable, notePurgedTurns, turnKey } from "./purged_turns.ts";
+import { isFromTranscript, recordPurgedTurns, turnKey } from "./purged_turns.ts";
 import { readEntries, readHead, sessionNames, sessionPath } from "./session.ts";
 
 const HEAD_BYTES = 16 * 1024;
@@ -13,9 +15,11 @@ const HEAD_BYTES = 16 * 1024;
  */
 export function dependentSessions(env: Environment, project: string, name: string): string[] {
   const entries = readEntries(sessionPath(env, project, name));
-  // Prompts of one length can share an id, so the words are compared too.
-  const wordsOf = new Map(
-    entries.filter(isCopyable).map((entry) => [turnKey(entry), "text" in entry && entry.text]),
+  // Prompts of the same length can share an id, so the text is compared too.
+  const textByTurn = new Map(
+    entries.filter(isFromTranscript).map((
+      entry,
+    ) => [turnKey(entry), "text" in entry && entry.text]),
   );
   const [start] = entries;
   const forkOf = start?.type === "session" ? start.forkOf : undefined;
@@ -23,17 +27,20 @@ export function dependentSessions(env: Environment, project: string, name: strin
     if (other === name || other === forkOf) return false;
     const head = readHead(sessionPath(env, project, other), HEAD_BYTES);
     if (head[0]?.type === "session" && head[0].parent === name) return true;
-    const opening = head.find((entry) => entry.type === "user");
-    return !!opening?.text && wordsOf.get(turnKey(opening)) === opening.text;
+    const firstPrompt = head.find((entry) => entry.type === "user");
+    return !!firstPrompt?.text && textByTurn.get(turnKey(firstPrompt)) === firstPrompt.text;
   });
 }
 
-/** Removes a session's file, and what waits to be added to it. The caller holds the session's lock. */
+/**
+ * Removes a session's file and its state files, such as queued entries. The caller holds the
+ * session's lock.
+ */
 export function eraseSession(env: Environment, project: string, name: string): void {
   const path = sessionPath(env, project, name);
-  notePurgedTurns(env, readEntries(path));
+  recordPurgedTurns(env, readEntries(path));
   removeFile(path);
-  for (const row of STATE_NAMES.filter((row) => STATE_FILES[row].purged)) {
-    for (const { path } of listState(env, row, project, name)) removeFile(path);
+  for (const stateName of STATE_NAMES.filter((stateName) => STATE_FILES[stateName].purged)) {
+    for (const { path } of listState(env, stateName, project, name)) removeFile(path);
   }
 }

@@ -12,7 +12,10 @@ import { stampOf, statOf } from "../../system/files.ts";
 
 const CACHES = ["recent", "lessons", "openingsChecked"] as const;
 
-/** Empty for a project without sessions. Capture takes it just after a write, so it cannot wait to settle. */
+/**
+ * Returns the stamp of the sessions' folder, or "" if there is none. It is not a `settledStamp`,
+ * because capture needs the stamp right after a write.
+ */
 export function sessionsStamp(env: Environment, project: string): string {
   return stampOf(statOf(ownerPath(env, project, "sessions")));
 }

@@ -1,6 +1,9 @@
+/**
+ * Recognises provisional entries: those captured from a hook's payload before a transcript existed.
+ */
 import type { Entry } from "./session.ts";
 
-/** Starts the id of an entry that came from a hook's payload because no transcript existed yet. */
+/** The prefix of a provisional entry's id. */
 export const PROVISIONAL = "h";
 
 export const isProvisional = ({ id }: Entry): boolean => id.startsWith(PROVISIONAL);

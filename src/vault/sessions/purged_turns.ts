@@ -20,18 +20,21 @@ const listPath = (env: Environment): string => vaultPath(env, "purged-turns.txt"
 /** Two entries with one id and one time are the same turn. An id alone can recur by chance. */
 export const turnKey = ({ id, at }: Entry): string => `${id} ${at}`;
 
-/** Whether an entry came from a transcript, and so can come again in a fork's. */
-export const isCopyable = ({ id }: Entry): boolean => /^s?[0-9a-f]{16}$/.test(id);
+/** Whether an entry came from a transcript, and so can be repeated in a fork's transcript. */
+export const isFromTranscript = ({ id }: Entry): boolean => /^s?[0-9a-f]{16}$/.test(id);
 
-export function notePurgedTurns(env: Environment, entries: Entry[]): void {
-  const lines = entries.filter(isCopyable).map(turnKey);
+export function recordPurgedTurns(env: Environment, entries: Entry[]): void {
+  const lines = entries.filter(isFromTranscript).map(turnKey);
   if (lines.length > 0) appendLines(listPath(env), lines, true);
 }
 
-/** An import asks for every session, and reads the list once. Settings last as long as one call. */
+/**
+ * Caches the list, since an import checks it for every session. The key is the config object, which
+ * lives for one call.
+ */
 const loaded = new WeakMap<Context["config"], PurgedTurns>();
 
-/** The entries without their copies of purged turns. */
+/** Removes copies of purged turns from the entries. */
 export function withoutPurgedTurns({ env, config }: Context, entries: Entry[]): Entry[] {
   const size = statOf(listPath(env))?.size;
   if (!size) return entries;
@@ -42,7 +45,8 @@ export function withoutPurgedTurns({ env, config }: Context, entries: Entry[]): 
     loaded.set(config, purged = { size, ids, lines: new Set(lines) });
   }
   const { ids, lines } = purged;
-  // A later release may find more among the copies than the release that stored the purged session.
+  // Drop everything up to the last copied turn, because this release may extract more entries from
+  // those turns than the release that stored the purged session.
   const lastCopy = entries.findLastIndex((entry) => lines.has(turnKey(entry)));
   return lastCopy < 0 ? entries : entries.slice(lastCopy + 1).filter(({ id }) => !ids.has(id));
 }

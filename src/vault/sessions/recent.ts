@@ -18,7 +18,7 @@ import {
 
 export interface RecentSession {
   name: string;
-  /** When something was last said or done in it. */
+  /** The time of the session's last activity. */
   at: number;
   start: number;
   branch?: string;
@@ -28,7 +28,9 @@ export interface RecentSession {
   scheduled?: boolean;
   /** Set when another agent opened the session. Any prompt in such a session is a person's. */
   isDelegated?: boolean;
-  /** Set when it is listed only as the newest of its branch among the older sessions. */
+  /**
+   * Set when the session is listed only because it is its branch's newest among the older sessions.
+   */
   older?: boolean;
   /** The stamp of the session's file that this row describes. */
   stamp: string;
@@ -38,32 +40,37 @@ export interface RecentSession {
 
 interface RecentList {
   sessions: RecentSession[];
-  /** Set while it is being rebuilt: the files last changed at or before this time are still unread. */
+  /** Set while the list is being rebuilt: files with an mtime up to this time are still unread. */
   unreadUntil?: number;
 }
 
 /** A session that a program started counts as a person's once it has this many prompts. */
-const FEWEST_PROMPTS_OF_PERSON = 3;
+const MIN_PROMPTS_OF_PERSON = 3;
 
-/** Editors start agents as scripts do, so a session that goes back and forth is a person's. */
+/**
+ * Whether a program drives the session. Editors start agents as scripts do, so a session with
+ * several prompts counts as a person's.
+ */
 export function isScripted({ scriptedPrompts }: Pick<RecentSession, "scriptedPrompts">): boolean {
-  return scriptedPrompts !== undefined && scriptedPrompts < FEWEST_PROMPTS_OF_PERSON;
+  return scriptedPrompts !== undefined && scriptedPrompts < MIN_PROMPTS_OF_PERSON;
 }
 
 /** How far ahead another machine's clock may be before its sessions count as from the future. */
 export const CLOCK_SLACK = 10 * MINUTE;
-const LATEST = 30;
-const MOST_OF_WEEK = 150;
-const BRANCHES = 60;
+const MAX_PER_GROUP = 30;
+const MAX_IN_LAST_WEEK = 150;
+const MAX_OLDER_BRANCHES = 60;
 
 const recentCache = ({ env }: Context, project: string): DerivedCache<RecentList> =>
   sessionsCache(env, "recent", project);
 
 /**
- * People's newest sessions and all of their last week, each branch's newest among the older ones, and
- * the newest of the other groups. The older ones stand in if a newer session changes its branch.
+ * Chooses the rows to cache. Sessions are grouped as a person's, scripted, scheduled or
+ * future-dated, and each group keeps its newest rows. A person's group also keeps the week before
+ * its newest session, and each branch's newest older session, which is needed if a newer session
+ * changes branch.
  */
-function shortlist(sessions: RecentSession[], now: number): RecentSession[] {
+function selectRowsToCache(sessions: RecentSession[], now: number): RecentSession[] {
   const branches = new Set<string | undefined>();
   const counts = new Map<string, number>();
   let newest: number | undefined;
@@ -73,18 +80,21 @@ function shortlist(sessions: RecentSession[], now: number): RecentSession[] {
     const { at, branch, scheduled } = session;
     const unattended = scheduled ? "scheduled" : "scripted";
     const group = at > now ? "future" : isScripted(session) ? unattended : "person";
-    const place = (counts.get(group) ?? 0) + 1;
-    counts.set(group, place);
-    const isOfWeek = group === "person" && at > (newest ??= at) - 7 * DAY && place <= MOST_OF_WEEK;
-    if (place <= LATEST || isOfWeek) return { ...session, older: undefined };
-    if (group !== "person" || branches.has(branch) || branches.size >= BRANCHES) return [];
+    const rank = (counts.get(group) ?? 0) + 1;
+    counts.set(group, rank);
+    const isInLastWeek = group === "person" && at > (newest ??= at) - 7 * DAY &&
+      rank <= MAX_IN_LAST_WEEK;
+    if (rank <= MAX_PER_GROUP || isInLastWeek) return { ...session, older: undefined };
+    if (group !== "person" || branches.has(branch) || branches.size >= MAX_OLDER_BRANCHES) {
+      return [];
+    }
     branches.add(branch);
     return { ...session, older: true };
   });
 }
 
-/** `session` brought up to date with further entries. */
-function advance(before: RecentSession, entries: Entry[], stamp: string): RecentSession {
+/** Returns a session's row, updated with newly added entries. */
+function withEntries(before: RecentSession, entries: Entry[], stamp: string): RecentSession {
   const session = { ...before, stamp, closed: undefined };
   for (const entry of entries) {
     if (entry.type === "session") {
@@ -100,15 +110,15 @@ function advance(before: RecentSession, entries: Entry[], stamp: string): Recent
     else if (isActivity(entry)) session.at = Math.max(session.at, entry.at);
     if (session.scriptedPrompts === undefined) continue;
     if (entry.type === "user") {
-      session.scriptedPrompts += session.isDelegated ? FEWEST_PROMPTS_OF_PERSON : 1;
+      session.scriptedPrompts += session.isDelegated ? MIN_PROMPTS_OF_PERSON : 1;
     } else if (entry.type === "delegation") session.isDelegated = true;
   }
   return session;
 }
 
 /**
- * The entries that decide a session's row: its start, its changes of branch and its latest activity.
- * The other lines are not parsed, unless prompts have to be counted or late entries put in order.
+ * Parses the entries that determine a session's row: its start, branch changes and latest activity.
+ * The other lines are parsed only if prompts have to be counted or late entries put in order.
  */
 function decidingEntries(text: string): Entry[] {
   if (/"(?:scripted|late)":["t]/.test(text)) return inOrder(parseEntries(text));
@@ -128,13 +138,16 @@ function decidingEntries(text: string): Entry[] {
 const emptyRow = (name: string): RecentSession => ({ name, at: 0, start: 0, stamp: "" });
 
 /** A session's row, read from its file. */
-function describe({ env }: Context, project: string, name: string): RecentSession {
+function readRow({ env }: Context, project: string, name: string): RecentSession {
   const path = sessionPath(env, project, name);
   const stamp = stampOf(statOf(path));
-  return advance(emptyRow(name), decidingEntries(attempt(() => readText(path)) ?? ""), stamp);
+  return withEntries(emptyRow(name), decidingEntries(attempt(() => readText(path)) ?? ""), stamp);
 }
 
-/** A project's sessions, as far as there is time. The last to change are read first. */
+/**
+ * Reads the rows of a project's sessions with an mtime up to `until`, newest first, until the
+ * deadline.
+ */
 export function allSessions(context: Context, project: string, until = Infinity): RecentList {
   const newest = sessionNames(context.env, project)
     .map((name) => ({ name, at: modifiedAt(statOf(sessionPath(context.env, project, name))) }))
@@ -144,22 +157,25 @@ export function allSessions(context: Context, project: string, until = Infinity)
   const { deadline } = context.isHook ? withTimeLimit(context, 250) : context;
   for (const { name, at } of newest) {
     if (sessions.length > 0 && isPast(deadline)) return { sessions, unreadUntil: at };
-    sessions.push(describe(context, project, name));
+    sessions.push(readRow(context, project, name));
   }
   return { sessions };
 }
 
-const UNREAD: RecentList = { sessions: [], unreadUntil: Number.MAX_SAFE_INTEGER };
+const UNREAD_LIST: RecentList = { sessions: [], unreadUntil: Number.MAX_SAFE_INTEGER };
 
 const withListLock = <T>(
   context: Context,
   project: string,
-  wait: number,
+  timeoutMs: number,
   work: () => T,
-): Promise<T> => locked(withTimeLimit(context, wait), `${project}.recent`, work);
+): Promise<T> => locked(withTimeLimit(context, timeoutMs), `${project}.recent`, work);
 
-/** Changes the list under its lock. If that fails the list is dropped, and rebuilt when needed. */
-async function update(
+/**
+ * Updates the cached list under its lock. On failure the cache is deleted, and rebuilt when next
+ * needed.
+ */
+async function updateList(
   context: Context,
   project: string,
   change: (list: RecentList) => RecentList,
@@ -168,18 +184,21 @@ async function update(
     return await withListLock(context, project, 1000, () => {
       const cache = recentCache(context, project);
       const stamp = sessionsStamp(context.env, project);
-      const list = change(cache.current(stamp) ?? UNREAD);
-      const sessions = shortlist(list.sessions, context.env.now() + CLOCK_SLACK);
+      const list = change(cache.current(stamp) ?? UNREAD_LIST);
+      const sessions = selectRowsToCache(list.sessions, context.env.now() + CLOCK_SLACK);
       return cache.write({ ...list, sessions }, stamp).sessions;
     });
   } catch {
-    forgetRecent(context, project);
+    invalidateRecent(context, project);
     return undefined;
   }
 }
 
-/** The list with its unread sessions added. A hook cannot read ten thousand, and the next goes on. */
-function readOn(context: Context, project: string, list: RecentList): RecentList {
+/**
+ * Adds unread sessions to the list until the deadline. If a hook cannot read them all, the next
+ * call continues.
+ */
+function continueReading(context: Context, project: string, list: RecentList): RecentList {
   if (list.unreadUntil === undefined) return list;
   const { sessions, unreadUntil } = allSessions(context, project, list.unreadUntil);
   const rows = new Map([...list.sessions, ...sessions].map((row) => [row.name, row]));
@@ -188,14 +207,25 @@ function readOn(context: Context, project: string, list: RecentList): RecentList
 
 /** The project's latest sessions, newest first. */
 export async function recentSessions(context: Context, project: string): Promise<RecentSession[]> {
-  const list = recentCache(context, project).current(sessionsStamp(context.env, project)) ?? UNREAD;
+  const list = recentCache(context, project).current(sessionsStamp(context.env, project)) ??
+    UNREAD_LIST;
   if (list.unreadUntil === undefined) return list.sessions;
   if (sessionNames(context.env, project).length === 0) return [];
-  return await update(context, project, (stored) => readOn(context, project, stored)) ??
-    shortlist(readOn(context, project, list).sessions, context.env.now() + CLOCK_SLACK);
+  return await updateList(
+    context,
+    project,
+    (stored) => continueReading(context, project, stored),
+  ) ??
+    selectRowsToCache(
+      continueReading(context, project, list).sessions,
+      context.env.now() + CLOCK_SLACK,
+    );
 }
 
-/** Notes entries that were just added to a session, and the stamps of its file before and after. */
+/**
+ * Updates the list for entries just appended to a session. `stamps` are the file's stamps before
+ * and after.
+ */
 export async function touchRecent(
   context: Context,
   project: string,
@@ -203,19 +233,20 @@ export async function touchRecent(
   entries: Entry[],
   stamps: { before: string; after: string },
 ): Promise<void> {
-  await update(context, project, (stored) => {
-    const list = stored === UNREAD ? readOn(context, project, stored) : stored;
-    const known = list.sessions.find((session) => session.name === name);
-    const row = known ?? emptyRow(name);
+  await updateList(context, project, (stored) => {
+    const list = stored === UNREAD_LIST ? continueReading(context, project, stored) : stored;
+    const cachedRow = list.sessions.find((session) => session.name === name);
+    const row = cachedRow ?? emptyRow(name);
     // The file is read if the row has missed a change, or if a late entry belongs before stored ones.
     const session = row.stamp === stamps.before && !entries.some(({ late }) => late)
-      ? advance(row, entries, stamps.after)
+      ? withEntries(row, entries, stamps.after)
       : row.stamp === stamps.after
       ? row
-      : describe(context, project, name);
-    const sessions = [session, ...list.sessions.filter((other) => other !== known)];
-    // It stood for the older sessions of its branch, and only the files know the next of those.
-    return { sessions, unreadUntil: known?.older ? UNREAD.unreadUntil : list.unreadUntil };
+      : readRow(context, project, name);
+    const sessions = [session, ...list.sessions.filter((other) => other !== cachedRow)];
+    // An `older` row represented its branch's older sessions. Finding its replacement needs a full
+    // rescan.
+    return { sessions, unreadUntil: cachedRow?.older ? UNREAD_LIST.unreadUntil : list.unreadUntil };
   });
 }
 
@@ -239,6 +270,6 @@ export async function markClosed(
   }).catch(() => {});
 }
 
-export function forgetRecent(context: Context, project: string): void {
+export function invalidateRecent(context: Context, project: string): void {
   attempt(() => removeFile(statePath(context.env, "recent", project)));
 }

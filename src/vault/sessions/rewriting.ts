@@ -1,11 +1,14 @@
-/** Writing a session's file anew, for entries that cannot simply be appended. */
+/** Rewrites a session's file, for entries that cannot simply be appended. */
 import { writeAtomic } from "../../system/files.ts";
 import { parseJson } from "../../system/json.ts";
 import { readLines } from "../../system/lines.ts";
 import { byteLength } from "../../system/text.ts";
 import { type Entry, inOrder, isEntry } from "./session.ts";
 
-/** The lines with each late entry in its place. A line that this release cannot read stays behind the line before it. */
+/**
+ * Moves late entries to their position by time. A line that this release cannot parse stays after
+ * the line before it.
+ */
 function linesInOrder(lines: string[]): string[] {
   const leading: string[] = [];
   const groups = new Map<Entry, string[]>();
@@ -18,7 +21,10 @@ function linesInOrder(lines: string[]): string[] {
   return leading.concat(inOrder([...groups.keys()]).flatMap((entry) => groups.get(entry) ?? []));
 }
 
-/** Writes a session anew, with more entries. The caller holds the session's lock. Gives the file's size. */
+/**
+ * Rewrites a session with added entries, and returns the file's size. The caller holds the
+ * session's lock.
+ */
 export function rewriteWith(
   path: string,
   added: Entry[],
@@ -26,7 +32,7 @@ export function rewriteWith(
 ): number {
   const stored = [...readLines(path, 0)].flatMap(({ text = "", closed }) => closed ? text : []);
   const lines = change([...stored, ...added.map((entry) => JSON.stringify(entry))]);
-  const whole = linesInOrder(lines).map((line) => `${line}\n`).join("");
-  writeAtomic(path, whole, { durable: true });
-  return byteLength(whole);
+  const content = linesInOrder(lines).map((line) => `${line}\n`).join("");
+  writeAtomic(path, content, { durable: true });
+  return byteLength(content);
 }

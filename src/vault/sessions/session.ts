@@ -28,15 +28,16 @@ export interface Todo {
   status?: "pending" | "in_progress" | "completed" | "dropped";
 }
 
-/** The whole todo list, or changes to items of it that are known by their ids. */
+/** The whole todo list if `whole` is set, or else changes to items identified by id. */
 export interface TodoChange {
   items: Todo[];
   whole?: boolean;
 }
 
-/** Who gave a title, where the agent did not. A guess may be of another session. */
+/** Who gave a title, if not the agent. A guessed title may belong to another session. */
 export type TitleSource = "person" | "guess";
 
+/** A note left for the next session: next steps, failed approaches and open questions. */
 export interface Note {
   next?: string[];
   failed?: string[];
@@ -45,20 +46,20 @@ export interface Note {
 
 /** One line of a session. Its id is stable, so capturing it again adds nothing. */
 export type Entry =
-  /** A `late` one was added after entries that follow it in time. */
+  /** `late` marks an entry that was appended after entries with later times. */
   & { id: string; at: number; late?: boolean }
   & (
     | SessionStart
     | { type: "user"; text?: string; hash: string; length: number; via?: Via; question?: string }
-    /** What another agent, or the host, asked of this session. Nobody typed it. */
+    /** A request from another agent or from the host, which no person typed. */
     | { type: "delegation"; text: string }
-    /** An `interim` message is one after which the host says that the turn goes on. */
+    /** `interim` marks a message after which the host says that the turn continues. */
     | { type: "agent"; text: string; interim?: boolean }
-    /** How a turn ended, where no last answer shows it. */
+    /** The end of a turn that has no final answer to show how it ended. */
     | { type: "turn-end"; interrupted?: boolean }
     /**
-     * The agent asked for the handoff of this session, perhaps by a short id. With `chosen`, the
-     * person picked that session to be carried on here, or forked it.
+     * The agent asked for the handoff of `session`, which may be a short id. With `chosen`, the
+     * user picked that session to continue here, or forked it.
      */
     | { type: "resumes"; session: string; chosen?: boolean }
     | {
@@ -72,13 +73,19 @@ export type Entry =
       folder?: string;
     }
     | { type: "result"; call: string; ok: boolean }
-    /** The host has not said how a command ended. A later result of the same call settles it. */
+    /**
+     * The host has not reported how a command ended. A later result of the same call overrides
+     * this.
+     */
     | { type: "unknown"; call: string }
-    /** Why a command failed. It is a failure even where the result says otherwise. */
+    /** Why a command failed. The call counts as failed even if its result says `ok`. */
     | { type: "error"; call: string; text?: string }
-    /** A result that was no failure after all: refused, cancelled, or a search that found nothing. */
+    /**
+     * Marks a failed result as not a real failure: refused, cancelled, or a search that found
+     * nothing.
+     */
     | { type: "excused"; call: string }
-    /** A plan counts once its call has a good result. */
+    /** A plan counts only once its call has a successful result. */
     | { type: "plan" | "commit"; call?: string; text: string }
     | { type: "title"; text: string; by?: TitleSource }
     | { type: "summary"; text: string }
@@ -86,12 +93,15 @@ export type Entry =
     | { type: "skill"; text: string }
     | ({ type: "todos" } & TodoChange)
     | { type: "branch"; branch: string }
-    /** The person took back all from the prompt with this id and hash to here. */
+    /** The user undid everything from the prompt with this id and hash up to this entry. */
     | { type: "undo"; from: string; hash: string }
     | ({ type: "note" } & Note)
-    /** Takes out entries that were stored wrongly. With `foreground`, the session is no subagent's. */
+    /**
+     * Removes entries that were stored wrongly. `foreground` corrects a session wrongly stored as a
+     * subagent's.
+     */
     | { type: "correction"; removes: string[]; foreground?: boolean }
-    /** What is left of an entry that a correction took out. */
+    /** The stub of an entry that a correction removed. */
     | { type: "removed" }
     | { type: "end" }
   );
@@ -117,7 +127,7 @@ export function withSessionLock<T>(
   return locked(context, name, work, "sessionLock");
 }
 
-const TEXTS = [
+const STRING_FIELDS = [
   "session",
   "host",
   "branch",
@@ -133,9 +143,9 @@ const TEXTS = [
   "parent",
   "author",
 ];
-const LISTS = ["paths", "next", "failed", "questions", "removes"];
+const LIST_FIELDS = ["paths", "next", "failed", "questions", "removes"];
 
-/** Whether a value is an entry. Sessions also arrive by sync, so no field is taken on trust. */
+/** Whether a value is a valid entry. Sessions also arrive by sync, so field types are checked. */
 export function isEntry(value: unknown): value is Entry {
   if (!isFields(value) || typeof value.id !== "string" || typeof value.type !== "string") {
     return false;
@@ -151,8 +161,8 @@ export function isEntry(value: unknown): value is Entry {
     return false;
   }
   return typeof value.at === "number" && value.at >= 0 && value.at < 1e14 &&
-    TEXTS.every((key) => value[key] === undefined || isText(value[key])) &&
-    LISTS.every((key) => {
+    STRING_FIELDS.every((key) => value[key] === undefined || isText(value[key])) &&
+    LIST_FIELDS.every((key) => {
       const list = value[key];
       return list === undefined || (Array.isArray(list) && list.every(isText));
     });
@@ -174,7 +184,10 @@ export function readEntries(path: string): Entry[] {
   }) ?? [];
 }
 
-/** The entries with each late one in its place. The others keep their order, whatever their times. */
+/**
+ * Moves late entries to their position by time. The other entries keep their order, whatever their
+ * times.
+ */
 export function inOrder(entries: Entry[]): Entry[] {
   const late = entries.filter(({ late }) => late).sort((a, b) => a.at - b.at);
   const ordered: Entry[] = [];
@@ -200,7 +213,10 @@ export function readStart(path: string): EntryOf<"session"> | undefined {
   return entry?.type === "session" ? entry : undefined;
 }
 
-/** The entries in the last `bytes` of a session, and whether that is all of them. */
+/**
+ * Reads the entries in the last `bytes` of a session. `whole` says whether that covers the entire
+ * file.
+ */
 export function readTail(path: string, bytes: number): { entries: Entry[]; whole: boolean } {
   const size = statOf(path)?.size ?? 0;
   const from = Math.max(0, size - bytes);
@@ -208,7 +224,10 @@ export function readTail(path: string, bytes: number): { entries: Entry[]; whole
   return { entries: parseEntries(text.slice(from && text.indexOf("\n") + 1)), whole: from === 0 };
 }
 
-/** Closing an old terminal, or giving its session a name, does not make that the latest work. */
+/**
+ * Whether an entry counts as work. Closing an old terminal or renaming a session must not make the
+ * session the latest.
+ */
 export function isActivity({ type }: Entry): boolean {
   return !/^(?:end|title|session|branch|turn-end|resumes|correction|removed)$/.test(type);
 }
@@ -216,7 +235,7 @@ export function isActivity({ type }: Entry): boolean {
 export const ROLES = ["user", "agent", "error"] as const;
 export type Role = typeof ROLES[number];
 
-/** Who said it. Commands, plans and notes are the agent's words. */
+/** Returns who wrote an entry. Commands, plans and notes count as the agent's. */
 export function roleOf(entry: Entry): Role {
   if (entry.type === "title" && entry.by === "person") return "user";
   return entry.type === "user" || entry.type === "error" ? entry.type : "agent";

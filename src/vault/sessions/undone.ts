@@ -1,22 +1,28 @@
-/** Turns that the person took back. An entry is never taken out, so a later one says which they are. */
+/**
+ * Filters out the turns that the user undid. They stay in the file, and a later `undo` entry
+ * identifies them.
+ */
 import { isProvisional } from "./provisional.ts";
 import type { Entry } from "./session.ts";
 
-/** The entries without those that an `undo` takes back. It stays, for a session that has them too. */
+/**
+ * Removes the entries that an `undo` covers. The `undo` itself is kept, for another session that
+ * has the same entries.
+ */
 export function withoutUndone(entries: Entry[]): Entry[] {
-  const kept: Entry[] = [];
+  const remaining: Entry[] = [];
   for (const entry of entries) {
-    const from = entry.type !== "undo"
+    const undoStart = entry.type !== "undo"
       ? -1
-      : kept.findLastIndex((other) =>
+      : remaining.findLastIndex((other) =>
         other.id === entry.from ||
         (other.type === "user" && isProvisional(other) && other.hash === entry.hash)
       );
-    // The checkout stays on its branch, and the session keeps its name.
-    const lasting = from < 0
+    // An undo does not revert a change of branch or of title.
+    const unaffected = undoStart < 0
       ? []
-      : kept.splice(from).filter(({ type }) => /^(?:branch|title|undo)$/.test(type));
-    kept.push(...lasting, entry);
+      : remaining.splice(undoStart).filter(({ type }) => /^(?:branch|title|undo)$/.test(type));
+    remaining.push(...unaffected, entry);
   }
-  return kept;
+  return remaining;
 }
