@@ -73,12 +73,12 @@ async function withRepository(
   );
   const folder = dryRun ? Deno.makeTempDirSync({ prefix: "carryover-sync-" }) : cacheFolder;
   if (!peer.isRemote) removeRepository(folder);
-  const borrowed = dryRun && peer.isRemote && exists(`${cacheFolder}/HEAD`)
+  const alternate = dryRun && peer.isRemote && exists(`${cacheFolder}/HEAD`)
     ? cacheFolder
     : undefined;
   let isWorthKeeping = false;
   try {
-    const repository = await openRepository(env, folder, { hash, alternate: borrowed, unattended });
+    const repository = await openRepository(env, folder, { hash, alternate, unattended });
     const tipBefore = await repository.tryRun(["rev-parse", "--verify", "--quiet", BRANCH]);
     const report = await work(repository).catch((error) => {
       isWorthKeeping = !!tipBefore && codeOf(error) === "REMOTE_UNREACHABLE";

@@ -135,7 +135,7 @@ function precedence(bytes: Uint8Array, version: string): string {
 }
 
 /**
- * Merges two sides' states of a record. Both lineages must already have been through `observe`.
+ * Merges two sides' states of a record. Call `updateLineageFromFile` on both sides first.
  *
  * Two machines hold different bytes, and there is no common ancestor to compare them with and no
  * clock to trust. The lineages decide. Each version has a counter that only grows as its state
@@ -208,7 +208,7 @@ export function mergeRecord(ours: RecordState, theirs: RecordState): MergedRecor
  * path.
  */
 export function conflictPath(path: string, bytes: Uint8Array, lineage?: Lineage): string {
-  // Shorten the name to 184 characters, so that with the suffix it fits `classify`'s limit of 200.
+  // Shorten the name to 184 characters, so that with the suffix it fits the limit of 200.
   const stem = /^(.*\/[^/]{1,184})[^/]*$/u.exec(path.replace(/\.md$/i, ""))?.[1];
   return `${conflictName(stem ?? path, lineage?.signed?.[1] ?? versionOf(bytes))}.md`;
 }
