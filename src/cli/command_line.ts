@@ -1,4 +1,6 @@
-/** Running a command line: its help, and how errors end it. */
+/**
+ * Parses and runs a command line, builds its help, and turns errors into messages and exit codes.
+ */
 import { Command, CommanderError } from "commander";
 import { openContext } from "../hosts/open_context.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
@@ -10,7 +12,7 @@ import { VERSION } from "../system/version.ts";
 import { visible } from "../text/sanitise.ts";
 import { examples, type Front, hasColour, paint, type Register } from "./front.ts";
 
-/** Commands under their headings in the help. */
+/** Maps each heading of the help to the functions that register its commands. */
 type Groups = Record<string, Register[]>;
 
 function buildProgram(front: Front, groups: Groups): Command {
@@ -44,6 +46,10 @@ function buildProgram(front: Front, groups: Groups): Command {
   return program.helpCommand("help [command]", "show a command's help");
 }
 
+/**
+ * Prints the error and returns the exit code: 2 for a usage error, 1 for any other. Commander also
+ * throws after printing the help or the version, which needs no message.
+ */
 function report(error: unknown, json: boolean): number {
   const isParser = error instanceof CommanderError;
   if (isParser && (error.exitCode === 0 || error.code === "commander.help")) {
@@ -56,7 +62,7 @@ function report(error: unknown, json: boolean): number {
   return code === "USAGE" ? 2 : 1;
 }
 
-/** Runs a command line, and gives the exit code. */
+/** Runs a command line and returns the exit code. `runDefault` runs if no command is given. */
 export async function runCommandLine(
   args: string[],
   groups: Groups,

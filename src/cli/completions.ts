@@ -1,13 +1,15 @@
-/** Shell completions, generated from the command definitions. */
+/** The `completions` command, which generates shell completions from the command definitions. */
 import { Argument, type Command } from "commander";
 import { HOSTS } from "../hosts/catalog.ts";
 import { emit, examples, plainCommand, type Register } from "./front.ts";
 
-/** What may follow a command: its words and flags, and the values of those flags that have a list. */
+/** What can be completed after one command. */
 interface Entry {
   name: string;
   description: string;
+  /** Its subcommands, argument choices and long flags. */
   words: string[];
+  /** Each flag that has a fixed set of values, with those values. */
   values: [string, string[]][];
 }
 
@@ -34,7 +36,7 @@ function entriesOf(program: Command): Entry[] {
   });
 }
 
-/** The branches of a `case "$command $previous"`, in the syntax that bash and zsh share. */
+/** Returns the branches of a `case "$command $previous"`, in the syntax of both bash and zsh. */
 function branches(entries: Entry[]): string {
   return [
     `    " "*) choices="${entries.map(({ name }) => name).join(" ")}" ;;`,
@@ -47,6 +49,7 @@ function branches(entries: Entry[]): string {
   ].join("\n");
 }
 
+/** The function that generates the completion script, for each shell. */
 const SHELLS: Record<string, (entries: Entry[]) => string> = {
   bash: (entries) =>
     `_carryover() {

@@ -1,3 +1,4 @@
+/** The `config` command: lists, gets, sets and unsets the settings in the config file. */
 import { Argument } from "commander";
 import { closest } from "fastest-levenshtein";
 import { markAllSizes } from "../capture/size_marks.ts";
@@ -20,6 +21,7 @@ import { decode, encodeLike, isUtf8 } from "../system/text.ts";
 import { visibleLine } from "../text/sanitise.ts";
 import { emit, emitTable, examples, plainCommand, type Register } from "./front.ts";
 
+/** Returns the setting with this name, or throws a usage error that suggests the closest. */
 function settingKey(name = ""): keyof Settings {
   const key = settingNamed(name);
   if (key) return key;
@@ -27,16 +29,24 @@ function settingKey(name = ""): keyof Settings {
   throw new Failure("USAGE", `Unknown key "${name}".${guess} Keys: ${SETTING_KEYS.join(", ")}`);
 }
 
-/** JSON where the words are that; for a list, else, one item a word or a comma. */
+/**
+ * Parses and validates a setting's value from command-line words. Valid JSON is read as JSON.
+ * Otherwise a list setting gets one item per word or comma, and any other gets the plain text.
+ */
 function settingValue(key: keyof Settings, words: string[]): Json {
   const { initial, accepts, expected } = RULES[key];
   const text = words.join(" ");
+  // Split at commas, except inside braces, as in the glob `*.{js,ts}`.
   const items = words.flatMap((word) => word.split(/,(?![^{]*\})/)).map((item) => item.trim());
   const value = parseJson(text) ?? (Array.isArray(initial) && !/^\[/.test(text) ? items : text);
   if (words.length > 0 && accepts(value)) return value as Json;
   throw new Failure("USAGE", `Invalid ${key} "${text}": use ${expected}`);
 }
 
+/**
+ * Sets `key` in the config file, or removes it if `value` is undefined. If the file has the setting
+ * more than once, under different spellings, only the first is kept.
+ */
 async function writeSetting(context: Context, key: string, value: Json | undefined): Promise<void> {
   const { openConfig } = await import("../install/formats/checked.ts");
   const { parseYamlMap } = await import("../text/yaml.ts");
@@ -57,12 +67,12 @@ async function writeSetting(context: Context, key: string, value: Json | undefin
       throw new Failure("FAILED", `Cannot change ${path}: ${describeError(error)}`);
     }
   });
-  // Loading adds the change to the history, before any further edit can hide it.
+  // Reloading records the change in the capture history, before a further edit can hide it.
   const { history } = await loadConfig(context.env, false);
   if (history.changed !== context.config.history.changed) markAllSizes(context.env);
 }
 
-/** What goes to the server under these settings, if that is more than the chosen projects. */
+/** Returns a warning if these settings send every project to the server, not just chosen ones. */
 function serverNotice({ mode, url, hybridProjects }: Settings): string | undefined {
   if (mode === "local" || !url || (mode === "hybrid" && hybridProjects.length > 0)) {
     return undefined;

@@ -1,3 +1,4 @@
+/** The `doctor` command: runs the health checks and prints one line for each. */
 import { revoke } from "../system/permissions.ts";
 import { visibleLine } from "../text/sanitise.ts";
 import { emit, paint, plainCommand, type Register } from "./front.ts";

@@ -1,4 +1,4 @@
-/** What every command is handed, and how it prints. */
+/** What all commands share: the `Cli` state, output helpers, option parsers and `runOperation`. */
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Context } from "../home/context.ts";
 import { agentByVariables, type CallingAgent } from "../hosts/shared/caller/variables.ts";
@@ -15,27 +15,32 @@ import type { Fields } from "../system/json.ts";
 import { writeError, writeOut } from "../system/stdio.ts";
 import { visible, visibleJson, visibleLine } from "../text/sanitise.ts";
 
+/** The state of one run of the command line, which is passed to every command. */
 export interface Front {
   context: Context;
   /** Whether `--json` was given. */
   json: boolean;
+  /** The process's exit code. A command sets it to report a failure without throwing. */
   exitCode: number;
 }
 
-/** Adds one command, or a family of them, to the program. */
+/** Adds one command, or a group of related commands, to the program. */
 export type Register = (program: Command, front: Front) => void;
 
+/** ANSI style codes. */
 const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
 
 export function hasColour({ context: { env: { variables } } }: Front): boolean {
   return Deno.stdout.isTerminal() && !variables.NO_COLOR && variables.TERM !== "dumb";
 }
 
-/** What `paint` has made: the only escape codes that `print` lets through. */
+/** The strings that `colourise` has produced. `print` lets no other escape codes through. */
 const painted = new Set<string>();
+// Matches one coloured span, such as "\x1b[31mfail\x1b[0m".
 // deno-lint-ignore no-control-regex
 const PAINT = /(\x1b\[\d+m[^\x1b]*\x1b\[0m)/;
 
+/** Wraps `text` in ANSI codes for the style, if the output supports colour. */
 export function paint(front: Front, style: keyof typeof STYLES, text: string): string {
   if (!hasColour(front)) return text;
   const piece = `\x1b[${STYLES[style]}m${visible(text)}\x1b[0m`;
@@ -43,7 +48,7 @@ export function paint(front: Front, style: keyof typeof STYLES, text: string): s
   return piece;
 }
 
-/** Prints lines. Names, paths and stored text in them cannot steer the terminal. */
+/** Prints text and a newline. Control codes in names, paths or stored text are neutralised. */
 export function print(text: string): void {
   const pieces = text.split(PAINT).map((piece) => painted.has(piece) ? piece : visible(piece));
   writeOut(`${pieces.join("")}\n`);
@@ -53,13 +58,16 @@ export function isInteractive({ json }: Front): boolean {
   return !json && Deno.stdin.isTerminal() && Deno.stdout.isTerminal();
 }
 
-/** Prints a result: as JSON with `--json`, and else as text. */
+/** Prints a result: `data` as JSON with `--json`, and otherwise what `text` returns. */
 export function emit({ json }: Front, data: unknown, text: () => string): void {
   if (json) writeOut(`${visibleJson(data)}\n`);
   else print(text());
 }
 
-/** Like `emit`, for text that `text` builds around a table. With `--json` no table code is loaded. */
+/**
+ * Like `printResult`, for a result shown as a table. `text` may add lines around the table. With
+ * `--json`, the slow table module is not loaded.
+ */
 export async function emitTable(
   front: Front,
   data: unknown,
@@ -70,6 +78,7 @@ export async function emitTable(
   emit(front, data, () => text(table));
 }
 
+/** Option parser for a repeatable flag: gathers its values in an array. */
 export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
@@ -83,16 +92,17 @@ export function kindOption(kinds: readonly string[]): Option {
   return new Option("--kind <kind>", "the kind of memory").choices(kinds);
 }
 
+/** Formats example command lines for the end of a command's help. */
 export function examples(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  carryover ${line}`).join("\n")}`;
 }
 
-/** A command that takes `--json`. */
+/** Adds a command that takes `--json`. */
 export function plainCommand(program: Command, usage: string, description: string): Command {
   return program.command(usage).description(description).option("--json", "print JSON");
 }
 
-/** A command that also takes `--project`. */
+/** Adds a command that takes `--json` and `--project`. */
 export function memoryCommand(program: Command, usage: string, description: string): Command {
   return plainCommand(program, usage, description).option(
     "--project <path|id>",
@@ -109,20 +119,25 @@ function callerFor(agent: CallingAgent | undefined): Caller {
 }
 
 /**
- * Who runs a command that only reads. This looks at the variables alone, which costs nothing but
- * misses some hosts: whatever depends on the caller being a person needs `writingCaller`.
+ * Identifies who runs a read-only command. It checks only environment variables, which is cheap but
+ * misses some hosts. Use `callerForWrite` wherever it matters that the caller is a person.
  */
 export function commandCaller({ env }: Context): Caller {
   return callerFor(agentByVariables(env, isOnTerminal()));
 }
 
-/** Who runs a command that writes. An agent that runs it in its shell is still an agent. */
+/**
+ * Identifies who runs a command that writes. A command in an agent's shell counts as the agent's.
+ */
 export async function writingCaller({ env }: Context): Promise<Caller> {
   const { findCallingAgent } = await import("../hosts/shared/caller/find.ts");
   return callerFor(await findCallingAgent(env, isOnTerminal(), Deno.args));
 }
 
-/** The project for `--project`. With `optional`, a folder that is none gives the global records alone. */
+/**
+ * Returns the project that `--project` names, or else the working directory's. With `optional`, a
+ * working directory outside any project gives `NO_PROJECT`, which has only the global records.
+ */
 export function projectOption(
   { context }: Front,
   { project }: Fields,
@@ -147,7 +162,7 @@ export async function runOperation<Output>(
     : await writingCaller(context);
   const output = await perform(context, project, operation, input, caller);
   const doubts = operation.showsNotices ? [] : pressingDoubts(context.env, project);
-  // What an agent's shell prints, no person reads.
+  // Sync news is shown only once, so save it for a person: nobody reads an agent's shell output.
   const news = caller.origin === "agent" ? [] : takeNews(context.env, project.id);
   const unsent = operation.effect === "reads" ? [] : lastingProblem(context, project.id);
   for (const line of [...doubts, ...news, ...unsent]) {

@@ -1,3 +1,4 @@
+/** The `guard` command, which installs, removes and runs the pre-commit check for memory files. */
 import type { GuardReport } from "../guard/hook_file.ts";
 import { asArgument, pasteable, shellWord } from "../system/quoting.ts";
 import { writeError } from "../system/stdio.ts";
@@ -47,7 +48,7 @@ export const registerGuard: Register = (program, front) => {
       paths.map(shellWord).join(" ")
     }`;
     writeError([
-      // The guard's script looks for these words, to tell a match from a crash.
+      // The guard's script looks for these words, to distinguish a finding from a crash.
       `carryover guard: refusing ${
         count(findings.length, "file")
       }. Memory belongs in the vault, not in git:`,

@@ -1,4 +1,7 @@
-/** `carryover hook EVENT --host ID`. It exits 0 whatever happens, and tells the journal. */
+/**
+ * The entry point of `carryover hook EVENT --host ID`. It always exits 0, and logs the outcome,
+ * with any error, to the journal.
+ */
 import { runHook, runHookWhileOff } from "../events/dispatch.ts";
 import { tidyUp } from "../events/tidy_up.ts";
 import { type JournalEntry, writeJournal } from "../home/journal.ts";
@@ -13,21 +16,26 @@ import { revoke } from "../system/permissions.ts";
 import { readJsonInput, writeOut } from "../system/stdio.ts";
 import { clip } from "../system/text.ts";
 
-// Milliseconds since the process began. The bridge kills it at 1300.
+// The deadlines count from the start of the process. The bridge script kills it at 1300 ms.
 const INPUT_DEADLINE = 700;
 const WORK_DEADLINE = 850;
 const LAST_MOMENT = 1150;
+/** How long the process normally takes to start. */
 const USUAL_START = 200;
 
-/** On a starved machine the process may start past a limit, and must still queue its session. */
+/**
+ * Extends a deadline by however much slower than usual the start was. On an overloaded machine the
+ * process may start after the deadline, and must still queue its session for capture.
+ */
 function allowingForStart(limit: Deadline): Deadline {
   return Math.max(limit, within(limit - USUAL_START));
 }
 
 const isOff = (env: Environment): boolean => env.variables.CARRYOVER_OFF === "1";
 
+/** Handles the event and returns the reply for the host. Fills in `journalEntry` on the way. */
 async function answer(env: Environment, args: string[], report: JournalEntry): Promise<string> {
-  // Flags of other versions are ignored.
+  // Unknown flags are ignored, since another version may have installed the hook.
   const [, name = ""] = /(?:^| )--host[ =](\S+)/.exec(args.join(" ")) ?? [];
   const registered = findHookHost(name);
   const event = HOOK_EVENTS.find((event) => args.includes(event));
@@ -47,7 +55,8 @@ async function answer(env: Environment, args: string[], report: JournalEntry): P
 }
 
 export async function hookCommand(args: string[]): Promise<never> {
-  // An error thrown with the module's top level on the stack makes V8 parse the whole bundle again.
+  // Leave the module's top level first: an error thrown while that is on the stack makes V8 parse
+  // the whole bundle again.
   await Promise.resolve();
   const env = attempt(currentEnvironment);
   if (!env) Deno.exit(0);

@@ -1,3 +1,4 @@
+/** The `hosts` command: a table of the supported hosts and their state on this machine. */
 import { HOSTS } from "../hosts/catalog.ts";
 import { emitTable, plainCommand, type Register } from "./front.ts";
 

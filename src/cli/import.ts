@@ -1,3 +1,4 @@
+/** The `import` command, for transcripts and Markdown notes. `--from` is in `import_from.ts`. */
 import type { ImportReport } from "../import/account.ts";
 import { checkTopic } from "../operations/search.ts";
 import { revoke } from "../system/permissions.ts";
@@ -11,6 +12,7 @@ import {
   type Register,
 } from "./front.ts";
 
+/** Imports these paths, or the hosts' own histories if there are none, and prints the report. */
 export async function runImport(
   front: Front,
   paths: string[],

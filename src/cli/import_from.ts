@@ -1,4 +1,4 @@
-/** `import --from`: memory that another tool has kept. */
+/** `import --from TOOL`: imports the data of another memory tool. */
 import { MEMORY_TOOLS, type NoticedStore, noticeStores } from "../import/tools/catalog.ts";
 import { importFromTool } from "../import/tools/import.ts";
 import type { ToolReport } from "../import/tools/report.ts";
@@ -78,7 +78,7 @@ export async function runImportFrom(
   reportErrors(front, report.errors);
 }
 
-/** The other tools' stores that lie in their default places, and the lines that say so. */
+/** Finds other memory tools' stores in their default locations, and a hint on importing each. */
 export async function otherStores(
   { context: { env } }: Front,
 ): Promise<{ noticed: NoticedStore[]; text: string }> {

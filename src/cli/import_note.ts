@@ -1,4 +1,6 @@
-/** Saving a Markdown note as a record, or updating the record that an earlier import made of it. */
+/**
+ * Imports a Markdown note as a record, or updates the record from an earlier import of that note.
+ */
 import type { Context } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
 import { type Note, readNote } from "../import/notes.ts";
@@ -27,19 +29,21 @@ function warn(path: string, problem: string): void {
   writeError(`carryover: ${visibleLine(`In "${path}", ${problem}`)}\n`);
 }
 
-/** Returns a function that imports one note, and gives whether that changed a record. */
+/** Returns a function that imports one note and resolves to whether a record changed. */
 export function noteImporter(
   context: Context,
   project: Project,
   { topic, dryRun }: { topic?: string; dryRun?: boolean },
 ): (path: string) => Promise<boolean> {
+  // Maps a record's id to a checksum of its note's path, for notes outside the work tree.
   const filesPath = statePath(context.env, "noteFiles", project.id);
   const files = readState<Record<string, string>>(filesPath) ?? {};
   let listing: Promise<{ records: Listed[] }> | undefined;
 
   /**
-   * The records that name the note's file in their titles: the one with the same title, and then the
-   * latest. Two files outside the work tree can have one name, so `files` says whose each record is.
+   * Finds the records that earlier imports may have made from this note: first those with the same
+   * title, then those whose title names the note's file, newest first. Two files outside the work
+   * tree can have the same name, so `pathChecksums` says which file each record came from.
    */
   const recordsOf = async ({ fields, source }: Note, file: string): Promise<Stored[]> => {
     const { records } = await (listing ??= perform(context, project, list, { all: true }, IMPORT));
@@ -56,10 +60,12 @@ export function noteImporter(
     return found;
   };
 
+  /** Applies the note to an existing record, and returns whether the record changed. */
   const update = async (path: string, note: Note, old: Stored): Promise<boolean> => {
     const { kind, status, tag, path: paths, command, ...fields } = note.fields;
     if (old.origin !== "import" || old.status === "archived") return false;
-    // The record may have been closed or added to here, which a note with the same text must not undo.
+    // Since the last import the record may have been closed, or been given tags or paths. A note
+    // whose text is unchanged must not undo that.
     const isSameText = old.body === cleaned(fields.body);
     const ifNew = (given: string[] = [], stored: string[] = []): string[] | undefined =>
       isSameText && given.every((item) => stored.includes(item)) ? undefined : given;

@@ -1,4 +1,4 @@
-/** An import's progress and its account, as text. */
+/** Formats the progress and the final report of an import. */
 import type { LeftOutReason } from "../capture/consent.ts";
 import { DRIFT_ADVICE, driftText } from "../capture/drift.ts";
 import type { HostAccount, ImportReport } from "../import/account.ts";
@@ -11,10 +11,11 @@ import type { Front } from "./front.ts";
 import { table } from "./table.ts";
 
 const BAR = 30;
-/** How often a log, which cannot be drawn over, gets a line. */
+/** The time between progress lines when stderr is not a terminal, and so cannot be redrawn. */
 const LOG_EVERY = 5000;
 const MOST_NAMED = 10;
 
+/** Returns a callback that shows progress on stderr: a bar on a terminal, otherwise lines. */
 export function showProgress(): (done: number, all: number) => void {
   const isTerminal = Deno.stderr.isTerminal();
   let shown = -1;
@@ -32,6 +33,7 @@ export function showProgress(): (done: number, all: number) => void {
   };
 }
 
+/** Describes how a session's project was determined. */
 const EVIDENCE: Record<Evidence, string> = {
   transcript: "its folder",
   path: "the folder in its path",
@@ -57,6 +59,7 @@ function hostsText(hosts: HostAccount[]): string {
   return [table([head, ...rows]), reasons.join("\n")].filter(Boolean).join("\n\n");
 }
 
+/** Returns a table of sessions per project. A dry run lists each session with its project. */
 function filedText(env: Environment, { filed, dryRun }: ImportReport): string {
   if (dryRun) {
     const rows = filed.toSorted((a, b) => a.project.localeCompare(b.project)).map((
@@ -78,6 +81,7 @@ function filedText(env: Environment, { filed, dryRun }: ImportReport): string {
   return table([["PROJECT", "SESSIONS", "ID"], ...rows]);
 }
 
+/** Lists the sessions whose transcripts could be read only in part. */
 function incompleteText(env: Environment, { incomplete }: ImportReport): string {
   const lines = incomplete.slice(0, MOST_NAMED).map(({ path, session, unreadable }) =>
     visibleLine(
@@ -98,6 +102,7 @@ const LEFT_OUT: Record<LeftOutReason, string> = {
   metadata: "capture was set to metadata at the time",
 };
 
+/** Says how many turns the capture settings excluded, and why. */
 function leftOutText({ leftOut }: ImportReport): string {
   return leftOut.map(({ reason, turns, sessions }) =>
     `Left out ${reason === "metadata" ? "the text of " : ""}${count(turns, "turn")} in ${
@@ -106,6 +111,7 @@ function leftOutText({ leftOut }: ImportReport): string {
   ).join("\n");
 }
 
+/** Warns about hosts whose transcript format is no longer fully understood. */
 function driftWarnings({ drift }: ImportReport): string {
   const lines = drift.map((found) => visibleLine(`Warning: ${driftText(found.host, found)}.`));
   return lines.length > 0
@@ -135,6 +141,7 @@ export function importText(env: Environment, report: ImportReport): string {
   ].filter(Boolean).join("\n\n");
 }
 
+/** Prints the errors on stderr, and sets the exit code to 1 if there are any. */
 export function reportErrors(front: Front, errors: { path: string; message: string }[]): void {
   for (const { path, message } of errors) {
     const text = message.includes(path) ? message : `Cannot import "${path}": ${message}`;

@@ -1,8 +1,11 @@
-/** The installers' flags. */
+/**
+ * Defines `install`, `install-hooks`, `install-skills` and `uninstall`, which share their flags.
+ */
 import { Option } from "commander";
 import type { Channel } from "../hosts/shared/install/artifact.ts";
 import { collect, examples, plainCommand, type Register } from "./front.ts";
 
+/** `channels` limits what the command installs, and `implies` holds flags that it always sets. */
 const INSTALLERS: { name: string; description: string; channels?: Channel[]; implies?: object }[] =
   [
     { name: "install", description: "preview or install everything that a host can take" },

@@ -1,4 +1,7 @@
-/** An installer's way from flags to files: choices, preview, confirmation, and what comes after. */
+/**
+ * Runs an install or uninstall command: asks for missing choices, shows a preview, asks for
+ * confirmation, writes the files, and offers the next steps.
+ */
 import { installGuard } from "../guard/hook_file.ts";
 import { vaultPath } from "../home/layout.ts";
 import type { Channel } from "../hosts/shared/install/artifact.ts";
@@ -32,6 +35,7 @@ interface InstallFlags {
   productRoot?: string;
 }
 
+/** Returns the privacy notice: what this installation will capture, and where that is stored. */
 function captureNotice(
   { context }: Front,
   { channels, remove }: InstallRequest,
@@ -50,6 +54,7 @@ function captureNotice(
   return `Hooks capture ${what}. It is kept ${where}, never in a repository; carryover config set capture off stops it.`;
 }
 
+/** Offers the pre-commit guard and an import of past sessions. Without `ask`, prints hints. */
 async function offerMore(
   front: Front,
   report: InstallReport,
@@ -71,6 +76,7 @@ async function offerMore(
   await showNextBrief(front, isWanted ? await runImport(front, [], {}) : undefined);
 }
 
+/** Runs the command `name`. `onlyChannels` limits what is installed, such as hooks alone. */
 export async function installFlow(
   front: Front,
   name: string,

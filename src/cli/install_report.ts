@@ -1,4 +1,4 @@
-/** An installer's report as text. */
+/** Formats the report of an install or uninstall command for the terminal. */
 import type { BackupReport } from "../install/backups.ts";
 import { HIDDEN } from "../install/diff.ts";
 import type { InstallReport, Row } from "../install/report.ts";

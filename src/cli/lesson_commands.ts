@@ -1,4 +1,4 @@
-/** The commands that learn from history. */
+/** The `lessons` and `distill` commands, which derive knowledge from past sessions. */
 import { Option } from "commander";
 import { distill, finishDistilling } from "../operations/distill.ts";
 import { lessons, settleLesson } from "../operations/lessons.ts";

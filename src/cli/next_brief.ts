@@ -1,4 +1,4 @@
-/** The wizard's last word: what all this has come to. */
+/** The last step of an interactive install: shows the brief that the next agent will get. */
 import type { ImportReport } from "../import/account.ts";
 import { brief } from "../operations/brief.ts";
 import { perform } from "../operations/perform.ts";
@@ -9,7 +9,10 @@ import { describeError } from "../system/errors.ts";
 import { visibleLine } from "../text/sanitise.ts";
 import { commandCaller, type Front, print } from "./front.ts";
 
-/** This folder's project. If that has no memory, the one whose session was imported last. */
+/**
+ * Returns the working directory's project. If that has no memory yet, returns the project of the
+ * last imported session instead, where there is one.
+ */
 async function projectToShow(
   { context }: Front,
   imported?: ImportReport,
@@ -32,7 +35,7 @@ export async function showNextBrief(front: Front, imported?: ImportReport): Prom
       `\nThe next agent in ${visibleLine(project.name)} will get this brief:\n\n${text}`,
     );
   } catch (error) {
-    // The install has been done, and must not seem to have failed.
+    // The install succeeded, so this error must not fail the command.
     print(`\nThe next agent's brief cannot be shown: ${visibleLine(describeError(error))}`);
   }
 }

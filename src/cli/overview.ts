@@ -1,4 +1,4 @@
-/** Bare `carryover`: this project's status, and the next useful command. */
+/** `carryover` without a command: prints this project's status and suggests what to run next. */
 import { readReceipts } from "../install/receipts.ts";
 import { perform } from "../operations/perform.ts";
 import { status } from "../operations/status.ts";
@@ -11,6 +11,7 @@ export async function overview(front: Front): Promise<void> {
   const state = project === NO_PROJECT
     ? undefined
     : await perform(context, project, status, {}, commandCaller(context));
+  // Each is [condition, command, purpose]. The first whose condition is truthy is suggested.
   const steps: [unknown, string, string][] = [
     [
       readReceipts(context.env).installations.length === 0,

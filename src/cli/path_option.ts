@@ -1,4 +1,4 @@
-/** `--path` as it is typed in a shell, which may be in a subfolder. */
+/** Converts `--path` values, which may be typed in a subfolder, to repository-relative globs. */
 import { isAbsolute, join } from "pathe";
 import { projectPath } from "../capture/storable.ts";
 import type { Project } from "../projects/projects.ts";
@@ -7,7 +7,12 @@ import { exists, realPath } from "../system/files.ts";
 import { fixedPart } from "../text/globs.ts";
 import { splitList, withSlashes } from "../text/typed_lists.ts";
 
-/** The globs from the top of the repository. A place that exists only from here means that place. */
+/**
+ * Returns the globs relative to the repository root. A glob is taken to be relative to the root
+ * already, unless it is explicitly relative (`.`, `./*`, `../x`) or exists only under the working
+ * directory. For example, in `web/`, `src/app.ts` becomes `web/src/app.ts` if that file exists and
+ * the root has no `src/app.ts`. A value that names no existing file may be a list of globs.
+ */
 export function pathsFromTop(env: Environment, { checkout }: Project, typed: string[]): string[] {
   const top = checkout?.top;
   const here = realPath(env.cwd);
@@ -21,7 +26,7 @@ export function pathsFromTop(env: Environment, { checkout }: Project, typed: str
     const isOnlyHere = places.some((place) =>
       exists(`${here}/${place}`) && !exists(`${top}/${place}`)
     );
-    // From the top, these would name the whole repository or lead out of it.
+    // Relative to the root, ".", "./*" and ".." would mean the whole repository or lead out of it.
     const isRelative = /^\.\/?$|^\.\/[*{]|^\.\.(?:\/|$)/.test(glob);
     if (!isOnlyHere && !isRelative) return glob;
     const fromTop = join(here.slice(top.length + 1), glob);

@@ -1,4 +1,4 @@
-/** Every command but `hook`. */
+/** The full command-line program: every command except `hook`, which has its own entry point. */
 import { HOOK_EVENTS } from "../hosts/shared/hooks/dialect.ts";
 import { runCommandLine } from "./command_line.ts";
 import { registerCompletions } from "./completions.ts";
@@ -20,7 +20,7 @@ import { registerToken } from "./token.ts";
 import { registerUpkeepCommands } from "./upkeep_commands.ts";
 import { registerView } from "./view.ts";
 
-/** `hook` never gets here except for its help: it must not pay for loading this program. */
+/** Registers `hook` for the help only. Real hook calls bypass this program, to start faster. */
 const registerHookHelp: Register = (program) => {
   program.command("hook <event>").summary("answer a host's hook: JSON in, its reply out")
     .description(`Answers a host's hook, and always exits 0. Events: ${HOOK_EVENTS.join(", ")}.`)
@@ -41,7 +41,7 @@ const GROUPS: Record<string, Register[]> = {
   "Settings:": [registerConfig, registerCompletions],
 };
 
-/** Runs a command line, and gives the exit code. */
+/** Runs a command line and returns the exit code. */
 export function run(args: string[]): Promise<number> {
   return runCommandLine(args, GROUPS, overview);
 }

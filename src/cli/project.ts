@@ -1,3 +1,4 @@
+/** The `project` command: shows the current project, lists all projects, or merges two. */
 import { Argument } from "commander";
 import { identityLine } from "../brief/brief.ts";
 import { checkFormat } from "../home/format.ts";
@@ -19,7 +20,10 @@ import {
   type Register,
 } from "./front.ts";
 
-/** With one name, this project joins that one. With two, the first joins the second. */
+/**
+ * Merges one project into another. With two names, the first is merged into the second. With one
+ * name, `currentProject` (by default the working directory's) is merged into the named one.
+ */
 async function link(front: Front, names: string[], here: string | undefined): Promise<void> {
   const { context } = front;
   if (names.length === 0 || names.length > 2) {

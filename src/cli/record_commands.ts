@@ -29,6 +29,7 @@ import {
 import { kindOf, titleOf } from "./one_line.ts";
 import { pathsFromTop } from "./path_option.ts";
 
+/** Adds the options for a record's fields, which `remember` and `edit` share. */
 function withFieldOptions(command: Command): Command {
   return command
     .addOption(kindOption(KINDS))
@@ -43,7 +44,10 @@ function withFieldOptions(command: Command): Command {
     .option("--status <status>", "active, done, archived, …");
 }
 
-/** The options with `--body -` read, and `--path` from the top. An empty item of a list is none. */
+/**
+ * Converts options to record fields: reads stdin for `--body -`, makes `--path` relative to the
+ * repository root, and drops empty tags and commands.
+ */
 async function fieldsOf(front: Front, options: Fields): Promise<Fields> {
   const { body, path, tag, command } = options as
     & { body?: string }
@@ -57,7 +61,7 @@ async function fieldsOf(front: Front, options: Fields): Promise<Fields> {
   };
 }
 
-/** The fields of `remember`, with what was not given taken from its text. */
+/** Returns the input of `remember`. A missing kind or title is guessed from the text. */
 async function rememberFields(front: Front, text: string, options: Fields): Promise<Fields> {
   if (text && options.body !== undefined) {
     throw new Failure("USAGE", "Give the text once: either as an argument or with --body");
@@ -68,7 +72,7 @@ async function rememberFields(front: Front, text: string, options: Fields): Prom
   const fields = await fieldsOf(front, text ? { ...options, body: text } : options);
   const derived = ["kind", "title"].filter((name) => fields[name] === undefined);
   if (derived.length === 0) return fields;
-  // A secret that the title cut in two would no longer be known as one.
+  // Redact first: a secret that is cut off at the end of the title would not be recognised.
   const body = cleaned(String(fields.body));
   const kind = fields.command ? "trap" : kindOf([fields.title ?? "", body].join("\n"));
   return { kind, title: titleOf(body), ...fields, derived };

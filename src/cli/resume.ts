@@ -1,4 +1,7 @@
-/** `resume`: picks the work for this checkout's next session, and prints the command that starts a host. */
+/**
+ * The `resume` command: chooses the work that this checkout's next session continues, and prints
+ * the shell command that starts a host on it.
+ */
 import { saveChoice } from "../handoff/standpoint.ts";
 import { checkWritesAllowed } from "../home/format.ts";
 import { findHost, HOSTS } from "../hosts/catalog.ts";
@@ -15,7 +18,9 @@ import { oneLine, visibleJson, visibleLine } from "../text/sanitise.ts";
 import { commandCaller, type Front, projectOption } from "./front.ts";
 
 export interface ResumeOptions {
+  /** The host to start. The default is the host of the resumed session. */
   in?: string;
+  /** Copy the whole conversation into a native session of that host. */
   whole?: boolean;
   project?: string;
 }
@@ -25,7 +30,7 @@ const FIRST_PROMPT = "Continue from the carryover handoff.";
 const idsOf = (test: (host: Host) => unknown): string =>
   HOSTS.filter(test).map(({ id }) => id).join(", ");
 
-/** Refuses a host that cannot do what is asked, before anything is written. */
+/** Returns the named host. Throws if it cannot be started, or does not support `--whole`. */
 function hostFor(name: string, whole: boolean | undefined): Host {
   const host = findHost(name);
   const canDo = (one: Host): unknown => whole ? one.nativeSession : one.withPrompt ?? one.program;
@@ -38,7 +43,10 @@ function hostFor(name: string, whole: boolean | undefined): Host {
   throw new Failure("USAGE", `${problem}: use --in with one of ${idsOf(canDo)}`);
 }
 
-/** Writes the conversation as a new session of the host's, and gives that session's id. */
+/**
+ * Writes the conversation as a new session in the host's own format, and returns its id. Returns
+ * undefined if there is no conversation, which is the case without `--whole`.
+ */
 function writeSession(
   front: Front,
   host: Host,
@@ -58,6 +66,7 @@ function writeSession(
   return file?.id;
 }
 
+/** Returns the lines that tell the user which session is resumed, with any caveats. */
 function notesOn(
   { session, task, branch, teammate, leftOut }: Resumable,
   checkout: Checkout,

@@ -1,4 +1,4 @@
-/** `resume` on a terminal: a list of the unfinished work, and then of the latest sessions. */
+/** The interactive picker of `resume`. It lists unfinished work first, then recent sessions. */
 import { stderr } from "node:process";
 import { select } from "@clack/prompts";
 import { perform } from "../operations/perform.ts";
@@ -11,7 +11,7 @@ import { ask, cancelled } from "./wizard.ts";
 
 const LATEST = 40;
 
-/** The chosen session's name, or undefined if there is none to choose. */
+/** Returns the name of the session that the user picks, or undefined if there is none to pick. */
 export async function pickWork({ context }: Front, project: Project): Promise<string | undefined> {
   const listed = async (input: object): Promise<(SessionSummary & Partial<ActiveSession>)[]> => {
     const output = await perform(context, project, sessions, input, commandCaller(context));

@@ -1,4 +1,4 @@
-/** `review` on a terminal: one item at a time, and one key for each choice. */
+/** Interactive `review`: shows one item at a time, and resolves it with a single key press. */
 import { selectKey } from "@clack/prompts";
 import { differences } from "../operations/differences.ts";
 import { forget } from "../operations/forget.ts";
@@ -20,6 +20,7 @@ const SHOWN = { copies: 5, lines: 60 };
 
 type Choice = [key: string, label: string, operation: UserOperation, input: Fields];
 
+/** Returns the ways to resolve an item, each with its key and the operation that it runs. */
 function choicesFor({ kind, ids: [first, ...copies], proposal }: ReviewItem): Choice[] {
   const archiving = ([id, ...more]: unknown[]): Fields => ({ id, more, reason: kind });
   switch (kind) {
@@ -57,6 +58,9 @@ export async function walkReview(front: Front, project: Project): Promise<void> 
     perform(context, project, operation, input, caller);
   const read = (id = "") => run(get, { id }) as Promise<RecordView>;
 
+  /**
+   * Returns the lines that show an item: its diff, a stale record's body, or how duplicates differ.
+   */
   const linesOf = async (
     { kind, ids: [first, ...copies], diff }: ReviewItem,
   ): Promise<string[]> => {
@@ -100,7 +104,7 @@ export async function walkReview(front: Front, project: Project): Promise<void> 
       print(operation.text(await run(operation, input), context.env.now()));
       settled++;
     } catch (error) {
-      // Someone else has settled it meanwhile.
+      // NOT_FOUND means that someone else has resolved the item in the meantime.
       if (codeOf(error) !== "NOT_FOUND") throw error;
       print(describeError(error));
     }

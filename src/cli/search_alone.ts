@@ -1,4 +1,4 @@
-/** `carryover search`, without loading the commands that have nothing to do with it. */
+/** The entry point of `carryover search`. It loads no other command, so that it starts faster. */
 import { runCommandLine } from "./command_line.ts";
 import { registerSearch } from "./search_command.ts";
 

@@ -1,3 +1,4 @@
+/** The `search` command. */
 import { Option } from "commander";
 import { search } from "../operations/search.ts";
 import { KINDS } from "../vault/records/record.ts";

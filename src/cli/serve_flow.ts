@@ -1,4 +1,4 @@
-/** The `serve` command, and the token that it makes at its first start. */
+/** Runs the `serve` command. On the first start it creates a token for the server's own user. */
 import { authorOf } from "../projects/author.ts";
 import { NO_PROJECT } from "../projects/projects.ts";
 import { accessFor } from "../server/access.ts";
@@ -30,12 +30,13 @@ export async function runServe(
   const { context, context: { env } } = front;
   const access = accessFor(env, listen, allowHost);
   const tokens = readTokens(env);
-  // The server gives up git, which the name and the removal of an earlier release's repository need.
+  // Both steps may run git, so they come before the permission to run programs is revoked. The
+  // second removes an earlier release's repository.
   access.serverUser = await authorOf(context, NO_PROJECT);
   await tidyRepositories(context);
   revoke("run");
   await serveOnHttp(env, access, async (url) => {
-    // It is made only once the port is ours, since nothing can show it a second time.
+    // Create the token only once the port is bound, since the token can never be shown again.
     const token = tokens || access.token ? undefined : await addToken(context, OWN_TOKEN);
     const isShut = tokens?.length === 0 && !access.token;
     emit(front, { url, token }, () =>

@@ -1,4 +1,4 @@
-/** `mcp` and `serve`. */
+/** Defines the two server commands: `mcp` (on stdio) and `serve` (on HTTP). */
 import { collect, plainCommand, type Register } from "./front.ts";
 
 export const registerServers: Register = (program, front) => {

@@ -1,4 +1,4 @@
-/** The commands that say what has happened. */
+/** The commands about past sessions: `brief`, `search`, `handoff`, `resume` and `sessions`. */
 import { brief } from "../operations/brief.ts";
 import { handoff } from "../operations/handoff.ts";
 import { sessions } from "../operations/sessions.ts";

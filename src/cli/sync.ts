@@ -1,3 +1,4 @@
+/** Defines the `sync` command and its flags. `run_sync.ts` runs it. */
 import { Option } from "commander";
 import { examples, plainCommand, type Register } from "./front.ts";
 

@@ -1,4 +1,4 @@
-/** The `sync` command: what its flags ask for, the questions it may put, and its report. */
+/** Runs the `sync` command: validates its flags, asks for consent and passphrases, and reports. */
 import { GLOBAL } from "../home/layout.ts";
 import { requireProject } from "../projects/identify.ts";
 import { listProjects, type Project, type StoredProject } from "../projects/projects.ts";
@@ -30,13 +30,16 @@ interface SyncOptions {
   yes?: boolean;
 }
 
-/** Says something before the result. With `--json`, stdout is kept for that. */
+/** Prints a line ahead of the result. With `--json` it goes to stderr, so stdout is only JSON. */
 function tell({ json }: Front, line: string): void {
   if (json) writeError(`${oneLine(line, 100_000)}\n`);
   else print(oneLine(line, 100_000));
 }
 
-/** Makes the question that comes before anything goes to a new place. A retry does not ask again. */
+/**
+ * Returns the callback that asks for consent before data is sent to a new destination. Answers are
+ * cached, so a retry does not ask again.
+ */
 function consentAsker(front: Front, { dryRun, yes }: SyncOptions): GitSyncRequest["confirm"] {
   const { env, config } = front.context;
   const answers = new Map<string, boolean>();
@@ -63,6 +66,7 @@ function consentAsker(front: Front, { dryRun, yes }: SyncOptions): GitSyncReques
   };
 }
 
+/** Returns the bundle's passphrase, from the environment or a prompt. A new one is typed twice. */
 async function askPassphrase(front: Front, path: string, isNew: boolean): Promise<string> {
   const given = front.context.env.variables.CARRYOVER_PASSPHRASE;
   if (given) return given;
@@ -89,7 +93,7 @@ async function syncWith(
 ): Promise<SyncReport> {
   const { context, context: { env } } = front;
   const { dryRun, encrypt, sessions } = options;
-  // Git runs in a folder of ours, so a relative path has to be settled first.
+  // Git runs in one of carryover's own folders, so a relative path must be made absolute first.
   const isPath = options.remote && !/^[^/]{2,}:/.test(options.remote);
   const remote = isPath ? absolutePath(env, options.remote ?? "") : options.remote;
   const bundle = options.bundle && absolutePath(env, options.bundle);
@@ -118,6 +122,7 @@ async function syncWith(
   return report;
 }
 
+/** Forgets the remote of the project, or of the whole vault, and withdraws the consent for it. */
 async function unshare(front: Front, project: Project | undefined): Promise<void> {
   const { context, context: { env } } = front;
   const share = (await listShares(env))
@@ -164,7 +169,7 @@ export async function runSync(front: Front, options: SyncOptions): Promise<void>
     const usesServer = memoryOf(context).usesServer;
     const open = usesServer ? await requireProject(context).then((one) => [one], () => []) : [];
     ({ reports, failed } = await syncAll(context, { only, sessions, open, dryRun }));
-    // The report below says it.
+    // Discard the pending sync news: the report below has the same information.
     for (const { id } of open) takeNews(context.env, id);
     if (!only && !dryRun && failed.length === 0) writeAutoSync(context.env, undefined);
   }

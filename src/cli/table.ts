@@ -2,7 +2,7 @@
 import stringWidth from "string-width";
 import { visibleLine } from "../text/sanitise.ts";
 
-/** Rows with their columns lined up by display width: a CJK character or an emoji fills two cells. */
+/** Aligns the columns by display width, in which a CJK character or an emoji counts as two. */
 export function table(cells: string[][]): string {
   const rows = cells.map((row) =>
     row.map(visibleLine).map((text) => ({ text, width: stringWidth(text) }))

@@ -1,4 +1,4 @@
-/** `token`: who may use this machine's server. */
+/** The `token` command: adds, lists and revokes the access tokens of this machine's server. */
 import { Argument } from "commander";
 import { authorName } from "../projects/author.ts";
 import { projectFor, requireProject } from "../projects/identify.ts";
@@ -19,19 +19,24 @@ import {
 
 const loadTokens = () => import("../server/tokens.ts");
 
+/** Returns the table cells for a token's holder: name, rights and projects. */
 const rowOf = ({ author, projects, readOnly }: Visitor): string[] => [
   author ?? "",
   readOnly ? "read-only" : "read and write",
   projects?.join(", ") ?? "every project, and the global records",
 ];
 
-/** The id of the project that `--project` names. By its id or remote, it need not be here yet. */
+/**
+ * Returns the id of the project that `--project` names. A project that is named by its id or its
+ * remote need not exist on this machine yet.
+ */
 async function grantedId({ context }: Front, wanted: string): Promise<string> {
   if (wanted.trim() === "") throw new Failure("USAGE", "--project must not be empty");
   const project = await requireProject(context, wanted).catch((error) => {
     const remote = typedRemote(wanted);
     if (codeOf(error) !== "NO_PROJECT") throw error;
     if (remote) return projectFor(context, identityOf(remote));
+    // The form of a project id, such as "shop-0123456789".
     if (!/^[a-z0-9][a-z0-9-]{0,40}-[0-9a-f]{10}$/.test(wanted)) throw error;
     return undefined;
   });

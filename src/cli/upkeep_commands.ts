@@ -1,4 +1,4 @@
-/** The commands that look after the vault. */
+/** The maintenance commands: `status`, `review` and `gc`. */
 import { Option } from "commander";
 import { gc } from "../operations/gc.ts";
 import { redact } from "../operations/redact.ts";
@@ -14,6 +14,7 @@ import {
 
 const CHOICES = ["accept", "reject", "keep"];
 
+/** Returns the option for one of `CHOICES`, which excludes the other two. */
 function choice(name: string, description: string): Option {
   return new Option(`--${name} <ids...>`, description)
     .conflicts(CHOICES.filter((other) => other !== name));

@@ -1,3 +1,4 @@
+/** The `view` command, which writes an HTML page for browsing the memory. */
 import { emit, memoryCommand, projectOption, type Register } from "./front.ts";
 
 export const registerView: Register = (program, front) => {

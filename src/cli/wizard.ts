@@ -1,4 +1,4 @@
-/** The questions that every installer asks on a terminal. */
+/** Interactive prompts: general helpers, and the questions of the install commands. */
 import * as prompts from "@clack/prompts";
 import { HOSTS } from "../hosts/catalog.ts";
 import type { Host, InstallScope } from "../hosts/host.ts";
@@ -18,7 +18,10 @@ export function cancelled(): Failure {
   return new Failure("REFUSED", "Cancelled: nothing was written");
 }
 
-/** Asks a question that the end of input cancels. By itself, a prompt would wait for ever. */
+/**
+ * Runs a prompt, and returns undefined if it is cancelled. The end of input (or Ctrl-D) cancels it
+ * too, where the prompt library would wait forever.
+ */
 export async function ask<T>(
   question: (signal: AbortSignal) => Promise<T | symbol>,
 ): Promise<T | undefined> {
@@ -32,12 +35,14 @@ export async function ask<T>(
   return typeof answer === "symbol" ? undefined : answer;
 }
 
+/** Like `ask`, but throws if the prompt is cancelled. */
 async function insist<T>(question: (signal: AbortSignal) => Promise<T | symbol>): Promise<T> {
   const answer = await ask(question);
   if (answer === undefined) throw cancelled();
   return answer;
 }
 
+/** Asks for each install choice that the flags have not given. */
 export async function askChoices(
   env: Environment,
   given: Partial<Choices>,
@@ -85,7 +90,7 @@ export async function askChoices(
   return { scope, policy, hosts: HOSTS.filter(({ id }) => ids.includes(id)) };
 }
 
-/** True only for a yes. */
+/** Asks a yes-or-no question. Cancelling counts as no. */
 export async function confirm(message: string): Promise<boolean> {
   return await ask((signal) => prompts.confirm({ message, initialValue: false, signal })) === true;
 }

@@ -1,4 +1,4 @@
-/** Whether what was installed for a host is still there, current and readable. */
+/** Checks that the files installed for a host are still present, up to date and readable. */
 import type { Context } from "../home/context.ts";
 import type { Channel } from "../hosts/shared/install/artifact.ts";
 import type { Host, Site } from "../hosts/host.ts";
@@ -16,16 +16,19 @@ import { pasteable, shellWord } from "../system/quoting.ts";
 import { decode, sameBytes } from "../system/text.ts";
 import { type Check, fail, FIX, orOk, warn } from "./check.ts";
 
-/** A host as it is installed at one site. */
+/** One host's installation at one site (the home folder or a project). */
 export interface Installed {
   host: Host;
   site: Site;
+  /** The values that the installed templates are rendered with. */
   wording: Wording;
+  /** The installed files, and the entries installed in shared files. */
   pieces: Piece[];
-  /** When its hooks were first installed, if a receipt says. */
+  /** When its hooks were first installed, if the install receipt records that. */
   since?: number;
 }
 
+/** Returns the command line that reinstalls this host in this scope. */
 export function installCommand(
   { host, site }: Pick<Installed, "host" | "site">,
   verb = "install",
@@ -33,6 +36,7 @@ export function installCommand(
   return pasteable([verb, "--host", host.id, "--scope", site.scope, "--apply", "--yes"]);
 }
 
+/** Describes how a file differs from a fresh install, as a phrase such as "is missing". */
 function whatIsWrong({ before, after, add, real }: Change, { site, wording }: Installed): string {
   if (!before) return "is missing";
   if (sameBytes(before, after)) return "is not executable";
@@ -47,6 +51,10 @@ function whatIsWrong({ before, after, add, real }: Change, { site, wording }: In
     : "is outdated or was edited";
 }
 
+/**
+ * Some hosts read only the first rules file that exists out of a list. Returns a message for each
+ * file of the user's that comes before carryover's rules file, and so hides it.
+ */
 function hidingFiles({ host, site, pieces }: Installed): string[] {
   return (host.firstMatch?.(site) ?? []).flatMap((list) => {
     const ours = pieces.find(({ type, path }) => type === "block" && list.includes(path));
@@ -57,6 +65,7 @@ function hidingFiles({ host, site, pieces }: Installed): string[] {
   });
 }
 
+/** Plans a reinstall without applying it, and reports each file that the plan would change. */
 export function checkArtifacts(context: Context, installed: Installed): Check[] {
   const { host, site, wording, pieces } = installed;
   const id = `${host.id}.${site.scope}`;

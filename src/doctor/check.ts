@@ -1,11 +1,11 @@
-/** One finding of `doctor`. */
+/** The result of one `doctor` check. */
 export interface Check {
   id: string;
   status: "ok" | "warn" | "fail";
   message: string;
-  /** One command, or one step, that mends it. */
+  /** The command or step that fixes the problem, as shown to the user. */
   fix?: string;
-  /** What `--fix` does about it, where the thing is ours. */
+  /** What `--fix` runs. Only problems in carryover's own files have it. */
   mend?(): unknown;
 }
 
@@ -23,7 +23,7 @@ export function fail(id: string, message: string, fix: string, mend?: Check["men
   return { id, status: "fail", message, fix, mend };
 }
 
-/** The findings, or one that says all is well. */
+/** Returns the findings, or a single passing check if there are none. */
 export function orOk(findings: Check[], id: string, message: string): Check[] {
   return findings.length > 0 ? findings : [ok(id, message)];
 }

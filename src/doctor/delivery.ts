@@ -1,4 +1,7 @@
-/** Whether a host's hooks really run. No command from a config file is ever started. */
+/**
+ * Checks that a host's hooks really run, by simulating a hook call in this process and by reading
+ * the journal. It never executes a command from a host's config file.
+ */
 import { runHook } from "../events/dispatch.ts";
 import type { Context } from "../home/context.ts";
 import { type JournalEntry, lastGated } from "../home/journal.ts";
@@ -21,15 +24,16 @@ import { loadTranscripts } from "../hosts/transcripts.ts";
 type Hooked = Pick<Installed, "host" | "site" | "since">;
 
 const TIME_LIMIT = 1500;
-/** A transcript may appear a while after the last hook that fired. */
+/** How long after the last hook call a transcript may appear without counting as missed. */
 const SLACK = 10 * MINUTE;
 
-/** The longest string in a reply, which is the text for the model. */
+/** Returns the longest string in a hook's JSON reply, which is the text for the model. */
 function modelTextIn(value: unknown): string {
   if (typeof value !== "object" || value === null) return String(value);
   return Object.values(value).map(modelTextIn).reduce((a, b) => a.length > b.length ? a : b, "");
 }
 
+/** Simulates the host's first hook call as a dry run, and checks the brief's size and speed. */
 async function replay(context: Context, { host }: Hooked, folder: string): Promise<Check[]> {
   const { dialect } = host;
   const event = dialect?.injects[0];
@@ -38,7 +42,7 @@ async function replay(context: Context, { host }: Hooked, folder: string): Promi
   const payload = dialect.example?.(session, folder) ??
     { session_id: session, cwd: folder, source: "startup" };
   const report: JournalEntry = { at: 0, host: host.id, event };
-  // The variables of whichever agent is running doctor would make it look like the firing host.
+  // Drop the other variables: they would make an agent that runs doctor look like the calling host.
   const variables = Object.fromEntries(
     ["PATH", "CARRYOVER_TOKEN", ...CERTIFICATE_VARIABLES]
       .map((name) => [name, context.env.variables[name]]),
@@ -68,13 +72,17 @@ async function replay(context: Context, { host }: Hooked, folder: string): Promi
   ];
 }
 
-/** When the latest session that this installation should have seen began, if that is after `after`. */
+/**
+ * Returns the start time of the latest session that should have triggered this installation's
+ * hooks, or undefined if no such session began after `after`.
+ */
 async function sessionAfter({ host, site }: Hooked, after: number): Promise<number | undefined> {
   const transcripts = await loadTranscripts(host.id);
   if (!transcripts || (site.local && transcripts.form === "database")) return undefined;
   return transcripts.find(site.env).map((path) => {
     const info = statOf(path);
-    // A session that was already running at install writes on, but never loaded the hooks.
+    // Prefer the creation time: a session that was running during the install keeps writing its
+    // transcript, but never loaded the hooks.
     const born = transcripts.form === "database" ? undefined : info?.birthtime?.getTime();
     return { path, at: Math.min(born || Infinity, modifiedAt(info)) };
   }).filter(({ at }) => at > after).sort((a, b) => b.at - a.at).find(({ path }) =>
@@ -86,6 +94,7 @@ async function sessionAfter({ host, site }: Hooked, after: number): Promise<numb
   )?.at;
 }
 
+/** Fails if the host has had a session that triggered no hook, judging by the journal. */
 async function history(installed: Hooked, journal: JournalEntry[]): Promise<Check> {
   const { host, site, since } = installed;
   const id = `${host.id}.delivery`;
@@ -115,7 +124,7 @@ async function history(installed: Hooked, journal: JournalEntry[]): Promise<Chec
   );
 }
 
-/** `folder` is where the replayed session pretends to be. */
+/** Runs the simulated call and the journal check. `folder` is the simulated working directory. */
 export async function checkHooksRun(
   context: Context,
   hooked: Hooked,
@@ -125,6 +134,7 @@ export async function checkHooksRun(
   return [...await replay(context, hooked, folder), await history(hooked, journal)];
 }
 
+/** Checks that no host setting blocks the installed hooks, and that the hooks run. */
 export async function checkDelivery(
   context: Context,
   installed: Installed,

@@ -1,3 +1,4 @@
+/** Runs all of `doctor`'s checks, and applies their automatic fixes. */
 import type { Context } from "../home/context.ts";
 import { describeError } from "../system/errors.ts";
 import { redact } from "../text/redact.ts";
@@ -17,6 +18,7 @@ const GROUPS = {
   readers: checkDrift,
 };
 
+/** Runs every group of checks. A group that throws is reported as one failed check. */
 export async function diagnose(context: Context): Promise<Check[]> {
   const checks: Check[] = [];
   for (const [name, group] of Object.entries(GROUPS)) {
@@ -29,7 +31,7 @@ export async function diagnose(context: Context): Promise<Check[]> {
   return checks.map((check) => ({ ...check, message: oneLine(redact(check.message), 1200) }));
 }
 
-/** Mends what is ours. What it could not mend shows in the next diagnosis. */
+/** Runs each automatic fix once. Errors are ignored: the next diagnosis shows what is left. */
 export async function mend(checks: Check[]): Promise<void> {
   for (const step of new Set(checks.flatMap((check) => check.mend ?? []))) {
     await Promise.resolve().then(step).catch(() => {});

@@ -1,4 +1,6 @@
-/** Whether the readers still understand what hosts write. */
+/**
+ * Checks for format drift: whether the transcript readers still understand what the hosts write.
+ */
 import { capturesIn } from "../capture/consent.ts";
 import { daysOf } from "../capture/coverage.ts";
 import { readCursor, READER } from "../capture/cursor.ts";
@@ -12,11 +14,15 @@ import { listUnrecognised } from "../import/unrecognised.ts";
 import { count } from "../system/text.ts";
 import { type Check, ok, warn } from "./check.ts";
 
+/** Returns one session's counts of parsed and unparsed data. Session names start with the host. */
 function countedIn(session: string, coverage: unknown): Counted {
   return { host: session.slice(0, session.indexOf("-")), session, days: daysOf(coverage) };
 }
 
-/** What an earlier release's readers did not understand says nothing about today's. */
+/**
+ * Collects the counts for transcripts, hook payloads and unrecognised files. Counts from an earlier
+ * release's readers are skipped, since they say nothing about the current readers.
+ */
 function allCounted(context: Context): Counted[] {
   const { env } = context;
   const inTranscripts = listState(env, "transcriptCursor").flatMap(({ path, parts }) => {

@@ -1,4 +1,4 @@
-/** This executable: its place, its version and what it may do. */
+/** Checks the running executable: its version, its location on PATH and its permissions. */
 import { dirname } from "pathe";
 import type { Context } from "../home/context.ts";
 import { runningExecutable, stableExecutable } from "../install/site.ts";
@@ -9,6 +9,7 @@ import { shellWord } from "../system/quoting.ts";
 import { VERSION } from "../system/version.ts";
 import { type Check, fail, ok, warn } from "./check.ts";
 
+/** Checks that `carryover` on PATH is this executable, or a version manager's shim. */
 function placeOnPath({ env }: Context): Check {
   const id = "executable.path";
   const [first] = findPrograms(env, "carryover");
@@ -26,7 +27,10 @@ function placeOnPath({ env }: Context): Check {
     : warn(id, `PATH leads to another carryover, ${first}`, fix);
 }
 
-/** Every hook runs it. 0.1.0's `setup` left the compat build open to all. */
+/**
+ * Fails if any user can overwrite the executable, which every hook runs. The `setup` task of 0.1.0
+ * left the compat build world-writable.
+ */
 function writableByOthers({ env }: Context): Check[] {
   const path = runningExecutable(env);
   if (!path || env.platform === "windows" || !((modeOf(path) ?? 0) & 0o002)) return [];

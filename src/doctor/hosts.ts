@@ -1,4 +1,4 @@
-/** Every detected or installed host, in both scopes. */
+/** Checks every host that is detected or installed, in the global and the local scope. */
 import type { Context } from "../home/context.ts";
 import { readJournal } from "../home/journal.ts";
 import { HOSTS } from "../hosts/catalog.ts";
@@ -15,7 +15,7 @@ import { type Check, warn } from "./check.ts";
 import { checkDelivery, checkHooksRun } from "./delivery.ts";
 import { checkPlugin } from "./plugins.ts";
 
-/** The home folder, and then the project at the working directory if there is one. */
+/** Returns the install sites: the home folder, then the working directory's project if any. */
 export async function sitesHere(context: Context): Promise<Site[]> {
   const { env } = context;
   const executable = stableExecutable(env) ?? "carryover";
@@ -29,6 +29,7 @@ export async function sitesHere(context: Context): Promise<Site[]> {
   return sites;
 }
 
+/** Lists the installations at these sites, from install receipts or else from the files present. */
 export function findInstalled({ env }: Context, sites: Site[]): Installed[] {
   const receipts = readReceipts(env);
   const wording = { tools: toolList(), executable: stableExecutable(env) ?? "carryover" };
@@ -103,7 +104,7 @@ export async function checkHosts(context: Context): Promise<Check[]> {
   if (checks.length === 0) {
     return [warn("hosts", "carryover is not installed for any host", "carryover install --apply")];
   }
-  // The replay and the history are the same in both scopes.
+  // The simulated hook call and the journal check are the same in both scopes, so deduplicate them.
   return checks.filter(({ id, status }, index) =>
     !/\.(?:replay|delivery)$/.test(id) ||
     checks.findIndex((other) => other.id === id && other.status === status) === index

@@ -1,4 +1,4 @@
-/** A host that has carryover as a plugin from its marketplace. */
+/** Checks a host that has carryover installed as a plugin from its marketplace. */
 import type { Host, Site } from "../hosts/host.ts";
 import { enabledPlugin } from "../install/plugin.ts";
 import { readConfig } from "../install/report.ts";
@@ -7,7 +7,10 @@ import { pasteable, shellWord } from "../system/quoting.ts";
 import type { Installed } from "./artifacts.ts";
 import { type Check, fail, orOk, warn } from "./check.ts";
 
-/** `site` is the innermost one, whose settings count. Empty where the plugin is not switched on. */
+/**
+ * Returns no checks if the plugin is not enabled. `site` is the innermost site (the project, or
+ * else the home folder), because its settings take precedence.
+ */
 export function checkPlugin(host: Host, site: Site, all: Installed[]): Check[] {
   const { marketplace, name } = host;
   const plugin = enabledPlugin(host, site);

@@ -1,4 +1,4 @@
-/** The project at the working directory, and its repository. */
+/** Checks the working directory's project: its identity, its worktree and the pre-commit guard. */
 import { identityLine } from "../brief/brief.ts";
 import { worktreeProblem } from "../events/notices.ts";
 import { checkFiles } from "../guard/check.ts";
@@ -22,11 +22,13 @@ function gitTrouble(error: unknown): Check[] {
   return [fail("guard", message, "carryover guard check")];
 }
 
+/** Checks that git runs an up-to-date pre-commit guard, and that no memory files are tracked. */
 async function guard(context: Context, top: string): Promise<Check[]> {
   const { env } = context;
   const state = await hookState(env, top);
   if (!state) return [];
-  // What a commit asks of git. Where that fails, the guard lets everything through.
+  // Run the guard's check as a commit would, to see if it throws. A failing guard lets every commit
+  // through.
   await checkFiles(context, top, false);
   const script = guardScriptPath(env);
   const tracked = (await checkFiles(context, top, true)).map(({ path }) => path);
@@ -78,7 +80,7 @@ export async function checkRepository(context: Context): Promise<Check[]> {
         : await guard(context, project.checkout.top).catch(gitTrouble),
     ];
   } catch (error) {
-    // The vault's own check reports a format that cannot be read.
+    // `checkVault` already reports a vault format that is too new.
     return codeOf(error) === "NEWER_FORMAT"
       ? []
       : [fail("project", describeError(error), "carryover project")];

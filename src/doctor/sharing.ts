@@ -1,4 +1,4 @@
-/** The server, and the syncs that nobody watches. */
+/** Checks the connection to the server, hybrid mode's sync state, and automatic syncing. */
 import { type Context, withTimeLimit } from "../home/context.ts";
 import { isCertificateFailure, TRUST_ADVICE } from "../sync/http/certificates.ts";
 import { choiceProblems } from "../sync/http/hybrid_projects.ts";

@@ -1,4 +1,6 @@
-/** The vault, its settings and the state around it. */
+/**
+ * Checks the settings, the vault's permissions, format and contents, the queue, and hook errors.
+ */
 import { catchUp } from "../capture/catch_up.ts";
 import { listQueued } from "../capture/queue.ts";
 import type { Context } from "../home/context.ts";
@@ -60,6 +62,7 @@ async function contents(context: Context): Promise<Check[]> {
   ];
 }
 
+/** Checks for sessions that wait to be captured, and for writes that the server lacks. */
 function queue(context: Context): Check[] {
   const waiting = listQueued(context.env).filter(({ waiting }) => waiting);
   const memory = memoryOf(context);

@@ -1,3 +1,4 @@
+/** `MemoryAdapter`, the library's API for reading and writing a project's memory. */
 import { openContext } from "../hosts/open_context.ts";
 import { brief } from "../operations/brief.ts";
 import { log } from "../operations/log.ts";
@@ -14,7 +15,7 @@ import type { Fields } from "../system/json.ts";
 
 /** A mistake that the next agent should not repeat. */
 export interface Trap {
-  /** The situation. It names the record, so the same scenario updates it. */
+  /** The situation. It is the record's title, so saving the same scenario updates the record. */
   scenario: string;
   /** What went wrong. */
   doNot: string;
@@ -65,13 +66,15 @@ export class MemoryAdapter {
     });
   }
 
-  /** The brief for the project at `cwd`: sanitised, within its budget, and ranked by `query`. */
+  /**
+   * Returns the brief for the project at `cwd`: sanitised, within its budget, ranked by `query`.
+   */
   async readMemoryBootstrap(cwd: string, query?: string): Promise<string> {
     return (await this.#perform(cwd, brief, { query: query?.slice(0, LIMITS.queryCharacters) }))
       .text;
   }
 
-  /** Adds or updates the record `trap-<scenario>`, and gives its id. */
+  /** Adds or updates the record `trap-<scenario>`, and returns its id. */
   async updateMemoryTrap(cwd: string, trap: Trap): Promise<{ id: string }> {
     const { scenario, doNot, insteadDo, severity = "medium" } = trap;
     for (const [name, value] of Object.entries({ scenario, doNot, insteadDo })) {

@@ -1,3 +1,4 @@
+/** `deriveProject`, the library's API for finding the project that a session belongs to. */
 import { openContext } from "../hosts/open_context.ts";
 import { fileSession, type ProjectSignals, type ProjectSource } from "../import/filing.ts";
 import { currentEnvironment } from "../system/environment.ts";
@@ -26,7 +27,8 @@ export async function deriveProject(
     await openContext(currentEnvironment(env)),
     signals,
   );
-  // A deleted worktree is known by the folder that the session names.
+  // The public result has no "worktree" or "remote" source. Both start from the folder that the
+  // session names, so report where that folder came from.
   const named = signals.transcriptCwd ? "transcript" : "path";
   return { id, name, from: from === "worktree" || from === "remote" ? named : from };
 }

@@ -1,4 +1,7 @@
-/** Publishers: a thin front on plan and apply, for one host's memory instructions. */
+/**
+ * Publishers: the library's API for installing one host's memory instructions. Each is a thin
+ * wrapper around the installer.
+ */
 import { findHost, HOSTS } from "../hosts/catalog.ts";
 import type { Extension, Host } from "../hosts/host.ts";
 import { openContext } from "../hosts/open_context.ts";
@@ -9,13 +12,13 @@ import { toolList } from "../operations/table.ts";
 import { currentEnvironment } from "../system/environment.ts";
 import type { Variables } from "./variables.ts";
 
-/** What a publisher is told. */
+/** The options for rendering and publishing instructions. */
 export interface PublishContext {
-  /** `memoryDir` is where the instructions say that the vault is. */
+  /** `memoryDir` is the vault's path, as the instructions should give it. */
   config: { memoryDir: string };
-  /** Where the instructions say that the skills are. */
+  /** The skills folder's path, as the instructions should give it. */
   skillsRoot: string;
-  /** Gets one line for each file. */
+  /** Receives one line for each file. */
   log?: ((message: string) => void) | { info?(message: string): void };
   /** Replaces the process's environment variables. */
   env?: Variables;
@@ -33,26 +36,26 @@ export interface PublishResult {
   skipped: string[];
 }
 
-/** Tells one host how to use carryover's memory, in the place that it really reads. */
+/** Installs the instructions for using carryover's memory where one host reads them. */
 export interface Publisher {
   /** The host's id. */
   hostId: string;
-  /** What its instructions can hold. */
+  /** The features that the host's instructions support. */
   capabilities: {
     instructionsMd: boolean;
     skillsFolder: boolean;
     citationFormat: boolean;
     readPathTemplate: boolean;
   };
-  /** The folder that the host reads. */
+  /** Returns the folder that the host reads. */
   resolveExtensionRoot(env?: Variables): string;
   /** Whether the host is on this machine. */
   isHostAvailable(env?: Variables): boolean;
-  /** The text that `publish` writes. */
+  /** Returns the text that `publish` writes. */
   renderInstructions(context: PublishContext): string;
-  /** Writes the instructions. Doing it twice writes nothing more. */
+  /** Writes the instructions. It is idempotent. */
   publish(context: PublishContext): Promise<PublishResult>;
-  /** Takes them out again. */
+  /** Removes the instructions. */
   unpublish(env?: Variables): Promise<PublishResult>;
 }
 

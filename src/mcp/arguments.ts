@@ -1,6 +1,8 @@
 /**
- * Tool arguments as real clients and models send them. The schema decides how a value is read, so
- * text stays text. A value that cannot be read is passed on for the schema's check to name.
+ * Lenient parsing of MCP tool arguments. Clients and models often send the wrong type, such as "5"
+ * for a number or "['a']" for a list. Each value is converted to the type that its schema declares,
+ * so a string argument is never parsed as JSON. A value that cannot be converted is passed on, for
+ * schema validation to reject.
  */
 import * as z from "zod/mini";
 import type { UserOperation } from "../operations/user_operation.ts";
@@ -8,9 +10,9 @@ import { asFields, type Fields, isFields, parseShallow } from "../system/json.ts
 
 type Schema = z.core.$ZodType;
 
-/** What stands for "not given": nothing, or the null of JSON, Python or JavaScript as text. */
+/** Strings that mean "no value": empty, or the null of JSON, Python or JavaScript. */
 const NOTHING = ["", "null", "None", "undefined"];
-/** One quoted item of a list as Python prints it, with the comma or bracket that follows. */
+/** Matches one quoted item of a Python list and the comma or bracket after it: `'a',` or `"b"]`. */
 const QUOTED_ITEM =
   /\s*(?:'([^'\\]*(?:\\.[^'\\]*)*)'|"([^"\\]*(?:\\.[^"\\]*)*)")\s*(,\s*\]$|,|\]$)/gsy;
 const ESCAPES: Record<string, string> = {
@@ -25,6 +27,10 @@ const ESCAPES: Record<string, string> = {
 const innerOf = (schema: Schema): Schema =>
   schema instanceof z.ZodMiniOptional ? schema.def.innerType : schema;
 
+/**
+ * Whether the value is a placeholder that a model sends for an optional argument it does not use:
+ * "null", `{}`, `[null]`, `[]` for a non-list, or 0 where the schema forbids 0.
+ */
 function isUnused(value: unknown, schema: Schema): boolean {
   if (typeof value === "string") return NOTHING.includes(value.trim());
   if (Array.isArray(value)) {
@@ -35,6 +41,7 @@ function isUnused(value: unknown, schema: Schema): boolean {
   return isFields(value) && Object.keys(value).length === 0;
 }
 
+/** Parses a Python list of strings, such as `['a', "b"]`. Returns undefined for other text. */
 function quotedItems(text: string): string[] | undefined {
   const items = text.startsWith("[") ? [...text.slice(1).matchAll(QUOTED_ITEM)] : [];
   if (!items.at(-1)?.[3]?.endsWith("]")) return undefined;
@@ -43,22 +50,22 @@ function quotedItems(text: string): string[] | undefined {
   );
 }
 
-/** The list that a text spells. Its items must be quoted: `[abc].ts` and `[12]` are globs. */
+/** Parses a list that was sent as text. Items must be quoted: `[abc].ts` and `[12]` are globs. */
 function listIn(text: string): unknown[] | undefined {
   const parsed = parseShallow(text);
-  // A list that was encoded twice.
+  // The list may have been JSON-encoded twice.
   const list = typeof parsed === "string" ? parseShallow(parsed) : parsed;
   const isList = Array.isArray(list) &&
     list.every((item) => item === null || typeof item === "string");
   return isList ? list : quotedItems(text.trim());
 }
 
-/** Models that write their calls as XML wrap a list, or each of its items, in `item`. */
+/** Unwraps `{ item: x }`. Models that write tool calls as XML wrap a list, or each item, so. */
 function unwrapped(value: unknown): unknown {
   return isFields(value) && Object.keys(value).join() === "item" ? value.item : value;
 }
 
-/** A value in the type that its schema asks for. */
+/** Converts a value to the type that its schema declares, where possible. */
 function converted(given: unknown, schema: Schema): unknown {
   if (schema instanceof z.ZodMiniArray) {
     const value = unwrapped(given);
@@ -71,6 +78,7 @@ function converted(given: unknown, schema: Schema): unknown {
   return parseShallow(word) ?? word;
 }
 
+/** Returns the converted argument, or undefined if it is absent or only a placeholder. */
 function readArgument(given: unknown, declared: Schema): unknown {
   const schema = innerOf(declared);
   const isAbsent = (value: unknown): boolean =>
@@ -78,13 +86,13 @@ function readArgument(given: unknown, declared: Schema): unknown {
   if (isAbsent(given)) return undefined;
   const value = converted(given, schema);
   if (isAbsent(value)) return undefined;
-  // As on the command line, an empty item is none, so `[""]` clears a list as `[]` does.
+  // As on the command line, empty items are dropped, so `[""]` clears a list as `[]` does.
   return Array.isArray(value)
     ? value.filter((item) => item !== null && (typeof item !== "string" || item.trim() !== ""))
     : value;
 }
 
-/** An operation's arguments, and `project`. A list may come under its plural. */
+/** Reads an operation's arguments and `project`. A list may use the plural name (`tags`). */
 export function readArguments({ input }: UserOperation, given: Fields): Fields {
   const schemas = Object.entries<Schema>({ ...input.shape, project: z.optional(z.string()) });
   return Object.fromEntries(schemas.map(([name, schema]) => {
@@ -95,8 +103,8 @@ export function readArguments({ input }: UserOperation, given: Fields): Fields {
 }
 
 /**
- * A message whose `params` and `arguments` the SDK will take. It refuses null for either, arguments
- * as JSON text, and null for one of a prompt's arguments.
+ * Rewrites a JSON-RPC message (or batch) so that the SDK accepts it. The SDK rejects null for
+ * `params` or `arguments`, `arguments` as a JSON string, and null for a prompt's argument.
  */
 export function withReadableParams(message: unknown): unknown {
   if (Array.isArray(message)) return message.map(withReadableParams);

@@ -1,18 +1,20 @@
-/** When the stdio server runs `autoSync`: at its start, after a tool has written, and now and then. */
+/** Schedules `autoSync` in the stdio server: at startup, after a tool writes, and periodically. */
 import type { Context } from "../home/context.ts";
 import { autoSync, isAutoSyncDue } from "../operations/auto_sync.ts";
 import { raceDeadline, within } from "../system/deadline.ts";
 import { bindHere } from "./binding.ts";
 
+/** How often to check whether a sync is due. */
 const TICK = 15_000;
-/** How long after the start a tool call waits for the first sync. */
+/** How long after startup tool calls wait for the first sync. */
 const HEAD_START = 1500;
 
 export interface BackgroundSync {
-  /** Resolves once the first sync is over, or has had its head start. */
+  /** Resolves when the first sync has finished, or after `FIRST_SYNC_WAIT_MS`. */
   ready: Promise<unknown>;
+  /** Requests a sync now, because a tool has written to the memory. */
   afterWrite(): void;
-  /** Ends the schedule. It resolves once what tools wrote has been sent. */
+  /** Stops the timer, and resolves when the sync after the last write has finished. */
   finish(): Promise<void>;
 }
 
@@ -31,10 +33,10 @@ export function startBackgroundSync(open: () => Promise<Context>): BackgroundSyn
       () => bindHere(context, { roots: [] }).then(({ project }) => [project], () => []),
     );
   };
-  /** One runs at a time, and at most one more waits. */
+  /** Queues a sync. Only one runs at a time, and at most one more waits. */
   const request = (force: boolean): Promise<void> => {
     isForced ||= force;
-    // Settings that cannot be opened are reported by the next tool call.
+    // Errors in loading the settings are ignored here, because the next tool call reports them.
     if (!isQueued) running = running.then(run).catch(() => void (isQueued = false));
     isQueued = true;
     return running;

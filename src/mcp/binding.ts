@@ -1,4 +1,7 @@
-/** Which project a tool call is about. If that is unclear, the choices are listed and none is made up. */
+/**
+ * Binds an MCP tool call to a project, that is, decides which project the call is about. If that is
+ * ambiguous, the call fails with a list of candidates and no project is guessed.
+ */
 import { type Context, reaches } from "../home/context.ts";
 import { isProjectId } from "../home/layout.ts";
 import { checkReach } from "../operations/permission.ts";
@@ -11,13 +14,14 @@ import { exists, listFolder } from "../system/files.ts";
 
 export interface Binding {
   project: Project;
-  /** Completes "bound by …". */
+  /** How the project was found. It completes the sentence "Bound to project X by …". */
   how: string;
 }
 
 const MOST_CHOICES = 20;
 const BY_ARGUMENT = "the project argument";
 
+/** Lists the git repositories among the folder's children, and `depth` levels below those. */
 function repositoriesIn(folder: string, depth = 1): string[] {
   return (attempt(() => listFolder(folder)) ?? []).slice(0, 200)
     .filter(({ name, isDirectory }) => isDirectory && name[0] !== "." && name !== "node_modules")
@@ -27,6 +31,7 @@ function repositoriesIn(folder: string, depth = 1): string[] {
     );
 }
 
+/** Returns the error for a call without a clear project, with folders and ids to choose from. */
 function unclear(context: Context, why: string, folders: string[] = []): Failure {
   const ids = listProjects(context.env).map(({ id }) => id).filter((id) => reaches(context, id));
   const choices = [...folders, ...ids].slice(0, MOST_CHOICES);
@@ -37,6 +42,10 @@ function unclear(context: Context, why: string, folders: string[] = []): Failure
   );
 }
 
+/**
+ * Binds to the one project that these folders belong to, or throws. A folder that is not a
+ * repository and contains several repositories does not count as a project.
+ */
 async function bindFolders(context: Context, folders: string[], how: string): Promise<Binding> {
   const projects = new Map<string, Project>();
   const choices: string[] = [];
@@ -55,7 +64,11 @@ async function bindFolders(context: Context, folders: string[], how: string): Pr
   );
 }
 
-/** For the stdio server: the argument, then the client's roots, then the working directory. */
+/**
+ * Binds a call to the stdio server: by the `project` argument (`wanted`), else by the client's
+ * roots, else by the working directory. `strayFolder` is set for a host that may start the server
+ * in another project's folder, so that the working directory cannot be trusted.
+ */
 export async function bindHere(
   context: Context,
   { wanted, roots, strayFolder }: { wanted?: string; roots: string[]; strayFolder?: boolean },
@@ -69,7 +82,7 @@ export async function bindHere(
   return await bindFolders(context, [context.env.cwd], "the working directory");
 }
 
-/** For the HTTP server: an id, a name or a remote. No path is ever opened. */
+/** Binds a call to the HTTP server, by a project's id, name or remote. It never opens a path. */
 export function bindServed(context: Context, wanted: string | undefined): Binding {
   if (!wanted) throw unclear(context, "A server cannot see your folder");
   const remote = typedRemote(wanted);

@@ -1,4 +1,7 @@
-/** The floor under every other channel: a session's first tool result opens with the brief. */
+/**
+ * The fallback for delivering the brief, for when no hook or other channel has done so: it is put
+ * before a session's first tool result.
+ */
 import { readSessionState } from "../events/session_state.ts";
 import type { Context } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
@@ -9,12 +12,12 @@ import { perform } from "../operations/perform.ts";
 import { firstText } from "../system/json.ts";
 import type { Binding } from "./binding.ts";
 
-/** Complete in 240 characters: one host shows no more until a tool is loaded. */
+/** The server's instructions. One host shows only 240 characters until a tool is loaded. */
 export const INSTRUCTIONS =
   "Project memory shared by all coding agents. Call brief first unless you already have a " +
   "carryover brief. Call search before redoing work, remember to save a trap or decision, and handoff before you stop.";
 
-/** The asker of a tool call. `meta` is the request's `_meta`. */
+/** Identifies the agent and session that make a tool call. `meta` is the request's `_meta`. */
 export function callerOf(
   { env }: Context,
   host: Host | undefined,
@@ -33,7 +36,11 @@ export function callerOf(
   };
 }
 
-/** What goes before a session's first result. In doubt, it holds the brief, unless that `isGiven`. */
+/**
+ * Returns the text that precedes a session's first tool result: the brief, and a line that names
+ * the project. The brief is left out if the session is known to have had it from a hook, or if the
+ * model gets it another way (`isBriefDelivered`).
+ */
 export async function opening(
   context: Context,
   { project, how }: Binding,

@@ -1,4 +1,4 @@
-/** The MCP server that both fronts serve. */
+/** The MCP server's tools and prompts, shared by the stdio and HTTP transports. */
 import {
   CLIENT_CAPABILITIES_META_KEY,
   inputRequired,
@@ -29,24 +29,27 @@ import { toolOf } from "./tools.ts";
 
 /** One client's connection. */
 export interface Connection {
-  /** The context for a call. */
+  /** Opens a fresh context for one call. */
   open(): Promise<Context>;
-  /** Is told that a tool has changed the memory. */
+  /** Called after a tool has changed the memory. */
   afterWrite?(): void;
-  /** The host that the client's name stands for. */
+  /** The host, as recognised from the client's name. */
   host?: Host;
-  /** Set over HTTP, where the client's folders are not ours. */
+  /** True over HTTP, where the client's folders may be on another machine. */
   served: boolean;
-  /** Set when the host has a second server of ours. This one then offers nothing. */
+  /** True if the host also runs another carryover server. This one then offers no tools. */
   spare?: boolean;
-  /** The projects whose brief this connection has had. Every call adds its project anew. */
+  /**
+   * The "PROJECT SESSION" keys that have had their brief on this connection. Every call adds its
+   * key again, which lets the HTTP transport expire idle keys.
+   */
   greeted: { has(key: string): boolean; add(key: string): void; delete(key: string): void };
-  /** The project whose brief the model has from `instructions`. */
+  /** The id of the project whose brief was delivered in the server's `instructions`. */
   instructed?: string;
 }
 
 const ROOTS_PATIENCE = 1000;
-/** The failures that other arguments would avoid. */
+/** The failures that the caller could avoid with other arguments. */
 const CALLERS_FAULTS: FailureCode[] = ["USAGE", "NO_PROJECT", "NOT_FOUND", "REFUSED"];
 
 const PROJECT = { name: "project", description: "Path or id" };
@@ -62,11 +65,17 @@ const PROMPTS = [
 const urisOf = (answer: unknown): string[] =>
   asList(asFields(answer).roots).flatMap((root) => firstText(asFields(root).uri) ?? []);
 
+/** Returns the host that an MCP client's name belongs to. */
 export function hostNamed(client: string | undefined): Host | undefined {
   return HOSTS.find(({ mcp }) => client && mcp.client?.test(client));
 }
 
-/** Returns a function for the client's roots. Undefined from it means "ask, and be called again". */
+/**
+ * Returns a function that gets the client's roots (its workspace folders), and caches them. In the
+ * "legacy" era of the protocol, the server sends the client a request. In later revisions it must
+ * reply with "input required", and the client repeats the call with the roots: the function returns
+ * undefined when that reply is needed.
+ */
 function rootsAsker(
   server: Server,
   era: string,
@@ -87,6 +96,7 @@ function rootsAsker(
   };
 }
 
+/** Returns the server's instructions, with the brief added for hosts of the "instructions" tier. */
 async function instructionsFor(connection: Connection, host: Host | undefined): Promise<string> {
   if (host?.tier !== "instructions" || connection.served) return INSTRUCTIONS;
   try {
@@ -96,16 +106,17 @@ async function instructionsFor(connection: Connection, host: Host | undefined): 
     if (host.mcp.instructions === "yes") connection.instructed = project.id;
     return `${INSTRUCTIONS}\n\n${text}`;
   } catch {
-    // The first tool call says what is wrong.
+    // The first tool call will report the error.
     return INSTRUCTIONS;
   }
 }
 
 const failureText = (error: unknown): string => `${codeOf(error)}: ${describeError(error)}`;
 
-/** No structuredContent: where it is present, several hosts show the model nothing else. */
+/** Results are plain text: given `structuredContent`, several hosts show the model only that. */
 const textContent = (text: string): TextContent => ({ type: "text", text: text.toWellFormed() });
 
+/** Creates the server for a connection. `era` is the SDK's name for the protocol generation. */
 export async function createServer(connection: Connection, era: string): Promise<Server> {
   if (connection.spare) return new Server({ name: SERVER_NAME, version: VERSION });
   const { host } = connection;
@@ -131,7 +142,7 @@ export async function createServer(connection: Connection, era: string): Promise
   const needRoots = (): InputRequiredResult =>
     inputRequired({ inputRequests: { roots: inputRequired.listRoots() } });
 
-  /** Gives undefined when the client must first be asked for its roots. */
+  /** Runs a tool or a prompt. Returns undefined if the client must first be asked for its roots. */
   const call = async (
     operation: UserOperation,
     given: Fields,
@@ -145,7 +156,7 @@ export async function createServer(connection: Connection, era: string): Promise
       const context = await connection.open();
       const caller = callerOf(context, host, request.mcpReq._meta);
       const binding = await bind(context, args, request).catch((error): Binding => {
-        // A wrong argument is the more useful thing to hear of.
+        // If an argument is invalid too, throw that error, which is the more useful one.
         operation.parse(args, caller);
         if (!operation.local || !operation.isGlobal?.(args)) throw error;
         return { project: NO_PROJECT, how: "" };
@@ -153,7 +164,8 @@ export async function createServer(connection: Connection, era: string): Promise
       if (!binding) return undefined;
       const key = `${binding.project.id} ${caller.session?.id}`;
       const isFirst = !connection.greeted.has(key) && binding.project !== NO_PROJECT;
-      // Noted before the brief is made, so that only one of several calls at once brings it.
+      // Mark the key before composing the brief, so that only one of several concurrent calls gets
+      // it.
       connection.greeted.add(key);
       if (isFirst) {
         greeting = key;
@@ -165,7 +177,8 @@ export async function createServer(connection: Connection, era: string): Promise
       const text = operation.text(output, context.env.now());
       return { text: operation === brief ? `${text}\n${before}`.trim() : before + text };
     } catch (error) {
-      // A brief that reaches no model is still due.
+      // If the brief does not reach the model with this error, unmark the key so the next call gets
+      // it.
       if (isPrompt || operation === brief) before = "";
       if (greeting && !before) connection.greeted.delete(greeting);
       return { text: before + failureText(error), failure: codeOf(error) };
@@ -206,7 +219,7 @@ export async function createServer(connection: Connection, era: string): Promise
   return server;
 }
 
-/** The client's name in an opening message of either handshake. */
+/** Returns the client's name from its first message, in either generation of the protocol. */
 export function clientNameIn(message: unknown): string | undefined {
   const { clientInfo, _meta } = asFields(asFields(message).params);
   return firstText(

@@ -1,4 +1,4 @@
-/** The stdio front. Stdout carries protocol messages and nothing else. */
+/** The MCP server's stdio transport. Stdout carries protocol messages and nothing else. */
 import {
   INVALID_REQUEST,
   isJSONRPCRequest,
@@ -21,26 +21,30 @@ import { withReadableParams } from "./arguments.ts";
 import { startBackgroundSync } from "./background_sync.ts";
 import { clientNameIn, type Connection, createServer, hostNamed } from "./server.ts";
 
-/** How long calls that are under way may take once the host has closed stdin. */
+/** How long calls in progress may take after the host has closed stdin. */
 const GRACE = 5000;
 
 function complain(error: unknown): void {
   attempt(() => writeError(`carryover: ${describeError(error)}\n`));
 }
 
+/** Whether this server was started by the plugin, in a host that also has an installed server. */
 async function isSpare(env: Environment): Promise<boolean> {
   const host = env.variables.CARRYOVER_PLUGIN;
   if (!host) return false;
   try {
     return await (await import("../install/plugin.ts")).startPlugin(await openContext(env), host);
   } catch (error) {
-    // Tools that come twice are better than none.
+    // Duplicate tools are better than no tools.
     complain(error);
     return false;
   }
 }
 
-/** Serves until the host goes. The SDK's own transport would drop calls under way at that moment. */
+/**
+ * Serves until the host closes stdin. It uses a custom transport, because the SDK's would drop the
+ * calls that are still in progress at that moment.
+ */
 export async function serveOnStdio(env: Environment): Promise<void> {
   const sync = startBackgroundSync(() => openContext(env));
   const connection: Connection = {
@@ -84,7 +88,7 @@ export async function serveOnStdio(env: Environment): Promise<void> {
       await refuse(null, line && message !== undefined ? INVALID_REQUEST : PARSE_ERROR, problem);
       continue;
     }
-    // The SDK would drop it, and leave the client waiting.
+    // The SDK would silently drop an invalid request, and leave the client waiting.
     if ("id" in message && "method" in message && !isJSONRPCRequest(message)) {
       await refuse(message.id, INVALID_REQUEST, "not a valid JSON-RPC request");
       continue;

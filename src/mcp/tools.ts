@@ -1,9 +1,9 @@
-/** The operation table as MCP tool definitions. */
+/** Converts operations to MCP tool definitions. */
 import type { Tool } from "@modelcontextprotocol/server";
 import * as z from "zod/mini";
 import type { UserOperation } from "../operations/user_operation.ts";
 
-/** The keywords that every host's schema dialect takes. Limits are checked, not advertised. */
+/** The JSON Schema keywords that every host accepts. Limits are enforced but not advertised. */
 const PLAIN = ["type", "description", "enum", "items"];
 
 function plain(schema: object): object {
@@ -34,7 +34,7 @@ export function toolOf(
       readOnlyHint: effect === "reads",
       destructiveHint: effect === "replaces" || effect === "deletes",
       idempotentHint: effect === "reads" || !!idempotent,
-      // A team's server holds the same memory, so no tool reaches an open world.
+      // Even a team's server holds only this same memory, so no tool deals with an open world.
       openWorldHint: false,
     },
     ...alwaysLoaded && { _meta: { "anthropic/alwaysLoad": true } },

@@ -1,4 +1,4 @@
-/** The `sync` call of hybrid mode, on the server. It touches only one project and the global records. */
+/** The server's side of hybrid mode's `sync` call. It covers one project and the global records. */
 import { reaches } from "../home/context.ts";
 import { prepareVault } from "../home/format.ts";
 import { GLOBAL } from "../home/layout.ts";
@@ -23,7 +23,8 @@ export const answerSync: Operation<SyncRequest> = {
   name: "sync",
   parse: (given) => parse(SYNC_REQUEST, given),
   checkPermitted(context, project) {
-    // A request for the global records alone is answered, with no records if the token lacks them.
+    // A request for only the global records is allowed. If the token does not cover them, the reply
+    // has no records.
     if (project === NO_PROJECT) return;
     checkReach(context, project.id, ": to keep it here, set hybridProjects");
   },

@@ -1,4 +1,7 @@
-/** `autoSync`: what a bare `sync` does, done unasked by a process that lives as long as the host. */
+/**
+ * The `autoSync` setting: the MCP server, which lives as long as the host, periodically does what
+ * `carryover sync` without flags does.
+ */
 import type { Context } from "../home/context.ts";
 import { GLOBAL } from "../home/layout.ts";
 import type { Identity } from "../projects/projects.ts";
@@ -10,18 +13,21 @@ import { keepNews } from "../sync/notices.ts";
 import { readAutoSync, writeAutoSync } from "../sync/auto_sync_status.ts";
 
 export const INTERVAL = 2 * MINUTE;
-/** Failures in a row double the interval, this many times at most. */
+/** Exponential backoff: each consecutive failure doubles the interval, at most this many times. */
 const MOST_DOUBLINGS = 3;
 const MOST_PROBLEMS = 20;
 
-/** Whether it is time. All the servers on a machine share one schedule. */
+/** Whether the next sync is due. All MCP servers on a machine share one schedule. */
 export function isAutoSyncDue({ env }: Context): boolean {
   const { at = 0, failures = 0 } = readAutoSync(env) ?? {};
-  // A clock that was set back must not put it off.
+  // The absolute value keeps a clock that was set back from delaying the sync.
   return Math.abs(env.now() - at) >= INTERVAL * 2 ** Math.min(failures, MOST_DOUBLINGS);
 }
 
-/** Syncs once, if the setting is on. What goes wrong is kept for `status` and `doctor`. */
+/**
+ * Syncs once, if the setting is on. Problems are saved for `status` and `doctor` to show.
+ * `currentProjects` returns the projects that the host has open.
+ */
 export async function autoSync(context: Context, open: () => Promise<Identity[]>): Promise<void> {
   const { env, config } = context;
   const memory = memoryOf(context);

@@ -1,3 +1,4 @@
+/** The `brief` operation, which returns the text that a new session is given. */
 import * as z from "zod/mini";
 import { composeBrief } from "../brief/brief.ts";
 import { BUDGET_RANGE } from "../home/config.ts";
@@ -34,5 +35,5 @@ export const brief = defineOperation({
   text: ({ text }) => text,
 });
 
-/** The brief for a person to look at. It does not use up the weekly reminder. */
+/** The brief as a preview for a person. It does not use up the weekly reminder. */
 export const briefPreview: typeof brief = { ...brief, run: (call) => tell(call, {}, false) };

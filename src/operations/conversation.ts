@@ -1,10 +1,10 @@
-/** A session's entries as a person reads them: each call with what came of it. */
+/** Turns a session's entries into readable steps, in which each tool call has its outcome. */
 import { ownWords } from "../text/messages/own_words.ts";
 import { type Outcome, outcomesOf } from "../handoff/moments.ts";
 import { messagesOf } from "../search/index/passages.ts";
 import { type Entry, inOrder, type TodoChange, type Via } from "../vault/sessions/session.ts";
 
-/** One thing that was said or done. */
+/** One message or action of a conversation. */
 export interface Step {
   type: Exclude<
     Entry["type"],
@@ -21,18 +21,22 @@ export interface Step {
     | "removed"
   >;
   at: number;
-  /** What follows the session's name in the id that search gives it. */
+  /** The message's number: the N of `SESSION:N` in search results. */
   number?: number;
-  /** For a call: its command, or else its paths. */
+  /** The message. For a tool call, its command or else its paths. */
   text: string;
   via?: Via;
   tool?: string;
+  /** Whether a tool call ran a command or edited files. Absent for any other call. */
   does?: "run" | "edit";
   outcome?: Outcome;
   error?: string;
 }
 
-/** A change may name an item by its id alone, so `known` gathers the items' texts. */
+/**
+ * Formats a change to the todo list. A change may give only an item's id, so `textsById`
+ * accumulates the items' texts across calls.
+ */
 function todoLines({ items }: TodoChange, known: Map<string, string>): string {
   return items.map(({ id = String(known.size + 1), text, status = "pending" }) => {
     if (text) known.set(id, text);
@@ -69,7 +73,10 @@ function textOf(entry: Entry, todos: Map<string, string>): string | undefined {
   }
 }
 
-/** `stored` is a whole session in the order of its file, which is what numbers its messages. */
+/**
+ * Returns a session's steps in order. `stored` must be the whole session in file order, because the
+ * message numbers depend on that order.
+ */
 export function stepsOf(stored: Entry[]): Step[] {
   const numbers = new Map(messagesOf(stored).map(({ entry, ordinal }) => [entry, ordinal + 1]));
   const entries = inOrder(stored);

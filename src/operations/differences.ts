@@ -1,11 +1,11 @@
-/** What differs between two records, as lines that start with `-`, `+` or a space. */
+/** Formats the diff between two versions of a record, and the description of who made a change. */
 import { structuredPatch } from "diff";
 import type { MemoryRecord } from "../vault/records/record.ts";
 import { EDITABLE, type Field } from "../vault/records/writing.ts";
 
 type Version = Pick<MemoryRecord, Field>;
 
-/** Past this many changed lines, the two bodies are shown whole. */
+/** If more lines than this differ, both bodies are shown in full instead of a diff. */
 const LONGEST_EDIT = 2000;
 
 function bodyLines(before: string, after: string): string[] {
@@ -22,6 +22,7 @@ function bodyLines(before: string, after: string): string[] {
   return lines.map((line) => `${line[0]} ${line.slice(1)}`);
 }
 
+/** Returns the changed fields and the body's diff, as lines that start with `-`, `+` or a space. */
 export function differences(before: Version, after: Version): string[] {
   const fields = EDITABLE.filter((field) => field !== "body").flatMap((field) => {
     const [old, now] = [before, after].map((record) => [record[field] ?? []].flat().join(", "));
@@ -31,7 +32,7 @@ export function differences(before: Version, after: Version): string[] {
   return [...fields, ...bodyLines(before.body, after.body)];
 }
 
-/** "person (Ada)", "teammate (Ada)", "agent claude", "sync". */
+/** Describes who made a change: "person (Ada)", "teammate (Ada)", "agent claude" or "sync". */
 export function whoText(
   { by, agent, author, teammate }: {
     by: string;

@@ -1,3 +1,6 @@
+/**
+ * The operations of `distill`: summarising past sessions for an agent, and marking them as done.
+ */
 import { composeDistillation } from "../brief/distill.ts";
 import { markDistilled } from "../lessons/undistilled.ts";
 import { byteLength, count } from "../system/text.ts";

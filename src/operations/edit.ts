@@ -1,3 +1,4 @@
+/** The `edit` operation, which changes individual fields of a record. */
 import * as z from "zod/mini";
 import { Failure } from "../system/errors.ts";
 import { asTexts } from "../system/json.ts";
@@ -24,6 +25,9 @@ import {
   unmatchedOf,
 } from "./record_input.ts";
 
+/**
+ * The file's path if no field was given, or else the outcome. `was` is the id before a kind change.
+ */
 type Edited =
   | { id: string; path: string }
   | Saved & { project: string; was?: string; unmatched?: string[]; sharing?: Sharing };
@@ -77,11 +81,13 @@ export const edit = defineOperation({
     if (kind && kind !== address.kind) {
       const record = await openRecord(context, address);
       if (record && isProtected(record) && caller.origin !== "person") {
-        // As another kind it would no longer be a critical trap, so lowering it is what is proposed.
+        // Another kind would end the protection of a critical trap, which only a person may do. So
+        // the kind stays, and a lower severity is proposed instead.
         fields.severity = severity === "critical" ? "high" : severity ?? "high";
         reason ??= `it should be a ${kind}`;
       } else {
-        // Withdrawn first, so that no sync in between sends it under its new kind.
+        // Stop sharing first, so that a sync between the two steps cannot send it under its new
+        // kind.
         if (shared === false) {
           await editRecord(context, address, { shared }, { writer: caller, action: "edited" });
         }

@@ -1,4 +1,7 @@
-/** What a client sends to a server with every operation. `Caller` is inferred from this schema. */
+/**
+ * The schema of the envelope in which a client sends an operation to a server. The `Caller` type is
+ * inferred from it.
+ */
 import * as z from "zod/mini";
 import { STANDPOINT } from "../handoff/standpoint_schema.ts";
 import { flag, identifier, optionalText, text } from "../system/schemas.ts";
@@ -8,18 +11,19 @@ const texts = z.array(text(4096));
 
 export const CALLER = z.object({
   origin: z.enum(ORIGINS),
-  /** The host whose agent is asking. */
+  /** The id of the host whose agent makes the call. */
   agent: optionalText(40),
-  /** The name for the records that the call writes. */
+  /** The author's name, for the records that the call writes. */
   author: optionalText(1000),
-  /** Set for an MCP client, which cannot reach beyond its project. */
+  /** Set for an MCP client. It may not change global records or use `cliOnlyArguments`. */
   confined: flag,
   /** An idempotency key: a write that is sent twice counts once. */
   request: optionalText(64),
   session: z.optional(z.object({ host: identifier, id: text(4096) })),
   branch: optionalText(1000),
-  /** Given to an operation that states `aboutWork`. */
+  /** The caller's branch and folder. Sent only for an operation that defines `workContext`. */
   standpoint: z.optional(STANDPOINT),
+  /** Warnings from the caller's machine, for an operation that sets `showsNotices`. */
   notices: z.optional(texts),
 });
 
@@ -33,6 +37,9 @@ export const ENVELOPE = z.object({
     root: optionalText(64),
   }),
   input: z.unknown(),
+  /**
+   * Each glob that matches nothing in the client's work tree, with the globs of its moved files.
+   */
   places: z.optional(z.array(z.tuple([text(4096), texts]))),
   caller: z.optional(CALLER),
 });

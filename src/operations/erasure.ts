@@ -1,11 +1,14 @@
-/** The last step of a purge or a redaction. */
+/** The last step of a purge or a redaction: deals with the copies of the text outside the vault. */
 import type { Context } from "../home/context.ts";
 import { vaultPath } from "../home/layout.ts";
 import { statePath } from "../home/state.ts";
 import { hasOwnRepository, vaultGitFolder } from "../migrations/vault_git_folder.ts";
 import { exists } from "../system/files.ts";
 
-/** Removes this machine's sync repositories, and gives a line for each place that still has the text. */
+/**
+ * Removes this machine's sync repositories. Returns a notice for each place that may still have the
+ * erased text. A server's visitor gets no notices.
+ */
 export async function finishErasure(context: Context): Promise<string[]> {
   const { env, visitor } = context;
   const { tidyRepositories } = await import("../sync/git/local_repositories.ts");

@@ -1,3 +1,4 @@
+/** The `forget` operation, which archives records, or purges records and sessions permanently. */
 import * as z from "zod/mini";
 import { bareSessionName } from "../home/layout.ts";
 import type { Environment } from "../system/environment.ts";
@@ -24,20 +25,27 @@ import { cleaned, proposedLine } from "./record_input.ts";
 interface Forgotten {
   id: string;
   status: "archived" | "purged" | "proposed";
+  /** The id of the proposed edit, if a person has to approve the change. */
   proposal?: string;
   project: string;
-  /** For a session: its subagents, and the forks that held copies of its turns. */
+  /**
+   * For a session: what was purged with it, that is, its subagents and forks that copied its turns.
+   */
   along?: string[];
-  /** For a session: the stored session that holds the turns which the two have in common. */
+  /** For a forked session: its parent, which still stores the turns that the two have in common. */
   forkOf?: string;
 }
 
-/** `elsewhere` says where a purge has not reached yet. */
+/**
+ * The outcome for the first id. With several ids, `records` has the outcome for each. `elsewhere`
+ * has notices about copies that a purge has not reached yet.
+ */
 type Result = Forgotten & { records?: Forgotten[]; elsewhere?: string[] };
 
 /** A record's address, or a session's name. */
 type Target = Address | string;
 
+/** Returns the error for an attempt to archive a session, or to remove a part of one. */
 function onlyWhole({ project }: Call, session: string): Failure {
   const command = pasteable(["forget", session, "--purge"], project.id);
   return new Failure(
@@ -46,6 +54,7 @@ function onlyWhole({ project }: Call, session: string): Failure {
   );
 }
 
+/** Resolves an id or id prefix to the record to archive. */
 async function toArchive(call: Call, typed: string): Promise<Target> {
   const id = await wholeId(call, typed);
   const address = await locateRecord(call.context, call.project.id, id);
@@ -54,7 +63,10 @@ async function toArchive(call: Call, typed: string): Promise<Target> {
   throw session ? onlyWhole(call, session) : notFound(call, typed);
 }
 
-/** A record that no longer parses, or that has left only its history, can still be purged. */
+/**
+ * Resolves an id to the record or session to purge. A prefix is rejected, with the full id in the
+ * error. A record that no longer parses, or of which only the history is left, can be purged too.
+ */
 async function toPurge(call: Call, typed: string): Promise<Target> {
   const address = await locateRecord(call.context, call.project.id, typed);
   if (address) return address;
@@ -74,6 +86,9 @@ async function toPurge(call: Call, typed: string): Promise<Target> {
   throw new Failure("USAGE", `${why}: ${pasteable(["forget", whole, "--purge"], call.project.id)}`);
 }
 
+/**
+ * Archives or purges one target. An agent's attempt on a protected trap becomes a proposed edit.
+ */
 async function forgetOne(
   { context, project, caller }: Call,
   target: Target,
@@ -107,7 +122,7 @@ async function forgetOne(
     : { ...forgotten, status: "archived" };
 }
 
-/** For a record whose file is damaged or gone. */
+/** Whether a record whose file is damaged or missing was a protected trap. */
 function wasProtected(env: Environment, address: Address): boolean {
   const { current, earlier } = textsOf(env, address);
   return address.kind === "trap" &&
@@ -143,7 +158,7 @@ export const forget = defineOperation({
   isGlobal: ({ id }) => isGlobalId(id),
   async run(call, { id, more = [], ...options }): Promise<Result> {
     const targetOf = options.purge ? toPurge : toArchive;
-    // One wrong id changes nothing.
+    // Resolve all the ids first, so that nothing changes if any of them is wrong.
     const first = await targetOf(call, id);
     const others: Target[] = [];
     for (const typed of more) others.push(await targetOf(call, typed));

@@ -1,3 +1,4 @@
+/** The `gc` operation, which deletes expired scratch records, sessions and state files. */
 import { catchUp } from "../capture/catch_up.ts";
 import type { Context } from "../home/context.ts";
 import { removeStale, staleTest } from "../home/prune.ts";
@@ -18,6 +19,7 @@ import { tombstoneName } from "../vault/tombstones.ts";
 import { defineOperation } from "./user_operation.ts";
 import { flag } from "../system/schemas.ts";
 
+/** Deletes the owner's expired scratch records, unless `dryRun`, and returns their ids. */
 function expireScratch(context: Context, owner: string, dryRun: boolean): Promise<string[]> {
   const expire = async (): Promise<string[]> => {
     const { records } = await listRecords(context, owner, { kinds: ["scratch"], ownOnly: true });
@@ -33,6 +35,7 @@ function expireScratch(context: Context, owner: string, dryRun: boolean): Promis
   return dryRun ? expire() : withRecordsLock(context, owner, expire);
 }
 
+/** Deletes the sessions idle for over `retainDays`, unless `dryRun`, and returns their names. */
 async function expireSessions(
   context: Context,
   project: string,
@@ -64,7 +67,8 @@ export const gc = defineOperation({
   async run({ context, project }, { dryRun = false, allProjects }) {
     const records: string[] = [];
     const sessions: string[] = [];
-    // The machine's own queue and state are of every project.
+    // The queue and the state files span all projects, so a token limited to some may not touch
+    // them.
     const ownsMachine = !context.visitor?.projects;
     if (allProjects && !dryRun && ownsMachine) await catchUp(context);
     for (const owner of allProjects ? allOwners(context) : [project.id]) {

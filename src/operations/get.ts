@@ -1,3 +1,4 @@
+/** The `get` operation, which reads a record, a session, or a message with those around it. */
 import { annotator, type Told } from "../brief/items.ts";
 import { bareSessionName } from "../home/layout.ts";
 import { messagesOf } from "../search/index/passages.ts";
@@ -19,15 +20,17 @@ import { byTeammate, sessionTeammate } from "./teammates.ts";
 const SURROUNDINGS = 4;
 const SESSION_END = 12;
 
+/** A record as `get` returns it, with ISO dates. */
 export type RecordView = Omit<MemoryRecord, "created" | "updated"> & {
   created: string;
   updated: string;
   /** Its author, if that is not the reader. */
   teammate?: string;
-  /** The id of its other version, while their conflict is open. */
+  /** The id of its other version, while a sync conflict between the two is unresolved. */
   rival?: string;
 };
 
+/** An excerpt from a session. */
 interface Passage {
   id: string;
   kind: "message" | "session";
@@ -35,7 +38,7 @@ interface Passage {
   teammate?: string;
   /** How many messages the session has. */
   total: number;
-  /** Those around a message, or a session's last. */
+  /** The messages around the requested one, or the last messages of the session. */
   messages: { id: string; role: string; at: string; text: string }[];
 }
 
@@ -50,13 +53,14 @@ export function notFound({ project }: Call, id: string): Failure {
   );
 }
 
-/** The session with this name, or with this id of its host's. */
+/** Returns the name of the session that has this name, or this id in its host. */
 export function findSession({ context, project }: Call, wanted: string): string | undefined {
   const names = sessionNames(context.env, project.id);
   return names.find((name) => name === wanted) ??
     names.find((name) => bareSessionName(name) === wanted);
 }
 
+/** Reads `SESSION` or `SESSION:MESSAGE`. Returns undefined if either does not exist. */
 async function passage(
   call: Call,
   id: string,
@@ -67,7 +71,7 @@ async function passage(
   if (!session) return undefined;
   const entries = readEntries(sessionPath(call.context.env, call.project.id, session));
   const all = messagesOf(entries);
-  // A search names a message by its number. A record cites its entry's id, which never shifts.
+  // Search results refer to a message by number. Records cite the entry's id, which never changes.
   const centre = all.find(({ entry }) => entry.id === place)?.ordinal ?? Number(place) - 1;
   if (place && !all[centre]) return undefined;
   const shown = place

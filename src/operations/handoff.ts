@@ -1,3 +1,4 @@
+/** The `handoff` operation, which shows the handoff and optionally adds a note to it first. */
 import * as z from "zod/mini";
 import { surveyWork } from "../handoff/choice.ts";
 import { teammatesIn, toHandoff } from "../handoff/handoff.ts";
@@ -14,13 +15,16 @@ import { defineOperation } from "./user_operation.ts";
 import { described, list, words } from "../system/schemas.ts";
 import { sessionTeammate } from "./teammates.ts";
 
-/** The session that a note joins: the asker's own, the one a person is looking at, or a new one. */
+/**
+ * Chooses the session to append a note to. In order of preference: the session that the caller
+ * named, the caller's own session, the session of the current handoff, or a new session.
+ */
 async function sessionToJoin(
   call: Call,
   named: string | undefined,
 ): Promise<{ host: string; session: string }> {
   const { context, project, caller } = call;
-  // In a teammate's session the note would pass for their words.
+  // Never use a teammate's session: the note would look as if the teammate had written it.
   const own = named && !await sessionTeammate(call, named) &&
     readStart(sessionPath(context.env, project.id, named));
   if (own) return own;
@@ -38,7 +42,10 @@ async function sessionToJoin(
     };
 }
 
-/** An empty list clears, but three empty lists come from a model that fills in every argument. */
+/**
+ * Whether the input adds no note. One empty list is a note that clears that list, but three empty
+ * lists come from a model that fills in every argument, and are ignored.
+ */
 function onlyShows({ next, failed, question }: Fields): boolean {
   const lists = [next, failed, question];
   return lists.every((list) => !list) || lists.every((list) => list && asList(list).length === 0);

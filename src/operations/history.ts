@@ -1,3 +1,4 @@
+/** The `history` and `restore` operations, which list a record's versions and go back to one. */
 import { teammateFinder } from "../projects/author.ts";
 import { Failure } from "../system/errors.ts";
 import { pasteable } from "../system/quoting.ts";
@@ -18,7 +19,7 @@ import { byTeammate } from "./teammates.ts";
 const SHOWN_VERSIONS = 20;
 const SHOWN_LINES = 40;
 
-/** One state of a record, and the change that led to it. */
+/** One version of a record, and the change that produced it. */
 interface Step extends Pick<Version, "by" | "agent" | "author" | "action" | "reason"> {
   version: number;
   at: string;
@@ -29,7 +30,7 @@ interface Step extends Pick<Version, "by" | "agent" | "author" | "action" | "rea
   teammate?: string;
 }
 
-/** Nothing says what led to the oldest version, so its own front matter stands in. */
+/** Describes the oldest version from its own front matter, since no change is logged for it. */
 function firstStep(
   record: MemoryRecord | undefined,
   at: number,
@@ -67,6 +68,9 @@ export const history = defineOperation({
     const address = await pastRecordFor(call, id);
     const all = listVersions(env, address);
     const kept = all.slice(-limit);
+    // `states[i]` is the content of `recentVersions[i]`, and the last state is the current record.
+    // A stored version describes the change that replaced it, so `recentVersions[i - 1]` says who
+    // produced `states[i]`.
     const states: (MemoryRecord | undefined)[] = [];
     for (const version of kept) {
       states.push(await parseVersion(address, version).catch(() => undefined));
@@ -118,7 +122,7 @@ export const restore = defineOperation({
     const versions = listVersions(context.env, address);
     const version = to ? versions.find(({ number }) => number === to) : versions.at(-1);
     if (!to && current && isRetired(current.status)) {
-      // Only the status goes back: it may have been archived by hand, or on another machine.
+      // Restore only the status: the record may have been archived by hand, or on another machine.
       const last = version && await parseVersion(address, version).catch(() => undefined);
       const status = last && !isRetired(last.status) ? last.status : "active";
       const occasion = { writer: caller, action: "restored" };

@@ -12,6 +12,7 @@ type Handler<Input, Output> = (
   input: Input,
 ) => Promise<Output>;
 
+/** `schema` and `handler` load the input's schema and the implementation on demand. */
 interface Definition<Input, Output> extends
   Pick<
     Operation<NoInfer<Input>, NoInfer<Output>>,
@@ -38,7 +39,7 @@ function defineHookOperation<Input, Output>(
 const requestSchemas = () => import("../brief/request_schemas.ts");
 const batchSchemas = () => import("../capture/dedupe/batch_schemas.ts");
 
-/** The brief for a session that starts. */
+/** Composes the brief for a session that is starting. */
 export const sessionBrief = defineHookOperation({
   name: "compose",
   schema: async () => (await requestSchemas()).BRIEF_REQUEST,
@@ -48,7 +49,7 @@ export const sessionBrief = defineHookOperation({
     standpoint && !trapsOnly ? { standpoint, session: handoffOnly } : undefined,
 });
 
-/** The records that match a prompt. */
+/** Finds the records that match a prompt. */
 export const promptRecall = defineHookOperation({
   name: "recall",
   schema: async () => (await requestSchemas()).RECALL_REQUEST,
@@ -56,7 +57,7 @@ export const promptRecall = defineHookOperation({
   globs: () => "known",
 });
 
-/** The traps on the files that an agent is about to edit. */
+/** Finds the traps for the files that an agent is about to edit. */
 export const pathTraps = defineHookOperation({
   name: "traps",
   schema: async () => (await requestSchemas()).PATH_TRAPS_REQUEST,
@@ -64,14 +65,14 @@ export const pathTraps = defineHookOperation({
   globs: () => "known",
 });
 
-/** The traps on a shell command. */
+/** Finds the traps for a shell command. */
 export const shellCommandTraps = defineHookOperation({
   name: "command-traps",
   schema: async () => (await requestSchemas()).COMMAND_TRAPS_REQUEST,
   handler: async () => (await import("../brief/command_traps.ts")).commandTrapsFor,
 });
 
-/** How earlier sessions repaired a command that has just failed. */
+/** Finds how earlier sessions fixed a command that has just failed. */
 export const failureHint = defineHookOperation({
   name: "hint",
   schema: async () => (await requestSchemas()).HINT_REQUEST,

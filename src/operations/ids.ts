@@ -1,4 +1,6 @@
-/** From what was typed for an id to the record or session that it means. */
+/**
+ * Resolves an id that a user or a model typed, which may be abbreviated, to a record or session.
+ */
 import { openWork } from "../handoff/project_work.ts";
 import { type Context, reaches } from "../home/context.ts";
 import { bareSessionName, GLOBAL } from "../home/layout.ts";
@@ -20,7 +22,7 @@ const MOST_CHOICES = 10;
 
 interface Candidate {
   id: string;
-  /** The shorter names that it answers to. */
+  /** The shorter names that also match, such as the id without its kind or host. */
   short: string[];
   address?: Address;
 }
@@ -40,7 +42,10 @@ async function recordCandidates({ context, project }: Call): Promise<Candidate[]
   return (await listRecords(context, project.id)).records.map(recordCandidate);
 }
 
-/** The one that `typed` names: by its id, else by a shorter name, else by the start of either. */
+/**
+ * Returns the candidate that `inputId` matches: by exact id, else by id or alias ignoring case,
+ * else by a prefix of either. Throws if the best match is ambiguous.
+ */
 function choose(typed: string, candidates: Candidate[]): Candidate | undefined {
   const wanted = typed.normalize("NFC").toLowerCase();
   const namesOf = ({ id, short }: Candidate): string[] =>
@@ -64,7 +69,10 @@ function choose(typed: string, candidates: Candidate[]): Candidate | undefined {
   );
 }
 
-/** The whole id of something that is gone never stands for another that starts with it. */
+/**
+ * Whether this is the full id of something that has a tombstone or a history. The id of a deleted
+ * item must not be treated as a prefix, or it could match a different item.
+ */
 function wasWholeId({ context: { env }, project }: Call, typed: string): boolean {
   const address = addressOf(project.id, typed);
   return exists(tombstonePath(env, address?.owner ?? project.id, typed)) ||
@@ -78,7 +86,7 @@ export function noRecord({ project }: Call, typed: string): Failure {
   );
 }
 
-/** The whole id of the record or session, with any `:N` after it. With no match, `typed` itself. */
+/** Expands an abbreviated id, and keeps a `:N` suffix. Returns `inputId` if nothing matches. */
 export async function wholeId(call: Call, typed: string): Promise<string> {
   const exact = await locateRecord(call.context, call.project.id, typed);
   if (exact) return recordId(exact);
@@ -89,7 +97,10 @@ export async function wholeId(call: Call, typed: string): Promise<string> {
   return found ? found.id + message : typed;
 }
 
-/** The call as if it were made in the project above the checkout, if that has a session which worked here. */
+/**
+ * A session that was started in a parent folder belongs to that folder's project, even if it worked
+ * in this checkout. For such a session, returns the call redirected to that project.
+ */
 export async function enclosingCall(call: Call, session: string): Promise<Call | undefined> {
   const { context, project, caller: { standpoint } } = call;
   const id = standpoint?.enclosing?.project;
@@ -98,14 +109,14 @@ export async function enclosingCall(call: Call, session: string): Promise<Call |
   return isListed ? { ...call, project: { id, name: id, by: "name" } } : undefined;
 }
 
-/** The session that `typed` means: by its name, by its host's own id, or by the start of either. */
+/** Returns the name of the session that matches: by name, by the host's id, or by a prefix. */
 export async function findSessionByPrefix(call: Call, typed: string): Promise<string | undefined> {
   const candidates = sessionCandidates(call);
   if (candidates.some(({ id }) => id === typed) || await enclosingCall(call, typed)) return typed;
   return wasWholeId(call, typed) ? undefined : choose(typed, candidates)?.id;
 }
 
-/** The same, where there has to be such a session. */
+/** Like `findSessionByPrefix`, but throws if no session matches. */
 export async function sessionFor(call: Call, typed: string): Promise<string> {
   const name = await findSessionByPrefix(call, typed);
   if (name) return name;
@@ -117,7 +128,7 @@ export async function sessionFor(call: Call, typed: string): Promise<string> {
   );
 }
 
-/** The address of the record that `typed` means. */
+/** Returns the address of the record that `inputId` matches, or throws. */
 export async function recordFor(call: Call, typed: string): Promise<Address> {
   const address = await locateRecord(call.context, call.project.id, typed) ??
     (wasWholeId(call, typed) ? undefined : choose(typed, await recordCandidates(call))?.address);
@@ -125,7 +136,7 @@ export async function recordFor(call: Call, typed: string): Promise<Address> {
   return address;
 }
 
-/** Whether the caller may see a record's history: as its file says, or else its last version. */
+/** Whether the caller may see a record's history, judging by its file or else its last version. */
 async function maySeePast(context: Context, address: Address): Promise<boolean> {
   if (exists(recordPath(context.env, address))) return await maySee(context, address);
   const last = attempt(() => listVersions(context.env, address).at(-1));
@@ -133,7 +144,7 @@ async function maySeePast(context: Context, address: Address): Promise<boolean> 
   return visibilityTest(context)({ ...address, ...record });
 }
 
-/** The same, for a record that may be gone and have left only its history. */
+/** Like `resolveRecord`, but also matches deleted records of which only the history is left. */
 export async function pastRecordFor(call: Call, typed: string): Promise<Address> {
   const { context, project } = call;
   const exact = await locateRecord(context, project.id, typed);
@@ -154,7 +165,7 @@ export async function pastRecordFor(call: Call, typed: string): Promise<Address>
   return address;
 }
 
-/** Refuses a global record to a caller that is confined to its project. */
+/** Returns the address, or throws if an MCP client is trying to change a global record. */
 export function checkChangeable({ caller }: Call, address: Address): Address {
   if (address.owner !== GLOBAL || !caller.confined) return address;
   throw new Failure(

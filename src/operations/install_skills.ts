@@ -1,10 +1,14 @@
+/** The `install_skills` MCP tool, which installs carryover's skills for agent hosts. */
 import * as z from "zod/mini";
 import type { InstallReport } from "../install/report.ts";
 import { Failure } from "../system/errors.ts";
 import { defineOperation, type UserOperation } from "./user_operation.ts";
 import { described, list, words } from "../system/schemas.ts";
 
-/** `tools` lists the tools, which the skills describe. This is one of them. */
+/**
+ * Creates the operation. `tools` lists all MCP tools, for the skills to describe. It is a function
+ * because this operation is itself in that list.
+ */
 export const installSkills = (tools: () => UserOperation[]): UserOperation =>
   defineOperation({
     name: "install_skills",
@@ -17,7 +21,7 @@ export const installSkills = (tools: () => UserOperation[]): UserOperation =>
       confirm: described(z.boolean(), "Must be true"),
       skill: list(40),
     },
-    // It replaces carryover's own skills, also where the user has edited them.
+    // It overwrites carryover's own skills, even if the user has edited them.
     effect: "deletes",
     idempotent: true,
     isGlobal: ({ scope }) => scope === "global",

@@ -1,3 +1,4 @@
+/** The operations of `lessons`: listing the lessons, and keeping or dismissing one. */
 import * as z from "zod/mini";
 import { changeChoices } from "../lessons/choices.ts";
 import type { Lesson } from "../lessons/lesson.ts";
@@ -17,7 +18,7 @@ type Listed = Pick<Lesson, "id" | "kind" | "text" | "sessions">;
 
 interface Lessons {
   lessons: Listed[];
-  /** Set when the setting has turned them off. */
+  /** Set if the `lessons` setting is off. */
   off?: boolean;
 }
 
@@ -52,6 +53,7 @@ export const lessons = defineOperation({
   },
 });
 
+/** Converts a lesson to a record: a working command to a preference, and any other to a trap. */
 function recordOf(lesson: Lesson): { kind: Kind; title: string; body: string } {
   const { kind, text, sessions } = lesson;
   const title = kind === "command"
@@ -86,7 +88,7 @@ export const settleLesson = defineOperation({
     const saved = choice === "keep"
       ? await saveRecord(context, project.id, { ...recordOf(lesson), ...writerOf(caller) })
       : undefined;
-    // A kept one is told as the record from now on.
+    // Silence a kept lesson too, because its record is shown in its place from now on.
     await changeChoices(
       context,
       project.id,

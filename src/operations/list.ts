@@ -1,3 +1,4 @@
+/** The `list` operation, which lists records. A record is stale if its paths match no file. */
 import * as z from "zod/mini";
 import { teammateFinder } from "../projects/author.ts";
 import { locatorFor } from "../projects/locator.ts";

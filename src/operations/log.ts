@@ -1,3 +1,4 @@
+/** The `log` operation, which appends an event to the project's event log. */
 import * as z from "zod/mini";
 import { storeProject } from "../projects/projects.ts";
 import { randomId } from "../system/hash.ts";
@@ -14,7 +15,8 @@ export const log = defineOperation({
   async run({ context, project, caller: { request, origin, agent } }, { message, details }) {
     const id = request ?? randomId();
     await storeProject(context, project);
-    // Only a call that came over a network can come twice, and that has no checkout.
+    // The last argument asks for deduplication. Only a call over the network can arrive twice, and
+    // such a call has no checkout.
     await appendEvent(context, project.id, {
       id,
       at: context.env.now(),

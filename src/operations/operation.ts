@@ -9,9 +9,10 @@ import type { Project } from "../projects/projects.ts";
 import type * as z from "zod/mini";
 import type { CALLER } from "./envelope_schema.ts";
 
-/** Who is asking, and what only their machine knows. In remote mode it travels with the call. */
+/** Who makes a call, and what only their machine knows. In remote mode it is sent to the server. */
 export type Caller = z.infer<typeof CALLER>;
 
+/** What every operation's handler receives besides its input. */
 export interface Call {
   context: Context;
   project: Project;
@@ -24,13 +25,15 @@ export interface Call {
  */
 export type WantedGlobs = "stored" | "known" | string[];
 
-/** Asks what git shows about the work of `session`, or else about all work that a handoff may choose. */
+/**
+ * A request for the git state of the work of `session`, or else of all candidates for the handoff.
+ */
 export interface GitQuestion {
   standpoint: Standpoint;
   session?: string;
 }
 
-/** Whose memory a write has changed: one project's, every project's, or nobody's. */
+/** Whose memory a write has changed: one project's, every project's (`GLOBAL`), or none. */
 export type Changed = Project | typeof GLOBAL | undefined;
 
 export type WriteKind = "records" | "sessions";
@@ -43,12 +46,14 @@ export interface Operation<Input = unknown, Output = unknown> {
   /** Throws unless the server's visitor may make this call. */
   checkPermitted(context: Context, project: Project, input: Input): void;
   run(call: Call, input: Input): Promise<Output>;
-  /** What the call writes to the vault, if anything. */
+  /** Returns what the call writes to the vault, if anything. */
   writes?(input: Input): WriteKind | undefined;
-  /** Whose memory the write has changed. The default is the call's project. */
+  /** Returns whose memory the write has changed. The default is the call's project. */
   changed?(project: Project, input: Input, output: Output): Changed;
-  /** The globs that the call looks for in the caller's work tree. */
+  /** Returns the globs that must be checked against the caller's work tree. */
   globs?(input: Input): WantedGlobs | undefined;
-  /** What the call needs from git. In remote mode the client asks git, and sends the answer along. */
+  /**
+   * Returns what the call needs from git. In remote mode the client runs git and sends the result.
+   */
   gitQuestion?(input: Input, caller: Caller): GitQuestion | undefined;
 }

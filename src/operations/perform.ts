@@ -1,4 +1,6 @@
-/** Running an operation in the configured mode. */
+/**
+ * Runs a command's or a tool's operation, with the steps before and after that all of them share.
+ */
 import { catchUp } from "../capture/catch_up.ts";
 import { type QueuedSession, resumesEntry, writeQueued } from "../capture/queue.ts";
 import { noteSaved } from "../events/checkpoint.ts";
@@ -26,7 +28,9 @@ const CATCH_UP_TIME = 3000;
 const PICK_UP_TIME = 2000;
 const SERVER_TIME = 1000;
 
-/** The input without secrets, and what those were. */
+/**
+ * Redacts secrets from the input, except in `skippedArguments`. `removed` describes the secrets.
+ */
 function withoutSecrets<Input extends Fields>(
   given: Input,
   names: string[] = [],
@@ -35,7 +39,8 @@ function withoutSecrets<Input extends Fields>(
   const clean = (value: unknown): unknown => {
     if (Array.isArray(value)) return value.map(clean);
     if (typeof value !== "string") return value;
-    // A secret that invisible characters had split up is whole once they are gone.
+    // Strip invisible characters first, because they could split a secret and hide it from
+    // redaction.
     const result = redactAndTell(visible(value));
     for (const what of result.removed) removed.add(what);
     return result.removed.length > 0 ? result.text : value;
@@ -45,7 +50,9 @@ function withoutSecrets<Input extends Fields>(
   return { input: Object.fromEntries(entries) as Input, removed: [...removed] };
 }
 
-/** The asking agent's open session in this work tree, for a host that does not say which it is. */
+/**
+ * Guesses the caller's session, for a host that does not say: the agent's open one in this tree.
+ */
 function likelySession(
   queue: QueuedSession[],
   project: Project,
@@ -57,7 +64,10 @@ function likelySession(
   return queued && { host: queued.host, id: queued.session };
 }
 
-/** Has capture note that an agent has read a session's handoff. Its next steps show if it went on with it. */
+/**
+ * Records in the capture queue that the caller's session has read another session's handoff. The
+ * caller's later steps show whether it continued that work.
+ */
 function noteConsulted(
   env: Environment,
   queue: QueuedSession[],
@@ -72,8 +82,9 @@ function noteConsulted(
   }
 }
 
+/** Merges into the project any memory that was stored under one of its earlier ids. */
 async function gatherStrays(context: Context, project: Project): Promise<void> {
-  // What is only queued under another id is a stray once it is stored.
+  // Flush sessions queued under old project ids, so that they are merged below.
   for (const id of rivalIds(context, project)) await catchUp(context, id);
   for (const stray of strayIds(context, project)) {
     await catchUp(context, stray);
@@ -81,6 +92,12 @@ async function gatherStrays(context: Context, project: Project): Promise<void> {
   }
 }
 
+/**
+ * Runs an operation for a person or an agent. It validates the input, redacts secrets from input
+ * that will be stored or sent to a server, and checks permissions. It then brings the project up to
+ * date, by capturing queued sessions and importing new ones, and runs the operation where the mode
+ * keeps the vault.
+ */
 export async function perform<Input extends Fields, Output>(
   context: Context,
   project: Project,
@@ -123,7 +140,8 @@ export async function perform<Input extends Fields, Output>(
   });
   const consulted = operation.consults?.(input, output);
   if (consulted && consulted !== asking) noteConsulted(env, queue, session, consulted);
-  // A host with hooks may ask for a brief just before its first hook, which must still find the choice.
+  // `resume`'s choice of work is cleared once a brief has delivered it. A host with hooks may call
+  // the brief tool just before its first hook, so there the choice is left for the hook.
   const isOnlyBrief = about?.briefs && asker.confined && !findHookHost(asker.agent ?? "")?.dialect;
   if (standpoint?.chosen && isOnlyBrief) dropChoice(env, project);
   if (operation.savesKnowledge) noteSaved(env, project.id);

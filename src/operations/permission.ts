@@ -1,9 +1,12 @@
-/** What a server's visitor may do. Whoever runs carryover on their own vault may do everything. */
+/** Permission checks for a server's clients. A local user of their own vault may do everything. */
 import { type Context, reaches } from "../home/context.ts";
 import { GLOBAL } from "../home/layout.ts";
 import { Failure } from "../system/errors.ts";
 
-/** The answer is the same whether or not the project exists. */
+/**
+ * Throws unless the visitor's token covers `owner` (a project id or `GLOBAL`). The error is the
+ * same whether or not the project exists, so it leaks nothing.
+ */
 export function checkReach(context: Context, owner: string, advice = ""): void {
   if (reaches(context, owner)) return;
   const lacked = owner === GLOBAL ? "the global records" : "that project";
@@ -11,6 +14,7 @@ export function checkReach(context: Context, owner: string, advice = ""): void {
   throw new Failure("REFUSED", `The server's token is for ${held}, and not for ${lacked}${advice}`);
 }
 
+/** Throws if the visitor's token is read-only. */
 export function checkMayWrite({ visitor }: Context, advice = ""): void {
   if (visitor?.readOnly) throw new Failure("REFUSED", `The server's token is read-only${advice}`);
 }

@@ -1,3 +1,4 @@
+/** The `promote` operation, which copies a record into the repository as a Markdown file. */
 import { basename, dirname, relative } from "pathe";
 import * as z from "zod/mini";
 import { HOSTS } from "../hosts/catalog.ts";
@@ -12,7 +13,9 @@ import { defineOperation } from "./user_operation.ts";
 import { described, flag, words } from "../system/schemas.ts";
 import { perform } from "./perform.ts";
 
-/** Files that agents take instructions from. A host's own is named after it. */
+/**
+ * Matches files that agents take instructions from, such as AGENTS.md or one named after a host.
+ */
 const RULES_FILE = new RegExp(
   `^(?:agents?|conventions|memory|skill|${
     HOSTS.map(({ id }) => id).join("|")
@@ -20,6 +23,7 @@ const RULES_FILE = new RegExp(
   "i",
 );
 
+/** Renders a record as plain Markdown, or as an ADR (architecture decision record). */
 function documentOf({ body, created, ...record }: RecordView, format: string): string {
   const [title, status] = [record.title, record.status].map(visibleLine);
   if (format !== "adr") return `# ${title}\n\n${body}\n`;
@@ -29,7 +33,7 @@ function documentOf({ body, created, ...record }: RecordView, format: string): s
   }\n\n## Status\n\n${state}\n\n## Decision\n\n${body}\n`;
 }
 
-/** In a folder, a file is named after the record; an ADR gets the next number. */
+/** Returns a path in `folder` that is named after the title. An ADR also gets the next number. */
 function fileIn(folder: string, title: string, format: string): string {
   const last = Math.max(0, ...listNames(folder, ".md").map((name) => parseInt(name) || 0));
   return `${folder}/${format === "adr" ? `${String(last + 1).padStart(4, "0")}-` : ""}${
@@ -37,6 +41,9 @@ function fileIn(folder: string, title: string, format: string): string {
   }.md`;
 }
 
+/**
+ * Returns why the path may not be written, if so. An MCP client (`confined`) has stricter rules.
+ */
 function objection(path: string, top: string, confined: boolean | undefined): string | undefined {
   if (!isWithin(path, top)) return "it is outside the repository";
   const parts = relative(top, path).split("/");

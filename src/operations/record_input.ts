@@ -1,4 +1,6 @@
-/** What `remember` and `edit` share: checking a record's fields, and wording the outcome. */
+/**
+ * Helpers shared by `remember` and `edit`: validating a record's fields, and reporting the outcome.
+ */
 import { projectPath } from "../capture/storable.ts";
 import { locatorFor } from "../projects/locator.ts";
 import { Failure } from "../system/errors.ts";
@@ -13,7 +15,10 @@ import { isPersonal, type Kind, type MemoryRecord } from "../vault/records/recor
 import { findRecord, type Saved } from "../vault/records/store.ts";
 import type { Call } from "./operation.ts";
 
-/** A secret that invisible characters had split up is whole once they are gone. */
+/**
+ * Trims and redacts text. Invisible characters go first, since they could split a secret and so
+ * hide it from redaction.
+ */
 export const cleaned = (text: string): string => redact(visible(text)).trim();
 
 const invalid = (problem: string): Failure => new Failure("USAGE", `Invalid argument: ${problem}`);
@@ -30,13 +35,17 @@ export function checkedBody(given: string): string {
   throw invalid(`body is over the limit of ${LIMITS.recordBody} bytes`);
 }
 
+/** Returns the globs relative to the repository root, or throws if one has too many wildcards. */
 export function checkedPaths({ project }: Call, globs: string[]): string[] {
   const wild = globs.find(isTooWild);
   if (wild) throw invalid(`path "${wild}" has over ${LIMITS.globWildcards} wildcards`);
   return globs.map((glob) => projectPath(glob, undefined, project.checkout?.top));
 }
 
-/** The fields of a trap for commands, as far as they are given. `stored` is the record that they change. */
+/**
+ * Validates `command` and `stop`, and returns the record fields for whichever of them were given.
+ * `loadStored` reads the existing record, whose commands `stop` may rely on.
+ */
 export async function commandFields(
   { caller }: Call,
   { kind, command, stop }: { kind: Kind; command?: string[]; stop?: boolean },
@@ -62,7 +71,7 @@ export async function commandFields(
   return { ...command && { commands: command }, ...stop !== undefined && { stop } };
 }
 
-/** The globs that match no file of the caller's work tree, if there are any. */
+/** Returns the globs that match no file in the caller's work tree, or undefined if all match. */
 export async function unmatchedOf(
   { context, project }: Call,
   globs: string[] = [],
@@ -78,6 +87,7 @@ export function unmatchedLines(globs: string[] = []): string[] {
   );
 }
 
+/** Explains that a change to a protected trap was saved as a proposal for a person to accept. */
 export function proposedLine(
   { id, proposal = "", project }: Pick<Saved, "id" | "proposal"> & { project: string },
 ): string {
@@ -87,7 +97,10 @@ export function proposedLine(
 
 export type Sharing = "personal" | "shared";
 
-/** Whether a saved record goes to other people. Undefined where that goes without saying. */
+/**
+ * Returns whether sync sends a saved record to other people. Returns undefined for a record that is
+ * shared by default and has no explicit setting, since that needs no mention.
+ */
 export async function sharingOf(
   { context, project }: Call,
   id: string,

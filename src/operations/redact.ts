@@ -1,4 +1,4 @@
-/** `gc --redact`. */
+/** The operation behind `gc --redact`, which applies the current redaction rules to stored data. */
 import { dirname } from "pathe";
 import { allOwners } from "../projects/projects.ts";
 import { count } from "../system/text.ts";

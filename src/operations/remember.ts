@@ -1,3 +1,6 @@
+/**
+ * The `remember` operation, which creates a record, or updates the one with that kind and title.
+ */
 import * as z from "zod/mini";
 import { GLOBAL } from "../home/layout.ts";
 import { storeProject } from "../projects/projects.ts";
@@ -33,19 +36,23 @@ import {
 interface Remembered extends Saved {
   project: string;
   sharing?: Sharing;
-  /** The kind, when the caller named none. */
+  /** The kind that was guessed, if the caller gave none. */
   chosenKind?: Kind;
   /** The globs that match no file. */
   unmatched?: string[];
-  /** A record that says nearly the same. With `isCopy` it has the same words, and one of them is hidden. */
+  /**
+   * An existing record that says nearly the same. `isCopy` means that it has the same significant
+   * terms, so that only one of the two is shown to agents.
+   */
   twin?: { id: string; kind: Kind; title: string; isCopy: boolean };
-  /** Set when the record that it supersedes is only proposed to be. */
+  /** Set if superseding the old record was only proposed, because that record is protected. */
   superseding?: Saved;
 }
 
 /**
- * A title that came from the text was not meant to name another record: a bare repeat keeps that
- * record's body, and another text gets a longer title.
+ * Keeps a title that was guessed from the text from overwriting another record with that title. If
+ * the new text only repeats the title, the existing record's body is kept. Any other text gets a
+ * longer title, made from all of the text.
  */
 async function withoutClash(
   { context }: Call,
@@ -60,13 +67,14 @@ async function withoutClash(
   return { title: clip(whole, LIMITS.titleCharacters), body };
 }
 
+/** Marks a record as superseded. Returns the result only if the change was merely proposed. */
 async function supersede(call: Call, old: Address, by: string): Promise<Saved | undefined> {
   const occasion = { writer: call.caller, action: "superseded", reason: `by ${by}` };
   const result = await editRecord(call.context, old, { status: "superseded" }, occasion);
   return result.outcome === "proposed" ? result : undefined;
 }
 
-/** The oldest open record that is a near copy of this one, or else similar to it. */
+/** Returns the oldest open record that duplicates the record `id`, or else a similar record. */
 async function twinOf({ context }: Call, owner: string, id: string): Promise<Remembered["twin"]> {
   const { records } = await listRecords(context, owner, { quick: true });
   const saved = records.find((record) => record.owner === owner && recordId(record) === id);
@@ -129,7 +137,7 @@ export const remember = defineOperation({
     supersedes: described(z.optional(words(400)), "Id of the record it replaces"),
     shared: described(flag, "Let a preference reach teammates. Only if the user asks"),
     global: flag,
-    /** What the command line took from the text, because it was not given. */
+    /** The fields that the command line guessed from the text, because they were not given. */
     derived: z.optional(z.array(z.enum(["kind", "title"]))),
   },
   powers: ["global", "derived", "stop"],
@@ -160,7 +168,7 @@ export const remember = defineOperation({
       paths,
       ...commands,
       tags: tag,
-      // Models fill in every argument, and their `false` means no more than that nobody asked.
+      // Models fill in every argument, so `false` only means "not requested" and must not unshare.
       shared: shared || undefined,
       status: status?.toLowerCase(),
       supersedes: replaced && recordId(replaced),
@@ -170,7 +178,7 @@ export const remember = defineOperation({
     const sharing = saved.outcome !== "proposed" && caller.origin !== "import" &&
       await sharingOf(call, saved.id);
     if (sharing) result.sharing = sharing;
-    // A record that is only proposed replaces nothing yet.
+    // If the new record is only a proposal, the old one is not superseded yet.
     if (replaced && recordId(replaced) !== saved.id && saved.outcome !== "proposed") {
       const superseding = await supersede(call, replaced, saved.id);
       if (superseding) result.superseding = superseding;

@@ -1,4 +1,7 @@
-/** Finding the work that a person wants carried on. What is written for that stays on their machine. */
+/**
+ * The `resume` operation, which finds the work that a person wants to continue. It writes nothing:
+ * `cli/resume.ts` saves the choice on that person's machine.
+ */
 import * as z from "zod/mini";
 import { surveyWork } from "../handoff/choice.ts";
 import { teammatesIn } from "../handoff/handoff.ts";
@@ -20,14 +23,15 @@ export interface Resumable {
   task?: string;
   branch?: string;
   teammate?: string;
-  /** With `whole`: the conversation, and how many of its messages and steps did not fit. */
+  /** With `whole`: the conversation. */
   messages?: Message[];
+  /** With `whole`: how many messages and steps did not fit. */
   leftOut?: number;
 }
 
 const HITS = 50;
 
-/** The last session of the chain that `work` is in. */
+/** Returns the latest session that continues `work`, or `work` itself if none does. */
 async function latestOfChain(all: ProjectWork, work: Work): Promise<Work> {
   for (const { name, at } of all.recent) {
     const later = at > work.at ? await all.of(name) : undefined;
@@ -41,6 +45,7 @@ async function workById(call: Call, all: ProjectWork, id: string): Promise<Work 
   return name ? await all.of(name) : undefined;
 }
 
+/** Returns the work of the best search hit. A background session counts as its parent. */
 async function workByWords(call: Call, all: ProjectWork, query: string): Promise<Work | undefined> {
   const hits = await search(call.context, [call.project.id], {
     query,
@@ -56,14 +61,16 @@ async function workByWords(call: Call, all: ProjectWork, query: string): Promise
   return undefined;
 }
 
+/** Finds work by a session id or by search words. With neither, returns the handoff's work. */
 async function findWork(call: Call, wanted: string | undefined): Promise<Work | undefined> {
   const { context, project, caller: { standpoint = {} } } = call;
   if (!wanted) return (await surveyWork(context, project, standpoint)).current;
   const all = await openWork(context, project.id, standpoint);
+  // Looks like an id: one word with a digit, "_" or "-", or at least six hex letters.
   if (/^(?:\w*[\d_-][\w-]*|[a-f]{6,})$/.test(wanted)) {
     return await workById(call, all, wanted) ?? await workByWords(call, all, wanted);
   }
-  // A word such as "fade" could also be the start of an id. The search for the word comes first.
+  // A short word such as "fade" could also be an id prefix. Try it as a search word first.
   const found = await workByWords(call, all, wanted);
   if (found || !/^[a-f]+$/.test(wanted)) return found;
   return await workById(call, all, wanted);
@@ -92,7 +99,7 @@ export const resume = defineOperation({
     const { name: session, start: { host = "unknown" }, branch } = work;
     const found = { session, host, task: taskLabel(work, 140), branch, teammate };
     if (!whole) return found;
-    // A host takes a resumed conversation for its own user's words.
+    // The host would treat a teammate's requests in the conversation as its own user's.
     if (teammate) {
       throw new Failure(
         "REFUSED",

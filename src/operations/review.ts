@@ -1,3 +1,6 @@
+/**
+ * The operations of `review`: listing the records that need a person's decision, and applying it.
+ */
 import * as z from "zod/mini";
 import { teammateFinder } from "../projects/author.ts";
 import { Failure } from "../system/errors.ts";
@@ -22,9 +25,10 @@ import { type ReviewItem, reviewItems } from "./review_items.ts";
 import { byTeammate } from "./teammates.ts";
 
 const SHOWN = { items: 20, ids: 8, lines: 20 };
-/** Only so many items get their diff, which means reading their files. */
+/** Only this many items get a diff, because each diff has to read files. */
 const MOST_DIFFS = 200;
 
+/** For each kind of item: its heading, and the labels of its `fix` and `otherwise` commands. */
 export const REVIEW_HEADINGS: Record<
   ReviewItem["kind"],
   [heading: string, fix: string, otherwise: string]
@@ -98,7 +102,10 @@ interface Settled {
   outcome: "accepted" | "rejected" | "kept";
 }
 
-/** The proposed edit with this id, or the only one to this record. */
+/**
+ * Returns the proposed edit with this id, or the only proposed edit to the record with this id. For
+ * a record without one, returns its address, which the caller treats as a conflict copy.
+ */
 async function proposalFor(call: Call, typed: string): Promise<Proposal | Address> {
   const proposals = await listProposals(
     call.context.env,
@@ -116,6 +123,7 @@ async function proposalFor(call: Call, typed: string): Promise<Proposal | Addres
   throw new Failure("USAGE", `${recordId(address)} has several proposed edits: name one of ${ids}`);
 }
 
+/** Applies the proposed edit if accepted, deletes the proposal, and returns the record's id. */
 async function settleProposal(call: Call, proposal: Proposal, accept: boolean): Promise<string> {
   const { address, edit, path } = proposal;
   checkChangeable(call, address);
@@ -128,7 +136,7 @@ async function settleProposal(call: Call, proposal: Proposal, accept: boolean): 
   return recordId(address);
 }
 
-/** The copy is archived either way. Accepted, its text first becomes the original's. */
+/** Archives a sync conflict's copy. If it is accepted, its fields first replace the original's. */
 async function settleConflict(call: Call, address: Address, accept: boolean): Promise<string> {
   const { context, project, caller: writer } = call;
   const id = recordId(checkChangeable(call, address));

@@ -1,4 +1,7 @@
-/** What needs a person, found from the listing alone: no pair of files is read or compared. */
+/**
+ * Finds what needs a person's review: proposed edits, sync conflicts, duplicates and stale records.
+ * It works from the record listing, and never reads or compares the record files.
+ */
 import { GLOBAL } from "../home/layout.ts";
 import { locatorFor } from "../projects/locator.ts";
 import { groupSimilar } from "../search/similar.ts";
@@ -21,11 +24,11 @@ import type { Call } from "./operation.ts";
 
 export interface ReviewItem {
   kind: "stale" | "duplicate" | "conflict" | "proposed-edit";
-  /** The first is the record that stands. Any others are its copies. */
+  /** The main record, followed by its duplicates or its conflict copy. */
   ids: string[];
-  /** The command that settles it. */
+  /** The command that resolves the item in the suggested way. */
   fix: string;
-  /** The command that settles it the other way. */
+  /** The command that resolves the item in the opposite way. */
   otherwise: string;
   title: string;
   detail: string;
@@ -33,11 +36,11 @@ export interface ReviewItem {
   proposal?: string;
   /** What a proposed edit or a conflict's other version would change. */
   diff?: string[];
-  /** Who else wrote text that `diff` shows. */
+  /** The teammates who wrote text that `diff` shows. */
   teammate?: string;
 }
 
-/** Makes the command with these words for the project under review. */
+/** Builds a `carryover` command line with these arguments, for the project under review. */
 type Command = (...words: string[]) => string;
 
 function proposedEdit(command: Command, proposal: Proposal, { title }: RecordSummary): ReviewItem {
@@ -89,7 +92,10 @@ function stale(command: Command, record: RecordSummary): ReviewItem {
   };
 }
 
-/** Of near copies, the first in this order is kept. */
+/**
+ * Sorts the record most worth keeping first. The criteria, in order: protected, more severe,
+ * shared, global, written by a person, newer.
+ */
 function byWorth(a: RecordSummary, b: RecordSummary): number {
   const worth = (record: RecordSummary): number =>
     100 * Number(isProtected(record)) + 10 * SEVERITIES.indexOf(record.severity) +
@@ -101,11 +107,13 @@ function byWorth(a: RecordSummary, b: RecordSummary): number {
 function duplicates(command: Command, records: RecordSummary[]): ReviewItem[] {
   const copies = groupCopies(records.filter(({ wording }) => wording).sort(byWorth));
   const leaders = copies.map(({ best }) => best);
-  // Certain copies get an item of their own, so that one command never archives both sorts.
+  // Exact duplicates and merely similar records get separate items, so that one command never
+  // archives both.
   const groups = [...copies.map(({ best, others }) => [best, ...others]), ...groupSimilar(leaders)];
   return groups.flatMap(([best, ...others]) => {
     if (!best) return [];
-    // Other projects need a global record, and other people a shared one, whatever this one says.
+    // Never suggest archiving a global record in favour of a project's, or a shared record in
+    // favour of a personal one: other projects or people still need it.
     const spare = others.filter((other) =>
       (other.owner !== GLOBAL || best.owner === GLOBAL) && (isPersonal(other) || !isPersonal(best))
     );
@@ -113,7 +121,9 @@ function duplicates(command: Command, records: RecordSummary[]): ReviewItem[] {
   });
 }
 
-/** The most pressing come first. A record in conflict, or a stale one, is in no list of duplicates. */
+/**
+ * Returns the items, most urgent first. A conflicting or stale record is not listed as a duplicate.
+ */
 export async function reviewItems(
   { context, project }: Pick<Call, "context" | "project">,
   records: RecordSummary[],

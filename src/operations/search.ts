@@ -1,3 +1,4 @@
+/** The `search` operation, over records and past sessions. */
 import * as z from "zod/mini";
 import { type Context, reaches } from "../home/context.ts";
 import { hostId } from "../hosts/hooks.ts";
@@ -13,6 +14,7 @@ import { defineOperation } from "./user_operation.ts";
 import { described, flag, whole, words } from "../system/schemas.ts";
 import { describeHits, resultsText } from "./search_text.ts";
 
+/** Throws a usage error if `topic` is not one of the known topics. */
 export function checkTopic({ config }: Context, topic: string | undefined): void {
   const names = topicNames(config.topics);
   if (topic && !names.includes(topic)) {

@@ -1,4 +1,4 @@
-/** Search results as a person or a model reads them. */
+/** Adds context to search hits, and formats them for a person or a model. */
 import { digestOf } from "../handoff/digest/cache.ts";
 import type { Digest } from "../handoff/digest/digest.ts";
 import { openWork } from "../handoff/project_work.ts";
@@ -19,19 +19,19 @@ export interface Result extends Hit {
   teammate?: string;
 }
 
-/** What a session was working on when `hit` was said. */
+/** Returns the task that the session was working on at the time of `hit`. */
 async function taskAt(context: Context, session: string, hit: Hit): Promise<string | undefined> {
   let work: Digest | undefined = await digestOf(context, hit.project, session);
-  // Looking for the session that it carries on reads far more, so only one with no task does.
+  // A session without a task may continue another's. That look-up is slow, so it is done only then.
   if (work && work.tasks.length === 0) {
     work = await (await openWork(context, hit.project)).of(session);
   }
   const task = work?.tasks.findLast(({ at }) => at <= Date.parse(hit.at)) ?? work?.tasks[0];
-  // Only matches may stand between `**`.
+  // Strip `**` from the task, because in the output it marks search matches.
   return work && taskLabel(work, 120, task)?.replace(/\*{2,}/g, "");
 }
 
-/** The hits, each with its session's task, and with its author if that is someone else. */
+/** Adds to each hit its session's task, and its author if that is a teammate. */
 export async function describeHits(call: Call, hits: Hit[]): Promise<Result[]> {
   const { context, project } = call;
   const teammateOf = teammateFinder(context, project);
@@ -47,7 +47,7 @@ export async function describeHits(call: Call, hits: Hit[]): Promise<Result[]> {
   return results;
 }
 
-/** A session's hits stand together, where its best one ranks. */
+/** Formats the results. A session's hits are grouped, at the rank of its best hit. */
 export function resultsText(project: string, results: Result[], now: number): string {
   const groups = new Map<string, Result[]>();
   for (const hit of results) {

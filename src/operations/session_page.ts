@@ -1,4 +1,4 @@
-/** A session as `get` shows it: its task, what came of it, and one page of its turns. */
+/** Builds the view of a session that `get` shows: its task, its outcome, and one page of turns. */
 import { openTodos } from "../handoff/digest/digest.ts";
 import { toHandoff } from "../handoff/handoff.ts";
 import { openWork } from "../handoff/project_work.ts";
@@ -16,7 +16,7 @@ const MESSAGE_BYTES = 1200;
 const COMMAND_BYTES = 200;
 
 export interface Turn extends Omit<Step, "at" | "number"> {
-  /** For `get`, which gives the whole text. */
+  /** The id to pass to `get` for the message's full text. */
   id?: string;
   at: string;
 }
@@ -26,13 +26,13 @@ export interface SessionPage {
   host?: string;
   branch?: string;
   task?: string;
-  /** The first task, where the session went on to another. */
+  /** The first task, if the session later moved on to another. */
   openingTask?: string;
-  /** The earlier sessions that it carries on, nearest first. */
+  /** The earlier sessions whose work this one continues, most recent first. */
   continues?: string[];
   outcome?: {
     looksFinished: boolean;
-    /** It stopped before it answered the last request. */
+    /** The session stopped before it answered the last request. */
     unfinished: boolean;
     next: string[];
     failedCommand?: string;
@@ -48,7 +48,10 @@ export interface SessionPage {
 
 const isTalk = ({ type }: Turn): boolean => /^(?:user|agent|plan|summary|note)$/.test(type);
 
-/** A call that changed nothing and did not fail. A run of them is told as a count. */
+/**
+ * Whether this is a tool call that ran no command, edited nothing and did not fail. Consecutive
+ * look-ups are shown as one line with a count.
+ */
 const isLookUp = (turn: Turn | undefined): boolean =>
   turn?.type === "tool" && !turn.does && turn.outcome !== "failed";
 
@@ -76,6 +79,7 @@ function intoPages(turns: Turn[]): Turn[][] {
   return pages;
 }
 
+/** Returns the page with this number, counted from 1. Throws if the session has fewer pages. */
 export async function sessionPage(
   { context, project }: Call,
   session: string,
@@ -123,6 +127,7 @@ export async function sessionPage(
   };
 }
 
+/** Returns the line "label: text", or no line if there is no text. */
 function labelled(label: string, text: string | undefined, bytes: number): string[] {
   return text ? [`${label}: ${oneLine(text, bytes)}`] : [];
 }
@@ -144,6 +149,7 @@ function outcomeLines({ outcome }: SessionPage): string[] {
   ];
 }
 
+/** Formats the turns, and collapses each run of look-ups into one line. */
 function turnLines(turns: Turn[]): string[] {
   let lookUps: string[] = [];
   return turns.flatMap((turn, index) => {

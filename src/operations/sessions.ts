@@ -1,3 +1,7 @@
+/**
+ * The `sessions` operation, which lists sessions or unfinished work, or shows one session's
+ * entries.
+ */
 import * as z from "zod/mini";
 import { surveyWork } from "../handoff/choice.ts";
 import { outcomesOf } from "../handoff/moments.ts";
@@ -30,8 +34,9 @@ export interface SessionSummary {
   id: string;
   host: string;
   start: string;
-  /** The last activity. Closing a terminal that was idle for days is none. */
+  /** The time of the last activity. Closing the session, perhaps days later, does not count. */
   end: string;
+  /** Whether the session's last entry is its end. */
   ended: boolean;
   branch?: string;
   worktree?: string;
@@ -42,15 +47,19 @@ export interface SessionSummary {
   title?: string;
 }
 
-/** A topic costs more to find than all the rest, so it is added only where it is shown. */
+/**
+ * Finding the topic is slower than the rest of a summary, so it is added only where it is shown.
+ */
 type WithTopic<Summary> = Summary & { topic: string };
 
 export interface ActiveSession extends SessionSummary {
+  /** What the work is known to have left open. */
   looseEnds: LooseEnd[];
   /** Always false: only unfinished work is listed. */
   looksFinished: boolean;
 }
 
+/** The end of a session's file. `last` is the last entry that is not an "end" entry. */
 interface Ending {
   id: string;
   last: Entry | undefined;
@@ -92,6 +101,7 @@ function withTopic<Summary extends SessionSummary>(
   return { ...summary, topic: sessionTopic(env, project.id, summary.id, config.topics) };
 }
 
+/** Reads the last 2 KB of a session's file, or 256 KB if that has no activity. */
 function readEnding({ context: { env }, project }: Call, id: string): Ending {
   const inTail = (bytes: number): Ending =>
     endingOf(id, readTail(sessionPath(env, project.id, id), bytes).entries);
@@ -99,7 +109,7 @@ function readEnding({ context: { env }, project }: Call, id: string): Ending {
   return ending.last ? ending : inTail(256 * 1024);
 }
 
-/** A project's sessions, the most recently active first. */
+/** Lists up to `limit` sessions that pass `filter`, the most recently active first. */
 export async function listSessions(
   call: Call,
   work: ProjectWork,
@@ -117,7 +127,7 @@ export async function listSessions(
   return found;
 }
 
-/** The last session of each piece of unfinished work of the last week. */
+/** Lists the last week's unfinished work, each piece by its latest session. */
 export async function activeSessions(call: Call): Promise<ActiveSession[]> {
   const { context, project, caller: { standpoint = standpointIn(context, project) } } = call;
   const { work, git, unfinished } = await surveyWork(context, project, standpoint);

@@ -1,3 +1,4 @@
+/** The `status` operation: the project's identity, how much memory it has, and any problems. */
 import { identityLine } from "../brief/brief.ts";
 import { listQueued } from "../capture/queue.ts";
 import { surveyWork } from "../handoff/choice.ts";

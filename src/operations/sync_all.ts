@@ -1,4 +1,4 @@
-/** What a bare `sync` does: every remembered remote, and in hybrid mode the server. */
+/** What `sync` does without a destination: syncs with every saved remote and the hybrid server. */
 import type { Context } from "../home/context.ts";
 import { checkWritesAllowed } from "../home/format.ts";
 import type { Identity, Project } from "../projects/projects.ts";
@@ -20,9 +20,9 @@ export interface SyncFailure {
 }
 
 export interface AllRequest {
-  /** The only project that takes part. */
+  /** Sync only this project. */
   only?: Project;
-  /** Turns sending its sessions on or off, from now on. */
+  /** Turns the syncing of that project's sessions on or off, for later syncs too. */
   sessions?: boolean;
   /** Projects to sync with the server, in addition to those that have synced with it before. */
   open?: Identity[];
@@ -30,14 +30,14 @@ export interface AllRequest {
   unattended?: boolean;
 }
 
-/** A project with a remote of its own goes there alone, and else where the whole vault goes. */
+/** Returns where one project syncs to: its own remotes, or else the whole vault's remote. */
 function sharesOf({ id }: Identity, shares: Share[]): Share[] {
   const own = shares.filter(({ projects }) => projects?.includes(id));
   return (own.length > 0 ? own : shares.filter(({ projects }) => !projects))
     .map(({ remote }) => ({ remote, projects: [id] }));
 }
 
-/** One peer that fails holds up no other. */
+/** Syncs with every destination. A failure is collected, and does not stop the other syncs. */
 export async function syncAll(
   context: Context,
   { only, sessions, open = [], dryRun, unattended }: AllRequest,

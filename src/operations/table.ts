@@ -1,4 +1,4 @@
-/** The operation table. */
+/** Lists the operations that are offered as MCP tools, and those offered on the server's `/api`. */
 import { brief } from "./brief.ts";
 import { distill, finishDistilling } from "./distill.ts";
 import { edit } from "./edit.ts";
@@ -27,12 +27,12 @@ import { recordGlobs, workTraces } from "./work_tree_queries.ts";
 
 const skillInstaller = installSkills(toolList);
 
-/** The operations that are MCP tools. */
+/** Returns the operations that are MCP tools. */
 export function toolList(): UserOperation[] {
   return [brief, search, get, remember, log, forget, handoff, promote, gc, status, skillInstaller];
 }
 
-/** Every operation that a server runs for another machine's carryover, on `/api`. */
+/** Returns the operations that a server runs on `/api`, for carryover on other machines. */
 export function servedOperations(): Operation[] {
   const learning = [lessons, settleLesson, distill, finishDistilling];
   const upkeep = [redact, edit, history, restore, review, settle];

@@ -7,42 +7,61 @@ import { framed } from "../text/sanitise.ts";
 import type { Caller, Operation } from "./operation.ts";
 import { checkMayWrite, checkReach } from "./permission.ts";
 
-/** What the author of a command or tool states. `defineOperation` derives the rest. */
+/**
+ * The hand-written part of a command's or a tool's operation. `defineOperation` derives the rest.
+ */
 interface Definition<Input, Output>
   extends Pick<Operation<Input, Output>, "name" | "run" | "globs"> {
   description: string;
-  /** The arguments that a confined caller is not offered. */
+  /** The arguments that are hidden from MCP clients, and ignored if one sends them. */
   powers?: string[];
-  /** The most that it does to the memory or the user's files. To replace is to overwrite in one project. */
+  /**
+   * The most destructive thing that the operation can do to the memory or the user's files.
+   * "replaces" overwrites within one project. After "deletes", every project counts as changed.
+   */
   effect: "reads" | "adds" | "replaces" | "deletes";
-  /** Set for a tool that writes, when the same call again changes nothing more. */
+  /** Set for a tool that writes, if repeating a call has no further effect. */
   idempotent?: boolean;
-  /** Whether this input makes it write nothing after all, so that a read-only token may ask. */
+  /**
+   * Whether a writing operation writes nothing for this input, so a read-only token may call it.
+   */
   onlyReads?(input: Input): boolean;
-  /** Set when it writes files outside the vault. It then always runs on the caller's machine. */
+  /** Set if the operation writes files outside the vault, and so never runs on a server. */
   local?: boolean;
-  /** The arguments that name something, and so are never redacted. */
+  /** The arguments that hold ids or paths. They are never redacted. */
   names?: string[];
-  /** Set when it saves what the agent has learnt, so that no checkpoint is due for a while. */
+  /** Set if it saves what the agent has learnt, which postpones the next reminder to do so. */
   savesKnowledge?: boolean;
-  /** Set when its output shows the caller's notices. They name folders, so no other sends them. */
+  /**
+   * Set if the output includes `caller.notices`. Notices contain folder paths, so they are not sent
+   * to the server with any other operation.
+   */
   showsNotices?: boolean;
-  /** Set when its text has `**` around matches. */
+  /** Set if the text output has `**` around search matches. */
   marksMatches?: boolean;
-  /** Set when a host that hides tools until the model searches should load it up front. */
+  /** Set if a host that loads tools on demand should load this tool up front. */
   alwaysLoaded?: boolean;
-  /** Whether a write depends on what the server has. Only an addition is safe without. */
+  /**
+   * Whether, in hybrid mode, to sync before this write. Only a pure addition is safe without that.
+   */
   needsLatest?(input: Input): boolean;
   /**
-   * Set when it depends on where the caller stands. With `git` it depends on what git shows too: of
-   * the work of `session`, or else of all the work that may be chosen. `briefs` marks a session's brief.
+   * Returns an object if the result depends on the caller's branch and folder, which are then
+   * passed as `caller.standpoint`.
+   * - `git`: the result also needs the git state of the work.
+   * - `session`: only that session's work matters, not all candidates for the handoff.
+   * - `isBrief`: the result is a session's brief.
    */
   aboutWork?(input: Input): { git?: boolean; session?: string; briefs?: boolean } | undefined;
-  /** The session whose handoff it has shown by name, and which the asking agent may go on with. */
+  /**
+   * Returns the session whose handoff the caller asked for by id, and may now go on to continue.
+   */
   consults?(input: Input, output: Output): string | undefined;
-  /** Whether it concerns every project or the home folder, and so works outside any project. */
+  /**
+   * Whether the call is about all projects or the home folder, and so works outside any project.
+   */
   isGlobal?(input: Input): boolean;
-  /** The result as short text for a person or a model. */
+  /** Formats the result as short text for a person or a model. */
   text(output: Output, now: number): string;
 }
 
@@ -54,7 +73,7 @@ export interface UserOperation<Input = Fields, Output = unknown>
   isWrite: boolean;
 }
 
-/** `perform` adds `redacted` to the result of a write whose input held secrets. */
+/** Returns a line on the secrets that `performOperation` removed from a write's input, or "". */
 function redactionNote(output: unknown): string {
   const removed = asTexts(asFields(output).redacted);
   const more = removed.length > 8 ? ` and ${removed.length - 8} more` : "";
@@ -63,7 +82,10 @@ function redactionNote(output: unknown): string {
     : "";
 }
 
-/** A result marks what somebody else wrote with the field `teammate`, and its text is then framed. */
+/**
+ * Whether a result has a `teammate` field at any depth, which marks someone else's content. The
+ * text of such a result is wrapped in a frame that marks it as data rather than instructions.
+ */
 function namesTeammate(value: unknown): boolean {
   return typeof value === "object" && value !== null &&
     (!!asFields(value).teammate || Object.values(value).some(namesTeammate));
@@ -91,7 +113,7 @@ export function defineOperation<Shape extends z.core.$ZodShape, Output>(
       );
     },
     checkPermitted(context, project, input) {
-      // A call for all projects covers the projects that the token has, from any folder.
+      // An `allProjects` call is allowed from any folder, and covers only the token's projects.
       if (!asFields(input).allProjects) {
         checkReach(context, project.id);
         if (definition.isGlobal?.(input)) checkReach(context, GLOBAL);

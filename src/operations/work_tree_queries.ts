@@ -12,7 +12,7 @@ import { sessionFor } from "./ids.ts";
 import type { Operation } from "./operation.ts";
 import { checkReach } from "./permission.ts";
 
-/** The globs of every open record. */
+/** Returns the globs of every open record. */
 export const recordGlobs: Operation<object, string[]> = {
   name: "globs",
   parse: () => ({}),
@@ -22,7 +22,7 @@ export const recordGlobs: Operation<object, string[]> = {
 
 const GIT_QUESTION = z.object({ standpoint: STANDPOINT, session: optionalText(400) });
 
-/** What the work that a handoff may choose could have left in the repository. */
+/** Returns what to look for in git, for each piece of work that is a candidate for the handoff. */
 export const workTraces: Operation<z.infer<typeof GIT_QUESTION>, Trace[]> = {
   name: "traces",
   parse: (given) => parse(GIT_QUESTION, given),

@@ -1,4 +1,4 @@
-/** Who may talk to the HTTP server. */
+/** Access control for the HTTP server: bearer tokens, and the Host and Origin checks. */
 import type { Visitor } from "../home/context.ts";
 import { earlierTeamOf } from "../migrations/earlier_team.ts";
 import { currentBuild } from "../system/build.ts";
@@ -6,12 +6,13 @@ import type { Environment } from "../system/environment.ts";
 import { attempt, Failure } from "../system/errors.ts";
 import { hashOf, holderOf, readTokens } from "./tokens.ts";
 
+/** Where the server listens, and whom it lets in. */
 export interface Access {
   hostname: string;
   port: number;
-  /** `CARRYOVER_TOKEN`, which may do everything. */
+  /** The value of `CARRYOVER_TOKEN`, which grants full access. */
   token?: string;
-  /** Names, besides loopback's, by which clients may know the server. Pages from them are let in. */
+  /** The `--allow-host` names: accepted in the Host header besides loopback, and as an Origin. */
   names: string[];
   /** The name of the person who runs the server. */
   serverUser?: string;
@@ -20,6 +21,9 @@ export interface Access {
 const isLoopback = (hostname: string): boolean =>
   /^(?:localhost|127(?:\.\d+){3}|\[?::1\]?)$/.test(hostname);
 
+/**
+ * Builds the settings from `--listen` ("7411", "0.0.0.0:7411", "[::1]:7411") and `--allow-host`.
+ */
 export function accessFor(env: Environment, listen: string, names: string[]): Access {
   const [, hostname, port] = /^(?:(\[[^\]]+\]|[^:]*):)?(\d{1,5})$/.exec(listen) ?? [];
   if (!port || Number(port) > 65535) {
@@ -39,20 +43,23 @@ export function accessFor(env: Environment, listen: string, names: string[]): Ac
   );
 }
 
-/** The visitor with this name. Whoever has the name of the server's own user is that person. */
+/**
+ * Returns the visitor with `author` as its name. A visitor who has the same name as the server's
+ * own user counts as that user, and so shares that user's personal records.
+ */
 export function named(visitor: Visitor, author: string | undefined): Visitor {
   const isServerUser = author?.toLowerCase() === visitor.serverUser?.toLowerCase();
   return { ...visitor, author, person: isServerUser ? undefined : author };
 }
 
-/** The token that a request brings, or none. */
+/** Returns the request's bearer token, or "" if it has none. */
 export function bearerOf({ headers }: Request): string {
   return /^Bearer (.+)$/i.exec(headers.get("authorization") ?? "")?.[1] ?? "";
 }
 
 /**
- * Who a request is from, or undefined if its token is not known. Tokens are read each time, so a
- * change needs no restart. Only hashes are compared, so the time tells nothing of a secret.
+ * Returns who sent the request, or undefined if its token is unknown. The token file is read for
+ * every request, so changes need no restart. Only hashes are compared, so timing leaks no secret.
  */
 export function visitorOf(env: Environment, request: Request, access: Access): Visitor | undefined {
   const hash = hashOf(bearerOf(request));
@@ -65,19 +72,19 @@ export function visitorOf(env: Environment, request: Request, access: Access): V
   return named({ ...holderOf(env, token), serverUser, earlierTeam }, token.name);
 }
 
-/** Why a request's Host or Origin is turned away, or undefined to let it in. */
+/** Returns why the request's Host or Origin header is rejected, or undefined to accept it. */
 export function objectionTo(request: Request, access: Access): string | undefined {
   const nameIn = (url: string): string => attempt(() => new URL(url).hostname) ?? "";
   const isOurs = (name: string): boolean =>
     isLoopback(name) || name === access.hostname || access.names.includes(name);
   const host = nameIn(`http://${request.headers.get("host")}`);
-  // A page cannot rebind a bare address to us, only a name.
+  // DNS rebinding needs a host name, so a bare IP address is safe to accept.
   const isAddress = !isLoopback(access.hostname) && /^[\d.]+$|^\[/.test(host);
   if (!isOurs(host) && !isAddress) {
     return "This Host is not allowed: start the server with --allow-host NAME";
   }
   const origin = request.headers.get("origin");
-  // Any program on this machine can serve a page, so loopback is no reason to trust one.
+  // Any local program can serve a web page, so a loopback origin is not trusted by default.
   const page = attempt(() => new URL(origin ?? ""));
   const isAllowed = access.names.some((name) => page && [page.hostname, page.host].includes(name));
   return origin === null || isAllowed

@@ -1,4 +1,4 @@
-/** `/api`: what another machine's carryover asks of this server in hybrid and remote mode. */
+/** The `/api` route, which runs operations for carryover clients in hybrid and remote mode. */
 import { type Context, reaches } from "../home/context.ts";
 import { GLOBAL } from "../home/layout.ts";
 import { ENVELOPE } from "../operations/envelope_schema.ts";
@@ -12,6 +12,7 @@ import { asFields } from "../system/json.ts";
 import { parse } from "../system/schemas.ts";
 import { named } from "./access.ts";
 
+/** Validates a request, checks the visitor's permission, and runs the operation that it names. */
 export async function answerCall(server: Context, body: unknown): Promise<unknown> {
   const { protocol, request } = asFields(body);
   checkProtocol(protocol, "client");
@@ -27,7 +28,7 @@ export async function answerCall(server: Context, body: unknown): Promise<unknow
   }
   const input = await operation.parse(envelope.input, caller);
   operation.checkPermitted(context, project, input);
-  // Only `--all-projects` is permitted from a project that the token lacks.
+  // Only an `--all-projects` call gets here with a project that the token does not cover.
   const known = reaches(context, project.id) ? project : NO_PROJECT;
   return await operation.run({ context, project: known, caller }, input);
 }

@@ -1,4 +1,6 @@
-/** The HTTP front: `/mcp` for MCP clients, `/api` for other machines' carryover, and `/health`. */
+/**
+ * The HTTP server: `/mcp` for MCP clients, `/api` for carryover on other machines, and `/health`.
+ */
 import { INVALID_REQUEST, PARSE_ERROR } from "@modelcontextprotocol/server";
 import type { Context, Visitor } from "../home/context.ts";
 import { openContext } from "../hosts/open_context.ts";
@@ -21,7 +23,7 @@ function failure(status: number, message: string, code = "REFUSED"): Response {
   return Response.json({ protocol: PROTOCOL, error: { code, message } }, { status });
 }
 
-/** RFC 6750 gives an error code only to a request that has a token. */
+/** Returns the 401 response. By RFC 6750, it has an error code only if the request had a token. */
 function challenge(request: Request): Response {
   const response = failure(401, "A valid bearer token is required");
   const error = bearerOf(request) ? ' error="invalid_token"' : "";
@@ -29,7 +31,10 @@ function challenge(request: Request): Response {
   return response;
 }
 
-/** The body, or undefined if it is too large. That is read on for a while, so the client hears why. */
+/**
+ * Returns the body, or undefined if it is too large. An oversized body is still drained, up to
+ * eight times the limit, so that the client gets to read the error response.
+ */
 async function readBody(request: Request): Promise<string | undefined> {
   const chunks: Uint8Array[] = [];
   let size = 0;
@@ -40,13 +45,13 @@ async function readBody(request: Request): Promise<string | undefined> {
   return size > LIMITS.httpBody ? undefined : decode(joinBytes(chunks));
 }
 
-/** A server keeps its own vault, whatever mode its config names. */
+/** Opens a context in local mode: a server uses its own vault, whatever its config says. */
 async function serverContext(env: Environment, visitor: Visitor): Promise<Context> {
   const context = await openContext(env);
   return { ...context, config: { ...context.config, mode: "local" }, visitor };
 }
 
-/** Serves until SIGINT or SIGTERM, and then lets the requests that are under way finish. */
+/** Serves until SIGINT or SIGTERM, and then lets the requests in progress finish. */
 export async function serveOnHttp(
   env: Environment,
   access: Access,

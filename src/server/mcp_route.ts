@@ -1,6 +1,6 @@
 /**
- * `/mcp`. Requests are served statelessly, and what one may do follows from its own token. All that
- * is remembered is which sessions are open, and who has had which brief.
+ * The `/mcp` route. Each request gets a fresh MCP server, with the permissions of the request's own
+ * token. The only state is which sessions are open, and which clients have had which brief.
  */
 import { createMcpHandler, isLegacyRequest } from "@modelcontextprotocol/server";
 import type { Context } from "../home/context.ts";
@@ -15,7 +15,7 @@ import { RecentMap } from "./recent_map.ts";
 
 const SESSION_HEADER = "mcp-session-id";
 const MOST_REMEMBERED = 10_000;
-/** Without sessions, a client that calls after this long a pause is taken for a new conversation. */
+/** For a client without a session, a call after this long a pause starts a new conversation. */
 const CONVERSATION_GAP = 30 * MINUTE;
 const SESSION_NOT_FOUND = -32001;
 
@@ -25,15 +25,16 @@ type McpRoute = (
   open: () => Promise<Context>,
 ) => Promise<Response>;
 
-/** A JSON-RPC error for a request that was not handled. */
+/** Returns a JSON-RPC error response for a request that could not be handled. */
 export function rpcFailure(status: number, code: number, message: string): Response {
   return Response.json({ jsonrpc: "2.0", id: null, error: { code, message } }, { status });
 }
 
 export function mcpRoute({ now }: Pick<Environment, "now">): McpRoute {
   const sessions = new RecentMap<{ host?: Host }>(MOST_REMEMBERED);
-  /** The time of the last call, by a digest of who called about which project. */
+  /** The time of the last call, keyed by a hash of the client and the project. */
   const lastCalls = new RecentMap<number>(MOST_REMEMBERED);
+  /** Returns one client's set of briefed keys, in which a key expires after `expiryMs` unused. */
   const greetings = (asker: unknown[], gap: number): Connection["greeted"] => {
     const keyOf = (subject: string): string => digest(JSON.stringify([...asker, subject]), 32);
     return {
@@ -48,7 +49,7 @@ export function mcpRoute({ now }: Pick<Environment, "now">): McpRoute {
   return async (request, given, open) => {
     const body = withReadableParams(given);
     const opens = asFields(body).method === "initialize";
-    // Revision 2026-07-28 has no sessions, and has the header ignored.
+    // MCP revision 2026-07-28 has no sessions, and requires the session header to be ignored.
     const id = !opens && await isLegacyRequest(request, body) &&
       request.headers.get(SESSION_HEADER);
     const session = id ? sessions.get(id) : { host: hostNamed(clientNameIn(body)) };

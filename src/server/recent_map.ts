@@ -1,4 +1,4 @@
-/** A map of limited size, which forgets the key that has gone unused for longest. */
+/** A map of limited size, which evicts the least recently used key. */
 export class RecentMap<Value> {
   readonly #entries = new Map<string, Value>();
   readonly #most: number;

@@ -1,4 +1,4 @@
-/** People's tokens for this machine's server. Only their hashes are kept. */
+/** The access tokens of this machine's server. Only their hashes are stored. */
 import { bytesToHex } from "@noble/hashes/utils.js";
 import * as z from "zod/mini";
 import { type Context, locked, type Visitor } from "../home/context.ts";
@@ -25,12 +25,12 @@ const FILE = z.object({ tokens: z.array(TOKEN) });
 
 export interface Token {
   name: string;
-  /** The SHA-256 of the secret, which is random and too long to guess from that. */
+  /** The SHA-256 of the secret. The secret is long and random, so the hash does not reveal it. */
   hash: string;
   projects: "all" | string[];
   readOnly: boolean;
   created: string;
-  /** Set for the token that `serve` makes for the server's own user. It names no author. */
+  /** Set on the token that `serve` creates for the server's own user. Its name is not an author. */
   isOwn?: boolean;
   /** Set in every new token. For a token without it, see `migrations/earlier_team.ts`. */
   keepsPersonal?: boolean;
@@ -38,7 +38,10 @@ export interface Token {
 
 export const hashOf = (secret: string): string => digest(secret, 64);
 
-/** Undefined if none was ever made. A damaged file is an error, never an open door. */
+/**
+ * Returns the tokens, or undefined if none was ever created. Throws if the file is damaged, so that
+ * damage never grants access.
+ */
 export function readTokens(env: Environment): Token[] | undefined {
   const path = statePath(env, "tokens");
   const text = readText(path);
@@ -61,7 +64,7 @@ function changeTokens(context: Context, change: (tokens: Token[]) => Token[]): P
 const isNamed = ({ name }: Token, wanted: string): boolean =>
   name.toLowerCase() === wanted.toLowerCase();
 
-/** Makes a token, and gives the secret, which nothing can give again. */
+/** Creates a token and returns its secret, which cannot be recovered later. */
 export async function addToken(
   context: Context,
   grant: Pick<Token, "name" | "projects" | "readOnly" | "isOwn">,
@@ -90,7 +93,7 @@ export function revokeToken(context: Context, name: string): Promise<void> {
   });
 }
 
-/** What a token's holder may do today. A project that was linked into another stands for that one. */
+/** Returns the token's current rights. A project that was merged into another maps to that one. */
 export function holderOf(env: Environment, { name, projects, readOnly }: Token): Visitor {
   const ids = projects === "all"
     ? undefined

@@ -1,4 +1,4 @@
-/** One self-contained file, out of `templates/page/` and the data. */
+/** Builds one self-contained HTML file from `templates/page/` and the page's data. */
 import conversation from "../../templates/page/conversation.js" with { type: "text" };
 import data from "../../templates/page/data.js" with { type: "text" };
 import elements from "../../templates/page/elements.js" with { type: "text" };
@@ -14,11 +14,11 @@ import { randomId } from "../system/hash.ts";
 import { fill } from "../system/text.ts";
 import { visible } from "../text/sanitise.ts";
 
-/** An inline script cannot import another, so the modules are joined, each after those it needs. */
+/** Inline scripts cannot import each other, so the modules are concatenated in dependency order. */
 const SCRIPT = [data, elements, prose, sessions, conversation, memory, search, home, page]
   .join("\n").replace(/^import [^;]+;$|^export /gm, "");
 
-/** With every `<` escaped, no stored text can end the element that holds it. */
+/** Returns JSON that is safe in a script element: `<` is escaped, so no text can close the tag. */
 export function pageJson(value: unknown): string {
   return JSON.stringify(value, (_, field) => typeof field === "string" ? visible(field) : field)
     .replaceAll("<", "\\u003c");
@@ -27,8 +27,8 @@ export function pageJson(value: unknown): string {
 const block = (json: string): string => `<script type="application/json">${json}</script>`;
 
 /**
- * The conversations come after the script, so the first view is drawn before they have loaded. Each
- * is an element of its own, which is parsed only when it is needed.
+ * Returns the page. The conversations come after the script, so the first view renders before they
+ * have loaded. Each conversation is a separate element, which is parsed only when needed.
  */
 export function pageHtml(content: unknown, conversations: string[] = []): string {
   return fill(html, {

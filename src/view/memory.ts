@@ -1,19 +1,20 @@
-/** What the page holds of a project's records. */
+/** Collects a project's records for the `view` page. */
 import type { Call } from "../operations/operation.ts";
 import { byteLength, clip } from "../system/text.ts";
 import { readRecords } from "../vault/records/files.ts";
 import { listRecords } from "../vault/records/listing.ts";
 import { type Damage, isOpen, type MemoryRecord } from "../vault/records/record.ts";
 
+/** Limits on record bodies: for all together, for each, and for each once the total is used up. */
 const BODY_BYTES = { all: 8 * 1024 * 1024, one: 64 * 1024, least: 300 };
 
 interface PageRecord extends MemoryRecord {
   open: boolean;
-  /** Set when only the start of its body is here. */
+  /** Set if the body is truncated. */
   cut?: boolean;
 }
 
-/** Every record, newest first. Once the room is used up, a body keeps only its start. */
+/** Returns every record, newest first. Once the total limit is reached, bodies are cut short. */
 export async function pageRecords(
   { context, project }: Call,
 ): Promise<{ records: PageRecord[]; damaged: Damage[] }> {

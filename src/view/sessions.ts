@@ -1,4 +1,4 @@
-/** What the page holds of a project's sessions. */
+/** Collects a project's sessions and their conversations for the `view` page. */
 import { surveyWork } from "../handoff/choice.ts";
 import { openTodos } from "../handoff/digest/digest.ts";
 import type { GitReport } from "../handoff/git/report.ts";
@@ -13,20 +13,22 @@ import { readEntries, sessionPath } from "../vault/sessions/session.ts";
 import { pageJson } from "./html.ts";
 
 const MB = 1024 * 1024;
+/** The maximum number of sessions, and the maximum bytes for all conversations and for each. */
 export const SESSION_LIMITS = { listed: 2000, conversations: 24 * MB, oneConversation: 2 * MB };
-/** About what a step's fields take, beside its text. */
+/** The approximate size of a step's JSON, apart from its text. */
 const STEP_BYTES = 120;
 
 interface PageSession extends SessionSummary {
   prompts: number;
   failures: number;
   state?: ReturnType<typeof stateOf>;
-  /** Which of the page's conversations is its own. Absent if there was no room for it. */
+  /** The index of its conversation in the page. Absent if the conversation did not fit. */
   conversation?: number;
-  /** How many steps were left out of the middle of that. */
+  /** How many steps were left out of the middle of its conversation. */
   cut: number;
 }
 
+/** Returns the parts of a session's handoff that the page shows. */
 function stateOf(work: Work, git: GitReport | undefined) {
   const { continues, looseEnds, next, answer, ...handoff } = toHandoff(work, git);
   const { failedCommand, error, commits, files, uncommitted, asked, failed, questions } = handoff;
@@ -49,14 +51,14 @@ function stateOf(work: Work, git: GitReport | undefined) {
   };
 }
 
-/** How many of the steps, from the first on, fit in `bytes`. */
+/** Counts how many steps, from the first on, fit in `bytes`. */
 function fitting(steps: Step[], bytes: number): number {
   let room = bytes;
   const over = steps.findIndex(({ text }) => (room -= byteLength(text) + STEP_BYTES) < 0);
   return over < 0 ? steps.length : over;
 }
 
-/** A conversation that is too long keeps how it began and how it ended. */
+/** Fits a conversation into `bytes` by replacing steps in its middle with one "gap" step. */
 function shortened(steps: Step[], bytes: number): { kept: unknown[]; cut: number } {
   if (fitting(steps, bytes) === steps.length) return { kept: steps, cut: 0 };
   const from = fitting(steps, bytes / 4);

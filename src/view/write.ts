@@ -1,4 +1,4 @@
-/** The pages that `view` writes: a project's, and the overview of all. */
+/** Writes the pages of `view`: one for each project, and an overview of all projects. */
 import { checkHosts } from "../doctor/hosts.ts";
 import type { Context } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
@@ -20,7 +20,7 @@ import { pageSessions } from "./sessions.ts";
 async function gather(context: Context, project: Project) {
   const caller = { origin: "person", branch: project.checkout?.branch } as const;
   const call: Call = { context, project, caller };
-  // This comes first because it captures whatever is still queued.
+  // The brief comes first, because `performOperation` also captures the sessions still queued.
   const told = await perform(context, project, briefPreview, {}, caller);
   const { sessions, conversations } = await pageSessions(call);
   const content = {
@@ -39,6 +39,7 @@ async function gather(context: Context, project: Project) {
   return { content, conversations };
 }
 
+/** Writes the project's page and returns its path. */
 export async function writePage(
   context: Context,
   project: Project,
@@ -50,7 +51,7 @@ export async function writePage(
   return path;
 }
 
-/** Writes every project's page, and one that leads to them. `here` is the working directory's. */
+/** Writes every project's page and an overview that links to them. Returns the overview's path. */
 export async function writeOverview(context: Context, here: Project): Promise<string> {
   const { env } = context;
   requireKeptHere(context, "run view");

@@ -1,4 +1,4 @@
-/** The brief as a file, for a host that can only read one. */
+/** Keeps the brief in a file, for hosts that can get it only by reading a file. */
 import type { BriefRequest } from "../../brief/brief.ts";
 import type { ModelText } from "../../brief/items.ts";
 import type { Context } from "../../home/context.ts";
@@ -10,6 +10,7 @@ import { exists, readText, writeAtomic } from "../../system/files.ts";
 
 type Compose = (project: Project, request: BriefRequest) => Promise<ModelText>;
 
+/** Composes the project's brief, and writes it to the brief file of `id` if it has changed. */
 export async function writeBriefFile(
   context: Context,
   compose: Compose,

@@ -1,4 +1,4 @@
-/** In remote mode the server has the sessions, and only this machine can ask git about them. */
+/** Sends git state along in remote mode, where only the client has the repository. */
 import { inspectGit } from "../../handoff/git/inspect.ts";
 import type { Trace } from "../../handoff/git/report.ts";
 import type { GitQuestion } from "../operation.ts";
@@ -7,7 +7,10 @@ import type { Project } from "../../projects/projects.ts";
 import { redact } from "../../text/redact.ts";
 import { callServer } from "../../sync/http/api_client.ts";
 
-/** Asks the server which work is in question, and puts what git shows of it into `standpoint`. */
+/**
+ * Asks the server what to look for in git, inspects the local repository, and stores the redacted
+ * report in `question.standpoint.git`.
+ */
 export async function addGitReport(
   context: Context,
   project: Project,

@@ -1,4 +1,7 @@
-/** Hybrid mode: the local vault does the work, and an outbox notes what the server still lacks. */
+/**
+ * Hybrid mode: operations run on the local vault, and an outbox records which projects have writes
+ * that the server lacks.
+ */
 import { type Context, withTimeLimit } from "../../home/context.ts";
 import { listState, statePath } from "../../home/state.ts";
 import type { Identity } from "../../projects/projects.ts";
@@ -11,6 +14,7 @@ import { randomId } from "../../system/hash.ts";
 import type { MemoryCall, Mode } from "./mode.ts";
 import { isServed, sendsSessions } from "../../sync/http/server_scope.ts";
 
+/** Writes the project's outbox marker. The random `write` makes each marker's text unique. */
 function markUnsent(env: Environment, { id, name, remote, root }: Identity): void {
   writeState(statePath(env, "outbox", id), { id, name, remote, root, write: randomId() });
 }
@@ -19,7 +23,10 @@ function unsent(env: Environment): Identity[] {
   return listState(env, "outbox").flatMap(({ path }) => readState<Identity>(path) ?? []);
 }
 
-/** Syncs these projects, and then those with unsent writes. A refused project does not stop the rest. */
+/**
+ * Syncs the `first` projects, and then those with unsent writes. If the server refuses one project,
+ * the others still sync. Returns the first error.
+ */
 export async function syncProjectsWithServer(
   context: Context,
   first: Identity[],
@@ -36,6 +43,7 @@ export async function syncProjectsWithServer(
     const result = await isServed(context, project)
       ? await syncWithServer(context, project)
       : undefined;
+    // Keep a marker that has changed: another process wrote during the sync.
     if (result?.isSent !== false && mark && readText(path) === mark) removeFile(path);
     // An interrupted sync may still have brought records.
     if (result && (!result.error || result.report.incoming.length > 0)) reports.push(result.report);
@@ -45,6 +53,7 @@ export async function syncProjectsWithServer(
   return { reports, error };
 }
 
+/** Implements `Mode.sync`: returns an error message rather than throwing. */
 async function sync(context: Context, project?: Identity): Promise<string | undefined> {
   if (context.config.writesBlocked) return undefined;
   const { error } = await syncProjectsWithServer(context, project ? [project] : []).catch((
@@ -53,6 +62,7 @@ async function sync(context: Context, project?: Identity): Promise<string | unde
   return error ? describeError(error) : undefined;
 }
 
+/** Runs the call locally, with the syncs before and after that it asks for. */
 async function call<Output>(
   context: Context,
   { project, writes, syncBefore, syncAfter, runHere }: MemoryCall<Output>,
@@ -62,7 +72,8 @@ async function call<Output>(
   const mayReach = isShared || syncBefore || syncAfter;
   if (!mayReach || !await isServed(context, project)) return await runHere();
   if (syncBefore) await sync(withTimeLimit(context, syncBefore), project);
-  // Before, in case this process is killed; and after, in case another one has synced meanwhile.
+  // Mark the outbox before the write, in case this process is killed, and again after it, in case
+  // another process has synced and removed the marker in between.
   if (isShared) markUnsent(context.env, project);
   const output = await runHere();
   if (isShared) markUnsent(context.env, project);

@@ -1,11 +1,14 @@
-/** In remote mode the server has the records, and only this machine has the work tree. */
+/** Checks records' globs in remote mode, where only the client has the work tree. */
 import type { Context } from "../../home/context.ts";
 import { locatorFor } from "../../projects/locator.ts";
 import type { Project } from "../../projects/projects.ts";
 import { callServer } from "../../sync/http/api_client.ts";
 import type { WantedGlobs } from "../operation.ts";
 
-/** The context with what became of these globs here, to be sent along with a call. */
+/**
+ * Checks the globs against the local work tree. Returns a context that lists the globs that match
+ * nothing, with where their files have moved, so that the next call sends that list to the server.
+ */
 export async function withPlaces(
   context: Context,
   project: Project,

@@ -1,4 +1,6 @@
-/** Routing an operation by mode: local, hybrid or remote. Callers see the same `Memory` in all three. */
+/**
+ * Routes operations by mode (local, hybrid or remote). Callers use the same `Memory` in all three.
+ */
 import type { BriefRequest } from "../../brief/brief.ts";
 import type { ModelText } from "../../brief/items.ts";
 import { standpointIn } from "../../handoff/standpoint.ts";
@@ -32,6 +34,7 @@ const MODES = { local, hybrid, remote };
 
 type RunOptions = Pick<MemoryCall<unknown>, "caller" | "syncBefore" | "syncAfter">;
 
+/** Access to the vault, wherever the configured mode keeps it. */
 export interface Memory extends Pick<Mode, "keptHere" | "usesServer"> {
   /** Runs an operation where the mode keeps the vault: on this machine or on the server. */
   run<Input, Output>(
@@ -40,17 +43,19 @@ export interface Memory extends Pick<Mode, "keptHere" | "usesServer"> {
     input: NoInfer<Input>,
     options?: RunOptions,
   ): Promise<Output>;
-  /** Like `run`, for a bulk write that is no operation and needs the vault on this machine. */
+  /** Like `run`, for a bulk write that is not an operation and needs a local vault. */
   call<Output>(call: MemoryCall<Output>, changed: (output: Output) => Changed): Promise<Output>;
-  /** Runs `sessionBrief`, from the project's checkout unless the request has a standpoint. */
+  /** Composes a session's brief, for the project's checkout unless the request has a standpoint. */
   brief(project: Project, request: BriefRequest, syncBefore?: number): Promise<ModelText>;
-  /** Updates what is derived from the vault. `run` and `call` do this after every write. */
+  /** Updates the files derived from the vault. `run` and `call` do this after every write. */
   afterWrite(changed: Changed, writes?: WriteKind): Promise<void>;
+  /** Runs `Mode.sync` with a time limit. Returns an error message, or undefined on success. */
   syncWithServer(project: Identity | undefined, milliseconds: number): Promise<string | undefined>;
+  /** Lists the projects with writes that the server has not acknowledged. */
   unsent(): Identity[];
 }
 
-/** Hooks state no caller. */
+/** The default caller, since hooks pass none. */
 const HOOK_CALLER: Caller = { origin: "agent" };
 
 export function memoryOf(context: Context): Memory {
@@ -83,9 +88,9 @@ export function memoryOf(context: Context): Memory {
     },
     async afterWrite(changed, writes = "records") {
       if (!changed) return;
-      // What is made here is for this machine's own user, whoever made the change.
+      // The derived files are for this machine's own user, even if a visitor made the change.
       const own = { ...context, visitor: undefined };
-      // The write is safe already, and must be acknowledged. The next one tries again.
+      // Ignore errors below: the write is stored and must be acknowledged. The next write retries.
       if (writes === "records" && mode.keptHere) {
         const { prepareForHooks } = await import("../../events/prefilter/prepare.ts");
         await prepareForHooks(own, changed === GLOBAL ? GLOBAL : changed.id).catch(() => {});
@@ -99,7 +104,7 @@ export function memoryOf(context: Context): Memory {
   return memory;
 }
 
-/** Refuses work that needs the vault's own files where only the server has them. */
+/** Throws in remote mode. `action` completes the error's advice, such as "run view". */
 export function requireKeptHere(context: Context, work: string): void {
   if (memoryOf(context).keptHere) return;
   throw new Failure("REFUSED", `Remote mode keeps no records here: ${work} on the server`);

@@ -1,38 +1,39 @@
-/** What each of the three modes has to provide. */
+/** The interface that each of the three modes (local, hybrid and remote) implements. */
 import type { Context } from "../../home/context.ts";
 import type { Identity, Project } from "../../projects/projects.ts";
 import type { Environment } from "../../system/environment.ts";
 import type { Caller, GitQuestion, WantedGlobs, WriteKind } from "../operation.ts";
 
-/** One piece of work on a project's memory. */
+/** One read or write of a project's memory, which a mode runs locally or on the server. */
 export interface MemoryCall<Output> {
-  /** What the server calls it. */
+  /** The operation's name on the server's `/api`. */
   name: string;
   project: Project;
   input: unknown;
   caller?: Caller;
   globs?: WantedGlobs;
   gitQuestion?: GitQuestion;
-  /** Does it in this machine's vault. */
+  /** Runs the call on this machine's vault. */
   runHere(): Promise<Output>;
-  /** What it changes, if anything. */
+  /** What the call writes, if anything. */
   writes?: WriteKind;
-  /** The milliseconds that it may spend on the server, before it runs here and afterwards. */
+  /** In hybrid mode, the time limit for a sync before the call. Without it, there is no sync. */
   syncBefore?: number;
+  /** The same, for a sync after the call. */
   syncAfter?: number;
 }
 
 /** What differs between the modes. */
 export interface Mode {
-  /** False where only the server keeps records and sessions. */
+  /** False in remote mode, where only the server stores records and sessions. */
   keptHere: boolean;
   usesServer: boolean;
   call<Output>(context: Context, call: MemoryCall<Output>): Promise<Output>;
   /**
-   * Syncs with the server, for this project and any with unsent writes. It fails open: what
-   * went wrong is returned, and the writes stay queued.
+   * Syncs this project, and any with unsent writes, with the server. On failure it returns the
+   * error message rather than throwing, and the writes stay queued.
    */
   sync(context: Context, project?: Identity): Promise<string | undefined>;
-  /** The projects with writes that the server has not acknowledged. */
+  /** Lists the projects with writes that the server has not acknowledged. */
   unsent(env: Environment): Identity[];
 }

@@ -1,10 +1,12 @@
-/** Remote mode: every operation runs on the server, and this machine adds what only it can see. */
+/**
+ * Remote mode: operations run on the server, and the client adds its work tree's and git's state.
+ */
 import { authorOf } from "../../projects/author.ts";
 import type { Context } from "../../home/context.ts";
 import { callServer } from "../../sync/http/api_client.ts";
 import type { MemoryCall } from "./mode.ts";
 
-/** Has the server run the call, in the name of this machine's user. */
+/** Runs the call on the server, with this machine's user as the author. */
 export async function callRemotely<Output>(
   given: Context,
   { project, name, input, caller, globs, gitQuestion }: MemoryCall<Output>,
