@@ -10,12 +10,12 @@ import { revoke } from "../system/permissions.ts";
 import { writeError, writeOut } from "../system/stdio.ts";
 import { VERSION } from "../system/version.ts";
 import { visible } from "../text/sanitise.ts";
-import { examples, type Front, hasColour, paint, type Register } from "./front.ts";
+import { type Cli, colourise, examplesHelp, hasColour, type RegisterCommands } from "./front.ts";
 
 /** Maps each heading of the help to the functions that register its commands. */
-type Groups = Record<string, Register[]>;
+type CommandGroups = Record<string, RegisterCommands[]>;
 
-function buildProgram(front: Front, groups: Groups): Command {
+function buildProgram(cli: Cli, groups: CommandGroups): Command {
   const program = new Command("carryover")
     .description("One project memory for every coding agent.")
     .version(VERSION)
@@ -28,20 +28,20 @@ function buildProgram(front: Front, groups: Groups): Command {
       outputError: () => {},
       getOutHelpWidth: () => 100,
       getErrHelpWidth: () => 100,
-      getOutHasColors: () => hasColour(front),
+      getOutHasColors: () => hasColour(cli),
       getErrHasColors: () => false,
     })
     .configureHelp({
-      styleTitle: (title) => paint(front, "bold", title),
+      styleTitle: (title) => colourise(cli, "bold", title),
       subcommandTerm: (command) => command.name(),
     })
     .addHelpText(
       "after",
-      examples("install --apply", "search why did the build fail", "doctor", "remember --help"),
+      examplesHelp("install --apply", "search why did the build fail", "doctor", "remember --help"),
     );
   for (const [heading, registers] of Object.entries(groups)) {
     program.commandsGroup(heading);
-    for (const register of registers) register(program, front);
+    for (const register of registers) register(program, cli);
   }
   return program.helpCommand("help [command]", "show a command's help");
 }
@@ -50,12 +50,12 @@ function buildProgram(front: Front, groups: Groups): Command {
  * Prints the error and returns the exit code: 2 for a usage error, 1 for any other. Commander also
  * throws after printing the help or the version, which needs no message.
  */
-function report(error: unknown, json: boolean): number {
-  const isParser = error instanceof CommanderError;
-  if (isParser && (error.exitCode === 0 || error.code === "commander.help")) {
+function reportError(error: unknown, json: boolean): number {
+  const isParserError = error instanceof CommanderError;
+  if (isParserError && (error.exitCode === 0 || error.code === "commander.help")) {
     return error.exitCode && 2;
   }
-  const code = isParser ? "USAGE" : codeOf(error);
+  const code = isParserError ? "USAGE" : codeOf(error);
   const message = visible(describeError(error)).replace(/^error: /, "");
   if (json) writeOut(`${JSON.stringify({ error: { code, message } })}\n`);
   writeError(`carryover: ${code === "REMOTE_UNREACHABLE" ? `${code}: ` : ""}${message}\n`);
@@ -65,18 +65,18 @@ function report(error: unknown, json: boolean): number {
 /** Runs a command line and returns the exit code. `runDefault` runs if no command is given. */
 export async function runCommandLine(
   args: string[],
-  groups: Groups,
-  withoutCommand?: (front: Front) => Promise<void>,
+  groups: CommandGroups,
+  runDefault?: (cli: Cli) => Promise<void>,
 ): Promise<number> {
   const json = args.includes("--json");
   try {
     const context = await openContext(currentEnvironment());
     if (args[0] !== "serve" && !memoryOf(context).usesServer) revoke("net");
-    const front = { context, json, exitCode: 0 };
-    if (args.length === Number(json)) await withoutCommand?.(front);
-    else await buildProgram(front, groups).parseAsync(args, { from: "user" });
-    return front.exitCode;
+    const cli = { context, json, exitCode: 0 };
+    if (args.length === Number(json)) await runDefault?.(cli);
+    else await buildProgram(cli, groups).parseAsync(args, { from: "user" });
+    return cli.exitCode;
   } catch (error) {
-    return report(error, json);
+    return reportError(error, json);
   }
 }

@@ -19,21 +19,30 @@ import { parseJson } from "../system/json.ts";
 import { writeError } from "../system/stdio.ts";
 import { decode, encodeLike, isUtf8 } from "../system/text.ts";
 import { visibleLine } from "../text/sanitise.ts";
-import { emit, emitTable, examples, plainCommand, type Register } from "./front.ts";
+import {
+  addCommand,
+  examplesHelp,
+  printResult,
+  printTable,
+  type RegisterCommands,
+} from "./front.ts";
 
 /** Returns the setting with this name, or throws a usage error that suggests the closest. */
-function settingKey(name = ""): keyof Settings {
+function parseSettingKey(name = ""): keyof Settings {
   const key = settingNamed(name);
   if (key) return key;
-  const guess = name ? ` Did you mean "${closest(name, SETTING_KEYS)}"?` : "";
-  throw new Failure("USAGE", `Unknown key "${name}".${guess} Keys: ${SETTING_KEYS.join(", ")}`);
+  const suggestion = name ? ` Did you mean "${closest(name, SETTING_KEYS)}"?` : "";
+  throw new Failure(
+    "USAGE",
+    `Unknown key "${name}".${suggestion} Keys: ${SETTING_KEYS.join(", ")}`,
+  );
 }
 
 /**
  * Parses and validates a setting's value from command-line words. Valid JSON is read as JSON.
  * Otherwise a list setting gets one item per word or comma, and any other gets the plain text.
  */
-function settingValue(key: keyof Settings, words: string[]): Json {
+function parseSettingValue(key: keyof Settings, words: string[]): Json {
   const { initial, accepts, expected } = RULES[key];
   const text = words.join(" ");
   // Split at commas, except inside braces, as in the glob `*.{js,ts}`.
@@ -57,11 +66,11 @@ async function writeSetting(context: Context, key: string, value: Json | undefin
       if (!isUtf8(bytes)) throw new Failure("REFUSED", "it is not UTF-8: save it in that encoding");
       const text = decode(bytes);
       const config = openConfig(text, "yaml");
-      const [at = key.split("."), ...twins] = writtenSettings(parseYamlMap(text))
+      const [keyPath = key.split("."), ...duplicates] = writtenSettings(parseYamlMap(text))
         .map(([keys]) => keys).filter((keys) => settingNamed(keys.join(".")) === key);
-      for (const twin of twins) config.remove(twin);
-      if (value === undefined) config.remove(at);
-      else config.set(at, value);
+      for (const duplicate of duplicates) config.remove(duplicate);
+      if (value === undefined) config.remove(keyPath);
+      else config.set(keyPath, value);
       writeAtomic(path, encodeLike(bytes, config.text()), { durable: true });
     } catch (error) {
       throw new Failure("FAILED", `Cannot change ${path}: ${describeError(error)}`);
@@ -77,21 +86,21 @@ function serverNotice({ mode, url, hybridProjects }: Settings): string | undefin
   if (mode === "local" || !url || (mode === "hybrid" && hybridProjects.length > 0)) {
     return undefined;
   }
-  const narrowing = mode === "hybrid" ? " To choose projects, set hybridProjects." : "";
-  return `The memory of every project that the token allows now goes to ${url}.${narrowing}`;
+  const advice = mode === "hybrid" ? " To choose projects, set hybridProjects." : "";
+  return `The memory of every project that the token allows now goes to ${url}.${advice}`;
 }
 
-const shown = (value: unknown): string =>
+const formatValue = (value: unknown): string =>
   typeof value === "object" ? JSON.stringify(value) : String(value ?? "");
 
-export const registerConfig: Register = (program, front) => {
-  const { context } = front;
-  plainCommand(program, "config", "show or change settings")
+export const registerConfig: RegisterCommands = (program, cli) => {
+  const { context } = cli;
+  addCommand(program, "config", "show or change settings")
     .addArgument(new Argument("[action]").choices(["list", "get", "set", "unset"]))
     .argument("[key]").argument("[value...]")
     .addHelpText(
       "after",
-      examples("config set capture metadata", "config set ignore ~/clients ~/scratch"),
+      examplesHelp("config set capture metadata", "config set ignore ~/clients ~/scratch"),
     )
     .action(async (action = "list", name: string | undefined, words: string[]) => {
       if (action === "list" || action === "get") {
@@ -103,17 +112,17 @@ export const registerConfig: Register = (program, front) => {
         const settings = SETTING_KEYS.map((
           key,
         ): [string, unknown] => [key, context.config[key] ?? null]);
-        const rows = settings.map(([key, value]) => [key, shown(value ?? undefined)]);
-        return await emitTable(front, Object.fromEntries(settings), rows);
+        const rows = settings.map(([key, value]) => [key, formatValue(value ?? undefined)]);
+        return await printTable(cli, Object.fromEntries(settings), rows);
       }
-      const key = settingKey(name);
-      const given = action === "set" ? settingValue(key, words) : undefined;
-      if (action !== "get") await writeSetting(context, key, given);
-      const value = action === "get" ? context.config[key] : given ?? RULES[key].initial;
-      emit(
-        front,
+      const key = parseSettingKey(name);
+      const newValue = action === "set" ? parseSettingValue(key, words) : undefined;
+      if (action !== "get") await writeSetting(context, key, newValue);
+      const value = action === "get" ? context.config[key] : newValue ?? RULES[key].initial;
+      printResult(
+        cli,
         { key, value: value ?? null },
-        () => action === "get" ? shown(value) : `${key}: ${shown(value)}`,
+        () => action === "get" ? formatValue(value) : `${key}: ${formatValue(value)}`,
       );
       const isAboutServer = action !== "get" && ["mode", "url", "hybridProjects"].includes(key);
       const notice = isAboutServer && serverNotice({ ...context.config, [key]: value });

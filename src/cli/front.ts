@@ -16,7 +16,7 @@ import { writeError, writeOut } from "../system/stdio.ts";
 import { visible, visibleJson, visibleLine } from "../text/sanitise.ts";
 
 /** The state of one run of the command line, which is passed to every command. */
-export interface Front {
+export interface Cli {
   context: Context;
   /** Whether `--json` was given. */
   json: boolean;
@@ -25,41 +25,43 @@ export interface Front {
 }
 
 /** Adds one command, or a group of related commands, to the program. */
-export type Register = (program: Command, front: Front) => void;
+export type RegisterCommands = (program: Command, cli: Cli) => void;
 
 /** ANSI style codes. */
 const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
 
-export function hasColour({ context: { env: { variables } } }: Front): boolean {
+export function hasColour({ context: { env: { variables } } }: Cli): boolean {
   return Deno.stdout.isTerminal() && !variables.NO_COLOR && variables.TERM !== "dumb";
 }
 
 /** The strings that `colourise` has produced. `print` lets no other escape codes through. */
-const painted = new Set<string>();
+const colouredSpans = new Set<string>();
 // Matches one coloured span, such as "\x1b[31mfail\x1b[0m".
 // deno-lint-ignore no-control-regex
-const PAINT = /(\x1b\[\d+m[^\x1b]*\x1b\[0m)/;
+const COLOURED_SPAN = /(\x1b\[\d+m[^\x1b]*\x1b\[0m)/;
 
 /** Wraps `text` in ANSI codes for the style, if the output supports colour. */
-export function paint(front: Front, style: keyof typeof STYLES, text: string): string {
-  if (!hasColour(front)) return text;
-  const piece = `\x1b[${STYLES[style]}m${visible(text)}\x1b[0m`;
-  painted.add(piece);
-  return piece;
+export function colourise(cli: Cli, style: keyof typeof STYLES, text: string): string {
+  if (!hasColour(cli)) return text;
+  const span = `\x1b[${STYLES[style]}m${visible(text)}\x1b[0m`;
+  colouredSpans.add(span);
+  return span;
 }
 
 /** Prints text and a newline. Control codes in names, paths or stored text are neutralised. */
 export function print(text: string): void {
-  const pieces = text.split(PAINT).map((piece) => painted.has(piece) ? piece : visible(piece));
-  writeOut(`${pieces.join("")}\n`);
+  const spans = text.split(COLOURED_SPAN).map((span) =>
+    colouredSpans.has(span) ? span : visible(span)
+  );
+  writeOut(`${spans.join("")}\n`);
 }
 
-export function isInteractive({ json }: Front): boolean {
+export function isInteractive({ json }: Cli): boolean {
   return !json && Deno.stdin.isTerminal() && Deno.stdout.isTerminal();
 }
 
 /** Prints a result: `data` as JSON with `--json`, and otherwise what `text` returns. */
-export function emit({ json }: Front, data: unknown, text: () => string): void {
+export function printResult({ json }: Cli, data: unknown, text: () => string): void {
   if (json) writeOut(`${visibleJson(data)}\n`);
   else print(text());
 }
@@ -68,22 +70,22 @@ export function emit({ json }: Front, data: unknown, text: () => string): void {
  * Like `printResult`, for a result shown as a table. `text` may add lines around the table. With
  * `--json`, the slow table module is not loaded.
  */
-export async function emitTable(
-  front: Front,
+export async function printTable(
+  cli: Cli,
   data: unknown,
   rows: string[][],
   text = (table: string): string => table,
 ): Promise<void> {
-  const table = front.json ? "" : (await import("./table.ts")).table(rows);
-  emit(front, data, () => text(table));
+  const table = cli.json ? "" : (await import("./table.ts")).table(rows);
+  printResult(cli, data, () => text(table));
 }
 
 /** Option parser for a repeatable flag: gathers its values in an array. */
-export function collect(value: string, earlier: string[] = []): string[] {
+export function collectValues(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-export function wholeNumber(value: string): number {
+export function parseWholeNumber(value: string): number {
   if (!/^\d+$/.test(value)) throw new InvalidArgumentError("It must be a whole number.");
   return Number(value);
 }
@@ -93,18 +95,18 @@ export function kindOption(kinds: readonly string[]): Option {
 }
 
 /** Formats example command lines for the end of a command's help. */
-export function examples(...lines: string[]): string {
+export function examplesHelp(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  carryover ${line}`).join("\n")}`;
 }
 
 /** Adds a command that takes `--json`. */
-export function plainCommand(program: Command, usage: string, description: string): Command {
+export function addCommand(program: Command, usage: string, description: string): Command {
   return program.command(usage).description(description).option("--json", "print JSON");
 }
 
 /** Adds a command that takes `--json` and `--project`. */
-export function memoryCommand(program: Command, usage: string, description: string): Command {
-  return plainCommand(program, usage, description).option(
+export function addProjectCommand(program: Command, usage: string, description: string): Command {
+  return addCommand(program, usage, description).option(
     "--project <path|id>",
     "the project (default: the working directory)",
   );
@@ -122,14 +124,14 @@ function callerFor(agent: CallingAgent | undefined): Caller {
  * Identifies who runs a read-only command. It checks only environment variables, which is cheap but
  * misses some hosts. Use `callerForWrite` wherever it matters that the caller is a person.
  */
-export function commandCaller({ env }: Context): Caller {
+export function callerForRead({ env }: Context): Caller {
   return callerFor(agentByVariables(env, isOnTerminal()));
 }
 
 /**
  * Identifies who runs a command that writes. A command in an agent's shell counts as the agent's.
  */
-export async function writingCaller({ env }: Context): Promise<Caller> {
+export async function callerForWrite({ env }: Context): Promise<Caller> {
   const { findCallingAgent } = await import("../hosts/shared/caller/find.ts");
   return callerFor(await findCallingAgent(env, isOnTerminal(), Deno.args));
 }
@@ -138,8 +140,8 @@ export async function writingCaller({ env }: Context): Promise<Caller> {
  * Returns the project that `--project` names, or else the working directory's. With `optional`, a
  * working directory outside any project gives `NO_PROJECT`, which has only the global records.
  */
-export function projectOption(
-  { context }: Front,
+export function projectFromOptions(
+  { context }: Cli,
   { project }: Fields,
   optional = false,
 ): Promise<Project> {
@@ -151,27 +153,27 @@ export function projectOption(
 
 /** Runs an operation with a command's arguments and options, and prints its result. */
 export async function runOperation<Output>(
-  front: Front,
+  cli: Cli,
   operation: UserOperation<Fields, Output>,
   input: Fields,
 ): Promise<void> {
-  const { context } = front;
-  const project = await projectOption(front, input, operation.isGlobal?.(input));
+  const { context } = cli;
+  const project = await projectFromOptions(cli, input, operation.isGlobal?.(input));
   const caller = operation.effect === "reads"
-    ? commandCaller(context)
-    : await writingCaller(context);
+    ? callerForRead(context)
+    : await callerForWrite(context);
   const output = await perform(context, project, operation, input, caller);
-  const doubts = operation.showsNotices ? [] : pressingDoubts(context.env, project);
+  const identityWarnings = operation.showsNotices ? [] : pressingDoubts(context.env, project);
   // Sync news is shown only once, so save it for a person: nobody reads an agent's shell output.
-  const news = caller.origin === "agent" ? [] : takeNews(context.env, project.id);
-  const unsent = operation.effect === "reads" ? [] : lastingProblem(context, project.id);
-  for (const line of [...doubts, ...news, ...unsent]) {
+  const syncNews = caller.origin === "agent" ? [] : takeNews(context.env, project.id);
+  const syncProblems = operation.effect === "reads" ? [] : lastingProblem(context, project.id);
+  for (const line of [...identityWarnings, ...syncNews, ...syncProblems]) {
     writeError(`carryover: ${visibleLine(line)}\n`);
   }
-  emit(front, output, () => {
-    const text = visible(operation.text(output, context.env.now()));
-    return operation.marksMatches && hasColour(front)
-      ? text.replace(/\*\*(.+?)\*\*/g, (_, word: string) => paint(front, "yellow", word))
+  printResult(cli, output, () => {
+    const text = visible(operation.formatText(output, context.env.now()));
+    return operation.highlightsMatches && hasColour(cli)
+      ? text.replace(/\*\*(.+?)\*\*/g, (_, word: string) => colourise(cli, "yellow", word))
       : text;
   });
 }

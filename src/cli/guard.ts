@@ -4,47 +4,51 @@ import { asArgument, pasteable, shellWord } from "../system/quoting.ts";
 import { writeError } from "../system/stdio.ts";
 import { count } from "../system/text.ts";
 import { oneLine, visibleLine } from "../text/sanitise.ts";
-import { emit, plainCommand, type Register } from "./front.ts";
+import { addCommand, printResult, type RegisterCommands } from "./front.ts";
 
-export function guardText({ status, path, reason, snippet }: GuardReport): string {
+export function formatGuardReport({ status, path, reason, snippet }: GuardReport): string {
   if (status !== "manual") return `${status} ${path}`;
   return snippet
     ? `Nothing was changed: ${reason}. Add this to ${path}:\n\n${snippet}`
     : `Nothing was changed: ${reason} (${path}).`;
 }
 
-export const registerGuard: Register = (program, front) => {
-  const { context } = front;
+export const registerGuard: RegisterCommands = (program, cli) => {
+  const { context } = cli;
   const guard = program.command("guard").description(
     "keep memory files out of commits: install, remove, check",
   );
   for (const [name, action] of [["install", "installGuard"], ["remove", "removeGuard"]] as const) {
-    plainCommand(guard, name, `${name} this repository's pre-commit guard`).action(async () => {
+    addCommand(guard, name, `${name} this repository's pre-commit guard`).action(async () => {
       const report = await (await import("../guard/hook_file.ts"))[action](
         context.env,
         context.env.cwd,
       );
-      emit(front, report, () => guardText(report));
+      printResult(cli, report, () => formatGuardReport(report));
     });
   }
-  plainCommand(guard, "check [files...]", "check the staged files, or these").option(
+  addCommand(guard, "check [files...]", "check the staged files, or these").option(
     "--all",
     "check every tracked file, for CI",
   ).action(async (files: string[], { all }) => {
-    const skipped = context.env.variables.SKIP_MEMO_HOOK === "1";
-    const findings = skipped ? [] : await (await import("../guard/check.ts")).checkFiles(
+    const isSkipped = context.env.variables.SKIP_MEMO_HOOK === "1";
+    const findings = isSkipped ? [] : await (await import("../guard/check.ts")).checkFiles(
       context,
       context.env.cwd,
       !!all,
       files,
     );
-    front.exitCode = Number(findings.length > 0);
-    if (front.json || findings.length === 0) {
-      return emit(front, { ok: findings.length === 0, findings }, () => "No memory files found.");
+    cli.exitCode = Number(findings.length > 0);
+    if (cli.json || findings.length === 0) {
+      return printResult(
+        cli,
+        { ok: findings.length === 0, findings },
+        () => "No memory files found.",
+      );
     }
     const paths = findings.filter(({ reason }) => !reason.includes("brief")).slice(0, 20)
       .map(({ path }) => asArgument(path));
-    const move = `${pasteable(["import", ...paths])} && git rm --cached ${
+    const moveCommand = `${pasteable(["import", ...paths])} && git rm --cached ${
       paths.map(shellWord).join(" ")
     }`;
     writeError([
@@ -54,7 +58,7 @@ export const registerGuard: Register = (program, front) => {
       }. Memory belongs in the vault, not in git:`,
       ...findings.map(({ path, reason }) => `  ${oneLine(path, 1000)} (${reason})`),
       ...paths.length > 0
-        ? [visibleLine(`Move them there: ${move}`)]
+        ? [visibleLine(`Move them there: ${moveCommand}`)]
         : ["Take the brief out: every session gets its own from the vault."],
       "To commit anyway, set SKIP_MEMO_HOOK=1 or add a glob to guard.allow.\n",
     ].join("\n"));

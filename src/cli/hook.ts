@@ -17,38 +17,45 @@ import { readJsonInput, writeOut } from "../system/stdio.ts";
 import { clip } from "../system/text.ts";
 
 // The deadlines count from the start of the process. The bridge script kills it at 1300 ms.
-const INPUT_DEADLINE = 700;
-const WORK_DEADLINE = 850;
-const LAST_MOMENT = 1150;
+const INPUT_DEADLINE_MS = 700;
+const WORK_DEADLINE_MS = 850;
+const FINAL_DEADLINE_MS = 1150;
 /** How long the process normally takes to start. */
-const USUAL_START = 200;
+const USUAL_STARTUP_MS = 200;
 
 /**
  * Extends a deadline by however much slower than usual the start was. On an overloaded machine the
  * process may start after the deadline, and must still queue its session for capture.
  */
-function allowingForStart(limit: Deadline): Deadline {
-  return Math.max(limit, within(limit - USUAL_START));
+function extendForSlowStart(limit: Deadline): Deadline {
+  return Math.max(limit, within(limit - USUAL_STARTUP_MS));
 }
 
-const isOff = (env: Environment): boolean => env.variables.CARRYOVER_OFF === "1";
+const areHooksOff = (env: Environment): boolean => env.variables.CARRYOVER_OFF === "1";
 
 /** Handles the event and returns the reply for the host. Fills in `journalEntry` on the way. */
-async function answer(env: Environment, args: string[], report: JournalEntry): Promise<string> {
+async function handleEvent(
+  env: Environment,
+  args: string[],
+  journalEntry: JournalEntry,
+): Promise<string> {
   // Unknown flags are ignored, since another version may have installed the hook.
   const [, name = ""] = /(?:^| )--host[ =](\S+)/.exec(args.join(" ")) ?? [];
   const registered = findHookHost(name);
   const event = HOOK_EVENTS.find((event) => args.includes(event));
-  Object.assign(report, { host: registered?.id ?? report.host, event: event ?? report.event });
+  Object.assign(journalEntry, {
+    host: registered?.id ?? journalEntry.host,
+    event: event ?? journalEntry.event,
+  });
   if (!event || !registered) {
     throw new Error(`Unknown ${event ? "host" : "event"} in "hook ${args.join(" ")}"`);
   }
-  const inputDeadline = allowingForStart(INPUT_DEADLINE);
-  const context = await openContext(env, { isHook: true, deadline: WORK_DEADLINE });
+  const inputDeadline = extendForSlowStart(INPUT_DEADLINE_MS);
+  const context = await openContext(env, { isHook: true, deadline: WORK_DEADLINE_MS });
   if (!memoryOf(context).usesServer) revoke("net");
   const payload = await readJsonInput(inputDeadline);
-  const call = { event, registered, payload, report };
-  if (isOff(env)) return await runHookWhileOff(context, call).then(() => "");
+  const call = { event, registered, payload, report: journalEntry };
+  if (areHooksOff(env)) return await runHookWhileOff(context, call).then(() => "");
   const reply = await runHook(context, call);
   await tidyUp(context, event);
   return reply;
@@ -60,17 +67,18 @@ export async function hookCommand(args: string[]): Promise<never> {
   await Promise.resolve();
   const env = attempt(currentEnvironment);
   if (!env) Deno.exit(0);
-  const report: JournalEntry = { at: env.now(), host: "unknown", event: "unknown" };
+  const journalEntry: JournalEntry = { at: env.now(), host: "unknown", event: "unknown" };
   try {
-    const lastMoment = allowingForStart(LAST_MOMENT);
-    const reply = await raceDeadline(answer(env, args, report), lastMoment);
+    const finalDeadline = extendForSlowStart(FINAL_DEADLINE_MS);
+    const reply = await raceDeadline(handleEvent(env, args, journalEntry), finalDeadline);
     if (reply === undefined) throw new Error("The hook ran out of time");
     if (reply) writeOut(`${reply}\n`);
   } catch (error) {
-    Object.assign(report, { error: describeError(error), briefed: undefined });
+    Object.assign(journalEntry, { error: describeError(error), briefed: undefined });
   }
-  const error = report.error && clip((await import("../text/redact.ts")).redact(report.error), 600);
-  if (error || !isOff(env)) writeJournal(env, { ...report, error });
+  const error = journalEntry.error &&
+    clip((await import("../text/redact.ts")).redact(journalEntry.error), 600);
+  if (error || !areHooksOff(env)) writeJournal(env, { ...journalEntry, error });
   // A read that is still waiting for stdin would keep the process alive.
   Deno.exit(0);
 }

@@ -1,21 +1,23 @@
 /** The `hosts` command: a table of the supported hosts and their state on this machine. */
 import { HOSTS } from "../hosts/catalog.ts";
-import { emitTable, plainCommand, type Register } from "./front.ts";
+import { addCommand, printTable, type RegisterCommands } from "./front.ts";
 
-export const registerHosts: Register = (program, front) => {
-  plainCommand(program, "hosts", "list the hosts: tier, channels, evidence, detected, installed")
+export const registerHosts: RegisterCommands = (program, cli) => {
+  addCommand(program, "hosts", "list the hosts: tier, channels, evidence, detected, installed")
     .action(async () => {
-      const { findInstalled, sitesHere } = await import("../doctor/hosts.ts");
+      const { findInstallations, currentSites } = await import("../doctor/hosts.ts");
       const { describeHost } = await import("../hosts/matrix.ts");
       const { detectedHosts } = await import("../install/detect.ts");
       const { enabledPlugin } = await import("../install/plugin.ts");
-      const sites = await sitesHere(front.context);
-      const installed = findInstalled(front.context, sites);
-      const detected = detectedHosts(front.context.env);
+      const sites = await currentSites(cli.context);
+      const installed = findInstallations(cli.context, sites);
+      const detected = detectedHosts(cli.context.env);
       const hosts = HOSTS.map((host) => ({
         ...describeHost(host),
         detected: detected.includes(host),
-        installed: installed.filter((other) => other.host === host).map(({ site }) => site.scope),
+        installed: installed.filter((installation) => installation.host === host).map(({ site }) =>
+          site.scope
+        ),
         plugin: sites.slice(-1).some((site) => enabledPlugin(host, site)),
       }));
       const rows = hosts.map((host) => [
@@ -33,7 +35,7 @@ export const registerHosts: Register = (program, front) => {
       const steps = hosts.filter((host) => host.installed.length > 0).flatMap(({ id, steps }) =>
         steps.map((step) => `${id}: ${step}`)
       );
-      const head = [
+      const headerRow = [
         "HOST",
         "TIER",
         "DETECTED",
@@ -43,10 +45,10 @@ export const registerHosts: Register = (program, front) => {
         "TESTED",
         "CHANNELS AND EVIDENCE",
       ];
-      await emitTable(
-        front,
+      await printTable(
+        cli,
         { hosts },
-        [head, ...rows],
+        [headerRow, ...rows],
         (table) => [table, ...steps.length > 0 ? ["", ...steps] : []].join("\n"),
       );
     });

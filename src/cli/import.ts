@@ -3,24 +3,26 @@ import type { ImportReport } from "../import/account.ts";
 import { checkTopic } from "../operations/search.ts";
 import { revoke } from "../system/permissions.ts";
 import {
-  collect,
-  emit,
-  examples,
-  type Front,
-  memoryCommand,
-  projectOption,
-  type Register,
+  addProjectCommand,
+  type Cli,
+  collectValues,
+  examplesHelp,
+  printResult,
+  projectFromOptions,
+  type RegisterCommands,
 } from "./front.ts";
 
 /** Imports these paths, or the hosts' own histories if there are none, and prints the report. */
 export async function runImport(
-  front: Front,
+  cli: Cli,
   paths: string[],
   options: { host?: string[]; project?: string; topic?: string; dryRun?: boolean },
 ): Promise<ImportReport> {
-  const { context } = front;
+  const { context } = cli;
   const { importHistory } = await import("../import/histories.ts");
-  const { importText, reportErrors, showProgress } = await import("./import_report.ts");
+  const { formatImportReport, printImportErrors, createProgressReporter } = await import(
+    "./import_report.ts"
+  );
   checkTopic(context, options.topic);
   let importer: Promise<(path: string) => Promise<boolean>> | undefined;
   const report = await importHistory(context, {
@@ -28,47 +30,51 @@ export async function runImport(
     paths,
     hosts: options.host &&
       (await import("../install/detect.ts")).selectHosts(context.env, options.host),
-    progress: showProgress(),
+    progress: createProgressReporter(),
     async importNote(path): Promise<boolean> {
-      const { noteImporter } = await import("./import_note.ts");
-      importer ??= projectOption(front, options)
-        .then((project) => noteImporter(context, project, options));
+      const { createNoteImporter } = await import("./import_note.ts");
+      importer ??= projectFromOptions(cli, options)
+        .then((project) => createNoteImporter(context, project, options));
       return await (await importer)(path);
     },
   });
   const { errors } = report;
-  const others = paths.length > 0 || options.host
+  const otherTools = paths.length > 0 || options.host
     ? undefined
-    : await (await import("./import_from.ts")).otherStores(front);
-  emit(
-    front,
-    { ...report, noticed: others?.noticed },
-    () => importText(context.env, report) + (others?.text ?? ""),
+    : await (await import("./import_from.ts")).findOtherToolStores(cli);
+  printResult(
+    cli,
+    { ...report, noticed: otherTools?.noticed },
+    () => formatImportReport(context.env, report) + (otherTools?.text ?? ""),
   );
-  reportErrors(front, errors);
+  printImportErrors(cli, errors);
   return report;
 }
 
-export const registerImport: Register = (program, front) => {
-  memoryCommand(
+export const registerImport: RegisterCommands = (program, cli) => {
+  addProjectCommand(
     program,
     "import [paths...]",
     "bring in past transcripts, or Markdown notes that you name",
   )
-    .option("--host <ids>", "only these hosts; with a path, the host that wrote it", collect)
+    .option("--host <ids>", "only these hosts; with a path, the host that wrote it", collectValues)
     .option("--topic <topic>", "file what is new under this topic")
     .option("--from <tool>", "read another memory tool's store, such as claude-mem's")
     .option("--only <name>", "with --from, only the project that the tool calls this")
     .option("--dry-run", "show what would be imported, and where, and store nothing")
     .addHelpText(
       "after",
-      examples("import", "import MEMORY.md .agents/plans/", "import --from claude-mem --dry-run"),
+      examplesHelp(
+        "import",
+        "import MEMORY.md .agents/plans/",
+        "import --from claude-mem --dry-run",
+      ),
     )
     .action(async (paths: string[], options) => {
       if (options.from !== undefined || options.only !== undefined) {
-        return await (await import("./import_from.ts")).runImportFrom(front, paths, options);
+        return await (await import("./import_from.ts")).runImportFrom(cli, paths, options);
       }
       if (options.dryRun) revoke("write");
-      await runImport(front, paths, options);
+      await runImport(cli, paths, options);
     });
 };

@@ -9,11 +9,11 @@ import { pasteable } from "../system/quoting.ts";
 import { writeError } from "../system/stdio.ts";
 import { count } from "../system/text.ts";
 import { visibleLine } from "../text/sanitise.ts";
-import { emit, type Front, projectOption } from "./front.ts";
-import { reportErrors } from "./import_report.ts";
+import { type Cli, printResult, projectFromOptions } from "./front.ts";
+import { printImportErrors } from "./import_report.ts";
 import { table } from "./table.ts";
 
-export interface FromOptions {
+export interface ImportFromOptions {
   from?: string;
   only?: string;
   project?: string;
@@ -22,32 +22,34 @@ export interface FromOptions {
   dryRun?: boolean;
 }
 
-const PROGRESS_ITEMS = 1000;
+const ITEMS_PER_PROGRESS_UPDATE = 1000;
 
 const entriesText = (amount: number): string => `${amount} ${amount === 1 ? "entry" : "entries"}`;
 
-function reportText(report: ToolReport): string {
+function formatToolReport(report: ToolReport): string {
   const { tool, stores, records, updated, entries, sessions, known, filed } = report;
-  const changed = updated > 0 ? ` (${updated} updated)` : "";
-  const left = Object.entries(report.skipped).map(([reason, amount]) => `${amount} ${reason}`);
+  const updatedNote = updated > 0 ? ` (${updated} updated)` : "";
+  const skippedCounts = Object.entries(report.skipped).map(([reason, amount]) =>
+    `${amount} ${reason}`
+  );
   const rows = filed.map((
-    one,
-  ) => ["", one.project, count(one.records, "record"), entriesText(one.entries)]);
+    row,
+  ) => ["", row.project, count(row.records, "record"), entriesText(row.entries)]);
   return [
     `${tool}: ${stores.map(visibleLine).join(", ")}`,
-    `${report.dryRun ? "Would import" : "Imported"} ${count(records, "record")}${changed}, and ${
-      entriesText(entries)
-    } in ${count(sessions, "session")}.`,
+    `${report.dryRun ? "Would import" : "Imported"} ${
+      count(records, "record")
+    }${updatedNote}, and ${entriesText(entries)} in ${count(sessions, "session")}.`,
     table(rows),
     known > 0 && `Already known: ${known}.`,
-    left.length > 0 && `Left out: ${left.join("; ")}.`,
+    skippedCounts.length > 0 && `Left out: ${skippedCounts.join("; ")}.`,
   ].filter(Boolean).join("\n");
 }
 
 export async function runImportFrom(
-  front: Front,
+  cli: Cli,
   paths: string[],
-  options: FromOptions,
+  options: ImportFromOptions,
 ): Promise<void> {
   const { from, only, topic, dryRun } = options;
   const tool = MEMORY_TOOLS.find(({ id }) => id === from?.toLowerCase());
@@ -61,26 +63,30 @@ export async function runImportFrom(
   if (options.host) {
     throw new Failure("USAGE", "--host is for transcripts, and cannot go with --from");
   }
-  checkTopic(front.context, topic);
+  checkTopic(cli.context, topic);
   const showsProgress = Deno.stderr.isTerminal();
-  const report = await importFromTool(front.context, {
+  const report = await importFromTool(cli.context, {
     tool,
     paths,
     only,
     topic,
     dryRun,
-    project: options.project === undefined ? undefined : await projectOption(front, { ...options }),
+    project: options.project === undefined
+      ? undefined
+      : await projectFromOptions(cli, { ...options }),
     progress(items) {
-      if (showsProgress && items % PROGRESS_ITEMS === 0) writeError(`Read ${items} items\r`);
+      if (showsProgress && items % ITEMS_PER_PROGRESS_UPDATE === 0) {
+        writeError(`Read ${items} items\r`);
+      }
     },
   });
-  emit(front, report, () => reportText(report));
-  reportErrors(front, report.errors);
+  printResult(cli, report, () => formatToolReport(report));
+  printImportErrors(cli, report.errors);
 }
 
 /** Finds other memory tools' stores in their default locations, and a hint on importing each. */
-export async function otherStores(
-  { context: { env } }: Front,
+export async function findOtherToolStores(
+  { context: { env } }: Cli,
 ): Promise<{ noticed: NoticedStore[]; text: string }> {
   const noticed = await noticeStores(env, findCheckout(env, env.cwd).top);
   const lines = [...new Set(noticed.map(({ tool }) => tool))].map((tool) => {

@@ -6,11 +6,11 @@ import { statePath } from "../home/state.ts";
 import { type Note, readNote } from "../import/notes.ts";
 import { supersedeDuplicateNotes } from "../migrations/duplicate_notes.ts";
 import { edit } from "../operations/edit.ts";
-import { get } from "../operations/get.ts";
-import { list } from "../operations/list.ts";
+import { getOperation } from "../operations/get.ts";
+import { listOperation } from "../operations/list.ts";
 import { perform } from "../operations/perform.ts";
-import { cleaned } from "../operations/record_input.ts";
-import { remember } from "../operations/remember.ts";
+import { cleanText } from "../operations/record_input.ts";
+import { rememberOperation } from "../operations/remember.ts";
 import type { Project } from "../projects/projects.ts";
 import { readState, realPath, writeState } from "../system/files.ts";
 import { checksum } from "../system/hash.ts";
@@ -18,69 +18,84 @@ import { writeError } from "../system/stdio.ts";
 import { visibleLine } from "../text/sanitise.ts";
 import { isGlobalId, isOpen, type MemoryRecord } from "../vault/records/record.ts";
 
-type Stored = Omit<MemoryRecord, "created" | "updated">;
-type Listed = Pick<Stored, "id" | "title">;
+type StoredRecord = Omit<MemoryRecord, "created" | "updated">;
+type ListedRecord = Pick<StoredRecord, "id" | "title">;
 
-const IMPORT = { origin: "import" } as const;
+const IMPORT_CALLER = { origin: "import" } as const;
 
-const asTitle = (text: string): string => cleaned(text).replace(/\s+/g, " ").normalize("NFC");
+const normaliseTitle = (text: string): string =>
+  cleanText(text).replace(/\s+/g, " ").normalize("NFC");
 
 function warn(path: string, problem: string): void {
   writeError(`carryover: ${visibleLine(`In "${path}", ${problem}`)}\n`);
 }
 
 /** Returns a function that imports one note and resolves to whether a record changed. */
-export function noteImporter(
+export function createNoteImporter(
   context: Context,
   project: Project,
   { topic, dryRun }: { topic?: string; dryRun?: boolean },
 ): (path: string) => Promise<boolean> {
   // Maps a record's id to a checksum of its note's path, for notes outside the work tree.
-  const filesPath = statePath(context.env, "noteFiles", project.id);
-  const files = readState<Record<string, string>>(filesPath) ?? {};
-  let listing: Promise<{ records: Listed[] }> | undefined;
+  const checksumsPath = statePath(context.env, "noteFiles", project.id);
+  const pathChecksums = readState<Record<string, string>>(checksumsPath) ?? {};
+  let listing: Promise<{ records: ListedRecord[] }> | undefined;
 
   /**
    * Finds the records that earlier imports may have made from this note: first those with the same
    * title, then those whose title names the note's file, newest first. Two files outside the work
    * tree can have the same name, so `pathChecksums` says which file each record came from.
    */
-  const recordsOf = async ({ fields, source }: Note, file: string): Promise<Stored[]> => {
-    const { records } = await (listing ??= perform(context, project, list, { all: true }, IMPORT));
-    const [wanted, name] = [asTitle(fields.title), asTitle(source)];
-    const named = records.filter(({ id, title }) =>
-      !isGlobalId(id) && (files[id] ?? file) === file &&
-      (asTitle(title) === name || asTitle(title).endsWith(` (${name})`))
+  const findRecordsForNote = async (
+    { fields, source }: Note,
+    pathChecksum: string,
+  ): Promise<StoredRecord[]> => {
+    const { records } =
+      await (listing ??= perform(context, project, listOperation, { all: true }, IMPORT_CALLER));
+    const [noteTitle, sourceName] = [normaliseTitle(fields.title), normaliseTitle(source)];
+    const namingSource = records.filter(({ id, title }) =>
+      !isGlobalId(id) && (pathChecksums[id] ?? pathChecksum) === pathChecksum &&
+      (normaliseTitle(title) === sourceName || normaliseTitle(title).endsWith(` (${sourceName})`))
     );
-    const same = records.filter(({ id, title }) => !isGlobalId(id) && asTitle(title) === wanted);
-    const found: Stored[] = [];
-    for (const { id } of new Set([...same, ...named])) {
-      found.push(await perform(context, project, get, { id }, IMPORT) as Stored);
+    const withSameTitle = records.filter(({ id, title }) =>
+      !isGlobalId(id) && normaliseTitle(title) === noteTitle
+    );
+    const matches: StoredRecord[] = [];
+    for (const { id } of new Set([...withSameTitle, ...namingSource])) {
+      matches.push(
+        await perform(context, project, getOperation, { id }, IMPORT_CALLER) as StoredRecord,
+      );
     }
-    return found;
+    return matches;
   };
 
   /** Applies the note to an existing record, and returns whether the record changed. */
-  const update = async (path: string, note: Note, old: Stored): Promise<boolean> => {
+  const updateRecord = async (
+    path: string,
+    note: Note,
+    existing: StoredRecord,
+  ): Promise<boolean> => {
     const { kind, status, tag, path: paths, command, ...fields } = note.fields;
-    if (old.origin !== "import" || old.status === "archived") return false;
+    if (existing.origin !== "import" || existing.status === "archived") return false;
     // Since the last import the record may have been closed, or been given tags or paths. A note
     // whose text is unchanged must not undo that.
-    const isSameText = old.body === cleaned(fields.body);
-    const ifNew = (given: string[] = [], stored: string[] = []): string[] | undefined =>
-      isSameText && given.every((item) => stored.includes(item)) ? undefined : given;
-    const reopens = isSameText && !!status && isOpen(status) && !isOpen(old.status);
-    if (reopens) warn(path, `the status "${status}" is not taken: ${old.id} is ${old.status}`);
+    const isSameText = existing.body === cleanText(fields.body);
+    const listIfChanged = (fromNote: string[] = [], stored: string[] = []): string[] | undefined =>
+      isSameText && fromNote.every((item) => stored.includes(item)) ? undefined : fromNote;
+    const wouldReopen = isSameText && !!status && isOpen(status) && !isOpen(existing.status);
+    if (wouldReopen) {
+      warn(path, `the status "${status}" is not taken: ${existing.id} is ${existing.status}`);
+    }
     const change = {
       ...fields,
-      id: old.id,
+      id: existing.id,
       kind: note.statesKind ? kind : undefined,
-      status: reopens ? undefined : status,
-      tag: ifNew(tag, old.tags),
-      path: paths.length > 0 ? paths : ifNew(),
+      status: wouldReopen ? undefined : status,
+      tag: listIfChanged(tag, existing.tags),
+      path: paths.length > 0 ? paths : listIfChanged(),
       command: command?.length ? command : undefined,
     };
-    const result = await perform(context, project, edit, change, IMPORT);
+    const result = await perform(context, project, edit, change, IMPORT_CALLER);
     return "outcome" in result && result.outcome !== "skipped";
   };
 
@@ -89,13 +104,18 @@ export function noteImporter(
     for (const problem of note?.problems ?? []) warn(path, problem);
     if (!note || dryRun) return !!note;
     if (topic) note.fields.tag.push(topic);
-    const file = note.isOutside ? checksum(realPath(path)) : "";
-    const [old, ...others] = await recordsOf(note, file);
-    const { id, outcome } = old
-      ? { id: old.id, outcome: await update(path, note, old) ? "updated" : "skipped" }
-      : await perform(context, project, remember, note.fields, IMPORT);
-    if (file && files[id] !== file) writeState(filesPath, Object.assign(files, { [id]: file }));
-    if (!note.isOutside) await supersedeDuplicateNotes(context, project, others);
+    const pathChecksum = note.isOutside ? checksum(realPath(path)) : "";
+    const [existing, ...duplicates] = await findRecordsForNote(note, pathChecksum);
+    const { id, outcome } = existing
+      ? {
+        id: existing.id,
+        outcome: await updateRecord(path, note, existing) ? "updated" : "skipped",
+      }
+      : await perform(context, project, rememberOperation, note.fields, IMPORT_CALLER);
+    if (pathChecksum && pathChecksums[id] !== pathChecksum) {
+      writeState(checksumsPath, Object.assign(pathChecksums, { [id]: pathChecksum }));
+    }
+    if (!note.isOutside) await supersedeDuplicateNotes(context, project, duplicates);
     return outcome !== "skipped";
   };
 }

@@ -7,34 +7,36 @@ import { type Environment, homeRelative } from "../system/environment.ts";
 import { writeError } from "../system/stdio.ts";
 import { count } from "../system/text.ts";
 import { visibleLine } from "../text/sanitise.ts";
-import type { Front } from "./front.ts";
+import type { Cli } from "./front.ts";
 import { table } from "./table.ts";
 
-const BAR = 30;
+const BAR_WIDTH = 30;
 /** The time between progress lines when stderr is not a terminal, and so cannot be redrawn. */
-const LOG_EVERY = 5000;
-const MOST_NAMED = 10;
+const LOG_INTERVAL_MS = 5000;
+const MAX_INCOMPLETE_LISTED = 10;
 
 /** Returns a callback that shows progress on stderr: a bar on a terminal, otherwise lines. */
-export function showProgress(): (done: number, all: number) => void {
+export function createProgressReporter(): (done: number, total: number) => void {
   const isTerminal = Deno.stderr.isTerminal();
-  let shown = -1;
-  let logged = performance.now();
-  return (done, all) => {
-    const percent = Math.floor(100 * done / all);
-    if (percent <= shown || (!isTerminal && performance.now() - logged < LOG_EVERY)) return;
-    [shown, logged] = [percent, performance.now()];
-    const bar = "#".repeat(Math.round(BAR * percent / 100)).padEnd(BAR, "-");
+  let shownPercent = -1;
+  let loggedAt = performance.now();
+  return (done, total) => {
+    const percent = Math.floor(100 * done / total);
+    if (
+      percent <= shownPercent || (!isTerminal && performance.now() - loggedAt < LOG_INTERVAL_MS)
+    ) return;
+    [shownPercent, loggedAt] = [percent, performance.now()];
+    const bar = "#".repeat(Math.round(BAR_WIDTH * percent / 100)).padEnd(BAR_WIDTH, "-");
     writeError(
       isTerminal
-        ? `\rImporting [${bar}] ${percent}%${done === all ? "\n" : ""}`
+        ? `\rImporting [${bar}] ${percent}%${done === total ? "\n" : ""}`
         : `Importing: ${percent}%\n`,
     );
   };
 }
 
 /** Describes how a session's project was determined. */
-const EVIDENCE: Record<Evidence, string> = {
+const EVIDENCE_LABELS: Record<Evidence, string> = {
   transcript: "its folder",
   path: "the folder in its path",
   remote: "its remote",
@@ -44,7 +46,7 @@ const EVIDENCE: Record<Evidence, string> = {
   none: "no evidence",
 };
 
-function hostsText(hosts: HostAccount[]): string {
+function formatHostTable(hosts: HostAccount[]): string {
   const rows = hosts.map(({ host, found, read, known, ignored, notUnderstood }) =>
     [host, found, read, known, ignored, notUnderstood].map(String)
   );
@@ -55,21 +57,21 @@ function hostsText(hosts: HostAccount[]): string {
       )
     )
   );
-  const head = ["HOST", "FOUND", "READ", "ALREADY KNOWN", "IGNORED", "NOT UNDERSTOOD"];
-  return [table([head, ...rows]), reasons.join("\n")].filter(Boolean).join("\n\n");
+  const headerRow = ["HOST", "FOUND", "READ", "ALREADY KNOWN", "IGNORED", "NOT UNDERSTOOD"];
+  return [table([headerRow, ...rows]), reasons.join("\n")].filter(Boolean).join("\n\n");
 }
 
 /** Returns a table of sessions per project. A dry run lists each session with its project. */
-function filedText(env: Environment, { filed, dryRun }: ImportReport): string {
+function formatProjectTable(env: Environment, { filed, dryRun }: ImportReport): string {
   if (dryRun) {
     const rows = filed.toSorted((a, b) => a.project.localeCompare(b.project)).map((
-      one,
+      assignment,
     ) => [
-      one.name,
-      one.project,
-      one.session,
-      EVIDENCE[one.by ?? "none"],
-      homeRelative(env, one.path),
+      assignment.name,
+      assignment.project,
+      assignment.session,
+      EVIDENCE_LABELS[assignment.by ?? "none"],
+      homeRelative(env, assignment.path),
     ]);
     return table([["WOULD BE FILED UNDER", "ID", "SESSION", "BY", "FROM"], ...rows]);
   }
@@ -82,8 +84,8 @@ function filedText(env: Environment, { filed, dryRun }: ImportReport): string {
 }
 
 /** Lists the sessions whose transcripts could be read only in part. */
-function incompleteText(env: Environment, { incomplete }: ImportReport): string {
-  const lines = incomplete.slice(0, MOST_NAMED).map(({ path, session, unreadable }) =>
+function formatIncomplete(env: Environment, { incomplete }: ImportReport): string {
+  const lines = incomplete.slice(0, MAX_INCOMPLETE_LISTED).map(({ path, session, unreadable }) =>
     visibleLine(
       `${session} lacks ${count(unreadable, "part")} that could not be read, in ${
         homeRelative(env, path)
@@ -95,7 +97,7 @@ function incompleteText(env: Environment, { incomplete }: ImportReport): string 
     .join("\n");
 }
 
-const LEFT_OUT: Record<LeftOutReason, string> = {
+const LEFT_OUT_REASONS: Record<LeftOutReason, string> = {
   off: "capture was off at the time",
   hooksOff: "CARRYOVER_OFF=1 was set at the time",
   ignored: "their folder is in the ignore setting, or was at the time",
@@ -103,38 +105,40 @@ const LEFT_OUT: Record<LeftOutReason, string> = {
 };
 
 /** Says how many turns the capture settings excluded, and why. */
-function leftOutText({ leftOut }: ImportReport): string {
+function formatLeftOut({ leftOut }: ImportReport): string {
   return leftOut.map(({ reason, turns, sessions }) =>
     `Left out ${reason === "metadata" ? "the text of " : ""}${count(turns, "turn")} in ${
       count(sessions, "session")
-    }: ${LEFT_OUT[reason]}.`
+    }: ${LEFT_OUT_REASONS[reason]}.`
   ).join("\n");
 }
 
 /** Warns about hosts whose transcript format is no longer fully understood. */
-function driftWarnings({ drift }: ImportReport): string {
-  const lines = drift.map((found) => visibleLine(`Warning: ${driftText(found.host, found)}.`));
+function formatDriftWarnings({ drift }: ImportReport): string {
+  const lines = drift.map((hostDrift) =>
+    visibleLine(`Warning: ${driftText(hostDrift.host, hostDrift)}.`)
+  );
   return lines.length > 0
     ? [...lines, `To bring in what is missing, ${DRIFT_ADVICE}.`].join("\n")
     : "";
 }
 
-export function importText(env: Environment, report: ImportReport): string {
+export function formatImportReport(env: Environment, report: ImportReport): string {
   const { dryRun, files, sessions, entries, records, hosts, filed } = report;
   const added = `${entries} new ${entries === 1 ? "entry" : "entries"} in ${
     count(sessions, "session")
   }, and ${count(records, "record")}`;
   return [
-    hosts.length > 0 && hostsText(hosts),
-    incompleteText(env, report),
-    leftOutText(report),
+    hosts.length > 0 && formatHostTable(hosts),
+    formatIncomplete(env, report),
+    formatLeftOut(report),
     report.corrected > 0 &&
     `${dryRun ? "An import would correct" : "Corrected"} ${
         count(report.corrected, "mistake")
       } of an earlier release: ` +
       "wrong outcomes, unread commands, or text that was stored as yours and that you did not type.",
-    filed.length > 0 && filedText(env, report),
-    driftWarnings(report),
+    filed.length > 0 && formatProjectTable(env, report),
+    formatDriftWarnings(report),
     dryRun
       ? `Read ${count(files, "file")}, and stored nothing. An import would add up to ${added}.`
       : `Read ${count(files, "file")}: ${added}.`,
@@ -142,10 +146,10 @@ export function importText(env: Environment, report: ImportReport): string {
 }
 
 /** Prints the errors on stderr, and sets the exit code to 1 if there are any. */
-export function reportErrors(front: Front, errors: { path: string; message: string }[]): void {
+export function printImportErrors(cli: Cli, errors: { path: string; message: string }[]): void {
   for (const { path, message } of errors) {
     const text = message.includes(path) ? message : `Cannot import "${path}": ${message}`;
     writeError(`carryover: ${visibleLine(text)}\n`);
   }
-  if (errors.length > 0) front.exitCode = 1;
+  if (errors.length > 0) cli.exitCode = 1;
 }

@@ -3,7 +3,7 @@
  */
 import { Option } from "commander";
 import type { Channel } from "../hosts/shared/install/artifact.ts";
-import { collect, examples, plainCommand, type Register } from "./front.ts";
+import { addCommand, collectValues, examplesHelp, type RegisterCommands } from "./front.ts";
 
 /** `channels` limits what the command installs, and `implies` holds flags that it always sets. */
 const INSTALLERS: { name: string; description: string; channels?: Channel[]; implies?: object }[] =
@@ -23,16 +23,20 @@ const INSTALLERS: { name: string; description: string; channels?: Channel[]; imp
     },
   ];
 
-export const registerInstallers: Register = (program, front) => {
-  const policy = (flag: string): Option =>
+export const registerInstallers: RegisterCommands = (program, cli) => {
+  const policyOption = (flag: string): Option =>
     new Option(`${flag} <policy>`, "for a file that differs (default: update)").choices([
       "skip",
       "update",
       "force",
     ]);
   for (const { name, description, channels, implies } of INSTALLERS) {
-    plainCommand(program, name, description)
-      .option("--host <ids>", "host ids, detected or all; repeatable or comma-separated", collect)
+    addCommand(program, name, description)
+      .option(
+        "--host <ids>",
+        "host ids, detected or all; repeatable or comma-separated",
+        collectValues,
+      )
       .addOption(
         new Option("--scope <scope>", "this project, or your home folder").choices([
           "local",
@@ -40,9 +44,9 @@ export const registerInstallers: Register = (program, front) => {
         ]),
       )
       .option("--no-hooks", "rules, skills and MCP only")
-      .option("--skill <name>", "only this skill; repeatable", collect)
-      .addOption(policy("--conflict-policy"))
-      .addOption(policy("--conflictPolicy").hideHelp())
+      .option("--skill <name>", "only this skill; repeatable", collectValues)
+      .addOption(policyOption("--conflict-policy"))
+      .addOption(policyOption("--conflictPolicy").hideHelp())
       .addOption(
         new Option("--force", "short for --conflict-policy force").implies({
           conflictPolicy: "force",
@@ -54,9 +58,9 @@ export const registerInstallers: Register = (program, front) => {
       .option("--dry-run", "preview only")
       .option("--remove", "take out instead of putting in")
       .option("--product-root <dir>", "the project's top folder, for the local scope")
-      .addHelpText("after", examples(`${name} --host detected --scope global --apply --yes`))
+      .addHelpText("after", examplesHelp(`${name} --host detected --scope global --apply --yes`))
       .action(async (options) => {
-        await (await import("./install_flow.ts")).installFlow(front, name, channels, {
+        await (await import("./install_flow.ts")).runInstallCommand(cli, name, channels, {
           ...options,
           ...implies,
         });

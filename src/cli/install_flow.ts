@@ -16,11 +16,11 @@ import { Failure } from "../system/errors.ts";
 import { revoke } from "../system/permissions.ts";
 import { pasteable } from "../system/quoting.ts";
 import { writeOut } from "../system/stdio.ts";
-import { emit, type Front, isInteractive, print } from "./front.ts";
-import { guardText } from "./guard.ts";
+import { type Cli, isInteractive, print, printResult } from "./front.ts";
+import { formatGuardReport } from "./guard.ts";
 import { runImport } from "./import.ts";
 import { showNextBrief } from "./next_brief.ts";
-import { reportText } from "./install_report.ts";
+import { formatInstallReport } from "./install_report.ts";
 
 interface InstallFlags {
   host?: string[];
@@ -37,7 +37,7 @@ interface InstallFlags {
 
 /** Returns the privacy notice: what this installation will capture, and where that is stored. */
 function captureNotice(
-  { context }: Front,
+  { context }: Cli,
   { channels, remove }: InstallRequest,
 ): string {
   const { env, config } = context;
@@ -45,25 +45,25 @@ function captureNotice(
   if (!channels.includes("hooks") || config.capture === "off") {
     return `No session is captured. What agents save is kept in ${vaultPath(env)}.`;
   }
-  const what = config.capture === "full"
+  const captured = config.capture === "full"
     ? `your prompts, the agent's answers, file paths and commands, with secrets redacted and without tool output${
       config.captureErrors ? " but for one line of a failed command's error" : ""
     }`
     : "times, tool names, file paths and salted hashes of prompts";
-  const where = memoryOf(context).keptHere ? `in ${vaultPath(env)}` : `on ${config.url}`;
-  return `Hooks capture ${what}. It is kept ${where}, never in a repository; carryover config set capture off stops it.`;
+  const location = memoryOf(context).keptHere ? `in ${vaultPath(env)}` : `on ${config.url}`;
+  return `Hooks capture ${captured}. It is kept ${location}, never in a repository; carryover config set capture off stops it.`;
 }
 
 /** Offers the pre-commit guard and an import of past sessions. Without `ask`, prints hints. */
-async function offerMore(
-  front: Front,
+async function offerNextSteps(
+  cli: Cli,
   report: InstallReport,
   ask?: (question: string) => Promise<boolean>,
 ): Promise<void> {
   if (report.scope === "local") {
     if (!ask) writeOut("Run carryover guard install to keep memory files out of commits.\n");
     else if (await ask("Add the pre-commit guard, which keeps memory files out of commits?")) {
-      print(guardText(await installGuard(front.context.env, report.productRoot)));
+      print(formatGuardReport(await installGuard(cli.context.env, report.productRoot)));
     }
   }
   if (!ask) {
@@ -72,35 +72,35 @@ async function offerMore(
     );
     return;
   }
-  const isWanted = await ask("Import your past sessions now?");
-  await showNextBrief(front, isWanted ? await runImport(front, [], {}) : undefined);
+  const shouldImport = await ask("Import your past sessions now?");
+  await showNextBrief(cli, shouldImport ? await runImport(cli, [], {}) : undefined);
 }
 
 /** Runs the command `name`. `onlyChannels` limits what is installed, such as hooks alone. */
-export async function installFlow(
-  front: Front,
+export async function runInstallCommand(
+  cli: Cli,
   name: string,
-  only: Channel[] | undefined,
+  onlyChannels: Channel[] | undefined,
   flags: InstallFlags,
 ): Promise<void> {
-  const { context } = front;
-  const writes = !!flags.apply && !flags.dryRun;
-  if (!writes) revoke("write");
+  const { context } = cli;
+  const shouldWrite = !!flags.apply && !flags.dryRun;
+  if (!shouldWrite) revoke("write");
   let hosts = flags.host && selectHosts(context.env, flags.host);
   let { scope, conflictPolicy: policy } = flags;
-  const asks = isInteractive(front) && (!hosts || !scope || (writes && !flags.yes));
-  const missing = (["yes", "scope", "host"] as const).filter((flag) => !flags[flag]).map((flag) =>
-    `--${flag}`
-  );
-  if (writes && !asks && missing.length > 0) {
+  const shouldPrompt = isInteractive(cli) && (!hosts || !scope || (shouldWrite && !flags.yes));
+  const missingFlags = (["yes", "scope", "host"] as const).filter((flag) => !flags[flag]).map((
+    flag,
+  ) => `--${flag}`);
+  if (shouldWrite && !shouldPrompt && missingFlags.length > 0) {
     throw new Failure(
       "USAGE",
-      `Missing ${missing.join(", ")}: without a terminal to ask on, nothing was written`,
+      `Missing ${missingFlags.join(", ")}: without a terminal to ask on, nothing was written`,
     );
   }
-  const wizard = asks ? await import("./wizard.ts") : undefined;
+  const wizard = shouldPrompt ? await import("./wizard.ts") : undefined;
   if (wizard && (!hosts || !scope)) {
-    ({ hosts, scope, policy } = await wizard.askChoices(
+    ({ hosts, scope, policy } = await wizard.askInstallChoices(
       context.env,
       { hosts, scope, policy },
       !!flags.remove,
@@ -110,32 +110,45 @@ export async function installFlow(
     hosts: hosts ?? selectHosts(context.env, ["detected"]),
     scope: scope ?? "global",
     policy: policy ?? "update",
-    channels: (only ?? CHANNELS).filter((channel) => flags.hooks || channel !== "hooks"),
+    channels: (onlyChannels ?? CHANNELS).filter((channel) => flags.hooks || channel !== "hooks"),
     skills: flags.skill?.flatMap((list) => list.split(",")),
     productRoot: flags.productRoot,
     remove: flags.remove,
     tools: toolList(),
     apply: false,
   };
-  const notice = captureNotice(front, request);
-  if (wizard && writes && !flags.yes) {
-    print(`${reportText(front, await runInstaller(context, request), false)}\n\n${notice}`);
+  const notice = captureNotice(cli, request);
+  if (wizard && shouldWrite && !flags.yes) {
+    print(`${formatInstallReport(cli, await runInstaller(context, request), false)}\n\n${notice}`);
     if (!await wizard.confirm(flags.remove ? "Remove these?" : "Write these files?")) {
-      throw wizard.cancelled();
+      throw wizard.cancelledError();
     }
   }
-  const report = await runInstaller(context, { ...request, apply: writes });
-  const named = report.hosts.join(",") || { placeholder: "ID" };
-  const again = pasteable([name, "--host", named, "--scope", report.scope, "--apply"]);
-  const ending = writes
+  const report = await runInstaller(context, { ...request, apply: shouldWrite });
+  const hostArgument = report.hosts.join(",") || { placeholder: "ID" };
+  const applyCommand = pasteable([
+    name,
+    "--host",
+    hostArgument,
+    "--scope",
+    report.scope,
+    "--apply",
+  ]);
+  const ending = shouldWrite
     ? notice
-    : `${notice}\nThis was a preview, and nothing was written. To write, add --apply: ${again}`;
-  emit(front, { ...report, notice }, () => `${reportText(front, report, !writes)}\n\n${ending}`);
+    : `${notice}\nThis was a preview, and nothing was written. To write, add --apply: ${applyCommand}`;
+  printResult(
+    cli,
+    { ...report, notice },
+    () => `${formatInstallReport(cli, report, !shouldWrite)}\n\n${ending}`,
+  );
   if (
     !report.preflight.ok && report.conflictPolicy !== "force" ||
     report.results.some(({ status }) => status === "refused")
-  ) front.exitCode = 1;
-  if (writes && name === "install" && !flags.remove && !front.json && report.status !== "refused") {
-    await offerMore(front, report, flags.yes ? undefined : wizard?.confirm);
+  ) cli.exitCode = 1;
+  if (
+    shouldWrite && name === "install" && !flags.remove && !cli.json && report.status !== "refused"
+  ) {
+    await offerNextSteps(cli, report, flags.yes ? undefined : wizard?.confirm);
   }
 }

@@ -5,9 +5,9 @@ import type { InstallReport, Row } from "../install/report.ts";
 import { homeRelative } from "../system/environment.ts";
 import { count } from "../system/text.ts";
 import { visible } from "../text/sanitise.ts";
-import { type Front, paint } from "./front.ts";
+import { type Cli, colourise } from "./front.ts";
 
-const COLOURS = {
+const STATUS_COLOURS = {
   installed: "green",
   removed: "green",
   preview: "cyan",
@@ -16,17 +16,17 @@ const COLOURS = {
   refused: "red",
 } as const;
 
-function diffText(front: Front, diff: string): string {
+function formatDiff(cli: Cli, diff: string): string {
   const colours = { "+": "green", "-": "red", "@": "cyan" } as const;
   return visible(diff).trimEnd().split("\n").map((line) => {
     const colour = colours[line[0] as keyof typeof colours];
-    return colour ? paint(front, colour, line) : line;
+    return colour ? colourise(cli, colour, line) : line;
   }).join("\n");
 }
 
-function rowText(front: Front, { status, path, channel, reason, snippet }: Row): string {
-  const subject = path ? homeRelative(front.context.env, path) : channel;
-  const line = `  ${paint(front, COLOURS[status], status.padEnd(9))} ${subject}${
+function formatRow(cli: Cli, { status, path, channel, reason, snippet }: Row): string {
+  const subject = path ? homeRelative(cli.context.env, path) : channel;
+  const line = `  ${colourise(cli, STATUS_COLOURS[status], status.padEnd(9))} ${subject}${
     reason ? `: ${reason}` : ""
   }`;
   return snippet
@@ -34,7 +34,7 @@ function rowText(front: Front, { status, path, channel, reason, snippet }: Row):
     : line;
 }
 
-function backupLines({ context }: Front, { removed, kept }: BackupReport): string[] {
+function backupLines({ context }: Cli, { removed, kept }: BackupReport): string[] {
   return [
     ...removed > 0 ? [`Deleted ${count(removed, "backup")} that no installed host needs.`] : [],
     ...kept.length > 0
@@ -44,27 +44,31 @@ function backupLines({ context }: Front, { removed, kept }: BackupReport): strin
   ];
 }
 
-export function reportText(front: Front, report: InstallReport, withDiffs: boolean): string {
+export function formatInstallReport(cli: Cli, report: InstallReport, withDiffs: boolean): string {
   const { preflight, results, nextSteps, scope, productRoot, backups } = report;
   const diffs = withDiffs ? [...new Set(results.map(({ diff }) => diff))].filter(Boolean) : [];
   return [
     `${
       scope === "local" ? `Project ${productRoot}` : "Home folder"
     }; ${preflight.platform}, ${preflight.shell}, ${preflight.command ?? "no executable"}`,
-    ...preflight.warnings.map((warning) => paint(front, "yellow", `Warning: ${warning}`)),
-    ...diffs.map((diff) => diffText(front, diff)),
+    ...preflight.warnings.map((warning) => colourise(cli, "yellow", `Warning: ${warning}`)),
+    ...diffs.map((diff) => formatDiff(cli, diff)),
     ...diffs.some((diff) => diff.includes(HIDDEN))
       ? [`In these diffs, ${HIDDEN} stands for your own text, which may hold keys.`]
       : [],
     ...report.hosts.flatMap((
       host,
     ) => [
-      paint(front, "bold", host),
-      ...results.filter((row) => row.host === host).map((row) => rowText(front, row)),
+      colourise(cli, "bold", host),
+      ...results.filter((row) => row.host === host).map((row) => formatRow(cli, row)),
     ]),
-    ...backups ? backupLines(front, backups) : [],
+    ...backups ? backupLines(cli, backups) : [],
     ...nextSteps.length > 0
-      ? ["", paint(front, "bold", "Only you can do this:"), ...nextSteps.map((step) => `  ${step}`)]
+      ? [
+        "",
+        colourise(cli, "bold", "Only you can do this:"),
+        ...nextSteps.map((step) => `  ${step}`),
+      ]
       : [],
   ].join("\n");
 }

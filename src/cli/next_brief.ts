@@ -1,36 +1,38 @@
 /** The last step of an interactive install: shows the brief that the next agent will get. */
 import type { ImportReport } from "../import/account.ts";
-import { brief } from "../operations/brief.ts";
+import { briefOperation } from "../operations/brief.ts";
 import { perform } from "../operations/perform.ts";
 import { projectAt, projectNamed } from "../projects/identify.ts";
 import { type Project, storedProject } from "../projects/projects.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
 import { describeError } from "../system/errors.ts";
 import { visibleLine } from "../text/sanitise.ts";
-import { commandCaller, type Front, print } from "./front.ts";
+import { callerForRead, type Cli, print } from "./front.ts";
 
 /**
  * Returns the working directory's project. If that has no memory yet, returns the project of the
  * last imported session instead, where there is one.
  */
 async function projectToShow(
-  { context }: Front,
+  { context }: Cli,
   imported?: ImportReport,
 ): Promise<Project | undefined> {
-  const here = await projectAt(context, context.env.cwd);
-  if (here && (storedProject(context.env, here.id) || !memoryOf(context).keptHere)) return here;
-  const last = imported?.filed.findLast(({ project }) => project !== "unfiled");
-  return last && projectNamed(context, last.project) || here;
+  const currentProject = await projectAt(context, context.env.cwd);
+  if (
+    currentProject && (storedProject(context.env, currentProject.id) || !memoryOf(context).keptHere)
+  ) return currentProject;
+  const lastImported = imported?.filed.findLast(({ project }) => project !== "unfiled");
+  return lastImported && projectNamed(context, lastImported.project) || currentProject;
 }
 
-export async function showNextBrief(front: Front, imported?: ImportReport): Promise<void> {
-  const { context } = front;
+export async function showNextBrief(cli: Cli, imported?: ImportReport): Promise<void> {
+  const { context } = cli;
   try {
-    const project = await projectToShow(front, imported);
+    const project = await projectToShow(cli, imported);
     if (!project) {
       return print("\nIn a project, carryover brief shows what the next agent will get.");
     }
-    const { text } = await perform(context, project, brief, {}, commandCaller(context));
+    const { text } = await perform(context, project, briefOperation, {}, callerForRead(context));
     print(
       `\nThe next agent in ${visibleLine(project.name)} will get this brief:\n\n${text}`,
     );

@@ -1,20 +1,20 @@
 /** Guesses a record's title and kind from its text, for `remember TEXT`. */
 import type { Kind } from "../vault/records/record.ts";
 
-const LONGEST_TITLE = 100;
+const MAX_TITLE_CHARACTERS = 100;
 
 /** Returns the first sentence of the first line, cut at a word boundary if it is too long. */
 export function titleOf(text: string): string {
   const line = text.trim().replace(/^(?:#+|[-*]) +/, "").split("\n", 1)[0] ?? "";
   // A sentence ends at "." or "!", but not in "e.g.", "etc." or a list number such as "1.".
-  const end = line.search(/(?<!\b(?:e\.g|i\.e|etc|vs|cf)|^\d+|\s)[.!](?:\s|$)|[。！]/);
-  const characters = [...(end > 0 ? line.slice(0, end) : line).trim()];
-  if (characters.length <= LONGEST_TITLE) return characters.join("");
-  return `${characters.slice(0, LONGEST_TITLE).join("").replace(/[\s,;:]+\S{0,30}$/, "")}…`;
+  const sentenceEnd = line.search(/(?<!\b(?:e\.g|i\.e|etc|vs|cf)|^\d+|\s)[.!](?:\s|$)|[。！]/);
+  const characters = [...(sentenceEnd > 0 ? line.slice(0, sentenceEnd) : line).trim()];
+  if (characters.length <= MAX_TITLE_CHARACTERS) return characters.join("");
+  return `${characters.slice(0, MAX_TITLE_CHARACTERS).join("").replace(/[\s,;:]+\S{0,30}$/, "")}…`;
 }
 
 /** Wording that suggests each kind. The first pattern that matches wins. */
-const CUES: [Kind, RegExp][] = [
+const KIND_PATTERNS: [Kind, RegExp][] = [
   ["plan", /^(?:todo|plan)\b:|^\s*[-*] \[[ x]\]/im],
   ["decision", /^decision\b|\b(?:decided|chose|agreed|settled on|(?:going|went) with)\b/i],
   ["decision", /^we(?:['’]ve| have)? (?:use|picked|switched|moved|dropped|adopted)\b/i],
@@ -27,5 +27,5 @@ const CUES: [Kind, RegExp][] = [
 
 /** Guesses the kind. The default is a preference, which unlike a fact is shown to every session. */
 export function kindOf(text: string): Kind {
-  return CUES.find(([, cue]) => cue.test(text.trim()))?.[0] ?? "preference";
+  return KIND_PATTERNS.find(([, pattern]) => pattern.test(text.trim()))?.[0] ?? "preference";
 }

@@ -1,18 +1,18 @@
 /** `carryover` without a command: prints this project's status and suggests what to run next. */
 import { readReceipts } from "../install/receipts.ts";
 import { perform } from "../operations/perform.ts";
-import { status } from "../operations/status.ts";
+import { statusOperation } from "../operations/status.ts";
 import { NO_PROJECT } from "../projects/projects.ts";
-import { commandCaller, emit, type Front, paint, projectOption } from "./front.ts";
+import { callerForRead, type Cli, colourise, printResult, projectFromOptions } from "./front.ts";
 
-export async function overview(front: Front): Promise<void> {
-  const { context } = front;
-  const project = await projectOption(front, {}, true);
+export async function showOverview(cli: Cli): Promise<void> {
+  const { context } = cli;
+  const project = await projectFromOptions(cli, {}, true);
   const state = project === NO_PROJECT
     ? undefined
-    : await perform(context, project, status, {}, commandCaller(context));
+    : await perform(context, project, statusOperation, {}, callerForRead(context));
   // Each is [condition, command, purpose]. The first whose condition is truthy is suggested.
-  const steps: [unknown, string, string][] = [
+  const suggestions: [unknown, string, string][] = [
     [
       readReceipts(context.env).installations.length === 0,
       "install --apply",
@@ -23,14 +23,18 @@ export async function overview(front: Front): Promise<void> {
     [state?.review, "review", "settle what needs a person"],
     [state?.sessions === 0, "import", "bring in your past sessions"],
   ];
-  const [, command, purpose] = steps.find(([applies]) => applies) ??
+  const [, command, purpose] = suggestions.find(([applies]) => applies) ??
     [true, "brief", "see what the next agent is told"];
   const next = `carryover ${command}`;
-  emit(
-    front,
+  printResult(
+    cli,
     { ...state, next },
     () =>
-      `${state ? status.text(state, context.env.now()) : "This folder is not a project."}\n\n` +
-      `Next: ${paint(front, "bold", next)} to ${purpose}. carryover --help lists every command.`,
+      `${
+        state
+          ? statusOperation.formatText(state, context.env.now())
+          : "This folder is not a project."
+      }\n\n` +
+      `Next: ${colourise(cli, "bold", next)} to ${purpose}. carryover --help lists every command.`,
   );
 }

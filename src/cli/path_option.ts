@@ -13,23 +13,26 @@ import { splitList, withSlashes } from "../text/typed_lists.ts";
  * directory. For example, in `web/`, `src/app.ts` becomes `web/src/app.ts` if that file exists and
  * the root has no `src/app.ts`. A value that names no existing file may be a list of globs.
  */
-export function pathsFromTop(env: Environment, { checkout }: Project, typed: string[]): string[] {
+export function pathsFromTop(env: Environment, { checkout }: Project, values: string[]): string[] {
   const top = checkout?.top;
-  const here = realPath(env.cwd);
-  const isThere = (glob: string): boolean => exists(`${here}/${glob}`) || exists(`${top}/${glob}`);
-  const globs = typed.map(withSlashes).flatMap((glob) => isThere(glob) ? glob : splitList(glob));
+  const cwd = realPath(env.cwd);
+  const pathExists = (glob: string): boolean =>
+    exists(`${cwd}/${glob}`) || exists(`${top}/${glob}`);
+  const globs = values.map(withSlashes).flatMap((glob) =>
+    pathExists(glob) ? glob : splitList(glob)
+  );
   if (!top) return globs;
   return globs.map((glob) => {
     if (isAbsolute(glob)) return projectPath(glob, undefined, top);
-    if (here === top || !isWithin(here, top)) return glob;
-    const places = [glob, fixedPart(glob)];
-    const isOnlyHere = places.some((place) =>
-      exists(`${here}/${place}`) && !exists(`${top}/${place}`)
+    if (cwd === top || !isWithin(cwd, top)) return glob;
+    const candidatePaths = [glob, fixedPart(glob)];
+    const existsOnlyInCwd = candidatePaths.some((path) =>
+      exists(`${cwd}/${path}`) && !exists(`${top}/${path}`)
     );
     // Relative to the root, ".", "./*" and ".." would mean the whole repository or lead out of it.
-    const isRelative = /^\.\/?$|^\.\/[*{]|^\.\.(?:\/|$)/.test(glob);
-    if (!isOnlyHere && !isRelative) return glob;
-    const fromTop = join(here.slice(top.length + 1), glob);
-    return fromTop.startsWith("../") ? join(here, glob) : fromTop;
+    const isExplicitlyRelative = /^\.\/?$|^\.\/[*{]|^\.\.(?:\/|$)/.test(glob);
+    if (!existsOnlyInCwd && !isExplicitlyRelative) return glob;
+    const fromRoot = join(cwd.slice(top.length + 1), glob);
+    return fromRoot.startsWith("../") ? join(cwd, glob) : fromRoot;
   });
 }

@@ -4,36 +4,36 @@ import { runCommandLine } from "./command_line.ts";
 import { registerCompletions } from "./completions.ts";
 import { registerConfig } from "./config.ts";
 import { registerDoctor } from "./doctor.ts";
-import type { Register } from "./front.ts";
+import type { RegisterCommands } from "./front.ts";
 import { registerGuard } from "./guard.ts";
 import { registerHosts } from "./hosts.ts";
 import { registerImport } from "./import.ts";
 import { registerInstallers } from "./install.ts";
 import { registerLessonCommands } from "./lesson_commands.ts";
-import { overview } from "./overview.ts";
+import { showOverview } from "./overview.ts";
 import { registerProject } from "./project.ts";
 import { registerRecordCommands } from "./record_commands.ts";
 import { registerServers } from "./servers.ts";
 import { registerSessionCommands } from "./session_commands.ts";
 import { registerSync } from "./sync.ts";
 import { registerToken } from "./token.ts";
-import { registerUpkeepCommands } from "./upkeep_commands.ts";
+import { registerMaintenanceCommands } from "./upkeep_commands.ts";
 import { registerView } from "./view.ts";
 
 /** Registers `hook` for the help only. Real hook calls bypass this program, to start faster. */
-const registerHookHelp: Register = (program) => {
+const registerHookHelp: RegisterCommands = (program) => {
   program.command("hook <event>").summary("answer a host's hook: JSON in, its reply out")
     .description(`Answers a host's hook, and always exits 0. Events: ${HOOK_EVENTS.join(", ")}.`)
     .option("--host <id>", "the host that the hook is registered for");
 };
 
-const GROUPS: Record<string, Register[]> = {
+const COMMAND_GROUPS: Record<string, RegisterCommands[]> = {
   "Set up:": [registerInstallers, registerImport, registerGuard, registerHosts, registerDoctor],
   "Memory:": [
     registerSessionCommands,
     registerRecordCommands,
     registerLessonCommands,
-    registerUpkeepCommands,
+    registerMaintenanceCommands,
     registerView,
     registerProject,
   ],
@@ -43,5 +43,5 @@ const GROUPS: Record<string, Register[]> = {
 
 /** Runs a command line and returns the exit code. */
 export function run(args: string[]): Promise<number> {
-  return runCommandLine(args, GROUPS, overview);
+  return runCommandLine(args, COMMAND_GROUPS, showOverview);
 }

@@ -1,30 +1,30 @@
 /** The commands that write and read records. */
 import { type Command, Option } from "commander";
 import { edit } from "../operations/edit.ts";
-import { forget } from "../operations/forget.ts";
-import { get } from "../operations/get.ts";
-import { history, restore } from "../operations/history.ts";
-import { list } from "../operations/list.ts";
-import { log } from "../operations/log.ts";
-import { promote } from "../operations/promote.ts";
-import { cleaned } from "../operations/record_input.ts";
-import { remember } from "../operations/remember.ts";
-import { requireKeptHere } from "../operations/routing/memory.ts";
+import { forgetOperation } from "../operations/forget.ts";
+import { getOperation } from "../operations/get.ts";
+import { historyOperation, restoreOperation } from "../operations/history.ts";
+import { listOperation } from "../operations/list.ts";
+import { logOperation } from "../operations/log.ts";
+import { promoteOperation } from "../operations/promote.ts";
+import { cleanText } from "../operations/record_input.ts";
+import { rememberOperation } from "../operations/remember.ts";
+import { requireLocalVault } from "../operations/routing/memory.ts";
 import { Failure } from "../system/errors.ts";
 import type { Fields } from "../system/json.ts";
 import { LIMITS } from "../system/limits.ts";
 import { readTextInput } from "../system/stdio.ts";
 import { KINDS, SEVERITIES } from "../vault/records/record.ts";
 import {
-  collect,
-  examples,
-  type Front,
+  addProjectCommand,
+  type Cli,
+  collectValues,
+  examplesHelp,
   kindOption,
-  memoryCommand,
-  projectOption,
-  type Register,
+  parseWholeNumber,
+  projectFromOptions,
+  type RegisterCommands,
   runOperation,
-  wholeNumber,
 } from "./front.ts";
 import { kindOf, titleOf } from "./one_line.ts";
 import { pathsFromTop } from "./path_option.ts";
@@ -36,11 +36,15 @@ function withFieldOptions(command: Command): Command {
     .option("--title <text>", "states the point")
     .option("--body <text>", "what to know or do; - reads standard input")
     .addOption(new Option("--severity <level>", "how much it matters").choices(SEVERITIES))
-    .option("--path <glob>", "files that it concerns; repeatable", collect)
-    .option("--command <pattern>", "a shell command that the trap concerns; repeatable", collect)
+    .option("--path <glob>", "files that it concerns; repeatable", collectValues)
+    .option(
+      "--command <pattern>",
+      "a shell command that the trap concerns; repeatable",
+      collectValues,
+    )
     .option("--stop", "refuse an agent's first attempt at that command")
     .option("--no-stop", "only tell the trap")
-    .option("--tag <tag>", "a label; repeatable", collect)
+    .option("--tag <tag>", "a label; repeatable", collectValues)
     .option("--status <status>", "active, done, archived, …");
 }
 
@@ -48,39 +52,39 @@ function withFieldOptions(command: Command): Command {
  * Converts options to record fields: reads stdin for `--body -`, makes `--path` relative to the
  * repository root, and drops empty tags and commands.
  */
-async function fieldsOf(front: Front, options: Fields): Promise<Fields> {
+async function fieldsFromOptions(cli: Cli, options: Fields): Promise<Fields> {
   const { body, path, tag, command } = options as
     & { body?: string }
     & Partial<Record<"path" | "tag" | "command", string[]>>;
   return {
     ...options,
     body: body === "-" ? await readTextInput(LIMITS.recordBody) : body,
-    path: path && pathsFromTop(front.context.env, await projectOption(front, options, true), path),
+    path: path && pathsFromTop(cli.context.env, await projectFromOptions(cli, options, true), path),
     tag: tag?.filter((label) => label !== ""),
     command: command?.filter((pattern) => pattern !== ""),
   };
 }
 
 /** Returns the input of `remember`. A missing kind or title is guessed from the text. */
-async function rememberFields(front: Front, text: string, options: Fields): Promise<Fields> {
+async function rememberFields(cli: Cli, text: string, options: Fields): Promise<Fields> {
   if (text && options.body !== undefined) {
     throw new Failure("USAGE", "Give the text once: either as an argument or with --body");
   }
   if (!text && (options.title === undefined || options.body === undefined)) {
     throw new Failure("USAGE", 'Say what to remember: remember "TEXT", or --title with --body');
   }
-  const fields = await fieldsOf(front, text ? { ...options, body: text } : options);
+  const fields = await fieldsFromOptions(cli, text ? { ...options, body: text } : options);
   const derived = ["kind", "title"].filter((name) => fields[name] === undefined);
   if (derived.length === 0) return fields;
   // Redact first: a secret that is cut off at the end of the title would not be recognised.
-  const body = cleaned(String(fields.body));
+  const body = cleanText(String(fields.body));
   const kind = fields.command ? "trap" : kindOf([fields.title ?? "", body].join("\n"));
   return { kind, title: titleOf(body), ...fields, derived };
 }
 
-export const registerRecordCommands: Register = (program, front) => {
+export const registerRecordCommands: RegisterCommands = (program, cli) => {
   withFieldOptions(
-    memoryCommand(
+    addProjectCommand(
       program,
       "remember [text...]",
       "add a record, or update the one with this kind and title",
@@ -91,64 +95,74 @@ export const registerRecordCommands: Register = (program, front) => {
     .option("--global", "for every project")
     .addHelpText(
       "after",
-      examples(
+      examplesHelp(
         'remember "Always squash the migrations"',
         'remember --kind trap --title "Use pnpm" --body "npm breaks the lockfile" --path package.json',
         'remember "Dump the database first" --command "pnpm db:migrate" --stop',
       ),
     )
     .action(async (words: string[], options) => {
-      await runOperation(front, remember, await rememberFields(front, words.join(" "), options));
+      await runOperation(
+        cli,
+        rememberOperation,
+        await rememberFields(cli, words.join(" "), options),
+      );
     });
 
-  withFieldOptions(memoryCommand(program, "edit <id>", "change a record, or print its file's path"))
+  withFieldOptions(
+    addProjectCommand(program, "edit <id>", "change a record, or print its file's path"),
+  )
     .option("--shared", "let it go to other people")
     .addOption(new Option("--personal", "keep it to your own machines").conflicts("shared"))
     .option("--reason <text>", "why, for its history")
-    .addHelpText("after", examples("edit use-pnpm --severity high", 'edit use-pnpm --path ""'))
+    .addHelpText("after", examplesHelp("edit use-pnpm --severity high", 'edit use-pnpm --path ""'))
     .action(async (id, options) => {
       if (Object.keys(options).every((name) => ["json", "project", "reason"].includes(name))) {
-        requireKeptHere(front.context, "give the fields as flags, or edit the file");
+        requireLocalVault(cli.context, "give the fields as flags, or edit the file");
       }
       const shared = options.personal ? false : options.shared;
-      await runOperation(front, edit, { ...await fieldsOf(front, options), id, shared });
+      await runOperation(cli, edit, { ...await fieldsFromOptions(cli, options), id, shared });
     });
 
-  memoryCommand(program, "get <id>", "print a record, a session, or a hit with its surroundings")
-    .option("--page <n>", "which page of a session (default: 1)", wholeNumber)
-    .action((id, options) => runOperation(front, get, { ...options, id }));
+  addProjectCommand(
+    program,
+    "get <id>",
+    "print a record, a session, or a hit with its surroundings",
+  )
+    .option("--page <n>", "which page of a session (default: 1)", parseWholeNumber)
+    .action((id, options) => runOperation(cli, getOperation, { ...options, id }));
 
-  memoryCommand(program, "list", "list records")
+  addProjectCommand(program, "list", "list records")
     .addOption(kindOption(KINDS))
     .option("--all", "include archived and superseded ones")
     .option("--stale", "only those whose paths are gone")
-    .action((options) => runOperation(front, list, options));
+    .action((options) => runOperation(cli, listOperation, options));
 
-  memoryCommand(program, "forget <ids...>", "archive records")
+  addProjectCommand(program, "forget <ids...>", "archive records")
     .option("--reason <text>", "why, for their history")
     .option("--purge", "remove records or sessions for good; needs whole ids")
     .action(([id, ...more]: string[], options) =>
-      runOperation(front, forget, { ...options, id, more })
+      runOperation(cli, forgetOperation, { ...options, id, more })
     );
 
-  memoryCommand(program, "history <id>", "show who changed what in a record")
-    .option("--limit <n>", "how many versions (default: 20)", wholeNumber)
-    .action((id, options) => runOperation(front, history, { ...options, id }));
+  addProjectCommand(program, "history <id>", "show who changed what in a record")
+    .option("--limit <n>", "how many versions (default: 20)", parseWholeNumber)
+    .action((id, options) => runOperation(cli, historyOperation, { ...options, id }));
 
-  memoryCommand(program, "restore <id>", "undo a record's last change, or unarchive it")
-    .option("--to <version>", "a version that history shows", wholeNumber)
-    .action((id, options) => runOperation(front, restore, { ...options, id }));
+  addProjectCommand(program, "restore <id>", "undo a record's last change, or unarchive it")
+    .option("--to <version>", "a version that history shows", parseWholeNumber)
+    .action((id, options) => runOperation(cli, restoreOperation, { ...options, id }));
 
-  memoryCommand(program, "log <message...>", "append an event to the write-only log")
+  addProjectCommand(program, "log <message...>", "append an event to the write-only log")
     .option("--details <text>", "more about it")
     .action((words: string[], options) =>
-      runOperation(front, log, { ...options, message: words.join(" ") })
+      runOperation(cli, logOperation, { ...options, message: words.join(" ") })
     );
 
-  memoryCommand(program, "promote <id> <dest>", "copy a record into the repository")
+  addProjectCommand(program, "promote <id> <dest>", "copy a record into the repository")
     .addOption(new Option("--format <format>", "how to write it").choices(["markdown", "adr"]))
     .addOption(new Option("--adr", "short for --format adr").implies({ format: "adr" }))
     .option("--force", "replace an existing file")
-    .addHelpText("after", examples("promote decision-use-sqlite docs/adr/ --adr"))
-    .action((id, dest, options) => runOperation(front, promote, { ...options, id, dest }));
+    .addHelpText("after", examplesHelp("promote decision-use-sqlite docs/adr/ --adr"))
+    .action((id, dest, options) => runOperation(cli, promoteOperation, { ...options, id, dest }));
 };

@@ -7,7 +7,7 @@ import { checkWritesAllowed } from "../home/format.ts";
 import { findHost, HOSTS } from "../hosts/catalog.ts";
 import type { Host } from "../hosts/host.ts";
 import { perform } from "../operations/perform.ts";
-import { type Resumable, resume } from "../operations/resume.ts";
+import { type Resumable, resumeOperation } from "../operations/resume.ts";
 import type { Checkout } from "../projects/checkout.ts";
 import { isWithin } from "../system/environment.ts";
 import { Failure } from "../system/errors.ts";
@@ -15,7 +15,7 @@ import { realPath, writeAtomic } from "../system/files.ts";
 import { shellCommand } from "../system/quoting.ts";
 import { writeError, writeOut } from "../system/stdio.ts";
 import { oneLine, visibleJson, visibleLine } from "../text/sanitise.ts";
-import { commandCaller, type Front, projectOption } from "./front.ts";
+import { callerForRead, type Cli, projectFromOptions } from "./front.ts";
 
 export interface ResumeOptions {
   /** The host to start. The default is the host of the resumed session. */
@@ -27,36 +27,37 @@ export interface ResumeOptions {
 
 const FIRST_PROMPT = "Continue from the carryover handoff.";
 
-const idsOf = (test: (host: Host) => unknown): string =>
+const hostIdsWhere = (test: (host: Host) => unknown): string =>
   HOSTS.filter(test).map(({ id }) => id).join(", ");
 
 /** Returns the named host. Throws if it cannot be started, or does not support `--whole`. */
-function hostFor(name: string, whole: boolean | undefined): Host {
+function requireCapableHost(name: string, whole: boolean | undefined): Host {
   const host = findHost(name);
-  const canDo = (one: Host): unknown => whole ? one.nativeSession : one.withPrompt ?? one.program;
-  if (host && canDo(host)) return host;
+  const isCapable = (candidate: Host): unknown =>
+    whole ? candidate.nativeSession : candidate.withPrompt ?? candidate.program;
+  if (host && isCapable(host)) return host;
   const problem = !host
     ? `Unknown host "${oneLine(name, 60)}"`
     : whole
     ? `--whole cannot write a session for ${host.name}`
     : `No command starts ${host.name}`;
-  throw new Failure("USAGE", `${problem}: use --in with one of ${idsOf(canDo)}`);
+  throw new Failure("USAGE", `${problem}: use --in with one of ${hostIdsWhere(isCapable)}`);
 }
 
 /**
  * Writes the conversation as a new session in the host's own format, and returns its id. Returns
  * undefined if there is no conversation, which is the case without `--whole`.
  */
-function writeSession(
-  front: Front,
+function writeNativeSession(
+  cli: Cli,
   host: Host,
-  found: Resumable,
+  resumable: Resumable,
   cwd: string,
   { branch }: Checkout,
 ): string | undefined {
-  const { session: copyOf, messages } = found;
+  const { session: copyOf, messages } = resumable;
   const file = messages &&
-    host.nativeSession?.file(front.context.env, { copyOf, messages, cwd, branch });
+    host.nativeSession?.file(cli.context.env, { copyOf, messages, cwd, branch });
   if (file) {
     writeAtomic(
       file.path,
@@ -67,7 +68,7 @@ function writeSession(
 }
 
 /** Returns the lines that tell the user which session is resumed, with any caveats. */
-function notesOn(
+function describeResumption(
   { session, task, branch, teammate, leftOut }: Resumable,
   checkout: Checkout,
 ): string[] {
@@ -85,41 +86,50 @@ function notesOn(
 }
 
 export async function runResume(
-  front: Front,
+  cli: Cli,
   words: string[],
   options: ResumeOptions,
 ): Promise<void> {
-  const { context, json } = front;
+  const { context, json } = cli;
   const { env } = context;
   const { whole } = options;
-  const asked = options.in === undefined ? undefined : hostFor(options.in, whole);
-  const project = await projectOption(front, { ...options });
+  const requestedHost = options.in === undefined
+    ? undefined
+    : requireCapableHost(options.in, whole);
+  const project = await projectFromOptions(cli, { ...options });
   const { checkout } = project;
   if (!checkout) {
     throw new Failure("USAGE", "resume needs a checkout: run it in one, or give --project a path");
   }
   checkWritesAllowed(context);
   // Standard output may be going to `eval`, so the picker draws on standard error.
-  const picks = words.length === 0 && !json && Deno.stdin.isTerminal() && Deno.stderr.isTerminal();
-  const wanted = picks
-    ? await (await import("./resume_picker.ts")).pickWork(front, project)
+  const showsPicker = words.length === 0 && !json && Deno.stdin.isTerminal() &&
+    Deno.stderr.isTerminal();
+  const wanted = showsPicker
+    ? await (await import("./resume_picker.ts")).pickWork(cli, project)
     : words.join(" ") || undefined;
-  const found = await perform(context, project, resume, { wanted, whole }, commandCaller(context));
-  const host = asked ?? hostFor(found.host, whole);
-  const here = realPath(env.cwd);
-  const cwd = isWithin(here, checkout.top)
-    ? here
+  const resumable = await perform(
+    context,
+    project,
+    resumeOperation,
+    { wanted, whole },
+    callerForRead(context),
+  );
+  const host = requestedHost ?? requireCapableHost(resumable.host, whole);
+  const currentFolder = realPath(env.cwd);
+  const cwd = isWithin(currentFolder, checkout.top)
+    ? currentFolder
     : [checkout.top, checkout.folder ?? []].flat().join("/");
-  const hostSession = writeSession(front, host, found, cwd, checkout);
-  saveChoice(env, project.id, checkout.top, found.session);
-  const start = hostSession && host.nativeSession?.command(hostSession, FIRST_PROMPT) ||
+  const hostSession = writeNativeSession(cli, host, resumable, cwd, checkout);
+  saveChoice(env, project.id, checkout.top, resumable.session);
+  const startArguments = hostSession && host.nativeSession?.command(hostSession, FIRST_PROMPT) ||
     (host.withPrompt?.(FIRST_PROMPT) ?? [host.program ?? host.id]);
-  const command = shellCommand(start, cwd === here ? undefined : cwd);
+  const command = shellCommand(startArguments, cwd === currentFolder ? undefined : cwd);
   if (json) {
     return writeOut(
-      `${visibleJson({ session: found.session, host: host.id, command, hostSession })}\n`,
+      `${visibleJson({ session: resumable.session, host: host.id, command, hostSession })}\n`,
     );
   }
-  for (const note of notesOn(found, checkout)) writeError(`${visibleLine(note)}\n`);
+  for (const note of describeResumption(resumable, checkout)) writeError(`${visibleLine(note)}\n`);
   writeOut(`${command}\n`);
 }

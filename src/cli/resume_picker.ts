@@ -2,25 +2,40 @@
 import { stderr } from "node:process";
 import { select } from "@clack/prompts";
 import { perform } from "../operations/perform.ts";
-import { type ActiveSession, sessions, type SessionSummary } from "../operations/sessions.ts";
+import {
+  type ActiveSession,
+  sessionsOperation,
+  type SessionSummary,
+} from "../operations/sessions.ts";
 import type { Project } from "../projects/projects.ts";
 import { age } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
-import { commandCaller, type Front } from "./front.ts";
-import { ask, cancelled } from "./wizard.ts";
+import { callerForRead, type Cli } from "./front.ts";
+import { ask, cancelledError } from "./wizard.ts";
 
-const LATEST = 40;
+const MAX_RECENT_SESSIONS = 40;
 
 /** Returns the name of the session that the user picks, or undefined if there is none to pick. */
-export async function pickWork({ context }: Front, project: Project): Promise<string | undefined> {
-  const listed = async (input: object): Promise<(SessionSummary & Partial<ActiveSession>)[]> => {
-    const output = await perform(context, project, sessions, input, commandCaller(context));
+export async function pickWork({ context }: Cli, project: Project): Promise<string | undefined> {
+  const fetchSessions = async (
+    input: object,
+  ): Promise<(SessionSummary & Partial<ActiveSession>)[]> => {
+    const output = await perform(
+      context,
+      project,
+      sessionsOperation,
+      input,
+      callerForRead(context),
+    );
     return "sessions" in output ? output.sessions : [];
   };
-  const all = [...await listed({ active: true }), ...await listed({ limit: LATEST })];
-  const options = all
+  const candidates = [
+    ...await fetchSessions({ active: true }),
+    ...await fetchSessions({ limit: MAX_RECENT_SESSIONS }),
+  ];
+  const options = candidates
     .filter(({ id, background, title }, index) =>
-      title && !background && all.findIndex((one) => one.id === id) === index
+      title && !background && candidates.findIndex((other) => other.id === id) === index
     )
     .map(({ id, title = "", host, branch, end, looseEnds = [], teammate }) => ({
       value: id,
@@ -41,6 +56,6 @@ export async function pickWork({ context }: Front, project: Project): Promise<st
   const chosen = await ask<string>((signal) =>
     select({ message: "Which work?", options, maxItems: 12, output: stderr, signal })
   );
-  if (!chosen) throw cancelled();
+  if (!chosen) throw cancelledError();
   return chosen;
 }

@@ -1,13 +1,13 @@
 /** Defines the two server commands: `mcp` (on stdio) and `serve` (on HTTP). */
-import { collect, plainCommand, type Register } from "./front.ts";
+import { addCommand, collectValues, type RegisterCommands } from "./front.ts";
 
-export const registerServers: Register = (program, front) => {
-  const { env } = front.context;
+export const registerServers: RegisterCommands = (program, cli) => {
+  const { env } = cli.context;
   program.command("mcp").description("the MCP server on standard input and output")
     .allowUnknownOption()
     .action(async () => await (await import("../mcp/stdio.ts")).serveOnStdio(env));
 
-  plainCommand(program, "serve", "serve this vault over HTTP, to MCP clients and other machines")
+  addCommand(program, "serve", "serve this vault over HTTP, to MCP clients and other machines")
     .option(
       "--listen <host:port>",
       "where to listen; every request needs a token",
@@ -16,7 +16,7 @@ export const registerServers: Register = (program, front) => {
     .option(
       "--allow-host <name>",
       "a name by which clients reach it, or from which a web page may call it; repeatable",
-      collect,
+      collectValues,
     )
-    .action(async (options) => await (await import("./serve_flow.ts")).runServe(front, options));
+    .action(async (options) => await (await import("./serve_flow.ts")).runServe(cli, options));
 };

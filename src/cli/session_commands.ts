@@ -1,33 +1,33 @@
 /** The commands about past sessions: `brief`, `search`, `handoff`, `resume` and `sessions`. */
-import { brief } from "../operations/brief.ts";
-import { handoff } from "../operations/handoff.ts";
-import { sessions } from "../operations/sessions.ts";
+import { briefOperation } from "../operations/brief.ts";
+import { handoffOperation } from "../operations/handoff.ts";
+import { sessionsOperation } from "../operations/sessions.ts";
 import {
-  collect,
-  examples,
-  memoryCommand,
-  type Register,
+  addProjectCommand,
+  collectValues,
+  examplesHelp,
+  parseWholeNumber,
+  type RegisterCommands,
   runOperation,
-  wholeNumber,
 } from "./front.ts";
 import { registerSearch } from "./search_command.ts";
 
-export const registerSessionCommands: Register = (program, front) => {
-  memoryCommand(program, "brief", "print what a new session is told")
+export const registerSessionCommands: RegisterCommands = (program, cli) => {
+  addProjectCommand(program, "brief", "print what a new session is told")
     .option("--query <text>", "rank by this task")
-    .option("--budget <bytes>", "the most to print", wholeNumber)
-    .action((options) => runOperation(front, brief, options));
+    .option("--budget <bytes>", "the most to print", parseWholeNumber)
+    .action((options) => runOperation(cli, briefOperation, options));
 
-  registerSearch(program, front);
+  registerSearch(program, cli);
 
-  memoryCommand(program, "handoff", "print the handoff, or add to it")
+  addProjectCommand(program, "handoff", "print the handoff, or add to it")
     .option("--session <id>", "this session's, not the latest")
-    .option("--next <step>", "a next step; repeatable", collect)
-    .option("--failed <approach>", "an approach that failed; repeatable", collect)
-    .option("--question <text>", "an open question; repeatable", collect)
-    .action((options) => runOperation(front, handoff, options));
+    .option("--next <step>", "a next step; repeatable", collectValues)
+    .option("--failed <approach>", "an approach that failed; repeatable", collectValues)
+    .option("--question <text>", "an open question; repeatable", collectValues)
+    .action((options) => runOperation(cli, handoffOperation, options));
 
-  memoryCommand(
+  addProjectCommand(
     program,
     "resume [session|words...]",
     "pick the work to carry on, and print the command for it",
@@ -36,16 +36,14 @@ export const registerSessionCommands: Register = (program, front) => {
     .option("--whole", "write the conversation as that agent's own session")
     .addHelpText(
       "after",
-      examples("resume", "resume csv export --in codex", "resume 0c7d01fd --in claude --whole"),
+      examplesHelp("resume", "resume csv export --in codex", "resume 0c7d01fd --in claude --whole"),
     )
-    .action(async (words, options) =>
-      (await import("./resume.ts")).runResume(front, words, options)
-    );
+    .action(async (words, options) => (await import("./resume.ts")).runResume(cli, words, options));
 
-  memoryCommand(program, "sessions [id]", "list sessions, or show one's activity")
+  addProjectCommand(program, "sessions [id]", "list sessions, or show one's activity")
     .option("--host <id>", "only this agent's")
     .option("--topic <topic>", "only this topic")
     .option("--active", "only the unfinished work of the last week, on every branch")
-    .option("--limit <n>", "how many (default: 50)", wholeNumber)
-    .action((id, options) => runOperation(front, sessions, { ...options, id }));
+    .option("--limit <n>", "how many (default: 50)", parseWholeNumber)
+    .action((id, options) => runOperation(cli, sessionsOperation, { ...options, id }));
 };

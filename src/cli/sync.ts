@@ -1,9 +1,9 @@
 /** Defines the `sync` command and its flags. `run_sync.ts` runs it. */
 import { Option } from "commander";
-import { examples, plainCommand, type Register } from "./front.ts";
+import { addCommand, examplesHelp, type RegisterCommands } from "./front.ts";
 
-export const registerSync: Register = (program, front) => {
-  plainCommand(
+export const registerSync: RegisterCommands = (program, cli) => {
+  addCommand(
     program,
     "sync",
     "merge one project, or the vault, with a git remote or a bundle file",
@@ -25,11 +25,11 @@ export const registerSync: Register = (program, front) => {
     .option("-y, --yes", "send the whole vault, or further projects, to a new place without asking")
     .addHelpText(
       "after",
-      examples(
+      examplesHelp(
         "sync --project . --remote /mnt/team/shop-memory.git",
         "sync",
         "sync --project . --bundle /media/usb/shop.bundle --encrypt",
       ),
     )
-    .action(async (options) => await (await import("./sync_flow.ts")).runSync(front, options));
+    .action(async (options) => await (await import("./sync_flow.ts")).runSync(cli, options));
 };

@@ -2,7 +2,7 @@
 import { GLOBAL } from "../home/layout.ts";
 import { requireProject } from "../projects/identify.ts";
 import { listProjects, type Project, type StoredProject } from "../projects/projects.ts";
-import { memoryOf, requireKeptHere } from "../operations/routing/memory.ts";
+import { memoryOf, requireLocalVault } from "../operations/routing/memory.ts";
 import { takeNews } from "../sync/notices.ts";
 import { writeAutoSync } from "../sync/auto_sync_status.ts";
 import { syncAll, type SyncFailure } from "../operations/sync_all.ts";
@@ -17,7 +17,7 @@ import { absolutePath } from "../system/environment.ts";
 import { Failure } from "../system/errors.ts";
 import { writeError } from "../system/stdio.ts";
 import { oneLine } from "../text/sanitise.ts";
-import { emit, type Front, isInteractive, print } from "./front.ts";
+import { type Cli, isInteractive, print, printResult } from "./front.ts";
 
 interface SyncOptions {
   project?: string;
@@ -31,7 +31,7 @@ interface SyncOptions {
 }
 
 /** Prints a line ahead of the result. With `--json` it goes to stderr, so stdout is only JSON. */
-function tell({ json }: Front, line: string): void {
+function printNotice({ json }: Cli, line: string): void {
   if (json) writeError(`${oneLine(line, 100_000)}\n`);
   else print(oneLine(line, 100_000));
 }
@@ -40,24 +40,24 @@ function tell({ json }: Front, line: string): void {
  * Returns the callback that asks for consent before data is sent to a new destination. Answers are
  * cached, so a retry does not ask again.
  */
-function consentAsker(front: Front, { dryRun, yes }: SyncOptions): GitSyncRequest["confirm"] {
-  const { env, config } = front.context;
+function createConsentPrompt(cli: Cli, { dryRun, yes }: SyncOptions): GitSyncRequest["confirm"] {
+  const { env, config } = cli.context;
   const answers = new Map<string, boolean>();
-  const names = (projects: StoredProject[]): string[] =>
+  const describeProjects = (projects: StoredProject[]): string[] =>
     projects.map(({ id, name }) => `${name} (${id})`);
   return async (peer, projects) => {
-    const willAsk = !dryRun && !yes && isInteractive(front);
-    const goes = yes || willAsk ? "goes" : "would go";
+    const willAsk = !dryRun && !yes && isInteractive(cli);
+    const verb = yes || willAsk ? "goes" : "would go";
     const statement = projects
       ? `${peer} also holds ${
-        names(projects).join(", ")
-      }. What you have saved there ${goes} to it too.`
-      : `The whole vault ${goes} to ${peer}: ${
-        [...names(listProjects(env)), "the global records"].join(", ")
+        describeProjects(projects).join(", ")
+      }. What you have saved there ${verb} to it too.`
+      : `The whole vault ${verb} to ${peer}: ${
+        [...describeProjects(listProjects(env)), "the global records"].join(", ")
       }` +
         `, personal records included${config.syncSessions ? ", with their sessions" : ""}.`;
     if (answers.has(statement)) return !!answers.get(statement);
-    tell(front, statement);
+    printNotice(cli, statement);
     const answer = willAsk
       ? await (await import("./wizard.ts")).confirm("Send all of that?")
       : !!(dryRun || yes);
@@ -67,12 +67,13 @@ function consentAsker(front: Front, { dryRun, yes }: SyncOptions): GitSyncReques
 }
 
 /** Returns the bundle's passphrase, from the environment or a prompt. A new one is typed twice. */
-async function askPassphrase(front: Front, path: string, isNew: boolean): Promise<string> {
-  const given = front.context.env.variables.CARRYOVER_PASSPHRASE;
-  if (given) return given;
-  if (!isInteractive(front)) {
-    const why = `"${path}" needs a passphrase: set CARRYOVER_PASSPHRASE, or run this in a terminal`;
-    throw new Failure("REFUSED", why);
+async function askPassphrase(cli: Cli, path: string, isNew: boolean): Promise<string> {
+  const fromEnvironment = cli.context.env.variables.CARRYOVER_PASSPHRASE;
+  if (fromEnvironment) return fromEnvironment;
+  if (!isInteractive(cli)) {
+    const message =
+      `"${path}" needs a passphrase: set CARRYOVER_PASSPHRASE, or run this in a terminal`;
+    throw new Failure("REFUSED", message);
   }
   const { askSecret } = await import("./wizard.ts");
   const ask = async (message: string): Promise<string> => {
@@ -86,20 +87,20 @@ async function askPassphrase(front: Front, path: string, isNew: boolean): Promis
 }
 
 /** Syncs with the remote or the bundle that the flags name. */
-async function syncWith(
-  front: Front,
+async function syncWithDestination(
+  cli: Cli,
   options: SyncOptions,
   project?: Project,
 ): Promise<SyncReport> {
-  const { context, context: { env } } = front;
+  const { context, context: { env } } = cli;
   const { dryRun, encrypt, sessions } = options;
   // Git runs in one of carryover's own folders, so a relative path must be made absolute first.
   const isPath = options.remote && !/^[^/]{2,}:/.test(options.remote);
   const remote = isPath ? absolutePath(env, options.remote ?? "") : options.remote;
   const bundle = options.bundle && absolutePath(env, options.bundle);
-  const known = (remote ? await listShares(env) : [])
+  const existingShare = (remote ? await listShares(env) : [])
     .find((share) => remoteKey(share.remote) === remoteKey(remote ?? ""));
-  const wasWhole = known && !known.projects;
+  const gotWholeVault = existingShare && !existingShare.projects;
   const current = project ?? await requireProject(context).catch(() => undefined);
   const report = await syncVault(context, {
     remote,
@@ -113,22 +114,25 @@ async function syncWith(
     dryRun,
     encrypt,
     hasPassphrase: !!env.variables.CARRYOVER_PASSPHRASE,
-    passphrase: (isNew) => askPassphrase(front, bundle ?? "", isNew),
-    confirm: consentAsker(front, options),
+    passphrase: (isNew) => askPassphrase(cli, bundle ?? "", isNew),
+    confirm: createConsentPrompt(cli, options),
   });
-  if (wasWhole && project && !dryRun) {
-    tell(front, `The whole vault no longer goes to ${report.peer}. What went before stays there.`);
+  if (gotWholeVault && project && !dryRun) {
+    printNotice(
+      cli,
+      `The whole vault no longer goes to ${report.peer}. What went before stays there.`,
+    );
   }
   return report;
 }
 
 /** Forgets the remote of the project, or of the whole vault, and withdraws the consent for it. */
-async function unshare(front: Front, project: Project | undefined): Promise<void> {
-  const { context, context: { env } } = front;
+async function unshare(cli: Cli, project: Project | undefined): Promise<void> {
+  const { context, context: { env } } = cli;
   const share = (await listShares(env))
     .find(({ projects }) => project ? projects?.includes(project.id) : !projects);
-  const what = project?.id ?? "The whole vault";
-  if (!share) throw new Failure("NOT_FOUND", `${what} has no remote of its own`);
+  const subject = project?.id ?? "The whole vault";
+  if (!share) throw new Failure("NOT_FOUND", `${subject} has no remote of its own`);
   const ids = project && [project.id];
   await withSyncLock(context, async () => {
     changeConsent(env, remoteKey(share.remote), ({ projects, sessions }) => ({
@@ -139,17 +143,17 @@ async function unshare(front: Front, project: Project | undefined): Promise<void
     await setRemote(env, ids, undefined);
   });
   const peer = withoutPassword(share.remote);
-  emit(
-    front,
+  printResult(
+    cli,
     { unshared: project?.id ?? null, peer },
-    () => `${what} no longer goes to ${peer}. What went before stays there.`,
+    () => `${subject} no longer goes to ${peer}. What went before stays there.`,
   );
 }
 
-export async function runSync(front: Front, options: SyncOptions): Promise<void> {
-  const { context } = front;
+export async function runSync(cli: Cli, options: SyncOptions): Promise<void> {
+  const { context } = cli;
   const { dryRun, sessions } = options;
-  requireKeptHere(context, "sync");
+  requireLocalVault(context, "sync");
   // A script's unset variable must not turn one project into the whole vault.
   for (const flag of ["project", "remote", "bundle"] as const) {
     if (options[flag] === "") throw new Failure("USAGE", `--${flag} is empty`);
@@ -161,16 +165,23 @@ export async function runSync(front: Front, options: SyncOptions): Promise<void>
     throw new Failure("USAGE", "--sessions needs --project. For the whole vault, set syncSessions");
   }
   const only = options.project ? await requireProject(context, options.project) : undefined;
-  if (options.unshare) return await unshare(front, only);
+  if (options.unshare) return await unshare(cli, only);
   let reports: SyncReport[];
   let failed: SyncFailure[] = [];
-  if (options.remote || options.bundle) reports = [await syncWith(front, options, only)];
+  if (options.remote || options.bundle) reports = [await syncWithDestination(cli, options, only)];
   else {
     const usesServer = memoryOf(context).usesServer;
-    const open = usesServer ? await requireProject(context).then((one) => [one], () => []) : [];
-    ({ reports, failed } = await syncAll(context, { only, sessions, open, dryRun }));
+    const currentProjects = usesServer
+      ? await requireProject(context).then((project) => [project], () => [])
+      : [];
+    ({ reports, failed } = await syncAll(context, {
+      only,
+      sessions,
+      open: currentProjects,
+      dryRun,
+    }));
     // Discard the pending sync news: the report below has the same information.
-    for (const { id } of open) takeNews(context.env, id);
+    for (const { id } of currentProjects) takeNews(context.env, id);
     if (!only && !dryRun && failed.length === 0) writeAutoSync(context.env, undefined);
   }
   if (reports.length === 0) {
@@ -178,13 +189,13 @@ export async function runSync(front: Front, options: SyncOptions): Promise<void>
       "Nothing to sync with yet: give --remote URL or --bundle FILE";
     throw new Failure(failed[0]?.code ?? "USAGE", message);
   }
-  const whole = joinReports(reports);
-  if (!dryRun && whole.incoming.length > 0) await memoryOf(context).afterWrite(GLOBAL);
-  emit(
-    front,
-    { ...whole, ...reports.length + failed.length > 1 && { peers: reports, failed } },
+  const combined = joinReports(reports);
+  if (!dryRun && combined.incoming.length > 0) await memoryOf(context).afterWrite(GLOBAL);
+  printResult(
+    cli,
+    { ...combined, ...reports.length + failed.length > 1 && { peers: reports, failed } },
     () => reports.map(reportText).join("\n"),
   );
   for (const { message } of failed) writeError(`carryover: ${oneLine(message, 2000)}\n`);
-  if (failed.length > 0) front.exitCode = 1;
+  if (failed.length > 0) cli.exitCode = 1;
 }

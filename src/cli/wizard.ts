@@ -8,13 +8,13 @@ import { readReceipts } from "../install/receipts.ts";
 import type { Environment } from "../system/environment.ts";
 import { Failure } from "../system/errors.ts";
 
-interface Choices {
+interface InstallChoices {
   hosts: Host[];
   scope: InstallScope;
   policy: Policy;
 }
 
-export function cancelled(): Failure {
+export function cancelledError(): Failure {
   return new Failure("REFUSED", "Cancelled: nothing was written");
 }
 
@@ -36,19 +36,19 @@ export async function ask<T>(
 }
 
 /** Like `ask`, but throws if the prompt is cancelled. */
-async function insist<T>(question: (signal: AbortSignal) => Promise<T | symbol>): Promise<T> {
+async function askOrThrow<T>(question: (signal: AbortSignal) => Promise<T | symbol>): Promise<T> {
   const answer = await ask(question);
-  if (answer === undefined) throw cancelled();
+  if (answer === undefined) throw cancelledError();
   return answer;
 }
 
 /** Asks for each install choice that the flags have not given. */
-export async function askChoices(
+export async function askInstallChoices(
   env: Environment,
-  given: Partial<Choices>,
-  removing: boolean,
-): Promise<Choices> {
-  const scope = given.scope ?? await insist<InstallScope>((signal) =>
+  fromFlags: Partial<InstallChoices>,
+  isRemoving: boolean,
+): Promise<InstallChoices> {
+  const scope = fromFlags.scope ?? await askOrThrow<InstallScope>((signal) =>
     prompts.select({
       message: "Which scope?",
       options: [
@@ -58,8 +58,8 @@ export async function askChoices(
       signal,
     })
   );
-  const policy = given.policy ??
-    (removing ? "update" : await insist<Policy>((signal) =>
+  const policy = fromFlags.policy ??
+    (isRemoving ? "update" : await askOrThrow<Policy>((signal) =>
       prompts.select({
         message: "Which conflict policy, for a file that is already there?",
         options: [
@@ -70,19 +70,21 @@ export async function askChoices(
         signal,
       })
     ));
-  const installed = readReceipts(env).installations.filter((other) => other.scope === scope).map((
+  const installed = readReceipts(env).installations.filter((installation) =>
+    installation.scope === scope
+  ).map((
     { host },
   ) => host);
-  const checked = removing ? installed : detectedHosts(env).map(({ id }) => id);
-  const ids = given.hosts?.map(({ id }) => id) ??
-    await insist<string[]>((signal) =>
+  const preselectedIds = isRemoving ? installed : detectedHosts(env).map(({ id }) => id);
+  const ids = fromFlags.hosts?.map(({ id }) => id) ??
+    await askOrThrow<string[]>((signal) =>
       prompts.multiselect({
         message: "Which hosts? Space picks, Enter goes on.",
         options: HOSTS.toSorted((a, b) =>
-          Number(checked.includes(b.id)) - Number(checked.includes(a.id))
+          Number(preselectedIds.includes(b.id)) - Number(preselectedIds.includes(a.id))
         )
           .map(({ id, name }) => ({ value: id, label: name })),
-        initialValues: checked,
+        initialValues: preselectedIds,
         maxItems: 12,
         signal,
       })

@@ -14,10 +14,10 @@ import { exists, realPath } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
 import { pasteable, shellWord } from "../system/quoting.ts";
 import { decode, sameBytes } from "../system/text.ts";
-import { type Check, fail, FIX, orOk, warn } from "./check.ts";
+import { type Check, fail, findingsOrOk, FIX_COMMAND, warn } from "./check.ts";
 
 /** One host's installation at one site (the home folder or a project). */
-export interface Installed {
+export interface HostInstallation {
   host: Host;
   site: Site;
   /** The values that the installed templates are rendered with. */
@@ -30,23 +30,26 @@ export interface Installed {
 
 /** Returns the command line that reinstalls this host in this scope. */
 export function installCommand(
-  { host, site }: Pick<Installed, "host" | "site">,
+  { host, site }: Pick<HostInstallation, "host" | "site">,
   verb = "install",
 ): string {
   return pasteable([verb, "--host", host.id, "--scope", site.scope, "--apply", "--yes"]);
 }
 
 /** Describes how a file differs from a fresh install, as a phrase such as "is missing". */
-function whatIsWrong({ before, after, add, real }: Change, { site, wording }: Installed): string {
+function describeDifference(
+  { before, after, add, real }: Change,
+  { site, wording }: HostInstallation,
+): string {
   if (!before) return "is missing";
   if (sameBytes(before, after)) return "is not executable";
   const text = decode(before);
   const copies = add.map((piece) => piece.type === "file" ? 1 : copiesOf(text, piece));
   if (copies.some((amount) => amount > 1)) return "holds a duplicate of our entry";
   if (copies.includes(0)) return "is missing our entry";
-  const startsUs = real === realPath(bridgePath(site.env)) ||
+  const launchesCarryover = real === realPath(bridgePath(site.env)) ||
     (add[0]?.channel === "mcp" && !site.local);
-  return startsUs && !text.includes(wording.executable)
+  return launchesCarryover && !text.includes(wording.executable)
     ? `does not lead to this executable (${wording.executable})`
     : "is outdated or was edited";
 }
@@ -55,29 +58,33 @@ function whatIsWrong({ before, after, add, real }: Change, { site, wording }: In
  * Some hosts read only the first rules file that exists out of a list. Returns a message for each
  * file of the user's that comes before carryover's rules file, and so hides it.
  */
-function hidingFiles({ host, site, pieces }: Installed): string[] {
+function findHiddenRules({ host, site, pieces }: HostInstallation): string[] {
   return (host.firstMatch?.(site) ?? []).flatMap((list) => {
-    const ours = pieces.find(({ type, path }) => type === "block" && list.includes(path));
-    const winner = list.find(site.isUsers);
-    const hides = ours && winner && list.indexOf(winner) < list.indexOf(ours.path) &&
-      !isPresent({ ...ours, path: winner });
-    return hides ? [`${winner} hides our rule in ${ours.path}`] : [];
+    const ourPiece = pieces.find(({ type, path }) => type === "block" && list.includes(path));
+    const firstUserFile = list.find(site.isUsers);
+    const isHidden = ourPiece && firstUserFile &&
+      list.indexOf(firstUserFile) < list.indexOf(ourPiece.path) &&
+      !isPresent({ ...ourPiece, path: firstUserFile });
+    return isHidden ? [`${firstUserFile} hides our rule in ${ourPiece.path}`] : [];
   });
 }
 
 /** Plans a reinstall without applying it, and reports each file that the plan would change. */
-export function checkArtifacts(context: Context, installed: Installed): Check[] {
+export function checkArtifacts(context: Context, installed: HostInstallation): Check[] {
   const { host, site, wording, pieces } = installed;
   const id = `${host.id}.${site.scope}`;
-  const had = new Set(pieces.map(({ channel }) => channel));
+  const installedChannels = new Set(pieces.map(({ channel }) => channel));
   const channels: Channel[] = [
-    ...new Set([...had, ...had.has("mcp") ? ["extension" as const] : []]),
+    ...new Set([
+      ...installedChannels,
+      ...installedChannels.has("mcp") ? ["extension" as const] : [],
+    ]),
   ];
   const skills = SKILLS.filter((name) =>
     pieces.some(({ path }) => path.endsWith(`/${name}/SKILL.md`))
   );
   const request = { hosts: [host], channels, skills, policy: "update" } as const;
-  const mend = (): unknown =>
+  const reinstall = (): unknown =>
     runInstaller(context, {
       ...wording,
       ...request,
@@ -91,12 +98,12 @@ export function checkArtifacts(context: Context, installed: Installed): Check[] 
     const [piece] = [...change.add, ...change.remove];
     if (!piece) return [];
     const { channel, path } = piece;
-    const what = path === bridgePath(site.env)
+    const fileLabel = path === bridgePath(site.env)
       ? "the bridge"
       : channel === "extension"
       ? "the memory extension"
       : `the ${channel} file`;
-    const subject = `${host.name}: ${what} ${path}`;
+    const subject = `${host.name}: ${fileLabel} ${path}`;
     if (change.outcome === "refused") {
       const fix = piece.type === "file"
         ? `${installCommand(installed)} --force`
@@ -105,16 +112,16 @@ export function checkArtifacts(context: Context, installed: Installed): Check[] 
     }
     if (change.outcome === "change") {
       return [
-        (had.has(channel) ? fail : warn)(
+        (installedChannels.has(channel) ? fail : warn)(
           `${id}.${channel}`,
-          `${subject} ${whatIsWrong(change, installed)}`,
-          FIX,
-          mend,
+          `${subject} ${describeDifference(change, installed)}`,
+          FIX_COMMAND,
+          reinstall,
         ),
       ];
     }
-    const isStrict = "format" in piece && piece.format === "json" && exists(path);
-    return isStrict && parseJson(decode(change.before ?? new Uint8Array())) === undefined
+    const needsStrictJson = "format" in piece && piece.format === "json" && exists(path);
+    return needsStrictJson && parseJson(decode(change.before ?? new Uint8Array())) === undefined
       ? [
         fail(
           `${id}.${channel}`,
@@ -124,14 +131,14 @@ export function checkArtifacts(context: Context, installed: Installed): Check[] 
       ]
       : [];
   });
-  const hidden = hidingFiles(installed).map((problem) =>
-    fail(`${id}.rules`, `${host.name}: ${problem}`, FIX, mend)
+  const hiddenRules = findHiddenRules(installed).map((problem) =>
+    fail(`${id}.rules`, `${host.name}: ${problem}`, FIX_COMMAND, reinstall)
   );
-  const voided = (host.voids?.(site, readConfig) ?? [])
+  const ignoredByHost = (host.voids?.(site, readConfig) ?? [])
     .map(({ message, fix }) => fail(`${id}.ignored`, `${host.name}: ${message}`, fix));
-  return orOk(
-    [...voided, ...hidden, ...findings],
+  return findingsOrOk(
+    [...ignoredByHost, ...hiddenRules, ...findings],
     `${id}.files`,
-    `${host.name}: ${[...had].join(", ")} present and current (${site.scope})`,
+    `${host.name}: ${[...installedChannels].join(", ")} present and current (${site.scope})`,
   );
 }

@@ -6,24 +6,24 @@ export interface Check {
   /** The command or step that fixes the problem, as shown to the user. */
   fix?: string;
   /** What `--fix` runs. Only problems in carryover's own files have it. */
-  mend?(): unknown;
+  autoFix?(): unknown;
 }
 
-export const FIX = "carryover doctor --fix";
+export const FIX_COMMAND = "carryover doctor --fix";
 
 export function ok(id: string, message: string): Check {
   return { id, status: "ok", message };
 }
 
-export function warn(id: string, message: string, fix: string, mend?: Check["mend"]): Check {
-  return { id, status: "warn", message, fix, mend };
+export function warn(id: string, message: string, fix: string, autoFix?: Check["autoFix"]): Check {
+  return { id, status: "warn", message, fix, autoFix };
 }
 
-export function fail(id: string, message: string, fix: string, mend?: Check["mend"]): Check {
-  return { id, status: "fail", message, fix, mend };
+export function fail(id: string, message: string, fix: string, autoFix?: Check["autoFix"]): Check {
+  return { id, status: "fail", message, fix, autoFix };
 }
 
 /** Returns the findings, or a single passing check if there are none. */
-export function orOk(findings: Check[], id: string, message: string): Check[] {
+export function findingsOrOk(findings: Check[], id: string, message: string): Check[] {
   return findings.length > 0 ? findings : [ok(id, message)];
 }

@@ -17,15 +17,15 @@ import { parseJson } from "../system/json.ts";
 import { byteLength } from "../system/text.ts";
 import { age, MINUTE } from "../system/time.ts";
 import { FRAME } from "../text/sanitise.ts";
-import { installCommand, type Installed } from "./artifacts.ts";
+import { type HostInstallation, installCommand } from "./artifacts.ts";
 import { type Check, fail, ok } from "./check.ts";
 import { loadTranscripts } from "../hosts/transcripts.ts";
 
-type Hooked = Pick<Installed, "host" | "site" | "since">;
+type HookInstallation = Pick<HostInstallation, "host" | "site" | "since">;
 
-const TIME_LIMIT = 1500;
+const TIME_LIMIT_MS = 1500;
 /** How long after the last hook call a transcript may appear without counting as missed. */
-const SLACK = 10 * MINUTE;
+const TRANSCRIPT_GRACE_MS = 10 * MINUTE;
 
 /** Returns the longest string in a hook's JSON reply, which is the text for the model. */
 function modelTextIn(value: unknown): string {
@@ -34,7 +34,11 @@ function modelTextIn(value: unknown): string {
 }
 
 /** Simulates the host's first hook call as a dry run, and checks the brief's size and speed. */
-async function replay(context: Context, { host }: Hooked, folder: string): Promise<Check[]> {
+async function checkSimulatedHook(
+  context: Context,
+  { host }: HookInstallation,
+  folder: string,
+): Promise<Check[]> {
   const { dialect } = host;
   const event = dialect?.injects[0];
   if (!dialect || !event) return [];
@@ -47,15 +51,21 @@ async function replay(context: Context, { host }: Hooked, folder: string): Promi
     ["PATH", "CARRYOVER_TOKEN", ...CERTIFICATE_VARIABLES]
       .map((name) => [name, context.env.variables[name]]),
   );
-  const bare = {
+  const hookContext = {
     ...context,
     env: { ...context.env, variables },
     isHook: true,
-    deadline: within(TIME_LIMIT / 2),
+    deadline: within(TIME_LIMIT_MS / 2),
   };
-  const began = performance.now();
-  const reply = await runHook(bare, { event, registered: host, payload, report, dryRun: true });
-  const took = Math.round(performance.now() - began);
+  const startedAt = performance.now();
+  const reply = await runHook(hookContext, {
+    event,
+    registered: host,
+    payload,
+    report,
+    dryRun: true,
+  });
+  const elapsedMs = Math.round(performance.now() - startedAt);
   const text = reply.startsWith("{") ? modelTextIn(parseJson(reply)) : reply;
   const size = byteLength(text);
   const problem = report.error ??
@@ -63,12 +73,15 @@ async function replay(context: Context, { host }: Hooked, folder: string): Promi
       ? "the reply holds no brief"
       : size > dialect.cap
       ? `${size} bytes is over its cap`
-      : took > TIME_LIMIT && `it took ${took} ms`);
+      : elapsedMs > TIME_LIMIT_MS && `it took ${elapsedMs} ms`);
   const id = `${host.id}.replay`;
   return [
     problem
       ? fail(id, `${host.name}: a replayed ${event} failed: ${problem}`, "carryover brief")
-      : ok(id, `${host.name}: a replayed ${event} gives a brief of ${size} bytes in ${took} ms`),
+      : ok(
+        id,
+        `${host.name}: a replayed ${event} gives a brief of ${size} bytes in ${elapsedMs} ms`,
+      ),
   ];
 }
 
@@ -76,15 +89,18 @@ async function replay(context: Context, { host }: Hooked, folder: string): Promi
  * Returns the start time of the latest session that should have triggered this installation's
  * hooks, or undefined if no such session began after `after`.
  */
-async function sessionAfter({ host, site }: Hooked, after: number): Promise<number | undefined> {
+async function latestSessionAfter(
+  { host, site }: HookInstallation,
+  after: number,
+): Promise<number | undefined> {
   const transcripts = await loadTranscripts(host.id);
   if (!transcripts || (site.local && transcripts.form === "database")) return undefined;
   return transcripts.find(site.env).map((path) => {
     const info = statOf(path);
     // Prefer the creation time: a session that was running during the install keeps writing its
     // transcript, but never loaded the hooks.
-    const born = transcripts.form === "database" ? undefined : info?.birthtime?.getTime();
-    return { path, at: Math.min(born || Infinity, modifiedAt(info)) };
+    const createdAt = transcripts.form === "database" ? undefined : info?.birthtime?.getTime();
+    return { path, at: Math.min(createdAt || Infinity, modifiedAt(info)) };
   }).filter(({ at }) => at > after).sort((a, b) => b.at - a.at).find(({ path }) =>
     !site.local ||
     isWithin(
@@ -95,49 +111,59 @@ async function sessionAfter({ host, site }: Hooked, after: number): Promise<numb
 }
 
 /** Fails if the host has had a session that triggered no hook, judging by the journal. */
-async function history(installed: Hooked, journal: JournalEntry[]): Promise<Check> {
+async function checkHookHistory(
+  installed: HookInstallation,
+  journal: JournalEntry[],
+): Promise<Check> {
   const { host, site, since } = installed;
   const id = `${host.id}.delivery`;
-  const own = journal.filter((entry) => entry.host === host.id);
-  const ran = own.findLast(({ event }) => event !== "catch-up")?.at ?? 0;
-  const last = Math.max(ran, lastGated(site.env, host.id));
-  const fired = last > 0 && last >= (since ?? 0) ? last : undefined;
-  const when = (at: number | undefined): string =>
+  const hostEntries = journal.filter((entry) => entry.host === host.id);
+  const lastJournalledAt = hostEntries.findLast(({ event }) => event !== "catch-up")?.at ?? 0;
+  const lastCallAt = Math.max(lastJournalledAt, lastGated(site.env, host.id));
+  const firedAt = lastCallAt > 0 && lastCallAt >= (since ?? 0) ? lastCallAt : undefined;
+  const formatAge = (at: number | undefined): string =>
     at === undefined ? "never" : age(at, site.env.now());
-  const from = fired === undefined ? since : fired + SLACK;
-  const missed = from === undefined ? undefined : await sessionAfter(installed, from);
-  if (missed !== undefined) {
-    const silence = fired === undefined
+  const searchFrom = firedAt === undefined ? since : firedAt + TRANSCRIPT_GRACE_MS;
+  const missedSessionAt = searchFrom === undefined
+    ? undefined
+    : await latestSessionAfter(installed, searchFrom);
+  if (missedSessionAt !== undefined) {
+    const hookStatus = firedAt === undefined
       ? "our hook has never fired since install"
-      : `our hook last fired ${when(fired)}`;
+      : `our hook last fired ${formatAge(firedAt)}`;
     return fail(
       id,
-      `${host.name} had a session ${when(missed)}, but ${silence}`,
+      `${host.name} had a session ${formatAge(missedSessionAt)}, but ${hookStatus}`,
       host.steps?.hooks ?? installCommand(installed, "install-hooks"),
     );
   }
-  const briefed = own.findLast((entry) => entry.briefed)?.at;
-  const captured = own.findLast((entry) => entry.captured)?.at;
+  const briefedAt = hostEntries.findLast((entry) => entry.briefed)?.at;
+  const capturedAt = hostEntries.findLast((entry) => entry.captured)?.at;
   return ok(
     id,
-    `${host.name}: real session last briefed: ${when(briefed)}; last captured: ${when(captured)}`,
+    `${host.name}: real session last briefed: ${formatAge(briefedAt)}; last captured: ${
+      formatAge(capturedAt)
+    }`,
   );
 }
 
 /** Runs the simulated call and the journal check. `folder` is the simulated working directory. */
 export async function checkHooksRun(
   context: Context,
-  hooked: Hooked,
+  installation: HookInstallation,
   journal: JournalEntry[],
   folder: string,
 ): Promise<Check[]> {
-  return [...await replay(context, hooked, folder), await history(hooked, journal)];
+  return [
+    ...await checkSimulatedHook(context, installation, folder),
+    await checkHookHistory(installation, journal),
+  ];
 }
 
 /** Checks that no host setting blocks the installed hooks, and that the hooks run. */
 export async function checkDelivery(
   context: Context,
-  installed: Installed,
+  installed: HostInstallation,
   journal: JournalEntry[],
   folder: string,
 ): Promise<Check[]> {
@@ -148,8 +174,8 @@ export async function checkDelivery(
       ? [ok(`${id}.hooks`, `${host.name}: hooks not installed (rules and skills only)`)]
       : [];
   }
-  const gates = (host.gates?.(site, readConfig) ?? []).map(({ message, fix }) =>
+  const blockers = (host.gates?.(site, readConfig) ?? []).map(({ message, fix }) =>
     fail(`${id}.gate`, `${host.name}: ${message}`, fix)
   );
-  return [...gates, ...await checkHooksRun(context, installed, journal, folder)];
+  return [...blockers, ...await checkHooksRun(context, installed, journal, folder)];
 }

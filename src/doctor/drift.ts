@@ -15,7 +15,7 @@ import { count } from "../system/text.ts";
 import { type Check, ok, warn } from "./check.ts";
 
 /** Returns one session's counts of parsed and unparsed data. Session names start with the host. */
-function countedIn(session: string, coverage: unknown): Counted {
+function sessionCounts(session: string, coverage: unknown): Counted {
   return { host: session.slice(0, session.indexOf("-")), session, days: daysOf(coverage) };
 }
 
@@ -23,28 +23,28 @@ function countedIn(session: string, coverage: unknown): Counted {
  * Collects the counts for transcripts, hook payloads and unrecognised files. Counts from an earlier
  * release's readers are skipped, since they say nothing about the current readers.
  */
-function allCounted(context: Context): Counted[] {
+function collectCounts(context: Context): Counted[] {
   const { env } = context;
   const inTranscripts = listState(env, "transcriptCursor").flatMap(({ path, parts }) => {
     const cursor = readCursor(path);
     return cursor?.reader === READER && capturesIn(context, cursor.project.checkout?.top)
-      ? countedIn(parts[0] ?? "", cursor.thread.coverage)
+      ? sessionCounts(parts[0] ?? "", cursor.thread.coverage)
       : [];
   });
   const inPayloads = listState(env, "delivery").flatMap(({ parts: [project = "", name = ""] }) => {
     const { coverage } = readSessionState(env, project, name);
-    return coverage?.reader === READER ? countedIn(name, coverage) : [];
+    return coverage?.reader === READER ? sessionCounts(name, coverage) : [];
   });
   return [...inTranscripts, ...inPayloads, ...listUnrecognised(env)];
 }
 
 export function checkDrift(context: Context): Check[] {
   if (context.config.capture === "off") return [];
-  const { coverage, drift } = judgeCoverage(allCounted(context));
+  const { coverage, drift } = judgeCoverage(collectCounts(context));
   if (drift.length > 0) {
-    return drift.map((found) => {
-      const message = driftText(findHost(found.host)?.name ?? found.host, found);
-      return warn(`${found.host}.drift`, message, DRIFT_ADVICE);
+    return drift.map((hostDrift) => {
+      const message = driftText(findHost(hostDrift.host)?.name ?? hostDrift.host, hostDrift);
+      return warn(`${hostDrift.host}.drift`, message, DRIFT_ADVICE);
     });
   }
   if (coverage.length === 0) return [];

@@ -10,28 +10,28 @@ import { VERSION } from "../system/version.ts";
 import { type Check, fail, ok, warn } from "./check.ts";
 
 /** Checks that `carryover` on PATH is this executable, or a version manager's shim. */
-function placeOnPath({ env }: Context): Check {
+function checkOnPath({ env }: Context): Check {
   const id = "executable.path";
-  const [first] = findPrograms(env, "carryover");
-  const running = realPath(runningExecutable(env) ?? first ?? "");
+  const [firstOnPath] = findPrograms(env, "carryover");
+  const running = realPath(runningExecutable(env) ?? firstOnPath ?? "");
   const folder = dirname(stableExecutable(env) ?? running);
   const fix = env.platform === "windows"
     ? `$env:Path = "${folder};$env:Path"`
     : `export PATH="${folder}:$PATH"`;
-  if (!first) {
+  if (!firstOnPath) {
     return warn(id, "carryover is not on PATH, and a project's MCP entries start it by name", fix);
   }
-  const isThis = realPath(first) === running || /\/shims\//.test(first);
-  return isThis
-    ? ok(id, `On PATH at ${first}`)
-    : warn(id, `PATH leads to another carryover, ${first}`, fix);
+  const isSameExecutable = realPath(firstOnPath) === running || /\/shims\//.test(firstOnPath);
+  return isSameExecutable
+    ? ok(id, `On PATH at ${firstOnPath}`)
+    : warn(id, `PATH leads to another carryover, ${firstOnPath}`, fix);
 }
 
 /**
  * Fails if any user can overwrite the executable, which every hook runs. The `setup` task of 0.1.0
  * left the compat build world-writable.
  */
-function writableByOthers({ env }: Context): Check[] {
+function checkNotWorldWritable({ env }: Context): Check[] {
   const path = runningExecutable(env);
   if (!path || env.platform === "windows" || !((modeOf(path) ?? 0) & 0o002)) return [];
   return [
@@ -43,18 +43,18 @@ export function checkExecutable(context: Context): Check[] {
   const { env } = context;
   const isGranted = (name: "run" | "ffi" | "sys"): boolean =>
     Deno.permissions.querySync({ name }).state === "granted";
-  const excess = (["run", "ffi", "sys"] as const).filter(isGranted);
+  const unneededPermissions = (["run", "ffi", "sys"] as const).filter(isGranted);
   return [
     ok(
       "executable.version",
       `carryover ${VERSION}, ${currentBuild()} build, Deno ${Deno.version.deno}`,
     ),
-    placeOnPath(context),
-    ...writableByOthers(context),
-    excess.length > 0
+    checkOnPath(context),
+    ...checkNotWorldWritable(context),
+    unneededPermissions.length > 0
       ? warn(
         "executable.permissions",
-        `It runs with permissions that it does not need: ${excess.join(", ")}`,
+        `It runs with permissions that it does not need: ${unneededPermissions.join(", ")}`,
         "deno task setup",
       )
       : ok(

@@ -10,13 +10,13 @@ import { openSite, productRootOf, stableExecutable } from "../install/site.ts";
 import { toolList } from "../operations/table.ts";
 import { projectAt } from "../projects/identify.ts";
 import { pasteable } from "../system/quoting.ts";
-import { checkArtifacts, installCommand, type Installed } from "./artifacts.ts";
+import { checkArtifacts, type HostInstallation, installCommand } from "./artifacts.ts";
 import { type Check, warn } from "./check.ts";
 import { checkDelivery, checkHooksRun } from "./delivery.ts";
 import { checkPlugin } from "./plugins.ts";
 
 /** Returns the install sites: the home folder, then the working directory's project if any. */
-export async function sitesHere(context: Context): Promise<Site[]> {
+export async function currentSites(context: Context): Promise<Site[]> {
   const { env } = context;
   const executable = stableExecutable(env) ?? "carryover";
   const sites: Site[] = [];
@@ -30,12 +30,12 @@ export async function sitesHere(context: Context): Promise<Site[]> {
 }
 
 /** Lists the installations at these sites, from install receipts or else from the files present. */
-export function findInstalled({ env }: Context, sites: Site[]): Installed[] {
+export function findInstallations({ env }: Context, sites: Site[]): HostInstallation[] {
   const receipts = readReceipts(env);
   const wording = { tools: toolList(), executable: stableExecutable(env) ?? "carryover" };
   return sites.flatMap((site) => {
     const unrecorded = unrecordedPieces(site, wording, receipts);
-    return HOSTS.flatMap((host): Installed[] => {
+    return HOSTS.flatMap((host): HostInstallation[] => {
       const receipt = receipts.installations.find(isAt(site, host));
       const pieces = receipt?.pieces ??
         unrecorded.get(host)?.filter((piece) =>
@@ -57,22 +57,22 @@ export function findInstalled({ env }: Context, sites: Site[]): Installed[] {
 
 export async function checkHosts(context: Context): Promise<Check[]> {
   const { env } = context;
-  const sites = await sitesHere(context);
-  const all = findInstalled(context, sites);
+  const sites = await currentSites(context);
+  const installations = findInstallations(context, sites);
   const journal = readJournal(env);
-  const here = await projectAt(context, env.cwd).catch(() => undefined);
-  const folder = here ? env.cwd : `${env.home}/carryover-doctor`;
+  const project = await projectAt(context, env.cwd).catch(() => undefined);
+  const folder = project ? env.cwd : `${env.home}/carryover-doctor`;
   const checks: Check[] = [];
-  for (const installed of all) {
+  for (const installed of installations) {
     const { host, site } = installed;
     checks.push(
       ...checkArtifacts(context, installed),
       ...await checkDelivery(context, installed, journal, folder),
     );
-    const hooked = all.filter((other) =>
+    const withHooks = installations.filter((other) =>
       other.host === host && other.pieces.some(({ channel }) => channel === "hooks")
     );
-    if (hooked.length < 2 || !site.local) continue;
+    if (withHooks.length < 2 || !site.local) continue;
     const message =
       `${host.name}: duplicate hooks in both scopes; each event runs twice and is answered once`;
     checks.push(
@@ -83,15 +83,18 @@ export async function checkHosts(context: Context): Promise<Check[]> {
       ),
     );
   }
-  const reached = new Set(all.map(({ host }) => host));
+  const coveredHosts = new Set(installations.map(({ host }) => host));
   const [home, innermost = home] = sites;
   for (const host of HOSTS) {
-    const found = innermost ? checkPlugin(host, innermost, all) : [];
-    if (!home || found.length === 0) continue;
-    reached.add(host);
-    checks.push(...found, ...await checkHooksRun(context, { host, site: home }, journal, folder));
+    const pluginChecks = innermost ? checkPlugin(host, innermost, installations) : [];
+    if (!home || pluginChecks.length === 0) continue;
+    coveredHosts.add(host);
+    checks.push(
+      ...pluginChecks,
+      ...await checkHooksRun(context, { host, site: home }, journal, folder),
+    );
   }
-  for (const host of detectedHosts(env).filter((host) => !reached.has(host))) {
+  for (const host of detectedHosts(env).filter((host) => !coveredHosts.has(host))) {
     const scope = host.tier === "precomputed" ? "local" : "global";
     checks.push(
       warn(

@@ -4,22 +4,22 @@ import { enabledPlugin } from "../install/plugin.ts";
 import { readConfig } from "../install/report.ts";
 import { findPrograms } from "../system/programs.ts";
 import { pasteable, shellWord } from "../system/quoting.ts";
-import type { Installed } from "./artifacts.ts";
-import { type Check, fail, orOk, warn } from "./check.ts";
+import type { HostInstallation } from "./artifacts.ts";
+import { type Check, fail, findingsOrOk, warn } from "./check.ts";
 
 /**
  * Returns no checks if the plugin is not enabled. `site` is the innermost site (the project, or
  * else the home folder), because its settings take precedence.
  */
-export function checkPlugin(host: Host, site: Site, all: Installed[]): Check[] {
+export function checkPlugin(host: Host, site: Site, installations: HostInstallation[]): Check[] {
   const { marketplace, name } = host;
   const plugin = enabledPlugin(host, site);
   if (!marketplace || !plugin) return [];
   const id = `${host.id}.plugin`;
-  const isHooked = all.some((other) =>
+  const hasInstalledHooks = installations.some((other) =>
     other.host === host && other.pieces.some(({ channel }) => channel === "hooks")
   );
-  if (isHooked) {
+  if (hasInstalledHooks) {
     const message = `${name}: both the plugin ${plugin} and an install are there; ` +
       "each event runs twice and is answered once";
     return [warn(id, message, `${marketplace.removal} ${shellWord(plugin)}`)];
@@ -32,5 +32,5 @@ export function checkPlugin(host: Host, site: Site, all: Installed[]): Check[] {
     ...host.gates?.(site, readConfig) ?? [],
     ...marketplace.gates?.(site, readConfig, plugin) ?? [],
   ].map(({ message, fix }) => fail(id, `${name}: ${message}`, fix));
-  return orOk(findings, id, `${name}: the plugin ${plugin} is switched on`);
+  return findingsOrOk(findings, id, `${name}: the plugin ${plugin} is switched on`);
 }

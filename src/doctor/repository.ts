@@ -15,15 +15,15 @@ import { codeOf, describeError } from "../system/errors.ts";
 import { readText } from "../system/files.ts";
 import { isRunnable } from "../system/programs.ts";
 import { asArgument, pasteable, shellWord } from "../system/quoting.ts";
-import { type Check, fail, FIX, ok, warn } from "./check.ts";
+import { type Check, fail, FIX_COMMAND, ok, warn } from "./check.ts";
 
-function gitTrouble(error: unknown): Check[] {
+function guardFailure(error: unknown): Check[] {
   const message = `The guard cannot check commits here: ${describeError(error)}`;
   return [fail("guard", message, "carryover guard check")];
 }
 
 /** Checks that git runs an up-to-date pre-commit guard, and that no memory files are tracked. */
-async function guard(context: Context, top: string): Promise<Check[]> {
+async function checkGuard(context: Context, top: string): Promise<Check[]> {
   const { env } = context;
   const state = await hookState(env, top);
   if (!state) return [];
@@ -32,7 +32,7 @@ async function guard(context: Context, top: string): Promise<Check[]> {
   await checkFiles(context, top, false);
   const script = guardScriptPath(env);
   const tracked = (await checkFiles(context, top, true)).map(({ path }) => path);
-  const files = tracked.length === 0
+  const trackedCheck = tracked.length === 0
     ? ok("guard.tracked", "The repository tracks no memory files")
     : warn(
       "guard.tracked",
@@ -42,42 +42,49 @@ async function guard(context: Context, top: string): Promise<Check[]> {
   if (!state.installed && !state.reached) {
     return [
       ok("guard", "The pre-commit guard is not installed; carryover guard install adds it"),
-      files,
+      trackedCheck,
     ];
   }
   if (!state.reached) {
-    const [why, fix] = state.path !== state.own
+    const [reason, fix] = state.path !== state.own
       ? [`core.hooksPath sends it to ${state.path}`, "carryover guard install"]
       : isRunnable(env, state.path)
       ? [`${state.path} exits before our line`, "carryover guard install"]
       : [`${state.path} is not executable`, `chmod +x ${shellWord(state.path)}`];
-    return [fail("guard", `git does not reach the guard: ${why}`, fix), files];
+    return [fail("guard", `git does not reach the guard: ${reason}`, fix), trackedCheck];
   }
   const isCurrent = isRunnable(env, script) && readText(script) === guardScriptText(env);
-  const stale = fail(
+  const outdatedCheck = fail(
     "guard",
     `The guard's script ${script} is missing or outdated`,
-    FIX,
+    FIX_COMMAND,
     () => writeGuardScript(env),
   );
-  return [isCurrent ? ok("guard", "git reaches the pre-commit guard") : stale, files];
+  return [
+    isCurrent ? ok("guard", "git reaches the pre-commit guard") : outdatedCheck,
+    trackedCheck,
+  ];
 }
 
 export async function checkRepository(context: Context): Promise<Check[]> {
   try {
     const project = await projectAt(context, context.env.cwd);
     if (!project?.checkout) return [ok("project", "This folder is not a project")];
-    const broken = worktreeProblem(project.checkout);
+    const worktreeIssue = worktreeProblem(project.checkout);
     return [
       ok("project", identityLine(project, project.checkout.branch)),
-      ...doubtsAbout(context.env, project).map((doubt) =>
-        doubt.pressing
-          ? warn("project.identity", `${doubt.problem}. ${doubt.condition}, run the fix`, doubt.fix)
-          : ok("project.identity", doubtLine(doubt))
+      ...doubtsAbout(context.env, project).map((warning) =>
+        warning.pressing
+          ? warn(
+            "project.identity",
+            `${warning.problem}. ${warning.condition}, run the fix`,
+            warning.fix,
+          )
+          : ok("project.identity", doubtLine(warning))
       ),
-      ...broken
-        ? [fail("project.worktree", broken.problem, broken.repair)]
-        : await guard(context, project.checkout.top).catch(gitTrouble),
+      ...worktreeIssue
+        ? [fail("project.worktree", worktreeIssue.problem, worktreeIssue.repair)]
+        : await checkGuard(context, project.checkout.top).catch(guardFailure),
     ];
   } catch (error) {
     // `checkVault` already reports a vault format that is too new.

@@ -9,27 +9,29 @@ import { currentSyncStatuses, syncStatusLines } from "../sync/status.ts";
 import { listShares } from "../sync/git/shares.ts";
 import { describeError } from "../system/errors.ts";
 import { age } from "../system/time.ts";
-import { type Check, fail, ok, orOk, warn } from "./check.ts";
+import { type Check, fail, findingsOrOk, ok, warn } from "./check.ts";
 
-const SYNC = "carryover sync";
-const CATCH_UP_TIME = 60_000;
+const SYNC_COMMAND = "carryover sync";
+const SYNC_TIMEOUT_MS = 60_000;
 
-async function server(context: Context): Promise<Check[]> {
+async function checkServer(context: Context): Promise<Check[]> {
   const { url } = context.config;
   if (!memoryOf(context).usesServer || !url) return [];
   return [
     await pingServer(withTimeLimit(context, 3000)).then(
       () => ok("server", `The server at ${url} answers`),
       (error) => {
-        const why = describeError(error);
-        const fix = isCertificateFailure(why) ? TRUST_ADVICE : "carryover config set url ADDRESS";
-        return fail("server", why, fix);
+        const reason = describeError(error);
+        const fix = isCertificateFailure(reason)
+          ? TRUST_ADVICE
+          : "carryover config set url ADDRESS";
+        return fail("server", reason, fix);
       },
     ),
   ];
 }
 
-async function hybrid(context: Context): Promise<Check[]> {
+async function checkHybridSync(context: Context): Promise<Check[]> {
   const memory = memoryOf(context);
   if (!memory.usesServer || !memory.keptHere) return [];
   const statuses = await currentSyncStatuses(context);
@@ -40,35 +42,45 @@ async function hybrid(context: Context): Promise<Check[]> {
     ...statuses.flatMap((status) => {
       const { project } = status;
       const lines = syncStatusLines(status);
-      const mend = (): Promise<unknown> => memory.syncWithServer(project, CATCH_UP_TIME);
+      const syncNow = (): Promise<unknown> => memory.syncWithServer(project, SYNC_TIMEOUT_MS);
       return lines.length > 0
-        ? warn("server.sync", `${project.id}: ${lines.join(" ")}`, SYNC, mend)
+        ? warn("server.sync", `${project.id}: ${lines.join(" ")}`, SYNC_COMMAND, syncNow)
         : [];
     }),
   ];
   if (statuses.length === 0) return findings;
-  return orOk(findings, "server.sync", "The last sync left every project in step with the server");
+  return findingsOrOk(
+    findings,
+    "server.sync",
+    "The last sync left every project in step with the server",
+  );
 }
 
-async function automatic(context: Context): Promise<Check[]> {
+async function checkAutoSync(context: Context): Promise<Check[]> {
   const { env, config } = context;
   if (!config.autoSync) return [];
   try {
     if (!memoryOf(context).usesServer && (await listShares(env)).length === 0) {
-      const fix = `${SYNC} --project . --remote URL`;
+      const fix = `${SYNC_COMMAND} --project . --remote URL`;
       return [warn("sync.auto", "autoSync is on, and no remote is remembered", fix)];
     }
   } catch (error) {
-    return [fail("sync.auto", describeError(error), SYNC)];
+    return [fail("sync.auto", describeError(error), SYNC_COMMAND)];
   }
-  const last = readAutoSync(env);
-  return orOk(
-    autoSyncProblems(context).map((problem) => warn("sync.auto", problem, SYNC)),
+  const lastRun = readAutoSync(env);
+  return findingsOrOk(
+    autoSyncProblems(context).map((problem) => warn("sync.auto", problem, SYNC_COMMAND)),
     "sync.auto",
-    last ? `autoSync last ran ${age(last.at, env.now())}` : "autoSync runs once a host is open",
+    lastRun
+      ? `autoSync last ran ${age(lastRun.at, env.now())}`
+      : "autoSync runs once a host is open",
   );
 }
 
 export async function checkSharing(context: Context): Promise<Check[]> {
-  return [...await server(context), ...await hybrid(context), ...await automatic(context)];
+  return [
+    ...await checkServer(context),
+    ...await checkHybridSync(context),
+    ...await checkAutoSync(context),
+  ];
 }

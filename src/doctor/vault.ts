@@ -18,10 +18,10 @@ import { count } from "../system/text.ts";
 import { age, DAY } from "../system/time.ts";
 import { listRecords } from "../vault/records/listing.ts";
 import { warningsOf } from "../vault/records/warnings.ts";
-import { type Check, fail, FIX, ok, orOk, warn } from "./check.ts";
+import { type Check, fail, findingsOrOk, FIX_COMMAND, ok, warn } from "./check.ts";
 import { checkSharing } from "./sharing.ts";
 
-function modeBits({ env }: Context): Check {
+function checkHomeMode({ env }: Context): Check {
   const home = env.carryoverHome;
   const mode = (statOf(home)?.mode ?? 0o700) & 0o777;
   if (mode === 0o700 || env.platform === "windows") {
@@ -36,16 +36,18 @@ function modeBits({ env }: Context): Check {
   );
 }
 
-async function contents(context: Context): Promise<Check[]> {
+async function checkRecordsAndIndexes(context: Context): Promise<Check[]> {
   const records: Check[] = [];
   const indexes: Check[] = [];
   for (const owner of [GLOBAL, ...projectIds(context.env)]) {
-    const { damaged, records: read } = await listRecords(context, owner, { ownOnly: true });
+    const { damaged, records: parsedRecords } = await listRecords(context, owner, {
+      ownOnly: true,
+    });
     for (const { path, problem } of damaged) {
       const message = `The record ${path} does not parse and is skipped: ${problem}`;
       records.push(fail("vault.records", message, `$EDITOR ${shellWord(path)}`));
     }
-    for (const { path, problem } of warningsOf(context.env, read)) {
+    for (const { path, problem } of warningsOf(context.env, parsedRecords)) {
       records.push(
         warn("vault.records", `Check ${path}: ${problem}`, `$EDITOR ${shellWord(path)}`),
       );
@@ -53,28 +55,28 @@ async function contents(context: Context): Promise<Check[]> {
     const rebuild = (): Promise<void> =>
       dropIndexes(context, owner).then(() => updateIndexes(context, owner));
     for (const problem of await indexProblems(context.env, owner)) {
-      indexes.push(fail("vault.index", `The index is corrupt: ${problem}`, FIX, rebuild));
+      indexes.push(fail("vault.index", `The index is corrupt: ${problem}`, FIX_COMMAND, rebuild));
     }
   }
   return [
-    ...orOk(records, "vault.records", "Every record parses"),
-    ...orOk(indexes, "vault.index", "The index is intact"),
+    ...findingsOrOk(records, "vault.records", "Every record parses"),
+    ...findingsOrOk(indexes, "vault.index", "The index is intact"),
   ];
 }
 
 /** Checks for sessions that wait to be captured, and for writes that the server lacks. */
-function queue(context: Context): Check[] {
+function checkQueue(context: Context): Check[] {
   const waiting = listQueued(context.env).filter(({ waiting }) => waiting);
   const memory = memoryOf(context);
   const unsent = memory.unsent();
-  return orOk(
+  return findingsOrOk(
     [
       ...waiting.length > 0
         ? [
           warn(
             "queue",
             `The queue holds ${count(waiting.length, "session")}: ${waiting[0]?.waiting}`,
-            FIX,
+            FIX_COMMAND,
             () => catchUp(context),
           ),
         ]
@@ -84,7 +86,7 @@ function queue(context: Context): Check[] {
           warn(
             "queue",
             `The queue holds writes of ${count(unsent.length, "project")} for the server`,
-            FIX,
+            FIX_COMMAND,
             () => memory.syncWithServer(undefined, 60_000),
           ),
         ]
@@ -95,15 +97,17 @@ function queue(context: Context): Check[] {
   );
 }
 
-function hookErrors({ env }: Context): Check[] {
+function checkHookErrors({ env }: Context): Check[] {
   const recent = readJournal(env).filter(({ at }) => env.now() - at < 3 * DAY);
   const findings = [...new Set(recent.map(({ host }) => host))].flatMap((host) => {
     const errors = recent.filter((entry) => entry.host === host && entry.error);
-    const last = errors.at(-1);
-    if (!last) return [];
+    const lastError = errors.at(-1);
+    if (!lastError) return [];
     const message = `${
       count(errors.length, "recent hook error")
-    } for ${host}; the last, in ${last.event} ${age(last.at, env.now())}: ${last.error}`;
+    } for ${host}; the last, in ${lastError.event} ${
+      age(lastError.at, env.now())
+    }: ${lastError.error}`;
     return [
       warn(
         "hooks.errors",
@@ -112,25 +116,25 @@ function hookErrors({ env }: Context): Check[] {
       ),
     ];
   });
-  return orOk(findings, "hooks.errors", "No recent hook errors");
+  return findingsOrOk(findings, "hooks.errors", "No recent hook errors");
 }
 
 export async function checkVault(context: Context): Promise<Check[]> {
   const { env, config } = context;
-  const edit = `$EDITOR ${shellWord(configPath(env))}`;
+  const editCommand = `$EDITOR ${shellWord(configPath(env))}`;
   const settings = config.problems.map((problem) =>
-    (problem.startsWith("Unknown key") ? warn : fail)("config", problem, edit)
+    (problem.startsWith("Unknown key") ? warn : fail)("config", problem, editCommand)
   );
-  const common = [
-    ...orOk(settings, "config", `Mode ${config.mode}, capture ${config.capture}`),
-    modeBits(context),
+  const basicChecks = [
+    ...findingsOrOk(settings, "config", `Mode ${config.mode}, capture ${config.capture}`),
+    checkHomeMode(context),
   ];
   try {
-    const found = checkFormat(env);
-    common.push(
+    const hasVault = checkFormat(env);
+    basicChecks.push(
       ok(
         "vault.format",
-        found
+        hasVault
           ? `Vault format ${FORMAT} at ${vaultPath(env)}`
           : "No vault yet: the first write makes it",
       ),
@@ -139,13 +143,13 @@ export async function checkVault(context: Context): Promise<Check[]> {
     const fix = codeOf(error) === "NEWER_FORMAT"
       ? "upgrade carryover"
       : `echo ${FORMAT} > ${shellWord(vaultPath(env, FORMAT_FILE))}`;
-    return [...common, fail("vault.format", describeError(error), fix)];
+    return [...basicChecks, fail("vault.format", describeError(error), fix)];
   }
   return [
-    ...common,
-    ...await contents(context),
-    ...queue(context),
-    ...hookErrors(context),
+    ...basicChecks,
+    ...await checkRecordsAndIndexes(context),
+    ...checkQueue(context),
+    ...checkHookErrors(context),
     ...await checkSharing(context),
   ];
 }

@@ -1,10 +1,10 @@
 /** `MemoryAdapter`, the library's API for reading and writing a project's memory. */
 import { openContext } from "../hosts/open_context.ts";
-import { brief } from "../operations/brief.ts";
-import { log } from "../operations/log.ts";
+import { briefOperation } from "../operations/brief.ts";
+import { logOperation } from "../operations/log.ts";
 import type { UserOperation } from "../operations/user_operation.ts";
 import { perform } from "../operations/perform.ts";
-import { remember } from "../operations/remember.ts";
+import { rememberOperation } from "../operations/remember.ts";
 import { requireProject } from "../projects/identify.ts";
 import { currentEnvironment } from "../system/environment.ts";
 import { Failure } from "../system/errors.ts";
@@ -70,7 +70,9 @@ export class MemoryAdapter {
    * Returns the brief for the project at `cwd`: sanitised, within its budget, ranked by `query`.
    */
   async readMemoryBootstrap(cwd: string, query?: string): Promise<string> {
-    return (await this.#perform(cwd, brief, { query: query?.slice(0, LIMITS.queryCharacters) }))
+    return (await this.#perform(cwd, briefOperation, {
+      query: query?.slice(0, LIMITS.queryCharacters),
+    }))
       .text;
   }
 
@@ -84,7 +86,7 @@ export class MemoryAdapter {
     }
     const body =
       `## Scenario\n\n${scenario}\n\n## DO NOT\n\n${doNot}\n\n## INSTEAD DO\n\n${insteadDo}`;
-    const { id } = await this.#perform(cwd, remember, {
+    const { id } = await this.#perform(cwd, rememberOperation, {
       kind: "trap",
       title: scenario,
       body,
@@ -95,7 +97,7 @@ export class MemoryAdapter {
 
   /** Appends an event to the write-only log. `details` is text, or anything that JSON can hold. */
   async updateMemoryLog(cwd: string, message: string, details?: unknown): Promise<void> {
-    await this.#perform(cwd, log, {
+    await this.#perform(cwd, logOperation, {
       message,
       details: typeof details === "string" ? details : JSON.stringify(details),
     });

@@ -29,6 +29,6 @@ export async function deriveProject(
   );
   // The public result has no "worktree" or "remote" source. Both start from the folder that the
   // session names, so report where that folder came from.
-  const named = signals.transcriptCwd ? "transcript" : "path";
-  return { id, name, from: from === "worktree" || from === "remote" ? named : from };
+  const folderSource = signals.transcriptCwd ? "transcript" : "path";
+  return { id, name, from: from === "worktree" || from === "remote" ? folderSource : from };
 }

@@ -59,17 +59,21 @@ export interface Publisher {
   unpublish(env?: Variables): Promise<PublishResult>;
 }
 
-const CHANNEL_OF = { "memory-extension": "extension", "rule": "rules", "skill": "skills" } as const;
+const CHANNEL_BY_TEMPLATE = {
+  "memory-extension": "extension",
+  "rule": "rules",
+  "skill": "skills",
+} as const;
 
-function publisher(host: Host, extension: Extension): Publisher {
-  const wordingOf = ({ config, skillsRoot }: PublishContext) => ({
+function createPublisher(host: Host, extension: Extension): Publisher {
+  const templateValues = ({ config, skillsRoot }: PublishContext) => ({
     tools: toolList(),
     memoryDir: config.memoryDir,
     skillsRoot,
   });
   const install = async (
     env: Variables | undefined,
-    more: Partial<InstallRequest>,
+    overrides: Partial<InstallRequest>,
     log?: PublishContext["log"],
   ): Promise<PublishResult> => {
     const context = await openContext(currentEnvironment(env));
@@ -77,25 +81,27 @@ function publisher(host: Host, extension: Extension): Publisher {
       hosts: [host],
       scope: "global",
       policy: "update",
-      channels: [CHANNEL_OF[extension.template]],
+      channels: [CHANNEL_BY_TEMPLATE[extension.template]],
       tools: toolList(),
       publishing: true,
       apply: true,
-      ...more,
+      ...overrides,
     });
     for (const { status, path, reason } of results) {
       const line = `${status} ${path}${reason ? `: ${reason}` : ""}`;
       if (typeof log === "function") log(line);
       else log?.info?.(line);
     }
-    const paths = (written: boolean): string[] =>
-      results.filter(({ status }) => (status === "installed" || status === "removed") === written)
+    const pathsWhere = (wasChanged: boolean): string[] =>
+      results.filter(({ status }) =>
+        (status === "installed" || status === "removed") === wasChanged
+      )
         .map(({ path }) => path);
     return {
       hostId: host.id,
       extensionRoot: extension.root(context.env),
-      filesWritten: paths(true),
-      skipped: paths(false),
+      filesWritten: pathsWhere(true),
+      skipped: pathsWhere(false),
     };
   };
   return {
@@ -116,18 +122,18 @@ function publisher(host: Host, extension: Extension): Publisher {
         server: { command: "carryover", args: [] },
       };
       return render({ template: extension.template }, site, {
-        ...wordingOf(context),
+        ...templateValues(context),
         executable: "carryover",
       });
     },
-    publish: (context) => install(context.env, wordingOf(context), context.log),
+    publish: (context) => install(context.env, templateValues(context), context.log),
     unpublish: (env) => install(env, { remove: true }),
   };
 }
 
 /** The publisher of each host that has one, by the host's id. */
 export const PUBLISHERS: Readonly<Record<string, Publisher>> = Object.fromEntries(
-  HOSTS.flatMap((host) => host.extension ? [[host.id, publisher(host, host.extension)]] : []),
+  HOSTS.flatMap((host) => host.extension ? [[host.id, createPublisher(host, host.extension)]] : []),
 );
 
 /**

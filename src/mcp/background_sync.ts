@@ -2,12 +2,12 @@
 import type { Context } from "../home/context.ts";
 import { autoSync, isAutoSyncDue } from "../operations/auto_sync.ts";
 import { raceDeadline, within } from "../system/deadline.ts";
-import { bindHere } from "./binding.ts";
+import { bindForStdio } from "./binding.ts";
 
 /** How often to check whether a sync is due. */
-const TICK = 15_000;
+const POLL_INTERVAL_MS = 15_000;
 /** How long after startup tool calls wait for the first sync. */
-const HEAD_START = 1500;
+const FIRST_SYNC_WAIT_MS = 1500;
 
 export interface BackgroundSync {
   /** Resolves when the first sync has finished, or after `FIRST_SYNC_WAIT_MS`. */
@@ -18,36 +18,36 @@ export interface BackgroundSync {
   finish(): Promise<void>;
 }
 
-export function startBackgroundSync(open: () => Promise<Context>): BackgroundSync {
-  let running = Promise.resolve();
-  let sending = running;
+export function startBackgroundSync(loadContext: () => Promise<Context>): BackgroundSync {
+  let latestSync = Promise.resolve();
+  let syncAfterLastWrite = latestSync;
   let isQueued = false;
   let isForced = false;
-  const run = async (): Promise<void> => {
-    const context = await open();
+  const syncIfDue = async (): Promise<void> => {
+    const context = await loadContext();
     const isDue = isForced || (context.config.autoSync && isAutoSyncDue(context));
     isQueued = isForced = false;
     if (!isDue) return;
     await autoSync(
       context,
-      () => bindHere(context, { roots: [] }).then(({ project }) => [project], () => []),
+      () => bindForStdio(context, { roots: [] }).then(({ project }) => [project], () => []),
     );
   };
   /** Queues a sync. Only one runs at a time, and at most one more waits. */
-  const request = (force: boolean): Promise<void> => {
+  const requestSync = (force: boolean): Promise<void> => {
     isForced ||= force;
     // Errors in loading the settings are ignored here, because the next tool call reports them.
-    if (!isQueued) running = running.then(run).catch(() => void (isQueued = false));
+    if (!isQueued) latestSync = latestSync.then(syncIfDue).catch(() => void (isQueued = false));
     isQueued = true;
-    return running;
+    return latestSync;
   };
-  const timer = setInterval(() => request(false), TICK);
+  const timer = setInterval(() => requestSync(false), POLL_INTERVAL_MS);
   return {
-    ready: raceDeadline(request(true), within(HEAD_START)),
-    afterWrite: () => void (sending = request(true)),
+    ready: raceDeadline(requestSync(true), within(FIRST_SYNC_WAIT_MS)),
+    afterWrite: () => void (syncAfterLastWrite = requestSync(true)),
     finish() {
       clearInterval(timer);
-      return sending;
+      return syncAfterLastWrite;
     },
   };
 }

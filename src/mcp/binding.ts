@@ -4,7 +4,7 @@
  */
 import { type Context, reaches } from "../home/context.ts";
 import { isProjectId } from "../home/layout.ts";
-import { checkReach } from "../operations/permission.ts";
+import { checkMayAccess } from "../operations/permission.ts";
 import { projectAt, projectFor, projectNamed, requireProject } from "../projects/identify.ts";
 import { identityOf, listProjects, type Project } from "../projects/projects.ts";
 import { typedRemote } from "../projects/remotes.ts";
@@ -12,13 +12,13 @@ import { pathFromUri } from "../system/environment.ts";
 import { attempt, Failure } from "../system/errors.ts";
 import { exists, listFolder } from "../system/files.ts";
 
-export interface Binding {
+export interface ProjectBinding {
   project: Project;
   /** How the project was found. It completes the sentence "Bound to project X by …". */
-  how: string;
+  source: string;
 }
 
-const MOST_CHOICES = 20;
+const MAX_CHOICES = 20;
 const BY_ARGUMENT = "the project argument";
 
 /** Lists the git repositories among the folder's children, and `depth` levels below those. */
@@ -32,13 +32,13 @@ function repositoriesIn(folder: string, depth = 1): string[] {
 }
 
 /** Returns the error for a call without a clear project, with folders and ids to choose from. */
-function unclear(context: Context, why: string, folders: string[] = []): Failure {
+function ambiguousProjectError(context: Context, reason: string, folders: string[] = []): Failure {
   const ids = listProjects(context.env).map(({ id }) => id).filter((id) => reaches(context, id));
-  const choices = [...folders, ...ids].slice(0, MOST_CHOICES);
+  const choices = [...folders, ...ids].slice(0, MAX_CHOICES);
   const list = choices.length > 0 ? ` Choices: ${choices.join(", ")}` : "";
   return new Failure(
     "NO_PROJECT",
-    `${why}. Nothing was written: call again with the project argument.${list}`,
+    `${reason}. Nothing was written: call again with the project argument.${list}`,
   );
 }
 
@@ -46,20 +46,24 @@ function unclear(context: Context, why: string, folders: string[] = []): Failure
  * Binds to the one project that these folders belong to, or throws. A folder that is not a
  * repository and contains several repositories does not count as a project.
  */
-async function bindFolders(context: Context, folders: string[], how: string): Promise<Binding> {
+async function bindFolders(
+  context: Context,
+  folders: string[],
+  source: string,
+): Promise<ProjectBinding> {
   const projects = new Map<string, Project>();
   const choices: string[] = [];
   for (const folder of folders) {
     const project = await projectAt(context, folder);
-    const below = project?.checkout?.commonDir ? [] : repositoriesIn(folder);
-    if (project && below.length < 2) projects.set(project.id, project);
-    choices.push(...project && below.length < 2 ? [folder] : below);
+    const nestedRepositories = project?.checkout?.commonDir ? [] : repositoriesIn(folder);
+    if (project && nestedRepositories.length < 2) projects.set(project.id, project);
+    choices.push(...project && nestedRepositories.length < 2 ? [folder] : nestedRepositories);
   }
   const [project, ...others] = projects.values();
-  if (project && others.length === 0) return { project, how };
-  throw unclear(
+  if (project && others.length === 0) return { project, source };
+  throw ambiguousProjectError(
     context,
-    `${how} (${folders.join(", ")}) does not name one project`.replace(/^t/, "T"),
+    `${source} (${folders.join(", ")}) does not name one project`.replace(/^t/, "T"),
     choices,
   );
 }
@@ -69,30 +73,36 @@ async function bindFolders(context: Context, folders: string[], how: string): Pr
  * roots, else by the working directory. `strayFolder` is set for a host that may start the server
  * in another project's folder, so that the working directory cannot be trusted.
  */
-export async function bindHere(
+export async function bindForStdio(
   context: Context,
   { wanted, roots, strayFolder }: { wanted?: string; roots: string[]; strayFolder?: boolean },
-): Promise<Binding> {
-  if (wanted) return { project: await requireProject(context, wanted), how: BY_ARGUMENT };
+): Promise<ProjectBinding> {
+  if (wanted) return { project: await requireProject(context, wanted), source: BY_ARGUMENT };
   const folders = roots.filter((uri) => uri.startsWith("file:")).map(pathFromUri);
   if (folders.length > 0) return await bindFolders(context, folders, "the client's roots");
   if (strayFolder) {
-    throw unclear(context, "This host may start the server in another project's folder");
+    throw ambiguousProjectError(
+      context,
+      "This host may start the server in another project's folder",
+    );
   }
   return await bindFolders(context, [context.env.cwd], "the working directory");
 }
 
 /** Binds a call to the HTTP server, by a project's id, name or remote. It never opens a path. */
-export function bindServed(context: Context, wanted: string | undefined): Binding {
-  if (!wanted) throw unclear(context, "A server cannot see your folder");
+export function bindForHttp(context: Context, wanted: string | undefined): ProjectBinding {
+  if (!wanted) throw ambiguousProjectError(context, "A server cannot see your folder");
   const remote = typedRemote(wanted);
   const identity = remote
     ? identityOf(remote)
     : isProjectId(wanted) && { id: wanted, name: wanted };
   const project = projectNamed(context, wanted) ?? (identity && projectFor(context, identity));
   if (!project) {
-    throw unclear(context, "A server takes a project's id or its git remote, never a path");
+    throw ambiguousProjectError(
+      context,
+      "A server takes a project's id or its git remote, never a path",
+    );
   }
-  checkReach(context, project.id);
-  return { project, how: BY_ARGUMENT };
+  checkMayAccess(context, project.id);
+  return { project, source: BY_ARGUMENT };
 }

@@ -6,11 +6,11 @@ import { readSessionState } from "../events/session_state.ts";
 import type { Context } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
 import type { Host } from "../hosts/host.ts";
-import { brief } from "../operations/brief.ts";
+import { briefOperation } from "../operations/brief.ts";
 import type { Caller } from "../operations/operation.ts";
 import { perform } from "../operations/perform.ts";
 import { firstText } from "../system/json.ts";
-import type { Binding } from "./binding.ts";
+import type { ProjectBinding } from "./binding.ts";
 
 /** The server's instructions. One host shows only 240 characters until a tool is loaded. */
 export const INSTRUCTIONS =
@@ -18,7 +18,7 @@ export const INSTRUCTIONS =
   "carryover brief. Call search before redoing work, remember to save a trap or decision, and handoff before you stop.";
 
 /** Identifies the agent and session that make a tool call. `meta` is the request's `_meta`. */
-export function callerOf(
+export function toolCaller(
   { env }: Context,
   host: Host | undefined,
   meta: Record<string, unknown> = {},
@@ -41,17 +41,17 @@ export function callerOf(
  * the project. The brief is left out if the session is known to have had it from a hook, or if the
  * model gets it another way (`isBriefDelivered`).
  */
-export async function opening(
+export async function firstResultPrefix(
   context: Context,
-  { project, how }: Binding,
+  { project, source }: ProjectBinding,
   caller: Caller,
-  isGiven: boolean,
+  isBriefDelivered: boolean,
 ): Promise<string> {
   const { session } = caller;
-  const bound = `Bound to project ${project.id} by ${how}.`;
-  const had = session &&
+  const bindingLine = `Bound to project ${project.id} by ${source}.`;
+  const wasBriefed = session &&
     readSessionState(context.env, project.id, sessionName(session.host, session.id)).briefed;
-  return had || isGiven
-    ? bound
-    : `${(await perform(context, project, brief, {}, caller)).text}\n${bound}`;
+  return wasBriefed || isBriefDelivered
+    ? bindingLine
+    : `${(await perform(context, project, briefOperation, {}, caller)).text}\n${bindingLine}`;
 }

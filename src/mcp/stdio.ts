@@ -17,26 +17,26 @@ import { asFields, isFields, parseShallow } from "../system/json.ts";
 import { LIMITS } from "../system/limits.ts";
 import { inputLines, writeError } from "../system/stdio.ts";
 import { encode } from "../system/text.ts";
-import { withReadableParams } from "./arguments.ts";
+import { normaliseParams } from "./arguments.ts";
 import { startBackgroundSync } from "./background_sync.ts";
-import { clientNameIn, type Connection, createServer, hostNamed } from "./server.ts";
+import { clientNameIn, type Connection, createServer, hostForClient } from "./server.ts";
 
 /** How long calls in progress may take after the host has closed stdin. */
-const GRACE = 5000;
+const SHUTDOWN_GRACE_MS = 5000;
 
-function complain(error: unknown): void {
+function logError(error: unknown): void {
   attempt(() => writeError(`carryover: ${describeError(error)}\n`));
 }
 
 /** Whether this server was started by the plugin, in a host that also has an installed server. */
-async function isSpare(env: Environment): Promise<boolean> {
+async function isRedundantPluginServer(env: Environment): Promise<boolean> {
   const host = env.variables.CARRYOVER_PLUGIN;
   if (!host) return false;
   try {
     return await (await import("../install/plugin.ts")).startPlugin(await openContext(env), host);
   } catch (error) {
     // Duplicate tools are better than no tools.
-    complain(error);
+    logError(error);
     return false;
   }
 }
@@ -48,26 +48,26 @@ async function isSpare(env: Environment): Promise<boolean> {
 export async function serveOnStdio(env: Environment): Promise<void> {
   const sync = startBackgroundSync(() => openContext(env));
   const connection: Connection = {
-    open: () => sync.ready.then(() => openContext(env)),
+    openContext: () => sync.ready.then(() => openContext(env)),
     afterWrite: sync.afterWrite,
-    served: false,
-    spare: await isSpare(env),
-    greeted: new Set(),
+    isHttp: false,
+    isRedundant: await isRedundantPluginServer(env),
+    briefedKeys: new Set(),
   };
-  const unanswered = new Set<unknown>();
+  const pendingIds = new Set<unknown>();
   let client: string | undefined;
-  let drained = (): void => {};
+  let onAllAnswered = (): void => {};
   const send = (message: object): Promise<void> => {
     try {
       writeAll(Deno.stdout, encode(`${JSON.stringify(message)}\n`));
     } catch {
       Deno.exit(0);
     }
-    if (!("method" in message)) unanswered.delete(asFields(message).id);
-    if (unanswered.size === 0) drained();
+    if (!("method" in message)) pendingIds.delete(asFields(message).id);
+    if (pendingIds.size === 0) onAllAnswered();
     return Promise.resolve();
   };
-  const refuse = (id: unknown, code: number, problem: string): Promise<void> =>
+  const sendError = (id: unknown, code: number, problem: string): Promise<void> =>
     send({ jsonrpc: "2.0", id, error: { code, message: `The message is ${problem}` } });
   const transport: Transport = {
     start: () => Promise.resolve(),
@@ -76,38 +76,38 @@ export async function serveOnStdio(env: Environment): Promise<void> {
   };
   serveStdio(({ era }) => createServer(connection, era), {
     transport,
-    onerror: complain,
+    onerror: logError,
   });
   for await (const line of inputLines(LIMITS.stdin)) {
     if (line?.trim() === "") continue;
-    const message = line && withReadableParams(parseShallow(line));
+    const message = line && normaliseParams(parseShallow(line));
     if (!isFields(message)) {
       const problem = line
         ? "not a JSON object, or nested too deeply"
         : `over the limit of ${LIMITS.stdin} bytes`;
-      await refuse(null, line && message !== undefined ? INVALID_REQUEST : PARSE_ERROR, problem);
+      await sendError(null, line && message !== undefined ? INVALID_REQUEST : PARSE_ERROR, problem);
       continue;
     }
     // The SDK would silently drop an invalid request, and leave the client waiting.
     if ("id" in message && "method" in message && !isJSONRPCRequest(message)) {
-      await refuse(message.id, INVALID_REQUEST, "not a valid JSON-RPC request");
+      await sendError(message.id, INVALID_REQUEST, "not a valid JSON-RPC request");
       continue;
     }
     if (!client) {
       client = clientNameIn(message);
-      connection.host = hostNamed(client);
-      if (client) await markHostRunning(env, client).catch(complain);
+      connection.host = hostForClient(client);
+      if (client) await markHostRunning(env, client).catch(logError);
     }
     if (message.method === "notifications/cancelled") {
-      unanswered.delete(asFields(message.params).requestId);
+      pendingIds.delete(asFields(message.params).requestId);
     } else if ("id" in message && message.method && message.method !== "subscriptions/listen") {
-      unanswered.add(message.id);
+      pendingIds.add(message.id);
     }
     transport.onmessage?.(message as JSONRPCMessage);
   }
-  const deadline = within(GRACE);
-  if (unanswered.size > 0) {
-    await raceDeadline(new Promise<void>((resolve) => drained = resolve), deadline);
+  const deadline = within(SHUTDOWN_GRACE_MS);
+  if (pendingIds.size > 0) {
+    await raceDeadline(new Promise<void>((resolve) => onAllAnswered = resolve), deadline);
   }
   await raceDeadline(sync.finish(), deadline);
 }

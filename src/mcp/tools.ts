@@ -4,21 +4,21 @@ import * as z from "zod/mini";
 import type { UserOperation } from "../operations/user_operation.ts";
 
 /** The JSON Schema keywords that every host accepts. Limits are enforced but not advertised. */
-const PLAIN = ["type", "description", "enum", "items"];
+const PORTABLE_KEYWORDS = ["type", "description", "enum", "items"];
 
-function plain(schema: object): object {
+function portableSchema(schema: object): object {
   return Object.fromEntries(
-    Object.entries(schema).filter(([key]) => PLAIN.includes(key))
-      .map(([key, value]) => [key, key === "items" ? plain(value) : value]),
+    Object.entries(schema).filter(([key]) => PORTABLE_KEYWORDS.includes(key))
+      .map(([key, value]) => [key, key === "items" ? portableSchema(value) : value]),
   );
 }
 
 export function toolOf(
-  { name, description, input, powers, effect, idempotent, alwaysLoaded }: UserOperation,
+  { name, description, input, cliOnlyArguments, effect, idempotent, alwaysLoaded }: UserOperation,
 ): Tool {
   const { properties = {}, required } = z.toJSONSchema(input, { io: "input" });
-  const offered = Object.entries(properties).filter(([key]) => !powers?.includes(key))
-    .map(([key, schema]) => [key, plain(schema as object)]);
+  const offered = Object.entries(properties).filter(([key]) => !cliOnlyArguments?.includes(key))
+    .map(([key, schema]) => [key, portableSchema(schema as object)]);
   return {
     name,
     description,

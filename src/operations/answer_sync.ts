@@ -17,21 +17,21 @@ import { diskVault } from "../sync/merge/disk_vault.ts";
 import { newOutcome } from "../sync/merge/outcome.ts";
 import { parse } from "../system/schemas.ts";
 import type { Call, Operation } from "./operation.ts";
-import { checkReach } from "./permission.ts";
+import { checkMayAccess } from "./permission.ts";
 
-export const answerSync: Operation<SyncRequest> = {
+export const answerSyncOperation: Operation<SyncRequest> = {
   name: "sync",
-  parse: (given) => parse(SYNC_REQUEST, given),
+  parse: (raw) => parse(SYNC_REQUEST, raw),
   checkPermitted(context, project) {
     // A request for only the global records is allowed. If the token does not cover them, the reply
     // has no records.
     if (project === NO_PROJECT) return;
-    checkReach(context, project.id, ": to keep it here, set hybridProjects");
+    checkMayAccess(context, project.id, ": to keep it here, set hybridProjects");
   },
-  run: answer,
+  run: handleSyncRequest,
 };
 
-async function answer(
+async function handleSyncRequest(
   { context, project }: Call,
   request: SyncRequest,
 ): Promise<OnWire<SyncReply>> {

@@ -12,34 +12,40 @@ import { memoryOf } from "./routing/memory.ts";
 import { keepNews } from "../sync/notices.ts";
 import { readAutoSync, writeAutoSync } from "../sync/auto_sync_status.ts";
 
-export const INTERVAL = 2 * MINUTE;
+export const AUTO_SYNC_INTERVAL_MS = 2 * MINUTE;
 /** Exponential backoff: each consecutive failure doubles the interval, at most this many times. */
-const MOST_DOUBLINGS = 3;
-const MOST_PROBLEMS = 20;
+const MAX_DOUBLINGS = 3;
+const MAX_PROBLEMS = 20;
 
 /** Whether the next sync is due. All MCP servers on a machine share one schedule. */
 export function isAutoSyncDue({ env }: Context): boolean {
   const { at = 0, failures = 0 } = readAutoSync(env) ?? {};
   // The absolute value keeps a clock that was set back from delaying the sync.
-  return Math.abs(env.now() - at) >= INTERVAL * 2 ** Math.min(failures, MOST_DOUBLINGS);
+  return Math.abs(env.now() - at) >= AUTO_SYNC_INTERVAL_MS * 2 ** Math.min(failures, MAX_DOUBLINGS);
 }
 
 /**
  * Syncs once, if the setting is on. Problems are saved for `status` and `doctor` to show.
  * `currentProjects` returns the projects that the host has open.
  */
-export async function autoSync(context: Context, open: () => Promise<Identity[]>): Promise<void> {
+export async function autoSync(
+  context: Context,
+  currentProjects: () => Promise<Identity[]>,
+): Promise<void> {
   const { env, config } = context;
   const memory = memoryOf(context);
   if (!config.autoSync || config.writesBlocked || !memory.keptHere) return;
-  const { failures = 0, problems: before = [] } = readAutoSync(env) ?? {};
-  writeAutoSync(env, { at: env.now(), failures, problems: before });
+  const { failures = 0, problems: previousProblems = [] } = readAutoSync(env) ?? {};
+  writeAutoSync(env, { at: env.now(), failures, problems: previousProblems });
   const problems: string[] = [];
-  let hasWorked = false;
+  let hasSucceeded = false;
   try {
     const { syncAll } = await import("./sync_all.ts");
-    const { reports, failed } = await syncAll(context, { open: await open(), unattended: true });
-    hasWorked = reports.length > 0 || failed.length === 0;
+    const { reports, failed } = await syncAll(context, {
+      open: await currentProjects(),
+      unattended: true,
+    });
+    hasSucceeded = reports.length > 0 || failed.length === 0;
     problems.push(...failed.map(({ message }) => message));
     // A sync with the server saves its own notices and status.
     for (const report of reports.filter(({ peer }) => peer !== config.url)) {
@@ -52,7 +58,7 @@ export async function autoSync(context: Context, open: () => Promise<Identity[]>
   }
   writeAutoSync(env, {
     at: env.now(),
-    failures: hasWorked ? 0 : failures + 1,
-    problems: problems.slice(0, MOST_PROBLEMS),
+    failures: hasSucceeded ? 0 : failures + 1,
+    problems: problems.slice(0, MAX_PROBLEMS),
   });
 }

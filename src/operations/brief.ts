@@ -8,7 +8,7 @@ import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
 import { described, text, whole } from "../system/schemas.ts";
 
-async function tell(
+async function buildBrief(
   { context, project, caller: { standpoint, notices } }: Call,
   { query, budget = context.config.budget }: { query?: string; budget?: number },
   reminds: boolean,
@@ -18,7 +18,7 @@ async function tell(
   return { project: project.id, text, bytes: byteLength(text), budget, ids };
 }
 
-export const brief = defineOperation({
+export const briefOperation = defineOperation({
   name: "brief",
   description:
     "Get this project's traps, decisions and the last agent's handoff. Call it first, unless you already have a carryover brief.",
@@ -29,11 +29,14 @@ export const brief = defineOperation({
   effect: "reads",
   showsNotices: true,
   alwaysLoaded: true,
-  aboutWork: () => ({ git: true, briefs: true }),
+  workContext: () => ({ git: true, isBrief: true }),
   globs: () => "stored",
-  run: (call, input) => tell(call, input, true),
-  text: ({ text }) => text,
+  run: (call, input) => buildBrief(call, input, true),
+  formatText: ({ text }) => text,
 });
 
 /** The brief as a preview for a person. It does not use up the weekly reminder. */
-export const briefPreview: typeof brief = { ...brief, run: (call) => tell(call, {}, false) };
+export const briefPreviewOperation: typeof briefOperation = {
+  ...briefOperation,
+  run: (call) => buildBrief(call, {}, false),
+};

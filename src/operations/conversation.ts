@@ -5,7 +5,7 @@ import { messagesOf } from "../search/index/passages.ts";
 import { type Entry, inOrder, type TodoChange, type Via } from "../vault/sessions/session.ts";
 
 /** One message or action of a conversation. */
-export interface Step {
+export interface ConversationStep {
   type: Exclude<
     Entry["type"],
     | "session"
@@ -37,14 +37,14 @@ export interface Step {
  * Formats a change to the todo list. A change may give only an item's id, so `textsById`
  * accumulates the items' texts across calls.
  */
-function todoLines({ items }: TodoChange, known: Map<string, string>): string {
-  return items.map(({ id = String(known.size + 1), text, status = "pending" }) => {
-    if (text) known.set(id, text);
-    return `${known.get(id) ?? `item ${id}`} (${status.replace("_", " ")})`;
+function todoLines({ items }: TodoChange, textsById: Map<string, string>): string {
+  return items.map(({ id = String(textsById.size + 1), text, status = "pending" }) => {
+    if (text) textsById.set(id, text);
+    return `${textsById.get(id) ?? `item ${id}`} (${status.replace("_", " ")})`;
   }).join("\n");
 }
 
-function textOf(entry: Entry, todos: Map<string, string>): string | undefined {
+function entryText(entry: Entry, todos: Map<string, string>): string | undefined {
   switch (entry.type) {
     case "user": {
       if (entry.text === undefined) return `(${entry.length} characters, not captured)`;
@@ -77,7 +77,7 @@ function textOf(entry: Entry, todos: Map<string, string>): string | undefined {
  * Returns a session's steps in order. `stored` must be the whole session in file order, because the
  * message numbers depend on that order.
  */
-export function stepsOf(stored: Entry[]): Step[] {
+export function stepsOf(stored: Entry[]): ConversationStep[] {
   const numbers = new Map(messagesOf(stored).map(({ entry, ordinal }) => [entry, ordinal + 1]));
   const entries = inOrder(stored);
   const outcomes = outcomesOf(entries);
@@ -85,13 +85,13 @@ export function stepsOf(stored: Entry[]): Step[] {
     entries.flatMap((entry) => entry.type === "error" ? [[entry.call, entry.text]] : []),
   );
   const todos = new Map<string, string>();
-  return entries.flatMap((entry): Step | [] => {
-    const place = { at: entry.at, number: numbers.get(entry) };
+  return entries.flatMap((entry): ConversationStep | [] => {
+    const position = { at: entry.at, number: numbers.get(entry) };
     if (entry.type === "tool") {
       const outcome = outcomes.get(entry.call);
       return {
         type: "tool",
-        ...place,
+        ...position,
         text: entry.command ?? entry.paths?.join(", ") ?? "",
         tool: entry.name,
         does: entry.command ? "run" : entry.edits ? "edit" : undefined,
@@ -99,9 +99,9 @@ export function stepsOf(stored: Entry[]): Step[] {
         error: outcome === "failed" ? errors.get(entry.call) : undefined,
       };
     }
-    const text = textOf(entry, todos);
+    const text = entryText(entry, todos);
     if (!text) return [];
     const via = entry.type === "user" ? entry.via : undefined;
-    return { type: entry.type as Step["type"], ...place, text, via };
+    return { type: entry.type as ConversationStep["type"], ...position, text, via };
   });
 }

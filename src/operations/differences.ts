@@ -3,16 +3,16 @@ import { structuredPatch } from "diff";
 import type { MemoryRecord } from "../vault/records/record.ts";
 import { EDITABLE, type Field } from "../vault/records/writing.ts";
 
-type Version = Pick<MemoryRecord, Field>;
+type EditableFields = Pick<MemoryRecord, Field>;
 
 /** If more lines than this differ, both bodies are shown in full instead of a diff. */
-const LONGEST_EDIT = 2000;
+const MAX_EDIT_LINES = 2000;
 
-function bodyLines(before: string, after: string): string[] {
-  const ended = (text: string): string => text && `${text}\n`;
-  const patch = structuredPatch("", "", ended(before), ended(after), "", "", {
+function diffBodies(before: string, after: string): string[] {
+  const withNewline = (text: string): string => text && `${text}\n`;
+  const patch = structuredPatch("", "", withNewline(before), withNewline(after), "", "", {
     context: 2,
-    maxEditLength: LONGEST_EDIT,
+    maxEditLength: MAX_EDIT_LINES,
   });
   const lines = patch?.hunks.flatMap(({ lines }, index) => index > 0 ? [" …", ...lines] : lines) ??
     [
@@ -23,17 +23,22 @@ function bodyLines(before: string, after: string): string[] {
 }
 
 /** Returns the changed fields and the body's diff, as lines that start with `-`, `+` or a space. */
-export function differences(before: Version, after: Version): string[] {
+export function diffRecords(before: EditableFields, after: EditableFields): string[] {
   const fields = EDITABLE.filter((field) => field !== "body").flatMap((field) => {
-    const [old, now] = [before, after].map((record) => [record[field] ?? []].flat().join(", "));
-    if (old === now) return [];
-    return [...old ? [`- ${field}: ${old}`] : [], ...now ? [`+ ${field}: ${now}`] : []];
+    const [oldValue, newValue] = [before, after].map((record) =>
+      [record[field] ?? []].flat().join(", ")
+    );
+    if (oldValue === newValue) return [];
+    return [
+      ...oldValue ? [`- ${field}: ${oldValue}`] : [],
+      ...newValue ? [`+ ${field}: ${newValue}`] : [],
+    ];
   });
-  return [...fields, ...bodyLines(before.body, after.body)];
+  return [...fields, ...diffBodies(before.body, after.body)];
 }
 
 /** Describes who made a change: "person (Ada)", "teammate (Ada)", "agent claude" or "sync". */
-export function whoText(
+export function describeWriter(
   { by, agent, author, teammate }: {
     by: string;
     agent?: string;

@@ -8,27 +8,27 @@ import { recordPath } from "../vault/records/files.ts";
 import { isGlobalId, isProtected, KINDS, recordId, SEVERITIES } from "../vault/records/record.ts";
 import { openRecord, type Saved } from "../vault/records/store.ts";
 import type { Edit } from "../vault/records/writing.ts";
-import { checkChangeable, recordFor } from "./ids.ts";
+import { checkChangeable, resolveRecord } from "./ids.ts";
 import { defineOperation } from "./user_operation.ts";
 import { flag, list, text, words } from "../system/schemas.ts";
 import {
-  checkedBody,
-  checkedPaths,
-  checkedTitle,
-  cleaned,
-  commandFields,
-  proposedLine,
+  cleanText,
+  findUnmatchedGlobs,
+  proposedEditLine,
   type Sharing,
   sharingLines,
-  sharingOf,
-  unmatchedLines,
-  unmatchedOf,
+  sharingStatus,
+  unmatchedGlobLines,
+  validateBody,
+  validateCommandFields,
+  validatePaths,
+  validateTitle,
 } from "./record_input.ts";
 
 /**
  * The file's path if no field was given, or else the outcome. `was` is the id before a kind change.
  */
-type Edited =
+type EditResult =
   | { id: string; path: string }
   | Saved & { project: string; was?: string; unmatched?: string[]; sharing?: Sharing };
 
@@ -49,27 +49,27 @@ export const edit = defineOperation({
     shared: flag,
     reason: z.optional(words(LIMITS.reasonCharacters)),
   },
-  powers: ["stop"],
+  cliOnlyArguments: ["stop"],
   effect: "deletes",
-  names: ["id"],
-  needsLatest: () => true,
+  idArguments: ["id"],
+  needsSyncFirst: () => true,
   globs: ({ path }) => asTexts(path),
   isGlobal: ({ id }) => isGlobalId(id),
   async run(
     call,
-    { id, kind, title, body, severity, path, tag, status, shared, reason, ...more },
-  ): Promise<Edited> {
+    { id, kind, title, body, severity, path, tag, status, shared, reason, ...commandInput },
+  ): Promise<EditResult> {
     const { context, project, caller } = call;
-    const address = checkChangeable(call, await recordFor(call, id));
-    const fields: Edit = await commandFields(
+    const address = checkChangeable(call, await resolveRecord(call, id));
+    const fields: Edit = await validateCommandFields(
       call,
-      { ...more, kind: kind ?? address.kind },
+      { ...commandInput, kind: kind ?? address.kind },
       () => openRecord(context, address),
     );
-    if (title !== undefined) fields.title = checkedTitle(title);
-    if (body !== undefined) fields.body = checkedBody(body);
+    if (title !== undefined) fields.title = validateTitle(title);
+    if (body !== undefined) fields.body = validateBody(body);
     if (severity) fields.severity = severity;
-    if (path) fields.paths = checkedPaths(call, path);
+    if (path) fields.paths = validatePaths(call, path);
     if (tag) fields.tags = tag;
     if (status) fields.status = status.toLowerCase();
     if (shared !== undefined) fields.shared = shared;
@@ -94,25 +94,29 @@ export const edit = defineOperation({
         target = await changeKind(context, address, kind, caller);
       }
     }
-    const occasion = { writer: caller, action: "edited", reason: reason && cleaned(reason) };
-    const saved = await editRecord(context, target, fields, occasion).catch((error) => {
+    const changeInfo = { writer: caller, action: "edited", reason: reason && cleanText(reason) };
+    const saved = await editRecord(context, target, fields, changeInfo).catch((error) => {
       if (target === address || !(error instanceof Failure)) throw error;
       throw new Failure(error.code, `It is now ${recordId(target)}, but ${error.message}`);
     });
-    const unmatched = isGlobalId(saved.id) ? undefined : await unmatchedOf(call, fields.paths);
-    const isConcerned = (kind || shared !== undefined) && saved.outcome !== "proposed";
-    const sharing = isConcerned ? await sharingOf(call, saved.id) : undefined;
+    const unmatched = isGlobalId(saved.id)
+      ? undefined
+      : await findUnmatchedGlobs(call, fields.paths);
+    const mayAffectSharing = (kind || shared !== undefined) && saved.outcome !== "proposed";
+    const sharing = mayAffectSharing ? await sharingStatus(call, saved.id) : undefined;
     const result = { ...saved, project: project.id, unmatched, sharing };
     return target === address ? result : { ...result, outcome: "updated", was: recordId(address) };
   },
-  text(output) {
+  formatText(output) {
     if ("path" in output) return output.path;
     const { id, outcome, was, unmatched } = output;
-    const done = outcome === "skipped" ? `Left ${id} as it is` : `Updated ${id}`;
+    const summary = outcome === "skipped" ? `Left ${id} as it is` : `Updated ${id}`;
     return [
-      outcome === "proposed" ? proposedLine(output) : done + (was ? `, which was ${was}` : ""),
+      outcome === "proposed"
+        ? proposedEditLine(output)
+        : summary + (was ? `, which was ${was}` : ""),
       ...sharingLines(output),
-      ...unmatchedLines(unmatched),
+      ...unmatchedGlobLines(unmatched),
     ].join("\n");
   },
 });

@@ -7,7 +7,7 @@ import { STANDPOINT } from "../handoff/standpoint_schema.ts";
 import { flag, identifier, optionalText, text } from "../system/schemas.ts";
 import { ORIGINS } from "../vault/records/record.ts";
 
-const texts = z.array(text(4096));
+const textList = z.array(text(4096));
 
 export const CALLER = z.object({
   origin: z.enum(ORIGINS),
@@ -24,7 +24,7 @@ export const CALLER = z.object({
   /** The caller's branch and folder. Sent only for an operation that defines `workContext`. */
   standpoint: z.optional(STANDPOINT),
   /** Warnings from the caller's machine, for an operation that sets `showsNotices`. */
-  notices: z.optional(texts),
+  notices: z.optional(textList),
 });
 
 export const ENVELOPE = z.object({
@@ -40,6 +40,6 @@ export const ENVELOPE = z.object({
   /**
    * Each glob that matches nothing in the client's work tree, with the globs of its moved files.
    */
-  places: z.optional(z.array(z.tuple([text(4096), texts]))),
+  places: z.optional(z.array(z.tuple([text(4096), textList]))),
   caller: z.optional(CALLER),
 });

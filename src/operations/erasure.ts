@@ -15,9 +15,13 @@ export async function finishErasure(context: Context): Promise<string[]> {
   const hasSynced = [statePath(env, "shares"), statePath(env, "syncConsent"), vaultGitFolder(env)]
     .some(exists);
   await tidyRepositories(context);
-  const elsewhere =
+  const syncedNotice =
     "What was synced is erased from each remote or bundle, and from its git history, " +
     "when you next sync with it, and from other machines when they sync.";
-  const own = `Your own git repository in ${vaultPath(env)} keeps whatever you committed to it.`;
-  return visitor ? [] : [...hasSynced ? [elsewhere] : [], ...hasOwnRepository(env) ? [own] : []];
+  const ownRepositoryNotice = `Your own git repository in ${
+    vaultPath(env)
+  } keeps whatever you committed to it.`;
+  return visitor
+    ? []
+    : [...hasSynced ? [syncedNotice] : [], ...hasOwnRepository(env) ? [ownRepositoryNotice] : []];
 }

@@ -15,14 +15,14 @@ import { type Address, isGlobalId, isProtected, recordId } from "../vault/record
 import { locateRecord, openRecord } from "../vault/records/store.ts";
 import { readStart, sessionPath } from "../vault/sessions/session.ts";
 import { finishErasure } from "./erasure.ts";
-import { findSession, notFound } from "./get.ts";
-import { checkChangeable, pastRecordFor, wholeId } from "./ids.ts";
+import { findSession, idNotFoundError } from "./get.ts";
+import { checkChangeable, expandId, resolveRecordOrDeleted } from "./ids.ts";
 import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
 import { flag, words } from "../system/schemas.ts";
-import { cleaned, proposedLine } from "./record_input.ts";
+import { cleanText, proposedEditLine } from "./record_input.ts";
 
-interface Forgotten {
+interface ForgetOutcome {
   id: string;
   status: "archived" | "purged" | "proposed";
   /** The id of the proposed edit, if a person has to approve the change. */
@@ -40,13 +40,13 @@ interface Forgotten {
  * The outcome for the first id. With several ids, `records` has the outcome for each. `elsewhere`
  * has notices about copies that a purge has not reached yet.
  */
-type Result = Forgotten & { records?: Forgotten[]; elsewhere?: string[] };
+type ForgetResult = ForgetOutcome & { records?: ForgetOutcome[]; elsewhere?: string[] };
 
 /** A record's address, or a session's name. */
 type Target = Address | string;
 
 /** Returns the error for an attempt to archive a session, or to remove a part of one. */
-function onlyWhole({ project }: Call, session: string): Failure {
+function partialSessionError({ project }: Call, session: string): Failure {
   const command = pasteable(["forget", session, "--purge"], project.id);
   return new Failure(
     "REFUSED",
@@ -55,35 +55,38 @@ function onlyWhole({ project }: Call, session: string): Failure {
 }
 
 /** Resolves an id or id prefix to the record to archive. */
-async function toArchive(call: Call, typed: string): Promise<Target> {
-  const id = await wholeId(call, typed);
+async function resolveArchiveTarget(call: Call, inputId: string): Promise<Target> {
+  const id = await expandId(call, inputId);
   const address = await locateRecord(call.context, call.project.id, id);
   if (address && await openRecord(call.context, address)) return checkChangeable(call, address);
   const session = findSession(call, id.replace(/:\d+$/, ""));
-  throw session ? onlyWhole(call, session) : notFound(call, typed);
+  throw session ? partialSessionError(call, session) : idNotFoundError(call, inputId);
 }
 
 /**
  * Resolves an id to the record or session to purge. A prefix is rejected, with the full id in the
  * error. A record that no longer parses, or of which only the history is left, can be purged too.
  */
-async function toPurge(call: Call, typed: string): Promise<Target> {
-  const address = await locateRecord(call.context, call.project.id, typed);
+async function resolvePurgeTarget(call: Call, inputId: string): Promise<Target> {
+  const address = await locateRecord(call.context, call.project.id, inputId);
   if (address) return address;
-  const name = typed.replace(/:\d+$/, "");
-  const id = await wholeId(call, name);
+  const name = inputId.replace(/:\d+$/, "");
+  const id = await expandId(call, name);
   const session = findSession(call, id);
-  if (session && name !== typed) throw onlyWhole(call, session);
-  if (session && (session === typed || bareSessionName(session) === typed)) {
+  if (session && name !== inputId) throw partialSessionError(call, session);
+  if (session && (session === inputId || bareSessionName(session) === inputId)) {
     return session;
   }
-  const past = session ? undefined : await pastRecordFor(call, id);
+  const pastAddress = session ? undefined : await resolveRecordOrDeleted(call, id);
   const { env } = call.context;
-  const moved = past && movedTo(env, past, readLineages(env, past.owner));
-  const whole = past ? recordId(moved ?? past) : id;
-  if (past && whole === typed) return past;
-  const why = moved ? "That record has another kind now" : "--purge needs the whole id";
-  throw new Failure("USAGE", `${why}: ${pasteable(["forget", whole, "--purge"], call.project.id)}`);
+  const moved = pastAddress && movedTo(env, pastAddress, readLineages(env, pastAddress.owner));
+  const fullId = pastAddress ? recordId(moved ?? pastAddress) : id;
+  if (pastAddress && fullId === inputId) return pastAddress;
+  const reason = moved ? "That record has another kind now" : "--purge needs the whole id";
+  throw new Failure(
+    "USAGE",
+    `${reason}: ${pasteable(["forget", fullId, "--purge"], call.project.id)}`,
+  );
 }
 
 /**
@@ -93,7 +96,7 @@ async function forgetOne(
   { context, project, caller }: Call,
   target: Target,
   { purge, reason, subagents }: { purge?: boolean; reason?: string; subagents: Subagent[] },
-): Promise<Forgotten> {
+): Promise<ForgetOutcome> {
   if (typeof target === "string") {
     const forkOf = readStart(sessionPath(context.env, project.id, target))?.forkOf;
     const along = await purgeSession(context, project.id, target, subagents);
@@ -115,8 +118,8 @@ async function forgetOne(
     await purgeRecord(context, target, byPerson);
     return { ...forgotten, status: "purged" };
   }
-  const occasion = { writer: caller, action: "archived", reason: reason && cleaned(reason) };
-  const { proposal } = await editRecord(context, target, { status: "archived" }, occasion);
+  const changeInfo = { writer: caller, action: "archived", reason: reason && cleanText(reason) };
+  const { proposal } = await editRecord(context, target, { status: "archived" }, changeInfo);
   return proposal
     ? { ...forgotten, status: "proposed", proposal }
     : { ...forgotten, status: "archived" };
@@ -129,19 +132,19 @@ function wasProtected(env: Environment, address: Address): boolean {
     [current, earlier.at(-1)].some((bytes) => bytes && isProtectedText(bytes));
 }
 
-function line(forgotten: Forgotten): string {
+function formatOutcome(forgotten: ForgetOutcome): string {
   const { id, status, project, along, forkOf } = forgotten;
-  if (status === "proposed") return proposedLine(forgotten);
+  if (status === "proposed") return proposedEditLine(forgotten);
   const others = along ? `, with ${along.join(", ")}` : "";
-  const shared = forkOf
+  const forkNotice = forkOf
     ? `\nIts first turns are stored as part of ${forkOf}, which stays. To erase that too: ${
       pasteable(["forget", forkOf, "--purge"], project)
     }`
     : "";
-  return `${status === "purged" ? "Purged" : "Archived"} ${id}${others}${shared}`;
+  return `${status === "purged" ? "Purged" : "Archived"} ${id}${others}${forkNotice}`;
 }
 
-export const forget = defineOperation({
+export const forgetOperation = defineOperation({
   name: "forget",
   description: "Archive a record that is wrong or no longer true. It leaves briefs and searches.",
   input: {
@@ -150,18 +153,18 @@ export const forget = defineOperation({
     more: z.optional(z.array(words(400)).check(z.maxLength(LIMITS.idsAtOnce))),
     purge: flag,
   },
-  powers: ["more", "purge"],
+  cliOnlyArguments: ["more", "purge"],
   effect: "deletes",
   idempotent: true,
-  names: ["id", "more"],
-  needsLatest: () => true,
+  idArguments: ["id", "more"],
+  needsSyncFirst: () => true,
   isGlobal: ({ id }) => isGlobalId(id),
-  async run(call, { id, more = [], ...options }): Promise<Result> {
-    const targetOf = options.purge ? toPurge : toArchive;
+  async run(call, { id, more = [], ...options }): Promise<ForgetResult> {
+    const resolveTarget = options.purge ? resolvePurgeTarget : resolveArchiveTarget;
     // Resolve all the ids first, so that nothing changes if any of them is wrong.
-    const first = await targetOf(call, id);
+    const first = await resolveTarget(call, id);
     const others: Target[] = [];
-    for (const typed of more) others.push(await targetOf(call, typed));
+    for (const inputId of more) others.push(await resolveTarget(call, inputId));
     // Listing subagents reads every session's first line, so it is done once for all the ids.
     const subagents = [first, ...others].some((target) => typeof target === "string")
       ? await (await import("../capture/subagents.ts")).listSubagents(call.context)
@@ -174,14 +177,14 @@ export const forget = defineOperation({
         records.set(name, await forgetOne(call, target, { ...options, subagents }));
       }
     }
-    const all = [...records.values()];
-    const isPurge = all.some(({ status }) => status === "purged");
+    const outcomes = [...records.values()];
+    const isPurge = outcomes.some(({ status }) => status === "purged");
     return {
       ...result,
-      ...others.length > 0 && { records: all },
+      ...others.length > 0 && { records: outcomes },
       ...isPurge && { elsewhere: await finishErasure(call.context) },
     };
   },
-  text: (output) =>
-    [...(output.records ?? [output]).map(line), ...output.elsewhere ?? []].join("\n"),
+  formatText: (output) =>
+    [...(output.records ?? [output]).map(formatOutcome), ...output.elsewhere ?? []].join("\n"),
 });

@@ -56,11 +56,11 @@ async function expireSessions(
   return expired;
 }
 
-export const gc = defineOperation({
+export const gcOperation = defineOperation({
   name: "gc",
   description: "Delete expired scratch records and sessions, and compact the index.",
   input: { dryRun: flag, allProjects: flag },
-  powers: ["allProjects"],
+  cliOnlyArguments: ["allProjects"],
   effect: "deletes",
   idempotent: true,
   isGlobal: ({ allProjects }) => !!allProjects,
@@ -69,25 +69,25 @@ export const gc = defineOperation({
     const sessions: string[] = [];
     // The queue and the state files span all projects, so a token limited to some may not touch
     // them.
-    const ownsMachine = !context.visitor?.projects;
-    if (allProjects && !dryRun && ownsMachine) await catchUp(context);
+    const hasFullAccess = !context.visitor?.projects;
+    if (allProjects && !dryRun && hasFullAccess) await catchUp(context);
     for (const owner of allProjects ? allOwners(context) : [project.id]) {
-      const gone = [
+      const removed = [
         await expireScratch(context, owner, dryRun),
         await expireSessions(context, owner, dryRun),
       ] as const;
-      records.push(...gone[0]);
-      sessions.push(...gone[1]);
+      records.push(...removed[0]);
+      sessions.push(...removed[1]);
       if (dryRun) continue;
-      if (gone.flat().length > 0) eraseDerived(context, owner);
+      if (removed.flat().length > 0) eraseDerived(context, owner);
       await compactIndexes(context, owner);
     }
-    const files = ownsMachine ? [...walkFiles(context.env.carryoverHome)] : [];
+    const files = hasFullAccess ? [...walkFiles(context.env.carryoverHome)] : [];
     const stale = files.filter(staleTest(context.env));
     for (const path of dryRun ? [] : stale) await removeStale(path);
     return { dryRun, records, sessions, stateFiles: stale.length };
   },
-  text: ({ dryRun, records, sessions, stateFiles }) =>
+  formatText: ({ dryRun, records, sessions, stateFiles }) =>
     [
       `${dryRun ? "Would remove" : "Removed"} ${count(records.length, "scratch record")}, ` +
       `${count(sessions.length, "session")} and ${count(stateFiles, "state file")}.`,

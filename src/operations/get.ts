@@ -9,16 +9,16 @@ import { inert, oneLine } from "../text/sanitise.ts";
 import { isGlobalId, type MemoryRecord } from "../vault/records/record.ts";
 import { findRecord } from "../vault/records/store.ts";
 import { readEntries, sessionNames, sessionPath } from "../vault/sessions/session.ts";
-import { whoText } from "./differences.ts";
-import { enclosingCall, wholeId } from "./ids.ts";
+import { describeWriter } from "./differences.ts";
+import { callInEnclosingProject, expandId } from "./ids.ts";
 import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
 import { described, whole, words } from "../system/schemas.ts";
-import { type SessionPage, sessionPage, sessionPageText } from "./session_page.ts";
+import { buildSessionPage, formatSessionPage, type SessionPage } from "./session_page.ts";
 import { byTeammate, sessionTeammate } from "./teammates.ts";
 
-const SURROUNDINGS = 4;
-const SESSION_END = 12;
+const CONTEXT_MESSAGES = 4;
+const LAST_MESSAGES = 12;
 
 /** A record as `get` returns it, with ISO dates. */
 export type RecordView = Omit<MemoryRecord, "created" | "updated"> & {
@@ -42,11 +42,11 @@ interface Passage {
   messages: { id: string; role: string; at: string; text: string }[];
 }
 
-function viewOf(record: Told): RecordView {
+function toRecordView(record: Told): RecordView {
   return { ...record, created: isoTime(record.created), updated: isoTime(record.updated) };
 }
 
-export function notFound({ project }: Call, id: string): Failure {
+export function idNotFoundError({ project }: Call, id: string): Failure {
   return new Failure(
     "NOT_FOUND",
     `No record or session "${oneLine(id, 200)}" in project ${project.id}: find ids with search`,
@@ -61,41 +61,45 @@ export function findSession({ context, project }: Call, wanted: string): string 
 }
 
 /** Reads `SESSION` or `SESSION:MESSAGE`. Returns undefined if either does not exist. */
-async function passage(
+async function readPassage(
   call: Call,
   id: string,
   page: number,
 ): Promise<Passage | Passage & SessionPage | undefined> {
-  const [, name = "", place] = /^(.*?)(?::([\da-z]+))?$/s.exec(id) ?? [];
+  const [, name = "", messageRef] = /^(.*?)(?::([\da-z]+))?$/s.exec(id) ?? [];
   const session = findSession(call, name);
   if (!session) return undefined;
   const entries = readEntries(sessionPath(call.context.env, call.project.id, session));
-  const all = messagesOf(entries);
+  const allMessages = messagesOf(entries);
   // Search results refer to a message by number. Records cite the entry's id, which never changes.
-  const centre = all.find(({ entry }) => entry.id === place)?.ordinal ?? Number(place) - 1;
-  if (place && !all[centre]) return undefined;
-  const shown = place
-    ? all.slice(Math.max(0, centre - SURROUNDINGS), centre + SURROUNDINGS + 1)
-    : all.slice(-SESSION_END);
+  const targetIndex = allMessages.find(({ entry }) => entry.id === messageRef)?.ordinal ??
+    Number(messageRef) - 1;
+  if (messageRef && !allMessages[targetIndex]) return undefined;
+  const shown = messageRef
+    ? allMessages.slice(
+      Math.max(0, targetIndex - CONTEXT_MESSAGES),
+      targetIndex + CONTEXT_MESSAGES + 1,
+    )
+    : allMessages.slice(-LAST_MESSAGES);
   const messages = shown.map(({ ordinal, entry, text }) => ({
     id: `${session}:${ordinal + 1}`,
     role: entry.type,
     at: isoTime(entry.at),
-    text: ordinal === centre ? text : clip(text, 1200),
+    text: ordinal === targetIndex ? text : clip(text, 1200),
   }));
-  const found = {
+  const excerpt = {
     id,
     session,
-    total: all.length,
+    total: allMessages.length,
     messages,
     teammate: await sessionTeammate(call, session),
   };
-  return place
-    ? { ...found, kind: "message" }
-    : { ...found, kind: "session", ...await sessionPage(call, session, entries, page) };
+  return messageRef
+    ? { ...excerpt, kind: "message" }
+    : { ...excerpt, kind: "session", ...await buildSessionPage(call, session, entries, page) };
 }
 
-function recordText(
+function formatRecord(
   { id, kind, title, status, severity, origin, agent, updated, body, ...rest }: RecordView,
 ): string {
   const lists = (["paths", "commands", "tags"] as const).filter((key) => rest[key]?.length).map((
@@ -105,7 +109,7 @@ function recordText(
     kind,
     status,
     severity,
-    `by ${whoText({ by: origin, agent, ...rest })}`,
+    `by ${describeWriter({ by: origin, agent, ...rest })}`,
     updated.slice(0, 10),
     ...lists,
     ...rest.rival ? [`unsettled: in conflict with ${rest.rival}`] : [],
@@ -114,28 +118,29 @@ function recordText(
   return `${oneLine(title, 1200)}\n[${id}: ${oneLine(facts.join("; "), 4000)}]\n\n${body}`;
 }
 
-export const get = defineOperation({
+export const getOperation = defineOperation({
   name: "get",
   description: "Read a record, a session, or a conversation hit with the messages around it.",
   input: { id: words(400), page: described(whole(1, 100_000), "Of a session") },
   effect: "reads",
-  names: ["id"],
+  idArguments: ["id"],
   alwaysLoaded: true,
   isGlobal: ({ id }) => isGlobalId(id),
-  aboutWork: () => ({}),
-  async run(asked, input): Promise<RecordView | Passage | Passage & SessionPage> {
-    const call = await enclosingCall(asked, input.id.replace(/:\w+$/, "")) ?? asked;
-    const id = await wholeId(call, input.id);
-    const found = await findRecord(call.context, call.project.id, id);
-    const result = found
-      ? viewOf(await annotator(call.context, call.project)(found.record))
-      : await passage(call, id, input.page ?? 1);
-    if (!result) throw notFound(call, id);
+  workContext: () => ({}),
+  async run(originalCall, input): Promise<RecordView | Passage | Passage & SessionPage> {
+    const call = await callInEnclosingProject(originalCall, input.id.replace(/:\w+$/, "")) ??
+      originalCall;
+    const id = await expandId(call, input.id);
+    const stored = await findRecord(call.context, call.project.id, id);
+    const result = stored
+      ? toRecordView(await annotator(call.context, call.project)(stored.record))
+      : await readPassage(call, id, input.page ?? 1);
+    if (!result) throw idNotFoundError(call, id);
     return result;
   },
-  text: (output) =>
+  formatText: (output) =>
     inert(
-      "turns" in output ? sessionPageText(output) : "messages" in output
+      "turns" in output ? formatSessionPage(output) : "messages" in output
         ? [
           [
             `Session ${output.session}`,
@@ -146,6 +151,6 @@ export const get = defineOperation({
             `[${id}] ${role}, ${at.slice(0, 16)}\n${text}`
           ),
         ].join("\n\n")
-        : recordText(output),
+        : formatRecord(output),
     ),
 });

@@ -9,7 +9,7 @@ import { asList, type Fields, firstText } from "../system/json.ts";
 import { isoTime } from "../system/time.ts";
 import { readStart, sessionPath } from "../vault/sessions/session.ts";
 import { storeBatch } from "../capture/dedupe/store_entries.ts";
-import { sessionFor } from "./ids.ts";
+import { resolveSession } from "./ids.ts";
 import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
 import { described, list, words } from "../system/schemas.ts";
@@ -19,22 +19,24 @@ import { sessionTeammate } from "./teammates.ts";
  * Chooses the session to append a note to. In order of preference: the session that the caller
  * named, the caller's own session, the session of the current handoff, or a new session.
  */
-async function sessionToJoin(
+async function sessionForNote(
   call: Call,
-  named: string | undefined,
+  namedSession: string | undefined,
 ): Promise<{ host: string; session: string }> {
   const { context, project, caller } = call;
   // Never use a teammate's session: the note would look as if the teammate had written it.
-  const own = named && !await sessionTeammate(call, named) &&
-    readStart(sessionPath(context.env, project.id, named));
-  if (own) return own;
+  const namedStart = namedSession && !await sessionTeammate(call, namedSession) &&
+    readStart(sessionPath(context.env, project.id, namedSession));
+  if (namedStart) return namedStart;
   if (caller.session) return { host: caller.session.host, session: caller.session.id };
   const { current } = await surveyWork(context, project, caller.standpoint ?? {});
   const latest = current && toHandoff(current);
-  const joins = latest && latest.branch === caller.branch &&
+  const canUseLatest = latest && latest.branch === caller.branch &&
     (!caller.agent || caller.agent === latest.host || latest.host === NOTES_HOST) &&
     !await sessionTeammate(call, latest.session);
-  const start = joins ? readStart(sessionPath(context.env, project.id, latest.session)) : undefined;
+  const start = canUseLatest
+    ? readStart(sessionPath(context.env, project.id, latest.session))
+    : undefined;
   return start ??
     {
       host: NOTES_HOST,
@@ -46,12 +48,12 @@ async function sessionToJoin(
  * Whether the input adds no note. One empty list is a note that clears that list, but three empty
  * lists come from a model that fills in every argument, and are ignored.
  */
-function onlyShows({ next, failed, question }: Fields): boolean {
+function isShowOnly({ next, failed, question }: Fields): boolean {
   const lists = [next, failed, question];
   return lists.every((list) => !list) || lists.every((list) => list && asList(list).length === 0);
 }
 
-export const handoff = defineOperation({
+export const handoffOperation = defineOperation({
   name: "handoff",
   description:
     "Add to the handoff that the next agent gets, or show it. The task, todos, files and failures are recorded anyway.",
@@ -66,17 +68,17 @@ export const handoff = defineOperation({
   },
   // A note is appended to the session, which keeps the earlier notes.
   effect: "adds",
-  names: ["session"],
-  onlyReads: onlyShows,
-  needsLatest: onlyShows,
+  idArguments: ["session"],
+  isReadOnlyCall: isShowOnly,
+  needsSyncFirst: isShowOnly,
   savesKnowledge: true,
   alwaysLoaded: true,
-  aboutWork: ({ session }) => ({ git: true, session: firstText(session) }),
+  workContext: ({ session }) => ({ git: true, session: firstText(session) }),
   async run(call, { next, failed, question: questions, session: wanted }) {
     const { context, project, caller: { branch, standpoint = {}, request = randomId() } } = call;
-    const named = wanted && await sessionFor(call, wanted);
-    if (!onlyShows({ next, failed, question: questions })) {
-      const { host, session } = await sessionToJoin(call, named);
+    const namedSession = wanted && await resolveSession(call, wanted);
+    if (!isShowOnly({ next, failed, question: questions })) {
+      const { host, session } = await sessionForNote(call, namedSession);
       await storeBatch(context, project, {
         start: { host, session, branch, worktree: project.checkout?.top },
         entries: [{
@@ -89,13 +91,13 @@ export const handoff = defineOperation({
         }],
       });
     }
-    const { current: work, git } = await surveyWork(context, project, standpoint, named);
+    const { current: work, git } = await surveyWork(context, project, standpoint, namedSession);
     if (!work) return { branch, handoff: null, text: "No handoff yet." };
     const teammate = await teammatesIn(context, project, work);
     const text = fullLines(context.env, { work, git, teammate, standpoint }).join("\n");
     return { branch, handoff: toHandoff(work, git, teammate), text };
   },
-  consults: (input, { handoff }) =>
-    input.session && onlyShows(input) ? handoff?.session : undefined,
-  text: ({ text }) => text,
+  handoffSessionShown: (input, { handoff }) =>
+    input.session && isShowOnly(input) ? handoff?.session : undefined,
+  formatText: ({ text }) => text,
 });

@@ -4,7 +4,7 @@
  */
 import type * as z from "zod/mini";
 import type { Call, Operation } from "./operation.ts";
-import { checkMayWrite, checkReach } from "./permission.ts";
+import { checkMayAccess, checkMayWrite } from "./permission.ts";
 
 type Handler<Input, Output> = (
   context: Call["context"],
@@ -13,23 +13,23 @@ type Handler<Input, Output> = (
 ) => Promise<Output>;
 
 /** `schema` and `handler` load the input's schema and the implementation on demand. */
-interface Definition<Input, Output> extends
+interface HookOperationDefinition<Input, Output> extends
   Pick<
     Operation<NoInfer<Input>, NoInfer<Output>>,
-    "name" | "writes" | "changed" | "globs" | "gitQuestion"
+    "name" | "writes" | "changedScope" | "globs" | "gitQuestion"
   > {
   schema(): Promise<z.ZodMiniType<Input>>;
   handler(): Promise<Handler<NoInfer<Input>, Output>>;
 }
 
 function defineHookOperation<Input, Output>(
-  { schema, handler, ...traits }: Definition<Input, Output>,
+  { schema, handler, ...traits }: HookOperationDefinition<Input, Output>,
 ): Operation<Input, Output> {
   return {
     ...traits,
-    parse: async (given) => (await import("../system/schemas.ts")).parse(await schema(), given),
+    parse: async (raw) => (await import("../system/schemas.ts")).parse(await schema(), raw),
     checkPermitted(context, project) {
-      checkReach(context, project.id);
+      checkMayAccess(context, project.id);
       if (traits.writes) checkMayWrite(context, ", so no session is stored: set capture to off");
     },
     run: async ({ context, project }, input) => (await handler())(context, project, input),
@@ -40,7 +40,7 @@ const requestSchemas = () => import("../brief/request_schemas.ts");
 const batchSchemas = () => import("../capture/dedupe/batch_schemas.ts");
 
 /** Composes the brief for a session that is starting. */
-export const sessionBrief = defineHookOperation({
+export const sessionBriefOperation = defineHookOperation({
   name: "compose",
   schema: async () => (await requestSchemas()).BRIEF_REQUEST,
   handler: async () => (await import("../brief/brief.ts")).composeBrief,
@@ -85,7 +85,7 @@ export const appendToSession = defineHookOperation({
   schema: async () => (await batchSchemas()).ENTRY_BATCH,
   handler: async () => (await import("../lessons/on_capture.ts")).storeAndLearn,
   writes: () => "sessions",
-  changed: (project, _batch, { added }) => added > 0 ? project : undefined,
+  changedScope: (project, _batch, { added }) => added > 0 ? project : undefined,
 });
 
 /** Corrects a session that an earlier release stored wrongly. */
@@ -94,5 +94,5 @@ export const correctSession = defineHookOperation({
   schema: async () => (await batchSchemas()).REREADING,
   handler: async () => (await import("../migrations/repair_session.ts")).repairSession,
   writes: ({ dryRun }) => dryRun ? undefined : "sessions",
-  changed: (project, _rereading, corrected) => corrected > 0 ? project : undefined,
+  changedScope: (project, _rereading, corrected) => corrected > 0 ? project : undefined,
 });

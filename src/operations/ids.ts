@@ -18,27 +18,31 @@ import { sessionNames, sessionPath } from "../vault/sessions/session.ts";
 import { tombstonePath } from "../vault/tombstones.ts";
 import type { Call } from "./operation.ts";
 
-const MOST_CHOICES = 10;
+const MAX_CHOICES = 10;
 
-interface Candidate {
+interface IdCandidate {
   id: string;
   /** The shorter names that also match, such as the id without its kind or host. */
-  short: string[];
+  aliases: string[];
   address?: Address;
 }
 
-function recordCandidate({ owner, kind, slug }: Address): Candidate {
+function recordCandidate({ owner, kind, slug }: Address): IdCandidate {
   const id = recordId({ owner, kind, slug });
-  const local = id.replace(/^global-/, "");
-  return { id, short: [local, local.slice(kind.length + 1)], address: { owner, kind, slug } };
+  const unprefixedId = id.replace(/^global-/, "");
+  return {
+    id,
+    aliases: [unprefixedId, unprefixedId.slice(kind.length + 1)],
+    address: { owner, kind, slug },
+  };
 }
 
-function sessionCandidates({ context, project }: Call): Candidate[] {
+function sessionCandidates({ context, project }: Call): IdCandidate[] {
   return sessionNames(context.env, project.id)
-    .map((id) => ({ id, short: [bareSessionName(id)] }));
+    .map((id) => ({ id, aliases: [bareSessionName(id)] }));
 }
 
-async function recordCandidates({ context, project }: Call): Promise<Candidate[]> {
+async function recordCandidates({ context, project }: Call): Promise<IdCandidate[]> {
   return (await listRecords(context, project.id)).records.map(recordCandidate);
 }
 
@@ -46,25 +50,27 @@ async function recordCandidates({ context, project }: Call): Promise<Candidate[]
  * Returns the candidate that `inputId` matches: by exact id, else by id or alias ignoring case,
  * else by a prefix of either. Throws if the best match is ambiguous.
  */
-function choose(typed: string, candidates: Candidate[]): Candidate | undefined {
-  const wanted = typed.normalize("NFC").toLowerCase();
-  const namesOf = ({ id, short }: Candidate): string[] =>
-    [id, ...short].map((name) => name.toLowerCase());
-  const starting = candidates.filter((candidate) =>
-    namesOf(candidate).some((name) => name.startsWith(wanted))
+function matchCandidate(inputId: string, candidates: IdCandidate[]): IdCandidate | undefined {
+  const lowerCaseId = inputId.normalize("NFC").toLowerCase();
+  const namesOf = ({ id, aliases }: IdCandidate): string[] =>
+    [id, ...aliases].map((name) => name.toLowerCase());
+  const prefixMatches = candidates.filter((candidate) =>
+    namesOf(candidate).some((name) => name.startsWith(lowerCaseId))
   );
-  const found = [
-    starting.filter(({ id }) => id === typed),
-    starting.filter((candidate) => namesOf(candidate).includes(wanted)),
-    starting,
+  const bestMatches = [
+    prefixMatches.filter(({ id }) => id === inputId),
+    prefixMatches.filter((candidate) => namesOf(candidate).includes(lowerCaseId)),
+    prefixMatches,
   ].find(({ length }) => length > 0) ?? [];
-  if (found.length < 2 || wanted === "") return wanted === "" ? undefined : found[0];
-  const ids = found.map(({ id }) => oneLine(id, 240)).sort();
-  const more = ids.length > MOST_CHOICES ? ` and ${ids.length - MOST_CHOICES} more` : "";
+  if (bestMatches.length < 2 || lowerCaseId === "") {
+    return lowerCaseId === "" ? undefined : bestMatches[0];
+  }
+  const ids = bestMatches.map(({ id }) => oneLine(id, 240)).sort();
+  const more = ids.length > MAX_CHOICES ? ` and ${ids.length - MAX_CHOICES} more` : "";
   throw new Failure(
     "USAGE",
-    `"${oneLine(typed, 200)}" is ambiguous: it could be ${
-      ids.slice(0, MOST_CHOICES).join(", ")
+    `"${oneLine(inputId, 200)}" is ambiguous: it could be ${
+      ids.slice(0, MAX_CHOICES).join(", ")
     }${more}`,
   );
 }
@@ -73,35 +79,41 @@ function choose(typed: string, candidates: Candidate[]): Candidate | undefined {
  * Whether this is the full id of something that has a tombstone or a history. The id of a deleted
  * item must not be treated as a prefix, or it could match a different item.
  */
-function wasWholeId({ context: { env }, project }: Call, typed: string): boolean {
-  const address = addressOf(project.id, typed);
-  return exists(tombstonePath(env, address?.owner ?? project.id, typed)) ||
+function isPastFullId({ context: { env }, project }: Call, inputId: string): boolean {
+  const address = addressOf(project.id, inputId);
+  return exists(tombstonePath(env, address?.owner ?? project.id, inputId)) ||
     (!!address && exists(historyOf(env, address)));
 }
 
-export function noRecord({ project }: Call, typed: string): Failure {
+export function recordNotFoundError({ project }: Call, inputId: string): Failure {
   return new Failure(
     "NOT_FOUND",
-    `No record "${oneLine(typed, 200)}" in project ${project.id}: find ids with list or search`,
+    `No record "${oneLine(inputId, 200)}" in project ${project.id}: find ids with list or search`,
   );
 }
 
 /** Expands an abbreviated id, and keeps a `:N` suffix. Returns `inputId` if nothing matches. */
-export async function wholeId(call: Call, typed: string): Promise<string> {
-  const exact = await locateRecord(call.context, call.project.id, typed);
+export async function expandId(call: Call, inputId: string): Promise<string> {
+  const exact = await locateRecord(call.context, call.project.id, inputId);
   if (exact) return recordId(exact);
-  const [, name = "", message = ""] = /^(.*?)(:\d+)?$/s.exec(typed) ?? [];
+  const [, name = "", messageSuffix = ""] = /^(.*?)(:\d+)?$/s.exec(inputId) ?? [];
   const sessions = sessionCandidates(call);
-  if (sessions.some(({ id }) => id === name) || wasWholeId(call, name)) return typed;
-  const found = choose(name, message ? sessions : [...await recordCandidates(call), ...sessions]);
-  return found ? found.id + message : typed;
+  if (sessions.some(({ id }) => id === name) || isPastFullId(call, name)) return inputId;
+  const match = matchCandidate(
+    name,
+    messageSuffix ? sessions : [...await recordCandidates(call), ...sessions],
+  );
+  return match ? match.id + messageSuffix : inputId;
 }
 
 /**
  * A session that was started in a parent folder belongs to that folder's project, even if it worked
  * in this checkout. For such a session, returns the call redirected to that project.
  */
-export async function enclosingCall(call: Call, session: string): Promise<Call | undefined> {
+export async function callInEnclosingProject(
+  call: Call,
+  session: string,
+): Promise<Call | undefined> {
   const { context, project, caller: { standpoint } } = call;
   const id = standpoint?.enclosing?.project;
   const isListed = id && !exists(sessionPath(context.env, project.id, session)) &&
@@ -110,34 +122,41 @@ export async function enclosingCall(call: Call, session: string): Promise<Call |
 }
 
 /** Returns the name of the session that matches: by name, by the host's id, or by a prefix. */
-export async function findSessionByPrefix(call: Call, typed: string): Promise<string | undefined> {
+export async function findSessionByPrefix(
+  call: Call,
+  inputId: string,
+): Promise<string | undefined> {
   const candidates = sessionCandidates(call);
-  if (candidates.some(({ id }) => id === typed) || await enclosingCall(call, typed)) return typed;
-  return wasWholeId(call, typed) ? undefined : choose(typed, candidates)?.id;
+  if (candidates.some(({ id }) => id === inputId) || await callInEnclosingProject(call, inputId)) {
+    return inputId;
+  }
+  return isPastFullId(call, inputId) ? undefined : matchCandidate(inputId, candidates)?.id;
 }
 
 /** Like `findSessionByPrefix`, but throws if no session matches. */
-export async function sessionFor(call: Call, typed: string): Promise<string> {
-  const name = await findSessionByPrefix(call, typed);
+export async function resolveSession(call: Call, inputId: string): Promise<string> {
+  const name = await findSessionByPrefix(call, inputId);
   if (name) return name;
   throw new Failure(
     "NOT_FOUND",
     `No session "${
-      oneLine(typed, 200)
+      oneLine(inputId, 200)
     }" in project ${call.project.id}: find ids with sessions or search`,
   );
 }
 
 /** Returns the address of the record that `inputId` matches, or throws. */
-export async function recordFor(call: Call, typed: string): Promise<Address> {
-  const address = await locateRecord(call.context, call.project.id, typed) ??
-    (wasWholeId(call, typed) ? undefined : choose(typed, await recordCandidates(call))?.address);
-  if (!address) throw noRecord(call, typed);
+export async function resolveRecord(call: Call, inputId: string): Promise<Address> {
+  const address = await locateRecord(call.context, call.project.id, inputId) ??
+    (isPastFullId(call, inputId)
+      ? undefined
+      : matchCandidate(inputId, await recordCandidates(call))?.address);
+  if (!address) throw recordNotFoundError(call, inputId);
   return address;
 }
 
 /** Whether the caller may see a record's history, judging by its file or else its last version. */
-async function maySeePast(context: Context, address: Address): Promise<boolean> {
+async function maySeeHistory(context: Context, address: Address): Promise<boolean> {
   if (exists(recordPath(context.env, address))) return await maySee(context, address);
   const last = attempt(() => listVersions(context.env, address).at(-1));
   const record = last && await parseVersion(address, last).catch(() => undefined);
@@ -145,23 +164,26 @@ async function maySeePast(context: Context, address: Address): Promise<boolean> 
 }
 
 /** Like `resolveRecord`, but also matches deleted records of which only the history is left. */
-export async function pastRecordFor(call: Call, typed: string): Promise<Address> {
+export async function resolveRecordOrDeleted(call: Call, inputId: string): Promise<Address> {
   const { context, project } = call;
-  const exact = await locateRecord(context, project.id, typed);
+  const exact = await locateRecord(context, project.id, inputId);
   if (exact) return exact;
-  const named = addressOf(project.id, typed);
-  const hasPast = named && reaches(context, named.owner) && exists(historyOf(context.env, named));
-  if (hasPast && await maySeePast(context, named)) return named;
+  const parsedAddress = addressOf(project.id, inputId);
+  const hasHistory = parsedAddress && reaches(context, parsedAddress.owner) &&
+    exists(historyOf(context.env, parsedAddress));
+  if (hasHistory && await maySeeHistory(context, parsedAddress)) return parsedAddress;
   const { records } = await listRecords(context, project.id);
   const removed: Address[] = [];
   for (const owner of ownersSeen(context, project.id)) {
     for (const address of removedRecords(context.env, owner, records)) {
-      if (await maySeePast(context, address)) removed.push(address);
+      if (await maySeeHistory(context, address)) removed.push(address);
     }
   }
-  const candidates = wasWholeId(call, typed) ? [] : [...records, ...removed].map(recordCandidate);
-  const address = choose(typed, candidates)?.address;
-  if (!address) throw noRecord(call, typed);
+  const candidates = isPastFullId(call, inputId)
+    ? []
+    : [...records, ...removed].map(recordCandidate);
+  const address = matchCandidate(inputId, candidates)?.address;
+  if (!address) throw recordNotFoundError(call, inputId);
   return address;
 }
 

@@ -9,7 +9,7 @@ import { described, list, words } from "../system/schemas.ts";
  * Creates the operation. `tools` lists all MCP tools, for the skills to describe. It is a function
  * because this operation is itself in that list.
  */
-export const installSkills = (tools: () => UserOperation[]): UserOperation =>
+export const createInstallSkillsOperation = (tools: () => UserOperation[]): UserOperation =>
   defineOperation({
     name: "install_skills",
     description:
@@ -25,7 +25,7 @@ export const installSkills = (tools: () => UserOperation[]): UserOperation =>
     effect: "deletes",
     idempotent: true,
     isGlobal: ({ scope }) => scope === "global",
-    local: true,
+    runsOnClient: true,
     async run(
       { context, project },
       { scope, hosts, conflictPolicy, confirm, skill },
@@ -50,7 +50,7 @@ export const installSkills = (tools: () => UserOperation[]): UserOperation =>
         apply: true,
       });
     },
-    text: ({ status, results }: InstallReport): string =>
+    formatText: ({ status, results }: InstallReport): string =>
       [
         status,
         ...new Set(

@@ -14,38 +14,38 @@ import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
 import { words } from "../system/schemas.ts";
 
-type Listed = Pick<Lesson, "id" | "kind" | "text" | "sessions">;
+type ListedLesson = Pick<Lesson, "id" | "kind" | "text" | "sessions">;
 
-interface Lessons {
-  lessons: Listed[];
+interface LessonsResult {
+  lessons: ListedLesson[];
   /** Set if the `lessons` setting is off. */
   off?: boolean;
 }
 
-const SESSIONS_SHOWN = 3;
+const MAX_SESSIONS_SHOWN = 3;
 
 async function currentLessons({ context, project }: Call): Promise<Lesson[]> {
   return context.config.lessons ? (await refreshLessons(context, project.id)).lessons : [];
 }
 
-export const lessons = defineOperation({
+export const lessonsOperation = defineOperation({
   name: "lessons",
   description: "List what the sessions show about commands, with the evidence.",
   input: {},
   effect: "reads",
-  async run(call): Promise<Lessons> {
+  async run(call): Promise<LessonsResult> {
     const all = await currentLessons(call);
     return {
       lessons: all.map(({ id, kind, text, sessions }) => ({ id, kind, text, sessions })),
       off: !call.context.config.lessons || undefined,
     };
   },
-  text({ lessons, off }) {
+  formatText({ lessons, off }) {
     if (off) return "Lessons are off. To turn them on: carryover config set lessons true";
     if (lessons.length === 0) return "No lessons yet. They come from the commands that agents run.";
     const lines = lessons.map(({ id, text, sessions }) => {
-      const more = sessions.length > SESSIONS_SHOWN ? ", …" : "";
-      const evidence = sessions.slice(0, SESSIONS_SHOWN).join(", ") + more;
+      const more = sessions.length > MAX_SESSIONS_SHOWN ? ", …" : "";
+      const evidence = sessions.slice(0, MAX_SESSIONS_SHOWN).join(", ") + more;
       return `${id}  ${oneLine(text, 600)}\n  ${count(sessions.length, "session")}: ${evidence}`;
     });
     return [...lines, "", "Make one a record with --keep ID, or silence it with --dismiss ID."]
@@ -54,7 +54,7 @@ export const lessons = defineOperation({
 });
 
 /** Converts a lesson to a record: a working command to a preference, and any other to a trap. */
-function recordOf(lesson: Lesson): { kind: Kind; title: string; body: string } {
+function lessonToRecord(lesson: Lesson): { kind: Kind; title: string; body: string } {
   const { kind, text, sessions } = lesson;
   const title = kind === "command"
     ? `To ${lesson.check}, run \`${lesson.command}\``
@@ -62,31 +62,31 @@ function recordOf(lesson: Lesson): { kind: Kind; title: string; body: string } {
   const evidence = `${kind === "command" ? "Passed" : "Got past an error"} in ${
     count(sessions.length, "session")
   }, such as ${sessions[0]}.`;
-  const short = clip(title, LIMITS.titleCharacters);
+  const clippedTitle = clip(title, LIMITS.titleCharacters);
   return {
     kind: kind === "command" ? "preference" : "trap",
-    title: short,
-    body: short === title ? evidence : `${title}. ${evidence}`,
+    title: clippedTitle,
+    body: clippedTitle === title ? evidence : `${title}. ${evidence}`,
   };
 }
 
-export const settleLesson = defineOperation({
+export const resolveLessonOperation = defineOperation({
   name: "settle_lesson",
   description: "Make a lesson a record, or silence it.",
   input: { id: words(100), choice: z.enum(["keep", "dismiss"]) },
   effect: "adds",
-  names: ["id"],
-  async run(call, { id: typed, choice }): Promise<{ id: string; record?: string }> {
+  idArguments: ["id"],
+  async run(call, { id: inputId, choice }): Promise<{ id: string; record?: string }> {
     const { context, project, caller } = call;
-    const named = (await currentLessons(call))
-      .filter(({ id }) => id.startsWith(typed) || id.split("-")[1]?.startsWith(typed));
-    const [lesson] = named;
-    if (!lesson) throw new Failure("NOT_FOUND", `No lesson "${typed}"; see carryover lessons`);
-    if (named.length > 1) {
-      throw new Failure("USAGE", `"${typed}" could be ${named.map(({ id }) => id).join(", ")}`);
+    const matches = (await currentLessons(call))
+      .filter(({ id }) => id.startsWith(inputId) || id.split("-")[1]?.startsWith(inputId));
+    const [lesson] = matches;
+    if (!lesson) throw new Failure("NOT_FOUND", `No lesson "${inputId}"; see carryover lessons`);
+    if (matches.length > 1) {
+      throw new Failure("USAGE", `"${inputId}" could be ${matches.map(({ id }) => id).join(", ")}`);
     }
     const saved = choice === "keep"
-      ? await saveRecord(context, project.id, { ...recordOf(lesson), ...writerOf(caller) })
+      ? await saveRecord(context, project.id, { ...lessonToRecord(lesson), ...writerOf(caller) })
       : undefined;
     // Silence a kept lesson too, because its record is shown in its place from now on.
     await changeChoices(
@@ -97,5 +97,5 @@ export const settleLesson = defineOperation({
     await refreshLessons(context, project.id);
     return { id: lesson.id, record: saved?.id };
   },
-  text: ({ id, record }) => record ? `Kept ${id} as ${record}` : `Dismissed ${id}`,
+  formatText: ({ id, record }) => record ? `Kept ${id} as ${record}` : `Dismissed ${id}`,
 });

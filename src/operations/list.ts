@@ -12,7 +12,7 @@ import { defineOperation } from "./user_operation.ts";
 import { flag } from "../system/schemas.ts";
 import { byTeammate } from "./teammates.ts";
 
-export const list = defineOperation({
+export const listOperation = defineOperation({
   name: "list",
   description: "List this project's records and the global ones, newest first.",
   input: { kind: z.optional(z.enum(KINDS)), all: flag, stale: flag },
@@ -20,9 +20,9 @@ export const list = defineOperation({
   globs: () => "stored",
   async run({ context, project }, { kind, all, stale: onlyStale }) {
     const listing = await listRecords(context, project.id, { kinds: kind && [kind] });
-    const open = listing.records.filter(({ status }) => isOpen(status));
-    const placed = await placeRecords(open, locatorFor(context, project));
-    const stale = new Set(open.filter((_, at) => placed[at]?.stale));
+    const openRecords = listing.records.filter(({ status }) => isOpen(status));
+    const located = await placeRecords(openRecords, locatorFor(context, project));
+    const stale = new Set(openRecords.filter((_, index) => located[index]?.stale));
     const teammateOf = teammateFinder(context, project);
     const teammates = new Map<string | undefined, string | undefined>();
     for (const author of new Set(listing.records.map(({ author }) => author))) {
@@ -52,17 +52,17 @@ export const list = defineOperation({
       warnings: warningsOf(context.env, listing.records),
     };
   },
-  text: ({ records, skipped, warnings = [], onlyStale }, now) =>
+  formatText: ({ records, skipped, warnings = [], onlyStale }, now) =>
     [
       ...records.map(({ id, title, status, severity, updated, stale, teammate }) => {
-        const facts = [
+        const details = [
           severity !== "medium" && severity,
           status !== "active" && status,
           stale && "stale",
           byTeammate(teammate),
           age(Date.parse(updated), now),
         ];
-        return oneLine(`${id}: ${title} (${facts.filter(Boolean).join(", ")})`, 1600);
+        return oneLine(`${id}: ${title} (${details.filter(Boolean).join(", ")})`, 1600);
       }),
       ...skipped.map(({ path, problem }) => oneLine(`Skipped ${path}: ${problem}`, 1600)),
       ...warnings.map(({ path, problem }) => oneLine(`Check ${path}: ${problem}`, 1600)),

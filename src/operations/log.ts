@@ -7,7 +7,7 @@ import { appendEvent } from "../vault/event_log.ts";
 import { defineOperation } from "./user_operation.ts";
 import { text, words } from "../system/schemas.ts";
 
-export const log = defineOperation({
+export const logOperation = defineOperation({
   name: "log",
   description: "Append an event to the project's write-only log. It is never briefed or searched.",
   input: { message: words(LIMITS.message), details: z.optional(text(LIMITS.recordBody)) },
@@ -27,5 +27,5 @@ export const log = defineOperation({
     }, !project.checkout);
     return { id };
   },
-  text: () => "Logged",
+  formatText: () => "Logged",
 });

@@ -34,7 +34,7 @@ export interface GitQuestion {
 }
 
 /** Whose memory a write has changed: one project's, every project's (`GLOBAL`), or none. */
-export type Changed = Project | typeof GLOBAL | undefined;
+export type ChangedScope = Project | typeof GLOBAL | undefined;
 
 export type WriteKind = "records" | "sessions";
 
@@ -42,14 +42,14 @@ export interface Operation<Input = unknown, Output = unknown> {
   /** The name of the command or tool, and of the call on the server's `/api`. */
   name: string;
   /** Validates input that came from outside this process. */
-  parse(given: unknown, caller: Caller): Input | Promise<Input>;
+  parse(raw: unknown, caller: Caller): Input | Promise<Input>;
   /** Throws unless the server's visitor may make this call. */
   checkPermitted(context: Context, project: Project, input: Input): void;
   run(call: Call, input: Input): Promise<Output>;
   /** Returns what the call writes to the vault, if anything. */
   writes?(input: Input): WriteKind | undefined;
   /** Returns whose memory the write has changed. The default is the call's project. */
-  changed?(project: Project, input: Input, output: Output): Changed;
+  changedScope?(project: Project, input: Input, output: Output): ChangedScope;
   /** Returns the globs that must be checked against the caller's work tree. */
   globs?(input: Input): WantedGlobs | undefined;
   /**

@@ -24,36 +24,36 @@ import { visible } from "../text/sanitise.ts";
 import type { Caller } from "./operation.ts";
 import type { UserOperation } from "./user_operation.ts";
 
-const CATCH_UP_TIME = 3000;
-const PICK_UP_TIME = 2000;
-const SERVER_TIME = 1000;
+const CATCH_UP_TIMEOUT_MS = 3000;
+const PICK_UP_TIMEOUT_MS = 2000;
+const SERVER_SYNC_TIMEOUT_MS = 1000;
 
 /**
  * Redacts secrets from the input, except in `skippedArguments`. `removed` describes the secrets.
  */
-function withoutSecrets<Input extends Fields>(
-  given: Input,
-  names: string[] = [],
+function redactInput<Input extends Fields>(
+  rawInput: Input,
+  skippedArguments: string[] = [],
 ): { input: Input; removed: string[] } {
   const removed = new Set<string>();
-  const clean = (value: unknown): unknown => {
-    if (Array.isArray(value)) return value.map(clean);
+  const redactValue = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(redactValue);
     if (typeof value !== "string") return value;
     // Strip invisible characters first, because they could split a secret and hide it from
     // redaction.
     const result = redactAndTell(visible(value));
-    for (const what of result.removed) removed.add(what);
+    for (const description of result.removed) removed.add(description);
     return result.removed.length > 0 ? result.text : value;
   };
-  const entries = Object.entries(given)
-    .map(([name, value]) => [name, names.includes(name) ? value : clean(value)]);
+  const entries = Object.entries(rawInput)
+    .map(([name, value]) => [name, skippedArguments.includes(name) ? value : redactValue(value)]);
   return { input: Object.fromEntries(entries) as Input, removed: [...removed] };
 }
 
 /**
  * Guesses the caller's session, for a host that does not say: the agent's open one in this tree.
  */
-function likelySession(
+function guessCallerSession(
   queue: QueuedSession[],
   project: Project,
   agent: string | undefined,
@@ -68,27 +68,27 @@ function likelySession(
  * Records in the capture queue that the caller's session has read another session's handoff. The
  * caller's later steps show whether it continued that work.
  */
-function noteConsulted(
+function recordHandoffRead(
   env: Environment,
   queue: QueuedSession[],
-  asker: Caller["session"],
-  consulted: string,
+  callerSession: Caller["session"],
+  shownSession: string,
 ): void {
   const queued = queue.find(({ host, session, held }) =>
-    host === asker?.host && session === asker.id && !held
+    host === callerSession?.host && session === callerSession.id && !held
   );
   if (queued) {
-    attempt(() => writeQueued(env, { ...queued, resumes: resumesEntry(consulted, env.now()) }));
+    attempt(() => writeQueued(env, { ...queued, resumes: resumesEntry(shownSession, env.now()) }));
   }
 }
 
 /** Merges into the project any memory that was stored under one of its earlier ids. */
-async function gatherStrays(context: Context, project: Project): Promise<void> {
+async function mergeOrphanedProjects(context: Context, project: Project): Promise<void> {
   // Flush sessions queued under old project ids, so that they are merged below.
   for (const id of rivalIds(context, project)) await catchUp(context, id);
-  for (const stray of strayIds(context, project)) {
-    await catchUp(context, stray);
-    await (await import("../sync/link.ts")).adoptStray(context, stray, project);
+  for (const orphanId of strayIds(context, project)) {
+    await catchUp(context, orphanId);
+    await (await import("../sync/link.ts")).adoptStray(context, orphanId, project);
   }
 }
 
@@ -102,48 +102,51 @@ export async function perform<Input extends Fields, Output>(
   context: Context,
   project: Project,
   operation: UserOperation<Input, Output>,
-  given: unknown,
-  asker: Caller,
+  rawInput: unknown,
+  baseCaller: Caller,
 ): Promise<Output> {
   const { env } = context;
   const memory = memoryOf(context);
-  const writes = operation.isWrite;
-  const parsed = operation.parse(given, asker);
-  const { input, removed } = writes || !memory.keptHere
-    ? withoutSecrets(parsed, operation.names)
+  const isWrite = operation.isWrite;
+  const parsed = operation.parse(rawInput, baseCaller);
+  const { input, removed } = isWrite || !memory.keptHere
+    ? redactInput(parsed, operation.idArguments)
     : { input: parsed, removed: [] };
   operation.checkPermitted(context, project, input);
   checkFormat(env);
-  if (writes) checkWritesAllowed(context);
+  if (isWrite) checkWritesAllowed(context);
   // If this fails, as in a read-only vault, the next call tries again.
-  await gatherStrays(withTimeLimit(context, CATCH_UP_TIME), project).catch(() => {});
-  const queue = await catchUp(withTimeLimit(context, CATCH_UP_TIME), project.id);
-  await pickUp(withTimeLimit(context, PICK_UP_TIME), project, { asker: asker.agent });
-  const session = asker.session ?? likelySession(queue, project, asker.agent);
-  const about = operation.aboutWork?.(input);
+  await mergeOrphanedProjects(withTimeLimit(context, CATCH_UP_TIMEOUT_MS), project).catch(() => {});
+  const queue = await catchUp(withTimeLimit(context, CATCH_UP_TIMEOUT_MS), project.id);
+  await pickUp(withTimeLimit(context, PICK_UP_TIMEOUT_MS), project, { asker: baseCaller.agent });
+  const session = baseCaller.session ?? guessCallerSession(queue, project, baseCaller.agent);
+  const workContext = operation.workContext?.(input);
   const asking = session && sessionName(session.host, session.id);
-  const standpoint = about && { ...standpointIn(context, project), asking };
+  const standpoint = workContext && { ...standpointIn(context, project), asking };
   const caller: Caller = {
     standpoint,
-    request: writes ? randomId() : undefined,
-    author: writes ? await authorOf(context, project) : undefined,
+    request: isWrite ? randomId() : undefined,
+    author: isWrite ? await authorOf(context, project) : undefined,
     branch: project.checkout?.branch,
-    ...asker,
+    ...baseCaller,
     notices: operation.showsNotices ? noticesFor(context, project, queue, session?.id) : undefined,
     session,
   };
-  if (operation.local) return await operation.run({ context, project, caller }, input);
+  if (operation.runsOnClient) return await operation.run({ context, project, caller }, input);
   const output = await memory.run(operation, project, input, {
     caller,
-    syncBefore: !writes || operation.needsLatest?.(input) ? SERVER_TIME : undefined,
-    syncAfter: writes ? SERVER_TIME : undefined,
+    syncBeforeMs: !isWrite || operation.needsSyncFirst?.(input)
+      ? SERVER_SYNC_TIMEOUT_MS
+      : undefined,
+    syncAfterMs: isWrite ? SERVER_SYNC_TIMEOUT_MS : undefined,
   });
-  const consulted = operation.consults?.(input, output);
-  if (consulted && consulted !== asking) noteConsulted(env, queue, session, consulted);
+  const shownSession = operation.handoffSessionShown?.(input, output);
+  if (shownSession && shownSession !== asking) recordHandoffRead(env, queue, session, shownSession);
   // `resume`'s choice of work is cleared once a brief has delivered it. A host with hooks may call
   // the brief tool just before its first hook, so there the choice is left for the hook.
-  const isOnlyBrief = about?.briefs && asker.confined && !findHookHost(asker.agent ?? "")?.dialect;
-  if (standpoint?.chosen && isOnlyBrief) dropChoice(env, project);
+  const isSessionsOnlyBrief = workContext?.isBrief && baseCaller.confined &&
+    !findHookHost(baseCaller.agent ?? "")?.dialect;
+  if (standpoint?.chosen && isSessionsOnlyBrief) dropChoice(env, project);
   if (operation.savesKnowledge) noteSaved(env, project.id);
-  return writes && removed.length > 0 ? { ...output, redacted: removed } : output;
+  return isWrite && removed.length > 0 ? { ...output, redacted: removed } : output;
 }

@@ -7,11 +7,14 @@ import { Failure } from "../system/errors.ts";
  * Throws unless the visitor's token covers `owner` (a project id or `GLOBAL`). The error is the
  * same whether or not the project exists, so it leaks nothing.
  */
-export function checkReach(context: Context, owner: string, advice = ""): void {
+export function checkMayAccess(context: Context, owner: string, advice = ""): void {
   if (reaches(context, owner)) return;
-  const lacked = owner === GLOBAL ? "the global records" : "that project";
-  const held = context.visitor?.projects?.join(", ");
-  throw new Failure("REFUSED", `The server's token is for ${held}, and not for ${lacked}${advice}`);
+  const denied = owner === GLOBAL ? "the global records" : "that project";
+  const allowedProjects = context.visitor?.projects?.join(", ");
+  throw new Failure(
+    "REFUSED",
+    `The server's token is for ${allowedProjects}, and not for ${denied}${advice}`,
+  );
 }
 
 /** Throws if the visitor's token is read-only. */

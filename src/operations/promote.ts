@@ -8,7 +8,7 @@ import { exists, listNames, modeOf, realPath, statOf, writeAtomic } from "../sys
 import { resolvePath } from "../system/paths.ts";
 import { visible, visibleLine } from "../text/sanitise.ts";
 import { isGlobalId, slugsFor } from "../vault/records/record.ts";
-import { get, type RecordView } from "./get.ts";
+import { getOperation, type RecordView } from "./get.ts";
 import { defineOperation } from "./user_operation.ts";
 import { described, flag, words } from "../system/schemas.ts";
 import { perform } from "./perform.ts";
@@ -24,7 +24,7 @@ const RULES_FILE = new RegExp(
 );
 
 /** Renders a record as plain Markdown, or as an ADR (architecture decision record). */
-function documentOf({ body, created, ...record }: RecordView, format: string): string {
+function renderDocument({ body, created, ...record }: RecordView, format: string): string {
   const [title, status] = [record.title, record.status].map(visibleLine);
   if (format !== "adr") return `# ${title}\n\n${body}\n`;
   const state = status === "active" ? "Accepted" : status;
@@ -34,9 +34,9 @@ function documentOf({ body, created, ...record }: RecordView, format: string): s
 }
 
 /** Returns a path in `folder` that is named after the title. An ADR also gets the next number. */
-function fileIn(folder: string, title: string, format: string): string {
-  const last = Math.max(0, ...listNames(folder, ".md").map((name) => parseInt(name) || 0));
-  return `${folder}/${format === "adr" ? `${String(last + 1).padStart(4, "0")}-` : ""}${
+function pathInFolder(folder: string, title: string, format: string): string {
+  const lastNumber = Math.max(0, ...listNames(folder, ".md").map((name) => parseInt(name) || 0));
+  return `${folder}/${format === "adr" ? `${String(lastNumber + 1).padStart(4, "0")}-` : ""}${
     slugsFor(title)[0]
   }.md`;
 }
@@ -44,7 +44,11 @@ function fileIn(folder: string, title: string, format: string): string {
 /**
  * Returns why the path may not be written, if so. An MCP client (`confined`) has stricter rules.
  */
-function objection(path: string, top: string, confined: boolean | undefined): string | undefined {
+function destinationProblem(
+  path: string,
+  top: string,
+  confined: boolean | undefined,
+): string | undefined {
   if (!isWithin(path, top)) return "it is outside the repository";
   const parts = relative(top, path).split("/");
   if (parts.some((part) => /^\.git$/i.test(part))) return "it is inside .git";
@@ -55,7 +59,7 @@ function objection(path: string, top: string, confined: boolean | undefined): st
   return RULES_FILE.test(basename(path)) ? "it is an agent's rules file" : undefined;
 }
 
-export const promote = defineOperation({
+export const promoteOperation = defineOperation({
   name: "promote",
   description:
     "Copy a record into the repository as a new Markdown file, when the user wants it committed.",
@@ -65,35 +69,38 @@ export const promote = defineOperation({
     format: z.optional(z.enum(["markdown", "adr"])),
     force: flag,
   },
-  powers: ["force"],
+  cliOnlyArguments: ["force"],
   effect: "adds",
-  names: ["id", "dest"],
+  idArguments: ["id", "dest"],
   isGlobal: ({ id }) => isGlobalId(id),
-  local: true,
+  runsOnClient: true,
   async run({ context, project, caller }, { id, dest, format = "markdown", force }) {
     const { env } = context;
     const top = project.checkout?.top;
     if (!top) {
       throw new Failure("NO_PROJECT", "promote needs the project's folder: give project as a path");
     }
-    const record = await perform(context, project, get, { id }, caller);
+    const record = await perform(context, project, getOperation, { id }, caller);
     if ("messages" in record) throw new Failure("USAGE", `"${id}" is not a record`);
-    const typed = !caller.confined && isWithin(realPath(env.cwd), top)
+    const requestedPath = !caller.confined && isWithin(realPath(env.cwd), top)
       ? absolutePath(env, dest)
       : resolvePath(top, dest);
     const path = realPath(
-      /[/\\]$/.test(dest) || statOf(typed)?.isDirectory
-        ? fileIn(typed, record.title, format)
-        : typed,
+      /[/\\]$/.test(dest) || statOf(requestedPath)?.isDirectory
+        ? pathInFolder(requestedPath, record.title, format)
+        : requestedPath,
     );
-    const problem = objection(path, top, caller.confined) ??
+    const problem = destinationProblem(path, top, caller.confined) ??
       (exists(path) && !force
         ? `it exists${caller.confined ? "" : "; --force replaces it"}`
         : undefined);
     if (problem) throw new Failure("REFUSED", `Cannot write dest "${dest}": ${problem}`);
     Deno.mkdirSync(dirname(path), { recursive: true, mode: 0o755 });
-    writeAtomic(path, visible(documentOf(record, format)), { mode: modeOf(path), newMode: 0o644 });
+    writeAtomic(path, visible(renderDocument(record, format)), {
+      mode: modeOf(path),
+      newMode: 0o644,
+    });
     return { id: record.id, path };
   },
-  text: ({ id, path }) => `Wrote ${id} to ${path}`,
+  formatText: ({ id, path }) => `Wrote ${id} to ${path}`,
 });

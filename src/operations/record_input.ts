@@ -19,26 +19,29 @@ import type { Call } from "./operation.ts";
  * Trims and redacts text. Invisible characters go first, since they could split a secret and so
  * hide it from redaction.
  */
-export const cleaned = (text: string): string => redact(visible(text)).trim();
+export const cleanText = (text: string): string => redact(visible(text)).trim();
 
-const invalid = (problem: string): Failure => new Failure("USAGE", `Invalid argument: ${problem}`);
+const invalidArgument = (problem: string): Failure =>
+  new Failure("USAGE", `Invalid argument: ${problem}`);
 
-export function checkedTitle(given: string): string {
-  const title = cleaned(given).replace(/\s+/g, " ");
-  if (title === "") throw invalid("title must not be empty");
+export function validateTitle(raw: string): string {
+  const title = cleanText(raw).replace(/\s+/g, " ");
+  if (title === "") throw invalidArgument("title must not be empty");
   return title;
 }
 
-export function checkedBody(given: string): string {
-  const body = cleaned(given);
+export function validateBody(raw: string): string {
+  const body = cleanText(raw);
   if (byteLength(body) <= LIMITS.recordBody) return body;
-  throw invalid(`body is over the limit of ${LIMITS.recordBody} bytes`);
+  throw invalidArgument(`body is over the limit of ${LIMITS.recordBody} bytes`);
 }
 
 /** Returns the globs relative to the repository root, or throws if one has too many wildcards. */
-export function checkedPaths({ project }: Call, globs: string[]): string[] {
-  const wild = globs.find(isTooWild);
-  if (wild) throw invalid(`path "${wild}" has over ${LIMITS.globWildcards} wildcards`);
+export function validatePaths({ project }: Call, globs: string[]): string[] {
+  const tooComplexGlob = globs.find(isTooWild);
+  if (tooComplexGlob) {
+    throw invalidArgument(`path "${tooComplexGlob}" has over ${LIMITS.globWildcards} wildcards`);
+  }
   return globs.map((glob) => projectPath(glob, undefined, project.checkout?.top));
 }
 
@@ -46,10 +49,10 @@ export function checkedPaths({ project }: Call, globs: string[]): string[] {
  * Validates `command` and `stop`, and returns the record fields for whichever of them were given.
  * `loadStored` reads the existing record, whose commands `stop` may rely on.
  */
-export async function commandFields(
+export async function validateCommandFields(
   { caller }: Call,
   { kind, command, stop }: { kind: Kind; command?: string[]; stop?: boolean },
-  stored: () => Promise<MemoryRecord | undefined>,
+  loadStored: () => Promise<MemoryRecord | undefined>,
 ): Promise<Pick<MemoryRecord, "commands" | "stop">> {
   if (stop !== undefined && caller.origin !== "person") {
     throw new Failure(
@@ -57,14 +60,16 @@ export async function commandFields(
       "Only a person can set or lift --stop: ask them to, in their own terminal",
     );
   }
-  if ((command?.length || stop) && kind !== "trap") throw invalid("only a trap can have a command");
-  if (stop && !(command ?? (await stored())?.commands)?.length) {
-    throw invalid("stop needs a command");
+  if ((command?.length || stop) && kind !== "trap") {
+    throw invalidArgument("only a trap can have a command");
+  }
+  if (stop && !(command ?? (await loadStored())?.commands)?.length) {
+    throw invalidArgument("stop needs a command");
   }
   for (const pattern of command ?? []) {
     const { patternWords } = await import("../text/commands/command_patterns.ts");
     if (patternWords(pattern)) continue;
-    throw invalid(
+    throw invalidArgument(
       `command "${oneLine(pattern, 200)}" must be one simple command, such as "pnpm db:migrate"`,
     );
   }
@@ -72,23 +77,23 @@ export async function commandFields(
 }
 
 /** Returns the globs that match no file in the caller's work tree, or undefined if all match. */
-export async function unmatchedOf(
+export async function findUnmatchedGlobs(
   { context, project }: Call,
   globs: string[] = [],
 ): Promise<string[] | undefined> {
-  const places = await locatorFor(context, project).locate(globs);
-  const unmatched = globs.filter((glob) => places.has(glob));
+  const missingGlobs = await locatorFor(context, project).locate(globs);
+  const unmatched = globs.filter((glob) => missingGlobs.has(glob));
   return unmatched.length > 0 ? unmatched : undefined;
 }
 
-export function unmatchedLines(globs: string[] = []): string[] {
+export function unmatchedGlobLines(globs: string[] = []): string[] {
   return globs.map((glob) =>
     `The path "${oneLine(glob, 500)}" matches no file. Paths start at the top of the repository.`
   );
 }
 
 /** Explains that a change to a protected trap was saved as a proposal for a person to accept. */
-export function proposedLine(
+export function proposedEditLine(
   { id, proposal = "", project }: Pick<Saved, "id" | "proposal"> & { project: string },
 ): string {
   return `Saved as a proposed edit to ${id}, a trap that only a person may change. Their text ` +
@@ -101,7 +106,7 @@ export type Sharing = "personal" | "shared";
  * Returns whether sync sends a saved record to other people. Returns undefined for a record that is
  * shared by default and has no explicit setting, since that needs no mention.
  */
-export async function sharingOf(
+export async function sharingStatus(
   { context, project }: Call,
   id: string,
 ): Promise<Sharing | undefined> {

@@ -9,9 +9,9 @@ import { finishErasure } from "./erasure.ts";
 import { defineOperation } from "./user_operation.ts";
 import { flag } from "../system/schemas.ts";
 
-const MOST_LINES = 50;
+const MAX_FILES_LISTED = 50;
 
-export const redact = defineOperation({
+export const redactOperation = defineOperation({
   name: "redact",
   description: "Apply today's redaction rules to what is stored.",
   input: { dryRun: flag, allProjects: flag },
@@ -24,12 +24,12 @@ export const redact = defineOperation({
       results.push(await redactOwner(context, owner, dryRun));
     }
     // On a server, a file's name may be the title of somebody else's personal record.
-    const shown = (path: string): string => context.visitor?.person ? dirname(path) : path;
+    const displayPath = (path: string): string => context.visitor?.person ? dirname(path) : path;
     return {
       dryRun,
       files: results.flatMap(({ files }) => files).map((file) => ({
         ...file,
-        path: shown(file.path),
+        path: displayPath(file.path),
       })),
       versions: results.reduce((sum, { versions }) => sum + versions, 0),
       renamed: results.flatMap(({ renamed }) => renamed).map(({ to }) =>
@@ -37,19 +37,19 @@ export const redact = defineOperation({
       ),
       skipped: results.flatMap(({ skipped }) => skipped).map((file) => ({
         ...file,
-        path: shown(file.path),
+        path: displayPath(file.path),
       })),
       elsewhere: dryRun ? [] : await finishErasure(context),
     };
   },
-  text: ({ dryRun, files, versions, renamed, skipped, elsewhere }) =>
+  formatText: ({ dryRun, files, versions, renamed, skipped, elsewhere }) =>
     [
       `${dryRun ? "Would redact" : "Redacted"} ${count(files.length, "file")} and ` +
       `${count(versions, "earlier version")} of records.`,
-      ...files.slice(0, MOST_LINES).map(({ path, removed }) =>
+      ...files.slice(0, MAX_FILES_LISTED).map(({ path, removed }) =>
         `  ${oneLine(`${path}: ${removed.join(", ")}`, 400)}`
       ),
-      ...files.length > MOST_LINES ? ["  --json lists the rest."] : [],
+      ...files.length > MAX_FILES_LISTED ? ["  --json lists the rest."] : [],
       ...renamed.map((id) =>
         `${dryRun ? "Would rename" : "Renamed"} a record whose id held a secret to ${
           oneLine(id, 400)

@@ -16,24 +16,24 @@ import { listRecords } from "../vault/records/listing.ts";
 import { type Address, type Kind, KINDS, recordId, SEVERITIES } from "../vault/records/record.ts";
 import { addressFor, openRecord, type Saved, saveRecord } from "../vault/records/store.ts";
 import { writerOf } from "../vault/records/writing.ts";
-import { checkChangeable, recordFor } from "./ids.ts";
+import { checkChangeable, resolveRecord } from "./ids.ts";
 import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
 import { described, flag, list, text, words } from "../system/schemas.ts";
 import {
-  checkedBody,
-  checkedPaths,
-  checkedTitle,
-  commandFields,
-  proposedLine,
+  findUnmatchedGlobs,
+  proposedEditLine,
   type Sharing,
   sharingLines,
-  sharingOf,
-  unmatchedLines,
-  unmatchedOf,
+  sharingStatus,
+  unmatchedGlobLines,
+  validateBody,
+  validateCommandFields,
+  validatePaths,
+  validateTitle,
 } from "./record_input.ts";
 
-interface Remembered extends Saved {
+interface RememberResult extends Saved {
   project: string;
   sharing?: Sharing;
   /** The kind that was guessed, if the caller gave none. */
@@ -54,73 +54,85 @@ interface Remembered extends Saved {
  * the new text only repeats the title, the existing record's body is kept. Any other text gets a
  * longer title, made from all of the text.
  */
-async function withoutClash(
+async function avoidTitleClash(
   { context }: Call,
   owner: string,
   draft: { kind: Kind; title: string; body: string },
 ): Promise<{ title: string; body: string }> {
   const { title, body } = draft;
-  const other = await openRecord(context, await addressFor(context, owner, draft));
-  if (!other || other.body === body) return draft;
-  const whole = body.replace(/\s+/g, " ");
-  if (whole.replace(/[.!]$/, "") === title) return { title, body: other.body || body };
-  return { title: clip(whole, LIMITS.titleCharacters), body };
+  const existing = await openRecord(context, await addressFor(context, owner, draft));
+  if (!existing || existing.body === body) return draft;
+  const singleLineBody = body.replace(/\s+/g, " ");
+  if (singleLineBody.replace(/[.!]$/, "") === title) return { title, body: existing.body || body };
+  return { title: clip(singleLineBody, LIMITS.titleCharacters), body };
 }
 
 /** Marks a record as superseded. Returns the result only if the change was merely proposed. */
-async function supersede(call: Call, old: Address, by: string): Promise<Saved | undefined> {
-  const occasion = { writer: call.caller, action: "superseded", reason: `by ${by}` };
-  const result = await editRecord(call.context, old, { status: "superseded" }, occasion);
+async function supersede(call: Call, old: Address, newId: string): Promise<Saved | undefined> {
+  const changeInfo = { writer: call.caller, action: "superseded", reason: `by ${newId}` };
+  const result = await editRecord(call.context, old, { status: "superseded" }, changeInfo);
   return result.outcome === "proposed" ? result : undefined;
 }
 
 /** Returns the oldest open record that duplicates the record `id`, or else a similar record. */
-async function twinOf({ context }: Call, owner: string, id: string): Promise<Remembered["twin"]> {
+async function findNearDuplicate(
+  { context }: Call,
+  owner: string,
+  id: string,
+): Promise<RememberResult["twin"]> {
   const { records } = await listRecords(context, owner, { quick: true });
   const saved = records.find((record) => record.owner === owner && recordId(record) === id);
   if (!saved?.wording) return undefined;
-  const others = records.filter((other) => other !== saved).sort((a, b) => a.updated - b.updated);
-  const copy = others.find((other) =>
-    other.wording === saved.wording && copyKey(other) === copyKey(saved)
+  const others = records.filter((existing) => existing !== saved).sort((a, b) =>
+    a.updated - b.updated
   );
-  const twin = copy ?? similarTo(saved, others)[0];
-  return twin && { id: recordId(twin), kind: twin.kind, title: twin.title, isCopy: !!copy };
+  const exactDuplicate = others.find((existing) =>
+    existing.wording === saved.wording && copyKey(existing) === copyKey(saved)
+  );
+  const match = exactDuplicate ?? similarTo(saved, others)[0];
+  return match &&
+    { id: recordId(match), kind: match.kind, title: match.title, isCopy: !!exactDuplicate };
 }
 
-function twinLine({ id, project }: Remembered, twin: NonNullable<Remembered["twin"]>): string {
-  const relation = twin.isCopy
-    ? `a near copy of ${twin.id}, and only one of them will be told`
-    : `similar to ${twin.id}, and both will be told`;
-  const edit = pasteable(["edit", twin.id, "--body", { placeholder: "TEXT" }], project);
-  return `It is ${relation}. To update that record instead, remember with kind ${twin.kind} and ` +
-    `title "${oneLine(twin.title, 1200)}", or run: ${edit}. Then forget ${id}.`;
+function nearDuplicateLine(
+  { id, project }: RememberResult,
+  duplicate: NonNullable<RememberResult["twin"]>,
+): string {
+  const relation = duplicate.isCopy
+    ? `a near copy of ${duplicate.id}, and only one of them will be told`
+    : `similar to ${duplicate.id}, and both will be told`;
+  const editCommand = pasteable(["edit", duplicate.id, "--body", { placeholder: "TEXT" }], project);
+  return `It is ${relation}. To update that record instead, remember with kind ${duplicate.kind} and ` +
+    `title "${oneLine(duplicate.title, 1200)}", or run: ${editCommand}. Then forget ${id}.`;
 }
 
-function reply(output: Remembered): string {
+function formatResult(output: RememberResult): string {
   const { id, project, outcome, proposal, chosenKind, unmatched, twin, superseding } = output;
   const lines = [
     {
       created: `Saved ${id}`,
       updated: `Updated ${id}`,
       skipped: `Left ${id} as it is`,
-      proposed: proposedLine(output),
+      proposed: proposedEditLine(output),
     }[outcome],
   ];
   if (chosenKind && !proposal) {
-    const told = chosenKind === "fact" ? ", which a session is told only when it is relevant" : "";
+    const relevanceNote = chosenKind === "fact"
+      ? ", which a session is told only when it is relevant"
+      : "";
     const [first = "", ...others] = KINDS.slice(0, 4).filter((kind) => kind !== chosenKind);
     const command = pasteable(["edit", id, "--kind", first], project);
     lines.push(
-      `It is a ${chosenKind}${told}. To change that: ${command} (or ${others.join(", ")})`,
+      `It is a ${chosenKind}${relevanceNote}. To change that: ${command} (or ${others.join(", ")})`,
     );
   }
   lines.push(...sharingLines(output));
-  if (twin) lines.push(twinLine(output, twin));
-  if (superseding) lines.push(proposedLine({ ...superseding, project }));
-  return [...lines, ...unmatchedLines(unmatched)].join("\n");
+  if (twin) lines.push(nearDuplicateLine(output, twin));
+  if (superseding) lines.push(proposedEditLine({ ...superseding, project }));
+  return [...lines, ...unmatchedGlobLines(unmatched)].join("\n");
 }
 
-export const remember = defineOperation({
+export const rememberOperation = defineOperation({
   name: "remember",
   description:
     "Save a trap, decision, preference, fact or plan for later sessions of any agent. The same kind and title updates it.",
@@ -140,30 +152,30 @@ export const remember = defineOperation({
     /** The fields that the command line guessed from the text, because they were not given. */
     derived: z.optional(z.array(z.enum(["kind", "title"]))),
   },
-  powers: ["global", "derived", "stop"],
+  cliOnlyArguments: ["global", "derived", "stop"],
   effect: "replaces",
-  names: ["supersedes"],
+  idArguments: ["supersedes"],
   savesKnowledge: true,
   alwaysLoaded: true,
-  needsLatest: ({ supersedes }) => !!supersedes,
+  needsSyncFirst: ({ supersedes }) => !!supersedes,
   globs: ({ path }) => asTexts(path),
   isGlobal: ({ global }) => !!global,
-  async run(call, input): Promise<Remembered> {
+  async run(call, input): Promise<RememberResult> {
     const { context, project, caller } = call;
     const { kind, severity, path, tag, status, supersedes, shared, global, derived = [] } = input;
     const owner = global ? GLOBAL : project.id;
-    const given = { kind, title: checkedTitle(input.title), body: checkedBody(input.body) };
-    const paths = path && checkedPaths(call, path);
-    const replaced = supersedes && checkChangeable(call, await recordFor(call, supersedes));
-    const commands = await commandFields(
+    const draft = { kind, title: validateTitle(input.title), body: validateBody(input.body) };
+    const paths = path && validatePaths(call, path);
+    const replaced = supersedes && checkChangeable(call, await resolveRecord(call, supersedes));
+    const commands = await validateCommandFields(
       call,
       input,
-      async () => openRecord(context, await addressFor(context, owner, given)),
+      async () => openRecord(context, await addressFor(context, owner, draft)),
     );
     if (!global) await storeProject(context, project);
     const saved = await saveRecord(context, owner, {
       kind,
-      ...derived.includes("title") ? await withoutClash(call, owner, given) : given,
+      ...derived.includes("title") ? await avoidTitleClash(call, owner, draft) : draft,
       severity,
       paths,
       ...commands,
@@ -174,23 +186,23 @@ export const remember = defineOperation({
       supersedes: replaced && recordId(replaced),
       ...writerOf(caller),
     });
-    const result: Remembered = { ...saved, project: project.id };
+    const result: RememberResult = { ...saved, project: project.id };
     const sharing = saved.outcome !== "proposed" && caller.origin !== "import" &&
-      await sharingOf(call, saved.id);
+      await sharingStatus(call, saved.id);
     if (sharing) result.sharing = sharing;
     // If the new record is only a proposal, the old one is not superseded yet.
     if (replaced && recordId(replaced) !== saved.id && saved.outcome !== "proposed") {
       const superseding = await supersede(call, replaced, saved.id);
       if (superseding) result.superseding = superseding;
     }
-    const twin = saved.outcome === "created" && caller.origin !== "import" &&
-      await twinOf(call, owner, saved.id);
-    if (twin) result.twin = twin;
+    const nearDuplicate = saved.outcome === "created" && caller.origin !== "import" &&
+      await findNearDuplicate(call, owner, saved.id);
+    if (nearDuplicate) result.twin = nearDuplicate;
     if (derived.includes("kind")) result.chosenKind = kind;
     const unmatched = global || caller.origin === "import"
       ? undefined
-      : await unmatchedOf(call, paths);
+      : await findUnmatchedGlobs(call, paths);
     return unmatched ? { ...result, unmatched } : result;
   },
-  text: reply,
+  formatText: formatResult,
 });

@@ -29,34 +29,42 @@ export interface Resumable {
   leftOut?: number;
 }
 
-const HITS = 50;
+const MAX_SEARCH_HITS = 50;
 
 /** Returns the latest session that continues `work`, or `work` itself if none does. */
-async function latestOfChain(all: ProjectWork, work: Work): Promise<Work> {
-  for (const { name, at } of all.recent) {
-    const later = at > work.at ? await all.of(name) : undefined;
+async function latestOfChain(projectWork: ProjectWork, work: Work): Promise<Work> {
+  for (const { name, at } of projectWork.recent) {
+    const later = at > work.at ? await projectWork.of(name) : undefined;
     if (later?.before.includes(work.name)) return later;
   }
   return work;
 }
 
-async function workById(call: Call, all: ProjectWork, id: string): Promise<Work | undefined> {
+async function workById(
+  call: Call,
+  projectWork: ProjectWork,
+  id: string,
+): Promise<Work | undefined> {
   const name = await findSessionByPrefix(call, id);
-  return name ? await all.of(name) : undefined;
+  return name ? await projectWork.of(name) : undefined;
 }
 
 /** Returns the work of the best search hit. A background session counts as its parent. */
-async function workByWords(call: Call, all: ProjectWork, query: string): Promise<Work | undefined> {
+async function workByWords(
+  call: Call,
+  projectWork: ProjectWork,
+  query: string,
+): Promise<Work | undefined> {
   const hits = await search(call.context, [call.project.id], {
     query,
     kind: "message",
-    limit: HITS,
+    limit: MAX_SEARCH_HITS,
   });
   for (const name of new Set(hits.flatMap(({ session }) => session ?? []))) {
-    const found = await all.of(name);
-    const { background, parent } = found?.start ?? {};
-    const work = background ? parent && await all.of(parent) : found;
-    if (work) return await latestOfChain(all, work);
+    const hitWork = await projectWork.of(name);
+    const { background, parent } = hitWork?.start ?? {};
+    const work = background ? parent && await projectWork.of(parent) : hitWork;
+    if (work) return await latestOfChain(projectWork, work);
   }
   return undefined;
 }
@@ -65,23 +73,24 @@ async function workByWords(call: Call, all: ProjectWork, query: string): Promise
 async function findWork(call: Call, wanted: string | undefined): Promise<Work | undefined> {
   const { context, project, caller: { standpoint = {} } } = call;
   if (!wanted) return (await surveyWork(context, project, standpoint)).current;
-  const all = await openWork(context, project.id, standpoint);
+  const projectWork = await openWork(context, project.id, standpoint);
   // Looks like an id: one word with a digit, "_" or "-", or at least six hex letters.
   if (/^(?:\w*[\d_-][\w-]*|[a-f]{6,})$/.test(wanted)) {
-    return await workById(call, all, wanted) ?? await workByWords(call, all, wanted);
+    return await workById(call, projectWork, wanted) ??
+      await workByWords(call, projectWork, wanted);
   }
   // A short word such as "fade" could also be an id prefix. Try it as a search word first.
-  const found = await workByWords(call, all, wanted);
-  if (found || !/^[a-f]+$/.test(wanted)) return found;
-  return await workById(call, all, wanted);
+  const searchMatch = await workByWords(call, projectWork, wanted);
+  if (searchMatch || !/^[a-f]+$/.test(wanted)) return searchMatch;
+  return await workById(call, projectWork, wanted);
 }
 
-export const resume = defineOperation({
+export const resumeOperation = defineOperation({
   name: "resume",
   description: "Find the work to carry on: by a session's id, by words, or else the handoff's.",
   input: { wanted: z.optional(words(LIMITS.queryCharacters)), whole: flag },
   effect: "reads",
-  aboutWork: ({ wanted }) => ({ git: !wanted }),
+  workContext: ({ wanted }) => ({ git: !wanted }),
   async run(call, { wanted, whole }): Promise<Resumable> {
     const { context, project } = call;
     const work = await findWork(call, wanted);
@@ -97,8 +106,8 @@ export const resume = defineOperation({
     }
     const teammate = await teammatesIn(context, project, work);
     const { name: session, start: { host = "unknown" }, branch } = work;
-    const found = { session, host, task: taskLabel(work, 140), branch, teammate };
-    if (!whole) return found;
+    const resumable = { session, host, task: taskLabel(work, 140), branch, teammate };
+    if (!whole) return resumable;
     // The host would treat a teammate's requests in the conversation as its own user's.
     if (teammate) {
       throw new Failure(
@@ -109,8 +118,8 @@ export const resume = defineOperation({
       );
     }
     const conversation = wholeConversation(context.env, work);
-    if (conversation.messages.length > 0) return { ...found, ...conversation };
+    if (conversation.messages.length > 0) return { ...resumable, ...conversation };
     throw new Failure("REFUSED", `No request of ${session} is stored: resume it without --whole`);
   },
-  text: ({ session }) => session,
+  formatText: ({ session }) => session,
 });

@@ -16,17 +16,17 @@ import { editOf, listProposals, type Proposal } from "../vault/records/proposals
 import { type Address, recordId } from "../vault/records/record.ts";
 import { openRecord } from "../vault/records/store.ts";
 import { EDITABLE } from "../vault/records/writing.ts";
-import { differences, whoText } from "./differences.ts";
-import { checkChangeable, noRecord, recordFor } from "./ids.ts";
+import { describeWriter, diffRecords } from "./differences.ts";
+import { checkChangeable, recordNotFoundError, resolveRecord } from "./ids.ts";
 import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
 import { words } from "../system/schemas.ts";
 import { type ReviewItem, reviewItems } from "./review_items.ts";
 import { byTeammate } from "./teammates.ts";
 
-const SHOWN = { items: 20, ids: 8, lines: 20 };
+const MAX_SHOWN = { items: 20, ids: 8, lines: 20 };
 /** Only this many items get a diff, because each diff has to read files. */
-const MOST_DIFFS = 200;
+const MAX_DIFFS = 200;
 
 /** For each kind of item: its heading, and the labels of its `fix` and `otherwise` commands. */
 export const REVIEW_HEADINGS: Record<
@@ -39,22 +39,24 @@ export const REVIEW_HEADINGS: Record<
   "stale": ["Stale", "Archive", "Keep"],
 };
 
-function itemText({ kind, ids, detail, diff = [], fix, otherwise, teammate }: ReviewItem): string {
-  const [heading, first, second] = REVIEW_HEADINGS[kind];
-  const more = ids.length > SHOWN.ids ? ` and ${ids.length - SHOWN.ids} more` : "";
+function formatItem(
+  { kind, ids, detail, diff = [], fix, otherwise, teammate }: ReviewItem,
+): string {
+  const [heading, fixLabel, otherwiseLabel] = REVIEW_HEADINGS[kind];
+  const more = ids.length > MAX_SHOWN.ids ? ` and ${ids.length - MAX_SHOWN.ids} more` : "";
   return [
-    oneLine(`${heading}: ${ids.slice(0, SHOWN.ids).join(", ")}${more}: ${detail}`, 2000),
+    oneLine(`${heading}: ${ids.slice(0, MAX_SHOWN.ids).join(", ")}${more}: ${detail}`, 2000),
     ...teammate ? [`  It holds text ${byTeammate(teammate)}.`] : [],
-    ...diff.slice(0, SHOWN.lines).map((line) => `    ${line}`),
-    ...diff.length > SHOWN.lines
-      ? [`    … and ${count(diff.length - SHOWN.lines, "more line")}`]
+    ...diff.slice(0, MAX_SHOWN.lines).map((line) => `    ${line}`),
+    ...diff.length > MAX_SHOWN.lines
+      ? [`    … and ${count(diff.length - MAX_SHOWN.lines, "more line")}`]
       : [],
-    `  ${first}: ${fix}`,
-    `  ${second}: ${otherwise}`,
+    `  ${fixLabel}: ${fix}`,
+    `  ${otherwiseLabel}: ${otherwise}`,
   ].join("\n");
 }
 
-export const review = defineOperation({
+export const reviewOperation = defineOperation({
   name: "review",
   description: "List what needs a person, each with the command that settles it.",
   input: {},
@@ -64,40 +66,42 @@ export const review = defineOperation({
     const { context: { env }, project } = call;
     const { records } = await listRecords(call.context, project.id);
     const items = await reviewItems(call, records);
-    const compared = items.filter(({ kind }) => kind === "proposed-edit" || kind === "conflict");
-    if (compared.length === 0) return { items };
+    const itemsWithDiff = items.filter(({ kind }) =>
+      kind === "proposed-edit" || kind === "conflict"
+    );
+    if (itemsWithDiff.length === 0) return { items };
     const proposals = await listProposals(env, ownersSeen(call.context, project.id));
     const addresses = new Map(records.map((record) => [recordId(record), record]));
     const teammateOf = teammateFinder(call.context, project);
-    const read = (id = "") => {
+    const readById = (id = "") => {
       const address = addresses.get(id);
       return address && readRecord(env, address);
     };
-    for (const item of compared.slice(0, MOST_DIFFS)) {
-      const before = await read(item.ids[0]);
+    for (const item of itemsWithDiff.slice(0, MAX_DIFFS)) {
+      const before = await readById(item.ids[0]);
       const edit = proposals.find(({ id }) => id === item.proposal)?.edit;
-      const after = before && edit ? { ...before, ...edit } : await read(item.ids[1]);
+      const after = before && edit ? { ...before, ...edit } : await readById(item.ids[1]);
       if (!before || !after) continue;
-      item.diff = differences(before, after);
+      item.diff = diffRecords(before, after);
       const names = [await teammateOf(before.author), await teammateOf(after.author)];
       item.teammate = [...new Set(names)].filter(Boolean).join(" and ") || undefined;
     }
     return { items };
   },
-  text: ({ items }) =>
+  formatText: ({ items }) =>
     inert(
       Object.entries(REVIEW_HEADINGS).flatMap(([kind, [heading]]) => {
-        const all = items.filter((item) => item.kind === kind);
-        const rest = all.length - SHOWN.items;
+        const itemsOfKind = items.filter((item) => item.kind === kind);
+        const hiddenCount = itemsOfKind.length - MAX_SHOWN.items;
         return [
-          ...all.slice(0, SHOWN.items).map(itemText),
-          ...rest > 0 ? [`${heading}: ${rest} more, which --json gives.`] : [],
+          ...itemsOfKind.slice(0, MAX_SHOWN.items).map(formatItem),
+          ...hiddenCount > 0 ? [`${heading}: ${hiddenCount} more, which --json gives.`] : [],
         ];
       }).join("\n\n") || "Nothing needs review.",
     ),
 });
 
-interface Settled {
+interface Resolution {
   id: string;
   outcome: "accepted" | "rejected" | "kept";
 }
@@ -106,38 +110,41 @@ interface Settled {
  * Returns the proposed edit with this id, or the only proposed edit to the record with this id. For
  * a record without one, returns its address, which the caller treats as a conflict copy.
  */
-async function proposalFor(call: Call, typed: string): Promise<Proposal | Address> {
+async function findReviewTarget(call: Call, inputId: string): Promise<Proposal | Address> {
   const proposals = await listProposals(
     call.context.env,
     ownersSeen(call.context, call.project.id),
   );
-  const named = proposals.find(({ id }) => id === typed);
-  if (named) return named;
-  const address = await recordFor(call, typed).catch((error) => {
-    if (!/^[0-9a-f]{8}$/.test(typed)) throw error;
-    throw new Failure("NOT_FOUND", `No proposed edit "${typed}": it may have been settled`);
+  const proposalWithId = proposals.find(({ id }) => id === inputId);
+  if (proposalWithId) return proposalWithId;
+  const address = await resolveRecord(call, inputId).catch((error) => {
+    if (!/^[0-9a-f]{8}$/.test(inputId)) throw error;
+    throw new Failure("NOT_FOUND", `No proposed edit "${inputId}": it may have been settled`);
   });
-  const own = proposals.filter((proposal) => recordId(proposal.address) === recordId(address));
-  if (own.length < 2) return own[0] ?? address;
-  const ids = own.map(({ id }) => id).join(", ");
+  const recordProposals = proposals.filter((proposal) =>
+    recordId(proposal.address) === recordId(address)
+  );
+  if (recordProposals.length < 2) return recordProposals[0] ?? address;
+  const ids = recordProposals.map(({ id }) => id).join(", ");
   throw new Failure("USAGE", `${recordId(address)} has several proposed edits: name one of ${ids}`);
 }
 
 /** Applies the proposed edit if accepted, deletes the proposal, and returns the record's id. */
-async function settleProposal(call: Call, proposal: Proposal, accept: boolean): Promise<string> {
+async function resolveProposal(call: Call, proposal: Proposal, accept: boolean): Promise<string> {
   const { address, edit, path } = proposal;
   checkChangeable(call, address);
   if (accept) {
-    const reason = [`proposed by ${whoText(proposal)}`, proposal.reason].filter(Boolean).join(": ");
-    const occasion = { writer: call.caller, action: proposal.action, reason };
-    await editRecord(call.context, address, edit, occasion);
+    const reason = [`proposed by ${describeWriter(proposal)}`, proposal.reason].filter(Boolean)
+      .join(": ");
+    const changeInfo = { writer: call.caller, action: proposal.action, reason };
+    await editRecord(call.context, address, edit, changeInfo);
   }
   removeFile(path);
   return recordId(address);
 }
 
 /** Archives a sync conflict's copy. If it is accepted, its fields first replace the original's. */
-async function settleConflict(call: Call, address: Address, accept: boolean): Promise<string> {
+async function resolveConflict(call: Call, address: Address, accept: boolean): Promise<string> {
   const { context, project, caller: writer } = call;
   const id = recordId(checkChangeable(call, address));
   const { records } = await listRecords(context, project.id, { kinds: [address.kind] });
@@ -146,15 +153,15 @@ async function settleConflict(call: Call, address: Address, accept: boolean): Pr
     throw new Failure("NOT_FOUND", `${id} has no proposed edit, and is no conflict's copy`);
   }
   const copy = await openRecord(context, address);
-  if (!copy) throw noRecord(call, id);
+  if (!copy) throw recordNotFoundError(call, id);
   const reason = "a sync conflict was settled";
   if (accept) {
-    const occasion = { writer, action: "replaced", reason, from: address };
+    const changeInfo = { writer, action: "replaced", reason, from: address };
     await editRecord(
       context,
       original,
       editOf(copy, EDITABLE.filter((field) => field !== "shared")),
-      occasion,
+      changeInfo,
     );
   }
   await editRecord(context, address, { status: "archived" }, {
@@ -165,7 +172,7 @@ async function settleConflict(call: Call, address: Address, accept: boolean): Pr
   return id;
 }
 
-export const settle = defineOperation({
+export const resolveReviewOperation = defineOperation({
   name: "settle",
   description:
     "Accept or reject proposed edits and conflicts' copies, or keep records as they are.",
@@ -174,9 +181,9 @@ export const settle = defineOperation({
     ids: z.array(words(400)).check(z.minLength(1), z.maxLength(LIMITS.idsAtOnce)),
   },
   effect: "deletes",
-  names: ["ids"],
-  needsLatest: () => true,
-  async run(call, { choice, ids }): Promise<{ settled: Settled[] }> {
+  idArguments: ["ids"],
+  needsSyncFirst: () => true,
+  async run(call, { choice, ids }): Promise<{ settled: Resolution[] }> {
     const { context, caller: writer } = call;
     if (writer.origin !== "person") {
       throw new Failure(
@@ -184,10 +191,12 @@ export const settle = defineOperation({
         "Only a person can settle a review: ask the user to run this in a terminal of their own",
       );
     }
-    const settled: Settled[] = [];
+    const settled: Resolution[] = [];
     if (choice === "keep") {
       const addresses: Address[] = [];
-      for (const typed of ids) addresses.push(checkChangeable(call, await recordFor(call, typed)));
+      for (const inputId of ids) {
+        addresses.push(checkChangeable(call, await resolveRecord(call, inputId)));
+      }
       for (const address of addresses) {
         await editRecord(context, address, { keep: true }, { writer, action: "kept" });
         settled.push({ id: recordId(address), outcome: "kept" });
@@ -195,17 +204,17 @@ export const settle = defineOperation({
       return { settled };
     }
     const targets: (Proposal | Address)[] = [];
-    for (const typed of new Set(ids)) targets.push(await proposalFor(call, typed));
+    for (const inputId of new Set(ids)) targets.push(await findReviewTarget(call, inputId));
     const accept = choice === "accept";
     for (const target of targets) {
       const id = "edit" in target
-        ? await settleProposal(call, target, accept)
-        : await settleConflict(call, target, accept);
+        ? await resolveProposal(call, target, accept)
+        : await resolveConflict(call, target, accept);
       settled.push({ id, outcome: accept ? "accepted" : "rejected" });
     }
     return { settled };
   },
-  text: ({ settled }) =>
+  formatText: ({ settled }) =>
     settled.map(({ id, outcome }) =>
       outcome === "kept"
         ? `Kept ${id}: it no longer counts as stale or as a copy`

@@ -19,7 +19,7 @@ import {
   SEVERITIES,
 } from "../vault/records/record.ts";
 import { placeRecords } from "../vault/records/stale.ts";
-import { whoText } from "./differences.ts";
+import { describeWriter } from "./differences.ts";
 import type { Call } from "./operation.ts";
 
 export interface ReviewItem {
@@ -41,39 +41,51 @@ export interface ReviewItem {
 }
 
 /** Builds a `carryover` command line with these arguments, for the project under review. */
-type Command = (...words: string[]) => string;
+type CommandBuilder = (...words: string[]) => string;
 
-function proposedEdit(command: Command, proposal: Proposal, { title }: RecordSummary): ReviewItem {
+function proposedEditItem(
+  buildCommand: CommandBuilder,
+  proposal: Proposal,
+  { title }: RecordSummary,
+): ReviewItem {
   const { id, address, action, reason } = proposal;
   return {
     kind: "proposed-edit",
     ids: [recordId(address)],
-    fix: command("review", "--accept", id),
-    otherwise: command("review", "--reject", id),
+    fix: buildCommand("review", "--accept", id),
+    otherwise: buildCommand("review", "--reject", id),
     title,
-    detail: `${whoText(proposal)} wants it ${action}${reason ? `: ${reason}` : ""}`,
+    detail: `${describeWriter(proposal)} wants it ${action}${reason ? `: ${reason}` : ""}`,
     proposal: id,
   };
 }
 
-function conflict(command: Command, original: RecordSummary, copy: RecordSummary): ReviewItem {
+function conflictItem(
+  buildCommand: CommandBuilder,
+  original: RecordSummary,
+  copy: RecordSummary,
+): ReviewItem {
   return {
     kind: "conflict",
     ids: [original, copy].map(recordId),
-    fix: command("forget", recordId(copy)),
-    otherwise: command("review", "--accept", recordId(copy)),
+    fix: buildCommand("forget", recordId(copy)),
+    otherwise: buildCommand("review", "--accept", recordId(copy)),
     title: original.title,
     detail: "it was changed on two machines, and both versions were kept",
   };
 }
 
-function duplicate(command: Command, best: RecordSummary, others: RecordSummary[]): ReviewItem {
+function duplicateItem(
+  buildCommand: CommandBuilder,
+  best: RecordSummary,
+  others: RecordSummary[],
+): ReviewItem {
   const copies = others.map(recordId);
   return {
     kind: "duplicate",
     ids: [recordId(best), ...copies],
-    fix: command("forget", ...copies, "--reason", "duplicate"),
-    otherwise: command("review", "--keep", ...copies),
+    fix: buildCommand("forget", ...copies, "--reason", "duplicate"),
+    otherwise: buildCommand("review", "--keep", ...copies),
     title: best.title,
     detail: others.every((other) => copyKey(other) === copyKey(best))
       ? "they say the same, and only one is told"
@@ -81,12 +93,12 @@ function duplicate(command: Command, best: RecordSummary, others: RecordSummary[
   };
 }
 
-function stale(command: Command, record: RecordSummary): ReviewItem {
+function staleItem(buildCommand: CommandBuilder, record: RecordSummary): ReviewItem {
   return {
     kind: "stale",
     ids: [recordId(record)],
-    fix: command("forget", recordId(record), "--reason", "stale"),
-    otherwise: command("review", "--keep", recordId(record)),
+    fix: buildCommand("forget", recordId(record), "--reason", "stale"),
+    otherwise: buildCommand("review", "--keep", recordId(record)),
     title: record.title,
     detail: `no file matches ${record.paths.join(", ")}`,
   };
@@ -96,28 +108,31 @@ function stale(command: Command, record: RecordSummary): ReviewItem {
  * Sorts the record most worth keeping first. The criteria, in order: protected, more severe,
  * shared, global, written by a person, newer.
  */
-function byWorth(a: RecordSummary, b: RecordSummary): number {
-  const worth = (record: RecordSummary): number =>
+function byKeepPriority(a: RecordSummary, b: RecordSummary): number {
+  const priority = (record: RecordSummary): number =>
     100 * Number(isProtected(record)) + 10 * SEVERITIES.indexOf(record.severity) +
     4 * Number(!isPersonal(record)) + 2 * Number(record.owner === GLOBAL) +
     Number(record.origin === "person");
-  return worth(b) - worth(a) || b.updated - a.updated || (a.slug < b.slug ? -1 : 1);
+  return priority(b) - priority(a) || b.updated - a.updated || (a.slug < b.slug ? -1 : 1);
 }
 
-function duplicates(command: Command, records: RecordSummary[]): ReviewItem[] {
-  const copies = groupCopies(records.filter(({ wording }) => wording).sort(byWorth));
-  const leaders = copies.map(({ best }) => best);
+function duplicateItems(buildCommand: CommandBuilder, records: RecordSummary[]): ReviewItem[] {
+  const copies = groupCopies(records.filter(({ wording }) => wording).sort(byKeepPriority));
+  const bestOfEachGroup = copies.map(({ best }) => best);
   // Exact duplicates and merely similar records get separate items, so that one command never
   // archives both.
-  const groups = [...copies.map(({ best, others }) => [best, ...others]), ...groupSimilar(leaders)];
+  const groups = [
+    ...copies.map(({ best, others }) => [best, ...others]),
+    ...groupSimilar(bestOfEachGroup),
+  ];
   return groups.flatMap(([best, ...others]) => {
     if (!best) return [];
     // Never suggest archiving a global record in favour of a project's, or a shared record in
     // favour of a personal one: other projects or people still need it.
-    const spare = others.filter((other) =>
+    const redundant = others.filter((other) =>
       (other.owner !== GLOBAL || best.owner === GLOBAL) && (isPersonal(other) || !isPersonal(best))
     );
-    return spare.length > 0 ? duplicate(command, best, spare) : [];
+    return redundant.length > 0 ? duplicateItem(buildCommand, best, redundant) : [];
   });
 }
 
@@ -128,26 +143,28 @@ export async function reviewItems(
   { context, project }: Pick<Call, "context" | "project">,
   records: RecordSummary[],
 ): Promise<ReviewItem[]> {
-  const command: Command = (...words) => pasteable(words, project.id);
+  const buildCommand: CommandBuilder = (...words) => pasteable(words, project.id);
   const proposed = (await listProposals(context.env, ownersSeen(context, project.id))).flatMap(
     (proposal) => {
       const { owner, kind, slug } = proposal.address;
-      const record = records.find((one) =>
-        one.slug === slug && one.kind === kind && one.owner === owner
+      const record = records.find((candidate) =>
+        candidate.slug === slug && candidate.kind === kind && candidate.owner === owner
       );
-      return record ? proposedEdit(command, proposal, record) : [];
+      return record ? proposedEditItem(buildCommand, proposal, record) : [];
     },
   );
   const conflicts = openConflicts(records);
   const inConflict = new Set(conflicts.flatMap(({ copy, original }) => [copy, original]));
-  const open = await placeRecords(
+  const openRecords = await placeRecords(
     records.filter((record) => isOpen(record.status) && !inConflict.has(record)),
     locatorFor(context, project),
   );
   return [
     ...proposed,
-    ...conflicts.map(({ original, copy }) => conflict(command, original, copy)),
-    ...duplicates(command, open.filter((record) => !record.stale)),
-    ...open.filter((record) => record.stale).sort(byWorth).map((record) => stale(command, record)),
+    ...conflicts.map(({ original, copy }) => conflictItem(buildCommand, original, copy)),
+    ...duplicateItems(buildCommand, openRecords.filter((record) => !record.stale)),
+    ...openRecords.filter((record) => record.stale).sort(byKeepPriority).map((record) =>
+      staleItem(buildCommand, record)
+    ),
   ];
 }

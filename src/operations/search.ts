@@ -12,7 +12,7 @@ import { KINDS } from "../vault/records/record.ts";
 import { ROLES } from "../vault/sessions/session.ts";
 import { defineOperation } from "./user_operation.ts";
 import { described, flag, whole, words } from "../system/schemas.ts";
-import { describeHits, resultsText } from "./search_text.ts";
+import { describeHits, formatSearchResults } from "./search_text.ts";
 
 /** Throws a usage error if `topic` is not one of the known topics. */
 export function checkTopic({ config }: Context, topic: string | undefined): void {
@@ -22,7 +22,7 @@ export function checkTopic({ config }: Context, topic: string | undefined): void
   }
 }
 
-export const search = defineOperation({
+export const searchOperation = defineOperation({
   name: "search",
   description:
     "Search saved records and the past sessions of every coding agent on this project, by words.",
@@ -36,16 +36,18 @@ export const search = defineOperation({
     limit: whole(1, 1000),
     allProjects: flag,
   },
-  powers: ["allProjects"],
+  cliOnlyArguments: ["allProjects"],
   effect: "reads",
-  marksMatches: true,
+  highlightsMatches: true,
   alwaysLoaded: true,
   isGlobal: ({ allProjects }) => !!allProjects,
   async run(call, { since, host, limit = 10, allProjects, ...request }) {
     const { context, project } = call;
     checkTopic(context, request.topic);
-    const others = allProjects ? listProjects(context.env).map(({ id }) => id) : [];
-    const projects = [...new Set([...others, project.id])].filter((id) => reaches(context, id));
+    const allProjectIds = allProjects ? listProjects(context.env).map(({ id }) => id) : [];
+    const projects = [...new Set([...allProjectIds, project.id])].filter((id) =>
+      reaches(context, id)
+    );
     const results = await searchMemory(context, projects, {
       ...request,
       host: hostId(host),
@@ -54,5 +56,5 @@ export const search = defineOperation({
     });
     return { project: project.id, results: await describeHits(call, results) };
   },
-  text: ({ project, results }, now) => resultsText(project, results, now),
+  formatText: ({ project, results }, now) => formatSearchResults(project, results, now),
 });

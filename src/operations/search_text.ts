@@ -9,11 +9,11 @@ import type { Hit } from "../search/search.ts";
 import { age } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { isGlobalId } from "../vault/records/record.ts";
-import { whoText } from "./differences.ts";
+import { describeWriter } from "./differences.ts";
 import type { Call } from "./operation.ts";
 import { byTeammate, sessionTeammate } from "./teammates.ts";
 
-export interface Result extends Hit {
+export interface SearchResult extends Hit {
   /** For a conversation hit: what its session was working on, in a few words. */
   task?: string;
   teammate?: string;
@@ -32,10 +32,10 @@ async function taskAt(context: Context, session: string, hit: Hit): Promise<stri
 }
 
 /** Adds to each hit its session's task, and its author if that is a teammate. */
-export async function describeHits(call: Call, hits: Hit[]): Promise<Result[]> {
+export async function describeHits(call: Call, hits: Hit[]): Promise<SearchResult[]> {
   const { context, project } = call;
   const teammateOf = teammateFinder(context, project);
-  const results: Result[] = [];
+  const results: SearchResult[] = [];
   for (const hit of hits) {
     const { session, author } = hit;
     results.push({
@@ -48,25 +48,30 @@ export async function describeHits(call: Call, hits: Hit[]): Promise<Result[]> {
 }
 
 /** Formats the results. A session's hits are grouped, at the rank of its best hit. */
-export function resultsText(project: string, results: Result[], now: number): string {
-  const groups = new Map<string, Result[]>();
+export function formatSearchResults(project: string, results: SearchResult[], now: number): string {
+  const groups = new Map<string, SearchResult[]>();
   for (const hit of results) {
     const key = `${hit.project}/${hit.session ?? hit.id}`;
     groups.set(key, [...groups.get(key) ?? [], hit]);
   }
   return [...groups.values()].map((hits) => {
-    const { id, kind, origin, host, at, session, task, snippet, ...best } = hits[0] as Result;
-    const who = whoText({ by: origin ?? "", author: best.teammate, teammate: best.teammate });
+    const { id, kind, origin, host, at, session, task, snippet, ...bestHit } =
+      hits[0] as SearchResult;
+    const who = describeWriter({
+      by: origin ?? "",
+      author: bestHit.teammate,
+      teammate: bestHit.teammate,
+    });
     const source = session
-      ? [host, byTeammate(best.teammate) ?? []].flat()
+      ? [host, byTeammate(bestHit.teammate) ?? []].flat()
       : [oneLine(`${kind} by ${who}`, 200)];
-    const facts = [...source, age(Date.parse(at), now)];
-    if (best.project !== project && !isGlobalId(id)) facts.push(`project ${best.project}`);
-    if (!session) return `${id} (${facts.join(", ")})\n  ${snippet}`;
-    const inTurn = hits.toSorted((a, b) => a.at.localeCompare(b.at));
+    const details = [...source, age(Date.parse(at), now)];
+    if (bestHit.project !== project && !isGlobalId(id)) details.push(`project ${bestHit.project}`);
+    if (!session) return `${id} (${details.join(", ")})\n  ${snippet}`;
+    const chronological = hits.toSorted((a, b) => a.at.localeCompare(b.at));
     return [
-      `Session (${facts.join(", ")})${task ? `: ${task}` : ""}`,
-      ...inTurn.map((hit) => `  ${hit.id} (${hit.role ?? hit.kind})\n    ${hit.snippet}`),
+      `Session (${details.join(", ")})${task ? `: ${task}` : ""}`,
+      ...chronological.map((hit) => `  ${hit.id} (${hit.role ?? hit.kind})\n    ${hit.snippet}`),
     ].join("\n");
   }).join("\n") || "Nothing found. Try fewer or other words.";
 }

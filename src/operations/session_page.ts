@@ -7,15 +7,15 @@ import { byteLength, clip, count } from "../system/text.ts";
 import { isoTime } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
 import type { Entry } from "../vault/sessions/session.ts";
-import { type Step, stepsOf } from "./conversation.ts";
+import { type ConversationStep, stepsOf } from "./conversation.ts";
 import type { Call } from "./operation.ts";
 import { byTeammate } from "./teammates.ts";
 
 const PAGE_BYTES = 10_000;
-const MESSAGE_BYTES = 1200;
-const COMMAND_BYTES = 200;
+const MAX_MESSAGE_BYTES = 1200;
+const MAX_COMMAND_BYTES = 200;
 
-export interface Turn extends Omit<Step, "at" | "number"> {
+export interface PageTurn extends Omit<ConversationStep, "at" | "number"> {
   /** The id to pass to `get` for the message's full text. */
   id?: string;
   at: string;
@@ -43,62 +43,64 @@ export interface SessionPage {
   };
   page: number;
   pages: number;
-  turns: Turn[];
+  turns: PageTurn[];
 }
 
-const isTalk = ({ type }: Turn): boolean => /^(?:user|agent|plan|summary|note)$/.test(type);
+const isMessage = ({ type }: PageTurn): boolean => /^(?:user|agent|plan|summary|note)$/.test(type);
 
 /**
  * Whether this is a tool call that ran no command, edited nothing and did not fail. Consecutive
  * look-ups are shown as one line with a count.
  */
-const isLookUp = (turn: Turn | undefined): boolean =>
+const isLookUp = (turn: PageTurn | undefined): boolean =>
   turn?.type === "tool" && !turn.does && turn.outcome !== "failed";
 
-function turnText(turn: Turn): string {
+function formatTurn(turn: PageTurn): string {
   const { id, type, at, text, tool = "", outcome = "ok", error } = turn;
-  if (isTalk(turn)) return `\n${id ? `[${id}] ` : ""}${type}, ${at.slice(0, 16)}\n${text}`;
+  if (isMessage(turn)) return `\n${id ? `[${id}] ` : ""}${type}, ${at.slice(0, 16)}\n${text}`;
   if (type !== "tool") return `  ${type}: ${oneLine(text.replaceAll("\n", "; "), 400)}`;
-  const what = `${turn.does === "run" ? "$" : oneLine(tool, 60)} ${oneLine(text, COMMAND_BYTES)}`;
-  if (outcome === "ok") return `  ${what}`;
-  return `  ${what} (${outcome}${error ? `: ${oneLine(error, 300)}` : ""})`;
+  const toolCall = `${turn.does === "run" ? "$" : oneLine(tool, 60)} ${
+    oneLine(text, MAX_COMMAND_BYTES)
+  }`;
+  if (outcome === "ok") return `  ${toolCall}`;
+  return `  ${toolCall} (${outcome}${error ? `: ${oneLine(error, 300)}` : ""})`;
 }
 
-function intoPages(turns: Turn[]): Turn[][] {
-  const pages: Turn[][] = [];
-  let room = 0;
+function paginate(turns: PageTurn[]): PageTurn[][] {
+  const pages: PageTurn[][] = [];
+  let remainingBytes = 0;
   for (const turn of turns) {
-    const size = isLookUp(turn) ? 20 : byteLength(turnText(turn));
-    if (size > room) {
+    const size = isLookUp(turn) ? 20 : byteLength(formatTurn(turn));
+    if (size > remainingBytes) {
       pages.push([]);
-      room = PAGE_BYTES;
+      remainingBytes = PAGE_BYTES;
     }
     pages.at(-1)?.push(turn);
-    room -= size;
+    remainingBytes -= size;
   }
   return pages;
 }
 
 /** Returns the page with this number, counted from 1. Throws if the session has fewer pages. */
-export async function sessionPage(
+export async function buildSessionPage(
   { context, project }: Call,
   session: string,
   entries: Entry[],
   page: number,
 ): Promise<SessionPage> {
-  const all = intoPages(
+  const allPages = paginate(
     stepsOf(entries).map(({ number, at, text, ...step }) => ({
       id: number ? `${session}:${number}` : undefined,
       ...step,
       at: isoTime(at),
-      text: clip(text, step.type === "tool" ? COMMAND_BYTES : MESSAGE_BYTES),
+      text: clip(text, step.type === "tool" ? MAX_COMMAND_BYTES : MAX_MESSAGE_BYTES),
     })),
   );
-  const pages = Math.max(1, all.length);
+  const pages = Math.max(1, allPages.length);
   if (page > pages) {
     throw new Failure("USAGE", `There is no page ${page}: ${session} has ${count(pages, "page")}`);
   }
-  const turns = all[page - 1] ?? [];
+  const turns = allPages[page - 1] ?? [];
   const work = await (await openWork(context, project.id)).of(session);
   if (!work) return { session, page, pages, turns };
   const handoff = toHandoff(work);
@@ -150,37 +152,39 @@ function outcomeLines({ outcome }: SessionPage): string[] {
 }
 
 /** Formats the turns, and collapses each run of look-ups into one line. */
-function turnLines(turns: Turn[]): string[] {
+function turnLines(turns: PageTurn[]): string[] {
   let lookUps: string[] = [];
   return turns.flatMap((turn, index) => {
-    if (!isLookUp(turn)) return turnText(turn);
+    if (!isLookUp(turn)) return formatTurn(turn);
     lookUps.push(turn.tool ?? "");
     if (isLookUp(turns[index + 1])) return [];
     const tools = oneLine([...new Set(lookUps)].join(", "), 200);
-    const line = lookUps.length === 1 ? turnText(turn) : `  ${lookUps.length} calls: ${tools}`;
+    const line = lookUps.length === 1 ? formatTurn(turn) : `  ${lookUps.length} calls: ${tools}`;
     lookUps = [];
     return line;
   });
 }
 
-export function sessionPageText(shown: SessionPage & { total: number; teammate?: string }): string {
-  const { session, host, branch, total, task, openingTask, page, pages, turns } = shown;
-  const facts = [
+export function formatSessionPage(
+  view: SessionPage & { total: number; teammate?: string },
+): string {
+  const { session, host, branch, total, task, openingTask, page, pages, turns } = view;
+  const details = [
     host,
-    byTeammate(shown.teammate),
+    byTeammate(view.teammate),
     branch,
     count(total, "message"),
     `page ${page} of ${pages}`,
   ];
-  const isFirst = page === 1;
+  const isFirstPage = page === 1;
   return [
-    `Session ${session}, ${oneLine(facts.filter(Boolean).join(", "), 300)}`,
-    ...labelled("Task", task, isFirst ? 1000 : 160),
-    ...isFirst
+    `Session ${session}, ${oneLine(details.filter(Boolean).join(", "), 300)}`,
+    ...labelled("Task", task, isFirstPage ? 1000 : 160),
+    ...isFirstPage
       ? [
         ...labelled("Opening task", openingTask, 400),
-        ...labelled("Carries on", shown.continues?.join(", "), 1000),
-        ...outcomeLines(shown),
+        ...labelled("Carries on", view.continues?.join(", "), 1000),
+        ...outcomeLines(view),
       ]
       : [],
     ...turnLines(turns),

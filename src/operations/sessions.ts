@@ -23,7 +23,7 @@ import {
   sessionNames,
   sessionPath,
 } from "../vault/sessions/session.ts";
-import { sessionFor } from "./ids.ts";
+import { resolveSession } from "./ids.ts";
 import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
 import { flag, whole, words } from "../system/schemas.ts";
@@ -60,13 +60,13 @@ export interface ActiveSession extends SessionSummary {
 }
 
 /** The end of a session's file. `last` is the last entry that is not an "end" entry. */
-interface Ending {
+interface SessionTail {
   id: string;
   last: Entry | undefined;
   ended: boolean;
 }
 
-function endingOf(id: string, entries: Entry[]): Ending {
+function tailFromEntries(id: string, entries: Entry[]): SessionTail {
   const last = entries.findLast(({ type }) => type !== "end");
   return { id, last, ended: entries.at(-1)?.type === "end" };
 }
@@ -74,11 +74,11 @@ function endingOf(id: string, entries: Entry[]): Ending {
 async function summarise(
   { context, project }: Call,
   work: ProjectWork,
-  { id, last, ended }: Ending,
+  { id, last, ended }: SessionTail,
 ): Promise<SessionSummary> {
   const { host = "unknown", branch, worktree, background, scripted, author, at = 0 } =
     readStart(sessionPath(context.env, project.id, id)) ?? {};
-  const own = await work.of(id);
+  const sessionWork = await work.of(id);
   return {
     id,
     host,
@@ -90,7 +90,7 @@ async function summarise(
     background,
     scripted: scripted ? true : undefined,
     teammate: await teammateFinder(context, project)(author),
-    title: own && taskLabel(own, 100),
+    title: sessionWork && taskLabel(sessionWork, 100),
   };
 }
 
@@ -102,11 +102,11 @@ function withTopic<Summary extends SessionSummary>(
 }
 
 /** Reads the last 2 KB of a session's file, or 256 KB if that has no activity. */
-function readEnding({ context: { env }, project }: Call, id: string): Ending {
-  const inTail = (bytes: number): Ending =>
-    endingOf(id, readTail(sessionPath(env, project.id, id), bytes).entries);
-  const ending = inTail(2048);
-  return ending.last ? ending : inTail(256 * 1024);
+function readSessionTail({ context: { env }, project }: Call, id: string): SessionTail {
+  const readLastBytes = (bytes: number): SessionTail =>
+    tailFromEntries(id, readTail(sessionPath(env, project.id, id), bytes).entries);
+  const tail = readLastBytes(2048);
+  return tail.last ? tail : readLastBytes(256 * 1024);
 }
 
 /** Lists up to `limit` sessions that pass `filter`, the most recently active first. */
@@ -114,35 +114,42 @@ export async function listSessions(
   call: Call,
   work: ProjectWork,
   limit: number,
-  wanted = (_: SessionSummary): boolean => true,
+  filter = (_: SessionSummary): boolean => true,
 ): Promise<SessionSummary[]> {
   const { context, project } = call;
-  const all = sessionNames(context.env, project.id).map((id) => readEnding(call, id))
+  const tails = sessionNames(context.env, project.id).map((id) => readSessionTail(call, id))
     .sort((a, b) => (b.last?.at ?? 0) - (a.last?.at ?? 0));
-  const found: SessionSummary[] = [];
-  for (const ending of all) {
-    const summary = await summarise(call, work, ending);
-    if (wanted(summary) && found.push(summary) === limit) break;
+  const summaries: SessionSummary[] = [];
+  for (const tail of tails) {
+    const summary = await summarise(call, work, tail);
+    if (filter(summary) && summaries.push(summary) === limit) break;
   }
-  return found;
+  return summaries;
 }
 
 /** Lists the last week's unfinished work, each piece by its latest session. */
 export async function activeSessions(call: Call): Promise<ActiveSession[]> {
   const { context, project, caller: { standpoint = standpointIn(context, project) } } = call;
   const { work, git, unfinished } = await surveyWork(context, project, standpoint);
-  const found: ActiveSession[] = [];
-  for (const one of unfinished) {
-    const inOwner = { ...call, project: { ...project, id: one.projects[one.name] ?? project.id } };
-    found.push({
-      ...await summarise(inOwner, work, readEnding(inOwner, one.name)),
-      branch: one.branch,
-      title: taskLabel(one, 140),
-      looseEnds: looseEnds(one, git?.fates[one.name]),
+  const summaries: ActiveSession[] = [];
+  for (const unfinishedWork of unfinished) {
+    const callInOwningProject = {
+      ...call,
+      project: { ...project, id: unfinishedWork.projects[unfinishedWork.name] ?? project.id },
+    };
+    summaries.push({
+      ...await summarise(
+        callInOwningProject,
+        work,
+        readSessionTail(callInOwningProject, unfinishedWork.name),
+      ),
+      branch: unfinishedWork.branch,
+      title: taskLabel(unfinishedWork, 140),
+      looseEnds: looseEnds(unfinishedWork, git?.fates[unfinishedWork.name]),
       looksFinished: false,
     });
   }
-  return found;
+  return summaries;
 }
 
 function entryLine(entry: Entry, outcomes: Map<string, string>): string | undefined {
@@ -187,17 +194,17 @@ function activeLine(
   { id, host, branch, end, title, looseEnds, teammate }: ActiveSession,
   now: number,
 ): string {
-  const facts = [
+  const details = [
     host,
     byTeammate(teammate),
     branch,
     age(Date.parse(end), now),
     ...looseEnds,
   ];
-  return oneLine(`${id} (${facts.filter(Boolean).join(", ")}) ${title ?? ""}`, 500);
+  return oneLine(`${id} (${details.filter(Boolean).join(", ")}) ${title ?? ""}`, 500);
 }
 
-export const sessions = defineOperation({
+export const sessionsOperation = defineOperation({
   name: "sessions",
   description: "List this project's sessions, or show one's activity.",
   input: {
@@ -208,8 +215,8 @@ export const sessions = defineOperation({
     active: flag,
   },
   effect: "reads",
-  names: ["id"],
-  aboutWork: ({ active }) => active ? { git: true } : undefined,
+  idArguments: ["id"],
+  workContext: ({ active }) => active ? { git: true } : undefined,
   async run(
     call,
     { id, host, topic, active, limit = 50 },
@@ -219,20 +226,23 @@ export const sessions = defineOperation({
   > {
     checkTopic(call.context, topic);
     if (id === undefined) {
-      const wanted = (session: SessionSummary): boolean =>
+      const filter = (session: SessionSummary): boolean =>
         (hostId(host) ?? session.host) === session.host &&
         (!topic || withTopic(call, session).topic === topic);
       const sessions = active
-        ? (await activeSessions(call)).filter(wanted).slice(0, limit)
-        : await listSessions(call, await openWork(call.context, call.project.id), limit, wanted);
+        ? (await activeSessions(call)).filter(filter).slice(0, limit)
+        : await listSessions(call, await openWork(call.context, call.project.id), limit, filter);
       return { sessions: sessions.map((session) => withTopic(call, session)), active };
     }
-    const name = await sessionFor(call, id);
+    const name = await resolveSession(call, id);
     const entries = inOrder(readEntries(sessionPath(call.context.env, call.project.id, name)));
     const work = await openWork(call.context, call.project.id);
-    return { ...withTopic(call, await summarise(call, work, endingOf(name, entries))), entries };
+    return {
+      ...withTopic(call, await summarise(call, work, tailFromEntries(name, entries))),
+      entries,
+    };
   },
-  text(output, now) {
+  formatText(output, now) {
     if ("sessions" in output) {
       return output.sessions.map((session) =>
         "looseEnds" in session ? activeLine(session, now) : summaryLine(session)
@@ -246,12 +256,12 @@ export const sessions = defineOperation({
       const line = entryLine(entry, outcomes);
       return line ? `${isoTime(entry.at).slice(11, 19)} ${oneLine(line, 400)}` : [];
     });
-    const where = oneLine(
+    const locationLine = oneLine(
       `${output.host} in ${output.worktree ?? "an unknown folder"}, until ${
         output.end.slice(0, 16)
       }`,
       600,
     );
-    return [summaryLine(output), where, ...lines].join("\n");
+    return [summaryLine(output), locationLine, ...lines].join("\n");
   },
 });

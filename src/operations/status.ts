@@ -17,24 +17,24 @@ import { sessionNames } from "../vault/sessions/session.ts";
 import { defineOperation } from "./user_operation.ts";
 import { reviewItems } from "./review_items.ts";
 
-export const status = defineOperation({
+export const statusOperation = defineOperation({
   name: "status",
   description: "Show which project this is and how much memory it has.",
   input: {},
   effect: "reads",
-  aboutWork: () => ({ git: true }),
+  workContext: () => ({ git: true }),
   globs: () => "stored",
-  async run({ context, project: whole, caller: { branch, standpoint = {} } }) {
-    const { checkout: _checkout, ...project } = whole;
+  async run({ context, project: projectWithCheckout, caller: { branch, standpoint = {} } }) {
+    const { checkout: _checkout, ...project } = projectWithCheckout;
     const { env, config } = context;
     const listing = await listRecords(context, project.id);
-    const current = listing.records.filter(({ status }) => !isRetired(status));
+    const liveRecords = listing.records.filter(({ status }) => !isRetired(status));
     const records = Object.fromEntries(
       (seesRecords(env, project.id) ? KINDS : [])
-        .map((kind) => [kind, current.filter((record) => record.kind === kind).length]),
+        .map((kind) => [kind, liveRecords.filter((record) => record.kind === kind).length]),
     );
-    const review = await reviewItems({ context, project: whole }, listing.records);
-    const { current: work } = await surveyWork(context, whole, standpoint);
+    const review = await reviewItems({ context, project: projectWithCheckout }, listing.records);
+    const { current: work } = await surveyWork(context, projectWithCheckout, standpoint);
     const handoff = work && toHandoff(work);
     const [syncStatus] = await currentSyncStatuses(context, project.id);
     return {
@@ -58,7 +58,7 @@ export const status = defineOperation({
       ],
     };
   },
-  text({ project, branch, mode, records, sessions, handoff, queued, review, problems }, now) {
+  formatText({ project, branch, mode, records, sessions, handoff, queued, review, problems }, now) {
     const kinds = Object.entries(records).filter(([, amount]) => amount > 0).map(([kind, amount]) =>
       count(amount, kind)
     );

@@ -19,7 +19,7 @@ export interface SyncFailure {
   message: string;
 }
 
-export interface AllRequest {
+export interface SyncAllRequest {
   /** Sync only this project. */
   only?: Project;
   /** Turns the syncing of that project's sessions on or off, for later syncs too. */
@@ -31,24 +31,24 @@ export interface AllRequest {
 }
 
 /** Returns where one project syncs to: its own remotes, or else the whole vault's remote. */
-function sharesOf({ id }: Identity, shares: Share[]): Share[] {
-  const own = shares.filter(({ projects }) => projects?.includes(id));
-  return (own.length > 0 ? own : shares.filter(({ projects }) => !projects))
+function sharesForProject({ id }: Identity, shares: Share[]): Share[] {
+  const projectShares = shares.filter(({ projects }) => projects?.includes(id));
+  return (projectShares.length > 0 ? projectShares : shares.filter(({ projects }) => !projects))
     .map(({ remote }) => ({ remote, projects: [id] }));
 }
 
 /** Syncs with every destination. A failure is collected, and does not stop the other syncs. */
 export async function syncAll(
   context: Context,
-  { only, sessions, open = [], dryRun, unattended }: AllRequest,
+  { only, sessions, open = [], dryRun, unattended }: SyncAllRequest,
 ): Promise<{ reports: SyncReport[]; failed: SyncFailure[] }> {
   const { env, config } = context;
   const reports: SyncReport[] = [];
   const failed: SyncFailure[] = [];
-  const fail = (peer: string, error: unknown): void =>
+  const recordFailure = (peer: string, error: unknown): void =>
     void failed.push({ peer, code: codeOf(error), message: describeError(error) });
   const shares = await listShares(env);
-  for (const share of only ? sharesOf(only, shares) : shares) {
+  for (const share of only ? sharesForProject(only, shares) : shares) {
     const request = {
       ...share,
       project: only,
@@ -59,7 +59,7 @@ export async function syncAll(
     };
     await syncVault(context, request).then(
       (report) => reports.push(report),
-      (error) => fail(withoutPassword(share.remote), error),
+      (error) => recordFailure(withoutPassword(share.remote), error),
     );
   }
   if (config.mode === "hybrid" && !dryRun && (!only || await isServed(context, only))) {
@@ -70,11 +70,14 @@ export async function syncAll(
           { ...consent, sessions: withIds(consent.sessions, [only.id], sessions) }
         )));
     }
-    const known = listSyncStatuses(env).map(({ project }) => project);
-    const result = await syncProjectsWithServer(context, only ? [only] : [...open, ...known]);
+    const previouslySynced = listSyncStatuses(env).map(({ project }) => project);
+    const result = await syncProjectsWithServer(
+      context,
+      only ? [only] : [...open, ...previouslySynced],
+    );
     await tidyRepositories(context);
     const peer = config.url ?? "";
-    if (result.error) fail(peer, result.error);
+    if (result.error) recordFailure(peer, result.error);
     if (!result.error || result.reports.length > 0) {
       reports.push({ ...joinReports(result.reports), peer });
     }

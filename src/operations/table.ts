@@ -1,47 +1,78 @@
 /** Lists the operations that are offered as MCP tools, and those offered on the server's `/api`. */
-import { brief } from "./brief.ts";
-import { distill, finishDistilling } from "./distill.ts";
+import { briefOperation } from "./brief.ts";
+import { distillOperation, finishDistillingOperation } from "./distill.ts";
 import { edit } from "./edit.ts";
-import { forget } from "./forget.ts";
-import { gc } from "./gc.ts";
-import { get } from "./get.ts";
-import { handoff } from "./handoff.ts";
-import { history, restore } from "./history.ts";
-import { installSkills } from "./install_skills.ts";
-import { lessons, settleLesson } from "./lessons.ts";
-import { list } from "./list.ts";
-import { log } from "./log.ts";
+import { forgetOperation } from "./forget.ts";
+import { gcOperation } from "./gc.ts";
+import { getOperation } from "./get.ts";
+import { handoffOperation } from "./handoff.ts";
+import { historyOperation, restoreOperation } from "./history.ts";
+import { createInstallSkillsOperation } from "./install_skills.ts";
+import { lessonsOperation, resolveLessonOperation } from "./lessons.ts";
+import { listOperation } from "./list.ts";
+import { logOperation } from "./log.ts";
 import type { UserOperation } from "./user_operation.ts";
-import { promote } from "./promote.ts";
-import { redact } from "./redact.ts";
-import { remember } from "./remember.ts";
-import { resume } from "./resume.ts";
-import { review, settle } from "./review.ts";
-import { search } from "./search.ts";
-import { sessions } from "./sessions.ts";
-import { status } from "./status.ts";
-import { answerSync } from "./answer_sync.ts";
+import { promoteOperation } from "./promote.ts";
+import { redactOperation } from "./redact.ts";
+import { rememberOperation } from "./remember.ts";
+import { resumeOperation } from "./resume.ts";
+import { resolveReviewOperation, reviewOperation } from "./review.ts";
+import { searchOperation } from "./search.ts";
+import { sessionsOperation } from "./sessions.ts";
+import { statusOperation } from "./status.ts";
+import { answerSyncOperation } from "./answer_sync.ts";
 import * as hookOperations from "./hook_operations.ts";
 import type { Operation } from "./operation.ts";
-import { recordGlobs, workTraces } from "./work_tree_queries.ts";
+import { recordGlobsOperation, workTracesOperation } from "./work_tree_queries.ts";
 
-const skillInstaller = installSkills(toolList);
+const installSkillsOperation = createInstallSkillsOperation(toolList);
 
 /** Returns the operations that are MCP tools. */
 export function toolList(): UserOperation[] {
-  return [brief, search, get, remember, log, forget, handoff, promote, gc, status, skillInstaller];
+  return [
+    briefOperation,
+    searchOperation,
+    getOperation,
+    rememberOperation,
+    logOperation,
+    forgetOperation,
+    handoffOperation,
+    promoteOperation,
+    gcOperation,
+    statusOperation,
+    installSkillsOperation,
+  ];
 }
 
 /** Returns the operations that a server runs on `/api`, for carryover on other machines. */
 export function servedOperations(): Operation[] {
-  const learning = [lessons, settleLesson, distill, finishDistilling];
-  const upkeep = [redact, edit, history, restore, review, settle];
-  const commands: UserOperation[] = [...toolList(), list, sessions, resume, ...upkeep, ...learning];
+  const learning = [
+    lessonsOperation,
+    resolveLessonOperation,
+    distillOperation,
+    finishDistillingOperation,
+  ];
+  const maintenance = [
+    redactOperation,
+    edit,
+    historyOperation,
+    restoreOperation,
+    reviewOperation,
+    resolveReviewOperation,
+  ];
+  const commands: UserOperation[] = [
+    ...toolList(),
+    listOperation,
+    sessionsOperation,
+    resumeOperation,
+    ...maintenance,
+    ...learning,
+  ];
   return [
-    ...commands.filter(({ local }) => !local),
+    ...commands.filter(({ runsOnClient }) => !runsOnClient),
     ...Object.values(hookOperations),
-    recordGlobs,
-    workTraces,
-    answerSync,
+    recordGlobsOperation,
+    workTracesOperation,
+    answerSyncOperation,
   ];
 }

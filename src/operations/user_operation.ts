@@ -5,16 +5,16 @@ import { asFields, asTexts, type Fields } from "../system/json.ts";
 import { parse } from "../system/schemas.ts";
 import { framed } from "../text/sanitise.ts";
 import type { Caller, Operation } from "./operation.ts";
-import { checkMayWrite, checkReach } from "./permission.ts";
+import { checkMayAccess, checkMayWrite } from "./permission.ts";
 
 /**
  * The hand-written part of a command's or a tool's operation. `defineOperation` derives the rest.
  */
-interface Definition<Input, Output>
+interface UserOperationDefinition<Input, Output>
   extends Pick<Operation<Input, Output>, "name" | "run" | "globs"> {
   description: string;
   /** The arguments that are hidden from MCP clients, and ignored if one sends them. */
-  powers?: string[];
+  cliOnlyArguments?: string[];
   /**
    * The most destructive thing that the operation can do to the memory or the user's files.
    * "replaces" overwrites within one project. After "deletes", every project counts as changed.
@@ -25,11 +25,11 @@ interface Definition<Input, Output>
   /**
    * Whether a writing operation writes nothing for this input, so a read-only token may call it.
    */
-  onlyReads?(input: Input): boolean;
+  isReadOnlyCall?(input: Input): boolean;
   /** Set if the operation writes files outside the vault, and so never runs on a server. */
-  local?: boolean;
+  runsOnClient?: boolean;
   /** The arguments that hold ids or paths. They are never redacted. */
-  names?: string[];
+  idArguments?: string[];
   /** Set if it saves what the agent has learnt, which postpones the next reminder to do so. */
   savesKnowledge?: boolean;
   /**
@@ -38,13 +38,13 @@ interface Definition<Input, Output>
    */
   showsNotices?: boolean;
   /** Set if the text output has `**` around search matches. */
-  marksMatches?: boolean;
+  highlightsMatches?: boolean;
   /** Set if a host that loads tools on demand should load this tool up front. */
   alwaysLoaded?: boolean;
   /**
    * Whether, in hybrid mode, to sync before this write. Only a pure addition is safe without that.
    */
-  needsLatest?(input: Input): boolean;
+  needsSyncFirst?(input: Input): boolean;
   /**
    * Returns an object if the result depends on the caller's branch and folder, which are then
    * passed as `caller.standpoint`.
@@ -52,23 +52,23 @@ interface Definition<Input, Output>
    * - `session`: only that session's work matters, not all candidates for the handoff.
    * - `isBrief`: the result is a session's brief.
    */
-  aboutWork?(input: Input): { git?: boolean; session?: string; briefs?: boolean } | undefined;
+  workContext?(input: Input): { git?: boolean; session?: string; isBrief?: boolean } | undefined;
   /**
    * Returns the session whose handoff the caller asked for by id, and may now go on to continue.
    */
-  consults?(input: Input, output: Output): string | undefined;
+  handoffSessionShown?(input: Input, output: Output): string | undefined;
   /**
    * Whether the call is about all projects or the home folder, and so works outside any project.
    */
   isGlobal?(input: Input): boolean;
   /** Formats the result as short text for a person or a model. */
-  text(output: Output, now: number): string;
+  formatText(output: Output, now: number): string;
 }
 
 export interface UserOperation<Input = Fields, Output = unknown>
-  extends Definition<Input, Output>, Operation<Input, Output> {
+  extends UserOperationDefinition<Input, Output>, Operation<Input, Output> {
   input: z.ZodMiniObject;
-  parse(given: unknown, caller: Caller): Input;
+  parse(raw: unknown, caller: Caller): Input;
   /** Whether the operation writes to the vault. */
   isWrite: boolean;
 }
@@ -86,50 +86,52 @@ function redactionNote(output: unknown): string {
  * Whether a result has a `teammate` field at any depth, which marks someone else's content. The
  * text of such a result is wrapped in a frame that marks it as data rather than instructions.
  */
-function namesTeammate(value: unknown): boolean {
+function hasTeammateContent(value: unknown): boolean {
   return typeof value === "object" && value !== null &&
-    (!!asFields(value).teammate || Object.values(value).some(namesTeammate));
+    (!!asFields(value).teammate || Object.values(value).some(hasTeammateContent));
 }
 
 type InputOf<Shape extends z.core.$ZodShape> = z.output<z.ZodMiniObject<Shape>>;
 
 export function defineOperation<Shape extends z.core.$ZodShape, Output>(
-  definition: Definition<InputOf<Shape>, Output> & { input: Shape },
+  definition: UserOperationDefinition<InputOf<Shape>, Output> & { input: Shape },
 ): UserOperation<InputOf<Shape>, Output> {
-  const { effect, local, powers } = definition;
+  const { effect, runsOnClient, cliOnlyArguments } = definition;
   const schema = z.object(definition.input);
-  const isWrite = effect !== "reads" && !local;
+  const isWrite = effect !== "reads" && !runsOnClient;
   return {
     ...definition,
     input: schema,
     isWrite,
-    parse(given, caller) {
-      const fields = asFields(given);
-      const offered = Object.keys(definition.input)
-        .filter((name) => !caller.confined || !powers?.includes(name));
+    parse(raw, caller) {
+      const fields = asFields(raw);
+      const allowedArguments = Object.keys(definition.input)
+        .filter((name) => !caller.confined || !cliOnlyArguments?.includes(name));
       return parse(
         schema,
-        Object.fromEntries(offered.map((name) => [name, fields[name] ?? undefined])),
+        Object.fromEntries(allowedArguments.map((name) => [name, fields[name] ?? undefined])),
       );
     },
     checkPermitted(context, project, input) {
       // An `allProjects` call is allowed from any folder, and covers only the token's projects.
       if (!asFields(input).allProjects) {
-        checkReach(context, project.id);
-        if (definition.isGlobal?.(input)) checkReach(context, GLOBAL);
+        checkMayAccess(context, project.id);
+        if (definition.isGlobal?.(input)) checkMayAccess(context, GLOBAL);
       }
-      if (effect !== "reads" && !definition.onlyReads?.(input)) checkMayWrite(context);
+      if (effect !== "reads" && !definition.isReadOnlyCall?.(input)) checkMayWrite(context);
     },
     writes: () => isWrite ? "records" : undefined,
-    changed: (project, input) =>
+    changedScope: (project, input) =>
       definition.isGlobal?.(input) || effect === "deletes" ? GLOBAL : project,
     gitQuestion(input, { standpoint }) {
-      const about = definition.aboutWork?.(input);
-      return standpoint && about?.git ? { standpoint, session: about.session } : undefined;
+      const workContext = definition.workContext?.(input);
+      return standpoint && workContext?.git
+        ? { standpoint, session: workContext.session }
+        : undefined;
     },
-    text(output, now) {
-      const text = definition.text(output, now);
-      return (namesTeammate(output) ? framed(text) : text) + redactionNote(output);
+    formatText(output, now) {
+      const text = definition.formatText(output, now);
+      return (hasTeammateContent(output) ? framed(text) : text) + redactionNote(output);
     },
   };
 }

@@ -10,17 +10,21 @@ import { checkProtocol } from "../sync/http/protocol.ts";
 import { Failure } from "../system/errors.ts";
 import { asFields } from "../system/json.ts";
 import { parse } from "../system/schemas.ts";
-import { named } from "./access.ts";
+import { withAuthor } from "./access.ts";
 
 /** Validates a request, checks the visitor's permission, and runs the operation that it names. */
-export async function answerCall(server: Context, body: unknown): Promise<unknown> {
+export async function answerCall(serverContext: Context, body: unknown): Promise<unknown> {
   const { protocol, request } = asFields(body);
   checkProtocol(protocol, "client");
   const { places, ...envelope } = parse(ENVELOPE, request);
-  const { call, project: identity, caller: claimed = { origin: "agent" } } = envelope;
-  const author = server.visitor?.author ?? authorName(claimed.author);
-  const context = { ...server, places, visitor: named(server.visitor ?? {}, author) };
-  const caller = { ...claimed, author };
+  const { call, project: identity, caller: claimedCaller = { origin: "agent" } } = envelope;
+  const author = serverContext.visitor?.author ?? authorName(claimedCaller.author);
+  const context = {
+    ...serverContext,
+    places,
+    visitor: withAuthor(serverContext.visitor ?? {}, author),
+  };
+  const caller = { ...claimedCaller, author };
   const project = identity.id === GLOBAL ? NO_PROJECT : projectFor(context, identity);
   const operation = servedOperations().find(({ name }) => name === call);
   if (!operation) {
@@ -29,6 +33,6 @@ export async function answerCall(server: Context, body: unknown): Promise<unknow
   const input = await operation.parse(envelope.input, caller);
   operation.checkPermitted(context, project, input);
   // Only an `--all-projects` call gets here with a project that the token does not cover.
-  const known = reaches(context, project.id) ? project : NO_PROJECT;
-  return await operation.run({ context, project: known, caller }, input);
+  const permittedProject = reaches(context, project.id) ? project : NO_PROJECT;
+  return await operation.run({ context, project: permittedProject, caller }, input);
 }

@@ -12,21 +12,21 @@ import { parseShallow } from "../system/json.ts";
 import { LIMITS } from "../system/limits.ts";
 import { decode, joinBytes } from "../system/text.ts";
 import { VERSION } from "../system/version.ts";
-import { type Access, bearerOf, objectionTo, visitorOf } from "./access.ts";
+import { type AccessSettings, authenticate, bearerToken, hostOrOriginProblem } from "./access.ts";
 import { answerCall } from "./api.ts";
-import { mcpRoute, rpcFailure } from "./mcp_route.ts";
+import { mcpRoute, rpcErrorResponse } from "./mcp_route.ts";
 
-const SHUTDOWN_PATIENCE = 5000;
-const STATUSES: Partial<Record<FailureCode, number>> = { FAILED: 500, REFUSED: 403 };
+const SHUTDOWN_TIMEOUT_MS = 5000;
+const HTTP_STATUS_BY_CODE: Partial<Record<FailureCode, number>> = { FAILED: 500, REFUSED: 403 };
 
-function failure(status: number, message: string, code = "REFUSED"): Response {
+function errorResponse(status: number, message: string, code = "REFUSED"): Response {
   return Response.json({ protocol: PROTOCOL, error: { code, message } }, { status });
 }
 
 /** Returns the 401 response. By RFC 6750, it has an error code only if the request had a token. */
-function challenge(request: Request): Response {
-  const response = failure(401, "A valid bearer token is required");
-  const error = bearerOf(request) ? ' error="invalid_token"' : "";
+function unauthorizedResponse(request: Request): Response {
+  const response = errorResponse(401, "A valid bearer token is required");
+  const error = bearerToken(request) ? ' error="invalid_token"' : "";
   response.headers.set("www-authenticate", `Bearer${error}`);
   return response;
 }
@@ -54,41 +54,43 @@ async function serverContext(env: Environment, visitor: Visitor): Promise<Contex
 /** Serves until SIGINT or SIGTERM, and then lets the requests in progress finish. */
 export async function serveOnHttp(
   env: Environment,
-  access: Access,
-  ready: (url: string) => Promise<void>,
+  access: AccessSettings,
+  onListening: (url: string) => Promise<void>,
 ): Promise<void> {
-  const mcp = mcpRoute(env);
+  const handleMcp = mcpRoute(env);
   const handle = async (request: Request): Promise<Response> => {
     const route = new URL(request.url).pathname;
-    const objection = objectionTo(request, access);
-    if (objection) return failure(403, objection);
+    const headerProblem = hostOrOriginProblem(request, access);
+    if (headerProblem) return errorResponse(403, headerProblem);
     if (route === "/health") return Response.json({ status: "ok", version: VERSION });
-    const visitor = visitorOf(env, request, access);
-    if (!visitor) return challenge(request);
+    const visitor = authenticate(env, request, access);
+    if (!visitor) return unauthorizedResponse(request);
     const isMcp = route === "/mcp";
     if (!isMcp && route !== "/api") {
-      return failure(404, "The routes are /mcp, /api and /health", "NOT_FOUND");
+      return errorResponse(404, "The routes are /mcp, /api and /health", "NOT_FOUND");
     }
-    const open = (): Promise<Context> => serverContext(env, visitor);
+    const openVisitorContext = (): Promise<Context> => serverContext(env, visitor);
     if (request.method !== "POST") {
       return isMcp
-        ? await mcp(request, undefined, open)
+        ? await handleMcp(request, undefined, openVisitorContext)
         : Response.json({ protocol: PROTOCOL, result: { version: VERSION } });
     }
     const text = await readBody(request);
     if (text === undefined) {
       const problem = `The body is over the limit of ${LIMITS.httpBody} bytes`;
-      return isMcp ? rpcFailure(413, INVALID_REQUEST, problem) : failure(413, problem);
+      return isMcp ? rpcErrorResponse(413, INVALID_REQUEST, problem) : errorResponse(413, problem);
     }
     const body = parseShallow(text);
     if (body === undefined) {
       const problem = "The body is not JSON, or is nested too deeply";
-      return isMcp ? rpcFailure(400, PARSE_ERROR, problem) : failure(400, problem, "USAGE");
+      return isMcp
+        ? rpcErrorResponse(400, PARSE_ERROR, problem)
+        : errorResponse(400, problem, "USAGE");
     }
-    if (isMcp) return await mcp(request, body, open);
+    if (isMcp) return await handleMcp(request, body, openVisitorContext);
     return Response.json({
       protocol: PROTOCOL,
-      result: await answerCall(await open(), body) ?? null,
+      result: await answerCall(await openVisitorContext(), body) ?? null,
     });
   };
   const { hostname, port } = access;
@@ -98,15 +100,15 @@ export async function serveOnHttp(
     port,
     onListen: ({ port }) => listening.resolve(port),
     onError: (error) =>
-      failure(STATUSES[codeOf(error)] ?? 400, describeError(error), codeOf(error)),
+      errorResponse(HTTP_STATUS_BY_CODE[codeOf(error)] ?? 400, describeError(error), codeOf(error)),
   }, handle);
   const stopped = new Promise<void>((resolve) => {
     Deno.addSignalListener("SIGINT", resolve);
     if (env.platform !== "windows") Deno.addSignalListener("SIGTERM", resolve);
   });
-  await ready(
+  await onListening(
     `http://${hostname.includes(":") ? `[${hostname}]` : hostname}:${await listening.promise}`,
   );
   await stopped;
-  await raceDeadline(server.shutdown(), within(SHUTDOWN_PATIENCE));
+  await raceDeadline(server.shutdown(), within(SHUTDOWN_TIMEOUT_MS));
 }

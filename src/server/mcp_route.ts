@@ -5,8 +5,8 @@
 import { createMcpHandler, isLegacyRequest } from "@modelcontextprotocol/server";
 import type { Context } from "../home/context.ts";
 import type { Host } from "../hosts/host.ts";
-import { withReadableParams } from "../mcp/arguments.ts";
-import { clientNameIn, type Connection, createServer, hostNamed } from "../mcp/server.ts";
+import { normaliseParams } from "../mcp/arguments.ts";
+import { clientNameIn, type Connection, createServer, hostForClient } from "../mcp/server.ts";
 import type { Environment } from "../system/environment.ts";
 import { digest, randomId } from "../system/hash.ts";
 import { asFields } from "../system/json.ts";
@@ -14,62 +14,72 @@ import { MINUTE } from "../system/time.ts";
 import { RecentMap } from "./recent_map.ts";
 
 const SESSION_HEADER = "mcp-session-id";
-const MOST_REMEMBERED = 10_000;
+const MAX_CACHE_ENTRIES = 10_000;
 /** For a client without a session, a call after this long a pause starts a new conversation. */
-const CONVERSATION_GAP = 30 * MINUTE;
+const CONVERSATION_GAP_MS = 30 * MINUTE;
 const SESSION_NOT_FOUND = -32001;
 
 type McpRoute = (
   request: Request,
   body: unknown,
-  open: () => Promise<Context>,
+  openContext: () => Promise<Context>,
 ) => Promise<Response>;
 
 /** Returns a JSON-RPC error response for a request that could not be handled. */
-export function rpcFailure(status: number, code: number, message: string): Response {
+export function rpcErrorResponse(status: number, code: number, message: string): Response {
   return Response.json({ jsonrpc: "2.0", id: null, error: { code, message } }, { status });
 }
 
 export function mcpRoute({ now }: Pick<Environment, "now">): McpRoute {
-  const sessions = new RecentMap<{ host?: Host }>(MOST_REMEMBERED);
+  const sessions = new RecentMap<{ host?: Host }>(MAX_CACHE_ENTRIES);
   /** The time of the last call, keyed by a hash of the client and the project. */
-  const lastCalls = new RecentMap<number>(MOST_REMEMBERED);
+  const lastCalls = new RecentMap<number>(MAX_CACHE_ENTRIES);
   /** Returns one client's set of briefed keys, in which a key expires after `expiryMs` unused. */
-  const greetings = (asker: unknown[], gap: number): Connection["greeted"] => {
-    const keyOf = (subject: string): string => digest(JSON.stringify([...asker, subject]), 32);
+  const briefedKeysFor = (
+    clientIdentity: unknown[],
+    expiryMs: number,
+  ): Connection["briefedKeys"] => {
+    const keyOf = (subject: string): string =>
+      digest(JSON.stringify([...clientIdentity, subject]), 32);
     return {
       has(subject) {
         const last = lastCalls.get(keyOf(subject));
-        return last !== undefined && now() - last < gap;
+        return last !== undefined && now() - last < expiryMs;
       },
       add: (subject) => lastCalls.set(keyOf(subject), now()),
       delete: (subject) => lastCalls.delete(keyOf(subject)),
     };
   };
-  return async (request, given, open) => {
-    const body = withReadableParams(given);
-    const opens = asFields(body).method === "initialize";
+  return async (request, rawBody, openContext) => {
+    const body = normaliseParams(rawBody);
+    const isInitialize = asFields(body).method === "initialize";
     // MCP revision 2026-07-28 has no sessions, and requires the session header to be ignored.
-    const id = !opens && await isLegacyRequest(request, body) &&
+    const id = !isInitialize && await isLegacyRequest(request, body) &&
       request.headers.get(SESSION_HEADER);
-    const session = id ? sessions.get(id) : { host: hostNamed(clientNameIn(body)) };
-    if (!session) return rpcFailure(404, SESSION_NOT_FOUND, "Session not found: initialize again");
+    const session = id ? sessions.get(id) : { host: hostForClient(clientNameIn(body)) };
+    if (!session) {
+      return rpcErrorResponse(404, SESSION_NOT_FOUND, "Session not found: initialize again");
+    }
     if (id && request.method === "DELETE") {
       sessions.delete(id);
       return new Response(null, { status: 204 });
     }
-    const greeted = id
-      ? greetings([id], Infinity)
-      : greetings([request.headers.get("authorization"), clientNameIn(body)], CONVERSATION_GAP);
-    const connection = { ...session, greeted, open, served: true };
+    const briefedKeys = id ? briefedKeysFor([id], Infinity) : briefedKeysFor(
+      [request.headers.get("authorization"), clientNameIn(body)],
+      CONVERSATION_GAP_MS,
+    );
+    const connection = { ...session, briefedKeys, openContext, isHttp: true };
     const handler = createMcpHandler(({ era }) => createServer(connection, era), {
       maxSubscriptions: 0,
     });
     const response = await handler.fetch(request, { parsedBody: body });
-    if (!opens || !response.ok) return response;
-    const opened = randomId();
-    sessions.set(opened, session);
+    if (!isInitialize || !response.ok) return response;
+    const newSessionId = randomId();
+    sessions.set(newSessionId, session);
     const { status, headers } = response;
-    return new Response(response.body, { status, headers: [...headers, [SESSION_HEADER, opened]] });
+    return new Response(response.body, {
+      status,
+      headers: [...headers, [SESSION_HEADER, newSessionId]],
+    });
   };
 }

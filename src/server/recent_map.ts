@@ -1,10 +1,10 @@
 /** A map of limited size, which evicts the least recently used key. */
 export class RecentMap<Value> {
   readonly #entries = new Map<string, Value>();
-  readonly #most: number;
+  readonly #maxSize: number;
 
-  constructor(most: number) {
-    this.#most = most;
+  constructor(maxSize: number) {
+    this.#maxSize = maxSize;
   }
 
   get(key: string): Value | undefined {
@@ -17,7 +17,7 @@ export class RecentMap<Value> {
     this.#entries.delete(key);
     this.#entries.set(key, value);
     const [oldest = ""] = this.#entries.keys();
-    if (this.#entries.size > this.#most) this.#entries.delete(oldest);
+    if (this.#entries.size > this.#maxSize) this.#entries.delete(oldest);
   }
 
   delete(key: string): void {

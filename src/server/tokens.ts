@@ -12,7 +12,7 @@ import { parseJson } from "../system/json.ts";
 import { pasteable } from "../system/quoting.ts";
 import { isoTime } from "../system/time.ts";
 
-const TOKEN = z.object({
+const TOKEN_SCHEMA = z.object({
   name: z.string(),
   hash: z.string().check(z.regex(/^[0-9a-f]{64}$/)),
   projects: z.union([z.literal("all"), z.array(z.string())]),
@@ -21,7 +21,7 @@ const TOKEN = z.object({
   isOwn: z.optional(z.boolean()),
   keepsPersonal: z.optional(z.boolean()),
 });
-const FILE = z.object({ tokens: z.array(TOKEN) });
+const FILE_SCHEMA = z.object({ tokens: z.array(TOKEN_SCHEMA) });
 
 export interface Token {
   name: string;
@@ -36,7 +36,7 @@ export interface Token {
   keepsPersonal?: boolean;
 }
 
-export const hashOf = (secret: string): string => digest(secret, 64);
+export const hashSecret = (secret: string): string => digest(secret, 64);
 
 /**
  * Returns the tokens, or undefined if none was ever created. Throws if the file is damaged, so that
@@ -46,7 +46,7 @@ export function readTokens(env: Environment): Token[] | undefined {
   const path = statePath(env, "tokens");
   const text = readText(path);
   if (text === undefined) return undefined;
-  const { data } = z.safeParse(FILE, parseJson(text));
+  const { data } = z.safeParse(FILE_SCHEMA, parseJson(text));
   if (data) return data.tokens;
   throw new Failure(
     "FAILED",
@@ -61,7 +61,7 @@ function changeTokens(context: Context, change: (tokens: Token[]) => Token[]): P
   });
 }
 
-const isNamed = ({ name }: Token, wanted: string): boolean =>
+const hasName = ({ name }: Token, wanted: string): boolean =>
   name.toLowerCase() === wanted.toLowerCase();
 
 /** Creates a token and returns its secret, which cannot be recovered later. */
@@ -71,30 +71,30 @@ export async function addToken(
 ): Promise<string> {
   const secret = `carryover_${bytesToHex(crypto.getRandomValues(new Uint8Array(24)))}`;
   await changeTokens(context, (tokens) => {
-    const other = tokens.find((token) => isNamed(token, grant.name));
-    if (other) {
-      const revoke = pasteable(["token", "revoke", other.name]);
+    const existing = tokens.find((token) => hasName(token, grant.name));
+    if (existing) {
+      const revokeCommand = pasteable(["token", "revoke", existing.name]);
       throw new Failure(
         "REFUSED",
-        `${other.name} has a token. To replace it, first run: ${revoke}`,
+        `${existing.name} has a token. To replace it, first run: ${revokeCommand}`,
       );
     }
     const created = isoTime(context.env.now());
-    return [...tokens, { ...grant, hash: hashOf(secret), created, keepsPersonal: true }];
+    return [...tokens, { ...grant, hash: hashSecret(secret), created, keepsPersonal: true }];
   });
   return secret;
 }
 
 export function revokeToken(context: Context, name: string): Promise<void> {
   return changeTokens(context, (tokens) => {
-    const kept = tokens.filter((token) => !isNamed(token, name));
-    if (kept.length < tokens.length) return kept;
+    const remaining = tokens.filter((token) => !hasName(token, name));
+    if (remaining.length < tokens.length) return remaining;
     throw new Failure("NOT_FOUND", `No token is named "${name}": see carryover token list`);
   });
 }
 
 /** Returns the token's current rights. A project that was merged into another maps to that one. */
-export function holderOf(env: Environment, { name, projects, readOnly }: Token): Visitor {
+export function visitorForToken(env: Environment, { name, projects, readOnly }: Token): Visitor {
   const ids = projects === "all"
     ? undefined
     : projects.map((id) => storedProject(env, id)?.id ?? id);

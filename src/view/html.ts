@@ -24,7 +24,7 @@ export function pageJson(value: unknown): string {
     .replaceAll("<", "\\u003c");
 }
 
-const block = (json: string): string => `<script type="application/json">${json}</script>`;
+const jsonElement = (json: string): string => `<script type="application/json">${json}</script>`;
 
 /**
  * Returns the page. The conversations come after the script, so the first view renders before they
@@ -34,8 +34,8 @@ export function pageHtml(content: unknown, conversations: string[] = []): string
   return fill(html, {
     css,
     script: SCRIPT,
-    content: block(pageJson(content)),
-    conversations: conversations.map(block).join("\n"),
+    content: jsonElement(pageJson(content)),
+    conversations: conversations.map(jsonElement).join("\n"),
     nonce: randomId(),
   });
 }

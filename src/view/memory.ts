@@ -6,7 +6,7 @@ import { listRecords } from "../vault/records/listing.ts";
 import { type Damage, isOpen, type MemoryRecord } from "../vault/records/record.ts";
 
 /** Limits on record bodies: for all together, for each, and for each once the total is used up. */
-const BODY_BYTES = { all: 8 * 1024 * 1024, one: 64 * 1024, least: 300 };
+const BODY_LIMIT_BYTES = { all: 8 * 1024 * 1024, one: 64 * 1024, least: 300 };
 
 interface PageRecord extends MemoryRecord {
   open: boolean;
@@ -19,11 +19,14 @@ export async function pageRecords(
   { context, project }: Call,
 ): Promise<{ records: PageRecord[]; damaged: Damage[] }> {
   const listing = await listRecords(context, project.id);
-  const whole = await readRecords(context.env, listing.records);
-  let room = BODY_BYTES.all;
-  const records = whole.sort((a, b) => b.updated - a.updated).map((record) => {
-    const body = clip(record.body, room > 0 ? BODY_BYTES.one : BODY_BYTES.least);
-    room -= byteLength(body);
+  const fullRecords = await readRecords(context.env, listing.records);
+  let remainingBytes = BODY_LIMIT_BYTES.all;
+  const records = fullRecords.sort((a, b) => b.updated - a.updated).map((record) => {
+    const body = clip(
+      record.body,
+      remainingBytes > 0 ? BODY_LIMIT_BYTES.one : BODY_LIMIT_BYTES.least,
+    );
+    remainingBytes -= byteLength(body);
     return { ...record, body, open: isOpen(record.status), cut: body !== record.body || undefined };
   });
   return { records, damaged: listing.damaged };

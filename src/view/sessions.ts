@@ -5,7 +5,7 @@ import type { GitReport } from "../handoff/git/report.ts";
 import { toHandoff } from "../handoff/handoff.ts";
 import { standpointIn } from "../handoff/standpoint.ts";
 import { taskLabel, type Work } from "../handoff/work.ts";
-import { type Step, stepsOf } from "../operations/conversation.ts";
+import { type ConversationStep, stepsOf } from "../operations/conversation.ts";
 import type { Call } from "../operations/operation.ts";
 import { listSessions, type SessionSummary } from "../operations/sessions.ts";
 import { byteLength, clip } from "../system/text.ts";
@@ -16,12 +16,12 @@ const MB = 1024 * 1024;
 /** The maximum number of sessions, and the maximum bytes for all conversations and for each. */
 export const SESSION_LIMITS = { listed: 2000, conversations: 24 * MB, oneConversation: 2 * MB };
 /** The approximate size of a step's JSON, apart from its text. */
-const STEP_BYTES = 120;
+const STEP_OVERHEAD_BYTES = 120;
 
 interface PageSession extends SessionSummary {
   prompts: number;
   failures: number;
-  state?: ReturnType<typeof stateOf>;
+  state?: ReturnType<typeof workState>;
   /** The index of its conversation in the page. Absent if the conversation did not fit. */
   conversation?: number;
   /** How many steps were left out of the middle of its conversation. */
@@ -29,7 +29,7 @@ interface PageSession extends SessionSummary {
 }
 
 /** Returns the parts of a session's handoff that the page shows. */
-function stateOf(work: Work, git: GitReport | undefined) {
+function workState(work: Work, git: GitReport | undefined) {
   const { continues, looseEnds, next, answer, ...handoff } = toHandoff(work, git);
   const { failedCommand, error, commits, files, uncommitted, asked, failed, questions } = handoff;
   return {
@@ -52,19 +52,24 @@ function stateOf(work: Work, git: GitReport | undefined) {
 }
 
 /** Counts how many steps, from the first on, fit in `bytes`. */
-function fitting(steps: Step[], bytes: number): number {
-  let room = bytes;
-  const over = steps.findIndex(({ text }) => (room -= byteLength(text) + STEP_BYTES) < 0);
-  return over < 0 ? steps.length : over;
+function countFittingSteps(steps: ConversationStep[], bytes: number): number {
+  let remainingBytes = bytes;
+  const overflowIndex = steps.findIndex(({ text }) =>
+    (remainingBytes -= byteLength(text) + STEP_OVERHEAD_BYTES) < 0
+  );
+  return overflowIndex < 0 ? steps.length : overflowIndex;
 }
 
 /** Fits a conversation into `bytes` by replacing steps in its middle with one "gap" step. */
-function shortened(steps: Step[], bytes: number): { kept: unknown[]; cut: number } {
-  if (fitting(steps, bytes) === steps.length) return { kept: steps, cut: 0 };
-  const from = fitting(steps, bytes / 4);
-  const cut = steps.length - from - fitting(steps.toReversed(), bytes * 3 / 4);
-  const gap = { type: "gap", at: steps[from]?.at, text: "" };
-  return { kept: [...steps.slice(0, from), gap, ...steps.slice(from + cut)], cut };
+function truncateMiddle(
+  steps: ConversationStep[],
+  bytes: number,
+): { kept: unknown[]; cut: number } {
+  if (countFittingSteps(steps, bytes) === steps.length) return { kept: steps, cut: 0 };
+  const headCount = countFittingSteps(steps, bytes / 4);
+  const cut = steps.length - headCount - countFittingSteps(steps.toReversed(), bytes * 3 / 4);
+  const gap = { type: "gap", at: steps[headCount]?.at, text: "" };
+  return { kept: [...steps.slice(0, headCount), gap, ...steps.slice(headCount + cut)], cut };
 }
 
 /** The latest sessions, and the conversations of as many of them as there is room for. */
@@ -76,24 +81,26 @@ export async function pageSessions(
   const { work, git } = await surveyWork(context, project, standpointIn(context, project));
   const sessions: PageSession[] = [];
   const conversations: string[] = [];
-  let room = limits.conversations;
+  let remainingBytes = limits.conversations;
   for (const summary of await listSessions(call, work, limits.listed)) {
-    const own = await work.of(summary.id);
+    const sessionWork = await work.of(summary.id);
     const session: PageSession = {
       ...summary,
-      prompts: own?.prompts ?? 0,
+      prompts: sessionWork?.prompts ?? 0,
       failures: 0,
-      state: own && stateOf(own, git),
+      state: sessionWork && workState(sessionWork, git),
       cut: 0,
     };
     sessions.push(session);
-    if (room < 0) continue;
+    if (remainingBytes < 0) continue;
     const steps = stepsOf(readEntries(sessionPath(context.env, project.id, summary.id)));
     session.failures = steps.filter(({ outcome }) => outcome === "failed").length;
-    const { kept, cut } = shortened(steps, limits.oneConversation);
+    const { kept, cut } = truncateMiddle(steps, limits.oneConversation);
     const json = pageJson(kept);
-    room -= byteLength(json);
-    if (room >= 0) Object.assign(session, { cut, conversation: conversations.push(json) - 1 });
+    remainingBytes -= byteLength(json);
+    if (remainingBytes >= 0) {
+      Object.assign(session, { cut, conversation: conversations.push(json) - 1 });
+    }
   }
   return { sessions, conversations };
 }

@@ -2,14 +2,14 @@
 import { checkHosts } from "../doctor/hosts.ts";
 import type { Context } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
-import { briefPreview } from "../operations/brief.ts";
-import { lessons } from "../operations/lessons.ts";
+import { briefPreviewOperation } from "../operations/brief.ts";
+import { lessonsOperation } from "../operations/lessons.ts";
 import type { Call } from "../operations/operation.ts";
 import { perform } from "../operations/perform.ts";
-import { review, REVIEW_HEADINGS } from "../operations/review.ts";
+import { REVIEW_HEADINGS, reviewOperation } from "../operations/review.ts";
 import { activeSessions } from "../operations/sessions.ts";
 import { listProjects, type Project } from "../projects/projects.ts";
-import { requireKeptHere } from "../operations/routing/memory.ts";
+import { requireLocalVault } from "../operations/routing/memory.ts";
 import { writeAtomic } from "../system/files.ts";
 import { isGlobalId, KINDS } from "../vault/records/record.ts";
 import { sessionNames } from "../vault/sessions/session.ts";
@@ -17,23 +17,23 @@ import { pageHtml } from "./html.ts";
 import { pageRecords } from "./memory.ts";
 import { pageSessions } from "./sessions.ts";
 
-async function gather(context: Context, project: Project) {
+async function collectPageData(context: Context, project: Project) {
   const caller = { origin: "person", branch: project.checkout?.branch } as const;
   const call: Call = { context, project, caller };
   // The brief comes first, because `performOperation` also captures the sessions still queued.
-  const told = await perform(context, project, briefPreview, {}, caller);
+  const nextBrief = await perform(context, project, briefPreviewOperation, {}, caller);
   const { sessions, conversations } = await pageSessions(call);
   const content = {
     project: { id: project.id, name: project.name, branch: caller.branch },
     now: context.env.now(),
     active: (await activeSessions(call)).map(({ id }) => id),
-    brief: told,
+    brief: nextBrief,
     sessions,
     unlisted: sessionNames(context.env, project.id).length - sessions.length,
     kinds: KINDS,
     ...await pageRecords(call),
-    lessons: (await lessons.run(call, {})).lessons,
-    review: (await review.run(call, {})).items,
+    lessons: (await lessonsOperation.run(call, {})).lessons,
+    review: (await reviewOperation.run(call, {})).items,
     reviewHeadings: REVIEW_HEADINGS,
   };
   return { content, conversations };
@@ -44,22 +44,24 @@ export async function writePage(
   context: Context,
   project: Project,
 ): Promise<string> {
-  requireKeptHere(context, "run view");
-  const { content, conversations } = await gather(context, project);
+  requireLocalVault(context, "run view");
+  const { content, conversations } = await collectPageData(context, project);
   const path = statePath(context.env, "page", project.id);
   writeAtomic(path, pageHtml({ ...content, health: await checkHosts(context) }, conversations));
   return path;
 }
 
 /** Writes every project's page and an overview that links to them. Returns the overview's path. */
-export async function writeOverview(context: Context, here: Project): Promise<string> {
+export async function writeOverview(context: Context, currentProject: Project): Promise<string> {
   const { env } = context;
-  requireKeptHere(context, "run view");
+  requireLocalVault(context, "run view");
   const health = await checkHosts(context);
   const projects = [];
   for (const { id, name, remotes } of listProjects(env)) {
-    const project: Project = id === here.id ? here : { id, name, remote: remotes[0], by: "name" };
-    const { content, conversations } = await gather(context, project);
+    const project: Project = id === currentProject.id
+      ? currentProject
+      : { id, name, remote: remotes[0], by: "name" };
+    const { content, conversations } = await collectPageData(context, project);
     const html = pageHtml({ ...content, health, hasOverview: true }, conversations);
     writeAtomic(statePath(env, "page", id), html);
     const { sessions, unlisted, active, records, review, damaged } = content;

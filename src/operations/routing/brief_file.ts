@@ -8,12 +8,12 @@ import { projectNamed } from "../../projects/identify.ts";
 import type { Project } from "../../projects/projects.ts";
 import { exists, readText, writeAtomic } from "../../system/files.ts";
 
-type Compose = (project: Project, request: BriefRequest) => Promise<ModelText>;
+type BriefComposer = (project: Project, request: BriefRequest) => Promise<ModelText>;
 
 /** Composes the project's brief, and writes it to the brief file of `id` if it has changed. */
 export async function writeBriefFile(
   context: Context,
-  compose: Compose,
+  compose: BriefComposer,
   project: Project,
   id = project.id,
 ): Promise<void> {
@@ -26,7 +26,7 @@ export async function writeBriefFile(
 /** Rewrites the project's brief file if it has one; after a global change, every project's. */
 export async function refreshBriefFiles(
   context: Context,
-  compose: Compose,
+  compose: BriefComposer,
   changed: Project | typeof GLOBAL,
 ): Promise<void> {
   if (changed !== GLOBAL) {

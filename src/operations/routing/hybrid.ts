@@ -19,7 +19,7 @@ function markUnsent(env: Environment, { id, name, remote, root }: Identity): voi
   writeState(statePath(env, "outbox", id), { id, name, remote, root, write: randomId() });
 }
 
-function unsent(env: Environment): Identity[] {
+function listUnsentProjects(env: Environment): Identity[] {
   return listState(env, "outbox").flatMap(({ path }) => readState<Identity>(path) ?? []);
 }
 
@@ -33,18 +33,20 @@ export async function syncProjectsWithServer(
 ): Promise<{ reports: SyncReport[]; error?: unknown }> {
   const { env } = context;
   const { syncWithServer } = await import("../../sync/http/sync_with_server.ts");
-  const projects = new Map([...first, ...unsent(env), ...first].map((one) => [one.id, one]));
+  const projects = new Map(
+    [...first, ...listUnsentProjects(env), ...first].map((project) => [project.id, project]),
+  );
   const reports: SyncReport[] = [];
   let error: unknown;
   for (const project of projects.values()) {
     if (isPast(context.deadline)) break;
     const path = statePath(env, "outbox", project.id);
-    const mark = readText(path);
+    const marker = readText(path);
     const result = await isServed(context, project)
       ? await syncWithServer(context, project)
       : undefined;
     // Keep a marker that has changed: another process wrote during the sync.
-    if (result?.isSent !== false && mark && readText(path) === mark) removeFile(path);
+    if (result?.isSent !== false && marker && readText(path) === marker) removeFile(path);
     // An interrupted sync may still have brought records.
     if (result && (!result.error || result.report.incoming.length > 0)) reports.push(result.report);
     error ??= result?.error;
@@ -54,7 +56,10 @@ export async function syncProjectsWithServer(
 }
 
 /** Implements `Mode.sync`: returns an error message rather than throwing. */
-async function sync(context: Context, project?: Identity): Promise<string | undefined> {
+async function syncOrDescribeError(
+  context: Context,
+  project?: Identity,
+): Promise<string | undefined> {
   if (context.config.writesBlocked) return undefined;
   const { error } = await syncProjectsWithServer(context, project ? [project] : []).catch((
     error,
@@ -63,22 +68,28 @@ async function sync(context: Context, project?: Identity): Promise<string | unde
 }
 
 /** Runs the call locally, with the syncs before and after that it asks for. */
-async function call<Output>(
+async function runInHybridMode<Output>(
   context: Context,
-  { project, writes, syncBefore, syncAfter, runHere }: MemoryCall<Output>,
+  { project, writes, syncBeforeMs, syncAfterMs, runHere }: MemoryCall<Output>,
 ): Promise<Output> {
-  const isShared = writes === "records" ||
+  const writesForServer = writes === "records" ||
     (writes === "sessions" && (context.config.syncSessions || sendsSessions(context, project.id)));
-  const mayReach = isShared || syncBefore || syncAfter;
-  if (!mayReach || !await isServed(context, project)) return await runHere();
-  if (syncBefore) await sync(withTimeLimit(context, syncBefore), project);
+  const mayInvolveServer = writesForServer || syncBeforeMs || syncAfterMs;
+  if (!mayInvolveServer || !await isServed(context, project)) return await runHere();
+  if (syncBeforeMs) await syncOrDescribeError(withTimeLimit(context, syncBeforeMs), project);
   // Mark the outbox before the write, in case this process is killed, and again after it, in case
   // another process has synced and removed the marker in between.
-  if (isShared) markUnsent(context.env, project);
+  if (writesForServer) markUnsent(context.env, project);
   const output = await runHere();
-  if (isShared) markUnsent(context.env, project);
-  if (syncAfter) await sync(withTimeLimit(context, syncAfter), project);
+  if (writesForServer) markUnsent(context.env, project);
+  if (syncAfterMs) await syncOrDescribeError(withTimeLimit(context, syncAfterMs), project);
   return output;
 }
 
-export const hybrid: Mode = { keptHere: true, usesServer: true, call, sync, unsent };
+export const hybridMode: Mode = {
+  keptHere: true,
+  usesServer: true,
+  call: runInHybridMode,
+  sync: syncOrDescribeError,
+  unsentProjects: listUnsentProjects,
+};

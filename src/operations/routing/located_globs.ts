@@ -9,7 +9,7 @@ import type { WantedGlobs } from "../operation.ts";
  * Checks the globs against the local work tree. Returns a context that lists the globs that match
  * nothing, with where their files have moved, so that the next call sends that list to the server.
  */
-export async function withPlaces(
+export async function withGlobLocations(
   context: Context,
   project: Project,
   wanted: WantedGlobs,

@@ -9,30 +9,30 @@ import { checkWritesAllowed } from "../../home/format.ts";
 import { GLOBAL } from "../../home/layout.ts";
 import type { Identity, Project } from "../../projects/projects.ts";
 import { Failure } from "../../system/errors.ts";
-import { sessionBrief } from "../hook_operations.ts";
-import type { Caller, Changed, Operation, WriteKind } from "../operation.ts";
+import { sessionBriefOperation } from "../hook_operations.ts";
+import type { Caller, ChangedScope, Operation, WriteKind } from "../operation.ts";
 import { refreshBriefFiles } from "./brief_file.ts";
-import { hybrid } from "./hybrid.ts";
+import { hybridMode } from "./hybrid.ts";
 import type { MemoryCall, Mode } from "./mode.ts";
 
-const local: Mode = {
+const localMode: Mode = {
   keptHere: true,
   usesServer: false,
   call: (_, { runHere }) => runHere(),
   sync: () => Promise.resolve(undefined),
-  unsent: () => [],
+  unsentProjects: () => [],
 };
 
-const remote: Mode = {
-  ...local,
+const remoteMode: Mode = {
+  ...localMode,
   keptHere: false,
   usesServer: true,
   call: async (context, call) => (await import("./remote.ts")).callRemotely(context, call),
 };
 
-const MODES = { local, hybrid, remote };
+const MODES = { local: localMode, hybrid: hybridMode, remote: remoteMode };
 
-type RunOptions = Pick<MemoryCall<unknown>, "caller" | "syncBefore" | "syncAfter">;
+type RunOptions = Pick<MemoryCall<unknown>, "caller" | "syncBeforeMs" | "syncAfterMs">;
 
 /** Access to the vault, wherever the configured mode keeps it. */
 export interface Memory extends Pick<Mode, "keptHere" | "usesServer"> {
@@ -44,13 +44,16 @@ export interface Memory extends Pick<Mode, "keptHere" | "usesServer"> {
     options?: RunOptions,
   ): Promise<Output>;
   /** Like `run`, for a bulk write that is not an operation and needs a local vault. */
-  call<Output>(call: MemoryCall<Output>, changed: (output: Output) => Changed): Promise<Output>;
+  call<Output>(
+    call: MemoryCall<Output>,
+    changed: (output: Output) => ChangedScope,
+  ): Promise<Output>;
   /** Composes a session's brief, for the project's checkout unless the request has a standpoint. */
-  brief(project: Project, request: BriefRequest, syncBefore?: number): Promise<ModelText>;
+  brief(project: Project, request: BriefRequest, syncBeforeMs?: number): Promise<ModelText>;
   /** Updates the files derived from the vault. `run` and `call` do this after every write. */
-  afterWrite(changed: Changed, writes?: WriteKind): Promise<void>;
+  afterWrite(changed: ChangedScope, writes?: WriteKind): Promise<void>;
   /** Runs `Mode.sync` with a time limit. Returns an error message, or undefined on success. */
-  syncWithServer(project: Identity | undefined, milliseconds: number): Promise<string | undefined>;
+  syncWithServer(project: Identity | undefined, timeoutMs: number): Promise<string | undefined>;
   /** Lists the projects with writes that the server has not acknowledged. */
   unsent(): Identity[];
 }
@@ -63,18 +66,22 @@ export function memoryOf(context: Context): Memory {
   const memory: Memory = {
     keptHere: mode.keptHere,
     usesServer: mode.usesServer,
-    run(operation, project, input, { caller = HOOK_CALLER, ...syncTimes } = {}) {
-      return memory.call({
-        name: operation.name,
-        project,
-        input,
-        caller,
-        ...syncTimes,
-        writes: operation.writes?.(input),
-        globs: operation.globs?.(input),
-        gitQuestion: operation.gitQuestion?.(input, caller),
-        runHere: () => operation.run({ context, project, caller }, input),
-      }, (output) => operation.changed ? operation.changed(project, input, output) : project);
+    run(operation, project, input, { caller = HOOK_CALLER, ...syncTimeouts } = {}) {
+      return memory.call(
+        {
+          name: operation.name,
+          project,
+          input,
+          caller,
+          ...syncTimeouts,
+          writes: operation.writes?.(input),
+          globs: operation.globs?.(input),
+          gitQuestion: operation.gitQuestion?.(input, caller),
+          runHere: () => operation.run({ context, project, caller }, input),
+        },
+        (output) =>
+          operation.changedScope ? operation.changedScope(project, input, output) : project,
+      );
     },
     async call(call, changed) {
       if (call.writes) checkWritesAllowed(context);
@@ -82,30 +89,33 @@ export function memoryOf(context: Context): Memory {
       if (call.writes) await memory.afterWrite(changed(output), call.writes);
       return output;
     },
-    brief(project, request, syncBefore) {
+    brief(project, request, syncBeforeMs) {
       const { standpoint = standpointIn(context, project) } = request;
-      return memory.run(sessionBrief, project, { ...request, standpoint }, { syncBefore });
+      return memory.run(sessionBriefOperation, project, { ...request, standpoint }, {
+        syncBeforeMs,
+      });
     },
     async afterWrite(changed, writes = "records") {
       if (!changed) return;
       // The derived files are for this machine's own user, even if a visitor made the change.
-      const own = { ...context, visitor: undefined };
+      const ownerContext = { ...context, visitor: undefined };
       // Ignore errors below: the write is stored and must be acknowledged. The next write retries.
       if (writes === "records" && mode.keptHere) {
         const { prepareForHooks } = await import("../../events/prefilter/prepare.ts");
-        await prepareForHooks(own, changed === GLOBAL ? GLOBAL : changed.id).catch(() => {});
+        await prepareForHooks(ownerContext, changed === GLOBAL ? GLOBAL : changed.id).catch(
+          () => {},
+        );
       }
-      await refreshBriefFiles(own, memoryOf(own).brief, changed).catch(() => {});
+      await refreshBriefFiles(ownerContext, memoryOf(ownerContext).brief, changed).catch(() => {});
     },
-    syncWithServer: (project, milliseconds) =>
-      mode.sync(withTimeLimit(context, milliseconds), project),
-    unsent: () => mode.unsent(context.env),
+    syncWithServer: (project, timeoutMs) => mode.sync(withTimeLimit(context, timeoutMs), project),
+    unsent: () => mode.unsentProjects(context.env),
   };
   return memory;
 }
 
 /** Throws in remote mode. `action` completes the error's advice, such as "run view". */
-export function requireKeptHere(context: Context, work: string): void {
+export function requireLocalVault(context: Context, action: string): void {
   if (memoryOf(context).keptHere) return;
-  throw new Failure("REFUSED", `Remote mode keeps no records here: ${work} on the server`);
+  throw new Failure("REFUSED", `Remote mode keeps no records here: ${action} on the server`);
 }

@@ -18,9 +18,9 @@ export interface MemoryCall<Output> {
   /** What the call writes, if anything. */
   writes?: WriteKind;
   /** In hybrid mode, the time limit for a sync before the call. Without it, there is no sync. */
-  syncBefore?: number;
+  syncBeforeMs?: number;
   /** The same, for a sync after the call. */
-  syncAfter?: number;
+  syncAfterMs?: number;
 }
 
 /** What differs between the modes. */
@@ -35,5 +35,5 @@ export interface Mode {
    */
   sync(context: Context, project?: Identity): Promise<string | undefined>;
   /** Lists the projects with writes that the server has not acknowledged. */
-  unsent(env: Environment): Identity[];
+  unsentProjects(env: Environment): Identity[];
 }

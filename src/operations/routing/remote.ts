@@ -8,12 +8,12 @@ import type { MemoryCall } from "./mode.ts";
 
 /** Runs the call on the server, with this machine's user as the author. */
 export async function callRemotely<Output>(
-  given: Context,
+  baseContext: Context,
   { project, name, input, caller, globs, gitQuestion }: MemoryCall<Output>,
 ): Promise<Output> {
   const context = globs
-    ? await (await import("./located_globs.ts")).withPlaces(given, project, globs)
-    : given;
+    ? await (await import("./located_globs.ts")).withGlobLocations(baseContext, project, globs)
+    : baseContext;
   if (gitQuestion) {
     await (await import("./git_report.ts")).addGitReport(context, project, gitQuestion);
   }
