@@ -105,14 +105,14 @@ export async function runResume(
   // Standard output may be going to `eval`, so the picker draws on standard error.
   const showsPicker = words.length === 0 && !json && Deno.stdin.isTerminal() &&
     Deno.stderr.isTerminal();
-  const wanted = showsPicker
+  const sessionQuery = showsPicker
     ? await (await import("./resume_picker.ts")).pickWork(cli, project)
     : words.join(" ") || undefined;
   const resumable = await perform(
     context,
     project,
     resumeOperation,
-    { wanted, whole },
+    { wanted: sessionQuery, whole },
     callerForRead(context),
   );
   const host = requestedHost ?? requireCapableHost(resumable.host, whole);

@@ -62,9 +62,11 @@ function choicesFor({ kind, ids: [first, ...copies], proposal }: ReviewItem): Ke
 export async function reviewInteractively(cli: Cli, project: Project): Promise<void> {
   const { context } = cli;
   const caller = await callerForWrite(context);
-  const run = <Output>(operation: UserOperation<Fields, Output>, input: Fields): Promise<Output> =>
-    perform(context, project, operation, input, caller);
-  const fetchRecord = (id = "") => run(getOperation, { id }) as Promise<RecordView>;
+  const runReviewStep = <Output>(
+    operation: UserOperation<Fields, Output>,
+    input: Fields,
+  ): Promise<Output> => perform(context, project, operation, input, caller);
+  const fetchRecord = (id = "") => runReviewStep(getOperation, { id }) as Promise<RecordView>;
 
   /**
    * Returns the lines that show an item: its diff, a stale record's body, or how duplicates differ.
@@ -83,7 +85,7 @@ export async function reviewInteractively(cli: Cli, project: Project): Promise<v
     return hiddenCount > 0 ? [...lines, `  … and ${hiddenCount} more`] : lines;
   };
 
-  const show = async (item: ReviewItem, position: string): Promise<void> => {
+  const showItem = async (item: ReviewItem, position: string): Promise<void> => {
     const [heading] = REVIEW_HEADINGS[item.kind];
     print(`\n${colourise(cli, "bold", `${position} ${heading}: ${oneLine(item.title, 200)}`)}`);
     print(oneLine(`${item.ids[0]}: ${item.detail}`, 1000));
@@ -96,7 +98,7 @@ export async function reviewInteractively(cli: Cli, project: Project): Promise<v
     }
   };
 
-  const { items } = await run(reviewOperation, {});
+  const { items } = await runReviewStep(reviewOperation, {});
   if (items.length === 0) return print(reviewOperation.formatText({ items }, context.env.now()));
   let resolvedCount = 0;
   for (const [index, item] of items.entries()) {
@@ -104,12 +106,12 @@ export async function reviewInteractively(cli: Cli, project: Project): Promise<v
     const options = [...choices, ["s", "skip"], ["q", "quit"]]
       .map(([value = "", label = ""]) => ({ value: String(value), label: String(label) }));
     try {
-      await show(item, `${index + 1}/${items.length}`);
+      await showItem(item, `${index + 1}/${items.length}`);
       const key = await ask((signal) => selectKey({ message: "Press a key", options, signal }));
       if (key === undefined || key === "q") break;
       const [, , operation, input] = choices.find(([choiceKey]) => choiceKey === key) ?? [];
       if (!operation || !input) continue;
-      print(operation.formatText(await run(operation, input), context.env.now()));
+      print(operation.formatText(await runReviewStep(operation, input), context.env.now()));
       resolvedCount++;
     } catch (error) {
       // NOT_FOUND means that someone else has resolved the item in the meantime.

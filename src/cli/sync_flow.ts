@@ -154,7 +154,7 @@ export async function runSync(cli: Cli, options: SyncOptions): Promise<void> {
   const { context } = cli;
   const { dryRun, sessions } = options;
   requireLocalVault(context, "sync");
-  // A script's unset variable must not turn one project into the whole vault.
+  // Reject empty values: an unset shell variable must not widen one project to the whole vault.
   for (const flag of ["project", "remote", "bundle"] as const) {
     if (options[flag] === "") throw new Failure("USAGE", `--${flag} is empty`);
   }

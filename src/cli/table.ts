@@ -1,4 +1,4 @@
-/** Tables for a terminal. `string-width` is slow to load, so import this module on demand. */
+/** Formats terminal tables. `string-width` is slow to load, so import this module on demand. */
 import stringWidth from "string-width";
 import { visibleLine } from "../text/sanitise.ts";
 

@@ -13,15 +13,15 @@ import { type Check, fail, ok, warn } from "./check.ts";
 function checkOnPath({ env }: Context): Check {
   const id = "executable.path";
   const [firstOnPath] = findPrograms(env, "carryover");
-  const running = realPath(runningExecutable(env) ?? firstOnPath ?? "");
-  const folder = dirname(stableExecutable(env) ?? running);
+  const runningPath = realPath(runningExecutable(env) ?? firstOnPath ?? "");
+  const folder = dirname(stableExecutable(env) ?? runningPath);
   const fix = env.platform === "windows"
     ? `$env:Path = "${folder};$env:Path"`
     : `export PATH="${folder}:$PATH"`;
   if (!firstOnPath) {
     return warn(id, "carryover is not on PATH, and a project's MCP entries start it by name", fix);
   }
-  const isSameExecutable = realPath(firstOnPath) === running || /\/shims\//.test(firstOnPath);
+  const isSameExecutable = realPath(firstOnPath) === runningPath || /\/shims\//.test(firstOnPath);
   return isSameExecutable
     ? ok(id, `On PATH at ${firstOnPath}`)
     : warn(id, `PATH leads to another carryover, ${firstOnPath}`, fix);

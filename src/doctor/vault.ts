@@ -66,26 +66,30 @@ async function checkRecordsAndIndexes(context: Context): Promise<Check[]> {
 
 /** Checks for sessions that wait to be captured, and for writes that the server lacks. */
 function checkQueue(context: Context): Check[] {
-  const waiting = listQueued(context.env).filter(({ waiting }) => waiting);
+  const waitingSessions = listQueued(context.env).filter(({ waiting: waitingSessions }) =>
+    waitingSessions
+  );
   const memory = memoryOf(context);
-  const unsent = memory.unsent();
+  const unsentProjects = memory.unsent();
   return findingsOrOk(
     [
-      ...waiting.length > 0
+      ...waitingSessions.length > 0
         ? [
           warn(
             "queue",
-            `The queue holds ${count(waiting.length, "session")}: ${waiting[0]?.waiting}`,
+            `The queue holds ${count(waitingSessions.length, "session")}: ${
+              waitingSessions[0]?.waiting
+            }`,
             FIX_COMMAND,
             () => catchUp(context),
           ),
         ]
         : [],
-      ...unsent.length > 0
+      ...unsentProjects.length > 0
         ? [
           warn(
             "queue",
-            `The queue holds writes of ${count(unsent.length, "project")} for the server`,
+            `The queue holds writes of ${count(unsentProjects.length, "project")} for the server`,
             FIX_COMMAND,
             () => memory.syncWithServer(undefined, 60_000),
           ),

@@ -5,8 +5,9 @@ import { currentEnvironment } from "../system/environment.ts";
 import type { Variables } from "./variables.ts";
 
 /**
- * The project that a session is filed under: by the working directory that its transcript records,
- * the folder encoded in the transcript's path, the caller's directory, the hint, or else `unfiled`.
+ * Returns the project that a session is assigned to. It tries, in order: the working directory that
+ * the transcript records, the folder encoded in the transcript's path, the caller's directory, and
+ * the hint. If none gives a project, the result is `unfiled`.
  *
  * ```ts
  * import assert from "node:assert/strict";

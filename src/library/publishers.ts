@@ -137,7 +137,7 @@ export const PUBLISHERS: Readonly<Record<string, Publisher>> = Object.fromEntrie
 );
 
 /**
- * The publisher for a host's id or alias, or undefined if it has none.
+ * Returns the publisher for a host's id or alias, or undefined if it has none.
  *
  * ```ts
  * import assert from "node:assert/strict";

@@ -1,2 +1,2 @@
-/** Environment variables to use in place of the process's own, such as `HOME` and `CARRYOVER_HOME`. */
+/** Environment variables that replace the process's own, such as `HOME` and `CARRYOVER_HOME`. */
 export type Variables = Readonly<Record<string, string | undefined>>;

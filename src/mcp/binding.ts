@@ -69,18 +69,24 @@ async function bindFolders(
 }
 
 /**
- * Binds a call to the stdio server: by the `project` argument (`wanted`), else by the client's
- * roots, else by the working directory. `strayFolder` is set for a host that may start the server
- * in another project's folder, so that the working directory cannot be trusted.
+ * Binds a call to the stdio server: by the `project` argument, else by the client's roots, else by
+ * the working directory. `isCwdUnreliable` is set for a host that may start the server in another
+ * project's folder.
  */
 export async function bindForStdio(
   context: Context,
-  { wanted, roots, strayFolder }: { wanted?: string; roots: string[]; strayFolder?: boolean },
+  { projectArgument, roots, isCwdUnreliable }: {
+    projectArgument?: string;
+    roots: string[];
+    isCwdUnreliable?: boolean;
+  },
 ): Promise<ProjectBinding> {
-  if (wanted) return { project: await requireProject(context, wanted), source: BY_ARGUMENT };
+  if (projectArgument) {
+    return { project: await requireProject(context, projectArgument), source: BY_ARGUMENT };
+  }
   const folders = roots.filter((uri) => uri.startsWith("file:")).map(pathFromUri);
   if (folders.length > 0) return await bindFolders(context, folders, "the client's roots");
-  if (strayFolder) {
+  if (isCwdUnreliable) {
     throw ambiguousProjectError(
       context,
       "This host may start the server in another project's folder",
@@ -90,13 +96,14 @@ export async function bindForStdio(
 }
 
 /** Binds a call to the HTTP server, by a project's id, name or remote. It never opens a path. */
-export function bindForHttp(context: Context, wanted: string | undefined): ProjectBinding {
-  if (!wanted) throw ambiguousProjectError(context, "A server cannot see your folder");
-  const remote = typedRemote(wanted);
+export function bindForHttp(context: Context, projectArgument: string | undefined): ProjectBinding {
+  if (!projectArgument) throw ambiguousProjectError(context, "A server cannot see your folder");
+  const remote = typedRemote(projectArgument);
   const identity = remote
     ? identityOf(remote)
-    : isProjectId(wanted) && { id: wanted, name: wanted };
-  const project = projectNamed(context, wanted) ?? (identity && projectFor(context, identity));
+    : isProjectId(projectArgument) && { id: projectArgument, name: projectArgument };
+  const project = projectNamed(context, projectArgument) ??
+    (identity && projectFor(context, identity));
   if (!project) {
     throw ambiguousProjectError(
       context,

@@ -141,11 +141,15 @@ export async function createServer(connection: Connection, era: string): Promise
     if (typeof (args.project ?? "") !== "string") {
       throw new Failure("USAGE", "Invalid argument: project must be of type string");
     }
-    const wanted = firstText(args.project);
-    if (connection.isHttp) return bindForHttp(context, wanted);
-    const roots = wanted ? [] : await getRoots(request);
+    const projectArgument = firstText(args.project);
+    if (connection.isHttp) return bindForHttp(context, projectArgument);
+    const roots = projectArgument ? [] : await getRoots(request);
     return roots &&
-      await bindForStdio(context, { wanted, roots, strayFolder: host?.mcp.strayFolder });
+      await bindForStdio(context, {
+        projectArgument,
+        roots,
+        isCwdUnreliable: host?.mcp.strayFolder,
+      });
   };
   const rootsRequired = (): InputRequiredResult =>
     inputRequired({ inputRequests: { roots: inputRequired.listRoots() } });

@@ -47,7 +47,7 @@ export async function autoSync(
     });
     hasSucceeded = reports.length > 0 || failed.length === 0;
     problems.push(...failed.map(({ message }) => message));
-    // A sync with the server saves its own notices and status.
+    // Skip the server's report, because a server sync saves its own notices and status.
     for (const report of reports.filter(({ peer }) => peer !== config.url)) {
       keepNews(env, report);
       problems.push(...refusedRewriteLines(report), ...report.leftBehind.map(leftBehindLine));

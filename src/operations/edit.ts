@@ -77,7 +77,7 @@ export const edit = defineOperation({
       await prepareHandEdit(context, address);
       return { id: recordId(address), path: recordPath(context.env, address) };
     }
-    let target = address;
+    let finalAddress = address;
     if (kind && kind !== address.kind) {
       const record = await openRecord(context, address);
       if (record && isProtected(record) && caller.origin !== "person") {
@@ -91,13 +91,13 @@ export const edit = defineOperation({
         if (shared === false) {
           await editRecord(context, address, { shared }, { writer: caller, action: "edited" });
         }
-        target = await changeKind(context, address, kind, caller);
+        finalAddress = await changeKind(context, address, kind, caller);
       }
     }
     const changeInfo = { writer: caller, action: "edited", reason: reason && cleanText(reason) };
-    const saved = await editRecord(context, target, fields, changeInfo).catch((error) => {
-      if (target === address || !(error instanceof Failure)) throw error;
-      throw new Failure(error.code, `It is now ${recordId(target)}, but ${error.message}`);
+    const saved = await editRecord(context, finalAddress, fields, changeInfo).catch((error) => {
+      if (finalAddress === address || !(error instanceof Failure)) throw error;
+      throw new Failure(error.code, `It is now ${recordId(finalAddress)}, but ${error.message}`);
     });
     const unmatched = isGlobalId(saved.id)
       ? undefined
@@ -105,7 +105,9 @@ export const edit = defineOperation({
     const mayAffectSharing = (kind || shared !== undefined) && saved.outcome !== "proposed";
     const sharing = mayAffectSharing ? await sharingStatus(call, saved.id) : undefined;
     const result = { ...saved, project: project.id, unmatched, sharing };
-    return target === address ? result : { ...result, outcome: "updated", was: recordId(address) };
+    return finalAddress === address
+      ? result
+      : { ...result, outcome: "updated", was: recordId(address) };
   },
   formatText(output) {
     if ("path" in output) return output.path;

@@ -24,7 +24,7 @@ const LAST_MESSAGES = 12;
 export type RecordView = Omit<MemoryRecord, "created" | "updated"> & {
   created: string;
   updated: string;
-  /** Its author, if that is not the reader. */
+  /** The record's author, if that is a teammate rather than the reader. */
   teammate?: string;
   /** The id of its other version, while a sync conflict between the two is unresolved. */
   rival?: string;
@@ -54,10 +54,10 @@ export function idNotFoundError({ project }: Call, id: string): Failure {
 }
 
 /** Returns the name of the session that has this name, or this id in its host. */
-export function findSession({ context, project }: Call, wanted: string): string | undefined {
+export function findSession({ context, project }: Call, nameOrId: string): string | undefined {
   const names = sessionNames(context.env, project.id);
-  return names.find((name) => name === wanted) ??
-    names.find((name) => bareSessionName(name) === wanted);
+  return names.find((name) => name === nameOrId) ??
+    names.find((name) => bareSessionName(name) === nameOrId);
 }
 
 /** Reads `SESSION` or `SESSION:MESSAGE`. Returns undefined if either does not exist. */

@@ -30,12 +30,12 @@ async function sessionForNote(
   if (namedStart) return namedStart;
   if (caller.session) return { host: caller.session.host, session: caller.session.id };
   const { current } = await surveyWork(context, project, caller.standpoint ?? {});
-  const latest = current && toHandoff(current);
-  const canUseLatest = latest && latest.branch === caller.branch &&
-    (!caller.agent || caller.agent === latest.host || latest.host === NOTES_HOST) &&
-    !await sessionTeammate(call, latest.session);
+  const latestHandoff = current && toHandoff(current);
+  const canUseLatest = latestHandoff && latestHandoff.branch === caller.branch &&
+    (!caller.agent || caller.agent === latestHandoff.host || latestHandoff.host === NOTES_HOST) &&
+    !await sessionTeammate(call, latestHandoff.session);
   const start = canUseLatest
-    ? readStart(sessionPath(context.env, project.id, latest.session))
+    ? readStart(sessionPath(context.env, project.id, latestHandoff.session))
     : undefined;
   return start ??
     {
@@ -66,7 +66,7 @@ export const handoffOperation = defineOperation({
       "Show this session's, by its id, to go on with its work",
     ),
   },
-  // A note is appended to the session, which keeps the earlier notes.
+  // A note never overwrites anything: it is appended to a session, after the earlier notes.
   effect: "adds",
   idArguments: ["session"],
   isReadOnlyCall: isShowOnly,
@@ -74,9 +74,9 @@ export const handoffOperation = defineOperation({
   savesKnowledge: true,
   alwaysLoaded: true,
   workContext: ({ session }) => ({ git: true, session: firstText(session) }),
-  async run(call, { next, failed, question: questions, session: wanted }) {
+  async run(call, { next, failed, question: questions, session: requestedSession }) {
     const { context, project, caller: { branch, standpoint = {}, request = randomId() } } = call;
-    const namedSession = wanted && await resolveSession(call, wanted);
+    const namedSession = requestedSession && await resolveSession(call, requestedSession);
     if (!isShowOnly({ next, failed, question: questions })) {
       const { host, session } = await sessionForNote(call, namedSession);
       await storeBatch(context, project, {

@@ -26,7 +26,7 @@ interface HistoryEntry extends Pick<Version, "by" | "agent" | "author" | "action
   /** Absent when the record was removed, or its text does not parse. */
   record?: Pick<MemoryRecord, "title" | "status" | "severity" | "paths" | "tags" | "body">;
   diff: string[];
-  /** The author of this version's text, if that is not the reader. */
+  /** The author of this version's text, if that is a teammate rather than the reader. */
   teammate?: string;
 }
 
@@ -41,16 +41,16 @@ function initialChange(
 
 function formatHistoryEntry(entry: HistoryEntry): string {
   const { version, at, action, reason, diff } = entry;
-  const when = at.slice(0, 16).replace("T", " ");
-  const written = entry.teammate && entry.teammate !== entry.author
+  const timestamp = at.slice(0, 16).replace("T", " ");
+  const teammateNote = entry.teammate && entry.teammate !== entry.author
     ? `, written ${byTeammate(entry.teammate)}`
     : "";
-  const head = `Version ${version}, ${when} UTC: ${action} by ${
+  const heading = `Version ${version}, ${timestamp} UTC: ${action} by ${
     describeWriter({ ...entry, teammate: undefined })
-  }${written}`;
+  }${teammateNote}`;
   const hiddenLines = diff.length - MAX_DIFF_LINES;
   return [
-    oneLine(reason ? `${head}: ${reason}` : head, 1600),
+    oneLine(reason ? `${heading}: ${reason}` : heading, 1600),
     ...diff.slice(0, MAX_DIFF_LINES).map((line) => `  ${line}`),
     ...hiddenLines > 0 ? [`  … and ${hiddenLines} more lines, which --json gives`] : [],
   ].join("\n");

@@ -1,6 +1,7 @@
 /**
- * An operation is defined once: name, input schema and handler. The CLI, MCP, the library, the hooks
- * and the server all call that one definition. This file has only types, so hooks pay nothing for it.
+ * An operation is defined once, with its name, input schema and handler. The CLI, MCP, the library,
+ * the hooks and the server all call that definition. This file has only types, so importing it adds
+ * nothing to a hook's load time.
  */
 import type { Standpoint } from "../handoff/standpoint.ts";
 import type { Context } from "../home/context.ts";
@@ -20,8 +21,8 @@ export interface Call {
 }
 
 /**
- * The globs that a call needs checked against the work tree: those of every open record (`stored`),
- * those already known to be renamed or deleted (`known`), or an explicit list.
+ * Which globs a call needs checked against the work tree: those of every open record ("stored"),
+ * those already known to be renamed or deleted ("known"), or an explicit list.
  */
 export type WantedGlobs = "stored" | "known" | string[];
 
@@ -43,7 +44,7 @@ export interface Operation<Input = unknown, Output = unknown> {
   name: string;
   /** Validates input that came from outside this process. */
   parse(raw: unknown, caller: Caller): Input | Promise<Input>;
-  /** Throws unless the server's visitor may make this call. */
+  /** Throws if the call comes from a server's client whose token does not allow it. */
   checkPermitted(context: Context, project: Project, input: Input): void;
   run(call: Call, input: Input): Promise<Output>;
   /** Returns what the call writes to the vault, if anything. */

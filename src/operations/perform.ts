@@ -108,21 +108,22 @@ export async function perform<Input extends Fields, Output>(
   const { env } = context;
   const memory = memoryOf(context);
   const isWrite = operation.isWrite;
-  const parsed = operation.parse(rawInput, baseCaller);
+  const parsedInput = operation.parse(rawInput, baseCaller);
   const { input, removed } = isWrite || !memory.keptHere
-    ? redactInput(parsed, operation.idArguments)
-    : { input: parsed, removed: [] };
+    ? redactInput(parsedInput, operation.idArguments)
+    : { input: parsedInput, removed: [] };
   operation.checkPermitted(context, project, input);
   checkFormat(env);
   if (isWrite) checkWritesAllowed(context);
-  // If this fails, as in a read-only vault, the next call tries again.
+  // A failure is ignored, for example in a read-only vault. The next call tries again.
   await mergeOrphanedProjects(withTimeLimit(context, CATCH_UP_TIMEOUT_MS), project).catch(() => {});
   const queue = await catchUp(withTimeLimit(context, CATCH_UP_TIMEOUT_MS), project.id);
   await pickUp(withTimeLimit(context, PICK_UP_TIMEOUT_MS), project, { asker: baseCaller.agent });
   const session = baseCaller.session ?? guessCallerSession(queue, project, baseCaller.agent);
   const workContext = operation.workContext?.(input);
-  const asking = session && sessionName(session.host, session.id);
-  const standpoint = workContext && { ...standpointIn(context, project), asking };
+  const callerSessionName = session && sessionName(session.host, session.id);
+  const standpoint = workContext &&
+    { ...standpointIn(context, project), asking: callerSessionName };
   const caller: Caller = {
     standpoint,
     request: isWrite ? randomId() : undefined,
@@ -141,12 +142,14 @@ export async function perform<Input extends Fields, Output>(
     syncAfterMs: isWrite ? SERVER_SYNC_TIMEOUT_MS : undefined,
   });
   const shownSession = operation.handoffSessionShown?.(input, output);
-  if (shownSession && shownSession !== asking) recordHandoffRead(env, queue, session, shownSession);
+  if (shownSession && shownSession !== callerSessionName) {
+    recordHandoffRead(env, queue, session, shownSession);
+  }
   // `resume`'s choice of work is cleared once a brief has delivered it. A host with hooks may call
   // the brief tool just before its first hook, so there the choice is left for the hook.
-  const isSessionsOnlyBrief = workContext?.isBrief && baseCaller.confined &&
+  const isBriefToolWithoutHooks = workContext?.isBrief && baseCaller.confined &&
     !findHookHost(baseCaller.agent ?? "")?.dialect;
-  if (standpoint?.chosen && isSessionsOnlyBrief) dropChoice(env, project);
+  if (standpoint?.chosen && isBriefToolWithoutHooks) dropChoice(env, project);
   if (operation.savesKnowledge) noteSaved(env, project.id);
   return isWrite && removed.length > 0 ? { ...output, redacted: removed } : output;
 }

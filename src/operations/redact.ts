@@ -23,7 +23,7 @@ export const redactOperation = defineOperation({
     for (const owner of allProjects ? allOwners(context) : [project.id]) {
       results.push(await redactOwner(context, owner, dryRun));
     }
-    // On a server, a file's name may be the title of somebody else's personal record.
+    // Show a server's client only the folder: a file name may reveal someone's personal record.
     const displayPath = (path: string): string => context.visitor?.person ? dirname(path) : path;
     return {
       dryRun,

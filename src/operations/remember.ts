@@ -38,7 +38,7 @@ interface RememberResult extends Saved {
   sharing?: Sharing;
   /** The kind that was guessed, if the caller gave none. */
   chosenKind?: Kind;
-  /** The globs that match no file. */
+  /** The record's globs that match no file. */
   unmatched?: string[];
   /**
    * An existing record that says nearly the same. `isCopy` means that it has the same significant

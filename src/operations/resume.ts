@@ -34,8 +34,8 @@ const MAX_SEARCH_HITS = 50;
 /** Returns the latest session that continues `work`, or `work` itself if none does. */
 async function latestOfChain(projectWork: ProjectWork, work: Work): Promise<Work> {
   for (const { name, at } of projectWork.recent) {
-    const later = at > work.at ? await projectWork.of(name) : undefined;
-    if (later?.before.includes(work.name)) return later;
+    const laterWork = at > work.at ? await projectWork.of(name) : undefined;
+    if (laterWork?.before.includes(work.name)) return laterWork;
   }
   return work;
 }
@@ -69,20 +69,20 @@ async function workByWords(
   return undefined;
 }
 
-/** Finds work by a session id or by search words. With neither, returns the handoff's work. */
-async function findWork(call: Call, wanted: string | undefined): Promise<Work | undefined> {
+/** Finds work by `query`, a session id or search words. Without it, returns the handoff's work. */
+async function findWork(call: Call, query: string | undefined): Promise<Work | undefined> {
   const { context, project, caller: { standpoint = {} } } = call;
-  if (!wanted) return (await surveyWork(context, project, standpoint)).current;
+  if (!query) return (await surveyWork(context, project, standpoint)).current;
   const projectWork = await openWork(context, project.id, standpoint);
   // Looks like an id: one word with a digit, "_" or "-", or at least six hex letters.
-  if (/^(?:\w*[\d_-][\w-]*|[a-f]{6,})$/.test(wanted)) {
-    return await workById(call, projectWork, wanted) ??
-      await workByWords(call, projectWork, wanted);
+  if (/^(?:\w*[\d_-][\w-]*|[a-f]{6,})$/.test(query)) {
+    return await workById(call, projectWork, query) ??
+      await workByWords(call, projectWork, query);
   }
   // A short word such as "fade" could also be an id prefix. Try it as a search word first.
-  const searchMatch = await workByWords(call, projectWork, wanted);
-  if (searchMatch || !/^[a-f]+$/.test(wanted)) return searchMatch;
-  return await workById(call, projectWork, wanted);
+  const searchMatch = await workByWords(call, projectWork, query);
+  if (searchMatch || !/^[a-f]+$/.test(query)) return searchMatch;
+  return await workById(call, projectWork, query);
 }
 
 export const resumeOperation = defineOperation({

@@ -42,8 +42,9 @@ export interface SessionSummary {
   worktree?: string;
   background?: boolean;
   scripted?: boolean;
+  /** The session's author, if that is a teammate rather than the reader. */
   teammate?: string;
-  /** Its task in a few words. */
+  /** The session's task, in a few words. */
   title?: string;
 }
 
@@ -152,7 +153,7 @@ export async function activeSessions(call: Call): Promise<ActiveSession[]> {
   return summaries;
 }
 
-function entryLine(entry: Entry, outcomes: Map<string, string>): string | undefined {
+function formatEntry(entry: Entry, outcomes: Map<string, string>): string | undefined {
   switch (entry.type) {
     case "user":
       return `user: ${entry.text ?? `(${entry.length} characters, hash ${entry.hash})`}`;
@@ -180,7 +181,7 @@ function entryLine(entry: Entry, outcomes: Map<string, string>): string | undefi
   }
 }
 
-const summaryLine = (
+const formatSummary = (
   { id, start, branch, topic, title, teammate }: WithTopic<SessionSummary>,
 ): string =>
   oneLine(
@@ -190,7 +191,7 @@ const summaryLine = (
     500,
   );
 
-function activeLine(
+function formatActiveSession(
   { id, host, branch, end, title, looseEnds, teammate }: ActiveSession,
   now: number,
 ): string {
@@ -245,7 +246,7 @@ export const sessionsOperation = defineOperation({
   formatText(output, now) {
     if ("sessions" in output) {
       return output.sessions.map((session) =>
-        "looseEnds" in session ? activeLine(session, now) : summaryLine(session)
+        "looseEnds" in session ? formatActiveSession(session, now) : formatSummary(session)
       ).join("\n") ||
         (output.active
           ? "No work of the last week is known to be unfinished."
@@ -253,7 +254,7 @@ export const sessionsOperation = defineOperation({
     }
     const outcomes = outcomesOf(output.entries);
     const lines = output.entries.flatMap((entry) => {
-      const line = entryLine(entry, outcomes);
+      const line = formatEntry(entry, outcomes);
       return line ? `${isoTime(entry.at).slice(11, 19)} ${oneLine(line, 400)}` : [];
     });
     const locationLine = oneLine(
@@ -262,6 +263,6 @@ export const sessionsOperation = defineOperation({
       }`,
       600,
     );
-    return [summaryLine(output), locationLine, ...lines].join("\n");
+    return [formatSummary(output), locationLine, ...lines].join("\n");
   },
 });

@@ -1,6 +1,6 @@
 /**
- * In remote mode the server has the vault, and only the client has the work tree. With these
- * operations the client learns what to look up there before its main call.
+ * In remote mode the server has the vault, and only the client has the work tree. Before its main
+ * call, the client uses these operations to ask the server what to look up in the work tree.
  */
 import * as z from "zod/mini";
 import { findCandidates } from "../handoff/choice.ts";

@@ -32,7 +32,7 @@ export interface Token {
   created: string;
   /** Set on the token that `serve` creates for the server's own user. Its name is not an author. */
   isOwn?: boolean;
-  /** Set in every new token. For a token without it, see `migrations/earlier_team.ts`. */
+  /** Set on every new token. For older tokens without it, see `migrations/earlier_team.ts`. */
   keepsPersonal?: boolean;
 }
 
@@ -61,8 +61,8 @@ function changeTokens(context: Context, change: (tokens: Token[]) => Token[]): P
   });
 }
 
-const hasName = ({ name }: Token, wanted: string): boolean =>
-  name.toLowerCase() === wanted.toLowerCase();
+const hasName = ({ name }: Token, otherName: string): boolean =>
+  name.toLowerCase() === otherName.toLowerCase();
 
 /** Creates a token and returns its secret, which cannot be recovered later. */
 export async function addToken(

@@ -6,7 +6,7 @@ import { listRecords } from "../vault/records/listing.ts";
 import { type Damage, isOpen, type MemoryRecord } from "../vault/records/record.ts";
 
 /** Limits on record bodies: for all together, for each, and for each once the total is used up. */
-const BODY_LIMIT_BYTES = { all: 8 * 1024 * 1024, one: 64 * 1024, least: 300 };
+const BODY_LIMIT_BYTES = { total: 8 * 1024 * 1024, each: 64 * 1024, eachOverTotal: 300 };
 
 interface PageRecord extends MemoryRecord {
   open: boolean;
@@ -20,11 +20,11 @@ export async function pageRecords(
 ): Promise<{ records: PageRecord[]; damaged: Damage[] }> {
   const listing = await listRecords(context, project.id);
   const fullRecords = await readRecords(context.env, listing.records);
-  let remainingBytes = BODY_LIMIT_BYTES.all;
+  let remainingBytes = BODY_LIMIT_BYTES.total;
   const records = fullRecords.sort((a, b) => b.updated - a.updated).map((record) => {
     const body = clip(
       record.body,
-      remainingBytes > 0 ? BODY_LIMIT_BYTES.one : BODY_LIMIT_BYTES.least,
+      remainingBytes > 0 ? BODY_LIMIT_BYTES.each : BODY_LIMIT_BYTES.eachOverTotal,
     );
     remainingBytes -= byteLength(body);
     return { ...record, body, open: isOpen(record.status), cut: body !== record.body || undefined };

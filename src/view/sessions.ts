@@ -64,15 +64,15 @@ function countFittingSteps(steps: ConversationStep[], bytes: number): number {
 function truncateMiddle(
   steps: ConversationStep[],
   bytes: number,
-): { kept: unknown[]; cut: number } {
-  if (countFittingSteps(steps, bytes) === steps.length) return { kept: steps, cut: 0 };
+): { shownSteps: unknown[]; cut: number } {
+  if (countFittingSteps(steps, bytes) === steps.length) return { shownSteps: steps, cut: 0 };
   const headCount = countFittingSteps(steps, bytes / 4);
   const cut = steps.length - headCount - countFittingSteps(steps.toReversed(), bytes * 3 / 4);
   const gap = { type: "gap", at: steps[headCount]?.at, text: "" };
-  return { kept: [...steps.slice(0, headCount), gap, ...steps.slice(headCount + cut)], cut };
+  return { shownSteps: [...steps.slice(0, headCount), gap, ...steps.slice(headCount + cut)], cut };
 }
 
-/** The latest sessions, and the conversations of as many of them as there is room for. */
+/** Returns the latest sessions, and as many of their conversations as fit within the limits. */
 export async function pageSessions(
   call: Call,
   limits = SESSION_LIMITS,
@@ -95,8 +95,8 @@ export async function pageSessions(
     if (remainingBytes < 0) continue;
     const steps = stepsOf(readEntries(sessionPath(context.env, project.id, summary.id)));
     session.failures = steps.filter(({ outcome }) => outcome === "failed").length;
-    const { kept, cut } = truncateMiddle(steps, limits.oneConversation);
-    const json = pageJson(kept);
+    const { shownSteps, cut } = truncateMiddle(steps, limits.oneConversation);
+    const json = pageJson(shownSteps);
     remainingBytes -= byteLength(json);
     if (remainingBytes >= 0) {
       Object.assign(session, { cut, conversation: conversations.push(json) - 1 });

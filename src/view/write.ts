@@ -66,7 +66,10 @@ export async function writeOverview(context: Context, currentProject: Project): 
     writeAtomic(statePath(env, "page", id), html);
     const { sessions, unlisted, active, records, review, damaged } = content;
     const unfinished = sessions.filter((session) => active.includes(session.id));
-    const latest = sessions.filter(({ state, background }) => state && !background).slice(0, 1);
+    const latestSession = sessions.filter(({ state, background }) => state && !background).slice(
+      0,
+      1,
+    );
     projects.push({
       id,
       name,
@@ -76,7 +79,7 @@ export async function writeOverview(context: Context, currentProject: Project): 
       hosts: [...new Set(sessions.map(({ host }) => host))],
       records: records.filter((record) => record.open && !isGlobalId(record.id)).length,
       review: review.length + damaged.length,
-      tasks: unfinished.length > 0 ? unfinished : latest,
+      tasks: unfinished.length > 0 ? unfinished : latestSession,
     });
   }
   projects.sort((a, b) => (b.last ?? "").localeCompare(a.last ?? ""));

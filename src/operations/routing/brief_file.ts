@@ -23,7 +23,7 @@ export async function writeBriefFile(
   if (readText(path) !== text) writeAtomic(path, text);
 }
 
-/** Rewrites the project's brief file if it has one; after a global change, every project's. */
+/** Rewrites the project's brief file, if it has one. After a global change, rewrites them all. */
 export async function refreshBriefFiles(
   context: Context,
   compose: BriefComposer,

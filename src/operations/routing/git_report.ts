@@ -18,7 +18,7 @@ export async function addGitReport(
 ): Promise<void> {
   const { checkout } = project;
   if (!checkout) return;
-  // The report names files and commits, which are as private as a session is.
+  // The report contains file names and commits, so the capture settings apply to it too.
   const { capture, isIgnored } = context.config;
   if (capture === "off" || isIgnored(checkout.top) || isIgnored(checkout.main)) {
     question.standpoint.git = {

@@ -47,7 +47,7 @@ export async function syncProjectsWithServer(
       : undefined;
     // Keep a marker that has changed: another process wrote during the sync.
     if (result?.isSent !== false && marker && readText(path) === marker) removeFile(path);
-    // An interrupted sync may still have brought records.
+    // Report a failed sync too, if it received records before it failed.
     if (result && (!result.error || result.report.incoming.length > 0)) reports.push(result.report);
     error ??= result?.error;
     if (result?.error && codeOf(result.error) === "REMOTE_UNREACHABLE") break;

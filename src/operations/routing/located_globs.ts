@@ -12,11 +12,11 @@ import type { WantedGlobs } from "../operation.ts";
 export async function withGlobLocations(
   context: Context,
   project: Project,
-  wanted: WantedGlobs,
+  globs: WantedGlobs,
 ): Promise<Context> {
   const { known, locate } = locatorFor(context, project);
-  const places = wanted === "known" ? known() : await locate(
-    wanted === "stored" ? await callServer<string[]>(context, project, "globs", {}) : wanted,
+  const places = globs === "known" ? known() : await locate(
+    globs === "stored" ? await callServer<string[]>(context, project, "globs", {}) : globs,
   );
   return places.size > 0 ? { ...context, places: [...places] } : context;
 }
