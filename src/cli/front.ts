@@ -1,4 +1,4 @@
-/** What every command is handed, and how it prints. */
+/** What all commands share: the `Cli` state, output helpers, option parsers and `runOperation`. */
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Context } from "../home/context.ts";
 import { agentByVariables, type CallingAgent } from "../hosts/shared/caller/variables.ts";
@@ -15,66 +15,77 @@ import type { Fields } from "../system/json.ts";
 import { writeError, writeOut } from "../system/stdio.ts";
 import { visible, visibleJson, visibleLine } from "../text/sanitise.ts";
 
-export interface Front {
+/** The state of one run of the command line, which is passed to every command. */
+export interface Cli {
   context: Context;
   /** Whether `--json` was given. */
   json: boolean;
+  /** The process's exit code. A command sets it to report a failure without throwing. */
   exitCode: number;
 }
 
-/** Adds one command, or a family of them, to the program. */
-export type Register = (program: Command, front: Front) => void;
+/** Adds one command, or a group of related commands, to the program. */
+export type RegisterCommands = (program: Command, cli: Cli) => void;
 
+/** ANSI style codes. */
 const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
 
-export function hasColour({ context: { env: { variables } } }: Front): boolean {
+export function hasColour({ context: { env: { variables } } }: Cli): boolean {
   return Deno.stdout.isTerminal() && !variables.NO_COLOR && variables.TERM !== "dumb";
 }
 
-/** What `paint` has made: the only escape codes that `print` lets through. */
-const painted = new Set<string>();
+/** The strings that `colourise` has produced. `print` lets no other escape codes through. */
+const colouredSpans = new Set<string>();
+// Matches one coloured span, such as "\x1b[31mfail\x1b[0m".
 // deno-lint-ignore no-control-regex
-const PAINT = /(\x1b\[\d+m[^\x1b]*\x1b\[0m)/;
+const COLOURED_SPAN = /(\x1b\[\d+m[^\x1b]*\x1b\[0m)/;
 
-export function paint(front: Front, style: keyof typeof STYLES, text: string): string {
-  if (!hasColour(front)) return text;
-  const piece = `\x1b[${STYLES[style]}m${visible(text)}\x1b[0m`;
-  painted.add(piece);
-  return piece;
+/** Wraps `text` in ANSI codes for the style, if the output supports colour. */
+export function colourise(cli: Cli, style: keyof typeof STYLES, text: string): string {
+  if (!hasColour(cli)) return text;
+  const span = `\x1b[${STYLES[style]}m${visible(text)}\x1b[0m`;
+  colouredSpans.add(span);
+  return span;
 }
 
-/** Prints lines. Names, paths and stored text in them cannot steer the terminal. */
+/** Prints text and a newline. Control codes in names, paths or stored text are neutralised. */
 export function print(text: string): void {
-  const pieces = text.split(PAINT).map((piece) => painted.has(piece) ? piece : visible(piece));
-  writeOut(`${pieces.join("")}\n`);
+  const spans = text.split(COLOURED_SPAN).map((span) =>
+    colouredSpans.has(span) ? span : visible(span)
+  );
+  writeOut(`${spans.join("")}\n`);
 }
 
-export function isInteractive({ json }: Front): boolean {
+export function isInteractive({ json }: Cli): boolean {
   return !json && Deno.stdin.isTerminal() && Deno.stdout.isTerminal();
 }
 
-/** Prints a result: as JSON with `--json`, and else as text. */
-export function emit({ json }: Front, data: unknown, text: () => string): void {
+/** Prints a result: `data` as JSON with `--json`, and otherwise what `text` returns. */
+export function printResult({ json }: Cli, data: unknown, text: () => string): void {
   if (json) writeOut(`${visibleJson(data)}\n`);
   else print(text());
 }
 
-/** Like `emit`, for text that `text` builds around a table. With `--json` no table code is loaded. */
-export async function emitTable(
-  front: Front,
+/**
+ * Like `printResult`, for a result shown as a table. `text` may add lines around the table. With
+ * `--json`, the slow table module is not loaded.
+ */
+export async function printTable(
+  cli: Cli,
   data: unknown,
   rows: string[][],
   text = (table: string): string => table,
 ): Promise<void> {
-  const table = front.json ? "" : (await import("./table.ts")).table(rows);
-  emit(front, data, () => text(table));
+  const table = cli.json ? "" : (await import("./table.ts")).table(rows);
+  printResult(cli, data, () => text(table));
 }
 
-export function collect(value: string, earlier: string[] = []): string[] {
+/** Option parser for a repeatable flag: gathers its values in an array. */
+export function collectValues(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-export function wholeNumber(value: string): number {
+export function parseWholeNumber(value: string): number {
   if (!/^\d+$/.test(value)) throw new InvalidArgumentError("It must be a whole number.");
   return Number(value);
 }
@@ -83,18 +94,19 @@ export function kindOption(kinds: readonly string[]): Option {
   return new Option("--kind <kind>", "the kind of memory").choices(kinds);
 }
 
-export function examples(...lines: string[]): string {
+/** Formats example command lines for the end of a command's help. */
+export function examplesHelp(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  carryover ${line}`).join("\n")}`;
 }
 
-/** A command that takes `--json`. */
-export function plainCommand(program: Command, usage: string, description: string): Command {
+/** Adds a command that takes `--json`. */
+export function addCommand(program: Command, usage: string, description: string): Command {
   return program.command(usage).description(description).option("--json", "print JSON");
 }
 
-/** A command that also takes `--project`. */
-export function memoryCommand(program: Command, usage: string, description: string): Command {
-  return plainCommand(program, usage, description).option(
+/** Adds a command that takes `--json` and `--project`. */
+export function addProjectCommand(program: Command, usage: string, description: string): Command {
+  return addCommand(program, usage, description).option(
     "--project <path|id>",
     "the project (default: the working directory)",
   );
@@ -109,22 +121,27 @@ function callerFor(agent: CallingAgent | undefined): Caller {
 }
 
 /**
- * Who runs a command that only reads. This looks at the variables alone, which costs nothing but
- * misses some hosts: whatever depends on the caller being a person needs `writingCaller`.
+ * Identifies who runs a read-only command. It checks only environment variables, which is cheap but
+ * misses some hosts. Use `callerForWrite` wherever it matters that the caller is a person.
  */
-export function commandCaller({ env }: Context): Caller {
+export function callerForRead({ env }: Context): Caller {
   return callerFor(agentByVariables(env, isOnTerminal()));
 }
 
-/** Who runs a command that writes. An agent that runs it in its shell is still an agent. */
-export async function writingCaller({ env }: Context): Promise<Caller> {
+/**
+ * Identifies who runs a command that writes. A command in an agent's shell counts as the agent's.
+ */
+export async function callerForWrite({ env }: Context): Promise<Caller> {
   const { findCallingAgent } = await import("../hosts/shared/caller/find.ts");
   return callerFor(await findCallingAgent(env, isOnTerminal(), Deno.args));
 }
 
-/** The project for `--project`. With `optional`, a folder that is none gives the global records alone. */
-export function projectOption(
-  { context }: Front,
+/**
+ * Returns the project that `--project` names, or else the working directory's. With `optional`, a
+ * working directory outside any project gives `NO_PROJECT`, which has only the global records.
+ */
+export function projectFromOptions(
+  { context }: Cli,
   { project }: Fields,
   optional = false,
 ): Promise<Project> {
@@ -136,27 +153,27 @@ export function projectOption(
 
 /** Runs an operation with a command's arguments and options, and prints its result. */
 export async function runOperation<Output>(
-  front: Front,
+  cli: Cli,
   operation: UserOperation<Fields, Output>,
   input: Fields,
 ): Promise<void> {
-  const { context } = front;
-  const project = await projectOption(front, input, operation.isGlobal?.(input));
+  const { context } = cli;
+  const project = await projectFromOptions(cli, input, operation.isGlobal?.(input));
   const caller = operation.effect === "reads"
-    ? commandCaller(context)
-    : await writingCaller(context);
+    ? callerForRead(context)
+    : await callerForWrite(context);
   const output = await perform(context, project, operation, input, caller);
-  const doubts = operation.showsNotices ? [] : pressingDoubts(context.env, project);
-  // What an agent's shell prints, no person reads.
-  const news = caller.origin === "agent" ? [] : takeNews(context.env, project.id);
-  const unsent = operation.effect === "reads" ? [] : lastingProblem(context, project.id);
-  for (const line of [...doubts, ...news, ...unsent]) {
+  const identityWarnings = operation.showsNotices ? [] : pressingDoubts(context.env, project);
+  // Sync news is shown only once, so save it for a person: nobody reads an agent's shell output.
+  const syncNews = caller.origin === "agent" ? [] : takeNews(context.env, project.id);
+  const syncProblems = operation.effect === "reads" ? [] : lastingProblem(context, project.id);
+  for (const line of [...identityWarnings, ...syncNews, ...syncProblems]) {
     writeError(`carryover: ${visibleLine(line)}\n`);
   }
-  emit(front, output, () => {
-    const text = visible(operation.text(output, context.env.now()));
-    return operation.marksMatches && hasColour(front)
-      ? text.replace(/\*\*(.+?)\*\*/g, (_, word: string) => paint(front, "yellow", word))
+  printResult(cli, output, () => {
+    const text = visible(operation.formatText(output, context.env.now()));
+    return operation.highlightsMatches && hasColour(cli)
+      ? text.replace(/\*\*(.+?)\*\*/g, (_, word: string) => colourise(cli, "yellow", word))
       : text;
   });
 }

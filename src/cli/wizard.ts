@@ -1,4 +1,4 @@
-/** The questions that every installer asks on a terminal. */
+/** Interactive prompts: general helpers, and the questions of the install commands. */
 import * as prompts from "@clack/prompts";
 import { HOSTS } from "../hosts/catalog.ts";
 import type { Host, InstallScope } from "../hosts/host.ts";
@@ -8,17 +8,20 @@ import { readReceipts } from "../install/receipts.ts";
 import type { Environment } from "../system/environment.ts";
 import { Failure } from "../system/errors.ts";
 
-interface Choices {
+interface InstallChoices {
   hosts: Host[];
   scope: InstallScope;
   policy: Policy;
 }
 
-export function cancelled(): Failure {
+export function cancelledError(): Failure {
   return new Failure("REFUSED", "Cancelled: nothing was written");
 }
 
-/** Asks a question that the end of input cancels. By itself, a prompt would wait for ever. */
+/**
+ * Runs a prompt, and returns undefined if it is cancelled. The end of input (or Ctrl-D) cancels it
+ * too, where the prompt library would wait forever.
+ */
 export async function ask<T>(
   question: (signal: AbortSignal) => Promise<T | symbol>,
 ): Promise<T | undefined> {
@@ -32,18 +35,20 @@ export async function ask<T>(
   return typeof answer === "symbol" ? undefined : answer;
 }
 
-async function insist<T>(question: (signal: AbortSignal) => Promise<T | symbol>): Promise<T> {
+/** Like `ask`, but throws if the prompt is cancelled. */
+async function askOrThrow<T>(question: (signal: AbortSignal) => Promise<T | symbol>): Promise<T> {
   const answer = await ask(question);
-  if (answer === undefined) throw cancelled();
+  if (answer === undefined) throw cancelledError();
   return answer;
 }
 
-export async function askChoices(
+/** Asks for each install choice that the flags have not given. */
+export async function askInstallChoices(
   env: Environment,
-  given: Partial<Choices>,
-  removing: boolean,
-): Promise<Choices> {
-  const scope = given.scope ?? await insist<InstallScope>((signal) =>
+  fromFlags: Partial<InstallChoices>,
+  isRemoving: boolean,
+): Promise<InstallChoices> {
+  const scope = fromFlags.scope ?? await askOrThrow<InstallScope>((signal) =>
     prompts.select({
       message: "Which scope?",
       options: [
@@ -53,8 +58,8 @@ export async function askChoices(
       signal,
     })
   );
-  const policy = given.policy ??
-    (removing ? "update" : await insist<Policy>((signal) =>
+  const policy = fromFlags.policy ??
+    (isRemoving ? "update" : await askOrThrow<Policy>((signal) =>
       prompts.select({
         message: "Which conflict policy, for a file that is already there?",
         options: [
@@ -65,19 +70,21 @@ export async function askChoices(
         signal,
       })
     ));
-  const installed = readReceipts(env).installations.filter((other) => other.scope === scope).map((
+  const installed = readReceipts(env).installations.filter((installation) =>
+    installation.scope === scope
+  ).map((
     { host },
   ) => host);
-  const checked = removing ? installed : detectedHosts(env).map(({ id }) => id);
-  const ids = given.hosts?.map(({ id }) => id) ??
-    await insist<string[]>((signal) =>
+  const preselectedIds = isRemoving ? installed : detectedHosts(env).map(({ id }) => id);
+  const ids = fromFlags.hosts?.map(({ id }) => id) ??
+    await askOrThrow<string[]>((signal) =>
       prompts.multiselect({
         message: "Which hosts? Space picks, Enter goes on.",
         options: HOSTS.toSorted((a, b) =>
-          Number(checked.includes(b.id)) - Number(checked.includes(a.id))
+          Number(preselectedIds.includes(b.id)) - Number(preselectedIds.includes(a.id))
         )
           .map(({ id, name }) => ({ value: id, label: name })),
-        initialValues: checked,
+        initialValues: preselectedIds,
         maxItems: 12,
         signal,
       })
@@ -85,7 +92,7 @@ export async function askChoices(
   return { scope, policy, hosts: HOSTS.filter(({ id }) => ids.includes(id)) };
 }
 
-/** True only for a yes. */
+/** Asks a yes-or-no question. Cancelling counts as no. */
 export async function confirm(message: string): Promise<boolean> {
   return await ask((signal) => prompts.confirm({ message, initialValue: false, signal })) === true;
 }

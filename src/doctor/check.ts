@@ -1,29 +1,29 @@
-/** One finding of `doctor`. */
+/** The result of one `doctor` check. */
 export interface Check {
   id: string;
   status: "ok" | "warn" | "fail";
   message: string;
-  /** One command, or one step, that mends it. */
+  /** The command or step that fixes the problem, as shown to the user. */
   fix?: string;
-  /** What `--fix` does about it, where the thing is ours. */
-  mend?(): unknown;
+  /** What `--fix` runs. Only problems in carryover's own files have it. */
+  autoFix?(): unknown;
 }
 
-export const FIX = "carryover doctor --fix";
+export const FIX_COMMAND = "carryover doctor --fix";
 
 export function ok(id: string, message: string): Check {
   return { id, status: "ok", message };
 }
 
-export function warn(id: string, message: string, fix: string, mend?: Check["mend"]): Check {
-  return { id, status: "warn", message, fix, mend };
+export function warn(id: string, message: string, fix: string, autoFix?: Check["autoFix"]): Check {
+  return { id, status: "warn", message, fix, autoFix };
 }
 
-export function fail(id: string, message: string, fix: string, mend?: Check["mend"]): Check {
-  return { id, status: "fail", message, fix, mend };
+export function fail(id: string, message: string, fix: string, autoFix?: Check["autoFix"]): Check {
+  return { id, status: "fail", message, fix, autoFix };
 }
 
-/** The findings, or one that says all is well. */
-export function orOk(findings: Check[], id: string, message: string): Check[] {
+/** Returns the findings, or a single passing check if there are none. */
+export function findingsOrOk(findings: Check[], id: string, message: string): Check[] {
   return findings.length > 0 ? findings : [ok(id, message)];
 }

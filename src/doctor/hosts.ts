@@ -1,4 +1,4 @@
-/** Every detected or installed host, in both scopes. */
+/** Checks every host that is detected or installed, in the global and the local scope. */
 import type { Context } from "../home/context.ts";
 import { readJournal } from "../home/journal.ts";
 import { HOSTS } from "../hosts/catalog.ts";
@@ -10,13 +10,13 @@ import { openSite, productRootOf, stableExecutable } from "../install/site.ts";
 import { toolList } from "../operations/table.ts";
 import { projectAt } from "../projects/identify.ts";
 import { pasteable } from "../system/quoting.ts";
-import { checkArtifacts, installCommand, type Installed } from "./artifacts.ts";
+import { checkArtifacts, type HostInstallation, installCommand } from "./artifacts.ts";
 import { type Check, warn } from "./check.ts";
 import { checkDelivery, checkHooksRun } from "./delivery.ts";
 import { checkPlugin } from "./plugins.ts";
 
-/** The home folder, and then the project at the working directory if there is one. */
-export async function sitesHere(context: Context): Promise<Site[]> {
+/** Returns the install sites: the home folder, then the working directory's project if any. */
+export async function currentSites(context: Context): Promise<Site[]> {
   const { env } = context;
   const executable = stableExecutable(env) ?? "carryover";
   const sites: Site[] = [];
@@ -29,12 +29,13 @@ export async function sitesHere(context: Context): Promise<Site[]> {
   return sites;
 }
 
-export function findInstalled({ env }: Context, sites: Site[]): Installed[] {
+/** Lists the installations at these sites, from install receipts or else from the files present. */
+export function findInstallations({ env }: Context, sites: Site[]): HostInstallation[] {
   const receipts = readReceipts(env);
   const wording = { tools: toolList(), executable: stableExecutable(env) ?? "carryover" };
   return sites.flatMap((site) => {
     const unrecorded = unrecordedPieces(site, wording, receipts);
-    return HOSTS.flatMap((host): Installed[] => {
+    return HOSTS.flatMap((host): HostInstallation[] => {
       const receipt = receipts.installations.find(isAt(site, host));
       const pieces = receipt?.pieces ??
         unrecorded.get(host)?.filter((piece) =>
@@ -56,22 +57,22 @@ export function findInstalled({ env }: Context, sites: Site[]): Installed[] {
 
 export async function checkHosts(context: Context): Promise<Check[]> {
   const { env } = context;
-  const sites = await sitesHere(context);
-  const all = findInstalled(context, sites);
+  const sites = await currentSites(context);
+  const installations = findInstallations(context, sites);
   const journal = readJournal(env);
-  const here = await projectAt(context, env.cwd).catch(() => undefined);
-  const folder = here ? env.cwd : `${env.home}/carryover-doctor`;
+  const project = await projectAt(context, env.cwd).catch(() => undefined);
+  const folder = project ? env.cwd : `${env.home}/carryover-doctor`;
   const checks: Check[] = [];
-  for (const installed of all) {
+  for (const installed of installations) {
     const { host, site } = installed;
     checks.push(
       ...checkArtifacts(context, installed),
       ...await checkDelivery(context, installed, journal, folder),
     );
-    const hooked = all.filter((other) =>
+    const withHooks = installations.filter((other) =>
       other.host === host && other.pieces.some(({ channel }) => channel === "hooks")
     );
-    if (hooked.length < 2 || !site.local) continue;
+    if (withHooks.length < 2 || !site.local) continue;
     const message =
       `${host.name}: duplicate hooks in both scopes; each event runs twice and is answered once`;
     checks.push(
@@ -82,15 +83,18 @@ export async function checkHosts(context: Context): Promise<Check[]> {
       ),
     );
   }
-  const reached = new Set(all.map(({ host }) => host));
+  const coveredHosts = new Set(installations.map(({ host }) => host));
   const [home, innermost = home] = sites;
   for (const host of HOSTS) {
-    const found = innermost ? checkPlugin(host, innermost, all) : [];
-    if (!home || found.length === 0) continue;
-    reached.add(host);
-    checks.push(...found, ...await checkHooksRun(context, { host, site: home }, journal, folder));
+    const pluginChecks = innermost ? checkPlugin(host, innermost, installations) : [];
+    if (!home || pluginChecks.length === 0) continue;
+    coveredHosts.add(host);
+    checks.push(
+      ...pluginChecks,
+      ...await checkHooksRun(context, { host, site: home }, journal, folder),
+    );
   }
-  for (const host of detectedHosts(env).filter((host) => !reached.has(host))) {
+  for (const host of detectedHosts(env).filter((host) => !coveredHosts.has(host))) {
     const scope = host.tier === "precomputed" ? "local" : "global";
     checks.push(
       warn(
@@ -103,7 +107,7 @@ export async function checkHosts(context: Context): Promise<Check[]> {
   if (checks.length === 0) {
     return [warn("hosts", "carryover is not installed for any host", "carryover install --apply")];
   }
-  // The replay and the history are the same in both scopes.
+  // The simulated hook call and the journal check are the same in both scopes, so deduplicate them.
   return checks.filter(({ id, status }, index) =>
     !/\.(?:replay|delivery)$/.test(id) ||
     checks.findIndex((other) => other.id === id && other.status === status) === index

@@ -1,9 +1,10 @@
+/** `MemoryAdapter`, the library's API for reading and writing a project's memory. */
 import { openContext } from "../hosts/open_context.ts";
-import { brief } from "../operations/brief.ts";
-import { log } from "../operations/log.ts";
+import { briefOperation } from "../operations/brief.ts";
+import { logOperation } from "../operations/log.ts";
 import type { UserOperation } from "../operations/user_operation.ts";
 import { perform } from "../operations/perform.ts";
-import { remember } from "../operations/remember.ts";
+import { rememberOperation } from "../operations/remember.ts";
 import { requireProject } from "../projects/identify.ts";
 import { currentEnvironment } from "../system/environment.ts";
 import { Failure } from "../system/errors.ts";
@@ -14,7 +15,7 @@ import type { Fields } from "../system/json.ts";
 
 /** A mistake that the next agent should not repeat. */
 export interface Trap {
-  /** The situation. It names the record, so the same scenario updates it. */
+  /** The situation. It is the record's title, so saving the same scenario updates the record. */
   scenario: string;
   /** What went wrong. */
   doNot: string;
@@ -65,13 +66,17 @@ export class MemoryAdapter {
     });
   }
 
-  /** The brief for the project at `cwd`: sanitised, within its budget, and ranked by `query`. */
+  /**
+   * Returns the brief for the project at `cwd`: sanitised, within its budget, ranked by `query`.
+   */
   async readMemoryBootstrap(cwd: string, query?: string): Promise<string> {
-    return (await this.#perform(cwd, brief, { query: query?.slice(0, LIMITS.queryCharacters) }))
+    return (await this.#perform(cwd, briefOperation, {
+      query: query?.slice(0, LIMITS.queryCharacters),
+    }))
       .text;
   }
 
-  /** Adds or updates the record `trap-<scenario>`, and gives its id. */
+  /** Adds or updates the record `trap-<scenario>`, and returns its id. */
   async updateMemoryTrap(cwd: string, trap: Trap): Promise<{ id: string }> {
     const { scenario, doNot, insteadDo, severity = "medium" } = trap;
     for (const [name, value] of Object.entries({ scenario, doNot, insteadDo })) {
@@ -81,7 +86,7 @@ export class MemoryAdapter {
     }
     const body =
       `## Scenario\n\n${scenario}\n\n## DO NOT\n\n${doNot}\n\n## INSTEAD DO\n\n${insteadDo}`;
-    const { id } = await this.#perform(cwd, remember, {
+    const { id } = await this.#perform(cwd, rememberOperation, {
       kind: "trap",
       title: scenario,
       body,
@@ -92,7 +97,7 @@ export class MemoryAdapter {
 
   /** Appends an event to the write-only log. `details` is text, or anything that JSON can hold. */
   async updateMemoryLog(cwd: string, message: string, details?: unknown): Promise<void> {
-    await this.#perform(cwd, log, {
+    await this.#perform(cwd, logOperation, {
       message,
       details: typeof details === "string" ? details : JSON.stringify(details),
     });

@@ -1,11 +1,13 @@
+/** `deriveProject`, the library's API for finding the project that a session belongs to. */
 import { openContext } from "../hosts/open_context.ts";
 import { fileSession, type ProjectSignals, type ProjectSource } from "../import/filing.ts";
 import { currentEnvironment } from "../system/environment.ts";
 import type { Variables } from "./variables.ts";
 
 /**
- * The project that a session is filed under: by the working directory that its transcript records,
- * the folder encoded in the transcript's path, the caller's directory, the hint, or else `unfiled`.
+ * Returns the project that a session is assigned to. It tries, in order: the working directory that
+ * the transcript records, the folder encoded in the transcript's path, the caller's directory, and
+ * the hint. If none gives a project, the result is `unfiled`.
  *
  * ```ts
  * import assert from "node:assert/strict";
@@ -26,7 +28,8 @@ export async function deriveProject(
     await openContext(currentEnvironment(env)),
     signals,
   );
-  // A deleted worktree is known by the folder that the session names.
-  const named = signals.transcriptCwd ? "transcript" : "path";
-  return { id, name, from: from === "worktree" || from === "remote" ? named : from };
+  // The public result has no "worktree" or "remote" source. Both start from the folder that the
+  // session names, so report where that folder came from.
+  const folderSource = signals.transcriptCwd ? "transcript" : "path";
+  return { id, name, from: from === "worktree" || from === "remote" ? folderSource : from };
 }

@@ -1,4 +1,7 @@
-/** Publishers: a thin front on plan and apply, for one host's memory instructions. */
+/**
+ * Publishers: the library's API for installing one host's memory instructions. Each is a thin
+ * wrapper around the installer.
+ */
 import { findHost, HOSTS } from "../hosts/catalog.ts";
 import type { Extension, Host } from "../hosts/host.ts";
 import { openContext } from "../hosts/open_context.ts";
@@ -9,13 +12,13 @@ import { toolList } from "../operations/table.ts";
 import { currentEnvironment } from "../system/environment.ts";
 import type { Variables } from "./variables.ts";
 
-/** What a publisher is told. */
+/** The options for rendering and publishing instructions. */
 export interface PublishContext {
-  /** `memoryDir` is where the instructions say that the vault is. */
+  /** `memoryDir` is the vault's path, as the instructions should give it. */
   config: { memoryDir: string };
-  /** Where the instructions say that the skills are. */
+  /** The skills folder's path, as the instructions should give it. */
   skillsRoot: string;
-  /** Gets one line for each file. */
+  /** Receives one line for each file. */
   log?: ((message: string) => void) | { info?(message: string): void };
   /** Replaces the process's environment variables. */
   env?: Variables;
@@ -33,40 +36,44 @@ export interface PublishResult {
   skipped: string[];
 }
 
-/** Tells one host how to use carryover's memory, in the place that it really reads. */
+/** Installs the instructions for using carryover's memory where one host reads them. */
 export interface Publisher {
   /** The host's id. */
   hostId: string;
-  /** What its instructions can hold. */
+  /** The features that the host's instructions support. */
   capabilities: {
     instructionsMd: boolean;
     skillsFolder: boolean;
     citationFormat: boolean;
     readPathTemplate: boolean;
   };
-  /** The folder that the host reads. */
+  /** Returns the folder that the host reads. */
   resolveExtensionRoot(env?: Variables): string;
   /** Whether the host is on this machine. */
   isHostAvailable(env?: Variables): boolean;
-  /** The text that `publish` writes. */
+  /** Returns the text that `publish` writes. */
   renderInstructions(context: PublishContext): string;
-  /** Writes the instructions. Doing it twice writes nothing more. */
+  /** Writes the instructions. It is idempotent. */
   publish(context: PublishContext): Promise<PublishResult>;
-  /** Takes them out again. */
+  /** Removes the instructions. */
   unpublish(env?: Variables): Promise<PublishResult>;
 }
 
-const CHANNEL_OF = { "memory-extension": "extension", "rule": "rules", "skill": "skills" } as const;
+const CHANNEL_BY_TEMPLATE = {
+  "memory-extension": "extension",
+  "rule": "rules",
+  "skill": "skills",
+} as const;
 
-function publisher(host: Host, extension: Extension): Publisher {
-  const wordingOf = ({ config, skillsRoot }: PublishContext) => ({
+function createPublisher(host: Host, extension: Extension): Publisher {
+  const templateValues = ({ config, skillsRoot }: PublishContext) => ({
     tools: toolList(),
     memoryDir: config.memoryDir,
     skillsRoot,
   });
   const install = async (
     env: Variables | undefined,
-    more: Partial<InstallRequest>,
+    overrides: Partial<InstallRequest>,
     log?: PublishContext["log"],
   ): Promise<PublishResult> => {
     const context = await openContext(currentEnvironment(env));
@@ -74,25 +81,27 @@ function publisher(host: Host, extension: Extension): Publisher {
       hosts: [host],
       scope: "global",
       policy: "update",
-      channels: [CHANNEL_OF[extension.template]],
+      channels: [CHANNEL_BY_TEMPLATE[extension.template]],
       tools: toolList(),
       publishing: true,
       apply: true,
-      ...more,
+      ...overrides,
     });
     for (const { status, path, reason } of results) {
       const line = `${status} ${path}${reason ? `: ${reason}` : ""}`;
       if (typeof log === "function") log(line);
       else log?.info?.(line);
     }
-    const paths = (written: boolean): string[] =>
-      results.filter(({ status }) => (status === "installed" || status === "removed") === written)
+    const pathsWhere = (wasChanged: boolean): string[] =>
+      results.filter(({ status }) =>
+        (status === "installed" || status === "removed") === wasChanged
+      )
         .map(({ path }) => path);
     return {
       hostId: host.id,
       extensionRoot: extension.root(context.env),
-      filesWritten: paths(true),
-      skipped: paths(false),
+      filesWritten: pathsWhere(true),
+      skipped: pathsWhere(false),
     };
   };
   return {
@@ -113,22 +122,22 @@ function publisher(host: Host, extension: Extension): Publisher {
         server: { command: "carryover", args: [] },
       };
       return render({ template: extension.template }, site, {
-        ...wordingOf(context),
+        ...templateValues(context),
         executable: "carryover",
       });
     },
-    publish: (context) => install(context.env, wordingOf(context), context.log),
+    publish: (context) => install(context.env, templateValues(context), context.log),
     unpublish: (env) => install(env, { remove: true }),
   };
 }
 
 /** The publisher of each host that has one, by the host's id. */
 export const PUBLISHERS: Readonly<Record<string, Publisher>> = Object.fromEntries(
-  HOSTS.flatMap((host) => host.extension ? [[host.id, publisher(host, host.extension)]] : []),
+  HOSTS.flatMap((host) => host.extension ? [[host.id, createPublisher(host, host.extension)]] : []),
 );
 
 /**
- * The publisher for a host's id or alias, or undefined if it has none.
+ * Returns the publisher for a host's id or alias, or undefined if it has none.
  *
  * ```ts
  * import assert from "node:assert/strict";

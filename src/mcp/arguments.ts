@@ -1,6 +1,8 @@
 /**
- * Tool arguments as real clients and models send them. The schema decides how a value is read, so
- * text stays text. A value that cannot be read is passed on for the schema's check to name.
+ * Lenient parsing of MCP tool arguments. Clients and models often send the wrong type, such as "5"
+ * for a number or "['a']" for a list. Each value is converted to the type that its schema declares,
+ * so a string argument is never parsed as JSON. A value that cannot be converted is passed on, for
+ * schema validation to reject.
  */
 import * as z from "zod/mini";
 import type { UserOperation } from "../operations/user_operation.ts";
@@ -8,9 +10,9 @@ import { asFields, type Fields, isFields, parseShallow } from "../system/json.ts
 
 type Schema = z.core.$ZodType;
 
-/** What stands for "not given": nothing, or the null of JSON, Python or JavaScript as text. */
-const NOTHING = ["", "null", "None", "undefined"];
-/** One quoted item of a list as Python prints it, with the comma or bracket that follows. */
+/** Strings that mean "no value": empty, or the null of JSON, Python or JavaScript. */
+const NULL_STRINGS = ["", "null", "None", "undefined"];
+/** Matches one quoted item of a Python list and the comma or bracket after it: `'a',` or `"b"]`. */
 const QUOTED_ITEM =
   /\s*(?:'([^'\\]*(?:\\.[^'\\]*)*)'|"([^"\\]*(?:\\.[^"\\]*)*)")\s*(,\s*\]$|,|\]$)/gsy;
 const ESCAPES: Record<string, string> = {
@@ -22,11 +24,15 @@ const ESCAPES: Record<string, string> = {
   '"': '"',
 };
 
-const innerOf = (schema: Schema): Schema =>
+const unwrapOptional = (schema: Schema): Schema =>
   schema instanceof z.ZodMiniOptional ? schema.def.innerType : schema;
 
-function isUnused(value: unknown, schema: Schema): boolean {
-  if (typeof value === "string") return NOTHING.includes(value.trim());
+/**
+ * Whether the value is a placeholder that a model sends for an optional argument it does not use:
+ * "null", `{}`, `[null]`, `[]` for a non-list, or 0 where the schema forbids 0.
+ */
+function isPlaceholder(value: unknown, schema: Schema): boolean {
+  if (typeof value === "string") return NULL_STRINGS.includes(value.trim());
   if (Array.isArray(value)) {
     if (value.length === 0) return !(schema instanceof z.ZodMiniArray);
     return value.length === 1 && (value[0] ?? "null") === "null";
@@ -35,7 +41,8 @@ function isUnused(value: unknown, schema: Schema): boolean {
   return isFields(value) && Object.keys(value).length === 0;
 }
 
-function quotedItems(text: string): string[] | undefined {
+/** Parses a Python list of strings, such as `['a', "b"]`. Returns undefined for other text. */
+function parsePythonList(text: string): string[] | undefined {
   const items = text.startsWith("[") ? [...text.slice(1).matchAll(QUOTED_ITEM)] : [];
   if (!items.at(-1)?.[3]?.endsWith("]")) return undefined;
   return items.map(([, single, double]) =>
@@ -43,70 +50,71 @@ function quotedItems(text: string): string[] | undefined {
   );
 }
 
-/** The list that a text spells. Its items must be quoted: `[abc].ts` and `[12]` are globs. */
-function listIn(text: string): unknown[] | undefined {
+/** Parses a list that was sent as text. Items must be quoted: `[abc].ts` and `[12]` are globs. */
+function parseListText(text: string): unknown[] | undefined {
   const parsed = parseShallow(text);
-  // A list that was encoded twice.
+  // The list may have been JSON-encoded twice.
   const list = typeof parsed === "string" ? parseShallow(parsed) : parsed;
   const isList = Array.isArray(list) &&
     list.every((item) => item === null || typeof item === "string");
-  return isList ? list : quotedItems(text.trim());
+  return isList ? list : parsePythonList(text.trim());
 }
 
-/** Models that write their calls as XML wrap a list, or each of its items, in `item`. */
-function unwrapped(value: unknown): unknown {
+/** Unwraps `{ item: x }`. Models that write tool calls as XML wrap a list, or each item, so. */
+function unwrapXmlItem(value: unknown): unknown {
   return isFields(value) && Object.keys(value).join() === "item" ? value.item : value;
 }
 
-/** A value in the type that its schema asks for. */
-function converted(given: unknown, schema: Schema): unknown {
+/** Converts a value to the type that its schema declares, where possible. */
+function coerce(raw: unknown, schema: Schema): unknown {
   if (schema instanceof z.ZodMiniArray) {
-    const value = unwrapped(given);
-    const items = typeof value === "string" ? listIn(value) ?? [value] : [value].flat();
-    return items.map((item) => converted(unwrapped(item), schema.def.element));
+    const value = unwrapXmlItem(raw);
+    const items = typeof value === "string" ? parseListText(value) ?? [value] : [value].flat();
+    return items.map((item) => coerce(unwrapXmlItem(item), schema.def.element));
   }
-  if (schema instanceof z.ZodMiniString) return typeof given === "number" ? String(given) : given;
-  if (typeof given !== "string") return given;
-  const word = given.trim().toLowerCase();
+  if (schema instanceof z.ZodMiniString) return typeof raw === "number" ? String(raw) : raw;
+  if (typeof raw !== "string") return raw;
+  const word = raw.trim().toLowerCase();
   return parseShallow(word) ?? word;
 }
 
-function readArgument(given: unknown, declared: Schema): unknown {
-  const schema = innerOf(declared);
+/** Returns the converted argument, or undefined if it is absent or only a placeholder. */
+function readArgument(raw: unknown, declared: Schema): unknown {
+  const schema = unwrapOptional(declared);
   const isAbsent = (value: unknown): boolean =>
-    value === undefined || value === null || (schema !== declared && isUnused(value, schema));
-  if (isAbsent(given)) return undefined;
-  const value = converted(given, schema);
+    value === undefined || value === null || (schema !== declared && isPlaceholder(value, schema));
+  if (isAbsent(raw)) return undefined;
+  const value = coerce(raw, schema);
   if (isAbsent(value)) return undefined;
-  // As on the command line, an empty item is none, so `[""]` clears a list as `[]` does.
+  // As on the command line, empty items are dropped, so `[""]` clears a list as `[]` does.
   return Array.isArray(value)
     ? value.filter((item) => item !== null && (typeof item !== "string" || item.trim() !== ""))
     : value;
 }
 
-/** An operation's arguments, and `project`. A list may come under its plural. */
-export function readArguments({ input }: UserOperation, given: Fields): Fields {
+/** Reads an operation's arguments and `project`. A list may use the plural name (`tags`). */
+export function readArguments({ input }: UserOperation, raw: Fields): Fields {
   const schemas = Object.entries<Schema>({ ...input.shape, project: z.optional(z.string()) });
   return Object.fromEntries(schemas.map(([name, schema]) => {
-    const isList = innerOf(schema) instanceof z.ZodMiniArray;
-    const value = readArgument(given[name], schema);
-    return [name, isList ? value ?? readArgument(given[`${name}s`], schema) : value];
+    const isList = unwrapOptional(schema) instanceof z.ZodMiniArray;
+    const value = readArgument(raw[name], schema);
+    return [name, isList ? value ?? readArgument(raw[`${name}s`], schema) : value];
   }));
 }
 
 /**
- * A message whose `params` and `arguments` the SDK will take. It refuses null for either, arguments
- * as JSON text, and null for one of a prompt's arguments.
+ * Rewrites a JSON-RPC message (or batch) so that the SDK accepts it. The SDK rejects null for
+ * `params` or `arguments`, `arguments` as a JSON string, and null for a prompt's argument.
  */
-export function withReadableParams(message: unknown): unknown {
-  if (Array.isArray(message)) return message.map(withReadableParams);
+export function normaliseParams(message: unknown): unknown {
+  if (Array.isArray(message)) return message.map(normaliseParams);
   if (!isFields(message)) return message;
   const { params, ...rest } = message;
   if (params === null) return rest;
-  const given = asFields(params).arguments;
-  if (given === undefined) return message;
-  const isNothing = given === null || (typeof given === "string" && NOTHING.includes(given.trim()));
-  const args = isNothing ? {} : typeof given === "string" ? parseShallow(given) : given;
+  const raw = asFields(params).arguments;
+  if (raw === undefined) return message;
+  const isNull = raw === null || (typeof raw === "string" && NULL_STRINGS.includes(raw.trim()));
+  const args = isNull ? {} : typeof raw === "string" ? parseShallow(raw) : raw;
   if (!isFields(args)) return message;
   const present = Object.entries(args).filter(([, value]) => value !== null);
   return { ...rest, params: { ...asFields(params), arguments: Object.fromEntries(present) } };

@@ -1,51 +1,53 @@
-/** When the stdio server runs `autoSync`: at its start, after a tool has written, and now and then. */
+/** Schedules `autoSync` in the stdio server: at startup, after a tool writes, and periodically. */
 import type { Context } from "../home/context.ts";
 import { autoSync, isAutoSyncDue } from "../operations/auto_sync.ts";
 import { raceDeadline, within } from "../system/deadline.ts";
-import { bindHere } from "./binding.ts";
+import { bindForStdio } from "./binding.ts";
 
-const TICK = 15_000;
-/** How long after the start a tool call waits for the first sync. */
-const HEAD_START = 1500;
+/** How often to check whether a sync is due. */
+const POLL_INTERVAL_MS = 15_000;
+/** How long after startup tool calls wait for the first sync. */
+const FIRST_SYNC_WAIT_MS = 1500;
 
 export interface BackgroundSync {
-  /** Resolves once the first sync is over, or has had its head start. */
+  /** Resolves when the first sync has finished, or after `FIRST_SYNC_WAIT_MS`. */
   ready: Promise<unknown>;
+  /** Requests a sync now, because a tool has written to the memory. */
   afterWrite(): void;
-  /** Ends the schedule. It resolves once what tools wrote has been sent. */
+  /** Stops the timer, and resolves when the sync after the last write has finished. */
   finish(): Promise<void>;
 }
 
-export function startBackgroundSync(open: () => Promise<Context>): BackgroundSync {
-  let running = Promise.resolve();
-  let sending = running;
+export function startBackgroundSync(loadContext: () => Promise<Context>): BackgroundSync {
+  let latestSync = Promise.resolve();
+  let syncAfterLastWrite = latestSync;
   let isQueued = false;
   let isForced = false;
-  const run = async (): Promise<void> => {
-    const context = await open();
+  const syncIfDue = async (): Promise<void> => {
+    const context = await loadContext();
     const isDue = isForced || (context.config.autoSync && isAutoSyncDue(context));
     isQueued = isForced = false;
     if (!isDue) return;
     await autoSync(
       context,
-      () => bindHere(context, { roots: [] }).then(({ project }) => [project], () => []),
+      () => bindForStdio(context, { roots: [] }).then(({ project }) => [project], () => []),
     );
   };
-  /** One runs at a time, and at most one more waits. */
-  const request = (force: boolean): Promise<void> => {
+  /** Queues a sync. Only one runs at a time, and at most one more waits. */
+  const requestSync = (force: boolean): Promise<void> => {
     isForced ||= force;
-    // Settings that cannot be opened are reported by the next tool call.
-    if (!isQueued) running = running.then(run).catch(() => void (isQueued = false));
+    // Errors in loading the settings are ignored here, because the next tool call reports them.
+    if (!isQueued) latestSync = latestSync.then(syncIfDue).catch(() => void (isQueued = false));
     isQueued = true;
-    return running;
+    return latestSync;
   };
-  const timer = setInterval(() => request(false), TICK);
+  const timer = setInterval(() => requestSync(false), POLL_INTERVAL_MS);
   return {
-    ready: raceDeadline(request(true), within(HEAD_START)),
-    afterWrite: () => void (sending = request(true)),
+    ready: raceDeadline(requestSync(true), within(FIRST_SYNC_WAIT_MS)),
+    afterWrite: () => void (syncAfterLastWrite = requestSync(true)),
     finish() {
       clearInterval(timer);
-      return sending;
+      return syncAfterLastWrite;
     },
   };
 }

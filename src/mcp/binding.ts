@@ -1,7 +1,10 @@
-/** Which project a tool call is about. If that is unclear, the choices are listed and none is made up. */
+/**
+ * Binds an MCP tool call to a project, that is, decides which project the call is about. If that is
+ * ambiguous, the call fails with a list of candidates and no project is guessed.
+ */
 import { type Context, reaches } from "../home/context.ts";
 import { isProjectId } from "../home/layout.ts";
-import { checkReach } from "../operations/permission.ts";
+import { checkMayAccess } from "../operations/permission.ts";
 import { projectAt, projectFor, projectNamed, requireProject } from "../projects/identify.ts";
 import { identityOf, listProjects, type Project } from "../projects/projects.ts";
 import { typedRemote } from "../projects/remotes.ts";
@@ -9,15 +12,16 @@ import { pathFromUri } from "../system/environment.ts";
 import { attempt, Failure } from "../system/errors.ts";
 import { exists, listFolder } from "../system/files.ts";
 
-export interface Binding {
+export interface ProjectBinding {
   project: Project;
-  /** Completes "bound by …". */
-  how: string;
+  /** How the project was found. It completes the sentence "Bound to project X by …". */
+  source: string;
 }
 
-const MOST_CHOICES = 20;
+const MAX_CHOICES = 20;
 const BY_ARGUMENT = "the project argument";
 
+/** Lists the git repositories among the folder's children, and `depth` levels below those. */
 function repositoriesIn(folder: string, depth = 1): string[] {
   return (attempt(() => listFolder(folder)) ?? []).slice(0, 200)
     .filter(({ name, isDirectory }) => isDirectory && name[0] !== "." && name !== "node_modules")
@@ -27,59 +31,85 @@ function repositoriesIn(folder: string, depth = 1): string[] {
     );
 }
 
-function unclear(context: Context, why: string, folders: string[] = []): Failure {
+/** Returns the error for a call without a clear project, with folders and ids to choose from. */
+function ambiguousProjectError(context: Context, reason: string, folders: string[] = []): Failure {
   const ids = listProjects(context.env).map(({ id }) => id).filter((id) => reaches(context, id));
-  const choices = [...folders, ...ids].slice(0, MOST_CHOICES);
+  const choices = [...folders, ...ids].slice(0, MAX_CHOICES);
   const list = choices.length > 0 ? ` Choices: ${choices.join(", ")}` : "";
   return new Failure(
     "NO_PROJECT",
-    `${why}. Nothing was written: call again with the project argument.${list}`,
+    `${reason}. Nothing was written: call again with the project argument.${list}`,
   );
 }
 
-async function bindFolders(context: Context, folders: string[], how: string): Promise<Binding> {
+/**
+ * Binds to the one project that these folders belong to, or throws. A folder that is not a
+ * repository and contains several repositories does not count as a project.
+ */
+async function bindFolders(
+  context: Context,
+  folders: string[],
+  source: string,
+): Promise<ProjectBinding> {
   const projects = new Map<string, Project>();
   const choices: string[] = [];
   for (const folder of folders) {
     const project = await projectAt(context, folder);
-    const below = project?.checkout?.commonDir ? [] : repositoriesIn(folder);
-    if (project && below.length < 2) projects.set(project.id, project);
-    choices.push(...project && below.length < 2 ? [folder] : below);
+    const nestedRepositories = project?.checkout?.commonDir ? [] : repositoriesIn(folder);
+    if (project && nestedRepositories.length < 2) projects.set(project.id, project);
+    choices.push(...project && nestedRepositories.length < 2 ? [folder] : nestedRepositories);
   }
   const [project, ...others] = projects.values();
-  if (project && others.length === 0) return { project, how };
-  throw unclear(
+  if (project && others.length === 0) return { project, source };
+  throw ambiguousProjectError(
     context,
-    `${how} (${folders.join(", ")}) does not name one project`.replace(/^t/, "T"),
+    `${source} (${folders.join(", ")}) does not name one project`.replace(/^t/, "T"),
     choices,
   );
 }
 
-/** For the stdio server: the argument, then the client's roots, then the working directory. */
-export async function bindHere(
+/**
+ * Binds a call to the stdio server: by the `project` argument, else by the client's roots, else by
+ * the working directory. `isCwdUnreliable` is set for a host that may start the server in another
+ * project's folder.
+ */
+export async function bindForStdio(
   context: Context,
-  { wanted, roots, strayFolder }: { wanted?: string; roots: string[]; strayFolder?: boolean },
-): Promise<Binding> {
-  if (wanted) return { project: await requireProject(context, wanted), how: BY_ARGUMENT };
+  { projectArgument, roots, isCwdUnreliable }: {
+    projectArgument?: string;
+    roots: string[];
+    isCwdUnreliable?: boolean;
+  },
+): Promise<ProjectBinding> {
+  if (projectArgument) {
+    return { project: await requireProject(context, projectArgument), source: BY_ARGUMENT };
+  }
   const folders = roots.filter((uri) => uri.startsWith("file:")).map(pathFromUri);
   if (folders.length > 0) return await bindFolders(context, folders, "the client's roots");
-  if (strayFolder) {
-    throw unclear(context, "This host may start the server in another project's folder");
+  if (isCwdUnreliable) {
+    throw ambiguousProjectError(
+      context,
+      "This host may start the server in another project's folder",
+    );
   }
   return await bindFolders(context, [context.env.cwd], "the working directory");
 }
 
-/** For the HTTP server: an id, a name or a remote. No path is ever opened. */
-export function bindServed(context: Context, wanted: string | undefined): Binding {
-  if (!wanted) throw unclear(context, "A server cannot see your folder");
-  const remote = typedRemote(wanted);
+/** Binds a call to the HTTP server, by a project's id, name or remote. It never opens a path. */
+export function bindForHttp(context: Context, projectArgument: string | undefined): ProjectBinding {
+  if (!projectArgument) throw ambiguousProjectError(context, "A server cannot see your folder");
+  const remote = typedRemote(projectArgument);
   const identity = remote
     ? identityOf(remote)
-    : isProjectId(wanted) && { id: wanted, name: wanted };
-  const project = projectNamed(context, wanted) ?? (identity && projectFor(context, identity));
+    : isProjectId(projectArgument) && { id: projectArgument, name: projectArgument };
+  const project = projectNamed(context, projectArgument) ??
+    (identity && projectFor(context, identity));
   if (!project) {
-    throw unclear(context, "A server takes a project's id or its git remote, never a path");
+    throw ambiguousProjectError(
+      context,
+      "A server takes a project's id or its git remote, never a path",
+    );
   }
-  checkReach(context, project.id);
-  return { project, how: BY_ARGUMENT };
+  checkMayAccess(context, project.id);
+  return { project, source: BY_ARGUMENT };
 }

@@ -1,24 +1,24 @@
-/** The operation table as MCP tool definitions. */
+/** Converts operations to MCP tool definitions. */
 import type { Tool } from "@modelcontextprotocol/server";
 import * as z from "zod/mini";
 import type { UserOperation } from "../operations/user_operation.ts";
 
-/** The keywords that every host's schema dialect takes. Limits are checked, not advertised. */
-const PLAIN = ["type", "description", "enum", "items"];
+/** The JSON Schema keywords that every host accepts. Limits are enforced but not advertised. */
+const PORTABLE_KEYWORDS = ["type", "description", "enum", "items"];
 
-function plain(schema: object): object {
+function portableSchema(schema: object): object {
   return Object.fromEntries(
-    Object.entries(schema).filter(([key]) => PLAIN.includes(key))
-      .map(([key, value]) => [key, key === "items" ? plain(value) : value]),
+    Object.entries(schema).filter(([key]) => PORTABLE_KEYWORDS.includes(key))
+      .map(([key, value]) => [key, key === "items" ? portableSchema(value) : value]),
   );
 }
 
 export function toolOf(
-  { name, description, input, powers, effect, idempotent, alwaysLoaded }: UserOperation,
+  { name, description, input, cliOnlyArguments, effect, idempotent, alwaysLoaded }: UserOperation,
 ): Tool {
   const { properties = {}, required } = z.toJSONSchema(input, { io: "input" });
-  const offered = Object.entries(properties).filter(([key]) => !powers?.includes(key))
-    .map(([key, schema]) => [key, plain(schema as object)]);
+  const offered = Object.entries(properties).filter(([key]) => !cliOnlyArguments?.includes(key))
+    .map(([key, schema]) => [key, portableSchema(schema as object)]);
   return {
     name,
     description,
@@ -34,7 +34,7 @@ export function toolOf(
       readOnlyHint: effect === "reads",
       destructiveHint: effect === "replaces" || effect === "deletes",
       idempotentHint: effect === "reads" || !!idempotent,
-      // A team's server holds the same memory, so no tool reaches an open world.
+      // Even a team's server holds only this same memory, so no tool deals with an open world.
       openWorldHint: false,
     },
     ...alwaysLoaded && { _meta: { "anthropic/alwaysLoad": true } },

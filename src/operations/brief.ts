@@ -1,3 +1,4 @@
+/** The `brief` operation, which returns the text that a new session is given. */
 import * as z from "zod/mini";
 import { composeBrief } from "../brief/brief.ts";
 import { BUDGET_RANGE } from "../home/config.ts";
@@ -7,7 +8,7 @@ import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
 import { described, text, whole } from "../system/schemas.ts";
 
-async function tell(
+async function buildBrief(
   { context, project, caller: { standpoint, notices } }: Call,
   { query, budget = context.config.budget }: { query?: string; budget?: number },
   reminds: boolean,
@@ -17,7 +18,7 @@ async function tell(
   return { project: project.id, text, bytes: byteLength(text), budget, ids };
 }
 
-export const brief = defineOperation({
+export const briefOperation = defineOperation({
   name: "brief",
   description:
     "Get this project's traps, decisions and the last agent's handoff. Call it first, unless you already have a carryover brief.",
@@ -28,11 +29,14 @@ export const brief = defineOperation({
   effect: "reads",
   showsNotices: true,
   alwaysLoaded: true,
-  aboutWork: () => ({ git: true, briefs: true }),
+  workContext: () => ({ git: true, isBrief: true }),
   globs: () => "stored",
-  run: (call, input) => tell(call, input, true),
-  text: ({ text }) => text,
+  run: (call, input) => buildBrief(call, input, true),
+  formatText: ({ text }) => text,
 });
 
-/** The brief for a person to look at. It does not use up the weekly reminder. */
-export const briefPreview: typeof brief = { ...brief, run: (call) => tell(call, {}, false) };
+/** The brief as a preview for a person. It does not use up the weekly reminder. */
+export const briefPreviewOperation: typeof briefOperation = {
+  ...briefOperation,
+  run: (call) => buildBrief(call, {}, false),
+};

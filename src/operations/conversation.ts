@@ -1,11 +1,11 @@
-/** A session's entries as a person reads them: each call with what came of it. */
+/** Turns a session's entries into readable steps, in which each tool call has its outcome. */
 import { ownWords } from "../text/messages/own_words.ts";
 import { type Outcome, outcomesOf } from "../handoff/moments.ts";
 import { messagesOf } from "../search/index/passages.ts";
 import { type Entry, inOrder, type TodoChange, type Via } from "../vault/sessions/session.ts";
 
-/** One thing that was said or done. */
-export interface Step {
+/** One message or action of a conversation. */
+export interface ConversationStep {
   type: Exclude<
     Entry["type"],
     | "session"
@@ -21,26 +21,30 @@ export interface Step {
     | "removed"
   >;
   at: number;
-  /** What follows the session's name in the id that search gives it. */
+  /** The message's number: the N of `SESSION:N` in search results. */
   number?: number;
-  /** For a call: its command, or else its paths. */
+  /** The message. For a tool call, its command or else its paths. */
   text: string;
   via?: Via;
   tool?: string;
+  /** Whether a tool call ran a command or edited files. Absent for any other call. */
   does?: "run" | "edit";
   outcome?: Outcome;
   error?: string;
 }
 
-/** A change may name an item by its id alone, so `known` gathers the items' texts. */
-function todoLines({ items }: TodoChange, known: Map<string, string>): string {
-  return items.map(({ id = String(known.size + 1), text, status = "pending" }) => {
-    if (text) known.set(id, text);
-    return `${known.get(id) ?? `item ${id}`} (${status.replace("_", " ")})`;
+/**
+ * Formats a change to the todo list. A change may give only an item's id, so `textsById`
+ * accumulates the items' texts across calls.
+ */
+function todoLines({ items }: TodoChange, textsById: Map<string, string>): string {
+  return items.map(({ id = String(textsById.size + 1), text, status = "pending" }) => {
+    if (text) textsById.set(id, text);
+    return `${textsById.get(id) ?? `item ${id}`} (${status.replace("_", " ")})`;
   }).join("\n");
 }
 
-function textOf(entry: Entry, todos: Map<string, string>): string | undefined {
+function entryText(entry: Entry, todos: Map<string, string>): string | undefined {
   switch (entry.type) {
     case "user": {
       if (entry.text === undefined) return `(${entry.length} characters, not captured)`;
@@ -69,8 +73,11 @@ function textOf(entry: Entry, todos: Map<string, string>): string | undefined {
   }
 }
 
-/** `stored` is a whole session in the order of its file, which is what numbers its messages. */
-export function stepsOf(stored: Entry[]): Step[] {
+/**
+ * Returns a session's steps in order. `stored` must be the whole session in file order, because the
+ * message numbers depend on that order.
+ */
+export function stepsOf(stored: Entry[]): ConversationStep[] {
   const numbers = new Map(messagesOf(stored).map(({ entry, ordinal }) => [entry, ordinal + 1]));
   const entries = inOrder(stored);
   const outcomes = outcomesOf(entries);
@@ -78,13 +85,13 @@ export function stepsOf(stored: Entry[]): Step[] {
     entries.flatMap((entry) => entry.type === "error" ? [[entry.call, entry.text]] : []),
   );
   const todos = new Map<string, string>();
-  return entries.flatMap((entry): Step | [] => {
-    const place = { at: entry.at, number: numbers.get(entry) };
+  return entries.flatMap((entry): ConversationStep | [] => {
+    const position = { at: entry.at, number: numbers.get(entry) };
     if (entry.type === "tool") {
       const outcome = outcomes.get(entry.call);
       return {
         type: "tool",
-        ...place,
+        ...position,
         text: entry.command ?? entry.paths?.join(", ") ?? "",
         tool: entry.name,
         does: entry.command ? "run" : entry.edits ? "edit" : undefined,
@@ -92,9 +99,9 @@ export function stepsOf(stored: Entry[]): Step[] {
         error: outcome === "failed" ? errors.get(entry.call) : undefined,
       };
     }
-    const text = textOf(entry, todos);
+    const text = entryText(entry, todos);
     if (!text) return [];
     const via = entry.type === "user" ? entry.via : undefined;
-    return { type: entry.type as Step["type"], ...place, text, via };
+    return { type: entry.type as ConversationStep["type"], ...position, text, via };
   });
 }

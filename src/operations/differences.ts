@@ -1,18 +1,18 @@
-/** What differs between two records, as lines that start with `-`, `+` or a space. */
+/** Formats the diff between two versions of a record, and the description of who made a change. */
 import { structuredPatch } from "diff";
 import type { MemoryRecord } from "../vault/records/record.ts";
 import { EDITABLE, type Field } from "../vault/records/writing.ts";
 
-type Version = Pick<MemoryRecord, Field>;
+type EditableFields = Pick<MemoryRecord, Field>;
 
-/** Past this many changed lines, the two bodies are shown whole. */
-const LONGEST_EDIT = 2000;
+/** If more lines than this differ, both bodies are shown in full instead of a diff. */
+const MAX_EDIT_LINES = 2000;
 
-function bodyLines(before: string, after: string): string[] {
-  const ended = (text: string): string => text && `${text}\n`;
-  const patch = structuredPatch("", "", ended(before), ended(after), "", "", {
+function diffBodies(before: string, after: string): string[] {
+  const withNewline = (text: string): string => text && `${text}\n`;
+  const patch = structuredPatch("", "", withNewline(before), withNewline(after), "", "", {
     context: 2,
-    maxEditLength: LONGEST_EDIT,
+    maxEditLength: MAX_EDIT_LINES,
   });
   const lines = patch?.hunks.flatMap(({ lines }, index) => index > 0 ? [" …", ...lines] : lines) ??
     [
@@ -22,17 +22,23 @@ function bodyLines(before: string, after: string): string[] {
   return lines.map((line) => `${line[0]} ${line.slice(1)}`);
 }
 
-export function differences(before: Version, after: Version): string[] {
+/** Returns the changed fields and the body's diff, as lines that start with `-`, `+` or a space. */
+export function diffRecords(before: EditableFields, after: EditableFields): string[] {
   const fields = EDITABLE.filter((field) => field !== "body").flatMap((field) => {
-    const [old, now] = [before, after].map((record) => [record[field] ?? []].flat().join(", "));
-    if (old === now) return [];
-    return [...old ? [`- ${field}: ${old}`] : [], ...now ? [`+ ${field}: ${now}`] : []];
+    const [oldValue, newValue] = [before, after].map((record) =>
+      [record[field] ?? []].flat().join(", ")
+    );
+    if (oldValue === newValue) return [];
+    return [
+      ...oldValue ? [`- ${field}: ${oldValue}`] : [],
+      ...newValue ? [`+ ${field}: ${newValue}`] : [],
+    ];
   });
-  return [...fields, ...bodyLines(before.body, after.body)];
+  return [...fields, ...diffBodies(before.body, after.body)];
 }
 
-/** "person (Ada)", "teammate (Ada)", "agent claude", "sync". */
-export function whoText(
+/** Describes who made a change: "person (Ada)", "teammate (Ada)", "agent claude" or "sync". */
+export function describeWriter(
   { by, agent, author, teammate }: {
     by: string;
     agent?: string;

@@ -1,3 +1,4 @@
+/** The `edit` operation, which changes individual fields of a record. */
 import * as z from "zod/mini";
 import { Failure } from "../system/errors.ts";
 import { asTexts } from "../system/json.ts";
@@ -7,24 +8,27 @@ import { recordPath } from "../vault/records/files.ts";
 import { isGlobalId, isProtected, KINDS, recordId, SEVERITIES } from "../vault/records/record.ts";
 import { openRecord, type Saved } from "../vault/records/store.ts";
 import type { Edit } from "../vault/records/writing.ts";
-import { checkChangeable, recordFor } from "./ids.ts";
+import { checkChangeable, resolveRecord } from "./ids.ts";
 import { defineOperation } from "./user_operation.ts";
 import { flag, list, text, words } from "../system/schemas.ts";
 import {
-  checkedBody,
-  checkedPaths,
-  checkedTitle,
-  cleaned,
-  commandFields,
-  proposedLine,
+  cleanText,
+  findUnmatchedGlobs,
+  proposedEditLine,
   type Sharing,
   sharingLines,
-  sharingOf,
-  unmatchedLines,
-  unmatchedOf,
+  sharingStatus,
+  unmatchedGlobLines,
+  validateBody,
+  validateCommandFields,
+  validatePaths,
+  validateTitle,
 } from "./record_input.ts";
 
-type Edited =
+/**
+ * The file's path if no field was given, or else the outcome. `was` is the id before a kind change.
+ */
+type EditResult =
   | { id: string; path: string }
   | Saved & { project: string; was?: string; unmatched?: string[]; sharing?: Sharing };
 
@@ -45,27 +49,27 @@ export const edit = defineOperation({
     shared: flag,
     reason: z.optional(words(LIMITS.reasonCharacters)),
   },
-  powers: ["stop"],
+  cliOnlyArguments: ["stop"],
   effect: "deletes",
-  names: ["id"],
-  needsLatest: () => true,
+  idArguments: ["id"],
+  needsSyncFirst: () => true,
   globs: ({ path }) => asTexts(path),
   isGlobal: ({ id }) => isGlobalId(id),
   async run(
     call,
-    { id, kind, title, body, severity, path, tag, status, shared, reason, ...more },
-  ): Promise<Edited> {
+    { id, kind, title, body, severity, path, tag, status, shared, reason, ...commandInput },
+  ): Promise<EditResult> {
     const { context, project, caller } = call;
-    const address = checkChangeable(call, await recordFor(call, id));
-    const fields: Edit = await commandFields(
+    const address = checkChangeable(call, await resolveRecord(call, id));
+    const fields: Edit = await validateCommandFields(
       call,
-      { ...more, kind: kind ?? address.kind },
+      { ...commandInput, kind: kind ?? address.kind },
       () => openRecord(context, address),
     );
-    if (title !== undefined) fields.title = checkedTitle(title);
-    if (body !== undefined) fields.body = checkedBody(body);
+    if (title !== undefined) fields.title = validateTitle(title);
+    if (body !== undefined) fields.body = validateBody(body);
     if (severity) fields.severity = severity;
-    if (path) fields.paths = checkedPaths(call, path);
+    if (path) fields.paths = validatePaths(call, path);
     if (tag) fields.tags = tag;
     if (status) fields.status = status.toLowerCase();
     if (shared !== undefined) fields.shared = shared;
@@ -73,40 +77,48 @@ export const edit = defineOperation({
       await prepareHandEdit(context, address);
       return { id: recordId(address), path: recordPath(context.env, address) };
     }
-    let target = address;
+    let finalAddress = address;
     if (kind && kind !== address.kind) {
       const record = await openRecord(context, address);
       if (record && isProtected(record) && caller.origin !== "person") {
-        // As another kind it would no longer be a critical trap, so lowering it is what is proposed.
+        // Another kind would end the protection of a critical trap, which only a person may do. So
+        // the kind stays, and a lower severity is proposed instead.
         fields.severity = severity === "critical" ? "high" : severity ?? "high";
         reason ??= `it should be a ${kind}`;
       } else {
-        // Withdrawn first, so that no sync in between sends it under its new kind.
+        // Stop sharing first, so that a sync between the two steps cannot send it under its new
+        // kind.
         if (shared === false) {
           await editRecord(context, address, { shared }, { writer: caller, action: "edited" });
         }
-        target = await changeKind(context, address, kind, caller);
+        finalAddress = await changeKind(context, address, kind, caller);
       }
     }
-    const occasion = { writer: caller, action: "edited", reason: reason && cleaned(reason) };
-    const saved = await editRecord(context, target, fields, occasion).catch((error) => {
-      if (target === address || !(error instanceof Failure)) throw error;
-      throw new Failure(error.code, `It is now ${recordId(target)}, but ${error.message}`);
+    const changeInfo = { writer: caller, action: "edited", reason: reason && cleanText(reason) };
+    const saved = await editRecord(context, finalAddress, fields, changeInfo).catch((error) => {
+      if (finalAddress === address || !(error instanceof Failure)) throw error;
+      throw new Failure(error.code, `It is now ${recordId(finalAddress)}, but ${error.message}`);
     });
-    const unmatched = isGlobalId(saved.id) ? undefined : await unmatchedOf(call, fields.paths);
-    const isConcerned = (kind || shared !== undefined) && saved.outcome !== "proposed";
-    const sharing = isConcerned ? await sharingOf(call, saved.id) : undefined;
+    const unmatched = isGlobalId(saved.id)
+      ? undefined
+      : await findUnmatchedGlobs(call, fields.paths);
+    const mayAffectSharing = (kind || shared !== undefined) && saved.outcome !== "proposed";
+    const sharing = mayAffectSharing ? await sharingStatus(call, saved.id) : undefined;
     const result = { ...saved, project: project.id, unmatched, sharing };
-    return target === address ? result : { ...result, outcome: "updated", was: recordId(address) };
+    return finalAddress === address
+      ? result
+      : { ...result, outcome: "updated", was: recordId(address) };
   },
-  text(output) {
+  formatText(output) {
     if ("path" in output) return output.path;
     const { id, outcome, was, unmatched } = output;
-    const done = outcome === "skipped" ? `Left ${id} as it is` : `Updated ${id}`;
+    const summary = outcome === "skipped" ? `Left ${id} as it is` : `Updated ${id}`;
     return [
-      outcome === "proposed" ? proposedLine(output) : done + (was ? `, which was ${was}` : ""),
+      outcome === "proposed"
+        ? proposedEditLine(output)
+        : summary + (was ? `, which was ${was}` : ""),
       ...sharingLines(output),
-      ...unmatchedLines(unmatched),
+      ...unmatchedGlobLines(unmatched),
     ].join("\n");
   },
 });

@@ -1,3 +1,4 @@
+/** The `gc` operation, which deletes expired scratch records, sessions and state files. */
 import { catchUp } from "../capture/catch_up.ts";
 import type { Context } from "../home/context.ts";
 import { removeStale, staleTest } from "../home/prune.ts";
@@ -18,6 +19,7 @@ import { tombstoneName } from "../vault/tombstones.ts";
 import { defineOperation } from "./user_operation.ts";
 import { flag } from "../system/schemas.ts";
 
+/** Deletes the owner's expired scratch records, unless `dryRun`, and returns their ids. */
 function expireScratch(context: Context, owner: string, dryRun: boolean): Promise<string[]> {
   const expire = async (): Promise<string[]> => {
     const { records } = await listRecords(context, owner, { kinds: ["scratch"], ownOnly: true });
@@ -33,6 +35,7 @@ function expireScratch(context: Context, owner: string, dryRun: boolean): Promis
   return dryRun ? expire() : withRecordsLock(context, owner, expire);
 }
 
+/** Deletes the sessions idle for over `retainDays`, unless `dryRun`, and returns their names. */
 async function expireSessions(
   context: Context,
   project: string,
@@ -53,37 +56,38 @@ async function expireSessions(
   return expired;
 }
 
-export const gc = defineOperation({
+export const gcOperation = defineOperation({
   name: "gc",
   description: "Delete expired scratch records and sessions, and compact the index.",
   input: { dryRun: flag, allProjects: flag },
-  powers: ["allProjects"],
+  cliOnlyArguments: ["allProjects"],
   effect: "deletes",
   idempotent: true,
   isGlobal: ({ allProjects }) => !!allProjects,
   async run({ context, project }, { dryRun = false, allProjects }) {
     const records: string[] = [];
     const sessions: string[] = [];
-    // The machine's own queue and state are of every project.
-    const ownsMachine = !context.visitor?.projects;
-    if (allProjects && !dryRun && ownsMachine) await catchUp(context);
+    // The queue and the state files span all projects, so a token limited to some may not touch
+    // them.
+    const hasFullAccess = !context.visitor?.projects;
+    if (allProjects && !dryRun && hasFullAccess) await catchUp(context);
     for (const owner of allProjects ? allOwners(context) : [project.id]) {
-      const gone = [
+      const removed = [
         await expireScratch(context, owner, dryRun),
         await expireSessions(context, owner, dryRun),
       ] as const;
-      records.push(...gone[0]);
-      sessions.push(...gone[1]);
+      records.push(...removed[0]);
+      sessions.push(...removed[1]);
       if (dryRun) continue;
-      if (gone.flat().length > 0) eraseDerived(context, owner);
+      if (removed.flat().length > 0) eraseDerived(context, owner);
       await compactIndexes(context, owner);
     }
-    const files = ownsMachine ? [...walkFiles(context.env.carryoverHome)] : [];
+    const files = hasFullAccess ? [...walkFiles(context.env.carryoverHome)] : [];
     const stale = files.filter(staleTest(context.env));
     for (const path of dryRun ? [] : stale) await removeStale(path);
     return { dryRun, records, sessions, stateFiles: stale.length };
   },
-  text: ({ dryRun, records, sessions, stateFiles }) =>
+  formatText: ({ dryRun, records, sessions, stateFiles }) =>
     [
       `${dryRun ? "Would remove" : "Removed"} ${count(records.length, "scratch record")}, ` +
       `${count(sessions.length, "session")} and ${count(stateFiles, "state file")}.`,

@@ -1,3 +1,4 @@
+/** The `handoff` operation, which shows the handoff and optionally adds a note to it first. */
 import * as z from "zod/mini";
 import { surveyWork } from "../handoff/choice.ts";
 import { teammatesIn, toHandoff } from "../handoff/handoff.ts";
@@ -8,29 +9,34 @@ import { asList, type Fields, firstText } from "../system/json.ts";
 import { isoTime } from "../system/time.ts";
 import { readStart, sessionPath } from "../vault/sessions/session.ts";
 import { storeBatch } from "../capture/dedupe/store_entries.ts";
-import { sessionFor } from "./ids.ts";
+import { resolveSession } from "./ids.ts";
 import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
 import { described, list, words } from "../system/schemas.ts";
 import { sessionTeammate } from "./teammates.ts";
 
-/** The session that a note joins: the asker's own, the one a person is looking at, or a new one. */
-async function sessionToJoin(
+/**
+ * Chooses the session to append a note to. In order of preference: the session that the caller
+ * named, the caller's own session, the session of the current handoff, or a new session.
+ */
+async function sessionForNote(
   call: Call,
-  named: string | undefined,
+  namedSession: string | undefined,
 ): Promise<{ host: string; session: string }> {
   const { context, project, caller } = call;
-  // In a teammate's session the note would pass for their words.
-  const own = named && !await sessionTeammate(call, named) &&
-    readStart(sessionPath(context.env, project.id, named));
-  if (own) return own;
+  // Never use a teammate's session: the note would look as if the teammate had written it.
+  const namedStart = namedSession && !await sessionTeammate(call, namedSession) &&
+    readStart(sessionPath(context.env, project.id, namedSession));
+  if (namedStart) return namedStart;
   if (caller.session) return { host: caller.session.host, session: caller.session.id };
   const { current } = await surveyWork(context, project, caller.standpoint ?? {});
-  const latest = current && toHandoff(current);
-  const joins = latest && latest.branch === caller.branch &&
-    (!caller.agent || caller.agent === latest.host || latest.host === NOTES_HOST) &&
-    !await sessionTeammate(call, latest.session);
-  const start = joins ? readStart(sessionPath(context.env, project.id, latest.session)) : undefined;
+  const latestHandoff = current && toHandoff(current);
+  const canUseLatest = latestHandoff && latestHandoff.branch === caller.branch &&
+    (!caller.agent || caller.agent === latestHandoff.host || latestHandoff.host === NOTES_HOST) &&
+    !await sessionTeammate(call, latestHandoff.session);
+  const start = canUseLatest
+    ? readStart(sessionPath(context.env, project.id, latestHandoff.session))
+    : undefined;
   return start ??
     {
       host: NOTES_HOST,
@@ -38,13 +44,16 @@ async function sessionToJoin(
     };
 }
 
-/** An empty list clears, but three empty lists come from a model that fills in every argument. */
-function onlyShows({ next, failed, question }: Fields): boolean {
+/**
+ * Whether the input adds no note. One empty list is a note that clears that list, but three empty
+ * lists come from a model that fills in every argument, and are ignored.
+ */
+function isShowOnly({ next, failed, question }: Fields): boolean {
   const lists = [next, failed, question];
   return lists.every((list) => !list) || lists.every((list) => list && asList(list).length === 0);
 }
 
-export const handoff = defineOperation({
+export const handoffOperation = defineOperation({
   name: "handoff",
   description:
     "Add to the handoff that the next agent gets, or show it. The task, todos, files and failures are recorded anyway.",
@@ -57,19 +66,19 @@ export const handoff = defineOperation({
       "Show this session's, by its id, to go on with its work",
     ),
   },
-  // A note is appended to the session, which keeps the earlier notes.
+  // A note never overwrites anything: it is appended to a session, after the earlier notes.
   effect: "adds",
-  names: ["session"],
-  onlyReads: onlyShows,
-  needsLatest: onlyShows,
+  idArguments: ["session"],
+  isReadOnlyCall: isShowOnly,
+  needsSyncFirst: isShowOnly,
   savesKnowledge: true,
   alwaysLoaded: true,
-  aboutWork: ({ session }) => ({ git: true, session: firstText(session) }),
-  async run(call, { next, failed, question: questions, session: wanted }) {
+  workContext: ({ session }) => ({ git: true, session: firstText(session) }),
+  async run(call, { next, failed, question: questions, session: requestedSession }) {
     const { context, project, caller: { branch, standpoint = {}, request = randomId() } } = call;
-    const named = wanted && await sessionFor(call, wanted);
-    if (!onlyShows({ next, failed, question: questions })) {
-      const { host, session } = await sessionToJoin(call, named);
+    const namedSession = requestedSession && await resolveSession(call, requestedSession);
+    if (!isShowOnly({ next, failed, question: questions })) {
+      const { host, session } = await sessionForNote(call, namedSession);
       await storeBatch(context, project, {
         start: { host, session, branch, worktree: project.checkout?.top },
         entries: [{
@@ -82,13 +91,13 @@ export const handoff = defineOperation({
         }],
       });
     }
-    const { current: work, git } = await surveyWork(context, project, standpoint, named);
+    const { current: work, git } = await surveyWork(context, project, standpoint, namedSession);
     if (!work) return { branch, handoff: null, text: "No handoff yet." };
     const teammate = await teammatesIn(context, project, work);
     const text = fullLines(context.env, { work, git, teammate, standpoint }).join("\n");
     return { branch, handoff: toHandoff(work, git, teammate), text };
   },
-  consults: (input, { handoff }) =>
-    input.session && onlyShows(input) ? handoff?.session : undefined,
-  text: ({ text }) => text,
+  handoffSessionShown: (input, { handoff }) =>
+    input.session && isShowOnly(input) ? handoff?.session : undefined,
+  formatText: ({ text }) => text,
 });

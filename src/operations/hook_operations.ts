@@ -4,7 +4,7 @@
  */
 import type * as z from "zod/mini";
 import type { Call, Operation } from "./operation.ts";
-import { checkMayWrite, checkReach } from "./permission.ts";
+import { checkMayAccess, checkMayWrite } from "./permission.ts";
 
 type Handler<Input, Output> = (
   context: Call["context"],
@@ -12,23 +12,24 @@ type Handler<Input, Output> = (
   input: Input,
 ) => Promise<Output>;
 
-interface Definition<Input, Output> extends
+/** `schema` and `handler` load the input's schema and the implementation on demand. */
+interface HookOperationDefinition<Input, Output> extends
   Pick<
     Operation<NoInfer<Input>, NoInfer<Output>>,
-    "name" | "writes" | "changed" | "globs" | "gitQuestion"
+    "name" | "writes" | "changedScope" | "globs" | "gitQuestion"
   > {
   schema(): Promise<z.ZodMiniType<Input>>;
   handler(): Promise<Handler<NoInfer<Input>, Output>>;
 }
 
 function defineHookOperation<Input, Output>(
-  { schema, handler, ...traits }: Definition<Input, Output>,
+  { schema, handler, ...traits }: HookOperationDefinition<Input, Output>,
 ): Operation<Input, Output> {
   return {
     ...traits,
-    parse: async (given) => (await import("../system/schemas.ts")).parse(await schema(), given),
+    parse: async (raw) => (await import("../system/schemas.ts")).parse(await schema(), raw),
     checkPermitted(context, project) {
-      checkReach(context, project.id);
+      checkMayAccess(context, project.id);
       if (traits.writes) checkMayWrite(context, ", so no session is stored: set capture to off");
     },
     run: async ({ context, project }, input) => (await handler())(context, project, input),
@@ -38,8 +39,8 @@ function defineHookOperation<Input, Output>(
 const requestSchemas = () => import("../brief/request_schemas.ts");
 const batchSchemas = () => import("../capture/dedupe/batch_schemas.ts");
 
-/** The brief for a session that starts. */
-export const sessionBrief = defineHookOperation({
+/** Composes the brief for a session that is starting. */
+export const sessionBriefOperation = defineHookOperation({
   name: "compose",
   schema: async () => (await requestSchemas()).BRIEF_REQUEST,
   handler: async () => (await import("../brief/brief.ts")).composeBrief,
@@ -48,7 +49,7 @@ export const sessionBrief = defineHookOperation({
     standpoint && !trapsOnly ? { standpoint, session: handoffOnly } : undefined,
 });
 
-/** The records that match a prompt. */
+/** Finds the records that match a prompt. */
 export const promptRecall = defineHookOperation({
   name: "recall",
   schema: async () => (await requestSchemas()).RECALL_REQUEST,
@@ -56,7 +57,7 @@ export const promptRecall = defineHookOperation({
   globs: () => "known",
 });
 
-/** The traps on the files that an agent is about to edit. */
+/** Finds the traps for the files that an agent is about to edit. */
 export const pathTraps = defineHookOperation({
   name: "traps",
   schema: async () => (await requestSchemas()).PATH_TRAPS_REQUEST,
@@ -64,14 +65,14 @@ export const pathTraps = defineHookOperation({
   globs: () => "known",
 });
 
-/** The traps on a shell command. */
+/** Finds the traps for a shell command. */
 export const shellCommandTraps = defineHookOperation({
   name: "command-traps",
   schema: async () => (await requestSchemas()).COMMAND_TRAPS_REQUEST,
   handler: async () => (await import("../brief/command_traps.ts")).commandTrapsFor,
 });
 
-/** How earlier sessions repaired a command that has just failed. */
+/** Finds how earlier sessions fixed a command that has just failed. */
 export const failureHint = defineHookOperation({
   name: "hint",
   schema: async () => (await requestSchemas()).HINT_REQUEST,
@@ -84,7 +85,7 @@ export const appendToSession = defineHookOperation({
   schema: async () => (await batchSchemas()).ENTRY_BATCH,
   handler: async () => (await import("../lessons/on_capture.ts")).storeAndLearn,
   writes: () => "sessions",
-  changed: (project, _batch, { added }) => added > 0 ? project : undefined,
+  changedScope: (project, _batch, { added }) => added > 0 ? project : undefined,
 });
 
 /** Corrects a session that an earlier release stored wrongly. */
@@ -93,5 +94,5 @@ export const correctSession = defineHookOperation({
   schema: async () => (await batchSchemas()).REREADING,
   handler: async () => (await import("../migrations/repair_session.ts")).repairSession,
   writes: ({ dryRun }) => dryRun ? undefined : "sessions",
-  changed: (project, _rereading, corrected) => corrected > 0 ? project : undefined,
+  changedScope: (project, _rereading, corrected) => corrected > 0 ? project : undefined,
 });

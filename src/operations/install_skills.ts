@@ -1,11 +1,15 @@
+/** The `install_skills` MCP tool, which installs carryover's skills for agent hosts. */
 import * as z from "zod/mini";
 import type { InstallReport } from "../install/report.ts";
 import { Failure } from "../system/errors.ts";
 import { defineOperation, type UserOperation } from "./user_operation.ts";
 import { described, list, words } from "../system/schemas.ts";
 
-/** `tools` lists the tools, which the skills describe. This is one of them. */
-export const installSkills = (tools: () => UserOperation[]): UserOperation =>
+/**
+ * Creates the operation. `tools` lists all MCP tools, for the skills to describe. It is a function
+ * because this operation is itself in that list.
+ */
+export const createInstallSkillsOperation = (tools: () => UserOperation[]): UserOperation =>
   defineOperation({
     name: "install_skills",
     description:
@@ -17,11 +21,11 @@ export const installSkills = (tools: () => UserOperation[]): UserOperation =>
       confirm: described(z.boolean(), "Must be true"),
       skill: list(40),
     },
-    // It replaces carryover's own skills, also where the user has edited them.
+    // It overwrites carryover's own skills, even if the user has edited them.
     effect: "deletes",
     idempotent: true,
     isGlobal: ({ scope }) => scope === "global",
-    local: true,
+    runsOnClient: true,
     async run(
       { context, project },
       { scope, hosts, conflictPolicy, confirm, skill },
@@ -46,7 +50,7 @@ export const installSkills = (tools: () => UserOperation[]): UserOperation =>
         apply: true,
       });
     },
-    text: ({ status, results }: InstallReport): string =>
+    formatText: ({ status, results }: InstallReport): string =>
       [
         status,
         ...new Set(

@@ -1,4 +1,6 @@
-/** Running an operation in the configured mode. */
+/**
+ * Runs a command's or a tool's operation, with the steps before and after that all of them share.
+ */
 import { catchUp } from "../capture/catch_up.ts";
 import { type QueuedSession, resumesEntry, writeQueued } from "../capture/queue.ts";
 import { noteSaved } from "../events/checkpoint.ts";
@@ -22,31 +24,36 @@ import { visible } from "../text/sanitise.ts";
 import type { Caller } from "./operation.ts";
 import type { UserOperation } from "./user_operation.ts";
 
-const CATCH_UP_TIME = 3000;
-const PICK_UP_TIME = 2000;
-const SERVER_TIME = 1000;
+const CATCH_UP_TIMEOUT_MS = 3000;
+const PICK_UP_TIMEOUT_MS = 2000;
+const SERVER_SYNC_TIMEOUT_MS = 1000;
 
-/** The input without secrets, and what those were. */
-function withoutSecrets<Input extends Fields>(
-  given: Input,
-  names: string[] = [],
+/**
+ * Redacts secrets from the input, except in `skippedArguments`. `removed` describes the secrets.
+ */
+function redactInput<Input extends Fields>(
+  rawInput: Input,
+  skippedArguments: string[] = [],
 ): { input: Input; removed: string[] } {
   const removed = new Set<string>();
-  const clean = (value: unknown): unknown => {
-    if (Array.isArray(value)) return value.map(clean);
+  const redactValue = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(redactValue);
     if (typeof value !== "string") return value;
-    // A secret that invisible characters had split up is whole once they are gone.
+    // Strip invisible characters first, because they could split a secret and hide it from
+    // redaction.
     const result = redactAndTell(visible(value));
-    for (const what of result.removed) removed.add(what);
+    for (const description of result.removed) removed.add(description);
     return result.removed.length > 0 ? result.text : value;
   };
-  const entries = Object.entries(given)
-    .map(([name, value]) => [name, names.includes(name) ? value : clean(value)]);
+  const entries = Object.entries(rawInput)
+    .map(([name, value]) => [name, skippedArguments.includes(name) ? value : redactValue(value)]);
   return { input: Object.fromEntries(entries) as Input, removed: [...removed] };
 }
 
-/** The asking agent's open session in this work tree, for a host that does not say which it is. */
-function likelySession(
+/**
+ * Guesses the caller's session, for a host that does not say: the agent's open one in this tree.
+ */
+function guessCallerSession(
   queue: QueuedSession[],
   project: Project,
   agent: string | undefined,
@@ -57,75 +64,92 @@ function likelySession(
   return queued && { host: queued.host, id: queued.session };
 }
 
-/** Has capture note that an agent has read a session's handoff. Its next steps show if it went on with it. */
-function noteConsulted(
+/**
+ * Records in the capture queue that the caller's session has read another session's handoff. The
+ * caller's later steps show whether it continued that work.
+ */
+function recordHandoffRead(
   env: Environment,
   queue: QueuedSession[],
-  asker: Caller["session"],
-  consulted: string,
+  callerSession: Caller["session"],
+  shownSession: string,
 ): void {
   const queued = queue.find(({ host, session, held }) =>
-    host === asker?.host && session === asker.id && !held
+    host === callerSession?.host && session === callerSession.id && !held
   );
   if (queued) {
-    attempt(() => writeQueued(env, { ...queued, resumes: resumesEntry(consulted, env.now()) }));
+    attempt(() => writeQueued(env, { ...queued, resumes: resumesEntry(shownSession, env.now()) }));
   }
 }
 
-async function gatherStrays(context: Context, project: Project): Promise<void> {
-  // What is only queued under another id is a stray once it is stored.
+/** Merges into the project any memory that was stored under one of its earlier ids. */
+async function mergeOrphanedProjects(context: Context, project: Project): Promise<void> {
+  // Flush sessions queued under old project ids, so that they are merged below.
   for (const id of rivalIds(context, project)) await catchUp(context, id);
-  for (const stray of strayIds(context, project)) {
-    await catchUp(context, stray);
-    await (await import("../sync/link.ts")).adoptStray(context, stray, project);
+  for (const orphanId of strayIds(context, project)) {
+    await catchUp(context, orphanId);
+    await (await import("../sync/link.ts")).adoptStray(context, orphanId, project);
   }
 }
 
+/**
+ * Runs an operation for a person or an agent. It validates the input, redacts secrets from input
+ * that will be stored or sent to a server, and checks permissions. It then brings the project up to
+ * date, by capturing queued sessions and importing new ones, and runs the operation where the mode
+ * keeps the vault.
+ */
 export async function perform<Input extends Fields, Output>(
   context: Context,
   project: Project,
   operation: UserOperation<Input, Output>,
-  given: unknown,
-  asker: Caller,
+  rawInput: unknown,
+  baseCaller: Caller,
 ): Promise<Output> {
   const { env } = context;
   const memory = memoryOf(context);
-  const writes = operation.isWrite;
-  const parsed = operation.parse(given, asker);
-  const { input, removed } = writes || !memory.keptHere
-    ? withoutSecrets(parsed, operation.names)
-    : { input: parsed, removed: [] };
+  const isWrite = operation.isWrite;
+  const parsedInput = operation.parse(rawInput, baseCaller);
+  const { input, removed } = isWrite || !memory.keptHere
+    ? redactInput(parsedInput, operation.idArguments)
+    : { input: parsedInput, removed: [] };
   operation.checkPermitted(context, project, input);
   checkFormat(env);
-  if (writes) checkWritesAllowed(context);
-  // If this fails, as in a read-only vault, the next call tries again.
-  await gatherStrays(withTimeLimit(context, CATCH_UP_TIME), project).catch(() => {});
-  const queue = await catchUp(withTimeLimit(context, CATCH_UP_TIME), project.id);
-  await pickUp(withTimeLimit(context, PICK_UP_TIME), project, { asker: asker.agent });
-  const session = asker.session ?? likelySession(queue, project, asker.agent);
-  const about = operation.aboutWork?.(input);
-  const asking = session && sessionName(session.host, session.id);
-  const standpoint = about && { ...standpointIn(context, project), asking };
+  if (isWrite) checkWritesAllowed(context);
+  // A failure is ignored, for example in a read-only vault. The next call tries again.
+  await mergeOrphanedProjects(withTimeLimit(context, CATCH_UP_TIMEOUT_MS), project).catch(() => {});
+  const queue = await catchUp(withTimeLimit(context, CATCH_UP_TIMEOUT_MS), project.id);
+  await pickUp(withTimeLimit(context, PICK_UP_TIMEOUT_MS), project, { asker: baseCaller.agent });
+  const session = baseCaller.session ?? guessCallerSession(queue, project, baseCaller.agent);
+  const workContext = operation.workContext?.(input);
+  const callerSessionName = session && sessionName(session.host, session.id);
+  const standpoint = workContext &&
+    { ...standpointIn(context, project), asking: callerSessionName };
   const caller: Caller = {
     standpoint,
-    request: writes ? randomId() : undefined,
-    author: writes ? await authorOf(context, project) : undefined,
+    request: isWrite ? randomId() : undefined,
+    author: isWrite ? await authorOf(context, project) : undefined,
     branch: project.checkout?.branch,
-    ...asker,
+    ...baseCaller,
     notices: operation.showsNotices ? noticesFor(context, project, queue, session?.id) : undefined,
     session,
   };
-  if (operation.local) return await operation.run({ context, project, caller }, input);
+  if (operation.runsOnClient) return await operation.run({ context, project, caller }, input);
   const output = await memory.run(operation, project, input, {
     caller,
-    syncBefore: !writes || operation.needsLatest?.(input) ? SERVER_TIME : undefined,
-    syncAfter: writes ? SERVER_TIME : undefined,
+    syncBeforeMs: !isWrite || operation.needsSyncFirst?.(input)
+      ? SERVER_SYNC_TIMEOUT_MS
+      : undefined,
+    syncAfterMs: isWrite ? SERVER_SYNC_TIMEOUT_MS : undefined,
   });
-  const consulted = operation.consults?.(input, output);
-  if (consulted && consulted !== asking) noteConsulted(env, queue, session, consulted);
-  // A host with hooks may ask for a brief just before its first hook, which must still find the choice.
-  const isOnlyBrief = about?.briefs && asker.confined && !findHookHost(asker.agent ?? "")?.dialect;
-  if (standpoint?.chosen && isOnlyBrief) dropChoice(env, project);
+  const shownSession = operation.handoffSessionShown?.(input, output);
+  if (shownSession && shownSession !== callerSessionName) {
+    recordHandoffRead(env, queue, session, shownSession);
+  }
+  // `resume`'s choice of work is cleared once a brief has delivered it. A host with hooks may call
+  // the brief tool just before its first hook, so there the choice is left for the hook.
+  const isBriefToolWithoutHooks = workContext?.isBrief && baseCaller.confined &&
+    !findHookHost(baseCaller.agent ?? "")?.dialect;
+  if (standpoint?.chosen && isBriefToolWithoutHooks) dropChoice(env, project);
   if (operation.savesKnowledge) noteSaved(env, project.id);
-  return writes && removed.length > 0 ? { ...output, redacted: removed } : output;
+  return isWrite && removed.length > 0 ? { ...output, redacted: removed } : output;
 }

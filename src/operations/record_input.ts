@@ -1,4 +1,6 @@
-/** What `remember` and `edit` share: checking a record's fields, and wording the outcome. */
+/**
+ * Helpers shared by `remember` and `edit`: validating a record's fields, and reporting the outcome.
+ */
 import { projectPath } from "../capture/storable.ts";
 import { locatorFor } from "../projects/locator.ts";
 import { Failure } from "../system/errors.ts";
@@ -13,34 +15,44 @@ import { isPersonal, type Kind, type MemoryRecord } from "../vault/records/recor
 import { findRecord, type Saved } from "../vault/records/store.ts";
 import type { Call } from "./operation.ts";
 
-/** A secret that invisible characters had split up is whole once they are gone. */
-export const cleaned = (text: string): string => redact(visible(text)).trim();
+/**
+ * Trims and redacts text. Invisible characters go first, since they could split a secret and so
+ * hide it from redaction.
+ */
+export const cleanText = (text: string): string => redact(visible(text)).trim();
 
-const invalid = (problem: string): Failure => new Failure("USAGE", `Invalid argument: ${problem}`);
+const invalidArgument = (problem: string): Failure =>
+  new Failure("USAGE", `Invalid argument: ${problem}`);
 
-export function checkedTitle(given: string): string {
-  const title = cleaned(given).replace(/\s+/g, " ");
-  if (title === "") throw invalid("title must not be empty");
+export function validateTitle(raw: string): string {
+  const title = cleanText(raw).replace(/\s+/g, " ");
+  if (title === "") throw invalidArgument("title must not be empty");
   return title;
 }
 
-export function checkedBody(given: string): string {
-  const body = cleaned(given);
+export function validateBody(raw: string): string {
+  const body = cleanText(raw);
   if (byteLength(body) <= LIMITS.recordBody) return body;
-  throw invalid(`body is over the limit of ${LIMITS.recordBody} bytes`);
+  throw invalidArgument(`body is over the limit of ${LIMITS.recordBody} bytes`);
 }
 
-export function checkedPaths({ project }: Call, globs: string[]): string[] {
-  const wild = globs.find(isTooWild);
-  if (wild) throw invalid(`path "${wild}" has over ${LIMITS.globWildcards} wildcards`);
+/** Returns the globs relative to the repository root, or throws if one has too many wildcards. */
+export function validatePaths({ project }: Call, globs: string[]): string[] {
+  const tooComplexGlob = globs.find(isTooWild);
+  if (tooComplexGlob) {
+    throw invalidArgument(`path "${tooComplexGlob}" has over ${LIMITS.globWildcards} wildcards`);
+  }
   return globs.map((glob) => projectPath(glob, undefined, project.checkout?.top));
 }
 
-/** The fields of a trap for commands, as far as they are given. `stored` is the record that they change. */
-export async function commandFields(
+/**
+ * Validates `command` and `stop`, and returns the record fields for whichever of them were given.
+ * `loadStored` reads the existing record, whose commands `stop` may rely on.
+ */
+export async function validateCommandFields(
   { caller }: Call,
   { kind, command, stop }: { kind: Kind; command?: string[]; stop?: boolean },
-  stored: () => Promise<MemoryRecord | undefined>,
+  loadStored: () => Promise<MemoryRecord | undefined>,
 ): Promise<Pick<MemoryRecord, "commands" | "stop">> {
   if (stop !== undefined && caller.origin !== "person") {
     throw new Failure(
@@ -48,37 +60,40 @@ export async function commandFields(
       "Only a person can set or lift --stop: ask them to, in their own terminal",
     );
   }
-  if ((command?.length || stop) && kind !== "trap") throw invalid("only a trap can have a command");
-  if (stop && !(command ?? (await stored())?.commands)?.length) {
-    throw invalid("stop needs a command");
+  if ((command?.length || stop) && kind !== "trap") {
+    throw invalidArgument("only a trap can have a command");
+  }
+  if (stop && !(command ?? (await loadStored())?.commands)?.length) {
+    throw invalidArgument("stop needs a command");
   }
   for (const pattern of command ?? []) {
     const { patternWords } = await import("../text/commands/command_patterns.ts");
     if (patternWords(pattern)) continue;
-    throw invalid(
+    throw invalidArgument(
       `command "${oneLine(pattern, 200)}" must be one simple command, such as "pnpm db:migrate"`,
     );
   }
   return { ...command && { commands: command }, ...stop !== undefined && { stop } };
 }
 
-/** The globs that match no file of the caller's work tree, if there are any. */
-export async function unmatchedOf(
+/** Returns the globs that match no file in the caller's work tree, or undefined if all match. */
+export async function findUnmatchedGlobs(
   { context, project }: Call,
   globs: string[] = [],
 ): Promise<string[] | undefined> {
-  const places = await locatorFor(context, project).locate(globs);
-  const unmatched = globs.filter((glob) => places.has(glob));
+  const missingGlobs = await locatorFor(context, project).locate(globs);
+  const unmatched = globs.filter((glob) => missingGlobs.has(glob));
   return unmatched.length > 0 ? unmatched : undefined;
 }
 
-export function unmatchedLines(globs: string[] = []): string[] {
+export function unmatchedGlobLines(globs: string[] = []): string[] {
   return globs.map((glob) =>
     `The path "${oneLine(glob, 500)}" matches no file. Paths start at the top of the repository.`
   );
 }
 
-export function proposedLine(
+/** Explains that a change to a protected trap was saved as a proposal for a person to accept. */
+export function proposedEditLine(
   { id, proposal = "", project }: Pick<Saved, "id" | "proposal"> & { project: string },
 ): string {
   return `Saved as a proposed edit to ${id}, a trap that only a person may change. Their text ` +
@@ -87,8 +102,11 @@ export function proposedLine(
 
 export type Sharing = "personal" | "shared";
 
-/** Whether a saved record goes to other people. Undefined where that goes without saying. */
-export async function sharingOf(
+/**
+ * Returns whether sync sends a saved record to other people. Returns undefined for a record that is
+ * shared by default and has no explicit setting, since that needs no mention.
+ */
+export async function sharingStatus(
   { context, project }: Call,
   id: string,
 ): Promise<Sharing | undefined> {

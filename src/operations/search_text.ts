@@ -1,4 +1,4 @@
-/** Search results as a person or a model reads them. */
+/** Adds context to search hits, and formats them for a person or a model. */
 import { digestOf } from "../handoff/digest/cache.ts";
 import type { Digest } from "../handoff/digest/digest.ts";
 import { openWork } from "../handoff/project_work.ts";
@@ -9,33 +9,33 @@ import type { Hit } from "../search/search.ts";
 import { age } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { isGlobalId } from "../vault/records/record.ts";
-import { whoText } from "./differences.ts";
+import { describeWriter } from "./differences.ts";
 import type { Call } from "./operation.ts";
 import { byTeammate, sessionTeammate } from "./teammates.ts";
 
-export interface Result extends Hit {
+export interface SearchResult extends Hit {
   /** For a conversation hit: what its session was working on, in a few words. */
   task?: string;
   teammate?: string;
 }
 
-/** What a session was working on when `hit` was said. */
+/** Returns the task that the session was working on at the time of `hit`. */
 async function taskAt(context: Context, session: string, hit: Hit): Promise<string | undefined> {
   let work: Digest | undefined = await digestOf(context, hit.project, session);
-  // Looking for the session that it carries on reads far more, so only one with no task does.
+  // A session without a task may continue another's. That look-up is slow, so it is done only then.
   if (work && work.tasks.length === 0) {
     work = await (await openWork(context, hit.project)).of(session);
   }
   const task = work?.tasks.findLast(({ at }) => at <= Date.parse(hit.at)) ?? work?.tasks[0];
-  // Only matches may stand between `**`.
+  // Strip `**` from the task, because in the output it marks search matches.
   return work && taskLabel(work, 120, task)?.replace(/\*{2,}/g, "");
 }
 
-/** The hits, each with its session's task, and with its author if that is someone else. */
-export async function describeHits(call: Call, hits: Hit[]): Promise<Result[]> {
+/** Adds to each hit its session's task, and its author if that is a teammate. */
+export async function describeHits(call: Call, hits: Hit[]): Promise<SearchResult[]> {
   const { context, project } = call;
   const teammateOf = teammateFinder(context, project);
-  const results: Result[] = [];
+  const results: SearchResult[] = [];
   for (const hit of hits) {
     const { session, author } = hit;
     results.push({
@@ -47,26 +47,31 @@ export async function describeHits(call: Call, hits: Hit[]): Promise<Result[]> {
   return results;
 }
 
-/** A session's hits stand together, where its best one ranks. */
-export function resultsText(project: string, results: Result[], now: number): string {
-  const groups = new Map<string, Result[]>();
+/** Formats the results. A session's hits are grouped, at the rank of its best hit. */
+export function formatSearchResults(project: string, results: SearchResult[], now: number): string {
+  const groups = new Map<string, SearchResult[]>();
   for (const hit of results) {
     const key = `${hit.project}/${hit.session ?? hit.id}`;
     groups.set(key, [...groups.get(key) ?? [], hit]);
   }
   return [...groups.values()].map((hits) => {
-    const { id, kind, origin, host, at, session, task, snippet, ...best } = hits[0] as Result;
-    const who = whoText({ by: origin ?? "", author: best.teammate, teammate: best.teammate });
+    const { id, kind, origin, host, at, session, task, snippet, ...bestHit } =
+      hits[0] as SearchResult;
+    const who = describeWriter({
+      by: origin ?? "",
+      author: bestHit.teammate,
+      teammate: bestHit.teammate,
+    });
     const source = session
-      ? [host, byTeammate(best.teammate) ?? []].flat()
+      ? [host, byTeammate(bestHit.teammate) ?? []].flat()
       : [oneLine(`${kind} by ${who}`, 200)];
-    const facts = [...source, age(Date.parse(at), now)];
-    if (best.project !== project && !isGlobalId(id)) facts.push(`project ${best.project}`);
-    if (!session) return `${id} (${facts.join(", ")})\n  ${snippet}`;
-    const inTurn = hits.toSorted((a, b) => a.at.localeCompare(b.at));
+    const details = [...source, age(Date.parse(at), now)];
+    if (bestHit.project !== project && !isGlobalId(id)) details.push(`project ${bestHit.project}`);
+    if (!session) return `${id} (${details.join(", ")})\n  ${snippet}`;
+    const chronological = hits.toSorted((a, b) => a.at.localeCompare(b.at));
     return [
-      `Session (${facts.join(", ")})${task ? `: ${task}` : ""}`,
-      ...inTurn.map((hit) => `  ${hit.id} (${hit.role ?? hit.kind})\n    ${hit.snippet}`),
+      `Session (${details.join(", ")})${task ? `: ${task}` : ""}`,
+      ...chronological.map((hit) => `  ${hit.id} (${hit.role ?? hit.kind})\n    ${hit.snippet}`),
     ].join("\n");
   }).join("\n") || "Nothing found. Try fewer or other words.";
 }

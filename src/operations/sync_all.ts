@@ -1,4 +1,4 @@
-/** What a bare `sync` does: every remembered remote, and in hybrid mode the server. */
+/** What `sync` does without a destination: syncs with every saved remote and the hybrid server. */
 import type { Context } from "../home/context.ts";
 import { checkWritesAllowed } from "../home/format.ts";
 import type { Identity, Project } from "../projects/projects.ts";
@@ -19,10 +19,10 @@ export interface SyncFailure {
   message: string;
 }
 
-export interface AllRequest {
-  /** The only project that takes part. */
+export interface SyncAllRequest {
+  /** Sync only this project. */
   only?: Project;
-  /** Turns sending its sessions on or off, from now on. */
+  /** Turns the syncing of that project's sessions on or off, for later syncs too. */
   sessions?: boolean;
   /** Projects to sync with the server, in addition to those that have synced with it before. */
   open?: Identity[];
@@ -30,25 +30,25 @@ export interface AllRequest {
   unattended?: boolean;
 }
 
-/** A project with a remote of its own goes there alone, and else where the whole vault goes. */
-function sharesOf({ id }: Identity, shares: Share[]): Share[] {
-  const own = shares.filter(({ projects }) => projects?.includes(id));
-  return (own.length > 0 ? own : shares.filter(({ projects }) => !projects))
+/** Returns where one project syncs to: its own remotes, or else the whole vault's remote. */
+function sharesForProject({ id }: Identity, shares: Share[]): Share[] {
+  const projectShares = shares.filter(({ projects }) => projects?.includes(id));
+  return (projectShares.length > 0 ? projectShares : shares.filter(({ projects }) => !projects))
     .map(({ remote }) => ({ remote, projects: [id] }));
 }
 
-/** One peer that fails holds up no other. */
+/** Syncs with every destination. A failure is collected, and does not stop the other syncs. */
 export async function syncAll(
   context: Context,
-  { only, sessions, open = [], dryRun, unattended }: AllRequest,
+  { only, sessions, open = [], dryRun, unattended }: SyncAllRequest,
 ): Promise<{ reports: SyncReport[]; failed: SyncFailure[] }> {
   const { env, config } = context;
   const reports: SyncReport[] = [];
   const failed: SyncFailure[] = [];
-  const fail = (peer: string, error: unknown): void =>
+  const recordFailure = (peer: string, error: unknown): void =>
     void failed.push({ peer, code: codeOf(error), message: describeError(error) });
   const shares = await listShares(env);
-  for (const share of only ? sharesOf(only, shares) : shares) {
+  for (const share of only ? sharesForProject(only, shares) : shares) {
     const request = {
       ...share,
       project: only,
@@ -59,7 +59,7 @@ export async function syncAll(
     };
     await syncVault(context, request).then(
       (report) => reports.push(report),
-      (error) => fail(withoutPassword(share.remote), error),
+      (error) => recordFailure(withoutPassword(share.remote), error),
     );
   }
   if (config.mode === "hybrid" && !dryRun && (!only || await isServed(context, only))) {
@@ -70,11 +70,14 @@ export async function syncAll(
           { ...consent, sessions: withIds(consent.sessions, [only.id], sessions) }
         )));
     }
-    const known = listSyncStatuses(env).map(({ project }) => project);
-    const result = await syncProjectsWithServer(context, only ? [only] : [...open, ...known]);
+    const previouslySynced = listSyncStatuses(env).map(({ project }) => project);
+    const result = await syncProjectsWithServer(
+      context,
+      only ? [only] : [...open, ...previouslySynced],
+    );
     await tidyRepositories(context);
     const peer = config.url ?? "";
-    if (result.error) fail(peer, result.error);
+    if (result.error) recordFailure(peer, result.error);
     if (!result.error || result.reports.length > 0) {
       reports.push({ ...joinReports(result.reports), peer });
     }

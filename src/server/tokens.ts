@@ -1,4 +1,4 @@
-/** People's tokens for this machine's server. Only their hashes are kept. */
+/** The access tokens of this machine's server. Only their hashes are stored. */
 import { bytesToHex } from "@noble/hashes/utils.js";
 import * as z from "zod/mini";
 import { type Context, locked, type Visitor } from "../home/context.ts";
@@ -12,7 +12,7 @@ import { parseJson } from "../system/json.ts";
 import { pasteable } from "../system/quoting.ts";
 import { isoTime } from "../system/time.ts";
 
-const TOKEN = z.object({
+const TOKEN_SCHEMA = z.object({
   name: z.string(),
   hash: z.string().check(z.regex(/^[0-9a-f]{64}$/)),
   projects: z.union([z.literal("all"), z.array(z.string())]),
@@ -21,29 +21,32 @@ const TOKEN = z.object({
   isOwn: z.optional(z.boolean()),
   keepsPersonal: z.optional(z.boolean()),
 });
-const FILE = z.object({ tokens: z.array(TOKEN) });
+const FILE_SCHEMA = z.object({ tokens: z.array(TOKEN_SCHEMA) });
 
 export interface Token {
   name: string;
-  /** The SHA-256 of the secret, which is random and too long to guess from that. */
+  /** The SHA-256 of the secret. The secret is long and random, so the hash does not reveal it. */
   hash: string;
   projects: "all" | string[];
   readOnly: boolean;
   created: string;
-  /** Set for the token that `serve` makes for the server's own user. It names no author. */
+  /** Set on the token that `serve` creates for the server's own user. Its name is not an author. */
   isOwn?: boolean;
-  /** Set in every new token. For a token without it, see `migrations/earlier_team.ts`. */
+  /** Set on every new token. For older tokens without it, see `migrations/earlier_team.ts`. */
   keepsPersonal?: boolean;
 }
 
-export const hashOf = (secret: string): string => digest(secret, 64);
+export const hashSecret = (secret: string): string => digest(secret, 64);
 
-/** Undefined if none was ever made. A damaged file is an error, never an open door. */
+/**
+ * Returns the tokens, or undefined if none was ever created. Throws if the file is damaged, so that
+ * damage never grants access.
+ */
 export function readTokens(env: Environment): Token[] | undefined {
   const path = statePath(env, "tokens");
   const text = readText(path);
   if (text === undefined) return undefined;
-  const { data } = z.safeParse(FILE, parseJson(text));
+  const { data } = z.safeParse(FILE_SCHEMA, parseJson(text));
   if (data) return data.tokens;
   throw new Failure(
     "FAILED",
@@ -58,40 +61,40 @@ function changeTokens(context: Context, change: (tokens: Token[]) => Token[]): P
   });
 }
 
-const isNamed = ({ name }: Token, wanted: string): boolean =>
-  name.toLowerCase() === wanted.toLowerCase();
+const hasName = ({ name }: Token, otherName: string): boolean =>
+  name.toLowerCase() === otherName.toLowerCase();
 
-/** Makes a token, and gives the secret, which nothing can give again. */
+/** Creates a token and returns its secret, which cannot be recovered later. */
 export async function addToken(
   context: Context,
   grant: Pick<Token, "name" | "projects" | "readOnly" | "isOwn">,
 ): Promise<string> {
   const secret = `carryover_${bytesToHex(crypto.getRandomValues(new Uint8Array(24)))}`;
   await changeTokens(context, (tokens) => {
-    const other = tokens.find((token) => isNamed(token, grant.name));
-    if (other) {
-      const revoke = pasteable(["token", "revoke", other.name]);
+    const existing = tokens.find((token) => hasName(token, grant.name));
+    if (existing) {
+      const revokeCommand = pasteable(["token", "revoke", existing.name]);
       throw new Failure(
         "REFUSED",
-        `${other.name} has a token. To replace it, first run: ${revoke}`,
+        `${existing.name} has a token. To replace it, first run: ${revokeCommand}`,
       );
     }
     const created = isoTime(context.env.now());
-    return [...tokens, { ...grant, hash: hashOf(secret), created, keepsPersonal: true }];
+    return [...tokens, { ...grant, hash: hashSecret(secret), created, keepsPersonal: true }];
   });
   return secret;
 }
 
 export function revokeToken(context: Context, name: string): Promise<void> {
   return changeTokens(context, (tokens) => {
-    const kept = tokens.filter((token) => !isNamed(token, name));
-    if (kept.length < tokens.length) return kept;
+    const remaining = tokens.filter((token) => !hasName(token, name));
+    if (remaining.length < tokens.length) return remaining;
     throw new Failure("NOT_FOUND", `No token is named "${name}": see carryover token list`);
   });
 }
 
-/** What a token's holder may do today. A project that was linked into another stands for that one. */
-export function holderOf(env: Environment, { name, projects, readOnly }: Token): Visitor {
+/** Returns the token's current rights. A project that was merged into another maps to that one. */
+export function visitorForToken(env: Environment, { name, projects, readOnly }: Token): Visitor {
   const ids = projects === "all"
     ? undefined
     : projects.map((id) => storedProject(env, id)?.id ?? id);

@@ -1,28 +1,32 @@
-/** What the page holds of a project's records. */
+/** Collects a project's records for the `view` page. */
 import type { Call } from "../operations/operation.ts";
 import { byteLength, clip } from "../system/text.ts";
 import { readRecords } from "../vault/records/files.ts";
 import { listRecords } from "../vault/records/listing.ts";
 import { type Damage, isOpen, type MemoryRecord } from "../vault/records/record.ts";
 
-const BODY_BYTES = { all: 8 * 1024 * 1024, one: 64 * 1024, least: 300 };
+/** Limits on record bodies: for all together, for each, and for each once the total is used up. */
+const BODY_LIMIT_BYTES = { total: 8 * 1024 * 1024, each: 64 * 1024, eachOverTotal: 300 };
 
 interface PageRecord extends MemoryRecord {
   open: boolean;
-  /** Set when only the start of its body is here. */
+  /** Set if the body is truncated. */
   cut?: boolean;
 }
 
-/** Every record, newest first. Once the room is used up, a body keeps only its start. */
+/** Returns every record, newest first. Once the total limit is reached, bodies are cut short. */
 export async function pageRecords(
   { context, project }: Call,
 ): Promise<{ records: PageRecord[]; damaged: Damage[] }> {
   const listing = await listRecords(context, project.id);
-  const whole = await readRecords(context.env, listing.records);
-  let room = BODY_BYTES.all;
-  const records = whole.sort((a, b) => b.updated - a.updated).map((record) => {
-    const body = clip(record.body, room > 0 ? BODY_BYTES.one : BODY_BYTES.least);
-    room -= byteLength(body);
+  const fullRecords = await readRecords(context.env, listing.records);
+  let remainingBytes = BODY_LIMIT_BYTES.total;
+  const records = fullRecords.sort((a, b) => b.updated - a.updated).map((record) => {
+    const body = clip(
+      record.body,
+      remainingBytes > 0 ? BODY_LIMIT_BYTES.each : BODY_LIMIT_BYTES.eachOverTotal,
+    );
+    remainingBytes -= byteLength(body);
     return { ...record, body, open: isOpen(record.status), cut: body !== record.body || undefined };
   });
   return { records, damaged: listing.damaged };

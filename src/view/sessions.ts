@@ -1,11 +1,11 @@
-/** What the page holds of a project's sessions. */
+/** Collects a project's sessions and their conversations for the `view` page. */
 import { surveyWork } from "../handoff/choice.ts";
 import { openTodos } from "../handoff/digest/digest.ts";
 import type { GitReport } from "../handoff/git/report.ts";
 import { toHandoff } from "../handoff/handoff.ts";
 import { standpointIn } from "../handoff/standpoint.ts";
 import { taskLabel, type Work } from "../handoff/work.ts";
-import { type Step, stepsOf } from "../operations/conversation.ts";
+import { type ConversationStep, stepsOf } from "../operations/conversation.ts";
 import type { Call } from "../operations/operation.ts";
 import { listSessions, type SessionSummary } from "../operations/sessions.ts";
 import { byteLength, clip } from "../system/text.ts";
@@ -13,21 +13,23 @@ import { readEntries, sessionPath } from "../vault/sessions/session.ts";
 import { pageJson } from "./html.ts";
 
 const MB = 1024 * 1024;
+/** The maximum number of sessions, and the maximum bytes for all conversations and for each. */
 export const SESSION_LIMITS = { listed: 2000, conversations: 24 * MB, oneConversation: 2 * MB };
-/** About what a step's fields take, beside its text. */
-const STEP_BYTES = 120;
+/** The approximate size of a step's JSON, apart from its text. */
+const STEP_OVERHEAD_BYTES = 120;
 
 interface PageSession extends SessionSummary {
   prompts: number;
   failures: number;
-  state?: ReturnType<typeof stateOf>;
-  /** Which of the page's conversations is its own. Absent if there was no room for it. */
+  state?: ReturnType<typeof workState>;
+  /** The index of its conversation in the page. Absent if the conversation did not fit. */
   conversation?: number;
-  /** How many steps were left out of the middle of that. */
+  /** How many steps were left out of the middle of its conversation. */
   cut: number;
 }
 
-function stateOf(work: Work, git: GitReport | undefined) {
+/** Returns the parts of a session's handoff that the page shows. */
+function workState(work: Work, git: GitReport | undefined) {
   const { continues, looseEnds, next, answer, ...handoff } = toHandoff(work, git);
   const { failedCommand, error, commits, files, uncommitted, asked, failed, questions } = handoff;
   return {
@@ -49,23 +51,28 @@ function stateOf(work: Work, git: GitReport | undefined) {
   };
 }
 
-/** How many of the steps, from the first on, fit in `bytes`. */
-function fitting(steps: Step[], bytes: number): number {
-  let room = bytes;
-  const over = steps.findIndex(({ text }) => (room -= byteLength(text) + STEP_BYTES) < 0);
-  return over < 0 ? steps.length : over;
+/** Counts how many steps, from the first on, fit in `bytes`. */
+function countFittingSteps(steps: ConversationStep[], bytes: number): number {
+  let remainingBytes = bytes;
+  const overflowIndex = steps.findIndex(({ text }) =>
+    (remainingBytes -= byteLength(text) + STEP_OVERHEAD_BYTES) < 0
+  );
+  return overflowIndex < 0 ? steps.length : overflowIndex;
 }
 
-/** A conversation that is too long keeps how it began and how it ended. */
-function shortened(steps: Step[], bytes: number): { kept: unknown[]; cut: number } {
-  if (fitting(steps, bytes) === steps.length) return { kept: steps, cut: 0 };
-  const from = fitting(steps, bytes / 4);
-  const cut = steps.length - from - fitting(steps.toReversed(), bytes * 3 / 4);
-  const gap = { type: "gap", at: steps[from]?.at, text: "" };
-  return { kept: [...steps.slice(0, from), gap, ...steps.slice(from + cut)], cut };
+/** Fits a conversation into `bytes` by replacing steps in its middle with one "gap" step. */
+function truncateMiddle(
+  steps: ConversationStep[],
+  bytes: number,
+): { shownSteps: unknown[]; cut: number } {
+  if (countFittingSteps(steps, bytes) === steps.length) return { shownSteps: steps, cut: 0 };
+  const headCount = countFittingSteps(steps, bytes / 4);
+  const cut = steps.length - headCount - countFittingSteps(steps.toReversed(), bytes * 3 / 4);
+  const gap = { type: "gap", at: steps[headCount]?.at, text: "" };
+  return { shownSteps: [...steps.slice(0, headCount), gap, ...steps.slice(headCount + cut)], cut };
 }
 
-/** The latest sessions, and the conversations of as many of them as there is room for. */
+/** Returns the latest sessions, and as many of their conversations as fit within the limits. */
 export async function pageSessions(
   call: Call,
   limits = SESSION_LIMITS,
@@ -74,24 +81,26 @@ export async function pageSessions(
   const { work, git } = await surveyWork(context, project, standpointIn(context, project));
   const sessions: PageSession[] = [];
   const conversations: string[] = [];
-  let room = limits.conversations;
+  let remainingBytes = limits.conversations;
   for (const summary of await listSessions(call, work, limits.listed)) {
-    const own = await work.of(summary.id);
+    const sessionWork = await work.of(summary.id);
     const session: PageSession = {
       ...summary,
-      prompts: own?.prompts ?? 0,
+      prompts: sessionWork?.prompts ?? 0,
       failures: 0,
-      state: own && stateOf(own, git),
+      state: sessionWork && workState(sessionWork, git),
       cut: 0,
     };
     sessions.push(session);
-    if (room < 0) continue;
+    if (remainingBytes < 0) continue;
     const steps = stepsOf(readEntries(sessionPath(context.env, project.id, summary.id)));
     session.failures = steps.filter(({ outcome }) => outcome === "failed").length;
-    const { kept, cut } = shortened(steps, limits.oneConversation);
-    const json = pageJson(kept);
-    room -= byteLength(json);
-    if (room >= 0) Object.assign(session, { cut, conversation: conversations.push(json) - 1 });
+    const { shownSteps, cut } = truncateMiddle(steps, limits.oneConversation);
+    const json = pageJson(shownSteps);
+    remainingBytes -= byteLength(json);
+    if (remainingBytes >= 0) {
+      Object.assign(session, { cut, conversation: conversations.push(json) - 1 });
+    }
   }
   return { sessions, conversations };
 }

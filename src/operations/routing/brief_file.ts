@@ -1,4 +1,4 @@
-/** The brief as a file, for a host that can only read one. */
+/** Keeps the brief in a file, for hosts that can get it only by reading a file. */
 import type { BriefRequest } from "../../brief/brief.ts";
 import type { ModelText } from "../../brief/items.ts";
 import type { Context } from "../../home/context.ts";
@@ -8,11 +8,12 @@ import { projectNamed } from "../../projects/identify.ts";
 import type { Project } from "../../projects/projects.ts";
 import { exists, readText, writeAtomic } from "../../system/files.ts";
 
-type Compose = (project: Project, request: BriefRequest) => Promise<ModelText>;
+type BriefComposer = (project: Project, request: BriefRequest) => Promise<ModelText>;
 
+/** Composes the project's brief, and writes it to the brief file of `id` if it has changed. */
 export async function writeBriefFile(
   context: Context,
-  compose: Compose,
+  compose: BriefComposer,
   project: Project,
   id = project.id,
 ): Promise<void> {
@@ -22,10 +23,10 @@ export async function writeBriefFile(
   if (readText(path) !== text) writeAtomic(path, text);
 }
 
-/** Rewrites the project's brief file if it has one; after a global change, every project's. */
+/** Rewrites the project's brief file, if it has one. After a global change, rewrites them all. */
 export async function refreshBriefFiles(
   context: Context,
-  compose: Compose,
+  compose: BriefComposer,
   changed: Project | typeof GLOBAL,
 ): Promise<void> {
   if (changed !== GLOBAL) {

@@ -1,4 +1,7 @@
-/** Hybrid mode: the local vault does the work, and an outbox notes what the server still lacks. */
+/**
+ * Hybrid mode: operations run on the local vault, and an outbox records which projects have writes
+ * that the server lacks.
+ */
 import { type Context, withTimeLimit } from "../../home/context.ts";
 import { listState, statePath } from "../../home/state.ts";
 import type { Identity } from "../../projects/projects.ts";
@@ -11,33 +14,40 @@ import { randomId } from "../../system/hash.ts";
 import type { MemoryCall, Mode } from "./mode.ts";
 import { isServed, sendsSessions } from "../../sync/http/server_scope.ts";
 
+/** Writes the project's outbox marker. The random `write` makes each marker's text unique. */
 function markUnsent(env: Environment, { id, name, remote, root }: Identity): void {
   writeState(statePath(env, "outbox", id), { id, name, remote, root, write: randomId() });
 }
 
-function unsent(env: Environment): Identity[] {
+function listUnsentProjects(env: Environment): Identity[] {
   return listState(env, "outbox").flatMap(({ path }) => readState<Identity>(path) ?? []);
 }
 
-/** Syncs these projects, and then those with unsent writes. A refused project does not stop the rest. */
+/**
+ * Syncs the `first` projects, and then those with unsent writes. If the server refuses one project,
+ * the others still sync. Returns the first error.
+ */
 export async function syncProjectsWithServer(
   context: Context,
   first: Identity[],
 ): Promise<{ reports: SyncReport[]; error?: unknown }> {
   const { env } = context;
   const { syncWithServer } = await import("../../sync/http/sync_with_server.ts");
-  const projects = new Map([...first, ...unsent(env), ...first].map((one) => [one.id, one]));
+  const projects = new Map(
+    [...first, ...listUnsentProjects(env), ...first].map((project) => [project.id, project]),
+  );
   const reports: SyncReport[] = [];
   let error: unknown;
   for (const project of projects.values()) {
     if (isPast(context.deadline)) break;
     const path = statePath(env, "outbox", project.id);
-    const mark = readText(path);
+    const marker = readText(path);
     const result = await isServed(context, project)
       ? await syncWithServer(context, project)
       : undefined;
-    if (result?.isSent !== false && mark && readText(path) === mark) removeFile(path);
-    // An interrupted sync may still have brought records.
+    // Keep a marker that has changed: another process wrote during the sync.
+    if (result?.isSent !== false && marker && readText(path) === marker) removeFile(path);
+    // Report a failed sync too, if it received records before it failed.
     if (result && (!result.error || result.report.incoming.length > 0)) reports.push(result.report);
     error ??= result?.error;
     if (result?.error && codeOf(result.error) === "REMOTE_UNREACHABLE") break;
@@ -45,7 +55,11 @@ export async function syncProjectsWithServer(
   return { reports, error };
 }
 
-async function sync(context: Context, project?: Identity): Promise<string | undefined> {
+/** Implements `Mode.sync`: returns an error message rather than throwing. */
+async function syncOrDescribeError(
+  context: Context,
+  project?: Identity,
+): Promise<string | undefined> {
   if (context.config.writesBlocked) return undefined;
   const { error } = await syncProjectsWithServer(context, project ? [project] : []).catch((
     error,
@@ -53,21 +67,29 @@ async function sync(context: Context, project?: Identity): Promise<string | unde
   return error ? describeError(error) : undefined;
 }
 
-async function call<Output>(
+/** Runs the call locally, with the syncs before and after that it asks for. */
+async function runInHybridMode<Output>(
   context: Context,
-  { project, writes, syncBefore, syncAfter, runHere }: MemoryCall<Output>,
+  { project, writes, syncBeforeMs, syncAfterMs, runHere }: MemoryCall<Output>,
 ): Promise<Output> {
-  const isShared = writes === "records" ||
+  const writesForServer = writes === "records" ||
     (writes === "sessions" && (context.config.syncSessions || sendsSessions(context, project.id)));
-  const mayReach = isShared || syncBefore || syncAfter;
-  if (!mayReach || !await isServed(context, project)) return await runHere();
-  if (syncBefore) await sync(withTimeLimit(context, syncBefore), project);
-  // Before, in case this process is killed; and after, in case another one has synced meanwhile.
-  if (isShared) markUnsent(context.env, project);
+  const mayInvolveServer = writesForServer || syncBeforeMs || syncAfterMs;
+  if (!mayInvolveServer || !await isServed(context, project)) return await runHere();
+  if (syncBeforeMs) await syncOrDescribeError(withTimeLimit(context, syncBeforeMs), project);
+  // Mark the outbox before the write, in case this process is killed, and again after it, in case
+  // another process has synced and removed the marker in between.
+  if (writesForServer) markUnsent(context.env, project);
   const output = await runHere();
-  if (isShared) markUnsent(context.env, project);
-  if (syncAfter) await sync(withTimeLimit(context, syncAfter), project);
+  if (writesForServer) markUnsent(context.env, project);
+  if (syncAfterMs) await syncOrDescribeError(withTimeLimit(context, syncAfterMs), project);
   return output;
 }
 
-export const hybrid: Mode = { keptHere: true, usesServer: true, call, sync, unsent };
+export const hybridMode: Mode = {
+  keptHere: true,
+  usesServer: true,
+  call: runInHybridMode,
+  sync: syncOrDescribeError,
+  unsentProjects: listUnsentProjects,
+};

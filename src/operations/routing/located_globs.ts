@@ -1,19 +1,22 @@
-/** In remote mode the server has the records, and only this machine has the work tree. */
+/** Checks records' globs in remote mode, where only the client has the work tree. */
 import type { Context } from "../../home/context.ts";
 import { locatorFor } from "../../projects/locator.ts";
 import type { Project } from "../../projects/projects.ts";
 import { callServer } from "../../sync/http/api_client.ts";
 import type { WantedGlobs } from "../operation.ts";
 
-/** The context with what became of these globs here, to be sent along with a call. */
-export async function withPlaces(
+/**
+ * Checks the globs against the local work tree. Returns a context that lists the globs that match
+ * nothing, with where their files have moved, so that the next call sends that list to the server.
+ */
+export async function withGlobLocations(
   context: Context,
   project: Project,
-  wanted: WantedGlobs,
+  globs: WantedGlobs,
 ): Promise<Context> {
   const { known, locate } = locatorFor(context, project);
-  const places = wanted === "known" ? known() : await locate(
-    wanted === "stored" ? await callServer<string[]>(context, project, "globs", {}) : wanted,
+  const places = globs === "known" ? known() : await locate(
+    globs === "stored" ? await callServer<string[]>(context, project, "globs", {}) : globs,
   );
   return places.size > 0 ? { ...context, places: [...places] } : context;
 }
