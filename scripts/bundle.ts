@@ -1,9 +1,9 @@
-/** `deno task bundle`: the bundle and its launcher, in `dist/bundle/`. */
+/** `deno task bundle`: writes the bundle and its launcher script to `dist/bundle/`. */
 import { bundle } from "./build/bundle.ts";
 import { writeLauncher } from "./build/launcher.ts";
-import { DIST, script } from "./build/project.ts";
+import { DIST, runScript } from "./build/project.ts";
 
-await script(async () => {
+await runScript(async () => {
   const folder = `${DIST}/bundle`;
   await bundle(folder, "launcher");
   await writeLauncher(`${folder}/carryover`, Deno.execPath(), folder);

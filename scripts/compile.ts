@@ -1,9 +1,9 @@
-/** `deno task compile [--target TRIPLE | --compat]`: one executable, `dist/carryover`. */
+/** `deno task compile [--target TRIPLE | --compat]`: builds the executable `dist/carryover`. */
 import { parseArgs } from "node:util";
 import { compile } from "./build/compile.ts";
-import { DIST, EXE_SUFFIX, script } from "./build/project.ts";
+import { DIST, EXE_SUFFIX, runScript } from "./build/project.ts";
 
-await script(async () => {
+await runScript(async () => {
   const { values } = parseArgs({
     args: Deno.args,
     options: { compat: { type: "boolean" }, target: { type: "string" } },

@@ -1,10 +1,13 @@
-/** `deno task docs`: writes the pages of the manual, and the plugin, that are made from the source. */
+/**
+ * `deno task docs`: writes the manual pages and plugin files that are generated from the source.
+ */
 import { dirname } from "pathe";
 import { ROOT } from "./build/project.ts";
 import { hostsPage } from "./docs/hosts_page.ts";
 import { marketplaceFiles } from "./docs/marketplace.ts";
 import { statePage } from "./docs/state_page.ts";
 
+/** Maps each generated file's path to the function that returns its text. */
 export const PAGES: Record<string, () => string> = {
   "docs/hosts.md": hostsPage,
   "docs/state.md": statePage,

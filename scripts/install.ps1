@@ -19,6 +19,7 @@ $ErrorActionPreference = 'Stop'
 $ProgressPreference = 'SilentlyContinue'
 $work = Join-Path ([IO.Path]::GetTempPath()) "carryover-$([guid]::NewGuid())"
 
+# Copies or downloads a release file into the work folder, and returns its path.
 function Get-Asset([string]$Name) {
   $path = Join-Path $work $Name
   if ($From) { Copy-Item -LiteralPath (Join-Path $folder $Name) -Destination $path }
@@ -38,6 +39,7 @@ try {
     $only = $item.Name
   }
   # Windows on Arm runs the x64 build.
+  # A line of SHA256SUMS is 64 hex digits, two separator characters, and a file name.
   $line = @(Get-Content -LiteralPath (Get-Asset 'SHA256SUMS')) -match '^\w{64} [ *]carryover-[\w.-]+-windows-x64\.zip$' -like "*$only"
   if (-not $line) { throw 'found no Windows archive that SHA256SUMS lists' }
   $name = $line[0].Substring(66)

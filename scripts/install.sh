@@ -5,7 +5,7 @@ umask go-w
 
 usage="usage: install.sh [--from ARCHIVE|FOLDER] [--base-url URL] [--to FOLDER]
 SHA256SUMS must lie beside the archive. The default for --to is ~/.local/bin."
-# A release's copy of this script knows its own address.
+# `deno task release` replaces this placeholder with the release's download URL.
 base_url='{{baseUrl}}'
 from=
 to=${HOME:-}/.local/bin
@@ -30,12 +30,13 @@ while [ $# -gt 0 ]; do
   esac
   shift
 done
+# Require either --from or an HTTP(S) base URL.
 case $from,$base_url in
   ,http://* | ,https://* | ?*,*) ;;
   *) fail "give --from or --base-url; $usage" 2 ;;
 esac
 
-# The builds that run here, best first.
+# Prints the names of the builds that can run on this machine, best first.
 platforms() {
   case $(uname -m) in
     x86_64 | amd64) cpu=x64 ;;
@@ -61,6 +62,7 @@ platforms() {
   fi
 }
 
+# Copies or downloads the release file $1 into $work.
 fetch() {
   if [ -n "$from" ]; then
     cp "$folder/$1" "$work/$1"
@@ -88,7 +90,7 @@ for platform in $wanted; do
   while read -r sum name || [ -n "$sum" ]; do
     name=$(printf %s "$name" | tr -d '*\r')
     case $name in */*) continue ;; carryover-*-"$platform".tar.gz) ;; *) continue ;; esac
-    # A folder carried across an air gap may hold only some of the archives.
+    # A folder that was copied to an offline machine may have only some of the archives.
     if [ "${only:-$name}" = "$name" ] && { [ -z "$from" ] || [ -f "$folder/$name" ]; }; then
       archive=$name expected=$sum
       break 2
@@ -103,8 +105,8 @@ actual=$(sha256sum <"$work/$archive" 2>/dev/null || shasum -a 256 <"$work/$archi
 
 tar -xzf "$work/$archive" -C "$work" carryover
 mkdir -p "$to"
-# A rename is safe while the old executable is running; writing over it is not.
-# Unlike cp, cat leaves behind macOS's quarantine, which tar passes on from a browser's download.
+# Write a temporary file and rename it, because overwriting a running executable is not safe. Use
+# cat, not cp, to drop the macOS quarantine attribute that tar passes on from a browser download.
 cat "$work/carryover" >"$to/.carryover.$$"
 chmod 755 "$to/.carryover.$$"
 version=$("$to/.carryover.$$" --version) ||

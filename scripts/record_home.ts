@@ -1,17 +1,21 @@
 /**
- * `deno task record-home EXECUTABLE`: uses a release as a person would, alone and in a team, and
- * packs all that it left into `tests/fixtures/{home,team}-<version>.tar.gz` for the upgrade tests.
+ * `deno task record-home EXECUTABLE`: runs a release through typical use, alone and in a team.
+ * Packs the resulting files into `tests/fixtures/{home,team}-<version>.tar.gz` for the upgrade
+ * tests.
  */
 import { removeFile, removeTree, writeAtomic } from "../src/system/files.ts";
 import { transcriptLine } from "./bench/corpus.ts";
-import { exec, ROOT, script } from "./build/project.ts";
-import { type Scratch, scratchAt } from "./build/scratch.ts";
+import { exec, ROOT, runScript } from "./build/project.ts";
+import { createScratch, type Scratch } from "./build/scratch.ts";
 
-/** Receipts, cursors and hosts' files hold absolute paths, so a home is made and opened in one place. */
+/**
+ * The folder in which a home is recorded, and in which tests must unpack it. Install receipts,
+ * transcript cursors and hosts' config files contain absolute paths.
+ */
 export const RECORDED_AT = "/tmp/carryover-recorded-home";
 
-/** The user's own config, from before the install. */
-const OWN_FILES = {
+/** The host config files that the user had before carryover was installed. */
+const USER_CONFIG_FILES = {
   ".claude/settings.json":
     '{\n    "model": "opus",\n    "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}\n}\n',
   ".claude.json": '{"numStartups":7,"mcpServers":{"other":{"command":"other"}}}',
@@ -26,13 +30,13 @@ async function workAlone(
   { root, home, run, repository }: Scratch,
   executable: string,
 ): Promise<void> {
-  for (const [name, text] of Object.entries(OWN_FILES)) {
+  for (const [name, text] of Object.entries(USER_CONFIG_FILES)) {
     for (const folder of ["home", "before"]) writeAtomic(`${root}/${folder}/${name}`, text);
   }
   const cwd = await repository("shop");
   await run("git", ["remote", "add", "origin", "git@example.com:team/shop.git"], { cwd });
-  const carryover = (words: string, ...more: string[]): Promise<string> =>
-    run(executable, [...words.split(" "), ...more], { cwd });
+  const carryover = (words: string, ...extraArgs: string[]): Promise<string> =>
+    run(executable, [...words.split(" "), ...extraArgs], { cwd });
   await carryover("install --host all --scope global --apply --yes");
   await carryover("config set checkpointEvery 20");
   await carryover("remember --kind trap --severity critical --title Cents --body", "Never floats.");
@@ -42,31 +46,31 @@ async function workAlone(
   await carryover("log", "Set up");
   for (const session of ["purged", "ended", "open"]) {
     const transcript_path = `${home}/.claude/projects/shop/${session}.jsonl`;
-    const fire = (event: string): Promise<string> =>
+    const runHook = (event: string): Promise<string> =>
       run(`${home}/.carryover/bin/carryover-hook`, [event, "--host", "claude"], {
         input: JSON.stringify({ session_id: session, transcript_path, cwd, source: "startup" }),
       });
-    const say = (role: string, content: unknown): string =>
+    const messageLine = (role: string, content: unknown): string =>
       transcriptLine(cwd, role, content, Date.now());
-    await fire("session-start");
+    await runHook("session-start");
     writeAtomic(
       transcript_path,
-      say("user", `Add a discount to the cart total, in the ${session} session`) +
-        say("assistant", [{
+      messageLine("user", `Add a discount to the cart total, in the ${session} session`) +
+        messageLine("assistant", [{
           type: "tool_use",
           id: "t",
           name: "Bash",
           input: { command: "make" },
         }]) +
-        say("user", [{
+        messageLine("user", [{
           type: "tool_result",
           tool_use_id: "t",
           is_error: true,
           content: "No rule",
         }]) +
-        say("assistant", `The ${session} discount is half done.`),
+        messageLine("assistant", `The ${session} discount is half done.`),
     );
-    await fire(session === "open" ? "stop" : "session-end");
+    await runHook(session === "open" ? "stop" : "session-end");
   }
   await carryover("forget claude-purged --purge");
   await carryover("handoff --next", "Round half up");
@@ -74,14 +78,16 @@ async function workAlone(
   await carryover("sync --yes --bundle", `${root}/team.bundle`);
 }
 
-/** Shares one project through a remote and an encrypted bundle, and then saves one more record. */
+/**
+ * Shares one project through a remote and an encrypted bundle, then saves a record without syncing.
+ */
 async function workInTeam(scratch: Scratch, executable: string): Promise<void> {
   const { root, env, run, repository } = scratch;
   const cwd = await repository("shop");
   await run("git", ["remote", "add", "origin", "git@example.com:team/shop.git"], { cwd });
   await run("git", ["init", "-q", "--bare", "-b", "main", `${root}/shop-memory.git`]);
-  const carryover = (words: string, ...more: string[]): Promise<string> =>
-    run(executable, [...words.split(" "), ...more], { cwd });
+  const carryover = (words: string, ...extraArgs: string[]): Promise<string> =>
+    run(executable, [...words.split(" "), ...extraArgs], { cwd });
   const share = async (): Promise<void> => {
     await carryover("sync --project . --remote", `${root}/shop-memory.git`);
     await carryover("sync --project . --encrypt --bundle", `${root}/shop.bundle`);
@@ -99,9 +105,10 @@ async function workInTeam(scratch: Scratch, executable: string): Promise<void> {
   await carryover("remember --kind preference --title Unsent --body", "Never synced.");
 }
 
-async function record(name: string, release: string, work: typeof workAlone): Promise<void> {
+/** Runs `work` with the release in an empty home, and packs the result as a fixture. */
+async function recordFixture(name: string, release: string, work: typeof workAlone): Promise<void> {
   removeTree(RECORDED_AT);
-  const scratch = scratchAt(RECORDED_AT);
+  const scratch = createScratch(RECORDED_AT);
   const executable = `${RECORDED_AT}/bin/carryover`;
   writeAtomic(executable, Deno.readFileSync(release), { mode: 0o755 });
   const version = (await scratch.run(executable, ["--version"])).trim();
@@ -114,10 +121,10 @@ async function record(name: string, release: string, work: typeof workAlone): Pr
 }
 
 if (import.meta.main) {
-  await script(async () => {
+  await runScript(async () => {
     const [release] = Deno.args;
     if (!release) throw new Error("Name the executable of the release to record");
-    await record("home", release, workAlone);
-    await record("team", release, workInTeam);
+    await recordFixture("home", release, workAlone);
+    await recordFixture("team", release, workInTeam);
   });
 }

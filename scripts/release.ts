@@ -1,24 +1,27 @@
-/** `deno task release [--target NAME]…`: archives, checksums and package manifests, in `dist/release/`. */
+/**
+ * `deno task release [--target NAME]…`: writes archives, checksums, install scripts and package
+ * manifests to `dist/release/`.
+ */
 import { parseArgs } from "node:util";
 import { removeTree, writeAtomic } from "../src/system/files.ts";
 import { fill } from "../src/system/text.ts";
 import { compile } from "./build/compile.ts";
-import { DIST, ROOT, script } from "./build/project.ts";
+import { DIST, ROOT, runScript } from "./build/project.ts";
 import { packRelease, type Release } from "./release/archives.ts";
 import { manifests, type Repository, repositoryFrom } from "./release/manifests.ts";
 import { TARGETS } from "./release/targets.ts";
 
-function writeRest(folder: string, release: Release, repository: Repository): void {
+function writeSupportingFiles(folder: string, release: Release, repository: Repository): void {
   const assets = [...release.archives.map(({ archive }) => archive), release.bundle];
-  const sums = assets.map(({ sha256, name }) => `${sha256}  ${name}\n`);
+  const checksumLines = assets.map(({ sha256, name }) => `${sha256}  ${name}\n`);
   const installers = ["install.sh", "install.ps1"].map((name) => [
     name,
     fill(Deno.readTextFileSync(`${ROOT}/scripts/${name}`), {
-      baseUrl: repository.isSet ? repository.downloads : "",
+      baseUrl: repository.isSet ? repository.downloadsUrl : "",
     }),
   ]);
   const files = {
-    SHA256SUMS: sums.join(""),
+    SHA256SUMS: checksumLines.join(""),
     ...Object.fromEntries(installers),
     ...manifests(release, repository),
   };
@@ -27,16 +30,18 @@ function writeRest(folder: string, release: Release, repository: Repository): vo
   }
 }
 
-await script(async () => {
+await runScript(async () => {
   const { values } = parseArgs({
     args: Deno.args,
     options: { target: { type: "string", multiple: true }, out: { type: "string" } },
   });
-  const targets = values.target?.flatMap((list) => list.split(",")).map((wanted) => {
-    const target = TARGETS.find(({ name, triple }) => wanted === name || wanted === triple);
+  const targets = values.target?.flatMap((list) => list.split(",")).map((requested) => {
+    const target = TARGETS.find(({ name, triple }) => requested === name || requested === triple);
     if (!target) {
       throw new Error(
-        `Unknown target "${wanted}": use ${TARGETS.map(({ name }) => name).join(", ")} or compat`,
+        `Unknown target "${requested}": use ${
+          TARGETS.map(({ name }) => name).join(", ")
+        } or compat`,
       );
     }
     return target;
@@ -50,7 +55,7 @@ await script(async () => {
     (output, { triple }) => compile(output, triple),
   );
   for (const { archive } of release.archives) console.log(`${folder}/${archive.name}`);
-  writeRest(folder, release, repository);
+  writeSupportingFiles(folder, release, repository);
   if (!repository.isSet) {
     console.log("CARRYOVER_REPOSITORY is not set, so the manifests hold a placeholder address.");
   }

@@ -1,4 +1,7 @@
-/** Runs the merge through generated histories of a team, and checks its promises after each. */
+/**
+ * `deno task simulate`: runs the sync merge through randomly generated histories of a team, and
+ * checks the invariants in `simulation/oracle.ts` for each history.
+ */
 import { Command } from "commander";
 import { FAULTS } from "./simulation/faults.ts";
 import { seedThatCatches, simulate } from "./simulation/history.ts";
@@ -19,14 +22,18 @@ if (options.faults) {
     if (seed === undefined) failures++;
   }
 } else {
-  const isOne = options.show !== undefined;
-  const [first, amount] = isOne ? [options.show ?? 0, 1] : [options.first, options.histories];
-  for (let seed = first; seed < first + amount; seed++) {
-    const violation = await simulate(seed, {}, isOne ? console.log : undefined);
+  const isSingleHistory = options.show !== undefined;
+  const [first, count] = isSingleHistory
+    ? [options.show ?? 0, 1]
+    : [options.first, options.histories];
+  for (let seed = first; seed < first + count; seed++) {
+    const violation = await simulate(seed, {}, isSingleHistory ? console.log : undefined);
     if (!violation) continue;
     failures++;
-    console.log(`Seed ${seed}: ${isOne ? violation.message : violation.message.split("\n")[0]}`);
+    console.log(
+      `Seed ${seed}: ${isSingleHistory ? violation.message : violation.message.split("\n")[0]}`,
+    );
   }
-  console.log(`${amount} histories, ${failures} broke a promise`);
+  console.log(`${count} histories, ${failures} broke a promise`);
 }
 Deno.exit(failures > 0 ? 1 : 0);

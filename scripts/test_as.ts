@@ -1,13 +1,15 @@
 /**
- * `deno task test:as darwin|windows [deno test flags]`: the end-to-end suite on Linux, with the
- * bundle and the tests told that they are elsewhere. That covers our paths and commands there.
+ * `deno task test:as darwin|windows [deno test flags]`: runs the end-to-end suite on Linux, while
+ * the bundle and the tests pretend to be on the given OS. This covers the paths and commands that
+ * carryover generates for that OS.
  */
 import { writeAtomic } from "../src/system/files.ts";
 import { bundle } from "./build/bundle.ts";
 import { writeLauncher } from "./build/launcher.ts";
-import { DIST, handOver, script } from "./build/project.ts";
+import { DIST, runInTerminal, runScript } from "./build/project.ts";
 
-async function launcherFor(os: string): Promise<string> {
+/** Builds a launcher in which `Deno.build.os` is `os`, and returns its path. */
+async function buildLauncherFor(os: string): Promise<string> {
   const folder = `${DIST}/as-${os}`;
   const { main } = await bundle(folder, "launcher");
   const build = `{ value: { ...Deno.build, os: "${os}" } }`;
@@ -19,11 +21,11 @@ async function launcherFor(os: string): Promise<string> {
   return `${folder}/carryover`;
 }
 
-await script(async () => {
+await runScript(async () => {
   const [os = "", ...flags] = Deno.args;
   if (!["darwin", "windows"].includes(os)) throw new Error("Name a platform: darwin or windows");
   const files = flags.some((flag) => flag.startsWith("tests/")) ? [] : ["tests/e2e"];
-  return await handOver(Deno.execPath(), [
+  return await runInTerminal(Deno.execPath(), [
     "test",
     "-A",
     "--no-check",
@@ -31,7 +33,7 @@ await script(async () => {
     ...flags,
     ...files,
   ], {
-    CARRYOVER_TEST_EXECUTABLE: await launcherFor(os),
+    CARRYOVER_TEST_EXECUTABLE: await buildLauncherFor(os),
     CARRYOVER_TEST_PLATFORM: os,
     CARRYOVER_TEST_SLOW: "1",
   });

@@ -1,9 +1,11 @@
-/** `deno task test:binary [deno test flags]`: the end-to-end suite, against a compiled executable. */
+/**
+ * `deno task test:binary [deno test flags]`: runs the end-to-end suite on a compiled executable.
+ */
 import { compileForTests } from "./build/compile.ts";
-import { handOver, script } from "./build/project.ts";
+import { runInTerminal, runScript } from "./build/project.ts";
 
-await script(async () =>
-  await handOver(Deno.execPath(), [
+await runScript(async () =>
+  await runInTerminal(Deno.execPath(), [
     "test",
     "-A",
     "--no-check",

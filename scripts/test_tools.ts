@@ -1,33 +1,34 @@
 /**
- * `deno task test:tools [deno test flags]`: the tests that need other programs. It runs as root on
- * Linux, because they mount small disks and act as another user.
+ * `deno task test:tools [deno test flags]`: runs the tests that need other programs. It needs root
+ * on Linux, because the tests mount small disks and act as another user.
  */
 import { dirname } from "pathe";
 import { condaProgram } from "./build/conda.ts";
 import { testIsolated } from "./build/isolate.ts";
-import { npmModules } from "./build/npm.ts";
-import { DIST, exec, ROOT, script, toolCache } from "./build/project.ts";
+import { installNpmPackage } from "./build/npm.ts";
+import { DIST, exec, ROOT, runScript, toolCache } from "./build/project.ts";
 
-const CONDA: [string, string, string][] = [["nodejs", "24", "node"], [
+/** Each tool's package name, version and program name. */
+const CONDA_TOOLS: [string, string, string][] = [["nodejs", "24", "node"], [
   "powershell",
   "7.6.6",
   "pwsh",
 ], ["actionlint", "1.7.12", "actionlint"]];
-const NPM = {
+const NPM_TOOLS = {
   conformance: "@modelcontextprotocol/conformance@0.1.16",
   husky: "husky@9.1.7",
   lefthook: "lefthook@2.3.3",
   playwright: "playwright-core@1.66.1",
 };
 
-await script(async () => {
+await runScript(async () => {
   if (Deno.uid() !== 0) {
     throw new Error("test:tools needs root: run it in a container, or with sudo -E");
   }
   const folders: string[] = [];
-  for (const wanted of CONDA) folders.push(dirname(await condaProgram(...wanted)));
-  for (const [name, wanted] of Object.entries(NPM)) {
-    folders.push(`${await npmModules(name, wanted)}/.bin`);
+  for (const packageSpec of CONDA_TOOLS) folders.push(dirname(await condaProgram(...packageSpec)));
+  for (const [name, packageSpec] of Object.entries(NPM_TOOLS)) {
+    folders.push(`${await installNpmPackage(name, packageSpec)}/.bin`);
   }
   const release = `${DIST}/test-release`;
   await exec(Deno.execPath(), [
@@ -41,8 +42,8 @@ await script(async () => {
   ], {
     env: { CARRYOVER_REPOSITORY: "https://example.com/team/carryover" },
   });
-  const named = Deno.args.some((arg) => arg.startsWith("tests/"));
-  return await testIsolated([...Deno.args, ...named ? [] : ["tests/tools"]], {
+  const namesTestFiles = Deno.args.some((arg) => arg.startsWith("tests/"));
+  return await testIsolated([...Deno.args, ...namesTestFiles ? [] : ["tests/tools"]], {
     PATH: [Deno.env.get("PATH"), ...folders].join(":"),
     CARRYOVER_TEST_NODE: `${folders[0]}/node`,
     CARRYOVER_TEST_OLD_GIT: await condaProgram("git", "2.17"),

@@ -1,4 +1,7 @@
-/** Search quality on LoCoMo (Maharana and others, 2024), through the executable's own import and search. */
+/**
+ * Measures search quality on the LoCoMo data set of long conversations (Maharana and others, 2024),
+ * using the executable's `import` and `search` commands.
+ */
 import { listNames, writeAtomic } from "../../src/system/files.ts";
 import { LAUNCHER, type Scratch } from "../build/scratch.ts";
 import { transcriptLine } from "./corpus.ts";
@@ -8,14 +11,17 @@ interface Conversation {
   questions: { question: string; sessions: number[] }[];
 }
 
-/** "1:56 pm on 8 May, 2023" */
-function timeOf(date: string): number {
+/** Parses a date such as "1:56 pm on 8 May, 2023" into epoch milliseconds. */
+function parseDate(date: string): number {
   const [clock, day] = date.split(" on ");
   return Date.parse(`${day} ${clock} UTC`);
 }
 
-/** For each question, the place of the first evidence session among the distinct sessions found. */
-async function ranksIn(
+/**
+ * Imports a conversation and searches for each of its questions. Returns, for each question, the
+ * 1-based rank of the first session that contains the answer, or `Infinity` if none was found.
+ */
+async function answerRanks(
   { root, run, repository }: Scratch,
   name: string,
   { sessions, questions }: Conversation,
@@ -27,7 +33,7 @@ async function ranksIn(
         cwd,
         index % 2 ? "assistant" : "user",
         `${speaker}: ${text}`,
-        timeOf(date) + index * 1000,
+        parseDate(date) + index * 1000,
       )
     );
     writeAtomic(`${root}/transcripts/${name}/${name}-${number}.jsonl`, lines.join(""));
@@ -38,32 +44,35 @@ async function ranksIn(
     const { results } = JSON.parse(
       await run(LAUNCHER, ["search", "--json", "--", question], { cwd }),
     ) as { results: { session: string }[] };
-    const found = [...new Set(results.map(({ session }) => Number(session.split("-").at(-1))))];
-    ranks.push(found.findIndex((number) => evidence.includes(number)) + 1 || Infinity);
+    const foundSessions = [
+      ...new Set(results.map(({ session }) => Number(session.split("-").at(-1)))),
+    ];
+    ranks.push(foundSessions.findIndex((number) => evidence.includes(number)) + 1 || Infinity);
   }
   return ranks;
 }
 
+/** Prints hit@1 and hit@5 for each conversation file in `folder`, and for all of them together. */
 export async function measureLocomo(scratch: Scratch, folder: string): Promise<void> {
-  const show = (name: string, ranks: number[]): void => {
-    const share = (k: number): string =>
+  const printScores = (name: string, ranks: number[]): void => {
+    const hitPercent = (k: number): string =>
       (100 * ranks.filter((rank) => rank <= k).length / ranks.length).toFixed(1);
     console.log(
-      `${name.padEnd(18)} ${String(ranks.length).padStart(4)} questions  hit@1 ${share(1)}  hit@5 ${
-        share(5)
-      }`,
+      `${name.padEnd(18)} ${String(ranks.length).padStart(4)} questions  hit@1 ${
+        hitPercent(1)
+      }  hit@5 ${hitPercent(5)}`,
     );
   };
-  const all = await Promise.all(
+  const ranksByFile = await Promise.all(
     listNames(folder, ".json").sort().map(async (file) => {
-      const ranks = await ranksIn(
+      const ranks = await answerRanks(
         scratch,
         file.slice(0, -5),
         JSON.parse(Deno.readTextFileSync(`${folder}/${file}`)),
       );
-      show(file.slice(0, -5), ranks);
+      printScores(file.slice(0, -5), ranks);
       return ranks;
     }),
   );
-  show("LoCoMo", all.flat());
+  printScores("LoCoMo", ranksByFile.flat());
 }

@@ -1,20 +1,29 @@
-/** Recall at a prompt, on model-labelled sets of coding prompts, through the real hook. */
+/**
+ * Measures how often the real `prompt` hook recalls the right record, on sets of coding prompts
+ * that a model has labelled.
+ */
 import { ROOT } from "../build/project.ts";
 import { LAUNCHER, type Scratch } from "../build/scratch.ts";
 
 interface PromptSet {
-  /** Kind, title, body, and the prompts that should bring the record up. */
+  /** Each record's kind, title and body, and the prompts that should recall the record. */
   records: [string, string, string, string[]][];
+  /** Prompts that should recall nothing. */
   unrelated: string[];
 }
 
 export interface PromptScore {
+  /** The number of prompts that should recall a record. */
   relevant: number;
+  /** The relevant prompts that did not recall their record. */
   missed: string[];
+  /** The number of prompts that should recall nothing. */
   unrelated: number;
+  /** The unrelated prompts for which the hook printed something. */
   disturbed: string[];
 }
 
+/** Saves the records of `tests/fixtures/prompts/<set>.json`, and runs the hook on each prompt. */
 export async function scorePrompts(
   { run, repository }: Scratch,
   set: string,
@@ -40,7 +49,7 @@ export async function scorePrompts(
       ).id,
     );
   }
-  const reply = (prompt: string): Promise<string> =>
+  const runHook = (prompt: string): Promise<string> =>
     run(LAUNCHER, ["hook", "prompt", "--host", "claude"], {
       input: JSON.stringify({ cwd, prompt }),
     });
@@ -53,9 +62,9 @@ export async function scorePrompts(
   for (const [index, [, , , prompts]] of records.entries()) {
     score.relevant += prompts.length;
     for (const prompt of prompts) {
-      if (!(await reply(prompt)).includes(`[${ids[index]},`)) score.missed.push(prompt);
+      if (!(await runHook(prompt)).includes(`[${ids[index]},`)) score.missed.push(prompt);
     }
   }
-  for (const prompt of unrelated) if (await reply(prompt)) score.disturbed.push(prompt);
+  for (const prompt of unrelated) if (await runHook(prompt)) score.disturbed.push(prompt);
   return score;
 }

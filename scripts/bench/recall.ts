@@ -1,11 +1,11 @@
 /** `deno task bench:recall [LOCOMO_FOLDER]`: how often recall and search find what they should. */
 import { exists } from "../../src/system/files.ts";
-import { ROOT, script } from "../build/project.ts";
+import { ROOT, runScript } from "../build/project.ts";
 import { withScratch } from "../build/scratch.ts";
 import { measureLocomo } from "./locomo.ts";
 import { scorePrompts } from "./prompts.ts";
 
-await script(() =>
+await runScript(() =>
   withScratch(async (scratch) => {
     for (const set of ["tuning", "held-out"]) {
       const { relevant, missed, unrelated, disturbed } = await scorePrompts(scratch, set);

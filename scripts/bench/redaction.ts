@@ -1,5 +1,7 @@
 /**
- * What redaction takes out of real conversations, for a reader to judge, and how its time grows.
+ * Benchmarks secret redaction. With a folder, prints everything that is redacted from its
+ * transcripts, for a person to review. Without a folder, prints how the time grows with input size.
+ *
  * Usage: deno run -A scripts/bench/redaction.ts [FOLDER of Claude Code or Codex transcripts]
  */
 import { diffWordsWithSpace } from "diff";
@@ -14,14 +16,16 @@ import { decode } from "../../src/system/text.ts";
 import { redact } from "../../src/text/redact.ts";
 import { WORST_INPUTS } from "./redaction_inputs.ts";
 
-/** What capture may pass to the redactor: messages, commands, plans and error lines. */
-function textsOf(turn: Turn): (string | undefined)[] {
+/**
+ * Returns the texts that capture may pass to the redactor: messages, commands, plans, error lines.
+ */
+function redactableTexts(turn: Turn): (string | undefined)[] {
   if (turn.type === "tool") return [turn.command, turn.plan];
   if (turn.type === "result") return [turn.refusal, turn.output && findError(turn.output).line];
   return "text" in turn ? [turn.text] : [];
 }
 
-function turnsIn(path: string): Turn[] {
+function readTurns(path: string): Turn[] {
   const bytes = Deno.readFileSync(path);
   const lines = decode(path.endsWith(".gz") ? gunzipSync(bytes) : bytes).split("\n");
   const records = lines.map(parseJson).map(asFields);
@@ -32,20 +36,22 @@ function turnsIn(path: string): Turn[] {
   );
 }
 
-/** Each removal between `⟦` and `⟧`, after the text that leads up to it. */
-function hitsIn(text: string, redacted: string): string[] {
+/** Returns each redacted span between `⟦` and `⟧`, preceded by up to 80 characters of context. */
+function redactedSpans(text: string, redacted: string): string[] {
   const hits: string[] = [];
-  let at = 0;
+  let offset = 0;
   for (const { value, added, removed } of diffWordsWithSpace(text, redacted)) {
-    if (removed) hits.push(`${text.slice(Math.max(0, at - 80), at)}⟦${value.slice(0, 80)}⟧`);
-    if (!added) at += value.length;
+    if (removed) {
+      hits.push(`${text.slice(Math.max(0, offset - 80), offset)}⟦${value.slice(0, 80)}⟧`);
+    }
+    if (!added) offset += value.length;
   }
   return hits;
 }
 
-function reportHits(folder: string): void {
+function reportRedactions(folder: string): void {
   const paths = [...walkFiles(folder)].filter((path) => /\.jsonl(?:\.gz)?$/.test(path));
-  const texts = new Set(paths.flatMap((path) => turnsIn(path).flatMap(textsOf)));
+  const texts = new Set(paths.flatMap((path) => readTurns(path).flatMap(redactableTexts)));
   let [total, changed] = [0, 0];
   for (const text of texts) {
     if (!text) continue;
@@ -53,28 +59,28 @@ function reportHits(folder: string): void {
     const redacted = redact(text);
     if (redacted === text) continue;
     changed++;
-    for (const hit of hitsIn(text, redacted)) console.log(JSON.stringify(hit));
+    for (const hit of redactedSpans(text, redacted)) console.log(JSON.stringify(hit));
   }
   console.log(`${changed} of ${total} distinct texts changed, in ${paths.length} transcripts`);
 }
 
 function reportGrowth(): void {
-  const time = (text: string): number =>
+  const bestTimeMs = (text: string): number =>
     Math.min(...[1, 2, 3].map(() => {
       const start = performance.now();
       redact(text);
       return performance.now() - start;
     }));
   const rows = WORST_INPUTS.map((input) => {
-    const [small = 0, large = 0] = [32_000, 256_000].map((size) => time(input(size)));
+    const [smallMs = 0, largeMs = 0] = [32_000, 256_000].map((size) => bestTimeMs(input(size)));
     return {
       input: JSON.stringify(input(60).slice(0, 40)),
-      "ms at 256 KB": Math.round(large),
-      "times 32 KB's": Math.round(large / small),
+      "ms at 256 KB": Math.round(largeMs),
+      "times 32 KB's": Math.round(largeMs / smallMs),
     };
   });
   console.table(rows);
 }
 
-if (Deno.args[0]) reportHits(Deno.args[0]);
+if (Deno.args[0]) reportRedactions(Deno.args[0]);
 else reportGrowth();

@@ -1,7 +1,10 @@
-/** The inputs on which the redactor's rules do the most work. */
+/** Worst-case inputs for the redactor: the texts on which its patterns do the most work. */
 
-/** Beginnings of each kind of pattern, split at `¦`. Each is repeated. `⏎` is a line break. */
-const OPENINGS =
+/**
+ * The starts of the redactor's patterns, separated by `¦`. Each start is repeated to make one
+ * input. `⏎` stands for a line break.
+ */
+const PATTERN_STARTS =
   `eyJ¦eyJaaaaaaaaa-¦sk-¦SG.¦://¦://a:¦://a:b¦?sig=¦token¦token=¦token="¦token=$a¦password ¦password:\\¦
 password: a.¦password="""¦<password>¦password {¦KEY_¦_key¦key=a/¦bearer ¦authorization:¦cookie: a=¦
  -u a¦ -u a -p ¦mysql ¦mysql -p¦curl "¦htpasswd -b ¦echo a stdin ¦auth("a",¦a:5432:¦a:a@tcp¦
@@ -14,8 +17,8 @@ echo "a" | gh secret set a ¦echo "¦passwd <<<¦git config a.token ¦setx ¦put
 password Aa1! ¦password a1 ¦ Пароль41¦password passphrase a ¦bundle config a.a ¦openssl passwd -a `
     .replaceAll("\n", "").split("¦");
 
-/** A start that is given once, and what is repeated after it. */
-const RUNS: [start: string, repeated: string][] = [
+/** Inputs that consist of a prefix, written once, and a text that is repeated after the prefix. */
+const PREFIXED_REPEATS: [start: string, repeated: string][] = [
   ["password:", "⏎"],
   ["password:⏎", " "],
   ["password is ", "a"],
@@ -34,10 +37,10 @@ const RUNS: [start: string, repeated: string][] = [
   ["gh secret set a <<A⏎", "a⏎"],
 ];
 
-/** Each gives a text of about the size that is asked for. */
+/** Functions that each return a worst-case text of about `size` characters. */
 export const WORST_INPUTS: ((size: number) => string)[] = [
-  ...OPENINGS.map((opening) => ["", opening] as const),
-  ...RUNS,
+  ...PATTERN_STARTS.map((opening) => ["", opening] as const),
+  ...PREFIXED_REPEATS,
 ].map(([start, repeated]) => (size) =>
   (start + repeated.repeat(size / repeated.length)).replaceAll("⏎", "\n")
 );

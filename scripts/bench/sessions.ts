@@ -1,18 +1,22 @@
 /**
- * `deno task bench:sessions FOLDER… [--only capture|whole|cuts] [--seed TEXT] [--executable PATH] [--out FOLDER]`:
- * imports real sessions and checks what is stored. Then it replays them through the hooks, whole and cut
- * off, and scores what the next agent is told.
+ * `deno task bench:sessions FOLDER… [--only capture|whole|cuts] [--seed TEXT] [--executable PATH]
+ * [--out FOLDER]`
+ *
+ * Scores carryover on real sessions, in three parts:
+ * - capture: imports the sessions, and compares what was stored with the transcripts.
+ * - whole: replays complete sessions through the hooks, and scores briefs, hints and handoffs.
+ * - cuts: truncates each session in mid-turn, and scores the brief that the next agent gets.
  */
 import { parseArgs } from "node:util";
 import { writeAtomic } from "../../src/system/files.ts";
-import { script, typedPath } from "../build/project.ts";
+import { resolveUserPath, runScript } from "../build/project.ts";
 import { LAUNCHER, withScratch } from "../build/scratch.ts";
-import type { Bench } from "./sessions/bench.ts";
+import type { ReplayContext } from "./sessions/bench.ts";
 import { readCorpus } from "./sessions/corpus.ts";
 import { pickCut } from "./sessions/cuts.ts";
 import {
   captureTable,
-  disagreements,
+  disagreementsTsv,
   replayCapture,
   type SessionFinding,
 } from "./sessions/replay_capture.ts";
@@ -30,37 +34,43 @@ const { values: flags, positionals: folders } = parseArgs({
     seed: { type: "string", default: "" },
   },
 });
-const executable = typedPath(flags.executable);
+const executable = resolveUserPath(flags.executable);
 const isWanted = (part: string): boolean => !flags.only || flags.only === part;
 const findings: SessionFinding[][] = [];
 const tally = makeTally();
-const out = flags.out && typedPath(flags.out);
-const withBench = (replay: (bench: Bench) => Promise<void>): Promise<void> =>
-  withScratch((scratch) => replay({ ...scratch, executable, tally, out }));
+const outFolder = flags.out && resolveUserPath(flags.out);
+const withReplayContext = (replay: (context: ReplayContext) => Promise<void>): Promise<void> =>
+  withScratch((scratch) => replay({ ...scratch, executable, tally, outFolder }));
 
-await script(async () => {
+await runScript(async () => {
   if (folders.length === 0 || !/^(?:capture|whole|cuts|)$/.test(flags.only ?? "")) {
     throw new Error(
       "Name folders that have one subfolder of sessions a project. --only takes capture, whole or cuts",
     );
   }
-  for (const all of folders.flatMap((folder) => [...readCorpus(typedPath(folder)).values()])) {
+  for (
+    const projectSessions of folders.flatMap((
+      folder,
+    ) => [...readCorpus(resolveUserPath(folder)).values()])
+  ) {
     if (isWanted("capture")) {
-      findings.push(await withScratch((scratch) => replayCapture(scratch, executable, all)));
+      findings.push(
+        await withScratch((scratch) => replayCapture(scratch, executable, projectSessions)),
+      );
     }
-    const sessions = all.filter(({ isSubagent }) => !isSubagent);
-    if (isWanted("whole")) await withBench((bench) => replayWhole(bench, sessions));
+    const sessions = projectSessions.filter(({ isSubagent }) => !isSubagent);
+    if (isWanted("whole")) await withReplayContext((context) => replayWhole(context, sessions));
     for (const session of isWanted("cuts") ? sessions : []) {
       const cut = pickCut(session, flags.seed);
-      const earlier = sessions.filter(({ end }) => end < session.start).slice(-2);
-      if (cut) await withBench((bench) => replayCut(bench, session, earlier, cut));
+      const earlier = sessions.filter(({ endMs }) => endMs < session.startMs).slice(-2);
+      if (cut) await withReplayContext((context) => replayCut(context, session, earlier, cut));
     }
   }
   if (isWanted("capture")) {
     console.log(captureTable(findings.flat()));
-    if (out) writeAtomic(`${out}/capture.tsv`, disagreements(findings.flat()));
+    if (outFolder) writeAtomic(`${outFolder}/capture.tsv`, disagreementsTsv(findings.flat()));
   }
   if (flags.only === "capture") return;
   console.log(tally.table());
-  if (out) writeAtomic(`${out}/misses.tsv`, tally.misses());
+  if (outFolder) writeAtomic(`${outFolder}/misses.tsv`, tally.misses());
 });

@@ -1,19 +1,35 @@
-/** `deno task bench [--build A,B] [--size usual|large] [--only ROW,ROW] [--seconds N]` */
+/**
+ * `deno task bench [--build A,B] [--size usual|large] [--only ROW,ROW] [--seconds N]`
+ *
+ * Times hooks and commands on a synthetic vault, and prints the table for `docs/performance.md`.
+ * Exits with 1 if search misses a planted answer, or concurrent hooks lose a session.
+ */
 import { parseArgs } from "node:util";
 import { removeTree, statOf } from "../../src/system/files.ts";
 import { toolCallInput } from "../build/mcp_input.ts";
-import { npmModules } from "../build/npm.ts";
-import { ROOT, script } from "../build/project.ts";
+import { installNpmPackage } from "../build/npm.ts";
+import { ROOT, runScript } from "../build/project.ts";
 import { type Scratch, withScratch } from "../build/scratch.ts";
-import { type Planted, writeLongTranscript, writeRecords, writeTranscripts } from "./corpus.ts";
-import { crowdOfHooks, guardMany, installAll } from "./speed/chores.ts";
+import {
+  type PlantedAnswer,
+  writeLongTranscript,
+  writeRecords,
+  writeTranscripts,
+} from "./corpus.ts";
+import { guardJob, installAllJob, measureConcurrentHooks } from "./speed/chores.ts";
 import { hookJobs } from "./speed/hooks.ts";
-import { compare, type Job, type Measured, withPeak } from "./speed/measure.ts";
+import {
+  compareWithBaseline,
+  type Comparison,
+  type Job,
+  timeWithPeakMemory,
+} from "./speed/measure.ts";
 import { makeSubjects, type Subject } from "./speed/subjects.ts";
 import { type Column, renderTable, type RowName, ROWS } from "./speed/table.ts";
 
+/** The vault's size for each `--size`, as a multiple of 100,000 messages and 1,000 records. */
 const SCALES = new Map([["usual", 1], ["large", 10]]);
-const PEER = "@modelcontextprotocol/server-memory";
+const REFERENCE_SERVER = "@modelcontextprotocol/server-memory";
 const { values: flags } = parseArgs({
   args: Deno.args,
   options: {
@@ -24,104 +40,125 @@ const { values: flags } = parseArgs({
   },
 });
 const rows = flags.only.replace("start-long", "stop-long,start-long").split(",");
-const wanted = (row: RowName): boolean => rows.includes(row);
-const progress = (text: string): void =>
+const isWanted = (row: RowName): boolean => rows.includes(row);
+const logProgress = (text: string): void =>
   console.error(`${(performance.now() / 1000).toFixed(0).padStart(4)} s  ${text}`);
 
-/** One size's project, with the transcripts to import. */
-interface Site {
+/** The generated project for one vault size. */
+interface BenchProject {
   scratch: Scratch;
   cwd: string;
   scale: number;
-  planted: Planted[];
+  planted: PlantedAnswer[];
 }
 
 type Figures = Column["figures"];
 
-/** Fills an empty home, and times the import. */
-async function fillVault({ scratch, cwd, scale }: Site, { executable }: Subject): Promise<Figures> {
+/** Rebuilds the vault from nothing, and returns the time and memory figures for `import`. */
+async function fillVault(
+  { scratch, cwd, scale }: BenchProject,
+  { executable }: Subject,
+): Promise<Figures> {
   const { root, home, run } = scratch;
   removeTree(`${home}/.carryover`);
   removeTree(`${root}/bare.db`);
-  const { cpu, peak } = await withPeak(scratch, {
+  const { cpuMs, peakMb } = await timeWithPeakMemory(scratch, {
     command: [executable, "import", `${root}/transcripts`, "--host", "claude"],
   });
   const { memory } = JSON.parse(await run(executable, ["project", "--json"], { cwd }));
   writeRecords(memory, 1000 * scale, cwd);
-  const hasLong = scale === 1 && wanted("stop-long");
+  const hasLongSession = scale === 1 && isWanted("stop-long");
   await run(executable, [
     "import",
     `${root}/short.jsonl`,
-    ...hasLong ? [`${root}/long.jsonl`] : [],
+    ...hasLongSession ? [`${root}/long.jsonl`] : [],
   ]);
-  if (scale > 1 || !wanted("import")) return { "import-peak": peak };
-  const loop = [
+  if (scale > 1 || !isWanted("import")) return { "import-peak": peakMb };
+  const bareImportArgs = [
     `${ROOT}/scripts/bench/speed/bare_import.ts`,
     `${root}/transcripts`,
     `${root}/bare.db`,
   ];
-  const bare = await withPeak(scratch, {
-    command: [Deno.execPath(), "run", "-A", "--no-config", ...loop],
+  const bare = await timeWithPeakMemory(scratch, {
+    command: [Deno.execPath(), "run", "-A", "--no-config", ...bareImportArgs],
   });
-  return { "import": cpu / bare.cpu, "import-peak": peak };
+  return { "import": cpuMs / bare.cpuMs, "import-peak": peakMb };
 }
 
-async function countPlanted({ scratch, cwd, planted }: Site, executable: string): Promise<number> {
-  let found = 0;
+/** Returns how many of the planted answers appear in the first five search results. */
+async function countPlantedFound(
+  { scratch, cwd, planted }: BenchProject,
+  executable: string,
+): Promise<number> {
+  let foundCount = 0;
   for (const { query, session } of planted) {
     const args = ["search", query, "--json", "--limit", "5"];
     const { results } = JSON.parse(await scratch.run(executable, args, { cwd }));
-    found += Number(results.some(({ id }: { id: string }) => id === `${session}:51`));
+    foundCount += Number(results.some(({ id }: { id: string }) => id === `${session}:51`));
   }
-  return found;
+  return foundCount;
 }
 
-async function measure(site: Site, subject: Subject): Promise<Figures> {
-  const { scratch, cwd, scale } = site;
+async function measureSubject(project: BenchProject, subject: Subject): Promise<Figures> {
+  const { scratch, cwd, scale } = project;
   const { executable } = subject;
   const figures: Figures = {};
-  const time = async (row: RowName, job: Job, baseline?: Job): Promise<Measured> => {
-    const floor = { command: [subject.floor] };
-    const measured = await compare(scratch, job, baseline ?? floor, Number(flags.seconds));
-    if (!baseline) figures.floor ??= measured.baseline;
-    progress(`${row}: ${measured.cpu.toFixed(1)} ms against ${measured.baseline.toFixed(1)}`);
+  const timeRow = async (row: RowName, job: Job, baseline?: Job): Promise<Comparison> => {
+    const floor = { command: [subject.emptyProgram] };
+    const measured = await compareWithBaseline(
+      scratch,
+      job,
+      baseline ?? floor,
+      Number(flags.seconds),
+    );
+    if (!baseline) figures.floor ??= measured.baselineCpuMs;
+    logProgress(
+      `${row}: ${measured.cpuMs.toFixed(1)} ms against ${measured.baselineCpuMs.toFixed(1)}`,
+    );
     return measured;
   };
   const install = ["install", "--host", "claude", "--scope", "global", "--apply", "--yes"];
   await scratch.run(executable, install);
-  // The records were written by hand, and no command has seen them yet.
+  // The records were written directly to disk, so run one untimed search to index them.
   await scratch.run(executable, ["search", "the"], { cwd });
-  if (wanted("planted")) figures.planted = await countPlanted(site, executable);
+  if (isWanted("planted")) figures.planted = await countPlantedFound(project, executable);
   const jobs = hookJobs(scratch, executable, cwd);
-  // The weekly round of pruning would otherwise fall on whichever row comes first.
-  do await withPeak(scratch, jobs["session-start"]); while (
+  // Let the weekly pruning finish now. Otherwise its cost would be added to the first row.
+  do await timeWithPeakMemory(scratch, jobs["session-start"]); while (
     statOf(`${scratch.home}/.carryover/state/pruning.json`)?.size
   );
   for (const [row, job] of Object.entries(jobs) as [RowName, Job][]) {
-    if (!wanted(row) || (row.endsWith("-long") && scale > 1)) continue;
-    figures[row] = (await time(row, job)).ratio;
+    if (!isWanted(row) || (row.endsWith("-long") && scale > 1)) continue;
+    figures[row] = (await timeRow(row, job)).ratio;
   }
-  if (wanted("hook-peak")) figures["hook-peak"] = (await withPeak(scratch, jobs.prompt)).peak;
-  if (wanted("mcp")) {
-    const call = (command: string[], tool: string): Job => ({
+  if (isWanted("hook-peak")) {
+    figures["hook-peak"] = (await timeWithPeakMemory(scratch, jobs.prompt)).peakMb;
+  }
+  if (isWanted("mcp")) {
+    const toolCallJob = (command: string[], tool: string): Job => ({
       command,
       cwd,
-      expect: '"content"',
+      expectedOutput: '"content"',
       prepare: () => toolCallInput("bench", tool, {}),
     });
-    const peer = `${await npmModules("server-memory", `${PEER}@2026.8.31`)}/${PEER}/dist/index.js`;
-    const ours = call([executable, "mcp"], "brief");
-    figures.mcp = (await time("mcp", ours, call(["node", peer], "read_graph"))).ratio;
+    const referenceServer = `${await installNpmPackage(
+      "server-memory",
+      `${REFERENCE_SERVER}@2026.8.31`,
+    )}/${REFERENCE_SERVER}/dist/index.js`;
+    const carryoverJob = toolCallJob([executable, "mcp"], "brief");
+    figures.mcp =
+      (await timeRow("mcp", carryoverJob, toolCallJob(["node", referenceServer], "read_graph")))
+        .ratio;
   }
   if (scale > 1) return figures;
-  if (wanted("install")) {
-    figures.install = (await time("install", installAll(scratch, executable))).wall / 1000;
+  if (isWanted("install")) {
+    figures.install = (await timeRow("install", installAllJob(scratch, executable))).wallMs / 1000;
   }
-  if (wanted("guard")) {
-    figures.guard = (await time("guard", await guardMany(scratch, executable))).wall / 1000;
+  if (isWanted("guard")) {
+    figures.guard = (await timeRow("guard", await guardJob(scratch, executable))).wallMs / 1000;
   }
-  if (wanted("crowd")) {
-    const { seconds, stored, missed } = await crowdOfHooks(scratch, subject);
+  if (isWanted("crowd")) {
+    const { seconds, stored, missed } = await measureConcurrentHooks(scratch, subject);
     Object.assign(figures, { "crowd": seconds, "crowd-stored": stored, "crowd-missed": missed });
   }
   return figures;
@@ -136,22 +173,23 @@ async function measureSize(
   const cwd = await scratch.repository("shop");
   const planted = writeTranscripts(`${root}/transcripts`, cwd, 100_000 * scale);
   writeLongTranscript(`${root}/short.jsonl`, cwd, 100_000);
-  if (scale === 1 && wanted("stop-long")) writeLongTranscript(`${root}/long.jsonl`, cwd, 2e8);
-  const site = { scratch, cwd, scale, planted };
+  if (scale === 1 && isWanted("stop-long")) writeLongTranscript(`${root}/long.jsonl`, cwd, 2e8);
+  const project = { scratch, cwd, scale, planted };
   const columns: Column[] = [];
-  for (const [at, subject] of subjects.entries()) {
-    progress(`${subject.name}, ×${scale}`);
-    // A second import of the large vault would take too long.
-    const shares = scale > 1 && subject.isOurs && subjects[at - 1]?.isOurs;
-    const imported = shares ? {} : await fillVault(site, subject);
-    progress("imported");
-    const figures = { ...imported, ...await measure(site, subject) };
+  for (const [index, subject] of subjects.entries()) {
+    logProgress(`${subject.name}, ×${scale}`);
+    // Importing the large vault twice would take too long, so builds of this checkout share it.
+    const reusesVault = scale > 1 && subject.isFromThisCheckout &&
+      subjects[index - 1]?.isFromThisCheckout;
+    const importFigures = reusesVault ? {} : await fillVault(project, subject);
+    logProgress("imported");
+    const figures = { ...importFigures, ...await measureSubject(project, subject) };
     columns.push({ build: subject.name, scale, figures });
   }
   return columns;
 }
 
-await script(() =>
+await runScript(() =>
   withScratch(async ({ root }) => {
     const unknown = rows.find((row) => !(row in ROWS)) ??
       flags.size.split(",").find((size) => !SCALES.has(size));

@@ -1,19 +1,19 @@
 /**
- * `deno task bench:turns FOLDER [--build A,B] [--sessions N]`: what hooks cost in real sessions.
- * Each build imports a project's past, and then gets the events of its last sessions through the
- * commands that it installed.
+ * `deno task bench:turns FOLDER [--build A,B] [--sessions N]`: measures the CPU time of hooks in
+ * real sessions. Each build imports a project's older sessions. The events of the last N sessions
+ * are then replayed through the hook commands that the build installed.
  */
 import { parseArgs } from "node:util";
 import { readJournal } from "../../src/home/journal.ts";
 import { makeEnvironment } from "../../src/system/environment.ts";
 import { readState, writeAtomic } from "../../src/system/files.ts";
-import { script, typedPath } from "../build/project.ts";
-import { type Scratch, scratchAt, withScratch } from "../build/scratch.ts";
+import { resolveUserPath, runScript } from "../build/project.ts";
+import { createScratch, type Scratch, withScratch } from "../build/scratch.ts";
 import { readCorpus, type Session } from "./sessions/corpus.ts";
 import { timeOnce } from "./speed/measure.ts";
 import { makeSubjects, type Subject } from "./speed/subjects.ts";
 import { markdownTable } from "./speed/table.ts";
-import { eventsOf, type HostEvent } from "./turns/events.ts";
+import { hookEventsOf, type HostEvent } from "./turns/events.ts";
 
 const { values: flags, positionals: [folder] } = parseArgs({
   args: Deno.args,
@@ -26,25 +26,31 @@ const { values: flags, positionals: [folder] } = parseArgs({
 
 type InstalledHooks = Record<string, { matcher?: string; hooks: { command: string }[] }[]>;
 
-/** One build's own home and checkout. */
-interface Site {
+/** One build's scratch home, its checkout, and the hooks that it installed. */
+interface Installation {
   scratch: Scratch;
   cwd: string;
   hooks: InstalledHooks;
 }
 
-/** One event, and each build's CPU time for it. */
-interface Cost {
+/**
+ * The CPU time of one event. `cpuMs` has one value per build, and `row` is the table row's label.
+ */
+interface EventCost {
   row: string;
   project: string;
-  cpu: number[];
+  cpuMs: number[];
 }
 
-async function makeSite(root: string, { executable }: Subject, past: Session[]): Promise<Site> {
-  const scratch = scratchAt(root);
+async function installBuild(
+  root: string,
+  { executable }: Subject,
+  past: Session[],
+): Promise<Installation> {
+  const scratch = createScratch(root);
   const cwd = await scratch.repository("project");
-  for (const { name, text, cwd: recorded } of past) {
-    writeAtomic(`${root}/past/${name}.jsonl`, text.replaceAll(recorded, cwd));
+  for (const { name, text, cwd: recordedCwd } of past) {
+    writeAtomic(`${root}/past/${name}.jsonl`, text.replaceAll(recordedCwd, cwd));
   }
   if (past.length > 0) {
     await scratch.run(executable, ["import", `${root}/past`, "--host", "claude"]);
@@ -56,26 +62,30 @@ async function makeSite(root: string, { executable }: Subject, past: Session[]):
   return { scratch, cwd, hooks: settings.hooks };
 }
 
-/** The CPU time of every hook that a build has for an event. */
-async function fire(site: Site, session: Session, event: HostEvent): Promise<number> {
-  const { scratch, cwd, hooks } = site;
+/** Runs every installed hook that matches an event, and returns their total CPU milliseconds. */
+async function timeHooks(
+  installation: Installation,
+  session: Session,
+  event: HostEvent,
+): Promise<number> {
+  const { scratch, cwd, hooks } = installation;
   const transcript_path = `${scratch.root}/${session.name}.jsonl`;
-  const written = event.written.replaceAll(session.cwd, cwd);
+  const written = event.appendedText.replaceAll(session.cwd, cwd);
   Deno.writeTextFileSync(transcript_path, written, { append: true });
   const common = { session_id: session.name, transcript_path, cwd, hook_event_name: event.name };
   const input = JSON.stringify({ ...common, ...event.fields }).replaceAll(session.cwd, cwd);
   const matching = (hooks[event.name] ?? [])
     .filter(({ matcher }) => !matcher || matcher.split("|").includes(event.tool ?? ""));
-  let cpu = 0;
+  let cpuMs = 0;
   for (const { command } of matching.flatMap(({ hooks }) => hooks)) {
     const job = { command: ["sh", "-c", command], cwd, prepare: () => input };
-    cpu += (await timeOnce(scratch, job)).cpu;
+    cpuMs += (await timeOnce(scratch, job)).cpuMs;
   }
-  return cpu;
+  return cpuMs;
 }
 
-/** A hook that failed, or captured nothing, would look fast. */
-function checkWork({ scratch: { env, root } }: Site, session: Session): void {
+/** Throws if a hook failed or the session was not captured, since broken hooks would look fast. */
+function assertCaptured({ scratch: { env, root } }: Installation, session: Session): void {
   const runs = readJournal(makeEnvironment(env, "linux", root))
     .filter((run) => run.session === session.name);
   const error = runs.find(({ error }) => error)?.error;
@@ -84,46 +94,54 @@ function checkWork({ scratch: { env, root } }: Site, session: Session): void {
   }
 }
 
-function rowOf({ name, tool }: HostEvent): string {
+function rowLabel({ name, tool }: HostEvent): string {
   return tool ? `\`${name}\`, ${tool === "Bash" ? "a shell command" : "an edit"}` : `\`${name}\``;
 }
 
-async function replay(root: string, subjects: Subject[], sessions: Session[]): Promise<Cost[]> {
-  const past = sessions.toSorted((a, b) => a.start - b.start);
+async function replay(
+  root: string,
+  subjects: Subject[],
+  sessions: Session[],
+): Promise<EventCost[]> {
+  const past = sessions.toSorted((a, b) => a.startMs - b.startMs);
   const latest = past.splice(-Number(flags.sessions));
-  const sites: Site[] = [];
-  for (const [at, subject] of subjects.entries()) {
-    sites.push(await makeSite(`${root}/${at}`, subject, past));
+  const installations: Installation[] = [];
+  for (const [index, subject] of subjects.entries()) {
+    installations.push(await installBuild(`${root}/${index}`, subject, past));
   }
-  const costs: Cost[] = [];
+  const costs: EventCost[] = [];
   for (const session of latest) {
-    for (const event of eventsOf(session.text)) {
-      const cpu: number[] = [];
-      for (const site of sites) cpu.push(await fire(site, session, event));
-      if (cpu.some(Boolean)) costs.push({ row: rowOf(event), project: session.project, cpu });
+    for (const event of hookEventsOf(session.text)) {
+      const cpuMs: number[] = [];
+      for (const installation of installations) {
+        cpuMs.push(await timeHooks(installation, session, event));
+      }
+      if (cpuMs.some(Boolean)) {
+        costs.push({ row: rowLabel(event), project: session.project, cpuMs });
+      }
     }
-    for (const site of sites) checkWork(site, session);
+    for (const installation of installations) assertCaptured(installation, session);
   }
   return costs;
 }
 
-function render(costs: Cost[], subjects: Subject[]): string {
-  const line = ([label, some]: [string, Cost[]]): string[] => [
+function render(costs: EventCost[], subjects: Subject[]): string {
+  const tableRow = ([label, group]: [string, EventCost[]]): string[] => [
     label,
-    String(some.length),
-    ...subjects.map((_, at) =>
-      (some.reduce((sum, { cpu }) => sum + (cpu[at] ?? 0), 0) / some.length).toFixed(1)
+    String(group.length),
+    ...subjects.map((_, index) =>
+      (group.reduce((sum, { cpuMs }) => sum + (cpuMs[index] ?? 0), 0) / group.length).toFixed(1)
     ),
   ];
   return markdownTable([
     ["Mean ms of CPU", "Events", ...subjects.map(({ name }) => name)],
-    ...[...Map.groupBy(costs, ({ row }) => row)].map(line),
-    line(["All", costs]),
-    ...[...Map.groupBy(costs, ({ project }) => `All in ${project}`)].map(line),
+    ...[...Map.groupBy(costs, ({ row }) => row)].map(tableRow),
+    tableRow(["All", costs]),
+    ...[...Map.groupBy(costs, ({ project }) => `All in ${project}`)].map(tableRow),
   ]);
 }
 
-await script(() =>
+await runScript(() =>
   withScratch(async ({ root }) => {
     if (!folder) {
       throw new Error("Name a folder with one subfolder of Claude Code sessions a project");
@@ -132,8 +150,8 @@ await script(() =>
       throw new Error(`--sessions takes a number from 1, not "${flags.sessions}"`);
     }
     const subjects = await makeSubjects(flags.build.split(","), root);
-    const costs: Cost[] = [];
-    for (const sessions of readCorpus(typedPath(folder)).values()) {
+    const costs: EventCost[] = [];
+    for (const sessions of readCorpus(resolveUserPath(folder)).values()) {
       if (sessions.some(({ host }) => host !== "claude")) {
         throw new Error("Name a folder of Claude Code sessions");
       }

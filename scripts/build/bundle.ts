@@ -1,8 +1,31 @@
 /**
- * Every file and every byte that is loaded costs time. `main.js` only chooses what to load. A hook or
- * a search is then one file, and each module that it imports on demand is one more, with its own copy
- * of what it needs. The other commands share one core, from which their heavy parts are split off.
- * The compat runtime reads all that it carries at every start, so that build has no copies.
+ * Bundles `src/` with esbuild. `deno task bundle` runs this and writes `dist/bundle/`.
+ *
+ * A hook is a new process on every prompt and tool call, and no compiled code is cached between
+ * runs, so each file and byte that it loads costs time. The bundle is therefore split into "parts":
+ *
+ * - `main.js` (from `src/main.ts`) only chooses which part to load.
+ * - `parts/hook.<name>.js` has the code that a hook event usually needs. `hook_parts.ts` lists it.
+ * - `search`, and each other module that a hook or `search` loads with `import()`, is a part named
+ *   after its path: `src/cli/search_alone.ts` becomes `parts/cli.search_alone.js`. Each such part
+ *   has its own copy of its static imports, so a module may be loaded twice in one process. The
+ *   shell parser is the exception: all parts share it. `process` is `undefined` in these parts.
+ * - All other commands start in `parts/cli.program.js` and share one core chunk. What they load
+ *   with `import()` is split off by esbuild's ordinary code splitting.
+ *
+ * `bundle` calls `buildParts` to run esbuild, passes each output through `rewriteDynamicImports`,
+ * and writes the files. The compat build (Deno 1.41) uses `buildCompat` instead. That runtime reads
+ * all embedded code at every start, so copies would slow it down, and each module appears only
+ * once.
+ *
+ * To change the build:
+ * - To keep rarely used code out of the hooks, load it with `import("./module.ts")` in the source.
+ *   It becomes a part with no change here. The path must be a relative string literal.
+ * - To put such a module into a hook's file, or to add a hook event, edit `hook_parts.ts`.
+ * - To replace a dependency at build time, write an esbuild plugin like `stubNodeModules`, and list
+ *   it in both `buildParts` and `buildCompat`.
+ * - To read the output, set `CARRYOVER_READABLE_BUNDLE=1`, which turns minification off. Check
+ *   sizes with `wc -c dist/bundle/parts/hook.*`, and times with `deno task bench`.
  */
 import * as esbuild from "esbuild";
 import { basename, relative, resolve } from "pathe";
@@ -10,17 +33,21 @@ import { HOOK_EVENTS } from "../../src/hosts/shared/hooks/dialect.ts";
 import { removeTree, walkFiles } from "../../src/system/files.ts";
 import { digest } from "../../src/system/hash.ts";
 import { compatPlugin } from "../compat/plugin.ts";
-import { CARRIED, HOOK_PARTS, type HookPart, modulesOf } from "./hook_parts.ts";
+import { HOOK_PARTS, type HookPart, INLINED_MODULES, modulesInHookPart } from "./hook_parts.ts";
 import { ROOT } from "./project.ts";
 
 export interface Bundle {
+  /** The path of `main.js`. */
   main: string;
-  /** The source files that went into it, relative to the checkout. */
+  /** The source files in the bundle, relative to the repository root. */
   inputs: string[];
 }
 
-/** Commander and ssh-config import Node's modules, whose loading would double a command's time. */
-const withoutNode: esbuild.Plugin = {
+/**
+ * Gives commander and ssh-config `node_stand_in.js` in place of their `node:` imports. Loading the
+ * real modules would double a command's time.
+ */
+const stubNodeModules: esbuild.Plugin = {
   name: "without-node",
   setup(build): void {
     build.onResolve(
@@ -33,8 +60,8 @@ const withoutNode: esbuild.Plugin = {
   },
 };
 
-/** The manifest is imported for its version alone. */
-const versionOnly: esbuild.Plugin = {
+/** Reduces `deno.json` to its `version`, the only field that the source uses. */
+const keepOnlyVersion: esbuild.Plugin = {
   name: "version-only",
   setup(build): void {
     build.onLoad({ filter: /deno\.json$/ }, ({ path }) => ({
@@ -44,23 +71,29 @@ const versionOnly: esbuild.Plugin = {
   },
 };
 
-const MAIN = `${ROOT}/src/main.ts`;
-const HOOK = `${ROOT}/src/cli/hook.ts`;
-const PROGRAM = `${ROOT}/src/cli/program.ts`;
-const SHELL_PARSER = [
+const MAIN_MODULE = `${ROOT}/src/main.ts`;
+const HOOK_MODULE = `${ROOT}/src/cli/hook.ts`;
+const PROGRAM_MODULE = `${ROOT}/src/cli/program.ts`;
+const SHELL_PARSER_MODULES = [
   `${ROOT}/src/text/commands/shell.ts`,
   `${ROOT}/src/text/commands/commands.ts`,
 ];
 
-/** A part is named by its module's whole path, so that no two can share a file. */
+/**
+ * Returns the name of a module's part: `src/brief/recall.ts` gives `brief.recall`. The whole path
+ * is used so that modules with the same file name do not collide.
+ */
 export function partName(path: string): string {
   return relative(`${ROOT}/src`, path).replace(/\.ts$/, "").replaceAll("/", ".");
 }
 
 const partFile = (path: string): string => `./${partName(path)}.js`;
 
-/** Leaves modules that are imported on demand out, and notes each under its part's file. */
-function splitOff(modules: Map<string, string>): esbuild.Plugin {
+/**
+ * Returns a plugin that leaves each `import()`ed module out of the current output, and imports the
+ * module's part instead. Adds each such module to `sourceByPartFile`, for `buildParts` to build.
+ */
+function splitDynamicImports(sourceByPartFile: Map<string, string>): esbuild.Plugin {
   return {
     name: "split-off",
     setup(build): void {
@@ -68,39 +101,46 @@ function splitOff(modules: Map<string, string>): esbuild.Plugin {
         const module = resolve(resolveDir, path);
         if (kind === "entry-point") return undefined;
         if (kind !== "dynamic-import") {
-          // A module of which nothing is used is left out whole.
+          // This lets esbuild drop a whole module if none of its exports is used.
           return path[0] === "." ? { path: module, sideEffects: false } : undefined;
         }
-        modules.set(partFile(module), module);
+        sourceByPartFile.set(partFile(module), module);
         return { path: partFile(module), external: true };
       });
     },
   };
 }
 
-/** The shell parser is too large to copy, so all who import it share its files. */
-const oneShellParser: esbuild.Plugin = {
+/** Makes every importer use the shell parser's own parts, because it is too large to copy. */
+const shareShellParser: esbuild.Plugin = {
   name: "one-shell-parser",
   setup(build): void {
     build.onResolve({ filter: /\.ts$/ }, ({ kind, path, resolveDir }) => {
       const module = resolve(resolveDir, path);
-      const isShared = kind !== "entry-point" && SHELL_PARSER.includes(module);
+      const isShared = kind !== "entry-point" && SHELL_PARSER_MODULES.includes(module);
       return isShared ? { path: partFile(module), external: true } : undefined;
     });
   },
 };
 
-/** A hook's file: `cli/hook.ts`, and the modules that it carries, listed by their parts' files. */
-const hookEntries: esbuild.Plugin = {
+/**
+ * Generates the virtual entry point `hook:<part>` of each hook file. The entry exports
+ * `hookCommand`, imports the part's inlined modules statically, and registers them in
+ * `globalThis.carried` under their part file names. `rewriteDynamicImports` makes `import()` look
+ * there first.
+ */
+const generateHookEntries: esbuild.Plugin = {
   name: "hook-entries",
   setup(build): void {
     build.onResolve({ filter: /^hook:/ }, ({ path }) => ({ path, namespace: "hook" }));
     build.onLoad({ filter: /./, namespace: "hook" }, ({ path }) => {
-      const modules = modulesOf(path.slice("hook:".length) as HookPart);
-      const listed = modules.map((module, n) => `"${partFile(`${ROOT}/src/${module}`)}": m${n}`);
+      const modules = modulesInHookPart(path.slice("hook:".length) as HookPart);
+      const registryEntries = modules.map((module, n) =>
+        `"${partFile(`${ROOT}/src/${module}`)}": m${n}`
+      );
       const lines = [
         ...modules.map((module, n) => `import * as m${n} from "./${module}";`),
-        `globalThis.carried = {${listed.join()}};`,
+        `globalThis.carried = {${registryEntries.join()}};`,
         'export { hookCommand } from "./cli/hook.ts";',
       ];
       return { contents: lines.join("\n"), resolveDir: `${ROOT}/src` };
@@ -108,21 +148,25 @@ const hookEntries: esbuild.Plugin = {
   },
 };
 
-/** esbuild makes a chunk for each set of importers. With every module importing the core, it is one. */
-const oneCore: esbuild.Plugin = {
+/**
+ * Prepends an import of `cli/program.ts` to each `import()`ed module. esbuild makes a separate
+ * chunk for each distinct set of importers. When every module imports the core, the core is one
+ * chunk.
+ */
+const keepCoreInOneChunk: esbuild.Plugin = {
   name: "one-core",
   setup(build): void {
-    const onDemand = new Set<string>();
+    const dynamicallyImported = new Set<string>();
     build.onResolve({ filter: /\.ts$/ }, ({ kind, path, resolveDir }) => {
-      if (kind === "dynamic-import") onDemand.add(resolve(resolveDir, path));
+      if (kind === "dynamic-import") dynamicallyImported.add(resolve(resolveDir, path));
       return undefined;
     });
     build.onLoad(
       { filter: /\.ts$/ },
       ({ path }) =>
-        onDemand.has(resolve(path))
+        dynamicallyImported.has(resolve(path))
           ? {
-            contents: `import ${JSON.stringify(PROGRAM)};${Deno.readTextFileSync(path)}`,
+            contents: `import ${JSON.stringify(PROGRAM_MODULE)};${Deno.readTextFileSync(path)}`,
             loader: "ts",
           }
           : undefined,
@@ -130,42 +174,60 @@ const oneCore: esbuild.Plugin = {
   },
 };
 
-type Target = "release" | "compat" | "launcher";
+/**
+ * `release` is compiled with Deno 2, and `compat` with Deno 1.41. `launcher` is the release bundle,
+ * adapted to be started by `deno run`.
+ */
+type BundleTarget = "release" | "compat" | "launcher";
 
+/** Matches `import("./brief.recall.js")` in esbuild's output, and captures the file name. */
 const PART_IMPORT = /\bimport\("\.\/([^"]+)"\)/g;
 const isHandler = (file: string): boolean => file.startsWith("events.handlers.");
 
-/** Points a file's imports on demand at what will answer them. */
-function link(text: string, isMain: boolean, target: Target): string {
-  // `deno run` would read every part at start-up if it could tell which ones are imported.
-  const load = (file: string): string => {
+/**
+ * Rewrites the `import("./<part>.js")` calls in one output file:
+ * - In `main.js`, the path gets the prefix `parts/`. The import of `cli/hook.ts` becomes a choice
+ *   of hook file, by the event name in `Deno.args`.
+ * - In a part, the import first tries `globalThis.carried`, in case the running hook file has the
+ *   module inlined. Event handlers are always inlined, and have no file to fall back on.
+ */
+function rewriteDynamicImports(text: string, isMain: boolean, target: BundleTarget): string {
+  // `String(…)` hides the path from `deno run`, which would otherwise read every part at start-up.
+  const importExpression = (file: string): string => {
     const path = JSON.stringify(`./${isMain ? "parts/" : ""}${file}`);
     return `import(${target === "launcher" ? `String(${path})` : path})`;
   };
-  const loadHook =
+  const hookImportExpression =
     HOOK_EVENTS.map((event) =>
-      `Deno.args.includes("${event}")?${load(`hook.${HOOK_PARTS[event][0]}.js`)}:`
-    ).join("") + load("hook.post-tool.js");
+      `Deno.args.includes("${event}")?${importExpression(`hook.${HOOK_PARTS[event][0]}.js`)}:`
+    ).join("") + importExpression("hook.post-tool.js");
   return text.replace(PART_IMPORT, (_, file: string) => {
-    if (isMain) return `./${file}` === partFile(HOOK) ? `(${loadHook})` : load(file);
-    const carried = `globalThis.carried?.["./${file}"]`;
+    if (isMain) {
+      return `./${file}` === partFile(HOOK_MODULE)
+        ? `(${hookImportExpression})`
+        : importExpression(file);
+    }
+    const inlinedLookup = `globalThis.carried?.["./${file}"]`;
     return isHandler(file)
-      ? `Promise.resolve(${carried})`
-      : `Promise.resolve(${carried}??${load(file)})`;
+      ? `Promise.resolve(${inlinedLookup})`
+      : `Promise.resolve(${inlinedLookup}??${importExpression(file)})`;
   });
 }
 
-/** Identifies the code to its caches (`src/home/cache/code_id.ts`), whatever the build's target. */
+/**
+ * Returns a hash of the source and the locked dependencies, which is the same for every target.
+ * Caches are rebuilt when it changes: see `src/home/cache/code_id.ts`.
+ */
 export function sourceHash(root = ROOT): string {
   const files = [...walkFiles(`${root}/src`), `${root}/deno.json`, `${root}/deno.lock`].sort();
   return digest(files.map((path) => relative(root, path) + digest(Deno.readFileSync(path))).join());
 }
 
-const OPTIONS = {
+const ESBUILD_OPTIONS = {
   absWorkingDir: ROOT,
   bundle: true,
   format: "esm",
-  // Browser builds of the libraries import nothing of Node's.
+  // The libraries' browser builds import no `node:` modules.
   platform: "browser",
   mainFields: ["module", "main"],
   target: "es2023",
@@ -178,61 +240,69 @@ const OPTIONS = {
   logLevel: "error",
 } satisfies esbuild.BuildOptions;
 
-type Built = esbuild.BuildResult<typeof OPTIONS>;
+type EsbuildResult = esbuild.BuildResult<typeof ESBUILD_OPTIONS>;
 
-async function buildParts(outdir: string): Promise<Built[]> {
-  const plugins = [versionOnly, withoutNode, oneShellParser];
-  const modules = new Map<string, string>();
-  const done = new Set([HOOK, PROGRAM]);
-  const results: Built[] = [];
+/**
+ * Builds `main.js` and all parts in memory. Building a part reveals the modules that it loads with
+ * `import()`, so esbuild runs in rounds until no new part turns up. The core is built last.
+ */
+async function buildParts(outdir: string): Promise<EsbuildResult[]> {
+  const plugins = [keepOnlyVersion, stubNodeModules, shareShellParser];
+  const sourceByPartFile = new Map<string, string>();
+  // The hook module is inside every hook file, and the program module is built as the core.
+  const handledModules = new Set([HOOK_MODULE, PROGRAM_MODULE]);
+  const results: EsbuildResult[] = [];
   let entries = [
-    { in: MAIN, out: "main" },
-    ...SHELL_PARSER.map((path) => ({ in: path, out: partName(path) })),
-    ...Object.keys(CARRIED).map((part) => ({ in: `hook:${part}`, out: `hook.${part}` })),
+    { in: MAIN_MODULE, out: "main" },
+    ...SHELL_PARSER_MODULES.map((path) => ({ in: path, out: partName(path) })),
+    ...Object.keys(INLINED_MODULES).map((part) => ({ in: `hook:${part}`, out: `hook.${part}` })),
   ];
-  for (const path of SHELL_PARSER) modules.set(partFile(path), path);
+  for (const path of SHELL_PARSER_MODULES) sourceByPartFile.set(partFile(path), path);
   while (entries.length > 0) {
-    for (const entry of entries) done.add(entry.in);
+    for (const entry of entries) handledModules.add(entry.in);
     const result = await esbuild.build({
-      ...OPTIONS,
+      ...ESBUILD_OPTIONS,
       outdir,
       entryPoints: entries,
-      define: { ...OPTIONS.define, process: "undefined" },
-      plugins: [hookEntries, ...plugins, splitOff(modules)],
+      define: { ...ESBUILD_OPTIONS.define, process: "undefined" },
+      plugins: [generateHookEntries, ...plugins, splitDynamicImports(sourceByPartFile)],
     });
     results.push(result);
-    const asked = result.outputFiles.flatMap(({ text }) => [...text.matchAll(PART_IMPORT)])
+    const importedParts = result.outputFiles.flatMap(({ text }) => [...text.matchAll(PART_IMPORT)])
       .map(([, file = ""]) => file).filter((file) => !isHandler(file));
-    entries = [...new Set(asked)].map((file) => modules.get(`./${file}`) ?? file)
-      .filter((path) => !done.has(path)).map((path) => ({ in: path, out: partName(path) }));
+    entries = [...new Set(importedParts)].map((file) => sourceByPartFile.get(`./${file}`) ?? file)
+      .filter((path) => !handledModules.has(path)).map((path) => ({
+        in: path,
+        out: partName(path),
+      }));
   }
   const core = await esbuild.build({
-    ...OPTIONS,
+    ...ESBUILD_OPTIONS,
     outdir,
-    entryPoints: { [partName(PROGRAM)]: PROGRAM },
+    entryPoints: { [partName(PROGRAM_MODULE)]: PROGRAM_MODULE },
     splitting: true,
-    plugins: [...plugins, oneCore],
+    plugins: [...plugins, keepCoreInOneChunk],
   });
   return [...results, core];
 }
 
-/** Each module once, with what the old runtime lacks. */
-function buildCompat(outdir: string): Promise<Built> {
+/** Builds the compat bundle: each module once, plus polyfills for what Deno 1.41 lacks. */
+function buildCompat(outdir: string): Promise<EsbuildResult> {
   return esbuild.build({
-    ...OPTIONS,
+    ...ESBUILD_OPTIONS,
     outdir,
-    entryPoints: { main: MAIN },
+    entryPoints: { main: MAIN_MODULE },
     chunkNames: "parts/[name]-[hash]",
     splitting: true,
     inject: [`${ROOT}/scripts/compat/globals.js`],
-    // A library may reach for the global by its long name, which `inject` would not see.
-    define: { ...OPTIONS.define, "globalThis.process": "process" },
-    plugins: [versionOnly, withoutNode, compatPlugin],
+    // `inject` only replaces the bare name `process`, and a library may write `globalThis.process`.
+    define: { ...ESBUILD_OPTIONS.define, "globalThis.process": "process" },
+    plugins: [keepOnlyVersion, stubNodeModules, compatPlugin],
   });
 }
 
-/** `launcher` is the release's bundle, for `deno run`. */
-export async function bundle(folder: string, target: Target): Promise<Bundle> {
+/** Writes `main.js` and `parts/` for `target` into `folder`, replacing any earlier bundle. */
+export async function bundle(folder: string, target: BundleTarget): Promise<Bundle> {
   const isCompat = target === "compat";
   const results = isCompat ? [await buildCompat(folder)] : await buildParts(`${folder}/parts`);
   await esbuild.stop();
@@ -240,11 +310,14 @@ export async function bundle(folder: string, target: Target): Promise<Bundle> {
   Deno.mkdirSync(`${folder}/parts`, { recursive: true });
   const main = `${folder}/main.js`;
   const files = results.flatMap(({ outputFiles }) => outputFiles);
-  const twin = files.find((file) => file !== files.find(({ path }) => path === file.path));
-  if (twin) throw new Error(`Two parts of the bundle are both called "${twin.path}"`);
+  const duplicate = files.find((file) => file !== files.find(({ path }) => path === file.path));
+  if (duplicate) throw new Error(`Two parts of the bundle are both called "${duplicate.path}"`);
   for (const { path, text } of files) {
     const isMain = basename(path) === "main.js";
-    Deno.writeTextFileSync(isMain ? main : path, isCompat ? text : link(text, isMain, target));
+    Deno.writeTextFileSync(
+      isMain ? main : path,
+      isCompat ? text : rewriteDynamicImports(text, isMain, target),
+    );
   }
   const inputs = results.flatMap(({ metafile }) => Object.values(metafile.outputs))
     .flatMap(({ inputs }) => Object.keys(inputs)).map((path) =>

@@ -1,4 +1,4 @@
-/** Gluing the bundle to a runtime. */
+/** Compiles the bundle and a Deno runtime into one executable. */
 import { dirname, resolve } from "pathe";
 import { describeError } from "../../src/system/errors.ts";
 import { removeFile, removeTree } from "../../src/system/files.ts";
@@ -7,7 +7,10 @@ import { type Bundle, bundle } from "./bundle.ts";
 import { DENO_2_FLAGS, RUNTIME_FLAGS } from "./permissions.ts";
 import { DIST, EXE_SUFFIX, exec } from "./project.ts";
 
-/** Compiles a script. `target` is `compat`, one of Deno's triples, or undefined for this machine. */
+/**
+ * Runs `deno compile` on `main`. `target` is `compat`, one of Deno's target triples, or undefined
+ * for this machine.
+ */
 export async function glue(
   main: string,
   output: string,
@@ -23,18 +26,19 @@ export async function glue(
   removeFile(output);
   await exec(deno, ["compile", ...RUNTIME_FLAGS, ...flags, "--output", output, main], {
     cwd,
-    // The old Deno can be its own runtime, so nothing is downloaded.
+    // `DENORT_BIN` makes Deno 1.41 embed its own binary as the runtime, so nothing is downloaded.
     env: {
       DENO_NO_UPDATE_CHECK: "1",
       ...isCompat && { DENORT_BIN: deno, DENO_DIR: `${cwd}/cache` },
     },
   });
-  // The old Deno makes it 0777, whatever the umask.
+  // Deno 1.41 gives the output mode 0777, whatever the umask.
   if (Deno.build.os !== "windows") Deno.chmodSync(output, 0o755);
 }
 
+/** Bundles the source, and compiles the bundle into the executable `output`. */
 export async function compile(output: string, target: string | undefined): Promise<Bundle> {
-  // Away from the checkout, so that Deno finds no node_modules to embed.
+  // Build outside the repository, so that Deno finds no node_modules to embed.
   const folder = Deno.makeTempDirSync({ prefix: "carryover-" });
   try {
     const built = await bundle(folder, target === "compat" ? "compat" : "release");
@@ -45,8 +49,11 @@ export async function compile(output: string, target: string | undefined): Promi
   }
 }
 
-/** The release build, or the compat build where Deno 2's runtime cannot be had. Says which. */
-export async function compileBest(output: string): Promise<"release" | "compat"> {
+/**
+ * Compiles the release build, or the compat build if Deno 2's runtime cannot be downloaded. Returns
+ * which build it made.
+ */
+export async function compileWithFallback(output: string): Promise<"release" | "compat"> {
   try {
     await compile(output, undefined);
     return "release";
@@ -58,10 +65,10 @@ export async function compileBest(output: string): Promise<"release" | "compat">
   }
 }
 
-/** The executable that `CARRYOVER_TEST_EXECUTABLE` names, or else a fresh one. */
+/** Returns the executable that `CARRYOVER_TEST_EXECUTABLE` names, or else compiles a new one. */
 export async function compileForTests(): Promise<string> {
-  const given = Deno.env.get("CARRYOVER_TEST_EXECUTABLE");
+  const override = Deno.env.get("CARRYOVER_TEST_EXECUTABLE");
   const output = `${DIST}/carryover${EXE_SUFFIX}`;
-  console.log(`Testing ${given ?? `the ${await compileBest(output)} build`}`);
-  return given ? resolve(Deno.cwd(), given) : output;
+  console.log(`Testing ${override ?? `the ${await compileWithFallback(output)} build`}`);
+  return override ? resolve(Deno.cwd(), override) : output;
 }

@@ -1,9 +1,10 @@
+/** Installs development tools from conda-forge into the tool cache. */
 import { currentEnvironment } from "../../src/system/environment.ts";
 import { exists } from "../../src/system/files.ts";
 import { findPrograms } from "../../src/system/programs.ts";
 import { exec, toolCache } from "./project.ts";
 
-/** The path of a program from a conda-forge package, which is installed on first use. */
+/** Returns the path of a program in a conda-forge package, installing the package on first use. */
 export async function condaProgram(name: string, version: string, program = name): Promise<string> {
   const prefix = toolCache(`${name}-${version}`);
   const path = `${prefix}/bin/${program}`;

@@ -1,15 +1,20 @@
-/** The launcher: a shell script that runs the bundle on Deno 2, under the flags of the release. */
+/**
+ * Writes the launcher: a shell script that starts the bundle with `deno run`, using the same flags
+ * as the compiled release.
+ */
 import { DatabaseSync } from "node:sqlite";
 import { listNames, removeFile, removeTree, writeAtomic } from "../../src/system/files.ts";
 import { shellWord } from "../../src/system/quoting.ts";
 import { DENO_2_FLAGS, RUNTIME_FLAGS } from "./permissions.ts";
 import { exec } from "./project.ts";
 
-const RUN = ["run", ...RUNTIME_FLAGS, ...DENO_2_FLAGS, "--no-remote"];
+const RUN_ARGS = ["run", ...RUNTIME_FLAGS, ...DENO_2_FLAGS, "--no-remote"];
 
 /**
- * `deno run` works out what each module imports, which a compiled program has done already. This
- * fills Deno's cache of that, and folds its write-ahead log in. A process that ends through `Deno.exit` never does that, and each later start would replay the whole log.
+ * Fills Deno's cache of each module's imports, which `deno run` would otherwise have to work out (a
+ * compiled program has that built in). Then checkpoints the cache's SQLite write-ahead logs. A
+ * process that ends through `Deno.exit` never checkpoints, so each start would replay the whole
+ * log.
  */
 async function primeCache(
   deno: string,
@@ -23,7 +28,7 @@ async function primeCache(
   );
   removeTree(`${folder}/cache`);
   for (const file of [primer, `${folder}/main.js`]) {
-    await exec(deno, [...RUN, file, "--version"], {
+    await exec(deno, [...RUN_ARGS, file, "--version"], {
       clearEnv: true,
       env: { ...variables, HOME: folder },
     });
@@ -36,18 +41,20 @@ async function primeCache(
   }
 }
 
-/** `folder` holds `main.js`, and takes Deno's cache of what each module imports. */
+/** Writes the launcher to `path`. `folder` contains `main.js`, and also receives Deno's cache. */
 export async function writeLauncher(path: string, deno: string, folder: string): Promise<void> {
   const variables = {
     DENO_DIR: `${folder}/cache`,
     DENO_NO_UPDATE_CHECK: "1",
     DENO_NO_PACKAGE_JSON: "1",
   };
-  const settings = Object.entries(variables).map(([name, value]) => `${name}=${shellWord(value)}`);
+  const assignments = Object.entries(variables).map(([name, value]) =>
+    `${name}=${shellWord(value)}`
+  );
   const lines = [
     "#!/bin/sh",
-    `export CARRYOVER_LAUNCHER="$0" ${settings.join(" ")}`,
-    `exec ${[deno, ...RUN, `${folder}/main.js`].map(shellWord).join(" ")} "$@"`,
+    `export CARRYOVER_LAUNCHER="$0" ${assignments.join(" ")}`,
+    `exec ${[deno, ...RUN_ARGS, `${folder}/main.js`].map(shellWord).join(" ")} "$@"`,
   ];
   await primeCache(deno, folder, variables);
   writeAtomic(path, `${lines.join("\n")}\n`, { mode: 0o755 });

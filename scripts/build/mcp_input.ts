@@ -1,4 +1,4 @@
-/** All that a client sends to an MCP server's stdin to shake hands and call one tool. */
+/** Returns the stdin text with which an MCP client does the handshake and calls one tool. */
 export function toolCallInput(client: string, name: string, args: object): string {
   const clientInfo = { name: client, version: "1" };
   return [

@@ -1,5 +1,6 @@
-// The little of Node that commander uses when it starts no subprograms and is given its output.
-// ssh-config imports `spawnSync` for `Match exec`, which must never run.
+// Replaces the `node:` modules that commander and ssh-config import (see `bundle.ts`). Commander
+// needs only this much, since carryover uses no external subcommands and supplies the output
+// functions. ssh-config imports `spawnSync` for `Match exec`, which must never run.
 export class EventEmitter {
   #listeners = new Map();
 

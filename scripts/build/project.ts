@@ -1,4 +1,4 @@
-/** What every script shares: the checkout, and running other programs. */
+/** Helpers for all scripts: the repository's paths, running other programs, and error handling. */
 import { dirname, normalize, resolve } from "pathe";
 import { fileURLToPath } from "node:url";
 import { describeError } from "../../src/system/errors.ts";
@@ -7,18 +7,25 @@ export const ROOT: string = dirname(dirname(dirname(normalize(fileURLToPath(impo
 export const DIST = `${ROOT}/dist`;
 export const EXE_SUFFIX: string = Deno.build.os === "windows" ? ".exe" : "";
 
-/** Where downloaded runtimes and hosts are kept between runs. */
+/**
+ * Returns a path in the folder where downloaded runtimes, tools and hosts are kept between runs.
+ */
 export function toolCache(name: string): string {
   const home = Deno.env.get("HOME") ?? DIST;
   return `${Deno.env.get("CARRYOVER_TOOL_CACHE") ?? `${home}/.cache/carryover-dev`}/${name}`;
 }
 
-/** A path from the command line. A task runs in the checkout, and not where it was typed. */
-export function typedPath(path: string): string {
+/**
+ * Resolves a command-line path against the folder where the user ran `deno task`. The task itself
+ * runs in the repository root.
+ */
+export function resolveUserPath(path: string): string {
   return resolve(Deno.env.get("INIT_CWD") ?? ".", path);
 }
 
-/** Runs a program and gives its output. A failure throws, with what it printed. */
+/**
+ * Runs a program and returns its stdout. If it fails, throws an error with the program's output.
+ */
 export async function exec(
   program: string,
   args: string[],
@@ -31,8 +38,8 @@ export async function exec(
   return out ?? "";
 }
 
-/** Runs a program on this terminal, and gives its exit code. */
-export async function handOver(
+/** Runs a program with this process's stdin, stdout and stderr, and returns its exit code. */
+export async function runInTerminal(
   program: string,
   args: string[],
   env: Record<string, string> = {},
@@ -40,8 +47,11 @@ export async function handOver(
   return (await new Deno.Command(program, { args, env }).spawn().status).code;
 }
 
-/** Runs a script's work, and ends with one line if it fails. */
-export async function script(work: () => Promise<number | void>): Promise<never> {
+/**
+ * Runs a script's main function and exits with the code it returns. Prints an error without a
+ * stack.
+ */
+export async function runScript(work: () => Promise<number | void>): Promise<never> {
   // Nothing that is built or installed may be writable by others.
   if (Deno.build.os !== "windows") Deno.umask(Deno.umask() | 0o022);
   try {

@@ -1,22 +1,23 @@
-/** Swaps in, at bundle time, what Deno 1.41 lacks. The source knows nothing of it. */
+/** The esbuild plugin that substitutes what Deno 1.41 lacks, so `src/` needs no special cases. */
 import type { Plugin } from "esbuild";
 import { gzipSync } from "fflate";
 import { ROOT } from "../build/project.ts";
 
-const HERE = `${ROOT}/scripts/compat`;
+const COMPAT_FOLDER = `${ROOT}/scripts/compat`;
 
 export const compatPlugin: Plugin = {
   name: "compat",
   setup(build): void {
     build.onLoad(
       { filter: /src[/\\]system[/\\]sqlite\.ts$/ },
-      () => ({ contents: 'export * from "./sqlite.js";', resolveDir: HERE }),
+      () => ({ contents: 'export * from "./sqlite.js";', resolveDir: COMPAT_FOLDER }),
     );
     build.onResolve(
       { filter: /^node:util$/ },
-      ({ importer }) => importer.includes("@clack") ? { path: `${HERE}/util.js` } : undefined,
+      ({ importer }) =>
+        importer.includes("@clack") ? { path: `${COMPAT_FOLDER}/util.js` } : undefined,
     );
-    // The runtime reads all that it carries at every start, so the wasm is carried packed.
+    // Deno 1.41 reads all embedded code at every start, so the wasm is embedded gzipped.
     build.onLoad(
       { filter: /\.wasm$/ },
       ({ path }) => ({
@@ -24,7 +25,8 @@ export const compatPlugin: Plugin = {
         loader: "base64",
       }),
     );
-    // As a function, the loader can be handed its wasm and its file system, and runs only when needed.
+    // Wrap SQLite's loader in a function. `sqlite.js` can then pass in the wasm and the file
+    // system, and run the loader only when a database is opened.
     build.onLoad({ filter: /node-sqlite3-wasm\.js$/ }, ({ path }) => ({
       contents:
         `export default function (Module, require, process, module, __dirname, __filename) {${

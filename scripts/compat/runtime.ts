@@ -1,6 +1,10 @@
+/** Provides the old Deno that the compat build is compiled with. */
 import { condaProgram } from "../build/conda.ts";
 
-/** Deno 1.41: a runtime that needs no download to compile, and only glibc 2.12 to run. */
+/**
+ * Returns the path of Deno 1.41, installing it on first use. That version compiles without
+ * downloading a runtime, and needs only glibc 2.12.
+ */
 export function compatRuntime(): Promise<string> {
   if (Deno.build.target !== "x86_64-unknown-linux-gnu") {
     throw new Error("The compat build is made on Linux x64 only");

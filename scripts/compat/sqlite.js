@@ -1,15 +1,16 @@
-// `src/system/sqlite.ts` over a wasm SQLite, for a runtime without `node:sqlite`.
+// Replaces `src/system/sqlite.ts` in the compat build. Deno 1.41 has no `node:sqlite`, so this uses
+// SQLite compiled to WebAssembly.
 import { dirname, resolve } from "pathe";
 import load from "../../node_modules/node-sqlite3-wasm/dist/node-sqlite3-wasm.js";
 import wasm from "../../node_modules/node-sqlite3-wasm/dist/node-sqlite3-wasm.wasm";
-import { foreign, fs } from "./sqlite_files.js";
+import { foreignPaths, fs } from "./sqlite_files.js";
 
 const packed = (await fetch(`data:application/gzip;base64,${wasm}`)).body;
 const unpacked = new Response(packed.pipeThrough(new DecompressionStream("gzip")));
 const wasmBinary = new Uint8Array(await unpacked.arrayBuffer());
 let library;
 
-function start() {
+function loadSqlite() {
   const modules = {
     "node:fs": fs,
     "node:path": { dirname, resolve },
@@ -28,7 +29,7 @@ function start() {
 }
 
 export function openDatabase(path) {
-  const database = new (library ??= start()).Database(path);
+  const database = new (library ??= loadSqlite()).Database(path);
   database.exec("PRAGMA temp_store = MEMORY");
   const statements = [];
   return {
@@ -47,7 +48,7 @@ export function openDatabase(path) {
         try {
           statement.finalize();
         } catch {
-          // It repeats the error of the statement's last run, which has been thrown already.
+          // `finalize` rethrows the error of the statement's last run, which was already thrown.
         }
       }
       database.close();
@@ -55,16 +56,19 @@ export function openDatabase(path) {
   };
 }
 
-/** There is no shared memory here, but in exclusive mode SQLite reads a write-ahead log without. */
+/**
+ * Opens another program's database without changing it. This SQLite has no shared memory, so it can
+ * read a write-ahead log only in exclusive locking mode.
+ */
 export function openForeignDatabase(path) {
-  foreign.add(path);
+  foreignPaths.add(path);
   const database = openDatabase(path);
   database.exec("PRAGMA locking_mode = EXCLUSIVE");
   return Promise.resolve({
     ...database,
     close() {
       database.close();
-      foreign.delete(path);
+      foreignPaths.delete(path);
     },
   });
 }

@@ -1,13 +1,13 @@
-// The file system that the wasm SQLite sees. Deno 1.41's own `node:fs` makes it misread files.
+// The `node:fs` replacement for the wasm SQLite, which misreads files with Deno 1.41's `node:fs`.
 import { readAt, writeAll } from "../../src/system/files.ts";
 
 const constants = { F_OK: 0, R_OK: 4, W_OK: 2, O_RDONLY: 0, O_RDWR: 2, O_CREAT: 64, O_EXCL: 128 };
 const files = new Map();
 let nextDescriptor = 3;
 
-/** Other programs' databases. SQLite may think that it writes to them, but nothing gets through. */
-export const foreign = new Set();
-const isForeign = (path) => foreign.has(path.replace(/-(?:wal|journal)$/, ""));
+/** The paths of other programs' open databases. Writes to these files are silently discarded. */
+export const foreignPaths = new Set();
+const isForeign = (path) => foreignPaths.has(path.replace(/-(?:wal|journal)$/, ""));
 
 function openSync(path, flags) {
   const readOnly = isForeign(path) || flags === "r";
@@ -15,7 +15,7 @@ function openSync(path, flags) {
   try {
     file = Deno.openSync(path, { read: true, write: !readOnly, create: !readOnly, mode: 0o600 });
   } catch (error) {
-    // A database that nobody has open has no log, which reads the same as an empty one.
+    // A database that no program has open has no write-ahead log. Treat the log as empty.
     if (!readOnly || !path.endsWith("-wal")) throw error;
   }
   files.set(nextDescriptor, { file, readOnly });
@@ -55,10 +55,10 @@ export const fs = {
       if (!(error instanceof Deno.errors.NotFound)) throw error;
     }
   },
-  // The index is disposable, so it is never flushed.
+  // The index can be rebuilt, so it is never flushed to disk.
   fsyncSync() {},
-  // SQLite would lock by making a folder, which a killed process leaves behind. Callers already
-  // hold a lock that dies with the process.
+  // This SQLite locks by creating a folder, which a killed process would leave behind. Callers
+  // already hold a lock that is released when the process ends, so these functions do nothing.
   mkdirSync() {},
   rmdirSync() {},
 };

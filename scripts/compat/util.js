@@ -1,7 +1,7 @@
-// `node:util` with the `styleText` that the prompts need.
+// Replaces `node:util` for @clack/prompts, which needs the `styleText` that Deno 1.41 lacks.
 export { stripVTControlCharacters } from "node:util";
 
-const CODES = {
+const ANSI_CODES = {
   reset: 0,
   bold: 1,
   dim: 2,
@@ -21,5 +21,5 @@ const CODES = {
 export function styleText(styles, text) {
   return Deno.noColor
     ? text
-    : `\x1b[${[styles].flat().map((style) => CODES[style] ?? 0).join(";")}m${text}\x1b[0m`;
+    : `\x1b[${[styles].flat().map((style) => ANSI_CODES[style] ?? 0).join(";")}m${text}\x1b[0m`;
 }

@@ -1,4 +1,4 @@
-/** The demo's invented session, in Claude Code's format. A rate limit cuts its last turn off. */
+/** The demo's made-up session, in Claude Code's format. A rate limit interrupts its last turn. */
 import { writeAtomic } from "../../src/system/files.ts";
 import { isoTime, MINUTE } from "../../src/system/time.ts";
 import { toolMessages } from "../bench/corpus.ts";
@@ -11,7 +11,7 @@ const REVISED_PROPOSAL = "Then a second code replaces the first, and the code tr
 
 const answer = (text: string): [string, unknown] => ["assistant", [{ type: "text", text }]];
 
-/** Makes the session's edits in the repository at `cwd`, and gives its transcript. */
+/** Makes the session's edits in the repository at `cwd`, and returns the session's transcript. */
 export function playSession(cwd: string): string {
   const edit = (tool: string, path: string): [string, unknown][] => {
     writeAtomic(`${cwd}/${path}`, "// With discounts.\n");

@@ -1,58 +1,67 @@
-/** `docs/hosts.md`, from the catalog. */
+/** Generates `docs/hosts.md` from the host catalog. */
 import { HOSTS } from "../../src/hosts/catalog.ts";
 import type { AgentShell, Host, InstallScope } from "../../src/hosts/host.ts";
 import { describeHost } from "../../src/hosts/matrix.ts";
 import { fill } from "../../src/system/text.ts";
 import { ROOT } from "../build/project.ts";
-import { plainSite } from "./plain_site.ts";
+import { exampleSite } from "./plain_site.ts";
 
 const row = (...cells: string[]): string => `| ${cells.join(" | ")} |`;
 
-function filesOf(host: Host, scope: InstallScope): string {
-  const artifacts = host.artifacts(plainSite(scope));
+/**
+ * Returns a table cell that lists the files `install` writes for a host, and the channels it skips.
+ */
+function installedFilesCell(host: Host, scope: InstallScope): string {
+  const artifacts = host.artifacts(exampleSite(scope));
   const paths = artifacts.flatMap((artifact) =>
     "path" in artifact && !artifact.path.endsWith("/.agents/skills") ? artifact.path : []
   );
-  const lacking = artifacts.flatMap((artifact) =>
+  const skippedChannels = artifacts.flatMap((artifact) =>
     artifact.type === "skip" && !artifact.paste ? artifact.channel : []
   );
-  const shown = [...new Set(paths)].map((path) =>
+  const displayPaths = [...new Set(paths)].map((path) =>
     `\`${path.replace("/HOME", "~").replace("/PROJECT/", "")}\``
   );
-  return [shown.join(", "), lacking.length > 0 && `no ${lacking.join(", ")}`].filter(Boolean).join(
-    "; ",
-  ) || "printed text";
+  return [displayPaths.join(", "), skippedChannels.length > 0 && `no ${skippedChannels.join(", ")}`]
+    .filter(Boolean).join(
+      "; ",
+    ) || "printed text";
 }
 
-/** Each way to know an agent's shell: the sign, what it needs, and a host's details if it has it. */
-const SHELL_SIGNS: [string, string, (shell: AgentShell) => string[] | boolean | undefined][] = [
-  ["A variable", "", ({ variables }) => variables],
+/**
+ * The ways to detect that a command runs in an agent's shell. Each has a description, its
+ * requirements, and a function that returns a host's details, `true`, or nothing if the host lacks
+ * it.
+ */
+const SHELL_DETECTIONS: [string, string, (shell: AgentShell) => string[] | boolean | undefined][] =
   [
-    "A variable that your own terminal may have too",
-    "No terminal",
-    (shell) => shell.variablesOffTerminal,
-  ],
-  ["The host is an ancestor process", "No terminal; git", ({ knownByProcess }) => knownByProcess],
-  [
-    "An ancestor process runs carryover's MCP server",
-    "No terminal; git",
-    ({ knownByServer }) => knownByServer,
-  ],
-  [
-    "The host's transcript shows the command as running",
-    "No terminal",
-    (shell) => shell.knownByTranscript,
-  ],
-];
+    ["A variable", "", ({ variables }) => variables],
+    [
+      "A variable that your own terminal may have too",
+      "No terminal",
+      (shell) => shell.variablesOffTerminal,
+    ],
+    ["The host is an ancestor process", "No terminal; git", ({ knownByProcess }) => knownByProcess],
+    [
+      "An ancestor process runs carryover's MCP server",
+      "No terminal; git",
+      ({ knownByServer }) => knownByServer,
+    ],
+    [
+      "The host's transcript shows the command as running",
+      "No terminal",
+      (shell) => shell.knownByTranscript,
+    ],
+  ];
 
 function shellRows(): string[] {
-  return SHELL_SIGNS.map(([sign, needs, detailsOf]) => {
+  return SHELL_DETECTIONS.map(([description, requirements, detailsOf]) => {
     const hosts = HOSTS.flatMap(({ id, shell = {} }) => {
       const details = detailsOf(shell);
       if (!details) return [];
       return details === true ? `\`${id}\`` : `\`${id}\` (${details.join(", ")})`;
     });
-    return row(sign, needs, hosts.join(", "));
+    return row(description, requirements, hosts.join(", "));
   });
 }
 
@@ -75,7 +84,7 @@ export function hostsPage(): string {
     ).join("\n"),
     shells: shellRows().join("\n"),
     files: HOSTS.map((host) =>
-      row(`\`${host.id}\``, filesOf(host, "global"), filesOf(host, "local"))
+      row(`\`${host.id}\``, installedFilesCell(host, "global"), installedFilesCell(host, "local"))
     ).join("\n"),
   });
 }

@@ -1,4 +1,7 @@
-/** The files that make this repository a plugin marketplace, from what `install` gives each host. */
+/**
+ * Generates the files that make this repository a plugin marketplace. They are derived from the
+ * artifacts that `install` writes for each host.
+ */
 import type { Artifact, Json } from "../../src/hosts/shared/install/artifact.ts";
 import { HOSTS } from "../../src/hosts/catalog.ts";
 import type { Host, Marketplace } from "../../src/hosts/host.ts";
@@ -7,10 +10,10 @@ import { render, SKILLS } from "../../src/install/templates.ts";
 import { toolList } from "../../src/operations/table.ts";
 import { asFields, asText } from "../../src/system/json.ts";
 import { VERSION } from "../../src/system/version.ts";
-import { plainSite } from "./plain_site.ts";
+import { exampleSite } from "./plain_site.ts";
 
-const PLUGIN = `plugins/${name}`;
-/** Every host with a marketplace sets this variable. */
+const PLUGIN_FOLDER = `plugins/${name}`;
+/** The command that runs the plugin's hooks. Every host with a marketplace sets the variable. */
 const HOOK_STARTER = 'sh "${CLAUDE_PLUGIN_ROOT}/hook.sh"';
 const description =
   "One project memory for all your coding agents: each new session is told the traps, the " +
@@ -18,7 +21,10 @@ const description =
 
 const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
-function hooksOf(artifacts: Artifact[], { windowsKey }: Marketplace): Record<string, unknown[]> {
+function hooksByEvent(
+  artifacts: Artifact[],
+  { windowsKey }: Marketplace,
+): Record<string, unknown[]> {
   const hooks: Record<string, unknown[]> = {};
   for (const artifact of artifacts) {
     if (artifact.channel !== "hooks" || artifact.type !== "item") continue;
@@ -31,16 +37,16 @@ function hooksOf(artifacts: Artifact[], { windowsKey }: Marketplace): Record<str
   return hooks;
 }
 
-function serverOf(artifacts: Artifact[]): Json | undefined {
-  return artifacts.flatMap((one) =>
-    one.channel === "mcp" && one.type === "entry" ? [one.value] : []
+function mcpServerEntry(artifacts: Artifact[]): Json | undefined {
+  return artifacts.flatMap((artifact) =>
+    artifact.channel === "mcp" && artifact.type === "entry" ? [artifact.value] : []
   )[0];
 }
 
 function hostFiles(host: Host): [string, string][] {
   const { id, marketplace } = host;
   if (!marketplace) return [];
-  const site = plainSite("global");
+  const site = exampleSite("global");
   const server = { ...site.server, env: { CARRYOVER_PLUGIN: id } };
   const artifacts = host.artifacts({ ...site, server, hookStarter: HOOK_STARTER });
   const manifest = {
@@ -54,23 +60,26 @@ function hostFiles(host: Host): [string, string][] {
     skills: "./skills/",
   };
   return [
-    [`${PLUGIN}/${marketplace.manifestFolder}/plugin.json`, json(manifest)],
-    [`${PLUGIN}/${id}/hooks.json`, json({ hooks: hooksOf(artifacts, marketplace) })],
-    [`${PLUGIN}/${id}/mcp.json`, json({ mcpServers: { [name]: serverOf(artifacts) } })],
+    [`${PLUGIN_FOLDER}/${marketplace.manifestFolder}/plugin.json`, json(manifest)],
+    [`${PLUGIN_FOLDER}/${id}/hooks.json`, json({ hooks: hooksByEvent(artifacts, marketplace) })],
+    [
+      `${PLUGIN_FOLDER}/${id}/mcp.json`,
+      json({ mcpServers: { [name]: mcpServerEntry(artifacts) } }),
+    ],
   ];
 }
 
-/** By path. The plugin's `hook.sh` is not among them: it is source. */
+/** Returns each generated file as `[path, text]`. The plugin's `hook.sh` is written by hand. */
 export function marketplaceFiles(): [string, string][] {
   const wording = { tools: toolList(), executable: name };
-  const plugins = [{ name, source: `./${PLUGIN}`, description }];
+  const plugins = [{ name, source: `./${PLUGIN_FOLDER}`, description }];
   return [
-    // Codex reads this catalogue too.
+    // Codex reads this file too.
     [".claude-plugin/marketplace.json", json({ name, owner: { name }, description, plugins })],
     ...HOSTS.flatMap(hostFiles),
     ...SKILLS.map((skill): [string, string] => [
-      `${PLUGIN}/skills/${skill}/SKILL.md`,
-      render({ template: "skill", values: { name: skill } }, plainSite("global"), wording),
+      `${PLUGIN_FOLDER}/skills/${skill}/SKILL.md`,
+      render({ template: "skill", values: { name: skill } }, exampleSite("global"), wording),
     ]),
   ];
 }

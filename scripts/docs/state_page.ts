@@ -1,4 +1,4 @@
-/** `docs/state.md`, from the table of state files. */
+/** Generates `docs/state.md` from the table of state files. */
 import { STATE_FILES } from "../../src/home/state.ts";
 import { fill } from "../../src/system/text.ts";
 import { DAY } from "../../src/system/time.ts";
@@ -6,12 +6,12 @@ import { ROOT } from "../build/project.ts";
 
 export function statePage(): string {
   const rows = Object.values(STATE_FILES).map(({ path, holds, disposable, lifetime, purged }) => {
-    const fate = [
+    const retention = [
       disposable && "Safe to delete",
       lifetime && `Removed after ${lifetime / DAY} days`,
       purged && "Goes with a purge",
     ];
-    return `| \`${path}\` | ${holds} | ${fate.filter(Boolean).join(". ")} |`;
+    return `| \`${path}\` | ${holds} | ${retention.filter(Boolean).join(". ")} |`;
   });
   return fill(Deno.readTextFileSync(`${ROOT}/templates/state-page.md`), { rows: rows.join("\n") });
 }

@@ -1,4 +1,4 @@
-/** The Homebrew formula, the Scoop manifest and the MCP registry's entry, from their templates. */
+/** Renders the Homebrew formula, the Scoop manifest and the MCP manifests from their templates. */
 import { fill } from "../../src/system/text.ts";
 import { VERSION } from "../../src/system/version.ts";
 import { ROOT } from "../build/project.ts";
@@ -6,23 +6,28 @@ import type { Release } from "./archives.ts";
 import type { Target } from "./targets.ts";
 
 const DESCRIPTION = "One project memory for every coding agent: briefs, handoffs and search";
-/** A name that is reserved never to exist. */
-const PLACEHOLDER = "https://repository.invalid/carryover";
+/** Used when no repository is set. The `.invalid` domain is reserved, and never resolves. */
+const PLACEHOLDER_URL = "https://repository.invalid/carryover";
 
 export interface Repository {
   url: string;
   /** Where this version's files are downloaded from. */
-  downloads: string;
+  downloadsUrl: string;
+  /** False when `url` is the placeholder. */
   isSet: boolean;
 }
 
-/** The repository's address is one setting: `CARRYOVER_REPOSITORY`, which a workflow sets to its own. */
+/** Reads the repository's URL from `CARRYOVER_REPOSITORY`, which the release workflow sets. */
 export function repositoryFrom(variables: Record<string, string | undefined>): Repository {
-  const url = variables.CARRYOVER_REPOSITORY?.replace(/\/$/, "") || PLACEHOLDER;
+  const url = variables.CARRYOVER_REPOSITORY?.replace(/\/$/, "") || PLACEHOLDER_URL;
   if (!/^https?:\/\/[\w.:/-]+$/.test(url)) {
     throw new Error(`CARRYOVER_REPOSITORY "${url}" is not a web address`);
   }
-  return { url, downloads: `${url}/releases/download/v${VERSION}`, isSet: url !== PLACEHOLDER };
+  return {
+    url,
+    downloadsUrl: `${url}/releases/download/v${VERSION}`,
+    isSet: url !== PLACEHOLDER_URL,
+  };
 }
 
 function render(template: string, values: Record<string, string>): string {
@@ -30,50 +35,57 @@ function render(template: string, values: Record<string, string>): string {
   return fill(text, { version: VERSION, description: DESCRIPTION, ...values });
 }
 
-export function bundleManifest(targets: readonly Target[]): string {
-  const names = targets.map((
+export function mcpBundleManifest(targets: readonly Target[]): string {
+  const platforms = targets.map((
     { os },
   ) => ({ linux: "linux", macos: "darwin", windows: "win32" }[os]));
-  return render("mcpb.json", { platforms: JSON.stringify([...new Set(names)]) });
+  return render("mcpb.json", { platforms: JSON.stringify([...new Set(platforms)]) });
 }
 
-/** Homebrew's style check allows no `url` inside `on_macos` and its kin. */
+/**
+ * Returns the formula's Ruby `if`/`elsif` chain that selects a download. Homebrew's style check
+ * does not allow `url` inside blocks such as `on_macos`.
+ */
 function formulaDownloads(archives: Release["archives"], downloads: string): string {
   const branches = (["macos", "linux"] as const).flatMap((os) =>
     (["arm", "intel"] as const).flatMap((cpu) => {
-      const found = archives.find(({ target }) => target.os === os && target.cpu === cpu)?.archive;
-      const test = `OS.${os === "macos" ? "mac" : os}? && Hardware::CPU.${cpu}?`;
-      return found
-        ? `if ${test}\n    url "${downloads}/${found.name}"\n    sha256 "${found.sha256}"\n`
+      const asset = archives.find(({ target }) => target.os === os && target.cpu === cpu)?.archive;
+      const condition = `OS.${os === "macos" ? "mac" : os}? && Hardware::CPU.${cpu}?`;
+      return asset
+        ? `if ${condition}\n    url "${downloads}/${asset.name}"\n    sha256 "${asset.sha256}"\n`
         : [];
     })
   );
   return branches.length > 0 ? `  ${branches.join("  els")}  end` : "";
 }
 
-/** The registry gives each GitHub owner a namespace, and any other site its reversed domain. */
-function namespaceOf(url: string): string {
+/**
+ * Returns the MCP registry namespace: `io.github.<owner>` for GitHub, or else the reversed domain.
+ */
+function registryNamespace(url: string): string {
   const { hostname, pathname } = new URL(url);
   return hostname === "github.com"
     ? `io.github.${pathname.split("/")[1]}`
     : hostname.split(".").reverse().join(".");
 }
 
-/** The manifests that the built targets allow, by file name. */
+/**
+ * Returns the manifests by file name. Homebrew's and Scoop's are left out if they have no archive.
+ */
 export function manifests(
   { archives, bundle }: Release,
-  { url, downloads }: Repository,
+  { url, downloadsUrl }: Repository,
 ): Record<string, string> {
   const windows = archives.find(({ target }) => target.os === "windows")?.archive;
-  const formula = formulaDownloads(archives, downloads);
+  const formula = formulaDownloads(archives, downloadsUrl);
   const packages = [{
     registryType: "mcpb",
-    identifier: `${downloads}/${bundle.name}`,
+    identifier: `${downloadsUrl}/${bundle.name}`,
     fileSha256: bundle.sha256,
     transport: { type: "stdio" },
   }];
   const server = {
-    ...JSON.parse(render("server.json", { url, namespace: namespaceOf(url) })),
+    ...JSON.parse(render("server.json", { url, namespace: registryNamespace(url) })),
     packages,
   };
   return {
@@ -82,7 +94,7 @@ export function manifests(
       {
         "carryover.json": render("scoop.json", {
           url,
-          archive: `${downloads}/${windows.name}`,
+          archive: `${downloadsUrl}/${windows.name}`,
           sha256: windows.sha256,
         }),
       },

@@ -1,8 +1,8 @@
-/** The licences of all that goes into an executable. */
+/** Collects the licences of the runtime and of every npm package in an executable. */
 import { listNames } from "../../src/system/files.ts";
 import { ROOT } from "../build/project.ts";
 
-/** `inputs` are the bundle's source files. */
+/** Returns the text of `THIRD-PARTY-NOTICES.txt`. `inputs` are the bundle's source files. */
 export function thirdPartyNotices(inputs: string[]): string {
   const folders = new Set(
     inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),

@@ -1,12 +1,17 @@
+/** The platforms that a release is built for. */
+
 export interface Target {
-  /** As it stands in an archive's name. */
+  /** The platform's name in an archive's file name. */
   name: string;
+  /** The `--target` for `deno compile`, or `compat`. */
   triple: string;
   os: "linux" | "macos" | "windows";
   cpu: "intel" | "arm";
 }
 
-/** The compat build comes last: a formula prefers the first that fits. */
+/**
+ * The compat build comes last, because the first target that matches an OS and CPU is preferred.
+ */
 export const TARGETS: readonly Target[] = [
   { name: "linux-x64", triple: "x86_64-unknown-linux-gnu", os: "linux", cpu: "intel" },
   { name: "linux-arm64", triple: "aarch64-unknown-linux-gnu", os: "linux", cpu: "arm" },

@@ -1,4 +1,4 @@
-/** A vault in memory, which can crash between two writes, be copied, and be put back. */
+/** An in-memory vault for the sync simulation. It can crash between writes, and be backed up. */
 import { GLOBAL } from "../../src/home/layout.ts";
 import {
   type Expiry,
@@ -11,13 +11,13 @@ import { encode, joinBytes } from "../../src/system/text.ts";
 import { recordId } from "../../src/vault/records/record.ts";
 import { tombstoneName } from "../../src/vault/tombstones.ts";
 
-/** Ends a step early, as a killed process or a dead line would. */
+/** Thrown to abort a step, simulating a killed process or a dropped connection. */
 export class Interruption extends Error {}
 
 const stamps = new WeakMap<Uint8Array, string>();
 let lastStamp = 0;
 
-/** Files are never changed in place, so each array is one state of one file. */
+/** Returns a unique stamp for a file's content. Arrays are never mutated, so identity is enough. */
 function stampOf(bytes: Uint8Array | undefined): string {
   if (bytes && !stamps.has(bytes)) stamps.set(bytes, String(++lastStamp));
   return bytes ? stamps.get(bytes) ?? "" : "";
@@ -26,21 +26,23 @@ function stampOf(bytes: Uint8Array | undefined): string {
 type Files = Map<string, Uint8Array>;
 
 export class Disk implements Vault {
-  /** Each owner's files. */
+  /** The files of each owner (a project id, or `GLOBAL`), by path. */
   owners = new Map<string, Files>();
-  /** The earlier versions of each owner's records, by their tombstones' names. */
+  /** The earlier versions of each owner's records, keyed by the record's tombstone name. */
   histories = new Map<string, Map<string, Uint8Array[]>>();
-  /** Every record's text that has ever been among its files. */
-  seen = new Set<Uint8Array>();
-  /** For a git remote: every file of every commit that its branch reaches. */
+  /** Every record text that has ever been stored on this disk. */
+  seenRecords = new Set<Uint8Array>();
+  /** For a git remote: the content of every file in every commit reachable from its branch. */
   committed = new Set<Uint8Array>();
   notes = new Map<string, Notes>();
   expiry?: Expiry;
-  /** How many more writes succeed. */
+  /** How many more writes succeed before a simulated crash. */
   writesLeft = Infinity;
   /** An owner whose records folder cannot be read. */
-  unreadable?: string;
-  /** What a write does to the bytes, and whether replaced versions are kept. Faults change these. */
+  unreadableOwner?: string;
+  /**
+   * Applied to the bytes of each write. Only an injected fault changes this and `keepsVersions`.
+   */
   transform = (bytes: Uint8Array): Uint8Array => bytes;
   keepsVersions = true;
 
@@ -55,30 +57,35 @@ export class Disk implements Vault {
     return this.histories.get(owner) as Map<string, Uint8Array[]>;
   }
 
-  keep(owner: string, key: string, ...versions: Uint8Array[]): void {
+  /** Appends versions to a record's history. */
+  addToHistory(owner: string, key: string, ...versions: Uint8Array[]): void {
     this.history(owner).set(key, [...this.history(owner).get(key) ?? [], ...versions]);
   }
 
+  /** Stores a file directly, bypassing the simulated crashes and faults. */
   put(owner: string, path: string, bytes: Uint8Array): void {
     this.files(owner).set(path, bytes);
-    if (path.startsWith("records/")) this.seen.add(bytes);
+    if (path.startsWith("records/")) this.seenRecords.add(bytes);
   }
 
-  /** Changes with any of an owner's files. */
+  /** Returns a string that changes whenever any of the owner's files changes. */
   fingerprintOf(owner: string): string {
     return [...this.files(owner)].map(([path, bytes]) => path + stampOf(bytes)).join();
   }
 
   copy(): Disk {
     const copy = new Disk(this.name, this.hasHistory);
-    copy.become(this);
+    copy.copyFrom(this);
     return copy;
   }
 
-  become(other: Disk): void {
+  /** Replaces this disk's contents with a copy of the other disk's. */
+  copyFrom(other: Disk): void {
     this.owners = new Map([...other.owners].map(([owner, files]) => [owner, new Map(files)]));
-    this.histories = new Map([...other.histories].map(([owner, all]) => [owner, new Map(all)]));
-    this.seen = new Set(other.seen);
+    this.histories = new Map(
+      [...other.histories].map(([owner, ownerHistory]) => [owner, new Map(ownerHistory)]),
+    );
+    this.seenRecords = new Set(other.seenRecords);
     this.committed = new Set(other.committed);
     this.notes = new Map(other.notes);
   }
@@ -93,52 +100,59 @@ export class Disk implements Vault {
 
   folder(owner: string): Folder {
     const files = this.files(owner);
-    const isShut = (path: string): boolean => this.unreadable === owner && /^records\//.test(path);
-    const change = (path: string): void => {
-      if (isShut(path)) throw refusal("permission is denied");
+    const isUnreadable = (path: string): boolean =>
+      this.unreadableOwner === owner && /^records\//.test(path);
+    const beforeWrite = (path: string): void => {
+      if (isUnreadable(path)) throw refusal("permission is denied");
       if (--this.writesLeft < 0) throw new Interruption();
     };
     const history: Folder["history"] = {
       list: (address) => this.history(owner).get(tombstoneName(recordId(address))) ?? [],
       keep: (address) => {
-        change("");
+        beforeWrite("");
         const bytes = files.get(`records/${address.kind}/${address.slug}.md`);
-        if (bytes && this.keepsVersions) this.keep(owner, tombstoneName(recordId(address)), bytes);
+        if (bytes && this.keepsVersions) {
+          this.addToHistory(owner, tombstoneName(recordId(address)), bytes);
+        }
       },
       keys: () => [...this.history(owner).keys()],
       textsUnder: (key) => this.history(owner).get(key) ?? [],
       erase: (key, isErased) => {
-        change("");
+        beforeWrite("");
         this.history(owner).set(
           key,
           this.history(owner).get(key)?.filter((bytes) => !isErased(bytes)) ?? [],
         );
       },
       rewrite: (key, rewrite) => {
-        change("");
+        beforeWrite("");
         this.history(owner).set(key, this.history(owner).get(key)?.map(rewrite) ?? []);
       },
       eraseSession: () => [],
-      afterErasure: () => change(""),
+      afterErasure: () => beforeWrite(""),
       moveTo: (into) => {
-        change("");
-        for (const [key, versions] of this.history(owner)) this.keep(into, key, ...versions);
+        beforeWrite("");
+        for (const [key, versions] of this.history(owner)) {
+          this.addToHistory(into, key, ...versions);
+        }
         this.histories.delete(owner);
       },
     };
     return {
       list: () => ({
-        paths: [...files.keys()].filter((path) => !isShut(path)),
-        leftBehind: isShut("records/") ? [{ path: "records/", problem: "it cannot be read" }] : [],
+        paths: [...files.keys()].filter((path) => !isUnreadable(path)),
+        leftBehind: isUnreadable("records/")
+          ? [{ path: "records/", problem: "it cannot be read" }]
+          : [],
       }),
       stamp: (path) => stampOf(files.get(path)),
       read: (path) => Promise.resolve(files.get(path)),
       write: (path, bytes) => {
-        change(path);
+        beforeWrite(path);
         this.put(owner, path, this.transform(bytes));
       },
       append: (path, lines) => {
-        change(path);
+        beforeWrite(path);
         files.set(
           path,
           joinBytes([files.get(path) ?? encode(""), encode(`${lines.join("\n")}\n`)]),
@@ -146,7 +160,7 @@ export class Disk implements Vault {
         return Promise.resolve();
       },
       remove: (path) => {
-        change(path);
+        beforeWrite(path);
         files.delete(path);
       },
       locked: (_, work) => work(),

@@ -1,4 +1,8 @@
-/** One history of a team, from a seed: what its people do, what goes wrong, and the checks. */
+/**
+ * Generates and runs one simulated history of a team. The seed determines the machines, the sync
+ * routes, and 20 to 69 random steps: edits, purges, syncs, crashes and restores. Then all machines
+ * sync without failures until nothing changes. `Oracle` checks the invariants throughout.
+ */
 import { GLOBAL } from "../../src/home/layout.ts";
 import { PROJECT_FILE, serialiseProject } from "../../src/projects/projects.ts";
 import { moveFiles, noteLink, settleLinks } from "../../src/sync/merge/move_project.ts";
@@ -10,63 +14,86 @@ import { decode, encode } from "../../src/system/text.ts";
 import { DAY, MINUTE } from "../../src/system/time.ts";
 import { Disk, Interruption } from "./disk.ts";
 import type { Fault } from "./faults.ts";
-import { Oracle, Violation, type Written } from "./oracle.ts";
-import { converse, purge, save, type Saving, type Spot, titleOf } from "./people.ts";
-import { folderOf, gitRoute, type Luck, type Route, serverRoute, type Wish } from "./routes.ts";
+import { Oracle, type Version, Violation } from "./oracle.ts";
+import {
+  appendSessionLine,
+  type FileLocation,
+  purge,
+  type SaveKind,
+  saveRecord,
+  titleOf,
+} from "./people.ts";
+import {
+  folderOf,
+  gitRoute,
+  type NextDelivery,
+  type Route,
+  serverRoute,
+  type SyncFlags,
+} from "./routes.ts";
 
-/** `shop` is the team's project. `fork` may be linked to it, and only one person may share `diary`. */
+/**
+ * `shop` is the team's project. `fork` may get linked to `shop`. Only one machine may share
+ * `diary`.
+ */
 const PROJECTS = ["shop", "fork", "diary"];
+/** Random picks are made from this list and the next, so a repeated value is more likely. */
 const OWNERS = ["shop", "shop", "shop", "shop", "shop", "shop", "fork", "fork", "diary", GLOBAL];
 const RECORDS = ["trap/cents", "trap/cents", "trap/cents", "trap/locks", "preference/tabs"];
 const TITLES = RECORDS.map((name) => titleOf(`${name}.md`));
-const BUNDLE = "the project's bundle";
-const START = Date.UTC(2026, 0, 1);
-const MOST_ROUNDS = 8;
+const BUNDLE_NAME = "the project's bundle";
+const START_MS = Date.UTC(2026, 0, 1);
+const MAX_SYNC_ROUNDS = 8;
 
 class History {
-  private state: number;
-  private now = START;
+  private randomState: number;
+  private now = START_MS;
   private readonly machines: Disk[];
-  /** The machines that also share their whole vaults with each other. */
-  private readonly circle: Disk[];
+  /**
+   * The machines that also sync their whole vaults with each other, as one person's machines do.
+   */
+  private readonly wholeVaultMachines: Disk[];
   private readonly routes: Route[];
   private readonly oracle: Oracle;
-  private readonly skews = new Map<Disk, number>();
+  private readonly clockSkewsMs = new Map<Disk, number>();
   private readonly backups = new Map<Disk, Disk>();
   private hasLinked = false;
-  /** The machine that may add `diary` to the team's bundle, and whether it has. */
-  private readonly diarist: Disk;
+  /** The only machine that may add `diary` to the team's bundle. */
+  private readonly diaryMachine: Disk;
   private hasSharedDiary = false;
+  /** Set for the final syncs, when every machine has consented to sending `diary`. */
   private isDiaryAgreed = false;
-  /** Each machine and route for which `--sessions` has been given. */
-  private readonly sendsSessions = new Set<string>();
-  /** Machines that died in a merge, and have finished no sync since. */
+  /** Machine name plus route name, for each pair that has synced with `--sessions`. */
+  private readonly sessionSenders = new Set<string>();
+  /** Machines that crashed during a merge, and have not completed a sync since. */
   private readonly crashed = new Set<Disk>();
-  /** How often each kind of step comes in this history, as a factor on its weight. */
-  private readonly leanings: number[] = [];
+  /** For each kind of step, the factor on its weight in this history. 0 disables the kind. */
+  private readonly weightFactors: number[] = [];
 
   constructor(
     seed: number,
     private readonly fault: Partial<Fault>,
     private readonly log: (line: string) => void,
   ) {
-    this.state = parseInt(digest(String(seed), 7), 16) + 1;
-    this.machines = ["A", "B", "C", "D", "E"].slice(0, 3 + this.below(3)).map((name) =>
+    this.randomState = parseInt(digest(String(seed), 7), 16) + 1;
+    this.machines = ["A", "B", "C", "D", "E"].slice(0, 3 + this.randomBelow(3)).map((name) =>
       new Disk(name)
     );
-    this.circle = this.machines.slice(0, this.pick([0, 2, 3]));
-    this.diarist = this.pick(this.machines);
-    const all = [
+    this.wholeVaultMachines = this.machines.slice(0, this.pick([0, 2, 3]));
+    this.diaryMachine = this.pick(this.machines);
+    const teamRoutes = [
       gitRoute("the project's remote", "shop", fault),
-      gitRoute(BUNDLE, "shop", fault),
-      serverRoute("shop", this.below(2) === 0),
+      gitRoute(BUNDLE_NAME, "shop", fault),
+      serverRoute("shop", this.randomBelow(2) === 0),
     ];
-    const first = this.below(all.length);
+    const first = this.randomBelow(teamRoutes.length);
     this.routes = [
-      ...all.filter((_, place) => place === first || this.below(2) === 0),
-      ...this.circle.length > 0 ? [gitRoute("the vault's remote", undefined, fault)] : [],
+      ...teamRoutes.filter((_, index) => index === first || this.randomBelow(2) === 0),
+      ...this.wholeVaultMachines.length > 0
+        ? [gitRoute("the vault's remote", undefined, fault)]
+        : [],
     ];
-    this.oracle = new Oracle(this.places());
+    this.oracle = new Oracle(this.allDisks());
     for (const machine of this.machines) {
       fault.setUp?.(machine);
       for (const id of PROJECTS) {
@@ -76,29 +103,31 @@ class History {
     }
   }
 
-  /** A whole number from 0 to just under `limit`, by Park and Miller's generator. */
-  private below(limit: number): number {
-    this.state = this.state * 48271 % 0x7fffffff;
-    return this.state % limit;
+  /** Returns an integer from 0 to `limit - 1`, using the Park-Miller generator. */
+  private randomBelow(limit: number): number {
+    this.randomState = this.randomState * 48271 % 0x7fffffff;
+    return this.randomState % limit;
   }
 
   private pick<T>(choices: readonly T[]): T {
-    return choices[this.below(choices.length)] as T;
+    return choices[this.randomBelow(choices.length)] as T;
   }
 
-  private places(): Disk[] {
+  private allDisks(): Disk[] {
     return [...this.machines, ...this.routes.map(({ disk }) => disk)];
   }
 
   private routesOf(machine: Disk): Route[] {
-    return this.routes.filter(({ project }) => project || this.circle.includes(machine));
+    return this.routes.filter(({ project }) =>
+      project || this.wholeVaultMachines.includes(machine)
+    );
   }
 
   private clock(machine: Disk): number {
-    return this.now + (this.skews.get(machine) ?? 0);
+    return this.now + (this.clockSkewsMs.get(machine) ?? 0);
   }
 
-  private spots(machine: Disk, pattern: RegExp): Spot[] {
+  private matchingFiles(machine: Disk, pattern: RegExp): FileLocation[] {
     return [...machine.owners].flatMap(([owner, files]) =>
       [...files.keys()].filter((path) => pattern.test(path)).map((path) => ({
         machine,
@@ -108,93 +137,108 @@ class History {
     );
   }
 
-  /** Runs a merge that the machine may not live to finish. */
-  private async merging(
+  /**
+   * Runs a merge, which may crash if `mayFail`. Then checks that every replaced version is
+   * recoverable. Returns whether anything changed; an interrupted merge counts as a change.
+   */
+  private async runMerge(
     machine: Disk,
-    isRisky: boolean,
+    mayFail: boolean,
     merge: () => Promise<boolean>,
   ): Promise<boolean> {
-    const before = this.oracle.heldBy(machine);
-    if (isRisky && this.below(6) === 0) machine.writesLeft = this.below(6);
+    const before = this.oracle.versionsOn(machine);
+    if (mayFail && this.randomBelow(6) === 0) machine.writesLeft = this.randomBelow(6);
     const changed = await merge().catch((error) => {
       if (!(error instanceof Interruption)) throw error;
       this.log("  and is cut short");
       if (machine.writesLeft < 0) {
         this.crashed.add(machine);
-        this.oracle.crashed(machine);
+        this.oracle.recordCrash(machine);
       }
       this.fault.afterFailure?.(machine);
       return true;
     });
-    for (const place of this.places()) place.writesLeft = Infinity;
-    machine.unreadable = undefined;
+    for (const disk of this.allDisks()) disk.writesLeft = Infinity;
+    machine.unreadableOwner = undefined;
     this.oracle.checkRecoverable(machine, before);
     return changed;
   }
 
-  /** What a person usually asks for. While things may go wrong, they sometimes ask for less or more. */
-  private wishFor(machine: Disk, route: Route, isRisky: boolean): Wish {
-    const inCircle = this.circle.includes(machine);
-    if (!route.project || route.drain) return { yes: inCircle };
-    const isBundle = route.disk.name === BUNDLE;
-    const addsDiary = isBundle && machine === this.diarist && isRisky &&
-      route.disk.owners.has("shop") && this.below(5) === 0;
+  /**
+   * Chooses the flags for a sync. With `mayFail`, they sometimes ask for less or more than usual.
+   */
+  private chooseSyncFlags(machine: Disk, route: Route, mayFail: boolean): SyncFlags {
+    const syncsWholeVault = this.wholeVaultMachines.includes(machine);
+    if (!route.project || route.deliverDelayed) return { yes: syncsWholeVault };
+    const isBundle = route.disk.name === BUNDLE_NAME;
+    const addsDiary = isBundle && machine === this.diaryMachine && mayFail &&
+      route.disk.owners.has("shop") && this.randomBelow(5) === 0;
     this.hasSharedDiary ||= addsDiary;
     if (addsDiary) return { project: "diary" };
-    if (isBundle && isRisky && this.below(3) === 0) return {};
-    if (isRisky && this.below(2) === 0) return { project: route.project };
-    this.sendsSessions.add(machine.name + route.disk.name);
+    if (isBundle && mayFail && this.randomBelow(3) === 0) return {};
+    if (mayFail && this.randomBelow(2) === 0) return { project: route.project };
+    this.sessionSenders.add(machine.name + route.disk.name);
     return { project: route.project, sessions: true };
   }
 
-  /** Checks what one sync has sent against what its person chose. */
-  private checkSent(machine: Disk, route: Route, before: Set<Written>): void {
-    const { disk, project, drain } = route;
-    // A server may also have got another machine's late message.
-    const isChosen = ({ owner, isLine }: Written): boolean =>
-      !project ? this.circle.includes(machine) : !!drain ||
-        (isLine
-          ? this.sendsSessions.has(machine.name + disk.name)
-          : owner !== "diary" || machine === this.diarist || this.isDiaryAgreed);
-    this.oracle.checkSent("consent", disk, before, isChosen);
+  /** Checks that a sync sent only what the user consented to, and no personal record to a team. */
+  private checkSent(machine: Disk, route: Route, before: Set<Version>): void {
+    const { disk, project, deliverDelayed } = route;
+    // Only the server route has `deliverDelayed`. It is exempt from the consent check, because the
+    // server may also have received another machine's delayed message.
+    const hasConsent = ({ owner, isSessionLine }: Version): boolean =>
+      !project ? this.wholeVaultMachines.includes(machine) : !!deliverDelayed ||
+        (isSessionLine
+          ? this.sessionSenders.has(machine.name + disk.name)
+          : owner !== "diary" || machine === this.diaryMachine || this.isDiaryAgreed);
+    this.oracle.checkSent("consent", disk, before, hasConsent);
     this.oracle.checkSent("personal", disk, before, ({ isPersonal }) => !project || !isPersonal);
   }
 
+  /** Runs one sync, checks that nothing leaked, and returns whether anything changed. */
   private async sync(
     machine: Disk,
     route: Route,
-    isRisky: boolean,
-    wish = this.wishFor(machine, route, isRisky),
+    mayFail: boolean,
+    flags = this.chooseSyncFlags(machine, route, mayFail),
   ): Promise<boolean> {
-    const fates = ["is lost", "is not answered", "is late", "is repeated"] as const;
-    const luck: Luck = () => isRisky && this.below(5) === 0 ? this.pick(fates) : "arrives";
-    this.log(`${machine.name} syncs with ${route.disk.name} ${JSON.stringify(wish)}`);
-    if (isRisky && this.below(12) === 0) machine.unreadable = "shop";
-    if (isRisky && route.drain && this.below(12) === 0) route.disk.writesLeft = this.below(4);
+    const failures = ["is lost", "is not answered", "is late", "is repeated"] as const;
+    const nextDelivery: NextDelivery = () =>
+      mayFail && this.randomBelow(5) === 0 ? this.pick(failures) : "arrives";
+    this.log(`${machine.name} syncs with ${route.disk.name} ${JSON.stringify(flags)}`);
+    if (mayFail && this.randomBelow(12) === 0) machine.unreadableOwner = "shop";
+    if (mayFail && route.deliverDelayed && this.randomBelow(12) === 0) {
+      route.disk.writesLeft = this.randomBelow(4);
+    }
     this.fault.beforeSync?.(machine, route.disk);
-    const inCircle = this.circle.includes(machine);
-    const before = this.oracle.heldBy(route.disk);
-    const changed = await this.merging(machine, isRisky, async () => {
-      const changed = await route.sync(machine, luck, wish);
-      const hasMergedShop = route.drain || (wish.yes && !route.project) || wish.project === "shop";
-      if (!machine.unreadable && hasMergedShop) this.crashed.delete(machine);
+    const syncsWholeVault = this.wholeVaultMachines.includes(machine);
+    const before = this.oracle.versionsOn(route.disk);
+    const changed = await this.runMerge(machine, mayFail, async () => {
+      const changed = await route.sync(machine, nextDelivery, flags);
+      const hasMergedShop = route.deliverDelayed || (flags.yes && !route.project) ||
+        flags.project === "shop";
+      if (!machine.unreadableOwner && hasMergedShop) this.crashed.delete(machine);
       return changed;
     });
     this.checkSent(machine, route, before);
-    const isTeams = ({ owner, isPersonal }: Written): boolean =>
+    const isSharedWithTeam = ({ owner, isPersonal }: Version): boolean =>
       !isPersonal &&
       (owner === "shop" || (owner === "fork" && this.hasLinked) ||
         (owner === "diary" && this.hasSharedDiary));
-    const isFromCircle = ({ machine }: Written): boolean => this.circle.includes(machine);
+    const isFromWholeVaultMachine = ({ machine }: Version): boolean =>
+      this.wholeVaultMachines.includes(machine);
     this.oracle.checkOnlyHolds(
       route.disk,
-      (one) =>
-        isTeams(one) ||
-        (isFromCircle(one) && (!route.project || (!!route.drain && one.owner === GLOBAL))),
+      (version) =>
+        isSharedWithTeam(version) ||
+        (isFromWholeVaultMachine(version) &&
+          (!route.project || (!!route.deliverDelayed && version.owner === GLOBAL))),
     );
     this.oracle.checkOnlyHolds(
       machine,
-      (one) => isTeams(one) || one.machine === machine || (inCircle && isFromCircle(one)),
+      (version) =>
+        isSharedWithTeam(version) || version.machine === machine ||
+        (syncsWholeVault && isFromWholeVaultMachine(version)),
     );
     return changed;
   }
@@ -205,7 +249,7 @@ class History {
     this.log(`${machine.name} links ${from} to ${into}`);
     this.hasLinked = true;
     this.fault.beforeLink?.(machine, from, into);
-    await this.merging(machine, true, async () => {
+    await this.runMerge(machine, true, async () => {
       await noteLink(
         machine,
         await readProjects(machine, newOutcome()),
@@ -217,7 +261,7 @@ class History {
     });
   }
 
-  /** Every command first finishes a link that was cut short. */
+  /** Finishes any interrupted project link, as every real command does first. */
   private async finishLinks(machine: Disk): Promise<void> {
     if (!this.hasLinked) return;
     await settleLinks(machine, await readProjects(machine, newOutcome()), newOutcome());
@@ -227,43 +271,48 @@ class History {
     const backup = this.backups.get(disk);
     if (!backup) return;
     this.log(`${disk.name} gets its ${onlyRecords ? "records" : "disk"} back from a backup`);
-    for (const title of TITLES) this.oracle.disturbed.add(title);
-    this.oracle.destroying(disk, () => {
-      if (!onlyRecords) return disk.become(backup);
-      this.oracle.restoringRecords(disk);
-      for (const { owner, path } of this.spots(disk, /^records/)) disk.files(owner).delete(path);
-      for (const { owner, path } of this.spots(backup, /^records/)) {
+    for (const title of TITLES) this.oracle.mayConflict.add(title);
+    this.oracle.runDestructive(disk, () => {
+      if (!onlyRecords) return disk.copyFrom(backup);
+      this.oracle.recordRestore(disk);
+      for (const { owner, path } of this.matchingFiles(disk, /^records/)) {
+        disk.files(owner).delete(path);
+      }
+      for (const { owner, path } of this.matchingFiles(backup, /^records/)) {
         disk.put(owner, path, backup.files(owner).get(path) as Uint8Array);
       }
     });
     this.oracle.forgetLostPurges();
   }
 
+  /** Performs one random action on a random machine. */
   private async step(): Promise<void> {
     this.now += MINUTE;
     const machine = this.pick(this.machines);
     await this.finishLinks(machine);
-    const onFile = (pattern: RegExp, verb: string, act: (spot: Spot) => void) => (): void => {
-      const spots = this.spots(machine, pattern);
-      if (spots.length === 0) return;
-      const spot = this.pick(spots);
-      this.log(
-        `${machine.name} ${verb} ${spot.owner}/${spot.path} [${this.oracle.written.length}]`,
-      );
-      act(spot);
-    };
-    const remove = ({ owner, path }: Spot): void =>
-      this.oracle.destroying(machine, () => machine.files(owner).delete(path));
-    const edit = (how: Saving) =>
-      onFile(
+    const onRandomFile =
+      (pattern: RegExp, verb: string, act: (file: FileLocation) => void) => (): void => {
+        const matchingFiles = this.matchingFiles(machine, pattern);
+        if (matchingFiles.length === 0) return;
+        const file = this.pick(matchingFiles);
+        this.log(
+          `${machine.name} ${verb} ${file.owner}/${file.path} [${this.oracle.written.length}]`,
+        );
+        act(file);
+      };
+    const remove = ({ owner, path }: FileLocation): void =>
+      this.oracle.runDestructive(machine, () => machine.files(owner).delete(path));
+    const edit = (saveKind: SaveKind) =>
+      onRandomFile(
         /^records/,
-        `does a ${how} of`,
-        (spot) => {
-          // Nothing then says whether the edit was made on the old file or on the one that came in.
-          if (how.startsWith("hand") && this.crashed.has(machine)) {
-            this.oracle.disturbed.add(titleOf(spot.path));
+        `does a ${saveKind} of`,
+        (file) => {
+          // After a crash, the merge cannot tell whether a manual edit was based on the old file or
+          // on the incoming file, so a conflict is acceptable.
+          if (saveKind.startsWith("hand") && this.crashed.has(machine)) {
+            this.oracle.mayConflict.add(titleOf(file.path));
           }
-          save(this.oracle, spot, how, this.clock(machine));
+          saveRecord(this.oracle, file, saveKind, this.clock(machine));
         },
       );
     const actions: [weight: number, act: () => unknown][] = [
@@ -272,7 +321,7 @@ class History {
         const owner = await folderOf(machine, this.pick(OWNERS));
         const path = `records/${this.pick(RECORDS)}.md`;
         this.log(`${machine.name} saves ${owner}/${path} [${this.oracle.written.length}]`);
-        save(this.oracle, { machine, owner, path }, "save", this.clock(machine));
+        saveRecord(this.oracle, { machine, owner, path }, "save", this.clock(machine));
       }],
       [6, edit("save")],
       [3, edit("archive")],
@@ -281,67 +330,76 @@ class History {
       [1, edit("hand edit in UTF-16")],
       [
         1,
-        onFile(/^records\/trap\/\w+\.md/, "makes a fact of", (from) => {
+        onRandomFile(/^records\/trap\/\w+\.md/, "makes a fact of", (from) => {
           const path = from.path.replace("trap", "fact");
           if (machine.files(from.owner).has(path)) return;
-          save(this.oracle, { ...from, path }, "save", this.clock(machine), from);
+          saveRecord(this.oracle, { ...from, path }, "save", this.clock(machine), from);
           this.fault.afterMove?.(machine, from.owner, path);
         }),
       ],
       [
         5,
-        onFile(
+        onRandomFile(
           /^records|^sessions/,
           "purges",
-          (spot) => purge(this.oracle, spot, !this.fault.purgeLeavesCopies),
+          (file) => purge(this.oracle, file, !this.fault.purgeLeavesCopies),
         ),
       ],
       [
         2,
-        onFile(/^records/, "removes by hand", (spot) => {
-          this.oracle.disturbed.add(titleOf(spot.path));
-          this.oracle.removedByHand(machine, machine.files(spot.owner).get(spot.path));
-          remove(spot);
+        onRandomFile(/^records/, "removes by hand", (file) => {
+          this.oracle.mayConflict.add(titleOf(file.path));
+          this.oracle.recordManualDeletion(machine, machine.files(file.owner).get(file.path));
+          remove(file);
         }),
       ],
       [4, async () => {
         const owner = await folderOf(machine, "shop");
-        const path = `sessions/talk${this.below(2)}.jsonl`;
+        const path = `sessions/talk${this.randomBelow(2)}.jsonl`;
         this.log(`${machine.name} adds to ${owner}/${path} [${this.oracle.written.length}]`);
-        converse(this.oracle, { machine, owner, path }, this.clock(machine));
+        appendSessionLine(this.oracle, { machine, owner, path }, this.clock(machine));
       }],
       [
         1,
-        onFile(/^sessions/, "lets expire", (spot) => {
+        onRandomFile(/^sessions/, "lets expire", (file) => {
           machine.expiry = { scratch: 0, session: this.clock(machine) };
-          remove(spot);
-          this.fault.afterExpiry?.(machine, spot.owner, spot.path);
+          remove(file);
+          this.fault.afterExpiry?.(machine, file.owner, file.path);
         }),
       ],
       [2, () => this.link(machine)],
-      [2, () => this.skews.set(machine, (this.below(21) - 10) * DAY + this.below(MINUTE))],
-      [2, () => this.pick(this.routes).drain?.()],
+      [
+        2,
+        () =>
+          this.clockSkewsMs.set(
+            machine,
+            (this.randomBelow(21) - 10) * DAY + this.randomBelow(MINUTE),
+          ),
+      ],
+      [2, () => this.pick(this.routes).deliverDelayed?.()],
       [4, () => {
-        const disk = this.pick(this.places());
+        const disk = this.pick(this.allDisks());
         this.log(`${disk.name} is backed up`);
         this.backups.set(disk, disk.copy());
       }],
       [3, () => this.restore(this.pick([machine, ...this.backups.keys()]), false)],
       [1, () => this.restore(machine, true)],
     ];
-    // With every kind of step in every history, one would mask another's fault: a purge excuses a loss.
+    // Each history disables some kinds of step, because one kind can mask a bug in another. For
+    // example, a purge makes a lost record acceptable.
     const weighted = actions.flatMap(([weight, act], kind) => {
-      this.leanings[kind] ??= weight >= 10 ? 1 : this.pick([0, 0, 1, 1, 3]);
-      return Array(weight * (this.leanings[kind] ?? 1)).fill(act);
+      this.weightFactors[kind] ??= weight >= 10 ? 1 : this.pick([0, 0, 1, 1, 3]);
+      return Array(weight * (this.weightFactors[kind] ?? 1)).fill(act);
     });
     await this.pick(weighted)();
   }
 
   /**
-   * Each file that travels, with its content. Lines may be in any order. A title under which anybody
-   * has had a personal record may differ between people.
+   * Returns a project's synced files as one string, for comparing machines. Lines are sorted,
+   * because their order may differ. Unless `isOnePerson`, leaves out titles that have ever had a
+   * personal record, since those may differ between people.
    */
-  private async contentOf(
+  private async comparableContent(
     machine: Disk,
     project: string,
     sessions: boolean,
@@ -355,23 +413,29 @@ class History {
       );
   }
 
+  /**
+   * Syncs without failures until nothing changes, then checks that the machines have the same data.
+   */
   private async converge(): Promise<void> {
-    for (const route of this.routes) await route.drain?.();
-    // Everybody now agrees to all that the bundle holds, so that purges can reach every copy.
+    for (const route of this.routes) await route.deliverDelayed?.();
+    // Everyone now consents to all projects in the bundle, so that purges can reach every copy.
     this.isDiaryAgreed = true;
     for (let round = 0, isQuiet = false; !isQuiet; round++) {
-      if (round === MOST_ROUNDS) throw new Violation("converged", "syncing never comes to rest");
+      if (round === MAX_SYNC_ROUNDS) {
+        throw new Violation("converged", "syncing never comes to rest");
+      }
       isQuiet = true;
       for (const machine of this.machines) {
         await this.finishLinks(machine);
         for (const route of this.routesOf(machine)) {
           if (await this.sync(machine, route, false)) isQuiet = false;
-          if (route.disk.name !== BUNDLE) continue;
+          if (route.disk.name !== BUNDLE_NAME) continue;
           if (await this.sync(machine, route, false, { yes: true })) isQuiet = false;
         }
       }
     }
-    // A purge that a backup undid is made good by the next sync, which an unshared project lacks.
+    // A sync reapplies a purge that a restored backup undid. An unshared project is never synced,
+    // so open a replica of every owner to get the same effect.
     for (const machine of this.machines) {
       for (const owner of [...machine.owners.keys()]) {
         await withReplica(
@@ -382,12 +446,16 @@ class History {
         );
       }
     }
-    const circles = [GLOBAL, ...PROJECTS].map((project) => [project, this.circle] as const);
-    for (const [project, sharers] of [["shop", this.machines] as const, ...circles]) {
+    const wholeVaultGroups = [GLOBAL, ...PROJECTS].map((project) =>
+      [project, this.wholeVaultMachines] as const
+    );
+    for (const [project, sharers] of [["shop", this.machines] as const, ...wholeVaultGroups]) {
       for (const sessions of [false, true]) {
         const group = sharers.filter(({ expiry }) => !sessions || !expiry);
         const contents = await Promise.all(
-          group.map((one) => this.contentOf(one, project, sessions, sharers === this.circle)),
+          group.map((machine) =>
+            this.comparableContent(machine, project, sessions, sharers === this.wholeVaultMachines)
+          ),
         );
         if (new Set(contents).size <= 1) continue;
         throw new Violation("converged", `${project} differs:\n${contents.join("\n--\n")}`);
@@ -396,7 +464,7 @@ class History {
   }
 
   async run(): Promise<void> {
-    for (let steps = 20 + this.below(50); steps > 0; steps--) await this.step();
+    for (let steps = 20 + this.randomBelow(50); steps > 0; steps--) await this.step();
     this.log("Nothing more goes wrong");
     await this.converge();
     this.oracle.checkEnd(this.machines);
@@ -404,7 +472,7 @@ class History {
   }
 }
 
-/** Runs the history of a seed, and gives the promise that it broke, if any. */
+/** Runs the history for a seed, and returns the invariant violation, if there was one. */
 export function simulate(
   seed: number,
   fault: Partial<Fault> = {},
@@ -416,14 +484,16 @@ export function simulate(
   });
 }
 
-/** The first seed from `first` on at which a fault breaks a promise that it is known to break. */
+/**
+ * Returns the first seed, from `firstSeed` on, for which the fault causes an expected violation.
+ */
 export async function seedThatCatches(
   fault: Fault,
-  first: number,
-  most: number,
+  firstSeed: number,
+  maxSeeds: number,
 ): Promise<number | undefined> {
-  for (let seed = first; seed < first + most; seed++) {
-    if (fault.breaks.includes((await simulate(seed, fault))?.promise ?? "")) return seed;
+  for (let seed = firstSeed; seed < firstSeed + maxSeeds; seed++) {
+    if (fault.violates.includes((await simulate(seed, fault))?.invariant ?? "")) return seed;
   }
   return undefined;
 }

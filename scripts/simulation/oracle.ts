@@ -1,4 +1,14 @@
-/** What people did, kept apart from the merge, and the promises that are checked against it. */
+/**
+ * The simulation's test oracle. It records what users did, independently of the merge code, and
+ * checks these invariants:
+ * - lost: no version disappears without a valid reason.
+ * - recoverable: a version that a merge replaces stays in the machine's record history.
+ * - purged, history: a purged version is in no vault, record history or git commit.
+ * - conflict: edits that were made one after another produce no conflict copy.
+ * - consent, personal, unshared: data reaches only the places that it was shared with.
+ *
+ * `history.ts` checks one more, converged: machines that share a project end with the same files.
+ */
 import { GLOBAL } from "../../src/home/layout.ts";
 import { attempt } from "../../src/system/errors.ts";
 import { decodeStrictly } from "../../src/system/stdio.ts";
@@ -6,171 +16,210 @@ import { decode } from "../../src/system/text.ts";
 import { LINEAGE_FILE, namesOf } from "../../src/vault/lineage.ts";
 import type { Disk } from "./disk.ts";
 
-/** A promise that a history broke. */
+/** A broken invariant. */
 export class Violation extends Error {
-  constructor(readonly promise: string, detail: string) {
-    super(`${promise}: ${detail}`);
+  constructor(readonly invariant: string, detail: string) {
+    super(`${invariant}: ${detail}`);
   }
 }
 
-/** A version of a record, or a line of a session. Its number is in its text. */
-export interface Written {
+/** One thing that a user wrote: a version of a record, or a line of a session. */
+export interface Version {
+  /**
+   * The index in `Oracle.written`. The text includes `number-<n>`, so any copy can be identified.
+   */
   number: number;
   /** The record's title, or the session's name. */
   title: string;
   owner: string;
   machine: Disk;
   bytes: Uint8Array;
-  /** The version that it was made from. */
-  parent?: Written;
-  /** The first version with these words. Archiving keeps the words. */
-  words?: Written;
-  isLine?: boolean;
+  /** The version that this version was edited from. */
+  parent?: Version;
+  /** Set by archiving, which keeps the body text: the first version that had the same body. */
+  bodyOrigin?: Version;
+  isSessionLine?: boolean;
   isByHand?: boolean;
-  /** Set when it is the first version under a new kind. */
+  /** Whether this is the first version after the record changed kind. */
   isMove?: boolean;
-  /** What its file says of sharing, and whether it is personal as a result. */
+  /** The file's `shared` field, if it has one. */
   shared?: boolean;
+  /** Whether the record is personal, given `shared` and the record's kind. */
   isPersonal?: boolean;
 }
 
-const numbers = new WeakMap<Uint8Array, number[]>();
+const numbersCache = new WeakMap<Uint8Array, number[]>();
 
 function numbersIn(bytes: Uint8Array): number[] {
-  if (!numbers.has(bytes)) {
+  if (!numbersCache.has(bytes)) {
     const text = attempt(() => decodeStrictly(bytes, "it")) ?? "";
-    numbers.set(bytes, [...text.matchAll(/number-(\d+)/g)].map(([, number]) => Number(number)));
+    numbersCache.set(
+      bytes,
+      [...text.matchAll(/number-(\d+)/g)].map(([, number]) => Number(number)),
+    );
   }
-  return numbers.get(bytes) ?? [];
+  return numbersCache.get(bytes) ?? [];
 }
 
-const label = ({ number, owner, title }: Written): string => `${number} (${owner}/${title})`;
+const label = ({ number, owner, title }: Version): string => `${number} (${owner}/${title})`;
 
 export class Oracle {
-  readonly written: Written[] = [];
-  /** Replaced or purged by someone who had seen it, or destroyed along with its only copy. */
-  private readonly excused = new Set<Written>();
-  private readonly purged = new Set<Written>();
-  private readonly purgeable = new Set<Written>();
-  private readonly removed: { machine: Disk; version: Written }[] = [];
-  /** Titles whose files were restored or removed by hand, which may rightly end in a conflict. */
-  readonly disturbed = new Set<string>();
+  readonly written: Version[] = [];
+  /**
+   * Versions that may be missing at the end, for example because someone who had seen them replaced
+   * them, or because their only copy was destroyed.
+   */
+  private readonly mayBeLost = new Set<Version>();
+  /** Versions that must be gone at the end. */
+  private readonly purged = new Set<Version>();
+  /** Versions that a purge is allowed to remove. */
+  private readonly purgeable = new Set<Version>();
+  private readonly deletedByHand: { machine: Disk; version: Version }[] = [];
+  /** Titles for which a conflict is acceptable, as after a restore or a manual deletion. */
+  readonly mayConflict = new Set<string>();
 
-  constructor(private readonly places: Disk[]) {}
+  constructor(private readonly disks: Disk[]) {}
 
-  among(texts: Iterable<Uint8Array>): Written[] {
+  /** Returns the versions whose numbers appear in these file contents. */
+  versionsIn(texts: Iterable<Uint8Array>): Version[] {
     return [...texts].flatMap(numbersIn).flatMap((number) => this.written[number] ?? []);
   }
 
-  heldBy(disk: Disk, owners = [...disk.owners.keys()]): Set<Written> {
+  /** Returns the versions that are in a disk's current record and session files. */
+  versionsOn(disk: Disk, owners = [...disk.owners.keys()]): Set<Version> {
     const files = owners.flatMap((owner) => [...disk.files(owner)]);
     return new Set(
-      this.among(files.flatMap(([path, bytes]) => /\.md$|^sess/.test(path) ? [bytes] : [])),
+      this.versionsIn(files.flatMap(([path, bytes]) => /\.md$|^sess/.test(path) ? [bytes] : [])),
     );
   }
 
-  private seenBy(machine: Disk, title: string): Written[] {
-    return this.among(machine.seen).filter((other) => other.title === title);
+  private seenBy(machine: Disk, title: string): Version[] {
+    return this.versionsIn(machine.seenRecords).filter((other) => other.title === title);
   }
 
-  wrote(version: Written): void {
+  recordWrite(version: Version): void {
     this.written.push(version);
-    if (version.isLine) return;
-    for (const old of this.seenBy(version.machine, version.title)) this.excused.add(old);
+    if (version.isSessionLine) return;
+    for (const old of this.seenBy(version.machine, version.title)) this.mayBeLost.add(old);
   }
 
-  /** `held` is what the purger had of it. Other versions that they have seen may go too. */
-  purge(machine: Disk, title: string, held: Written[]): void {
-    for (const version of held) this.purged.add(version);
-    for (const version of [...held, ...this.seenBy(machine, title)]) {
-      this.purgeable.add(version.words ?? version);
+  /**
+   * Records a purge. `purgedVersions` were in the purged files, and must disappear everywhere.
+   * Other versions with this title that the machine has seen may disappear too.
+   */
+  recordPurge(machine: Disk, title: string, purgedVersions: Version[]): void {
+    for (const version of purgedVersions) this.purged.add(version);
+    for (const version of [...purgedVersions, ...this.seenBy(machine, title)]) {
+      this.purgeable.add(version.bodyOrigin ?? version);
     }
   }
 
-  private mayBePurged(version: Written): boolean {
-    const isSessionPurged = version.isLine &&
+  private mayBePurged(version: Version): boolean {
+    const isSessionPurged = version.isSessionLine &&
       [...this.purgeable].some(({ title }) => title === version.title);
-    return isSessionPurged || this.purgeable.has(version.words ?? version);
+    return isSessionPurged || this.purgeable.has(version.bodyOrigin ?? version);
   }
 
-  /** The file from before an edit by hand has the same `updated`, so putting it back is an undo. */
-  restoringRecords(machine: Disk): void {
-    for (const version of this.heldBy(machine)) if (version.isByHand) this.excused.add(version);
+  /**
+   * Allows manual edits to be lost when records are restored. The file from before a manual edit
+   * has the same `updated` time, so restoring that file counts as an undo.
+   */
+  recordRestore(machine: Disk): void {
+    for (const version of this.versionsOn(machine)) {
+      if (version.isByHand) this.mayBeLost.add(version);
+    }
   }
 
-  removedByHand(machine: Disk, bytes: Uint8Array | undefined): void {
-    for (const version of this.among(bytes ? [bytes] : [])) this.removed.push({ machine, version });
+  recordManualDeletion(machine: Disk, bytes: Uint8Array | undefined): void {
+    for (const version of this.versionsIn(bytes ? [bytes] : [])) {
+      this.deletedByHand.push({ machine, version });
+    }
   }
 
-  /** A file that a crashed sync wrote reads as an edit of the version that was deleted by hand. */
-  crashed(machine: Disk): void {
-    for (const one of this.removed) if (one.machine === machine) this.excused.add(one.version);
+  /**
+   * Allows the versions that were deleted by hand on a crashed machine to be lost. A file that the
+   * crashed sync wrote looks like an edit of the deleted version.
+   */
+  recordCrash(machine: Disk): void {
+    for (const deletion of this.deletedByHand) {
+      if (deletion.machine === machine) this.mayBeLost.add(deletion.version);
+    }
   }
 
-  /** Runs something that destroys files. What had no other copy is then gone for good. */
-  destroying(disk: Disk, destroy: () => void): void {
-    const before = this.heldBy(disk);
+  /**
+   * Runs `destroy`, which deletes files from `disk`. Versions with no other copy may then be lost.
+   */
+  runDestructive(disk: Disk, destroy: () => void): void {
+    const before = this.versionsOn(disk);
     destroy();
-    const left = new Set(this.places.flatMap((place) => [...this.heldBy(place)]));
-    for (const version of before) if (!left.has(version)) this.excused.add(version);
+    const surviving = new Set(this.disks.flatMap((other) => [...this.versionsOn(other)]));
+    for (const version of before) if (!surviving.has(version)) this.mayBeLost.add(version);
   }
 
-  /** The same for a purge that a restored backup undid before anybody else had heard of it. */
+  /**
+   * Stops expecting a purge that a restored backup undid before the purge reached any other disk.
+   */
   forgetLostPurges(): void {
-    const stated = this.places.flatMap((place) => [...place.owners.values()])
+    const purgeLists = this.disks.flatMap((disk) => [...disk.owners.values()])
       .map((files) => decode(files.get(LINEAGE_FILE) ?? new Uint8Array()))
       .flatMap((text) => text.match(/"purged":\[.*?\]/g) ?? []).join();
     for (const version of this.purged) {
-      const isKnown = namesOf(version.bytes).some((name) => stated.includes(name));
+      const isKnown = namesOf(version.bytes).some((name) => purgeLists.includes(name));
       if (!isKnown) this.purged.delete(version);
     }
   }
 
-  /** What a merge took from a machine's files can be got back there. */
-  checkRecoverable(machine: Disk, before: Set<Written>): void {
-    const now = this.heldBy(machine);
-    const missing = [...before].filter((version) => !now.has(version));
+  /** Checks that each version that a merge removed from a machine is in that machine's history. */
+  checkRecoverable(machine: Disk, before: Set<Version>): void {
+    const current = this.versionsOn(machine);
+    const missing = [...before].filter((version) => !current.has(version));
     if (missing.length === 0) return;
-    const kept = this.among(
-      [...machine.histories.values()].flatMap((all) => [...all.values()].flat()),
+    const retained = this.versionsIn(
+      [...machine.histories.values()].flatMap((ownerHistory) => [...ownerHistory.values()].flat()),
     );
     // A purge erases the record's whole history.
     const titles = new Set([...this.purgeable].map(({ title }) => title));
-    const lost = missing.find((version) => !kept.includes(version) && !titles.has(version.title));
+    const lost = missing.find((version) =>
+      !retained.includes(version) && !titles.has(version.title)
+    );
     if (lost) throw new Violation("recoverable", `${machine.name} kept no copy of ${label(lost)}`);
   }
 
-  /** What a sync has added to a destination was allowed to go there. */
+  /** Checks that every version that a sync added to `disk` was allowed to go there. */
   checkSent(
-    promise: string,
+    invariant: string,
     disk: Disk,
-    before: Set<Written>,
-    isAllowed: (version: Written) => boolean,
+    before: Set<Version>,
+    isAllowed: (version: Version) => boolean,
   ): void {
-    const sent = [...this.heldBy(disk)].find((version) =>
+    const sent = [...this.versionsOn(disk)].find((version) =>
       !before.has(version) && !isAllowed(version)
     );
-    if (sent) throw new Violation(promise, `${label(sent)} was sent to ${disk.name}`);
+    if (sent) throw new Violation(invariant, `${label(sent)} was sent to ${disk.name}`);
   }
 
-  /** For the end: what was purged is in no earlier version on a machine, and in no commit. */
+  /** Checks, at the end, that no purged version remains in a record history or a git commit. */
   checkHistories(): void {
-    for (const place of this.places) {
-      const versions = [...place.histories.values()].flatMap((all) => [...all.values()].flat());
-      const kept = this.among([...versions, ...place.committed])
+    for (const disk of this.disks) {
+      const versions = [...disk.histories.values()].flatMap((ownerHistory) =>
+        [...ownerHistory.values()].flat()
+      );
+      const retained = this.versionsIn([...versions, ...disk.committed])
         .find((version) => this.purged.has(version) || this.isMovedAndPurged(version));
-      if (kept) throw new Violation("history", `${label(kept)} is in the history of ${place.name}`);
+      if (retained) {
+        throw new Violation("history", `${label(retained)} is in the history of ${disk.name}`);
+      }
     }
   }
 
-  /** Whether the record changed kind right after this version, and was then purged. */
-  private isMovedAndPurged(version: Written): boolean {
-    return !this.disturbed.has(version.title) &&
+  /** Returns whether the record changed kind right after this version, and was then purged. */
+  private isMovedAndPurged(version: Version): boolean {
+    return !this.mayConflict.has(version.title) &&
       [...this.purged].some(({ parent, isMove }) => isMove && parent === version);
   }
 
-  checkOnlyHolds(disk: Disk, isAllowed: (version: Written) => boolean): void {
-    const leaked = [...this.heldBy(disk)].find((version) => !isAllowed(version));
+  checkOnlyHolds(disk: Disk, isAllowed: (version: Version) => boolean): void {
+    const leaked = [...this.versionsOn(disk)].find((version) => !isAllowed(version));
     if (leaked) throw new Violation("unshared", `${label(leaked)} has reached ${disk.name}`);
   }
 
@@ -178,33 +227,36 @@ export class Oracle {
     return this.written.some((version) => version.title === title && version.isPersonal);
   }
 
-  /** For the end, when every machine has synced by every route. */
+  /** Checks the final state, after every machine has synced by every route. */
   checkEnd(machines: Disk[]): void {
-    const present = new Set(machines.flatMap((machine) => [...this.heldBy(machine)]));
-    const returned = [...this.purged].find((version) => present.has(version));
-    if (returned) throw new Violation("purged", `${label(returned)} is still there`);
+    const present = new Set(machines.flatMap((machine) => [...this.versionsOn(machine)]));
+    const survivor = [...this.purged].find((version) => present.has(version));
+    if (survivor) throw new Violation("purged", `${label(survivor)} is still there`);
     const lost = this.written.find((version) =>
-      !present.has(version) && !this.excused.has(version) && !this.mayBePurged(version) &&
-      // Only a remote has what everybody lets expire, or has a personal record in the place of.
-      !((version.isLine || this.hasBeenPersonal(version.title)) &&
-        this.places.some((place) => this.heldBy(place).has(version)))
+      !present.has(version) && !this.mayBeLost.has(version) && !this.mayBePurged(version) &&
+      // It is enough for a remote to have a session line that expired on every machine, or a
+      // version whose title every machine uses for a personal record.
+      !((version.isSessionLine || this.hasBeenPersonal(version.title)) &&
+        this.disks.some((disk) => this.versionsOn(disk).has(version)))
     );
     if (lost) throw new Violation("lost", `${label(lost)} is nowhere`);
     for (const machine of machines) this.checkConflicts(machine);
   }
 
-  /** A record that was only ever edited in turn has no conflict copy. */
+  /** Checks that a record whose edits form a single chain has no conflict copy. */
   private checkConflicts(machine: Disk): void {
     for (const [owner, files] of machine.owners) {
       const copies = [...files].flatMap(([path, bytes]) =>
         path.includes("-conflict-") ? [bytes] : []
       );
-      for (const { title, number } of this.among(copies)) {
-        const family = this.written.filter((other) =>
+      for (const { title, number } of this.versionsIn(copies)) {
+        const recordVersions = this.written.filter((other) =>
           other.title === title && (other.owner === GLOBAL) === (owner === GLOBAL)
         );
-        const isChain = family.every(({ parent }, place) => parent === family[place - 1]);
-        if (isChain && !this.disturbed.has(title)) {
+        const isChain = recordVersions.every(({ parent }, index) =>
+          parent === recordVersions[index - 1]
+        );
+        if (isChain && !this.mayConflict.has(title)) {
           throw new Violation("conflict", `${number} (${title}) conflicts with nobody's edit`);
         }
       }

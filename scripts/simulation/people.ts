@@ -1,4 +1,4 @@
-/** What people do to their own vaults, with the same effect on the files as the commands have. */
+/** Simulated user actions. Each changes a vault's files in the same way as the real command. */
 import { ownerFolder } from "../../src/home/layout.ts";
 import { classify, tombstoneFile } from "../../src/sync/merge/files.ts";
 import { encode, joinBytes } from "../../src/system/text.ts";
@@ -18,64 +18,82 @@ import {
 } from "../../src/vault/lineage_changes.ts";
 import { TOMBSTONE, tombstoneName } from "../../src/vault/tombstones.ts";
 import type { Disk } from "./disk.ts";
-import type { Oracle, Written } from "./oracle.ts";
+import type { Oracle, Version } from "./oracle.ts";
 
-/** One file of one machine. */
-export interface Spot {
+/** The location of one file on one machine. */
+export interface FileLocation {
   machine: Disk;
   owner: string;
   path: string;
 }
 
-export function keyOf(owner: string, path: string): string {
+/** Returns the key for a file's history and lineage, which is the name of its tombstone. */
+export function historyKey(owner: string, path: string): string {
   const file = classify(owner, path);
   if (!file || !("id" in file)) throw new Error(`${ownerFolder(owner)}/${path} has no id`);
   return tombstoneName(file.id);
 }
 
+/** Returns `cents` for both `records/trap/cents.md` and `records/trap/cents-conflict-1.md`. */
 export const titleOf = (path: string): string =>
   /\/([a-z0-9]+)(?:-conflict-.*|\.\w+)$/.exec(path)?.[1] ?? "";
 
 export function changeLineages(
   machine: Disk,
   owner: string,
-  change: (all: Lineages) => void,
+  change: (allLineages: Lineages) => void,
 ): void {
   const lineages = parseLineages(machine.files(owner).get(LINEAGE_FILE));
   change(lineages);
   machine.put(owner, LINEAGE_FILE, serialiseLineages(lineages));
 }
 
-function textsOf({ machine, owner, path }: Spot): Texts {
-  const earlier = machine.history(owner).get(keyOf(owner, path)) ?? [];
+function textsOf({ machine, owner, path }: FileLocation): Texts {
+  const earlier = machine.history(owner).get(historyKey(owner, path)) ?? [];
   return { current: machine.files(owner).get(path), earlier };
 }
 
 const utf16 = (text: string): Uint8Array =>
   new Uint8Array(Uint16Array.from(`\uFEFF${text}`, (letter) => letter.charCodeAt(0)).buffer);
 
-const times = new WeakMap<Written, { created: number; updated: number }>();
+const timestamps = new WeakMap<Version, { created: number; updated: number }>();
 
-export type Saving = "save" | "archive" | "hand edit" | "hand edit in UTF-16" | "change of sharing";
+export type SaveKind =
+  | "save"
+  | "archive"
+  | "hand edit"
+  | "hand edit in UTF-16"
+  | "change of sharing";
 
-/** Writes a record's next version. With `from`, the record comes from another kind's folder. */
-export function save(oracle: Oracle, spot: Spot, how: Saving, now: number, from = spot): void {
-  const { machine, owner, path } = spot;
-  const old = machine.files(owner).get(from.path);
-  const [parent] = oracle.among(old ? [old] : []);
-  const before = parent && times.get(parent);
-  const isByHand = how.startsWith("hand");
-  const [created, updated] = [before?.created ?? now, isByHand && before ? before.updated : now];
+/**
+ * Writes a record's next version. With `from`, the record also moves from another kind's folder.
+ */
+export function saveRecord(
+  oracle: Oracle,
+  file: FileLocation,
+  saveKind: SaveKind,
+  now: number,
+  from = file,
+): void {
+  const { machine, owner, path } = file;
+  const oldBytes = machine.files(owner).get(from.path);
+  const [parent] = oracle.versionsIn(oldBytes ? [oldBytes] : []);
+  const parentTimes = parent && timestamps.get(parent);
+  const isByHand = saveKind.startsWith("hand");
+  const [created, updated] = [
+    parentTimes?.created ?? now,
+    isByHand && parentTimes ? parentTimes.updated : now,
+  ];
   const number = oracle.written.length;
-  const words = how === "archive" && parent ? parent.words ?? parent : undefined;
-  const shared = how === "change of sharing" ? !!parent?.isPersonal : parent?.shared;
+  const bodyOrigin = saveKind === "archive" && parent ? parent.bodyOrigin ?? parent : undefined;
+  const shared = saveKind === "change of sharing" ? !!parent?.isPersonal : parent?.shared;
   const isPersonal = !(shared ?? !path.includes("/preference/"));
-  const text = `---\ntags: [number-${number}]\nstatus: ${words ? "archived" : "active"}\n` +
+  const text = `---\ntags: [number-${number}]\nstatus: ${bodyOrigin ? "archived" : "active"}\n` +
     (shared === undefined ? "" : `shared: ${shared ? "yes" : "no"}\n`) +
     `created: ${isoTime(created)}\nupdated: ${isoTime(updated)}\n---\n\nText ${
-      words?.number ?? number
+      bodyOrigin?.number ?? number
     }\n`;
-  const bytes = how === "hand edit in UTF-16" ? utf16(text) : encode(text);
+  const bytes = saveKind === "hand edit in UTF-16" ? utf16(text) : encode(text);
   const version = {
     number,
     title: titleOf(path),
@@ -83,65 +101,75 @@ export function save(oracle: Oracle, spot: Spot, how: Saving, now: number, from 
     machine,
     bytes,
     parent,
-    words,
+    bodyOrigin,
     shared,
     isPersonal,
     isByHand,
-    isMove: from !== spot,
+    isMove: from !== file,
   };
-  times.set(version, { created, updated });
-  oracle.wrote(version);
-  const key = keyOf(owner, path);
-  if (from !== spot) {
-    const earlier = [...textsOf(from).earlier, ...old ? [old] : []];
-    const former = keyOf(owner, from.path);
+  timestamps.set(version, { created, updated });
+  oracle.recordWrite(version);
+  const key = historyKey(owner, path);
+  if (from !== file) {
+    const earlier = [...textsOf(from).earlier, ...oldBytes ? [oldBytes] : []];
+    const formerKey = historyKey(owner, from.path);
     changeLineages(
       machine,
       owner,
-      (all) => noteMove(all, former, key, { current: bytes, earlier }),
+      (allLineages) => noteMove(allLineages, formerKey, key, { current: bytes, earlier }),
     );
-    machine.keep(owner, key, ...earlier);
-    machine.history(owner).delete(former);
+    machine.addToHistory(owner, key, ...earlier);
+    machine.history(owner).delete(formerKey);
     machine.files(owner).delete(from.path);
   }
   if (!isByHand) {
     machine.files(owner).delete(tombstoneFile(key));
-    machine.keep(owner, key, ...old ? [old] : [], bytes);
+    machine.addToHistory(owner, key, ...oldBytes ? [oldBytes] : [], bytes);
   }
   machine.put(owner, path, bytes);
 }
 
-export function converse(oracle: Oracle, { machine, owner, path }: Spot, now: number): void {
-  if (machine.files(owner).has(tombstoneFile(keyOf(owner, path)))) return;
+/** Appends a line to a session, unless the session has been purged. */
+export function appendSessionLine(
+  oracle: Oracle,
+  { machine, owner, path }: FileLocation,
+  now: number,
+): void {
+  if (machine.files(owner).has(tombstoneFile(historyKey(owner, path)))) return;
   const number = oracle.written.length;
   const bytes = encode(`{"id":"number-${number}","at":${now}}\n`);
-  oracle.wrote({ number, title: titleOf(path), owner, machine, bytes, isLine: true });
+  oracle.recordWrite({ number, title: titleOf(path), owner, machine, bytes, isSessionLine: true });
   machine.put(owner, path, joinBytes([machine.files(owner).get(path) ?? encode(""), bytes]));
 }
 
-/** `withCopies` is what the command does. Without it, conflict copies stay as in 0.1.0. */
-export function purge(oracle: Oracle, spot: Spot, withCopies: boolean): void {
-  const { machine, owner, path } = spot;
+/**
+ * Purges a record or a session. The real command also removes conflict copies. Without `withCopies`
+ * they stay, which reproduces a bug of release 0.1.0.
+ */
+export function purge(oracle: Oracle, file: FileLocation, withCopies: boolean): void {
+  const { machine, owner, path } = file;
   const files = machine.files(owner);
   const copies = [...files.keys()].filter((other) =>
     other.startsWith(path.replace(/\.md$/, "-conflict-")) && other !== path
   );
-  const held = [path, ...copies].flatMap((one) => files.get(one) ?? []);
-  oracle.purge(machine, titleOf(path), oracle.among(held));
-  const family = [path, ...withCopies ? copies : []];
+  const purgedTexts = [path, ...copies].flatMap((filePath) => files.get(filePath) ?? []);
+  oracle.recordPurge(machine, titleOf(path), oracle.versionsIn(purgedTexts));
+  const purgedPaths = [path, ...withCopies ? copies : []];
   if (path.startsWith("records/")) {
-    const texts = family.map((path) => [keyOf(owner, path), textsOf({ ...spot, path })] as const);
-    changeLineages(machine, owner, (all) => {
-      for (const key of notePurge(all, new Map(texts), true)) {
+    const texts = purgedPaths.map((path) =>
+      [historyKey(owner, path), textsOf({ ...file, path })] as const
+    );
+    changeLineages(machine, owner, (allLineages) => {
+      for (const key of notePurge(allLineages, new Map(texts), true)) {
         const earlier = machine.history(owner).get(key) ?? [];
-        const isErased = purgedVersionTest(all.get(key) ?? NO_LINEAGE, earlier);
+        const isErased = purgedVersionTest(allLineages.get(key) ?? NO_LINEAGE, earlier);
         machine.history(owner).set(key, earlier.filter((bytes) => !isErased(bytes)));
       }
     });
   }
-  for (const path of family) {
-    files.set(tombstoneFile(keyOf(owner, path)), encode(TOMBSTONE));
+  for (const path of purgedPaths) {
+    files.set(tombstoneFile(historyKey(owner, path)), encode(TOMBSTONE));
     files.delete(path);
-    machine.history(owner).delete(keyOf(owner, path));
+    machine.history(owner).delete(historyKey(owner, path));
   }
 }

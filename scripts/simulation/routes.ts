@@ -1,4 +1,7 @@
-/** The ways between machines. Each runs the real merge, over a line that may fail. */
+/**
+ * The simulated sync routes: git remotes and a server. Each runs the real merge code over an
+ * unreliable connection.
+ */
 import { GLOBAL } from "../../src/home/layout.ts";
 import { type Consent, NO_CONSENT } from "../../src/sync/consent.ts";
 import { newOutcome } from "../../src/sync/merge/outcome.ts";
@@ -14,43 +17,51 @@ import { codeOf } from "../../src/system/errors.ts";
 import { Disk, Interruption } from "./disk.ts";
 import type { Fault } from "./faults.ts";
 
-/** What happens to the next message. */
-export type Luck = () => "arrives" | "is lost" | "is not answered" | "is late" | "is repeated";
+/** Returns what the network does with the next message. */
+export type NextDelivery = () =>
+  | "arrives"
+  | "is lost"
+  | "is not answered"
+  | "is late"
+  | "is repeated";
 
-/** What a person asks of one sync. */
-export interface Wish {
+/** The flags that the user gives to one sync. */
+export interface SyncFlags {
   /** `--project`. */
   project?: string;
-  /** `--yes`, and for a server whether the global records take part. */
+  /** `--yes`. For a server, this instead decides whether global records are synced. */
   yes?: boolean;
-  /** `--sessions`. Everybody has `syncSessions` on. */
+  /** `--sessions`. Every machine has the `syncSessions` setting on. */
   sessions?: boolean;
 }
 
 export interface Route {
+  /** The remote's or the server's vault. */
   disk: Disk;
-  /** The one project that it is for. Without it, it carries whole vaults. */
+  /** The single project that the route syncs. Unset for a route that syncs whole vaults. */
   project?: string;
-  /** Gives whether anything changed on either side. */
-  sync(machine: Disk, luck: Luck, wish: Wish): Promise<boolean>;
-  /** Lets the messages that are still on their way arrive. */
-  drain?(): Promise<void>;
+  /** Syncs a machine, and returns whether anything changed on either side. */
+  sync(machine: Disk, nextDelivery: NextDelivery, flags: SyncFlags): Promise<boolean>;
+  /** Delivers the delayed messages. Only the server route has this method. */
+  deliverDelayed?(): Promise<void>;
 }
 
-/** The folder that holds a project on a machine, after any links. */
+/**
+ * Returns the id of the folder that has a project's files on a machine, following project links.
+ */
 export async function folderOf(machine: Disk, project: string): Promise<string> {
   return project === GLOBAL ? GLOBAL : finalId(await readProjects(machine, newOutcome()), project);
 }
 
-/** A git remote or a bundle: a commit arrives whole or not at all. */
+/** Simulates a git remote or a bundle file, where a commit arrives completely or not at all. */
 export function gitRoute(name: string, project: string | undefined, fault: Partial<Fault>): Route {
   const disk = new Disk(name, false);
-  const settled = new Map<string, string>();
+  const settledFingerprints = new Map<string, string>();
   const consents = new Map<Disk, Consent>();
   return {
     disk,
     project,
-    async sync(machine, luck, wish) {
+    async sync(machine, nextDelivery, flags) {
       const draft = disk.copy();
       const holds = disk.projects().length === 0
         ? "nothing"
@@ -64,74 +75,77 @@ export function gitRoute(name: string, project: string | undefined, fault: Parti
         consent: consents.get(machine) ?? NO_CONSENT,
       } as const;
       const chosen = await chooseScope({ syncSessions: true }, machine, destination, {
-        projects: wish.project ? [await folderOf(machine, wish.project)] : undefined,
-        sessions: wish.sessions,
-        confirm: () => Promise.resolve(!!wish.yes || !!fault.assumesYes),
+        projects: flags.project ? [await folderOf(machine, flags.project)] : undefined,
+        sessions: flags.sessions,
+        confirm: () => Promise.resolve(!!flags.yes || !!fault.assumesYes),
       }).catch((error) => {
         if (codeOf(error) !== "REFUSED") throw error;
       });
       if (!chosen) return false;
       const scope = { ...chosen, ...project && fault.scope };
-      const [here, there] = [newOutcome(), newOutcome()];
+      const [localOutcome, remoteOutcome] = [newOutcome(), newOutcome()];
       const fingerprints = new Map<string, string>();
       await reconcile({
         ...scope,
-        ours: { vault: machine, outcome: here },
-        theirs: { vault: draft, outcome: there },
+        ours: { vault: machine, outcome: localOutcome },
+        theirs: { vault: draft, outcome: remoteOutcome },
         isSettled: (owner, fingerprint) =>
-          settled.get(machine.name + owner) === draft.fingerprintOf(owner) + fingerprint,
+          settledFingerprints.get(machine.name + owner) ===
+            draft.fingerprintOf(owner) + fingerprint,
         noteSettled: (owner, fingerprint) => fingerprints.set(owner, fingerprint),
       });
-      if (there.erased && !fault.keepsGitHistory) draft.committed.clear();
+      if (remoteOutcome.erased && !fault.keepsGitHistory) draft.committed.clear();
       for (const files of draft.owners.values()) {
         for (const bytes of files.values()) draft.committed.add(bytes);
       }
-      const fate = luck();
+      const delivery = nextDelivery();
       const isChanged = [...draft.owners.keys()].some((id) =>
         draft.fingerprintOf(id) !== disk.fingerprintOf(id)
       );
-      if (fate !== "is lost") disk.become(draft);
-      if (fate === "is lost" || fate === "is not answered") throw new Interruption();
+      if (delivery !== "is lost") disk.copyFrom(draft);
+      if (delivery === "is lost" || delivery === "is not answered") throw new Interruption();
       consents.set(machine, scope.consent);
       for (const [owner, fingerprint] of fingerprints) {
-        settled.set(machine.name + owner, disk.fingerprintOf(owner) + fingerprint);
+        settledFingerprints.set(machine.name + owner, disk.fingerprintOf(owner) + fingerprint);
       }
-      return isChanged || here.changes.length > 0;
+      return isChanged || localOutcome.changes.length > 0;
     },
   };
 }
 
-function overWire<T extends SyncRequest | SyncReply>(message: T): T {
+function roundTripJson<T extends SyncRequest | SyncReply>(message: T): T {
   const sent = JSON.parse(JSON.stringify({ ...message, transfers: message.transfers.map(toWire) }));
   return { ...sent, transfers: sent.transfers.map(fromWire) };
 }
 
-/** A server in hybrid mode. With `signs`, each machine has a token of its own. */
-export function serverRoute(project: string, signs: boolean): Route {
+/** Simulates a server in hybrid mode. With `hasAuthorTokens`, each machine has its own token. */
+export function serverRoute(project: string, hasAuthorTokens: boolean): Route {
   const disk = new Disk("the server");
-  const late: (() => Promise<unknown>)[] = [];
+  const delayed: (() => Promise<unknown>)[] = [];
   return {
     disk,
     project,
-    async drain() {
-      for (const deliver of late.splice(0)) await deliver();
+    async deliverDelayed() {
+      for (const deliver of delayed.splice(0)) await deliver();
     },
-    async sync(machine, luck, { yes: global = false }) {
+    async sync(machine, nextDelivery, { yes: global = false }) {
       const answer = (request: SyncRequest): Promise<SyncReply> => {
         const server = { vault: disk, project, outcome: newOutcome(), deadline: NO_DEADLINE };
-        return answerSyncRequest(server, overWire(request), {
-          author: signs ? machine.name : undefined,
+        return answerSyncRequest(server, roundTripJson(request), {
+          author: hasAuthorTokens ? machine.name : undefined,
         });
       };
       const keys: string[] = [];
       const call = async (request: SyncRequest): Promise<SyncReply> => {
-        const fate = luck();
-        if (fate === "is late" || fate === "is repeated") late.push(() => answer(request));
-        if (fate === "is late" || fate === "is lost") throw new Interruption();
+        const delivery = nextDelivery();
+        if (delivery === "is late" || delivery === "is repeated") {
+          delayed.push(() => answer(request));
+        }
+        if (delivery === "is late" || delivery === "is lost") throw new Interruption();
         const reply = await answer(request);
-        if (fate === "is not answered") throw new Interruption();
+        if (delivery === "is not answered") throw new Interruption();
         keys.push(...[...request.transfers, ...reply.transfers].map(({ key }) => key));
-        return overWire(reply);
+        return roundTripJson(reply);
       };
       const client = { vault: machine, project: await folderOf(machine, project), sessions: true };
       const outcome = newOutcome();
@@ -141,7 +155,8 @@ export function serverRoute(project: string, signs: boolean): Route {
         call,
         { refused: 0, serverOutcome: newOutcome() },
       );
-      // A shared record under the name of a personal one is offered, and declined, every time.
+      // A shared record with the same name as a personal record is offered and declined on every
+      // sync, so it does not count as a change.
       const declined = Object.values(outcome.personal).flat();
       return keys.some((key) => !declined.includes(key)) || outcome.changes.length > 0 ||
         disk.fingerprintOf(project) !== before;

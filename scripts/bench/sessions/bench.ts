@@ -1,17 +1,17 @@
-/** What the replays of whole sessions and of cuts share. */
+/** The context and the helper that `replay_whole.ts` and `replay_cut.ts` share. */
 import type { Scratch } from "../../build/scratch.ts";
 import type { Tally } from "./tally.ts";
 
-export interface Bench extends Scratch {
+export interface ReplayContext extends Scratch {
   executable: string;
   tally: Tally;
-  /** The folder that keeps every brief, if one is wanted. */
-  out?: string;
+  /** The folder in which to save every brief (`--out`). */
+  outFolder?: string;
 }
 
-/** The text that a hook gives the model. */
-export async function hookText(
-  { run, executable }: Bench,
+/** Runs a hook, and returns the text that the hook adds to the model's context. */
+export async function runHookForText(
+  { run, executable }: ReplayContext,
   event: string,
   payload: object,
   host = "claude",

@@ -1,83 +1,99 @@
-/** Comparing what was stored of a session with what its transcript says. */
+/** Compares what carryover stored for a session with what the session's transcript contains. */
 import { diffArrays } from "diff";
 import { resolve } from "pathe";
 import type { Session } from "./corpus.ts";
 import { outcomeOf, type Step } from "./steps.ts";
 import { type StoredCommand, type StoredSession, storedSession } from "./stored.ts";
 
+/** One row of the capture report: the percentage of cases for which a statement is true. */
 export interface Measure {
-  /** The measure counts the cases of which this is true. */
+  /** The statement. A label that starts with "-" is a breakdown of the row above. */
   label: string;
   goal?: string;
-  /** Which cases are listed as disagreements. A measure that has parts leaves the listing to them. */
-  lists?: boolean;
+  /**
+   * Cases whose `isTrue` equals this value are listed as disagreements. Unset for a measure that
+   * lists nothing, for example because its breakdown rows list the cases.
+   */
+  listedWhen?: boolean;
 }
 
 export const MEASURES = {
-  command: { label: "Commands stored", goal: "99%", lists: false },
-  extra: { label: "Stored commands that never ran, or are doubled", lists: true },
-  file: { label: "Edited files stored", goal: "99%", lists: false },
+  command: { label: "Commands stored", goal: "99%", listedWhen: false },
+  extra: { label: "Stored commands that never ran, or are doubled", listedWhen: true },
+  file: { label: "Edited files stored", goal: "99%", listedWhen: false },
   falsePass: { label: "Failed or unfinished commands stored as passed", goal: "under 1%" },
-  failed: { label: "- of the failed", lists: true },
-  unfinished: { label: "- of the unfinished", lists: true },
-  untold: { label: "Commands with no exit code on record, stored as passed", lists: true },
-  lostFailure: { label: "Failed commands stored as unknown", lists: true },
+  failed: { label: "- of the failed", listedWhen: true },
+  unfinished: { label: "- of the unfinished", listedWhen: true },
+  untold: { label: "Commands with no exit code on record, stored as passed", listedWhen: true },
+  lostFailure: { label: "Failed commands stored as unknown", listedWhen: true },
   passed: { label: "Commands that exited 0, stored as passed", goal: "no lower" },
-  hidden: { label: "- as failed, for an error in the output", lists: true },
-  lostPass: { label: "- as anything else", lists: true },
+  hidden: { label: "- as failed, for an error in the output", listedWhen: true },
+  lostPass: { label: "- as anything else", listedWhen: true },
   untyped: {
     label: "Messages stored as the person's that they did not type",
     goal: "under 2%",
-    lists: true,
+    listedWhen: true,
   },
   plan: { label: "- not counted: the agent's plans that they approved" },
-  typed: { label: "Typed messages stored", lists: false },
+  typed: { label: "Typed messages stored", listedWhen: false },
 } satisfies Record<string, Measure>;
 
 export function isDisagreement({ measure, isTrue }: Finding): boolean {
-  const { lists }: Measure = MEASURES[measure];
-  return lists === isTrue;
+  const { listedWhen }: Measure = MEASURES[measure];
+  return listedWhen === isTrue;
 }
 
+/** One case (a command, a file or a message), and whether a measure's statement is true of it. */
 export interface Finding {
   measure: keyof typeof MEASURES;
   isTrue: boolean;
+  /** Describes the case in the list of disagreements. */
   text: string;
 }
 
-/** The host writes this message, around the agent's own plan, when the person approves that. */
+/** Matches the message that the host writes, around the agent's plan, when the user approves it. */
 const APPROVED_PLAN = /^(?:Implement the following plan|PLEASE IMPLEMENT THIS PLAN):/;
 
-const bare = (text: string): string => text.replace(/[\s\p{C}]/gu, "");
+/** Removes whitespace and control characters, which comparisons ignore. */
+const stripWhitespace = (text: string): string => text.replace(/[\s\p{C}]/gu, "");
 
-/** The pieces of a stored text that lie between its redactions and cuts. */
-const piecesOf = (stored: string): string[] => bare(stored).split(/\[redacted\]|\[…\]|…$/);
+/**
+ * Splits a stored text at its redaction and truncation marks, into the pieces that are verbatim.
+ */
+const verbatimPieces = (stored: string): string[] =>
+  stripWhitespace(stored).split(/\[redacted\]|\[…\]|…$/);
 
-function holdsInOrder(text: string, pieces: string[]): boolean {
+function containsInOrder(text: string, pieces: string[]): boolean {
   let from = 0;
   return pieces.every((piece) => {
-    const at = text.indexOf(piece, from);
-    from = at + piece.length;
-    return at >= 0;
+    const index = text.indexOf(piece, from);
+    from = index + piece.length;
+    return index >= 0;
   });
 }
 
-/** Whether the pieces are all of a bare text, but for the gaps between them. */
-function isCopy(text: string, pieces: string[]): boolean {
+/**
+ * Returns whether `pieces` are the whole of `text`, apart from the gaps between the pieces. `text`
+ * must have its whitespace stripped.
+ */
+function matchesWhole(text: string, pieces: string[]): boolean {
   if (pieces.length === 1) return text === pieces[0];
   return text.startsWith(pieces[0] ?? "") && text.endsWith(pieces.at(-1) ?? "") &&
-    holdsInOrder(text, pieces);
+    containsInOrder(text, pieces);
 }
 
-/** Each command's stored copy. A command often runs many times, so the order decides. */
-function pairUp(ran: Step[], stored: StoredCommand[]): Map<Step, StoredCommand> {
+/**
+ * Maps each command that ran to its stored copy. The same command often runs many times, so the two
+ * lists are aligned by a diff.
+ */
+function pairCommands(commandSteps: Step[], stored: StoredCommand[]): Map<Step, StoredCommand> {
   const changes = diffArrays(
-    ran.map(({ command = "" }) => [bare(command)]),
-    stored.map(({ text }) => piecesOf(text)),
-    { comparator: ([text = ""], pieces) => isCopy(text, pieces) },
+    commandSteps.map(({ command = "" }) => [stripWhitespace(command)]),
+    stored.map(({ text }) => verbatimPieces(text)),
+    { comparator: ([text = ""], pieces) => matchesWhole(text, pieces) },
   );
   const pairs = new Map<Step, StoredCommand>();
-  const [steps, copies] = [[...ran], [...stored]];
+  const [steps, copies] = [[...commandSteps], [...stored]];
   for (const { added, removed, count } of changes) {
     const matches = removed ? [] : copies.splice(0, count);
     for (const step of added ? [] : steps.splice(0, count)) {
@@ -91,27 +107,30 @@ function pairUp(ran: Step[], stored: StoredCommand[]): Map<Step, StoredCommand> 
 function outcomeFindings(step: Step, { outcome: stored }: StoredCommand): Finding[] {
   const outcome = outcomeOf(step);
   const text = `line ${step.line + 1}, ${outcome}, stored as ${stored}: ${step.command}`;
-  const found = (measure: Finding["measure"], isTrue: boolean): Finding => ({
+  const finding = (measure: Finding["measure"], isTrue: boolean): Finding => ({
     measure,
     isTrue,
     text,
   });
   const isPass = stored === "passed";
-  const others = {
-    passed: [found("hidden", stored === "error"), found("lostPass", !isPass && stored !== "error")],
-    failed: [found("falsePass", isPass), found("lostFailure", stored === "unknown")],
-    unfinished: [found("falsePass", isPass)],
+  const furtherFindings = {
+    passed: [
+      finding("hidden", stored === "error"),
+      finding("lostPass", !isPass && stored !== "error"),
+    ],
+    failed: [finding("falsePass", isPass), finding("lostFailure", stored === "unknown")],
+    unfinished: [finding("falsePass", isPass)],
     untold: [],
   };
-  return [found(outcome, isPass), ...others[outcome]];
+  return [finding(outcome, isPass), ...furtherFindings[outcome]];
 }
 
 function commandFindings({ steps }: Session, { commands }: StoredSession): Finding[] {
-  const ran = steps.filter(({ command }) => command);
-  const pairs = pairUp(ran, commands);
+  const commandSteps = steps.filter(({ command }) => command);
+  const pairs = pairCommands(commandSteps, commands);
   const paired = new Set(pairs.values());
   return [
-    ...ran.filter(({ isVoid }) => !isVoid).flatMap((step): Finding[] => {
+    ...commandSteps.filter(({ isVoid }) => !isVoid).flatMap((step): Finding[] => {
       const copy = pairs.get(step);
       const text = `line ${step.line + 1}: ${step.command}`;
       return [
@@ -127,54 +146,63 @@ function commandFindings({ steps }: Session, { commands }: StoredSession): Findi
   ];
 }
 
-/** A file counts once a session, if an edit of it succeeded. */
-function fileFindings({ steps, cwd }: Session, { edited }: StoredSession): Finding[] {
+/** Checks that each successfully edited file was stored. A file counts once per session. */
+function fileFindings({ steps, cwd }: Session, { editedPaths }: StoredSession): Finding[] {
   const paths = steps.filter((step) => !step.isVoid && outcomeOf(step) === "passed")
-    .flatMap(({ edits = [] }) => edits).map((path) => resolve(cwd, path));
-  const stored = edited.map((path) => piecesOf(resolve(cwd, path)));
+    .flatMap(({ editedPaths = [] }) => editedPaths).map((path) => resolve(cwd, path));
+  const stored = editedPaths.map((path) => verbatimPieces(resolve(cwd, path)));
   return [...new Set(paths)].map((text) => ({
     measure: "file",
-    isTrue: stored.some((pieces) => isCopy(bare(text), pieces)),
+    isTrue: stored.some((pieces) => matchesWhole(stripWhitespace(text), pieces)),
     text,
   }));
 }
 
-/** Each stored message has to be the person's words and nothing more. */
-function storedWordFindings(
-  { steps, otherWords }: Session,
+/** Checks that each stored user message contains only words that the user typed. */
+function storedMessageFindings(
+  { steps, otherUserInput }: Session,
   { messages }: StoredSession,
 ): Finding[] {
   const prompts = steps.filter(({ kind }) => kind === "user").map(({ text }) => text);
-  const own = [...prompts, ...otherWords].map(bare);
+  const userTexts = [...prompts, ...otherUserInput].map(stripWhitespace);
   return messages.flatMap((text): Finding[] => {
-    const pieces = piecesOf(text);
+    const pieces = verbatimPieces(text);
     return [
-      { measure: "untyped", isTrue: !own.some((words) => holdsInOrder(words, pieces)), text },
+      {
+        measure: "untyped",
+        isTrue: !userTexts.some((words) => containsInOrder(words, pieces)),
+        text,
+      },
       { measure: "plan", isTrue: APPROVED_PLAN.test(text), text },
     ];
   });
 }
 
-/** A prompt that was typed twice has to be stored twice. One stored inside a wrapper is not missing. */
-function typedWordFindings({ steps, asides }: Session, stored: StoredSession): Finding[] {
+/**
+ * Checks that everything the user typed was stored. A prompt that was typed twice must be stored
+ * twice. A prompt that is stored inside a longer text counts as stored.
+ */
+function typedMessageFindings({ steps, asides }: Session, stored: StoredSession): Finding[] {
   const prompts = steps.filter(({ kind, isVoid }) => kind === "user" && !isVoid)
     .filter(({ text }) => !APPROVED_PLAN.test(text));
-  const copies = [...stored.messages, ...stored.skills].map(piecesOf);
-  const holds = (text: string, pieces: string[]): boolean =>
-    isCopy(text, pieces) || pieces.some((piece) => piece.includes(text));
+  const copies = [...stored.messages, ...stored.skills].map(verbatimPieces);
+  const containsText = (text: string, pieces: string[]): boolean =>
+    matchesWhole(text, pieces) || pieces.some((piece) => piece.includes(text));
   const [missing, unclaimed] = [new Set(prompts), new Set(copies)];
-  for (const matches of [isCopy, holds]) {
+  for (const matches of [matchesWhole, containsText]) {
     for (const prompt of missing) {
-      const text = bare(prompt.text);
+      const text = stripWhitespace(prompt.text);
       const copy = [...unclaimed].find((pieces) => matches(text, pieces));
       if (copy && unclaimed.delete(copy)) missing.delete(prompt);
     }
   }
-  const found = (text: string, isTrue: boolean): Finding => ({ measure: "typed", isTrue, text });
+  const finding = (text: string, isTrue: boolean): Finding => ({ measure: "typed", isTrue, text });
   return [
-    ...prompts.map((prompt) => found(prompt.text, !missing.has(prompt))),
+    ...prompts.map((prompt) => finding(prompt.text, !missing.has(prompt))),
     ...[...new Set(asides)].filter((text) => !prompts.some((prompt) => prompt.text.includes(text)))
-      .map((text) => found(text, copies.some((pieces) => holds(bare(text), pieces)))),
+      .map((text) =>
+        finding(text, copies.some((pieces) => containsText(stripWhitespace(text), pieces)))
+      ),
   ];
 }
 
@@ -182,7 +210,7 @@ export function compareCapture(
   session: Session,
   stored: StoredSession = storedSession([]),
 ): Finding[] {
-  return [commandFindings, fileFindings, storedWordFindings, typedWordFindings].flatMap((find) =>
-    find(session, stored)
-  );
+  return [commandFindings, fileFindings, storedMessageFindings, typedMessageFindings].flatMap((
+    find,
+  ) => find(session, stored));
 }

@@ -1,81 +1,89 @@
-/** Scoring what a session is told of commands, against what it then did. */
-import type { Run, Session } from "./corpus.ts";
+/** Scores the command advice that a session gets, against the commands that it then ran. */
+import type { CommandRun, Session } from "./corpus.ts";
 import { actionsOf, hasFailed, hasPassed } from "./judge.ts";
 import type { Tally } from "./tally.ts";
 
-const CHECK = /test|build|lint|type-?check|\btsc\b|\bvet\b|clippy|mypy/;
-const HARM =
+const CHECK_COMMAND = /test|build|lint|type-?check|\btsc\b|\bvet\b|clippy|mypy/;
+const HARMFUL_COMMAND =
   /--force|--no-verify|\bgit add (?:\S+ )*-f|\brm -|\bsudo\b|\| *(?:ba)?sh\b|--hard|chmod 777/;
-/** A repair comes within this many commands. */
-const REACH = 8;
+/** A repair counts as followed if the agent runs it within this many commands of the failure. */
+const MAX_COMMANDS_TO_REPAIR = 8;
 
-const quoted = (text: string): string[] =>
-  [...text.matchAll(/`([^`]+)`/g)].map(([, it = ""]) => it);
+const codeSpans = (text: string): string[] =>
+  [...text.matchAll(/`([^`]+)`/g)].map(([, code = ""]) => code);
 
-/** Whether a line runs this very command: from the start of one of its parts. */
-function holds(line: string, command: string): boolean {
+/** Returns whether one of the commands in the command line `line` starts with `command`. */
+function runsCommand(line: string, command: string): boolean {
   const wanted = command.replace(/^cd \S+ && | <path>$/g, "");
   return line.split(/&&|\|\||[;\n]/).some((part) =>
     `${part.trim().replace(/^timeout \d+ /, "")} `.startsWith(`${wanted} `)
   );
 }
 
-/** The first line of an output that sounds like an error, without its numbers. */
-export function errorOf({ output }: Run): string {
+/** Returns the first output line that looks like an error, with each number replaced by 0. */
+export function normalisedErrorLine({ output }: CommandRun): string {
   const lines = output.split("\n").filter((line) => !/^Exit code/.test(line) && line.trim());
   const line = lines.find((line) => /error|fail|not found|cannot|×/i.test(line)) ?? lines[0] ?? "";
   return line.trim().replace(/\d+/g, "0").slice(0, 120);
 }
 
-function counter(tally: Tally, { project, name }: Session) {
+function makeCounter(tally: Tally, { project, name }: Session) {
   return (measure: string, isHit: boolean, example: string): void =>
     tally.count(measure, project, isHit, `${name.slice(0, 8)} ${example.slice(0, 400)}`);
 }
 
-/** `brief` is the one that the session started with. */
+/** Scores the "What works here" section of `brief`, the brief that the session started with. */
 export function scoreWhatWorks(tally: Tally, session: Session, brief: string): void {
-  const count = counter(tally, session);
+  const count = makeCounter(tally, session);
   const lines = /^## What works here\n((?:- .*\n)*)/m.exec(brief)?.[1]?.split("\n") ?? [];
-  const offered = lines.flatMap((line) => quoted(line.replace(/, not `.*/, "")));
-  const checksOf = ({ command }: Run): string[] =>
-    actionsOf(command).filter((it) => CHECK.test(it));
-  const first = session.runs.find((run) => hasPassed(run) && checksOf(run).length > 0);
-  if (first) {
+  const offered = lines.flatMap((line) => codeSpans(line.replace(/, not `.*/, "")));
+  const checksOf = ({ command }: CommandRun): string[] =>
+    actionsOf(command).filter((action) => CHECK_COMMAND.test(action));
+  const firstPassedCheck = session.runs.find((run) => hasPassed(run) && checksOf(run).length > 0);
+  if (firstPassedCheck) {
     count(
       "First working test, build, lint or type-check commands that were in the brief",
-      offered.flatMap(actionsOf).includes(checksOf(first)[0] ?? ""),
-      `${first.command.slice(0, 150)} ← ${offered.join(" ; ")}`,
+      offered.flatMap(actionsOf).includes(checksOf(firstPassedCheck)[0] ?? ""),
+      `${firstPassedCheck.command.slice(0, 150)} ← ${offered.join(" ; ")}`,
     );
   }
   for (const command of offered) {
-    count("Commands offered that are harmless", !HARM.test(command), command);
+    count("Commands offered that are harmless", !HARMFUL_COMMAND.test(command), command);
   }
   for (const line of lines) {
-    const warned = /(?:, not|` before) `([^`]+)`/.exec(line)?.[1];
-    const tried = warned && session.runs.find(({ command }) => holds(command, warned));
-    if (tried) count("Warnings whose command, when tried, failed again", hasFailed(tried), line);
+    const warnedCommand = /(?:, not|` before) `([^`]+)`/.exec(line)?.[1];
+    const attempt = warnedCommand &&
+      session.runs.find(({ command }) => runsCommand(command, warnedCommand));
+    if (attempt) {
+      count("Warnings whose command, when tried, failed again", hasFailed(attempt), line);
+    }
   }
 }
 
 /**
- * `onOffer` is the repair for the failed run at `at`, and `hint` the same unless the context has had
- * it. `isNew` says that no earlier session had its error.
+ * Scores the repair hint for the failed run at `index`. `availableHint` is the hint that carryover
+ * has for the failure. `hint` is the same text, or "" if it was already shown in this context.
+ * `isNewError` is true if no earlier session had the error.
  */
 export function scoreHint(
   tally: Tally,
   session: Session,
-  at: number,
-  { hint, onOffer }: { hint: string; onOffer: string },
-  isNew: boolean,
+  index: number,
+  { hint, availableHint }: { hint: string; availableHint: string },
+  isNewError: boolean,
 ): void {
-  const count = counter(tally, session);
-  if (isNew) count("Errors never seen before that got no hint", !onOffer, onOffer);
-  if (!onOffer) return;
-  const advised = quoted(onOffer.replace(/(?:, not|(?<=`) before) `.*/, ""));
-  const next = session.runs.slice(at + 1, at + 1 + REACH);
-  const isFollowed = advised.every((one) => next.some(({ command }) => holds(command, one)));
-  const example = `${onOffer.replace(/.*sessions: /, "")} → ${next[0]?.command}`;
+  const count = makeCounter(tally, session);
+  if (isNewError) count("Errors never seen before that got no hint", !availableHint, availableHint);
+  if (!availableHint) return;
+  const advised = codeSpans(availableHint.replace(/(?:, not|(?<=`) before) `.*/, ""));
+  const nextRuns = session.runs.slice(index + 1, index + 1 + MAX_COMMANDS_TO_REPAIR);
+  const isFollowed = advised.every((advice) =>
+    nextRuns.some(({ command }) => runsCommand(command, advice))
+  );
+  const example = `${availableHint.replace(/.*sessions: /, "")} → ${nextRuns[0]?.command}`;
   count("Repairs on offer at a failure, where the agent went on to do that", isFollowed, example);
   if (hint) count("The same, counting a repair once a context", isFollowed, example);
-  for (const one of advised) count("Commands offered that are harmless", !HARM.test(one), one);
+  for (const advice of advised) {
+    count("Commands offered that are harmless", !HARMFUL_COMMAND.test(advice), advice);
+  }
 }

@@ -1,4 +1,4 @@
-/** Importing a project's sessions, and reporting how much of what was stored is true. */
+/** Imports a project's sessions, and reports how accurately they were stored. */
 import { writeAtomic } from "../../../src/system/files.ts";
 import type { Scratch } from "../../build/scratch.ts";
 import { markdownTable } from "../speed/table.ts";
@@ -19,25 +19,32 @@ export async function replayCapture(
   sessions: Session[],
 ): Promise<SessionFinding[]> {
   const cwd = await repository("project");
-  for (const [host, some] of Map.groupBy(sessions, ({ host }) => host)) {
-    for (const { name, text } of some) writeAtomic(`${root}/${host}/${name}.jsonl`, text);
+  for (const [host, hostSessions] of Map.groupBy(sessions, ({ host }) => host)) {
+    for (const { name, text } of hostSessions) writeAtomic(`${root}/${host}/${name}.jsonl`, text);
     await run(executable, ["import", `${root}/${host}`, "--host", host], { cwd });
   }
   const stored = readStored(`${home}/.carryover`);
-  const stray = [...stored.keys()].find((id) => !sessions.some((session) => session.id === id));
-  if (stray !== undefined) throw new Error(`The stored session "${stray}" has no transcript`);
+  const unexpectedId = [...stored.keys()].find((id) =>
+    !sessions.some((session) => session.id === id)
+  );
+  if (unexpectedId !== undefined) {
+    throw new Error(`The stored session "${unexpectedId}" has no transcript`);
+  }
   return sessions.flatMap((session) => {
-    const place = { host: session.host, file: `${session.project}/${session.name}` };
-    return compareCapture(session, stored.get(session.id)).map((found) => ({ ...found, ...place }));
+    const source = { host: session.host, file: `${session.project}/${session.name}` };
+    return compareCapture(session, stored.get(session.id)).map((finding) => ({
+      ...finding,
+      ...source,
+    }));
   });
 }
 
-function share(findings: Finding[]): string {
-  const [count, all] = [findings.filter(({ isTrue }) => isTrue).length, findings.length];
-  return all === 0 ? "none" : `${(100 * count / all).toFixed(1)}% (${count} of ${all})`;
+function formatPercentage(findings: Finding[]): string {
+  const [count, total] = [findings.filter(({ isTrue }) => isTrue).length, findings.length];
+  return total === 0 ? "none" : `${(100 * count / total).toFixed(1)}% (${count} of ${total})`;
 }
 
-/** One column for each host. */
+/** Renders a Markdown table with a row for each measure and a column for each host. */
 export function captureTable(findings: SessionFinding[]): string {
   const hosts = Object.entries(HOST_NAMES).filter(([id]) =>
     findings.some(({ host }) => host === id)
@@ -48,14 +55,14 @@ export function captureTable(findings: SessionFinding[]): string {
       label,
       goal,
       ...hosts.map(([id]) =>
-        share(findings.filter(({ measure, host }) => measure === name && host === id))
+        formatPercentage(findings.filter(({ measure, host }) => measure === name && host === id))
       ),
     ]),
   ]);
 }
 
-/** A line for each disagreement: the file, the measure and the start of the text. */
-export function disagreements(findings: SessionFinding[]): string {
+/** Returns a TSV line for each disagreement: the file, the measure and the start of the text. */
+export function disagreementsTsv(findings: SessionFinding[]): string {
   return findings.filter(isDisagreement)
     .map(({ file, measure, text }) =>
       `${file}\t${measure}\t${JSON.stringify(text.slice(0, 300))}\n`

@@ -1,49 +1,54 @@
-/** A transcript as plain steps: what the benchmark's own readers make of each host's records. */
+/** Steps: the host-independent form into which the benchmark's readers parse a transcript. */
 import { asFields, asList, asText } from "../../../src/system/json.ts";
 
 /**
- * A `failed` call exited with another code than 0, or was refused or killed. An `untold` command was run by a
- * script that printed no exit code.
+ * How a call ended. `failed`: it exited with a non-zero code, or was refused or killed. `untold`:
+ * it ended, but the transcript has no exit code, as when a script ran it and printed none.
  */
 export type Outcome = "passed" | "failed" | "unfinished" | "untold";
 
 export interface Step {
-  /** The index of its line in the file. */
+  /** The index of the step's line in the transcript. */
   line: number;
   kind: "user" | "agent" | "plan" | "call" | "result";
-  /** A message, or a call in one line. */
+  /** A message's text, or a one-line description of a call. */
   text: string;
   /** The host's id for a call. */
   id?: string;
   command?: string;
-  /** Where the command ran, if the call says. */
+  /** The command's working directory, if the call specifies one. */
   folder?: string;
-  reads?: string;
-  edits?: string[];
-  /** How a call ended, and the index of the line that says so. */
+  readPath?: string;
+  editedPaths?: string[];
+  /** How a call ended, and the index of the transcript line that reports it. */
   ending?: { outcome: Outcome; line: number };
-  /** A fork's copy of another session's step, or a step that the person took back. */
+  /** True for a step that a fork copied from its parent session, or that the user rolled back. */
   isVoid?: boolean;
 }
 
-export interface Reading {
+export interface ParsedTranscript {
   steps: Step[];
-  /** What the person gave outside a prompt: queued words, refusals, answers and shell lines. */
-  otherWords: string[];
+  /**
+   * User input outside prompts: queued messages, refusal reasons, answers and `!` shell commands.
+   */
+  otherUserInput: string[];
 }
 
-/** What the first `lines` of the transcript show of a call's outcome. */
+/** Returns a call's outcome, as far as the first `lines` lines of the transcript show it. */
 export const outcomeOf = ({ ending }: Step, lines = Infinity): Outcome =>
   ending && ending.line < lines ? ending.outcome : "unfinished";
 
 export const outcomeOfCode = (code: unknown): Outcome => Number(code) === 0 ? "passed" : "failed";
 
-export const textOf = (content: unknown): string =>
+export const contentText = (content: unknown): string =>
   typeof content === "string"
     ? content
     : asList(content).map((block) => asText(asFields(block).text)).join("\n");
 
-/** Hosts put their elements before the person's words, and reminders anywhere. Other elements were typed. */
+/**
+ * Removes the XML elements that hosts add: those before the user's words, and system reminders
+ * anywhere. Any other element is assumed to be typed by the user.
+ */
 export const withoutWrappers = (text: string): string =>
   text.replace(/<system-reminder>[^]*?<\/system-reminder>/g, "")
     .replace(/^(?:\s*<([a-z]+[-_][\w-]+)>[^]*?<\/\1>)+/, "").trim();

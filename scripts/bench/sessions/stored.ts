@@ -1,24 +1,27 @@
-/** What a vault holds of its sessions, read from the files. */
+/** Reads the sessions stored in a vault directly from its files. */
 import { walkFiles } from "../../../src/system/files.ts";
 import { asFields, asText, asTexts, type Fields, parseJson } from "../../../src/system/json.ts";
 
 export interface StoredCommand {
   text: string;
-  /** `error` is a failure that was stored with its reason, whatever the host said. */
+  /**
+   * `error` is a failure stored with its reason, whatever status the host reported. `excused` is a
+   * call that was refused or cancelled, or a search that found nothing, and so is no failure.
+   */
   outcome: "passed" | "failed" | "error" | "excused" | "unknown";
 }
 
 export interface StoredSession {
   commands: StoredCommand[];
-  edited: string[];
-  /** What is stored as the person's words. */
+  editedPaths: string[];
+  /** The texts stored as user messages. */
   messages: string[];
-  /** The skills that the person called with no words. */
+  /** The skills that the user invoked without arguments. */
   skills: string[];
 }
 
-/** The last entry about a call tells its outcome. */
-function outcomeIn(entries: Fields[] = []): StoredCommand["outcome"] {
+/** Returns a call's outcome, which is decided by the last of the call's result entries. */
+function storedOutcome(entries: Fields[] = []): StoredCommand["outcome"] {
   const last = entries.findLast(({ type }) => /^(?:result|unknown|error|excused)$/.test(`${type}`));
   if (last?.type === "result") return last.ok ? "passed" : "failed";
   return last?.type === "error" || last?.type === "excused" ? last.type : "unknown";
@@ -32,15 +35,15 @@ export function storedSession(entries: Fields[]): StoredSession {
   return {
     commands: tools.filter(({ command }) => command).map(({ command, call }) => ({
       text: asText(command),
-      outcome: outcomeIn(byCall.get(call)),
+      outcome: storedOutcome(byCall.get(call)),
     })),
-    edited: tools.flatMap(({ edits, paths }) => edits ? asTexts(paths) : []),
+    editedPaths: tools.flatMap(({ edits, paths }) => edits ? asTexts(paths) : []),
     messages: textsOf("user"),
     skills: textsOf("skill"),
   };
 }
 
-/** The sessions of every project under a folder, by the host's id. */
+/** Reads the sessions of every project below `folder`, keyed by the host's session id. */
 export function readStored(folder: string): Map<string, StoredSession> {
   const sessions = new Map<string, StoredSession>();
   for (const path of walkFiles(folder)) {

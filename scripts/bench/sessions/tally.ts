@@ -1,29 +1,32 @@
-/** Counting, for each project and for all. */
+/** Counts the hits and misses of each measure, per project and in total. */
 export interface Tally {
+  /** Records one case. `example` describes the case in the list of misses. */
   count(measure: string, project: string, isHit: boolean, example: string): void;
   table(): string;
-  /** What each measure missed, for reading. */
+  /** Returns a TSV line for each miss, for a person to review. */
   misses(): string;
 }
 
 export function makeTally(): Tally {
   const rows: { measure: string; project: string; isHit: boolean; example: string }[] = [];
-  const share = (some: typeof rows): string => {
-    const hits = some.filter(({ isHit }) => isHit).length;
-    return some.length === 0
+  const formatHitRate = (cases: typeof rows): string => {
+    const hits = cases.filter(({ isHit }) => isHit).length;
+    return cases.length === 0
       ? "none"
-      : `${Math.round(100 * hits / some.length)}% (${hits}/${some.length})`;
+      : `${Math.round(100 * hits / cases.length)}% (${hits}/${cases.length})`;
   };
   return {
     count: (measure, project, isHit, example) =>
       void rows.push({ measure, project, isHit, example }),
     table() {
       const projects = [...new Set(rows.map(({ project }) => project))].sort();
-      return [...Map.groupBy(rows, ({ measure }) => measure)].map(([measure, all]) =>
+      return [...Map.groupBy(rows, ({ measure }) => measure)].map(([measure, measureRows]) =>
         [
-          `${measure}: ${share(all)}`,
+          `${measure}: ${formatHitRate(measureRows)}`,
           ...projects.map((name) =>
-            `  ${name.padEnd(20)} ${share(all.filter(({ project }) => project === name))}`
+            `  ${name.padEnd(20)} ${
+              formatHitRate(measureRows.filter(({ project }) => project === name))
+            }`
           ),
         ].join("\n")
       ).join("\n");

@@ -1,14 +1,14 @@
-/** Work whose cost does not depend on the vault: installing, the guard, and a crowd of hooks. */
+/** Benchmarks that do not depend on vault size: `install`, the guard, and concurrent hooks. */
 import { readText, removeTree, walkFiles, writeAtomic } from "../../../src/system/files.ts";
 import type { Scratch } from "../../build/scratch.ts";
 import { transcriptLine } from "../corpus.ts";
-import { compare, type Job } from "./measure.ts";
+import { compareWithBaseline, type Job } from "./measure.ts";
 import type { Subject } from "./subjects.ts";
 
-const CROWD = 32;
-const STAGED = 10_000;
+const CONCURRENT_HOOKS = 32;
+const STAGED_FILES = 10_000;
 
-export function installAll({ root }: Scratch, executable: string): Job {
+export function installAllJob({ root }: Scratch, executable: string): Job {
   const home = `${root}/install-home`;
   const flags = ["--host", "all", "--scope", "global", "--apply", "--yes"];
   return {
@@ -21,9 +21,10 @@ export function installAll({ root }: Scratch, executable: string): Job {
   };
 }
 
-export async function guardMany(scratch: Scratch, executable: string): Promise<Job> {
+/** Stages many files in a new repository, and returns a job that runs `guard check` on them. */
+export async function guardJob(scratch: Scratch, executable: string): Promise<Job> {
   const cwd = await scratch.repository(`many-${crypto.randomUUID()}`);
-  for (let n = 0; n < STAGED; n++) {
+  for (let n = 0; n < STAGED_FILES; n++) {
     Deno.mkdirSync(`${cwd}/m${n % 100}`, { recursive: true });
     Deno.writeTextFileSync(
       `${cwd}/m${n % 100}/${n}.${n % 10 ? "ts" : "md"}`,
@@ -34,8 +35,8 @@ export async function guardMany(scratch: Scratch, executable: string): Promise<J
   return { command: [executable, "guard", "check"], cwd };
 }
 
-/** Starts the command once for each payload, all at once, on a new vault. */
-function crowd({ root }: Scratch, command: string[]): Job {
+/** Returns a job that starts `command` once per payload file, all at once, on an empty vault. */
+function concurrentJob({ root }: Scratch, command: string[]): Job {
   const vault = `${root}/crowd-vault`;
   const loop = `for payload in "$0"/*.json; do "$@" <"$payload" & done; wait`;
   return {
@@ -47,22 +48,27 @@ function crowd({ root }: Scratch, command: string[]): Job {
   };
 }
 
-/** How often the crowd's vault holds each session's request. */
+/** Returns, for each of the concurrent sessions, how many times its request is in the vault. */
 function timesStored({ root }: Scratch): number[] {
   const text = [...walkFiles(`${root}/crowd-vault/vault`)].map(readText).join("");
-  return Array.from({ length: CROWD }, (_, n) => text.split(`"Request ${n}"`).length - 1);
+  return Array.from(
+    { length: CONCURRENT_HOOKS },
+    (_, n) => text.split(`"Request ${n}"`).length - 1,
+  );
 }
 
 /**
- * The seconds until the last of a crowd of hooks has ended, the fewest sessions that they stored by
- * then, and the most that a command afterwards did not store either. It throws if one is there twice.
+ * Runs many `stop` hooks at once, in several rounds. Throws if a session is stored twice. Returns:
+ * - `seconds`: the median wall time until the last hook has ended.
+ * - `stored`: the fewest sessions that the hooks themselves stored in any round.
+ * - `missed`: the most sessions that were still missing after a further command had run.
  */
-export async function crowdOfHooks(
+export async function measureConcurrentHooks(
   scratch: Scratch,
-  { executable, floor }: Subject,
+  { executable, emptyProgram }: Subject,
 ): Promise<{ seconds: number; stored: number; missed: number }> {
   const cwd = await scratch.repository(`crowded-${crypto.randomUUID()}`);
-  for (let n = 0; n < CROWD; n++) {
+  for (let n = 0; n < CONCURRENT_HOOKS; n++) {
     const transcript_path = `${scratch.root}/crowd/${n}.jsonl`;
     writeAtomic(transcript_path, transcriptLine(cwd, "user", `Request ${n}`, Date.now()));
     writeAtomic(
@@ -70,7 +76,7 @@ export async function crowdOfHooks(
       JSON.stringify({ cwd, session_id: `s${n}`, transcript_path }),
     );
   }
-  let [stored, missed] = [CROWD, 0];
+  let [stored, missed] = [CONCURRENT_HOOKS, 0];
   const verify = async (): Promise<void> => {
     stored = Math.min(stored, timesStored(scratch).filter(Boolean).length);
     const vault = `CARRYOVER_HOME=${scratch.root}/crowd-vault`;
@@ -81,7 +87,10 @@ export async function crowdOfHooks(
       throw new Error(`The crowd's sessions were stored ${times} times`);
     }
   };
-  const hooks = { ...crowd(scratch, [executable, "hook", "stop", "--host", "claude"]), verify };
-  const { wall } = await compare(scratch, hooks, { command: [floor] }, 0);
-  return { seconds: wall / 1000, stored, missed };
+  const hooks = {
+    ...concurrentJob(scratch, [executable, "hook", "stop", "--host", "claude"]),
+    verify,
+  };
+  const { wallMs } = await compareWithBaseline(scratch, hooks, { command: [emptyProgram] }, 0);
+  return { seconds: wallMs / 1000, stored, missed };
 }

@@ -1,4 +1,4 @@
-/** The work that runs all day: hooks and `search`. Each job checks that it did its work. */
+/** Benchmark jobs for the most frequent work: the hooks and `search`. */
 import { readJournal } from "../../../src/home/journal.ts";
 import { makeEnvironment } from "../../../src/system/environment.ts";
 import { removeTree } from "../../../src/system/files.ts";
@@ -6,13 +6,14 @@ import type { Scratch } from "../../build/scratch.ts";
 import { toolMessages, transcriptLine, wordSource } from "../corpus.ts";
 import type { Job } from "./measure.ts";
 
+/** Returns the jobs, keyed by their row names in `table.ts`. */
 export function hookJobs({ root, home, env }: Scratch, executable: string, cwd: string) {
   const words = wordSource(Date.now());
-  const hook = (event: string, payload: () => object, expect?: string): Job => ({
+  const hookJob = (event: string, payload: () => object, expectedOutput?: string): Job => ({
     command: [executable, "hook", event, "--host", "claude"],
-    expect,
+    expectedOutput,
     prepare() {
-      // Every run is a new session, and no one has thirty open at once.
+      // Each run is a new session. Clear the queue, since real users do not have dozens open.
       removeTree(`${home}/.carryover/state/queue`);
       return JSON.stringify({
         session_id: crypto.randomUUID(),
@@ -22,7 +23,7 @@ export function hookJobs({ root, home, env }: Scratch, executable: string, cwd: 
       });
     },
   });
-  const edit = (file: string) => (): object => ({
+  const editPayload = (file: string) => (): object => ({
     tool_name: "Edit",
     tool_input: {
       file_path: `${cwd}/${file}`,
@@ -30,8 +31,8 @@ export function hookJobs({ root, home, env }: Scratch, executable: string, cwd: 
       new_string: `if (a) { log("${words.draw(8)}"); }\n`.repeat(10),
     },
   });
-  const stop = (session_id: string, hasCommand = false): Job => ({
-    ...hook("stop", () => {
+  const stopJob = (session_id: string, hasCommand = false): Job => ({
+    ...hookJob("stop", () => {
       const transcript_path = `${root}/${session_id}.jsonl`;
       const turn: [string, unknown][] = [
         ["user", words.draw(40)],
@@ -43,43 +44,44 @@ export function hookJobs({ root, home, env }: Scratch, executable: string, cwd: 
       return { session_id, transcript_path, prompt_id: crypto.randomUUID() };
     }),
     verify(): void {
-      const last = readJournal(makeEnvironment(env, "linux", root)).at(-1);
-      if (!last?.captured) throw new Error(`stop captured nothing: ${JSON.stringify(last)}`);
+      const lastRun = readJournal(makeEnvironment(env, "linux", root)).at(-1);
+      if (!lastRun?.captured) throw new Error(`stop captured nothing: ${JSON.stringify(lastRun)}`);
     },
   });
-  const bridged = (event: string, payload: () => object): Job => ({
-    ...hook(event, payload),
+  const bridgeJob = (event: string, payload: () => object): Job => ({
+    ...hookJob(event, payload),
     command: [`${home}/.carryover/bin/carryover-hook`, event, "--host", "claude"],
   });
-  const ranCommand = (): object => ({
+  const commandPayload = (): object => ({
     tool_name: "Bash",
     tool_input: { command: "npm test | tail" },
     tool_response: { stdout: words.draw(200), stderr: "" },
   });
-  const start = (expect: string): Job =>
-    hook(
+  const sessionStartJob = (expectedOutput: string): Job =>
+    hookJob(
       "session-start",
       () => ({ source: "startup", transcript_path: `${root}/none.jsonl` }),
-      expect,
+      expectedOutput,
     );
   return {
-    "gated": bridged("pre-tool", edit("src/other/a.ts")),
-    "gated-after": bridged("post-tool", ranCommand),
-    "pre-tool": hook("pre-tool", edit("src/m20/a.ts"), "trap-r20"),
-    "post-tool": hook("post-tool", ranCommand),
-    "session-start": start("Critical traps"),
-    "prompt": hook("prompt", () => ({ prompt: words.draw(12) })),
-    "stop": stop("short"),
-    "stop-long": stop("long"),
-    // Follows `stop-long`, which makes that session the latest.
-    "start-long": start("claude-long"),
-    "stop-command": stop("short", true),
+    // The two "gated" jobs time events that the bridge script's prefilter drops.
+    "gated": bridgeJob("pre-tool", editPayload("src/other/a.ts")),
+    "gated-after": bridgeJob("post-tool", commandPayload),
+    "pre-tool": hookJob("pre-tool", editPayload("src/m20/a.ts"), "trap-r20"),
+    "post-tool": hookJob("post-tool", commandPayload),
+    "session-start": sessionStartJob("Critical traps"),
+    "prompt": hookJob("prompt", () => ({ prompt: words.draw(12) })),
+    "stop": stopJob("short"),
+    "stop-long": stopJob("long"),
+    // Must run after `stop-long`, which makes the long session the most recent one.
+    "start-long": sessionStartJob("claude-long"),
+    "stop-command": stopJob("short", true),
     "search": {
       get command(): string[] {
         return [executable, "search", words.draw(12)];
       },
       cwd,
-      expect: "claude-",
+      expectedOutput: "claude-",
     },
   } satisfies Record<string, Job>;
 }

@@ -1,24 +1,25 @@
-/** Timing whole processes. Linux only: it asks the kernel for its descendants' CPU time. */
+/** Times whole processes. Linux only: it uses libc to get the CPU time of all descendants. */
 import { decode, encode } from "../../../src/system/text.ts";
 import type { Scratch } from "../../build/scratch.ts";
 
+/** A command to time. */
 export interface Job {
   command: string[];
   cwd?: string;
-  /** Runs before each start, untimed, and gives the text for stdin. */
+  /** Runs before each run, untimed, and returns the text for stdin. */
   prepare?(): string;
-  /** Text that must be in the output. The wall time ends when it appears. */
-  expect?: string;
-  /** Runs after each end, untimed, and throws if the work was not done. */
+  /** Text that must appear in the output. The wall time is measured until the text appears. */
+  expectedOutput?: string;
+  /** Runs after each run, untimed, and throws if the command did not do its work. */
   verify?(): void | Promise<void>;
 }
 
 export interface Timing {
-  cpu: number;
-  wall: number;
+  cpuMs: number;
+  wallMs: number;
 }
 
-const CHILDREN = -1;
+const RUSAGE_CHILDREN = -1;
 const ANY_CHILD = -1;
 const SET_CHILD_SUBREAPER = 36;
 const libc = Deno.dlopen("libc.so.6", {
@@ -27,13 +28,15 @@ const libc = Deno.dlopen("libc.so.6", {
   waitpid: { parameters: ["i32", "pointer", "i32"], result: "i32" },
 }).symbols;
 
-// The bridge does not wait for its background jobs. As orphans they come here, and so are counted.
+// The bridge (the hook shell script) does not wait for its background jobs. As a subreaper, this
+// process adopts those orphans, so their CPU time is counted.
 libc.prctl(SET_CHILD_SUBREAPER, 1n);
 
-function descendantsCpu(): number {
+/** Waits for all child processes, and returns the total CPU time of ended descendants so far. */
+function descendantsCpuMs(): number {
   while (libc.waitpid(ANY_CHILD, null, 0) > 0);
   const usage = new BigInt64Array(18);
-  libc.getrusage(CHILDREN, usage);
+  libc.getrusage(RUSAGE_CHILDREN, usage);
   const [userSeconds = 0, userMicros = 0, systemSeconds = 0, systemMicros = 0] = Array.from(
     usage,
     Number,
@@ -43,10 +46,10 @@ function descendantsCpu(): number {
 
 export async function timeOnce(
   { env, root }: Scratch,
-  { command: [program = "", ...args], cwd = root, prepare, expect, verify }: Job,
+  { command: [program = "", ...args], cwd = root, prepare, expectedOutput, verify }: Job,
 ): Promise<Timing> {
   const input = encode(prepare?.() ?? "");
-  const [cpu, began] = [descendantsCpu(), performance.now()];
+  const [cpuBeforeMs, startMs] = [descendantsCpuMs(), performance.now()];
   const child = new Deno.Command(program, {
     args,
     cwd,
@@ -59,60 +62,75 @@ export async function timeOnce(
   const writer = child.stdin.getWriter();
   const written = writer.write(input).then(() => writer.close()).catch(() => {});
   let output = "";
-  let seen: number | undefined;
+  let outputSeenMs: number | undefined;
   for await (const chunk of child.stdout) {
-    if (expect && (output += decode(chunk)).includes(expect)) seen ??= performance.now();
+    if (expectedOutput && (output += decode(chunk)).includes(expectedOutput)) {
+      outputSeenMs ??= performance.now();
+    }
   }
   const { success } = await child.status;
-  const wall = (seen ?? performance.now()) - began;
-  if (!success || (expect && !seen)) {
+  const wallMs = (outputSeenMs ?? performance.now()) - startMs;
+  if (!success || (expectedOutput && !outputSeenMs)) {
     throw new Error(`${program} ${args.join(" ")} did not do its work: ${output.slice(0, 300)}`);
   }
   await written;
-  const timing = { cpu: descendantsCpu() - cpu, wall };
+  const timing = { cpuMs: descendantsCpuMs() - cpuBeforeMs, wallMs };
   await verify?.();
   return timing;
 }
 
-/** One run under GNU time, which also gives the peak resident memory in MB. */
-export async function withPeak(scratch: Scratch, job: Job): Promise<Timing & { peak: number }> {
+/** Times one run under GNU time, which also reports the peak resident memory. */
+export async function timeWithPeakMemory(
+  scratch: Scratch,
+  job: Job,
+): Promise<Timing & { peakMb: number }> {
   const file = `${scratch.root}/peak`;
   const timing = await timeOnce(scratch, {
     ...job,
     command: ["/usr/bin/time", "-f", "%M", "-o", file, ...job.command],
   });
-  return { ...timing, peak: Number(Deno.readTextFileSync(file)) / 1024 };
+  return { ...timing, peakMb: Number(Deno.readTextFileSync(file)) / 1024 };
 }
 
 const median = (values: number[]): number =>
   values.sort((a, b) => a - b)[values.length >> 1] ?? NaN;
 
-export interface Measured extends Timing {
-  /** The baseline's CPU time, and the job's as a multiple of it. */
-  baseline: number;
+export interface Comparison extends Timing {
+  /** The baseline's CPU time. */
+  baselineCpuMs: number;
+  /** The job's CPU time divided by the baseline's. */
   ratio: number;
 }
 
-const FEWEST_RUNS = 3;
+const MIN_RUNS = 3;
 
 /**
- * Medians of a job and its baseline, run turn about so that both meet the same machine. After one
- * warm-up, they run for about `seconds`.
+ * Returns median timings for a job and its baseline. The two run alternately, so that both see the
+ * same machine load. After one warm-up, they run for about `seconds`.
  */
-export async function compare(
+export async function compareWithBaseline(
   scratch: Scratch,
   job: Job,
   baseline: Job,
   seconds: number,
-): Promise<Measured> {
-  const pair = async (): Promise<Measured> => {
-    const [ours, { cpu }] = [await timeOnce(scratch, job), await timeOnce(scratch, baseline)];
-    return { ...ours, baseline: cpu, ratio: ours.cpu / cpu };
+): Promise<Comparison> {
+  const timePair = async (): Promise<Comparison> => {
+    const [jobTiming, { cpuMs }] = [
+      await timeOnce(scratch, job),
+      await timeOnce(scratch, baseline),
+    ];
+    return { ...jobTiming, baselineCpuMs: cpuMs, ratio: jobTiming.cpuMs / cpuMs };
   };
-  await pair();
-  const pairs: Measured[] = [];
+  await timePair();
+  const pairs: Comparison[] = [];
   const end = performance.now() + seconds * 1000;
-  while (pairs.length < FEWEST_RUNS || performance.now() < end) pairs.push(await pair());
-  const of = (key: keyof Measured): number => median(pairs.map((measured) => measured[key]));
-  return { cpu: of("cpu"), wall: of("wall"), baseline: of("baseline"), ratio: of("ratio") };
+  while (pairs.length < MIN_RUNS || performance.now() < end) pairs.push(await timePair());
+  const medianOf = (key: keyof Comparison): number =>
+    median(pairs.map((measured) => measured[key]));
+  return {
+    cpuMs: medianOf("cpuMs"),
+    wallMs: medianOf("wallMs"),
+    baselineCpuMs: medianOf("baselineCpuMs"),
+    ratio: medianOf("ratio"),
+  };
 }

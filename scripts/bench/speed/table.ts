@@ -1,13 +1,17 @@
-/** The table that `deno task bench` prints, and `docs/performance.md` holds. */
+/** The table that `deno task bench` prints, and that is copied into `docs/performance.md`. */
 
 interface Row {
   label: string;
-  /** The most that the launcher may take. */
+  /** The highest acceptable figure for the launcher build. */
   goal?: number;
-  /** The most at ten times the size, as a multiple of the usual figure, if that is a goal. */
-  growth?: number;
+  /** If set, the goal for the large vault, as a multiple of the figure for the usual vault. */
+  maxGrowth?: number;
 }
 
+/**
+ * The rows, by their names for `--only`. Unless a label says otherwise, a figure is CPU time as a
+ * multiple of the floor, which is the time of an empty program.
+ */
 export const ROWS = {
   "gated": { label: "A tool hook with nothing to say, through the bridge", goal: 0.25 },
   "gated-after": { label: "The same after a shell command", goal: 0.25 },
@@ -19,7 +23,7 @@ export const ROWS = {
   "stop": { label: "`stop`, one new turn", goal: 1.4 },
   "stop-long": { label: "The same on a 200 MB transcript", goal: 1.4 },
   "stop-command": { label: "`stop`, a turn with a shell command" },
-  "search": { label: "`search`, 12 words", goal: 5, growth: 2 },
+  "search": { label: "`search`, 12 words", goal: 5, maxGrowth: 2 },
   "mcp": { label: "`mcp` to its first result, against `server-memory`", goal: 1 },
   "import": { label: "`import`, against a bare loop into FTS5", goal: 2 },
   "import-peak": { label: "Peak memory of `import`, MB", goal: 250 },
@@ -41,34 +45,39 @@ export interface Column {
   figures: Partial<Record<RowName, number>>;
 }
 
-const shown = (value: number): string =>
+const formatFigure = (value: number): string =>
   value.toFixed(Number.isInteger(value) || value >= 30 ? 0 : value < 10 ? 2 : 1);
 
-/** The first row is the heading. */
+/** Renders an aligned Markdown table. The first row is the header. */
 export function markdownTable(rows: string[][]): string {
   const table = [...rows];
-  const widths = table[0]?.map((_, at) => Math.max(...table.map((row) => row[at]?.length ?? 0)));
+  const widths = table[0]?.map((_, column) =>
+    Math.max(...table.map((row) => row[column]?.length ?? 0))
+  );
   table.splice(1, 0, widths?.map((width) => "-".repeat(width)) ?? []);
   return table.map((row) =>
-    `| ${row.map((cell, at) => cell.padEnd(widths?.[at] ?? 0)).join(" | ")} |`
+    `| ${row.map((cell, column) => cell.padEnd(widths?.[column] ?? 0)).join(" | ")} |`
   )
     .join("\n");
 }
 
-/** Markdown, with the launcher's missed goals in bold. */
+/** Renders the results as Markdown. The launcher's figures are bold where they miss their goal. */
 export function renderTable(columns: Column[]): string {
-  const usual = columns.find(({ build, scale }) => build === "launcher" && scale === 1);
+  const usualColumn = columns.find(({ build, scale }) => build === "launcher" && scale === 1);
   const rows = (Object.entries(ROWS) as [RowName, Row][])
     .filter(([name]) => columns.some(({ figures }) => name in figures))
-    .map(([name, { label, goal, growth }]) => {
+    .map(([name, { label, goal, maxGrowth }]) => {
       const cells = columns.map(({ build, scale, figures: { [name]: value } }) => {
         if (value === undefined) return "";
-        const most = growth && scale > 1 ? growth * (usual?.figures[name] ?? Infinity) : goal;
-        const misses = build === "launcher" && Number(shown(value)) > (most ?? Infinity);
-        return misses ? `**${shown(value)}**` : shown(value);
+        const limit = maxGrowth && scale > 1
+          ? maxGrowth * (usualColumn?.figures[name] ?? Infinity)
+          : goal;
+        const missesGoal = build === "launcher" &&
+          Number(formatFigure(value)) > (limit ?? Infinity);
+        return missesGoal ? `**${formatFigure(value)}**` : formatFigure(value);
       });
-      return [label, `${goal ?? ""}${growth ? `; ×${growth}` : ""}`, ...cells];
+      return [label, `${goal ?? ""}${maxGrowth ? `; ×${maxGrowth}` : ""}`, ...cells];
     });
-  const heads = columns.map(({ build, scale }) => scale > 1 ? `${build}, ×${scale}` : build);
-  return markdownTable([["Work", "Goal", ...heads], ...rows]);
+  const headers = columns.map(({ build, scale }) => scale > 1 ? `${build}, ×${scale}` : build);
+  return markdownTable([["Work", "Goal", ...headers], ...rows]);
 }
