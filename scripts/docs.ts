@@ -8,14 +8,14 @@ import { marketplaceFiles } from "./docs/marketplace.ts";
 import { statePage } from "./docs/state_page.ts";
 
 /** Maps each generated file's path to the function that returns its text. */
-export const PAGES: Record<string, () => string> = {
+export const GENERATED_FILES: Record<string, () => string> = {
   "docs/hosts.md": hostsPage,
   "docs/state.md": statePage,
   ...Object.fromEntries(marketplaceFiles().map(([path, text]) => [path, () => text])),
 };
 
 if (import.meta.main) {
-  for (const [path, page] of Object.entries(PAGES)) {
+  for (const [path, page] of Object.entries(GENERATED_FILES)) {
     Deno.mkdirSync(dirname(`${ROOT}/${path}`), { recursive: true });
     Deno.writeTextFileSync(`${ROOT}/${path}`, page());
   }

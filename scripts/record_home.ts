@@ -12,7 +12,7 @@ import { createScratch, type Scratch } from "./build/scratch.ts";
  * The folder in which a home is recorded, and in which tests must unpack it. Install receipts,
  * transcript cursors and hosts' config files contain absolute paths.
  */
-export const RECORDED_AT = "/tmp/carryover-recorded-home";
+export const RECORDED_ROOT = "/tmp/carryover-recorded-home";
 
 /** The host config files that the user had before carryover was installed. */
 const USER_CONFIG_FILES = {
@@ -107,16 +107,24 @@ async function workInTeam(scratch: Scratch, executable: string): Promise<void> {
 
 /** Runs `work` with the release in an empty home, and packs the result as a fixture. */
 async function recordFixture(name: string, release: string, work: typeof workAlone): Promise<void> {
-  removeTree(RECORDED_AT);
-  const scratch = createScratch(RECORDED_AT);
-  const executable = `${RECORDED_AT}/bin/carryover`;
+  removeTree(RECORDED_ROOT);
+  const scratch = createScratch(RECORDED_ROOT);
+  const executable = `${RECORDED_ROOT}/bin/carryover`;
   writeAtomic(executable, Deno.readFileSync(release), { mode: 0o755 });
   const version = (await scratch.run(executable, ["--version"])).trim();
   await work(scratch, executable);
   removeFile(executable);
   const archive = `${ROOT}/tests/fixtures/${name}-${version}.tar.gz`;
-  await exec("tar", ["--format=posix", "--numeric-owner", "-czf", archive, "-C", RECORDED_AT, "."]);
-  removeTree(RECORDED_AT);
+  await exec("tar", [
+    "--format=posix",
+    "--numeric-owner",
+    "-czf",
+    archive,
+    "-C",
+    RECORDED_ROOT,
+    ".",
+  ]);
+  removeTree(RECORDED_ROOT);
   console.log(archive);
 }
 

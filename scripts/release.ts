@@ -4,26 +4,26 @@
  */
 import { parseArgs } from "node:util";
 import { removeTree, writeAtomic } from "../src/system/files.ts";
-import { fill } from "../src/system/text.ts";
+import { fillTemplate } from "../src/system/text.ts";
 import { compile } from "./build/compile.ts";
 import { DIST, ROOT, runScript } from "./build/project.ts";
 import { packRelease, type Release } from "./release/archives.ts";
-import { manifests, type Repository, repositoryFrom } from "./release/manifests.ts";
+import { renderManifests, type Repository, repositoryFrom } from "./release/manifests.ts";
 import { TARGETS } from "./release/targets.ts";
 
 function writeSupportingFiles(folder: string, release: Release, repository: Repository): void {
-  const assets = [...release.archives.map(({ archive }) => archive), release.bundle];
+  const assets = [...release.archives.map(({ archive }) => archive), release.mcpBundle];
   const checksumLines = assets.map(({ sha256, name }) => `${sha256}  ${name}\n`);
   const installers = ["install.sh", "install.ps1"].map((name) => [
     name,
-    fill(Deno.readTextFileSync(`${ROOT}/scripts/${name}`), {
+    fillTemplate(Deno.readTextFileSync(`${ROOT}/scripts/${name}`), {
       baseUrl: repository.isSet ? repository.downloadsUrl : "",
     }),
   ]);
   const files = {
     SHA256SUMS: checksumLines.join(""),
     ...Object.fromEntries(installers),
-    ...manifests(release, repository),
+    ...renderManifests(release, repository),
   };
   for (const [name, text] of Object.entries<string>(files)) {
     writeAtomic(`${folder}/${name}`, text, { mode: name.endsWith(".sh") ? 0o755 : 0o644 });

@@ -20,22 +20,22 @@ await runScript(async () => {
     ",",
   );
   const unknown = requestedHosts?.find((id) =>
-    !HOSTS.some((host) => host.id === id && host.tested)
+    !HOSTS.some((host) => host.id === id && host.testedVersion)
   );
   if (unknown !== undefined) throw new Error(`No test drives a host called "${unknown}"`);
   const includesSlow = Deno.args.includes("--slow") || !!requestedHosts;
   const selectedHosts: string[] = [];
-  for (const { id, tested } of HOSTS) {
-    if (!tested) continue;
+  for (const { id, testedVersion } of HOSTS) {
+    if (!testedVersion) continue;
     const path = new URL(`../tests/samples/${id}/driver.ts`, import.meta.url).href;
     const driver = (await import(path)).default;
     if (requestedHosts ? !requestedHosts.includes(id) : driver.slow && !includesSlow) continue;
     if (driver.conda) {
-      await condaProgram(driver.conda, tested);
+      await condaProgram(driver.conda, testedVersion);
     } else {
       await installNpmPackage(
         `hosts/${id}`,
-        `${driver.package}@${usesLatest ? "latest" : tested}`,
+        `${driver.package}@${usesLatest ? "latest" : testedVersion}`,
       );
     }
     selectedHosts.push(id);

@@ -7,7 +7,7 @@ Error.stackTraceLimit = 0;
 const [command, ...rest] = Deno.args;
 const isHelp = rest.length === 1 && /^(?:--help|-h)$/.test(rest[0] ?? "");
 
-if (command === "hook" && !isHelp) await (await import("./cli/hook.ts")).hookCommand(rest);
+if (command === "hook" && !isHelp) await (await import("./cli/hook.ts")).runHookCommand(rest);
 else if (command === "search") {
-  Deno.exit(await (await import("./cli/search_alone.ts")).run(Deno.args));
-} else Deno.exit(await (await import("./cli/program.ts")).run(Deno.args));
+  Deno.exit(await (await import("./cli/search_alone.ts")).runSearchOnly(Deno.args));
+} else Deno.exit(await (await import("./cli/program.ts")).runProgram(Deno.args));

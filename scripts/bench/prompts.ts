@@ -20,7 +20,7 @@ export interface PromptScore {
   /** The number of prompts that should recall nothing. */
   unrelated: number;
   /** The unrelated prompts for which the hook printed something. */
-  disturbed: string[];
+  falsePositives: string[];
 }
 
 /** Saves the records of `tests/fixtures/prompts/<set>.json`, and runs the hook on each prompt. */
@@ -57,7 +57,7 @@ export async function scorePrompts(
     relevant: 0,
     missed: [],
     unrelated: unrelated.length,
-    disturbed: [],
+    falsePositives: [],
   };
   for (const [index, [, , , prompts]] of records.entries()) {
     score.relevant += prompts.length;
@@ -65,6 +65,6 @@ export async function scorePrompts(
       if (!(await runHook(prompt)).includes(`[${ids[index]},`)) score.missed.push(prompt);
     }
   }
-  for (const prompt of unrelated) if (await runHook(prompt)) score.disturbed.push(prompt);
+  for (const prompt of unrelated) if (await runHook(prompt)) score.falsePositives.push(prompt);
   return score;
 }

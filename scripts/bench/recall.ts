@@ -8,11 +8,11 @@ import { scorePrompts } from "./prompts.ts";
 await runScript(() =>
   withScratch(async (scratch) => {
     for (const set of ["tuning", "held-out"]) {
-      const { relevant, missed, unrelated, disturbed } = await scorePrompts(scratch, set);
+      const { relevant, missed, unrelated, falsePositives } = await scorePrompts(scratch, set);
       console.log(
         `prompts, ${set}: ${
           relevant - missed.length
-        } of ${relevant} got their record; ${disturbed.length} of ${unrelated} unrelated got anything`,
+        } of ${relevant} got their record; ${falsePositives.length} of ${unrelated} unrelated got anything`,
       );
     }
     const folder = Deno.args[0] ?? `${ROOT}/../shared/locomo`;

@@ -31,7 +31,7 @@ import * as esbuild from "esbuild";
 import { basename, relative, resolve } from "pathe";
 import { HOOK_EVENTS } from "../../src/hosts/shared/hooks/dialect.ts";
 import { removeTree, walkFiles } from "../../src/system/files.ts";
-import { digest } from "../../src/system/hash.ts";
+import { sha256Hex } from "../../src/system/hash.ts";
 import { compatPlugin } from "../compat/plugin.ts";
 import { HOOK_PARTS, type HookPart, INLINED_MODULES, modulesInHookPart } from "./hook_parts.ts";
 import { ROOT } from "./project.ts";
@@ -141,7 +141,7 @@ const generateHookEntries: esbuild.Plugin = {
       const lines = [
         ...modules.map((module, n) => `import * as m${n} from "./${module}";`),
         `globalThis.carried = {${registryEntries.join()}};`,
-        'export { hookCommand } from "./cli/hook.ts";',
+        'export { runHookCommand } from "./cli/hook.ts";',
       ];
       return { contents: lines.join("\n"), resolveDir: `${ROOT}/src` };
     });
@@ -220,7 +220,9 @@ function rewriteDynamicImports(text: string, isMain: boolean, target: BundleTarg
  */
 export function sourceHash(root = ROOT): string {
   const files = [...walkFiles(`${root}/src`), `${root}/deno.json`, `${root}/deno.lock`].sort();
-  return digest(files.map((path) => relative(root, path) + digest(Deno.readFileSync(path))).join());
+  return sha256Hex(
+    files.map((path) => relative(root, path) + sha256Hex(Deno.readFileSync(path))).join(),
+  );
 }
 
 const ESBUILD_OPTIONS = {

@@ -11,7 +11,7 @@ import { DIST, EXE_SUFFIX, exec } from "./project.ts";
  * Runs `deno compile` on `main`. `target` is `compat`, one of Deno's target triples, or undefined
  * for this machine.
  */
-export async function glue(
+export async function compileScript(
   main: string,
   output: string,
   target: string | undefined,
@@ -42,7 +42,7 @@ export async function compile(output: string, target: string | undefined): Promi
   const folder = Deno.makeTempDirSync({ prefix: "carryover-" });
   try {
     const built = await bundle(folder, target === "compat" ? "compat" : "release");
-    await glue(built.main, output, target);
+    await compileScript(built.main, output, target);
     return built;
   } finally {
     removeTree(folder);

@@ -2,7 +2,7 @@
 import { HOSTS } from "../../src/hosts/catalog.ts";
 import type { AgentShell, Host, InstallScope } from "../../src/hosts/host.ts";
 import { describeHost } from "../../src/hosts/matrix.ts";
-import { fill } from "../../src/system/text.ts";
+import { fillTemplate } from "../../src/system/text.ts";
 import { ROOT } from "../build/project.ts";
 import { exampleSite } from "./plain_site.ts";
 
@@ -39,25 +39,29 @@ const SHELL_DETECTIONS: [string, string, (shell: AgentShell) => string[] | boole
     [
       "A variable that your own terminal may have too",
       "No terminal",
-      (shell) => shell.variablesOffTerminal,
+      (shell) => shell.nonTerminalVariables,
     ],
-    ["The host is an ancestor process", "No terminal; git", ({ knownByProcess }) => knownByProcess],
+    [
+      "The host is an ancestor process",
+      "No terminal; git",
+      ({ detectByProcess }) => detectByProcess,
+    ],
     [
       "An ancestor process runs carryover's MCP server",
       "No terminal; git",
-      ({ knownByServer }) => knownByServer,
+      ({ detectByMcpServer }) => detectByMcpServer,
     ],
     [
       "The host's transcript shows the command as running",
       "No terminal",
-      (shell) => shell.knownByTranscript,
+      (shell) => shell.detectByTranscript,
     ],
   ];
 
 function shellRows(): string[] {
   return SHELL_DETECTIONS.map(([description, requirements, detailsOf]) => {
-    const hosts = HOSTS.flatMap(({ id, shell = {} }) => {
-      const details = detailsOf(shell);
+    const hosts = HOSTS.flatMap(({ id, agentShell = {} }) => {
+      const details = detailsOf(agentShell);
       if (!details) return [];
       return details === true ? `\`${id}\`` : `\`${id}\` (${details.join(", ")})`;
     });
@@ -67,7 +71,7 @@ function shellRows(): string[] {
 
 export function hostsPage(): string {
   const hosts = HOSTS.map(describeHost);
-  return fill(Deno.readTextFileSync(`${ROOT}/templates/hosts-page.md`), {
+  return fillTemplate(Deno.readTextFileSync(`${ROOT}/templates/hosts-page.md`), {
     matrix: hosts.map(({ id, name, aliases, tier, evidence, instructions, roots, tested }) =>
       row(
         [id, ...aliases].map((text) => `\`${text}\``).join(", "),

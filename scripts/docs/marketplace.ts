@@ -6,8 +6,8 @@ import type { Artifact, Json } from "../../src/hosts/shared/install/artifact.ts"
 import { HOSTS } from "../../src/hosts/catalog.ts";
 import type { Host, Marketplace } from "../../src/hosts/host.ts";
 import { SERVER_NAME as name } from "../../src/hosts/shared/install/artifact_builders.ts";
-import { render, SKILLS } from "../../src/install/templates.ts";
-import { toolList } from "../../src/operations/table.ts";
+import { renderContent, SKILL_NAMES } from "../../src/install/templates.ts";
+import { toolOperations } from "../../src/operations/table.ts";
 import { asFields, asText } from "../../src/system/json.ts";
 import { VERSION } from "../../src/system/version.ts";
 import { exampleSite } from "./plain_site.ts";
@@ -23,14 +23,14 @@ const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
 function hooksByEvent(
   artifacts: Artifact[],
-  { windowsKey }: Marketplace,
+  { windowsCommandKey }: Marketplace,
 ): Record<string, unknown[]> {
   const hooks: Record<string, unknown[]> = {};
   for (const artifact of artifacts) {
     if (artifact.channel !== "hooks" || artifact.type !== "item") continue;
     const handler = asFields(artifact.value);
-    const onWindows = windowsKey &&
-      { [windowsKey]: asText(handler.command).replace(HOOK_STARTER, `${name} hook`) };
+    const onWindows = windowsCommandKey &&
+      { [windowsCommandKey]: asText(handler.command).replace(HOOK_STARTER, `${name} hook`) };
     (hooks[artifact.at.at(-1) ?? ""] ??= [])
       .push({ ...artifact.group, hooks: [{ ...handler, ...onWindows }] });
   }
@@ -48,7 +48,7 @@ function hostFiles(host: Host): [string, string][] {
   if (!marketplace) return [];
   const site = exampleSite("global");
   const server = { ...site.server, env: { CARRYOVER_PLUGIN: id } };
-  const artifacts = host.artifacts({ ...site, server, hookStarter: HOOK_STARTER });
+  const artifacts = host.artifacts({ ...site, server, hookCommandPrefix: HOOK_STARTER });
   const manifest = {
     name,
     version: VERSION,
@@ -71,15 +71,15 @@ function hostFiles(host: Host): [string, string][] {
 
 /** Returns each generated file as `[path, text]`. The plugin's `hook.sh` is written by hand. */
 export function marketplaceFiles(): [string, string][] {
-  const wording = { tools: toolList(), executable: name };
+  const wording = { tools: toolOperations(), executable: name };
   const plugins = [{ name, source: `./${PLUGIN_FOLDER}`, description }];
   return [
     // Codex reads this file too.
     [".claude-plugin/marketplace.json", json({ name, owner: { name }, description, plugins })],
     ...HOSTS.flatMap(hostFiles),
-    ...SKILLS.map((skill): [string, string] => [
+    ...SKILL_NAMES.map((skill): [string, string] => [
       `${PLUGIN_FOLDER}/skills/${skill}/SKILL.md`,
-      render({ template: "skill", values: { name: skill } }, exampleSite("global"), wording),
+      renderContent({ template: "skill", values: { name: skill } }, exampleSite("global"), wording),
     ]),
   ];
 }

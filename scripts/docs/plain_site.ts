@@ -16,6 +16,6 @@ export function exampleSite(scope: InstallScope): Site {
     root: local ? env.cwd : env.home,
     server: { command: "carryover", args: ["mcp"] },
     briefFile: local ? "brief" : undefined,
-    isUsers: () => false,
+    hasUserContent: () => false,
   };
 }

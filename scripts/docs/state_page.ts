@@ -1,6 +1,6 @@
 /** Generates `docs/state.md` from the table of state files. */
 import { STATE_FILES } from "../../src/home/state.ts";
-import { fill } from "../../src/system/text.ts";
+import { fillTemplate } from "../../src/system/text.ts";
 import { DAY } from "../../src/system/time.ts";
 import { ROOT } from "../build/project.ts";
 
@@ -13,5 +13,7 @@ export function statePage(): string {
     ];
     return `| \`${path}\` | ${holds} | ${retention.filter(Boolean).join(". ")} |`;
   });
-  return fill(Deno.readTextFileSync(`${ROOT}/templates/state-page.md`), { rows: rows.join("\n") });
+  return fillTemplate(Deno.readTextFileSync(`${ROOT}/templates/state-page.md`), {
+    rows: rows.join("\n"),
+  });
 }

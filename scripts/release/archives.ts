@@ -17,7 +17,7 @@ export interface Asset {
 
 export interface Release {
   archives: { target: Target; archive: Asset }[];
-  bundle: Asset;
+  mcpBundle: Asset;
 }
 
 /** Writes a target's executable to `output`. */
@@ -111,6 +111,9 @@ export function packRelease(
       `${mcpBundleFolder}/start.sh`,
       Deno.readTextFileSync(`${ROOT}/templates/release/start.sh`),
     );
-    return { archives, bundle: await pack(mcpBundleFolder, folder, `carryover-${VERSION}.mcpb`) };
+    return {
+      archives,
+      mcpBundle: await pack(mcpBundleFolder, folder, `carryover-${VERSION}.mcpb`),
+    };
   });
 }

@@ -1,5 +1,5 @@
 /** Renders the Homebrew formula, the Scoop manifest and the MCP manifests from their templates. */
-import { fill } from "../../src/system/text.ts";
+import { fillTemplate } from "../../src/system/text.ts";
 import { VERSION } from "../../src/system/version.ts";
 import { ROOT } from "../build/project.ts";
 import type { Release } from "./archives.ts";
@@ -32,7 +32,7 @@ export function repositoryFrom(variables: Record<string, string | undefined>): R
 
 function render(template: string, values: Record<string, string>): string {
   const text = Deno.readTextFileSync(`${ROOT}/templates/release/${template}`);
-  return fill(text, { version: VERSION, description: DESCRIPTION, ...values });
+  return fillTemplate(text, { version: VERSION, description: DESCRIPTION, ...values });
 }
 
 export function mcpBundleManifest(targets: readonly Target[]): string {
@@ -72,16 +72,16 @@ function registryNamespace(url: string): string {
 /**
  * Returns the manifests by file name. Homebrew's and Scoop's are left out if they have no archive.
  */
-export function manifests(
-  { archives, bundle }: Release,
+export function renderManifests(
+  { archives, mcpBundle }: Release,
   { url, downloadsUrl }: Repository,
 ): Record<string, string> {
   const windows = archives.find(({ target }) => target.os === "windows")?.archive;
   const formula = formulaDownloads(archives, downloadsUrl);
   const packages = [{
     registryType: "mcpb",
-    identifier: `${downloadsUrl}/${bundle.name}`,
-    fileSha256: bundle.sha256,
+    identifier: `${downloadsUrl}/${mcpBundle.name}`,
+    fileSha256: mcpBundle.sha256,
     transport: { type: "stdio" },
   }];
   const server = {

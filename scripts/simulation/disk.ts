@@ -2,9 +2,9 @@
 import { GLOBAL } from "../../src/home/layout.ts";
 import {
   type Expiry,
-  type Folder,
-  type Notes,
-  refusal,
+  fileRefusal,
+  type MetadataByPath,
+  type OwnerFolder,
   type Vault,
 } from "../../src/sync/merge/vault.ts";
 import { encode, joinBytes } from "../../src/system/text.ts";
@@ -34,7 +34,7 @@ export class Disk implements Vault {
   seenRecords = new Set<Uint8Array>();
   /** For a git remote: the content of every file in every commit reachable from its branch. */
   committed = new Set<Uint8Array>();
-  notes = new Map<string, Notes>();
+  notes = new Map<string, MetadataByPath>();
   expiry?: Expiry;
   /** How many more writes succeed before a simulated crash. */
   writesLeft = Infinity;
@@ -94,19 +94,19 @@ export class Disk implements Vault {
     return [...this.owners].flatMap(([id, files]) => id !== GLOBAL && files.size ? id : []).sort();
   }
 
-  linking<T>(work: () => Promise<T>): Promise<T> {
+  withLinkLock<T>(work: () => Promise<T>): Promise<T> {
     return work();
   }
 
-  folder(owner: string): Folder {
+  folder(owner: string): OwnerFolder {
     const files = this.files(owner);
     const isUnreadable = (path: string): boolean =>
       this.unreadableOwner === owner && /^records\//.test(path);
     const beforeWrite = (path: string): void => {
-      if (isUnreadable(path)) throw refusal("permission is denied");
+      if (isUnreadable(path)) throw fileRefusal("permission is denied");
       if (--this.writesLeft < 0) throw new Interruption();
     };
-    const history: Folder["history"] = {
+    const history: OwnerFolder["history"] = {
       list: (address) => this.history(owner).get(tombstoneName(recordId(address))) ?? [],
       keep: (address) => {
         beforeWrite("");
@@ -164,7 +164,7 @@ export class Disk implements Vault {
         files.delete(path);
       },
       locked: (_, work) => work(),
-      notes: {
+      metadataCache: {
         read: () => this.notes.get(owner) ?? {},
         write: (notes) => this.notes.set(owner, { ...notes }),
       },

@@ -2,8 +2,8 @@
  * Bugs of earlier releases, injected around the current merge code to prove that the simulation
  * detects each of them.
  */
-import { classify, tombstoneFile } from "../../src/sync/merge/files.ts";
-import type { Scope } from "../../src/sync/git/scope.ts";
+import { classifyPath, tombstoneFile } from "../../src/sync/merge/files.ts";
+import type { SyncScope } from "../../src/sync/git/scope.ts";
 import { decode, encode } from "../../src/system/text.ts";
 import { afterRemoval, LINEAGE_FILE, versionOf } from "../../src/vault/lineage.ts";
 import { TOMBSTONE } from "../../src/vault/tombstones.ts";
@@ -23,14 +23,16 @@ export interface Fault {
   beforeLink?(machine: Disk, from: string, into: string): void;
   purgeLeavesCopies?: boolean;
   /** Overrides which data takes part in a sync with a single-project remote. */
-  scope?: Partial<Scope>;
+  scope?: Partial<SyncScope>;
   assumesYes?: boolean;
   keepsGitHistory?: boolean;
   afterMove?(machine: Disk, owner: string, path: string): void;
 }
 
 function recordPaths(disk: Disk, owner: string): string[] {
-  return [...disk.files(owner).keys()].filter((path) => classify(owner, path)?.type === "record");
+  return [...disk.files(owner).keys()].filter((path) =>
+    classifyPath(owner, path)?.type === "record"
+  );
 }
 
 /** Deletes each record that has a tombstone among `tombstones`, ignoring the record's version. */

@@ -5,11 +5,11 @@
  */
 import { GLOBAL } from "../../src/home/layout.ts";
 import { PROJECT_FILE, serialiseProject } from "../../src/projects/projects.ts";
-import { moveFiles, noteLink, settleLinks } from "../../src/sync/merge/move_project.ts";
+import { moveFiles, moveLinkedProjects, recordLink } from "../../src/sync/merge/move_project.ts";
 import { newOutcome } from "../../src/sync/merge/outcome.ts";
 import { readProjects } from "../../src/sync/merge/projects.ts";
 import { withReplica } from "../../src/sync/merge/replica.ts";
-import { digest } from "../../src/system/hash.ts";
+import { sha256Hex } from "../../src/system/hash.ts";
 import { decode, encode } from "../../src/system/text.ts";
 import { DAY, MINUTE } from "../../src/system/time.ts";
 import { Disk, Interruption } from "./disk.ts";
@@ -75,7 +75,7 @@ class History {
     private readonly fault: Partial<Fault>,
     private readonly log: (line: string) => void,
   ) {
-    this.randomState = parseInt(digest(String(seed), 7), 16) + 1;
+    this.randomState = parseInt(sha256Hex(String(seed), 7), 16) + 1;
     this.machines = ["A", "B", "C", "D", "E"].slice(0, 3 + this.randomBelow(3)).map((name) =>
       new Disk(name)
     );
@@ -250,7 +250,7 @@ class History {
     this.hasLinked = true;
     this.fault.beforeLink?.(machine, from, into);
     await this.runMerge(machine, true, async () => {
-      await noteLink(
+      await recordLink(
         machine,
         await readProjects(machine, newOutcome()),
         [from, into],
@@ -264,7 +264,7 @@ class History {
   /** Finishes any interrupted project link, as every real command does first. */
   private async finishLinks(machine: Disk): Promise<void> {
     if (!this.hasLinked) return;
-    await settleLinks(machine, await readProjects(machine, newOutcome()), newOutcome());
+    await moveLinkedProjects(machine, await readProjects(machine, newOutcome()), newOutcome());
   }
 
   private restore(disk: Disk, onlyRecords: boolean): void {

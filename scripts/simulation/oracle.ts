@@ -13,7 +13,7 @@ import { GLOBAL } from "../../src/home/layout.ts";
 import { attempt } from "../../src/system/errors.ts";
 import { decodeStrictly } from "../../src/system/stdio.ts";
 import { decode } from "../../src/system/text.ts";
-import { LINEAGE_FILE, namesOf } from "../../src/vault/lineage.ts";
+import { LINEAGE_FILE, purgeHashesOf } from "../../src/vault/lineage.ts";
 import type { Disk } from "./disk.ts";
 
 /** A broken invariant. */
@@ -164,7 +164,7 @@ export class Oracle {
       .map((files) => decode(files.get(LINEAGE_FILE) ?? new Uint8Array()))
       .flatMap((text) => text.match(/"purged":\[.*?\]/g) ?? []).join();
     for (const version of this.purged) {
-      const isKnown = namesOf(version.bytes).some((name) => purgeLists.includes(name));
+      const isKnown = purgeHashesOf(version.bytes).some((name) => purgeLists.includes(name));
       if (!isKnown) this.purged.delete(version);
     }
   }

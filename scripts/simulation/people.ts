@@ -1,6 +1,6 @@
 /** Simulated user actions. Each changes a vault's files in the same way as the real command. */
 import { ownerFolder } from "../../src/home/layout.ts";
-import { classify, tombstoneFile } from "../../src/sync/merge/files.ts";
+import { classifyPath, tombstoneFile } from "../../src/sync/merge/files.ts";
 import { encode, joinBytes } from "../../src/system/text.ts";
 import { isoTime } from "../../src/system/time.ts";
 import {
@@ -11,10 +11,10 @@ import {
   serialiseLineages,
 } from "../../src/vault/lineage.ts";
 import {
-  noteMove,
-  notePurge,
   purgedVersionTest,
-  type Texts,
+  recordMove,
+  recordPurge,
+  type RecordTexts,
 } from "../../src/vault/lineage_changes.ts";
 import { TOMBSTONE, tombstoneName } from "../../src/vault/tombstones.ts";
 import type { Disk } from "./disk.ts";
@@ -29,7 +29,7 @@ export interface FileLocation {
 
 /** Returns the key for a file's history and lineage, which is the name of its tombstone. */
 export function historyKey(owner: string, path: string): string {
-  const file = classify(owner, path);
+  const file = classifyPath(owner, path);
   if (!file || !("id" in file)) throw new Error(`${ownerFolder(owner)}/${path} has no id`);
   return tombstoneName(file.id);
 }
@@ -48,7 +48,7 @@ export function changeLineages(
   machine.put(owner, LINEAGE_FILE, serialiseLineages(lineages));
 }
 
-function textsOf({ machine, owner, path }: FileLocation): Texts {
+function textsOf({ machine, owner, path }: FileLocation): RecordTexts {
   const earlier = machine.history(owner).get(historyKey(owner, path)) ?? [];
   return { current: machine.files(owner).get(path), earlier };
 }
@@ -116,7 +116,7 @@ export function saveRecord(
     changeLineages(
       machine,
       owner,
-      (allLineages) => noteMove(allLineages, formerKey, key, { current: bytes, earlier }),
+      (allLineages) => recordMove(allLineages, formerKey, key, { current: bytes, earlier }),
     );
     machine.addToHistory(owner, key, ...earlier);
     machine.history(owner).delete(formerKey);
@@ -160,7 +160,7 @@ export function purge(oracle: Oracle, file: FileLocation, withCopies: boolean): 
       [historyKey(owner, path), textsOf({ ...file, path })] as const
     );
     changeLineages(machine, owner, (allLineages) => {
-      for (const key of notePurge(allLineages, new Map(texts), true)) {
+      for (const key of recordPurge(allLineages, new Map(texts), true)) {
         const earlier = machine.history(owner).get(key) ?? [];
         const isErased = purgedVersionTest(allLineages.get(key) ?? NO_LINEAGE, earlier);
         machine.history(owner).set(key, earlier.filter((bytes) => !isErased(bytes)));

@@ -5,7 +5,7 @@
 import { GLOBAL } from "../../src/home/layout.ts";
 import { type Consent, NO_CONSENT } from "../../src/sync/consent.ts";
 import { newOutcome } from "../../src/sync/merge/outcome.ts";
-import { finalId, readProjects } from "../../src/sync/merge/projects.ts";
+import { readProjects, resolveLinks } from "../../src/sync/merge/projects.ts";
 import { reconcile } from "../../src/sync/merge/reconcile.ts";
 import { chooseScope } from "../../src/sync/git/scope.ts";
 import { syncAsClient } from "../../src/sync/http/client.ts";
@@ -50,7 +50,9 @@ export interface Route {
  * Returns the id of the folder that has a project's files on a machine, following project links.
  */
 export async function folderOf(machine: Disk, project: string): Promise<string> {
-  return project === GLOBAL ? GLOBAL : finalId(await readProjects(machine, newOutcome()), project);
+  return project === GLOBAL
+    ? GLOBAL
+    : resolveLinks(await readProjects(machine, newOutcome()), project);
 }
 
 /** Simulates a git remote or a bundle file, where a commit arrives completely or not at all. */
@@ -89,10 +91,10 @@ export function gitRoute(name: string, project: string | undefined, fault: Parti
         ...scope,
         ours: { vault: machine, outcome: localOutcome },
         theirs: { vault: draft, outcome: remoteOutcome },
-        isSettled: (owner, fingerprint) =>
+        isInSync: (owner, fingerprint) =>
           settledFingerprints.get(machine.name + owner) ===
             draft.fingerprintOf(owner) + fingerprint,
-        noteSettled: (owner, fingerprint) => fingerprints.set(owner, fingerprint),
+        markInSync: (owner, fingerprint) => fingerprints.set(owner, fingerprint),
       });
       if (remoteOutcome.erased && !fault.keepsGitHistory) draft.committed.clear();
       for (const files of draft.owners.values()) {

@@ -5,7 +5,7 @@
 import { surveyWork, type WorkSurvey } from "../handoff/choice.ts";
 import { teammatesIn } from "../handoff/handoff.ts";
 import { type Standpoint, standpointIn } from "../handoff/standpoint.ts";
-import { fullLines, type HandoffSubject, isNeededInFull } from "../handoff/text.ts";
+import { fullHandoffLines, type HandoffSubject, isNeededInFull } from "../handoff/text.ts";
 import { isSideQuestion } from "../handoff/unfinished.ts";
 import type { Work } from "../handoff/work.ts";
 import type { Context } from "../home/context.ts";
@@ -13,7 +13,14 @@ import { lessonsOf } from "../lessons/look_up.ts";
 import { locatorFor } from "../projects/locator.ts";
 import type { Project } from "../projects/projects.ts";
 import { byteLength, clip, count } from "../system/text.ts";
-import { FRAME, framed, inert, oneLine, STORED_DATA, visibleLine } from "../text/sanitise.ts";
+import {
+  BRIEF_TAG,
+  oneLine,
+  sanitiseForModel,
+  sanitiseLine,
+  STORED_DATA_NOTICE,
+  wrapAsStoredData,
+} from "../text/sanitise.ts";
 import { type Listing, listRecords } from "../vault/records/listing.ts";
 import { type Kind, recordId } from "../vault/records/record.ts";
 import type { ModelText } from "./items.ts";
@@ -81,14 +88,16 @@ async function composeHandoffOnly(
   const survey = await surveyWork(context, project, standpoint, handoffOnly);
   // A session that has started a task of its own by now should continue that task, so it gets no
   // handoff.
-  const ownSession = standpoint.own && await survey.work.readSession(standpoint.own);
+  const ownSession = standpoint.own && await survey.projectWork.readSession(standpoint.own);
   const hasOwnWork = ownSession && ownSession.tasks.length > 0 &&
     !isSideQuestion({ ...ownSession, turn: "ended" });
   if (!survey.current || hasOwnWork) return { text: "", ids: [] };
   const subject = await handoffSubjectOf(context, project, survey, survey.current, standpoint);
-  const availableBytes = budget - byteLength(framed(""));
+  const availableBytes = budget - byteLength(wrapAsStoredData(""));
   return {
-    text: framed(clip(fullLines(context.env, subject, availableBytes).join("\n"), availableBytes)),
+    text: wrapAsStoredData(
+      clip(fullHandoffLines(context.env, subject, availableBytes).join("\n"), availableBytes),
+    ),
     ids: [],
   };
 }
@@ -127,7 +136,7 @@ async function chooseWorkToShow(
     !since || (name !== since.session && at > since.at);
   const others = [...question ? [question] : [], ...unfinished]
     .filter((other) =>
-      isNew(other) && other.name !== current?.name && !current?.before.includes(other.name)
+      isNew(other) && other.name !== current?.name && !current?.earlierSessions.includes(other.name)
     );
   const otherTasks: HandoffSubject[] = [];
   for (const work of others.slice(0, MAX_OTHER_TASKS)) {
@@ -136,7 +145,7 @@ async function chooseWorkToShow(
   if (!current || !isNew(current)) return { otherTasks };
   const handoff = await handoffSubjectOf(context, project, survey, current, standpoint);
   const isHandoffFull = isNeededInFull(handoff, context.env.now()) ||
-    (!!query && !!(await import("../text/messages/classify.ts")).weigh(query).resumes);
+    (!!query && !!(await import("../text/messages/classify.ts")).classifyMessage(query).resumes);
   return { handoff, isHandoffFull, otherTasks };
 }
 
@@ -156,7 +165,7 @@ async function fillBrief(
 ): Promise<Brief> {
   const { budget, query, trapsOnly, since, exact, standpoint: { branch, folder } } = request;
   const kinds = trapsOnly ? ["trap"] as const : BRIEFED_KINDS;
-  const projectWork = survey?.work;
+  const projectWork = survey?.projectWork;
   const { handoff, isHandoffFull, otherTasks } = await chooseWorkToShow(
     context,
     project,
@@ -177,30 +186,31 @@ async function fillBrief(
   const identity = identityLine(project, branch);
   // A notice may contain a file name chosen by a teammate, so it is sanitised. It may also contain
   // a command, so it must not be truncated or have its spacing changed.
-  const notices = request.notices?.map((notice) => inert(visibleLine(notice))) ?? [];
+  const notices = request.notices?.map((notice) => sanitiseForModel(sanitiseLine(notice))) ?? [];
   if (
     ranked.length + otherTasks.length + lessons.length === 0 && !handoff && !listing.partial &&
     listing.unlisted.length === 0
   ) {
     const lines = [
-      [`<${FRAME}>${identity}`, ...notices.length > 0 ? [STORED_DATA] : [], ...notices].join(" "),
-      `No memory yet. Save traps and decisions with carryover's remember.</${FRAME}>`,
+      [`<${BRIEF_TAG}>${identity}`, ...notices.length > 0 ? [STORED_DATA_NOTICE] : [], ...notices]
+        .join(" "),
+      `No memory yet. Save traps and decisions with carryover's remember.</${BRIEF_TAG}>`,
     ];
     const [first = "", second = ""] = lines;
     const text = `${clip(first, budget - byteLength(second) - 1)}\n${second}`;
     return { text: trapsOnly || since ? "" : text, ids: [] };
   }
-  const head = [`<${FRAME}>`, `${identity}${since ? " New since your last brief:" : ""}`];
+  const head = [`<${BRIEF_TAG}>`, `${identity}${since ? " New since your last brief:" : ""}`];
   const isReminderDue = request.reminds && projectWork && !since &&
     budget > 10 * DISTILL_LINE.length &&
     isDistillDue(context, project.id, projectWork.recent);
   const longestFooter = `${isReminderDue ? `${DISTILL_LINE}\n` : ""}${
     leftOutLine(ranked, listing)
-  }\n</${FRAME}>`;
+  }\n</${BRIEF_TAG}>`;
   const fixedBytes = (): number => byteLength([...head, longestFooter].join("\n"));
-  for (const line of [STORED_DATA, ...notices]) {
+  for (const line of [STORED_DATA_NOTICE, ...notices]) {
     if (fixedBytes() + byteLength(line) < budget / 2) head.push(line);
-    else if (line === STORED_DATA) break;
+    else if (line === STORED_DATA_NOTICE) break;
   }
   const records = await selectRecords(ranked, locator, Math.ceil(budget / MIN_RECORD_LINE_BYTES));
   const page = await layOut(
@@ -233,7 +243,7 @@ async function fillBrief(
     ? [DISTILL_LINE]
     : [];
   const body = [...head, ...page.lines, ...reminder, leftOutLine(omitted, listing)].join("\n");
-  const closingTag = `\n</${FRAME}>`;
+  const closingTag = `\n</${BRIEF_TAG}>`;
   return {
     text: clip(body, budget - closingTag.length) + closingTag,
     ids: [...page.shownIds],

@@ -5,7 +5,7 @@
 import type { Context } from "../home/context.ts";
 import { teammateFinder } from "../projects/author.ts";
 import type { Project } from "../projects/projects.ts";
-import { holdsCue } from "../text/commands/cue.ts";
+import { containsCue } from "../text/commands/cue.ts";
 import { readRecords } from "../vault/records/files.ts";
 import { listCommandTraps, listRecords } from "../vault/records/listing.ts";
 import {
@@ -13,7 +13,7 @@ import {
   recordId,
   type RecordSummary,
   SEVERITIES,
-  stops,
+  stopsCommand,
 } from "../vault/records/record.ts";
 import type { ModelText } from "./items.ts";
 import { formatReminder, shownKeyOf } from "./reminders.ts";
@@ -74,20 +74,20 @@ export async function commandTrapsFor(
 ): Promise<CommandTraps> {
   const isNew = (marker: string): boolean => !shownKeys.includes(shownKeyOf(marker));
   const candidates = (await listOpenTraps(context, project, mayStop)).filter((trap) =>
-    trap.commands?.some((pattern) => holdsCue(command, pattern)) &&
+    trap.commands?.some((pattern) => containsCue(command, pattern)) &&
     isNew(stoppedMarker(recordId(trap)))
   );
   if (candidates.length === 0) return { text: "", ids: [] };
-  const { runsCommand } = await import("../text/commands/command_patterns.ts");
-  const matchesCommand = runsCommand(command);
+  const { commandMatcherFor } = await import("../text/commands/command_patterns.ts");
+  const matchesCommand = commandMatcherFor(command);
   // Traps that stop the command sort first, so that the limit on files read drops other traps
   // first.
   const matched = candidates.filter(({ commands = [] }) => commands.some(matchesCommand))
-    .sort((a, b) => Number(stops(b)) - Number(stops(a)));
+    .sort((a, b) => Number(stopsCommand(b)) - Number(stopsCommand(a)));
   const traps = (await readRecords(context.env, matched.slice(0, MAX_TRAPS_READ)))
     .filter(({ status, commands = [] }) => isOpen(status) && commands.some(matchesCommand))
     .sort((a, b) => SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity));
-  const stoppingTraps = mayStop ? traps.filter(stops) : [];
+  const stoppingTraps = mayStop ? traps.filter(stopsCommand) : [];
   if (stoppingTraps.length > 0) {
     const heading = "Stored traps for this command:";
     const { text, ids: shown } = await formatReminder(context, project, heading, stoppingTraps);

@@ -7,21 +7,21 @@ import { rankCandidates, type RankedCandidate } from "../lessons/candidates.ts";
 import { undistilledCandidates } from "../lessons/undistilled.ts";
 import { teammateFinder } from "../projects/author.ts";
 import type { Project } from "../projects/projects.ts";
-import { pasteable } from "../system/quoting.ts";
+import { pasteableCommand } from "../system/quoting.ts";
 import { byteLength, count } from "../system/text.ts";
 import { isoTime } from "../system/time.ts";
-import { oneLine, STORED_DATA } from "../text/sanitise.ts";
+import { oneLine, STORED_DATA_NOTICE } from "../text/sanitise.ts";
 import { listRecords } from "../vault/records/listing.ts";
 import { isOpen, recordId } from "../vault/records/record.ts";
 
-const HEAD = `<carryover-memory>\n${STORED_DATA}`;
+const HEAD = `<carryover-memory>\n${STORED_DATA_NOTICE}`;
 const closingInstructions = (project: string): string =>
   `</carryover-memory>
 Save the few points above that will still hold in a month, five at most, with carryover's remember: \
 a preference for a lasting rule, a decision with its reason, a trap for a failure that recurs. Most \
 candidates concern one task only: skip those, and whatever a record says already. Keep the person's \
 wording, and end each body with "Source:" and its [id]; get with that id shows the conversation \
-around it. Then run: ${pasteable(["distill", "--done"], project)}`;
+around it. Then run: ${pasteableCommand(["distill", "--done"], project)}`;
 
 /**
  * Each section's kind, heading and share of the remaining bytes. Unused bytes go to later sections.

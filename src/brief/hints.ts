@@ -11,7 +11,7 @@ import { lessonsOf } from "../lessons/look_up.ts";
 import { adviceText } from "../lessons/repairs.ts";
 import type { Project } from "../projects/projects.ts";
 import { count } from "../system/text.ts";
-import { holdsCue } from "../text/commands/cue.ts";
+import { containsCue } from "../text/commands/cue.ts";
 import { oneLine } from "../text/sanitise.ts";
 import type { ModelText } from "./items.ts";
 import { shownKeyOf } from "./reminders.ts";
@@ -54,7 +54,7 @@ export function hintFromLessons(
   const repair = lessons
     .find((lesson): lesson is Repair =>
       lesson.kind === "repair" && lesson.errors.includes(signature) &&
-      lesson.programs.some((program) => holdsCue(command, program))
+      lesson.programs.some((program) => containsCue(command, program))
     );
   const forms = formsOf(command, { top, folder }).flatMap((form) => form ?? []);
   const text = repair && !shownKeys.includes(shownKeyOf(repair.id)) && adviceFor(repair, forms);

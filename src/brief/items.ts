@@ -2,9 +2,9 @@
 import type { Context } from "../home/context.ts";
 import { teammateFinder } from "../projects/author.ts";
 import type { Project } from "../projects/projects.ts";
-import { age } from "../system/time.ts";
+import { formatAge } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
-import { rivalFinder } from "../vault/records/listing.ts";
+import { conflictPartnerFinder } from "../vault/records/listing.ts";
 import { type MemoryRecord, repeatsTitle } from "../vault/records/record.ts";
 
 /** Text for a model, with the ids of the records and lessons that the text includes. */
@@ -16,7 +16,7 @@ export interface ModelText {
 /**
  * A record with its current paths, and with the warnings and attribution that are shown beside it.
  */
-export type Told = MemoryRecord & {
+export type AnnotatedRecord = MemoryRecord & {
   /** Set when the record's paths no longer exist. */
   stale?: true;
   /** The record's author, if the author is not the reader. */
@@ -26,13 +26,13 @@ export type Told = MemoryRecord & {
 };
 
 /** Returns a function that fills in a record's `teammate` and `rival`. */
-export function annotator(
+export function recordAnnotator(
   context: Context,
   project: Project,
-): <T extends Told>(record: T) => Promise<T> {
+): <T extends AnnotatedRecord>(record: T) => Promise<T> {
   const [teammateOf, rivalOf] = [
     teammateFinder(context, project),
-    rivalFinder(context, project.id),
+    conflictPartnerFinder(context, project.id),
   ];
   return async (record) => (
     { ...record, teammate: await teammateOf(record.author), rival: await rivalOf(record) }
@@ -56,14 +56,14 @@ const headingsToLabels = (body: string): string => body.replace(/^#{2,6} (.{1,80
  * Says where a record came from. "person" means the reader's own user, so a teammate's record says
  * "teammate" instead.
  */
-function sourceOf({ origin, agent, teammate }: Told): string {
+function sourceOf({ origin, agent, teammate }: AnnotatedRecord): string {
   const source = agent ? `${origin} ${oneLine(agent, 30)}` : origin;
   if (!teammate) return source;
   return `${origin === "person" ? "teammate" : source}, by ${oneLine(teammate, 60)}`;
 }
 
 /** Formats a record as `- title: body [id, age, …]`. With `maxBodyBytes` 0 the body is omitted. */
-export function recordLine(record: Told, now: number, maxBodyBytes: number): string {
+export function recordLine(record: AnnotatedRecord, now: number, maxBodyBytes: number): string {
   const { id, kind, severity, paths, body } = record;
   const tasks = kind === "plan" || kind === "spec" ? taskCounts(body) : undefined;
   const title = oneLine(record.title, 160);
@@ -74,7 +74,7 @@ export function recordLine(record: Told, now: number, maxBodyBytes: number): str
   const facts = [
     oneLine(id, 240),
     severity !== "medium" && severity,
-    age(record.updated, now),
+    formatAge(record.updated, now),
     sourceOf(record),
     record.rival && `unsettled: in conflict with ${oneLine(record.rival, 240)}`,
     maxBodyBytes > 0 && paths.length > 0 && `in ${oneLine(paths.join(" "), 100)}`,

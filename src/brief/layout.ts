@@ -2,7 +2,12 @@
  * Divides a brief's byte budget among its sections. Sections are filled in order of importance, and
  * printed in the order of `HEADINGS`.
  */
-import { fullLines, type HandoffSubject, shortHandoffLines, workLine } from "../handoff/text.ts";
+import {
+  fullHandoffLines,
+  type HandoffSubject,
+  shortHandoffLines,
+  workLine,
+} from "../handoff/text.ts";
 import type { Context } from "../home/context.ts";
 import type { Lesson } from "../lessons/lesson.ts";
 import type { Project } from "../projects/projects.ts";
@@ -10,7 +15,7 @@ import { stampOf, statOf } from "../system/files.ts";
 import { byteLength, clip } from "../system/text.ts";
 import { readRecord, recordPath } from "../vault/records/files.ts";
 import { isProtected, recordId } from "../vault/records/record.ts";
-import { annotator, recordLine, type Told } from "./items.ts";
+import { type AnnotatedRecord, recordAnnotator, recordLine } from "./items.ts";
 import type { RankedRecord } from "./ranking.ts";
 import type { RecordSelection } from "./selection.ts";
 import { WHAT_WORKS_HEADING, whatWorksLines } from "./what_works.ts";
@@ -91,12 +96,12 @@ export async function layOut(
   const { critical, notes, guaranteed, plans, stale } = records;
   const { env } = context;
   const now = env.now();
-  const annotate = annotator(context, project);
+  const annotate = recordAnnotator(context, project);
   const page = makePage(budget);
   const shownIds = new Set<string>();
   let isListingOutdated = false;
-  const loadedRecords = new Map<RankedRecord, Told | undefined>();
-  const loadRecord = async (item: RankedRecord): Promise<Told | undefined> => {
+  const loadedRecords = new Map<RankedRecord, AnnotatedRecord | undefined>();
+  const loadRecord = async (item: RankedRecord): Promise<AnnotatedRecord | undefined> => {
     if (loadedRecords.has(item)) return loadedRecords.get(item);
     const info = statOf(recordPath(env, item));
     const isUnchanged = stampOf(info) === item.stamp;
@@ -113,7 +118,12 @@ export async function layOut(
    * Adds the record with a full body, a short body or no body, whichever fits first. Returns the
    * line that was added.
    */
-  const addRecord = (section: Section, record: Told, bytes: number, spareBytes: number) => {
+  const addRecord = (
+    section: Section,
+    record: AnnotatedRecord,
+    bytes: number,
+    spareBytes: number,
+  ) => {
     for (const size of [bytes, Math.min(bytes, BODY_BYTES.short), 0]) {
       const line = recordLine(record, now, size);
       if (page.add(section, line, spareBytes)) return line;
@@ -190,7 +200,7 @@ export async function layOut(
   const [heading = "", ...lines] = !handoff
     ? []
     : isHandoffFull
-    ? fullLines(env, handoff, handoffBytes)
+    ? fullHandoffLines(env, handoff, handoffBytes)
     : shortHandoffLines(handoff, now);
   for (const line of lines) {
     if (page.add("handoff", line, 0, heading) || page.room() < 200) continue;

@@ -2,7 +2,7 @@
 import type { Context } from "../home/context.ts";
 import { type Locator, withFormerGlobs } from "../projects/locator.ts";
 import { DAY } from "../system/time.ts";
-import { matching } from "../text/globs.ts";
+import { itemsMatchingFiles } from "../text/globs.ts";
 import { isOpen, type Kind, recordId, type RecordSummary } from "../vault/records/record.ts";
 
 export interface RankedRecord extends RecordSummary {
@@ -27,7 +27,7 @@ export async function rankRecords(
   const relevance = query
     ? await (await import("../search/records.ts")).relevanceOf(context, project, query)
     : undefined;
-  const pathMatches = await matching(records, await withFormerGlobs(paths, locator));
+  const pathMatches = await itemsMatchingFiles(records, await withFormerGlobs(paths, locator));
   return records.filter(({ status }) => isOpen(status)).map((record) => {
     const matchScore = QUERY_WEIGHT * (relevance?.get(recordId(record)) ?? 0) +
       (pathMatches.has(record) ? PATH_MATCH_SCORE : 0);

@@ -6,13 +6,18 @@ import type { Context } from "../home/context.ts";
 import { locatorFor } from "../projects/locator.ts";
 import type { Project } from "../projects/projects.ts";
 import { findRecords, headingOf } from "../search/index/record_index.ts";
-import { queryTerms, termsAmong } from "../search/terms.ts";
+import { queryTerms, termExtractorFor } from "../search/terms.ts";
 import { LIMITS } from "../system/limits.ts";
 import { readRecords } from "../vault/records/files.ts";
 import { visibilityTest } from "../vault/records/personal.ts";
-import { type Address, isOpen, type MemoryRecord, recordId } from "../vault/records/record.ts";
-import { placeRecords } from "../vault/records/stale.ts";
-import type { ModelText, Told } from "./items.ts";
+import {
+  isOpen,
+  type MemoryRecord,
+  type RecordAddress,
+  recordId,
+} from "../vault/records/record.ts";
+import { withCurrentPaths } from "../vault/records/stale.ts";
+import type { AnnotatedRecord, ModelText } from "./items.ts";
 import { formatReminder, shownKeyOf, withoutDuplicates } from "./reminders.ts";
 import type * as z from "zod/mini";
 import type { RECALL_REQUEST } from "./request_schemas.ts";
@@ -29,7 +34,7 @@ const COMMON_STEMS = new Set(
     .split(/\s+/),
 );
 
-type RecordWithOwner = Told & Pick<Address, "owner">;
+type RecordWithOwner = AnnotatedRecord & Pick<RecordAddress, "owner">;
 
 const MAX_PROMPT_TERMS = 40;
 /** How many search results are read at first, and at most. */
@@ -43,7 +48,7 @@ const MIN_SCORE = 1.25;
  * prompt's terms.
  */
 function relevanceScore(record: MemoryRecord, weights: Map<string, number>): number {
-  const termsOf = termsAmong([...weights.keys()]);
+  const termsOf = termExtractorFor([...weights.keys()]);
   const heading = new Set(termsOf(headingOf(record)));
   const words = termsOf(record.body);
   const body = new Set(words);
@@ -84,9 +89,10 @@ export async function recall(
       timeoutMs: INDEXING_TIMEOUT_MS,
     },
   );
-  const wasShown = (address: Address): boolean => shownKeys.includes(shownKeyOf(recordId(address)));
+  const wasShown = (address: RecordAddress): boolean =>
+    shownKeys.includes(shownKeyOf(recordId(address)));
   const isVisible = visibilityTest(context);
-  const readOpenRecords = async (chosen: Address[]): Promise<RecordWithOwner[]> => {
+  const readOpenRecords = async (chosen: RecordAddress[]): Promise<RecordWithOwner[]> => {
     const openRecords: RecordWithOwner[] = [];
     for (const address of chosen) {
       const [record] = await readRecords(context.env, [address]);
@@ -99,8 +105,8 @@ export async function recall(
    * Adds a score to each record. The `ignored` records do not count towards a term's document
    * frequency.
    */
-  const score = <T extends Told>(records: T[], ignored: Told[] = []) => {
-    const termsOf = termsAmong(significantTerms);
+  const score = <T extends AnnotatedRecord>(records: T[], ignored: AnnotatedRecord[] = []) => {
+    const termsOf = termExtractorFor(significantTerms);
     const ignoredTermLists = ignored.map((record) =>
       termsOf(`${headingOf(record)} ${record.body}`)
     );
@@ -116,8 +122,8 @@ export async function recall(
     return records.map((record) => ({ ...record, score: relevanceScore(record, weights) }));
   };
   const locator = locatorFor(context, project);
-  const staleOrDuplicateAmong = async (records: RecordWithOwner[]): Promise<Told[]> => {
-    const live = (await placeRecords(records, locator)).filter(({ stale }) => !stale);
+  const staleOrDuplicateAmong = async (records: RecordWithOwner[]): Promise<AnnotatedRecord[]> => {
+    const live = (await withCurrentPaths(records, locator)).filter(({ stale }) => !stale);
     const distinct = new Set((await withoutDuplicates(live, [])).map(({ id }) => id));
     return records.filter(({ id }) => !distinct.has(id));
   };
@@ -142,9 +148,9 @@ export async function recall(
   }
   scored.sort((a, b) => b.score - a.score);
   const threshold = Math.max(MIN_SCORE, (scored[0]?.score ?? 0) / 2);
-  const matches = await placeRecords(scored.filter(({ score }) => score >= threshold), locator);
+  const matches = await withCurrentPaths(scored.filter(({ score }) => score >= threshold), locator);
   if (matches.length === 0) return { text: "", ids: [] };
-  const stalePenalty = ({ stale, severity }: Told): number =>
+  const stalePenalty = ({ stale, severity }: AnnotatedRecord): number =>
     Number(!!stale && severity !== "critical");
   const alreadyShown = await readOpenRecords(addresses.filter(wasShown));
   const relevant = await withoutDuplicates(

@@ -4,8 +4,8 @@ import { locatorFor } from "../projects/locator.ts";
 import type { Project } from "../projects/projects.ts";
 import { checksum } from "../system/hash.ts";
 import { byteLength } from "../system/text.ts";
-import { matching } from "../text/globs.ts";
-import { STORED_DATA } from "../text/sanitise.ts";
+import { itemsMatchingFiles } from "../text/globs.ts";
+import { STORED_DATA_NOTICE } from "../text/sanitise.ts";
 import { readRecords } from "../vault/records/files.ts";
 import { listRecords } from "../vault/records/listing.ts";
 import {
@@ -15,8 +15,8 @@ import {
   recordId,
   SEVERITIES,
 } from "../vault/records/record.ts";
-import { placeRecords } from "../vault/records/stale.ts";
-import { annotator, type ModelText, recordLine, type Told } from "./items.ts";
+import { withCurrentPaths } from "../vault/records/stale.ts";
+import { type AnnotatedRecord, type ModelText, recordAnnotator, recordLine } from "./items.ts";
 import type * as z from "zod/mini";
 import type { PATH_TRAPS_REQUEST } from "./request_schemas.ts";
 
@@ -33,7 +33,10 @@ export function shownKeyOf(id: string): string {
 }
 
 /** Removes the records that are near duplicates of each other or of a record in `alreadyShown`. */
-export async function withoutDuplicates(records: Told[], alreadyShown: Told[]): Promise<Told[]> {
+export async function withoutDuplicates(
+  records: AnnotatedRecord[],
+  alreadyShown: AnnotatedRecord[],
+): Promise<AnnotatedRecord[]> {
   if (records.length === 0 || records.length + alreadyShown.length === 1) return records;
   const { dropNearDuplicates } = await import("./near_duplicates.ts");
   return dropNearDuplicates(records, alreadyShown);
@@ -47,12 +50,12 @@ export async function formatReminder(
   context: Context,
   project: Project,
   heading: string,
-  records: Told[],
+  records: AnnotatedRecord[],
 ): Promise<ModelText> {
-  const annotate = annotator(context, project);
-  const chosen: Told[] = [];
+  const annotate = recordAnnotator(context, project);
+  const chosen: AnnotatedRecord[] = [];
   for (const record of records.slice(0, MAX_REMINDER_RECORDS)) chosen.push(await annotate(record));
-  const head = [heading, ...chosen.some(({ teammate }) => teammate) ? [STORED_DATA] : []];
+  const head = [heading, ...chosen.some(({ teammate }) => teammate) ? [STORED_DATA_NOTICE] : []];
   for (; chosen.length > 0; chosen.pop()) {
     for (const bytes of [900, 450, 250, 120]) {
       const lines = chosen.map((record) => recordLine(record, context.env.now(), bytes));
@@ -73,7 +76,7 @@ function byPriority(a: PriorityFields, b: PriorityFields): number {
  * Returns a reminder of the traps for files that are about to be edited, skipping those already
  * shown.
  */
-export async function trapsFor(
+export async function pathTrapsFor(
   context: Context,
   project: Project,
   { paths, had: shownKeys }: z.infer<typeof PATH_TRAPS_REQUEST>,
@@ -84,10 +87,12 @@ export async function trapsFor(
     bestFor: paths,
     locator,
   });
-  const matchingTraps = [...await matching(await placeRecords(traps.records, locator), paths)]
+  const matchingTraps = [
+    ...await itemsMatchingFiles(await withCurrentPaths(traps.records, locator), paths),
+  ]
     .filter(({ status }) => isOpen(status)).sort(byPriority);
-  const readTraps = async (wasShown: boolean): Promise<Told[]> => {
-    const records: Told[] = [];
+  const readTraps = async (wasShown: boolean): Promise<AnnotatedRecord[]> => {
+    const records: AnnotatedRecord[] = [];
     const chosen = matchingTraps.filter((trap) =>
       shownKeys.includes(shownKeyOf(recordId(trap))) === wasShown
     );

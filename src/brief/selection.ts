@@ -1,8 +1,8 @@
 /** Selects which ranked records a brief may show, and groups them by section. */
 import type { Locator } from "../projects/locator.ts";
-import { type Copies, groupCopies } from "../vault/records/copies.ts";
+import { type DuplicateGroup, groupDuplicates } from "../vault/records/copies.ts";
 import { protectedFirst } from "../vault/records/record.ts";
-import { NEWEST, sieve } from "../vault/records/sifting.ts";
+import { NEWEST_PER_KIND, recordSelector } from "../vault/records/sifting.ts";
 import type { RankedRecord } from "./ranking.ts";
 
 /** More stale records would only distract the model. */
@@ -30,7 +30,7 @@ export async function selectRecords(
   locator: Locator,
   maxLines: number,
 ): Promise<RecordSelection> {
-  const { take, stale } = sieve<RankedRecord>(locator);
+  const { take, stale } = recordSelector<RankedRecord>(locator);
   const isCritical = ({ kind, severity }: RankedRecord): boolean =>
     kind === "trap" && severity === "critical";
   const isPlanOrSpec = ({ kind }: RankedRecord): boolean => kind === "plan" || kind === "spec";
@@ -44,19 +44,19 @@ export async function selectRecords(
   const critical = await take(ranked.filter(isCritical).sort(protectedFirst), maxLines);
   const notes = await take(rest.filter((item) => !isPlanOrSpec(item)), maxLines);
   const topOfEachKind = [
-    await take(newest("decision"), NEWEST),
-    await take(newest("preference"), NEWEST),
-    await take(ofKind("trap"), NEWEST),
+    await take(newest("decision"), NEWEST_PER_KIND),
+    await take(newest("preference"), NEWEST_PER_KIND),
+    await take(ofKind("trap"), NEWEST_PER_KIND),
   ];
   const guaranteed = Array.from(
-    { length: NEWEST },
+    { length: NEWEST_PER_KIND },
     (_, index) => topOfEachKind.flatMap((kind) => kind[index] ?? []),
   )
     .flat();
   const plans = await take(rest.filter(isPlanOrSpec), maxLines);
 
-  const usedGroups = new Set<Copies<RankedRecord>>();
-  const takeUnused = (groups: Copies<RankedRecord>[]): RankedRecord[] =>
+  const usedGroups = new Set<DuplicateGroup<RankedRecord>>();
+  const takeUnused = (groups: DuplicateGroup<RankedRecord>[]): RankedRecord[] =>
     groups.filter((group) => !usedGroups.has(group) && usedGroups.add(group)).map(({ best }) =>
       best
     );
@@ -65,7 +65,7 @@ export async function selectRecords(
     notes: takeUnused([...notes, ...guaranteed]),
     plans: takeUnused(plans),
   };
-  const staleGroups = groupCopies(
+  const staleGroups = groupDuplicates(
     stale.sort((a, b) => b.score - a.score).slice(0, 10 * MAX_STALE_RECORDS),
   );
   return {

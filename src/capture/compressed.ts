@@ -7,9 +7,9 @@ import type { Turn } from "../hosts/shared/transcripts/turns.ts";
 import { NO_DEADLINE } from "../system/deadline.ts";
 import { LIMITS } from "../system/limits.ts";
 import { readChunks, readLines, splitLines } from "../system/lines.ts";
-import { decompressed } from "../system/zstd.ts";
+import { decompressChunks } from "../system/zstd.ts";
 import { readDocument } from "./document.ts";
-import { isSpoken, type LineTranscripts, readBatch } from "./reading.ts";
+import { isConversationTurn, type LineTranscripts, readBatch } from "./reading.ts";
 
 export const isCompressed = (path: string): boolean => path.endsWith(".zst");
 
@@ -20,7 +20,7 @@ export function* turnBatches(
   batchBytes?: number,
 ): Generator<Turn[]> {
   const stream = isCompressed(path)
-    ? splitLines(decompressed(readChunks(path), LIMITS.decompressed))
+    ? splitLines(decompressChunks(readChunks(path), LIMITS.decompressed))
     : readLines(path, 0);
   // This iterator has no `return` method, so the `break` that ends a batch leaves the stream open.
   const lines = { [Symbol.iterator]: () => ({ next: () => stream.next() }) };
@@ -47,7 +47,9 @@ export function openingTurns(source: Transcripts, path: string): Turn[] {
     if (batch.some((turn) => turn.type === "about" && turn.internal)) break;
     // Read on past a message that the user queued: it precedes the record with the session's
     // folder.
-    if (batch.some((turn) => isSpoken(turn) && !("via" in turn && turn.via === "queued"))) break;
+    if (
+      batch.some((turn) => isConversationTurn(turn) && !("via" in turn && turn.via === "queued"))
+    ) break;
   }
   return turns;
 }

@@ -79,6 +79,6 @@ export function isIgnored({ env, config }: Context, folder: string | undefined):
 }
 
 /** Whether the current settings allow capturing what happens in a folder. */
-export function capturesIn(context: Context, folder: string | undefined): boolean {
+export function isCaptureAllowedIn(context: Context, folder: string | undefined): boolean {
   return context.config.capture !== "off" && !isIgnored(context, folder);
 }

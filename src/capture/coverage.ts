@@ -3,10 +3,10 @@
  * uses the counts to detect format changes. They contain numbers and identifiers, and no
  * conversation text.
  */
-import { emptyShare, isIdentifier, sumOf } from "../hosts/shared/transcripts/record_counts.ts";
+import { emptyCounts, isIdentifier, sumCounts } from "../hosts/shared/transcripts/record_counts.ts";
 import type {
+  CoverageCounts,
   IdAndTime,
-  Share,
   ToolCall,
   ToolResult,
   Turn,
@@ -25,7 +25,7 @@ export const MEASURES = ["records", "calls", "outcomes"] as const;
 export type Measure = typeof MEASURES[number];
 
 /** The counts of one day, with the time of its first turn. */
-export type DayCounts = Record<Measure, Share> & { at: number };
+export type DayCounts = Record<Measure, CoverageCounts> & { at: number };
 
 /**
  * A tool call that was already counted. `call` is a hash of its id. Some models reuse ids, so
@@ -57,7 +57,7 @@ const MAX_REMEMBERED_CALLS = 20;
 const shortHash = (text: string): string => checksum(text).slice(-8);
 
 export function emptyDay(at: number): DayCounts {
-  return { at, records: emptyShare(), calls: emptyShare(), outcomes: emptyShare() };
+  return { at, records: emptyCounts(), calls: emptyCounts(), outcomes: emptyCounts() };
 }
 
 function isShare(value: unknown): boolean {
@@ -67,7 +67,7 @@ function isShare(value: unknown): boolean {
 }
 
 /** Returns the day counts of a `Coverage` that was read from a file, or [] if it is malformed. */
-export function daysOf(coverage: unknown): DayCounts[] {
+export function validDayCounts(coverage: unknown): DayCounts[] {
   const { days } = asFields(coverage);
   const isValid = Array.isArray(days) &&
     days.map(asFields).every((day) =>
@@ -77,14 +77,14 @@ export function daysOf(coverage: unknown): DayCounts[] {
 }
 
 /** Drops the names that redaction would change: a short secret key can look like an identifier. */
-function withoutSecrets(share: Share): Share {
+function withoutSecrets(share: CoverageCounts): CoverageCounts {
   return { ...share, names: share.names.filter(({ name }) => redact(name) === name) };
 }
 
 /** Sums the record counts that the `about` (metadata) turns carry. */
-export function recordsIn(turns: Turn[]): Share {
+export function recordCountsIn(turns: Turn[]): CoverageCounts {
   return withoutSecrets(
-    sumOf(turns.flatMap((turn) => turn.type === "about" && turn.records || [])),
+    sumCounts(turns.flatMap((turn) => turn.type === "about" && turn.records || [])),
   );
 }
 
@@ -97,7 +97,7 @@ function findOrAddDay(days: DayCounts[], at: number): DayCounts {
   if (last && Math.floor(at / DAY) <= Math.floor(last.at / DAY)) return last;
   const [oldest, next] = days;
   if (oldest && next && days.length >= MAX_DAYS) {
-    for (const measure of MEASURES) oldest[measure] = sumOf([oldest[measure], next[measure]]);
+    for (const measure of MEASURES) oldest[measure] = sumCounts([oldest[measure], next[measure]]);
     days.splice(1, 1);
   }
   const day = emptyDay(at);
@@ -116,18 +116,19 @@ function countCall(day: DayCounts, calls: SeenCall[], turn: ToolCall & IdAndTime
   day.calls.all++;
   if (!turn.unread) return;
   const names = isIdentifier(turn.name) ? [{ name: turn.name, count: 1 }] : [];
-  day.calls = sumOf([day.calls, withoutSecrets({ all: 0, unread: 1, names })]);
+  day.calls = sumCounts([day.calls, withoutSecrets({ all: 0, unread: 1, names })]);
 }
 
 function countResult(
   { outcomes }: DayCounts,
   calls: SeenCall[],
-  { outcome, isOfCommand, cancelled, unfinished, mayLackOutcome, ...turn }: ToolResult,
+  { outcome, isCommandResult, cancelled, unfinished, mayLackOutcome, ...turn }: ToolResult,
 ): void {
   const call = shortHash(turn.call);
   const seenCall = calls.findLast((seenCall) => seenCall.call === call);
   if (!seenCall?.outcome || unfinished || mayLackOutcome) return;
-  const isUnknown = !cancelled && (outcome === "unknown" || (outcome === "passed" && !isOfCommand));
+  const isUnknown = !cancelled &&
+    (outcome === "unknown" || (outcome === "passed" && !isCommandResult));
   // A host's error flag may outlive a change that hides the exit codes, so failures are not counted.
   if (seenCall.outcome === "awaited" && !cancelled && outcome !== "failed") {
     outcomes.all++;
@@ -147,7 +148,7 @@ export function withTurnsCounted(
   at: number,
   isLeftOut: (index: number) => boolean,
 ): Coverage | undefined {
-  const days = daysOf(previous);
+  const days = validDayCounts(previous);
   const calls = days.length > 0 && previous?.calls || [];
   let hasLeftOutTurn = false;
   for (const [index, turn] of turns.entries()) {
@@ -155,7 +156,7 @@ export function withTurnsCounted(
     if (turn.type === "about" && turn.records) {
       if (!hasLeftOutTurn && !isLeftOut(index)) {
         const day = findOrAddDay(days, at);
-        day.records = sumOf([day.records, recordsIn([turn])]);
+        day.records = sumCounts([day.records, recordCountsIn([turn])]);
       }
       hasLeftOutTurn = false;
     } else if (isLeftOut(index)) hasLeftOutTurn ||= /^(?:user|agent|tool)$/.test(turn.type);

@@ -9,13 +9,13 @@ import { attempt } from "../system/errors.ts";
 import { readSlice, readState } from "../system/files.ts";
 import { checksum } from "../system/hash.ts";
 import type { Fields } from "../system/json.ts";
-import type { SessionSoFar } from "./entries.ts";
+import type { ConversionState } from "./entries.ts";
 
 /**
  * Raise this when the readers extract more from a transcript: `import` then rereads old
  * transcripts.
  */
-export const READER = 3;
+export const READER_VERSION = 3;
 
 export interface Cursor {
   /** The transcript's path. */
@@ -39,7 +39,7 @@ export interface Cursor {
   /** The `READER_VERSION` that has read the transcript from its start. */
   reader?: number;
   /** The state of the conversion from turns to entries. */
-  thread: SessionSoFar;
+  thread: ConversionState;
   /** Private state of the host's transcript reader. */
   state: Fields;
   /** How many context compactions the transcript has shown so far. */

@@ -2,11 +2,15 @@
  * Reads transcripts that are one JSON document. The parser is large, so hooks import this on
  * demand.
  */
-import { readEarly, type Reading, type Transcripts } from "../hosts/shared/transcripts/source.ts";
+import {
+  readWhileParsing,
+  type Transcripts,
+  type TurnsOrUnknown,
+} from "../hosts/shared/transcripts/source.ts";
 import { Failure } from "../system/errors.ts";
 import { statOf } from "../system/files.ts";
 import { asFields, type Fields } from "../system/json.ts";
-import { type Shrink, valueIn } from "../system/large_json.ts";
+import { parseSingleJsonValue, type Shrink } from "../system/large_json.ts";
 import { LIMITS } from "../system/limits.ts";
 import { readChunks } from "../system/lines.ts";
 
@@ -19,7 +23,7 @@ function parseDocument(path: string, shrink?: Shrink): Fields {
     );
   }
   try {
-    return asFields(valueIn(readChunks(path), shrink));
+    return asFields(parseSingleJsonValue(readChunks(path), shrink));
   } catch (error) {
     if (error instanceof Failure || !statOf(path)) return {};
     throw error;
@@ -30,8 +34,8 @@ function parseDocument(path: string, shrink?: Shrink): Fields {
 export function readDocument(
   source: Exclude<Transcripts, { form: "lines" }>,
   path: string,
-): Reading {
+): TurnsOrUnknown {
   return source.form === "database"
     ? source.readExport?.(parseDocument(path))
-    : source.read(parseDocument(path, source.readItem && readEarly(source.readItem)));
+    : source.read(parseDocument(path, source.readItem && readWhileParsing(source.readItem)));
 }

@@ -2,29 +2,29 @@
  * Detects drift: a change in a host's transcript format, which shows as a rising share of data that
  * the reader does not understand. The counts come from `coverage.ts`.
  */
-import { sumOf } from "../hosts/shared/transcripts/record_counts.ts";
-import type { NameCount, Share } from "../hosts/shared/transcripts/turns.ts";
+import { sumCounts } from "../hosts/shared/transcripts/record_counts.ts";
+import type { CoverageCounts, NameCount } from "../hosts/shared/transcripts/turns.ts";
 import { isoTime } from "../system/time.ts";
 import { type DayCounts, type Measure, MEASURES } from "./coverage.ts";
 
 /** The counts of one session, or of one file in which no session was recognised. */
-export interface Counted {
+export interface SessionCounts {
   host: string;
   session: string;
   days: DayCounts[];
 }
 
-export type HostCoverage = Record<Measure, Share> & { host: string };
+export type HostCoverage = Record<Measure, CoverageCounts> & { host: string };
 
 /** Drift in one measure of one host. The inherited counts cover the time from `since` until now. */
-export interface Drift extends Share {
+export interface Drift extends CoverageCounts {
   host: string;
   measure: Measure;
   /** `high`: too much is not understood. `jumped`: far more is not understood than earlier. */
   reason: "high" | "jumped";
   since: string;
   /** The counts from before `since`. */
-  earlier: Pick<Share, "all" | "unread">;
+  earlier: Pick<CoverageCounts, "all" | "unread">;
 }
 
 interface DriftThresholds {
@@ -55,7 +55,7 @@ const unreadFraction = ({ all, unread }: Drift["earlier"]): number => all > 0 ? 
 /**
  * Returns each host's day counts, latest first. Of two copies of a session, only the larger counts.
  */
-function daysByHost(sessionCounts: Counted[]): [host: string, days: DayCounts[]][] {
+function daysByHost(sessionCounts: SessionCounts[]): [host: string, days: DayCounts[]][] {
   const sizeOf = (days: DayCounts[] = []): number =>
     days.reduce((sum, { records, calls }) => sum + records.all + calls.all, 0);
   const hosts = new Map<string, Map<string, DayCounts[]>>();
@@ -68,7 +68,7 @@ function daysByHost(sessionCounts: Counted[]): [host: string, days: DayCounts[]]
 }
 
 /** Sums one measure over the days, and keeps the most frequent names that were not understood. */
-function totalOf(days: DayCounts[], measure: Measure): Share {
+function totalOf(days: DayCounts[], measure: Measure): CoverageCounts {
   const shares = days.map((day) => day[measure]);
   const counts = new Map<string, number>();
   for (const { name, count } of shares.flatMap(({ names }) => names)) {
@@ -76,7 +76,7 @@ function totalOf(days: DayCounts[], measure: Measure): Share {
   }
   const names = [...counts].map(([name, count]) => ({ name, count }))
     .sort((a, b) => b.count - a.count || a.name.localeCompare(b.name));
-  return { ...sumOf(shares), names: names.slice(0, MAX_NAMES) };
+  return { ...sumCounts(shares), names: names.slice(0, MAX_NAMES) };
 }
 
 function driftReason(
@@ -117,8 +117,8 @@ function findDrift(host: string, days: DayCounts[], measure: Measure): Drift | u
 }
 
 /** Returns each host's total counts, and all the drift that they show. */
-export function judgeCoverage(
-  sessionCounts: Counted[],
+export function summariseCoverage(
+  sessionCounts: SessionCounts[],
 ): { coverage: HostCoverage[]; drift: Drift[] } {
   const hosts = daysByHost(sessionCounts);
   return {

@@ -6,16 +6,16 @@ import { isScheduledPrompt } from "../text/messages/own_words.ts";
 import type { Context } from "../home/context.ts";
 import { thisMachine } from "../home/machine.ts";
 import { statePath } from "../home/state.ts";
-import type { SessionFacts, Speech, Turn } from "../hosts/shared/transcripts/turns.ts";
+import type { MessageTurn, SessionFacts, Turn } from "../hosts/shared/transcripts/turns.ts";
 import { exists } from "../system/files.ts";
-import { checksum, digest } from "../system/hash.ts";
+import { checksum, sha256Hex } from "../system/hash.ts";
 import { LIMITS } from "../system/limits.ts";
 import { DAY } from "../system/time.ts";
 import type { Entry, Via } from "../vault/sessions/session.ts";
 import { withoutUndone } from "../vault/sessions/undone.ts";
 import { CAPTURE_LEVEL, captureLevelOf, type WithheldState } from "./consent.ts";
 import { type Coverage, withTurnsCounted } from "./coverage.ts";
-import { storable, storableMessage } from "./storable.ts";
+import { storableMessage, storableText } from "./storable.ts";
 import { createToolConverter, type EntryBody, todosEntryBody } from "./tool_entries.ts";
 import type { Allowance, TurnOrigin } from "./turn_levels.ts";
 import { addPromptMark, type PromptMark, removeUndonePrompts } from "./undo.ts";
@@ -25,7 +25,7 @@ import type { CallTraits } from "./verdict.ts";
  * The conversion state that is kept from one batch of a session's turns to the next. The cursor
  * stores it.
  */
-export interface SessionSoFar extends SessionFacts {
+export interface ConversionState extends SessionFacts {
   /**
    * The last id of the id chain. The id of a turn that has neither an id nor a time is derived from
    * it.
@@ -93,7 +93,7 @@ function joinContinuedTurns(turns: Turn[]): Turn[] {
  * it.
  */
 function dropQueuedIfSentLater(turns: Turn[]): Turn[] {
-  const prompts = turns.filter((turn): turn is Turn & Speech => turn.type === "user");
+  const prompts = turns.filter((turn): turn is Turn & MessageTurn => turn.type === "user");
   const sentLater = new Set<Turn>(
     prompts.filter(({ via, text }, index) =>
       via === "queued" &&
@@ -119,7 +119,7 @@ function dropReplacedRawPrompts(turns: Turn[]): Turn[] {
  * Returns `id`, or a derived id if a turn with the same timestamp already has `id`. That happens
  * when two prompts have the same length.
  */
-function uniqueId(state: SessionSoFar, { id: hostId, at }: Turn, id: string): string {
+function uniqueId(state: ConversionState, { id: hostId, at }: Turn, id: string): string {
   if (hostId !== undefined || at === undefined) return id;
   const ids = state.instant?.at === at ? state.instant.ids : [];
   const unusedId = ids.includes(id) ? checksum(`${id} ${state.last}`) : id;
@@ -131,7 +131,7 @@ function uniqueId(state: SessionSoFar, { id: hostId, at }: Turn, id: string): st
  * Whether a prompt duplicates a message that was stored when the user queued it. Updates
  * `state.queued`.
  */
-function wasQueued(state: SessionSoFar, hash: string, via: Via | undefined): boolean {
+function wasQueued(state: ConversionState, hash: string, via: Via | undefined): boolean {
   const queuedHashes = state.queued ?? [];
   const isKnown = queuedHashes.includes(hash);
   if (via !== "queued") {
@@ -156,7 +156,7 @@ export interface ConversionOptions extends TurnOrigin {
 async function allowancesIfLimited(
   context: Context,
   turns: Turn[],
-  state: SessionSoFar,
+  state: ConversionState,
   origin: TurnOrigin,
 ): Promise<Allowance[] | undefined> {
   const { env, config } = context;
@@ -168,7 +168,7 @@ async function allowancesIfLimited(
 export async function toEntries(
   context: Context,
   rawTurns: Turn[],
-  state: SessionSoFar,
+  state: ConversionState,
   { now, salt, ...origin }: ConversionOptions,
 ): Promise<Entry[]> {
   const { env, config } = context;
@@ -191,8 +191,8 @@ export async function toEntries(
    */
   const isSubagentsFirstPrompt = (): boolean =>
     promptMarks.length === 0 && !state.isDelegated &&
-    !!(state.background || origin.of?.background) &&
-    !!(state.parent ?? origin.of?.parent);
+    !!(state.background || origin.sessionInfo?.background) &&
+    !!(state.parent ?? origin.sessionInfo?.parent);
   for (const [index, turn] of turns.entries()) {
     const allowance = allowances?.[index] ??
       { level: captureLevelOf(config), mayStoreSummaries: true };
@@ -208,7 +208,7 @@ export async function toEntries(
       state.last = uniqueId(state, turn, idOf(...content));
     const addUserMessage = (rawText: string, via?: Via, question?: string, ordinal = 0): void => {
       const text = storableMessage(rawText);
-      const hash = text && digest((salt ??= thisMachine(env).salt) + text);
+      const hash = text && sha256Hex((salt ??= thisMachine(env).salt) + text);
       if (!hash || (via !== "refusal" && via !== "answer" && wasQueued(state, hash, via))) return;
       const isRaw = turn.type === "user" && turn.raw;
       const last = promptMarks.at(-1);
@@ -223,7 +223,8 @@ export async function toEntries(
       const id = via && via !== "shell"
         ? uniqueId(state, turn, idOf(via, length, question?.length, ...ordinal ? [ordinal] : []))
         : nextChainedId("user", length);
-      const textFields = mayStoreText && { text, question: question && storable(question, 300) };
+      const textFields = mayStoreText &&
+        { text, question: question && storableText(question, 300) };
       entries.push({ id, at, type: "user", ...textFields, hash, length, via });
       if (turn.type === "user" && via !== "queued") {
         addPromptMark(promptMarks, { from: id, hash, id: turn.id, after: turn.after });
@@ -320,7 +321,7 @@ export async function toEntries(
           ? turn.text.replace(REASONING_ELEMENT, "")
           : turn.text;
         const text = mayStoreText
-          ? storable(rawText, turn.type === "title" ? 300 : LIMITS.message)
+          ? storableText(rawText, turn.type === "title" ? 300 : LIMITS.message)
           : "";
         if (text === "") break;
         if (turn.type === "agent") {

@@ -46,7 +46,7 @@ export interface QueuedSession {
 function queuePath(env: Environment, { project, host, session, held }: QueuedSession): string {
   const name = sessionName(host, session);
   return held
-    ? statePath(env, "held", project.id, name, held[0]?.id ?? "none")
+    ? statePath(env, "heldEntries", project.id, name, held[0]?.id ?? "none")
     : statePath(env, "queued", project.id, name);
 }
 

@@ -2,18 +2,22 @@
  * Reads turns from a host's transcript in batches, and reports a transcript whose format is not
  * recognised.
  */
-import type { Span } from "../home/capture_history.ts";
+import type { TimeRange } from "../home/capture_history.ts";
 import { CountedTurns } from "../hosts/shared/transcripts/record_counts.ts";
-import type { Reading, Transcripts } from "../hosts/shared/transcripts/source.ts";
-import { type Share, type Turn, unreadableTurns } from "../hosts/shared/transcripts/turns.ts";
+import type { Transcripts, TurnsOrUnknown } from "../hosts/shared/transcripts/source.ts";
+import {
+  type CoverageCounts,
+  type Turn,
+  unreadableTurns,
+} from "../hosts/shared/transcripts/turns.ts";
 import { type Deadline, isPast } from "../system/deadline.ts";
 import { Failure } from "../system/errors.ts";
 import { readAt, withFile } from "../system/files.ts";
-import { type Fields, isFields, parseShallow } from "../system/json.ts";
+import { type Fields, isFields, parseJsonWithDepthLimit } from "../system/json.ts";
 import { type Line, readLines } from "../system/lines.ts";
 import type { Database } from "../system/sqlite.ts";
 import { encodingOf } from "../system/text.ts";
-import { recordsIn } from "./coverage.ts";
+import { recordCountsIn } from "./coverage.ts";
 
 export type LineTranscripts = Extract<Transcripts, { form: "lines" }>;
 
@@ -35,7 +39,7 @@ const BATCH_BYTES = 2 * 1024 * 1024;
  */
 function unrecognisedFormatError(
   path: string,
-  records: Share = { all: 1, unread: 1, names: [] },
+  records: CoverageCounts = { all: 1, unread: 1, names: [] },
 ): Failure {
   const names = records.names.map(({ name }) => name).sort().join(", ");
   const types = names && ` (record types: ${names})`;
@@ -45,12 +49,14 @@ function unrecognisedFormatError(
 }
 
 /** Returns the record counts of an `unrecognisedFormatError`, or undefined for any other error. */
-export function unknownRecordsOf(error: unknown): Share | undefined {
-  return error instanceof Failure && "records" in error ? error.records as Share : undefined;
+export function unknownRecordsOf(error: unknown): CoverageCounts | undefined {
+  return error instanceof Failure && "records" in error
+    ? error.records as CoverageCounts
+    : undefined;
 }
 
 /** Whether a turn is part of the conversation, as opposed to metadata about the session. */
-export const isSpoken = ({ type }: Turn): boolean =>
+export const isConversationTurn = ({ type }: Turn): boolean =>
   !/^(?:about|compacted|title|turn-end|resumes)$/.test(type);
 
 /** Lines are split at newline bytes and resumed at byte offsets, which works for UTF-8 alone. */
@@ -78,7 +84,7 @@ export function readBatch(
     until?: number;
     lines?: Iterable<Line>;
     /** Returns the time range in which the line that ends at offset `end` can have been written. */
-    written?(end: number): Span;
+    written?(end: number): TimeRange;
   },
   deadline: Deadline,
   batchBytes = BATCH_BYTES,
@@ -98,7 +104,7 @@ export function readBatch(
   const lines = from.lines ?? readLines(path, from.offset, from.skipping);
   for (const { text, end, closed } of lines) {
     if (end > (from.until ?? Infinity)) break;
-    const record = text === undefined ? undefined : parseShallow(text);
+    const record = text === undefined ? undefined : parseJsonWithDepthLimit(text);
     // The host is still writing this line. A line that parses and only lacks its newline is
     // accepted.
     if (!closed && text !== undefined && !isFields(record)) break;
@@ -111,9 +117,9 @@ export function readBatch(
     if (isFields(record)) counted.add(record, turns);
     if (turns) {
       hasKnownRecord ||= isFields(record);
-      hasConversation ||= turns.some(isSpoken);
+      hasConversation ||= turns.some(isConversationTurn);
       for (const turn of turns) {
-        if (from.written && turn.at === undefined) turn.written = from.written(end);
+        if (from.written && turn.at === undefined) turn.timeBounds = from.written(end);
       }
     } else if (unknownRecords !== "speech") {
       unknownRecords = /"(?:role|message|content|text|parts|body)"/.test(text?.slice(0, 4096) ?? "")
@@ -131,7 +137,7 @@ export function readBatch(
   if (
     hasConversation || unknownRecords === "none" || (hasKnownRecord && unknownRecords === "some")
   ) return batch;
-  if (batch.done) throw unrecognisedFormatError(path, recordsIn(batch.turns));
+  if (batch.done) throw unrecognisedFormatError(path, recordCountsIn(batch.turns));
   return { turns: [], offset: from.offset, skipping: !!from.skipping, done: false };
 }
 
@@ -150,7 +156,7 @@ export async function withHostDatabase<T>(
 }
 
 /** Returns a reader's turns, or throws if the reader did not recognise the format. */
-export function recognised(reading: Reading, path: string): Turn[] {
+export function requireRecognised(reading: TurnsOrUnknown, path: string): Turn[] {
   if (!reading) throw unrecognisedFormatError(path);
   return reading;
 }

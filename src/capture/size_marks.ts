@@ -4,10 +4,10 @@
  * transcript's size. Lines before that offset are older than the mark, and lines after it are
  * newer.
  */
-import type { Span } from "../home/capture_history.ts";
+import type { TimeRange } from "../home/capture_history.ts";
 import { sessionName } from "../home/layout.ts";
 import { listState, statePath } from "../home/state.ts";
-import { bornAt } from "../projects/places.ts";
+import { birthTimeOf } from "../projects/places.ts";
 import type { Environment } from "../system/environment.ts";
 import { modifiedAt, readState, statOf, writeState } from "../system/files.ts";
 import { transcriptFingerprint } from "./cursor.ts";
@@ -63,7 +63,7 @@ export function recordTranscriptSize(
 }
 
 /** Records the size of every transcript that may still be growing. */
-export function markAllSizes(env: Environment): void {
+export function recordAllTranscriptSizes(env: Environment): void {
   const paths = new Map<string, string | undefined>();
   for (const { path, parts: [session = ""] } of listState(env, "sizeMarks")) {
     paths.set(session, readState<SizeMarks>(path)?.path);
@@ -78,8 +78,8 @@ export function markAllSizes(env: Environment): void {
  * Returns the range from a file's birth time to its mtime. A copied file may be born after its
  * mtime, and the range then starts at 0.
  */
-export function lifeOf(path: string): Span {
-  const [createdAt = 0, until] = [bornAt(path), modifiedAt(statOf(path))];
+export function fileTimeRange(path: string): TimeRange {
+  const [createdAt = 0, until] = [birthTimeOf(path), modifiedAt(statOf(path))];
   return { from: createdAt <= until ? createdAt : 0, until };
 }
 
@@ -91,8 +91,8 @@ export function lineTimeEstimator(
   env: Environment,
   session: string,
   path: string,
-): (end: number) => Span {
-  const fileRange = lifeOf(path);
+): (end: number) => TimeRange {
+  const fileRange = fileTimeRange(path);
   const allMarks = readMarks(env, session, path);
   // A host that replaces the file gives it a new birth time.
   const createdAt = Math.min(fileRange.from, ...allMarks.map(({ modified, at }) => modified || at));

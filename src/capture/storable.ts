@@ -10,21 +10,21 @@ import { isWithin } from "../system/environment.ts";
 import { realPath } from "../system/files.ts";
 import { clip, clipMiddle } from "../system/text.ts";
 import { redact } from "../text/redact.ts";
-import { FRAME, visible, withoutElements } from "../text/sanitise.ts";
+import { BRIEF_TAG, stripInvisible, withoutElements } from "../text/sanitise.ts";
 
 export const MAX_COMMAND_BYTES = 2048;
 export const MAX_ERROR_BYTES = 300;
 
 /** Removes the elements that carryover injected and invisible characters, and redacts secrets. */
 function cleanText(text: string): string {
-  return redact(visible(withoutElements(text, `${FRAME}|carryover-memory`))).trim();
+  return redact(stripInvisible(withoutElements(text, `${BRIEF_TAG}|carryover-memory`))).trim();
 }
 
 /**
  * Cleans text and truncates it to `maxBytes`. Redaction comes first: a truncated secret would not
  * be recognised.
  */
-export function storable(text: string, maxBytes: number): string {
+export function storableText(text: string, maxBytes: number): string {
   return clip(cleanText(text.slice(0, maxBytes * 8)), maxBytes);
 }
 

@@ -9,7 +9,7 @@ import {
   MAX_COMMAND_BYTES,
   MAX_ERROR_BYTES,
   projectPath,
-  storable,
+  storableText,
 } from "./storable.ts";
 import type { Allowance } from "./turn_levels.ts";
 import {
@@ -61,7 +61,7 @@ function dropOldest(pendingCalls: Record<string, CallTraits>): void {
 export function todosEntryBody({ items, whole }: TodoChange, id?: string): EntryBody {
   const storedItems = items.slice(0, LIMITS.listItems).map((item) => ({
     id: (item.id ?? id)?.slice(0, 40),
-    text: item.text && storable(item.text, 300),
+    text: item.text && storableText(item.text, 300),
     status: item.status,
   }));
   return { type: "todos", items: storedItems, whole };
@@ -110,14 +110,14 @@ export async function createToolConverter(
     const details = confirmedSubjects.map((subject): EntryBody => ({
       type: "commit",
       call,
-      text: storable(subject, 200),
+      text: storableText(subject, 200),
     }));
-    const branch = switches && (shell?.branchConfirmed(output) ?? (ok && branchByCall.get(call)));
-    return branch ? [...details, { type: "branch", branch: storable(branch, 250) }] : details;
+    const branch = switches && (shell?.branchInGitOutput(output) ?? (ok && branchByCall.get(call)));
+    return branch ? [...details, { type: "branch", branch: storableText(branch, 250) }] : details;
   };
   return {
     call(
-      { name, command, todos, plan, asks, edits, resumes, ...turn },
+      { name, command, todos, plan, asksUser, edits, resumes, ...turn },
       cwd,
       top,
       { level, mayStoreSummaries },
@@ -135,33 +135,35 @@ export async function createToolConverter(
         pendingCalls[call] = {
           runs: true,
           works: true,
-          masks: line.jobs.some(({ step }) => step.masked),
+          masks: line.jobs.some(({ step }) => step.isStatusHidden),
           endsInLookUp: line.endsInLookUp,
           detaches: shell?.leavesCheckRunning(line) || undefined,
           commits: !!commitSubjectsByCall.get(call)?.length,
           switches: branch !== undefined || undefined,
         };
-      } else if (command || asks) pendingCalls[call] = command ? { runs: true } : { asks };
+      } else if (command || asksUser) {
+        pendingCalls[call] = command ? { runs: true } : { asks: asksUser };
+      }
       if (Object.keys(pendingCalls).length > MAX_PENDING_CALLS) dropOldest(pendingCalls);
       const result = results.get(turn.call);
       const details: EntryBody[] = [];
       if (mayStoreText && mayStoreSummaries && result?.outcome !== "failed") {
         if (todos) details.push(todosEntryBody(todos, result?.todoId));
-        if (plan) details.push({ type: "plan", call, text: storable(plan, LIMITS.message) });
+        if (plan) details.push({ type: "plan", call, text: storableText(plan, LIMITS.message) });
       }
       const paths = turn.paths?.slice(0, LIMITS.listItems)
-        .map((path) => storable(projectPath(path, cwd, top), 512));
+        .map((path) => storableText(projectPath(path, cwd, top), 512));
       if (resumes && /^[\w-]{1,200}$/.test(resumes)) {
         details.push({ type: "resumes", session: resumes });
       }
       return {
         type: "tool",
         call,
-        name: storable(name, 128),
+        name: storableText(name, 128),
         paths: paths?.length ? paths : undefined,
         edits: edits || undefined,
-        command: mayStoreText && command ? storable(command, MAX_COMMAND_BYTES) : undefined,
-        folder: mayStoreText && folder ? storable(folder, 512) : undefined,
+        command: mayStoreText && command ? storableText(command, MAX_COMMAND_BYTES) : undefined,
+        folder: mayStoreText && folder ? storableText(folder, 512) : undefined,
         details,
       };
     },
@@ -174,7 +176,7 @@ export async function createToolConverter(
         turn,
         traits,
         output,
-        shell?.judge,
+        shell?.judgeOutcome,
       );
       const hasRun = !turn.cancelled && !turn.unfinished;
       const gitEntries = hasRun ? gitDetails(call, traits, !!ok, output, level) : [];
@@ -187,7 +189,7 @@ export async function createToolConverter(
       if (isCompletionNotice(turn, traits)) pendingCalls[call] = { ...traits, isRunning: false };
       else delete pendingCalls[call];
       const details: EntryBody[] = isExcused ? [{ type: "excused", call }] : [];
-      const text = error && level >= CAPTURE_LEVEL.errors && storable(error, MAX_ERROR_BYTES);
+      const text = error && level >= CAPTURE_LEVEL.errors && storableText(error, MAX_ERROR_BYTES);
       if (text || wasHidden) details.push({ type: "error", call, text: text || undefined });
       const answers = traits.asks && turn.answers || [];
       return {

@@ -2,7 +2,7 @@
  * Captures a transcript: reads the turns after its cursor, converts them to entries, and stores the
  * entries.
  */
-import type { Span } from "../home/capture_history.ts";
+import type { TimeRange } from "../home/capture_history.ts";
 import type { Context } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
 import { statePath } from "../home/state.ts";
@@ -10,19 +10,25 @@ import type { Transcripts } from "../hosts/shared/transcripts/source.ts";
 import type { SessionFacts, Turn } from "../hosts/shared/transcripts/turns.ts";
 import { type Project, storedProject } from "../projects/projects.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
-import { isPast, within } from "../system/deadline.ts";
+import { deadlineIn, isPast } from "../system/deadline.ts";
 import { Failure } from "../system/errors.ts";
 import { overwriteState, stampOf, statOf } from "../system/files.ts";
 import { checksum } from "../system/hash.ts";
-import { withPassingLock } from "../system/lock.ts";
+import { withTemporaryLock } from "../system/lock.ts";
 import { type EntryOf, sessionPath } from "../vault/sessions/session.ts";
-import type { EntryBatch, Stored } from "./dedupe/store_entries.ts";
-import { capturesIn } from "./consent.ts";
-import { type Cursor, cursorPath, readCursor, READER, transcriptFingerprint } from "./cursor.ts";
+import type { EntryBatch, StoreResult } from "./dedupe/store_entries.ts";
+import { isCaptureAllowedIn } from "./consent.ts";
+import {
+  type Cursor,
+  cursorPath,
+  readCursor,
+  READER_VERSION,
+  transcriptFingerprint,
+} from "./cursor.ts";
 import { toEntries } from "./entries.ts";
-import { readBatch, recognised } from "./reading.ts";
-import { lifeOf, lineTimeEstimator } from "./size_marks.ts";
-import { appendToSession } from "../operations/hook_operations.ts";
+import { readBatch, requireRecognised } from "./reading.ts";
+import { fileTimeRange, lineTimeEstimator } from "./size_marks.ts";
+import { appendToSessionOperation } from "../operations/hook_operations.ts";
 
 /** Identifies the session to capture, and the project to store it in. */
 export interface SessionRef extends SessionFacts {
@@ -66,7 +72,7 @@ export async function storeEntries(
   context: Context,
   sessionRef: SessionRef,
   offered: Omit<EntryBatch, "start">,
-): Promise<Stored> {
+): Promise<StoreResult> {
   const { host, session, project, topic, background, follows, forkOf, parent, resumes } =
     sessionRef;
   const { top, folder, branch } = project.checkout ?? {};
@@ -75,7 +81,7 @@ export async function storeEntries(
     host,
     branch: sessionRef.branch ?? branch,
     worktree: top,
-    folder: folder && capturesIn(context, `${top}/${folder}`) ? folder : undefined,
+    folder: folder && isCaptureAllowedIn(context, `${top}/${folder}`) ? folder : undefined,
     topic,
     background: background || undefined,
     scripted: sessionRef.scripted || undefined,
@@ -84,18 +90,19 @@ export async function storeEntries(
     parent: background && parent && parent !== session ? sessionName(host, parent) : undefined,
   };
   const memory = memoryOf(context);
-  const stored = await memory.run(appendToSession, project, { ...offered, start });
+  const stored = await memory.run(appendToSessionOperation, project, { ...offered, start });
   if (!resumes || stored.added === 0) return stored;
   // With `replayed`, the whole session is checked for duplicates, so the link is stored only once.
   const entries = [{ ...resumes, late: true }];
   return {
     ...stored,
-    size: (await memory.run(appendToSession, project, { start, entries, replayed: true })).size,
+    size: (await memory.run(appendToSessionOperation, project, { start, entries, replayed: true }))
+      .size,
   };
 }
 
 const mayStore = (context: Context, { project }: SessionRef): boolean =>
-  capturesIn(context, project.checkout?.top);
+  isCaptureAllowedIn(context, project.checkout?.top);
 
 /** Converts and stores turns, and updates `position` for the next batch. */
 async function storeTurns(
@@ -103,15 +110,15 @@ async function storeTurns(
   sessionRef: SessionRef,
   turns: Turn[],
   position: Pick<Cursor, "thread" | "size" | "repeating">,
-  { written, ...options }: { written: Span; forks?: boolean; backfill?: boolean },
-): Promise<Pick<Stored, "added" | "prompts">> {
+  { written, ...options }: { written: TimeRange; forks?: boolean; backfill?: boolean },
+): Promise<Pick<StoreResult, "added" | "prompts">> {
   const { thread } = position;
   const { branch: branchBefore, opening: firstId } = thread;
   const entries = await toEntries(context, turns, thread, {
     top: sessionRef.project.checkout?.top,
     now: written.until,
     written,
-    of: sessionRef,
+    sessionInfo: sessionRef,
     ignoredFolders: sessionRef.ignoredFolders,
   });
   if (entries.length === 0 || !mayStore(context, sessionRef)) return { added: 0, prompts: 0 };
@@ -132,7 +139,7 @@ async function storeTurns(
  * of the vault.
  */
 function isAheadOfVault(context: Context, { project, size }: Cursor, name: string): boolean {
-  return memoryOf(context).keptHere &&
+  return memoryOf(context).hasLocalVault &&
     (statOf(sessionPath(context.env, project.id, name))?.size ?? 0) < (size ?? 0);
 }
 
@@ -169,13 +176,13 @@ async function captureFromCursor(
       cursor.fingerprint = transcriptFingerprint(path, cursor.offset);
     } else {
       const { readDocument } = await import("./document.ts");
-      turns = recognised(readDocument(source, path), path);
+      turns = requireRecognised(readDocument(source, path), path);
       progress.done = true;
     }
-    const sideFileTurns = progress.done && source.beside?.(path) || [];
+    const sideFileTurns = progress.done && source.readSideFiles?.(path) || [];
     const sideFileChecksum = checksum(JSON.stringify(sideFileTurns));
     if (sideFileChecksum !== cursor.beside) turns.push(...sideFileTurns);
-    const options = { written: lifeOf(path), forks: source.forks };
+    const options = { written: fileTimeRange(path), forks: source.forksCopyTurns };
     const { added, prompts } = await storeTurns(context, sessionRef, turns, cursor, options);
     if (progress.done && cursor.size) cursor.beside = sideFileChecksum;
     progress.added += added;
@@ -212,7 +219,7 @@ export async function captureTranscript(
     mayStore(context, sessionRef) ? path : `${path} unstored`,
   );
   const cursorBeforeLock = readCursor(cursorFile);
-  const needsBackfill = (cursor: Cursor): boolean => backfills && cursor.reader !== READER;
+  const needsBackfill = (cursor: Cursor): boolean => backfills && cursor.reader !== READER_VERSION;
   // An import also restarts a session whose turns were all left out, to check them against the
   // settings again.
   const mustRestart = (cursor: Cursor): boolean =>
@@ -224,8 +231,8 @@ export async function captureTranscript(
   ) {
     return { added: 0, prompts: 0, done: true, ...progressFromCursor(cursorBeforeLock) };
   }
-  const lockDeadline = within(context.isHook ? HOOK_LOCK_TIMEOUT_MS : 60_000, context.deadline);
-  return await withPassingLock(statePath(env, "cursorLock", name), lockDeadline, async () => {
+  const lockDeadline = deadlineIn(context.isHook ? HOOK_LOCK_TIMEOUT_MS : 60_000, context.deadline);
+  return await withTemporaryLock(statePath(env, "cursorLock", name), lockDeadline, async () => {
     const savedCursor = readCursor(cursorFile);
     const assignedProject = savedCursor?.size && storedProject(env, savedCursor.project.id);
     const project = assignedProject && assignedProject.id !== sessionRef.project.id
@@ -235,7 +242,7 @@ export async function captureTranscript(
       savedCursor.fingerprint === transcriptFingerprint(path, savedCursor.offset) &&
       !mustRestart({ ...savedCursor, project });
     const { cwd, branch, parent } = {
-      ...source.describe?.(path),
+      ...source.factsFromPath?.(path),
       ...sessionRef.cwd && { cwd: sessionRef.cwd },
     };
     const cursor: Cursor = canResume ? { ...savedCursor, project } : {
@@ -246,13 +253,17 @@ export async function captureTranscript(
       state: {},
       compactions: 0,
       // A hook keeps the old reader version, so that `import` still repairs the stored session.
-      reader: savedCursor && !backfills ? savedCursor.reader : READER,
+      reader: savedCursor && !backfills ? savedCursor.reader : READER_VERSION,
     };
     const assignedSession = { ...sessionRef, project };
     let added = 0;
     if (source.form === "lines" && needsBackfill(cursor)) {
       const { backfillEntries } = await import("../migrations/backfill_entries.ts");
-      const options = { written: lifeOf(cursor.path), forks: source.forks, backfill: true };
+      const options = {
+        written: fileTimeRange(cursor.path),
+        forks: source.forksCopyTurns,
+        backfill: true,
+      };
       added = await backfillEntries(
         source,
         cursor,

@@ -11,7 +11,7 @@
  * stored. A prompt at 10:29 is left out, and so is its answer at 10:31. A prompt at 10:40 is
  * stored. A compaction summary at 10:50 is left out, because it may describe the prompt of 10:29.
  */
-import type { CaptureSettings, Span } from "../home/capture_history.ts";
+import type { CaptureSettings, TimeRange } from "../home/capture_history.ts";
 import type { Context } from "../home/context.ts";
 import { createIgnoreTest } from "../home/ignore.ts";
 import { sessionName } from "../home/layout.ts";
@@ -27,7 +27,7 @@ import {
   type WithheldState,
 } from "./consent.ts";
 import { forkFamilyName, type Pause, readPauses } from "./pauses.ts";
-import { isSpoken } from "./reading.ts";
+import { isConversationTurn } from "./reading.ts";
 import { pathsOfTurns } from "./turn_places.ts";
 
 /** Where, when and in which session a batch of turns happened. */
@@ -35,9 +35,9 @@ export interface TurnOrigin {
   /** The root folder of the work tree. */
   top: string | undefined;
   /** The time range in which the turns without a timestamp can have been written. */
-  written: Span;
+  written: TimeRange;
   /** The session of the turns. Used to find its pauses, and to check whether it is a subagent's. */
-  of?: {
+  sessionInfo?: {
     host: string;
     session: string;
     transcript?: string;
@@ -55,7 +55,7 @@ type ThreadState = SessionFacts & { at?: number; last?: string; withheld?: Withh
 /**
  * The capture limit during a time range. In a path that the rule `ignores`, nothing is captured.
  */
-interface CaptureRule extends Span, CaptureLimit {
+interface CaptureRule extends TimeRange, CaptureLimit {
   ignores?(path: string): boolean;
 }
 
@@ -87,7 +87,7 @@ async function settingsRules({ env, config }: Context): Promise<CaptureRule[]> {
   if (cachedRules) return cachedRules;
   const testsByIgnoreList = new Map<string, CaptureRule["ignores"]>([["[]", undefined]]);
   const rules: CaptureRule[] = [];
-  const periods: (CaptureSettings & Span)[] = [
+  const periods: (CaptureSettings & TimeRange)[] = [
     { ...config, from: -Infinity, until: Infinity },
     ...config.history.periods,
   ];
@@ -121,7 +121,7 @@ async function settingsRules({ env, config }: Context): Promise<CaptureRule[]> {
  */
 function pausesOf(
   { env }: Context,
-  { host, session, transcript = "" }: NonNullable<TurnOrigin["of"]>,
+  { host, session, transcript = "" }: NonNullable<TurnOrigin["sessionInfo"]>,
   { parent, family }: WithheldState,
   forkOf: string | undefined,
 ): Pause[] {
@@ -148,23 +148,23 @@ function timeRangeOf(
   turn: Turn,
   lastTime: number | undefined,
   isDated: boolean,
-  written: Span,
-): Span {
+  written: TimeRange,
+): TimeRange {
   // A title that is only guessed to be this session's may describe any earlier session in the
   // folder.
   if (turn.type === "title" && turn.by === "guess") return { from: 0, until: written.until };
   const isPartOfExchange = isDated && !startsExchange(turn) && !summarisesOtherTurns(turn);
   const at = turn.at === undefined
     ? isPartOfExchange ? lastTime : undefined
-    : !turn.written && turn.at;
+    : !turn.timeBounds && turn.at;
   // Some hosts' timestamps have whole seconds only.
   if (at) return { from: at, until: at + (at % 1000 === 0 ? 1000 : 1) };
-  const { from, until } = turn.written ?? written;
+  const { from, until } = turn.timeBounds ?? written;
   return { from: Math.min(Math.max(from, lastTime ?? 0), until), until };
 }
 
 /** Returns the strictest limit among the rules that overlap the time range. */
-function limitAt(rules: CaptureRule[], { from, until }: Span, paths: string[]): CaptureLimit {
+function limitAt(rules: CaptureRule[], { from, until }: TimeRange, paths: string[]): CaptureLimit {
   let limit = UNLIMITED;
   for (const rule of rules) {
     if (until <= rule.from || from >= rule.until) continue;
@@ -207,14 +207,14 @@ export async function allowancesOf(
   context: Context,
   turns: Turn[],
   thread: ThreadState,
-  { top, written, of, ignoredFolders = [], hasGaps }: TurnOrigin,
+  { top, written, sessionInfo, ignoredFolders = [], hasGaps }: TurnOrigin,
 ): Promise<Allowance[]> {
   const withheld = thread.withheld ??= {};
   const metadataTurns = turns.filter((turn) => turn.type === "about");
   const forkOf = thread.forkOf ?? metadataTurns.find(({ forkOf }) => forkOf)?.forkOf;
   withheld.parent ??= metadataTurns.find(({ parent }) => parent)?.parent;
   withheld.copied ??= metadataTurns.find(({ copied }) => copied)?.copied;
-  withheld.family ??= of && forkFamilyName(of.host, turns);
+  withheld.family ??= sessionInfo && forkFamilyName(sessionInfo.host, turns);
 
   const rules = [...await settingsRules(context), {
     ...UNLIMITED,
@@ -225,7 +225,7 @@ export async function allowancesOf(
   withheld.namesIgnored ||= metadataTurns.some(({ cwd }) =>
     cwd && rules.some((rule) => rule.ignores?.(cwd))
   );
-  const pauses = of ? pausesOf(context, of, withheld, forkOf) : [];
+  const pauses = sessionInfo ? pausesOf(context, sessionInfo, withheld, forkOf) : [];
   // If the transcript states the ignored folder, it shows more exactly than a pause which turns ran
   // there.
   for (const { reason, from, until = Infinity } of pauses) {
@@ -233,7 +233,7 @@ export async function allowancesOf(
     rules.push({ from, until, level: CAPTURE_LEVEL.nothing, reason });
   }
   // A fork's summary and title describe its parent's turns, which its transcript may not contain.
-  const opensWithSummary = !thread.last && turns.find(isSpoken)?.type === "summary";
+  const opensWithSummary = !thread.last && turns.find(isConversationTurn)?.type === "summary";
   const hasLostText = pauses.length > 0 ||
     context.config.history.periods.some((period) =>
       period.capture !== "full" || period.ignore.length > 0
@@ -251,7 +251,7 @@ export async function allowancesOf(
     const turnLimit = limitAt(rules, span, [...pathsByTurn[index] ?? [], ...originalFolders]);
     const { level, reason } = applyInheritedLimits(turn, turnLimit, withheld);
     const mayStoreSummaries = !withheld.hasGaps;
-    withheld.hasGaps ||= level < CAPTURE_LEVEL.text && isSpoken(turn) &&
+    withheld.hasGaps ||= level < CAPTURE_LEVEL.text && isConversationTurn(turn) &&
       !summarisesOtherTurns(turn);
     // With `capture: metadata` as the current setting, missing text is expected and is not counted.
     const isExpected = reason === "metadata" && context.config.capture === "metadata";

@@ -2,7 +2,7 @@
  * Decides whether a tool call succeeded, from the status that the host reports and from the
  * command's output.
  */
-import type { judge } from "../text/commands/shell_work.ts";
+import type { judgeOutcome } from "../text/commands/shell_work.ts";
 import type { ToolResult } from "../hosts/shared/transcripts/turns.ts";
 import { LIMITS } from "../system/limits.ts";
 
@@ -81,13 +81,13 @@ export function judgeToolResult(
   result: ToolResult,
   traits: CallTraits,
   output: string,
-  judgeLine: typeof judge | undefined,
+  judgeLine: typeof judgeOutcome | undefined,
 ): Verdict {
-  const { outcome, cancelled, unfinished, isOfCommand } = result;
+  const { outcome, cancelled, unfinished, isCommandResult } = result;
   const hasNoOutput = isCompletionNotice(result, traits);
   // A reported success is not always proof. After a pipe, for example, exit code 0 needs the output
   // too.
-  const lacksProof = (traits.runs && !isOfCommand) || traits.detaches ||
+  const lacksProof = (traits.runs && !isCommandResult) || traits.detaches ||
     (hasNoOutput && traits.masks);
   const reportedOk = outcome === "failed"
     ? false

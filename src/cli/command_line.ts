@@ -6,10 +6,10 @@ import { openContext } from "../hosts/open_context.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
 import { currentEnvironment } from "../system/environment.ts";
 import { codeOf, describeError } from "../system/errors.ts";
-import { revoke } from "../system/permissions.ts";
+import { revokePermissions } from "../system/permissions.ts";
 import { writeError, writeOut } from "../system/stdio.ts";
 import { VERSION } from "../system/version.ts";
-import { visible } from "../text/sanitise.ts";
+import { stripInvisible } from "../text/sanitise.ts";
 import { type Cli, colourise, examplesHelp, hasColour, type RegisterCommands } from "./front.ts";
 
 /** Maps each heading of the help to the functions that register its commands. */
@@ -56,7 +56,7 @@ function reportError(error: unknown, json: boolean): number {
     return error.exitCode && 2;
   }
   const code = isParserError ? "USAGE" : codeOf(error);
-  const message = visible(describeError(error)).replace(/^error: /, "");
+  const message = stripInvisible(describeError(error)).replace(/^error: /, "");
   if (json) writeOut(`${JSON.stringify({ error: { code, message } })}\n`);
   writeError(`carryover: ${code === "REMOTE_UNREACHABLE" ? `${code}: ` : ""}${message}\n`);
   return code === "USAGE" ? 2 : 1;
@@ -71,7 +71,7 @@ export async function runCommandLine(
   const json = args.includes("--json");
   try {
     const context = await openContext(currentEnvironment());
-    if (args[0] !== "serve" && !memoryOf(context).usesServer) revoke("net");
+    if (args[0] !== "serve" && !memoryOf(context).usesServer) revokePermissions("net");
     const cli = { context, json, exitCode: 0 };
     if (args.length === Number(json)) await runDefault?.(cli);
     else await buildProgram(cli, groups).parseAsync(args, { from: "user" });

@@ -1,16 +1,16 @@
 /** The `config` command: lists, gets, sets and unsets the settings in the config file. */
 import { Argument } from "commander";
 import { closest } from "fastest-levenshtein";
-import { markAllSizes } from "../capture/size_marks.ts";
+import { recordAllTranscriptSizes } from "../capture/size_marks.ts";
 import {
   loadConfig,
-  RULES,
   SETTING_KEYS,
+  SETTING_RULES,
   settingNamed,
   type Settings,
   writtenSettings,
 } from "../home/config.ts";
-import { type Context, locked } from "../home/context.ts";
+import { type Context, withNamedLock } from "../home/context.ts";
 import { configPath } from "../home/layout.ts";
 import type { Json } from "../hosts/shared/install/artifact.ts";
 import { describeError, Failure } from "../system/errors.ts";
@@ -18,7 +18,7 @@ import { readBytes, realPath, writeAtomic } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
 import { writeError } from "../system/stdio.ts";
 import { decode, encodeLike, isUtf8 } from "../system/text.ts";
-import { visibleLine } from "../text/sanitise.ts";
+import { sanitiseLine } from "../text/sanitise.ts";
 import {
   addCommand,
   examplesHelp,
@@ -43,11 +43,12 @@ function parseSettingKey(name = ""): keyof Settings {
  * Otherwise a list setting gets one item per word or comma, and any other gets the plain text.
  */
 function parseSettingValue(key: keyof Settings, words: string[]): Json {
-  const { initial, accepts, expected } = RULES[key];
+  const { defaultValue, accepts, expected } = SETTING_RULES[key];
   const text = words.join(" ");
   // Split at commas, except inside braces, as in the glob `*.{js,ts}`.
   const items = words.flatMap((word) => word.split(/,(?![^{]*\})/)).map((item) => item.trim());
-  const value = parseJson(text) ?? (Array.isArray(initial) && !/^\[/.test(text) ? items : text);
+  const value = parseJson(text) ??
+    (Array.isArray(defaultValue) && !/^\[/.test(text) ? items : text);
   if (words.length > 0 && accepts(value)) return value as Json;
   throw new Failure("USAGE", `Invalid ${key} "${text}": use ${expected}`);
 }
@@ -57,15 +58,15 @@ function parseSettingValue(key: keyof Settings, words: string[]): Json {
  * more than once, under different spellings, only the first is kept.
  */
 async function writeSetting(context: Context, key: string, value: Json | undefined): Promise<void> {
-  const { openConfig } = await import("../install/formats/checked.ts");
+  const { openConfigEditor } = await import("../install/formats/checked.ts");
   const { parseYamlMap } = await import("../text/yaml.ts");
   const path = realPath(configPath(context.env));
-  await locked(context, "config", () => {
+  await withNamedLock(context, "config", () => {
     try {
       const bytes = readBytes(path) ?? new Uint8Array();
       if (!isUtf8(bytes)) throw new Failure("REFUSED", "it is not UTF-8: save it in that encoding");
       const text = decode(bytes);
-      const config = openConfig(text, "yaml");
+      const config = openConfigEditor(text, "yaml");
       const [keyPath = key.split("."), ...duplicates] = writtenSettings(parseYamlMap(text))
         .map(([keys]) => keys).filter((keys) => settingNamed(keys.join(".")) === key);
       for (const duplicate of duplicates) config.remove(duplicate);
@@ -78,7 +79,7 @@ async function writeSetting(context: Context, key: string, value: Json | undefin
   });
   // Reloading records the change in the capture history, before a further edit can hide it.
   const { history } = await loadConfig(context.env, false);
-  if (history.changed !== context.config.history.changed) markAllSizes(context.env);
+  if (history.changed !== context.config.history.changed) recordAllTranscriptSizes(context.env);
 }
 
 /** Returns a warning if these settings send every project to the server, not just chosen ones. */
@@ -105,7 +106,7 @@ export const registerConfig: RegisterCommands = (program, cli) => {
     .action(async (action = "list", name: string | undefined, words: string[]) => {
       if (action === "list" || action === "get") {
         for (const problem of context.config.problems) {
-          writeError(`carryover: ${visibleLine(problem)}\n`);
+          writeError(`carryover: ${sanitiseLine(problem)}\n`);
         }
       }
       if (action === "list" || (action === "get" && !name)) {
@@ -118,7 +119,9 @@ export const registerConfig: RegisterCommands = (program, cli) => {
       const key = parseSettingKey(name);
       const newValue = action === "set" ? parseSettingValue(key, words) : undefined;
       if (action !== "get") await writeSetting(context, key, newValue);
-      const value = action === "get" ? context.config[key] : newValue ?? RULES[key].initial;
+      const value = action === "get"
+        ? context.config[key]
+        : newValue ?? SETTING_RULES[key].defaultValue;
       printResult(
         cli,
         { key, value: value ?? null },
@@ -126,6 +129,6 @@ export const registerConfig: RegisterCommands = (program, cli) => {
       );
       const isAboutServer = action !== "get" && ["mode", "url", "hybridProjects"].includes(key);
       const notice = isAboutServer && serverNotice({ ...context.config, [key]: value });
-      if (notice) writeError(`carryover: ${visibleLine(notice)}\n`);
+      if (notice) writeError(`carryover: ${sanitiseLine(notice)}\n`);
     });
 };

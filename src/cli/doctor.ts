@@ -1,6 +1,6 @@
 /** The `doctor` command: runs the health checks and prints one line for each. */
-import { revoke } from "../system/permissions.ts";
-import { visibleLine } from "../text/sanitise.ts";
+import { revokePermissions } from "../system/permissions.ts";
+import { sanitiseLine } from "../text/sanitise.ts";
 import { addCommand, colourise, printResult, type RegisterCommands } from "./front.ts";
 
 const COLOURS = { ok: "green", warn: "yellow", fail: "red" } as const;
@@ -11,7 +11,7 @@ export const registerDoctor: RegisterCommands = (program, cli) => {
     .action(async ({ fix }) => {
       const { diagnose, applyFixes } = await import("../doctor/doctor.ts");
       if (fix) await applyFixes(await diagnose(cli.context));
-      revoke("write");
+      revokePermissions("write");
       const checks = await diagnose(cli.context);
       cli.exitCode = Number(checks.some(({ status }) => status === "fail"));
       printResult(
@@ -19,8 +19,8 @@ export const registerDoctor: RegisterCommands = (program, cli) => {
         { checks },
         () =>
           checks.map(({ status, message, fix }) =>
-            `${colourise(cli, COLOURS[status], status.padEnd(4))} ${visibleLine(message)}${
-              fix ? `\n     fix: ${visibleLine(fix)}` : ""
+            `${colourise(cli, COLOURS[status], status.padEnd(4))} ${sanitiseLine(message)}${
+              fix ? `\n     fix: ${sanitiseLine(fix)}` : ""
             }`
           ).join("\n"),
       );

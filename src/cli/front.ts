@@ -4,16 +4,16 @@ import type { Context } from "../home/context.ts";
 import { agentByVariables, type CallingAgent } from "../hosts/shared/caller/variables.ts";
 import type { Caller } from "../operations/operation.ts";
 import type { UserOperation } from "../operations/user_operation.ts";
-import { perform } from "../operations/perform.ts";
-import { pressingDoubts } from "../projects/doubts.ts";
+import { performOperation } from "../operations/perform.ts";
+import { urgentIdentityWarnings } from "../projects/doubts.ts";
 import { requireProject } from "../projects/identify.ts";
 import { NO_PROJECT, type Project } from "../projects/projects.ts";
-import { takeNews } from "../sync/notices.ts";
-import { lastingProblem } from "../sync/status.ts";
+import { takeUnprintedSyncNotices } from "../sync/notices.ts";
+import { permanentSyncProblem } from "../sync/status.ts";
 import { codeOf } from "../system/errors.ts";
 import type { Fields } from "../system/json.ts";
 import { writeError, writeOut } from "../system/stdio.ts";
-import { visible, visibleJson, visibleLine } from "../text/sanitise.ts";
+import { sanitiseLine, stripInvisible, terminalSafeJson } from "../text/sanitise.ts";
 
 /** The state of one run of the command line, which is passed to every command. */
 export interface Cli {
@@ -43,7 +43,7 @@ const COLOURED_SPAN = /(\x1b\[\d+m[^\x1b]*\x1b\[0m)/;
 /** Wraps `text` in ANSI codes for the style, if the output supports colour. */
 export function colourise(cli: Cli, style: keyof typeof STYLES, text: string): string {
   if (!hasColour(cli)) return text;
-  const span = `\x1b[${STYLES[style]}m${visible(text)}\x1b[0m`;
+  const span = `\x1b[${STYLES[style]}m${stripInvisible(text)}\x1b[0m`;
   colouredSpans.add(span);
   return span;
 }
@@ -51,7 +51,7 @@ export function colourise(cli: Cli, style: keyof typeof STYLES, text: string): s
 /** Prints text and a newline. Control codes in names, paths or stored text are neutralised. */
 export function print(text: string): void {
   const spans = text.split(COLOURED_SPAN).map((span) =>
-    colouredSpans.has(span) ? span : visible(span)
+    colouredSpans.has(span) ? span : stripInvisible(span)
   );
   writeOut(`${spans.join("")}\n`);
 }
@@ -62,7 +62,7 @@ export function isInteractive({ json }: Cli): boolean {
 
 /** Prints a result: `data` as JSON with `--json`, and otherwise what `text` returns. */
 export function printResult({ json }: Cli, data: unknown, text: () => string): void {
-  if (json) writeOut(`${visibleJson(data)}\n`);
+  if (json) writeOut(`${terminalSafeJson(data)}\n`);
   else print(text());
 }
 
@@ -76,7 +76,7 @@ export async function printTable(
   rows: string[][],
   text = (table: string): string => table,
 ): Promise<void> {
-  const table = cli.json ? "" : (await import("./table.ts")).table(rows);
+  const table = cli.json ? "" : (await import("./table.ts")).formatTable(rows);
   printResult(cli, data, () => text(table));
 }
 
@@ -162,16 +162,22 @@ export async function runOperation<Output>(
   const caller = operation.effect === "reads"
     ? callerForRead(context)
     : await callerForWrite(context);
-  const output = await perform(context, project, operation, input, caller);
-  const identityWarnings = operation.showsNotices ? [] : pressingDoubts(context.env, project);
+  const output = await performOperation(context, project, operation, input, caller);
+  const identityWarnings = operation.showsNotices
+    ? []
+    : urgentIdentityWarnings(context.env, project);
   // Sync news is shown only once, so save it for a person: nobody reads an agent's shell output.
-  const syncNews = caller.origin === "agent" ? [] : takeNews(context.env, project.id);
-  const syncProblems = operation.effect === "reads" ? [] : lastingProblem(context, project.id);
+  const syncNews = caller.origin === "agent"
+    ? []
+    : takeUnprintedSyncNotices(context.env, project.id);
+  const syncProblems = operation.effect === "reads"
+    ? []
+    : permanentSyncProblem(context, project.id);
   for (const line of [...identityWarnings, ...syncNews, ...syncProblems]) {
-    writeError(`carryover: ${visibleLine(line)}\n`);
+    writeError(`carryover: ${sanitiseLine(line)}\n`);
   }
   printResult(cli, output, () => {
-    const text = visible(operation.formatText(output, context.env.now()));
+    const text = stripInvisible(operation.formatText(output, context.env.now()));
     return operation.highlightsMatches && hasColour(cli)
       ? text.replace(/\*\*(.+?)\*\*/g, (_, word: string) => colourise(cli, "yellow", word))
       : text;

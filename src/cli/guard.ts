@@ -1,9 +1,9 @@
 /** The `guard` command, which installs, removes and runs the pre-commit check for memory files. */
 import type { GuardReport } from "../guard/hook_file.ts";
-import { asArgument, pasteable, shellWord } from "../system/quoting.ts";
+import { asArgument, pasteableCommand, shellWord } from "../system/quoting.ts";
 import { writeError } from "../system/stdio.ts";
 import { count } from "../system/text.ts";
-import { oneLine, visibleLine } from "../text/sanitise.ts";
+import { oneLine, sanitiseLine } from "../text/sanitise.ts";
 import { addCommand, printResult, type RegisterCommands } from "./front.ts";
 
 export function formatGuardReport({ status, path, reason, snippet }: GuardReport): string {
@@ -48,7 +48,7 @@ export const registerGuard: RegisterCommands = (program, cli) => {
     }
     const paths = findings.filter(({ reason }) => !reason.includes("brief")).slice(0, 20)
       .map(({ path }) => asArgument(path));
-    const moveCommand = `${pasteable(["import", ...paths])} && git rm --cached ${
+    const moveCommand = `${pasteableCommand(["import", ...paths])} && git rm --cached ${
       paths.map(shellWord).join(" ")
     }`;
     writeError([
@@ -58,7 +58,7 @@ export const registerGuard: RegisterCommands = (program, cli) => {
       }. Memory belongs in the vault, not in git:`,
       ...findings.map(({ path, reason }) => `  ${oneLine(path, 1000)} (${reason})`),
       ...paths.length > 0
-        ? [visibleLine(`Move them there: ${moveCommand}`)]
+        ? [sanitiseLine(`Move them there: ${moveCommand}`)]
         : ["Take the brief out: every session gets its own from the vault."],
       "To commit anyway, set SKIP_MEMO_HOOK=1 or add a glob to guard.allow.\n",
     ].join("\n"));

@@ -3,16 +3,16 @@
  * with any error, to the journal.
  */
 import { runHook, runHookWhileOff } from "../events/dispatch.ts";
-import { tidyUp } from "../events/tidy_up.ts";
+import { runHousekeeping } from "../events/tidy_up.ts";
 import { type JournalEntry, writeJournal } from "../home/journal.ts";
 import { findHookHost } from "../hosts/hooks.ts";
 import { HOOK_EVENTS } from "../hosts/shared/hooks/dialect.ts";
 import { openContext } from "../hosts/open_context.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
-import { type Deadline, raceDeadline, within } from "../system/deadline.ts";
+import { type Deadline, deadlineIn, raceDeadline } from "../system/deadline.ts";
 import { currentEnvironment, type Environment } from "../system/environment.ts";
 import { attempt, describeError } from "../system/errors.ts";
-import { revoke } from "../system/permissions.ts";
+import { revokePermissions } from "../system/permissions.ts";
 import { readJsonInput, writeOut } from "../system/stdio.ts";
 import { clip } from "../system/text.ts";
 
@@ -28,7 +28,7 @@ const USUAL_STARTUP_MS = 200;
  * process may start after the deadline, and must still queue its session for capture.
  */
 function extendForSlowStart(limit: Deadline): Deadline {
-  return Math.max(limit, within(limit - USUAL_STARTUP_MS));
+  return Math.max(limit, deadlineIn(limit - USUAL_STARTUP_MS));
 }
 
 const areHooksOff = (env: Environment): boolean => env.variables.CARRYOVER_OFF === "1";
@@ -52,16 +52,16 @@ async function handleEvent(
   }
   const inputDeadline = extendForSlowStart(INPUT_DEADLINE_MS);
   const context = await openContext(env, { isHook: true, deadline: WORK_DEADLINE_MS });
-  if (!memoryOf(context).usesServer) revoke("net");
+  if (!memoryOf(context).usesServer) revokePermissions("net");
   const payload = await readJsonInput(inputDeadline);
   const call = { event, registered, payload, report: journalEntry };
   if (areHooksOff(env)) return await runHookWhileOff(context, call).then(() => "");
   const reply = await runHook(context, call);
-  await tidyUp(context, event);
+  await runHousekeeping(context, event);
   return reply;
 }
 
-export async function hookCommand(args: string[]): Promise<never> {
+export async function runHookCommand(args: string[]): Promise<never> {
   // Leave the module's top level first: an error thrown while that is on the stack makes V8 parse
   // the whole bundle again.
   await Promise.resolve();

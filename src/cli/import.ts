@@ -1,7 +1,7 @@
 /** The `import` command, for transcripts and Markdown notes. `--from` is in `import_from.ts`. */
 import type { ImportReport } from "../import/account.ts";
 import { checkTopic } from "../operations/search.ts";
-import { revoke } from "../system/permissions.ts";
+import { revokePermissions } from "../system/permissions.ts";
 import {
   addProjectCommand,
   type Cli,
@@ -74,7 +74,7 @@ export const registerImport: RegisterCommands = (program, cli) => {
       if (options.from !== undefined || options.only !== undefined) {
         return await (await import("./import_from.ts")).runImportFrom(cli, paths, options);
       }
-      if (options.dryRun) revoke("write");
+      if (options.dryRun) revokePermissions("write");
       await runImport(cli, paths, options);
     });
 };

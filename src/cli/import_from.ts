@@ -1,17 +1,17 @@
 /** `import --from TOOL`: imports the data of another memory tool. */
-import { MEMORY_TOOLS, type NoticedStore, noticeStores } from "../import/tools/catalog.ts";
+import { type DetectedStore, detectToolStores, MEMORY_TOOLS } from "../import/tools/catalog.ts";
 import { importFromTool } from "../import/tools/import.ts";
 import type { ToolReport } from "../import/tools/report.ts";
 import { checkTopic } from "../operations/search.ts";
 import { findCheckout } from "../projects/checkout.ts";
 import { Failure } from "../system/errors.ts";
-import { pasteable } from "../system/quoting.ts";
+import { pasteableCommand } from "../system/quoting.ts";
 import { writeError } from "../system/stdio.ts";
 import { count } from "../system/text.ts";
-import { visibleLine } from "../text/sanitise.ts";
+import { sanitiseLine } from "../text/sanitise.ts";
 import { type Cli, printResult, projectFromOptions } from "./front.ts";
 import { printImportErrors } from "./import_report.ts";
-import { table } from "./table.ts";
+import { formatTable } from "./table.ts";
 
 export interface ImportFromOptions {
   from?: string;
@@ -36,11 +36,11 @@ function formatToolReport(report: ToolReport): string {
     row,
   ) => ["", row.project, count(row.records, "record"), entriesText(row.entries)]);
   return [
-    `${tool}: ${stores.map(visibleLine).join(", ")}`,
+    `${tool}: ${stores.map(sanitiseLine).join(", ")}`,
     `${report.dryRun ? "Would import" : "Imported"} ${
       count(records, "record")
     }${updatedNote}, and ${entriesText(entries)} in ${count(sessions, "session")}.`,
-    table(rows),
+    formatTable(rows),
     known > 0 && `Already known: ${known}.`,
     skippedCounts.length > 0 && `Left out: ${skippedCounts.join("; ")}.`,
   ].filter(Boolean).join("\n");
@@ -87,12 +87,12 @@ export async function runImportFrom(
 /** Finds other memory tools' stores in their default locations, and a hint on importing each. */
 export async function findOtherToolStores(
   { context: { env } }: Cli,
-): Promise<{ noticed: NoticedStore[]; text: string }> {
-  const noticed = await noticeStores(env, findCheckout(env, env.cwd).top);
+): Promise<{ noticed: DetectedStore[]; text: string }> {
+  const noticed = await detectToolStores(env, findCheckout(env, env.cwd).top);
   const lines = [...new Set(noticed.map(({ tool }) => tool))].map((tool) => {
-    const path = visibleLine(noticed.find((store) => store.tool === tool)?.path ?? "");
+    const path = sanitiseLine(noticed.find((store) => store.tool === tool)?.path ?? "");
     return `\nNoticed ${tool}'s memory in ${path}. To bring it in: ${
-      pasteable(["import", "--from", tool])
+      pasteableCommand(["import", "--from", tool])
     }`;
   });
   return { noticed, text: lines.join("") };

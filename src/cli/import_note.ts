@@ -3,19 +3,19 @@
  */
 import type { Context } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
-import { type Note, readNote } from "../import/notes.ts";
+import { type MarkdownNote, readNote } from "../import/notes.ts";
 import { supersedeDuplicateNotes } from "../migrations/duplicate_notes.ts";
-import { edit } from "../operations/edit.ts";
+import { editOperation } from "../operations/edit.ts";
 import { getOperation } from "../operations/get.ts";
 import { listOperation } from "../operations/list.ts";
-import { perform } from "../operations/perform.ts";
+import { performOperation } from "../operations/perform.ts";
 import { cleanText } from "../operations/record_input.ts";
 import { rememberOperation } from "../operations/remember.ts";
 import type { Project } from "../projects/projects.ts";
 import { readState, realPath, writeState } from "../system/files.ts";
 import { checksum } from "../system/hash.ts";
 import { writeError } from "../system/stdio.ts";
-import { visibleLine } from "../text/sanitise.ts";
+import { sanitiseLine } from "../text/sanitise.ts";
 import { isGlobalId, isOpen, type MemoryRecord } from "../vault/records/record.ts";
 
 type StoredRecord = Omit<MemoryRecord, "created" | "updated">;
@@ -27,7 +27,7 @@ const normaliseTitle = (text: string): string =>
   cleanText(text).replace(/\s+/g, " ").normalize("NFC");
 
 function warn(path: string, problem: string): void {
-  writeError(`carryover: ${visibleLine(`In "${path}", ${problem}`)}\n`);
+  writeError(`carryover: ${sanitiseLine(`In "${path}", ${problem}`)}\n`);
 }
 
 /** Returns a function that imports one note and resolves to whether a record changed. */
@@ -37,7 +37,7 @@ export function createNoteImporter(
   { topic, dryRun }: { topic?: string; dryRun?: boolean },
 ): (path: string) => Promise<boolean> {
   // Maps a record's id to a checksum of its note's path, for notes outside the work tree.
-  const checksumsPath = statePath(context.env, "noteFiles", project.id);
+  const checksumsPath = statePath(context.env, "importedNoteFiles", project.id);
   const pathChecksums = readState<Record<string, string>>(checksumsPath) ?? {};
   let listing: Promise<{ records: ListedRecord[] }> | undefined;
 
@@ -47,11 +47,16 @@ export function createNoteImporter(
    * tree can have the same name, so `pathChecksums` says which file each record came from.
    */
   const findRecordsForNote = async (
-    { fields, source }: Note,
+    { fields, source }: MarkdownNote,
     pathChecksum: string,
   ): Promise<StoredRecord[]> => {
-    const { records } =
-      await (listing ??= perform(context, project, listOperation, { all: true }, IMPORT_CALLER));
+    const { records } = await (listing ??= performOperation(
+      context,
+      project,
+      listOperation,
+      { all: true },
+      IMPORT_CALLER,
+    ));
     const [noteTitle, sourceName] = [normaliseTitle(fields.title), normaliseTitle(source)];
     const namingSource = records.filter(({ id, title }) =>
       !isGlobalId(id) && (pathChecksums[id] ?? pathChecksum) === pathChecksum &&
@@ -63,7 +68,13 @@ export function createNoteImporter(
     const matches: StoredRecord[] = [];
     for (const { id } of new Set([...withSameTitle, ...namingSource])) {
       matches.push(
-        await perform(context, project, getOperation, { id }, IMPORT_CALLER) as StoredRecord,
+        await performOperation(
+          context,
+          project,
+          getOperation,
+          { id },
+          IMPORT_CALLER,
+        ) as StoredRecord,
       );
     }
     return matches;
@@ -72,7 +83,7 @@ export function createNoteImporter(
   /** Applies the note to an existing record, and returns whether the record changed. */
   const updateRecord = async (
     path: string,
-    note: Note,
+    note: MarkdownNote,
     existing: StoredRecord,
   ): Promise<boolean> => {
     const { kind, status, tag, path: paths, command, ...fields } = note.fields;
@@ -95,7 +106,7 @@ export function createNoteImporter(
       path: paths.length > 0 ? paths : listIfChanged(),
       command: command?.length ? command : undefined,
     };
-    const result = await perform(context, project, edit, change, IMPORT_CALLER);
+    const result = await performOperation(context, project, editOperation, change, IMPORT_CALLER);
     return "outcome" in result && result.outcome !== "skipped";
   };
 
@@ -111,7 +122,7 @@ export function createNoteImporter(
         id: existing.id,
         outcome: await updateRecord(path, note, existing) ? "updated" : "skipped",
       }
-      : await perform(context, project, rememberOperation, note.fields, IMPORT_CALLER);
+      : await performOperation(context, project, rememberOperation, note.fields, IMPORT_CALLER);
     if (pathChecksum && pathChecksums[id] !== pathChecksum) {
       writeState(checksumsPath, Object.assign(pathChecksums, { [id]: pathChecksum }));
     }

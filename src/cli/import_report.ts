@@ -1,14 +1,14 @@
 /** Formats the progress and the final report of an import. */
 import type { LeftOutReason } from "../capture/consent.ts";
 import { DRIFT_ADVICE, driftText } from "../capture/drift.ts";
-import type { HostAccount, ImportReport } from "../import/account.ts";
-import type { Evidence } from "../import/filing.ts";
+import type { HostTotals, ImportReport } from "../import/account.ts";
+import type { ProjectEvidence } from "../import/filing.ts";
 import { type Environment, homeRelative } from "../system/environment.ts";
 import { writeError } from "../system/stdio.ts";
 import { count } from "../system/text.ts";
-import { visibleLine } from "../text/sanitise.ts";
+import { sanitiseLine } from "../text/sanitise.ts";
 import type { Cli } from "./front.ts";
-import { table } from "./table.ts";
+import { formatTable } from "./table.ts";
 
 const BAR_WIDTH = 30;
 /** The time between progress lines when stderr is not a terminal, and so cannot be redrawn. */
@@ -36,7 +36,7 @@ export function createProgressReporter(): (done: number, total: number) => void 
 }
 
 /** Describes how a session's project was determined. */
-const EVIDENCE_LABELS: Record<Evidence, string> = {
+const EVIDENCE_LABELS: Record<ProjectEvidence, string> = {
   transcript: "its folder",
   path: "the folder in its path",
   remote: "its remote",
@@ -46,19 +46,19 @@ const EVIDENCE_LABELS: Record<Evidence, string> = {
   none: "no evidence",
 };
 
-function formatHostTable(hosts: HostAccount[]): string {
+function formatHostTable(hosts: HostTotals[]): string {
   const rows = hosts.map(({ host, found, read, known, ignored, notUnderstood }) =>
     [host, found, read, known, ignored, notUnderstood].map(String)
   );
   const reasons = hosts.flatMap(({ host, reasons }) =>
     reasons.map(({ outcome, reason, count }) =>
-      visibleLine(
+      sanitiseLine(
         `${host}: ${count} ${outcome === "ignored" ? outcome : "not understood"}: ${reason}`,
       )
     )
   );
   const headerRow = ["HOST", "FOUND", "READ", "ALREADY KNOWN", "IGNORED", "NOT UNDERSTOOD"];
-  return [table([headerRow, ...rows]), reasons.join("\n")].filter(Boolean).join("\n\n");
+  return [formatTable([headerRow, ...rows]), reasons.join("\n")].filter(Boolean).join("\n\n");
 }
 
 /** Returns a table of sessions per project. A dry run lists each session with its project. */
@@ -73,20 +73,20 @@ function formatProjectTable(env: Environment, { filed, dryRun }: ImportReport): 
       EVIDENCE_LABELS[assignment.by ?? "none"],
       homeRelative(env, assignment.path),
     ]);
-    return table([["WOULD BE FILED UNDER", "ID", "SESSION", "BY", "FROM"], ...rows]);
+    return formatTable([["WOULD BE FILED UNDER", "ID", "SESSION", "BY", "FROM"], ...rows]);
   }
   const sessions = new Map<string, number>();
   for (const { project } of filed) sessions.set(project, (sessions.get(project) ?? 0) + 1);
   const names = new Map(filed.map(({ project, name }) => [project, name]));
   const rows = [...sessions].sort((a, b) => b[1] - a[1])
     .map(([project, amount]) => [names.get(project) ?? "", String(amount), project]);
-  return table([["PROJECT", "SESSIONS", "ID"], ...rows]);
+  return formatTable([["PROJECT", "SESSIONS", "ID"], ...rows]);
 }
 
 /** Lists the sessions whose transcripts could be read only in part. */
 function formatIncomplete(env: Environment, { incomplete }: ImportReport): string {
   const lines = incomplete.slice(0, MAX_INCOMPLETE_LISTED).map(({ path, session, unreadable }) =>
-    visibleLine(
+    sanitiseLine(
       `${session} lacks ${count(unreadable, "part")} that could not be read, in ${
         homeRelative(env, path)
       }`,
@@ -116,7 +116,7 @@ function formatLeftOut({ leftOut }: ImportReport): string {
 /** Warns about hosts whose transcript format is no longer fully understood. */
 function formatDriftWarnings({ drift }: ImportReport): string {
   const lines = drift.map((hostDrift) =>
-    visibleLine(`Warning: ${driftText(hostDrift.host, hostDrift)}.`)
+    sanitiseLine(`Warning: ${driftText(hostDrift.host, hostDrift)}.`)
   );
   return lines.length > 0
     ? [...lines, `To bring in what is missing, ${DRIFT_ADVICE}.`].join("\n")
@@ -149,7 +149,7 @@ export function formatImportReport(env: Environment, report: ImportReport): stri
 export function printImportErrors(cli: Cli, errors: { path: string; message: string }[]): void {
   for (const { path, message } of errors) {
     const text = message.includes(path) ? message : `Cannot import "${path}": ${message}`;
-    writeError(`carryover: ${visibleLine(text)}\n`);
+    writeError(`carryover: ${sanitiseLine(text)}\n`);
   }
   if (errors.length > 0) cli.exitCode = 1;
 }

@@ -8,13 +8,13 @@ import type { Channel } from "../hosts/shared/install/artifact.ts";
 import type { InstallScope } from "../hosts/host.ts";
 import { type InstallRequest, runInstaller, selectHosts } from "../install/installer.ts";
 import { CHANNELS } from "../install/plan.ts";
-import type { Policy } from "../install/plan_file.ts";
+import type { ConflictPolicy } from "../install/plan_file.ts";
 import type { InstallReport } from "../install/report.ts";
-import { toolList } from "../operations/table.ts";
+import { toolOperations } from "../operations/table.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
 import { Failure } from "../system/errors.ts";
-import { revoke } from "../system/permissions.ts";
-import { pasteable } from "../system/quoting.ts";
+import { revokePermissions } from "../system/permissions.ts";
+import { pasteableCommand } from "../system/quoting.ts";
 import { writeOut } from "../system/stdio.ts";
 import { type Cli, isInteractive, print, printResult } from "./front.ts";
 import { formatGuardReport } from "./guard.ts";
@@ -27,7 +27,7 @@ interface InstallFlags {
   scope?: InstallScope;
   hooks: boolean;
   skill?: string[];
-  conflictPolicy?: Policy;
+  conflictPolicy?: ConflictPolicy;
   apply?: boolean;
   yes?: boolean;
   dryRun?: boolean;
@@ -50,7 +50,7 @@ function captureNotice(
       config.captureErrors ? " but for one line of a failed command's error" : ""
     }`
     : "times, tool names, file paths and salted hashes of prompts";
-  const location = memoryOf(context).keptHere ? `in ${vaultPath(env)}` : `on ${config.url}`;
+  const location = memoryOf(context).hasLocalVault ? `in ${vaultPath(env)}` : `on ${config.url}`;
   return `Hooks capture ${captured}. It is kept ${location}, never in a repository; carryover config set capture off stops it.`;
 }
 
@@ -85,7 +85,7 @@ export async function runInstallCommand(
 ): Promise<void> {
   const { context } = cli;
   const shouldWrite = !!flags.apply && !flags.dryRun;
-  if (!shouldWrite) revoke("write");
+  if (!shouldWrite) revokePermissions("write");
   let hosts = flags.host && selectHosts(context.env, flags.host);
   let { scope, conflictPolicy: policy } = flags;
   const shouldPrompt = isInteractive(cli) && (!hosts || !scope || (shouldWrite && !flags.yes));
@@ -114,7 +114,7 @@ export async function runInstallCommand(
     skills: flags.skill?.flatMap((list) => list.split(",")),
     productRoot: flags.productRoot,
     remove: flags.remove,
-    tools: toolList(),
+    tools: toolOperations(),
     apply: false,
   };
   const notice = captureNotice(cli, request);
@@ -126,7 +126,7 @@ export async function runInstallCommand(
   }
   const report = await runInstaller(context, { ...request, apply: shouldWrite });
   const hostArgument = report.hosts.join(",") || { placeholder: "ID" };
-  const applyCommand = pasteable([
+  const applyCommand = pasteableCommand([
     name,
     "--host",
     hostArgument,

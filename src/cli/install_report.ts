@@ -1,10 +1,10 @@
 /** Formats the report of an install or uninstall command for the terminal. */
 import type { BackupReport } from "../install/backups.ts";
-import { HIDDEN } from "../install/diff.ts";
-import type { InstallReport, Row } from "../install/report.ts";
+import { HIDDEN_TEXT_MARKER } from "../install/diff.ts";
+import type { InstallReport, InstallReportRow } from "../install/report.ts";
 import { homeRelative } from "../system/environment.ts";
 import { count } from "../system/text.ts";
-import { visible } from "../text/sanitise.ts";
+import { stripInvisible } from "../text/sanitise.ts";
 import { type Cli, colourise } from "./front.ts";
 
 const STATUS_COLOURS = {
@@ -18,13 +18,13 @@ const STATUS_COLOURS = {
 
 function formatDiff(cli: Cli, diff: string): string {
   const colours = { "+": "green", "-": "red", "@": "cyan" } as const;
-  return visible(diff).trimEnd().split("\n").map((line) => {
+  return stripInvisible(diff).trimEnd().split("\n").map((line) => {
     const colour = colours[line[0] as keyof typeof colours];
     return colour ? colourise(cli, colour, line) : line;
   }).join("\n");
 }
 
-function formatRow(cli: Cli, { status, path, channel, reason, snippet }: Row): string {
+function formatRow(cli: Cli, { status, path, channel, reason, snippet }: InstallReportRow): string {
   const subject = path ? homeRelative(cli.context.env, path) : channel;
   const line = `  ${colourise(cli, STATUS_COLOURS[status], status.padEnd(9))} ${subject}${
     reason ? `: ${reason}` : ""
@@ -53,8 +53,8 @@ export function formatInstallReport(cli: Cli, report: InstallReport, withDiffs: 
     }; ${preflight.platform}, ${preflight.shell}, ${preflight.command ?? "no executable"}`,
     ...preflight.warnings.map((warning) => colourise(cli, "yellow", `Warning: ${warning}`)),
     ...diffs.map((diff) => formatDiff(cli, diff)),
-    ...diffs.some((diff) => diff.includes(HIDDEN))
-      ? [`In these diffs, ${HIDDEN} stands for your own text, which may hold keys.`]
+    ...diffs.some((diff) => diff.includes(HIDDEN_TEXT_MARKER))
+      ? [`In these diffs, ${HIDDEN_TEXT_MARKER} stands for your own text, which may hold keys.`]
       : [],
     ...report.hosts.flatMap((
       host,

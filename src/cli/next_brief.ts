@@ -1,12 +1,12 @@
 /** The last step of an interactive install: shows the brief that the next agent will get. */
 import type { ImportReport } from "../import/account.ts";
 import { briefOperation } from "../operations/brief.ts";
-import { perform } from "../operations/perform.ts";
+import { performOperation } from "../operations/perform.ts";
 import { projectAt, projectNamed } from "../projects/identify.ts";
 import { type Project, storedProject } from "../projects/projects.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
 import { describeError } from "../system/errors.ts";
-import { visibleLine } from "../text/sanitise.ts";
+import { sanitiseLine } from "../text/sanitise.ts";
 import { callerForRead, type Cli, print } from "./front.ts";
 
 /**
@@ -19,7 +19,8 @@ async function projectToShow(
 ): Promise<Project | undefined> {
   const currentProject = await projectAt(context, context.env.cwd);
   if (
-    currentProject && (storedProject(context.env, currentProject.id) || !memoryOf(context).keptHere)
+    currentProject &&
+    (storedProject(context.env, currentProject.id) || !memoryOf(context).hasLocalVault)
   ) return currentProject;
   const lastImported = imported?.filed.findLast(({ project }) => project !== "unfiled");
   return lastImported && projectNamed(context, lastImported.project) || currentProject;
@@ -32,12 +33,18 @@ export async function showNextBrief(cli: Cli, imported?: ImportReport): Promise<
     if (!project) {
       return print("\nIn a project, carryover brief shows what the next agent will get.");
     }
-    const { text } = await perform(context, project, briefOperation, {}, callerForRead(context));
+    const { text } = await performOperation(
+      context,
+      project,
+      briefOperation,
+      {},
+      callerForRead(context),
+    );
     print(
-      `\nThe next agent in ${visibleLine(project.name)} will get this brief:\n\n${text}`,
+      `\nThe next agent in ${sanitiseLine(project.name)} will get this brief:\n\n${text}`,
     );
   } catch (error) {
     // The install succeeded, so this error must not fail the command.
-    print(`\nThe next agent's brief cannot be shown: ${visibleLine(describeError(error))}`);
+    print(`\nThe next agent's brief cannot be shown: ${sanitiseLine(describeError(error))}`);
   }
 }

@@ -4,7 +4,7 @@ import type { Kind } from "../vault/records/record.ts";
 const MAX_TITLE_CHARACTERS = 100;
 
 /** Returns the first sentence of the first line, cut at a word boundary if it is too long. */
-export function titleOf(text: string): string {
+export function guessTitle(text: string): string {
   const line = text.trim().replace(/^(?:#+|[-*]) +/, "").split("\n", 1)[0] ?? "";
   // A sentence ends at "." or "!", but not in "e.g.", "etc." or a list number such as "1.".
   const sentenceEnd = line.search(/(?<!\b(?:e\.g|i\.e|etc|vs|cf)|^\d+|\s)[.!](?:\s|$)|[。！]/);
@@ -26,6 +26,6 @@ const KIND_PATTERNS: [Kind, RegExp][] = [
 ];
 
 /** Guesses the kind. The default is a preference, which unlike a fact is shown to every session. */
-export function kindOf(text: string): Kind {
+export function guessKind(text: string): Kind {
   return KIND_PATTERNS.find(([, pattern]) => pattern.test(text.trim()))?.[0] ?? "preference";
 }

@@ -1,6 +1,6 @@
 /** `carryover` without a command: prints this project's status and suggests what to run next. */
 import { readReceipts } from "../install/receipts.ts";
-import { perform } from "../operations/perform.ts";
+import { performOperation } from "../operations/perform.ts";
 import { statusOperation } from "../operations/status.ts";
 import { NO_PROJECT } from "../projects/projects.ts";
 import { callerForRead, type Cli, colourise, printResult, projectFromOptions } from "./front.ts";
@@ -10,7 +10,7 @@ export async function showOverview(cli: Cli): Promise<void> {
   const project = await projectFromOptions(cli, {}, true);
   const state = project === NO_PROJECT
     ? undefined
-    : await perform(context, project, statusOperation, {}, callerForRead(context));
+    : await performOperation(context, project, statusOperation, {}, callerForRead(context));
   // Each is [condition, command, purpose]. The first whose condition is truthy is suggested.
   const suggestions: [unknown, string, string][] = [
     [

@@ -4,8 +4,8 @@ import { projectPath } from "../capture/storable.ts";
 import type { Project } from "../projects/projects.ts";
 import { type Environment, isWithin } from "../system/environment.ts";
 import { exists, realPath } from "../system/files.ts";
-import { fixedPart } from "../text/globs.ts";
-import { splitList, withSlashes } from "../text/typed_lists.ts";
+import { literalPrefixOf } from "../text/globs.ts";
+import { splitList, withForwardSlashes } from "../text/typed_lists.ts";
 
 /**
  * Returns the globs relative to the repository root. A glob is taken to be relative to the root
@@ -13,19 +13,23 @@ import { splitList, withSlashes } from "../text/typed_lists.ts";
  * directory. For example, in `web/`, `src/app.ts` becomes `web/src/app.ts` if that file exists and
  * the root has no `src/app.ts`. A value that names no existing file may be a list of globs.
  */
-export function pathsFromTop(env: Environment, { checkout }: Project, values: string[]): string[] {
+export function toRepositoryGlobs(
+  env: Environment,
+  { checkout }: Project,
+  values: string[],
+): string[] {
   const top = checkout?.top;
   const cwd = realPath(env.cwd);
   const pathExists = (glob: string): boolean =>
     exists(`${cwd}/${glob}`) || exists(`${top}/${glob}`);
-  const globs = values.map(withSlashes).flatMap((glob) =>
+  const globs = values.map(withForwardSlashes).flatMap((glob) =>
     pathExists(glob) ? glob : splitList(glob)
   );
   if (!top) return globs;
   return globs.map((glob) => {
     if (isAbsolute(glob)) return projectPath(glob, undefined, top);
     if (cwd === top || !isWithin(cwd, top)) return glob;
-    const candidatePaths = [glob, fixedPart(glob)];
+    const candidatePaths = [glob, literalPrefixOf(glob)];
     const existsOnlyInCwd = candidatePaths.some((path) =>
       exists(`${cwd}/${path}`) && !exists(`${top}/${path}`)
     );

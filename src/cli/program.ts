@@ -42,6 +42,6 @@ const COMMAND_GROUPS: Record<string, RegisterCommands[]> = {
 };
 
 /** Runs a command line and returns the exit code. */
-export function run(args: string[]): Promise<number> {
+export function runProgram(args: string[]): Promise<number> {
   return runCommandLine(args, COMMAND_GROUPS, showOverview);
 }

@@ -3,13 +3,13 @@ import { Argument } from "commander";
 import { identityLine } from "../brief/brief.ts";
 import { checkFormat } from "../home/format.ts";
 import { GLOBAL, ownerPath } from "../home/layout.ts";
-import { doubtLine, doubtsAbout } from "../projects/doubts.ts";
+import { identityWarningLine, identityWarnings } from "../projects/doubts.ts";
 import { requireProject } from "../projects/identify.ts";
 import { listProjects, storeProject } from "../projects/projects.ts";
 import { memoryOf, requireLocalVault } from "../operations/routing/memory.ts";
 import { Failure } from "../system/errors.ts";
 import { count } from "../system/text.ts";
-import { visibleLine } from "../text/sanitise.ts";
+import { sanitiseLine } from "../text/sanitise.ts";
 import {
   addProjectCommand,
   type Cli,
@@ -77,7 +77,7 @@ export const registerProject: RegisterCommands = (program, cli) => {
       }
       const { checkout, ...project } = await projectFromOptions(cli, options);
       const memoryPath = ownerPath(env, project.id);
-      const doubts = doubtsAbout(env, { ...project, checkout }).map(doubtLine);
+      const doubts = identityWarnings(env, { ...project, checkout }).map(identityWarningLine);
       printResult(
         cli,
         {
@@ -91,7 +91,7 @@ export const registerProject: RegisterCommands = (program, cli) => {
           [
             identityLine(project, checkout?.branch),
             `Its memory is in ${memoryPath}`,
-            ...doubts.map(visibleLine),
+            ...doubts.map(sanitiseLine),
           ].join("\n"),
       );
     });

@@ -1,6 +1,6 @@
 /** The commands that write and read records. */
 import { type Command, Option } from "commander";
-import { edit } from "../operations/edit.ts";
+import { editOperation } from "../operations/edit.ts";
 import { forgetOperation } from "../operations/forget.ts";
 import { getOperation } from "../operations/get.ts";
 import { historyOperation, restoreOperation } from "../operations/history.ts";
@@ -26,8 +26,8 @@ import {
   type RegisterCommands,
   runOperation,
 } from "./front.ts";
-import { kindOf, titleOf } from "./one_line.ts";
-import { pathsFromTop } from "./path_option.ts";
+import { guessKind, guessTitle } from "./one_line.ts";
+import { toRepositoryGlobs } from "./path_option.ts";
 
 /** Adds the options for a record's fields, which `remember` and `edit` share. */
 function withFieldOptions(command: Command): Command {
@@ -59,7 +59,8 @@ async function fieldsFromOptions(cli: Cli, options: Fields): Promise<Fields> {
   return {
     ...options,
     body: body === "-" ? await readTextInput(LIMITS.recordBody) : body,
-    path: path && pathsFromTop(cli.context.env, await projectFromOptions(cli, options, true), path),
+    path: path &&
+      toRepositoryGlobs(cli.context.env, await projectFromOptions(cli, options, true), path),
     tag: tag?.filter((label) => label !== ""),
     command: command?.filter((pattern) => pattern !== ""),
   };
@@ -78,8 +79,8 @@ async function rememberFields(cli: Cli, text: string, options: Fields): Promise<
   if (derived.length === 0) return fields;
   // Redact first: a secret that is cut off at the end of the title would not be recognised.
   const body = cleanText(String(fields.body));
-  const kind = fields.command ? "trap" : kindOf([fields.title ?? "", body].join("\n"));
-  return { kind, title: titleOf(body), ...fields, derived };
+  const kind = fields.command ? "trap" : guessKind([fields.title ?? "", body].join("\n"));
+  return { kind, title: guessTitle(body), ...fields, derived };
 }
 
 export const registerRecordCommands: RegisterCommands = (program, cli) => {
@@ -121,7 +122,11 @@ export const registerRecordCommands: RegisterCommands = (program, cli) => {
         requireLocalVault(cli.context, "give the fields as flags, or edit the file");
       }
       const shared = options.personal ? false : options.shared;
-      await runOperation(cli, edit, { ...await fieldsFromOptions(cli, options), id, shared });
+      await runOperation(cli, editOperation, {
+        ...await fieldsFromOptions(cli, options),
+        id,
+        shared,
+      });
     });
 
   addProjectCommand(

@@ -2,11 +2,11 @@
  * The `resume` command: chooses the work that this checkout's next session continues, and prints
  * the shell command that starts a host on it.
  */
-import { saveChoice } from "../handoff/standpoint.ts";
+import { saveResumeChoice } from "../handoff/standpoint.ts";
 import { checkWritesAllowed } from "../home/format.ts";
 import { findHost, HOSTS } from "../hosts/catalog.ts";
 import type { Host } from "../hosts/host.ts";
-import { perform } from "../operations/perform.ts";
+import { performOperation } from "../operations/perform.ts";
 import { type Resumable, resumeOperation } from "../operations/resume.ts";
 import type { Checkout } from "../projects/checkout.ts";
 import { isWithin } from "../system/environment.ts";
@@ -14,7 +14,7 @@ import { Failure } from "../system/errors.ts";
 import { realPath, writeAtomic } from "../system/files.ts";
 import { shellCommand } from "../system/quoting.ts";
 import { writeError, writeOut } from "../system/stdio.ts";
-import { oneLine, visibleJson, visibleLine } from "../text/sanitise.ts";
+import { oneLine, sanitiseLine, terminalSafeJson } from "../text/sanitise.ts";
 import { callerForRead, type Cli, projectFromOptions } from "./front.ts";
 
 export interface ResumeOptions {
@@ -34,7 +34,7 @@ const hostIdsWhere = (test: (host: Host) => unknown): string =>
 function requireCapableHost(name: string, whole: boolean | undefined): Host {
   const host = findHost(name);
   const isCapable = (candidate: Host): unknown =>
-    whole ? candidate.nativeSession : candidate.withPrompt ?? candidate.program;
+    whole ? candidate.nativeSession : candidate.commandWithPrompt ?? candidate.program;
   if (host && isCapable(host)) return host;
   const problem = !host
     ? `Unknown host "${oneLine(name, 60)}"`
@@ -57,7 +57,7 @@ function writeNativeSession(
 ): string | undefined {
   const { session: copyOf, messages } = resumable;
   const file = messages &&
-    host.nativeSession?.file(cli.context.env, { copyOf, messages, cwd, branch });
+    host.nativeSession?.buildFile(cli.context.env, { copyOf, messages, cwd, branch });
   if (file) {
     writeAtomic(
       file.path,
@@ -108,7 +108,7 @@ export async function runResume(
   const sessionQuery = showsPicker
     ? await (await import("./resume_picker.ts")).pickWork(cli, project)
     : words.join(" ") || undefined;
-  const resumable = await perform(
+  const resumable = await performOperation(
     context,
     project,
     resumeOperation,
@@ -121,15 +121,16 @@ export async function runResume(
     ? currentFolder
     : [checkout.top, checkout.folder ?? []].flat().join("/");
   const hostSession = writeNativeSession(cli, host, resumable, cwd, checkout);
-  saveChoice(env, project.id, checkout.top, resumable.session);
-  const startArguments = hostSession && host.nativeSession?.command(hostSession, FIRST_PROMPT) ||
-    (host.withPrompt?.(FIRST_PROMPT) ?? [host.program ?? host.id]);
+  saveResumeChoice(env, project.id, checkout.top, resumable.session);
+  const startArguments =
+    hostSession && host.nativeSession?.resumeCommand(hostSession, FIRST_PROMPT) ||
+    (host.commandWithPrompt?.(FIRST_PROMPT) ?? [host.program ?? host.id]);
   const command = shellCommand(startArguments, cwd === currentFolder ? undefined : cwd);
   if (json) {
     return writeOut(
-      `${visibleJson({ session: resumable.session, host: host.id, command, hostSession })}\n`,
+      `${terminalSafeJson({ session: resumable.session, host: host.id, command, hostSession })}\n`,
     );
   }
-  for (const note of describeResumption(resumable, checkout)) writeError(`${visibleLine(note)}\n`);
+  for (const note of describeResumption(resumable, checkout)) writeError(`${sanitiseLine(note)}\n`);
   writeOut(`${command}\n`);
 }

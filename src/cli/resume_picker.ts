@@ -1,14 +1,14 @@
 /** The interactive picker of `resume`. It lists unfinished work first, then recent sessions. */
 import { stderr } from "node:process";
 import { select } from "@clack/prompts";
-import { perform } from "../operations/perform.ts";
+import { performOperation } from "../operations/perform.ts";
 import {
   type ActiveSession,
   sessionsOperation,
   type SessionSummary,
 } from "../operations/sessions.ts";
 import type { Project } from "../projects/projects.ts";
-import { age } from "../system/time.ts";
+import { formatAge } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { callerForRead, type Cli } from "./front.ts";
 import { ask, cancelledError } from "./wizard.ts";
@@ -20,7 +20,7 @@ export async function pickWork({ context }: Cli, project: Project): Promise<stri
   const fetchSessions = async (
     input: object,
   ): Promise<(SessionSummary & Partial<ActiveSession>)[]> => {
-    const output = await perform(
+    const output = await performOperation(
       context,
       project,
       sessionsOperation,
@@ -45,7 +45,7 @@ export async function pickWork({ context }: Cli, project: Project): Promise<stri
           host,
           teammate && `teammate ${teammate}'s`,
           branch,
-          age(Date.parse(end), context.env.now()),
+          formatAge(Date.parse(end), context.env.now()),
           ...looseEnds,
         ]
           .filter(Boolean).join(", "),

@@ -4,15 +4,15 @@ import { diffRecords } from "../operations/differences.ts";
 import { forgetOperation } from "../operations/forget.ts";
 import { getOperation, type RecordView } from "../operations/get.ts";
 import type { UserOperation } from "../operations/user_operation.ts";
-import { perform } from "../operations/perform.ts";
+import { performOperation } from "../operations/perform.ts";
 import { resolveReviewOperation, REVIEW_HEADINGS, reviewOperation } from "../operations/review.ts";
 import type { ReviewItem } from "../operations/review_items.ts";
 import type { Project } from "../projects/projects.ts";
 import { codeOf, describeError } from "../system/errors.ts";
 import type { Fields } from "../system/json.ts";
-import { pasteable } from "../system/quoting.ts";
+import { pasteableCommand } from "../system/quoting.ts";
 import { count } from "../system/text.ts";
-import { oneLine, visible } from "../text/sanitise.ts";
+import { oneLine, stripInvisible } from "../text/sanitise.ts";
 import { callerForWrite, type Cli, colourise, print } from "./front.ts";
 import { ask } from "./wizard.ts";
 
@@ -65,7 +65,7 @@ export async function reviewInteractively(cli: Cli, project: Project): Promise<v
   const runReviewStep = <Output>(
     operation: UserOperation<Fields, Output>,
     input: Fields,
-  ): Promise<Output> => perform(context, project, operation, input, caller);
+  ): Promise<Output> => performOperation(context, project, operation, input, caller);
   const fetchRecord = (id = "") => runReviewStep(getOperation, { id }) as Promise<RecordView>;
 
   /**
@@ -90,7 +90,7 @@ export async function reviewInteractively(cli: Cli, project: Project): Promise<v
     print(`\n${colourise(cli, "bold", `${position} ${heading}: ${oneLine(item.title, 200)}`)}`);
     print(oneLine(`${item.ids[0]}: ${item.detail}`, 1000));
     const lines = await detailLines(item);
-    for (const line of lines.slice(0, MAX_SHOWN.lines).map(visible)) {
+    for (const line of lines.slice(0, MAX_SHOWN.lines).map(stripInvisible)) {
       print(/^[-+]/.test(line) ? colourise(cli, line[0] === "-" ? "red" : "green", line) : line);
     }
     if (lines.length > MAX_SHOWN.lines) {
@@ -120,7 +120,7 @@ export async function reviewInteractively(cli: Cli, project: Project): Promise<v
     }
   }
   const undoHint = resolvedCount > 0
-    ? ` To undo a change: ${pasteable(["restore", { placeholder: "ID" }], project.id)}`
+    ? ` To undo a change: ${pasteableCommand(["restore", { placeholder: "ID" }], project.id)}`
     : "";
   print(`\nSettled ${resolvedCount} of ${items.length}.${undoHint}`);
 }

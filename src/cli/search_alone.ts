@@ -2,6 +2,6 @@
 import { runCommandLine } from "./command_line.ts";
 import { registerSearch } from "./search_command.ts";
 
-export function run(args: string[]): Promise<number> {
+export function runSearchOnly(args: string[]): Promise<number> {
   return runCommandLine(args, { "Memory:": [registerSearch] });
 }

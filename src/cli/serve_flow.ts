@@ -4,13 +4,13 @@ import { NO_PROJECT } from "../projects/projects.ts";
 import { parseAccessSettings } from "../server/access.ts";
 import { serveOnHttp } from "../server/http.ts";
 import { addToken, readTokens } from "../server/tokens.ts";
-import { tidyRepositories } from "../sync/git/local_repositories.ts";
-import { revoke } from "../system/permissions.ts";
-import { pasteable } from "../system/quoting.ts";
+import { removeOutdatedRepositories } from "../sync/git/local_repositories.ts";
+import { revokePermissions } from "../system/permissions.ts";
+import { pasteableCommand } from "../system/quoting.ts";
 import { type Cli, printResult } from "./front.ts";
 
 const SERVER_USER_GRANT = { name: "owner", projects: "all", readOnly: false, isOwn: true } as const;
-const ADD_TOKEN_COMMAND = pasteable(["token", "add", { placeholder: "NAME" }]);
+const ADD_TOKEN_COMMAND = pasteableCommand(["token", "add", { placeholder: "NAME" }]);
 
 function newTokenLines(token: string): string[] {
   return [
@@ -33,8 +33,8 @@ export async function runServe(
   // Both steps may run git, so they come before the permission to run programs is revoked. The
   // second removes an earlier release's repository.
   access.serverUser = await authorOf(context, NO_PROJECT);
-  await tidyRepositories(context);
-  revoke("run");
+  await removeOutdatedRepositories(context);
+  revokePermissions("run");
   await serveOnHttp(env, access, async (url) => {
     // Create the token only once the port is bound, since the token can never be shown again.
     const token = tokens || access.token ? undefined : await addToken(context, SERVER_USER_GRANT);

@@ -3,15 +3,15 @@ import { GLOBAL } from "../home/layout.ts";
 import { requireProject } from "../projects/identify.ts";
 import { listProjects, type Project, type StoredProject } from "../projects/projects.ts";
 import { memoryOf, requireLocalVault } from "../operations/routing/memory.ts";
-import { takeNews } from "../sync/notices.ts";
+import { takeUnprintedSyncNotices } from "../sync/notices.ts";
 import { writeAutoSync } from "../sync/auto_sync_status.ts";
 import { syncAll, type SyncFailure } from "../operations/sync_all.ts";
 import { changeConsent, withIds } from "../sync/consent.ts";
 import { withSyncLock } from "../sync/git/local_repositories.ts";
 import { withoutPassword } from "../sync/git/peers.ts";
 import { joinReports, type SyncReport } from "../sync/report.ts";
-import { reportText } from "../sync/report_text.ts";
-import { listShares, remoteKey, setRemote } from "../sync/git/shares.ts";
+import { syncReportText } from "../sync/report_text.ts";
+import { listSyncRemotes, remoteKey, setRemote } from "../sync/git/shares.ts";
 import { type GitSyncRequest, syncVault } from "../sync/git/sync.ts";
 import { absolutePath } from "../system/environment.ts";
 import { Failure } from "../system/errors.ts";
@@ -98,7 +98,7 @@ async function syncWithDestination(
   const isPath = options.remote && !/^[^/]{2,}:/.test(options.remote);
   const remote = isPath ? absolutePath(env, options.remote ?? "") : options.remote;
   const bundle = options.bundle && absolutePath(env, options.bundle);
-  const existingShare = (remote ? await listShares(env) : [])
+  const existingShare = (remote ? await listSyncRemotes(env) : [])
     .find((share) => remoteKey(share.remote) === remoteKey(remote ?? ""));
   const gotWholeVault = existingShare && !existingShare.projects;
   const current = project ?? await requireProject(context).catch(() => undefined);
@@ -129,7 +129,7 @@ async function syncWithDestination(
 /** Forgets the remote of the project, or of the whole vault, and withdraws the consent for it. */
 async function unshare(cli: Cli, project: Project | undefined): Promise<void> {
   const { context, context: { env } } = cli;
-  const share = (await listShares(env))
+  const share = (await listSyncRemotes(env))
     .find(({ projects }) => project ? projects?.includes(project.id) : !projects);
   const subject = project?.id ?? "The whole vault";
   if (!share) throw new Failure("NOT_FOUND", `${subject} has no remote of its own`);
@@ -177,11 +177,11 @@ export async function runSync(cli: Cli, options: SyncOptions): Promise<void> {
     ({ reports, failed } = await syncAll(context, {
       only,
       sessions,
-      open: currentProjects,
+      currentProjects,
       dryRun,
     }));
     // Discard the pending sync news: the report below has the same information.
-    for (const { id } of currentProjects) takeNews(context.env, id);
+    for (const { id } of currentProjects) takeUnprintedSyncNotices(context.env, id);
     if (!only && !dryRun && failed.length === 0) writeAutoSync(context.env, undefined);
   }
   if (reports.length === 0) {
@@ -194,7 +194,7 @@ export async function runSync(cli: Cli, options: SyncOptions): Promise<void> {
   printResult(
     cli,
     { ...combined, ...reports.length + failed.length > 1 && { peers: reports, failed } },
-    () => reports.map(reportText).join("\n"),
+    () => reports.map(syncReportText).join("\n"),
   );
   for (const { message } of failed) writeError(`carryover: ${oneLine(message, 2000)}\n`);
   if (failed.length > 0) cli.exitCode = 1;

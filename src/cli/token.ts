@@ -1,9 +1,9 @@
 /** The `token` command: adds, lists and revokes the access tokens of this machine's server. */
 import { Argument } from "commander";
-import { authorName } from "../projects/author.ts";
-import { projectFor, requireProject } from "../projects/identify.ts";
-import { identityOf, storedProject, storeProject } from "../projects/projects.ts";
-import { typedRemote } from "../projects/remotes.ts";
+import { cleanAuthorName } from "../projects/author.ts";
+import { projectForIdentity, requireProject } from "../projects/identify.ts";
+import { identityOfRemote, storedProject, storeProject } from "../projects/projects.ts";
+import { parseTypedRemote } from "../projects/remotes.ts";
 import type { Visitor } from "../home/context.ts";
 import { codeOf, Failure } from "../system/errors.ts";
 import { LIMITS } from "../system/limits.ts";
@@ -33,9 +33,9 @@ const holderCells = ({ author, projects, readOnly }: Visitor): string[] => [
 async function resolveProjectId({ context }: Cli, requested: string): Promise<string> {
   if (requested.trim() === "") throw new Failure("USAGE", "--project must not be empty");
   const project = await requireProject(context, requested).catch((error) => {
-    const remote = typedRemote(requested);
+    const remote = parseTypedRemote(requested);
     if (codeOf(error) !== "NO_PROJECT") throw error;
-    if (remote) return projectFor(context, identityOf(remote));
+    if (remote) return projectForIdentity(context, identityOfRemote(remote));
     // The form of a project id, such as "shop-0123456789".
     if (!/^[a-z0-9][a-z0-9-]{0,40}-[0-9a-f]{10}$/.test(requested)) throw error;
     return undefined;
@@ -120,7 +120,7 @@ export const registerToken: RegisterCommands = (program, cli) => {
         throw new Failure("USAGE", "--project and --read-only are for token add");
       }
       if (action === "list" && rawName === undefined) return await runList(cli);
-      const name = authorName(rawName);
+      const name = cleanAuthorName(rawName);
       if (!name || action === "list") {
         throw new Failure("USAGE", "Usage: carryover token add NAME | list | revoke NAME");
       }

@@ -3,7 +3,7 @@ import * as prompts from "@clack/prompts";
 import { HOSTS } from "../hosts/catalog.ts";
 import type { Host, InstallScope } from "../hosts/host.ts";
 import { detectedHosts } from "../install/detect.ts";
-import type { Policy } from "../install/plan_file.ts";
+import type { ConflictPolicy } from "../install/plan_file.ts";
 import { readReceipts } from "../install/receipts.ts";
 import type { Environment } from "../system/environment.ts";
 import { Failure } from "../system/errors.ts";
@@ -11,7 +11,7 @@ import { Failure } from "../system/errors.ts";
 interface InstallChoices {
   hosts: Host[];
   scope: InstallScope;
-  policy: Policy;
+  policy: ConflictPolicy;
 }
 
 export function cancelledError(): Failure {
@@ -59,7 +59,7 @@ export async function askInstallChoices(
     })
   );
   const policy = fromFlags.policy ??
-    (isRemoving ? "update" : await askOrThrow<Policy>((signal) =>
+    (isRemoving ? "update" : await askOrThrow<ConflictPolicy>((signal) =>
       prompts.select({
         message: "Which conflict policy, for a file that is already there?",
         options: [

@@ -3,16 +3,16 @@ import type { Context } from "../home/context.ts";
 import type { Channel } from "../hosts/shared/install/artifact.ts";
 import type { Host, Site } from "../hosts/host.ts";
 import { bridgePath } from "../hosts/shared/install/hook_registration.ts";
-import { copiesOf } from "../install/editing.ts";
+import { countOccurrences } from "../install/editing.ts";
 import { runInstaller } from "../install/installer.ts";
 import type { Piece } from "../install/pieces.ts";
-import { isPresent, makePlan } from "../install/plan.ts";
-import type { Change } from "../install/plan_file.ts";
+import { isPieceInstalled, makePlan } from "../install/plan.ts";
+import type { FileChange } from "../install/plan_file.ts";
 import { readConfig } from "../install/report.ts";
-import { SKILLS, type Wording } from "../install/templates.ts";
+import { SKILL_NAMES, type TemplateValues } from "../install/templates.ts";
 import { exists, realPath } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
-import { pasteable, shellWord } from "../system/quoting.ts";
+import { pasteableCommand, shellWord } from "../system/quoting.ts";
 import { decode, sameBytes } from "../system/text.ts";
 import { type Check, fail, findingsOrOk, FIX_COMMAND, warn } from "./check.ts";
 
@@ -21,7 +21,7 @@ export interface HostInstallation {
   host: Host;
   site: Site;
   /** The values that the installed templates are rendered with. */
-  wording: Wording;
+  wording: TemplateValues;
   /** The installed files, and the entries installed in shared files. */
   pieces: Piece[];
   /** When its hooks were first installed, if the install receipt records that. */
@@ -33,21 +33,21 @@ export function installCommand(
   { host, site }: Pick<HostInstallation, "host" | "site">,
   verb = "install",
 ): string {
-  return pasteable([verb, "--host", host.id, "--scope", site.scope, "--apply", "--yes"]);
+  return pasteableCommand([verb, "--host", host.id, "--scope", site.scope, "--apply", "--yes"]);
 }
 
 /** Describes how a file differs from a fresh install, as a phrase such as "is missing". */
 function describeDifference(
-  { before, after, add, real }: Change,
+  { before, after, add, resolvedPath }: FileChange,
   { site, wording }: HostInstallation,
 ): string {
   if (!before) return "is missing";
   if (sameBytes(before, after)) return "is not executable";
   const text = decode(before);
-  const copies = add.map((piece) => piece.type === "file" ? 1 : copiesOf(text, piece));
+  const copies = add.map((piece) => piece.type === "file" ? 1 : countOccurrences(text, piece));
   if (copies.some((amount) => amount > 1)) return "holds a duplicate of our entry";
   if (copies.includes(0)) return "is missing our entry";
-  const launchesCarryover = real === realPath(bridgePath(site.env)) ||
+  const launchesCarryover = resolvedPath === realPath(bridgePath(site.env)) ||
     (add[0]?.channel === "mcp" && !site.local);
   return launchesCarryover && !text.includes(wording.executable)
     ? `does not lead to this executable (${wording.executable})`
@@ -59,12 +59,12 @@ function describeDifference(
  * file of the user's that comes before carryover's rules file, and so hides it.
  */
 function findHiddenRules({ host, site, pieces }: HostInstallation): string[] {
-  return (host.firstMatch?.(site) ?? []).flatMap((list) => {
+  return (host.firstMatchRuleFiles?.(site) ?? []).flatMap((list) => {
     const ourPiece = pieces.find(({ type, path }) => type === "block" && list.includes(path));
-    const firstUserFile = list.find(site.isUsers);
+    const firstUserFile = list.find(site.hasUserContent);
     const isHidden = ourPiece && firstUserFile &&
       list.indexOf(firstUserFile) < list.indexOf(ourPiece.path) &&
-      !isPresent({ ...ourPiece, path: firstUserFile });
+      !isPieceInstalled({ ...ourPiece, path: firstUserFile });
     return isHidden ? [`${firstUserFile} hides our rule in ${ourPiece.path}`] : [];
   });
 }
@@ -80,7 +80,7 @@ export function checkArtifacts(context: Context, installed: HostInstallation): C
       ...installedChannels.has("mcp") ? ["extension" as const] : [],
     ]),
   ];
-  const skills = SKILLS.filter((name) =>
+  const skills = SKILL_NAMES.filter((name) =>
     pieces.some(({ path }) => path.endsWith(`/${name}/SKILL.md`))
   );
   const request = { hosts: [host], channels, skills, policy: "update" } as const;
@@ -93,7 +93,7 @@ export function checkArtifacts(context: Context, installed: HostInstallation): C
       productRoot: site.root,
       apply: true,
     });
-  const { changes } = makePlan({ ...request, hosts: [host], site, wording });
+  const { changes } = makePlan({ ...request, hosts: [host], site, templateValues: wording });
   const findings = changes.flatMap((change): Check[] => {
     const [piece] = [...change.add, ...change.remove];
     if (!piece) return [];
@@ -134,7 +134,7 @@ export function checkArtifacts(context: Context, installed: HostInstallation): C
   const hiddenRules = findHiddenRules(installed).map((problem) =>
     fail(`${id}.rules`, `${host.name}: ${problem}`, FIX_COMMAND, reinstall)
   );
-  const ignoredByHost = (host.voids?.(site, readConfig) ?? [])
+  const ignoredByHost = (host.configErrors?.(site, readConfig) ?? [])
     .map(({ message, fix }) => fail(`${id}.ignored`, `${host.name}: ${message}`, fix));
   return findingsOrOk(
     [...ignoredByHost, ...hiddenRules, ...findings],

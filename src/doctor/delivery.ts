@@ -4,19 +4,19 @@
  */
 import { runHook } from "../events/dispatch.ts";
 import type { Context } from "../home/context.ts";
-import { type JournalEntry, lastGated } from "../home/journal.ts";
+import { type JournalEntry, lastPrefilterSkip } from "../home/journal.ts";
 import { describeTranscript } from "../import/recognise.ts";
 import { readConfig } from "../install/report.ts";
 import { CERTIFICATE_VARIABLES } from "../sync/http/certificates.ts";
-import { within } from "../system/deadline.ts";
+import { deadlineIn } from "../system/deadline.ts";
 import { isWithin } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { modifiedAt, realPath, statOf } from "../system/files.ts";
 import { randomId } from "../system/hash.ts";
 import { parseJson } from "../system/json.ts";
 import { byteLength } from "../system/text.ts";
-import { age, MINUTE } from "../system/time.ts";
-import { FRAME } from "../text/sanitise.ts";
+import { formatAge, MINUTE } from "../system/time.ts";
+import { BRIEF_TAG } from "../text/sanitise.ts";
 import { type HostInstallation, installCommand } from "./artifacts.ts";
 import { type Check, fail, ok } from "./check.ts";
 import { loadTranscripts } from "../hosts/transcripts.ts";
@@ -40,10 +40,10 @@ async function checkSimulatedHook(
   folder: string,
 ): Promise<Check[]> {
   const { dialect } = host;
-  const event = dialect?.injects[0];
+  const event = dialect?.contextEvents[0];
   if (!dialect || !event) return [];
   const session = `doctor-${randomId()}`;
-  const payload = dialect.example?.(session, folder) ??
+  const payload = dialect.examplePayload?.(session, folder) ??
     { session_id: session, cwd: folder, source: "startup" };
   const report: JournalEntry = { at: 0, host: host.id, event };
   // Drop the other variables: they would make an agent that runs doctor look like the calling host.
@@ -55,7 +55,7 @@ async function checkSimulatedHook(
     ...context,
     env: { ...context.env, variables },
     isHook: true,
-    deadline: within(TIME_LIMIT_MS / 2),
+    deadline: deadlineIn(TIME_LIMIT_MS / 2),
   };
   const startedAt = performance.now();
   const reply = await runHook(hookContext, {
@@ -69,9 +69,9 @@ async function checkSimulatedHook(
   const text = reply.startsWith("{") ? modelTextIn(parseJson(reply)) : reply;
   const size = byteLength(text);
   const problem = report.error ??
-    (!text.startsWith(`<${FRAME}>`)
+    (!text.startsWith(`<${BRIEF_TAG}>`)
       ? "the reply holds no brief"
-      : size > dialect.cap
+      : size > dialect.maxContextBytes
       ? `${size} bytes is over its cap`
       : elapsedMs > TIME_LIMIT_MS && `it took ${elapsedMs} ms`);
   const id = `${host.id}.replay`;
@@ -119,10 +119,10 @@ async function checkHookHistory(
   const id = `${host.id}.delivery`;
   const hostEntries = journal.filter((entry) => entry.host === host.id);
   const lastJournalledAt = hostEntries.findLast(({ event }) => event !== "catch-up")?.at ?? 0;
-  const lastCallAt = Math.max(lastJournalledAt, lastGated(site.env, host.id));
+  const lastCallAt = Math.max(lastJournalledAt, lastPrefilterSkip(site.env, host.id));
   const firedAt = lastCallAt > 0 && lastCallAt >= (since ?? 0) ? lastCallAt : undefined;
-  const formatAge = (at: number | undefined): string =>
-    at === undefined ? "never" : age(at, site.env.now());
+  const describeWhen = (at: number | undefined): string =>
+    at === undefined ? "never" : formatAge(at, site.env.now());
   const searchFrom = firedAt === undefined ? since : firedAt + TRANSCRIPT_GRACE_MS;
   const missedSessionAt = searchFrom === undefined
     ? undefined
@@ -130,19 +130,19 @@ async function checkHookHistory(
   if (missedSessionAt !== undefined) {
     const hookStatus = firedAt === undefined
       ? "our hook has never fired since install"
-      : `our hook last fired ${formatAge(firedAt)}`;
+      : `our hook last fired ${describeWhen(firedAt)}`;
     return fail(
       id,
-      `${host.name} had a session ${formatAge(missedSessionAt)}, but ${hookStatus}`,
-      host.steps?.hooks ?? installCommand(installed, "install-hooks"),
+      `${host.name} had a session ${describeWhen(missedSessionAt)}, but ${hookStatus}`,
+      host.manualSteps?.hooks ?? installCommand(installed, "install-hooks"),
     );
   }
   const briefedAt = hostEntries.findLast((entry) => entry.briefed)?.at;
   const capturedAt = hostEntries.findLast((entry) => entry.captured)?.at;
   return ok(
     id,
-    `${host.name}: real session last briefed: ${formatAge(briefedAt)}; last captured: ${
-      formatAge(capturedAt)
+    `${host.name}: real session last briefed: ${describeWhen(briefedAt)}; last captured: ${
+      describeWhen(capturedAt)
     }`,
   );
 }
@@ -174,7 +174,7 @@ export async function checkDelivery(
       ? [ok(`${id}.hooks`, `${host.name}: hooks not installed (rules and skills only)`)]
       : [];
   }
-  const blockers = (host.gates?.(site, readConfig) ?? []).map(({ message, fix }) =>
+  const blockers = (host.hookBlockers?.(site, readConfig) ?? []).map(({ message, fix }) =>
     fail(`${id}.gate`, `${host.name}: ${message}`, fix)
   );
   return [...blockers, ...await checkHooksRun(context, installed, journal, folder)];

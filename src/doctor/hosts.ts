@@ -4,12 +4,12 @@ import { readJournal } from "../home/journal.ts";
 import { HOSTS } from "../hosts/catalog.ts";
 import type { Site } from "../hosts/host.ts";
 import { detectedHosts } from "../install/detect.ts";
-import { isAt, isPresent, unrecordedPieces } from "../install/plan.ts";
+import { isPieceInstalled, matchesSiteAndHost, unrecordedPieces } from "../install/plan.ts";
 import { readReceipts } from "../install/receipts.ts";
-import { openSite, productRootOf, stableExecutable } from "../install/site.ts";
-import { toolList } from "../operations/table.ts";
+import { openSite, resolveProductRoot, stableExecutable } from "../install/site.ts";
+import { toolOperations } from "../operations/table.ts";
 import { projectAt } from "../projects/identify.ts";
-import { pasteable } from "../system/quoting.ts";
+import { pasteableCommand } from "../system/quoting.ts";
 import { checkArtifacts, type HostInstallation, installCommand } from "./artifacts.ts";
 import { type Check, warn } from "./check.ts";
 import { checkDelivery, checkHooksRun } from "./delivery.ts";
@@ -21,7 +21,7 @@ export async function currentSites(context: Context): Promise<Site[]> {
   const executable = stableExecutable(env) ?? "carryover";
   const sites: Site[] = [];
   for (const scope of ["global", "local"] as const) {
-    await openSite(context, scope, productRootOf(env, undefined), executable).then(
+    await openSite(context, scope, resolveProductRoot(env, undefined), executable).then(
       (site) => sites.push(site),
       () => {},
     );
@@ -32,14 +32,14 @@ export async function currentSites(context: Context): Promise<Site[]> {
 /** Lists the installations at these sites, from install receipts or else from the files present. */
 export function findInstallations({ env }: Context, sites: Site[]): HostInstallation[] {
   const receipts = readReceipts(env);
-  const wording = { tools: toolList(), executable: stableExecutable(env) ?? "carryover" };
+  const wording = { tools: toolOperations(), executable: stableExecutable(env) ?? "carryover" };
   return sites.flatMap((site) => {
     const unrecorded = unrecordedPieces(site, wording, receipts);
     return HOSTS.flatMap((host): HostInstallation[] => {
-      const receipt = receipts.installations.find(isAt(site, host));
+      const receipt = receipts.installations.find(matchesSiteAndHost(site, host));
       const pieces = receipt?.pieces ??
         unrecorded.get(host)?.filter((piece) =>
-          piece.path.startsWith(`${site.root}/`) && isPresent(piece)
+          piece.path.startsWith(`${site.root}/`) && isPieceInstalled(piece)
         );
       const { memoryDir, skillsRoot } = receipt ?? {};
       return pieces
@@ -100,7 +100,7 @@ export async function checkHosts(context: Context): Promise<Check[]> {
       warn(
         `${host.id}.installed`,
         `${host.name} is on this machine, and carryover is not installed for it`,
-        pasteable(["install", "--host", host.id, "--scope", scope, "--apply"]),
+        pasteableCommand(["install", "--host", host.id, "--scope", scope, "--apply"]),
       ),
     );
   }

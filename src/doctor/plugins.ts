@@ -3,7 +3,7 @@ import type { Host, Site } from "../hosts/host.ts";
 import { enabledPlugin } from "../install/plugin.ts";
 import { readConfig } from "../install/report.ts";
 import { findPrograms } from "../system/programs.ts";
-import { pasteable, shellWord } from "../system/quoting.ts";
+import { pasteableCommand, shellWord } from "../system/quoting.ts";
 import type { HostInstallation } from "./artifacts.ts";
 import { type Check, fail, findingsOrOk, warn } from "./check.ts";
 
@@ -22,15 +22,17 @@ export function checkPlugin(host: Host, site: Site, installations: HostInstallat
   if (hasInstalledHooks) {
     const message = `${name}: both the plugin ${plugin} and an install are there; ` +
       "each event runs twice and is answered once";
-    return [warn(id, message, `${marketplace.removal} ${shellWord(plugin)}`)];
+    return [warn(id, message, `${marketplace.removeCommand} ${shellWord(plugin)}`)];
   }
   const findings = [
     ...findPrograms(site.env, "carryover").length > 0 ? [] : [{
       message: "the plugin starts its MCP server by name, and carryover is not on PATH",
-      fix: `put carryover on PATH, or run ${pasteable(["install", "--host", host.id, "--apply"])}`,
+      fix: `put carryover on PATH, or run ${
+        pasteableCommand(["install", "--host", host.id, "--apply"])
+      }`,
     }],
-    ...host.gates?.(site, readConfig) ?? [],
-    ...marketplace.gates?.(site, readConfig, plugin) ?? [],
+    ...host.hookBlockers?.(site, readConfig) ?? [],
+    ...marketplace.hookBlockers?.(site, readConfig, plugin) ?? [],
   ].map(({ message, fix }) => fail(id, `${name}: ${message}`, fix));
   return findingsOrOk(findings, id, `${name}: the plugin ${plugin} is switched on`);
 }

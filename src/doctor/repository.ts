@@ -9,12 +9,12 @@ import {
   writeGuardScript,
 } from "../guard/hook_file.ts";
 import type { Context } from "../home/context.ts";
-import { doubtLine, doubtsAbout } from "../projects/doubts.ts";
+import { identityWarningLine, identityWarnings } from "../projects/doubts.ts";
 import { projectAt } from "../projects/identify.ts";
 import { codeOf, describeError } from "../system/errors.ts";
 import { readText } from "../system/files.ts";
 import { isRunnable } from "../system/programs.ts";
-import { asArgument, pasteable, shellWord } from "../system/quoting.ts";
+import { asArgument, pasteableCommand, shellWord } from "../system/quoting.ts";
 import { type Check, fail, FIX_COMMAND, ok, warn } from "./check.ts";
 
 function guardFailure(error: unknown): Check[] {
@@ -37,16 +37,16 @@ async function checkGuard(context: Context, top: string): Promise<Check[]> {
     : warn(
       "guard.tracked",
       `The repository already tracks memory files: ${tracked.slice(0, 5).join(", ")}`,
-      pasteable(["import", ...tracked.slice(0, 5).map(asArgument)]),
+      pasteableCommand(["import", ...tracked.slice(0, 5).map(asArgument)]),
     );
-  if (!state.installed && !state.reached) {
+  if (!state.installed && !state.isActive) {
     return [
       ok("guard", "The pre-commit guard is not installed; carryover guard install adds it"),
       trackedCheck,
     ];
   }
-  if (!state.reached) {
-    const [reason, fix] = state.path !== state.own
+  if (!state.isActive) {
+    const [reason, fix] = state.path !== state.defaultPath
       ? [`core.hooksPath sends it to ${state.path}`, "carryover guard install"]
       : isRunnable(env, state.path)
       ? [`${state.path} exits before our line`, "carryover guard install"]
@@ -73,14 +73,14 @@ export async function checkRepository(context: Context): Promise<Check[]> {
     const worktreeIssue = worktreeProblem(project.checkout);
     return [
       ok("project", identityLine(project, project.checkout.branch)),
-      ...doubtsAbout(context.env, project).map((warning) =>
-        warning.pressing
+      ...identityWarnings(context.env, project).map((warning) =>
+        warning.isUrgent
           ? warn(
             "project.identity",
             `${warning.problem}. ${warning.condition}, run the fix`,
             warning.fix,
           )
-          : ok("project.identity", doubtLine(warning))
+          : ok("project.identity", identityWarningLine(warning))
       ),
       ...worktreeIssue
         ? [fail("project.worktree", worktreeIssue.problem, worktreeIssue.repair)]

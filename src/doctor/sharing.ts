@@ -1,14 +1,14 @@
 /** Checks the connection to the server, hybrid mode's sync state, and automatic syncing. */
 import { type Context, withTimeLimit } from "../home/context.ts";
 import { isCertificateFailure, TRUST_ADVICE } from "../sync/http/certificates.ts";
-import { choiceProblems } from "../sync/http/hybrid_projects.ts";
+import { hybridProjectsProblems } from "../sync/http/hybrid_projects.ts";
 import { pingServer } from "../sync/http/api_client.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
 import { autoSyncProblems, readAutoSync } from "../sync/auto_sync_status.ts";
 import { currentSyncStatuses, syncStatusLines } from "../sync/status.ts";
-import { listShares } from "../sync/git/shares.ts";
+import { listSyncRemotes } from "../sync/git/shares.ts";
 import { describeError } from "../system/errors.ts";
-import { age } from "../system/time.ts";
+import { formatAge } from "../system/time.ts";
 import { type Check, fail, findingsOrOk, ok, warn } from "./check.ts";
 
 const SYNC_COMMAND = "carryover sync";
@@ -33,10 +33,10 @@ async function checkServer(context: Context): Promise<Check[]> {
 
 async function checkHybridSync(context: Context): Promise<Check[]> {
   const memory = memoryOf(context);
-  if (!memory.usesServer || !memory.keptHere) return [];
+  if (!memory.usesServer || !memory.hasLocalVault) return [];
   const statuses = await currentSyncStatuses(context);
   const findings = [
-    ...(await choiceProblems(context)).map((problem) =>
+    ...(await hybridProjectsProblems(context)).map((problem) =>
       warn("server.sync", problem, "carryover project list")
     ),
     ...statuses.flatMap((status) => {
@@ -60,7 +60,7 @@ async function checkAutoSync(context: Context): Promise<Check[]> {
   const { env, config } = context;
   if (!config.autoSync) return [];
   try {
-    if (!memoryOf(context).usesServer && (await listShares(env)).length === 0) {
+    if (!memoryOf(context).usesServer && (await listSyncRemotes(env)).length === 0) {
       const fix = `${SYNC_COMMAND} --project . --remote URL`;
       return [warn("sync.auto", "autoSync is on, and no remote is remembered", fix)];
     }
@@ -72,7 +72,7 @@ async function checkAutoSync(context: Context): Promise<Check[]> {
     autoSyncProblems(context).map((problem) => warn("sync.auto", problem, SYNC_COMMAND)),
     "sync.auto",
     lastRun
-      ? `autoSync last ran ${age(lastRun.at, env.now())}`
+      ? `autoSync last ran ${formatAge(lastRun.at, env.now())}`
       : "autoSync runs once a host is open",
   );
 }

@@ -4,7 +4,7 @@
 import { catchUp } from "../capture/catch_up.ts";
 import { listQueued } from "../capture/queue.ts";
 import type { Context } from "../home/context.ts";
-import { checkFormat, FORMAT, FORMAT_FILE } from "../home/format.ts";
+import { checkFormat, FORMAT_FILE, VAULT_FORMAT } from "../home/format.ts";
 import { readJournal } from "../home/journal.ts";
 import { configPath, GLOBAL, vaultPath } from "../home/layout.ts";
 import { statePath } from "../home/state.ts";
@@ -15,7 +15,7 @@ import { codeOf, describeError } from "../system/errors.ts";
 import { statOf } from "../system/files.ts";
 import { shellWord } from "../system/quoting.ts";
 import { count } from "../system/text.ts";
-import { age, DAY } from "../system/time.ts";
+import { DAY, formatAge } from "../system/time.ts";
 import { listRecords } from "../vault/records/listing.ts";
 import { warningsOf } from "../vault/records/warnings.ts";
 import { type Check, fail, findingsOrOk, FIX_COMMAND, ok, warn } from "./check.ts";
@@ -70,7 +70,7 @@ function checkQueue(context: Context): Check[] {
     waitingSessions
   );
   const memory = memoryOf(context);
-  const unsentProjects = memory.unsent();
+  const unsentProjects = memory.unsentProjects();
   return findingsOrOk(
     [
       ...waitingSessions.length > 0
@@ -110,7 +110,7 @@ function checkHookErrors({ env }: Context): Check[] {
     const message = `${
       count(errors.length, "recent hook error")
     } for ${host}; the last, in ${lastError.event} ${
-      age(lastError.at, env.now())
+      formatAge(lastError.at, env.now())
     }: ${lastError.error}`;
     return [
       warn(
@@ -139,14 +139,14 @@ export async function checkVault(context: Context): Promise<Check[]> {
       ok(
         "vault.format",
         hasVault
-          ? `Vault format ${FORMAT} at ${vaultPath(env)}`
+          ? `Vault format ${VAULT_FORMAT} at ${vaultPath(env)}`
           : "No vault yet: the first write makes it",
       ),
     );
   } catch (error) {
     const fix = codeOf(error) === "NEWER_FORMAT"
       ? "upgrade carryover"
-      : `echo ${FORMAT} > ${shellWord(vaultPath(env, FORMAT_FILE))}`;
+      : `echo ${VAULT_FORMAT} > ${shellWord(vaultPath(env, FORMAT_FILE))}`;
     return [...basicChecks, fail("vault.format", describeError(error), fix)];
   }
   return [

@@ -3,18 +3,18 @@
  */
 import { BACKLOG_REASON, captureQueued, setWaitingReason } from "../capture/catch_up.ts";
 import { isIgnored } from "../capture/consent.ts";
-import { type Coverage, daysOf, recordsIn } from "../capture/coverage.ts";
-import { READER } from "../capture/cursor.ts";
-import { type SessionSoFar, toEntries } from "../capture/entries.ts";
+import { type Coverage, recordCountsIn, validDayCounts } from "../capture/coverage.ts";
+import { READER_VERSION } from "../capture/cursor.ts";
+import { type ConversionState, toEntries } from "../capture/entries.ts";
 import { type QueuedSession, readQueued, writeQueued } from "../capture/queue.ts";
 import { type CaptureProgress, storeEntries } from "../capture/transcript.ts";
 import { locateTranscript } from "../hosts/transcripts.ts";
-import { sumOf } from "../hosts/shared/transcripts/record_counts.ts";
+import { sumCounts } from "../hosts/shared/transcripts/record_counts.ts";
 import type { Turn } from "../hosts/shared/transcripts/turns.ts";
 import { codeOf, describeError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { randomId } from "../system/hash.ts";
-import { PROVISIONAL } from "../vault/sessions/provisional.ts";
+import { PROVISIONAL_PREFIX } from "../vault/sessions/provisional.ts";
 import type { Entry } from "../vault/sessions/session.ts";
 import { countPrompts } from "./checkpoint.ts";
 import { type HookRun, tryOrLog } from "./hook_run.ts";
@@ -137,7 +137,7 @@ export async function storeOrHold(
 }
 
 const recordCount = (coverage: Coverage | undefined): number =>
-  sumOf(daysOf(coverage).map(({ records }) => records)).all;
+  sumCounts(validDayCounts(coverage).map(({ records }) => records)).all;
 
 /**
  * Captures the turns that a plugin sent. If there are none, captures `turns`, which the caller
@@ -150,11 +150,11 @@ export async function capturePayload(
 ): Promise<void> {
   const { context, input, project, state, at } = run;
   const pluginTurns = input.turns?.length ? input.turns : undefined;
-  const previousCoverage = state.coverage?.reader === READER ? state.coverage : undefined;
+  const previousCoverage = state.coverage?.reader === READER_VERSION ? state.coverage : undefined;
   // A plugin that sends records resends the earlier records too, so only its longest list is
   // counted.
-  const isResent = recordsIn(pluginTurns ?? []).all > 0;
-  const thread: SessionSoFar = { cwd: input.cwd, last: input.turn };
+  const isResent = recordCountsIn(pluginTurns ?? []).all > 0;
+  const thread: ConversionState = { cwd: input.cwd, last: input.turn };
   if (!isResent) thread.coverage = previousCoverage;
   const entries = await tryOrLog(
     run,
@@ -163,16 +163,16 @@ export async function capturePayload(
         top: project.checkout?.top,
         now: context.env.now(),
         written: { from: state.turnBegan ?? at, until: at + 1 },
-        of: queued,
+        sessionInfo: queued,
         hasGaps: state.hasGaps,
       }),
   ) ?? [];
   if (thread.coverage && recordCount(thread.coverage) >= recordCount(previousCoverage)) {
-    state.coverage = { ...thread.coverage, reader: READER };
+    state.coverage = { ...thread.coverage, reader: READER_VERSION };
   }
   const entriesWithIds = pluginTurns
     ? entries
-    : entries.map((entry) => ({ ...entry, id: PROVISIONAL + randomId() }));
+    : entries.map((entry) => ({ ...entry, id: PROVISIONAL_PREFIX + randomId() }));
   await storeOrHold(run, queued, entriesWithIds);
 }
 
@@ -205,7 +205,7 @@ export async function storeBranchChange(
   if (!queued || !branch) return;
   run.state.branch = branch;
   if (!previousBranch || previousBranch === branch) return;
-  const id = PROVISIONAL + randomId();
+  const id = PROVISIONAL_PREFIX + randomId();
   await storeOrHold(run, queued, [{ id, at: run.context.env.now(), type: "branch", branch }]);
 }
 
@@ -225,7 +225,7 @@ export async function captureSession(
   }
   const progress = await captureFromTranscript(run, queued);
   const needsPayload = progress
-    ? progress.done && dialect.lateTranscript && !progress.isWithholding
+    ? progress.done && dialect.transcriptLagsAtStop && !progress.isWithholding
     : !hasTranscript(queued);
   if (needsPayload) {
     // With no transcript and no answer, only this hook shows that the turn was not cut off.

@@ -41,7 +41,7 @@ const lastSavePath = (env: Environment, project: string): string =>
 /**
  * Records that a record was saved, which resets the prompt count of every session in the project.
  */
-export function noteSaved(env: Environment, project: string): void {
+export function recordLastSave(env: Environment, project: string): void {
   attempt(() => writeState(lastSavePath(env, project), { at: env.now() }));
 }
 

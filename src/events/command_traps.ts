@@ -5,7 +5,7 @@
 import type { HookOutput } from "../hosts/shared/hooks/dialect.ts";
 import { LIMITS } from "../system/limits.ts";
 import { type HookRun, showToModel } from "./hook_run.ts";
-import { shellCommandTraps } from "../operations/hook_operations.ts";
+import { commandTrapsOperation } from "../operations/hook_operations.ts";
 
 const STOPPED_MESSAGE = "carryover stopped this command, which has not run.";
 const RETRY_ADVICE = "If the command is still right, run it again: it is stopped only once.";
@@ -16,13 +16,13 @@ const UNSAVED_STATE_ADVICE =
 
 export async function commandTraps(run: HookRun, commandLine: string): Promise<HookOutput> {
   const { project, state, dialect, event, memory, replyReachesModel } = run;
-  const mayStop = event === "pre-tool" && !!dialect.refuses;
+  const mayStop = event === "pre-tool" && !!dialect.canRefuseCommand;
   if (!mayStop && !replyReachesModel) return {};
-  const command = memory.keptHere
+  const command = memory.hasLocalVault
     ? commandLine
-    : (await import("../capture/storable.ts")).storable(commandLine, LIMITS.message);
+    : (await import("../capture/storable.ts")).storableText(commandLine, LIMITS.message);
   const request = { command, had: state.beforeEdit ?? [], mayStop, stopsOnly: !replyReachesModel };
-  const traps = await memory.run(shellCommandTraps, project, request);
+  const traps = await memory.run(commandTrapsOperation, project, request);
   const text = showToModel(run, traps, true);
   if (!traps.refuses) return { forModel: text };
   // A second attempt is only allowed if the saved session state shows that the first was stopped.

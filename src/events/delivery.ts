@@ -54,7 +54,11 @@ export interface DeliveryStep {
 
 export type DeliveryRules = Pick<
   Dialect,
-  "injects" | "lateBrief" | "resumeKeepsBrief" | "compaction" | "forgetsEachTurn"
+  | "contextEvents"
+  | "lateBriefEvents"
+  | "resumeKeepsBrief"
+  | "compactionSignal"
+  | "contextLastsOneTurn"
 >;
 
 /** An identical hook call within this time counts as a duplicate from a second registration. */
@@ -65,7 +69,7 @@ export function replyReachesModel(
   { event, input }: Omit<HookStart, "at">,
   rules: DeliveryRules,
 ): boolean {
-  return rules.injects.includes(event) && !input.discarded;
+  return rules.contextEvents.includes(event) && !input.isReplyIgnored;
 }
 
 function withBriefLost(state: DeliveryState): DeliveryState {
@@ -73,8 +77,8 @@ function withBriefLost(state: DeliveryState): DeliveryState {
 }
 
 function losesBrief({ event, input: { source } }: HookStart, rules: DeliveryRules): boolean {
-  if (event === "pre-compact") return rules.compaction === "pre-compact";
-  if (event === "prompt") return !!rules.forgetsEachTurn;
+  if (event === "pre-compact") return rules.compactionSignal === "pre-compact";
+  if (event === "prompt") return !!rules.contextLastsOneTurn;
   return event === "session-start" &&
     (source === "resume" ? !rules.resumeKeepsBrief : /^(?:compact|clear|load)$/.test(source ?? ""));
 }
@@ -94,7 +98,7 @@ function contentDue(
       return state.briefed && input.agent ? undefined : "traps";
     case "prompt":
     case "post-tool": {
-      const mayBriefLate = state.owed || rules.lateBrief?.includes(event);
+      const mayBriefLate = state.owed || rules.lateBriefEvents?.includes(event);
       return mayBriefLate && !state.briefed && input.session && !input.agent ? "brief" : undefined;
     }
     default:
@@ -103,10 +107,18 @@ function contentDue(
 }
 
 function hookCallKey(
-  { event, input: { source, prompt, turn, tool, answer, forced } }: HookStart,
+  { event, input: { source, prompt, turn, tool, answer, isForcedTurn } }: HookStart,
 ): string {
   return checksum(
-    JSON.stringify([event, source, prompt?.slice(0, 4096), turn, tool, answer?.length, forced]),
+    JSON.stringify([
+      event,
+      source,
+      prompt?.slice(0, 4096),
+      turn,
+      tool,
+      answer?.length,
+      isForcedTurn,
+    ]),
   );
 }
 
@@ -144,7 +156,8 @@ export function nextDelivery(
       const withCount = { ...state, compactions: event.count };
       // A brief from this same hook call is newer than every compaction in the file, and so is not
       // lost.
-      const isLost = rules.compaction === "transcript" && event.count > (state.compactions ?? 0) &&
+      const isLost = rules.compactionSignal === "transcript" &&
+        event.count > (state.compactions ?? 0) &&
         state.briefed !== undefined && state.briefed < event.at;
       if (!isLost) return { state: withCount };
       const withoutBrief = withBriefLost(withCount);

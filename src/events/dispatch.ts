@@ -6,10 +6,10 @@ import { isAbsolute } from "pathe";
 import type { Context } from "../home/context.ts";
 import type { JournalEntry } from "../home/journal.ts";
 import { sessionName } from "../home/layout.ts";
-import { hookingHost } from "../hosts/hooks.ts";
+import { hostThatFiredHook } from "../hosts/hooks.ts";
 import type { HookEvent, HookInput, HookOutput } from "../hosts/shared/hooks/dialect.ts";
 import { readHookInput } from "../hosts/shared/hooks/input.ts";
-import { SILENT } from "../hosts/shared/hooks/replies.ts";
+import { CAPTURE_ONLY } from "../hosts/shared/hooks/replies.ts";
 import type { HookHost } from "../hosts/host.ts";
 import { projectAt } from "../projects/identify.ts";
 import type { Project } from "../projects/projects.ts";
@@ -47,7 +47,7 @@ async function handle(run: HookRun): Promise<HookOutput> {
   await tryOrLog(run, () => recordConsent(run));
   const output = await tryOrLog(run, () => HANDLERS[event](run)) ?? {};
   if (event === "stop") state.turnBegan = undefined;
-  const mayWarn = dialect.notices && !state.warned &&
+  const mayWarn = dialect.canShowNotice && !state.warned &&
     (event === "session-start" || event === "prompt");
   if (!run.warning || !mayWarn) return output;
   state.warned = true;
@@ -59,7 +59,7 @@ async function handle(run: HookRun): Promise<HookOutput> {
 
 async function findProject(context: Context, input: HookInput): Promise<Project | undefined> {
   const folders = input.folders.flatMap((folder) => folder && isAbsolute(folder) ? folder : []);
-  if (input.window && folders.length > 1) {
+  if (input.areWindowRoots && folders.length > 1) {
     return (await import("./window.ts")).projectOfWindow(context, input, folders);
   }
   for (const folder of folders) {
@@ -87,8 +87,8 @@ export async function runHookWhileOff(
   context: Context,
   { event, registered, payload }: HookCall,
 ): Promise<void> {
-  const host = hookingHost(registered, payload, context.env);
-  const input = readHookInput(host.dialect ?? SILENT, payload, event, context.env);
+  const host = hostThatFiredHook(registered, payload, context.env);
+  const input = readHookInput(host.dialect ?? CAPTURE_ONLY, payload, event, context.env);
   await updatePause({ context, host, event, input, at: context.env.now() }, "hooksOff");
 }
 
@@ -98,13 +98,13 @@ export async function runHookWhileOff(
  */
 export async function runHook(context: Context, call: HookCall): Promise<string> {
   const { event, payload, report, dryRun = false } = call;
-  const host = hookingHost(call.registered, payload, context.env);
-  const dialect = host.dialect ?? SILENT;
+  const host = hostThatFiredHook(call.registered, payload, context.env);
+  const dialect = host.dialect ?? CAPTURE_ONLY;
   let output: HookOutput = {};
   report.host = host.id;
   try {
     const input = readHookInput(dialect, payload, event, context.env);
-    if (event === "stop" && host.dialect?.unnamedStop && !input.session) {
+    if (event === "stop" && host.dialect?.stopMayLackSession && !input.session) {
       const queued = (await import("./unnamed_stop.ts")).sessionAwaitingAnswer(
         context.env,
         host.id,
@@ -112,7 +112,7 @@ export async function runHook(context: Context, call: HookCall): Promise<string>
       Object.assign(input, { session: queued?.session, folders: [queued?.project.checkout?.top] });
     }
     report.session = input.session?.slice(0, 100);
-    const project = input.idle ? undefined : await findProject(context, input);
+    const project = input.shouldSkip ? undefined : await findProject(context, input);
     if (project) {
       report.project = project.id;
       const handleWithState = (

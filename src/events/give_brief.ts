@@ -5,10 +5,10 @@
 import type { Brief, BriefRequest } from "../brief/brief.ts";
 import { catchUp } from "../capture/catch_up.ts";
 import { resumesEntry } from "../capture/queue.ts";
-import { dropChoice, standpointIn } from "../handoff/standpoint.ts";
+import { clearResumeChoice, standpointIn } from "../handoff/standpoint.ts";
 import { withTimeLimit } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
-import { pickUp } from "../import/pick_up.ts";
+import { catchUpHooklessHosts } from "../import/pick_up.ts";
 import { advanceDelivery, type HookRun, showToModel, tryOrLog } from "./hook_run.ts";
 import { noticesFor } from "./notices.ts";
 
@@ -55,7 +55,7 @@ function recordHandoff(run: HookRun, { standpoint }: BriefRequest, brief: Brief)
   state.shortHandoff = isHandoffShort && !hasConversation ? handoff : undefined;
   if (handoff !== standpoint?.chosen || state.resumes || dryRun) return;
   state.resumes = resumesEntry(handoff, context.env.now(), true);
-  dropChoice(context.env, project);
+  clearResumeChoice(context.env, project);
 }
 
 /**
@@ -70,12 +70,13 @@ export async function deliverFullHandoff(
   const { context, project, state, dialect } = run;
   const handoffOnly = state.shortHandoff;
   if (!handoffOnly) return undefined;
-  const { resumes, grade, asks } = (await import("../text/messages/classify.ts")).weigh(prompt);
+  const { resumes, grade, isQuestion } = (await import("../text/messages/classify.ts"))
+    .classifyMessage(prompt);
   if (!resumes) {
-    if (grade === "request" && !asks) state.shortHandoff = undefined;
+    if (grade === "request" && !isQuestion) state.shortHandoff = undefined;
     return undefined;
   }
-  const budget = Math.min(context.config.budget, dialect.cap);
+  const budget = Math.min(context.config.budget, dialect.maxContextBytes);
   const ownSession = sessionName(run.host.id, run.input.session ?? "");
   const request = {
     budget,
@@ -99,11 +100,14 @@ export async function deliverBrief(run: HookRun, query?: string): Promise<string
     : await tryOrLog(run, () => catchUp(withTimeLimit(context, CATCH_UP_TIMEOUT_MS), project.id)) ??
       [];
   if (!run.dryRun && due !== "traps") {
-    await tryOrLog(run, () => pickUp(pickUpContext, project, { mostBytes: MAX_PICK_UP_BYTES }));
+    await tryOrLog(
+      run,
+      () => catchUpHooklessHosts(pickUpContext, project, { maxBytes: MAX_PICK_UP_BYTES }),
+    );
   }
   run.warning ??= queue.find(({ waiting }) => waiting)?.waiting;
   const request = {
-    budget: Math.min(context.config.budget, dialect.cap),
+    budget: Math.min(context.config.budget, dialect.maxContextBytes),
     notices: noticesFor(context, project, queue, input.session),
     query,
     reminds: !run.dryRun,

@@ -52,7 +52,7 @@ export async function tryOrLog<T>(
     return await step();
   } catch (error) {
     run.report.error ??= describeError(error);
-    if (!run.memory.keptHere) run.warning = describeError(error);
+    if (!run.memory.hasLocalVault) run.warning = describeError(error);
     return undefined;
   }
 }

@@ -3,7 +3,7 @@
  * import uses these pauses and size marks to decide which turns to store.
  */
 import { forkFamilyName, type Pause, readPauses, savePause } from "../capture/pauses.ts";
-import { lifeOf, recordTranscriptSize } from "../capture/size_marks.ts";
+import { fileTimeRange, recordTranscriptSize } from "../capture/size_marks.ts";
 import { sessionName } from "../home/layout.ts";
 import { MINUTE } from "../system/time.ts";
 import { isInIgnoredFolder, transcriptPathOf } from "./capture_session.ts";
@@ -23,7 +23,7 @@ async function pauseForks(hook: HookInfo, pause: Pause, transcript: string): Pro
   const turns = await (await import("../capture/opening.ts")).readFirstTurns(host.id, transcript);
   const family = forkFamilyName(host.id, turns);
   if (!family) return;
-  const from = Math.max(pause.from, lifeOf(transcript).from - PROMPT_TIME_TOLERANCE_MS);
+  const from = Math.max(pause.from, fileTimeRange(transcript).from - PROMPT_TIME_TOLERANCE_MS);
   const until = pause.isIdle ? at : at + PROMPT_TIME_TOLERANCE_MS;
   savePause(env, family, { ...pause, from, until }, readPauses(env, family));
 }
@@ -48,7 +48,7 @@ export async function updatePause(hook: HookInfo, reason?: Pause["reason"]): Pro
   }
   const transcript = transcriptPathOf(hook, session);
   const isIdle = event === "stop" || event === "session-end";
-  if (transcript && (!hasSameReason || (isIdle && !host.dialect?.lateTranscript))) {
+  if (transcript && (!hasSameReason || (isIdle && !host.dialect?.transcriptLagsAtStop))) {
     recordTranscriptSize(env, name, transcript, Infinity);
   }
   if (!reason) return;

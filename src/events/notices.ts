@@ -5,11 +5,11 @@
 import type { QueuedSession } from "../capture/queue.ts";
 import type { Context } from "../home/context.ts";
 import type { Checkout } from "../projects/checkout.ts";
-import { pressingDoubts } from "../projects/doubts.ts";
+import { urgentIdentityWarnings } from "../projects/doubts.ts";
 import type { Project } from "../projects/projects.ts";
-import { recentNews } from "../sync/notices.ts";
+import { recentSyncNotices } from "../sync/notices.ts";
 import { shellWord } from "../system/quoting.ts";
-import { age, MINUTE } from "../system/time.ts";
+import { formatAge, MINUTE } from "../system/time.ts";
 
 /** A session counts as active for this long after its last hook. */
 const ACTIVE_WINDOW_MS = 10 * MINUTE;
@@ -45,12 +45,12 @@ export function noticesFor(
   const peers = active.filter(({ who }, index) =>
     active.findIndex((other) => other.who === who) === index
   )
-    .slice(0, 3).map(({ who, at }) => `${who} (${age(at, env.now())})`);
+    .slice(0, 3).map(({ who, at }) => `${who} (${formatAge(at, env.now())})`);
   return [
     ...broken ? [`${broken.problem}. Repair: ${broken.repair}`] : [],
-    ...pressingDoubts(env, project),
+    ...urgentIdentityWarnings(env, project),
     // A server's sync news names global records, so it is not shown to the server's clients.
-    ...visitor ? [] : recentNews(env, project.id),
+    ...visitor ? [] : recentSyncNotices(env, project.id),
     ...peers.length > 0 ? [`Also active on this project: ${peers.join(", ")}.`] : [],
   ];
 }

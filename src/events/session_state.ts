@@ -2,11 +2,11 @@
 import type { Coverage } from "../capture/coverage.ts";
 import type { Context } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
-import { within } from "../system/deadline.ts";
+import { deadlineIn } from "../system/deadline.ts";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { overwriteState, readState } from "../system/files.ts";
-import { withPassingLock } from "../system/lock.ts";
+import { withTemporaryLock } from "../system/lock.ts";
 import type { EntryOf } from "../vault/sessions/session.ts";
 import type { CheckpointState } from "./checkpoint.ts";
 import type { DeliveryState } from "./delivery.ts";
@@ -39,7 +39,7 @@ export type SessionState = DeliveryState & CheckpointState & {
 const LOCK_TIMEOUT_MS = 600;
 
 export function readSessionState(env: Environment, project: string, name: string): SessionState {
-  const state = readState<SessionState>(statePath(env, "delivery", project, name));
+  const state = readState<SessionState>(statePath(env, "sessionState", project, name));
   return Array.isArray(state?.shown) ? state : { shown: [] };
 }
 
@@ -59,7 +59,7 @@ export async function withSessionState<T>(
     const state = readSessionState(env, project, name);
     const save = (): boolean =>
       attempt(() => {
-        overwriteState(statePath(env, "delivery", project, name), state);
+        overwriteState(statePath(env, "sessionState", project, name), state);
         return true;
       }) ?? false;
     try {
@@ -69,9 +69,9 @@ export async function withSessionState<T>(
     }
   };
   try {
-    return await withPassingLock(
-      statePath(env, "deliveryLock", name),
-      within(LOCK_TIMEOUT_MS, deadline),
+    return await withTemporaryLock(
+      statePath(env, "sessionStateLock", name),
+      deadlineIn(LOCK_TIMEOUT_MS, deadline),
       run,
     );
   } catch (error) {

@@ -22,11 +22,11 @@ const PRUNING_EVENTS: HookEvent[] = ["session-start", "stop", "session-end"];
  * the end of the last pass.
  */
 function isPruningDue({ env }: Context): boolean {
-  const info = statOf(statePath(env, "pruning"));
+  const info = statOf(statePath(env, "pruningProgress"));
   return info?.size !== 0 || Math.abs(env.now() - modifiedAt(info)) > PRUNING_INTERVAL_MS;
 }
 
-export async function tidyUp(context: Context, event: HookEvent): Promise<void> {
+export async function runHousekeeping(context: Context, event: HookEvent): Promise<void> {
   if (event === "session-start") invalidateListsOfOtherVersion(context);
   await rebuildStaleLists(context);
   if (PRUNING_EVENTS.includes(event) && isPruningDue(context)) {

@@ -1,5 +1,5 @@
 /** Chooses the project for a conversation in an editor window that has several root folders. */
-import { capturesIn } from "../capture/consent.ts";
+import { isCaptureAllowedIn } from "../capture/consent.ts";
 import type { Context } from "../home/context.ts";
 import type { HookInput } from "../hosts/shared/hooks/dialect.ts";
 import { projectAt } from "../projects/identify.ts";
@@ -21,7 +21,7 @@ export async function projectOfWindow(
   }
   // The conversation may concern any root, so one ignored root excludes the whole conversation from
   // capture.
-  input.cwd = roots.find((root) => !capturesIn(context, root)) ?? input.cwd;
+  input.cwd = roots.find((root) => !isCaptureAllowedIn(context, root)) ?? input.cwd;
   return projects.find(({ id }) => storedProject(context.env, id)) ??
     projects.find(({ by }) => by !== "path") ?? projects[0];
 }

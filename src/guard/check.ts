@@ -10,13 +10,13 @@ import {
   git,
   gitFailure,
   type GitOptions,
-  noWorkTree,
+  noWorkTreeError,
   nulSeparated,
   REPOSITORY_VARIABLES,
   tryGit,
 } from "../system/git.ts";
-import { isMatch } from "../text/glob_library.ts";
-import { FRAME, holdsBrief } from "../text/sanitise.ts";
+import { matchesGlob } from "../text/glob_library.ts";
+import { BRIEF_TAG, containsBrief } from "../text/sanitise.ts";
 
 export interface GuardFinding {
   path: string;
@@ -49,7 +49,7 @@ function globTest(globs: string[]): (path: string) => boolean {
     const anchored = /\/./.test(glob) ? plain : `**/${plain}`;
     return [anchored, `${anchored}/**`];
   });
-  return (path) => patterns.some((pattern) => isMatch(path, pattern, true));
+  return (path) => patterns.some((pattern) => matchesGlob(path, pattern, true));
 }
 
 /**
@@ -104,7 +104,7 @@ async function findPastedBriefs(
     "-l",
     "-z",
     "-F",
-    `<${FRAME}>`,
+    `<${BRIEF_TAG}>`,
     "--",
     ...named,
   ];
@@ -117,7 +117,7 @@ async function findPastedBriefs(
   const wanted = new Set(paths);
   const pathsWithBrief: string[] = [];
   for (const path of nulSeparated(result).filter((path) => wanted.has(path))) {
-    if (holdsBrief((await git(env, ["cat-file", "blob", `:0:${path}`], options)).text)) {
+    if (containsBrief((await git(env, ["cat-file", "blob", `:0:${path}`], options)).text)) {
       pathsWithBrief.push(path);
     }
   }
@@ -144,7 +144,7 @@ export async function checkFiles(
       ) => [name, /_(?:DIR|FILE|TREE)$/.test(name) ? absolutePath(env, value) : value]),
   );
   const top = await tryGit(env, ["rev-parse", "--show-toplevel"], { cwd: folder, variables });
-  if (!top?.ok) throw noWorkTree(folder, top);
+  if (!top?.ok) throw noWorkTreeError(folder, top);
   const options = { cwd: top.text, variables };
   const fromTop = named.map((path) => absolutePath(env, path))
     .map((path) => relative(realPath(top.text), `${realPath(dirname(path))}/${basename(path)}`));

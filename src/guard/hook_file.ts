@@ -3,7 +3,7 @@ import { dirname } from "pathe";
 import guardScript from "../../hooks/carryover-guard.sh" with { type: "text" };
 import { backUp } from "../install/receipts.ts";
 import { stableExecutable } from "../install/site.ts";
-import { renderScript, STAMP } from "../install/templates.ts";
+import { GENERATED_BY_MARKER, renderScript } from "../install/templates.ts";
 import type { Environment } from "../system/environment.ts";
 import {
   exists,
@@ -14,7 +14,7 @@ import {
   removeFile,
   writeAtomic,
 } from "../system/files.ts";
-import { gitFailure, isFault, noWorkTree, tryGit } from "../system/git.ts";
+import { gitFailure, isUnexpectedGitFailure, noWorkTreeError, tryGit } from "../system/git.ts";
 import { checksum } from "../system/hash.ts";
 import { resolvePath } from "../system/paths.ts";
 import { isRunnable } from "../system/programs.ts";
@@ -32,7 +32,7 @@ export interface GuardReport {
 const GUARD_MARKER = "# carryover-guard";
 const GUARD_LINE = new RegExp(`^.*${GUARD_MARKER}\\r?\\n`, "m");
 /** The start of a hook file that carryover creates. */
-const GENERATED_HEADER = `#!/bin/sh\n# ${STAMP}\n`;
+const GENERATED_HEADER = `#!/bin/sh\n# ${GENERATED_BY_MARKER}\n`;
 const ONLY_GENERATED_HEADER = /^#!\/bin\/sh\n# generated-by: carryover@\S+\n$/;
 /** Matches `#!/bin/sh`, `#!/usr/bin/env bash` and similar first lines. */
 const SHELL_SHEBANG = /^#![ \t]*\S*\/(?:env[ \t]+(?:-S[ \t]+)?)?(?:sh|bash|dash|zsh|ksh|ash)\b.*\n/;
@@ -108,12 +108,12 @@ export interface HookState {
   /**
    * The hook in the repository's own git folder. It differs from `path` if core.hooksPath is set.
    */
-  own: string;
+  defaultPath: string;
   manager?: HookManager;
   /** Whether the hook at `defaultPath` contains the guard's line. */
   installed: boolean;
   /** Whether a commit would really run the guard, directly or through the hook manager. */
-  reached: boolean;
+  isActive: boolean;
 }
 
 /**
@@ -139,7 +139,7 @@ export async function hookState(env: Environment, folder: string): Promise<HookS
     "hooks",
     "--git-common-dir",
   ], { cwd: folder });
-  if (isFault(paths)) throw gitFailure(folder, paths);
+  if (isUnexpectedGitFailure(paths)) throw gitFailure(folder, paths);
   if (!paths?.ok) return undefined;
   const [top = "", hooks = "", common = ""] = paths.text.split("\n").map((path) =>
     resolvePath(folder, path)
@@ -155,17 +155,20 @@ export async function hookState(env: Environment, folder: string): Promise<HookS
     (callsGuard(text) || (!!manager && callsGuard(readText(manager.config) ?? "")));
   return {
     path,
-    own: defaultPath,
+    defaultPath,
     manager,
     installed: GUARD_LINE.test(readByteString(defaultPath) ?? ""),
-    reached: isActive,
+    isActive,
   };
 }
 
 async function requireHookState(env: Environment, folder: string): Promise<HookState> {
   const state = await hookState(env, folder);
   if (state) return state;
-  throw noWorkTree(folder, await tryGit(env, ["rev-parse", "--show-toplevel"], { cwd: folder }));
+  throw noWorkTreeError(
+    folder,
+    await tryGit(env, ["rev-parse", "--show-toplevel"], { cwd: folder }),
+  );
 }
 
 function writeHook(path: string, bytes: Uint8Array): void {
@@ -175,11 +178,11 @@ function writeHook(path: string, bytes: Uint8Array): void {
 }
 
 export async function installGuard(env: Environment, folder: string): Promise<GuardReport> {
-  const { path, manager, reached } = await requireHookState(env, folder);
+  const { path, manager, isActive } = await requireHookState(env, folder);
   writeGuardScript(env);
   if (manager) {
     const reason = `${manager.name} is in charge of this repository's hooks`;
-    return reached
+    return isActive
       ? { status: "unchanged", path }
       : { status: "manual", path: manager.config, reason, snippet: manager.snippet };
   }
@@ -194,7 +197,7 @@ export async function installGuard(env: Environment, folder: string): Promise<Gu
     : dirname(realPath(path)) !== realPath(dirname(path)) &&
       "the hook is a link to a file that others may share";
   if (!shebang || obstacle) {
-    return reached
+    return isActive
       ? { status: "unchanged", path }
       : { status: "manual", path, reason: obstacle || "", snippet: hookLine(env).trim() };
   }
@@ -205,7 +208,7 @@ export async function installGuard(env: Environment, folder: string): Promise<Gu
     encode(hookLine(env)),
     byteStringToBytes(withoutGuard.slice(shebang.length)),
   ]);
-  if (oldText && checksum(newBytes) === checksum(byteStringToBytes(oldText)) && reached) {
+  if (oldText && checksum(newBytes) === checksum(byteStringToBytes(oldText)) && isActive) {
     return { status: "unchanged", path };
   }
   if (oldText === withoutGuard) {
@@ -217,8 +220,8 @@ export async function installGuard(env: Environment, folder: string): Promise<Gu
 }
 
 export async function removeGuard(env: Environment, folder: string): Promise<GuardReport> {
-  const { own: path, installed, manager, reached } = await requireHookState(env, folder);
-  if (!installed && manager && reached) {
+  const { defaultPath: path, installed, manager, isActive } = await requireHookState(env, folder);
+  if (!installed && manager && isActive) {
     return {
       status: "manual",
       path: manager.config,

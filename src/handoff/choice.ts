@@ -3,18 +3,18 @@ import type { Context } from "../home/context.ts";
 import type { Project } from "../projects/projects.ts";
 import { DAY } from "../system/time.ts";
 import {
-  CLOCK_SLACK,
+  CLOCK_SLACK_MS,
   isScripted,
   markClosed,
   type RecentSession,
 } from "../vault/sessions/recent.ts";
 import { isInFolder, isInOtherFolder } from "./folders.ts";
 import { inspectGit } from "./git/inspect.ts";
-import type { GitReport, Trace } from "./git/report.ts";
+import type { GitReport, WorkTrace } from "./git/report.ts";
 import {
   isNotesSession,
   mayBeOn,
-  openWork,
+  openProjectWork,
   type ProjectWork,
   sortByResumePriority,
   WEEK_MS,
@@ -35,7 +35,7 @@ const GIT_QUERY_LIMITS = { latest: 3, unfinished: 40, branches: 6 };
 const MIN_SESSIONS_TO_MARK = 10;
 
 export interface WorkSurvey {
-  work: ProjectWork;
+  projectWork: ProjectWork;
   git?: GitReport;
   /** The work to continue, including any handoff notes that were saved separately. */
   current?: Work;
@@ -61,18 +61,19 @@ async function bestWorkToResume(
   let first: { row: RecentSession; work: Work } | undefined;
   for (const row of ranked) {
     if (first && (isOnBranch(row) !== isOnBranch(first.row) || row.scheduled)) break;
-    const work = await projectWork.of(row.name);
+    const work = await projectWork.readChain(row.name);
     if (!work) continue;
     const isSkipped = first ? !isInFolder(work, standpoint) : isInOtherFolder(work, standpoint);
     first ??= { row, work };
     if (isSkipped) continue;
     // If a scripted session later continued this work, that session has the latest state.
     const scripts = ranked.filter((other) =>
-      isScripted(other) && !other.scheduled && other.start > row.at && other.at <= now + CLOCK_SLACK
+      isScripted(other) && !other.scheduled && other.start > row.at &&
+      other.at <= now + CLOCK_SLACK_MS
     );
     for (const { name } of scripts.slice(0, 5)) {
-      const next = await projectWork.of(name);
-      if (next?.before.includes(row.name) && mayBeOn(row.branch)(next)) return next;
+      const next = await projectWork.readChain(name);
+      if (next?.earlierSessions.includes(row.name) && mayBeOn(row.branch)(next)) return next;
     }
     return work;
   }
@@ -95,7 +96,7 @@ async function lastWeeksWork(
   const results: Work[] = [];
   const closed: RecentSession[] = [];
   for (const row of projectWork.recent) {
-    const isOutsideWeek = row.at < now - WEEK_MS || row.at > now + CLOCK_SLACK;
+    const isOutsideWeek = row.at < now - WEEK_MS || row.at > now + CLOCK_SLACK_MS;
     if (
       isOutsideWeek || (row.scheduled && isScripted(row)) ||
       (continuedAt.get(row.name) ?? 0) >= row.at
@@ -111,16 +112,16 @@ async function lastWeeksWork(
       continue;
     }
     if (isSideQuestion(session) && session.passed.length === 0) continue;
-    const chain = await projectWork.of(row.name) ?? session;
+    const chain = await projectWork.readChain(row.name) ?? session;
     if (isScripted(row) && chain.files.length === 0) continue;
-    for (const name of chain.before) continuedAt.set(name, row.at);
+    for (const name of chain.earlierSessions) continuedAt.set(name, row.at);
     if (isAmongLatest || looseEnds(chain).length > 0) results.push(chain);
   }
   if (closed.length >= MIN_SESSIONS_TO_MARK) await markClosed(context, project, closed);
   return results;
 }
 
-function traceOf(work: Work): Trace {
+function traceOf(work: Work): WorkTrace {
   const { name, branch, start, began, at, editedAt, files, uncommitted, commits, passed } = work;
   return {
     session: name,
@@ -145,21 +146,21 @@ interface WorkCandidates {
    */
   preselected?: Work;
   weeksWork: Work[];
-  traces: Trace[];
+  traces: WorkTrace[];
 }
 
 /** Collects all the work that could be chosen, and the traces that git must be asked about. */
-export async function findCandidates(
+export async function findWorkCandidates(
   context: Context,
   project: string,
   standpoint: Standpoint,
   sessionName?: string,
 ): Promise<WorkCandidates> {
   const now = context.env.now();
-  const projectWork = await openWork(context, project, standpoint);
+  const projectWork = await openProjectWork(context, project, standpoint);
   let preselected: Work | undefined;
   for (const name of sessionName ? [sessionName] : [standpoint.own, standpoint.chosen]) {
-    preselected ??= name ? await projectWork.of(name) : undefined;
+    preselected ??= name ? await projectWork.readChain(name) : undefined;
   }
   if (sessionName) {
     return {
@@ -181,7 +182,7 @@ export async function findCandidates(
     if (row.at < since || branches.size > GIT_QUERY_LIMITS.branches + 1) break;
     if (branches.has(row.branch) || row.scheduled) continue;
     branches.add(row.branch);
-    const other = await projectWork.of(row.name);
+    const other = await projectWork.readChain(row.name);
     if (other) toInspect.add(other);
   }
   for (const chain of weeksWork.slice(0, GIT_QUERY_LIMITS.unfinished)) toInspect.add(chain);
@@ -235,7 +236,7 @@ export async function surveyWork(
   sessionName?: string,
 ): Promise<WorkSurvey> {
   const now = context.env.now();
-  const { projectWork, preselected, weeksWork, traces } = await findCandidates(
+  const { projectWork, preselected, weeksWork, traces } = await findWorkCandidates(
     context,
     project.id,
     standpoint,
@@ -248,7 +249,7 @@ export async function surveyWork(
     looseEnds(isAsking(chain) ? { ...chain, turn: "ended" } : chain, fateOf(chain)).length > 0
   );
   if (preselected || sessionName) {
-    return { work: projectWork, git, current: preselected, unfinished };
+    return { projectWork, git, current: preselected, unfinished };
   }
 
   const { branch } = standpoint;
@@ -271,7 +272,7 @@ export async function surveyWork(
       !isInOtherFolder(chain, standpoint)
     );
   return {
-    work: projectWork,
+    projectWork,
     git,
     current: await withNotes(projectWork, earlierUnfinished || latest, standpoint, now),
     question: earlierUnfinished && latestSession.tasks.length > 0 && !isAsking(latestSession)

@@ -3,7 +3,7 @@
  * order.
  */
 import { byteLength, clipMiddle } from "../system/text.ts";
-import { inert } from "../text/sanitise.ts";
+import { sanitiseForModel } from "../text/sanitise.ts";
 import { CORRECTION_WEIGHT, type DigestMessage, isShortReply } from "./digest/digest.ts";
 import type { TimelineItem } from "./moments.ts";
 import type { Work } from "./work.ts";
@@ -37,7 +37,9 @@ function outcomeText({ role, outcome, error }: TimelineItem): string {
 
 /** Puts text on one line, so that it cannot be mistaken for a heading or for another speaker. */
 function flattenText(text: string, bytes: number, cutMarker?: string): string {
-  return inert(clipMiddle(inert(text).replace(/\s+/g, " ").trim(), bytes, cutMarker));
+  return sanitiseForModel(
+    clipMiddle(sanitiseForModel(text).replace(/\s+/g, " ").trim(), bytes, cutMarker),
+  );
 }
 
 /**

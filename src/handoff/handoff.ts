@@ -3,7 +3,7 @@ import type { Context } from "../home/context.ts";
 import { teammateFinder } from "../projects/author.ts";
 import type { Project } from "../projects/projects.ts";
 import { clipMiddle } from "../system/text.ts";
-import { type Note, readStart, type Todo } from "../vault/sessions/session.ts";
+import { readStart, type SessionNote, type Todo } from "../vault/sessions/session.ts";
 import { keepHighestWeighted } from "./digest/digest.ts";
 import type { GitReport, WorkFate } from "./git/report.ts";
 import {
@@ -15,7 +15,7 @@ import {
 } from "./unfinished.ts";
 import { chainSessionPath, openingTask, type Work } from "./work.ts";
 
-export interface Handoff extends Required<Note> {
+export interface Handoff extends Required<SessionNote> {
   session: string;
   host: string;
   at: number;
@@ -79,7 +79,7 @@ export function toHandoff(work: Work, report?: GitReport, teammate?: string): Ha
     at,
     teammate,
     branch,
-    continues: work.before,
+    continues: work.earlierSessions,
     task: tasks.at(-1)?.name,
     openingTask: openingTask(work)?.name,
     plan: tasks.at(-1)?.plan,
@@ -115,7 +115,9 @@ export async function teammatesIn(
   work: Work,
 ): Promise<string | undefined> {
   const teammateOf = teammateFinder(context, project);
-  const earlier = work.before.map((name) => readStart(chainSessionPath(context.env, work, name)));
+  const earlier = work.earlierSessions.map((name) =>
+    readStart(chainSessionPath(context.env, work, name))
+  );
   const names = new Set<string | undefined>();
   for (const start of [work.start, ...earlier]) names.add(await teammateOf(start?.author));
   return [...names].filter(Boolean).join(" and ") || undefined;

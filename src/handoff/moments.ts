@@ -2,7 +2,7 @@
  * Turns session entries into a timeline for a handoff: messages, and tool calls with their
  * outcomes.
  */
-import { ownWords } from "../text/messages/own_words.ts";
+import { userWrittenText } from "../text/messages/own_words.ts";
 import { withoutEncodedData } from "../text/messages/pasted.ts";
 import type { Environment } from "../system/environment.ts";
 import { type Entry, inOrder, readTail } from "../vault/sessions/session.ts";
@@ -10,13 +10,13 @@ import { withoutUndone } from "../vault/sessions/undone.ts";
 import type { DigestMessage } from "./digest/digest.ts";
 import { chainSessionPath, type Work } from "./work.ts";
 
-export type Outcome = "ok" | "failed" | "stopped" | "unknown";
+export type CallOutcome = "ok" | "failed" | "stopped" | "unknown";
 
 /** A message, or one or more tool calls. */
 export interface TimelineItem extends Omit<DigestMessage, "role"> {
   role: DigestMessage["role"] | "run" | "edit" | "read" | "tool";
   session: string;
-  outcome?: Outcome;
+  outcome?: CallOutcome;
   error?: string;
   /** How many tool calls the item represents. Zero for a message. */
   calls: number;
@@ -32,8 +32,8 @@ const ENOUGH_ITEMS = 40;
 const BOOKKEEPING_TOOLS = /todo|^Task(?:Create|Update|List)$|^(?:update_plan|write_stdin|wait)$/i;
 
 /** Returns the outcome of each tool call, by call id. */
-export function outcomesOf(entries: Entry[]): Map<string, Outcome> {
-  const outcomes = new Map<string, Outcome>();
+export function outcomesOf(entries: Entry[]): Map<string, CallOutcome> {
+  const outcomes = new Map<string, CallOutcome>();
   for (const entry of entries) {
     if (entry.type === "result") outcomes.set(entry.call, entry.ok ? "ok" : "failed");
     else if (entry.type === "unknown") {
@@ -70,7 +70,7 @@ export function timelineOf(session: string, storedEntries: Entry[]): TimelineIte
     const commonFields = { id: entry.id, at: entry.at, session, calls: 0 };
     const last = items.at(-1);
     if (entry.type === "user" || entry.type === "skill" || entry.type === "delegation") {
-      const words = withoutEncodedData(ownWords(entry.text ?? ""));
+      const words = withoutEncodedData(userWrittenText(entry.text ?? ""));
       const question = entry.type === "user" && entry.question;
       const text = question ? `${question} → ${words}` : words;
       const answersQuestion = entry.type === "user" && entry.via === "answer";
@@ -116,7 +116,7 @@ export function timelineOf(session: string, storedEntries: Entry[]): TimelineIte
  * Returns the end of the work's conversation, preceded by the older messages that the digests kept.
  */
 export function readTimeline(env: Environment, work: Work): TimelineItem[] {
-  const chain = [work.name, ...work.before];
+  const chain = [work.name, ...work.earlierSessions];
   const recentItems: TimelineItem[] = [];
   for (const session of chain.slice(0, 8)) {
     const { entries, whole } = readTail(chainSessionPath(env, work, session), TAIL_BYTES);

@@ -2,13 +2,13 @@
  * Reads a project's sessions as pieces of work, by linking each session to the earlier sessions
  * that it continues.
  */
-import { type Context, reaches } from "../home/context.ts";
+import { canAccessOwner, type Context } from "../home/context.ts";
 import { bareSessionName } from "../home/layout.ts";
 import { isWithin } from "../system/environment.ts";
 import { DAY } from "../system/time.ts";
 import {
   allSessions,
-  CLOCK_SLACK,
+  CLOCK_SLACK_MS,
   isScripted,
   type RecentSession,
   recentSessions,
@@ -49,7 +49,7 @@ export function sortByResumePriority(
   now: number,
 ): RecentSession[] {
   const isLowestPriority = (session: RecentSession): boolean =>
-    session.at > now + CLOCK_SLACK || (!!session.scheduled && isScripted(session));
+    session.at > now + CLOCK_SLACK_MS || (!!session.scheduled && isScripted(session));
   const rank = (session: RecentSession): number =>
     2 * Number(isLowestPriority(session)) + Number(!isOnBranch(session));
   const timeOf = (session: RecentSession): number =>
@@ -99,15 +99,15 @@ export interface ProjectWork {
   /** Reads one session alone. Returns undefined if nothing was said or done in it. */
   readSession(session: string): Promise<Work | undefined>;
   /** Reads a session merged with all the earlier sessions that it continues. */
-  of(session: string): Promise<Work | undefined>;
+  readChain(session: string): Promise<Work | undefined>;
 }
 
-export async function openWork(
+export async function openProjectWork(
   context: Context,
   project: string,
   { enclosing: parentProject }: Standpoint = {},
 ): Promise<ProjectWork> {
-  const enclosing = parentProject && reaches(context, parentProject.project)
+  const enclosing = parentProject && canAccessOwner(context, parentProject.project)
     ? parentProject
     : undefined;
   const sessions = new Map<string, Work | undefined>();
@@ -125,7 +125,7 @@ export async function openWork(
         ...digest,
         name,
         projects: { [name]: parentDigest ? enclosing.project : project },
-        before: [],
+        earlierSessions: [],
         began: digest.start.at ?? 0,
       }
       : undefined;
@@ -195,12 +195,15 @@ export async function openWork(
     return sideQuestion ?? inOtherFolder;
   }
 
-  async function isSavedPrompt({ text }: DigestMessage, { name, before }: Work): Promise<boolean> {
+  async function isSavedPrompt(
+    { text }: DigestMessage,
+    { name, earlierSessions }: Work,
+  ): Promise<boolean> {
     if (text.length < SAVED_PROMPT.length) return false;
     const opening = text.slice(0, 200);
     let others = 0;
     for (const row of recent.slice(0, SAVED_PROMPT.sessions)) {
-      const other = row.name === name || before.includes(row.name)
+      const other = row.name === name || earlierSessions.includes(row.name)
         ? undefined
         : await readSession(row.name);
       if (other?.tasks.some((task) => task.text.startsWith(opening))) others++;
@@ -232,10 +235,10 @@ export async function openWork(
   /** Merges predecessors into a session, back to the session that started the task. */
   async function buildChain(last: Work): Promise<Work> {
     let work = last;
-    for (let oldest = last; work.before.length < MAX_CHAIN_LENGTH;) {
+    for (let oldest = last; work.earlierSessions.length < MAX_CHAIN_LENGTH;) {
       const [task] = oldest.tasks;
       if (task && !oldest.continues) break;
-      const earlier = await predecessorOf(oldest, [last.name, ...work.before]);
+      const earlier = await predecessorOf(oldest, [last.name, ...work.earlierSessions]);
       if (!earlier) break;
       const terms = earlier.tasks.flatMap(({ terms }) => terms);
       const isOtherSubject = oldest.continues === "perhaps" && terms.length > 0 &&
@@ -249,7 +252,7 @@ export async function openWork(
   return {
     recent,
     readSession,
-    async of(name: string): Promise<Work | undefined> {
+    async readChain(name: string): Promise<Work | undefined> {
       const session = await readSession(name);
       if (session && !chains.has(name)) chains.set(name, await buildChain(session));
       return chains.get(name);

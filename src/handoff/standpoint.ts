@@ -6,7 +6,7 @@ import { basename, dirname, relative } from "pathe";
 import type { Context } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
 import type { Checkout } from "../projects/checkout.ts";
-import { placePath, readPlace } from "../projects/places.ts";
+import { checkoutNotePath, readCheckoutNote } from "../projects/places.ts";
 import type { Project } from "../projects/projects.ts";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
@@ -40,7 +40,7 @@ function packageOf({ top, folder }: Checkout): string | undefined {
 function enclosingProjectOf(env: Environment, id: string, top: string): Standpoint["enclosing"] {
   let parent = top;
   for (let level = 0; level < MAX_PARENT_LEVELS; level++) {
-    const project = readPlace(placePath(env, parent = dirname(parent)))?.id;
+    const project = readCheckoutNote(checkoutNotePath(env, parent = dirname(parent)))?.id;
     if (project) return project === id ? undefined : { project, path: relative(parent, top) };
   }
   return undefined;
@@ -59,7 +59,12 @@ const choicePath = (env: Environment, top: string): string =>
  * Makes the next session in this checkout continue the work of `session`. The choice expires after
  * a day.
  */
-export function saveChoice(env: Environment, project: string, top: string, session: string): void {
+export function saveResumeChoice(
+  env: Environment,
+  project: string,
+  top: string,
+  session: string,
+): void {
   writeState(choicePath(env, top), { project, session, at: env.now() } satisfies ResumeChoice);
 }
 
@@ -67,7 +72,7 @@ export function saveChoice(env: Environment, project: string, top: string, sessi
  * Clears the choice once a session has been given the chosen work, so that later sessions get the
  * usual brief.
  */
-export function dropChoice(env: Environment, { checkout }: Project): void {
+export function clearResumeChoice(env: Environment, { checkout }: Project): void {
   if (checkout) attempt(() => removeFile(choicePath(env, checkout.top)));
 }
 

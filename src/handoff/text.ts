@@ -4,7 +4,7 @@
  */
 import type { Environment } from "../system/environment.ts";
 import { byteLength, clip, count } from "../system/text.ts";
-import { age, DAY } from "../system/time.ts";
+import { DAY, formatAge } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { openTodos } from "./digest/digest.ts";
 import { type Excerpt, excerptOf } from "./excerpt.ts";
@@ -58,18 +58,18 @@ function heading(
   { work, teammate, standpoint: { branch, own: ownSession } }: HandoffSubject,
   now: number,
 ): string {
-  const { start, at, name, before } = work;
+  const { start, at, name, earlierSessions } = work;
   const teammateText = teammate ? ` (with requests of teammate ${oneLine(teammate, 120)})` : "";
   const isOnOtherBranch = branch && branch !== work.branch;
   const facts = [
     `${oneLine(start.host ?? "unknown", 40)}${teammateText}`,
-    age(at, now),
+    formatAge(at, now),
     name === ownSession ? "this session so far" : isInterrupted(work) &&
       (mayBeRunning(work, now) ? "interrupted or may still be running" : "interrupted"),
     work.branch &&
     `on ${isOnOtherBranch ? "another branch," : "branch"} ${oneLine(work.branch, 80)}`,
     start.folder && `in ${oneLine(start.folder, 80)}`,
-    before.length > 0 && `carrying on ${count(before.length, "earlier session")}`,
+    earlierSessions.length > 0 && `carrying on ${count(earlierSessions.length, "earlier session")}`,
   ];
   return `## Handoff from ${facts.filter(Boolean).join(", ")} [${name}]`;
 }
@@ -163,7 +163,7 @@ function leftOutLine(work: Work, { shown, isCut }: Pick<Excerpt, "shown" | "isCu
     steps > 0 && count(steps, "step"),
     isCut && "the middle of long texts",
   ].filter(Boolean);
-  const earlier = work.before.length > 0 ? ", which names the sessions before it" : "";
+  const earlier = work.earlierSessions.length > 0 ? ", which names the sessions before it" : "";
   return parts.length > 0
     ? [
       `- Left out: ${
@@ -174,7 +174,7 @@ function leftOutLine(work: Work, { shown, isCut }: Pick<Excerpt, "shown" | "isCu
 }
 
 /** Returns the full handoff (heading, task, conversation and facts) in at most `maxBytes` bytes. */
-export function fullLines(
+export function fullHandoffLines(
   env: Environment,
   subject: HandoffSubject,
   maxBytes = MAX_HANDOFF_BYTES,
@@ -231,7 +231,7 @@ export function workLine(
     oneLine(work.start.host ?? "unknown", 40),
     teammate && `teammate ${oneLine(teammate, 60)}'s`,
     work.branch && `on ${oneLine(work.branch, 60)}`,
-    age(work.at, now),
+    formatAge(work.at, now),
     ...looseEnds(work, git?.fates[work.name]),
   ];
   return `- ${facts.filter(Boolean).join(", ")}: ${

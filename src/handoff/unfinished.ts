@@ -1,5 +1,5 @@
 /** Works out what a piece of work has left unfinished, from its sessions and from git. */
-import { CLOCK_SLACK } from "../vault/sessions/recent.ts";
+import { CLOCK_SLACK_MS } from "../vault/sessions/recent.ts";
 import { type OpenFailure, openTodos } from "./digest/digest.ts";
 import type { WorkFate } from "./git/report.ts";
 import type { Work } from "./work.ts";
@@ -13,7 +13,7 @@ export const isInterrupted = ({ turn }: Work): boolean => turn !== "ended";
 
 /** Returns whether the last turn is still open and was active very recently. */
 export function mayBeRunning({ turn, at }: Work, now: number): boolean {
-  return turn === "open" && now - at < CLOCK_SLACK;
+  return turn === "open" && now - at < CLOCK_SLACK_MS;
 }
 
 /**

@@ -4,7 +4,7 @@
 import type { Environment } from "../system/environment.ts";
 import { LIMITS } from "../system/limits.ts";
 import { byteLength, clipMiddle } from "../system/text.ts";
-import { inert } from "../text/sanitise.ts";
+import { sanitiseForModel } from "../text/sanitise.ts";
 import { readEntries } from "../vault/sessions/session.ts";
 import { timelineLine } from "./excerpt.ts";
 import { type TimelineItem, timelineOf } from "./moments.ts";
@@ -12,7 +12,7 @@ import { isInterrupted } from "./unfinished.ts";
 import { chainSessionPath, type Work } from "./work.ts";
 
 /** In a finished conversation, user and agent messages alternate, and the user's is first. */
-export interface Message {
+export interface ConversationMessage {
   role: "user" | "agent";
   text: string;
   at: number;
@@ -31,9 +31,9 @@ const NOTICE_BYTES = 1000;
  * Converts a timeline item to a message. Tool output is never stored, so a tool call becomes a
  * bracketed line in an agent message.
  */
-function messageOf(item: TimelineItem): Message {
+function messageOf(item: TimelineItem): ConversationMessage {
   const { role, text, at, calls } = item;
-  if (role === "user" || role === "agent") return { role, text: inert(text), at };
+  if (role === "user" || role === "agent") return { role, text: sanitiseForModel(text), at };
   const line = calls > 0
     ? `[${timelineLine(item, MAX_TOOL_CALL_BYTES)}]`
     : timelineLine(item, LIMITS.message);
@@ -41,7 +41,7 @@ function messageOf(item: TimelineItem): Message {
 }
 
 /** Counts how many of the leading messages fit in `bytes`. */
-function countFitting(messages: Message[], bytes: number): number {
+function countFitting(messages: ConversationMessage[], bytes: number): number {
   let remainingBytes = bytes;
   const firstOverflow = messages.findIndex(({ text }) =>
     (remainingBytes -= byteLength(text) + 2) < 0
@@ -53,7 +53,10 @@ function countFitting(messages: Message[], bytes: number): number {
  * Shortens a conversation that is over the limit: keeps the user's first messages and the end, with
  * a notice in between.
  */
-function trimToLimit(all: Message[], session: string): { kept: Message[]; leftOut: number } {
+function trimToLimit(
+  all: ConversationMessage[],
+  session: string,
+): { kept: ConversationMessage[]; leftOut: number } {
   const bytes = LIMITS.wholeConversation - NOTICE_BYTES;
   if (countFitting(all, bytes) === all.length) return { kept: all, leftOut: 0 };
   const tailStart = all.length - countFitting(all.toReversed(), bytes * (1 - EARLY_MESSAGES_SHARE));
@@ -83,8 +86,8 @@ function trimToLimit(all: Message[], session: string): { kept: Message[]; leftOu
 export function wholeConversation(
   env: Environment,
   work: Work,
-): { messages: Message[]; leftOut: number } {
-  const all = [work.name, ...work.before].toReversed()
+): { messages: ConversationMessage[]; leftOut: number } {
+  const all = [work.name, ...work.earlierSessions].toReversed()
     .flatMap((name) =>
       timelineOf(name, readEntries(chainSessionPath(env, work, name))).map(messageOf)
     );
@@ -100,7 +103,7 @@ export function wholeConversation(
   if (isInterrupted(work)) {
     kept.push({ role: "agent", text: "[The turn was interrupted here.]", at: work.at });
   }
-  const messages: Message[] = [];
+  const messages: ConversationMessage[] = [];
   for (const message of kept) {
     const last = messages.at(-1);
     if (last?.role === message.role) last.text += `\n\n${message.text}`;

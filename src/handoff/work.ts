@@ -22,7 +22,7 @@ export interface Work extends Digest {
    */
   projects: Record<string, string>;
   /** The earlier sessions that this session continues, most recent first. */
-  before: string[];
+  earlierSessions: string[];
   /** The most recent different branch that an earlier session was on. */
   earlierBranch?: string;
   /** When the first session began. */
@@ -50,7 +50,7 @@ export function mergeEarlierWork(later: Work, earlier: Work): Work {
   const tasks = [...earlier.tasks.map(tagWithSession), ...later.tasks.slice(restatedTasks.length)];
   return {
     ...later,
-    before: [...later.before, earlier.name],
+    earlierSessions: [...later.earlierSessions, earlier.name],
     projects: { ...later.projects, ...earlier.projects },
     earlierBranch: later.earlierBranch ??
       (earlier.branch === later.branch ? undefined : earlier.branch),

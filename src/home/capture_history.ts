@@ -7,7 +7,7 @@
  */
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
-import { CLOCK_TICK, modifiedAt, readText, statOf } from "../system/files.ts";
+import { CLOCK_TICK_MS, modifiedAt, readText, statOf } from "../system/files.ts";
 import { isFields, parseJson } from "../system/json.ts";
 import { appendText } from "../system/lines.ts";
 import { configPath } from "./layout.ts";
@@ -20,14 +20,14 @@ export interface CaptureSettings {
 }
 
 /** A time range in milliseconds since the epoch. `until` is exclusive. */
-export interface Span {
+export interface TimeRange {
   from: number;
   until: number;
 }
 
 export interface CaptureHistory {
   /** The periods in which the settings restricted capture. Consecutive periods may overlap. */
-  periods: (CaptureSettings & Span)[];
+  periods: (CaptureSettings & TimeRange)[];
   /** When the last change was noticed. Absent if the settings have always been the defaults. */
   changed?: number;
 }
@@ -91,7 +91,7 @@ function timeOfEdit(env: Environment, before: number): Pick<SettingsChange, "ear
   const clamp = (time: number): number => Math.min(Math.max(time, before), now);
   return {
     earliest: clamp(modified),
-    latest: changed + CLOCK_TICK < before ? now : clamp(changed),
+    latest: changed + CLOCK_TICK_MS < before ? now : clamp(changed),
   };
 }
 

@@ -52,7 +52,7 @@ type FileConfig = Omit<Config, "history">;
 
 /** A setting's default and validator. `expected` describes the valid values for error messages. */
 interface SettingRule<T> {
-  initial: T;
+  defaultValue: T;
   expected: string;
   accepts(value: unknown): boolean;
 }
@@ -64,7 +64,7 @@ const isStringList = (value: unknown): boolean =>
 
 function enumRule<T extends string>(...values: [T, ...T[]]): SettingRule<T> {
   return {
-    initial: values[0],
+    defaultValue: values[0],
     expected: `one of ${values.join(", ")}`,
     accepts: (value) => values.includes(value as T),
   };
@@ -72,7 +72,7 @@ function enumRule<T extends string>(...values: [T, ...T[]]): SettingRule<T> {
 
 function integerRule<T>(defaultValue: T, { min, max } = { min: 1, max: 100_000 }): SettingRule<T> {
   return {
-    initial: defaultValue,
+    defaultValue,
     expected: `a whole number from ${min} to ${max}`,
     accepts: (value) => Number.isInteger(value) && Number(value) >= min && Number(value) <= max,
   };
@@ -80,14 +80,14 @@ function integerRule<T>(defaultValue: T, { min, max } = { min: 1, max: 100_000 }
 
 function booleanRule(defaultValue: boolean): SettingRule<boolean> {
   return {
-    initial: defaultValue,
+    defaultValue,
     expected: "true or false",
     accepts: (value) => typeof value === "boolean",
   };
 }
 
 const STRING_LIST_RULE: SettingRule<string[]> = {
-  initial: [],
+  defaultValue: [],
   expected: "a list of strings",
   accepts: isStringList,
 };
@@ -102,7 +102,7 @@ export const DEFAULT_TOPICS = [
   "discoveries",
 ];
 
-export const RULES: { [Key in keyof Settings]: SettingRule<Settings[Key]> } = {
+export const SETTING_RULES: { [Key in keyof Settings]: SettingRule<Settings[Key]> } = {
   budget: integerRule(8192, BUDGET_RANGE),
   capture: enumRule("full", "metadata", "off"),
   captureErrors: booleanRule(true),
@@ -113,7 +113,7 @@ export const RULES: { [Key in keyof Settings]: SettingRule<Settings[Key]> } = {
   retainDays: integerRule(undefined),
   mode: enumRule("local", "hybrid", "remote"),
   url: {
-    initial: undefined,
+    defaultValue: undefined,
     expected: "an http or https address without a password",
     accepts: (value) => typeof value === "string" && /^https?:\/\/[^\s/@]+(?:\/\S*)?$/.test(value),
   },
@@ -121,28 +121,28 @@ export const RULES: { [Key in keyof Settings]: SettingRule<Settings[Key]> } = {
   hybridProjects: STRING_LIST_RULE,
   autoSync: booleanRule(false),
   author: {
-    initial: undefined,
+    defaultValue: undefined,
     expected: "a name of at most 100 characters",
     accepts: (value) => typeof value === "string" && /^\P{Cc}{1,100}$/u.test(value.trim()),
   },
   "guard.block": STRING_LIST_RULE,
   "guard.allow": STRING_LIST_RULE,
   topics: {
-    initial: DEFAULT_TOPICS,
+    defaultValue: DEFAULT_TOPICS,
     expected: "a list of names, or a map from names to keywords",
     accepts: (value) =>
       Object.keys(value ?? {}).length > 0 &&
       (isStringList(value) || (isFields(value) && Object.values(value).every(isStringList))),
   },
   ignore: {
-    initial: [],
+    defaultValue: [],
     expected:
       "a list of folders or globs, one an entry, with no variable but $HOME and no ! or ~user in front",
     accepts: (value) => isStringList(value) && (value as string[]).every(isValidIgnoreEntry),
   },
 };
 
-export const SETTING_KEYS = Object.keys(RULES) as (keyof Settings)[];
+export const SETTING_KEYS = Object.keys(SETTING_RULES) as (keyof Settings)[];
 /**
  * Settings whose default may store or send more than the user wanted. A mistake in any of them
  * blocks writes.
@@ -202,9 +202,9 @@ async function validateSettings(env: Environment, fields: Fields): Promise<FileC
   }
   const values: Fields = {};
   for (const key of SETTING_KEYS) {
-    const { initial, expected, accepts } = RULES[key];
+    const { defaultValue, expected, accepts } = SETTING_RULES[key];
     const value = fileValues[key] ?? undefined;
-    values[key] = accepts(value) ? value : initial;
+    values[key] = accepts(value) ? value : defaultValue;
     if (value === undefined || accepts(value)) continue;
     const problem = `Invalid ${key} ${JSON.stringify(value)} in ${path}: use ${expected}`;
     report(problem, PRIVACY_SETTINGS.includes(key));

@@ -2,9 +2,9 @@
  * `Context`, the environment, settings and deadline that are passed through every command, hook and
  * tool call.
  */
-import { type Deadline, within } from "../system/deadline.ts";
+import { type Deadline, deadlineIn } from "../system/deadline.ts";
 import type { Environment } from "../system/environment.ts";
-import { withLock, withPassingLock } from "../system/lock.ts";
+import { withLock, withTemporaryLock } from "../system/lock.ts";
 import type { Config } from "./config.ts";
 import { statePath } from "./state.ts";
 
@@ -49,7 +49,7 @@ export interface Context {
 }
 
 /** Whether the caller may access `owner`, which is a project's id or `GLOBAL`. */
-export function reaches({ visitor }: Context, owner: string): boolean {
+export function canAccessOwner({ visitor }: Context, owner: string): boolean {
   return visitor?.projects?.includes(owner) ?? true;
 }
 
@@ -59,18 +59,18 @@ const LOCK_TIMEOUT_MS = 30_000;
  * Runs `work` under the named lock. Throws BUSY if the lock is not free by the timeout or the
  * context's deadline.
  */
-export function locked<T>(
+export function withNamedLock<T>(
   context: Context,
   name: string,
   work: () => T | Promise<T>,
   lockKind: "lock" | "sessionLock" = "lock",
 ): Promise<T> {
   const path = statePath(context.env, lockKind, name);
-  const lock = lockKind === "lock" ? withLock : withPassingLock;
-  return lock(path, within(LOCK_TIMEOUT_MS, context.deadline), work);
+  const lock = lockKind === "lock" ? withLock : withTemporaryLock;
+  return lock(path, deadlineIn(LOCK_TIMEOUT_MS, context.deadline), work);
 }
 
 /** Returns a copy of the context whose deadline is at most `milliseconds` from now. */
 export function withTimeLimit(context: Context, milliseconds: number): Context {
-  return { ...context, deadline: within(milliseconds, context.deadline) };
+  return { ...context, deadline: deadlineIn(milliseconds, context.deadline) };
 }

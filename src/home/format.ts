@@ -6,7 +6,7 @@ import type { Context } from "./context.ts";
 import { vaultPath } from "./layout.ts";
 
 /** The vault format that this version reads and writes. */
-export const FORMAT = 1;
+export const VAULT_FORMAT = 1;
 export const FORMAT_FILE = "format";
 
 /**
@@ -15,15 +15,15 @@ export const FORMAT_FILE = "format";
  */
 export function checkFormatMarker(marker: string, where: string): void {
   const version = marker.trim();
-  if (version === String(FORMAT)) return;
-  throw /^\d+$/.test(version) && Number(version) > FORMAT
+  if (version === String(VAULT_FORMAT)) return;
+  throw /^\d+$/.test(version) && Number(version) > VAULT_FORMAT
     ? new Failure(
       "NEWER_FORMAT",
-      `${where} has vault format ${version}, newer than ${FORMAT}: upgrade carryover`,
+      `${where} has vault format ${version}, newer than ${VAULT_FORMAT}: upgrade carryover`,
     )
     : new Failure(
       "REFUSED",
-      `${where} has a damaged "${FORMAT_FILE}" file: it should read ${FORMAT}`,
+      `${where} has a damaged "${FORMAT_FILE}" file: it should read ${VAULT_FORMAT}`,
     );
 }
 
@@ -41,5 +41,7 @@ export function checkWritesAllowed({ config }: Context): void {
 /** Call before every write: creates the vault if needed, and throws if it must not be written. */
 export function prepareVault(context: Context): void {
   checkWritesAllowed(context);
-  if (!checkFormat(context.env)) writeAtomic(vaultPath(context.env, FORMAT_FILE), `${FORMAT}\n`);
+  if (!checkFormat(context.env)) {
+    writeAtomic(vaultPath(context.env, FORMAT_FILE), `${VAULT_FORMAT}\n`);
+  }
 }

@@ -2,7 +2,7 @@
 import { dirname, isAbsolute } from "pathe";
 import { absolutePath, type Environment, isWithin } from "../system/environment.ts";
 import { realPath } from "../system/files.ts";
-import { composed, isTooWild } from "../text/globs.ts";
+import { hasTooManyWildcards, toNfc } from "../text/globs.ts";
 
 /** Whether a folder is ignored. */
 export type IgnoreTest = (folder: string) => boolean;
@@ -25,7 +25,7 @@ export function isValidIgnoreEntry(entry: string): boolean {
   // Nor would `{~/a,~/b}` match: only the path before the braces is expanded.
   if (/[{,]\s*~|^\{\//.test(entry)) return false;
   return !/\$[{(A-Za-z_]|%\w+%|^~[^\\/]|^!/.test(entry.replace(HOME_VARIABLE, "~")) &&
-    !isTooWild(entry);
+    !hasTooManyWildcards(entry);
 }
 
 /**
@@ -40,13 +40,13 @@ export async function createIgnoreTest(env: Environment, entries: string[]): Pro
   // Try each Unicode form, because a symlink resolves only under the form that its name has on
   // disk.
   const patterns = [
-    ...new Set(trimmed.flatMap((entry) => [entry, composed(entry), entry.normalize("NFD")])),
+    ...new Set(trimmed.flatMap((entry) => [entry, toNfc(entry), entry.normalize("NFD")])),
   ];
   const globLibrary = patterns.some((entry) => WILDCARD.test(entry))
     ? await import("../text/glob_library.ts")
     : undefined;
   const ignoresCase = env.platform !== "linux";
-  const comparable = (path: string): string => composed(ignoresCase ? path.toLowerCase() : path);
+  const comparable = (path: string): string => toNfc(ignoresCase ? path.toLowerCase() : path);
   const realPaths = new Map<string, string>();
   const resolveEntry = (entry: string): string => {
     const path = realPaths.get(entry) ?? realPath(absolutePath({ ...env, cwd: env.home }, entry));
@@ -71,13 +71,13 @@ export async function createIgnoreTest(env: Environment, entries: string[]): Pro
       relativePath.length > 0 && relativePath !== "." && relativePath !== dirname(relativePath);
       relativePath = dirname(relativePath)
     ) {
-      if (globLibrary?.isMatch(relativePath, glob, ignoresCase)) return true;
+      if (globLibrary?.matchesGlob(relativePath, glob, ignoresCase)) return true;
     }
     return false;
   };
   return (folder) =>
     patterns.length > 0 &&
-    [realPath(folder), folder].map(composed).some((path) =>
+    [realPath(folder), folder].map(toNfc).some((path) =>
       patterns.some((entry) => covers(entry, path))
     );
 }

@@ -39,8 +39,8 @@ export function writeJournal(env: Environment, entry: JournalEntry): void {
  * Returns when the prefilter last skipped one of a host's tool hooks, or 0. A skipped hook writes
  * no entry.
  */
-export function lastGated(env: Environment, host: string): number {
-  return modifiedAt(statOf(statePath(env, "gated", host)));
+export function lastPrefilterSkip(env: Environment, host: string): number {
+  return modifiedAt(statOf(statePath(env, "lastPrefilterSkip", host)));
 }
 
 /** Returns the entries of all hosts, oldest first. */

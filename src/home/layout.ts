@@ -1,6 +1,6 @@
 /** Where the vault and the settings live. `docs/vault.md` describes each file. */
 import type { Environment } from "../system/environment.ts";
-import { digest } from "../system/hash.ts";
+import { sha256Hex } from "../system/hash.ts";
 
 /** The owner of the records that apply to all projects. Every other owner is a project's id. */
 export const GLOBAL = "global";
@@ -31,7 +31,7 @@ export function isProjectId(text: string): boolean {
  * hashed, so it cannot be a path.
  */
 export function sessionName(host: string, id: string): string {
-  return `${host}-${/^[A-Za-z0-9][\w-]{0,99}$/.test(id) ? id : digest(id, 24)}`;
+  return `${host}-${/^[A-Za-z0-9][\w-]{0,99}$/.test(id) ? id : sha256Hex(id, 24)}`;
 }
 
 /** Returns a session's name without the host prefix. */

@@ -1,7 +1,7 @@
 /**
  * Deletes expired state files. `gc` deletes them all at once, and hooks delete them in small steps.
  */
-import { isPast, within } from "../system/deadline.ts";
+import { deadlineIn, isPast } from "../system/deadline.ts";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import {
@@ -11,11 +11,11 @@ import {
   readState,
   removeFile,
   statOf,
-  TEMPORARY,
+  TEMPORARY_SUFFIX,
   writeAtomic,
   writeState,
 } from "../system/files.ts";
-import { withPassingLock } from "../system/lock.ts";
+import { withTemporaryLock } from "../system/lock.ts";
 import { HOUR } from "../system/time.ts";
 import type { Context } from "./context.ts";
 import { STATE_FILES, STATE_NAMES, stateFolder, statePath, statePattern } from "./state.ts";
@@ -28,12 +28,12 @@ const MAX_FILES_PER_STEP = 1000;
  * Returns a test for files that can be deleted: expired state, and temporary files left by killed
  * writers.
  */
-export function staleTest(env: Environment): (path: string) => boolean {
+export function createStaleTest(env: Environment): (path: string) => boolean {
   const folder = `${stateFolder(env)}/`;
   const patterns = STATE_NAMES.map((name) => ({ name, pattern: statePattern(name) }));
   return (path) => {
     const isOlderThan = (ageMs: number): boolean => env.now() - modifiedAt(statOf(path)) > ageMs;
-    if (path.endsWith(TEMPORARY)) return isOlderThan(HOUR);
+    if (path.endsWith(TEMPORARY_SUFFIX)) return isOlderThan(HOUR);
     const relativePath = path.startsWith(folder) ? path.slice(folder.length) : "";
     const name = patterns.find(({ pattern }) => pattern.test(relativePath))?.name;
     if (name === "transcriptCursor" || name === "sizeMarks") {
@@ -54,7 +54,7 @@ const LOCK_TIMEOUT_MS = 20;
  */
 export async function removeStale(path: string): Promise<void> {
   if (!/\/locks\/[^/]+$/.test(path)) removeFile(path);
-  else await withPassingLock(path, within(LOCK_TIMEOUT_MS), () => {}).catch(() => {});
+  else await withTemporaryLock(path, deadlineIn(LOCK_TIMEOUT_MS), () => {}).catch(() => {});
 }
 
 /**
@@ -75,9 +75,9 @@ function* filesAfter(folder: string, last: string[]): Generator<string[]> {
 
 /** Runs one step of a pass through the state folder, and saves the position for the next step. */
 export async function runPruningStep({ env, deadline }: Context): Promise<void> {
-  const [folder, progressFile] = [stateFolder(env), statePath(env, "pruning")];
+  const [folder, progressFile] = [stateFolder(env), statePath(env, "pruningProgress")];
   if (!exists(folder)) return;
-  const isStale = staleTest(env);
+  const isStale = createStaleTest(env);
   const last = readState<string[]>(progressFile);
   let checkedCount = 0;
   for (const names of filesAfter(folder, Array.isArray(last) ? last : [])) {

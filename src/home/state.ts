@@ -36,7 +36,10 @@ const TABLE = {
     path: "tokens.json",
     holds: "The hashes of the server's tokens, and their permissions",
   },
-  signedAs: { path: "signed-as.json", holds: "This user's name, according to the server's token" },
+  nameOnToken: {
+    path: "signed-as.json",
+    holds: "This user's name, according to the server's token",
+  },
   receipts: { path: "receipts.json", holds: "The changes that install made" },
   backup: { path: "backups/<name>", holds: "A host's file as it was before install" },
   checkout: {
@@ -48,7 +51,7 @@ const TABLE = {
     holds: "A session whose transcript may have turns that are not captured yet",
     purged: true,
   },
-  held: {
+  heldEntries: {
     path: "queue/<project>/<session>.<entry>.json",
     holds: "Entries that could not be stored yet, and are in no transcript",
     purged: true,
@@ -73,7 +76,7 @@ const TABLE = {
     path: "consent/<session>.json",
     holds: "When a session ran with CARRYOVER_OFF=1, or in an ignored folder",
   },
-  noteFiles: {
+  importedNoteFiles: {
     path: "notes/<project>.json",
     holds:
       "A checksum that identifies the source file of each note imported from outside the work tree",
@@ -82,7 +85,7 @@ const TABLE = {
     path: "picked-up/<project>.json",
     holds: "Which files of hosts without hooks have been checked for automatic import",
   },
-  delivery: {
+  sessionState: {
     path: "contexts/<project>/<session>.json",
     holds:
       "What a session's model has been shown, and how much of its hook payloads was understood",
@@ -94,29 +97,32 @@ const TABLE = {
     lifetime: MONTH_MS,
   },
   lastSave: { path: "contexts/<project>/saved", holds: "When a record was last saved" },
-  choices: {
+  lessonChoices: {
     path: "lessons/<project>.json",
     holds: "Which lessons were dismissed, and when sessions were last distilled",
   },
-  distilled: { path: "lessons/<project>.read", holds: "How far each session was distilled" },
+  distillProgress: { path: "lessons/<project>.read", holds: "How far each session was distilled" },
   journal: { path: "journal/<host>.jsonl", holds: "A log of hook calls, for doctor" },
   olderJournal: { path: "journal/<host>.jsonl.1", holds: "The previous log, after rotation" },
-  gated: {
+  lastPrefilterSkip: {
     path: "journal/<host>.gated",
     holds: "An empty file whose mtime is when the prefilter last skipped a hook",
   },
-  pruning: { path: "pruning.json", holds: "Where hooks will continue deleting expired state" },
+  pruningProgress: {
+    path: "pruning.json",
+    holds: "Where hooks will continue deleting expired state",
+  },
   briefFile: { path: "briefs/<project>.md", holds: "The brief, for a host that reads only files" },
   outbox: {
     path: "outbox/<project>.json",
     holds: "A marker that a project has changes which the server lacks",
   },
-  agreement: {
+  oldSyncAgreement: {
     path: "server/<project>.json",
     holds: "The record versions that the server had, as written by release 0.1.0",
   },
-  standing: { path: "standing/<project>.json", holds: "How far a project is behind the server" },
-  shares: {
+  syncStatus: { path: "standing/<project>.json", holds: "How far a project is behind the server" },
+  syncRemotes: {
     path: "shares.json",
     holds: "The remote of the whole vault, and of each shared project",
   },
@@ -138,7 +144,7 @@ const TABLE = {
     path: "news/<owner>.json",
     holds: "Messages from an automatic sync, to show to the user later",
   },
-  deliveryLock: {
+  sessionStateLock: {
     path: "locks/<session>.context",
     holds: "The lock on a session's state between hooks",
     lifetime: MONTH_MS,
@@ -171,44 +177,44 @@ const TABLE = {
     "<owner>/<kind>.shortlist.json",
     "The highest-ranked records of a kind, with their text",
   ),
-  places: cache(
+  movedPaths: cache(
     "<project>/places/<checkout>.json",
     "Which of the records' paths are gone or renamed",
   ),
   renames: cache("<project>/renames.json", "The renames that git knows of"),
-  openings: cache(
+  firstEntryIds: cache(
     "<project>/openings.txt",
     "The id of each session's first entry, for detecting forks",
   ),
-  openingsChecked: cache(
+  firstEntryIdsChecked: cache(
     "<project>/openings.checked",
     "The stamp of the sessions folder when the first entry ids were last checked",
   ),
-  changes: cache("<project>/changes.txt", "Which sessions have grown, in order"),
+  sessionChanges: cache("<project>/changes.txt", "Which sessions have grown, in order"),
   index: cache("<project>/<name>.sqlite", "A search index: terms and positions, and no text"),
   // The bridge script hard-codes the next four paths.
-  triggers: cache(
+  prefilterWordList: cache(
     "_triggers/<list>.txt",
     "A prefilter word list, which the bridge searches for in tool calls",
   ),
-  triggersValid: cache(
+  prefilterValid: cache(
     "_triggers/valid",
     "A marker that the word lists are valid, whose mtime is when they were built",
   ),
-  triggersFrom: cache(
+  prefilterBeforeTraps: cache(
     "_triggers/<owner>.from",
     "An empty file whose mtime is the trap folder's minus 1 ms",
   ),
-  triggersUntil: cache(
+  prefilterAfterTraps: cache(
     "_triggers/<owner>.until",
     "An empty file whose mtime is the trap folder's plus 1 ms",
   ),
-  syncNotes: cache(
+  syncFileVersions: cache(
     "<owner>/sync.json",
     "Each file's version, so that sync reads only changed files",
   ),
-  page: cache("<project>/view.html", "The page that view wrote"),
-  overview: cache("overview.html", "The page of all projects that view wrote"),
+  projectPage: cache("<project>/view.html", "The page that view wrote"),
+  overviewPage: cache("overview.html", "The page of all projects that view wrote"),
 } satisfies Record<string, StateFile>;
 
 export type StateName = keyof typeof TABLE;

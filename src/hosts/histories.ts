@@ -20,10 +20,10 @@ import { rooHistory } from "./roo/history.ts";
 import { vscodeHistory } from "./vscode/history.ts";
 import { windsurfHistory } from "./windsurf/history.ts";
 import { zedHistory } from "./zed/history.ts";
-import type { History } from "./shared/history/store.ts";
+import type { HostHistory } from "./shared/history/store.ts";
 import { hasTranscripts } from "./transcripts.ts";
 
-const HISTORIES: Record<string, History> = {
+const HISTORIES: Record<string, HostHistory> = {
   aider: aiderHistory,
   antigravity: antigravityHistory,
   claude: claudeHistory,
@@ -43,11 +43,11 @@ const HISTORIES: Record<string, History> = {
   zed: zedHistory,
 };
 
-export function historyOf({ id }: HookHost): History {
+export function hostHistoryOf({ id }: HookHost): HostHistory {
   return HISTORIES[id] ?? {};
 }
 
 /** Whether `import` can read the host's past sessions, from transcripts or from another store. */
 export function hasHistory(host: HookHost): boolean {
-  return hasTranscripts(host) || !!historyOf(host).stores;
+  return hasTranscripts(host) || !!hostHistoryOf(host).stores;
 }

@@ -6,7 +6,7 @@ import { eventsFolderOf } from "./openhands/history_files.ts";
  * Returns the path that changes instead of the history file itself, if there is one: a database's
  * write-ahead log, or the folder that holds a session's events.
  */
-export function companionOf(path: string): string | undefined {
+export function companionPathOf(path: string): string | undefined {
   return /\.(?:db|vscdb|sqlite3?)$/.test(path) ? `${path}-wal` : eventsFolderOf(path);
 }
 
@@ -16,7 +16,7 @@ export function companionOf(path: string): string | undefined {
  */
 export function historyStamp(path: string): { stamp: string; modified: number } {
   const info = statOf(path);
-  const companion = info && companionOf(path);
+  const companion = info && companionPathOf(path);
   const companionInfo = companion ? statOf(companion) : undefined;
   // Merely reading a database may leave an empty write-ahead log, which is not a change.
   const stats = info && (companionInfo?.size || companionInfo?.isDirectory)

@@ -88,7 +88,7 @@ export function findHookHost(name: string): HookHost | undefined {
  * Resolves an alias to the host's id. An unknown name is returned unchanged, because it may be a
  * host that a later release supports.
  */
-export function hostId(name: string | undefined): string | undefined {
+export function canonicalHostId(name: string | undefined): string | undefined {
   return name && (findHookHost(name)?.id ?? name);
 }
 
@@ -97,12 +97,17 @@ export function hostId(name: string | undefined): string | undefined {
  * registered for: Cursor, for example, also runs Claude Code's hooks. The payload is checked before
  * environment variables, because variables are inherited when one agent starts another.
  */
-export function hookingHost(registered: HookHost, payload: Fields, env: Environment): HookHost {
+export function hostThatFiredHook(
+  registered: HookHost,
+  payload: Fields,
+  env: Environment,
+): HookHost {
   const ownsPayload = ({ dialect }: HookHost): boolean =>
-    !!dialect?.claims?.(payload, registered.id, env);
+    !!dialect?.ownsPayload?.(payload, registered.id, env);
   return HOOK_HOSTS.find((host) => host !== registered && ownsPayload(host)) ??
     (ownsPayload(registered) ? registered : undefined) ??
     HOOK_HOSTS.find(({ dialect }) =>
-      dialect?.borrows?.from.includes(registered.id) && env.variables[dialect.borrows.variable]
+      dialect?.runsHooksOf?.from.includes(registered.id) &&
+      env.variables[dialect.runsHooksOf.variable]
     ) ?? registered;
 }

@@ -2,10 +2,10 @@
  * The interfaces that describe an agent host. Install, doctor, hooks, import and the support matrix
  * in the docs are all driven by these descriptions.
  */
-import type { Message } from "../handoff/whole.ts";
+import type { ConversationMessage } from "../handoff/whole.ts";
 import type { Environment } from "../system/environment.ts";
 import type { Fields } from "../system/json.ts";
-import type { Artifact, Channel, Format } from "./shared/install/artifact.ts";
+import type { Artifact, Channel, ConfigFormat } from "./shared/install/artifact.ts";
 import type { Dialect } from "./shared/hooks/dialect.ts";
 
 export type InstallScope = "local" | "global";
@@ -32,29 +32,29 @@ export interface Site {
   /** How a host starts the MCP server. */
   server: { command: string; args: string[]; env?: Record<string, string> };
   /** A command that hooks call, with their arguments appended, instead of the bridge script. */
-  hookStarter?: string;
+  hookCommandPrefix?: string;
   /** The path of the file that holds the project's brief. Absent in the global scope. */
   briefFile?: string;
   /** Set when committed hook commands must also work on Windows, whatever this machine runs. */
   withWindows?: boolean;
   /** Whether the file exists and holds something besides carryover's own block. */
-  isUsers(path: string): boolean;
+  hasUserContent(path: string): boolean;
 }
 
 /**
  * Something in the host's configuration that keeps our hooks from running, such as a setting or a
  * missing approval. `fix` tells the user how to remove it.
  */
-export interface Gate {
+export interface HookBlocker {
   message: string;
   fix: string;
 }
 
 /** Reads and parses a host's config file. A missing or broken file gives an empty object. */
-export type ReadConfig = (path: string, format: Format) => Fields;
+export type ReadConfig = (path: string, format: ConfigFormat) => Fields;
 
 /** Describes the extra memory instructions that a host can load in addition to its rules files. */
-export interface Extension {
+export interface MemoryExtension {
   root(env: Environment): string;
 
   template: "memory-extension" | "rule" | "skill";
@@ -69,16 +69,16 @@ export interface Marketplace {
   /** The folder inside the plugin that holds this host's manifest. */
   manifestFolder: string;
   /** The key in a hook handler that holds the command for Windows. */
-  windowsKey?: string;
+  windowsCommandKey?: string;
   /**
    * Set when the host lists both the plugin's MCP server and a same-named server in the settings.
    */
   listsBothServers?: boolean;
   /** Returns the enabled plugins, each as `name@marketplace`. */
-  enabled(site: Site, read: ReadConfig): string[];
+  enabledPlugins(site: Site, read: ReadConfig): string[];
   /** The command that removes a plugin. The plugin's name is appended to it. */
-  removal: string;
-  gates?(site: Site, read: ReadConfig, plugin: string): Gate[];
+  removeCommand: string;
+  hookBlockers?(site: Site, read: ReadConfig, plugin: string): HookBlocker[];
 }
 
 /**
@@ -92,22 +92,22 @@ export interface AgentShell {
   /**
    * Variables that the user's terminal may have too. They count only when no terminal is attached.
    */
-  variablesOffTerminal?: string[];
+  nonTerminalVariables?: string[];
   /** The names of the host's process. Defaults to `Host.program`. */
-  processes?: string[];
+  processNames?: string[];
   /** Set when an ancestor process with one of these names identifies the host, with no variable. */
-  knownByProcess?: boolean;
+  detectByProcess?: boolean;
   /** Set when the process name identifies the host only while that process runs our MCP server. */
-  knownByServer?: boolean;
+  detectByMcpServer?: boolean;
   /**
    * Set when the host writes a command to its transcript before running the command, so that
    * carryover can find its own command there.
    */
-  knownByTranscript?: boolean;
+  detectByTranscript?: boolean;
 }
 
 /** The process names of a program that runs on Node, which differ between Node's versions. */
-export const NODE_PROCESSES = ["node", "MainThread", "node-MainThread"];
+export const NODE_PROCESS_NAMES = ["node", "MainThread", "node-MainThread"];
 
 /** A stored conversation that will be written out as a session in a host's own format. */
 export interface SessionCopy {
@@ -116,7 +116,7 @@ export interface SessionCopy {
    * can recognise the copied turns and skip them.
    */
   copyOf: string;
-  messages: Message[];
+  messages: ConversationMessage[];
   cwd: string;
   branch?: string;
 }
@@ -124,9 +124,9 @@ export interface SessionCopy {
 /** How a conversation is written as one of a host's own sessions, for `resume --whole`. */
 export interface NativeSession {
   /** Returns the new session's id, and the path and records of its file. Writes nothing. */
-  file(env: Environment, copy: SessionCopy): { id: string; path: string; records: object[] };
+  buildFile(env: Environment, copy: SessionCopy): { id: string; path: string; records: object[] };
   /** Returns the command that resumes the session with a first prompt. */
-  command(id: string, prompt: string): string[];
+  resumeCommand(id: string, prompt: string): string[];
 }
 
 /** The part of a host's description that hooks load. Each host defines it in `<id>/hooks.ts`. */
@@ -139,7 +139,7 @@ export interface HookHost {
    * They are never treated as projects.
    */
   folders(env: Environment): string[];
-  shell?: AgentShell;
+  agentShell?: AgentShell;
   /** The format of the host's hook payloads and replies. Absent if we install no hooks for it. */
   dialect?: Dialect;
   /** Set when the host keeps all its sessions in one database, and no transcript file for each. */
@@ -152,7 +152,7 @@ export interface HookHost {
 export interface Host extends HookHost {
   tier: Tier;
   /** The version that the real-host tests run. */
-  tested?: string;
+  testedVersion?: string;
   /** The channels that the host supports, and how we know that each one works. */
   evidence: Partial<Record<Channel, ChannelEvidence>>;
   mcp: {
@@ -161,13 +161,13 @@ export interface Host extends HookHost {
     /** Whether the host's MCP client reports its workspace folders ("roots"). */
     roots: Support;
     /** Matches the name that the host's MCP client sends when it connects. */
-    client?: RegExp;
+    clientNamePattern?: RegExp;
     /** The key in a tool call's `_meta` that holds the session id. Defaults to `sessionId`. */
     sessionKey?: string;
     /** The environment variable in which the host passes the session id to the server. */
     sessionVariable?: string;
     /** Set when the host may start the server in another project's folder. */
-    strayFolder?: boolean;
+    mayStartInWrongFolder?: boolean;
   };
   /** The name of the host's executable. */
   program?: string;
@@ -175,23 +175,23 @@ export interface Host extends HookHost {
    * Returns the command that starts a session with a first prompt. If this is absent, `program` is
    * started with no arguments.
    */
-  withPrompt?(prompt: string): string[];
+  commandWithPrompt?(prompt: string): string[];
   nativeSession?: NativeSession;
   /** Returns the files and config entries to install. */
   artifacts(site: Site): Artifact[];
   /**
    * Returns lists of rules files. From each list, the host reads only the first file that exists.
    */
-  firstMatch?(site: Site): string[][];
+  firstMatchRuleFiles?(site: Site): string[][];
   /** For each channel, a setup step that the user must do by hand. */
-  steps?: Partial<Record<Channel, string>>;
+  manualSteps?: Partial<Record<Channel, string>>;
   /** Returns the settings and missing approvals that keep our hooks from running. */
-  gates?(site: Site, read: ReadConfig): Gate[];
+  hookBlockers?(site: Site, read: ReadConfig): HookBlocker[];
   /**
    * Returns the errors that make the host ignore a whole config file that holds our entries. Syntax
    * errors are not included.
    */
-  voids?(site: Site, read: ReadConfig): Gate[];
-  extension?: Extension;
+  configErrors?(site: Site, read: ReadConfig): HookBlocker[];
+  memoryExtension?: MemoryExtension;
   marketplace?: Marketplace;
 }

@@ -16,7 +16,7 @@ export interface HostRow extends Pick<Host, "id" | "name" | "tier" | "evidence">
 }
 
 export function describeHost(host: Host): HostRow {
-  const { id, name, aliases = [], tier, evidence, mcp, tested, steps } = host;
+  const { id, name, aliases = [], tier, evidence, mcp, testedVersion, manualSteps } = host;
   return {
     id,
     name,
@@ -26,8 +26,8 @@ export function describeHost(host: Host): HostRow {
     evidence,
     instructions: mcp.instructions,
     roots: mcp.roots,
-    tested: tested ?? null,
+    tested: testedVersion ?? null,
     transcripts: hasHistory(host),
-    steps: Object.values(steps ?? {}),
+    steps: Object.values(manualSteps ?? {}),
   };
 }

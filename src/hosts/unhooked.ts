@@ -8,25 +8,28 @@ import { aiderHistoryFiles } from "./aider/history_files.ts";
 import { clineTaskFiles } from "./cline/history_files.ts";
 import { continueSessionFiles } from "./continue/history_files.ts";
 import { crushDatabaseFiles } from "./crush/history_files.ts";
-import { openhandsFiles } from "./openhands/history_files.ts";
-import { rooFiles } from "./roo/history_files.ts";
-import { userFolders } from "./shared/history/editors.ts";
-import { zedFiles } from "./zed/history_files.ts";
+import { openhandsStateFiles } from "./openhands/history_files.ts";
+import { rooTaskFiles } from "./roo/history_files.ts";
+import { editorUserFolders } from "./shared/history/editors.ts";
+import { zedDatabasePaths } from "./zed/history_files.ts";
 
 /**
  * Returns, by host id, the files that may hold sessions of the project at `folders`. Some of the
  * files may not exist.
  */
-export function unhookedFiles(env: Environment, folders: string[]): Record<string, string[]> {
-  const editorUserDirs = userFolders(env);
+export function unhookedHistoryFiles(
+  env: Environment,
+  folders: string[],
+): Record<string, string[]> {
+  const editorUserDirs = editorUserFolders(env);
   return {
     aider: aiderHistoryFiles(env, folders),
     cline: clineTaskFiles(env, editorUserDirs),
     continue: continueSessionFiles(env),
     crush: crushDatabaseFiles(folders),
     // OpenHands has hooks, but their payloads lack the agent's answers.
-    openhands: openhandsFiles(env),
-    roo: rooFiles(env, editorUserDirs),
-    zed: zedFiles(env),
+    openhands: openhandsStateFiles(env),
+    roo: rooTaskFiles(env, editorUserDirs),
+    zed: zedDatabasePaths(env),
   };
 }

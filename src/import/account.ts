@@ -1,9 +1,9 @@
 /** Builds the report of an import from the outcome of each session and file. */
 import type { LeftOutReason, LeftOutTurns } from "../capture/consent.ts";
 import type { DayCounts } from "../capture/coverage.ts";
-import { type Drift, type HostCoverage, judgeCoverage } from "../capture/drift.ts";
+import { type Drift, type HostCoverage, summariseCoverage } from "../capture/drift.ts";
 import type { Project } from "../projects/projects.ts";
-import type { Evidence } from "./filing.ts";
+import type { ProjectEvidence } from "./filing.ts";
 
 /**
  * What happened to a session: new data was stored ("read"), it was already stored ("known"), it was
@@ -12,7 +12,7 @@ import type { Evidence } from "./filing.ts";
 export type ImportOutcome = "read" | "known" | "ignored" | "notUnderstood";
 
 /** The result of importing one session, or of a file that contained no session. */
-export interface Finding {
+export interface ImportResult {
   host: string;
   path: string;
   /** The session's name in the vault. */
@@ -31,11 +31,11 @@ export interface Finding {
   days?: DayCounts[];
   project?: Pick<Project, "id" | "name">;
   /** The evidence by which the project was chosen. */
-  by?: Evidence;
+  by?: ProjectEvidence;
 }
 
 /** One host's number of sessions for each outcome. */
-export type HostAccount = Record<ImportOutcome, number> & {
+export type HostTotals = Record<ImportOutcome, number> & {
   host: string;
   /** The sum of the four outcomes. */
   found: number;
@@ -60,7 +60,7 @@ export interface ImportReport {
   incomplete: { path: string; session: string; unreadable: number }[];
   /** For each reason, how many turns the user's settings excluded, and from how many sessions. */
   leftOut: { reason: LeftOutReason; turns: number; sessions: number }[];
-  hosts: HostAccount[];
+  hosts: HostTotals[];
   /** How much of each host's sessions was understood. */
   coverage: HostCoverage[];
   /** Warnings for hosts whose share of unrecognised data is high, or has risen sharply. */
@@ -72,7 +72,7 @@ export interface ImportReport {
     path: string;
     project: string;
     name: string;
-    by?: Evidence;
+    by?: ProjectEvidence;
   }[];
 }
 
@@ -83,8 +83,8 @@ export const UNKNOWN_HOST = "unknown";
 const OUTCOME_RANKING: ImportOutcome[] = ["ignored", "known", "read"];
 
 /** Keeps one result for a session that was found in two stores: the one with the better outcome. */
-function deduplicate(results: Finding[]): Finding[] {
-  const sessions = new Map<string | Finding, Finding>();
+function deduplicate(results: ImportResult[]): ImportResult[] {
+  const sessions = new Map<string | ImportResult, ImportResult>();
   for (const result of results) {
     const key = result.project ? `${result.project.id} ${result.session}` : result;
     const other = sessions.get(key);
@@ -95,9 +95,9 @@ function deduplicate(results: Finding[]): Finding[] {
   return [...sessions.values()];
 }
 
-function totalsByHost(results: Finding[]): HostAccount[] {
-  const hosts = new Map<string, HostAccount>();
-  const reasons = new Map<string, HostAccount["reasons"][number]>();
+function totalsByHost(results: ImportResult[]): HostTotals[] {
+  const hosts = new Map<string, HostTotals>();
+  const reasons = new Map<string, HostTotals["reasons"][number]>();
   for (const { host, outcome, reason, path } of results) {
     const hostTotals = hosts.get(host) ??
       { host, found: 0, read: 0, known: 0, ignored: 0, notUnderstood: 0, reasons: [] };
@@ -116,7 +116,7 @@ function totalsByHost(results: Finding[]): HostAccount[] {
   return [...hosts.values()].sort((a, b) => a.host.localeCompare(b.host));
 }
 
-function countLeftOutTurns(results: Finding[]): ImportReport["leftOut"] {
+function countLeftOutTurns(results: ImportResult[]): ImportReport["leftOut"] {
   return (["off", "hooksOff", "ignored", "metadata"] as const).flatMap((reason) => {
     const counts = results.flatMap(({ leftOut }) => leftOut?.[reason] ?? []);
     const turns = counts.reduce((sum, count) => sum + count, 0);
@@ -125,7 +125,7 @@ function countLeftOutTurns(results: Finding[]): ImportReport["leftOut"] {
 }
 
 export function buildImportReport(
-  allResults: Finding[],
+  allResults: ImportResult[],
   totals: Pick<ImportReport, "dryRun" | "files" | "records">,
 ): ImportReport {
   const results = deduplicate(allResults);
@@ -150,7 +150,7 @@ export function buildImportReport(
     ),
     leftOut: countLeftOutTurns(results),
     hosts: totalsByHost(results),
-    ...judgeCoverage(
+    ...summariseCoverage(
       allResults.map(({ host, path, session = path, days = [] }) => ({ host, session, days })),
     ),
     filed,

@@ -8,7 +8,7 @@ import { type Checkout, findCheckout } from "../projects/checkout.ts";
 import { absolutePath } from "../system/environment.ts";
 import { exists } from "../system/files.ts";
 import {
-  fileSession,
+  chooseProject,
   type ProjectAssignment,
   type ProjectSignals,
   type SessionClues,
@@ -61,7 +61,7 @@ export function newProjectAssigner(context: Context, fallback: ProjectSignals): 
         hasExistingFolder(clues) || branch,
       ]);
       const assignment = assignments.get(key) ??
-        fileSession(context, { ...clues, ...fallback }, [...repositories.values()]);
+        chooseProject(context, { ...clues, ...fallback }, [...repositories.values()]);
       assignments.set(key, assignment);
       for (const folder of [transcriptCwd, ...roots ?? [], (await assignment).folder]) {
         addFolder(folder);

@@ -1,11 +1,11 @@
 /** Decides which project an imported session belongs to. */
 import { isAbsolute } from "pathe";
-import { capturesIn } from "../capture/consent.ts";
+import { isCaptureAllowedIn } from "../capture/consent.ts";
 import type { Context } from "../home/context.ts";
 import { type Checkout, findCheckout } from "../projects/checkout.ts";
-import { projectAt, projectFor, projectNamed } from "../projects/identify.ts";
-import { placePath, readPlace } from "../projects/places.ts";
-import { deriveId, identityOf, type Project, storedProject } from "../projects/projects.ts";
+import { projectAt, projectForIdentity, projectNamed } from "../projects/identify.ts";
+import { checkoutNotePath, readCheckoutNote } from "../projects/places.ts";
+import { deriveId, identityOfRemote, type Project, storedProject } from "../projects/projects.ts";
 import { remoteName, remoteUrls } from "../projects/remotes.ts";
 import { absolutePath } from "../system/environment.ts";
 import { codeOf } from "../system/errors.ts";
@@ -30,7 +30,7 @@ export interface ProjectSignals {
 export type ProjectSource = "transcript" | "path" | "caller" | "hint" | "none";
 
 /** A `ProjectSource`, or one of the two signals that replace a folder which no longer exists. */
-export type Evidence = ProjectSource | "remote" | "worktree";
+export type ProjectEvidence = ProjectSource | "remote" | "worktree";
 
 /** Everything that is known about where a session ran. */
 export interface SessionClues extends ProjectSignals {
@@ -46,7 +46,7 @@ export interface SessionClues extends ProjectSignals {
 export interface ProjectAssignment {
   project: Project;
   /** The evidence that decided the project. */
-  from: Evidence;
+  from: ProjectEvidence;
   /** Where the session ran. */
   folder?: string;
   /** Whether the user's settings exclude the session. */
@@ -78,7 +78,7 @@ function projectIn(context: Context, folder: string): Promise<Project | undefine
 
 /** Returns the project that hooks or commands once recorded for exactly this folder. */
 function rememberedProject({ env }: Context, folder: string): Project | undefined {
-  const recorded = readPlace(placePath(env, realPath(folder)));
+  const recorded = readCheckoutNote(checkoutNotePath(env, realPath(folder)));
   const stored = recorded && storedProject(env, recorded.id);
   return stored &&
     { id: stored.id, name: stored.name, remote: recorded.remote, root: recorded.root, by: "path" };
@@ -96,8 +96,8 @@ async function assignWithoutCheckout(
   knownCheckouts: Checkout[],
 ): Promise<ProjectAssignment | undefined> {
   const { env } = context;
-  const assignToRepository = async (repository: Checkout, top: string, from: Evidence) => {
-    if (!capturesIn(context, repository.main)) return IGNORED;
+  const assignToRepository = async (repository: Checkout, top: string, from: ProjectEvidence) => {
+    if (!isCaptureAllowedIn(context, repository.main)) return IGNORED;
     const project = await projectIn(context, repository.main);
     return project &&
       {
@@ -111,9 +111,13 @@ async function assignWithoutCheckout(
     const clones = knownCheckouts.filter(({ commonDir }) =>
       commonDir && remoteUrls(commonDir, env).map(remoteName).find(Boolean) === remote
     );
-    const clone = clones.find(({ main }) => !capturesIn(context, main)) ?? clones[0];
+    const clone = clones.find(({ main }) => !isCaptureAllowedIn(context, main)) ?? clones[0];
     if (clone) return await assignToRepository(clone, folder, "remote");
-    return { project: projectFor(context, identityOf(remote)), from: "remote", folder };
+    return {
+      project: projectForIdentity(context, identityOfRemote(remote)),
+      from: "remote",
+      folder,
+    };
   }
   if (exists(folder)) return undefined;
   const enclosing = findCheckout(env, folder);
@@ -135,10 +139,10 @@ async function assignByFolder(
   folders: string[],
   clues: SessionClues,
   knownCheckouts: Checkout[],
-  from: Evidence,
+  from: ProjectEvidence,
 ): Promise<ProjectAssignment> {
   // A conversation may concern any of the window's folders, so one ignored folder excludes it.
-  if (!folders.every((folder) => capturesIn(context, folder))) return IGNORED;
+  if (!folders.every((folder) => isCaptureAllowedIn(context, folder))) return IGNORED;
   const isCheckout = (folder: string): boolean =>
     exists(folder) && !!findCheckout(context.env, folder).commonDir;
   for (const folder of [...folders.filter(isCheckout), ...folders]) {
@@ -162,7 +166,7 @@ async function assignByFolder(
  * folder encoded in the transcript's path, the git remote, the caller's folder, or the hint.
  * `knownCheckouts` are repositories on this machine that a deleted worktree may have belonged to.
  */
-export async function fileSession(
+export async function chooseProject(
   context: Context,
   clues: SessionClues,
   knownCheckouts: Checkout[] = [],
@@ -177,7 +181,9 @@ export async function fileSession(
   const decoded = slug ? decodeSlug(slug) : undefined;
   const folder = decoded && (decoded.rest ? deletedWorktreeOf(decoded) : decoded.folder);
   if (folder) return await assignByFolder(context, [folder], clues, knownCheckouts, "path");
-  if (decoded?.folder && !possiblePathsOf(decoded).every((path) => capturesIn(context, path))) {
+  if (
+    decoded?.folder && !possiblePathsOf(decoded).every((path) => isCaptureAllowedIn(context, path))
+  ) {
     return IGNORED;
   }
   const byRemote = clues.remote && await assignWithoutCheckout(context, "/", clues, knownCheckouts);
@@ -187,7 +193,7 @@ export async function fileSession(
     return {
       project: callerProject,
       from: "caller",
-      ignored: !capturesIn(context, callerProject.checkout?.top),
+      ignored: !isCaptureAllowedIn(context, callerProject.checkout?.top),
     };
   }
   if (!hint) return { project: UNFILED_PROJECT, from: "none" };

@@ -6,16 +6,21 @@ import { unknownRecordsOf } from "../capture/reading.ts";
 import type { Context } from "../home/context.ts";
 import { checkFormat, checkWritesAllowed } from "../home/format.ts";
 import { HOOK_HOSTS } from "../hosts/hooks.ts";
-import { historyOf } from "../hosts/histories.ts";
+import { hostHistoryOf } from "../hosts/histories.ts";
 import type { HookHost } from "../hosts/host.ts";
 import { lessonsOf } from "../lessons/look_up.ts";
-import { allPlaces } from "../projects/known_checkouts.ts";
+import { allCheckoutNotes } from "../projects/known_checkouts.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
 import { updateIndexes } from "../search/index/upkeep.ts";
 import { absolutePath } from "../system/environment.ts";
 import { describeError, Failure } from "../system/errors.ts";
 import { statOf } from "../system/files.ts";
-import { buildImportReport, type Finding, type ImportReport, UNKNOWN_HOST } from "./account.ts";
+import {
+  buildImportReport,
+  type ImportReport,
+  type ImportResult,
+  UNKNOWN_HOST,
+} from "./account.ts";
 import { newProjectAssigner } from "./assign_project.ts";
 import type { ProjectSignals } from "./filing.ts";
 import { openSource } from "./open_source.ts";
@@ -48,7 +53,7 @@ export interface ImportRequest {
 /** The state of one import. */
 interface ImportRun extends SessionImport {
   request: ImportRequest;
-  results: Finding[];
+  results: ImportResult[];
   /** The ids of the sessions that are postponed until the end of the import, by file. */
   postponed: Map<ImportFile, Set<string>>;
   files: number;
@@ -75,7 +80,7 @@ function recordError(
   const identity = { host: host?.id ?? UNKNOWN_HOST, path, session };
   const days = host && unrecognisedDays(run.context, path, unknownRecordsOf(error));
   run.results.push(
-    host && !isNamedByUser && historyOf(host).sideFiles?.test(path)
+    host && !isNamedByUser && hostHistoryOf(host).otherFilesPattern?.test(path)
       ? { ...identity, outcome: "ignored", reason: "it is a log beside a transcript" }
       : { ...identity, outcome: "notUnderstood", reason: describeError(error), days },
   );
@@ -100,8 +105,8 @@ async function importSessionsOfFile(
       if (postponedEarlier && !postponedEarlier.has(foundSession.session)) continue;
       reportProgress?.(index / sessions.length);
       try {
-        const located = { host: host.id, path, store, found: foundSession };
-        const result = await importSession(run, located, historyOf(host), !postponedEarlier);
+        const located = { host: host.id, path, store, foundSession };
+        const result = await importSession(run, located, hostHistoryOf(host), !postponedEarlier);
         if (result) run.results.push(result);
         else postponedNow.add(foundSession.session);
       } catch (error) {
@@ -130,7 +135,7 @@ async function reasonToSkip(
     if (file.isNamedByUser) throw new Failure("REFUSED", reason);
     return reason;
   }
-  const mayBeCloned = host && historyOf(host).inProject && request.paths.length === 0;
+  const mayBeCloned = host && hostHistoryOf(host).isInsideProject && request.paths.length === 0;
   return mayBeCloned && await isTrackedByGit(context.env, path, context.deadline)
     ? "git tracks it, so it may be someone else's: name its path to import it"
     : undefined;
@@ -152,7 +157,7 @@ async function detectHost(
   if (file.host || !(isNamedByUser || /\.jsonl(?:\.zst)?$/.test(path))) return;
   // Guess a host, because its reader gives the most specific error for the file.
   file.host = singleHost?.[0] ??
-    HOOK_HOSTS.find((host) => !isNamedByUser && historyOf(host).sideFiles?.test(path));
+    HOOK_HOSTS.find((host) => !isNamedByUser && hostHistoryOf(host).otherFilesPattern?.test(path));
   if (file.host) return;
   throw new Failure("REFUSED", "Nothing in it is recognised as a transcript or as Markdown");
 }
@@ -194,7 +199,7 @@ export async function importHistory(
   if (dryRun) checkFormat(env);
   else checkWritesAllowed(context);
   const assigner = newProjectAssigner(context, fallbackSignals(context, request));
-  for (const { main } of allPlaces(env)) assigner.addFolder(main);
+  for (const { main } of allCheckoutNotes(env)) assigner.addFolder(main);
   const initialState = {
     results: [],
     postponed: new Map(),
@@ -206,7 +211,7 @@ export async function importHistory(
   const findHostFiles = async (inProject: boolean): Promise<ImportFile[]> => {
     const filesByHost: ImportFile[][] = [];
     for (const host of paths.length === 0 ? hosts : []) {
-      if (!!historyOf(host).inProject !== inProject) continue;
+      if (!!hostHistoryOf(host).isInsideProject !== inProject) continue;
       filesByHost.push(await findFilesOfHost(env, host, assigner.folders(), run.results));
     }
     return filesByHost.flat();
@@ -240,7 +245,7 @@ export async function importHistory(
   const memory = memoryOf(context);
   if (!dryRun) {
     if (paths.length === 0) saveUnrecognised(env, hosts, run.results);
-    for (const project of memory.keptHere ? report.projects : []) {
+    for (const project of memory.hasLocalVault ? report.projects : []) {
       await updateIndexes(context, project);
       await lessonsOf(context, project);
     }

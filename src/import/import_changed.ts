@@ -1,14 +1,14 @@
 /**
  * Imports one project's sessions from the history files that `catchUpHooklessHosts` found changed.
  */
-import { isSpoken } from "../capture/reading.ts";
+import { isConversationTurn } from "../capture/reading.ts";
 import type { Context } from "../home/context.ts";
 import { writeJournal } from "../home/journal.ts";
 import { findHookHost } from "../hosts/hooks.ts";
-import { historyOf } from "../hosts/histories.ts";
+import { hostHistoryOf } from "../hosts/histories.ts";
 import type { HookHost } from "../hosts/host.ts";
 import { type Checkout, findCheckout } from "../projects/checkout.ts";
-import { placePath, readPlace } from "../projects/places.ts";
+import { checkoutNotePath, readCheckoutNote } from "../projects/places.ts";
 import type { Project } from "../projects/projects.ts";
 import { isPast } from "../system/deadline.ts";
 import { codeOf, describeError } from "../system/errors.ts";
@@ -46,9 +46,9 @@ interface ChangedFile {
 
 export interface CatchUpLimits {
   /** The id of the host that made the request. Its unfinished turn is left for a later catch-up. */
-  asker?: string;
+  requestingHost?: string;
   /** Reading a file cannot be interrupted, so a larger file is left for a caller with more time. */
-  mostBytes?: number;
+  maxBytes?: number;
 }
 
 type ProjectWithCheckout = Project & { checkout: Checkout };
@@ -68,7 +68,8 @@ function isOfOtherProject(
 ): boolean {
   return folders.length > 0 && folders.every((folder) => {
     const { main } = findCheckout(env, folder);
-    return main !== project.checkout.main && readPlace(placePath(env, main))?.id !== project.id;
+    return main !== project.checkout.main &&
+      readCheckoutNote(checkoutNotePath(env, main))?.id !== project.id;
   });
 }
 
@@ -77,7 +78,7 @@ function isOfOtherProject(
  * the handoff, and hide the work that the requesting agent is meant to continue.
  */
 function isMidTurn({ batches }: LoadedSession): boolean {
-  return [...batches()].flat().findLast(isSpoken)?.type !== "agent";
+  return [...batches()].flat().findLast(isConversationTurn)?.type !== "agent";
 }
 
 /** Logs a lasting error for `doctor` and returns true. Returns false if a retry could succeed. */
@@ -109,11 +110,11 @@ async function importChangedFile(
   file: ChangedFile,
   host: HookHost,
 ): Promise<boolean> {
-  const { context: { env, deadline }, project, seen, mostBytes = Infinity } = run;
+  const { context: { env, deadline }, project, seen, maxBytes = Infinity } = run;
   const { path, modified } = file;
-  if (!isDatabase(path) && (statOf(path)?.size ?? 0) > mostBytes) return false;
-  const history = historyOf(host);
-  if (history.inProject && await isTrackedByGit(env, path, deadline)) return true;
+  if (!isDatabase(path) && (statOf(path)?.size ?? 0) > maxBytes) return false;
+  const history = hostHistoryOf(host);
+  if (history.isInsideProject && await isTrackedByGit(env, path, deadline)) return true;
   // Git may have timed out, in which case the file could be tracked after all.
   if (isPast(deadline)) return false;
   const store = history.stores?.[0];
@@ -129,10 +130,11 @@ async function importChangedFile(
       const key = checksum(`${path} ${foundSession.session}`);
       if (seen.stamps[key] === foundSession.stamp || isOfOtherProject(run, foundSession)) continue;
       try {
-        const loaded = (foundSession.size ?? 0) <= mostBytes && await foundSession.load();
-        const mayBeRequester = run.asker === host.id && Date.now() - modified < MAX_TURN_SILENCE_MS;
+        const loaded = (foundSession.size ?? 0) <= maxBytes && await foundSession.load();
+        const mayBeRequester = run.requestingHost === host.id &&
+          Date.now() - modified < MAX_TURN_SILENCE_MS;
         // Only the host's latest session can be the one that made the request.
-        if (mayBeRequester) run.asker = undefined;
+        if (mayBeRequester) run.requestingHost = undefined;
         if (!loaded || (mayBeRequester && isMidTurn(loaded))) {
           isDone = false;
           continue;
@@ -141,7 +143,7 @@ async function importChangedFile(
           host: host.id,
           path,
           store,
-          found: { ...foundSession, load: () => loaded },
+          foundSession: { ...foundSession, load: () => loaded },
         };
         const { session, added } = await importSession(run, located, history, false) ?? {};
         const entry = { at: env.now(), host: host.id, event: "catch-up", project: project.id };

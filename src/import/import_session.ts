@@ -1,23 +1,23 @@
 /** Imports one session: chooses its project, stores it, and returns the result for the report. */
 import { isAbsolute } from "pathe";
-import { daysOf, recordsIn } from "../capture/coverage.ts";
+import { recordCountsIn, validDayCounts } from "../capture/coverage.ts";
 import type { Context } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
-import type { History } from "../hosts/shared/history/store.ts";
+import type { HostHistory } from "../hosts/shared/history/store.ts";
 import type { Turn } from "../hosts/shared/transcripts/turns.ts";
 import { withStoredHostId } from "../migrations/mistaken_host.ts";
 import { isWithin } from "../system/environment.ts";
 import { codeOf } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
-import type { Finding } from "./account.ts";
+import type { ImportResult } from "./account.ts";
 import type { ProjectAssigner } from "./assign_project.ts";
 import type { ProjectAssignment, SessionClues } from "./filing.ts";
 import type { LoadedSession } from "./open_source.ts";
 import {
   earlierCursor,
   findStoredProject,
-  type Held,
   isUpToDate,
+  type LocatedSession,
   storeImportedSession,
 } from "./store_session.ts";
 import { sessionFactsIn } from "./recognise.ts";
@@ -30,7 +30,7 @@ export interface SessionImport {
   dryRun: boolean;
   topic?: string;
   /** By session name, the project that this run chose and the store that the session came from. */
-  assigned: Map<string, { assignment: ProjectAssignment; store: Held["store"] }>;
+  assigned: Map<string, { assignment: ProjectAssignment; store: LocatedSession["store"] }>;
   /** Whether to import a session with this assignment. By default, all sessions are imported. */
   isWanted?(assignment: ProjectAssignment): boolean;
 }
@@ -52,9 +52,9 @@ function mostTouchedFirst(roots: string[], { batches }: LoadedSession): string[]
 
 function cluesOf(
   { assigner }: SessionImport,
-  { path, found: foundSession }: Held,
+  { path, foundSession }: LocatedSession,
   loaded: LoadedSession,
-  history: History,
+  history: HostHistory,
 ): SessionClues {
   const { cwd, folders = [], remote, otherRemotes, commit, branch } = loaded;
   const roots = cwd || folders.length > 0
@@ -109,17 +109,17 @@ async function assignPastIgnoredFolders(
  */
 export async function importSession(
   run: SessionImport,
-  original: Held,
-  history: History,
+  original: LocatedSession,
+  history: HostHistory,
   canPostpone: boolean,
-): Promise<Finding | undefined> {
+): Promise<ImportResult | undefined> {
   const { context, assigner, assigned, dryRun, topic } = run;
   const located = withStoredHostId(context.env, original, history);
-  const { host, path, store, found: foundSession } = located;
+  const { host, path, store, foundSession } = located;
   const name = sessionName(host, foundSession.session);
   const identity = { host, path, session: name };
-  const ignored = (reason: string): Finding => ({ ...identity, outcome: "ignored", reason });
-  if (foundSession.leftOut) return ignored(foundSession.leftOut);
+  const ignored = (reason: string): ImportResult => ({ ...identity, outcome: "ignored", reason });
+  if (foundSession.skipReason) return ignored(foundSession.skipReason);
   const cursor = earlierCursor(context, located);
   // A session stays in the project that it was first stored in, whatever later signals say.
   const storedIn = cursor?.project ?? findStoredProject(context, located);
@@ -137,12 +137,12 @@ export async function importSession(
       project: earlierAssignment.project,
       unreadable: cursor.thread.unreadable,
       leftOut: cursor.thread.withheld?.turns,
-      days: daysOf(cursor.thread.coverage),
+      days: validDayCounts(cursor.thread.coverage),
     };
   }
   const loaded = await foundSession.load();
   if (!loaded.spoken && !loaded.internal) {
-    const days = unrecognisedDays(context, path, recordsIn([...loaded.batches()].flat()));
+    const days = unrecognisedDays(context, path, recordCountsIn([...loaded.batches()].flat()));
     return { ...ignored("nothing was said in it"), days };
   }
   const clues = cluesOf(run, located, loaded, history);

@@ -15,7 +15,7 @@ import {
   TIME_KEYS,
 } from "../vault/records/record.ts";
 
-export interface Note {
+export interface MarkdownNote {
   /** The input for the `remember` operation. */
   fields: {
     kind: Kind;
@@ -67,9 +67,9 @@ async function splitNote(
 ): Promise<{ fields: Fields; body: string; problems: string[] }> {
   const parts = splitFrontMatter(text);
   if (!parts) return { fields: {}, body: text, problems: [] };
-  const { readTyped } = await import("../vault/records/lenient_front_matter.ts");
+  const { parseLenientFrontMatter } = await import("../vault/records/lenient_front_matter.ts");
   try {
-    const { fields, doubts } = readTyped(parts.frontMatter);
+    const { fields, doubts } = parseLenientFrontMatter(parts.frontMatter);
     const body = [firstText(fields.description), parts.body].filter(Boolean).join("\n\n");
     // The record gets the time of the import, so warnings about the note's dates do not matter.
     const problems = doubts.flatMap(({ key, problem }) => TIME_KEYS.includes(key) ? [] : problem);
@@ -89,7 +89,7 @@ async function splitNote(
 export async function readNote(
   path: string,
   top: string | undefined,
-): Promise<Note | undefined> {
+): Promise<MarkdownNote | undefined> {
   if ((statOf(path)?.size ?? 0) > LIMITS.recordBody) {
     throw new Failure(
       "REFUSED",

@@ -1,13 +1,13 @@
 /** Opens a history file and lists its sessions, in the same form for every file format. */
 import { isCompressed, turnBatches } from "../capture/compressed.ts";
 import { readDocument } from "../capture/document.ts";
-import { isSpoken, recognised } from "../capture/reading.ts";
-import { lifeOf } from "../capture/size_marks.ts";
-import type { Span } from "../home/capture_history.ts";
+import { isConversationTurn, requireRecognised } from "../capture/reading.ts";
+import { fileTimeRange } from "../capture/size_marks.ts";
+import type { TimeRange } from "../home/capture_history.ts";
 import { loadTranscripts } from "../hosts/transcripts.ts";
-import { openRows } from "../hosts/shared/history/database.ts";
+import { openDatabaseStore } from "../hosts/shared/history/database.ts";
 import type { Conversation, OpenStore } from "../hosts/shared/history/store.ts";
-import { companionOf, historyStamp } from "../hosts/history_stamp.ts";
+import { companionPathOf, historyStamp } from "../hosts/history_stamp.ts";
 import type { Transcripts } from "../hosts/shared/transcripts/source.ts";
 import type { SessionFacts, Turn } from "../hosts/shared/transcripts/turns.ts";
 import type { Deadline } from "../system/deadline.ts";
@@ -28,13 +28,13 @@ export interface LoadedSession extends SessionFacts, Pick<Conversation, "folders
   /** The timestamp to use for turns that have none. */
   now: number;
   /** The period in which the turns without a timestamp could have been written. */
-  written: Span;
+  written: TimeRange;
   batches(): Iterable<Turn[]>;
 }
 
 /** A session that was found in a file, and is not loaded yet. */
 export interface FoundSession
-  extends Pick<Conversation, "session" | "leftOut" | "size" | "updated"> {
+  extends Pick<Conversation, "session" | "skipReason" | "size" | "updated"> {
   /** Changes whenever the session changes. */
   stamp: string;
   /** The session's working folders, as far as they are known without loading it. */
@@ -58,21 +58,21 @@ function sessionsInStore(
 ): OpenSource {
   const sessions = conversations.map((conversation): FoundSession => ({
     session: conversation.session,
-    leftOut: conversation.leftOut,
+    skipReason: conversation.skipReason,
     size: conversation.size,
     updated: conversation.updated,
     stamp: conversation.version ?? stamp,
     folders: [conversation.cwd ?? [], conversation.folders ?? []].flat(),
     async load(): Promise<LoadedSession> {
-      const turns = recognised(await conversation.read(), path);
+      const turns = requireRecognised(await conversation.read(), path);
       const { folders, started, updated } = conversation;
       return {
         ...mergeFacts([conversation, ...sessionFactsIn(turns)]),
         folders,
         started,
-        spoken: turns.some(isSpoken),
+        spoken: turns.some(isConversationTurn),
         now: updated ?? modified,
-        written: { from: started ?? lifeOf(path).from, until: updated ?? modified },
+        written: { from: started ?? fileTimeRange(path).from, until: updated ?? modified },
         batches: () => [turns],
       };
     },
@@ -85,8 +85,8 @@ function sessionInTranscript(source: Transcripts, path: string): FoundSession {
   const facts = describeTranscript(source, path);
   function* batches(): Generator<Turn[]> {
     if (source.form === "lines") yield* turnBatches(source, path);
-    else yield recognised(readDocument(source, path), path);
-    yield source.beside?.(path.replace(/\.zst$/, "")) ?? [];
+    else yield requireRecognised(readDocument(source, path), path);
+    yield source.readSideFiles?.(path.replace(/\.zst$/, "")) ?? [];
   }
   return {
     session: facts.session,
@@ -94,11 +94,11 @@ function sessionInTranscript(source: Transcripts, path: string): FoundSession {
     size: info?.size,
     folders: facts.cwd ? [facts.cwd] : [],
     transcript: isCompressed(path) ? undefined : source,
-    forks: source.forks,
+    forks: source.forksCopyTurns,
     load(): LoadedSession {
       // Parse the whole document, which throws if it is not understood rather than just empty.
       if (!facts.spoken && source.form !== "lines") Array.from(batches());
-      return { ...facts, now: modifiedAt(info), written: lifeOf(path), batches };
+      return { ...facts, now: modifiedAt(info), written: fileTimeRange(path), batches };
     },
   };
 }
@@ -118,15 +118,15 @@ export async function openSource(
   if (store) return sessionsInStore(path, await store.open(path, deadline), fileStamp);
   const source = await loadTranscripts(host.id);
   if (!source) throw new Failure("REFUSED", `Nothing in it is recognised as ${host.name}'s`);
-  if (source.form !== "database" || (!isDatabase(path) && !companionOf(path))) {
+  if (source.form !== "database" || (!isDatabase(path) && !companionPathOf(path))) {
     return { sessions: [sessionInTranscript(source, path)] };
   }
-  const opened = await openRows(
+  const opened = await openDatabaseStore(
     path,
     deadline,
     (database) =>
       source.sessions(database).map(({ session = "", ...facts }) => ({
-        ...source.describe?.(path),
+        ...source.factsFromPath?.(path),
         ...facts,
         session,
         read: () => source.read(database, session),

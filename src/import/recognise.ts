@@ -1,20 +1,20 @@
 /** Detects which host wrote a file, and in which format. */
 import { basename } from "pathe";
 import { isCompressed, openingTurns } from "../capture/compressed.ts";
-import { isSpoken, withHostDatabase } from "../capture/reading.ts";
+import { isConversationTurn, withHostDatabase } from "../capture/reading.ts";
 import { HOOK_HOSTS } from "../hosts/hooks.ts";
-import { historyOf } from "../hosts/histories.ts";
+import { hostHistoryOf } from "../hosts/histories.ts";
 import type { HookHost } from "../hosts/host.ts";
 import { loadTranscripts } from "../hosts/transcripts.ts";
-import { openingText } from "../hosts/shared/history/turn_builders.ts";
-import type { Store } from "../hosts/shared/history/store.ts";
+import { readFileStart } from "../hosts/shared/history/turn_builders.ts";
+import type { HistoryStore } from "../hosts/shared/history/store.ts";
 import type { Transcripts } from "../hosts/shared/transcripts/source.ts";
 import type { SessionFacts, Turn } from "../hosts/shared/transcripts/turns.ts";
 import { NO_DEADLINE } from "../system/deadline.ts";
 import { type Environment, isWithin } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { readSlice } from "../system/files.ts";
-import { type Fields, isFields, parseShallow } from "../system/json.ts";
+import { type Fields, isFields, parseJsonWithDepthLimit } from "../system/json.ts";
 
 const OPENING_BYTES = 64 * 1024;
 
@@ -23,7 +23,7 @@ const OPENING_BYTES = 64 * 1024;
  */
 export interface HistoryFormat {
   host: HookHost;
-  store?: Store;
+  store?: HistoryStore;
 }
 
 export function isDatabase(path: string): boolean {
@@ -58,9 +58,12 @@ export function describeTranscript(
 ): SessionFacts & { session: string; spoken: boolean } {
   const turns = openingTurns(source, path);
   const uncompressedPath = isCompressed(path) ? path.replace(/\.zst$/, "") : path;
-  const facts = mergeFacts([...sessionFactsIn(turns), source.describe?.(uncompressedPath) ?? {}]);
+  const facts = mergeFacts([
+    ...sessionFactsIn(turns),
+    source.factsFromPath?.(uncompressedPath) ?? {},
+  ]);
   const session = facts.session ?? basename(uncompressedPath).replace(/\.\w+$/, "");
-  return { ...facts, session, spoken: turns.some(isSpoken) };
+  return { ...facts, session, spoken: turns.some(isConversationTurn) };
 }
 
 /**
@@ -74,7 +77,7 @@ function countUnrecognisedRecords(source: Transcripts, records: Fields[]): numbe
     : records.filter((record) => !source.read(record, state)).length;
 }
 
-async function canOpen(store: Store, path: string): Promise<boolean> {
+async function canOpen(store: HistoryStore, path: string): Promise<boolean> {
   try {
     (await store.open(path, NO_DEADLINE)).close?.();
     return true;
@@ -84,23 +87,23 @@ async function canOpen(store: Store, path: string): Promise<boolean> {
 }
 
 const storesOf = (hosts: readonly HookHost[]): Required<HistoryFormat>[] =>
-  hosts.flatMap((host) => historyOf(host).stores?.map((store) => ({ host, store })) ?? []);
+  hosts.flatMap((host) => hostHistoryOf(host).stores?.map((store) => ({ host, store })) ?? []);
 
 /** Finds the host and store that a file belongs to, by the file's path or its first bytes. */
-export function storeNamed(
+export function detectStore(
   path: string,
   hosts: readonly HookHost[] = HOOK_HOSTS,
 ): HistoryFormat | undefined {
   const stores = storesOf(hosts);
-  const byPath = stores.filter(({ store }) => store.pattern.test(path));
+  const byPath = stores.filter(({ store }) => store.pathPattern.test(path));
   if (byPath.length > 1) {
     // A host that was forked from another uses the same file names, so check the content.
-    const text = openingText(path);
-    return byPath.find(({ store }) => store.opening?.test(text)) ?? byPath[0];
+    const text = readFileStart(path);
+    return byPath.find(({ store }) => store.firstBytesPattern?.test(text)) ?? byPath[0];
   }
   if (byPath[0] || !/\.(?:jsonl?|md)$/.test(path)) return byPath[0];
   const head = attempt(() => readSlice(path, 0, 4096)) ?? "";
-  return stores.find(({ store }) => store.opening?.test(head));
+  return stores.find(({ store }) => store.firstBytesPattern?.test(head));
 }
 
 /** Detects which of the hosts wrote a file. Among similar formats, the file's location decides. */
@@ -118,7 +121,7 @@ export async function detectFormat(
   ];
   if (isDatabase(path)) {
     for (const reader of storesOf(ordered)) {
-      if (reader.store.database && await canOpen(reader.store, path)) return reader;
+      if (reader.store.isDatabase && await canOpen(reader.store, path)) return reader;
     }
     for (const host of ordered) {
       const source = await loadTranscripts(host.id);
@@ -129,7 +132,7 @@ export async function detectFormat(
     return undefined;
   }
   const head = attempt(() => readSlice(path, 0, OPENING_BYTES)) ?? "";
-  const records = head.split("\n", 50).map(parseShallow).filter(isFields);
+  const records = head.split("\n", 50).map(parseJsonWithDepthLimit).filter(isFields);
   const sources = await Promise.all(ordered.map(({ id }) => loadTranscripts(id)));
   const ranked = ordered.flatMap((host, index) => {
     const source = sources[index];
@@ -143,7 +146,7 @@ export async function detectFormat(
     };
   }).sort((a, b) => a.rank - b.rank);
   const best = ranked.find(({ source }) =>
-    attempt(() => openingTurns(source, path).some(isSpoken))
+    attempt(() => openingTurns(source, path).some(isConversationTurn))
   );
   return best && { host: best.host };
 }

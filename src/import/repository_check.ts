@@ -4,7 +4,7 @@
  */
 import type { Context } from "../home/context.ts";
 import type { SessionFacts } from "../hosts/shared/transcripts/turns.ts";
-import { addressOf, hasDomain } from "../projects/addresses.ts";
+import { hasDomain, remoteAddressOf } from "../projects/addresses.ts";
 import type { Checkout } from "../projects/checkout.ts";
 import { hasRemote, listProjects, type Project, storedProject } from "../projects/projects.ts";
 import { canonicalRemote, remoteName, remoteUrls } from "../projects/remotes.ts";
@@ -31,7 +31,9 @@ export async function ranInOtherRepository(
 ): Promise<boolean> {
   const { top, commonDir } = project.checkout ?? {};
   const namesOf = (urls: string[]): string[] =>
-    urls.flatMap((url) => [remoteName(url) ?? [], addressOf(env, url, [])?.remote ?? []].flat());
+    urls.flatMap((url) =>
+      [remoteName(url) ?? [], remoteAddressOf(env, url, [])?.remote ?? []].flat()
+    );
   const sessionRemotes = remote && remoteName(remote) ? namesOf([remote, ...otherRemotes]) : [];
   if (sessionRemotes.length === 0 || !top || !commonDir) return false;
   const checkoutRemotes = [

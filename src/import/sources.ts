@@ -1,18 +1,18 @@
 /** Finds the files that an import reads. */
 import { basename, dirname } from "pathe";
-import { historyOf } from "../hosts/histories.ts";
+import { hostHistoryOf } from "../hosts/histories.ts";
 import type { HookHost } from "../hosts/host.ts";
 import { loadTranscripts } from "../hosts/transcripts.ts";
-import type { Store } from "../hosts/shared/history/store.ts";
+import type { HistoryStore } from "../hosts/shared/history/store.ts";
 import { findCheckout } from "../projects/checkout.ts";
-import { bornAt } from "../projects/places.ts";
+import { birthTimeOf } from "../projects/places.ts";
 import type { Deadline } from "../system/deadline.ts";
 import { absolutePath, type Environment } from "../system/environment.ts";
 import { attempt, describeError, Failure } from "../system/errors.ts";
 import { modifiedAt, realPath, statOf, walkFiles } from "../system/files.ts";
 import { tryGit } from "../system/git.ts";
-import type { Finding } from "./account.ts";
-import { storeNamed } from "./recognise.ts";
+import type { ImportResult } from "./account.ts";
+import { detectStore } from "./recognise.ts";
 
 export interface ImportFile {
   path: string;
@@ -20,7 +20,7 @@ export interface ImportFile {
   modified: number;
   /** Absent until the file is recognised. */
   host?: HookHost;
-  store?: Store;
+  store?: HistoryStore;
   /** Whether the user named this exact file, and so expects an error if it cannot be read. */
   isNamedByUser?: boolean;
 }
@@ -38,7 +38,7 @@ export function importFileAt(path: string, overrides: Partial<ImportFile>): Impo
  * from the transcripts' come last, after the transcripts that hooks also read.
  */
 export function inReadingOrder(files: ImportFile[]): ImportFile[] {
-  const rank = ({ store }: ImportFile): number => Number(!!store && !store.sameIds);
+  const rank = ({ store }: ImportFile): number => Number(!!store && !store.sharesTurnIds);
   return files.sort((a, b) => rank(a) - rank(b) || a.modified - b.modified);
 }
 
@@ -47,9 +47,9 @@ export async function findFilesOfHost(
   env: Environment,
   host: HookHost,
   projectFolders: string[],
-  failures: Finding[],
+  failures: ImportResult[],
 ): Promise<ImportFile[]> {
-  const search = (find: () => string[], store?: Store): ImportFile[] => {
+  const search = (find: () => string[], store?: HistoryStore): ImportFile[] => {
     try {
       return [...new Map(find().map((path) => [realPath(path), path])).values()]
         .map((path) => importFileAt(path, { host, store }));
@@ -64,13 +64,13 @@ export async function findFilesOfHost(
       return [];
     }
   };
-  const { stores = [], inProject } = historyOf(host);
+  const { stores = [], isInsideProject } = hostHistoryOf(host);
   const transcripts = await loadTranscripts(host.id);
-  const environments = inProject ? projectFolders.map((cwd) => ({ ...env, cwd })) : [env];
+  const environments = isInsideProject ? projectFolders.map((cwd) => ({ ...env, cwd })) : [env];
   return [
     ...search(() => {
       const paths = environments.flatMap((environment) => transcripts?.find(environment) ?? []);
-      return transcripts?.forks ? oldestFirst(paths) : paths;
+      return transcripts?.forksCopyTurns ? oldestFirst(paths) : paths;
     }),
     ...stores.flatMap((store) => search(() => store.find(env, projectFolders), store)),
   ];
@@ -81,7 +81,7 @@ export async function findFilesOfHost(
  * first, which must be the parent.
  */
 function oldestFirst(paths: string[]): string[] {
-  const createdAt = new Map(paths.map((path) => [path, attempt(() => bornAt(path)) ?? 0]));
+  const createdAt = new Map(paths.map((path) => [path, attempt(() => birthTimeOf(path)) ?? 0]));
   return paths.sort((a, b) => (createdAt.get(a) ?? 0) - (createdAt.get(b) ?? 0));
 }
 
@@ -103,7 +103,7 @@ export function findFilesAtPaths(
 ): ImportFile[] {
   const singleHost = hosts?.length === 1 ? hosts : undefined;
   const fileAt = (path: string, isNamedByUser: boolean): ImportFile =>
-    importFileAt(path, { isNamedByUser, ...statOf(path)?.isFile && storeNamed(path, singleHost) });
+    importFileAt(path, { isNamedByUser, ...statOf(path)?.isFile && detectStore(path, singleHost) });
   return paths.map((path) => absolutePath(env, path)).flatMap((path) => {
     const info = statOf(path);
     if (!info) {

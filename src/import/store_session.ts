@@ -1,45 +1,46 @@
 /** Stores one imported session in the vault, or counts what a dry run would add. */
-import { daysOf } from "../capture/coverage.ts";
-import { type Cursor, cursorPath, readCursor, READER } from "../capture/cursor.ts";
-import { type SessionSoFar, toEntries } from "../capture/entries.ts";
+import { validDayCounts } from "../capture/coverage.ts";
+import { type Cursor, cursorPath, readCursor, READER_VERSION } from "../capture/cursor.ts";
+import { type ConversionState, toEntries } from "../capture/entries.ts";
 import { captureTranscript, type SessionRef, storeEntries } from "../capture/transcript.ts";
 import type { Context } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
 import { thisMachine } from "../home/machine.ts";
-import type { Store } from "../hosts/shared/history/store.ts";
+import type { HistoryStore } from "../hosts/shared/history/store.ts";
 import { type Project, storedProject } from "../projects/projects.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
 import { attempt } from "../system/errors.ts";
 import { exists, overwriteState, statOf, UNSETTLED } from "../system/files.ts";
 import { newEntries } from "../capture/dedupe/new_entries.ts";
-import { FROM_STORE, untold } from "../capture/dedupe/second_source.ts";
+import { dropAlreadyStored, STORE_ID_PREFIX } from "../capture/dedupe/second_source.ts";
 import { type Entry, readEntries, sessionPath } from "../vault/sessions/session.ts";
-import type { Finding } from "./account.ts";
+import type { ImportResult } from "./account.ts";
 import type { FoundSession, LoadedSession } from "./open_source.ts";
-import { offerRereading, removeInternal } from "../migrations/reread_session.ts";
+import { removeInternalSession, submitRereading } from "../migrations/reread_session.ts";
 import { projectHolding, wasPurged } from "./stored.ts";
 
 /** A session, and the file in which it was found. */
-export interface Held {
+export interface LocatedSession {
   host: string;
   path: string;
-  store?: Store;
-  found: FoundSession;
+  store?: HistoryStore;
+  foundSession: FoundSession;
 }
 
-type StoreResult = Omit<Finding, "host" | "path">;
-type Counts = { added: number; thread: SessionSoFar | undefined };
+type StoreResult = Omit<ImportResult, "host" | "path">;
+type Counts = { added: number; thread: ConversionState | undefined };
 
-const nameOf = ({ host, found }: Held): string => sessionName(host, found.session);
+const nameOf = ({ host, foundSession }: LocatedSession): string =>
+  sessionName(host, foundSession.session);
 
 /**
  * Returns the cursor of an earlier read that stored something, with the project's current id.
  * Returns undefined if the vault no longer has what that read stored.
  */
-export function earlierCursor(context: Context, located: Held): Cursor | undefined {
+export function earlierCursor(context: Context, located: LocatedSession): Cursor | undefined {
   const cursor = readCursor(cursorPath(context.env, nameOf(located), located.path));
   if (!cursor?.size) return undefined;
-  if (!memoryOf(context).keptHere) return cursor;
+  if (!memoryOf(context).hasLocalVault) return cursor;
   const id = storedProject(context.env, cursor.project.id)?.id;
   const size = id && statOf(sessionPath(context.env, id, nameOf(located)))?.size;
   // The vault may have been restored from a backup, or cleaned out.
@@ -52,8 +53,8 @@ export function earlierCursor(context: Context, located: Held): Cursor | undefin
  * Returns the project that already has a session from a host's own database. Hooks and release
  * 0.1.0 write no cursor for such a session, so the vault is searched.
  */
-export function findStoredProject({ env }: Context, located: Held): Project | undefined {
-  if (located.store || located.found.transcript) return undefined;
+export function findStoredProject({ env }: Context, located: LocatedSession): Project | undefined {
+  if (located.store || located.foundSession.transcript) return undefined;
   const id = projectHolding(env, nameOf(located));
   return id ? { id, name: storedProject(env, id)?.name ?? id, by: "name" } : undefined;
 }
@@ -63,7 +64,7 @@ export function findStoredProject({ env }: Context, located: Held): Project | un
  * saved.
  */
 export function isUpToDate({ stamp, reader }: Cursor, foundSession: FoundSession): boolean {
-  return stamp === foundSession.stamp && !stamp.includes(UNSETTLED) && reader === READER;
+  return stamp === foundSession.stamp && !stamp.includes(UNSETTLED) && reader === READER_VERSION;
 }
 
 /**
@@ -72,10 +73,10 @@ export function isUpToDate({ stamp, reader }: Cursor, foundSession: FoundSession
  */
 async function* entryBatches(
   context: Context,
-  { store }: Held,
+  { store }: LocatedSession,
   loaded: LoadedSession,
   sessionRef: SessionRef,
-  thread: SessionSoFar,
+  thread: ConversionState,
   salt?: string,
 ): AsyncGenerator<Entry[]> {
   const { now, started, written } = loaded;
@@ -84,17 +85,17 @@ async function* entryBatches(
       top: sessionRef.project.checkout?.top,
       now,
       written,
-      of: sessionRef,
+      sessionInfo: sessionRef,
       ignoredFolders: sessionRef.ignoredFolders,
       salt,
     });
     if (entries.length === 0) continue;
     if (started && entries[0]?.at === now) entries[0].at = Math.min(started, now);
-    yield store && !store.sameIds
+    yield store && !store.sharesTurnIds
       ? entries.map((entry) => ({
         ...entry,
-        id: FROM_STORE + entry.id,
-        ...entry.type === "undo" && { from: FROM_STORE + entry.from },
+        id: STORE_ID_PREFIX + entry.id,
+        ...entry.type === "undo" && { from: STORE_ID_PREFIX + entry.from },
       }))
       : entries;
   }
@@ -103,11 +104,11 @@ async function* entryBatches(
 /** Stores a session's new entries, and saves its cursor. */
 async function writeEntries(
   context: Context,
-  located: Held,
+  located: LocatedSession,
   loaded: LoadedSession,
   sessionRef: SessionRef,
 ): Promise<Counts> {
-  const { path, found: { transcript, stamp, forks } } = located;
+  const { path, foundSession: { transcript, stamp, forks } } = located;
   const cursorFile = cursorPath(context.env, nameOf(located), path);
   if (transcript) {
     const added = (await captureTranscript(context, transcript, sessionRef, path, true))?.added ??
@@ -115,7 +116,7 @@ async function writeEntries(
     return { added, thread: readCursor(cursorFile)?.thread };
   }
   const { project, cwd } = sessionRef;
-  const thread: SessionSoFar = { cwd };
+  const thread: ConversionState = { cwd };
   let position: Pick<Cursor, "size" | "repeating"> = {};
   let added = 0;
   for await (const entries of entryBatches(context, located, loaded, sessionRef, thread)) {
@@ -132,7 +133,7 @@ async function writeEntries(
     project,
     stamp,
     size: position.size,
-    reader: READER,
+    reader: READER_VERSION,
     thread: { cwd, unreadable, coverage, withheld: withheld && { turns: withheld.turns } },
   };
   if (position.size) {
@@ -147,20 +148,20 @@ async function writeEntries(
  */
 async function countNewEntries(
   context: Context,
-  located: Held,
+  located: LocatedSession,
   loaded: LoadedSession,
   sessionRef: SessionRef,
 ): Promise<Counts> {
   const { project, cwd } = sessionRef;
   const storedEntries = readEntries(sessionPath(context.env, project.id, nameOf(located)));
   const salt = storedEntries.length > 0 && attempt(() => thisMachine(context.env).salt) || "none";
-  const thread: SessionSoFar = { cwd };
+  const thread: ConversionState = { cwd };
   let added = 0;
   for await (const entries of entryBatches(context, located, loaded, sessionRef, thread, salt)) {
-    const candidates = untold(entries, storedEntries);
-    const keepsStart = located.found.forks;
+    const candidates = dropAlreadyStored(entries, storedEntries);
+    const keepsStart = located.foundSession.forks;
     added +=
-      newEntries(candidates, { own: storedEntries, copied: [], rereading: "maybe", keepsStart })
+      newEntries(candidates, { stored: storedEntries, copied: [], rereading: "maybe", keepsStart })
         .entries.length;
   }
   return { added, thread };
@@ -172,7 +173,7 @@ async function countNewEntries(
  */
 export async function storeImportedSession(
   context: Context,
-  located: Held,
+  located: LocatedSession,
   loaded: LoadedSession,
   sessionRef: SessionRef,
   dryRun: boolean,
@@ -186,11 +187,12 @@ export async function storeImportedSession(
     return { outcome: "ignored", reason: "it was purged", project };
   }
   const memory = memoryOf(context);
-  if (loaded.internal) return await removeInternal(context, sessionRef, dryRun);
-  const needsRereading = readCursor(cursorPath(env, name, located.path))?.reader !== READER &&
-    (isStored() || !memory.keptHere);
+  if (loaded.internal) return await removeInternalSession(context, sessionRef, dryRun);
+  const needsRereading =
+    readCursor(cursorPath(env, name, located.path))?.reader !== READER_VERSION &&
+    (isStored() || !memory.hasLocalVault);
   const corrected = needsRereading
-    ? await offerRereading(
+    ? await submitRereading(
       context,
       sessionRef,
       entryBatches(context, located, loaded, sessionRef, { cwd: sessionRef.cwd }, "none"),
@@ -204,14 +206,14 @@ export async function storeImportedSession(
     sessionRef,
   );
   const [unreadable, leftOut] = [thread?.unreadable, thread?.withheld?.turns];
-  const days = daysOf(thread?.coverage);
+  const days = validDayCounts(thread?.coverage);
   if (added + corrected > 0) {
     return { outcome: "read", added, corrected, project, unreadable, leftOut, days };
   }
   if (leftOut && !thread?.opening) {
     return { outcome: "ignored", reason: "all its turns were left out", project, leftOut };
   }
-  return config.retainDays && memory.keptHere && !isStored()
+  return config.retainDays && memory.hasLocalVault && !isStored()
     ? { outcome: "ignored", reason: "it is older than retainDays", project }
     : { outcome: "known", project, unreadable, leftOut, days };
 }

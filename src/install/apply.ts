@@ -11,21 +11,21 @@ import {
   readBytes,
   realPath,
   removeFile,
-  TEMPORARY,
+  TEMPORARY_SUFFIX,
   writeAtomic,
 } from "../system/files.ts";
 import { checksum } from "../system/hash.ts";
 import { sameBytes } from "../system/text.ts";
 import { ONLY_COPY_SUFFIX } from "./backups.ts";
 import type { Plan } from "./plan.ts";
-import type { Change } from "./plan_file.ts";
+import type { FileChange } from "./plan_file.ts";
 import { backUp, type Receipts, writeReceipts } from "./receipts.ts";
 
 /**
  * Backs up a file if necessary, and updates `receipts` for a change that is about to be written.
  */
-function backUpAndRecord(env: Environment, receipts: Receipts, change: Change): void {
-  const { real: resolvedPath, before, after, receipt } = change;
+function backUpAndRecord(env: Environment, receipts: Receipts, change: FileChange): void {
+  const { resolvedPath, before, after, receipt } = change;
   const backupSuffix = checksum(resolvedPath).slice(-6) +
     (change.needsBackup ? ONLY_COPY_SUFFIX : "");
   const isFirstChange = !receipt || !before || (change.needsBackup && receipt.backup === undefined);
@@ -49,7 +49,7 @@ function backUpAndRecord(env: Environment, receipts: Receipts, change: Change): 
   }
 }
 
-function writeChange({ real: resolvedPath, before, after, mode, executable }: Change): void {
+function writeChange({ resolvedPath, before, after, mode, executable }: FileChange): void {
   const assertUnchangedSincePlan = (): void => {
     if (sameBytes(before, readBytes(resolvedPath))) return;
     throw new Failure("BUSY", "another program keeps changing it");
@@ -77,7 +77,7 @@ function removeEmptyFolders({ intent: { site }, changes }: Plan, receipts: Recei
   );
   const folders = [...receipts.folders];
   const root = realPath(site.root);
-  for (const { real: resolvedPath } of deletedWithoutReceipt) {
+  for (const { resolvedPath } of deletedWithoutReceipt) {
     for (
       let folder = dirname(resolvedPath);
       isWithin(dirname(folder), root);
@@ -87,7 +87,7 @@ function removeEmptyFolders({ intent: { site }, changes }: Plan, receipts: Recei
     }
   }
   const releasedFiles = changes.filter(({ stillUsed }) => !stillUsed).map((
-    { real: resolvedPath },
+    { resolvedPath },
   ) => resolvedPath);
   for (const folder of folders.sort((a, b) => b.length - a.length)) {
     if (releasedFiles.some((path) => isWithin(path, folder))) {
@@ -116,14 +116,16 @@ export function applyPlan(plan: Plan): boolean {
   let hadConcurrentEdit = false;
   for (const change of plan.changes) {
     try {
-      attempt(() => Deno.removeSync(change.real + TEMPORARY));
+      attempt(() => Deno.removeSync(change.resolvedPath + TEMPORARY_SUFFIX));
       if (change.outcome === "change") writeChange(change);
-      if (!change.stillUsed && change.outcome !== "refused") delete receipts.files[change.real];
+      if (!change.stillUsed && change.outcome !== "refused") {
+        delete receipts.files[change.resolvedPath];
+      }
     } catch (error) {
       hadConcurrentEdit ||= error instanceof Failure;
       Object.assign(change, { outcome: "refused", reason: describeError(error) });
-      if (change.receipt) receipts.files[change.real] = change.receipt;
-      else delete receipts.files[change.real];
+      if (change.receipt) receipts.files[change.resolvedPath] = change.receipt;
+      else delete receipts.files[change.resolvedPath];
     }
   }
   removeEmptyFolders(plan, receipts);

@@ -9,7 +9,7 @@ import { addMissingSuffix } from "../migrations/backup_names.ts";
 import type { Environment } from "../system/environment.ts";
 import { exists, readBytes, realPath, removeFile } from "../system/files.ts";
 import { sameBytes } from "../system/text.ts";
-import type { Change } from "./plan_file.ts";
+import type { FileChange } from "./plan_file.ts";
 import { readReceipts, type Receipts } from "./receipts.ts";
 
 /**
@@ -29,7 +29,7 @@ export interface BackupReport {
  * Handles the backup of a whole file that is no longer installed. Deletes the backup if it was
  * restored, and otherwise marks it as the only copy. Returns whether the backup was deleted.
  */
-function deleteOrKeepBackup({ receipt, remove, after }: Change): boolean {
+function deleteOrKeepBackup({ receipt, remove, after }: FileChange): boolean {
   const backup = receipt?.backup;
   const bytes = backup && remove[0]?.type === "file" && readBytes(backup);
   if (!bytes) return false;
@@ -56,9 +56,9 @@ function neededBackupNames({ files, installations }: Receipts): Set<string> {
 /**
  * Deletes the backups that are no longer needed. Call after an uninstall has saved its receipts.
  */
-export function cleanUpBackups(env: Environment, changes: Change[]): BackupReport {
+export function cleanUpBackups(env: Environment, changes: FileChange[]): BackupReport {
   const receipts = readReceipts(env);
-  const uninstalled = changes.filter(({ real: resolvedPath }) => !receipts.files[resolvedPath]);
+  const uninstalled = changes.filter(({ resolvedPath }) => !receipts.files[resolvedPath]);
   const report: BackupReport = { removed: uninstalled.filter(deleteOrKeepBackup).length, kept: [] };
   const needed = neededBackupNames(receipts);
   for (const { path } of listState(env, "backup")) {

@@ -9,15 +9,15 @@ import { decode } from "../system/text.ts";
 import { redact } from "../text/redact.ts";
 import { addPiece } from "./editing.ts";
 import type { Piece } from "./pieces.ts";
-import { type Change, isPristine } from "./plan_file.ts";
+import { type FileChange, isPristine } from "./plan_file.ts";
 
 /** The placeholder for text that a diff hides. */
-export const HIDDEN = "…";
+export const HIDDEN_TEXT_MARKER = "…";
 
 /** Matches a run of characters other than white space and JSON, TOML or YAML punctuation. */
 const WORD = /[^\s"'{}[\],.:=\\]+/g;
 
-function wordsWrittenByInstall({ before, receipt }: Change, pieces: Piece[]): Set<string> {
+function wordsWrittenByInstall({ before, receipt }: FileChange, pieces: Piece[]): Set<string> {
   const texts = pieces.map((piece) => {
     if (piece.type !== "file") return attempt(() => addPiece("", piece)) ?? "";
     // A file that nobody has edited holds only what an earlier install wrote.
@@ -40,15 +40,15 @@ function maskOtherWords(line: string, allowedWords: Set<string>): string {
   for (const { 0: word, index } of line.matchAll(WORD)) {
     if (allowedWords.has(word)) continue;
     const between = line.slice(offset, index);
-    if (offset === 0 || between.includes("carryover")) masked += between + HIDDEN;
+    if (offset === 0 || between.includes("carryover")) masked += between + HIDDEN_TEXT_MARKER;
     offset = index + word.length;
   }
   return masked + line.slice(offset);
 }
 
 /** Returns a change's unified diff. `pieces` are all the selected hosts' pieces in that file. */
-export function maskedDiff(change: Change, pieces: Piece[]): string {
-  const { real: resolvedPath, before, after, outcome } = change;
+export function maskedDiff(change: FileChange, pieces: Piece[]): string {
+  const { resolvedPath, before, after, outcome } = change;
   if (outcome !== "change" && !(outcome === "refused" && after)) return "";
   const [oldText = "", newText = ""] = [before, after].map((bytes) => bytes ? decode(bytes) : "");
   const names = [before ? resolvedPath : "/dev/null", after ? resolvedPath : "/dev/null"] as const;

@@ -8,7 +8,7 @@ import { asFields, asList, isFields } from "../system/json.ts";
 import {
   type ConfigEditor,
   isEmptyValue,
-  openConfig,
+  openConfigEditor,
   parseConfig,
   valueAtPath,
 } from "./formats/checked.ts";
@@ -99,9 +99,9 @@ function removeAndPruneParents(config: ConfigEditor, path: KeyPath, original: un
 }
 
 /** Counts the occurrences of a piece in the text, including those that other releases wrote. */
-export function copiesOf(text: string, piece: SharedPiece): number {
+export function countOccurrences(text: string, piece: SharedPiece): number {
   if (piece.type === "block") return countBlocks(text);
-  const config = openConfig(text, piece.format);
+  const config = openConfigEditor(text, piece.format);
   return piece.type === "item"
     ? findInstalledItems(config, piece).length
     : Number(config.get(piece.at) !== undefined);
@@ -110,7 +110,7 @@ export function copiesOf(text: string, piece: SharedPiece): number {
 /** Returns the text with the piece added, or updated if the piece is already there. */
 export function addPiece(text: string, piece: SharedPiece): string {
   if (piece.type === "block") return setBlock(text, piece.text);
-  const config = openConfig(text, piece.format);
+  const config = openConfigEditor(text, piece.format);
   const { at, value } = piece;
   if (piece.type === "entry") mergeEntry(config, at, value);
   else if (piece.type === "default") config.get(at) ?? config.set(at, value);
@@ -136,7 +136,7 @@ export function removePiece(
   original: string | undefined,
 ): string {
   if (piece.type === "block") return removeBlock(text);
-  const config = openConfig(text, piece.format);
+  const config = openConfigEditor(text, piece.format);
   const originalData = attempt(() => parseConfig(original ?? "", piece.format));
   const { at } = piece;
   if (piece.type === "item") {

@@ -2,7 +2,7 @@
  * The entry point for previewing, installing and uninstalling. All three build the same kind of
  * plan, and files are written only at the end and only if the request sets `apply`.
  */
-import { type Context, locked } from "../home/context.ts";
+import { type Context, withNamedLock } from "../home/context.ts";
 import type { Host, InstallScope } from "../hosts/host.ts";
 import { projectAt } from "../projects/identify.ts";
 import { writeBriefFile } from "../operations/routing/brief_file.ts";
@@ -15,19 +15,19 @@ import { applyPlan } from "./apply.ts";
 import { type BackupReport, cleanUpBackups } from "./backups.ts";
 import type { ChannelSelection } from "./pieces.ts";
 import { type InstallIntent, makePlan, type Plan } from "./plan.ts";
-import type { Change, Policy } from "./plan_file.ts";
+import type { ConflictPolicy, FileChange } from "./plan_file.ts";
 import { buildReportRows, type InstallReport, type Preflight } from "./report.ts";
-import { openSite, productRootOf, stableExecutable } from "./site.ts";
-import { SKILLS, type Wording } from "./templates.ts";
+import { openSite, resolveProductRoot, stableExecutable } from "./site.ts";
+import { SKILL_NAMES, type TemplateValues } from "./templates.ts";
 
 export interface InstallRequest
   extends
     ChannelSelection,
-    Omit<Wording, "executable">,
+    Omit<TemplateValues, "executable">,
     Pick<InstallIntent, "remove" | "publishing"> {
   hosts: Host[];
   scope: InstallScope;
-  policy: Policy;
+  policy: ConflictPolicy;
   productRoot?: string;
   apply: boolean;
 }
@@ -74,8 +74,8 @@ interface ApplyResult {
  */
 async function applyIntent(context: Context, intent: InstallIntent): Promise<ApplyResult> {
   const { site } = intent;
-  const { plan, backups } = await locked(context, "install", (): ApplyResult => {
-    const changes: Change[] = [];
+  const { plan, backups } = await withNamedLock(context, "install", (): ApplyResult => {
+    const changes: FileChange[] = [];
     for (let attempt = 1;; attempt++) {
       const plan = makePlan(intent);
       const hadConcurrentEdit = applyPlan(plan);
@@ -99,11 +99,11 @@ export async function runInstaller(
 ): Promise<InstallReport> {
   const { env } = context;
   const { scope, hosts, policy } = request;
-  const unknownSkill = request.skills?.find((name) => !SKILLS.includes(name));
+  const unknownSkill = request.skills?.find((name) => !SKILL_NAMES.includes(name));
   if (unknownSkill) {
-    throw new Failure("USAGE", `Unknown skill "${unknownSkill}": use ${SKILLS.join(" or ")}`);
+    throw new Failure("USAGE", `Unknown skill "${unknownSkill}": use ${SKILL_NAMES.join(" or ")}`);
   }
-  const productRoot = productRootOf(env, request.productRoot);
+  const productRoot = resolveProductRoot(env, request.productRoot);
   const command = stableExecutable(env);
   const preflight = runPreflightChecks(context, request, command);
   const executable = command ?? "carryover";
@@ -113,7 +113,7 @@ export async function runInstaller(
       `The vault is inside this project, and is refused there: move CARRYOVER_HOME`,
     );
   }
-  const intent = { ...request, site, wording: { ...request, executable } };
+  const intent = { ...request, site, templateValues: { ...request, executable } };
   const isBlocked = !preflight.ok && policy !== "force";
   const shouldApply = request.apply && !isBlocked;
   const { plan, backups }: ApplyResult = shouldApply

@@ -38,7 +38,7 @@ export function isCarryoverItem(item: unknown): boolean {
 }
 
 /** Whether a whole file is one that carryover wrote, in any version. */
-export function isOurFile(text: string): boolean {
+export function isCarryoverFile(text: string): boolean {
   if (/generated-by: carryover@|^managedBy: *["']?carryover\b/m.test(text)) return true;
   const data = parseJson(text);
   return runsOnlyCarryover(data) ||

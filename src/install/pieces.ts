@@ -8,7 +8,7 @@ import { bridgePath } from "../hosts/shared/install/hook_registration.ts";
 import { attempt } from "../system/errors.ts";
 import { readText, realPath } from "../system/files.ts";
 import { asFields } from "../system/json.ts";
-import { render, renderBridge, SKILLS, type Wording } from "./templates.ts";
+import { renderBridge, renderContent, SKILL_NAMES, type TemplateValues } from "./templates.ts";
 
 /**
  * One unit to install: a whole file, a marked block in a Markdown file, or a value in a config
@@ -70,8 +70,8 @@ function artifactsOf(host: Host, site: Site): Artifact[] {
 export function piecesFor(
   host: Host,
   site: Site,
-  templateValues: Wording,
-  { channels, skills = SKILLS }: ChannelSelection,
+  templateValues: TemplateValues,
+  { channels, skills = SKILL_NAMES }: ChannelSelection,
 ): { pieces: Piece[]; omissions: SkippedArtifact[] } {
   const pieces: Piece[] = [];
   const omissions: SkippedArtifact[] = [];
@@ -82,11 +82,11 @@ export function piecesFor(
       omissions.push({
         channel,
         reason: artifact.reason,
-        paste: artifact.paste && render(artifact.paste, site, templateValues),
+        paste: artifact.paste && renderContent(artifact.paste, site, templateValues),
       });
     } else if (artifact.type === "skills") {
       pieces.push(...skills.map((name): Piece => {
-        const text = render({ template: "skill", values: { name } }, site, templateValues);
+        const text = renderContent({ template: "skill", values: { name } }, site, templateValues);
         return { channel, type: "file", path: `${artifact.path}/${name}/SKILL.md`, text };
       }));
     } else if (artifact.type === "file") {
@@ -95,11 +95,14 @@ export function piecesFor(
         channel,
         type: "file",
         path,
-        text: render(content, site, templateValues),
+        text: renderContent(content, site, templateValues),
         executable,
       });
     } else if (artifact.type === "block") {
-      pieces.push({ ...artifact, text: render({ template: "rule" }, site, templateValues, false) });
+      pieces.push({
+        ...artifact,
+        text: renderContent({ template: "rule" }, site, templateValues, false),
+      });
     } else pieces.push(artifact);
   }
   if (pieces.some(({ channel }) => channel === "hooks")) {

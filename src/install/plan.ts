@@ -10,8 +10,8 @@ import { attempt } from "../system/errors.ts";
 import { exists, readText, realPath } from "../system/files.ts";
 import { VERSION } from "../system/version.ts";
 import { detectedHosts, isDetected } from "./detect.ts";
-import { copiesOf } from "./editing.ts";
-import { isOurFile } from "./ownership.ts";
+import { countOccurrences } from "./editing.ts";
+import { isCarryoverFile } from "./ownership.ts";
 import {
   type ChannelSelection,
   locationKey,
@@ -19,9 +19,9 @@ import {
   piecesFor,
   type SkippedArtifact,
 } from "./pieces.ts";
-import { type Change, type FileEdits, planFile, type Policy } from "./plan_file.ts";
+import { type ConflictPolicy, type FileChange, type FileEdits, planFile } from "./plan_file.ts";
 import { type Installation, readReceipts, type Receipts } from "./receipts.ts";
-import type { Wording } from "./templates.ts";
+import type { TemplateValues } from "./templates.ts";
 
 export const CHANNELS: readonly Channel[] = [
   "hooks",
@@ -36,8 +36,8 @@ export const CHANNELS: readonly Channel[] = [
 export interface InstallIntent extends ChannelSelection {
   hosts: Host[];
   site: Site;
-  wording: Wording;
-  policy: Policy;
+  templateValues: TemplateValues;
+  policy: ConflictPolicy;
   remove?: boolean;
   /** Set to install a host's memory extension even if the host is not detected on this machine. */
   publishing?: boolean;
@@ -53,7 +53,7 @@ export interface HostPlan {
 export interface Plan {
   intent: InstallIntent;
   hosts: HostPlan[];
-  changes: Change[];
+  changes: FileChange[];
   /** The receipts before the plan is applied. */
   receipts: Receipts;
   /** The installations after the plan is applied. */
@@ -61,17 +61,22 @@ export interface Plan {
 }
 
 /** Returns a predicate that matches the recorded installation of `host` at a site. */
-export function isAt({ scope, root }: Site, host: Host): (installation: Installation) => boolean {
+export function matchesSiteAndHost(
+  { scope, root }: Site,
+  host: Host,
+): (installation: Installation) => boolean {
   return (installation) =>
     installation.host === host.id && installation.scope === scope &&
     realPath(installation.root) === realPath(root);
 }
 
 /** Whether the piece's file holds the piece, as written by any release of carryover. */
-export function isPresent(piece: Piece): boolean {
+export function isPieceInstalled(piece: Piece): boolean {
   const text = attempt(() => readText(piece.path));
   if (text === undefined || piece.type === "default") return false;
-  return piece.type === "file" ? isOurFile(text) : !!attempt(() => copiesOf(text, piece));
+  return piece.type === "file"
+    ? isCarryoverFile(text)
+    : !!attempt(() => countOccurrences(text, piece));
 }
 
 /**
@@ -81,8 +86,8 @@ export function isPresent(piece: Piece): boolean {
 function findShadowedRulesFile(path: string, site: Site, activeHosts: Host[]): string | undefined {
   if (exists(path)) return undefined;
   for (const host of activeHosts) {
-    for (const candidates of host.firstMatch?.(site) ?? []) {
-      const activeIndex = candidates.findIndex(site.isUsers);
+    for (const candidates of host.firstMatchRuleFiles?.(site) ?? []) {
+      const activeIndex = candidates.findIndex(site.hasUserContent);
       if (candidates.includes(path) && activeIndex > candidates.indexOf(path)) {
         return `${candidates[activeIndex]} from ${host.name}`;
       }
@@ -98,17 +103,19 @@ function planHost(
   activeHosts: Host[],
 ): HostPlan {
   const { site, channels, skills } = intent;
-  const { pieces, omissions } = piecesFor(host, site, intent.wording, intent);
-  const recorded = (receipts.installations.find(isAt(site, host))?.pieces ?? []).filter((
-    { channel, path },
-  ) =>
-    channels.includes(channel) && (channel !== "skills" || !skills || !path.endsWith("/SKILL.md") ||
-      skills.some((name) => path.endsWith(`/${name}/SKILL.md`)))
-  );
+  const { pieces, omissions } = piecesFor(host, site, intent.templateValues, intent);
+  const recorded = (receipts.installations.find(matchesSiteAndHost(site, host))?.pieces ?? [])
+    .filter((
+      { channel, path },
+    ) =>
+      channels.includes(channel) &&
+      (channel !== "skills" || !skills || !path.endsWith("/SKILL.md") ||
+        skills.some((name) => path.endsWith(`/${name}/SKILL.md`)))
+    );
   if (intent.remove) {
     // Without a receipt, the block may be in any of the rules files that the host can read.
     const blocks = channels.includes("rules") && recorded.length === 0
-      ? (host.firstMatch?.(site).flat() ?? []).map((path): Piece => ({
+      ? (host.firstMatchRuleFiles?.(site).flat() ?? []).map((path): Piece => ({
         channel: "rules",
         type: "block",
         path,
@@ -122,7 +129,7 @@ function planHost(
           recordedPiece
       ),
       ...pieces,
-      ...pieces.some(({ type }) => type === "block") ? blocks.filter(isPresent) : [],
+      ...pieces.some(({ type }) => type === "block") ? blocks.filter(isPieceInstalled) : [],
     ];
     return {
       host,
@@ -137,7 +144,8 @@ function planHost(
   for (const piece of pieces) {
     const { channel, path } = piece;
     const shadowed = piece.type === "block" && findShadowedRulesFile(path, site, activeHosts);
-    const isHostMissing = channel === "extension" && !intent.publishing && !isPresent(piece) &&
+    const isHostMissing = channel === "extension" && !intent.publishing &&
+      !isPieceInstalled(piece) &&
       !isDetected(site.env, host, receipts);
     if (shadowed) {
       plan.omissions.push({ channel, path, reason: `creating it would hide ${shadowed}` });
@@ -156,13 +164,13 @@ function planHost(
 
 /** Returns the installations that the receipts will list once the host plans are applied. */
 function installationsAfter(
-  { site, wording: templateValues }: InstallIntent,
+  { site, templateValues }: InstallIntent,
   plans: HostPlan[],
   receipts: Receipts,
 ): Installation[] {
   const keyOf = (piece: Piece): string => piece.channel + locationKey(piece);
   const changed = plans.map(({ host, add, remove }): Installation => {
-    const before = receipts.installations.find(isAt(site, host));
+    const before = receipts.installations.find(matchesSiteAndHost(site, host));
     const replaced = new Set([...add, ...remove].map(keyOf));
     const pieces = [
       ...before?.pieces.filter((piece) => !replaced.has(keyOf(piece))) ?? [],
@@ -184,7 +192,7 @@ function installationsAfter(
     };
   });
   const untouched = receipts.installations.filter((other) =>
-    !plans.some(({ host }) => isAt(site, host)(other))
+    !plans.some(({ host }) => matchesSiteAndHost(site, host)(other))
   );
   return [...untouched, ...changed].filter(({ pieces }) => pieces.length > 0);
 }
@@ -196,7 +204,7 @@ function installationsAfter(
  */
 export function unrecordedPieces(
   site: Site,
-  templateValues: Wording,
+  templateValues: TemplateValues,
   receipts: Receipts,
 ): Map<Host, Piece[]> {
   const piecesByHost = HOSTS.map((
@@ -224,11 +232,11 @@ export function unrecordedPieces(
   );
   return new Map(
     piecesByHost.filter(([host, pieces]) =>
-      !receipts.installations.some(isAt(site, host)) && pieces.some((piece) => {
+      !receipts.installations.some(matchesSiteAndHost(site, host)) && pieces.some((piece) => {
         const location = locationKey(piece);
         return firstHostByLocation.get(location) === host && !sharedLocations.has(location) &&
           !recordedLocations.has(location) &&
-          isPresent(piece);
+          isPieceInstalled(piece);
       })
     ),
   );
@@ -244,7 +252,9 @@ export function makePlan(intent: InstallIntent): Plan {
   const activeHosts = [...intent.hosts, ...detectedHosts(site.env)];
   const hosts = intent.hosts.map((host) => planHost(intent, host, receipts, activeHosts));
   const installations = installationsAfter(intent, hosts, receipts);
-  const unrecorded = intent.remove ? [...unrecordedPieces(site, intent.wording, receipts)] : [];
+  const unrecorded = intent.remove
+    ? [...unrecordedPieces(site, intent.templateValues, receipts)]
+    : [];
   const remainingPieces = [
     ...installations.flatMap(({ pieces }) => pieces),
     ...unrecorded.flatMap(([host, pieces]) => intent.hosts.includes(host) ? [] : pieces),
@@ -252,7 +262,8 @@ export function makePlan(intent: InstallIntent): Plan {
   const remainingLocations = new Set(remainingPieces.map(locationKey));
   const remainingFiles = new Set(remainingPieces.map(({ path }) => realPath(path)));
   // Other clones may use the bridge script, so keep the script unless this site has a receipt.
-  const isRecorded = ({ host }: HostPlan): boolean => receipts.installations.some(isAt(site, host));
+  const isRecorded = ({ host }: HostPlan): boolean =>
+    receipts.installations.some(matchesSiteAndHost(site, host));
   if (site.local && !hosts.some(isRecorded)) {
     remainingLocations.add(
       locationKey({ channel: "hooks", type: "file", path: bridgePath(site.env), text: "" }),
@@ -270,7 +281,7 @@ export function makePlan(intent: InstallIntent): Plan {
       const resolvedPath = realPath(piece.path);
       const edits = files.get(resolvedPath) ??
         {
-          real: resolvedPath,
+          resolvedPath,
           add: [],
           remove: [],
           stillUsed: remainingFiles.has(resolvedPath),

@@ -8,9 +8,9 @@ import { checksum } from "../system/hash.ts";
 import { LIMITS } from "../system/limits.ts";
 import { decode, encode, encodeLike, isUtf8, sameBytes } from "../system/text.ts";
 import { redact } from "../text/redact.ts";
-import { addPiece, copiesOf, removePiece, type SharedPiece } from "./editing.ts";
+import { addPiece, countOccurrences, removePiece, type SharedPiece } from "./editing.ts";
 import { refusedEditError } from "./formats/splicer.ts";
-import { isCarryoverSkill, isOurFile } from "./ownership.ts";
+import { isCarryoverFile, isCarryoverSkill } from "./ownership.ts";
 import type { Piece } from "./pieces.ts";
 import { type FileReceipt, readBackup } from "./receipts.ts";
 
@@ -18,12 +18,12 @@ import { type FileReceipt, readBackup } from "./receipts.ts";
  * What to do when existing content differs: `skip` leaves it, `update` replaces carryover's own
  * content, and `force` also replaces a file that is not carryover's.
  */
-export type Policy = "skip" | "update" | "force";
+export type ConflictPolicy = "skip" | "update" | "force";
 
 /** The pieces to add to one file and to remove from it. */
 export interface FileEdits {
   /** The real path of the file, with all symbolic links resolved. */
-  real: string;
+  resolvedPath: string;
   add: Piece[];
   remove: Piece[];
   /** Whether any installation still has a piece in the file afterwards. */
@@ -31,7 +31,7 @@ export interface FileEdits {
   receipt?: FileReceipt;
 }
 
-export interface Change extends FileEdits {
+export interface FileChange extends FileEdits {
   outcome: "change" | "unchanged" | "skipped" | "refused";
   reason?: string;
   /** The file's content before and after the change. Undefined means that the file is absent. */
@@ -44,7 +44,7 @@ export interface Change extends FileEdits {
   needsBackup?: boolean;
 }
 
-type PlannedContent = Pick<Change, "after" | "mode" | "executable" | "needsBackup"> & {
+type PlannedContent = Pick<FileChange, "after" | "mode" | "executable" | "needsBackup"> & {
   skipped?: string;
 };
 
@@ -56,7 +56,7 @@ export const isPristine = (receipt: FileReceipt | undefined, bytes: Uint8Array):
 function planWholeFile(
   edits: FileEdits,
   before: Uint8Array | undefined,
-  policy: Policy,
+  policy: ConflictPolicy,
 ): PlannedContent {
   const piece = edits.add.find((piece) => piece.type === "file");
   const filePiece = piece ?? edits.remove.find((piece) => piece.type === "file");
@@ -65,7 +65,7 @@ function planWholeFile(
   const isUpToDate = !!before && isUtf8(before) &&
     (filePiece?.executable ? text : text?.replaceAll("\r\n", "\n")) === filePiece?.text;
   const isUnedited = !before || (isUpToDate && text !== "") || isPristine(edits.receipt, before);
-  const hasCarryoverContent = filePiece?.channel === "skills" ? isCarryoverSkill : isOurFile;
+  const hasCarryoverContent = filePiece?.channel === "skills" ? isCarryoverSkill : isCarryoverFile;
   const isOwnedByCarryover = isUnedited || hasCarryoverContent(text ?? "");
   const needsBackup = !isUnedited;
   if (!piece) {
@@ -96,7 +96,7 @@ function planWholeFile(
 function planSharedFile(
   edits: FileEdits,
   before: Uint8Array | undefined,
-  policy: Policy,
+  policy: ConflictPolicy,
 ): PlannedContent {
   const { receipt } = edits;
   const original = receipt && readBackup(receipt);
@@ -119,7 +119,7 @@ function planSharedFile(
   }
   for (const piece of edits.add as SharedPiece[]) {
     const added = addPiece(text, piece);
-    if (added === text || policy !== "skip" || !copiesOf(text, piece)) text = added;
+    if (added === text || policy !== "skip" || !countOccurrences(text, piece)) text = added;
     else skipped = "our entry differs, and the conflict policy is skip";
   }
   if (text === startText) return { after: startBytes, skipped };
@@ -138,27 +138,29 @@ function assertWritable(resolvedPath: string): void {
   }
 }
 
-export function planFile(env: Environment, edits: FileEdits, policy: Policy): Change {
-  const change: Change = { ...edits, outcome: "unchanged" };
+export function planFile(env: Environment, edits: FileEdits, policy: ConflictPolicy): FileChange {
+  const change: FileChange = { ...edits, outcome: "unchanged" };
   const [piece] = [...edits.add, ...edits.remove];
   try {
     const vault = realPath(vaultPath(env));
-    const ownedPath = piece?.channel === "skills" ? dirname(edits.real) : edits.real;
-    if (isWithin(edits.real, vault) || isWithin(vault, ownedPath)) {
+    const ownedPath = piece?.channel === "skills"
+      ? dirname(edits.resolvedPath)
+      : edits.resolvedPath;
+    if (isWithin(edits.resolvedPath, vault) || isWithin(vault, ownedPath)) {
       throw refusedEditError(`it overlaps the vault "${vault}"`);
     }
-    const info = statOf(edits.real);
+    const info = statOf(edits.resolvedPath);
     if (info && !info.isFile) throw refusedEditError("it is not a regular file");
     if (info && info.size > LIMITS.configFile) {
       throw refusedEditError(`it is larger than ${LIMITS.configFile} bytes`);
     }
-    change.before = readBytes(edits.real);
+    change.before = readBytes(edits.resolvedPath);
     const planned = (piece?.type === "file" ? planWholeFile : planSharedFile)(
       edits,
       change.before,
       policy,
     );
-    const mode = modeOf(edits.real);
+    const mode = modeOf(edits.resolvedPath);
     const lacksExecuteBit = mode !== undefined && planned.executable &&
       env.platform !== "windows" &&
       (mode & 0o100) === 0;
@@ -172,7 +174,7 @@ export function planFile(env: Environment, edits: FileEdits, policy: Policy): Ch
     if (sameBytes(change.before, change.after) && !lacksExecuteBit) {
       return planned.skipped ? { ...change, outcome: "skipped", reason: planned.skipped } : change;
     }
-    assertWritable(edits.real);
+    assertWritable(edits.resolvedPath);
     return { ...change, outcome: "change" };
   } catch (error) {
     return { ...change, outcome: "refused", reason: redact(describeError(error)) };

@@ -18,7 +18,7 @@ import { renderBridge } from "./templates.ts";
 
 /** Returns the plugin's name, `carryover@<any marketplace>`, if the host has the plugin enabled. */
 export function enabledPlugin(host: Host, site: Site): string | undefined {
-  return host.marketplace?.enabled(site, readConfig)
+  return host.marketplace?.enabledPlugins(site, readConfig)
     .find((name) => name.startsWith(`${SERVER_NAME}@`));
 }
 

@@ -9,10 +9,10 @@ import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { readState, writeAtomic } from "../system/files.ts";
 import type { Piece } from "./pieces.ts";
-import type { Wording } from "./templates.ts";
+import type { TemplateValues } from "./templates.ts";
 
 /** What was installed for one host, in one project or globally. */
-export interface Installation extends Pick<Wording, "memoryDir" | "skillsRoot"> {
+export interface Installation extends Pick<TemplateValues, "memoryDir" | "skillsRoot"> {
   host: string;
   scope: InstallScope;
   root: string;

@@ -11,9 +11,9 @@ import { maskedDiff } from "./diff.ts";
 import { addPiece } from "./editing.ts";
 import { parseConfig } from "./formats/checked.ts";
 import type { HostPlan, Plan } from "./plan.ts";
-import type { Change, Policy } from "./plan_file.ts";
+import type { ConflictPolicy, FileChange } from "./plan_file.ts";
 
-export interface Row {
+export interface InstallReportRow {
   host: string;
   channel: Channel;
   /** Empty if the host does not support the channel. */
@@ -41,10 +41,10 @@ export interface InstallReport {
   status: "preview" | "applied" | "partial" | "refused";
   scope: InstallScope;
   hosts: string[];
-  conflictPolicy: Policy;
+  conflictPolicy: ConflictPolicy;
   productRoot: string;
   preflight: Preflight;
-  results: Row[];
+  results: InstallReportRow[];
   nextSteps: string[];
   /** Present only after an uninstall was applied. */
   backups?: BackupReport;
@@ -55,7 +55,7 @@ export const readConfig: ReadConfig = (path, format): Fields =>
   asFields(attempt(() => parseConfig(readText(path) ?? "", format)));
 
 /** Returns the text that a refused change would have added, for the user to paste by hand. */
-function manualSnippet({ add }: Change): string | undefined {
+function manualSnippet({ add }: FileChange): string | undefined {
   return attempt(() =>
     add.reduce((text, piece) => piece.type === "file" ? "" : addPiece(text, piece), "")
   ) || undefined;
@@ -64,9 +64,11 @@ function manualSnippet({ add }: Change): string | undefined {
 /** Returns what the user must still do for a channel to work, such as approving the hooks. */
 function nextStepsFor({ intent }: Plan, { host }: HostPlan, channel: Channel): string[] {
   if (intent.remove) return [];
-  const step = host.steps?.[channel];
+  const step = host.manualSteps?.[channel];
   const blockers = channel === "hooks"
-    ? [host.voids, host.gates].flatMap((find) => find?.(intent.site, readConfig) ?? [])
+    ? [host.configErrors, host.hookBlockers].flatMap((find) =>
+      find?.(intent.site, readConfig) ?? []
+    )
     : [];
   const blockerSteps = blockers.filter(({ fix }) => !step?.includes(fix)).map(({ message, fix }) =>
     `${redact(message)}: ${fix}`
@@ -78,18 +80,18 @@ function nextStepsFor({ intent }: Plan, { host }: HostPlan, channel: Channel): s
  * Returns one row for each host and file, and one for each skipped artifact. A channel's next steps
  * are attached to the row of the channel's last file.
  */
-export function buildReportRows(plan: Plan, applied: boolean): Row[] {
+export function buildReportRows(plan: Plan, applied: boolean): InstallReportRow[] {
   const piecesByFile = Map.groupBy(
     plan.hosts.flatMap(({ add, remove }) => [...add, ...remove]),
     ({ path }) => realPath(path),
   );
   const changes = new Map(plan.changes.map((change) => [
-    change.real,
-    { change, diff: maskedDiff(change, piecesByFile.get(change.real) ?? []) },
+    change.resolvedPath,
+    { change, diff: maskedDiff(change, piecesByFile.get(change.resolvedPath) ?? []) },
   ]));
   return plan.hosts.flatMap((hostPlan) => {
     const { host: { id: host }, add, remove, omissions } = hostPlan;
-    const rows = new Map<string, Row>();
+    const rows = new Map<string, InstallReportRow>();
     for (const piece of [...add, ...remove]) {
       const { channel, path } = piece;
       if (rows.has(path)) continue;
@@ -103,7 +105,7 @@ export function buildReportRows(plan: Plan, applied: boolean): Row[] {
     }
     const hostRows = [
       ...rows.values(),
-      ...omissions.map(({ channel, path = "", reason, paste }): Row => (
+      ...omissions.map(({ channel, path = "", reason, paste }): InstallReportRow => (
         { host, channel, path, status: "skipped", diff: "", reason, snippet: paste }
       )),
     ];

@@ -55,7 +55,7 @@ function hasUserContent(path: string): boolean {
 }
 
 /** Returns the root folder of a project install: `--product-root`, or the top of the checkout. */
-export function productRootOf(env: Environment, requestedRoot: string | undefined): string {
+export function resolveProductRoot(env: Environment, requestedRoot: string | undefined): string {
   const root = requestedRoot ? absolutePath(env, requestedRoot) : findCheckout(env, env.cwd).top;
   if (!statOf(root)?.isDirectory) {
     throw new Failure("USAGE", `The product root "${root}" is not a folder`);
@@ -76,7 +76,7 @@ export async function openSite(
       ? undefined
       : { CARRYOVER_HOME: env.carryoverHome };
     const server = { command: executable, args: ["mcp"], env: customHomeEnv };
-    return { env, scope, local: false, root: env.home, server, isUsers: hasUserContent };
+    return { env, scope, local: false, root: env.home, server, hasUserContent };
   }
   if (realPath(productRoot) === realPath(env.home)) {
     throw new Failure(
@@ -87,5 +87,5 @@ export async function openSite(
   const project = await projectAt(context, productRoot).catch(() => undefined);
   const server = { command: "carryover", args: ["mcp"] };
   const briefFile = project && statePath(env, "briefFile", project.id);
-  return { env, scope, local: true, root: productRoot, server, briefFile, isUsers: hasUserContent };
+  return { env, scope, local: true, root: productRoot, server, briefFile, hasUserContent };
 }

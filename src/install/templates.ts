@@ -17,16 +17,16 @@ import rule from "../../templates/rule.md" with { type: "text" };
 import sdkSnippet from "../../templates/sdk-snippet.txt" with { type: "text" };
 import memorySkill from "../../templates/skills/carryover-memory.md" with { type: "text" };
 import sessionsSkill from "../../templates/skills/carryover-sessions.md" with { type: "text" };
-import type { Content, TemplateName } from "../hosts/shared/install/artifact.ts";
-import { gateSettings } from "../events/prefilter/hosts.ts";
+import type { FileContent, TemplateName } from "../hosts/shared/install/artifact.ts";
+import { prefilterTemplateValues } from "../events/prefilter/hosts.ts";
 import type { Site } from "../hosts/host.ts";
 import type { Environment } from "../system/environment.ts";
 import { powerShellString, shellWord } from "../system/quoting.ts";
-import { fill } from "../system/text.ts";
+import { fillTemplate } from "../system/text.ts";
 import { VERSION } from "../system/version.ts";
 
 /** The values that templates need from the caller: the MCP tools, and paths on this machine. */
-export interface Wording {
+export interface TemplateValues {
   tools: readonly { name: string; description: string }[];
   executable: string;
   /** The vault and skills folders to name in the text. The defaults start with `~`. */
@@ -34,16 +34,16 @@ export interface Wording {
   skillsRoot?: string;
 }
 
-export const STAMP = `generated-by: carryover@${VERSION}`;
+export const GENERATED_BY_MARKER = `generated-by: carryover@${VERSION}`;
 const RECORD_PATH_TEMPLATE = "{{memoryDir}}/projects/<project id>/records/<kind>/<slug>.md";
 
 const SKILL_TEXTS: Record<string, string> = {
   "carryover-memory": memorySkill,
   "carryover-sessions": sessionsSkill,
 };
-export const SKILLS: readonly string[] = Object.keys(SKILL_TEXTS);
+export const SKILL_NAMES: readonly string[] = Object.keys(SKILL_TEXTS);
 
-function renderInstructions(template: string, templateValues: Wording): string {
+function renderInstructions(template: string, templateValues: TemplateValues): string {
   const { memoryDir = "~/.carryover/vault", skillsRoot = "~/.agents/skills" } = templateValues;
   const toolList = templateValues.tools.map(({ name, description }) =>
     `- \`${name}\`: ${description.split(/(?<=\.) /)[0]}`
@@ -51,9 +51,9 @@ function renderInstructions(template: string, templateValues: Wording): string {
   const blocks = Object.entries({ kinds, cite, tools, when }).map((
     [name, text],
   ) => [name, text.trim()]);
-  return fill(fill(template, Object.fromEntries(blocks)), {
+  return fillTemplate(fillTemplate(template, Object.fromEntries(blocks)), {
     list: toolList.join("\n"),
-    readPath: fill(RECORD_PATH_TEMPLATE, { memoryDir }),
+    readPath: fillTemplate(RECORD_PATH_TEMPLATE, { memoryDir }),
     memoryDir,
     skillsRoot,
     version: VERSION,
@@ -69,7 +69,7 @@ function renderPlugin(
   const sharedCode = pluginBridge.replace(/^export (?:\{.*\n\n)?/gm, "")
     .replace('"{{home}}"', () => JSON.stringify(local ? "" : env.carryoverHome));
   const inlined = source.replace(/^import .* from "\.\/bridge\.js";\n/m, () => sharedCode);
-  return `// ${STAMP}\n${fill(inlined, { host })}`;
+  return `// ${GENERATED_BY_MARKER}\n${fillTemplate(inlined, { host })}`;
 }
 
 const DOCUMENTS: Partial<Record<TemplateName, string>> = {
@@ -88,10 +88,10 @@ const PLUGINS: Partial<Record<TemplateName, string>> = {
  * Renders an artifact's content. Set `addsMarker` to false for a Markdown block, whose start and
  * end markers already show that carryover wrote the text.
  */
-export function render(
-  content: Content,
+export function renderContent(
+  content: FileContent,
   site: Pick<Site, "env" | "local" | "server">,
-  templateValues: Wording,
+  templateValues: TemplateValues,
   addsMarker = true,
 ): string {
   if ("json" in content) return `${JSON.stringify(content.json, null, 2)}\n`;
@@ -100,17 +100,19 @@ export function render(
   if (source) return renderPlugin(source, site, values.host);
   if (template === "cloud-note") return cloudNote;
   if (template === "sdk-snippet") {
-    return fill(sdkSnippet, { command: JSON.stringify(site.server.command) });
+    return fillTemplate(sdkSnippet, { command: JSON.stringify(site.server.command) });
   }
   if (template === "hook-script") {
-    return `${site.env.platform === "windows" ? "" : "#!/bin/sh\n"}# ${STAMP}\n${values.command}\n`;
+    return `${
+      site.env.platform === "windows" ? "" : "#!/bin/sh\n"
+    }# ${GENERATED_BY_MARKER}\n${values.command}\n`;
   }
   const text = renderInstructions(
     DOCUMENTS[template] ?? SKILL_TEXTS[values.name ?? ""] ?? memorySkill,
     templateValues,
   );
   return (frontMatter ? `---\n${frontMatter}\n---\n` : "") + text +
-    (addsMarker ? `\n<!-- ${STAMP} -->\n` : "");
+    (addsMarker ? `\n<!-- ${GENERATED_BY_MARKER} -->\n` : "");
 }
 
 /** Renders a script from `hooks/`, replacing its quoted placeholders with this machine's paths. */
@@ -121,12 +123,12 @@ export function renderScript(
   quote = shellWord,
 ): string {
   const values: Record<string, string> = { home: env.carryoverHome, executable };
-  return fill(source, { stamp: STAMP })
+  return fillTemplate(source, { stamp: GENERATED_BY_MARKER })
     .replace(/'\{\{(home|executable)\}\}'/g, (_, name: string) => quote(values[name] ?? ""));
 }
 
 export function renderBridge(env: Environment, executable: string): string {
   return env.platform === "windows"
     ? renderScript(hookPs1, env, executable, powerShellString)
-    : renderScript(fill(hookSh, gateSettings()), env, executable);
+    : renderScript(fillTemplate(hookSh, prefilterTemplateValues()), env, executable);
 }

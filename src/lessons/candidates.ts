@@ -2,8 +2,8 @@
  * Finds the parts of sessions that may be worth saving as records, for `distill`. Heuristics only
  * nominate candidates. A model or a person decides which to save.
  */
-import { ownWords } from "../text/messages/own_words.ts";
-import { weigh } from "../text/messages/classify.ts";
+import { userWrittenText } from "../text/messages/own_words.ts";
+import { classifyMessage } from "../text/messages/classify.ts";
 import { planHeading } from "../handoff/digest/messages.ts";
 import type { Entry, EntryOf } from "../vault/sessions/session.ts";
 import { errorSignature } from "./evidence.ts";
@@ -42,25 +42,25 @@ function candidateFromMessage(
   { text: stored = "", via, question }: EntryOf<"user">,
   isFirst: boolean,
 ): Pick<DistillCandidate, "kind" | "text" | "weight" | "terms"> | undefined {
-  const words = ownWords(stored);
+  const words = userWrittenText(stored);
   const isLong = words.length > MAX_RULE_CHARS;
   if (via === "shell" || words.length > 4 * MAX_RULE_CHARS) return undefined;
   const text = isLong
     ? words.split(/(?<=[.!?])\s+|\n+/).filter((sentence) => RULE_WORDING.test(sentence)).join(" … ")
     : words;
-  const { steers, asks, terms } = weigh(text);
+  const { isCorrection, isQuestion, terms } = classifyMessage(text);
   if (question) {
-    const termsWithQuestion = weigh(`${question} ${text}`).terms;
+    const termsWithQuestion = classifyMessage(`${question} ${text}`).terms;
     return terms.length > 0
       ? { kind: "decision", text, weight: 1.5, terms: termsWithQuestion }
       : undefined;
   }
   if (terms.length < 2) return undefined;
-  const corrects = (steers && !isFirst) || via === "refusal";
+  const corrects = (isCorrection && !isFirst) || via === "refusal";
   const weight = 2.5 * Number(RULE_WORDING.test(text)) + Number(corrects) +
     Number(via === "refusal") -
-    Number(asks) - Number(isLong);
-  if ((DECISION_WORDING.test(text) || CONTRAST_WORDING.test(text)) && !asks && weight < 2) {
+    Number(isQuestion) - Number(isLong);
+  if ((DECISION_WORDING.test(text) || CONTRAST_WORDING.test(text)) && !isQuestion && weight < 2) {
     return { kind: "decision", text, weight: 2, terms };
   }
   return weight > 0 ? { kind: "rule", text, weight, terms } : undefined;
@@ -96,7 +96,12 @@ export function candidatesIn(
     } else if (entry.type === "plan") {
       const text = planHeading(entry.text);
       if (text) {
-        add({ kind: "decision", text: `Plan: ${text}`, weight: 1, terms: weigh(text).terms });
+        add({
+          kind: "decision",
+          text: `Plan: ${text}`,
+          weight: 1,
+          terms: classifyMessage(text).terms,
+        });
       }
     } else if (entry.type === "error") {
       const [text, signature] = [commands.get(entry.call), errorSignature(entry.text, top)];

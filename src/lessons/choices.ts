@@ -1,7 +1,7 @@
 /**
  * Stores the user's decisions about a project's lessons, and when the project was last distilled.
  */
-import { type Context, locked } from "../home/context.ts";
+import { type Context, withNamedLock } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
 import type { Environment } from "../system/environment.ts";
 import { readState, writeState } from "../system/files.ts";
@@ -15,7 +15,7 @@ export interface LessonChoices {
 }
 
 export function readChoices(env: Environment, project: string): LessonChoices {
-  return readState<LessonChoices>(statePath(env, "choices", project)) ?? {};
+  return readState<LessonChoices>(statePath(env, "lessonChoices", project)) ?? {};
 }
 
 export function changeChoices(
@@ -24,8 +24,8 @@ export function changeChoices(
   change: (choices: LessonChoices) => LessonChoices,
 ): Promise<void> {
   const { env } = context;
-  return locked(context, `${project}.choices`, () => {
+  return withNamedLock(context, `${project}.choices`, () => {
     const choices = readChoices(env, project);
-    writeState(statePath(env, "choices", project), { ...choices, ...change(choices) });
+    writeState(statePath(env, "lessonChoices", project), { ...choices, ...change(choices) });
   });
 }

@@ -5,7 +5,7 @@
  * For example, if `npm test` fails, `npm ci` passes, and then `npm test` passes with no edit in
  * between, the error is recorded with the fix `{ first: ["npm ci"] }`.
  */
-import { isBareVerdict } from "../text/commands/error_line.ts";
+import { isGenericFailureLine } from "../text/commands/error_line.ts";
 import { checksum } from "../system/hash.ts";
 import { errorCueOf } from "../text/commands/cue.ts";
 import type { Entry } from "../vault/sessions/session.ts";
@@ -100,7 +100,7 @@ const normaliseError = (line: string): string =>
  * that a lesson never contains a tool's output.
  */
 export function errorSignature(line: string | undefined, top?: string): string | undefined {
-  if (!line || isBareVerdict(line)) return undefined;
+  if (!line || isGenericFailureLine(line)) return undefined;
   const cause = normaliseError(top ? line.replaceAll(top, "") : line);
   return checksum(cause.replace(/\s+/g, " ").slice(0, SIGNATURE_CHARS));
 }

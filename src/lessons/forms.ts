@@ -7,7 +7,7 @@
  */
 import { isAbsolute, join, relative } from "pathe";
 import { type CheckKind, type Job, readCommandLine } from "../text/commands/commands.ts";
-import type { Step } from "../text/commands/shell.ts";
+import type { ShellStep } from "../text/commands/shell.ts";
 
 export interface CommandForm {
   /** The program and its subcommands, such as `npm test`. */
@@ -58,7 +58,7 @@ const isPath = (word: string): boolean => /[/*]|::|\.[a-z]\w{0,5}["']?$/.test(wo
  * or tests.
  */
 function optionsOf({ step, end, check, key }: Job): Pick<CommandForm, "options" | "limitedTo"> {
-  const args = step.written.slice(end);
+  const args = step.rawWords.slice(end);
   if (!check) return { options: args };
   const options: string[] = [];
   let limitedTo: CommandForm["limitedTo"];
@@ -96,7 +96,7 @@ const isSubcommandOrTarget = (key: string, word: string): boolean =>
  */
 function folderAfterCd(
   folder: string | undefined,
-  { words }: Step,
+  { words }: ShellStep,
   top?: string,
 ): string | undefined {
   const to = words[1] ?? "~";
@@ -116,12 +116,12 @@ function formOf(
   const workingDir = top && join(top, folder);
   const relativise = (word: string): string =>
     workingDir ? word.replace(`${workingDir}/`, "./") : word;
-  const head = step.written.slice(0, end);
+  const head = step.rawWords.slice(0, end);
   const wrapperWords = IGNORED_WRAPPERS.exec(`${head.join(" ")} `)?.[0].trim().split(" ").length ??
     0;
   const { options, limitedTo } = optionsOf({
     ...job,
-    step: { ...step, written: step.written.map(relativise) },
+    step: { ...step, rawWords: step.rawWords.map(relativise) },
   });
   const cd = folder === "."
     ? []
@@ -154,9 +154,9 @@ export function formsOf(
   for (const step of steps) {
     const job = jobs.find((job) => job.step === step);
     if (/^(?:cd|pushd)$/.test(step.words[0] ?? "")) folder = folderAfterCd(folder, step, top);
-    else if (SHELL_SETUP.test(step.words.join(" "))) setupWords.push(...step.written, "&&");
+    else if (SHELL_SETUP.test(step.words.join(" "))) setupWords.push(...step.rawWords, "&&");
     else if (job) {
-      forms.push(folder && !step.nested ? formOf(job, folder, setupWords, top) : undefined);
+      forms.push(folder && !step.isNested ? formOf(job, folder, setupWords, top) : undefined);
     }
   }
   return forms;

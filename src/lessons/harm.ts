@@ -2,7 +2,7 @@
  * Detects commands that a lesson must never recommend, however often they got an agent past an
  * error.
  */
-import { stepsOf } from "../text/commands/shell.ts";
+import { parseShellSteps } from "../text/commands/shell.ts";
 
 const anyOf = (...patterns: RegExp[]): RegExp =>
   new RegExp(patterns.map(({ source }) => source).join("|"), "i");
@@ -38,7 +38,7 @@ const HARMFUL_STEPS = anyOf(
 export function isHarmful(command: string): boolean {
   // A pipe or a substitution can supply arguments that cannot be checked here.
   if (/[|`]|\$\(|[<>]\(/.test(command)) return true;
-  return stepsOf(command.replaceAll("<path>", "path")).some(({ words, variables }) =>
+  return parseShellSteps(command.replaceAll("<path>", "path")).some(({ words, variables }) =>
     [...variables, ...words].some((word) => HARMFUL_WORDS.test(word)) ||
     // pnpm's -F selects a package, and does not mean force.
     HARMFUL_STEPS.test(words.filter((word) => word !== "-F").join(" "))

@@ -5,9 +5,9 @@ import { digestOf } from "../handoff/digest/cache.ts";
 import { type Context, withTimeLimit } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
 import type { Identity } from "../projects/projects.ts";
-import { forgetLessons, removeLessonsFile } from "../vault/sessions/changes.ts";
+import { invalidateLessons, removeLessonsFile } from "../vault/sessions/changes.ts";
 import { withSessionLock } from "../vault/sessions/session.ts";
-import { type EntryBatch, storeBatch, type Stored } from "../capture/dedupe/store_entries.ts";
+import { type EntryBatch, storeBatch, type StoreResult } from "../capture/dedupe/store_entries.ts";
 
 const LEARNING_TIMEOUT_MS = 200;
 
@@ -31,7 +31,7 @@ export async function storeAndLearn(
   context: Context,
   project: Identity,
   batch: EntryBatch,
-): Promise<Stored> {
+): Promise<StoreResult> {
   const stored = await storeBatch(context, project, batch);
   if (stored.added === 0) return stored;
   const name = sessionName(batch.start.host, batch.start.session);
@@ -39,16 +39,16 @@ export async function storeAndLearn(
   // lock prevents a concurrent purge.
   await withSessionLock(context, name, () => digestOf(context, project.id, name)).catch(() => {});
   if (!await mayAffectLessons(batch)) return stored;
-  const invalidateLessons = (): void => forgetLessons(context.env, project.id);
+  const discardLessons = (): void => invalidateLessons(context.env, project.id);
   // With the file removed, the prefilter's word lists contain nothing from lessons, and the bridge
   // notices when the setting changes.
   if (!context.config.lessons) removeLessonsFile(context.env, project.id);
   // An import stores many sessions, and rebuilds the lessons once at the end.
-  else if (!context.isHook) invalidateLessons();
+  else if (!context.isHook) discardLessons();
   else {
     const { learnFrom } = await import("./refresh.ts");
     await learnFrom(withTimeLimit(context, LEARNING_TIMEOUT_MS), project.id, name).catch(
-      invalidateLessons,
+      discardLessons,
     );
   }
   return stored;

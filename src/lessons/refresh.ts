@@ -3,14 +3,14 @@
  */
 import { derivedCache } from "../home/cache/derived.ts";
 import { type FoldPosition, openFold } from "../home/cache/folded.ts";
-import { type Context, locked } from "../home/context.ts";
-import { dropTriggers } from "../events/prefilter/invalidate.ts";
+import { type Context, withNamedLock } from "../home/context.ts";
+import { invalidatePrefilter } from "../events/prefilter/invalidate.ts";
 import { statePath } from "../home/state.ts";
 import { isPast } from "../system/deadline.ts";
 import { modifiedAt, statOf } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
 import { sessionsStamp } from "../vault/sessions/folder_stamp.ts";
-import { CLOCK_SLACK } from "../vault/sessions/recent.ts";
+import { CLOCK_SLACK_MS } from "../vault/sessions/recent.ts";
 import { isEntry, readStart, sessionNames, sessionPath } from "../vault/sessions/session.ts";
 import { readChoices } from "./choices.ts";
 import {
@@ -98,7 +98,7 @@ function latestSessionNames({ env, isHook }: Context, project: string): string[]
  * future sorts last.
  */
 function evidenceByRecency(sessions: FoldedSessions, now: number): NamedEvidence[] {
-  const timeOf = ([, { at }]: NamedEvidence): number => at > now + CLOCK_SLACK ? 0 : at;
+  const timeOf = ([, { at }]: NamedEvidence): number => at > now + CLOCK_SLACK_MS ? 0 : at;
   return Object.entries(sessions).map((
     [name, { state }],
   ): NamedEvidence => [name, withFinishedRunsCounted(state)])
@@ -170,7 +170,7 @@ function rebuildLessons(context: Context, project: string, changedSession?: stri
   const addsPrefilterWords =
     hasNewWords(failingPrograms(lessons), failingPrograms(before?.lessons ?? [])) ||
     hasNewWords(errorCues, before?.errorCues ?? []);
-  if (!isComplete || addsPrefilterWords) dropTriggers(env);
+  if (!isComplete || addsPrefilterWords) invalidatePrefilter(env);
   return file;
 }
 
@@ -178,10 +178,10 @@ function rebuildLessons(context: Context, project: string, changedSession?: stri
 export function refreshLessons(context: Context, project: string): Promise<LessonsFile> {
   const work = (): LessonsFile => rebuildLessons(context, project);
   // In a read-only home the lock cannot be taken, and there are no writes for it to protect.
-  return locked(context, `${project}.lessons`, work).catch(work);
+  return withNamedLock(context, `${project}.lessons`, work).catch(work);
 }
 
 /** Updates the lessons with the new entries of one session. */
 export async function learnFrom(context: Context, project: string, name: string): Promise<void> {
-  await locked(context, `${project}.lessons`, () => rebuildLessons(context, project, name));
+  await withNamedLock(context, `${project}.lessons`, () => rebuildLessons(context, project, name));
 }

@@ -39,7 +39,7 @@ function* grownSessions(
 }
 
 const readMarks = ({ env }: Context, project: string): DistilledMarks =>
-  readState<DistilledMarks>(statePath(env, "distilled", project)) ?? {};
+  readState<DistilledMarks>(statePath(env, "distillProgress", project)) ?? {};
 
 export async function undistilledCandidates(
   context: Context,
@@ -77,7 +77,7 @@ export async function markDistilled(context: Context, project: string): Promise<
     marks[name] = [size, entries.reduce((latest, { at }) => Math.max(latest, at), 0)];
     sessions++;
   }
-  writeState(statePath(context.env, "distilled", project), marks);
+  writeState(statePath(context.env, "distillProgress", project), marks);
   await changeChoices(context, project, () => ({ distilled: context.env.now() }));
   return sessions;
 }

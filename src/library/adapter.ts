@@ -3,7 +3,7 @@ import { openContext } from "../hosts/open_context.ts";
 import { briefOperation } from "../operations/brief.ts";
 import { logOperation } from "../operations/log.ts";
 import type { UserOperation } from "../operations/user_operation.ts";
-import { perform } from "../operations/perform.ts";
+import { performOperation } from "../operations/perform.ts";
 import { rememberOperation } from "../operations/remember.ts";
 import { requireProject } from "../projects/identify.ts";
 import { currentEnvironment } from "../system/environment.ts";
@@ -61,7 +61,7 @@ export class MemoryAdapter {
     input: object,
   ): Promise<Output> {
     const context = await openContext(currentEnvironment(this.#variables));
-    return await perform(context, await requireProject(context, cwd), operation, input, {
+    return await performOperation(context, await requireProject(context, cwd), operation, input, {
       origin: "agent",
     });
   }

@@ -1,6 +1,6 @@
 /** `deriveProject`, the library's API for finding the project that a session belongs to. */
 import { openContext } from "../hosts/open_context.ts";
-import { fileSession, type ProjectSignals, type ProjectSource } from "../import/filing.ts";
+import { chooseProject, type ProjectSignals, type ProjectSource } from "../import/filing.ts";
 import { currentEnvironment } from "../system/environment.ts";
 import type { Variables } from "./variables.ts";
 
@@ -24,7 +24,7 @@ export async function deriveProject(
   signals: ProjectSignals,
   env?: Variables,
 ): Promise<{ id: string; name: string; from: ProjectSource }> {
-  const { project: { id, name }, from } = await fileSession(
+  const { project: { id, name }, from } = await chooseProject(
     await openContext(currentEnvironment(env)),
     signals,
   );

@@ -3,12 +3,12 @@
  * wrapper around the installer.
  */
 import { findHost, HOSTS } from "../hosts/catalog.ts";
-import type { Extension, Host } from "../hosts/host.ts";
+import type { Host, MemoryExtension } from "../hosts/host.ts";
 import { openContext } from "../hosts/open_context.ts";
 import { isDetected } from "../install/detect.ts";
 import { type InstallRequest, runInstaller } from "../install/installer.ts";
-import { render } from "../install/templates.ts";
-import { toolList } from "../operations/table.ts";
+import { renderContent } from "../install/templates.ts";
+import { toolOperations } from "../operations/table.ts";
 import { currentEnvironment } from "../system/environment.ts";
 import type { Variables } from "./variables.ts";
 
@@ -65,9 +65,9 @@ const CHANNEL_BY_TEMPLATE = {
   "skill": "skills",
 } as const;
 
-function createPublisher(host: Host, extension: Extension): Publisher {
+function createPublisher(host: Host, extension: MemoryExtension): Publisher {
   const templateValues = ({ config, skillsRoot }: PublishContext) => ({
-    tools: toolList(),
+    tools: toolOperations(),
     memoryDir: config.memoryDir,
     skillsRoot,
   });
@@ -82,7 +82,7 @@ function createPublisher(host: Host, extension: Extension): Publisher {
       scope: "global",
       policy: "update",
       channels: [CHANNEL_BY_TEMPLATE[extension.template]],
-      tools: toolList(),
+      tools: toolOperations(),
       publishing: true,
       apply: true,
       ...overrides,
@@ -121,7 +121,7 @@ function createPublisher(host: Host, extension: Extension): Publisher {
         local: false,
         server: { command: "carryover", args: [] },
       };
-      return render({ template: extension.template }, site, {
+      return renderContent({ template: extension.template }, site, {
         ...templateValues(context),
         executable: "carryover",
       });
@@ -133,7 +133,9 @@ function createPublisher(host: Host, extension: Extension): Publisher {
 
 /** The publisher of each host that has one, by the host's id. */
 export const PUBLISHERS: Readonly<Record<string, Publisher>> = Object.fromEntries(
-  HOSTS.flatMap((host) => host.extension ? [[host.id, createPublisher(host, host.extension)]] : []),
+  HOSTS.flatMap((host) =>
+    host.memoryExtension ? [[host.id, createPublisher(host, host.memoryExtension)]] : []
+  ),
 );
 
 /**

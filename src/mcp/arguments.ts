@@ -6,7 +6,7 @@
  */
 import * as z from "zod/mini";
 import type { UserOperation } from "../operations/user_operation.ts";
-import { asFields, type Fields, isFields, parseShallow } from "../system/json.ts";
+import { asFields, type Fields, isFields, parseJsonWithDepthLimit } from "../system/json.ts";
 
 type Schema = z.core.$ZodType;
 
@@ -52,9 +52,9 @@ function parsePythonList(text: string): string[] | undefined {
 
 /** Parses a list that was sent as text. Items must be quoted: `[abc].ts` and `[12]` are globs. */
 function parseListText(text: string): unknown[] | undefined {
-  const parsed = parseShallow(text);
+  const parsed = parseJsonWithDepthLimit(text);
   // The list may have been JSON-encoded twice.
-  const list = typeof parsed === "string" ? parseShallow(parsed) : parsed;
+  const list = typeof parsed === "string" ? parseJsonWithDepthLimit(parsed) : parsed;
   const isList = Array.isArray(list) &&
     list.every((item) => item === null || typeof item === "string");
   return isList ? list : parsePythonList(text.trim());
@@ -75,7 +75,7 @@ function coerce(raw: unknown, schema: Schema): unknown {
   if (schema instanceof z.ZodMiniString) return typeof raw === "number" ? String(raw) : raw;
   if (typeof raw !== "string") return raw;
   const word = raw.trim().toLowerCase();
-  return parseShallow(word) ?? word;
+  return parseJsonWithDepthLimit(word) ?? word;
 }
 
 /** Returns the converted argument, or undefined if it is absent or only a placeholder. */
@@ -114,7 +114,7 @@ export function normaliseParams(message: unknown): unknown {
   const raw = asFields(params).arguments;
   if (raw === undefined) return message;
   const isNull = raw === null || (typeof raw === "string" && NULL_STRINGS.includes(raw.trim()));
-  const args = isNull ? {} : typeof raw === "string" ? parseShallow(raw) : raw;
+  const args = isNull ? {} : typeof raw === "string" ? parseJsonWithDepthLimit(raw) : raw;
   if (!isFields(args)) return message;
   const present = Object.entries(args).filter(([, value]) => value !== null);
   return { ...rest, params: { ...asFields(params), arguments: Object.fromEntries(present) } };

@@ -1,7 +1,7 @@
 /** Schedules `autoSync` in the stdio server: at startup, after a tool writes, and periodically. */
 import type { Context } from "../home/context.ts";
 import { autoSync, isAutoSyncDue } from "../operations/auto_sync.ts";
-import { raceDeadline, within } from "../system/deadline.ts";
+import { deadlineIn, raceDeadline } from "../system/deadline.ts";
 import { bindForStdio } from "./binding.ts";
 
 /** How often to check whether a sync is due. */
@@ -43,7 +43,7 @@ export function startBackgroundSync(loadContext: () => Promise<Context>): Backgr
   };
   const timer = setInterval(() => requestSync(false), POLL_INTERVAL_MS);
   return {
-    ready: raceDeadline(requestSync(true), within(FIRST_SYNC_WAIT_MS)),
+    ready: raceDeadline(requestSync(true), deadlineIn(FIRST_SYNC_WAIT_MS)),
     afterWrite: () => void (syncAfterLastWrite = requestSync(true)),
     finish() {
       clearInterval(timer);

@@ -2,12 +2,17 @@
  * Binds an MCP tool call to a project, that is, decides which project the call is about. If that is
  * ambiguous, the call fails with a list of candidates and no project is guessed.
  */
-import { type Context, reaches } from "../home/context.ts";
+import { canAccessOwner, type Context } from "../home/context.ts";
 import { isProjectId } from "../home/layout.ts";
 import { checkMayAccess } from "../operations/permission.ts";
-import { projectAt, projectFor, projectNamed, requireProject } from "../projects/identify.ts";
-import { identityOf, listProjects, type Project } from "../projects/projects.ts";
-import { typedRemote } from "../projects/remotes.ts";
+import {
+  projectAt,
+  projectForIdentity,
+  projectNamed,
+  requireProject,
+} from "../projects/identify.ts";
+import { identityOfRemote, listProjects, type Project } from "../projects/projects.ts";
+import { parseTypedRemote } from "../projects/remotes.ts";
 import { pathFromUri } from "../system/environment.ts";
 import { attempt, Failure } from "../system/errors.ts";
 import { exists, listFolder } from "../system/files.ts";
@@ -33,7 +38,9 @@ function repositoriesIn(folder: string, depth = 1): string[] {
 
 /** Returns the error for a call without a clear project, with folders and ids to choose from. */
 function ambiguousProjectError(context: Context, reason: string, folders: string[] = []): Failure {
-  const ids = listProjects(context.env).map(({ id }) => id).filter((id) => reaches(context, id));
+  const ids = listProjects(context.env).map(({ id }) => id).filter((id) =>
+    canAccessOwner(context, id)
+  );
   const choices = [...folders, ...ids].slice(0, MAX_CHOICES);
   const list = choices.length > 0 ? ` Choices: ${choices.join(", ")}` : "";
   return new Failure(
@@ -98,12 +105,12 @@ export async function bindForStdio(
 /** Binds a call to the HTTP server, by a project's id, name or remote. It never opens a path. */
 export function bindForHttp(context: Context, projectArgument: string | undefined): ProjectBinding {
   if (!projectArgument) throw ambiguousProjectError(context, "A server cannot see your folder");
-  const remote = typedRemote(projectArgument);
+  const remote = parseTypedRemote(projectArgument);
   const identity = remote
-    ? identityOf(remote)
+    ? identityOfRemote(remote)
     : isProjectId(projectArgument) && { id: projectArgument, name: projectArgument };
   const project = projectNamed(context, projectArgument) ??
-    (identity && projectFor(context, identity));
+    (identity && projectForIdentity(context, identity));
   if (!project) {
     throw ambiguousProjectError(
       context,

@@ -8,7 +8,7 @@ import { sessionName } from "../home/layout.ts";
 import type { Host } from "../hosts/host.ts";
 import { briefOperation } from "../operations/brief.ts";
 import type { Caller } from "../operations/operation.ts";
-import { perform } from "../operations/perform.ts";
+import { performOperation } from "../operations/perform.ts";
 import { firstText } from "../system/json.ts";
 import type { ProjectBinding } from "./binding.ts";
 
@@ -53,5 +53,7 @@ export async function firstResultPrefix(
     readSessionState(context.env, project.id, sessionName(session.host, session.id)).briefed;
   return wasBriefed || isBriefDelivered
     ? bindingLine
-    : `${(await perform(context, project, briefOperation, {}, caller)).text}\n${bindingLine}`;
+    : `${
+      (await performOperation(context, project, briefOperation, {}, caller)).text
+    }\n${bindingLine}`;
 }

@@ -16,8 +16,8 @@ import { SERVER_NAME } from "../hosts/shared/install/artifact_builders.ts";
 import { briefOperation } from "../operations/brief.ts";
 import { distillOperation } from "../operations/distill.ts";
 import type { UserOperation } from "../operations/user_operation.ts";
-import { perform } from "../operations/perform.ts";
-import { toolList } from "../operations/table.ts";
+import { performOperation } from "../operations/perform.ts";
+import { toolOperations } from "../operations/table.ts";
 import { NO_PROJECT } from "../projects/projects.ts";
 import { codeOf, describeError, Failure, type FailureCode } from "../system/errors.ts";
 import { asFields, asList, type Fields, firstText } from "../system/json.ts";
@@ -25,7 +25,7 @@ import { VERSION } from "../system/version.ts";
 import { readArguments } from "./arguments.ts";
 import { bindForHttp, bindForStdio, type ProjectBinding } from "./binding.ts";
 import { firstResultPrefix, INSTRUCTIONS, toolCaller } from "./first_contact.ts";
-import { toolOf } from "./tools.ts";
+import { toolDefinition } from "./tools.ts";
 
 /** One client's connection. */
 export interface Connection {
@@ -71,7 +71,7 @@ const rootUris = (answer: unknown): string[] =>
 
 /** Returns the host that an MCP client's name belongs to. */
 export function hostForClient(client: string | undefined): Host | undefined {
-  return HOSTS.find(({ mcp }) => client && mcp.client?.test(client));
+  return HOSTS.find(({ mcp }) => client && mcp.clientNamePattern?.test(client));
 }
 
 /**
@@ -109,7 +109,13 @@ async function instructionsFor(connection: Connection, host: Host | undefined): 
   try {
     const context = await connection.openContext();
     const { project } = await bindForStdio(context, { roots: [] });
-    const { text } = await perform(context, project, briefOperation, {}, toolCaller(context, host));
+    const { text } = await performOperation(
+      context,
+      project,
+      briefOperation,
+      {},
+      toolCaller(context, host),
+    );
     if (host.mcp.instructions === "yes") connection.briefedInInstructions = project.id;
     return `${INSTRUCTIONS}\n\n${text}`;
   } catch {
@@ -127,7 +133,9 @@ const textContent = (text: string): TextContent => ({ type: "text", text: text.t
 export async function createServer(connection: Connection, era: string): Promise<Server> {
   if (connection.isRedundant) return new Server({ name: SERVER_NAME, version: VERSION });
   const { host } = connection;
-  const operations = toolList().filter(({ runsOnClient }) => !runsOnClient || !connection.isHttp);
+  const operations = toolOperations().filter(({ runsOnClient }) =>
+    !runsOnClient || !connection.isHttp
+  );
   const server = new Server({ name: SERVER_NAME, version: VERSION }, {
     capabilities: { tools: {}, prompts: {} },
     instructions: await instructionsFor(connection, host),
@@ -148,7 +156,7 @@ export async function createServer(connection: Connection, era: string): Promise
       await bindForStdio(context, {
         projectArgument,
         roots,
-        isCwdUnreliable: host?.mcp.strayFolder,
+        isCwdUnreliable: host?.mcp.mayStartInWrongFolder,
       });
   };
   const rootsRequired = (): InputRequiredResult =>
@@ -185,7 +193,7 @@ export async function createServer(connection: Connection, era: string): Promise
           connection.briefedInInstructions === binding.project.id;
         prefix = `${await firstResultPrefix(context, binding, caller, isBriefDelivered)}\n\n`;
       }
-      const output = await perform(context, binding.project, operation, args, caller);
+      const output = await performOperation(context, binding.project, operation, args, caller);
       if (operation.effect !== "reads" && !operation.runsOnClient) connection.afterWrite?.();
       const text = operation.formatText(output, context.env.now());
       return { text: operation === briefOperation ? `${text}\n${prefix}`.trim() : prefix + text };
@@ -198,7 +206,7 @@ export async function createServer(connection: Connection, era: string): Promise
     }
   };
 
-  server.setRequestHandler("tools/list", () => ({ tools: operations.map(toolOf) }));
+  server.setRequestHandler("tools/list", () => ({ tools: operations.map(toolDefinition) }));
   server.setRequestHandler("tools/call", async ({ params }, request) => {
     const operation = operations.find(({ name }) => name === params.name);
     if (!operation) {

@@ -9,11 +9,11 @@ import {
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { markHostRunning } from "../hosts/shared/caller/running_hosts.ts";
 import { openContext } from "../hosts/open_context.ts";
-import { raceDeadline, within } from "../system/deadline.ts";
+import { deadlineIn, raceDeadline } from "../system/deadline.ts";
 import type { Environment } from "../system/environment.ts";
 import { attempt, describeError } from "../system/errors.ts";
 import { writeAll } from "../system/files.ts";
-import { asFields, isFields, parseShallow } from "../system/json.ts";
+import { asFields, isFields, parseJsonWithDepthLimit } from "../system/json.ts";
 import { LIMITS } from "../system/limits.ts";
 import { inputLines, writeError } from "../system/stdio.ts";
 import { encode } from "../system/text.ts";
@@ -80,7 +80,7 @@ export async function serveOnStdio(env: Environment): Promise<void> {
   });
   for await (const line of inputLines(LIMITS.stdin)) {
     if (line?.trim() === "") continue;
-    const message = line && normaliseParams(parseShallow(line));
+    const message = line && normaliseParams(parseJsonWithDepthLimit(line));
     if (!isFields(message)) {
       const problem = line
         ? "not a JSON object, or nested too deeply"
@@ -105,7 +105,7 @@ export async function serveOnStdio(env: Environment): Promise<void> {
     }
     transport.onmessage?.(message as JSONRPCMessage);
   }
-  const deadline = within(SHUTDOWN_GRACE_MS);
+  const deadline = deadlineIn(SHUTDOWN_GRACE_MS);
   if (pendingIds.size > 0) {
     await raceDeadline(new Promise<void>((resolve) => onAllAnswered = resolve), deadline);
   }

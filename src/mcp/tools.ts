@@ -13,7 +13,7 @@ function portableSchema(schema: object): object {
   );
 }
 
-export function toolOf(
+export function toolDefinition(
   { name, description, input, cliOnlyArguments, effect, idempotent, alwaysLoaded }: UserOperation,
 ): Tool {
   const { properties = {}, required } = z.toJSONSchema(input, { io: "input" });

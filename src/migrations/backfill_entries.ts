@@ -4,8 +4,8 @@
  * `READER_VERSION`, `import` reads the transcript again up to the cursor, and adds the skipped
  * entries to the stored session.
  */
-import { type Cursor, READER } from "../capture/cursor.ts";
-import type { SessionSoFar } from "../capture/entries.ts";
+import { type Cursor, READER_VERSION } from "../capture/cursor.ts";
+import type { ConversionState } from "../capture/entries.ts";
 import { type LineTranscripts, readBatch } from "../capture/reading.ts";
 import type { Turn } from "../hosts/shared/transcripts/turns.ts";
 import { NO_DEADLINE } from "../system/deadline.ts";
@@ -21,7 +21,7 @@ export async function backfillEntries(
   store: StoreTurns,
 ): Promise<number> {
   const { path, offset: until } = cursor;
-  const thread: SessionSoFar = { cwd: cwd ?? cursor.thread.cwd };
+  const thread: ConversionState = { cwd: cwd ?? cursor.thread.cwd };
   const position = { offset: 0, skipping: false, state: {}, thread };
   let added = 0;
   for (let done = false; !done;) {
@@ -33,6 +33,6 @@ export async function backfillEntries(
   // Hooks continue from the current reader's state, such as the commands that are still running.
   Object.assign(cursor.thread, { coverage: thread.coverage, calls: thread.calls });
   // The end of the stored session may have changed, so the next batch is compared with all of it.
-  Object.assign(cursor, { reader: READER, repeating: true, state: position.state });
+  Object.assign(cursor, { reader: READER_VERSION, repeating: true, state: position.state });
   return added;
 }

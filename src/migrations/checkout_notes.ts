@@ -6,15 +6,15 @@
  */
 import type { Checkout } from "../projects/checkout.ts";
 import { listState } from "../home/state.ts";
-import { type Place, placePath, readPlace } from "../projects/places.ts";
+import { type CheckoutNote, checkoutNotePath, readCheckoutNote } from "../projects/places.ts";
 import type { Environment } from "../system/environment.ts";
 
-const isOldNote = (note: Place): boolean => !note.marks;
+const isOldNote = (note: CheckoutNote): boolean => !note.marks;
 
 /**
  * Whether 0.1.0 wrote this note for a git repository. For other folders it wrote the stamp "none".
  */
-export function isOldNoteOfRepository(note: Place): boolean {
+export function isOldNoteOfRepository(note: CheckoutNote): boolean {
   return isOldNote(note) && note.stamp !== "none";
 }
 
@@ -22,7 +22,7 @@ export function isOldNoteOfRepository(note: Place): boolean {
  * Returns the root commit from a note of 0.1.0, which had no `commit` field and kept the hash in
  * `root`.
  */
-export function commitInOldNote(note: Place | undefined): string | undefined {
+export function commitInOldNote(note: CheckoutNote | undefined): string | undefined {
   return note && isOldNote(note) ? note.root : undefined;
 }
 
@@ -35,9 +35,9 @@ export function hasUnexaminedCheckout(
   projectId: string,
   { main, top }: Checkout,
 ): boolean {
-  const ownNotes = [main, top].map((folder) => placePath(env, folder));
+  const ownNotes = [main, top].map((folder) => checkoutNotePath(env, folder));
   return listState(env, "checkout").some(({ path }) => {
-    const note = ownNotes.includes(path) ? undefined : readPlace(path);
+    const note = ownNotes.includes(path) ? undefined : readCheckoutNote(path);
     return note?.id === projectId && isOldNote(note);
   });
 }

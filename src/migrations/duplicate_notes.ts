@@ -3,8 +3,8 @@
  * file may have several records. An import now updates one of them, and supersedes the others here.
  */
 import type { Context } from "../home/context.ts";
-import { edit } from "../operations/edit.ts";
-import { perform } from "../operations/perform.ts";
+import { editOperation } from "../operations/edit.ts";
+import { performOperation } from "../operations/perform.ts";
 import type { Project } from "../projects/projects.ts";
 import { isOpen, type MemoryRecord } from "../vault/records/record.ts";
 
@@ -16,6 +16,8 @@ export async function supersedeDuplicateNotes(
 ): Promise<void> {
   for (const { id, origin, status } of duplicates) {
     if (origin !== "import" || !isOpen(status)) continue;
-    await perform(context, project, edit, { id, status: "superseded" }, { origin: "import" });
+    await performOperation(context, project, editOperation, { id, status: "superseded" }, {
+      origin: "import",
+    });
   }
 }

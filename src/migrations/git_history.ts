@@ -8,7 +8,7 @@
 import { nulSeparated } from "../system/git.ts";
 import { updatedOf, versionOf } from "../vault/lineage.ts";
 import { tombstoneName } from "../vault/tombstones.ts";
-import { classify, splitOwner } from "../sync/merge/files.ts";
+import { classifyPath, splitOwner } from "../sync/merge/files.ts";
 import type { EarlierVersions } from "../sync/merge/vault.ts";
 import { readBlobs, type Repository } from "../sync/git/repository.ts";
 
@@ -25,7 +25,7 @@ export async function versionsInHistory(
   const records = fields.flatMap((field, index) => {
     const blob = /:\d+ 100\d+ \w+ (\w+) [AM]$/.exec(field)?.[1];
     const [owner = "", path = ""] = splitOwner(fields[index + 1] ?? "") ?? [];
-    const file = classify(owner, path);
+    const file = classifyPath(owner, path);
     return blob && file?.type === "record" ? { owner, key: tombstoneName(file.id), blob } : [];
   });
   const owners = new Map<string, EarlierVersions>();

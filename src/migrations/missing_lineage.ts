@@ -5,7 +5,7 @@
  * `git_history.ts` or `sync_agreement.ts`.
  */
 import type { FolderState } from "../sync/merge/folder_state.ts";
-import { afterPurge, fateOf, withFate, withPurged } from "../vault/lineage.ts";
+import { afterPurge, versionStateOf, withPurged, withVersionState } from "../vault/lineage.ts";
 
 export function fillInMissingLineage(state: FolderState): void {
   for (const key of state.tombstones) {
@@ -17,11 +17,11 @@ export function fillInMissingLineage(state: FolderState): void {
   }
   for (const { key, version, updated } of state.options.earlier ?? []) {
     const lineage = state.lineageOf(key);
-    const note = state.noteOf(key);
-    if (fateOf(lineage, version)) continue;
+    const note = state.metadataOf(key);
+    if (versionStateOf(lineage, version)) continue;
     // A file that is older than the earlier version came from a backup, and has replaced nothing.
     if (note && (note.updated ?? "") >= updated) {
-      state.setLineage(key, withFate(lineage, "replaced", [version]));
+      state.setLineage(key, withVersionState(lineage, "replaced", [version]));
     } else if (state.tombstones.has(key) && !state.paths.has(key)) {
       state.setLineage(key, withPurged(lineage, [version]));
     }

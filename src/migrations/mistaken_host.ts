@@ -4,16 +4,20 @@
  * purged if it was purged.
  */
 import { sessionName } from "../home/layout.ts";
-import type { History } from "../hosts/shared/history/store.ts";
-import type { Held } from "../import/store_session.ts";
+import type { HostHistory } from "../hosts/shared/history/store.ts";
+import type { LocatedSession } from "../import/store_session.ts";
 import { projectHolding, wasPurged } from "../import/stored.ts";
 import type { Environment } from "../system/environment.ts";
 
 /** Returns the session, with the mistaken host id if it was stored or purged under that id. */
-export function withStoredHostId(env: Environment, imported: Held, { mistakenFor }: History): Held {
-  if (!mistakenFor) return imported;
-  const name = sessionName(mistakenFor, imported.found.session);
+export function withStoredHostId(
+  env: Environment,
+  imported: LocatedSession,
+  { formerlyStoredAs }: HostHistory,
+): LocatedSession {
+  if (!formerlyStoredAs) return imported;
+  const name = sessionName(formerlyStoredAs, imported.foundSession.session);
   return projectHolding(env, name) || wasPurged(env, name)
-    ? { ...imported, host: mistakenFor }
+    ? { ...imported, host: formerlyStoredAs }
     : imported;
 }

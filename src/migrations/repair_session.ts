@@ -7,13 +7,13 @@ import type { Context } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
 import type { Identity } from "../projects/projects.ts";
 import { checksum } from "../system/hash.ts";
-import { eraseDerived, noteErasure } from "../vault/purge.ts";
+import { eraseDerived, markSyncRepositoriesOutdated } from "../vault/purge.ts";
 import { writeTombstone } from "../vault/tombstones.ts";
-import { noteRewritten } from "../vault/sessions/changes.ts";
-import { corrected } from "../vault/sessions/corrections.ts";
+import { logSessionRewritten } from "../vault/sessions/changes.ts";
+import { applyCorrections } from "../vault/sessions/corrections.ts";
 import { eraseSession } from "../vault/sessions/erasing.ts";
 import { isProvisional } from "../vault/sessions/provisional.ts";
-import { rewriteWith } from "../vault/sessions/rewriting.ts";
+import { rewriteSession } from "../vault/sessions/rewriting.ts";
 import {
   type Entry,
   type EntryOf,
@@ -148,7 +148,7 @@ const replacementId = (id: string, correction: string): string =>
   id.slice(0, -16) + checksum(`${id} ${correction}`);
 
 function purgeSession(context: Context, project: string, name: string): void {
-  noteErasure(context.env);
+  markSyncRepositoriesOutdated(context.env);
   writeTombstone(context.env, project, name);
   eraseSession(context.env, project, name);
   eraseDerived(context, project);
@@ -181,8 +181,12 @@ function repair(context: Context, project: string, name: string, rereading: Rere
       late: true,
     }));
   const at = storedEntries.at(-1)?.at ?? start.at;
-  rewriteWith(path, [...adds, { id, at, type: "correction", removes, foreground }], corrected);
-  noteRewritten(context, project, name);
+  rewriteSession(
+    path,
+    [...adds, { id, at, type: "correction", removes, foreground }],
+    applyCorrections,
+  );
+  logSessionRewritten(context, project, name);
   return count;
 }
 

@@ -8,9 +8,9 @@ import { sessionName } from "../home/layout.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
 import { groupByCall } from "./repair_session.ts";
 import type { Entry } from "../vault/sessions/session.ts";
-import type { Finding } from "../import/account.ts";
+import type { ImportResult } from "../import/account.ts";
 import { projectHolding } from "../import/stored.ts";
-import { correctSession } from "../operations/hook_operations.ts";
+import { correctSessionOperation } from "../operations/hook_operations.ts";
 
 /** How many calls or delegations are sent in one request. A server limits the size of requests. */
 const GROUPS_PER_REQUEST = 200;
@@ -19,7 +19,7 @@ const GROUPS_PER_REQUEST = 200;
  * Sends the session's calls and delegations, and returns how many stored calls and prompts were
  * corrected.
  */
-export async function offerRereading(
+export async function submitRereading(
   context: Context,
   { host, session, project, background, scripted }: SessionRef,
   batches: AsyncIterable<Entry[]>,
@@ -36,12 +36,12 @@ export async function offerRereading(
     .map(({ tool, outcome }) => [tool, ...outcome]);
   const groups = [...delegations, ...calls];
   const memory = memoryOf(context);
-  const groupsPerRequest = memory.keptHere ? Infinity : GROUPS_PER_REQUEST;
+  const groupsPerRequest = memory.hasLocalVault ? Infinity : GROUPS_PER_REQUEST;
   let count = 0;
   for (let from = 0; from < groups.length; from += groupsPerRequest) {
     const foreground = from === 0 && !background && !!scripted && delegations.length > 0;
     const requestEntries = groups.slice(from, from + groupsPerRequest).flat();
-    count += await memory.run(correctSession, project, {
+    count += await memory.run(correctSessionOperation, project, {
       host,
       session,
       entries: requestEntries,
@@ -56,14 +56,18 @@ export async function offerRereading(
  * Removes a host's internal session, which should never have been stored, from whichever project
  * has it.
  */
-export async function removeInternal(
+export async function removeInternalSession(
   context: Context,
   { host, session, project }: SessionRef,
   dryRun: boolean,
-): Promise<Pick<Finding, "outcome" | "reason" | "corrected">> {
+): Promise<Pick<ImportResult, "outcome" | "reason" | "corrected">> {
   const id = projectHolding(context.env, sessionName(host, session)) ?? project.id;
   const rereading = { host, session, entries: [], internal: true, dryRun };
-  const corrected = await memoryOf(context).run(correctSession, { ...project, id }, rereading);
+  const corrected = await memoryOf(context).run(
+    correctSessionOperation,
+    { ...project, id },
+    rereading,
+  );
   return {
     outcome: "ignored",
     reason: "it is the host's own review of another session",

@@ -10,9 +10,9 @@
 import type { FolderState } from "../sync/merge/folder_state.ts";
 import { markShared, withheldKeys } from "../sync/merge/personal.ts";
 import type { RecordState } from "../sync/merge/record.ts";
-import type { Note } from "../sync/merge/vault.ts";
+import type { FileMetadata } from "../sync/merge/vault.ts";
 import type { SyncStatus } from "../sync/status.ts";
-import { createdOf, fateOf } from "../vault/lineage.ts";
+import { createdLineOf, versionStateOf } from "../vault/lineage.ts";
 import type { Agreement } from "./sync_agreement.ts";
 
 /**
@@ -33,7 +33,7 @@ export function hasSentPersonalRecords(
  */
 export function versionsPersonalByKind(state: FolderState): string[] {
   return withheldKeys(state)
-    .filter((key) => state.noteOf(key)?.sharing === "personal by kind")
+    .filter((key) => state.metadataOf(key)?.sharing === "personal by kind")
     .flatMap((key) => Object.keys(state.lineageOf(key).versions));
 }
 
@@ -50,11 +50,11 @@ export function markSharedBefore(state: FolderState): void {
 /** Whether two sides hold versions of one record, and not two records that happen to share a title. */
 function isSameRecord(ours: RecordState, theirs: RecordState): boolean {
   const [created, otherCreated] = [ours.bytes, theirs.bytes].map((bytes) =>
-    bytes && createdOf(bytes)
+    bytes && createdLineOf(bytes)
   );
   if (created && otherCreated && created !== otherCreated) return false;
   const hasHad = ({ lineage }: RecordState, version: string): boolean =>
-    (fateOf(lineage, version) ?? "set aside") !== "set aside";
+    (versionStateOf(lineage, version) ?? "set aside") !== "set aside";
   return Object.keys(ours.lineage.versions)
     .some((version) => hasHad(ours, version) && hasHad(theirs, version));
 }
@@ -64,7 +64,7 @@ export function markIfTeamHasRecord(
   state: FolderState,
   key: string,
   ours: RecordState,
-  theirs: RecordState & { note?: Note },
+  theirs: RecordState & { note?: FileMetadata },
 ): void {
   const wasSentByEarlierRelease = state.options.audience === "team" &&
     theirs.note?.sharing === "personal by kind";

@@ -23,7 +23,7 @@ export async function parentFromTranscript(
   // A transcript that is gone, or no longer readable, may still name the parent in its path.
   const turns = await readFirstTurns(host, transcript).catch(() => []);
   const facts: (SessionFacts | undefined)[] = [
-    attempt(() => source?.describe?.(transcript)),
+    attempt(() => source?.factsFromPath?.(transcript)),
     ...turns.flatMap((turn) => turn.type === "about" ? turn : []),
   ];
   const parent = facts.find((fact) => fact?.parent)?.parent;

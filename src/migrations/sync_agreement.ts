@@ -5,7 +5,7 @@
  */
 import { GLOBAL, vaultPath } from "../home/layout.ts";
 import { statePath } from "../home/state.ts";
-import { classify, splitOwner } from "../sync/merge/files.ts";
+import { classifyPath, splitOwner } from "../sync/merge/files.ts";
 import type { EarlierVersions } from "../sync/merge/vault.ts";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
@@ -22,13 +22,13 @@ export function readAgreement(
   project: string,
   includesGlobal: boolean,
 ): Agreement | undefined {
-  const bases = readState<{ bases: unknown }>(statePath(env, "agreement", project))?.bases;
+  const bases = readState<{ bases: unknown }>(statePath(env, "oldSyncAgreement", project))?.bases;
   if (!bases) return undefined;
   const agreement: Agreement = { project: [], global: [] };
   for (const [name, version] of Object.entries(asFields(bases))) {
     const pathInVault = name.startsWith(`${GLOBAL}/`) ? name : `projects/${project}/${name}`;
     const [owner = "", path = ""] = splitOwner(pathInVault) ?? [];
-    const file = classify(owner, path);
+    const file = classifyPath(owner, path);
     if (file?.type !== "record" || typeof version !== "string") continue;
     const bytes = attempt(() => Deno.readFileSync(vaultPath(env, pathInVault)));
     const updated = bytes && versionOf(bytes) === version ? updatedOf(bytes) : "";
@@ -39,5 +39,5 @@ export function readAgreement(
 }
 
 export function removeAgreement(env: Environment, project: string): void {
-  removeFile(statePath(env, "agreement", project));
+  removeFile(statePath(env, "oldSyncAgreement", project));
 }

@@ -14,7 +14,7 @@ export const vaultGitFolder = (env: Environment): string => vaultPath(env, ".git
  * Whether a person, and not an earlier release, made `vault/.git`. Earlier releases created their
  * repository without git's template, and so without a `description` file.
  */
-export function hasOwnRepository(env: Environment): boolean {
+export function hasUserMadeRepository(env: Environment): boolean {
   const folder = vaultGitFolder(env);
   return exists(`${folder}/description`) || !!statOf(folder)?.isFile;
 }

@@ -16,7 +16,7 @@ import { withReplica } from "../sync/merge/replica.ts";
 import type { Environment } from "../system/environment.ts";
 import { exists } from "../system/files.ts";
 import { destinationsOfHistory, versionsInHistory } from "./git_history.ts";
-import { hasOwnRepository, vaultGitFolder } from "./vault_git_folder.ts";
+import { hasUserMadeRepository, vaultGitFolder } from "./vault_git_folder.ts";
 
 /** 0.2.0 pointed this ref at the last commit whose versions it had copied into the lineages. */
 const MERGED_REF = "refs/carryover/merged";
@@ -29,7 +29,7 @@ const earlierBundleKey = (destination: string): string => `earlier bundle ${dest
 export async function retireVaultRepository(context: Context): Promise<void> {
   const { env } = context;
   const folder = vaultGitFolder(env);
-  if (!exists(folder) || hasOwnRepository(env)) return;
+  if (!exists(folder) || hasUserMadeRepository(env)) return;
   if (!exists(`${folder}/HEAD`)) return removeRepository(folder);
   const repository = repositoryAt(env, folder);
   await setRemote(env, undefined, await readVaultRemote(env));

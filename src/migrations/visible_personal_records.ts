@@ -6,16 +6,16 @@ import { ownerPath } from "../home/layout.ts";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { readBytes } from "../system/files.ts";
-import { identityOf, LINEAGE_FILE, type Lineages, parseLineages } from "../vault/lineage.ts";
+import { LINEAGE_FILE, type Lineages, parseLineages, recordIdentityOf } from "../vault/lineage.ts";
 import { recordPath } from "../vault/records/files.ts";
-import { type Address, recordId } from "../vault/records/record.ts";
+import { type RecordAddress, recordId } from "../vault/records/record.ts";
 import { tombstoneName } from "../vault/tombstones.ts";
 
 /**
  * Returns a test of whether a record's current version was synced with other people. Each owner's
  * lineages are read once.
  */
-export function sharedBeforeTest(env: Environment): (address: Address) => boolean {
+export function sharedBeforeTest(env: Environment): (address: RecordAddress) => boolean {
   const lineages = new Map<string, Lineages>();
   return (address) => {
     const { owner } = address;
@@ -24,6 +24,6 @@ export function sharedBeforeTest(env: Environment): (address: Address) => boolea
     }
     const shared = lineages.get(owner)?.get(tombstoneName(recordId(address)))?.shared;
     const bytes = shared && attempt(() => readBytes(recordPath(env, address)));
-    return !!bytes && identityOf(bytes) === shared;
+    return !!bytes && recordIdentityOf(bytes) === shared;
   };
 }

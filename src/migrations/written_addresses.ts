@@ -4,7 +4,7 @@
  * gives `github.com/team/shop`. A project under the written address is still found, and keeps its id.
  */
 import { hasDomain } from "../projects/addresses.ts";
-import type { Place } from "../projects/places.ts";
+import type { CheckoutNote } from "../projects/places.ts";
 import type { StoredProject } from "../projects/projects.ts";
 
 /**
@@ -32,7 +32,7 @@ interface ProjectLookup {
   /** The result of `projectAtWrittenAddress`. */
   atWrittenAddress?: StoredProject;
   /** The checkout's previous state file, which is the only evidence in remote mode. */
-  before?: Place;
+  before?: CheckoutNote;
   hasLocalVault: boolean;
 }
 

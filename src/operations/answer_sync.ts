@@ -1,5 +1,5 @@
 /** The server's side of hybrid mode's `sync` call. It covers one project and the global records. */
-import { reaches } from "../home/context.ts";
+import { canAccessOwner } from "../home/context.ts";
 import { prepareVault } from "../home/format.ts";
 import { GLOBAL } from "../home/layout.ts";
 import { NO_PROJECT, storeProject } from "../projects/projects.ts";
@@ -37,7 +37,7 @@ async function handleSyncRequest(
 ): Promise<OnWire<SyncReply>> {
   const limits: TokenLimits = {
     readOnly: context.visitor?.readOnly,
-    withoutGlobal: !reaches(context, GLOBAL),
+    withoutGlobal: !canAccessOwner(context, GLOBAL),
     author: context.visitor?.author,
   };
   prepareVault(context);

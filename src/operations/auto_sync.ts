@@ -9,7 +9,7 @@ import { leftBehindLine, refusedRewriteLines } from "../sync/report_text.ts";
 import { describeError } from "../system/errors.ts";
 import { MINUTE } from "../system/time.ts";
 import { memoryOf } from "./routing/memory.ts";
-import { keepNews } from "../sync/notices.ts";
+import { saveSyncNotices } from "../sync/notices.ts";
 import { readAutoSync, writeAutoSync } from "../sync/auto_sync_status.ts";
 
 export const AUTO_SYNC_INTERVAL_MS = 2 * MINUTE;
@@ -34,7 +34,7 @@ export async function autoSync(
 ): Promise<void> {
   const { env, config } = context;
   const memory = memoryOf(context);
-  if (!config.autoSync || config.writesBlocked || !memory.keptHere) return;
+  if (!config.autoSync || config.writesBlocked || !memory.hasLocalVault) return;
   const { failures = 0, problems: previousProblems = [] } = readAutoSync(env) ?? {};
   writeAutoSync(env, { at: env.now(), failures, problems: previousProblems });
   const problems: string[] = [];
@@ -42,14 +42,14 @@ export async function autoSync(
   try {
     const { syncAll } = await import("./sync_all.ts");
     const { reports, failed } = await syncAll(context, {
-      open: await currentProjects(),
+      currentProjects: await currentProjects(),
       unattended: true,
     });
     hasSucceeded = reports.length > 0 || failed.length === 0;
     problems.push(...failed.map(({ message }) => message));
     // Skip the server's report, because a server sync saves its own notices and status.
     for (const report of reports.filter(({ peer }) => peer !== config.url)) {
-      keepNews(env, report);
+      saveSyncNotices(env, report);
       problems.push(...refusedRewriteLines(report), ...report.leftBehind.map(leftBehindLine));
     }
     if (reports.some(({ incoming }) => incoming.length > 0)) await memory.afterWrite(GLOBAL);

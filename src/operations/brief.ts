@@ -6,7 +6,7 @@ import { LIMITS } from "../system/limits.ts";
 import { byteLength } from "../system/text.ts";
 import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
-import { described, text, whole } from "../system/schemas.ts";
+import { described, optionalInteger, text } from "../system/schemas.ts";
 
 async function buildBrief(
   { context, project, caller: { standpoint, notices } }: Call,
@@ -24,7 +24,7 @@ export const briefOperation = defineOperation({
     "Get this project's traps, decisions and the last agent's handoff. Call it first, unless you already have a carryover brief.",
   input: {
     query: described(z.optional(text(LIMITS.queryCharacters)), "The task, to rank by"),
-    budget: described(whole(BUDGET_RANGE.min, BUDGET_RANGE.max), "Bytes"),
+    budget: described(optionalInteger(BUDGET_RANGE.min, BUDGET_RANGE.max), "Bytes"),
   },
   effect: "reads",
   showsNotices: true,

@@ -1,7 +1,7 @@
 /** Turns a session's entries into readable steps, in which each tool call has its outcome. */
-import { ownWords } from "../text/messages/own_words.ts";
-import { type Outcome, outcomesOf } from "../handoff/moments.ts";
-import { messagesOf } from "../search/index/passages.ts";
+import { userWrittenText } from "../text/messages/own_words.ts";
+import { type CallOutcome, outcomesOf } from "../handoff/moments.ts";
+import { searchableMessages } from "../search/index/passages.ts";
 import { type Entry, inOrder, type TodoChange, type Via } from "../vault/sessions/session.ts";
 
 /** One message or action of a conversation. */
@@ -29,7 +29,7 @@ export interface ConversationStep {
   tool?: string;
   /** Whether a tool call ran a command or edited files. Absent for any other call. */
   does?: "run" | "edit";
-  outcome?: Outcome;
+  outcome?: CallOutcome;
   error?: string;
 }
 
@@ -48,7 +48,7 @@ function entryText(entry: Entry, todos: Map<string, string>): string | undefined
   switch (entry.type) {
     case "user": {
       if (entry.text === undefined) return `(${entry.length} characters, not captured)`;
-      const words = ownWords(entry.text);
+      const words = userWrittenText(entry.text);
       return entry.question ? `${entry.question} → ${words}` : words;
     }
     case "todos":
@@ -77,8 +77,10 @@ function entryText(entry: Entry, todos: Map<string, string>): string | undefined
  * Returns a session's steps in order. `stored` must be the whole session in file order, because the
  * message numbers depend on that order.
  */
-export function stepsOf(stored: Entry[]): ConversationStep[] {
-  const numbers = new Map(messagesOf(stored).map(({ entry, ordinal }) => [entry, ordinal + 1]));
+export function conversationSteps(stored: Entry[]): ConversationStep[] {
+  const numbers = new Map(
+    searchableMessages(stored).map(({ entry, ordinal }) => [entry, ordinal + 1]),
+  );
   const entries = inOrder(stored);
   const outcomes = outcomesOf(entries);
   const errors = new Map(

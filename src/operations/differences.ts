@@ -1,9 +1,9 @@
 /** Formats the diff between two versions of a record, and the description of who made a change. */
 import { structuredPatch } from "diff";
 import type { MemoryRecord } from "../vault/records/record.ts";
-import { EDITABLE, type Field } from "../vault/records/writing.ts";
+import { EDITABLE_FIELDS, type EditableField } from "../vault/records/writing.ts";
 
-type EditableFields = Pick<MemoryRecord, Field>;
+type EditableFields = Pick<MemoryRecord, EditableField>;
 
 /** If more lines than this differ, both bodies are shown in full instead of a diff. */
 const MAX_EDIT_LINES = 2000;
@@ -24,7 +24,7 @@ function diffBodies(before: string, after: string): string[] {
 
 /** Returns the changed fields and the body's diff, as lines that start with `-`, `+` or a space. */
 export function diffRecords(before: EditableFields, after: EditableFields): string[] {
-  const fields = EDITABLE.filter((field) => field !== "body").flatMap((field) => {
+  const fields = EDITABLE_FIELDS.filter((field) => field !== "body").flatMap((field) => {
     const [oldValue, newValue] = [before, after].map((record) =>
       [record[field] ?? []].flat().join(", ")
     );

@@ -5,14 +5,14 @@ import { composeDistillation } from "../brief/distill.ts";
 import { markDistilled } from "../lessons/undistilled.ts";
 import { byteLength, count } from "../system/text.ts";
 import { defineOperation } from "./user_operation.ts";
-import { whole } from "../system/schemas.ts";
+import { optionalInteger } from "../system/schemas.ts";
 
 const DEFAULT_BUDGET_BYTES = 16_000;
 
 export const distillOperation = defineOperation({
   name: "distill",
   description: "Turn what has piled up in this project's sessions into a few records",
-  input: { budget: whole(2000, 200_000) },
+  input: { budget: optionalInteger(2000, 200_000) },
   effect: "reads",
   async run({ context, project }, { budget = DEFAULT_BUDGET_BYTES }) {
     const digest = await composeDistillation(context, project, budget);

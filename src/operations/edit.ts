@@ -6,11 +6,11 @@ import { LIMITS } from "../system/limits.ts";
 import { changeKind, editRecord, prepareHandEdit } from "../vault/records/editing.ts";
 import { recordPath } from "../vault/records/files.ts";
 import { isGlobalId, isProtected, KINDS, recordId, SEVERITIES } from "../vault/records/record.ts";
-import { openRecord, type Saved } from "../vault/records/store.ts";
+import { openRecord, type SaveResult } from "../vault/records/store.ts";
 import type { Edit } from "../vault/records/writing.ts";
 import { checkChangeable, resolveRecord } from "./ids.ts";
 import { defineOperation } from "./user_operation.ts";
-import { flag, list, text, words } from "../system/schemas.ts";
+import { flag, nonEmptyText, optionalTextList, text } from "../system/schemas.ts";
 import {
   cleanText,
   findUnmatchedGlobs,
@@ -30,24 +30,24 @@ import {
  */
 type EditResult =
   | { id: string; path: string }
-  | Saved & { project: string; was?: string; unmatched?: string[]; sharing?: Sharing };
+  | SaveResult & { project: string; was?: string; unmatched?: string[]; sharing?: Sharing };
 
-export const edit = defineOperation({
+export const editOperation = defineOperation({
   name: "edit",
   description: "Change single fields of a record. With none, give the path of its file.",
   input: {
-    id: words(400),
+    id: nonEmptyText(400),
     kind: z.optional(z.enum(KINDS)),
-    title: z.optional(words(LIMITS.titleCharacters)),
+    title: z.optional(nonEmptyText(LIMITS.titleCharacters)),
     body: z.optional(text(LIMITS.recordBody)),
     severity: z.optional(z.enum(SEVERITIES)),
-    path: list(500),
-    command: list(500),
+    path: optionalTextList(500),
+    command: optionalTextList(500),
     stop: flag,
-    tag: list(100),
-    status: z.optional(words(40)),
+    tag: optionalTextList(100),
+    status: z.optional(nonEmptyText(40)),
     shared: flag,
-    reason: z.optional(words(LIMITS.reasonCharacters)),
+    reason: z.optional(nonEmptyText(LIMITS.reasonCharacters)),
   },
   cliOnlyArguments: ["stop"],
   effect: "deletes",

@@ -2,7 +2,7 @@
 import type { Context } from "../home/context.ts";
 import { vaultPath } from "../home/layout.ts";
 import { statePath } from "../home/state.ts";
-import { hasOwnRepository, vaultGitFolder } from "../migrations/vault_git_folder.ts";
+import { hasUserMadeRepository, vaultGitFolder } from "../migrations/vault_git_folder.ts";
 import { exists } from "../system/files.ts";
 
 /**
@@ -11,17 +11,22 @@ import { exists } from "../system/files.ts";
  */
 export async function finishErasure(context: Context): Promise<string[]> {
   const { env, visitor } = context;
-  const { tidyRepositories } = await import("../sync/git/local_repositories.ts");
-  const hasSynced = [statePath(env, "shares"), statePath(env, "syncConsent"), vaultGitFolder(env)]
+  const { removeOutdatedRepositories } = await import("../sync/git/local_repositories.ts");
+  const hasSynced = [
+    statePath(env, "syncRemotes"),
+    statePath(env, "syncConsent"),
+    vaultGitFolder(env),
+  ]
     .some(exists);
-  await tidyRepositories(context);
+  await removeOutdatedRepositories(context);
   const syncedNotice =
     "What was synced is erased from each remote or bundle, and from its git history, " +
     "when you next sync with it, and from other machines when they sync.";
   const ownRepositoryNotice = `Your own git repository in ${
     vaultPath(env)
   } keeps whatever you committed to it.`;
-  return visitor
-    ? []
-    : [...hasSynced ? [syncedNotice] : [], ...hasOwnRepository(env) ? [ownRepositoryNotice] : []];
+  return visitor ? [] : [
+    ...hasSynced ? [syncedNotice] : [],
+    ...hasUserMadeRepository(env) ? [ownRepositoryNotice] : [],
+  ];
 }

@@ -4,14 +4,14 @@ import { bareSessionName } from "../home/layout.ts";
 import type { Environment } from "../system/environment.ts";
 import { Failure } from "../system/errors.ts";
 import { LIMITS } from "../system/limits.ts";
-import { pasteable } from "../system/quoting.ts";
-import { readLineages, textsOf } from "../vault/deletions.ts";
+import { pasteableCommand } from "../system/quoting.ts";
+import { readLineages, readRecordTexts } from "../vault/deletions.ts";
 import { isProtectedText } from "../vault/lineage.ts";
 import { purgeRecord, purgeSession, type Subagent } from "../vault/purge.ts";
 import { editRecord } from "../vault/records/editing.ts";
 import { movedTo } from "../vault/records/family.ts";
 import { readRecord } from "../vault/records/files.ts";
-import { type Address, isGlobalId, isProtected, recordId } from "../vault/records/record.ts";
+import { isGlobalId, isProtected, type RecordAddress, recordId } from "../vault/records/record.ts";
 import { locateRecord, openRecord } from "../vault/records/store.ts";
 import { readStart, sessionPath } from "../vault/sessions/session.ts";
 import { finishErasure } from "./erasure.ts";
@@ -19,7 +19,7 @@ import { findSession, idNotFoundError } from "./get.ts";
 import { checkChangeable, expandId, resolveRecordOrDeleted } from "./ids.ts";
 import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
-import { flag, words } from "../system/schemas.ts";
+import { flag, nonEmptyText } from "../system/schemas.ts";
 import { cleanText, proposedEditLine } from "./record_input.ts";
 
 interface ForgetOutcome {
@@ -43,11 +43,11 @@ interface ForgetOutcome {
 type ForgetResult = ForgetOutcome & { records?: ForgetOutcome[]; elsewhere?: string[] };
 
 /** A record's address, or a session's name. */
-type Target = Address | string;
+type Target = RecordAddress | string;
 
 /** Returns the error for an attempt to archive a session, or to remove a part of one. */
 function partialSessionError({ project }: Call, session: string): Failure {
-  const command = pasteable(["forget", session, "--purge"], project.id);
+  const command = pasteableCommand(["forget", session, "--purge"], project.id);
   return new Failure(
     "REFUSED",
     `A session can only be removed whole and for good: ${command}`,
@@ -85,7 +85,7 @@ async function resolvePurgeTarget(call: Call, inputId: string): Promise<Target> 
   const reason = moved ? "That record has another kind now" : "--purge needs the whole id";
   throw new Failure(
     "USAGE",
-    `${reason}: ${pasteable(["forget", fullId, "--purge"], call.project.id)}`,
+    `${reason}: ${pasteableCommand(["forget", fullId, "--purge"], call.project.id)}`,
   );
 }
 
@@ -126,8 +126,8 @@ async function forgetOne(
 }
 
 /** Whether a record whose file is damaged or missing was a protected trap. */
-function wasProtected(env: Environment, address: Address): boolean {
-  const { current, earlier } = textsOf(env, address);
+function wasProtected(env: Environment, address: RecordAddress): boolean {
+  const { current, earlier } = readRecordTexts(env, address);
   return address.kind === "trap" &&
     [current, earlier.at(-1)].some((bytes) => bytes && isProtectedText(bytes));
 }
@@ -138,7 +138,7 @@ function formatOutcome(forgotten: ForgetOutcome): string {
   const others = along ? `, with ${along.join(", ")}` : "";
   const forkNotice = forkOf
     ? `\nIts first turns are stored as part of ${forkOf}, which stays. To erase that too: ${
-      pasteable(["forget", forkOf, "--purge"], project)
+      pasteableCommand(["forget", forkOf, "--purge"], project)
     }`
     : "";
   return `${status === "purged" ? "Purged" : "Archived"} ${id}${others}${forkNotice}`;
@@ -148,9 +148,9 @@ export const forgetOperation = defineOperation({
   name: "forget",
   description: "Archive a record that is wrong or no longer true. It leaves briefs and searches.",
   input: {
-    id: words(400),
-    reason: z.optional(words(LIMITS.reasonCharacters)),
-    more: z.optional(z.array(words(400)).check(z.maxLength(LIMITS.idsAtOnce))),
+    id: nonEmptyText(400),
+    reason: z.optional(nonEmptyText(LIMITS.reasonCharacters)),
+    more: z.optional(z.array(nonEmptyText(400)).check(z.maxLength(LIMITS.idsAtOnce))),
     purge: flag,
   },
   cliOnlyArguments: ["more", "purge"],

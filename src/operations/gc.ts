@@ -1,7 +1,7 @@
 /** The `gc` operation, which deletes expired scratch records, sessions and state files. */
 import { catchUp } from "../capture/catch_up.ts";
 import type { Context } from "../home/context.ts";
-import { removeStale, staleTest } from "../home/prune.ts";
+import { createStaleTest, removeStale } from "../home/prune.ts";
 import { allOwners } from "../projects/projects.ts";
 import { compactIndexes } from "../search/index/upkeep.ts";
 import { removeFile, walkFiles } from "../system/files.ts";
@@ -11,7 +11,7 @@ import { eraseDerived } from "../vault/purge.ts";
 import { recordPath } from "../vault/records/files.ts";
 import { eraseHistory } from "../vault/records/history.ts";
 import { listRecords } from "../vault/records/listing.ts";
-import { recordId, SCRATCH_LIFE } from "../vault/records/record.ts";
+import { recordId, SCRATCH_LIFETIME_MS } from "../vault/records/record.ts";
 import { withRecordsLock } from "../vault/records/store.ts";
 import { hasGuessedDate } from "../vault/records/warnings.ts";
 import { readTail, sessionNames, sessionPath, withSessionLock } from "../vault/sessions/session.ts";
@@ -24,7 +24,7 @@ function expireScratch(context: Context, owner: string, dryRun: boolean): Promis
   const expire = async (): Promise<string[]> => {
     const { records } = await listRecords(context, owner, { kinds: ["scratch"], ownOnly: true });
     const expired = records.filter((record) =>
-      !hasGuessedDate(record) && context.env.now() - record.updated > SCRATCH_LIFE
+      !hasGuessedDate(record) && context.env.now() - record.updated > SCRATCH_LIFETIME_MS
     );
     for (const address of dryRun ? [] : expired) {
       removeFile(recordPath(context.env, address));
@@ -83,7 +83,7 @@ export const gcOperation = defineOperation({
       await compactIndexes(context, owner);
     }
     const files = hasFullAccess ? [...walkFiles(context.env.carryoverHome)] : [];
-    const stale = files.filter(staleTest(context.env));
+    const stale = files.filter(createStaleTest(context.env));
     for (const path of dryRun ? [] : stale) await removeStale(path);
     return { dryRun, records, sessions, stateFiles: stale.length };
   },

@@ -1,11 +1,11 @@
 /** The `get` operation, which reads a record, a session, or a message with those around it. */
-import { annotator, type Told } from "../brief/items.ts";
+import { type AnnotatedRecord, recordAnnotator } from "../brief/items.ts";
 import { bareSessionName } from "../home/layout.ts";
-import { messagesOf } from "../search/index/passages.ts";
+import { searchableMessages } from "../search/index/passages.ts";
 import { Failure } from "../system/errors.ts";
 import { clip } from "../system/text.ts";
 import { isoTime } from "../system/time.ts";
-import { inert, oneLine } from "../text/sanitise.ts";
+import { oneLine, sanitiseForModel } from "../text/sanitise.ts";
 import { isGlobalId, type MemoryRecord } from "../vault/records/record.ts";
 import { findRecord } from "../vault/records/store.ts";
 import { readEntries, sessionNames, sessionPath } from "../vault/sessions/session.ts";
@@ -13,7 +13,7 @@ import { describeWriter } from "./differences.ts";
 import { callInEnclosingProject, expandId } from "./ids.ts";
 import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
-import { described, whole, words } from "../system/schemas.ts";
+import { described, nonEmptyText, optionalInteger } from "../system/schemas.ts";
 import { buildSessionPage, formatSessionPage, type SessionPage } from "./session_page.ts";
 import { byTeammate, sessionTeammate } from "./teammates.ts";
 
@@ -42,7 +42,7 @@ interface Passage {
   messages: { id: string; role: string; at: string; text: string }[];
 }
 
-function toRecordView(record: Told): RecordView {
+function toRecordView(record: AnnotatedRecord): RecordView {
   return { ...record, created: isoTime(record.created), updated: isoTime(record.updated) };
 }
 
@@ -70,7 +70,7 @@ async function readPassage(
   const session = findSession(call, name);
   if (!session) return undefined;
   const entries = readEntries(sessionPath(call.context.env, call.project.id, session));
-  const allMessages = messagesOf(entries);
+  const allMessages = searchableMessages(entries);
   // Search results refer to a message by number. Records cite the entry's id, which never changes.
   const targetIndex = allMessages.find(({ entry }) => entry.id === messageRef)?.ordinal ??
     Number(messageRef) - 1;
@@ -121,7 +121,7 @@ function formatRecord(
 export const getOperation = defineOperation({
   name: "get",
   description: "Read a record, a session, or a conversation hit with the messages around it.",
-  input: { id: words(400), page: described(whole(1, 100_000), "Of a session") },
+  input: { id: nonEmptyText(400), page: described(optionalInteger(1, 100_000), "Of a session") },
   effect: "reads",
   idArguments: ["id"],
   alwaysLoaded: true,
@@ -133,13 +133,13 @@ export const getOperation = defineOperation({
     const id = await expandId(call, input.id);
     const stored = await findRecord(call.context, call.project.id, id);
     const result = stored
-      ? toRecordView(await annotator(call.context, call.project)(stored.record))
+      ? toRecordView(await recordAnnotator(call.context, call.project)(stored.record))
       : await readPassage(call, id, input.page ?? 1);
     if (!result) throw idNotFoundError(call, id);
     return result;
   },
   formatText: (output) =>
-    inert(
+    sanitiseForModel(
       "turns" in output ? formatSessionPage(output) : "messages" in output
         ? [
           [

@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import { surveyWork } from "../handoff/choice.ts";
 import { teammatesIn, toHandoff } from "../handoff/handoff.ts";
 import { NOTES_HOST } from "../handoff/project_work.ts";
-import { fullLines } from "../handoff/text.ts";
+import { fullHandoffLines } from "../handoff/text.ts";
 import { randomId } from "../system/hash.ts";
 import { asList, type Fields, firstText } from "../system/json.ts";
 import { isoTime } from "../system/time.ts";
@@ -12,7 +12,7 @@ import { storeBatch } from "../capture/dedupe/store_entries.ts";
 import { resolveSession } from "./ids.ts";
 import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
-import { described, list, words } from "../system/schemas.ts";
+import { described, nonEmptyText, optionalTextList } from "../system/schemas.ts";
 import { sessionTeammate } from "./teammates.ts";
 
 /**
@@ -58,11 +58,11 @@ export const handoffOperation = defineOperation({
   description:
     "Add to the handoff that the next agent gets, or show it. The task, todos, files and failures are recorded anyway.",
   input: {
-    next: described(list(1000), "Next steps"),
-    failed: described(list(1000), "Approaches that failed"),
-    question: described(list(1000), "Open questions"),
+    next: described(optionalTextList(1000), "Next steps"),
+    failed: described(optionalTextList(1000), "Approaches that failed"),
+    question: described(optionalTextList(1000), "Open questions"),
     session: described(
-      z.optional(words(400)),
+      z.optional(nonEmptyText(400)),
       "Show this session's, by its id, to go on with its work",
     ),
   },
@@ -94,7 +94,7 @@ export const handoffOperation = defineOperation({
     const { current: work, git } = await surveyWork(context, project, standpoint, namedSession);
     if (!work) return { branch, handoff: null, text: "No handoff yet." };
     const teammate = await teammatesIn(context, project, work);
-    const text = fullLines(context.env, { work, git, teammate, standpoint }).join("\n");
+    const text = fullHandoffLines(context.env, { work, git, teammate, standpoint }).join("\n");
     return { branch, handoff: toHandoff(work, git, teammate), text };
   },
   handoffSessionShown: (input, { handoff }) =>

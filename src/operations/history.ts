@@ -1,18 +1,23 @@
 /** The `history` and `restore` operations, which list a record's versions and go back to one. */
 import { teammateFinder } from "../projects/author.ts";
 import { Failure } from "../system/errors.ts";
-import { pasteable } from "../system/quoting.ts";
+import { pasteableCommand } from "../system/quoting.ts";
 import { isoTime } from "../system/time.ts";
-import { inert, oneLine } from "../text/sanitise.ts";
+import { oneLine, sanitiseForModel } from "../text/sanitise.ts";
 import { editRecord, parseVersion, restoreVersion } from "../vault/records/editing.ts";
 import { readRecord } from "../vault/records/files.ts";
 import { listVersions, type Version } from "../vault/records/history.ts";
-import { isGlobalId, isRetired, type MemoryRecord, recordId } from "../vault/records/record.ts";
-import type { Saved } from "../vault/records/store.ts";
+import {
+  isGlobalId,
+  isRetiredStatus,
+  type MemoryRecord,
+  recordId,
+} from "../vault/records/record.ts";
+import type { SaveResult } from "../vault/records/store.ts";
 import { describeWriter, diffRecords } from "./differences.ts";
 import { checkChangeable, resolveRecordOrDeleted } from "./ids.ts";
 import { defineOperation } from "./user_operation.ts";
-import { whole, words } from "../system/schemas.ts";
+import { nonEmptyText, optionalInteger } from "../system/schemas.ts";
 import { proposedEditLine } from "./record_input.ts";
 import { byTeammate } from "./teammates.ts";
 
@@ -59,7 +64,7 @@ function formatHistoryEntry(entry: HistoryEntry): string {
 export const historyOperation = defineOperation({
   name: "history",
   description: "Show who changed what in a record, newest first.",
-  input: { id: words(400), limit: whole(1, 10_000) },
+  input: { id: nonEmptyText(400), limit: optionalInteger(1, 10_000) },
   effect: "reads",
   idArguments: ["id"],
   isGlobal: ({ id }) => isGlobalId(id),
@@ -101,12 +106,16 @@ export const historyOperation = defineOperation({
     };
   },
   formatText: ({ id, project, total, versions }) =>
-    inert(
+    sanitiseForModel(
       [
         ...versions.map(formatHistoryEntry),
         ...total > versions.length ? [`${total - versions.length} older: raise --limit`] : [],
         ...total > 1
-          ? [`To go back one version, or with --to to any: ${pasteable(["restore", id], project)}`]
+          ? [
+            `To go back one version, or with --to to any: ${
+              pasteableCommand(["restore", id], project)
+            }`,
+          ]
           : [],
       ].join("\n\n"),
     ),
@@ -115,21 +124,21 @@ export const historyOperation = defineOperation({
 export const restoreOperation = defineOperation({
   name: "restore",
   description: "Go back to the version before the last change, or bring back an archived record.",
-  input: { id: words(400), to: whole(1, 1_000_000_000) },
+  input: { id: nonEmptyText(400), to: optionalInteger(1, 1_000_000_000) },
   effect: "deletes",
   idArguments: ["id"],
   needsSyncFirst: () => true,
   isGlobal: ({ id }) => isGlobalId(id),
-  async run(call, { id, to }): Promise<Saved & { project: string; version?: number }> {
+  async run(call, { id, to }): Promise<SaveResult & { project: string; version?: number }> {
     const { context, caller, project: { id: project } } = call;
     const address = checkChangeable(call, await resolveRecordOrDeleted(call, id));
     const current = await readRecord(context.env, address).catch(() => undefined);
     const versions = listVersions(context.env, address);
     const version = to ? versions.find(({ number }) => number === to) : versions.at(-1);
-    if (!to && current && isRetired(current.status)) {
+    if (!to && current && isRetiredStatus(current.status)) {
       // Restore only the status: the record may have been archived by hand, or on another machine.
       const last = version && await parseVersion(address, version).catch(() => undefined);
-      const status = last && !isRetired(last.status) ? last.status : "active";
+      const status = last && !isRetiredStatus(last.status) ? last.status : "active";
       const changeInfo = { writer: caller, action: "restored" };
       return { ...await editRecord(context, address, { status }, changeInfo), project };
     }

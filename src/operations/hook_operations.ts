@@ -50,7 +50,7 @@ export const sessionBriefOperation = defineHookOperation({
 });
 
 /** Finds the records that match a prompt. */
-export const promptRecall = defineHookOperation({
+export const promptRecallOperation = defineHookOperation({
   name: "recall",
   schema: async () => (await requestSchemas()).RECALL_REQUEST,
   handler: async () => (await import("../brief/recall.ts")).recall,
@@ -58,29 +58,29 @@ export const promptRecall = defineHookOperation({
 });
 
 /** Finds the traps for the files that an agent is about to edit. */
-export const pathTraps = defineHookOperation({
+export const pathTrapsOperation = defineHookOperation({
   name: "traps",
   schema: async () => (await requestSchemas()).PATH_TRAPS_REQUEST,
-  handler: async () => (await import("../brief/reminders.ts")).trapsFor,
+  handler: async () => (await import("../brief/reminders.ts")).pathTrapsFor,
   globs: () => "known",
 });
 
 /** Finds the traps for a shell command. */
-export const shellCommandTraps = defineHookOperation({
+export const commandTrapsOperation = defineHookOperation({
   name: "command-traps",
   schema: async () => (await requestSchemas()).COMMAND_TRAPS_REQUEST,
   handler: async () => (await import("../brief/command_traps.ts")).commandTrapsFor,
 });
 
 /** Finds how earlier sessions fixed a command that has just failed. */
-export const failureHint = defineHookOperation({
+export const failureHintOperation = defineHookOperation({
   name: "hint",
   schema: async () => (await requestSchemas()).HINT_REQUEST,
   handler: async () => (await import("../brief/hints.ts")).hintFor,
 });
 
 /** Appends captured entries to a session. */
-export const appendToSession = defineHookOperation({
+export const appendToSessionOperation = defineHookOperation({
   name: "store",
   schema: async () => (await batchSchemas()).ENTRY_BATCH,
   handler: async () => (await import("../lessons/on_capture.ts")).storeAndLearn,
@@ -89,7 +89,7 @@ export const appendToSession = defineHookOperation({
 });
 
 /** Corrects a session that an earlier release stored wrongly. */
-export const correctSession = defineHookOperation({
+export const correctSessionOperation = defineHookOperation({
   name: "repair",
   schema: async () => (await batchSchemas()).REREADING,
   handler: async () => (await import("../migrations/repair_session.ts")).repairSession,

@@ -1,18 +1,18 @@
 /**
  * Resolves an id that a user or a model typed, which may be abbreviated, to a record or session.
  */
-import { openWork } from "../handoff/project_work.ts";
-import { type Context, reaches } from "../home/context.ts";
+import { openProjectWork } from "../handoff/project_work.ts";
+import { canAccessOwner, type Context } from "../home/context.ts";
 import { bareSessionName, GLOBAL } from "../home/layout.ts";
 import { attempt, Failure } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { parseVersion } from "../vault/records/editing.ts";
 import { recordPath } from "../vault/records/files.ts";
-import { historyOf, listVersions, removedRecords } from "../vault/records/history.ts";
-import { listRecords, ownersSeen } from "../vault/records/listing.ts";
+import { listVersions, recordHistoryFolder, removedRecords } from "../vault/records/history.ts";
+import { listRecords, visibleOwners } from "../vault/records/listing.ts";
 import { visibilityTest } from "../vault/records/personal.ts";
-import { type Address, addressOf, recordId } from "../vault/records/record.ts";
+import { addressOfId, type RecordAddress, recordId } from "../vault/records/record.ts";
 import { locateRecord, maySee } from "../vault/records/store.ts";
 import { sessionNames, sessionPath } from "../vault/sessions/session.ts";
 import { tombstonePath } from "../vault/tombstones.ts";
@@ -24,10 +24,10 @@ interface IdCandidate {
   id: string;
   /** The shorter names that also match, such as the id without its kind or host. */
   aliases: string[];
-  address?: Address;
+  address?: RecordAddress;
 }
 
-function recordCandidate({ owner, kind, slug }: Address): IdCandidate {
+function recordCandidate({ owner, kind, slug }: RecordAddress): IdCandidate {
   const id = recordId({ owner, kind, slug });
   const unprefixedId = id.replace(/^global-/, "");
   return {
@@ -80,9 +80,9 @@ function matchCandidate(inputId: string, candidates: IdCandidate[]): IdCandidate
  * item must not be treated as a prefix, or it could match a different item.
  */
 function isPastFullId({ context: { env }, project }: Call, inputId: string): boolean {
-  const address = addressOf(project.id, inputId);
+  const address = addressOfId(project.id, inputId);
   return exists(tombstonePath(env, address?.owner ?? project.id, inputId)) ||
-    (!!address && exists(historyOf(env, address)));
+    (!!address && exists(recordHistoryFolder(env, address)));
 }
 
 export function recordNotFoundError({ project }: Call, inputId: string): Failure {
@@ -117,7 +117,9 @@ export async function callInEnclosingProject(
   const { context, project, caller: { standpoint } } = call;
   const id = standpoint?.enclosing?.project;
   const isListed = id && !exists(sessionPath(context.env, project.id, session)) &&
-    (await openWork(context, project.id, standpoint)).recent.some(({ name }) => name === session);
+    (await openProjectWork(context, project.id, standpoint)).recent.some(({ name }) =>
+      name === session
+    );
   return isListed ? { ...call, project: { id, name: id, by: "name" } } : undefined;
 }
 
@@ -146,7 +148,7 @@ export async function resolveSession(call: Call, inputId: string): Promise<strin
 }
 
 /** Returns the address of the record that `inputId` matches, or throws. */
-export async function resolveRecord(call: Call, inputId: string): Promise<Address> {
+export async function resolveRecord(call: Call, inputId: string): Promise<RecordAddress> {
   const address = await locateRecord(call.context, call.project.id, inputId) ??
     (isPastFullId(call, inputId)
       ? undefined
@@ -156,7 +158,7 @@ export async function resolveRecord(call: Call, inputId: string): Promise<Addres
 }
 
 /** Whether the caller may see a record's history, judging by its file or else its last version. */
-async function maySeeHistory(context: Context, address: Address): Promise<boolean> {
+async function maySeeHistory(context: Context, address: RecordAddress): Promise<boolean> {
   if (exists(recordPath(context.env, address))) return await maySee(context, address);
   const last = attempt(() => listVersions(context.env, address).at(-1));
   const record = last && await parseVersion(address, last).catch(() => undefined);
@@ -164,17 +166,17 @@ async function maySeeHistory(context: Context, address: Address): Promise<boolea
 }
 
 /** Like `resolveRecord`, but also matches deleted records of which only the history is left. */
-export async function resolveRecordOrDeleted(call: Call, inputId: string): Promise<Address> {
+export async function resolveRecordOrDeleted(call: Call, inputId: string): Promise<RecordAddress> {
   const { context, project } = call;
   const exact = await locateRecord(context, project.id, inputId);
   if (exact) return exact;
-  const parsedAddress = addressOf(project.id, inputId);
-  const hasHistory = parsedAddress && reaches(context, parsedAddress.owner) &&
-    exists(historyOf(context.env, parsedAddress));
+  const parsedAddress = addressOfId(project.id, inputId);
+  const hasHistory = parsedAddress && canAccessOwner(context, parsedAddress.owner) &&
+    exists(recordHistoryFolder(context.env, parsedAddress));
   if (hasHistory && await maySeeHistory(context, parsedAddress)) return parsedAddress;
   const { records } = await listRecords(context, project.id);
-  const removed: Address[] = [];
-  for (const owner of ownersSeen(context, project.id)) {
+  const removed: RecordAddress[] = [];
+  for (const owner of visibleOwners(context, project.id)) {
     for (const address of removedRecords(context.env, owner, records)) {
       if (await maySeeHistory(context, address)) removed.push(address);
     }
@@ -188,7 +190,7 @@ export async function resolveRecordOrDeleted(call: Call, inputId: string): Promi
 }
 
 /** Returns the address, or throws if an MCP client is trying to change a global record. */
-export function checkChangeable({ caller }: Call, address: Address): Address {
+export function checkChangeable({ caller }: Call, address: RecordAddress): RecordAddress {
   if (address.owner !== GLOBAL || !caller.confined) return address;
   throw new Failure(
     "REFUSED",

@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import type { InstallReport } from "../install/report.ts";
 import { Failure } from "../system/errors.ts";
 import { defineOperation, type UserOperation } from "./user_operation.ts";
-import { described, list, words } from "../system/schemas.ts";
+import { described, nonEmptyText, optionalTextList } from "../system/schemas.ts";
 
 /**
  * Creates the operation. `tools` lists all MCP tools, for the skills to describe. It is a function
@@ -16,10 +16,10 @@ export const createInstallSkillsOperation = (tools: () => UserOperation[]): User
       "Install carryover's skills for agent hosts. Ask the user for each argument first.",
     input: {
       scope: z.enum(["local", "global"]),
-      hosts: described(z.array(words(40)).check(z.minLength(1)), "Host ids"),
+      hosts: described(z.array(nonEmptyText(40)).check(z.minLength(1)), "Host ids"),
       conflictPolicy: described(z.enum(["skip", "update", "force"]), "force acts as update"),
       confirm: described(z.boolean(), "Must be true"),
-      skill: list(40),
+      skill: optionalTextList(40),
     },
     // It overwrites carryover's own skills, even if the user has edited them.
     effect: "deletes",

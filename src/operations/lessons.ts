@@ -12,7 +12,7 @@ import { saveRecord } from "../vault/records/store.ts";
 import { writerOf } from "../vault/records/writing.ts";
 import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
-import { words } from "../system/schemas.ts";
+import { nonEmptyText } from "../system/schemas.ts";
 
 type ListedLesson = Pick<Lesson, "id" | "kind" | "text" | "sessions">;
 
@@ -73,7 +73,7 @@ function lessonToRecord(lesson: Lesson): { kind: Kind; title: string; body: stri
 export const resolveLessonOperation = defineOperation({
   name: "settle_lesson",
   description: "Make a lesson a record, or silence it.",
-  input: { id: words(100), choice: z.enum(["keep", "dismiss"]) },
+  input: { id: nonEmptyText(100), choice: z.enum(["keep", "dismiss"]) },
   effect: "adds",
   idArguments: ["id"],
   async run(call, { id: inputId, choice }): Promise<{ id: string; record?: string }> {

@@ -2,11 +2,11 @@
 import * as z from "zod/mini";
 import { teammateFinder } from "../projects/author.ts";
 import { locatorFor } from "../projects/locator.ts";
-import { age, isoTime } from "../system/time.ts";
+import { formatAge, isoTime } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { listRecords } from "../vault/records/listing.ts";
-import { isOpen, isRetired, KINDS, recordId } from "../vault/records/record.ts";
-import { placeRecords } from "../vault/records/stale.ts";
+import { isOpen, isRetiredStatus, KINDS, recordId } from "../vault/records/record.ts";
+import { withCurrentPaths } from "../vault/records/stale.ts";
 import { warningsOf } from "../vault/records/warnings.ts";
 import { defineOperation } from "./user_operation.ts";
 import { flag } from "../system/schemas.ts";
@@ -21,7 +21,7 @@ export const listOperation = defineOperation({
   async run({ context, project }, { kind, all, stale: onlyStale }) {
     const listing = await listRecords(context, project.id, { kinds: kind && [kind] });
     const openRecords = listing.records.filter(({ status }) => isOpen(status));
-    const located = await placeRecords(openRecords, locatorFor(context, project));
+    const located = await withCurrentPaths(openRecords, locatorFor(context, project));
     const stale = new Set(openRecords.filter((_, index) => located[index]?.stale));
     const teammateOf = teammateFinder(context, project);
     const teammates = new Map<string | undefined, string | undefined>();
@@ -29,7 +29,7 @@ export const listOperation = defineOperation({
       teammates.set(author, await teammateOf(author));
     }
     const records = listing.records
-      .filter((summary) => onlyStale ? stale.has(summary) : all || !isRetired(summary.status))
+      .filter((summary) => onlyStale ? stale.has(summary) : all || !isRetiredStatus(summary.status))
       .map((summary) => {
         const { kind, title, status, severity, paths, updated } = summary;
         const id = recordId(summary);
@@ -60,7 +60,7 @@ export const listOperation = defineOperation({
           status !== "active" && status,
           stale && "stale",
           byTeammate(teammate),
-          age(Date.parse(updated), now),
+          formatAge(Date.parse(updated), now),
         ];
         return oneLine(`${id}: ${title} (${details.filter(Boolean).join(", ")})`, 1600);
       }),

@@ -5,12 +5,12 @@ import { randomId } from "../system/hash.ts";
 import { LIMITS } from "../system/limits.ts";
 import { appendEvent } from "../vault/event_log.ts";
 import { defineOperation } from "./user_operation.ts";
-import { text, words } from "../system/schemas.ts";
+import { nonEmptyText, text } from "../system/schemas.ts";
 
 export const logOperation = defineOperation({
   name: "log",
   description: "Append an event to the project's write-only log. It is never briefed or searched.",
-  input: { message: words(LIMITS.message), details: z.optional(text(LIMITS.recordBody)) },
+  input: { message: nonEmptyText(LIMITS.message), details: z.optional(text(LIMITS.recordBody)) },
   effect: "adds",
   async run({ context, project, caller: { request, origin, agent } }, { message, details }) {
     const id = request ?? randomId();

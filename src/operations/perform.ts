@@ -3,24 +3,24 @@
  */
 import { catchUp } from "../capture/catch_up.ts";
 import { type QueuedSession, resumesEntry, writeQueued } from "../capture/queue.ts";
-import { noteSaved } from "../events/checkpoint.ts";
+import { recordLastSave } from "../events/checkpoint.ts";
 import { noticesFor } from "../events/notices.ts";
-import { dropChoice, standpointIn } from "../handoff/standpoint.ts";
+import { clearResumeChoice, standpointIn } from "../handoff/standpoint.ts";
 import { type Context, withTimeLimit } from "../home/context.ts";
 import { checkFormat, checkWritesAllowed } from "../home/format.ts";
 import { sessionName } from "../home/layout.ts";
 import { findHookHost } from "../hosts/hooks.ts";
-import { pickUp } from "../import/pick_up.ts";
+import { catchUpHooklessHosts } from "../import/pick_up.ts";
 import { authorOf } from "../projects/author.ts";
 import type { Project } from "../projects/projects.ts";
-import { rivalIds, strayIds } from "../projects/strays.ts";
+import { alternativeIds, orphanedProjectIds } from "../projects/strays.ts";
 import { memoryOf } from "./routing/memory.ts";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { randomId } from "../system/hash.ts";
 import type { Fields } from "../system/json.ts";
-import { redactAndTell } from "../text/redact.ts";
-import { visible } from "../text/sanitise.ts";
+import { redactWithReport } from "../text/redact.ts";
+import { stripInvisible } from "../text/sanitise.ts";
 import type { Caller } from "./operation.ts";
 import type { UserOperation } from "./user_operation.ts";
 
@@ -41,7 +41,7 @@ function redactInput<Input extends Fields>(
     if (typeof value !== "string") return value;
     // Strip invisible characters first, because they could split a secret and hide it from
     // redaction.
-    const result = redactAndTell(visible(value));
+    const result = redactWithReport(stripInvisible(value));
     for (const description of result.removed) removed.add(description);
     return result.removed.length > 0 ? result.text : value;
   };
@@ -85,10 +85,10 @@ function recordHandoffRead(
 /** Merges into the project any memory that was stored under one of its earlier ids. */
 async function mergeOrphanedProjects(context: Context, project: Project): Promise<void> {
   // Flush sessions queued under old project ids, so that they are merged below.
-  for (const id of rivalIds(context, project)) await catchUp(context, id);
-  for (const orphanId of strayIds(context, project)) {
+  for (const id of alternativeIds(context, project)) await catchUp(context, id);
+  for (const orphanId of orphanedProjectIds(context, project)) {
     await catchUp(context, orphanId);
-    await (await import("../sync/link.ts")).adoptStray(context, orphanId, project);
+    await (await import("../sync/link.ts")).linkOrphanedProject(context, orphanId, project);
   }
 }
 
@@ -98,7 +98,7 @@ async function mergeOrphanedProjects(context: Context, project: Project): Promis
  * date, by capturing queued sessions and importing new ones, and runs the operation where the mode
  * keeps the vault.
  */
-export async function perform<Input extends Fields, Output>(
+export async function performOperation<Input extends Fields, Output>(
   context: Context,
   project: Project,
   operation: UserOperation<Input, Output>,
@@ -109,7 +109,7 @@ export async function perform<Input extends Fields, Output>(
   const memory = memoryOf(context);
   const isWrite = operation.isWrite;
   const parsedInput = operation.parse(rawInput, baseCaller);
-  const { input, removed } = isWrite || !memory.keptHere
+  const { input, removed } = isWrite || !memory.hasLocalVault
     ? redactInput(parsedInput, operation.idArguments)
     : { input: parsedInput, removed: [] };
   operation.checkPermitted(context, project, input);
@@ -118,7 +118,9 @@ export async function perform<Input extends Fields, Output>(
   // A failure is ignored, for example in a read-only vault. The next call tries again.
   await mergeOrphanedProjects(withTimeLimit(context, CATCH_UP_TIMEOUT_MS), project).catch(() => {});
   const queue = await catchUp(withTimeLimit(context, CATCH_UP_TIMEOUT_MS), project.id);
-  await pickUp(withTimeLimit(context, PICK_UP_TIMEOUT_MS), project, { asker: baseCaller.agent });
+  await catchUpHooklessHosts(withTimeLimit(context, PICK_UP_TIMEOUT_MS), project, {
+    requestingHost: baseCaller.agent,
+  });
   const session = baseCaller.session ?? guessCallerSession(queue, project, baseCaller.agent);
   const workContext = operation.workContext?.(input);
   const callerSessionName = session && sessionName(session.host, session.id);
@@ -149,7 +151,7 @@ export async function perform<Input extends Fields, Output>(
   // the brief tool just before its first hook, so there the choice is left for the hook.
   const isBriefToolWithoutHooks = workContext?.isBrief && baseCaller.confined &&
     !findHookHost(baseCaller.agent ?? "")?.dialect;
-  if (standpoint?.chosen && isBriefToolWithoutHooks) dropChoice(env, project);
-  if (operation.savesKnowledge) noteSaved(env, project.id);
+  if (standpoint?.chosen && isBriefToolWithoutHooks) clearResumeChoice(env, project);
+  if (operation.savesKnowledge) recordLastSave(env, project.id);
   return isWrite && removed.length > 0 ? { ...output, redacted: removed } : output;
 }

@@ -1,5 +1,5 @@
 /** Permission checks for a server's clients. A local user of their own vault may do everything. */
-import { type Context, reaches } from "../home/context.ts";
+import { canAccessOwner, type Context } from "../home/context.ts";
 import { GLOBAL } from "../home/layout.ts";
 import { Failure } from "../system/errors.ts";
 
@@ -8,7 +8,7 @@ import { Failure } from "../system/errors.ts";
  * same whether or not the project exists, so it leaks nothing.
  */
 export function checkMayAccess(context: Context, owner: string, advice = ""): void {
-  if (reaches(context, owner)) return;
+  if (canAccessOwner(context, owner)) return;
   const denied = owner === GLOBAL ? "the global records" : "that project";
   const allowedProjects = context.visitor?.projects?.join(", ");
   throw new Failure(

@@ -6,12 +6,12 @@ import { absolutePath, isWithin } from "../system/environment.ts";
 import { Failure } from "../system/errors.ts";
 import { exists, listNames, modeOf, realPath, statOf, writeAtomic } from "../system/files.ts";
 import { resolvePath } from "../system/paths.ts";
-import { visible, visibleLine } from "../text/sanitise.ts";
+import { sanitiseLine, stripInvisible } from "../text/sanitise.ts";
 import { isGlobalId, slugsFor } from "../vault/records/record.ts";
 import { getOperation, type RecordView } from "./get.ts";
 import { defineOperation } from "./user_operation.ts";
-import { described, flag, words } from "../system/schemas.ts";
-import { perform } from "./perform.ts";
+import { described, flag, nonEmptyText } from "../system/schemas.ts";
+import { performOperation } from "./perform.ts";
 
 /**
  * Matches files that agents take instructions from, such as AGENTS.md or one named after a host.
@@ -25,7 +25,7 @@ const RULES_FILE = new RegExp(
 
 /** Renders a record as plain Markdown, or as an ADR (architecture decision record). */
 function renderDocument({ body, created, ...record }: RecordView, format: string): string {
-  const [title, status] = [record.title, record.status].map(visibleLine);
+  const [title, status] = [record.title, record.status].map(sanitiseLine);
   if (format !== "adr") return `# ${title}\n\n${body}\n`;
   const state = status === "active" ? "Accepted" : status;
   return `# ${title}\n\nDate: ${
@@ -52,7 +52,7 @@ function destinationProblem(
   if (!isWithin(path, top)) return "it is outside the repository";
   const parts = relative(top, path).split("/");
   if (parts.some((part) => /^\.git$/i.test(part))) return "it is inside .git";
-  if (parts.some((part) => visibleLine(part) !== part)) return "its name has a control character";
+  if (parts.some((part) => sanitiseLine(part) !== part)) return "its name has a control character";
   if (!confined) return undefined;
   if (parts.some((part) => part.startsWith("."))) return "it is a dot-file or in a dot-folder";
   if (!/^[^:]*\.md$/i.test(basename(path))) return "it is not a Markdown file";
@@ -64,8 +64,8 @@ export const promoteOperation = defineOperation({
   description:
     "Copy a record into the repository as a new Markdown file, when the user wants it committed.",
   input: {
-    id: words(400),
-    dest: described(words(1000), "Path in the repository"),
+    id: nonEmptyText(400),
+    dest: described(nonEmptyText(1000), "Path in the repository"),
     format: z.optional(z.enum(["markdown", "adr"])),
     force: flag,
   },
@@ -80,7 +80,7 @@ export const promoteOperation = defineOperation({
     if (!top) {
       throw new Failure("NO_PROJECT", "promote needs the project's folder: give project as a path");
     }
-    const record = await perform(context, project, getOperation, { id }, caller);
+    const record = await performOperation(context, project, getOperation, { id }, caller);
     if ("messages" in record) throw new Failure("USAGE", `"${id}" is not a record`);
     const requestedPath = !caller.confined && isWithin(realPath(env.cwd), top)
       ? absolutePath(env, dest)
@@ -96,7 +96,7 @@ export const promoteOperation = defineOperation({
         : undefined);
     if (problem) throw new Failure("REFUSED", `Cannot write dest "${dest}": ${problem}`);
     Deno.mkdirSync(dirname(path), { recursive: true, mode: 0o755 });
-    writeAtomic(path, visible(renderDocument(record, format)), {
+    writeAtomic(path, stripInvisible(renderDocument(record, format)), {
       mode: modeOf(path),
       newMode: 0o644,
     });

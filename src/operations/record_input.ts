@@ -5,21 +5,21 @@ import { projectPath } from "../capture/storable.ts";
 import { locatorFor } from "../projects/locator.ts";
 import { Failure } from "../system/errors.ts";
 import { LIMITS } from "../system/limits.ts";
-import { pasteable } from "../system/quoting.ts";
+import { pasteableCommand } from "../system/quoting.ts";
 import { byteLength } from "../system/text.ts";
-import { isTooWild } from "../text/globs.ts";
+import { hasTooManyWildcards } from "../text/globs.ts";
 import { redact } from "../text/redact.ts";
-import { oneLine, visible } from "../text/sanitise.ts";
+import { oneLine, stripInvisible } from "../text/sanitise.ts";
 import { sharedBeforeTest } from "../migrations/visible_personal_records.ts";
 import { isPersonal, type Kind, type MemoryRecord } from "../vault/records/record.ts";
-import { findRecord, type Saved } from "../vault/records/store.ts";
+import { findRecord, type SaveResult } from "../vault/records/store.ts";
 import type { Call } from "./operation.ts";
 
 /**
  * Trims and redacts text. Invisible characters go first, since they could split a secret and so
  * hide it from redaction.
  */
-export const cleanText = (text: string): string => redact(visible(text)).trim();
+export const cleanText = (text: string): string => redact(stripInvisible(text)).trim();
 
 const invalidArgument = (problem: string): Failure =>
   new Failure("USAGE", `Invalid argument: ${problem}`);
@@ -38,7 +38,7 @@ export function validateBody(raw: string): string {
 
 /** Returns the globs relative to the repository root, or throws if one has too many wildcards. */
 export function validatePaths({ project }: Call, globs: string[]): string[] {
-  const tooComplexGlob = globs.find(isTooWild);
+  const tooComplexGlob = globs.find(hasTooManyWildcards);
   if (tooComplexGlob) {
     throw invalidArgument(`path "${tooComplexGlob}" has over ${LIMITS.globWildcards} wildcards`);
   }
@@ -94,10 +94,12 @@ export function unmatchedGlobLines(globs: string[] = []): string[] {
 
 /** Explains that a change to a protected trap was saved as a proposal for a person to accept. */
 export function proposedEditLine(
-  { id, proposal = "", project }: Pick<Saved, "id" | "proposal"> & { project: string },
+  { id, proposal = "", project }: Pick<SaveResult, "id" | "proposal"> & { project: string },
 ): string {
   return `Saved as a proposed edit to ${id}, a trap that only a person may change. Their text ` +
-    `stands until they accept it with: ${pasteable(["review", "--accept", proposal], project)}`;
+    `stands until they accept it with: ${
+      pasteableCommand(["review", "--accept", proposal], project)
+    }`;
 }
 
 export type Sharing = "personal" | "shared";
@@ -122,7 +124,7 @@ export function sharingLines(
   if (sharing !== "personal") {
     return sharing ? ["It is shared, so sync takes it to other people too."] : [];
   }
-  const command = pasteable(["edit", id, "--shared"], project);
+  const command = pasteableCommand(["edit", id, "--shared"], project);
   return [
     `It is personal, so it goes to your own machines and to nobody else. To share it: ${command}`,
   ];

@@ -4,7 +4,7 @@ import { allOwners } from "../projects/projects.ts";
 import { count } from "../system/text.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { recordId } from "../vault/records/record.ts";
-import type { Redacted } from "../vault/redact_stored.ts";
+import type { RedactionResult } from "../vault/redact_stored.ts";
 import { finishErasure } from "./erasure.ts";
 import { defineOperation } from "./user_operation.ts";
 import { flag } from "../system/schemas.ts";
@@ -19,7 +19,7 @@ export const redactOperation = defineOperation({
   isGlobal: ({ allProjects }) => !!allProjects,
   async run({ context, project }, { dryRun = false, allProjects }) {
     const { redactOwner } = await import("../vault/redact_stored.ts");
-    const results: Redacted[] = [];
+    const results: RedactionResult[] = [];
     for (const owner of allProjects ? allOwners(context) : [project.id]) {
       results.push(await redactOwner(context, owner, dryRun));
     }

@@ -7,19 +7,30 @@ import { storeProject } from "../projects/projects.ts";
 import { similarTo } from "../search/similar.ts";
 import { asTexts } from "../system/json.ts";
 import { LIMITS } from "../system/limits.ts";
-import { pasteable } from "../system/quoting.ts";
+import { pasteableCommand } from "../system/quoting.ts";
 import { clip } from "../system/text.ts";
 import { oneLine } from "../text/sanitise.ts";
-import { copyKey } from "../vault/records/copies.ts";
+import { duplicateKey } from "../vault/records/copies.ts";
 import { editRecord } from "../vault/records/editing.ts";
 import { listRecords } from "../vault/records/listing.ts";
-import { type Address, type Kind, KINDS, recordId, SEVERITIES } from "../vault/records/record.ts";
-import { addressFor, openRecord, type Saved, saveRecord } from "../vault/records/store.ts";
+import {
+  type Kind,
+  KINDS,
+  type RecordAddress,
+  recordId,
+  SEVERITIES,
+} from "../vault/records/record.ts";
+import {
+  addressForTitle,
+  openRecord,
+  saveRecord,
+  type SaveResult,
+} from "../vault/records/store.ts";
 import { writerOf } from "../vault/records/writing.ts";
 import { checkChangeable, resolveRecord } from "./ids.ts";
 import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
-import { described, flag, list, text, words } from "../system/schemas.ts";
+import { described, flag, nonEmptyText, optionalTextList, text } from "../system/schemas.ts";
 import {
   findUnmatchedGlobs,
   proposedEditLine,
@@ -33,7 +44,7 @@ import {
   validateTitle,
 } from "./record_input.ts";
 
-interface RememberResult extends Saved {
+interface RememberResult extends SaveResult {
   project: string;
   sharing?: Sharing;
   /** The kind that was guessed, if the caller gave none. */
@@ -46,7 +57,7 @@ interface RememberResult extends Saved {
    */
   twin?: { id: string; kind: Kind; title: string; isCopy: boolean };
   /** Set if superseding the old record was only proposed, because that record is protected. */
-  superseding?: Saved;
+  superseding?: SaveResult;
 }
 
 /**
@@ -60,7 +71,7 @@ async function avoidTitleClash(
   draft: { kind: Kind; title: string; body: string },
 ): Promise<{ title: string; body: string }> {
   const { title, body } = draft;
-  const existing = await openRecord(context, await addressFor(context, owner, draft));
+  const existing = await openRecord(context, await addressForTitle(context, owner, draft));
   if (!existing || existing.body === body) return draft;
   const singleLineBody = body.replace(/\s+/g, " ");
   if (singleLineBody.replace(/[.!]$/, "") === title) return { title, body: existing.body || body };
@@ -68,7 +79,11 @@ async function avoidTitleClash(
 }
 
 /** Marks a record as superseded. Returns the result only if the change was merely proposed. */
-async function supersede(call: Call, old: Address, newId: string): Promise<Saved | undefined> {
+async function supersede(
+  call: Call,
+  old: RecordAddress,
+  newId: string,
+): Promise<SaveResult | undefined> {
   const changeInfo = { writer: call.caller, action: "superseded", reason: `by ${newId}` };
   const result = await editRecord(call.context, old, { status: "superseded" }, changeInfo);
   return result.outcome === "proposed" ? result : undefined;
@@ -87,7 +102,7 @@ async function findNearDuplicate(
     a.updated - b.updated
   );
   const exactDuplicate = others.find((existing) =>
-    existing.wording === saved.wording && copyKey(existing) === copyKey(saved)
+    existing.wording === saved.wording && duplicateKey(existing) === duplicateKey(saved)
   );
   const match = exactDuplicate ?? similarTo(saved, others)[0];
   return match &&
@@ -101,7 +116,10 @@ function nearDuplicateLine(
   const relation = duplicate.isCopy
     ? `a near copy of ${duplicate.id}, and only one of them will be told`
     : `similar to ${duplicate.id}, and both will be told`;
-  const editCommand = pasteable(["edit", duplicate.id, "--body", { placeholder: "TEXT" }], project);
+  const editCommand = pasteableCommand(
+    ["edit", duplicate.id, "--body", { placeholder: "TEXT" }],
+    project,
+  );
   return `It is ${relation}. To update that record instead, remember with kind ${duplicate.kind} and ` +
     `title "${oneLine(duplicate.title, 1200)}", or run: ${editCommand}. Then forget ${id}.`;
 }
@@ -121,7 +139,7 @@ function formatResult(output: RememberResult): string {
       ? ", which a session is told only when it is relevant"
       : "";
     const [first = "", ...others] = KINDS.slice(0, 4).filter((kind) => kind !== chosenKind);
-    const command = pasteable(["edit", id, "--kind", first], project);
+    const command = pasteableCommand(["edit", id, "--kind", first], project);
     lines.push(
       `It is a ${chosenKind}${relevanceNote}. To change that: ${command} (or ${others.join(", ")})`,
     );
@@ -138,15 +156,18 @@ export const rememberOperation = defineOperation({
     "Save a trap, decision, preference, fact or plan for later sessions of any agent. The same kind and title updates it.",
   input: {
     kind: z.enum(KINDS),
-    title: words(LIMITS.titleCharacters),
+    title: nonEmptyText(LIMITS.titleCharacters),
     body: described(text(LIMITS.recordBody), "What to know or do, and why"),
     severity: z.optional(z.enum(SEVERITIES)),
-    path: described(list(500), "Globs of the files it concerns"),
-    command: described(list(500), "Shell commands that a trap concerns, such as pnpm db:migrate"),
+    path: described(optionalTextList(500), "Globs of the files it concerns"),
+    command: described(
+      optionalTextList(500),
+      "Shell commands that a trap concerns, such as pnpm db:migrate",
+    ),
     stop: flag,
-    tag: list(100),
-    status: described(z.optional(words(40)), "active, or done for a finished plan"),
-    supersedes: described(z.optional(words(400)), "Id of the record it replaces"),
+    tag: optionalTextList(100),
+    status: described(z.optional(nonEmptyText(40)), "active, or done for a finished plan"),
+    supersedes: described(z.optional(nonEmptyText(400)), "Id of the record it replaces"),
     shared: described(flag, "Let a preference reach teammates. Only if the user asks"),
     global: flag,
     /** The fields that the command line guessed from the text, because they were not given. */
@@ -170,7 +191,7 @@ export const rememberOperation = defineOperation({
     const commands = await validateCommandFields(
       call,
       input,
-      async () => openRecord(context, await addressFor(context, owner, draft)),
+      async () => openRecord(context, await addressForTitle(context, owner, draft)),
     );
     if (!global) await storeProject(context, project);
     const saved = await saveRecord(context, owner, {

@@ -5,17 +5,17 @@
 import * as z from "zod/mini";
 import { surveyWork } from "../handoff/choice.ts";
 import { teammatesIn } from "../handoff/handoff.ts";
-import { openWork, type ProjectWork } from "../handoff/project_work.ts";
-import { type Message, wholeConversation } from "../handoff/whole.ts";
+import { openProjectWork, type ProjectWork } from "../handoff/project_work.ts";
+import { type ConversationMessage, wholeConversation } from "../handoff/whole.ts";
 import { taskLabel, type Work } from "../handoff/work.ts";
-import { search } from "../search/search.ts";
+import { searchProjects } from "../search/search.ts";
 import { Failure } from "../system/errors.ts";
 import { LIMITS } from "../system/limits.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { findSessionByPrefix } from "./ids.ts";
 import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
-import { flag, words } from "../system/schemas.ts";
+import { flag, nonEmptyText } from "../system/schemas.ts";
 
 export interface Resumable {
   session: string;
@@ -24,7 +24,7 @@ export interface Resumable {
   branch?: string;
   teammate?: string;
   /** With `whole`: the conversation. */
-  messages?: Message[];
+  messages?: ConversationMessage[];
   /** With `whole`: how many messages and steps did not fit. */
   leftOut?: number;
 }
@@ -34,8 +34,8 @@ const MAX_SEARCH_HITS = 50;
 /** Returns the latest session that continues `work`, or `work` itself if none does. */
 async function latestOfChain(projectWork: ProjectWork, work: Work): Promise<Work> {
   for (const { name, at } of projectWork.recent) {
-    const laterWork = at > work.at ? await projectWork.of(name) : undefined;
-    if (laterWork?.before.includes(work.name)) return laterWork;
+    const laterWork = at > work.at ? await projectWork.readChain(name) : undefined;
+    if (laterWork?.earlierSessions.includes(work.name)) return laterWork;
   }
   return work;
 }
@@ -46,7 +46,7 @@ async function workById(
   id: string,
 ): Promise<Work | undefined> {
   const name = await findSessionByPrefix(call, id);
-  return name ? await projectWork.of(name) : undefined;
+  return name ? await projectWork.readChain(name) : undefined;
 }
 
 /** Returns the work of the best search hit. A background session counts as its parent. */
@@ -55,15 +55,15 @@ async function workByWords(
   projectWork: ProjectWork,
   query: string,
 ): Promise<Work | undefined> {
-  const hits = await search(call.context, [call.project.id], {
+  const hits = await searchProjects(call.context, [call.project.id], {
     query,
     kind: "message",
     limit: MAX_SEARCH_HITS,
   });
   for (const name of new Set(hits.flatMap(({ session }) => session ?? []))) {
-    const hitWork = await projectWork.of(name);
+    const hitWork = await projectWork.readChain(name);
     const { background, parent } = hitWork?.start ?? {};
-    const work = background ? parent && await projectWork.of(parent) : hitWork;
+    const work = background ? parent && await projectWork.readChain(parent) : hitWork;
     if (work) return await latestOfChain(projectWork, work);
   }
   return undefined;
@@ -73,7 +73,7 @@ async function workByWords(
 async function findWork(call: Call, query: string | undefined): Promise<Work | undefined> {
   const { context, project, caller: { standpoint = {} } } = call;
   if (!query) return (await surveyWork(context, project, standpoint)).current;
-  const projectWork = await openWork(context, project.id, standpoint);
+  const projectWork = await openProjectWork(context, project.id, standpoint);
   // Looks like an id: one word with a digit, "_" or "-", or at least six hex letters.
   if (/^(?:\w*[\d_-][\w-]*|[a-f]{6,})$/.test(query)) {
     return await workById(call, projectWork, query) ??
@@ -88,7 +88,7 @@ async function findWork(call: Call, query: string | undefined): Promise<Work | u
 export const resumeOperation = defineOperation({
   name: "resume",
   description: "Find the work to carry on: by a session's id, by words, or else the handoff's.",
-  input: { wanted: z.optional(words(LIMITS.queryCharacters)), whole: flag },
+  input: { wanted: z.optional(nonEmptyText(LIMITS.queryCharacters)), whole: flag },
   effect: "reads",
   workContext: ({ wanted }) => ({ git: !wanted }),
   async run(call, { wanted, whole }): Promise<Resumable> {

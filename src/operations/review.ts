@@ -7,20 +7,20 @@ import { Failure } from "../system/errors.ts";
 import { removeFile } from "../system/files.ts";
 import { LIMITS } from "../system/limits.ts";
 import { count } from "../system/text.ts";
-import { inert, oneLine } from "../text/sanitise.ts";
+import { oneLine, sanitiseForModel } from "../text/sanitise.ts";
 import { conflictCopies } from "../vault/records/conflicts.ts";
 import { editRecord } from "../vault/records/editing.ts";
 import { readRecord } from "../vault/records/files.ts";
-import { listRecords, ownersSeen } from "../vault/records/listing.ts";
+import { listRecords, visibleOwners } from "../vault/records/listing.ts";
 import { editOf, listProposals, type Proposal } from "../vault/records/proposals.ts";
-import { type Address, recordId } from "../vault/records/record.ts";
+import { type RecordAddress, recordId } from "../vault/records/record.ts";
 import { openRecord } from "../vault/records/store.ts";
-import { EDITABLE } from "../vault/records/writing.ts";
+import { EDITABLE_FIELDS } from "../vault/records/writing.ts";
 import { describeWriter, diffRecords } from "./differences.ts";
 import { checkChangeable, recordNotFoundError, resolveRecord } from "./ids.ts";
 import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
-import { words } from "../system/schemas.ts";
+import { nonEmptyText } from "../system/schemas.ts";
 import { type ReviewItem, reviewItems } from "./review_items.ts";
 import { byTeammate } from "./teammates.ts";
 
@@ -70,7 +70,7 @@ export const reviewOperation = defineOperation({
       kind === "proposed-edit" || kind === "conflict"
     );
     if (itemsWithDiff.length === 0) return { items };
-    const proposals = await listProposals(env, ownersSeen(call.context, project.id));
+    const proposals = await listProposals(env, visibleOwners(call.context, project.id));
     const addresses = new Map(records.map((record) => [recordId(record), record]));
     const teammateOf = teammateFinder(call.context, project);
     const readById = (id = "") => {
@@ -89,7 +89,7 @@ export const reviewOperation = defineOperation({
     return { items };
   },
   formatText: ({ items }) =>
-    inert(
+    sanitiseForModel(
       Object.entries(REVIEW_HEADINGS).flatMap(([kind, [heading]]) => {
         const itemsOfKind = items.filter((item) => item.kind === kind);
         const hiddenCount = itemsOfKind.length - MAX_SHOWN.items;
@@ -110,10 +110,10 @@ interface Resolution {
  * Returns the proposed edit with this id, or the only proposed edit to the record with this id. For
  * a record without one, returns its address, which the caller treats as a conflict copy.
  */
-async function findReviewTarget(call: Call, inputId: string): Promise<Proposal | Address> {
+async function findReviewTarget(call: Call, inputId: string): Promise<Proposal | RecordAddress> {
   const proposals = await listProposals(
     call.context.env,
-    ownersSeen(call.context, call.project.id),
+    visibleOwners(call.context, call.project.id),
   );
   const proposalWithId = proposals.find(({ id }) => id === inputId);
   if (proposalWithId) return proposalWithId;
@@ -144,7 +144,11 @@ async function resolveProposal(call: Call, proposal: Proposal, accept: boolean):
 }
 
 /** Archives a sync conflict's copy. If it is accepted, its fields first replace the original's. */
-async function resolveConflict(call: Call, address: Address, accept: boolean): Promise<string> {
+async function resolveConflict(
+  call: Call,
+  address: RecordAddress,
+  accept: boolean,
+): Promise<string> {
   const { context, project, caller: writer } = call;
   const id = recordId(checkChangeable(call, address));
   const { records } = await listRecords(context, project.id, { kinds: [address.kind] });
@@ -160,7 +164,7 @@ async function resolveConflict(call: Call, address: Address, accept: boolean): P
     await editRecord(
       context,
       original,
-      editOf(copy, EDITABLE.filter((field) => field !== "shared")),
+      editOf(copy, EDITABLE_FIELDS.filter((field) => field !== "shared")),
       changeInfo,
     );
   }
@@ -178,7 +182,7 @@ export const resolveReviewOperation = defineOperation({
     "Accept or reject proposed edits and conflicts' copies, or keep records as they are.",
   input: {
     choice: z.enum(["accept", "reject", "keep"]),
-    ids: z.array(words(400)).check(z.minLength(1), z.maxLength(LIMITS.idsAtOnce)),
+    ids: z.array(nonEmptyText(400)).check(z.minLength(1), z.maxLength(LIMITS.idsAtOnce)),
   },
   effect: "deletes",
   idArguments: ["ids"],
@@ -193,7 +197,7 @@ export const resolveReviewOperation = defineOperation({
     }
     const settled: Resolution[] = [];
     if (choice === "keep") {
-      const addresses: Address[] = [];
+      const addresses: RecordAddress[] = [];
       for (const inputId of ids) {
         addresses.push(checkChangeable(call, await resolveRecord(call, inputId)));
       }
@@ -203,7 +207,7 @@ export const resolveReviewOperation = defineOperation({
       }
       return { settled };
     }
-    const targets: (Proposal | Address)[] = [];
+    const targets: (Proposal | RecordAddress)[] = [];
     for (const inputId of new Set(ids)) targets.push(await findReviewTarget(call, inputId));
     const accept = choice === "accept";
     for (const target of targets) {

@@ -5,10 +5,10 @@
 import { GLOBAL } from "../home/layout.ts";
 import { locatorFor } from "../projects/locator.ts";
 import { groupSimilar } from "../search/similar.ts";
-import { pasteable } from "../system/quoting.ts";
+import { pasteableCommand } from "../system/quoting.ts";
 import { openConflicts } from "../vault/records/conflicts.ts";
-import { copyKey, groupCopies } from "../vault/records/copies.ts";
-import { ownersSeen } from "../vault/records/listing.ts";
+import { duplicateKey, groupDuplicates } from "../vault/records/copies.ts";
+import { visibleOwners } from "../vault/records/listing.ts";
 import { listProposals, type Proposal } from "../vault/records/proposals.ts";
 import {
   isOpen,
@@ -18,7 +18,7 @@ import {
   type RecordSummary,
   SEVERITIES,
 } from "../vault/records/record.ts";
-import { placeRecords } from "../vault/records/stale.ts";
+import { withCurrentPaths } from "../vault/records/stale.ts";
 import { describeWriter } from "./differences.ts";
 import type { Call } from "./operation.ts";
 
@@ -87,7 +87,7 @@ function duplicateItem(
     fix: buildCommand("forget", ...copies, "--reason", "duplicate"),
     otherwise: buildCommand("review", "--keep", ...copies),
     title: best.title,
-    detail: others.every((other) => copyKey(other) === copyKey(best))
+    detail: others.every((other) => duplicateKey(other) === duplicateKey(best))
       ? "they say the same, and only one is told"
       : "they share most of their words, and may or may not say the same; each is told",
   };
@@ -117,7 +117,7 @@ function byKeepPriority(a: RecordSummary, b: RecordSummary): number {
 }
 
 function duplicateItems(buildCommand: CommandBuilder, records: RecordSummary[]): ReviewItem[] {
-  const copies = groupCopies(records.filter(({ wording }) => wording).sort(byKeepPriority));
+  const copies = groupDuplicates(records.filter(({ wording }) => wording).sort(byKeepPriority));
   const bestOfEachGroup = copies.map(({ best }) => best);
   // Exact duplicates and merely similar records get separate items, so that one command never
   // archives both.
@@ -143,8 +143,8 @@ export async function reviewItems(
   { context, project }: Pick<Call, "context" | "project">,
   records: RecordSummary[],
 ): Promise<ReviewItem[]> {
-  const buildCommand: CommandBuilder = (...words) => pasteable(words, project.id);
-  const proposed = (await listProposals(context.env, ownersSeen(context, project.id))).flatMap(
+  const buildCommand: CommandBuilder = (...words) => pasteableCommand(words, project.id);
+  const proposed = (await listProposals(context.env, visibleOwners(context, project.id))).flatMap(
     (proposal) => {
       const { owner, kind, slug } = proposal.address;
       const record = records.find((candidate) =>
@@ -155,7 +155,7 @@ export async function reviewItems(
   );
   const conflicts = openConflicts(records);
   const inConflict = new Set(conflicts.flatMap(({ copy, original }) => [copy, original]));
-  const openRecords = await placeRecords(
+  const openRecords = await withCurrentPaths(
     records.filter((record) => isOpen(record.status) && !inConflict.has(record)),
     locatorFor(context, project),
   );

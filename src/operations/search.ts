@@ -1,9 +1,9 @@
 /** The `search` operation, over records and past sessions. */
 import * as z from "zod/mini";
-import { type Context, reaches } from "../home/context.ts";
-import { hostId } from "../hosts/hooks.ts";
+import { canAccessOwner, type Context } from "../home/context.ts";
+import { canonicalHostId } from "../hosts/hooks.ts";
 import { listProjects } from "../projects/projects.ts";
-import { search as searchMemory } from "../search/search.ts";
+import { searchProjects } from "../search/search.ts";
 import { topicNames } from "../search/topics.ts";
 import { Failure } from "../system/errors.ts";
 import { LIMITS } from "../system/limits.ts";
@@ -11,7 +11,7 @@ import { parseSince } from "../system/time.ts";
 import { KINDS } from "../vault/records/record.ts";
 import { ROLES } from "../vault/sessions/session.ts";
 import { defineOperation } from "./user_operation.ts";
-import { described, flag, whole, words } from "../system/schemas.ts";
+import { described, flag, nonEmptyText, optionalInteger } from "../system/schemas.ts";
 import { describeHits, formatSearchResults } from "./search_text.ts";
 
 /** Throws a usage error if `topic` is not one of the known topics. */
@@ -27,13 +27,13 @@ export const searchOperation = defineOperation({
   description:
     "Search saved records and the past sessions of every coding agent on this project, by words.",
   input: {
-    query: words(LIMITS.queryCharacters),
+    query: nonEmptyText(LIMITS.queryCharacters),
     kind: z.optional(z.enum([...KINDS, "message"])),
-    host: described(z.optional(words(40)), "Only this agent's, by its id"),
+    host: described(z.optional(nonEmptyText(40)), "Only this agent's, by its id"),
     role: described(z.optional(z.enum(ROLES)), "Who said it"),
-    topic: z.optional(words(100)),
-    since: described(z.optional(words(40)), "12h, 7d, 2w or a date"),
-    limit: whole(1, 1000),
+    topic: z.optional(nonEmptyText(100)),
+    since: described(z.optional(nonEmptyText(40)), "12h, 7d, 2w or a date"),
+    limit: optionalInteger(1, 1000),
     allProjects: flag,
   },
   cliOnlyArguments: ["allProjects"],
@@ -46,11 +46,11 @@ export const searchOperation = defineOperation({
     checkTopic(context, request.topic);
     const allProjectIds = allProjects ? listProjects(context.env).map(({ id }) => id) : [];
     const projects = [...new Set([...allProjectIds, project.id])].filter((id) =>
-      reaches(context, id)
+      canAccessOwner(context, id)
     );
-    const results = await searchMemory(context, projects, {
+    const results = await searchProjects(context, projects, {
       ...request,
-      host: hostId(host),
+      host: canonicalHostId(host),
       since: since === undefined ? undefined : parseSince(since, context.env.now()),
       limit,
     });

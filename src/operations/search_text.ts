@@ -1,12 +1,12 @@
 /** Adds context to search hits, and formats them for a person or a model. */
 import { digestOf } from "../handoff/digest/cache.ts";
 import type { Digest } from "../handoff/digest/digest.ts";
-import { openWork } from "../handoff/project_work.ts";
+import { openProjectWork } from "../handoff/project_work.ts";
 import { taskLabel } from "../handoff/work.ts";
 import type { Context } from "../home/context.ts";
 import { teammateFinder } from "../projects/author.ts";
 import type { Hit } from "../search/search.ts";
-import { age } from "../system/time.ts";
+import { formatAge } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { isGlobalId } from "../vault/records/record.ts";
 import { describeWriter } from "./differences.ts";
@@ -24,7 +24,7 @@ async function taskAt(context: Context, session: string, hit: Hit): Promise<stri
   let work: Digest | undefined = await digestOf(context, hit.project, session);
   // A session without a task may continue another's. That look-up is slow, so it is done only then.
   if (work && work.tasks.length === 0) {
-    work = await (await openWork(context, hit.project)).of(session);
+    work = await (await openProjectWork(context, hit.project)).readChain(session);
   }
   const task = work?.tasks.findLast(({ at }) => at <= Date.parse(hit.at)) ?? work?.tasks[0];
   // Strip `**` from the task, because in the output it marks search matches.
@@ -65,7 +65,7 @@ export function formatSearchResults(project: string, results: SearchResult[], no
     const source = session
       ? [host, byTeammate(bestHit.teammate) ?? []].flat()
       : [oneLine(`${kind} by ${who}`, 200)];
-    const details = [...source, age(Date.parse(at), now)];
+    const details = [...source, formatAge(Date.parse(at), now)];
     if (bestHit.project !== project && !isGlobalId(id)) details.push(`project ${bestHit.project}`);
     if (!session) return `${id} (${details.join(", ")})\n  ${snippet}`;
     const chronological = hits.toSorted((a, b) => a.at.localeCompare(b.at));

@@ -1,13 +1,13 @@
 /** Builds the view of a session that `get` shows: its task, its outcome, and one page of turns. */
 import { openTodos } from "../handoff/digest/digest.ts";
 import { toHandoff } from "../handoff/handoff.ts";
-import { openWork } from "../handoff/project_work.ts";
+import { openProjectWork } from "../handoff/project_work.ts";
 import { Failure } from "../system/errors.ts";
 import { byteLength, clip, count } from "../system/text.ts";
 import { isoTime } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
 import type { Entry } from "../vault/sessions/session.ts";
-import { type ConversationStep, stepsOf } from "./conversation.ts";
+import { type ConversationStep, conversationSteps } from "./conversation.ts";
 import type { Call } from "./operation.ts";
 import { byTeammate } from "./teammates.ts";
 
@@ -89,7 +89,7 @@ export async function buildSessionPage(
   page: number,
 ): Promise<SessionPage> {
   const allPages = paginate(
-    stepsOf(entries).map(({ number, at, text, ...step }) => ({
+    conversationSteps(entries).map(({ number, at, text, ...step }) => ({
       id: number ? `${session}:${number}` : undefined,
       ...step,
       at: isoTime(at),
@@ -101,7 +101,7 @@ export async function buildSessionPage(
     throw new Failure("USAGE", `There is no page ${page}: ${session} has ${count(pages, "page")}`);
   }
   const turns = allPages[page - 1] ?? [];
-  const work = await (await openWork(context, project.id)).of(session);
+  const work = await (await openProjectWork(context, project.id)).readChain(session);
   if (!work) return { session, page, pages, turns };
   const handoff = toHandoff(work);
   const { host, branch, openingTask, looksFinished, unfinished, next } = handoff;

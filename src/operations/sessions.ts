@@ -5,14 +5,14 @@
 import * as z from "zod/mini";
 import { surveyWork } from "../handoff/choice.ts";
 import { outcomesOf } from "../handoff/moments.ts";
-import { openWork, type ProjectWork } from "../handoff/project_work.ts";
+import { openProjectWork, type ProjectWork } from "../handoff/project_work.ts";
 import { standpointIn } from "../handoff/standpoint.ts";
 import { type LooseEnd, looseEnds } from "../handoff/unfinished.ts";
 import { taskLabel } from "../handoff/work.ts";
-import { hostId } from "../hosts/hooks.ts";
+import { canonicalHostId } from "../hosts/hooks.ts";
 import { teammateFinder } from "../projects/author.ts";
 import { sessionTopic } from "../search/topics.ts";
-import { age, isoTime } from "../system/time.ts";
+import { formatAge, isoTime } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
 import {
   type Entry,
@@ -26,7 +26,7 @@ import {
 import { resolveSession } from "./ids.ts";
 import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
-import { flag, whole, words } from "../system/schemas.ts";
+import { flag, nonEmptyText, optionalInteger } from "../system/schemas.ts";
 import { checkTopic } from "./search.ts";
 import { byTeammate } from "./teammates.ts";
 
@@ -79,7 +79,7 @@ async function summarise(
 ): Promise<SessionSummary> {
   const { host = "unknown", branch, worktree, background, scripted, author, at = 0 } =
     readStart(sessionPath(context.env, project.id, id)) ?? {};
-  const sessionWork = await work.of(id);
+  const sessionWork = await work.readChain(id);
   return {
     id,
     host,
@@ -131,7 +131,7 @@ export async function listSessions(
 /** Lists the last week's unfinished work, each piece by its latest session. */
 export async function activeSessions(call: Call): Promise<ActiveSession[]> {
   const { context, project, caller: { standpoint = standpointIn(context, project) } } = call;
-  const { work, git, unfinished } = await surveyWork(context, project, standpoint);
+  const { projectWork, git, unfinished } = await surveyWork(context, project, standpoint);
   const summaries: ActiveSession[] = [];
   for (const unfinishedWork of unfinished) {
     const callInOwningProject = {
@@ -141,7 +141,7 @@ export async function activeSessions(call: Call): Promise<ActiveSession[]> {
     summaries.push({
       ...await summarise(
         callInOwningProject,
-        work,
+        projectWork,
         readSessionTail(callInOwningProject, unfinishedWork.name),
       ),
       branch: unfinishedWork.branch,
@@ -199,7 +199,7 @@ function formatActiveSession(
     host,
     byTeammate(teammate),
     branch,
-    age(Date.parse(end), now),
+    formatAge(Date.parse(end), now),
     ...looseEnds,
   ];
   return oneLine(`${id} (${details.filter(Boolean).join(", ")}) ${title ?? ""}`, 500);
@@ -209,10 +209,10 @@ export const sessionsOperation = defineOperation({
   name: "sessions",
   description: "List this project's sessions, or show one's activity.",
   input: {
-    id: z.optional(words(400)),
-    host: z.optional(words(40)),
-    topic: z.optional(words(100)),
-    limit: whole(1, 100_000),
+    id: z.optional(nonEmptyText(400)),
+    host: z.optional(nonEmptyText(40)),
+    topic: z.optional(nonEmptyText(100)),
+    limit: optionalInteger(1, 100_000),
     active: flag,
   },
   effect: "reads",
@@ -228,16 +228,21 @@ export const sessionsOperation = defineOperation({
     checkTopic(call.context, topic);
     if (id === undefined) {
       const filter = (session: SessionSummary): boolean =>
-        (hostId(host) ?? session.host) === session.host &&
+        (canonicalHostId(host) ?? session.host) === session.host &&
         (!topic || withTopic(call, session).topic === topic);
       const sessions = active
         ? (await activeSessions(call)).filter(filter).slice(0, limit)
-        : await listSessions(call, await openWork(call.context, call.project.id), limit, filter);
+        : await listSessions(
+          call,
+          await openProjectWork(call.context, call.project.id),
+          limit,
+          filter,
+        );
       return { sessions: sessions.map((session) => withTopic(call, session)), active };
     }
     const name = await resolveSession(call, id);
     const entries = inOrder(readEntries(sessionPath(call.context.env, call.project.id, name)));
-    const work = await openWork(call.context, call.project.id);
+    const work = await openProjectWork(call.context, call.project.id);
     return {
       ...withTopic(call, await summarise(call, work, tailFromEntries(name, entries))),
       entries,

@@ -6,12 +6,12 @@ import { toHandoff } from "../handoff/handoff.ts";
 import { memoryOf } from "./routing/memory.ts";
 import { autoSyncProblems } from "../sync/auto_sync_status.ts";
 import { currentSyncStatuses, syncStatusLines } from "../sync/status.ts";
-import { pasteable } from "../system/quoting.ts";
+import { pasteableCommand } from "../system/quoting.ts";
 import { count } from "../system/text.ts";
-import { age } from "../system/time.ts";
+import { formatAge } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
-import { listRecords, seesRecords } from "../vault/records/listing.ts";
-import { isRetired, KINDS } from "../vault/records/record.ts";
+import { hasVisibleRecords, listRecords } from "../vault/records/listing.ts";
+import { isRetiredStatus, KINDS } from "../vault/records/record.ts";
 import { warningsOf } from "../vault/records/warnings.ts";
 import { sessionNames } from "../vault/sessions/session.ts";
 import { defineOperation } from "./user_operation.ts";
@@ -28,9 +28,9 @@ export const statusOperation = defineOperation({
     const { checkout: _checkout, ...project } = projectWithCheckout;
     const { env, config } = context;
     const listing = await listRecords(context, project.id);
-    const liveRecords = listing.records.filter(({ status }) => !isRetired(status));
+    const liveRecords = listing.records.filter(({ status }) => !isRetiredStatus(status));
     const records = Object.fromEntries(
-      (seesRecords(env, project.id) ? KINDS : [])
+      (hasVisibleRecords(env, project.id) ? KINDS : [])
         .map((kind) => [kind, liveRecords.filter((record) => record.kind === kind).length]),
     );
     const review = await reviewItems({ context, project: projectWithCheckout }, listing.records);
@@ -45,7 +45,7 @@ export const statusOperation = defineOperation({
       sessions: sessionNames(env, project.id).length,
       handoff: handoff ? { session: handoff.session, host: handoff.host, at: handoff.at } : null,
       queued: listQueued(env, project.id).filter(({ waiting }) => waiting).length +
-        memoryOf(context).unsent().length,
+        memoryOf(context).unsentProjects().length,
       review: review.length,
       behind: syncStatus?.behind,
       ahead: syncStatus?.ahead,
@@ -65,9 +65,13 @@ export const statusOperation = defineOperation({
     return [
       identityLine(project, branch),
       `Records: ${kinds.join(", ") || "none"}. Sessions: ${sessions}. Mode: ${mode}.`,
-      ...handoff ? [`Last handoff: ${oneLine(handoff.host, 40)}, ${age(handoff.at, now)}.`] : [],
+      ...handoff
+        ? [`Last handoff: ${oneLine(handoff.host, 40)}, ${formatAge(handoff.at, now)}.`]
+        : [],
       ...queued > 0 ? [`Waiting in the queue: ${queued}.`] : [],
-      ...review > 0 ? [`To review: ${review}. Run: ${pasteable(["review"], project.id)}`] : [],
+      ...review > 0
+        ? [`To review: ${review}. Run: ${pasteableCommand(["review"], project.id)}`]
+        : [],
       ...problems.map((problem) => oneLine(problem, 600)),
     ].join("\n");
   },

@@ -1,7 +1,7 @@
 /** Lists the operations that are offered as MCP tools, and those offered on the server's `/api`. */
 import { briefOperation } from "./brief.ts";
 import { distillOperation, finishDistillingOperation } from "./distill.ts";
-import { edit } from "./edit.ts";
+import { editOperation } from "./edit.ts";
 import { forgetOperation } from "./forget.ts";
 import { gcOperation } from "./gc.ts";
 import { getOperation } from "./get.ts";
@@ -25,10 +25,10 @@ import * as hookOperations from "./hook_operations.ts";
 import type { Operation } from "./operation.ts";
 import { recordGlobsOperation, workTracesOperation } from "./work_tree_queries.ts";
 
-const installSkillsOperation = createInstallSkillsOperation(toolList);
+const installSkillsOperation = createInstallSkillsOperation(toolOperations);
 
 /** Returns the operations that are MCP tools. */
-export function toolList(): UserOperation[] {
+export function toolOperations(): UserOperation[] {
   return [
     briefOperation,
     searchOperation,
@@ -45,7 +45,7 @@ export function toolList(): UserOperation[] {
 }
 
 /** Returns the operations that a server runs on `/api`, for carryover on other machines. */
-export function servedOperations(): Operation[] {
+export function apiOperations(): Operation[] {
   const learning = [
     lessonsOperation,
     resolveLessonOperation,
@@ -54,14 +54,14 @@ export function servedOperations(): Operation[] {
   ];
   const maintenance = [
     redactOperation,
-    edit,
+    editOperation,
     historyOperation,
     restoreOperation,
     reviewOperation,
     resolveReviewOperation,
   ];
   const commands: UserOperation[] = [
-    ...toolList(),
+    ...toolOperations(),
     listOperation,
     sessionsOperation,
     resumeOperation,

@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import { GLOBAL } from "../home/layout.ts";
 import { asFields, asTexts, type Fields } from "../system/json.ts";
 import { parse } from "../system/schemas.ts";
-import { framed } from "../text/sanitise.ts";
+import { wrapAsStoredData } from "../text/sanitise.ts";
 import type { Caller, Operation } from "./operation.ts";
 import { checkMayAccess, checkMayWrite } from "./permission.ts";
 
@@ -131,7 +131,7 @@ export function defineOperation<Shape extends z.core.$ZodShape, Output>(
     },
     formatText(output, now) {
       const text = definition.formatText(output, now);
-      return (hasTeammateContent(output) ? framed(text) : text) + redactionNote(output);
+      return (hasTeammateContent(output) ? wrapAsStoredData(text) : text) + redactionNote(output);
     },
   };
 }

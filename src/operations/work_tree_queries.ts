@@ -3,8 +3,8 @@
  * call, the client uses these operations to ask the server what to look up in the work tree.
  */
 import * as z from "zod/mini";
-import { findCandidates } from "../handoff/choice.ts";
-import type { Trace } from "../handoff/git/report.ts";
+import { findWorkCandidates } from "../handoff/choice.ts";
+import type { WorkTrace } from "../handoff/git/report.ts";
 import { STANDPOINT } from "../handoff/standpoint_schema.ts";
 import { optionalText, parse } from "../system/schemas.ts";
 import { storedGlobs } from "../vault/records/globs.ts";
@@ -23,13 +23,13 @@ export const recordGlobsOperation: Operation<object, string[]> = {
 const GIT_QUESTION = z.object({ standpoint: STANDPOINT, session: optionalText(400) });
 
 /** Returns what to look for in git, for each piece of work that is a candidate for the handoff. */
-export const workTracesOperation: Operation<z.infer<typeof GIT_QUESTION>, Trace[]> = {
+export const workTracesOperation: Operation<z.infer<typeof GIT_QUESTION>, WorkTrace[]> = {
   name: "traces",
   parse: (raw) => parse(GIT_QUESTION, raw),
   checkPermitted: (context, project) => checkMayAccess(context, project.id),
   async run({ context, project, caller }, { standpoint, session }) {
     const namedSession = session &&
       await resolveSession({ context, project, caller: { ...caller, standpoint } }, session);
-    return (await findCandidates(context, project.id, standpoint, namedSession)).traces;
+    return (await findWorkCandidates(context, project.id, standpoint, namedSession)).traces;
   },
 };

@@ -49,7 +49,7 @@ function preferredName(name: string | undefined, target: string | undefined): st
 /**
  * Names the remote at `url`, resolving rewrites and ssh aliases. Undefined for a path or a bundle.
  */
-export function addressOf(
+export function remoteAddressOf(
   env: Environment,
   url: string,
   rewrites: UrlRewrite[],

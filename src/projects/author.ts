@@ -2,7 +2,7 @@
 import { type DerivedCache, derivedCache, stampOfFiles } from "../home/cache/derived.ts";
 import type { Context } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
-import { within } from "../system/deadline.ts";
+import { deadlineIn } from "../system/deadline.ts";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { exists, readState, writeState } from "../system/files.ts";
@@ -11,7 +11,7 @@ import { checksum } from "../system/hash.ts";
 import { type Fields, firstText } from "../system/json.ts";
 import { LIMITS } from "../system/limits.ts";
 import { resolvePath } from "../system/paths.ts";
-import { visibleLine } from "../text/sanitise.ts";
+import { sanitiseLine } from "../text/sanitise.ts";
 import type { Project } from "./projects.ts";
 
 /** Git's `user.name` as last read, and the config files that git read to find it. */
@@ -21,8 +21,8 @@ interface GitName {
 }
 
 /** Cleans a name for storing: one line, no invisible characters, and a limited length. */
-export function authorName(name: string | undefined): string | undefined {
-  const characters = [...visibleLine(name ?? "").normalize("NFC").trim()];
+export function cleanAuthorName(name: string | undefined): string | undefined {
+  const characters = [...sanitiseLine(name ?? "").normalize("NFC").trim()];
   return characters.slice(0, LIMITS.authorCharacters).join("").trimEnd() || undefined;
 }
 
@@ -51,12 +51,12 @@ async function readGitName(
   const cwd = [project.checkout?.top, env.cwd].find((folder) => folder && exists(folder)) ?? "/";
   const result = await tryGit(env, ["config", "-z", "--show-origin", "--list"], {
     cwd,
-    deadline: within(isHook ? 200 : 5000, deadline),
+    deadline: deadlineIn(isHook ? 200 : 5000, deadline),
   });
   if (!result?.ok) return undefined;
   // Git prints each setting as `<origin>\0<key>\n<value>\0`.
   const settings = [...result.text.matchAll(/([^\0]*)\0([^\0\n]*)\n?([^\0]*)\0/g)];
-  const name = authorName(settings.findLast(([, , key]) => key === "user.name")?.[3]);
+  const name = cleanAuthorName(settings.findLast(([, , key]) => key === "user.name")?.[3]);
   const origins = settings.flatMap(([, origin = ""]) => /^file:(.*)/s.exec(origin)?.[1] ?? []);
   const files = [...new Set(origins)].map((file) => resolvePath(cwd, file));
   cache.write({ name, files }, gitNameStamp(env, project, files));
@@ -70,7 +70,7 @@ async function readGitName(
 export async function authorOf(context: Context, project: Project): Promise<string | undefined> {
   const { env, config, visitor } = context;
   if (visitor) return visitor.author;
-  if (config.author) return authorName(config.author);
+  if (config.author) return cleanAuthorName(config.author);
   // The cache saves a hook from starting git while git's config is unchanged.
   const cache = derivedCache<GitName>(statePath(env, "gitName", project.id));
   const cached = cache.current(gitNameStamp(env, project, cache.previous()?.files ?? []));
@@ -82,12 +82,12 @@ export async function authorOf(context: Context, project: Project): Promise<stri
  * as the user's own.
  */
 export function saveServerAuthorName(env: Environment, name: string | undefined): void {
-  const path = statePath(env, "signedAs");
+  const path = statePath(env, "nameOnToken");
   if (name && name !== readServerAuthorName(env)) attempt(() => writeState(path, { name }));
 }
 
 const readServerAuthorName = (env: Environment): string | undefined =>
-  firstText(readState<Fields>(statePath(env, "signedAs"))?.name);
+  firstText(readState<Fields>(statePath(env, "nameOnToken"))?.name);
 
 /**
  * Makes a function that returns an author's name unless the author is the current user. The user's

@@ -4,10 +4,10 @@ import { addressToKeep, projectAtWrittenAddress } from "../migrations/written_ad
 import type { RemoteAddress } from "./addresses.ts";
 import type { Checkout } from "./checkout.ts";
 import { projectThatGainedRemote } from "./known_checkouts.ts";
-import type { Place } from "./places.ts";
+import type { CheckoutNote } from "./places.ts";
 import {
   type Identity,
-  identityOf,
+  identityOfRemote,
   idFromRoot,
   isPathOnly,
   listProjects,
@@ -30,7 +30,7 @@ export async function chooseByRemote(
   context: Context,
   { remote, written }: RemoteAddress,
   root: string | undefined,
-  previousNote: Place | undefined,
+  previousNote: CheckoutNote | undefined,
   mayKeep: boolean,
 ): Promise<ProjectChoice> {
   const { env } = context;
@@ -52,7 +52,7 @@ export async function chooseByRemote(
   // In remote mode no project is stored here, so only the note has the id that the server knows.
   const noteToReuse = !hasLocalVault(context) && (mayKeep || previousNote?.remote === address) &&
     previousNote;
-  const chosen = stored ?? (noteToReuse || identityOf(remote));
+  const chosen = stored ?? (noteToReuse || identityOfRemote(remote));
   const identity = { id: chosen.id, name: chosen.name, remote, root };
   // If this fails, the next write to the project tries again.
   if (stored) await storeProject(context, identity).catch(() => {});
@@ -71,7 +71,7 @@ export async function chooseByRoot(
   context: Context,
   checkout: Checkout,
   root: string | undefined,
-  previousNote: Place | undefined,
+  previousNote: CheckoutNote | undefined,
   foreignIds: string[],
 ): Promise<ProjectChoice> {
   const { env } = context;

@@ -3,9 +3,9 @@
  */
 import type { Environment } from "../system/environment.ts";
 import { trustCommand } from "../system/git.ts";
-import { pasteable } from "../system/quoting.ts";
+import { pasteableCommand } from "../system/quoting.ts";
 import { DAY } from "../system/time.ts";
-import { placePath, readPlace } from "./places.ts";
+import { checkoutNotePath, readCheckoutNote } from "./places.ts";
 import { type Project, storedProject } from "./projects.ts";
 
 const URGENT_FOR_MS = 7 * DAY;
@@ -17,11 +17,14 @@ export interface IdentityWarning {
   condition: string;
   fix: string;
   /** Whether to show the warning even when the user has not asked for diagnostics. */
-  pressing: boolean;
+  isUrgent: boolean;
 }
 
-export function doubtsAbout(env: Environment, { id, by, checkout }: Project): IdentityWarning[] {
-  const note = checkout && readPlace(placePath(env, checkout.main));
+export function identityWarnings(
+  env: Environment,
+  { id, by, checkout }: Project,
+): IdentityWarning[] {
+  const note = checkout && readCheckoutNote(checkoutNotePath(env, checkout.main));
   if (!note) return [];
   const { refused, apart = { ids: [], since: 0 } } = note;
   const separateIds = new Set(apart.ids.flatMap((other) => storedProject(env, other)?.id ?? []));
@@ -31,7 +34,7 @@ export function doubtsAbout(env: Environment, { id, by, checkout }: Project): Id
       "git refuses this folder, which another user owns, so its repository's memory is not found",
     condition: "If you trust the folder",
     fix: trustCommand(checkout.top),
-    pressing: true,
+    isUrgent: true,
   };
   return [
     ...refused && by === "path" ? [refusal] : [],
@@ -40,15 +43,15 @@ export function doubtsAbout(env: Environment, { id, by, checkout }: Project): Id
         `Project ${other} shares only a path or a first commit with this one, so its memory ` +
         "is kept apart",
       condition: "If you know that they are one project",
-      fix: pasteable(["project", "link", checkout.main, other]),
-      pressing: env.now() - apart.since < URGENT_FOR_MS,
+      fix: pasteableCommand(["project", "link", checkout.main, other]),
+      isUrgent: env.now() - apart.since < URGENT_FOR_MS,
     })),
   ];
 }
 
-export const doubtLine = ({ problem, condition, fix }: IdentityWarning): string =>
+export const identityWarningLine = ({ problem, condition, fix }: IdentityWarning): string =>
   `${problem}. ${condition}: ${fix}`;
 
-export function pressingDoubts(env: Environment, project: Project): string[] {
-  return doubtsAbout(env, project).filter(({ pressing }) => pressing).map(doubtLine);
+export function urgentIdentityWarnings(env: Environment, project: Project): string[] {
+  return identityWarnings(env, project).filter(({ isUrgent }) => isUrgent).map(identityWarningLine);
 }

@@ -12,20 +12,20 @@ import type { Checkout } from "./checkout.ts";
 import { chooseByRemote, chooseByRoot } from "./choose_project.ts";
 import { readRemotes } from "./git_config.ts";
 import {
-  allPlaces,
+  allCheckoutNotes,
   existingCheckout,
   mayKeepProject,
   noteOfCloneSource,
   sharesMark,
 } from "./known_checkouts.ts";
-import { bornAt, type Place, repositoryStamp } from "./places.ts";
+import { birthTimeOf, type CheckoutNote, repositoryStamp } from "./places.ts";
 import { listProjects, rootCommit, storedProject } from "./projects.ts";
 import { pathIds } from "./strays.ts";
 import { type CheckoutFacts, gatherCheckoutFacts, repositoryMarks } from "./survey.ts";
 
 /** Whether the checkout now at a path is the same checkout that `note` was saved for. */
-function isSameCheckout(note: Place, checkout: Checkout, facts: CheckoutFacts): boolean {
-  const [marks, birthTime] = [repositoryMarks(checkout), bornAt(checkout.main)];
+function isSameCheckout(note: CheckoutNote, checkout: Checkout, facts: CheckoutFacts): boolean {
+  const [marks, birthTime] = [repositoryMarks(checkout), birthTimeOf(checkout.main)];
   const isSameFolder = note.born && birthTime ? note.born === birthTime : undefined;
   const wasRepository = !!note.root || !!note.marks?.length || isOldNoteOfRepository(note);
   // The files that a removed worktree or `.git` leaves behind still belong to the project.
@@ -39,8 +39,12 @@ function isSameCheckout(note: Place, checkout: Checkout, facts: CheckoutFacts): 
 }
 
 /** Finds the note of a repository that has been moved here and is gone from its old path. */
-function noteBeforeMove(env: Environment, marks: string[], commit?: string): Place | undefined {
-  return allPlaces(env).find((note) =>
+function noteBeforeMove(
+  env: Environment,
+  marks: string[],
+  commit?: string,
+): CheckoutNote | undefined {
+  return allCheckoutNotes(env).find((note) =>
     sharesMark(note, marks) && !existingCheckout(env, note) && note.commit === commit
   );
 }
@@ -53,7 +57,11 @@ function projectsWithRootCommit(env: Environment, commit: string | undefined): s
 }
 
 /** Exponential backoff: each time git is too slow again, hooks wait four times as long to retry. */
-function backOff({ env }: Context, stamp: string, previousNote?: Place): Place["slow"] {
+function backOff(
+  { env }: Context,
+  stamp: string,
+  previousNote?: CheckoutNote,
+): CheckoutNote["slow"] {
   const times = (previousNote?.slow?.times ?? 0) + 1;
   return { times, stamp, until: env.now() + Math.min(DAY, times > 1 ? 15_000 * 4 ** times : 0) };
 }
@@ -81,8 +89,8 @@ function backOff({ env }: Context, stamp: string, previousNote?: Place): Place["
 export async function examineCheckout(
   context: Context,
   checkout: Checkout,
-  noteAtPath?: Place,
-): Promise<Place> {
+  noteAtPath?: CheckoutNote,
+): Promise<CheckoutNote> {
   const { env } = context;
   const remotes = checkout.commonDir
     ? readRemotes(checkout.commonDir, env)
@@ -150,7 +158,7 @@ export async function examineCheckout(
     stamp: git === "answered" ? stamp : undefined,
     included,
     main: checkout.main,
-    born: bornAt(checkout.main),
+    born: birthTimeOf(checkout.main),
     marks: checkout.commonDir ? marks : ownNote?.marks ?? [],
     commit,
     tied: hasAnyRemote,

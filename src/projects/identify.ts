@@ -1,6 +1,6 @@
 /** Resolves a folder, an id or a name to a project. */
 import { dirname } from "pathe";
-import { type Context, reaches } from "../home/context.ts";
+import { canAccessOwner, type Context } from "../home/context.ts";
 import { checkFormat } from "../home/format.ts";
 import { vaultPath } from "../home/layout.ts";
 import { listState } from "../home/state.ts";
@@ -9,7 +9,12 @@ import { attempt, Failure } from "../system/errors.ts";
 import { exists, realPath, statOf, writeState } from "../system/files.ts";
 import { requireReachable } from "../system/permissions.ts";
 import { type Checkout, findCheckout } from "./checkout.ts";
-import { type Place, placePath, readPlace, repositoryStamp } from "./places.ts";
+import {
+  type CheckoutNote,
+  checkoutNotePath,
+  readCheckoutNote,
+  repositoryStamp,
+} from "./places.ts";
 import {
   deriveId,
   hasRemote,
@@ -22,7 +27,7 @@ import {
 import { normaliseRemote } from "./remotes.ts";
 
 /** Whether a checkout's saved note can be used without examining the checkout again. */
-function isNoteValid({ env, isHook }: Context, checkout: Checkout, note: Place): boolean {
+function isNoteValid({ env, isHook }: Context, checkout: Checkout, note: CheckoutNote): boolean {
   const { marks, included, remote } = note;
   // A note without `included` was saved without looking for remotes in included config files.
   if (!marks || !(included || remote || !checkout.commonDir)) return false;
@@ -37,11 +42,11 @@ function isNoteValid({ env, isHook }: Context, checkout: Checkout, note: Place):
 }
 
 /** Returns a checkout's note, examining the checkout and saving a new note if necessary. */
-async function currentNoteOf(context: Context, checkout: Checkout): Promise<Place> {
+async function currentNoteOf(context: Context, checkout: Checkout): Promise<CheckoutNote> {
   const paths = [...new Set([checkout.main, checkout.top])].map((top) =>
-    placePath(context.env, top)
+    checkoutNotePath(context.env, top)
   );
-  const savedNotes = paths.map(readPlace);
+  const savedNotes = paths.map(readCheckoutNote);
   // A deleted folder, or a worktree whose main checkout is gone, keeps its saved project.
   const isLost = checkout.broken === "main-missing" ||
     !(checkout.commonDir || exists(checkout.top));
@@ -94,7 +99,7 @@ export function projectNamed(context: Context, wanted: string): Project | undefi
   const remote = normaliseRemote(wanted) ?? wanted;
   const byId = storedProject(context.env, wanted);
   const [match, ...others] = byId ? [byId] : listProjects(context.env)
-    .filter(({ id }) => reaches(context, id))
+    .filter(({ id }) => canAccessOwner(context, id))
     .filter((project) =>
       project.id === wanted || project.name === wanted || hasRemote(project, remote)
     );
@@ -110,7 +115,7 @@ export function projectNamed(context: Context, wanted: string): Project | undefi
  * Finds a project by id in the checkout notes, because in remote mode the vault stores no projects.
  */
 function projectOfCheckout({ env, visitor }: Context, wanted: string): Project | undefined {
-  const notes = visitor ? [] : listState(env, "checkout").map(({ path }) => readPlace(path));
+  const notes = visitor ? [] : listState(env, "checkout").map(({ path }) => readCheckoutNote(path));
   const { id, name = wanted, remote, root } = notes.find((note) => note?.id === wanted) ?? {};
   return id === undefined ? undefined : { id, name, remote, root, by: "name" };
 }
@@ -133,7 +138,7 @@ export async function requireProject(context: Context, wanted = "."): Promise<Pr
 }
 
 /** Resolves an identity that another machine sent to a project of this vault. */
-export function projectFor(context: Context, identity: Identity): Project {
+export function projectForIdentity(context: Context, identity: Identity): Project {
   const { env } = context;
   checkFormat(env);
   const stored = matchProject(listProjects(env), identity, storedProject(env, identity.id));

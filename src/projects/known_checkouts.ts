@@ -2,7 +2,7 @@
 import { listState } from "../home/state.ts";
 import type { Environment } from "../system/environment.ts";
 import { type Checkout, findCheckout } from "./checkout.ts";
-import { type Place, placePath, readPlace } from "./places.ts";
+import { type CheckoutNote, checkoutNotePath, readCheckoutNote } from "./places.ts";
 import { type StoredProject, storedProject } from "./projects.ts";
 import { canonicalRemote, normaliseRemote, remoteUrls } from "./remotes.ts";
 import { localRemoteFolder, repositoryMarks } from "./survey.ts";
@@ -10,14 +10,14 @@ import { localRemoteFolder, repositoryMarks } from "./survey.ts";
 /**
  * Whether the note describes the repository with these marks (see `repositoryMarks`), at any path.
  */
-export const sharesMark = ({ marks = [] }: Place, otherMarks: string[]): boolean =>
+export const sharesMark = ({ marks = [] }: CheckoutNote, otherMarks: string[]): boolean =>
   marks.some((mark) => otherMarks.includes(mark));
 
-export const allPlaces = (env: Environment): Place[] =>
-  listState(env, "checkout").flatMap(({ path }) => readPlace(path) ?? []);
+export const allCheckoutNotes = (env: Environment): CheckoutNote[] =>
+  listState(env, "checkout").flatMap(({ path }) => readCheckoutNote(path) ?? []);
 
 /** The checkout that a note describes, if the same repository is still at the noted path. */
-export function existingCheckout(env: Environment, note: Place): Checkout | undefined {
+export function existingCheckout(env: Environment, note: CheckoutNote): Checkout | undefined {
   const checkout = note.main ? findCheckout(env, note.main) : undefined;
   return checkout && sharesMark(note, repositoryMarks(checkout)) ? checkout : undefined;
 }
@@ -25,15 +25,17 @@ export function existingCheckout(env: Environment, note: Place): Checkout | unde
 /**
  * Returns the note of the local folder that a checkout was cloned from, if there is such a folder.
  */
-export function noteOfCloneSource(env: Environment, checkout: Checkout): Place | undefined {
+export function noteOfCloneSource(env: Environment, checkout: Checkout): CheckoutNote | undefined {
   const folder = localRemoteFolder(env, checkout);
-  const note = folder ? readPlace(placePath(env, findCheckout(env, folder).main)) : undefined;
+  const note = folder
+    ? readCheckoutNote(checkoutNotePath(env, findCheckout(env, folder).main))
+    : undefined;
   return note && existingCheckout(env, note) && note;
 }
 
 /** The other checkouts on this machine that belong to the project. */
 function otherCheckoutsOf(env: Environment, projectId: string, { main }: Checkout): Checkout[] {
-  return allPlaces(env)
+  return allCheckoutNotes(env)
     .filter((note) => note.main !== main && (storedProject(env, note.id) ?? note).id === projectId)
     .flatMap((note) => existingCheckout(env, note) ?? []);
 }
@@ -54,7 +56,7 @@ function pullsFrom(
  * must have no remote yet, and each of its other checkouts must pull from this checkout or from one
  * of this checkout's remotes.
  */
-export function mayKeepProject(env: Environment, note: Place, checkout: Checkout): boolean {
+export function mayKeepProject(env: Environment, note: CheckoutNote, checkout: Checkout): boolean {
   const project = storedProject(env, note.id);
   if (project ? project.remotes.length > 0 : note.remote) return false;
   const ownRemotes = checkout.commonDir
@@ -74,7 +76,7 @@ export function projectThatGainedRemote(
   remote: string,
   commit?: string,
 ): StoredProject | undefined {
-  const note = allPlaces(env).find((note) => {
+  const note = allCheckoutNotes(env).find((note) => {
     const other = commit && note.commit === commit && !note.remote && existingCheckout(env, note);
     return other && pullsFrom(env, other, [remote]) && mayKeepProject(env, note, other);
   });

@@ -4,16 +4,21 @@
  */
 import { derivedCache, stampOfFiles } from "../home/cache/derived.ts";
 import type { Context } from "../home/context.ts";
-import { dropTriggers } from "../events/prefilter/invalidate.ts";
+import { invalidatePrefilter } from "../events/prefilter/invalidate.ts";
 import { listState, statePath } from "../home/state.ts";
-import { isPast, within } from "../system/deadline.ts";
+import { deadlineIn, isPast } from "../system/deadline.ts";
 import type { Environment } from "../system/environment.ts";
 import { exists, modifiedAt, statOf } from "../system/files.ts";
 import { checksum } from "../system/hash.ts";
 import { DAY } from "../system/time.ts";
-import { fixedPart, matching, placeTest, tidy } from "../text/globs.ts";
+import {
+  itemsMatchingFiles,
+  literalPrefixOf,
+  normaliseGlob,
+  prefixExistsTest,
+} from "../text/globs.ts";
 import { type Checkout, findCheckout } from "./checkout.ts";
-import { bornAt, readPlace } from "./places.ts";
+import { birthTimeOf, readCheckoutNote } from "./places.ts";
 import type { Project } from "./projects.ts";
 import type { GlobSearchResult } from "./search_globs.ts";
 
@@ -27,7 +32,7 @@ export interface Locator {
   /** Checks globs against the work tree, and returns those that no longer match. */
   locate(globs: string[]): Promise<MissingGlobs>;
   /** Returns the results of earlier calls, without searching again. */
-  known(): MissingGlobs;
+  cachedResults(): MissingGlobs;
   /** Runs `locate` to fill the cache, at most once for each commit. */
   locateOncePerCommit(globs: () => string[]): Promise<void>;
 }
@@ -51,7 +56,7 @@ function workTreeStamp({ env }: Context, { commonDir, branch }: Checkout): strin
 function checkoutLocator(context: Context, project: string, checkout: Checkout): Locator {
   const { env, deadline } = context;
   const { top } = checkout;
-  const cache = derivedCache<CachedSearches>(statePath(env, "places", project, checksum(top)));
+  const cache = derivedCache<CachedSearches>(statePath(env, "movedPaths", project, checksum(top)));
   // A hook trusts an earlier search that found nothing. A command searches again.
   const { isHook } = context;
   let searchDeadline: number | undefined;
@@ -74,20 +79,21 @@ function checkoutLocator(context: Context, project: string, checkout: Checkout):
       { hasLocatedAll: cached.hasLocatedAll, results: [...cached.results] },
       cached.stamp,
     );
-  const pathExists = placeTest(top);
+  const pathExists = prefixExistsTest(top);
   const hasFolder = (glob: string): boolean =>
-    pathExists(glob, fixedPart(glob).replace(/[^/]*$/, ""));
-  const hasFixedPart = (glob: string): boolean => pathExists(glob, fixedPart(glob));
+    pathExists(glob, literalPrefixOf(glob).replace(/[^/]*$/, ""));
+  const hasFixedPart = (glob: string): boolean => pathExists(glob, literalPrefixOf(glob));
   const searched = new Set<string>();
 
   const locate = async (globs: string[]): Promise<MissingGlobs> => {
-    searchDeadline ??= within(SEARCH_TIMEOUT_MS[isHook ? "hook" : "command"], deadline);
+    searchDeadline ??= deadlineIn(SEARCH_TIMEOUT_MS[isHook ? "hook" : "command"], deadline);
     const missingGlobs: MissingGlobs = new Map();
     const globsToSearch: string[] = [];
     for (const glob of new Set(globs)) {
       if (isHook && isPast(deadline)) break;
-      const fixedPrefix = fixedPart(glob);
-      const isSimple = fixedPrefix === tidy(glob) || `${fixedPrefix}**` === tidy(glob);
+      const fixedPrefix = literalPrefixOf(glob);
+      const isSimple = fixedPrefix === normaliseGlob(glob) ||
+        `${fixedPrefix}**` === normaliseGlob(glob);
       if (isSimple && hasFolder(glob) && hasFixedPart(glob)) continue;
       const previous = load().results.get(glob);
       if (previous?.matchedPath && exists(`${top}/${previous.matchedPath}`)) continue;
@@ -114,13 +120,13 @@ function checkoutLocator(context: Context, project: string, checkout: Checkout):
       if (result.newGlobs) missingGlobs.set(glob, result.newGlobs);
     });
     save();
-    if (isRenamed) dropTriggers(env);
+    if (isRenamed) invalidatePrefilter(env);
     return missingGlobs;
   };
 
   return {
     locate,
-    known: () =>
+    cachedResults: () =>
       new Map(
         [...load().results].flatMap(([glob, { newGlobs }]) => newGlobs ? [[glob, newGlobs]] : []),
       ),
@@ -136,8 +142,8 @@ function checkoutLocator(context: Context, project: string, checkout: Checkout):
 /** For a project given by id, finds its most recently seen checkout that still exists. */
 function lastSeenCheckout(env: Environment, project: string): Checkout | undefined {
   const [last] = listState(env, "checkout").flatMap(({ path }) => {
-    const { id, main, born } = readPlace(path) ?? {};
-    const stillExists = id === project && main && exists(main) && bornAt(main) === born;
+    const { id, main, born } = readCheckoutNote(path) ?? {};
+    const stillExists = id === project && main && exists(main) && birthTimeOf(main) === born;
     return stillExists ? { main, seen: modifiedAt(statOf(path)) } : [];
   }).sort((a, b) => b.seen - a.seen);
   return last && findCheckout(env, last.main);
@@ -151,7 +157,7 @@ export function locatorFor(context: Context, { id, checkout: projectCheckout }: 
   const missingGlobs: MissingGlobs = new Map(context.places);
   return {
     locate: () => Promise.resolve(missingGlobs),
-    known: () => missingGlobs,
+    cachedResults: () => missingGlobs,
     locateOncePerCommit: () => Promise.resolve(),
   };
 }
@@ -160,15 +166,21 @@ export function locatorFor(context: Context, { id, checkout: projectCheckout }: 
  * Adds to `paths` the globs that matched them before a rename. The globs can be used as paths,
  * because a glob matches itself.
  */
-export async function withFormerGlobs(paths: string[], { known }: Locator): Promise<string[]> {
+export async function withFormerGlobs(
+  paths: string[],
+  { cachedResults }: Locator,
+): Promise<string[]> {
   if (paths.length === 0) return paths;
-  const renamed = [...known()].map(([glob, paths]) => ({ glob, paths }));
-  return [...paths, ...[...await matching(renamed, paths)].map(({ glob }) => tidy(glob))];
+  const renamed = [...cachedResults()].map(([glob, paths]) => ({ glob, paths }));
+  return [
+    ...paths,
+    ...[...await itemsMatchingFiles(renamed, paths)].map(({ glob }) => normaliseGlob(glob)),
+  ];
 }
 
 /** Returns the new globs found for a project's renamed files, in any of its checkouts. */
 export function renamedGlobs(env: Environment, project: string): string[] {
-  return listState(env, "places", project)
+  return listState(env, "movedPaths", project)
     .flatMap(({ path }) => derivedCache<CachedSearches>(path).previous()?.results ?? [])
     .flatMap(([, { newGlobs = [] }]) => newGlobs);
 }

@@ -10,7 +10,7 @@ import { checksum } from "../system/hash.ts";
 import type { Checkout } from "./checkout.ts";
 import type { Identity } from "./projects.ts";
 
-export interface Place extends Identity {
+export interface CheckoutNote extends Identity {
   /** The `repositoryStamp` from when git was run. Absent if git gave no answer. */
   stamp?: string;
   /** Other config files that may define a remote. `stamp` covers them too. */
@@ -37,15 +37,15 @@ export interface Place extends Identity {
   slow?: { times: number; until: number; stamp: string };
 }
 
-export const placePath = (env: Environment, top: string): string =>
+export const checkoutNotePath = (env: Environment, top: string): string =>
   statePath(env, "checkout", checksum(top));
 
-export function readPlace(path: string): Place | undefined {
-  const note = readState<Place>(path);
+export function readCheckoutNote(path: string): CheckoutNote | undefined {
+  const note = readState<CheckoutNote>(path);
   return typeof note?.id === "string" ? note : undefined;
 }
 
-export const bornAt = (path: string): number | undefined =>
+export const birthTimeOf = (path: string): number | undefined =>
   statOf(path)?.birthtime?.getTime() || undefined;
 
 /**
@@ -57,7 +57,7 @@ export function repositoryStamp(
   hasRootCommit: boolean,
   included: string[] = [],
 ): string {
-  if (!commonDir) return `none ${bornAt(top)}`;
+  if (!commonDir) return `none ${birthTimeOf(top)}`;
   const watched = hasRootCommit
     ? ["config"]
     : ["config", "shallow", "refs/heads", "logs/HEAD", "reftable"];

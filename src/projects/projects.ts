@@ -1,11 +1,11 @@
 /** Reads and writes the vault's projects, and matches an identity to a stored project. */
 import { basename } from "pathe";
-import { type Context, locked, reaches } from "../home/context.ts";
+import { canAccessOwner, type Context, withNamedLock } from "../home/context.ts";
 import { prepareVault } from "../home/format.ts";
 import { GLOBAL, isProjectId, ownerPath, vaultPath } from "../home/layout.ts";
 import type { Environment } from "../system/environment.ts";
 import { listNames, readState, writeAtomic } from "../system/files.ts";
-import { digest } from "../system/hash.ts";
+import { sha256Hex } from "../system/hash.ts";
 import { asTexts, type Fields, firstText } from "../system/json.ts";
 import type { Checkout } from "./checkout.ts";
 import { canonicalRemote } from "./remotes.ts";
@@ -86,7 +86,7 @@ export function projectIds(env: Environment): string[] {
 
 /** Everything that `--all-projects` covers: the global folder, and each project's. */
 export function allOwners(context: Context): string[] {
-  return [GLOBAL, ...projectIds(context.env)].filter((owner) => reaches(context, owner));
+  return [GLOBAL, ...projectIds(context.env)].filter((owner) => canAccessOwner(context, owner));
 }
 
 export function listProjects(env: Environment): StoredProject[] {
@@ -123,13 +123,13 @@ export function deriveId(name: string, key: string): string {
     /^-|-$/g,
     "",
   );
-  return `${slug || "project"}-${digest(key, 10)}`;
+  return `${slug || "project"}-${sha256Hex(key, 10)}`;
 }
 
 /**
  * Returns the identity that a repository with this remote gets on a machine with no project for it.
  */
-export function identityOf(remote: string): Identity {
+export function identityOfRemote(remote: string): Identity {
   return { id: deriveId(basename(remote), remote), name: basename(remote), remote };
 }
 
@@ -174,7 +174,7 @@ export function matchProject(
  * project could claim another project's remote, and attract that project's clients.
  */
 function verifiedIdentity({ id, name, remote, root }: Identity): Identity {
-  const idMatchesRemote = remote && identityOf(remote).id === id;
+  const idMatchesRemote = remote && identityOfRemote(remote).id === id;
   return {
     id,
     name,
@@ -205,7 +205,7 @@ export async function storeProject(context: Context, identity: Identity): Promis
   };
   prepareVault(context);
   if (id === GLOBAL || !projectToWrite()) return;
-  await locked(context, `${id}.project`, () => {
+  await withNamedLock(context, `${id}.project`, () => {
     const project = projectToWrite();
     if (project) writeProject(context.env, project);
   });

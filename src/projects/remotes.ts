@@ -18,7 +18,7 @@ export function normaliseRemote(url: string): string | undefined {
 }
 
 /** Parses a remote that a user typed: a git URL, or `host/path` as carryover prints it. */
-export function typedRemote(typed: string): string | undefined {
+export function parseTypedRemote(typed: string): string | undefined {
   const remote = normaliseRemote(typed) ??
     /^\w[\w-]*\.[\w.-]+\/[\w./-]+$/.exec(typed)?.[0].toLowerCase();
   return remote && canonicalRemote(remote);

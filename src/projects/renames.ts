@@ -7,8 +7,14 @@ import { attempt } from "../system/errors.ts";
 import { listFolder } from "../system/files.ts";
 import { nulSeparated, tryGit } from "../system/git.ts";
 import { LIMITS } from "../system/limits.ts";
-import { isMatch } from "../text/glob_library.ts";
-import { composed, fixedPart, isTooWild, spellingOnDisk, tidy } from "../text/globs.ts";
+import { matchesGlob } from "../text/glob_library.ts";
+import {
+  hasTooManyWildcards,
+  literalPrefixOf,
+  normaliseGlob,
+  spellingOnDisk,
+  toNfc,
+} from "../text/globs.ts";
 
 const MAX_COMMITS = 5000;
 const RENAME_FLAGS = ["-r", "-M", "--diff-filter=R", "--name-status", "-z"];
@@ -89,7 +95,7 @@ function addTo(lists: Map<string, string[]>, key: string, value: string): void {
  */
 export function renameFollower(top: string, renames: Rename[]): (glob: string) => string[] {
   const targets = new Map<string, string[]>();
-  for (const [from, to] of renames) addTo(targets, composed(from), composed(to));
+  for (const [from, to] of renames) addTo(targets, toNfc(from), toNfc(to));
   const oldPathsByFolder = new Map<string, string[]>();
   const oldPathsByName = new Map<string, string[]>();
   for (const from of targets.keys()) {
@@ -127,13 +133,15 @@ export function renameFollower(top: string, renames: Rename[]): (glob: string) =
   };
 
   return (storedGlob) => {
-    const glob = composed(tidy(storedGlob));
-    const hasWildcard = fixedPart(glob) !== glob;
-    const folder = hasWildcard ? fixedPart(glob) : `${glob}/`;
+    const glob = toNfc(normaliseGlob(storedGlob));
+    const hasWildcard = literalPrefixOf(glob) !== glob;
+    const folder = hasWildcard ? literalPrefixOf(glob) : `${glob}/`;
     const oldPathsInFolder = oldPathsByFolder.get(folder) ?? [];
     const pattern = glob.includes("/") ? glob : `**/${glob}`;
     const sources = hasWildcard
-      ? isTooWild(glob) ? [] : oldPathsInFolder.filter((path) => isMatch(path, pattern))
+      ? hasTooManyWildcards(glob)
+        ? []
+        : oldPathsInFolder.filter((path) => matchesGlob(path, pattern))
       : [...oldPathsInFolder, ...glob.includes("/") ? [glob] : oldPathsByName.get(glob) ?? []];
     const moves = sources.flatMap((from): Rename[] => {
       const to = currentPath(from);
@@ -141,7 +149,7 @@ export function renameFollower(top: string, renames: Rename[]): (glob: string) =
     });
     const newFolder = folder && moves.every(([from]) => from.startsWith(folder)) &&
       destinationFolder(folder, moves);
-    if (newFolder) return [tidy(newFolder + glob.slice(folder.length))];
+    if (newFolder) return [normaliseGlob(newFolder + glob.slice(folder.length))];
     return [...new Set(moves.map(([, to]) => to))].slice(0, LIMITS.listItems);
   };
 }

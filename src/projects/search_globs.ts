@@ -1,7 +1,7 @@
 /** The uncached search for a glob's files: walks the work tree, and reads git's renames. */
 import type { Deadline } from "../system/deadline.ts";
 import type { Environment } from "../system/environment.ts";
-import type { PlaceTest } from "../text/globs.ts";
+import type { PrefixExistsTest } from "../text/globs.ts";
 import type { Checkout } from "./checkout.ts";
 import { readRenames, renameFollower } from "./renames.ts";
 import { fileFinder } from "./work_tree.ts";
@@ -21,7 +21,7 @@ export async function searchGlobs(
   { cache: cachePath, deadline, pathExists }: {
     cache: string;
     deadline: Deadline;
-    pathExists: PlaceTest;
+    pathExists: PrefixExistsTest;
   },
 ): Promise<GlobSearchResult[]> {
   // The walk gets half of the remaining time, so that a large work tree leaves time for git.

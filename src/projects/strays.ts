@@ -2,7 +2,7 @@
 import { basename } from "pathe";
 import type { Context } from "../home/context.ts";
 import type { Checkout } from "./checkout.ts";
-import { placePath, readPlace } from "./places.ts";
+import { checkoutNotePath, readCheckoutNote } from "./places.ts";
 import {
   deriveId,
   idFromRoot,
@@ -38,7 +38,10 @@ export function pathIds(
  * Returns the other ids under which a hook may have queued this checkout's sessions: the path's ids
  * if git was slow, and the root commit's id if no project was stored yet.
  */
-export function rivalIds(context: Context, { id, remote, root, checkout }: Project): string[] {
+export function alternativeIds(
+  context: Context,
+  { id, remote, root, checkout }: Project,
+): string[] {
   const ids = checkout
     ? [...pathIds(context, checkout), ...root && !remote ? [idFromRoot(root)] : []]
     : [];
@@ -52,7 +55,7 @@ export function rivalIds(context: Context, { id, remote, root, checkout }: Proje
 function duplicateProjectIds(context: Context, project: Project): string[] {
   const { id, remote, root } = project;
   if (remote || !root || storedProject(context.env, id)?.remotes.length) return [];
-  return rivalIds(context, project).filter((other) => {
+  return alternativeIds(context, project).filter((other) => {
     const duplicate = storedProject(context.env, other);
     return !!duplicate && duplicate.remotes.length === 0 && duplicate.roots.includes(root);
   });
@@ -62,10 +65,10 @@ function duplicateProjectIds(context: Context, project: Project): string[] {
  * Returns the other ids that may hold this checkout's memory: the ids that the checkout had before
  * it gained a commit or a remote, or while git gave no answer.
  */
-export function strayIds(context: Context, project: Project): string[] {
+export function orphanedProjectIds(context: Context, project: Project): string[] {
   const { env } = context;
   const { id, checkout } = project;
-  const note = checkout && readPlace(placePath(env, checkout.main));
+  const note = checkout && readCheckoutNote(checkoutNotePath(env, checkout.main));
   if (!note) return [];
   const { earlier = [], apart } = note;
   const formerIds = [...pathIds(context, checkout, apart?.ids), ...earlier].filter((other) => {

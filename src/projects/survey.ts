@@ -2,16 +2,16 @@
  * Gathers the facts that identify a checkout: its remote, its root commit and how it was cloned.
  */
 import type { Context } from "../home/context.ts";
-import { isPast, within } from "../system/deadline.ts";
+import { deadlineIn, isPast } from "../system/deadline.ts";
 import { type Environment, pathFromUri } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { exists, modifiedAt, readSlice, statOf } from "../system/files.ts";
-import { isRefusal, nulSeparated, tryGit } from "../system/git.ts";
+import { isOwnershipRefusal, nulSeparated, tryGit } from "../system/git.ts";
 import { resolvePath } from "../system/paths.ts";
-import { addressOf, type RemoteAddress } from "./addresses.ts";
+import { type RemoteAddress, remoteAddressOf } from "./addresses.ts";
 import type { Checkout } from "./checkout.ts";
 import type { Remotes } from "./git_config.ts";
-import { bornAt } from "./places.ts";
+import { birthTimeOf } from "./places.ts";
 import { normaliseRemote, remoteUrls } from "./remotes.ts";
 
 export interface CheckoutFacts {
@@ -41,7 +41,7 @@ export function repositoryMarks({ commonDir }: Checkout): string[] {
   if (!commonDir) return [];
   const [descriptionMtime, birthTime] = [
     modifiedAt(statOf(`${commonDir}/description`)),
-    bornAt(commonDir),
+    birthTimeOf(commonDir),
   ];
   return [
     descriptionMtime ? `w${descriptionMtime}` : [],
@@ -76,7 +76,7 @@ export async function gatherCheckoutFacts(
   if (!commonDir) {
     return { hasAnyRemote: false, isClone: false, remoteRemoved: false, git: "answered" };
   }
-  const deadline = within(context.isHook ? 400 : 60_000, context.deadline);
+  const deadline = deadlineIn(context.isHook ? 400 : 60_000, context.deadline);
   const runGit = (...args: string[]) => tryGit(context.env, args, { cwd: top, deadline });
   // A shallow clone's oldest commit is only where the download stopped.
   const isShallow = exists(`${commonDir}/shallow`);
@@ -92,7 +92,7 @@ export async function gatherCheckoutFacts(
   const source = clonedFrom(commonDir);
   const answered = roots?.ok && (urls.length === 0 || config);
   const firstAddressOf = (candidateUrls: string[]): RemoteAddress | undefined =>
-    candidateUrls.map((url) => addressOf(context.env, url, rewrites)).find(Boolean);
+    candidateUrls.map((url) => remoteAddressOf(context.env, url, rewrites)).find(Boolean);
   // A checkout already identified by a remote in its own config keeps that remote, even if an
   // included file defines `origin`.
   const directAddress = formerRemote && direct.length < urls.length
@@ -107,10 +107,10 @@ export async function gatherCheckoutFacts(
     // A bundle is how a repository crosses an air gap, and is not there to pull from afterwards.
     remoteRemoved: urls.length === 0 && source !== undefined && !source.endsWith(".bundle"),
     commit: roots?.ok && !isShallow && roots.text || undefined,
-    hasFormerCommit: isRefusal(formerCommitCheck) ? undefined : formerCommitCheck?.ok,
+    hasFormerCommit: isOwnershipRefusal(formerCommitCheck) ? undefined : formerCommitCheck?.ok,
     git: answered
       ? "answered"
-      : isRefusal(roots)
+      : isOwnershipRefusal(roots)
       ? "refused"
       : isPast(deadline - 5)
       ? "slow"

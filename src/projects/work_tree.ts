@@ -3,14 +3,14 @@ import { basename } from "pathe";
 import { type Deadline, isPast } from "../system/deadline.ts";
 import { attempt } from "../system/errors.ts";
 import { listFolder } from "../system/files.ts";
-import { isMatch } from "../text/glob_library.ts";
+import { matchesGlob } from "../text/glob_library.ts";
 import {
-  composed,
-  fixedPart,
-  isTooWild,
-  type PlaceTest,
+  hasTooManyWildcards,
+  literalPrefixOf,
+  normaliseGlob,
+  type PrefixExistsTest,
   spellingOnDisk,
-  tidy,
+  toNfc,
 } from "../text/globs.ts";
 
 /** Folders that are not searched, because records are not about the files in them. */
@@ -22,7 +22,7 @@ export type Finder = (glob: string) => string | false | undefined;
 /**
  * Makes a finder that searches breadth first, stops at the first match, and lists each folder once.
  */
-export function fileFinder(top: string, pathExists: PlaceTest, deadline: Deadline): Finder {
+export function fileFinder(top: string, pathExists: PrefixExistsTest, deadline: Deadline): Finder {
   const folders = new Map<string, Deno.DirEntry[]>();
   const search = (start: string, matches: (path: string) => boolean): ReturnType<Finder> => {
     const queue = [start];
@@ -44,21 +44,21 @@ export function fileFinder(top: string, pathExists: PlaceTest, deadline: Deadlin
   const findName = (name: string): ReturnType<Finder> => {
     if (!pathsByName) {
       const seen = pathsByName = new Map();
-      isIndexComplete = search("", (path) => !seen.set(composed(basename(path)), path)) === false;
+      isIndexComplete = search("", (path) => !seen.set(toNfc(basename(path)), path)) === false;
     }
-    return pathsByName.get(composed(name)) ?? (isIndexComplete ? false : undefined);
+    return pathsByName.get(toNfc(name)) ?? (isIndexComplete ? false : undefined);
   };
 
   return (storedGlob) => {
-    const glob = tidy(storedGlob);
-    const fixedPrefix = fixedPart(glob);
+    const glob = normaliseGlob(storedGlob);
+    const fixedPrefix = literalPrefixOf(glob);
     if (pathExists(storedGlob, glob)) return spellingOnDisk(top, glob) ?? glob;
     if (fixedPrefix === glob) return glob.includes("/") ? false : findName(glob);
     if (!pathExists(storedGlob, fixedPrefix)) return false;
     // Outside the work tree, nothing is searched.
     const start = spellingOnDisk(top, fixedPrefix);
-    if (start === undefined || isTooWild(glob)) return undefined;
+    if (start === undefined || hasTooManyWildcards(glob)) return undefined;
     const pattern = glob.includes("/") ? glob : `**/${glob}`;
-    return search(start, (path) => isMatch(path, pattern));
+    return search(start, (path) => matchesGlob(path, pattern));
   };
 }

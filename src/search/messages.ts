@@ -22,7 +22,7 @@ import {
   saturated,
   sum,
 } from "./query.ts";
-import { termsAmong } from "./terms.ts";
+import { termExtractorFor } from "./terms.ts";
 import { sessionTopic } from "./topics.ts";
 
 export interface ScoredMessage {
@@ -76,7 +76,7 @@ function scorePassage(
 ): number {
   const termFrequencies = query.terms.map(() => 0);
   let pairScore = 0;
-  const termsOf = termsAmong(query.terms);
+  const termsOf = termExtractorFor(query.terms);
   for (const { ordinal, text } of passage) {
     const terms = termsOf(text);
     const distanceWeight = WEIGHT_BY_DISTANCE[Math.abs(ordinal - centre.ordinal)] ?? 0;

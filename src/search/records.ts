@@ -13,7 +13,7 @@ import {
   saturated,
   sum,
 } from "./query.ts";
-import { termsAmong, termWeight } from "./terms.ts";
+import { termExtractorFor, termWeight } from "./terms.ts";
 
 /**
  * Returns the matching records with their scores, which are on the same scale as message scores.
@@ -26,7 +26,7 @@ export async function scoreRecords(
 ): Promise<{ record: MemoryRecord; score: number }[]> {
   const { terms } = query;
   const candidates = await findRecords(context, project, { ...filter, terms });
-  const termsOf = termsAmong(terms);
+  const termsOf = termExtractorFor(terms);
   const weights = terms.map((term) =>
     termWeight(term) * idf(candidates.documentFrequency.get(term) ?? 0, candidates.total + 10)
   );

@@ -109,7 +109,7 @@ async function messageHits(
   });
 }
 
-export async function search(
+export async function searchProjects(
   context: Context,
   projects: string[],
   request: SearchRequest,

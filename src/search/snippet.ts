@@ -1,5 +1,5 @@
 /** Cuts the snippet for a search hit, and highlights the matching words. */
-import { inert, oneLine } from "../text/sanitise.ts";
+import { oneLine, sanitiseForModel } from "../text/sanitise.ts";
 import { termsOfWord, wordFilter, wordPattern } from "./terms.ts";
 
 const SNIPPET_CHARS = 220;
@@ -26,7 +26,7 @@ function findTerms(text: string, terms: string[]): { from: number; to: number; t
 
 /** Returns the part of a text with the most distinct query terms, with each match between `**`. */
 export function snippetOf(fullText: string, terms: string[]): string {
-  const text = inert(oneLine(fullText, 1 << 18).replaceAll("**", ""));
+  const text = sanitiseForModel(oneLine(fullText, 1 << 18).replaceAll("**", ""));
   const matches = findTerms(text, terms).slice(0, 200);
   const matchesInWindow = (start: number) =>
     matches.filter(({ from, to }) => from >= start && to <= start + SNIPPET_CHARS);

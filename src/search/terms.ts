@@ -116,7 +116,7 @@ export function wordFilter(wanted: string[]): (word: string) => boolean {
  * Returns a faster version of `termsOf`. A word that cannot produce a term in `wanted` is not
  * stemmed, and yields "" to keep its position.
  */
-export function termsAmong(wanted: string[]): (text: string) => string[] {
+export function termExtractorFor(wanted: string[]): (text: string) => string[] {
   const mayMatch = wordFilter(wanted);
   return (text) => {
     const terms: string[] = [];
@@ -152,6 +152,6 @@ export function termWeight(term: string): number {
  * Builds an FTS5 query for rows that contain every term. Quoting keeps a term from being read as
  * syntax.
  */
-export function matchAll(terms: string[]): string {
+export function ftsQueryForAll(terms: string[]): string {
   return terms.map((term) => `"${term.replaceAll('"', '""')}"`).join(" AND ");
 }

@@ -5,16 +5,16 @@ import { INVALID_REQUEST, PARSE_ERROR } from "@modelcontextprotocol/server";
 import type { Context, Visitor } from "../home/context.ts";
 import { openContext } from "../hosts/open_context.ts";
 import { PROTOCOL } from "../sync/http/protocol.ts";
-import { raceDeadline, within } from "../system/deadline.ts";
+import { deadlineIn, raceDeadline } from "../system/deadline.ts";
 import type { Environment } from "../system/environment.ts";
 import { codeOf, describeError, type FailureCode } from "../system/errors.ts";
-import { parseShallow } from "../system/json.ts";
+import { parseJsonWithDepthLimit } from "../system/json.ts";
 import { LIMITS } from "../system/limits.ts";
 import { decode, joinBytes } from "../system/text.ts";
 import { VERSION } from "../system/version.ts";
 import { type AccessSettings, authenticate, bearerToken, hostOrOriginProblem } from "./access.ts";
-import { answerCall } from "./api.ts";
-import { mcpRoute, rpcErrorResponse } from "./mcp_route.ts";
+import { handleApiCall } from "./api.ts";
+import { createMcpRoute, rpcErrorResponse } from "./mcp_route.ts";
 
 const SHUTDOWN_TIMEOUT_MS = 5000;
 const HTTP_STATUS_BY_CODE: Partial<Record<FailureCode, number>> = { FAILED: 500, REFUSED: 403 };
@@ -57,7 +57,7 @@ export async function serveOnHttp(
   access: AccessSettings,
   onListening: (url: string) => Promise<void>,
 ): Promise<void> {
-  const handleMcp = mcpRoute(env);
+  const handleMcp = createMcpRoute(env);
   const handle = async (request: Request): Promise<Response> => {
     const route = new URL(request.url).pathname;
     const headerProblem = hostOrOriginProblem(request, access);
@@ -80,7 +80,7 @@ export async function serveOnHttp(
       const problem = `The body is over the limit of ${LIMITS.httpBody} bytes`;
       return isMcp ? rpcErrorResponse(413, INVALID_REQUEST, problem) : errorResponse(413, problem);
     }
-    const body = parseShallow(text);
+    const body = parseJsonWithDepthLimit(text);
     if (body === undefined) {
       const problem = "The body is not JSON, or is nested too deeply";
       return isMcp
@@ -90,7 +90,7 @@ export async function serveOnHttp(
     if (isMcp) return await handleMcp(request, body, openVisitorContext);
     return Response.json({
       protocol: PROTOCOL,
-      result: await answerCall(await openVisitorContext(), body) ?? null,
+      result: await handleApiCall(await openVisitorContext(), body) ?? null,
     });
   };
   const { hostname, port } = access;
@@ -110,5 +110,5 @@ export async function serveOnHttp(
     `http://${hostname.includes(":") ? `[${hostname}]` : hostname}:${await listening.promise}`,
   );
   await stopped;
-  await raceDeadline(server.shutdown(), within(SHUTDOWN_TIMEOUT_MS));
+  await raceDeadline(server.shutdown(), deadlineIn(SHUTDOWN_TIMEOUT_MS));
 }

@@ -8,10 +8,10 @@ import type { Host } from "../hosts/host.ts";
 import { normaliseParams } from "../mcp/arguments.ts";
 import { clientNameIn, type Connection, createServer, hostForClient } from "../mcp/server.ts";
 import type { Environment } from "../system/environment.ts";
-import { digest, randomId } from "../system/hash.ts";
+import { randomId, sha256Hex } from "../system/hash.ts";
 import { asFields } from "../system/json.ts";
 import { MINUTE } from "../system/time.ts";
-import { RecentMap } from "./recent_map.ts";
+import { LruMap } from "./recent_map.ts";
 
 const SESSION_HEADER = "mcp-session-id";
 const MAX_CACHE_ENTRIES = 10_000;
@@ -30,17 +30,17 @@ export function rpcErrorResponse(status: number, code: number, message: string):
   return Response.json({ jsonrpc: "2.0", id: null, error: { code, message } }, { status });
 }
 
-export function mcpRoute({ now }: Pick<Environment, "now">): McpRoute {
-  const sessions = new RecentMap<{ host?: Host }>(MAX_CACHE_ENTRIES);
+export function createMcpRoute({ now }: Pick<Environment, "now">): McpRoute {
+  const sessions = new LruMap<{ host?: Host }>(MAX_CACHE_ENTRIES);
   /** The time of the last call, keyed by a hash of the client and the project. */
-  const lastCalls = new RecentMap<number>(MAX_CACHE_ENTRIES);
+  const lastCalls = new LruMap<number>(MAX_CACHE_ENTRIES);
   /** Returns one client's set of briefed keys, in which a key expires after `expiryMs` unused. */
   const briefedKeysFor = (
     clientIdentity: unknown[],
     expiryMs: number,
   ): Connection["briefedKeys"] => {
     const keyOf = (subject: string): string =>
-      digest(JSON.stringify([...clientIdentity, subject]), 32);
+      sha256Hex(JSON.stringify([...clientIdentity, subject]), 32);
     return {
       has(subject) {
         const last = lastCalls.get(keyOf(subject));

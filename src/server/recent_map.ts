@@ -1,5 +1,5 @@
 /** A map of limited size, which evicts the least recently used key. */
-export class RecentMap<Value> {
+export class LruMap<Value> {
   readonly #entries = new Map<string, Value>();
   readonly #maxSize: number;
 

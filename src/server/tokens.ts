@@ -1,15 +1,15 @@
 /** The access tokens of this machine's server. Only their hashes are stored. */
 import { bytesToHex } from "@noble/hashes/utils.js";
 import * as z from "zod/mini";
-import { type Context, locked, type Visitor } from "../home/context.ts";
+import { type Context, type Visitor, withNamedLock } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
 import { storedProject } from "../projects/projects.ts";
 import type { Environment } from "../system/environment.ts";
 import { Failure } from "../system/errors.ts";
 import { readText, writeAtomic } from "../system/files.ts";
-import { digest } from "../system/hash.ts";
+import { sha256Hex } from "../system/hash.ts";
 import { parseJson } from "../system/json.ts";
-import { pasteable } from "../system/quoting.ts";
+import { pasteableCommand } from "../system/quoting.ts";
 import { isoTime } from "../system/time.ts";
 
 const TOKEN_SCHEMA = z.object({
@@ -36,7 +36,7 @@ export interface Token {
   keepsPersonal?: boolean;
 }
 
-export const hashSecret = (secret: string): string => digest(secret, 64);
+export const hashSecret = (secret: string): string => sha256Hex(secret, 64);
 
 /**
  * Returns the tokens, or undefined if none was ever created. Throws if the file is damaged, so that
@@ -55,7 +55,7 @@ export function readTokens(env: Environment): Token[] | undefined {
 }
 
 function changeTokens(context: Context, change: (tokens: Token[]) => Token[]): Promise<void> {
-  return locked(context, "tokens", () => {
+  return withNamedLock(context, "tokens", () => {
     const text = JSON.stringify({ tokens: change(readTokens(context.env) ?? []) }, null, 2);
     writeAtomic(statePath(context.env, "tokens"), `${text}\n`, { durable: true });
   });
@@ -73,7 +73,7 @@ export async function addToken(
   await changeTokens(context, (tokens) => {
     const existing = tokens.find((token) => hasName(token, grant.name));
     if (existing) {
-      const revokeCommand = pasteable(["token", "revoke", existing.name]);
+      const revokeCommand = pasteableCommand(["token", "revoke", existing.name]);
       throw new Failure(
         "REFUSED",
         `${existing.name} has a token. To replace it, first run: ${revokeCommand}`,

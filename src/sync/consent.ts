@@ -18,7 +18,7 @@ export const NO_CONSENT: Consent = { wholeVault: false, projects: [], sessions: 
 /** The consent key of a bundle. A path is not enough, as another USB drive can be mounted there. */
 export const bundleConsentKey = (path: string, destination: string): string =>
   `${path} ${destination}`;
-export const serverKey = (url: string | undefined): string => `server ${url}`;
+export const serverConsentKey = (url: string | undefined): string => `server ${url}`;
 
 function readAllConsents(env: Environment): Fields {
   const path = statePath(env, "syncConsent");

@@ -2,16 +2,16 @@
 import type { Context } from "../home/context.ts";
 import { type Project, readProject, storedProject, storeProject } from "../projects/projects.ts";
 import { Failure } from "../system/errors.ts";
-import { pasteable } from "../system/quoting.ts";
+import { pasteableCommand } from "../system/quoting.ts";
 import { diskVault } from "./merge/disk_vault.ts";
-import { moveFiles, noteLink } from "./merge/move_project.ts";
+import { moveFiles, recordLink } from "./merge/move_project.ts";
 import { newOutcome } from "./merge/outcome.ts";
 
 /** Merges the project `from` into `into`. Returns the number of conflict copies that this made. */
 export function linkProjects(context: Context, from: string, into: string): Promise<number> {
   const vault = diskVault(context);
   // Two links in opposite directions would each delete the copy that the other relies on.
-  return vault.linking(async () => {
+  return vault.withLinkLock(async () => {
     const source = storedProject(context.env, from);
     const target = storedProject(context.env, into);
     if (!source || !target) throw new Failure("NO_PROJECT", `Cannot link "${from}" to "${into}"`);
@@ -20,7 +20,7 @@ export function linkProjects(context: Context, from: string, into: string): Prom
     const projects = new Map(
       [source, target].map((project) => [project.id, { ...project, linkedTo: undefined }]),
     );
-    await noteLink(vault, projects, [source.id, target.id], outcome);
+    await recordLink(vault, projects, [source.id, target.id], outcome);
     for (const id of new Set([from, source.id])) {
       if (id !== target.id) await moveFiles(vault, [id, target.id], outcome);
     }
@@ -29,7 +29,7 @@ export function linkProjects(context: Context, from: string, into: string): Prom
     throw new Failure(
       "REFUSED",
       `The rest of ${from} has moved, but not ${files.join("; ")}. Mend that, and run ${
-        pasteable(["project", "link", from, into])
+        pasteableCommand(["project", "link", from, into])
       } or sync`,
     );
   });
@@ -39,7 +39,7 @@ export function linkProjects(context: Context, from: string, into: string): Prom
  * Links an orphaned project id to its checkout's current project. Safe to repeat, which picks up
  * anything that a slow hook wrote afterwards.
  */
-export async function adoptStray(
+export async function linkOrphanedProject(
   context: Context,
   orphanId: string,
   project: Project,

@@ -6,7 +6,7 @@ import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { readState, writeState } from "../system/files.ts";
 import { asList } from "../system/json.ts";
-import { pasteable } from "../system/quoting.ts";
+import { pasteableCommand } from "../system/quoting.ts";
 import { DAY } from "../system/time.ts";
 
 /** A message about something that a sync brought in and that the user should know about. */
@@ -42,7 +42,7 @@ function addNotices(env: Environment, owner: string, texts: string[]): void {
 }
 
 /** Returns the notices of the last day, for a brief. */
-export function recentNews(env: Environment, project: string): string[] {
+export function recentSyncNotices(env: Environment, project: string): string[] {
   const recent = [...new Set([project, GLOBAL])].flatMap((owner) => readNotices(env, owner))
     .filter((notice) => isRecent(env, notice)).map(({ text }) => text);
   const more = recent.length - MAX_IN_BRIEF;
@@ -50,7 +50,7 @@ export function recentNews(env: Environment, project: string): string[] {
 }
 
 /** Returns the notices that no command has printed yet, and marks them as printed. */
-export function takeNews(env: Environment, project: string): string[] {
+export function takeUnprintedSyncNotices(env: Environment, project: string): string[] {
   return [...new Set([project, GLOBAL])].flatMap((owner) => {
     const all = readNotices(env, owner);
     const unprinted = all.filter(({ told }) => !told).map(({ text }) => text);
@@ -65,7 +65,7 @@ export function takeNews(env: Environment, project: string): string[] {
  * Saves notices for received traps that block a command, and for restored records. A teammate chose
  * the record ids in them, so a brief shows the notices as untrusted stored data.
  */
-export function keepNews(env: Environment, { notable, restored }: SyncReport): void {
+export function saveSyncNotices(env: Environment, { notable, restored }: SyncReport): void {
   const notices = [
     ...notable.filter(({ stop }) => stop).map(({ id, scope, author }) => ({
       scope,
@@ -74,7 +74,7 @@ export function keepNews(env: Environment, { notable, restored }: SyncReport): v
     ...restored.map(({ id, scope }) => ({
       scope,
       text: `Sync brought back ${id}, whose file was missing. ` +
-        `To remove it: ${pasteable(["forget", id], scope)}`,
+        `To remove it: ${pasteableCommand(["forget", id], scope)}`,
     })),
   ];
   for (const owner of new Set(notices.map(({ scope }) => scope))) {

@@ -4,8 +4,8 @@ import { GLOBAL } from "../home/layout.ts";
 import type { Environment } from "../system/environment.ts";
 import { isFields } from "../system/json.ts";
 import { readRecords } from "../vault/records/files.ts";
-import { stops } from "../vault/records/record.ts";
-import { classify, splitOwner, type VaultFile } from "./merge/files.ts";
+import { stopsCommand } from "../vault/records/record.ts";
+import { classifyPath, splitOwner, type VaultFile } from "./merge/files.ts";
 import type { LeftBehind } from "./merge/vault.ts";
 import type { FileChange, MergeOutcome } from "./merge/outcome.ts";
 
@@ -53,7 +53,7 @@ export interface SyncReport {
 function recordsAt(paths: string[]): Extract<VaultFile, { type: "record" }>[] {
   return paths.flatMap((vaultPath) => {
     const [owner = "", path = ""] = splitOwner(vaultPath) ?? [];
-    const file = classify(owner, path);
+    const file = classifyPath(owner, path);
     return file?.type === "record" ? file : [];
   });
 }
@@ -79,7 +79,7 @@ async function notableAmong(env: Environment, changes: FileChange[]): Promise<No
   for (const { address } of recordsAt(changes.map(({ path }) => path))) {
     for (const record of await readRecords(env, [address])) {
       const { id, title, severity, author } = record;
-      const stop = stops(record) || undefined;
+      const stop = stopsCommand(record) || undefined;
       if (address.owner === GLOBAL || severity === "critical" || stop) {
         notable.push({ id, scope: address.owner, title, severity, stop, author });
       }
@@ -91,7 +91,7 @@ async function notableAmong(env: Environment, changes: FileChange[]): Promise<No
 function countByKind(outgoing: FileChange[]): Record<string, number> {
   const counts: Record<string, number> = {};
   for (const { path: vaultPath, change } of outgoing) {
-    const file = classify(...splitOwner(vaultPath) ?? ["", ""]);
+    const file = classifyPath(...splitOwner(vaultPath) ?? ["", ""]);
     if (!file || change === "deleted" || file.type === "lineage" || file.type === "project") {
       continue;
     }

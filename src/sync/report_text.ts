@@ -1,7 +1,7 @@
 /** Formats a sync report as text. */
-import { pasteable } from "../system/quoting.ts";
+import { pasteableCommand } from "../system/quoting.ts";
 import { count } from "../system/text.ts";
-import { oneLine, visibleLine } from "../text/sanitise.ts";
+import { oneLine, sanitiseLine } from "../text/sanitise.ts";
 import type { NotableRecord, SyncReport } from "./report.ts";
 
 function notableLine({ id, scope, severity, title, stop, author }: NotableRecord): string {
@@ -10,7 +10,7 @@ function notableLine({ id, scope, severity, title, stop, author }: NotableRecord
 }
 
 function restoredLine({ id, scope }: SyncReport["restored"][number]): string {
-  const command = pasteable(["forget", id], scope);
+  const command = pasteableCommand(["forget", id], scope);
   return `came back: ${id}, whose file was missing here. To remove a record, use: ${command}`;
 }
 
@@ -33,7 +33,7 @@ export function refusedRewriteLines({ peer, history }: SyncReport): string[] {
 
 function notSentLines({ personal, sessionsKept, projects }: SyncReport): string[] {
   const project = projects?.length === 1 && projects[0] || { placeholder: "PROJECT" };
-  const share = pasteable(["edit", { placeholder: "ID" }, "--shared", "--project", project]);
+  const share = pasteableCommand(["edit", { placeholder: "ID" }, "--shared", "--project", project]);
   return [
     ...personal > 0
       ? [`kept here: ${count(personal, "personal record")}. To share one: ${share}`]
@@ -44,7 +44,7 @@ function notSentLines({ personal, sessionsKept, projects }: SyncReport): string[
   ];
 }
 
-export function reportText(report: SyncReport): string {
+export function syncReportText(report: SyncReport): string {
   const { peer, dryRun, projects, incoming, outgoing, others } = report;
   const [incomingCount, outgoingCount] = [
     count(incoming.length, "file"),
@@ -76,5 +76,5 @@ export function reportText(report: SyncReport): string {
       ? `With ${peer}: ${incomingCount} would come in, and ${outgoingCount} would leave${byKind}.`
       : `Synced ${projectNames}with ${peer}: ${incomingCount} came in, ${outgoingCount} left${byKind}.`,
     ...details.map((line) => `- ${line}`),
-  ].map(visibleLine).join("\n");
+  ].map(sanitiseLine).join("\n");
 }

@@ -6,7 +6,7 @@ import type { Environment } from "../system/environment.ts";
 import { readState } from "../system/files.ts";
 import { count } from "../system/text.ts";
 import { isProtocolMismatch } from "./http/protocol.ts";
-import { isServed } from "./http/server_scope.ts";
+import { syncsWithServer } from "./http/server_scope.ts";
 import { writeIfChanged } from "./status_file.ts";
 
 /** How far one project was from the server after its last sync. */
@@ -25,17 +25,17 @@ export interface SyncStatus {
 }
 
 export function readSyncStatus(env: Environment, project: string): SyncStatus | undefined {
-  const status = readState<SyncStatus>(statePath(env, "standing", project));
+  const status = readState<SyncStatus>(statePath(env, "syncStatus", project));
   return status?.project && Array.isArray(status.stuck) ? status : undefined;
 }
 
 export function listSyncStatuses(env: Environment): SyncStatus[] {
-  return listState(env, "standing")
+  return listState(env, "syncStatus")
     .flatMap(({ parts: [id = ""] }) => readSyncStatus(env, id) ?? []);
 }
 
 export function writeSyncStatus(env: Environment, status: SyncStatus): void {
-  writeIfChanged(statePath(env, "standing", status.project.id), status);
+  writeIfChanged(statePath(env, "syncStatus", status.project.id), status);
 }
 
 /** A line for each problem. A project that is in sync has none. */
@@ -51,7 +51,7 @@ export function syncStatusLines({ behind, ahead, problem, stuck }: SyncStatus): 
 }
 
 /** The last sync's error, if retrying cannot fix it: the protocol versions differ. */
-export function lastingProblem({ env, config }: Context, project: string): string[] {
+export function permanentSyncProblem({ env, config }: Context, project: string): string[] {
   const problem = config.mode === "hybrid" && readSyncStatus(env, project)?.problem;
   return problem && isProtocolMismatch(problem) ? [problem] : [];
 }
@@ -65,7 +65,7 @@ export async function currentSyncStatuses(
   const { env } = context;
   const current: SyncStatus[] = [];
   for (const status of project ? [readSyncStatus(env, project)] : listSyncStatuses(env)) {
-    if (status && await isServed(context, status.project)) current.push(status);
+    if (status && await syncsWithServer(context, status.project)) current.push(status);
   }
   return current;
 }

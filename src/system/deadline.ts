@@ -6,7 +6,7 @@ export type Deadline = number;
 export const NO_DEADLINE: Deadline = Infinity;
 
 /** Returns the deadline `milliseconds` from now, or `limit` if that is earlier. */
-export function within(milliseconds: number, limit: Deadline = NO_DEADLINE): Deadline {
+export function deadlineIn(milliseconds: number, limit: Deadline = NO_DEADLINE): Deadline {
   return Math.min(limit, performance.now() + milliseconds);
 }
 

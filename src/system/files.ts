@@ -9,7 +9,7 @@ import { resolvePath } from "./paths.ts";
 import { decode, encode } from "./text.ts";
 
 /** The suffix of every temporary file, so that readers skip the file and `gc` finds it. */
-export const TEMPORARY = ".carryover-tmp";
+export const TEMPORARY_SUFFIX = ".carryover-tmp";
 
 function isMissing(error: unknown): boolean {
   return error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory;
@@ -68,7 +68,7 @@ export const UNSETTLED = "unsettled";
 /**
  * The maximum by which an mtime lags the clock, on a file system that stores fractions of a second.
  */
-export const CLOCK_TICK = 20;
+export const CLOCK_TICK_MS = 20;
 
 /**
  * Returns a stamp for validating a cache. If the file changed within the last tick of the file
@@ -76,7 +76,7 @@ export const CLOCK_TICK = 20;
  */
 export function settledStamp(info: Deno.FileInfo | undefined): string {
   const modified = modifiedAt(info);
-  const tickMs = modified % 1000 === 0 ? 2000 : CLOCK_TICK;
+  const tickMs = modified % 1000 === 0 ? 2000 : CLOCK_TICK_MS;
   return Math.abs(Date.now() - modified) < tickMs ? UNSETTLED : stampOf(info);
 }
 
@@ -116,7 +116,7 @@ export function withFile<T>(
   work: (file: Deno.FsFile) => T,
 ): T {
   const file = options.create
-    ? inFolder(path, () => Deno.openSync(path, { mode: 0o600, ...options }))
+    ? withParentFolders(path, () => Deno.openSync(path, { mode: 0o600, ...options }))
     : Deno.openSync(path, options);
   try {
     return work(file);
@@ -136,7 +136,7 @@ export function listFolder(path: string): Deno.DirEntry[] {
 /** Lists the names in a folder that end in `suffix`, except for hidden and temporary files. */
 export function listNames(path: string, suffix = ""): string[] {
   return listFolder(path).map(({ name }) => name).filter((name) =>
-    name.endsWith(suffix) && name[0] !== "." && !name.endsWith(TEMPORARY)
+    name.endsWith(suffix) && name[0] !== "." && !name.endsWith(TEMPORARY_SUFFIX)
   );
 }
 
@@ -166,7 +166,7 @@ export function realPath(path: string, maxLinks = 40): string {
  * Runs `work`, which creates `path`. If the parent folders are missing, creates them with mode 0700
  * and retries.
  */
-export function inFolder<T>(path: string, work: () => T): T {
+export function withParentFolders<T>(path: string, work: () => T): T {
   try {
     return work();
   } catch (error) {
@@ -230,7 +230,7 @@ export function writeAtomic(
   // Under a lock the temporary name can be fixed, so the next write removes a killed writer's
   // leftover.
   const pidSuffix = locked ? "" : `.${Deno.pid}`;
-  const temporary = path + pidSuffix + TEMPORARY;
+  const temporary = path + pidSuffix + TEMPORARY_SUFFIX;
   try {
     if (locked) removeFile(temporary);
     const openOptions = { write: true, create: true, truncate: true };

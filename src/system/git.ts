@@ -117,7 +117,7 @@ export async function git(
 }
 
 /** Whether git declined to work in a repository that belongs to another user. */
-export function isRefusal(result: GitResult | undefined): boolean {
+export function isOwnershipRefusal(result: GitResult | undefined): boolean {
   return !!result && !result.ok && result.error.includes("safe.directory");
 }
 
@@ -128,18 +128,18 @@ export const trustCommand = (folder: string): string =>
  * Whether git failed for a reason other than that the folder is not a work tree or belongs to
  * another user.
  */
-export function isFault(result: GitResult | undefined): boolean {
-  return !!result && !result.ok && !isRefusal(result) &&
+export function isUnexpectedGitFailure(result: GitResult | undefined): boolean {
+  return !!result && !result.ok && !isOwnershipRefusal(result) &&
     !/not a git repository|work tree/i.test(result.error);
 }
 
 /** Makes the error that explains, from git's `result`, why no work tree was found in `folder`. */
-export function noWorkTree(folder: string, result: GitResult | undefined): Failure {
-  if (isFault(result)) return gitFailure(folder, result);
+export function noWorkTreeError(folder: string, result: GitResult | undefined): Failure {
+  if (isUnexpectedGitFailure(result)) return gitFailure(folder, result);
   const top = /repository (?:at |\()'(.+)'/.exec(result?.error ?? "")?.[1] ?? folder;
   const reason = !result
     ? "Cannot run git: it is not on PATH"
-    : isRefusal(result)
+    : isOwnershipRefusal(result)
     ? `git refuses "${top}", which another user owns. If you trust it, run: ${trustCommand(top)}`
     : `"${folder}" is not in a git work tree`;
   return new Failure("FAILED", reason);

@@ -4,7 +4,7 @@ import { bytesToHex } from "@noble/hashes/utils.js";
 import { encode } from "./text.ts";
 
 /** Returns the first `length` hex digits of the SHA-256 of `data`. */
-export function digest(data: string | Uint8Array, length = 16): string {
+export function sha256Hex(data: string | Uint8Array, length = 16): string {
   return bytesToHex(sha256(typeof data === "string" ? encode(data) : data)).slice(0, length);
 }
 

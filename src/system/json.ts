@@ -74,7 +74,7 @@ export function bracketCounter(): (bytes: Uint8Array) => number {
 const MIN_LENGTH_FOR_DEPTH_CHECK = 64 * 1024;
 
 /** Like `parseJson`, but also returns undefined for a long text that exceeds the nesting limit. */
-export function parseShallow(text: string): unknown {
+export function parseJsonWithDepthLimit(text: string): unknown {
   try {
     if (text.length > MIN_LENGTH_FOR_DEPTH_CHECK) bracketCounter()(encode(text));
     return JSON.parse(text);

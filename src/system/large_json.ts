@@ -17,7 +17,7 @@ const STRING_BUFFER_BYTES = 16 * 1024;
  */
 export type Shrink = (item: Fields) => unknown;
 
-export function notJson(): Failure {
+export function notJsonError(): Failure {
   return new Failure("FAILED", "It is not JSON: damaged, or cut short");
 }
 
@@ -40,7 +40,7 @@ class ShrinkingParser {
     this.#parser.onToken = ({ token, offset }) => this.#followBrackets(token, offset);
     this.#parser.onValue = ({ value, key, parent, stack }) => {
       if (stack.length === 0) {
-        if (typeof value !== "object" || value === null) throw notJson();
+        if (typeof value !== "object" || value === null) throw notJsonError();
         this.values.push(value);
         this.#itemCount = 0;
         this.#releasedBytes = this.#tokenOffset;
@@ -55,7 +55,7 @@ class ShrinkingParser {
     };
     this.#parser.onError = (error) => {
       const isSyntax = error instanceof TokenizerError || error instanceof TokenParserError;
-      throw isSyntax ? notJson() : error;
+      throw isSyntax ? notJsonError() : error;
     };
   }
 
@@ -92,7 +92,7 @@ class ShrinkingParser {
  * Yields each top-level array or object in `chunks`. A log file may have many. Every item goes
  * through `shrink` as soon as it is parsed. A truncated last value is yielded as undefined.
  */
-export function* valuesIn(chunks: Iterable<Uint8Array>, shrink: Shrink): Generator<unknown> {
+export function* parseJsonValues(chunks: Iterable<Uint8Array>, shrink: Shrink): Generator<unknown> {
   const parser = new ShrinkingParser(shrink);
   let decoder: TextDecoder | undefined;
   for (const chunk of chunks) {
@@ -106,8 +106,11 @@ export function* valuesIn(chunks: Iterable<Uint8Array>, shrink: Shrink): Generat
 }
 
 /** Parses the single top-level array or object in `chunks`. Throws if there is not exactly one. */
-export function valueIn(chunks: Iterable<Uint8Array>, shrink: Shrink = (item) => item): unknown {
-  const [value, ...more] = valuesIn(chunks, shrink);
-  if (value === undefined || more.length > 0) throw notJson();
+export function parseSingleJsonValue(
+  chunks: Iterable<Uint8Array>,
+  shrink: Shrink = (item) => item,
+): unknown {
+  const [value, ...more] = parseJsonValues(chunks, shrink);
+  if (value === undefined || more.length > 0) throw notJsonError();
   return value;
 }

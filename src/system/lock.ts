@@ -4,14 +4,14 @@
 import { basename } from "pathe";
 import { type Deadline, isPast, raceDeadline } from "./deadline.ts";
 import { attempt, Failure } from "./errors.ts";
-import { inFolder, statOf } from "./files.ts";
+import { statOf, withParentFolders } from "./files.ts";
 
 const busyError = (path: string): Failure =>
   new Failure("BUSY", `Another carryover process holds "${basename(path)}": try again`);
 
 async function acquire(path: string, deadline: Deadline): Promise<Deno.FsFile> {
   const options = { write: true, create: true, mode: 0o600 };
-  const file = inFolder(path, () => Deno.openSync(path, options));
+  const file = withParentFolders(path, () => Deno.openSync(path, options));
   if (file.tryLockSync(true)) return file;
   const lockRequest = file.lock(true).then(() => true);
   if (await raceDeadline(lockRequest, deadline)) return file;
@@ -41,7 +41,7 @@ export async function withLock<T>(
  * Like `withLock`, but deletes the lock file afterwards. For per-session locks, whose files would
  * pile up.
  */
-export async function withPassingLock<T>(
+export async function withTemporaryLock<T>(
   path: string,
   deadline: Deadline,
   work: () => T | Promise<T>,

@@ -5,7 +5,7 @@ import { Failure } from "./errors.ts";
  * Revokes permissions for the rest of the process. Under `--no-prompt` they cannot be granted
  * again.
  */
-export function revoke(...names: ("net" | "write" | "run")[]): void {
+export function revokePermissions(...names: ("net" | "write" | "run")[]): void {
   for (const name of names) Deno.permissions.revokeSync({ name });
 }
 

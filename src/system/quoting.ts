@@ -45,7 +45,7 @@ export interface Placeholder {
  * Builds a carryover command that the user can paste in any folder: words are quoted as needed, and
  * `project` adds `--project`. Pass whole ids, because a prefix may match another record.
  */
-export function pasteable(
+export function pasteableCommand(
   words: (string | Placeholder)[],
   project?: string,
   os: string = Deno.build.os,

@@ -13,17 +13,20 @@ export function optionalText(maxLength: number): z.ZodMiniOptional<z.ZodMiniStri
 }
 
 /** A string that is trimmed and must not be empty. */
-export function words(maxLength: number): z.ZodMiniString<string> {
+export function nonEmptyText(maxLength: number): z.ZodMiniString<string> {
   return z.string().check(z.trim(), z.minLength(1), z.maxLength(maxLength));
 }
 
-export function list(
+export function optionalTextList(
   maxItemLength: number,
 ): z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>> {
-  return z.optional(z.array(words(maxItemLength)).check(z.maxLength(LIMITS.listItems)));
+  return z.optional(z.array(nonEmptyText(maxItemLength)).check(z.maxLength(LIMITS.listItems)));
 }
 
-export function whole(min: number, max: number): z.ZodMiniOptional<z.ZodMiniNumberFormat> {
+export function optionalInteger(
+  min: number,
+  max: number,
+): z.ZodMiniOptional<z.ZodMiniNumberFormat> {
   return z.optional(z.int().check(z.gte(min), z.lte(max)));
 }
 

@@ -82,7 +82,7 @@ export function count(amount: number, noun: string): string {
  * Replaces each `{{name}}` in a template. Values are not escaped, and unknown names are left as
  * they are.
  */
-export function fill(template: string, values: Record<string, string>): string {
+export function fillTemplate(template: string, values: Record<string, string>): string {
   return template.replace(
     /\{\{(\w+)\}\}/g,
     (placeholder, name: string) => values[name] ?? placeholder,

@@ -23,7 +23,7 @@ export function parseTime(value: unknown): number | undefined {
 }
 
 /** Formats how long ago a time was: "just now", "5m ago", "3h ago", "12d ago". */
-export function age(time: number, now: number): string {
+export function formatAge(time: number, now: number): string {
   const elapsedMs = now - time;
   if (elapsedMs < MINUTE) return "just now";
   if (elapsedMs < HOUR) return `${Math.floor(elapsedMs / MINUTE)}m ago`;

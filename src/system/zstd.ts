@@ -11,7 +11,10 @@ const INPUT_STEP_BYTES = 1024;
 const MAX_WINDOW_BYTES = 64 * 1024 * 1024;
 
 /** Yields the decompressed bytes in pieces. Throws once they exceed `limit` bytes. */
-export function* decompressed(chunks: Iterable<Uint8Array>, limit: number): Generator<Uint8Array> {
+export function* decompressChunks(
+  chunks: Iterable<Uint8Array>,
+  limit: number,
+): Generator<Uint8Array> {
   const ready: Uint8Array[] = [];
   let size = 0;
   const stream = new Decompress((bytes) => {

@@ -12,7 +12,7 @@ import { findInSecretStoreCommands } from "./secrets/stores.ts";
 import { findInUrlsAndHeaders } from "./secrets/web.ts";
 
 /** The text that replaces a secret. */
-export const MARK = "[redacted]";
+export const REDACTED_MARK = "[redacted]";
 
 export interface Redaction {
   text: string;
@@ -89,12 +89,12 @@ function redactOnce(original: string): Redaction {
   ) {
     find(publicPart.text, (start, end, description) => {
       // The value may be an earlier `[redacted]`, with or without its closing bracket.
-      if (!MARK.startsWith(publicPart.text.slice(start, end))) {
+      if (!REDACTED_MARK.startsWith(publicPart.text.slice(start, end))) {
         spans.push([start, end, description]);
       }
     });
   }
-  const { text, removed } = replaceSpans(publicPart.text, spans, MARK);
+  const { text, removed } = replaceSpans(publicPart.text, spans, REDACTED_MARK);
   return { text, removed: [...publicPart.removed, ...removed] };
 }
 
@@ -105,7 +105,7 @@ const MAX_PASSES = 5;
  * Removes secrets and the content of `<private>` tags, and lists what was removed. A removal
  * changes the text around the next value, so the rules are repeated until they find nothing more.
  */
-export function redactAndTell(original: string): Redaction {
+export function redactWithReport(original: string): Redaction {
   let result: Redaction = { text: original, removed: [] };
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     const { text, removed } = redactOnce(result.text);
@@ -117,5 +117,5 @@ export function redactAndTell(original: string): Redaction {
 
 /** Returns the text with each secret replaced by `[redacted]`, and without `<private>` elements. */
 export function redact(text: string): string {
-  return redactAndTell(text).text;
+  return redactWithReport(text).text;
 }

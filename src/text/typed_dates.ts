@@ -42,7 +42,7 @@ function parseYearLast([, a, separator, b, year, clock]: RegExpExecArray): Parse
 }
 
 /** Parses `2026-03-04`, `20260304`, `04.03.2026`, `March 4th 2026` or a Unix timestamp. */
-export function readDate(text: string): ParsedDate {
+export function parseHandwrittenDate(text: string): ParsedDate {
   const yearFirst = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(\D.*)?$/.exec(text) ??
     /^(\d{4})(\d\d)(\d\d)$/.exec(text);
   if (yearFirst) {

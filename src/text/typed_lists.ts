@@ -14,6 +14,6 @@ export function splitList(text: string): string[] {
  * Converts a Windows path's backslashes to forward slashes. If the path already has a forward
  * slash, a backslash before a glob character is an escape, and stays.
  */
-export function withSlashes(path: string): string {
+export function withForwardSlashes(path: string): string {
   return path.replace(path.includes("/") ? /\\(?![[\]{}()*?!])/g : /\\/g, "/");
 }

@@ -40,7 +40,7 @@ function significantWords(text: string): string[] {
  * Returns a record's normalised wording. "Always squash the migrations." and "squash migrations"
  * both give `squash migrations`.
  */
-export function wordingOf(title: string, body: string): string {
+export function normalisedWording(title: string, body: string): string {
   const [titleWords, bodyWords] = [significantWords(title), significantWords(body)];
   // A record that was saved without a title has its first sentence as the title. Count it once.
   const words = titleWords.every((word, index) => word === bodyWords[index])

@@ -2,7 +2,7 @@
 import { attempt } from "../system/errors.ts";
 import { isFields, parseJson } from "../system/json.ts";
 import { decode, encode } from "../system/text.ts";
-import { redactAndTell } from "../text/redact.ts";
+import { redactWithReport } from "../text/redact.ts";
 import { parseYamlMap, updateYamlMap } from "../text/yaml.ts";
 import { splitFrontMatter } from "./records/record.ts";
 
@@ -15,7 +15,7 @@ const IDENTIFIER_FIELDS = new Set(
 );
 
 const redactText: Redactor = (text, removed) => {
-  const result = redactAndTell(text);
+  const result = redactWithReport(text);
   for (const description of result.removed) removed.push(description);
   return result.text;
 };

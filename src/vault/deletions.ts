@@ -8,13 +8,13 @@ import { attempt } from "../system/errors.ts";
 import { readBytes, statOf, writeAtomic } from "../system/files.ts";
 import { LIMITS } from "../system/limits.ts";
 import { LINEAGE_FILE, type Lineages, parseLineages, serialiseLineages } from "./lineage.ts";
-import type { Texts } from "./lineage_changes.ts";
+import type { RecordTexts } from "./lineage_changes.ts";
 import { recordPath } from "./records/files.ts";
 import { listVersions } from "./records/history.ts";
-import { type Address, recordId } from "./records/record.ts";
+import { type RecordAddress, recordId } from "./records/record.ts";
 import { tombstoneName } from "./tombstones.ts";
 
-export const lineageKeyOf = (address: Address): string => tombstoneName(recordId(address));
+export const lineageKeyOf = (address: RecordAddress): string => tombstoneName(recordId(address));
 
 export function readLineages(env: Environment, owner: string): Lineages {
   return parseLineages(readBytes(ownerPath(env, owner, LINEAGE_FILE)));
@@ -35,7 +35,7 @@ export function changeLineages<T>(
  * Reads a record's current and earlier versions. Unreadable files are skipped: they cannot have
  * been synced from here.
  */
-export function textsOf(env: Environment, address: Address): Texts {
+export function readRecordTexts(env: Environment, address: RecordAddress): RecordTexts {
   const path = recordPath(env, address);
   const isWithinLimit = (statOf(path)?.size ?? 0) <= LIMITS.syncedFile;
   return {

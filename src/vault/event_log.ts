@@ -1,5 +1,5 @@
 /** A project's event log: one JSON Lines file for each month and machine. */
-import { type Context, locked } from "../home/context.ts";
+import { type Context, withNamedLock } from "../home/context.ts";
 import { ownerPath } from "../home/layout.ts";
 import { thisMachine } from "../home/machine.ts";
 import { readText } from "../system/files.ts";
@@ -16,7 +16,7 @@ export interface LogEvent {
 }
 
 export function withLogLock<T>(context: Context, project: string, work: () => T): Promise<T> {
-  return locked(context, `${project}.log`, work);
+  return withNamedLock(context, `${project}.log`, work);
 }
 
 /**

@@ -3,7 +3,7 @@
  * record's file. A merge replaces or deletes a version only when a lineage says so. Lineages hold
  * hashes and no text. Each owner's folder has one lineage file, which is synced with the records.
  */
-import { digest } from "../system/hash.ts";
+import { sha256Hex } from "../system/hash.ts";
 import { asFields, asTexts, firstText, parseJson } from "../system/json.ts";
 import { decode, encode } from "../system/text.ts";
 import { splitFrontMatter } from "./records/record.ts";
@@ -60,20 +60,26 @@ const UNKNOWN_VERSION = "-";
 const VERSION_STATES = ["live", "set aside", "replaced", "removed"] as const;
 export type VersionState = typeof VERSION_STATES[number];
 
-export function fateOf({ versions }: Lineage, version: string): VersionState | undefined {
+export function versionStateOf({ versions }: Lineage, version: string): VersionState | undefined {
   const counter = versions[version];
   return counter === undefined ? undefined : VERSION_STATES[counter % VERSION_STATES.length];
 }
 
 export function versionsInState(lineage: Lineage, state: VersionState): string[] {
-  return Object.keys(lineage.versions).filter((version) => fateOf(lineage, version) === state);
+  return Object.keys(lineage.versions).filter((version) =>
+    versionStateOf(lineage, version) === state
+  );
 }
 
 /**
  * Returns the lineage with the counters of these versions advanced to `state`. Purged versions are
  * skipped.
  */
-export function withFate(lineage: Lineage, state: VersionState, changed: string[]): Lineage {
+export function withVersionState(
+  lineage: Lineage,
+  state: VersionState,
+  changed: string[],
+): Lineage {
   const versions = { ...lineage.versions };
   for (const version of changed.filter((version) => !lineage.purged.includes(version))) {
     let counter = versions[version] ?? 0;
@@ -90,21 +96,21 @@ export function withPurged(lineage: Lineage, hashes: string[]): Lineage {
   return { ...lineage, versions: Object.fromEntries(versions), purged: [...purged].sort() };
 }
 
-export const versionOf = (bytes: Uint8Array): string => digest(bytes);
+export const versionOf = (bytes: Uint8Array): string => sha256Hex(bytes);
 
 export const updatedOf = (bytes: Uint8Array): string =>
   /^updated: (.{0,40})/m.exec(decode(bytes))?.[1] ?? "";
 
 /** Returns a record's `created:` line, which edits and changes of kind preserve. */
-export function createdOf(bytes: Uint8Array): string | undefined {
+export function createdLineOf(bytes: Uint8Array): string | undefined {
   return /^created: [^\r\n]+/m.exec(decode(bytes))?.[0];
 }
 
 /**
  * Returns a hash that survives a record's edits, and differs for a new record with the same title.
  */
-export function identityOf(bytes: Uint8Array): string {
-  return digest(createdOf(bytes) ?? bytes);
+export function recordIdentityOf(bytes: Uint8Array): string {
+  return sha256Hex(createdLineOf(bytes) ?? bytes);
 }
 
 /**
@@ -124,21 +130,21 @@ export function isProtectedText(bytes: Uint8Array): boolean {
  */
 function contentHashesOf(bytes: Uint8Array): [plain: string, whenProtected: string] | [] {
   const text = decode(bytes).replaceAll("\r", "");
-  const created = createdOf(bytes);
+  const created = createdLineOf(bytes);
   if (!created) return [];
   const content = created + text.slice(text.indexOf("\n---") + 1).trimEnd();
-  return [digest(content), digest(`protected ${content}`)];
+  return [sha256Hex(content), sha256Hex(`protected ${content}`)];
 }
 
 /**
  * Returns the hashes by which a purge can match these bytes: their version and their content hash.
  */
-export function namesOf(bytes: Uint8Array): string[] {
+export function purgeHashesOf(bytes: Uint8Array): string[] {
   return [versionOf(bytes), contentHashesOf(bytes)[Number(isProtectedText(bytes))] ?? []].flat();
 }
 
 export function isPurged({ purged }: Pick<Lineage, "purged">, bytes: Uint8Array): boolean {
-  return purged.length > 0 && namesOf(bytes).some((hash) => purged.includes(hash));
+  return purged.length > 0 && purgeHashesOf(bytes).some((hash) => purged.includes(hash));
 }
 
 export const knownVersions = (
@@ -149,7 +155,7 @@ export const knownVersions = (
 export function afterPurge(lineage: Lineage, texts: Uint8Array[], byPerson = true): Lineage {
   // A version that was set aside is in a conflict copy, which the purger may not have received.
   const known = knownVersions(lineage).filter((version) =>
-    fateOf(lineage, version) !== "set aside"
+    versionStateOf(lineage, version) !== "set aside"
   );
   const hashes = texts.flatMap((
     bytes,
@@ -172,8 +178,8 @@ export function hasErasure({ purged, redacted = [] }: Lineage): boolean {
  */
 export function afterRemoval(lineage: Lineage, texts: Uint8Array[]): Lineage {
   const known = [...knownVersions(lineage), ...texts.map(versionOf)]
-    .filter((version) => fateOf(lineage, version) !== "set aside");
-  return { ...withFate(lineage, "removed", known), updated: undefined };
+    .filter((version) => versionStateOf(lineage, version) !== "set aside");
+  return { ...withVersionState(lineage, "removed", known), updated: undefined };
 }
 
 const isHash = (hash: string): boolean => /^[0-9a-f]{16}$/.test(hash);
@@ -225,7 +231,7 @@ export function isEmptyLineage(lineage: Lineage): boolean {
 /**
  * Puts fields and versions in a fixed order, so that equal lineages serialise to the same bytes.
  */
-export function sorted(lineage: Lineage): Lineage {
+export function canonicalLineage(lineage: Lineage): Lineage {
   const { versions, purged, redacted, shared, updated, signed, expected } = lineage;
   const counters = Object.entries(versions).sort(([a], [b]) => a < b ? -1 : 1);
   return {
@@ -244,7 +250,7 @@ export function sorted(lineage: Lineage): Lineage {
  * wins.
  */
 export function lineageLine(record: string, lineage: Lineage): string {
-  return JSON.stringify({ record, ...sorted(lineage) });
+  return JSON.stringify({ record, ...canonicalLineage(lineage) });
 }
 
 export function serialiseLineages(lineages: Lineages): Uint8Array {

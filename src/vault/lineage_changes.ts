@@ -6,30 +6,30 @@
 import {
   afterPurge,
   afterRemoval,
-  createdOf,
-  fateOf,
+  createdLineOf,
   isPurged,
   type Lineage,
   type Lineages,
   NO_LINEAGE,
   versionOf,
   versionsInState,
-  withFate,
+  versionStateOf,
   withPurged,
+  withVersionState,
 } from "./lineage.ts";
 
 /** What a machine has under one key: the record's file, if there is one, and its earlier versions. */
-export interface Texts {
+export interface RecordTexts {
   current?: Uint8Array;
   earlier: Uint8Array[];
 }
 
 export const allTexts = (
-  { current, earlier }: Texts,
+  { current, earlier }: RecordTexts,
 ): Uint8Array[] => [...current ? [current] : [], ...earlier];
 
 /** Records that the record with these texts has moved from one key to another. */
-export function noteMove(lineages: Lineages, from: string, to: string, texts: Texts): void {
+export function recordMove(lineages: Lineages, from: string, to: string, texts: RecordTexts): void {
   const before = lineages.get(from) ?? NO_LINEAGE;
   const movedRecord = withoutFormerRecord(before, texts);
   const current = texts.current && versionOf(texts.current);
@@ -39,27 +39,27 @@ export function noteMove(lineages: Lineages, from: string, to: string, texts: Te
   )
     .filter((version) => version !== current);
   lineages.set(from, afterRemoval(before, allTexts(texts)));
-  lineages.set(to, withFate(lineages.get(to) ?? NO_LINEAGE, "replaced", pastVersions));
+  lineages.set(to, withVersionState(lineages.get(to) ?? NO_LINEAGE, "replaced", pastVersions));
 }
 
 /** Leaves out the versions of another record, which had this key until it moved to another kind. */
 function withoutFormerRecord(
   lineage: Lineage,
-  texts: Texts,
+  texts: RecordTexts,
 ): { lineage: Lineage; texts: Uint8Array[] } {
   const removed = versionsInState(lineage, "removed");
   const all = allTexts(texts);
   if (!texts.current || removed.length === 0) return { lineage, texts: all };
   const formerCreatedLines = new Set(
-    all.filter((bytes) => removed.includes(versionOf(bytes))).map(createdOf),
+    all.filter((bytes) => removed.includes(versionOf(bytes))).map(createdLineOf),
   );
-  formerCreatedLines.delete(createdOf(texts.current));
+  formerCreatedLines.delete(createdLineOf(texts.current));
   const versions = Object.entries(lineage.versions).filter(([version]) =>
     !removed.includes(version)
   );
   return {
     lineage: { ...lineage, versions: Object.fromEntries(versions) },
-    texts: all.filter((bytes) => !formerCreatedLines.has(createdOf(bytes))),
+    texts: all.filter((bytes) => !formerCreatedLines.has(createdLineOf(bytes))),
   };
 }
 
@@ -68,7 +68,7 @@ export function formerKeys(lineages: Lineages, purged: string[]): string[] {
   const purgedHashes = new Set(purged);
   return [...lineages].flatMap(([key, lineage]) =>
     Object.keys(lineage.versions).some((version) =>
-        purgedHashes.has(version) && fateOf(lineage, version) === "removed"
+        purgedHashes.has(version) && versionStateOf(lineage, version) === "removed"
       )
       ? key
       : []
@@ -91,9 +91,9 @@ export function laterKeys(lineages: Lineages, key: string, removed: string[]): s
  * the copies. Returns the keys that the record had under earlier kinds, where the purge is recorded
  * too.
  */
-export function notePurge(
+export function recordPurge(
   lineages: Lineages,
-  textsByKey: Map<string, Texts>,
+  textsByKey: Map<string, RecordTexts>,
   byPerson: boolean,
 ): string[] {
   const members = [...textsByKey].map(([key, texts]) => (
@@ -124,6 +124,6 @@ export function purgedVersionTest(
   lineage: Lineage,
   texts: Uint8Array[],
 ): (bytes: Uint8Array) => boolean {
-  const created = new Set(texts.filter((bytes) => isPurged(lineage, bytes)).map(createdOf));
-  return (bytes) => createdOf(bytes) === undefined || created.has(createdOf(bytes));
+  const created = new Set(texts.filter((bytes) => isPurged(lineage, bytes)).map(createdLineOf));
+  return (bytes) => createdLineOf(bytes) === undefined || created.has(createdLineOf(bytes));
 }

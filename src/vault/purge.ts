@@ -14,13 +14,13 @@ import {
   statOf,
   writeAtomic,
 } from "../system/files.ts";
-import { changeLineages, lineageKeyOf, readLineages, textsOf } from "./deletions.ts";
+import { changeLineages, lineageKeyOf, readLineages, readRecordTexts } from "./deletions.ts";
 import { isProtectedText, NO_LINEAGE } from "./lineage.ts";
-import { notePurge, purgedVersionTest } from "./lineage_changes.ts";
+import { purgedVersionTest, recordPurge } from "./lineage_changes.ts";
 import { conflictCopiesOf, storedAddresses } from "./records/family.ts";
 import { recordPath } from "./records/files.ts";
 import { eraseHistory, eraseVersions, historyTexts } from "./records/history.ts";
-import { type Address, recordId } from "./records/record.ts";
+import { type RecordAddress, recordId } from "./records/record.ts";
 import { withRecordsLock } from "./records/store.ts";
 import { dependentSessions, eraseSession } from "./sessions/erasing.ts";
 import { sessionPath, withSessionLock } from "./sessions/session.ts";
@@ -45,7 +45,7 @@ export function eraseDerived({ env }: Context, owner: string, from?: "records"):
         if (!SESSION_CACHE_FILES.test(file)) removeTree(`${folder}/${file}`);
       }}
   }
-  removeFile(statePath(env, "overview"));
+  removeFile(statePath(env, "overviewPage"));
   removeFile(statePath(env, "syncNews", owner));
   // Truncate instead of deleting: a brief file is only regenerated if this state file exists.
   for (const { path } of listState(env, "briefFile", ...owner === GLOBAL ? [] : [owner])) {
@@ -54,7 +54,7 @@ export function eraseDerived({ env }: Context, owner: string, from?: "records"):
 }
 
 /** Leaves a marker that sync's local git repositories may hold erased text, and must be deleted. */
-export function noteErasure(env: Environment): void {
+export function markSyncRepositoriesOutdated(env: Environment): void {
   writeAtomic(statePath(env, "syncErasure"), "", { durable: true });
 }
 
@@ -76,14 +76,14 @@ function eraseFormerKinds(env: Environment, owner: string, keys: string[]): void
  */
 export async function eraseRecord(
   env: Environment,
-  address: Address,
+  address: RecordAddress,
   byPerson: boolean,
 ): Promise<void> {
   const { owner } = address;
   const copies = await conflictCopiesOf(env, address, readLineages(env, owner));
   const recordAndCopies = [address, ...copies].map((member) => ({
     member,
-    texts: textsOf(env, member),
+    texts: readRecordTexts(env, member),
   }))
     .filter(({ texts: { current } }, index) =>
       byPerson || index === 0 || !current || !isProtectedText(current)
@@ -91,8 +91,8 @@ export async function eraseRecord(
   const textsByKey = new Map(
     recordAndCopies.map(({ member, texts }) => [lineageKeyOf(member), texts]),
   );
-  noteErasure(env);
-  const earlierKeys = changeLineages(env, owner, (all) => notePurge(all, textsByKey, byPerson));
+  markSyncRepositoriesOutdated(env);
+  const earlierKeys = changeLineages(env, owner, (all) => recordPurge(all, textsByKey, byPerson));
   eraseFormerKinds(env, owner, earlierKeys);
   // The record itself goes last, so that a purge which was killed can be run again.
   for (const { member } of recordAndCopies.reverse()) {
@@ -104,7 +104,7 @@ export async function eraseRecord(
 
 export async function purgeRecord(
   context: Context,
-  address: Address,
+  address: RecordAddress,
   byPerson: boolean,
 ): Promise<void> {
   prepareVault(context);
@@ -131,7 +131,7 @@ export async function purgeSession(
 ): Promise<string[]> {
   const { env } = context;
   prepareVault(context);
-  noteErasure(env);
+  markSyncRepositoriesOutdated(env);
   const projectsByName = new Map([[name, project]]);
   for (const [session, owner] of projectsByName) {
     for (const other of dependentSessions(env, owner, session)) projectsByName.set(other, owner);

@@ -7,16 +7,16 @@ import type { Context } from "../home/context.ts";
 import { ownerPath, vaultPath } from "../home/layout.ts";
 import { listState } from "../home/state.ts";
 import { attempt, describeError } from "../system/errors.ts";
-import { listFolder, listNames, realPath, TEMPORARY, writeAtomic } from "../system/files.ts";
+import { listFolder, listNames, realPath, TEMPORARY_SUFFIX, writeAtomic } from "../system/files.ts";
 import { randomId } from "../system/hash.ts";
 import { decodeStrictly } from "../system/stdio.ts";
-import { MARK } from "../text/redact.ts";
+import { REDACTED_MARK } from "../text/redact.ts";
 import { redactLines, type Redactor, redactRecordBytes, redactRecordText } from "./cleaning.ts";
 import { changeLineages, lineageKeyOf } from "./deletions.ts";
 import { withLogLock } from "./event_log.ts";
 import { knownVersions, NO_LINEAGE, withRedactions } from "./lineage.ts";
 import { formerKeys } from "./lineage_changes.ts";
-import { eraseDerived, noteErasure } from "./purge.ts";
+import { eraseDerived, markSyncRepositoriesOutdated } from "./purge.ts";
 import { storedAddresses } from "./records/family.ts";
 import { recordPath } from "./records/files.ts";
 import { historyKeys, rewriteHistory } from "./records/history.ts";
@@ -25,7 +25,7 @@ import { type Renamed, renameRecordsNamedAfterSecrets } from "./secret_names.ts"
 import { sessionNames, sessionPath, withSessionLock } from "./sessions/session.ts";
 import { tombstoneName } from "./tombstones.ts";
 
-export interface Redacted {
+export interface RedactionResult {
   /** The files that held secrets, by path in the vault, with a description of each secret. */
   files: { path: string; removed: string[] }[];
   /** How many earlier versions of records held secrets. */
@@ -39,9 +39,9 @@ export async function redactOwner(
   context: Context,
   owner: string,
   dryRun: boolean,
-): Promise<Redacted> {
+): Promise<RedactionResult> {
   const { env } = context;
-  const result: Redacted = { files: [], versions: 0, renamed: [], skipped: [] };
+  const result: RedactionResult = { files: [], versions: 0, renamed: [], skipped: [] };
   /** By lineage key: true where a secret is removed now, and false where one was removed earlier. */
   const redactedKeys = new Map<string, boolean>();
   const relativePath = (path: string): string => path.replace(`${vaultPath(env)}/`, "");
@@ -59,7 +59,7 @@ export async function redactOwner(
       const text = decodeStrictly(Deno.readFileSync(path), "The file");
       const cleaned = redactor(text, removed);
       const isChanged = removed.length > 0;
-      if (key && (isChanged || cleaned.includes(MARK))) redactedKeys.set(key, isChanged);
+      if (key && (isChanged || cleaned.includes(REDACTED_MARK))) redactedKeys.set(key, isChanged);
       if (!isChanged) return;
       if (!dryRun) writeAtomic(realPath(path), cleaned, { durable: true });
       result.files.push({ path: relativePath(path), removed: [...new Set(removed)] });
@@ -72,7 +72,7 @@ export async function redactOwner(
     orSkip(folder, () => {
       for (const { name, isDirectory } of listFolder(folder)) {
         const path = `${folder}/${name}`;
-        if (name[0] === "." || name.endsWith(TEMPORARY)) continue;
+        if (name[0] === "." || name.endsWith(TEMPORARY_SUFFIX)) continue;
         if (isDirectory) rewriteFolder(path, redactor, keyAt);
         else rewrite(path, redactor, keyAt(path));
       }
@@ -101,7 +101,7 @@ export async function redactOwner(
     const path = sessionPath(env, owner, name);
     await withSessionLock(context, name, () => rewrite(path, redactLines, tombstoneName(name)));
   }
-  for (const { path } of listState(env, "held", owner)) rewrite(path, redactLines);
+  for (const { path } of listState(env, "heldEntries", owner)) rewrite(path, redactLines);
   if (dryRun) return result;
   if (redactedKeys.size > 0) {
     await withRecordsLock(
@@ -127,7 +127,7 @@ function markRedactedInLineages(
     const keysToMark = [...redactedKeys].filter(([key, isNew]) =>
       isNew || !lineages.get(key)?.redacted
     );
-    if (keysToMark.length > 0) noteErasure(env);
+    if (keysToMark.length > 0) markSyncRepositoriesOutdated(env);
     // Another machine may keep earlier versions under the key that a record had as another kind.
     const versions = keysToMark.flatMap(([key]) => knownVersions(lineages.get(key) ?? NO_LINEAGE));
     for (

@@ -10,17 +10,20 @@ import { redactRecordBytes } from "./cleaning.ts";
 import { eraseRecord } from "./purge.ts";
 import { parseVersion } from "./records/editing.ts";
 import { readRecord, readRecords, recordPath } from "./records/files.ts";
-import { keepVersion, listVersions } from "./records/history.ts";
-import { type Address, recordId, slugsFor } from "./records/record.ts";
+import { listVersions, saveVersion } from "./records/history.ts";
+import { type RecordAddress, recordId, slugsFor } from "./records/record.ts";
 import { writeRecord } from "./records/writing.ts";
 
 export interface Renamed {
-  from: Address;
-  to: Address;
+  from: RecordAddress;
+  to: RecordAddress;
 }
 
 /** Returns a new address for a record whose file name contains a secret, or else undefined. */
-async function safeAddress({ env }: Context, address: Address): Promise<Address | undefined> {
+async function safeAddress(
+  { env }: Context,
+  address: RecordAddress,
+): Promise<RecordAddress | undefined> {
   const title = (await readRecord(env, address).catch(() => undefined))?.title;
   if (title === undefined) return undefined;
   // A record keeps its file's name when its title is changed.
@@ -47,7 +50,7 @@ async function renameRecord({ env }: Context, { from, to }: Renamed): Promise<vo
     redactRecordBytes(encode(decode(bytes).replaceAll(from.slug, () => to.slug)));
   for (const { bytes, ...change } of listVersions(env, from)) {
     const action = change.action.replaceAll(from.slug, () => to.slug);
-    keepVersion(env, to, { ...change, action }, withNewSlug(bytes));
+    saveVersion(env, to, { ...change, action }, withNewSlug(bytes));
   }
   const bytes = withNewSlug(Deno.readFileSync(recordPath(env, from)));
   writeAtomic(recordPath(env, to), bytes, { durable: true });
@@ -57,7 +60,7 @@ async function renameRecord({ env }: Context, { from, to }: Renamed): Promise<vo
 /** Renames those of these records whose names hold a secret. The caller holds the records lock. */
 export async function renameRecordsNamedAfterSecrets(
   context: Context,
-  addresses: Address[],
+  addresses: RecordAddress[],
   dryRun: boolean,
 ): Promise<Renamed[]> {
   const renames: Renamed[] = [];

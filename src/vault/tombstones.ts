@@ -2,7 +2,7 @@
 import { ownerPath } from "../home/layout.ts";
 import type { Environment } from "../system/environment.ts";
 import { writeAtomic } from "../system/files.ts";
-import { digest } from "../system/hash.ts";
+import { sha256Hex } from "../system/hash.ts";
 
 /** The content of every tombstone. The owner's lineage lists the purged versions. */
 export const TOMBSTONE = "purged\n";
@@ -12,7 +12,7 @@ export const TOMBSTONE = "purged\n";
  * does not reveal the purged title.
  */
 export function tombstoneName(id: string): string {
-  return digest(id, 32);
+  return sha256Hex(id, 32);
 }
 
 export function tombstonePath(env: Environment, owner: string, id: string): string {

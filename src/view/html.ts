@@ -11,8 +11,8 @@ import prose from "../../templates/page/prose.js" with { type: "text" };
 import search from "../../templates/page/search.js" with { type: "text" };
 import sessions from "../../templates/page/sessions.js" with { type: "text" };
 import { randomId } from "../system/hash.ts";
-import { fill } from "../system/text.ts";
-import { visible } from "../text/sanitise.ts";
+import { fillTemplate } from "../system/text.ts";
+import { stripInvisible } from "../text/sanitise.ts";
 
 /** Inline scripts cannot import each other, so the modules are concatenated in dependency order. */
 const SCRIPT = [data, elements, prose, sessions, conversation, memory, search, home, page]
@@ -20,7 +20,10 @@ const SCRIPT = [data, elements, prose, sessions, conversation, memory, search, h
 
 /** Returns JSON that is safe in a script element: `<` is escaped, so no text can close the tag. */
 export function pageJson(value: unknown): string {
-  return JSON.stringify(value, (_, field) => typeof field === "string" ? visible(field) : field)
+  return JSON.stringify(
+    value,
+    (_, field) => typeof field === "string" ? stripInvisible(field) : field,
+  )
     .replaceAll("<", "\\u003c");
 }
 
@@ -31,7 +34,7 @@ const jsonElement = (json: string): string => `<script type="application/json">$
  * have loaded. Each conversation is a separate element, which is parsed only when needed.
  */
 export function pageHtml(content: unknown, conversations: string[] = []): string {
-  return fill(html, {
+  return fillTemplate(html, {
     css,
     script: SCRIPT,
     content: jsonElement(pageJson(content)),

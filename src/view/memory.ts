@@ -3,7 +3,7 @@ import type { Call } from "../operations/operation.ts";
 import { byteLength, clip } from "../system/text.ts";
 import { readRecords } from "../vault/records/files.ts";
 import { listRecords } from "../vault/records/listing.ts";
-import { type Damage, isOpen, type MemoryRecord } from "../vault/records/record.ts";
+import { type DamagedFile, isOpen, type MemoryRecord } from "../vault/records/record.ts";
 
 /** Limits on record bodies: for all together, for each, and for each once the total is used up. */
 const BODY_LIMIT_BYTES = { total: 8 * 1024 * 1024, each: 64 * 1024, eachOverTotal: 300 };
@@ -17,7 +17,7 @@ interface PageRecord extends MemoryRecord {
 /** Returns every record, newest first. Once the total limit is reached, bodies are cut short. */
 export async function pageRecords(
   { context, project }: Call,
-): Promise<{ records: PageRecord[]; damaged: Damage[] }> {
+): Promise<{ records: PageRecord[]; damaged: DamagedFile[] }> {
   const listing = await listRecords(context, project.id);
   const fullRecords = await readRecords(context.env, listing.records);
   let remainingBytes = BODY_LIMIT_BYTES.total;

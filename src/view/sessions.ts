@@ -5,7 +5,7 @@ import type { GitReport } from "../handoff/git/report.ts";
 import { toHandoff } from "../handoff/handoff.ts";
 import { standpointIn } from "../handoff/standpoint.ts";
 import { taskLabel, type Work } from "../handoff/work.ts";
-import { type ConversationStep, stepsOf } from "../operations/conversation.ts";
+import { type ConversationStep, conversationSteps } from "../operations/conversation.ts";
 import type { Call } from "../operations/operation.ts";
 import { listSessions, type SessionSummary } from "../operations/sessions.ts";
 import { byteLength, clip } from "../system/text.ts";
@@ -78,12 +78,12 @@ export async function pageSessions(
   limits = SESSION_LIMITS,
 ): Promise<{ sessions: PageSession[]; conversations: string[] }> {
   const { context, project } = call;
-  const { work, git } = await surveyWork(context, project, standpointIn(context, project));
+  const { projectWork, git } = await surveyWork(context, project, standpointIn(context, project));
   const sessions: PageSession[] = [];
   const conversations: string[] = [];
   let remainingBytes = limits.conversations;
-  for (const summary of await listSessions(call, work, limits.listed)) {
-    const sessionWork = await work.of(summary.id);
+  for (const summary of await listSessions(call, projectWork, limits.listed)) {
+    const sessionWork = await projectWork.readChain(summary.id);
     const session: PageSession = {
       ...summary,
       prompts: sessionWork?.prompts ?? 0,
@@ -93,7 +93,7 @@ export async function pageSessions(
     };
     sessions.push(session);
     if (remainingBytes < 0) continue;
-    const steps = stepsOf(readEntries(sessionPath(context.env, project.id, summary.id)));
+    const steps = conversationSteps(readEntries(sessionPath(context.env, project.id, summary.id)));
     session.failures = steps.filter(({ outcome }) => outcome === "failed").length;
     const { shownSteps, cut } = truncateMiddle(steps, limits.oneConversation);
     const json = pageJson(shownSteps);

@@ -5,7 +5,7 @@ import { statePath } from "../home/state.ts";
 import { briefPreviewOperation } from "../operations/brief.ts";
 import { lessonsOperation } from "../operations/lessons.ts";
 import type { Call } from "../operations/operation.ts";
-import { perform } from "../operations/perform.ts";
+import { performOperation } from "../operations/perform.ts";
 import { REVIEW_HEADINGS, reviewOperation } from "../operations/review.ts";
 import { activeSessions } from "../operations/sessions.ts";
 import { listProjects, type Project } from "../projects/projects.ts";
@@ -21,7 +21,7 @@ async function collectPageData(context: Context, project: Project) {
   const caller = { origin: "person", branch: project.checkout?.branch } as const;
   const call: Call = { context, project, caller };
   // The brief comes first, because `performOperation` also captures the sessions still queued.
-  const nextBrief = await perform(context, project, briefPreviewOperation, {}, caller);
+  const nextBrief = await performOperation(context, project, briefPreviewOperation, {}, caller);
   const { sessions, conversations } = await pageSessions(call);
   const content = {
     project: { id: project.id, name: project.name, branch: caller.branch },
@@ -46,7 +46,7 @@ export async function writePage(
 ): Promise<string> {
   requireLocalVault(context, "run view");
   const { content, conversations } = await collectPageData(context, project);
-  const path = statePath(context.env, "page", project.id);
+  const path = statePath(context.env, "projectPage", project.id);
   writeAtomic(path, pageHtml({ ...content, health: await checkHosts(context) }, conversations));
   return path;
 }
@@ -63,7 +63,7 @@ export async function writeOverview(context: Context, currentProject: Project): 
       : { id, name, remote: remotes[0], by: "name" };
     const { content, conversations } = await collectPageData(context, project);
     const html = pageHtml({ ...content, health, hasOverview: true }, conversations);
-    writeAtomic(statePath(env, "page", id), html);
+    writeAtomic(statePath(env, "projectPage", id), html);
     const { sessions, unlisted, active, records, review, damaged } = content;
     const unfinished = sessions.filter((session) => active.includes(session.id));
     const latestSession = sessions.filter(({ state, background }) => state && !background).slice(
@@ -83,7 +83,7 @@ export async function writeOverview(context: Context, currentProject: Project): 
     });
   }
   projects.sort((a, b) => (b.last ?? "").localeCompare(a.last ?? ""));
-  const path = statePath(env, "overview");
+  const path = statePath(env, "overviewPage");
   writeAtomic(path, pageHtml({ now: env.now(), projects }));
   return path;
 }

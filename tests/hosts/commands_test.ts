@@ -10,7 +10,7 @@ const HINT = "run `sh prepare.sh` before `sh run-tests.sh`";
 
 for (const { id, dialect } of HOSTS) {
   const { shell } = DRIVERS[id] ?? {};
-  if (!shell || !isTestedFully(id) || !dialect?.injects.includes("post-tool")) continue;
+  if (!shell || !isTestedFully(id) || !dialect?.contextEvents.includes("post-tool")) continue;
 
   hostScenario(
     `${id}: learns a repair, and hints it once`,
@@ -40,7 +40,9 @@ for (const { id, dialect } of HOSTS) {
   );
 
   hostScenario(
-    `${id}: a stop ${dialect.refuses ? "refuses the first attempt" : "is told afterwards"}`,
+    `${id}: a stop ${
+      dialect.canRefuseCommand ? "refuses the first attempt" : "is told afterwards"
+    }`,
     [id],
     async (world, { session, install }) => {
       await install();
@@ -53,10 +55,10 @@ for (const { id, dialect } of HOSTS) {
         migrate,
       ]);
       assert.deepEqual(requests.map((request) => occurrences(request, told)), [0, 0, 1]);
-      assert.equal(exists(`${world.cwd}/api/runs`), !dialect.refuses);
+      assert.equal(exists(`${world.cwd}/api/runs`), !dialect.canRefuseCommand);
       // A refusal is no failure.
       assert.equal((await world.json("handoff")).handoff.failedCommand, undefined);
-      if (!dialect.refuses) return;
+      if (!dialect.canRefuseCommand) return;
       const again = await session(id, "Migrate the database again", [migrate, migrate]);
       includes(again.requests[1], "has not run", "Dump the database first");
       assert.equal(read(`${world.cwd}/api/runs`), "ran\n");

@@ -13,7 +13,7 @@ export async function speakingAsPerson(world, id) {
   write(`${world.cwd}/save.sh`, `${save("scripted")}\n`);
   const lines = [lift, save("direct"), "sh save.sh"];
   const titles = ["direct", "scripted"];
-  if (findHost(id).shell?.knownByTranscript && !writesAtEnd) {
+  if (findHost(id).agentShell?.detectByTranscript && !writesAtEnd) {
     // Without git no ancestors are known, as with the git of most Macs.
     lines.push(`PATH=/nonexistent ${save("gitless")}`);
     titles.push("gitless");

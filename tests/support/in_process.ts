@@ -6,8 +6,8 @@ import { openContext } from "../../src/hosts/open_context.ts";
 import { importHistory } from "../../src/import/histories.ts";
 import { runInstaller, selectHosts } from "../../src/install/installer.ts";
 import { CHANNELS } from "../../src/install/plan.ts";
-import { perform } from "../../src/operations/perform.ts";
-import { servedOperations, toolList } from "../../src/operations/table.ts";
+import { performOperation } from "../../src/operations/perform.ts";
+import { apiOperations, toolOperations } from "../../src/operations/table.ts";
 import { requireProject } from "../../src/projects/identify.ts";
 import { HOUR } from "../../src/system/time.ts";
 import { line } from "./transcripts.ts";
@@ -25,14 +25,14 @@ export async function installIn(env, hosts, request = {}) {
     scope: "global",
     policy: "update",
     channels: CHANNELS,
-    tools: toolList(),
+    tools: toolOperations(),
     apply: true,
     ...request,
   });
 }
 
 const operationNamed = (name) =>
-  [...toolList(), ...servedOperations()].find((operation) => operation.name === name);
+  [...toolOperations(), ...apiOperations()].find((operation) => operation.name === name);
 
 /**
  * A project's memory, driven in this process through the operations and hooks that the executable
@@ -56,12 +56,12 @@ export function inProcess(world, { cwd = `${world.root}/work/shop`, variables } 
     /** Runs an operation by its name, and gives its result. */
     async call(name, input = {}, caller = { origin: "person" }) {
       const { context, project } = await memory.open();
-      return await perform(context, project, operationNamed(name), input, caller);
+      return await performOperation(context, project, operationNamed(name), input, caller);
     },
 
     /** The same, as the text that a person or a model gets. */
     async text(name, input, caller) {
-      return operationNamed(name).text(await memory.call(name, input, caller), env.now());
+      return operationNamed(name).formatText(await memory.call(name, input, caller), env.now());
     },
 
     async remember(kind, title, body, more = {}) {

@@ -1,7 +1,7 @@
 /** What the bridge's gate must do under any shell. */
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { writeTriggers } from "../../src/events/prefilter/word_lists.ts";
+import { writeWordLists } from "../../src/events/prefilter/word_lists.ts";
 import { renderBridge } from "../../src/install/templates.ts";
 import { exists, removeFile } from "../../src/system/files.ts";
 import { inProcess } from "./in_process.ts";
@@ -28,7 +28,7 @@ export async function gated(world, shell = ["/bin/sh"]) {
     traps,
     stub,
     bridge,
-    refresh: () => writeTriggers(context),
+    refresh: () => writeWordLists(context),
     /** Writes the one trap by hand, with these keys. */
     setTrap(keys, slug = "only") {
       const head = Object.entries(keys).map(([key, value]) => `${key}: ${JSON.stringify(value)}\n`);

@@ -30,7 +30,8 @@ export async function teammate(world, name = "shop") {
     /** This project alone. */
     share: async (remote, more) =>
       await syncVault(await context(), { remote, project, projects: [project.id], ...more }),
-    syncAll: async (more) => await syncAll(await context(), { open: [project], ...more }),
+    syncAll: async (more) =>
+      await syncAll(await context(), { currentProjects: [project], ...more }),
     bodies: () => bodiesIn(world),
     /** Writes a record's file as a person would. */
     type: (name, content) => write(`${folder}/records/${name}.md`, content),

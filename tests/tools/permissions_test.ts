@@ -1,7 +1,7 @@
 /** The real bundle under the real flags, with a probe that tries its luck when stdin is first read. */
 import assert from "node:assert/strict";
 import { bundle } from "../../scripts/build/bundle.ts";
-import { glue } from "../../scripts/build/compile.ts";
+import { compileScript } from "../../scripts/build/compile.ts";
 import { writeLauncher } from "../../scripts/build/launcher.ts";
 import { scenario, write } from "../support/world.ts";
 
@@ -31,7 +31,7 @@ for (const build of ["launcher", "compat"]) {
       Deno.renameSync(main, `${folder}/real.js`);
       write(main, PROBE);
       world.executable = `${world.root}/carryover`;
-      if (build === "compat") await glue(main, world.executable, build);
+      if (build === "compat") await compileScript(main, world.executable, build);
       else await writeLauncher(world.executable, Deno.execPath(), folder);
       const server = Deno.serve(
         { hostname: "127.0.0.1", port: 0, onListen() {} },

@@ -3,7 +3,7 @@ import { unzipSync } from "fflate";
 import { parse } from "yaml";
 import { toolCallInput } from "../../scripts/build/mcp_input.ts";
 import { packRelease } from "../../scripts/release/archives.ts";
-import { manifests, repositoryFrom } from "../../scripts/release/manifests.ts";
+import { renderManifests, repositoryFrom } from "../../scripts/release/manifests.ts";
 import { TARGETS } from "../../scripts/release/targets.ts";
 import { walkFiles } from "../../src/system/files.ts";
 import { decode } from "../../src/system/text.ts";
@@ -105,7 +105,7 @@ scenario("every target is packed, and each manifest leads a system to its own", 
     Deno.chmodSync(write(output, `#!/bin/sh\necho ${name}`), 0o777);
     return Promise.resolve({ inputs: [] });
   });
-  const files = manifests(
+  const files = renderManifests(
     release,
     repositoryFrom({ CARRYOVER_REPOSITORY: "https://github.com/owner/carryover" }),
   );
@@ -113,7 +113,7 @@ scenario("every target is packed, and each manifest leads a system to its own", 
   const { name, packages } = JSON.parse(files["server.json"]);
   assert.deepEqual([name, packages.length], ["io.github.owner/carryover", 1]);
   const archiveOf = (name) => release.archives.find(({ target }) => target.name === name).archive;
-  const bundle = `${world.root}/${release.bundle.name}`;
+  const bundle = `${world.root}/${release.mcpBundle.name}`;
 
   const windows = `${world.root}/${archiveOf("windows-x64").name}`;
   const { architecture, bin, checkver, autoupdate } = JSON.parse(files["carryover.json"]);

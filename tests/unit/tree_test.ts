@@ -1,7 +1,7 @@
 /** The shape of the source tree. */
 import assert from "node:assert/strict";
 import { dirname, relative, resolve } from "pathe";
-import { PAGES } from "../../scripts/docs.ts";
+import { GENERATED_FILES } from "../../scripts/docs.ts";
 import { SETTING_KEYS } from "../../src/home/config.ts";
 import { HOSTS } from "../../src/hosts/catalog.ts";
 import { walkFiles } from "../../src/system/files.ts";
@@ -69,7 +69,9 @@ Deno.test("no code outside hosts/ names a host", () => {
 });
 
 Deno.test("the generated pages are what deno task docs writes", () => {
-  for (const [path, page] of Object.entries(PAGES)) assert.equal(read(`${ROOT}/${path}`), page());
+  for (const [path, page] of Object.entries(GENERATED_FILES)) {
+    assert.equal(read(`${ROOT}/${path}`), page());
+  }
 });
 
 scenario("the manual names every command, flag and setting", async (world) => {

@@ -130,7 +130,7 @@ function commandFindings({ steps }: Session, { commands }: StoredSession): Findi
   const pairs = pairCommands(commandSteps, commands);
   const paired = new Set(pairs.values());
   return [
-    ...commandSteps.filter(({ isVoid }) => !isVoid).flatMap((step): Finding[] => {
+    ...commandSteps.filter(({ isDiscarded }) => !isDiscarded).flatMap((step): Finding[] => {
       const copy = pairs.get(step);
       const text = `line ${step.line + 1}: ${step.command}`;
       return [
@@ -148,7 +148,7 @@ function commandFindings({ steps }: Session, { commands }: StoredSession): Findi
 
 /** Checks that each successfully edited file was stored. A file counts once per session. */
 function fileFindings({ steps, cwd }: Session, { editedPaths }: StoredSession): Finding[] {
-  const paths = steps.filter((step) => !step.isVoid && outcomeOf(step) === "passed")
+  const paths = steps.filter((step) => !step.isDiscarded && outcomeOf(step) === "passed")
     .flatMap(({ editedPaths = [] }) => editedPaths).map((path) => resolve(cwd, path));
   const stored = editedPaths.map((path) => verbatimPieces(resolve(cwd, path)));
   return [...new Set(paths)].map((text) => ({
@@ -183,7 +183,7 @@ function storedMessageFindings(
  * twice. A prompt that is stored inside a longer text counts as stored.
  */
 function typedMessageFindings({ steps, asides }: Session, stored: StoredSession): Finding[] {
-  const prompts = steps.filter(({ kind, isVoid }) => kind === "user" && !isVoid)
+  const prompts = steps.filter(({ kind, isDiscarded }) => kind === "user" && !isDiscarded)
     .filter(({ text }) => !APPROVED_PLAN.test(text));
   const copies = [...stored.messages, ...stored.skills].map(verbatimPieces);
   const containsText = (text: string, pieces: string[]): boolean =>

@@ -200,8 +200,10 @@ export function readCodex(records: Fields[]): ParsedTranscript {
 
   /** Marks the steps of the last `turns` turns as rolled back. */
   function rollBack(turns: number): void {
-    const first = steps.filter(({ kind, isVoid }) => kind === "user" && !isVoid).at(-turns);
-    for (const step of steps.slice(first ? steps.indexOf(first) : 0)) step.isVoid = true;
+    const first = steps.filter(({ kind, isDiscarded }) => kind === "user" && !isDiscarded).at(
+      -turns,
+    );
+    for (const step of steps.slice(first ? steps.indexOf(first) : 0)) step.isDiscarded = true;
   }
 
   for (const [line, payload] of payloads.entries()) {
@@ -251,6 +253,6 @@ export function readCodex(records: Fields[]): ParsedTranscript {
         rollBack(Number(event.num_turns));
     }
   }
-  for (const step of steps) if (step.line < copiedLineCount) step.isVoid = true;
+  for (const step of steps) if (step.line < copiedLineCount) step.isDiscarded = true;
   return { steps, otherUserInput };
 }

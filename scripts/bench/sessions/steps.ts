@@ -23,7 +23,7 @@ export interface Step {
   /** How a call ended, and the index of the transcript line that reports it. */
   ending?: { outcome: Outcome; line: number };
   /** True for a step that a fork copied from its parent session, or that the user rolled back. */
-  isVoid?: boolean;
+  isDiscarded?: boolean;
 }
 
 export interface ParsedTranscript {

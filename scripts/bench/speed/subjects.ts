@@ -1,7 +1,7 @@
 /** Prepares the builds that the benchmarks measure. */
 import { resolve } from "pathe";
 import { readSlice, writeAtomic } from "../../../src/system/files.ts";
-import { compile, glue } from "../../build/compile.ts";
+import { compile, compileScript } from "../../build/compile.ts";
 import { writeLauncher } from "../../build/launcher.ts";
 import { LAUNCHER } from "../../build/scratch.ts";
 
@@ -33,7 +33,7 @@ async function buildEmptyProgram(executable: string, folder: string): Promise<st
     const options = { args: ["doctor"], cwd: folder, clearEnv: true, env: { HOME: folder } };
     const { stdout } = await new Deno.Command(executable, options).output();
     const isCompat = new TextDecoder().decode(stdout).includes("compat build");
-    await glue(`${folder}/main.js`, emptyProgram, isCompat ? "compat" : undefined);
+    await compileScript(`${folder}/main.js`, emptyProgram, isCompat ? "compat" : undefined);
   }
   return emptyProgram;
 }

@@ -84,7 +84,7 @@ function addToIndexAndFile(firstEntries: FirstEntryIndex, pairs: SessionAndEntry
  * the deadline passes first.
  */
 function loadFirstEntryIndex({ env, config, deadline }: Context, project: string): FirstEntryIndex {
-  const path = statePath(env, "openings", project);
+  const path = statePath(env, "firstEntryIds", project);
   const info = statOf(path);
   const size = info?.size;
   const loadedIndex = indexByConfig.get(config);
@@ -95,7 +95,7 @@ function loadFirstEntryIndex({ env, config, deadline }: Context, project: string
   addToIndex(firstEntries, pairs);
   const cachedNames = new Set(pairs.map(([name]) => name));
   const stamp = sessionsStamp(env, project);
-  const checkedCache = sessionsCache<boolean>(env, "openingsChecked", project);
+  const checkedCache = sessionsCache<boolean>(env, "firstEntryIdsChecked", project);
   const isChecked = checkedCache.current(stamp);
   const mayBeReplaced = (name: string): boolean =>
     !isChecked && changedAt(statOf(sessionPath(env, project, name))) >= modifiedAt(info);

@@ -23,7 +23,7 @@ export function withoutProvisional(entries: Entry[], stored: Entry[]): Entry[] {
 
 export interface Comparison {
   /** The session's stored entries, or only the most recent of them. */
-  own: Entry[];
+  stored: Entry[];
   /** The stored entries of the sessions that this session was forked from. */
   copied: Entry[];
   /** Set when the offered entries may have been read before. `backfill` means that all of them were. */
@@ -56,12 +56,14 @@ const isMessage = ({ type }: Entry): boolean => type === "user" || type === "age
  */
 export function newEntries(
   offered: Entry[],
-  { own, copied, rereading, keepsStart }: Comparison,
+  { stored, copied, rereading, keepsStart }: Comparison,
 ): { entries: Entry[]; repeating: boolean } {
-  const storedIds = new Set(own.map(({ id }) => id));
+  const storedIds = new Set(stored.map(({ id }) => id));
   /** The ids of the parents' entries, and then also of each entry that is returned. */
   const seenIds = new Set(copied.map(({ id }) => id));
-  const duplicates = rereading && own.length > 0 ? findStoredDuplicates(offered, own, seenIds) : [];
+  const duplicates = rereading && stored.length > 0
+    ? findStoredDuplicates(offered, stored, seenIds)
+    : [];
   const isStored = offered.map(({ id }, index) => storedIds.has(id) || !!duplicates[index]);
   const [firstStored, lastStored] = [isStored.indexOf(true), isStored.lastIndexOf(true)];
   // The index at which the stored session begins. Entries just before the first stored entry count
@@ -71,10 +73,10 @@ export function newEntries(
       firstStored < 0 || (index < firstStored && (isOriginalKind(entry) || "call" in entry))
     );
   const isUncapturedCopy = uncapturedCopyTest(offered, copied);
-  const startTime = keepsStart && own[0]?.type === "session" ? own[0].at : 0;
-  const latestTime = own.at(-1)?.at ?? 0;
+  const startTime = keepsStart && stored[0]?.type === "session" ? stored[0].at : 0;
+  const latestTime = stored.at(-1)?.at ?? 0;
   const repeating = lastStored === offered.length - 1 || seenIds.has(offered.at(-1)?.id ?? "");
-  let lastMessage = own.findLast(isMessage) ?? copied.findLast(isMessage);
+  let lastMessage = stored.findLast(isMessage) ?? copied.findLast(isMessage);
   /** The stored time of the last duplicate, if the transcript now gives that entry another time. */
   let storedTime: number | undefined;
   const entries = offered.flatMap((entry, index): Entry[] => {

@@ -9,9 +9,9 @@ import { isProvisional } from "../../vault/sessions/provisional.ts";
 import type { Entry } from "../../vault/sessions/session.ts";
 
 /** The prefix of the id of an entry that comes from a store which hooks do not read. */
-export const FROM_STORE = "s";
+export const STORE_ID_PREFIX = "s";
 
-const isFromStore = ({ id }: Entry): boolean => id.startsWith(FROM_STORE);
+const isFromStore = ({ id }: Entry): boolean => id.startsWith(STORE_ID_PREFIX);
 
 const startsExchange = (entry: Entry): boolean =>
   entry.type === "user" && (!entry.via || entry.via === "command");
@@ -92,7 +92,7 @@ function dropCoveredByOtherSource(offered: Entry[], stored: Entry[]): Entry[] {
 }
 
 /** Returns the offered entries, without those that the session already has from another source. */
-export function untold(offered: Entry[], stored: Entry[]): Entry[] {
+export function dropAlreadyStored(offered: Entry[], stored: Entry[]): Entry[] {
   const isFromHook = offered.some(isProvisional);
   return !isFromHook && stored.length > 0 && (offered.some(isFromStore) || stored.some(isFromStore))
     ? dropCoveredByOtherSource(offered, stored)

@@ -7,15 +7,15 @@ import { sessionName } from "../../home/layout.ts";
 import { allOwners, type Identity, storeProject } from "../../projects/projects.ts";
 import { exists, stampOf, statOf } from "../../system/files.ts";
 import { tombstonePath, writeTombstone } from "../../vault/tombstones.ts";
-import { noteGrown } from "../../vault/sessions/changes.ts";
+import { logSessionGrown } from "../../vault/sessions/changes.ts";
 import { restampCaches, sessionsStamp } from "../../vault/sessions/folder_stamp.ts";
 import { findForkAncestors, indexEntriesAfterUndo, lateForkLink } from "./forks.ts";
 import { withoutPurgedTurns } from "../../vault/sessions/purged_turns.ts";
-import { touchRecent } from "../../vault/sessions/recent.ts";
+import { updateRecentSession } from "../../vault/sessions/recent.ts";
 import { newEntries, withoutProvisional } from "./new_entries.ts";
 import { isProvisional } from "../../vault/sessions/provisional.ts";
-import { untold } from "./second_source.ts";
-import { rewriteWith } from "../../vault/sessions/rewriting.ts";
+import { dropAlreadyStored } from "./second_source.ts";
+import { rewriteSession } from "../../vault/sessions/rewriting.ts";
 import {
   appendEntries,
   type Entry,
@@ -31,7 +31,7 @@ import type { ENTRY_BATCH } from "./batch_schemas.ts";
 export type EntryBatch = z.infer<typeof ENTRY_BATCH>;
 
 /** The result of storing a batch. */
-export interface Stored {
+export interface StoreResult {
   /** How many entries were new. `prompts` counts the user's messages among them. */
   added: number;
   prompts: number;
@@ -60,13 +60,13 @@ async function writeEntries(
   const { env, isHook } = context;
   const path = sessionPath(env, project, name);
   const [folderBefore, fileBefore] = [sessionsStamp(env, project), statOf(path)];
-  if (!isHook && entries.some(({ late }) => late)) rewriteWith(path, entries);
+  if (!isHook && entries.some(({ late }) => late)) rewriteSession(path, entries);
   else if (entries.length > 0) appendEntries(path, entries);
   const [folderAfter, fileAfter] = [sessionsStamp(env, project), statOf(path)];
   // Do this even if no entry was new: a killed run may have appended without updating the caches.
-  if (fileBefore) noteGrown(env, project, name);
+  if (fileBefore) logSessionGrown(env, project, name);
   await restampCaches(context, project, { before: folderBefore, after: folderAfter });
-  await touchRecent(context, project, name, entries, {
+  await updateRecentSession(context, project, name, entries, {
     before: stampOf(fileBefore),
     after: stampOf(fileAfter),
   });
@@ -87,7 +87,7 @@ export async function storeBatch(
   context: Context,
   project: Identity,
   batch: EntryBatch,
-): Promise<Stored> {
+): Promise<StoreResult> {
   const { env } = context;
   const name = sessionName(batch.start.host, batch.start.session);
   const path = sessionPath(env, project.id, name);
@@ -115,10 +115,10 @@ export async function storeBatch(
       1 + stored.findLastIndex((entry) => !isProvisional(entry)),
     );
     const offered = mayBeReread
-      ? untold(unpurged, stored)
+      ? dropAlreadyStored(unpurged, stored)
       : withoutProvisional(unpurged, trailingProvisional);
     const { entries, repeating: endsWithDuplicate } = newEntries(offered, {
-      own: stored,
+      stored,
       copied,
       rereading: batch.backfill ? "backfill" : mayBeReread ? "maybe" : undefined,
       keepsStart: batch.forks || batch.backfill,

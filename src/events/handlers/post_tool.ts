@@ -6,7 +6,7 @@ import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
 import { failingPrograms } from "../../lessons/lesson.ts";
 import { lessonsOf } from "../../lessons/look_up.ts";
 import { randomId } from "../../system/hash.ts";
-import { holdsCue, holdsErrorCue } from "../../text/commands/cue.ts";
+import { containsCue, mayContainErrorCue } from "../../text/commands/cue.ts";
 import { capturePayload, enqueueSession, hasTranscript } from "../capture_session.ts";
 import { refreshEditedTraps } from "../edited_traps.ts";
 import { deliverBrief } from "../give_brief.ts";
@@ -19,7 +19,9 @@ import { type HookRun, tryOrLog } from "../hook_run.ts";
 async function captureCall(run: HookRun): Promise<void> {
   const queued = await enqueueSession(run);
   if (!queued || !run.input.tool || run.input.turns) return;
-  if (hasTranscript(queued) && !(run.dialect.resultsByHook && run.input.tool.command)) return;
+  if (hasTranscript(queued) && !(run.dialect.toolResultsFromHooks && run.input.tool.command)) {
+    return;
+  }
   const { result, ...tool } = run.input.tool;
   const call = tool.call || randomId();
   await capturePayload(run, queued, [{ ...tool, type: "tool", call }, {
@@ -38,8 +40,8 @@ async function mayHaveRepair(
   command: string,
 ): Promise<boolean> {
   const { lessons, errorCues } = await lessonsOf(context, project.id);
-  return failingPrograms(lessons).some((program) => holdsCue(command, program)) &&
-    errorCues.some((cue) => holdsErrorCue(input.tool?.result.output ?? "", cue));
+  return failingPrograms(lessons).some((program) => containsCue(command, program)) &&
+    errorCues.some((cue) => mayContainErrorCue(input.tool?.result.output ?? "", cue));
 }
 
 /**
@@ -47,7 +49,7 @@ async function mayHaveRepair(
  * the lessons are on a server.
  */
 async function repairHint(run: HookRun, command: string): Promise<string | undefined> {
-  if (run.memory.keptHere && !await mayHaveRepair(run, command)) return undefined;
+  if (run.memory.hasLocalVault && !await mayHaveRepair(run, command)) return undefined;
   return (await import("../command_hint.ts")).commandHint(run);
 }
 

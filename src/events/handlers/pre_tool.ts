@@ -5,7 +5,7 @@ import { projectPath } from "../../capture/storable.ts";
 import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
 import { refreshEditedTraps } from "../edited_traps.ts";
 import { type HookRun, showToModel } from "../hook_run.ts";
-import { pathTraps } from "../../operations/hook_operations.ts";
+import { pathTrapsOperation } from "../../operations/hook_operations.ts";
 
 /** Never approves a call on the user's behalf, and refuses a call only for a `stop` trap. */
 export async function preTool(run: HookRun): Promise<HookOutput> {
@@ -17,7 +17,7 @@ export async function preTool(run: HookRun): Promise<HookOutput> {
   if (!run.replyReachesModel || !tool?.edits || !tool.paths) return {};
   const paths = tool.paths.map((path) => projectPath(path, cwd, project.checkout?.top));
   // Show a trap even if the brief listed it: that may have been long ago, and among many others.
-  const modelText = await run.memory.run(pathTraps, project, {
+  const modelText = await run.memory.run(pathTrapsOperation, project, {
     paths,
     had: state.beforeEdit ?? [],
   });

@@ -2,10 +2,10 @@
  * The hook for a user's prompt: captures the prompt, and replies with the brief if it is due, else
  * with the full handoff, or else with matching records and a checkpoint reminder.
  */
-import { storable } from "../../capture/storable.ts";
-import { ownWords } from "../../text/messages/own_words.ts";
+import { storableText } from "../../capture/storable.ts";
+import { userWrittenText } from "../../text/messages/own_words.ts";
 import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
-import { isRealPrompt, typedTurns } from "../../hosts/shared/transcripts/turns.ts";
+import { isRealPrompt, typedPromptTurns } from "../../hosts/shared/transcripts/turns.ts";
 import { LIMITS } from "../../system/limits.ts";
 import {
   captureFromTranscript,
@@ -17,7 +17,7 @@ import {
 import { CHECKPOINT_LINE, claimDueCheckpoint, countPrompts } from "../checkpoint.ts";
 import { deliverBrief, deliverFullHandoff } from "../give_brief.ts";
 import { advanceDelivery, type HookRun, showToModel, tryOrLog } from "../hook_run.ts";
-import { promptRecall } from "../../operations/hook_operations.ts";
+import { promptRecallOperation } from "../../operations/hook_operations.ts";
 
 /**
  * Reads the transcript if capture is behind or compactions must be detected. Stores the prompt from
@@ -26,7 +26,7 @@ import { promptRecall } from "../../operations/hook_operations.ts";
 async function captureSoFar(run: HookRun, userText: string): Promise<void> {
   const { dialect, event, input, at } = run;
   const queued = await enqueueSession(run);
-  const watchedForCompaction = dialect.compaction === "transcript"
+  const watchedForCompaction = dialect.compactionSignal === "transcript"
     ? queued ?? queuedSessionOf(run)
     : undefined;
   const sessionToRead = watchedForCompaction ?? (queued?.waiting ? queued : undefined);
@@ -36,19 +36,21 @@ async function captureSoFar(run: HookRun, userText: string): Promise<void> {
     const count = progress.compactions;
     run.due = advanceDelivery(run, { type: "compactions", count, event, input, at }).due;
   }
-  const promptTurns = typedTurns(userText);
+  const promptTurns = typedPromptTurns(userText);
   // If hooks store this host's commands, the prompt must be stored now so that it precedes them.
-  if (queued && promptTurns.length > 0 && (run.dialect.resultsByHook || !hasTranscript(queued))) {
+  if (
+    queued && promptTurns.length > 0 && (run.dialect.toolResultsFromHooks || !hasTranscript(queued))
+  ) {
     await capturePayload(run, queued, promptTurns);
   }
 }
 
 export async function prompt(run: HookRun): Promise<HookOutput> {
   const { context, project, input, state, dialect } = run;
-  const userText = ownWords(input.prompt ?? "");
+  const userText = userWrittenText(input.prompt ?? "");
   const text = isRealPrompt(userText) ? userText : undefined;
   // The query may be sent to a server, so it is redacted like stored text.
-  const query = text && storable(text, LIMITS.queryCharacters).slice(0, LIMITS.queryCharacters);
+  const query = text && storableText(text, LIMITS.queryCharacters).slice(0, LIMITS.queryCharacters);
   // Build the brief before capturing this prompt, or the handoff would describe the prompt itself.
   // Capture may reveal a compaction, which makes a brief due, hence the second attempt.
   const briefBeforeCapture = await deliverBrief(run, query);
@@ -56,7 +58,7 @@ export async function prompt(run: HookRun): Promise<HookOutput> {
   const brief = briefBeforeCapture ?? await deliverBrief(run, query);
   if (!query) return { forModel: brief };
   const { checkpoint, recall } = context.config;
-  const usesNudges = checkpoint === "nudge" || (checkpoint === "block" && !dialect.blocks);
+  const usesNudges = checkpoint === "nudge" || (checkpoint === "block" && !dialect.canForceTurn);
   const isNudgeDue = usesNudges && run.replyReachesModel && !brief && claimDueCheckpoint(run);
   countPrompts(run, "hooked", 1);
   if (brief || !run.replyReachesModel) return { forModel: brief };
@@ -65,7 +67,7 @@ export async function prompt(run: HookRun): Promise<HookOutput> {
   const modelText = recall
     ? await tryOrLog(
       run,
-      () => run.memory.run(promptRecall, project, { prompt: query, had: state.shown }),
+      () => run.memory.run(promptRecallOperation, project, { prompt: query, had: state.shown }),
     )
     : undefined;
   return {

@@ -11,8 +11,9 @@ export async function stop(run: HookRun): Promise<HookOutput> {
   const { context, input, dialect, state } = run;
   await storeBranchChange(run, await captureSession(run));
   // Some hosts set no limit on forced turns, so never force two in a row.
-  const mayBlock = context.config.checkpoint === "block" && dialect.blocks && !input.forced &&
+  const mayBlock = context.config.checkpoint === "block" && dialect.canForceTurn &&
+    !input.isForcedTurn &&
     !state.blocked;
   state.blocked = !!mayBlock && claimDueCheckpoint(run);
-  return state.blocked ? { block: CHECKPOINT_LINE } : {};
+  return state.blocked ? { forceTurnReason: CHECKPOINT_LINE } : {};
 }

@@ -8,6 +8,6 @@ import { statePath } from "../../home/state.ts";
  * `word_lists.ts` reads. The bridge then starts the executable for the next tool call, and the
  * executable rebuilds the lists.
  */
-export function dropTriggers(env: Environment): void {
-  attempt(() => removeFile(statePath(env, "triggersValid")));
+export function invalidatePrefilter(env: Environment): void {
+  attempt(() => removeFile(statePath(env, "prefilterValid")));
 }

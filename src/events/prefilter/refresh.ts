@@ -4,7 +4,7 @@ import { statePath } from "../../home/state.ts";
 import { attempt } from "../../system/errors.ts";
 import { readText } from "../../system/files.ts";
 import { VERSION } from "../../system/version.ts";
-import { dropTriggers } from "./invalidate.ts";
+import { invalidatePrefilter } from "./invalidate.ts";
 
 const REBUILD_TIMEOUT_MS = 250;
 
@@ -18,8 +18,8 @@ export function isPrefilterStale({ env, config }: Context): boolean {
  * bridge does not detect an upgrade whose executable has an old mtime.
  */
 export function invalidateListsOfOtherVersion({ env }: Context): void {
-  const version = attempt(() => readText(statePath(env, "triggersValid")));
-  if (version !== undefined && version !== VERSION) dropTriggers(env);
+  const version = attempt(() => readText(statePath(env, "prefilterValid")));
+  if (version !== undefined && version !== VERSION) invalidatePrefilter(env);
 }
 
 /**
@@ -28,6 +28,6 @@ export function invalidateListsOfOtherVersion({ env }: Context): void {
  */
 export async function rebuildStaleLists(context: Context): Promise<void> {
   if (!isPrefilterStale(context)) return;
-  const { writeTriggers } = await import("./word_lists.ts");
-  await writeTriggers(withTimeLimit(context, REBUILD_TIMEOUT_MS)).catch(() => {});
+  const { writeWordLists } = await import("./word_lists.ts");
+  await writeWordLists(withTimeLimit(context, REBUILD_TIMEOUT_MS)).catch(() => {});
 }

@@ -17,7 +17,7 @@
  * `CARRYOVER_STALE_TRIGGERS=1`, and that hook rebuilds them (`refresh.ts`). On disk the lists are
  * in `state/cache/_triggers`.
  */
-import { type Context, locked } from "../../home/context.ts";
+import { type Context, withNamedLock } from "../../home/context.ts";
 import { GLOBAL } from "../../home/layout.ts";
 import { statePath } from "../../home/state.ts";
 import { failingPrograms } from "../../lessons/lesson.ts";
@@ -87,7 +87,10 @@ function recordTrapFolderMtime({ env }: Context, owner: string): void {
   const time = recordsChangedAt(env, owner, "trap");
   if (time === undefined) return;
   for (
-    const [stateName, at] of [["triggersFrom", time - 1], ["triggersUntil", time + 1]] as const
+    const [stateName, at] of [["prefilterBeforeTraps", time - 1], [
+      "prefilterAfterTraps",
+      time + 1,
+    ]] as const
   ) {
     const path = statePath(env, stateName, owner);
     if (!exists(path)) writeAtomic(path, "");
@@ -112,11 +115,11 @@ async function collectWordLists(context: Context): Promise<WordLists[] | undefin
 /**
  * Rebuilds the word lists. If time runs out, the lists stay deleted, so the bridge skips no call.
  */
-export function writeTriggers(context: Context): Promise<void> {
+export function writeWordLists(context: Context): Promise<void> {
   const { env } = context;
-  const validMarker = statePath(env, "triggersValid");
-  return locked(context, "triggers", async () => {
-    for (const list of LIST_NAMES) removeFile(statePath(env, "triggers", list));
+  const validMarker = statePath(env, "prefilterValid");
+  return withNamedLock(context, "triggers", async () => {
+    for (const list of LIST_NAMES) removeFile(statePath(env, "prefilterWordList", list));
     let collected: WordLists[] | undefined;
     // Write the marker before reading, so that a concurrent change is newer than the marker or
     // deletes it. Reading also deletes the marker when it refreshes a cache, hence the second
@@ -135,7 +138,7 @@ export function writeTriggers(context: Context): Promise<void> {
     for (const list of LIST_NAMES) {
       const words = new Set(collected.flatMap((lists) => lists[list] ?? []));
       writeAtomic(
-        statePath(env, "triggers", list),
+        statePath(env, "prefilterWordList", list),
         [...words].map((word) => `${word}\n`).join(""),
       );
     }

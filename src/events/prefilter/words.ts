@@ -3,7 +3,7 @@
  * guarantees that a payload which matches its argument contains at least one of the returned words.
  */
 import { longest } from "../../system/text.ts";
-import { fixedPart, tidy } from "../../text/globs.ts";
+import { literalPrefixOf, normaliseGlob } from "../../text/globs.ts";
 
 /** The fallback when there is no usable word: every JSON payload contains a double quote. */
 const MATCHES_EVERY_PAYLOAD = '"';
@@ -68,8 +68,8 @@ function inBothUnicodeForms(word: string): string[] {
  * symlinks.
  */
 export function wordsOfGlob(glob: string): string[] {
-  const fixedPrefix = fixedPart(glob);
-  const tails = literalTails(tidy(glob).slice(fixedPrefix.length));
+  const fixedPrefix = literalPrefixOf(glob);
+  const tails = literalTails(normaliseGlob(glob).slice(fixedPrefix.length));
   const shortest = Math.min(...tails.map(({ length }) => length));
   // Prefer the more selective part. A single folder, such as `src/`, matches more than an extension
   // does.

@@ -3,7 +3,7 @@
  * folding in entries one at a time, and its size is bounded however long the session is.
  */
 import type { CheckKind } from "../../text/commands/commands.ts";
-import type { EntryOf, Note, TitleSource, Todo } from "../../vault/sessions/session.ts";
+import type { EntryOf, SessionNote, TitleSource, Todo } from "../../vault/sessions/session.ts";
 
 /** A message that the digest keeps regardless of its age. A long text has its middle cut out. */
 export interface DigestMessage {
@@ -84,7 +84,7 @@ export interface RecentCall {
   unknownSince?: number;
 }
 
-export interface Digest extends Required<Note> {
+export interface Digest extends Required<SessionNote> {
   /** The session's first entry. */
   start: Partial<EntryOf<"session">>;
   branch?: string;

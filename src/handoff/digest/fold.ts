@@ -1,5 +1,5 @@
 /** Folds a session's entries into its digest, one at a time, without rereading earlier entries. */
-import { weigh } from "../../text/messages/classify.ts";
+import { classifyMessage } from "../../text/messages/classify.ts";
 import { sessionName } from "../../home/layout.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { clip, clipMiddle } from "../../system/text.ts";
@@ -33,7 +33,7 @@ function foldPlan(digest: Digest, plan: DigestMessage): void {
   const task = digest.tasks.at(-1);
   if (task) Object.assign(task, { plan: heading ?? task.plan, isTentative: undefined });
   else if (heading && digest.continues !== "plainly") {
-    startTask(digest, { ...plan, name: heading, terms: weigh(heading).terms });
+    startTask(digest, { ...plan, name: heading, terms: classifyMessage(heading).terms });
   }
 }
 
@@ -101,7 +101,7 @@ function foldTitle(digest: Digest, { text, by }: EntryOf<"title">): void {
     source === "person" ? 2 : source ? 0 : 1;
   const taskTerms = digest.tasks.flatMap(({ terms }) => terms);
   const isPlausible = by !== "guess" ||
-    weigh(text).terms.filter((term) => taskTerms.includes(term)).length > 1;
+    classifyMessage(text).terms.filter((term) => taskTerms.includes(term)).length > 1;
   if (isPlausible && (!digest.title || rank(by) >= rank(digest.title.by))) {
     digest.title = { text, by };
   }

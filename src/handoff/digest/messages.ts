@@ -3,9 +3,9 @@
  * task, whether the session continues an earlier one, and which messages are kept longest.
  * Classification never hides a message from the conversation.
  */
-import { ownWords } from "../../text/messages/own_words.ts";
+import { userWrittenText } from "../../text/messages/own_words.ts";
 import { proseOf, withoutEncodedData } from "../../text/messages/pasted.ts";
-import { type Substance, weigh } from "../../text/messages/classify.ts";
+import { classifyMessage, type MessageClassification } from "../../text/messages/classify.ts";
 import { clip, clipMiddle } from "../../system/text.ts";
 import type { EntryOf, Via } from "../../vault/sessions/session.ts";
 import {
@@ -64,28 +64,31 @@ export function startTask(digest: Digest, task: Task): void {
  */
 function replacesTask(
   { tasks, commits, uncommitted }: Digest,
-  { steers, asks, starts, turns, terms }: Substance,
+  { isCorrection, isQuestion, startsTask, changesTopic, terms }: MessageClassification,
   length: number,
 ): "now" | "if-edited" | undefined {
   if (tasks.at(-1)?.isTentative && uncommitted.length === 0) return "now";
-  if ((starts || turns) && !asks && terms.length >= 2) return "now";
+  if ((startsTask || changesTopic) && !isQuestion && terms.length >= 2) return "now";
   if (terms.length < 3) return undefined;
-  if (steers && length <= MAX_CORRECTION_CHARS) {
+  if (isCorrection && length <= MAX_CORRECTION_CHARS) {
     return commits.length > 0 && uncommitted.length === 0 ? "if-edited" : undefined;
   }
-  return asks || terms.length === 3 ? "if-edited" : "now";
+  return isQuestion || terms.length === 3 ? "if-edited" : "now";
 }
 
-function weightOf({ steers, asks }: Substance, via: Via | undefined): number {
-  if ((steers && !asks) || via === "refusal") return CORRECTION_WEIGHT;
-  return via === "queued" || via === "answer" || steers ? 2 : 1;
+function weightOf(
+  { isCorrection, isQuestion }: MessageClassification,
+  via: Via | undefined,
+): number {
+  if ((isCorrection && !isQuestion) || via === "refusal") return CORRECTION_WEIGHT;
+  return via === "queued" || via === "answer" || isCorrection ? 2 : 1;
 }
 
 /** Starts a task from the message if the message qualifies, and returns whether it did. */
 function foldTask(
   digest: Digest,
   task: Task,
-  classification: Substance,
+  classification: MessageClassification,
   via: Via | undefined,
 ): boolean {
   const current = digest.tasks.at(-1);
@@ -123,7 +126,7 @@ export function foldMessage(digest: Digest, entry: EntryOf<"user" | "skill" | "d
   const { id, at } = entry;
   const { via, question } = entry.type === "user" ? entry : {} as Partial<EntryOf<"user">>;
   // An earlier release stored hosts' wrapper text and pasted data along with the user's words.
-  const words = withoutEncodedData(ownWords(entry.text ?? ""));
+  const words = withoutEncodedData(userWrittenText(entry.text ?? ""));
   if (!words || via === "shell" || words.startsWith("<bash-input>")) return;
   const text = clipMiddle(
     question ? `${clip(question, 160)} → ${words}` : words,
@@ -140,11 +143,11 @@ export function foldMessage(digest: Digest, entry: EntryOf<"user" | "skill" | "d
   const plan = /^[^\n]{0,80}\bplan:\s*\n/i.test(words) ? planHeading(words) : undefined;
   const prose = clip(plan ? words : proseOf(words), MAX_TASK_NAME_BYTES);
   const isCommand = via === "command" || entry.type === "skill";
-  const classification = weigh(
+  const classification = classifyMessage(
     isCommand ? prose.replace(/^\S+/, (command) => command.replace(/\W/g, " ")) : prose,
   );
-  const isQuestion = classification.asks || ASKS_FOR_INFORMATION.test(prose) ||
-    (!classification.starts && /[?？]/.test(prose) && prose.length <= MAX_CORRECTION_CHARS);
+  const isQuestion = classification.isQuestion || ASKS_FOR_INFORMATION.test(prose) ||
+    (!classification.startsTask && /[?？]/.test(prose) && prose.length <= MAX_CORRECTION_CHARS);
   const isTentative = isQuestion || entry.type === "skill" || !prose || undefined;
   const name = prose || ONLY_PASTED;
   const task = {
@@ -155,7 +158,7 @@ export function foldMessage(digest: Digest, entry: EntryOf<"user" | "skill" | "d
     isTentative,
   };
   const isEmptySkill = entry.type === "skill" && classification.terms.length === 0 &&
-    !classification.starts;
+    !classification.startsTask;
   if (!isEmptySkill && foldTask(digest, task, classification, via)) digest.proposal = undefined;
   else if (
     entry.type !== "skill" && (classification.grade !== "filler" || question || via === "refusal")

@@ -10,7 +10,7 @@ import {
   reachableFrom,
   tipOf,
 } from "./history.ts";
-import type { DatedSubject, Trace, WorkFate } from "./report.ts";
+import type { DatedSubject, WorkFate, WorkTrace } from "./report.ts";
 
 const MAX_LISTED_COMMITS = 3;
 
@@ -82,7 +82,7 @@ function firstCommitContaining(
  */
 function findMerge(
   history: GitHistory,
-  trace: Trace,
+  trace: WorkTrace,
   branch: string,
   target: string,
 ): { at: number; id: string } | undefined {
@@ -126,7 +126,7 @@ function findMerge(
  */
 function mergeOf(
   history: GitHistory,
-  trace: Trace,
+  trace: WorkTrace,
   branch: string | undefined,
   current: string | undefined,
 ): { branch: string; into: string; at: number; id: string } | undefined {
@@ -164,7 +164,7 @@ function findReverts(commits: Commit[], subjects: string[], ids: string[]): Date
  */
 export function branchFate(
   history: GitHistory,
-  trace: Trace,
+  trace: WorkTrace,
   current: string | undefined,
 ): { fate: WorkFate; commitsOfEdits: Commit[] } {
   const { tips, reflog } = history;

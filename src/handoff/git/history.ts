@@ -1,6 +1,6 @@
 /** Reads the recent git history of the branches that sessions worked on, in a few git calls. */
 import { isoTime, MINUTE } from "../../system/time.ts";
-import type { Trace } from "./report.ts";
+import type { WorkTrace } from "./report.ts";
 import type { GitRunner } from "./tree.ts";
 
 export interface Commit {
@@ -170,7 +170,7 @@ export async function readHistory(
   runGit: GitRunner,
   top: string,
   current: string | undefined,
-  traces: Trace[],
+  traces: WorkTrace[],
 ): Promise<GitHistory | undefined> {
   const branches = [
     ...new Set(traces.flatMap((trace) => [trace.branch ?? [], trace.earlierBranch ?? []].flat())),

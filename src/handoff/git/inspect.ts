@@ -2,14 +2,14 @@
 import { dirname } from "pathe";
 import type { Context } from "../../home/context.ts";
 import type { Checkout } from "../../projects/checkout.ts";
-import { isPast, within } from "../../system/deadline.ts";
+import { deadlineIn, isPast } from "../../system/deadline.ts";
 import { attempt } from "../../system/errors.ts";
 import { listNames, modifiedAt, readText, statOf } from "../../system/files.ts";
-import { isRefusal, nulSeparated, tryGit } from "../../system/git.ts";
+import { isOwnershipRefusal, nulSeparated, tryGit } from "../../system/git.ts";
 import { resolvePath } from "../../system/paths.ts";
 import { branchFate } from "./branch_fate.ts";
 import { type Commit, readHistory } from "./history.ts";
-import type { GitReport, Trace, WorkFate } from "./report.ts";
+import type { GitReport, WorkFate, WorkTrace } from "./report.ts";
 import {
   EMPTY_VARIABLE,
   type FileChange,
@@ -43,7 +43,7 @@ function worktreesOf({ main }: Checkout, commonDir: string): string[] {
  * in a commit, because they may be on another machine.
  */
 function editsFate(
-  { uncommitted, began, at, ranCommands }: Trace,
+  { uncommitted, began, at, ranCommands }: WorkTrace,
   commits: Commit[],
   tree: { top: string; changes: FileChange[]; isUntouched: boolean } | undefined,
 ): WorkFate["edits"] {
@@ -71,7 +71,7 @@ function editsFate(
 export async function inspectGit(
   { env, isHook, deadline: callDeadline }: Context,
   checkout: Checkout | undefined,
-  traces: Trace[],
+  traces: WorkTrace[],
 ): Promise<GitReport | undefined> {
   if (!checkout || traces.length === 0) return undefined;
   const { top, commonDir, branch } = checkout;
@@ -79,7 +79,7 @@ export async function inspectGit(
   if (!commonDir) {
     return { fates: Object.fromEntries(traces.map(({ session }) => [session, { edits: "none" }])) };
   }
-  const deadline = within(
+  const deadline = deadlineIn(
     isHook ? GIT_TIMEOUT_MS.hook : GIT_TIMEOUT_MS.command,
     callDeadline - RESERVED_AFTER_GIT_MS,
   );
@@ -88,8 +88,9 @@ export async function inspectGit(
     const result = await tryGit(env, args, { cwd, deadline, variables: { [EMPTY_VARIABLE]: "" } });
     if (result?.ok) return nulSeparated(result);
     if (!result) problem ??= isPast(deadline) ? "git was too slow" : "git is not on the PATH";
-    else if (isRefusal(result)) problem ??= "git refuses a repository that another user owns";
-    else problem ??= `git failed: ${result.error.slice(0, 200)}`;
+    else if (isOwnershipRefusal(result)) {
+      problem ??= "git refuses a repository that another user owns";
+    } else problem ??= `git failed: ${result.error.slice(0, 200)}`;
     return undefined;
   };
   const otherWorktrees = new Set(

@@ -12,7 +12,7 @@ import type {
 } from "../standpoint_schema.ts";
 
 /** The facts about a piece of work that are needed to find its changes in the repository. */
-export interface Trace {
+export interface WorkTrace {
   session: string;
   branch?: string;
   /** Another branch that an earlier session of the work was on. */

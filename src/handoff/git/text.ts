@@ -1,11 +1,13 @@
 /** Formats a git report as lines for a model. The lines state facts and give no advice. */
 import { byteLength, count } from "../../system/text.ts";
-import { age, DAY } from "../../system/time.ts";
+import { DAY, formatAge } from "../../system/time.ts";
 import { oneLine } from "../../text/sanitise.ts";
 import type { GitReport, ListSample, TreeState, WorkFate } from "./report.ts";
 
 function ago(time: number, now: number): string {
-  return now - time < DAY ? age(time, now) : `${count(Math.floor((now - time) / DAY), "day")} ago`;
+  return now - time < DAY
+    ? formatAge(time, now)
+    : `${count(Math.floor((now - time) / DAY), "day")} ago`;
 }
 
 /** Joins as many items as fit in `bytes` (at least one), followed by "and N more". */

@@ -31,7 +31,7 @@ interface Line {
 
 /** Consecutive lines by one author. */
 export interface Block {
-  by: Author;
+  author: Author;
   id: string;
   /** A notice of several lines contributes only its first line. */
   lines: { text: string; id: string }[];
@@ -127,21 +127,23 @@ export function blocksOf(texts: string[]): Block[] {
       const end = ends[index];
       // An answer starts with an empty line, so text directly after a notice continues that notice.
       if (
-        end && last?.by === "aider" && !rawText.startsWith(">") &&
+        end && last?.author === "aider" && !rawText.startsWith(">") &&
         isMarkedAndPadded(texts[index - 1])
       ) {
         skipThroughIndex = end.index;
         continue;
       }
       const mayStartNotice = /^>(?: |$)/.test(rawText) &&
-        (last?.by !== "agent" || !texts[index - 1]);
-      if (mayStartNotice && end && (end.isCertain || last?.by !== "agent")) {
+        (last?.author !== "agent" || !texts[index - 1]);
+      if (mayStartNotice && end && (end.isCertain || last?.author !== "agent")) {
         [author, text, skipThroughIndex] = ["aider", rawText.slice(2), end.index];
-      } else if (author === "aider" && last?.by === "agent") [author, text] = ["agent", rawText];
+      } else if (author === "aider" && last?.author === "agent") {
+        [author, text] = ["agent", rawText];
+      }
     }
     const entry = { text: text.trimEnd(), id: `${run}.${indexInRun}` };
-    if (last?.by === author) last.lines.push(entry);
-    else blocks.push({ by: author, id: String(run), lines: [entry] });
+    if (last?.author === author) last.lines.push(entry);
+    else blocks.push({ author, id: String(run), lines: [entry] });
   }
   return blocks;
 }

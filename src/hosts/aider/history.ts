@@ -3,18 +3,18 @@
  * a timestamp only in each session's heading.
  */
 import { basename, dirname } from "pathe";
-import type { Span } from "../../home/capture_history.ts";
+import type { TimeRange } from "../../home/capture_history.ts";
 import { Failure } from "../../system/errors.ts";
 import { exists, modifiedAt, statOf } from "../../system/files.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { readLines } from "../../system/lines.ts";
 import { parseTime } from "../../system/time.ts";
-import type { Ending } from "../shared/transcripts/results.ts";
-import { type Turn, typedTurns } from "../shared/transcripts/turns.ts";
+import type { CommandEnding } from "../shared/transcripts/results.ts";
+import { type Turn, typedPromptTurns } from "../shared/transcripts/turns.ts";
 import { withoutEdits, withoutReasoning } from "./answers.ts";
 import { type Block, blocksOf } from "./blocks.ts";
-import { checkSize, commandTurn } from "../shared/history/turn_builders.ts";
-import type { Conversation, History } from "../shared/history/store.ts";
+import { checkSize, commandResultTurn } from "../shared/history/turn_builders.ts";
+import type { Conversation, HostHistory } from "../shared/history/store.ts";
 import { AIDER_HISTORY_FILE, aiderHistoryFiles } from "./history_files.ts";
 
 const SESSION_HEADING = /^# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\s*$/;
@@ -64,8 +64,13 @@ const textOf = ({ lines }: Block): string => lines.map(({ text }) => text).join(
 const editedFileIn = (notice: string): string | undefined =>
   /^Applied edit to (.+)/.exec(notice)?.[1];
 
-function commandAndResultTurns(id: string, name: string, command: string, ending?: Ending): Turn[] {
-  return [{ id, type: "tool", call: id, name, command }, commandTurn({ id }, id, "", ending)];
+function commandAndResultTurns(
+  id: string,
+  name: string,
+  command: string,
+  ending?: CommandEnding,
+): Turn[] {
+  return [{ id, type: "tool", call: id, name, command }, commandResultTurn({ id }, id, "", ending)];
 }
 
 /** Converts one of Aider's notices to turns, if it reports an edit, a command or a commit. */
@@ -86,12 +91,14 @@ function noticeTurns(line: string, id: string): Turn[] {
  * to the model if and only if the exit code is not 0, and a later prompt shows that the command has
  * ended.
  */
-function testEnding(nextBlocks: Block[]): Ending {
-  const next = nextBlocks.findIndex(({ by }) => by === "user");
+function testEnding(nextBlocks: Block[]): CommandEnding {
+  const next = nextBlocks.findIndex(({ author }) => author === "user");
   const between = nextBlocks.slice(0, next < 0 ? undefined : next).filter(textOf);
-  const notices = between.flatMap(({ by, lines }) => by === "aider" ? lines : []);
+  const notices = between.flatMap(({ author, lines }) => author === "aider" ? lines : []);
   const hasNotice = (pattern: RegExp): boolean => notices.some(({ text }) => pattern.test(text));
-  if (hasNotice(/^Added \d+ lines? of output/) || between.some(({ by }) => by === "agent")) {
+  if (
+    hasNotice(/^Added \d+ lines? of output/) || between.some(({ author }) => author === "agent")
+  ) {
     return { failed: true };
   }
   // Older releases log the output as one notice, so a single notice does not mean a failure.
@@ -112,7 +119,7 @@ function promptTurns(text: string, id: string, nextBlocks: Block[]): Turn[] {
   // Any other slash command controls Aider itself, and its arguments are only files or settings.
   return /^\/[\w-]+(?:\s|$)/.test(text) || GENERATED_PROMPT.test(text)
     ? []
-    : typedTurns(text, { id });
+    : typedPromptTurns(text, { id });
 }
 
 /**
@@ -121,7 +128,7 @@ function promptTurns(text: string, id: string, nextBlocks: Block[]): Turn[] {
  */
 function readSession(
   blocks: Block[],
-  { from: start, until }: Span,
+  { from: start, until }: TimeRange,
   timesOfPrompt: (line: string) => number[],
 ): Turn[] {
   const turns: Turn[] = [];
@@ -129,13 +136,13 @@ function readSession(
   let lastQuestion: string | undefined;
   let lastAnswer: string | undefined;
   let isPastBanner = false;
-  let timeBounds: Turn["written"];
+  let timeBounds: Turn["timeBounds"];
   for (const [index, block] of blocks.entries()) {
-    const { by, id, lines } = block;
+    const { author, id, lines } = block;
     const nextBlocks = blocks.slice(index + 1, index + 5);
     let text = textOf(block);
     let blockTurns: Turn[] = [];
-    if (by === "user") {
+    if (author === "user") {
       // In architect mode, the answer is logged again as the prompt of the model that edits.
       const isDuplicate = text === lastQuestion || text === lastAnswer;
       lastAnswer = undefined;
@@ -147,7 +154,7 @@ function readSession(
       timeBounds = typedAt ? undefined : { from: at, until };
       blockTurns = isDuplicate ? [] : promptTurns(text.replace(/^<blank>$/gm, ""), id, nextBlocks);
       isPastBanner = true;
-    } else if (by === "aider") {
+    } else if (author === "aider") {
       blockTurns = lines.flatMap((line) => noticeTurns(line.text, line.id));
     } else if (text && isPastBanner) {
       lastQuestion = undefined;
@@ -155,7 +162,7 @@ function readSession(
       const edited = new Set(nextBlocks[0]?.lines.flatMap((line) => editedFileIn(line.text) ?? []));
       blockTurns = [{ id, type: "agent", text: withoutEdits(lastAnswer, edited) }];
     }
-    for (const turn of blockTurns) turns.push({ ...turn, at, written: timeBounds });
+    for (const turn of blockTurns) turns.push({ ...turn, at, timeBounds });
   }
   return turns;
 }
@@ -202,12 +209,12 @@ function listSessions(path: string): Conversation[] {
   });
 }
 
-export const aiderHistory: History = {
-  inProject: true,
+export const aiderHistory: HostHistory = {
+  isInsideProject: true,
   stores: [{
     find: (env, projects) => aiderHistoryFiles(env, [...projects, env.home]).filter(exists),
-    pattern: /aider\.chat\.history\.md$/,
-    opening: /^\s*# aider chat started at \d/,
+    pathPattern: /aider\.chat\.history\.md$/,
+    firstBytesPattern: /^\s*# aider chat started at \d/,
     open: (path) => ({ conversations: listSessions(path) }),
   }],
 };

@@ -1,6 +1,6 @@
 /** Aider: what carryover installs for it, and which features it supports. */
 import { homeRelative } from "../../system/environment.ts";
-import { skip } from "../shared/install/artifact_builders.ts";
+import { skipChannel } from "../shared/install/artifact_builders.ts";
 import type { Host } from "../host.ts";
 import { aiderHooks } from "./hooks.ts";
 
@@ -11,7 +11,7 @@ export const aiderHost: Host = {
   mcp: { instructions: "no", roots: "no" },
   program: "aider",
   artifacts: ({ env, root, briefFile }) => [
-    !briefFile ? skip("brief", "a brief file belongs to one project: use --scope local") : {
+    !briefFile ? skipChannel("brief", "a brief file belongs to one project: use --scope local") : {
       channel: "brief",
       type: "item",
       path: `${root}/.aider.conf.yml`,
@@ -19,8 +19,8 @@ export const aiderHost: Host = {
       at: ["read"],
       value: homeRelative(env, briefFile),
     },
-    skip("hooks", "Aider has no hooks"),
-    skip("mcp", "Aider has no MCP client"),
-    skip("skills", "Aider has no skills"),
+    skipChannel("hooks", "Aider has no hooks"),
+    skipChannel("mcp", "Aider has no MCP client"),
+    skipChannel("skills", "Aider has no skills"),
   ],
 };

@@ -1,6 +1,11 @@
 /** Amp: what carryover installs for it, and which features it supports. */
-import { existing, xdgConfig } from "../shared/folders.ts";
-import { mcpEntry, ownFile, ruleBlock, skills } from "../shared/install/artifact_builders.ts";
+import { preferIfExists, xdgConfig } from "../shared/folders.ts";
+import {
+  mcpEntry,
+  ownedFile,
+  ruleBlock,
+  skillArtifacts,
+} from "../shared/install/artifact_builders.ts";
 import type { Host } from "../host.ts";
 import { ampHome, ampHooks } from "./hooks.ts";
 
@@ -8,16 +13,16 @@ export const ampHost: Host = {
   ...ampHooks,
   tier: "hook",
   evidence: { hooks: "docs", mcp: "docs", rules: "docs", skills: "docs" },
-  mcp: { instructions: "unknown", roots: "unknown", client: /^amp/i },
+  mcp: { instructions: "unknown", roots: "unknown", clientNamePattern: /^amp/i },
   program: "amp",
   artifacts(site) {
     const folder = site.local ? `${site.root}/.amp` : ampHome(site.env);
-    const settings = existing(`${folder}/settings.json`, `${folder}/settings.jsonc`);
+    const settings = preferIfExists(`${folder}/settings.json`, `${folder}/settings.jsonc`);
     return [
-      ownFile("hooks", `${folder}/plugins/carryover.ts`, { template: "amp-plugin" }),
+      ownedFile("hooks", `${folder}/plugins/carryover.ts`, { template: "amp-plugin" }),
       mcpEntry(settings, "jsonc", site.server, "amp.mcpServers"),
       ruleBlock(`${site.local ? site.root : folder}/AGENTS.md`),
-      ...skills(site, site.local ? undefined : `${xdgConfig(site.env)}/agents/skills`),
+      ...skillArtifacts(site, site.local ? undefined : `${xdgConfig(site.env)}/agents/skills`),
     ];
   },
 };

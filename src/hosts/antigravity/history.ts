@@ -5,10 +5,16 @@
 import { dirname, isAbsolute } from "pathe";
 import { pathFromUri } from "../../system/environment.ts";
 import { readState, stampOf, statOf } from "../../system/files.ts";
-import { asFields, asText, type Fields, firstText, parseShallow } from "../../system/json.ts";
+import {
+  asFields,
+  asText,
+  type Fields,
+  firstText,
+  parseJsonWithDepthLimit,
+} from "../../system/json.ts";
 import { readLines } from "../../system/lines.ts";
-import { openingText, repositoryOf } from "../shared/history/turn_builders.ts";
-import type { History } from "../shared/history/store.ts";
+import { readFileStart, repositoryOf } from "../shared/history/turn_builders.ts";
+import type { HostHistory } from "../shared/history/store.ts";
 
 let cached: { key: string; folders: Map<string, string> } | undefined;
 
@@ -21,7 +27,7 @@ function foldersFromPromptLog(path: string): Map<string, string> {
   if (cached?.key === key) return cached.folders;
   const folders = new Map<string, string>();
   for (const { text = "" } of statOf(path)?.isFile ? readLines(path, 0) : []) {
-    const { conversationId, workspace, display } = asFields(parseShallow(text));
+    const { conversationId, workspace, display } = asFields(parseJsonWithDepthLimit(text));
     const folder = firstText(workspace);
     // A conversation's first prompt has no id yet, so it is keyed by its text. The text identifies
     // a folder only if it was never typed in another folder.
@@ -42,15 +48,15 @@ function foldersOf(path: string, session: string): string[] {
   const lastSessionByFolder = dataFolder
     ? readState<Fields>(`${dataFolder}/cache/last_conversations.json`)
     : undefined;
-  const transcriptStart = openingText(path);
+  const transcriptStart = readFileStart(path);
   const firstMessage = asText(
-    asFields(parseShallow(transcriptStart.split("\n", 1)[0] ?? "")).content,
+    asFields(parseJsonWithDepthLimit(transcriptStart.split("\n", 1)[0] ?? "")).content,
   );
   const request = /<USER_REQUEST>([^]*)<\/USER_REQUEST>/.exec(firstMessage)?.[1]?.trim();
   const argumentIn = (pattern: RegExp): string | undefined => {
-    const argument = parseShallow(pattern.exec(transcriptStart)?.[1] ?? "");
+    const argument = parseJsonWithDepthLimit(pattern.exec(transcriptStart)?.[1] ?? "");
     // In the shortened transcript each argument is encoded twice.
-    const text = firstText(parseShallow(asText(argument)), argument);
+    const text = firstText(parseJsonWithDepthLimit(asText(argument)), argument);
     return text && isAbsolute(pathFromUri(text)) ? pathFromUri(text) : undefined;
   };
   const folder = firstText(
@@ -63,4 +69,4 @@ function foldersOf(path: string, session: string): string[] {
   return repositoryOf(dirname(argumentIn(/"TargetFile":\s*("(?:[^"\\]|\\.)*")/) ?? ""));
 }
 
-export const antigravityHistory: History = { foldersOf };
+export const antigravityHistory: HostHistory = { foldersOf };

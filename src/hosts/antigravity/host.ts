@@ -4,13 +4,13 @@ import type { Artifact } from "../shared/install/artifact.ts";
 import type { Host, Site } from "../host.ts";
 import {
   mcpEntry,
-  ownFile,
+  ownedFile,
   ruleFile,
   SERVER_NAME,
-  skills,
+  skillArtifacts,
 } from "../shared/install/artifact_builders.ts";
 import { hookMap } from "../shared/install/hook_registration.ts";
-import { handlersIn, voidedBy } from "../shared/install/invalid_settings.ts";
+import { handlersIn, ignoredFileBlockers } from "../shared/install/invalid_settings.ts";
 import { antigravityHooks } from "./hooks.ts";
 
 const configFolder = ({ local, root }: Site): string =>
@@ -37,19 +37,21 @@ function artifacts(site: Site): Artifact[] {
       },
       mcpEntry(`${folder}/mcp_config.json`, "jsonc", site.server),
       rule,
-      ...skills(site),
+      ...skillArtifacts(site),
     ];
   }
   return [
     // The host ignores a plugin folder without a manifest, so every channel installs the manifest.
     ...(["hooks", "mcp", "skills"] as const)
-      .map((channel) => ownFile(channel, `${folder}/plugin.json`, { json: { name: SERVER_NAME } })),
-    ownFile("hooks", `${folder}/hooks.json`, { json: { [SERVER_NAME]: hooks } }),
-    ownFile("mcp", `${folder}/mcp_config.json`, {
+      .map((channel) =>
+        ownedFile(channel, `${folder}/plugin.json`, { json: { name: SERVER_NAME } })
+      ),
+    ownedFile("hooks", `${folder}/hooks.json`, { json: { [SERVER_NAME]: hooks } }),
+    ownedFile("mcp", `${folder}/mcp_config.json`, {
       json: { mcpServers: { [SERVER_NAME]: site.server } },
     }),
     rule,
-    ...skills(site, `${folder}/skills`),
+    ...skillArtifacts(site, `${folder}/skills`),
   ];
 }
 
@@ -57,12 +59,12 @@ export const antigravityHost: Host = {
   ...antigravityHooks,
   tier: "hook",
   evidence: { hooks: "docs", mcp: "docs", rules: "docs", skills: "docs" },
-  mcp: { instructions: "unknown", roots: "unknown", client: /^antigravity/ },
+  mcp: { instructions: "unknown", roots: "unknown", clientNamePattern: /^antigravity/ },
   program: "agy",
   artifacts,
-  voids(site, read) {
+  configErrors(site, read) {
     const path = `${configFolder(site)}/hooks.json`;
-    return voidedBy(
+    return ignoredFileBlockers(
       path,
       Object.entries(read(path, "json")).flatMap(([name, events]) =>
         !isFields(events)

@@ -13,15 +13,15 @@ import {
   parseJson,
 } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
-import { endedJob, keepNote, startedJob, takeNote } from "../shared/transcripts/jobs.ts";
+import { jobEndTurns, recordJobStart, saveNote, takeNote } from "../shared/transcripts/jobs.ts";
 import {
-  byExitCode,
   cancelledCall,
-  type Ending,
-  ranCommand,
+  type CommandEnding,
+  endingFromExitCode,
+  shellCommandResult,
   toolResult,
 } from "../shared/transcripts/results.ts";
-import { filesIn, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
+import { filesIn, type Transcripts, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import {
   type IdAndTime,
@@ -44,7 +44,7 @@ const IN_BACKGROUND =
 const withoutTimestamps = (text: string): string =>
   text.replace(/^(?:(?:Created|Completed) At: .*\n)*/, "").trimStart();
 
-function endingIn(text: string): Ending | undefined {
+function endingIn(text: string): CommandEnding | undefined {
   const [match, succeeded, code] = COMMAND_ENDED.exec(text) ?? [];
   return match ? { code: succeeded ? 0 : code } : undefined;
 }
@@ -61,7 +61,7 @@ function decodeArguments(args: unknown): Fields {
 function readResponse(step: Fields, idAndTime: IdAndTime, state: Fields): Turn[] {
   const calls = asList(step.tool_calls).map(asFields).map(({ name, args }, index) => {
     const [call, input] = [`${idAndTime.id}.${index}`, decodeArguments(args)];
-    if (name === "command_status") keepNote(state, `poll ${call}`, asText(input.CommandId));
+    if (name === "command_status") saveNote(state, `poll ${call}`, asText(input.CommandId));
     return toolCall(call, name, input);
   });
   state.commands = calls.filter(({ command }) => command).map(({ call }) => call);
@@ -78,10 +78,10 @@ function readResponse(step: Fields, idAndTime: IdAndTime, state: Fields): Turn[]
 function readNotices(text: string, idAndTime: IdAndTime, state: Fields): Turn[] {
   return text.split(/(?:^|content=)Task (?:id )?"/m).slice(1).flatMap((notice) => {
     const [, task, rest = ""] = /^([^"\n]+)" ([^]*)/.exec(notice) ?? [];
-    if (/^(?:was )?cancel/.test(rest)) return endedJob(state, task, idAndTime, "killed");
+    if (/^(?:was )?cancel/.test(rest)) return jobEndTurns(state, task, idAndTime, "killed");
     const output = rest.replace(/^finished with result:\s*/, "");
     const ending = endingIn(output);
-    return ending ? endedJob(state, task, idAndTime, ending, output) : [];
+    return ending ? jobEndTurns(state, task, idAndTime, ending, output) : [];
   });
 }
 
@@ -92,16 +92,20 @@ function readCommand(
   state: Fields,
 ): ToolResult {
   const [, task] = IN_BACKGROUND.exec(output) ?? [];
-  if (task || status === "RUNNING") return startedJob(state, task, call);
+  if (task || status === "RUNNING") return recordJobStart(state, task, call);
   const code = exit_code ?? endingIn(output)?.code;
-  return ranCommand(call, output, status === "ERROR" ? { code, failed: true } : byExitCode(code));
+  return shellCommandResult(
+    call,
+    output,
+    status === "ERROR" ? { code, failed: true } : endingFromExitCode(code),
+  );
 }
 
 /** Returns a background command's result, if this `command_status` call saw the command finish. */
 function readPoll(call: string, output: string, idAndTime: IdAndTime, state: Fields): Turn[] {
   const job = takeNote(state, `poll ${call}`);
   return job && output.startsWith("Status: DONE")
-    ? endedJob(state, job, idAndTime, {}, output)
+    ? jobEndTurns(state, job, idAndTime, {}, output)
     : [];
 }
 
@@ -139,7 +143,7 @@ function readCheckpoint(text: string, idAndTime: IdAndTime): Turn[] {
   return [{ type: "compacted" }, { ...idAndTime, type: "summary", text: summary }, ...title];
 }
 
-function readAntigravityStep(step: Fields, state: Fields): Reading {
+function readAntigravityStep(step: Fields, state: Fields): TurnsOrUnknown {
   if (typeof step.step_index !== "number" || typeof step.type !== "string") return undefined;
   const idAndTime = {
     id: asText(step.step_index),
@@ -171,6 +175,6 @@ export const transcripts: Transcripts = {
         .map(preferFullTranscript),
     ),
   ],
-  describe: (path) => ({ session: /\/brain\/([^/]+)\//.exec(path)?.[1] }),
+  factsFromPath: (path) => ({ session: /\/brain\/([^/]+)\//.exec(path)?.[1] }),
   read: readAntigravityStep,
 };

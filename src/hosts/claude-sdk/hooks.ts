@@ -6,5 +6,9 @@ export const claudeSdkHooks: HookHost = {
   id: "claude-sdk",
   name: "Claude Agent SDK",
   folders: () => [],
-  dialect: { injects: ["session-start", "prompt"], reply: commonReply, cap: 10_000 },
+  dialect: {
+    contextEvents: ["session-start", "prompt"],
+    reply: commonReply,
+    maxContextBytes: 10_000,
+  },
 };

@@ -5,7 +5,7 @@ import { claudeSdkHooks } from "./hooks.ts";
 export const claudeSdkHost: Host = {
   ...claudeSdkHooks,
   tier: "manual",
-  tested: "0.3.358",
+  testedVersion: "0.3.358",
   evidence: { hooks: "wire", mcp: "wire" },
   mcp: { instructions: "yes", roots: "yes" },
   artifacts: () => [{
@@ -15,7 +15,7 @@ export const claudeSdkHost: Host = {
       "SDK programs load what is installed for claude; one that sets settingSources: [] needs a snippet",
     paste: { template: "sdk-snippet" },
   }],
-  steps: {
+  manualSteps: {
     hooks:
       "Install for claude, or paste the printed snippet into a program that loads no settings.",
   },

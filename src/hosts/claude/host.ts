@@ -5,26 +5,26 @@ import { attempt } from "../../system/errors.ts";
 import { listNames, readText } from "../../system/files.ts";
 import { asFields } from "../../system/json.ts";
 import type { Artifact } from "../shared/install/artifact.ts";
-import type { Gate, Host, ReadConfig, Site } from "../host.ts";
+import type { HookBlocker, Host, ReadConfig, Site } from "../host.ts";
 import { buildClaudeSession } from "./native_session.ts";
-import { inFolder, movable } from "../shared/folders.ts";
+import { folderFromVariable, pathsInFolder } from "../shared/folders.ts";
 import {
   mcpEntry,
   ruleBlock,
   ruleFile,
   SERVER_NAME,
   sharedMcpEntry,
-  skills,
+  skillArtifacts,
 } from "../shared/install/artifact_builders.ts";
-import { AFTER_FAILURE, commonNames } from "../shared/hooks/event_names.ts";
-import { sharedHooks } from "../shared/install/hook_registration.ts";
+import { commonEventNames, TOOL_FAILURE_EVENT } from "../shared/hooks/event_names.ts";
+import { hooksInSharedFile } from "../shared/install/hook_registration.ts";
 import {
   allowsOnlyPluginHooks,
-  offInLayers,
+  blockersForStartFolders,
+  blockersInLayers,
   systemFolder,
-  whereverStarted,
 } from "../shared/install/hook_switches.ts";
-import { voidedBy, wrongTypeErrors } from "../shared/install/invalid_settings.ts";
+import { ignoredFileBlockers, wrongTypeErrors } from "../shared/install/invalid_settings.ts";
 import { claudeHome, claudeHooks } from "./hooks.ts";
 
 const configFolder = (site: Site): string =>
@@ -32,7 +32,7 @@ const configFolder = (site: Site): string =>
 /** Returns the user's settings files. A later file overrides an earlier one. */
 const settingsFiles = (site: Site): string[] => [
   `${claudeHome(site.env)}/settings.json`,
-  ...inFolder(configFolder(site), "settings.json", "settings.local.json"),
+  ...pathsInFolder(configFolder(site), "settings.json", "settings.local.json"),
 ];
 
 /** PowerShell is the shell on Windows without Git Bash, and an option elsewhere. */
@@ -65,19 +65,19 @@ function managedFiles(env: Environment): string[] {
   const names = attempt(() => listNames(dropIns, ".json")) ?? [];
   return [
     `${managedFolder}/managed-settings.json`,
-    ...inFolder(dropIns, ...names.filter((name) => !name.startsWith(".")).sort()),
+    ...pathsInFolder(dropIns, ...names.filter((name) => !name.startsWith(".")).sort()),
   ];
 }
 
-function findHookBlockers(site: Site, read: ReadConfig): Gate[] {
+function findHookBlockers(site: Site, read: ReadConfig): HookBlocker[] {
   const { env } = site;
   const managed = managedFiles(env);
   const hasPlugin = (paths: string[]): boolean =>
     paths.flatMap((path) => Object.entries(asFields(read(path, "json").enabledPlugins)))
       .some(([name, isOn]) => name.startsWith(`${SERVER_NAME}@`) && isOn === true);
-  const policyBlockers = (key: string, isOff = (value: unknown) => value): Gate[] =>
-    offInLayers(managed, key, (path) => isOff(read(path, "json")[key]));
-  const disabled = whereverStarted(site, (start) => {
+  const policyBlockers = (key: string, isOff = (value: unknown) => value): HookBlocker[] =>
+    blockersInLayers(managed, key, (path) => isOff(read(path, "json")[key]));
+  const disabled = blockersForStartFolders(site, (start) => {
     const sharedFile = `${start}/.claude/settings.json`;
     const validFiles = [
       `${claudeHome(env)}/settings.json`,
@@ -86,7 +86,7 @@ function findHookBlockers(site: Site, read: ReadConfig): Gate[] {
       // The main checkout's local settings also apply in every subfolder and worktree.
       `${findCheckout(env, start).main}/.claude/settings.local.json`,
     ].filter((path) => wrongTypeErrors(read(path, "json"), SETTING_TYPES).length === 0);
-    return offInLayers([...validFiles, ...managed], "disableAllHooks", (path) => {
+    return blockersInLayers([...validFiles, ...managed], "disableAllHooks", (path) => {
       const isOff = read(path, "json").disableAllHooks;
       // A project's shared settings cannot enable hooks that the user has disabled.
       return path === sharedFile ? isOff || undefined : isOff;
@@ -106,8 +106,8 @@ function findHookBlockers(site: Site, read: ReadConfig): Gate[] {
  * gets its own file unless a CLAUDE.md already exists.
  */
 function ruleArtifact(site: Site): Artifact {
-  const [claudeMd = "", agentsMd = ""] = inFolder(site.root, "CLAUDE.md", "AGENTS.md");
-  if (!site.local || !site.isUsers(claudeMd)) {
+  const [claudeMd = "", agentsMd = ""] = pathsInFolder(site.root, "CLAUDE.md", "AGENTS.md");
+  if (!site.local || !site.hasUserContent(claudeMd)) {
     return ruleFile(`${configFolder(site)}/rules/carryover.md`);
   }
   const importsAgentsMd = /^@(?:\.\/)?AGENTS\.md\s*$/m.test(
@@ -119,25 +119,25 @@ function ruleArtifact(site: Site): Artifact {
 export const claudeHost: Host = {
   ...claudeHooks,
   tier: "hook",
-  tested: "2.1.358",
+  testedVersion: "2.1.358",
   evidence: { hooks: "wire", mcp: "wire", rules: "wire", skills: "wire" },
   mcp: {
     instructions: "yes",
     roots: "yes",
-    client: /^claude-code/,
+    clientNamePattern: /^claude-code/,
     sessionVariable: "CLAUDE_CODE_SESSION_ID",
   },
   program: "claude",
-  withPrompt: (prompt) => ["claude", prompt],
+  commandWithPrompt: (prompt) => ["claude", prompt],
   nativeSession: {
-    file: (env, copy) => buildClaudeSession(claudeHome(env), copy),
-    command: (id, prompt) => ["claude", "--resume", id, prompt],
+    buildFile: (env, copy) => buildClaudeSession(claudeHome(env), copy),
+    resumeCommand: (id, prompt) => ["claude", "--resume", id, prompt],
   },
   artifacts: (site) => [
     // SessionStart has no matcher, so that it also fires after compact, clear and fork.
-    ...sharedHooks(site, {
+    ...hooksInSharedFile(site, {
       host: "claude",
-      events: commonNames(
+      events: commonEventNames(
         "session-start",
         "subagent-start",
         "prompt",
@@ -147,28 +147,28 @@ export const claudeHost: Host = {
         "pre-compact",
         "session-end",
       ),
-      also: { "post-tool": AFTER_FAILURE },
+      extraEvents: { "post-tool": TOOL_FAILURE_EVENT },
       matchers: { "pre-tool": "Edit|Write|MultiEdit|NotebookEdit", "post-tool": SHELL_TOOLS },
-      beforeCommands: SHELL_TOOLS,
+      shellToolMatcher: SHELL_TOOLS,
     }, `${configFolder(site)}/settings.json`),
     site.local ? sharedMcpEntry(site) : mcpEntry(
-      `${movable(site.env, "CLAUDE_CONFIG_DIR", "")}/.claude.json`,
+      `${folderFromVariable(site.env, "CLAUDE_CONFIG_DIR", "")}/.claude.json`,
       "json",
       { type: "stdio", ...site.server },
     ),
     ruleArtifact(site),
-    ...skills(site, `${configFolder(site)}/skills`),
+    ...skillArtifacts(site, `${configFolder(site)}/skills`),
   ],
-  steps: {
+  manualSteps: {
     mcp:
       "Allow the carryover tools when Claude Code asks, or add the permission rule mcp__carryover.",
   },
-  voids(site, read) {
+  configErrors(site, read) {
     const path = `${configFolder(site)}/settings.json`;
-    return voidedBy(path, wrongTypeErrors(read(path, "json"), SETTING_TYPES));
+    return ignoredFileBlockers(path, wrongTypeErrors(read(path, "json"), SETTING_TYPES));
   },
-  gates: findHookBlockers,
-  extension: {
+  hookBlockers: findHookBlockers,
+  memoryExtension: {
     root: claudeHome,
     template: "rule",
     skillsFolder: true,
@@ -177,7 +177,7 @@ export const claudeHost: Host = {
   marketplace: {
     manifestFolder: ".claude-plugin",
     listsBothServers: true,
-    enabled(site, read) {
+    enabledPlugins(site, read) {
       const enabledByName = new Map(
         settingsFiles(site).flatMap((path) =>
           Object.entries(asFields(read(path, "json").enabledPlugins))
@@ -185,6 +185,6 @@ export const claudeHost: Host = {
       );
       return [...enabledByName.keys()].filter((name) => enabledByName.get(name) === true);
     },
-    removal: "claude plugin uninstall",
+    removeCommand: "claude plugin uninstall",
   },
 };

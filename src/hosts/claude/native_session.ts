@@ -26,7 +26,7 @@ function folderName(cwd: string): string {
 export function buildClaudeSession(
   home: string,
   { copyOf, messages, cwd, branch }: SessionCopy,
-): ReturnType<NativeSession["file"]> {
+): ReturnType<NativeSession["buildFile"]> {
   const id = crypto.randomUUID();
   const uuids = messages.map(() => crypto.randomUUID());
   const records = messages.map(({ role, text, at }, index) => ({

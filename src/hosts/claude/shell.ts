@@ -4,7 +4,12 @@
  */
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
-import { byExitCode, type Ending, ranCommand, toolResult } from "../shared/transcripts/results.ts";
+import {
+  type CommandEnding,
+  endingFromExitCode,
+  shellCommandResult,
+  toolResult,
+} from "../shared/transcripts/results.ts";
 import {
   isBeingPolled,
   recordBackgroundShell,
@@ -30,13 +35,13 @@ function backgroundTask(text: string, details: Fields): string | undefined {
 }
 
 /** Reads how a command's own call ended. Used for both transcripts and hook payloads. */
-export function claudeEnding(failed: boolean, text: string, details: Fields): Ending {
+export function claudeEnding(failed: boolean, text: string, details: Fields): CommandEnding {
   if (failed) {
     return { failed, code: /^Exit code (-?\d+)/.exec(text)?.[1], unfinished: TIMED_OUT.test(text) };
   }
   // Claude Code treats exit code 1 as a success if the command line ends in `grep` or `diff`, even
   // when an earlier step failed. The outcome is therefore unknown.
-  if (details.returnCodeInterpretation) return byExitCode(undefined);
+  if (details.returnCodeInterpretation) return endingFromExitCode(undefined);
   return { endedWell: true, unfinished: !!(details.interrupted || backgroundTask(text, details)) };
 }
 
@@ -62,7 +67,7 @@ const textInTag = (text: string, tag: string): string | undefined =>
   new RegExp(`<${tag}>([^<]*)</${tag}>`).exec(text)?.[1];
 
 /** Converts a background task's status and exit code to a command ending. */
-function endingOf(status: unknown, code: unknown): Ending | "killed" {
+function endingOf(status: unknown, code: unknown): CommandEnding | "killed" {
   if (status === "killed" || status === "stopped") return "killed";
   if (status === "failed") return { code, failed: true };
   return status === "completed" ? { code, endedWell: true } : { unfinished: true };
@@ -89,8 +94,10 @@ export function readClaudeResult(state: Fields, block: Fields, details: Fields):
     const task = failed ? undefined : backgroundTask(text, details);
     if (task) recordBackgroundShell(state, task, call);
     // The text is only the host's message. A later poll returns the output from the beginning.
-    if (task || (role === "start" && !failed)) return [ranCommand(call, "", { unfinished: true })];
-    return [ranCommand(call, text, claudeEnding(failed, text, details))];
+    if (task || (role === "start" && !failed)) {
+      return [shellCommandResult(call, "", { unfinished: true })];
+    }
+    return [shellCommandResult(call, text, claudeEnding(failed, text, details))];
   }
   const callResult = toolResult(call, !failed, text);
   if (failed || !shell) return [callResult];

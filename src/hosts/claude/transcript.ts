@@ -1,17 +1,22 @@
 /** Reads Claude Code's transcripts, which hold one JSON record per line. */
-import { ownWords } from "../../text/messages/own_words.ts";
+import { userWrittenText } from "../../text/messages/own_words.ts";
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { withoutElements } from "../../text/sanitise.ts";
-import { readMessage, textOf } from "../shared/transcripts/blocks.ts";
+import { readBlockMessage, textOf } from "../shared/transcripts/blocks.ts";
 import { readClaudeNotices, readClaudeResult, recordClaudeCall } from "./shell.ts";
 import {
   filesIn,
-  type Reading,
   type Transcripts,
+  type TurnsOrUnknown,
   withResumesTurn,
 } from "../shared/transcripts/source.ts";
-import { type IdAndTime, promptTurns, type Turn, typedTurns } from "../shared/transcripts/turns.ts";
+import {
+  type IdAndTime,
+  promptTurns,
+  type Turn,
+  typedPromptTurns,
+} from "../shared/transcripts/turns.ts";
 import { basename } from "pathe";
 import { claudeHome } from "./hooks.ts";
 
@@ -32,7 +37,10 @@ function readTaggedCommand(text: string, idAndTime: IdAndTime): Turn[] | undefin
     return [{ ...idAndTime, type: "user", text: `!${textInTag(tag, text) ?? ""}`, via: "shell" }];
   }
   const name = `/${textInTag("command-name", text)?.replace(/^\//, "") ?? ""}`;
-  const commandTurns = typedTurns(`${name} ${textInTag("command-args", text) ?? ""}`, idAndTime);
+  const commandTurns = typedPromptTurns(
+    `${name} ${textInTag("command-args", text) ?? ""}`,
+    idAndTime,
+  );
   // A skill's record starts with `<command-message>`, and a built-in command's with
   // `<command-name>`.
   return commandTurns.length > 0 || tag === "command-name"
@@ -85,7 +93,7 @@ function readTitleOrQueuedPrompt(record: Fields, idAndTime: IdAndTime): Turn[] |
 export const COPY_FIELD = "carryoverCopyOf";
 
 /** Converts one record to turns, preceded by the results of background commands that it reports. */
-export function readClaudeRecord(record: Fields, state: Fields): Reading {
+export function readClaudeRecord(record: Fields, state: Fields): TurnsOrUnknown {
   if (record[COPY_FIELD]) {
     state.copyOf = record[COPY_FIELD];
     return [];
@@ -100,10 +108,10 @@ export function readClaudeRecord(record: Fields, state: Fields): Reading {
 /**
  * Reads a message's content blocks, and records its shell calls for matching with later results.
  */
-function readBlocks(record: Fields, state: Fields, idAndTime: IdAndTime): Reading {
+function readBlocks(record: Fields, state: Fields, idAndTime: IdAndTime): TurnsOrUnknown {
   const { role = record.type, content } = asFields(record.message);
   const details = asFields(record.toolUseResult);
-  const turns = readMessage(
+  const turns = readBlockMessage(
     role,
     content,
     idAndTime,
@@ -119,7 +127,7 @@ function readBlocks(record: Fields, state: Fields, idAndTime: IdAndTime): Readin
 }
 
 /** Reads a record that belongs to this session, and was not copied by `resume --whole`. */
-function readOriginalRecord(record: Fields, state: Fields, idAndTime: IdAndTime): Reading {
+function readOriginalRecord(record: Fields, state: Fields, idAndTime: IdAndTime): TurnsOrUnknown {
   const { type } = record;
   if (type !== "user" && type !== "assistant") {
     const titleOrPrompt = readTitleOrQueuedPrompt(record, idAndTime);
@@ -149,7 +157,7 @@ function readOriginalRecord(record: Fields, state: Fields, idAndTime: IdAndTime)
   const isTagged = text.includes("</command-") || text.includes("</bash-input>");
   const turns = record.isCompactSummary
     ? [{ ...idAndTime, type: "summary" as const, text: summaryIn(text) }]
-    : isTagged && readTaggedCommand(ownWords(text), idAndTime) ||
+    : isTagged && readTaggedCommand(userWrittenText(text), idAndTime) ||
       readBlocks(record, state, idAndTime);
   // `/rewind` writes no record. The next prompt just has the same parent as the first undone
   // prompt.
@@ -174,7 +182,7 @@ function readOriginalRecord(record: Fields, state: Fields, idAndTime: IdAndTime)
 export const transcripts: Transcripts = {
   form: "lines",
   find: (env) => filesIn(`${claudeHome(env)}/projects`, /\.jsonl$/),
-  describe: (path) => ({ session: basename(path, ".jsonl") }),
+  factsFromPath: (path) => ({ session: basename(path, ".jsonl") }),
   read: readClaudeRecord,
-  forks: true,
+  forksCopyTurns: true,
 };

@@ -1,5 +1,5 @@
 /** Reads the messages of Cline's editor extension, and of Roo Code, which is a fork of it. */
-import { ownWords } from "../../text/messages/own_words.ts";
+import { userWrittenText } from "../../text/messages/own_words.ts";
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
@@ -10,9 +10,14 @@ import {
   userTextIn,
   withoutInstructions,
 } from "./extension_prompts.ts";
-import type { Reading } from "../shared/transcripts/source.ts";
+import type { TurnsOrUnknown } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
-import { type IdAndTime, promptTurns, type Turn, typedTurns } from "../shared/transcripts/turns.ts";
+import {
+  type IdAndTime,
+  promptTurns,
+  type Turn,
+  typedPromptTurns,
+} from "../shared/transcripts/turns.ts";
 import { isOnlyApproval, type PendingCall, resultTurns } from "./extension_results.ts";
 
 /**
@@ -120,7 +125,9 @@ function readUserMessage(
     const text = textAt(index);
     const [heading = "", name] = RESULT_HEADING.exec(text) ?? [];
     if (block.type !== "tool_result" && !heading) {
-      turns.push(...typedTurns(userTextIn(text), { ...idAndTime, id: `${idAndTime.id}.${index}` }));
+      turns.push(
+        ...typedPromptTurns(userTextIn(text), { ...idAndTime, id: `${idAndTime.id}.${index}` }),
+      );
       continue;
     }
     // The result of an XML call starts with a heading, and its body is usually in the next block.
@@ -137,7 +144,7 @@ function readUserMessage(
 }
 
 /** Returns a function that reads one task's messages, which must come in order. */
-export function taskReader(): (message: Fields) => Reading {
+export function taskReader(): (message: Fields) => TurnsOrUnknown {
   const pendingCalls: PendingCall[] = [];
   let index = -1;
   return (message) => {
@@ -151,7 +158,9 @@ export function taskReader(): (message: Fields) => Reading {
     const blocks = typeof content === "string"
       ? [{ type: "text", text: content }]
       : asList(content).map(asFields);
-    if (isSummary) return [{ ...idAndTime, type: "summary", text: ownWords(textOf(blocks)) }];
+    if (isSummary) {
+      return [{ ...idAndTime, type: "summary", text: userWrittenText(textOf(blocks)) }];
+    }
     if (role === "assistant") return readAnswer(blocks, idAndTime, pendingCalls);
     const turns = readUserMessage(blocks, idAndTime, pendingCalls);
     // The first message is the user's prompt even if it starts with a slash command or has no tag.

@@ -2,8 +2,8 @@
  * Extracts what the user typed from the blocks that Cline's editor extension and Roo Code send a
  * model.
  */
-import { ownWords } from "../../text/messages/own_words.ts";
-import { asFields, firstText, parseShallow } from "../../system/json.ts";
+import { userWrittenText } from "../../text/messages/own_words.ts";
+import { asFields, firstText, parseJsonWithDepthLimit } from "../../system/json.ts";
 
 /**
  * Matches the heading of a tool result and captures the tool's name: `[read_file for 'a'] Result:`.
@@ -29,7 +29,7 @@ const APPROVAL_OR_DENIAL =
 const FOLLOW_UP = /^The user has provided feedback on the results[^]*/m;
 
 const cleanUserText = (words = ""): string =>
-  ownWords(words.replace(/ \(see below for [\w ]+\)/g, ""));
+  userWrittenText(words.replace(/ \(see below for [\w ]+\)/g, ""));
 
 export function textBetweenTags(text: string, tag: string): string | undefined {
   const start = text.indexOf(`<${tag}>`);
@@ -59,7 +59,9 @@ function userTextDuringCommand(text: string): string {
 export function userTextIn(text: string): string {
   if (text.startsWith('{"status"')) {
     // Roo writes the tool's result below this line.
-    return cleanUserText(firstText(asFields(parseShallow(text.split("\n", 1)[0] ?? "")).feedback));
+    return cleanUserText(
+      firstText(asFields(parseJsonWithDepthLimit(text.split("\n", 1)[0] ?? "")).feedback),
+    );
   }
   if (text.startsWith("Command is still running")) return userTextDuringCommand(text);
   return USER_TEXT_PREFIX.test(text) ? firstElement(text) : "";

@@ -3,8 +3,8 @@
  * text.
  */
 import { ANSWER_TOOLS, userTextInResult } from "./extension_prompts.ts";
-import { type IdAndTime, type Turn, typedTurns } from "../shared/transcripts/turns.ts";
-import { cancelledTurn, commandTurn, resultTurn } from "../shared/history/turn_builders.ts";
+import { type IdAndTime, type Turn, typedPromptTurns } from "../shared/transcripts/turns.ts";
+import { cancelledTurn, commandResultTurn, resultTurn } from "../shared/history/turn_builders.ts";
 
 /** A tool call that is waiting for its result. */
 export interface PendingCall {
@@ -49,7 +49,7 @@ function readCommandResult(
     return cancelledTurn(idAndTime, call);
   }
   const ending = { code, failed: failed || !!signal, unfinished: !code && !signal && !failed };
-  return commandTurn(idAndTime, call, output, ending);
+  return commandResultTurn(idAndTime, call, output, ending);
 }
 
 /**
@@ -63,7 +63,7 @@ export function resultTurns(
   isError: boolean,
 ): Turn[] {
   const userText = userTextInResult(name, text);
-  if (ANSWER_TOOLS.test(name)) return typedTurns(userText, idAndTime);
+  if (ANSWER_TOOLS.test(name)) return typedPromptTurns(userText, idAndTime);
   if (DENIED.test(text) || STOPPED.test(text)) {
     return [cancelledTurn(idAndTime, call, userText)];
   }
@@ -76,6 +76,6 @@ export function resultTurns(
     ? readCommandResult(idAndTime, call, resultText, failed)
     : resultTurn(idAndTime, call, !failed, resultText);
   const userTurns = [userText, resultText === text ? "" : userTextInResult(name, resultText)]
-    .flatMap((comment) => typedTurns(comment, idAndTime));
+    .flatMap((comment) => typedPromptTurns(comment, idAndTime));
   return [result, ...userTurns.map((turn) => ({ ...turn, via: "queued" as const }))];
 }

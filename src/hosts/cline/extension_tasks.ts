@@ -16,11 +16,11 @@ import {
 } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
-import { readAll, readEarly, type Reading } from "../shared/transcripts/source.ts";
+import { readAll, readWhileParsing, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
 import type { SessionFacts } from "../shared/transcripts/turns.ts";
 import { taskReader } from "./extension_messages.ts";
-import { readJson } from "../shared/history/turn_builders.ts";
-import type { Conversation, History } from "../shared/history/store.ts";
+import { readJsonDocument } from "../shared/history/turn_builders.ts";
+import type { Conversation, HostHistory } from "../shared/history/store.ts";
 import { TASK_FILE } from "./history_files.ts";
 
 let cached: { key: string; items: Map<string, Fields> } | undefined;
@@ -56,10 +56,10 @@ function factsFromEnvironmentDetails({ content }: Fields): SessionFacts {
   return { cwd, remote, otherRemotes, commit: firstText(latestGitCommitHash) };
 }
 
-function readTask(path: string): Reading {
-  const read = readEarly(taskReader());
+function readTask(path: string): TurnsOrUnknown {
+  const read = readWhileParsing(taskReader());
   let facts: SessionFacts | undefined;
-  const list = readJson(path, (message) => {
+  const list = readJsonDocument(path, (message) => {
     facts ??= factsFromEnvironmentDetails(message);
     return read(message);
   });
@@ -92,12 +92,12 @@ export function taskHistory(
   pathPattern: RegExp,
   files: (env: Environment) => string[],
   firstBytesPattern?: RegExp,
-): History {
+): HostHistory {
   return {
     stores: [{
       find: (env) => files(env).filter(exists),
-      pattern: pathPattern,
-      opening: firstBytesPattern,
+      pathPattern,
+      firstBytesPattern,
       open: (path) => ({ conversations: [taskAt(path)] }),
     }],
   };

@@ -1,7 +1,7 @@
 /** Where Cline's editor extension keeps its tasks. */
 import type { Environment } from "../../system/environment.ts";
 import { namesIfReadable } from "../shared/folders.ts";
-import { globalStorages, userFolders } from "../shared/history/editors.ts";
+import { editorUserFolders, globalStorages } from "../shared/history/editors.ts";
 import { clineHome } from "./hooks.ts";
 
 export const TASK_FILE = "api_conversation_history.json";
@@ -13,7 +13,7 @@ export const TASK_FILE = "api_conversation_history.json";
 export const taskFilesIn = (storage: string): string[] =>
   namesIfReadable(`${storage}/tasks`).map((id) => `${storage}/tasks/${id}/${TASK_FILE}`);
 
-export function clineTaskFiles(env: Environment, userDirs = userFolders(env)): string[] {
+export function clineTaskFiles(env: Environment, userDirs = editorUserFolders(env)): string[] {
   return [
     ...userDirs.flatMap(globalStorages).map((storage) => `${storage}/saoudrizwan.claude-dev`),
     `${clineHome(env)}/data`,

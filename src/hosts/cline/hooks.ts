@@ -1,20 +1,23 @@
 /** Cline CLI: its folders, and the format of its hook payloads and replies. */
-import { ownWords } from "../../text/messages/own_words.ts";
+import { userWrittenText } from "../../text/messages/own_words.ts";
 import type { Environment } from "../../system/environment.ts";
 import { asFields, asTexts, type Fields, firstText } from "../../system/json.ts";
 import type { HookInput } from "../shared/hooks/dialect.ts";
-import { plainReply, ROOMY } from "../shared/hooks/replies.ts";
-import { movable } from "../shared/folders.ts";
+import { DEFAULT_MAX_CONTEXT_BYTES, plainReply } from "../shared/hooks/replies.ts";
+import { folderFromVariable } from "../shared/folders.ts";
 import { normaliseClineInput, readClineResult } from "./messages.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import type { HookHost } from "../host.ts";
 
-export const clineHome = (env: Environment): string => movable(env, "CLINE_DIR", ".cline");
+export const clineHome = (env: Environment): string =>
+  folderFromVariable(env, "CLINE_DIR", ".cline");
 export const clineDataFolder = (env: Environment): string =>
-  env.variables.CLINE_DATA_DIR ? movable(env, "CLINE_DATA_DIR", "") : `${clineHome(env)}/data`;
+  env.variables.CLINE_DATA_DIR
+    ? folderFromVariable(env, "CLINE_DATA_DIR", "")
+    : `${clineHome(env)}/data`;
 export const clineSessionsFolder = (env: Environment): string =>
   env.variables.CLINE_SESSION_DATA_DIR
-    ? movable(env, "CLINE_SESSION_DATA_DIR", "")
+    ? folderFromVariable(env, "CLINE_SESSION_DATA_DIR", "")
     : `${clineDataFolder(env)}/sessions`;
 export const CLINE_TRANSCRIPT_SUFFIX = ".messages.json";
 
@@ -33,13 +36,13 @@ export const clineHooks: HookHost = {
   name: "Cline CLI",
   folders: (env) => [clineHome(env)],
   // The editor extension sets the first variable, and the CLI sets the second.
-  shell: {
+  agentShell: {
     variables: ["CLINE_ACTIVE"],
-    variablesOffTerminal: ["CLINE_CONNECTOR_CLI_LAUNCH"],
-    knownByProcess: true,
+    nonTerminalVariables: ["CLINE_CONNECTOR_CLI_LAUNCH"],
+    detectByProcess: true,
   },
   dialect: {
-    read: (payload) => ({
+    readPayload: (payload) => ({
       session: firstText(asFields(payload.sessionContext).rootSessionId, payload.session_id),
       folders: [
         firstText(
@@ -49,19 +52,19 @@ export const clineHooks: HookHost = {
         ),
         ...asTexts(payload.workspaceRoots),
       ],
-      prompt: ownWords(firstText(payload.prompt) ?? "", "user_input"),
+      prompt: userWrittenText(firstText(payload.prompt) ?? "", "user_input"),
       tool: toolIn(asFields(payload.tool_result ?? payload.tool_call)),
       agent: undefined,
       answer: firstText(asFields(payload.turn).outputText),
       // Only script hooks send `hookName`, and Cline ignores their output.
-      discarded: "hookName" in payload,
-      idle: !!payload.parent_agent_id,
+      isReplyIgnored: "hookName" in payload,
+      shouldSkip: !!payload.parent_agent_id,
     }),
-    injects: ["session-start", "prompt", "post-tool"],
+    contextEvents: ["session-start", "prompt", "post-tool"],
     reply: plainReply,
-    refuses: true,
-    cap: ROOMY,
-    lateTranscript: true,
+    canRefuseCommand: true,
+    maxContextBytes: DEFAULT_MAX_CONTEXT_BYTES,
+    transcriptLagsAtStop: true,
   },
   locateTranscript: (env, session) =>
     `${clineSessionsFolder(env)}/${session}/${session}${CLINE_TRANSCRIPT_SUFFIX}`,

@@ -1,8 +1,14 @@
 /** Cline CLI: what carryover installs for it, and which features it supports. */
 import type { Artifact } from "../shared/install/artifact.ts";
 import type { Host, Site } from "../host.ts";
-import { mcpEntry, ownFile, ruleFile, skills, skip } from "../shared/install/artifact_builders.ts";
-import { hookCommand } from "../shared/install/hook_registration.ts";
+import {
+  mcpEntry,
+  ownedFile,
+  ruleFile,
+  skillArtifacts,
+  skipChannel,
+} from "../shared/install/artifact_builders.ts";
+import { hookCommandLine } from "../shared/install/hook_registration.ts";
 import { clineDataFolder, clineHome, clineHooks } from "./hooks.ts";
 
 const configFolder = (site: Site): string =>
@@ -17,7 +23,10 @@ function captureHook(site: Site, name: string): Artifact {
     channel: "hooks",
     type: "file",
     path: `${configFolder(site)}/hooks/${name}.${site.env.platform === "windows" ? "ps1" : "sh"}`,
-    content: { template: "hook-script", values: { command: hookCommand(site, "cline", "stop") } },
+    content: {
+      template: "hook-script",
+      values: { command: hookCommandLine(site, "cline", "stop") },
+    },
     executable: true,
   };
 }
@@ -25,25 +34,32 @@ function captureHook(site: Site, name: string): Artifact {
 export const clineHost: Host = {
   ...clineHooks,
   tier: "hook",
-  tested: "3.0.76",
+  testedVersion: "3.0.76",
   evidence: { hooks: "wire", mcp: "wire", rules: "wire", skills: "wire" },
   // Cline's background hub process starts the server in the folder where the hub was started.
-  mcp: { instructions: "no", roots: "no", client: /^@cline\//, strayFolder: true },
+  mcp: {
+    instructions: "no",
+    roots: "no",
+    clientNamePattern: /^@cline\//,
+    mayStartInWrongFolder: true,
+  },
   program: "cline",
   // When given a prompt, Cline would otherwise approve every tool call automatically.
-  withPrompt: (prompt) => ["cline", "-i", "--auto-approve", "false", prompt],
+  commandWithPrompt: (prompt) => ["cline", "-i", "--auto-approve", "false", prompt],
   artifacts: (site) => [
     // Script hooks cannot add to the model's context, so a plugin does that.
-    ownFile("hooks", `${configFolder(site)}/plugins/carryover.js`, { template: "cline-plugin" }),
+    ownedFile("hooks", `${configFolder(site)}/plugins/carryover.js`, { template: "cline-plugin" }),
     captureHook(site, "TaskComplete"),
     captureHook(site, "TaskError"),
-    site.local ? skip("mcp", "Cline reads MCP servers from the user's settings only") : mcpEntry(
-      site.env.variables.CLINE_MCP_SETTINGS_PATH ||
-        `${clineDataFolder(site.env)}/settings/cline_mcp_settings.json`,
-      "json",
-      site.server,
-    ),
+    site.local
+      ? skipChannel("mcp", "Cline reads MCP servers from the user's settings only")
+      : mcpEntry(
+        site.env.variables.CLINE_MCP_SETTINGS_PATH ||
+          `${clineDataFolder(site.env)}/settings/cline_mcp_settings.json`,
+        "json",
+        site.server,
+      ),
     ruleFile(`${configFolder(site)}/rules/carryover.md`),
-    ...skills(site),
+    ...skillArtifacts(site),
   ],
 };

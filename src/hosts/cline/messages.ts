@@ -9,10 +9,10 @@ import {
   type Fields,
   firstText,
   isFields,
-  parseShallow,
+  parseJsonWithDepthLimit,
 } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
-import { readMessage, textOf } from "../shared/transcripts/blocks.ts";
+import { readBlockMessage, textOf } from "../shared/transcripts/blocks.ts";
 import {
   RESULT_HEADING,
   textBetweenTags,
@@ -20,8 +20,8 @@ import {
   userTextInResult,
   withoutInstructions,
 } from "./extension_prompts.ts";
-import { cancelledCall, ranCommand, toolResult } from "../shared/transcripts/results.ts";
-import { readAll, type Reading } from "../shared/transcripts/source.ts";
+import { cancelledCall, shellCommandResult, toolResult } from "../shared/transcripts/results.ts";
+import { readAll, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
 import type { ToolResult, Turn } from "../shared/transcripts/turns.ts";
 
 const SHELL_TOOL = "run_commands";
@@ -52,14 +52,14 @@ function commandsResult(call: unknown, outcomes: Fields[]): ToolResult {
   const failed = ended.filter(({ success }) => success === false);
   const output = textOf((failed.length > 0 ? failed : commands).map(({ text }) => text));
   if (failed.length === 0) {
-    return ranCommand(call, output, {
+    return shellCommandResult(call, output, {
       endedWell: true,
       unfinished: ended.length < commands.length,
     });
   }
   return failed.every(({ text }) => STOPPED.test(text))
     ? cancelledCall(call)
-    : ranCommand(call, output, { failed: true });
+    : shellCommandResult(call, output, { failed: true });
 }
 
 /**
@@ -71,7 +71,7 @@ export function readClineResult(
 ): ToolResult {
   // A result that is not a list is stored as a JSON string.
   const isJson = typeof content === "string" && /^\[?\{"(?:query|error)":/.test(content);
-  const parsedContent = isJson ? parseShallow(content) ?? content : content;
+  const parsedContent = isJson ? parseJsonWithDepthLimit(content) ?? content : content;
   const outcomes = [parsedContent].flat().map(asFields).filter((item) => "success" in item);
   if (outcomes.length > 0) {
     return name === SHELL_TOOL && !is_error
@@ -94,7 +94,7 @@ export function normaliseClineInput(name: unknown, input: unknown): unknown {
   if (name !== SHELL_TOOL) return input;
   const parseIfJson = (value: unknown): unknown =>
     typeof value === "string" && /^(?:\[\s*["{]|\{\s*")/.test(value)
-      ? parseShallow(value) ?? value
+      ? parseJsonWithDepthLimit(value) ?? value
       : value;
   const parsedInput = parseIfJson(input);
   if (!isFields(parsedInput)) return { commands: parsedInput };
@@ -138,7 +138,7 @@ function withoutHostPrompts(turn: Turn): Turn[] {
   return HOST_PROMPT.test(turn.text) ? [] : [{ ...turn, text }];
 }
 
-export function readClineMessage({ id, ts, role, content, metadata }: Fields): Reading {
+export function readClineMessage({ id, ts, role, content, metadata }: Fields): TurnsOrUnknown {
   const { displayRole, kind, summary } = asFields(metadata);
   const idAndTime = { id: firstText(id), at: parseTime(ts) };
   if (kind === "compaction_summary") {
@@ -156,7 +156,7 @@ export function readClineMessage({ id, ts, role, content, metadata }: Fields): R
     input: normaliseClineInput(block.name, block.input),
   }));
   const messageContent = Array.isArray(content) ? blocks : content;
-  const turns = readMessage(role, messageContent, idAndTime, "user_input", readClineResult);
+  const turns = readBlockMessage(role, messageContent, idAndTime, "user_input", readClineResult);
   // In a non-interactive run, the agent passes its final answer to this tool.
   const finalAnswers = blocks.filter(({ type, name }) =>
     type === "tool_use" && name === "submit_and_exit"
@@ -169,7 +169,7 @@ export function readClineMessage({ id, ts, role, content, metadata }: Fields): R
   return turns && [...turns.flatMap(withoutHostPrompts), ...finalAnswers];
 }
 
-export function readClineDocument({ sessionId, agent, messages }: Fields): Reading {
+export function readClineDocument({ sessionId, agent, messages }: Fields): TurnsOrUnknown {
   const turns = Array.isArray(messages)
     ? readAll(asList(messages).map(asFields), readClineMessage)
     : undefined;

@@ -26,7 +26,7 @@ function readTitleAndSummary(path: string): Turn[] {
 export const transcripts: Transcripts = {
   form: "document",
   find: (env) => filesIn(clineSessionsFolder(env), /\.messages\.json$/),
-  describe(path) {
+  factsFromPath(path) {
     // A subagent's transcript is in its parent session's folder, and has no manifest (the
     // `<id>.json` metadata file) of its own.
     const parent = basename(dirname(path));
@@ -45,8 +45,8 @@ export const transcripts: Transcripts = {
       scripted: interactive === false,
     };
   },
-  beside: readTitleAndSummary,
+  readSideFiles: readTitleAndSummary,
   read: readClineDocument,
   readItem: readClineMessage,
-  forks: true,
+  forksCopyTurns: true,
 };

@@ -15,7 +15,11 @@ import {
   type ScriptOutputFacts,
 } from "./endings.ts";
 import { patchedPaths } from "./items.ts";
-import { byExitCode, ranCommand, toolResult } from "../shared/transcripts/results.ts";
+import {
+  endingFromExitCode,
+  shellCommandResult,
+  toolResult,
+} from "../shared/transcripts/results.ts";
 import { scriptCalls } from "./script_calls.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import type { ToolCall, ToolResult, Turn } from "../shared/transcripts/turns.ts";
@@ -141,9 +145,9 @@ function commandResultFromReport(
   // A poll that fails or is interrupted says nothing of the command.
   if (command?.kind !== "command" || (isPoll && report.failed)) return [];
   // Use only the exit code that Codex reports, and never one that the command printed.
-  const result = ranCommand(command.call, report.output, {
+  const result = shellCommandResult(command.call, report.output, {
     ...report,
-    ...byExitCode(report.code),
+    ...endingFromExitCode(report.code),
   });
   if (report.process) addPending(pending, `process ${report.process}`, command);
   else if (isPoll && result.outcome !== "unknown") {
@@ -257,7 +261,9 @@ function readCommandEnd(event: Fields, call: string, pending: PendingCalls): Too
   if (!key || event.source === "unified_exec_interaction") return [];
   takePending(pending, key);
   return [
-    ranCommand(call, firstText(event.aggregated_output, event.stderr), { code: event.exit_code }),
+    shellCommandResult(call, firstText(event.aggregated_output, event.stderr), {
+      code: event.exit_code,
+    }),
   ];
 }
 

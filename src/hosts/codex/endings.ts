@@ -7,12 +7,12 @@ import {
   type Fields,
   firstText,
   isFields,
-  parseShallow,
+  parseJsonWithDepthLimit,
 } from "../../system/json.ts";
-import type { Ending } from "../shared/transcripts/results.ts";
+import type { CommandEnding } from "../shared/transcripts/results.ts";
 
 /** What Codex reports about one command, or about one poll of a running command. */
-export interface CommandReport extends Ending {
+export interface CommandReport extends CommandEnding {
   output: string;
   /** The id with which a command that is still running can be polled. */
   process?: string;
@@ -32,7 +32,7 @@ const STOPPED =
 /** Parses the output of a tool call. */
 export function parseCommandReport(text: string): CommandReport {
   const { output: printed, metadata } = asFields(
-    text.startsWith("{") && parseShallow(text),
+    text.startsWith("{") && parseJsonWithDepthLimit(text),
   );
   const [errorPrefix] = NOT_STARTED.exec(text) ?? [];
   const reason = text.slice(errorPrefix?.length);
@@ -69,7 +69,9 @@ const PROCESS_LABEL = /\bsession[_ ]?(?:id)?"?[=: ] ?(\d+)\W{0,5}$/i;
 function reportsInPart(text: string): CommandReport[] {
   if (/^Exit code: -?\d+\nWall time/.test(text)) return [parseCommandReport(text)];
   const lines = text.split("\n").filter((line) => /^[[{]/.test(line));
-  const results = printedResults(parseShallow(text) ?? lines.map(parseShallow));
+  const results = printedResults(
+    parseJsonWithDepthLimit(text) ?? lines.map(parseJsonWithDepthLimit),
+  );
   if (results.length > 0) {
     return results.map(({ exit_code: code, session_id, output }) => {
       const process = asText(code) ? undefined : asText(session_id) || undefined;

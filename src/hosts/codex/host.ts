@@ -3,30 +3,34 @@ import { findCheckout } from "../../projects/checkout.ts";
 import type { Environment } from "../../system/environment.ts";
 import { realPath } from "../../system/files.ts";
 import { asFields, asList, asText, type Fields } from "../../system/json.ts";
-import type { Gate, Host, ReadConfig, Site } from "../host.ts";
+import type { HookBlocker, Host, ReadConfig, Site } from "../host.ts";
 import { buildCodexSession } from "./native_session.ts";
-import { inFolder } from "../shared/folders.ts";
+import { pathsInFolder } from "../shared/folders.ts";
 import {
   mcpEntry,
-  ownFile,
-  ruleInWinner,
-  skills,
-  skip,
+  ownedFile,
+  ruleInFirstMatch,
+  skillArtifacts,
+  skipChannel,
 } from "../shared/install/artifact_builders.ts";
-import { commonNames } from "../shared/hooks/event_names.ts";
+import { commonEventNames } from "../shared/hooks/event_names.ts";
 import {
+  HOOK_TIMEOUT_SECONDS,
+  hooksInSharedFile,
   isHookCommand,
-  sharedHooks,
-  TIMEOUT_SECONDS,
 } from "../shared/install/hook_registration.ts";
 import {
+  blockersForStartFolders,
+  blockersInLayers,
+  currentProjectRoot,
   negated,
-  offInLayers,
-  projectTop,
   systemFolder,
-  whereverStarted,
 } from "../shared/install/hook_switches.ts";
-import { handlersIn, voidedBy, wrongTypeErrors } from "../shared/install/invalid_settings.ts";
+import {
+  handlersIn,
+  ignoredFileBlockers,
+  wrongTypeErrors,
+} from "../shared/install/invalid_settings.ts";
 import { codexHome, codexHooks } from "./hooks.ts";
 
 const configFolder = (site: Site): string =>
@@ -34,7 +38,7 @@ const configFolder = (site: Site): string =>
 const extensionRoot = (env: Environment): string =>
   `${codexHome(env)}/memories/extensions/carryover`;
 const rulesFiles = (site: Site): string[] =>
-  inFolder(site.local ? site.root : codexHome(site.env), "AGENTS.override.md", "AGENTS.md");
+  pathsInFolder(site.local ? site.root : codexHome(site.env), "AGENTS.override.md", "AGENTS.md");
 
 const APPROVAL_INSTRUCTIONS =
   'start codex and approve the hooks under "Hooks need review" (or /hooks)';
@@ -52,7 +56,7 @@ function isActiveApproval(approval: unknown): boolean {
 }
 
 /** Returns a hook blocker if the user has not approved all of our hooks in Codex. */
-function unapprovedHookBlockers(site: Site, read: ReadConfig): Gate[] {
+function unapprovedHookBlockers(site: Site, read: ReadConfig): HookBlocker[] {
   const state = readApprovals(site, read);
   const path = `${configFolder(site)}/hooks.json`;
   const mainCheckoutPath = site.local
@@ -80,7 +84,7 @@ function unapprovedHookBlockers(site: Site, read: ReadConfig): Gate[] {
 }
 
 /** Returns a hook blocker for each setting that disables hooks. */
-function settingBlockers(site: Site, read: ReadConfig): Gate[] {
+function settingBlockers(site: Site, read: ReadConfig): HookBlocker[] {
   const { env } = site;
   const system = systemFolder(env, {
     linux: "/etc/codex",
@@ -91,16 +95,16 @@ function settingBlockers(site: Site, read: ReadConfig): Gate[] {
     `${codexHome(env)}/config.toml`,
     `${system}/requirements.toml`,
   ];
-  const projectRoot = projectTop(site);
+  const projectRoot = currentProjectRoot(site);
   const projects = asFields(read(userConfig, "toml").projects);
   // Codex applies a project's settings, like its hooks, only once the project is trusted.
   const isTrusted = site.local || [projectRoot, findCheckout(env, projectRoot).main]
     .some((path) => asFields(projects[path]).trust_level === "trusted");
-  const features = whereverStarted(site, (start) => {
+  const features = blockersForStartFolders(site, (start) => {
     const projectConfigs = isTrusted
       ? [projectRoot, start].map((path) => `${path}/.codex/config.toml`)
       : [];
-    return offInLayers(
+    return blockersInLayers(
       [
         `${system}/config.toml`,
         userConfig,
@@ -116,7 +120,7 @@ function settingBlockers(site: Site, read: ReadConfig): Gate[] {
     );
   });
   const key = "allow_managed_hooks_only";
-  return [...features, ...offInLayers([requirements], key, (path) => read(path, "toml")[key])];
+  return [...features, ...blockersInLayers([requirements], key, (path) => read(path, "toml")[key])];
 }
 
 function enabledPlugins({ env }: Site, read: ReadConfig): string[] {
@@ -125,7 +129,7 @@ function enabledPlugins({ env }: Site, read: ReadConfig): string[] {
     .flatMap(([name, plugin]) => asFields(plugin).enabled === false ? [] : name);
 }
 
-function unapprovedPluginBlockers(site: Site, read: ReadConfig, plugin: string): Gate[] {
+function unapprovedPluginBlockers(site: Site, read: ReadConfig, plugin: string): HookBlocker[] {
   const isApproved = Object.entries(readApprovals(site, read))
     .some(([key, approval]) => key.startsWith(`${plugin}:`) && isActiveApproval(approval));
   const message = "the plugin's hooks are not approved in hooks.state, so Codex skips them";
@@ -135,20 +139,20 @@ function unapprovedPluginBlockers(site: Site, read: ReadConfig, plugin: string):
 export const codexHost: Host = {
   ...codexHooks,
   tier: "hook",
-  tested: "0.177.3",
+  testedVersion: "0.177.3",
   evidence: { hooks: "wire", mcp: "wire", rules: "wire", skills: "wire", extension: "docs" },
-  mcp: { instructions: "partly", roots: "no", client: /^codex/ },
+  mcp: { instructions: "partly", roots: "no", clientNamePattern: /^codex/ },
   program: "codex",
-  withPrompt: (prompt) => ["codex", prompt],
+  commandWithPrompt: (prompt) => ["codex", prompt],
   nativeSession: {
-    file: (env, copy) => buildCodexSession(codexHome(env), copy, env.now()),
-    command: (id, prompt) => ["codex", "resume", id, prompt],
+    buildFile: (env, copy) => buildCodexSession(codexHome(env), copy, env.now()),
+    resumeCommand: (id, prompt) => ["codex", "resume", id, prompt],
   },
   artifacts: (site) => [
     // Any change to a handler invalidates the user's approval of it.
-    ...sharedHooks(site, {
+    ...hooksInSharedFile(site, {
       host: "codex",
-      events: commonNames(
+      events: commonEventNames(
         "session-start",
         "subagent-start",
         "prompt",
@@ -160,11 +164,11 @@ export const codexHost: Host = {
       ),
       shell: site.local ? "any" : "posix",
       matchers: { "pre-tool": "apply_patch|Edit|Write", "post-tool": "Bash" },
-      beforeCommands: "Bash",
+      shellToolMatcher: "Bash",
       handler: (command, event) => ({
         type: "command",
         command,
-        timeout: event === "session-end" ? 3 : TIMEOUT_SECONDS,
+        timeout: event === "session-end" ? 3 : HOOK_TIMEOUT_SECONDS,
       }),
     }, `${configFolder(site)}/hooks.json`),
     mcpEntry(`${configFolder(site)}/config.toml`, "toml", {
@@ -183,27 +187,30 @@ export const codexHost: Host = {
       // Approving `remember` is safe, because a replaced record stays in the record's history.
       tools: { remember: { approval_mode: "approve" } },
     }, "mcp_servers"),
-    ruleInWinner(site, rulesFiles(site), rulesFiles(site)[1] ?? ""),
-    ...skills(site),
+    ruleInFirstMatch(site, rulesFiles(site), rulesFiles(site)[1] ?? ""),
+    ...skillArtifacts(site),
     site.local
-      ? skip("extension", "Codex reads memory extensions from the home folder only")
-      : ownFile("extension", `${extensionRoot(site.env)}/instructions.md`, {
+      ? skipChannel("extension", "Codex reads memory extensions from the home folder only")
+      : ownedFile("extension", `${extensionRoot(site.env)}/instructions.md`, {
         template: "memory-extension",
       }),
   ],
-  firstMatch: (site) => [rulesFiles(site)],
-  steps: { hooks: `Codex skips new hooks until you approve them: ${APPROVAL_INSTRUCTIONS}.` },
-  voids(site, read) {
+  firstMatchRuleFiles: (site) => [rulesFiles(site)],
+  manualSteps: { hooks: `Codex skips new hooks until you approve them: ${APPROVAL_INSTRUCTIONS}.` },
+  configErrors(site, read) {
     const path = `${configFolder(site)}/hooks.json`;
     const file = read(path, "json");
-    return voidedBy(path, [
+    return ignoredFileBlockers(path, [
       ...Object.keys(file).filter((key) => key !== "hooks" && key !== "description")
         .map((key) => `of the unknown top-level key "${key}"`),
       ...handlersIn(file.hooks).flatMap((handler) => wrongTypeErrors(handler, { text: "command" })),
     ]);
   },
-  gates: (site, read) => [...settingBlockers(site, read), ...unapprovedHookBlockers(site, read)],
-  extension: {
+  hookBlockers: (
+    site,
+    read,
+  ) => [...settingBlockers(site, read), ...unapprovedHookBlockers(site, read)],
+  memoryExtension: {
     root: extensionRoot,
     template: "memory-extension",
     skillsFolder: false,
@@ -211,9 +218,9 @@ export const codexHost: Host = {
   },
   marketplace: {
     manifestFolder: ".codex-plugin",
-    windowsKey: "commandWindows",
-    enabled: enabledPlugins,
-    removal: "codex plugin remove",
-    gates: unapprovedPluginBlockers,
+    windowsCommandKey: "commandWindows",
+    enabledPlugins,
+    removeCommand: "codex plugin remove",
+    hookBlockers: unapprovedPluginBlockers,
   },
 };

@@ -2,14 +2,14 @@
  * Reads two kinds of item in a Codex rollout (its transcript file): the items of `item_completed`
  * events, and the raw messages that were exchanged with the model.
  */
-import { ownWords } from "../../text/messages/own_words.ts";
+import { userWrittenText } from "../../text/messages/own_words.ts";
 import { asFields, asText, asTexts, type Fields, firstText } from "../../system/json.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
 import { readDelegatedPrompt } from "./threads.ts";
-import { ranCommand } from "../shared/transcripts/results.ts";
-import type { Reading } from "../shared/transcripts/source.ts";
+import { shellCommandResult } from "../shared/transcripts/results.ts";
+import type { TurnsOrUnknown } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
-import type { Speech, ToolCall, ToolResult, Turn } from "../shared/transcripts/turns.ts";
+import type { MessageTurn, ToolCall, ToolResult, Turn } from "../shared/transcripts/turns.ts";
 
 const IGNORED_ITEM_TYPES =
   /^(?:HookPrompt|ContextCompaction|Reasoning|WebSearch|Image|Sub|Collab|Dynamic|Extension|Sleep|FunctionCallOutput|E\w+ReviewMode)/;
@@ -19,7 +19,7 @@ export function patchedPaths(changes: unknown): string[] {
     .map(([path, change]) => firstText(asFields(change).move_path) ?? path);
 }
 
-export function readCompletedItem(item: Fields, at: number | undefined): Reading {
+export function readCompletedItem(item: Fields, at: number | undefined): TurnsOrUnknown {
   const idAndTime = { id: firstText(item.id), at };
   const call = idAndTime.id ?? "";
   const ok = item.status !== "failed" && item.status !== "declined" && !item.exit_code;
@@ -37,7 +37,7 @@ export function readCompletedItem(item: Fields, at: number | undefined): Reading
   switch (item.type) {
     case "CommandExecution": {
       const output = firstText(item.aggregated_output, item.stderr);
-      const result = ranCommand(call, output, { code: item.exit_code, failed: !ok });
+      const result = shellCommandResult(call, output, { code: item.exit_code, failed: !ok });
       // Codex reports -1 or 137 for a command that it killed, for example when Codex itself exits.
       result.cancelled ||= item.exit_code === -1 || item.exit_code === 137;
       return callAndResult(
@@ -67,7 +67,7 @@ const isHostMarkup = (text: string): boolean =>
   text.endsWith(`</${/^<([\w -]+?)(?:>| \w+=)/.exec(text)?.[1]}>`);
 
 /** Marks a message in the "commentary" phase as interim, because the turn continues after it. */
-export function interimFlagOf({ phase }: Fields): Pick<Speech, "interim"> {
+export function interimFlagOf({ phase }: Fields): Pick<MessageTurn, "interim"> {
   return phase === "commentary" ? { interim: true } : {};
 }
 
@@ -85,7 +85,7 @@ export function readRawMessage(message: Fields, at: number | undefined): Turn[] 
   const kinds = asTexts(asFields(metadata).content_item_kinds);
   const isTyped = (part: string, index: number): boolean =>
     !isHostMarkup(part) && /^(?:user\.|unknown)/.test(kinds[index] ?? "unknown");
-  const text = parts.filter(isTyped).map((part) => ownWords(part))
+  const text = parts.filter(isTyped).map((part) => userWrittenText(part))
     .filter(Boolean).join("\n");
   // The oldest rollouts record their working directory only in this message.
   const context = parts.find((part) => part.startsWith("<environment_context>")) ?? "";

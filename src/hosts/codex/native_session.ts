@@ -18,7 +18,7 @@ export function buildCodexSession(
   home: string,
   { copyOf, messages, cwd, branch }: SessionCopy,
   now: number,
-): ReturnType<NativeSession["file"]> {
+): ReturnType<NativeSession["buildFile"]> {
   const id = newThreadId(now);
   const timestamp = isoTime(now);
   const record = (type: string, payload: object): object => ({ timestamp, type, payload });

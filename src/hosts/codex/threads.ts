@@ -1,7 +1,7 @@
 /** Works out who writes the prompts in a Codex thread: the user, another agent, or Codex itself. */
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import { unescapeXml } from "../shared/transcripts/blocks.ts";
-import type { SessionFacts, Speech } from "../shared/transcripts/turns.ts";
+import type { MessageTurn, SessionFacts } from "../shared/transcripts/turns.ts";
 
 /**
  * Matches the kinds of thread in which Codex has a model read other threads, including tool output.
@@ -37,7 +37,9 @@ export function threadKind(
  * Unwraps a prompt that another thread (`<codex_delegation>`) or a timer (`<heartbeat>`) sent.
  * Returns undefined for any other text.
  */
-export function readDelegatedPrompt(text: string): Pick<Speech, "text" | "delegated"> | undefined {
+export function readDelegatedPrompt(
+  text: string,
+): Pick<MessageTurn, "text" | "delegated"> | undefined {
   const [, wrapper] = /^\s*<(codex_delegation|heartbeat)>/.exec(text) ?? [];
   if (!wrapper) return undefined;
   const tag = wrapper === "heartbeat" ? "instructions" : "input";

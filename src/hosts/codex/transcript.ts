@@ -15,7 +15,7 @@
  * - `inCopy`, `copyOf`: whether the current turn was copied from another session, and from which.
  * - `open`: the unfinished tool calls (see `calls.ts`).
  */
-import { ownWords } from "../../text/messages/own_words.ts";
+import { userWrittenText } from "../../text/messages/own_words.ts";
 import { checksum } from "../../system/hash.ts";
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
@@ -25,8 +25,8 @@ import { interimFlagOf, readCompletedItem, readRawMessage } from "./items.ts";
 import { readDelegatedPrompt, threadKind } from "./threads.ts";
 import {
   filesIn,
-  type Reading,
   type Transcripts,
+  type TurnsOrUnknown,
   withResumesTurn,
 } from "../shared/transcripts/source.ts";
 import { type IdAndTime, titleTurns, type Turn } from "../shared/transcripts/turns.ts";
@@ -111,7 +111,7 @@ function readMessageOnce(
   state: Fields,
 ): Turn[] {
   const delegatedPrompt = type === "user" ? readDelegatedPrompt(rawText) : undefined;
-  const text = delegatedPrompt?.text ?? (type === "user" ? ownWords(rawText) : rawText);
+  const text = delegatedPrompt?.text ?? (type === "user" ? userWrittenText(rawText) : rawText);
   const messageChecksum = checksum(type + text.trim());
   const isDuplicate = state.said === messageChecksum && state.form !== form;
   Object.assign(state, { said: isDuplicate ? undefined : messageChecksum, form, [type]: true });
@@ -120,7 +120,7 @@ function readMessageOnce(
   return [{ ...idAndTime, type, text, ...delegatedPrompt }];
 }
 
-function readRawItem(item: Fields, at: number | undefined, state: Fields): Reading {
+function readRawItem(item: Fields, at: number | undefined, state: Fields): TurnsOrUnknown {
   if (item.type === "message") {
     // Raw messages include text that the host added, so use them only if there is no other form.
     const hasOtherForm = state[item.role === "user" ? "user" : "agent"];
@@ -137,7 +137,7 @@ function readRawItem(item: Fields, at: number | undefined, state: Fields): Readi
   return RAW_ITEMS.test(asText(item.type)) ? [] : undefined;
 }
 
-function readEvent(event: Fields, at: number | undefined, state: Fields): Reading {
+function readEvent(event: Fields, at: number | undefined, state: Fields): TurnsOrUnknown {
   const isItem = event.type === "item_completed";
   const item = isItem ? asFields(event.item) : event;
   const speaker = Object.hasOwn(SPEAKERS, asText(item.type)) && SPEAKERS[asText(item.type)];
@@ -166,7 +166,7 @@ function readEvent(event: Fields, at: number | undefined, state: Fields): Readin
  * Reads the format from before September 2025, which has no `{type, payload}` wrapper: a header,
  * followed by raw items.
  */
-function readLegacyRecord(record: Fields, state: Fields): Reading {
+function readLegacyRecord(record: Fields, state: Fields): TurnsOrUnknown {
   if (record.record_type) return [];
   if (!record.type && record.id && record.timestamp && !record.message) {
     return readHeader(record, parseTime(record.timestamp), state);
@@ -197,7 +197,7 @@ function isInCopiedTurn({ type, turn_id, message }: Fields, state: Fields): bool
   return isCopied;
 }
 
-export function readCodexRecord(record: Fields, state: Fields): Reading {
+export function readCodexRecord(record: Fields, state: Fields): TurnsOrUnknown {
   const payload = asFields(record.payload);
   const at = parseTime(record.timestamp);
   if ("ordinal" in record) state.era ??= "items";
@@ -216,7 +216,7 @@ function readOriginalRecord(
   payload: Fields,
   at: number | undefined,
   state: Fields,
-): Reading {
+): TurnsOrUnknown {
   switch (record.type) {
     case "event_msg":
       return readEvent(payload, at, state);
@@ -236,6 +236,6 @@ function readOriginalRecord(
 export const transcripts: Transcripts = {
   form: "lines",
   find: (env) => filesIn(codexHome(env), /^\/(?:archived_)?sessions\/.*\.jsonl(?:\.zst)?$/),
-  beside: readCodexSideFiles,
+  readSideFiles: readCodexSideFiles,
   read: readCodexRecord,
 };

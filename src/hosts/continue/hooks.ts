@@ -3,11 +3,11 @@
  * file.
  */
 import type { Environment } from "../../system/environment.ts";
-import { movable } from "../shared/folders.ts";
-import { type HookHost, NODE_PROCESSES } from "../host.ts";
+import { folderFromVariable } from "../shared/folders.ts";
+import { type HookHost, NODE_PROCESS_NAMES } from "../host.ts";
 
 export const continueHome = (env: Environment): string =>
-  movable(env, "CONTINUE_GLOBAL_DIR", ".continue");
+  folderFromVariable(env, "CONTINUE_GLOBAL_DIR", ".continue");
 
 export const continueHooks: HookHost = {
   id: "continue",
@@ -15,5 +15,9 @@ export const continueHooks: HookHost = {
   folders: (env) => [continueHome(env)],
   // Continue sets no variable. A headless run writes its transcript only at the end, so the
   // transcript alone is not enough.
-  shell: { processes: NODE_PROCESSES, knownByServer: true, knownByTranscript: true },
+  agentShell: {
+    processNames: NODE_PROCESS_NAMES,
+    detectByMcpServer: true,
+    detectByTranscript: true,
+  },
 };

@@ -2,13 +2,13 @@
 import { exists } from "../../system/files.ts";
 import type { Artifact } from "../shared/install/artifact.ts";
 import type { Host, Site } from "../host.ts";
-import { inFolder } from "../shared/folders.ts";
+import { pathsInFolder } from "../shared/folders.ts";
 import {
-  ownFile,
+  ownedFile,
   ruleFile,
   SERVER_NAME,
-  skills,
-  skip,
+  skillArtifacts,
+  skipChannel,
 } from "../shared/install/artifact_builders.ts";
 import { continueHome, continueHooks } from "./hooks.ts";
 
@@ -19,10 +19,12 @@ function mcpArtifact(site: Site): Artifact {
   // The IDE extension reads this folder; the CLI reads only config.yaml.
   if (site.local) {
     const json = { mcpServers: { [SERVER_NAME]: site.server } };
-    return ownFile("mcp", `${configFolder(site)}/mcpServers/carryover.json`, { json });
+    return ownedFile("mcp", `${configFolder(site)}/mcpServers/carryover.json`, { json });
   }
   const path = `${continueHome(site.env)}/config.yaml`;
-  if (!exists(path)) return skip("mcp", `a new ${path} would replace Continue's default models`);
+  if (!exists(path)) {
+    return skipChannel("mcp", `a new ${path} would replace Continue's default models`);
+  }
   const value = { name: SERVER_NAME, ...site.server };
   return { channel: "mcp", type: "item", path, format: "yaml", at: ["mcpServers"], value };
 }
@@ -30,19 +32,19 @@ function mcpArtifact(site: Site): Artifact {
 export const continueHost: Host = {
   ...continueHooks,
   tier: "rules",
-  tested: "1.5.47",
+  testedVersion: "1.5.47",
   evidence: { mcp: "wire", rules: "wire", skills: "wire" },
-  mcp: { instructions: "no", roots: "no", client: /^continue/ },
+  mcp: { instructions: "no", roots: "no", clientNamePattern: /^continue/ },
   program: "cn",
   artifacts: (site) => [
-    skip("hooks", "Continue never fires the hooks that it loads"),
+    skipChannel("hooks", "Continue never fires the hooks that it loads"),
     mcpArtifact(site),
     ruleFile(`${configFolder(site)}/rules/carryover.md`, "alwaysApply: true"),
-    ...skills(site, `${configFolder(site)}/skills`),
+    ...skillArtifacts(site, `${configFolder(site)}/skills`),
   ],
-  firstMatch: ({ local, root }) =>
-    local ? [inFolder(root, "AGENTS.md", "AGENT.md", "CLAUDE.md", "CODEX.md")] : [],
-  steps: {
+  firstMatchRuleFiles: ({ local, root }) =>
+    local ? [pathsInFolder(root, "AGENTS.md", "AGENT.md", "CLAUDE.md", "CODEX.md")] : [],
+  manualSteps: {
     mcp:
       "The CLI takes MCP servers from the global scope only. It will not start while a server is missing, so uninstall before you delete the executable.",
   },

@@ -3,15 +3,20 @@
  */
 import { pathFromUri } from "../../system/environment.ts";
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
-import { readMessage, textOf } from "../shared/transcripts/blocks.ts";
+import { readBlockMessage, textOf } from "../shared/transcripts/blocks.ts";
 import {
-  byExitCode,
-  type Ending,
-  ranCommand,
+  type CommandEnding,
+  endingFromExitCode,
+  shellCommandResult,
   toolResult,
   UNFINISHED,
 } from "../shared/transcripts/results.ts";
-import { filesIn, readAll, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
+import {
+  filesIn,
+  readAll,
+  type Transcripts,
+  type TurnsOrUnknown,
+} from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import { titleTurns, type Turn } from "../shared/transcripts/turns.ts";
 import { continueHome } from "./hooks.ts";
@@ -24,17 +29,17 @@ const NOT_ENDED =
  * Works out how a command ended. `status` is the text that the editor extension stores next to the
  * output. The CLI stores none.
  */
-function endingOf(output: string, status: string | undefined): Ending {
+function endingOf(output: string, status: string | undefined): CommandEnding {
   if (status === undefined) {
     if (NOT_ENDED.test(output)) return UNFINISHED;
     // The CLI reports a failure only if the command wrote to stderr. Without stderr output, the
     // outcome is therefore unknown.
-    return byExitCode(output.includes("\nStderr: ") ? 0 : undefined);
+    return endingFromExitCode(output.includes("\nStderr: ") ? 0 : undefined);
   }
   if (/^Command (?:is running|timed out)/.test(status)) return UNFINISHED;
   const code = /failed with exit code (\d+)$/.exec(status)?.[1];
   if (!code && status.startsWith("Command failed with: ")) return { failed: true };
-  return byExitCode(/^\s*(?:Background c|C)ommand completed$/.test(status) ? 0 : code);
+  return endingFromExitCode(/^\s*(?:Background c|C)ommand completed$/.test(status) ? 0 : code);
 }
 
 function readCall({ toolCallId, toolCall: call, parsedArgs, status, output }: Fields): Turn[] {
@@ -51,7 +56,7 @@ function readCall({ toolCallId, toolCall: call, parsedArgs, status, output }: Fi
   const statusText = firstText(...items.map((item) => item.status));
   const ending = status === "done" ? endingOf(text, statusText) : { failed: true };
   const result = tool.command
-    ? { ...ranCommand(tool.call, text, ending), mayLackOutcome: !statusText }
+    ? { ...shellCommandResult(tool.call, text, ending), mayLackOutcome: !statusText }
     : toolResult(tool.call, status === "done", text);
   return [{ type: "tool", ...tool }, {
     type: "result",
@@ -62,19 +67,19 @@ function readCall({ toolCallId, toolCall: call, parsedArgs, status, output }: Fi
 
 function readContinueItem(
   { message, toolCallStates, toolCallState, conversationSummary }: Fields,
-): Reading {
+): TurnsOrUnknown {
   const { role, content } = asFields(message);
   const summary = firstText(conversationSummary);
   if (summary) return [{ type: "summary", text: summary }];
   if (role === "system" || role === "thinking") return [];
   const calls = [toolCallStates ?? toolCallState ?? []].flat().map(asFields).flatMap(readCall);
-  const turns = readMessage(role, content, {});
+  const turns = readBlockMessage(role, content, {});
   return turns && [...turns, ...calls];
 }
 
 function readContinueDocument(
   { sessionId, workspaceDirectory, title, history }: Fields,
-): Reading {
+): TurnsOrUnknown {
   const turns = Array.isArray(history)
     ? readAll(history.map(asFields), readContinueItem)
     : undefined;

@@ -5,14 +5,14 @@ import type { Artifact } from "../shared/install/artifact.ts";
 import type { Site } from "../host.ts";
 import {
   mcpEntry,
-  ownFile,
+  ownedFile,
   ruleFile,
   sharedMcpEntry,
-  skills,
+  skillArtifacts,
 } from "../shared/install/artifact_builders.ts";
-import { commonNames } from "../shared/hooks/event_names.ts";
-import { hookMap, TIMEOUT_SECONDS } from "../shared/install/hook_registration.ts";
-import { servesWindows } from "../shared/install/windows_command.ts";
+import { commonEventNames } from "../shared/hooks/event_names.ts";
+import { HOOK_TIMEOUT_SECONDS, hookMap } from "../shared/install/hook_registration.ts";
+import { mustWorkOnWindows } from "../shared/install/windows_command.ts";
 import { copilotHome } from "./hooks.ts";
 
 export function copilotArtifacts(site: Site): Artifact[] {
@@ -20,7 +20,7 @@ export function copilotArtifacts(site: Site): Artifact[] {
   // There is no pre-tool hook, because Copilot denies the tool if that hook fails.
   const hooks = hookMap(site, {
     host: "copilot",
-    events: commonNames(
+    events: commonEventNames(
       "session-start",
       "subagent-start",
       "prompt",
@@ -34,18 +34,18 @@ export function copilotArtifacts(site: Site): Artifact[] {
       type: "command",
       ...event === "post-tool" && { matcher: "[Bb]ash|[Pp]ower[Ss]hell" },
       command,
-      ...servesWindows(site) && { powershell: command },
-      timeout: TIMEOUT_SECONDS,
+      ...mustWorkOnWindows(site) && { powershell: command },
+      timeout: HOOK_TIMEOUT_SECONDS,
     }),
   });
   return [
-    ownFile("hooks", `${folder}/hooks/carryover.json`, { json: { version: 1, hooks } }),
+    ownedFile("hooks", `${folder}/hooks/carryover.json`, { json: { version: 1, hooks } }),
     site.local ? sharedMcpEntry(site) : mcpEntry(`${folder}/mcp-config.json`, "jsonc", {
       type: "stdio",
       ...site.server,
       tools: ["*"],
     }),
     ruleFile(`${folder}/instructions/carryover.instructions.md`, 'applyTo: "**"'),
-    ...skills(site),
+    ...skillArtifacts(site),
   ];
 }

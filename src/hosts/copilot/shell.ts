@@ -5,8 +5,8 @@
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import {
   cancelledCall,
-  type Ending,
-  ranCommand,
+  type CommandEnding,
+  shellCommandResult,
   toolResult,
 } from "../shared/transcripts/results.ts";
 import {
@@ -29,7 +29,7 @@ const STATUS_LINE =
 interface ShellStatus {
   shell?: string;
   /** `busy`: the shell was still running an earlier command, so this command did not start. */
-  ending: Ending | "killed" | "busy";
+  ending: CommandEnding | "killed" | "busy";
   output: string;
 }
 
@@ -73,10 +73,10 @@ function readCommand(
     asFields(data.shellExecution).exitCode,
   );
   if (typeof ending === "string") return cancelledCall(call);
-  if (!data.success) return ranCommand(call, output, { code: ending.code, failed: true });
+  if (!data.success) return shellCommandResult(call, output, { code: ending.code, failed: true });
   if (shell && ending.unfinished) recordBackgroundShell(state, shell, call);
   else if (shell) forgetShell(state, shell);
-  return ranCommand(call, output, ending);
+  return shellCommandResult(call, output, ending);
 }
 
 /**

@@ -3,7 +3,7 @@ import { asFields, asList, asText, type Fields, firstText } from "../../system/j
 import { parseTime } from "../../system/time.ts";
 import { readCopilotNotice, readCopilotResult, recordCopilotCall } from "./shell.ts";
 import { todosInSql } from "./todos.ts";
-import { filesIn, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
+import { filesIn, type Transcripts, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import {
   promptTurns,
@@ -35,7 +35,7 @@ function remoteOf({ repository, repositoryHost, hostType }: Fields): string | un
     : `https://${firstText(repositoryHost) ?? "github.com"}/${name}`;
 }
 
-export function readCopilotRecord(record: Fields, state: Fields): Reading {
+export function readCopilotRecord(record: Fields, state: Fields): TurnsOrUnknown {
   const data = asFields(record.data);
   const idAndTime = { id: firstText(record.id), at: parseTime(record.timestamp) };
   if (record.agentId || data.parentToolCallId) return [];
@@ -120,6 +120,6 @@ function readTitleFile(path: string): Turn[] {
 export const transcripts: Transcripts = {
   form: "lines",
   find: (env) => filesIn(`${copilotHome(env)}/session-state`, /\/events\.jsonl$/),
-  beside: readTitleFile,
+  readSideFiles: readTitleFile,
   read: readCopilotRecord,
 };

@@ -1,4 +1,4 @@
 /** Crush keeps its database inside the project, so a clone may bring someone else's sessions. */
-import type { History } from "../shared/history/store.ts";
+import type { HostHistory } from "../shared/history/store.ts";
 
-export const crushHistory: History = { inProject: true };
+export const crushHistory: HostHistory = { isInsideProject: true };

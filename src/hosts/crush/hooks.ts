@@ -16,5 +16,5 @@ export const crushHooks: HookHost = {
   folders: (env) => [crushHome(env), crushDataFolder(env)],
   storesSessionsInDatabase: true,
   // The tested version does not set the variable yet.
-  shell: { variables: ["CRUSH"], knownByProcess: true },
+  agentShell: { variables: ["CRUSH"], detectByProcess: true },
 };

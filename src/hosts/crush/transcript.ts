@@ -3,18 +3,18 @@ import { checksum } from "../../system/hash.ts";
 import { asFields, asList, asText, type Fields, firstText, parseJson } from "../../system/json.ts";
 import type { Database } from "../../system/sqlite.ts";
 import { parseTime } from "../../system/time.ts";
-import { endedJob, keepNote, startedJob, takeNote } from "../shared/transcripts/jobs.ts";
+import { jobEndTurns, recordJobStart, saveNote, takeNote } from "../shared/transcripts/jobs.ts";
 import {
   cancelledCall,
-  type Ending,
-  ranCommand,
+  type CommandEnding,
+  shellCommandResult,
   toolResult,
 } from "../shared/transcripts/results.ts";
 import {
   type ListedSession,
   readAll,
-  type Reading,
   type Transcripts,
+  type TurnsOrUnknown,
 } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import {
@@ -45,17 +45,17 @@ function lastLine(output: string): string {
  * Reads a finished command's exit code. Crush prints every code except 0, and never sets its error
  * flag for one.
  */
-function endingOf(output: string): Ending {
+function endingOf(output: string): CommandEnding {
   return { code: /^Exit code (\d+)$/.exec(lastLine(output))?.[1] ?? 0 };
 }
 
 function readCommand(call: unknown, failed: boolean, output: string, jobState: Fields): ToolResult {
-  if (failed) return ranCommand(call, output, { failed });
+  if (failed) return shellCommandResult(call, output, { failed });
   const [, job] = IN_BACKGROUND.exec(output) ?? [];
-  if (job) return startedJob(jobState, job, call);
+  if (job) return recordJobStart(jobState, job, call);
   // Older releases also use this message for a command that timed out.
   if (lastLine(output) === "Command was aborted before completion") return cancelledCall(call);
-  return ranCommand(call, output, endingOf(output));
+  return shellCommandResult(call, output, endingOf(output));
 }
 
 function readResult(data: Fields, idAndTime: IdAndTime, jobState: Fields): Turn[] {
@@ -67,21 +67,21 @@ function readResult(data: Fields, idAndTime: IdAndTime, jobState: Fields): Turn[
   const turn: Turn = { ...idAndTime, type: "result", ...result };
   const job = takeNote(jobState, `poll ${asText(call)}`);
   if (!job || is_error) return [turn];
-  if (name === "job_kill") return [turn, ...endedJob(jobState, job, idAndTime, "killed")];
+  if (name === "job_kill") return [turn, ...jobEndTurns(jobState, job, idAndTime, "killed")];
   const [, printed] = /^Status: completed\n\n([^]*)/.exec(output) ?? [];
   return printed === undefined
     ? [turn]
-    : [turn, ...endedJob(jobState, job, idAndTime, endingOf(printed), printed)];
+    : [turn, ...jobEndTurns(jobState, job, idAndTime, endingOf(printed), printed)];
 }
 
-function readPart({ type, data: rawData }: Fields, row: Fields, jobState: Fields): Reading {
+function readPart({ type, data: rawData }: Fields, row: Fields, jobState: Fields): TurnsOrUnknown {
   const idAndTime = { id: firstText(row.id), at: parseTime(row.created_at) };
   const data = asFields(rawData);
   switch (type) {
     case "tool_call": {
       const job = /^job_(?:output|kill)$/.test(asText(data.name)) &&
         asText(asFields(parseJson(asText(data.input))).shell_id);
-      if (job) keepNote(jobState, `poll ${asText(data.id)}`, job);
+      if (job) saveNote(jobState, `poll ${asText(data.id)}`, job);
       return [{ ...idAndTime, type: "tool", ...toolCall(data.id, data.name, data.input) }];
     }
     case "tool_result":
@@ -101,7 +101,7 @@ function readPart({ type, data: rawData }: Fields, row: Fields, jobState: Fields
   }
 }
 
-function readRow(row: Fields, jobState: Fields): Reading {
+function readRow(row: Fields, jobState: Fields): TurnsOrUnknown {
   const parts = parseJson(asText(row.parts));
   return Array.isArray(parts)
     ? readAll(parts, (part) => readPart(asFields(part), row, jobState))
@@ -122,7 +122,7 @@ function listCrushSessions(database: Database): ListedSession[] {
   }));
 }
 
-function readCrushSession(database: Database, session: string): Reading {
+function readCrushSession(database: Database, session: string): TurnsOrUnknown {
   const rows = database.prepare("SELECT * FROM messages WHERE session_id = ? ORDER BY rowid");
   const messages = rows.all(session).map(asFields);
   // Crush rewrites an answer's row while the text streams in, so skip an unfinished answer.
@@ -148,7 +148,9 @@ export const transcripts: Transcripts = {
       .flatMap((project) => firstText(asFields(project).path) ?? []);
     return crushDatabaseFiles([...new Set([env.cwd, ...projectFolders])]).filter(exists);
   },
-  describe: (path) => ({ cwd: path.includes("/.crush/") ? dirname(dirname(path)) : undefined }),
+  factsFromPath: (path) => ({
+    cwd: path.includes("/.crush/") ? dirname(dirname(path)) : undefined,
+  }),
   sessions: listCrushSessions,
   read: readCrushSession,
 };

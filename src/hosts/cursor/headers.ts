@@ -7,7 +7,7 @@ import { attempt } from "../../system/errors.ts";
 import { exists } from "../../system/files.ts";
 import { asFields, asList, asText, type Fields } from "../../system/json.ts";
 import type { Database } from "../../system/sqlite.ts";
-import { openRows, optionalColumns, rowsOf } from "../shared/history/database.ts";
+import { openDatabaseStore, optionalColumns, queryRows } from "../shared/history/database.ts";
 import {
   pathOfUri,
   workspaceFileRoots,
@@ -22,7 +22,7 @@ import { fieldsIn } from "../shared/history/turn_builders.ts";
  */
 export function readChatHeaders(database: Database): Map<string, Fields> {
   // Either table may be missing, depending on the build.
-  const rowsIfAny = (sql: string): Fields[] => attempt(() => rowsOf(database, sql)) ?? [];
+  const rowsIfAny = (sql: string): Fields[] => attempt(() => queryRows(database, sql)) ?? [];
   const headersFromKey = rowsIfAny(
     "SELECT CAST(value AS TEXT) AS value FROM ItemTable WHERE key = 'composer.composerHeaders'",
   ).flatMap(({ value }) => asList(fieldsIn(value).allComposers).map(asFields));
@@ -75,7 +75,7 @@ export async function readRootsByChat(
     const folders = exists(path) ? workspaceFolders(path) : [];
     if (folders.length === 0) continue;
     const collectChatIds = (database: Database): [] => {
-      const rows = rowsOf(
+      const rows = queryRows(
         database,
         `SELECT CAST(value AS TEXT) AS value FROM ItemTable WHERE key = 'composer.composerData'
           OR key GLOB 'workbench.panel.composerChatViewPane*'`,
@@ -90,7 +90,7 @@ export async function readRootsByChat(
     };
     // If a window's database cannot be read, its chats get no project. The import report shows
     // that.
-    (await openRows(path, deadline, collectChatIds).catch(() => undefined))?.close?.();
+    (await openDatabaseStore(path, deadline, collectChatIds).catch(() => undefined))?.close?.();
   }
   return rootsByChat;
 }

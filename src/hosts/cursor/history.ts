@@ -13,21 +13,21 @@ import {
   asTexts,
   type Fields,
   firstText,
-  parseShallow,
+  parseJsonWithDepthLimit,
 } from "../../system/json.ts";
-import { notJson } from "../../system/large_json.ts";
+import { notJsonError } from "../../system/large_json.ts";
 import { LIMITS } from "../../system/limits.ts";
 import type { Database } from "../../system/sqlite.ts";
 import { parseTime } from "../../system/time.ts";
-import { editorFolder } from "../shared/folders.ts";
+import { editorUserFolder } from "../shared/folders.ts";
 import { cursorUserText } from "./records.ts";
-import type { Reading } from "../shared/transcripts/source.ts";
+import type { TurnsOrUnknown } from "../shared/transcripts/source.ts";
 import { todoOf } from "../shared/transcripts/tools.ts";
 import {
   type IdAndTime,
   titleTurns,
   type Turn,
-  typedTurns,
+  typedPromptTurns,
   unreadableTurns,
 } from "../shared/transcripts/turns.ts";
 import { readChatHeaders, readRootsByChat, windowRootsOf } from "./headers.ts";
@@ -37,10 +37,10 @@ import {
   cursorToolTurns,
   legacyCallsByMessage,
 } from "./tools.ts";
-import { openRows, rowsOf } from "../shared/history/database.ts";
+import { openDatabaseStore, queryRows } from "../shared/history/database.ts";
 import { pathOfUri } from "../shared/history/editors.ts";
 import { checkSize } from "../shared/history/turn_builders.ts";
-import type { Conversation, History } from "../shared/history/store.ts";
+import type { Conversation, HostHistory } from "../shared/history/store.ts";
 
 const CHAT_KEY_PREFIX = "composerData:";
 const [USER_BUBBLE, AGENT_BUBBLE] = [1, 2];
@@ -69,8 +69,8 @@ function rowReader(database: Database, keys: string[]): (key: string) => Fields 
     const { size, picked } = asFields(select.get(key));
     if (!size) return undefined;
     checkSize(Number(size));
-    const values = parseShallow(asText(picked));
-    if (!Array.isArray(values)) throw notJson();
+    const values = parseJsonWithDepthLimit(asText(picked));
+    if (!Array.isArray(values)) throw notJsonError();
     return Object.fromEntries(keys.map((name, index) => [name, values[index] ?? undefined]));
   };
 }
@@ -79,7 +79,10 @@ function bubbleTurns(bubble: Fields, idAndTime: IdAndTime, shells: CallsByShell)
   const text = firstText(bubble.text, bubble.rawText) ?? "";
   if (bubble.type === USER_BUBBLE) {
     const words = bubble.isSimulatedMsg ? "" : cursorUserText(text);
-    return [...cursorNotificationTurns(text, idAndTime, shells), ...typedTurns(words, idAndTime)];
+    return [
+      ...cursorNotificationTurns(text, idAndTime, shells),
+      ...typedPromptTurns(words, idAndTime),
+    ];
   }
   const data = asFields(bubble.toolFormerData);
   const answerTurn: Turn[] = bubble.isThought ? [] : [{ ...idAndTime, type: "agent", text }];
@@ -87,7 +90,7 @@ function bubbleTurns(bubble: Fields, idAndTime: IdAndTime, shells: CallsByShell)
 }
 
 /** Converts a chat to turns. `bubbleOf` loads one message by its id. */
-function readChat(chat: Fields, bubbleOf: (id: string) => Fields | undefined): Reading {
+function readChat(chat: Fields, bubbleOf: (id: string) => Fields | undefined): TurnsOrUnknown {
   const headers = asList(chat.fullConversationHeadersOnly).map(asFields);
   const turns: Turn[] = [];
   let at = parseTime(chat.createdAt);
@@ -121,7 +124,7 @@ function readChat(chat: Fields, bubbleOf: (id: string) => Fields | undefined): R
       ...asFields(bubble.toolFormerData),
     };
     turns.push(
-      ...bubbleTurns({ ...bubble, type, toolFormerData }, { id, at, written: timeBounds }, shells),
+      ...bubbleTurns({ ...bubble, type, toolFormerData }, { id, at, timeBounds }, shells),
     );
   }
   if (recognisedCount === 0 && messages.length > 0) return undefined;
@@ -147,7 +150,7 @@ function listChats(database: Database, path: string, deadline: Deadline): Conver
   const userFolder = dirname(dirname(path));
   let headers: Map<string, Fields> | undefined;
   let rootsByChat: Promise<Map<string, string[]>> | undefined;
-  const keys = rowsOf(
+  const keys = queryRows(
     database,
     "SELECT key FROM cursorDiskKV WHERE key > ? AND key < 'composerData;'",
     CHAT_KEY_PREFIX,
@@ -155,7 +158,7 @@ function listChats(database: Database, path: string, deadline: Deadline): Conver
   return keys.map(({ key }) => asText(key).slice(CHAT_KEY_PREFIX.length)).map((session) => {
     const conversation: Conversation = {
       session,
-      async read(): Promise<Reading> {
+      async read(): Promise<TurnsOrUnknown> {
         const chat = chatOf(CHAT_KEY_PREFIX + session);
         if (!chat) return [];
         const header = (headers ??= readChatHeaders(database)).get(session) ?? {};
@@ -187,12 +190,13 @@ function foldersOf(path: string, session: string): string[] {
   );
 }
 
-export const cursorHistory: History = {
+export const cursorHistory: HostHistory = {
   foldersOf,
   stores: [{
-    find: (env) => [`${editorFolder(env, "Cursor")}/globalStorage/state.vscdb`].filter(exists),
-    pattern: /\/globalStorage\/state\.vscdb$/,
-    database: true,
-    open: (path, deadline) => openRows(path, deadline, (rows) => listChats(rows, path, deadline)),
+    find: (env) => [`${editorUserFolder(env, "Cursor")}/globalStorage/state.vscdb`].filter(exists),
+    pathPattern: /\/globalStorage\/state\.vscdb$/,
+    isDatabase: true,
+    open: (path, deadline) =>
+      openDatabaseStore(path, deadline, (rows) => listChats(rows, path, deadline)),
   }],
 };

@@ -2,7 +2,7 @@
 import { type Environment, pathFromUri } from "../../system/environment.ts";
 import { exists, listNames } from "../../system/files.ts";
 import { asTexts, firstText } from "../../system/json.ts";
-import { jsonOrNothing } from "../shared/hooks/replies.ts";
+import { jsonOrEmpty } from "../shared/hooks/replies.ts";
 import { cursorUserText } from "./records.ts";
 import type { HookHost } from "../host.ts";
 
@@ -27,18 +27,18 @@ export const cursorHooks: HookHost = {
   id: "cursor",
   name: "Cursor",
   folders: (env) => [cursorHome(env)],
-  shell: { variables: ["CURSOR_AGENT"] },
+  agentShell: { variables: ["CURSOR_AGENT"] },
   dialect: {
-    claims: (payload) => "cursor_version" in payload,
-    borrows: { from: ["claude"], variable: "CURSOR_VERSION" },
-    read: (payload, _event, { variables }) => {
+    ownsPayload: (payload) => "cursor_version" in payload,
+    runsHooksOf: { from: ["claude"], variable: "CURSOR_VERSION" },
+    readPayload: (payload, _event, { variables }) => {
       // Global hooks run in ~/.cursor, so `cwd` is of no use. The list is empty if no folder is
       // open.
       const roots = asTexts(payload.workspace_roots).map(pathFromUri);
       return {
         session: firstText(payload.conversation_id, payload.session_id),
         folders: "workspace_roots" in payload ? roots : [variables.CURSOR_PROJECT_DIR],
-        window: true,
+        areWindowRoots: true,
         prompt: cursorUserText(firstText(payload.prompt) ?? ""),
         answer: payload.hook_event_name === "afterAgentResponse"
           ? firstText(payload.text)
@@ -48,22 +48,22 @@ export const cursorHooks: HookHost = {
         background: payload.is_background_agent === true,
       };
     },
-    example: (session, folder) => ({
+    examplePayload: (session, folder) => ({
       conversation_id: session,
       cursor_version: "3",
       workspace_roots: [folder],
     }),
-    injects: ["session-start", "prompt"],
-    lateBrief: ["prompt"],
+    contextEvents: ["session-start", "prompt"],
+    lateBriefEvents: ["prompt"],
     reply: ({ forModel }, event) =>
-      jsonOrNothing({
+      jsonOrEmpty({
         continue: event === "prompt" && forModel ? true : undefined,
         additional_context: forModel,
       }),
-    cap: 10_000,
-    compaction: "pre-compact",
-    lateTranscript: true,
-    resultsByHook: true,
+    maxContextBytes: 10_000,
+    compactionSignal: "pre-compact",
+    transcriptLagsAtStop: true,
+    toolResultsFromHooks: true,
   },
   locateTranscript,
 };

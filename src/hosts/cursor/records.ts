@@ -1,11 +1,11 @@
 /**
  * Reads the records of Cursor's agent transcripts, which have no timestamps, ids or tool results.
  */
-import { ownWords } from "../../text/messages/own_words.ts";
+import { userWrittenText } from "../../text/messages/own_words.ts";
 import { asFields, asList, type Fields } from "../../system/json.ts";
-import { readMessage, textOf } from "../shared/transcripts/blocks.ts";
-import type { Reading } from "../shared/transcripts/source.ts";
-import { type Turn, typedTurns } from "../shared/transcripts/turns.ts";
+import { readBlockMessage, textOf } from "../shared/transcripts/blocks.ts";
+import type { TurnsOrUnknown } from "../shared/transcripts/source.ts";
+import { type Turn, typedPromptTurns } from "../shared/transcripts/turns.ts";
 
 /** Matches the placeholder that Cursor writes instead of the model's reasoning. */
 const REDACTED = /^\[REDACTED\]$|[ \t]\[REDACTED\]$(?![^])/gm;
@@ -29,12 +29,12 @@ const CONTEXT_ONLY = /^<[a-z]+_[a-z_]{1,40}>[^]*<\/[a-z]+_[a-z_]{1,40}>$/;
 
 /** Returns the part of a prompt that the user typed. A queued prompt is wrapped in tags twice. */
 export function cursorUserText(text: string): string {
-  const words = ownWords(text);
-  const inner = words.startsWith("<user_query>") ? ownWords(words, "user_query") : words;
+  const words = userWrittenText(text);
+  const inner = words.startsWith("<user_query>") ? userWrittenText(words, "user_query") : words;
   return HOST_PROMPT.test(inner) ? "" : inner;
 }
 
-export function readCursorRecord({ role, message, type, status }: Fields): Reading {
+export function readCursorRecord({ role, message, type, status }: Fields): TurnsOrUnknown {
   if (type === "turn_ended") {
     return status === "error" || status === "aborted"
       ? [{ type: "turn-end", interrupted: true }]
@@ -44,9 +44,11 @@ export function readCursorRecord({ role, message, type, status }: Fields): Readi
   const blocks = asList(content).map(asFields);
   const isQuery = textOf(content).includes("<user_query>");
   const hasCalls = blocks.some(({ type }) => type === "tool_use");
-  const turns = readMessage(role, content, {}, "user_query")?.flatMap((turn): Turn[] => {
+  const turns = readBlockMessage(role, content, {}, "user_query")?.flatMap((turn): Turn[] => {
     if (turn.type === "user") {
-      return !isQuery && CONTEXT_ONLY.test(turn.text) ? [] : typedTurns(cursorUserText(turn.text));
+      return !isQuery && CONTEXT_ONLY.test(turn.text)
+        ? []
+        : typedPromptTurns(cursorUserText(turn.text));
     }
     if (turn.type !== "agent") return [turn];
     const text = turn.text.replace(REDACTED, "");

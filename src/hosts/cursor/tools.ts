@@ -1,11 +1,11 @@
 /** Reads the tool calls and their results in a chat of Cursor's editor. */
 import { asFields, asList, asText, asTexts, type Fields, firstText } from "../../system/json.ts";
-import type { Ending } from "../shared/transcripts/results.ts";
+import type { CommandEnding } from "../shared/transcripts/results.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import type { IdAndTime, ToolResult, Turn } from "../shared/transcripts/turns.ts";
 import {
   cancelledTurn,
-  commandTurn,
+  commandResultTurn,
   fieldsIn,
   resultTurn,
 } from "../shared/history/turn_builders.ts";
@@ -35,7 +35,7 @@ function answersIn(input: Fields, result: Fields): ToolResult["answers"] {
 }
 
 /** Works out how a shell command ended. The fields that record this differ between builds. */
-function endingOf(data: Fields, input: Fields, result: Fields): Ending {
+function endingOf(data: Fields, input: Fields, result: Fields): CommandEnding {
   const code = result.exitCodeV2 ?? result.exitCode;
   const reason = asText(result.endedReason);
   const displayedStatus = asFields(data.additionalData).status ?? "success";
@@ -65,7 +65,7 @@ export function cursorToolTurns(
     turns.push({ ...idAndTime, type: "plan", text: asText(input.plan) });
   }
   if (!/^(?:completed|error|cancelled)$/.test(asText(data.status))) return turns;
-  const result = call.command || call.asks ? fieldsIn(data.result) : {};
+  const result = call.command || call.asksUser ? fieldsIn(data.result) : {};
   const cancelled = data.status === "cancelled" || !!result.rejected ||
     (data.userDecision === "rejected" && !call.edits) ||
     /_ABORTED$/.test(asText(result.endedReason)) ||
@@ -74,7 +74,10 @@ export function cursorToolTurns(
   const output = firstText(result.output, error);
   if (call.command && !cancelled) {
     if (result.backgroundShellId) callsByShell.set(asText(result.backgroundShellId), call.call);
-    return [...turns, commandTurn(idAndTime, call.call, output, endingOf(data, input, result))];
+    return [
+      ...turns,
+      commandResultTurn(idAndTime, call.call, output, endingOf(data, input, result)),
+    ];
   }
   const ok = !cancelled && data.status !== "error";
   const answers = answersIn(input, result);
@@ -101,6 +104,6 @@ export function cursorNotificationTurns(
     if (!call) return [];
     if (status === "aborted") return cancelledTurn(idAndTime, call);
     const ending = { code, failed: status === "error", endedWell: status === "success" };
-    return commandTurn(idAndTime, call, "", ending);
+    return commandResultTurn(idAndTime, call, "", ending);
   });
 }

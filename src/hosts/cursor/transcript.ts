@@ -7,7 +7,7 @@ import { readCursorRecord } from "./records.ts";
 export const transcripts: Transcripts = {
   form: "lines",
   find: (env) => filesIn(`${cursorHome(env)}/projects`, /\/agent-transcripts\/.*\.jsonl$/),
-  describe: (path) => ({
+  factsFromPath: (path) => ({
     session: basename(path, ".jsonl"),
     background: path.includes("/subagents/"),
     parent: /([^/]+)\/subagents\/[^/]+$/.exec(path)?.[1],

@@ -5,17 +5,22 @@ import type { Database } from "../../system/sqlite.ts";
 import { parseTime } from "../../system/time.ts";
 import { appData, xdgData } from "../shared/folders.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
-import type { Reading } from "../shared/transcripts/source.ts";
+import type { TurnsOrUnknown } from "../shared/transcripts/source.ts";
 import { type IdAndTime, promptTurns, titleTurns, type Turn } from "../shared/transcripts/turns.ts";
-import { openRows, optionalColumns, rowsBySession, rowsOf } from "../shared/history/database.ts";
 import {
-  answerTurns,
-  commandTurn,
+  openDatabaseStore,
+  optionalColumns,
+  queryRows,
+  rowsBySession,
+} from "../shared/history/database.ts";
+import {
+  chatCompletionTurns,
+  commandResultTurn,
   fieldsIn,
-  readEach,
+  readAllWithoutOutputs,
   resultTurn,
 } from "../shared/history/turn_builders.ts";
-import type { Conversation, History } from "../shared/history/store.ts";
+import type { Conversation, HostHistory } from "../shared/history/store.ts";
 
 const IN_BACKGROUND = /Command running in background with ID: ([\w-]+)/;
 /** Matches the last line of a command's output, such as "Exit code: 1". */
@@ -53,7 +58,7 @@ function toolResultTurns(
     EXIT_CODE.exec(outputTail)?.[1];
   // Devin reports exit code -1 for a command that Devin itself has stopped.
   const commandEndTurn = (commandCall: string, cancelled: boolean): Turn =>
-    commandTurn(idAndTime, commandCall, text.replace(OUTPUT_HEADING, ""), {
+    commandResultTurn(idAndTime, commandCall, text.replace(OUTPUT_HEADING, ""), {
       code,
       failed,
       unfinished: !code && !failed,
@@ -81,7 +86,12 @@ function trackCalls(message: Fields, turns: Turn[], { commandCalls, polls }: Cal
   }
 }
 
-function readMessage(message: Fields, id: string, created: unknown, calls: CallTracker): Reading {
+function readMessage(
+  message: Fields,
+  id: string,
+  created: unknown,
+  calls: CallTracker,
+): TurnsOrUnknown {
   const metadata = asFields(message.metadata);
   const idAndTime = { id, at: parseTime(metadata.created_at) ?? parseTime(created) };
   const text = textOf(message.content);
@@ -91,7 +101,7 @@ function readMessage(message: Fields, id: string, created: unknown, calls: CallT
     case "user":
       return metadata.is_user_input === false ? [] : promptTurns(text, idAndTime);
     case "assistant": {
-      const turns = answerTurns(idAndTime, text, message.tool_calls);
+      const turns = chatCompletionTurns(idAndTime, text, message.tool_calls);
       trackCalls(message, turns, calls);
       return turns;
     }
@@ -106,9 +116,9 @@ function readMessage(message: Fields, id: string, created: unknown, calls: CallT
  * Reads the messages on the path from the tree's root to the node `head`. The other branches hold
  * undone messages, subagents' messages or duplicates.
  */
-function readActiveBranch(rows: Iterable<Fields>, head: unknown): Reading {
+function readActiveBranch(rows: Iterable<Fields>, head: unknown): TurnsOrUnknown {
   const nodes = new Map<unknown, { parent: unknown; id: string }>();
-  const turnsByMessageId = new Map<string, Reading>();
+  const turnsByMessageId = new Map<string, TurnsOrUnknown>();
   const calls: CallTracker = {
     commandCalls: new Set(),
     polls: new Map(),
@@ -134,22 +144,22 @@ function readActiveBranch(rows: Iterable<Fields>, head: unknown): Reading {
     chain.push(node.id);
     nodes.delete(nodeId);
   }
-  return readEach(new Set(chain.reverse()), (id) => turnsByMessageId.get(id));
+  return readAllWithoutOutputs(new Set(chain.reverse()), (id) => turnsByMessageId.get(id));
 }
 
 function listSessions(database: Database): Conversation[] {
   const columns = optionalColumns(database, "sessions", "title", "hidden", "main_chain_id");
-  const rows = rowsOf(database, `SELECT id, working_directory, ${columns} FROM sessions`);
+  const rows = queryRows(database, `SELECT id, working_directory, ${columns} FROM sessions`);
   const nodesOf = rowsBySession(database, "message_nodes");
   return rows.map(({ id, working_directory, title, hidden, main_chain_id }) => ({
     session: asText(id),
     cwd: firstText(working_directory),
-    leftOut: hidden ? "it was deleted in the host" : undefined,
+    skipReason: hidden ? "it was deleted in the host" : undefined,
     read: () => readActiveBranch(nodesOf(asText(id)), main_chain_id)?.concat(titleTurns(title)),
   }));
 }
 
-export const devinHistory: History = {
+export const devinHistory: HostHistory = {
   stores: [{
     find: (env) =>
       ({
@@ -157,8 +167,8 @@ export const devinHistory: History = {
         darwin: [xdgData(env), `${env.home}/Library/Application Support`],
         windows: [appData(env)],
       })[env.platform].map((folder) => `${folder}/devin/cli/sessions.db`).filter(exists),
-    pattern: /devin\/cli\/sessions\.db$/,
-    database: true,
-    open: (path, deadline) => openRows(path, deadline, listSessions),
+    pathPattern: /devin\/cli\/sessions\.db$/,
+    isDatabase: true,
+    open: (path, deadline) => openDatabaseStore(path, deadline, listSessions),
   }],
 };

@@ -3,7 +3,7 @@
  */
 import type { Environment } from "../../system/environment.ts";
 import { firstText } from "../../system/json.ts";
-import { commonReply, ROOMY } from "../shared/hooks/replies.ts";
+import { commonReply, DEFAULT_MAX_CONTEXT_BYTES } from "../shared/hooks/replies.ts";
 import { appData, xdgConfig } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
@@ -15,14 +15,14 @@ export const devinHooks: HookHost = {
   name: "Devin CLI and Devin Local",
   folders: (env) => [devinHome(env)],
   dialect: {
-    borrows: { from: ["claude"], variable: "DEVIN_PROJECT_DIR" },
-    read: ({ cwd }, _event, { variables }) => ({
+    runsHooksOf: { from: ["claude"], variable: "DEVIN_PROJECT_DIR" },
+    readPayload: ({ cwd }, _event, { variables }) => ({
       folders: [firstText(variables.DEVIN_PROJECT_DIR, cwd)],
       transcript: undefined,
     }),
-    injects: ["session-start", "prompt"],
+    contextEvents: ["session-start", "prompt"],
     reply: commonReply,
-    cap: ROOMY,
-    compaction: "pre-compact",
+    maxContextBytes: DEFAULT_MAX_CONTEXT_BYTES,
+    compactionSignal: "pre-compact",
   },
 };

@@ -7,15 +7,15 @@ export const droidHooks: HookHost = {
   id: "droid",
   name: "Factory Droid",
   folders: (env) => [`${env.home}/.factory`],
-  shell: { knownByProcess: true, knownByTranscript: true },
+  agentShell: { detectByProcess: true, detectByTranscript: true },
   dialect: {
-    borrows: { from: ["claude"], variable: "FACTORY_PROJECT_DIR" },
+    runsHooksOf: { from: ["claude"], variable: "FACTORY_PROJECT_DIR" },
     // Droid's working directory changes during a session, so the project variable comes first.
-    read: ({ cwd }, _event, { variables }) => ({
+    readPayload: ({ cwd }, _event, { variables }) => ({
       folders: [firstText(variables.FACTORY_PROJECT_DIR, cwd)],
     }),
-    injects: ["session-start", "prompt"],
+    contextEvents: ["session-start", "prompt"],
     reply: commonReply,
-    cap: 10_000,
+    maxContextBytes: 10_000,
   },
 };

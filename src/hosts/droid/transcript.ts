@@ -4,14 +4,19 @@
  */
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
-import { readMessage, textOf } from "../shared/transcripts/blocks.ts";
-import { noteCommands, takeCommand } from "../shared/transcripts/jobs.ts";
-import { byExitCode, ranCommand, toolResult, UNFINISHED } from "../shared/transcripts/results.ts";
-import { filesIn, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
+import { readBlockMessage, textOf } from "../shared/transcripts/blocks.ts";
+import { recordCommandCalls, takeCommandCall } from "../shared/transcripts/jobs.ts";
+import {
+  endingFromExitCode,
+  shellCommandResult,
+  toolResult,
+  UNFINISHED,
+} from "../shared/transcripts/results.ts";
+import { filesIn, type Transcripts, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import { titleTurns, type ToolResult } from "../shared/transcripts/turns.ts";
 import { basename } from "pathe";
-import { movable } from "../shared/folders.ts";
+import { folderFromVariable } from "../shared/folders.ts";
 
 /** Matches a block that Droid adds after a prompt to hold a file that the prompt mentions. */
 const MENTIONED_FILE = /^\s*Contents of [^\n]{1,1000}(?:\(lines|:\s*\n)/;
@@ -25,15 +30,17 @@ const OUTCOME_UNKNOWN = /^(?:Background process started|(?:Error: )?Command time
 function readResult({ tool_use_id, is_error, content }: Fields, state: Fields): ToolResult {
   const output = textOf(content);
   const code = [...output.matchAll(EXIT_CODE_LINE)].at(-1)?.[1];
-  const isCommand = takeCommand(state, tool_use_id) ||
+  const isCommand = takeCommandCall(state, tool_use_id) ||
     (code && output.trimEnd().endsWith(`${code}]`));
   if (!isCommand) return toolResult(tool_use_id, !is_error, output);
-  if (OUTCOME_UNKNOWN.test(output)) return ranCommand(tool_use_id, output, UNFINISHED);
-  const ending = is_error ? { code, failed: true } : byExitCode(SUCCEEDED.test(output) ? 0 : code);
-  return ranCommand(tool_use_id, output, ending);
+  if (OUTCOME_UNKNOWN.test(output)) return shellCommandResult(tool_use_id, output, UNFINISHED);
+  const ending = is_error
+    ? { code, failed: true }
+    : endingFromExitCode(SUCCEEDED.test(output) ? 0 : code);
+  return shellCommandResult(tool_use_id, output, ending);
 }
 
-function readDroidRecord(record: Fields, state: Fields): Reading {
+function readDroidRecord(record: Fields, state: Fields): TurnsOrUnknown {
   const idAndTime = { id: firstText(record.id), at: parseTime(record.timestamp) };
   switch (record.type) {
     case "session_start": {
@@ -57,14 +64,14 @@ function readDroidRecord(record: Fields, state: Fields): Reading {
           index === 0 || !MENTIONED_FILE.test(textOf(block))
         )
         : content;
-      const turns = readMessage(
+      const turns = readBlockMessage(
         role,
         blocks,
         idAndTime,
         undefined,
         (block) => readResult(block, state),
       );
-      return turns && noteCommands(state, turns);
+      return turns && recordCommandCalls(state, turns);
     }
     case "todo_state": {
       const { todos } = toolCall("", "todo", Array.isArray(record.todos) ? record : record.todos);
@@ -80,9 +87,12 @@ function readDroidRecord(record: Fields, state: Fields): Reading {
 export const transcripts: Transcripts = {
   form: "lines",
   find: (env) =>
-    filesIn(`${movable(env, "FACTORY_HOME_OVERRIDE", "")}/.factory/sessions`, /\.jsonl$/),
-  describe: (path) => ({ session: basename(path, ".jsonl") }),
+    filesIn(
+      `${folderFromVariable(env, "FACTORY_HOME_OVERRIDE", "")}/.factory/sessions`,
+      /\.jsonl$/,
+    ),
+  factsFromPath: (path) => ({ session: basename(path, ".jsonl") }),
   read: readDroidRecord,
   // Droid also forks the session when the user rewinds.
-  forks: true,
+  forksCopyTurns: true,
 };

@@ -2,8 +2,8 @@
 import { VERSION } from "../../system/version.ts";
 import type { Artifact, Json } from "../shared/install/artifact.ts";
 import type { Site } from "../host.ts";
-import { mcpEntry, ownFile, ruleFile, SERVER_NAME } from "../shared/install/artifact_builders.ts";
-import { hookMap, type HookSet, sharedHooks } from "../shared/install/hook_registration.ts";
+import { mcpEntry, ownedFile, ruleFile, SERVER_NAME } from "../shared/install/artifact_builders.ts";
+import { hookMap, type HookSet, hooksInSharedFile } from "../shared/install/hook_registration.ts";
 
 /**
  * Returns the artifacts for the hooks and the MCP server. A project install edits the project's
@@ -18,7 +18,10 @@ export function extensionArtifacts(
 ): Artifact[] {
   if (site.local) {
     const settings = `${site.root}/.${hooks.host}/settings.json`;
-    return [...sharedHooks(site, hooks, settings, "jsonc"), mcpEntry(settings, "jsonc", server)];
+    return [
+      ...hooksInSharedFile(site, hooks, settings, "jsonc"),
+      mcpEntry(settings, "jsonc", server),
+    ];
   }
   const folder = `${hostHome}/extensions/carryover`;
   const manifest = {
@@ -30,10 +33,10 @@ export function extensionArtifacts(
     },
   };
   return [
-    ownFile("hooks", `${folder}/hooks/hooks.json`, { json: { hooks: hookMap(site, hooks) } }),
+    ownedFile("hooks", `${folder}/hooks/hooks.json`, { json: { hooks: hookMap(site, hooks) } }),
     // The host ignores a folder without a manifest, so a hooks-only install needs the manifest too.
-    ownFile("hooks", `${folder}/${hooks.host}-extension.json`, manifest),
-    ownFile("mcp", `${folder}/${hooks.host}-extension.json`, manifest),
+    ownedFile("hooks", `${folder}/${hooks.host}-extension.json`, manifest),
+    ownedFile("mcp", `${folder}/${hooks.host}-extension.json`, manifest),
     ruleFile(`${folder}/carryover.md`),
   ];
 }

@@ -2,17 +2,17 @@
 import { basename } from "pathe";
 import { attempt } from "../../system/errors.ts";
 import { readState, readText } from "../../system/files.ts";
-import { digest } from "../../system/hash.ts";
+import { sha256Hex } from "../../system/hash.ts";
 import { asFields, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
-import { movable } from "../shared/folders.ts";
+import { folderFromVariable } from "../shared/folders.ts";
 import { readGeminiRecord } from "./transcript.ts";
 import { filesIn } from "../shared/transcripts/source.ts";
-import { readJson } from "../shared/history/turn_builders.ts";
-import type { Conversation, History } from "../shared/history/store.ts";
+import { readJsonDocument } from "../shared/history/turn_builders.ts";
+import type { Conversation, HostHistory } from "../shared/history/store.ts";
 
 function openSessionFile(path: string): Conversation {
-  const document = asFields(readJson(path));
+  const document = asFields(readJsonDocument(path));
   return {
     session: firstText(document.sessionId) ?? basename(path, ".json"),
     updated: parseTime(document.lastUpdated),
@@ -26,7 +26,7 @@ function openSessionFile(path: string): Conversation {
 const folderHashCache = new Map<string, string>();
 
 function hashFolderPath(folder: string): string {
-  if (!folderHashCache.has(folder)) folderHashCache.set(folder, digest(folder, 64));
+  if (!folderHashCache.has(folder)) folderHashCache.set(folder, sha256Hex(folder, 64));
   return folderHashCache.get(folder) ?? "";
 }
 
@@ -48,14 +48,17 @@ function findWorkingFolders(path: string, _session: string, knownFolders: string
     );
 }
 
-export const geminiHistory: History = {
+export const geminiHistory: HostHistory = {
   foldersOf: findWorkingFolders,
   stores: [{
     find: (env) =>
-      filesIn(`${movable(env, "GEMINI_CLI_HOME", "")}/.gemini/tmp`, /\/chats\/.*\.json$/),
-    pattern: /\/tmp\/[^/]+\/chats\/session-[^/]+\.json$/,
-    opening: /^\W*"sessionId":\s*"[^"]*",\s*"projectHash"[^{}]*"messages"/,
-    sameIds: true,
+      filesIn(
+        `${folderFromVariable(env, "GEMINI_CLI_HOME", "")}/.gemini/tmp`,
+        /\/chats\/.*\.json$/,
+      ),
+    pathPattern: /\/tmp\/[^/]+\/chats\/session-[^/]+\.json$/,
+    firstBytesPattern: /^\W*"sessionId":\s*"[^"]*",\s*"projectHash"[^{}]*"messages"/,
+    sharesTurnIds: true,
     open: (path) => ({ conversations: [openSessionFile(path)] }),
   }],
 };

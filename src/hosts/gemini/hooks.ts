@@ -1,14 +1,14 @@
 /** Gemini CLI: the host's folders, and the format of its hook payloads and replies. */
-import { ownWords } from "../../text/messages/own_words.ts";
+import { userWrittenText } from "../../text/messages/own_words.ts";
 import type { Environment } from "../../system/environment.ts";
 import { firstText } from "../../system/json.ts";
-import { envelope, ROOMY } from "../shared/hooks/replies.ts";
-import { inFolder, movable } from "../shared/folders.ts";
+import { claudeStyleReply, DEFAULT_MAX_CONTEXT_BYTES } from "../shared/hooks/replies.ts";
+import { folderFromVariable, pathsInFolder } from "../shared/folders.ts";
 import type { EventNames } from "../shared/hooks/event_names.ts";
-import { type HookHost, NODE_PROCESSES } from "../host.ts";
+import { type HookHost, NODE_PROCESS_NAMES } from "../host.ts";
 
 export const geminiHome = (env: Environment): string =>
-  `${movable(env, "GEMINI_CLI_HOME", "")}/.gemini`;
+  `${folderFromVariable(env, "GEMINI_CLI_HOME", "")}/.gemini`;
 
 /** The name of the shell tool, in Gemini CLI and in Qwen Code. */
 export const SHELL_TOOL = "run_shell_command";
@@ -29,25 +29,25 @@ export const geminiHooks: HookHost = {
   name: "Gemini CLI",
   // Antigravity uses `~/.gemini` too, so the folder alone does not show that Gemini CLI is
   // installed.
-  folders: (env) => inFolder(geminiHome(env), "settings.json", "tmp", "extensions"),
-  shell: { variables: ["GEMINI_CLI"], processes: NODE_PROCESSES },
+  folders: (env) => pathsInFolder(geminiHome(env), "settings.json", "tmp", "extensions"),
+  agentShell: { variables: ["GEMINI_CLI"], processNames: NODE_PROCESS_NAMES },
   dialect: {
-    read: ({ source, trigger, prompt }, event) => ({
-      prompt: ownWords(firstText(prompt) ?? "").trim(),
-      discarded: event === "session-start" && source === "clear",
-      idle: event === "pre-compact" && trigger === "auto",
+    readPayload: ({ source, trigger, prompt }, event) => ({
+      prompt: userWrittenText(firstText(prompt) ?? "").trim(),
+      isReplyIgnored: event === "session-start" && source === "clear",
+      shouldSkip: event === "pre-compact" && trigger === "auto",
       // On resume, the payload's transcript path is a stub file that is about to be deleted.
       ...event === "session-start" && source === "resume" && { transcript: undefined },
     }),
-    injects: ["session-start", "prompt", "post-tool"],
-    lateBrief: ["prompt"],
+    contextEvents: ["session-start", "prompt", "post-tool"],
+    lateBriefEvents: ["prompt"],
     reply: (output, event) =>
       output.refusal
         ? JSON.stringify({ decision: "deny", reason: output.refusal })
-        : envelope(output, GEMINI_EVENT_NAMES[event] ?? ""),
-    notices: true,
-    refuses: true,
-    cap: ROOMY,
-    compaction: "transcript",
+        : claudeStyleReply(output, GEMINI_EVENT_NAMES[event] ?? ""),
+    canShowNotice: true,
+    canRefuseCommand: true,
+    maxContextBytes: DEFAULT_MAX_CONTEXT_BYTES,
+    compactionSignal: "transcript",
   },
 };

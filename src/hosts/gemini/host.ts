@@ -2,20 +2,24 @@
 import { asFields, asTexts } from "../../system/json.ts";
 import { extensionArtifacts } from "./extension.ts";
 import type { Host } from "../host.ts";
-import { ruleBlock, skills, switchedOff } from "../shared/install/artifact_builders.ts";
-import { TIMEOUT_SECONDS } from "../shared/install/hook_registration.ts";
+import { blockersInFiles, ruleBlock, skillArtifacts } from "../shared/install/artifact_builders.ts";
+import { HOOK_TIMEOUT_SECONDS } from "../shared/install/hook_registration.ts";
 import { geminiSettingsFiles } from "./settings_files.ts";
-import { negated, offInLayers, whereverStarted } from "../shared/install/hook_switches.ts";
+import {
+  blockersForStartFolders,
+  blockersInLayers,
+  negated,
+} from "../shared/install/hook_switches.ts";
 import { GEMINI_EVENT_NAMES, geminiHome, geminiHooks, SHELL_TOOL } from "./hooks.ts";
 
 export const geminiHost: Host = {
   ...geminiHooks,
   tier: "hook",
-  tested: "0.72.0",
+  testedVersion: "0.72.0",
   evidence: { hooks: "wire", mcp: "wire", rules: "wire", skills: "wire" },
-  mcp: { instructions: "partly", roots: "yes", client: /^gemini-cli/ },
+  mcp: { instructions: "partly", roots: "yes", clientNamePattern: /^gemini-cli/ },
   program: "gemini",
-  withPrompt: (prompt) => ["gemini", "-i", prompt],
+  commandWithPrompt: (prompt) => ["gemini", "-i", prompt],
   artifacts: (site) => [
     ...extensionArtifacts(site, geminiHome(site.env), {
       host: "gemini",
@@ -32,15 +36,17 @@ export const geminiHost: Host = {
         type: "command",
         name: "carryover",
         command,
-        timeout: TIMEOUT_SECONDS * 1000,
+        timeout: HOOK_TIMEOUT_SECONDS * 1000,
       }),
     }, site.server),
     ...site.local ? [ruleBlock(`${site.root}/GEMINI.md`)] : [],
-    ...skills(site),
+    ...skillArtifacts(site),
   ],
-  steps: { mcp: "Trust the folder in Gemini CLI; headless runs offer MCP tools only with --yolo." },
-  gates: (site, read) =>
-    whereverStarted(site, (startFolder) => {
+  manualSteps: {
+    mcp: "Trust the folder in Gemini CLI; headless runs offer MCP tools only with --yolo.",
+  },
+  hookBlockers: (site, read) =>
+    blockersForStartFolders(site, (startFolder) => {
       const files = geminiSettingsFiles(
         site.env,
         "Gemini Cli",
@@ -49,13 +55,13 @@ export const geminiHost: Host = {
       );
       const hooksConfigIn = (path: string) => asFields(read(path, "jsonc").hooksConfig);
       return [
-        ...offInLayers(
+        ...blockersInLayers(
           files,
           "hooksConfig.enabled = false",
           (path) => negated(hooksConfigIn(path).enabled),
         ),
         // Gemini CLI merges the `disabled` lists of all the settings files.
-        ...switchedOff(
+        ...blockersInFiles(
           files,
           '"carryover" under hooksConfig.disabled',
           (path) => asTexts(hooksConfigIn(path).disabled).includes("carryover"),

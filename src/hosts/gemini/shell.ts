@@ -3,11 +3,11 @@
  * is not 0.
  */
 import type { Fields } from "../../system/json.ts";
-import { endedJob, startedJob } from "../shared/transcripts/jobs.ts";
+import { jobEndTurns, recordJobStart } from "../shared/transcripts/jobs.ts";
 import {
-  byExitCode,
   cancelledCall,
-  ranCommand,
+  endingFromExitCode,
+  shellCommandResult,
   UNFINISHED,
 } from "../shared/transcripts/results.ts";
 import type { IdAndTime, ToolResult, Turn } from "../shared/transcripts/turns.ts";
@@ -42,16 +42,16 @@ export function readShellResult(
   const text = response.split("<hook_context>", 1).join("").trim()
     .replace(/^<untrusted_context[^>\n]*>|<\/untrusted_context>$/g, "").trim();
   const [, pid] = IN_BACKGROUND.exec(text) ?? [];
-  if (pid) return startedJob(state, pid, call);
+  if (pid) return recordJobStart(state, pid, call);
   if (NOT_RUN.test(text)) return cancelledCall(call);
   const trailer = parseTrailer(text);
   const code = trailer.get("Exit Code");
-  if (failed) return ranCommand(call, text, { failed });
+  if (failed) return shellCommandResult(call, text, { failed });
   const hasSignal = /^(?!0$|\(none\)$)./.test(trailer.get("Signal") ?? "");
-  if (hasSignal || text.startsWith(TIMED_OUT)) return ranCommand(call, text, UNFINISHED);
+  if (hasSignal || text.startsWith(TIMED_OUT)) return shellCommandResult(call, text, UNFINISHED);
   // Output that a model has summarised has neither marker, so its exit code stays unknown.
   const hasEnded = trailer.has("Process Group PGID") || text.startsWith("Output: ");
-  return ranCommand(call, text, byExitCode(code ?? (hasEnded ? 0 : undefined)));
+  return shellCommandResult(call, text, endingFromExitCode(code ?? (hasEnded ? 0 : undefined)));
 }
 
 /**
@@ -66,6 +66,6 @@ export function readProcessList(list: string, idAndTime: IdAndTime, state: Field
     const afterCommand = item.slice(item.lastIndexOf("`"));
     const code = /^` \(Exit Code: (-?\d+)\)/.exec(afterCommand)?.[1];
     const isKilled = afterCommand.includes("(Signal: ");
-    return endedJob(state, pid, idAndTime, isKilled ? "killed" : byExitCode(code));
+    return jobEndTurns(state, pid, idAndTime, isKilled ? "killed" : endingFromExitCode(code));
   });
 }

@@ -15,7 +15,12 @@ import { parseTime } from "../../system/time.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
 import { readProcessList, readShellResult } from "./shell.ts";
 import { cancelledCall, toolResult } from "../shared/transcripts/results.ts";
-import { filesIn, readAll, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
+import {
+  filesIn,
+  readAll,
+  type Transcripts,
+  type TurnsOrUnknown,
+} from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import {
   type IdAndTime,
@@ -79,7 +84,7 @@ function readResult(
   if (tool.command) return readShellResult(tool.call, output, status !== "success", state);
   // Gemini CLI gives the status "success" to a plan that the user rejected.
   const ok = status === "success" && !output.startsWith("Plan rejected");
-  if (!tool.asks) return toolResult(tool.call, ok, output);
+  if (!tool.asksUser) return toolResult(tool.call, ok, output);
   const questions = asList(asFields(args).questions);
   const answersByIndex = asFields(parseJson(output.replace(/\s*<hook_context>[^]*/, ""))).answers;
   const answers = Object.entries(asFields(answersByIndex)).map(([index, answer]) => ({
@@ -133,7 +138,7 @@ function compactionSummaryOf({ type, displayContent, content }: Fields): string 
 const promptChecksum = (prompt: Turn[]): string =>
   checksum(prompt.map((turn) => "text" in turn && turn.text).join());
 
-function readMessage(message: Fields, state: Fields): Reading {
+function readMessage(message: Fields, state: Fields): TurnsOrUnknown {
   const idAndTime = { id: firstText(message.id), at: parseTime(message.timestamp) };
   const text = textOf(message.content);
   const interruption: Turn[] = INTERRUPTION_NOTICE.test(text)
@@ -183,7 +188,7 @@ function firstUnreadIndex(messages: Fields[], state: Fields): number | undefined
 }
 
 /** Reads the new messages in a list that replaces the whole conversation. */
-function readMessageList(list: unknown, state: Fields): Reading {
+function readMessageList(list: unknown, state: Fields): TurnsOrUnknown {
   const messages = asList(list).map(asFields);
   const summaryMessage = messages.findLast((message) => compactionSummaryOf(message) !== undefined);
   const startIndex = firstUnreadIndex(messages, state) ??
@@ -201,7 +206,7 @@ function readMessageList(list: unknown, state: Fields): Reading {
   return turns;
 }
 
-export function readGeminiRecord(record: Fields, state: Fields): Reading {
+export function readGeminiRecord(record: Fields, state: Fields): TurnsOrUnknown {
   if ("projectHash" in record) {
     const background = (record.kind ?? "main") !== "main";
     const turns = readMessageList(record.messages, state);
@@ -228,7 +233,7 @@ export function readGeminiRecord(record: Fields, state: Fields): Reading {
 export const transcripts: Transcripts = {
   form: "lines",
   find: (env) => filesIn(`${geminiHome(env)}/tmp`, /\/chats\/.*\.jsonl$/),
-  describe: (path) => ({
+  factsFromPath: (path) => ({
     cwd: attempt(() => readText(`${path.split("/chats/")[0]}/.project_root`))?.trim(),
     parent: /\/chats\/([^/]+)\/[^/]+$/.exec(path)?.[1],
   }),

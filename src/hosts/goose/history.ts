@@ -8,22 +8,34 @@ import {
   asText,
   type Fields,
   firstText,
-  parseShallow,
+  parseJsonWithDepthLimit,
 } from "../../system/json.ts";
 import { readLines } from "../../system/lines.ts";
 import type { Database } from "../../system/sqlite.ts";
 import { parseTime } from "../../system/time.ts";
-import { appData, movable, xdgData } from "../shared/folders.ts";
+import { appData, folderFromVariable, xdgData } from "../shared/folders.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
-import { filesIn, type Reading } from "../shared/transcripts/source.ts";
+import { filesIn, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import { type IdAndTime, promptTurns, titleTurns, type Turn } from "../shared/transcripts/turns.ts";
-import { openRows, optionalColumns, rowsBySession, rowsOf } from "../shared/history/database.ts";
-import { commandTurn, fieldsIn, readEach, resultTurn } from "../shared/history/turn_builders.ts";
-import type { Conversation, History } from "../shared/history/store.ts";
+import {
+  openDatabaseStore,
+  optionalColumns,
+  queryRows,
+  rowsBySession,
+} from "../shared/history/database.ts";
+import {
+  commandResultTurn,
+  fieldsIn,
+  readAllWithoutOutputs,
+  resultTurn,
+} from "../shared/history/turn_builders.ts";
+import type { Conversation, HostHistory } from "../shared/history/store.ts";
 
 function sessionsFolder(env: Environment): string {
-  if (env.variables.GOOSE_PATH_ROOT) return `${movable(env, "GOOSE_PATH_ROOT", "")}/data/sessions`;
+  if (env.variables.GOOSE_PATH_ROOT) {
+    return `${folderFromVariable(env, "GOOSE_PATH_ROOT", "")}/data/sessions`;
+  }
   return env.platform === "windows"
     ? `${appData(env)}/Block/goose/data/sessions`
     : `${xdgData(env)}/goose/sessions`;
@@ -55,14 +67,16 @@ function toolTurns(block: Fields, idAndTime: IdAndTime, commandCalls: Set<string
   // Goose releases that log no exit code report success even for a failed command.
   const { exit_code: code, timed_out } = asFields(structuredContent);
   const unfinished = code === undefined && (!failed || !!timed_out || TIMED_OUT.test(output));
-  return [commandTurn(idAndTime, block.id, output, { code, failed, unfinished }, { cancelled })];
+  return [
+    commandResultTurn(idAndTime, block.id, output, { code, failed, unfinished }, { cancelled }),
+  ];
 }
 
 /** Reads one message, from either the database or a JSONL file. */
 function readMessage(
   { role, content, created, metadata }: Fields,
   commandCalls: Set<string>,
-): Reading {
+): TurnsOrUnknown {
   if (!Array.isArray(content) || (role !== "user" && role !== "assistant")) return undefined;
   if (asFields(metadata).userVisible === false) return [];
   const blocks = asList(content).map(asFields);
@@ -79,11 +93,11 @@ function readMessage(
  * the messages of the same second. The database and the JSONL file give a message the same id, so a
  * session that Goose migrated is stored only once.
  */
-function readMessages(messages: Iterable<Fields>): Reading {
+function readMessages(messages: Iterable<Fields>): TurnsOrUnknown {
   let previousCreated: unknown;
   let indexInSecond = 0;
   const commandCalls = new Set<string>();
-  return readEach(messages, (message) => {
+  return readAllWithoutOutputs(messages, (message) => {
     indexInSecond = message.created === previousCreated ? indexInSecond + 1 : 0;
     previousCreated = message.created;
     return readMessage(message, commandCalls)?.map((turn) => ({
@@ -102,11 +116,11 @@ function listSessions(database: Database): Conversation[] {
     "parent_session_id",
   ];
   const columns = optionalColumns(database, "sessions", ...newerColumns);
-  const rows = rowsOf(database, `SELECT id, working_dir, ${columns} FROM sessions`);
+  const rows = queryRows(database, `SELECT id, working_dir, ${columns} FROM sessions`);
   const messageRowsOf = rowsBySession(database, "messages");
   function* messagesOf(session: string): Generator<Fields> {
     for (const { role, content_json, created_timestamp, metadata_json } of messageRowsOf(session)) {
-      const content = parseShallow(asText(content_json));
+      const content = parseJsonWithDepthLimit(asText(content_json));
       yield { role, content, created: created_timestamp, metadata: fieldsIn(metadata_json) };
     }
   }
@@ -118,7 +132,7 @@ function listSessions(database: Database): Conversation[] {
     background: /^(?:sub_?agent|hidden)$/.test(asText(session_type)),
     parent: firstText(row.parent_session_id),
     scripted: session_type === "scheduled" && "scheduled",
-    read(): Reading {
+    read(): TurnsOrUnknown {
       const title = firstText(name, description)?.replace(
         /^(?:New (?:Chat|session)|CLI Session)$/i,
         "",
@@ -129,11 +143,11 @@ function listSessions(database: Database): Conversation[] {
   }));
 }
 
-function readSessionFile(path: string): Reading {
+function readSessionFile(path: string): TurnsOrUnknown {
   let header: Fields | undefined;
   function* messages(): Generator<Fields> {
     for (const { text = "", closed } of readLines(path, 0)) {
-      const record = parseShallow(text);
+      const record = parseJsonWithDepthLimit(text);
       if (!header && "working_dir" in asFields(record)) header = asFields(record);
       else if (record || (closed && text.trim())) yield asFields(record);
     }
@@ -143,15 +157,15 @@ function readSessionFile(path: string): Reading {
   return turns && [about, ...turns, ...titleTurns(header?.description)];
 }
 
-export const gooseHistory: History = {
+export const gooseHistory: HostHistory = {
   stores: [{
     find: (env) => [`${sessionsFolder(env)}/sessions.db`].filter(exists),
-    pattern: /goose\/(?:data\/)?sessions\/sessions\.db$/,
-    database: true,
-    open: (path, deadline) => openRows(path, deadline, listSessions),
+    pathPattern: /goose\/(?:data\/)?sessions\/sessions\.db$/,
+    isDatabase: true,
+    open: (path, deadline) => openDatabaseStore(path, deadline, listSessions),
   }, {
     find: (env) => filesIn(sessionsFolder(env), /^\/[^/]+\.jsonl$/),
-    pattern: /goose\/(?:data\/)?sessions\/[^/]+\.jsonl$/,
+    pathPattern: /goose\/(?:data\/)?sessions\/[^/]+\.jsonl$/,
     open: (path) => ({
       conversations: [{ session: basename(path, ".jsonl"), read: () => readSessionFile(path) }],
     }),

@@ -1,7 +1,7 @@
 /** Goose: the host's folders, and the format of its hook payloads and replies. */
 import type { Environment } from "../../system/environment.ts";
 import { firstText } from "../../system/json.ts";
-import { SILENT } from "../shared/hooks/replies.ts";
+import { CAPTURE_ONLY } from "../shared/hooks/replies.ts";
 import { appData, xdgConfig } from "../shared/folders.ts";
 import type { HookHost } from "../host.ts";
 
@@ -12,12 +12,12 @@ export const gooseHooks: HookHost = {
   id: "goose",
   name: "Goose",
   folders: (env) => [gooseHome(env)],
-  shell: { variables: ["GOOSE_TERMINAL"], processes: ["goose", "goosed"] },
+  agentShell: { variables: ["GOOSE_TERMINAL"], processNames: ["goose", "goosed"] },
   dialect: {
-    ...SILENT,
-    ending: (failed) => ({ endedWell: !failed }),
+    ...CAPTURE_ONLY,
+    readCommandEnding: (failed) => ({ endedWell: !failed }),
     // Only tool events include the folder. Other hooks run in Goose's working directory.
-    read: ({ working_dir, cwd }, _event, env) => ({
+    readPayload: ({ working_dir, cwd }, _event, env) => ({
       folders: [firstText(working_dir, cwd) ?? env.cwd],
     }),
   },

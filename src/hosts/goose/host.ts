@@ -2,15 +2,15 @@
 import { asTexts } from "../../system/json.ts";
 import { xdgConfig } from "../shared/folders.ts";
 import {
+  blockersInFiles,
   mcpEntry,
-  ownFile,
+  ownedFile,
   ruleBlock,
   SERVER_NAME,
-  skills,
-  skip,
-  switchedOff,
+  skillArtifacts,
+  skipChannel,
 } from "../shared/install/artifact_builders.ts";
-import { commonNames } from "../shared/hooks/event_names.ts";
+import { commonEventNames } from "../shared/hooks/event_names.ts";
 import { hookMap } from "../shared/install/hook_registration.ts";
 import type { Host } from "../host.ts";
 import { gooseHome, gooseHooks } from "./hooks.ts";
@@ -20,20 +20,20 @@ export const gooseHost: Host = {
   tier: "instructions",
   evidence: { hooks: "docs", mcp: "docs", rules: "docs", skills: "docs" },
   // In code-execution mode, Goose does not show the MCP server's instructions to the model.
-  mcp: { instructions: "partly", roots: "yes", client: /^goose/ },
+  mcp: { instructions: "partly", roots: "yes", clientNamePattern: /^goose/ },
   artifacts: (site) => [
     // Put only hooks in this plugin folder, because Cline loads any skills and servers from it too.
-    ownFile("hooks", `${site.root}/.agents/plugins/carryover/hooks/hooks.json`, {
+    ownedFile("hooks", `${site.root}/.agents/plugins/carryover/hooks/hooks.json`, {
       json: {
         hooks: hookMap(site, {
           host: "goose",
-          events: commonNames("prompt", "post-tool", "stop", "session-end"),
-          also: { "post-tool": "PostToolUseFailure" },
+          events: commonEventNames("prompt", "post-tool", "stop", "session-end"),
+          extraEvents: { "post-tool": "PostToolUseFailure" },
         }),
       },
     }),
     site.local
-      ? skip("mcp", "Goose has no project-level config")
+      ? skipChannel("mcp", "Goose has no project-level config")
       : mcpEntry(`${gooseHome(site.env)}/config.yaml`, "yaml", {
         type: "stdio",
         name: SERVER_NAME,
@@ -44,10 +44,10 @@ export const gooseHost: Host = {
         timeout: 300,
       }, "extensions"),
     ruleBlock(`${site.local ? site.root : gooseHome(site.env)}/AGENTS.md`),
-    ...skills(site),
+    ...skillArtifacts(site),
   ],
-  gates: ({ env }, read) =>
-    switchedOff(
+  hookBlockers: ({ env }, read) =>
+    blockersInFiles(
       [`${xdgConfig(env)}/goose/settings.json`],
       `"${SERVER_NAME}" under disabledPlugins`,
       (path) => asTexts(read(path, "json").disabledPlugins).includes(SERVER_NAME),

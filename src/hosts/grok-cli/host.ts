@@ -4,16 +4,21 @@ import type { Environment } from "../../system/environment.ts";
 import { exists, readState, realPath } from "../../system/files.ts";
 import { asText, type Fields } from "../../system/json.ts";
 import { findPrograms } from "../../system/programs.ts";
-import type { Gate, Host, ReadConfig, Site } from "../host.ts";
-import { inFolder } from "../shared/folders.ts";
-import { ruleInWinner, SERVER_NAME, skills, skip } from "../shared/install/artifact_builders.ts";
-import { commonNames } from "../shared/hooks/event_names.ts";
-import { sharedHooks } from "../shared/install/hook_registration.ts";
+import type { HookBlocker, Host, ReadConfig, Site } from "../host.ts";
+import { pathsInFolder } from "../shared/folders.ts";
+import {
+  ruleInFirstMatch,
+  SERVER_NAME,
+  skillArtifacts,
+  skipChannel,
+} from "../shared/install/artifact_builders.ts";
+import { commonEventNames } from "../shared/hooks/event_names.ts";
+import { hooksInSharedFile } from "../shared/install/hook_registration.ts";
 import { grokCliHooks } from "./hooks.ts";
 
 const rulesFolder = ({ local, root }: Site): string => local ? root : `${root}/.grok`;
 const rulesFiles = (site: Site): string[] =>
-  inFolder(rulesFolder(site), "AGENTS.override.md", "AGENTS.md");
+  pathsInFolder(rulesFolder(site), "AGENTS.override.md", "AGENTS.md");
 
 /** Returns the version of the `grok` on PATH, if that is an npm package with a 0.x version. */
 function findPreV1Version(env: Environment): string | undefined {
@@ -32,7 +37,7 @@ function findPreV1Version(env: Environment): string | undefined {
  * Reports a 0.x release of grok-cli, which reads nothing that carryover installs. A 0.x release
  * uses the same settings file as later releases, but has no `grok.db`.
  */
-function checkForPreV1Release({ env }: Site, read: ReadConfig): Gate[] {
+function checkForPreV1Release({ env }: Site, read: ReadConfig): HookBlocker[] {
   const version = findPreV1Version(env);
   const { baseURL, models } = read(`${env.home}/.grok/user-settings.json`, "json");
   const hasPreV1Settings = (baseURL || Array.isArray(models)) &&
@@ -55,14 +60,14 @@ export const grokCliHost: Host = {
   artifacts(site) {
     const path = `${site.root}/.grok/user-settings.json`;
     const rulesAndSkills = [
-      ruleInWinner(site, rulesFiles(site), `${rulesFolder(site)}/AGENTS.md`),
-      ...skills(site),
+      ruleInFirstMatch(site, rulesFiles(site), `${rulesFolder(site)}/AGENTS.md`),
+      ...skillArtifacts(site),
     ];
     if (site.local) {
       const reason = "grok-cli reads hooks and servers from the user's settings only";
-      return [skip("hooks", reason), skip("mcp", reason), ...rulesAndSkills];
+      return [skipChannel("hooks", reason), skipChannel("mcp", reason), ...rulesAndSkills];
     }
-    const events = commonNames("session-start", "prompt", "post-tool", "stop", "session-end");
+    const events = commonEventNames("session-start", "prompt", "post-tool", "stop", "session-end");
     const value = {
       id: SERVER_NAME,
       label: SERVER_NAME,
@@ -71,15 +76,15 @@ export const grokCliHost: Host = {
       ...site.server,
     };
     return [
-      ...sharedHooks(site, {
+      ...hooksInSharedFile(site, {
         host: "grok-cli",
         events,
-        also: { "post-tool": "PostToolUseFailure" },
+        extraEvents: { "post-tool": "PostToolUseFailure" },
       }, path),
       { channel: "mcp", type: "item", path, format: "json", at: ["mcp", "servers"], value },
       ...rulesAndSkills,
     ];
   },
-  firstMatch: (site) => [rulesFiles(site)],
-  voids: checkForPreV1Release,
+  firstMatchRuleFiles: (site) => [rulesFiles(site)],
+  configErrors: checkForPreV1Release,
 };

@@ -7,15 +7,20 @@ import { asFields, asList, asText, asTexts, type Fields, firstText } from "../..
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
 import {
-  endedJob,
-  keepNote,
-  noteCommands,
-  startedJob,
-  takeCommand,
+  jobEndTurns,
+  recordCommandCalls,
+  recordJobStart,
+  saveNote,
+  takeCommandCall,
   takeNote,
 } from "../shared/transcripts/jobs.ts";
-import { byExitCode, ranCommand, toolResult, UNFINISHED } from "../shared/transcripts/results.ts";
-import { filesIn, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
+import {
+  endingFromExitCode,
+  shellCommandResult,
+  toolResult,
+  UNFINISHED,
+} from "../shared/transcripts/results.ts";
+import { filesIn, type Transcripts, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
 import { todoOf, toolCall } from "../shared/transcripts/tools.ts";
 import {
   promptTurns,
@@ -50,10 +55,10 @@ function readCall(update: Fields, at: number | undefined): Turn[] {
 function readBackgroundTask(task: unknown, at: number | undefined, state: Fields): Turn[] {
   const { task_id, exit_code, signal, status, explicitly_killed, output } = asFields(task);
   if (explicitly_killed || status === "cancelled") {
-    return endedJob(state, task_id, { at }, "killed");
+    return jobEndTurns(state, task_id, { at }, "killed");
   }
   return typeof exit_code === "number" && !signal
-    ? endedJob(state, task_id, { at }, { code: exit_code }, asText(output))
+    ? jobEndTurns(state, task_id, { at }, { code: exit_code }, asText(output))
     : [];
 }
 
@@ -62,13 +67,13 @@ function readResult({ toolCallId, status, content, rawOutput }: Fields, state: F
   const displayedText = textOf(asList(content).map((item) => asFields(item).content));
   const text = firstText(displayedText, raw.output_for_prompt, raw.output, rawOutput);
   const [code, failed] = [raw.exit_code ?? raw.exitCode, status === "failed"];
-  if (!takeCommand(state, toolCallId) && code === undefined) {
+  if (!takeCommandCall(state, toolCallId) && code === undefined) {
     return toolResult(toolCallId, !failed, text);
   }
-  if (raw.type === "BackgroundTaskStarted") return startedJob(state, raw.task_id, toolCallId);
+  if (raw.type === "BackgroundTaskStarted") return recordJobStart(state, raw.task_id, toolCallId);
   // A command that was moved to the background also has a signal, and a meaningless exit code.
-  if (raw.timed_out || raw.signal) return ranCommand(toolCallId, text, UNFINISHED);
-  return ranCommand(toolCallId, text, failed ? { code, failed } : byExitCode(code));
+  if (raw.timed_out || raw.signal) return shellCommandResult(toolCallId, text, UNFINISHED);
+  return shellCommandResult(toolCallId, text, failed ? { code, failed } : endingFromExitCode(code));
 }
 
 function readFinishedCall(update: Fields, at: number | undefined, state: Fields): Turn[] {
@@ -100,7 +105,7 @@ function readPrompt(
     .map((turn) => turn.type === "user" ? { ...turn, text: turn.text + trailingSpace } : turn);
 }
 
-function readGrokUpdate(record: Fields, state: Fields): Reading {
+function readGrokUpdate(record: Fields, state: Fields): TurnsOrUnknown {
   const params = asFields(record.params);
   const update = asFields(params.update ?? record.update ?? record);
   const { sessionUpdate: kind, content } = update;
@@ -121,12 +126,19 @@ function readGrokUpdate(record: Fields, state: Fields): Reading {
     case "agent_message_chunk":
       return [{ at, type: "agent", text: textOf(content), continues }];
     case "tool_call":
-      return [...noteCommands(state, readCall(update, at)), ...readFinishedCall(update, at, state)];
+      return [
+        ...recordCommandCalls(state, readCall(update, at)),
+        ...readFinishedCall(update, at, state),
+      ];
     case "tool_call_update":
       return readFinishedCall(update, at, state);
     case "task_backgrounded":
-      keepNote(state, `detached ${asText(update.tool_call_id)}`, "");
-      return [{ at, type: "result", ...startedJob(state, update.task_id, update.tool_call_id) }];
+      saveNote(state, `detached ${asText(update.tool_call_id)}`, "");
+      return [{
+        at,
+        type: "result",
+        ...recordJobStart(state, update.task_id, update.tool_call_id),
+      }];
     case "task_completed":
       return readBackgroundTask(update.task_snapshot, at, state);
     case "plan":
@@ -148,7 +160,7 @@ function readTitleFromSummary(path: string): Turn[] {
 export const transcripts: Transcripts = {
   form: "lines",
   find: (env) => filesIn(`${grokHome(env)}/sessions`, /\/updates\.jsonl$/),
-  describe(path) {
+  factsFromPath(path) {
     const [session, project] = [dirname(path), dirname(dirname(path))];
     const summary = readState<Fields>(`${session}/summary.json`) ?? {};
     const [remote, ...otherRemotes] = asTexts(summary.git_remotes);
@@ -165,7 +177,7 @@ export const transcripts: Transcripts = {
       parent: firstText(summary.parent_session_id),
     };
   },
-  beside: readTitleFromSummary,
+  readSideFiles: readTitleFromSummary,
   read: readGrokUpdate,
-  forks: true,
+  forksCopyTurns: true,
 };

@@ -4,12 +4,17 @@ import { exists, listNames } from "../../system/files.ts";
 import { asText, type Fields, firstText } from "../../system/json.ts";
 import type { Database } from "../../system/sqlite.ts";
 import { hermesHooks } from "./hooks.ts";
-import type { Reading } from "../shared/transcripts/source.ts";
+import type { TurnsOrUnknown } from "../shared/transcripts/source.ts";
 import { titleTurns } from "../shared/transcripts/turns.ts";
-import { openRows, optionalColumns, rowsBySession, rowsOf } from "../shared/history/database.ts";
+import {
+  openDatabaseStore,
+  optionalColumns,
+  queryRows,
+  rowsBySession,
+} from "../shared/history/database.ts";
 import { createMessageReader } from "./messages.ts";
-import { fieldsIn, readEach } from "../shared/history/turn_builders.ts";
-import type { Conversation, History } from "../shared/history/store.ts";
+import { fieldsIn, readAllWithoutOutputs } from "../shared/history/turn_builders.ts";
+import type { Conversation, HostHistory } from "../shared/history/store.ts";
 
 /** Columns of `sessions` that the database of an older Hermes release may lack. */
 const NEWER_COLUMNS = [
@@ -65,14 +70,14 @@ function cwdFromConfigOrPrompt(
 ): string | undefined {
   if (!LOCAL_SOURCES.test(asText(source))) return undefined;
   const columns = optionalColumns(database, "sessions", "system_prompt", "system_prompt_hash");
-  const [sessionRow = {}] = rowsOf(
+  const [sessionRow = {}] = queryRows(
     database,
     `SELECT ${columns} FROM sessions WHERE id = ?`,
     asText(id),
   );
   const hash = firstText(sessionRow.system_prompt_hash);
   const [sharedPromptRow] = hash
-    ? rowsOf(database, "SELECT prompt FROM system_prompts WHERE hash = ?", hash)
+    ? queryRows(database, "SELECT prompt FROM system_prompts WHERE hash = ?", hash)
     : [];
   const prompt = firstText(sharedPromptRow?.prompt, sessionRow.system_prompt) ?? "";
   return firstText(fieldsIn(model_config).cwd, CWD_IN_SYSTEM_PROMPT.exec(prompt)?.[1]?.trim());
@@ -80,7 +85,7 @@ function cwdFromConfigOrPrompt(
 
 function listSessions(database: Database): Conversation[] {
   const columns = optionalColumns(database, "sessions", ...NEWER_COLUMNS);
-  const rows = rowsOf(database, `SELECT id, started_at, ${columns} FROM sessions`);
+  const rows = queryRows(database, `SELECT id, started_at, ${columns} FROM sessions`);
   const byId = new Map(rows.map((row) => [row.id, row]));
   const folders = new Map(rows.map((row) => [
     row,
@@ -109,19 +114,19 @@ function listSessions(database: Database): Conversation[] {
       background: relations.find((relation) => relation !== "continuation") === "subagent",
       parent,
       scripted: row.source === "cron" && "scheduled",
-      leftOut: cwd ? undefined : "it has no folder, and may be a personal chat",
-      read(): Reading {
+      skipReason: cwd ? undefined : "it has no folder, and may be a personal chat",
+      read(): TurnsOrUnknown {
         const read = createMessageReader();
         // A continuation or a branch starts with duplicates of its parent's rows. Reading the
         // parent first makes the reader skip them.
-        if (parent) readEach(messagesOf(parent), read);
-        return readEach(messagesOf(session), read)?.concat(titleTurns(row.title));
+        if (parent) readAllWithoutOutputs(messagesOf(parent), read);
+        return readAllWithoutOutputs(messagesOf(session), read)?.concat(titleTurns(row.title));
       },
     };
   });
 }
 
-export const hermesHistory: History = {
+export const hermesHistory: HostHistory = {
   stores: [{
     find: (env) =>
       hermesHooks.folders(env).flatMap((home) => [
@@ -129,8 +134,8 @@ export const hermesHistory: History = {
         ...(attempt(() => listNames(`${home}/profiles`)) ?? [])
           .map((name) => `${home}/profiles/${name}`),
       ]).map((folder) => `${folder}/state.db`).filter(exists),
-    pattern: /hermes\/(?:profiles\/[^/]+\/)?state\.db$/,
-    database: true,
-    open: (path, deadline) => openRows(path, deadline, listSessions),
+    pathPattern: /hermes\/(?:profiles\/[^/]+\/)?state\.db$/,
+    isDatabase: true,
+    open: (path, deadline) => openDatabaseStore(path, deadline, listSessions),
   }],
 };

@@ -1,12 +1,17 @@
 /** Hermes Agent: the files that `install` writes, and the features that the host supports. */
 import type { Host, Site } from "../host.ts";
-import { inFolder } from "../shared/folders.ts";
-import { mcpEntry, ruleInWinner, skills, skip } from "../shared/install/artifact_builders.ts";
-import { sharedHooks, TIMEOUT_SECONDS } from "../shared/install/hook_registration.ts";
+import { pathsInFolder } from "../shared/folders.ts";
+import {
+  mcpEntry,
+  ruleInFirstMatch,
+  skillArtifacts,
+  skipChannel,
+} from "../shared/install/artifact_builders.ts";
+import { HOOK_TIMEOUT_SECONDS, hooksInSharedFile } from "../shared/install/hook_registration.ts";
 import { hermesHome, hermesHooks } from "./hooks.ts";
 
 const rulesFiles = ({ root }: Site): string[] =>
-  inFolder(
+  pathsInFolder(
     root,
     ".hermes.md",
     "HERMES.md",
@@ -20,18 +25,18 @@ export const hermesHost: Host = {
   ...hermesHooks,
   tier: "hook",
   evidence: { hooks: "docs", mcp: "docs", rules: "docs", skills: "docs" },
-  mcp: { instructions: "unknown", roots: "unknown", client: /^hermes/i },
+  mcp: { instructions: "unknown", roots: "unknown", clientNamePattern: /^hermes/i },
   program: "hermes",
   artifacts: (site) =>
     site.local
       ? [
-        skip("hooks", "Hermes has no project-level config"),
-        skip("mcp", "Hermes has no project-level config"),
-        ruleInWinner(site, rulesFiles(site), `${site.root}/AGENTS.md`),
-        skip("skills", "Hermes reads skills from its home folder only"),
+        skipChannel("hooks", "Hermes has no project-level config"),
+        skipChannel("mcp", "Hermes has no project-level config"),
+        ruleInFirstMatch(site, rulesFiles(site), `${site.root}/AGENTS.md`),
+        skipChannel("skills", "Hermes reads skills from its home folder only"),
       ]
       : [
-        ...sharedHooks(
+        ...hooksInSharedFile(
           site,
           {
             host: "hermes",
@@ -43,18 +48,20 @@ export const hermesHost: Host = {
             },
             shell: "any",
             flat: true,
-            handler: (command) => ({ command, timeout: TIMEOUT_SECONDS }),
+            handler: (command) => ({ command, timeout: HOOK_TIMEOUT_SECONDS }),
           },
           `${hermesHome(site.env)}/config.yaml`,
           "yaml",
         ),
         mcpEntry(`${hermesHome(site.env)}/config.yaml`, "yaml", site.server, "mcp_servers"),
-        skip("rules", "Hermes reads rule files from the project only"),
-        ...skills(site, `${hermesHome(site.env)}/skills`),
+        skipChannel("rules", "Hermes reads rule files from the project only"),
+        ...skillArtifacts(site, `${hermesHome(site.env)}/skills`),
       ],
-  firstMatch: (site) => site.local ? [rulesFiles(site)] : [],
-  steps: { hooks: "Hermes skips each hook until you approve it: start hermes in a terminal once." },
-  extension: {
+  firstMatchRuleFiles: (site) => site.local ? [rulesFiles(site)] : [],
+  manualSteps: {
+    hooks: "Hermes skips each hook until you approve it: start hermes in a terminal once.",
+  },
+  memoryExtension: {
     root: (env) => `${hermesHome(env)}/skills`,
     template: "skill",
     skillsFolder: true,

@@ -3,13 +3,19 @@
  * written by Hermes, and are not prompts.
  */
 import { checksum } from "../../system/hash.ts";
-import { asFields, asList, asText, type Fields, parseShallow } from "../../system/json.ts";
+import {
+  asFields,
+  asList,
+  asText,
+  type Fields,
+  parseJsonWithDepthLimit,
+} from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
-import type { Reading } from "../shared/transcripts/source.ts";
+import type { TurnsOrUnknown } from "../shared/transcripts/source.ts";
 import { type IdAndTime, promptTurns, type Turn } from "../shared/transcripts/turns.ts";
 import { type HermesCallTracker, hermesResultTurns, processNoticeTurns } from "./results.ts";
-import { answerTurns, fieldsIn } from "../shared/history/turn_builders.ts";
+import { chatCompletionTurns, fieldsIn } from "../shared/history/turn_builders.ts";
 
 const SUMMARY_START = /^\s*\[CONTEXT (?:COMPACTION|SUMMARY)[^\]]*\]:?(?: Earlier turns .*:\n)?/;
 const PRIOR_CONTEXT_START = /^\s*\[PRIOR CONTEXT[^\]]*\]/;
@@ -94,7 +100,7 @@ function splitSummary(text: string): { summary?: string; words: string } {
 }
 
 /** Returns a function that reads one session's rows in order. A duplicate row gives no turns. */
-export function createMessageReader(): (row: Fields) => Reading {
+export function createMessageReader(): (row: Fields) => TurnsOrUnknown {
   const [seenRows, seenMessages] = [new Set<string>(), new Set<string>()];
   const calls: HermesCallTracker = {
     commandCalls: new Set(),
@@ -103,7 +109,7 @@ export function createMessageReader(): (row: Fields) => Reading {
   };
 
   function assistantTurns(row: Fields, words: string, idAndTime: IdAndTime): Turn[] {
-    const turns = answerTurns(
+    const turns = chatCompletionTurns(
       idAndTime,
       row.display_kind === "hidden" ? "" : words,
       row.tool_calls,
@@ -111,7 +117,7 @@ export function createMessageReader(): (row: Fields) => Reading {
     for (const turn of turns) {
       if (turn.type === "tool" && turn.command) calls.commandCalls.add(turn.call);
     }
-    for (const call of asList(parseShallow(asText(row.tool_calls))).map(asFields)) {
+    for (const call of asList(parseJsonWithDepthLimit(asText(row.tool_calls))).map(asFields)) {
       const { name, arguments: input } = asFields(call.function ?? call);
       if (/^process/.test(asText(name))) {
         calls.processByPollCall.set(asText(call.id), asText(fieldsIn(input).session_id));
@@ -129,7 +135,9 @@ export function createMessageReader(): (row: Fields) => Reading {
     const id = checksum([role, timestamp, tool_call_id ?? stored, tool_calls].join());
     if (seenRows.size === seenRows.add(id).size) return [];
     const idAndTime = { id, at: parseTime(timestamp) };
-    const text = stored.startsWith("\0json:") ? textOf(parseShallow(stored.slice(6))) : stored;
+    const text = stored.startsWith("\0json:")
+      ? textOf(parseJsonWithDepthLimit(stored.slice(6)))
+      : stored;
     if (role === "tool") return hermesResultTurns(asText(tool_call_id), text, idAndTime, calls);
     const { summary, words } = splitSummary(text);
     const turns: Turn[] = summary ? [{ ...idAndTime, type: "summary", text: summary }] : [];

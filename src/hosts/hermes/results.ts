@@ -3,7 +3,7 @@ import { asText, type Fields, firstText } from "../../system/json.ts";
 import type { IdAndTime, Turn } from "../shared/transcripts/turns.ts";
 import {
   cancelledTurn,
-  commandTurn,
+  commandResultTurn,
   fieldsIn,
   resultTurn,
 } from "../shared/history/turn_builders.ts";
@@ -39,7 +39,7 @@ function processEndTurns(
   // A negative exit code means that a signal killed the process.
   return code === "killed" || code < 0
     ? [cancelledTurn(idAndTime, call)]
-    : [commandTurn(idAndTime, call, output, { code })];
+    : [commandResultTurn(idAndTime, call, output, { code })];
 }
 
 /** Returns the results in a row that announces the end of one or more background processes. */
@@ -72,7 +72,7 @@ function terminalResultTurn(
     /Command timed out/.test(asText(error) + asText(output));
   const unfinished = !!process || timedOut || (typeof code !== "number" && !error);
   const cancelled = NOT_RUN_STATUS.test(asText(status)) || code === INTERRUPTED_EXIT_CODE;
-  return commandTurn(idAndTime, call, printed, { code, failed: !!error, unfinished }, {
+  return commandResultTurn(idAndTime, call, printed, { code, failed: !!error, unfinished }, {
     cancelled,
   });
 }

@@ -1,5 +1,5 @@
 /** Imports Kilo's older sessions, which have the same format as opencode's. */
 import { jsonFilesHistory } from "../opencode/history.ts";
-import type { History } from "../shared/history/store.ts";
+import type { HostHistory } from "../shared/history/store.ts";
 
-export const kiloHistory: History = jsonFilesHistory("kilo");
+export const kiloHistory: HostHistory = jsonFilesHistory("kilo");

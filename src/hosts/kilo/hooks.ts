@@ -11,7 +11,7 @@ export const kiloHooks: HookHost = {
   name: "Kilo CLI",
   folders: (env) => [kiloHome(env), `${xdgData(env)}/kilo`, `${env.home}/.kilo`],
   // The user's own terminal in Kilo's app inherits this variable too.
-  shell: { variablesOffTerminal: ["KILO"] },
+  agentShell: { nonTerminalVariables: ["KILO"] },
   dialect: opencodeDialect,
   storesSessionsInDatabase: true,
 };

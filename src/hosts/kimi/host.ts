@@ -2,10 +2,15 @@
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import type { Artifact } from "../shared/install/artifact.ts";
 import type { HookEvent } from "../shared/hooks/dialect.ts";
-import type { Gate, Host, ReadConfig, Site } from "../host.ts";
-import { mcpEntry, ruleBlock, skills, skip } from "../shared/install/artifact_builders.ts";
-import { commonName } from "../shared/hooks/event_names.ts";
-import { hookCommand, TIMEOUT_SECONDS } from "../shared/install/hook_registration.ts";
+import type { HookBlocker, Host, ReadConfig, Site } from "../host.ts";
+import {
+  mcpEntry,
+  ruleBlock,
+  skillArtifacts,
+  skipChannel,
+} from "../shared/install/artifact_builders.ts";
+import { commonEventName } from "../shared/hooks/event_names.ts";
+import { HOOK_TIMEOUT_SECONDS, hookCommandLine } from "../shared/install/hook_registration.ts";
 import { kimiHome, kimiHooks } from "./hooks.ts";
 
 const configPath = ({ env }: Site): string => `${kimiHome(env)}/config.toml`;
@@ -22,7 +27,7 @@ const VALID_EVENT_NAMES =
   /^(?:(?:Pre|Post)(?:ToolUse|Compact)|(?:PostToolUse|Stop)Failure|Permission(?:Request|Result)|UserPrompt(?:Submit|Queued)|(?:Turn|Task)Started|Stop|Interrupt|Session(?:Start|End|Heartbeat)|Subagent(?:Start|Stop)|Notification)$/;
 
 function hookArtifacts(site: Site): Artifact[] {
-  if (site.local) return [skip("hooks", "Kimi Code runs the hooks in the home folder only")];
+  if (site.local) return [skipChannel("hooks", "Kimi Code runs the hooks in the home folder only")];
   return HOOKED_EVENTS.map((event) => ({
     channel: "hooks",
     type: "item",
@@ -31,9 +36,9 @@ function hookArtifacts(site: Site): Artifact[] {
     at: ["hooks"],
     toldBy: "event",
     value: {
-      event: commonName(event),
-      command: hookCommand(site, "kimi", event),
-      timeout: TIMEOUT_SECONDS,
+      event: commonEventName(event),
+      command: hookCommandLine(site, "kimi", event),
+      timeout: HOOK_TIMEOUT_SECONDS,
     },
   }));
 }
@@ -51,7 +56,7 @@ function describeHookProblem(hook: Fields): string | undefined {
 }
 
 /** Reports invalid `[[hooks]]` entries. A single invalid entry makes Kimi Code run no hooks. */
-function findInvalidHooks(site: Site, read: ReadConfig): Gate[] {
+function findInvalidHooks(site: Site, read: ReadConfig): HookBlocker[] {
   return asList(read(configPath(site), "toml").hooks).flatMap((hook, index) => {
     const problem = describeHookProblem(asFields(hook));
     const entry = `entry ${index + 1} of [[hooks]] in ${configPath(site)}`;
@@ -64,9 +69,9 @@ function findInvalidHooks(site: Site, read: ReadConfig): Gate[] {
 export const kimiHost: Host = {
   ...kimiHooks,
   tier: "hook",
-  tested: "2.1.0",
+  testedVersion: "2.1.0",
   evidence: { hooks: "wire", mcp: "wire", rules: "wire", skills: "wire" },
-  mcp: { instructions: "no", roots: "no", client: /^kimi/ },
+  mcp: { instructions: "no", roots: "no", clientNamePattern: /^kimi/ },
   program: "kimi",
   artifacts: (site) => [
     ...hookArtifacts(site),
@@ -76,11 +81,11 @@ export const kimiHost: Host = {
       site.server,
     ),
     ruleBlock(`${site.local ? site.root : kimiHome(site.env)}/AGENTS.md`),
-    ...skills(site),
+    ...skillArtifacts(site),
   ],
-  steps: {
+  manualSteps: {
     hooks:
       "Kimi Code also shows the brief to you, and prints it under -p: set CARRYOVER_OFF=1 for a script that reads the output.",
   },
-  gates: findInvalidHooks,
+  hookBlockers: findInvalidHooks,
 };

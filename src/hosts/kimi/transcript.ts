@@ -2,19 +2,24 @@
  * Reads Kimi Code's transcripts, which are logs of events. In the reader's `state`, `planning` is
  * the id of the last ExitPlanMode call, and `turns` lists the types of the latest prompts.
  */
-import { ownWords } from "../../text/messages/own_words.ts";
+import { userWrittenText } from "../../text/messages/own_words.ts";
 import { asFields, asList, asText, type Fields, firstText, parseJson } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
-import { endedJob, noteCommands, startedJob, takeCommand } from "../shared/transcripts/jobs.ts";
 import {
-  byExitCode,
+  jobEndTurns,
+  recordCommandCalls,
+  recordJobStart,
+  takeCommandCall,
+} from "../shared/transcripts/jobs.ts";
+import {
   cancelledCall,
-  ranCommand,
+  endingFromExitCode,
+  shellCommandResult,
   toolResult,
   UNFINISHED,
 } from "../shared/transcripts/results.ts";
-import { filesIn, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
+import { filesIn, type Transcripts, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
 import { todoOf, toolCall } from "../shared/transcripts/tools.ts";
 import type { IdAndTime, ToolResult, Turn } from "../shared/transcripts/turns.ts";
 import { basename } from "pathe";
@@ -39,7 +44,7 @@ function readPrompt({ type, input, origin }: Fields, idAndTime: IdAndTime): Turn
   }
   if ((kind ?? "user") !== "user") return [];
   // Kimi Code prepends one part to `input` for each skill that the prompt activates.
-  const text = ownWords(textOf(asList(input).slice(asList(skillActivations).length)));
+  const text = userWrittenText(textOf(asList(input).slice(asList(skillActivations).length)));
   const via = type === "turn.steer" ? "queued" : undefined;
   return text ? [{ ...idAndTime, type: "user", text, via }] : [];
 }
@@ -47,20 +52,24 @@ function readPrompt({ type, input, origin }: Fields, idAndTime: IdAndTime): Turn
 /** Converts a shell command's output to a result. `failed` is set for every non-zero exit code. */
 function commandResult(call: unknown, failed: boolean, output: string, state: Fields): ToolResult {
   const [, task] = IN_BACKGROUND.exec(output) ?? [];
-  if (task && !failed) return startedJob(state, task, call);
+  if (task && !failed) return recordJobStart(state, task, call);
   const outputTail = failed ? output.slice(-1000) : "";
   if (/^Interrupted by user$/m.test(outputTail)) return cancelledCall(call);
   const unfinished = /^Command killed by timeout/m.test(outputTail);
-  return ranCommand(call, output, { failed, endedWell: !failed, unfinished });
+  return shellCommandResult(call, output, { failed, endedWell: !failed, unfinished });
 }
 
 function readTaskEnd({ info, outputTail }: Fields, at: number | undefined, state: Fields): Turn[] {
   const { taskId, parentToolCallId, status, exitCode } = asFields(info);
   // A short background command can end before its "started" result is logged.
-  if (takeCommand(state, parentToolCallId)) startedJob(state, taskId, parentToolCallId);
+  if (takeCommandCall(state, parentToolCallId)) recordJobStart(state, taskId, parentToolCallId);
   const hasExited = status === "completed" || status === "failed";
-  const ending = status === "killed" ? "killed" : hasExited ? byExitCode(exitCode) : UNFINISHED;
-  return endedJob(state, taskId, { at }, ending, asText(outputTail));
+  const ending = status === "killed"
+    ? "killed"
+    : hasExited
+    ? endingFromExitCode(exitCode)
+    : UNFINISHED;
+  return jobEndTurns(state, taskId, { at }, ending, asText(outputTail));
 }
 
 function readToolResult(
@@ -70,7 +79,7 @@ function readToolResult(
 ): Turn[] {
   const { output: content, isError } = asFields(result);
   const output = textOf(content);
-  const isCommand = takeCommand(state, toolCallId);
+  const isCommand = takeCommandCall(state, toolCallId);
   if (!isCommand && IN_BACKGROUND.test(output)) return [];
   const baseResult = isCommand
     ? commandResult(toolCallId, !!isError, output, state)
@@ -93,21 +102,21 @@ function readToolResult(
   ];
 }
 
-function readLoopEvent(event: Fields, at: number | undefined, state: Fields): Reading {
+function readLoopEvent(event: Fields, at: number | undefined, state: Fields): TurnsOrUnknown {
   const idAndTime = { id: firstText(event.uuid, event.parentUuid), at };
   if (event.type === "tool.result") return readToolResult(event, idAndTime, state);
   if (event.type === "tool.call") {
     if (event.name === "ExitPlanMode") state.planning = event.toolCallId;
     // Todos are read from `tools.update_store`, which is logged only if the call succeeded.
     const call = { ...toolCall(event.toolCallId, event.name, event.args), todos: undefined };
-    return noteCommands(state, [{ ...idAndTime, type: "tool", ...call }]);
+    return recordCommandCalls(state, [{ ...idAndTime, type: "tool", ...call }]);
   }
   if (event.type !== "content.part") return /^step\./.test(asText(event.type)) ? [] : undefined;
   const { type, text } = asFields(event.part);
   return type === "text" ? [{ ...idAndTime, type: "agent", text: asText(text) }] : [];
 }
 
-function readKimiRecord(record: Fields, state: Fields): Reading {
+function readKimiRecord(record: Fields, state: Fields): TurnsOrUnknown {
   const at = parseTime(record.time);
   switch (record.type) {
     case "turn.prompt":
@@ -143,12 +152,12 @@ function readKimiRecord(record: Fields, state: Fields): Reading {
 export const transcripts: Transcripts = {
   form: "lines",
   find: (env) => filesIn(`${kimiHome(env)}/sessions`, new RegExp(`${MAIN_TRANSCRIPT_SUFFIX}$`)),
-  describe(path) {
+  factsFromPath(path) {
     if (!path.endsWith(MAIN_TRANSCRIPT_SUFFIX)) return {};
     const folder = path.slice(0, -MAIN_TRANSCRIPT_SUFFIX.length);
     const state = readState<Fields>(`${folder}/state.json`);
     return { session: basename(folder), cwd: firstText(state?.cwd, state?.workDir) };
   },
   read: readKimiRecord,
-  forks: true,
+  forksCopyTurns: true,
 };

@@ -4,10 +4,14 @@
  */
 import { asFields, asList, asText, asTexts, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
-import { readMessage, textOf } from "../shared/transcripts/blocks.ts";
-import { noteCommands, takeCommand } from "../shared/transcripts/jobs.ts";
-import { byExitCode, ranCommand, toolResult } from "../shared/transcripts/results.ts";
-import { filesIn, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
+import { readBlockMessage, textOf } from "../shared/transcripts/blocks.ts";
+import { recordCommandCalls, takeCommandCall } from "../shared/transcripts/jobs.ts";
+import {
+  endingFromExitCode,
+  shellCommandResult,
+  toolResult,
+} from "../shared/transcripts/results.ts";
+import { filesIn, type Transcripts, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import {
   type IdAndTime,
@@ -37,7 +41,10 @@ function readCliResult({ toolUseId, status, content }: Fields): ToolResult {
   }
   // For a killed command, `exit_status` names a signal, and the pattern does not match.
   const code = /^(?:exit (?:status|code): )?(-?\d+)$/.exec(asText(exit_status))?.[1];
-  return ranCommand(toolUseId, textOf([stdout, stderr]), { ...byExitCode(code), failed: !ok });
+  return shellCommandResult(toolUseId, textOf([stdout, stderr]), {
+    ...endingFromExitCode(code),
+    failed: !ok,
+  });
 }
 
 /**
@@ -46,16 +53,16 @@ function readCliResult({ toolUseId, status, content }: Fields): ToolResult {
  */
 function readEditorResult(call: unknown, { content, success }: Fields, state: Fields): ToolResult {
   const [output, failed] = [textOf(content), success === false];
-  if (!takeCommand(state, call)) return toolResult(call, !failed, output);
+  if (!takeCommandCall(state, call)) return toolResult(call, !failed, output);
   const isExitCodeUnknown = output.trimEnd().endsWith("Exit Code: -1");
-  const result = ranCommand(call, output, {
-    ...isExitCodeUnknown && byExitCode(undefined),
+  const result = shellCommandResult(call, output, {
+    ...isExitCodeUnknown && endingFromExitCode(undefined),
     failed,
   });
   return { ...result, mayLackOutcome: isExitCodeUnknown };
 }
 
-function readCliRecord({ kind, data }: Fields, state: Fields): Reading {
+function readCliRecord({ kind, data }: Fields, state: Fields): TurnsOrUnknown {
   const { message_id, content, meta, summary } = asFields(data);
   const idAndTime = { id: firstText(message_id), at: parseTime(asFields(meta).timestamp) };
   const text = textOf(dataOfKind(content, "text"));
@@ -83,20 +90,20 @@ function readCliRecord({ kind, data }: Fields, state: Fields): Reading {
   }
 }
 
-function readEditorPayload(payload: Fields, idAndTime: IdAndTime, state: Fields): Reading {
+function readEditorPayload(payload: Fields, idAndTime: IdAndTime, state: Fields): TurnsOrUnknown {
   const { type, content, operationType = "Say" } = payload;
   const call = payload.toolCallId ?? payload.id;
   switch (type) {
     case "user":
-      return readMessage(type, content, idAndTime);
+      return readBlockMessage(type, content, idAndTime);
     case "assistant":
       if (operationType === "Summary") {
         return [{ ...idAndTime, type: "summary", text: textOf(content) }];
       }
-      return operationType === "Say" ? readMessage(type, content, idAndTime) : [];
+      return operationType === "Say" ? readBlockMessage(type, content, idAndTime) : [];
     case "tool_call": {
       const tool = toolCall(call, payload.toolName ?? payload.name, payload.args ?? payload.input);
-      return noteCommands(state, [{ ...idAndTime, type: "tool", ...tool }]);
+      return recordCommandCalls(state, [{ ...idAndTime, type: "tool", ...tool }]);
     }
     case "tool_result":
       return [{ ...idAndTime, type: "result", ...readEditorResult(call, payload, state) }];
@@ -111,13 +118,13 @@ function readEditorPayload(payload: Fields, idAndTime: IdAndTime, state: Fields)
   }
 }
 
-function readKiroRecord(record: Fields, state: Fields): Reading {
+function readKiroRecord(record: Fields, state: Fields): TurnsOrUnknown {
   if (record.kind && record.data) return readCliRecord(record, state);
   const idAndTime = { id: firstText(record.id), at: parseTime(record.timestamp) };
   if (record.payload && !record.type) {
     return readEditorPayload(asFields(record.payload), idAndTime, state);
   }
-  return record.role === "system" ? [] : readMessage(record.role, record.content, idAndTime);
+  return record.role === "system" ? [] : readBlockMessage(record.role, record.content, idAndTime);
 }
 
 /** Reads the title that the host keeps in a file beside the transcript. */
@@ -129,7 +136,7 @@ function readTitleFromMetadata(path: string): Turn[] {
 export const transcripts: Transcripts = {
   form: "lines",
   find: (env) => filesIn(kiroSessionsFolder(env), /\/messages\.jsonl$|^\/cli\/[^/]+\.jsonl$/),
-  describe(path) {
+  factsFromPath(path) {
     const hasSessionFolder = basename(path) === "messages.jsonl";
     const metadata = readState<Fields>(
       hasSessionFolder ? `${dirname(path)}/session.json` : path.slice(0, -1),
@@ -137,6 +144,6 @@ export const transcripts: Transcripts = {
     const cwd = firstText(...asTexts(metadata?.workspacePaths), metadata?.cwd);
     return { session: hasSessionFolder ? basename(dirname(path)) : basename(path, ".jsonl"), cwd };
   },
-  beside: readTitleFromMetadata,
+  readSideFiles: readTitleFromMetadata,
   read: readKiroRecord,
 };

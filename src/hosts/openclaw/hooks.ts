@@ -2,21 +2,21 @@
 import type { Environment } from "../../system/environment.ts";
 import { asFields, asList, asText } from "../../system/json.ts";
 import { plainReply } from "../shared/hooks/replies.ts";
-import { movable } from "../shared/folders.ts";
+import { folderFromVariable } from "../shared/folders.ts";
 import { readAll } from "../shared/transcripts/source.ts";
 import type { HookHost } from "../host.ts";
 import { readOpenclawMessage, stripChannelMetadata } from "./messages.ts";
 
 export const openclawHome = (env: Environment): string =>
-  movable(env, "OPENCLAW_STATE_DIR", ".openclaw");
+  folderFromVariable(env, "OPENCLAW_STATE_DIR", ".openclaw");
 
 export const openclawHooks: HookHost = {
   id: "openclaw",
   name: "OpenClaw",
   folders: (env) => [openclawHome(env)],
-  shell: { variables: ["OPENCLAW_SHELL"] },
+  agentShell: { variables: ["OPENCLAW_SHELL"] },
   dialect: {
-    read(payload) {
+    readPayload(payload) {
       const messages = asList(payload.messages).map(asFields);
       const jobs = {};
       const turns = readAll(
@@ -30,13 +30,13 @@ export const openclawHooks: HookHost = {
         turns: turns.length > 0 ? turns : [{ type: "about" }],
         prompt: stripChannelMetadata(asText(payload.prompt)) || undefined,
         // Ignore heartbeats and scheduled jobs, which are not conversations with the user.
-        idle: /^(?:heartbeat|cron|memory)$/.test(asText(payload.trigger)),
+        shouldSkip: /^(?:heartbeat|cron|memory)$/.test(asText(payload.trigger)),
         background: /:subagent:/.test(asText(payload.session_key)),
       };
     },
-    injects: ["session-start", "prompt"],
+    contextEvents: ["session-start", "prompt"],
     reply: plainReply,
-    cap: 20_000,
+    maxContextBytes: 20_000,
   },
   storesSessionsInDatabase: true,
 };

@@ -3,20 +3,20 @@ import type { Environment } from "../../system/environment.ts";
 import { attempt } from "../../system/errors.ts";
 import { readText } from "../../system/files.ts";
 import type { Artifact } from "../shared/install/artifact.ts";
-import type { Gate, Host, Site } from "../host.ts";
-import { movable } from "../shared/folders.ts";
+import type { HookBlocker, Host, Site } from "../host.ts";
+import { folderFromVariable } from "../shared/folders.ts";
 import {
-  ownFile,
+  ownedFile,
   ruleBlock,
   SERVER_NAME,
-  skills,
-  skip,
+  skillArtifacts,
+  skipChannel,
 } from "../shared/install/artifact_builders.ts";
 import { openclawHome, openclawHooks } from "./hooks.ts";
 
 const configPath = (env: Environment): string =>
   env.variables.OPENCLAW_CONFIG_PATH
-    ? movable(env, "OPENCLAW_CONFIG_PATH", "")
+    ? folderFromVariable(env, "OPENCLAW_CONFIG_PATH", "")
     : `${openclawHome(env)}/openclaw.json`;
 const configText = ({ env }: Site): string => attempt(() => readText(configPath(env))) ?? "";
 
@@ -26,11 +26,11 @@ const GRANT_ACCESS_COMMAND =
 function pluginArtifacts({ env }: Site): Artifact[] {
   const folder = `${openclawHome(env)}/extensions/carryover`;
   return [
-    ownFile("hooks", `${folder}/index.js`, { template: "openclaw-plugin" }),
-    ownFile("hooks", `${folder}/package.json`, {
+    ownedFile("hooks", `${folder}/index.js`, { template: "openclaw-plugin" }),
+    ownedFile("hooks", `${folder}/package.json`, {
       json: { name: SERVER_NAME, type: "module", openclaw: { extensions: ["./index.js"] } },
     }),
-    ownFile("hooks", `${folder}/openclaw.plugin.json`, {
+    ownedFile("hooks", `${folder}/openclaw.plugin.json`, {
       json: {
         id: SERVER_NAME,
         name: SERVER_NAME,
@@ -59,7 +59,7 @@ function mcpArtifact(site: Site): Artifact {
  * Reports if the user has not given the plugin access to conversations. carryover never grants the
  * access itself. The config is searched as text, because it may be JSON5.
  */
-function checkConversationAccess(site: Site): Gate[] {
+function checkConversationAccess(site: Site): HookBlocker[] {
   const accessGranted =
     /carryover["']?\s*:\s*\{(?:[^{}]|\{[^{}]*\})*?\{[^{}]*allowConversationAccess["']?\s*:\s*true/;
   const message = "the plugin has no access to conversations, so none of its hooks run";
@@ -69,28 +69,33 @@ function checkConversationAccess(site: Site): Gate[] {
 export const openclawHost: Host = {
   ...openclawHooks,
   tier: "hook",
-  tested: "2026.9.6",
+  testedVersion: "2026.9.6",
   evidence: { hooks: "wire", mcp: "wire", rules: "docs", skills: "wire" },
-  mcp: { instructions: "no", roots: "no", client: /^openclaw/, strayFolder: true },
+  mcp: {
+    instructions: "no",
+    roots: "no",
+    clientNamePattern: /^openclaw/,
+    mayStartInWrongFolder: true,
+  },
   program: "openclaw",
   artifacts: (site) => [
     ...site.local
       ? [
-        skip("hooks", "OpenClaw's plugin goes in the home folder"),
-        skip("mcp", "OpenClaw has no settings in a project"),
+        skipChannel("hooks", "OpenClaw's plugin goes in the home folder"),
+        skipChannel("mcp", "OpenClaw has no settings in a project"),
         ruleBlock(`${site.root}/AGENTS.md`),
       ]
       : [
         ...pluginArtifacts(site),
         mcpArtifact(site),
-        skip("rules", "OpenClaw reads rules from its workspace only"),
+        skipChannel("rules", "OpenClaw reads rules from its workspace only"),
       ],
-    ...skills(site),
+    ...skillArtifacts(site),
   ],
-  steps: {
+  manualSteps: {
     hooks:
       `Let the plugin see conversations: ${GRANT_ACCESS_COMMAND}. Only an agent whose workspace is a project is briefed.`,
     mcp: "One OpenClaw serves many folders, so each tool call must name its project.",
   },
-  gates: checkConversationAccess,
+  hookBlockers: checkConversationAccess,
 };

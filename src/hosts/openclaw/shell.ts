@@ -4,11 +4,11 @@
  */
 import { asFields, type Fields } from "../../system/json.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
-import { endedJob, startedJob } from "../shared/transcripts/jobs.ts";
+import { jobEndTurns, recordJobStart } from "../shared/transcripts/jobs.ts";
 import {
-  byExitCode,
-  type Ending,
-  ranCommand,
+  type CommandEnding,
+  endingFromExitCode,
+  shellCommandResult,
   toolResult,
   UNFINISHED,
 } from "../shared/transcripts/results.ts";
@@ -16,9 +16,9 @@ import type { IdAndTime, Turn } from "../shared/transcripts/turns.ts";
 
 const KILLED = /^(?:Killed|Removed|Termination requested for) session ([\w-]+)/;
 
-function endingOf({ exitCode, exitSignal, exitReason, timedOut }: Fields): Ending {
+function endingOf({ exitCode, exitSignal, exitReason, timedOut }: Fields): CommandEnding {
   const isCutOff = timedOut || exitSignal || (exitReason ?? "exit") !== "exit";
-  return isCutOff ? UNFINISHED : byExitCode(exitCode);
+  return isCutOff ? UNFINISHED : endingFromExitCode(exitCode);
 }
 
 /**
@@ -31,12 +31,12 @@ function finishedJobTurns(
   jobs: Fields,
 ): Turn[] {
   const [, killedJob] = KILLED.exec(output) ?? [];
-  if (killedJob && !details.sessionId) return endedJob(jobs, killedJob, idAndTime, "killed");
+  if (killedJob && !details.sessionId) return jobEndTurns(jobs, killedJob, idAndTime, "killed");
   const listedJobs = Array.isArray(details.sessions) ? details.sessions.map(asFields) : undefined;
   return (listedJobs ?? [details])
     .filter(({ status, exitCode }) => status !== "running" && typeof exitCode === "number")
     .flatMap((job) =>
-      endedJob(
+      jobEndTurns(
         jobs,
         job.sessionId,
         idAndTime,
@@ -70,7 +70,7 @@ export function readShellMessage(
     ? { code: details.exitCode, failed: true }
     : endingOf(details);
   const result = details.status === "running"
-    ? startedJob(jobs, details.sessionId, toolCallId)
-    : ranCommand(toolCallId, output, ending);
+    ? recordJobStart(jobs, details.sessionId, toolCallId)
+    : shellCommandResult(toolCallId, output, ending);
   return [{ ...idAndTime, type: "result", ...result }];
 }

@@ -1,21 +1,31 @@
 /** Reads OpenClaw's transcripts from the SQLite database of each agent. */
 import { decompress } from "fzstd";
 import { exists, listNames } from "../../system/files.ts";
-import { asFields, asText, type Fields, firstText, parseShallow } from "../../system/json.ts";
+import {
+  asFields,
+  asText,
+  type Fields,
+  firstText,
+  parseJsonWithDepthLimit,
+} from "../../system/json.ts";
 import { LIMITS } from "../../system/limits.ts";
 import type { Database } from "../../system/sqlite.ts";
 import { decode } from "../../system/text.ts";
 import { readPiRecord } from "../pi/records.ts";
-import { readAll, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
+import { readAll, type Transcripts, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
 import { readOpenclawMessage } from "./messages.ts";
 import { openclawHome } from "./hooks.ts";
 
 /** Parses an event, stored as JSON text or compressed with zstd. An oversized event gives `{}`. */
 function decodeEventRow({ event_json, event_zstd, event_utf8_bytes }: Fields): Fields {
   const sizeBytes = Number(event_utf8_bytes);
-  if (!(event_zstd instanceof Uint8Array)) return asFields(parseShallow(asText(event_json)));
+  if (!(event_zstd instanceof Uint8Array)) {
+    return asFields(parseJsonWithDepthLimit(asText(event_json)));
+  }
   if (!(sizeBytes <= LIMITS.transcriptLine)) return {};
-  return asFields(parseShallow(decode(decompress(event_zstd, new Uint8Array(sizeBytes)))));
+  return asFields(
+    parseJsonWithDepthLimit(decode(decompress(event_zstd, new Uint8Array(sizeBytes)))),
+  );
 }
 
 function selectEvents(database: Database, session: string, limit = -1): Fields[] {
@@ -25,7 +35,7 @@ function selectEvents(database: Database, session: string, limit = -1): Fields[]
     .all(session, limit).map((row) => decodeEventRow(asFields(row)));
 }
 
-function readSession(database: Database, session: string): Reading {
+function readSession(database: Database, session: string): TurnsOrUnknown {
   const events = selectEvents(database, session);
   const messages = events.filter(({ type }) => type === "message").map(({ message }) =>
     asFields(message)

@@ -1,8 +1,8 @@
 /** The files that are installed for opencode and for Kilo. */
 import type { Artifact } from "../shared/install/artifact.ts";
 import type { Site } from "../host.ts";
-import { existing } from "../shared/folders.ts";
-import { mcpEntry, ownFile } from "../shared/install/artifact_builders.ts";
+import { preferIfExists } from "../shared/folders.ts";
+import { mcpEntry, ownedFile } from "../shared/install/artifact_builders.ts";
 
 /**
  * Returns the plugin file and the MCP entry. `folder` is the parent of the `plugins` folder, and
@@ -19,9 +19,9 @@ export function opencodeArtifacts(
     command: [server.command, ...server.args],
     environment: server.env,
   };
-  const path = existing(`${configStem}.json`, `${configStem}.jsonc`);
+  const path = preferIfExists(`${configStem}.json`, `${configStem}.jsonc`);
   return [
-    ownFile("hooks", `${folder}/plugins/carryover.js`, {
+    ownedFile("hooks", `${folder}/plugins/carryover.js`, {
       template: "opencode-plugin",
       values: { host },
     }),

@@ -8,7 +8,7 @@ import { asFields, asList, asText, type Fields, firstText, parseJson } from "../
 import type { Database } from "../../system/sqlite.ts";
 import { xdgData } from "../shared/folders.ts";
 import { readOpencodeMessages } from "./messages.ts";
-import type { Reading } from "../shared/transcripts/source.ts";
+import type { TurnsOrUnknown } from "../shared/transcripts/source.ts";
 import type { SessionFacts, Turn } from "../shared/transcripts/turns.ts";
 
 /**
@@ -91,7 +91,7 @@ function forkGroupsOf(database: Database): Map<string, string[]> {
 }
 
 /** Reads a session, without the turns that it copied from earlier sessions in its fork group. */
-export function readSession(database: Database, session: string): Reading {
+export function readSession(database: Database, session: string): TurnsOrUnknown {
   const { title, revert } = sessionIndexOf(database).sessions.get(session) ?? {};
   const info = { title, revert: parseJson(asText(revert)) };
   const turns = readOpencodeMessages(messagesOf(database, session), info);
@@ -117,7 +117,7 @@ function sessionFacts(id: unknown, directory: unknown, parent: unknown): Session
 }
 
 /** Reads an exported session. For a fork, skips the messages that are older than the fork. */
-export function readExport(document: Fields): Reading {
+export function readExport(document: Fields): TurnsOrUnknown {
   const info = asFields(document.info);
   if (!Array.isArray(document.messages) || !info.id) return undefined;
   const createdOf = (item: unknown): number =>

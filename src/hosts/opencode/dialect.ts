@@ -1,11 +1,11 @@
 /** The hook dialect that opencode and Kilo share. The payloads come from carryover's own plugin. */
 import { asFields, firstText } from "../../system/json.ts";
 import type { Dialect } from "../shared/hooks/dialect.ts";
-import { plainReply, ROOMY } from "../shared/hooks/replies.ts";
+import { DEFAULT_MAX_CONTEXT_BYTES, plainReply } from "../shared/hooks/replies.ts";
 import { readOpencodeMessages } from "./messages.ts";
 
 export const opencodeDialect: Dialect = {
-  read(payload) {
+  readPayload(payload) {
     const turns = readOpencodeMessages(payload.messages, asFields(payload.info));
     if (!turns) throw new Error("The plugin's messages are in a format that is not recognised");
     const lastPrompt = turns.findLast((turn) => turn.type === "user");
@@ -13,8 +13,8 @@ export const opencodeDialect: Dialect = {
     const parent = firstText(payload.parent);
     return { turns, prompt, turn: lastPrompt?.id, background: !!parent, parent };
   },
-  injects: ["session-start", "subagent-start", "prompt", "post-tool"],
+  contextEvents: ["session-start", "subagent-start", "prompt", "post-tool"],
   reply: plainReply,
-  refuses: true,
-  cap: ROOMY,
+  canRefuseCommand: true,
+  maxContextBytes: DEFAULT_MAX_CONTEXT_BYTES,
 };

@@ -10,8 +10,8 @@ import { xdgData } from "../shared/folders.ts";
 import { readOpencodeMessages } from "./messages.ts";
 import { filesIn } from "../shared/transcripts/source.ts";
 import { titleTurns } from "../shared/transcripts/turns.ts";
-import { readEach, readJson } from "../shared/history/turn_builders.ts";
-import type { Conversation, History } from "../shared/history/store.ts";
+import { readAllWithoutOutputs, readJsonDocument } from "../shared/history/turn_builders.ts";
+import type { Conversation, HostHistory } from "../shared/history/store.ts";
 
 /**
  * Returns the ids of a folder's files, oldest first. A file's name is its id, and ids sort by time.
@@ -22,11 +22,11 @@ const sortedIdsIn = (folder: string): string[] =>
 function openSessionFile(path: string): Conversation {
   const storage = dirname(dirname(dirname(path)));
   const session = basename(path, ".json");
-  const { directory, parentID, time, title } = asFields(readJson(path));
+  const { directory, parentID, time, title } = asFields(readJsonDocument(path));
   const loadMessage = (id: string): Fields => ({
-    info: readJson(`${storage}/message/${session}/${id}.json`),
+    info: readJsonDocument(`${storage}/message/${session}/${id}.json`),
     parts: sortedIdsIn(`${storage}/part/${id}`).map((part) =>
-      readJson(`${storage}/part/${id}/${part}.json`)
+      readJsonDocument(`${storage}/part/${id}/${part}.json`)
     ),
   });
   return {
@@ -36,7 +36,7 @@ function openSessionFile(path: string): Conversation {
     parent: firstText(parentID),
     updated: parseTime(asFields(time).updated),
     read: () =>
-      readEach(
+      readAllWithoutOutputs(
         sortedIdsIn(`${storage}/message/${session}`),
         (id) => readOpencodeMessages([loadMessage(id)]),
       )
@@ -44,16 +44,16 @@ function openSessionFile(path: string): Conversation {
   };
 }
 
-export function jsonFilesHistory(dataFolderName: string): History {
+export function jsonFilesHistory(dataFolderName: string): HostHistory {
   return {
     stores: [{
       find: (env) =>
         filesIn(`${xdgData(env)}/${dataFolderName}/storage/session`, /^\/[^/]+\/ses_[^/]+\.json$/),
-      pattern: new RegExp(`/${dataFolderName}/storage/session/[^/]+/ses_[^/]+\\.json$`),
-      sameIds: true,
+      pathPattern: new RegExp(`/${dataFolderName}/storage/session/[^/]+/ses_[^/]+\\.json$`),
+      sharesTurnIds: true,
       open: (path) => ({ conversations: [openSessionFile(path)] }),
     }],
   };
 }
 
-export const opencodeHistory: History = jsonFilesHistory("opencode");
+export const opencodeHistory: HostHistory = jsonFilesHistory("opencode");

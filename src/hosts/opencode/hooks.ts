@@ -11,7 +11,7 @@ export const opencodeHooks: HookHost = {
   name: "opencode",
   folders: (env) => [opencodeHome(env), `${xdgData(env)}/opencode`],
   // The user's own terminal in opencode's app inherits this variable too.
-  shell: { variablesOffTerminal: ["OPENCODE"] },
+  agentShell: { nonTerminalVariables: ["OPENCODE"] },
   dialect: opencodeDialect,
   storesSessionsInDatabase: true,
 };

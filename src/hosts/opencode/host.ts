@@ -1,23 +1,23 @@
 /** opencode: the files that `install` writes, and the features that the host supports. */
 import { opencodeArtifacts } from "./artifacts.ts";
 import type { Host, Site } from "../host.ts";
-import { inFolder } from "../shared/folders.ts";
-import { ruleInWinner, skills } from "../shared/install/artifact_builders.ts";
+import { pathsInFolder } from "../shared/folders.ts";
+import { ruleInFirstMatch, skillArtifacts } from "../shared/install/artifact_builders.ts";
 import { opencodeHome, opencodeHooks } from "./hooks.ts";
 
 const rulesFiles = ({ local, root, env }: Site): string[] =>
   local
-    ? inFolder(root, "AGENTS.md", "CLAUDE.md")
+    ? pathsInFolder(root, "AGENTS.md", "CLAUDE.md")
     : [`${opencodeHome(env)}/AGENTS.md`, `${root}/.claude/CLAUDE.md`];
 
 export const opencodeHost: Host = {
   ...opencodeHooks,
   tier: "hook",
-  tested: "1.19.5",
+  testedVersion: "1.19.5",
   evidence: { hooks: "wire", mcp: "wire", rules: "wire", skills: "wire" },
-  mcp: { instructions: "yes", roots: "yes", client: /^opencode/ },
+  mcp: { instructions: "yes", roots: "yes", clientNamePattern: /^opencode/ },
   program: "opencode",
-  withPrompt: (prompt) => ["opencode", "--prompt", prompt],
+  commandWithPrompt: (prompt) => ["opencode", "--prompt", prompt],
   artifacts: (site) => [
     ...site.local
       ? opencodeArtifacts(site, "opencode", `${site.root}/.opencode`, `${site.root}/opencode`)
@@ -27,11 +27,11 @@ export const opencodeHost: Host = {
         opencodeHome(site.env),
         `${opencodeHome(site.env)}/opencode`,
       ),
-    ruleInWinner(site, rulesFiles(site), rulesFiles(site)[0] ?? ""),
-    ...skills(site),
+    ruleInFirstMatch(site, rulesFiles(site), rulesFiles(site)[0] ?? ""),
+    ...skillArtifacts(site),
   ],
-  firstMatch: (site) => [rulesFiles(site)],
-  steps: {
+  firstMatchRuleFiles: (site) => [rulesFiles(site)],
+  manualSteps: {
     hooks:
       "Without a network, set npm_config_offline=true: with any plugin, opencode waits for an npm install at start.",
   },

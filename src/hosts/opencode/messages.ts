@@ -6,15 +6,15 @@
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
-import { endedJob, startedJob } from "../shared/transcripts/jobs.ts";
+import { jobEndTurns, recordJobStart } from "../shared/transcripts/jobs.ts";
 import {
-  byExitCode,
   cancelledCall,
-  ranCommand,
+  endingFromExitCode,
+  shellCommandResult,
   toolResult,
   UNFINISHED,
 } from "../shared/transcripts/results.ts";
-import { readAll, type Reading } from "../shared/transcripts/source.ts";
+import { readAll, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import {
   type IdAndTime,
@@ -53,17 +53,19 @@ function readCommandResult(
 ): ToolResult {
   const { exit, timeout, status, shellID } = asFields(toolState.metadata ?? toolState.structured);
   if (toolState.status !== "completed") {
-    return NOT_RUN.test(output)
-      ? cancelledCall(call)
-      : ranCommand(call, output, { code: exit, failed: true, unfinished: timeout === true });
+    return NOT_RUN.test(output) ? cancelledCall(call) : shellCommandResult(call, output, {
+      code: exit,
+      failed: true,
+      unfinished: timeout === true,
+    });
   }
   if (status === "running" || status === "starting" || status === "ready") {
-    return startedJob(jobs, shellID, call);
+    return recordJobStart(jobs, shellID, call);
   }
   const [hostNote, aborted] = ENDED_BY_HOST.exec(asText(toolState.output).slice(-4000)) ?? [];
   if (aborted) return cancelledCall(call);
   const isCutOff = hostNote || timeout || exit === null;
-  return ranCommand(call, output, isCutOff ? UNFINISHED : byExitCode(exit));
+  return shellCommandResult(call, output, isCutOff ? UNFINISHED : endingFromExitCode(exit));
 }
 
 function readTool(part: Fields, idAndTime: IdAndTime, jobs: Fields): Turn[] {
@@ -90,7 +92,7 @@ function readPart(
   role: "user" | "assistant",
   at: number | undefined,
   jobs: Fields,
-): Reading {
+): TurnsOrUnknown {
   const idAndTime = { id: firstText(part.id), at };
   if (part.type === "tool") return readTool(part, idAndTime, jobs);
   // A subtask is a slash command run by a subagent. Its `prompt` is not text that the user typed.
@@ -106,7 +108,11 @@ function readPart(
 }
 
 /** Appends an "interrupted" turn if `error` shows that the user or the provider ended the turn. */
-function appendInterruption(turns: Reading, error: unknown, idAndTime: IdAndTime): Reading {
+function appendInterruption(
+  turns: TurnsOrUnknown,
+  error: unknown,
+  idAndTime: IdAndTime,
+): TurnsOrUnknown {
   // A context overflow is not an interruption: the host compacts the context and continues.
   const isCutOff = error && asFields(error).name !== "ContextOverflowError";
   return turns && isCutOff
@@ -117,11 +123,11 @@ function appendInterruption(turns: Reading, error: unknown, idAndTime: IdAndTime
 /** Reads the separate message in which version 2 reports the end of a background command. */
 function readJobEndNotice({ text, metadata }: Fields, idAndTime: IdAndTime, jobs: Fields): Turn[] {
   const { shellID, state, exit, timeout } = asFields(metadata);
-  const ending = state === "cancelled" ? "killed" : timeout ? UNFINISHED : byExitCode(exit);
-  return endedJob(jobs, shellID, idAndTime, ending, asText(text));
+  const ending = state === "cancelled" ? "killed" : timeout ? UNFINISHED : endingFromExitCode(exit);
+  return jobEndTurns(jobs, shellID, idAndTime, ending, asText(text));
 }
 
-function readV2Message(message: Fields, jobs: Fields): Reading {
+function readV2Message(message: Fields, jobs: Fields): TurnsOrUnknown {
   const { id, type, time, text, content, summary, status = "completed" } = message;
   const idAndTime = { id: firstText(id), at: parseTime(asFields(time).created) };
   switch (type) {
@@ -149,7 +155,7 @@ function readV2Message(message: Fields, jobs: Fields): Reading {
   }
 }
 
-function readMessage(message: Fields, jobs: Fields = {}): Reading {
+function readMessage(message: Fields, jobs: Fields = {}): TurnsOrUnknown {
   if (!message.info) return readV2Message(message, jobs);
   const { id, role, summary, time, error } = asFields(message.info);
   if (role !== "user" && role !== "assistant") return undefined;
@@ -168,7 +174,7 @@ function readMessage(message: Fields, jobs: Fields = {}): Reading {
  * Reads a session's messages. `info` is the session's metadata: its `title`, and in `revert` the
  * message that the user undid.
  */
-export function readOpencodeMessages(messages: unknown, info: Fields = {}): Reading {
+export function readOpencodeMessages(messages: unknown, info: Fields = {}): TurnsOrUnknown {
   const messageList = asList(messages).map(asFields);
   const jobs = {};
   const turns = readAll(messageList, (message) => readMessage(message, jobs));

@@ -2,10 +2,10 @@
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
-import type { Reading } from "../shared/transcripts/source.ts";
+import type { TurnsOrUnknown } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import { type IdAndTime, promptTurns, type Turn } from "../shared/transcripts/turns.ts";
-import { cancelledTurn, commandTurn, resultTurn } from "../shared/history/turn_builders.ts";
+import { cancelledTurn, commandResultTurn, resultTurn } from "../shared/history/turn_builders.ts";
 
 const IGNORED_EVENTS = new Set([
   "CondensationRequest",
@@ -71,7 +71,7 @@ function observationTurns(event: Fields, idAndTime: IdAndTime, terminal: Termina
     const cancelled = !!is_error && !hasEnded;
     if (!cancelled) terminal.runningCall = hasEnded ? undefined : call;
     const ending = { code, failed: !!is_error, unfinished: !hasEnded };
-    return [commandTurn(idAndTime, call, text, ending, { cancelled })];
+    return [commandResultTurn(idAndTime, call, text, ending, { cancelled })];
   }
   const callResult = resultTurn(idAndTime, call, !is_error, text);
   const { runningCall } = terminal;
@@ -80,11 +80,11 @@ function observationTurns(event: Fields, idAndTime: IdAndTime, terminal: Termina
   const cancelled = kind !== "wait";
   return [
     callResult,
-    commandTurn(idAndTime, runningCall, text, { code, failed: cancelled }, { cancelled }),
+    commandResultTurn(idAndTime, runningCall, text, { code, failed: cancelled }, { cancelled }),
   ];
 }
 
-function readEvent(event: Fields, terminal: TerminalState): Reading {
+function readEvent(event: Fields, terminal: TerminalState): TurnsOrUnknown {
   // OpenHands's timestamps are in local time, without a time zone.
   const idAndTime = { id: firstText(event.id), at: parseTime(event.timestamp) };
   const { tool_name: name, tool_call_id: call } = event;
@@ -119,7 +119,7 @@ function readEvent(event: Fields, terminal: TerminalState): Reading {
 }
 
 /** Returns a function that reads one conversation's events, in the order they were written. */
-export function eventReader(): (event: Fields) => Reading {
+export function createEventReader(): (event: Fields) => TurnsOrUnknown {
   const terminal: TerminalState = { kindByCall: new Map() };
   return (event) => readEvent(event, terminal);
 }

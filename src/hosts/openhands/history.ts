@@ -6,12 +6,12 @@ import { basename, dirname } from "pathe";
 import { attempt } from "../../system/errors.ts";
 import { exists, listNames } from "../../system/files.ts";
 import { asFields, type Fields, firstText } from "../../system/json.ts";
-import { type Reading, withoutOutputs } from "../shared/transcripts/source.ts";
+import { type TurnsOrUnknown, withoutOutputs } from "../shared/transcripts/source.ts";
 import type { Turn } from "../shared/transcripts/turns.ts";
-import { eventReader } from "./events.ts";
-import { readEach, readJson } from "../shared/history/turn_builders.ts";
-import type { History } from "../shared/history/store.ts";
-import { openhandsFiles } from "./history_files.ts";
+import { createEventReader } from "./events.ts";
+import { readAllWithoutOutputs, readJsonDocument } from "../shared/history/turn_builders.ts";
+import type { HostHistory } from "../shared/history/store.ts";
+import { openhandsStateFiles } from "./history_files.ts";
 
 /** The `parent_id` of an event that restarts the conversation from the beginning. */
 const ROOT_PARENT_ID = "__root__";
@@ -19,18 +19,18 @@ const ROOT_PARENT_ID = "__root__";
 interface EventNode {
   id?: string;
   parent?: EventNode;
-  turns: Reading;
+  turns: TurnsOrUnknown;
 }
 
 function readEvents(folder: string): EventNode[] {
   const indexOf = (name: string): number => Number(/^event-(\d+)/.exec(name)?.[1]);
   const names = listNames(folder, ".json").filter((name) => indexOf(name) >= 0)
     .sort((a, b) => indexOf(a) - indexOf(b));
-  const read = withoutOutputs(eventReader());
+  const read = withoutOutputs(createEventReader());
   const events: EventNode[] = [];
   const byId = new Map<unknown, EventNode>();
   for (const name of names) {
-    const value = attempt(() => readJson(`${folder}/${name}`));
+    const value = attempt(() => readJsonDocument(`${folder}/${name}`));
     // The last file may still be partly written.
     if (!value && name === names.at(-1)) break;
     const fields = asFields(value);
@@ -58,14 +58,14 @@ function currentBranch(
   return branch;
 }
 
-function readConversation(path: string): Reading {
+function readConversation(path: string): TurnsOrUnknown {
   // Read the state before the events, so that its head never names an event that was not read.
-  const state = asFields(readJson(path));
+  const state = asFields(readJsonDocument(path));
   const events = readEvents(`${dirname(path)}/events`);
   const branch = currentBranch(events, state);
   let abandonedPrompt: Turn | undefined;
   let at: number | undefined;
-  return readEach(events.entries(), ([index, event]): Reading => {
+  return readAllWithoutOutputs(events.entries(), ([index, event]): TurnsOrUnknown => {
     if (branch.has(event) || !event.turns) return event.turns;
     abandonedPrompt ??= event.turns.find(({ type }) => type === "user");
     at = event.turns.at(-1)?.at ?? at;
@@ -79,7 +79,7 @@ function readConversation(path: string): Reading {
 }
 
 function workingFolderOf(path: string): string | undefined {
-  const { workspace } = asFields(readJson(path));
+  const { workspace } = asFields(readJsonDocument(path));
   return firstText(workspace, asFields(workspace).working_dir);
 }
 
@@ -87,10 +87,10 @@ function workingFolderOf(path: string): string | undefined {
 const sessionIdOf = (path: string): string =>
   basename(dirname(path)).replace(/^(\w{8})(\w{4})(\w{4})(\w{4})(\w{12})$/, "$1-$2-$3-$4-$5");
 
-export const openhandsHistory: History = {
+export const openhandsHistory: HostHistory = {
   stores: [{
-    find: (env) => openhandsFiles(env).filter(exists),
-    pattern: /\/base_state\.json$/,
+    find: (env) => openhandsStateFiles(env).filter(exists),
+    pathPattern: /\/base_state\.json$/,
     open: (path) => ({
       conversations: [{
         session: sessionIdOf(path),

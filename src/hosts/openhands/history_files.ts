@@ -1,11 +1,11 @@
 /** Where OpenHands keeps its conversations. */
 import type { Environment } from "../../system/environment.ts";
-import { movable, namesIfReadable } from "../shared/folders.ts";
+import { folderFromVariable, namesIfReadable } from "../shared/folders.ts";
 import { openhandsHome } from "./hooks.ts";
 
-export function openhandsFiles(env: Environment): string[] {
+export function openhandsStateFiles(env: Environment): string[] {
   const folder = env.variables.OPENHANDS_CONVERSATIONS_DIR
-    ? movable(env, "OPENHANDS_CONVERSATIONS_DIR", "")
+    ? folderFromVariable(env, "OPENHANDS_CONVERSATIONS_DIR", "")
     : `${openhandsHome(env)}/conversations`;
   return namesIfReadable(folder).map((name) => `${folder}/${name}/base_state.json`);
 }

@@ -1,12 +1,17 @@
 /** pi: the files that `install` writes, and the features that the host supports. */
 import type { Host, Site } from "../host.ts";
-import { inFolder } from "../shared/folders.ts";
-import { mcpEntry, ownFile, ruleInWinner, skills } from "../shared/install/artifact_builders.ts";
+import { pathsInFolder } from "../shared/folders.ts";
+import {
+  mcpEntry,
+  ownedFile,
+  ruleInFirstMatch,
+  skillArtifacts,
+} from "../shared/install/artifact_builders.ts";
 import { piHome, piHooks } from "./hooks.ts";
 
 const configFolder = (site: Site): string => site.local ? `${site.root}/.pi` : piHome(site.env);
 const rulesFiles = (site: Site): string[] =>
-  inFolder(
+  pathsInFolder(
     site.local ? site.root : piHome(site.env),
     "AGENTS.override.md",
     "AGENTS.md",
@@ -16,19 +21,19 @@ const rulesFiles = (site: Site): string[] =>
 export const piHost: Host = {
   ...piHooks,
   tier: "hook",
-  tested: "1.10.0",
+  testedVersion: "1.10.0",
   evidence: { hooks: "wire", mcp: "wire", rules: "wire", skills: "wire" },
-  mcp: { instructions: "no", roots: "yes", client: /^pi$/ },
-  withPrompt: (prompt) => ["pi", prompt],
+  mcp: { instructions: "no", roots: "yes", clientNamePattern: /^pi$/ },
+  commandWithPrompt: (prompt) => ["pi", prompt],
   artifacts: (site) => [
-    ownFile("hooks", `${configFolder(site)}/extensions/carryover.js`, { template: "pi-plugin" }),
+    ownedFile("hooks", `${configFolder(site)}/extensions/carryover.js`, { template: "pi-plugin" }),
     // Without `exposure`, pi gives the model one tool that runs scripts, not the server's tools.
     mcpEntry(`${configFolder(site)}/mcp.json`, "json", { ...site.server, exposure: "direct" }),
-    ruleInWinner(site, rulesFiles(site), rulesFiles(site)[1] ?? ""),
-    ...skills(site),
+    ruleInFirstMatch(site, rulesFiles(site), rulesFiles(site)[1] ?? ""),
+    ...skillArtifacts(site),
   ],
-  firstMatch: (site) => [rulesFiles(site)],
-  steps: {
+  firstMatchRuleFiles: (site) => [rulesFiles(site)],
+  manualSteps: {
     hooks: "pi loads a project's extension and MCP servers only once you trust the folder.",
   },
 };

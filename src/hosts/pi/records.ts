@@ -1,5 +1,5 @@
 /** Converts pi's transcript records to turns. OpenClaw writes records in the same format. */
-import { ownWords } from "../../text/messages/own_words.ts";
+import { userWrittenText } from "../../text/messages/own_words.ts";
 import { attempt } from "../../system/errors.ts";
 import { readSlice, statOf } from "../../system/files.ts";
 import {
@@ -15,11 +15,11 @@ import { parseTime } from "../../system/time.ts";
 import { type IdAndTime, textOf } from "../shared/transcripts/blocks.ts";
 import {
   cancelledCall,
-  ranCommand,
+  shellCommandResult,
   toolResult,
   UNFINISHED,
 } from "../shared/transcripts/results.ts";
-import type { Reading } from "../shared/transcripts/source.ts";
+import type { TurnsOrUnknown } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import type { ToolResult, Turn } from "../shared/transcripts/turns.ts";
 
@@ -54,7 +54,7 @@ function stripAttachedFiles(prompt: string): string {
 export function readPiPrompt(content: unknown, idAndTime: IdAndTime = {}): Turn[] {
   const prompt = stripAttachedFiles(textOf(content));
   const skill = SKILL_HEADER.exec(prompt)?.[1];
-  const text = ownWords(skill ? prompt.replace(/^[^]*?\n<\/skill>(?:\n\n|$)/, "") : prompt);
+  const text = userWrittenText(skill ? prompt.replace(/^[^]*?\n<\/skill>(?:\n\n|$)/, "") : prompt);
   if (text) return [{ ...idAndTime, type: "user", text, via: skill ? "command" : undefined }];
   return skill ? [{ ...idAndTime, type: "skill", text: skill }] : [];
 }
@@ -76,7 +76,7 @@ function readResult(call: unknown, tool: unknown, failed: boolean, output: strin
   if (failed && (ABORTED.test(lastLine) || NOT_RUN.test(output))) return cancelledCall(call);
   if (!SHELL_TOOLS.test(asText(tool))) return toolResult(call, !failed, output);
   const unfinished = failed && CUT_OFF.test(lastLine);
-  return ranCommand(call, output, { failed, endedWell: !failed, unfinished });
+  return shellCommandResult(call, output, { failed, endedWell: !failed, unfinished });
 }
 
 /** Reads the tool calls that a script made. pi logs them in the script's result, without output. */
@@ -85,7 +85,7 @@ function nestedCallTurns(nestedCalls: unknown, idAndTime: IdAndTime): Turn[] {
     const { id, name, status, error } = nested;
     const result = status === "ok" || status === "error"
       ? readResult(id, name, status === "error", asText(error))
-      : ranCommand(id, "", UNFINISHED);
+      : shellCommandResult(id, "", UNFINISHED);
     return [
       { ...idAndTime, type: "tool", ...toolCall(id, name, nested.arguments) },
       { ...idAndTime, type: "result", ...result },
@@ -93,7 +93,7 @@ function nestedCallTurns(nestedCalls: unknown, idAndTime: IdAndTime): Turn[] {
   });
 }
 
-export function readPiMessage(message: Fields, idAndTime: IdAndTime): Reading {
+export function readPiMessage(message: Fields, idAndTime: IdAndTime): TurnsOrUnknown {
   const { role, content } = message;
   if (role === "user") return readPiPrompt(content, idAndTime);
   if (role === "assistant") {
@@ -129,7 +129,7 @@ function parentSessionCwd({ parentSession }: Fields): string | undefined {
   return firstText(asFields(parseJson(header || "")).cwd);
 }
 
-export function readPiRecord(record: Fields): Reading {
+export function readPiRecord(record: Fields): TurnsOrUnknown {
   const idAndTime = { id: firstText(record.id), at: parseTime(record.timestamp) };
   switch (record.type) {
     case "session": {
@@ -165,7 +165,7 @@ export function readPiRecord(record: Fields): Reading {
  * - `lead`: the ids of the last conversation record and of the metadata records after it.
  * - `leads`: for each recent prompt, its id followed by the `lead` that preceded it, as in [C, B].
  */
-export function readPiTreeRecord(record: Fields, state: Fields): Reading {
+export function readPiTreeRecord(record: Fields, state: Fields): TurnsOrUnknown {
   const reading = readPiRecord(record);
   if (!("parentId" in record)) return reading;
   // A record of an unknown type is still a node of the tree.

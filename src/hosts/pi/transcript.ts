@@ -1,13 +1,13 @@
 /** Locates the transcripts of Pi, and selects the reader for their format. */
 import { filesIn, type Transcripts } from "../shared/transcripts/source.ts";
 import type { Environment } from "../../system/environment.ts";
-import { movable } from "../shared/folders.ts";
+import { folderFromVariable } from "../shared/folders.ts";
 import { piHome } from "./hooks.ts";
 import { readPiTreeRecord } from "./records.ts";
 
 function sessionFolders(env: Environment): string[] {
   const override = env.variables.PI_CODING_AGENT_SESSION_DIR &&
-    movable(env, "PI_CODING_AGENT_SESSION_DIR", "");
+    folderFromVariable(env, "PI_CODING_AGENT_SESSION_DIR", "");
   return [`${piHome(env)}/sessions`, ...override ? [override] : []];
 }
 
@@ -15,5 +15,5 @@ export const transcripts: Transcripts = {
   form: "lines",
   find: (env) => [...new Set(sessionFolders(env).flatMap((folder) => filesIn(folder, /\.jsonl$/)))],
   read: readPiTreeRecord,
-  forks: true,
+  forksCopyTurns: true,
 };

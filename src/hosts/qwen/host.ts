@@ -2,29 +2,29 @@
 import { SHELL_TOOL } from "../gemini/hooks.ts";
 import { extensionArtifacts } from "../gemini/extension.ts";
 import type { Host } from "../host.ts";
-import { ruleFile, skills } from "../shared/install/artifact_builders.ts";
-import { AFTER_FAILURE, commonNames } from "../shared/hooks/event_names.ts";
+import { ruleFile, skillArtifacts } from "../shared/install/artifact_builders.ts";
+import { commonEventNames, TOOL_FAILURE_EVENT } from "../shared/hooks/event_names.ts";
 import { geminiSettingsFiles } from "../gemini/settings_files.ts";
-import { offInLayers, whereverStarted } from "../shared/install/hook_switches.ts";
+import { blockersForStartFolders, blockersInLayers } from "../shared/install/hook_switches.ts";
 import { qwenHome, qwenHooks } from "./hooks.ts";
 
 export const qwenHost: Host = {
   ...qwenHooks,
   tier: "hook",
-  tested: "0.24.4",
+  testedVersion: "0.24.4",
   evidence: { hooks: "wire", mcp: "wire", rules: "wire", skills: "wire" },
   mcp: {
     instructions: "yes",
     roots: "yes",
-    client: /^qwen-cli/,
+    clientNamePattern: /^qwen-cli/,
     sessionVariable: "QWEN_CODE_SESSION_ID",
   },
   program: "qwen",
-  withPrompt: (prompt) => ["qwen", "-i", prompt],
+  commandWithPrompt: (prompt) => ["qwen", "-i", prompt],
   artifacts: (site) => [
     ...extensionArtifacts(site, qwenHome(site.env), {
       host: "qwen",
-      events: commonNames(
+      events: commonEventNames(
         "session-start",
         "subagent-start",
         "prompt",
@@ -34,21 +34,22 @@ export const qwenHost: Host = {
         "pre-compact",
         "session-end",
       ),
-      also: { "post-tool": AFTER_FAILURE },
+      extraEvents: { "post-tool": TOOL_FAILURE_EVENT },
       matchers: { "pre-tool": "^(edit|write_file)$", "post-tool": `^${SHELL_TOOL}$` },
-      beforeCommands: `^${SHELL_TOOL}$`,
+      shellToolMatcher: `^${SHELL_TOOL}$`,
     }, { ...site.server, alwaysLoadTools: true }),
     ...site.local ? [ruleFile(`${site.root}/.qwen/rules/carryover.md`)] : [],
-    ...skills(site),
+    ...skillArtifacts(site),
   ],
-  gates: (site, read) =>
-    whereverStarted(site, (startFolder) => {
+  hookBlockers: (site, read) =>
+    blockersForStartFolders(site, (startFolder) => {
       const files = geminiSettingsFiles(
         site.env,
         "Qwen Code",
         qwenHome(site.env),
         `${startFolder}/.qwen`,
       );
-      return offInLayers(files, "disableAllHooks", (path) => read(path, "jsonc").disableAllHooks);
+      return blockersInLayers(files, "disableAllHooks", (path) =>
+        read(path, "jsonc").disableAllHooks);
     }),
 };

@@ -6,14 +6,14 @@ import { asFields, asList, asText, type Fields, firstText } from "../../system/j
 import { parseTime } from "../../system/time.ts";
 import { textOf, unescapeXml } from "../shared/transcripts/blocks.ts";
 import { extractStateSnapshot, functionResponseText } from "../gemini/transcript.ts";
-import { endedJob, keepNote, startedJob, takeNote } from "../shared/transcripts/jobs.ts";
+import { jobEndTurns, recordJobStart, saveNote, takeNote } from "../shared/transcripts/jobs.ts";
 import {
-  byExitCode,
   cancelledCall,
-  ranCommand,
+  endingFromExitCode,
+  shellCommandResult,
   toolResult,
 } from "../shared/transcripts/results.ts";
-import { filesIn, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
+import { filesIn, type Transcripts, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import {
   type IdAndTime,
@@ -32,7 +32,7 @@ const IGNORED_SYSTEM_RECORDS =
 const IN_BACKGROUND =
   /^Background shell started\.\nid: (\S+)|^Foreground command "[^]*?" promoted to background as (\S+)\.$/m;
 
-function readSystemRecord(record: Fields, idAndTime: IdAndTime, state: Fields): Reading {
+function readSystemRecord(record: Fields, idAndTime: IdAndTime, state: Fields): TurnsOrUnknown {
   const payload = asFields(record.systemPayload);
   switch (record.subtype) {
     case "chat_compression": {
@@ -75,9 +75,13 @@ function readJobEndNotices(parts: unknown, idAndTime: IdAndTime, state: Fields):
     const status = tagValue("status");
     const code = tagValue("exit-code") ?? (status === "completed" ? 0 : undefined);
     const failed = status === "failed";
-    const ending = status === "cancelled" ? "killed" : failed ? { code, failed } : byExitCode(code);
+    const ending = status === "cancelled"
+      ? "killed"
+      : failed
+      ? { code, failed }
+      : endingFromExitCode(code);
     const output = unescapeXml(tagValue("output-tail") ?? "");
-    return endedJob(state, tagValue("task-id"), idAndTime, ending, output);
+    return jobEndTurns(state, tagValue("task-id"), idAndTime, ending, output);
   });
 }
 
@@ -102,22 +106,26 @@ function readResult(
     IN_BACKGROUND.exec(responseText.slice(0, 20_000));
   // Older releases run a background command with `&`, and report only the shell's exit code.
   if (backgroundMatch || isDetached) {
-    return startedJob(state, backgroundMatch && (backgroundMatch[1] ?? backgroundMatch[2]), call);
+    return recordJobStart(
+      state,
+      backgroundMatch && (backgroundMatch[1] ?? backgroundMatch[2]),
+      call,
+    );
   }
   if (responseText.startsWith("Command was cancelled by user")) return cancelledCall(call);
   const unfinished = outcome === "timed_out" ||
     responseText.startsWith("Command timed out after") ||
     (exitCode === null && !failed);
-  return ranCommand(call, text, { code: exitCode, failed, unfinished });
+  return shellCommandResult(call, text, { code: exitCode, failed, unfinished });
 }
 
 function readCall(part: unknown, idAndTime: IdAndTime, state: Fields): Turn[] {
   const { id, name, args } = asFields(asFields(part).functionCall);
-  if (asFields(args).is_background === true) keepNote(state, `detached ${asText(id)}`, "");
+  if (asFields(args).is_background === true) saveNote(state, `detached ${asText(id)}`, "");
   return name ? [{ ...idAndTime, type: "tool", ...toolCall(id, name, args) }] : [];
 }
 
-function readQwenRecord(record: Fields, state: Fields): Reading {
+function readQwenRecord(record: Fields, state: Fields): TurnsOrUnknown {
   const idAndTime = { id: firstText(record.uuid), at: parseTime(record.timestamp) };
   const { parts } = asFields(record.message);
   if (record.type !== "system" && !Array.isArray(parts)) return undefined;

@@ -4,7 +4,7 @@ import { attempt } from "../../system/errors.ts";
 import { readText } from "../../system/files.ts";
 import { firstText, parseJson } from "../../system/json.ts";
 import { taskFilesIn } from "../cline/history_files.ts";
-import { globalStorages, userFolders } from "../shared/history/editors.ts";
+import { editorUserFolders, globalStorages } from "../shared/history/editors.ts";
 
 /**
  * Returns the custom storage folder in the editor's settings, if one is set. Uses a regular
@@ -17,8 +17,8 @@ function customStorageFolders(env: Environment, editorUserFolder: string): strin
   return path ? [absolutePath({ ...env, cwd: env.home }, path)] : [];
 }
 
-export function rooFiles(env: Environment, editorUserFolders = userFolders(env)): string[] {
-  return editorUserFolders.flatMap((editorUserFolder) => [
+export function rooTaskFiles(env: Environment, userFolderList = editorUserFolders(env)): string[] {
+  return userFolderList.flatMap((editorUserFolder) => [
     ...globalStorages(editorUserFolder).map((storage) => `${storage}/rooveterinaryinc.roo-cline`),
     ...customStorageFolders(env, editorUserFolder),
   ]).flatMap(taskFilesIn);

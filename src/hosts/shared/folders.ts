@@ -4,29 +4,29 @@ import { attempt } from "../../system/errors.ts";
 import { exists, listNames } from "../../system/files.ts";
 
 /** Returns the folder that an environment variable names, or else `~/<fallback>`. */
-export function movable(env: Environment, variable: string, fallback: string): string {
+export function folderFromVariable(env: Environment, variable: string, fallback: string): string {
   const override = env.variables[variable];
   return override ? absolutePath(env, override) : `${env.home}/${fallback}`.replace(/\/$/, "");
 }
 
 export function xdgConfig(env: Environment): string {
-  return movable(env, "XDG_CONFIG_HOME", ".config");
+  return folderFromVariable(env, "XDG_CONFIG_HOME", ".config");
 }
 
 export function xdgData(env: Environment): string {
-  return movable(env, "XDG_DATA_HOME", ".local/share");
+  return folderFromVariable(env, "XDG_DATA_HOME", ".local/share");
 }
 
 export function appData(env: Environment): string {
-  return movable(env, "APPDATA", "AppData/Roaming");
+  return folderFromVariable(env, "APPDATA", "AppData/Roaming");
 }
 
 export function localAppData(env: Environment): string {
-  return movable(env, "LOCALAPPDATA", "AppData/Local");
+  return folderFromVariable(env, "LOCALAPPDATA", "AppData/Local");
 }
 
 /** Returns the `User` settings folder of VS Code or of an editor that is based on it. */
-export function editorFolder(env: Environment, editor: string): string {
+export function editorUserFolder(env: Environment, editor: string): string {
   const parent = {
     linux: xdgConfig(env),
     darwin: `${env.home}/Library/Application Support`,
@@ -36,11 +36,11 @@ export function editorFolder(env: Environment, editor: string): string {
 }
 
 /** Returns `alternative` if that path exists, and otherwise `usual`. */
-export function existing(usual: string, alternative: string): string {
+export function preferIfExists(usual: string, alternative: string): string {
   return exists(alternative) ? alternative : usual;
 }
 
-export function inFolder(folder: string, ...names: string[]): string[] {
+export function pathsInFolder(folder: string, ...names: string[]): string[] {
   return names.map((name) => `${folder}/${name}`);
 }
 

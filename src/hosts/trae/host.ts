@@ -2,18 +2,23 @@
 import { exists } from "../../system/files.ts";
 import type { Artifact } from "../shared/install/artifact.ts";
 import type { Host, Site } from "../host.ts";
-import { mcpEntry, ruleFile, skills, skip } from "../shared/install/artifact_builders.ts";
-import { commonNames } from "../shared/hooks/event_names.ts";
-import { sharedHooks, versionKey } from "../shared/install/hook_registration.ts";
+import {
+  mcpEntry,
+  ruleFile,
+  skillArtifacts,
+  skipChannel,
+} from "../shared/install/artifact_builders.ts";
+import { commonEventNames } from "../shared/hooks/event_names.ts";
+import { hooksInSharedFile, versionKey } from "../shared/install/hook_registration.ts";
 import { traeEditions, traeHooks } from "./hooks.ts";
 
 function editionArtifacts(site: Site, folder: string, editorFolder: string): Artifact[] {
-  const hooks = { host: "trae", events: commonNames("session-start", "prompt", "stop") };
+  const hooks = { host: "trae", events: commonEventNames("session-start", "prompt", "stop") };
   return [
     versionKey(`${folder}/hooks.json`),
-    ...sharedHooks(site, hooks, `${folder}/hooks.json`),
+    ...hooksInSharedFile(site, hooks, `${folder}/hooks.json`),
     mcpEntry(`${editorFolder}/mcp.json`, "json", site.server),
-    ...skills(site, `${folder}/skills`),
+    ...skillArtifacts(site, `${folder}/skills`),
   ];
 }
 
@@ -21,7 +26,7 @@ export const traeHost: Host = {
   ...traeHooks,
   tier: "hook",
   evidence: { hooks: "docs", mcp: "docs", rules: "docs", skills: "docs" },
-  mcp: { instructions: "unknown", roots: "unknown", client: /^trae/i },
+  mcp: { instructions: "unknown", roots: "unknown", clientNamePattern: /^trae/i },
   artifacts(site) {
     const project = `${site.root}/.trae`;
     if (site.local) {
@@ -34,8 +39,8 @@ export const traeHost: Host = {
     return [
       ...(installedEditions.length > 0 ? installedEditions : traeEditions(site.env).slice(0, 1))
         .flatMap(({ folder, editor }) => editionArtifacts(site, folder, editor)),
-      skip("rules", "Trae reads rule files from the project only"),
+      skipChannel("rules", "Trae reads rule files from the project only"),
     ];
   },
-  steps: { hooks: "Hooks ship switched off: switch them on under Settings > Hooks." },
+  manualSteps: { hooks: "Hooks ship switched off: switch them on under Settings > Hooks." },
 };

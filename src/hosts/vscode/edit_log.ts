@@ -1,7 +1,7 @@
 /** Rebuilds a VS Code chat from its JSONL file, which is a log of edits to one JSON object. */
 import { readSlice, statOf } from "../../system/files.ts";
 import { asFields, asList, asText, type Fields } from "../../system/json.ts";
-import { notJson, type Shrink, valuesIn } from "../../system/large_json.ts";
+import { notJsonError, parseJsonValues, type Shrink } from "../../system/large_json.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { readChunks } from "../../system/lines.ts";
 import { checkSize } from "../shared/history/turn_builders.ts";
@@ -39,12 +39,12 @@ export function replayEdits(path: string, shrink: Shrink): unknown {
   const size = statOf(path)?.size ?? 0;
   checkSize(size, LIMITS.decompressed);
   let root: unknown;
-  for (const value of valuesIn(readChunks(path), shrink)) {
+  for (const value of parseJsonValues(readChunks(path), shrink)) {
     const entry = asFields(value);
     const key = asText(asList(entry.k).at(-1));
     // An unparsable line is tolerated only while the file lacks its final newline, as VS Code is
     // then still writing. Otherwise the file is damaged, because later edits depend on that line.
-    if (value === undefined && readSlice(path, size - 1, 1) === "\n") throw notJson();
+    if (value === undefined && readSlice(path, size - 1, 1) === "\n") throw notJsonError();
     if (value === undefined) root ??= { requests: [] };
     else if (entry.kind === REPLACE_ROOT) root = entry.v;
     else applyEdit(root, { ...entry, v: asFields(shrink({ [key]: entry.v }))[key] });

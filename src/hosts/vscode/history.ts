@@ -6,7 +6,7 @@ import { basename } from "pathe";
 import { exists } from "../../system/files.ts";
 import { asFields, asList, asText, type Fields, firstText, isFields } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
-import { filesIn, type Reading } from "../shared/transcripts/source.ts";
+import { filesIn, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import {
   type IdAndTime,
@@ -18,15 +18,20 @@ import {
 import { isTerminalNotice } from "./terminal_notice.ts";
 import { replayEdits } from "./edit_log.ts";
 import {
+  editorUserFolders,
   globalStorages,
   pathOfUri,
-  userFolders,
-  VS_CODES,
+  VS_CODE_EDITIONS,
   workspaceFolders,
   workspaceStorages,
 } from "../shared/history/editors.ts";
-import { cancelledTurn, readEach, readJson, resultTurn } from "../shared/history/turn_builders.ts";
-import type { History } from "../shared/history/store.ts";
+import {
+  cancelledTurn,
+  readAllWithoutOutputs,
+  readJsonDocument,
+  resultTurn,
+} from "../shared/history/turn_builders.ts";
+import type { HostHistory } from "../shared/history/store.ts";
 import {
   keepTerminalStatusLines,
   type RunningCommands,
@@ -125,7 +130,7 @@ function questionAnswerTurns({ questions, data }: Fields, idAndTime: IdAndTime):
   });
   const call = idAndTime.id ?? "";
   return answers.length === 0 ? [] : [
-    { ...idAndTime, type: "tool", call, name: "ask_questions", asks: true },
+    { ...idAndTime, type: "tool", call, name: "ask_questions", asksUser: true },
     resultTurn(idAndTime, call, true, "", { answers }),
   ];
 }
@@ -194,7 +199,7 @@ function responseTurns(request: Fields, { id, at }: IdAndTime, running: RunningC
   return summary ? [{ id, at, type: "summary", text: summary }, ...turns] : turns;
 }
 
-function readRequest(request: Fields, running: RunningCommands): Reading {
+function readRequest(request: Fields, running: RunningCommands): TurnsOrUnknown {
   const text = isFields(request.message) ? request.message.text : request.message;
   if (typeof text !== "string") return undefined;
   // An undone request stays in the file until the next request is sent.
@@ -210,13 +215,18 @@ function readRequest(request: Fields, running: RunningCommands): Reading {
   return isInProgress ? prompt : [...prompt, ...responseTurns(request, idAndTime, running)];
 }
 
-function readChat(path: string): Reading {
+function readChat(path: string): TurnsOrUnknown {
   const chat = asFields(
-    path.endsWith(".jsonl") ? replayEdits(path, dropBulkyData) : readJson(path, dropBulkyData),
+    path.endsWith(".jsonl")
+      ? replayEdits(path, dropBulkyData)
+      : readJsonDocument(path, dropBulkyData),
   );
   if (!Array.isArray(chat.requests)) return undefined;
   const running: RunningCommands = new Map();
-  const turns = readEach(chat.requests.map(asFields), (request) => readRequest(request, running));
+  const turns = readAllWithoutOutputs(
+    chat.requests.map(asFields),
+    (request) => readRequest(request, running),
+  );
   const about: Turn = {
     type: "about",
     cwd: pathOfUri(chat.workingDirectory),
@@ -224,18 +234,18 @@ function readChat(path: string): Reading {
   return turns && [about, ...turns, ...titleTurns(chat.customTitle)];
 }
 
-export const vscodeHistory: History = {
+export const vscodeHistory: HostHistory = {
   foldersOf: workspaceFolders,
   stores: [{
     find: (env) =>
-      userFolders(env, VS_CODES).flatMap((user) => [
+      editorUserFolders(env, VS_CODE_EDITIONS).flatMap((user) => [
         ...workspaceStorages(user).map((storage) => `${storage}/chatSessions`),
         ...globalStorages(user).map((storage) => `${storage}/emptyWindowChatSessions`),
       ]).flatMap((folder) => filesIn(folder, /^\/[^/]+\.jsonl?$/))
         // Skip a `.json` file that a `.jsonl` log of the same name has replaced.
         .filter((path) => !exists(`${path}l`)),
-    pattern: /\/(?:chat|emptyWindowChat)Sessions\/[^/]+\.jsonl?$/,
-    opening:
+    pathPattern: /\/(?:chat|emptyWindowChat)Sessions\/[^/]+\.jsonl?$/,
+    firstBytesPattern:
       /^\W*(?:"kind":\s*0,\s*"v":|"version":\s*\d+,[^]*"responderUsername"|"requesterUsername")/,
     open: (path) => ({
       conversations: [{

@@ -2,9 +2,9 @@
  * VS Code with Copilot: the files that `install` writes, and the features that the host supports.
  */
 import { copilotArtifacts } from "../copilot/artifacts.ts";
-import { editorFolder } from "../shared/folders.ts";
+import { editorUserFolder } from "../shared/folders.ts";
 import { mcpEntry } from "../shared/install/artifact_builders.ts";
-import { negated, offInLayers, projectTop } from "../shared/install/hook_switches.ts";
+import { blockersInLayers, currentProjectRoot, negated } from "../shared/install/hook_switches.ts";
 import type { Host } from "../host.ts";
 import { vscodeHooks } from "./hooks.ts";
 
@@ -12,22 +12,22 @@ export const vscodeHost: Host = {
   ...vscodeHooks,
   tier: "hook",
   evidence: { hooks: "docs", mcp: "docs", rules: "docs", skills: "docs" },
-  mcp: { instructions: "unknown", roots: "yes", client: /^Visual Studio Code/ },
+  mcp: { instructions: "unknown", roots: "yes", clientNamePattern: /^Visual Studio Code/ },
   artifacts: (site) => [
     ...copilotArtifacts(site),
     mcpEntry(
-      `${site.local ? `${site.root}/.vscode` : editorFolder(site.env, "Code")}/mcp.json`,
+      `${site.local ? `${site.root}/.vscode` : editorUserFolder(site.env, "Code")}/mcp.json`,
       "jsonc",
       { type: "stdio", ...site.server },
       "servers",
     ),
   ],
-  steps: { mcp: "Trust the carryover server when VS Code asks." },
-  gates: (site, read) =>
-    offInLayers(
+  manualSteps: { mcp: "Trust the carryover server when VS Code asks." },
+  hookBlockers: (site, read) =>
+    blockersInLayers(
       [
-        `${editorFolder(site.env, "Code")}/settings.json`,
-        `${projectTop(site)}/.vscode/settings.json`,
+        `${editorUserFolder(site.env, "Code")}/settings.json`,
+        `${currentProjectRoot(site)}/.vscode/settings.json`,
       ],
       '"chat.useHooks": false',
       (path) => negated(read(path, "jsonc")["chat.useHooks"]),

@@ -1,7 +1,7 @@
 /** Works out the results of the terminal commands in a VS Code chat. */
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import type { IdAndTime, ToolCall, Turn } from "../shared/transcripts/turns.ts";
-import { cancelledTurn, commandTurn } from "../shared/history/turn_builders.ts";
+import { cancelledTurn, commandResultTurn } from "../shared/history/turn_builders.ts";
 
 /** The ids of calls whose command is still running, by terminal id or else by command text. */
 export type RunningCommands = Map<string, string>;
@@ -50,7 +50,7 @@ export function terminalResultTurn(
   const unfinished = code === undefined && !failed;
   if (unfinished) running.set(TERMINAL_ID.exec(statusLines)?.[1] ?? command, call);
   const output = firstText(asFields(terminalCommandOutput).text);
-  return commandTurn(idAndTime, call, output, { code, failed, unfinished });
+  return commandResultTurn(idAndTime, call, output, { code, failed, unfinished });
 }
 
 /**
@@ -68,5 +68,5 @@ export function terminalNoticeTurns(
   const call = notice && running.get(key);
   if (!call) return [];
   running.delete(key);
-  return [commandTurn(idAndTime, call, text.slice(notice.length), { code })];
+  return [commandResultTurn(idAndTime, call, text.slice(notice.length), { code })];
 }

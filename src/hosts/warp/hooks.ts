@@ -11,5 +11,5 @@ export const warpHooks: HookHost = {
     `${localAppData(env)}/warp/Warp/config`,
   ],
   // Warp sets this variable only in runs of its Oz agent.
-  shell: { variables: ["OZ_RUN_ID"] },
+  agentShell: { variables: ["OZ_RUN_ID"] },
 };

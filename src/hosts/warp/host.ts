@@ -1,29 +1,29 @@
 /** Warp: the files that `install` writes, and the features that the host supports. */
 import type { Host, Site } from "../host.ts";
-import { inFolder } from "../shared/folders.ts";
+import { pathsInFolder } from "../shared/folders.ts";
 import {
   mcpEntry,
   ruleBlock,
-  ruleInWinner,
-  skills,
-  skip,
+  ruleInFirstMatch,
+  skillArtifacts,
+  skipChannel,
 } from "../shared/install/artifact_builders.ts";
 import { warpHooks } from "./hooks.ts";
 
-const rulesFiles = ({ root }: Site): string[] => inFolder(root, "WARP.md", "AGENTS.md");
+const rulesFiles = ({ root }: Site): string[] => pathsInFolder(root, "WARP.md", "AGENTS.md");
 
 export const warpHost: Host = {
   ...warpHooks,
   tier: "rules",
   evidence: { mcp: "docs", rules: "docs", skills: "docs" },
-  mcp: { instructions: "unknown", roots: "unknown", client: /warp/i },
+  mcp: { instructions: "unknown", roots: "unknown", clientNamePattern: /warp/i },
   artifacts: (site) => [
-    skip("hooks", "Warp has no hooks"),
+    skipChannel("hooks", "Warp has no hooks"),
     mcpEntry(`${site.root}/.warp/.mcp.json`, "json", site.server),
     site.local
-      ? ruleInWinner(site, rulesFiles(site), `${site.root}/AGENTS.md`)
+      ? ruleInFirstMatch(site, rulesFiles(site), `${site.root}/AGENTS.md`)
       : ruleBlock(`${site.root}/.agents/AGENTS.md`),
-    ...skills(site),
+    ...skillArtifacts(site),
   ],
-  firstMatch: (site) => site.local ? [rulesFiles(site)] : [],
+  firstMatchRuleFiles: (site) => site.local ? [rulesFiles(site)] : [],
 };

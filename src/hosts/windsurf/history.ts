@@ -4,19 +4,21 @@
  */
 import { dirname } from "pathe";
 import { pathFromUri } from "../../system/environment.ts";
-import { asText, parseShallow } from "../../system/json.ts";
-import { openingText, repositoryOf } from "../shared/history/turn_builders.ts";
-import type { History } from "../shared/history/store.ts";
+import { asText, parseJsonWithDepthLimit } from "../../system/json.ts";
+import { readFileStart, repositoryOf } from "../shared/history/turn_builders.ts";
+import type { HostHistory } from "../shared/history/store.ts";
 
 function inferWorkingFolders(path: string): string[] {
-  const fileStart = openingText(path);
+  const fileStart = readFileStart(path);
   const firstValueOf = (key: string): string =>
     asText(
-      parseShallow(new RegExp(`"${key}":\\s*("(?:[^"\\\\]|\\\\.)*")`).exec(fileStart)?.[1] ?? ""),
+      parseJsonWithDepthLimit(
+        new RegExp(`"${key}":\\s*("(?:[^"\\\\]|\\\\.)*")`).exec(fileStart)?.[1] ?? "",
+      ),
     );
   const [cwd, file] = [firstValueOf("cwd"), firstValueOf("path")];
   if (cwd) return [pathFromUri(cwd)];
   return file ? repositoryOf(dirname(pathFromUri(file))) : [];
 }
 
-export const windsurfHistory: History = { foldersOf: inferWorkingFolders };
+export const windsurfHistory: HostHistory = { foldersOf: inferWorkingFolders };

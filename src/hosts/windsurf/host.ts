@@ -4,11 +4,11 @@ import {
   mcpEntry,
   ruleBlock,
   ruleFile,
-  skills,
-  skip,
+  skillArtifacts,
+  skipChannel,
 } from "../shared/install/artifact_builders.ts";
-import { sharedHooks } from "../shared/install/hook_registration.ts";
-import { servesWindows } from "../shared/install/windows_command.ts";
+import { hooksInSharedFile } from "../shared/install/hook_registration.ts";
+import { mustWorkOnWindows } from "../shared/install/windows_command.ts";
 import type { Host } from "../host.ts";
 import { windsurfHome, windsurfHooks } from "./hooks.ts";
 
@@ -16,27 +16,27 @@ export const windsurfHost: Host = {
   ...windsurfHooks,
   tier: "rules",
   evidence: { hooks: "unverified", mcp: "docs", rules: "docs", skills: "docs" },
-  mcp: { instructions: "unknown", roots: "unknown", client: /^windsurf/i },
+  mcp: { instructions: "unknown", roots: "unknown", clientNamePattern: /^windsurf/i },
   artifacts(site) {
     const folder = site.local ? `${site.root}/.windsurf` : windsurfHome(site.env);
     const rulesParent = exists(`${site.root}/.windsurf/rules`) ? ".windsurf" : ".devin";
     return [
-      ...sharedHooks(site, {
+      ...hooksInSharedFile(site, {
         host: "windsurf",
         events: { stop: "post_cascade_response_with_transcript" },
         flat: true,
         handler: (command) => ({
-          ...(site.local || !servesWindows(site)) && { command },
-          ...servesWindows(site) && { powershell: command },
+          ...(site.local || !mustWorkOnWindows(site)) && { command },
+          ...mustWorkOnWindows(site) && { powershell: command },
         }),
       }, `${folder}/hooks.json`),
       site.local
-        ? skip("mcp", "Cascade reads MCP servers from the home folder only")
+        ? skipChannel("mcp", "Cascade reads MCP servers from the home folder only")
         : mcpEntry(`${folder}/mcp_config.json`, "json", site.server),
       site.local
         ? ruleFile(`${site.root}/${rulesParent}/rules/carryover.md`, "trigger: always_on")
         : ruleBlock(`${folder}/memories/global_rules.md`),
-      ...skills(site, `${folder}/skills`),
+      ...skillArtifacts(site, `${folder}/skills`),
     ];
   },
 };

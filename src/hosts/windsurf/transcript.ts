@@ -3,8 +3,8 @@
  * type, as in `{ "type": "user_input", "user_input": { … } }`.
  */
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
-import { ranCommand } from "../shared/transcripts/results.ts";
-import { filesIn, type Reading, type Transcripts } from "../shared/transcripts/source.ts";
+import { shellCommandResult } from "../shared/transcripts/results.ts";
+import { filesIn, type Transcripts, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import { promptTurns, type Turn } from "../shared/transcripts/turns.ts";
 
@@ -26,12 +26,12 @@ function readCommand(details: Fields, status: unknown, state: Fields): Turn[] {
   const unfinished = !cancelled && /^(?:running|pending|waiting)/i.test(asText(status));
   return [tool, {
     type: "result",
-    ...ranCommand(call, output, { code: details.exit_code, failed: cancelled, unfinished }),
+    ...shellCommandResult(call, output, { code: details.exit_code, failed: cancelled, unfinished }),
     cancelled,
   }];
 }
 
-function readWindsurfStep(step: Fields, state: Fields): Reading {
+function readWindsurfStep(step: Fields, state: Fields): TurnsOrUnknown {
   if (typeof step.type !== "string") return undefined;
   const details = asFields(step[step.type]);
   switch (step.type) {

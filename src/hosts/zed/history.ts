@@ -6,20 +6,20 @@ import { basename } from "pathe";
 import { Failure } from "../../system/errors.ts";
 import { exists } from "../../system/files.ts";
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
-import { valueIn } from "../../system/large_json.ts";
+import { parseSingleJsonValue } from "../../system/large_json.ts";
 import { LIMITS } from "../../system/limits.ts";
 import type { Database } from "../../system/sqlite.ts";
 import { parseTime } from "../../system/time.ts";
-import { decompressed } from "../../system/zstd.ts";
+import { decompressChunks } from "../../system/zstd.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
-import type { Ending } from "../shared/transcripts/results.ts";
-import { readAll, readEarly, type Reading } from "../shared/transcripts/source.ts";
+import type { CommandEnding } from "../shared/transcripts/results.ts";
+import { readAll, readWhileParsing, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import { promptTurns, titleTurns, type Turn } from "../shared/transcripts/turns.ts";
-import { openRows, optionalColumns, rowsOf } from "../shared/history/database.ts";
-import { checkSize, commandTurn, resultTurn } from "../shared/history/turn_builders.ts";
-import type { Conversation, History } from "../shared/history/store.ts";
-import { zedFiles } from "./history_files.ts";
+import { openDatabaseStore, optionalColumns, queryRows } from "../shared/history/database.ts";
+import { checkSize, commandResultTurn, resultTurn } from "../shared/history/turn_builders.ts";
+import type { Conversation, HostHistory } from "../shared/history/store.ts";
+import { zedDatabasePaths } from "./history_files.ts";
 
 const CANCELLED =
   /^(?:Tool canceled by user|The user stopped this command|Command cancelled: |Permission to run tool denied)/;
@@ -32,7 +32,7 @@ const SUCCEEDED = /^(?!Command |$)|^Command (?:executed successfully|output too 
 /**
  * Infers a command's outcome from its result text. Zed does not flag a failed command as an error.
  */
-function endingOf(text: string, failed: boolean): Ending {
+function endingOf(text: string, failed: boolean): CommandEnding {
   const code = FAILURE_PREFIX.exec(text)?.[1];
   const endedWell = !failed && SUCCEEDED.test(text);
   return { code, failed, endedWell, unfinished: !code && !failed && !endedWell };
@@ -50,7 +50,7 @@ function toolTurns({ id, name, input, raw_input }: Fields, results: Fields[]): T
   return [
     tool,
     call.command && !cancelled
-      ? commandTurn({ id: call.call }, id, output, endingOf(text, !!result.is_error))
+      ? commandResultTurn({ id: call.call }, id, output, endingOf(text, !!result.is_error))
       : resultTurn({ id: call.call }, id, !result.is_error && !cancelled, output, { cancelled }),
   ];
 }
@@ -68,7 +68,7 @@ function promptText(parts: Fields[]): string {
  * Reads one message. `id` is the message's index in the thread, because Zed assigns new ids when it
  * saves an old thread again.
  */
-function readMessage(message: Fields, id: string): Reading {
+function readMessage(message: Fields, id: string): TurnsOrUnknown {
   const { User, Agent, Compaction, role, segments, text, ...oldFormat } = message;
   if (Compaction) return [{ id, type: "summary", text: asText(asFields(Compaction).Summary) }];
   if (User) {
@@ -107,14 +107,14 @@ function resolveToolPaths(turn: Turn, roots: string[]): Turn {
 const workspaceRootsOf = ({ folder_paths }: Fields): string[] =>
   asText(folder_paths).split("\n").filter(Boolean);
 
-function readThread(chunks: Iterable<Uint8Array>, folders: string[]): Reading {
+function readThread(chunks: Iterable<Uint8Array>, folders: string[]): TurnsOrUnknown {
   let messageIndex = 0;
-  const readNext = (item: Fields): Reading => {
+  const readNext = (item: Fields): TurnsOrUnknown => {
     const turns = readMessage(item, String(messageIndex));
     if (turns) messageIndex++;
     return turns;
   };
-  const thread = asFields(valueIn(chunks, readEarly(readNext)));
+  const thread = asFields(parseSingleJsonValue(chunks, readWhileParsing(readNext)));
   if (!Array.isArray(thread.messages)) return undefined;
   // Known messages became turns during parsing. Of the rest, only the string "Resume" is valid.
   const turns = readAll(thread.messages, (message) => message === "Resume" ? [] : undefined);
@@ -144,7 +144,7 @@ function documentChunks({ data_type, size, data }: Fields): Iterable<Uint8Array>
     throw new Failure("FAILED", `It is stored as "${asText(data_type)}": upgrade carryover`);
   }
   const bytes = data instanceof Uint8Array ? data : new Uint8Array();
-  return data_type === "zstd" ? decompressed([bytes], LIMITS.decompressed) : [bytes];
+  return data_type === "zstd" ? decompressChunks([bytes], LIMITS.decompressed) : [bytes];
 }
 
 function listThreads(database: Database): Conversation[] {
@@ -153,7 +153,7 @@ function listThreads(database: Database): Conversation[] {
       THEN CAST(data AS BLOB) END AS data FROM threads WHERE id = ?`,
   );
   const columns = optionalColumns(database, "threads", "parent_id", "folder_paths", "created_at");
-  return rowsOf(database, `SELECT id, updated_at, length(data) AS size, ${columns} FROM threads`)
+  return queryRows(database, `SELECT id, updated_at, length(data) AS size, ${columns} FROM threads`)
     .map((row) => ({
       session: asText(row.id),
       folders: workspaceRootsOf(row),
@@ -164,7 +164,7 @@ function listThreads(database: Database): Conversation[] {
       version: `${asText(row.updated_at)} ${asText(row.size)}`,
       // Estimate the decompressed size. Text compresses to about a fifth.
       size: 5 * Number(row.size),
-      read(): Reading {
+      read(): TurnsOrUnknown {
         const storedThread = select.get(asText(row.id));
         return storedThread
           ? readThread(documentChunks(asFields(storedThread)), workspaceRootsOf(row))
@@ -173,11 +173,11 @@ function listThreads(database: Database): Conversation[] {
     }));
 }
 
-export const zedHistory: History = {
+export const zedHistory: HostHistory = {
   stores: [{
-    find: (env) => zedFiles(env).filter(exists),
-    pattern: /\/threads\.db$/,
-    database: true,
-    open: (path, deadline) => openRows(path, deadline, listThreads),
+    find: (env) => zedDatabasePaths(env).filter(exists),
+    pathPattern: /\/threads\.db$/,
+    isDatabase: true,
+    open: (path, deadline) => openDatabaseStore(path, deadline, listThreads),
   }],
 };

@@ -2,7 +2,7 @@
 import type { Environment } from "../../system/environment.ts";
 import { localAppData, xdgData } from "../shared/folders.ts";
 
-export function zedFiles(env: Environment): string[] {
+export function zedDatabasePaths(env: Environment): string[] {
   return ({
     linux: [`${xdgData(env)}/zed`, `${env.home}/.var/app/dev.zed.Zed/data/zed`],
     darwin: [`${env.home}/Library/Application Support/Zed`],

@@ -1,17 +1,17 @@
 /** Zed: the files that `install` writes, and the features that the host supports. */
 import type { Host, Site } from "../host.ts";
-import { inFolder } from "../shared/folders.ts";
+import { pathsInFolder } from "../shared/folders.ts";
 import {
   mcpEntry,
   ruleBlock,
-  ruleInWinner,
-  skills,
-  skip,
+  ruleInFirstMatch,
+  skillArtifacts,
+  skipChannel,
 } from "../shared/install/artifact_builders.ts";
 import { zedHome, zedHooks } from "./hooks.ts";
 
 const rulesFiles = ({ root }: Site): string[] =>
-  inFolder(
+  pathsInFolder(
     root,
     ...[
       ".rules",
@@ -27,9 +27,9 @@ export const zedHost: Host = {
   ...zedHooks,
   tier: "rules",
   evidence: { mcp: "docs", rules: "docs", skills: "docs" },
-  mcp: { instructions: "unknown", roots: "no", client: /^zed/i },
+  mcp: { instructions: "unknown", roots: "no", clientNamePattern: /^zed/i },
   artifacts: (site) => [
-    skip("hooks", "Zed has no hooks"),
+    skipChannel("hooks", "Zed has no hooks"),
     mcpEntry(
       `${site.local ? `${site.root}/.zed` : zedHome(site.env)}/settings.json`,
       "jsonc",
@@ -37,9 +37,9 @@ export const zedHost: Host = {
       "context_servers",
     ),
     site.local
-      ? ruleInWinner(site, rulesFiles(site), `${site.root}/AGENTS.md`)
+      ? ruleInFirstMatch(site, rulesFiles(site), `${site.root}/AGENTS.md`)
       : ruleBlock(`${zedHome(site.env)}/AGENTS.md`),
-    ...skills(site),
+    ...skillArtifacts(site),
   ],
-  firstMatch: (site) => site.local ? [rulesFiles(site)] : [],
+  firstMatchRuleFiles: (site) => site.local ? [rulesFiles(site)] : [],
 };

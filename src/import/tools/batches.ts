@@ -66,7 +66,7 @@ export function newBatchWriter(
   /** Runs a write as an operation of the memory, or directly in a dry run. */
   const runWrite = (project: Project, runHere: () => Promise<void>): Promise<void> =>
     dryRun ? runHere() : memory.call(
-      { name: "import", project, input: {}, writes: "records", runHere },
+      { name: "import", project, input: {}, writes: "records", runLocally: runHere },
       () => project.id === GLOBAL ? GLOBAL : project,
     );
 

@@ -5,7 +5,7 @@
 import { basename, dirname } from "pathe";
 import { Failure } from "../../system/errors.ts";
 import { modifiedAt, statOf } from "../../system/files.ts";
-import { asFields, asText, isFields, parseShallow } from "../../system/json.ts";
+import { asFields, asText, isFields, parseJsonWithDepthLimit } from "../../system/json.ts";
 import { readJsonLines, readTextWithLimit } from "./shared/files.ts";
 import { childOrSelf, cluesOfFolder, existingStores, isFolder } from "./shared/places.ts";
 import { type MemoryTool, skippedItem, type ToolItem } from "./tool.ts";
@@ -23,7 +23,7 @@ function noMemoriesError(): Failure {
  * Parses the output of `bd memories --json` into keys and values. Returns undefined for other text.
  */
 function parseMemoryListing(text: string): [string, unknown][] | undefined {
-  const json = parseShallow(text);
+  const json = parseJsonWithDepthLimit(text);
   // A JSON Lines export with a single line also parses as one object.
   if (!isFields(json) || "_type" in json || ("id" in json && "title" in json)) return undefined;
   const { schema_version, ...memories } = json;

@@ -27,17 +27,17 @@ export const MEMORY_TOOLS: MemoryTool[] = [
   dejaVu,
 ];
 
-export interface NoticedStore {
+export interface DetectedStore {
   tool: string;
   path: string;
 }
 
 /** Finds the tools' stores in their default locations, without opening them. */
-export async function noticeStores(
+export async function detectToolStores(
   env: Environment,
   top: string | undefined,
-): Promise<NoticedStore[]> {
-  const detected: NoticedStore[] = [];
+): Promise<DetectedStore[]> {
+  const detected: DetectedStore[] = [];
   for (const tool of MEMORY_TOOLS) {
     try {
       for (const { path } of await tool.find(env, top)) detected.push({ tool: tool.id, path });

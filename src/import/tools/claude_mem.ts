@@ -1,7 +1,7 @@
 /** Reads claude-mem: its database of a model's observations in each session, or a JSON export. */
 import { basename } from "pathe";
 import type { Environment } from "../../system/environment.ts";
-import { isMatch } from "../../text/glob_library.ts";
+import { matchesGlob } from "../../text/glob_library.ts";
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import type { Kind } from "../../vault/records/record.ts";
 import { readSettings } from "./shared/files.ts";
@@ -157,7 +157,7 @@ export const claudeMem: MemoryTool = {
       glob.replace(/^~/, () => env.home).replaceAll("\\", "/")
     );
     return (project) =>
-      globs.some((glob) => isMatch(project, glob) || isMatch(basename(project), glob));
+      globs.some((glob) => matchesGlob(project, glob) || matchesGlob(basename(project), glob));
   },
   read: ({ path }) =>
     tableItems(childOrSelf(path, DATABASE), {

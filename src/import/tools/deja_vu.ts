@@ -3,7 +3,7 @@
  */
 import { basename, isAbsolute } from "pathe";
 import type { Environment } from "../../system/environment.ts";
-import { isMatch } from "../../text/glob_library.ts";
+import { matchesGlob } from "../../text/glob_library.ts";
 import { asText, type Fields, firstText } from "../../system/json.ts";
 import { readJsonLines, readTextWithLimit } from "./shared/files.ts";
 import { readListFile } from "./shared/ignore_lists.ts";
@@ -91,7 +91,7 @@ export const dejaVu: MemoryTool = {
     return (name) =>
       !isAbsolute(name) &&
       patterns.some((pattern) =>
-        normaliseLabel(name).includes(pattern) || isMatch(normaliseLabel(name), pattern)
+        normaliseLabel(name).includes(pattern) || matchesGlob(normaliseLabel(name), pattern)
       );
   },
   async *read(store, env) {

@@ -7,9 +7,9 @@ import { projectPath } from "../../capture/storable.ts";
 import { Failure } from "../../system/errors.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { byteLength, clip } from "../../system/text.ts";
-import { isTooWild } from "../../text/globs.ts";
+import { hasTooManyWildcards } from "../../text/globs.ts";
 import { redact } from "../../text/redact.ts";
-import { visible } from "../../text/sanitise.ts";
+import { stripInvisible } from "../../text/sanitise.ts";
 import type { MemoryRecord } from "../../vault/records/record.ts";
 import { paragraphs } from "./shared/values.ts";
 import type { RecordItem } from "./tool.ts";
@@ -24,7 +24,7 @@ const MAX_TITLE_BYTES = 260;
 /** The limit for a title that is made from the body's first sentence. */
 const MAX_SENTENCE_BYTES = 120;
 
-const cleanText = (text: string): string => redact(visible(text)).trim();
+const cleanText = (text: string): string => redact(stripInvisible(text)).trim();
 const cleanLine = (text: string): string => cleanText(text).replace(/\s+/g, " ");
 
 function firstSentence(body: string): string {
@@ -85,7 +85,7 @@ export function recordContentOf(
     body,
     status: clip(cleanLine(item.status ?? ""), 40) || "active",
     severity: item.severity ?? "medium",
-    paths: limitedList(paths, 500).filter((path) => !isTooWild(path)),
+    paths: limitedList(paths, 500).filter((path) => !hasTooManyWildcards(path)),
     tags: limitedList([...tags, ...item.tags ?? []], 100),
   };
 }

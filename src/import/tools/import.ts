@@ -2,8 +2,8 @@
  * Runs `import --from`, which imports another memory tool's stores. Importing twice adds no
  * duplicates.
  */
-import { capturesIn, isIgnored } from "../../capture/consent.ts";
-import { type Context, locked } from "../../home/context.ts";
+import { isCaptureAllowedIn, isIgnored } from "../../capture/consent.ts";
+import { type Context, withNamedLock } from "../../home/context.ts";
 import { checkWritesAllowed, prepareVault } from "../../home/format.ts";
 import { GLOBAL } from "../../home/layout.ts";
 import { projectAt } from "../../projects/identify.ts";
@@ -86,7 +86,7 @@ function consentTest(
   // Records were saved on purpose, so only `ignore` excludes them. Entries also need capture to be
   // on.
   return ({ folders }, { type, owner }) =>
-    (type === "record" || capturesIn(context, undefined)) &&
+    (type === "record" || isCaptureAllowedIn(context, undefined)) &&
     [...folders, ...owner === GLOBAL ? [] : owner.folders ?? []].every(allows);
 }
 
@@ -167,7 +167,7 @@ async function importStores(
 export async function importFromTool(context: Context, request: ToolRequest): Promise<ToolReport> {
   const { tool, only, dryRun = false } = request;
   const memory = memoryOf(context);
-  if (!memory.keptHere) {
+  if (!memory.hasLocalVault) {
     throw new Failure(
       "REFUSED",
       "Remote mode keeps no records here: set the mode to hybrid for this import, which sends them to the server",
@@ -187,7 +187,7 @@ export async function importFromTool(context: Context, request: ToolRequest): Pr
   const work = (): Promise<void> => importStores(context, request, stores, router, report);
   if (!dryRun) prepareVault(context);
   // Without the lock, two concurrent imports would each add every record.
-  await (dryRun ? work() : locked(context, `import-${tool.id}`, work));
+  await (dryRun ? work() : withNamedLock(context, `import-${tool.id}`, work));
   if (only !== undefined && !router.names.has(only) && report.errors.length === 0) {
     const names = [...router.names].slice(0, 50).join(", ") || "none";
     throw new Failure("NOT_FOUND", `${tool.id} has no project called "${only}". It has: ${names}`);

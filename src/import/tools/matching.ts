@@ -1,11 +1,11 @@
 /** Matches a project of another tool to a carryover project. */
 import { basename, isAbsolute } from "pathe";
 import type { Context } from "../../home/context.ts";
-import { addressOf } from "../../projects/addresses.ts";
+import { remoteAddressOf } from "../../projects/addresses.ts";
 import { findCheckout } from "../../projects/checkout.ts";
-import { allPlaces } from "../../projects/known_checkouts.ts";
-import { projectAt, projectFor } from "../../projects/identify.ts";
-import { identityOf, listProjects, type Project } from "../../projects/projects.ts";
+import { allCheckoutNotes } from "../../projects/known_checkouts.ts";
+import { projectAt, projectForIdentity } from "../../projects/identify.ts";
+import { identityOfRemote, listProjects, type Project } from "../../projects/projects.ts";
 import { canonicalRemote, remoteName, remoteUrls } from "../../projects/remotes.ts";
 import type { Environment } from "../../system/environment.ts";
 import { readStart, sessionNames, sessionPath } from "../../vault/sessions/session.ts";
@@ -48,7 +48,7 @@ function isAddressOf(
   url: string,
   { remotes }: Pick<KnownProject, "remotes">,
 ): boolean {
-  const { remote, written } = addressOf(env, url, []) ?? {};
+  const { remote, written } = remoteAddressOf(env, url, []) ?? {};
   return remote
     ? remotes.some((name) => name === remote || name === written)
     : remotes.length === 0;
@@ -71,7 +71,7 @@ function knownProjects({ env }: Context, extraProjects: Project[]): KnownProject
       folders: [...foldersOf(project), ...folders],
     });
   }
-  const checkouts = allPlaces(env);
+  const checkouts = allCheckoutNotes(env);
   return [...known.values()].map((candidate) => {
     const mainCheckouts = checkouts.flatMap(({ id, main }) =>
       id === candidate.project.id && main || []
@@ -143,7 +143,7 @@ export function projectMatcher(context: Context, extraProjects: Project[]): Proj
     if (sameFolder.length > 0) return sameFolder;
     if (!remote) return matchByName(known, clues);
     // The repository is not cloned here yet. A later clone will derive the same project id.
-    return [matchOf(projectFor(context, identityOf(remote)))];
+    return [matchOf(projectForIdentity(context, identityOfRemote(remote)))];
   };
   return (clues) => {
     const key = JSON.stringify(clues);

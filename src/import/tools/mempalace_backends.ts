@@ -1,5 +1,5 @@
 /** Reads MemPalace's text chunks ("drawers") from each of its SQLite backends. */
-import { asFields, asText, type Fields, parseShallow } from "../../system/json.ts";
+import { asFields, asText, type Fields, parseJsonWithDepthLimit } from "../../system/json.ts";
 import { type DatabaseReader, truncatedColumn } from "./shared/database.ts";
 import { wrongFormatError } from "./shared/files.ts";
 
@@ -61,7 +61,7 @@ function chromaDrawers(reader: DatabaseReader, collection: string): Drawers {
 /** Reads the drawers of the backend `sqlite_exact`. */
 function sqliteExactDrawers(reader: DatabaseReader, collection: string): Drawers {
   const drawerOf = ({ row, id, document, metadata_json }: Fields): Fields => ({
-    ...asFields(parseShallow(asText(metadata_json))),
+    ...asFields(parseJsonWithDepthLimit(asText(metadata_json))),
     [DRAWER_TEXT_KEY]: document,
     row,
     embedding_id: id,

@@ -1,6 +1,6 @@
 /** The report of what an import from another tool did, or would do in a dry run. */
 import type { Project } from "../../projects/projects.ts";
-import { pasteable } from "../../system/quoting.ts";
+import { pasteableCommand } from "../../system/quoting.ts";
 import { count } from "../../system/text.ts";
 
 /** How much was imported into one project. */
@@ -92,5 +92,5 @@ export function unmatchedMessage(
     ? `fits several projects here (${candidates.join(", ")})`
     : "is no project that is known here";
   const words = ["import", ...sourceArgs, "--only", name, "--project", { placeholder: "FOLDER" }];
-  return `"${name}" ${problem}. For its ${itemCount}, run: ${pasteable(words)}`;
+  return `"${name}" ${problem}. For its ${itemCount}, run: ${pasteableCommand(words)}`;
 }

@@ -7,15 +7,15 @@
 import type { Context } from "../../home/context.ts";
 import { attempt, Failure } from "../../system/errors.ts";
 import { exists, readText } from "../../system/files.ts";
-import { digest } from "../../system/hash.ts";
+import { sha256Hex } from "../../system/hash.ts";
 import { asText } from "../../system/json.ts";
 import { readRecord, recordPath } from "../../vault/records/files.ts";
 import { listRecords } from "../../vault/records/listing.ts";
 import {
-  type Address,
   isOpen,
   type MemoryRecord,
   parseFrontMatter,
+  type RecordAddress,
   recordId,
   slugsFor,
   splitFrontMatter,
@@ -42,7 +42,7 @@ export type RecordOutcome = "added" | "updated" | "known" | "edited" | "purged";
 
 /** Where an imported record is stored, and the hash of its content when it was imported. */
 interface ImportMark {
-  address: Address;
+  address: RecordAddress;
   contentHash: string;
 }
 
@@ -51,12 +51,12 @@ interface ExistingRecords {
   /** The records imported from this tool, by the hash of their key. */
   byKey: Map<string, ImportMark>;
   /** All records, by kind and title. */
-  byTitle: Map<string, Address>;
+  byTitle: Map<string, RecordAddress>;
   /** The content hashes of the records imported from this tool. */
   contentHashes: Set<string>;
 }
 
-const hash = (text: string): string => digest(text, 12);
+const hash = (text: string): string => sha256Hex(text, 12);
 const kindAndTitleKey = ({ kind, title }: Pick<RecordContent, "kind" | "title">): string =>
   `${kind} ${titleKey(title)}`;
 
@@ -114,7 +114,7 @@ export async function recordWriter(
     dryRun ? work() : withRecordsLock(context, owner, work);
 
   /** A title identifies a record, so this adds a suffix to a title that another record has. */
-  const uniqueTitle = (key: string, content: RecordContent, ownAddress?: Address): string => {
+  const uniqueTitle = (key: string, content: RecordContent, ownAddress?: RecordAddress): string => {
     const holder = byTitle.get(kindAndTitleKey(content));
     return !holder || holder.slug === ownAddress?.slug
       ? content.title
@@ -123,7 +123,7 @@ export async function recordWriter(
 
   const write = async (
     key: string,
-    address: Address,
+    address: RecordAddress,
     incoming: IncomingRecord,
     old?: MemoryRecord,
   ): Promise<void> => {
@@ -164,7 +164,7 @@ export async function recordWriter(
 
   const add = async (key: string, incoming: IncomingRecord): Promise<RecordOutcome> => {
     const { content } = incoming;
-    const addressesFor = (title: string): Address[] =>
+    const addressesFor = (title: string): RecordAddress[] =>
       slugsFor(title).map((slug) => ({ owner, kind: content.kind, slug }));
     const sameTitle = byTitle.get(kindAndTitleKey(content));
     const isAlreadyStored = contentHashes.has(contentHash(content)) ||

@@ -1,6 +1,6 @@
 /** Stores another tool's entries about a session, as a session whose host is that tool. */
 import { toEntries } from "../../capture/entries.ts";
-import { storable } from "../../capture/storable.ts";
+import { storableText } from "../../capture/storable.ts";
 import { storeEntries } from "../../capture/transcript.ts";
 import type { Context } from "../../home/context.ts";
 import { sessionName } from "../../home/layout.ts";
@@ -39,10 +39,10 @@ async function entryOf(
   const turn = { type: role === "user" ? role : "agent" as const, text, at };
   const of = item.session.original;
   const written = { from: 0, until: now };
-  const [entry] = await toEntries(context, [turn], {}, { top, now, written, of });
+  const [entry] = await toEntries(context, [turn], {}, { top, now, written, sessionInfo: of });
   const id = checksum(`${item.key} ${role} ${at}`);
   if (role !== "next" || entry?.type !== "agent") return entry && { ...entry, id };
-  const next = entry.text.split(/^[-*] +/m).map((step) => storable(step, MAX_STEP_BYTES));
+  const next = entry.text.split(/^[-*] +/m).map((step) => storableText(step, MAX_STEP_BYTES));
   return { id, at: entry.at, type: "note", next: next.filter(Boolean).slice(0, MAX_STEPS) };
 }
 
@@ -91,7 +91,7 @@ export async function storeToolSession(
       session: id,
       project: { ...project, checkout },
       topic,
-      branch: branch && storable(branch, 200),
+      branch: branch && storableText(branch, 200),
       background: background || hasOriginal,
     }, { entries: entries.sort((a, b) => a.at - b.at), size });
   }

@@ -2,7 +2,7 @@
  * Edits JSON, TOML and YAML config files with verification. The text is parsed again after each
  * edit, and the edit is refused unless the result equals the old data plus the intended change.
  */
-import type { Format, Json } from "../../hosts/shared/install/artifact.ts";
+import type { ConfigFormat, Json } from "../../hosts/shared/install/artifact.ts";
 import { attempt } from "../../system/errors.ts";
 import { type Fields, isFields } from "../../system/json.ts";
 import { assertNoDuplicateKeys, jsonSplicer } from "./json.ts";
@@ -10,7 +10,7 @@ import { type KeyPath, refusedEditError, type Splicer } from "./splicer.ts";
 import { tomlSplicer } from "./toml.ts";
 import { yamlSplicer } from "./yaml.ts";
 
-const SPLICERS: Record<Format, Splicer> = {
+const SPLICERS: Record<ConfigFormat, Splicer> = {
   json: jsonSplicer,
   jsonc: jsonSplicer,
   toml: tomlSplicer,
@@ -62,13 +62,13 @@ export interface ConfigEditor {
   remove(path: KeyPath): void;
 }
 
-export function parseConfig(text: string, format: Format): Fields {
+export function parseConfig(text: string, format: ConfigFormat): Fields {
   const data = SPLICERS[format].parse(text);
   if (!isFields(data)) throw refusedEditError("its top level is not a map of keys");
   return data;
 }
 
-export function openConfig(original: string, format: Format): ConfigEditor {
+export function openConfigEditor(original: string, format: ConfigFormat): ConfigEditor {
   const splicer = SPLICERS[format];
   let text = original;
   let data: unknown = parseConfig(text, format);

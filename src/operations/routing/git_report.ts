@@ -1,6 +1,6 @@
 /** Sends git state along in remote mode, where only the client has the repository. */
 import { inspectGit } from "../../handoff/git/inspect.ts";
-import type { Trace } from "../../handoff/git/report.ts";
+import type { WorkTrace } from "../../handoff/git/report.ts";
 import type { GitQuestion } from "../operation.ts";
 import type { Context } from "../../home/context.ts";
 import type { Project } from "../../projects/projects.ts";
@@ -27,7 +27,7 @@ export async function addGitReport(
     };
     return;
   }
-  const traces = await callServer<Trace[]>(context, project, "traces", question);
+  const traces = await callServer<WorkTrace[]>(context, project, "traces", question);
   const report = await inspectGit(context, checkout, traces);
   question.standpoint.git = report &&
     JSON.parse(

@@ -12,7 +12,7 @@ import { isPast } from "../../system/deadline.ts";
 import { readState, readText, removeFile, writeState } from "../../system/files.ts";
 import { randomId } from "../../system/hash.ts";
 import type { MemoryCall, Mode } from "./mode.ts";
-import { isServed, sendsSessions } from "../../sync/http/server_scope.ts";
+import { sendsSessions, syncsWithServer } from "../../sync/http/server_scope.ts";
 
 /** Writes the project's outbox marker. The random `write` makes each marker's text unique. */
 function markUnsent(env: Environment, { id, name, remote, root }: Identity): void {
@@ -42,7 +42,7 @@ export async function syncProjectsWithServer(
     if (isPast(context.deadline)) break;
     const path = statePath(env, "outbox", project.id);
     const marker = readText(path);
-    const result = await isServed(context, project)
+    const result = await syncsWithServer(context, project)
       ? await syncWithServer(context, project)
       : undefined;
     // Keep a marker that has changed: another process wrote during the sync.
@@ -70,24 +70,24 @@ async function syncOrDescribeError(
 /** Runs the call locally, with the syncs before and after that it asks for. */
 async function runInHybridMode<Output>(
   context: Context,
-  { project, writes, syncBeforeMs, syncAfterMs, runHere }: MemoryCall<Output>,
+  { project, writes, syncBeforeMs, syncAfterMs, runLocally }: MemoryCall<Output>,
 ): Promise<Output> {
   const writesForServer = writes === "records" ||
     (writes === "sessions" && (context.config.syncSessions || sendsSessions(context, project.id)));
   const mayInvolveServer = writesForServer || syncBeforeMs || syncAfterMs;
-  if (!mayInvolveServer || !await isServed(context, project)) return await runHere();
+  if (!mayInvolveServer || !await syncsWithServer(context, project)) return await runLocally();
   if (syncBeforeMs) await syncOrDescribeError(withTimeLimit(context, syncBeforeMs), project);
   // Mark the outbox before the write, in case this process is killed, and again after it, in case
   // another process has synced and removed the marker in between.
   if (writesForServer) markUnsent(context.env, project);
-  const output = await runHere();
+  const output = await runLocally();
   if (writesForServer) markUnsent(context.env, project);
   if (syncAfterMs) await syncOrDescribeError(withTimeLimit(context, syncAfterMs), project);
   return output;
 }
 
 export const hybridMode: Mode = {
-  keptHere: true,
+  hasLocalVault: true,
   usesServer: true,
   call: runInHybridMode,
   sync: syncOrDescribeError,

@@ -14,8 +14,8 @@ export async function withGlobLocations(
   project: Project,
   globs: WantedGlobs,
 ): Promise<Context> {
-  const { known, locate } = locatorFor(context, project);
-  const places = globs === "known" ? known() : await locate(
+  const { cachedResults, locate } = locatorFor(context, project);
+  const places = globs === "known" ? cachedResults() : await locate(
     globs === "stored" ? await callServer<string[]>(context, project, "globs", {}) : globs,
   );
   return places.size > 0 ? { ...context, places: [...places] } : context;

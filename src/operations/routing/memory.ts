@@ -16,16 +16,16 @@ import { hybridMode } from "./hybrid.ts";
 import type { MemoryCall, Mode } from "./mode.ts";
 
 const localMode: Mode = {
-  keptHere: true,
+  hasLocalVault: true,
   usesServer: false,
-  call: (_, { runHere }) => runHere(),
+  call: (_, { runLocally }) => runLocally(),
   sync: () => Promise.resolve(undefined),
   unsentProjects: () => [],
 };
 
 const remoteMode: Mode = {
   ...localMode,
-  keptHere: false,
+  hasLocalVault: false,
   usesServer: true,
   call: async (context, call) => (await import("./remote.ts")).callRemotely(context, call),
 };
@@ -35,7 +35,7 @@ const MODES = { local: localMode, hybrid: hybridMode, remote: remoteMode };
 type RunOptions = Pick<MemoryCall<unknown>, "caller" | "syncBeforeMs" | "syncAfterMs">;
 
 /** Access to the vault, wherever the configured mode keeps it. */
-export interface Memory extends Pick<Mode, "keptHere" | "usesServer"> {
+export interface Memory extends Pick<Mode, "hasLocalVault" | "usesServer"> {
   /** Runs an operation where the mode keeps the vault: on this machine or on the server. */
   run<Input, Output>(
     operation: Operation<Input, Output>,
@@ -55,7 +55,7 @@ export interface Memory extends Pick<Mode, "keptHere" | "usesServer"> {
   /** Runs `Mode.sync` with a time limit. Returns an error message, or undefined on success. */
   syncWithServer(project: Identity | undefined, timeoutMs: number): Promise<string | undefined>;
   /** Lists the projects with writes that the server has not acknowledged. */
-  unsent(): Identity[];
+  unsentProjects(): Identity[];
 }
 
 /** The default caller, since hooks pass none. */
@@ -64,7 +64,7 @@ const HOOK_CALLER: Caller = { origin: "agent" };
 export function memoryOf(context: Context): Memory {
   const mode = MODES[context.config.mode];
   const memory: Memory = {
-    keptHere: mode.keptHere,
+    hasLocalVault: mode.hasLocalVault,
     usesServer: mode.usesServer,
     run(operation, project, input, { caller = HOOK_CALLER, ...syncTimeouts } = {}) {
       return memory.call(
@@ -77,7 +77,7 @@ export function memoryOf(context: Context): Memory {
           writes: operation.writes?.(input),
           globs: operation.globs?.(input),
           gitQuestion: operation.gitQuestion?.(input, caller),
-          runHere: () => operation.run({ context, project, caller }, input),
+          runLocally: () => operation.run({ context, project, caller }, input),
         },
         (output) =>
           operation.changedScope ? operation.changedScope(project, input, output) : project,
@@ -100,7 +100,7 @@ export function memoryOf(context: Context): Memory {
       // The derived files are for this machine's own user, even if a visitor made the change.
       const ownerContext = { ...context, visitor: undefined };
       // Ignore errors below: the write is stored and must be acknowledged. The next write retries.
-      if (writes === "records" && mode.keptHere) {
+      if (writes === "records" && mode.hasLocalVault) {
         const { prepareForHooks } = await import("../../events/prefilter/prepare.ts");
         await prepareForHooks(ownerContext, changed === GLOBAL ? GLOBAL : changed.id).catch(
           () => {},
@@ -109,13 +109,13 @@ export function memoryOf(context: Context): Memory {
       await refreshBriefFiles(ownerContext, memoryOf(ownerContext).brief, changed).catch(() => {});
     },
     syncWithServer: (project, timeoutMs) => mode.sync(withTimeLimit(context, timeoutMs), project),
-    unsent: () => mode.unsentProjects(context.env),
+    unsentProjects: () => mode.unsentProjects(context.env),
   };
   return memory;
 }
 
 /** Throws in remote mode. `action` completes the error's advice, such as "run view". */
 export function requireLocalVault(context: Context, action: string): void {
-  if (memoryOf(context).keptHere) return;
+  if (memoryOf(context).hasLocalVault) return;
   throw new Failure("REFUSED", `Remote mode keeps no records here: ${action} on the server`);
 }

@@ -14,7 +14,7 @@ export interface MemoryCall<Output> {
   globs?: WantedGlobs;
   gitQuestion?: GitQuestion;
   /** Runs the call on this machine's vault. */
-  runHere(): Promise<Output>;
+  runLocally(): Promise<Output>;
   /** What the call writes, if anything. */
   writes?: WriteKind;
   /** In hybrid mode, the time limit for a sync before the call. Without it, there is no sync. */
@@ -26,7 +26,7 @@ export interface MemoryCall<Output> {
 /** What differs between the modes. */
 export interface Mode {
   /** False in remote mode, where only the server stores records and sessions. */
-  keptHere: boolean;
+  hasLocalVault: boolean;
   usesServer: boolean;
   call<Output>(context: Context, call: MemoryCall<Output>): Promise<Output>;
   /**

@@ -4,7 +4,7 @@
  */
 import type { Database } from "../../system/sqlite.ts";
 import type { Role } from "../../vault/sessions/session.ts";
-import { matchAll, termWeight } from "../terms.ts";
+import { ftsQueryForAll, termWeight } from "../terms.ts";
 import { idf, selectIds } from "./database.ts";
 import { roleTerm, ROWS_PER_SESSION } from "./session_index.ts";
 
@@ -75,7 +75,7 @@ function postingsFinder(
     selectIds(
       database,
       `SELECT rowid AS id FROM words(?) ${filter} ORDER BY rowid DESC LIMIT ${limit}`,
-      matchAll(role ? [...terms, roleTerm(role)] : terms),
+      ftsQueryForAll(role ? [...terms, roleTerm(role)] : terms),
       ...conditions.map(([, value]) => value),
     );
 }

@@ -3,7 +3,7 @@
  * deleted at any time.
  */
 import { CODE_ID } from "../../home/cache/code_id.ts";
-import { type Context, locked } from "../../home/context.ts";
+import { type Context, withNamedLock } from "../../home/context.ts";
 import { statePath } from "../../home/state.ts";
 import { currentBuild } from "../../system/build.ts";
 import type { Environment } from "../../system/environment.ts";
@@ -94,7 +94,7 @@ export function withIndexLock<T>(
   name: IndexName,
   work: () => T | Promise<T>,
 ): Promise<T> {
-  return locked(context, `${project}.${name}-index`, work);
+  return withNamedLock(context, `${project}.${name}-index`, work);
 }
 
 /**

@@ -38,7 +38,7 @@ export function readPassage(
     session.n * ROWS_PER_SESSION + startOrdinal,
     session.n * ROWS_PER_SESSION + endOrdinal,
   );
-  return messagesOf(
+  return searchableMessages(
     parseEntries(attempt(() => readSlice(path, from, to - from)) ?? ""),
     startOrdinal,
   )
@@ -46,7 +46,7 @@ export function readPassage(
 }
 
 /** Returns the entries that have searchable text, numbered as in the index. */
-export function messagesOf(entries: Entry[], firstOrdinal = 0): SearchableMessage[] {
+export function searchableMessages(entries: Entry[], firstOrdinal = 0): SearchableMessage[] {
   return entries.map((entry) => ({ entry, text: searchableText(entry) ?? "" }))
     .filter(({ text }) => text !== "")
     .map((message, index) => ({ ...message, ordinal: firstOrdinal + index }));

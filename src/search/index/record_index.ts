@@ -7,18 +7,18 @@ import { readRecord } from "../../vault/records/files.ts";
 import {
   changedGroups,
   groupName,
-  ownersSeen,
+  hasVisibleRecords,
   type RecordGroup,
-  seesRecords,
+  visibleOwners,
 } from "../../vault/records/listing.ts";
 import {
-  type Address,
-  isRetired,
+  isRetiredStatus,
   type Kind,
   KINDS,
   type MemoryRecord,
+  type RecordAddress,
 } from "../../vault/records/record.ts";
-import { matchAll, termsOf } from "../terms.ts";
+import { ftsQueryForAll, termsOf } from "../terms.ts";
 import { idf, selectIds, withIndex } from "./database.ts";
 
 /**
@@ -41,7 +41,9 @@ async function indexGroup(
   const rows = database.prepare("SELECT n, slug, stamp FROM records WHERE folder = ?")
     .all(name) as { n: number; slug: string; stamp: string }[];
   const toIndex = new Map(
-    records.filter(({ status }) => !isRetired(status)).map((summary) => [summary.slug, summary]),
+    records.filter(({ status }) => !isRetiredStatus(status)).map((
+      summary,
+    ) => [summary.slug, summary]),
   );
   for (const { n: rowId, slug, stamp } of rows) {
     if (toIndex.get(slug)?.stamp === stamp && stamp !== UNSETTLED) toIndex.delete(slug);
@@ -101,7 +103,7 @@ export interface RecordQuery {
 
 export interface RecordCandidates {
   /** Best first. */
-  addresses: Address[];
+  addresses: RecordAddress[];
   /** How many records contain each term. */
   documentFrequency: Map<string, number>;
   /** The number of indexed records. */
@@ -136,7 +138,7 @@ function lookUp(database: Database, owners: string[], query: RecordQuery): Recor
     selectIds(
       database,
       `SELECT rowid AS id FROM words(?) WHERE 1 ${filter} LIMIT ${MAX_POSTINGS_PER_TERM}`,
-      matchAll(terms),
+      ftsQueryForAll(terms),
     );
   const scores = new Map<number, number>();
   const addScore = (ids: number[], weight: number): void => {
@@ -175,13 +177,13 @@ export function findRecords(
   project: string,
   query: RecordQuery,
 ): Promise<RecordCandidates> {
-  if (!seesRecords(context.env, project)) {
+  if (!hasVisibleRecords(context.env, project)) {
     return Promise.resolve({ addresses: [], documentFrequency: new Map(), total: 0 });
   }
   const limitedContext = (): Context =>
     query.timeoutMs ? withTimeLimit(context, query.timeoutMs) : context;
   return withIndex(limitedContext(), project, "records", async (database) => {
     await updateIndex(limitedContext(), database, project, query);
-    return lookUp(database, ownersSeen(context, project), query);
+    return lookUp(database, visibleOwners(context, project), query);
   });
 }

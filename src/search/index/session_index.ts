@@ -1,6 +1,6 @@
 /** Keeps the full-text index of a project's sessions up to date. Hooks never use this index. */
-import { ownWords } from "../../text/messages/own_words.ts";
-import { weigh } from "../../text/messages/classify.ts";
+import { userWrittenText } from "../../text/messages/own_words.ts";
+import { classifyMessage } from "../../text/messages/classify.ts";
 import { type FoldPosition, openFold } from "../../home/cache/folded.ts";
 import type { Context } from "../../home/context.ts";
 import { ownerPath } from "../../home/layout.ts";
@@ -94,7 +94,7 @@ function sessionIndexer(database: Database): (name: string, path: string) => voi
       if (entry.type === "title") title = messages;
       else if (
         /^(?:user|delegation)$/.test(entry.type) && task === null &&
-        weigh(ownWords(words)).grade === "request"
+        classifyMessage(userWrittenText(words)).grade === "request"
       ) task = messages;
       if (messages++ % MESSAGES_PER_MARK === 0) addMark.run(id, start);
       addWords.run(id, `${termsOf(words).join(" ")} ${roleTerm(roleOf(entry))}`);
@@ -114,7 +114,7 @@ function updateIndex({ env }: Context, database: Database, project: string): voi
   const folder = statOf(ownerPath(env, project, "sessions"));
   const stamp = settledStamp(folder);
   const saved = database.prepare("SELECT * FROM folder").get() as { stamp: string; place: string };
-  const { grown: grownNames, place: logPosition } = changesSince(env, project, saved.place);
+  const { grown: grownNames, cursor: logPosition } = changesSince(env, project, saved.place);
   if (saved.stamp === stampOf(folder) && grownNames?.length === 0) return;
   const names = new Set(grownNames);
   if (!grownNames || saved.stamp !== stampOf(folder)) {

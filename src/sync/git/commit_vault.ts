@@ -2,7 +2,7 @@
  * Presents a git commit as a vault that can be merged into. Writes are buffered for the next
  * commit.
  */
-import { checkFormatMarker, FORMAT, FORMAT_FILE } from "../../home/format.ts";
+import { checkFormatMarker, FORMAT_FILE, VAULT_FORMAT } from "../../home/format.ts";
 import { GLOBAL, ownerFolder } from "../../home/layout.ts";
 import { PROJECT_FILE } from "../../projects/projects.ts";
 import { Failure } from "../../system/errors.ts";
@@ -11,9 +11,9 @@ import { decode } from "../../system/text.ts";
 import { hasErasure, LINEAGE_FILE, parseLineages } from "../../vault/lineage.ts";
 import { isLinePath, splitOwner } from "../merge/files.ts";
 import {
-  type Notes,
+  fileRefusal,
+  type MetadataByPath,
   type PendingWrites,
-  refusal,
   SYMLINK_PROBLEM,
   type Vault,
   withBufferedWrites,
@@ -23,7 +23,7 @@ import { readBlobs, type Repository, type Tree, type TreeEntry } from "./reposit
 import { derivedCache } from "../../home/cache/derived.ts";
 
 /** The format marker of a remote or bundle that is for chosen projects, and never gets a whole vault. */
-export const CHOSEN_PROJECTS_FORMAT = 100 + FORMAT;
+export const CHOSEN_PROJECTS_FORMAT = 100 + VAULT_FORMAT;
 
 const FIRST_BATCH_BLOBS = 32;
 const BATCH_BYTES = 16 * 1024 * 1024;
@@ -134,7 +134,7 @@ export function treeVault(repository: Repository, tree: Tree): TreeVault {
     projects: () =>
       [...new Set([...owners.keys(), ...writesByOwner.keys()])]
         .filter((id) => id !== GLOBAL && (owners.has(id) || !isUntouched(id))).sort(),
-    linking: (work) => work(),
+    withLinkLock: (work) => work(),
     folder(owner) {
       const files: Tree = owners.get(owner) ?? new Map();
       const pendingWrites = writesByOwner.get(owner) ?? new Map();
@@ -151,15 +151,15 @@ export function treeVault(repository: Repository, tree: Tree): TreeVault {
         async read(path) {
           const entry = files.get(path);
           if (!entry) return undefined;
-          if (!isFile(entry)) throw refusal(SYMLINK_PROBLEM);
+          if (!isFile(entry)) throw fileRefusal(SYMLINK_PROBLEM);
           if (entry.size > LIMITS.syncedFile) {
-            throw refusal(`it is larger than ${LIMITS.syncedFile} bytes`);
+            throw fileRefusal(`it is larger than ${LIMITS.syncedFile} bytes`);
           }
           return await readers[categoryOf(path)](entry);
         },
-        notes: {
-          read: () => derivedCache<Notes>(metadataPath).previous() ?? {},
-          write: (metadata) => void derivedCache<Notes>(metadataPath).write(metadata),
+        metadataCache: {
+          read: () => derivedCache<MetadataByPath>(metadataPath).previous() ?? {},
+          write: (metadata) => void derivedCache<MetadataByPath>(metadataPath).write(metadata),
         },
       }, pendingWrites);
     },

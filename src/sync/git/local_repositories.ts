@@ -1,5 +1,5 @@
 /** The git repositories that sync keeps on this machine. They are caches of what remotes hold. */
-import { type Context, locked, withTimeLimit } from "../../home/context.ts";
+import { type Context, withNamedLock, withTimeLimit } from "../../home/context.ts";
 import { statePath } from "../../home/state.ts";
 import { vaultGitFolder } from "../../migrations/vault_git_folder.ts";
 import { retireVaultRepository } from "../../migrations/vault_git_repository.ts";
@@ -25,7 +25,7 @@ export function withSyncLock<T>(
   work: () => T | Promise<T>,
   timeoutMs = Infinity,
 ): Promise<T> {
-  return locked(withTimeLimit(context, timeoutMs), "sync", async () => {
+  return withNamedLock(withTimeLimit(context, timeoutMs), "sync", async () => {
     await retireVaultRepository(context);
     try {
       return await work();
@@ -39,7 +39,7 @@ export function withSyncLock<T>(
  * Removes the repository of an earlier release, and repositories that may hold erased text. Gives
  * up if a sync is running, because the sync does the same cleanup when it ends.
  */
-export async function tidyRepositories(context: Context): Promise<void> {
+export async function removeOutdatedRepositories(context: Context): Promise<void> {
   const { env } = context;
   if (!exists(statePath(env, "syncErasure")) && !exists(vaultGitFolder(env))) return;
   await withSyncLock(context, () => {}, LOCK_TIMEOUT_MS).catch((error) => {

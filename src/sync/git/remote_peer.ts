@@ -1,6 +1,6 @@
 /** A git remote as the other side of a sync. */
 import { isAbsolute, normalize } from "pathe";
-import { raceDeadline, within } from "../../system/deadline.ts";
+import { deadlineIn, raceDeadline } from "../../system/deadline.ts";
 import { Failure } from "../../system/errors.ts";
 import { modifiedAt, realPath, removeFile, statOf } from "../../system/files.ts";
 import { MINUTE } from "../../system/time.ts";
@@ -103,7 +103,7 @@ async function push(
       );
     }
     removeStaleLock(url);
-    await raceDeadline(new Promise(() => {}), within(LOCK_RETRIES.pauseMs));
+    await raceDeadline(new Promise(() => {}), deadlineIn(LOCK_RETRIES.pauseMs));
   }
 }
 

@@ -2,7 +2,7 @@
  * Runs git in a local repository of synced commits. It has no work tree, so git never writes vault
  * files.
  */
-import { type Deadline, NO_DEADLINE, within } from "../../system/deadline.ts";
+import { type Deadline, deadlineIn, NO_DEADLINE } from "../../system/deadline.ts";
 import type { Environment } from "../../system/environment.ts";
 import { Failure } from "../../system/errors.ts";
 import { exists, removeFile, removeTree, walkFiles } from "../../system/files.ts";
@@ -92,7 +92,11 @@ export function repositoryAt(
       return result?.ok ? result.text : undefined;
     },
     async runWithPeer(args): Promise<GitResult> {
-      const result = await tryGit(env, [...SETTINGS, ...args], options(within(NETWORK_TIMEOUT_MS)));
+      const result = await tryGit(
+        env,
+        [...SETTINGS, ...args],
+        options(deadlineIn(NETWORK_TIMEOUT_MS)),
+      );
       if (!result) throw new Failure("REMOTE_UNREACHABLE", `git ${args[0]} did not finish`);
       return result;
     },

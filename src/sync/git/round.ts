@@ -1,6 +1,6 @@
 /** One round with a git remote or a bundle: fetch, check, merge both ways, commit, send. */
 import type { Context } from "../../home/context.ts";
-import { FORMAT, FORMAT_FILE } from "../../home/format.ts";
+import { FORMAT_FILE, VAULT_FORMAT } from "../../home/format.ts";
 import { ownerFolder } from "../../home/layout.ts";
 import type { StoredProject } from "../../projects/projects.ts";
 import { attempt } from "../../system/errors.ts";
@@ -22,7 +22,7 @@ import {
   type Tree,
   writeCommit,
 } from "./repository.ts";
-import type { Destination, Scope } from "./scope.ts";
+import type { Destination, SyncScope } from "./scope.ts";
 import { checkTree, CHOSEN_PROJECTS_FORMAT, commitHasErasures, treeVault } from "./commit_vault.ts";
 
 /** The peer's latest commit and its contents. */
@@ -66,7 +66,7 @@ export interface Round {
   here: MergeOutcome;
   /** Collects what the merge does to the peer's vault. */
   there: MergeOutcome;
-  scope: Scope;
+  scope: SyncScope;
   author?: string;
   dryRun: boolean;
 }
@@ -157,13 +157,13 @@ export async function runRound(
     author,
     sessions,
     projects,
-    isSettled: (owner, fingerprint) =>
+    isInSync: (owner, fingerprint) =>
       theirs.isUntouched(owner) && lastSynced[owner] === stateOf(foldersBefore, owner, fingerprint),
-    noteSettled: (owner, fingerprint) => fingerprints.set(owner, fingerprint),
+    markInSync: (owner, fingerprint) => fingerprints.set(owner, fingerprint),
   });
   const changes = theirs.changes();
   if (!tree.has(FORMAT_FILE)) {
-    changes.set(FORMAT_FILE, encode(`${projects ? CHOSEN_PROJECTS_FORMAT : FORMAT}\n`));
+    changes.set(FORMAT_FILE, encode(`${projects ? CHOSEN_PROJECTS_FORMAT : VAULT_FORMAT}\n`));
   }
   const outgoing = [...changes.keys()].sort().map((path): FileChange => ({
     path,

@@ -33,7 +33,7 @@ export interface Destination {
   consent: Consent;
 }
 
-export interface Scope {
+export interface SyncScope {
   /** The projects to sync. If absent, all projects and the global records are synced. */
   projects?: string[];
   /** The projects that the user agreed to in this run, which this vault may not have yet. */
@@ -56,7 +56,7 @@ async function wholeVaultScope(
   ours: Vault,
   { name, holds, consent }: Destination,
   { confirm }: ScopeRequest,
-): Promise<Scope> {
+): Promise<SyncScope> {
   const isAgreed = consent.wholeVault || !!await confirm?.(name);
   // A new machine has nothing to send, so it may fetch once without confirmation.
   const onlyReceives = holds !== "nothing" && ours.projects().length === 0 &&
@@ -105,7 +105,7 @@ export async function chooseScope(
   ours: Vault,
   destination: Destination,
   request: ScopeRequest,
-): Promise<Scope> {
+): Promise<SyncScope> {
   const { holds, consent } = destination;
   // Naming a project's remote again does not widen it to the whole vault.
   const staysProjectOnly = request.remember && !consent.wholeVault && consent.projects.length > 0;

@@ -11,7 +11,7 @@ import { Failure } from "../../system/errors.ts";
 import { readText, realPath, writeAtomic } from "../../system/files.ts";
 import { isFields, parseJson } from "../../system/json.ts";
 
-export interface Share {
+export interface SyncRemote {
   remote: string;
   /** Absent for the whole vault. */
   projects?: string[];
@@ -33,7 +33,7 @@ export async function readVaultRemote(env: Environment): Promise<string | undefi
 
 /** Each shared project's remote, by the id that it had when it was shared. */
 function readStoredRemotes(env: Environment): Record<string, string> {
-  const path = statePath(env, "shares");
+  const path = statePath(env, "syncRemotes");
   const remotes = parseJson(readText(path) ?? "{}");
   if (isFields(remotes) && Object.values(remotes).every((url) => typeof url === "string")) {
     return remotes as Record<string, string>;
@@ -43,8 +43,8 @@ function readStoredRemotes(env: Environment): Record<string, string> {
 
 const currentId = (env: Environment, id: string): string => storedProject(env, id)?.id ?? id;
 
-export async function listShares(env: Environment): Promise<Share[]> {
-  const shares = new Map<string, Share>();
+export async function listSyncRemotes(env: Environment): Promise<SyncRemote[]> {
+  const shares = new Map<string, SyncRemote>();
   for (const [id, remote] of Object.entries(readStoredRemotes(env))) {
     if (id === WHOLE_VAULT) continue;
     const key = remoteKey(remote);
@@ -77,5 +77,5 @@ export async function setRemote(
     ...projects?.map((id) => [id, remote]) ?? [],
     [WHOLE_VAULT, (!projects ? remote : replacesVaultRemote ? "" : vaultRemote) ?? ""],
   ]);
-  writeAtomic(statePath(env, "shares"), JSON.stringify(remotes, null, 2), { durable: true });
+  writeAtomic(statePath(env, "syncRemotes"), JSON.stringify(remotes, null, 2), { durable: true });
 }

@@ -15,7 +15,7 @@ import {
 import type { Environment } from "../../system/environment.ts";
 import { codeOf, Failure } from "../../system/errors.ts";
 import { exists } from "../../system/files.ts";
-import { digest } from "../../system/hash.ts";
+import { sha256Hex } from "../../system/hash.ts";
 import { type BundleOptions, bundlePeer } from "./bundle_peer.ts";
 import { refuseCodeRepository } from "./code_repository.ts";
 import { bundleConsentKey, changeConsent, type Consent, readConsent, withIds } from "../consent.ts";
@@ -36,7 +36,7 @@ import {
 } from "./repository.ts";
 import { fetchPeer, type PeerSnapshot, runRound } from "./round.ts";
 import { chooseScope, type ScopeRequest } from "./scope.ts";
-import { listShares, remoteKey, setRemote } from "./shares.ts";
+import { listSyncRemotes, remoteKey, setRemote } from "./shares.ts";
 import { treeVault } from "./commit_vault.ts";
 
 export interface GitSyncRequest extends BundleOptions, ScopeRequest {
@@ -69,7 +69,7 @@ async function withRepository(
   const cacheFolder = statePath(
     env,
     "syncRepository",
-    `${peer.isRemote ? digest(peer.key) : "bundle"}-${hash}`,
+    `${peer.isRemote ? sha256Hex(peer.key) : "bundle"}-${hash}`,
   );
   const folder = dryRun ? Deno.makeTempDirSync({ prefix: "carryover-sync-" }) : cacheFolder;
   if (!peer.isRemote) removeRepository(folder);
@@ -120,7 +120,7 @@ async function consentFor(
 ): Promise<Consent> {
   const consent = readConsent(env, consentKey(peer, fetched));
   if (peer.isRemote) {
-    const share = (await listShares(env)).find(({ remote }) => remoteKey(remote) === peer.key);
+    const share = (await listSyncRemotes(env)).find(({ remote }) => remoteKey(remote) === peer.key);
     if (!share) return consent;
     const projects = withIds(consent.projects, share.projects ?? [], true);
     return { ...consent, wholeVault: !share.projects, projects };

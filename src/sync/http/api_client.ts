@@ -1,7 +1,7 @@
 /** Calls to a carryover server. Loaded only outside local mode. */
 import type { Context } from "../../home/context.ts";
 import type { Identity } from "../../projects/projects.ts";
-import { signalAt, within } from "../../system/deadline.ts";
+import { deadlineIn, signalAt } from "../../system/deadline.ts";
 import { describeError, Failure, type FailureCode } from "../../system/errors.ts";
 import { asFields, firstText, parseJson } from "../../system/json.ts";
 import { oneLine } from "../../text/sanitise.ts";
@@ -38,7 +38,7 @@ async function request(context: Context, route: string, body?: object): Promise<
       body: body && JSON.stringify({ protocol: PROTOCOL, request: body }),
       redirect: "error",
       client,
-      signal: signalAt(within(REQUEST_TIMEOUT_MS, context.deadline)),
+      signal: signalAt(deadlineIn(REQUEST_TIMEOUT_MS, context.deadline)),
     });
     text = await response.text();
   } catch (error) {

@@ -19,9 +19,9 @@ export const MAX_BATCH_BYTES = 2 * 1024 * 1024;
 /** In base64 this fills 4/9 of a request, which leaves room for the lineage and the wanted items. */
 export const MAX_TRANSFER_BYTES = LIMITS.httpBody / 3 | 0;
 /** About how many bytes a transfer's key, path and lineage take. */
-export const TRANSFER_OVERHEAD = 200;
+export const TRANSFER_OVERHEAD_BYTES = 200;
 
-const sizeOf = ({ bytes }: Transfer): number => (bytes?.length ?? 0) + TRANSFER_OVERHEAD;
+const sizeOf = ({ bytes }: Transfer): number => (bytes?.length ?? 0) + TRANSFER_OVERHEAD_BYTES;
 
 /** Reads items from the start of a queue, up to about `maxBytes`. The first item may be larger. */
 export async function packBatch(

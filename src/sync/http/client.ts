@@ -9,7 +9,7 @@ import {
   MAX_BATCH_BYTES,
   MIN_BATCH_BYTES,
   packBatch,
-  TRANSFER_OVERHEAD,
+  TRANSFER_OVERHEAD_BYTES,
   type TransferQueue,
 } from "./batch.ts";
 import {
@@ -144,7 +144,7 @@ export async function syncAsClient(
           (replicas) => packBatch(inventoryOf(replicas), toSend, maxBytes, outcome),
         )
         : { transfers: [], consumed: 0 };
-      const wanted = toReceive.slice(0, Math.ceil(maxBytes / TRANSFER_OVERHEAD / 2));
+      const wanted = toReceive.slice(0, Math.ceil(maxBytes / TRANSFER_OVERHEAD_BYTES / 2));
       const reply = await call({ transfers, wanted, maxBytes });
       toSend.splice(0, consumed);
       progress.ahead = toSend.length;

@@ -36,7 +36,7 @@ export async function isInHybridProjects(
 }
 
 /** Returns a message for each entry that does not match exactly one project. */
-export async function choiceProblems(context: Context): Promise<string[]> {
+export async function hybridProjectsProblems(context: Context): Promise<string[]> {
   const problems: string[] = [];
   for (const entry of context.config.hybridProjects) {
     const problem = await idFor(context, entry).then(

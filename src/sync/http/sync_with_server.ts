@@ -1,5 +1,5 @@
 /** Syncing one project of this machine's vault with the configured server, and saving the result. */
-import { type Context, locked } from "../../home/context.ts";
+import { type Context, withNamedLock } from "../../home/context.ts";
 import { prepareVault } from "../../home/format.ts";
 import { hasSentPersonalRecords } from "../../migrations/shared_personal_records.ts";
 import { readAgreement, removeAgreement } from "../../migrations/sync_agreement.ts";
@@ -10,7 +10,7 @@ import { describeError } from "../../system/errors.ts";
 import { count } from "../../system/text.ts";
 import { diskVault } from "../merge/disk_vault.ts";
 import { newOutcome } from "../merge/outcome.ts";
-import { keepNews } from "../notices.ts";
+import { saveSyncNotices } from "../notices.ts";
 import { buildSyncReport, type SyncReport } from "../report.ts";
 import { leftBehindLine } from "../report_text.ts";
 import { readSyncStatus, writeSyncStatus } from "../status.ts";
@@ -48,7 +48,7 @@ export function syncWithServer(
 ): Promise<ServerSyncResult> {
   const { env, config, deadline } = context;
   // Every release uses this lock name, so that processes of two releases exclude each other.
-  return locked(context, `${project.id}.exchange`, async () => {
+  return withNamedLock(context, `${project.id}.exchange`, async () => {
     prepareVault(context);
     const global = config.hybridProjects.length === 0;
     const agreement = readAgreement(env, project.id, global);
@@ -80,7 +80,7 @@ export function syncWithServer(
       const problem = `the server's token does not allow ${count(refused, "change")} made here`;
       report.leftBehind.unshift({ path: `projects/${project.id}`, side: "here", problem });
     }
-    keepNews(env, report);
+    saveSyncNotices(env, report);
     const { id, name, remote, root } = project;
     writeSyncStatus(env, {
       project: { id, name, remote, root },

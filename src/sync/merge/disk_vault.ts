@@ -1,7 +1,7 @@
 /** Implements the merge's `Vault` interface on this machine's vault folder. */
 import { dirname } from "pathe";
 import { type DerivedCache, derivedCache } from "../../home/cache/derived.ts";
-import { type Context, locked } from "../../home/context.ts";
+import { type Context, withNamedLock } from "../../home/context.ts";
 import { ownerPath } from "../../home/layout.ts";
 import { statePath } from "../../home/state.ts";
 import { projectIds } from "../../projects/projects.ts";
@@ -13,7 +13,7 @@ import {
   removeFile,
   settledStamp,
   statOf,
-  TEMPORARY,
+  TEMPORARY_SUFFIX,
   unlessMissing,
   writeAtomic,
 } from "../../system/files.ts";
@@ -21,27 +21,27 @@ import { LIMITS } from "../../system/limits.ts";
 import { appendLines } from "../../system/lines.ts";
 import { DAY } from "../../system/time.ts";
 import { withLogLock } from "../../vault/event_log.ts";
-import { eraseDerived, noteErasure } from "../../vault/purge.ts";
+import { eraseDerived, markSyncRepositoriesOutdated } from "../../vault/purge.ts";
 import {
   eraseVersions,
   historyKeys,
   historyTexts,
-  keepVersion,
   listVersions,
   moveHistory,
   rewriteHistory,
+  saveVersion,
 } from "../../vault/records/history.ts";
-import { SCRATCH_LIFE } from "../../vault/records/record.ts";
+import { SCRATCH_LIFETIME_MS } from "../../vault/records/record.ts";
 import { withRecordsLock } from "../../vault/records/store.ts";
-import { noteRewritten } from "../../vault/sessions/changes.ts";
+import { logSessionRewritten } from "../../vault/sessions/changes.ts";
 import { dependentSessions, eraseSession } from "../../vault/sessions/erasing.ts";
 import { withSessionLock } from "../../vault/sessions/session.ts";
-import { classify } from "./files.ts";
+import { classifyPath } from "./files.ts";
 import {
-  type Folder,
+  fileRefusal,
   type LeftBehind,
-  type Notes,
-  refusal,
+  type MetadataByPath,
+  type OwnerFolder,
   SYMLINK_PROBLEM,
   type Vault,
 } from "./vault.ts";
@@ -63,7 +63,7 @@ function withFileErrorsRefused<T>(work: () => T): T {
     // Cut off the path, as in `…: open '/a/b'`, so that a file's name cannot match a pattern.
     const reason = String(error).split(/: \w+ '/)[0] ?? "";
     const problem = PER_FILE_ERRORS.find(([pattern]) => pattern.test(reason))?.[1];
-    throw problem ? refusal(problem) : error;
+    throw problem ? fileRefusal(problem) : error;
   }
 }
 
@@ -79,7 +79,7 @@ function listFilesRecursively(root: string): { paths: string[]; leftBehind: Left
       leftBehind.push({ path: prefix, problem: "the folder cannot be read: permission is denied" });
     }
     for (const { name, isFile, isDirectory, isSymlink } of entries) {
-      if (name.startsWith(".") || name.endsWith(TEMPORARY)) continue;
+      if (name.startsWith(".") || name.endsWith(TEMPORARY_SUFFIX)) continue;
       if (isFile) paths.push(prefix + name);
       else if (isSymlink) leftBehind.push({ path: prefix + name, problem: SYMLINK_PROBLEM });
       else if (isDirectory) visit(`${prefix}${name}/`);
@@ -89,7 +89,7 @@ function listFilesRecursively(root: string): { paths: string[]; leftBehind: Left
   return { paths, leftBehind };
 }
 
-function diskFolder(context: Context, owner: string): Folder {
+function diskFolder(context: Context, owner: string): OwnerFolder {
   const { env } = context;
   const root = ownerPath(env, owner);
   const symlinkFreeFolders = new Set<string>();
@@ -100,7 +100,7 @@ function diskFolder(context: Context, owner: string): Folder {
   const checkedPath = (path: string): string => {
     const folder = dirname(`/${path}`).replace(/\/$/, "");
     if (!symlinkFreeFolders.has(folder) && realPath(root + folder) !== realPath(root) + folder) {
-      throw refusal(SYMLINK_PROBLEM);
+      throw fileRefusal(SYMLINK_PROBLEM);
     }
     symlinkFreeFolders.add(folder);
     return `${root}/${path}`;
@@ -108,18 +108,21 @@ function diskFolder(context: Context, owner: string): Folder {
   const read = (path: string): Uint8Array | undefined => {
     const info = unlessMissing(() => Deno.lstatSync(checkedPath(path)));
     if (!info) return undefined;
-    if (!info.isFile) throw refusal(info.isSymlink ? SYMLINK_PROBLEM : "it is not a regular file");
+    if (!info.isFile) {
+      throw fileRefusal(info.isSymlink ? SYMLINK_PROBLEM : "it is not a regular file");
+    }
     if (info.size > LIMITS.syncedFile) {
-      throw refusal(`it is larger than ${LIMITS.syncedFile} bytes`);
+      throw fileRefusal(`it is larger than ${LIMITS.syncedFile} bytes`);
     }
     return readBytes(checkedPath(path));
   };
   const change = (path: string, work: () => unknown): void => {
     withFileErrorsRefused(work);
-    const file = classify(owner, path);
-    if (file?.type === "session") noteRewritten(context, owner, file.id);
+    const file = classifyPath(owner, path);
+    if (file?.type === "session") logSessionRewritten(context, owner, file.id);
   };
-  const metadataCache = (): DerivedCache<Notes> => derivedCache(statePath(env, "syncNotes", owner));
+  const metadataCache = (): DerivedCache<MetadataByPath> =>
+    derivedCache(statePath(env, "syncFileVersions", owner));
   return {
     list: () => listFilesRecursively(root),
     stamp: (path) => settledStamp(statOf(`${root}/${path}`)),
@@ -132,13 +135,13 @@ function diskFolder(context: Context, owner: string): Folder {
     },
     remove: (path) => withFileErrorsRefused(() => removeFile(checkedPath(path))),
     locked(path, work) {
-      const file = classify(owner, path);
+      const file = classifyPath(owner, path);
       if (file?.type === "session") return withSessionLock(context, file.id, work);
       if (file?.type === "log") return withLogLock(context, owner, work).then((done) => done);
-      if (file?.type === "project") return locked(context, `${owner}.project`, work);
+      if (file?.type === "project") return withNamedLock(context, `${owner}.project`, work);
       return withRecordsLock(context, owner, work);
     },
-    notes: {
+    metadataCache: {
       read: () => metadataCache().previous() ?? {},
       write: (metadata) => void metadataCache().write(metadata),
     },
@@ -146,7 +149,7 @@ function diskFolder(context: Context, owner: string): Folder {
       // The `history` command reports a damaged history. Ignoring it here costs at most a needless
       // conflict copy.
       list: (address) => attempt(() => listVersions(env, address).map(({ bytes }) => bytes)) ?? [],
-      keep: (address, action) => keepVersion(env, address, { by: "sync", action }),
+      keep: (address, action) => saveVersion(env, address, { by: "sync", action }),
       keys: () => historyKeys(env, owner),
       textsUnder: (key) => historyTexts(env, owner, key),
       erase: (key, isErased) => eraseVersions(env, owner, key, isErased),
@@ -157,7 +160,7 @@ function diskFolder(context: Context, owner: string): Folder {
         return dependents;
       },
       afterErasure(of) {
-        noteErasure(env);
+        markSyncRepositoriesOutdated(env);
         eraseDerived(context, owner, of === "records" ? of : undefined);
       },
       moveTo(into) {
@@ -173,9 +176,9 @@ export function diskVault(context: Context): Vault {
   return {
     projects: () => projectIds(env),
     folder: (owner) => diskFolder(context, owner),
-    linking: (work) => locked(context, "link", work),
+    withLinkLock: (work) => withNamedLock(context, "link", work),
     expiry: {
-      scratch: env.now() - SCRATCH_LIFE,
+      scratch: env.now() - SCRATCH_LIFETIME_MS,
       session: retainDays ? env.now() - retainDays * DAY : 0,
     },
   };

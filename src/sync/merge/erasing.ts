@@ -6,11 +6,11 @@ import {
   isPurged,
   knownVersions,
   type Lineage,
-  namesOf,
   NO_LINEAGE,
+  purgeHashesOf,
   versionOf,
   versionsInState,
-  withFate,
+  withVersionState,
 } from "../../vault/lineage.ts";
 import { formerKeys, laterKeys, purgedVersionTest } from "../../vault/lineage_changes.ts";
 import { originalsOf } from "../../vault/records/conflicts.ts";
@@ -55,9 +55,12 @@ export abstract class ErasingReplica extends FolderState {
     const path = this.paths.get(key);
     const bytes = path ? await this.readRecord(path) : undefined;
     const cleaned = bytes && redactRecordBytes(bytes);
-    if (bytes && cleaned && cleaned !== bytes && this.noteOf(key)) {
-      const replaced = withFate(this.lineageOf(key), "replaced", [versionOf(bytes)]);
-      const lineage = { ...withFate(replaced, "live", [versionOf(cleaned)]), signed: undefined };
+    if (bytes && cleaned && cleaned !== bytes && this.metadataOf(key)) {
+      const replaced = withVersionState(this.lineageOf(key), "replaced", [versionOf(bytes)]);
+      const lineage = {
+        ...withVersionState(replaced, "live", [versionOf(cleaned)]),
+        signed: undefined,
+      };
       await this.receiveRecord({ key, bytes: cleaned, lineage });
     }
     this.folder.history?.rewrite(key, redactRecordBytes);
@@ -77,7 +80,7 @@ export abstract class ErasingReplica extends FolderState {
     const { history } = this.folder;
     const purged = new Set([...this.lineages.values()].flatMap((lineage) => lineage.purged));
     const isErased = (bytes: Uint8Array): boolean =>
-      namesOf(bytes).some((name) => purged.has(name));
+      purgeHashesOf(bytes).some((name) => purged.has(name));
     for (const key of purged.size > 0 ? history?.keys() ?? [] : []) {
       const lineage = this.lineageOf(key);
       const mayHoldPurged = lineage.purged.length > 0 ||

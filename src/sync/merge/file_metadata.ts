@@ -4,17 +4,17 @@
 import { describeError } from "../../system/errors.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { decodeStrictly } from "../../system/stdio.ts";
-import { identityOf, updatedOf, versionOf } from "../../vault/lineage.ts";
+import { recordIdentityOf, updatedOf, versionOf } from "../../vault/lineage.ts";
 import {
-  type Address,
   isOpen,
   isPersonal,
+  type RecordAddress,
   recordId,
   SEVERITIES,
 } from "../../vault/records/record.ts";
 import { parseRecord } from "../../vault/records/parsing.ts";
 import { tombstoneName } from "../../vault/tombstones.ts";
-import type { Expiry, Note } from "./vault.ts";
+import type { Expiry, FileMetadata } from "./vault.ts";
 import { completeLines, fingerprintOfLines, lastTimeIn, missingLines } from "./lines.ts";
 
 /** Larger than any timestamp, so that `tier * TIER_SIZE + time` sorts by tier and then by time. */
@@ -26,10 +26,10 @@ const TIER_SIZE = 1e14;
 export const PURGE_RANK = 20 * TIER_SIZE;
 
 export async function recordMetadata(
-  address: Address,
+  address: RecordAddress,
   bytes: Uint8Array,
   stamp: string,
-): Promise<Note> {
+): Promise<FileMetadata> {
   const key = tombstoneName(recordId(address));
   const version = versionOf(bytes);
   const metadata = { stamp, key, version, updated: updatedOf(bytes), rank: 0, size: bytes.length };
@@ -53,14 +53,14 @@ export async function recordMetadata(
       rank: tier * TIER_SIZE + updated,
       at,
       sharing,
-      identity: identityOf(bytes),
+      identity: recordIdentityOf(bytes),
     };
   } catch (error) {
     return { ...metadata, problem: `it does not parse: ${describeError(error)}` };
   }
 }
 
-export function lineFileMetadata(path: string, bytes: Uint8Array, stamp: string): Note {
+export function lineFileMetadata(path: string, bytes: Uint8Array, stamp: string): FileMetadata {
   const lines = missingLines([], completeLines(bytes));
   const at = path.startsWith("sessions/") ? lastTimeIn(lines) : undefined;
   const rank = at ?? TIER_SIZE;
@@ -68,7 +68,10 @@ export function lineFileMetadata(path: string, bytes: Uint8Array, stamp: string)
 }
 
 /** Whether an item is so old that the receiver would delete it again, and so does not accept it. */
-export function hasExpired({ key, at }: Pick<Note, "key" | "at">, expiry?: Expiry): boolean {
+export function hasExpired(
+  { key, at }: Pick<FileMetadata, "key" | "at">,
+  expiry?: Expiry,
+): boolean {
   if (at === undefined || !expiry) return false;
   return at < (key.startsWith("sessions/") ? expiry.session : expiry.scratch);
 }

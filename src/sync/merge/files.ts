@@ -2,19 +2,19 @@
 import { GLOBAL, isProjectId } from "../../home/layout.ts";
 import { PROJECT_FILE } from "../../projects/projects.ts";
 import { LINEAGE_FILE } from "../../vault/lineage.ts";
-import { type Address, KINDS, recordId, slugOf } from "../../vault/records/record.ts";
+import { KINDS, type RecordAddress, recordId, slugOf } from "../../vault/records/record.ts";
 
 export type VaultFile =
   | { type: "project" | "lineage" | "log" }
   | { type: "tombstone"; key: string }
-  | { type: "record"; id: string; address: Address }
+  | { type: "record"; id: string; address: RecordAddress }
   | { type: "session"; id: string };
 
 /**
  * Returns the type of a path inside an owner's folder, or undefined if it is not a valid vault
  * file.
  */
-export function classify(owner: string, path: string): VaultFile | undefined {
+export function classifyPath(owner: string, path: string): VaultFile | undefined {
   // `records/<kind>/<name>.md`, where the name has no leading dot, slash, colon or control
   // character.
   const [, folder, slug] = /^records\/(\w+)\/([^./\\:\p{Cc}][^/\\:\p{Cc}]*)\.md$/u.exec(path) ?? [];

@@ -5,7 +5,7 @@
 import { ownerFolder } from "../../home/layout.ts";
 import type { Deadline } from "../../system/deadline.ts";
 import {
-  fateOf,
+  canonicalLineage,
   isEmptyLineage,
   type Lineage,
   LINEAGE_FILE,
@@ -13,21 +13,21 @@ import {
   NO_LINEAGE,
   parseLineages,
   serialiseLineages,
-  sorted,
   versionOf,
-  withFate,
+  versionStateOf,
+  withVersionState,
 } from "../../vault/lineage.ts";
 import { tombstoneName } from "../../vault/tombstones.ts";
 import { recordMetadata } from "./file_metadata.ts";
-import { classify, type VaultFile } from "./files.ts";
+import { classifyPath, type VaultFile } from "./files.ts";
 import { type MergeOutcome, orLeftBehind } from "./outcome.ts";
-import { observe } from "./record.ts";
+import { updateLineageFromFile } from "./record.ts";
 import {
   type EarlierVersions,
-  type Folder,
-  type Note,
-  type Notes,
-  refusal,
+  type FileMetadata,
+  fileRefusal,
+  type MetadataByPath,
+  type OwnerFolder,
   type Vault,
 } from "./vault.ts";
 
@@ -73,14 +73,14 @@ export class FolderState {
   readonly unreadableKeys = new Set<string>();
   /** The subfolders that could not be listed, each with a final slash. */
   readonly unlistedFolders: string[] = [];
-  private readonly metadataByPath: Notes = {};
+  private readonly metadataByPath: MetadataByPath = {};
   private lineagesChanged = false;
   private metadataChanged = false;
 
   constructor(
     readonly vault: Vault,
     readonly owner: string,
-    readonly folder: Folder,
+    readonly folder: OwnerFolder,
     readonly options: OpenOptions,
   ) {}
 
@@ -90,7 +90,7 @@ export class FolderState {
    */
   async load(files: { path: string; file?: VaultFile }[]): Promise<void> {
     this.lineages = parseLineages(await this.folder.read(LINEAGE_FILE));
-    const saved = this.folder.notes?.read() ?? {};
+    const saved = this.folder.metadataCache?.read() ?? {};
     for (const { path } of files) {
       const metadata = saved[path];
       if (metadata) this.metadataByPath[path] = metadata;
@@ -100,7 +100,7 @@ export class FolderState {
 
   save(): void {
     if (this.lineagesChanged) this.folder.write(LINEAGE_FILE, serialiseLineages(this.lineages));
-    if (this.metadataChanged) this.folder.notes?.write(this.metadataByPath);
+    if (this.metadataChanged) this.folder.metadataCache?.write(this.metadataByPath);
     this.lineagesChanged = this.metadataChanged = false;
   }
 
@@ -111,7 +111,8 @@ export class FolderState {
   setLineage(key: string, lineage: Lineage): void {
     const before = this.lineageOf(key);
     if (lineage === before) return;
-    this.lineagesChanged ||= JSON.stringify(sorted(lineage)) !== JSON.stringify(sorted(before));
+    this.lineagesChanged ||=
+      JSON.stringify(canonicalLineage(lineage)) !== JSON.stringify(canonicalLineage(before));
     if (isEmptyLineage(lineage)) this.lineages.delete(key);
     else this.lineages.set(key, lineage);
   }
@@ -120,7 +121,7 @@ export class FolderState {
    * Returns the metadata of the file under a key, unless the file is missing, damaged or
    * unreadable.
    */
-  noteOf(key: string): Note | undefined {
+  metadataOf(key: string): FileMetadata | undefined {
     const metadata = this.metadataByPath[this.paths.get(key) ?? ""];
     return metadata && !this.isDamaged(metadata) && !this.unreadableKeys.has(key)
       ? metadata
@@ -130,11 +131,11 @@ export class FolderState {
   /**
    * Returns the last known metadata of a path, even if the file is damaged or has changed since.
    */
-  lastMetadataAt(path: string): Note | undefined {
+  lastMetadataAt(path: string): FileMetadata | undefined {
     return this.metadataByPath[path];
   }
 
-  setMetadata(path: string, metadata: Note): void {
+  setMetadata(path: string, metadata: FileMetadata): void {
     this.paths.set(metadata.key, path);
     this.metadataChanged ||= this.metadataByPath[path] !== metadata;
     this.metadataByPath[path] = metadata;
@@ -147,13 +148,13 @@ export class FolderState {
     this.metadataChanged = true;
   }
 
-  isDamaged({ problem }: Note): boolean {
+  isDamaged({ problem }: FileMetadata): boolean {
     return problem !== undefined && !this.options.includesDamagedAndExpired;
   }
 
   recordAt(path: string): RecordFile {
-    const file = classify(this.owner, path);
-    if (file?.type !== "record") throw refusal("it is not a vault file");
+    const file = classifyPath(this.owner, path);
+    if (file?.type !== "record") throw fileRefusal("it is not a vault file");
     return file;
   }
 
@@ -174,10 +175,10 @@ export class FolderState {
     const lineage = this.lineageOf(metadata.key);
     if (!this.isDamaged(metadata)) {
       const history = (): string[] => this.folder.history?.list(address).map(versionOf) ?? [];
-      this.setLineage(metadata.key, observe({ bytes, lineage }, history));
-    } else if (!fateOf(lineage, metadata.version)) {
+      this.setLineage(metadata.key, updateLineageFromFile({ bytes, lineage }, history));
+    } else if (!versionStateOf(lineage, metadata.version)) {
       // A damaged version replaces nothing. It is marked live so that its repair will replace it.
-      this.setLineage(metadata.key, withFate(lineage, "live", [metadata.version]));
+      this.setLineage(metadata.key, withVersionState(lineage, "live", [metadata.version]));
     }
     return bytes;
   }

@@ -1,10 +1,10 @@
 /** Moves one project's files into another project of the same vault, using sync's merge. */
 import { ownerFolder } from "../../home/layout.ts";
 import { PROJECT_FILE, withRemotesAndRootsOf } from "../../projects/projects.ts";
-import { fateOf, LINEAGE_FILE, versionOf } from "../../vault/lineage.ts";
-import { classify, isLinePath, tombstoneFile } from "./files.ts";
+import { LINEAGE_FILE, versionOf, versionStateOf } from "../../vault/lineage.ts";
+import { classifyPath, isLinePath, tombstoneFile } from "./files.ts";
 import type { EarlierVersions, Vault } from "./vault.ts";
-import { finalId, type Projects, updateProject } from "./projects.ts";
+import { type Projects, resolveLinks, updateProject } from "./projects.ts";
 import type { OpenOptions } from "./folder_state.ts";
 import { listItems, readTransfer } from "./outgoing.ts";
 import { conflictPath } from "./record.ts";
@@ -13,7 +13,7 @@ import { type Replica, withReplica } from "./replica.ts";
 
 /** Whether a path is a record that can be read locally but has a name that sync rejects. */
 const isUnsyncableRecord = (owner: string, path: string): boolean =>
-  /^records\/\P{Cc}+$/u.test(path) && !classify(owner, path);
+  /^records\/\P{Cc}+$/u.test(path) && !classifyPath(owner, path);
 
 async function moveUnsyncableRecords(
   source: Replica,
@@ -46,9 +46,9 @@ async function moveItems(source: Replica, target: Replica, outcome: MergeOutcome
     const transfer = await readTransfer(source, key);
     if (!transfer || !await target.receive(transfer)) continue;
     moved.push({ path, size });
-    const file = classify(source.owner, path);
+    const file = classifyPath(source.owner, path);
     if (file?.type !== "record" || !transfer.bytes) continue;
-    const state = fateOf(target.lineageOf(key), versionOf(transfer.bytes));
+    const state = versionStateOf(target.lineageOf(key), versionOf(transfer.bytes));
     if (state === "replaced" || state === "removed") folder.history?.keep(file.address, state);
   }
   // Save the target first, so that nothing is removed before it is on disk there.
@@ -79,7 +79,7 @@ export async function moveFiles(
 ): Promise<void> {
   const { paths, leftBehind } = vault.folder(from).list();
   const isMoved = (path: string): boolean =>
-    path !== PROJECT_FILE && (!!classify(from, path) || isUnsyncableRecord(from, path));
+    path !== PROJECT_FILE && (!!classifyPath(from, path) || isUnsyncableRecord(from, path));
   if (!paths.some(isMoved) && leftBehind.length === 0) return;
   const optionsFor = (owner: string): OpenOptions => (
     { sessions: true, includesDamagedAndExpired: true, outcome, earlier: earlier?.(owner) }
@@ -104,14 +104,14 @@ export async function moveFiles(
 }
 
 /** Records that `from` is linked to `into`, in both projects' files and in the `projects` map. */
-export async function noteLink(
+export async function recordLink(
   vault: Vault,
   projects: Projects,
   [from, into]: [string, string],
   outcome: MergeOutcome,
 ): Promise<void> {
-  const source = projects.get(finalId(projects, from));
-  const target = projects.get(finalId(projects, into));
+  const source = projects.get(resolveLinks(projects, from));
+  const target = projects.get(resolveLinks(projects, into));
   if (!source || !target || source === target) return;
   const updatedTarget = await updateProject(
     vault,
@@ -131,14 +131,14 @@ export async function noteLink(
 }
 
 /** Moves the files of every linked project into the project that it is linked to. */
-export async function settleLinks(
+export async function moveLinkedProjects(
   vault: Vault,
   projects: Projects,
   outcome: MergeOutcome,
   earlier?: (owner: string) => EarlierVersions | undefined,
 ): Promise<void> {
   for (const id of projects.keys()) {
-    const into = finalId(projects, id);
-    if (into !== id) await vault.linking(() => moveFiles(vault, [id, into], outcome, earlier));
+    const into = resolveLinks(projects, id);
+    if (into !== id) await vault.withLinkLock(() => moveFiles(vault, [id, into], outcome, earlier));
   }
 }

@@ -2,7 +2,12 @@
  * Lists the items that an owner's folder can send to the other side, and reads them for sending.
  */
 import { checksum } from "../../system/hash.ts";
-import { hasErasure, type Lineage, sorted, versionsInState } from "../../vault/lineage.ts";
+import {
+  canonicalLineage,
+  hasErasure,
+  type Lineage,
+  versionsInState,
+} from "../../vault/lineage.ts";
 import { PURGE_RANK } from "./file_metadata.ts";
 import { isLinePath } from "./files.ts";
 import type { FolderState } from "./folder_state.ts";
@@ -10,10 +15,10 @@ import { completeLines, linesToBytes, missingLines, nextLines } from "./lines.ts
 import { isWithheld, withoutPersonalVersions } from "./personal.ts";
 import { withoutMissingLiveVersions } from "./record.ts";
 import { withSessionAuthor } from "./signing.ts";
-import type { Note } from "./vault.ts";
+import type { FileMetadata } from "./vault.ts";
 
 /** Something that a side can send: a record with its lineage, a purge, a session or a log. */
-export interface SyncItem extends Pick<Note, "key" | "rank" | "size" | "at"> {
+export interface SyncItem extends Pick<FileMetadata, "key" | "rank" | "size" | "at"> {
   /** Absent when there is only a lineage to send, as for a purge. */
   path?: string;
   /** Equal on two sides exactly when the item is in sync. */
@@ -35,20 +40,20 @@ function outgoingLineage(state: FolderState, key: string): Lineage {
   const lineage = state.lineageOf(key);
   return isWithheld(state, key)
     ? withoutPersonalVersions(lineage)
-    : { ...withoutMissingLiveVersions(lineage, state.noteOf(key)?.version), shared: undefined };
+    : { ...withoutMissingLiveVersions(lineage, state.metadataOf(key)?.version), shared: undefined };
 }
 
 /** The item under a key, or undefined if there is nothing that may be sent. */
 export function findItem(state: FolderState, key: string): SyncItem | undefined {
-  if (state.paths.has(key) && !state.noteOf(key)) return undefined;
-  const metadata = isWithheld(state, key) ? undefined : state.noteOf(key);
+  if (state.paths.has(key) && !state.metadataOf(key)) return undefined;
+  const metadata = isWithheld(state, key) ? undefined : state.metadataOf(key);
   const path = metadata && state.paths.get(key);
   const { rank = PURGE_RANK, size = 0, at, version } = metadata ?? {};
   if (isLinePath(key)) {
     const hasLines = version && version !== "0.0";
     return hasLines ? { key, path, rank, size, at, fingerprint: version } : undefined;
   }
-  const lineage = sorted(outgoingLineage(state, key));
+  const lineage = canonicalLineage(outgoingLineage(state, key));
   const hasDeletion = hasErasure(lineage) || versionsInState(lineage, "removed").length > 0;
   if (!metadata && !hasDeletion) return undefined;
   const { versions, purged, redacted } = lineage;

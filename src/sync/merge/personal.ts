@@ -7,7 +7,7 @@ import type { FolderState } from "./folder_state.ts";
 
 /** Whether the record under a key is personal, and the other side is not the same person. */
 export function isWithheld(state: FolderState, key: string): boolean {
-  const metadata = state.noteOf(key);
+  const metadata = state.metadataOf(key);
   const { audience = "self" } = state.options;
   if (audience === "self" || !metadata) return false;
   return metadata.sharing === "personal by kind"
@@ -21,7 +21,7 @@ export function withheldKeys(state: FolderState): string[] {
 
 /** Records in the lineage that other people have the record under a key. */
 export function markShared(state: FolderState, key: string): void {
-  const { sharing, identity: shared } = state.noteOf(key) ?? {};
+  const { sharing, identity: shared } = state.metadataOf(key) ?? {};
   const lineage = state.lineageOf(key);
   if (sharing?.endsWith("by kind") && lineage.shared !== shared) {
     state.setLineage(key, { ...lineage, shared });

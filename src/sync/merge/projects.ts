@@ -7,10 +7,10 @@ import {
   toStoredProject,
   withRemotesAndRootsOf,
 } from "../../projects/projects.ts";
-import { isFields, parseShallow } from "../../system/json.ts";
+import { isFields, parseJsonWithDepthLimit } from "../../system/json.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { decode, encode } from "../../system/text.ts";
-import { refusal, type Vault } from "./vault.ts";
+import { fileRefusal, type Vault } from "./vault.ts";
 import { type MergeOutcome, newOutcome, orLeftBehind } from "./outcome.ts";
 
 export type Projects = Map<string, StoredProject>;
@@ -20,8 +20,8 @@ const projectPath = (id: string): string => `${ownerFolder(id)}/${PROJECT_FILE}`
 async function readProjectFile(vault: Vault, id: string): Promise<StoredProject | undefined> {
   const bytes = await vault.folder(id).read(PROJECT_FILE);
   if (!bytes) return undefined;
-  const fields = bytes.length <= LIMITS.recordFile && parseShallow(decode(bytes));
-  if (!isFields(fields)) throw refusal("it is not a JSON object");
+  const fields = bytes.length <= LIMITS.recordFile && parseJsonWithDepthLimit(decode(bytes));
+  if (!isFields(fields)) throw fileRefusal("it is not a JSON object");
   return toStoredProject(id, fields);
 }
 
@@ -69,7 +69,7 @@ export function updateProject(
 }
 
 /** Follows a project's links, and returns the id that holds its memory. */
-export function finalId(projects: Projects, id: string): string {
+export function resolveLinks(projects: Projects, id: string): string {
   const chain = [id];
   for (let next; (next = projects.get(chain.at(-1) ?? "")?.linkedTo) && projects.has(next);) {
     // Two machines can link a pair in opposite directions. Both resolve the cycle to the smaller
@@ -89,12 +89,14 @@ const overlap = (a: string[], b: string[]): boolean => a.some((name) => b.includ
 export function matchingProjectIds(id: string, ours: Projects, theirs: Projects): string[] {
   const project = ours.get(id) ?? toStoredProject(id, {});
   const candidates = [...theirs.values()].filter((other) =>
-    !ours.has(other.id) || finalId(ours, other.id) === id
+    !ours.has(other.id) || resolveLinks(ours, other.id) === id
   );
   const matchedByIdOrRemote = candidates.filter((other) =>
     other.id === id || ours.has(other.id) || overlap(other.remotes, project.remotes)
   );
-  const unlinked = matchedByIdOrRemote.filter((other) => finalId(theirs, other.id) === other.id);
+  const unlinked = matchedByIdOrRemote.filter((other) =>
+    resolveLinks(theirs, other.id) === other.id
+  );
   if (matchedByIdOrRemote.length > 0) {
     return (unlinked.length > 0 ? unlinked : matchedByIdOrRemote).map(({ id }) => id);
   }
@@ -113,7 +115,7 @@ export async function projectsOfOtherSide(ours: Vault, theirs: Vault): Promise<S
   const projects: Projects = new Map();
   for (const { id, name, remotes, roots } of there.values()) {
     const [ourId] = here.has(id) ? [id] : matchingProjectIds(id, there, here);
-    const project = ourId && here.get(finalId(here, ourId)) || { id, name, remotes, roots };
+    const project = ourId && here.get(resolveLinks(here, ourId)) || { id, name, remotes, roots };
     projects.set(project.id, project);
   }
   return [...projects.values()];
@@ -127,7 +129,7 @@ export async function projectsOfOtherSide(ours: Vault, theirs: Vault): Promise<S
 export function findMissingLinks(projects: Projects): [from: string, into: string][] {
   const idsByRemoteOrRoot = new Map<string, string[]>();
   const remotesAndRootsOf = ({ remotes, roots }: StoredProject): string[] => [...remotes, ...roots];
-  const unlinked = [...projects.values()].filter(({ id }) => finalId(projects, id) === id)
+  const unlinked = [...projects.values()].filter(({ id }) => resolveLinks(projects, id) === id)
     .sort((a, b) => a.id < b.id ? -1 : 1);
   for (const project of unlinked) {
     for (const name of remotesAndRootsOf(project)) {

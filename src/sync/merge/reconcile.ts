@@ -7,18 +7,18 @@ import {
 } from "../../projects/projects.ts";
 import { checksum } from "../../system/hash.ts";
 import type { EarlierVersions, Vault } from "./vault.ts";
-import { noteLink, settleLinks } from "./move_project.ts";
+import { moveLinkedProjects, recordLink } from "./move_project.ts";
 import { hasExpired } from "./file_metadata.ts";
 import type { Audience } from "./folder_state.ts";
 import { findItem, listItems, readTransfer } from "./outgoing.ts";
 import {
-  finalId,
   findMissingLinks,
   isSameProjectFile,
   matchingProjectIds,
   mergeProjects,
   type Projects,
   readProjects,
+  resolveLinks,
   updateProject,
 } from "./projects.ts";
 import { type MergeOutcome, orLeftBehind } from "./outcome.ts";
@@ -46,9 +46,9 @@ export interface ReconcileOptions {
   /** Our projects to sync. If absent, all projects and the global records are synced. */
   projects?: string[];
   /** Whether neither folder has changed since the two were last in sync. `fingerprint` is ours. */
-  isSettled?(theirOwner: string, fingerprint: string): boolean;
+  isInSync?(theirOwner: string, fingerprint: string): boolean;
   /** Called when two folders have been synced without a problem. */
-  noteSettled?(theirOwner: string, fingerprint: string): void;
+  markInSync?(theirOwner: string, fingerprint: string): void;
 }
 
 /** Sends `to` the items of `from` that differ. `tried` stops a declined item from being sent again. */
@@ -103,7 +103,7 @@ async function syncProject(
     ours.outcome.leftBehind.length + theirs.outcome.leftBehind.length;
   const problemsBefore = problemCount();
   await open(ours, ourOwner, async (here) => {
-    if (options.isSettled?.(theirOwner, fingerprintOf(here, sessions))) return;
+    if (options.isInSync?.(theirOwner, fingerprintOf(here, sessions))) return;
     await open(theirs, theirOwner, async (there) => {
       const [triedIncoming, triedOutgoing] = [new Set<string>(), new Set<string>()];
       // A merge can make a conflict copy or uncover a purge, which the other side then lacks.
@@ -114,7 +114,7 @@ async function syncProject(
       }
     });
     if (problemCount() === problemsBefore) {
-      options.noteSettled?.(theirOwner, fingerprintOf(here, sessions));
+      options.markInSync?.(theirOwner, fingerprintOf(here, sessions));
     }
   });
 }
@@ -137,14 +137,14 @@ async function reconcileAll(
   const { ours, theirs } = options;
   await mergeProjectFiles(there, here, ours);
   for (const link of findMissingLinks(here)) {
-    await ours.vault.linking(() => noteLink(ours.vault, here, link, ours.outcome));
+    await ours.vault.withLinkLock(() => recordLink(ours.vault, here, link, ours.outcome));
   }
   await mergeProjectFiles(here, there, theirs);
   for (const { vault, outcome, earlier } of [ours, theirs]) {
-    await settleLinks(vault, here, outcome, earlier);
+    await moveLinkedProjects(vault, here, outcome, earlier);
   }
   for (const owner of new Set([GLOBAL, ...ours.vault.projects(), ...theirs.vault.projects()])) {
-    if (finalId(here, owner) === owner) await syncProject(options, owner, owner);
+    if (resolveLinks(here, owner) === owner) await syncProject(options, owner, owner);
   }
 }
 
@@ -187,9 +187,9 @@ export async function reconcile(options: ReconcileOptions): Promise<StoredProjec
     await reconcileAll(options, here, there);
     return [];
   }
-  await settleLinks(ours.vault, here, ours.outcome, ours.earlier);
+  await moveLinkedProjects(ours.vault, here, ours.outcome, ours.earlier);
   const synced: string[] = [];
-  for (const id of new Set(projects.map((id) => finalId(here, id)))) {
+  for (const id of new Set(projects.map((id) => resolveLinks(here, id)))) {
     synced.push(...await reconcileProject(options, id, here, there));
   }
   return [...there.values()].filter(({ id, linkedTo }) => !linkedTo && !synced.includes(id));

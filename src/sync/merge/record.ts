@@ -4,7 +4,6 @@
 import { attempt } from "../../system/errors.ts";
 import { decodeStrictly } from "../../system/stdio.ts";
 import {
-  fateOf,
   isProtectedText,
   isPurged,
   type Lineage,
@@ -13,9 +12,10 @@ import {
   updatedOf,
   versionOf,
   versionsInState,
-  withFate,
+  versionStateOf,
   withPurged,
   withRedactions,
+  withVersionState,
 } from "../../vault/lineage.ts";
 import { conflictName } from "../../vault/records/conflicts.ts";
 
@@ -63,19 +63,24 @@ function haveSameContent(a: Uint8Array, b: Uint8Array): boolean {
  * `history` lists the versions in this side's record history, oldest first. They cover the versions
  * that were saved and replaced between two syncs, which the lineage has never seen.
  */
-export function observe({ bytes, lineage }: RecordState, history: () => string[]): Lineage {
+export function updateLineageFromFile(
+  { bytes, lineage }: RecordState,
+  history: () => string[],
+): Lineage {
   if (!bytes || isPurged(lineage, bytes)) return lineage;
   const version = versionOf(bytes);
-  const state = fateOf(lineage, version);
+  const state = versionStateOf(lineage, version);
   if (state === "live") return lineage;
-  if (!state && lineage.signed?.includes(version)) return withFate(lineage, "live", [version]);
-  const pastVersions = history().filter((other) => fateOf(lineage, other) !== "set aside");
-  const unknownVersions = pastVersions.filter((other) => !fateOf(lineage, other));
+  if (!state && lineage.signed?.includes(version)) {
+    return withVersionState(lineage, "live", [version]);
+  }
+  const pastVersions = history().filter((other) => versionStateOf(lineage, other) !== "set aside");
+  const unknownVersions = pastVersions.filter((other) => !versionStateOf(lineage, other));
   const updated = updatedOf(bytes);
   const wasSuperseded = state === "replaced" || state === "removed" ||
     (pastVersions.includes(version) && pastVersions.at(-1) !== version);
   const isRestoredBackup = wasSuperseded && updated !== lineage.updated;
-  if (isRestoredBackup) return state ? lineage : withFate(lineage, "replaced", [version]);
+  if (isRestoredBackup) return state ? lineage : withVersionState(lineage, "replaced", [version]);
   const signed = lineage.expected?.[0] === version ? lineage.expected : undefined;
   // A sync that crashed may have written a signed copy, on which this version was then saved.
   const interruptedPair = lineage.expected && pastVersions.includes(lineage.expected[0])
@@ -88,8 +93,8 @@ export function observe({ bytes, lineage }: RecordState, history: () => string[]
     ...interruptedPair,
   ]
     .filter((other) => other !== version && !signed?.includes(other));
-  const replaced = withFate(lineage, "replaced", predecessors);
-  return { ...withFate(replaced, "live", [version]), updated, signed, expected: undefined };
+  const replaced = withVersionState(lineage, "replaced", predecessors);
+  return { ...withVersionState(replaced, "live", [version]), updated, signed, expected: undefined };
 }
 
 /**
@@ -102,7 +107,9 @@ export function withoutMissingLiveVersions(
   storedVersion: string | undefined,
 ): Lineage {
   const versions = Object.entries(lineage.versions)
-    .filter(([version]) => version === storedVersion || fateOf(lineage, version) !== "live");
+    .filter(([version]) =>
+      version === storedVersion || versionStateOf(lineage, version) !== "live"
+    );
   return { ...lineage, versions: Object.fromEntries(versions) };
 }
 
@@ -168,10 +175,10 @@ export function mergeRecord(ours: RecordState, theirs: RecordState): MergedRecor
     if (isPurged(lineage, bytes)) lineage = withPurged(lineage, [version]);
     else bytesByVersion.set(version, bytes);
   }
-  lineage = withFate(
+  lineage = withVersionState(
     lineage,
     "live",
-    [...bytesByVersion.keys()].filter((version) => !fateOf(lineage, version)),
+    [...bytesByVersion.keys()].filter((version) => !versionStateOf(lineage, version)),
   );
   lineage = withSharedStates(lineage, pairs);
   const [signed] = pairs.filter((pair) => pair.every((version) => bytesByVersion.has(version)));
@@ -180,11 +187,11 @@ export function mergeRecord(ours: RecordState, theirs: RecordState): MergedRecor
     .map(([version, bytes]) => ({ version, bytes, order: precedence(bytes, version) }))
     .sort((a, b) => a.order < b.order ? 1 : -1);
   const inState = (state: string): typeof byPrecedence =>
-    byPrecedence.filter(({ version }) => fateOf(lineage, version) === state);
+    byPrecedence.filter(({ version }) => versionStateOf(lineage, version) === state);
   const [winner, loser] = inState("live");
   if (winner && loser) {
     const state = haveSameContent(winner.bytes, loser.bytes) ? "replaced" : "set aside";
-    lineage = withFate(lineage, state, pairOf(loser.version) ?? [loser.version]);
+    lineage = withVersionState(lineage, state, pairOf(loser.version) ?? [loser.version]);
   }
   // Keep a replaced version until its successor arrives.
   const survivor = winner ?? inState("replaced")[0];

@@ -2,7 +2,6 @@
 import { markIfTeamHasRecord } from "../../migrations/shared_personal_records.ts";
 import { UNSETTLED } from "../../system/files.ts";
 import {
-  fateOf,
   isPurged,
   type Lineage,
   LINEAGE_FILE,
@@ -10,13 +9,14 @@ import {
   NO_LINEAGE,
   versionOf,
   versionsInState,
+  versionStateOf,
   withPurged,
 } from "../../vault/lineage.ts";
-import { corrected, isCorrectionLine } from "../../vault/sessions/corrections.ts";
+import { applyCorrections, isCorrectionLine } from "../../vault/sessions/corrections.ts";
 import { tombstoneName } from "../../vault/tombstones.ts";
 import { ErasingReplica, lineageKeyOfLinePath } from "./erasing.ts";
-import { classify, isLinePath, tombstoneFile } from "./files.ts";
-import { type Note, refusal, type Vault } from "./vault.ts";
+import { classifyPath, isLinePath, tombstoneFile } from "./files.ts";
+import { type FileMetadata, fileRefusal, type Vault } from "./vault.ts";
 import type { OpenOptions } from "./folder_state.ts";
 import type { Transfer } from "./outgoing.ts";
 import { completeLines, lastTimeIn, linesToBytes, missingLines } from "./lines.ts";
@@ -24,7 +24,7 @@ import { conflictPath, mergeRecord, type RecordState } from "./record.ts";
 import { hasExpired, lineFileMetadata, recordMetadata } from "./file_metadata.ts";
 import { erasuresOnly, isWithheld, markShared, withheldKeys } from "./personal.ts";
 import { scanFolder } from "./scan_folder.ts";
-import { signed, withSessionAuthor } from "./signing.ts";
+import { withRecordAuthor, withSessionAuthor } from "./signing.ts";
 
 /** Opens an owner's folder under its records lock, runs `work`, and saves the lineages. */
 export function withReplica<T>(
@@ -60,7 +60,7 @@ export class Replica extends ErasingReplica {
     const path = this.paths.get(key) ?? transfer.path ?? tombstoneFile(key);
     const wasAccepted = await this.tryOnFile(path, async () => {
       if (isLinePath(key)) return await this.receiveLines(transfer, author).then(() => true);
-      const isNew = bytes && !fateOf(this.lineageOf(key), versionOf(bytes));
+      const isNew = bytes && !versionStateOf(this.lineageOf(key), versionOf(bytes));
       const redactionCount = this.lineageOf(key).redacted?.length;
       await this.receiveRecord(
         await this.mergeablePart(transfer),
@@ -85,12 +85,12 @@ export class Replica extends ErasingReplica {
     const ourState = { bytes: ours, lineage: this.lineageOf(key) };
     // The other side has replaced or moved our version, so the user must have shared it from
     // another machine.
-    const state = fateOf(lineage, versionOf(ours));
+    const state = versionStateOf(lineage, versionOf(ours));
     if (state === "replaced" || state === "removed") return transfer;
     const metadata = bytes && await recordMetadata(this.recordAt(path).address, bytes, UNSETTLED);
     markIfTeamHasRecord(this, key, ourState, { bytes, lineage, note: metadata });
     if (!isWithheld(this, key)) return transfer;
-    if (bytes && !fateOf(ourState.lineage, versionOf(bytes))) {
+    if (bytes && !versionStateOf(ourState.lineage, versionOf(bytes))) {
       const problem = "it is personal, so the shared record of the same name was not taken in";
       this.leaveBehind(path, problem);
     }
@@ -102,17 +102,21 @@ export class Replica extends ErasingReplica {
    * `author`.
    */
   private async sign(key: string, bytes: Uint8Array, author: string): Promise<void> {
-    const [path, version, copy] = [this.paths.get(key), versionOf(bytes), signed(bytes, author)];
+    const [path, version, copy] = [
+      this.paths.get(key),
+      versionOf(bytes),
+      withRecordAuthor(bytes, author),
+    ];
     if (!path || copy === bytes) return;
     for (const candidatePath of [path, conflictPath(path, bytes)]) {
       const candidateKey = tombstoneName(this.recordAt(candidatePath).id);
-      if (this.noteOf(candidateKey)?.version !== version) continue;
+      if (this.metadataOf(candidateKey)?.version !== version) continue;
       const lineage: Lineage = { ...NO_LINEAGE, signed: [versionOf(copy), version] };
       await this.receiveRecord({ key: candidateKey, bytes: copy, lineage });
     }
   }
 
-  private rejectsAsExpired(metadata: Pick<Note, "key" | "at">): boolean {
+  private rejectsAsExpired(metadata: Pick<FileMetadata, "key" | "at">): boolean {
     return !this.options.includesDamagedAndExpired && hasExpired(metadata, this.vault.expiry);
   }
 
@@ -126,7 +130,7 @@ export class Replica extends ErasingReplica {
     const path = this.paths.get(key) ?? transfer.path;
     const file = path === undefined ? undefined : this.recordAt(path);
     if (file ? tombstoneName(file.id) !== key : !/^[0-9a-f]{32}$/.test(key)) {
-      throw refusal("it is not a vault file");
+      throw fileRefusal("it is not a vault file");
     }
     const ours = path === undefined ? undefined : await this.readRecord(path);
     const before = this.lineageOf(key);
@@ -136,15 +140,15 @@ export class Replica extends ErasingReplica {
     const incomingMetadata = file && theirs &&
       await recordMetadata(file.address, theirs, UNSETTLED);
     if (incomingMetadata && this.isDamaged(incomingMetadata)) {
-      throw refusal(incomingMetadata.problem ?? "");
+      throw fileRefusal(incomingMetadata.problem ?? "");
     }
     if (incomingMetadata && !ours && this.rejectsAsExpired(incomingMetadata)) theirs = undefined;
     if (path) lineage = withPurged(lineage, this.purgedViaConflict(path, [ours, theirs]));
-    if (ours && !this.noteOf(key)) {
+    if (ours && !this.metadataOf(key)) {
       // A damaged file may be an edit in progress. Overwrite it only if a lineage says that this
       // exact version was purged or replaced.
       const mayOverwrite = isPurged(lineage, ours) || isPurged(before, ours) ||
-        fateOf(lineage, versionOf(ours)) === "replaced";
+        versionStateOf(lineage, versionOf(ours)) === "replaced";
       if (!mayOverwrite) return;
     }
     const merged = mergeRecord({ bytes: ours, lineage: before }, { bytes: theirs, lineage });
@@ -182,14 +186,19 @@ export class Replica extends ErasingReplica {
     await this.purgeOtherKinds(key, before);
     // The text of a purged conflict copy may still be stored here under the original record's name.
     for (const other of [...this.paths.keys()]) {
-      const version = this.noteOf(other)?.version ?? "";
+      const version = this.metadataOf(other)?.version ?? "";
       if (other !== key && merged.lineage.purged.includes(version)) {
         await this.receive({ key: other });
       }
     }
   }
 
-  private replaceFile(key: string, path: string, bytes?: Uint8Array, metadata?: Note): void {
+  private replaceFile(
+    key: string,
+    path: string,
+    bytes?: Uint8Array,
+    metadata?: FileMetadata,
+  ): void {
     if (bytes && metadata) {
       this.folder.write(path, bytes);
       this.setMetadata(path, metadata);
@@ -215,8 +224,8 @@ export class Replica extends ErasingReplica {
     { key: path, bytes }: Transfer,
     author: string | undefined,
   ): Promise<void> {
-    const type = classify(this.owner, path)?.type;
-    if (type !== "log" && type !== "session") throw refusal("it is not a vault file");
+    const type = classifyPath(this.owner, path)?.type;
+    if (type !== "log" && type !== "session") throw fileRefusal("it is not a vault file");
     const theirs = completeLines(bytes);
     const { purged, redacted } = this.lineageOf(lineageKeyOfLinePath(path));
     if (type === "session") {
@@ -235,7 +244,7 @@ export class Replica extends ErasingReplica {
         added = added.map((line) => redactLines(line, []));
       }
       if (type === "session" && added.some(isCorrectionLine)) {
-        this.folder.write(path, linesToBytes(corrected([...ours, ...added])));
+        this.folder.write(path, linesToBytes(applyCorrections([...ours, ...added])));
       } else await this.folder.append(path, added);
       const updatedBytes = await this.folder.read(path) ?? new Uint8Array();
       this.setMetadata(path, lineFileMetadata(path, updatedBytes, UNSETTLED));

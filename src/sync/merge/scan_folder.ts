@@ -6,20 +6,20 @@ import { markSharedBefore } from "../../migrations/shared_personal_records.ts";
 import { isPast, NO_DEADLINE } from "../../system/deadline.ts";
 import { Failure } from "../../system/errors.ts";
 import { UNSETTLED } from "../../system/files.ts";
-import { fateOf } from "../../vault/lineage.ts";
+import { versionStateOf } from "../../vault/lineage.ts";
 import { tombstoneName } from "../../vault/tombstones.ts";
 import { lineFileMetadata } from "./file_metadata.ts";
-import { classify, isLinePath } from "./files.ts";
+import { classifyPath, isLinePath } from "./files.ts";
 import type { FolderState, RecordFile } from "./folder_state.ts";
 import { isWithheld, markShared } from "./personal.ts";
-import type { Note } from "./vault.ts";
+import type { FileMetadata } from "./vault.ts";
 
 /**
  * Returns the cached metadata of an unchanged file, or undefined if the file has to be read. Past
  * the deadline it saves the metadata so far and throws, so a large first scan finishes over several
  * calls.
  */
-function upToDateMetadata(state: FolderState, path: string): Note | undefined {
+function upToDateMetadata(state: FolderState, path: string): FileMetadata | undefined {
   const metadata = state.lastMetadataAt(path);
   if (metadata && metadata.stamp !== UNSETTLED && metadata.stamp === state.folder.stamp(path)) {
     return metadata;
@@ -35,7 +35,7 @@ async function scanRecord(state: FolderState, path: string, { id }: RecordFile):
   state.paths.set(key, path);
   // If the read throws, the key stays marked as unreadable.
   state.unreadableKeys.add(key);
-  if (!metadata || fateOf(state.lineageOf(key), metadata.version) !== "live") {
+  if (!metadata || versionStateOf(state.lineageOf(key), metadata.version) !== "live") {
     await state.readRecord(path);
   }
   state.unreadableKeys.delete(key);
@@ -58,7 +58,7 @@ export async function scanFolder(state: FolderState): Promise<void> {
     state.leaveBehind(path, problem);
     state.unlistedFolders.push(path.replace(/\/?$/, "/"));
   }
-  const files = paths.sort().map((path) => ({ path, file: classify(owner, path) }));
+  const files = paths.sort().map((path) => ({ path, file: classifyPath(owner, path) }));
   await state.load(files);
   for (const { path, file } of files) {
     if (file?.type === "tombstone") state.tombstones.add(file.key);

@@ -16,7 +16,7 @@ function splitWithoutAuthor(bytes: Uint8Array): string[] | undefined {
 }
 
 /** Sets a record's `author` field. Returns the same array if the record already has this author. */
-export function signed(bytes: Uint8Array, author: string): Uint8Array {
+export function withRecordAuthor(bytes: Uint8Array, author: string): Uint8Array {
   const [opening, fields, rest] = splitWithoutAuthor(bytes) ?? [];
   const name = /^[A-Za-z][\w .'-]*\w$/.test(author) && !/^(?:true|false|null)$/i.test(author)
     ? author

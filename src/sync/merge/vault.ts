@@ -5,7 +5,7 @@
 import { Failure } from "../../system/errors.ts";
 import { UNSETTLED } from "../../system/files.ts";
 import { encode, joinBytes } from "../../system/text.ts";
-import type { Address } from "../../vault/records/record.ts";
+import type { RecordAddress } from "../../vault/records/record.ts";
 
 /** A file that cannot be synced. It is left unchanged, and the other files are still synced. */
 export interface LeftBehind {
@@ -14,7 +14,7 @@ export interface LeftBehind {
 }
 
 /** Cached facts about a file. They are valid while the file's stamp is unchanged. */
-export interface Note {
+export interface FileMetadata {
   stamp: string;
   /** A record's lineage key, or the path of a session or a log. */
   key: string;
@@ -36,12 +36,12 @@ export interface Note {
 }
 
 /** File metadata by path. */
-export type Notes = Record<string, Note>;
+export type MetadataByPath = Record<string, FileMetadata>;
 
 /**
  * One owner's files, by path inside the owner's folder. Using an unusable file throws `REFUSED`.
  */
-export interface Folder {
+export interface OwnerFolder {
   list(): { paths: string[]; leftBehind: LeftBehind[] };
   /** Changes whenever the file does. */
   stamp(path: string): string;
@@ -54,12 +54,12 @@ export interface Folder {
    * share a lock.
    */
   locked<T>(path: string, work: () => Promise<T>): Promise<T>;
-  notes?: { read(): Notes; write(metadata: Notes): void };
+  metadataCache?: { read(): MetadataByPath; write(metadata: MetadataByPath): void };
   /** The earlier versions of the folder's records. Absent for a git tree. */
   history?: {
-    list(address: Address): Uint8Array[];
+    list(address: RecordAddress): Uint8Array[];
     /** Saves a record's file to its history, just before the file is replaced or removed. */
-    keep(address: Address, action: "replaced" | "removed"): void;
+    keep(address: RecordAddress, action: "replaced" | "removed"): void;
     /** Returns the lineage keys that have earlier versions. */
     keys(): string[];
     /** The text of every earlier version under a lineage's key. */
@@ -86,9 +86,9 @@ export interface Expiry {
 export interface Vault {
   /** The ids of its projects, linked ones included. */
   projects(): string[];
-  folder(owner: string): Folder;
+  folder(owner: string): OwnerFolder;
   /** Runs `work` under the lock for moving files between projects. */
-  linking<T>(work: () => Promise<T>): Promise<T>;
+  withLinkLock<T>(work: () => Promise<T>): Promise<T>;
   expiry?: Expiry;
 }
 
@@ -100,7 +100,7 @@ export type EarlierVersions = { key: string; version: string; updated: string }[
 
 export const SYMLINK_PROBLEM = "it is a link, or lies behind one";
 
-export const refusal = (problem: string): Failure => new Failure("REFUSED", problem);
+export const fileRefusal = (problem: string): Failure => new Failure("REFUSED", problem);
 
 /** Buffered writes: each path's new content, or undefined for a removed file. */
 export type PendingWrites = Map<string, Uint8Array | undefined>;
@@ -109,10 +109,10 @@ export type PendingWrites = Map<string, Uint8Array | undefined>;
  * Wraps a folder so that writes go only into `pendingWrites`, for a dry run or for the next commit.
  */
 export function withBufferedWrites(
-  base: Pick<Folder, "list" | "stamp" | "read" | "notes" | "history">,
+  base: Pick<OwnerFolder, "list" | "stamp" | "read" | "metadataCache" | "history">,
   pendingWrites: PendingWrites,
-): Folder {
-  const folder: Folder = {
+): OwnerFolder {
+  const folder: OwnerFolder = {
     list() {
       const { paths, leftBehind } = base.list();
       const written = [...pendingWrites].flatMap(([path, bytes]) => bytes ? path : []);
@@ -132,7 +132,7 @@ export function withBufferedWrites(
     },
     remove: (path) => pendingWrites.set(path, undefined),
     locked: (_, work) => work(),
-    notes: base.notes,
+    metadataCache: base.metadataCache,
     history: base.history && {
       list: base.history.list,
       keys: base.history.keys,
@@ -164,10 +164,13 @@ export function dryRunVault(vault: Vault): Vault {
       writesByOwner.set(owner, pendingWrites);
       const base = vault.folder(owner);
       return withBufferedWrites(
-        { ...base, notes: base.notes && { read: base.notes.read, write() {} } },
+        {
+          ...base,
+          metadataCache: base.metadataCache && { read: base.metadataCache.read, write() {} },
+        },
         pendingWrites,
       );
     },
-    linking: (work) => work(),
+    withLinkLock: (work) => work(),
   };
 }

@@ -1,8 +1,8 @@
 /**
  * Tests whether a shell line runs a command that matches a trap's pattern, such as `npm run seed*`.
  */
-import { MARK } from "../redact.ts";
-import { stepsOf } from "./shell.ts";
+import { REDACTED_MARK } from "../redact.ts";
+import { parseShellSteps } from "./shell.ts";
 import { programOf } from "./commands.ts";
 import { FILLER_VERB, invocationsOf, possibleVerbIndexes } from "./invocations.ts";
 
@@ -129,12 +129,12 @@ function matchesCommand([name = "", ...wanted]: string[], words: string[]): bool
  * that was redacted when the pattern was saved becomes a `*`.
  */
 export function patternWords(pattern: string): string[] | undefined {
-  const [step, ...more] = stepsOf(pattern.replaceAll(MARK, "*"));
+  const [step, ...more] = parseShellSteps(pattern.replaceAll(REDACTED_MARK, "*"));
   return more.length === 0 && step?.words[0]?.replaceAll("*", "") ? step.words : undefined;
 }
 
 /** Returns a function that tests a pattern against the line. The line is parsed only once. */
-export function runsCommand(line: string): (pattern: string) => boolean {
+export function commandMatcherFor(line: string): (pattern: string) => boolean {
   const invocations = invocationsOf(line);
   return (pattern) => {
     const wanted = patternWords(pattern);

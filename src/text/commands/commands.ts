@@ -2,13 +2,13 @@
  * Works out what a shell line does: the programs and verbs (subcommands) that it runs, without
  * wrappers and flags. `cd app && timeout 60 npm run test | tail` has one job, `npm test`.
  */
-import { type Step, stepsOf } from "./shell.ts";
+import { parseShellSteps, type ShellStep } from "./shell.ts";
 
 export type CheckKind = "test" | "build" | "lint" | "format" | "type-check" | "check";
 
 /** A step that does real work, as opposed to a step that only reads or that prepares the next. */
 export interface Job {
-  step: Step;
+  step: ShellStep;
   /** The program and its verbs, such as `npm test`. It is the same however the job is invoked. */
   key: string;
   /** The index of the program in the step's words, after wrappers such as `timeout 60`. */
@@ -20,7 +20,7 @@ export interface Job {
 }
 
 export interface CommandLine {
-  steps: Step[];
+  steps: ShellStep[];
   /** Empty for a line that only reads. */
   jobs: Job[];
   /**
@@ -153,7 +153,7 @@ export function programIndex(words: string[], at = 0): number {
  * program and then one verb at a time. Flags and filler verbs are skipped, so both
  * `npm --prefix app run test` and `npm test` get the key `npm test`.
  */
-function jobOf(step: Step): Job | undefined {
+function jobOf(step: ShellStep): Job | undefined {
   const { words } = step;
   const start = programIndex(words);
   let key = programOf(words[start]).replace(/^(python|pip)[\d.]+$/, "$1").replace(/(?<=.)@.*/, "");
@@ -215,7 +215,7 @@ const parsedLines = new Map<string, CommandLine>();
 export function readCommandLine(line: string): CommandLine {
   const cached = parsedLines.get(line);
   if (cached) return cached;
-  const steps = stepsOf(line);
+  const steps = parseShellSteps(line);
   const allJobs = steps.flatMap((step) => jobOf(step) ?? []);
   const unpipedJobs = allJobs.filter(({ step }) => !step.readsPipe);
   const mainJobs = unpipedJobs.filter(({ key }) => !HOUSEKEEPING.has(key.replace(" ", "-")));

@@ -3,7 +3,7 @@
  * line cannot match a pattern unless it contains the pattern's cue.
  */
 import { longest } from "../../system/text.ts";
-import { MARK } from "../redact.ts";
+import { REDACTED_MARK } from "../redact.ts";
 
 /**
  * Returns a substring that every shell line matching `pattern` must contain, such as `migrate` for
@@ -11,8 +11,9 @@ import { MARK } from "../redact.ts";
  * never a part that a matching line could lack: a variable, a folder, `.exe`, or a redacted secret.
  */
 export function cueOf(pattern: string): string {
-  const rawWords: string[] = pattern.replaceAll(MARK, "*").match(/(?:"[^"]*"|'[^']*'|\\.|\S)+/g) ??
-    [];
+  const rawWords: string[] =
+    pattern.replaceAll(REDACTED_MARK, "*").match(/(?:"[^"]*"|'[^']*'|\\.|\S)+/g) ??
+      [];
   const words = rawWords.slice(rawWords.findIndex((word) => !/^\w+=/.test(word)))
     .filter((word) => !/^-\w+$|^(?:run|run-script|task|exec)$/.test(word))
     .map((word) => word.replace(/^.*[/\\](?=[\w*.])/, "").replace(/\.(?:exe|cmd|bat)\b/, ""));
@@ -23,7 +24,7 @@ export function cueOf(pattern: string): string {
  * Whether a line contains a pattern's cue. The bridge's prefilter makes the same test, so the
  * prefilter never drops a line that the executable would match.
  */
-export function holdsCue(line: string, pattern: string): boolean {
+export function containsCue(line: string, pattern: string): boolean {
   const cue = cueOf(pattern);
   return line.includes(cue) || line.replace(/["'\\]/g, "").includes(cue);
 }
@@ -32,13 +33,13 @@ export function holdsCue(line: string, pattern: string): boolean {
  * Returns the longest plain phrase of an error line. An output with that line contains the phrase.
  */
 export function errorCueOf(line: string): string {
-  return longest(line.replaceAll(MARK, "*").match(/[a-z]+(?: [a-z]+)*/gi) ?? []);
+  return longest(line.replaceAll(REDACTED_MARK, "*").match(/[a-z]+(?: [a-z]+)*/gi) ?? []);
 }
 
 /**
  * Whether an output may contain the phrase `cue`. An output with escape codes always may, because a
  * colour code can lie between two words of the phrase. The bridge's prefilter makes the same test.
  */
-export function holdsErrorCue(output: string, cue: string): boolean {
+export function mayContainErrorCue(output: string, cue: string): boolean {
   return output.includes(cue) || output.includes("\x1b");
 }

@@ -1,5 +1,5 @@
 /** Finds the one line of a command's output that says why the command failed. */
-import { visible } from "../sanitise.ts";
+import { stripInvisible } from "../sanitise.ts";
 
 /**
  * Lines that a tool prints only when it fails, and that name the cause:
@@ -62,7 +62,7 @@ function linesOf(output: string): string[] {
   const text = output.length > MAX_OUTPUT_LENGTH
     ? `${output.slice(0, MAX_OUTPUT_LENGTH / 2)}\n${output.slice(-MAX_OUTPUT_LENGTH / 2)}`
     : output;
-  return visible(text).split("\n").map((line) =>
+  return stripInvisible(text).split("\n").map((line) =>
     line.trim().replace(/^(?:\[(?!ERROR)[\w:. -]{1,40}\] +|@?[\w/.-]{1,60}:[a-z:-]{2,30}: +)/, "")
   ).filter((line) => line !== "");
 }
@@ -71,7 +71,7 @@ export interface ErrorLine {
   /** The line that best explains a failure. It is not truncated, and not yet redacted. */
   line?: string;
   /** Whether the output alone proves a failure, whatever the exit status. */
-  isSure: boolean;
+  provesFailure: boolean;
 }
 
 /**
@@ -100,12 +100,12 @@ export function findError(output: string): ErrorLine {
   const hasSuccessSummary = lines.some((line) => SUCCESS_SUMMARY.test(line));
   return {
     line: specific ?? likely ?? summary ?? candidates.at(-1),
-    isSure: !!summary || (!!specific && !hasSuccessSummary),
+    provesFailure: !!summary || (!!specific && !hasSuccessSummary),
   };
 }
 
 /** Whether a line only says that something failed, and would be the same for any cause. */
-export function isBareVerdict(line: string): boolean {
+export function isGenericFailureLine(line: string): boolean {
   return FAILURE_SUMMARY.test(line) &&
     !/\bscript\b.*(?:not found|missing)|Missing script|No rule/i.test(line) &&
     !SPECIFIC_ERROR.test(line.replace(/^(?:error|ERROR):? .*/, ""));

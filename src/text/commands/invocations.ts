@@ -1,7 +1,7 @@
 /**
  * Lists every command that a shell line runs, including those inside wrappers and nested shells.
  */
-import { type Step, stepsOf } from "./shell.ts";
+import { parseShellSteps, type ShellStep } from "./shell.ts";
 import { FLAG_WITH_VALUE, programIndex, programOf } from "./commands.ts";
 import { unwrapCommand } from "../messages/wrappers.ts";
 
@@ -39,7 +39,7 @@ export function possibleVerbIndexes(words: string[], from: number): number[] {
 /**
  * Returns what a step prints, if the line itself contains that text, as with `echo` or `cat <<EOF`.
  */
-function outputOf(step: Step | undefined, depth = 0): string | undefined {
+function outputOf(step: ShellStep | undefined, depth = 0): string | undefined {
   if (!step || depth > MAX_DEPTH) return undefined;
   const program = programOf(step.words[0]);
   if (/^(?:cat|tee)$/.test(program)) return step.input ?? outputOf(step.pipedFrom, depth + 1);
@@ -66,7 +66,7 @@ export function invocationsOf(line: string): string[][] {
     const scripts = parsed.get(input) ?? new Set();
     if (depth > MAX_DEPTH || scripts.has(script)) return;
     parsed.set(input, scripts.add(script));
-    for (const step of stepsOf(script)) {
+    for (const step of parseShellSteps(script)) {
       addCommand(step.words, step.input ?? outputOf(step.pipedFrom) ?? input, depth);
     }
   };
@@ -78,7 +78,7 @@ export function invocationsOf(line: string): string[][] {
     if (substituted) {
       const [, program] = /^(?:which|command -v) (\S+)$/.exec(substituted) ?? [];
       if (program) addCommand([program, ...words.slice(1)], input, depth + 1);
-      else addScript(outputOf(stepsOf(substituted).at(-1)) ?? "", input, depth + 1);
+      else addScript(outputOf(parseShellSteps(substituted).at(-1)) ?? "", input, depth + 1);
       return;
     }
     const wrapped = unwrapCommand(words, input);

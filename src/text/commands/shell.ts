@@ -4,29 +4,32 @@
 import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
 
 /** One simple command: a program and its arguments. */
-export interface Step {
+export interface ShellStep {
   /** The words without their quotes. Redirections are left out. */
   words: string[];
   /** The same words as they were written, with their quotes. */
-  written: string[];
+  rawWords: string[];
   /** The `NAME=value` words before the program, as written. */
   variables: string[];
   /** The text of the command's here-document or here-string. */
   input?: string;
   /** The previous command in the pipeline. */
-  pipedFrom?: Step;
+  pipedFrom?: ShellStep;
   /** Whether the command reads another command's output through a pipe. */
   readsPipe: boolean;
   /** Whether the line's exit status would hide a failure of this command, as in `make | tail`. */
-  masked: boolean;
+  isStatusHidden: boolean;
   /** Whether the command runs inside another command, a loop or a condition. */
-  nested: boolean;
+  isNested: boolean;
   /** Whether an `&` runs the command in the background. */
   isBackground?: boolean;
 }
 
 /** The fields of a step that depend on where it is in the syntax tree. */
-type StepPosition = Pick<Step, "readsPipe" | "masked" | "nested" | "pipedFrom" | "isBackground">;
+type StepPosition = Pick<
+  ShellStep,
+  "readsPipe" | "isStatusHidden" | "isNested" | "pipedFrom" | "isBackground"
+>;
 
 const MAX_LINE_LENGTH = 64 * 1024;
 const MAX_DEPTH = 40;
@@ -71,22 +74,33 @@ export function readShellCall(words: string[]): ShellCall | undefined {
  * Adds the commands nested in a command's words, and then the command itself. For `sh -c SCRIPT`,
  * it adds the script's commands in place of the shell.
  */
-function addCommand(command: Command, position: StepPosition, steps: Step[], depth: number): void {
+function addCommand(
+  command: Command,
+  position: StepPosition,
+  steps: ShellStep[],
+  depth: number,
+): void {
   const nodes = [...command.name ? [command.name] : [], ...command.args];
   const words = nodes.map((word) => word.type === "Word" ? word.value : word.text);
   const variables = command.prefix.flatMap((node) => node.type === "Assignment" ? node.text : []);
   const input = command.redirects.find((node) => node.type === "HereDoc")?.body.text ??
     command.redirects.find((node) => node.type === "HereString")?.target?.value;
   forEachChild(command, (child) => {
-    visit(child, { readsPipe: false, masked: true, nested: true }, steps, depth + 1);
+    visit(child, { readsPipe: false, isStatusHidden: true, isNested: true }, steps, depth + 1);
   });
   const script = readShellCall(words)?.script;
   if (script) visit(parse(script), position, steps, depth + 5);
-  else steps.push({ words, written: nodes.map(({ text }) => text), variables, input, ...position });
+  else {steps.push({
+      words,
+      rawWords: nodes.map(({ text }) => text),
+      variables,
+      input,
+      ...position,
+    });}
 }
 
 /** Walks the syntax tree, and appends each simple command to `steps`. */
-function visit(node: SyntaxNode, position: StepPosition, steps: Step[], depth: number): void {
+function visit(node: SyntaxNode, position: StepPosition, steps: ShellStep[], depth: number): void {
   if (depth > MAX_DEPTH) return;
   const visitEach = (
     nodes: readonly SyntaxNode[],
@@ -102,17 +116,17 @@ function visit(node: SyntaxNode, position: StepPosition, steps: Step[], depth: n
     case "CompoundList":
       return visitEach(
         node.commands,
-        (at) => ({ masked: position.masked || at < node.commands.length - 1 }),
+        (at) => ({ isStatusHidden: position.isStatusHidden || at < node.commands.length - 1 }),
       );
     case "Pipeline":
       return visitEach(node.commands, (at) => ({
         readsPipe: position.readsPipe || at > 0,
         pipedFrom: at > 0 ? steps.at(-1) : position.pipedFrom,
-        masked: position.masked || at < node.commands.length - 1,
+        isStatusHidden: position.isStatusHidden || at < node.commands.length - 1,
       }));
     case "AndOr":
       return visitEach(node.commands, (at) => ({
-        masked: position.masked || node.operators.includes("||", at),
+        isStatusHidden: position.isStatusHidden || node.operators.includes("||", at),
       }));
     default: {
       const isOnlyGrouping = /^(?:Statement|Subshell|BraceGroup|Redirected)$/.test(node.type);
@@ -121,7 +135,7 @@ function visit(node: SyntaxNode, position: StepPosition, steps: Step[], depth: n
         ? { ...position, isBackground: true }
         : isOnlyGrouping
         ? position
-        : { ...position, masked: true, nested: true };
+        : { ...position, isStatusHidden: true, isNested: true };
       forEachChild(node, (child) => void visit(child, inner, steps, depth + 1));
     }
   }
@@ -131,9 +145,9 @@ function visit(node: SyntaxNode, position: StepPosition, steps: Step[], depth: n
  * Returns a line's commands in the order in which they run. Quoted text and comments are not
  * commands.
  */
-export function stepsOf(line: string): Step[] {
-  const steps: Step[] = [];
-  const position = { readsPipe: false, masked: false, nested: false };
+export function parseShellSteps(line: string): ShellStep[] {
+  const steps: ShellStep[] = [];
+  const position = { readsPipe: false, isStatusHidden: false, isNested: false };
   visit(parse(line.slice(0, MAX_LINE_LENGTH)), position, steps, 0);
   return steps;
 }

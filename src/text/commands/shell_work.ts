@@ -14,18 +14,18 @@ export { commitSubjects, readCommandLine } from "./commands.ts";
  * exits with 0 although the tests fail, and `npm test | grep FAIL` exits with 1 although they pass.
  * `masks` says that the status could hide a job's failure, and then the output decides.
  */
-export function judge(
+export function judgeOutcome(
   { masks, endsInLookUp }: { masks?: boolean; endsInLookUp?: boolean },
   passed: boolean,
   output: string,
 ): { ok: boolean; error?: string } {
   if (passed && !masks) return { ok: true };
-  const { line, isSure } = findError(output);
+  const { line, provesFailure } = findError(output);
   const isErrorFromLookUp = LOOK_UP_PROGRAMS.has(/^(\w+): /.exec(line ?? "")?.[1] ?? "") &&
     !/^cd: /.test(line ?? "");
   // `grep` exits with 1 when it finds nothing, which then becomes the status of the whole line.
   const foundNothing = masks && endsInLookUp && !/^Exit code:? (?!1\b)/.test(output);
-  const ok = passed || foundNothing ? !isSure : !!endsInLookUp && isErrorFromLookUp;
+  const ok = passed || foundNothing ? !provesFailure : !!endsInLookUp && isErrorFromLookUp;
   return { ok, error: ok ? undefined : line };
 }
 
@@ -80,6 +80,6 @@ export function branchSwitchedTo({ steps }: CommandLine): string | undefined {
 }
 
 /** Returns the branch in the last "Switched to branch" message of git's output. */
-export function branchConfirmed(output: string): string | undefined {
+export function branchInGitOutput(output: string): string | undefined {
   return [...output.matchAll(/^Switched to (?:a new |and reset )?branch '(\S+)'/gm)].at(-1)?.[1];
 }

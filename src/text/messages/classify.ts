@@ -10,7 +10,7 @@ import {
   TASK_VERBS,
 } from "./lexicon.ts";
 
-export interface Substance {
+export interface MessageClassification {
   /**
    * "filler" says nothing, a "remark" may adjust a task, and a "request" could be a task itself.
    */
@@ -23,12 +23,12 @@ export interface Substance {
    */
   resumes?: "plainly" | "perhaps";
   /** Whether the message corrects or constrains the current work: "no, use the cache instead". */
-  steers: boolean;
+  isCorrection: boolean;
   /** Whether the message opens with a verb such as "add" or "fix". */
-  starts: boolean;
+  startsTask: boolean;
   /** Whether the message announces a new topic: "next, …", "something else". */
-  turns: boolean;
-  asks: boolean;
+  changesTopic: boolean;
+  isQuestion: boolean;
 }
 
 /** Returns a test of whether a word is in a word list. An entry that ends in `*` is a prefix. */
@@ -108,7 +108,7 @@ function analyseClause(clause: string): { words: number; significant: string[]; 
  * Classifies a message. "ok thanks" is filler, "no, use tabs" is a correction, and "fix the login
  * redirect" is a request that starts a task.
  */
-export function weigh(message: string): Substance {
+export function classifyMessage(message: string): MessageClassification {
   lexicon ??= {
     isStopWord: wordListMatcher(STOP_WORDS),
     isResumeWord: wordListMatcher(RESUME_WORDS),
@@ -156,10 +156,10 @@ export function weigh(message: string): Substance {
       ),
     ],
     resumes,
-    steers: isCorrection,
-    starts: startsTask,
-    turns: changesTopic,
-    asks: !startsTask &&
+    isCorrection,
+    startsTask,
+    changesTopic,
+    isQuestion: !startsTask &&
       (/[?？]\s*$/.test(text) ||
         /^(?:why|what|how|where|which|is|are|does|do we|did)\b/.test(opening)),
   };

@@ -51,7 +51,7 @@ function withoutLeadingElements(text: string): string {
  * Returns the part of a message that the user wrote, which may be empty. `wrapper` is the name of a
  * tag that the host puts around the prompt.
  */
-export function ownWords(text: string, wrapper?: string): string {
+export function userWrittenText(text: string, wrapper?: string): string {
   const inner = wrapper &&
     new RegExp(`<${wrapper}(?: [^>]{0,200})?>([^]*)</${wrapper}>`).exec(text)?.[1];
   const words = withoutLeadingElements(withoutElements(inner ?? text, INJECTED_TAGS).trim())

@@ -1,5 +1,11 @@
 /** Conflict copies: where a merge, or a file-syncing service, keeps a second version of a record. */
-import { type Address, isRetired, recordId, type RecordSummary, slugsFor } from "./record.ts";
+import {
+  isRetiredStatus,
+  type RecordAddress,
+  recordId,
+  type RecordSummary,
+  slugsFor,
+} from "./record.ts";
 
 const MERGE_SUFFIX = /-conflict-[0-9a-f]{6}$/;
 /**
@@ -21,7 +27,7 @@ export function originalsOf(name: string): string[] {
   return original === name ? [] : [original, ...originalsOf(original)];
 }
 
-type Titled = Address & Pick<RecordSummary, "title">;
+type Titled = RecordAddress & Pick<RecordSummary, "title">;
 
 /**
  * Whether a record's slug comes from its own title. A record titled "Merge conflict 202612" is
@@ -48,5 +54,5 @@ export function conflictCopies<T extends Titled>(records: T[]): { copy: T; origi
  * Returns the unresolved conflicts: those whose copy is not archived, superseded or marked `keep`.
  */
 export function openConflicts<T extends RecordSummary>(records: T[]): { copy: T; original: T }[] {
-  return conflictCopies(records).filter(({ copy }) => !isRetired(copy.status) && !copy.keep);
+  return conflictCopies(records).filter(({ copy }) => !isRetiredStatus(copy.status) && !copy.keep);
 }

@@ -2,7 +2,7 @@
  * Groups records that are near duplicates. A duplicate is hidden, so the test is strict: the same
  * significant terms in the same order, and the same paths and commands.
  */
-import { wordingOf } from "../../text/wording.ts";
+import { normalisedWording } from "../../text/wording.ts";
 import {
   isOpen,
   isPersonal,
@@ -16,7 +16,7 @@ export type Comparable = Pick<
   "kind" | "severity" | "origin" | "paths" | "commands" | "stop" | "shared" | "visitor" | "wording"
 >;
 
-export interface Copies<T> {
+export interface DuplicateGroup<T> {
   /** The record to show or keep. */
   best: T;
   others: T[];
@@ -29,11 +29,11 @@ export interface Copies<T> {
 export function recordWording(
   { kind, status, keep, title, body }: MemoryRecord,
 ): string | undefined {
-  return keep || kind === "scratch" || !isOpen(status) ? undefined : wordingOf(title, body);
+  return keep || kind === "scratch" || !isOpen(status) ? undefined : normalisedWording(title, body);
 }
 
 /** Returns a key that is equal for duplicate records. */
-export function copyKey({ wording, paths, commands = [] }: Comparable): string | undefined {
+export function duplicateKey({ wording, paths, commands = [] }: Comparable): string | undefined {
   return wording && JSON.stringify([wording, paths.toSorted(), commands.toSorted()]);
 }
 
@@ -42,11 +42,13 @@ export function copyKey({ wording, paths, commands = [] }: Comparable): string |
  * protected record is never hidden behind an unprotected record. With `forEveryone` the groups
  * serve several people, so a personal record is grouped only with the same person's records.
  */
-export function copyGatherer<T extends Comparable>(forEveryone = false): (record: T) => Copies<T> {
-  const groups = new Map<string, Copies<T>>();
+export function duplicateGrouper<T extends Comparable>(
+  forEveryone = false,
+): (record: T) => DuplicateGroup<T> {
+  const groups = new Map<string, DuplicateGroup<T>>();
   return (record) => {
     const audience = forEveryone && isPersonal(record) ? `for ${record.visitor}` : "";
-    const key = record.wording && audience + copyKey(record);
+    const key = record.wording && audience + duplicateKey(record);
     const group = key && groups.get(key);
     if (!group || (isProtected(record) && !isProtected(group.best))) {
       const newGroup = { best: record, others: [] };
@@ -59,6 +61,6 @@ export function copyGatherer<T extends Comparable>(forEveryone = false): (record
 }
 
 /** Groups records with their duplicates, in the order of each group's first record. */
-export function groupCopies<T extends Comparable>(records: T[]): Copies<T>[] {
-  return [...new Set(records.map(copyGatherer<T>()))];
+export function groupDuplicates<T extends Comparable>(records: T[]): DuplicateGroup<T>[] {
+  return [...new Set(records.map(duplicateGrouper<T>()))];
 }

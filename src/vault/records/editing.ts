@@ -6,27 +6,27 @@ import type { Environment } from "../../system/environment.ts";
 import { describeError, Failure } from "../../system/errors.ts";
 import { exists, realPath, removeFile, renameFile, writeAtomic } from "../../system/files.ts";
 import { decodeStrictly } from "../../system/stdio.ts";
-import { changeLineages, lineageKeyOf, textsOf } from "../deletions.ts";
+import { changeLineages, lineageKeyOf, readRecordTexts } from "../deletions.ts";
 import { type Lineages, NO_LINEAGE, updatedOf } from "../lineage.ts";
-import { noteMove } from "../lineage_changes.ts";
+import { recordMove } from "../lineage_changes.ts";
 import { tombstonePath } from "../tombstones.ts";
 import { readRecord, recordPath } from "./files.ts";
-import { expectHandEdit, keepVersion, moveRecordHistory, type Version } from "./history.ts";
+import { moveRecordHistory, saveLastWritten, saveVersion, type Version } from "./history.ts";
 import { parseRecord } from "./parsing.ts";
 import { sharedBeforeTest } from "../../migrations/visible_personal_records.ts";
 import { withVisitorAsOwner } from "./personal.ts";
 import { listProposals } from "./proposals.ts";
 import {
-  type Address,
   isPersonal,
   isProtected,
   type Kind,
   type MemoryRecord,
+  type RecordAddress,
   recordId,
-  stops,
+  stopsCommand,
   titleKey,
 } from "./record.ts";
-import { addressFor, openRecord, replaceRecord, type Saved } from "./store.ts";
+import { addressForTitle, openRecord, replaceRecord, type SaveResult } from "./store.ts";
 import {
   changeBy,
   changedFields,
@@ -46,12 +46,12 @@ export interface EditDetails {
    * The record that the edit is copied from. That record may have the new title, so the title is
    * not checked.
    */
-  from?: Address;
+  from?: RecordAddress;
 }
 
 function withLockedRecord<T>(
   context: Context,
-  address: Address,
+  address: RecordAddress,
   work: (record: MemoryRecord) => Promise<T>,
 ): Promise<T> {
   prepareVault(context);
@@ -71,8 +71,8 @@ async function freeAddress(
   owner: string,
   kind: Kind,
   title: string,
-): Promise<Address> {
-  const address = await addressFor(context, owner, { kind, title });
+): Promise<RecordAddress> {
+  const address = await addressForTitle(context, owner, { kind, title });
   if (!exists(recordPath(context.env, address))) return address;
   throw new Failure("REFUSED", `${recordId(address)} has the title "${title}": edit that one`);
 }
@@ -83,11 +83,11 @@ async function freeAddress(
  */
 export function editRecord(
   context: Context,
-  address: Address,
+  address: RecordAddress,
   edit: Edit,
   { writer, action, reason, from }: EditDetails,
-): Promise<Saved> {
-  return withLockedRecord(context, address, async (before): Promise<Saved> => {
+): Promise<SaveResult> {
+  return withLockedRecord(context, address, async (before): Promise<SaveResult> => {
     let after = { ...before, ...edit, updated: context.env.now() };
     const fields = changedFields(before, after);
     if (fields.length === 0) return { id: before.id, outcome: "skipped" };
@@ -105,10 +105,10 @@ export function editRecord(
 /** Moves a record, with its history, to another kind. Returns its new address. */
 export function changeKind(
   context: Context,
-  from: Address,
+  from: RecordAddress,
   kind: Kind,
   writer: Writer,
-): Promise<Address> {
+): Promise<RecordAddress> {
   const { env } = context;
   return withLockedRecord(context, from, async (record) => {
     const proposals = await listProposals(env, [from.owner]);
@@ -122,7 +122,7 @@ export function changeKind(
     const id = recordId(to);
     const moved = { ...record, id, kind, origin, agent, author, updated: env.now() };
     moved.shared = sharingAfterMove(env, from, record, moved, writer);
-    keepVersion(env, to, undefined);
+    saveVersion(env, to, undefined);
     await writeRecord(
       context,
       from,
@@ -140,7 +140,7 @@ export function changeKind(
  */
 function sharingAfterMove(
   env: Environment,
-  from: Address,
+  from: RecordAddress,
   before: MemoryRecord,
   after: MemoryRecord,
   writer: Writer,
@@ -155,12 +155,12 @@ function sharingAfterMove(
  * is recorded in the lineage first. Until the rename is done, the old key's lineage keeps the
  * file's `updated`, so a sync that finds the file still at the old path treats it as live.
  */
-function moveRecord(env: Environment, from: Address, to: Address): void {
-  const [oldKey, texts] = [lineageKeyOf(from), textsOf(env, from)];
+function moveRecord(env: Environment, from: RecordAddress, to: RecordAddress): void {
+  const [oldKey, texts] = [lineageKeyOf(from), readRecordTexts(env, from)];
   const setUpdated = (lineages: Lineages, updated: string | undefined): unknown =>
     lineages.set(oldKey, { ...lineages.get(oldKey) ?? NO_LINEAGE, updated });
   changeLineages(env, from.owner, (lineages) => {
-    noteMove(lineages, oldKey, lineageKeyOf(to), texts);
+    recordMove(lineages, oldKey, lineageKeyOf(to), texts);
     setUpdated(lineages, texts.current && updatedOf(texts.current));
   });
   removeFile(tombstonePath(env, to.owner, recordId(to)));
@@ -169,10 +169,13 @@ function moveRecord(env: Environment, from: Address, to: Address): void {
   renameFile(recordPath(env, from), target);
   changeLineages(env, from.owner, (lineages) => setUpdated(lineages, undefined));
   moveRecordHistory(env, from, to);
-  expectHandEdit(env, to);
+  saveLastWritten(env, to);
 }
 
-export async function parseVersion(address: Address, version: Version): Promise<MemoryRecord> {
+export async function parseVersion(
+  address: RecordAddress,
+  version: Version,
+): Promise<MemoryRecord> {
   try {
     return await parseRecord(decodeStrictly(version.bytes, "it"), address, version.at);
   } catch (error) {
@@ -184,13 +187,13 @@ export async function parseVersion(address: Address, version: Version): Promise<
 /** Restores an earlier version. The record may be archived, damaged or removed. */
 export function restoreVersion(
   context: Context,
-  address: Address,
+  address: RecordAddress,
   version: Version,
   writer: Writer,
-): Promise<Saved> {
+): Promise<SaveResult> {
   const { env } = context;
   prepareVault(context);
-  return withRecordsLock(context, address.owner, async (): Promise<Saved> => {
+  return withRecordsLock(context, address.owner, async (): Promise<SaveResult> => {
     const id = recordId(address);
     if (exists(tombstonePath(env, address.owner, id)) && !exists(recordPath(env, address))) {
       throw new Failure("NOT_FOUND", `${id} was purged`);
@@ -200,7 +203,7 @@ export function restoreVersion(
     const before = await readRecord(env, address).catch(() => undefined);
     // Restoring earlier text does not change who may see the record.
     if (before) Object.assign(after, { shared: before.shared, visitor: before.visitor });
-    if (stops(after) && writer.origin !== "person" && !(before && stops(before))) {
+    if (stopsCommand(after) && writer.origin !== "person" && !(before && stopsCommand(before))) {
       throw new Failure(
         "REFUSED",
         `That version of ${id} stops a command, so only a person can restore it`,
@@ -209,7 +212,7 @@ export function restoreVersion(
     if (before && isProtected(before) && writer.origin !== "person") {
       return await replaceRecord(context, address, { before, after }, change);
     }
-    keepVersion(env, address, change);
+    saveVersion(env, address, change);
     // Write the old bytes first, to restore unknown keys and comments. Then set the current date.
     writeAtomic(realPath(recordPath(env, address)), version.bytes, { durable: true });
     await writeRecord(context, address, after, "nothing");
@@ -218,7 +221,7 @@ export function restoreVersion(
 }
 
 /** Saves a copy of a record's text before a person opens its file in an editor. */
-export function prepareHandEdit(context: Context, address: Address): Promise<void> {
+export function prepareHandEdit(context: Context, address: RecordAddress): Promise<void> {
   prepareVault(context);
-  return withRecordsLock(context, address.owner, () => expectHandEdit(context.env, address));
+  return withRecordsLock(context, address.owner, () => saveLastWritten(context.env, address));
 }

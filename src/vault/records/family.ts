@@ -4,14 +4,14 @@
  */
 import { ownerPath } from "../../home/layout.ts";
 import type { Environment } from "../../system/environment.ts";
-import { lineageKeyOf, textsOf } from "../deletions.ts";
+import { lineageKeyOf, readRecordTexts } from "../deletions.ts";
 import { decode } from "../../system/text.ts";
-import { createdOf, type Lineages, NO_LINEAGE, versionsInState } from "../lineage.ts";
+import { createdLineOf, type Lineages, NO_LINEAGE, versionsInState } from "../lineage.ts";
 import { allTexts, laterKeys } from "../lineage_changes.ts";
 import { conflictName, isFileSyncCopy, isNamedAfterTitle, originalsOf } from "./conflicts.ts";
 import { listRecordFiles } from "./names.ts";
 import { parseRecord } from "./parsing.ts";
-import { type Address, type Kind, KINDS, recordId, titleKey } from "./record.ts";
+import { type Kind, KINDS, type RecordAddress, recordId, titleKey } from "./record.ts";
 
 interface Content {
   /** The id in its front matter. A copy of a file keeps the id of the original. */
@@ -21,10 +21,10 @@ interface Content {
   body?: string;
 }
 
-async function contentOf(address: Address, bytes: Uint8Array): Promise<Content> {
+async function contentOf(address: RecordAddress, bytes: Uint8Array): Promise<Content> {
   const text = decode(bytes);
   const { title, body } = await parseRecord(text, address, 0).catch((): Content => ({}));
-  return { id: /^id: "?([^"\r\n]+)/m.exec(text)?.[1], created: createdOf(bytes), title, body };
+  return { id: /^id: "?([^"\r\n]+)/m.exec(text)?.[1], created: createdLineOf(bytes), title, body };
 }
 
 /**
@@ -33,7 +33,12 @@ async function contentOf(address: Address, bytes: Uint8Array): Promise<Content> 
  * name alone is not enough: "Merge conflict 202612" is not a copy of "Merge". Nor is the id alone,
  * as people copy a file to start a new record.
  */
-function isCopy(original: Address, versions: Content[], other: Address, content: Content): boolean {
+function isCopy(
+  original: RecordAddress,
+  versions: Content[],
+  other: RecordAddress,
+  content: Content,
+): boolean {
   const { id, created, title, body } = content;
   const hasConflictName = originalsOf(recordId(other)).includes(recordId(original));
   if (hasConflictName && isFileSyncCopy(other.slug)) return true;
@@ -51,7 +56,7 @@ function storedSlugs(env: Environment, owner: string, kind: Kind): string[] {
 }
 
 /** The address of every record file that an owner has, damaged or not. */
-export function storedAddresses(env: Environment, owner: string): Address[] {
+export function storedAddresses(env: Environment, owner: string): RecordAddress[] {
   return KINDS.flatMap((kind) =>
     storedSlugs(env, owner, kind).map((slug) => ({ owner, kind, slug }))
   );
@@ -60,9 +65,9 @@ export function storedAddresses(env: Environment, owner: string): Address[] {
 /** Returns the current address of a record that moved from this address to another kind. */
 export function movedTo(
   env: Environment,
-  address: Address,
+  address: RecordAddress,
   lineages: Lineages,
-): Address | undefined {
+): RecordAddress | undefined {
   const removed = versionsInState(lineages.get(lineageKeyOf(address)) ?? NO_LINEAGE, "removed");
   const keys = laterKeys(lineages, lineageKeyOf(address), removed);
   return storedAddresses(env, address.owner).find((other) => keys.includes(lineageKeyOf(other)));
@@ -71,9 +76,9 @@ export function movedTo(
 /** A record's conflict copies, those that were deleted by hand included. */
 export async function conflictCopiesOf(
   env: Environment,
-  address: Address,
+  address: RecordAddress,
   lineages: Lineages,
-): Promise<Address[]> {
+): Promise<RecordAddress[]> {
   const { owner, kind, slug } = address;
   const copies = versionsInState(lineages.get(lineageKeyOf(address)) ?? NO_LINEAGE, "set aside")
     .map((version) => ({ owner, kind, slug: conflictName(slug, version) }));
@@ -82,11 +87,11 @@ export async function conflictCopiesOf(
     lineages.has(lineageKeyOf(copy)) || slugs.includes(copy.slug)
   );
   const versions = await Promise.all(
-    allTexts(textsOf(env, address)).map((bytes) => contentOf(address, bytes)),
+    allTexts(readRecordTexts(env, address)).map((bytes) => contentOf(address, bytes)),
   );
   for (const name of slugs.filter((name) => name !== slug && name.startsWith(slug))) {
     const other = { owner, kind, slug: name };
-    const bytes = textsOf(env, other).current;
+    const bytes = readRecordTexts(env, other).current;
     if (bytes && isCopy(address, versions, other, await contentOf(other, bytes))) {
       existingCopies.push(other);
     }

@@ -5,9 +5,9 @@ import { modifiedAt, statOf } from "../../system/files.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { decodeStrictly } from "../../system/stdio.ts";
 import { parseRecord } from "./parsing.ts";
-import { type Address, fileOf, type MemoryRecord } from "./record.ts";
+import { fileOf, type MemoryRecord, type RecordAddress } from "./record.ts";
 
-export function recordPath(env: Environment, { owner, kind, slug }: Address): string {
+export function recordPath(env: Environment, { owner, kind, slug }: RecordAddress): string {
   return ownerPath(env, owner, "records", kind, fileOf(slug));
 }
 
@@ -16,7 +16,7 @@ export function recordPath(env: Environment, { owner, kind, slug }: Address): st
  */
 export async function readRecord(
   env: Environment,
-  address: Address,
+  address: RecordAddress,
   info = statOf(recordPath(env, address)),
 ): Promise<MemoryRecord | undefined> {
   if (!info) return undefined;
@@ -27,7 +27,10 @@ export async function readRecord(
 }
 
 /** Reads records from their files, skipping missing and damaged files. */
-export async function readRecords(env: Environment, addresses: Address[]): Promise<MemoryRecord[]> {
+export async function readRecords(
+  env: Environment,
+  addresses: RecordAddress[],
+): Promise<MemoryRecord[]> {
   const records: MemoryRecord[] = [];
   for (const address of addresses) {
     const record = await readRecord(env, address).catch(() => undefined);

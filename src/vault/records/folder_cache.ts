@@ -2,7 +2,7 @@
 import { derivedCache } from "../../home/cache/derived.ts";
 import type { Context } from "../../home/context.ts";
 import { ownerPath } from "../../home/layout.ts";
-import { dropTriggers } from "../../events/prefilter/invalidate.ts";
+import { invalidatePrefilter } from "../../events/prefilter/invalidate.ts";
 import { statePath } from "../../home/state.ts";
 import { isPast } from "../../system/deadline.ts";
 import type { Environment } from "../../system/environment.ts";
@@ -13,11 +13,11 @@ import { recordWording } from "./copies.ts";
 import { readRecord } from "./files.ts";
 import { listRecordFiles } from "./names.ts";
 import {
-  type Address,
-  type Damage,
+  type DamagedFile,
   fileOf,
   type Kind,
   type MemoryRecord,
+  type RecordAddress,
   type RecordSummary,
 } from "./record.ts";
 
@@ -30,7 +30,7 @@ export interface RecordFolder {
   /** A checksum of the records' stamps, which changes when any record changes. */
   version: string;
   records: RecordSummary[];
-  damaged: Damage[];
+  damaged: DamagedFile[];
   /** Set when the folder has subfolders, whose changes do not affect `stamp`. */
   nested?: boolean;
   /** Set when time ran out before every file was read. */
@@ -48,7 +48,7 @@ export function recordFolderPath(env: Environment, owner: string, kind: Kind): s
 }
 
 export function summaryOf(
-  { owner, kind, slug }: Address,
+  { owner, kind, slug }: RecordAddress,
   record: MemoryRecord,
   stamp: string,
 ): RecordSummary {
@@ -152,6 +152,6 @@ export async function loadFolder(
   if (comparisonKey(folder) === comparisonKey(old)) return folder;
   attempt(() => removeFile(statePath(context.env, "shortlist", owner, kind)));
   cache.write(folder, folder.stamp);
-  if (kind === "trap") dropTriggers(context.env);
+  if (kind === "trap") invalidatePrefilter(context.env);
   return folder;
 }

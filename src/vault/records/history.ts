@@ -19,7 +19,7 @@ import { asFields, firstText, parseJson } from "../../system/json.ts";
 import { decode, encode, joinBytes, sameBytes } from "../../system/text.ts";
 import { tombstoneName } from "../tombstones.ts";
 import { recordPath } from "./files.ts";
-import { type Address, KINDS, recordId } from "./record.ts";
+import { KINDS, type RecordAddress, recordId } from "./record.ts";
 
 /** Who changed a record, and why. */
 export interface RecordChange {
@@ -62,7 +62,7 @@ export function historyFolder(env: Environment, owner: string, ...name: string[]
  * Returns a record's history folder. It is named like the record's tombstone, so a tombstone is
  * enough to find it.
  */
-export function historyOf(env: Environment, address: Address): string {
+export function recordHistoryFolder(env: Environment, address: RecordAddress): string {
   return historyFolder(env, address.owner, tombstoneName(recordId(address)));
 }
 
@@ -85,21 +85,21 @@ function nextVersionPath(folder: string): string {
 
 function appendVersion(
   env: Environment,
-  address: Address,
+  address: RecordAddress,
   { at, by, agent, author, action, reason, bytes }: Omit<Version, "number" | "path">,
 ): void {
   const { kind, slug } = address;
   const header = JSON.stringify({ kind, slug, at, by, agent, author, action, reason });
   const file = joinBytes([encode(`${header}\n`), bytes]);
-  writeAtomic(nextVersionPath(historyOf(env, address)), file, { durable: true });
+  writeAtomic(nextVersionPath(recordHistoryFolder(env, address)), file, { durable: true });
 }
 
 /** The version that an edit or a deletion by hand replaced, if there has been one. */
 function versionBeforeHandEdit(
   env: Environment,
-  address: Address,
+  address: RecordAddress,
 ): Omit<Version, "number"> | undefined {
-  const path = `${historyOf(env, address)}/${LAST_WRITTEN}`;
+  const path = `${recordHistoryFolder(env, address)}/${LAST_WRITTEN}`;
   const bytes = readBytes(path);
   if (!bytes) return undefined;
   const current = readBytes(recordPath(env, address));
@@ -113,23 +113,23 @@ function versionBeforeHandEdit(
  * `bytes` saves other content instead, such as a received version that lost a merge. Without
  * `change`, only a version that an edit by hand replaced is saved.
  */
-export function keepVersion(
+export function saveVersion(
   env: Environment,
-  address: Address,
+  address: RecordAddress,
   change: RecordChange | undefined,
   bytes = readBytes(recordPath(env, address)),
 ): void {
   const earlier = versionBeforeHandEdit(env, address);
   if (earlier) appendVersion(env, address, earlier);
   if (change && bytes) appendVersion(env, address, { ...change, at: env.now(), bytes });
-  removeFile(`${historyOf(env, address)}/${LAST_WRITTEN}`);
+  removeFile(`${recordHistoryFolder(env, address)}/${LAST_WRITTEN}`);
 }
 
 /** Saves a copy of a record's current file, so that a later edit by hand loses nothing. */
-export function expectHandEdit(env: Environment, address: Address): void {
+export function saveLastWritten(env: Environment, address: RecordAddress): void {
   const earlier = versionBeforeHandEdit(env, address);
   if (earlier) appendVersion(env, address, earlier);
-  const path = `${historyOf(env, address)}/${LAST_WRITTEN}`;
+  const path = `${recordHistoryFolder(env, address)}/${LAST_WRITTEN}`;
   const current = readBytes(recordPath(env, address));
   if (current) writeAtomic(path, current, { locked: true });
   else removeFile(path);
@@ -156,8 +156,8 @@ function readVersion(folder: string, number: number): Version {
 }
 
 /** A record's earlier versions, oldest first. The record itself may be gone. */
-export function listVersions(env: Environment, address: Address): Version[] {
-  const folder = historyOf(env, address);
+export function listVersions(env: Environment, address: RecordAddress): Version[] {
+  const folder = recordHistoryFolder(env, address);
   const versions = versionNumbers(folder).map((number) => readVersion(folder, number));
   const earlier = versionBeforeHandEdit(env, address);
   if (earlier) versions.push({ ...earlier, number: (versions.at(-1)?.number ?? 0) + 1 });
@@ -165,8 +165,12 @@ export function listVersions(env: Environment, address: Address): Version[] {
 }
 
 /** Returns the addresses of an owner's records that have a history but are not in `present`. */
-export function removedRecords(env: Environment, owner: string, present: Address[]): Address[] {
-  const presentFolders = new Set(present.map((address) => historyOf(env, address)));
+export function removedRecords(
+  env: Environment,
+  owner: string,
+  present: RecordAddress[],
+): RecordAddress[] {
+  const presentFolders = new Set(present.map((address) => recordHistoryFolder(env, address)));
   return listNames(historyFolder(env, owner)).flatMap((name) => {
     const folder = historyFolder(env, owner, name);
     const last = presentFolders.has(folder) ? undefined : versionNumbers(folder).at(-1);
@@ -201,9 +205,9 @@ function moveVersions(source: string, target: string): void {
 }
 
 /** Moves a record's history to the record's new address. */
-export function moveRecordHistory(env: Environment, from: Address, to: Address): void {
-  moveVersions(historyOf(env, from), historyOf(env, to));
-  removeTree(historyOf(env, from));
+export function moveRecordHistory(env: Environment, from: RecordAddress, to: RecordAddress): void {
+  moveVersions(recordHistoryFolder(env, from), recordHistoryFolder(env, to));
+  removeTree(recordHistoryFolder(env, from));
 }
 
 /** Moves all of one owner's history to another owner, appending to any versions already there. */

@@ -3,8 +3,8 @@ import { distance } from "fastest-levenshtein";
 import { attempt } from "../../system/errors.ts";
 import { asText, type Fields } from "../../system/json.ts";
 import { clip } from "../../system/text.ts";
-import { splitList, withSlashes } from "../../text/typed_lists.ts";
-import { readDate } from "../../text/typed_dates.ts";
+import { splitList, withForwardSlashes } from "../../text/typed_lists.ts";
+import { parseHandwrittenDate } from "../../text/typed_dates.ts";
 import { parseYamlMap } from "../../text/yaml.ts";
 import { FRONT_MATTER_KEYS, type FrontMatterWarning, LIST_KEYS, TIME_KEYS } from "./record.ts";
 
@@ -130,18 +130,20 @@ function misspeltKeyWarnings(fields: Fields): FrontMatterWarning[] {
 /**
  * Parses hand-typed front matter, and returns its fields with warnings about anything ambiguous.
  */
-export function readTyped(frontMatter: string): { fields: Fields; doubts: FrontMatterWarning[] } {
+export function parseLenientFrontMatter(
+  frontMatter: string,
+): { fields: Fields; doubts: FrontMatterWarning[] } {
   const fields = parseYamlMap(toStrictYaml(frontMatter));
   const doubts = misspeltKeyWarnings(fields);
   if (fields.paths) {
     fields.paths = [fields.paths].flat().map((path) =>
-      typeof path === "string" ? withSlashes(path) : path
+      typeof path === "string" ? withForwardSlashes(path) : path
     );
   }
   for (const key of TIME_KEYS) {
     if ((fields[key] ?? "") === "") continue;
     const typed = asText(fields[key]);
-    const { time, problem } = readDate(typed);
+    const { time, problem } = parseHandwrittenDate(typed);
     fields[key] = time === undefined ? undefined : new Date(time).toISOString();
     if (!problem) continue;
     doubts.push({ key, problem: `${key} "${clip(typed, 40)}" ${problem}: write it as YYYY-MM-DD` });

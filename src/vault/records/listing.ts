@@ -2,7 +2,7 @@
  * The entry point for listing records. Callers need not know which cache is used, or how it is
  * validated.
  */
-import { type Context, reaches } from "../../home/context.ts";
+import { canAccessOwner, type Context } from "../../home/context.ts";
 import { GLOBAL, ownerPath } from "../../home/layout.ts";
 import type { Locator } from "../../projects/locator.ts";
 import type { Environment } from "../../system/environment.ts";
@@ -11,7 +11,7 @@ import { loadFolder, type RecordFolder, recordFolderPath } from "./folder_cache.
 import { findMisplacedFiles } from "./names.ts";
 import { visibilityTest } from "./personal.ts";
 import {
-  type Damage,
+  type DamagedFile,
   isGlobalId,
   type Kind,
   KINDS,
@@ -36,7 +36,7 @@ export interface ListRequest {
 
 export interface Listing {
   records: RecordSummary[];
-  damaged: Damage[];
+  damaged: DamagedFile[];
   /**
    * How many open records `bestFor` left out. `complete` means that all of those are stale or
    * duplicates.
@@ -54,11 +54,11 @@ function ownersWithRecords(env: Environment, owners: string[]): string[] {
  * Returns the owners whose records show in a project: the project, and the global owner if the
  * caller has access.
  */
-export function ownersSeen(context: Context, project: string): string[] {
-  return project !== GLOBAL && reaches(context, GLOBAL) ? [project, GLOBAL] : [project];
+export function visibleOwners(context: Context, project: string): string[] {
+  return project !== GLOBAL && canAccessOwner(context, GLOBAL) ? [project, GLOBAL] : [project];
 }
 
-export function seesRecords(env: Environment, project: string): boolean {
+export function hasVisibleRecords(env: Environment, project: string): boolean {
   return ownersWithRecords(env, [project, GLOBAL]).length > 0;
 }
 
@@ -73,9 +73,12 @@ export async function listRecords(
   project: string,
   { kinds = KINDS, ownOnly, quick, bestFor, locator }: ListRequest = {},
 ): Promise<Listing> {
-  const owners = ownersWithRecords(context.env, ownOnly ? [project] : ownersSeen(context, project));
+  const owners = ownersWithRecords(
+    context.env,
+    ownOnly ? [project] : visibleOwners(context, project),
+  );
   const folders: (Pick<RecordFolder, "owner" | "kind" | "records" | "partial"> & {
-    damaged?: Damage[];
+    damaged?: DamagedFile[];
     unlisted?: number;
     complete?: boolean;
   })[] = [];
@@ -109,7 +112,7 @@ export async function listCommandTraps(
   project: string,
 ): Promise<RecordSummary[]> {
   const traps: RecordSummary[] = [];
-  for (const owner of ownersWithRecords(context.env, ownersSeen(context, project))) {
+  for (const owner of ownersWithRecords(context.env, visibleOwners(context, project))) {
     traps.push(...(await loadShortlist(context, owner, "trap", []))?.withCommands ?? []);
   }
   return traps.filter(visibilityTest(context));
@@ -119,7 +122,7 @@ export async function listCommandTraps(
  * Makes a function that returns the id of the other record in a record's unresolved conflict, if
  * any.
  */
-export function rivalFinder(
+export function conflictPartnerFinder(
   context: Context,
   project: string,
 ): (record: Pick<MemoryRecord, "id" | "kind">) => Promise<string | undefined> {

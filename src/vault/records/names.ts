@@ -1,9 +1,9 @@
 /**
  * Lists the record files in an owner's `records` folder, including files that people named by hand.
  */
-import { listFolder, statOf, TEMPORARY } from "../../system/files.ts";
-import { type Damage, fileOf, KINDS, MARKDOWN_EXTENSION, recordId, slugOf } from "./record.ts";
-import type { Address } from "./record.ts";
+import { listFolder, statOf, TEMPORARY_SUFFIX } from "../../system/files.ts";
+import { type DamagedFile, fileOf, KINDS, MARKDOWN_EXTENSION, recordId, slugOf } from "./record.ts";
+import type { RecordAddress } from "./record.ts";
 
 const MAX_DEPTH = 8;
 /**
@@ -12,18 +12,21 @@ const MAX_DEPTH = 8;
 const TEXT_EXTENSIONS = /\.(?:markdown|mdx?|txt|ya?ml)$/i;
 
 const isVisibleEntry = ({ name }: Deno.DirEntry): boolean =>
-  name[0] !== "." && !name.endsWith(TEMPORARY);
+  name[0] !== "." && !name.endsWith(TEMPORARY_SUFFIX);
 
 export interface RecordFiles {
   slugs: string[];
   /** Files that are not read, and why. */
-  unread: Damage[];
+  unread: DamagedFile[];
   /** Whether the folder has subfolders, whose changes do not affect its own stamp. */
   nested: boolean;
 }
 
 /** Lists the record files in one kind's folder and its subfolders. */
-export function listRecordFiles(directory: string, folder: Omit<Address, "slug">): RecordFiles {
+export function listRecordFiles(
+  directory: string,
+  folder: Omit<RecordAddress, "slug">,
+): RecordFiles {
   const names: RecordFiles = { slugs: [], unread: [], nested: false };
   const visit = (prefix: string, depth: number): void => {
     for (
@@ -64,7 +67,7 @@ export function listRecordFiles(directory: string, folder: Omit<Address, "slug">
  * Reports text files directly in the `records` folder, and subfolders that are not named after a
  * kind.
  */
-export function findMisplacedFiles(recordsFolder: string): Damage[] {
+export function findMisplacedFiles(recordsFolder: string): DamagedFile[] {
   return listFolder(recordsFolder).filter(isVisibleEntry).flatMap(({ name, isDirectory }) => {
     const path = `${recordsFolder}/${name}`;
     // On a case-insensitive file system, `Trap` is the folder `trap`.

@@ -3,13 +3,13 @@ import { asText, asTexts, type Fields } from "../../system/json.ts";
 import { clip } from "../../system/text.ts";
 import { parseTime } from "../../system/time.ts";
 import {
-  type Address,
   FRONT_MATTER_KEYS,
   LIST_KEYS,
   MARKDOWN_EXTENSION,
   type MemoryRecord,
   ORIGINS,
   parseSimpleFrontMatter,
+  type RecordAddress,
   recordId,
   SEVERITIES,
   splitFrontMatter,
@@ -57,7 +57,7 @@ const isYes = (value: unknown): boolean =>
  */
 export async function parseRecord(
   text: string,
-  address: Address,
+  address: RecordAddress,
   modified: number,
 ): Promise<MemoryRecord> {
   const parts = splitFrontMatter(text);
@@ -65,7 +65,7 @@ export async function parseRecord(
   const simple = parseSimpleFrontMatter(parts.frontMatter);
   const { fields, doubts } = simple && Object.entries(simple).every(isInStandardForm)
     ? { fields: simple, doubts: [] }
-    : (await import("./lenient_front_matter.ts")).readTyped(parts.frontMatter);
+    : (await import("./lenient_front_matter.ts")).parseLenientFrontMatter(parts.frontMatter);
   const updated = parseTime(fields.updated) ?? modified;
   // Wrong types are ignored here, because a person may have used this key before carryover did.
   const commands = asTexts([fields.commands].flat());

@@ -1,9 +1,9 @@
 /** Decides who may see a personal record. `sync/merge/personal.ts` decides whether it is synced. */
 import type { Context } from "../../home/context.ts";
-import { type Address, isPersonal, type MemoryRecord } from "./record.ts";
+import { isPersonal, type MemoryRecord, type RecordAddress } from "./record.ts";
 import { sharedBeforeTest } from "../../migrations/visible_personal_records.ts";
 
-type Ownership = Address & Pick<MemoryRecord, "shared" | "visitor" | "author">;
+type Ownership = RecordAddress & Pick<MemoryRecord, "shared" | "visitor" | "author">;
 
 const isSameName = (a?: string, b?: string): boolean => a?.toLowerCase() === b?.toLowerCase();
 

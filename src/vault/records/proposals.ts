@@ -5,18 +5,24 @@
 import type { Environment } from "../../system/environment.ts";
 import { describeError, Failure } from "../../system/errors.ts";
 import { listNames, modifiedAt, removeFile, statOf, writeAtomic } from "../../system/files.ts";
-import { digest } from "../../system/hash.ts";
+import { sha256Hex } from "../../system/hash.ts";
 import { asFields, asTexts, firstText, parseJson } from "../../system/json.ts";
 import { decode } from "../../system/text.ts";
 import { tombstoneName } from "../tombstones.ts";
 import { PROPOSAL_EXTENSION, proposalFolder, type RecordChange, splitVersion } from "./history.ts";
 import { parseRecord } from "./parsing.ts";
-import { type Address, type MemoryRecord, recordId } from "./record.ts";
-import { changedFields, type Edit, EDITABLE, type Field, formatRecordFile } from "./writing.ts";
+import { type MemoryRecord, type RecordAddress, recordId } from "./record.ts";
+import {
+  changedFields,
+  type Edit,
+  EDITABLE_FIELDS,
+  type EditableField,
+  formatRecordFile,
+} from "./writing.ts";
 
 export interface Proposal extends RecordChange {
   id: string;
-  address: Address;
+  address: RecordAddress;
   at: number;
   /** Only what the agent changed, so that it still applies after other edits. */
   edit: Edit;
@@ -26,7 +32,7 @@ export interface Proposal extends RecordChange {
 /** The limit per record. Beyond it, the oldest proposals are deleted. */
 const MAX_PROPOSALS = 20;
 
-export function editOf(record: MemoryRecord, fields: Field[]): Edit {
+export function editOf(record: MemoryRecord, fields: EditableField[]): Edit {
   return Object.fromEntries(fields.map((field) => [field, record[field]]));
 }
 
@@ -36,12 +42,12 @@ export function editOf(record: MemoryRecord, fields: Field[]): Edit {
  */
 export async function propose(
   env: Environment,
-  address: Address,
+  address: RecordAddress,
   { before, after }: { before: MemoryRecord; after: MemoryRecord },
   change: RecordChange,
 ): Promise<string> {
   const fields = changedFields(before, after);
-  const id = digest(JSON.stringify([before.id, fields, editOf(after, fields)]), 8);
+  const id = sha256Hex(JSON.stringify([before.id, fields, editOf(after, fields)]), 8);
   const folder = proposalFolder(env, address.owner);
   const name = tombstoneName(recordId(address));
   const header = JSON.stringify({ slug: address.slug, at: env.now(), ...change, fields });
@@ -64,7 +70,7 @@ async function readProposal(owner: string, path: string): Promise<Proposal> {
   if (typeof slug !== "string" || typeof at !== "number") {
     throw new SyntaxError("its first line is damaged");
   }
-  const address: Address = { owner, kind: "trap", slug };
+  const address: RecordAddress = { owner, kind: "trap", slug };
   const record = await parseRecord(decode(bytes), address, at);
   return {
     id: path.slice(-PROPOSAL_EXTENSION.length - 8, -PROPOSAL_EXTENSION.length),
@@ -75,7 +81,7 @@ async function readProposal(owner: string, path: string): Promise<Proposal> {
     author: firstText(author),
     action: firstText(action) ?? "updated",
     reason: firstText(reason),
-    edit: editOf(record, EDITABLE.filter((field) => asTexts(fields).includes(field))),
+    edit: editOf(record, EDITABLE_FIELDS.filter((field) => asTexts(fields).includes(field))),
     path,
   };
 }

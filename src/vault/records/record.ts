@@ -2,7 +2,7 @@
  * The types, ids and basic rules of records. A record is a Markdown file with YAML front matter.
  */
 import { GLOBAL } from "../../home/layout.ts";
-import { digest } from "../../system/hash.ts";
+import { sha256Hex } from "../../system/hash.ts";
 import { type Fields, parseJson } from "../../system/json.ts";
 import { clip } from "../../system/text.ts";
 import { DAY } from "../../system/time.ts";
@@ -12,7 +12,7 @@ export const SEVERITIES = ["low", "medium", "high", "critical"] as const;
 export const ORIGINS = ["person", "agent", "import"] as const;
 
 /** How long a scratch record lasts after its last change. */
-export const SCRATCH_LIFE = 7 * DAY;
+export const SCRATCH_LIFETIME_MS = 7 * DAY;
 
 export const LIST_KEYS = ["paths", "tags", "commands"];
 export const TIME_KEYS = ["created", "updated"];
@@ -72,7 +72,7 @@ export interface FrontMatterWarning {
  * The location of a record's file. The record's id is derived from it, whatever the front matter
  * says.
  */
-export interface Address {
+export interface RecordAddress {
   owner: string;
   kind: Kind;
   /** The file's path in its kind's folder, without a plain `.md`. */
@@ -81,7 +81,7 @@ export interface Address {
 
 /** What ranking and listing need to know of a record. */
 export interface RecordSummary extends
-  Address,
+  RecordAddress,
   Pick<
     MemoryRecord,
     | "title"
@@ -109,7 +109,7 @@ export interface RecordSummary extends
 }
 
 /** A file that is not a readable record. It is reported and left alone. */
-export interface Damage {
+export interface DamagedFile {
   path: string;
   problem: string;
 }
@@ -129,7 +129,7 @@ export function fileOf(slug: string): string {
   return MARKDOWN_EXTENSION.test(slug) ? slug : `${slug}.md`;
 }
 
-export function recordId({ owner, kind, slug }: Address): string {
+export function recordId({ owner, kind, slug }: RecordAddress): string {
   const name = slug.replace(MARKDOWN_EXTENSION, "").normalize("NFC");
   return `${owner === GLOBAL ? `${GLOBAL}-` : ""}${kind}-${name}`;
 }
@@ -141,7 +141,7 @@ export function isGlobalId(id: unknown): boolean {
 /**
  * Parses an id such as `trap-slow-tests` into an address, assuming that carryover named the file.
  */
-export function addressOf(project: string, id: string): Address | undefined {
+export function addressOfId(project: string, id: string): RecordAddress | undefined {
   const [, global, name, slug] = /^(global-)?([a-z]+)-([^./\\:\0][^/\\:\0]{0,200})$/.exec(id) ?? [];
   const kind = KINDS.find((kind) => kind === name);
   return kind && slug ? { owner: global ? GLOBAL : project, kind, slug } : undefined;
@@ -158,7 +158,7 @@ export function isOpen(status: string): boolean {
 }
 
 /** Whether a record with this status is left out of lists and searches too. */
-export function isRetired(status: string): boolean {
+export function isRetiredStatus(status: string): boolean {
   return status === "archived" || status === "superseded";
 }
 
@@ -171,7 +171,7 @@ export function isPersonal({ kind, shared }: Pick<MemoryRecord, "kind" | "shared
  * Whether a record blocks a command. `origin` is checked because a file that an agent rewrote under
  * 0.1.0 may still say `stop`.
  */
-export function stops(
+export function stopsCommand(
   { kind, origin, stop }: Pick<MemoryRecord, "kind" | "origin" | "stop">,
 ): boolean {
   return kind === "trap" && origin === "person" && !!stop;
@@ -185,7 +185,8 @@ type Protectable = Pick<MemoryRecord, "kind" | "severity" | "origin" | "stop">;
  */
 export function isProtected(record: Protectable): boolean {
   const { kind, severity, origin } = record;
-  return stops(record) || (kind === "trap" && severity === "critical" && origin === "person");
+  return stopsCommand(record) ||
+    (kind === "trap" && severity === "critical" && origin === "person");
 }
 
 /** A sort order in which a person's critical traps come before whatever agents have saved. */
@@ -207,7 +208,7 @@ export function titleKey(title: string): string {
 export function slugsFor(title: string): string[] {
   const words = titleKey(title).replace(/[^\p{L}\p{N}\p{M}]+/gu, "-");
   const slug = clip(words, 96).replace(/^-|-?…?$/g, "");
-  const unique = [6, 32].map((length) => `${slug || "x"}-${digest(titleKey(title), length)}`);
+  const unique = [6, 32].map((length) => `${slug || "x"}-${sha256Hex(titleKey(title), length)}`);
   // Windows cannot hold a file with a device's name.
   return slug === "" || /^(?:con|prn|aux|nul|com\d|lpt\d)$/.test(slug) ? unique : [slug, ...unique];
 }

@@ -10,7 +10,7 @@ import { statePath } from "../../home/state.ts";
 import { type Locator, withFormerGlobs } from "../../projects/locator.ts";
 import { isPast } from "../../system/deadline.ts";
 import { stampOf, statOf } from "../../system/files.ts";
-import { composed, fixedPart, matching } from "../../text/globs.ts";
+import { itemsMatchingFiles, literalPrefixOf, toNfc } from "../../text/globs.ts";
 import { openConflicts } from "./conflicts.ts";
 import { readRecord, recordPath } from "./files.ts";
 import { loadFolder, type RecordFolder, recordFolderPath, summaryOf } from "./folder_cache.ts";
@@ -22,8 +22,8 @@ import {
   type RecordSummary,
   SEVERITIES,
 } from "./record.ts";
-import { NEWEST, sieve } from "./sifting.ts";
-import { placeRecords } from "./stale.ts";
+import { NEWEST_PER_KIND, recordSelector } from "./sifting.ts";
+import { withCurrentPaths } from "./stale.ts";
 
 export interface Shortlist extends Pick<RecordFolder, "owner" | "kind" | "records" | "partial"> {
   /** How many more open records the folder has. */
@@ -52,7 +52,7 @@ async function withFullRecords(
   records: RecordSummary[],
 ): Promise<RecordSummary[]> {
   const filled: RecordSummary[] = [];
-  for (const summary of records.slice(0, MAX_LISTED + NEWEST)) {
+  for (const summary of records.slice(0, MAX_LISTED + NEWEST_PER_KIND)) {
     const info = isPast(deadline) ? undefined : statOf(recordPath(env, summary));
     const whole = info && info.size <= SMALL_FILE_BYTES && stampOf(info) === summary.stamp
       ? await readRecord(env, summary, info).catch(() => undefined)
@@ -63,7 +63,7 @@ async function withFullRecords(
 }
 
 async function staleSlugs(records: RecordSummary[], locator: Locator | undefined): Promise<string> {
-  const located = locator ? await placeRecords(records, locator) : [];
+  const located = locator ? await withCurrentPaths(records, locator) : [];
   return located.filter(({ stale }) => stale).map(({ slug }) => slug).join();
 }
 
@@ -81,16 +81,16 @@ async function buildShortlist(
   const amount = kind === "fact"
     ? 0
     : Math.max(MAX_LISTED, open.findLastIndex(({ severity }) => severity === "critical") + 1);
-  const { take, stale } = sieve(locator, true);
+  const { take, stale } = recordSelector(locator, true);
   const best = await take(open, amount);
-  const groups = [...best, ...await take(newest, Math.min(amount, NEWEST))];
+  const groups = [...best, ...await take(newest, Math.min(amount, NEWEST_PER_KIND))];
   const slugs = new Set(
     [...groups.map(({ best }) => best), ...stale.slice(0, MAX_LISTED)].map(({ slug }) => slug),
   );
   const listed = open.filter(({ slug }) => slugs.has(slug));
   const rest = open.filter(({ slug }) => !slugs.has(slug));
   const paths = rest.flatMap(({ slug, paths }) =>
-    paths.map((glob) => `\n${composed(fixedPart(glob)).replace(/[^/]*$/, "")}\t${slug}\t${glob}`)
+    paths.map((glob) => `\n${toNfc(literalPrefixOf(glob)).replace(/[^/]*$/, "")}\t${slug}\t${glob}`)
   );
   return {
     owner,
@@ -121,7 +121,7 @@ async function unlistedMatching(
   paths: string[],
 ): Promise<RecordSummary[]> {
   const folders = new Set(
-    paths.map(composed).flatMap((path) => [
+    paths.map(toNfc).flatMap((path) => [
       "",
       ...[...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1)),
     ]),
@@ -135,7 +135,9 @@ async function unlistedMatching(
     });
   const records: RecordSummary[] = [];
   for (
-    const slug of [...new Set([...await matching(candidates, paths)].map(({ slug }) => slug))]
+    const slug of [
+      ...new Set([...await itemsMatchingFiles(candidates, paths)].map(({ slug }) => slug)),
+    ]
       .slice(0, MAX_LISTED)
   ) {
     const address = { owner: list.owner, kind: list.kind, slug };

@@ -20,7 +20,7 @@ export function globsOf(records: Locatable[]): string[] {
  * Returns the records with renamed paths updated. A stale record is flagged, and keeps its old
  * paths.
  */
-export async function placeRecords<T extends Locatable>(
+export async function withCurrentPaths<T extends Locatable>(
   records: T[],
   { locate }: Locator,
 ): Promise<T[]> {

@@ -1,9 +1,9 @@
 /** Saving and finding records. */
-import { type Context, reaches } from "../../home/context.ts";
+import { canAccessOwner, type Context } from "../../home/context.ts";
 import { prepareVault } from "../../home/format.ts";
 import { describeError, Failure } from "../../system/errors.ts";
 import { exists, removeFile } from "../../system/files.ts";
-import { digest } from "../../system/hash.ts";
+import { sha256Hex } from "../../system/hash.ts";
 import { tombstonePath } from "../tombstones.ts";
 import { readRecord, recordPath } from "./files.ts";
 import type { RecordChange } from "./history.ts";
@@ -11,18 +11,18 @@ import { listRecords } from "./listing.ts";
 import { visibilityTest, withVisitorAsOwner } from "./personal.ts";
 import { propose } from "./proposals.ts";
 import {
-  type Address,
-  addressOf,
+  addressOfId,
   isOpen,
   isPersonal,
   isProtected,
-  isRetired,
+  isRetiredStatus,
   KINDS,
   type MemoryRecord,
+  type RecordAddress,
   recordId,
   type RecordSummary,
   slugsFor,
-  stops,
+  stopsCommand,
   titleKey,
 } from "./record.ts";
 import { changeBy, changedFields, withRecordsLock, writeRecord } from "./writing.ts";
@@ -35,20 +35,22 @@ export type RecordDraft =
   & Partial<Omit<MemoryRecord, "id">>;
 
 /** Returns the address of the record with this kind and title, or else an unused address. */
-export async function addressFor(
+export async function addressForTitle(
   context: Context,
   owner: string,
   { kind, title }: Pick<RecordDraft, "kind" | "title">,
-): Promise<Address> {
+): Promise<RecordAddress> {
   const { records } = await listRecords(context, owner, { kinds: [kind], ownOnly: true });
   const key = titleKey(title);
   const sameTitle = records.filter((other) => titleKey(other.title) === key);
   // A resolved conflict leaves an archived copy with the same title as the surviving record.
-  const unretired = sameTitle.filter(({ status }) => !isRetired(status));
+  const unretired = sameTitle.filter(({ status }) => !isRetiredStatus(status));
   const matchingSlugs = (unretired.length > 0 ? unretired : sameTitle).map(({ slug }) => slug);
   const slugs = slugsFor(title);
   // On a server, other people's personal records may have taken all of those names.
-  if (context.visitor) slugs.push(`${slugs[0]}-${digest(`${key} ${context.visitor.person}`, 6)}`);
+  if (context.visitor) {
+    slugs.push(`${slugs[0]}-${sha256Hex(`${key} ${context.visitor.person}`, 6)}`);
+  }
   const slug = slugs.find((slug) => matchingSlugs.includes(slug)) ?? matchingSlugs[0] ??
     slugs.find((slug) => !exists(recordPath(context.env, { owner, kind, slug })));
   if (slug === undefined) {
@@ -60,7 +62,7 @@ export async function addressFor(
   return { owner, kind, slug };
 }
 
-export interface Saved {
+export interface SaveResult {
   id: string;
   outcome: "created" | "updated" | "skipped" | "proposed";
   /** The id of the proposed edit, when the record itself stays as it was. */
@@ -96,10 +98,10 @@ function withNewSharing(
  */
 export async function replaceRecord(
   context: Context,
-  address: Address,
+  address: RecordAddress,
   versions: { before: MemoryRecord; after: MemoryRecord },
   change: RecordChange,
-): Promise<Saved> {
+): Promise<SaveResult> {
   const { before, after } = versions;
   const { id } = before;
   const isSame = changedFields(before, after).length === 0;
@@ -115,10 +117,14 @@ export async function replaceRecord(
 }
 
 /** Adds a record, or updates the one of the same kind and title. */
-export function saveRecord(context: Context, owner: string, draft: RecordDraft): Promise<Saved> {
+export function saveRecord(
+  context: Context,
+  owner: string,
+  draft: RecordDraft,
+): Promise<SaveResult> {
   prepareVault(context);
-  return withRecordsLock(context, owner, async (): Promise<Saved> => {
-    const address = await addressFor(context, owner, draft);
+  return withRecordsLock(context, owner, async (): Promise<SaveResult> => {
+    const address = await addressForTitle(context, owner, draft);
     const id = recordId(address);
     const old = await readRecord(context.env, address);
     const tombstone = tombstonePath(context.env, owner, id);
@@ -145,7 +151,7 @@ export function saveRecord(context: Context, owner: string, draft: RecordDraft):
       commands: draft.commands ?? old?.commands,
       stop: draft.origin === "person"
         ? (draft.stop ?? old?.stop) || undefined
-        : old && stops(old) || undefined,
+        : old && stopsCommand(old) || undefined,
       created: old?.created ?? draft.created ?? updated,
       updated,
       origin: draft.origin,
@@ -168,7 +174,7 @@ export function saveRecord(context: Context, owner: string, draft: RecordDraft):
 }
 
 /** Whether the caller may know of the record in this file. A damaged file is judged by its kind. */
-export async function maySee(context: Context, address: Address): Promise<boolean> {
+export async function maySee(context: Context, address: RecordAddress): Promise<boolean> {
   const record = await readRecord(context.env, address).catch(() => undefined);
   return visibilityTest(context)({ ...address, ...record });
 }
@@ -181,13 +187,15 @@ export async function locateRecord(
   context: Context,
   project: string,
   id: string,
-): Promise<Address | undefined> {
+): Promise<RecordAddress | undefined> {
   const kind = KINDS.find((kind) => id.replace(/^global-/, "").startsWith(`${kind}-`));
   if (!kind) return undefined;
   let records: RecordSummary[] | undefined;
   for (const wanted of [id, `global-${id}`]) {
-    const address = addressOf(project, wanted);
-    if (address && reaches(context, address.owner) && exists(recordPath(context.env, address))) {
+    const address = addressOfId(project, wanted);
+    if (
+      address && canAccessOwner(context, address.owner) && exists(recordPath(context.env, address))
+    ) {
       if (await maySee(context, address)) return address;
     }
     // A file that was named by hand may not be at the path that its id implies.
@@ -201,7 +209,7 @@ export async function locateRecord(
 /** Reads a record that the user asked for. If the file is damaged, the error names the file. */
 export async function openRecord(
   { env }: Context,
-  address: Address,
+  address: RecordAddress,
 ): Promise<MemoryRecord | undefined> {
   try {
     return await readRecord(env, address);
@@ -216,7 +224,7 @@ export async function findRecord(
   context: Context,
   project: string,
   id: string,
-): Promise<{ address: Address; record: MemoryRecord } | undefined> {
+): Promise<{ address: RecordAddress; record: MemoryRecord } | undefined> {
   const address = await locateRecord(context, project, id);
   const record = address && await openRecord(context, address);
   return address && record && { address, record };

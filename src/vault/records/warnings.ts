@@ -1,10 +1,10 @@
 /** Warnings about records that are readable but have problems. */
 import type { Environment } from "../../system/environment.ts";
 import { recordPath } from "./files.ts";
-import type { Damage, RecordSummary } from "./record.ts";
+import type { DamagedFile, RecordSummary } from "./record.ts";
 
 /** Lists the records' ambiguous front matter, and file names that cannot be synced. */
-export function warningsOf(env: Environment, records: RecordSummary[]): Damage[] {
+export function warningsOf(env: Environment, records: RecordSummary[]): DamagedFile[] {
   return records.flatMap((record) => {
     const problems = record.doubts?.map(({ problem }) => problem) ?? [];
     if (/[/\\:]/.test(record.slug) || /\.(?:MD|Md|mD)$/.test(record.slug)) {

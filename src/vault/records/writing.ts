@@ -1,13 +1,13 @@
 /** Writes a record to its file. A caller that writes holds the owner's records lock. */
-import { type Context, locked } from "../../home/context.ts";
+import { type Context, withNamedLock } from "../../home/context.ts";
 import type { Environment } from "../../system/environment.ts";
 import { attempt } from "../../system/errors.ts";
 import { realPath, writeAtomic } from "../../system/files.ts";
 import { decodeStrictly } from "../../system/stdio.ts";
 import { isoTime } from "../../system/time.ts";
 import { recordPath } from "./files.ts";
-import { expectHandEdit, keepVersion, type RecordChange } from "./history.ts";
-import { type Address, isPersonal, type MemoryRecord, splitFrontMatter } from "./record.ts";
+import { type RecordChange, saveLastWritten, saveVersion } from "./history.ts";
+import { isPersonal, type MemoryRecord, type RecordAddress, splitFrontMatter } from "./record.ts";
 
 /** Who is writing. */
 export type Writer = Pick<MemoryRecord, "origin" | "agent" | "author">;
@@ -17,7 +17,7 @@ export function writerOf({ origin, agent, author }: Writer): Writer {
 }
 
 /** The fields that an edit may set. */
-export const EDITABLE = [
+export const EDITABLE_FIELDS = [
   "title",
   "status",
   "severity",
@@ -30,13 +30,13 @@ export const EDITABLE = [
   "shared",
   "body",
 ] as const;
-export type Field = typeof EDITABLE[number];
-export type Edit = Partial<Pick<MemoryRecord, Field>>;
+export type EditableField = typeof EDITABLE_FIELDS[number];
+export type Edit = Partial<Pick<MemoryRecord, EditableField>>;
 
-export function changedFields(before: MemoryRecord, after: MemoryRecord): Field[] {
+export function changedFields(before: MemoryRecord, after: MemoryRecord): EditableField[] {
   // An empty list, `false` and nothing at all are stored alike.
   const stored = (value: unknown): string => JSON.stringify(value || []);
-  return EDITABLE.filter((field) =>
+  return EDITABLE_FIELDS.filter((field) =>
     field === "shared"
       ? before.shared !== after.shared
       : stored(before[field]) !== stored(after[field])
@@ -57,13 +57,13 @@ export function withRecordsLock<T>(
   owner: string,
   work: () => T | Promise<T>,
 ): Promise<T> {
-  return locked(context, `${owner}.records`, work);
+  return withNamedLock(context, `${owner}.records`, work);
 }
 
 /** Formats a record's file, preserving the unknown keys and the comments in the existing file. */
 export async function formatRecordFile(
   env: Environment,
-  address: Address,
+  address: RecordAddress,
   record: MemoryRecord,
 ): Promise<string> {
   const { updateYamlMap } = await import("../../text/yaml.ts");
@@ -92,14 +92,14 @@ export async function formatRecordFile(
  */
 export async function writeRecord(
   { env }: Context,
-  address: Address,
+  address: RecordAddress,
   record: MemoryRecord,
   change: RecordChange | "nothing" = changeBy(record, "updated"),
 ): Promise<void> {
   const text = await formatRecordFile(env, address, record);
-  keepVersion(env, address, change === "nothing" ? undefined : change);
+  saveVersion(env, address, change === "nothing" ? undefined : change);
   writeAtomic(realPath(recordPath(env, address)), text, { durable: true });
   // Skip the copy for imports: they bring thousands of records at once, and their source still has
   // them.
-  if (record.origin !== "import") attempt(() => expectHandEdit(env, address));
+  if (record.origin !== "import") attempt(() => saveLastWritten(env, address));
 }

@@ -5,7 +5,7 @@
  * file.
  */
 import type { Context } from "../../home/context.ts";
-import { dropTriggers } from "../../events/prefilter/invalidate.ts";
+import { invalidatePrefilter } from "../../events/prefilter/invalidate.ts";
 import { statePath } from "../../home/state.ts";
 import type { Environment } from "../../system/environment.ts";
 import { attempt } from "../../system/errors.ts";
@@ -17,17 +17,17 @@ import { invalidateRecent } from "./recent.ts";
 const MAX_LOG_BYTES = 256 * 1024;
 
 /** Logs that a session has grown. Call it after writing the session's file. */
-export function noteGrown(env: Environment, project: string, name: string): void {
-  const path = statePath(env, "changes", project);
+export function logSessionGrown(env: Environment, project: string, name: string): void {
+  const path = statePath(env, "sessionChanges", project);
   // The random id makes a new log differ from a deleted log, so that old cursors never match.
   if (appendText(path, `${randomId()} ${name}\n`) > MAX_LOG_BYTES) removeFile(path);
 }
 
 /** Logs a session change other than a plain append, and invalidates the caches that it affects. */
-export function noteRewritten(context: Context, project: string, name: string): void {
-  noteGrown(context.env, project, name);
+export function logSessionRewritten(context: Context, project: string, name: string): void {
+  logSessionGrown(context.env, project, name);
   invalidateRecent(context, project);
-  forgetLessons(context.env, project);
+  invalidateLessons(context.env, project);
 }
 
 /** Deletes the lessons cache, so that the next reader rebuilds it. */
@@ -36,9 +36,9 @@ export function removeLessonsFile(env: Environment, project: string): void {
 }
 
 /** Deletes the lessons cache, and the prefilter's word lists that were built from it. */
-export function forgetLessons(env: Environment, project: string): void {
+export function invalidateLessons(env: Environment, project: string): void {
   removeLessonsFile(env, project);
-  dropTriggers(env);
+  invalidatePrefilter(env);
 }
 
 /**
@@ -48,15 +48,15 @@ export function forgetLessons(env: Environment, project: string): void {
 export function changesSince(
   env: Environment,
   project: string,
-  place: string,
-): { grown: string[] | undefined; place: string } {
-  const path = statePath(env, "changes", project);
+  cursor: string,
+): { grown: string[] | undefined; cursor: string } {
+  const path = statePath(env, "sessionChanges", project);
   const size = statOf(path)?.size || attempt(() => appendText(path, `${randomId()} \n`)) || 0;
   const cursorAt = (offset: number): string => `${offset} ${checksumBefore(path, offset)}`;
-  const offset = parseInt(place);
-  const text = offset > 0 && offset <= size && place === cursorAt(offset)
+  const offset = parseInt(cursor);
+  const text = offset > 0 && offset <= size && cursor === cursorAt(offset)
     ? attempt(() => readSlice(path, offset, size - offset))
     : undefined;
   const grown = text?.split("\n").flatMap((line) => line.split(" ")[1] || []);
-  return { grown: grown && [...new Set(grown)], place: cursorAt(size) };
+  return { grown: grown && [...new Set(grown)], cursor: cursorAt(size) };
 }

@@ -10,7 +10,7 @@ const REMOVABLE_TYPES = /^(?:user|tool|result|unknown|error|excused|commit)$/;
 
 export const isCorrectionLine = (line: string): boolean => line.includes('"type":"correction"');
 
-export function corrected(lines: string[]): string[] {
+export function applyCorrections(lines: string[]): string[] {
   const corrections = lines.filter(isCorrectionLine).map(parseJson).filter(isEntry)
     .filter((entry) => entry.type === "correction");
   const removed = new Set(corrections.flatMap(({ removes }) => removes));

@@ -4,13 +4,13 @@
  * file is added, removed or replaced. Capture updates the caches itself when it appends to a file.
  */
 import { type DerivedCache, derivedCache } from "../../home/cache/derived.ts";
-import { type Context, locked, withTimeLimit } from "../../home/context.ts";
+import { type Context, withNamedLock, withTimeLimit } from "../../home/context.ts";
 import { ownerPath } from "../../home/layout.ts";
 import { statePath } from "../../home/state.ts";
 import type { Environment } from "../../system/environment.ts";
 import { stampOf, statOf } from "../../system/files.ts";
 
-const CACHES = ["recent", "lessons", "openingsChecked"] as const;
+const CACHES = ["recent", "lessons", "firstEntryIdsChecked"] as const;
 
 /**
  * Returns the stamp of the sessions' folder, or "" if there is none. It is not a `settledStamp`,
@@ -36,7 +36,7 @@ export async function restampCaches(
 ): Promise<void> {
   for (const name of before === after ? [] : CACHES) {
     // A cache that stays locked keeps its old stamp, and is rebuilt when it is next read.
-    await locked(withTimeLimit(context, 50), `${project}.${name}`, () => {
+    await withNamedLock(withTimeLimit(context, 50), `${project}.${name}`, () => {
       const cache = sessionsCache<unknown>(context.env, name, project);
       const value = cache.current(before);
       if (value) cache.write(value, after);

@@ -4,6 +4,6 @@
 import type { Entry } from "./session.ts";
 
 /** The prefix of a provisional entry's id. */
-export const PROVISIONAL = "h";
+export const PROVISIONAL_PREFIX = "h";
 
-export const isProvisional = ({ id }: Entry): boolean => id.startsWith(PROVISIONAL);
+export const isProvisional = ({ id }: Entry): boolean => id.startsWith(PROVISIONAL_PREFIX);

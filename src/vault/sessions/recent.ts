@@ -1,6 +1,6 @@
 /** A cached short list of a project's latest sessions, so that a handoff needs no folder scan. */
 import type { DerivedCache } from "../../home/cache/derived.ts";
-import { type Context, locked, withTimeLimit } from "../../home/context.ts";
+import { type Context, withNamedLock, withTimeLimit } from "../../home/context.ts";
 import { statePath } from "../../home/state.ts";
 import { isPast } from "../../system/deadline.ts";
 import { attempt } from "../../system/errors.ts";
@@ -56,7 +56,7 @@ export function isScripted({ scriptedPrompts }: Pick<RecentSession, "scriptedPro
 }
 
 /** How far ahead another machine's clock may be before its sessions count as from the future. */
-export const CLOCK_SLACK = 10 * MINUTE;
+export const CLOCK_SLACK_MS = 10 * MINUTE;
 const MAX_PER_GROUP = 30;
 const MAX_IN_LAST_WEEK = 150;
 const MAX_OLDER_BRANCHES = 60;
@@ -169,7 +169,7 @@ const withListLock = <T>(
   project: string,
   timeoutMs: number,
   work: () => T,
-): Promise<T> => locked(withTimeLimit(context, timeoutMs), `${project}.recent`, work);
+): Promise<T> => withNamedLock(withTimeLimit(context, timeoutMs), `${project}.recent`, work);
 
 /**
  * Updates the cached list under its lock. On failure the cache is deleted, and rebuilt when next
@@ -185,7 +185,7 @@ async function updateList(
       const cache = recentCache(context, project);
       const stamp = sessionsStamp(context.env, project);
       const list = change(cache.current(stamp) ?? UNREAD_LIST);
-      const sessions = selectRowsToCache(list.sessions, context.env.now() + CLOCK_SLACK);
+      const sessions = selectRowsToCache(list.sessions, context.env.now() + CLOCK_SLACK_MS);
       return cache.write({ ...list, sessions }, stamp).sessions;
     });
   } catch {
@@ -218,7 +218,7 @@ export async function recentSessions(context: Context, project: string): Promise
   ) ??
     selectRowsToCache(
       continueReading(context, project, list).sessions,
-      context.env.now() + CLOCK_SLACK,
+      context.env.now() + CLOCK_SLACK_MS,
     );
 }
 
@@ -226,7 +226,7 @@ export async function recentSessions(context: Context, project: string): Promise
  * Updates the list for entries just appended to a session. `stamps` are the file's stamps before
  * and after.
  */
-export async function touchRecent(
+export async function updateRecentSession(
   context: Context,
   project: string,
   name: string,

@@ -25,7 +25,7 @@ function linesInOrder(lines: string[]): string[] {
  * Rewrites a session with added entries, and returns the file's size. The caller holds the
  * session's lock.
  */
-export function rewriteWith(
+export function rewriteSession(
   path: string,
   added: Entry[],
   change = (lines: string[]): string[] => lines,

@@ -1,5 +1,5 @@
 /** Captured sessions: one JSON Lines file each. Only redaction or a correction changes an entry. */
-import { type Context, locked } from "../../home/context.ts";
+import { type Context, withNamedLock } from "../../home/context.ts";
 import { ownerPath } from "../../home/layout.ts";
 import type { Environment } from "../../system/environment.ts";
 import { attempt } from "../../system/errors.ts";
@@ -38,7 +38,7 @@ export interface TodoChange {
 export type TitleSource = "person" | "guess";
 
 /** A note left for the next session: next steps, failed approaches and open questions. */
-export interface Note {
+export interface SessionNote {
   next?: string[];
   failed?: string[];
   questions?: string[];
@@ -95,7 +95,7 @@ export type Entry =
     | { type: "branch"; branch: string }
     /** The user undid everything from the prompt with this id and hash up to this entry. */
     | { type: "undo"; from: string; hash: string }
-    | ({ type: "note" } & Note)
+    | ({ type: "note" } & SessionNote)
     /**
      * Removes entries that were stored wrongly. `foreground` corrects a session wrongly stored as a
      * subagent's.
@@ -124,7 +124,7 @@ export function withSessionLock<T>(
   name: string,
   work: () => T | Promise<T>,
 ): Promise<T> {
-  return locked(context, name, work, "sessionLock");
+  return withNamedLock(context, name, work, "sessionLock");
 }
 
 const STRING_FIELDS = [

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { dirname } from "pathe";
 import { exists, walkFiles } from "../../../src/system/files.ts";
-import { pasteable } from "../../../src/system/quoting.ts";
+import { pasteableCommand } from "../../../src/system/quoting.ts";
 import { emptyRemote, recordText, teammate } from "../../support/team.ts";
 import { posixScenario, read, ROOT } from "../../support/world.ts";
 
@@ -42,7 +42,7 @@ posixScenario("sync's forget line takes a teammate's file name as text", async (
 
 Deno.test("on Windows a word is quoted for PowerShell", () => {
   assert.equal(
-    pasteable(["forget", "fact-it's ‘$(x)’"], "shop", "windows"),
+    pasteableCommand(["forget", "fact-it's ‘$(x)’"], "shop", "windows"),
     "carryover forget 'fact-it''s ‘‘$(x)’’' --project shop",
   );
 });

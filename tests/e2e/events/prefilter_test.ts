@@ -96,7 +96,7 @@ posixScenario("after a tool, a host that needs the hook gets it", async (world) 
   assert.equal(await after({ ...call, transcript_path: `${world.root}/none` }), true);
   assert.equal(await after(call, { env: { GROK_HOOK_EVENT: "post_tool_use" } }), true);
   const needy = HOSTS.filter(({ id, dialect }) =>
-    dialect && (!READERS[id] || dialect.lateBrief?.includes("post-tool"))
+    dialect && (!READERS[id] || dialect.lateBriefEvents?.includes("post-tool"))
   );
   assert.ok(needy.length > 3);
   for (const { id } of needy) assert.equal(await after(call, { host: id }), true, id);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { dirname } from "pathe";
-import { TEMPORARY } from "../../../src/system/files.ts";
+import { TEMPORARY_SUFFIX } from "../../../src/system/files.ts";
 import { claudeSession } from "../../support/transcripts.ts";
 import {
   includes,
@@ -183,7 +183,7 @@ slowPosixScenario(
     });
     for (const machine of [world, other]) await machine.ok(`sync --remote ${remote} --yes`);
     const [ours, theirs] = folders.map((folder) =>
-      Object.entries(snapshot(folder)).filter(([name]) => !name.endsWith(TEMPORARY)).sort()
+      Object.entries(snapshot(folder)).filter(([name]) => !name.endsWith(TEMPORARY_SUFFIX)).sort()
     );
     assert.deepEqual([ours.length, ours], [85, theirs]);
   },

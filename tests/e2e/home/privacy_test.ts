@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { capturesIn } from "../../../src/capture/consent.ts";
+import { isCaptureAllowedIn } from "../../../src/capture/consent.ts";
 import { openContext } from "../../../src/hosts/open_context.ts";
 import { inProcess } from "../../support/in_process.ts";
 import { claudeSession } from "../../support/transcripts.ts";
@@ -11,7 +11,7 @@ function opened(world, settings) {
 }
 
 scenario("a key works in any letter case", async (world) => {
-  assert.equal(capturesIn(await opened(world, "Capture: off"), world.root), false);
+  assert.equal(isCaptureAllowedIn(await opened(world, "Capture: off"), world.root), false);
   const { config } = await opened(world, "IGNORE: [~/a]\ncapture_errors: false");
   assert.deepEqual([config.ignore, config.captureErrors, config.problems], [["~/a"], false, []]);
   await world.ok("config set ignore ~/b");
@@ -47,7 +47,7 @@ scenario("a near miss of a guarding key stores nothing, and says why", async (wo
 scenario("ignore takes globs and $HOME, and covers a repository's worktrees", async (world) => {
   const folder = `${world.home}/clients/acme-shop/src`;
   const captures = async (entry, where = folder) =>
-    capturesIn(await opened(world, `ignore: [${JSON.stringify(entry)}]`), where);
+    isCaptureAllowedIn(await opened(world, `ignore: [${JSON.stringify(entry)}]`), where);
   for (const entry of ["$HOME/clients", "${HOME}/*/acme-*", "~/clients/**", "**/acme-*", "acme*"]) {
     assert.equal(await captures(entry), false, entry);
   }

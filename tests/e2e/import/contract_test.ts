@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
 import { HOSTS } from "../../../src/hosts/catalog.ts";
-import { hasHistory, historyOf } from "../../../src/hosts/histories.ts";
+import { hasHistory, hostHistoryOf } from "../../../src/hosts/histories.ts";
 import { openContext } from "../../../src/hosts/open_context.ts";
 import { importHistory } from "../../../src/import/histories.ts";
 import { attempt as attempted } from "../../../src/system/errors.ts";
@@ -75,9 +75,9 @@ scenario("every store has a sample", (world) => {
   const missing = HOSTS.flatMap((host) => {
     const paths = HISTORIES.filter((sample) => sample.host === host.id)
       .flatMap((sample) => placesOf(world, sample).map(([place]) => place));
-    return (historyOf(host).stores ?? [])
-      .filter(({ pattern }) => !paths.some((path) => pattern.test(path)))
-      .map(({ pattern }) => `${host.id} ${pattern}`);
+    return (hostHistoryOf(host).stores ?? [])
+      .filter(({ pathPattern }) => !paths.some((path) => pathPattern.test(path)))
+      .map(({ pathPattern }) => `${host.id} ${pathPattern}`);
   });
   assert.deepEqual(missing, []);
 });

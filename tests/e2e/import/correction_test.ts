@@ -1,7 +1,7 @@
 /** `import` puts right what an earlier release stored wrongly. `tests/fixtures/README.md` has the home. */
 import assert from "node:assert/strict";
 import { basename } from "pathe";
-import { stepsOf } from "../../../src/operations/conversation.ts";
+import { conversationSteps } from "../../../src/operations/conversation.ts";
 import { readEntries } from "../../../src/vault/sessions/session.ts";
 import { startServer } from "../../support/mcp.ts";
 import { recordedScenario } from "../../support/recorded.ts";
@@ -42,7 +42,7 @@ function sessionsIn(world) {
   return Object.fromEntries(
     world.files(/\/sessions\//).map((path) => [
       basename(path, ".jsonl"),
-      stepsOf(readEntries(path)).filter(({ text }) => text)
+      conversationSteps(readEntries(path)).filter(({ text }) => text)
         .map(({ type, text, outcome }) =>
           type === "tool" ? `${text} → ${outcome}` : `${type}: ${text}`
         ),

@@ -1,6 +1,6 @@
 /** Projects, remotes, bundles and servers as earlier releases left them. */
 import assert from "node:assert/strict";
-import { RECORDED_AT, RECORDED_PASSPHRASE } from "../../../scripts/record_home.ts";
+import { RECORDED_PASSPHRASE, RECORDED_ROOT } from "../../../scripts/record_home.ts";
 import { startServer } from "../../support/mcp.ts";
 import { in010, recordedScenario } from "../../support/recorded.ts";
 import { bodiesIn, everythingOn, historyOf } from "../../support/team.ts";
@@ -65,7 +65,7 @@ for (const route of ["remote", "bundle", "hybrid"]) {
 }
 
 for (const place of ["--remote shop-memory.git", "--bundle shop.bundle"]) {
-  const team = { archive: "team-0.2.0.tar.gz", root: RECORDED_AT };
+  const team = { archive: "team-0.2.0.tar.gz", root: RECORDED_ROOT };
   recordedScenario(
     `0.2.0's ${place} opens whole, and what was shared stays shared`,
     team,

@@ -1,6 +1,6 @@
 /** Whole homes, as earlier releases left them, taken up by this build. */
 import assert from "node:assert/strict";
-import { RECORDED_AT } from "../../../scripts/record_home.ts";
+import { RECORDED_ROOT } from "../../../scripts/record_home.ts";
 import { listNames } from "../../../src/system/files.ts";
 import { recordedScenario } from "../../support/recorded.ts";
 import { line } from "../../support/transcripts.ts";
@@ -12,7 +12,7 @@ assert.ok(ARCHIVES.length > 1);
 /** A test in each recorded home, with this build in the place of the one that made it. */
 function inRecordedHomes(name, body) {
   for (const archive of ARCHIVES) {
-    recordedScenario(`${archive}: ${name}`, { archive, root: RECORDED_AT }, (world) => {
+    recordedScenario(`${archive}: ${name}`, { archive, root: RECORDED_ROOT }, (world) => {
       const build = Deno.readFileSync(world.executable);
       world.executable = write(`${world.root}/bin/carryover`, build, { mode: 0o755 });
       world.cwd = `${world.root}/shop`;

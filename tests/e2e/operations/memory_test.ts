@@ -6,15 +6,15 @@ import { inProcess } from "../../support/in_process.ts";
 import { startServer } from "../../support/mcp.ts";
 import { excludes, includes, read, scenario, write } from "../../support/world.ts";
 import {
-  appendToSession,
-  pathTraps,
-  promptRecall,
+  appendToSessionOperation,
+  pathTrapsOperation,
+  promptRecallOperation,
 } from "../../../src/operations/hook_operations.ts";
 
 const MODES = {
-  local: { keptHere: true, usesServer: false },
-  hybrid: { keptHere: true, usesServer: true },
-  remote: { keptHere: false, usesServer: true },
+  local: { hasLocalVault: true, usesServer: false },
+  hybrid: { hasLocalVault: true, usesServer: true },
+  remote: { hasLocalVault: false, usesServer: true },
 };
 
 for (const [mode, traits] of Object.entries(MODES)) {
@@ -25,17 +25,26 @@ for (const [mode, traits] of Object.entries(MODES)) {
     const client = inProcess(world);
     const { context, project } = await client.open();
     const memory = memoryOf(context);
-    assert.deepEqual({ keptHere: memory.keptHere, usesServer: memory.usesServer }, traits);
+    assert.deepEqual(
+      { hasLocalVault: memory.hasLocalVault, usesServer: memory.usesServer },
+      traits,
+    );
     const briefFile = write(statePath(client.env, "briefFile", project.id), "");
 
     const id = await client.remember("trap", "Otter feeding", "Wear gloves", { path: ["src/**"] });
     assert.deepEqual((await memory.brief(project, { budget: 4000 })).ids, [id]);
-    assert.deepEqual((await memory.run(pathTraps, project, { paths: ["src/a.ts"], had: [] })).ids, [
-      id,
-    ]);
-    assert.deepEqual((await memory.run(pathTraps, project, { paths: ["a.md"], had: [] })).ids, []);
     assert.deepEqual(
-      (await memory.run(promptRecall, project, { prompt: "otter feeding", had: [] })).ids,
+      (await memory.run(pathTrapsOperation, project, { paths: ["src/a.ts"], had: [] })).ids,
+      [
+        id,
+      ],
+    );
+    assert.deepEqual(
+      (await memory.run(pathTrapsOperation, project, { paths: ["a.md"], had: [] })).ids,
+      [],
+    );
+    assert.deepEqual(
+      (await memory.run(promptRecallOperation, project, { prompt: "otter feeding", had: [] })).ids,
       [
         id,
       ],
@@ -45,13 +54,16 @@ for (const [mode, traits] of Object.entries(MODES)) {
     const text = "Clean the heron's pond";
     const entries = [{ id: "a1", at: Date.now(), type: "user", text, hash: "", length: 1 }];
     const store = () =>
-      memory.run(appendToSession, project, { start: { host: "claude", session: "s" }, entries });
+      memory.run(appendToSessionOperation, project, {
+        start: { host: "claude", session: "s" },
+        entries,
+      });
     assert.deepEqual([(await store()).added, (await store()).added], [1, 0]);
     includes(read(briefFile), text);
-    assert.equal(memory.unsent().length, Number(mode === "hybrid"));
+    assert.equal(memory.unsentProjects().length, Number(mode === "hybrid"));
     assert.equal(await memory.syncWithServer(undefined, 10_000), undefined);
-    assert.deepEqual(memory.unsent(), []);
-    assert.deepEqual(world.said(), traits.keptHere ? [text] : []);
+    assert.deepEqual(memory.unsentProjects(), []);
+    assert.deepEqual(world.said(), traits.hasLocalVault ? [text] : []);
     assert.deepEqual(host.said(), traits.usesServer ? [text] : []);
 
     await client.call("forget", { id, purge: true });
@@ -59,7 +71,7 @@ for (const [mode, traits] of Object.entries(MODES)) {
 
     if (server) await server.stop();
     const saving = client.remember("fact", "Offline", "Saved without the server");
-    if (traits.keptHere) assert.equal(await saving, "fact-offline");
+    if (traits.hasLocalVault) assert.equal(await saving, "fact-offline");
     else await assert.rejects(saving, { code: "REMOTE_UNREACHABLE" });
   });
 }

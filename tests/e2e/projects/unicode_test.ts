@@ -1,8 +1,8 @@
 /** A name is the same in composed and in decomposed Unicode. */
 import assert from "node:assert/strict";
-import { capturesIn } from "../../../src/capture/consent.ts";
+import { isCaptureAllowedIn } from "../../../src/capture/consent.ts";
 import { openContext } from "../../../src/hosts/open_context.ts";
-import { matching } from "../../../src/text/globs.ts";
+import { itemsMatchingFiles } from "../../../src/text/globs.ts";
 import { listRecords } from "../../../src/vault/records/listing.ts";
 import { inProcess } from "../../support/in_process.ts";
 import { includes, posixScenario, write } from "../../support/world.ts";
@@ -21,7 +21,10 @@ for (const [onDisk, typed] of [["NFD", "NFC"], ["NFC", "NFD"]]) {
     assert.deepEqual((await memory.call("list", { stale: true })).records, []);
     const { context, project } = await memory.open();
     const { records } = await listRecords(context, project.id, {});
-    assert.equal((await matching(records, [disk("src/café/menü.ts")])).size, globs.length);
+    assert.equal(
+      (await itemsMatchingFiles(records, [disk("src/café/menü.ts")])).size,
+      globs.length,
+    );
 
     await world.install("claude");
     // The first call writes the words by which the bridge lets the later ones through.
@@ -60,7 +63,10 @@ for (const [onDisk, typed] of [["NFD", "NFC"], ["NFC", "NFD"]]) {
     for (const [entry, where] of Object.entries(entries)) {
       world.configure(`ignore: ["${type(entry)}"]`);
       const context = await openContext(world.environment());
-      assert.deepEqual([capturesIn(context, where), capturesIn(context, world.root)], [
+      assert.deepEqual([
+        isCaptureAllowedIn(context, where),
+        isCaptureAllowedIn(context, world.root),
+      ], [
         false,
         true,
       ]);

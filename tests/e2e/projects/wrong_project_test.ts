@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { openContext } from "../../../src/hosts/open_context.ts";
 import { projectAt } from "../../../src/projects/identify.ts";
 import { listProjects } from "../../../src/projects/projects.ts";
-import { within } from "../../../src/system/deadline.ts";
+import { deadlineIn } from "../../../src/system/deadline.ts";
 import { inProcess } from "../../support/in_process.ts";
 import { excludes, includes, posixScenario, read, scenario, write } from "../../support/world.ts";
 
@@ -159,7 +159,7 @@ posixScenario("hooks stop waiting for a git that is too slow each time", async (
   write(`${world.root}/slow/git`, script, { mode: 0o755 });
   const slow = await openContext(world.environment("linux", { PATH: `${world.root}/slow` }));
   for (let hook = 0; hook < 5; hook++) {
-    await projectAt({ ...slow, isHook: true, deadline: within(900) }, repo);
+    await projectAt({ ...slow, isHook: true, deadline: deadlineIn(900) }, repo);
   }
   assert.equal(read(`${world.root}/asked`), "\n\n");
   assert.equal((await inProcess(world, { cwd: repo }).open()).project.by, "root");

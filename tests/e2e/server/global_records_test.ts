@@ -1,12 +1,12 @@
 /** A token for chosen projects does not cover the global records. */
 import assert from "node:assert/strict";
-import { digest } from "../../../src/system/hash.ts";
+import { sha256Hex } from "../../../src/system/hash.ts";
 import { startServer } from "../../support/mcp.ts";
 import { SHOP, slowLine, teammate } from "../../support/team.ts";
 import { scenario } from "../../support/world.ts";
 
 /** 36 KB that do not compress to less than 16 KB, so the traffic shows them in any encoding. */
-const BULKY = Array.from({ length: 4000 }, (_, index) => digest(`${index}`, 8)).join(" ");
+const BULKY = Array.from({ length: 4000 }, (_, index) => sha256Hex(`${index}`, 8)).join(" ");
 const BULKY_AT_LEAST = 16_000;
 
 scenario("a project's token sends the server no global record", async (host, another) => {

@@ -1,7 +1,7 @@
 /** The bytes in a sync call: their size limit, and their encoding. */
 import assert from "node:assert/strict";
-import { identityOf } from "../../../src/projects/projects.ts";
-import { MAX_TRANSFER_BYTES, TRANSFER_OVERHEAD } from "../../../src/sync/http/batch.ts";
+import { identityOfRemote } from "../../../src/projects/projects.ts";
+import { MAX_TRANSFER_BYTES, TRANSFER_OVERHEAD_BYTES } from "../../../src/sync/http/batch.ts";
 import { PROTOCOL } from "../../../src/sync/http/protocol.ts";
 import { tombstoneName } from "../../../src/vault/tombstones.ts";
 import { startServer } from "../../support/mcp.ts";
@@ -26,7 +26,7 @@ posixScenario(
     await sender.remember("fact", "Small", "small");
     // One line cannot be split over several transfers.
     const line = (size) => `${'{"id":"a","text":"é'.padEnd(size - 4, "x")}"}\n`;
-    const largest = MAX_TRANSFER_BYTES - TRANSFER_OVERHEAD;
+    const largest = MAX_TRANSFER_BYTES - TRANSFER_OVERHEAD_BYTES;
     write(`${sender.folder}/log/largest.jsonl`, line(largest));
     write(`${sender.folder}/log/larger.jsonl`, line(largest + 1));
     const { reports: [{ leftBehind }], failed } = await sender.syncAll();
@@ -40,7 +40,7 @@ posixScenario("a server stores nothing from a request with malformed base64", as
   const { url } = await startServer(host);
   const send = async (transfers) => {
     const input = { sessions: false, global: false, transfers, wanted: [], maxBytes: 0 };
-    const request = { call: "sync", project: identityOf("example.com/team/shop"), input };
+    const request = { call: "sync", project: identityOfRemote("example.com/team/shop"), input };
     const response = await fetch(`${url}/api`, {
       method: "POST",
       headers: { authorization: `Bearer ${host.env.CARRYOVER_TOKEN}` },

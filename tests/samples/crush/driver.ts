@@ -31,7 +31,7 @@ export default {
   env: () => switches("CRUSH_DISABLE_", "METRICS PROVIDER_AUTO_UPDATE DEFAULT_PROVIDERS"),
   command: (
     prompt,
-  ) => [toolCache(`crush-${findHost("crush").tested}/bin/crush`), "run", "-q", prompt],
+  ) => [toolCache(`crush-${findHost("crush").testedVersion}/bin/crush`), "run", "-q", prompt],
   shell: (command) => ({ tool: "bash", input: { command, description: "Test" } }),
   background: (command) => ({
     tool: "bash",

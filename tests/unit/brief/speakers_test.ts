@@ -1,6 +1,6 @@
 /** Nobody speaks as the person, and nothing that agents save displaces the person's critical trap. */
 import assert from "node:assert/strict";
-import { trapsFor } from "../../../src/brief/reminders.ts";
+import { pathTrapsFor } from "../../../src/brief/reminders.ts";
 import { recall } from "../../../src/brief/recall.ts";
 import { autoSync } from "../../../src/operations/auto_sync.ts";
 import { DAY } from "../../../src/system/time.ts";
@@ -25,7 +25,7 @@ async function pair(world, another) {
 async function reminders(machine, prompt) {
   const { context, project } = await machine.open();
   return [
-    (await trapsFor(context, project, { paths: ["README.md"], had: [] })).text,
+    (await pathTrapsFor(context, project, { paths: ["README.md"], had: [] })).text,
     (await recall(context, project, { prompt, had: [] })).text,
   ];
 }

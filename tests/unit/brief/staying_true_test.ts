@@ -9,9 +9,9 @@ import { DAY } from "../../../src/system/time.ts";
 import { inProcess } from "../../support/in_process.ts";
 import { excludes, includes, scenario, write } from "../../support/world.ts";
 import {
-  pathTraps,
-  promptRecall,
-  shellCommandTraps,
+  commandTrapsOperation,
+  pathTrapsOperation,
+  promptRecallOperation,
 } from "../../../src/operations/hook_operations.ts";
 
 const WORDINGS = [
@@ -44,11 +44,11 @@ async function vault(world) {
       await memory.call("brief", { budget }),
     ],
     traps: async (path, had = []) =>
-      (await hooks().run(pathTraps, project, { paths: [path], had })).ids,
+      (await hooks().run(pathTrapsOperation, project, { paths: [path], had })).ids,
     commandTraps: async (command) =>
-      (await hooks().run(shellCommandTraps, project, { command, had: [] })).ids,
+      (await hooks().run(commandTrapsOperation, project, { command, had: [] })).ids,
     recall: async (prompt, had = []) =>
-      (await hooks().run(promptRecall, project, { prompt, had })).ids,
+      (await hooks().run(promptRecallOperation, project, { prompt, had })).ids,
   };
 }
 

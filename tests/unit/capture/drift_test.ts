@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
-import { recordsIn, withTurnsCounted } from "../../../src/capture/coverage.ts";
-import { READER } from "../../../src/capture/cursor.ts";
+import { recordCountsIn, withTurnsCounted } from "../../../src/capture/coverage.ts";
+import { READER_VERSION } from "../../../src/capture/cursor.ts";
 import { checkDrift } from "../../../src/doctor/drift.ts";
 import { openContext } from "../../../src/hosts/open_context.ts";
 import { readAll } from "../../../src/hosts/shared/transcripts/source.ts";
@@ -63,7 +63,7 @@ scenario("hooks and imports count each record once, whichever reads it", async (
 Deno.test("a record that is read part by part counts by its parts", () => {
   const readPart = ({ text }) => text ? [{ type: "agent", text }] : undefined;
   const messages = [[{ text: "a" }, { type: "sketch" }], [{ text: "b" }]];
-  assert.deepEqual(recordsIn(readAll(messages, (parts) => readAll(parts, readPart))), {
+  assert.deepEqual(recordCountsIn(readAll(messages, (parts) => readAll(parts, readPart))), {
     all: 3,
     unread: 1,
     names: [{ name: "sketch", count: 1 }],
@@ -178,7 +178,7 @@ Deno.test("an outcome that the reader expects to be unknown is not counted", () 
       undefined,
       [
         { type: "tool", call: "1", name: "shell", command: "make" },
-        ...results.map((more) => ({ type: "result", call: "1", isOfCommand: true, ...more })),
+        ...results.map((more) => ({ type: "result", call: "1", isCommandResult: true, ...more })),
       ],
       1,
       () => false,
@@ -199,7 +199,7 @@ scenario("the counts of an earlier reader are dropped, and import counts anew", 
   const cursor = readJson(path);
   // That reader knew none of the records.
   cursor.thread.coverage.days[0].records.unread = 8;
-  write(path, JSON.stringify({ ...cursor, reader: READER - 1 }));
+  write(path, JSON.stringify({ ...cursor, reader: READER_VERSION - 1 }));
   assert.deepEqual(await checksOf(memory), []);
   assert.deepEqual(countsOf(await memory.import()), [6, 8]);
   includes((await warningsOf(memory))[0], "6 of 8 records");

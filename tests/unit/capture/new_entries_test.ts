@@ -8,7 +8,7 @@ Deno.test("the example in the comment on newEntries holds", () => {
   const own = [user("a", 10, "Fix it"), agent("c", 30, "Done <x/>")];
   const [looking, thanks] = [agent("b", 20, "Looking"), user("e", 40, "Thanks")];
   const offered = [user("a", 10, "Fix it"), looking, agent("d", 30, "Done"), thanks];
-  assert.deepEqual(newEntries(offered, { own, copied: [], rereading: "maybe" }), {
+  assert.deepEqual(newEntries(offered, { stored: own, copied: [], rereading: "maybe" }), {
     entries: [{ ...looking, late: true }, thanks],
     repeating: false,
   });

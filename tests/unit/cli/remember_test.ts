@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { kindOf, titleOf } from "../../../src/cli/one_line.ts";
-import { pathsFromTop } from "../../../src/cli/path_option.ts";
+import { guessKind, guessTitle } from "../../../src/cli/one_line.ts";
+import { toRepositoryGlobs } from "../../../src/cli/path_option.ts";
 import { scenario, write } from "../../support/world.ts";
 
 Deno.test("one line gives a title and a kind", () => {
@@ -12,7 +12,7 @@ Deno.test("one line gives a title and a kind", () => {
       ["The API listens on 8080.", "The API listens on 8080", "fact"],
       ["word ".repeat(50), `${"word ".repeat(19)}word…`, "preference"],
     ]
-  ) assert.deepEqual([titleOf(text), kindOf(text)], [title, kind]);
+  ) assert.deepEqual([guessTitle(text), guessKind(text)], [title, kind]);
 });
 
 scenario("--path in a subfolder means what exists from there and not from the top", (world) => {
@@ -33,5 +33,5 @@ scenario("--path in a subfolder means what exists from there and not from the to
       ["nowhere/x.ts", "nowhere/x.ts"],
       [`${top}/web/b.md`, "web/b.md"],
     ]
-  ) assert.deepEqual(pathsFromTop(env, { checkout: { top } }, [typed]), meant, typed);
+  ) assert.deepEqual(toRepositoryGlobs(env, { checkout: { top } }, [typed]), meant, typed);
 });

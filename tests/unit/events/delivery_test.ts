@@ -4,11 +4,11 @@ import { nextDelivery } from "../../../src/events/delivery.ts";
 
 const ALL = ["session-start", "subagent-start", "prompt", "pre-tool"];
 const RULES = {
-  usual: { injects: ALL, resumeKeepsBrief: true },
-  forgetful: { injects: ALL, compaction: "pre-compact" },
-  late: { injects: ALL, lateBrief: ["prompt"], compaction: "transcript" },
-  afterTools: { injects: ["post-tool"], lateBrief: ["post-tool"] },
-  deaf: { injects: [] },
+  usual: { contextEvents: ALL, resumeKeepsBrief: true },
+  forgetful: { contextEvents: ALL, compactionSignal: "pre-compact" },
+  late: { contextEvents: ALL, lateBriefEvents: ["prompt"], compactionSignal: "transcript" },
+  afterTools: { contextEvents: ["post-tool"], lateBriefEvents: ["post-tool"] },
+  deaf: { contextEvents: [] },
 };
 
 const start = (source = "startup", more) => ({ event: "session-start", source, ...more });
@@ -61,7 +61,7 @@ const TABLE = [
   [
     "a discarded reply is no delivery",
     "usual",
-    [start("clear", { discarded: true }), prompt()],
+    [start("clear", { isReplyIgnored: true }), prompt()],
     "- brief",
   ],
   ["a prompt alone brings nothing", "usual", [prompt()], "-"],
@@ -107,9 +107,9 @@ for (const [name, rules, hooks, expected] of TABLE) {
     };
     const outcomes = hooks.map(({ event, after = 10_000, compactions, fails, ...input }) => {
       const hook = { event, input: { session: "s", ...input }, at: at += after };
-      const give = ({ due, twin }) => {
+      const give = ({ due, onDuplicate }) => {
         if (due) apply(fails ? { type: "brief-failed" } : { type: "briefed", at });
-        return due ?? (twin === "skip" ? twin : []);
+        return due ?? (onDuplicate === "skip" ? onDuplicate : []);
       };
       const first = give(apply({ type: "hook", ...hook }));
       const second = compactions

@@ -167,7 +167,7 @@ scenario(
     const restart = line(memory.cwd, "user", "Add the heron report", { parentUuid: "root" });
     write(session.path, restart, { append: true });
     await memory.fire("stop", session.payload);
-    for (const { path } of listState(memory.env, "openings")) removeFile(path);
+    for (const { path } of listState(memory.env, "firstEntryIds")) removeFile(path);
     assert.deepEqual(await forkFrom(world, memory, restart), ["Now the mink"]);
   },
 );

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { tidyUp } from "../../../src/events/tidy_up.ts";
+import { runHousekeeping } from "../../../src/events/tidy_up.ts";
 import { statePath } from "../../../src/home/state.ts";
 import { NO_DEADLINE } from "../../../src/system/deadline.ts";
 import { exists, walkFiles } from "../../../src/system/files.ts";
-import { withPassingLock } from "../../../src/system/lock.ts";
+import { withTemporaryLock } from "../../../src/system/lock.ts";
 import { DAY } from "../../../src/system/time.ts";
 import { inProcess } from "../../support/in_process.ts";
 import { claudeSession } from "../../support/transcripts.ts";
@@ -21,7 +21,7 @@ scenario("a session's state goes by itself, and its memory stays", async (world)
   const later = async (days) => {
     memory.clock.now = Date.now() + days * DAY;
     const brief = await memory.hook("session-start", "claude", { session_id: `s${days}` });
-    await tidyUp((await memory.open()).context, "session-start");
+    await runHousekeeping((await memory.open()).context, "session-start");
     return brief;
   };
   await later(2);
@@ -38,34 +38,34 @@ scenario("a backlog is pruned in bounded steps, and what is in use stays", async
   const { env } = memory;
   const old = (path) => (Deno.utimeSync(write(path, "{}"), 1000, 1000), path);
   for (let n = 0; n < 50; n++) {
-    old(statePath(env, "delivery", `p${n % 3}`, `s${n}`));
+    old(statePath(env, "sessionState", `p${n % 3}`, `s${n}`));
     old(statePath(env, "sessionLock", `s${n}`));
   }
   old(`${statePath(env, "machine")}.7.carryover-tmp`);
   const held = old(statePath(env, "cursorLock", "held"));
   const kept = [
     held,
-    write(statePath(env, "delivery", "p0", "young"), "{}"),
-    old(statePath(env, "held", "p0", "s0", "entry")),
+    write(statePath(env, "sessionState", "p0", "young"), "{}"),
+    old(statePath(env, "heldEntries", "p0", "s0", "entry")),
     old(statePath(env, "backup", "settings.json")),
     old(statePath(env, "lock", "p0.records")),
   ];
   const { context } = await memory.open();
   const files = () => [...walkFiles(`${world.store}/state`)];
   const removed = [];
-  await withPassingLock(held, NO_DEADLINE, async () => {
+  await withTemporaryLock(held, NO_DEADLINE, async () => {
     do {
       const before = files().length;
-      await tidyUp({ ...context, deadline: 0 }, "stop");
+      await runHousekeeping({ ...context, deadline: 0 }, "stop");
       removed.push(before - files().length);
-    } while (read(statePath(env, "pruning")));
+    } while (read(statePath(env, "pruningProgress")));
     assert.deepEqual(kept.filter((path) => !exists(path)), []);
   });
   assert.ok(removed.length > 4 && Math.max(...removed) <= 20, removed.join());
   assert.deepEqual(files().filter((path) => /\/s\d+\.(?:json|session)$|tmp$/.test(path)), []);
 
-  const late = old(statePath(env, "delivery", "p0", "late"));
-  await tidyUp(context, "stop");
+  const late = old(statePath(env, "sessionState", "p0", "late"));
+  await runHousekeeping(context, "stop");
   assert.ok(exists(late), "the next round is a day away");
 });
 
@@ -74,7 +74,7 @@ scenario("a lock whose file goes with each holder still admits one at a time", a
   let [inside, most] = [0, 0];
   await Promise.all(Array.from({ length: 12 }, async (_, n) => {
     await pause(n * 3);
-    await withPassingLock(path, NO_DEADLINE, async () => {
+    await withTemporaryLock(path, NO_DEADLINE, async () => {
       most = Math.max(most, ++inside);
       await pause(5);
       inside--;

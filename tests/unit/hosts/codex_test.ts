@@ -1,7 +1,7 @@
 /** Codex's rollouts as it really writes them: polls, scripts, and threads that are not a person's. */
 import assert from "node:assert/strict";
 import { scriptCalls } from "../../../src/hosts/codex/script_calls.ts";
-import { stepsOf } from "../../../src/operations/conversation.ts";
+import { conversationSteps } from "../../../src/operations/conversation.ts";
 import { inProcess } from "../../support/in_process.ts";
 import { codexThread, exited, printed, running } from "../../support/rollouts.ts";
 import { excludes, includes, scenario } from "../../support/world.ts";
@@ -18,7 +18,7 @@ const patched = (path) => ({
 });
 
 const stepsIn = (world) =>
-  stepsOf(world.entries()).filter(({ does }) => does)
+  conversationSteps(world.entries()).filter(({ does }) => does)
     .map(({ text, outcome = "unknown", error }) =>
       [text, outcome, ...error ? [error] : []].join(" → ")
     );

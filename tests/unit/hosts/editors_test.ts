@@ -1,7 +1,7 @@
 /** What the samples of the editors' hosts cannot state. */
 import assert from "node:assert/strict";
 import { findHost } from "../../../src/hosts/catalog.ts";
-import { storeNamed } from "../../../src/import/recognise.ts";
+import { detectStore } from "../../../src/import/recognise.ts";
 import { inProcess } from "../../support/in_process.ts";
 import { sample } from "../../support/samples.ts";
 import { scenario, write } from "../../support/world.ts";
@@ -12,8 +12,8 @@ scenario("a task outside its host's folders is known as Cline's or Roo's by its 
     .concat("roo/history.story.json", "roo/commands.story.json");
   for (const name of names) {
     const path = write(`${world.root}/saved/api_conversation_history.json`, sample(world, name));
-    assert.equal(storeNamed(path).host.id, name.split("/")[0], name);
-    for (const id of ["cline", "roo"]) assert.equal(storeNamed(path, [findHost(id)]).host.id, id);
+    assert.equal(detectStore(path).host.id, name.split("/")[0], name);
+    for (const id of ["cline", "roo"]) assert.equal(detectStore(path, [findHost(id)]).host.id, id);
   }
 });
 

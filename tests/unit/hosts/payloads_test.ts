@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { findHost } from "../../../src/hosts/catalog.ts";
 import { readHookInput } from "../../../src/hosts/shared/hooks/input.ts";
-import { isGatedAfterTool } from "../../../src/events/prefilter/hosts.ts";
+import { isPrefilteredAfterTool } from "../../../src/events/prefilter/hosts.ts";
 import { inProcess, installIn } from "../../support/in_process.ts";
 import { dashed, sample, samplesNamed } from "../../support/samples.ts";
 import { includes, readJson, scenario, write } from "../../support/world.ts";
@@ -108,7 +108,7 @@ for (const [host, outcome] of Object.entries(FAILURES)) {
       });
       await memory.hook("post-tool", host, { ...call, ...outcome });
       includes(await memory.text("brief"), "Last failed command: make test", ERROR);
-      const site = { env: memory.env, root: world.home, server: {}, isUsers: () => false };
+      const site = { env: memory.env, root: world.home, server: {}, hasUserContent: () => false };
       includes(JSON.stringify(findHost(host).artifacts(site)), `post-tool --host ${host}`);
     },
   );
@@ -257,7 +257,7 @@ scenario(
     );
     const base = { conversation_id: "c", workspace_roots: [world.cwd], transcript_path };
     await memory.hook("prompt", "cursor", { ...base, prompt: "Add refunds to the shop" });
-    assert.ok(!isGatedAfterTool(findHost("cursor")));
+    assert.ok(!isPrefilteredAfterTool(findHost("cursor")));
     const input = { command: "make test" };
     await memory.hook("post-tool", "cursor", {
       ...base,

@@ -1,7 +1,10 @@
 /** Windows and macOS, through `Environment`. */
 import assert from "node:assert/strict";
 import { findHost, HOSTS } from "../../../src/hosts/catalog.ts";
-import { hookCommand, isHookCommand } from "../../../src/hosts/shared/install/hook_registration.ts";
+import {
+  hookCommandLine,
+  isHookCommand,
+} from "../../../src/hosts/shared/install/hook_registration.ts";
 import { makeEnvironment } from "../../../src/system/environment.ts";
 import { environmentOn, installIn } from "../../support/in_process.ts";
 import { excludes, includes, scenario, snapshot } from "../../support/world.ts";
@@ -25,7 +28,7 @@ const siteOn = (env) => ({
   local: false,
   root: env.home,
   server: { command: "carryover", args: ["mcp"] },
-  isUsers: () => false,
+  hasUserContent: () => false,
 });
 const pathsOf = (id, platform) =>
   findHost(id).artifacts(siteOn(MACHINES[platform])).map(({ path }) => path).join("\n");
@@ -56,7 +59,7 @@ Deno.test("hosts' files are where each system keeps them", () => {
 
 Deno.test("a Windows hook command is plain ASCII that no outer shell expands, and is known as ours", () => {
   for (const local of [false, true]) {
-    const command = hookCommand({ ...siteOn(MACHINES.windows), local }, "claude", "stop");
+    const command = hookCommandLine({ ...siteOn(MACHINES.windows), local }, "claude", "stop");
     assert.match(command, /^powershell [ -~]+$/);
     assert.doesNotMatch(command.split(" #")[0], /[$%`]/);
     // cmd knows only double quotes, and must find none of its signs outside them.

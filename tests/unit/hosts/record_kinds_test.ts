@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { endedJob, startedJob } from "../../../src/hosts/shared/transcripts/jobs.ts";
+import { jobEndTurns, recordJobStart } from "../../../src/hosts/shared/transcripts/jobs.ts";
 import { readOpencodeMessages } from "../../../src/hosts/opencode/messages.ts";
 import { READERS } from "../../support/readers.ts";
 
@@ -63,13 +63,13 @@ Deno.test("a slash command that opencode gives to a subagent is kept by its name
 
 Deno.test("a job ends once, for the latest call that got its id, and the state stays small", () => {
   const state = {};
-  for (let job = 0; job < 1000; job++) startedJob(state, job, `call ${job}`);
-  startedJob(state, 999, "after a restart");
+  for (let job = 0; job < 1000; job++) recordJobStart(state, job, `call ${job}`);
+  recordJobStart(state, 999, "after a restart");
   const saved = JSON.stringify(state);
   assert.ok(saved.length < 2000);
   const later = JSON.parse(saved);
   const end = () =>
-    endedJob(later, 999, {}, { code: 1 }).map(({ call, outcome }) => [call, outcome]);
+    jobEndTurns(later, 999, {}, { code: 1 }).map(({ call, outcome }) => [call, outcome]);
   assert.deepEqual(end(), [["after a restart", "failed"]]);
   assert.deepEqual(end(), []);
 });

@@ -6,8 +6,8 @@ import { inProcess } from "../../support/in_process.ts";
 import { sample, samplesNamed } from "../../support/samples.ts";
 import { excludes, ROOT, scenario } from "../../support/world.ts";
 import { HOOK_HOSTS } from "../../../src/hosts/hooks.ts";
-import { historyOf } from "../../../src/hosts/histories.ts";
-import { unhookedFiles } from "../../../src/hosts/unhooked.ts";
+import { hostHistoryOf } from "../../../src/hosts/histories.ts";
+import { unhookedHistoryFiles } from "../../../src/hosts/unhooked.ts";
 import { READERS } from "../../support/readers.ts";
 
 const BRIEFS = samplesNamed(/^expect-brief\.json$/);
@@ -22,9 +22,9 @@ scenario("each host's folder is listed in the index of every file that it has", 
   assert.deepEqual(having("host.ts"), ids.toSorted());
   assert.deepEqual(HOOK_HOSTS.map(({ id }) => id), ids);
   assert.deepEqual(having("transcript.ts"), Object.keys(READERS).sort());
-  const withHistory = HOSTS.filter((host) => Object.keys(historyOf(host)).length > 0);
+  const withHistory = HOSTS.filter((host) => Object.keys(hostHistoryOf(host)).length > 0);
   assert.deepEqual(having("history.ts"), withHistory.map(({ id }) => id).sort());
-  assert.deepEqual(having("history_files.ts"), Object.keys(unhookedFiles(env, [])).sort());
+  assert.deepEqual(having("history_files.ts"), Object.keys(unhookedHistoryFiles(env, [])).sort());
   for (const { id, storesSessionsInDatabase = false } of HOSTS) {
     assert.equal(storesSessionsInDatabase, READERS[id]?.form === "database", id);
   }
@@ -33,7 +33,7 @@ scenario("each host's folder is listed in the index of every file that it has", 
 Deno.test("every host has the samples that its abilities call for", () => {
   const idsOf = (test) => HOSTS.filter(test).map(({ id }) => id).sort();
   const having = (pattern) => [...new Set(samplesNamed(pattern).map(({ host }) => host))];
-  assert.deepEqual(having(/^expect-brief/), idsOf(({ dialect }) => dialect?.injects.length));
+  assert.deepEqual(having(/^expect-brief/), idsOf(({ dialect }) => dialect?.contextEvents.length));
   assert.deepEqual(
     having(/^driver/),
     idsOf(({ evidence }) => Object.values(evidence).includes("wire")),

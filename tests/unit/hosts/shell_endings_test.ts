@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readClaudeRecord } from "../../../src/hosts/claude/transcript.ts";
 import { readCopilotRecord } from "../../../src/hosts/copilot/transcript.ts";
-import { ranCommand } from "../../../src/hosts/shared/transcripts/results.ts";
+import { shellCommandResult } from "../../../src/hosts/shared/transcripts/results.ts";
 import { inProcess } from "../../support/in_process.ts";
 import { excludes, includes, scenario, write } from "../../support/world.ts";
 
@@ -87,7 +87,7 @@ Deno.test("a reader's state stays small and holds no command", () => {
 
 Deno.test("a refusal that quotes an exit code stays a refusal", () => {
   const output = "The user doesn't want to proceed, the user said:\nLast time I got\nExit code 1";
-  const { cancelled, refusal } = ranCommand("c", output, { failed: true });
+  const { cancelled, refusal } = shellCommandResult("c", output, { failed: true });
   assert.deepEqual([cancelled, refusal], [true, "Last time I got\nExit code 1"]);
 });
 

@@ -5,7 +5,7 @@ import { HOSTS } from "../../../src/hosts/catalog.ts";
 import { describeHost } from "../../../src/hosts/matrix.ts";
 import { openContext } from "../../../src/hosts/open_context.ts";
 import { importHistory } from "../../../src/import/histories.ts";
-import { decompressed } from "../../../src/system/zstd.ts";
+import { decompressChunks } from "../../../src/system/zstd.ts";
 import { inProcess } from "../../support/in_process.ts";
 import {
   dashed,
@@ -144,7 +144,7 @@ scenario("each damaged store is named, and the rest go on", async (world) => {
 Deno.test("what decompresses past its limit is refused", () => {
   const bytes = zstdCompressSync(new Uint8Array(3_000_000));
   const size = (limit) =>
-    [...decompressed([bytes], limit)].reduce((sum, { length }) => sum + length, 0);
+    [...decompressChunks([bytes], limit)].reduce((sum, { length }) => sum + length, 0);
   assert.equal(size(3_000_000), 3_000_000);
   assert.throws(() => size(2_999_999), /over the limit of 2999999 bytes/);
 });

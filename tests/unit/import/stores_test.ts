@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { withoutEdits, withoutReasoning } from "../../../src/hosts/aider/answers.ts";
 import { blocksOf } from "../../../src/hosts/aider/blocks.ts";
 import { devinHistory } from "../../../src/hosts/devin/history.ts";
-import { eventReader } from "../../../src/hosts/openhands/events.ts";
+import { createEventReader } from "../../../src/hosts/openhands/events.ts";
 import { environmentOn, inProcess } from "../../support/in_process.ts";
 import { excludes, includes, scenario, write } from "../../support/world.ts";
 
@@ -22,7 +22,7 @@ const message = (role, text) => ({
 });
 
 Deno.test("what OpenHands sends in the person's name is no prompt, and a new kind of event is unknown", () => {
-  const read = eventReader();
+  const read = createEventReader();
   for (
     const text of [
       "The task appears incomplete (iteration 1, predicted success likelihood: 40.0%).",
@@ -87,7 +87,7 @@ Deno.test("edits are taken out of an Aider answer in each of its fences", () => 
 Deno.test("a long Aider session of quotes and open tags is read in linear time", () => {
   const started = performance.now();
   const lines = ["#### Go  ", "", "Well.", ...Array(100_000).fill(["", "> <think>"]).flat()];
-  assert.deepEqual(blocksOf(lines).map(({ by }) => by), ["user", "agent"]);
+  assert.deepEqual(blocksOf(lines).map(({ author }) => author), ["user", "agent"]);
   assert.equal(withoutReasoning("<think>\n".repeat(100_000)), "");
   assert.ok(performance.now() - started < 10_000);
 });

@@ -1,6 +1,6 @@
 /** Each tool's store, in its default place. Whatever must stay out says LEFT-OUT. */
 import assert from "node:assert/strict";
-import { MEMORY_TOOLS, noticeStores } from "../../../src/import/tools/catalog.ts";
+import { detectToolStores, MEMORY_TOOLS } from "../../../src/import/tools/catalog.ts";
 import {
   database,
   jsonLines,
@@ -249,7 +249,7 @@ for (const { id } of MEMORY_TOOLS) {
       Object.entries(snapshot(world.root, ["home/.carryover"]))
         .filter(([name, content]) => content && !name.endsWith("-shm"));
     const before = outside();
-    const noticed = await noticeStores(memory.env, world.cwd);
+    const noticed = await detectToolStores(memory.env, world.cwd);
     assert.deepEqual(new Set(noticed.map(({ tool }) => tool)), new Set([id]));
 
     const vault = () => snapshot(`${world.store}/vault`);

@@ -5,7 +5,7 @@ import { applyPlan } from "../../../src/install/apply.ts";
 import { selectHosts } from "../../../src/install/installer.ts";
 import { makePlan } from "../../../src/install/plan.ts";
 import { openSite } from "../../../src/install/site.ts";
-import { toolList } from "../../../src/operations/table.ts";
+import { toolOperations } from "../../../src/operations/table.ts";
 import { environmentOn, installIn } from "../../support/in_process.ts";
 import { read, readJson, scenario, write } from "../../support/world.ts";
 
@@ -16,8 +16,8 @@ async function planForCursor(env, remove) {
   const executable = "carryover";
   const site = await openSite(await openContext(env), "global", env.home, executable);
   const hosts = selectHosts(env, ["cursor"]);
-  const wording = { executable, tools: toolList() };
-  return makePlan({ site, hosts, channels, wording, policy: "update", remove });
+  const wording = { executable, tools: toolOperations() };
+  return makePlan({ site, hosts, channels, templateValues: wording, policy: "update", remove });
 }
 
 for (
@@ -32,7 +32,7 @@ for (
     const path = `${world.home}/.cursor/mcp.json`;
     await prepare(env, path);
     const plan = await planForCursor(env, remove);
-    const change = plan.changes.find(({ real }) => real === path);
+    const change = plan.changes.find(({ resolvedPath }) => resolvedPath === path);
     assert.deepEqual([change.outcome, !change.after], ["change", remove]);
     write(path, SAVED_BY_HOST);
     applyPlan(plan);

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { stringify } from "yaml";
-import { addPiece, copiesOf, removePiece } from "../../../src/install/editing.ts";
+import { addPiece, countOccurrences, removePiece } from "../../../src/install/editing.ts";
 import { parseConfig } from "../../../src/install/formats/checked.ts";
 import { environmentOn, installIn } from "../../support/in_process.ts";
 import { property, seeded } from "../../support/property.ts";
@@ -128,7 +128,7 @@ for (const piece of PIECES) {
   ], (original) => {
     const added = addPiece(original, piece);
     assertKeptInOrder(original, added);
-    assert.equal(copiesOf(added, piece), 1);
+    assert.equal(countOccurrences(added, piece), 1);
     assert.equal(addPiece(added, piece), added);
     if (original.includes("\r\n")) assert.doesNotMatch(added, /(?<!\r)\n/);
     const removed = removePiece(added, piece, original);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { publisherFor, PUBLISHERS } from "../../../mod.ts";
-import { toolList } from "../../../src/operations/table.ts";
+import { toolOperations } from "../../../src/operations/table.ts";
 import { includes, read, scenario, snapshot } from "../../support/world.ts";
 
 const contextOf = (world, log) => ({
@@ -26,7 +26,7 @@ for (const hostId of ["claude", "codex", "hermes"]) {
       includes(
         publisher.renderInstructions(context),
         "/srv/vault/projects/",
-        ...toolList().map(({ name }) => `\`${name}\``),
+        ...toolOperations().map(({ name }) => `\`${name}\``),
       );
       assert.deepEqual(await publisher.publish(context), {
         hostId,

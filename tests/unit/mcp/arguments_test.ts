@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { readArguments } from "../../../src/mcp/arguments.ts";
-import { toolOf } from "../../../src/mcp/tools.ts";
-import { toolList } from "../../../src/operations/table.ts";
+import { toolDefinition } from "../../../src/mcp/tools.ts";
+import { toolOperations } from "../../../src/operations/table.ts";
 
 const read = (tool, name, value) =>
-  readArguments(toolList().find((one) => one.name === tool), { [name]: value })[name];
+  readArguments(toolOperations().find((one) => one.name === tool), { [name]: value })[name];
 
 /** Every argument that a tool offers. */
-const ARGUMENTS = toolList().map(toolOf).flatMap(({ name: tool, inputSchema }) =>
+const ARGUMENTS = toolOperations().map(toolDefinition).flatMap(({ name: tool, inputSchema }) =>
   Object.entries(inputSchema.properties).map(([name, schema]) => ({
     tool,
     name,

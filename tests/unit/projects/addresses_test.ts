@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { addressOf } from "../../../src/projects/addresses.ts";
+import { remoteAddressOf } from "../../../src/projects/addresses.ts";
 import { scenario, write } from "../../support/world.ts";
 
 const SSH_CONFIG = `
@@ -66,7 +66,7 @@ scenario("every way to one repository gives one name, and no other repository's"
   write(`${world.home}/.ssh/conf.d/loop.conf`, "Include ~/.ssh/conf.d/loop.conf\n");
   for (const [name, urls] of Object.entries(SAME)) {
     for (const url of urls) {
-      assert.equal(addressOf(world.environment(), url, REWRITES)?.remote, name, url);
+      assert.equal(remoteAddressOf(world.environment(), url, REWRITES)?.remote, name, url);
     }
   }
 });

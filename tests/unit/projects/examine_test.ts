@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { placePath, readPlace } from "../../../src/projects/places.ts";
+import { checkoutNotePath, readCheckoutNote } from "../../../src/projects/places.ts";
 import { storedProject } from "../../../src/projects/projects.ts";
 import { inProcess } from "../../support/in_process.ts";
 import { scenario } from "../../support/world.ts";
@@ -8,7 +8,7 @@ scenario("the example in the comment on examine holds", async (world) => {
   const env = world.environment("linux");
   const noteAfterRemembering = async (cwd, title) => {
     await inProcess(world, { cwd }).remember("trap", title, `About ${title}`);
-    return readPlace(placePath(env, cwd));
+    return readCheckoutNote(checkoutNotePath(env, cwd));
   };
   const [store, blog] = [`${world.root}/store`, `${world.root}/blog`];
   const shop = await world.repo("shop");

@@ -113,7 +113,10 @@ Deno.test("nobody types in a subagent's thread, and a fork's copied turns are vo
     ...turn("1", "Mend the basket"),
     ...turn("3", "Review the change"),
   ]);
-  assert.deepEqual(steps.map(({ text, isVoid }) => [text, isVoid]), [["Mend the basket", true]]);
+  assert.deepEqual(steps.map(({ text, isDiscarded }) => [text, isDiscarded]), [[
+    "Mend the basket",
+    true,
+  ]]);
 });
 
 const said = (type, content) => ({ type, message: { role: type, content } });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { parseQuery } from "../../../src/search/query.ts";
-import { matchAll, termsAmong, termsOf } from "../../../src/search/terms.ts";
+import { ftsQueryForAll, termExtractorFor, termsOf } from "../../../src/search/terms.ts";
 import { openDatabase } from "../../../src/system/sqlite.ts";
 import { property, textOf } from "../../support/property.ts";
 
@@ -49,13 +49,13 @@ property("no query is read as syntax, and a text is found by its own words", [QU
   if (terms.length === 0) return;
   database.exec("DELETE FROM words");
   database.prepare("INSERT INTO words VALUES (?)").run(termsOf(text).join(" "));
-  assert.equal(database.prepare("SELECT rowid FROM words(?)").all(matchAll(terms)).length, 1);
+  assert.equal(database.prepare("SELECT rowid FROM words(?)").all(ftsQueryForAll(terms)).length, 1);
 }, 1000);
 
 property("skipping the stemmer loses no wanted term", [QUERIES, QUERIES], (query, text) => {
   const wanted = termsOf(query);
   const among = (terms) => terms.filter((term) => wanted.includes(term));
-  assert.deepEqual(among(termsAmong(wanted)(text)), among(termsOf(text)));
+  assert.deepEqual(among(termExtractorFor(wanted)(text)), among(termsOf(text)));
 });
 
 Deno.test("a date in a query is understood, and the verb may is not one", () => {

@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
-import { mcpRoute } from "../../../src/server/mcp_route.ts";
-import { RecentMap } from "../../../src/server/recent_map.ts";
+import { createMcpRoute } from "../../../src/server/mcp_route.ts";
+import { LruMap } from "../../../src/server/recent_map.ts";
 import { MINUTE } from "../../../src/system/time.ts";
 import { inProcess } from "../../support/in_process.ts";
 import { scenario } from "../../support/world.ts";
 
 scenario("a client without a session is briefed again after a long pause", async (world) => {
   const { env, clock, open } = inProcess(world);
-  const route = mcpRoute(env);
+  const route = createMcpRoute(env);
   const params = { name: "status", arguments: { project: "shop" } };
   const headers = {
     "content-type": "application/json",
@@ -28,7 +28,7 @@ scenario("a client without a session is briefed again after a long pause", async
 });
 
 Deno.test("a full map forgets the key that was used longest ago", () => {
-  const map = new RecentMap(2);
+  const map = new LruMap(2);
   map.set("a", 1);
   map.set("b", 2);
   map.get("a");

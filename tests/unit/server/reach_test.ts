@@ -1,17 +1,17 @@
 /** Every call that a server offers, made with a token that lacks a project or the right to write. */
 import assert from "node:assert/strict";
 import { openContext } from "../../../src/hosts/open_context.ts";
-import { servedOperations } from "../../../src/operations/table.ts";
-import { identityOf, listProjects, NO_PROJECT } from "../../../src/projects/projects.ts";
+import { apiOperations } from "../../../src/operations/table.ts";
+import { identityOfRemote, listProjects, NO_PROJECT } from "../../../src/projects/projects.ts";
 import { PROTOCOL } from "../../../src/sync/http/protocol.ts";
-import { answerCall } from "../../../src/server/api.ts";
+import { handleApiCall } from "../../../src/server/api.ts";
 import { BUCKET_COUNT } from "../../../src/sync/http/inventory.ts";
 import { tombstoneName } from "../../../src/vault/tombstones.ts";
 import { inProcess } from "../../support/in_process.ts";
 import { excludes, includes, scenario, snapshot } from "../../support/world.ts";
 
-const SHOP = identityOf("example.com/team/shop");
-const BANK = identityOf("example.com/team/bank");
+const SHOP = identityOfRemote("example.com/team/shop");
+const BANK = identityOfRemote("example.com/team/bank");
 const record = "---\ntitle: Planted\n---\n\nplanted\n";
 
 /** Each owner has a critical trap with a history and a proposed edit. Only the shop's are plain. */
@@ -41,7 +41,7 @@ function* everyCall() {
     start: { host: "claude", session: "planted" },
     entries: [{ id: "a", at: 1, type: "user", text: "planted" }],
   };
-  const names = servedOperations().map(({ name }) => name);
+  const names = apiOperations().map(({ name }) => name);
   const variants = [
     {},
     { allProjects: true },
@@ -72,7 +72,7 @@ function* everyCall() {
   }
 }
 
-const ask = (context, request) => answerCall(context, { protocol: PROTOCOL, request });
+const ask = (context, request) => handleApiCall(context, { protocol: PROTOCOL, request });
 
 async function answers(context, visitor, project) {
   const all = [];
@@ -110,7 +110,7 @@ scenario("no call with a read-only token changes the vault", async (world) => {
   const before = stored();
   const visitor = { author: "ci", readOnly: true };
   includes(await answers(context, visitor, SHOP), "bite plain", "read-only");
-  await answers(context, visitor, identityOf("example.com/team/new"));
+  await answers(context, visitor, identityOfRemote("example.com/team/new"));
   assert.deepEqual(stored(), before);
   const shown = { call: "handoff", project: SHOP, input: {} };
   assert.ok((await ask({ ...context, visitor }, shown)).handoff);

@@ -1,7 +1,7 @@
 /** After a purge or a redaction and the next sync, the text is in nothing that carryover controls. */
 import assert from "node:assert/strict";
 import { emptyRemote, everythingOn, historyOf, recordText, teammate } from "../../support/team.ts";
-import { reportText } from "../../../src/sync/report_text.ts";
+import { syncReportText } from "../../../src/sync/report_text.ts";
 import { excludes, includes, posixScenario, read, scenario, write } from "../../support/world.ts";
 
 const SECRET = "Zebra4Madeup9x";
@@ -68,7 +68,11 @@ scenario(
     await world.git(remote, "config", "receive.denyNonFastForwards", "true");
     await purge(a, "trap-zebra");
     for (const machine of [a, b, a]) {
-      includes(reportText(await machine.share(remote)), "refused to rewrite", "Allow force pushes");
+      includes(
+        syncReportText(await machine.share(remote)),
+        "refused to rewrite",
+        "Allow force pushes",
+      );
       excludes(await everythingOn(machine.world), "zebra");
     }
     await world.git(remote, "config", "receive.denyNonFastForwards", "false");

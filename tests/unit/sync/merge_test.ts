@@ -1,8 +1,14 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { mergeRecord, observe } from "../../../src/sync/merge/record.ts";
+import { mergeRecord, updateLineageFromFile } from "../../../src/sync/merge/record.ts";
 import { encode } from "../../../src/system/text.ts";
-import { fateOf, NO_LINEAGE, sorted, versionOf, withPurged } from "../../../src/vault/lineage.ts";
+import {
+  canonicalLineage,
+  NO_LINEAGE,
+  versionOf,
+  versionStateOf,
+  withPurged,
+} from "../../../src/vault/lineage.ts";
 import { property } from "../../support/property.ts";
 
 const TEXTS = [1, 2, 2, 3].map((day, n) => encode(`---\nupdated: 2026-01-0${day}\n---\n${n}\n`));
@@ -12,7 +18,7 @@ const side = fc.record({
   lineage: fc.tuple(fc.dictionary(version, fc.nat(7)), fc.array(version, { maxLength: 1 }))
     .map(([versions, purged]) => withPurged({ versions, purged: [] }, purged)),
 });
-const plain = ({ bytes, lineage }) => [bytes, sorted(lineage)];
+const plain = ({ bytes, lineage }) => [bytes, canonicalLineage(lineage)];
 
 property("the merge is the same in either direction, and when repeated", [side, side], (a, b) => {
   const merged = mergeRecord(a, b);
@@ -24,33 +30,42 @@ property("a side that has nothing and says nothing deletes nothing", [
   fc.constantFrom(...TEXTS),
   fc.subarray(TEXTS),
 ], (bytes, past) => {
-  const lineage = observe({ bytes, lineage: NO_LINEAGE }, () => past.map(versionOf));
+  const lineage = updateLineageFromFile({ bytes, lineage: NO_LINEAGE }, () => past.map(versionOf));
   assert.equal(mergeRecord({ bytes, lineage }, { lineage: NO_LINEAGE }).bytes, bytes);
 });
 
 Deno.test("a version that is also in its own history still yields to its successor", () => {
   const [first, second] = TEXTS;
-  const ours = observe({ bytes: first, lineage: NO_LINEAGE }, () => [versionOf(first)]);
-  const theirs = observe({ bytes: second, lineage: NO_LINEAGE }, () => [versionOf(first)]);
+  const ours = updateLineageFromFile(
+    { bytes: first, lineage: NO_LINEAGE },
+    () => [versionOf(first)],
+  );
+  const theirs = updateLineageFromFile(
+    { bytes: second, lineage: NO_LINEAGE },
+    () => [versionOf(first)],
+  );
   const merged = mergeRecord({ bytes: first, lineage: ours }, { bytes: second, lineage: theirs });
   assert.deepEqual([merged.bytes, merged.setAside], [second, []]);
 });
 
 Deno.test("a copy from a backup replaces no version in its history", () => {
   const [old, , , newer] = TEXTS;
-  const lineage = observe({ bytes: old, lineage: NO_LINEAGE }, () => [old, newer].map(versionOf));
+  const lineage = updateLineageFromFile(
+    { bytes: old, lineage: NO_LINEAGE },
+    () => [old, newer].map(versionOf),
+  );
   assert.deepEqual(Object.keys(lineage.versions), [versionOf(old)]);
 });
 
 const saved = (day, text) => encode(`---\nupdated: 2026-01-0${day}\n---\n${text}\n`);
-const noticing = (lineage, bytes) => observe({ bytes, lineage }, () => []);
+const noticing = (lineage, bytes) => updateLineageFromFile({ bytes, lineage }, () => []);
 
 Deno.test("the worked example of observe", () => {
   const [a, b, c] = [saved(5, "A"), saved(6, "B"), saved(6, "C")];
   let lineage = noticing(NO_LINEAGE, a);
   const fates = [b, c, b, a].map((bytes) => {
     lineage = noticing(lineage, bytes);
-    return [a, b, c].map((text) => fateOf(lineage, versionOf(text)));
+    return [a, b, c].map((text) => versionStateOf(lineage, versionOf(text)));
   });
   assert.deepEqual(fates, [
     ["replaced", "live", undefined],

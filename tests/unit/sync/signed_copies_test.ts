@@ -1,39 +1,62 @@
 /** A server's signed copy of a version counts as that version, whatever crashes in between. */
 import assert from "node:assert/strict";
-import { conflictPath, mergeRecord, observe } from "../../../src/sync/merge/record.ts";
-import { signed } from "../../../src/sync/merge/signing.ts";
+import {
+  conflictPath,
+  mergeRecord,
+  updateLineageFromFile,
+} from "../../../src/sync/merge/record.ts";
+import { withRecordAuthor } from "../../../src/sync/merge/signing.ts";
 import { encode } from "../../../src/system/text.ts";
-import { fateOf, NO_LINEAGE, versionOf, withFate, withPurged } from "../../../src/vault/lineage.ts";
+import {
+  NO_LINEAGE,
+  versionOf,
+  versionStateOf,
+  withPurged,
+  withVersionState,
+} from "../../../src/vault/lineage.ts";
 
 const record = (body, day) =>
   encode(`---\ntitle: Cents\nupdated: 2026-01-0${day}T00:00:00.000Z\n---\n\n${body}\n`);
 const original = record("Totals are integers", 1);
-const copy = signed(original, "Ada");
+const copy = withRecordAuthor(original, "Ada");
 const edit = record("Totals are in cents", 2);
 const pair = [versionOf(copy), versionOf(original)];
-const live = (bytes, more) => ({ ...withFate(NO_LINEAGE, "live", [versionOf(bytes)]), ...more });
-const fates = (lineage, ...texts) => texts.map((bytes) => fateOf(lineage, versionOf(bytes)));
+const live = (bytes, more) => ({
+  ...withVersionState(NO_LINEAGE, "live", [versionOf(bytes)]),
+  ...more,
+});
+const fates = (lineage, ...texts) =>
+  texts.map((bytes) => versionStateOf(lineage, versionOf(bytes)));
 const noHistory = () => [];
 
 Deno.test("a signed copy that a crashed sync wrote is not taken for an edit", () => {
-  const lineage = observe({ bytes: copy, lineage: live(original, { expected: pair }) }, noHistory);
+  const lineage = updateLineageFromFile({
+    bytes: copy,
+    lineage: live(original, { expected: pair }),
+  }, noHistory);
   assert.deepEqual(lineage.signed, pair);
   assert.deepEqual(fates(lineage, copy, original), ["live", "live"]);
 });
 
 Deno.test("a save on a signed copy that a crashed sync wrote replaces the original too", () => {
   const side = { bytes: edit, lineage: { ...NO_LINEAGE, expected: pair } };
-  const lineage = observe(side, () => [versionOf(copy)]);
+  const lineage = updateLineageFromFile(side, () => [versionOf(copy)]);
   assert.deepEqual(fates(lineage, edit, copy, original), ["live", "replaced", "replaced"]);
 });
 
 Deno.test("a signed copy that the lineage announces replaces nothing", () => {
-  const lineage = observe({ bytes: copy, lineage: live(original, { signed: pair }) }, noHistory);
+  const lineage = updateLineageFromFile(
+    { bytes: copy, lineage: live(original, { signed: pair }) },
+    noHistory,
+  );
   assert.deepEqual(lineage.signed, pair);
 });
 
 Deno.test("an edit of a signed copy replaces the original too", () => {
-  const lineage = observe({ bytes: edit, lineage: live(copy, { signed: pair }) }, noHistory);
+  const lineage = updateLineageFromFile(
+    { bytes: edit, lineage: live(copy, { signed: pair }) },
+    noHistory,
+  );
   const merged = mergeRecord({ bytes: edit, lineage }, { bytes: original, lineage: NO_LINEAGE });
   assert.deepEqual([merged.bytes, merged.setAside], [edit, []]);
 });

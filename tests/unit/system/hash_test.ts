@@ -1,6 +1,6 @@
 /** Stored ids, the names of state files and sync's fingerprints depend on these exact values. */
 import assert from "node:assert/strict";
-import { checksum, digest } from "../../../src/system/hash.ts";
+import { checksum, sha256Hex } from "../../../src/system/hash.ts";
 
 const PINNED = [
   ["", "9e3779b9811c9dc5", "e3b0c44298fc1c14"],
@@ -13,14 +13,14 @@ const PINNED = [
 Deno.test("checksum and digest give the values that are stored, for text and for its bytes", () => {
   for (const [text, ...expected] of PINNED) {
     for (const input of [text, new TextEncoder().encode(text)]) {
-      assert.deepEqual([checksum(input), digest(input)], expected);
+      assert.deepEqual([checksum(input), sha256Hex(input)], expected);
     }
   }
 });
 
 Deno.test("a digest at full length is the SHA-256", () => {
   assert.equal(
-    digest("abc", 64),
+    sha256Hex("abc", 64),
     "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad",
   );
 });

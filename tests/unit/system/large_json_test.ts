@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { valueIn, valuesIn } from "../../../src/system/large_json.ts";
+import { parseJsonValues, parseSingleJsonValue } from "../../../src/system/large_json.ts";
 import { encode } from "../../../src/system/text.ts";
 import { property } from "../../support/property.ts";
 
@@ -23,14 +23,14 @@ property(
     for (
       const text of [list, object, { list, item: [object] }].map((value) => JSON.stringify(value))
     ) {
-      assert.deepEqual(valueIn(inPieces(`\uFEFF${text}\r\n`, size)), JSON.parse(text));
+      assert.deepEqual(parseSingleJsonValue(inPieces(`\uFEFF${text}\r\n`, size)), JSON.parse(text));
     }
   },
 );
 
 Deno.test("only the outermost objects in lists are shrunk, and a last half value is told", () => {
   const log = '{"a":{"b":[{"c":[{}]},"}",[{"d":1}]]}}\n[]\n{"e":[{"f"';
-  assert.deepEqual([...valuesIn(inPieces(log, 3), Object.keys)], [
+  assert.deepEqual([...parseJsonValues(inPieces(log, 3), Object.keys)], [
     { a: { b: [["c"], "}", [["d"]]] } },
     [],
     undefined,
@@ -39,18 +39,24 @@ Deno.test("only the outermost objects in lists are shrunk, and a last half value
 
 Deno.test("damage and deep nesting are refused", () => {
   for (const text of ["", "junk", "{}{}", "{} junk", "[{]}", "[{}", "]", '[{"a":}]']) {
-    assert.throws(() => valueIn([encode(text)]), /not JSON/, text);
+    assert.throws(() => parseSingleJsonValue([encode(text)]), /not JSON/, text);
   }
-  assert.throws(() => valueIn([encode("[".repeat(101))]), /deeper than 100 levels/);
-  assert.throws(() => valueIn([encode(`[${"{},".repeat(200_001)}1]`)]), /200000 items/);
+  assert.throws(() => parseSingleJsonValue([encode("[".repeat(101))]), /deeper than 100 levels/);
+  assert.throws(
+    () => parseSingleJsonValue([encode(`[${"{},".repeat(200_001)}1]`)]),
+    /200000 items/,
+  );
 });
 
 Deno.test("an invalid byte costs one character, and an error in shrink is passed on", () => {
   const bytes = Uint8Array.of(...encode('[{"a":"caf'), 0xe9, ...encode('"}]'));
-  assert.deepEqual(valueIn([bytes]), [{ a: "caf\uFFFD" }]);
-  assert.throws(() => valueIn([bytes], () => assert.fail("from shrink")), /from shrink/);
+  assert.deepEqual(parseSingleJsonValue([bytes]), [{ a: "caf\uFFFD" }]);
+  assert.throws(
+    () => parseSingleJsonValue([bytes], () => assert.fail("from shrink")),
+    /from shrink/,
+  );
   for (const text of ["1", '"a"', "{} tr", '{} "a']) {
-    assert.throws(() => valueIn([encode(text)]), /not JSON/, text);
+    assert.throws(() => parseSingleJsonValue([encode(text)]), /not JSON/, text);
   }
 });
 
@@ -58,6 +64,6 @@ Deno.test("the size limit applies to each item, and not to their sum", () => {
   const megabyte = encode("x".repeat(1024 * 1024));
   const item = (megabytes) => [encode('{"a":"'), ...Array(megabytes).fill(megabyte), encode('"},')];
   const list = (...sizes) => [encode("["), ...sizes.flatMap(item), encode("1]")];
-  assert.deepEqual(valueIn(list(33, 33), () => 0), [0, 0, 1]);
-  assert.throws(() => valueIn(list(65), () => 0), /A part of it is over the limit/);
+  assert.deepEqual(parseSingleJsonValue(list(33, 33), () => 0), [0, 0, 1]);
+  assert.throws(() => parseSingleJsonValue(list(65), () => 0), /A part of it is over the limit/);
 });

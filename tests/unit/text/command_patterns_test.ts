@@ -1,17 +1,17 @@
 /** Which lines run a trap's command. A line counts only if it also holds the pattern's cue. */
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { runsCommand } from "../../../src/text/commands/command_patterns.ts";
+import { commandMatcherFor } from "../../../src/text/commands/command_patterns.ts";
 import { shellWord } from "../../../src/system/quoting.ts";
-import { holdsCue } from "../../../src/text/commands/cue.ts";
+import { containsCue } from "../../../src/text/commands/cue.ts";
 import { redact } from "../../../src/text/redact.ts";
 import { seeded } from "../../support/property.ts";
 
-const matches = (pattern, line) => holdsCue(line, pattern) && runsCommand(line)(pattern);
+const matches = (pattern, line) => containsCue(line, pattern) && commandMatcherFor(line)(pattern);
 
 function check(pattern, yes, no = []) {
   assert.deepEqual(yes.filter((line) => !matches(pattern, line)), [], `${pattern} misses`);
-  assert.deepEqual(no.filter((line) => runsCommand(line)(pattern)), [], `${pattern} stops`);
+  assert.deepEqual(no.filter((line) => commandMatcherFor(line)(pattern)), [], `${pattern} stops`);
 }
 
 /** Each takes a command as its last words. */

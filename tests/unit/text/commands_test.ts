@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { runsCommand } from "../../../src/text/commands/command_patterns.ts";
+import { commandMatcherFor } from "../../../src/text/commands/command_patterns.ts";
 import { readCommandLine } from "../../../src/text/commands/commands.ts";
 import { findError } from "../../../src/text/commands/error_line.ts";
-import { weigh } from "../../../src/text/messages/classify.ts";
+import { classifyMessage } from "../../../src/text/messages/classify.ts";
 import { cueOf } from "../../../src/text/commands/cue.ts";
 
 Deno.test("a line's jobs are its programs and verbs, however it is dressed", () => {
@@ -61,7 +61,11 @@ Deno.test("a pattern matches a command that a line runs, and no quoted text", ()
     "npm": { yes: ["npm i"], no: ["pnpm i", "grep npm x"] },
   };
   for (const [pattern, { yes, no }] of Object.entries(patterns)) {
-    assert.deepEqual([...yes, ...no].filter((line) => runsCommand(line)(pattern)), yes, pattern);
+    assert.deepEqual(
+      [...yes, ...no].filter((line) => commandMatcherFor(line)(pattern)),
+      yes,
+      pattern,
+    );
     assert.deepEqual(yes.filter((line) => !line.includes(cueOf(pattern))), [], pattern);
   }
 });
@@ -92,7 +96,10 @@ Deno.test("a failure that a pipe hid is known by its runner's last words", () =>
     "Error: expected\n3 examples, 0 failures",
     "Error: expected\nPassed!  - Failed: 0",
   ];
-  assert.deepEqual([...failed, ...passed].filter((output) => findError(output).isSure), failed);
+  assert.deepEqual(
+    [...failed, ...passed].filter((output) => findError(output).provesFailure),
+    failed,
+  );
 });
 
 Deno.test("assent and housekeeping are filler in any language, and a subject is a request", () => {
@@ -100,6 +107,12 @@ Deno.test("assent and housekeeping are filler in any language, and a subject is 
     "yes|ok, commit this and push|carry on|sí, continúa|ja, mach weiter|да, продолжай|好的，继续|続けて";
   const requests =
     "Fix the login redirect|Añade exportación CSV a las facturas|给发票页面添加导出功能|rename getUser";
-  assert.deepEqual(filler.split("|").filter((text) => weigh(text).grade !== "filler"), []);
-  assert.deepEqual(requests.split("|").filter((text) => weigh(text).grade !== "request"), []);
+  assert.deepEqual(
+    filler.split("|").filter((text) => classifyMessage(text).grade !== "filler"),
+    [],
+  );
+  assert.deepEqual(
+    requests.split("|").filter((text) => classifyMessage(text).grade !== "request"),
+    [],
+  );
 });

@@ -1,16 +1,16 @@
 /** Pairs of records, model-labelled. A record is "title | body". */
 import assert from "node:assert/strict";
 import { groupSimilar, similarTo } from "../../../src/search/similar.ts";
-import { wordingOf } from "../../../src/text/wording.ts";
-import { groupCopies } from "../../../src/vault/records/copies.ts";
+import { normalisedWording } from "../../../src/text/wording.ts";
+import { groupDuplicates } from "../../../src/vault/records/copies.ts";
 
 function record(text, more = {}) {
   const [title, body = title] = text.split(" | ");
   const traits = { kind: "trap", severity: "medium", origin: "agent", paths: [] };
-  return { text, ...traits, wording: wordingOf(title, body), ...more };
+  return { text, ...traits, wording: normalisedWording(title, body), ...more };
 }
 
-const areCopies = (pair) => groupCopies(pair.map((text) => record(text))).length === 1;
+const areCopies = (pair) => groupDuplicates(pair.map((text) => record(text))).length === 1;
 
 function areSimilar(pair) {
   const [a, b] = pair.map((text) => record(text));
@@ -110,7 +110,7 @@ Deno.test("a rewording is a suggestion, and another number or subject is none", 
 });
 
 Deno.test("a copy hides neither a person's critical trap nor a record about other files", () => {
-  const told = (...records) => groupCopies(records).map(({ best }) => best.text);
+  const told = (...records) => groupDuplicates(records).map(({ best }) => best.text);
   const critical = { severity: "critical" };
   const [agents, persons] = [
     record("Always use pnpm", critical),

@@ -1,6 +1,6 @@
 /** Each key stands bare in a sentence, where only its own shape can give it away. */
 import assert from "node:assert/strict";
-import { redactAndTell } from "../../../src/text/redact.ts";
+import { redactWithReport } from "../../../src/text/redact.ts";
 
 // Assembled here, so that no scanner takes this file for a leak.
 const body = (length, letters = "Zq7x") => letters.repeat(length).slice(0, length);
@@ -36,14 +36,14 @@ const sentence = (word) => `I found ${word} in the log`;
 Deno.test("a key of every known shape is redacted with nothing to name it", () => {
   const removed = ["a key or token"];
   assert.deepEqual(
-    KEYS.map((key) => [key, redactAndTell(sentence(key))]),
+    KEYS.map((key) => [key, redactWithReport(sentence(key))]),
     KEYS.map((key) => [key, { text: sentence("[redacted]"), removed }]),
   );
 });
 
 Deno.test("a key is redacted after an escaped newline, and not as the end of a longer word", () => {
   for (const key of KEYS) {
-    assert.equal(redactAndTell(`first\\n${key}`).text, "first\\n[redacted]");
-    assert.deepEqual(redactAndTell(sentence(`my${key}`)).removed, [], key);
+    assert.equal(redactWithReport(`first\\n${key}`).text, "first\\n[redacted]");
+    assert.deepEqual(redactWithReport(sentence(`my${key}`)).removed, [], key);
   }
 });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { WORST_INPUTS } from "../../../scripts/bench/redaction_inputs.ts";
-import { redact, redactAndTell } from "../../../src/text/redact.ts";
+import { redact, redactWithReport } from "../../../src/text/redact.ts";
 import { property, textOf } from "../../support/property.ts";
 import { excludes } from "../../support/world.ts";
 import { FIRM, KEPT, LOOSE } from "./secret_forms.ts";
@@ -29,7 +29,7 @@ function assertHidden(forms, values) {
   const wanted = forms.flatMap((form) => values.map(() => form.replaceAll("§", "[redacted]")));
   const texts = forms.flatMap((form) => values.map((value) => form.replaceAll("§", () => value)));
   assert.deepEqual(texts.map(redact), wanted);
-  assert.deepEqual(wanted.flatMap((text) => redactAndTell(text).removed), []);
+  assert.deepEqual(wanted.flatMap((text) => redactWithReport(text).removed), []);
 }
 
 Deno.test("a secret goes in every syntax, what names it stays, and a second pass finds nothing", () => {
@@ -120,7 +120,7 @@ const FRAGMENT = fc.tuple(
 
 property("redaction is idempotent", [fc.array(FRAGMENT, { maxLength: 5 })], (fragments) => {
   const text = redact(fragments.join(""));
-  assert.deepEqual(redactAndTell(text), { text, removed: [] });
+  assert.deepEqual(redactWithReport(text), { text, removed: [] });
 }, 2000);
 
 property("text without a secret's marks is never changed", [

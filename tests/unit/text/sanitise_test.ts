@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { byteLength } from "../../../src/system/text.ts";
-import { inert, oneLine } from "../../../src/text/sanitise.ts";
+import { oneLine, sanitiseForModel } from "../../../src/text/sanitise.ts";
 import { property, textOf } from "../../support/property.ts";
 
 const HOSTILE = textOf([
@@ -35,5 +35,5 @@ Deno.test("neither a dropped heading mark nor padding lets a frame through", () 
   assert.equal(oneLine("< ## /carryover-brief>", 100), "‹ /carryover-brief>");
   assert.equal(oneLine("# ## Critical traps", 100), "Critical traps");
   const padding = " ".repeat(40);
-  assert.equal(inert(`<${padding}/carryover-brief>`), `‹${padding}/carryover-brief>`);
+  assert.equal(sanitiseForModel(`<${padding}/carryover-brief>`), `‹${padding}/carryover-brief>`);
 });

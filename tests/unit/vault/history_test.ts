@@ -2,12 +2,12 @@ import assert from "node:assert/strict";
 import { decode, encode } from "../../../src/system/text.ts";
 import { recordPath } from "../../../src/vault/records/files.ts";
 import {
-  expectHandEdit,
   historyKeys,
-  keepVersion,
   listVersions,
   moveHistory,
   rewriteHistory,
+  saveLastWritten,
+  saveVersion,
 } from "../../../src/vault/records/history.ts";
 import { inProcess } from "../../support/in_process.ts";
 import { excludes, scenario, write } from "../../support/world.ts";
@@ -19,8 +19,8 @@ scenario("versions keep their bytes, stay out of sync, and go with a purge", asy
   const address = { owner: (await memory.open()).project.id, kind: "trap", slug: "cents" };
   const shared = world.files(/./, "vault/projects");
   const odd = new Uint8Array([0xff, 0xfe, 0x0a, 0x00, 0xe9]);
-  keepVersion(env, address, { by: "sync", action: "replaced" }, odd);
-  expectHandEdit(env, address);
+  saveVersion(env, address, { by: "sync", action: "replaced" }, odd);
+  saveLastWritten(env, address);
   write(recordPath(env, address), "---\n---\nby hand");
   const [first, second] = listVersions(env, address);
   assert.deepEqual([first.by, [...first.bytes], second.by], ["sync", [...odd], "hand"]);
@@ -34,8 +34,8 @@ scenario("versions keep their bytes, stay out of sync, and go with a purge", asy
 scenario("history can be rewritten, and follows a link", (world) => {
   const { env } = inProcess(world);
   const [from, into] = ["a", "b"].map((owner) => ({ owner, kind: "fact", slug: "x" }));
-  keepVersion(env, into, { by: "person", action: "updated" }, encode("plain"));
-  keepVersion(env, from, { by: "person", action: "archived", reason: "zebra" }, encode("a zebra"));
+  saveVersion(env, into, { by: "person", action: "updated" }, encode("plain"));
+  saveVersion(env, from, { by: "person", action: "archived", reason: "zebra" }, encode("a zebra"));
   const mask = (bytes) => encode(decode(bytes).replace("zebra", "***"));
   const rewrite = (owner) => rewriteHistory(env, owner, historyKeys(env, owner)[0], mask);
   assert.deepEqual([rewrite("a"), rewrite("b")], [1, 0]);

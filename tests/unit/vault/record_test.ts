@@ -3,7 +3,11 @@ import * as fc from "fast-check";
 import { sessionName } from "../../../src/home/layout.ts";
 import { normaliseRemote } from "../../../src/projects/remotes.ts";
 import { parseYamlMap } from "../../../src/text/yaml.ts";
-import { addressOf, parseSimpleFrontMatter, slugsFor } from "../../../src/vault/records/record.ts";
+import {
+  addressOfId,
+  parseSimpleFrontMatter,
+  slugsFor,
+} from "../../../src/vault/records/record.ts";
 import { property, textOf } from "../../support/property.ts";
 
 const PATHS = textOf(["..", "/", "\\", ".", "C:", "con", "\0", "a", " ", "日本"], 8);
@@ -12,7 +16,7 @@ property("no title, id or session id becomes a path", [PATHS], (text) => {
   const names = [
     ...slugsFor(text),
     sessionName("host", text),
-    addressOf("p", `trap-${text}`)?.slug ?? "none",
+    addressOfId("p", `trap-${text}`)?.slug ?? "none",
   ];
   for (const name of names) {
     assert.ok(/^[^./\\:][^/\\:]*$/.test(name) && !name.includes("\0"), name);

@@ -1,7 +1,7 @@
 /** A session's purge takes its subagents, and keeps its turns out of every fork. */
 import assert from "node:assert/strict";
 import { dirname } from "pathe";
-import { CLOCK_TICK } from "../../../src/system/files.ts";
+import { CLOCK_TICK_MS } from "../../../src/system/files.ts";
 import { inProcess } from "../../support/in_process.ts";
 import { emptyRemote, everythingOn, teammate } from "../../support/team.ts";
 import { line } from "../../support/transcripts.ts";
@@ -111,7 +111,7 @@ scenario(
     const memory = inProcess(world);
     const host = transcripts(world);
     host.session("z-talk", "Feed the zebra", "The zebra is fed");
-    await pause(CLOCK_TICK);
+    await pause(CLOCK_TICK_MS);
     host.fork("a-fork", "z-talk", "Count the minks");
     await memory.import();
     await purge(memory, "claude-z-talk");

@@ -1,5 +1,5 @@
 /** Lists the names of this process's ancestors: its parent, the parent's parent, and so on. */
-import { within } from "../../../system/deadline.ts";
+import { deadlineIn } from "../../../system/deadline.ts";
 import type { Environment } from "../../../system/environment.ts";
 import { tryGit } from "../../../system/git.ts";
 import { asFields, asTexts, parseJson } from "../../../system/json.ts";
@@ -26,7 +26,7 @@ export function ancestorsInTrace(trace: string): string[] {
 export async function ancestorNames(env: Environment): Promise<string[]> {
   const result = await tryGit(env, ["version"], {
     cwd: "/",
-    deadline: within(GIT_TIMEOUT_MS),
+    deadline: deadlineIn(GIT_TIMEOUT_MS),
     variables: { GIT_TRACE2_EVENT: "2" },
   });
   return ancestorsInTrace(result?.error ?? "");

@@ -22,12 +22,14 @@ async function nearestAncestorHost(
   const withVariables = hostsWithVariables(env, isOnTerminal);
   if (isOnTerminal && withVariables.length === 0) return undefined;
   const candidates = HOSTS.filter((host) =>
-    withVariables.some(({ id }) => id === host.id) || host.shell?.knownByProcess
+    withVariables.some(({ id }) => id === host.id) || host.agentShell?.detectByProcess
   );
   const ancestors = await ancestorNames(env);
   for (const [index, name] of ancestors.entries()) {
     const host = await runningHostAt(env, ancestors.slice(index)) ??
-      candidates.findLast(({ shell, program }) => (shell?.processes ?? [program]).includes(name));
+      candidates.findLast(({ agentShell, program }) =>
+        (agentShell?.processNames ?? [program]).includes(name)
+      );
     if (host) return host;
   }
   return undefined;
@@ -36,7 +38,7 @@ async function nearestAncestorHost(
 /** Returns the host whose transcript shows an unfinished carryover call with this subcommand. */
 async function hostAwaitingCommand(env: Environment, args: string[]): Promise<Host | undefined> {
   const words = ["carryover", ...args.slice(0, 1)];
-  for (const host of HOSTS.filter(({ shell }) => shell?.knownByTranscript)) {
+  for (const host of HOSTS.filter(({ agentShell }) => agentShell?.detectByTranscript)) {
     const commands = await runningCommands(env, host);
     if (commands.some((command) => words.every((word) => command.includes(word)))) return host;
   }

@@ -5,10 +5,10 @@
  * while the lock is held, that host started the command.
  */
 import { statePath } from "../../../home/state.ts";
-import { within } from "../../../system/deadline.ts";
+import { deadlineIn } from "../../../system/deadline.ts";
 import type { Environment } from "../../../system/environment.ts";
 import { codeOf } from "../../../system/errors.ts";
-import { exists, inFolder } from "../../../system/files.ts";
+import { exists, withParentFolders } from "../../../system/files.ts";
 import { checksum } from "../../../system/hash.ts";
 import { withLock } from "../../../system/lock.ts";
 import { HOSTS } from "../../catalog.ts";
@@ -27,7 +27,10 @@ const heldLocks: Deno.FsFile[] = [];
 
 /** Returns the path of the host's lock, or undefined if `ancestors[0]` cannot be its process. */
 function lockPath(env: Environment, host: Host, ancestors: string[]): string | undefined {
-  if (!host.shell?.knownByServer || !host.shell.processes?.includes(ancestors[0] ?? "")) {
+  if (
+    !host.agentShell?.detectByMcpServer ||
+    !host.agentShell.processNames?.includes(ancestors[0] ?? "")
+  ) {
     return undefined;
   }
   const ancestorsChecksum = checksum(ancestors.slice(0, COMPARED_ANCESTORS).join("/"));
@@ -39,12 +42,14 @@ function lockPath(env: Environment, host: Host, ancestors: string[]): string | u
  * its name.
  */
 export async function markHostRunning(env: Environment, client: string): Promise<void> {
-  const host = HOSTS.find(({ mcp, shell }) => shell?.knownByServer && mcp.client?.test(client));
+  const host = HOSTS.find(({ mcp, agentShell }) =>
+    agentShell?.detectByMcpServer && mcp.clientNamePattern?.test(client)
+  );
   // The first ancestor that git reports is this process.
   const path = host && lockPath(env, host, (await ancestorNames(env)).slice(1));
   if (!path) return;
   const options = { read: true, write: true, create: true, mode: 0o600 };
-  const file = inFolder(path, () => Deno.openSync(path, options));
+  const file = withParentFolders(path, () => Deno.openSync(path, options));
   heldLocks.push(file);
   // The lock is shared, because the host may run in several terminals.
   await file.lock(false);
@@ -58,7 +63,7 @@ export async function runningHostAt(
   for (const host of HOSTS) {
     const path = lockPath(env, host, ancestors);
     const isHeld = path && exists(path) &&
-      await withLock(path, within(LOCK_TIMEOUT_MS), () => false)
+      await withLock(path, deadlineIn(LOCK_TIMEOUT_MS), () => false)
         .catch((error) => codeOf(error) === "BUSY");
     if (isHeld) return host;
   }

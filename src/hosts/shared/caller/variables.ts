@@ -17,8 +17,9 @@ export function hostsWithVariables({ variables }: Environment, isOnTerminal: boo
     const [name = "", value] = variable.split("=");
     return value === undefined ? isTruthy(variables[name]) : variables[name] === value;
   };
-  return HOOK_HOSTS.filter(({ shell }) =>
-    shell?.variables?.some(isSet) || (!isOnTerminal && shell?.variablesOffTerminal?.some(isSet))
+  return HOOK_HOSTS.filter(({ agentShell }) =>
+    agentShell?.variables?.some(isSet) ||
+    (!isOnTerminal && agentShell?.nonTerminalVariables?.some(isSet))
   );
 }
 

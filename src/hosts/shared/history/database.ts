@@ -8,7 +8,7 @@ import type { Conversation, OpenStore } from "./store.ts";
  * Opens a database for reading and lists its conversations. The database stays open so that they
  * can be read, until the caller calls `close`.
  */
-export async function openRows(
+export async function openDatabaseStore(
   path: string,
   deadline: Deadline,
   listConversations: (database: Database) => Conversation[],
@@ -23,7 +23,7 @@ export async function openRows(
   }
 }
 
-export function rowsOf(database: Database, sql: string, ...values: SqlValue[]): Fields[] {
+export function queryRows(database: Database, sql: string, ...values: SqlValue[]): Fields[] {
   return database.prepare(sql).all(...values).map(asFields);
 }
 
@@ -32,7 +32,9 @@ export function rowsOf(database: Database, sql: string, ...values: SqlValue[]): 
  * selected as `NULL AS name`.
  */
 export function optionalColumns(database: Database, table: string, ...names: string[]): string {
-  const present = rowsOf(database, `PRAGMA table_info(${table})`).map(({ name }) => asText(name));
+  const present = queryRows(database, `PRAGMA table_info(${table})`).map(({ name }) =>
+    asText(name)
+  );
   return names.map((name) => present.includes(name) ? name : `NULL AS ${name}`).join(", ");
 }
 
@@ -46,7 +48,7 @@ export function rowsBySession(
 ): (session: string) => Generator<Fields> {
   const selectByRowId = database.prepare(`SELECT * FROM ${table} WHERE rowid = ?`);
   const rowIdsBySession = new Map(
-    rowsOf(
+    queryRows(
       database,
       `SELECT session_id, group_concat(rowid) AS ids FROM ${table} GROUP BY session_id`,
     ).map(({ session_id, ids }) => [asText(session_id), asText(ids)]),

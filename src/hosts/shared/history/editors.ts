@@ -8,9 +8,9 @@ import { attempt } from "../../../system/errors.ts";
 import { exists, listNames, readState, readText } from "../../../system/files.ts";
 import { asFields, type Fields, firstText } from "../../../system/json.ts";
 import { resolvePath } from "../../../system/paths.ts";
-import { editorFolder } from "../folders.ts";
+import { editorUserFolder } from "../folders.ts";
 
-export const VS_CODES = ["Code", "Code - Insiders", "VSCodium", "Code - OSS"];
+export const VS_CODE_EDITIONS = ["Code", "Code - Insiders", "VSCodium", "Code - OSS"];
 const VS_CODE_FORKS = ["Cursor", "Windsurf", "Antigravity", "Kiro", "Trae"];
 /**
  * Over SSH, in WSL and in a container, extensions keep their files in these folders on the remote
@@ -24,9 +24,12 @@ const REMOTE_SERVER_FOLDERS = [
 ];
 
 /** Returns the existing `User` folders of the given editors and of remote editor servers. */
-export function userFolders(env: Environment, editors = [...VS_CODES, ...VS_CODE_FORKS]): string[] {
+export function editorUserFolders(
+  env: Environment,
+  editors = [...VS_CODE_EDITIONS, ...VS_CODE_FORKS],
+): string[] {
   return [
-    ...editors.map((editor) => editorFolder(env, editor)),
+    ...editors.map((editor) => editorUserFolder(env, editor)),
     ...REMOTE_SERVER_FOLDERS.map((server) => `${env.home}/${server}/data/User`),
   ].filter(exists);
 }

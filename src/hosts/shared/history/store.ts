@@ -4,7 +4,7 @@
  */
 import type { Deadline } from "../../../system/deadline.ts";
 import type { Environment } from "../../../system/environment.ts";
-import type { Reading } from "../transcripts/source.ts";
+import type { TurnsOrUnknown } from "../transcripts/source.ts";
 import type { SessionFacts } from "../transcripts/turns.ts";
 
 /**
@@ -26,8 +26,8 @@ export interface Conversation extends SessionFacts {
   /** How many bytes `read` loads at once, if that is known. */
   size?: number;
   /** Set if the session must not be imported, and gives the reason. */
-  leftOut?: string;
-  read(): Reading | Promise<Reading>;
+  skipReason?: string;
+  read(): TurnsOrUnknown | Promise<TurnsOrUnknown>;
 }
 
 export interface OpenStore {
@@ -36,32 +36,32 @@ export interface OpenStore {
 }
 
 /** One kind of file or database in which a host keeps sessions. */
-export interface Store {
+export interface HistoryStore {
   /** Returns the store's files. `projects` are project folders that may contain such a file. */
   find(env: Environment, projects: string[]): string[];
   /** Matches the path of a file of this kind, even if the user has moved it to another folder. */
-  pattern: RegExp;
+  pathPattern: RegExp;
   /** Matches the first bytes of a file of this kind, so that a renamed file is recognised. */
-  opening?: RegExp;
+  firstBytesPattern?: RegExp;
   /** Set for a SQLite database, which is recognised by its tables whatever the file's name. */
-  database?: boolean;
+  isDatabase?: boolean;
   /**
    * Set when the store is an older format of the host's transcripts, and a turn has the same id in
    * both formats.
    */
-  sameIds?: boolean;
+  sharesTurnIds?: boolean;
   /** Opens the file. Throws if the file is damaged or has another format. */
   open(path: string, deadline: Deadline): OpenStore | Promise<OpenStore>;
 }
 
 /** What `import` needs to know about a host, in addition to its transcript reader. */
-export interface History {
-  stores?: Store[];
+export interface HostHistory {
+  stores?: HistoryStore[];
   /**
    * Set when the host keeps its history inside the project, so a cloned repository may contain
    * someone else's sessions.
    */
-  inProject?: boolean;
+  isInsideProject?: boolean;
   /**
    * Returns the folders that a session ran in, for a session that does not record them itself.
    * `knownFolders` are the folders that other sessions ran in.
@@ -71,7 +71,7 @@ export interface History {
    * The id of another host with the same format. An earlier carryover release may have stored these
    * sessions under that id.
    */
-  mistakenFor?: string;
+  formerlyStoredAs?: string;
   /** Matches files in the transcript folders that may not be transcripts. */
-  sideFiles?: RegExp;
+  otherFilesPattern?: RegExp;
 }

@@ -4,13 +4,18 @@
 import { dirname, isAbsolute } from "pathe";
 import { attempt, Failure } from "../../../system/errors.ts";
 import { exists, readSlice, statOf } from "../../../system/files.ts";
-import { asFields, asList, type Fields, parseShallow } from "../../../system/json.ts";
-import { type Shrink, valueIn } from "../../../system/large_json.ts";
+import { asFields, asList, type Fields, parseJsonWithDepthLimit } from "../../../system/json.ts";
+import { parseSingleJsonValue, type Shrink } from "../../../system/large_json.ts";
 import { LIMITS } from "../../../system/limits.ts";
 import { readChunks } from "../../../system/lines.ts";
 import { textOf } from "../transcripts/blocks.ts";
-import { cancelledCall, type Ending, ranCommand, toolResult } from "../transcripts/results.ts";
-import { readAll, type Reading, withoutOutputs } from "../transcripts/source.ts";
+import {
+  cancelledCall,
+  type CommandEnding,
+  shellCommandResult,
+  toolResult,
+} from "../transcripts/results.ts";
+import { readAll, type TurnsOrUnknown, withoutOutputs } from "../transcripts/source.ts";
 import { toolCall } from "../transcripts/tools.ts";
 import type { IdAndTime, ToolResult, Turn } from "../transcripts/turns.ts";
 
@@ -25,18 +30,21 @@ export function checkSize(size: number, limit: number = LIMITS.transcriptDocumen
  * Parses a file that holds one JSON array or object. `shrink` replaces each item with a smaller
  * value during parsing, so the file may then be far larger than memory.
  */
-export function readJson(path: string, shrink?: Shrink): unknown {
+export function readJsonDocument(path: string, shrink?: Shrink): unknown {
   checkSize(statOf(path)?.size ?? 0, shrink && LIMITS.decompressed);
-  return valueIn(readChunks(path), shrink);
+  return parseSingleJsonValue(readChunks(path), shrink);
 }
 
 /** Returns the value as an object, parsing it first if it is a JSON string. */
 export function fieldsIn(value: unknown): Fields {
-  return asFields(typeof value === "string" ? parseShallow(value) : value);
+  return asFields(typeof value === "string" ? parseJsonWithDepthLimit(value) : value);
 }
 
 /** Like `readAll`, but saves memory by dropping the tool outputs that are not needed. */
-export function readEach<T>(items: Iterable<T>, read: (item: T) => Reading): Reading {
+export function readAllWithoutOutputs<T>(
+  items: Iterable<T>,
+  read: (item: T) => TurnsOrUnknown,
+): TurnsOrUnknown {
   return readAll(items, withoutOutputs(read));
 }
 
@@ -59,14 +67,18 @@ function buildResultTurn(
 }
 
 /** Builds the result turn of a shell command. */
-export function commandTurn(
+export function commandResultTurn(
   idAndTime: IdAndTime,
   call: unknown,
   output = "",
-  ending: Ending = {},
+  ending: CommandEnding = {},
   overrides: Partial<ToolResult> = {},
 ): Turn {
-  return buildResultTurn(idAndTime, ranCommand(call, truncateMiddle(output), ending), overrides);
+  return buildResultTurn(
+    idAndTime,
+    shellCommandResult(call, truncateMiddle(output), ending),
+    overrides,
+  );
 }
 
 /**
@@ -92,9 +104,15 @@ export function resultTurn(
  * Converts an assistant message in the OpenAI chat-completions format to turns: its text, and then
  * its tool calls.
  */
-export function answerTurns(idAndTime: IdAndTime, content: unknown, calls: unknown): Turn[] {
+export function chatCompletionTurns(
+  idAndTime: IdAndTime,
+  content: unknown,
+  calls: unknown,
+): Turn[] {
   const text = textOf(content).replace(/^\s*<think>[^]*?<\/think>/, "");
-  const tools = asList(typeof calls === "string" ? parseShallow(calls) : calls).map(asFields)
+  const tools = asList(typeof calls === "string" ? parseJsonWithDepthLimit(calls) : calls).map(
+    asFields,
+  )
     .map((call): Turn => {
       const { name, arguments: input } = asFields(call.function ?? call);
       return { ...idAndTime, type: "tool", ...toolCall(call.id, name, input) };
@@ -103,7 +121,7 @@ export function answerTurns(idAndTime: IdAndTime, content: unknown, calls: unkno
 }
 
 /** Returns the first megabyte of a transcript, in which callers search for the session's folder. */
-export function openingText(path: string): string {
+export function readFileStart(path: string): string {
   return attempt(() => readSlice(path, 0, Math.min(statOf(path)?.size ?? 0, 1024 * 1024))) ?? "";
 }
 

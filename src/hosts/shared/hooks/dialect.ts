@@ -4,7 +4,7 @@
  */
 import type { Environment } from "../../../system/environment.ts";
 import type { Fields } from "../../../system/json.ts";
-import type { Ending } from "../transcripts/results.ts";
+import type { CommandEnding } from "../transcripts/results.ts";
 import type { ToolCall, ToolResult, Turn } from "../transcripts/turns.ts";
 
 export const HOOK_EVENTS = [
@@ -26,7 +26,7 @@ export interface HookInput {
   /** The folders that the session may be working in. The first that is a project is used. */
   folders: (string | undefined)[];
   /** Set when `folders` are the roots of one editor window, so the work may be in any of them. */
-  window?: boolean;
+  areWindowRoots?: boolean;
   /** The folder against which relative paths are resolved. */
   cwd?: string;
   transcript?: string;
@@ -48,11 +48,11 @@ export interface HookInput {
   /** The conversation, if a plugin sends it in the payload. */
   turns?: Turn[];
   /** Set when the turn that is ending only ran because a hook forced it. */
-  forced?: boolean;
+  isForcedTurn?: boolean;
   /** Set when the host is known to ignore the reply to this hook call. */
-  discarded?: boolean;
+  isReplyIgnored?: boolean;
   /** Set when the hook must do nothing, because the event is not what its name suggests. */
-  idle?: boolean;
+  shouldSkip?: boolean;
 }
 
 /** A hook's reply in host-neutral terms. */
@@ -62,7 +62,7 @@ export interface HookOutput {
   /** A message to show to the user. */
   notice?: string;
   /** Forces the agent to take one more turn instead of stopping, and gives the reason. */
-  block?: string;
+  forceTurnReason?: string;
   /** Prevents the tool from running, and gives the reason. */
   refusal?: string;
 }
@@ -73,50 +73,50 @@ export interface Dialect {
    * Whether this host sent the payload. `registered` is the id of the host that the hook was
    * registered for.
    */
-  claims?(payload: Fields, registered: string, env: Environment): boolean;
+  ownsPayload?(payload: Fields, registered: string, env: Environment): boolean;
   /**
    * Set when this host also runs the hooks of the hosts in `from`. `variable` is an environment
    * variable that is set when it does so.
    */
-  borrows?: { from: string[]; variable: string };
+  runsHooksOf?: { from: string[]; variable: string };
   /** Reads the payload fields that differ from the common format in `input.ts`. */
-  read?(payload: Fields, event: HookEvent, env: Environment): Partial<HookInput>;
+  readPayload?(payload: Fields, event: HookEvent, env: Environment): Partial<HookInput>;
   /**
    * Builds a sample payload for `doctor` to replay. Needed if the host does not use the common
    * format.
    */
-  example?(session: string, folder: string): Fields;
+  examplePayload?(session: string, folder: string): Fields;
   /** The events whose reply reaches the model. */
-  injects: HookEvent[];
+  contextEvents: HookEvent[];
   /** Events that deliver the brief if the model did not get it at `session-start`. */
-  lateBrief?: HookEvent[];
+  lateBriefEvents?: HookEvent[];
   /** Formats the text that the hook writes to stdout. */
   reply(output: HookOutput, event: HookEvent, payload: Fields): string;
   /** Whether a reply can show a message to the user. */
-  notices?: boolean;
+  canShowNotice?: boolean;
   /** Whether a reply can force the agent to take one more turn. */
-  blocks?: boolean;
+  canForceTurn?: boolean;
   /** Whether a `pre-tool` reply can keep a shell command from running. */
-  refuses?: boolean;
+  canRefuseCommand?: boolean;
   /**
    * Reads how a shell command ended from a `post-tool` payload, in addition to the common fields.
    * If this is absent, a command passes only with an explicit exit code of 0.
    */
-  ending?(failed: boolean, output: string, result: Fields): Ending;
+  readCommandEnding?(failed: boolean, output: string, result: Fields): CommandEnding;
   /** Set when `post-tool` does not say whether a command failed. */
   hidesExitStatus?: boolean;
   /** The largest text, in bytes, that the host passes to the model without truncating it. */
-  cap: number;
+  maxContextBytes: number;
   /** Whether a resumed session still holds the brief. */
   resumeKeepsBrief?: boolean;
   /** How to detect a compaction in a host that fires no `session-start` after one. */
-  compaction?: "pre-compact" | "transcript";
+  compactionSignal?: "pre-compact" | "transcript";
   /** Set when the last answer may not be in the transcript yet at `stop`. */
-  lateTranscript?: boolean;
+  transcriptLagsAtStop?: boolean;
   /** Set when the host's transcript lacks tool results, so they are taken from its hooks. */
-  resultsByHook?: boolean;
+  toolResultsFromHooks?: boolean;
   /** Set when a `stop` payload may have neither a session id nor a folder. */
-  unnamedStop?: boolean;
+  stopMayLackSession?: boolean;
   /** Set when the context that a prompt hook adds is dropped before the next prompt. */
-  forgetsEachTurn?: boolean;
+  contextLastsOneTurn?: boolean;
 }

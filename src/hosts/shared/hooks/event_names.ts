@@ -17,12 +17,12 @@ const COMMON_NAMES: Record<HookEvent, string> = {
 };
 
 /** The event that fires instead of `PostToolUse` when the tool failed. */
-export const AFTER_FAILURE = "PostToolUseFailure";
+export const TOOL_FAILURE_EVENT = "PostToolUseFailure";
 
-export function commonName(event: HookEvent): string {
+export function commonEventName(event: HookEvent): string {
   return COMMON_NAMES[event];
 }
 
-export function commonNames(...events: HookEvent[]): EventNames {
+export function commonEventNames(...events: HookEvent[]): EventNames {
   return Object.fromEntries(events.map((event) => [event, COMMON_NAMES[event]]));
 }

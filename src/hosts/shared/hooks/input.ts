@@ -5,7 +5,7 @@
 import type { Environment } from "../../../system/environment.ts";
 import { type Fields, firstText } from "../../../system/json.ts";
 import type { Dialect, HookEvent, HookInput } from "./dialect.ts";
-import { readTool } from "./tool_input.ts";
+import { readHookTool } from "./tool_input.ts";
 
 export function readHookInput(
   dialect: Dialect,
@@ -23,9 +23,9 @@ export function readHookInput(
     prompt: firstText(payload.prompt, payload.message),
     turn: firstText(payload.prompt_id, payload.turn_id),
     agent: firstText(payload.agent_id),
-    tool: readTool(payload, dialect.ending),
+    tool: readHookTool(payload, dialect.readCommandEnding),
     answer: firstText(payload.last_assistant_message),
-    forced: payload.stop_hook_active === true,
-    ...dialect.read?.(payload, event, env),
+    isForcedTurn: payload.stop_hook_active === true,
+    ...dialect.readPayload?.(payload, event, env),
   };
 }

@@ -1,42 +1,45 @@
 /** The hook reply formats that several hosts share. */
 import type { Fields } from "../../../system/json.ts";
-import { AFTER_FAILURE, commonName } from "./event_names.ts";
+import { commonEventName, TOOL_FAILURE_EVENT } from "./event_names.ts";
 import type { Dialect, HookEvent, HookOutput } from "./dialect.ts";
 
 /**
  * The `maxContextBytes` of a host that documents no limit, or whose limit is higher than any
  * sensible brief budget.
  */
-export const ROOMY = 48_000;
+export const DEFAULT_MAX_CONTEXT_BYTES = 48_000;
 
 /** Returns the defined fields as JSON, or an empty string if no field is defined. */
-export function jsonOrNothing(fields: Record<string, unknown>): string {
+export function jsonOrEmpty(fields: Record<string, unknown>): string {
   const text = JSON.stringify(fields);
   return text === "{}" ? "" : text;
 }
 
 /** Formats a reply in Claude Code's JSON format. `name` is the host's name for the event. */
-export function envelope({ forModel, notice, block, refusal }: HookOutput, name: string): string {
+export function claudeStyleReply(
+  { forModel, notice, forceTurnReason, refusal }: HookOutput,
+  name: string,
+): string {
   const hookSpecific = refusal
     ? { permissionDecision: "deny", permissionDecisionReason: refusal }
     : forModel && { additionalContext: forModel };
-  return jsonOrNothing({
+  return jsonOrEmpty({
     hookSpecificOutput: hookSpecific ? { hookEventName: name, ...hookSpecific } : undefined,
     systemMessage: notice,
-    ...block && { decision: "block", reason: block },
+    ...forceTurnReason && { decision: "block", reason: forceTurnReason },
   });
 }
 
 /** Formats a reply for a host that uses both Claude Code's JSON format and its event names. */
 export function commonReply(output: HookOutput, event: HookEvent, payload: Fields): string {
   // After a failed tool, the host ignores a reply that names the ordinary `PostToolUse` event.
-  const isFailure = event === "post-tool" && payload.hook_event_name === AFTER_FAILURE;
-  return envelope(output, isFailure ? AFTER_FAILURE : commonName(event));
+  const isFailure = event === "post-tool" && payload.hook_event_name === TOOL_FAILURE_EVENT;
+  return claudeStyleReply(output, isFailure ? TOOL_FAILURE_EVENT : commonEventName(event));
 }
 
 /** Returns a formatter that puts the model's text under one top-level JSON key. */
-export function keyReply(key: string): Dialect["reply"] {
-  return ({ forModel }) => jsonOrNothing({ [key]: forModel });
+export function singleKeyReply(key: string): Dialect["reply"] {
+  return ({ forModel }) => jsonOrEmpty({ [key]: forModel });
 }
 
 /** Formats a reply as plain text. */
@@ -45,4 +48,4 @@ export function plainReply({ forModel, refusal }: HookOutput): string {
 }
 
 /** The dialect fields of a host whose hooks only capture sessions and never reply. */
-export const SILENT = { injects: [], reply: (): string => "", cap: 0 };
+export const CAPTURE_ONLY = { contextEvents: [], reply: (): string => "", maxContextBytes: 0 };

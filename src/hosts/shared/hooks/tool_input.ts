@@ -1,7 +1,7 @@
 /** Reads the tool call and its result from a hook's payload. */
 import { asFields, type Fields, firstText, isFields, parseJson } from "../../../system/json.ts";
 import { textOf } from "../transcripts/blocks.ts";
-import { type Ending, ranCommand, toolResult } from "../transcripts/results.ts";
+import { type CommandEnding, shellCommandResult, toolResult } from "../transcripts/results.ts";
 import { toolCall } from "../transcripts/tools.ts";
 import type { Dialect, HookInput } from "./dialect.ts";
 
@@ -58,7 +58,10 @@ function isUnfinished(
 }
 
 /** Returns the payload's tool call with its result, or undefined if the payload names no tool. */
-export function readTool(payload: Fields, readHostEnding?: Dialect["ending"]): HookInput["tool"] {
+export function readHookTool(
+  payload: Fields,
+  readHostEnding?: Dialect["readCommandEnding"],
+): HookInput["tool"] {
   const name = firstText(payload.tool_name, payload.toolName);
   if (!name) return undefined;
   const input = payload.tool_input ?? payload.toolInput ?? payload.toolArgs;
@@ -69,7 +72,7 @@ export function readTool(payload: Fields, readHostEnding?: Dialect["ending"]): H
   const failed = !!(error || result.error || result.is_error) || result.success === false ||
     (result.resultType ?? result.result_type) === "failure" || /Failure$/i.test(event);
   const output = textOf([error, ...OUTPUT_KEYS.flatMap((key) => result[key])]);
-  const ending: Ending = {
+  const ending: CommandEnding = {
     code: result.exit_code ?? result.exitCode,
     failed,
     ...readHostEnding?.(failed, output, result),
@@ -77,7 +80,7 @@ export function readTool(payload: Fields, readHostEnding?: Dialect["ending"]): H
   const inputFields = asFields(typeof input === "string" ? parseJson(input) : input);
   ending.unfinished ||= isUnfinished(payload, inputFields, result, output, failed);
   const reportedResult = call.command
-    ? ranCommand(call.call, output, ending)
+    ? shellCommandResult(call.call, output, ending)
     : toolResult(call.call, !failed, output);
   const isStopped = payload.is_interrupt === true || result.interrupted === true ||
     payload.failure_type === "permission_denied";

@@ -7,7 +7,7 @@
 export type Channel = "hooks" | "mcp" | "rules" | "skills" | "extension" | "brief";
 
 /** A config file's format. `json` is for hosts that reject comments, and is edited like `jsonc`. */
-export type Format = "json" | "jsonc" | "toml" | "yaml";
+export type ConfigFormat = "json" | "jsonc" | "toml" | "yaml";
 
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json | undefined };
 
@@ -28,14 +28,14 @@ export type TemplateName =
  * The content of an installed file. A template is only named here and is rendered by the installer,
  * so that hooks never load the templates.
  */
-export type Content =
+export type FileContent =
   | { json: Json }
   | { template: TemplateName; frontMatter?: string; values?: Record<string, string> };
 
 /** A value at a key path inside a config file that the user or other programs also edit. */
 export interface ConfigSlot {
   path: string;
-  format: Format;
+  format: ConfigFormat;
   /** The key path, such as `["mcpServers", "carryover"]`. */
   at: string[];
   value: Json;
@@ -45,7 +45,7 @@ export type Artifact =
   & { channel: Channel }
   & (
     /** A file that only carryover writes. */
-    | { type: "file"; path: string; content: Content; executable?: boolean }
+    | { type: "file"; path: string; content: FileContent; executable?: boolean }
     /** Carryover's rule text, between markers in a Markdown file. */
     | { type: "block"; path: string }
     /** A key that only carryover sets. */
@@ -70,5 +70,5 @@ export type Artifact =
     /**
      * A channel that cannot be installed. `paste` is text that the user can add by hand instead.
      */
-    | { type: "skip"; reason: string; paste?: Content }
+    | { type: "skip"; reason: string; paste?: FileContent }
   );

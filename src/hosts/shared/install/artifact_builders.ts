@@ -1,20 +1,25 @@
 /** Helpers that build the artifacts which each host's `host.ts` lists. */
-import type { Artifact, Channel, Content, Format, Json } from "./artifact.ts";
-import type { Gate, Site } from "../../host.ts";
+import type { Artifact, Channel, ConfigFormat, FileContent, Json } from "./artifact.ts";
+import type { HookBlocker, Site } from "../../host.ts";
 
 export const SERVER_NAME = "carryover";
 
 /** Builds an artifact that installs nothing, and explains why the channel is not available. */
-export function skip(channel: Channel, reason: string): Artifact {
+export function skipChannel(channel: Channel, reason: string): Artifact {
   return { channel, type: "skip", reason };
 }
 
 /** Builds a file that only carryover writes. */
-export function ownFile(channel: Channel, path: string, content: Content): Artifact {
+export function ownedFile(channel: Channel, path: string, content: FileContent): Artifact {
   return { channel, type: "file", path, content };
 }
 
-export function mcpEntry(path: string, format: Format, value: Json, key = "mcpServers"): Artifact {
+export function mcpEntry(
+  path: string,
+  format: ConfigFormat,
+  value: Json,
+  key = "mcpServers",
+): Artifact {
   return { channel: "mcp", type: "entry", path, format, at: [key, SERVER_NAME], value };
 }
 
@@ -27,7 +32,7 @@ export function sharedMcpEntry({ root, server }: Site): Artifact {
 }
 
 export function ruleFile(path: string, frontMatter?: string): Artifact {
-  return ownFile("rules", path, { template: "rule", frontMatter });
+  return ownedFile("rules", path, { template: "rule", frontMatter });
 }
 
 /** Builds the block that holds carryover's rule text inside a Markdown file of the user's. */
@@ -39,25 +44,25 @@ export function ruleBlock(path: string): Artifact {
  * For a host that reads only the first existing file of `candidates`: puts the rule block in the
  * first file that has the user's content, or else in `fallback`.
  */
-export function ruleInWinner(site: Site, candidates: string[], fallback: string): Artifact {
-  return ruleBlock(candidates.find(site.isUsers) ?? fallback);
+export function ruleInFirstMatch(site: Site, candidates: string[], fallback: string): Artifact {
+  return ruleBlock(candidates.find(site.hasUserContent) ?? fallback);
 }
 
 /**
  * Installs skills in the shared `.agents/skills` folder, and also in `hostFolder` for a host that
  * does not read the shared folder.
  */
-export function skills({ root }: Site, hostFolder?: string): Artifact[] {
+export function skillArtifacts({ root }: Site, hostFolder?: string): Artifact[] {
   return [`${root}/.agents/skills`, ...hostFolder ? [hostFolder] : []]
     .map((path) => ({ channel: "skills", type: "skills", path }));
 }
 
 /** Returns a hook blocker for each settings file for which `isOff` is true. */
-export function switchedOff(
+export function blockersInFiles(
   paths: string[],
   key: string,
   isOff: (path: string) => boolean,
-): Gate[] {
+): HookBlocker[] {
   return [...new Set(paths)].filter(isOff).map((path) => ({
     message: `hooks are switched off by ${key} in ${path}`,
     fix: `remove ${key} from ${path}`,

@@ -3,12 +3,12 @@
  */
 import type { Environment } from "../../../system/environment.ts";
 import { shellWord } from "../../../system/quoting.ts";
-import type { Artifact, Format, Json } from "./artifact.ts";
+import type { Artifact, ConfigFormat, Json } from "./artifact.ts";
 import { HOOK_EVENTS, type HookEvent } from "../hooks/dialect.ts";
 import type { Site } from "../../host.ts";
 import {
   crossPlatformCommand,
-  servesWindows,
+  mustWorkOnWindows,
   shOrCmd,
   unquotedCommand,
   windowsCommand,
@@ -32,21 +32,21 @@ export type HookShell = "posix" | "any" | "set-variables" | "unquoted";
 /**
  * Builds the hook command for one event. The command succeeds silently if the bridge is missing.
  */
-export function hookCommand(
+export function hookCommandLine(
   site: Site,
   host: string,
   event: HookEvent,
   shell: HookShell = "posix",
 ): string {
   const args = `${event} --host ${host}`;
-  if (site.hookStarter) return `${site.hookStarter} ${args}`;
+  if (site.hookCommandPrefix) return `${site.hookCommandPrefix} ${args}`;
   const home = shell === "set-variables"
     ? "$HOME/.carryover"
     : "${CARRYOVER_HOME:-$HOME/.carryover}";
   const bridge = site.local ? `"${home}/bin/carryover-hook"` : shellWord(bridgePath(site.env));
   const command = `${bridge} ${args} 2>/dev/null || true`;
   const posix = shell === "any" ? `sh -c ${shellWord(command)}` : command;
-  if (!servesWindows(site)) return posix;
+  if (!mustWorkOnWindows(site)) return posix;
   if (shell === "unquoted") {
     const cmd = unquotedCommand(site, bridgePath(site.env), args);
     return site.local ? shOrCmd(`${bridge} ${args}`, cmd) : cmd;
@@ -63,14 +63,14 @@ export function isHookCommand(command: string): boolean {
   return new RegExp(`${bridge}|${direct}`).test(command);
 }
 
-export const TIMEOUT_SECONDS = 10;
+export const HOOK_TIMEOUT_SECONDS = 10;
 
 /** Describes the hooks to install for one host. */
 export interface HookSet {
   host: string;
   events: EventNames;
   /** Additional event names, for a host that has two events for one of ours. */
-  also?: EventNames;
+  extraEvents?: EventNames;
   shell?: HookShell;
   matchers?: Partial<Record<HookEvent, string>>;
   /**
@@ -78,7 +78,7 @@ export interface HookSet {
    * Widening the matcher of the group for edits instead would invalidate the user's approval of
    * that group.
    */
-  beforeCommands?: string;
+  shellToolMatcher?: string;
   /** Builds the handler object for a command. The default is `{type, command, timeout}`. */
   handler?(command: string, event: HookEvent): Json;
   /** Set when handlers go directly in the event's list, without a `{matcher, hooks}` group. */
@@ -94,13 +94,16 @@ interface Handler {
 }
 
 function buildHandlers(site: Site, hookSet: HookSet): Handler[] {
-  return ([hookSet.events, hookSet.also ?? {}].flatMap(Object.entries) as [HookEvent, string][])
+  return ([hookSet.events, hookSet.extraEvents ?? {}].flatMap(Object.entries) as [
+    HookEvent,
+    string,
+  ][])
     .flatMap(
       ([event, name]) => {
-        const command = hookCommand(site, hookSet.host, event, hookSet.shell);
+        const command = hookCommandLine(site, hookSet.host, event, hookSet.shell);
         const value = hookSet.handler?.(command, event) ??
-          { type: "command", command, timeout: TIMEOUT_SECONDS };
-        const secondGroup = event === "pre-tool" ? hookSet.beforeCommands : undefined;
+          { type: "command", command, timeout: HOOK_TIMEOUT_SECONDS };
+        const secondGroup = event === "pre-tool" ? hookSet.shellToolMatcher : undefined;
         return [hookSet.matchers?.[event], ...secondGroup ? [secondGroup] : []].map((
           matcher,
         ): Handler => ({
@@ -114,11 +117,11 @@ function buildHandlers(site: Site, hookSet: HookSet): Handler[] {
 }
 
 /** Builds our hooks as list items under the key path `at`, in a file that others also edit. */
-export function sharedHooks(
+export function hooksInSharedFile(
   site: Site,
   hookSet: HookSet,
   path: string,
-  format: Format = "json",
+  format: ConfigFormat = "json",
   at = ["hooks"],
 ): Artifact[] {
   return buildHandlers(site, hookSet).map(({ name, value, ...grouping }) => ({

@@ -2,21 +2,21 @@
 import { findCheckout } from "../../../projects/checkout.ts";
 import { type Environment, isWithin } from "../../../system/environment.ts";
 import { realPath } from "../../../system/files.ts";
-import type { Gate, Site } from "../../host.ts";
-import { switchedOff } from "./artifact_builders.ts";
+import type { HookBlocker, Site } from "../../host.ts";
+import { blockersInFiles } from "./artifact_builders.ts";
 
 /**
  * Returns a hook blocker for each file whose setting `key` disables hooks and is not overridden. A
  * later file in `paths` overrides an earlier one. `isOff` returns true or false, or any other value
  * for a file that does not have the setting.
  */
-export function offInLayers(
+export function blockersInLayers(
   paths: string[],
   key: string,
   isOff: (path: string) => unknown,
-): Gate[] {
+): HookBlocker[] {
   const lastEnabledIndex = paths.findLastIndex((path) => isOff(path) === false);
-  return switchedOff(paths.slice(lastEnabledIndex + 1), key, (path) => isOff(path) === true);
+  return blockersInFiles(paths.slice(lastEnabledIndex + 1), key, (path) => isOff(path) === true);
 }
 
 /** Negates a boolean setting. Returns undefined for any other value. */
@@ -31,7 +31,7 @@ export const allowsOnlyPluginHooks = (value: unknown): unknown =>
  * Returns the root of the current project. The project's settings also apply to hooks that are
  * installed in the home folder.
  */
-export function projectTop({ env, local, root }: Site): string {
+export function currentProjectRoot({ env, local, root }: Site): string {
   return local ? root : findCheckout(env, env.cwd).top;
 }
 
@@ -39,8 +39,11 @@ export function projectTop({ env, local, root }: Site): string {
  * Returns the hook blockers for a session that starts in the project's root or in the working
  * directory, without duplicates.
  */
-export function whereverStarted(site: Site, blockersIn: (start: string) => Gate[]): Gate[] {
-  const [top, cwd] = [projectTop(site), realPath(site.env.cwd)];
+export function blockersForStartFolders(
+  site: Site,
+  blockersIn: (start: string) => HookBlocker[],
+): HookBlocker[] {
+  const [top, cwd] = [currentProjectRoot(site), realPath(site.env.cwd)];
   const blockers = (isWithin(cwd, top) ? [top, cwd] : [top]).flatMap(blockersIn);
   return [...new Map(blockers.map((blocker) => [blocker.message, blocker])).values()];
 }

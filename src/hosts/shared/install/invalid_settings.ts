@@ -4,10 +4,10 @@
  */
 import { asFields, asList, type Fields, isFields } from "../../../system/json.ts";
 import { shellWord } from "../../../system/quoting.ts";
-import type { Gate } from "../../host.ts";
+import type { HookBlocker } from "../../host.ts";
 
 /** Returns one hook blocker for each distinct error that makes the host ignore the file. */
-export function voidedBy(path: string, errors: string[]): Gate[] {
+export function ignoredFileBlockers(path: string, errors: string[]): HookBlocker[] {
   return [...new Set(errors)].map((error) => ({
     message: `all of ${path} is ignored, because ${error}`,
     fix: `$EDITOR ${shellWord(path)}`,

@@ -4,7 +4,7 @@
 import { powerShellString } from "../../../system/quoting.ts";
 import type { Site } from "../../host.ts";
 
-export function servesWindows({ env, withWindows }: Site): boolean {
+export function mustWorkOnWindows({ env, withWindows }: Site): boolean {
   return env.platform === "windows" || !!withWindows;
 }
 

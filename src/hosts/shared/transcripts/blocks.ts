@@ -3,8 +3,8 @@
  * use.
  */
 import { asFields, asList, asText, type Fields, firstText } from "../../../system/json.ts";
-import { ranCommand, toolResult } from "./results.ts";
-import type { Reading } from "./source.ts";
+import { shellCommandResult, toolResult } from "./results.ts";
+import type { TurnsOrUnknown } from "./source.ts";
 import { toolCall } from "./tools.ts";
 import { type IdAndTime, promptTurns, type ToolResult, type Turn } from "./turns.ts";
 
@@ -31,20 +31,20 @@ export function unescapeXml(text: string): string {
 function readDefaultResult({ tool_use_id, is_error, content, exit_code }: Fields): ToolResult {
   return exit_code === undefined
     ? toolResult(tool_use_id, !is_error, textOf(content))
-    : ranCommand(tool_use_id, textOf(content), { code: exit_code, failed: !!is_error });
+    : shellCommandResult(tool_use_id, textOf(content), { code: exit_code, failed: !!is_error });
 }
 
 /**
  * Converts one message to turns, or returns undefined if its role or content is not recognised.
  * `wrapper` is the name of the tag that the host puts around a prompt.
  */
-export function readMessage(
+export function readBlockMessage(
   role: unknown,
   content: unknown,
   idAndTime: IdAndTime,
   wrapper?: string,
   readResult: (block: Fields) => ToolResult | ToolResult[] = readDefaultResult,
-): Reading {
+): TurnsOrUnknown {
   if (role !== "user" && role !== "assistant" && role !== "tool") return undefined;
   if (typeof content !== "string" && !Array.isArray(content)) return undefined;
   const turns: Turn[] = [];

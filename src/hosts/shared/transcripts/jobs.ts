@@ -5,7 +5,7 @@
  * background.
  */
 import { asList, asText, asTexts, type Fields } from "../../../system/json.ts";
-import { cancelledCall, type Ending, ranCommand, UNFINISHED } from "./results.ts";
+import { cancelledCall, type CommandEnding, shellCommandResult, UNFINISHED } from "./results.ts";
 import type { IdAndTime, ToolResult, Turn } from "./turns.ts";
 
 const MAX_NOTES = 40;
@@ -14,7 +14,7 @@ const MAX_ID_CHARS = 200;
 /**
  * Saves a key-value pair in the reader's state. When the list is full, the oldest pair is dropped.
  */
-export function keepNote(state: Fields, key: string, value: string): void {
+export function saveNote(state: Fields, key: string, value: string): void {
   if (key.length > MAX_ID_CHARS || value.length > MAX_ID_CHARS) return;
   const others = asList(state.notes).filter((note) => asTexts(note)[0] !== key);
   state.notes = [...others, [key, value]].slice(-MAX_NOTES);
@@ -32,15 +32,15 @@ export function takeNote(state: Fields, key: string): string | undefined {
  * Records which of `turns` are shell commands, for a host whose results do not name their tool.
  * Returns `turns` unchanged.
  */
-export function noteCommands(state: Fields, turns: Turn[]): Turn[] {
+export function recordCommandCalls(state: Fields, turns: Turn[]): Turn[] {
   for (const turn of turns) {
-    if (turn.type === "tool" && turn.command) keepNote(state, `command ${turn.call}`, "");
+    if (turn.type === "tool" && turn.command) saveNote(state, `command ${turn.call}`, "");
   }
   return turns;
 }
 
 /** Whether `recordCommandCalls` recorded this call as a shell command. Removes the note. */
-export function takeCommand(state: Fields, call: unknown): boolean {
+export function takeCommandCall(state: Fields, call: unknown): boolean {
   return takeNote(state, `command ${asText(call)}`) !== undefined;
 }
 
@@ -48,24 +48,26 @@ export function takeCommand(state: Fields, call: unknown): boolean {
  * Records that a command continues in the background, and returns its "unfinished" result. `job` is
  * the host's id for the background job.
  */
-export function startedJob(state: Fields, job: unknown, call: unknown): ToolResult {
-  if (asText(job)) keepNote(state, `job ${asText(job)}`, asText(call));
-  return ranCommand(call, "", UNFINISHED);
+export function recordJobStart(state: Fields, job: unknown, call: unknown): ToolResult {
+  if (asText(job)) saveNote(state, `job ${asText(job)}`, asText(call));
+  return shellCommandResult(call, "", UNFINISHED);
 }
 
 /**
  * Returns the final result for the call that started a job, or nothing if the job is unknown or has
  * already ended.
  */
-export function endedJob(
+export function jobEndTurns(
   state: Fields,
   job: unknown,
   idAndTime: IdAndTime,
-  ending: Ending | "killed",
+  ending: CommandEnding | "killed",
   output = "",
 ): Turn[] {
   const call = takeNote(state, `job ${asText(job)}`);
   if (call === undefined) return [];
-  const result = ending === "killed" ? cancelledCall(call) : ranCommand(call, output, ending);
+  const result = ending === "killed"
+    ? cancelledCall(call)
+    : shellCommandResult(call, output, ending);
   return [{ ...idAndTime, type: "result", ...result }];
 }

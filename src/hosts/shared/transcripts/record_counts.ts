@@ -3,11 +3,11 @@
  * recognise. `doctor` uses the counts to detect that a host has changed its format.
  */
 import { asFields, firstText } from "../../../system/json.ts";
-import type { NameCount, Share, Turn } from "./turns.ts";
+import type { CoverageCounts, NameCount, Turn } from "./turns.ts";
 
 const MAX_NAMES = 8;
 
-export const emptyShare = (): Share => ({ all: 0, unread: 0, names: [] });
+export const emptyCounts = (): CoverageCounts => ({ all: 0, unread: 0, names: [] });
 
 /**
  * Whether a text looks like an identifier from a program, and not a sentence, path, id or secret.
@@ -27,12 +27,12 @@ function addNameCount(names: NameCount[], { name, count }: NameCount): NameCount
   return names.length < MAX_NAMES ? [...names, { name, count }] : names;
 }
 
-export function sumOf(counts: Share[]): Share {
+export function sumCounts(counts: CoverageCounts[]): CoverageCounts {
   return counts.reduce((sum, { all, unread, names }) => ({
     all: sum.all + all,
     unread: sum.unread + unread,
     names: names.reduce(addNameCount, sum.names),
-  }), emptyShare());
+  }), emptyCounts());
 }
 
 /** Returns a record's type, joined with the types nested in it: `event_msg/item_completed/Plan`. */
@@ -50,7 +50,7 @@ function typeOf(record: unknown): string {
  */
 export class CountedTurns {
   readonly #turns: Turn[] = [];
-  #records = emptyShare();
+  #records = emptyCounts();
   #cwd: string | undefined;
   /** The total number of records that were not recognised. */
   unknownRecords = 0;
@@ -71,7 +71,7 @@ export class CountedTurns {
     for (const turn of turns ?? []) if (turn !== partCounts) this.#turns.push(turn);
     this.hasTurns ||= !!turns?.length;
     if (partCounts?.type === "about" && partCounts.records) {
-      this.#records = sumOf([this.#records, partCounts.records]);
+      this.#records = sumCounts([this.#records, partCounts.records]);
     } else this.#records.all++;
     if (turns) return;
     this.unknownRecords++;
@@ -82,7 +82,7 @@ export class CountedTurns {
 
   #endCount(): void {
     if (this.#records.all > 0) this.#turns.push({ type: "about", records: this.#records });
-    this.#records = emptyShare();
+    this.#records = emptyCounts();
   }
 
   finish(): Turn[] {

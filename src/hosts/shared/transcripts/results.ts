@@ -2,7 +2,7 @@
  * Builds a `ToolResult` from a tool's output text. Hosts report refusals, interruptions, the user's
  * answers and exit codes only as text, so this file matches their wordings.
  */
-import { ownWords } from "../../../text/messages/own_words.ts";
+import { userWrittenText } from "../../../text/messages/own_words.ts";
 import { asText } from "../../../system/json.ts";
 import { LIMITS } from "../../../system/limits.ts";
 import type { ToolResult } from "./turns.ts";
@@ -55,7 +55,7 @@ const OUTPUT_LABELS =
 /** Extracts the user's answers from the output of a tool that asks questions. */
 function answersIn(output: string): ToolResult["answers"] {
   const [, answer] = SINGLE_ANSWER.exec(output) ?? [];
-  if (answer) return [{ answer: ownWords(answer) }];
+  if (answer) return [{ answer: userWrittenText(answer) }];
   const [, pairPattern] = ANSWER_LIST_FORMATS.find(([opening]) => opening.test(output)) ?? [];
   if (pairPattern) {
     return [...output.matchAll(pairPattern)].map(([, question, answer = ""]) => ({
@@ -85,7 +85,7 @@ export function toolResult(call: unknown, ok: boolean, output = ""): ToolResult 
     return { ...result, output, answers, todoId: /^Task #(\w+) created/.exec(output)?.[1] };
   }
   if (!REFUSED.test(output)) return { ...result, output, cancelled: STOPPED.test(output) };
-  const reason = ownWords(REFUSAL_REASON.exec(output)?.[1] ?? "")
+  const reason = userWrittenText(REFUSAL_REASON.exec(output)?.[1] ?? "")
     .replace(
       /(?:Note: The user's next message may contain|Please update the plan based on this)[^]*$/,
       "",
@@ -98,7 +98,7 @@ export function toolResult(call: unknown, ok: boolean, output = ""): ToolResult 
 }
 
 /** What a host records of how a command ended. */
-export interface Ending {
+export interface CommandEnding {
   /** The exit code. If it is absent, the host's exit code line in the output is used. */
   code?: unknown;
   /** The host's own flag that the call failed. */
@@ -113,11 +113,11 @@ export interface Ending {
  * Builds the ending for a host that reports the exit code in a separate field. If the code is
  * missing, the placeholder "none" keeps `shellCommandResult` from searching the output for one.
  */
-export function byExitCode(code: unknown): Ending {
+export function endingFromExitCode(code: unknown): CommandEnding {
   return { code: asText(code) || "none" };
 }
 
-export const UNFINISHED: Ending = { unfinished: true };
+export const UNFINISHED: CommandEnding = { unfinished: true };
 
 /** Builds the result of a call that was killed, interrupted or never run. */
 export function cancelledCall(call: unknown): ToolResult {
@@ -127,11 +127,15 @@ export function cancelledCall(call: unknown): ToolResult {
 /**
  * Builds the result of a shell command. It counts as passed only with exit code 0 or `endedWell`.
  */
-export function ranCommand(call: unknown, output = "", ending: Ending = {}): ToolResult {
+export function shellCommandResult(
+  call: unknown,
+  output = "",
+  ending: CommandEnding = {},
+): ToolResult {
   const { code, failed, endedWell, unfinished } = ending;
   // Check for a refusal first, because the user's reason may quote an exit code.
   if (failed && REFUSED.test(output)) {
-    return { ...toolResult(call, false, output), isOfCommand: true };
+    return { ...toolResult(call, false, output), isCommandResult: true };
   }
   const codeText = asText(code) || (endedWell ? "0" : [...output.matchAll(EXIT_LINE)].at(-1)?.[1]);
   const exitCode = /^-?\d+$/.test(codeText ?? "") ? Number(codeText) : undefined;
@@ -142,11 +146,11 @@ export function ranCommand(call: unknown, output = "", ending: Ending = {}): Too
       call: asText(call),
       outcome: "unknown",
       output: printed,
-      isOfCommand: true,
+      isCommandResult: true,
       unfinished,
     };
   }
   // Normalise the exit code line to the one wording that the search for an error line recognises.
   const text = exitCode ? `Exit code ${exitCode}\n${printed}` : printed;
-  return { ...toolResult(call, !failed && !exitCode, text), isOfCommand: true };
+  return { ...toolResult(call, !failed && !exitCode, text), isCommandResult: true };
 }

@@ -10,8 +10,8 @@
  * - `noticed SHELL`: the call whose end a notification reported, without its output.
  */
 import { asText, type Fields } from "../../../system/json.ts";
-import { keepNote, takeNote } from "./jobs.ts";
-import { cancelledCall, type Ending, ranCommand } from "./results.ts";
+import { saveNote, takeNote } from "./jobs.ts";
+import { cancelledCall, type CommandEnding, shellCommandResult } from "./results.ts";
 import type { ToolResult } from "./turns.ts";
 
 /**
@@ -25,7 +25,7 @@ interface ShellCall {
 
 function peekNote(state: Fields, key: string): string | undefined {
   const value = takeNote(state, key);
-  if (value !== undefined) keepNote(state, key, value);
+  if (value !== undefined) saveNote(state, key, value);
   return value;
 }
 
@@ -34,8 +34,8 @@ export function recordShellCall(
   call: unknown,
   { role, shell = "" }: ShellCall,
 ): void {
-  keepNote(state, `call ${asText(call)}`, `${role} ${shell}`);
-  if (role === "poll") keepNote(state, `polled ${shell}`, "");
+  saveNote(state, `call ${asText(call)}`, `${role} ${shell}`);
+  if (role === "poll") saveNote(state, `polled ${shell}`, "");
 }
 
 /** Returns what was recorded for the call that a result belongs to, and removes the note. */
@@ -59,7 +59,7 @@ export function forgetShell(state: Fields, shell: string): void {
 /** Records that the command which `call` started continues in the background in `shell`. */
 export function recordBackgroundShell(state: Fields, shell: string, call: unknown): void {
   forgetShell(state, shell);
-  keepNote(state, `job ${shell}`, asText(call));
+  saveNote(state, `job ${shell}`, asText(call));
 }
 
 /**
@@ -69,14 +69,14 @@ export function recordBackgroundShell(state: Fields, shell: string, call: unknow
 export function resultFromNotification(
   state: Fields,
   shell: string,
-  ending: Ending | "killed",
+  ending: CommandEnding | "killed",
 ): ToolResult[] {
   const call = peekNote(state, `job ${shell}`);
   if (call === undefined) return [];
-  const result = ending === "killed" ? cancelledCall(call) : ranCommand(call, "", ending);
+  const result = ending === "killed" ? cancelledCall(call) : shellCommandResult(call, "", ending);
   if (result.outcome === "unknown") return [];
   forgetShell(state, shell);
-  if (!result.cancelled) keepNote(state, `noticed ${shell}`, call);
+  if (!result.cancelled) saveNote(state, `noticed ${shell}`, call);
   return [{ ...result, output: undefined }];
 }
 
@@ -87,7 +87,7 @@ export function resultFromNotification(
 export function resultFromPoll(
   state: Fields,
   shell: string,
-  ending: Ending | "killed",
+  ending: CommandEnding | "killed",
   output: string,
 ): ToolResult[] {
   if (ending === "killed") return resultFromNotification(state, shell, ending);
@@ -95,7 +95,7 @@ export function resultFromPoll(
   const call = peekNote(state, `job ${shell}`) ??
     (hasOutput ? takeNote(state, `noticed ${shell}`) : undefined);
   if (call === undefined) return [];
-  const result = ranCommand(call, output, ending);
+  const result = shellCommandResult(call, output, ending);
   if (result.outcome !== "unknown") forgetShell(state, shell);
   // Keep a running command's output too, because it may hold the error that explains a later
   // failure.

@@ -15,7 +15,7 @@ import { type SessionFacts, type Turn, unreadableTurns } from "./turns.ts";
  * The turns that a record holds. An empty list means a recognised record without turns, and
  * undefined means that the record was not recognised.
  */
-export type Reading = Turn[] | undefined;
+export type TurnsOrUnknown = Turn[] | undefined;
 
 /**
  * A session in a database. If it has a `version`, it is read again only when the version changes.
@@ -30,29 +30,33 @@ export type Transcripts =
      * Returns the facts that a transcript's path and neighbouring files give. Facts in the
      * transcript itself take precedence.
      */
-    describe?(path: string): SessionFacts;
+    factsFromPath?(path: string): SessionFacts;
     /** Reads the title or summary that the host keeps in a separate file. */
-    beside?(path: string): Turn[];
+    readSideFiles?(path: string): Turn[];
     /** Whether a forked session starts with copies of its parent session's turns. */
-    forks?: boolean;
+    forksCopyTurns?: boolean;
   }
   & (
     /**
      * JSON Lines. `state` holds what the reader must remember from one record to the next. It is
      * stored with the cursor (the position up to which the file has been read).
      */
-    | { form: "lines"; read(record: Fields, state: Fields): Reading }
+    | { form: "lines"; read(record: Fields, state: Fields): TurnsOrUnknown }
     /**
      * One JSON value that the host rewrites in full. If `readItem` is set, each message is
      * converted as soon as it is parsed.
      */
-    | { form: "document"; read(document: Fields): Reading; readItem?(item: Fields): Reading }
+    | {
+      form: "document";
+      read(document: Fields): TurnsOrUnknown;
+      readItem?(item: Fields): TurnsOrUnknown;
+    }
     | {
       form: "database";
       sessions(database: Database): ListedSession[];
-      read(database: Database, session: string): Reading;
+      read(database: Database, session: string): TurnsOrUnknown;
       /** Reads a session from the JSON document that the host's export command writes. */
-      readExport?(document: Fields): Reading;
+      readExport?(document: Fields): TurnsOrUnknown;
     }
   );
 
@@ -84,7 +88,7 @@ export function filesIn(folder: string, pattern: RegExp): string[] {
  * Wraps `read` so that only shell commands and calls that did not pass keep their output. This
  * saves memory, because the contents of files that the agent read make up most of a session.
  */
-export function withoutOutputs<T>(read: (item: T) => Reading): (item: T) => Reading {
+export function withoutOutputs<T>(read: (item: T) => TurnsOrUnknown): (item: T) => TurnsOrUnknown {
   const commands = new Set<string>();
   return (item) =>
     read(item)?.map((turn) => {
@@ -99,7 +103,7 @@ export function withoutOutputs<T>(read: (item: T) => Reading): (item: T) => Read
  * Adds a `resumes` turn after the first prompt that follows a copied conversation. The reader has
  * saved the copied session's name in `state.copyOf`, which is cleared here.
  */
-export function withResumesTurn(turns: Reading, state: Fields): Reading {
+export function withResumesTurn(turns: TurnsOrUnknown, state: Fields): TurnsOrUnknown {
   const session = firstText(state.copyOf);
   const prompt = session && turns?.find(({ type }) => type === "user");
   if (!prompt) return turns;
@@ -110,14 +114,14 @@ export function withResumesTurn(turns: Reading, state: Fields): Reading {
 /** The key under which `readWhileParsing` stores a message's turns. */
 const PARSED_TURNS = Symbol.for("reading");
 
-const isAlreadyRead = (item: unknown): item is { [PARSED_TURNS]: Reading } =>
+const isAlreadyRead = (item: unknown): item is { [PARSED_TURNS]: TurnsOrUnknown } =>
   isFields(item) && PARSED_TURNS in item;
 
 /**
  * Returns a callback that replaces each message with its turns while a document is being parsed, so
  * that the full message need not stay in memory. `readAll` later picks up these turns.
  */
-export function readEarly(read: (item: Fields) => Reading): Shrink {
+export function readWhileParsing(read: (item: Fields) => TurnsOrUnknown): Shrink {
   const readWithoutOutputs = withoutOutputs(read);
   return (item) => {
     const turns = readWithoutOutputs(item);
@@ -129,7 +133,7 @@ export function readEarly(read: (item: Fields) => Reading): Shrink {
  * Returns the turns of all items, or undefined if there are no turns and an item was not
  * recognised.
  */
-export function readAll<T>(items: Iterable<T>, read: (item: T) => Reading): Reading {
+export function readAll<T>(items: Iterable<T>, read: (item: T) => TurnsOrUnknown): TurnsOrUnknown {
   const counted = new CountedTurns();
   for (const item of items) {
     counted.add(item, isAlreadyRead(item) ? item[PARSED_TURNS] : read(item));

@@ -95,7 +95,7 @@ function readPlanningCall(name: string, fields: Fields): Partial<ToolCall> | und
     return { plan: firstText(fields.plan, fields.planContent, fields.summary) };
   }
   if (/^(?:ask_?user|ask_?(?:followup_)?question|question$|request_user_input)/i.test(name)) {
-    return { asks: true };
+    return { asksUser: true };
   }
   if (!/todo|^(?:update_plan|checklist|task_tracker)$/i.test(name)) return undefined;
   if (fields.command === "view" || fields.operation === "read") return {};

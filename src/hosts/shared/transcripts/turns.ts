@@ -2,8 +2,8 @@
  * The host-neutral form of a conversation, which every transcript reader produces. A `Turn` is one
  * event in it: a message, a tool call, a tool result, a title, and so on.
  */
-import { ownWords } from "../../../text/messages/own_words.ts";
-import type { Span } from "../../../home/capture_history.ts";
+import { userWrittenText } from "../../../text/messages/own_words.ts";
+import type { TimeRange } from "../../../home/capture_history.ts";
 import { firstText } from "../../../system/json.ts";
 import type { Scripted, TitleSource, TodoChange, Via } from "../../../vault/sessions/session.ts";
 
@@ -48,7 +48,7 @@ export interface ToolCall {
    */
   plan?: string;
   /** Whether the call asks the user questions. */
-  asks?: boolean;
+  asksUser?: boolean;
   /** Set when the call asks carryover for a session's handoff, and names that session. */
   resumes?: string;
   /**
@@ -70,7 +70,7 @@ export interface ToolResult {
   /** The outcome as the host reports it. A pipe in the command may have hidden a failure. */
   outcome: CallOutcome;
   /** Set by `shellCommandResult`. Without this flag, a shell command is never stored as passed. */
-  isOfCommand?: boolean;
+  isCommandResult?: boolean;
   /** Set when the outcome is unknown because the command has not ended. */
   unfinished?: boolean;
   /**
@@ -101,11 +101,11 @@ export interface IdAndTime {
    * For a turn without a timestamp: the earliest and latest time at which it can have been written.
    * `at` is then absent or a guess.
    */
-  written?: Span;
+  timeBounds?: TimeRange;
 }
 
 /** A message from the user or the agent. */
-export interface Speech {
+export interface MessageTurn {
   type: "user" | "agent";
   text: string;
   /** How the user entered the text, if not as an ordinary prompt. */
@@ -138,7 +138,7 @@ export interface NameCount {
  * How many records or calls a reader saw (`all`), how many of them it did not understand
  * (`unread`), and the types or tool names of the latter. These field names are stored.
  */
-export interface Share {
+export interface CoverageCounts {
   all: number;
   unread: number;
   names: NameCount[];
@@ -150,7 +150,7 @@ interface AboutTurn extends SessionFacts {
   /** How many records were skipped because they were damaged or too long. */
   unreadable?: number;
   /** The counts of the records that were read since the previous turn with this field. */
-  records?: Share;
+  records?: CoverageCounts;
   /** Set when the turns before the time `until` are copies from a session that ran in `cwd`. */
   copied?: { cwd: string; until: number };
 }
@@ -158,7 +158,7 @@ interface AboutTurn extends SessionFacts {
 export type Turn =
   & IdAndTime
   & (
-    | Speech
+    | MessageTurn
     /**
      * Undoes a prompt and everything after it. The prompt is identified by its id (`to`), by the
      * record that it follows (`after`), or by the number of prompts to go back (`prompts`).
@@ -187,7 +187,7 @@ export function unreadableTurns(unreadable: number): Turn[] {
  * Builds the turn for text that the user typed. Blank text and a slash command without arguments
  * produce no turn.
  */
-export function typedTurns(text: string, idAndTime: IdAndTime = {}): Turn[] {
+export function typedPromptTurns(text: string, idAndTime: IdAndTime = {}): Turn[] {
   const [command, rest] = /^\s*\/[\w:-]+(?:\s+|$)([^]*)/.exec(text) ?? [];
   if (!text.trim() || (command && !rest?.trim())) return [];
   return [{ ...idAndTime, type: "user", text, via: command ? "command" : undefined }];
@@ -198,12 +198,12 @@ export function typedTurns(text: string, idAndTime: IdAndTime = {}): Turn[] {
  * name of a tag that the host puts around a prompt.
  */
 export function promptTurns(text: string, idAndTime: IdAndTime, wrapper?: string): Turn[] {
-  return typedTurns(ownWords(text, wrapper), idAndTime);
+  return typedPromptTurns(userWrittenText(text, wrapper), idAndTime);
 }
 
 /** Builds the turn for a session's title, unless it is a default title such as "New session". */
 export function titleTurns(title: unknown, by?: TitleSource): Turn[] {
-  const text = ownWords(firstText(title) ?? "");
+  const text = userWrittenText(firstText(title) ?? "");
   const isDefaultTitle = /^(?:New|Untitled|Child) (?:session|chat|conversation)(?: - \d.*)?$|^</i
     .test(
       text,

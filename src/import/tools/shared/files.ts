@@ -2,7 +2,7 @@
 import { relative } from "pathe";
 import { describeError, Failure } from "../../../system/errors.ts";
 import { exists, listFolder, modifiedAt } from "../../../system/files.ts";
-import { type Fields, isFields, parseShallow } from "../../../system/json.ts";
+import { type Fields, isFields, parseJsonWithDepthLimit } from "../../../system/json.ts";
 import { LIMITS } from "../../../system/limits.ts";
 import { decodeStrictly } from "../../../system/stdio.ts";
 import { parseFrontMatter, splitFrontMatter } from "../../../vault/records/record.ts";
@@ -54,7 +54,7 @@ export function readJsonLines(
   let acceptedCount = 0;
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
     if (line.trim() === "") continue;
-    const fields = parseShallow(line.trim());
+    const fields = parseJsonWithDepthLimit(line.trim());
     if (isFields(fields) && accept(fields)) acceptedCount++;
     else {
       const problem = isFields(fields) ? "is not understood" : "is not a JSON object";

@@ -1,6 +1,6 @@
 /** Reads rows in the same way from a tool's SQLite database and from its JSON export. */
 import { readSlice, statOf } from "../../../system/files.ts";
-import { asFields, asList, type Fields, parseShallow } from "../../../system/json.ts";
+import { asFields, asList, type Fields, parseJsonWithDepthLimit } from "../../../system/json.ts";
 import type { ToolItem } from "../tool.ts";
 import { openDatabaseReader } from "./database.ts";
 import { readTextWithLimit, wrongFormatError } from "./files.ts";
@@ -33,7 +33,7 @@ export async function* tableItems(path: string, store: TableStore): AsyncGenerat
     }
   }
   if (!/^\s*\{|^\uFFFD/.test(readSlice(path, 0, 256))) throw wrongFormatError(store.description);
-  const lists = asFields(parseShallow(readTextWithLimit(path)));
+  const lists = asFields(parseJsonWithDepthLimit(readTextWithLimit(path)));
   const [first] = asList(lists[table]);
   if (!(table in lists) || (first && !(column in asFields(first)))) {
     throw wrongFormatError(store.description);
