@@ -14,7 +14,7 @@ export {
   PUBLISHERS,
   type PublishResult,
 } from "./src/library/publishers.ts";
-export type { ProjectSignals, ProjectSource } from "./src/import/filing.ts";
+export type { ProjectSignals, ProjectSource } from "./src/import/choose_project.ts";
 export { deriveTopic, type TopicSignals } from "./src/search/topics.ts";
 export { Failure, type FailureCode } from "./src/system/errors.ts";
 export { VERSION } from "./src/system/version.ts";

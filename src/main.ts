@@ -9,5 +9,5 @@ const isHelp = rest.length === 1 && /^(?:--help|-h)$/.test(rest[0] ?? "");
 
 if (command === "hook" && !isHelp) await (await import("./cli/hook.ts")).runHookCommand(rest);
 else if (command === "search") {
-  Deno.exit(await (await import("./cli/search_alone.ts")).runSearchOnly(Deno.args));
+  Deno.exit(await (await import("./cli/search_entry_point.ts")).runSearchOnly(Deno.args));
 } else Deno.exit(await (await import("./cli/program.ts")).runProgram(Deno.args));

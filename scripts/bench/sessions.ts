@@ -11,7 +11,7 @@ import { parseArgs } from "node:util";
 import { writeAtomic } from "../../src/system/files.ts";
 import { resolveUserPath, runScript } from "../build/project.ts";
 import { LAUNCHER, withScratch } from "../build/scratch.ts";
-import type { ReplayContext } from "./sessions/bench.ts";
+import type { ReplayContext } from "./sessions/replay_context.ts";
 import { readCorpus } from "./sessions/corpus.ts";
 import { pickCut } from "./sessions/cuts.ts";
 import {

@@ -16,7 +16,7 @@ import {
   writeRecords,
   writeTranscripts,
 } from "./corpus.ts";
-import { guardJob, installAllJob, measureConcurrentHooks } from "./speed/chores.ts";
+import { guardJob, installAllJob, measureConcurrentHooks } from "./speed/fixed_cost_jobs.ts";
 import { hookJobs } from "./speed/hooks.ts";
 import {
   compareWithBaseline,

@@ -1,10 +1,10 @@
 /** Generates `docs/hosts.md` from the host catalog. */
 import { HOSTS } from "../../src/hosts/catalog.ts";
 import type { AgentShell, Host, InstallScope } from "../../src/hosts/host.ts";
-import { describeHost } from "../../src/hosts/matrix.ts";
+import { describeHost } from "../../src/hosts/support_matrix.ts";
 import { fillTemplate } from "../../src/system/text.ts";
 import { ROOT } from "../build/project.ts";
-import { exampleSite } from "./plain_site.ts";
+import { exampleSite } from "./example_site.ts";
 
 const row = (...cells: string[]): string => `| ${cells.join(" | ")} |`;
 

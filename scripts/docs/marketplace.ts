@@ -10,7 +10,7 @@ import { renderContent, SKILL_NAMES } from "../../src/install/templates.ts";
 import { toolOperations } from "../../src/operations/table.ts";
 import { asFields, asText } from "../../src/system/json.ts";
 import { VERSION } from "../../src/system/version.ts";
-import { exampleSite } from "./plain_site.ts";
+import { exampleSite } from "./example_site.ts";
 
 const PLUGIN_FOLDER = `plugins/${name}`;
 /** The command that runs the plugin's hooks. Every host with a marketplace sets the variable. */

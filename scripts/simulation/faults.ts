@@ -8,7 +8,7 @@ import { decode, encode } from "../../src/system/text.ts";
 import { afterRemoval, LINEAGE_FILE, versionOf } from "../../src/vault/lineage.ts";
 import { TOMBSTONE } from "../../src/vault/tombstones.ts";
 import type { Disk } from "./disk.ts";
-import { changeLineages, historyKey } from "./people.ts";
+import { changeLineages, historyKey } from "./user_actions.ts";
 
 /**
  * An injected bug: callbacks that tamper with a machine, and switches that the simulation reads.

@@ -22,7 +22,7 @@ import {
   type SaveKind,
   saveRecord,
   titleOf,
-} from "./people.ts";
+} from "./user_actions.ts";
 import {
   folderOf,
   gitRoute,

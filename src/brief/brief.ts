@@ -2,15 +2,15 @@
  * Composes the brief: the text shown to a new session, most important parts first, within a byte
  * budget.
  */
-import { surveyWork, type WorkSurvey } from "../handoff/choice.ts";
+import { surveyWork, type WorkSurvey } from "../handoff/choose_work.ts";
 import { teammatesIn } from "../handoff/handoff.ts";
 import { type Standpoint, standpointIn } from "../handoff/standpoint.ts";
 import { fullHandoffLines, type HandoffSubject, isNeededInFull } from "../handoff/text.ts";
 import { isSideQuestion } from "../handoff/unfinished.ts";
 import type { Work } from "../handoff/work.ts";
 import type { Context } from "../home/context.ts";
-import { lessonsOf } from "../lessons/look_up.ts";
-import { locatorFor } from "../projects/locator.ts";
+import { lessonsOf } from "../lessons/cached_lessons.ts";
+import { locatorFor } from "../projects/glob_locator.ts";
 import type { Project } from "../projects/projects.ts";
 import { byteLength, clip, count } from "../system/text.ts";
 import {
@@ -23,7 +23,7 @@ import {
 } from "../text/sanitise.ts";
 import { type Listing, listRecords } from "../vault/records/listing.ts";
 import { type Kind, recordId } from "../vault/records/record.ts";
-import type { ModelText } from "./items.ts";
+import type { ModelText } from "./record_line.ts";
 import { type BriefContents, layOut, MIN_RECORD_LINE_BYTES } from "./layout.ts";
 import { type RankedRecord, rankRecords } from "./ranking.ts";
 import { selectRecords } from "./selection.ts";

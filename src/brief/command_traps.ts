@@ -15,7 +15,7 @@ import {
   SEVERITIES,
   stopsCommand,
 } from "../vault/records/record.ts";
-import type { ModelText } from "./items.ts";
+import type { ModelText } from "./record_line.ts";
 import { formatReminder, shownKeyOf } from "./reminders.ts";
 import type * as z from "zod/mini";
 import type { COMMAND_TRAPS_REQUEST } from "./request_schemas.ts";

@@ -3,7 +3,7 @@
  * turn into records.
  */
 import type { Context } from "../home/context.ts";
-import { rankCandidates, type RankedCandidate } from "../lessons/candidates.ts";
+import { rankCandidates, type RankedCandidate } from "../lessons/distill_candidates.ts";
 import { undistilledCandidates } from "../lessons/undistilled.ts";
 import { teammateFinder } from "../projects/author.ts";
 import type { Project } from "../projects/projects.ts";

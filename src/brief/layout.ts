@@ -15,7 +15,7 @@ import { stampOf, statOf } from "../system/files.ts";
 import { byteLength, clip } from "../system/text.ts";
 import { readRecord, recordPath } from "../vault/records/files.ts";
 import { isProtected, recordId } from "../vault/records/record.ts";
-import { type AnnotatedRecord, recordAnnotator, recordLine } from "./items.ts";
+import { type AnnotatedRecord, recordAnnotator, recordLine } from "./record_line.ts";
 import type { RankedRecord } from "./ranking.ts";
 import type { RecordSelection } from "./selection.ts";
 import { WHAT_WORKS_HEADING, whatWorksLines } from "./what_works.ts";

@@ -2,8 +2,8 @@
  * Drops near duplicates from a reminder. This is a separate module because most reminders have one
  * record and need not load it.
  */
-import { duplicateGrouper, recordWording } from "../vault/records/copies.ts";
-import type { AnnotatedRecord } from "./items.ts";
+import { duplicateGrouper, recordWording } from "../vault/records/duplicates.ts";
+import type { AnnotatedRecord } from "./record_line.ts";
 
 /**
  * Returns the best record of each group of near duplicates, skipping groups with a member in

@@ -1,6 +1,6 @@
 /** Ranks records by how much they deserve space in a brief. */
 import type { Context } from "../home/context.ts";
-import { type Locator, withFormerGlobs } from "../projects/locator.ts";
+import { type Locator, withFormerGlobs } from "../projects/glob_locator.ts";
 import { DAY } from "../system/time.ts";
 import { itemsMatchingFiles } from "../text/globs.ts";
 import { isOpen, type Kind, recordId, type RecordSummary } from "../vault/records/record.ts";

@@ -3,7 +3,7 @@
  * significant terms with the prompt.
  */
 import type { Context } from "../home/context.ts";
-import { locatorFor } from "../projects/locator.ts";
+import { locatorFor } from "../projects/glob_locator.ts";
 import type { Project } from "../projects/projects.ts";
 import { findRecords, headingOf } from "../search/index/record_index.ts";
 import { queryTerms, termExtractorFor } from "../search/terms.ts";
@@ -17,7 +17,7 @@ import {
   recordId,
 } from "../vault/records/record.ts";
 import { withCurrentPaths } from "../vault/records/stale.ts";
-import type { AnnotatedRecord, ModelText } from "./items.ts";
+import type { AnnotatedRecord, ModelText } from "./record_line.ts";
 import { formatReminder, shownKeyOf, withoutDuplicates } from "./reminders.ts";
 import type * as z from "zod/mini";
 import type { RECALL_REQUEST } from "./request_schemas.ts";

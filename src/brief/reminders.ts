@@ -1,6 +1,6 @@
 /** Builds reminders: the few lines of records that a hook adds in the middle of a session. */
 import type { Context } from "../home/context.ts";
-import { locatorFor } from "../projects/locator.ts";
+import { locatorFor } from "../projects/glob_locator.ts";
 import type { Project } from "../projects/projects.ts";
 import { checksum } from "../system/hash.ts";
 import { byteLength } from "../system/text.ts";
@@ -16,7 +16,12 @@ import {
   SEVERITIES,
 } from "../vault/records/record.ts";
 import { withCurrentPaths } from "../vault/records/stale.ts";
-import { type AnnotatedRecord, type ModelText, recordAnnotator, recordLine } from "./items.ts";
+import {
+  type AnnotatedRecord,
+  type ModelText,
+  recordAnnotator,
+  recordLine,
+} from "./record_line.ts";
 import type * as z from "zod/mini";
 import type { PATH_TRAPS_REQUEST } from "./request_schemas.ts";
 

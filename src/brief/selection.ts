@@ -1,8 +1,8 @@
 /** Selects which ranked records a brief may show, and groups them by section. */
-import type { Locator } from "../projects/locator.ts";
-import { type DuplicateGroup, groupDuplicates } from "../vault/records/copies.ts";
+import type { Locator } from "../projects/glob_locator.ts";
+import { type DuplicateGroup, groupDuplicates } from "../vault/records/duplicates.ts";
 import { protectedFirst } from "../vault/records/record.ts";
-import { NEWEST_PER_KIND, recordSelector } from "../vault/records/sifting.ts";
+import { NEWEST_PER_KIND, recordSelector } from "../vault/records/select_records.ts";
 import type { RankedRecord } from "./ranking.ts";
 
 /** More stale records would only distract the model. */

@@ -4,7 +4,7 @@
  */
 import { relative } from "pathe";
 import type { Context } from "../home/context.ts";
-import { changeChoices, readChoices } from "../lessons/choices.ts";
+import { changeChoices, readChoices } from "../lessons/user_choices.ts";
 import type { Lesson } from "../lessons/lesson.ts";
 import { isWithin } from "../system/environment.ts";
 import { resolvePath } from "../system/paths.ts";

@@ -2,7 +2,7 @@
  * Streams the turns of a line-based transcript, which the host may have compressed with Zstandard.
  * The decompressed text is never written to disk.
  */
-import type { Transcripts } from "../hosts/shared/transcripts/source.ts";
+import type { Transcripts } from "../hosts/shared/transcripts/reader.ts";
 import type { Turn } from "../hosts/shared/transcripts/turns.ts";
 import { NO_DEADLINE } from "../system/deadline.ts";
 import { LIMITS } from "../system/limits.ts";

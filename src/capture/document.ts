@@ -6,7 +6,7 @@ import {
   readWhileParsing,
   type Transcripts,
   type TurnsOrUnknown,
-} from "../hosts/shared/transcripts/source.ts";
+} from "../hosts/shared/transcripts/reader.ts";
 import { Failure } from "../system/errors.ts";
 import { statOf } from "../system/files.ts";
 import { asFields, type Fields } from "../system/json.ts";

@@ -2,7 +2,7 @@
  * Converts transcript turns into the entries that the vault stores. Turns that the settings exclude
  * are dropped, secrets are redacted, and each entry gets an id that is the same on every reading.
  */
-import { isScheduledPrompt } from "../text/messages/own_words.ts";
+import { isScheduledPrompt } from "../text/messages/user_text.ts";
 import type { Context } from "../home/context.ts";
 import { thisMachine } from "../home/machine.ts";
 import { statePath } from "../home/state.ts";

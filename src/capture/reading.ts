@@ -4,7 +4,7 @@
  */
 import type { TimeRange } from "../home/capture_history.ts";
 import { CountedTurns } from "../hosts/shared/transcripts/record_counts.ts";
-import type { Transcripts, TurnsOrUnknown } from "../hosts/shared/transcripts/source.ts";
+import type { Transcripts, TurnsOrUnknown } from "../hosts/shared/transcripts/reader.ts";
 import {
   type CoverageCounts,
   type Turn,

@@ -7,7 +7,7 @@
 import type { TimeRange } from "../home/capture_history.ts";
 import { sessionName } from "../home/layout.ts";
 import { listState, statePath } from "../home/state.ts";
-import { birthTimeOf } from "../projects/places.ts";
+import { birthTimeOf } from "../projects/checkout_note.ts";
 import type { Environment } from "../system/environment.ts";
 import { modifiedAt, readState, statOf, writeState } from "../system/files.ts";
 import { transcriptFingerprint } from "./cursor.ts";

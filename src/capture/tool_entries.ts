@@ -81,7 +81,7 @@ export async function createToolConverter(
       ? turn.command
       : turn.type === "result" && pendingCalls[checksum(turn.call)]?.works
   );
-  const shell = needsShell ? await import("../text/commands/shell_work.ts") : undefined;
+  const shell = needsShell ? await import("../text/commands/outcome.ts") : undefined;
   const results = new Map(
     turns.flatMap((turn) => turn.type === "result" ? [[turn.call, turn]] : []),
   );

@@ -6,7 +6,7 @@ import type { TimeRange } from "../home/capture_history.ts";
 import type { Context } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
 import { statePath } from "../home/state.ts";
-import type { Transcripts } from "../hosts/shared/transcripts/source.ts";
+import type { Transcripts } from "../hosts/shared/transcripts/reader.ts";
 import type { SessionFacts, Turn } from "../hosts/shared/transcripts/turns.ts";
 import { type Project, storedProject } from "../projects/projects.ts";
 import { memoryOf } from "../operations/routing/memory.ts";

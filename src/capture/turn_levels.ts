@@ -28,7 +28,7 @@ import {
 } from "./consent.ts";
 import { forkFamilyName, type Pause, readPauses } from "./pauses.ts";
 import { isConversationTurn } from "./reading.ts";
-import { pathsOfTurns } from "./turn_places.ts";
+import { pathsOfTurns } from "./turn_paths.ts";
 
 /** Where, when and in which session a batch of turns happened. */
 export interface TurnOrigin {

@@ -2,7 +2,7 @@
  * Decides whether a tool call succeeded, from the status that the host reports and from the
  * command's output.
  */
-import type { judgeOutcome } from "../text/commands/shell_work.ts";
+import type { judgeOutcome } from "../text/commands/outcome.ts";
 import type { ToolResult } from "../hosts/shared/transcripts/turns.ts";
 import { LIMITS } from "../system/limits.ts";
 

@@ -10,7 +10,13 @@ import { revokePermissions } from "../system/permissions.ts";
 import { writeError, writeOut } from "../system/stdio.ts";
 import { VERSION } from "../system/version.ts";
 import { stripInvisible } from "../text/sanitise.ts";
-import { type Cli, colourise, examplesHelp, hasColour, type RegisterCommands } from "./front.ts";
+import {
+  type Cli,
+  colourise,
+  examplesHelp,
+  hasColour,
+  type RegisterCommands,
+} from "./command_support.ts";
 
 /** Maps each heading of the help to the functions that register its commands. */
 type CommandGroups = Record<string, RegisterCommands[]>;

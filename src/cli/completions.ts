@@ -1,7 +1,7 @@
 /** The `completions` command, which generates shell completions from the command definitions. */
 import { Argument, type Command } from "commander";
 import { HOSTS } from "../hosts/catalog.ts";
-import { addCommand, examplesHelp, printResult, type RegisterCommands } from "./front.ts";
+import { addCommand, examplesHelp, printResult, type RegisterCommands } from "./command_support.ts";
 
 /** What can be completed after one command. */
 interface CommandCompletion {

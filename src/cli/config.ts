@@ -25,7 +25,7 @@ import {
   printResult,
   printTable,
   type RegisterCommands,
-} from "./front.ts";
+} from "./command_support.ts";
 
 /** Returns the setting with this name, or throws a usage error that suggests the closest. */
 function parseSettingKey(name = ""): keyof Settings {
@@ -58,7 +58,7 @@ function parseSettingValue(key: keyof Settings, words: string[]): Json {
  * more than once, under different spellings, only the first is kept.
  */
 async function writeSetting(context: Context, key: string, value: Json | undefined): Promise<void> {
-  const { openConfigEditor } = await import("../install/formats/checked.ts");
+  const { openConfigEditor } = await import("../install/formats/config_editor.ts");
   const { parseYamlMap } = await import("../text/yaml.ts");
   const path = realPath(configPath(context.env));
   await withNamedLock(context, "config", () => {

@@ -1,7 +1,7 @@
 /** The `doctor` command: runs the health checks and prints one line for each. */
 import { revokePermissions } from "../system/permissions.ts";
 import { sanitiseLine } from "../text/sanitise.ts";
-import { addCommand, colourise, printResult, type RegisterCommands } from "./front.ts";
+import { addCommand, colourise, printResult, type RegisterCommands } from "./command_support.ts";
 
 const COLOURS = { ok: "green", warn: "yellow", fail: "red" } as const;
 

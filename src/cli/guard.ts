@@ -4,7 +4,7 @@ import { asArgument, pasteableCommand, shellWord } from "../system/quoting.ts";
 import { writeError } from "../system/stdio.ts";
 import { count } from "../system/text.ts";
 import { oneLine, sanitiseLine } from "../text/sanitise.ts";
-import { addCommand, printResult, type RegisterCommands } from "./front.ts";
+import { addCommand, printResult, type RegisterCommands } from "./command_support.ts";
 
 export function formatGuardReport({ status, path, reason, snippet }: GuardReport): string {
   if (status !== "manual") return `${status} ${path}`;

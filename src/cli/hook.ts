@@ -3,7 +3,7 @@
  * with any error, to the journal.
  */
 import { runHook, runHookWhileOff } from "../events/dispatch.ts";
-import { runHousekeeping } from "../events/tidy_up.ts";
+import { runHousekeeping } from "../events/housekeeping.ts";
 import { type JournalEntry, writeJournal } from "../home/journal.ts";
 import { findHookHost } from "../hosts/hooks.ts";
 import { HOOK_EVENTS } from "../hosts/shared/hooks/dialect.ts";

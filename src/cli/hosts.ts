@@ -1,12 +1,12 @@
 /** The `hosts` command: a table of the supported hosts and their state on this machine. */
 import { HOSTS } from "../hosts/catalog.ts";
-import { addCommand, printTable, type RegisterCommands } from "./front.ts";
+import { addCommand, printTable, type RegisterCommands } from "./command_support.ts";
 
 export const registerHosts: RegisterCommands = (program, cli) => {
   addCommand(program, "hosts", "list the hosts: tier, channels, evidence, detected, installed")
     .action(async () => {
       const { findInstallations, currentSites } = await import("../doctor/hosts.ts");
-      const { describeHost } = await import("../hosts/matrix.ts");
+      const { describeHost } = await import("../hosts/support_matrix.ts");
       const { detectedHosts } = await import("../install/detect.ts");
       const { enabledPlugin } = await import("../install/plugin.ts");
       const sites = await currentSites(cli.context);

@@ -1,5 +1,5 @@
 /** The `import` command, for transcripts and Markdown notes. `--from` is in `import_from.ts`. */
-import type { ImportReport } from "../import/account.ts";
+import type { ImportReport } from "../import/report.ts";
 import { checkTopic } from "../operations/search.ts";
 import { revokePermissions } from "../system/permissions.ts";
 import {
@@ -10,7 +10,7 @@ import {
   printResult,
   projectFromOptions,
   type RegisterCommands,
-} from "./front.ts";
+} from "./command_support.ts";
 
 /** Imports these paths, or the hosts' own histories if there are none, and prints the report. */
 export async function runImport(

@@ -9,7 +9,7 @@ import { pasteableCommand } from "../system/quoting.ts";
 import { writeError } from "../system/stdio.ts";
 import { count } from "../system/text.ts";
 import { sanitiseLine } from "../text/sanitise.ts";
-import { type Cli, printResult, projectFromOptions } from "./front.ts";
+import { type Cli, printResult, projectFromOptions } from "./command_support.ts";
 import { printImportErrors } from "./import_report.ts";
 import { formatTable } from "./table.ts";
 

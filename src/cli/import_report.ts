@@ -1,13 +1,13 @@
 /** Formats the progress and the final report of an import. */
 import type { LeftOutReason } from "../capture/consent.ts";
 import { DRIFT_ADVICE, driftText } from "../capture/drift.ts";
-import type { HostTotals, ImportReport } from "../import/account.ts";
-import type { ProjectEvidence } from "../import/filing.ts";
+import type { HostTotals, ImportReport } from "../import/report.ts";
+import type { ProjectEvidence } from "../import/choose_project.ts";
 import { type Environment, homeRelative } from "../system/environment.ts";
 import { writeError } from "../system/stdio.ts";
 import { count } from "../system/text.ts";
 import { sanitiseLine } from "../text/sanitise.ts";
-import type { Cli } from "./front.ts";
+import type { Cli } from "./command_support.ts";
 import { formatTable } from "./table.ts";
 
 const BAR_WIDTH = 30;

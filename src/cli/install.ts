@@ -3,7 +3,12 @@
  */
 import { Option } from "commander";
 import type { Channel } from "../hosts/shared/install/artifact.ts";
-import { addCommand, collectValues, examplesHelp, type RegisterCommands } from "./front.ts";
+import {
+  addCommand,
+  collectValues,
+  examplesHelp,
+  type RegisterCommands,
+} from "./command_support.ts";
 
 /** `channels` limits what the command installs, and `implies` holds flags that it always sets. */
 const INSTALLERS: { name: string; description: string; channels?: Channel[]; implies?: object }[] =
@@ -60,7 +65,7 @@ export const registerInstallers: RegisterCommands = (program, cli) => {
       .option("--product-root <dir>", "the project's top folder, for the local scope")
       .addHelpText("after", examplesHelp(`${name} --host detected --scope global --apply --yes`))
       .action(async (options) => {
-        await (await import("./install_flow.ts")).runInstallCommand(cli, name, channels, {
+        await (await import("./run_install.ts")).runInstallCommand(cli, name, channels, {
           ...options,
           ...implies,
         });

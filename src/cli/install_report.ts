@@ -5,7 +5,7 @@ import type { InstallReport, InstallReportRow } from "../install/report.ts";
 import { homeRelative } from "../system/environment.ts";
 import { count } from "../system/text.ts";
 import { stripInvisible } from "../text/sanitise.ts";
-import { type Cli, colourise } from "./front.ts";
+import { type Cli, colourise } from "./command_support.ts";
 
 const STATUS_COLOURS = {
   installed: "green",

@@ -7,7 +7,7 @@ import {
   parseWholeNumber,
   type RegisterCommands,
   runOperation,
-} from "./front.ts";
+} from "./command_support.ts";
 
 export const registerLessonCommands: RegisterCommands = (program, cli) => {
   addProjectCommand(program, "lessons", "list what the sessions show about commands")

@@ -1,5 +1,5 @@
 /** The last step of an interactive install: shows the brief that the next agent will get. */
-import type { ImportReport } from "../import/account.ts";
+import type { ImportReport } from "../import/report.ts";
 import { briefOperation } from "../operations/brief.ts";
 import { performOperation } from "../operations/perform.ts";
 import { projectAt, projectNamed } from "../projects/identify.ts";
@@ -7,7 +7,7 @@ import { type Project, storedProject } from "../projects/projects.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
 import { describeError } from "../system/errors.ts";
 import { sanitiseLine } from "../text/sanitise.ts";
-import { callerForRead, type Cli, print } from "./front.ts";
+import { callerForRead, type Cli, print } from "./command_support.ts";
 
 /**
  * Returns the working directory's project. If that has no memory yet, returns the project of the

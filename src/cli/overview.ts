@@ -3,7 +3,13 @@ import { readReceipts } from "../install/receipts.ts";
 import { performOperation } from "../operations/perform.ts";
 import { statusOperation } from "../operations/status.ts";
 import { NO_PROJECT } from "../projects/projects.ts";
-import { callerForRead, type Cli, colourise, printResult, projectFromOptions } from "./front.ts";
+import {
+  callerForRead,
+  type Cli,
+  colourise,
+  printResult,
+  projectFromOptions,
+} from "./command_support.ts";
 
 export async function showOverview(cli: Cli): Promise<void> {
   const { context } = cli;

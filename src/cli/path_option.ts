@@ -5,7 +5,7 @@ import type { Project } from "../projects/projects.ts";
 import { type Environment, isWithin } from "../system/environment.ts";
 import { exists, realPath } from "../system/files.ts";
 import { literalPrefixOf } from "../text/globs.ts";
-import { splitList, withForwardSlashes } from "../text/typed_lists.ts";
+import { splitList, withForwardSlashes } from "../text/handwritten_lists.ts";
 
 /**
  * Returns the globs relative to the repository root. A glob is taken to be relative to the root

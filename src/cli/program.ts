@@ -4,7 +4,7 @@ import { runCommandLine } from "./command_line.ts";
 import { registerCompletions } from "./completions.ts";
 import { registerConfig } from "./config.ts";
 import { registerDoctor } from "./doctor.ts";
-import type { RegisterCommands } from "./front.ts";
+import type { RegisterCommands } from "./command_support.ts";
 import { registerGuard } from "./guard.ts";
 import { registerHosts } from "./hosts.ts";
 import { registerImport } from "./import.ts";
@@ -17,7 +17,7 @@ import { registerServers } from "./servers.ts";
 import { registerSessionCommands } from "./session_commands.ts";
 import { registerSync } from "./sync.ts";
 import { registerToken } from "./token.ts";
-import { registerMaintenanceCommands } from "./upkeep_commands.ts";
+import { registerMaintenanceCommands } from "./maintenance_commands.ts";
 import { registerView } from "./view.ts";
 
 /** Registers `hook` for the help only. Real hook calls bypass this program, to start faster. */

@@ -3,7 +3,7 @@ import { Argument } from "commander";
 import { identityLine } from "../brief/brief.ts";
 import { checkFormat } from "../home/format.ts";
 import { GLOBAL, ownerPath } from "../home/layout.ts";
-import { identityWarningLine, identityWarnings } from "../projects/doubts.ts";
+import { identityWarningLine, identityWarnings } from "../projects/identity_warnings.ts";
 import { requireProject } from "../projects/identify.ts";
 import { listProjects, storeProject } from "../projects/projects.ts";
 import { memoryOf, requireLocalVault } from "../operations/routing/memory.ts";
@@ -18,7 +18,7 @@ import {
   printTable,
   projectFromOptions,
   type RegisterCommands,
-} from "./front.ts";
+} from "./command_support.ts";
 
 /**
  * Merges one project into another. With two names, the first is merged into the second. With one

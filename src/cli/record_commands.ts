@@ -25,8 +25,8 @@ import {
   projectFromOptions,
   type RegisterCommands,
   runOperation,
-} from "./front.ts";
-import { guessKind, guessTitle } from "./one_line.ts";
+} from "./command_support.ts";
+import { guessKind, guessTitle } from "./guess_title_and_kind.ts";
 import { toRepositoryGlobs } from "./path_option.ts";
 
 /** Adds the options for a record's fields, which `remember` and `edit` share. */

@@ -15,7 +15,7 @@ import { realPath, writeAtomic } from "../system/files.ts";
 import { shellCommand } from "../system/quoting.ts";
 import { writeError, writeOut } from "../system/stdio.ts";
 import { oneLine, sanitiseLine, terminalSafeJson } from "../text/sanitise.ts";
-import { callerForRead, type Cli, projectFromOptions } from "./front.ts";
+import { callerForRead, type Cli, projectFromOptions } from "./command_support.ts";
 
 export interface ResumeOptions {
   /** The host to start. The default is the host of the resumed session. */

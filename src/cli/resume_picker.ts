@@ -10,8 +10,8 @@ import {
 import type { Project } from "../projects/projects.ts";
 import { formatAge } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
-import { callerForRead, type Cli } from "./front.ts";
-import { ask, cancelledError } from "./wizard.ts";
+import { callerForRead, type Cli } from "./command_support.ts";
+import { ask, cancelledError } from "./prompts.ts";
 
 const MAX_RECENT_SESSIONS = 40;
 

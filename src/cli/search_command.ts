@@ -10,7 +10,7 @@ import {
   parseWholeNumber,
   type RegisterCommands,
   runOperation,
-} from "./front.ts";
+} from "./command_support.ts";
 
 export const registerSearch: RegisterCommands = (program, cli) => {
   addProjectCommand(program, "search <query...>", "search records and past sessions")

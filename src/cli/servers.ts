@@ -1,5 +1,5 @@
 /** Defines the two server commands: `mcp` (on stdio) and `serve` (on HTTP). */
-import { addCommand, collectValues, type RegisterCommands } from "./front.ts";
+import { addCommand, collectValues, type RegisterCommands } from "./command_support.ts";
 
 export const registerServers: RegisterCommands = (program, cli) => {
   const { env } = cli.context;
@@ -18,5 +18,5 @@ export const registerServers: RegisterCommands = (program, cli) => {
       "a name by which clients reach it, or from which a web page may call it; repeatable",
       collectValues,
     )
-    .action(async (options) => await (await import("./serve_flow.ts")).runServe(cli, options));
+    .action(async (options) => await (await import("./run_serve.ts")).runServe(cli, options));
 };

@@ -9,7 +9,7 @@ import {
   parseWholeNumber,
   type RegisterCommands,
   runOperation,
-} from "./front.ts";
+} from "./command_support.ts";
 import { registerSearch } from "./search_command.ts";
 
 export const registerSessionCommands: RegisterCommands = (program, cli) => {

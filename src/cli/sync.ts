@@ -1,6 +1,6 @@
 /** Defines the `sync` command and its flags. `run_sync.ts` runs it. */
 import { Option } from "commander";
-import { addCommand, examplesHelp, type RegisterCommands } from "./front.ts";
+import { addCommand, examplesHelp, type RegisterCommands } from "./command_support.ts";
 
 export const registerSync: RegisterCommands = (program, cli) => {
   addCommand(
@@ -31,5 +31,5 @@ export const registerSync: RegisterCommands = (program, cli) => {
         "sync --project . --bundle /media/usb/shop.bundle --encrypt",
       ),
     )
-    .action(async (options) => await (await import("./sync_flow.ts")).runSync(cli, options));
+    .action(async (options) => await (await import("./run_sync.ts")).runSync(cli, options));
 };

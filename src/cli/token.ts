@@ -15,7 +15,7 @@ import {
   printResult,
   printTable,
   type RegisterCommands,
-} from "./front.ts";
+} from "./command_support.ts";
 
 const loadTokens = () => import("../server/tokens.ts");
 

@@ -4,7 +4,7 @@ import {
   printResult,
   projectFromOptions,
   type RegisterCommands,
-} from "./front.ts";
+} from "./command_support.ts";
 
 export const registerView: RegisterCommands = (program, cli) => {
   addProjectCommand(

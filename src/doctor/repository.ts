@@ -9,7 +9,7 @@ import {
   writeGuardScript,
 } from "../guard/hook_file.ts";
 import type { Context } from "../home/context.ts";
-import { identityWarningLine, identityWarnings } from "../projects/doubts.ts";
+import { identityWarningLine, identityWarnings } from "../projects/identity_warnings.ts";
 import { projectAt } from "../projects/identify.ts";
 import { codeOf, describeError } from "../system/errors.ts";
 import { readText } from "../system/files.ts";

@@ -10,7 +10,7 @@ import { configPath, GLOBAL, vaultPath } from "../home/layout.ts";
 import { statePath } from "../home/state.ts";
 import { projectIds } from "../projects/projects.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
-import { dropIndexes, indexProblems, updateIndexes } from "../search/index/upkeep.ts";
+import { dropIndexes, indexProblems, updateIndexes } from "../search/index/maintenance.ts";
 import { codeOf, describeError } from "../system/errors.ts";
 import { statOf } from "../system/files.ts";
 import { shellWord } from "../system/quoting.ts";
@@ -19,7 +19,7 @@ import { DAY, formatAge } from "../system/time.ts";
 import { listRecords } from "../vault/records/listing.ts";
 import { warningsOf } from "../vault/records/warnings.ts";
 import { type Check, fail, findingsOrOk, FIX_COMMAND, ok, warn } from "./check.ts";
-import { checkSharing } from "./sharing.ts";
+import { checkSharing } from "./sync.ts";
 
 function checkHomeMode({ env }: Context): Check {
   const home = env.carryoverHome;

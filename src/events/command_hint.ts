@@ -8,7 +8,7 @@ import {
   MAX_ERROR_BYTES,
   storableText,
 } from "../capture/storable.ts";
-import { judgeOutcome, readCommandLine } from "../text/commands/shell_work.ts";
+import { judgeOutcome, readCommandLine } from "../text/commands/outcome.ts";
 import { type HookRun, showToModel } from "./hook_run.ts";
 import { failureHintOperation } from "../operations/hook_operations.ts";
 

@@ -19,7 +19,7 @@ import type { Fields } from "../system/json.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { replyReachesModel } from "./delivery.ts";
 import { advanceDelivery, type HookRun, tryOrLog } from "./hook_run.ts";
-import { recordConsent, updatePause } from "./note_consent.ts";
+import { recordConsent, updatePause } from "./record_consent.ts";
 import { type SessionState, withSessionState } from "./session_state.ts";
 
 const HANDLERS: Record<HookEvent, (run: HookRun) => Promise<HookOutput>> = {
@@ -60,7 +60,7 @@ async function handle(run: HookRun): Promise<HookOutput> {
 async function findProject(context: Context, input: HookInput): Promise<Project | undefined> {
   const folders = input.folders.flatMap((folder) => folder && isAbsolute(folder) ? folder : []);
   if (input.areWindowRoots && folders.length > 1) {
-    return (await import("./window.ts")).projectOfWindow(context, input, folders);
+    return (await import("./editor_window.ts")).projectOfWindow(context, input, folders);
   }
   for (const folder of folders) {
     const project = await projectAt(context, folder);

@@ -1,5 +1,5 @@
 /** `HookRun`, the argument of every hook handler, and the helpers that handlers share. */
-import type { ModelText } from "../brief/items.ts";
+import type { ModelText } from "../brief/record_line.ts";
 import { shownKeyOf } from "../brief/reminders.ts";
 import type { Context } from "../home/context.ts";
 import type { JournalEntry } from "../home/journal.ts";

@@ -5,7 +5,7 @@
 import type { QueuedSession } from "../capture/queue.ts";
 import type { Context } from "../home/context.ts";
 import type { Checkout } from "../projects/checkout.ts";
-import { urgentIdentityWarnings } from "../projects/doubts.ts";
+import { urgentIdentityWarnings } from "../projects/identity_warnings.ts";
 import type { Project } from "../projects/projects.ts";
 import { recentSyncNotices } from "../sync/notices.ts";
 import { shellWord } from "../system/quoting.ts";

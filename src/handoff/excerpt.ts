@@ -5,7 +5,7 @@
 import { byteLength, clipMiddle } from "../system/text.ts";
 import { sanitiseForModel } from "../text/sanitise.ts";
 import { CORRECTION_WEIGHT, type DigestMessage, isShortReply } from "./digest/digest.ts";
-import type { TimelineItem } from "./moments.ts";
+import type { TimelineItem } from "./timeline.ts";
 import type { Work } from "./work.ts";
 
 /** A timeline item to include, and how many characters of its text to show. */

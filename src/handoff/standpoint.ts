@@ -6,7 +6,7 @@ import { basename, dirname, relative } from "pathe";
 import type { Context } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
 import type { Checkout } from "../projects/checkout.ts";
-import { checkoutNotePath, readCheckoutNote } from "../projects/places.ts";
+import { checkoutNotePath, readCheckoutNote } from "../projects/checkout_note.ts";
 import type { Project } from "../projects/projects.ts";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";

@@ -10,7 +10,7 @@ import { openTodos } from "./digest/digest.ts";
 import { type Excerpt, excerptOf } from "./excerpt.ts";
 import type { GitReport } from "./git/report.ts";
 import { gitLines, listText } from "./git/text.ts";
-import { readTimeline } from "./moments.ts";
+import { readTimeline } from "./timeline.ts";
 import type { Standpoint } from "./standpoint.ts";
 import { isInterrupted, looseEnds, mayBeRunning, openFailure } from "./unfinished.ts";
 import { openingTask, taskLabel, type Work } from "./work.ts";

@@ -188,7 +188,7 @@ async function validateSettings(env: Environment, fields: Fields): Promise<FileC
     if (normaliseKey(name) === "guard") {
       report(`Invalid guard in ${path}: use the keys block and allow`, false);
     } else if (!key) {
-      const intendedKey = (await import("./near_miss.ts")).guessIntendedSetting(
+      const intendedKey = (await import("./misspelled_keys.ts")).guessIntendedSetting(
         name,
         value,
         PRIVACY_SETTINGS,

@@ -2,7 +2,7 @@
  * The interfaces that describe an agent host. Install, doctor, hooks, import and the support matrix
  * in the docs are all driven by these descriptions.
  */
-import type { ConversationMessage } from "../handoff/whole.ts";
+import type { ConversationMessage } from "../handoff/whole_conversation.ts";
 import type { Environment } from "../system/environment.ts";
 import type { Fields } from "../system/json.ts";
 import type { Artifact, Channel, ConfigFormat } from "./shared/install/artifact.ts";

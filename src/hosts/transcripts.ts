@@ -4,7 +4,7 @@
  */
 import type { Environment } from "../system/environment.ts";
 import type { HookHost } from "./host.ts";
-import type { Transcripts } from "./shared/transcripts/source.ts";
+import type { Transcripts } from "./shared/transcripts/reader.ts";
 
 const READERS = new Map<string, () => Promise<{ transcripts: Transcripts }>>([
   ["antigravity", () => import("./antigravity/transcript.ts")],

@@ -12,7 +12,7 @@ import {
   type ProjectAssignment,
   type ProjectSignals,
   type SessionClues,
-} from "./filing.ts";
+} from "./choose_project.ts";
 import { slugIn } from "./slugs.ts";
 
 export interface ProjectAssigner {

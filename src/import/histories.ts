@@ -8,21 +8,16 @@ import { checkFormat, checkWritesAllowed } from "../home/format.ts";
 import { HOOK_HOSTS } from "../hosts/hooks.ts";
 import { hostHistoryOf } from "../hosts/histories.ts";
 import type { HookHost } from "../hosts/host.ts";
-import { lessonsOf } from "../lessons/look_up.ts";
+import { lessonsOf } from "../lessons/cached_lessons.ts";
 import { allCheckoutNotes } from "../projects/known_checkouts.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
-import { updateIndexes } from "../search/index/upkeep.ts";
+import { updateIndexes } from "../search/index/maintenance.ts";
 import { absolutePath } from "../system/environment.ts";
 import { describeError, Failure } from "../system/errors.ts";
 import { statOf } from "../system/files.ts";
-import {
-  buildImportReport,
-  type ImportReport,
-  type ImportResult,
-  UNKNOWN_HOST,
-} from "./account.ts";
+import { buildImportReport, type ImportReport, type ImportResult, UNKNOWN_HOST } from "./report.ts";
 import { newProjectAssigner } from "./assign_project.ts";
-import type { ProjectSignals } from "./filing.ts";
+import type { ProjectSignals } from "./choose_project.ts";
 import { openSource } from "./open_source.ts";
 import { detectFormat } from "./recognise.ts";
 import {

@@ -8,7 +8,7 @@ import { findHookHost } from "../hosts/hooks.ts";
 import { hostHistoryOf } from "../hosts/histories.ts";
 import type { HookHost } from "../hosts/host.ts";
 import { type Checkout, findCheckout } from "../projects/checkout.ts";
-import { checkoutNotePath, readCheckoutNote } from "../projects/places.ts";
+import { checkoutNotePath, readCheckoutNote } from "../projects/checkout_note.ts";
 import type { Project } from "../projects/projects.ts";
 import { isPast } from "../system/deadline.ts";
 import { codeOf, describeError } from "../system/errors.ts";

@@ -9,9 +9,9 @@ import { withStoredHostId } from "../migrations/mistaken_host.ts";
 import { isWithin } from "../system/environment.ts";
 import { codeOf } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
-import type { ImportResult } from "./account.ts";
+import type { ImportResult } from "./report.ts";
 import type { ProjectAssigner } from "./assign_project.ts";
-import type { ProjectAssignment, SessionClues } from "./filing.ts";
+import type { ProjectAssignment, SessionClues } from "./choose_project.ts";
 import type { LoadedSession } from "./open_source.ts";
 import {
   earlierCursor,

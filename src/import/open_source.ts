@@ -8,7 +8,7 @@ import { loadTranscripts } from "../hosts/transcripts.ts";
 import { openDatabaseStore } from "../hosts/shared/history/database.ts";
 import type { Conversation, OpenStore } from "../hosts/shared/history/store.ts";
 import { companionPathOf, historyStamp } from "../hosts/history_stamp.ts";
-import type { Transcripts } from "../hosts/shared/transcripts/source.ts";
+import type { Transcripts } from "../hosts/shared/transcripts/reader.ts";
 import type { SessionFacts, Turn } from "../hosts/shared/transcripts/turns.ts";
 import type { Deadline } from "../system/deadline.ts";
 import { Failure } from "../system/errors.ts";

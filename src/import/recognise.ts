@@ -8,7 +8,7 @@ import type { HookHost } from "../hosts/host.ts";
 import { loadTranscripts } from "../hosts/transcripts.ts";
 import { readFileStart } from "../hosts/shared/history/turn_builders.ts";
 import type { HistoryStore } from "../hosts/shared/history/store.ts";
-import type { Transcripts } from "../hosts/shared/transcripts/source.ts";
+import type { Transcripts } from "../hosts/shared/transcripts/reader.ts";
 import type { SessionFacts, Turn } from "../hosts/shared/transcripts/turns.ts";
 import { NO_DEADLINE } from "../system/deadline.ts";
 import { type Environment, isWithin } from "../system/environment.ts";

@@ -5,13 +5,13 @@ import type { HookHost } from "../hosts/host.ts";
 import { loadTranscripts } from "../hosts/transcripts.ts";
 import type { HistoryStore } from "../hosts/shared/history/store.ts";
 import { findCheckout } from "../projects/checkout.ts";
-import { birthTimeOf } from "../projects/places.ts";
+import { birthTimeOf } from "../projects/checkout_note.ts";
 import type { Deadline } from "../system/deadline.ts";
 import { absolutePath, type Environment } from "../system/environment.ts";
 import { attempt, describeError, Failure } from "../system/errors.ts";
 import { modifiedAt, realPath, statOf, walkFiles } from "../system/files.ts";
 import { tryGit } from "../system/git.ts";
-import type { ImportResult } from "./account.ts";
+import type { ImportResult } from "./report.ts";
 import { detectStore } from "./recognise.ts";
 
 export interface ImportFile {

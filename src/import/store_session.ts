@@ -14,10 +14,10 @@ import { exists, overwriteState, statOf, UNSETTLED } from "../system/files.ts";
 import { newEntries } from "../capture/dedupe/new_entries.ts";
 import { dropAlreadyStored, STORE_ID_PREFIX } from "../capture/dedupe/second_source.ts";
 import { type Entry, readEntries, sessionPath } from "../vault/sessions/session.ts";
-import type { ImportResult } from "./account.ts";
+import type { ImportResult } from "./report.ts";
 import type { FoundSession, LoadedSession } from "./open_source.ts";
 import { removeInternalSession, submitRereading } from "../migrations/reread_session.ts";
-import { projectHolding, wasPurged } from "./stored.ts";
+import { projectHolding, wasPurged } from "./find_stored_session.ts";
 
 /** A session, and the file in which it was found. */
 export interface LocatedSession {

@@ -13,7 +13,7 @@ import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { modifiedAt, readState, removeFile, stampOf, statOf, writeState } from "../system/files.ts";
 import { asFields, asList, asText, type Fields } from "../system/json.ts";
-import type { ImportResult } from "./account.ts";
+import type { ImportResult } from "./report.ts";
 
 /** Returns the coverage counts for a file, or a session in a store, that gave no entries. */
 export function unrecognisedDays(

@@ -11,7 +11,7 @@ import {
   openConfigEditor,
   parseConfig,
   valueAtPath,
-} from "./formats/checked.ts";
+} from "./formats/config_editor.ts";
 import { countBlocks, removeBlock, setBlock } from "./formats/markdown.ts";
 import type { KeyPath } from "./formats/splicer.ts";
 import { isCarryoverItem, runsOnlyCarryover } from "./ownership.ts";

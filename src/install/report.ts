@@ -9,7 +9,7 @@ import { redact } from "../text/redact.ts";
 import type { BackupReport } from "./backups.ts";
 import { maskedDiff } from "./diff.ts";
 import { addPiece } from "./editing.ts";
-import { parseConfig } from "./formats/checked.ts";
+import { parseConfig } from "./formats/config_editor.ts";
 import type { HostPlan, Plan } from "./plan.ts";
 import type { ConflictPolicy, FileChange } from "./plan_file.ts";
 

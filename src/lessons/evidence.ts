@@ -10,7 +10,7 @@ import { checksum } from "../system/hash.ts";
 import { errorCueOf } from "../text/commands/cue.ts";
 import type { Entry } from "../vault/sessions/session.ts";
 import { type Fix, fixBetween, isPreparation } from "./fixes.ts";
-import { type CommandForm, commandOf, formsOf } from "./forms.ts";
+import { type CommandForm, commandOf, formsOf } from "./command_forms.ts";
 
 /** The results in one session of all the commands that share a `base` (see `CommandForm`). */
 export interface CommandUse extends Pick<CommandForm, "key" | "check"> {

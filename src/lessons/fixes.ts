@@ -2,7 +2,7 @@
  * Derives a fix by comparing a failed command with a later passing command, and applies a fix to
  * another command.
  */
-import { type CommandForm, commandOf } from "./forms.ts";
+import { type CommandForm, commandOf } from "./command_forms.ts";
 
 export type Fix =
   /** Run these, and then the same command again. */

@@ -5,7 +5,7 @@ import { digestOf } from "../handoff/digest/cache.ts";
 import { type Context, withTimeLimit } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
 import type { Identity } from "../projects/projects.ts";
-import { invalidateLessons, removeLessonsFile } from "../vault/sessions/changes.ts";
+import { invalidateLessons, removeLessonsFile } from "../vault/sessions/change_log.ts";
 import { withSessionLock } from "../vault/sessions/session.ts";
 import { type EntryBatch, storeBatch, type StoreResult } from "../capture/dedupe/store_entries.ts";
 
@@ -23,7 +23,7 @@ async function mayAffectLessons({ entries }: EntryBatch): Promise<boolean> {
   }
   const commands = calls.flatMap(({ command }) => command || []);
   if (commands.length === 0) return false;
-  const { readCommandLine } = await import("../text/commands/shell_work.ts");
+  const { readCommandLine } = await import("../text/commands/outcome.ts");
   return commands.some((command) => readCommandLine(command).jobs.length > 0);
 }
 

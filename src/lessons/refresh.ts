@@ -12,17 +12,17 @@ import { parseJson } from "../system/json.ts";
 import { sessionsStamp } from "../vault/sessions/folder_stamp.ts";
 import { CLOCK_SLACK_MS } from "../vault/sessions/recent.ts";
 import { isEntry, readStart, sessionNames, sessionPath } from "../vault/sessions/session.ts";
-import { readChoices } from "./choices.ts";
+import { readChoices } from "./user_choices.ts";
 import {
   emptyEvidenceState,
   type EvidenceState,
   foldEvidence,
   withFinishedRunsCounted,
 } from "./evidence.ts";
-import { buildCommandHistory, type NamedEvidence } from "./history.ts";
+import { buildCommandHistory, type NamedEvidence } from "./command_history.ts";
 import { failingPrograms, lessonsCache, type LessonsFile } from "./lesson.ts";
 import { agreedRepairs, errorCuesOf } from "./repairs.ts";
-import { workingCommands } from "./working.ts";
+import { workingCommands } from "./working_commands.ts";
 
 /** Only this many of the latest sessions count, so that a hook's cost does not grow with history. */
 const MAX_SESSIONS = 200;

@@ -5,9 +5,9 @@
 import { checksum } from "../system/hash.ts";
 import type { SeenError } from "./evidence.ts";
 import { applyFix, type Fix } from "./fixes.ts";
-import type { CommandHistory } from "./history.ts";
+import type { CommandHistory } from "./command_history.ts";
 import type { Repair } from "./lesson.ts";
-import { hasStoppedWorking } from "./working.ts";
+import { hasStoppedWorking } from "./working_commands.ts";
 
 /** How many sessions must have used the same fix. */
 const MIN_AGREEING_SESSIONS = 2;

@@ -5,8 +5,8 @@ import { teammateFinder } from "../projects/author.ts";
 import type { Project } from "../projects/projects.ts";
 import { readState, statOf, writeState } from "../system/files.ts";
 import { type Entry, readEntries, sessionNames, sessionPath } from "../vault/sessions/session.ts";
-import { candidatesIn, type DistillCandidate } from "./candidates.ts";
-import { changeChoices } from "./choices.ts";
+import { candidatesIn, type DistillCandidate } from "./distill_candidates.ts";
+import { changeChoices } from "./user_choices.ts";
 
 /**
  * For each session, the file's size and the time of the last entry when the session was last

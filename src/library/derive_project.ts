@@ -1,6 +1,10 @@
 /** `deriveProject`, the library's API for finding the project that a session belongs to. */
 import { openContext } from "../hosts/open_context.ts";
-import { chooseProject, type ProjectSignals, type ProjectSource } from "../import/filing.ts";
+import {
+  chooseProject,
+  type ProjectSignals,
+  type ProjectSource,
+} from "../import/choose_project.ts";
 import { currentEnvironment } from "../system/environment.ts";
 import type { Variables } from "./variables.ts";
 

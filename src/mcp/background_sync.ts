@@ -2,7 +2,7 @@
 import type { Context } from "../home/context.ts";
 import { autoSync, isAutoSyncDue } from "../operations/auto_sync.ts";
 import { deadlineIn, raceDeadline } from "../system/deadline.ts";
-import { bindForStdio } from "./binding.ts";
+import { bindForStdio } from "./project_binding.ts";
 
 /** How often to check whether a sync is due. */
 const POLL_INTERVAL_MS = 15_000;

@@ -23,8 +23,8 @@ import { codeOf, describeError, Failure, type FailureCode } from "../system/erro
 import { asFields, asList, type Fields, firstText } from "../system/json.ts";
 import { VERSION } from "../system/version.ts";
 import { readArguments } from "./arguments.ts";
-import { bindForHttp, bindForStdio, type ProjectBinding } from "./binding.ts";
-import { firstResultPrefix, INSTRUCTIONS, toolCaller } from "./first_contact.ts";
+import { bindForHttp, bindForStdio, type ProjectBinding } from "./project_binding.ts";
+import { firstResultPrefix, INSTRUCTIONS, toolCaller } from "./fallback_brief.ts";
 import { toolDefinition } from "./tools.ts";
 
 /** One client's connection. */

@@ -6,7 +6,11 @@
  */
 import type { Checkout } from "../projects/checkout.ts";
 import { listState } from "../home/state.ts";
-import { type CheckoutNote, checkoutNotePath, readCheckoutNote } from "../projects/places.ts";
+import {
+  type CheckoutNote,
+  checkoutNotePath,
+  readCheckoutNote,
+} from "../projects/checkout_note.ts";
 import type { Environment } from "../system/environment.ts";
 
 const isOldNote = (note: CheckoutNote): boolean => !note.marks;

@@ -6,7 +6,7 @@
 import { sessionName } from "../home/layout.ts";
 import type { HostHistory } from "../hosts/shared/history/store.ts";
 import type { LocatedSession } from "../import/store_session.ts";
-import { projectHolding, wasPurged } from "../import/stored.ts";
+import { projectHolding, wasPurged } from "../import/find_stored_session.ts";
 import type { Environment } from "../system/environment.ts";
 
 /** Returns the session, with the mistaken host id if it was stored or purged under that id. */

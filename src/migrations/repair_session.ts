@@ -9,7 +9,7 @@ import type { Identity } from "../projects/projects.ts";
 import { checksum } from "../system/hash.ts";
 import { eraseDerived, markSyncRepositoriesOutdated } from "../vault/purge.ts";
 import { writeTombstone } from "../vault/tombstones.ts";
-import { logSessionRewritten } from "../vault/sessions/changes.ts";
+import { logSessionRewritten } from "../vault/sessions/change_log.ts";
 import { applyCorrections } from "../vault/sessions/corrections.ts";
 import { eraseSession } from "../vault/sessions/erasing.ts";
 import { isProvisional } from "../vault/sessions/provisional.ts";

@@ -8,8 +8,8 @@ import { sessionName } from "../home/layout.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
 import { groupByCall } from "./repair_session.ts";
 import type { Entry } from "../vault/sessions/session.ts";
-import type { ImportResult } from "../import/account.ts";
-import { projectHolding } from "../import/stored.ts";
+import type { ImportResult } from "../import/report.ts";
+import { projectHolding } from "../import/find_stored_session.ts";
 import { correctSessionOperation } from "../operations/hook_operations.ts";
 
 /** How many calls or delegations are sent in one request. A server limits the size of requests. */

@@ -9,7 +9,7 @@
 import type { Context } from "../home/context.ts";
 import { changeConsent, readConsent } from "../sync/consent.ts";
 import { BRANCH, readRefs, removeRepository, repositoryAt } from "../sync/git/repository.ts";
-import { readVaultRemote, setRemote } from "../sync/git/shares.ts";
+import { readVaultRemote, setRemote } from "../sync/git/sync_remotes.ts";
 import { diskVault } from "../sync/merge/disk_vault.ts";
 import { newOutcome } from "../sync/merge/outcome.ts";
 import { withReplica } from "../sync/merge/replica.ts";

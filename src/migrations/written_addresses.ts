@@ -4,7 +4,7 @@
  * gives `github.com/team/shop`. A project under the written address is still found, and keeps its id.
  */
 import { hasDomain } from "../projects/addresses.ts";
-import type { CheckoutNote } from "../projects/places.ts";
+import type { CheckoutNote } from "../projects/checkout_note.ts";
 import type { StoredProject } from "../projects/projects.ts";
 
 /**

@@ -1,6 +1,6 @@
 /** Turns a session's entries into readable steps, in which each tool call has its outcome. */
-import { userWrittenText } from "../text/messages/own_words.ts";
-import { type CallOutcome, outcomesOf } from "../handoff/moments.ts";
+import { userWrittenText } from "../text/messages/user_text.ts";
+import { type CallOutcome, outcomesOf } from "../handoff/timeline.ts";
 import { searchableMessages } from "../search/index/passages.ts";
 import { type Entry, inOrder, type TodoChange, type Via } from "../vault/sessions/session.ts";
 

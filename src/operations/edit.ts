@@ -8,7 +8,7 @@ import { recordPath } from "../vault/records/files.ts";
 import { isGlobalId, isProtected, KINDS, recordId, SEVERITIES } from "../vault/records/record.ts";
 import { openRecord, type SaveResult } from "../vault/records/store.ts";
 import type { Edit } from "../vault/records/writing.ts";
-import { checkChangeable, resolveRecord } from "./ids.ts";
+import { checkChangeable, resolveRecord } from "./resolve_ids.ts";
 import { defineOperation } from "./user_operation.ts";
 import { flag, nonEmptyText, optionalTextList, text } from "../system/schemas.ts";
 import {

@@ -3,7 +3,7 @@ import { catchUp } from "../capture/catch_up.ts";
 import type { Context } from "../home/context.ts";
 import { createStaleTest, removeStale } from "../home/prune.ts";
 import { allOwners } from "../projects/projects.ts";
-import { compactIndexes } from "../search/index/upkeep.ts";
+import { compactIndexes } from "../search/index/maintenance.ts";
 import { removeFile, walkFiles } from "../system/files.ts";
 import { count } from "../system/text.ts";
 import { DAY } from "../system/time.ts";

@@ -1,5 +1,5 @@
 /** The `get` operation, which reads a record, a session, or a message with those around it. */
-import { type AnnotatedRecord, recordAnnotator } from "../brief/items.ts";
+import { type AnnotatedRecord, recordAnnotator } from "../brief/record_line.ts";
 import { bareSessionName } from "../home/layout.ts";
 import { searchableMessages } from "../search/index/passages.ts";
 import { Failure } from "../system/errors.ts";
@@ -9,8 +9,8 @@ import { oneLine, sanitiseForModel } from "../text/sanitise.ts";
 import { isGlobalId, type MemoryRecord } from "../vault/records/record.ts";
 import { findRecord } from "../vault/records/store.ts";
 import { readEntries, sessionNames, sessionPath } from "../vault/sessions/session.ts";
-import { describeWriter } from "./differences.ts";
-import { callInEnclosingProject, expandId } from "./ids.ts";
+import { describeWriter } from "./record_diff.ts";
+import { callInEnclosingProject, expandId } from "./resolve_ids.ts";
 import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
 import { described, nonEmptyText, optionalInteger } from "../system/schemas.ts";

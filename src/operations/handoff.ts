@@ -1,6 +1,6 @@
 /** The `handoff` operation, which shows the handoff and optionally adds a note to it first. */
 import * as z from "zod/mini";
-import { surveyWork } from "../handoff/choice.ts";
+import { surveyWork } from "../handoff/choose_work.ts";
 import { teammatesIn, toHandoff } from "../handoff/handoff.ts";
 import { NOTES_HOST } from "../handoff/project_work.ts";
 import { fullHandoffLines } from "../handoff/text.ts";
@@ -9,7 +9,7 @@ import { asList, type Fields, firstText } from "../system/json.ts";
 import { isoTime } from "../system/time.ts";
 import { readStart, sessionPath } from "../vault/sessions/session.ts";
 import { storeBatch } from "../capture/dedupe/store_entries.ts";
-import { resolveSession } from "./ids.ts";
+import { resolveSession } from "./resolve_ids.ts";
 import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
 import { described, nonEmptyText, optionalTextList } from "../system/schemas.ts";

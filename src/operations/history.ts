@@ -14,8 +14,8 @@ import {
   recordId,
 } from "../vault/records/record.ts";
 import type { SaveResult } from "../vault/records/store.ts";
-import { describeWriter, diffRecords } from "./differences.ts";
-import { checkChangeable, resolveRecordOrDeleted } from "./ids.ts";
+import { describeWriter, diffRecords } from "./record_diff.ts";
+import { checkChangeable, resolveRecordOrDeleted } from "./resolve_ids.ts";
 import { defineOperation } from "./user_operation.ts";
 import { nonEmptyText, optionalInteger } from "../system/schemas.ts";
 import { proposedEditLine } from "./record_input.ts";

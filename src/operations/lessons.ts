@@ -1,6 +1,6 @@
 /** The operations of `lessons`: listing the lessons, and keeping or dismissing one. */
 import * as z from "zod/mini";
-import { changeChoices } from "../lessons/choices.ts";
+import { changeChoices } from "../lessons/user_choices.ts";
 import type { Lesson } from "../lessons/lesson.ts";
 import { refreshLessons } from "../lessons/refresh.ts";
 import { Failure } from "../system/errors.ts";

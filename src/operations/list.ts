@@ -1,7 +1,7 @@
 /** The `list` operation, which lists records. A record is stale if its paths match no file. */
 import * as z from "zod/mini";
 import { teammateFinder } from "../projects/author.ts";
-import { locatorFor } from "../projects/locator.ts";
+import { locatorFor } from "../projects/glob_locator.ts";
 import { formatAge, isoTime } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { listRecords } from "../vault/records/listing.ts";

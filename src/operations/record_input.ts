@@ -2,7 +2,7 @@
  * Helpers shared by `remember` and `edit`: validating a record's fields, and reporting the outcome.
  */
 import { projectPath } from "../capture/storable.ts";
-import { locatorFor } from "../projects/locator.ts";
+import { locatorFor } from "../projects/glob_locator.ts";
 import { Failure } from "../system/errors.ts";
 import { LIMITS } from "../system/limits.ts";
 import { pasteableCommand } from "../system/quoting.ts";

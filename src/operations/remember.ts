@@ -10,7 +10,7 @@ import { LIMITS } from "../system/limits.ts";
 import { pasteableCommand } from "../system/quoting.ts";
 import { clip } from "../system/text.ts";
 import { oneLine } from "../text/sanitise.ts";
-import { duplicateKey } from "../vault/records/copies.ts";
+import { duplicateKey } from "../vault/records/duplicates.ts";
 import { editRecord } from "../vault/records/editing.ts";
 import { listRecords } from "../vault/records/listing.ts";
 import {
@@ -27,7 +27,7 @@ import {
   type SaveResult,
 } from "../vault/records/store.ts";
 import { writerOf } from "../vault/records/writing.ts";
-import { checkChangeable, resolveRecord } from "./ids.ts";
+import { checkChangeable, resolveRecord } from "./resolve_ids.ts";
 import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
 import { described, flag, nonEmptyText, optionalTextList, text } from "../system/schemas.ts";

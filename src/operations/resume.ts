@@ -3,16 +3,16 @@
  * `cli/resume.ts` saves the choice on that person's machine.
  */
 import * as z from "zod/mini";
-import { surveyWork } from "../handoff/choice.ts";
+import { surveyWork } from "../handoff/choose_work.ts";
 import { teammatesIn } from "../handoff/handoff.ts";
 import { openProjectWork, type ProjectWork } from "../handoff/project_work.ts";
-import { type ConversationMessage, wholeConversation } from "../handoff/whole.ts";
+import { type ConversationMessage, wholeConversation } from "../handoff/whole_conversation.ts";
 import { taskLabel, type Work } from "../handoff/work.ts";
 import { searchProjects } from "../search/search.ts";
 import { Failure } from "../system/errors.ts";
 import { LIMITS } from "../system/limits.ts";
 import { oneLine } from "../text/sanitise.ts";
-import { findSessionByPrefix } from "./ids.ts";
+import { findSessionByPrefix } from "./resolve_ids.ts";
 import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
 import { flag, nonEmptyText } from "../system/schemas.ts";

@@ -16,8 +16,8 @@ import { editOf, listProposals, type Proposal } from "../vault/records/proposals
 import { type RecordAddress, recordId } from "../vault/records/record.ts";
 import { openRecord } from "../vault/records/store.ts";
 import { EDITABLE_FIELDS } from "../vault/records/writing.ts";
-import { describeWriter, diffRecords } from "./differences.ts";
-import { checkChangeable, recordNotFoundError, resolveRecord } from "./ids.ts";
+import { describeWriter, diffRecords } from "./record_diff.ts";
+import { checkChangeable, recordNotFoundError, resolveRecord } from "./resolve_ids.ts";
 import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
 import { nonEmptyText } from "../system/schemas.ts";

@@ -3,11 +3,11 @@
  * It works from the record listing, and never reads or compares the record files.
  */
 import { GLOBAL } from "../home/layout.ts";
-import { locatorFor } from "../projects/locator.ts";
+import { locatorFor } from "../projects/glob_locator.ts";
 import { groupSimilar } from "../search/similar.ts";
 import { pasteableCommand } from "../system/quoting.ts";
 import { openConflicts } from "../vault/records/conflicts.ts";
-import { duplicateKey, groupDuplicates } from "../vault/records/copies.ts";
+import { duplicateKey, groupDuplicates } from "../vault/records/duplicates.ts";
 import { visibleOwners } from "../vault/records/listing.ts";
 import { listProposals, type Proposal } from "../vault/records/proposals.ts";
 import {
@@ -19,7 +19,7 @@ import {
   SEVERITIES,
 } from "../vault/records/record.ts";
 import { withCurrentPaths } from "../vault/records/stale.ts";
-import { describeWriter } from "./differences.ts";
+import { describeWriter } from "./record_diff.ts";
 import type { Call } from "./operation.ts";
 
 export interface ReviewItem {

@@ -9,7 +9,7 @@ import type { Hit } from "../search/search.ts";
 import { formatAge } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { isGlobalId } from "../vault/records/record.ts";
-import { describeWriter } from "./differences.ts";
+import { describeWriter } from "./record_diff.ts";
 import type { Call } from "./operation.ts";
 import { byTeammate, sessionTeammate } from "./teammates.ts";
 

@@ -3,8 +3,8 @@
  * entries.
  */
 import * as z from "zod/mini";
-import { surveyWork } from "../handoff/choice.ts";
-import { outcomesOf } from "../handoff/moments.ts";
+import { surveyWork } from "../handoff/choose_work.ts";
+import { outcomesOf } from "../handoff/timeline.ts";
 import { openProjectWork, type ProjectWork } from "../handoff/project_work.ts";
 import { standpointIn } from "../handoff/standpoint.ts";
 import { type LooseEnd, looseEnds } from "../handoff/unfinished.ts";
@@ -23,7 +23,7 @@ import {
   sessionNames,
   sessionPath,
 } from "../vault/sessions/session.ts";
-import { resolveSession } from "./ids.ts";
+import { resolveSession } from "./resolve_ids.ts";
 import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
 import { flag, nonEmptyText, optionalInteger } from "../system/schemas.ts";

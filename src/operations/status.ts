@@ -1,7 +1,7 @@
 /** The `status` operation: the project's identity, how much memory it has, and any problems. */
 import { identityLine } from "../brief/brief.ts";
 import { listQueued } from "../capture/queue.ts";
-import { surveyWork } from "../handoff/choice.ts";
+import { surveyWork } from "../handoff/choose_work.ts";
 import { toHandoff } from "../handoff/handoff.ts";
 import { memoryOf } from "./routing/memory.ts";
 import { autoSyncProblems } from "../sync/auto_sync_status.ts";

@@ -6,7 +6,7 @@ import { changeConsent, serverConsentKey, withIds } from "../sync/consent.ts";
 import { removeOutdatedRepositories, withSyncLock } from "../sync/git/local_repositories.ts";
 import { withoutPassword } from "../sync/git/peers.ts";
 import { joinReports, type SyncReport } from "../sync/report.ts";
-import { listSyncRemotes, type SyncRemote } from "../sync/git/shares.ts";
+import { listSyncRemotes, type SyncRemote } from "../sync/git/sync_remotes.ts";
 import { syncVault } from "../sync/git/sync.ts";
 import { codeOf, describeError, type FailureCode } from "../system/errors.ts";
 import { syncProjectsWithServer } from "./routing/hybrid.ts";

@@ -3,12 +3,12 @@
  * call, the client uses these operations to ask the server what to look up in the work tree.
  */
 import * as z from "zod/mini";
-import { findWorkCandidates } from "../handoff/choice.ts";
+import { findWorkCandidates } from "../handoff/choose_work.ts";
 import type { WorkTrace } from "../handoff/git/report.ts";
 import { STANDPOINT } from "../handoff/standpoint_schema.ts";
 import { optionalText, parse } from "../system/schemas.ts";
 import { storedGlobs } from "../vault/records/globs.ts";
-import { resolveSession } from "./ids.ts";
+import { resolveSession } from "./resolve_ids.ts";
 import type { Operation } from "./operation.ts";
 import { checkMayAccess } from "./permission.ts";
 

@@ -4,7 +4,7 @@ import { addressToKeep, projectAtWrittenAddress } from "../migrations/written_ad
 import type { RemoteAddress } from "./addresses.ts";
 import type { Checkout } from "./checkout.ts";
 import { projectThatGainedRemote } from "./known_checkouts.ts";
-import type { CheckoutNote } from "./places.ts";
+import type { CheckoutNote } from "./checkout_note.ts";
 import {
   type Identity,
   identityOfRemote,
@@ -15,7 +15,7 @@ import {
   storedProject,
   storeProject,
 } from "./projects.ts";
-import { folderName, pathIds } from "./strays.ts";
+import { folderName, pathIds } from "./orphaned_projects.ts";
 
 /** The chosen project, and the ids that the same project had before. */
 type ProjectChoice = Identity & { formerIds: string[] };

@@ -14,7 +14,7 @@ import {
   checkoutNotePath,
   readCheckoutNote,
   repositoryStamp,
-} from "./places.ts";
+} from "./checkout_note.ts";
 import {
   deriveId,
   hasRemote,
@@ -54,7 +54,11 @@ async function currentNoteOf(context: Context, checkout: Checkout): Promise<Chec
   if (note && (isLost || isNoteValid(context, checkout, note))) {
     const { id, name } = storedProject(context.env, note.id) ?? note;
     note = { ...note, id, name };
-  } else note = await (await import("./examine.ts")).examineCheckout(context, checkout, note);
+  } else {note = await (await import("./examine_checkout.ts")).examineCheckout(
+      context,
+      checkout,
+      note,
+    );}
   paths.forEach((path, index) => {
     if (isLost || JSON.stringify(savedNotes[index]) === JSON.stringify(note)) return;
     attempt(() => writeState(path, note));

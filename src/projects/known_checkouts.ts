@@ -2,10 +2,10 @@
 import { listState } from "../home/state.ts";
 import type { Environment } from "../system/environment.ts";
 import { type Checkout, findCheckout } from "./checkout.ts";
-import { type CheckoutNote, checkoutNotePath, readCheckoutNote } from "./places.ts";
+import { type CheckoutNote, checkoutNotePath, readCheckoutNote } from "./checkout_note.ts";
 import { type StoredProject, storedProject } from "./projects.ts";
 import { canonicalRemote, normaliseRemote, remoteUrls } from "./remotes.ts";
-import { localRemoteFolder, repositoryMarks } from "./survey.ts";
+import { localRemoteFolder, repositoryMarks } from "./checkout_facts.ts";
 
 /**
  * Whether the note describes the repository with these marks (see `repositoryMarks`), at any path.

@@ -11,7 +11,7 @@ import type { Environment } from "../system/environment.ts";
 import { randomId, sha256Hex } from "../system/hash.ts";
 import { asFields } from "../system/json.ts";
 import { MINUTE } from "../system/time.ts";
-import { LruMap } from "./recent_map.ts";
+import { LruMap } from "./lru_map.ts";
 
 const SESSION_HEADER = "mcp-session-id";
 const MAX_CACHE_ENTRIES = 10_000;

@@ -6,9 +6,9 @@
  * the patterns that its text needs.
  */
 import { findInCommands } from "./secrets/commands.ts";
-import { findKnownFormats } from "./secrets/keys.ts";
-import { findNamedSecrets } from "./secrets/named.ts";
-import { findInSecretStoreCommands } from "./secrets/stores.ts";
+import { findKnownFormats } from "./secrets/known_formats.ts";
+import { findNamedSecrets } from "./secrets/named_secrets.ts";
+import { findInSecretStoreCommands } from "./secrets/secret_stores.ts";
 import { findInUrlsAndHeaders } from "./secrets/web.ts";
 
 /** The text that replaces a secret. */

@@ -14,10 +14,10 @@ import {
   statOf,
   writeAtomic,
 } from "../system/files.ts";
-import { changeLineages, lineageKeyOf, readLineages, readRecordTexts } from "./deletions.ts";
+import { changeLineages, lineageKeyOf, readLineages, readRecordTexts } from "./lineage_file.ts";
 import { isProtectedText, NO_LINEAGE } from "./lineage.ts";
 import { purgedVersionTest, recordPurge } from "./lineage_changes.ts";
-import { conflictCopiesOf, storedAddresses } from "./records/family.ts";
+import { conflictCopiesOf, storedAddresses } from "./records/related_files.ts";
 import { recordPath } from "./records/files.ts";
 import { eraseHistory, eraseVersions, historyTexts } from "./records/history.ts";
 import { type RecordAddress, recordId } from "./records/record.ts";

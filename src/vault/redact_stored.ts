@@ -11,13 +11,13 @@ import { listFolder, listNames, realPath, TEMPORARY_SUFFIX, writeAtomic } from "
 import { randomId } from "../system/hash.ts";
 import { decodeStrictly } from "../system/stdio.ts";
 import { REDACTED_MARK } from "../text/redact.ts";
-import { redactLines, type Redactor, redactRecordBytes, redactRecordText } from "./cleaning.ts";
-import { changeLineages, lineageKeyOf } from "./deletions.ts";
+import { redactLines, type Redactor, redactRecordBytes, redactRecordText } from "./redact_file.ts";
+import { changeLineages, lineageKeyOf } from "./lineage_file.ts";
 import { withLogLock } from "./event_log.ts";
 import { knownVersions, NO_LINEAGE, withRedactions } from "./lineage.ts";
 import { formerKeys } from "./lineage_changes.ts";
 import { eraseDerived, markSyncRepositoriesOutdated } from "./purge.ts";
-import { storedAddresses } from "./records/family.ts";
+import { storedAddresses } from "./records/related_files.ts";
 import { recordPath } from "./records/files.ts";
 import { historyKeys, rewriteHistory } from "./records/history.ts";
 import { withRecordsLock } from "./records/store.ts";

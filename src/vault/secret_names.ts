@@ -6,7 +6,7 @@ import type { Context } from "../home/context.ts";
 import { exists, writeAtomic } from "../system/files.ts";
 import { decode, encode } from "../system/text.ts";
 import { redact } from "../text/redact.ts";
-import { redactRecordBytes } from "./cleaning.ts";
+import { redactRecordBytes } from "./redact_file.ts";
 import { eraseRecord } from "./purge.ts";
 import { parseVersion } from "./records/editing.ts";
 import { readRecord, readRecords, recordPath } from "./records/files.ts";

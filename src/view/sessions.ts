@@ -1,5 +1,5 @@
 /** Collects a project's sessions and their conversations for the `view` page. */
-import { surveyWork } from "../handoff/choice.ts";
+import { surveyWork } from "../handoff/choose_work.ts";
 import { openTodos } from "../handoff/digest/digest.ts";
 import type { GitReport } from "../handoff/git/report.ts";
 import { toHandoff } from "../handoff/handoff.ts";

@@ -14,7 +14,7 @@ import { writeAtomic } from "../system/files.ts";
 import { isGlobalId, KINDS } from "../vault/records/record.ts";
 import { sessionNames } from "../vault/sessions/session.ts";
 import { pageHtml } from "./html.ts";
-import { pageRecords } from "./memory.ts";
+import { pageRecords } from "./records.ts";
 import { pageSessions } from "./sessions.ts";
 
 async function collectPageData(context: Context, project: Project) {

@@ -1,6 +1,6 @@
 /** What the brief says after failed tests are run again in the background, or are cut off. */
 import assert from "node:assert/strict";
-import { outcomesOf } from "../../src/handoff/moments.ts";
+import { outcomesOf } from "../../src/handoff/timeline.ts";
 import { excludes, includes, pause, write } from "../support/world.ts";
 import { DRIVERS, hostScenario, isTestedFully } from "./drivers.ts";
 

@@ -4,7 +4,7 @@ import { zstdCompressSync } from "node:zlib";
 import { listNames, walkFiles } from "../../src/system/files.ts";
 import { emptyDigest } from "../../src/handoff/digest/digest.ts";
 import { foldEntry } from "../../src/handoff/digest/fold.ts";
-import { outcomesOf } from "../../src/handoff/moments.ts";
+import { outcomesOf } from "../../src/handoff/timeline.ts";
 import { PLATFORM, read, ROOT, write } from "./world.ts";
 
 export const SAMPLES = `${ROOT}/tests/samples`;

@@ -2,7 +2,7 @@
 import { writeAtomic } from "../../../src/system/files.ts";
 import { DAY, isoTime, MINUTE } from "../../../src/system/time.ts";
 import { GIT_IDENTITY } from "../../build/scratch.ts";
-import { type ReplayContext, runHookForText } from "./bench.ts";
+import { type ReplayContext, runHookForText } from "./replay_context.ts";
 import type { Session } from "./corpus.ts";
 import { branchAt, type Cut, scoreCut, uncommittedFilesAt } from "./cuts.ts";
 import { plainExcerpt, whatCameNext } from "./plain_excerpt.ts";

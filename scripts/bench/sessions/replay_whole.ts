@@ -2,7 +2,7 @@
 import { readText, removeTree, writeAtomic } from "../../../src/system/files.ts";
 import { byteLength } from "../../../src/system/text.ts";
 import { DAY } from "../../../src/system/time.ts";
-import { type ReplayContext, runHookForText } from "./bench.ts";
+import { type ReplayContext, runHookForText } from "./replay_context.ts";
 import type { Session } from "./corpus.ts";
 import { scoreHandoff } from "./handoff.ts";
 import { hasFailed } from "./judge.ts";

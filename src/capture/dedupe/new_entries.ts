@@ -3,7 +3,7 @@ import { isOriginalKind, uncapturedCopyTest } from "../../migrations/format_1_en
 import { groupByKeys } from "../../system/collections.ts";
 import { isProvisional } from "../../vault/sessions/provisional.ts";
 import type { Entry } from "../../vault/sessions/session.ts";
-import { contentKey, contentKeys, findStoredDuplicates } from "./stored_twins.ts";
+import { contentKey, contentKeys, findStoredDuplicates } from "./stored_duplicates.ts";
 
 /** Drops the entries that were already stored from hook payloads, before the transcript had them. */
 export function withoutProvisional(entries: Entry[], stored: Entry[]): Entry[] {

@@ -7,7 +7,7 @@ import { sessionName } from "../../home/layout.ts";
 import { allOwners, type Identity, storeProject } from "../../projects/projects.ts";
 import { exists, stampOf, statOf } from "../../system/files.ts";
 import { tombstonePath, writeTombstone } from "../../vault/tombstones.ts";
-import { logSessionGrown } from "../../vault/sessions/changes.ts";
+import { logSessionGrown } from "../../vault/sessions/change_log.ts";
 import { restampCaches, sessionsStamp } from "../../vault/sessions/folder_stamp.ts";
 import { findForkAncestors, indexEntriesAfterUndo, lateForkLink } from "./forks.ts";
 import { withoutPurgedTurns } from "../../vault/sessions/purged_turns.ts";

@@ -4,12 +4,12 @@
  */
 import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
 import { failingPrograms } from "../../lessons/lesson.ts";
-import { lessonsOf } from "../../lessons/look_up.ts";
+import { lessonsOf } from "../../lessons/cached_lessons.ts";
 import { randomId } from "../../system/hash.ts";
 import { containsCue, mayContainErrorCue } from "../../text/commands/cue.ts";
 import { capturePayload, enqueueSession, hasTranscript } from "../capture_session.ts";
 import { refreshEditedTraps } from "../edited_traps.ts";
-import { deliverBrief } from "../give_brief.ts";
+import { deliverBrief } from "../deliver_brief.ts";
 import { type HookRun, tryOrLog } from "../hook_run.ts";
 
 /**

@@ -3,7 +3,7 @@
  * with the full handoff, or else with matching records and a checkpoint reminder.
  */
 import { storableText } from "../../capture/storable.ts";
-import { userWrittenText } from "../../text/messages/own_words.ts";
+import { userWrittenText } from "../../text/messages/user_text.ts";
 import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
 import { isRealPrompt, typedPromptTurns } from "../../hosts/shared/transcripts/turns.ts";
 import { LIMITS } from "../../system/limits.ts";
@@ -15,7 +15,7 @@ import {
   queuedSessionOf,
 } from "../capture_session.ts";
 import { CHECKPOINT_LINE, claimDueCheckpoint, countPrompts } from "../checkpoint.ts";
-import { deliverBrief, deliverFullHandoff } from "../give_brief.ts";
+import { deliverBrief, deliverFullHandoff } from "../deliver_brief.ts";
 import { advanceDelivery, type HookRun, showToModel, tryOrLog } from "../hook_run.ts";
 import { promptRecallOperation } from "../../operations/hook_operations.ts";
 

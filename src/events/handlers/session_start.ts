@@ -3,7 +3,7 @@
  */
 import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
 import { enqueueSession } from "../capture_session.ts";
-import { deliverBrief } from "../give_brief.ts";
+import { deliverBrief } from "../deliver_brief.ts";
 import type { HookRun } from "../hook_run.ts";
 
 export async function sessionStart(run: HookRun): Promise<HookOutput> {

@@ -3,7 +3,7 @@
  * task, whether the session continues an earlier one, and which messages are kept longest.
  * Classification never hides a message from the conversation.
  */
-import { userWrittenText } from "../../text/messages/own_words.ts";
+import { userWrittenText } from "../../text/messages/user_text.ts";
 import { proseOf, withoutEncodedData } from "../../text/messages/pasted.ts";
 import { classifyMessage, type MessageClassification } from "../../text/messages/classify.ts";
 import { clip, clipMiddle } from "../../system/text.ts";

@@ -1,7 +1,7 @@
 /** Reads the recent git history of the branches that sessions worked on, in a few git calls. */
 import { isoTime, MINUTE } from "../../system/time.ts";
 import type { WorkTrace } from "./report.ts";
-import type { GitRunner } from "./tree.ts";
+import type { GitRunner } from "./work_tree.ts";
 
 export interface Commit {
   id: string;

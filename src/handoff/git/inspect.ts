@@ -17,7 +17,7 @@ import {
   readChanges,
   readStashes,
   treeState,
-} from "./tree.ts";
+} from "./work_tree.ts";
 
 const GIT_TIMEOUT_MS = { hook: 400, command: 3000 };
 /** The time that a hook reserves for composing the rest of the brief. */

@@ -21,7 +21,7 @@ import {
   shellCommandResult,
   toolResult,
 } from "../shared/transcripts/results.ts";
-import { filesIn, type Transcripts, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
+import { filesIn, type Transcripts, type TurnsOrUnknown } from "../shared/transcripts/reader.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import {
   type IdAndTime,

@@ -23,7 +23,7 @@ import {
   blockersForStartFolders,
   blockersInLayers,
   systemFolder,
-} from "../shared/install/hook_switches.ts";
+} from "../shared/install/hook_blockers.ts";
 import { ignoredFileBlockers, wrongTypeErrors } from "../shared/install/invalid_settings.ts";
 import { claudeHome, claudeHooks } from "./hooks.ts";
 

@@ -17,7 +17,7 @@ import {
   resultFromNotification,
   resultFromPoll,
   takeShellCall,
-} from "../shared/transcripts/shell_ledger.ts";
+} from "../shared/transcripts/background_shells.ts";
 import type { ToolResult } from "../shared/transcripts/turns.ts";
 
 /** Captures the task id in a line such as "Command running in background with ID: b1x". */

@@ -1,5 +1,5 @@
 /** Reads Claude Code's transcripts, which hold one JSON record per line. */
-import { userWrittenText } from "../../text/messages/own_words.ts";
+import { userWrittenText } from "../../text/messages/user_text.ts";
 import { asFields, asList, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { withoutElements } from "../../text/sanitise.ts";
@@ -10,7 +10,7 @@ import {
   type Transcripts,
   type TurnsOrUnknown,
   withResumesTurn,
-} from "../shared/transcripts/source.ts";
+} from "../shared/transcripts/reader.ts";
 import {
   type IdAndTime,
   promptTurns,

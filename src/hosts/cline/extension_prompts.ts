@@ -2,7 +2,7 @@
  * Extracts what the user typed from the blocks that Cline's editor extension and Roo Code send a
  * model.
  */
-import { userWrittenText } from "../../text/messages/own_words.ts";
+import { userWrittenText } from "../../text/messages/user_text.ts";
 import { asFields, firstText, parseJsonWithDepthLimit } from "../../system/json.ts";
 
 /**

@@ -16,7 +16,7 @@ import {
 } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
-import { readAll, readWhileParsing, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
+import { readAll, readWhileParsing, type TurnsOrUnknown } from "../shared/transcripts/reader.ts";
 import type { SessionFacts } from "../shared/transcripts/turns.ts";
 import { taskReader } from "./extension_messages.ts";
 import { readJsonDocument } from "../shared/history/turn_builders.ts";

@@ -1,5 +1,5 @@
 /** Cline CLI: its folders, and the format of its hook payloads and replies. */
-import { userWrittenText } from "../../text/messages/own_words.ts";
+import { userWrittenText } from "../../text/messages/user_text.ts";
 import type { Environment } from "../../system/environment.ts";
 import { asFields, asTexts, type Fields, firstText } from "../../system/json.ts";
 import type { HookInput } from "../shared/hooks/dialect.ts";

@@ -21,7 +21,7 @@ import {
   withoutInstructions,
 } from "./extension_prompts.ts";
 import { cancelledCall, shellCommandResult, toolResult } from "../shared/transcripts/results.ts";
-import { readAll, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
+import { readAll, type TurnsOrUnknown } from "../shared/transcripts/reader.ts";
 import type { ToolResult, Turn } from "../shared/transcripts/turns.ts";
 
 const SHELL_TOOL = "run_commands";

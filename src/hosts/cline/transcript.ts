@@ -1,6 +1,6 @@
 /** Finds the transcripts of Cline's CLI, and reads the metadata files next to them. */
 import { asFields, type Fields, firstText } from "../../system/json.ts";
-import { filesIn, type Transcripts } from "../shared/transcripts/source.ts";
+import { filesIn, type Transcripts } from "../shared/transcripts/reader.ts";
 import { titleTurns, type Turn } from "../shared/transcripts/turns.ts";
 import { basename, dirname } from "pathe";
 import { readState } from "../../system/files.ts";

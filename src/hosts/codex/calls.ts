@@ -13,7 +13,7 @@ import {
   parseCommandReport,
   reportsInScript,
   type ScriptOutputFacts,
-} from "./endings.ts";
+} from "./command_reports.ts";
 import { patchedPaths } from "./items.ts";
 import {
   endingFromExitCode,

@@ -25,7 +25,7 @@ import {
   currentProjectRoot,
   negated,
   systemFolder,
-} from "../shared/install/hook_switches.ts";
+} from "../shared/install/hook_blockers.ts";
 import {
   handlersIn,
   ignoredFileBlockers,

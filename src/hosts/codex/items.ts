@@ -2,12 +2,12 @@
  * Reads two kinds of item in a Codex rollout (its transcript file): the items of `item_completed`
  * events, and the raw messages that were exchanged with the model.
  */
-import { userWrittenText } from "../../text/messages/own_words.ts";
+import { userWrittenText } from "../../text/messages/user_text.ts";
 import { asFields, asText, asTexts, type Fields, firstText } from "../../system/json.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
 import { readDelegatedPrompt } from "./threads.ts";
 import { shellCommandResult } from "../shared/transcripts/results.ts";
-import type { TurnsOrUnknown } from "../shared/transcripts/source.ts";
+import type { TurnsOrUnknown } from "../shared/transcripts/reader.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import type { MessageTurn, ToolCall, ToolResult, Turn } from "../shared/transcripts/turns.ts";
 

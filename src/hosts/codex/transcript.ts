@@ -15,7 +15,7 @@
  * - `inCopy`, `copyOf`: whether the current turn was copied from another session, and from which.
  * - `open`: the unfinished tool calls (see `calls.ts`).
  */
-import { userWrittenText } from "../../text/messages/own_words.ts";
+import { userWrittenText } from "../../text/messages/user_text.ts";
 import { checksum } from "../../system/hash.ts";
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
@@ -28,7 +28,7 @@ import {
   type Transcripts,
   type TurnsOrUnknown,
   withResumesTurn,
-} from "../shared/transcripts/source.ts";
+} from "../shared/transcripts/reader.ts";
 import { type IdAndTime, titleTurns, type Turn } from "../shared/transcripts/turns.ts";
 import { readCodexSideFiles } from "./side_files.ts";
 import { codexHome } from "./hooks.ts";

@@ -16,7 +16,7 @@ import {
   readAll,
   type Transcripts,
   type TurnsOrUnknown,
-} from "../shared/transcripts/source.ts";
+} from "../shared/transcripts/reader.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import { titleTurns, type Turn } from "../shared/transcripts/turns.ts";
 import { continueHome } from "./hooks.ts";

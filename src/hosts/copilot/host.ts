@@ -6,7 +6,7 @@ import {
   blockersForStartFolders,
   blockersInLayers,
   systemFolder,
-} from "../shared/install/hook_switches.ts";
+} from "../shared/install/hook_blockers.ts";
 import type { Host } from "../host.ts";
 import { copilotHome, copilotHooks } from "./hooks.ts";
 

@@ -16,7 +16,7 @@ import {
   resultFromNotification,
   resultFromPoll,
   takeShellCall,
-} from "../shared/transcripts/shell_ledger.ts";
+} from "../shared/transcripts/background_shells.ts";
 import type { ToolResult } from "../shared/transcripts/turns.ts";
 
 /**

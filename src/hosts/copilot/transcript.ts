@@ -3,7 +3,7 @@ import { asFields, asList, asText, type Fields, firstText } from "../../system/j
 import { parseTime } from "../../system/time.ts";
 import { readCopilotNotice, readCopilotResult, recordCopilotCall } from "./shell.ts";
 import { todosInSql } from "./todos.ts";
-import { filesIn, type Transcripts, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
+import { filesIn, type Transcripts, type TurnsOrUnknown } from "../shared/transcripts/reader.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import {
   promptTurns,

@@ -15,7 +15,7 @@ import {
   readAll,
   type Transcripts,
   type TurnsOrUnknown,
-} from "../shared/transcripts/source.ts";
+} from "../shared/transcripts/reader.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import {
   type IdAndTime,

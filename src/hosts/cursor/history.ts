@@ -21,7 +21,7 @@ import type { Database } from "../../system/sqlite.ts";
 import { parseTime } from "../../system/time.ts";
 import { editorUserFolder } from "../shared/folders.ts";
 import { cursorUserText } from "./records.ts";
-import type { TurnsOrUnknown } from "../shared/transcripts/source.ts";
+import type { TurnsOrUnknown } from "../shared/transcripts/reader.ts";
 import { todoOf } from "../shared/transcripts/tools.ts";
 import {
   type IdAndTime,

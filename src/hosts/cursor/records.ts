@@ -1,10 +1,10 @@
 /**
  * Reads the records of Cursor's agent transcripts, which have no timestamps, ids or tool results.
  */
-import { userWrittenText } from "../../text/messages/own_words.ts";
+import { userWrittenText } from "../../text/messages/user_text.ts";
 import { asFields, asList, type Fields } from "../../system/json.ts";
 import { readBlockMessage, textOf } from "../shared/transcripts/blocks.ts";
-import type { TurnsOrUnknown } from "../shared/transcripts/source.ts";
+import type { TurnsOrUnknown } from "../shared/transcripts/reader.ts";
 import { type Turn, typedPromptTurns } from "../shared/transcripts/turns.ts";
 
 /** Matches the placeholder that Cursor writes instead of the model's reasoning. */

@@ -1,5 +1,5 @@
 /** Finds Cursor's agent transcripts. `records.ts` reads their records. */
-import { filesIn, type Transcripts } from "../shared/transcripts/source.ts";
+import { filesIn, type Transcripts } from "../shared/transcripts/reader.ts";
 import { basename } from "pathe";
 import { cursorHome } from "./hooks.ts";
 import { readCursorRecord } from "./records.ts";

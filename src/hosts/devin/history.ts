@@ -5,7 +5,7 @@ import type { Database } from "../../system/sqlite.ts";
 import { parseTime } from "../../system/time.ts";
 import { appData, xdgData } from "../shared/folders.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
-import type { TurnsOrUnknown } from "../shared/transcripts/source.ts";
+import type { TurnsOrUnknown } from "../shared/transcripts/reader.ts";
 import { type IdAndTime, promptTurns, titleTurns, type Turn } from "../shared/transcripts/turns.ts";
 import {
   openDatabaseStore,

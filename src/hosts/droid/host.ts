@@ -9,7 +9,7 @@ import {
   blockersInLayers,
   currentProjectRoot,
   systemFolder,
-} from "../shared/install/hook_switches.ts";
+} from "../shared/install/hook_blockers.ts";
 import type { Host } from "../host.ts";
 import { droidHooks } from "./hooks.ts";
 

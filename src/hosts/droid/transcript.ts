@@ -12,7 +12,7 @@ import {
   toolResult,
   UNFINISHED,
 } from "../shared/transcripts/results.ts";
-import { filesIn, type Transcripts, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
+import { filesIn, type Transcripts, type TurnsOrUnknown } from "../shared/transcripts/reader.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import { titleTurns, type ToolResult } from "../shared/transcripts/turns.ts";
 import { basename } from "pathe";

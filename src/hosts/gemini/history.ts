@@ -7,7 +7,7 @@ import { asFields, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { folderFromVariable } from "../shared/folders.ts";
 import { readGeminiRecord } from "./transcript.ts";
-import { filesIn } from "../shared/transcripts/source.ts";
+import { filesIn } from "../shared/transcripts/reader.ts";
 import { readJsonDocument } from "../shared/history/turn_builders.ts";
 import type { Conversation, HostHistory } from "../shared/history/store.ts";
 

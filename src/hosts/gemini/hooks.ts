@@ -1,5 +1,5 @@
 /** Gemini CLI: the host's folders, and the format of its hook payloads and replies. */
-import { userWrittenText } from "../../text/messages/own_words.ts";
+import { userWrittenText } from "../../text/messages/user_text.ts";
 import type { Environment } from "../../system/environment.ts";
 import { firstText } from "../../system/json.ts";
 import { claudeStyleReply, DEFAULT_MAX_CONTEXT_BYTES } from "../shared/hooks/replies.ts";

@@ -9,7 +9,7 @@ import {
   blockersForStartFolders,
   blockersInLayers,
   negated,
-} from "../shared/install/hook_switches.ts";
+} from "../shared/install/hook_blockers.ts";
 import { GEMINI_EVENT_NAMES, geminiHome, geminiHooks, SHELL_TOOL } from "./hooks.ts";
 
 export const geminiHost: Host = {

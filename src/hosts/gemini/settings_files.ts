@@ -1,7 +1,7 @@
 /** The settings files that Gemini CLI and its forks read. */
 import { dirname } from "pathe";
 import type { Environment } from "../../system/environment.ts";
-import { systemFolder } from "../shared/install/hook_switches.ts";
+import { systemFolder } from "../shared/install/hook_blockers.ts";
 
 /**
  * Returns the paths of the settings files, lowest precedence first. `name` is the host's name, such

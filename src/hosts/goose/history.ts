@@ -15,7 +15,7 @@ import type { Database } from "../../system/sqlite.ts";
 import { parseTime } from "../../system/time.ts";
 import { appData, folderFromVariable, xdgData } from "../shared/folders.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
-import { filesIn, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
+import { filesIn, type TurnsOrUnknown } from "../shared/transcripts/reader.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import { type IdAndTime, promptTurns, titleTurns, type Turn } from "../shared/transcripts/turns.ts";
 import {

@@ -20,7 +20,7 @@ import {
   toolResult,
   UNFINISHED,
 } from "../shared/transcripts/results.ts";
-import { filesIn, type Transcripts, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
+import { filesIn, type Transcripts, type TurnsOrUnknown } from "../shared/transcripts/reader.ts";
 import { todoOf, toolCall } from "../shared/transcripts/tools.ts";
 import {
   promptTurns,

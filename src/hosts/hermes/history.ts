@@ -4,7 +4,7 @@ import { exists, listNames } from "../../system/files.ts";
 import { asText, type Fields, firstText } from "../../system/json.ts";
 import type { Database } from "../../system/sqlite.ts";
 import { hermesHooks } from "./hooks.ts";
-import type { TurnsOrUnknown } from "../shared/transcripts/source.ts";
+import type { TurnsOrUnknown } from "../shared/transcripts/reader.ts";
 import { titleTurns } from "../shared/transcripts/turns.ts";
 import {
   openDatabaseStore,

@@ -12,7 +12,7 @@ import {
 } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
-import type { TurnsOrUnknown } from "../shared/transcripts/source.ts";
+import type { TurnsOrUnknown } from "../shared/transcripts/reader.ts";
 import { type IdAndTime, promptTurns, type Turn } from "../shared/transcripts/turns.ts";
 import { type HermesCallTracker, hermesResultTurns, processNoticeTurns } from "./results.ts";
 import { chatCompletionTurns, fieldsIn } from "../shared/history/turn_builders.ts";

@@ -1,6 +1,6 @@
 /** Locates the transcripts of Kilo CLI, and selects the reader for their format. */
 import { findDatabases, listSessions, readExport, readSession } from "../opencode/database.ts";
-import type { Transcripts } from "../shared/transcripts/source.ts";
+import type { Transcripts } from "../shared/transcripts/reader.ts";
 
 export const transcripts: Transcripts = {
   form: "database",

@@ -2,7 +2,7 @@
  * Reads Kimi Code's transcripts, which are logs of events. In the reader's `state`, `planning` is
  * the id of the last ExitPlanMode call, and `turns` lists the types of the latest prompts.
  */
-import { userWrittenText } from "../../text/messages/own_words.ts";
+import { userWrittenText } from "../../text/messages/user_text.ts";
 import { asFields, asList, asText, type Fields, firstText, parseJson } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
@@ -19,7 +19,7 @@ import {
   toolResult,
   UNFINISHED,
 } from "../shared/transcripts/results.ts";
-import { filesIn, type Transcripts, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
+import { filesIn, type Transcripts, type TurnsOrUnknown } from "../shared/transcripts/reader.ts";
 import { todoOf, toolCall } from "../shared/transcripts/tools.ts";
 import type { IdAndTime, ToolResult, Turn } from "../shared/transcripts/turns.ts";
 import { basename } from "pathe";

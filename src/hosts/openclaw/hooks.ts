@@ -3,7 +3,7 @@ import type { Environment } from "../../system/environment.ts";
 import { asFields, asList, asText } from "../../system/json.ts";
 import { plainReply } from "../shared/hooks/replies.ts";
 import { folderFromVariable } from "../shared/folders.ts";
-import { readAll } from "../shared/transcripts/source.ts";
+import { readAll } from "../shared/transcripts/reader.ts";
 import type { HookHost } from "../host.ts";
 import { readOpenclawMessage, stripChannelMetadata } from "./messages.ts";
 

@@ -3,7 +3,7 @@ import { asFields, type Fields } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { readPiMessage } from "../pi/records.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
-import type { TurnsOrUnknown } from "../shared/transcripts/source.ts";
+import type { TurnsOrUnknown } from "../shared/transcripts/reader.ts";
 import { readShellMessage } from "./shell.ts";
 
 /** Removes the timestamp and the chat channel's metadata that OpenClaw adds around a prompt. */

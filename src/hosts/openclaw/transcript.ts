@@ -12,7 +12,7 @@ import { LIMITS } from "../../system/limits.ts";
 import type { Database } from "../../system/sqlite.ts";
 import { decode } from "../../system/text.ts";
 import { readPiRecord } from "../pi/records.ts";
-import { readAll, type Transcripts, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
+import { readAll, type Transcripts, type TurnsOrUnknown } from "../shared/transcripts/reader.ts";
 import { readOpenclawMessage } from "./messages.ts";
 import { openclawHome } from "./hooks.ts";
 

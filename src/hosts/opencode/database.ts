@@ -8,7 +8,7 @@ import { asFields, asList, asText, type Fields, firstText, parseJson } from "../
 import type { Database } from "../../system/sqlite.ts";
 import { xdgData } from "../shared/folders.ts";
 import { readOpencodeMessages } from "./messages.ts";
-import type { TurnsOrUnknown } from "../shared/transcripts/source.ts";
+import type { TurnsOrUnknown } from "../shared/transcripts/reader.ts";
 import type { SessionFacts, Turn } from "../shared/transcripts/turns.ts";
 
 /**

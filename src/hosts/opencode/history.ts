@@ -8,7 +8,7 @@ import { asFields, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { xdgData } from "../shared/folders.ts";
 import { readOpencodeMessages } from "./messages.ts";
-import { filesIn } from "../shared/transcripts/source.ts";
+import { filesIn } from "../shared/transcripts/reader.ts";
 import { titleTurns } from "../shared/transcripts/turns.ts";
 import { readAllWithoutOutputs, readJsonDocument } from "../shared/history/turn_builders.ts";
 import type { Conversation, HostHistory } from "../shared/history/store.ts";

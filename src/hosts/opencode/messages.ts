@@ -14,7 +14,7 @@ import {
   toolResult,
   UNFINISHED,
 } from "../shared/transcripts/results.ts";
-import { readAll, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
+import { readAll, type TurnsOrUnknown } from "../shared/transcripts/reader.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import {
   type IdAndTime,

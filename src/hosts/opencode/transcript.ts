@@ -1,6 +1,6 @@
 /** Locates the transcripts of opencode, and selects the reader for their format. */
 import { findDatabases, listSessions, readExport, readSession } from "./database.ts";
-import type { Transcripts } from "../shared/transcripts/source.ts";
+import type { Transcripts } from "../shared/transcripts/reader.ts";
 
 export const transcripts: Transcripts = {
   form: "database",

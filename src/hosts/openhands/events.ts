@@ -2,7 +2,7 @@
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
-import type { TurnsOrUnknown } from "../shared/transcripts/source.ts";
+import type { TurnsOrUnknown } from "../shared/transcripts/reader.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import { type IdAndTime, promptTurns, type Turn } from "../shared/transcripts/turns.ts";
 import { cancelledTurn, commandResultTurn, resultTurn } from "../shared/history/turn_builders.ts";

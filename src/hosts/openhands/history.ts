@@ -6,7 +6,7 @@ import { basename, dirname } from "pathe";
 import { attempt } from "../../system/errors.ts";
 import { exists, listNames } from "../../system/files.ts";
 import { asFields, type Fields, firstText } from "../../system/json.ts";
-import { type TurnsOrUnknown, withoutOutputs } from "../shared/transcripts/source.ts";
+import { type TurnsOrUnknown, withoutOutputs } from "../shared/transcripts/reader.ts";
 import type { Turn } from "../shared/transcripts/turns.ts";
 import { createEventReader } from "./events.ts";
 import { readAllWithoutOutputs, readJsonDocument } from "../shared/history/turn_builders.ts";

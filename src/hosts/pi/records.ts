@@ -1,5 +1,5 @@
 /** Converts pi's transcript records to turns. OpenClaw writes records in the same format. */
-import { userWrittenText } from "../../text/messages/own_words.ts";
+import { userWrittenText } from "../../text/messages/user_text.ts";
 import { attempt } from "../../system/errors.ts";
 import { readSlice, statOf } from "../../system/files.ts";
 import {
@@ -19,7 +19,7 @@ import {
   toolResult,
   UNFINISHED,
 } from "../shared/transcripts/results.ts";
-import type { TurnsOrUnknown } from "../shared/transcripts/source.ts";
+import type { TurnsOrUnknown } from "../shared/transcripts/reader.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import type { ToolResult, Turn } from "../shared/transcripts/turns.ts";
 

@@ -1,5 +1,5 @@
 /** Locates the transcripts of Pi, and selects the reader for their format. */
-import { filesIn, type Transcripts } from "../shared/transcripts/source.ts";
+import { filesIn, type Transcripts } from "../shared/transcripts/reader.ts";
 import type { Environment } from "../../system/environment.ts";
 import { folderFromVariable } from "../shared/folders.ts";
 import { piHome } from "./hooks.ts";

@@ -5,7 +5,7 @@ import type { Host } from "../host.ts";
 import { ruleFile, skillArtifacts } from "../shared/install/artifact_builders.ts";
 import { commonEventNames, TOOL_FAILURE_EVENT } from "../shared/hooks/event_names.ts";
 import { geminiSettingsFiles } from "../gemini/settings_files.ts";
-import { blockersForStartFolders, blockersInLayers } from "../shared/install/hook_switches.ts";
+import { blockersForStartFolders, blockersInLayers } from "../shared/install/hook_blockers.ts";
 import { qwenHome, qwenHooks } from "./hooks.ts";
 
 export const qwenHost: Host = {

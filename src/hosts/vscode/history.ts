@@ -6,7 +6,7 @@ import { basename } from "pathe";
 import { exists } from "../../system/files.ts";
 import { asFields, asList, asText, type Fields, firstText, isFields } from "../../system/json.ts";
 import { parseTime } from "../../system/time.ts";
-import { filesIn, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
+import { filesIn, type TurnsOrUnknown } from "../shared/transcripts/reader.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import {
   type IdAndTime,

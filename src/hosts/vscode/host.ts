@@ -4,7 +4,7 @@
 import { copilotArtifacts } from "../copilot/artifacts.ts";
 import { editorUserFolder } from "../shared/folders.ts";
 import { mcpEntry } from "../shared/install/artifact_builders.ts";
-import { blockersInLayers, currentProjectRoot, negated } from "../shared/install/hook_switches.ts";
+import { blockersInLayers, currentProjectRoot, negated } from "../shared/install/hook_blockers.ts";
 import type { Host } from "../host.ts";
 import { vscodeHooks } from "./hooks.ts";
 

@@ -6,7 +6,7 @@ import {
   workspaceStorages,
 } from "../shared/history/editors.ts";
 import { readCopilotRecord } from "../copilot/transcript.ts";
-import { filesIn, type Transcripts } from "../shared/transcripts/source.ts";
+import { filesIn, type Transcripts } from "../shared/transcripts/reader.ts";
 import { isTerminalNotice } from "./terminal_notice.ts";
 
 export const transcripts: Transcripts = {

@@ -4,7 +4,7 @@
  */
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import { shellCommandResult } from "../shared/transcripts/results.ts";
-import { filesIn, type Transcripts, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
+import { filesIn, type Transcripts, type TurnsOrUnknown } from "../shared/transcripts/reader.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import { promptTurns, type Turn } from "../shared/transcripts/turns.ts";
 

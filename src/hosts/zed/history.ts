@@ -13,7 +13,7 @@ import { parseTime } from "../../system/time.ts";
 import { decompressChunks } from "../../system/zstd.ts";
 import { textOf } from "../shared/transcripts/blocks.ts";
 import type { CommandEnding } from "../shared/transcripts/results.ts";
-import { readAll, readWhileParsing, type TurnsOrUnknown } from "../shared/transcripts/source.ts";
+import { readAll, readWhileParsing, type TurnsOrUnknown } from "../shared/transcripts/reader.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
 import { promptTurns, titleTurns, type Turn } from "../shared/transcripts/turns.ts";
 import { openDatabaseStore, optionalColumns, queryRows } from "../shared/history/database.ts";

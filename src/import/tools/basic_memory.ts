@@ -11,7 +11,7 @@ import { asFields, asText } from "../../system/json.ts";
 import { kindNamed } from "../notes.ts";
 import { markdownItems, readSettings } from "./shared/files.ts";
 import { gitignoreTest, IGNORED_BY_TOOL, readListFile } from "./shared/ignore_lists.ts";
-import { configuredPath, existingStores } from "./shared/places.ts";
+import { configuredPath, existingStores } from "./shared/locations.ts";
 import { normaliseLabel, parseStringList, parseUtcTime, severityOf } from "./shared/values.ts";
 import type { MemoryTool, ToolStore } from "./tool.ts";
 

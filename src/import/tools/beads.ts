@@ -7,7 +7,7 @@ import { Failure } from "../../system/errors.ts";
 import { modifiedAt, statOf } from "../../system/files.ts";
 import { asFields, asText, isFields, parseJsonWithDepthLimit } from "../../system/json.ts";
 import { readJsonLines, readTextWithLimit } from "./shared/files.ts";
-import { childOrSelf, cluesOfFolder, existingStores, isFolder } from "./shared/places.ts";
+import { childOrSelf, cluesOfFolder, existingStores, isFolder } from "./shared/locations.ts";
 import { type MemoryTool, skippedItem, type ToolItem } from "./tool.ts";
 
 const EXPECTED_INPUT = 'what "bd memories --json" or "bd export --include-memories" wrote';

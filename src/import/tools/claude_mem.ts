@@ -5,7 +5,7 @@ import { matchesGlob } from "../../text/glob_library.ts";
 import { asFields, asText, type Fields, firstText } from "../../system/json.ts";
 import type { Kind } from "../../vault/records/record.ts";
 import { readSettings } from "./shared/files.ts";
-import { childOrSelf, configuredPath, existingStores } from "./shared/places.ts";
+import { childOrSelf, configuredPath, existingStores } from "./shared/locations.ts";
 import { mapRows, mergeOldestFirst, type RowReader, tableItems } from "./shared/tables.ts";
 import {
   bullets,

@@ -7,7 +7,7 @@ import { matchesGlob } from "../../text/glob_library.ts";
 import { asText, type Fields, firstText } from "../../system/json.ts";
 import { readJsonLines, readTextWithLimit } from "./shared/files.ts";
 import { readListFile } from "./shared/ignore_lists.ts";
-import { childOrSelf, configuredPath, existingStores } from "./shared/places.ts";
+import { childOrSelf, configuredPath, existingStores } from "./shared/locations.ts";
 import { normaliseLabel, parseStringList, parseUtcTime } from "./shared/values.ts";
 import { type MemoryTool, type RecordItem, skippedItem, type ToolItem } from "./tool.ts";
 

@@ -3,7 +3,7 @@ import { basename } from "pathe";
 import { GLOBAL } from "../../home/layout.ts";
 import { asText, type Fields, firstText } from "../../system/json.ts";
 import type { Kind } from "../../vault/records/record.ts";
-import { childOrSelf, configuredPath, existingStores, isFolder } from "./shared/places.ts";
+import { childOrSelf, configuredPath, existingStores, isFolder } from "./shared/locations.ts";
 import { mapRows, mergeOldestFirst, type RowReader, tableItems } from "./shared/tables.ts";
 import { normaliseLabel, parseStringList, parseUtcTime } from "./shared/values.ts";
 import {

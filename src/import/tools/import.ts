@@ -8,12 +8,12 @@ import { checkWritesAllowed, prepareVault } from "../../home/format.ts";
 import { GLOBAL } from "../../home/layout.ts";
 import { projectAt } from "../../projects/identify.ts";
 import { memoryOf } from "../../operations/routing/memory.ts";
-import { updateIndexes } from "../../search/index/upkeep.ts";
+import { updateIndexes } from "../../search/index/maintenance.ts";
 import { absolutePath } from "../../system/environment.ts";
 import { describeError, Failure } from "../../system/errors.ts";
 import { exists, realPath } from "../../system/files.ts";
 import { newBatchWriter, SKIP_REASONS, SYNC_TIMEOUT_MS } from "./batches.ts";
-import { recordContentOf } from "./drafts.ts";
+import { recordContentOf } from "./record_content.ts";
 import type { ProjectMatch } from "./matching.ts";
 import {
   addError,

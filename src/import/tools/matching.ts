@@ -9,7 +9,7 @@ import { identityOfRemote, listProjects, type Project } from "../../projects/pro
 import { canonicalRemote, remoteName, remoteUrls } from "../../projects/remotes.ts";
 import type { Environment } from "../../system/environment.ts";
 import { readStart, sessionNames, sessionPath } from "../../vault/sessions/session.ts";
-import { isFolder } from "./shared/places.ts";
+import { isFolder } from "./shared/locations.ts";
 import type { ProjectClues } from "./tool.ts";
 
 export interface ProjectMatch {

@@ -4,7 +4,7 @@ import { listNames } from "../../system/files.ts";
 import type { Kind } from "../../vault/records/record.ts";
 import { type MarkdownFile, markdownItems, wrongFormatError } from "./shared/files.ts";
 import { gitignoreTest, IGNORED_BY_TOOL, readListFile } from "./shared/ignore_lists.ts";
-import { childOrSelf, cluesOfFolder, existingStores } from "./shared/places.ts";
+import { childOrSelf, cluesOfFolder, existingStores } from "./shared/locations.ts";
 import type { MemoryTool, RecordItem, ToolItem } from "./tool.ts";
 
 /** A part of a file that becomes one record. */

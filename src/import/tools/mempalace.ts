@@ -12,7 +12,7 @@ import type { Kind } from "../../vault/records/record.ts";
 import { DRAWER_TEXT_KEY, type Drawers, openDrawers } from "./mempalace_backends.ts";
 import { type DatabaseReader, openDatabaseReader } from "./shared/database.ts";
 import { readSettings, wrongFormatError } from "./shared/files.ts";
-import { childOrSelf, configuredPath, existingStores, isFolder } from "./shared/places.ts";
+import { childOrSelf, configuredPath, existingStores, isFolder } from "./shared/locations.ts";
 import { addTo, bullets, normaliseLabel, parseStringList, parseUtcTime } from "./shared/values.ts";
 import { type MemoryTool, type ProjectClues, skippedItem, type ToolItem } from "./tool.ts";
 

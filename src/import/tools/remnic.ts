@@ -15,7 +15,7 @@ import {
   readSettings,
   wrongFormatError,
 } from "./shared/files.ts";
-import { configuredPath, existingStores } from "./shared/places.ts";
+import { configuredPath, existingStores } from "./shared/locations.ts";
 import { normaliseLabel, parseStringList, parseUtcTime } from "./shared/values.ts";
 import {
   type ItemOwner,

@@ -10,7 +10,7 @@ import { listNames } from "../../system/files.ts";
 import { asTexts, firstText } from "../../system/json.ts";
 import { markdownItems, readSettings, wrongFormatError } from "./shared/files.ts";
 import { IGNORED_BY_TOOL } from "./shared/ignore_lists.ts";
-import { childOrSelf, cluesOfFolder, configuredPath } from "./shared/places.ts";
+import { childOrSelf, cluesOfFolder, configuredPath } from "./shared/locations.ts";
 import { paragraphs } from "./shared/values.ts";
 import { type ItemOwner, type MemoryTool, skippedItem, type ToolStore } from "./tool.ts";
 

@@ -7,7 +7,7 @@ import { listNames, modifiedAt, statOf } from "../../system/files.ts";
 import { asText } from "../../system/json.ts";
 import { kindNamed } from "../notes.ts";
 import { readJsonLines, readTextWithLimit } from "./shared/files.ts";
-import { childOrSelf, configuredPath, existingStores } from "./shared/places.ts";
+import { childOrSelf, configuredPath, existingStores } from "./shared/locations.ts";
 import { addTo, bullets, parseStringList } from "./shared/values.ts";
 import type { MemoryTool } from "./tool.ts";
 

@@ -14,7 +14,7 @@ import {
   readSettings,
   wrongFormatError,
 } from "./shared/files.ts";
-import { childOrSelf, configuredPath, existingStores, isFolder } from "./shared/places.ts";
+import { childOrSelf, configuredPath, existingStores, isFolder } from "./shared/locations.ts";
 import {
   normaliseLabel,
   paragraphs,

@@ -23,7 +23,7 @@ import {
 } from "../../vault/records/record.ts";
 import { replaceRecord, withRecordsLock, writeRecord } from "../../vault/records/store.ts";
 import { tombstonePath } from "../../vault/tombstones.ts";
-import type { RecordContent } from "./drafts.ts";
+import type { RecordContent } from "./record_content.ts";
 
 export interface IncomingRecord {
   key: string;

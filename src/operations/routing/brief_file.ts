@@ -1,6 +1,6 @@
 /** Keeps the brief in a file, for hosts that can get it only by reading a file. */
 import type { BriefRequest } from "../../brief/brief.ts";
-import type { ModelText } from "../../brief/items.ts";
+import type { ModelText } from "../../brief/record_line.ts";
 import type { Context } from "../../home/context.ts";
 import { GLOBAL } from "../../home/layout.ts";
 import { listState, statePath } from "../../home/state.ts";

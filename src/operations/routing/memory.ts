@@ -2,7 +2,7 @@
  * Routes operations by mode (local, hybrid or remote). Callers use the same `Memory` in all three.
  */
 import type { BriefRequest } from "../../brief/brief.ts";
-import type { ModelText } from "../../brief/items.ts";
+import type { ModelText } from "../../brief/record_line.ts";
 import { standpointIn } from "../../handoff/standpoint.ts";
 import { type Context, withTimeLimit } from "../../home/context.ts";
 import { checkWritesAllowed } from "../../home/format.ts";

@@ -12,7 +12,7 @@ export async function callRemotely<Output>(
   { project, name, input, caller, globs, gitQuestion }: MemoryCall<Output>,
 ): Promise<Output> {
   const context = globs
-    ? await (await import("./located_globs.ts")).withGlobLocations(baseContext, project, globs)
+    ? await (await import("./glob_locations.ts")).withGlobLocations(baseContext, project, globs)
     : baseContext;
   if (gitQuestion) {
     await (await import("./git_report.ts")).addGitReport(context, project, gitQuestion);

@@ -1,5 +1,5 @@
 /** Keeps the full-text index of a project's sessions up to date. Hooks never use this index. */
-import { userWrittenText } from "../../text/messages/own_words.ts";
+import { userWrittenText } from "../../text/messages/user_text.ts";
 import { classifyMessage } from "../../text/messages/classify.ts";
 import { type FoldPosition, openFold } from "../../home/cache/folded.ts";
 import type { Context } from "../../home/context.ts";
@@ -7,7 +7,7 @@ import { ownerPath } from "../../home/layout.ts";
 import { settledStamp, stampOf, statOf } from "../../system/files.ts";
 import { parseJson } from "../../system/json.ts";
 import type { Database } from "../../system/sqlite.ts";
-import { changesSince } from "../../vault/sessions/changes.ts";
+import { changesSince } from "../../vault/sessions/change_log.ts";
 import {
   isEntry,
   type Role,

@@ -8,7 +8,7 @@ import { nulSeparated, tryGit } from "../../system/git.ts";
 import { resolvePath } from "../../system/paths.ts";
 import type { GitPeer } from "./peers.ts";
 import type { Repository } from "./repository.ts";
-import { remoteKey } from "./shares.ts";
+import { remoteKey } from "./sync_remotes.ts";
 import { isHostingFile } from "./commit_vault.ts";
 
 /**

@@ -6,7 +6,7 @@ import { modifiedAt, realPath, removeFile, statOf } from "../../system/files.ts"
 import { MINUTE } from "../../system/time.ts";
 import { type GitPeer, type PushResult, withoutPassword } from "./peers.ts";
 import { BRANCH, type Repository } from "./repository.ts";
-import { remoteKey } from "./shares.ts";
+import { remoteKey } from "./sync_remotes.ts";
 
 const FETCHED_REF = "refs/carryover/incoming";
 /** Git holds a branch's lock for milliseconds, so a lock this old was left by a killed process. */

@@ -36,7 +36,7 @@ import {
 } from "./repository.ts";
 import { fetchPeer, type PeerSnapshot, runRound } from "./round.ts";
 import { chooseScope, type ScopeRequest } from "./scope.ts";
-import { listSyncRemotes, remoteKey, setRemote } from "./shares.ts";
+import { listSyncRemotes, remoteKey, setRemote } from "./sync_remotes.ts";
 import { treeVault } from "./commit_vault.ts";
 
 export interface GitSyncRequest extends BundleOptions, ScopeRequest {

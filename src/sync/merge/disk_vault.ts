@@ -33,7 +33,7 @@ import {
 } from "../../vault/records/history.ts";
 import { SCRATCH_LIFETIME_MS } from "../../vault/records/record.ts";
 import { withRecordsLock } from "../../vault/records/store.ts";
-import { logSessionRewritten } from "../../vault/sessions/changes.ts";
+import { logSessionRewritten } from "../../vault/sessions/change_log.ts";
 import { dependentSessions, eraseSession } from "../../vault/sessions/erasing.ts";
 import { withSessionLock } from "../../vault/sessions/session.ts";
 import { classifyPath } from "./files.ts";

@@ -41,7 +41,7 @@ export abstract class ErasingReplica extends FolderState {
    * copies. `isNewRedaction` means that the lineage has just gained a redaction id.
    */
   protected async redact(key: string, isNewRedaction: boolean): Promise<void> {
-    const { redactLines, redactRecordBytes } = await import("../../vault/cleaning.ts");
+    const { redactLines, redactRecordBytes } = await import("../../vault/redact_file.ts");
     const linePath = this.linePathOfKey(key);
     if (linePath) {
       await this.folder.locked(linePath, async () => {

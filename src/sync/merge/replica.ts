@@ -240,7 +240,7 @@ export class Replica extends ErasingReplica {
       let added = missingLines(ours, author ? withSessionAuthor(theirs, author, true) : theirs);
       if (added.length === 0) return;
       if (redacted) {
-        const { redactLines } = await import("../../vault/cleaning.ts");
+        const { redactLines } = await import("../../vault/redact_file.ts");
         added = added.map((line) => redactLines(line, []));
       }
       if (type === "session" && added.some(isCorrectionLine)) {

@@ -3,7 +3,7 @@
  */
 import { parseShellSteps, type ShellStep } from "./shell.ts";
 import { FLAG_WITH_VALUE, programIndex, programOf } from "./commands.ts";
-import { unwrapCommand } from "../messages/wrappers.ts";
+import { unwrapCommand } from "./command_wrappers.ts";
 
 /** Words that may come between a program and its verb, as in `npm run test`. */
 export const FILLER_VERB = /^(?:run|run-script|task|exec)$/;

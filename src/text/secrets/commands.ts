@@ -1,5 +1,5 @@
 /** Finds passwords that programs and functions take by position or after a one-letter flag. */
-import { isAscii } from "./scripts.ts";
+import { isAscii } from "./writing_systems.ts";
 import {
   isPlaceholder,
   looksSecret,

@@ -1,5 +1,5 @@
 /** Word lists for languages other than English: names of secrets, and words such as "is". */
-import { SPACED_LETTERS } from "./scripts.ts";
+import { SPACED_LETTERS } from "./writing_systems.ts";
 
 /**
  * Words for "password", "key" and "token" that can be spelt in ASCII alone. Every text is searched

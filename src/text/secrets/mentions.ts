@@ -6,7 +6,7 @@ import {
   nonAsciiNamesPattern,
   translateAsciiName,
 } from "./languages.ts";
-import { isAmbiguousName, type NameStrength, strengthOfName } from "./names.ts";
+import { isAmbiguousName, type NameStrength, strengthOfName } from "./name_strength.ts";
 import { matchAt } from "./values.ts";
 
 export interface Mention {

@@ -1,8 +1,8 @@
 /** Finds a secret in a sentence, after or before its name. */
-import { isPlausibleSecret, isPlausibleSecretOrWord } from "./fit.ts";
-import { type Link, linkAfter, linkedValueBefore } from "./links.ts";
+import { isPlausibleSecret, isPlausibleSecretOrWord } from "./plausibility.ts";
+import { type Link, linkAfter, linkedValueBefore } from "./link_words.ts";
 import type { Mention } from "./mentions.ts";
-import { indexOfUnspacedLetter } from "./scripts.ts";
+import { indexOfUnspacedLetter } from "./writing_systems.ts";
 import {
   isPlaceholder,
   isRandom,

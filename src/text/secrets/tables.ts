@@ -2,7 +2,7 @@
  * Finds secrets in Markdown, CSV, TSV and space-aligned tables. A secret is either in a column with
  * a title like "Password", or in a row after a cell like "Password".
  */
-import { isPlausibleSecret, isPlausibleSecretOrWord } from "./fit.ts";
+import { isPlausibleSecret, isPlausibleSecretOrWord } from "./plausibility.ts";
 import type { Mention } from "./mentions.ts";
 import { matchAt, type ReportSecret, type TextSpan } from "./values.ts";
 

@@ -3,7 +3,12 @@
  * looks like a secret.
  */
 import { isQuantity } from "./languages.ts";
-import { asciiShape, indexOfUnspacedLetter, isAscii, NON_ASCII_PUNCTUATION } from "./scripts.ts";
+import {
+  asciiShape,
+  indexOfUnspacedLetter,
+  isAscii,
+  NON_ASCII_PUNCTUATION,
+} from "./writing_systems.ts";
 
 /** Reports that the text from `start` to `end` is a secret. The user is shown `description`. */
 export type ReportSecret = (start: number, end: number, description: string) => void;

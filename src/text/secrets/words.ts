@@ -3,7 +3,7 @@
  * code.
  */
 import { ASCII_FOREIGN_NAMES, nonAsciiNamesPattern } from "./languages.ts";
-import { asciiShape, indexOfUnspacedLetter, isAscii } from "./scripts.ts";
+import { asciiShape, indexOfUnspacedLetter, isAscii } from "./writing_systems.ts";
 
 /**
  * Whether a value is a word that often follows a secret's name: a type, a setting or a small word.

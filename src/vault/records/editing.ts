@@ -6,7 +6,7 @@ import type { Environment } from "../../system/environment.ts";
 import { describeError, Failure } from "../../system/errors.ts";
 import { exists, realPath, removeFile, renameFile, writeAtomic } from "../../system/files.ts";
 import { decodeStrictly } from "../../system/stdio.ts";
-import { changeLineages, lineageKeyOf, readRecordTexts } from "../deletions.ts";
+import { changeLineages, lineageKeyOf, readRecordTexts } from "../lineage_file.ts";
 import { type Lineages, NO_LINEAGE, updatedOf } from "../lineage.ts";
 import { recordMove } from "../lineage_changes.ts";
 import { tombstonePath } from "../tombstones.ts";

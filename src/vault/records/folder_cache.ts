@@ -9,9 +9,9 @@ import type { Environment } from "../../system/environment.ts";
 import { attempt, describeError } from "../../system/errors.ts";
 import { removeFile, settledStamp, stampOf, statOf, UNSETTLED } from "../../system/files.ts";
 import { checksum } from "../../system/hash.ts";
-import { recordWording } from "./copies.ts";
+import { recordWording } from "./duplicates.ts";
 import { readRecord } from "./files.ts";
-import { listRecordFiles } from "./names.ts";
+import { listRecordFiles } from "./list_files.ts";
 import {
   type DamagedFile,
   fileOf,

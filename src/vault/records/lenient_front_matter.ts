@@ -3,8 +3,8 @@ import { distance } from "fastest-levenshtein";
 import { attempt } from "../../system/errors.ts";
 import { asText, type Fields } from "../../system/json.ts";
 import { clip } from "../../system/text.ts";
-import { splitList, withForwardSlashes } from "../../text/typed_lists.ts";
-import { parseHandwrittenDate } from "../../text/typed_dates.ts";
+import { splitList, withForwardSlashes } from "../../text/handwritten_lists.ts";
+import { parseHandwrittenDate } from "../../text/handwritten_dates.ts";
 import { parseYamlMap } from "../../text/yaml.ts";
 import { FRONT_MATTER_KEYS, type FrontMatterWarning, LIST_KEYS, TIME_KEYS } from "./record.ts";
 

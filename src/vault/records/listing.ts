@@ -4,11 +4,11 @@
  */
 import { canAccessOwner, type Context } from "../../home/context.ts";
 import { GLOBAL, ownerPath } from "../../home/layout.ts";
-import type { Locator } from "../../projects/locator.ts";
+import type { Locator } from "../../projects/glob_locator.ts";
 import type { Environment } from "../../system/environment.ts";
 import { exists, stampOf, statOf, UNSETTLED } from "../../system/files.ts";
 import { loadFolder, type RecordFolder, recordFolderPath } from "./folder_cache.ts";
-import { findMisplacedFiles } from "./names.ts";
+import { findMisplacedFiles } from "./list_files.ts";
 import { visibilityTest } from "./personal.ts";
 import {
   type DamagedFile,

@@ -7,7 +7,7 @@ import { derivedCache } from "../../home/cache/derived.ts";
 import type { Context } from "../../home/context.ts";
 import { GLOBAL } from "../../home/layout.ts";
 import { statePath } from "../../home/state.ts";
-import { type Locator, withFormerGlobs } from "../../projects/locator.ts";
+import { type Locator, withFormerGlobs } from "../../projects/glob_locator.ts";
 import { isPast } from "../../system/deadline.ts";
 import { stampOf, statOf } from "../../system/files.ts";
 import { itemsMatchingFiles, literalPrefixOf, toNfc } from "../../text/globs.ts";
@@ -22,7 +22,7 @@ import {
   type RecordSummary,
   SEVERITIES,
 } from "./record.ts";
-import { NEWEST_PER_KIND, recordSelector } from "./sifting.ts";
+import { NEWEST_PER_KIND, recordSelector } from "./select_records.ts";
 import { withCurrentPaths } from "./stale.ts";
 
 export interface Shortlist extends Pick<RecordFolder, "owner" | "kind" | "records" | "partial"> {

@@ -3,7 +3,7 @@
  * is stale.
  */
 import { GLOBAL } from "../../home/layout.ts";
-import type { Locator } from "../../projects/locator.ts";
+import type { Locator } from "../../projects/glob_locator.ts";
 import type { RecordSummary } from "./record.ts";
 
 type Locatable = Pick<RecordSummary, "owner" | "paths" | "keep" | "stale">;

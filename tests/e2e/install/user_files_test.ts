@@ -1,6 +1,6 @@
 /** Config files as people have them: only our bytes are added, and removal gives every byte back. */
 import assert from "node:assert/strict";
-import { parseConfig } from "../../../src/install/formats/checked.ts";
+import { parseConfig } from "../../../src/install/formats/config_editor.ts";
 import {
   excludes,
   includes,

@@ -1,7 +1,7 @@
 /** The clients run in this process, the server as the executable. */
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
-import { checkSharing } from "../../../src/doctor/sharing.ts";
+import { checkSharing } from "../../../src/doctor/sync.ts";
 import { startServer } from "../../support/mcp.ts";
 import { bodiesIn, recordText, slowLine, teammate } from "../../support/team.ts";
 import { excludes, includes, posixScenario } from "../../support/world.ts";

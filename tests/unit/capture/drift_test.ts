@@ -4,7 +4,7 @@ import { recordCountsIn, withTurnsCounted } from "../../../src/capture/coverage.
 import { READER_VERSION } from "../../../src/capture/cursor.ts";
 import { checkDrift } from "../../../src/doctor/drift.ts";
 import { openContext } from "../../../src/hosts/open_context.ts";
-import { readAll } from "../../../src/hosts/shared/transcripts/source.ts";
+import { readAll } from "../../../src/hosts/shared/transcripts/reader.ts";
 import { importHistory } from "../../../src/import/histories.ts";
 import { DAY } from "../../../src/system/time.ts";
 import { inProcess } from "../../support/in_process.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { guessKind, guessTitle } from "../../../src/cli/one_line.ts";
+import { guessKind, guessTitle } from "../../../src/cli/guess_title_and_kind.ts";
 import { toRepositoryGlobs } from "../../../src/cli/path_option.ts";
 import { scenario, write } from "../../support/world.ts";
 

@@ -7,7 +7,7 @@ import { CODE_ID } from "../../../src/home/cache/code_id.ts";
 import { derivedCache, stampOfFiles } from "../../../src/home/cache/derived.ts";
 import { openFold } from "../../../src/home/cache/folded.ts";
 import { listState } from "../../../src/home/state.ts";
-import { lessonsOf } from "../../../src/lessons/look_up.ts";
+import { lessonsOf } from "../../../src/lessons/cached_lessons.ts";
 import { readRenames } from "../../../src/projects/renames.ts";
 import { NO_DEADLINE } from "../../../src/system/deadline.ts";
 import { removeFile, writeAtomic } from "../../../src/system/files.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { runHousekeeping } from "../../../src/events/tidy_up.ts";
+import { runHousekeeping } from "../../../src/events/housekeeping.ts";
 import { statePath } from "../../../src/home/state.ts";
 import { NO_DEADLINE } from "../../../src/system/deadline.ts";
 import { exists, walkFiles } from "../../../src/system/files.ts";

@@ -7,7 +7,7 @@ import { sample, samplesNamed } from "../../support/samples.ts";
 import { excludes, ROOT, scenario } from "../../support/world.ts";
 import { HOOK_HOSTS } from "../../../src/hosts/hooks.ts";
 import { hostHistoryOf } from "../../../src/hosts/histories.ts";
-import { unhookedHistoryFiles } from "../../../src/hosts/unhooked.ts";
+import { unhookedHistoryFiles } from "../../../src/hosts/unhooked_history.ts";
 import { READERS } from "../../support/readers.ts";
 
 const BRIEFS = samplesNamed(/^expect-brief\.json$/);

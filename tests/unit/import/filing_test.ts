@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { zstdCompressSync } from "node:zlib";
 import { HOSTS } from "../../../src/hosts/catalog.ts";
-import { describeHost } from "../../../src/hosts/matrix.ts";
+import { describeHost } from "../../../src/hosts/support_matrix.ts";
 import { openContext } from "../../../src/hosts/open_context.ts";
 import { importHistory } from "../../../src/import/histories.ts";
 import { decompressChunks } from "../../../src/system/zstd.ts";

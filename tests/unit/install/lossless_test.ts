@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { stringify } from "yaml";
 import { addPiece, countOccurrences, removePiece } from "../../../src/install/editing.ts";
-import { parseConfig } from "../../../src/install/formats/checked.ts";
+import { parseConfig } from "../../../src/install/formats/config_editor.ts";
 import { environmentOn, installIn } from "../../support/in_process.ts";
 import { property, seeded } from "../../support/property.ts";
 import { includes, read, scenario, snapshot, write } from "../../support/world.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { isHarmful } from "../../../src/lessons/harm.ts";
+import { isHarmful } from "../../../src/lessons/harmful_commands.ts";
 
 const lines = (text) => text.trim().split(/\n\s*/);
 

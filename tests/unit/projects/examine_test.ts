@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { checkoutNotePath, readCheckoutNote } from "../../../src/projects/places.ts";
+import { checkoutNotePath, readCheckoutNote } from "../../../src/projects/checkout_note.ts";
 import { storedProject } from "../../../src/projects/projects.ts";
 import { inProcess } from "../../support/in_process.ts";
 import { scenario } from "../../support/world.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { createMcpRoute } from "../../../src/server/mcp_route.ts";
-import { LruMap } from "../../../src/server/recent_map.ts";
+import { LruMap } from "../../../src/server/lru_map.ts";
 import { MINUTE } from "../../../src/system/time.ts";
 import { inProcess } from "../../support/in_process.ts";
 import { scenario } from "../../support/world.ts";

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { groupSimilar, similarTo } from "../../../src/search/similar.ts";
 import { normalisedWording } from "../../../src/text/wording.ts";
-import { groupDuplicates } from "../../../src/vault/records/copies.ts";
+import { groupDuplicates } from "../../../src/vault/records/duplicates.ts";
 
 function record(text, more = {}) {
   const [title, body = title] = text.split(" | ");

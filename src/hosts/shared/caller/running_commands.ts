@@ -10,7 +10,7 @@ import { LIMITS } from "../../../system/limits.ts";
 import { MINUTE } from "../../../system/time.ts";
 import type { Host } from "../../host.ts";
 import { loadTranscripts } from "../../transcripts.ts";
-import type { Transcripts } from "../transcripts/source.ts";
+import type { Transcripts } from "../transcripts/reader.ts";
 import type { Turn } from "../transcripts/turns.ts";
 
 /**

@@ -4,7 +4,7 @@
  */
 import type { Deadline } from "../../../system/deadline.ts";
 import type { Environment } from "../../../system/environment.ts";
-import type { TurnsOrUnknown } from "../transcripts/source.ts";
+import type { TurnsOrUnknown } from "../transcripts/reader.ts";
 import type { SessionFacts } from "../transcripts/turns.ts";
 
 /**

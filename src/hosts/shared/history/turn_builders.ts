@@ -15,7 +15,7 @@ import {
   shellCommandResult,
   toolResult,
 } from "../transcripts/results.ts";
-import { readAll, type TurnsOrUnknown, withoutOutputs } from "../transcripts/source.ts";
+import { readAll, type TurnsOrUnknown, withoutOutputs } from "../transcripts/reader.ts";
 import { toolCall } from "../transcripts/tools.ts";
 import type { IdAndTime, ToolResult, Turn } from "../transcripts/turns.ts";
 

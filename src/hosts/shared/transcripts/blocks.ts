@@ -4,7 +4,7 @@
  */
 import { asFields, asList, asText, type Fields, firstText } from "../../../system/json.ts";
 import { shellCommandResult, toolResult } from "./results.ts";
-import type { TurnsOrUnknown } from "./source.ts";
+import type { TurnsOrUnknown } from "./reader.ts";
 import { toolCall } from "./tools.ts";
 import { type IdAndTime, promptTurns, type ToolResult, type Turn } from "./turns.ts";
 

@@ -2,7 +2,7 @@
  * Builds a `ToolResult` from a tool's output text. Hosts report refusals, interruptions, the user's
  * answers and exit codes only as text, so this file matches their wordings.
  */
-import { userWrittenText } from "../../../text/messages/own_words.ts";
+import { userWrittenText } from "../../../text/messages/user_text.ts";
 import { asText } from "../../../system/json.ts";
 import { LIMITS } from "../../../system/limits.ts";
 import type { ToolResult } from "./turns.ts";

@@ -2,7 +2,7 @@
  * The host-neutral form of a conversation, which every transcript reader produces. A `Turn` is one
  * event in it: a message, a tool call, a tool result, a title, and so on.
  */
-import { userWrittenText } from "../../../text/messages/own_words.ts";
+import { userWrittenText } from "../../../text/messages/user_text.ts";
 import type { TimeRange } from "../../../home/capture_history.ts";
 import { firstText } from "../../../system/json.ts";
 import type { Scripted, TitleSource, TodoChange, Via } from "../../../vault/sessions/session.ts";

@@ -1,0 +1,86 @@
+/** Checks the connection to the server, hybrid mode's sync state, and automatic syncing. */
+import { type Context, withTimeLimit } from "../home/context.ts";
+import { isCertificateFailure, TRUST_ADVICE } from "../sync/http/certificates.ts";
+import { hybridProjectsProblems } from "../sync/http/hybrid_projects.ts";
+import { pingServer } from "../sync/http/api_client.ts";
+import { memoryOf } from "../operations/routing/memory.ts";
+import { autoSyncProblems, readAutoSync } from "../sync/auto_sync_status.ts";
+import { currentSyncStatuses, syncStatusLines } from "../sync/status.ts";
+import { listSyncRemotes } from "../sync/git/sync_remotes.ts";
+import { describeError } from "../system/errors.ts";
+import { formatAge } from "../system/time.ts";
+import { type Check, fail, findingsOrOk, ok, warn } from "./check.ts";
+
+const SYNC_COMMAND = "carryover sync";
+const SYNC_TIMEOUT_MS = 60_000;
+
+async function checkServer(context: Context): Promise<Check[]> {
+  const { url } = context.config;
+  if (!memoryOf(context).usesServer || !url) return [];
+  return [
+    await pingServer(withTimeLimit(context, 3000)).then(
+      () => ok("server", `The server at ${url} answers`),
+      (error) => {
+        const reason = describeError(error);
+        const fix = isCertificateFailure(reason)
+          ? TRUST_ADVICE
+          : "carryover config set url ADDRESS";
+        return fail("server", reason, fix);
+      },
+    ),
+  ];
+}
+
+async function checkHybridSync(context: Context): Promise<Check[]> {
+  const memory = memoryOf(context);
+  if (!memory.usesServer || !memory.hasLocalVault) return [];
+  const statuses = await currentSyncStatuses(context);
+  const findings = [
+    ...(await hybridProjectsProblems(context)).map((problem) =>
+      warn("server.sync", problem, "carryover project list")
+    ),
+    ...statuses.flatMap((status) => {
+      const { project } = status;
+      const lines = syncStatusLines(status);
+      const syncNow = (): Promise<unknown> => memory.syncWithServer(project, SYNC_TIMEOUT_MS);
+      return lines.length > 0
+        ? warn("server.sync", `${project.id}: ${lines.join(" ")}`, SYNC_COMMAND, syncNow)
+        : [];
+    }),
+  ];
+  if (statuses.length === 0) return findings;
+  return findingsOrOk(
+    findings,
+    "server.sync",
+    "The last sync left every project in step with the server",
+  );
+}
+
+async function checkAutoSync(context: Context): Promise<Check[]> {
+  const { env, config } = context;
+  if (!config.autoSync) return [];
+  try {
+    if (!memoryOf(context).usesServer && (await listSyncRemotes(env)).length === 0) {
+      const fix = `${SYNC_COMMAND} --project . --remote URL`;
+      return [warn("sync.auto", "autoSync is on, and no remote is remembered", fix)];
+    }
+  } catch (error) {
+    return [fail("sync.auto", describeError(error), SYNC_COMMAND)];
+  }
+  const lastRun = readAutoSync(env);
+  return findingsOrOk(
+    autoSyncProblems(context).map((problem) => warn("sync.auto", problem, SYNC_COMMAND)),
+    "sync.auto",
+    lastRun
+      ? `autoSync last ran ${formatAge(lastRun.at, env.now())}`
+      : "autoSync runs once a host is open",
+  );
+}
+
+export async function checkSharing(context: Context): Promise<Check[]> {
+  return [
+    ...await checkServer(context),
+    ...await checkHybridSync(context),
+    ...await checkAutoSync(context),
+  ];
+}
