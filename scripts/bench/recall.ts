@@ -1,6 +1,5 @@
 /** `deno task bench:recall [LOCOMO_FOLDER]`: how often recall and search find what they should. */
-import { exists } from "../../src/system/files.ts";
-import { ROOT, runScript } from "../build/project.ts";
+import { runScript } from "../build/project.ts";
 import { withScratch } from "../build/scratch.ts";
 import { measureLocomo } from "./locomo.ts";
 import { scorePrompts } from "./prompts.ts";
@@ -15,8 +14,8 @@ await runScript(() =>
         } of ${relevant} got their record; ${falsePositives.length} of ${unrelated} unrelated got anything`,
       );
     }
-    const folder = Deno.args[0] ?? `${ROOT}/../shared/locomo`;
-    if (exists(folder)) await measureLocomo(scratch, folder);
-    else console.log("To measure search, give a folder with LoCoMo: see docs/performance.md.");
+    const folder = Deno.args[0];
+    if (folder) await measureLocomo(scratch, folder);
+    else console.log("To measure search, give a folder with LoCoMo: see docs/quality.md.");
   })
 );

@@ -7,7 +7,7 @@
  * - `main.js` (from `src/main.ts`) only chooses which part to load.
  * - `parts/hook.<name>.js` has the code that a hook event usually needs. `hook_parts.ts` lists it.
  * - `search`, and each other module that a hook or `search` loads with `import()`, is a part named
- *   after its path: `src/cli/search_entry_point.ts` becomes `parts/cli.search_alone.js`. Each such part
+ *   after its path: `src/brief/hints.ts` becomes `parts/brief.hints.js`. Each such part
  *   has its own copy of its static imports, so a module may be loaded twice in one process. The
  *   shell parser is the exception: all parts share it. `process` is `undefined` in these parts.
  * - All other commands start in `parts/cli.program.js` and share one core chunk. What they load

@@ -4,7 +4,7 @@
  */
 import { classifyPath, tombstoneFile } from "../../src/sync/merge/files.ts";
 import type { SyncScope } from "../../src/sync/git/scope.ts";
-import { decode, encode } from "../../src/system/text.ts";
+import { encode } from "../../src/system/text.ts";
 import { afterRemoval, LINEAGE_FILE, versionOf } from "../../src/vault/lineage.ts";
 import { TOMBSTONE } from "../../src/vault/tombstones.ts";
 import type { Disk } from "./disk.ts";
@@ -79,7 +79,7 @@ export const FAULTS: Record<string, Fault> = {
   },
   "files move as text": {
     violates: ["lost", "converged"],
-    setUp: (machine) => machine.transform = (bytes) => encode(decode(bytes)),
+    setUp: (machine) => machine.transform = (bytes) => encode(new TextDecoder().decode(bytes)),
   },
   "what was agreed is only noted after a reply": {
     violates: ["conflict"],

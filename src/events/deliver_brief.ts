@@ -60,7 +60,7 @@ function recordHandoff(run: HookRun, { standpoint }: BriefRequest, brief: Brief)
 
 /**
  * Returns the full handoff, if the brief had only a short version and this prompt asks to continue.
- * After a prompt that requests other work, the full handoff is no longer offered: "continue" then
+ * After a prompt that requests other work, the full handoff is no longer offered: "go on" then
  * refers to this session's own work.
  */
 export async function deliverFullHandoff(

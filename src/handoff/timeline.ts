@@ -10,13 +10,13 @@ import { withoutUndone } from "../vault/sessions/undone.ts";
 import type { DigestMessage } from "./digest/digest.ts";
 import { chainSessionPath, type Work } from "./work.ts";
 
-export type CallOutcome = "ok" | "failed" | "stopped" | "unknown";
+export type ShownOutcome = "ok" | "failed" | "stopped" | "unknown";
 
 /** A message, or one or more tool calls. */
 export interface TimelineItem extends Omit<DigestMessage, "role"> {
   role: DigestMessage["role"] | "run" | "edit" | "read" | "tool";
   session: string;
-  outcome?: CallOutcome;
+  outcome?: ShownOutcome;
   error?: string;
   /** How many tool calls the item represents. Zero for a message. */
   calls: number;
@@ -32,8 +32,8 @@ const ENOUGH_ITEMS = 40;
 const BOOKKEEPING_TOOLS = /todo|^Task(?:Create|Update|List)$|^(?:update_plan|write_stdin|wait)$/i;
 
 /** Returns the outcome of each tool call, by call id. */
-export function outcomesOf(entries: Entry[]): Map<string, CallOutcome> {
-  const outcomes = new Map<string, CallOutcome>();
+export function outcomesOf(entries: Entry[]): Map<string, ShownOutcome> {
+  const outcomes = new Map<string, ShownOutcome>();
   for (const entry of entries) {
     if (entry.type === "result") outcomes.set(entry.call, entry.ok ? "ok" : "failed");
     else if (entry.type === "unknown") {

@@ -1,6 +1,6 @@
 /** Turns a session's entries into readable steps, in which each tool call has its outcome. */
 import { userWrittenText } from "../text/messages/user_text.ts";
-import { type CallOutcome, outcomesOf } from "../handoff/timeline.ts";
+import { outcomesOf, type ShownOutcome } from "../handoff/timeline.ts";
 import { searchableMessages } from "../search/index/passages.ts";
 import { type Entry, inOrder, type TodoChange, type Via } from "../vault/sessions/session.ts";
 
@@ -29,7 +29,7 @@ export interface ConversationStep {
   tool?: string;
   /** Whether a tool call ran a command or edited files. Absent for any other call. */
   does?: "run" | "edit";
-  outcome?: CallOutcome;
+  outcome?: ShownOutcome;
   error?: string;
 }
 

@@ -7,7 +7,7 @@ import { readRecords } from "../vault/records/files.ts";
 import { stopsCommand } from "../vault/records/record.ts";
 import { classifyPath, splitOwner, type VaultFile } from "./merge/files.ts";
 import type { LeftBehind } from "./merge/vault.ts";
-import type { FileChange, MergeOutcome } from "./merge/outcome.ts";
+import type { MergeOutcome, SyncedFileChange } from "./merge/outcome.ts";
 
 /**
  * A received record that is global, critical or blocks a command, and so is named in the report.
@@ -26,8 +26,8 @@ export interface SyncReport {
   dryRun: boolean;
   /** The projects that the sync was limited to. Absent for the whole vault. */
   projects?: string[];
-  incoming: FileChange[];
-  outgoing: FileChange[];
+  incoming: SyncedFileChange[];
+  outgoing: SyncedFileChange[];
   /** The file names of the conflict copies made for records that both sides had changed. */
   conflicts: string[];
   notable: NotableRecord[];
@@ -62,7 +62,7 @@ function recordsAt(paths: string[]): Extract<VaultFile, { type: "record" }>[] {
  * Reduces a sequence of changes to one net change per file. A file added and then deleted is
  * omitted.
  */
-export function netChanges(changes: FileChange[]): FileChange[] {
+export function netChanges(changes: SyncedFileChange[]): SyncedFileChange[] {
   const existed = new Map(
     changes.toReversed().map(({ path, change }) => [path, change !== "added"]),
   );
@@ -74,7 +74,10 @@ export function netChanges(changes: FileChange[]): FileChange[] {
     }));
 }
 
-async function notableAmong(env: Environment, changes: FileChange[]): Promise<NotableRecord[]> {
+async function notableAmong(
+  env: Environment,
+  changes: SyncedFileChange[],
+): Promise<NotableRecord[]> {
   const notable: NotableRecord[] = [];
   for (const { address } of recordsAt(changes.map(({ path }) => path))) {
     for (const record of await readRecords(env, [address])) {
@@ -88,7 +91,7 @@ async function notableAmong(env: Environment, changes: FileChange[]): Promise<No
   return notable;
 }
 
-function countByKind(outgoing: FileChange[]): Record<string, number> {
+function countByKind(outgoing: SyncedFileChange[]): Record<string, number> {
   const counts: Record<string, number> = {};
   for (const { path: vaultPath, change } of outgoing) {
     const file = classifyPath(...splitOwner(vaultPath) ?? ["", ""]);

@@ -176,7 +176,7 @@ export function foldMessage(digest: Digest, entry: EntryOf<"user" | "skill" | "d
     digest.proposal = [answer, message];
   }
   if (via !== "answer") digest.requests = [...requests.slice(-2).map(shortened), message];
-  // While the session has uncommitted edits, a plain "continue" refers to the session's own work.
+  // While the session has uncommitted edits, a plain "go on" refers to the session's own work.
   const mayMeanOtherWork = digest.uncommitted.length === 0 || classification.terms.length > 0;
   digest.wasAskedToContinue = (classification.resumes && mayMeanOtherWork) || undefined;
   digest.consultedSession = undefined;

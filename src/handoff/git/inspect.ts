@@ -12,11 +12,11 @@ import { type Commit, readHistory } from "./history.ts";
 import type { GitReport, WorkFate, WorkTrace } from "./report.ts";
 import {
   EMPTY_VARIABLE,
-  type FileChange,
   type GitRunner,
   readChanges,
   readStashes,
   treeState,
+  type WorkTreeChange,
 } from "./work_tree.ts";
 
 const GIT_TIMEOUT_MS = { hook: 400, command: 3000 };
@@ -45,14 +45,14 @@ function worktreesOf({ main }: Checkout, commonDir: string): string[] {
 function editsFate(
   { uncommitted, began, at, ranCommands }: WorkTrace,
   commits: Commit[],
-  tree: { top: string; changes: FileChange[]; isUntouched: boolean } | undefined,
+  tree: { top: string; changes: WorkTreeChange[]; isUntouched: boolean } | undefined,
 ): WorkFate["edits"] {
   const { top, changes = [] } = tree ?? {};
   const changedAt = (path: string): number => modifiedAt(attempt(() => statOf(`${top}/${path}`)));
   const isChanged = (file: string): boolean =>
     changes.some(({ path }) => path === file || (path.endsWith("/") && file.startsWith(path)));
   const isCommitted = (file: string): boolean => commits.some(({ blobs }) => blobs.has(file));
-  const wasChangedDuringWork = ({ path }: FileChange): boolean =>
+  const wasChangedDuringWork = ({ path }: WorkTreeChange): boolean =>
     changedAt(path) >= began && changedAt(path) <= at;
   if (uncommitted.some((file) => isChanged(file) && !isCommitted(file))) return "uncommitted";
   if (ranCommands && changes.slice(0, 30).some(wasChangedDuringWork)) return "uncommitted";

@@ -10,7 +10,7 @@ import type { GitReport, ListSample, TreeState } from "./report.ts";
  */
 export type GitRunner = (top: string, args: string[]) => Promise<string[] | undefined>;
 
-export interface FileChange {
+export interface WorkTreeChange {
   /** The two status letters of `git status --porcelain`: for the index, and for the work tree. */
   code: string;
   path: string;
@@ -63,7 +63,7 @@ export async function readChanges(
   runGit: GitRunner,
   top: string,
   commonDir: string,
-): Promise<FileChange[] | undefined> {
+): Promise<WorkTreeChange[] | undefined> {
   const fields = await runGit(top, [
     ...await filterDisablingFlags(runGit, top, commonDir),
     // Skip the files inside submodules, because checking them would run git with the submodule's
@@ -71,7 +71,7 @@ export async function readChanges(
     ..."status --porcelain -z --untracked-files=normal --ignore-submodules=dirty".split(" "),
   ]);
   if (!fields) return undefined;
-  const changes: FileChange[] = [];
+  const changes: WorkTreeChange[] = [];
   for (let index = 0; index < fields.length; index++) {
     const field = fields[index] ?? "";
     changes.push({ code: field.slice(0, 2), path: field.slice(3) });
@@ -86,11 +86,11 @@ export async function readChanges(
  */
 export function treeState(
   top: string,
-  changes: FileChange[],
+  changes: WorkTreeChange[],
   priorityPaths: Set<string>,
 ): TreeState {
-  const isConflict = ({ code }: FileChange): boolean => /U|AA|DD/.test(code);
-  const sample = (group: FileChange[], letterIndex?: number): ListSample => ({
+  const isConflict = ({ code }: WorkTreeChange): boolean => /U|AA|DD/.test(code);
+  const sample = (group: WorkTreeChange[], letterIndex?: number): ListSample => ({
     first: [
       ...group.filter(({ path }) => priorityPaths.has(path)),
       ...group.filter(({ path }) => !priorityPaths.has(path)),

@@ -1,11 +1,16 @@
 /** Locates the transcripts of Kilo CLI, and selects the reader for their format. */
-import { findDatabases, listSessions, readExport, readSession } from "../opencode/database.ts";
+import {
+  findDatabases,
+  listOpencodeSessions,
+  readExport,
+  readSession,
+} from "../opencode/database.ts";
 import type { Transcripts } from "../shared/transcripts/reader.ts";
 
 export const transcripts: Transcripts = {
   form: "database",
   find: (env) => findDatabases(env, "kilo"),
-  sessions: listSessions,
+  sessions: listOpencodeSessions,
   read: readSession,
   readExport,
 };

@@ -147,7 +147,7 @@ export function findDatabases(env: Environment, host: string): string[] {
     );
 }
 
-export function listSessions(database: Database): ReturnType<typeof sessionFacts>[] {
+export function listOpencodeSessions(database: Database): ReturnType<typeof sessionFacts>[] {
   return [...sessionIndexOf(database).sessions.values()]
     .map(({ id, directory, parent_id }) => sessionFacts(id, directory, parent_id));
 }

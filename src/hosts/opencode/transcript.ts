@@ -1,11 +1,11 @@
 /** Locates the transcripts of opencode, and selects the reader for their format. */
-import { findDatabases, listSessions, readExport, readSession } from "./database.ts";
+import { findDatabases, listOpencodeSessions, readExport, readSession } from "./database.ts";
 import type { Transcripts } from "../shared/transcripts/reader.ts";
 
 export const transcripts: Transcripts = {
   form: "database",
   find: (env) => findDatabases(env, "opencode"),
-  sessions: listSessions,
+  sessions: listOpencodeSessions,
   read: readSession,
   readExport,
 };

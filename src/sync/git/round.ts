@@ -9,7 +9,7 @@ import { randomId } from "../../system/hash.ts";
 import { encode } from "../../system/text.ts";
 import type { PendingWrites, Vault } from "../merge/vault.ts";
 import { destinationsOfHistory, versionsInHistory } from "../../migrations/git_history.ts";
-import type { FileChange, MergeOutcome } from "../merge/outcome.ts";
+import type { MergeOutcome, SyncedFileChange } from "../merge/outcome.ts";
 import type { GitPeer } from "./peers.ts";
 import { reconcile } from "../merge/reconcile.ts";
 import {
@@ -79,7 +79,7 @@ interface Published {
 }
 
 export interface RoundResult extends Published {
-  outgoing: FileChange[];
+  outgoing: SyncedFileChange[];
   /** The peer's projects that were not synced. */
   others: StoredProject[];
 }
@@ -165,7 +165,7 @@ export async function runRound(
   if (!tree.has(FORMAT_FILE)) {
     changes.set(FORMAT_FILE, encode(`${projects ? CHOSEN_PROJECTS_FORMAT : VAULT_FORMAT}\n`));
   }
-  const outgoing = [...changes.keys()].sort().map((path): FileChange => ({
+  const outgoing = [...changes.keys()].sort().map((path): SyncedFileChange => ({
     path,
     change: !tree.has(path) ? "added" : changes.get(path) ? "changed" : "deleted",
   }));

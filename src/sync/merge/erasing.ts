@@ -19,7 +19,7 @@ import { isLinePath, tombstoneFile } from "./files.ts";
 import { FolderState } from "./folder_state.ts";
 import type { Transfer } from "./outgoing.ts";
 import { conflictPath, type RecordState } from "./record.ts";
-import type { FileChange } from "./outcome.ts";
+import type { SyncedFileChange } from "./outcome.ts";
 
 export abstract class ErasingReplica extends FolderState {
   /** The paths of sessions and logs by lineage key, built on first use. */
@@ -91,7 +91,7 @@ export abstract class ErasingReplica extends FolderState {
     }
   }
 
-  protected reportChange(path: string, change: FileChange["change"]): void {
+  protected reportChange(path: string, change: SyncedFileChange["change"]): void {
     this.options.outcome.changes.push({ path: this.pathInVault(path), change });
   }
 

@@ -2,13 +2,13 @@
 import { codeOf, describeError } from "../../system/errors.ts";
 import type { LeftBehind } from "./vault.ts";
 
-export interface FileChange {
+export interface SyncedFileChange {
   path: string;
   change: "added" | "changed" | "deleted";
 }
 
 export interface MergeOutcome {
-  changes: FileChange[];
+  changes: SyncedFileChange[];
   /** The conflict copies made for records that both sides had changed. */
   conflicts: string[];
   /** Records whose files were missing on this side, and were restored from the other side. */

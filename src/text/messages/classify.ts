@@ -132,7 +132,7 @@ export function classifyMessage(message: string): MessageClassification {
   );
   const startsTask = lexicon.isTaskVerb(verb?.[0] ?? "");
   const isCorrection = CORRECTION_PHRASES.test(lower) && !startsTask && !changesTopic;
-  // The stop words of other languages are incomplete, so a bare "continue" can seem to say more.
+  // The stop words of other languages are incomplete, so a bare "go on" can seem to say more.
   const isEnglish = /\b(?:the|with|to|of|and|on|for)\b/.test(lower);
   const isShort = !hasSpecificName && words <= 14;
   // The request to continue is plain if a clause says nothing else, or if the message is short.

@@ -42,7 +42,7 @@ export function invalidateLessons(env: Environment, project: string): void {
 }
 
 /**
- * Returns the sessions that have grown since `cursor` (undefined if the cursor is invalid), and the
+ * Returns the sessions that have grown since the cursor (undefined if the cursor is invalid), and the
  * next cursor.
  */
 export function changesSince(
