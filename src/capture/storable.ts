@@ -8,36 +8,38 @@ import { LIMITS } from "../system/limits.ts";
 import { resolvePath } from "../system/paths.ts";
 import { isWithin } from "../system/environment.ts";
 import { realPath } from "../system/files.ts";
-import { clip, clipMiddle } from "../system/text.ts";
-import { redact } from "../text/redact.ts";
+import { clip, clipMiddle, firstWholeWords, lastWholeWords } from "../system/text.ts";
+import { redact, removePrivateText } from "../text/redact.ts";
 import { BRIEF_TAG, stripInvisible, withoutElements } from "../text/sanitise.ts";
 
 export const MAX_COMMAND_BYTES = 2048;
 export const MAX_ERROR_BYTES = 300;
 
-/** Removes the elements that carryover injected and invisible characters, and redacts secrets. */
-function cleanText(text: string): string {
-  return redact(stripInvisible(withoutElements(text, `${BRIEF_TAG}|carryover-memory`))).trim();
+/**
+ * Removes the elements that carryover injected, invisible characters and private text. This runs on
+ * the whole text, because a cut could separate a tag from the text that the tag hides.
+ */
+function publicText(text: string): string {
+  const visibleText = stripInvisible(withoutElements(text, `${BRIEF_TAG}|carryover-memory`));
+  return removePrivateText(visibleText).text;
 }
 
 /**
- * Cleans text and truncates it to `maxBytes`. Redaction comes first: a truncated secret would not
- * be recognised.
+ * Redacts text and truncates it to `maxBytes`. To bound the time, only a generous start of the text
+ * is redacted. The exact cut comes last: a truncated secret would not be recognised.
  */
 export function storableText(text: string, maxBytes: number): string {
-  return clip(cleanText(text.slice(0, maxBytes * 8)), maxBytes);
+  return clip(redact(firstWholeWords(publicText(text), maxBytes * 8)).trim(), maxBytes);
 }
 
-/**
- * Cleans a user's message, and truncates it in the middle: the request often follows a long paste.
- */
+/** Redacts a user's message, and truncates its middle: the request often follows a long paste. */
 export function storableMessage(message: string): string {
-  const text = withoutDataUrls(message);
+  const text = publicText(withoutDataUrls(message));
   const edgeLength = LIMITS.message * 4;
   const parts = text.length > 2 * edgeLength
-    ? [text.slice(0, edgeLength), text.slice(-edgeLength)]
+    ? [firstWholeWords(text, edgeLength), lastWholeWords(text, edgeLength)]
     : [text];
-  return clipMiddle(parts.map(cleanText).join(" […] "), LIMITS.message);
+  return clipMiddle(parts.map((part) => redact(part).trim()).join(" […] "), LIMITS.message);
 }
 
 /**

@@ -14,6 +14,8 @@ import {
   splitFrontMatter,
   TIME_KEYS,
 } from "../vault/records/record.ts";
+import { redact } from "../text/redact.ts";
+import { stripInvisible } from "../text/sanitise.ts";
 
 export interface MarkdownNote {
   /** The input for the `remember` operation. */
@@ -127,7 +129,7 @@ export async function readNote(
     fields: {
       kind,
       // The path in the title keeps two notes with the same heading from becoming one record.
-      title: heading ? `${heading.slice(0, 120)} (${source})` : source,
+      title: heading ? `${redact(stripInvisible(heading)).slice(0, 120)} (${source})` : source,
       body,
       severity,
       status: isValidStatus ? status : undefined,

@@ -32,6 +32,32 @@ export function isUtf8(bytes: Uint8Array): boolean {
   return sameBytes(encodeLike(bytes, decode(bytes)), bytes);
 }
 
+/** Longer than the shortest form of any key that redaction recognises. */
+const MAX_SPLIT_WORD_LENGTH = 256;
+
+const splitsWord = (text: string, index: number): boolean =>
+  /^[!-~]{2}$/.test(text.slice(index - 1, index + 1));
+
+/**
+ * Returns the first `maxLength` characters, without a word that the cut would split. Use it for text
+ * that is redacted later: half of a key is not recognised as a secret.
+ */
+export function firstWholeWords(text: string, maxLength: number): string {
+  if (text.length <= maxLength) return text;
+  let end = maxLength;
+  while (end > 0 && maxLength - end < MAX_SPLIT_WORD_LENGTH && splitsWord(text, end)) end--;
+  return text.slice(0, end);
+}
+
+/** Like `firstWholeWords`, for the end of the text. */
+export function lastWholeWords(text: string, maxLength: number): string {
+  const cut = text.length - maxLength;
+  if (cut <= 0) return text;
+  let start = cut;
+  while (start - cut < MAX_SPLIT_WORD_LENGTH && splitsWord(text, start)) start++;
+  return text.slice(start);
+}
+
 export function byteLength(text: string): number {
   return encoder.encode(text).length;
 }

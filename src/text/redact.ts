@@ -71,12 +71,13 @@ function privateSpans(text: string): SecretSpan[] {
   return unclosed ? [...spans, [unclosed[0], text.length, description]] : spans;
 }
 
+/** Removes what `<private>` tags hide, and nothing else. It is quick even on megabytes of text. */
+export function removePrivateText(text: string): Redaction {
+  return replaceSpans(text, text.includes("<") ? privateSpans(text) : [], "");
+}
+
 function redactOnce(original: string): Redaction {
-  const publicPart = replaceSpans(
-    original,
-    original.includes("<") ? privateSpans(original) : [],
-    "",
-  );
+  const publicPart = removePrivateText(original);
   const spans: SecretSpan[] = [];
   for (
     const find of [

@@ -11,6 +11,7 @@ import {
   tipOf,
 } from "./history.ts";
 import type { DatedSubject, WorkFate, WorkTrace } from "./report.ts";
+import { firstWholeWords } from "../../system/text.ts";
 
 const MAX_LISTED_COMMITS = 3;
 
@@ -155,7 +156,10 @@ function findReverts(commits: Commit[], subjects: string[], ids: string[]): Date
     !revertedIds.has(commit.id) &&
     (workCommitIds.has(revertTargetOf(commit)) ||
       subjects.some((subject) => commit.subject === `Revert "${subject}"`))
-  ).slice(0, MAX_LISTED_COMMITS).map(({ subject, at }) => ({ subject: subject.slice(0, 200), at }));
+  ).slice(0, MAX_LISTED_COMMITS).map(({ subject, at }) => ({
+    subject: firstWholeWords(subject, 200),
+    at,
+  }));
 }
 
 /**
@@ -198,7 +202,9 @@ export function branchFate(
     at > trace.at && !trace.commits.includes(subject)
   );
   if (later[0] && !fate.gone) {
-    const first = later.slice(0, MAX_LISTED_COMMITS).map(({ subject }) => subject.slice(0, 200));
+    const first = later.slice(0, MAX_LISTED_COMMITS).map(({ subject }) =>
+      firstWholeWords(subject, 200)
+    );
     fate.later = { first, total: later.length, at: later[0].at };
   }
   const allCommits = [...history.commits.values()];

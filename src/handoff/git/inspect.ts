@@ -18,6 +18,7 @@ import {
   treeState,
   type WorkTreeChange,
 } from "./work_tree.ts";
+import { firstWholeWords } from "../../system/text.ts";
 
 const GIT_TIMEOUT_MS = { hook: 400, command: 3000 };
 /** The time that a hook reserves for composing the rest of the brief. */
@@ -90,7 +91,7 @@ export async function inspectGit(
     if (!result) problem ??= isPast(deadline) ? "git was too slow" : "git is not on the PATH";
     else if (isOwnershipRefusal(result)) {
       problem ??= "git refuses a repository that another user owns";
-    } else problem ??= `git failed: ${result.error.slice(0, 200)}`;
+    } else problem ??= `git failed: ${firstWholeWords(result.error, 200)}`;
     return undefined;
   };
   const otherWorktrees = new Set(

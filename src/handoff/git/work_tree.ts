@@ -3,6 +3,7 @@ import { linkedGitDir } from "../../projects/checkout.ts";
 import { attempt } from "../../system/errors.ts";
 import { exists, readText } from "../../system/files.ts";
 import type { GitReport, ListSample, TreeState } from "./report.ts";
+import { firstWholeWords } from "../../system/text.ts";
 
 /**
  * Runs git in a work tree. Returns the NUL-separated fields of the output, or undefined if git
@@ -126,7 +127,7 @@ export async function readStashes(
   return stashes && seconds
     ? {
       total: stashes.length,
-      latest: { subject: subject.slice(0, 200), at: Number(seconds) * 1000 },
+      latest: { subject: firstWholeWords(subject, 200), at: Number(seconds) * 1000 },
     }
     : undefined;
 }

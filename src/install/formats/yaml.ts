@@ -145,6 +145,10 @@ function set(text: string, path: KeyPath, value: Json): string {
 
 export const yamlSplicer: Splicer = {
   parse(text): unknown {
+    // The library does not end a line at a lone CR, so an edit would duplicate or corrupt keys.
+    if (/\r(?!\n)/.test(text)) {
+      throw refusedEditError("its lines end in CR alone: save it with LF or CRLF line endings");
+    }
     // Never show the library's errors or warnings. They quote the file, which may hold secrets.
     const document = parseDocument(text, { logLevel: "error" });
     const [error] = document.errors;

@@ -64,6 +64,18 @@ export function isForeignLabel(value: string): boolean {
 }
 
 /**
+ * Matches a word that names a secret: `password`, `dbpass`, `apikey`, `keychain`, `creds`. The short
+ * stems need a known start or end, because `compass`, `monkey` and `sacred` are only words.
+ */
+const SECRET_NOUN = new RegExp(
+  "pass(?:word|wd|phrase|code|key)|pwd|secret|token|credential|" +
+    "^(?:access|admin|api|app|auth|by|client|db|enc|encryption|get|gpg|host|licen[cs]e|master|my|" +
+    "new|old|priv|private|pub|public|root|session|sign|signing|ssh|store|user)?(?:pass|key|cred)" +
+    "(?:s|es|ed|ing|chain|file|hash|id|name|pair|path|ring|store|vault|word)?$",
+  "i",
+);
+
+/**
  * Whether a value only names the secret again: a variable (`dbPassword`), a label, or the key that
  * the secret is stored under. A run-together phrase like `mysecretpassword` is a real password.
  */
@@ -72,7 +84,8 @@ export function isSecretLabel(value: string): boolean {
   if (isForeignLabel(value)) return true;
   const isRunTogether = /^[a-z]{11,}$|^(?:[A-Z][a-z]+){3,}$/.test(value) &&
     /^(?:my|super|top|very|strong|secure|secret(?!key|name))/i.test(value);
-  return !isRunTogether && /pass|pwd|secret|token|key|cred/i.test(value);
+  const words = value.split(/[^a-zA-Z]+|(?<=[a-z])(?=[A-Z])/);
+  return !isRunTogether && words.some((word) => SECRET_NOUN.test(word));
 }
 
 /**

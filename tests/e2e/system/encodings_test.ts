@@ -59,6 +59,6 @@ scenario("settings with CR line endings are read, also after a comment", async (
   world.configure("# Mine\rretainDays: 90\rcapture: metadata\r");
   const { retainDays, capture } = await world.json("config list");
   assert.deepEqual({ retainDays, capture }, { retainDays: 90, capture: "metadata" });
-  await world.run("config set retainDays 30");
+  includes((await world.run("config set retainDays 30")).err, "end in CR alone");
   assert.equal((await world.json("config list")).capture, "metadata");
 });

@@ -7,7 +7,9 @@ import { startServer } from "../../support/mcp.ts";
 import { switching } from "../../support/memory_tools.ts";
 import { steps, storyOf } from "../../support/story.ts";
 import { slowLine, teammate } from "../../support/team.ts";
-import { excludes, scenario, write } from "../../support/world.ts";
+import { excludes, includes, scenario, write } from "../../support/world.ts";
+import { storableText } from "../../../src/capture/storable.ts";
+import { claudeSession } from "../../support/transcripts.ts";
 
 const { answer, call, commit, edit, fail, record, run, todos } = steps;
 
@@ -144,5 +146,45 @@ scenario("hooks send a server no half of a key", async (host, another) => {
   for (const limit of [LIMITS.queryCharacters, 2048, 300, LIMITS.message]) {
     assert.ok(lengths.some((length) => Math.abs(length - limit) < 3), `${limit} in ${lengths}`);
   }
+  excludes(requests.join(), KEY_START);
+});
+
+scenario("a private block hides its text, however long the prompt is", async (world) => {
+  const memory = switching(world);
+  await memory.converse("long", [`Look <private>${filler(300_000)} HIDDEN</private> and fix it`]);
+  const padding = filler(LIMITS.message * 4 - 40);
+  await memory.converse("key", [`<private>${padding}</private> x ${KEY} ${filler(300_000)}`]);
+  assert.ok(world.said().includes("Look  and fix it"));
+  excludes(world.stored(), "HIDDEN", KEY_START);
+});
+
+Deno.test("a first cut that redaction brings into view keeps no half of a key", () => {
+  const longSecret = `password="${"Zq7x".repeat(190)}"`;
+  for (const hidden of [`<private>${filler(760)}</private>`, longSecret]) {
+    for (let gap = 0; gap < 30; gap++) {
+      excludes(storableText(`${hidden}${" ".repeat(gap + 1)}${KEY} end`, 100), KEY_START);
+    }
+  }
+});
+
+scenario("the title of an imported note keeps no half of a key", async (world) => {
+  const memory = switching(world);
+  await world.ok(["import", write(`${memory.cwd}/note.md`, `# ${straddling(120)}\nBody`)]);
+  assert.match(Object.values(await memory.records())[0].title, /\[redacted\]/);
+  excludes(world.stored(), KEY_START);
+});
+
+scenario("a commit's subject reaches a server with no half of a key", async (host, another) => {
+  const requests = [];
+  await using line = slowLine(await startServer(host), (sent) => (requests.push(sent), 0));
+  const world = another();
+  world.configure(`mode: remote\nurl: ${line.url}\n`);
+  const client = await teammate(world);
+  await claudeSession(world).user("Add CSV export to the invoices page")
+    .tool("Edit", { file_path: `${world.cwd}/README.md` }).agent("Done").fire("stop");
+  write(`${world.cwd}/README.md`, "stashed");
+  await world.git(world.cwd, "stash", "push", "-qm", straddling(200 - "On main: ".length, "Keep "));
+  await client.call("handoff");
+  includes(requests.join(), "Keep la la");
   excludes(requests.join(), KEY_START);
 });

@@ -341,6 +341,8 @@ Il mio token è §
 
 /** Values that only some forms hide, each with what is left of its text. */
 export const SPECIAL_VALUES = [
+  ["password: purple-monkey-dishwasher", "password: [redacted]"],
+  ["password: sacred-compass-turkey", "password: [redacted]"],
   ["passphrase: correct horse battery staple", "passphrase: [redacted]"],
   ["The passphrase is violet anchor pencil moon. Go on.", "The passphrase is [redacted]. Go on."],
   ["GPG_PASSPHRASE=violet anchor pencil\nPORT=1", "GPG_PASSPHRASE=[redacted]\nPORT=1"],
