@@ -9,7 +9,7 @@ import {
 } from "../../src/sync/merge/vault.ts";
 import { encode, joinBytes } from "../../src/system/text.ts";
 import { recordId } from "../../src/vault/records/record.ts";
-import { tombstoneName } from "../../src/vault/tombstones.ts";
+import { hashedRecordKey } from "../../src/vault/tombstones.ts";
 
 /** Thrown to abort a step, simulating a killed process or a dropped connection. */
 export class Interruption extends Error {}
@@ -107,12 +107,12 @@ export class Disk implements Vault {
       if (--this.writesLeft < 0) throw new Interruption();
     };
     const history: OwnerFolder["history"] = {
-      list: (address) => this.history(owner).get(tombstoneName(recordId(address))) ?? [],
+      list: (address) => this.history(owner).get(hashedRecordKey(recordId(address))) ?? [],
       keep: (address) => {
         beforeWrite("");
         const bytes = files.get(`records/${address.kind}/${address.slug}.md`);
         if (bytes && this.keepsVersions) {
-          this.addToHistory(owner, tombstoneName(recordId(address)), bytes);
+          this.addToHistory(owner, hashedRecordKey(recordId(address)), bytes);
         }
       },
       keys: () => [...this.history(owner).keys()],

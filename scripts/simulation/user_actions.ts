@@ -16,7 +16,7 @@ import {
   recordPurge,
   type RecordTexts,
 } from "../../src/vault/lineage_changes.ts";
-import { TOMBSTONE, tombstoneName } from "../../src/vault/tombstones.ts";
+import { hashedRecordKey, TOMBSTONE } from "../../src/vault/tombstones.ts";
 import type { Disk } from "./disk.ts";
 import type { Oracle, Version } from "./oracle.ts";
 
@@ -31,7 +31,7 @@ export interface FileLocation {
 export function historyKey(owner: string, path: string): string {
   const file = classifyPath(owner, path);
   if (!file || !("id" in file)) throw new Error(`${ownerFolder(owner)}/${path} has no id`);
-  return tombstoneName(file.id);
+  return hashedRecordKey(file.id);
 }
 
 /** Returns `cents` for both `records/trap/cents.md` and `records/trap/cents-conflict-1.md`. */

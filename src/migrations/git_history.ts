@@ -7,7 +7,7 @@
  */
 import { nulSeparated } from "../system/git.ts";
 import { updatedOf, versionOf } from "../vault/lineage.ts";
-import { tombstoneName } from "../vault/tombstones.ts";
+import { hashedRecordKey } from "../vault/tombstones.ts";
 import { classifyPath, splitOwner } from "../sync/merge/files.ts";
 import type { EarlierVersions } from "../sync/merge/vault.ts";
 import { readBlobs, type Repository } from "../sync/git/repository.ts";
@@ -26,7 +26,7 @@ export async function versionsInHistory(
     const blob = /:\d+ 100\d+ \w+ (\w+) [AM]$/.exec(field)?.[1];
     const [owner = "", path = ""] = splitOwner(fields[index + 1] ?? "") ?? [];
     const file = classifyPath(owner, path);
-    return blob && file?.type === "record" ? { owner, key: tombstoneName(file.id), blob } : [];
+    return blob && file?.type === "record" ? { owner, key: hashedRecordKey(file.id), blob } : [];
   });
   const owners = new Map<string, EarlierVersions>();
   for (let from = 0; from < records.length; from += BLOBS_PER_BATCH) {

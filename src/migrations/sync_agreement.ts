@@ -12,7 +12,7 @@ import { attempt } from "../system/errors.ts";
 import { readState, removeFile } from "../system/files.ts";
 import { asFields } from "../system/json.ts";
 import { updatedOf, versionOf } from "../vault/lineage.ts";
-import { tombstoneName } from "../vault/tombstones.ts";
+import { hashedRecordKey } from "../vault/tombstones.ts";
 
 export type Agreement = Record<"project" | "global", EarlierVersions>;
 
@@ -32,7 +32,7 @@ export function readAgreement(
     if (file?.type !== "record" || typeof version !== "string") continue;
     const bytes = attempt(() => Deno.readFileSync(vaultPath(env, pathInVault)));
     const updated = bytes && versionOf(bytes) === version ? updatedOf(bytes) : "";
-    const key = tombstoneName(file.id);
+    const key = hashedRecordKey(file.id);
     agreement[owner === GLOBAL ? "global" : "project"].push({ key, version, updated });
   }
   return includesGlobal ? agreement : { ...agreement, global: [] };

@@ -9,7 +9,7 @@ import { readBytes } from "../system/files.ts";
 import { LINEAGE_FILE, type Lineages, parseLineages, recordIdentityOf } from "../vault/lineage.ts";
 import { recordPath } from "../vault/records/files.ts";
 import { type RecordAddress, recordId } from "../vault/records/record.ts";
-import { tombstoneName } from "../vault/tombstones.ts";
+import { hashedRecordKey } from "../vault/tombstones.ts";
 
 /**
  * Returns a test of whether a record's current version was synced with other people. Each owner's
@@ -22,7 +22,7 @@ export function sharedBeforeTest(env: Environment): (address: RecordAddress) => 
     if (!lineages.has(owner)) {
       lineages.set(owner, parseLineages(readBytes(ownerPath(env, owner, LINEAGE_FILE))));
     }
-    const shared = lineages.get(owner)?.get(tombstoneName(recordId(address)))?.shared;
+    const shared = lineages.get(owner)?.get(hashedRecordKey(recordId(address)))?.shared;
     const bytes = shared && attempt(() => readBytes(recordPath(env, address)));
     return !!bytes && recordIdentityOf(bytes) === shared;
   };

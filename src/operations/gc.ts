@@ -15,7 +15,7 @@ import { recordId, SCRATCH_LIFETIME_MS } from "../vault/records/record.ts";
 import { withRecordsLock } from "../vault/records/store.ts";
 import { hasGuessedDate } from "../vault/records/warnings.ts";
 import { readTail, sessionNames, sessionPath, withSessionLock } from "../vault/sessions/session.ts";
-import { tombstoneName } from "../vault/tombstones.ts";
+import { hashedRecordKey } from "../vault/tombstones.ts";
 import { defineOperation } from "./user_operation.ts";
 import { flag } from "../system/schemas.ts";
 
@@ -28,7 +28,7 @@ function expireScratch(context: Context, owner: string, dryRun: boolean): Promis
     );
     for (const address of dryRun ? [] : expired) {
       removeFile(recordPath(context.env, address));
-      eraseHistory(context.env, owner, tombstoneName(recordId(address)));
+      eraseHistory(context.env, owner, hashedRecordKey(recordId(address)));
     }
     return expired.map(recordId);
   };

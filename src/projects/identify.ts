@@ -26,12 +26,14 @@ import {
 } from "./projects.ts";
 import { normaliseRemote } from "./remotes.ts";
 
-/** Whether a checkout's saved note can be used without examining the checkout again. */
+/** Whether a checkout's cached identification (its `CheckoutNote`) can be used without asking git. */
 function isNoteValid({ env, isHook }: Context, checkout: Checkout, note: CheckoutNote): boolean {
-  const { marks, included, remote } = note;
-  // A note without `included` was saved without looking for remotes in included config files.
-  if (!marks || !(included || remote || !checkout.commonDir)) return false;
-  // Only hooks back off from a slow git. A command has time to wait.
+  const { marks: cloneFingerprints, included, remote } = note;
+  // Earlier releases saved no fingerprints of the clone. They also did not list the files that git's
+  // config includes, and so may have missed a remote that is defined in such a file.
+  const mayHaveMissedRemote = !included && !remote && !!checkout.commonDir;
+  if (!cloneFingerprints || mayHaveMissedRemote) return false;
+  // After git has timed out, an agent's hook reuses the note for a while. A command waits for git.
   const isBackingOff = isHook && note.slow && env.now() < note.slow.until &&
     note.slow.stamp === repositoryStamp(checkout, true, included);
   if (!isBackingOff && note.stamp !== repositoryStamp(checkout, !!note.root, included)) {
@@ -116,9 +118,13 @@ export function projectNamed(context: Context, wanted: string): Project | undefi
 }
 
 /**
- * Finds a project by id in the checkout notes, because in remote mode the vault stores no projects.
+ * Finds a project by id among the checkouts that this machine has seen. With `mode: remote`, only
+ * the server has a list of projects.
  */
-function projectOfCheckout({ env, visitor }: Context, wanted: string): Project | undefined {
+function findProjectInCheckoutNotes(
+  { env, visitor }: Context,
+  wanted: string,
+): Project | undefined {
   const notes = visitor ? [] : listState(env, "checkout").map(({ path }) => readCheckoutNote(path));
   const { id, name = wanted, remote, root } = notes.find((note) => note?.id === wanted) ?? {};
   return id === undefined ? undefined : { id, name, remote, root, by: "name" };
@@ -130,7 +136,7 @@ export async function requireProject(context: Context, wanted = "."): Promise<Pr
   const isFolder = statOf(folder)?.isDirectory;
   const project = isFolder && !storedProject(context.env, wanted)
     ? await projectAt(context, folder)
-    : projectNamed(context, wanted) ?? projectOfCheckout(context, wanted);
+    : projectNamed(context, wanted) ?? findProjectInCheckoutNotes(context, wanted);
   if (project) return project;
   requireReachable(folder);
   throw new Failure(
@@ -141,15 +147,15 @@ export async function requireProject(context: Context, wanted = "."): Promise<Pr
   );
 }
 
-/** Resolves an identity that another machine sent to a project of this vault. */
+/** Finds this vault's project for an identity that was received from another machine. */
 export function projectForIdentity(context: Context, identity: Identity): Project {
   const { env } = context;
   checkFormat(env);
   const stored = matchProject(listProjects(env), identity, storedProject(env, identity.id));
   const by = identity.remote ? "remote" : identity.root ? "root" : "name";
   // The id may be taken by a fork with another remote.
-  const unusedId = !identity.remote || !storedProject(env, identity.id)
+  const fallbackId = !identity.remote || !storedProject(env, identity.id)
     ? identity.id
     : deriveId(identity.name, identity.remote);
-  return { ...identity, id: stored?.id ?? unusedId, name: stored?.name ?? identity.name, by };
+  return { ...identity, id: stored?.id ?? fallbackId, name: stored?.name ?? identity.name, by };
 }

@@ -30,9 +30,15 @@ export interface Token {
   projects: "all" | string[];
   readOnly: boolean;
   created: string;
-  /** Set on the token that `serve` creates for the server's own user. Its name is not an author. */
+  /**
+   * Set on the token that `serve` creates for the user who runs the server. A call with this token
+   * acts as that user, and `access.ts` does not use the token's name as the author.
+   */
   isOwn?: boolean;
-  /** Set on every new token. For older tokens without it, see `migrations/earlier_team.ts`. */
+  /**
+   * Set if the holder has never been sent other people's personal records, which is true of every
+   * new token. Tokens from earlier releases lack the field: see `migrations/earlier_team.ts`.
+   */
   keepsPersonal?: boolean;
 }
 

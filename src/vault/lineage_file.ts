@@ -12,9 +12,9 @@ import type { RecordTexts } from "./lineage_changes.ts";
 import { recordPath } from "./records/files.ts";
 import { listVersions } from "./records/history.ts";
 import { type RecordAddress, recordId } from "./records/record.ts";
-import { tombstoneName } from "./tombstones.ts";
+import { hashedRecordKey } from "./tombstones.ts";
 
-export const lineageKeyOf = (address: RecordAddress): string => tombstoneName(recordId(address));
+export const lineageKeyOf = (address: RecordAddress): string => hashedRecordKey(recordId(address));
 
 export function readLineages(env: Environment, owner: string): Lineages {
   return parseLineages(readBytes(ownerPath(env, owner, LINEAGE_FILE)));

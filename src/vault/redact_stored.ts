@@ -1,6 +1,6 @@
 /**
- * Runs `gc --redact` on one owner's files, and marks their lineages so that synced vaults redact
- * too.
+ * Runs `gc --redact` on the files of one owner (a project, or the global folder). Each redacted file
+ * is flagged in its lineage, the metadata that sync exchanges, so that other vaults redact it too.
  */
 import { relative } from "pathe";
 import type { Context } from "../home/context.ts";
@@ -23,7 +23,7 @@ import { historyKeys, rewriteHistory } from "./records/history.ts";
 import { withRecordsLock } from "./records/store.ts";
 import { type Renamed, renameRecordsNamedAfterSecrets } from "./secret_names.ts";
 import { sessionNames, sessionPath, withSessionLock } from "./sessions/session.ts";
-import { tombstoneName } from "./tombstones.ts";
+import { hashedRecordKey } from "./tombstones.ts";
 
 export interface RedactionResult {
   /** The files that held secrets, by path in the vault, with a description of each secret. */
@@ -42,8 +42,8 @@ export async function redactOwner(
 ): Promise<RedactionResult> {
   const { env } = context;
   const result: RedactionResult = { files: [], versions: 0, renamed: [], skipped: [] };
-  /** By lineage key: true where a secret is removed now, and false where one was removed earlier. */
-  const redactedKeys = new Map<string, boolean>();
+  /** Maps each redacted file's sync key to whether this run, and not an earlier run, redacted it. */
+  const isNewByKey = new Map<string, boolean>();
   const relativePath = (path: string): string => path.replace(`${vaultPath(env)}/`, "");
   /** Runs `work` on one file or folder. An error is added to `skipped`, and the run continues. */
   const orSkip = (path: string, work: () => void): void => {
@@ -59,7 +59,7 @@ export async function redactOwner(
       const text = decodeStrictly(Deno.readFileSync(path), "The file");
       const cleaned = redactor(text, removed);
       const isChanged = removed.length > 0;
-      if (key && (isChanged || cleaned.includes(REDACTED_MARK))) redactedKeys.set(key, isChanged);
+      if (key && (isChanged || cleaned.includes(REDACTED_MARK))) isNewByKey.set(key, isChanged);
       if (!isChanged) return;
       if (!dryRun) writeAtomic(realPath(path), cleaned, { durable: true });
       result.files.push({ path: relativePath(path), removed: [...new Set(removed)] });
@@ -87,27 +87,27 @@ export async function redactOwner(
     );
     rewriteFolder(ownerPath(env, owner, "records"), redactRecordText, (path) => keys.get(path));
     for (const key of historyKeys(env, owner)) {
-      const changed = rewriteHistory(env, owner, key, redactRecordBytes, dryRun);
-      if (changed > 0) redactedKeys.set(key, true);
-      result.versions += changed;
+      const changedCount = rewriteHistory(env, owner, key, redactRecordBytes, dryRun);
+      if (changedCount > 0) isNewByKey.set(key, true);
+      result.versions += changedCount;
     }
   });
   const log = ownerPath(env, owner, "log");
   if (listNames(log).length > 0) {
-    const keyAt = (path: string): string => tombstoneName(relative(ownerPath(env, owner), path));
+    const keyAt = (path: string): string => hashedRecordKey(relative(ownerPath(env, owner), path));
     await withLogLock(context, owner, () => rewriteFolder(log, redactLines, keyAt));
   }
   for (const name of sessionNames(env, owner)) {
     const path = sessionPath(env, owner, name);
-    await withSessionLock(context, name, () => rewrite(path, redactLines, tombstoneName(name)));
+    await withSessionLock(context, name, () => rewrite(path, redactLines, hashedRecordKey(name)));
   }
   for (const { path } of listState(env, "heldEntries", owner)) rewrite(path, redactLines);
   if (dryRun) return result;
-  if (redactedKeys.size > 0) {
+  if (isNewByKey.size > 0) {
     await withRecordsLock(
       context,
       owner,
-      () => markRedactedInLineages(context, owner, redactedKeys),
+      () => markRedactedInLineages(context, owner, isNewByKey),
     );
   }
   if (result.files.length + result.renamed.length > 0) eraseDerived(context, owner);
@@ -115,20 +115,21 @@ export async function redactOwner(
 }
 
 /**
- * Adds a redaction id to the lineages of the redacted files. A file that was redacted earlier gets
- * an id if it has none, because 0.2.0 did not redact the file's copies in other vaults.
+ * Adds a random id to the lineage of each redacted file. A vault that receives an id it has not seen
+ * redacts its own copy. A file that carryover 0.2.0 redacted has no id yet, and gets its first now.
  */
 function markRedactedInLineages(
   { env }: Context,
   owner: string,
-  redactedKeys: Map<string, boolean>,
+  isNewByKey: Map<string, boolean>,
 ): void {
   changeLineages(env, owner, (lineages) => {
-    const keysToMark = [...redactedKeys].filter(([key, isNew]) =>
+    const keysToMark = [...isNewByKey].filter(([key, isNew]) =>
       isNew || !lineages.get(key)?.redacted
     );
     if (keysToMark.length > 0) markSyncRepositoriesOutdated(env);
-    // Another machine may keep earlier versions under the key that a record had as another kind.
+    // A record's key changes with its kind (trap, fact…). Another machine may still hold old versions
+    // under the previous key, so that key is flagged too.
     const versions = keysToMark.flatMap(([key]) => knownVersions(lineages.get(key) ?? NO_LINEAGE));
     for (
       const key of new Set([...keysToMark.map(([key]) => key), ...formerKeys(lineages, versions)])

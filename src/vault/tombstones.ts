@@ -11,12 +11,12 @@ export const TOMBSTONE = "purged\n";
  * Returns the name of an id's tombstone, which is also its lineage key. It is a hash, so that it
  * does not reveal the purged title.
  */
-export function tombstoneName(id: string): string {
+export function hashedRecordKey(id: string): string {
   return sha256Hex(id, 32);
 }
 
 export function tombstonePath(env: Environment, owner: string, id: string): string {
-  return ownerPath(env, owner, "tombstones", tombstoneName(id));
+  return ownerPath(env, owner, "tombstones", hashedRecordKey(id));
 }
 
 export function writeTombstoneNamed(env: Environment, owner: string, name: string): void {
@@ -24,5 +24,5 @@ export function writeTombstoneNamed(env: Environment, owner: string, name: strin
 }
 
 export function writeTombstone(env: Environment, owner: string, id: string): void {
-  writeTombstoneNamed(env, owner, tombstoneName(id));
+  writeTombstoneNamed(env, owner, hashedRecordKey(id));
 }

@@ -15,7 +15,7 @@ interface PageRecord extends MemoryRecord {
 }
 
 /** Returns every record, newest first. Once the total limit is reached, bodies are cut short. */
-export async function pageRecords(
+export async function recordsForPage(
   { context, project }: Call,
 ): Promise<{ records: PageRecord[]; damaged: DamagedFile[] }> {
   const listing = await listRecords(context, project.id);

@@ -73,7 +73,7 @@ function truncateMiddle(
 }
 
 /** Returns the latest sessions, and as many of their conversations as fit within the limits. */
-export async function pageSessions(
+export async function sessionsForPage(
   call: Call,
   limits = SESSION_LIMITS,
 ): Promise<{ sessions: PageSession[]; conversations: string[] }> {

@@ -14,15 +14,15 @@ import { writeAtomic } from "../system/files.ts";
 import { isGlobalId, KINDS } from "../vault/records/record.ts";
 import { sessionNames } from "../vault/sessions/session.ts";
 import { pageHtml } from "./html.ts";
-import { pageRecords } from "./records.ts";
-import { pageSessions } from "./sessions.ts";
+import { recordsForPage } from "./records.ts";
+import { sessionsForPage } from "./sessions.ts";
 
 async function collectPageData(context: Context, project: Project) {
   const caller = { origin: "person", branch: project.checkout?.branch } as const;
   const call: Call = { context, project, caller };
-  // The brief comes first, because `performOperation` also captures the sessions still queued.
+  // Run this first: `performOperation` also stores any pending transcripts, which the page must include.
   const nextBrief = await performOperation(context, project, briefPreviewOperation, {}, caller);
-  const { sessions, conversations } = await pageSessions(call);
+  const { sessions, conversations } = await sessionsForPage(call);
   const content = {
     project: { id: project.id, name: project.name, branch: caller.branch },
     now: context.env.now(),
@@ -31,7 +31,7 @@ async function collectPageData(context: Context, project: Project) {
     sessions,
     unlisted: sessionNames(context.env, project.id).length - sessions.length,
     kinds: KINDS,
-    ...await pageRecords(call),
+    ...await recordsForPage(call),
     lessons: (await lessonsOperation.run(call, {})).lessons,
     review: (await reviewOperation.run(call, {})).items,
     reviewHeadings: REVIEW_HEADINGS,

@@ -18,8 +18,9 @@ export interface Cut {
 }
 
 /**
- * For each real outcome, the accepted endings of the command's line in a brief. "failed" is
- * accepted for a passed command, because exit code 0 can hide a failure.
+ * A brief shows a command as `Ran: npm test → ok`. For each real outcome, this gives the text that may
+ * follow the arrow. `passed` only means exit code 0, which a pipe can fake, so "failed" is allowed too.
+ * `unfinished` has no result yet, and `untold` has a result without an exit status.
  */
 const ACCEPTED_ENDINGS: Record<Outcome, RegExp> = {
   passed: / → (?:ok$|failed)/,

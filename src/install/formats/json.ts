@@ -16,10 +16,10 @@ import {
   indentAt,
   type KeyPath,
   lineEnd,
-  lineEndingOf,
   lineNumberAt,
   lineStart,
   nestUnderKeys,
+  newlineStyleOf,
   refusedEditError,
   removeLines,
   splice,
@@ -49,12 +49,12 @@ function endOfMatchAt(pattern: RegExp, text: string, offset: number): number | u
 function findDeepestNode(text: string, path: KeyPath): { node: Node | undefined; rest: KeyPath } {
   let node = parseTree(text, [], PARSE_OPTIONS);
   for (const [index, key] of path.entries()) {
-    const sameKey = node?.type === "object"
+    const propertiesWithKey = node?.type === "object"
       ? node.children?.filter((child) => child.children?.[0]?.value === key)
       : [];
-    if (sameKey?.[1]) {
+    if (propertiesWithKey?.[1]) {
       throw refusedEditError(
-        `the key "${key}" appears twice (line ${lineNumberAt(text, sameKey[1].offset)})`,
+        `the key "${key}" appears twice (line ${lineNumberAt(text, propertiesWithKey[1].offset)})`,
       );
     }
     const next = node && findNodeAtLocation(node, [key]);
@@ -75,7 +75,7 @@ function indentUnit(text: string, root: Node): string {
 }
 
 function formatValue(text: string, value: Json, unit: string, indent: string): string {
-  return JSON.stringify(value, null, unit).replaceAll("\n", lineEndingOf(text) + indent);
+  return JSON.stringify(value, null, unit).replaceAll("\n", newlineStyleOf(text) + indent);
 }
 
 function rootOf(node: Node): Node {
@@ -92,10 +92,10 @@ function insertLast(
   key: KeyPath[number] | undefined,
   value: Json,
 ): string {
-  const eol = lineEndingOf(text);
+  const eol = newlineStyleOf(text);
   const unit = indentUnit(text, rootOf(container));
   const last = container.children?.at(-1);
-  const label = key === undefined ? "" : `${JSON.stringify(key)}:`;
+  const keyPrefix = key === undefined ? "" : `${JSON.stringify(key)}:`;
   const closeOffset = endOf(container) - 1;
   const isOneLine = !text.slice(container.offset, closeOffset).includes("\n");
   if (isOneLine && (last || unit === "")) {
@@ -105,13 +105,14 @@ function insertLast(
       text,
       insertAt,
       insertAt,
-      `${last ? `,${space}` : ""}${label && label + space}${JSON.stringify(value)}`,
+      `${last ? `,${space}` : ""}${keyPrefix && keyPrefix + space}${JSON.stringify(value)}`,
     );
   }
   const outerIndent = indentAt(text, container.offset);
   const lastHasOwnLine = last && lineStart(text, last.offset) > container.offset;
   const indent = lastHasOwnLine ? indentAt(text, last.offset) : outerIndent + unit;
-  const item = eol + indent + (label && `${label} `) + formatValue(text, value, unit, indent);
+  const item = eol + indent + (keyPrefix && `${keyPrefix} `) +
+    formatValue(text, value, unit, indent);
   const afterTrailingComma = last && endOfMatchAt(THROUGH_NEXT_COMMA, text, endOf(last));
   const afterLastItem = afterTrailingComma ?? (last ? endOf(last) : container.offset + 1);
   // A comment on the last item's line stays on that line.

@@ -1,8 +1,8 @@
 /** Adds and removes carryover's block, between two marker comments, in the user's Markdown file. */
 import {
   appendSection,
-  lineEndingOf,
   lineNumberAt,
+  newlineStyleOf,
   refusedEditError,
   removeSection,
   splice,
@@ -60,7 +60,7 @@ export function setBlock(text: string, content: string): string {
     return splice(
       withoutBlocks(text, duplicates),
       ...first,
-      block.replaceAll("\n", lineEndingOf(text)),
+      block.replaceAll("\n", newlineStyleOf(text)),
     );
   }
   if (inFence) throw refusedEditError("it ends inside a code fence that is never closed");

@@ -22,7 +22,7 @@ export function refusedEditError(reason: string): Failure {
   return new Failure("REFUSED", reason);
 }
 
-export function lineEndingOf(text: string): string {
+export function newlineStyleOf(text: string): string {
   return text.includes("\r\n") ? "\r\n" : "\n";
 }
 
@@ -69,7 +69,7 @@ export function nestUnderKeys(keys: KeyPath, value: Json): Json {
  * empty), so that `removeSection` can restore the text exactly.
  */
 export function appendSection(text: string, section: string): string {
-  const eol = lineEndingOf(text);
+  const eol = newlineStyleOf(text);
   const lines = section.replaceAll("\n", eol);
   if (text === "") return lines + eol;
   return text.endsWith("\n") ? text + eol + lines + eol : text + eol + eol + lines;

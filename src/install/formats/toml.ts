@@ -7,8 +7,8 @@ import {
   insertInline,
   type KeyPath,
   lineEnd,
-  lineEndingOf,
   lineNumberAt,
+  newlineStyleOf,
   refusedEditError,
   removeInline,
   removeLines,
@@ -113,7 +113,7 @@ function set(text: string, path: KeyPath, value: Json): string {
     text,
     insertAt,
     insertAt,
-    lineEndingOf(text) + pairText(sibling?.tablePath ?? parent),
+    newlineStyleOf(text) + pairText(sibling?.tablePath ?? parent),
   );
 }
 

@@ -20,10 +20,10 @@ import {
   insertInline,
   type KeyPath,
   lineEnd,
-  lineEndingOf,
   lineNumberAt,
   lineStart,
   nestUnderKeys,
+  newlineStyleOf,
   refusedEditError,
   removeInline,
   removeLines,
@@ -87,7 +87,7 @@ function formatBlock(text: string, value: Json, column: number): string {
   const indent = /^[^\s#].*:[ \t]*\r?\n( +)[^\s-]/m.exec(text)?.[1]?.length ?? 2;
   const lines = stringify(value, { indent, lineWidth: 0, aliasDuplicateObjects: false }).trimEnd()
     .split("\n");
-  return lines.map((line) => lineEndingOf(text) + " ".repeat(column) + line).join("");
+  return lines.map((line) => newlineStyleOf(text) + " ".repeat(column) + line).join("");
 }
 
 /**
@@ -117,7 +117,7 @@ function set(text: string, path: KeyPath, value: Json): string {
   if (isCollection(node) && rest.length > 0) return insert(text, node, nestUnderKeys(rest, value));
   const isEmpty = !node || (isScalar(node) && node.value === null && node.source === "");
   if (!item) {
-    const eol = lineEndingOf(text);
+    const eol = newlineStyleOf(text);
     const lines = formatBlock(text, nestUnderKeys(path, value), 0);
     return text === "" || text.endsWith("\n") ? text + lines.slice(eol.length) + eol : text + lines;
   }

@@ -17,15 +17,15 @@ import {
   type Inventory,
   inventoryOf,
   isGlobalHandle,
-  listBuckets,
+  listItemsInBuckets,
 } from "./inventory.ts";
 import { mayWrite, type SyncReply, type SyncRequest } from "./messages.ts";
 import { storeTransfers, type SyncPeer, withReplicas } from "./sync_peer.ts";
 
 export interface SyncClient extends SyncPeer {
   /** Whether the user has agreed to send the project's sessions to this server. */
-  hasChosenSessions?: boolean;
-  /** See `migrations/shared_personal_records.ts`. */
+  hasSessionConsent?: boolean;
+  /** Set if an earlier release has already uploaded personal records to this server. */
   hasSentPersonal?: boolean;
 }
 
@@ -50,12 +50,15 @@ const FIRST_BATCH_BYTES = 32 * 1024;
 /** How many milliseconds a batch should take when the deadline is far away. */
 const BATCH_TARGET_MS = 2000;
 
-/** Compares the server's listing with the client's items in the same buckets. */
+/**
+ * Works out what to send and receive. Items are grouped into buckets by a hash of their name, and the
+ * server has listed its items only for the buckets whose fingerprints differ from the client's.
+ */
 function findDifferences(client: SyncClient, inventory: Inventory, reply: SyncReply): Differences {
   const { listing, limits } = reply;
-  // A token limited to chosen projects makes the server a destination for chosen projects, which
-  // gets sessions only if the user has agreed to send them.
-  const sendsSessions = !limits.withoutGlobal || client.hasChosenSessions;
+  // A token without access to global records (`withoutGlobal`) is a team's token for certain projects.
+  // Sessions go to a team only if the user has agreed to send them.
+  const sendsSessions = !limits.withoutGlobal || client.hasSessionConsent;
   const toReceive: TransferQueue = [];
   for (const [handle, theirs, at] of listing) {
     const ours = inventory.get(handle)?.fingerprint;
@@ -69,7 +72,7 @@ function findDifferences(client: SyncClient, inventory: Inventory, reply: SyncRe
   const serverFingerprints = new Map(listing.map(([handle, fingerprint]) => [handle, fingerprint]));
   const toSend: TransferQueue = [];
   let refused = 0;
-  for (const [handle, ours, at] of listBuckets(inventory, reply.buckets)) {
+  for (const [handle, ours, at] of listItemsInBuckets(inventory, reply.buckets)) {
     const theirs = serverFingerprints.get(handle);
     if (theirs === ours || (!theirs && hasExpired({ key: handle, at }, reply.expiry))) continue;
     if (isLinePath(handle) && lineCountOf(ours) < lineCountOf(theirs)) continue;
@@ -90,7 +93,7 @@ function nextBatchBytes(lastBytes: number, startedAt: number, deadline: Deadline
 
 /**
  * Syncs until both sides match or the deadline passes. Each batch is stored as it arrives and
- * `progress` is kept up to date, so a broken connection or a timeout loses neither.
+ * `progress` is kept up to date, so a broken connection or a timeout loses no finished work.
  */
 export async function syncAsClient(
   client: SyncClient,
@@ -108,7 +111,7 @@ export async function syncAsClient(
     total.leftBehind = total.leftBehind.concat(reply.outcome.leftBehind);
     return reply;
   };
-  // An item that one side declines stays different, so each difference is attempted only once.
+  // Attempt each difference only once. Otherwise an item that one side declines would be retried forever.
   const attempted = new Set<string>();
   let maxBytes = FIRST_BATCH_BYTES;
   let firstCallOnly: Partial<SyncRequest> = {

@@ -46,7 +46,7 @@ export function bucketFingerprintsOf(inventory: Inventory): string[] {
 }
 
 /** The items in these buckets, most important first. */
-export function listBuckets(inventory: Inventory, buckets: number[]): ListedItem[] {
+export function listItemsInBuckets(inventory: Inventory, buckets: number[]): ListedItem[] {
   const wanted = new Set(buckets);
   const rankOf = ({ key, rank, size }: SyncItem): number =>
     size > LARGE_RECORD_BYTES && !isLinePath(key) ? 0 : rank;

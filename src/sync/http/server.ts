@@ -3,7 +3,7 @@ import { GLOBAL } from "../../home/layout.ts";
 import { type MergeOutcome, newOutcome } from "../merge/outcome.ts";
 import type { Transfer } from "../merge/outgoing.ts";
 import { MAX_BATCH_BYTES, packBatch } from "./batch.ts";
-import { bucketFingerprintsOf, inventoryOf, listBuckets } from "./inventory.ts";
+import { bucketFingerprintsOf, inventoryOf, listItemsInBuckets } from "./inventory.ts";
 import { mayWrite, type SyncReply, type SyncRequest, type TokenLimits } from "./messages.ts";
 import { storeTransfers, type SyncPeer, withReplicas } from "./sync_peer.ts";
 
@@ -52,7 +52,7 @@ export function answerSyncRequest(
       : [];
     return {
       buckets,
-      listing: listBuckets(inventory, buckets),
+      listing: listItemsInBuckets(inventory, buckets),
       transfers,
       answered: consumed,
       outcome: outcomeForClient(outcome, allowed),

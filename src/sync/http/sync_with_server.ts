@@ -62,7 +62,15 @@ export function syncWithServer(
     const hasSentPersonal = hasSentPersonalRecords(agreement, lastStatus);
     let error: unknown;
     await syncAsClient(
-      { ...client, sessions, hasChosenSessions, author, global, agreement, hasSentPersonal },
+      {
+        ...client,
+        sessions,
+        hasSessionConsent: hasChosenSessions,
+        author,
+        global,
+        agreement,
+        hasSentPersonal,
+      },
       (request) => sendRequest(context, project, request),
       progress,
     ).catch((thrown) => error = thrown);

@@ -14,7 +14,7 @@ import {
 } from "../../vault/lineage.ts";
 import { formerKeys, laterKeys, purgedVersionTest } from "../../vault/lineage_changes.ts";
 import { originalsOf } from "../../vault/records/conflicts.ts";
-import { TOMBSTONE, tombstoneName } from "../../vault/tombstones.ts";
+import { hashedRecordKey, TOMBSTONE } from "../../vault/tombstones.ts";
 import { isLinePath, tombstoneFile } from "./files.ts";
 import { FolderState } from "./folder_state.ts";
 import type { Transfer } from "./outgoing.ts";
@@ -121,7 +121,7 @@ export abstract class ErasingReplica extends FolderState {
     this.options.outcome.erased = true;
     this.reportChange(path, "deleted");
     for (const name of dependents) {
-      await this.receiveRecord({ key: tombstoneName(name), lineage: afterPurge(NO_LINEAGE, []) });
+      await this.receiveRecord({ key: hashedRecordKey(name), lineage: afterPurge(NO_LINEAGE, []) });
     }
   }
 
@@ -138,7 +138,7 @@ export abstract class ErasingReplica extends FolderState {
    * that `path` is a conflict copy of, or the key of the text's own conflict copy.
    */
   protected purgedViaConflict(path: string, texts: (Uint8Array | undefined)[]): string[] {
-    const lineageAt = (id: string): Lineage => this.lineageOf(tombstoneName(id));
+    const lineageAt = (id: string): Lineage => this.lineageOf(hashedRecordKey(id));
     const originals = originalsOf(this.recordAt(path).id).map(lineageAt);
     return texts.flatMap((bytes) => {
       if (!bytes) return [];
@@ -155,7 +155,7 @@ export abstract class ErasingReplica extends FolderState {
     for (const [key, path] of [...this.paths]) {
       if (!/conflict/i.test(path) || isLinePath(path)) continue;
       const originals = originalsOf(this.recordAt(path).id)
-        .map((id) => this.lineageOf(tombstoneName(id))).filter(hasErasure);
+        .map((id) => this.lineageOf(hashedRecordKey(id))).filter(hasErasure);
       const redacted = originals.flatMap((original) => original.redacted ?? []);
       if (originals.length > 0) await this.receive({ key, lineage: { ...NO_LINEAGE, redacted } });
     }
@@ -193,5 +193,5 @@ const sessionName = (path: string): string => path.slice("sessions/".length, -".
 
 /** Returns the lineage key of a session or a log. */
 export function lineageKeyOfLinePath(path: string): string {
-  return tombstoneName(path.startsWith("sessions/") ? sessionName(path) : path);
+  return hashedRecordKey(path.startsWith("sessions/") ? sessionName(path) : path);
 }

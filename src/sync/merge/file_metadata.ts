@@ -13,7 +13,7 @@ import {
   SEVERITIES,
 } from "../../vault/records/record.ts";
 import { parseRecord } from "../../vault/records/parsing.ts";
-import { tombstoneName } from "../../vault/tombstones.ts";
+import { hashedRecordKey } from "../../vault/tombstones.ts";
 import type { Expiry, FileMetadata } from "./vault.ts";
 import { completeLines, fingerprintOfLines, lastTimeIn, missingLines } from "./lines.ts";
 
@@ -30,7 +30,7 @@ export async function recordMetadata(
   bytes: Uint8Array,
   stamp: string,
 ): Promise<FileMetadata> {
-  const key = tombstoneName(recordId(address));
+  const key = hashedRecordKey(recordId(address));
   const version = versionOf(bytes);
   const metadata = { stamp, key, version, updated: updatedOf(bytes), rank: 0, size: bytes.length };
   if (bytes.length > LIMITS.recordFile) {

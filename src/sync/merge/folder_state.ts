@@ -17,7 +17,7 @@ import {
   versionStateOf,
   withVersionState,
 } from "../../vault/lineage.ts";
-import { tombstoneName } from "../../vault/tombstones.ts";
+import { hashedRecordKey } from "../../vault/tombstones.ts";
 import { recordMetadata } from "./file_metadata.ts";
 import { classifyPath, type VaultFile } from "./files.ts";
 import { type MergeOutcome, orLeftBehind } from "./outcome.ts";
@@ -165,7 +165,7 @@ export class FolderState {
     const bytes = await this.folder.read(path);
     const cached = this.metadataByPath[path];
     if (!bytes) {
-      if (cached) this.dropFile(tombstoneName(id), path);
+      if (cached) this.dropFile(hashedRecordKey(id), path);
       return undefined;
     }
     const metadata = cached?.version === versionOf(bytes)

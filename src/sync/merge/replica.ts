@@ -13,7 +13,7 @@ import {
   withPurged,
 } from "../../vault/lineage.ts";
 import { applyCorrections, isCorrectionLine } from "../../vault/sessions/corrections.ts";
-import { tombstoneName } from "../../vault/tombstones.ts";
+import { hashedRecordKey } from "../../vault/tombstones.ts";
 import { ErasingReplica, lineageKeyOfLinePath } from "./erasing.ts";
 import { classifyPath, isLinePath, tombstoneFile } from "./files.ts";
 import { type FileMetadata, fileRefusal, type Vault } from "./vault.ts";
@@ -109,7 +109,7 @@ export class Replica extends ErasingReplica {
     ];
     if (!path || copy === bytes) return;
     for (const candidatePath of [path, conflictPath(path, bytes)]) {
-      const candidateKey = tombstoneName(this.recordAt(candidatePath).id);
+      const candidateKey = hashedRecordKey(this.recordAt(candidatePath).id);
       if (this.metadataOf(candidateKey)?.version !== version) continue;
       const lineage: Lineage = { ...NO_LINEAGE, signed: [versionOf(copy), version] };
       await this.receiveRecord({ key: candidateKey, bytes: copy, lineage });
@@ -129,7 +129,7 @@ export class Replica extends ErasingReplica {
     const { key } = transfer;
     const path = this.paths.get(key) ?? transfer.path;
     const file = path === undefined ? undefined : this.recordAt(path);
-    if (file ? tombstoneName(file.id) !== key : !/^[0-9a-f]{32}$/.test(key)) {
+    if (file ? hashedRecordKey(file.id) !== key : !/^[0-9a-f]{32}$/.test(key)) {
       throw fileRefusal("it is not a vault file");
     }
     const ours = path === undefined ? undefined : await this.readRecord(path);
@@ -214,7 +214,7 @@ export class Replica extends ErasingReplica {
     fromTeam: boolean,
   ): Promise<void> {
     const path = conflictPath(original, bytes, lineage);
-    const key = tombstoneName(this.recordAt(path).id);
+    const key = hashedRecordKey(this.recordAt(path).id);
     const isNew = !this.paths.has(key);
     await this.receiveRecord({ key, path, bytes, lineage }, fromTeam);
     if (isNew && this.paths.has(key)) this.options.outcome.conflicts.push(this.pathInVault(path));

@@ -7,7 +7,7 @@ import { isPast, NO_DEADLINE } from "../../system/deadline.ts";
 import { Failure } from "../../system/errors.ts";
 import { UNSETTLED } from "../../system/files.ts";
 import { versionStateOf } from "../../vault/lineage.ts";
-import { tombstoneName } from "../../vault/tombstones.ts";
+import { hashedRecordKey } from "../../vault/tombstones.ts";
 import { lineFileMetadata } from "./file_metadata.ts";
 import { classifyPath, isLinePath } from "./files.ts";
 import type { FolderState, RecordFile } from "./folder_state.ts";
@@ -31,7 +31,7 @@ function upToDateMetadata(state: FolderState, path: string): FileMetadata | unde
 
 async function scanRecord(state: FolderState, path: string, { id }: RecordFile): Promise<void> {
   const metadata = upToDateMetadata(state, path);
-  const key = metadata?.key ?? tombstoneName(id);
+  const key = metadata?.key ?? hashedRecordKey(id);
   state.paths.set(key, path);
   // If the read throws, the key stays marked as unreadable.
   state.unreadableKeys.add(key);

@@ -28,9 +28,9 @@ import {
 } from "./record.ts";
 import { addressForTitle, openRecord, replaceRecord, type SaveResult } from "./store.ts";
 import {
-  changeBy,
   changedFields,
   type Edit,
+  historyEntryFor,
   withRecordsLock,
   type Writer,
   writeRecord,
@@ -97,7 +97,7 @@ export function editRecord(
     if (fields.some((field) => !["status", "keep", "shared"].includes(field))) {
       after = { ...after, ...writerOf(writer) };
     }
-    const change = changeBy(writer, action, reason);
+    const change = historyEntryFor(writer, action, reason);
     return await replaceRecord(context, address, { before, after }, change);
   });
 }
@@ -127,7 +127,7 @@ export function changeKind(
       context,
       from,
       withVisitorAsOwner(context, moved),
-      changeBy(writer, `moved from ${record.id}`),
+      historyEntryFor(writer, `moved from ${record.id}`),
     );
     moveRecord(env, from, to);
     return to;
@@ -199,7 +199,7 @@ export function restoreVersion(
       throw new Failure("NOT_FOUND", `${id} was purged`);
     }
     const after = { ...await parseVersion(address, version), updated: env.now() };
-    const change = changeBy(writer, `restored version ${version.number}`);
+    const change = historyEntryFor(writer, `restored version ${version.number}`);
     const before = await readRecord(env, address).catch(() => undefined);
     // Restoring earlier text does not change who may see the record.
     if (before) Object.assign(after, { shared: before.shared, visitor: before.visitor });

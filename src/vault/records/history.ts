@@ -17,7 +17,7 @@ import {
 } from "../../system/files.ts";
 import { asFields, firstText, parseJson } from "../../system/json.ts";
 import { decode, encode, joinBytes, sameBytes } from "../../system/text.ts";
-import { tombstoneName } from "../tombstones.ts";
+import { hashedRecordKey } from "../tombstones.ts";
 import { recordPath } from "./files.ts";
 import { KINDS, type RecordAddress, recordId } from "./record.ts";
 
@@ -63,7 +63,7 @@ export function historyFolder(env: Environment, owner: string, ...name: string[]
  * enough to find it.
  */
 export function recordHistoryFolder(env: Environment, address: RecordAddress): string {
-  return historyFolder(env, address.owner, tombstoneName(recordId(address)));
+  return historyFolder(env, address.owner, hashedRecordKey(recordId(address)));
 }
 
 function versionNumbers(folder: string): number[] {

@@ -8,7 +8,7 @@ import { listNames, modifiedAt, removeFile, statOf, writeAtomic } from "../../sy
 import { sha256Hex } from "../../system/hash.ts";
 import { asFields, asTexts, firstText, parseJson } from "../../system/json.ts";
 import { decode } from "../../system/text.ts";
-import { tombstoneName } from "../tombstones.ts";
+import { hashedRecordKey } from "../tombstones.ts";
 import { PROPOSAL_EXTENSION, proposalFolder, type RecordChange, splitVersion } from "./history.ts";
 import { parseRecord } from "./parsing.ts";
 import { type MemoryRecord, type RecordAddress, recordId } from "./record.ts";
@@ -49,7 +49,7 @@ export async function propose(
   const fields = changedFields(before, after);
   const id = sha256Hex(JSON.stringify([before.id, fields, editOf(after, fields)]), 8);
   const folder = proposalFolder(env, address.owner);
-  const name = tombstoneName(recordId(address));
+  const name = hashedRecordKey(recordId(address));
   const header = JSON.stringify({ slug: address.slug, at: env.now(), ...change, fields });
   const text = await formatRecordFile(env, address, after);
   writeAtomic(`${folder}/${name}.${id}${PROPOSAL_EXTENSION}`, `${header}\n${text}`, {

@@ -25,7 +25,7 @@ import {
   stopsCommand,
   titleKey,
 } from "./record.ts";
-import { changeBy, changedFields, withRecordsLock, writeRecord } from "./writing.ts";
+import { changedFields, historyEntryFor, withRecordsLock, writeRecord } from "./writing.ts";
 
 export { withRecordsLock, writeRecord };
 
@@ -165,7 +165,7 @@ export function saveRecord(
       doubts: old?.doubts,
     };
     if (old) {
-      const change = changeBy(draft, "updated");
+      const change = historyEntryFor(draft, "updated");
       return await replaceRecord(context, address, { before: old, after: record }, change);
     }
     await writeRecord(context, address, withVisitorAsOwner(context, record));

@@ -1,4 +1,7 @@
-/** Writes a record to its file. A caller that writes holds the owner's records lock. */
+/**
+ * Writes a record to its file. The caller must hold the records lock of the record's owner: its
+ * project, or the global folder.
+ */
 import { type Context, withNamedLock } from "../../home/context.ts";
 import type { Environment } from "../../system/environment.ts";
 import { attempt } from "../../system/errors.ts";
@@ -34,16 +37,17 @@ export type EditableField = typeof EDITABLE_FIELDS[number];
 export type Edit = Partial<Pick<MemoryRecord, EditableField>>;
 
 export function changedFields(before: MemoryRecord, after: MemoryRecord): EditableField[] {
-  // An empty list, `false` and nothing at all are stored alike.
-  const stored = (value: unknown): string => JSON.stringify(value || []);
+  // An empty list, `false` and a missing value are all left out of the file, so they compare equal.
+  // The exception is `shared`, where `false` overrides the default of the record's kind.
+  const comparable = (value: unknown): string => JSON.stringify(value || []);
   return EDITABLE_FIELDS.filter((field) =>
     field === "shared"
       ? before.shared !== after.shared
-      : stored(before[field]) !== stored(after[field])
+      : comparable(before[field]) !== comparable(after[field])
   );
 }
 
-export function changeBy(
+export function historyEntryFor(
   { origin, agent, author }: Writer,
   action: string,
   reason?: string,
@@ -81,25 +85,26 @@ export async function formatRecordFile(
     shared: record.shared === undefined ? undefined : record.shared ? "yes" : "no",
     visitor: isPersonal(record) ? record.visitor : undefined,
   };
-  // Do not overwrite an ambiguous date that a person typed with our guess at it.
+  // If a person typed an ambiguous date, keep the typed text, and do not write our interpretation.
   if (doubts?.some(({ key }) => key === "created")) delete values.created;
   const frontMatter = updateYamlMap(toStrictYaml(old?.frontMatter ?? ""), values);
   return `---\n${frontMatter}---\n\n${body}\n`;
 }
 
 /**
- * Writes a record's file. The previous version is saved to history, unless `change` is "nothing".
+ * Writes a record's file, and logs `change` in the record's history. Pass "nothing" for a write that
+ * should not count as a change of its own.
  */
 export async function writeRecord(
   { env }: Context,
   address: RecordAddress,
   record: MemoryRecord,
-  change: RecordChange | "nothing" = changeBy(record, "updated"),
+  change: RecordChange | "nothing" = historyEntryFor(record, "updated"),
 ): Promise<void> {
   const text = await formatRecordFile(env, address, record);
   saveVersion(env, address, change === "nothing" ? undefined : change);
   writeAtomic(realPath(recordPath(env, address)), text, { durable: true });
-  // Skip the copy for imports: they bring thousands of records at once, and their source still has
-  // them.
+  // A copy of the written text lets history restore the record after a hand edit. Imports skip the
+  // copy: they bring thousands of records at once, and the imported source still has the text.
   if (record.origin !== "import") attempt(() => saveLastWritten(env, address));
 }

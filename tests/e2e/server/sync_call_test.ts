@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { identityOfRemote } from "../../../src/projects/projects.ts";
 import { MAX_TRANSFER_BYTES, TRANSFER_OVERHEAD_BYTES } from "../../../src/sync/http/batch.ts";
 import { PROTOCOL } from "../../../src/sync/http/protocol.ts";
-import { tombstoneName } from "../../../src/vault/tombstones.ts";
+import { hashedRecordKey } from "../../../src/vault/tombstones.ts";
 import { startServer } from "../../support/mcp.ts";
 import { bodiesIn, recordText, teammate } from "../../support/team.ts";
 import { includes, posixScenario, read, snapshot, write } from "../../support/world.ts";
@@ -14,7 +14,7 @@ async function client(world, url) {
 }
 
 const fact = (slug, bytes) => (
-  { key: tombstoneName(`fact-${slug}`), path: `records/fact/${slug}.md`, bytes }
+  { key: hashedRecordKey(`fact-${slug}`), path: `records/fact/${slug}.md`, bytes }
 );
 const GOOD = fact("good", btoa(recordText("Good", "good")));
 

@@ -1,7 +1,7 @@
 /** Readers find more than 0.1.0 did, and date and word some turns otherwise. None may come twice. */
 import assert from "node:assert/strict";
 import { basename } from "pathe";
-import { tombstoneName } from "../../../src/vault/tombstones.ts";
+import { hashedRecordKey } from "../../../src/vault/tombstones.ts";
 import { inProcess } from "../../support/in_process.ts";
 import { in010, recordedScenario } from "../../support/recorded.ts";
 import { findingsIn, placesOf, sample, samplesNamed, spokenIn } from "../../support/samples.ts";
@@ -35,7 +35,7 @@ function assertNonePurged(world) {
   const tombstones = world.files(/\/tombstones\//).map((path) => basename(path));
   const names = world.files(/\/sessions\//).map((path) => basename(path, ".jsonl"));
   assert.ok(tombstones.length > 0);
-  assert.deepEqual(names.filter((name) => tombstones.includes(tombstoneName(name))), []);
+  assert.deepEqual(names.filter((name) => tombstones.includes(hashedRecordKey(name))), []);
 }
 
 for (const story of STORIES) {

@@ -6,7 +6,7 @@ import { identityOfRemote, listProjects, NO_PROJECT } from "../../../src/project
 import { PROTOCOL } from "../../../src/sync/http/protocol.ts";
 import { handleApiCall } from "../../../src/server/api.ts";
 import { BUCKET_COUNT } from "../../../src/sync/http/inventory.ts";
-import { tombstoneName } from "../../../src/vault/tombstones.ts";
+import { hashedRecordKey } from "../../../src/vault/tombstones.ts";
 import { inProcess } from "../../support/in_process.ts";
 import { excludes, includes, scenario, snapshot } from "../../support/world.ts";
 
@@ -54,7 +54,7 @@ function* everyCall() {
   ];
   for (const variant of variants) for (const name of names) yield [name, { ...common, ...variant }];
   const transfers = [false, true].map((global) => ({
-    key: tombstoneName(global ? "global-fact-planted" : "fact-planted"),
+    key: hashedRecordKey(global ? "global-fact-planted" : "fact-planted"),
     path: "records/fact/planted.md",
     bytes: btoa(record),
     global,

@@ -1,6 +1,6 @@
 /** What goes into the page. `tests/tools/view_test.ts` opens it in a browser. */
 import assert from "node:assert/strict";
-import { pageSessions } from "../../../src/view/sessions.ts";
+import { sessionsForPage } from "../../../src/view/sessions.ts";
 import { writeOverview } from "../../../src/view/write.ts";
 import { HOUR } from "../../../src/system/time.ts";
 import { inProcess } from "../../support/in_process.ts";
@@ -12,7 +12,7 @@ scenario("the newest conversations get the room, and a long one keeps its ends",
   for (const [age, name] of ["long", "short", "old", "oldest"].entries()) {
     await memory.converse(name, turns(name, name === "short" ? 2 : 40), Date.now() - age * HOUR);
   }
-  const { sessions, conversations } = await pageSessions(
+  const { sessions, conversations } = await sessionsForPage(
     { ...await memory.open(), caller: { origin: "person" } },
     { listed: 3, conversations: 1500, oneConversation: 1600 },
   );

@@ -1,6 +1,6 @@
 /**
- * Counts the transcript records that a reader was given, and lists the record types that it did not
- * recognise. `doctor` uses the counts to detect that a host has changed its format.
+ * Counts the JSON records in an agent's transcript, and lists the types that the transcript reader did
+ * not recognise. `carryover doctor` uses the counts to detect that an agent has changed its format.
  */
 import { asFields, firstText } from "../../../system/json.ts";
 import type { CoverageCounts, NameCount, Turn } from "./turns.ts";
@@ -44,9 +44,9 @@ function typeOf(record: unknown): string {
 }
 
 /**
- * Collects the turns that records produce, and inserts `about` turns that count those records. A
- * new count starts at each prompt and each change of folder, so that the user's capture settings
- * apply to the counts in the same way as to the turns.
+ * Collects the turns that a reader produces, and inserts the counts as metadata turns (type `about`).
+ * A new count starts at each prompt and each change of folder. When the user's settings exclude a
+ * prompt or a folder from capture, its counts are then excluded with it.
  */
 export class CountedTurns {
   readonly #turns: Turn[] = [];
@@ -58,8 +58,8 @@ export class CountedTurns {
   hasTurns = false;
 
   /**
-   * Adds one record. `turns` is undefined if the reader did not recognise the record. If `turns`
-   * includes counts for the record's parts, those counts are used instead of counting the record.
+   * Adds one record. `turns` is undefined if the reader did not recognise the record. A record
+   * may hold many messages that the reader has counted already, and those counts are then used.
    */
   add(record: unknown, turns: Turn[] | undefined): void {
     for (const turn of turns ?? []) {
