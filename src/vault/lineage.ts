@@ -40,7 +40,7 @@ export interface Lineage {
 
 export type SignedPair = [copy: string, original: string];
 
-/** Lineages by key. A record's key is the `tombstoneName` of its id. */
+/** Lineages by key. A record's key is the `hashedRecordKey` of its id. */
 export type Lineages = Map<string, Lineage>;
 
 export const NO_LINEAGE: Lineage = { versions: {}, purged: [] };

@@ -55,8 +55,8 @@ export function syncWithServer(
     const [here, there] = [newOutcome(), newOutcome()];
     const progress: SyncProgress = { refused: 0, serverOutcome: there };
     const client = { vault: diskVault(context), project: project.id, outcome: here, deadline };
-    const hasChosenSessions = sendsSessions(context, project.id);
-    const sessions = config.syncSessions || hasChosenSessions;
+    const hasSessionConsent = sendsSessions(context, project.id);
+    const sessions = config.syncSessions || hasSessionConsent;
     const author = sessions ? await authorOf(context, { by: "name", ...project }) : undefined;
     const lastStatus = readSyncStatus(env, project.id);
     const hasSentPersonal = hasSentPersonalRecords(agreement, lastStatus);
@@ -65,7 +65,7 @@ export function syncWithServer(
       {
         ...client,
         sessions,
-        hasSessionConsent: hasChosenSessions,
+        hasSessionConsent,
         author,
         global,
         agreement,
