@@ -129,7 +129,8 @@ function countResult(
   if (!seenCall?.outcome || unfinished || mayLackOutcome) return;
   const isUnknown = !cancelled &&
     (outcome === "unknown" || (outcome === "passed" && !isCommandResult));
-  // A host's error flag may outlive a change that hides the exit codes, so failures are not counted.
+  // A host's error flag may outlive a change that hides the exit codes, so failures are not
+  // counted.
   if (seenCall.outcome === "awaited" && !cancelled && outcome !== "failed") {
     outcomes.all++;
     if (isUnknown) outcomes.unread++;

@@ -7,7 +7,7 @@ const COLOURS = { ok: "green", warn: "yellow", fail: "red" } as const;
 
 export const registerDoctor: RegisterCommands = (program, cli) => {
   addCommand(program, "doctor", "check that briefs are delivered and sessions captured")
-    .option("--fix", "mend what is carryover's own")
+    .option("--fix", "repair the problems in carryover's own files")
     .action(async ({ fix }) => {
       const { diagnose, applyFixes } = await import("../doctor/doctor.ts");
       if (fix) await applyFixes(await diagnose(cli.context));

@@ -26,7 +26,7 @@ export async function showOverview(cli: Cli): Promise<void> {
     ],
     [!state, "project list", "see the projects that have memory"],
     [state?.problems.length || state?.queued, "doctor", "see what is wrong"],
-    [state?.review, "review", "settle what needs a person"],
+    [state?.review, "review", "decide the items that wait for you"],
     [state?.sessions === 0, "import", "bring in your past sessions"],
   ];
   const [, command, purpose] = suggestions.find(([applies]) => applies) ??

@@ -13,7 +13,7 @@ import {
 import { registerSearch } from "./search_command.ts";
 
 export const registerSessionCommands: RegisterCommands = (program, cli) => {
-  addProjectCommand(program, "brief", "print what a new session is told")
+  addProjectCommand(program, "brief", "print the brief that a new session gets")
     .option("--query <text>", "rank by this task")
     .option("--budget <bytes>", "the most to print", parseWholeNumber)
     .action((options) => runOperation(cli, briefOperation, options));

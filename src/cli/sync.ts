@@ -21,7 +21,7 @@ export const registerSync: RegisterCommands = (program, cli) => {
       new Option("--unshare", "forget the project's remote, or without --project the vault's")
         .conflicts(["remote", "bundle", "dryRun", "sessions"]),
     )
-    .option("--dry-run", "only show what would leave")
+    .option("--dry-run", "only show what would be sent")
     .option("-y, --yes", "send the whole vault, or further projects, to a new place without asking")
     .addHelpText(
       "after",

@@ -86,7 +86,7 @@ function countCaptured(
   run: HookRun,
   { added, prompts }: Pick<CaptureProgress, "added" | "prompts">,
 ): void {
-  if (added > 0) run.report.captured = (run.report.captured ?? 0) + added;
+  if (added > 0) run.journalEntry.captured = (run.journalEntry.captured ?? 0) + added;
   countPrompts(run, "captured", prompts);
 }
 

@@ -9,7 +9,7 @@ import {
   storableText,
 } from "../capture/storable.ts";
 import { judgeOutcome, readCommandLine } from "../text/commands/outcome.ts";
-import { type HookRun, showToModel } from "./hook_run.ts";
+import { type HookRun, markShownAndGetText } from "./hook_run.ts";
 import { failureHintOperation } from "../operations/hook_operations.ts";
 
 export async function commandHint(run: HookRun): Promise<string | undefined> {
@@ -33,7 +33,7 @@ export async function commandHint(run: HookRun): Promise<string | undefined> {
     top,
     folder: commandFolder(tool.cwd, cwd, top),
   };
-  return showToModel(
+  return markShownAndGetText(
     run,
     await run.memory.run(failureHintOperation, project, { ...failure, had: state.shown }),
   );

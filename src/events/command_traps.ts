@@ -4,7 +4,7 @@
  */
 import type { HookOutput } from "../hosts/shared/hooks/dialect.ts";
 import { LIMITS } from "../system/limits.ts";
-import { type HookRun, showToModel } from "./hook_run.ts";
+import { type HookRun, markShownAndGetText } from "./hook_run.ts";
 import { commandTrapsOperation } from "../operations/hook_operations.ts";
 
 const STOPPED_MESSAGE = "carryover stopped this command, which has not run.";
@@ -23,7 +23,7 @@ export async function commandTraps(run: HookRun, commandLine: string): Promise<H
     : (await import("../capture/storable.ts")).storableText(commandLine, LIMITS.message);
   const request = { command, had: state.beforeEdit ?? [], mayStop, stopsOnly: !replyReachesModel };
   const traps = await memory.run(commandTrapsOperation, project, request);
-  const text = showToModel(run, traps, true);
+  const text = markShownAndGetText(run, traps, true);
   if (!traps.refuses) return { forModel: text };
   // A second attempt is only allowed if the saved session state shows that the first was stopped.
   return {

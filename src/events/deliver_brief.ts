@@ -9,7 +9,7 @@ import { clearResumeChoice, standpointIn } from "../handoff/standpoint.ts";
 import { withTimeLimit } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
 import { catchUpHooklessHosts } from "../import/catch_up.ts";
-import { advanceDelivery, type HookRun, showToModel, tryOrLog } from "./hook_run.ts";
+import { advanceDelivery, type HookRun, markShownAndGetText, tryOrLog } from "./hook_run.ts";
 import { noticesFor } from "./notices.ts";
 
 /** The time limit for capturing the queued sessions. */
@@ -124,6 +124,6 @@ export async function deliverBrief(run: HookRun, query?: string): Promise<string
   );
   run.due = undefined;
   if (brief) recordHandoff(run, request, brief);
-  if (brief?.text) run.report.briefed = true;
-  return showToModel(run, brief);
+  if (brief?.text) run.journalEntry.briefed = true;
+  return markShownAndGetText(run, brief);
 }

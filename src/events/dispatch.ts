@@ -130,7 +130,7 @@ export async function runHook(context: Context, call: HookCall): Promise<string>
           at: context.env.now(),
           state,
           saveState,
-          report,
+          journalEntry: report,
           replyReachesModel: replyReachesModel({ event, input }, dialect),
           dryRun,
         });

@@ -21,22 +21,26 @@ export interface HookRun {
   project: Project;
   /** When the hook began. */
   at: number;
-  /** Saved when the hook ends. Change the `DeliveryState` fields only through `advanceDelivery`. */
+  /**
+   * Saved when the hook ends. Use `advanceDelivery` to change what the model counts as having seen.
+   */
   state: SessionState;
   /**
    * Saves the state immediately, and returns whether that succeeded. Absent in a dry run or without
    * a session id.
    */
   saveState?(): boolean;
-  /** Which kind of brief must be sent to the model now, if any. */
+  /**
+   * Which kind of brief (the opening summary of the project's memory) the model needs now, if any.
+   */
   due?: DeliveryStep["due"];
   /** The journal entry that is written when the hook ends. */
-  report: JournalEntry;
-  /** Whether the reply reaches the model. */
+  journalEntry: JournalEntry;
+  /** Whether the host passes this hook's output on to the model. Some events ignore the output. */
   replyReachesModel: boolean;
   /** Set when `carryover doctor` simulates a hook, which must not change anything. */
   dryRun: boolean;
-  /** A persistent problem to report to the user. */
+  /** A problem to show the user, because memory will stay out of date until the user fixes it. */
   warning?: string;
 }
 
@@ -51,13 +55,14 @@ export async function tryOrLog<T>(
   try {
     return await step();
   } catch (error) {
-    run.report.error ??= describeError(error);
+    run.journalEntry.error ??= describeError(error);
+    // In remote mode a failure leaves the model without memory, since there is no local vault.
     if (!run.memory.hasLocalVault) run.warning = describeError(error);
     return undefined;
   }
 }
 
-/** Applies an event to the session's delivery state (see `delivery.ts`). */
+/** Updates the session's record of what the model has seen and still needs (see `delivery.ts`). */
 export function advanceDelivery(run: HookRun, event: DeliveryEvent): DeliveryStep {
   const step = nextDelivery(run.state, event, run.dialect);
   Object.assign(run.state, step.state);
@@ -67,7 +72,7 @@ export function advanceDelivery(run: HookRun, event: DeliveryEvent): DeliverySte
 /**
  * Marks the records in `modelText` as shown to this session's model, and returns the text to send.
  */
-export function showToModel(
+export function markShownAndGetText(
   run: HookRun,
   modelText?: ModelText,
   beforeEdit?: boolean,

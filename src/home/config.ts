@@ -137,7 +137,7 @@ export const SETTING_RULES: { [Key in keyof Settings]: SettingRule<Settings[Key]
   ignore: {
     defaultValue: [],
     expected:
-      "a list of folders or globs, one an entry, with no variable but $HOME and no ! or ~user in front",
+      "a list of folders or globs, one per entry, with no variable but $HOME and no ! or ~user in front",
     accepts: (value) => isStringList(value) && (value as string[]).every(isValidIgnoreEntry),
   },
 };

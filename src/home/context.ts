@@ -10,21 +10,21 @@ import { statePath } from "./state.ts";
 
 /** The client whose request a server is handling. */
 export interface Visitor {
-  /** The name on the client's token, or else the name that the client sent. */
+  /** The person to whom the client's token was issued, or else the name that the client sent. */
   author?: string;
   /** If set, the client can access only these projects, and not the global records. */
   projects?: string[];
   readOnly?: boolean;
   /**
-   * The name under which the client's personal records are stored. Absent for the server's own
-   * user.
+   * The name under which the client's personal (unshared) records are stored. Absent when the
+   * client is the user who runs the server.
    */
   person?: string;
-  /** The name of the server's own user. */
+  /** The name of the user who runs the server. */
   serverUser?: string;
   /**
-   * The people who had a token under an earlier release, when the server shared every record with
-   * everyone.
+   * The people who had a token under an earlier release, which shared every record. The personal
+   * records that they wrote at that time stay visible to everyone.
    */
   earlierTeam?: string[];
 }
@@ -33,17 +33,21 @@ export interface Visitor {
 export interface Context {
   env: Environment;
   config: Config;
-  /** Set when a host is waiting for a hook. A hook prefers a cached or partial answer to a slow one. */
+  /**
+   * Set when an agent is waiting for a hook, which prefers a cached or partial answer to a slow
+   * one.
+   */
   isHook: boolean;
   /** When to stop and leave the remaining work for later. */
   deadline: Deadline;
-  /** Returns the hosts' own folders, which are never treated as projects. */
+  /** Returns the agents' own folders, such as `~/.claude`, which are never treated as projects. */
   hostFolders(): string[];
   /**
-   * Sent by a client to its server: each record glob that no longer matches a file, with the globs
-   * of the files' new paths.
+   * A rename map for the `paths` of records, which a client sends to its server. Each entry has a
+   * glob that matches no file any more, and the globs of the new paths (none if the files were
+   * deleted).
    */
-  places?: [glob: string, now: string[]][];
+  places?: [glob: string, newGlobs: string[]][];
   /** Set on a server while it handles a client's request. */
   visitor?: Visitor;
 }
@@ -56,8 +60,9 @@ export function canAccessOwner({ visitor }: Context, owner: string): boolean {
 const LOCK_TIMEOUT_MS = 30_000;
 
 /**
- * Runs `work` under the named lock. Throws BUSY if the lock is not free by the timeout or the
- * context's deadline.
+ * Runs `work` under the named lock. Throws a `Failure` with the code BUSY if the lock is not free
+ * by the timeout or the context's deadline. A session's lock file is deleted after use, because
+ * sessions are many.
  */
 export function withNamedLock<T>(
   context: Context,

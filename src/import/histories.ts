@@ -172,7 +172,7 @@ async function importFile(
   let reason = await reasonToSkip(run, file);
   if (!reason && !file.host) await detectHost(run, file);
   if (reason || !file.host) {
-    reason ??= "it is no host's history";
+    reason ??= "it is not the history of any known host";
     run.results.push({ host: file.host?.id ?? UNKNOWN_HOST, path, outcome: "ignored", reason });
     return;
   }

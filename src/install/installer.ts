@@ -110,7 +110,7 @@ export async function runInstaller(
   const site = await openSite(context, scope, productRoot, executable);
   if (site.local && isWithin(env.carryoverHome, productRoot)) {
     preflight.warnings.push(
-      `The vault is inside this project, and is refused there: move CARRYOVER_HOME`,
+      `The vault must not be inside this project: move CARRYOVER_HOME`,
     );
   }
   const intent = { ...request, site, templateValues: { ...request, executable } };

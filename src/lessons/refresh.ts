@@ -24,7 +24,9 @@ import { failingPrograms, lessonsCache, type LessonsFile } from "./lesson.ts";
 import { agreedRepairs, errorCuesOf } from "./repairs.ts";
 import { workingCommands } from "./working_commands.ts";
 
-/** Only this many of the latest sessions count, so that a hook's cost does not grow with history. */
+/**
+ * Only this many of the latest sessions count, so that a hook's cost does not grow with history.
+ */
 const MAX_SESSIONS = 200;
 /**
  * This many of the latest sessions keep their full fold state, because they may still be growing.

@@ -145,9 +145,9 @@ export const PUBLISHERS: Readonly<Record<string, Publisher>> = Object.fromEntrie
  * import assert from "node:assert/strict";
  *
  * const [hostId = ""] = Object.keys(PUBLISHERS);
- * const context = { config: { memoryDir: "/srv/vault" }, skillsRoot: "/srv/skills", env: { HOME: "/home/dev" } };
- * assert.match(publisherFor(hostId)?.renderInstructions(context) ?? "", /\/srv\/vault\/projects/);
- * assert.equal(publisherFor("no-such-host"), undefined);
+ * const context = { config: { memoryDir: "/srv/vault" }, skillsRoot: "/srv/skills", env: { HOME:
+ * "/home/dev" } }; assert.match(publisherFor(hostId)?.renderInstructions(context) ?? "",
+ * /\/srv\/vault\/projects/); assert.equal(publisherFor("no-such-host"), undefined);
  * ```
  */
 export function publisherFor(hostId: string): Publisher | undefined {

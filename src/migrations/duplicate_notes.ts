@@ -1,6 +1,7 @@
 /**
- * Earlier releases imported a Markdown note as a new record whenever its heading had changed, so one
- * file may have several records. An import now updates one of them, and supersedes the others here.
+ * Earlier releases imported a Markdown note as a new record whenever its heading had changed, so
+ * one file may have several records. An import now updates one of them, and supersedes the others
+ * here.
  */
 import type { Context } from "../home/context.ts";
 import { editOperation } from "../operations/edit.ts";

@@ -1,6 +1,7 @@
 /**
- * A server of release 0.2.0 or earlier showed every record to every token holder, and its tokens lack
- * `keepsPersonal`. The personal records that those people wrote at the time stay visible to all.
+ * A server of release 0.2.0 or earlier showed every record to every token holder, and its tokens
+ * lack `keepsPersonal`. The personal records that those people wrote at the time stay visible to
+ * all.
  */
 import type { Token } from "../server/tokens.ts";
 

@@ -47,7 +47,9 @@ export function markSharedBefore(state: FolderState): void {
   }
 }
 
-/** Whether two sides hold versions of one record, and not two records that happen to share a title. */
+/**
+ * Whether two sides hold versions of one record, and not two records that happen to share a title.
+ */
 function isSameRecord(ours: RecordState, theirs: RecordState): boolean {
   const [created, otherCreated] = [ours.bytes, theirs.bytes].map((bytes) =>
     bytes && createdLineOf(bytes)

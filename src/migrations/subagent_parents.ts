@@ -1,6 +1,7 @@
 /**
  * Releases up to 0.2.0 stored a subagent's session without the name of the session that started it.
- * For such a session, the parent is read from the subagent's transcript each time that it is needed.
+ * For such a session, the parent is read from the subagent's transcript each time that it is
+ * needed.
  */
 import { readCursor } from "../capture/cursor.ts";
 import { readFirstTurns } from "../capture/opening.ts";

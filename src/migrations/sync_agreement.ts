@@ -1,7 +1,8 @@
 /**
- * In hybrid mode, 0.1.0 wrote an agreement file for each project: the version of each record that the
- * client and the server last had in common. The next sync gives these versions to both sides, which
- * add them to their lineages (`missing_lineage.ts`). The file is removed once the server has answered.
+ * In hybrid mode, 0.1.0 wrote an agreement file for each project: the version of each record that
+ * the client and the server last had in common. The next sync gives these versions to both sides,
+ * which add them to their lineages (`missing_lineage.ts`). The file is removed once the server has
+ * answered.
  */
 import { GLOBAL, vaultPath } from "../home/layout.ts";
 import { statePath } from "../home/state.ts";

@@ -1,6 +1,6 @@
 /**
- * 0.1.0 and 0.2.0 kept the vault's git history in `vault/.git`, where erased text would survive. The
- * repository is removed, after three things have been copied out of it:
+ * 0.1.0 and 0.2.0 kept the vault's git history in `vault/.git`, where erased text would survive.
+ * The repository is removed, after three things have been copied out of it:
  *
  * - its origin, which becomes the whole vault's remote;
  * - its root commits, which identify the bundles that the whole vault has already been sent to;

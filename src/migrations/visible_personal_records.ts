@@ -1,6 +1,6 @@
 /**
- * Releases up to 0.2.0 had no personal records: sync and the server gave every preference and scratch
- * note to everybody. A record that other people already have stays visible to them.
+ * Releases up to 0.2.0 had no personal records: sync and the server gave every preference and
+ * scratch note to everybody. A record that other people already have stays visible to them.
  */
 import { ownerPath } from "../home/layout.ts";
 import type { Environment } from "../system/environment.ts";

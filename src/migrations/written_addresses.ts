@@ -1,7 +1,8 @@
 /**
  * Release 0.1.0 named a project after its remote's address as written in the git config, such as
  * `github-work/team/shop`. Later releases first resolve SSH aliases and `insteadOf` rules, which
- * gives `github.com/team/shop`. A project under the written address is still found, and keeps its id.
+ * gives `github.com/team/shop`. A project under the written address is still found, and keeps its
+ * id.
  */
 import { hasDomain } from "../projects/addresses.ts";
 import type { CheckoutNote } from "../projects/checkout_note.ts";

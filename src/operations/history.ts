@@ -31,7 +31,9 @@ interface HistoryEntry extends Pick<Version, "by" | "agent" | "author" | "action
   /** Absent when the record was removed, or its text does not parse. */
   record?: Pick<MemoryRecord, "title" | "status" | "severity" | "paths" | "tags" | "body">;
   diff: string[];
-  /** The author of this version's text, if that is a teammate rather than the reader. */
+  /**
+   * The author of this version's text, if that is not the current user. `author` made the change.
+   */
   teammate?: string;
 }
 
@@ -53,11 +55,11 @@ function formatHistoryEntry(entry: HistoryEntry): string {
   const heading = `Version ${version}, ${timestamp} UTC: ${action} by ${
     describeWriter({ ...entry, teammate: undefined })
   }${teammateNote}`;
-  const hiddenLines = diff.length - MAX_DIFF_LINES;
+  const hiddenLineCount = diff.length - MAX_DIFF_LINES;
   return [
     oneLine(reason ? `${heading}: ${reason}` : heading, 1600),
     ...diff.slice(0, MAX_DIFF_LINES).map((line) => `  ${line}`),
-    ...hiddenLines > 0 ? [`  … and ${hiddenLines} more lines, which --json gives`] : [],
+    ...hiddenLineCount > 0 ? [`  … and ${hiddenLineCount} more lines, which --json gives`] : [],
   ].join("\n");
 }
 
@@ -136,7 +138,8 @@ export const restoreOperation = defineOperation({
     const versions = listVersions(context.env, address);
     const version = to ? versions.find(({ number }) => number === to) : versions.at(-1);
     if (!to && current && isRetiredStatus(current.status)) {
-      // Restore only the status: the record may have been archived by hand, or on another machine.
+      // Restore only the status. If the record was archived by hand or on another machine, the last
+      // saved version may be older than the current text, and restoring it would lose edits.
       const last = version && await parseVersion(address, version).catch(() => undefined);
       const status = last && !isRetiredStatus(last.status) ? last.status : "active";
       const changeInfo = { writer: caller, action: "restored" };

@@ -114,8 +114,8 @@ function nearDuplicateLine(
   duplicate: NonNullable<RememberResult["twin"]>,
 ): string {
   const relation = duplicate.isCopy
-    ? `a near copy of ${duplicate.id}, and only one of them will be told`
-    : `similar to ${duplicate.id}, and both will be told`;
+    ? `a near copy of ${duplicate.id}, and only one of them will be shown to agents`
+    : `similar to ${duplicate.id}, and agents are shown both`;
   const editCommand = pasteableCommand(
     ["edit", duplicate.id, "--body", { placeholder: "TEXT" }],
     project,

@@ -89,7 +89,7 @@ function duplicateItem(
     title: best.title,
     detail: others.every((other) => duplicateKey(other) === duplicateKey(best))
       ? "they say the same, and only one is told"
-      : "they share most of their words, and may or may not say the same; each is told",
+      : "they share most of their words, and may or may not say the same; agents are shown both",
   };
 }
 

@@ -15,7 +15,10 @@ export interface CheckoutNote extends Identity {
   stamp?: string;
   /** Other config files that may define a remote. `stamp` covers them too. */
   included?: string[];
-  /** The main checkout's folder. Old notes lack every field from here on: see `migrations/checkout_notes.ts`. */
+  /**
+   * The main checkout's folder. Old notes lack every field from here on: see
+   * `migrations/checkout_notes.ts`.
+   */
   main?: string;
   /** The creation time of that folder, if the file system records one. */
   born?: number;

@@ -77,7 +77,8 @@ export async function chooseByRoot(
   const { env } = context;
   const pathId = pathIds(context, checkout, foreignIds).at(-1) as string;
   const former = storedProject(env, previousNote?.id ?? pathId);
-  // A project may be named after its path only because git was slow, so a match by root commit wins.
+  // A project may be named after its path only because git was slow, so a match by root commit
+  // wins.
   const stored = former && !isPathOnly(former)
     ? former
     : matchProject(listProjects(env), { root }, undefined) ?? former;

@@ -72,10 +72,11 @@ function backOff(
  *
  * No single fact identifies a project for good. A folder is moved, or deleted and used again. A
  * remote is added or removed. Unrelated projects that began as clones of one template share a root
- * commit. So the checkout is first recognised by its marks (timestamps in `.git` that survive a move
- * but not a clone), and its previous note then says which project it may keep. To join two projects
- * by mistake would show one project's memory in the other, whereas projects that were wrongly kept
- * apart can be linked later. A doubtful match is therefore only listed in `apart`, for a warning.
+ * commit. So the checkout is first recognised by its marks (timestamps in `.git` that survive a
+ * move but not a clone), and its previous note then says which project it may keep. To join two
+ * projects by mistake would show one project's memory in the other, whereas projects that were
+ * wrongly kept apart can be linked later. A doubtful match is therefore only listed in `apart`, for
+ * a warning.
  *
  * For example, with something remembered at each step:
  *
@@ -122,7 +123,8 @@ export async function examineCheckout(
   // Projects that were at this path, or were kept apart before, and are not this checkout's.
   const foreignIds = [...ownNote?.apart?.ids ?? []];
   if (noteAtPath && noteAtPath !== applicableNote) foreignIds.push(noteAtPath.id);
-  // A new clone does not inherit the memory under its path, unless only the path can name the clone.
+  // A new clone does not inherit the memory under its path, unless only the path can name the
+  // clone.
   if (!noteAtPath && facts.isClone && (address || commit)) {
     foreignIds.push(...pathIds(context, checkout).slice(-1).filter((id) => storedProject(env, id)));
   }
@@ -150,7 +152,8 @@ export async function examineCheckout(
   const apartIds = [...new Set(related)]
     .filter((id) => !isOurs(id) && (id !== applicableNote?.id || hadMemory));
   const hasNewApartId = apartIds.some((id) => !ownNote?.apart?.ids.includes(id));
-  // After a move, a former id with no stored project is freed for the next repository at the old path.
+  // After a move, a former id with no stored project is freed for the next repository at the old
+  // path.
   const hasMoved = !!applicableNote && applicableNote.main !== checkout.main;
   const stamp = identity.root ? stampWithRoot : stampWithoutRoot;
   return {

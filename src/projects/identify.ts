@@ -26,11 +26,13 @@ import {
 } from "./projects.ts";
 import { normaliseRemote } from "./remotes.ts";
 
-/** Whether a checkout's cached identification (its `CheckoutNote`) can be used without asking git. */
+/**
+ * Whether a checkout's cached identification (its `CheckoutNote`) can be used without asking git.
+ */
 function isNoteValid({ env, isHook }: Context, checkout: Checkout, note: CheckoutNote): boolean {
   const { marks: cloneFingerprints, included, remote } = note;
-  // Earlier releases saved no fingerprints of the clone. They also did not list the files that git's
-  // config includes, and so may have missed a remote that is defined in such a file.
+  // Earlier releases saved no fingerprints of the clone. They also did not list the files that
+  // git's config includes, and so may have missed a remote that is defined in such a file.
   const mayHaveMissedRemote = !included && !remote && !!checkout.commonDir;
   if (!cloneFingerprints || mayHaveMissedRemote) return false;
   // After git has timed out, an agent's hook reuses the note for a while. A command waits for git.

@@ -76,7 +76,8 @@ export async function readRenames(
   if (cachedRenames.size > cachedCountBefore) {
     cache.write([...cachedRenames].map(([commit, renames]) => [commit, ...renames]));
   }
-  // The cache also holds the commits of other branches, whose renames have not happened on this one.
+  // The cache also holds the commits of other branches, whose renames have not happened on this
+  // one.
   const commits = history?.map(abbreviate) ?? [...cachedRenames.keys()];
   return [
     ...staged?.ok ? parseRenames(nulSeparated(staged)).get("") ?? [] : [],

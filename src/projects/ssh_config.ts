@@ -1,7 +1,7 @@
 /**
  * The real host behind an ssh alias. The config is only read: ssh is never run, nor `Match exec`.
- * `ssh-config` parses the lines. Its `compute` is not used: that ignores `Include`, can start a shell
- * and `nslookup`, and lets `?` match no character, so that `Host web?` would apply to `web`.
+ * `ssh-config` parses the lines. Its `compute` is not used: that ignores `Include`, can start a
+ * shell and `nslookup`, and lets `?` match no character, so that `Host web?` would apply to `web`.
  */
 import { basename, dirname } from "pathe";
 import { LineType, parse } from "ssh-config";

@@ -28,7 +28,7 @@ export function linkProjects(context: Context, from: string, into: string): Prom
     const files = outcome.leftBehind.slice(0, 10).map(({ path, problem }) => `${path}: ${problem}`);
     throw new Failure(
       "REFUSED",
-      `The rest of ${from} has moved, but not ${files.join("; ")}. Mend that, and run ${
+      `The rest of ${from} has moved, but not ${files.join("; ")}. Fix that, and run ${
         pasteableCommand(["project", "link", from, into])
       } or sync`,
     );

@@ -56,7 +56,9 @@ export function permanentSyncProblem({ env, config }: Context, project: string):
   return problem && isProtocolMismatch(problem) ? [problem] : [];
 }
 
-/** The statuses of the projects that still sync with the server. Outside hybrid mode there are none. */
+/**
+ * The statuses of the projects that still sync with the server. Outside hybrid mode there are none.
+ */
 export async function currentSyncStatuses(
   context: Context,
   project?: string,

@@ -1,4 +1,6 @@
-/** Building blocks for input schemas, and checking a value against a schema. Hooks never load this. */
+/**
+ * Building blocks for input schemas, and checking a value against a schema. Hooks never load this.
+ */
 import * as z from "zod/mini";
 import { Failure } from "./errors.ts";
 import { asFields } from "./json.ts";

@@ -39,8 +39,8 @@ const splitsWord = (text: string, index: number): boolean =>
   /^[!-~]{2}$/.test(text.slice(index - 1, index + 1));
 
 /**
- * Returns the first `maxLength` characters, without a word that the cut would split. Use it for text
- * that is redacted later: half of a key is not recognised as a secret.
+ * Returns the first `maxLength` characters, without a word that the cut would split. Use it for
+ * text that is redacted later: half of a key is not recognised as a secret.
  */
 export function firstWholeWords(text: string, maxLength: number): string {
   if (text.length <= maxLength) return text;

@@ -18,7 +18,9 @@ import {
   withVersionState,
 } from "./lineage.ts";
 
-/** What a machine has under one key: the record's file, if there is one, and its earlier versions. */
+/**
+ * What a machine has under one key: the record's file, if there is one, and its earlier versions.
+ */
 export interface RecordTexts {
   current?: Uint8Array;
   earlier: Uint8Array[];

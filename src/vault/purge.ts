@@ -71,8 +71,8 @@ function eraseFormerKinds(env: Environment, owner: string, keys: string[]): void
 }
 
 /**
- * Purges a record with its conflict copies and its earlier kinds. The caller holds the owner's records
- * lock. An agent's purge spares a copy that is a person's critical trap.
+ * Purges a record with its conflict copies and its earlier kinds. The caller holds the owner's
+ * records lock. An agent's purge spares a copy that is a person's critical trap.
  */
 export async function eraseRecord(
   env: Environment,

@@ -1,6 +1,7 @@
 /**
- * Runs `gc --redact` on the files of one owner (a project, or the global folder). Each redacted file
- * is flagged in its lineage, the metadata that sync exchanges, so that other vaults redact it too.
+ * Runs `gc --redact` on the files of one owner (a project, or the global folder). Each redacted
+ * file is flagged in its lineage, the metadata that sync exchanges, so that other vaults redact it
+ * too.
  */
 import { relative } from "pathe";
 import type { Context } from "../home/context.ts";
@@ -42,7 +43,9 @@ export async function redactOwner(
 ): Promise<RedactionResult> {
   const { env } = context;
   const result: RedactionResult = { files: [], versions: 0, renamed: [], skipped: [] };
-  /** Maps each redacted file's sync key to whether this run, and not an earlier run, redacted it. */
+  /**
+   * Maps each redacted file's sync key to whether this run, and not an earlier run, redacted it.
+   */
   const isNewByKey = new Map<string, boolean>();
   const relativePath = (path: string): string => path.replace(`${vaultPath(env)}/`, "");
   /** Runs `work` on one file or folder. An error is added to `skipped`, and the run continues. */
@@ -115,8 +118,9 @@ export async function redactOwner(
 }
 
 /**
- * Adds a random id to the lineage of each redacted file. A vault that receives an id it has not seen
- * redacts its own copy. A file that carryover 0.2.0 redacted has no id yet, and gets its first now.
+ * Adds a random id to the lineage of each redacted file. A vault that receives an id it has not
+ * seen redacts its own copy. A file that carryover 0.2.0 redacted has no id yet, and gets its first
+ * now.
  */
 function markRedactedInLineages(
   { env }: Context,
@@ -128,8 +132,8 @@ function markRedactedInLineages(
       isNew || !lineages.get(key)?.redacted
     );
     if (keysToMark.length > 0) markSyncRepositoriesOutdated(env);
-    // A record's key changes with its kind (trap, fact…). Another machine may still hold old versions
-    // under the previous key, so that key is flagged too.
+    // A record's key changes with its kind (trap, fact…). Another machine may still hold old
+    // versions under the previous key, so that key is flagged too.
     const versions = keysToMark.flatMap(([key]) => knownVersions(lineages.get(key) ?? NO_LINEAGE));
     for (
       const key of new Set([...keysToMark.map(([key]) => key), ...formerKeys(lineages, versions)])

@@ -20,7 +20,8 @@ import { sessionsForPage } from "./sessions.ts";
 async function collectPageData(context: Context, project: Project) {
   const caller = { origin: "person", branch: project.checkout?.branch } as const;
   const call: Call = { context, project, caller };
-  // Run this first: `performOperation` also stores any pending transcripts, which the page must include.
+  // Run this first: `performOperation` also stores any pending transcripts, which the page must
+  // include.
   const nextBrief = await performOperation(context, project, briefPreviewOperation, {}, caller);
   const { sessions, conversations } = await sessionsForPage(call);
   const content = {

@@ -1,4 +1,4 @@
-/** What the bridge's gate must do under any shell. */
+/** What the bridge's prefilter must do under any shell. */
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { writeWordLists } from "../../src/events/prefilter/word_lists.ts";
@@ -173,7 +173,7 @@ const commandCase = fc.tuple(
 
 /** `shell` is the command that runs a script. */
 export function gateProperty(name, shell, runs) {
-  posixScenario(`the gate under ${name} never hides a reminder`, async (world) => {
+  posixScenario(`the prefilter under ${name} never hides a reminder`, async (world) => {
     const { memory, setTrap, refresh, starts } = await gated(world, shell);
     const seen = { reminded: 0, quiet: 0 };
     const holds = async (make, encode) => {
@@ -210,11 +210,11 @@ const printing = pick(
   (line) => `web:build: ${line}`,
 );
 
-/** Each error gets a home of its own: the words of one would open the gate for another. */
+/** Each error gets a home of its own: the words of one would open the prefilter for another. */
 export function hintGateProperty(name, shell, runs) {
   for (const [trait, error] of Object.entries(ERRORS)) {
     posixScenario(
-      `the gate under ${name} lets through a known error with ${trait}`,
+      `the prefilter under ${name} lets through a known error with ${trait}`,
       async (world) => {
         const { memory, refresh, starts } = await gated(world, shell);
         const story = await storyOf(world, memory);
@@ -246,7 +246,7 @@ export function hintGateProperty(name, shell, runs) {
 
 export function gateTimeLimit(name, shell) {
   posixScenario(
-    `the gate under ${name} outlasts no silent host or hung executable`,
+    `the prefilter under ${name} outlasts no silent host or hung executable`,
     async (world) => {
       const { memory, setTrap, refresh, stub, bridge } = await gated(world, shell);
       const fire = async (script, input) => {

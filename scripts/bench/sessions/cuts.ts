@@ -18,9 +18,9 @@ export interface Cut {
 }
 
 /**
- * A brief shows a command as `Ran: npm test → ok`. For each real outcome, this gives the text that may
- * follow the arrow. `passed` only means exit code 0, which a pipe can fake, so "failed" is allowed too.
- * `unfinished` has no result yet, and `untold` has a result without an exit status.
+ * A brief shows a command as `Ran: npm test → ok`. For each real outcome, this gives the text that
+ * may follow the arrow. `passed` only means exit code 0, which a pipe can fake, so "failed" is
+ * allowed too. `unfinished` has no result yet, and `untold` has a result without an exit status.
  */
 const ACCEPTED_ENDINGS: Record<Outcome, RegExp> = {
   passed: / → (?:ok$|failed)/,

@@ -6,14 +6,15 @@ import type { Scratch } from "../../build/scratch.ts";
 import { toolMessages, transcriptLine, wordSource } from "../corpus.ts";
 import type { Job } from "./measure.ts";
 
-/** Returns the jobs, keyed by their row names in `table.ts`. */
+/** Returns the jobs, keyed by their rows in the results table (`table.ts`). */
 export function hookJobs({ root, home, env }: Scratch, executable: string, cwd: string) {
   const words = wordSource(Date.now());
   const hookJob = (event: string, payload: () => object, expectedOutput?: string): Job => ({
     command: [executable, "hook", event, "--host", "claude"],
     expectedOutput,
     prepare() {
-      // Each run is a new session. Clear the queue, since real users do not have dozens open.
+      // Clear the queue of open sessions, which each run adds to. Real users do not have dozens
+      // open.
       removeTree(`${home}/.carryover/state/queue`);
       return JSON.stringify({
         session_id: crypto.randomUUID(),
@@ -31,7 +32,7 @@ export function hookJobs({ root, home, env }: Scratch, executable: string, cwd: 
       new_string: `if (a) { log("${words.draw(8)}"); }\n`.repeat(10),
     },
   });
-  const stopJob = (session_id: string, hasCommand = false): Job => ({
+  const jobForStopHook = (session_id: string, hasCommand = false): Job => ({
     ...hookJob("stop", () => {
       const transcript_path = `${root}/${session_id}.jsonl`;
       const turn: [string, unknown][] = [
@@ -64,18 +65,18 @@ export function hookJobs({ root, home, env }: Scratch, executable: string, cwd: 
       expectedOutput,
     );
   return {
-    // The two "gated" jobs time events that the bridge script's prefilter drops.
+    // The two "gated" jobs measure tool calls that the hook's shell script answers by itself.
     "gated": bridgeJob("pre-tool", editPayload("src/other/a.ts")),
     "gated-after": bridgeJob("post-tool", commandPayload),
     "pre-tool": hookJob("pre-tool", editPayload("src/m20/a.ts"), "trap-r20"),
     "post-tool": hookJob("post-tool", commandPayload),
     "session-start": sessionStartJob("Critical traps"),
     "prompt": hookJob("prompt", () => ({ prompt: words.draw(12) })),
-    "stop": stopJob("short"),
-    "stop-long": stopJob("long"),
+    "stop": jobForStopHook("short"),
+    "stop-long": jobForStopHook("long"),
     // Must run after `stop-long`, which makes the long session the most recent one.
     "start-long": sessionStartJob("claude-long"),
-    "stop-command": stopJob("short", true),
+    "stop-command": jobForStopHook("short", true),
     "search": {
       get command(): string[] {
         return [executable, "search", words.draw(12)];

@@ -19,7 +19,9 @@ export interface StoreSpec {
 const START_MS = Date.UTC(2026, 8, 1);
 const words = wordSource(1);
 const randomMessage = (): string => words.draw(30);
-/** A 15 KB attachment. The arrow makes V8 use two bytes per character: the worst case for memory. */
+/**
+ * A 15 KB attachment. The arrow makes V8 use two bytes per character: the worst case for memory.
+ */
 const ATTACHMENT = `${words.draw(4000).slice(0, 15_000)} →`;
 const json = JSON.stringify;
 const range = (length: number): number[] => Array.from({ length }, (_, index) => index);

@@ -1,11 +1,16 @@
-/** Deduplication: picks, from the entries read from a transcript, those that the stored session lacks. */
+/**
+ * Deduplication: picks, from the entries read from a transcript, those that the stored session
+ * lacks.
+ */
 import { isOriginalKind, uncapturedCopyTest } from "../../migrations/format_1_entries.ts";
 import { groupByKeys } from "../../system/collections.ts";
 import { isProvisional } from "../../vault/sessions/provisional.ts";
 import type { Entry } from "../../vault/sessions/session.ts";
 import { contentKey, contentKeys, findStoredDuplicates } from "./stored_duplicates.ts";
 
-/** Drops the entries that were already stored from hook payloads, before the transcript had them. */
+/**
+ * Drops the entries that were already stored from hook payloads, before the transcript had them.
+ */
 export function withoutProvisional(entries: Entry[], stored: Entry[]): Entry[] {
   // A transcript may give a call no id, and then only the command identifies the call.
   const keysOf = (entry: Entry): string[] =>
@@ -26,7 +31,9 @@ export interface Comparison {
   stored: Entry[];
   /** The stored entries of the sessions that this session was forked from. */
   copied: Entry[];
-  /** Set when the offered entries may have been read before. `backfill` means that all of them were. */
+  /**
+   * Set when the offered entries may have been read before. `backfill` means that all of them were.
+   */
   rereading?: "maybe" | "backfill";
   /** Set when entries from before the stored session's start were left out on purpose. */
   keepsStart?: boolean;
@@ -94,7 +101,8 @@ export function newEntries(
     seenIds.add(entry.id);
     if (isMessage(entry)) lastMessage = entry;
     if (index > lastStored && rereading !== "backfill") return [entry];
-    // If the stored neighbours were dated by the file's mtime, the entry's true time would misplace it.
+    // If the stored neighbours were dated by the file's mtime, the entry's true time would misplace
+    // it.
     const at = storedTime ?? entry.at;
     return [at < latestTime ? { ...entry, at, late: true } : { ...entry, at }];
   });

@@ -4,7 +4,7 @@
 import { projectPath } from "../../capture/storable.ts";
 import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
 import { refreshEditedTraps } from "../edited_traps.ts";
-import { type HookRun, showToModel } from "../hook_run.ts";
+import { type HookRun, markShownAndGetText } from "../hook_run.ts";
 import { pathTrapsOperation } from "../../operations/hook_operations.ts";
 
 /** Never approves a call on the user's behalf, and refuses a call only for a `stop` trap. */
@@ -21,5 +21,5 @@ export async function preTool(run: HookRun): Promise<HookOutput> {
     paths,
     had: state.beforeEdit ?? [],
   });
-  return { forModel: showToModel(run, modelText, true) };
+  return { forModel: markShownAndGetText(run, modelText, true) };
 }

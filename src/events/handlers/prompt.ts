@@ -16,7 +16,7 @@ import {
 } from "../capture_session.ts";
 import { CHECKPOINT_LINE, claimDueCheckpoint, countPrompts } from "../checkpoint.ts";
 import { deliverBrief, deliverFullHandoff } from "../deliver_brief.ts";
-import { advanceDelivery, type HookRun, showToModel, tryOrLog } from "../hook_run.ts";
+import { advanceDelivery, type HookRun, markShownAndGetText, tryOrLog } from "../hook_run.ts";
 import { promptRecallOperation } from "../../operations/hook_operations.ts";
 
 /**
@@ -71,8 +71,9 @@ export async function prompt(run: HookRun): Promise<HookOutput> {
     )
     : undefined;
   return {
-    forModel: [showToModel(run, modelText), isNudgeDue && CHECKPOINT_LINE].filter(Boolean).join(
-      "\n",
-    ),
+    forModel: [markShownAndGetText(run, modelText), isNudgeDue && CHECKPOINT_LINE].filter(Boolean)
+      .join(
+        "\n",
+      ),
   };
 }

@@ -1,6 +1,6 @@
 /**
- * A JSON cache of a value that is derived from files. The cache is current while the code that wrote
- * it (`CODE_ID`) and the stamp of its source files (mtime, size and inode) are unchanged.
+ * A JSON cache of a value that is derived from files. The cache is current while the code that
+ * wrote it (`CODE_ID`) and the stamp of its source files (mtime, size and inode) are unchanged.
  *
  * ```ts
  * const cache = derivedCache<Fields>(cachePath);

@@ -22,8 +22,8 @@ export interface FoldPosition {
   /** The file's inode, and a checksum of the bytes just before `offset`. */
   fingerprint: string;
   /**
-   * The file's stamp, or "" if lines were left unread. It is trusted even within a clock tick of the
-   * last change, because an append changes the size and a rewrite changes the inode.
+   * The file's stamp, or "" if lines were left unread. It is trusted even within a clock tick of
+   * the last change, because an append changes the size and a rewrite changes the inode.
    */
   stamp: string;
 }

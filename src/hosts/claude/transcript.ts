@@ -42,7 +42,7 @@ function readTaggedCommand(text: string, idAndTime: IdAndTime): Turn[] | undefin
     idAndTime,
   );
   // A skill's record starts with `<command-message>`, and a built-in command's with
-  // `<command-name>`.
+  // `<command-name>`. A skill without arguments is no prompt, and is stored by its name alone.
   return commandTurns.length > 0 || tag === "command-name"
     ? commandTurns
     : [{ ...idAndTime, type: "skill", text: name }];
@@ -52,7 +52,8 @@ const hasResult = (content: unknown): boolean =>
   asList(content).some((block) => asFields(block).type === "tool_result");
 
 /**
- * Returns a compaction's summary, without the host's boilerplate or the model's analysis before it.
+ * Returns the summary from a compaction message, without the host's boilerplate and the model's
+ * preceding analysis.
  */
 function summaryIn(text: string): string {
   return withoutElements(text, "system-reminder")
@@ -75,11 +76,11 @@ function readTitleOrQueuedPrompt(record: Fields, idAndTime: IdAndTime): Turn[] |
     if (text) return [{ type: "title", text, by }];
   }
   const { type, prompt, commandMode = "prompt", isMeta, origin } = asFields(record.attachment);
-  const isTyped = type === "queued_command" && commandMode === "prompt" && !isMeta &&
+  const isTypedByUser = type === "queued_command" && commandMode === "prompt" && !isMeta &&
     (asFields(origin).kind ?? "human") === "human";
   const typedContent = record.operation === "enqueue"
     ? record.content
-    : isTyped
+    : isTypedByUser
     ? prompt
     : undefined;
   return typedContent === undefined || record.isSidechain
@@ -88,11 +89,15 @@ function readTitleOrQueuedPrompt(record: Fields, idAndTime: IdAndTime): Turn[] |
 }
 
 /**
- * The field that marks a record written by `resume --whole`. It holds the stored session's name.
+ * `carryover resume --whole` writes a stored session out as a Claude Code transcript. This field
+ * marks each copied record, and holds the stored session's name.
  */
 export const COPY_FIELD = "carryoverCopyOf";
 
-/** Converts one record to turns, preceded by the results of background commands that it reports. */
+/**
+ * Converts one record to turns. If the record reports that background commands ended, their results
+ * come first.
+ */
 export function readClaudeRecord(record: Fields, state: Fields): TurnsOrUnknown {
   if (record[COPY_FIELD]) {
     state.copyOf = record[COPY_FIELD];
@@ -106,7 +111,7 @@ export function readClaudeRecord(record: Fields, state: Fields): TurnsOrUnknown 
 }
 
 /**
- * Reads a message's content blocks, and records its shell calls for matching with later results.
+ * Reads a message's content blocks, and saves its shell calls in `state` to match later results.
  */
 function readBlocks(record: Fields, state: Fields, idAndTime: IdAndTime): TurnsOrUnknown {
   const { role = record.type, content } = asFields(record.message);
@@ -118,10 +123,12 @@ function readBlocks(record: Fields, state: Fields, idAndTime: IdAndTime): TurnsO
     "user-memory-input",
     (block) => readClaudeResult(state, block, details),
   );
-  const commands = turns?.flatMap((turn) => turn.type === "tool" && turn.command ? turn.call : []);
+  const shellCallIds = turns?.flatMap((turn) =>
+    turn.type === "tool" && turn.command ? turn.call : []
+  );
   for (const block of asList(content).map(asFields)) {
     if (block.type !== "tool_use") continue;
-    recordClaudeCall(state, block, !!commands?.includes(asText(block.id)));
+    recordClaudeCall(state, block, !!shellCallIds?.includes(asText(block.id)));
   }
   return turns;
 }
@@ -159,8 +166,8 @@ function readOriginalRecord(record: Fields, state: Fields, idAndTime: IdAndTime)
     ? [{ ...idAndTime, type: "summary" as const, text: summaryIn(text) }]
     : isTagged && readTaggedCommand(userWrittenText(text), idAndTime) ||
       readBlocks(record, state, idAndTime);
-  // `/rewind` writes no record. The next prompt just has the same parent as the first undone
-  // prompt.
+  // Save each prompt's parent, to detect `/rewind`, which writes no record of its own. A prompt
+  // that has the same parent as an earlier prompt replaces that prompt and everything after it.
   for (const turn of turns ?? []) {
     if (turn.type === "user") {
       turn.after = firstText(record.parentUuid);

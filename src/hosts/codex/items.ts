@@ -60,18 +60,22 @@ export function readCompletedItem(item: Fields, at: number | undefined): TurnsOr
 }
 
 /**
- * Whether the host added this part of a message: one whole XML element, or a tag around an image.
+ * Whether Codex, and not the user, added this part of a message. Such a part is either a single XML
+ * element, or a lone `<image>` or `</image>` tag.
  */
 const isHostMarkup = (text: string): boolean =>
   /^<\/?image\b[^>]*>$/.test(text) ||
   text.endsWith(`</${/^<([\w -]+?)(?:>| \w+=)/.exec(text)?.[1]}>`);
 
-/** Marks a message in the "commentary" phase as interim, because the turn continues after it. */
+/** Marks a message in the "commentary" phase as interim, because the agent goes on working. */
 export function interimFlagOf({ phase }: Fields): Pick<MessageTurn, "interim"> {
   return phase === "commentary" ? { interim: true } : {};
 }
 
-/** Reads a message as the model saw it. Keeps only the parts of a prompt that the user typed. */
+/**
+ * Reads a raw message that was sent to or from the model. A raw prompt includes text that Codex
+ * added, and only the parts that the user typed are returned.
+ */
 export function readRawMessage(message: Fields, at: number | undefined): Turn[] {
   const { role, content, internal_chat_message_metadata_passthrough: metadata } = message;
   if (role === "assistant") {
@@ -83,9 +87,9 @@ export function readRawMessage(message: Fields, at: number | undefined): Turn[] 
   if (delegatedPrompt) return [{ at, type: "user", ...delegatedPrompt, raw: true }];
   // Newer releases record the kind of each part.
   const kinds = asTexts(asFields(metadata).content_item_kinds);
-  const isTyped = (part: string, index: number): boolean =>
+  const isTypedByUser = (part: string, index: number): boolean =>
     !isHostMarkup(part) && /^(?:user\.|unknown)/.test(kinds[index] ?? "unknown");
-  const text = parts.filter(isTyped).map((part) => userWrittenText(part))
+  const text = parts.filter(isTypedByUser).map((part) => userWrittenText(part))
     .filter(Boolean).join("\n");
   // The oldest rollouts record their working directory only in this message.
   const context = parts.find((part) => part.startsWith("<environment_context>")) ?? "";

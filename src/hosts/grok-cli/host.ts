@@ -45,7 +45,7 @@ function checkForPreV1Release({ env }: Site, read: ReadConfig): HookBlocker[] {
   if (!version && !hasPreV1Settings) return [];
   const messageSubject = version
     ? `release ${version}`
-    : "its settings are those of a release before 1, which";
+    : "its settings are those of a release before 1.0, which";
   return [{
     message: `${messageSubject} reads none of our files`,
     fix: "npm install --global grok-dev",

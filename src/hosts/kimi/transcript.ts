@@ -1,6 +1,7 @@
 /**
  * Reads Kimi Code's transcripts, which are logs of events. In the reader's `state`, `planning` is
- * the id of the last ExitPlanMode call, and `turns` lists the types of the latest prompts.
+ * the id of the last ExitPlanMode call, and `turns` says for each recent prompt whether it was
+ * stored as a "user" or a "skill" turn.
  */
 import { userWrittenText } from "../../text/messages/user_text.ts";
 import { asFields, asList, asText, type Fields, firstText, parseJson } from "../../system/json.ts";
@@ -26,10 +27,13 @@ import { basename } from "pathe";
 import { readState } from "../../system/files.ts";
 import { kimiHome, MAIN_TRANSCRIPT_SUFFIX } from "./hooks.ts";
 
-/** Matches records that hold only internal state, or that repeat a turn with hook output added. */
+/**
+ * Matches records that hold only internal state, and `context.append_message`, which repeats a
+ * message.
+ */
 const IGNORED_RECORDS =
   /^(?:metadata|forked|context\.(?:append_message|clear|undone)|turn\.(?:cancel|ended|step\.\w+)|(?:agent|config|cron|file_history|(?:full|micro)_compaction|goal|interaction|interruptionReminder|llm|mcp|permission|plan|(?:plan|swarm|tower)_mode|plugin|profile|prompt|runtime|task|token_counting|tools|usage)\.[\w.]+)$/;
-const IN_BACKGROUND = /^task_id: (\S+)\npid: /;
+const BACKGROUND_START_PATTERN = /^task_id: (\S+)\npid: /;
 
 function readPrompt({ type, input, origin }: Fields, idAndTime: IdAndTime): Turn[] {
   const { kind, trigger, skillActivations, ...invocation } = asFields(origin);
@@ -49,10 +53,13 @@ function readPrompt({ type, input, origin }: Fields, idAndTime: IdAndTime): Turn
   return text ? [{ ...idAndTime, type: "user", text, via }] : [];
 }
 
-/** Converts a shell command's output to a result. `failed` is set for every non-zero exit code. */
+/**
+ * Converts a shell command's output to a result. Kimi Code reports `failed` for every non-zero exit
+ * code.
+ */
 function commandResult(call: unknown, failed: boolean, output: string, state: Fields): ToolResult {
-  const [, task] = IN_BACKGROUND.exec(output) ?? [];
-  if (task && !failed) return recordJobStart(state, task, call);
+  const [, taskId] = BACKGROUND_START_PATTERN.exec(output) ?? [];
+  if (taskId && !failed) return recordJobStart(state, taskId, call);
   const outputTail = failed ? output.slice(-1000) : "";
   if (/^Interrupted by user$/m.test(outputTail)) return cancelledCall(call);
   const unfinished = /^Command killed by timeout/m.test(outputTail);
@@ -61,7 +68,7 @@ function commandResult(call: unknown, failed: boolean, output: string, state: Fi
 
 function readTaskEnd({ info, outputTail }: Fields, at: number | undefined, state: Fields): Turn[] {
   const { taskId, parentToolCallId, status, exitCode } = asFields(info);
-  // A short background command can end before its "started" result is logged.
+  // A short background command can end before the tool result with its task id is logged.
   if (takeCommandCall(state, parentToolCallId)) recordJobStart(state, taskId, parentToolCallId);
   const hasExited = status === "completed" || status === "failed";
   const ending = status === "killed"
@@ -80,7 +87,7 @@ function readToolResult(
   const { output: content, isError } = asFields(result);
   const output = textOf(content);
   const isCommand = takeCommandCall(state, toolCallId);
-  if (!isCommand && IN_BACKGROUND.test(output)) return [];
+  if (!isCommand && BACKGROUND_START_PATTERN.test(output)) return [];
   const baseResult = isCommand
     ? commandResult(toolCallId, !!isError, output, state)
     : toolResult(toolCallId, !isError, output);
@@ -123,7 +130,7 @@ function readKimiRecord(record: Fields, state: Fields): TurnsOrUnknown {
     case "turn.steer": {
       const turns = readPrompt(record, { id: firstText(record.promptId, record.messageId), at });
       // Kimi Code's undo count includes skills invoked without arguments, which carryover does not
-      // store as prompts. Remember each type, so that the count can be converted.
+      // store as prompts. Remember which is which, to turn that count into a number of prompts.
       const undoableTypes = record.type === "turn.prompt" ? turns.map(({ type }) => type) : [];
       state.turns = [...asList(state.turns), ...undoableTypes].slice(-50);
       return turns;

@@ -75,7 +75,7 @@ export const openhandsHost: Host = {
           : events.slice(0, index).filter((other) =>
             normalizeEventName(other) === normalizeEventName(event)
           )
-            .map((other) => `"${other}" and "${event}" are one event`)
+            .map((other) => `"${other}" and "${event}" name the same event`)
       ),
     );
   },

@@ -90,7 +90,7 @@ export function unmatchedMessage(
   if (!name) return `No project is named for ${itemCount}: give one with --project`;
   const problem = candidates.length > 0
     ? `fits several projects here (${candidates.join(", ")})`
-    : "is no project that is known here";
+    : "is not a known project";
   const words = ["import", ...sourceArgs, "--only", name, "--project", { placeholder: "FOLDER" }];
   return `"${name}" ${problem}. For its ${itemCount}, run: ${pasteableCommand(words)}`;
 }

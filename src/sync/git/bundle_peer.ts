@@ -42,13 +42,15 @@ export async function bundlePeer(path: string, options: BundleOptions): Promise<
     `"${path}" is damaged, or is not a bundle of a carryover vault`,
   );
   const info = statOf(path);
-  if (info && !info.isFile) throw new Failure("REFUSED", `"${path}" is not a file: name one in it`);
+  if (info && !info.isFile) {
+    throw new Failure("REFUSED", `"${path}" is not a file: give the path of a bundle file`);
+  }
   if (!exists(dirname(path))) {
     throw new Failure("NOT_FOUND", `There is no folder "${dirname(path)}": is the drive mounted?`);
   }
   if (info?.size === 0) {
     const remedy = "copy the bundle there again, or delete the file to start a new one";
-    throw new Failure("REFUSED", `"${path}" is empty, so it is no bundle: ${remedy}`);
+    throw new Failure("REFUSED", `"${path}" is empty, so it is not a bundle: ${remedy}`);
   }
   let header = info && readSlice(path, 0, HEADER_BYTES);
   const wasEncrypted = AGE_HEADER.test(header ?? "");

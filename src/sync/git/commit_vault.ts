@@ -22,7 +22,10 @@ import type { GitPeer } from "./peers.ts";
 import { readBlobs, type Repository, type Tree, type TreeEntry } from "./repository.ts";
 import { derivedCache } from "../../home/cache/derived.ts";
 
-/** The format marker of a remote or bundle that is for chosen projects, and never gets a whole vault. */
+/**
+ * The format marker of a remote or bundle that is for chosen projects, and never gets a whole
+ * vault.
+ */
 export const CHOSEN_PROJECTS_FORMAT = 100 + VAULT_FORMAT;
 
 const FIRST_BATCH_BLOBS = 32;

@@ -10,7 +10,9 @@ import { removeRepository } from "./repository.ts";
 
 const LOCK_TIMEOUT_MS = 1000;
 
-/** Removes every repository if text has been erased since they were fetched. It needs the sync lock. */
+/**
+ * Removes every repository if text has been erased since they were fetched. It needs the sync lock.
+ */
 function removeRepositoriesAfterErasure(env: Environment): void {
   const marker = statePath(env, "syncErasure");
   if (!exists(marker)) return;

@@ -51,7 +51,7 @@ async function request(context: Context, route: string, body?: object): Promise<
   } finally {
     client?.close();
   }
-  if (response.status === 401) throw unreachable(context, "it wants another CARRYOVER_TOKEN");
+  if (response.status === 401) throw unreachable(context, "it needs a valid CARRYOVER_TOKEN");
   const reply = asFields(parseJson(text));
   const { code, message } = asFields(reply.error);
   const isResult = response.ok && "result" in reply;

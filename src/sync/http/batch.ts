@@ -5,7 +5,9 @@ import { readTransfer, type Transfer } from "../merge/outgoing.ts";
 import { type Inventory, isGlobalHandle } from "./inventory.ts";
 import type { ScopedTransfer } from "./wire.ts";
 
-/** Items to transfer, each with the receiver's fingerprint, or "" if the receiver lacks the item. */
+/**
+ * Items to transfer, each with the receiver's fingerprint, or "" if the receiver lacks the item.
+ */
 export type TransferQueue = [handle: string, fingerprint: string][];
 
 export interface Batch {
@@ -16,7 +18,9 @@ export interface Batch {
 
 export const MIN_BATCH_BYTES = 4 * 1024;
 export const MAX_BATCH_BYTES = 2 * 1024 * 1024;
-/** In base64 this fills 4/9 of a request, which leaves room for the lineage and the wanted items. */
+/**
+ * In base64 this fills 4/9 of a request, which leaves room for the lineage and the wanted items.
+ */
 export const MAX_TRANSFER_BYTES = LIMITS.httpBody / 3 | 0;
 /** About how many bytes a transfer's key, path and lineage take. */
 export const TRANSFER_OVERHEAD_BYTES = 200;

@@ -33,7 +33,10 @@ function certificateFiles(env: Environment): { variable: string; path: string; f
   });
 }
 
-/** A client that also trusts the named authorities, or undefined if there are none. Close it after use. */
+/**
+ * A client that also trusts the named authorities, or undefined if there are none. Close it after
+ * use.
+ */
 export function trustingClient(env: Environment): Deno.HttpClient | undefined {
   const caCerts = certificateFiles(env).flatMap(({ found }) => found);
   if (caCerts.length === 0) return undefined;

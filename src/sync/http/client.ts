@@ -51,20 +51,21 @@ const FIRST_BATCH_BYTES = 32 * 1024;
 const BATCH_TARGET_MS = 2000;
 
 /**
- * Works out what to send and receive. Items are grouped into buckets by a hash of their name, and the
- * server has listed its items only for the buckets whose fingerprints differ from the client's.
+ * Works out what to send and receive. Items are grouped into buckets by a hash of their name, and
+ * the server has listed its items only for the buckets whose fingerprints differ from the client's.
  */
 function findDifferences(client: SyncClient, inventory: Inventory, reply: SyncReply): Differences {
   const { listing, limits } = reply;
-  // A token without access to global records (`withoutGlobal`) is a team's token for certain projects.
-  // Sessions go to a team only if the user has agreed to send them.
+  // A token without access to global records (`withoutGlobal`) is a team's token for certain
+  // projects. Sessions go to a team only if the user has agreed to send them.
   const sendsSessions = !limits.withoutGlobal || client.hasSessionConsent;
   const toReceive: TransferQueue = [];
   for (const [handle, theirs, at] of listing) {
     const ours = inventory.get(handle)?.fingerprint;
     if (ours === theirs) continue;
     if (!ours && hasExpired({ key: handle, at }, client.vault.expiry)) continue;
-    // Of two copies of a session or a log, the longer is sent first: it probably contains the shorter.
+    // Of two copies of a session or a log, the longer is sent first: it probably contains the
+    // shorter.
     const maySend = !limits.readOnly && (sendsSessions || !handle.startsWith("sessions/"));
     const sendsFirst = isLinePath(handle) && lineCountOf(ours) >= lineCountOf(theirs) && maySend;
     if (!sendsFirst) toReceive.push([handle, ours ?? ""]);
@@ -83,7 +84,10 @@ function findDifferences(client: SyncClient, inventory: Inventory, reply: SyncRe
   return { toReceive, toSend, refused };
 }
 
-/** Scales a batch's size by how long the batch took, so that the next batch ends before the deadline. */
+/**
+ * Scales a batch's size by how long the batch took, so that the next batch ends before the
+ * deadline.
+ */
 function nextBatchBytes(lastBytes: number, startedAt: number, deadline: Deadline): number {
   const now = performance.now();
   const targetMs = Math.min(BATCH_TARGET_MS, (deadline - now) * 0.7);
@@ -111,7 +115,8 @@ export async function syncAsClient(
     total.leftBehind = total.leftBehind.concat(reply.outcome.leftBehind);
     return reply;
   };
-  // Attempt each difference only once. Otherwise an item that one side declines would be retried forever.
+  // Attempt each difference only once. Otherwise an item that one side declines would be retried
+  // forever.
   const attempted = new Set<string>();
   let maxBytes = FIRST_BATCH_BYTES;
   let firstCallOnly: Partial<SyncRequest> = {

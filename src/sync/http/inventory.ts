@@ -6,8 +6,9 @@ import type { FolderState } from "../merge/folder_state.ts";
 import { listItems, type SyncItem } from "../merge/outgoing.ts";
 
 /**
- * Items by handle, each with the folder that holds it. A handle is an item's short name in messages:
- * the path of a session or a log, or else the start of the key, with `g:` in front for a global item.
+ * Items by handle, each with the folder that holds it. A handle is an item's short name in
+ * messages: the path of a session or a log, or else the start of the key, with `g:` in front for a
+ * global item.
  */
 export type Inventory = Map<string, SyncItem & { state: FolderState }>;
 
@@ -34,7 +35,10 @@ export function inventoryOf(states: FolderState[]): Inventory {
   return inventory;
 }
 
-/** A bucket's fingerprint is the sum of its items' hashes, so the order of the items does not matter. */
+/**
+ * A bucket's fingerprint is the sum of its items' hashes, so the order of the items does not
+ * matter.
+ */
 export function bucketFingerprintsOf(inventory: Inventory): string[] {
   const sums = new Array<number>(BUCKET_COUNT).fill(0);
   for (const [handle, { fingerprint }] of inventory) {

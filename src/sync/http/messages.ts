@@ -1,5 +1,6 @@
 /**
- * The messages of a sync over HTTP, which hybrid mode uses. `client.ts` and `server.ts` are its halves.
+ * The messages of a sync over HTTP, which hybrid mode uses. `client.ts` and `server.ts` are its
+ * halves.
  *
  * 1. Each side sorts its items into buckets, and the client sends a fingerprint of each bucket.
  * 2. The server lists its items in the buckets that differ.

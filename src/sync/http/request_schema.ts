@@ -1,4 +1,6 @@
-/** What a client sends in a sync call. Only the server loads this file; the client uses its type. */
+/**
+ * What a client sends in a sync call. Only the server loads this file; the client uses its type.
+ */
 import * as z from "zod/mini";
 import { BUCKET_COUNT } from "./inventory.ts";
 import { fromWire } from "./wire.ts";
@@ -21,7 +23,9 @@ export const SYNC_REQUEST = z.object({
   sharedBefore: z.optional(z.array(version)),
   /** The items that the client sends. All are decoded before any is stored. */
   transfers: z.array(z.transform(fromWire)),
-  /** The items to send back: each handle with the client's fingerprint, or "" if it lacks the item. */
+  /**
+   * The items to send back: each handle with the client's fingerprint, or "" if it lacks the item.
+   */
   wanted: z.array(z.tuple([z.string(), z.string()])),
   /** About how many bytes the reply's transfers may hold, counted before base64. */
   maxBytes: z.number(),

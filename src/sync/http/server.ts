@@ -11,7 +11,9 @@ const MAX_REPORTED_PROBLEMS = 20;
 
 const isPersonalPath = (path: string): boolean => /\/records\/(?:preference|scratch)\//.test(path);
 
-/** The outcome without the names of files that may be personal, unless this client sent the files. */
+/**
+ * The outcome without the names of files that may be personal, unless this client sent the files.
+ */
 function outcomeForClient(outcome: MergeOutcome, received: Transfer[]): MergeOutcome {
   const mayBeNamed = ({ path }: { path: string }): boolean =>
     !isPersonalPath(path) ||

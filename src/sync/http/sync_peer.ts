@@ -1,4 +1,6 @@
-/** The client or the server as one end of a sync: opening its folders, and storing what it receives. */
+/**
+ * The client or the server as one end of a sync: opening its folders, and storing what it receives.
+ */
 import { GLOBAL, ownerFolder } from "../../home/layout.ts";
 import type { Agreement } from "../../migrations/sync_agreement.ts";
 import type { Deadline } from "../../system/deadline.ts";

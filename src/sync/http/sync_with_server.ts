@@ -1,4 +1,6 @@
-/** Syncing one project of this machine's vault with the configured server, and saving the result. */
+/**
+ * Syncing one project of this machine's vault with the configured server, and saving the result.
+ */
 import { type Context, withNamedLock } from "../../home/context.ts";
 import { prepareVault } from "../../home/format.ts";
 import { hasSentPersonalRecords } from "../../migrations/shared_personal_records.ts";

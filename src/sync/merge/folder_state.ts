@@ -33,7 +33,8 @@ import {
 
 /**
  * Who the other side is. `unknown` is a whole-vault remote or bundle that is used for one project:
- * it gets no personal records, and holding a record does not prove that other people have the record.
+ * it gets no personal records, and holding a record does not prove that other people have the
+ * record.
  */
 export type Audience = "self" | "team" | "unknown";
 
@@ -67,7 +68,9 @@ export class FolderState {
   readonly paths = new Map<string, string>();
   /** The keys that have a tombstone file. */
   readonly tombstones = new Set<string>();
-  /** Every session and log, whether or not it takes part, because an erasure applies to them all. */
+  /**
+   * Every session and log, whether or not it takes part, because an erasure applies to them all.
+   */
   readonly linePaths: string[] = [];
   /** The keys whose files could not be read. */
   readonly unreadableKeys = new Set<string>();

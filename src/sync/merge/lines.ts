@@ -35,8 +35,9 @@ export function lineCountOf(fingerprint: string | undefined): number {
 }
 
 /**
- * The lines that the side with the fingerprint `theirs` lacks, up to about `maxBytes`. If that side's
- * lines are not a prefix of `lines`, the missing lines cannot be identified, so all are returned.
+ * The lines that the side with the fingerprint `theirs` lacks, up to about `maxBytes`. If that
+ * side's lines are not a prefix of `lines`, the missing lines cannot be identified, so all are
+ * returned.
  */
 export function nextLines(lines: string[], theirs: string | undefined, maxBytes: number): string[] {
   const from = lineCountOf(theirs);

@@ -67,8 +67,8 @@ export function listItems(state: FolderState): SyncItem[] {
 }
 
 /**
- * Reads an item for the other side. For a session or a log, the transfer holds the lines that follow
- * `theirFingerprint`, up to about `maxBytes`. A record is always sent whole.
+ * Reads an item for the other side. For a session or a log, the transfer holds the lines that
+ * follow `theirFingerprint`, up to about `maxBytes`. A record is always sent whole.
  */
 export function readTransfer(
   state: FolderState,

@@ -28,7 +28,9 @@ export function markShared(state: FolderState, key: string): void {
   }
 }
 
-/** The purges and redactions of a lineage: all that other people may change in a personal record. */
+/**
+ * The purges and redactions of a lineage: all that other people may change in a personal record.
+ */
 export function erasuresOnly(lineage: Lineage = NO_LINEAGE): Lineage {
   return { versions: {}, purged: lineage.purged, redacted: lineage.redacted };
 }

@@ -51,7 +51,9 @@ export interface ReconcileOptions {
   markInSync?(theirOwner: string, fingerprint: string): void;
 }
 
-/** Sends `to` the items of `from` that differ. `tried` stops a declined item from being sent again. */
+/**
+ * Sends `to` the items of `from` that differ. `tried` stops a declined item from being sent again.
+ */
 async function sendDifferences(
   from: Replica,
   to: Replica,
@@ -77,7 +79,10 @@ function fingerprintOf(replica: Replica, sessions: SessionFlow): string {
   return checksum(`${replica.owner} ${sessions} ${fingerprints.join()}`);
 }
 
-/** Merges one of our folders, a project's or the global folder, with one of their folders, both ways. */
+/**
+ * Merges one of our folders, a project's or the global folder, with one of their folders, both
+ * ways.
+ */
 async function syncProject(
   options: ReconcileOptions,
   ourOwner: string,

@@ -48,8 +48,9 @@ function haveSameContent(a: Uint8Array, b: Uint8Array): boolean {
  * merge first has to work out what happened. A version is the hash of the file's bytes. An unknown
  * version is an edit, which replaces the versions that this side had. A version that was replaced
  * earlier is either a deliberate undo, which should spread to other machines, or a restored backup,
- * which must not overwrite their newer text. The `updated` field tells the two apart: saving changes
- * the field and editing by hand does not, so only an undone hand edit has the live version's `updated`.
+ * which must not overwrite their newer text. The `updated` field tells the two apart: saving
+ * changes the field and editing by hand does not, so only an undone hand edit has the live
+ * version's `updated`.
  *
  * Example, starting from the lineage `{A: live}`:
  *
@@ -148,10 +149,11 @@ function precedence(bytes: Uint8Array, version: string): string {
  * clock to trust. The lineages decide. Each version has a counter that only grows as its state
  * changes, so the union of two lineages takes the higher counter. Then a purged version is
  * dropped, and a replaced version yields to a live version. Two live versions are a conflict: one
- * keeps the record's name (see `precedence`), and the other is set aside as a conflict copy. A missing
- * file deletes nothing; only a lineage that says purged or removed does.
+ * keeps the record's name (see `precedence`), and the other is set aside as a conflict copy. A
+ * missing file deletes nothing; only a lineage that says purged or removed does.
  *
- * Example, where both sides had A, and we saved B on Tuesday, so our lineage is `{A: replaced, B: live}`:
+ * Example, where both sides had A, and we saved B on Tuesday, so our lineage is `{A: replaced, B:
+ * live}`:
  *
  * | They hold             | Their lineage            | Result                                |
  * | --------------------- | ------------------------ | ------------------------------------- |

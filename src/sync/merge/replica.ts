@@ -52,8 +52,8 @@ export function withReplica<T>(
  */
 export class Replica extends ErasingReplica {
   /**
-   * Merges a transfer into this folder, and returns false if the file was refused. It is idempotent.
-   * With `author`, a version that is new here is then replaced by a signed copy.
+   * Merges a transfer into this folder, and returns false if the file was refused. It is
+   * idempotent. With `author`, a version that is new here is then replaced by a signed copy.
    */
   override async receive(transfer: Transfer, author?: string): Promise<boolean> {
     const { key, bytes } = transfer;
@@ -74,7 +74,10 @@ export class Replica extends ErasingReplica {
     return wasAccepted ?? false;
   }
 
-  /** The part of a transfer that may be merged. Other people's versions never mix with a personal record. */
+  /**
+   * The part of a transfer that may be merged. Other people's versions never mix with a personal
+   * record.
+   */
   private async mergeablePart(transfer: Transfer): Promise<Transfer> {
     const { key, bytes, lineage = NO_LINEAGE } = transfer;
     const path = this.paths.get(key);

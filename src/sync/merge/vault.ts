@@ -93,8 +93,8 @@ export interface Vault {
 }
 
 /**
- * Versions that a side had, or had seen replaced, before it kept a lineage of them. `key` is the name
- * of the record's tombstone.
+ * Versions that a side had, or had seen replaced, before it kept a lineage of them. `key` is the
+ * name of the record's tombstone.
  */
 export type EarlierVersions = { key: string; version: string; updated: string }[];
 

@@ -64,8 +64,8 @@ export function isForeignLabel(value: string): boolean {
 }
 
 /**
- * Matches a word that names a secret: `password`, `dbpass`, `apikey`, `keychain`, `creds`. The short
- * stems need a known start or end, because `compass`, `monkey` and `sacred` are only words.
+ * Matches a word that names a secret: `password`, `dbpass`, `apikey`, `keychain`, `creds`. The
+ * short stems need a known start or end, because `compass`, `monkey` and `sacred` are only words.
  */
 const SECRET_NOUN = new RegExp(
   "pass(?:word|wd|phrase|code|key)|pwd|secret|token|credential|" +

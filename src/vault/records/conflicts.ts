@@ -1,4 +1,6 @@
-/** Conflict copies: where a merge, or a file-syncing service, keeps a second version of a record. */
+/**
+ * Conflict copies: where a merge, or a file-syncing service, keeps a second version of a record.
+ */
 import {
   isRetiredStatus,
   type RecordAddress,

@@ -49,7 +49,9 @@ function itemsOf(typed: string, key: string): string[] {
   return words.map((item) => textOf(item, key));
 }
 
-/** `"a, b"` outside brackets is two items, but `"a", "b"` must keep its quotes until it is split. */
+/**
+ * `"a, b"` outside brackets is two items, but `"a", "b"` must keep its quotes until it is split.
+ */
 function unquoteSingleItem(typed: string, key: string): string {
   return splitList(typed).length === 1 ? textOf(typed, key) : typed;
 }

@@ -67,7 +67,9 @@ export function recordsChangedAt(env: Environment, owner: string, kind: Kind): n
   return statOf(recordFolderPath(env, owner, kind))?.mtime?.getTime();
 }
 
-/** The records that a project sees. Kinds are read in the order given, for as long as there is time. */
+/**
+ * The records that a project sees. Kinds are read in the order given, for as long as there is time.
+ */
 export async function listRecords(
   context: Context,
   project: string,

@@ -52,8 +52,8 @@ const isYes = (value: unknown): boolean =>
   value === true || /^(?:yes|true|on)$/i.test(asText(value));
 
 /**
- * Parses a record. Every key is optional, and the file's mtime, `modified`, is the default for the
- * times.
+ * Parses a record. Every key is optional. The parameter `modified` is the file's mtime, which
+ * stands in for a missing `created` or `updated`.
  */
 export async function parseRecord(
   text: string,
@@ -67,7 +67,7 @@ export async function parseRecord(
     ? { fields: simple, doubts: [] }
     : (await import("./lenient_front_matter.ts")).parseLenientFrontMatter(parts.frontMatter);
   const updated = parseTime(fields.updated) ?? modified;
-  // Wrong types are ignored here, because a person may have used this key before carryover did.
+  // Ignore a value of the wrong type: a hand-written file may use `commands` for another purpose.
   const commands = asTexts([fields.commands].flat());
   return {
     id: recordId(address),
@@ -86,7 +86,7 @@ export async function parseRecord(
     keep: isYes(fields.keep) || undefined,
     ...commands.length > 0 && { commands },
     ...isYes(fields.stop) && { stop: true },
-    // Any value that is not a yes keeps the record personal.
+    // Only a yes shares the record with other people. Without a value, the record's kind decides.
     ...(fields.shared ?? "") !== "" && { shared: isYes(fields.shared) },
     ...typeof fields.visitor === "string" && { visitor: fields.visitor },
     body: parts.body,

@@ -13,7 +13,8 @@ export function visibilityTest({ env, visitor }: Context): (record: Ownership) =
   return (record) => {
     if (!isPersonal(record) || isSameName(record.visitor, visitor?.person)) return true;
     if (record.visitor || record.shared === false) return false;
-    // The record names no owner. See `earlier_team.ts` and `visible_personal_records.ts` in `migrations/`.
+    // The record names no owner. See `earlier_team.ts` and `visible_personal_records.ts` in
+    // `migrations/`.
     const authors = [visitor?.person, ...visitor?.earlierTeam ?? []];
     return authors.some((name) => name && isSameName(name, record.author)) || wasShared(record);
   };

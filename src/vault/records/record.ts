@@ -55,7 +55,9 @@ export interface MemoryRecord {
   keep?: boolean;
   /** Whether it may go to other people. When this is not stated, the kind decides. */
   shared?: boolean;
-  /** On a server: the person whose personal record this is, if that is not the server's own user. */
+  /**
+   * On a server: the person whose personal record this is, if that is not the server's own user.
+   */
   visitor?: string;
   body: string;
   /** Warnings about ambiguous front matter. */

@@ -92,8 +92,9 @@ export async function formatRecordFile(
 }
 
 /**
- * Writes a record's file, and saves the replaced version in its history, labelled with `change`. With
- * "nothing" the replaced version is not saved; only a version that a hand edit overwrote still is.
+ * Writes a record's file, and saves the replaced version in its history, labelled with `change`.
+ * With "nothing" the replaced version is not saved; only a version that a hand edit overwrote still
+ * is.
  */
 export async function writeRecord(
   { env }: Context,

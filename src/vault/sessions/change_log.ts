@@ -42,8 +42,8 @@ export function invalidateLessons(env: Environment, project: string): void {
 }
 
 /**
- * Returns the sessions that have grown since the cursor (undefined if the cursor is invalid), and the
- * next cursor.
+ * Returns the sessions that have grown since the cursor (undefined if the cursor is invalid), and
+ * the next cursor.
  */
 export function changesSince(
   env: Environment,

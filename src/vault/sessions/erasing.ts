@@ -10,8 +10,8 @@ import { readEntries, readHead, sessionNames, sessionPath } from "./session.ts";
 const HEAD_BYTES = 16 * 1024;
 
 /**
- * The sessions that hold a session's text: its subagents, and any fork that was stored with copies of
- * its turns. Most forks are stored with only their own turns, and stay.
+ * The sessions that hold a session's text: its subagents, and any fork that was stored with copies
+ * of its turns. Most forks are stored with only their own turns, and stay.
  */
 export function dependentSessions(env: Environment, project: string, name: string): string[] {
   const entries = readEntries(sessionPath(env, project, name));

@@ -1,7 +1,8 @@
 /**
- * Invalidation for the caches that are derived from all of a project's sessions. A hook has no time to
- * stat every session, so these caches carry the stamp of the sessions' folder, which changes when a
- * file is added, removed or replaced. Capture updates the caches itself when it appends to a file.
+ * Invalidation for the caches that are derived from all of a project's sessions. A hook has no time
+ * to stat every session, so these caches carry the stamp of the sessions' folder, which changes
+ * when a file is added, removed or replaced. Capture updates the caches itself when it appends to a
+ * file.
  */
 import { type DerivedCache, derivedCache } from "../../home/cache/derived.ts";
 import { type Context, withNamedLock, withTimeLimit } from "../../home/context.ts";
@@ -28,7 +29,10 @@ export function sessionsCache<Value>(
   return derivedCache(statePath(env, name, project), { inPlace: true });
 }
 
-/** Keeps the caches current after capture itself has changed the folder's stamp, as a new session does. */
+/**
+ * Keeps the caches current after capture itself has changed the folder's stamp, as a new session
+ * does.
+ */
 export async function restampCaches(
   context: Context,
   project: string,

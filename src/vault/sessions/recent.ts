@@ -237,7 +237,8 @@ export async function updateRecentSession(
     const list = stored === UNREAD_LIST ? continueReading(context, project, stored) : stored;
     const cachedRow = list.sessions.find((session) => session.name === name);
     const row = cachedRow ?? emptyRow(name);
-    // The file is read if the row has missed a change, or if a late entry belongs before stored ones.
+    // The file is read if the row has missed a change, or if a late entry belongs before stored
+    // ones.
     const session = row.stamp === stamps.before && !entries.some(({ late }) => late)
       ? withEntries(row, entries, stamps.after)
       : row.stamp === stamps.after
@@ -250,7 +251,9 @@ export async function updateRecentSession(
   });
 }
 
-/** Marks sessions that later briefs need not read. A session that has grown meanwhile is skipped. */
+/**
+ * Marks sessions that later briefs need not read. A session that has grown meanwhile is skipped.
+ */
 export async function markClosed(
   context: Context,
   project: string,

@@ -11,7 +11,7 @@ scenario("import mentions another tool's store, and --from brings it in", async 
   const { code, out, err } = await world.run("import --from claude-mem");
   assert.equal(code, 1);
   includes(out, "Imported 3 records, and 4 entries in 1 session", "1 marked as sensitive");
-  includes(err, '"blog" is no project that is known here');
+  includes(err, '"blog" is not a known project');
   const blog = await world.repo("site");
   const rest = await world.json(["import", "--from", "claude-mem", "--project", blog]);
   assert.deepEqual([rest.records, rest.known], [1, 7]);

@@ -43,7 +43,12 @@ const FAULTS = [
     (file) => file.hooks.PreCompact = theirs(),
     /unknown event "PreCompact"/,
   ],
-  ["openhands", ".openhands/hooks.json", (file) => file.hooks.stop = theirs(), /are one event/],
+  [
+    "openhands",
+    ".openhands/hooks.json",
+    (file) => file.hooks.stop = theirs(),
+    /name the same event/,
+  ],
   [
     "droid",
     ".factory/settings.json",

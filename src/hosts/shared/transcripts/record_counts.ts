@@ -1,6 +1,7 @@
 /**
- * Counts the JSON records in an agent's transcript, and lists the types that the transcript reader did
- * not recognise. `carryover doctor` uses the counts to detect that an agent has changed its format.
+ * Counts the JSON records in an agent's transcript, and lists the types that the transcript reader
+ * did not recognise. `carryover doctor` uses the counts to detect that an agent has changed its
+ * format.
  */
 import { asFields, firstText } from "../../../system/json.ts";
 import type { CoverageCounts, NameCount, Turn } from "./turns.ts";
@@ -44,9 +45,9 @@ function typeOf(record: unknown): string {
 }
 
 /**
- * Collects the turns that a reader produces, and inserts the counts as metadata turns (type `about`).
- * A new count starts at each prompt and each change of folder. When the user's settings exclude a
- * prompt or a folder from capture, its counts are then excluded with it.
+ * Collects the turns that a reader produces, and inserts the counts as metadata turns (type
+ * `about`). A new count starts at each prompt and each change of folder. When the user's settings
+ * exclude a prompt or a folder from capture, its counts are then excluded with it.
  */
 export class CountedTurns {
   readonly #turns: Turn[] = [];

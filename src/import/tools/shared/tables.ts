@@ -1,4 +1,4 @@
-/** Reads rows in the same way from a tool's SQLite database and from its JSON export. */
+/** Reads rows in the same way from another memory product's SQLite database and its JSON export. */
 import { readSlice, statOf } from "../../../system/files.ts";
 import { asFields, asList, type Fields, parseJsonWithDepthLimit } from "../../../system/json.ts";
 import type { ToolItem } from "../tool.ts";
@@ -7,7 +7,7 @@ import { readTextWithLimit, wrongFormatError } from "./files.ts";
 
 export type RowReader = (table: string, columns: string[]) => AsyncIterable<Fields>;
 
-export interface TableStore {
+export interface TableFormat {
   /** The store's description for error messages, such as "an engram database or export". */
   description: string;
   /** A table and a column that distinguish this tool's store from other tools' stores. */
@@ -18,7 +18,7 @@ export interface TableStore {
 }
 
 /** Yields the items of a database or an export. Throws if the file is not this tool's. */
-export async function* tableItems(path: string, store: TableStore): AsyncGenerator<ToolItem> {
+export async function* tableItems(path: string, store: TableFormat): AsyncGenerator<ToolItem> {
   const [table, column] = store.signature;
   if (!statOf(path)?.isFile) throw wrongFormatError(store.description);
   if (readSlice(path, 0, 15) === "SQLite format 3") {
@@ -32,7 +32,7 @@ export async function* tableItems(path: string, store: TableStore): AsyncGenerat
       reader.close();
     }
   }
-  if (!/^\s*\{|^\uFFFD/.test(readSlice(path, 0, 256))) throw wrongFormatError(store.description);
+  if (!/^\s*\{/.test(readSlice(path, 0, 256))) throw wrongFormatError(store.description);
   const lists = asFields(parseJsonWithDepthLimit(readTextWithLimit(path)));
   const [first] = asList(lists[table]);
   if (!(table in lists) || (first && !(column in asFields(first)))) {
