@@ -2,9 +2,11 @@
  * The hook after a tool call: sends an overdue brief, a command's traps and a repair hint, and
  * captures the call.
  */
+import { dirname } from "pathe";
 import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
 import { failingPrograms } from "../../lessons/lesson.ts";
 import { lessonsOf } from "../../lessons/cached_lessons.ts";
+import { exists } from "../../system/files.ts";
 import { randomId } from "../../system/hash.ts";
 import { containsCue, mayContainErrorCue } from "../../text/commands/cue.ts";
 import { capturePayload, enqueueSession, hasTranscript } from "../capture_session.ts";
@@ -19,6 +21,9 @@ import { type HookRun, tryOrLog } from "../hook_run.ts";
 async function captureCall(run: HookRun): Promise<void> {
   const queued = await enqueueSession(run);
   if (!queued || !run.input.tool || run.input.turns) return;
+  const isTranscriptComing = run.dialect.createsTranscriptLate && queued.transcript &&
+    exists(dirname(queued.transcript));
+  if (isTranscriptComing) return;
   if (hasTranscript(queued) && !(run.dialect.toolResultsFromHooks && run.input.tool.command)) {
     return;
   }

@@ -30,6 +30,7 @@ export const copilotHooks: HookHost = {
     },
     reply: singleKeyReply("additionalContext"),
     maxContextBytes: DEFAULT_MAX_CONTEXT_BYTES,
+    createsTranscriptLate: true,
     compactionSignal: "pre-compact",
   },
   locateTranscript: (env, session) => `${copilotHome(env)}/session-state/${session}/events.jsonl`,

@@ -113,6 +113,12 @@ export interface Dialect {
   compactionSignal?: "pre-compact" | "transcript";
   /** Set when the last answer may not be in the transcript yet at `stop`. */
   transcriptLagsAtStop?: boolean;
+  /**
+   * Set when the host creates a session's folder at once, and the transcript in it only after the
+   * first hooks may have run. While the folder exists, tool calls are left to the transcript. A call
+   * that is stored from a payload has no id, so a result that comes later could not be joined to it.
+   */
+  createsTranscriptLate?: boolean;
   /** Set when the host's transcript lacks tool results, so they are taken from its hooks. */
   toolResultsFromHooks?: boolean;
   /** Set when a `stop` payload may have neither a session id nor a folder. */
