@@ -62,6 +62,9 @@ async function fillVault(
   const { root, home, run } = scratch;
   removeTree(`${home}/.carryover`);
   removeTree(`${root}/bare.db`);
+  // The `stop` jobs append to this transcript, so each build starts with a new one.
+  removeTree(`${root}/short.jsonl`);
+  writeLongTranscript(`${root}/short.jsonl`, cwd, 100_000);
   const { cpuMs, peakMb } = await timeWithPeakMemory(scratch, {
     command: [executable, "import", `${root}/transcripts`, "--host", "claude"],
   });
@@ -172,7 +175,6 @@ async function measureSize(
   const { root } = scratch;
   const cwd = await scratch.repository("shop");
   const planted = writeTranscripts(`${root}/transcripts`, cwd, 100_000 * scale);
-  writeLongTranscript(`${root}/short.jsonl`, cwd, 100_000);
   if (scale === 1 && isWanted("stop-long")) writeLongTranscript(`${root}/long.jsonl`, cwd, 2e8);
   const project = { scratch, cwd, scale, planted };
   const columns: Column[] = [];
