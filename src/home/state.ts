@@ -119,7 +119,7 @@ const TABLE = {
   },
   oldSyncAgreement: {
     path: "server/<project>.json",
-    holds: "The record versions that the server had, as written by release 0.1.0",
+    holds: "Record versions shared with the server, deleted after the next sync",
   },
   syncStatus: { path: "standing/<project>.json", holds: "How far a project is behind the server" },
   syncRemotes: {
