@@ -135,7 +135,9 @@ export async function performOperation<Input extends Fields, Output>(
     notices: operation.showsNotices ? noticesFor(context, project, queue, session?.id) : undefined,
     session,
   };
-  if (operation.runsOnClient) return await operation.run({ context, project, caller }, input);
+  if (operation.runsOnClient || (operation.runsBesideGit && !memory.hasLocalVault)) {
+    return await operation.run({ context, project, caller }, input);
+  }
   const output = await memory.run(operation, project, input, {
     caller,
     syncBeforeMs: !isWrite || operation.needsSyncFirst?.(input)

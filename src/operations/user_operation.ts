@@ -28,6 +28,11 @@ interface UserOperationDefinition<Input, Output>
   isReadOnlyCall?(input: Input): boolean;
   /** Set if the operation writes files outside the vault, and so never runs on a server. */
   runsOnClient?: boolean;
+  /**
+   * Set if `run` combines git's history with the vault. In remote mode `run` then executes on the
+   * client, which has the repository, and must read the vault only through `Memory.run`.
+   */
+  runsBesideGit?: boolean;
   /** The arguments that hold ids or paths. They are never redacted. */
   idArguments?: string[];
   /** Set if it saves what the agent has learnt, which postpones the next reminder to do so. */

@@ -87,6 +87,8 @@ export type Entry =
     | { type: "excused"; call: string }
     /** A plan counts only once its call has a successful result. */
     | { type: "plan" | "commit"; call?: string; text: string }
+    /** `text` is the address of a pull request or merge request that the call opened. */
+    | { type: "pull-request"; call: string; text: string }
     | { type: "title"; text: string; by?: TitleSource }
     | { type: "summary"; text: string }
     /** The name of a skill that was called with no arguments. */
@@ -157,7 +159,10 @@ export function isEntry(value: unknown): value is Entry {
     return false;
   }
   if (value.type === "resumes" && !isText(value.session)) return false;
-  if (/^(?:plan|commit|title|summary|skill|delegation)$/.test(value.type) && !isText(value.text)) {
+  if (
+    /^(?:plan|commit|pull-request|title|summary|skill|delegation)$/.test(value.type) &&
+    !isText(value.text)
+  ) {
     return false;
   }
   return typeof value.at === "number" && value.at >= 0 && value.at < 1e14 &&
