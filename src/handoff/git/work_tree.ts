@@ -35,7 +35,7 @@ const gitDirOf = (top: string): string => linkedGitDir(top) ?? `${top}/.git`;
  * Returns git flags that disable the filter programs named in the repository's own config, which
  * `git status` would otherwise run.
  */
-async function filterDisablingFlags(
+export async function filterDisablingFlags(
   runGit: GitRunner,
   top: string,
   commonDir: string,

@@ -1,0 +1,190 @@
+/** Finds the sessions behind a commit, an uncommitted line or a file, from git and the vault. */
+import { type Activity, type ActivityQuery, isEditOf } from "./activity.ts";
+import { combine, type GitCommit, type Link, linkCommit, LOOK_BACK_MS } from "./links.ts";
+import type { Repository } from "./repository.ts";
+
+const MAX_MERGED_COMMITS = 200;
+/** How many of a file's commits are searched for its earlier names and for its sessions. */
+const MAX_FILE_COMMITS = 300;
+
+/** The vault's side of a trace. In remote mode the server answers. */
+export interface SessionSource {
+  activities(query: ActivityQuery): Promise<Activity[]>;
+  /** Returns the author's name if the author is a teammate, and not the reader. */
+  teammate(author: string | undefined): Promise<string | undefined>;
+}
+
+/**
+ * Returns the test for `Ancestry.mayBeAuthor`. The user's edits explain only the user's commits, and
+ * a teammate's edits only other people's. The test applies only if the user's name is in the recent
+ * history: otherwise the user may commit under another name.
+ */
+async function authorTest(
+  repository: Repository,
+  source: SessionSource,
+  activities: Activity[],
+  recentCommits: GitCommit[],
+): Promise<(commit: GitCommit, activity: Activity) => boolean> {
+  const identity = await repository.userIdentity();
+  const isByUser = ({ author, email }: GitCommit): boolean =>
+    [author, email].some((name) => name !== "" && identity.includes(name.toLowerCase()));
+  if (!recentCommits.some(isByUser)) return () => true;
+  const teammates = new Set<string | undefined>();
+  for (const author of new Set(activities.map(({ author }) => author))) {
+    if (await source.teammate(author)) teammates.add(author);
+  }
+  return (commit, { author }) => isByUser(commit) !== teammates.has(author);
+}
+
+/** Joins the links of the commits that a merge brought in. The session with the most comes first. */
+function mergedLinks(links: Link[]): Link[] {
+  const isSure = ({ confidence }: Link): number => Number(confidence === "sure");
+  return [...Map.groupBy(links, ({ session }) => session).values()]
+    .map((own) => own.sort((a, b) => isSure(b) - isSure(a)).reduce(combine))
+    .map((link): Link => isSure(link) ? { ...link, evidence: "merged" } : link)
+    .sort((a, b) => isSure(b) - isSure(a) || b.times.length - a.times.length);
+}
+
+/** Returns the sessions behind a commit, best first. */
+export async function traceCommit(
+  repository: Repository,
+  source: SessionSource,
+  commit: GitCommit,
+): Promise<Link[]> {
+  const isMerge = commit.parents.length > 1;
+  const merged = isMerge ? await repository.mergedCommits(commit, MAX_MERGED_COMMITS) : [];
+  const [activities, ancestors] = await Promise.all([
+    source.activities({
+      since: commit.authoredAt - LOOK_BACK_MS,
+      until: commit.authoredAt + 2000,
+    }),
+    repository.ancestorsOf(commit),
+  ]);
+  const mayBeAuthor = await authorTest(repository, source, activities, [commit, ...ancestors]);
+  const linksOf = (linked: GitCommit, earlier: GitCommit[]): Link[] =>
+    linkCommit(linked, activities, {
+      ancestors: earlier,
+      mayBeAuthor: (activity) => mayBeAuthor(linked, activity),
+    });
+  const links = [
+    ...mergedLinks(merged.flatMap((linked, index) => linksOf(linked, merged.slice(index + 1)))),
+    ...linksOf(commit, ancestors),
+  ].filter((link, index, all) =>
+    all.findIndex(({ session }) => session === link.session) === index
+  );
+  return links.sort((a, b) => Number(b.confidence === "sure") - Number(a.confidence === "sure"));
+}
+
+/**
+ * Narrows a commit's links to one of its files. The sessions that edited the file come first. A
+ * session that is linked only by its edits of other files is dropped. If several sessions could have
+ * written the line, none of them is sure.
+ */
+export function linksForFile(links: Link[], path: string): Link[] {
+  const narrowed = links.map((link) => ({
+    ...link,
+    edits: link.edits.filter((edit) => edit.path === path),
+  }));
+  const editors = narrowed.filter(({ edits }) => edits.length > 0).map((link) => {
+    // Of a squash's commits, only those from the file's first edit to its last one matter.
+    const [first = 0, last = 0] = [link.edits[0]?.at, link.edits.at(-1)?.at];
+    const end = link.times.find((at) => at >= last) ?? Infinity;
+    const times = link.times.filter((at) => at >= first && at <= end);
+    return times.length > 0 ? { ...link, times } : link;
+  });
+  const others = narrowed.filter(({ edits, evidence }) =>
+    edits.length === 0 && evidence !== "edited"
+  );
+  const committers = others.filter(({ evidence }) => evidence === "committed");
+  const candidates = editors.length > 0 ? editors : others;
+  const isContested = candidates.filter(({ confidence }) => confidence === "sure").length > 1;
+  return [
+    ...editors.length > 0 ? committers : [],
+    ...candidates.map((link): Link => isContested ? { ...link, confidence: "probable" } : link),
+  ];
+}
+
+function editLink(session: string, edits: Link["edits"], confidence: Link["confidence"]): Link[] {
+  const last = edits.at(-1);
+  return last ? [{ session, confidence, evidence: "edited", times: [last.at], edits }] : [];
+}
+
+const newestFirst = (a: Link, b: Link): number => Math.max(...b.times) - Math.max(...a.times);
+
+/**
+ * Returns the sessions that edited a file in this work tree since the file's last commit, newest
+ * first. Sessions do not store what an edit wrote, so these links are only probable.
+ */
+export async function traceUncommitted(
+  repository: Repository | undefined,
+  source: SessionSource,
+  top: string,
+  path: string,
+): Promise<Link[]> {
+  const [lastCommit] = await repository?.fileHistory(path, 1) ?? [];
+  const since = lastCommit && lastCommit.authoredAt + 1000;
+  const activities = await source.activities({ since, paths: [path] });
+  const isHere = ({ worktree }: Activity): boolean => !worktree || worktree === top;
+  const linksOf = (candidates: Activity[]): Link[] =>
+    candidates.flatMap(({ session, edits }) =>
+      editLink(
+        session,
+        edits.filter((edit) => edit.at >= (since ?? 0) && isEditOf(edit.path, path)),
+        "probable",
+      )
+    ).sort(newestFirst);
+  const here = linksOf(activities.filter(isHere));
+  // The checkout may have been moved, or the session may have started in another worktree.
+  return here.length > 0 ? here : linksOf(activities);
+}
+
+export interface FileLink extends Link {
+  /** The file's newest commit that is linked to the session. */
+  commit?: GitCommit;
+}
+
+/**
+ * Returns the sessions that changed a file, newest first, and the file's earlier names. A session
+ * counts if it edited the file under the name that the file had then, or if it made a commit of the
+ * file that no session's edits explain, as after `sed -i` or a code generator.
+ */
+export async function traceFile(
+  repository: Repository | undefined,
+  source: SessionSource,
+  path: string,
+): Promise<{ links: FileLink[]; earlierPaths: string[]; isTracked: boolean }> {
+  const history = await repository?.fileHistory(path, MAX_FILE_COMMITS) ?? [];
+  /** Each name of the file, with the time at which the file lost the name. */
+  const names = new Map([[path, Infinity]]);
+  for (const [index, { files: [name = path] }] of history.entries()) {
+    if (!names.has(name)) names.set(name, history[index - 1]?.authoredAt ?? Infinity);
+  }
+  const activities = await source.activities({ paths: [...names.keys()] });
+  const links = new Map<string, FileLink>();
+  for (const { session, edits } of activities) {
+    const own = edits.filter((edit) =>
+      [...names].some(([name, until]) => edit.at <= until + 1000 && isEditOf(edit.path, name))
+    );
+    for (const link of editLink(session, own, "sure")) links.set(session, link);
+  }
+  for (const [index, commit] of history.entries()) {
+    const candidates = linkCommit(commit, activities, { ancestors: history.slice(index + 1) });
+    const editors = candidates.filter(({ edits }) => edits.length > 0);
+    for (const link of editors.length > 0 ? editors : candidates.slice(0, 1)) {
+      const known = links.get(link.session);
+      const isLatest = !known || Math.max(...link.times) >= Math.max(...known.times);
+      if (isLatest) {
+        links.set(link.session, {
+          ...link,
+          confidence: known?.confidence ?? link.confidence,
+          commit,
+        });
+      }
+    }
+  }
+  return {
+    links: [...links.values()].sort(newestFirst),
+    earlierPaths: [...names.keys()].slice(1),
+    isTracked: history.length > 0,
+  };
+}
