@@ -6,16 +6,20 @@
 import { basename } from "pathe";
 import type { Environment } from "../system/environment.ts";
 import { readText } from "../system/files.ts";
-import { parseJson } from "../system/json.ts";
+import { asList, parseJson } from "../system/json.ts";
 import { sessionsBetween } from "../vault/sessions/periods.ts";
 import { type Entry, isEntry, sessionPath } from "../vault/sessions/session.ts";
 
-/** A command that may have made a commit or opened a pull request. */
-export interface GitCommand {
-  text: string;
+/** When a tool call ran. */
+export interface Run {
   startedAt: number;
-  /** Absent if the transcript has no result for the command. */
+  /** Absent if the transcript has no result for the call. */
   endedAt?: number;
+}
+
+/** A command that may have made a commit or opened a pull request. */
+export interface GitCommand extends Run {
+  text: string;
 }
 
 export interface Activity {
@@ -28,6 +32,7 @@ export interface Activity {
   /** The commits that git or the command's exit status confirmed. */
   commits: { subject: string; at: number }[];
   commands: GitCommand[];
+  subagentRuns: Run[];
   pullRequests: { address: string; at: number }[];
   /** The edits that did not fail. */
   edits: { path: string; at: number }[];
@@ -48,7 +53,7 @@ export const PULL_REQUEST_COMMAND = /\b(?:gh pr|glab mr|tea prs?) (?:create|edit
 
 /** Matches somewhere in each line that `activityOf` needs, apart from commands' results. */
 const RELEVANT_LINE = new RegExp(
-  '"type":"(?:session|commit|pull-request)"|"edits":true|"ok":false|' +
+  '"type":"(?:session|commit|pull-request)"|"edits":true|"ok":false|"name":"(?:[Tt]ask|[Aa]gent)"|' +
     `git(?:\\.exe)? (?:-|commit|revert|merge|am)|jj [cdns]|gt [cm]|cz c|[pm]rs? (?:create|edit|update)`,
   "g",
 );
@@ -72,6 +77,7 @@ function activityOf(session: string, text: string, names: Set<string> | undefine
     startedAt: 0,
     commits: [],
     commands: [],
+    subagentRuns: [],
     pullRequests: [],
     edits: [],
   };
@@ -96,6 +102,9 @@ function activityOf(session: string, text: string, names: Set<string> | undefine
         const endedAt = resultTime(text, call, end);
         activity.commands.push({ text: command, startedAt: at, endedAt });
       }
+      if (/^(?:task|agent)$/i.test(entry.name)) {
+        activity.subagentRuns.push({ startedAt: at, endedAt: resultTime(text, call, end) });
+      }
       const edited = paths.filter((path) => edits && (!names || names.has(fileNameOf(path))))
         .map((path) => ({ path, at }));
       editsByCall.set(call, edited);
@@ -118,9 +127,7 @@ export function readActivities(
     .map((session) =>
       activityOf(session, readText(sessionPath(env, project, session)) ?? "", names)
     )
-    .filter(({ commits, commands, pullRequests, edits }) =>
-      commits.length + commands.length + pullRequests.length + edits.length > 0
-    );
+    .filter((activity) => Object.values(activity).some((list) => asList(list).length > 0));
 }
 
 /**

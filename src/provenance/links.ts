@@ -10,6 +10,7 @@ import {
   type GitCommand,
   isEditOf,
   PULL_REQUEST_COMMAND,
+  type Run,
 } from "./activity.ts";
 
 export interface GitCommit {
@@ -30,7 +31,7 @@ export interface Ancestry {
   /** The recent ancestors. `files` needs to list only the files shared with the commit. */
   ancestors: GitCommit[];
   /** Whether the session's user could be the commit's author. The default is yes. */
-  mayBeAuthor?(activity: Activity): boolean;
+  mayBeAuthor?: (activity: Activity) => boolean;
 }
 
 export type Confidence = "sure" | "probable";
@@ -39,9 +40,18 @@ export type Confidence = "sure" | "probable";
  * - `committed`: the session made the commit.
  * - `squashed`, `merged`: the session made commits that were squashed into, or merged by, the commit.
  * - `pull-request`: the session opened the pull request that the commit came from.
- * - `edited`: the session edited the commit's files.
+ * - `edited`: the session had uncommitted edits of the commit's files.
+ * - `subagent`: a subagent of the session was at work when the commit was made.
+ * - `same-files`: the session edited the commit's files shortly before, for an earlier commit.
  */
-export type Evidence = "committed" | "squashed" | "merged" | "pull-request" | "edited";
+export type Evidence =
+  | "committed"
+  | "squashed"
+  | "merged"
+  | "pull-request"
+  | "edited"
+  | "subagent"
+  | "same-files";
 
 export interface Link {
   session: string;
@@ -59,6 +69,8 @@ export const LOOK_BACK_MS = 30 * DAY;
 const CLOCK_SLACK_MS = 2000;
 /** How long a commit may take, with its hooks and the user's approval. */
 const COMMIT_DURATION_MS = 10 * MINUTE;
+/** An edit this shortly before a commit is evidence, however few of the files it covers. */
+const RECENT_MS = 2 * HOUR;
 /** How long edits may stay uncommitted, and still count as evidence by themselves. */
 export const MAX_UNCOMMITTED_MS = 4 * DAY;
 
@@ -97,7 +109,7 @@ function squashedSubjects({ subject, body }: GitCommit): Set<string> {
 /** A subject such as "wip" or "fix tests" recurs, and so identifies no commit by itself. */
 const isDistinctive = (key: string): boolean => key.length >= 24;
 
-function wasRunningAt({ startedAt, endedAt }: GitCommand, time: number): boolean {
+function wasRunningAt({ startedAt, endedAt }: Run, time: number): boolean {
   return time >= startedAt - CLOCK_SLACK_MS &&
     time <= (endedAt ?? startedAt + COMMIT_DURATION_MS) + CLOCK_SLACK_MS;
 }
@@ -107,7 +119,7 @@ interface Search {
   commit: GitCommit;
   key: string;
   activities: Activity[];
-  ancestry: Ancestry;
+  ancestors: GitCommit[];
 }
 
 /**
@@ -115,7 +127,7 @@ interface Search {
  * author committed the file in between: that earlier commit has the edit.
  */
 function editsBefore(
-  { commit, ancestry }: Search,
+  { commit, ancestors }: Search,
   { edits }: Activity,
   until: number,
 ): Link["edits"] {
@@ -123,7 +135,7 @@ function editsBefore(
     const path = at <= until + CLOCK_SLACK_MS &&
       commit.files.find((file) => isEditOf(editedPath, file));
     const isCommittedEarlier = path &&
-      ancestry.ancestors.some(({ email, authoredAt, files }) =>
+      ancestors.some(({ email, authoredAt, files }) =>
         email === commit.email && authoredAt + 1000 > at && authoredAt <= until &&
         files.includes(path)
       );
@@ -182,7 +194,7 @@ function linkByRunningCommand(search: Search): Link[] {
  * A commit is left out if an ancestor with the same subject already accounts for it.
  */
 function commitsWithSubject(
-  { commit, ancestry }: Search,
+  { commit, ancestors }: Search,
   activity: Activity,
   keys: Set<string>,
 ): { key: string; at: number }[] {
@@ -190,7 +202,7 @@ function commitsWithSubject(
     .filter(({ key, at }) =>
       keys.has(key) && at >= commit.authoredAt - LOOK_BACK_MS &&
       at <= Math.max(commit.authoredAt, commit.committedAt) + COMMIT_DURATION_MS &&
-      !ancestry.ancestors.some(({ subject, authoredAt }) =>
+      !ancestors.some(({ subject, authoredAt }) =>
         authoredAt + COMMIT_DURATION_MS >= at && subjectKey(subject) === key
       )
     );
@@ -251,38 +263,75 @@ function linkByPullRequest(search: Search): Link[] {
   return links.sort((a, b) => b.edits.length - a.edits.length).slice(0, 1);
 }
 
+/** Finds the session that amended the commit with its own edits. */
+function linkByAmend(search: Search): Link[] {
+  const { commit: { authoredAt, committedAt }, activities } = search;
+  return activities.filter(({ commands }) =>
+    committedAt > authoredAt &&
+    commands.some((command) => /--amend\b/.test(command.text) && wasRunningAt(command, committedAt))
+  ).map((activity) => linkTo(search, activity, "committed", [committedAt]))
+    .filter(({ edits }) => edits.some(({ at }) => at > authoredAt));
+}
+
+/** Orders links by their edits. Each file counts 1 / (1 + hours from its last edit to `until`). */
+function byRecentEdits(links: Link[], until: number): Link[] {
+  const scoreOf = ({ edits }: Link): number =>
+    [...new Map(edits.map(({ path, at }) => [path, at])).values()]
+      .reduce((sum, at) => sum + 1 / (1 + Math.max(0, until - at) / HOUR), 0);
+  return links.sort((a, b) => scoreOf(b) - scoreOf(a));
+}
+
+/** Makes a link that rests only on edits, or no link if there are no edits. */
+export function linkForEdits(
+  session: string,
+  edits: Link["edits"],
+  evidence: Evidence = "edited",
+): Link[] {
+  const last = edits.at(-1);
+  return last ? [{ session, confidence: "probable", evidence, times: [last.at], edits }] : [];
+}
+
 /**
- * Finds the sessions that edited the commit's files, for a commit that a person or a tool made.
- * Each file counts 1 / (1 + hours from its last edit to the commit).
+ * Finds the sessions with uncommitted edits of the commit's files, for a commit that a person or a
+ * tool made. Edits that are older than a few hours must cover half of the commit's files.
  */
-function linkByEdits(search: Search, until: number): Link[] {
-  const { commit, activities, ancestry } = search;
+function linkByEdits(search: Search): Link[] {
+  const { commit, commit: { authoredAt }, activities } = search;
   const isSquash = pullRequestNumber(commit) !== undefined;
-  const scored = activities.filter((activity) => ancestry.mayBeAuthor?.(activity) ?? true)
-    .flatMap((activity) => {
-      // Edits that the session itself has committed went into that other commit.
-      const committedAt = isSquash ? 0 : Math.max(
-        0,
-        ...activity.commits.map(({ at }) => at).filter((at) => at < until - CLOCK_SLACK_MS),
-      );
-      const edits = editsBefore(search, activity, until)
-        .filter(({ at }) => at >= until - MAX_UNCOMMITTED_MS && at > committedAt);
-      const lastEdits = [...new Map(edits.map(({ path, at }) => [path, at])).values()];
-      const score = lastEdits.reduce((sum, at) => sum + 1 / (1 + (until - at) / HOUR), 0);
-      const isRecent = lastEdits.some((at) => at >= until - 2 * HOUR);
-      if (edits.length === 0 || (!isRecent && lastEdits.length < commit.files.length / 2)) {
-        return [];
-      }
-      const link: Link = {
-        session: activity.session,
-        confidence: "probable",
-        evidence: "edited",
-        times: [Math.max(...lastEdits)],
-        edits,
-      };
-      return { link, score };
-    });
-  return scored.sort((a, b) => b.score - a.score).map(({ link }) => link);
+  const links = activities.flatMap((activity) => {
+    // Edits that the session itself has committed went into that other commit.
+    const ownCommit = activity.commits.findLast(({ at }) => at < authoredAt - CLOCK_SLACK_MS);
+    const since = Math.max(authoredAt - MAX_UNCOMMITTED_MS, !isSquash && ownCommit?.at || 0);
+    const edits = editsBefore(search, activity, authoredAt).filter(({ at }) => at > since);
+    const isEnough = edits.some(({ at }) => at >= authoredAt - RECENT_MS) ||
+      new Set(edits.map(({ path }) => path)).size >= commit.files.length / 2;
+    return isEnough ? linkForEdits(activity.session, edits) : [];
+  });
+  return byRecentEdits(links, authoredAt);
+}
+
+/** Finds the session whose subagent was at work, for a host that keeps no subagent's transcript. */
+function linkByRunningSubagent({ commit: { authoredAt }, activities }: Search): Link[] {
+  const links = activities.filter(({ subagentRuns }) =>
+    subagentRuns.some((run) => wasRunningAt(run, authoredAt))
+  ).map(({ session }): Link => (
+    { session, confidence: "probable", evidence: "subagent", times: [authoredAt], edits: [] }
+  ));
+  return links.length === 1 ? links : [];
+}
+
+/**
+ * The last resort: finds the session that edited the commit's files shortly before, although an
+ * earlier commit followed those edits. The earlier commit may have taken only a part of them.
+ */
+function linkByCommittedEdits(search: Search): Link[] {
+  const { authoredAt } = search.commit;
+  const links = search.activities.flatMap((activity) => {
+    const edits = editsBefore({ ...search, ancestors: [] }, activity, authoredAt);
+    const recentEdits = edits.filter(({ at }) => at >= authoredAt - RECENT_MS);
+    return linkForEdits(activity.session, recentEdits, "same-files");
+  });
+  return byRecentEdits(links, authoredAt).slice(0, 1);
 }
 
 /**
@@ -295,35 +344,42 @@ function linkByEdits(search: Search, until: number): Link[] {
 export function linkCommit(
   commit: GitCommit,
   allActivities: Activity[],
-  ancestry: Ancestry = { ancestors: [] },
+  { ancestors, mayBeAuthor = () => true }: Ancestry = { ancestors: [] },
 ): Link[] {
   // A rebase changes the committer's time, but the work is no later than the author's time.
   const activities = allActivities.filter(({ startedAt }) =>
     startedAt <= commit.authoredAt + CLOCK_SLACK_MS
   );
-  const search = { commit, key: subjectKey(commit.subject), activities, ancestry };
+  const search = { commit, key: subjectKey(commit.subject), activities, ancestors };
   const running = linkByRunningCommand(search);
   const direct = running[0]?.confidence === "sure" ? running : linkBySubject(search);
-  const candidates = [
-    ...direct,
-    ...linkBySquashedSubjects(search),
-    ...linkByPullRequest(search),
-    ...direct.length > 0 ? [] : running,
-  ];
   const links = new Map<string, Link>();
-  for (const link of candidates) {
+  for (
+    const link of [
+      ...direct,
+      ...linkByAmend({ ...search, activities: allActivities }),
+      ...linkBySquashedSubjects(search),
+      ...linkByPullRequest(search),
+      ...direct.length > 0 ? [] : running,
+    ]
+  ) {
     const known = links.get(link.session);
     links.set(link.session, known ? combine(known, link) : link);
   }
+  const authorsSearch = { ...search, activities: activities.filter(mayBeAuthor) };
   const explained = new Set(
-    [...links.values()].flatMap(({ edits }) => edits.map(({ path }) => path)),
+    [...links.values()].flatMap(({ edits }) => edits).map(({ path }) => path),
   );
-  for (const link of linkByEdits(search, commit.authoredAt)) {
+  for (const link of linkByEdits(authorsSearch)) {
     if (links.has(link.session) || link.edits.every(({ path }) => explained.has(path))) continue;
     links.set(link.session, link);
     for (const { path } of link.edits) explained.add(path);
   }
-  return [...links.values()];
+  if (links.size > 0) return [...links.values()];
+  return [...linkByRunningSubagent(authorsSearch), ...linkByCommittedEdits(authorsSearch)].slice(
+    0,
+    1,
+  );
 }
 
 /** Combines two links to the same session. The first link has the stronger evidence. */

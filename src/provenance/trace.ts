@@ -1,6 +1,13 @@
 /** Finds the sessions behind a commit, an uncommitted line or a file, from git and the vault. */
 import { type Activity, type ActivityQuery, isEditOf } from "./activity.ts";
-import { combine, type GitCommit, type Link, linkCommit, LOOK_BACK_MS } from "./links.ts";
+import {
+  combine,
+  type GitCommit,
+  type Link,
+  linkCommit,
+  linkForEdits,
+  LOOK_BACK_MS,
+} from "./links.ts";
 import type { Repository } from "./repository.ts";
 
 const MAX_MERGED_COMMITS = 200;
@@ -56,7 +63,7 @@ export async function traceCommit(
   const [activities, ancestors] = await Promise.all([
     source.activities({
       since: commit.authoredAt - LOOK_BACK_MS,
-      until: commit.authoredAt + 2000,
+      until: Math.max(commit.authoredAt, commit.committedAt) + 2000,
     }),
     repository.ancestorsOf(commit),
   ]);
@@ -104,11 +111,6 @@ export function linksForFile(links: Link[], path: string): Link[] {
   ];
 }
 
-function editLink(session: string, edits: Link["edits"], confidence: Link["confidence"]): Link[] {
-  const last = edits.at(-1);
-  return last ? [{ session, confidence, evidence: "edited", times: [last.at], edits }] : [];
-}
-
 const newestFirst = (a: Link, b: Link): number => Math.max(...b.times) - Math.max(...a.times);
 
 /**
@@ -127,10 +129,9 @@ export async function traceUncommitted(
   const isHere = ({ worktree }: Activity): boolean => !worktree || worktree === top;
   const linksOf = (candidates: Activity[]): Link[] =>
     candidates.flatMap(({ session, edits }) =>
-      editLink(
+      linkForEdits(
         session,
         edits.filter((edit) => edit.at >= (since ?? 0) && isEditOf(edit.path, path)),
-        "probable",
       )
     ).sort(newestFirst);
   const here = linksOf(activities.filter(isHere));
@@ -165,7 +166,9 @@ export async function traceFile(
     const own = edits.filter((edit) =>
       [...names].some(([name, until]) => edit.at <= until + 1000 && isEditOf(edit.path, name))
     );
-    for (const link of editLink(session, own, "sure")) links.set(session, link);
+    for (const link of linkForEdits(session, own)) {
+      links.set(session, { ...link, confidence: "sure" });
+    }
   }
   for (const [index, commit] of history.entries()) {
     const candidates = linkCommit(commit, activities, { ancestors: history.slice(index + 1) });
