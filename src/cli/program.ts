@@ -19,6 +19,7 @@ import { registerSync } from "./sync.ts";
 import { registerToken } from "./token.ts";
 import { registerMaintenanceCommands } from "./maintenance_commands.ts";
 import { registerView } from "./view.ts";
+import { registerWhy } from "./why_command.ts";
 
 /** Registers `hook` for the help only. Real hook calls bypass this program, to start faster. */
 const registerHookHelp: RegisterCommands = (program) => {
@@ -31,6 +32,7 @@ const COMMAND_GROUPS: Record<string, RegisterCommands[]> = {
   "Set up:": [registerInstallers, registerImport, registerGuard, registerHosts, registerDoctor],
   "Memory:": [
     registerSessionCommands,
+    registerWhy,
     registerRecordCommands,
     registerLessonCommands,
     registerMaintenanceCommands,

@@ -20,6 +20,8 @@ import { resolveReviewOperation, reviewOperation } from "./review.ts";
 import { searchOperation } from "./search.ts";
 import { sessionsOperation } from "./sessions.ts";
 import { statusOperation } from "./status.ts";
+import { whyOperation } from "./why.ts";
+import { accountsOperation, activitiesOperation, fileRecordsOperation } from "./history_queries.ts";
 import { answerSyncOperation } from "./answer_sync.ts";
 import * as hookOperations from "./hook_operations.ts";
 import type { Operation } from "./operation.ts";
@@ -37,6 +39,7 @@ export function toolOperations(): UserOperation[] {
     logOperation,
     forgetOperation,
     handoffOperation,
+    whyOperation,
     promoteOperation,
     gcOperation,
     statusOperation,
@@ -73,6 +76,9 @@ export function apiOperations(): Operation[] {
     ...Object.values(hookOperations),
     recordGlobsOperation,
     workTracesOperation,
+    activitiesOperation,
+    accountsOperation,
+    fileRecordsOperation,
     answerSyncOperation,
   ];
 }

@@ -30,6 +30,10 @@ export interface Change {
   times: number[];
   /** When the session edited the change's files, oldest first. */
   editTimes: number[];
+  /** Set if `times` are commits. The agent's edits after a commit are other work. */
+  isCommit?: boolean;
+  /** Set if a subagent made the change, and was at work at `times`. */
+  isDelegated?: boolean;
 }
 
 export interface Quote {
@@ -38,11 +42,15 @@ export interface Quote {
   text: string;
   /** Set for a request that came from another agent, and not from the user. */
   delegated?: true;
+  /** Set for the user's words that came after the agent's proposal. */
+  isAfterProposal?: true;
 }
 
 export interface Story {
   branch?: string;
   asked?: Quote;
+  /** Whether `asked` states a task, rather than only "continue" or the like. */
+  hasRequest: boolean;
   /** The agent's message that the user agreed to with a short reply, or the approved plan. */
   proposed?: Quote;
   /** What the user said between the request and the last edit. */
@@ -51,6 +59,8 @@ export interface Story {
 }
 
 const MAX_CORRECTIONS = 3;
+/** With fewer bytes, a story has only the request and the conclusion. */
+const MIN_FULL_STORY_BYTES = 600;
 /** How many of the user's messages before the first edit may be the request. */
 const MAX_REQUEST_CANDIDATES = 6;
 
@@ -89,7 +99,7 @@ function busiestTurn(entries: Entry[], after: number, until: number): [number, n
   return [busiest[0] ?? until, busiest.at(-1) ?? until];
 }
 
-function spanOf(entries: Entry[], { times, editTimes }: Change): Span {
+function spanOf(entries: Entry[], { times, editTimes, isDelegated }: Change): Span {
   const [firstTime = 0, lastTime = 0] = [times[0], times.at(-1)];
   const commit = entries.findLastIndex(({ at }) => at <= lastTime);
   const edited = new Set(editTimes);
@@ -105,6 +115,8 @@ function spanOf(entries: Entry[], { times, editTimes }: Change): Span {
   const own = edits.filter((index) => index > previousCommit);
   const [firstEdit, lastEdit] = own.length > 0
     ? [Math.min(...own), Math.max(...own)]
+    : isDelegated
+    ? [commit, commit]
     : busiestTurn(entries, previousCommit, commit);
   return { previousCommit, firstEdit, lastEdit, commit };
 }
@@ -186,17 +198,18 @@ function chooseConclusion(
   from: number,
   { lastEdit, commit }: Span,
   relevance: Relevance,
+  isCommit = false,
 ): Message | undefined {
   // The answer that ends the commit's turn counts too, unless the agent went on to other work.
   const next = entries.findIndex((entry, index) =>
-    index > commit && (isPrompt(entry) || isEdit(entry))
+    index > commit && (isPrompt(entry) || (isCommit && isEdit(entry)))
   );
   const endOfTurn = entries.findIndex((entry, index) => index > lastEdit && isPrompt(entry));
   const candidates = agentMessages(entries, from, next < 0 ? entries.length : next);
   return bestOf(candidates, ({ index, text }) => {
     const isInEditsTurn = index > lastEdit && (endOfTurn < 0 || index < endOfTurn);
     return Math.sqrt(relevance(text)) + Math.min(text.length, 400) / 200 +
-      (isInEditsTurn ? 1.5 : 0) - (index > commit ? 1 : 0);
+      (isInEditsTurn ? 1.5 : 0) - (isCommit && index > commit ? 1 : 0);
   });
 }
 
@@ -210,10 +223,11 @@ export function storyOf(session: string, stored: Entry[], change: Change, maxByt
   const span = spanOf(entries, change);
   const messages = userMessages(entries);
   const request = chooseRequest(messages, span, relevance);
-  const corrections = chooseCorrections(messages, request, span, relevance);
-  const proposal = chooseProposal(entries, messages, span);
+  const isSummary = maxBytes < MIN_FULL_STORY_BYTES;
+  const corrections = isSummary ? [] : chooseCorrections(messages, request, span, relevance);
+  const proposal = isSummary ? undefined : chooseProposal(entries, messages, span);
   const from = Math.max(request?.index ?? 0, proposal?.index ?? 0, span.previousCommit);
-  const conclusion = chooseConclusion(entries, from, span, relevance);
+  const conclusion = chooseConclusion(entries, from, span, relevance, change.isCommit);
 
   const numbers = new Map(
     searchableMessages(stored).map(({ entry, ordinal }) => [entry, ordinal + 1]),
@@ -226,13 +240,15 @@ export function storyOf(session: string, stored: Entry[], change: Change, maxByt
     return entry.type === "delegation" ? { id, text, delegated: true } : { id, text };
   };
   const named = entries.slice(0, span.commit + 1).findLast((entry) => "branch" in entry);
-  const quotedCorrections = corrections.map((message) =>
-    quote(message, maxBytes * Math.min(0.2, 0.36 / corrections.length))
-  );
+  const quotedCorrections = corrections.map((message): Quote => ({
+    ...quote(message, maxBytes * Math.min(0.2, 0.36 / corrections.length)),
+    ...proposal && message.index > proposal.index && { isAfterProposal: true },
+  }));
   const proposed = proposal && quote(proposal, maxBytes * 0.22);
   return {
     branch: named && "branch" in named ? named.branch : undefined,
     asked: request && quote(request, remainingBytes / 2),
+    hasRequest: !!request && classifyMessage(request.text).grade === "request",
     proposed,
     corrections: quotedCorrections,
     concluded: conclusion && quote(conclusion, Math.min(remainingBytes, maxBytes * 0.65)),

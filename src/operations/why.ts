@@ -1,0 +1,201 @@
+/** The `why` operation, which names the sessions behind a commit, a file or a line. */
+import { basename } from "pathe";
+import { teammateFinder } from "../projects/author.ts";
+import type { GitCommit } from "../provenance/links.ts";
+import { openRepository, type Repository } from "../provenance/repository.ts";
+import { type FileTarget, resolveTarget } from "../provenance/target.ts";
+import {
+  type FileLink,
+  linksForFile,
+  type SessionSource,
+  traceCommit,
+  traceFile,
+  traceUncommitted,
+} from "../provenance/trace.ts";
+import {
+  formatWhy,
+  type LinkedSession,
+  type ShownCommit,
+  type WhyAnswer,
+} from "../provenance/why_text.ts";
+import { Failure } from "../system/errors.ts";
+import { described, nonEmptyText, optionalInteger } from "../system/schemas.ts";
+import { firstWholeWords } from "../system/text.ts";
+import { isoTime } from "../system/time.ts";
+import { redact } from "../text/redact.ts";
+import { oneLine } from "../text/sanitise.ts";
+import { accountsOperation, activitiesOperation, fileRecordsOperation } from "./history_queries.ts";
+import type { Call } from "./operation.ts";
+import { memoryOf } from "./routing/memory.ts";
+import { defineOperation } from "./user_operation.ts";
+
+/** The bytes of quotes for the session that tells the story, which is about 200 words. */
+const STORY_BYTES = 1250;
+/** The bytes of quotes for each other session. */
+const SUMMARY_BYTES = 380;
+const DEFAULT_LIMIT = { commit: 3, file: 8 };
+const SHALLOW_CLONE =
+  "This shallow clone's history ends here, so the origin is unknown: run git fetch --unshallow.";
+
+/** The sessions that were found, before their words are looked up. */
+interface Finding extends Omit<WhyAnswer, "commit" | "sessions" | "more" | "records"> {
+  commit?: GitCommit;
+  links: FileLink[];
+}
+
+/** Opens the caller's repository. A server's client has none on the server's machine. */
+export function repositoryOf({ context, project: { checkout } }: Call): Repository | undefined {
+  return checkout?.commonDir && !context.visitor ? openRepository(context, checkout) : undefined;
+}
+
+export function sessionSourceOf({ context, project }: Call): SessionSource {
+  return {
+    activities: (query) => memoryOf(context).run(activitiesOperation, project, query),
+    teammate: teammateFinder(context, project),
+  };
+}
+
+async function findForFile(call: Call, target: FileTarget, typed: string): Promise<Finding> {
+  const [repository, source] = [repositoryOf(call), sessionSourceOf(call)];
+  const { path, line, exists } = target;
+  if (!line || !exists) {
+    const { links, earlierPaths, isTracked } = await traceFile(repository, source, path);
+    if (!exists && !isTracked && links.length === 0) {
+      throw new Failure(
+        "NOT_FOUND",
+        repository
+          ? `"${oneLine(typed, 300)}" is no commit or file of this repository`
+          : `No session edited "${
+            oneLine(path, 300)
+          }", and there is no git repository here to look for a commit`,
+      );
+    }
+    const limitation = line && `The file is not here, so line ${line} cannot be traced.`;
+    return { path, earlierPaths, links, limitation: limitation || undefined };
+  }
+  const origin = await repository?.blame(path, line);
+  const commit = origin?.commit && await repository?.findCommit(origin.commit);
+  const place = { path, line, text: origin?.text };
+  if (!repository || !origin || !commit) {
+    const top = call.project.checkout?.top ?? "";
+    return {
+      ...place,
+      uncommitted: true,
+      links: await traceUncommitted(repository, source, top, path),
+    };
+  }
+  if (await repository.isShallowBoundary(commit)) {
+    return { ...place, links: [], limitation: SHALLOW_CLONE };
+  }
+  const links = linksForFile(await traceCommit(repository, source, commit), origin.path);
+  return {
+    ...place,
+    earlierPaths: origin.path === path ? undefined : [origin.path],
+    commit,
+    links,
+  };
+}
+
+const shownCommit = ({ id, subject, author, authoredAt }: GitCommit): ShownCommit => (
+  { id, subject: redact(subject), author, at: isoTime(authoredAt) }
+);
+
+/** Returns the words by which the quotes are chosen. They may go to a server, so they are redacted. */
+function subjectOf({ path, text = "" }: Finding, commit: GitCommit | undefined): string {
+  const body = commit?.body.replace(/^[\w-]+: .*$/gm, "") ?? "";
+  const files = (path ? [path] : commit?.files ?? []).slice(0, 10).map((file) => basename(file));
+  const parts = [text, commit?.subject ?? "", files.join(" "), body];
+  return redact(parts.map((part) => firstWholeWords(part, 400)).join("\n"));
+}
+
+/** Looks up what was said in each linked session. */
+async function describeLinks(
+  call: Call,
+  finding: Finding,
+  links: FileLink[],
+): Promise<LinkedSession[]> {
+  if (links.length === 0) return [];
+  const { context, project } = call;
+  const isFileHistory = !finding.commit && !finding.line;
+  // A session that only committed has less to tell than the session that made the edits.
+  const narrator = isFileHistory
+    ? undefined
+    : links.find(({ edits }) => edits.length > 0) ?? links[0];
+  const changes = links.map((link) => ({
+    session: link.session,
+    subject: subjectOf(finding, link.commit ?? finding.commit),
+    times: link.times,
+    editTimes: link.edits.map(({ at }) => at),
+    isCommit: /^(?:committed|squashed|merged)$/.test(link.evidence),
+    isDelegated: link.evidence === "subagent",
+    maxBytes: link === narrator ? STORY_BYTES : SUMMARY_BYTES,
+  }));
+  const accounts = await memoryOf(context).run(accountsOperation, project, { changes });
+  const teammateOf = teammateFinder(context, project);
+  const sessions: LinkedSession[] = [];
+  for (const [index, { id, author, ...account }] of accounts.entries()) {
+    const { confidence, evidence, times, commit } = links[index] as FileLink;
+    // Several subagents lead to the same session.
+    if (sessions.some((session) => session.id === id)) continue;
+    sessions.push({
+      id,
+      confidence,
+      evidence,
+      at: isoTime(Math.max(...times)),
+      teammate: await teammateOf(author),
+      commit: commit && shownCommit(commit),
+      ...account,
+    });
+  }
+  return sessions;
+}
+
+async function recordsOn(
+  call: Call,
+  { path, earlierPaths = [] }: Finding,
+): Promise<WhyAnswer["records"]> {
+  if (!path) return [];
+  const { context, project } = call;
+  const paths = [path, ...earlierPaths];
+  const teammateOf = teammateFinder(context, project);
+  const records = await memoryOf(context).run(fileRecordsOperation, project, { paths });
+  return await Promise.all(
+    records.map(async ({ author, ...record }) => ({
+      ...record,
+      teammate: await teammateOf(author),
+    })),
+  );
+}
+
+export const whyOperation = defineOperation({
+  name: "why",
+  description:
+    "Name the session behind a commit, file or line: what the user asked and corrected, and what the agent concluded.",
+  input: {
+    target: described(nonEmptyText(4096), "COMMIT, FILE or FILE:LINE"),
+    limit: optionalInteger(1, 200),
+  },
+  effect: "reads",
+  runsBesideGit: true,
+  idArguments: ["target"],
+  async run(call, { target: typed, limit }): Promise<WhyAnswer> {
+    const repository = repositoryOf(call);
+    const checkout = call.context.visitor ? undefined : call.project.checkout;
+    const target = await resolveTarget(call.context.env, checkout, repository, typed);
+    const finding: Finding = "path" in target ? await findForFile(call, target, typed) : {
+      commit: target,
+      links: repository ? await traceCommit(repository, sessionSourceOf(call), target) : [],
+    };
+    const { links, commit, text, ...place } = finding;
+    const shown = links.slice(0, limit ?? DEFAULT_LIMIT[commit || place.line ? "commit" : "file"]);
+    return {
+      ...place,
+      text: text && redact(firstWholeWords(text, 1000)),
+      commit: commit && shownCommit(commit),
+      sessions: await describeLinks(call, finding, shown),
+      more: links.length - shown.length,
+      records: await recordsOn(call, finding),
+    };
+  },
+  formatText: formatWhy,
+});

@@ -1,0 +1,57 @@
+/** Gives a session's account of a change, with help from the sessions around that session. */
+import { openProjectWork } from "../handoff/project_work.ts";
+import type { Context } from "../home/context.ts";
+import { readEntries, readStart, sessionPath } from "../vault/sessions/session.ts";
+import { passageOf, relevanceTo } from "./passage.ts";
+import { type Change, type Story, storyOf } from "./story.ts";
+
+export interface Account extends Omit<Story, "hasRequest"> {
+  /** The session in which the user asked for the change. */
+  id: string;
+  host: string;
+  author?: string;
+  /** The session of the subagent that made the change for the session `id`. */
+  subagent?: string;
+}
+
+const MAX_SUBAGENT_DEPTH = 8;
+
+/**
+ * A subagent's change is told from its parent's session, which has the user's words. A session that
+ * only says "continue" gets its request from the work that it continues.
+ */
+export async function accountOf(
+  context: Context,
+  project: string,
+  session: string,
+  change: Change,
+  maxBytes: number,
+  depth = 0,
+): Promise<Account> {
+  const pathOf = (name: string): string => sessionPath(context.env, project, name);
+  const { host = "unknown", author, parent, at = 0 } = readStart(pathOf(session)) ?? {};
+  const { hasRequest, ...story } = storyOf(session, readEntries(pathOf(session)), change, maxBytes);
+  if (
+    parent && /^[\w-]+$/.test(parent) && depth < MAX_SUBAGENT_DEPTH && readStart(pathOf(parent))
+  ) {
+    const delegation = { subject: change.subject, times: [at], editTimes: [], isDelegated: true };
+    const account = await accountOf(
+      context,
+      project,
+      parent,
+      delegation,
+      maxBytes * 0.8,
+      depth + 1,
+    );
+    return { ...account, concluded: story.concluded ?? account.concluded, subagent: session };
+  }
+  const work = hasRequest
+    ? undefined
+    : await (await openProjectWork(context, project)).readChain(session);
+  const task = work?.tasks.findLast((task) => task.session && task.session !== session);
+  const asked = task && {
+    id: `${task.session}:${task.id}`,
+    text: passageOf(task.text, relevanceTo(change.subject), Math.round(maxBytes * 0.4)),
+  };
+  return { id: session, host, author, ...story, asked: asked ?? story.asked };
+}

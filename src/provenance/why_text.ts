@@ -1,0 +1,123 @@
+/** The answer of `why`, and its text for a person or a model. */
+import { count } from "../system/text.ts";
+import { formatAge } from "../system/time.ts";
+import { oneLine } from "../text/sanitise.ts";
+import type { Account } from "./account.ts";
+import type { Confidence, Evidence } from "./links.ts";
+import type { Quote } from "./story.ts";
+
+export interface ShownCommit {
+  id: string;
+  subject: string;
+  author: string;
+  at: string;
+}
+
+export interface LinkedSession extends Omit<Account, "author"> {
+  confidence: Confidence;
+  evidence: Evidence;
+  /** When the session made the commit, or else its last edit. */
+  at: string;
+  teammate?: string;
+  /** For a file: the session's latest commit of the file. */
+  commit?: ShownCommit;
+}
+
+export interface WhyAnswer {
+  path?: string;
+  /** The file's names before it was renamed, latest first. */
+  earlierPaths?: string[];
+  line?: number;
+  /** The line's text. */
+  text?: string;
+  /** The commit that was asked about, or that the line comes from. */
+  commit?: ShownCommit;
+  uncommitted?: true;
+  /** Why git could not answer in full. */
+  limitation?: string;
+  sessions: LinkedSession[];
+  /** How many more sessions there are than `limit` allows. */
+  more: number;
+  records: { id: string; kind: string; title: string; teammate?: string }[];
+}
+
+const MAX_LISTED_RECORDS = 10;
+
+const EVIDENCE_TEXT: Record<Evidence, string> = {
+  committed: "made this commit",
+  squashed: "made commits that were squashed into this commit",
+  merged: "made commits that this commit merged",
+  "pull-request": "opened the pull request",
+  edited: "edited the files, and did not commit them itself",
+  subagent: "had a subagent at work when this commit was made",
+  "same-files": "edited the same files shortly before, but an earlier commit followed those edits",
+};
+
+function commitText({ id, subject }: ShownCommit): string {
+  return `${id.slice(0, 8)} ${oneLine(subject, 160)}`;
+}
+
+function quoteLines({ asked, proposed, corrections, concluded }: LinkedSession): string[] {
+  const line = (label: string, quote: Quote | undefined): string[] =>
+    quote
+      ? [`  ${quote.delegated ? "Another agent asked" : label}: ${quote.text} [${quote.id}]`]
+      : [];
+  return [
+    ...line("User asked", asked),
+    ...corrections.filter(({ isAfterProposal }) => !isAfterProposal).flatMap((quote) =>
+      line("User then said", quote)
+    ),
+    ...line("Agent proposed", proposed),
+    ...corrections.filter(({ isAfterProposal }) => isAfterProposal).flatMap((quote) =>
+      line("User then said", quote)
+    ),
+    ...line("Agent concluded", concluded),
+  ];
+}
+
+function sessionLines(session: LinkedSession, answer: WhyAnswer): string[] {
+  const { id, host, teammate, branch, at, confidence, evidence, subagent, commit } = session;
+  const details = [host, teammate && `by teammate ${teammate}`, branch, at.slice(0, 10)];
+  const did = answer.commit
+    ? EVIDENCE_TEXT[evidence]
+    : commit
+    ? `changed the file, ${evidence === "edited" ? "probably in" : "in"} ${commitText(commit)}`
+    : "edited the file";
+  return [
+    `Session ${id} (${oneLine(details.filter(Boolean).join(", "), 300)}), ${confidence}: ${did}${
+      subagent ? `, through its subagent ${subagent}` : ""
+    }`,
+    ...quoteLines(session),
+  ];
+}
+
+function headingLines(answer: WhyAnswer, now: number): string[] {
+  const { path, earlierPaths = [], line, text, commit, uncommitted, limitation } = answer;
+  const renamed = earlierPaths.length > 0 ? ` (earlier ${earlierPaths.join(", ")})` : "";
+  const place = path && oneLine(`${path}${line ? `:${line}` : ""}${renamed}`, 600);
+  const when = commit && `${commit.at.slice(0, 10)}, ${formatAge(Date.parse(commit.at), now)}`;
+  return [
+    place && (text?.trim() ? `${place}: ${oneLine(text, 160)}` : place),
+    commit && `Commit ${commitText(commit)} (${oneLine(commit.author, 100)}, ${when})`,
+    uncommitted && "The line is not committed, so it is traced by the file's edits.",
+    limitation,
+  ].flatMap((heading) => heading || []);
+}
+
+export function formatWhy(answer: WhyAnswer, now: number): string {
+  const { sessions, more, records, commit, line } = answer;
+  const subject = commit ? "made this commit" : line ? "wrote this line" : "changed this file";
+  const listed = records.slice(0, MAX_LISTED_RECORDS).map(({ id, title, teammate }) =>
+    oneLine(`${id}: ${title}${teammate ? ` (by teammate ${teammate})` : ""}`, 500)
+  );
+  return [
+    ...headingLines(answer, now),
+    ...sessions.length === 0
+      ? [`No stored session is known to have ${subject.replace("wrote", "written")}.`]
+      : [],
+    ...sessions.flatMap((session) => sessionLines(session, answer)),
+    ...more > 0 ? [`${count(more, "more session")} left out: raise the limit to see them.`] : [],
+    ...records.length > 0 ? ["Records on this file:", ...listed.map((text) => `  ${text}`)] : [],
+    ...records.length > listed.length ? [`  and ${records.length - listed.length} more`] : [],
+  ].join("\n");
+}
