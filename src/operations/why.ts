@@ -96,13 +96,22 @@ async function findForFile(call: Call, target: FileTarget, typed: string): Promi
   };
 }
 
-const shownCommit = ({ id, subject, author, authoredAt }: GitCommit): ShownCommit => (
-  { id, subject: redact(subject), author, at: isoTime(authoredAt) }
-);
+const withoutTrailers = (body = ""): string => body.replace(/^\w+(?:-\w+)+: .*$/gm, "").trim();
+
+function shownCommit({ id, subject, body, author, authoredAt }: GitCommit): ShownCommit {
+  const shortened = (text: string): string => oneLine(redact(firstWholeWords(text, 4000)), 400);
+  return {
+    id,
+    subject: shortened(subject),
+    body: shortened(withoutTrailers(body)) || undefined,
+    author,
+    at: isoTime(authoredAt),
+  };
+}
 
 /** Returns the words by which the quotes are chosen. They may go to a server, so they are redacted. */
 function subjectOf({ path, text = "" }: Finding, commit: GitCommit | undefined): string {
-  const body = commit?.body.replace(/^[\w-]+: .*$/gm, "") ?? "";
+  const body = withoutTrailers(commit?.body);
   const files = (path ? [path] : commit?.files ?? []).slice(0, 10).map((file) => basename(file));
   const parts = [text, commit?.subject ?? "", files.join(" "), body];
   return redact(parts.map((part) => firstWholeWords(part, 400)).join("\n"));

@@ -1,6 +1,7 @@
 /** Gives a session's account of a change, with help from the sessions around that session. */
 import { openProjectWork } from "../handoff/project_work.ts";
 import type { Context } from "../home/context.ts";
+import { isoTime } from "../system/time.ts";
 import { readEntries, readStart, sessionPath } from "../vault/sessions/session.ts";
 import { passageOf, relevanceTo } from "./passage.ts";
 import { type Change, type Story, storyOf } from "./story.ts";
@@ -51,6 +52,7 @@ export async function accountOf(
   const task = work?.tasks.findLast((task) => task.session && task.session !== session);
   const asked = task && {
     id: `${task.session}:${task.id}`,
+    at: isoTime(task.at),
     text: passageOf(task.text, relevanceTo(change.subject), Math.round(maxBytes * 0.4)),
   };
   return { id: session, host, author, ...story, asked: asked ?? story.asked };

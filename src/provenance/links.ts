@@ -123,8 +123,9 @@ interface Search {
 }
 
 /**
- * Returns the session's edits of the commit's files, up to `until`. An edit is left out if the same
- * author committed the file in between: that earlier commit has the edit.
+ * Returns the session's edits of the commit's files, up to `until`. An edit is left out if an earlier
+ * commit of the file has the edit. Within a day, a commit by another author does not count, because
+ * a pull or a rebase may have put that commit in between.
  */
 function editsBefore(
   { commit, ancestors }: Search,
@@ -136,7 +137,8 @@ function editsBefore(
       commit.files.find((file) => isEditOf(editedPath, file));
     const isCommittedEarlier = path &&
       ancestors.some(({ email, authoredAt, files }) =>
-        email === commit.email && authoredAt + 1000 > at && authoredAt <= until &&
+        (email === commit.email || until - at > DAY) && authoredAt + 1000 > at &&
+        authoredAt <= until &&
         files.includes(path)
       );
     return path && !isCommittedEarlier ? { path, at } : [];

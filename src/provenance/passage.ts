@@ -5,6 +5,8 @@ import { oneLine } from "../text/sanitise.ts";
 
 /** The share of a passage that is reserved for the message's opening, which states its point. */
 const OPENING_SHARE = 0.55;
+/** A sentence is left out rather than clipped to fewer bytes than this. */
+const MIN_CLIPPED_BYTES = 100;
 const MAX_SCANNED_CHARACTERS = 12_000;
 
 /** Counts how many of a subject's terms a text contains. */
@@ -20,6 +22,7 @@ export function relevanceTo(subject: string): Relevance {
 function sentencesOf(message: string): string[] {
   return message.slice(0, MAX_SCANNED_CHARACTERS)
     .replace(/^#{1,6} +(.*?)[:.]?$/gm, "$1:").replace(/\*\*(?=\S)([^*\n]+)\*\*/g, "$1")
+    .replace(/\[([^\]\n]{1,200})\]\([^)\s]{1,500}\)/g, "$1")
     .split(/\n+|(?<=[^\s\d][.!?])\s+(?=\p{Lu})|(?<=[。！？])/u)
     .map((sentence) => sentence.trim()).filter((sentence) => /[\p{L}\p{N}]/u.test(sentence))
     .filter((sentence) => !/^```/.test(sentence));
@@ -41,7 +44,7 @@ export function passageOf(message: string, relevance: Relevance, maxBytes: numbe
     chosen.set(index, sentence);
     remainingBytes -= byteLength(sentence) + 1;
   };
-  const hasRoom = (): boolean => remainingBytes >= 60;
+  const hasRoom = (): boolean => remainingBytes >= MIN_CLIPPED_BYTES;
   const fits = (index: number): boolean => byteLength(sentences[index] ?? "") <= remainingBytes;
   while (chosen.size < sentences.length && remainingBytes > maxBytes * (1 - OPENING_SHARE)) {
     choose(chosen.size);
@@ -51,8 +54,10 @@ export function passageOf(message: string, relevance: Relevance, maxBytes: numbe
   const isRestShort = byteLength(sentences.slice(chosen.size).join(" ")) <= remainingBytes;
   // A single shared term is usually chance, so such sentences keep their order.
   const rank = (score: number): number => score > 1 ? score : 0;
-  for (const { index } of rest.sort((a, b) => rank(b.score) - rank(a.score))) {
-    if (isRestShort || hasRoom() || (fits(index) && chosen.has(index - 1))) choose(index);
+  for (const { index, score } of rest.sort((a, b) => rank(b.score) - rank(a.score))) {
+    if (isRestShort || hasRoom() || (fits(index) && (chosen.has(index - 1) || rank(score) > 0))) {
+      choose(index);
+    }
   }
   return [...chosen].sort(([a], [b]) => a - b).map(([index, sentence]) =>
     chosen.has(index + 1) || index === sentences.length - 1 || sentence.endsWith("…")

@@ -15,6 +15,7 @@
 import { isShortReply } from "../handoff/digest/digest.ts";
 import { searchableMessages } from "../search/index/passages.ts";
 import { byteLength } from "../system/text.ts";
+import { isoTime } from "../system/time.ts";
 import { classifyMessage } from "../text/messages/classify.ts";
 import { withoutEncodedData } from "../text/messages/pasted.ts";
 import { userWrittenText } from "../text/messages/user_text.ts";
@@ -39,11 +40,10 @@ export interface Change {
 export interface Quote {
   /** The id that `get` takes. */
   id: string;
+  at: string;
   text: string;
   /** Set for a request that came from another agent, and not from the user. */
   delegated?: true;
-  /** Set for the user's words that came after the agent's proposal. */
-  isAfterProposal?: true;
 }
 
 export interface Story {
@@ -51,8 +51,8 @@ export interface Story {
   asked?: Quote;
   /** Whether `asked` states a task, rather than only "continue" or the like. */
   hasRequest: boolean;
-  /** The agent's message that the user agreed to with a short reply, or the approved plan. */
-  proposed?: Quote;
+  /** The agent's plan, or its proposal that the user replied to, or its reasoning along the way. */
+  explained?: Quote;
   /** What the user said between the request and the last edit. */
   corrections: Quote[];
   concluded?: Quote;
@@ -62,7 +62,9 @@ const MAX_CORRECTIONS = 3;
 /** With fewer bytes, a story has only the request and the conclusion. */
 const MIN_FULL_STORY_BYTES = 600;
 /** How many of the user's messages before the first edit may be the request. */
-const MAX_REQUEST_CANDIDATES = 6;
+const MAX_REQUEST_CANDIDATES = 8;
+/** A message up to this length may make no sense without the message before it. */
+const MAX_REPLY_CHARACTERS = 200;
 
 interface Message {
   entry: Entry;
@@ -141,33 +143,41 @@ function bestOf<Item>(
   return items[scores.lastIndexOf(Math.max(...scores))];
 }
 
+/**
+ * Chooses the message that opened the discussion: the earliest request since the previous commit
+ * that is nearly as relevant as the most relevant request.
+ */
 function chooseRequest(messages: Message[], span: Span, relevance: Relevance): Message | undefined {
   const before = messages.filter(({ index }) => index <= span.firstEdit);
   const requests = before.filter((message) =>
     !isAnswer(message) && classifyMessage(message.text).grade === "request"
-  );
+  ).slice(-MAX_REQUEST_CANDIDATES)
+    // A long message shares many terms by chance, so only its start counts.
+    .map((message) => ({ ...message, score: relevance(message.text.slice(0, 1500)) }));
   const sinceCommit = requests.filter(({ index }) => index > span.previousCommit);
+  const threshold = Math.max(2, ...sinceCommit.map(({ score }) => score * 0.6));
   // One request may lead to many commits, and so may be older than the previous commit.
-  const candidates = (sinceCommit.length > 0 ? sinceCommit : requests.slice(-1))
-    .slice(-MAX_REQUEST_CANDIDATES);
-  // Long messages share many terms by chance, so the score grows ever more slowly.
-  return bestOf(candidates, ({ text }, index) => Math.sqrt(relevance(text)) + index * 0.4) ??
+  const candidates = sinceCommit.length > 0 ? sinceCommit : requests;
+  return sinceCommit.find(({ score }) => score >= threshold) ??
+    bestOf(candidates, ({ score }, index) => Math.sqrt(score) + index * 0.3) ??
     before.findLast(({ text }) => !isShortReply(text)) ?? before[0];
 }
 
 function chooseCorrections(
   messages: Message[],
   request: Message | undefined,
+  reply: Message | undefined,
   span: Span,
   relevance: Relevance,
 ): Message[] {
   const from = Math.max(request?.index ?? 0, span.previousCommit);
   return messages.filter(({ index }) => index > from && index <= span.lastEdit)
     .map((message) => ({ message, ...classifyMessage(message.text) }))
-    .filter(({ message, grade }) => grade !== "filler" || isAnswer(message))
+    .filter(({ message, grade }) => grade !== "filler" || isAnswer(message) || message === reply)
     .map(({ message, isCorrection }, index, { length }) => ({
       message,
-      score: Math.sqrt(relevance(message.text)) + (isCorrection ? 1.5 : 0) + index / length,
+      score: Math.sqrt(relevance(message.text)) + (isCorrection || message === reply ? 1.5 : 0) +
+        index / length,
     }))
     .sort((a, b) => b.score - a.score).slice(0, MAX_CORRECTIONS)
     .map(({ message }) => message).sort((a, b) => a.index - b.index);
@@ -182,15 +192,28 @@ function agentMessages(entries: Entry[], from: number, until: number): Message[]
   );
 }
 
-/** Returns the plan, or the message that a reply such as "yes, do that" answered. */
-function chooseProposal(entries: Entry[], messages: Message[], span: Span): Message | undefined {
+/**
+ * Returns what the agent said before the edits, where the user's words do not explain the change:
+ * the plan, or else the message that a reply such as "yes, do that" answered, with that reply.
+ */
+function chooseProposal(
+  entries: Entry[],
+  messages: Message[],
+  span: Span,
+  relevance: Relevance,
+): { proposal?: Message; reply?: Message } {
   const reply = messages.findLast(({ index }) => index <= span.firstEdit);
   const earlier = agentMessages(entries, span.previousCommit, span.firstEdit);
   const plan = earlier.findLast(({ entry }) => entry.type === "plan");
-  if (plan && plan.index > (reply?.index ?? 0)) return plan;
-  const isAgreement = reply && !isAnswer(reply) && isShortReply(reply.text) &&
-    classifyMessage(reply.text).terms.length < 3;
-  return isAgreement ? earlier.findLast(({ index }) => index < reply.index) : undefined;
+  if (plan && plan.index > (reply?.index ?? 0)) return { proposal: plan };
+  if (!reply || isAnswer(reply) || reply.text.length > MAX_REPLY_CHARACTERS) return {};
+  const proposal = earlier.findLast(({ index }) => index < reply.index);
+  const { grade, resumes } = classifyMessage(reply.text);
+  // "Continue" in the middle of a turn agrees to nothing.
+  if (resumes && relevance(proposal?.text ?? "") < 3) return {};
+  const isAgreement = grade !== "request" ||
+    relevance(proposal?.text ?? "") > 2 * Math.max(1, relevance(reply.text));
+  return proposal && isAgreement ? { proposal, reply } : {};
 }
 
 function chooseConclusion(
@@ -213,6 +236,20 @@ function chooseConclusion(
   });
 }
 
+/**
+ * Returns an earlier message that says far more about the change than the conclusion does. The last
+ * words before a commit may be only "Lint is fixed, committing".
+ */
+function chooseReasoning(
+  earlier: Message[],
+  conclusion: Message | undefined,
+  relevance: Relevance,
+): Message | undefined {
+  const threshold = Math.max(2, 1.5 * relevance(conclusion?.text ?? ""));
+  const best = bestOf(earlier, ({ text }) => relevance(text));
+  return best && relevance(best.text) > threshold ? best : undefined;
+}
+
 /** Tells the story of a change in about `maxBytes` of quotes. `stored` is in file order. */
 export function storyOf(session: string, stored: Entry[], change: Change, maxBytes: number): Story {
   const ordered = inOrder(stored);
@@ -224,10 +261,15 @@ export function storyOf(session: string, stored: Entry[], change: Change, maxByt
   const messages = userMessages(entries);
   const request = chooseRequest(messages, span, relevance);
   const isSummary = maxBytes < MIN_FULL_STORY_BYTES;
-  const corrections = isSummary ? [] : chooseCorrections(messages, request, span, relevance);
-  const proposal = isSummary ? undefined : chooseProposal(entries, messages, span);
-  const from = Math.max(request?.index ?? 0, proposal?.index ?? 0, span.previousCommit);
+  const { proposal, reply } = isSummary ? {} : chooseProposal(entries, messages, span, relevance);
+  const corrections = isSummary ? [] : chooseCorrections(messages, request, reply, span, relevance);
+  // What the agent said before the user's last words may have been overruled, and is no conclusion.
+  const lastPrompt = messages.findLast(({ index }) => index <= span.lastEdit)?.index ?? 0;
+  const from = Math.max(lastPrompt, proposal?.index ?? 0, span.previousCommit);
   const conclusion = chooseConclusion(entries, from, span, relevance, change.isCommit);
+  const earlier = agentMessages(entries, request?.index ?? from, (conclusion?.index ?? 0) - 1);
+  const reasoning = isSummary ? undefined : chooseReasoning(earlier, conclusion, relevance);
+  const explanation = proposal && reply ? proposal : reasoning ?? proposal;
 
   const numbers = new Map(
     searchableMessages(stored).map(({ entry, ordinal }) => [entry, ordinal + 1]),
@@ -237,19 +279,23 @@ export function storyOf(session: string, stored: Entry[], change: Change, maxByt
     const text = passageOf(whole, relevance, Math.round(bytes));
     remainingBytes -= byteLength(text);
     const id = `${session}:${numbers.get(entry)}`;
-    return entry.type === "delegation" ? { id, text, delegated: true } : { id, text };
+    return {
+      id,
+      at: isoTime(entry.at),
+      text,
+      ...entry.type === "delegation" && { delegated: true },
+    };
   };
   const named = entries.slice(0, span.commit + 1).findLast((entry) => "branch" in entry);
-  const quotedCorrections = corrections.map((message): Quote => ({
-    ...quote(message, maxBytes * Math.min(0.2, 0.36 / corrections.length)),
-    ...proposal && message.index > proposal.index && { isAfterProposal: true },
-  }));
-  const proposed = proposal && quote(proposal, maxBytes * 0.22);
+  const quotedCorrections = corrections.map((message) =>
+    quote(message, maxBytes * Math.min(0.2, 0.36 / corrections.length))
+  );
+  const explained = explanation && quote(explanation, maxBytes * 0.3);
   return {
     branch: named && "branch" in named ? named.branch : undefined,
     asked: request && quote(request, remainingBytes / 2),
     hasRequest: !!request && classifyMessage(request.text).grade === "request",
-    proposed,
+    explained,
     corrections: quotedCorrections,
     concluded: conclusion && quote(conclusion, Math.min(remainingBytes, maxBytes * 0.65)),
   };

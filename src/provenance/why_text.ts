@@ -9,6 +9,8 @@ import type { Quote } from "./story.ts";
 export interface ShownCommit {
   id: string;
   subject: string;
+  /** The start of the message's body, without trailers. */
+  body?: string;
   author: string;
   at: string;
 }
@@ -42,6 +44,8 @@ export interface WhyAnswer {
 }
 
 const MAX_LISTED_RECORDS = 10;
+/** If the quotes are shorter than this, the commit's own message is shown too. */
+const SHORT_ANSWER_CHARACTERS = 1000;
 
 const EVIDENCE_TEXT: Record<Evidence, string> = {
   committed: "made this commit",
@@ -57,22 +61,19 @@ function commitText({ id, subject }: ShownCommit): string {
   return `${id.slice(0, 8)} ${oneLine(subject, 160)}`;
 }
 
-function quoteLines({ asked, proposed, corrections, concluded }: LinkedSession): string[] {
-  const line = (label: string, quote: Quote | undefined): string[] =>
-    quote
-      ? [`  ${quote.delegated ? "Another agent asked" : label}: ${quote.text} [${quote.id}]`]
-      : [];
-  return [
-    ...line("User asked", asked),
-    ...corrections.filter(({ isAfterProposal }) => !isAfterProposal).flatMap((quote) =>
-      line("User then said", quote)
-    ),
-    ...line("Agent proposed", proposed),
-    ...corrections.filter(({ isAfterProposal }) => isAfterProposal).flatMap((quote) =>
-      line("User then said", quote)
-    ),
-    ...line("Agent concluded", concluded),
+/** Lists the quotes in order of time. */
+function quoteLines({ asked, explained, corrections, concluded }: LinkedSession): string[] {
+  const labelled: [string, Quote | undefined][] = [
+    ["User asked", asked],
+    ["Agent said", explained],
+    ...corrections.map((quote): [string, Quote] => ["User then said", quote]),
+    ["Agent concluded", concluded],
   ];
+  return labelled.flatMap(([label, quote]) => quote ? { label, ...quote } : [])
+    .sort((a, b) => a.at.localeCompare(b.at))
+    .map(({ label, delegated, text, id }) =>
+      `  ${delegated ? "Another agent asked" : label}: ${text} [${id}]`
+    );
 }
 
 function sessionLines(session: LinkedSession, answer: WhyAnswer): string[] {
@@ -95,10 +96,12 @@ function headingLines(answer: WhyAnswer, now: number): string[] {
   const { path, earlierPaths = [], line, text, commit, uncommitted, limitation } = answer;
   const renamed = earlierPaths.length > 0 ? ` (earlier ${earlierPaths.join(", ")})` : "";
   const place = path && oneLine(`${path}${line ? `:${line}` : ""}${renamed}`, 600);
+  const hasRoom = answer.sessions.flatMap(quoteLines).join().length < SHORT_ANSWER_CHARACTERS;
   const when = commit && `${commit.at.slice(0, 10)}, ${formatAge(Date.parse(commit.at), now)}`;
   return [
     place && (text?.trim() ? `${place}: ${oneLine(text, 160)}` : place),
     commit && `Commit ${commitText(commit)} (${oneLine(commit.author, 100)}, ${when})`,
+    hasRoom && commit?.body && `  Message: ${commit.body}`,
     uncommitted && "The line is not committed, so it is traced by the file's edits.",
     limitation,
   ].flatMap((heading) => heading || []);
@@ -106,15 +109,13 @@ function headingLines(answer: WhyAnswer, now: number): string[] {
 
 export function formatWhy(answer: WhyAnswer, now: number): string {
   const { sessions, more, records, commit, line } = answer;
-  const subject = commit ? "made this commit" : line ? "wrote this line" : "changed this file";
+  const subject = commit ? "made this commit" : line ? "written this line" : "changed this file";
   const listed = records.slice(0, MAX_LISTED_RECORDS).map(({ id, title, teammate }) =>
     oneLine(`${id}: ${title}${teammate ? ` (by teammate ${teammate})` : ""}`, 500)
   );
   return [
     ...headingLines(answer, now),
-    ...sessions.length === 0
-      ? [`No stored session is known to have ${subject.replace("wrote", "written")}.`]
-      : [],
+    ...sessions.length === 0 ? [`No stored session is known to have ${subject}.`] : [],
     ...sessions.flatMap((session) => sessionLines(session, answer)),
     ...more > 0 ? [`${count(more, "more session")} left out: raise the limit to see them.`] : [],
     ...records.length > 0 ? ["Records on this file:", ...listed.map((text) => `  ${text}`)] : [],
