@@ -62,7 +62,7 @@ export async function traceCommit(
   const merged = isMerge ? await repository.mergedCommits(commit, MAX_MERGED_COMMITS) : [];
   const [activities, ancestors] = await Promise.all([
     source.activities({
-      since: commit.authoredAt - LOOK_BACK_MS,
+      since: Math.min(...[commit, ...merged].map(({ authoredAt }) => authoredAt)) - LOOK_BACK_MS,
       until: Math.max(commit.authoredAt, commit.committedAt) + 2000,
     }),
     repository.ancestorsOf(commit),
@@ -171,7 +171,8 @@ export async function traceFile(
     }
   }
   for (const [index, commit] of history.entries()) {
-    const candidates = linkCommit(commit, activities, { ancestors: history.slice(index + 1) });
+    const candidates = linkCommit(commit, activities, { ancestors: history.slice(index + 1) })
+      .filter(({ confidence, evidence }) => confidence === "sure" || evidence === "edited");
     const editors = candidates.filter(({ edits }) => edits.length > 0);
     for (const link of editors.length > 0 ? editors : candidates.slice(0, 1)) {
       const known = links.get(link.session);
