@@ -170,6 +170,10 @@ const TABLE = {
     ),
     lifetime: MONTH_MS,
   },
+  activity: cache(
+    "<project>/activity.json",
+    "The edits, commits and pull requests of each session",
+  ),
   evidence: cache("<project>/evidence.json", "What the latest sessions show about commands"),
   lessons: cache("<project>/lessons.json", "The lessons derived from that evidence"),
   summaries: cache("<owner>/<kind>.json", "A summary of each record of a kind"),

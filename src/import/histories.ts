@@ -11,6 +11,7 @@ import type { HookHost } from "../hosts/host.ts";
 import { lessonsOf } from "../lessons/cached_lessons.ts";
 import { allCheckoutNotes } from "../projects/known_checkouts.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
+import { readActivities } from "../provenance/activity.ts";
 import { updateIndexes } from "../search/index/maintenance.ts";
 import { absolutePath } from "../system/environment.ts";
 import { describeError, Failure } from "../system/errors.ts";
@@ -242,6 +243,7 @@ export async function importHistory(
     if (paths.length === 0) saveUnrecognised(env, hosts, run.results);
     for (const project of memory.hasLocalVault ? report.projects : []) {
       await updateIndexes(context, project);
+      readActivities(context.env, project, {});
       await lessonsOf(context, project);
     }
     await memory.syncWithServer(undefined, 60_000);

@@ -19,7 +19,7 @@ const MAX_SUBAGENT_DEPTH = 8;
 
 /**
  * A subagent's change is told from its parent's session, which has the user's words. A session that
- * only says "continue" gets its request from the work that it continues.
+ * only asks to go on gets its request from the work that it continues.
  */
 export async function accountOf(
   context: Context,

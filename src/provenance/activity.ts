@@ -1,14 +1,15 @@
 /**
- * Reads what sessions did to the repository: their edits, commits and pull requests. There is no
- * cache. Sessions outside the period are skipped by their first and last lines, and in the other
- * sessions only the few relevant lines are parsed.
+ * Reads what sessions did to the repository: their edits, commits and pull requests. Only the few
+ * relevant lines of a session are parsed, and the result is cached.
  */
 import { basename } from "pathe";
+import { derivedCache } from "../home/cache/derived.ts";
+import { statePath } from "../home/state.ts";
 import type { Environment } from "../system/environment.ts";
-import { readText } from "../system/files.ts";
-import { asList, parseJson } from "../system/json.ts";
-import { sessionsBetween } from "../vault/sessions/periods.ts";
-import { type Entry, isEntry, sessionPath } from "../vault/sessions/session.ts";
+import { readText, settledStamp, statOf, UNSETTLED } from "../system/files.ts";
+import { parseJson } from "../system/json.ts";
+import { type Entry, isEntry, sessionNames, sessionPath } from "../vault/sessions/session.ts";
+import { subjectKey, subjectKeysIn } from "./subjects.ts";
 
 /** When a tool call ran. */
 export interface Run {
@@ -19,7 +20,11 @@ export interface Run {
 
 /** A command that may have made a commit or opened a pull request. */
 export interface GitCommand extends Run {
-  text: string;
+  commits: boolean;
+  amends: boolean;
+  titlesPullRequest: boolean;
+  /** The subjects and titles that the command states, as `subjectKey` gives them. */
+  keys: string[];
 }
 
 export interface Activity {
@@ -29,8 +34,10 @@ export interface Activity {
   author?: string;
   worktree?: string;
   startedAt: number;
-  /** The commits that git or the command's exit status confirmed. */
-  commits: { subject: string; at: number }[];
+  /** The time of the session's last edit, commit or like action, or 0 if there was none. */
+  lastAt: number;
+  /** The commits that git or the command's exit status confirmed, by `subjectKey`. */
+  commits: { key: string; at: number }[];
   commands: GitCommand[];
   subagentRuns: Run[];
   pullRequests: { address: string; at: number }[];
@@ -38,18 +45,33 @@ export interface Activity {
   edits: { path: string; at: number }[];
 }
 
+interface CachedActivity {
+  /** The stamp of the session's file. */
+  stamp: string;
+  activity: Activity;
+}
+
 export interface ActivityQuery {
   since?: number;
   until?: number;
-  /** Limits `edits` to files with the same base names as these. */
+  /** Limits `edits` to files whose names end like these. */
   paths?: string[];
 }
 
 /** Matches a command that can create a commit. */
-export const COMMITTING_COMMAND =
+const COMMITTING_COMMAND =
   /\bgit(?:\.exe)? (?:-[Cc] \S+ |--\S+ )*(?:commit|revert|merge|am)(?![\w-])|\bjj (?:commit|ci|desc|describe|new|split|squash)\b|\bgt (?:create|modify)\b|\bcz (?:commit|c)\b/;
 /** Matches a command that gives a pull request its title. */
-export const PULL_REQUEST_COMMAND = /\b(?:gh pr|glab mr|tea prs?) (?:create|edit|update)\b/;
+const PULL_REQUEST_COMMAND = /\b(?:gh pr|glab mr|tea prs?) (?:create|edit|update)\b/;
+
+/** Describes a command, or returns undefined if it neither commits nor titles a pull request. */
+export function gitCommandOf(command: string, startedAt: number): GitCommand | undefined {
+  const commits = COMMITTING_COMMAND.test(command);
+  const titlesPullRequest = PULL_REQUEST_COMMAND.test(command);
+  if (!commits && !titlesPullRequest) return undefined;
+  const amends = commits && /--amend\b/.test(command);
+  return { startedAt, commits, amends, titlesPullRequest, keys: subjectKeysIn(command) };
+}
 
 /** Matches somewhere in each line that `activityOf` needs, apart from commands' results. */
 const RELEVANT_LINE = new RegExp(
@@ -71,10 +93,11 @@ function resultTime(text: string, call: string, from: number): number | undefine
   return index < 0 ? undefined : entryAround(text, index).entry?.at;
 }
 
-function activityOf(session: string, text: string, names: Set<string> | undefined): Activity {
+function activityOf(session: string, text: string): Activity {
   const activity: Activity = {
     session,
     startedAt: 0,
+    lastAt: 0,
     commits: [],
     commands: [],
     subagentRuns: [],
@@ -92,51 +115,75 @@ function activityOf(session: string, text: string, names: Set<string> | undefine
     if (entry.type === "session") {
       const { parent, author, worktree } = entry;
       Object.assign(activity, { parent, author, worktree, startedAt: at });
-    } else if (entry.type === "commit") activity.commits.push({ subject: entry.text, at });
+    } else if (entry.type === "commit") activity.commits.push({ key: subjectKey(entry.text), at });
     else if (entry.type === "pull-request") activity.pullRequests.push({ address: entry.text, at });
     else if (entry.type === "result" && !entry.ok) {
       for (const edit of editsByCall.get(entry.call) ?? []) failedEdits.add(edit);
     } else if (entry.type === "tool") {
       const { command = "", call, edits, paths = [] } = entry;
-      if (COMMITTING_COMMAND.test(command) || PULL_REQUEST_COMMAND.test(command)) {
-        const endedAt = resultTime(text, call, end);
-        activity.commands.push({ text: command, startedAt: at, endedAt });
+      const gitCommand = gitCommandOf(command, at);
+      if (gitCommand) {
+        activity.commands.push({ ...gitCommand, endedAt: resultTime(text, call, end) });
       }
       if (/^(?:task|agent)$/i.test(entry.name)) {
         activity.subagentRuns.push({ startedAt: at, endedAt: resultTime(text, call, end) });
       }
-      const edited = paths.filter((path) => edits && (!names || names.has(fileNameOf(path))))
-        .map((path) => ({ path, at }));
+      const edited = edits ? paths.map((path) => ({ path: path.normalize("NFC"), at })) : [];
       editsByCall.set(call, edited);
       activity.edits.push(...edited);
     }
   }
-  return { ...activity, edits: activity.edits.filter((edit) => !failedEdits.has(edit)) };
+  const { commits, pullRequests, commands, subagentRuns } = activity;
+  const edits = activity.edits.filter((edit) => !failedEdits.has(edit));
+  const lastAt = [
+    ...[...commits, ...pullRequests, ...edits].map(({ at }) => at),
+    ...[...commands, ...subagentRuns].map(({ startedAt, endedAt }) => endedAt ?? startedAt),
+  ].reduce((latest, at) => Math.max(latest, at), 0);
+  return { ...activity, edits, lastAt };
 }
 
-const fileNameOf = (path: string): string => basename(path).normalize("NFC");
+/** Returns the activity of every session. Only the sessions that have changed are read again. */
+function allActivities(env: Environment, project: string): Activity[] {
+  const cache = derivedCache<CachedActivity[]>(statePath(env, "activity", project));
+  const cached = new Map(cache.previous()?.map((row) => [row.activity.session, row]));
+  const rows = sessionNames(env, project).map((session) => {
+    const path = sessionPath(env, project, session);
+    const [stamp, known] = [settledStamp(statOf(path)), cached.get(session)];
+    return known?.stamp === stamp && stamp !== UNSETTLED
+      ? known
+      : { stamp, activity: activityOf(session, readText(path) ?? "") };
+  });
+  const isCurrent = rows.length === cached.size &&
+    rows.every((row) => row === cached.get(row.activity.session));
+  return (isCurrent ? rows : cache.write(rows)).map(({ activity }) => activity);
+}
 
-/** Returns the activity of each session that was active in the period and changed anything. */
+/** Returns the activity of each session that changed the repository in the period. */
 export function readActivities(
   env: Environment,
   project: string,
-  { since, until, paths }: ActivityQuery,
+  { since = 0, until = Infinity, paths }: ActivityQuery,
 ): Activity[] {
-  const names = paths && new Set(paths.map(fileNameOf));
-  return sessionsBetween(env, project, { since, until })
-    .map((session) =>
-      activityOf(session, readText(sessionPath(env, project, session)) ?? "", names)
-    )
-    .filter((activity) => Object.values(activity).some((list) => asList(list).length > 0));
+  const endings = paths?.map((path) => basename(path).normalize("NFC"));
+  return allActivities(env, project)
+    .filter(({ startedAt, lastAt }) => lastAt > 0 && lastAt >= since && startedAt <= until)
+    .map((activity) => ({
+      ...activity,
+      edits: activity.edits.filter(({ path }) =>
+        endings?.some((name) => path.endsWith(name)) ?? true
+      ),
+    }));
 }
 
 /**
- * Whether an edit's path is the repository's file `path`. An agent that works in a second worktree
- * edits paths such as `/work/shop.worktrees/fix/src/cart.ts`, which count as `src/cart.ts`.
+ * Returns the repository's paths that an edit's path may mean. An agent that works in a second
+ * worktree edits paths such as `/work/shop.worktrees/fix/src/cart.ts`, which means `src/cart.ts`,
+ * and a branch's name may add a folder.
  */
-export function isEditOf(editedPath: string, path: string): boolean {
-  const [edited, wanted] = [editedPath.normalize("NFC"), path.normalize("NFC")];
-  return edited === wanted ||
-    (edited.endsWith(`/${wanted}`) &&
-      /worktrees?\/(?:[^/]+\/){1,2}$/i.test(edited.slice(0, -wanted.length)));
+export function pathsMeantBy(editedPath: string): string[] {
+  const inWorktree = editedPath.includes("orktree") &&
+    /worktrees?\/[^/]+\/(.+)/i.exec(editedPath)?.[1];
+  return inWorktree
+    ? [editedPath, inWorktree, inWorktree.replace(/^[^/]+\/(?=.+\/)/, "")]
+    : [editedPath];
 }

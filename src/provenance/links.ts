@@ -4,14 +4,8 @@
  * its author time, and its files.
  */
 import { DAY, HOUR, MINUTE } from "../system/time.ts";
-import {
-  type Activity,
-  COMMITTING_COMMAND,
-  type GitCommand,
-  isEditOf,
-  PULL_REQUEST_COMMAND,
-  type Run,
-} from "./activity.ts";
+import { type Activity, pathsMeantBy, type Run } from "./activity.ts";
+import { isDistinctive, pullRequestNumber, squashedSubjectKeys, subjectKey } from "./subjects.ts";
 
 export interface GitCommit {
   id: string;
@@ -74,41 +68,6 @@ const RECENT_MS = 2 * HOUR;
 /** How long edits may stay uncommitted, and still count as evidence by themselves. */
 export const MAX_UNCOMMITTED_MS = 4 * DAY;
 
-/** Normalises a subject: without case, spacing, quotes, escapes or a final `(#12)`. */
-function subjectKey(subject: string): string {
-  return subject.toLowerCase().replace(/(?: \([#!]\d+\))+$/, "").replace(/[\\'"`]/g, "")
-    .replace(/\s+/g, " ").trim();
-}
-
-/** Whether a command has `key` as a whole quoted argument, or as a line of a heredoc. */
-function quotesSubject({ text }: GitCommand, key: string): boolean {
-  const command = text.toLowerCase().replace(/\\n/g, "\n").replace(/[\\`]/g, "");
-  const pattern = key.replace(
-    /[$()*+.?[\]^{|}]|([^])/g,
-    (character, plain) => `${plain ? "" : "\\"}${character}["']*`,
-  );
-  return subjectKey(command).includes(key) &&
-    new RegExp(`["'\\n]${pattern}(?<=["'])|["'\\n]${pattern}\\n`).test(command);
-}
-
-/** Returns the number of the pull request that a squash or merge commit names. */
-export function pullRequestNumber({ subject, body }: GitCommit): string | undefined {
-  const match = /\([#!](\d+)\)$|^Merge pull request #(\d+)|^Merged PR (\d+)|\(pull request #(\d+)\)/
-    .exec(subject) ?? /^See merge request \S*!(\d+)$/m.exec(body);
-  return match?.slice(1).find(Boolean);
-}
-
-/** Returns the subjects that a squash lists: as `* subject`, or indented by `git merge --squash`. */
-function squashedSubjects({ subject, body }: GitCommit): Set<string> {
-  const pattern = /^Squashed commit/.test(subject)
-    ? /^Date: .*\n\n {4}(.+)/gm
-    : /^(?:[*-] )?(.+)/gm;
-  return new Set([...body.matchAll(pattern)].map(([, line = ""]) => subjectKey(line)));
-}
-
-/** A subject such as "wip" or "fix tests" recurs, and so identifies no commit by itself. */
-const isDistinctive = (key: string): boolean => key.length >= 24;
-
 function wasRunningAt({ startedAt, endedAt }: Run, time: number): boolean {
   return time >= startedAt - CLOCK_SLACK_MS &&
     time <= (endedAt ?? startedAt + COMMIT_DURATION_MS) + CLOCK_SLACK_MS;
@@ -118,6 +77,7 @@ function wasRunningAt({ startedAt, endedAt }: Run, time: number): boolean {
 interface Search {
   commit: GitCommit;
   key: string;
+  files: Set<string>;
   activities: Activity[];
   ancestors: GitCommit[];
 }
@@ -128,18 +88,18 @@ interface Search {
  * a pull or a rebase may have put that commit in between.
  */
 function editsBefore(
-  { commit, ancestors }: Search,
+  { commit, files, ancestors }: Search,
   { edits }: Activity,
   until: number,
 ): Link["edits"] {
   return edits.flatMap(({ path: editedPath, at }) => {
     const path = at <= until + CLOCK_SLACK_MS &&
-      commit.files.find((file) => isEditOf(editedPath, file));
+      pathsMeantBy(editedPath).find((path) => files.has(path));
     const isCommittedEarlier = path &&
-      ancestors.some(({ email, authoredAt, files }) =>
+      ancestors.some(({ email, authoredAt, files: changed }) =>
         (email === commit.email || until - at > DAY) && authoredAt + 1000 > at &&
         authoredAt <= until &&
-        files.includes(path)
+        changed.includes(path)
       );
     return path && !isCommittedEarlier ? { path, at } : [];
   });
@@ -164,26 +124,26 @@ function linkTo(
 function linkByRunningCommand(search: Search): Link[] {
   const { commit: { authoredAt }, key, activities } = search;
   const candidates = activities.flatMap((activity) =>
-    activity.commands.filter((command) =>
-      wasRunningAt(command, authoredAt) && COMMITTING_COMMAND.test(command.text)
-    ).map((command) => {
-      const { startedAt, endedAt } = command;
-      const made = activity.commits.filter(({ at }) => at === endedAt);
-      const link = linkTo(search, activity, "committed", [
-        Math.max(startedAt, endedAt ?? authoredAt),
-      ]);
-      const namesSubject = made.some(({ subject }) => subjectKey(subject) === key) ||
-        quotesSubject(command, key);
-      const isPrompt = (endedAt ?? authoredAt) - startedAt < MINUTE;
-      const rank = namesSubject
-        ? 3
-        : link.edits.length > 0
-        ? 2
-        : isPrompt && made.length === 0
-        ? 1
-        : 0;
-      return { link, rank };
-    })
+    activity.commands.filter((command) => wasRunningAt(command, authoredAt) && command.commits).map(
+      (command) => {
+        const { startedAt, endedAt } = command;
+        const made = activity.commits.filter(({ at }) => at === endedAt);
+        const link = linkTo(search, activity, "committed", [
+          Math.max(startedAt, endedAt ?? authoredAt),
+        ]);
+        const namesSubject = made.some((commit) => commit.key === key) ||
+          command.keys.includes(key);
+        const isPrompt = (endedAt ?? authoredAt) - startedAt < MINUTE;
+        const rank = namesSubject
+          ? 3
+          : link.edits.length > 0
+          ? 2
+          : isPrompt && made.length === 0
+          ? 1
+          : 0;
+        return { link, rank };
+      },
+    )
   ).filter(({ rank }) => rank > 0).sort((a, b) => b.rank - a.rank);
   return candidates.slice(0, 1).map(({ link, rank }) => ({
     ...link,
@@ -200,7 +160,7 @@ function commitsWithSubject(
   activity: Activity,
   keys: Set<string>,
 ): { key: string; at: number }[] {
-  return activity.commits.map(({ subject, at }) => ({ key: subjectKey(subject), at }))
+  return activity.commits
     .filter(({ key, at }) =>
       keys.has(key) && at >= commit.authoredAt - LOOK_BACK_MS &&
       at <= Math.max(commit.authoredAt, commit.committedAt) + COMMIT_DURATION_MS &&
@@ -231,7 +191,7 @@ function linkBySubject(search: Search): Link[] {
 
 /** Finds the sessions that made the commits which a squash lists, those with the most first. */
 function linkBySquashedSubjects(search: Search): Link[] {
-  const keys = squashedSubjects(search.commit);
+  const keys = squashedSubjectKeys(search.commit);
   const made = search.activities.flatMap((activity) =>
     commitsWithSubject(search, activity, keys).map((commit) => ({ ...commit, activity }))
   ).filter(({ key, at, activity }) =>
@@ -257,7 +217,7 @@ function linkByPullRequest(search: Search): Link[] {
         .map(({ at }) => at),
       ...activity.commands.filter((command) =>
         title !== "" && (number || isDistinctive(title)) &&
-        PULL_REQUEST_COMMAND.test(command.text) && quotesSubject(command, title)
+        command.titlesPullRequest && command.keys.includes(title)
       ).map(({ startedAt }) => startedAt),
     ].filter((at) => at <= commit.committedAt + CLOCK_SLACK_MS);
     return times.length > 0 ? linkTo(search, activity, "pull-request", [Math.min(...times)]) : [];
@@ -270,7 +230,7 @@ function linkByAmend(search: Search): Link[] {
   const { commit: { authoredAt, committedAt }, activities } = search;
   return activities.filter(({ commands }) =>
     committedAt > authoredAt &&
-    commands.some((command) => /--amend\b/.test(command.text) && wasRunningAt(command, committedAt))
+    commands.some((command) => command.amends && wasRunningAt(command, committedAt))
   ).map((activity) => linkTo(search, activity, "committed", [committedAt]))
     .filter(({ edits }) => edits.some(({ at }) => at > authoredAt));
 }
@@ -349,17 +309,19 @@ export function linkCommit(
   { ancestors, mayBeAuthor = () => true }: Ancestry = { ancestors: [] },
 ): Link[] {
   // A rebase changes the committer's time, but the work is no later than the author's time.
-  const activities = allActivities.filter(({ startedAt }) =>
+  const recent = allActivities.filter(({ lastAt }) => lastAt >= commit.authoredAt - LOOK_BACK_MS);
+  const activities = recent.filter(({ startedAt }) =>
     startedAt <= commit.authoredAt + CLOCK_SLACK_MS
   );
-  const search = { commit, key: subjectKey(commit.subject), activities, ancestors };
+  const files = new Set(commit.files);
+  const search = { commit, key: subjectKey(commit.subject), files, activities, ancestors };
   const running = linkByRunningCommand(search);
   const direct = running[0]?.confidence === "sure" ? running : linkBySubject(search);
   const links = new Map<string, Link>();
   for (
     const link of [
       ...direct,
-      ...linkByAmend({ ...search, activities: allActivities }),
+      ...linkByAmend({ ...search, activities: recent }),
       ...linkBySquashedSubjects(search),
       ...linkByPullRequest(search),
       ...direct.length > 0 ? [] : running,

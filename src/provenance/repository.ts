@@ -7,6 +7,7 @@ import { Failure } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { gitFailure, type GitResult, nulSeparated, tryGit } from "../system/git.ts";
 import { isoTime } from "../system/time.ts";
+import { toNfc } from "../text/globs.ts";
 import { type GitCommit, LOOK_BACK_MS, MAX_UNCOMMITTED_MS } from "./links.ts";
 
 const GIT_TIMEOUT_MS = 20_000;
@@ -63,7 +64,7 @@ function parseLog({ text }: GitResult): GitCommit[] {
       committedAt: Number(committed) * 1000,
       subject,
       body,
-      files: files.map((path) => path.replace(/^\n/, "")).filter(Boolean),
+      files: files.map((path) => toNfc(path.replace(/^\n/, ""))).filter(Boolean),
     };
   });
 }
@@ -151,7 +152,7 @@ export function openRepository({ env, deadline }: Context, checkout: Checkout): 
       if (!result.ok) throw gitFailure(top, result);
       const [, id = "", origin = path, text = ""] =
         /^(\w+) [^]*?\nfilename (.+)\n\t(.*)/.exec(result.text) ?? [];
-      return { commit: /^0+$/.test(id) ? undefined : id, path: unquotePath(origin), text };
+      return { commit: /^0+$/.test(id) ? undefined : id, path: toNfc(unquotePath(origin)), text };
     },
     isShallowBoundary: async ({ id, parents }) =>
       parents.length === 0 &&

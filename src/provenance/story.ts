@@ -49,7 +49,7 @@ export interface Quote {
 export interface Story {
   branch?: string;
   asked?: Quote;
-  /** Whether `asked` states a task, rather than only "continue" or the like. */
+  /** Whether `asked` states a task, rather than only asking to go on. */
   hasRequest: boolean;
   /** The agent's plan, or its proposal that the user replied to, or its reasoning along the way. */
   explained?: Quote;

@@ -1,5 +1,6 @@
 /** Finds the sessions behind a commit, an uncommitted line or a file, from git and the vault. */
-import { type Activity, type ActivityQuery, isEditOf } from "./activity.ts";
+import { toNfc } from "../text/globs.ts";
+import { type Activity, type ActivityQuery, pathsMeantBy } from "./activity.ts";
 import {
   combine,
   type GitCommit,
@@ -131,7 +132,9 @@ export async function traceUncommitted(
     candidates.flatMap(({ session, edits }) =>
       linkForEdits(
         session,
-        edits.filter((edit) => edit.at >= (since ?? 0) && isEditOf(edit.path, path)),
+        edits.filter((edit) =>
+          edit.at >= (since ?? 0) && pathsMeantBy(edit.path).includes(toNfc(path))
+        ),
       )
     ).sort(newestFirst);
   const here = linksOf(activities.filter(isHere));
@@ -156,7 +159,7 @@ export async function traceFile(
 ): Promise<{ links: FileLink[]; earlierPaths: string[]; isTracked: boolean }> {
   const history = await repository?.fileHistory(path, MAX_FILE_COMMITS) ?? [];
   /** Each name of the file, with the time at which the file lost the name. */
-  const names = new Map([[path, Infinity]]);
+  const names = new Map([[toNfc(path), Infinity]]);
   for (const [index, { files: [name = path] }] of history.entries()) {
     if (!names.has(name)) names.set(name, history[index - 1]?.authoredAt ?? Infinity);
   }
@@ -164,7 +167,9 @@ export async function traceFile(
   const links = new Map<string, FileLink>();
   for (const { session, edits } of activities) {
     const own = edits.filter((edit) =>
-      [...names].some(([name, until]) => edit.at <= until + 1000 && isEditOf(edit.path, name))
+      [...names].some(([name, until]) =>
+        edit.at <= until + 1000 && pathsMeantBy(edit.path).includes(name)
+      )
     );
     for (const link of linkForEdits(session, own)) {
       links.set(session, { ...link, confidence: "sure" });

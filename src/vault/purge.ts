@@ -27,7 +27,8 @@ import { sessionPath, withSessionLock } from "./sessions/session.ts";
 import { writeTombstone, writeTombstoneNamed } from "./tombstones.ts";
 
 /** Matches the cache files that hold only session data, and are slow to rebuild. */
-const SESSION_CACHE_FILES = /^(?:sessions(?:-compat)?\.sqlite|changes\.txt$|openings\.|digests$)/;
+const SESSION_CACHE_FILES =
+  /^(?:sessions(?:-compat)?\.sqlite|changes\.txt$|openings\.|digests$|activity\.json$)/;
 
 /**
  * Deletes the caches derived from an owner's data or, with `from`, only from its records. Whole
