@@ -47,6 +47,8 @@ await runScript(async () => {
     PATH: [Deno.env.get("PATH"), ...folders].join(":"),
     CARRYOVER_TEST_NODE: `${folders[0]}/node`,
     CARRYOVER_TEST_OLD_GIT: await condaProgram("git", "2.17"),
+    CARRYOVER_TEST_NEW_GIT: await condaProgram("git", "2.56"),
+    CARRYOVER_TEST_JJ: await condaProgram("jujutsu", "0.40", "jj"),
     CARRYOVER_TEST_PRE_COMMIT: await condaProgram("pre-commit", "4.7.0"),
     CARRYOVER_TEST_RELEASE: release,
     CARRYOVER_TOOL_CACHE: toolCache(""),

@@ -3,7 +3,7 @@
  * from these schemas.
  */
 import * as z from "zod/mini";
-import { STANDPOINT } from "../handoff/standpoint_schema.ts";
+import { STANDPOINT, SUPERPROJECTS } from "../handoff/standpoint_schema.ts";
 import { BUDGET_RANGE } from "../home/config.ts";
 import { LIMITS } from "../system/limits.ts";
 import { flag, optionalText, text } from "../system/schemas.ts";
@@ -46,7 +46,11 @@ export const BRIEF_REQUEST = z.object({
   reminds: flag,
 });
 
-export const PATH_TRAPS_REQUEST = z.object({ paths: texts, had });
+export const PATH_TRAPS_REQUEST = z.object({
+  paths: texts,
+  had,
+  superprojects: z.optional(SUPERPROJECTS),
+});
 
 export const COMMAND_TRAPS_REQUEST = z.object({
   command: text(LIMITS.message),

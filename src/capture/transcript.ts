@@ -8,6 +8,7 @@ import { sessionName } from "../home/layout.ts";
 import { statePath } from "../home/state.ts";
 import type { Transcripts } from "../hosts/shared/transcripts/reader.ts";
 import type { SessionFacts, Turn } from "../hosts/shared/transcripts/turns.ts";
+import { PLACEHOLDER_BRANCH } from "../projects/checkout.ts";
 import { type Project, storedProject } from "../projects/projects.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
 import { deadlineIn, isPast } from "../system/deadline.ts";
@@ -79,7 +80,7 @@ export async function storeEntries(
   const start = {
     session,
     host,
-    branch: sessionRef.branch ?? branch,
+    branch: [sessionRef.branch, branch].find((name) => name && name !== PLACEHOLDER_BRANCH),
     worktree: top,
     folder: folder && isCaptureAllowedIn(context, `${top}/${folder}`) ? folder : undefined,
     topic,

@@ -12,7 +12,7 @@ import type { Context } from "../home/context.ts";
 import { identityWarningLine, identityWarnings } from "../projects/identity_warnings.ts";
 import { projectAt } from "../projects/identify.ts";
 import { codeOf, describeError } from "../system/errors.ts";
-import { readText } from "../system/files.ts";
+import { exists, readText } from "../system/files.ts";
 import { isRunnable } from "../system/programs.ts";
 import { asArgument, pasteableCommand, shellWord } from "../system/quoting.ts";
 import { type Check, fail, FIX_COMMAND, ok, warn } from "./check.ts";
@@ -22,9 +22,15 @@ function guardFailure(error: unknown): Check[] {
   return [fail("guard", message, "carryover guard check")];
 }
 
+const JJ_GUARD_CHECK = ok(
+  "guard.jj",
+  "jj runs no pre-commit hook; carryover guard check --all finds memory files",
+);
+
 /** Checks that git runs an up-to-date pre-commit guard, and that no memory files are tracked. */
 async function checkGuard(context: Context, top: string): Promise<Check[]> {
   const { env } = context;
+  if (!exists(`${top}/.git`) && exists(`${top}/.jj`)) return [JJ_GUARD_CHECK];
   const state = await hookState(env, top);
   if (!state) return [];
   // Run the guard's check as a commit would, to see if it throws. A failing guard lets every commit
@@ -62,6 +68,7 @@ async function checkGuard(context: Context, top: string): Promise<Check[]> {
   );
   return [
     isCurrent ? ok("guard", "git reaches the pre-commit guard") : outdatedCheck,
+    ...exists(`${top}/.jj`) ? [JJ_GUARD_CHECK] : [],
     trackedCheck,
   ];
 }

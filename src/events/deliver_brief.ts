@@ -95,6 +95,13 @@ export async function deliverBrief(run: HookRun, query?: string): Promise<string
   const { context, project, input, dialect, due } = run;
   if (!due) return undefined;
   const pickUpContext = withTimeLimit(context, PICK_UP_TIMEOUT_MS);
+  if (project.checkout?.jjRepo && !run.dryRun && !context.config.writesBlocked) {
+    const { joinFormerProjects } = await import("./former_projects.ts");
+    await tryOrLog(
+      run,
+      () => joinFormerProjects(withTimeLimit(context, CATCH_UP_TIMEOUT_MS), project),
+    );
+  }
   const queue = run.dryRun || due === "traps"
     ? []
     : await tryOrLog(run, () => catchUp(withTimeLimit(context, CATCH_UP_TIMEOUT_MS), project.id)) ??

@@ -10,5 +10,7 @@ import { isPrefilterStale } from "./prefilter/refresh.ts";
 export async function refreshEditedTraps(run: HookRun): Promise<void> {
   const { context, project } = run;
   if (!isPrefilterStale(context)) return;
-  await tryOrLog(run, () => listRecords(context, project.id, { kinds: ["trap"] }));
+  for (const { id } of [project, ...project.checkout?.superprojects ?? []]) {
+    await tryOrLog(run, () => listRecords(context, id, { kinds: ["trap"] }));
+  }
 }

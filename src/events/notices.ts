@@ -19,6 +19,14 @@ export function worktreeProblem(
 ): { problem: string; repair: string } | undefined {
   if (!checkout?.broken) return undefined;
   const top = shellWord(checkout.top);
+  if (checkout.jjRepo) {
+    return {
+      problem: `This jj workspace's link to its repository (${checkout.main}) is broken`,
+      repair: `printf %s PATH_OF_FIRST_WORKSPACE/.jj/repo > ${
+        shellWord(`${checkout.top}/.jj/repo`)
+      }`,
+    };
+  }
   return checkout.broken === "worktree-moved"
     ? { problem: "This worktree has moved", repair: `git -C ${top} worktree repair` }
     : {

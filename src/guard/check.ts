@@ -4,7 +4,10 @@
  */
 import { basename, dirname, relative } from "pathe";
 import type { Context } from "../home/context.ts";
+import { findCheckout } from "../projects/checkout.ts";
+import { jjGitOptions } from "../projects/jj_git_folder.ts";
 import { absolutePath } from "../system/environment.ts";
+import { Failure } from "../system/errors.ts";
 import { realPath } from "../system/files.ts";
 import {
   git,
@@ -124,6 +127,27 @@ async function findPastedBriefs(
   return pathsWithBrief;
 }
 
+/** Returns the options with which git's index holds the files that are about to be committed. */
+async function optionsForCommit({ env, deadline }: Context, folder: string): Promise<GitOptions> {
+  const checkout = findCheckout(env, folder);
+  if (checkout.jjRepo) {
+    const options = await jjGitOptions(env, checkout, deadline, "snapshot");
+    if (!options.problem) return options;
+    throw new Failure("FAILED", `Cannot check "${checkout.top}": ${options.problem}`);
+  }
+  // `git commit -a` and `git commit PATH` pass a temporary index through these environment
+  // variables.
+  const variables = Object.fromEntries(
+    Object.entries(env.variables).filter(([name]) => REPOSITORY_VARIABLES.test(name))
+      .map((
+        [name, value = ""],
+      ) => [name, /_(?:DIR|FILE|TREE)$/.test(name) ? absolutePath(env, value) : value]),
+  );
+  const top = await tryGit(env, ["rev-parse", "--show-toplevel"], { cwd: folder, variables });
+  if (!top?.ok) throw noWorkTreeError(folder, top);
+  return { cwd: top.text, variables };
+}
+
 /**
  * Returns the files that must not be committed. Checks all tracked files if `checksAllTracked` is
  * set, or else the named files, or else the staged files.
@@ -135,19 +159,9 @@ export async function checkFiles(
   named: string[] = [],
 ): Promise<GuardFinding[]> {
   const { env, config } = context;
-  // `git commit -a` and `git commit PATH` pass a temporary index through these environment
-  // variables.
-  const variables = Object.fromEntries(
-    Object.entries(env.variables).filter(([name]) => REPOSITORY_VARIABLES.test(name))
-      .map((
-        [name, value = ""],
-      ) => [name, /_(?:DIR|FILE|TREE)$/.test(name) ? absolutePath(env, value) : value]),
-  );
-  const top = await tryGit(env, ["rev-parse", "--show-toplevel"], { cwd: folder, variables });
-  if (!top?.ok) throw noWorkTreeError(folder, top);
-  const options = { cwd: top.text, variables };
+  const options = await optionsForCommit(context, folder);
   const fromTop = named.map((path) => absolutePath(env, path))
-    .map((path) => relative(realPath(top.text), `${realPath(dirname(path))}/${basename(path)}`));
+    .map((path) => relative(realPath(options.cwd), `${realPath(dirname(path))}/${basename(path)}`));
   const files = checksAllTracked
     ? nulSeparated(await git(env, ["ls-files", "-z"], options))
     : await filesToCommit(context, options, fromTop);

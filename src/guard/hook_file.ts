@@ -4,7 +4,9 @@ import guardScript from "../../hooks/carryover-guard.sh" with { type: "text" };
 import { backUp } from "../install/receipts.ts";
 import { stableExecutable } from "../install/site.ts";
 import { GENERATED_BY_MARKER, renderScript } from "../install/templates.ts";
+import { findCheckout } from "../projects/checkout.ts";
 import type { Environment } from "../system/environment.ts";
+import { Failure } from "../system/errors.ts";
 import {
   exists,
   modeOf,
@@ -163,6 +165,12 @@ export async function hookState(env: Environment, folder: string): Promise<HookS
 }
 
 async function requireHookState(env: Environment, folder: string): Promise<HookState> {
+  if (findCheckout(env, folder).jjRepo) {
+    throw new Failure(
+      "REFUSED",
+      "jj runs no pre-commit hook, and this workspace has no .git: run carryover guard check before you commit",
+    );
+  }
   const state = await hookState(env, folder);
   if (state) return state;
   throw noWorkTreeError(

@@ -84,6 +84,7 @@ export function standpointIn({ env }: Context, { id, checkout }: Project): Stand
     folder: checkout.folder,
     package: packageOf(checkout),
     enclosing: enclosingProjectOf(env, id, checkout.top),
+    superprojects: checkout.superprojects,
     chosen: choice?.project === id && env.now() - choice.at < DAY ? choice.session : undefined,
   };
 }

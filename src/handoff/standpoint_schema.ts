@@ -57,6 +57,17 @@ export const GIT_REPORT = z.object({
   problem: optionalString,
 });
 
+const projectId = text(80).check(z.refine(isProjectId));
+
+/** The parent repositories of a submodule: see `Superproject`. */
+export const SUPERPROJECTS = z.array(z.object({
+  id: projectId,
+  name: text(300),
+  remote: optionalText(1000),
+  root: optionalText(64),
+  path: text(4096),
+})).check(z.maxLength(32));
+
 export const STANDPOINT = z.object({
   branch: optionalString,
   /**
@@ -68,9 +79,8 @@ export const STANDPOINT = z.object({
   /**
    * The project of a parent folder of this checkout, and the path from that folder to the checkout.
    */
-  enclosing: z.optional(
-    z.object({ project: text(80).check(z.refine(isProjectId)), path: text(4096) }),
-  ),
+  enclosing: z.optional(z.object({ project: projectId, path: text(4096) })),
+  superprojects: z.optional(SUPERPROJECTS),
   /** The session that `carryover resume` has picked for this checkout. */
   chosen: optionalString,
   /**

@@ -127,7 +127,7 @@ async function assignWithoutCheckout(
       ? await assignToRepository(enclosing, top, "worktree")
       : undefined;
   }
-  const worktree = findDeletedWorktree(env, folder, branch, knownCheckouts);
+  const worktree = await findDeletedWorktree(env, folder, branch, knownCheckouts);
   if (worktree) return await assignToRepository(worktree.repository, worktree.top, "worktree");
   const project = rememberedProject(context, folder);
   return project && { project, from: "worktree", folder };

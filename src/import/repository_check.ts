@@ -5,7 +5,7 @@
 import type { Context } from "../home/context.ts";
 import type { SessionFacts } from "../hosts/shared/transcripts/turns.ts";
 import { hasDomain, remoteAddressOf } from "../projects/addresses.ts";
-import type { Checkout } from "../projects/checkout.ts";
+import { type Checkout, repositoryGitOptions } from "../projects/checkout.ts";
 import { hasRemote, listProjects, type Project, storedProject } from "../projects/projects.ts";
 import { canonicalRemote, remoteName, remoteUrls } from "../projects/remotes.ts";
 import { tryGit } from "../system/git.ts";
@@ -29,15 +29,15 @@ export async function ranInOtherRepository(
   project: Project,
   knownCheckouts: Checkout[],
 ): Promise<boolean> {
-  const { top, commonDir } = project.checkout ?? {};
+  const { checkout } = project;
   const namesOf = (urls: string[]): string[] =>
     urls.flatMap((url) =>
       [remoteName(url) ?? [], remoteAddressOf(env, url, [])?.remote ?? []].flat()
     );
   const sessionRemotes = remote && remoteName(remote) ? namesOf([remote, ...otherRemotes]) : [];
-  if (sessionRemotes.length === 0 || !top || !commonDir) return false;
+  if (sessionRemotes.length === 0 || !checkout?.commonDir) return false;
   const checkoutRemotes = [
-    ...namesOf(remoteUrls(commonDir, env)),
+    ...namesOf(remoteUrls(checkout.commonDir, env)),
     ...[project.remote ?? [], storedProject(env, project.id)?.remotes ?? []].flat()
       .map(canonicalRemote),
   ];
@@ -56,5 +56,6 @@ export async function ranInOtherRepository(
   if (!/^[0-9a-f]{40,64}$/.test(commit)) return true;
   // `--missing` keeps a partial clone from asking its remote for the commit.
   const gitArgs = ["rev-list", "--max-count=1", "--missing=allow-any", commit, "--"];
-  return (await tryGit(env, gitArgs, { cwd: top, deadline }))?.text !== commit;
+  return (await tryGit(env, gitArgs, { ...repositoryGitOptions(env, checkout), deadline }))
+    ?.text !== commit;
 }

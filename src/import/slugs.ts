@@ -3,8 +3,9 @@
  * for every character that is not a letter or a digit: `/srv/my.shop` becomes `-srv-my-shop`. That
  * loses information, so decoding compares the slug with the folders on disk.
  */
+import { isCheckoutTop } from "../projects/checkout.ts";
 import { attempt } from "../system/errors.ts";
-import { exists, listFolder, statOf } from "../system/files.ts";
+import { listFolder, statOf } from "../system/files.ts";
 
 type Encode = (name: string) => string;
 
@@ -70,6 +71,6 @@ export function possiblePathsOf({ folder, rest }: DecodedSlug): string[] {
 /** Returns the path of a deleted worktree, if the slug contains the word "worktrees". */
 export function deletedWorktreeOf({ folder, rest }: DecodedSlug): string | undefined {
   const name = /^-?(?:[a-z]+-)?worktrees-(.+)/.exec(rest)?.[1];
-  if (name && exists(`${folder}/.git`)) return `${folder}/.worktrees/${name}`;
+  if (name && isCheckoutTop(folder)) return `${folder}/.worktrees/${name}`;
   return /worktrees$/.test(folder) ? `${folder}/${rest}` : undefined;
 }

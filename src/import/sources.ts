@@ -5,6 +5,7 @@ import type { HookHost } from "../hosts/host.ts";
 import { loadTranscripts } from "../hosts/transcripts.ts";
 import type { HistoryStore } from "../hosts/shared/history/store.ts";
 import { findCheckout } from "../projects/checkout.ts";
+import { gitOptionsFor } from "../projects/git_options.ts";
 import { birthTimeOf } from "../projects/checkout_note.ts";
 import type { Deadline } from "../system/deadline.ts";
 import { absolutePath, type Environment } from "../system/environment.ts";
@@ -126,8 +127,12 @@ export async function isTrackedByGit(
   path: string,
   deadline: Deadline,
 ): Promise<boolean> {
-  const cwd = dirname(path);
-  if (!findCheckout(env, cwd).commonDir) return false;
-  const listed = await tryGit(env, ["ls-files", "--", basename(path)], { cwd, deadline });
+  const checkout = findCheckout(env, dirname(path));
+  if (!checkout.commonDir) return false;
+  const options = await gitOptionsFor(env, checkout, deadline);
+  const listed = await tryGit(env, ["ls-files", "--", basename(path)], {
+    ...options,
+    cwd: dirname(path),
+  });
   return !!listed?.text;
 }

@@ -1,15 +1,24 @@
 /** Works out which repository a deleted worktree belonged to. */
 import { basename, dirname } from "pathe";
-import { type Checkout, findCheckout } from "../projects/checkout.ts";
+import {
+  type Checkout,
+  findCheckout,
+  isCheckoutTop,
+  repositoryGitOptions,
+} from "../projects/checkout.ts";
+import { deadlineIn } from "../system/deadline.ts";
 import { type Environment, isWithin } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { exists, listNames, readText } from "../system/files.ts";
+import { tryGit } from "../system/git.ts";
 import { resolvePath } from "../system/paths.ts";
 
 /** Most repositories have one of these branches, so having it proves nothing. */
 const COMMON_BRANCH = /^(?:main|master|trunk|dev|develop|development|staging|HEAD)$/;
 /** Matches the name of a folder that holds worktrees, such as `.worktrees` or `shop-wt`. */
 const WORKTREES_FOLDER = /(?:^|[._-])(?:worktrees?|wt)$/i;
+
+const GIT_TIMEOUT_MS = 5000;
 
 export interface DeletedWorktree {
   repository: Checkout;
@@ -30,9 +39,35 @@ function registeredWorktreeTop({ commonDir }: Checkout, folder: string): string 
     .find((top) => isWithin(folder, top));
 }
 
+/** `hasOrMergedBranch` for a repository whose refs and reflog only git can read. */
+async function reftableHasOrMergedBranch(
+  env: Environment,
+  repository: Checkout,
+  branch: string,
+): Promise<boolean> {
+  const options = {
+    ...repositoryGitOptions(env, repository),
+    deadline: deadlineIn(GIT_TIMEOUT_MS),
+  };
+  const linesOf = async (command: string): Promise<string[]> =>
+    (await tryGit(env, command.split(" "), options))?.text.split("\n") ?? [];
+  const [refs, reflog] = await Promise.all([
+    linesOf("for-each-ref --format=%(refname) refs/heads refs/remotes"),
+    linesOf("log --no-show-signature --walk-reflogs --format=%gs main-worktree/HEAD --"),
+  ]);
+  return refs.some((ref) => ref.replace(/^refs\/(?:heads|remotes\/[^/]+)\//, "") === branch) ||
+    reflog.some((message) => message.startsWith(`merge ${branch}:`));
+}
+
 /** Whether a repository has the branch, locally or on a remote, or once merged it. */
-function hasOrMergedBranch({ commonDir }: Checkout, branch: string | undefined): boolean {
+async function hasOrMergedBranch(
+  env: Environment,
+  repository: Checkout,
+  branch: string | undefined,
+): Promise<boolean> {
   if (!branch || COMMON_BRANCH.test(branch) || branch.includes("..")) return false;
+  if (repository.reftable) return await reftableHasOrMergedBranch(env, repository, branch);
+  const { commonDir } = repository;
   const refFolders = [
     "heads",
     ...namesIn(`${commonDir}/refs/remotes`).map((name) => `remotes/${name}`),
@@ -68,12 +103,12 @@ function isNamedAfter(folder: string, { main }: Checkout): boolean {
  * session's branch. For example, `~/shop-issue-12` belongs to `~/shop` only if `shop` has the
  * branch, but `~/shop.worktrees/fix` belongs to it in any case.
  */
-export function findDeletedWorktree(
+export async function findDeletedWorktree(
   env: Environment,
   folder: string,
   branch: string | undefined,
   knownCheckouts: Checkout[],
-): DeletedWorktree | undefined {
+): Promise<DeletedWorktree | undefined> {
   const ancestors = selfAndAncestors(folder).filter((path) => !isWithin(env.home, path));
   const deleted = ancestors.filter((path) => !exists(path));
   const outermost = deleted.at(-1) ?? folder;
@@ -83,7 +118,7 @@ export function findDeletedWorktree(
     ...new Set([outermost, dirname(outermost), worktreesFolder ?? outermost].map(dirname)),
   ]
     .flatMap((parent) => namesIn(parent).map((name) => `${parent}/${name}`))
-    .filter((path) => exists(`${path}/.git`)).map((path) => findCheckout(env, path));
+    .filter(isCheckoutTop).map((path) => findCheckout(env, path));
   const repositories = [
     ...new Map([...nearby, ...knownCheckouts].map((checkout) => [checkout.main, checkout]))
       .values(),
@@ -93,21 +128,24 @@ export function findDeletedWorktree(
     const top = registeredWorktreeTop(repository, folder);
     if (top) return { repository, top };
   }
-  const candidates = repositories.flatMap((repository) => {
+  const candidates: (DeletedWorktree & { hasBranch: boolean })[] = [];
+  for (const repository of repositories) {
     const namedFolder = ancestors.findLast((path) =>
       isNamedAfter(path, repository) && !isWithin(repository.main, path)
     );
-    if (!namedFolder) return [];
+    if (!namedFolder) continue;
     const suffix = basename(namedFolder).slice(basename(repository.main).length);
     const pathSaysWorktree = suffix
       ? /^[._-]+(?:worktrees?|wt)$/i.test(suffix)
       : !!worktreesFolder && isWithin(namedFolder, worktreesFolder);
-    const hasBranch = hasOrMergedBranch(repository, branch);
+    const hasBranch = await hasOrMergedBranch(env, repository, branch);
     const top = deleted.includes(namedFolder) && !pathSaysWorktree
       ? namedFolder
       : deleted.findLast((path) => path.length > namedFolder.length);
-    return pathSaysWorktree || hasBranch ? { repository, top: top ?? namedFolder, hasBranch } : [];
-  });
+    if (pathSaysWorktree || hasBranch) {
+      candidates.push({ repository, top: top ?? namedFolder, hasBranch });
+    }
+  }
   const withBranch = candidates.filter(({ hasBranch }) => hasBranch);
   // The longest name wins: `shop-api-fix` belongs to `shop-api`, not `shop`. A tie gives no result.
   const nameOf = ({ repository }: DeletedWorktree): string => basename(repository.main);

@@ -5,6 +5,7 @@
 import { canAccessOwner, type Context } from "../home/context.ts";
 import { isProjectId } from "../home/layout.ts";
 import { checkMayAccess } from "../operations/permission.ts";
+import { isCheckoutTop } from "../projects/checkout.ts";
 import {
   projectAt,
   projectForIdentity,
@@ -15,7 +16,7 @@ import { identityOfRemote, listProjects, type Project } from "../projects/projec
 import { parseTypedRemote } from "../projects/remotes.ts";
 import { pathFromUri } from "../system/environment.ts";
 import { attempt, Failure } from "../system/errors.ts";
-import { exists, listFolder } from "../system/files.ts";
+import { listFolder } from "../system/files.ts";
 
 export interface ProjectBinding {
   project: Project;
@@ -32,7 +33,7 @@ function repositoriesIn(folder: string, depth = 1): string[] {
     .filter(({ name, isDirectory }) => isDirectory && name[0] !== "." && name !== "node_modules")
     .map(({ name }) => `${folder}/${name}`)
     .flatMap((path) =>
-      exists(`${path}/.git`) ? [path] : depth > 0 ? repositoriesIn(path, depth - 1) : []
+      isCheckoutTop(path) ? [path] : depth > 0 ? repositoriesIn(path, depth - 1) : []
     );
 }
 

@@ -22,6 +22,11 @@ export function isOldNoteOfRepository(note: CheckoutNote): boolean {
   return isOldNote(note) && note.stamp !== "none";
 }
 
+/** Whether a note, of any release, is about a folder outside git. */
+export function isPlainFolderNote(note: CheckoutNote): boolean {
+  return /^none\b/.test(note.stamp ?? "") && !note.root && !note.remote && !note.marks?.length;
+}
+
 /**
  * Returns the root commit from a note of 0.1.0, which had no `commit` field and kept the hash in
  * `root`.

@@ -12,6 +12,7 @@ import { type Fields, firstText } from "../system/json.ts";
 import { LIMITS } from "../system/limits.ts";
 import { resolvePath } from "../system/paths.ts";
 import { sanitiseLine } from "../text/sanitise.ts";
+import { repositoryGitOptions } from "./checkout.ts";
 import type { Project } from "./projects.ts";
 
 /** Git's `user.name` as last read, and the config files that git read to find it. */
@@ -48,9 +49,12 @@ async function readGitName(
   project: Project,
   cache: DerivedCache<GitName>,
 ): Promise<string | undefined> {
-  const cwd = [project.checkout?.top, env.cwd].find((folder) => folder && exists(folder)) ?? "/";
+  const { cwd, variables } = project.checkout && exists(project.checkout.top)
+    ? repositoryGitOptions(env, project.checkout)
+    : { cwd: exists(env.cwd) ? env.cwd : "/", variables: undefined };
   const result = await tryGit(env, ["config", "-z", "--show-origin", "--list"], {
     cwd,
+    variables,
     deadline: deadlineIn(isHook ? 200 : 5000, deadline),
   });
   if (!result?.ok) return undefined;

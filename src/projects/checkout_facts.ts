@@ -6,11 +6,12 @@ import { deadlineIn, isPast } from "../system/deadline.ts";
 import { type Environment, pathFromUri } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { exists, modifiedAt, readSlice, statOf } from "../system/files.ts";
-import { isOwnershipRefusal, nulSeparated, tryGit } from "../system/git.ts";
+import { type GitResult, isOwnershipRefusal, nulSeparated, tryGit } from "../system/git.ts";
 import { resolvePath } from "../system/paths.ts";
 import { type RemoteAddress, remoteAddressOf } from "./addresses.ts";
-import type { Checkout } from "./checkout.ts";
+import { type Checkout, repositoryGitOptions } from "./checkout.ts";
 import type { Remotes } from "./git_config.ts";
+import { workingCopyCommit } from "./jj_state.ts";
 import { birthTimeOf } from "./checkout_note.ts";
 import { normaliseRemote, remoteUrls } from "./remotes.ts";
 
@@ -59,38 +60,53 @@ export function localRemoteFolder(
 }
 
 /** Returns the source of a clone from the reflog's first line, until that line expires. */
-function clonedFrom(commonDir: string): string | undefined {
+function clonedFrom(commonDir: string, reftableLog: GitResult | undefined): string | undefined {
+  if (reftableLog) return /^clone: from (.*)/.exec(reftableLog.text)?.[1];
   return /^.*\tclone: from (.*)/.exec(
     attempt(() => readSlice(`${commonDir}/logs/HEAD`, 0, 4096)) ?? "",
   )
     ?.[1];
 }
 
+/** Prints the reflog's line about the clone, which only git can read from a reftable. */
+const CLONE_LOG_ARGS = [
+  ..."log --no-show-signature --walk-reflogs --ignore-missing --format=%gs".split(" "),
+  "--grep-reflog=^clone: from ",
+  "main-worktree/HEAD",
+  "--",
+];
+
 export async function gatherCheckoutFacts(
   context: Context,
-  { top, commonDir }: Checkout,
+  checkout: Checkout,
   { urls, direct }: Remotes,
   formerCommit: string | undefined,
   formerRemote: string | undefined,
 ): Promise<CheckoutFacts> {
+  const { commonDir, jjRepo, reftable } = checkout;
   if (!commonDir) {
     return { hasAnyRemote: false, isClone: false, remoteRemoved: false, git: "answered" };
   }
   const deadline = deadlineIn(context.isHook ? 400 : 60_000, context.deadline);
-  const runGit = (...args: string[]) => tryGit(context.env, args, { cwd: top, deadline });
+  const options = { ...repositoryGitOptions(context.env, checkout), deadline };
+  const runGit = (...args: string[]) => tryGit(context.env, args, options);
+  // jj rewrites its working-copy commit with every change, so the history starts at its parent.
+  const workingCopy = jjRepo && workingCopyCommit(checkout);
+  const head = workingCopy ? `${workingCopy}^` : "HEAD";
   // A shallow clone's oldest commit is only where the download stopped.
   const isShallow = exists(`${commonDir}/shallow`);
-  const [roots, formerCommitCheck, config] = await Promise.all([
-    runGit("rev-list", "--max-parents=0", "--first-parent", "--ignore-missing", "HEAD", "--"),
+  const [roots, formerCommitCheck, config, reftableLog] = await Promise.all([
+    runGit("rev-list", "--max-parents=0", "--first-parent", "--ignore-missing", head, "--"),
     formerCommit ? runGit("cat-file", "-e", formerCommit) : undefined,
     urls.length > 0 ? runGit("config", "-z", "--get-regexp", "^url\\..*\\.insteadof$") : undefined,
+    reftable ? runGit(...CLONE_LOG_ARGS) : undefined,
   ]);
   const rewrites = (config ? nulSeparated(config) : []).flatMap((entry) => {
     const [, base, prefix] = /^url\.(.*)\.insteadof\n(.*)/.exec(entry) ?? [];
     return base && prefix ? { base, prefix } : [];
   });
-  const source = clonedFrom(commonDir);
-  const answered = roots?.ok && (urls.length === 0 || config);
+  const source = clonedFrom(commonDir, reftableLog);
+  const answered = roots?.ok && (urls.length === 0 || config) && (!reftable || reftableLog);
   const firstAddressOf = (candidateUrls: string[]): RemoteAddress | undefined =>
     candidateUrls.map((url) => remoteAddressOf(context.env, url, rewrites)).find(Boolean);
   // A checkout already identified by a remote in its own config keeps that remote, even if an
@@ -106,7 +122,8 @@ export async function gatherCheckoutFacts(
     isClone: source !== undefined,
     // A bundle is how a repository crosses an air gap, and is not there to pull from afterwards.
     remoteRemoved: urls.length === 0 && source !== undefined && !source.endsWith(".bundle"),
-    commit: roots?.ok && !isShallow && roots.text || undefined,
+    // Without the reflog, a clone of a template would be taken for the template.
+    commit: roots?.ok && !isShallow && (!reftable || reftableLog) && roots.text || undefined,
     hasFormerCommit: isOwnershipRefusal(formerCommitCheck) ? undefined : formerCommitCheck?.ok,
     git: answered
       ? "answered"

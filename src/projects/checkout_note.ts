@@ -32,6 +32,8 @@ export interface CheckoutNote extends Identity {
   earlier?: string[];
   /** Projects kept separate although they share its path or root commit, and since when. */
   apart?: { ids: string[]; since: number };
+  /** In remote mode, former ids whose memory only the server can join, and since when. */
+  leftOnServer?: { ids: string[]; since: number };
   /** Set when git refused to read the repository because another user owns it. */
   refused?: boolean;
   /**
@@ -63,7 +65,7 @@ export function repositoryStamp(
   if (!commonDir) return `none ${birthTimeOf(top)}`;
   const watched = hasRootCommit
     ? ["config"]
-    : ["config", "shallow", "refs/heads", "logs/HEAD", "reftable"];
+    : ["config", "shallow", "refs/heads", "logs/HEAD", "reftable", "refs/jj/keep"];
   return [...watched.map((name) => `${commonDir}/${name}`), ...included]
     .map((path) => stampOf(attempt(() => statOf(path)))).join(" ");
 }

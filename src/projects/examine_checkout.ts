@@ -171,6 +171,7 @@ export async function examineCheckout(
     apart: hasNewApartId
       ? { ids: apartIds, since: env.now() }
       : ownNote?.apart && { ...ownNote.apart, ids: apartIds },
+    leftOnServer: applicableNote?.leftOnServer,
     refused: git === "refused" || undefined,
     slow: git === "slow" ? backOff(context, stampWithRoot, ownNote) : undefined,
   };

@@ -33,15 +33,20 @@ const ASSIGNMENT = /^\s*([a-z][\w-]*)\s*(?:=((?:[^"#;\\]|\\.|"(?:[^"\\]|\\.)*")*
 
 const unquoted = (text: string): string => text.replace(/"|\\(["\\])/g, "$1");
 
-function settingsIn(path: string): Setting[] {
+/** Reads a file in git's config format, without following its includes. */
+export function settingsIn(path: string): Setting[] {
   const info = attempt(() => statOf(path));
   const text = info?.isFile && info.size <= MAX_FILE_BYTES ? attempt(() => readText(path)) : "";
   const settings: Setting[] = [];
   let section = "";
   let subsection: string | undefined;
-  for (const line of text?.split("\n") ?? []) {
+  // A backslash at the end of a line, outside a comment, continues the value on the next line.
+  for (const line of text?.replace(/^([^#;\n\\]*)\\\r?\n/gm, "$1").split("\n") ?? []) {
     const [header = "", name, quoted] = HEADER.exec(line) ?? [];
-    if (name) [section, subsection] = [name.toLowerCase(), quoted && unquoted(quoted)];
+    if (name) {
+      // `[remote.origin]` is an older spelling of `[remote "origin"]`.
+      [section = "", subsection = quoted && unquoted(quoted)] = name.toLowerCase().split(/\.(.*)/);
+    }
     const [, key, value = "true"] = ASSIGNMENT.exec(line.slice(header.length)) ?? [];
     if (key) {
       settings.push({ section, subsection, key: key.toLowerCase(), value: unquoted(value.trim()) });

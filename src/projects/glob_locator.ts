@@ -47,9 +47,14 @@ interface CachedSearches {
 }
 
 /** Returns a cache stamp that changes with each commit, each change of branch, and each day. */
-function workTreeStamp({ env }: Context, { commonDir, branch }: Checkout): string {
-  const files = commonDir ? [`refs/heads/${branch}`, "logs/HEAD", "reftable/tables.list"] : [];
-  const stamps = stampOfFiles(files.map((file) => `${commonDir}/${file}`));
+function workTreeStamp({ env }: Context, checkout: Checkout): string {
+  const { top, commonDir, branch, reftable, jjRepo } = checkout;
+  const files = jjRepo
+    ? [`${top}/.jj/working_copy/checkout`]
+    : reftable
+    ? [`${commonDir}/reftable/tables.list`, `${reftable}/tables.list`]
+    : [`${commonDir}/refs/heads/${branch}`, `${commonDir}/logs/HEAD`];
+  const stamps = stampOfFiles(commonDir ? files : []);
   return [Math.floor(env.now() / DAY), branch, stamps].join();
 }
 

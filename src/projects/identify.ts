@@ -4,11 +4,12 @@ import { canAccessOwner, type Context } from "../home/context.ts";
 import { checkFormat } from "../home/format.ts";
 import { vaultPath } from "../home/layout.ts";
 import { listState } from "../home/state.ts";
+import { isPlainFolderNote } from "../migrations/checkout_notes.ts";
 import { absolutePath, isWithin } from "../system/environment.ts";
 import { attempt, Failure } from "../system/errors.ts";
 import { exists, realPath, statOf, writeState } from "../system/files.ts";
 import { requireReachable } from "../system/permissions.ts";
-import { type Checkout, findCheckout } from "./checkout.ts";
+import { type Checkout, findCheckout, mayBeSubmodule, type Superproject } from "./checkout.ts";
 import {
   type CheckoutNote,
   checkoutNotePath,
@@ -25,6 +26,8 @@ import {
   storedProject,
 } from "./projects.ts";
 import { normaliseRemote } from "./remotes.ts";
+
+const MAX_SUBMODULE_DEPTH = 8;
 
 /**
  * Whether a checkout's cached identification (its `CheckoutNote`) can be used without asking git.
@@ -54,7 +57,12 @@ async function currentNoteOf(context: Context, checkout: Checkout): Promise<Chec
   // A deleted folder, or a worktree whose main checkout is gone, keeps its saved project.
   const isLost = checkout.broken === "main-missing" ||
     !(checkout.commonDir || exists(checkout.top));
-  let note = isLost ? savedNotes[1] ?? savedNotes[0] : savedNotes[0] ?? savedNotes[1];
+  const noteAtTop = savedNotes.at(-1);
+  const isNewJjWorkspace = checkout.jjRepo && !isLost &&
+    (!noteAtTop || isPlainFolderNote(noteAtTop));
+  let note = isLost
+    ? noteAtTop ?? savedNotes[0]
+    : savedNotes[0] ?? (isNewJjWorkspace ? undefined : noteAtTop);
   if (note && (isLost || isNoteValid(context, checkout, note))) {
     const { id, name } = storedProject(context.env, note.id) ?? note;
     note = { ...note, id, name };
@@ -63,6 +71,10 @@ async function currentNoteOf(context: Context, checkout: Checkout): Promise<Chec
       checkout,
       note,
     );}
+  if (isNewJjWorkspace) {
+    const { withPlainFolderProjects } = await import("../migrations/jj_folders.ts");
+    note = withPlainFolderProjects(context, checkout, note);
+  }
   paths.forEach((path, index) => {
     if (isLost || JSON.stringify(savedNotes[index]) === JSON.stringify(note)) return;
     attempt(() => writeState(path, note));
@@ -84,6 +96,27 @@ function isReserved(context: Context, { main, commonDir }: Checkout): boolean {
     .some((folder) => spellings.some((path) => isWithin(path, folder)));
 }
 
+/** Identifies the repositories above a submodule, as far up as none is ignored or reserved. */
+async function superprojectsOf(context: Context, submodule: Checkout): Promise<Superproject[]> {
+  const superprojects: Superproject[] = [];
+  for (
+    let child = submodule;
+    superprojects.length < MAX_SUBMODULE_DEPTH && mayBeSubmodule(child);
+  ) {
+    const { findSuperproject } = await import("./submodules.ts");
+    const parent = findSuperproject(context.env, child);
+    if (!parent) break;
+    const { checkout } = parent;
+    const isIgnored = [checkout.top, checkout.main].some(context.config.isIgnored);
+    if (isIgnored || isReserved(context, checkout)) break;
+    const { id, name, remote, root } = await currentNoteOf(context, checkout);
+    const path = [parent.path, superprojects.at(-1)?.path ?? []].flat().join("/");
+    superprojects.push({ id, name, remote, root, path });
+    child = checkout;
+  }
+  return superprojects;
+}
+
 /** Returns a folder's project, or undefined if the folder is reserved. */
 export async function projectAt(context: Context, folder: string): Promise<Project | undefined> {
   const checkout = findCheckout(context.env, folder);
@@ -98,6 +131,12 @@ export async function projectAt(context: Context, folder: string): Promise<Proje
   }
   checkFormat(context.env);
   const { id, name, remote, root } = await currentNoteOf(context, checkout);
+  if (checkout.reftable) {
+    const { reftableBranch } = await import("./reftable.ts");
+    checkout.branch = await reftableBranch(context, checkout) ?? checkout.branch;
+  }
+  const superprojects = await superprojectsOf(context, checkout);
+  if (superprojects.length > 0) checkout.superprojects = superprojects;
   return { id, name, remote, root, by: remote ? "remote" : root ? "root" : "path", checkout };
 }
 

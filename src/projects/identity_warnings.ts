@@ -26,14 +26,14 @@ export function identityWarnings(
 ): IdentityWarning[] {
   const note = checkout && readCheckoutNote(checkoutNotePath(env, checkout.main));
   if (!note) return [];
-  const { refused, apart = { ids: [], since: 0 } } = note;
+  const { refused, apart = { ids: [], since: 0 }, leftOnServer = { ids: [], since: 0 } } = note;
   const separateIds = new Set(apart.ids.flatMap((other) => storedProject(env, other)?.id ?? []));
   separateIds.delete(id);
   const refusal = {
     problem:
       "git refuses this folder, which another user owns, so its repository's memory is not found",
     condition: "If you trust the folder",
-    fix: trustCommand(checkout.top),
+    fix: trustCommand(checkout.jjRepo && checkout.commonDir || checkout.top),
     isUrgent: true,
   };
   return [
@@ -45,6 +45,12 @@ export function identityWarnings(
       condition: "If you know that they are one project",
       fix: pasteableCommand(["project", "link", checkout.main, other]),
       isUrgent: env.now() - apart.since < URGENT_FOR_MS,
+    })),
+    ...leftOnServer.ids.slice(0, MAX_WARNINGS).map((former) => ({
+      problem: `A folder of this jj repository used to be the project ${former}`,
+      condition: "If the server has memory under that id, join the two on the server",
+      fix: pasteableCommand(["project", "link", former, id]),
+      isUrgent: env.now() - leftOnServer.since < URGENT_FOR_MS,
     })),
   ];
 }

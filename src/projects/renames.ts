@@ -15,6 +15,8 @@ import {
   spellingOnDisk,
   toNfc,
 } from "../text/globs.ts";
+import type { Checkout } from "./checkout.ts";
+import { gitOptionsFor } from "./git_options.ts";
 
 const MAX_COMMITS = 5000;
 const RENAME_FLAGS = ["-r", "-M", "--diff-filter=R", "--name-status", "-z"];
@@ -44,9 +46,15 @@ function parseRenames(fields: string[]): Map<string, Rename[]> {
 /** Reads the staged renames and those of the latest commits, newest first. Commits are cached. */
 export async function readRenames(
   env: Environment,
-  { top, cache: cachePath, deadline }: { top: string; cache: string; deadline: Deadline },
+  { checkout, cache: cachePath, deadline }: {
+    checkout: Checkout;
+    cache: string;
+    deadline: Deadline;
+  },
 ): Promise<Rename[]> {
-  const git = (args: string[], input?: string) => tryGit(env, args, { cwd: top, input, deadline });
+  const options = await gitOptionsFor(env, checkout, deadline);
+  if (options.problem) return [];
+  const git = (args: string[], input?: string) => tryGit(env, args, { ...options, input });
   const [staged, log] = await Promise.all([
     git(["diff-index", "--cached", ...RENAME_FLAGS, "HEAD"]),
     git(["rev-list", "--no-merges", `--max-count=${MAX_COMMITS}`, "HEAD"]),

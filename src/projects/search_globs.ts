@@ -16,7 +16,7 @@ export interface GlobSearchResult {
 
 export async function searchGlobs(
   env: Environment,
-  { top, commonDir }: Checkout,
+  checkout: Checkout,
   globs: string[],
   { cache: cachePath, deadline, pathExists }: {
     cache: string;
@@ -24,13 +24,14 @@ export async function searchGlobs(
     pathExists: PrefixExistsTest;
   },
 ): Promise<GlobSearchResult[]> {
+  const { top, commonDir } = checkout;
   // The walk gets half of the remaining time, so that a large work tree leaves time for git.
   const find = fileFinder(top, pathExists, (performance.now() + deadline) / 2);
   const matches = globs.map(find);
   const needsRenames = commonDir && matches.includes(false);
   const followRenames = renameFollower(
     top,
-    needsRenames ? await readRenames(env, { top, cache: cachePath, deadline }) : [],
+    needsRenames ? await readRenames(env, { checkout, cache: cachePath, deadline }) : [],
   );
   return globs.map((glob, index) => {
     const match = matches[index];

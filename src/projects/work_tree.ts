@@ -14,7 +14,7 @@ import {
 } from "../text/globs.ts";
 
 /** Folders that are not searched, because records are not about the files in them. */
-const SKIPPED_FOLDERS = new Set([".git", "node_modules"]);
+const SKIPPED_FOLDERS = new Set([".git", ".jj", "node_modules"]);
 
 /** Returns a path that the glob matches, false if there is none, or undefined if time ran out. */
 export type Finder = (glob: string) => string | false | undefined;

@@ -29,6 +29,9 @@ export interface GitResult {
   error: string;
 }
 
+/** Keeps a command that writes an index from running the repository's `post-index-change` hook. */
+export const NO_GIT_HOOKS = ["-c", "core.hooksPath=/dev/null"];
+
 /** Deno refuses to start a program while these are set. */
 const LOADER_VARIABLES = /^(?:LD_|DYLD_)/;
 const SECRET_VARIABLES = /^CARRYOVER_(?:TOKEN|PASSPHRASE)$/;

@@ -8,6 +8,8 @@ export const RELEASE = Deno.env.get("CARRYOVER_TEST_RELEASE");
 export const ARCHIVE = `carryover-${VERSION}-linux-x64-compat.tar.gz`;
 export const NODE = Deno.env.get("CARRYOVER_TEST_NODE");
 export const OLD_GIT = Deno.env.get("CARRYOVER_TEST_OLD_GIT");
+export const NEW_GIT = Deno.env.get("CARRYOVER_TEST_NEW_GIT");
+export const JJ = Deno.env.get("CARRYOVER_TEST_JJ");
 export const PRE_COMMITS = {
   "Debian's": "/usr/bin/pre-commit",
   "the newest": Deno.env.get("CARRYOVER_TEST_PRE_COMMIT"),

@@ -19,6 +19,7 @@ export async function preTool(run: HookRun): Promise<HookOutput> {
   // Show a trap even if the brief listed it: that may have been long ago, and among many others.
   const modelText = await run.memory.run(pathTrapsOperation, project, {
     paths,
+    superprojects: project.checkout?.superprojects,
     had: state.beforeEdit ?? [],
   });
   return { forModel: markShownAndGetText(run, modelText, true) };

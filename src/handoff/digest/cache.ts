@@ -8,12 +8,11 @@ import type { Context } from "../../home/context.ts";
 import { statePath } from "../../home/state.ts";
 import { isPast } from "../../system/deadline.ts";
 import { readSlice } from "../../system/files.ts";
-import { parseJson } from "../../system/json.ts";
 import {
   type Entry,
   inOrder,
-  isEntry,
   parseEntries,
+  parseEntry,
   readTail,
   sessionPath,
 } from "../../vault/sessions/session.ts";
@@ -48,8 +47,8 @@ function nextEntries(fold: Fold, maxEntries: number): Entry[] {
   const entries: Entry[] = [];
   for (const { text } of fold.lines()) {
     if (entries.length >= maxEntries) break;
-    const entry = parseJson(text);
-    if (isEntry(entry)) entries.push(entry);
+    const entry = parseEntry(text);
+    if (entry) entries.push(entry);
   }
   return entries;
 }

@@ -1,8 +1,10 @@
 /** Asks git for the repository's current state. A transcript only shows what an agent attempted. */
 import { dirname } from "pathe";
 import type { Context } from "../../home/context.ts";
-import type { Checkout } from "../../projects/checkout.ts";
+import { type Checkout, findCheckout } from "../../projects/checkout.ts";
+import { gitOptionsFor } from "../../projects/git_options.ts";
 import { deadlineIn, isPast } from "../../system/deadline.ts";
+import type { Environment } from "../../system/environment.ts";
 import { attempt } from "../../system/errors.ts";
 import { listNames, modifiedAt, readText, statOf } from "../../system/files.ts";
 import { isOwnershipRefusal, nulSeparated, tryGit } from "../../system/git.ts";
@@ -14,6 +16,7 @@ import {
   EMPTY_VARIABLE,
   type GitRunner,
   readChanges,
+  readOperation,
   readStashes,
   treeState,
   type WorkTreeChange,
@@ -25,10 +28,7 @@ const GIT_TIMEOUT_MS = { hook: 400, command: 3000 };
 const RESERVED_AFTER_GIT_MS = 120;
 const MAX_OTHER_WORKTREES = 3;
 
-/**
- * Lists the repository's worktrees. A worktree path from a session is used only if it is in this
- * list.
- */
+/** Lists the repository's git worktrees. */
 function worktreesOf({ main }: Checkout, commonDir: string): string[] {
   const linked = listNames(`${commonDir}/worktrees`).flatMap((name) => {
     const folder = `${commonDir}/worktrees/${name}`;
@@ -36,6 +36,26 @@ function worktreesOf({ main }: Checkout, commonDir: string): string[] {
     return link ? dirname(resolvePath(folder, link)) : [];
   });
   return [main, ...linked].filter((top) => statOf(`${top}/.git`));
+}
+
+/**
+ * Returns the checkouts at those paths from sessions that are other worktrees or jj workspaces of
+ * the same repository. Git is never run in any other path.
+ */
+function otherCheckoutsAt(
+  env: Environment,
+  checkout: Checkout,
+  commonDir: string,
+  traces: WorkTrace[],
+): Checkout[] {
+  const paths = new Set(traces.flatMap(({ worktree }) => worktree ?? []));
+  paths.delete(checkout.top);
+  const worktrees = paths.size > 0 ? worktreesOf(checkout, commonDir) : [];
+  return [...paths].flatMap((path) => {
+    const other = findCheckout(env, path);
+    const isWorkspace = other.jjRepo && other.top === path && other.commonDir === commonDir;
+    return isWorkspace || worktrees.includes(path) ? { ...other, top: path } : [];
+  }).slice(0, MAX_OTHER_WORKTREES);
 }
 
 /**
@@ -85,8 +105,20 @@ export async function inspectGit(
     callDeadline - RESERVED_AFTER_GIT_MS,
   );
   let problem: string | undefined;
-  const runGit: GitRunner = async (cwd, args) => {
-    const result = await tryGit(env, args, { cwd, deadline, variables: { [EMPTY_VARIABLE]: "" } });
+  const checkouts = [checkout, ...otherCheckoutsAt(env, checkout, commonDir, traces)];
+  const worktreePaths = checkouts.map(({ top }) => top);
+  const gitOptions = checkouts.map((each) => gitOptionsFor(env, each, deadline));
+  const runGit: GitRunner = async (path, args) => {
+    const index = worktreePaths.indexOf(path);
+    const options = await gitOptions[index];
+    if (!options || options.problem) {
+      problem ??= isPast(deadline) ? "git was too slow" : options?.problem;
+      return undefined;
+    }
+    // A jj workspace's index is carryover's own, so git may save the files' mtimes in that index.
+    const locks = { GIT_OPTIONAL_LOCKS: checkouts[index]?.jjRepo ? "1" : "0" };
+    const variables = { ...options.variables, ...locks, [EMPTY_VARIABLE]: "" };
+    const result = await tryGit(env, args, { ...options, variables });
     if (result?.ok) return nulSeparated(result);
     if (!result) problem ??= isPast(deadline) ? "git was too slow" : "git is not on the PATH";
     else if (isOwnershipRefusal(result)) {
@@ -94,27 +126,16 @@ export async function inspectGit(
     } else problem ??= `git failed: ${firstWholeWords(result.error, 200)}`;
     return undefined;
   };
-  const otherWorktrees = new Set(
-    traces.flatMap(({ worktree }) => worktree && worktree !== top ? worktree : []),
-  );
-  const knownWorktrees = otherWorktrees.size > 0 ? worktreesOf(checkout, commonDir) : [];
-  const worktreePaths = [
-    top,
-    ...[...otherWorktrees].filter((path) => knownWorktrees.includes(path)).slice(
-      0,
-      MAX_OTHER_WORKTREES,
-    ),
-  ];
-  const [history, stashes, ...changesByWorktree] = await Promise.all([
+  const [history, stashes, changesByWorktree, operations] = await Promise.all([
     readHistory(runGit, top, branch, traces),
     readStashes(runGit, top, commonDir),
-    ...worktreePaths.map((path) => readChanges(runGit, path, commonDir)),
+    Promise.all(checkouts.map((each) => readChanges(runGit, each, commonDir))),
+    Promise.all(checkouts.map((each) => readOperation(runGit, each))),
   ]);
   const edited = new Set(traces[0]?.files);
-  const states = worktreePaths.map((path, index) => {
-    const changes = changesByWorktree[index];
-    return changes && treeState(path, changes, edited);
-  });
+  const states = changesByWorktree.map((changes, index) =>
+    changes && treeState(operations[index], changes, edited)
+  );
   const fates = traces.map((trace): [string, WorkFate] => {
     const { fate, commitsOfEdits = [] } = history ? branchFate(history, trace, branch) : {};
     const index = worktreePaths.indexOf(trace.worktree ?? top);

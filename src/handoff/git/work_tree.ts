@@ -1,7 +1,8 @@
 /** Reads the state of a git work tree: changed files, stashes, and any operation in progress. */
-import { linkedGitDir } from "../../projects/checkout.ts";
+import { type Checkout, linkedGitDir } from "../../projects/checkout.ts";
 import { attempt } from "../../system/errors.ts";
 import { exists, readText } from "../../system/files.ts";
+import { NO_GIT_HOOKS } from "../../system/git.ts";
 import type { GitReport, ListSample, TreeState } from "./report.ts";
 import { firstWholeWords } from "../../system/text.ts";
 
@@ -60,16 +61,26 @@ async function filterDisablingFlags(
  */
 export const EMPTY_VARIABLE = "CARRYOVER_EMPTY";
 
+/** Returns the pathspecs that leave out jj's own folder, and the files that `jj sparse` removed. */
+async function jjPathspecs(workspace: Checkout): Promise<string[]> {
+  const paths = (await import("../../projects/jj_state.ts")).sparsePaths(workspace);
+  const included = paths ? [".jj", ...paths].map((path) => `:(literal)${path}`) : ["."];
+  return ["--", ...included, ":(exclude).jj"];
+}
+
 export async function readChanges(
   runGit: GitRunner,
-  top: string,
+  checkout: Checkout,
   commonDir: string,
 ): Promise<WorkTreeChange[] | undefined> {
+  const { top, jjRepo } = checkout;
   const fields = await runGit(top, [
+    ...NO_GIT_HOOKS,
     ...await filterDisablingFlags(runGit, top, commonDir),
     // Skip the files inside submodules, because checking them would run git with the submodule's
     // config.
     ..."status --porcelain -z --untracked-files=normal --ignore-submodules=dirty".split(" "),
+    ...jjRepo ? await jjPathspecs(checkout) : [],
   ]);
   if (!fields) return undefined;
   const changes: WorkTreeChange[] = [];
@@ -82,11 +93,27 @@ export async function readChanges(
   return changes;
 }
 
+/** Returns the name of the operation in progress, such as "rebase". */
+export async function readOperation(
+  runGit: GitRunner,
+  { top, reftable }: Checkout,
+): Promise<string | undefined> {
+  const gitDir = gitDirOf(top);
+  // A reftable repository keeps these two as refs, and not as files.
+  const refs = reftable && await runGit(top, [
+        ..."for-each-ref --include-root-refs --format=%(refname)%00".split(" "),
+        "CHERRY_PICK_HEAD",
+        "REVERT_HEAD",
+      ]) || [];
+  return Object.entries(OPERATION_FILES)
+    .find(([name]) => exists(`${gitDir}/${name}`) || refs.some((ref) => ref.trim() === name))?.[1];
+}
+
 /**
  * Groups the changes by status. Within each group, the files in `priorityPaths` are listed first.
  */
 export function treeState(
-  top: string,
+  underWay: string | undefined,
   changes: WorkTreeChange[],
   priorityPaths: Set<string>,
 ): TreeState {
@@ -102,9 +129,8 @@ export function treeState(
     total: group.length,
   });
   const tracked = changes.filter((change) => change.code !== "??" && !isConflict(change));
-  const gitDir = gitDirOf(top);
   return {
-    underWay: Object.entries(OPERATION_FILES).find(([name]) => exists(`${gitDir}/${name}`))?.[1],
+    underWay,
     conflicts: sample(changes.filter(isConflict)),
     staged: sample(tracked.filter(({ code }) => code[0] !== " "), 0),
     unstaged: sample(tracked.filter(({ code }) => code[1] !== " "), 1),

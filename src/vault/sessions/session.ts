@@ -1,6 +1,7 @@
 /** Captured sessions: one JSON Lines file each. Only redaction or a correction changes an entry. */
 import { type Context, withNamedLock } from "../../home/context.ts";
 import { ownerPath } from "../../home/layout.ts";
+import { PLACEHOLDER_BRANCH } from "../../projects/checkout.ts";
 import type { Environment } from "../../system/environment.ts";
 import { attempt } from "../../system/errors.ts";
 import { listNames, readSlice, statOf, unlessMissing } from "../../system/files.ts";
@@ -173,8 +174,16 @@ export function isEntry(value: unknown): value is Entry {
     });
 }
 
+/** Parses a stored line. Hosts may have given the branch of a reftable repository wrongly. */
+export function parseEntry(line: string): Entry | undefined {
+  const entry = parseJson(line);
+  if (!isEntry(entry)) return undefined;
+  if (!("branch" in entry) || entry.branch !== PLACEHOLDER_BRANCH) return entry;
+  return entry.type === "session" ? { ...entry, branch: undefined } : undefined;
+}
+
 export function parseEntries(text: string): Entry[] {
-  return text.split("\n").filter((line) => line !== "").map(parseJson).filter(isEntry);
+  return text.split("\n").flatMap((line) => line && parseEntry(line) || []);
 }
 
 /** Every entry of a session, or none if it is not there. */
@@ -182,8 +191,8 @@ export function readEntries(path: string): Entry[] {
   return unlessMissing(() => {
     const entries: Entry[] = [];
     for (const { text = "", closed } of readLines(path, 0)) {
-      const entry = closed && parseJson(text);
-      if (isEntry(entry)) entries.push(entry);
+      const entry = closed && parseEntry(text);
+      if (entry) entries.push(entry);
     }
     return entries;
   }) ?? [];

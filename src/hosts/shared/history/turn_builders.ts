@@ -2,8 +2,9 @@
  * Helpers that the readers of history stores share: size checks, JSON reading and building turns.
  */
 import { dirname, isAbsolute } from "pathe";
+import { isCheckoutTop } from "../../../projects/checkout.ts";
 import { attempt, Failure } from "../../../system/errors.ts";
-import { exists, readSlice, statOf } from "../../../system/files.ts";
+import { readSlice, statOf } from "../../../system/files.ts";
 import { asFields, asList, type Fields, parseJsonWithDepthLimit } from "../../../system/json.ts";
 import { parseSingleJsonValue, type Shrink } from "../../../system/large_json.ts";
 import { LIMITS } from "../../../system/limits.ts";
@@ -131,5 +132,5 @@ export function readFileStart(path: string): string {
  */
 export function repositoryOf(folder: string): string[] {
   if (!isAbsolute(folder) || dirname(folder) === folder) return [];
-  return exists(`${folder}/.git`) ? [folder] : repositoryOf(dirname(folder));
+  return isCheckoutTop(folder) ? [folder] : repositoryOf(dirname(folder));
 }
