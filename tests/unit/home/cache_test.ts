@@ -210,7 +210,7 @@ scenario("the list of recent sessions is rebuilt as capture left it", async (wor
 
 scenario("renames that were cached on another branch are not followed", async (world) => {
   const top = await world.repo();
-  const options = { top, cache: `${world.root}/renames.json`, deadline: NO_DEADLINE };
+  const options = { checkout: { top }, cache: `${world.root}/renames.json`, deadline: NO_DEADLINE };
   await world.git(top, "switch", "-qc", "other");
   await world.git(top, "mv", "README.md", "Readme.txt");
   await world.git(top, "commit", "-qm", "Rename");
