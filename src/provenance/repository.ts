@@ -1,7 +1,8 @@
 /** Asks git about commits, a file's history and a line's origin. Every query only reads. */
 import { EMPTY_VARIABLE, filterDisablingFlags } from "../handoff/git/work_tree.ts";
 import type { Context } from "../home/context.ts";
-import type { Checkout } from "../projects/checkout.ts";
+import type { Checkout, CheckoutGitOptions } from "../projects/checkout.ts";
+import { gitOptionsFor } from "../projects/git_options.ts";
 import { deadlineIn } from "../system/deadline.ts";
 import { Failure } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
@@ -76,11 +77,15 @@ function unquotePath(path: string): string {
 
 export function openRepository({ env, deadline }: Context, checkout: Checkout): Repository {
   const { top, commonDir = top } = checkout;
+  let options: Promise<CheckoutGitOptions> | undefined;
   const attemptGit = async (args: string[]): Promise<GitResult> => {
+    const { cwd, variables, problem } =
+      await (options ??= gitOptionsFor(env, checkout, deadlineIn(GIT_TIMEOUT_MS, deadline)));
+    if (problem) throw new Failure("FAILED", `Cannot read the history of "${top}": ${problem}`);
     const result = await tryGit(env, args, {
-      cwd: top,
+      cwd,
       deadline: deadlineIn(GIT_TIMEOUT_MS, deadline),
-      variables: { [EMPTY_VARIABLE]: "" },
+      variables: { ...variables, [EMPTY_VARIABLE]: "" },
     });
     if (!result) throw gitFailure(top, result);
     return result;
