@@ -130,9 +130,11 @@ async function describeLinks(
   const narrator = isFileHistory
     ? undefined
     : links.find(({ edits }) => edits.length > 0) ?? links[0];
+  // The code itself is never sent to a server.
+  const shareable = memoryOf(context).hasLocalVault ? finding : { ...finding, text: "" };
   const changes = links.map((link) => ({
     session: link.session,
-    subject: subjectOf(finding, link.commit ?? finding.commit),
+    subject: subjectOf(shareable, link.commit ?? finding.commit),
     times: link.times,
     editTimes: link.edits.map(({ at }) => at),
     isCommit: /^(?:committed|squashed|merged)$/.test(link.evidence),
