@@ -13,7 +13,7 @@ import { gitLines, listText } from "./git/text.ts";
 import { readTimeline } from "./timeline.ts";
 import type { Standpoint } from "./standpoint.ts";
 import { isInterrupted, looseEnds, mayBeRunning, openFailure } from "./unfinished.ts";
-import { openingTask, taskLabel, type Work } from "./work.ts";
+import { sessionTitle, type Work, workHeadline } from "./work.ts";
 
 /** The maximum size of a full handoff. */
 const MAX_HANDOFF_BYTES = 6000;
@@ -75,16 +75,17 @@ function heading(
 }
 
 /**
- * Describes the current task by its request, prefixed with the plan's heading or the session's
- * title. If the request itself contains the plan, the heading is used alone.
+ * Describes the current task at length. The text starts like the session's title. A plan's heading
+ * is followed by the request, unless the request itself contains the plan.
  */
 function taskText(work: Work): string | undefined {
   const task = work.tasks.at(-1);
-  const headline = task?.plan ?? (openingTask(work) ? undefined : work.title?.text);
-  if (!task) return headline ?? work.summary?.text ?? taskLabel(work, 400);
-  if (!headline) return task.name;
-  if (!task.name.slice(0, 400).includes(headline)) return `${clip(headline, 160)} — ${task.name}`;
-  return task.plan ?? task.name;
+  if (!task && !work.title && work.summary) return work.summary.text;
+  const headline = workHeadline(work);
+  if (!task) return headline && clip(headline, 400);
+  return task.plan && !task.name.slice(0, 400).includes(task.plan)
+    ? `${headline} — ${task.name}`
+    : headline;
 }
 
 function stepLines(work: Work, bytes: number): string[] {
@@ -235,6 +236,6 @@ export function workLine(
     ...looseEnds(work, git?.fates[work.name]),
   ];
   return `- ${facts.filter(Boolean).join(", ")}: ${
-    taskLabel(work, 140) ?? "(no text)"
+    sessionTitle(work) ?? "(no text)"
   } [${work.name}]`;
 }

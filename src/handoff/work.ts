@@ -3,6 +3,7 @@
  * it continues.
  */
 import type { Environment } from "../system/environment.ts";
+import { clip } from "../system/text.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { sessionPath } from "../vault/sessions/session.ts";
 import {
@@ -60,7 +61,7 @@ export function mergeEarlierWork(later: Work, earlier: Work): Work {
     steps: later.steps + earlier.steps,
     tasks: firstAndLatestTasks(tasks.length > 0 ? tasks : restatedTasks),
     continues: earlier.continues ?? (tasks.length > 0 ? undefined : later.continues),
-    title: earlier.title,
+    title: later.title?.by === "person" ? later.title : earlier.title,
     keyMessages: keepHighestWeighted([
       ...earlier.keyMessages.map(tagWithSession),
       ...restatedTasks.map((task) => ({ ...task, weight: 2 })),
@@ -106,17 +107,33 @@ export function openingTask({ tasks }: Digest): Task | undefined {
   return tasks.length > 1 ? tasks[0] : undefined;
 }
 
+const TITLE_BYTES = 140;
+
 /**
- * Returns a short label for the work: the plan's heading, the session's title, or the start of the
- * request.
+ * Says what the work is about: the heading of the task's plan or else the request, after the name
+ * that the session has in its host. A name that the host generated describes only the first task,
+ * whereas a name that the person gave stays.
  */
-export function taskLabel(
-  work: Digest,
-  bytes: number,
-  task = work.tasks.at(-1),
-): string | undefined {
+export function workHeadline(work: Digest): string | undefined {
   const { tasks, title, keyMessages, requests } = work;
-  const label = task?.plan ?? task?.name ?? title?.text ?? (keyMessages[0] ?? requests[0])?.text;
-  const isTitled = title && task === tasks[0] && !task?.plan && label !== title.text;
-  return label && oneLine(isTitled ? `${title.text}: ${label}` : label, bytes);
+  const task = tasks.at(-1);
+  const name = title?.by === "person" || (tasks.length < 2 && !task?.plan)
+    ? title?.text
+    : undefined;
+  const label = task?.plan ?? task?.name ?? name ?? (keyMessages[0] ?? requests[0])?.text;
+  return name && !label?.startsWith(name) ? `${clip(name, 160)}: ${label}` : label;
+}
+
+/**
+ * Returns the title by which a session is shown everywhere. Pass the result of `readChain`, so that
+ * a session that only says "continue" has the title of the work that it continues.
+ */
+export function sessionTitle(work: Digest): string | undefined {
+  return taskLabel(work, TITLE_BYTES);
+}
+
+/** Returns the headline on one line, cut to `bytes`. */
+export function taskLabel(work: Digest, bytes: number): string | undefined {
+  // In search results, `**` marks a match.
+  return oneLine(workHeadline(work)?.replace(/\*{2,}/g, "") ?? "", bytes) || undefined;
 }

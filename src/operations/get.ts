@@ -1,9 +1,9 @@
-/** The `get` operation, which reads a record, a session, or a message with those around it. */
+/** The `get` operation, which reads a record, a session, or a message with its exchange. */
 import { type AnnotatedRecord, recordAnnotator } from "../brief/record_line.ts";
+import { openProjectWork } from "../handoff/project_work.ts";
+import { sessionTitle } from "../handoff/work.ts";
 import { bareSessionName } from "../home/layout.ts";
-import { searchableMessages } from "../search/index/passages.ts";
 import { Failure } from "../system/errors.ts";
-import { clip } from "../system/text.ts";
 import { isoTime } from "../system/time.ts";
 import { oneLine, sanitiseForModel } from "../text/sanitise.ts";
 import { isGlobalId, type MemoryRecord } from "../vault/records/record.ts";
@@ -14,10 +14,11 @@ import { callInEnclosingProject, expandId } from "./resolve_ids.ts";
 import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
 import { described, nonEmptyText, optionalInteger } from "../system/schemas.ts";
+import { formatPassage, type Passage, passageAround, toPassageMessage } from "./passage.ts";
+import { sessionMessages } from "./session_messages.ts";
 import { buildSessionPage, formatSessionPage, type SessionPage } from "./session_page.ts";
-import { byTeammate, sessionTeammate } from "./teammates.ts";
+import { sessionTeammate } from "./teammates.ts";
 
-const CONTEXT_MESSAGES = 4;
 const LAST_MESSAGES = 12;
 
 /** A record as `get` returns it, with ISO dates. */
@@ -29,18 +30,6 @@ export type RecordView = Omit<MemoryRecord, "created" | "updated"> & {
   /** The id of its other version, while a sync conflict between the two is unresolved. */
   rival?: string;
 };
-
-/** An excerpt from a session. */
-interface Passage {
-  id: string;
-  kind: "message" | "session";
-  session: string;
-  teammate?: string;
-  /** How many messages the session has. */
-  total: number;
-  /** The messages around the requested one, or the last messages of the session. */
-  messages: { id: string; role: string; at: string; text: string }[];
-}
 
 function toRecordView(record: AnnotatedRecord): RecordView {
   return { ...record, created: isoTime(record.created), updated: isoTime(record.updated) };
@@ -70,33 +59,26 @@ async function readPassage(
   const session = findSession(call, name);
   if (!session) return undefined;
   const entries = readEntries(sessionPath(call.context.env, call.project.id, session));
-  const allMessages = searchableMessages(entries);
+  const messages = sessionMessages(session, entries);
+  const teammate = await sessionTeammate(call, session);
+  const excerpt = { id, session, total: messages.length, teammate };
+  if (!messageRef) {
+    return {
+      ...excerpt,
+      kind: "session",
+      messages: messages.slice(-LAST_MESSAGES).map((message) => toPassageMessage(message)),
+      ...await buildSessionPage(call, session, entries, page),
+    };
+  }
   // Search results refer to a message by number. Records cite the entry's id, which never changes.
-  const targetIndex = allMessages.find(({ entry }) => entry.id === messageRef)?.ordinal ??
-    Number(messageRef) - 1;
-  if (messageRef && !allMessages[targetIndex]) return undefined;
-  const shown = messageRef
-    ? allMessages.slice(
-      Math.max(0, targetIndex - CONTEXT_MESSAGES),
-      targetIndex + CONTEXT_MESSAGES + 1,
-    )
-    : allMessages.slice(-LAST_MESSAGES);
-  const messages = shown.map(({ ordinal, entry, text }) => ({
-    id: `${session}:${ordinal + 1}`,
-    role: entry.type,
-    at: isoTime(entry.at),
-    text: ordinal === targetIndex ? text : clip(text, 1200),
-  }));
-  const excerpt = {
-    id,
-    session,
-    total: allMessages.length,
-    messages,
-    teammate: await sessionTeammate(call, session),
-  };
-  return messageRef
-    ? { ...excerpt, kind: "message" }
-    : { ...excerpt, kind: "session", ...await buildSessionPage(call, session, entries, page) };
+  const target = [
+    messages.findIndex(({ entry }) => entry.id === messageRef),
+    messages.findIndex((message) => message.id === `${session}:${Number(messageRef)}`),
+  ].find((index) => index >= 0);
+  if (target === undefined) return undefined;
+  const work = await (await openProjectWork(call.context, call.project.id)).readChain(session);
+  const title = work && sessionTitle(work);
+  return { ...excerpt, kind: "message", title, ...passageAround(messages, target) };
 }
 
 function formatRecord(
@@ -120,7 +102,8 @@ function formatRecord(
 
 export const getOperation = defineOperation({
   name: "get",
-  description: "Read a record, a session, or a conversation hit with the messages around it.",
+  description:
+    "Read a record, a session, or a hit with its whole exchange and the user's later words on it.",
   input: { id: nonEmptyText(400), page: described(optionalInteger(1, 100_000), "Of a session") },
   effect: "reads",
   idArguments: ["id"],
@@ -140,17 +123,10 @@ export const getOperation = defineOperation({
   },
   formatText: (output) =>
     sanitiseForModel(
-      "turns" in output ? formatSessionPage(output) : "messages" in output
-        ? [
-          [
-            `Session ${output.session}`,
-            `${output.total} messages`,
-            byTeammate(output.teammate) ?? [],
-          ].flat().join(", "),
-          ...output.messages.map(({ id, role, at, text }) =>
-            `[${id}] ${role}, ${at.slice(0, 16)}\n${text}`
-          ),
-        ].join("\n\n")
+      "turns" in output
+        ? formatSessionPage(output)
+        : "messages" in output
+        ? formatPassage(output)
         : formatRecord(output),
     ),
 });

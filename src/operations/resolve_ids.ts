@@ -3,7 +3,7 @@
  */
 import { openProjectWork } from "../handoff/project_work.ts";
 import { canAccessOwner, type Context } from "../home/context.ts";
-import { bareSessionName, GLOBAL } from "../home/layout.ts";
+import { GLOBAL } from "../home/layout.ts";
 import { attempt, Failure } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { oneLine } from "../text/sanitise.ts";
@@ -17,12 +17,13 @@ import { locateRecord, maySee } from "../vault/records/store.ts";
 import { sessionNames, sessionPath } from "../vault/sessions/session.ts";
 import { tombstonePath } from "../vault/tombstones.ts";
 import type { Call } from "./operation.ts";
+import { matchSessions } from "./session_ids.ts";
 
 const MAX_CHOICES = 10;
 
 interface IdCandidate {
   id: string;
-  /** The shorter names that also match, such as the id without its kind or host. */
+  /** The shorter names that also match, such as the id without its kind. */
   aliases: string[];
   address?: RecordAddress;
 }
@@ -37,42 +38,49 @@ function recordCandidate({ owner, kind, slug }: RecordAddress): IdCandidate {
   };
 }
 
-function sessionCandidates({ context, project }: Call): IdCandidate[] {
-  return sessionNames(context.env, project.id)
-    .map((id) => ({ id, aliases: [bareSessionName(id)] }));
-}
-
 async function recordCandidates({ context, project }: Call): Promise<IdCandidate[]> {
   return (await listRecords(context, project.id)).records.map(recordCandidate);
 }
 
-/**
- * Returns the candidate that `inputId` matches: by exact id, else by id or alias ignoring case,
- * else by a prefix of either. Throws if the best match is ambiguous.
- */
-function matchCandidate(inputId: string, candidates: IdCandidate[]): IdCandidate | undefined {
-  const lowerCaseId = inputId.normalize("NFC").toLowerCase();
-  const namesOf = ({ id, aliases }: IdCandidate): string[] =>
-    [id, ...aliases].map((name) => name.toLowerCase());
-  const prefixMatches = candidates.filter((candidate) =>
-    namesOf(candidate).some((name) => name.startsWith(lowerCaseId))
-  );
-  const bestMatches = [
-    prefixMatches.filter(({ id }) => id === inputId),
-    prefixMatches.filter((candidate) => namesOf(candidate).includes(lowerCaseId)),
-    prefixMatches,
-  ].find(({ length }) => length > 0) ?? [];
-  if (bestMatches.length < 2 || lowerCaseId === "") {
-    return lowerCaseId === "" ? undefined : bestMatches[0];
-  }
-  const ids = bestMatches.map(({ id }) => oneLine(id, 240)).sort();
+function ambiguousIdError(inputId: string, matchingIds: string[]): Failure {
+  const ids = matchingIds.map((id) => oneLine(id, 240)).sort();
   const more = ids.length > MAX_CHOICES ? ` and ${ids.length - MAX_CHOICES} more` : "";
-  throw new Failure(
+  return new Failure(
     "USAGE",
     `"${oneLine(inputId, 200)}" is ambiguous: it could be ${
       ids.slice(0, MAX_CHOICES).join(", ")
     }${more}`,
   );
+}
+
+/**
+ * Returns the record or session that `inputId` matches: by exact id, else by a whole id or alias in
+ * any spelling, else by a prefix of either. Throws if the best match is ambiguous.
+ */
+function matchCandidate(
+  inputId: string,
+  records: IdCandidate[],
+  sessions: string[] = [],
+): IdCandidate | undefined {
+  const lowerCaseId = inputId.normalize("NFC").toLowerCase();
+  if (lowerCaseId === "") return undefined;
+  const namesOf = ({ id, aliases }: IdCandidate): string[] =>
+    [id, ...aliases].map((name) => name.toLowerCase());
+  const { names, isWhole } = matchSessions(sessions, inputId);
+  const sessionMatches = names.map((id) => ({ id, aliases: [] }));
+  const recordMatches = records.filter((record) =>
+    namesOf(record).some((name) => name.startsWith(lowerCaseId))
+  );
+  const bestMatches = [
+    recordMatches.filter(({ id }) => id === inputId),
+    [
+      ...recordMatches.filter((record) => namesOf(record).includes(lowerCaseId)),
+      ...isWhole ? sessionMatches : [],
+    ],
+    [...recordMatches, ...sessionMatches],
+  ].find(({ length }) => length > 0) ?? [];
+  if (bestMatches.length > 1) throw ambiguousIdError(inputId, bestMatches.map(({ id }) => id));
+  return bestMatches[0];
 }
 
 /**
@@ -97,11 +105,12 @@ export async function expandId(call: Call, inputId: string): Promise<string> {
   const exact = await locateRecord(call.context, call.project.id, inputId);
   if (exact) return recordId(exact);
   const [, name = "", messageSuffix = ""] = /^(.*?)(:\d+)?$/s.exec(inputId) ?? [];
-  const sessions = sessionCandidates(call);
-  if (sessions.some(({ id }) => id === name) || isPastFullId(call, name)) return inputId;
+  const sessions = sessionNames(call.context.env, call.project.id);
+  if (sessions.includes(name) || isPastFullId(call, name)) return inputId;
   const match = matchCandidate(
     name,
-    messageSuffix ? sessions : [...await recordCandidates(call), ...sessions],
+    messageSuffix ? [] : await recordCandidates(call),
+    sessions,
   );
   return match ? match.id + messageSuffix : inputId;
 }
@@ -123,16 +132,16 @@ export async function callInEnclosingProject(
   return isListed ? { ...call, project: { id, name: id, by: "name" } } : undefined;
 }
 
-/** Returns the name of the session that matches: by name, by the host's id, or by a prefix. */
+/** Returns the name of the session that matches: see `matchSessions`. */
 export async function findSessionByPrefix(
   call: Call,
   inputId: string,
 ): Promise<string | undefined> {
-  const candidates = sessionCandidates(call);
-  if (candidates.some(({ id }) => id === inputId) || await callInEnclosingProject(call, inputId)) {
+  const sessions = sessionNames(call.context.env, call.project.id);
+  if (sessions.includes(inputId) || await callInEnclosingProject(call, inputId)) {
     return inputId;
   }
-  return isPastFullId(call, inputId) ? undefined : matchCandidate(inputId, candidates)?.id;
+  return isPastFullId(call, inputId) ? undefined : matchCandidate(inputId, [], sessions)?.id;
 }
 
 /** Like `findSessionByPrefix`, but throws if no session matches. */

@@ -7,12 +7,13 @@ import { surveyWork } from "../handoff/choose_work.ts";
 import { teammatesIn } from "../handoff/handoff.ts";
 import { openProjectWork, type ProjectWork } from "../handoff/project_work.ts";
 import { type ConversationMessage, wholeConversation } from "../handoff/whole_conversation.ts";
-import { taskLabel, type Work } from "../handoff/work.ts";
+import { sessionTitle, type Work } from "../handoff/work.ts";
 import { searchProjects } from "../search/search.ts";
 import { Failure } from "../system/errors.ts";
 import { LIMITS } from "../system/limits.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { findSessionByPrefix } from "./resolve_ids.ts";
+import { asUuid } from "./session_ids.ts";
 import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
 import { flag, nonEmptyText } from "../system/schemas.ts";
@@ -57,6 +58,7 @@ async function workByWords(
 ): Promise<Work | undefined> {
   const hits = await searchProjects(call.context, [call.project.id], {
     query,
+    literal: asUuid(query),
     kind: "message",
     limit: MAX_SEARCH_HITS,
   });
@@ -74,14 +76,14 @@ async function findWork(call: Call, query: string | undefined): Promise<Work | u
   const { context, project, caller: { standpoint = {} } } = call;
   if (!query) return (await surveyWork(context, project, standpoint)).current;
   const projectWork = await openProjectWork(context, project.id, standpoint);
-  // Looks like an id: one word with a digit, "_" or "-", or at least six hex letters.
-  if (/^(?:\w*[\d_-][\w-]*|[a-f]{6,})$/.test(query)) {
+  // Looks like an id: one word with a digit, "_" or "-", at least six hex letters, or a JSON file.
+  if (/^(?:[^\s\d_-]*[\d_-]\S*|[a-f]{6,})$|\.jsonl?(?:\.zst)?$/i.test(query)) {
     return await workById(call, projectWork, query) ??
       await workByWords(call, projectWork, query);
   }
   // A short word such as "fade" could also be an id prefix. Try it as a search word first.
   const searchMatch = await workByWords(call, projectWork, query);
-  if (searchMatch || !/^[a-f]+$/.test(query)) return searchMatch;
+  if (searchMatch || !/^[a-f]+$/i.test(query)) return searchMatch;
   return await workById(call, projectWork, query);
 }
 
@@ -106,7 +108,7 @@ export const resumeOperation = defineOperation({
     }
     const teammate = await teammatesIn(context, project, work);
     const { name: session, start: { host = "unknown" }, branch } = work;
-    const resumable = { session, host, task: taskLabel(work, 140), branch, teammate };
+    const resumable = { session, host, task: sessionTitle(work), branch, teammate };
     if (!whole) return resumable;
     // The host would treat a teammate's requests in the conversation as its own user's.
     if (teammate) {

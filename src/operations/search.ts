@@ -12,6 +12,8 @@ import { KINDS } from "../vault/records/record.ts";
 import { ROLES } from "../vault/sessions/session.ts";
 import { defineOperation } from "./user_operation.ts";
 import { described, flag, nonEmptyText, optionalInteger } from "../system/schemas.ts";
+import { idHits } from "./id_hits.ts";
+import { asUuid } from "./session_ids.ts";
 import { describeHits, formatSearchResults } from "./search_text.ts";
 
 /** Throws a usage error if `topic` is not one of the known topics. */
@@ -25,7 +27,7 @@ export function checkTopic({ config }: Context, topic: string | undefined): void
 export const searchOperation = defineOperation({
   name: "search",
   description:
-    "Search saved records and the past sessions of every coding agent on this project, by words.",
+    "Search saved records and the past sessions of every coding agent on this project, by words or id.",
   input: {
     query: nonEmptyText(LIMITS.queryCharacters),
     kind: z.optional(z.enum([...KINDS, "message"])),
@@ -50,13 +52,20 @@ export const searchOperation = defineOperation({
     const projects = [...new Set([...allProjectIds, project.id])].filter((id) =>
       canAccessOwner(context, id)
     );
-    const results = await searchProjects(context, projects, {
+    const { query } = request;
+    const search = {
       ...request,
       host: canonicalHostId(host),
       ...await parsePeriod(context.env, { since, until }),
       limit,
-    });
-    return { project: project.id, results: await describeHits(call, results) };
+    };
+    const sessionHits = await idHits(context, projects, search);
+    // The pieces of an id match other text by chance, so only mentions of the whole id are kept.
+    const isOnlyId = sessionHits.length > 0 && !/\s/.test(query);
+    const literal = isOnlyId ? query : asUuid(query);
+    const wordHits = await searchProjects(context, projects, { ...search, literal });
+    const hits = [...sessionHits, ...wordHits].slice(0, limit);
+    return { project: project.id, results: await describeHits(call, hits, query) };
   },
   formatText: ({ project, results }, now) => formatSearchResults(project, results, now),
 });

@@ -1,62 +1,108 @@
 /** Adds context to search hits, and formats them for a person or a model. */
-import { digestOf } from "../handoff/digest/cache.ts";
-import type { Digest } from "../handoff/digest/digest.ts";
-import { openProjectWork } from "../handoff/project_work.ts";
-import { taskLabel } from "../handoff/work.ts";
-import type { Context } from "../home/context.ts";
+import { openProjectWork, type ProjectWork } from "../handoff/project_work.ts";
+import { openingTask, sessionTitle } from "../handoff/work.ts";
 import { teammateFinder } from "../projects/author.ts";
 import type { Hit } from "../search/search.ts";
+import { queryTerms } from "../search/terms.ts";
 import { formatAge } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { isGlobalId } from "../vault/records/record.ts";
+import { readEntries, sessionPath } from "../vault/sessions/session.ts";
+import { type HitOutcome, outcomeFinder } from "./hit_outcome.ts";
+import { fateLabels, sessionMessages } from "./session_messages.ts";
 import { describeWriter } from "./record_diff.ts";
 import type { Call } from "./operation.ts";
 import { byTeammate, sessionTeammate } from "./teammates.ts";
 
-export interface SearchResult extends Hit {
-  /** For a conversation hit: what its session was working on, in a few words. */
+/** The most later words that are quoted under one session's hits. */
+const MAX_QUOTES_PER_SESSION = 3;
+
+export interface SearchResult extends Hit, HitOutcome {
+  /** For a hit in a session: the session's title. */
   task?: string;
+  /** The session's first task, if the session later moved on to another. */
+  openingTask?: string;
   teammate?: string;
 }
 
-/** Returns the task that the session was working on at the time of `hit`. */
-async function taskAt(context: Context, session: string, hit: Hit): Promise<string | undefined> {
-  let work: Digest | undefined = await digestOf(context, hit.project, session);
-  // A session without a task may continue another's. That look-up is slow, so it is done only then.
-  if (work && work.tasks.length === 0) {
-    work = await (await openProjectWork(context, hit.project)).readChain(session);
+/** Groups hits by session, in the order of each group's best hit. A record is a group by itself. */
+function groupBySession<Item extends Hit>(hits: Item[]): [Item, ...Item[]][] {
+  const groups = new Map<string, [Item, ...Item[]]>();
+  for (const hit of hits) {
+    const key = `${hit.project}/${hit.session ?? hit.id}`;
+    if (!groups.get(key)?.push(hit)) groups.set(key, [hit]);
   }
-  const task = work?.tasks.findLast(({ at }) => at <= Date.parse(hit.at)) ?? work?.tasks[0];
-  // Strip `**` from the task, because in the output it marks search matches.
-  return work && taskLabel(work, 120, task)?.replace(/\*{2,}/g, "");
+  return [...groups.values()];
 }
 
-/** Adds to each hit its session's task, and its author if that is a teammate. */
-export async function describeHits(call: Call, hits: Hit[]): Promise<SearchResult[]> {
-  const { context, project } = call;
-  const teammateOf = teammateFinder(context, project);
-  const results: SearchResult[] = [];
-  for (const hit of hits) {
-    const { session, author } = hit;
-    results.push({
-      ...hit,
-      task: session && await taskAt(context, session, hit),
-      teammate: await (session ? sessionTeammate(call, session, hit.project) : teammateOf(author)),
-    });
+/** Adds to each hit its session's title, what came of the hit, and its author if a teammate. */
+export async function describeHits(
+  call: Call,
+  hits: Hit[],
+  query: string,
+): Promise<SearchResult[]> {
+  const { context } = call;
+  const teammateOf = teammateFinder(context, call.project);
+  const projectWorks = new Map<string, ProjectWork>();
+  const results: SearchResult[] = hits.map((hit) => ({ ...hit }));
+  for (const group of groupBySession(results)) {
+    const [bestHit] = group;
+    const { session, project, author } = bestHit;
+    if (!session) {
+      bestHit.teammate = await teammateOf(author);
+      continue;
+    }
+    const projectWork = projectWorks.get(project) ?? await openProjectWork(context, project);
+    projectWorks.set(project, projectWork);
+    const work = await projectWork.readChain(session);
+    const firstTask = work && openingTask(work);
+    const tasks = {
+      task: work && sessionTitle(work),
+      openingTask: firstTask && oneLine(firstTask.plan ?? firstTask.name, 120),
+    };
+    const teammate = await sessionTeammate(call, session, project);
+    const entries = readEntries(sessionPath(context.env, project, session));
+    const outcomeOf = outcomeFinder(sessionMessages(session, entries), queryTerms(query));
+    for (const hit of group) Object.assign(hit, tasks, { teammate }, outcomeOf(hit.id));
   }
   return results;
 }
 
+/** Removes `**` from quoted text, because in the results it marks search matches. */
+const unmarked = (text: string): string => oneLine(text.replace(/\*{2,}/g, ""), 400);
+
+function formatSessionHit(hit: SearchResult): string {
+  const { id, kind, role, snippet, error, command, lastRun } = hit;
+  return [
+    `  ${id} (${[role ?? kind, ...fateLabels(hit)].join(", ")})`,
+    snippet,
+    error && `Error: ${unmarked(error)}`,
+    command && `From: ${unmarked(command)}`,
+    lastRun && `Its last run in this session: ${fateLabels(lastRun)} (${lastRun.id})`,
+  ].filter(Boolean).join("\n    ");
+}
+
+/** Formats one session's hits, and the person's later words about them, in the order of events. */
+function sessionLines(hits: SearchResult[]): string[] {
+  const quotes = new Map(hits.flatMap(({ later = [] }) => later).map((quote) => [quote.id, quote]));
+  for (const { id } of hits) quotes.delete(id);
+  const numberOf = (id: string): number => Number(/:(\d+)$/.exec(id)?.[1] ?? 0);
+  return [
+    ...hits.map((hit) => ({ ...hit, text: formatSessionHit(hit) })),
+    ...[...quotes.values()].slice(0, MAX_QUOTES_PER_SESSION).map(({ id, at, text, answer }) => ({
+      id,
+      at,
+      text: `  ${id} (user, later)\n    ${unmarked(text)}` +
+        (answer ? `\n    Answer: ${unmarked(answer.text)}` : ""),
+    })),
+  ].sort((a, b) => a.at.localeCompare(b.at) || numberOf(a.id) - numberOf(b.id))
+    .map(({ text }) => text);
+}
+
 /** Formats the results. A session's hits are grouped, at the rank of its best hit. */
 export function formatSearchResults(project: string, results: SearchResult[], now: number): string {
-  const groups = new Map<string, SearchResult[]>();
-  for (const hit of results) {
-    const key = `${hit.project}/${hit.session ?? hit.id}`;
-    groups.set(key, [...groups.get(key) ?? [], hit]);
-  }
-  return [...groups.values()].map((hits) => {
-    const { id, kind, origin, host, at, session, task, snippet, ...bestHit } =
-      hits[0] as SearchResult;
+  return groupBySession(results).map((hits) => {
+    const { id, kind, origin, host, at, session, task, snippet, ...bestHit } = hits[0];
     const who = describeWriter({
       by: origin ?? "",
       author: bestHit.teammate,
@@ -68,10 +114,8 @@ export function formatSearchResults(project: string, results: SearchResult[], no
     const details = [...source, formatAge(Date.parse(at), now)];
     if (bestHit.project !== project && !isGlobalId(id)) details.push(`project ${bestHit.project}`);
     if (!session) return `${id} (${details.join(", ")})\n  ${snippet}`;
-    const chronological = hits.toSorted((a, b) => a.at.localeCompare(b.at));
-    return [
-      `Session (${details.join(", ")})${task ? `: ${task}` : ""}`,
-      ...chronological.map((hit) => `  ${hit.id} (${hit.role ?? hit.kind})\n    ${hit.snippet}`),
-    ].join("\n");
+    const heading = `Session (${details.join(", ")})${task ? `: ${task}` : ""}`;
+    const opening = bestHit.openingTask ? [`  Began with: ${unmarked(bestHit.openingTask)}`] : [];
+    return [heading, ...opening, ...sessionLines(hits)].join("\n");
   }).join("\n") || "Nothing found. Try fewer or other words.";
 }

@@ -2,6 +2,7 @@
 import { openTodos } from "../handoff/digest/digest.ts";
 import { toHandoff } from "../handoff/handoff.ts";
 import { openProjectWork } from "../handoff/project_work.ts";
+import { sessionTitle } from "../handoff/work.ts";
 import { Failure } from "../system/errors.ts";
 import { byteLength, clip, count } from "../system/text.ts";
 import { isoTime } from "../system/time.ts";
@@ -25,6 +26,8 @@ export interface SessionPage {
   session: string;
   host?: string;
   branch?: string;
+  title?: string;
+  /** The request that defines the current task. */
   task?: string;
   /** The first task, if the session later moved on to another. */
   openingTask?: string;
@@ -110,6 +113,7 @@ export async function buildSessionPage(
     session,
     host,
     branch,
+    title: sessionTitle(work),
     task: handoff.task ?? handoff.title ?? handoff.requests[0],
     openingTask,
     continues: handoff.continues,
@@ -168,7 +172,7 @@ function turnLines(turns: PageTurn[]): string[] {
 export function formatSessionPage(
   view: SessionPage & { total: number; teammate?: string },
 ): string {
-  const { session, host, branch, total, task, openingTask, page, pages, turns } = view;
+  const { session, host, branch, total, title, task, openingTask, page, pages, turns } = view;
   const details = [
     host,
     byTeammate(view.teammate),
@@ -176,9 +180,11 @@ export function formatSessionPage(
     count(total, "message"),
     `page ${page} of ${pages}`,
   ];
+  const taskShowsTitle = oneLine(task ?? "", 1000).startsWith(title?.replace(/…$/, "") ?? "");
   const isFirstPage = page === 1;
   return [
     `Session ${session}, ${oneLine(details.filter(Boolean).join(", "), 300)}`,
+    ...labelled("Title", taskShowsTitle ? undefined : title, 200),
     ...labelled("Task", task, isFirstPage ? 1000 : 160),
     ...isFirstPage
       ? [

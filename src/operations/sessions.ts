@@ -8,7 +8,7 @@ import { outcomesOf } from "../handoff/timeline.ts";
 import { openProjectWork, type ProjectWork } from "../handoff/project_work.ts";
 import { standpointIn } from "../handoff/standpoint.ts";
 import { type LooseEnd, looseEnds } from "../handoff/unfinished.ts";
-import { taskLabel } from "../handoff/work.ts";
+import { sessionTitle } from "../handoff/work.ts";
 import { canonicalHostId } from "../hosts/hooks.ts";
 import { teammateFinder } from "../projects/author.ts";
 import { sessionTopic } from "../search/topics.ts";
@@ -45,7 +45,7 @@ export interface SessionSummary {
   scripted?: boolean;
   /** The session's author, if that is a teammate rather than the reader. */
   teammate?: string;
-  /** The session's task, in a few words. */
+  /** See `sessionTitle`. */
   title?: string;
 }
 
@@ -92,7 +92,7 @@ async function summarise(
     background,
     scripted: scripted ? true : undefined,
     teammate: await teammateFinder(context, project)(author),
-    title: sessionWork && taskLabel(sessionWork, 100),
+    title: sessionWork && sessionTitle(sessionWork),
   };
 }
 
@@ -167,7 +167,7 @@ export async function activeSessions(call: Call, period: Period = {}): Promise<A
     summaries.push({
       ...await summarise(callInOwningProject, projectWork, tail),
       branch: unfinishedWork.branch,
-      title: taskLabel(unfinishedWork, 140),
+      title: sessionTitle(unfinishedWork),
       looseEnds: looseEnds(unfinishedWork, git?.fates[unfinishedWork.name]),
       looksFinished: false,
     });

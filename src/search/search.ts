@@ -18,12 +18,15 @@ export interface SearchRequest extends Period {
   topic?: string;
   /** Searches only the messages of this speaker, and no records. */
   role?: Role;
+  /** Keeps only the hits that contain this text, in any case. */
+  literal?: string;
   limit: number;
 }
 
 export interface Hit {
   id: string;
-  kind: Kind | "message";
+  /** "session" is a whole session, which the query named by an id. */
+  kind: Kind | "message" | "session";
   title: string;
   /** An excerpt, with the matching words between `**`. */
   snippet: string;
@@ -118,10 +121,12 @@ export async function searchProjects(
 ): Promise<Hit[]> {
   const query = parseQuery(request.query, context.env.now());
   if (query.terms.length === 0) return [];
+  const literal = request.literal?.toLowerCase();
   const candidates = new Map<string, UncutHit>();
   for (const project of projects) {
     for (const find of [recordHits, messageHits]) {
       for (const hit of await find(context, project, query, request)) {
+        if (literal && !hit.snippet.toLowerCase().includes(literal)) continue;
         // Every project sees the global records.
         candidates.set(isGlobalId(hit.id) ? hit.id : `${project}/${hit.id}`, hit);
       }

@@ -1,0 +1,83 @@
+/** Works out what a message of a session is about, as weighted terms. */
+import { termsOf } from "../search/terms.ts";
+import { clipMiddle } from "../system/text.ts";
+import { classifyMessage } from "../text/messages/classify.ts";
+import { STOP_WORDS, TASK_VERBS } from "../text/messages/lexicon.ts";
+import { proseOf } from "../text/messages/pasted.ts";
+import { answerTo, isRequest, type SessionMessage } from "./session_messages.ts";
+
+/** Words that occur in requests on any subject. */
+const EVERYDAY_WORDS = `actually always anymore ask believe better call check create current
+  currently different easy ensure even example explain file find give happen help idea instead issue
+  know longer look main make maybe mean might never new old perhaps point possible problem put
+  question rather read reason run say see seem show simple simply since something sure tell test
+  think time today understand use user without wrong http https com github`;
+export const EVERYDAY_WEIGHT = 0.15;
+
+/** How much of a message is compared. */
+const MAX_COMPARED_BYTES = 2000;
+/** A text with more distinct terms than this is about several things, so each term counts less. */
+export const FOCUSED_TERMS = 12;
+
+export const termsIn = (text = ""): string[] => termsOf(clipMiddle(text, MAX_COMPARED_BYTES));
+
+let everydayTerms: Set<string> | undefined;
+
+/**
+ * Returns a function that tells how well a term identifies a subject in this session, from near 0
+ * for an everyday word to 1 for a word of only one or two exchanges. A word of every exchange
+ * keeps some weight, because "drop Redis" matters in a session that is all about Redis.
+ */
+export function termWeigher(exchangeTerms: string[][]): (term: string) => number {
+  const everyday = everydayTerms ??= new Set(
+    termsOf(`${EVERYDAY_WORDS} ${TASK_VERBS} ${STOP_WORDS.replace(/\S*[^ -~\s]\S*/g, "")}`),
+  );
+  const exchanges = new Map<string, number>();
+  for (const terms of exchangeTerms) {
+    for (const term of new Set(terms)) {
+      exchanges.set(term, (exchanges.get(term) ?? 0) + 1);
+    }
+  }
+  return (term) => {
+    const share = Math.max(0, (exchanges.get(term) ?? 0) - 2) / (exchangeTerms.length + 2);
+    const isEveryday = everyday.has(term) || /^(?:\d{1,2}|[a-z])$/.test(term);
+    return (isEveryday ? EVERYDAY_WEIGHT : 1) * Math.max(0.4, 1 - share);
+  };
+}
+
+/**
+ * Returns the terms that say what the message at `index` is about, each with its importance. A
+ * message of the agent is also about the request that it answers, and a short reply of the person
+ * is about the agent's message before it.
+ */
+export function subjectOf(
+  messages: SessionMessage[],
+  index: number,
+  queryTerms: string[],
+): Map<string, number> {
+  const subject = new Map<string, number>();
+  const add = (message: SessionMessage | undefined, importance: number): void => {
+    const terms = termsIn(message?.words ? proseOf(message.words) : message?.text);
+    const counts = new Map<string, number>();
+    for (const term of terms) counts.set(term, (counts.get(term) ?? 0) + 1);
+    for (const [term, count] of counts) {
+      const focus = Math.min(1, Math.sqrt(count * FOCUSED_TERMS / counts.size));
+      subject.set(term, Math.max(subject.get(term) ?? 0, importance * focus));
+    }
+  };
+  const message = messages[index] as SessionMessage;
+  const before = messages.slice(0, index);
+  add(message, 1);
+  if (isRequest(message)) {
+    const isShortReply = classifyMessage(message.text).terms.length < 3;
+    if (isShortReply) add(before.findLast(({ entry }) => entry.type === "agent"), 0.8);
+    add(answerTo(messages, index), 0.6);
+  } else add(before.findLast(isRequest), 0.8);
+  // A query says which part of the message the reader cares about.
+  if (queryTerms.some((term) => subject.has(term))) {
+    for (const [term, importance] of subject) {
+      subject.set(term, queryTerms.includes(term) ? 1 : importance * 0.6);
+    }
+  }
+  return subject;
+}
