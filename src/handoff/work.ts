@@ -126,7 +126,7 @@ export function workHeadline(work: Digest): string | undefined {
 
 /**
  * Returns the title by which a session is shown everywhere. Pass the result of `readChain`, so that
- * a session that only says "continue" has the title of the work that it continues.
+ * a session that only asks to go on has the title of the work that it continues.
  */
 export function sessionTitle(work: Digest): string | undefined {
   return taskLabel(work, TITLE_BYTES);

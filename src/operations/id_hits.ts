@@ -11,6 +11,8 @@ import { matchSessions } from "./session_ids.ts";
 
 /** Above the score of any match of words. */
 const ID_SCORE = 100;
+/** Some hosts' ids start with a date, but a date in a query is not meant as an id. */
+const DATE = /^\d{4}-\d\d(?:-\d\d)?$/;
 
 /** A session that the query names by an id. */
 interface NamedSession {
@@ -25,8 +27,8 @@ interface NamedSession {
  * other words.
  */
 function sessionsWithId({ env }: Context, project: string, query: string): NamedSession[] {
-  const words = query.split(/\s+/);
-  const possibleIds = words.length === 1
+  const words = query.split(/\s+/).filter((word) => !DATE.test(word));
+  const possibleIds = !/\s/.test(query)
     ? words.filter((word) => /[\d_-]|^[a-f]{8}/i.test(word))
     : words.filter((word) => word.length >= 8 && /\d/.test(word) && /[a-z-]/i.test(word));
   const names = possibleIds.length > 0 ? sessionNames(env, project) : [];

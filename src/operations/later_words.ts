@@ -8,6 +8,7 @@ import { oneLine } from "../text/sanitise.ts";
 import {
   EVERYDAY_WEIGHT,
   FOCUSED_TERMS,
+  sentencesOf,
   subjectOf,
   termsIn,
   termWeigher,
@@ -78,8 +79,6 @@ export interface LaterWords {
   /** Set if only the answer shows that the words are on the subject. */
   needsAnswer: boolean;
 }
-
-const sentencesOf = (text: string): string[] => text.split(/(?<=[.!?])\s+|\n+/);
 
 function statementOf(text: string): Statement {
   return { text, terms: new Set(termsIn(text)), takesBack: TAKES_BACK.test(text.slice(0, 300)) };
@@ -164,19 +163,21 @@ export function laterWordsFinder(
     };
     const scoreByWords = ({ terms, takesBack, isCorrection }: Remark): number =>
       overlapWith(terms) * (takesBack ? 2 : !isOnQuery(terms) ? 0.5 : isCorrection ? 1.3 : 1);
-    const scoreByContext = ({ terms, takesBack, answer }: Remark, isNext: boolean): number => {
+    const scoreByContext = ({ terms, takesBack, answer }: Remark, nearness: number): number => {
       const namesLittle =
         [...terms].filter((term) => weightOf(term) > EVERYDAY_WEIGHT).length <= FEW_TERMS;
       if (!takesBack) return namesLittle ? Math.min(1.5, 1.3 * overlapWith(answer.tookBack)) : 0;
       const byAnswer = Math.min(1.5, overlapWith(answer.terms));
-      return namesLittle ? byAnswer + Number(isNext) : byAnswer / 3;
+      return namesLittle ? byAnswer + nearness : byAnswer / 3;
     };
-    return remarks.filter((remark) => remark.index > index).flatMap((remark, position) => {
+    // 1 for the person's next message, and a half after a message that was on the subject.
+    let nearness = 1;
+    return remarks.filter((remark) => remark.index > index).flatMap((remark) => {
       const { index, objections, answer: { message: answer } } = remark;
       const byWords = scoreByWords(remark);
       const whole = {
         ...remark,
-        score: byWords + scoreByContext(remark, position === 0),
+        score: byWords + scoreByContext(remark, nearness),
         needsAnswer: byWords < MIN_SCORE / 2,
       };
       // Pasted plans and saved prompts are full of sentences such as "remove the old file".
@@ -185,8 +186,14 @@ export function laterWordsFinder(
         score: 2 * overlapWith(objection.terms) / Math.sqrt(objections.length),
         needsAnswer: false,
       }));
-      const { score, takesBack, text, needsAnswer } = [whole, ...sentences]
+      const best = [whole, ...sentences]
         .reduce((best, other) => other.score > best.score ? other : best);
+      // A long hit is about many things, and the reader has asked about only one of them.
+      const isAside = subject.size > 4 * FOCUSED_TERMS &&
+        !isOnQuery(new Set([...remark.terms, ...remark.answer.terms]));
+      const score = best.score * (isAside ? 0.6 : 1);
+      const { takesBack, text, needsAnswer } = best;
+      nearness = score < MIN_SCORE ? 0 : 0.5;
       return score < MIN_SCORE ? [] : { index, score, takesBack, text, answer, needsAnswer };
     }).sort((a, b) => b.score - a.score || b.index - a.index);
   };

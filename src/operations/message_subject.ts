@@ -12,7 +12,9 @@ const EVERYDAY_WORDS = `actually always anymore ask believe better call check cr
   know longer look main make maybe mean might never new old perhaps point possible problem put
   question rather read reason run say see seem show simple simply since something sure tell test
   think time today understand use user without wrong http https com github`;
-export const EVERYDAY_WEIGHT = 0.15;
+/** Stop words for classifying a message that can still be the subject of a choice. */
+const POSSIBLE_SUBJECTS = "cli context credit cursor job limit model quota rate session token";
+export const EVERYDAY_WEIGHT = 0.08;
 
 /** How much of a message is compared. */
 const MAX_COMPARED_BYTES = 2000;
@@ -20,6 +22,8 @@ const MAX_COMPARED_BYTES = 2000;
 export const FOCUSED_TERMS = 12;
 
 export const termsIn = (text = ""): string[] => termsOf(clipMiddle(text, MAX_COMPARED_BYTES));
+
+export const sentencesOf = (text: string): string[] => text.split(/(?<=[.!?])\s+|\n+/);
 
 let everydayTerms: Set<string> | undefined;
 
@@ -29,8 +33,10 @@ let everydayTerms: Set<string> | undefined;
  * keeps some weight, because "drop Redis" matters in a session that is all about Redis.
  */
 export function termWeigher(exchangeTerms: string[][]): (term: string) => number {
+  const subjects = termsOf(POSSIBLE_SUBJECTS);
   const everyday = everydayTerms ??= new Set(
-    termsOf(`${EVERYDAY_WORDS} ${TASK_VERBS} ${STOP_WORDS.replace(/\S*[^ -~\s]\S*/g, "")}`),
+    termsOf(`${EVERYDAY_WORDS} ${TASK_VERBS} ${STOP_WORDS.replace(/\S*[^ -~\s]\S*/g, "")}`)
+      .filter((term) => !subjects.includes(term)),
   );
   const exchanges = new Map<string, number>();
   for (const terms of exchangeTerms) {
@@ -41,8 +47,23 @@ export function termWeigher(exchangeTerms: string[][]): (term: string) => number
   return (term) => {
     const share = Math.max(0, (exchanges.get(term) ?? 0) - 2) / (exchangeTerms.length + 2);
     const isEveryday = everyday.has(term) || /^(?:\d{1,2}|[a-z])$/.test(term);
-    return (isEveryday ? EVERYDAY_WEIGHT : 1) * Math.max(0.4, 1 - share);
+    return (isEveryday ? EVERYDAY_WEIGHT : 1) * Math.max(0.5, 1 - share);
   };
+}
+
+/**
+ * Returns the terms of the sentence that has the most query terms, or else of the first sentence,
+ * each with its focus. A long answer may state its choice only once, in such a sentence.
+ */
+function keySentenceTerms(text: string, queryTerms: string[]): Map<string, number> {
+  const matchesIn = (terms: Set<string>): number =>
+    queryTerms.filter((term) => terms.has(term)).length;
+  const terms = sentencesOf(text).slice(0, queryTerms.length > 0 ? 200 : 1)
+    .map((sentence) => new Set(termsIn(sentence)))
+    .reduce((best, other) => matchesIn(other) > matchesIn(best) ? other : best);
+  return new Map(
+    [...terms].map((term) => [term, 0.8 * Math.min(1, Math.sqrt(FOCUSED_TERMS / terms.size))]),
+  );
 }
 
 /**
@@ -57,11 +78,16 @@ export function subjectOf(
 ): Map<string, number> {
   const subject = new Map<string, number>();
   const add = (message: SessionMessage | undefined, importance: number): void => {
-    const terms = termsIn(message?.words ? proseOf(message.words) : message?.text);
+    const text = message?.words ? proseOf(message.words) : message?.text ?? "";
+    const terms = termsIn(text);
+    const keyTerms = keySentenceTerms(text, queryTerms);
     const counts = new Map<string, number>();
     for (const term of terms) counts.set(term, (counts.get(term) ?? 0) + 1);
     for (const [term, count] of counts) {
-      const focus = Math.min(1, Math.sqrt(count * FOCUSED_TERMS / counts.size));
+      const focus = Math.min(
+        1,
+        Math.max(keyTerms.get(term) ?? 0, Math.sqrt(count * FOCUSED_TERMS / counts.size)),
+      );
       subject.set(term, Math.max(subject.get(term) ?? 0, importance * focus));
     }
   };
@@ -71,12 +97,12 @@ export function subjectOf(
   if (isRequest(message)) {
     const isShortReply = classifyMessage(message.text).terms.length < 3;
     if (isShortReply) add(before.findLast(({ entry }) => entry.type === "agent"), 0.8);
-    add(answerTo(messages, index), 0.6);
+    add(answerTo(messages, index), 0.85);
   } else add(before.findLast(isRequest), 0.8);
   // A query says which part of the message the reader cares about.
   if (queryTerms.some((term) => subject.has(term))) {
     for (const [term, importance] of subject) {
-      subject.set(term, queryTerms.includes(term) ? 1 : importance * 0.6);
+      subject.set(term, queryTerms.includes(term) ? 1 : importance * 0.75);
     }
   }
   return subject;

@@ -55,10 +55,13 @@ export async function describeHits(
     const projectWork = projectWorks.get(project) ?? await openProjectWork(context, project);
     projectWorks.set(project, projectWork);
     const work = await projectWork.readChain(session);
-    const firstTask = work && openingTask(work);
+    const task = work && sessionTitle(work);
+    const ownWork = await projectWork.readSession(session);
+    const firstTask = ownWork && openingTask(ownWork);
+    const opening = firstTask && unmarked(firstTask.plan ?? firstTask.name, 120);
     const tasks = {
-      task: work && sessionTitle(work),
-      openingTask: firstTask && oneLine(firstTask.plan ?? firstTask.name, 120),
+      task,
+      openingTask: opening === unmarked(task ?? "", 120) ? undefined : opening,
     };
     const teammate = await sessionTeammate(call, session, project);
     const entries = readEntries(sessionPath(context.env, project, session));
@@ -69,7 +72,7 @@ export async function describeHits(
 }
 
 /** Removes `**` from quoted text, because in the results it marks search matches. */
-const unmarked = (text: string): string => oneLine(text.replace(/\*{2,}/g, ""), 400);
+const unmarked = (text: string, bytes = 400): string => oneLine(text.replace(/\*{2,}/g, ""), bytes);
 
 function formatSessionHit(hit: SearchResult): string {
   const { id, kind, role, snippet, error, command, lastRun } = hit;
@@ -115,7 +118,7 @@ export function formatSearchResults(project: string, results: SearchResult[], no
     if (bestHit.project !== project && !isGlobalId(id)) details.push(`project ${bestHit.project}`);
     if (!session) return `${id} (${details.join(", ")})\n  ${snippet}`;
     const heading = `Session (${details.join(", ")})${task ? `: ${task}` : ""}`;
-    const opening = bestHit.openingTask ? [`  Began with: ${unmarked(bestHit.openingTask)}`] : [];
+    const opening = bestHit.openingTask ? [`  Began with: ${bestHit.openingTask}`] : [];
     return [heading, ...opening, ...sessionLines(hits)].join("\n");
   }).join("\n") || "Nothing found. Try fewer or other words.";
 }

@@ -61,7 +61,7 @@ export function matchSessions(names: string[], text: string): SessionMatches {
   const exact = names.includes(text)
     ? [text]
     : names.filter((name) =>
-      name.endsWith(`-${storedId}`) && withAndWithoutLabels(name).includes(storedId) ||
+      name.endsWith(storedId) && withAndWithoutLabels(name).includes(storedId) ||
       bareSessionName(name) === storedId
     );
   if (exact.length > 0) return { names: exact, isWhole: true };

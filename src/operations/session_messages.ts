@@ -64,7 +64,7 @@ export const isRequest = ({ words, entry }: SessionMessage): boolean =>
 /**
  * Returns the index of the last message of the exchange that contains the message at `index`. An
  * exchange is a request with all that the agent did until it had answered. A request that arrives
- * while the agent is at work, such as a correction or "continue", belongs to the same exchange.
+ * while the agent is at work, such as a correction, belongs to the same exchange.
  */
 export function exchangeEnd(messages: SessionMessage[], index: number): number {
   let hasAnswered = false;

@@ -255,11 +255,11 @@ export const sessionsOperation = defineOperation({
     | WithTopic<SessionSummary> & { entries: Entry[] }
   > {
     checkTopic(call.context, topic);
+    const period = await parsePeriod(call.context.env, { since, until });
     if (id === undefined) {
       const filter = (session: SessionSummary): boolean =>
         (canonicalHostId(host) ?? session.host) === session.host &&
         (!topic || withTopic(call, session).topic === topic);
-      const period = await parsePeriod(call.context.env, { since, until });
       const sessions = active
         ? (await activeSessions(call, period)).filter(filter).slice(0, limit)
         : await listSessions(
@@ -277,7 +277,7 @@ export const sessionsOperation = defineOperation({
     const work = await openProjectWork(call.context, call.project.id);
     return {
       ...withTopic(call, await summarise(call, work, tailFromEntries(name, entries))),
-      entries,
+      entries: entries.filter(({ at }) => overlapsPeriod(period, at)),
     };
   },
   formatText(output, now) {
