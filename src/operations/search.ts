@@ -7,11 +7,13 @@ import { searchProjects } from "../search/search.ts";
 import { topicNames } from "../search/topics.ts";
 import { Failure } from "../system/errors.ts";
 import { LIMITS } from "../system/limits.ts";
-import { parseSince } from "../system/time.ts";
+import { parsePeriod, withAbsolutePeriod } from "../text/periods.ts";
 import { KINDS } from "../vault/records/record.ts";
 import { ROLES } from "../vault/sessions/session.ts";
 import { defineOperation } from "./user_operation.ts";
 import { described, flag, nonEmptyText, optionalInteger } from "../system/schemas.ts";
+import { idHits } from "./id_hits.ts";
+import { asUuid } from "./session_ids.ts";
 import { describeHits, formatSearchResults } from "./search_text.ts";
 
 /** Throws a usage error if `topic` is not one of the known topics. */
@@ -25,14 +27,15 @@ export function checkTopic({ config }: Context, topic: string | undefined): void
 export const searchOperation = defineOperation({
   name: "search",
   description:
-    "Search saved records and the past sessions of every coding agent on this project, by words.",
+    "Search saved records and the past sessions of every coding agent on this project, by words or id.",
   input: {
     query: nonEmptyText(LIMITS.queryCharacters),
     kind: z.optional(z.enum([...KINDS, "message"])),
     host: described(z.optional(nonEmptyText(40)), "Only this agent's, by its id"),
     role: described(z.optional(z.enum(ROLES)), "Who said it"),
     topic: z.optional(nonEmptyText(100)),
-    since: described(z.optional(nonEmptyText(40)), "12h, 7d, 2w or a date"),
+    since: described(z.optional(nonEmptyText(40)), "7d, monday, last week or a date"),
+    until: z.optional(nonEmptyText(40)),
     limit: optionalInteger(1, 1000),
     allProjects: flag,
   },
@@ -41,20 +44,28 @@ export const searchOperation = defineOperation({
   highlightsMatches: true,
   alwaysLoaded: true,
   isGlobal: ({ allProjects }) => !!allProjects,
-  async run(call, { since, host, limit = 10, allProjects, ...request }) {
+  resolveInput: withAbsolutePeriod,
+  async run(call, { since, until, host, limit = 10, allProjects, ...request }) {
     const { context, project } = call;
     checkTopic(context, request.topic);
     const allProjectIds = allProjects ? listProjects(context.env).map(({ id }) => id) : [];
     const projects = [...new Set([...allProjectIds, project.id])].filter((id) =>
       canAccessOwner(context, id)
     );
-    const results = await searchProjects(context, projects, {
+    const { query } = request;
+    const search = {
       ...request,
       host: canonicalHostId(host),
-      since: since === undefined ? undefined : parseSince(since, context.env.now()),
+      ...await parsePeriod(context.env, { since, until }),
       limit,
-    });
-    return { project: project.id, results: await describeHits(call, results) };
+    };
+    const sessionHits = await idHits(context, projects, search);
+    // The pieces of an id match other text by chance, so only mentions of the whole id are kept.
+    const isOnlyId = sessionHits.length > 0 && !/\s/.test(query);
+    const literal = isOnlyId ? query : asUuid(query);
+    const wordHits = await searchProjects(context, projects, { ...search, literal });
+    const hits = [...sessionHits, ...wordHits].slice(0, limit);
+    return { project: project.id, results: await describeHits(call, hits, query) };
   },
   formatText: ({ project, results }, now) => formatSearchResults(project, results, now),
 });

@@ -8,11 +8,12 @@ import { outcomesOf } from "../handoff/timeline.ts";
 import { openProjectWork, type ProjectWork } from "../handoff/project_work.ts";
 import { standpointIn } from "../handoff/standpoint.ts";
 import { type LooseEnd, looseEnds } from "../handoff/unfinished.ts";
-import { taskLabel } from "../handoff/work.ts";
+import { sessionTitle } from "../handoff/work.ts";
 import { canonicalHostId } from "../hosts/hooks.ts";
 import { teammateFinder } from "../projects/author.ts";
 import { sessionTopic } from "../search/topics.ts";
 import { formatAge, isoTime } from "../system/time.ts";
+import { overlapsPeriod, parsePeriod, type Period, withAbsolutePeriod } from "../text/periods.ts";
 import { oneLine } from "../text/sanitise.ts";
 import {
   type Entry,
@@ -44,7 +45,7 @@ export interface SessionSummary {
   scripted?: boolean;
   /** The session's author, if that is a teammate rather than the reader. */
   teammate?: string;
-  /** The session's task, in a few words. */
+  /** See `sessionTitle`. */
   title?: string;
 }
 
@@ -91,7 +92,7 @@ async function summarise(
     background,
     scripted: scripted ? true : undefined,
     teammate: await teammateFinder(context, project)(author),
-    title: sessionWork && taskLabel(sessionWork, 100),
+    title: sessionWork && sessionTitle(sessionWork),
   };
 }
 
@@ -110,18 +111,41 @@ function readSessionTail({ context: { env }, project }: Call, id: string): Sessi
   return tail.last ? tail : readLastBytes(256 * 1024);
 }
 
-/** Lists up to `limit` sessions that pass `filter`, the most recently active first. */
+/**
+ * Whether a session has activity in the period. A session that was left on Monday and resumed on
+ * Friday has none on Wednesday, so the entries are read if neither end lies in the period.
+ */
+function isActiveIn(
+  { context, project }: Call,
+  { id, last }: SessionTail,
+  period: Period,
+): boolean {
+  const end = last?.at ?? 0;
+  if (overlapsPeriod(period, end)) return true;
+  if (end < (period.since ?? 0)) return false;
+  const path = sessionPath(context.env, project.id, id);
+  const start = readStart(path)?.at ?? 0;
+  return overlapsPeriod(period, start) || overlapsPeriod(period, start, end) &&
+      readEntries(path).some(({ type, at }) => type !== "end" && overlapsPeriod(period, at));
+}
+
+/**
+ * Lists up to `limit` sessions that pass `filter` and were active in `period`, the most recently
+ * active first.
+ */
 export async function listSessions(
   call: Call,
   work: ProjectWork,
   limit: number,
   filter = (_: SessionSummary): boolean => true,
+  period: Period = {},
 ): Promise<SessionSummary[]> {
   const { context, project } = call;
   const tails = sessionNames(context.env, project.id).map((id) => readSessionTail(call, id))
     .sort((a, b) => (b.last?.at ?? 0) - (a.last?.at ?? 0));
   const summaries: SessionSummary[] = [];
   for (const tail of tails) {
+    if (!isActiveIn(call, tail, period)) continue;
     const summary = await summarise(call, work, tail);
     if (filter(summary) && summaries.push(summary) === limit) break;
   }
@@ -129,7 +153,7 @@ export async function listSessions(
 }
 
 /** Lists the last week's unfinished work, each piece by its latest session. */
-export async function activeSessions(call: Call): Promise<ActiveSession[]> {
+export async function activeSessions(call: Call, period: Period = {}): Promise<ActiveSession[]> {
   const { context, project, caller: { standpoint = standpointIn(context, project) } } = call;
   const { projectWork, git, unfinished } = await surveyWork(context, project, standpoint);
   const summaries: ActiveSession[] = [];
@@ -138,14 +162,12 @@ export async function activeSessions(call: Call): Promise<ActiveSession[]> {
       ...call,
       project: { ...project, id: unfinishedWork.projects[unfinishedWork.name] ?? project.id },
     };
+    const tail = readSessionTail(callInOwningProject, unfinishedWork.name);
+    if (!isActiveIn(callInOwningProject, tail, period)) continue;
     summaries.push({
-      ...await summarise(
-        callInOwningProject,
-        projectWork,
-        readSessionTail(callInOwningProject, unfinishedWork.name),
-      ),
+      ...await summarise(callInOwningProject, projectWork, tail),
       branch: unfinishedWork.branch,
-      title: taskLabel(unfinishedWork, 140),
+      title: sessionTitle(unfinishedWork),
       looseEnds: looseEnds(unfinishedWork, git?.fates[unfinishedWork.name]),
       looksFinished: false,
     });
@@ -212,40 +234,50 @@ export const sessionsOperation = defineOperation({
     id: z.optional(nonEmptyText(400)),
     host: z.optional(nonEmptyText(40)),
     topic: z.optional(nonEmptyText(100)),
+    since: z.optional(nonEmptyText(40)),
+    until: z.optional(nonEmptyText(40)),
     limit: optionalInteger(1, 100_000),
     active: flag,
   },
   effect: "reads",
   idArguments: ["id"],
   workContext: ({ active }) => active ? { git: true } : undefined,
+  resolveInput: withAbsolutePeriod,
   async run(
     call,
-    { id, host, topic, active, limit = 50 },
+    { id, host, topic, since, until, active, limit = 50 },
   ): Promise<
-    | { sessions: WithTopic<SessionSummary | ActiveSession>[]; active?: boolean }
+    | {
+      sessions: WithTopic<SessionSummary | ActiveSession>[];
+      active?: boolean;
+      filtered?: boolean;
+    }
     | WithTopic<SessionSummary> & { entries: Entry[] }
   > {
     checkTopic(call.context, topic);
+    const period = await parsePeriod(call.context.env, { since, until });
     if (id === undefined) {
       const filter = (session: SessionSummary): boolean =>
         (canonicalHostId(host) ?? session.host) === session.host &&
         (!topic || withTopic(call, session).topic === topic);
       const sessions = active
-        ? (await activeSessions(call)).filter(filter).slice(0, limit)
+        ? (await activeSessions(call, period)).filter(filter).slice(0, limit)
         : await listSessions(
           call,
           await openProjectWork(call.context, call.project.id),
           limit,
           filter,
+          period,
         );
-      return { sessions: sessions.map((session) => withTopic(call, session)), active };
+      const filtered = host || topic || since || until ? true : undefined;
+      return { sessions: sessions.map((session) => withTopic(call, session)), active, filtered };
     }
     const name = await resolveSession(call, id);
     const entries = inOrder(readEntries(sessionPath(call.context.env, call.project.id, name)));
     const work = await openProjectWork(call.context, call.project.id);
     return {
       ...withTopic(call, await summarise(call, work, tailFromEntries(name, entries))),
-      entries,
+      entries: entries.filter(({ at }) => overlapsPeriod(period, at)),
     };
   },
   formatText(output, now) {
@@ -253,7 +285,9 @@ export const sessionsOperation = defineOperation({
       return output.sessions.map((session) =>
         "looseEnds" in session ? formatActiveSession(session, now) : formatSummary(session)
       ).join("\n") ||
-        (output.active
+        (output.filtered
+          ? "No session matches."
+          : output.active
           ? "No work of the last week is known to be unfinished."
           : "No sessions yet. carryover import finds past ones.");
     }

@@ -1,6 +1,7 @@
 /** Searches records and conversations, and merges the results into one ranking. */
 import type { Context } from "../home/context.ts";
 import { isoTime } from "../system/time.ts";
+import { overlapsPeriod, type Period } from "../text/periods.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { isGlobalId, type Kind, repeatsTitle } from "../vault/records/record.ts";
 import { type Role, roleOf } from "../vault/sessions/session.ts";
@@ -10,20 +11,22 @@ import { scoreRecords } from "./records.ts";
 import { snippetOf } from "./snippet.ts";
 import { recordTopic } from "./topics.ts";
 
-export interface SearchRequest {
+export interface SearchRequest extends Period {
   query: string;
   kind?: Kind | "message";
   host?: string;
   topic?: string;
-  since?: number;
   /** Searches only the messages of this speaker, and no records. */
   role?: Role;
+  /** Keeps only the hits that contain this text, in any case. */
+  literal?: string;
   limit: number;
 }
 
 export interface Hit {
   id: string;
-  kind: Kind | "message";
+  /** "session" is a whole session, which the query named by an id. */
+  kind: Kind | "message" | "session";
   title: string;
   /** An excerpt, with the matching words between `**`. */
   snippet: string;
@@ -54,11 +57,13 @@ async function recordHits(
   context: Context,
   project: string,
   query: Query,
-  { kind, host, topic, since, role, limit }: SearchRequest,
+  { kind, host, topic, since, until, role, limit }: SearchRequest,
 ): Promise<UncutHit[]> {
   if (kind === "message" || role) return [];
-  const filter = { kinds: kind && [kind], since, limit: host || topic ? 500 : limit + 10 };
+  const isFilteredLater = host || topic || until !== undefined;
+  const filter = { kinds: kind && [kind], since, limit: isFilteredLater ? 500 : limit + 10 };
   return (await scoreRecords(context, project, query, filter))
+    .filter(({ record }) => overlapsPeriod({ until }, record.updated))
     .filter(({ record }) => !host || record.agent === host)
     .filter(({ record }) => !topic || recordTopic(record, context.config.topics) === topic)
     .map(({ record: { id, kind, title, body, updated, origin, agent, author }, score }) => ({
@@ -116,10 +121,12 @@ export async function searchProjects(
 ): Promise<Hit[]> {
   const query = parseQuery(request.query, context.env.now());
   if (query.terms.length === 0) return [];
+  const literal = request.literal?.toLowerCase();
   const candidates = new Map<string, UncutHit>();
   for (const project of projects) {
     for (const find of [recordHits, messageHits]) {
       for (const hit of await find(context, project, query, request)) {
+        if (literal && !hit.snippet.toLowerCase().includes(literal)) continue;
         // Every project sees the global records.
         candidates.set(isGlobalId(hit.id) ? hit.id : `${project}/${hit.id}`, hit);
       }
