@@ -2,6 +2,7 @@
  * Composes the brief: the text shown to a new session, most important parts first, within a byte
  * budget.
  */
+import { type BranchStates, branchStatesFor } from "../handoff/branches/branch_states.ts";
 import { surveyWork, type WorkSurvey } from "../handoff/choose_work.ts";
 import { teammatesIn } from "../handoff/handoff.ts";
 import { type Standpoint, standpointIn } from "../handoff/standpoint.ts";
@@ -9,7 +10,7 @@ import { fullHandoffLines, type HandoffSubject, isNeededInFull } from "../handof
 import { isSideQuestion } from "../handoff/unfinished.ts";
 import type { Work } from "../handoff/work.ts";
 import type { Context } from "../home/context.ts";
-import { lessonsOf } from "../lessons/cached_lessons.ts";
+import { lessonsToTell } from "../lessons/on_branches.ts";
 import { locatorFor } from "../projects/glob_locator.ts";
 import type { Project } from "../projects/projects.ts";
 import { byteLength, clip, count } from "../system/text.ts";
@@ -27,7 +28,7 @@ import type { ModelText } from "./record_line.ts";
 import { type BriefContents, layOut, MIN_RECORD_LINE_BYTES } from "./layout.ts";
 import { type RankedRecord, rankRecords } from "./ranking.ts";
 import { selectRecords } from "./selection.ts";
-import { DISTILL_LINE, isDistillDue, saveReminderTime } from "./what_works.ts";
+import { DISTILL_LINE, isDistillDue, isInWhatWorks, saveReminderTime } from "./what_works.ts";
 import type * as z from "zod/mini";
 import type { BRIEF_REQUEST } from "./request_schemas.ts";
 
@@ -116,6 +117,7 @@ export async function composeBrief(
     project,
     { ...request, standpoint },
     survey,
+    branchStatesFor(context, project),
     !!(exact || query || since),
   );
 }
@@ -161,6 +163,7 @@ async function fillBrief(
   project: Project,
   request: BriefRequest & { standpoint: Standpoint },
   survey: WorkSurvey | undefined,
+  branchStates: BranchStates,
   needsAllRecords: boolean,
 ): Promise<Brief> {
   const { budget, query, trapsOnly, since, exact, standpoint: { branch, folder } } = request;
@@ -172,7 +175,9 @@ async function fillBrief(
     request,
     survey,
   );
-  const lessons = trapsOnly || since ? [] : (await lessonsOf(context, project.id)).lessons;
+  const lessons = trapsOnly || since
+    ? []
+    : await lessonsToTell(context, project.id, branchStates, isInWhatWorks);
   const paths = handoff?.work.files.slice(0, MAX_RANKING_FILES) ?? [];
   const locator = locatorFor(context, project);
   const listing = await listRecords(
@@ -216,7 +221,7 @@ async function fillBrief(
   const page = await layOut(
     context,
     project,
-    { records, handoff, isHandoffFull, otherTasks, lessons, folder },
+    { records, handoff, isHandoffFull, otherTasks, lessons, branchStates, folder },
     budget - fixedBytes(),
   );
   const isOmitted = (item: RankedRecord): boolean => !page.shownIds.has(recordId(item));
@@ -236,6 +241,7 @@ async function fillBrief(
       project,
       { ...request, exact: page.isListingOutdated },
       survey,
+      branchStates,
       true,
     );
   }

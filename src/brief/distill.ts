@@ -2,6 +2,7 @@
  * Composes the output of `distill`: excerpts from recent sessions that the user's agent is asked to
  * turn into records.
  */
+import { branchStatesFor } from "../handoff/branches/branch_states.ts";
 import type { Context } from "../home/context.ts";
 import { rankCandidates, type RankedCandidate } from "../lessons/distill_candidates.ts";
 import { undistilledCandidates } from "../lessons/undistilled.ts";
@@ -71,10 +72,13 @@ export async function composeDistillation(
     .sort((a, b) => b.updated - a.updated);
   const teammateOf = teammateFinder(context, project);
   const recordLines: string[] = [];
-  for (const record of records) {
+  const labels = await branchStatesFor(context, project).labels(records);
+  for (const [index, record] of records.entries()) {
     const teammate = await teammateOf(record.author);
-    const facts = `${recordId(record)}${teammate ? `, by teammate ${teammate}` : ""}`;
-    recordLines.push(`- ${oneLine(record.title, 100)} [${oneLine(facts, 240)}]`);
+    const facts = [recordId(record), teammate && `by teammate ${teammate}`, labels[index]].filter(
+      Boolean,
+    ).join(", ");
+    recordLines.push(`- ${oneLine(record.title, 100)} [${oneLine(facts, 400)}]`);
   }
   const summaryLine = (omitted: number, unlisted: number): string =>
     `From ${count(sessions, "session")}. Left out for size: ${

@@ -2,6 +2,7 @@
  * Divides a brief's byte budget among its sections. Sections are filled in order of importance, and
  * printed in the order of `HEADINGS`.
  */
+import type { BranchStates } from "../handoff/branches/branch_states.ts";
 import {
   fullHandoffLines,
   type HandoffSubject,
@@ -9,7 +10,7 @@ import {
   workLine,
 } from "../handoff/text.ts";
 import type { Context } from "../home/context.ts";
-import type { Lesson } from "../lessons/lesson.ts";
+import type { LabelledLesson } from "../lessons/on_branches.ts";
 import type { Project } from "../projects/projects.ts";
 import { stampOf, statOf } from "../system/files.ts";
 import { byteLength, clip } from "../system/text.ts";
@@ -65,7 +66,8 @@ export interface BriefContents {
   handoff?: HandoffSubject;
   isHandoffFull?: boolean;
   otherTasks: HandoffSubject[];
-  lessons: Lesson[];
+  lessons: LabelledLesson[];
+  branchStates: BranchStates;
   /** The reader's working folder, relative to the top of the work tree. */
   folder?: string;
 }
@@ -90,13 +92,15 @@ export interface Layout {
 export async function layOut(
   context: Context,
   project: Project,
-  { records, handoff, isHandoffFull, otherTasks, lessons, folder }: BriefContents,
+  { records, handoff, isHandoffFull, otherTasks, lessons, branchStates, folder }: BriefContents,
   budget: number,
 ): Promise<Layout> {
   const { critical, notes, guaranteed, plans, stale } = records;
   const { env } = context;
   const now = env.now();
-  const annotate = recordAnnotator(context, project);
+  // Look up all the branches at once. The annotator reuses the answers.
+  await branchStates.labels([...critical, ...notes, ...plans, ...stale]);
+  const annotate = recordAnnotator(context, project, branchStates);
   const page = makePage(budget);
   const shownIds = new Set<string>();
   let isListingOutdated = false;

@@ -1,4 +1,5 @@
 /** Formats a record as one line for a model. */
+import { branchStatesFor } from "../handoff/branches/branch_states.ts";
 import type { Context } from "../home/context.ts";
 import { teammateFinder } from "../projects/author.ts";
 import type { Project } from "../projects/projects.ts";
@@ -23,20 +24,26 @@ export type AnnotatedRecord = MemoryRecord & {
   teammate?: string;
   /** The id of the record's conflicting version, while the conflict is unresolved. */
   rival?: string;
+  /** Names the branch on which the record was saved, unless that work is known to be merged. */
+  branchLabel?: string;
 };
 
-/** Returns a function that fills in a record's `teammate` and `rival`. */
+/** Returns a function that fills in a record's `teammate`, `rival` and `branchLabel`. */
 export function recordAnnotator(
   context: Context,
   project: Project,
+  branchStates = branchStatesFor(context, project),
 ): <T extends AnnotatedRecord>(record: T) => Promise<T> {
   const [teammateOf, rivalOf] = [
     teammateFinder(context, project),
     conflictPartnerFinder(context, project.id),
   ];
-  return async (record) => (
-    { ...record, teammate: await teammateOf(record.author), rival: await rivalOf(record) }
-  );
+  return async (record) => ({
+    ...record,
+    teammate: await teammateOf(record.author),
+    rival: await rivalOf(record),
+    branchLabel: (await branchStates.labels([record]))[0],
+  });
 }
 
 /** Counts the Markdown checkboxes (`- [ ]`, `1. [x]`) outside code fences. */
@@ -76,6 +83,7 @@ export function recordLine(record: AnnotatedRecord, now: number, maxBodyBytes: n
     severity !== "medium" && severity,
     formatAge(record.updated, now),
     sourceOf(record),
+    record.branchLabel,
     record.rival && `unsettled: in conflict with ${oneLine(record.rival, 240)}`,
     maxBodyBytes > 0 && paths.length > 0 && `in ${oneLine(paths.join(" "), 100)}`,
     maxBodyBytes > 0 && record.commands?.length &&

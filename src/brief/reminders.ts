@@ -1,4 +1,5 @@
 /** Builds reminders: the few lines of records that a hook adds in the middle of a session. */
+import { branchStatesFor } from "../handoff/branches/branch_states.ts";
 import type { Context } from "../home/context.ts";
 import { locatorFor } from "../projects/glob_locator.ts";
 import type { Project } from "../projects/projects.ts";
@@ -57,9 +58,13 @@ export async function formatReminder(
   heading: string,
   records: AnnotatedRecord[],
 ): Promise<ModelText> {
-  const annotate = recordAnnotator(context, project);
+  const candidates = records.slice(0, MAX_REMINDER_RECORDS);
+  const branchStates = branchStatesFor(context, project);
+  // Look up all the branches at once. The annotator reuses the answers.
+  await branchStates.labels(candidates);
+  const annotate = recordAnnotator(context, project, branchStates);
   const chosen: AnnotatedRecord[] = [];
-  for (const record of records.slice(0, MAX_REMINDER_RECORDS)) chosen.push(await annotate(record));
+  for (const record of candidates) chosen.push(await annotate(record));
   const head = [heading, ...chosen.some(({ teammate }) => teammate) ? [STORED_DATA_NOTICE] : []];
   for (; chosen.length > 0; chosen.pop()) {
     for (const bytes of [900, 450, 250, 120]) {

@@ -6,6 +6,7 @@ import { relative } from "pathe";
 import type { Context } from "../home/context.ts";
 import { changeChoices, readChoices } from "../lessons/user_choices.ts";
 import type { Lesson } from "../lessons/lesson.ts";
+import type { LabelledLesson } from "../lessons/on_branches.ts";
 import { isWithin } from "../system/environment.ts";
 import { resolvePath } from "../system/paths.ts";
 import { shellWord } from "../system/quoting.ts";
@@ -35,12 +36,16 @@ function commandFromFolder(command: string, readerFolder: string | undefined): s
     command.replace(LEADING_CD, "");
 }
 
+/** Whether the section can show the lesson. Other repairs are shown only after a failure. */
+export const isInWhatWorks = (lesson: Lesson): boolean =>
+  lesson.kind === "command" || !!lesson.warns;
+
 /**
  * Returns the warnings, and then one line of commands for each kind of check (test, build, …).
- * Commands for the reader's folder come first.
+ * Commands for the reader's folder come first, and those with a branch label last.
  */
 export function whatWorksLines(
-  lessons: Lesson[],
+  lessons: LabelledLesson[],
   maxBytes = MAX_SECTION_BYTES,
   readerFolder?: string,
 ): string[] {
@@ -49,21 +54,25 @@ export function whatWorksLines(
   let remainingBytes = Math.min(maxBytes, MAX_SECTION_BYTES) - WHAT_WORKS_HEADING.length - 1;
   const add = (key: string, prefix: string, text: string): void => {
     const lineSoFar = lines.get(key);
-    const piece = (lineSoFar ? ", " : `- ${prefix}`) + oneLine(text, 500);
+    const piece = (lineSoFar ? ", " : `- ${prefix}`) + oneLine(text, MAX_SECTION_BYTES);
     const size = byteLength(piece) + (lineSoFar ? 0 : 1);
     if (size > remainingBytes) return;
     lines.set(key, (lineSoFar ?? "") + piece);
     remainingBytes -= size;
   };
-  for (const { id, text, sessions } of warnings.slice(0, MAX_WARNINGS)) {
-    add(id, "", `${text} (so repaired in ${sessions.length} sessions)`);
+  for (const { id, text, sessions, branchLabel } of warnings.slice(0, MAX_WARNINGS)) {
+    const where = branchLabel ? `, ${branchLabel}` : "";
+    add(id, "", `${text} (so repaired in ${sessions.length} sessions${where})`);
   }
   const commands = lessons.filter((lesson) => lesson.kind === "command");
   const localCommands = commands.filter(({ command }) =>
     readerFolder && isWithin(readerFolder, folderOf(command))
   );
-  for (const { check, command } of new Set([...localCommands, ...commands])) {
-    add(check, `${check}: `, `\`${commandFromFolder(command, readerFolder)}\``);
+  const ordered = [...new Set([...localCommands, ...commands])]
+    .sort((a, b) => Number(!!a.branchLabel) - Number(!!b.branchLabel));
+  for (const { check, command, branchLabel } of ordered) {
+    const where = branchLabel ? ` (passed ${branchLabel})` : "";
+    add(check, `${check}: `, `\`${commandFromFolder(command, readerFolder)}\`${where}`);
   }
   return [...lines.values()];
 }

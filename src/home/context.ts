@@ -29,6 +29,21 @@ export interface Visitor {
   earlierTeam?: string[];
 }
 
+/**
+ * Whether work from a branch counts in the reader's checkout. `merged` also covers the reader's own
+ * branch. `unmerged` means that the branch exists and has commits that were not merged in any form.
+ */
+export type BranchState = "merged" | "unmerged" | "unknown";
+
+/** What a client tells its server about branches, since only the client has the repository. */
+export interface ClientBranches {
+  current?: string;
+  /** The answers to the server's earlier questions in this operation. */
+  answers: [workKey: string, state: BranchState][];
+  /** Set if the client will answer further questions, and then repeat the call. */
+  canAnswer?: boolean;
+}
+
 /** The inputs that all code of one command, hook or tool call shares. */
 export interface Context {
   env: Environment;
@@ -48,6 +63,7 @@ export interface Context {
    * deleted).
    */
   places?: [glob: string, newGlobs: string[]][];
+  clientBranches?: ClientBranches;
   /** Set on a server while it handles a client's request. */
   visitor?: Visitor;
 }

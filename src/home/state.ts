@@ -181,6 +181,13 @@ const TABLE = {
     "<project>/places/<checkout>.json",
     "Which of the records' paths are gone or renamed",
   ),
+  branchStates: {
+    ...cache(
+      "<project>/branches/<checkout>.json",
+      "Which branches of records and lessons were merged",
+    ),
+    lifetime: MONTH_MS,
+  },
   renames: cache("<project>/renames.json", "The renames that git knows of"),
   firstEntryIds: cache(
     "<project>/openings.txt",

@@ -12,11 +12,21 @@ import type { Entry } from "../vault/sessions/session.ts";
 import { type Fix, fixBetween, isPreparation } from "./fixes.ts";
 import { type CommandForm, commandOf, formsOf } from "./command_forms.ts";
 
+/**
+ * A branch, and when a session first ran a command on it. Here and below, the name is empty if the
+ * branch is not known.
+ */
+export type BranchVisit = [branch: string, at: number];
+
 /** The results in one session of all the commands that share a `base` (see `CommandForm`). */
 export interface CommandUse extends Pick<CommandForm, "key" | "check"> {
   base: string;
   /** The full commands that passed, latest last. Recorded for checks only. */
   passed: string[];
+  /** The branches on which each command in `passed` passed. */
+  passedOn: [command: string, branch: string][];
+  /** The branches on which the commands ran. */
+  branches: string[];
   /** The error signature of the first run, if the first run failed. */
   firstError?: string;
   /** Set when the last run reported that the program or script does not exist. */
@@ -34,6 +44,8 @@ export interface SeenError {
   programs: string[];
   base?: string;
   fix?: Fix;
+  /** The branch on which the error was fixed, or else occurred. */
+  branch: string;
 }
 
 export interface SessionEvidence {
@@ -41,10 +53,12 @@ export interface SessionEvidence {
   at: number;
   uses: CommandUse[];
   errors: SeenError[];
+  branchVisits: BranchVisit[];
 }
 
 interface Run {
   call: string;
+  branch: string;
   forms: (CommandForm | undefined)[];
   /** Unset until the call's result arrives. */
   ok?: boolean;
@@ -67,6 +81,8 @@ interface UnresolvedError {
 export interface EvidenceState extends SessionEvidence {
   /** The top of the session's work tree. */
   top?: string;
+  /** The branch that the session is on. */
+  branch?: string;
   /** Calls that are not counted yet, because an error entry may still follow the result entry. */
   pendingRuns: Run[];
   unresolved: UnresolvedError[];
@@ -84,6 +100,7 @@ export const emptyEvidenceState = (): EvidenceState => ({
   at: 0,
   uses: [],
   errors: [],
+  branchVisits: [],
   pendingRuns: [],
   unresolved: [],
 });
@@ -118,7 +135,7 @@ function cueIn(line: string, top?: string): string {
 function countUse(
   state: EvidenceState,
   form: CommandForm,
-  { ok, error, isMissing, forms }: Run,
+  { ok, error, isMissing, forms, branch }: Run,
 ): void {
   const base = form.base.join(" ");
   const existing = state.uses.find((use) => use.base === base);
@@ -129,15 +146,21 @@ function countUse(
     if (evictableIndex < 0) return;
     state.uses.splice(evictableIndex, 1);
   }
-  const use = existing ?? { key: form.key, check: form.check, base, passed: [] };
+  const use = existing ??
+    { key: form.key, check: form.check, base, passed: [], passedOn: [], branches: [] };
   if (!existing && !ok) use.firstError = error ?? "";
   if (!existing) state.uses.push(use);
+  if (!use.branches.includes(branch)) use.branches.push(branch);
   const command = commandOf(form);
   use.isMissing = !ok && isMissing || undefined;
   if (ok && form.check) {
     use.passed = [...use.passed.filter((other) => other !== command), command].slice(
       -MAX_KEPT.forms,
     );
+    use.passedOn = use.passedOn.filter(([other, otherBranch]) =>
+      use.passed.includes(other) && (other !== command || otherBranch !== branch)
+    );
+    use.passedOn.push([command, branch]);
   }
 }
 
@@ -145,13 +168,19 @@ function countUse(
  * Returns whether this passing run is a successful retry of the unresolved error, and if so records
  * the fix. Otherwise collects the run's preparatory commands.
  */
-function tryResolve(state: EvidenceState, unresolved: UnresolvedError, { forms }: Run): boolean {
+function tryResolve(
+  state: EvidenceState,
+  unresolved: UnresolvedError,
+  { forms, branch }: Run,
+): boolean {
   for (const passed of forms) {
     if (!passed) continue;
     const resolution = fixBetween(unresolved.forms, passed, unresolved.preparations);
     if (resolution) {
       const seenError = state.errors.find(({ error }) => error === unresolved.error);
-      if (seenError && resolution.fix && !seenError.fix) Object.assign(seenError, resolution);
+      if (seenError && resolution.fix && !seenError.fix) {
+        Object.assign(seenError, resolution, { branch });
+      }
       return true;
     }
     if (isPreparation(passed)) {
@@ -168,11 +197,11 @@ function countRun(state: EvidenceState, run: Run): void {
     !(run.ok && tryResolve(state, unresolved, run)) &&
     ++unresolved.commandsSince < MAX_COMMANDS_TO_FIX
   );
-  const { error, cue = "" } = run;
+  const { error, cue = "", branch } = run;
   if (run.ok || !error || forms.length === 0) return;
   if (!state.errors.some((seenError) => seenError.error === error)) {
     const programs = [...new Set(forms.map(({ key }) => key.split(" ")[0] ?? ""))];
-    state.errors = [...state.errors, { error, cue, programs }].slice(-MAX_KEPT.errors);
+    state.errors = [...state.errors, { error, cue, programs, branch }].slice(-MAX_KEPT.errors);
   }
   state.unresolved = state.unresolved.filter((unresolved) => unresolved.error !== error);
   state.unresolved.push({ error, forms, commandsSince: 0, preparations: [] });
@@ -198,13 +227,19 @@ export function withFinishedRunsCounted(state: EvidenceState): EvidenceState {
 
 export function foldEvidence(state: EvidenceState, entry: Entry): void {
   const run = "call" in entry && state.pendingRuns.find(({ call }) => call === entry.call);
-  if (entry.type === "session") state.top = entry.worktree;
+  if (entry.type === "session") Object.assign(state, { top: entry.worktree, branch: entry.branch });
+  else if (entry.type === "branch") state.branch = entry.branch;
   else if (entry.type === "tool") {
     countFinishedRuns(state);
     if (entry.edits) state.unresolved = [];
     const forms = formsOf(entry.command ?? "", { top: state.top, folder: entry.folder });
     if (forms.length === 0) return;
-    state.pendingRuns.push({ call: entry.call, forms });
+    // Hosts report a detached HEAD as a branch of that name.
+    const branch = state.branch === "HEAD" ? "" : state.branch ?? "";
+    if (!state.branchVisits.some(([name]) => name === branch)) {
+      state.branchVisits.push([branch, entry.at]);
+    }
+    state.pendingRuns.push({ call: entry.call, branch, forms });
     state.at = Math.max(state.at, entry.at);
   } else if (run && entry.type === "result") run.ok = entry.ok;
   else if (run && entry.type === "error") {

@@ -3,6 +3,7 @@ import type { CheckKind } from "../text/commands/commands.ts";
 import type { DerivedCache } from "../home/cache/derived.ts";
 import type { Environment } from "../system/environment.ts";
 import { sessionsCache } from "../vault/sessions/folder_stamp.ts";
+import type { BranchVisit } from "./evidence.ts";
 import type { Fix } from "./fixes.ts";
 
 interface LessonBase {
@@ -12,6 +13,8 @@ interface LessonBase {
   text: string;
   /** The sessions that support the lesson, latest first. */
   sessions: string[];
+  /** The branches that the evidence comes from. Absent if the lesson holds on every branch. */
+  branches?: BranchVisit[];
 }
 
 export interface WorkingCommand extends LessonBase {

@@ -1,7 +1,7 @@
 /**
  * Keeps each session's cached evidence, and the lessons derived from it, up to date with the vault.
  */
-import { derivedCache } from "../home/cache/derived.ts";
+import { type DerivedCache, derivedCache } from "../home/cache/derived.ts";
 import { type FoldPosition, openFold } from "../home/cache/folded.ts";
 import { type Context, withNamedLock } from "../home/context.ts";
 import { invalidatePrefilter } from "../events/prefilter/invalidate.ts";
@@ -19,8 +19,9 @@ import {
   foldEvidence,
   withFinishedRunsCounted,
 } from "./evidence.ts";
-import { buildCommandHistory, type NamedEvidence } from "./command_history.ts";
-import { failingPrograms, lessonsCache, type LessonsFile } from "./lesson.ts";
+import { withoutBranches } from "./branch_evidence.ts";
+import { buildCommandHistory, type CommandHistory, type NamedEvidence } from "./command_history.ts";
+import { failingPrograms, type Lesson, lessonsCache, type LessonsFile } from "./lesson.ts";
 import { agreedRepairs, errorCuesOf } from "./repairs.ts";
 import { workingCommands } from "./working_commands.ts";
 
@@ -56,7 +57,8 @@ function foldNewEntries(
   const state = saved && fold.isResumed ? saved.state : emptyEvidenceState();
   let isComplete = true;
   for (const { text } of fold.lines()) {
-    const entry = /"type":"(?:session|tool|result|error|excused)"/.test(text) && parseJson(text);
+    const entry = /"type":"(?:session|branch|tool|result|error|excused)"/.test(text) &&
+      parseJson(text);
     if (!isEntry(entry)) continue;
     // Stop only before a tool call, so that a result is never separated from the error entry after
     // it.
@@ -113,6 +115,17 @@ interface EvidenceFile {
   harmVerdicts?: [string, boolean][];
 }
 
+function evidenceCacheOf({ env }: Context, project: string): DerivedCache<EvidenceFile> {
+  return derivedCache(statePath(env, "evidence", project), { inPlace: true });
+}
+
+/** Derives the lessons that the user has not dismissed. */
+function deriveLessons({ env }: Context, project: string, history: CommandHistory): Lesson[] {
+  const { silenced = [] } = readChoices(env, project);
+  return [...agreedRepairs(history), ...workingCommands(history)]
+    .filter(({ id }) => !silenced.includes(id));
+}
+
 const hasNewWords = (now: string[], before: string[]): boolean =>
   now.some((word) => !before.includes(word));
 
@@ -148,9 +161,7 @@ function rebuildLessons(context: Context, project: string, changedSession?: stri
   const { env } = context;
   const stamp = sessionsStamp(env, project);
   const cache = lessonsCache(env, project);
-  const evidenceCache = derivedCache<EvidenceFile>(statePath(env, "evidence", project), {
-    inPlace: true,
-  });
+  const evidenceCache = evidenceCacheOf(context, project);
   const [before, evidence] = [cache.previous(), evidenceCache.previous()];
   const areOthersCurrent = evidence && cache.current(stamp) && !before?.partial;
   const { sessions, isComplete } = foldSessions(
@@ -159,13 +170,11 @@ function rebuildLessons(context: Context, project: string, changedSession?: stri
     evidence?.sessions ?? {},
     areOthersCurrent ? changedSession : undefined,
   );
-  const { silenced = [] } = readChoices(env, project);
   const history = buildCommandHistory(
     evidenceByRecency(sessions, env.now()),
     new Map(evidence?.harmVerdicts),
   );
-  const lessons = [...agreedRepairs(history), ...workingCommands(history)]
-    .filter(({ id }) => !silenced.includes(id));
+  const lessons = deriveLessons(context, project, history);
   const errorCues = errorCuesOf(lessons.filter((lesson) => lesson.kind === "repair"), history);
   evidenceCache.write({ sessions, harmVerdicts: [...history.harmVerdicts] });
   const file = cache.write({ lessons, errorCues, partial: !isComplete || undefined }, stamp);
@@ -181,6 +190,17 @@ export function refreshLessons(context: Context, project: string): Promise<Lesso
   const work = (): LessonsFile => rebuildLessons(context, project);
   // In a read-only home the lock cannot be taken, and there are no writes for it to protect.
   return withNamedLock(context, `${project}.lessons`, work).catch(work);
+}
+
+/**
+ * Derives the lessons as if no command had run on these branches. The cached evidence must be up to
+ * date, as it is after `lessonsOf`.
+ */
+export function lessonsWithout(context: Context, project: string, branches: Set<string>): Lesson[] {
+  const { sessions, harmVerdicts }: EvidenceFile = evidenceCacheOf(context, project).previous() ??
+    foldSessions(context, project, {}, undefined);
+  const evidence = withoutBranches(evidenceByRecency(sessions, context.env.now()), branches);
+  return deriveLessons(context, project, buildCommandHistory(evidence, new Map(harmVerdicts)));
 }
 
 /** Updates the lessons with the new entries of one session. */

@@ -3,7 +3,8 @@
  * also a warning if its command keeps failing on the first run.
  */
 import { checksum } from "../system/hash.ts";
-import type { SeenError } from "./evidence.ts";
+import { lessonBranches, visitsTo } from "./branch_evidence.ts";
+import type { BranchVisit, SeenError } from "./evidence.ts";
 import { applyFix, type Fix } from "./fixes.ts";
 import type { CommandHistory } from "./command_history.ts";
 import type { Repair } from "./lesson.ts";
@@ -20,7 +21,7 @@ const MAX_COMPARED_SESSIONS = 10;
 const FAILURES_FOR_WARNING = 3;
 const MAX_REPAIRS = 200;
 
-type ErrorOccurrence = SeenError & { session: string };
+type ErrorOccurrence = SeenError & { session: string; visits: BranchVisit[] };
 
 function groupsBy<Item>(items: Item[], keyOf: (item: Item) => string): Item[][] {
   return [...Map.groupBy(items, keyOf).values()];
@@ -90,6 +91,7 @@ function repairOf(occurrences: ErrorOccurrence[], history: CommandHistory): Repa
     kind: "repair",
     text: adviceText(fix, failed, commands),
     sessions: withSameFix.map(({ session }) => session),
+    branches: withSameFix.flatMap(({ visits }) => visits),
     errors: [error],
     programs: [...new Set(withSameFix.flatMap(({ programs }) => programs))],
     fix,
@@ -102,8 +104,12 @@ function repairOf(occurrences: ErrorOccurrence[], history: CommandHistory): Repa
  * Returns one repair for each distinct fix, which may cover several errors. Warnings come first.
  */
 export function agreedRepairs(history: CommandHistory): Repair[] {
-  const allOccurrences = history.sessions.flatMap(([session, { errors }]) =>
-    errors.map((seenError) => ({ ...seenError, session }))
+  const allOccurrences = history.sessions.flatMap(([session, evidence]) =>
+    evidence.errors.map((seenError) => ({
+      ...seenError,
+      session,
+      visits: visitsTo([seenError.branch], evidence),
+    }))
   );
   const repairs = groupsBy(allOccurrences, ({ error }) => error)
     .flatMap((occurrences) => repairOf(occurrences, history) ?? [])
@@ -115,6 +121,7 @@ export function agreedRepairs(history: CommandHistory): Repair[] {
     return {
       ...duplicates[0] as Repair,
       sessions: union("sessions"),
+      branches: lessonBranches(duplicates.flatMap(({ branches = [] }) => branches)),
       errors: union("errors"),
       programs: union("programs"),
     };

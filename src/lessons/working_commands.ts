@@ -3,7 +3,9 @@
  * the form that passed most often.
  */
 import { checksum } from "../system/hash.ts";
+import { lessonBranches, visitsTo } from "./branch_evidence.ts";
 import type { CommandHistory } from "./command_history.ts";
+import type { BranchVisit } from "./evidence.ts";
 import type { WorkingCommand } from "./lesson.ts";
 
 /**
@@ -66,6 +68,16 @@ function tallyPasses(history: CommandHistory): Tally[] {
   return [...byGroup.values()].sort((a, b) => b.weight - a.weight);
 }
 
+/** Returns the branches on which exactly this command has passed, in all the sessions. */
+function branchesWherePassed(command: string, { sessions }: CommandHistory): BranchVisit[] {
+  return sessions.flatMap(([, evidence]) => {
+    const passes = evidence.uses.flatMap(({ passedOn }) =>
+      passedOn.filter(([passed]) => passed === command)
+    );
+    return visitsTo(passes.map(([, branch]) => branch), evidence);
+  });
+}
+
 /**
  * Returns the command lessons: first the best command for each kind of check, and then the others.
  */
@@ -91,6 +103,7 @@ export function workingCommands(history: CommandHistory): WorkingCommand[] {
       kind: "command",
       text: `${check}: \`${command}\``,
       sessions: [...sessions],
+      branches: lessonBranches(branchesWherePassed(command, history)),
       check,
       command,
     };

@@ -1,7 +1,9 @@
 /** The operations of `lessons`: listing the lessons, and keeping or dismissing one. */
 import * as z from "zod/mini";
+import { branchStatesFor } from "../handoff/branches/branch_states.ts";
 import { changeChoices } from "../lessons/user_choices.ts";
 import type { Lesson } from "../lessons/lesson.ts";
+import { type LabelledLesson, labelLessons, lessonsToTell } from "../lessons/on_branches.ts";
 import { refreshLessons } from "../lessons/refresh.ts";
 import { Failure } from "../system/errors.ts";
 import { LIMITS } from "../system/limits.ts";
@@ -14,7 +16,7 @@ import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
 import { nonEmptyText } from "../system/schemas.ts";
 
-type ListedLesson = Pick<Lesson, "id" | "kind" | "text" | "sessions">;
+type ListedLesson = Pick<LabelledLesson, "id" | "kind" | "text" | "sessions" | "branchLabel">;
 
 interface LessonsResult {
   lessons: ListedLesson[];
@@ -24,8 +26,13 @@ interface LessonsResult {
 
 const MAX_SESSIONS_SHOWN = 3;
 
-async function currentLessons({ context, project }: Call): Promise<Lesson[]> {
-  return context.config.lessons ? (await refreshLessons(context, project.id)).lessons : [];
+/** Returns the lessons that this branch is told, and then those of unmerged branches. */
+async function currentLessons({ context, project }: Call): Promise<LabelledLesson[]> {
+  if (!context.config.lessons) return [];
+  const branchStates = branchStatesFor(context, project);
+  const all = await labelLessons((await refreshLessons(context, project.id)).lessons, branchStates);
+  const told = await lessonsToTell(context, project.id, branchStates, () => true);
+  return [...told, ...all.filter(({ id }) => !told.some((lesson) => lesson.id === id))];
 }
 
 export const lessonsOperation = defineOperation({
@@ -36,17 +43,26 @@ export const lessonsOperation = defineOperation({
   async run(call): Promise<LessonsResult> {
     const all = await currentLessons(call);
     return {
-      lessons: all.map(({ id, kind, text, sessions }) => ({ id, kind, text, sessions })),
+      lessons: all.map(({ id, kind, text, sessions, branchLabel }) => ({
+        id,
+        kind,
+        text,
+        sessions,
+        ...branchLabel && { branchLabel },
+      })),
       off: !call.context.config.lessons || undefined,
     };
   },
   formatText({ lessons, off }) {
     if (off) return "Lessons are off. To turn them on: carryover config set lessons true";
     if (lessons.length === 0) return "No lessons yet. They come from the commands that agents run.";
-    const lines = lessons.map(({ id, text, sessions }) => {
+    const lines = lessons.map(({ id, text, sessions, branchLabel }) => {
       const more = sessions.length > MAX_SESSIONS_SHOWN ? ", …" : "";
       const evidence = sessions.slice(0, MAX_SESSIONS_SHOWN).join(", ") + more;
-      return `${id}  ${oneLine(text, 600)}\n  ${count(sessions.length, "session")}: ${evidence}`;
+      const where = branchLabel ? ` (${branchLabel})` : "";
+      return `${id}  ${oneLine(text, 600)}${where}\n  ${
+        count(sessions.length, "session")
+      }: ${evidence}`;
     });
     return [...lines, "", "Make one a record with --keep ID, or silence it with --dismiss ID."]
       .join("\n");

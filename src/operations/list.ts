@@ -1,5 +1,6 @@
 /** The `list` operation, which lists records. A record is stale if its paths match no file. */
 import * as z from "zod/mini";
+import { branchStatesFor } from "../handoff/branches/branch_states.ts";
 import { teammateFinder } from "../projects/author.ts";
 import { locatorFor } from "../projects/glob_locator.ts";
 import { formatAge, isoTime } from "../system/time.ts";
@@ -28,9 +29,13 @@ export const listOperation = defineOperation({
     for (const author of new Set(listing.records.map(({ author }) => author))) {
       teammates.set(author, await teammateOf(author));
     }
-    const records = listing.records
-      .filter((summary) => onlyStale ? stale.has(summary) : all || !isRetiredStatus(summary.status))
-      .map((summary) => {
+    const listed = listing.records
+      .filter((summary) =>
+        onlyStale ? stale.has(summary) : all || !isRetiredStatus(summary.status)
+      );
+    const labels = await branchStatesFor(context, project).labels(listed);
+    const records = listed
+      .map((summary, index) => {
         const { kind, title, status, severity, paths, updated } = summary;
         const id = recordId(summary);
         return {
@@ -42,6 +47,7 @@ export const listOperation = defineOperation({
           paths,
           updated: isoTime(updated),
           teammate: teammates.get(summary.author),
+          branchLabel: labels[index],
           ...stale.has(summary) && { stale: true },
         };
       }).sort((a, b) => a.updated < b.updated ? 1 : -1);
@@ -54,12 +60,13 @@ export const listOperation = defineOperation({
   },
   formatText: ({ records, skipped, warnings = [], onlyStale }, now) =>
     [
-      ...records.map(({ id, title, status, severity, updated, stale, teammate }) => {
+      ...records.map(({ id, title, status, severity, updated, stale, teammate, branchLabel }) => {
         const details = [
           severity !== "medium" && severity,
           status !== "active" && status,
           stale && "stale",
           byTeammate(teammate),
+          branchLabel,
           formatAge(Date.parse(updated), now),
         ];
         return oneLine(`${id}: ${title} (${details.filter(Boolean).join(", ")})`, 1600);

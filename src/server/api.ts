@@ -1,4 +1,5 @@
 /** The `/api` route, which runs operations for carryover clients in hybrid and remote mode. */
+import { BranchQuestions } from "../handoff/branches/branch_states.ts";
 import { canAccessOwner, type Context } from "../home/context.ts";
 import { GLOBAL } from "../home/layout.ts";
 import { ENVELOPE } from "../operations/envelope_schema.ts";
@@ -16,12 +17,13 @@ import { withAuthor } from "./access.ts";
 export async function handleApiCall(serverContext: Context, body: unknown): Promise<unknown> {
   const { protocol, request } = asFields(body);
   checkProtocol(protocol, "client");
-  const { places, ...envelope } = parse(ENVELOPE, request);
+  const { places, branches, ...envelope } = parse(ENVELOPE, request);
   const { call, project: identity, caller: claimedCaller = { origin: "agent" } } = envelope;
   const author = serverContext.visitor?.author ?? cleanAuthorName(claimedCaller.author);
   const context = {
     ...serverContext,
     places,
+    clientBranches: branches,
     visitor: withAuthor(serverContext.visitor ?? {}, author),
   };
   const caller = { ...claimedCaller, author };
@@ -34,5 +36,10 @@ export async function handleApiCall(serverContext: Context, body: unknown): Prom
   operation.checkPermitted(context, project, input);
   // Only an `--all-projects` call gets here with a project that the token does not cover.
   const permittedProject = canAccessOwner(context, project.id) ? project : NO_PROJECT;
-  return await operation.run({ context, project: permittedProject, caller }, input);
+  try {
+    return await operation.run({ context, project: permittedProject, caller }, input);
+  } catch (error) {
+    if (error instanceof BranchQuestions) return { branchQuestions: error.works };
+    throw error;
+  }
 }

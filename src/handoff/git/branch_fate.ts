@@ -19,29 +19,32 @@ const commitsIn = ({ commits }: GitHistory, ids: Set<string>): Commit[] =>
   [...commits.values()].filter(({ id }) => ids.has(id));
 
 /**
- * Returns whether a commit is a merge whose subject names the branch, in the wording of git,
+ * Returns the branch that a merge commit's subject names, in the wording of git,
  * GitHub, GitLab or Bitbucket.
  */
-function mergesBranch({ parents, subject }: Commit, branch: string): boolean {
+export function mergedBranchOf({ parents, subject }: Commit): string | undefined {
   const [, fromGit, fromPullRequest, fromBitbucket] =
     /^Merge (?:remote-tracking )?branch '(?:origin\/)?([^']+)'(?! of )|^Merge pull request \S+ from [^/]+\/(\S+)|^Merged in (\S+)/
       .exec(subject) ?? [];
-  return parents.length > 1 && (fromGit ?? fromPullRequest ?? fromBitbucket) === branch;
+  return parents.length > 1 ? fromGit ?? fromPullRequest ?? fromBitbucket : undefined;
+}
+
+/** Returns the lines of a commit's message, as the subjects of the commits that it may replace. */
+export function subjectsIn({ subject, body }: Commit): string[] {
+  return [subject.replace(/ \([#!]\d+\)$/, ""), ...body.split("\n")]
+    .map((line) => line.replace(/^[\s*-]+/, "").trim());
 }
 
 /**
  * Returns whether `commit` is a squashed or rebased version of `branchCommits` (newest first). It
  * is if its message repeats `subject`, or if it has the same tree or the same file contents.
  */
-function isSquashOrRebaseOf(
+export function isSquashOrRebaseOf(
   commit: Commit,
   branchCommits: Commit[],
   subject: string | undefined,
 ): boolean {
-  const lines = [commit.subject.replace(/ \([#!]\d+\)$/, ""), ...commit.body.split("\n")];
-  if (
-    subject && lines.some((firstParents) => firstParents.replace(/^[\s*-]+/, "").trim() === subject)
-  ) return true;
+  if (subject && subjectsIn(commit).includes(subject)) return true;
   const blobs = new Map(branchCommits.toReversed().flatMap(({ blobs }) => [...blobs]));
   return commit.tree === branchCommits[0]?.tree ||
     (blobs.size > 0 && [...blobs].every(([path, blob]) => commit.blobs.get(path) === blob));
@@ -97,7 +100,7 @@ function findMerge(
   );
   if (reflogEntry && reflogEntry.at >= since) return { at: reflogEntry.at, id: reflogEntry.commit };
   const candidates = commitsIn(history, inTarget).filter(({ at }) => at >= since);
-  const namedMerge = candidates.find((commit) => mergesBranch(commit, branch));
+  const namedMerge = candidates.find((commit) => mergedBranchOf(commit) === branch);
   if (namedMerge) return namedMerge;
   if (tip && inTarget.has(tip)) {
     const arrival = firstCommitContaining(history, targetTip, tip);

@@ -1,5 +1,6 @@
 /** Reads the recent git history of the branches that sessions worked on, in a few git calls. */
 import { isoTime, MINUTE } from "../../system/time.ts";
+import { USUAL_BASES } from "../../vault/records/saved_on.ts";
 import type { WorkTrace } from "./report.ts";
 import type { GitRunner } from "./work_tree.ts";
 
@@ -44,8 +45,7 @@ export interface GitHistory {
 
 /** How much earlier than a session's first turn the session's first commit may be dated. */
 export const CLOCK_DRIFT_MS = 10 * MINUTE;
-const USUAL_BASES = ["main", "master", "trunk", "develop"];
-const LOG_ARGS = ["log", "--no-show-signature", "--ignore-missing", "-z"];
+export const LOG_ARGS = ["log", "--no-show-signature", "--ignore-missing", "-z"];
 
 /**
  * Returns whether a branch name is free of the characters that git reads as revision or glob
@@ -84,7 +84,14 @@ async function readTips(
   };
 }
 
-async function readReflog(
+/** Returns the branch that HEAD last switched to, given reflog lines, newest first. */
+function lastSwitchedTo(lines: string[]): string | undefined {
+  const pattern =
+    /^HEAD@\S+ \w+ (?:checkout: moving from \S+|rebase.*: returning|Branch: renamed \S+) to (?:refs\/heads\/)?(\S+)/;
+  return pattern.exec(lines.find((line) => pattern.test(line)) ?? "")?.[1];
+}
+
+export async function readReflog(
   runGit: GitRunner,
   top: string,
   current: string | undefined,
@@ -94,7 +101,7 @@ async function readReflog(
     ..."--walk-reflogs -n 1000 --date=unix --format=%gd%x20%H%x20%gs HEAD --branches --".split(" "),
   ]);
   let checkedOut = current;
-  return (lines ?? []).flatMap((line) => {
+  return (lines ?? []).flatMap((line, index, allLines) => {
     // A line looks like `main@{1700000000} 1a2b3c commit: Fix the build`.
     const [, ref, seconds, commit, message = ""] = /^(\S+)@\{(\d+)\} (\w+) (.*)/s.exec(line) ?? [];
     if (!commit) return [];
@@ -106,6 +113,10 @@ async function readReflog(
     };
     if (ref === "HEAD") {
       checkedOut = /^checkout: moving from (\S+) to /.exec(message)?.[1] ?? checkedOut;
+      // `git rebase main topic` switches branches without saying which branch it left.
+      if (/^rebase.*\(start\)/.test(message)) {
+        checkedOut = lastSwitchedTo(allLines.slice(index + 1)) ?? checkedOut;
+      }
     }
     return entry;
   });
@@ -137,8 +148,34 @@ export function tipOf(
     tips.get(`origin/${branch}`);
 }
 
-/** Fills in each commit's `blobs` for the given files. */
-async function readBlobs(
+/** Adds the commits in `range` to the history, newest first. Returns whether git answered. */
+export async function readCommits(
+  runGit: GitRunner,
+  top: string,
+  range: string[],
+  { commits, tips }: Pick<GitHistory, "commits" | "tips">,
+): Promise<boolean> {
+  const format = "--format=%H%x1f%P%x1f%T%x1f%ct%x1f%D%x1f%s%x1f%b";
+  const records = await runGit(top, [
+    ...LOG_ARGS,
+    "--date-order",
+    "--decorate-refs=HEAD",
+    format,
+    ...range,
+  ]);
+  if (!records) return false;
+  for (const record of records) {
+    const [id = "", parents = "", tree = "", seconds, names = "", subject = "", body = ""] = record
+      .split("\x1f");
+    const at = Number(seconds) * 1000;
+    commits.set(id, { id, parents: parents.split(" "), tree, at, subject, body, blobs: new Map() });
+    if (/^HEAD\b/.test(names)) tips.set("HEAD", id);
+  }
+  return true;
+}
+
+/** Fills in each commit's `blobs` for the given files, or for all files if none is given. */
+export async function readBlobs(
   runGit: GitRunner,
   top: string,
   range: string[],
@@ -183,7 +220,7 @@ export async function readHistory(
     : await Promise.all([readTips(runGit, top, branches), readReflog(runGit, top, current)]);
   if (!refs) return undefined;
   const history: GitHistory = { ...refs, reflog, commits: new Map() };
-  const { base, tips, commits } = history;
+  const { base, commits } = history;
   const startCommits = [
     ...branches.map((name) => currentName(history, name)),
     base,
@@ -194,22 +231,7 @@ export async function readHistory(
     Math.max(0, Math.min(...traces.map(({ began }) => began)) - CLOCK_DRIFT_MS),
   );
   const range = [`--since=${since}`, "-n", "2000", "HEAD", ...new Set(startCommits), "--"];
-  const format = "--format=%H%x1f%P%x1f%T%x1f%ct%x1f%D%x1f%s%x1f%b";
-  const records = await runGit(top, [
-    ...LOG_ARGS,
-    "--date-order",
-    "--decorate-refs=HEAD",
-    format,
-    ...range,
-  ]);
-  if (!records) return undefined;
-  for (const record of records) {
-    const [id = "", parents = "", tree = "", seconds, names = "", subject = "", body = ""] = record
-      .split("\x1f");
-    const at = Number(seconds) * 1000;
-    commits.set(id, { id, parents: parents.split(" "), tree, at, subject, body, blobs: new Map() });
-    if (/^HEAD\b/.test(names)) tips.set("HEAD", id);
-  }
+  if (!await readCommits(runGit, top, range, history)) return undefined;
   const files = traces.flatMap(({ branch, files, uncommitted }) =>
     branch && branch !== (base ?? current) ? files : uncommitted
   ).filter((path) => !/\0|(?:^|\/)\.\.(?:\/|$)/.test(path));
@@ -220,7 +242,10 @@ export async function readHistory(
 }
 
 /** Returns the ids of `tip` and its ancestors, as far back as the loaded history goes. */
-export function reachableFrom({ commits }: GitHistory, tip: string | undefined): Set<string> {
+export function reachableFrom(
+  { commits }: Pick<GitHistory, "commits">,
+  tip: string | undefined,
+): Set<string> {
   const reached = new Set(tip ? [tip] : []);
   for (const id of reached) {
     for (const parent of commits.get(id)?.parents ?? []) reached.add(parent);

@@ -3,6 +3,7 @@
  */
 import { authorOf } from "../../projects/author.ts";
 import type { Context } from "../../home/context.ts";
+import { callWithBranchStates } from "./branch_answers.ts";
 import { callServer } from "../../sync/http/api_client.ts";
 import type { MemoryCall } from "./mode.ts";
 
@@ -18,5 +19,10 @@ export async function callRemotely<Output>(
     await (await import("./git_report.ts")).addGitReport(context, project, gitQuestion);
   }
   const author = await authorOf(context, project);
-  return await callServer(context, project, name, input, { origin: "agent", ...caller, author });
+  const fullCaller = { origin: "agent", ...caller, author };
+  return await callWithBranchStates(
+    context,
+    project,
+    (callContext) => callServer<Output>(callContext, project, name, input, fullCaller),
+  );
 }

@@ -78,6 +78,7 @@ export function callServer<T>(
     input,
     caller,
     places: context.places,
+    branches: context.clientBranches,
   }) as Promise<T>;
 }
 

@@ -30,13 +30,13 @@ export interface MergedRecord extends RecordState {
   setAside: Required<RecordState>[];
 }
 
-/** Whether two versions differ only in line endings, dates and author. */
+/** Whether two versions differ only in line endings, dates, author, branch and commit. */
 function haveSameContent(a: Uint8Array, b: Uint8Array): boolean {
   const comparableText = (bytes: Uint8Array): string | undefined =>
     attempt(() => decodeStrictly(bytes, "the file"))?.replaceAll("\r\n", "\n")
       .replace(
         /^---\n[^]*?\n---/,
-        (head) => head.replace(/^(?:created|updated|author): .*\n/gm, ""),
+        (head) => head.replace(/^(?:created|updated|author|branch|commit|subjecthash): .*\n/gm, ""),
       );
   return comparableText(a) !== undefined && comparableText(a) === comparableText(b);
 }

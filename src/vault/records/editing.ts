@@ -31,6 +31,7 @@ import {
   changedFields,
   type Edit,
   historyEntryFor,
+  savedOnAfterWrite,
   withRecordsLock,
   type Writer,
   writeRecord,
@@ -97,6 +98,8 @@ export function editRecord(
     if (fields.some((field) => !["status", "keep", "shared"].includes(field))) {
       after = { ...after, ...writerOf(writer) };
     }
+    if ("savedOn" in edit) after.savedOn = edit.savedOn;
+    after.savedOn = savedOnAfterWrite(address.owner, before, after, { isResave: false });
     const change = historyEntryFor(writer, action, reason);
     return await replaceRecord(context, address, { before, after }, change);
   });

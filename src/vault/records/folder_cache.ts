@@ -72,6 +72,8 @@ export function summaryOf(
     shared: record.shared,
     visitor: record.visitor,
     author: record.author,
+    created: record.created,
+    savedOn: record.savedOn,
   };
 }
 

@@ -15,12 +15,13 @@ import {
   splitFrontMatter,
   TIME_KEYS,
 } from "./record.ts";
+import { parseSavedOn, SAVED_ON_KEYS } from "./saved_on.ts";
 
 /** Whether a field has the form that carryover writes, so that lenient parsing is not needed. */
 function isInStandardForm([key, value]: [string, unknown]): boolean {
   if (LIST_KEYS.includes(key)) return Array.isArray(value);
   if (TIME_KEYS.includes(key)) return /^\d{4}.*Z$/.test(asText(value)) && !!parseTime(value);
-  return FRONT_MATTER_KEYS.includes(key);
+  return FRONT_MATTER_KEYS.includes(key) || SAVED_ON_KEYS.includes(key);
 }
 
 function scalarText(fields: Fields, key: string): string | undefined {
@@ -69,6 +70,7 @@ export async function parseRecord(
   const updated = parseTime(fields.updated) ?? modified;
   // Ignore a value of the wrong type: a hand-written file may use `commands` for another purpose.
   const commands = asTexts([fields.commands].flat());
+  const savedOn = parseSavedOn(fields);
   return {
     id: recordId(address),
     kind: address.kind,
@@ -89,6 +91,7 @@ export async function parseRecord(
     // Only a yes shares the record with other people. Without a value, the record's kind decides.
     ...(fields.shared ?? "") !== "" && { shared: isYes(fields.shared) },
     ...typeof fields.visitor === "string" && { visitor: fields.visitor },
+    ...savedOn && { savedOn },
     body: parts.body,
     doubts: doubts.length > 0 ? doubts : undefined,
   };

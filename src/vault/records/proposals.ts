@@ -32,8 +32,13 @@ export interface Proposal extends RecordChange {
 /** The limit per record. Beyond it, the oldest proposals are deleted. */
 const MAX_PROPOSALS = 20;
 
-export function editOf(record: MemoryRecord, fields: EditableField[]): Edit {
+function valuesOf(record: MemoryRecord, fields: EditableField[]): Edit {
   return Object.fromEntries(fields.map((field) => [field, record[field]]));
+}
+
+/** Returns the edit that copies these fields, with the branch on which the record was written. */
+export function editOf(record: MemoryRecord, fields: EditableField[]): Edit {
+  return { ...valuesOf(record, fields), savedOn: record.savedOn };
 }
 
 /**
@@ -47,7 +52,7 @@ export async function propose(
   change: RecordChange,
 ): Promise<string> {
   const fields = changedFields(before, after);
-  const id = sha256Hex(JSON.stringify([before.id, fields, editOf(after, fields)]), 8);
+  const id = sha256Hex(JSON.stringify([before.id, fields, valuesOf(after, fields)]), 8);
   const folder = proposalFolder(env, address.owner);
   const name = hashedRecordKey(recordId(address));
   const header = JSON.stringify({ slug: address.slug, at: env.now(), ...change, fields });

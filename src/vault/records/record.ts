@@ -6,6 +6,7 @@ import { sha256Hex } from "../../system/hash.ts";
 import { type Fields, parseJson } from "../../system/json.ts";
 import { clip } from "../../system/text.ts";
 import { DAY } from "../../system/time.ts";
+import type { SavedOn } from "./saved_on.ts";
 
 export const KINDS = ["trap", "decision", "fact", "preference", "spec", "plan", "scratch"] as const;
 export const SEVERITIES = ["low", "medium", "high", "critical"] as const;
@@ -59,6 +60,8 @@ export interface MemoryRecord {
    * On a server: the person whose personal record this is, if that is not the server's own user.
    */
   visitor?: string;
+  /** The branch and commit at which the title and body were saved. */
+  savedOn?: SavedOn;
   body: string;
   /** Warnings about ambiguous front matter. */
   doubts?: FrontMatterWarning[];
@@ -90,7 +93,9 @@ export interface RecordSummary extends
     | "status"
     | "severity"
     | "paths"
+    | "created"
     | "updated"
+    | "savedOn"
     | "origin"
     | "keep"
     | "doubts"
@@ -226,12 +231,13 @@ export function splitFrontMatter(text: string): { frontMatter: string; body: str
 }
 
 /**
- * Parses a quoted ASCII string without escapes, an ISO time, or plain words. Otherwise returns
- * undefined.
+ * Parses a quoted ASCII string without escapes, an ISO time, plain words or a commit id.
+ * Otherwise returns undefined.
  */
 function simpleScalar(text: string): string | undefined {
   if (/^"[ !#-[\]-~]*"$/.test(text)) return parseJson(text) as string;
   if (/^\d{4}-\d\d-\d\dT[\d:.]+Z$/.test(text)) return text;
+  if (/^\d[\w./-]*$/.test(text)) return Number.isNaN(Number(text)) ? text : undefined;
   const plain = /^[A-Za-z][\w ./*()'+,?!=-]*$/.test(text) && text.trim() === text;
   return plain && !/^(?:true|false|null)$/i.test(text) ? text : undefined;
 }

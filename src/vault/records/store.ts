@@ -25,7 +25,13 @@ import {
   stopsCommand,
   titleKey,
 } from "./record.ts";
-import { changedFields, historyEntryFor, withRecordsLock, writeRecord } from "./writing.ts";
+import {
+  changedFields,
+  historyEntryFor,
+  savedOnAfterWrite,
+  withRecordsLock,
+  writeRecord,
+} from "./writing.ts";
 
 export { withRecordsLock, writeRecord };
 
@@ -163,7 +169,9 @@ export function saveRecord(
       visitor: old?.visitor,
       body: draft.body ?? old?.body ?? "",
       doubts: old?.doubts,
+      savedOn: draft.savedOn,
     };
+    record.savedOn = savedOnAfterWrite(owner, old, record, { isResave: true });
     if (old) {
       const change = historyEntryFor(draft, "updated");
       return await replaceRecord(context, address, { before: old, after: record }, change);

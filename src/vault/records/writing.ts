@@ -3,6 +3,7 @@
  * project, or the global folder.
  */
 import { type Context, withNamedLock } from "../../home/context.ts";
+import { GLOBAL } from "../../home/layout.ts";
 import type { Environment } from "../../system/environment.ts";
 import { attempt } from "../../system/errors.ts";
 import { realPath, writeAtomic } from "../../system/files.ts";
@@ -11,12 +12,31 @@ import { isoTime } from "../../system/time.ts";
 import { recordPath } from "./files.ts";
 import { type RecordChange, saveLastWritten, saveVersion } from "./history.ts";
 import { isPersonal, type MemoryRecord, type RecordAddress, splitFrontMatter } from "./record.ts";
+import { type SavedOn, savedOnFields, USUAL_BASES } from "./saved_on.ts";
 
-/** Who is writing. */
-export type Writer = Pick<MemoryRecord, "origin" | "agent" | "author">;
+/** Who is writing, and on which branch. */
+export type Writer = Pick<MemoryRecord, "origin" | "agent" | "author" | "savedOn">;
 
-export function writerOf({ origin, agent, author }: Writer): Writer {
-  return { origin, agent, author };
+export function writerOf({ origin, agent, author, savedOn }: Writer): Writer {
+  return { origin, agent, author, savedOn };
+}
+
+/**
+ * Returns the branch and commit of a record that is being written, given the writer's in `after`.
+ * They follow the text, so a change to other fields keeps them. Saving the same text again ties it
+ * to no new branch, but on a base branch such as main it confirms the text for that branch.
+ */
+export function savedOnAfterWrite(
+  owner: string,
+  before: MemoryRecord | undefined,
+  after: MemoryRecord,
+  { isResave }: { isResave: boolean },
+): SavedOn | undefined {
+  if (owner === GLOBAL) return undefined;
+  const isNewText = before?.title !== after.title || before.body !== after.body;
+  const isConfirmed = isResave && USUAL_BASES.includes(after.savedOn?.branch ?? "") &&
+    before?.savedOn?.branch !== after.savedOn?.branch;
+  return isNewText || isConfirmed ? after.savedOn : before.savedOn;
 }
 
 /** The fields that an edit may set. */
@@ -34,7 +54,8 @@ export const EDITABLE_FIELDS = [
   "body",
 ] as const;
 export type EditableField = typeof EDITABLE_FIELDS[number];
-export type Edit = Partial<Pick<MemoryRecord, EditableField>>;
+/** `savedOn` is given for a text that was written elsewhere, as in a proposal. */
+export type Edit = Partial<Pick<MemoryRecord, EditableField | "savedOn">>;
 
 export function changedFields(before: MemoryRecord, after: MemoryRecord): EditableField[] {
   // An empty list, `false` and a missing value are all left out of the file, so they compare equal.
@@ -70,11 +91,12 @@ export async function formatRecordFile(
   address: RecordAddress,
   record: MemoryRecord,
 ): Promise<string> {
-  const { updateYamlMap } = await import("../../text/yaml.ts");
+  const { parseYamlMap, updateYamlMap } = await import("../../text/yaml.ts");
   const { toStrictYaml } = await import("./lenient_front_matter.ts");
   const path = recordPath(env, address);
   const old = attempt(() => splitFrontMatter(decodeStrictly(Deno.readFileSync(path), path)));
-  const { body, doubts, ...fields } = record;
+  const oldFrontMatter = toStrictYaml(old?.frontMatter ?? "");
+  const { body, doubts, savedOn, ...fields } = record;
   const values: Record<string, unknown> = {
     ...fields,
     created: isoTime(record.created),
@@ -84,10 +106,11 @@ export async function formatRecordFile(
     stop: record.stop ? "yes" : undefined,
     shared: record.shared === undefined ? undefined : record.shared ? "yes" : "no",
     visitor: isPersonal(record) ? record.visitor : undefined,
+    ...savedOnFields(savedOn, parseYamlMap(oldFrontMatter)),
   };
   // If a person typed an ambiguous date, keep the typed text, and do not write our interpretation.
   if (doubts?.some(({ key }) => key === "created")) delete values.created;
-  const frontMatter = updateYamlMap(toStrictYaml(old?.frontMatter ?? ""), values);
+  const frontMatter = updateYamlMap(oldFrontMatter, values);
   return `---\n${frontMatter}---\n\n${body}\n`;
 }
 
