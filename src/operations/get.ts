@@ -29,6 +29,8 @@ export type RecordView = Omit<MemoryRecord, "created" | "updated"> & {
   teammate?: string;
   /** The id of its other version, while a sync conflict between the two is unresolved. */
   rival?: string;
+  /** Names the branch on which the record was saved, unless that work is known to be merged. */
+  branchLabel?: string;
 };
 
 function toRecordView(record: AnnotatedRecord): RecordView {
@@ -93,6 +95,7 @@ function formatRecord(
     severity,
     `by ${describeWriter({ by: origin, agent, ...rest })}`,
     updated.slice(0, 10),
+    ...rest.branchLabel ? [rest.branchLabel] : [],
     ...lists,
     ...rest.rival ? [`unsettled: in conflict with ${rest.rival}`] : [],
     ...rest.stop && origin === "person" ? ["stops the first attempt"] : [],

@@ -5,6 +5,7 @@ import { catchUp } from "../capture/catch_up.ts";
 import { type QueuedSession, resumesEntry, writeQueued } from "../capture/queue.ts";
 import { recordLastSave } from "../events/checkpoint.ts";
 import { noticesFor } from "../events/notices.ts";
+import { savedOnNow } from "../handoff/branches/saving.ts";
 import { clearResumeChoice, standpointIn } from "../handoff/standpoint.ts";
 import { type Context, withTimeLimit } from "../home/context.ts";
 import { checkFormat, checkWritesAllowed } from "../home/format.ts";
@@ -132,6 +133,9 @@ export async function performOperation<Input extends Fields, Output>(
     request: isWrite ? randomId() : undefined,
     author: isWrite ? await authorOf(context, project) : undefined,
     branch: project.checkout?.branch,
+    savedOn: isWrite && baseCaller.origin !== "import"
+      ? await savedOnNow(context, project)
+      : undefined,
     ...baseCaller,
     notices: operation.showsNotices ? noticesFor(context, project, queue, session?.id) : undefined,
     session,

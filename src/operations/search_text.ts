@@ -10,6 +10,7 @@ import { isGlobalId } from "../vault/records/record.ts";
 import { readEntries, sessionPath } from "../vault/sessions/session.ts";
 import { type HitOutcome, outcomeFinder } from "./hit_outcome.ts";
 import { fateLabels, sessionMessages } from "./session_messages.ts";
+import { branchLabelsOfHits } from "./branch_labels.ts";
 import { describeWriter } from "./record_diff.ts";
 import type { Call } from "./operation.ts";
 import { byTeammate, sessionTeammate } from "./teammates.ts";
@@ -23,6 +24,8 @@ export interface SearchResult extends Hit, HitOutcome {
   /** The session's first task, if the session later moved on to another. */
   openingTask?: string;
   teammate?: string;
+  /** For a record: the branch on which it was saved, unless that work is known to be merged. */
+  branchLabel?: string;
 }
 
 /** Groups hits by session, in the order of each group's best hit. A record is a group by itself. */
@@ -44,7 +47,11 @@ export async function describeHits(
   const { context } = call;
   const teammateOf = teammateFinder(context, call.project);
   const projectWorks = new Map<string, ProjectWork>();
-  const results: SearchResult[] = hits.map((hit) => ({ ...hit }));
+  const branchLabels = await branchLabelsOfHits(call, hits);
+  const results: SearchResult[] = hits.map((hit) => ({
+    ...hit,
+    branchLabel: branchLabels.get(hit),
+  }));
   for (const group of groupBySession(results)) {
     const [bestHit] = group;
     const { session, project, author } = bestHit;
@@ -116,6 +123,7 @@ export function formatSearchResults(project: string, results: SearchResult[], no
       : [oneLine(`${kind} by ${who}`, 200)];
     const details = [...source, formatAge(Date.parse(at), now)];
     if (bestHit.project !== project && !isGlobalId(id)) details.push(`project ${bestHit.project}`);
+    if (bestHit.branchLabel) details.push(bestHit.branchLabel);
     if (!session) return `${id} (${details.join(", ")})\n  ${snippet}`;
     const heading = `Session (${details.join(", ")})${task ? `: ${task}` : ""}`;
     const opening = bestHit.openingTask ? [`  Began with: ${bestHit.openingTask}`] : [];

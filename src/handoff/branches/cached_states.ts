@@ -23,6 +23,7 @@ function refsStamp({ top, commonDir }: Checkout): string {
   return stampOfFiles([
     ...["HEAD", "logs/HEAD", "reftable"].map((name) => `${gitDir}/${name}`),
     ...["packed-refs", "reftable", "shallow", "objects/pack"].map((name) => `${commonDir}/${name}`),
+    `${top}/.jj/working_copy/checkout`,
     ...withSubfolders(`${commonDir}/refs/heads`),
     ...withSubfolders(`${commonDir}/refs/remotes`),
   ]);

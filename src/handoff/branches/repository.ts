@@ -1,6 +1,7 @@
 /** The git queries that `find_merges.ts` needs. Each query serves any number of branches. */
 import type { Context } from "../../home/context.ts";
-import type { Checkout } from "../../projects/checkout.ts";
+import type { Checkout, CheckoutGitOptions } from "../../projects/checkout.ts";
+import { gitOptionsFor } from "../../projects/git_options.ts";
 import { nulSeparated, tryGit } from "../../system/git.ts";
 import { isoTime } from "../../system/time.ts";
 import { COMMIT_ID, USUAL_BASES } from "../../vault/records/saved_on.ts";
@@ -43,11 +44,20 @@ function targetBranches(refs: Omit<Refs, "targets">, current?: string, remoteDef
 }
 
 /** Opens the repository for queries, each of which may throw `NoAnswerFromGit`. */
-export function openRepository({ env, deadline }: Context, { top, branch }: Checkout) {
+export function openRepository({ env, deadline }: Context, checkout: Checkout) {
+  const { top, branch } = checkout;
+  let options: Promise<CheckoutGitOptions> | undefined;
   /** Makes a runner that gives git these lines on stdin, where their number has no limit. */
-  const runnerWith = (lines?: string[]): GitRunner => async (cwd, args) => {
+  const runnerWith = (lines?: string[]): GitRunner => async (_, args) => {
     const input = lines && `${lines.join("\n")}\n`;
-    const result = await tryGit(env, args, { cwd, deadline, input, variables: NO_FETCHING });
+    const { cwd, variables, problem } = await (options ??= gitOptionsFor(env, checkout, deadline));
+    if (problem) throw new NoAnswerFromGit();
+    const result = await tryGit(env, args, {
+      cwd,
+      deadline,
+      input,
+      variables: { ...variables, ...NO_FETCHING },
+    });
     if (!result?.ok) throw new NoAnswerFromGit();
     return nulSeparated(result);
   };

@@ -1,5 +1,6 @@
 /** Asks git where a record is being saved. */
 import { type Context, withTimeLimit } from "../../home/context.ts";
+import { gitOptionsFor } from "../../projects/git_options.ts";
 import type { Project } from "../../projects/projects.ts";
 import { tryGit } from "../../system/git.ts";
 import { redact } from "../../text/redact.ts";
@@ -19,8 +20,10 @@ export async function savedOnNow(
   { checkout }: Project,
 ): Promise<SavedOn | undefined> {
   if (!checkout?.commonDir) return undefined;
-  const { top, branch } = checkout;
-  const options = { cwd: top, deadline: withTimeLimit(context, GIT_TIMEOUT_MS).deadline };
+  const { branch } = checkout;
+  const { deadline } = withTimeLimit(context, GIT_TIMEOUT_MS);
+  const options = await gitOptionsFor(context.env, checkout, deadline);
+  if (options.problem) return undefined;
   const logHead = async (format: string, ...revisions: string[]): Promise<string | undefined> => {
     const args = ["log", "--no-show-signature", "-1", `--format=${format}`, "HEAD", ...revisions];
     const result = await tryGit(context.env, [...args, "--"], options);
