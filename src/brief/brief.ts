@@ -185,7 +185,13 @@ async function fillBrief(
     project.id,
     needsAllRecords ? { kinds, quick: !exact } : { kinds, bestFor: paths, locator },
   );
-  let ranked = await rankRecords(context, project.id, listing.records, { query, paths, locator });
+  const { superprojects } = request.standpoint;
+  const parentTraps = superprojects
+    ? await (await import("./parent_traps.ts"))
+      .parentTrapsForBrief(context, project.id, superprojects, { locator, quick: !exact })
+    : [];
+  const candidates = [...listing.records, ...parentTraps];
+  let ranked = await rankRecords(context, project.id, candidates, { query, paths, locator });
   if (since) ranked = ranked.filter(({ updated }) => updated > since.at);
 
   const identity = identityLine(project, branch);

@@ -84,6 +84,7 @@ export function recordLine(record: AnnotatedRecord, now: number, maxBodyBytes: n
     formatAge(record.updated, now),
     sourceOf(record),
     record.branchLabel,
+    record.parent && `from the parent repository ${oneLine(record.parent.name, 60)}`,
     record.rival && `unsettled: in conflict with ${oneLine(record.rival, 240)}`,
     maxBodyBytes > 0 && paths.length > 0 && `in ${oneLine(paths.join(" "), 100)}`,
     maxBodyBytes > 0 && record.commands?.length &&

@@ -89,7 +89,7 @@ function byPriority(a: PriorityFields, b: PriorityFields): number {
 export async function pathTrapsFor(
   context: Context,
   project: Project,
-  { paths, had: shownKeys }: z.infer<typeof PATH_TRAPS_REQUEST>,
+  { paths, had: shownKeys, superprojects }: z.infer<typeof PATH_TRAPS_REQUEST>,
 ): Promise<ModelText> {
   const locator = locatorFor(context, project);
   const traps = await listRecords(context, project.id, {
@@ -99,6 +99,10 @@ export async function pathTrapsFor(
   });
   const matchingTraps = [
     ...await itemsMatchingFiles(await withCurrentPaths(traps.records, locator), paths),
+    ...superprojects
+      ? await (await import("./parent_traps.ts"))
+        .parentTrapsOnFiles(context, project.id, superprojects, { locator, files: paths })
+      : [],
   ]
     .filter(({ status }) => isOpen(status)).sort(byPriority);
   const readTraps = async (wasShown: boolean): Promise<AnnotatedRecord[]> => {

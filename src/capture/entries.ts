@@ -2,6 +2,7 @@
  * Converts transcript turns into the entries that the vault stores. Turns that the settings exclude
  * are dropped, secrets are redacted, and each entry gets an id that is the same on every reading.
  */
+import { PLACEHOLDER_BRANCH } from "../projects/checkout.ts";
 import { isScheduledPrompt } from "../text/messages/user_text.ts";
 import type { Context } from "../home/context.ts";
 import { thisMachine } from "../home/machine.ts";
@@ -261,8 +262,10 @@ export async function toEntries(
     }
     switch (turn.type) {
       case "about": {
-        const branch = (isWithheld ? undefined : turn.branch) ?? state.branch;
-        if (turn.branch && state.firstBranch) state.restatesBranch = true;
+        // A host that reads `.git/HEAD` itself gets a placeholder in a reftable repository.
+        const statedBranch = turn.branch === PLACEHOLDER_BRANCH ? undefined : turn.branch;
+        const branch = (isWithheld ? undefined : statedBranch) ?? state.branch;
+        if (statedBranch && state.firstBranch) state.restatesBranch = true;
         state.firstBranch ??= branch;
         if (branch && state.branch && branch !== state.branch) {
           entries.push({ id: nextChainedId(branch), at, type: "branch", branch });

@@ -203,6 +203,14 @@ const TABLE = {
   ),
   sessionChanges: cache("<project>/changes.txt", "Which sessions have grown, in order"),
   index: cache("<project>/<name>.sqlite", "A search index: terms and positions, and no text"),
+  reftableBranch: {
+    ...cache("_branches/<checkout>.json", "The current branch of a reftable repository"),
+    lifetime: MONTH_MS,
+  },
+  jjGitFolder: {
+    ...cache("_jj/<checkout>/<name>", "The HEAD and index with which git reads a jj workspace"),
+    lifetime: MONTH_MS,
+  },
   // The bridge script hard-codes the next four paths.
   prefilterWordList: cache(
     "_triggers/<list>.txt",

@@ -1,4 +1,5 @@
 /** The `get` operation, which reads a record, a session, or a message with its exchange. */
+import { readParentTrap } from "../brief/parent_traps.ts";
 import { type AnnotatedRecord, recordAnnotator } from "../brief/record_line.ts";
 import { openProjectWork } from "../handoff/project_work.ts";
 import { sessionTitle } from "../handoff/work.ts";
@@ -96,6 +97,9 @@ function formatRecord(
     `by ${describeWriter({ by: origin, agent, ...rest })}`,
     updated.slice(0, 10),
     ...rest.branchLabel ? [rest.branchLabel] : [],
+    ...rest.parent
+      ? [`from the parent repository ${rest.parent.name} (${rest.parent.project})`]
+      : [],
     ...lists,
     ...rest.rival ? [`unsettled: in conflict with ${rest.rival}`] : [],
     ...rest.stop && origin === "person" ? ["stops the first attempt"] : [],
@@ -117,9 +121,15 @@ export const getOperation = defineOperation({
     const call = await callInEnclosingProject(originalCall, input.id.replace(/:\w+$/, "")) ??
       originalCall;
     const id = await expandId(call, input.id);
-    const stored = await findRecord(call.context, call.project.id, id);
-    const result = stored
-      ? toRecordView(await recordAnnotator(call.context, call.project)(stored.record))
+    const record = (await findRecord(call.context, call.project.id, id))?.record ??
+      await readParentTrap(
+        call.context,
+        call.project.id,
+        call.caller.standpoint?.superprojects,
+        id,
+      );
+    const result = record
+      ? toRecordView(await recordAnnotator(call.context, call.project)(record))
       : await readPassage(call, id, input.page ?? 1);
     if (!result) throw idNotFoundError(call, id);
     return result;

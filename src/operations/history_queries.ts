@@ -3,6 +3,7 @@
  * operations what the sessions did and said.
  */
 import * as z from "zod/mini";
+import { branchStatesFor } from "../handoff/branches/branch_states.ts";
 import { type Activity, readActivities } from "../provenance/activity.ts";
 import { type Account, accountOf } from "../provenance/account.ts";
 import { LIMITS } from "../system/limits.ts";
@@ -58,6 +59,7 @@ export interface FileRecord {
   kind: string;
   title: string;
   author?: string;
+  branchLabel?: string;
 }
 
 const FILE_RECORDS_QUERY = z.object({ paths: PATHS });
@@ -70,10 +72,13 @@ export const fileRecordsOperation: Operation<z.infer<typeof FILE_RECORDS_QUERY>,
   async run({ context, project }, { paths }) {
     const { records } = await listRecords(context, project.id);
     const current = records.filter(({ status }) => !isRetiredStatus(status));
-    return [...await itemsMatchingFiles(current, paths)].sort((a, b) => b.updated - a.updated)
-      .map((record) => {
-        const { kind, title, author } = record;
-        return { id: recordId(record), kind, title, author };
-      });
+    const matching = [...await itemsMatchingFiles(current, paths)].sort((a, b) =>
+      b.updated - a.updated
+    );
+    const labels = await branchStatesFor(context, project).labels(matching);
+    return matching.map((record, index) => {
+      const { kind, title, author } = record;
+      return { id: recordId(record), kind, title, author, branchLabel: labels[index] };
+    });
   },
 };

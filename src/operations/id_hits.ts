@@ -10,23 +10,16 @@ import { sessionNames } from "../vault/sessions/session.ts";
 import { matchSessions } from "./session_ids.ts";
 
 /** Above the score of any match of words. */
-const ID_SCORE = 100;
+export const ID_SCORE = 100;
 /** Some hosts' ids start with a date, but a date in a query is not meant as an id. */
 const DATE = /^\d{4}-\d\d(?:-\d\d)?$/;
-
-/** A session that the query names by an id. */
-interface NamedSession {
-  session: string;
-  /** The hit's snippet. The default is the session's last answer. */
-  snippet?: string;
-}
 
 /**
  * Returns the sessions whose id is the query or one of its words. Ordinary words and numbers must
  * not match by chance, so the start of an id needs a digit and six characters, or eight among
  * other words.
  */
-function sessionsWithId({ env }: Context, project: string, query: string): NamedSession[] {
+function sessionsWithId({ env }: Context, project: string, query: string): string[] {
   const words = query.split(/\s+/).filter((word) => !DATE.test(word));
   const possibleIds = !/\s/.test(query)
     ? words.filter((word) => /[\d_-]|^[a-f]{8}/i.test(word))
@@ -35,7 +28,7 @@ function sessionsWithId({ env }: Context, project: string, query: string): Named
   return possibleIds.flatMap((word) => {
     const matches = matchSessions(names, word);
     const isLongEnough = word.length >= 6 && /\d|^[a-f]{8}/i.test(word);
-    return matches.isWhole || isLongEnough ? matches.names.map((session) => ({ session })) : [];
+    return matches.isWhole || isLongEnough ? matches.names : [];
   });
 }
 
@@ -49,9 +42,7 @@ export async function idHits(
   if (kind !== "message" || role) return [];
   const hits = new Map<string, Hit>();
   for (const project of projects) {
-    // Every kind of id that names a session is looked up here.
-    const named = sessionsWithId(context, project, query);
-    for (const { session, snippet } of named) {
+    for (const session of sessionsWithId(context, project, query)) {
       if (hits.size === limit) break;
       const digest = await digestOf(context, project, session);
       if (!digest) continue;
@@ -62,7 +53,7 @@ export async function idHits(
         (!topic || topic === sessionTopic(context.env, project, session, context.config.topics));
       if (!passesFilters) continue;
       const hostId = oneLine(start.host ?? "unknown", 40);
-      const text = snippet ?? (answer ? `Last answer: ${answer.text}` : "It has no answer.");
+      const text = answer ? `Last answer: ${answer.text}` : "It has no answer.";
       hits.set(`${project}/${session}`, {
         id: session,
         kind: "session",

@@ -143,13 +143,15 @@ export async function performOperation<Input extends Fields, Output>(
   if (operation.runsOnClient || (operation.runsBesideGit && !memory.hasLocalVault)) {
     return await operation.run({ context, project, caller }, input);
   }
-  const output = await memory.run(operation, project, input, {
+  const vaultOutput = await memory.run(operation, project, input, {
     caller,
     syncBeforeMs: !isWrite || operation.needsSyncFirst?.(input)
       ? SERVER_SYNC_TIMEOUT_MS
       : undefined,
     syncAfterMs: isWrite ? SERVER_SYNC_TIMEOUT_MS : undefined,
   });
+  const output = await operation.addFromGit?.({ context, project, caller }, input, vaultOutput) ??
+    vaultOutput;
   const shownSession = operation.handoffSessionShown?.(input, output);
   if (shownSession && shownSession !== callerSessionName) {
     recordHandoffRead(env, queue, session, shownSession);

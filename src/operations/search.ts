@@ -14,7 +14,18 @@ import { defineOperation } from "./user_operation.ts";
 import { described, flag, nonEmptyText, optionalInteger } from "../system/schemas.ts";
 import { idHits } from "./id_hits.ts";
 import { asUuid } from "./session_ids.ts";
-import { describeHits, formatSearchResults } from "./search_text.ts";
+import { describeHits, formatSearchResults, type SearchResult } from "./search_text.ts";
+
+const DEFAULT_LIMIT = 10;
+/** Matches a word that may be a commit's id, but not a part of a UUID. */
+const COMMIT_ID_WORD = /(?<![\w-])[0-9a-f]{7,64}(?![\w-])/gi;
+
+interface SearchOutput {
+  project: string;
+  results: SearchResult[];
+  /** Why git could not look up the commit that the query may name. */
+  gitProblem?: string;
+}
 
 /** Throws a usage error if `topic` is not one of the known topics. */
 export function checkTopic({ config }: Context, topic: string | undefined): void {
@@ -45,7 +56,10 @@ export const searchOperation = defineOperation({
   alwaysLoaded: true,
   isGlobal: ({ allProjects }) => !!allProjects,
   resolveInput: withAbsolutePeriod,
-  async run(call, { since, until, host, limit = 10, allProjects, ...request }) {
+  async run(
+    call,
+    { since, until, host, limit = DEFAULT_LIMIT, allProjects, ...request },
+  ): Promise<SearchOutput> {
     const { context, project } = call;
     checkTopic(context, request.topic);
     const allProjectIds = allProjects ? listProjects(context.env).map(({ id }) => id) : [];
@@ -67,5 +81,15 @@ export const searchOperation = defineOperation({
     const hits = [...sessionHits, ...wordHits].slice(0, limit);
     return { project: project.id, results: await describeHits(call, hits, query) };
   },
-  formatText: ({ project, results }, now) => formatSearchResults(project, results, now),
+  async addFromGit(call, input, output) {
+    const ids = input.query.match(COMMIT_ID_WORD);
+    if (!ids) return output;
+    const { commitHits } = await import("./commit_hits.ts");
+    const { hits, problem } = await commitHits(call, ids, input);
+    const results = [...hits, ...output.results].slice(0, input.limit ?? DEFAULT_LIMIT);
+    return { ...output, results, gitProblem: problem };
+  },
+  formatText: ({ project, results, gitProblem }, now) =>
+    formatSearchResults(project, results, now) +
+    (gitProblem ? `\nNo commit was looked up: ${gitProblem}` : ""),
 });

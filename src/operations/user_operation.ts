@@ -5,7 +5,7 @@ import type { Environment } from "../system/environment.ts";
 import { asFields, asTexts, type Fields } from "../system/json.ts";
 import { parse } from "../system/schemas.ts";
 import { wrapAsStoredData } from "../text/sanitise.ts";
-import type { Caller, Operation } from "./operation.ts";
+import type { Call, Caller, Operation } from "./operation.ts";
 import { checkMayAccess, checkMayWrite } from "./permission.ts";
 
 /**
@@ -39,6 +39,8 @@ interface UserOperationDefinition<Input, Output>
    * runs on the client, before the input goes to `run` or to a server.
    */
   resolveInput?(env: Environment, input: Input): Promise<Input>;
+  /** Adds to the result what only git knows. It runs on the client, after `run` or the server. */
+  addFromGit?(call: Call, input: Input, output: Output): Promise<Output>;
   /** The arguments that hold ids or paths. They are never redacted. */
   idArguments?: string[];
   /** Set if it saves what the agent has learnt, which postpones the next reminder to do so. */

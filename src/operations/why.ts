@@ -178,6 +178,30 @@ async function recordsOn(
   );
 }
 
+/** Returns the answer for what was found, with at most `limit` sessions. */
+async function answerFor(call: Call, finding: Finding, limit?: number): Promise<WhyAnswer> {
+  const { links, commit, text, ...place } = finding;
+  const shown = links.slice(0, limit ?? DEFAULT_LIMIT[commit || place.line ? "commit" : "file"]);
+  return {
+    ...place,
+    text: text && redact(firstWholeWords(text, 1000)),
+    commit: commit && shownCommit(commit),
+    sessions: await describeLinks(call, finding, shown),
+    more: links.length - shown.length,
+    records: await recordsOn(call, finding),
+  };
+}
+
+export async function explainCommit(
+  call: Call,
+  repository: Repository,
+  commit: GitCommit,
+  limit?: number,
+): Promise<WhyAnswer> {
+  const links = await traceCommit(repository, sessionSourceOf(call), commit);
+  return await answerFor(call, { commit, links }, limit);
+}
+
 export const whyOperation = defineOperation({
   name: "why",
   description:
@@ -193,20 +217,11 @@ export const whyOperation = defineOperation({
     const repository = repositoryOf(call);
     const checkout = call.context.visitor ? undefined : call.project.checkout;
     const target = await resolveTarget(call.context.env, checkout, repository, typed);
-    const finding: Finding = "path" in target ? await findForFile(call, target, typed) : {
-      commit: target,
-      links: repository ? await traceCommit(repository, sessionSourceOf(call), target) : [],
-    };
-    const { links, commit, text, ...place } = finding;
-    const shown = links.slice(0, limit ?? DEFAULT_LIMIT[commit || place.line ? "commit" : "file"]);
-    return {
-      ...place,
-      text: text && redact(firstWholeWords(text, 1000)),
-      commit: commit && shownCommit(commit),
-      sessions: await describeLinks(call, finding, shown),
-      more: links.length - shown.length,
-      records: await recordsOn(call, finding),
-    };
+    if ("path" in target) {
+      return await answerFor(call, await findForFile(call, target, typed), limit);
+    }
+    // Only a repository can have resolved the target to a commit.
+    return await explainCommit(call, repository as Repository, target, limit);
   },
   formatText: formatWhy,
 });

@@ -7,7 +7,7 @@
  * its own, and a `commondir` file that points to the repository. This file makes such a folder in
  * carryover's cache, so nothing is written to the repository.
  */
-import { cacheFolder } from "../home/state.ts";
+import { statePath } from "../home/state.ts";
 import type { Deadline } from "../system/deadline.ts";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
@@ -77,7 +77,7 @@ export async function jjGitOptions(
   if (!listed || !listed.ok) return failed;
   const [, parent] = listed.text.split(" ");
   const indexedCommit = indexHolds === "snapshot" ? snapshot : parent;
-  const folder = `${cacheFolder(env, "_jj")}/${checksum(`${checkout.top} ${indexHolds}`)}`;
+  const folder = statePath(env, "jjGitFolder", checksum(`${checkout.top} ${indexHolds}`));
   const options = {
     cwd: checkout.top,
     deadline,

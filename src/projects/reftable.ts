@@ -1,7 +1,7 @@
 /** Finds the current branch of a repository that keeps its refs in git's binary reftable format. */
 import { derivedCache } from "../home/cache/derived.ts";
 import type { Context } from "../home/context.ts";
-import { cacheFolder } from "../home/state.ts";
+import { statePath } from "../home/state.ts";
 import { deadlineIn } from "../system/deadline.ts";
 import { attempt } from "../system/errors.ts";
 import { readText } from "../system/files.ts";
@@ -21,7 +21,7 @@ export async function reftableBranch(
 ): Promise<string | undefined> {
   const stamp = checksum(attempt(() => readText(`${reftable}/tables.list`)) ?? "");
   const cache = derivedCache<{ branch?: string }>(
-    `${cacheFolder(env, "_branches")}/${checksum(top)}.json`,
+    statePath(env, "reftableBranch", checksum(top)),
   );
   const cached = cache.current(stamp);
   if (cached) return cached.branch;

@@ -1,5 +1,6 @@
 /** Gives a session's account of a change, with help from the sessions around that session. */
 import { openProjectWork } from "../handoff/project_work.ts";
+import { sessionTitle } from "../handoff/work.ts";
 import type { Context } from "../home/context.ts";
 import { isoTime } from "../system/time.ts";
 import { readEntries, readStart, sessionPath } from "../vault/sessions/session.ts";
@@ -10,6 +11,7 @@ export interface Account extends Omit<Story, "hasRequest"> {
   /** The session in which the user asked for the change. */
   id: string;
   host: string;
+  title?: string;
   author?: string;
   /** The session of the subagent that made the change for the session `id`. */
   subagent?: string;
@@ -46,14 +48,21 @@ export async function accountOf(
     );
     return { ...account, concluded: story.concluded ?? account.concluded, subagent: session };
   }
-  const work = hasRequest
+  const work = await (await openProjectWork(context, project)).readChain(session);
+  const task = hasRequest
     ? undefined
-    : await (await openProjectWork(context, project)).readChain(session);
-  const task = work?.tasks.findLast((task) => task.session && task.session !== session);
+    : work?.tasks.findLast((task) => task.session && task.session !== session);
   const asked = task && {
     id: `${task.session}:${task.id}`,
     at: isoTime(task.at),
     text: passageOf(task.text, relevanceTo(change.subject), Math.round(maxBytes * 0.4)),
   };
-  return { id: session, host, author, ...story, asked: asked ?? story.asked };
+  return {
+    id: session,
+    host,
+    title: work && sessionTitle(work),
+    author,
+    ...story,
+    asked: asked ?? story.asked,
+  };
 }

@@ -40,14 +40,14 @@ export interface WhyAnswer {
   sessions: LinkedSession[];
   /** How many more sessions there are than `limit` allows. */
   more: number;
-  records: { id: string; kind: string; title: string; teammate?: string }[];
+  records: { id: string; kind: string; title: string; teammate?: string; branchLabel?: string }[];
 }
 
 const MAX_LISTED_RECORDS = 10;
 /** If the quotes are shorter than this, the commit's own message is shown too. */
 const SHORT_ANSWER_CHARACTERS = 1000;
 
-const EVIDENCE_TEXT: Record<Evidence, string> = {
+export const EVIDENCE_TEXT: Record<Evidence, string> = {
   committed: "made this commit",
   squashed: "made commits that were squashed into this commit",
   merged: "made commits that this commit merged",
@@ -110,8 +110,13 @@ function headingLines(answer: WhyAnswer, now: number): string[] {
 export function formatWhy(answer: WhyAnswer, now: number): string {
   const { sessions, more, records, commit, line } = answer;
   const subject = commit ? "made this commit" : line ? "written this line" : "changed this file";
-  const listed = records.slice(0, MAX_LISTED_RECORDS).map(({ id, title, teammate }) =>
-    oneLine(`${id}: ${title}${teammate ? ` (by teammate ${teammate})` : ""}`, 500)
+  const listed = records.slice(0, MAX_LISTED_RECORDS).map(
+    ({ id, title, teammate, branchLabel }) => {
+      const details = [teammate && `by teammate ${teammate}`, branchLabel].filter(Boolean).join(
+        ", ",
+      );
+      return oneLine(`${id}: ${title}${details && ` (${details})`}`, 700);
+    },
   );
   return [
     ...headingLines(answer, now),

@@ -23,7 +23,8 @@ export async function readRecord(
   if (!info.isFile) throw new Error("not a regular file");
   if (info.size > LIMITS.recordFile) throw new Error(`larger than ${LIMITS.recordFile} bytes`);
   const text = decodeStrictly(Deno.readFileSync(recordPath(env, address)), "the file");
-  return await parseRecord(text, address, modifiedAt(info));
+  const record = await parseRecord(text, address, modifiedAt(info));
+  return address.parent ? { ...record, parent: address.parent } : record;
 }
 
 /** Reads records from their files, skipping missing and damaged files. */

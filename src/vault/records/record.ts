@@ -62,6 +62,8 @@ export interface MemoryRecord {
   visitor?: string;
   /** The branch and commit at which the title and body were saved. */
   savedOn?: SavedOn;
+  /** Set when the record was read for a submodule of its project. Never stored. */
+  parent?: ParentRepository;
   body: string;
   /** Warnings about ambiguous front matter. */
   doubts?: FrontMatterWarning[];
@@ -82,6 +84,14 @@ export interface RecordAddress {
   kind: Kind;
   /** The file's path in its kind's folder, without a plain `.md`. */
   slug: string;
+  parent?: ParentRepository;
+}
+
+/** Marks a trap that a submodule gets from a repository above it. `depth` is 1 for the nearest. */
+export interface ParentRepository {
+  project: string;
+  name: string;
+  depth: number;
 }
 
 /** What ranking and listing need to know of a record. */
@@ -136,9 +146,10 @@ export function fileOf(slug: string): string {
   return MARKDOWN_EXTENSION.test(slug) ? slug : `${slug}.md`;
 }
 
-export function recordId({ owner, kind, slug }: RecordAddress): string {
+export function recordId({ owner, kind, slug, parent }: RecordAddress): string {
   const name = slug.replace(MARKDOWN_EXTENSION, "").normalize("NFC");
-  return `${owner === GLOBAL ? `${GLOBAL}-` : ""}${kind}-${name}`;
+  const prefix = owner === GLOBAL ? `${GLOBAL}-` : "parent-".repeat(parent?.depth ?? 0);
+  return `${prefix}${kind}-${name}`;
 }
 
 export function isGlobalId(id: unknown): boolean {
