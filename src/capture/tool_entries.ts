@@ -1,5 +1,10 @@
 /** Converts tool calls and their results into the fields of the entries that are stored. */
-import type { ToolCall, ToolResult, Turn } from "../hosts/shared/transcripts/turns.ts";
+import {
+  isPullRequestTool,
+  type ToolCall,
+  type ToolResult,
+  type Turn,
+} from "../hosts/shared/transcripts/turns.ts";
 import { checksum } from "../system/hash.ts";
 import { LIMITS } from "../system/limits.ts";
 import type { Entry, EntryOf, TodoChange } from "../vault/sessions/session.ts";
@@ -76,11 +81,11 @@ export async function createToolConverter(
   turns: Turn[],
   pendingCalls: Record<string, CallTraits>,
 ): Promise<ToolConverter> {
-  const needsShell = turns.some((turn) =>
-    turn.type === "tool"
-      ? turn.command
-      : turn.type === "result" && pendingCalls[checksum(turn.call)]?.works
-  );
+  const needsShell = turns.some((turn) => {
+    if (turn.type === "tool") return turn.command || isPullRequestTool(turn.name);
+    const traits = turn.type === "result" ? pendingCalls[checksum(turn.call)] : undefined;
+    return traits?.works || traits?.opens;
+  });
   const shell = needsShell ? await import("../text/commands/outcome.ts") : undefined;
   const results = new Map(
     turns.flatMap((turn) => turn.type === "result" ? [[turn.call, turn]] : []),
@@ -115,6 +120,17 @@ export async function createToolConverter(
     const branch = switches && (shell?.branchInGitOutput(output) ?? (ok && branchByCall.get(call)));
     return branch ? [...details, { type: "branch", branch: storableText(branch, 250) }] : details;
   };
+  /**
+   * Returns entries for the pull requests that a call opened, and updates `traits` so that a later
+   * result does not repeat them. An address counts even if the line goes on to fail or hang.
+   */
+  const pullRequestDetails = (call: string, traits: CallTraits, output: string): EntryBody[] => {
+    const addresses = traits.opens && shell?.pullRequestsOpened(traits.opens, output) || [];
+    if (addresses.length > 0) traits.opens = undefined;
+    // An address that redaction changes would lead nowhere.
+    return addresses.filter((address) => storableText(address, 512) === address)
+      .map((text) => ({ type: "pull-request", call, text }));
+  };
   return {
     call(
       { name, command, todos, plan, asksUser, edits, resumes, ...turn },
@@ -139,11 +155,12 @@ export async function createToolConverter(
           endsInLookUp: line.endsInLookUp,
           detaches: shell?.leavesCheckRunning(line) || undefined,
           commits: !!commitSubjectsByCall.get(call)?.length,
+          opens: shell?.pullRequestsExpected(line),
           switches: branch !== undefined || undefined,
         };
       } else if (command || asksUser) {
         pendingCalls[call] = command ? { runs: true } : { asks: asksUser };
-      }
+      } else if (isPullRequestTool(name)) pendingCalls[call] = { opens: { count: 1 } };
       if (Object.keys(pendingCalls).length > MAX_PENDING_CALLS) dropOldest(pendingCalls);
       const result = results.get(turn.call);
       const details: EntryBody[] = [];
@@ -180,6 +197,10 @@ export async function createToolConverter(
       );
       const hasRun = !turn.cancelled && !turn.unfinished;
       const gitEntries = hasRun ? gitDetails(call, traits, !!ok, output, level) : [];
+      const isRefused = turn.refusal || (!traits.runs && ok === false);
+      if (level >= CAPTURE_LEVEL.errors && !isRefused) {
+        gitEntries.push(...pullRequestDetails(call, traits, output));
+      }
       if (ok === undefined) {
         pendingCalls[call] = { ...traits, isUnsettled: true, isRunning: turn.unfinished };
         if (turn.unfinished) partialOutputs.set(call, output);

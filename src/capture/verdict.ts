@@ -3,6 +3,7 @@
  * command's output.
  */
 import type { judgeOutcome } from "../text/commands/outcome.ts";
+import type { PullRequestsExpected } from "../text/commands/pull_requests.ts";
 import type { ToolResult } from "../hosts/shared/transcripts/turns.ts";
 import { LIMITS } from "../system/limits.ts";
 
@@ -33,6 +34,8 @@ export interface CallTraits {
   detaches?: boolean;
   /** The command line makes a git commit. */
   commits?: boolean;
+  /** The call opens pull requests, whose addresses it has not printed yet. */
+  opens?: PullRequestsExpected;
   /** The command line may change the branch of the session's own checkout. */
   switches?: boolean;
 }

@@ -47,7 +47,9 @@ function captureNotice(
   }
   const captured = config.capture === "full"
     ? `your prompts, the agent's answers, file paths and commands, with secrets redacted and without tool output${
-      config.captureErrors ? " but for one line of a failed command's error" : ""
+      config.captureErrors
+        ? " but for one line of a failed command's error and the address of a new pull request"
+        : ""
     }`
     : "times, tool names, file paths and salted hashes of prompts";
   const location = memoryOf(context).hasLocalVault ? `in ${vaultPath(env)}` : `on ${config.url}`;

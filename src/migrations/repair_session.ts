@@ -58,9 +58,12 @@ interface Correction {
   adds: Entry[];
 }
 
-/** Returns a string by which two outcomes can be compared. Error text and commits are ignored. */
+/**
+ * Returns a string by which two outcomes can be compared. Error text, commits and pull requests are
+ * ignored.
+ */
 function outcomeKey({ outcome }: CallWithOutcome): string {
-  return outcome.filter(({ type }) => type !== "error" && type !== "commit")
+  return outcome.filter(({ type }) => !/^(?:error|commit|pull-request)$/.test(type))
     .map((entry) => entry.type === "result" ? entry.ok : entry.type).join();
 }
 

@@ -65,6 +65,7 @@ function entryText(entry: Entry, todos: Map<string, string>): string | undefined
     case "agent":
     case "plan":
     case "commit":
+    case "pull-request":
     case "summary":
     case "skill":
       return entry.text;

@@ -16,8 +16,12 @@ const isFromStore = ({ id }: Entry): boolean => id.startsWith(STORE_ID_PREFIX);
 const startsExchange = (entry: Entry): boolean =>
   entry.type === "user" && (!entry.via || entry.via === "command");
 
-/** Returns an entry's category. Within an exchange, each category is taken from one source only. */
-const categoryOf = (entry: Entry): string => "call" in entry ? "calls" : entry.type;
+/**
+ * Returns an entry's category. Within an exchange, each category is taken from one source only. A
+ * source may have a call without its output, so pull requests are a category apart from calls.
+ */
+const categoryOf = (entry: Entry): string =>
+  "call" in entry && entry.type !== "pull-request" ? "calls" : entry.type;
 
 function groupPromptsByText(entries: Entry[]): Map<string, Entry[]> {
   const prompts = new Map<string, Entry[]>();

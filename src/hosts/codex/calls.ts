@@ -218,7 +218,11 @@ function scriptResults(
         .map((result) => ({ ...result, mayLackOutcome: true }));
     }
     const ok = status === "completed" && !(started.kind === "patch" && isPatchRefused);
-    return ok || started.kind === "patch" || isToolFailure ? toolResult(started.call, ok) : [];
+    // What a script prints can be attributed to a call only if the script makes no other call.
+    const output = ok && script.started.length === 1 ? parts.join("\n") : undefined;
+    return ok || started.kind === "patch" || isToolFailure
+      ? { ...toolResult(started.call, ok), ...output && { output } }
+      : [];
   });
 }
 

@@ -9,7 +9,13 @@ import { readDelegatedPrompt } from "./threads.ts";
 import { shellCommandResult } from "../shared/transcripts/results.ts";
 import type { TurnsOrUnknown } from "../shared/transcripts/reader.ts";
 import { toolCall } from "../shared/transcripts/tools.ts";
-import type { MessageTurn, ToolCall, ToolResult, Turn } from "../shared/transcripts/turns.ts";
+import {
+  isPullRequestTool,
+  type MessageTurn,
+  type ToolCall,
+  type ToolResult,
+  type Turn,
+} from "../shared/transcripts/turns.ts";
 
 const IGNORED_ITEM_TYPES =
   /^(?:HookPrompt|ContextCompaction|Reasoning|WebSearch|Image|Sub|Collab|Dynamic|Extension|Sleep|FunctionCallOutput|E\w+ReviewMode)/;
@@ -23,7 +29,7 @@ export function readCompletedItem(item: Fields, at: number | undefined): TurnsOr
   const idAndTime = { id: firstText(item.id), at };
   const call = idAndTime.id ?? "";
   const ok = item.status !== "failed" && item.status !== "declined" && !item.exit_code;
-  const callAndResult = (tool: Omit<ToolCall, "call">, overrides?: ToolResult): Turn[] => [
+  const callAndResult = (tool: Omit<ToolCall, "call">, overrides?: Partial<ToolResult>): Turn[] => [
     { ...idAndTime, type: "tool", call, ...tool },
     {
       ...idAndTime,
@@ -52,7 +58,11 @@ export function readCompletedItem(item: Fields, at: number | undefined): TurnsOr
     case "McpToolCall": {
       const name = `${asText(item.server)}.${asText(item.tool)}`;
       const { resumes } = toolCall(call, name, item.arguments);
-      return callAndResult({ name, ...resumes && { resumes } });
+      const { content, structuredContent } = asFields(item.result);
+      const result = isPullRequestTool(name)
+        ? { output: `${textOf(content)}\n${JSON.stringify(structuredContent ?? {})}` }
+        : undefined;
+      return callAndResult({ name, ...resumes && { resumes } }, result);
     }
     default:
       return IGNORED_ITEM_TYPES.test(asText(item.type)) ? [] : undefined;

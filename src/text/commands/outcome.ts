@@ -1,11 +1,12 @@
 /**
- * Works out the results of a shell line: pass or fail, commits made, and branch switches. This
- * module pulls in the shell parser, so hooks load it on demand.
+ * Works out the results of a shell line: pass or fail, commits made, pull requests opened, and
+ * branch switches. This module pulls in the shell parser, so hooks load it on demand.
  */
 import { type CommandLine, LOOK_UP_PROGRAMS, programIndex } from "./commands.ts";
 import { findError } from "./error_line.ts";
 
 export { commitSubjects, readCommandLine } from "./commands.ts";
+export { pullRequestsExpected, pullRequestsOpened } from "./pull_requests.ts";
 
 /**
  * Decides whether a line's real work succeeded, and gives the error line if it did not.

@@ -58,6 +58,11 @@ export interface ToolCall {
   unread?: boolean;
 }
 
+/** Whether a tool opens a pull request, as `mcp__github__create_pull_request` does. */
+export function isPullRequestTool(name: string): boolean {
+  return /create[_-]?(?:(?:pull|merge)[_-]?request|[pm]r)$/i.test(name);
+}
+
 /** `unknown`: the command still runs, was cut off by a time limit, or the host does not say. */
 export type CallOutcome = "passed" | "failed" | "unknown";
 
@@ -78,7 +83,10 @@ export interface ToolResult {
    * then not counted as a sign that the host's format has changed.
    */
   mayLackOutcome?: boolean;
-  /** What a command printed. At most one line of it is ever stored. */
+  /**
+   * What the call printed. Only an error line, commit subjects and new pull requests' addresses
+   * are ever stored.
+   */
   output?: string;
   /** Set when the call did not finish because it was refused, blocked or interrupted. */
   cancelled?: boolean;
