@@ -43,6 +43,8 @@ export const registerSessionCommands: RegisterCommands = (program, cli) => {
   addProjectCommand(program, "sessions [id]", "list sessions, or show one's activity")
     .option("--host <id>", "only this agent's")
     .option("--topic <topic>", "only this topic")
+    .option("--since <when>", "active from the start of: yesterday, monday, last week, 7d, a date")
+    .option("--until <when>", "active up to the end of that day or period")
     .option("--active", "only the unfinished work of the last week, on every branch")
     .option("--limit <n>", "how many (default: 50)", parseWholeNumber)
     .action((id, options) => runOperation(cli, sessionsOperation, { ...options, id }));

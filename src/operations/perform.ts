@@ -108,7 +108,8 @@ export async function performOperation<Input extends Fields, Output>(
   const { env } = context;
   const memory = memoryOf(context);
   const isWrite = operation.isWrite;
-  const parsedInput = operation.parse(rawInput, baseCaller);
+  const validInput = operation.parse(rawInput, baseCaller);
+  const parsedInput = await operation.resolveInput?.(env, validInput) ?? validInput;
   const { input, removed } = isWrite || !memory.hasLocalVault
     ? redactInput(parsedInput, operation.idArguments)
     : { input: parsedInput, removed: [] };

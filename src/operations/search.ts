@@ -7,7 +7,7 @@ import { searchProjects } from "../search/search.ts";
 import { topicNames } from "../search/topics.ts";
 import { Failure } from "../system/errors.ts";
 import { LIMITS } from "../system/limits.ts";
-import { parseSince } from "../system/time.ts";
+import { parsePeriod, withAbsolutePeriod } from "../text/periods.ts";
 import { KINDS } from "../vault/records/record.ts";
 import { ROLES } from "../vault/sessions/session.ts";
 import { defineOperation } from "./user_operation.ts";
@@ -32,7 +32,8 @@ export const searchOperation = defineOperation({
     host: described(z.optional(nonEmptyText(40)), "Only this agent's, by its id"),
     role: described(z.optional(z.enum(ROLES)), "Who said it"),
     topic: z.optional(nonEmptyText(100)),
-    since: described(z.optional(nonEmptyText(40)), "12h, 7d, 2w or a date"),
+    since: described(z.optional(nonEmptyText(40)), "7d, monday, last week or a date"),
+    until: z.optional(nonEmptyText(40)),
     limit: optionalInteger(1, 1000),
     allProjects: flag,
   },
@@ -41,7 +42,8 @@ export const searchOperation = defineOperation({
   highlightsMatches: true,
   alwaysLoaded: true,
   isGlobal: ({ allProjects }) => !!allProjects,
-  async run(call, { since, host, limit = 10, allProjects, ...request }) {
+  resolveInput: withAbsolutePeriod,
+  async run(call, { since, until, host, limit = 10, allProjects, ...request }) {
     const { context, project } = call;
     checkTopic(context, request.topic);
     const allProjectIds = allProjects ? listProjects(context.env).map(({ id }) => id) : [];
@@ -51,7 +53,7 @@ export const searchOperation = defineOperation({
     const results = await searchProjects(context, projects, {
       ...request,
       host: canonicalHostId(host),
-      since: since === undefined ? undefined : parseSince(since, context.env.now()),
+      ...await parsePeriod(context.env, { since, until }),
       limit,
     });
     return { project: project.id, results: await describeHits(call, results) };

@@ -13,6 +13,7 @@ import { canonicalHostId } from "../hosts/hooks.ts";
 import { teammateFinder } from "../projects/author.ts";
 import { sessionTopic } from "../search/topics.ts";
 import { formatAge, isoTime } from "../system/time.ts";
+import { overlapsPeriod, parsePeriod, type Period, withAbsolutePeriod } from "../text/periods.ts";
 import { oneLine } from "../text/sanitise.ts";
 import {
   type Entry,
@@ -110,18 +111,41 @@ function readSessionTail({ context: { env }, project }: Call, id: string): Sessi
   return tail.last ? tail : readLastBytes(256 * 1024);
 }
 
-/** Lists up to `limit` sessions that pass `filter`, the most recently active first. */
+/**
+ * Whether a session has activity in the period. A session that was left on Monday and resumed on
+ * Friday has none on Wednesday, so the entries are read if neither end lies in the period.
+ */
+function isActiveIn(
+  { context, project }: Call,
+  { id, last }: SessionTail,
+  period: Period,
+): boolean {
+  const end = last?.at ?? 0;
+  if (overlapsPeriod(period, end)) return true;
+  if (end < (period.since ?? 0)) return false;
+  const path = sessionPath(context.env, project.id, id);
+  const start = readStart(path)?.at ?? 0;
+  return overlapsPeriod(period, start) || overlapsPeriod(period, start, end) &&
+      readEntries(path).some(({ type, at }) => type !== "end" && overlapsPeriod(period, at));
+}
+
+/**
+ * Lists up to `limit` sessions that pass `filter` and were active in `period`, the most recently
+ * active first.
+ */
 export async function listSessions(
   call: Call,
   work: ProjectWork,
   limit: number,
   filter = (_: SessionSummary): boolean => true,
+  period: Period = {},
 ): Promise<SessionSummary[]> {
   const { context, project } = call;
   const tails = sessionNames(context.env, project.id).map((id) => readSessionTail(call, id))
     .sort((a, b) => (b.last?.at ?? 0) - (a.last?.at ?? 0));
   const summaries: SessionSummary[] = [];
   for (const tail of tails) {
+    if (!isActiveIn(call, tail, period)) continue;
     const summary = await summarise(call, work, tail);
     if (filter(summary) && summaries.push(summary) === limit) break;
   }
@@ -129,7 +153,7 @@ export async function listSessions(
 }
 
 /** Lists the last week's unfinished work, each piece by its latest session. */
-export async function activeSessions(call: Call): Promise<ActiveSession[]> {
+export async function activeSessions(call: Call, period: Period = {}): Promise<ActiveSession[]> {
   const { context, project, caller: { standpoint = standpointIn(context, project) } } = call;
   const { projectWork, git, unfinished } = await surveyWork(context, project, standpoint);
   const summaries: ActiveSession[] = [];
@@ -138,12 +162,10 @@ export async function activeSessions(call: Call): Promise<ActiveSession[]> {
       ...call,
       project: { ...project, id: unfinishedWork.projects[unfinishedWork.name] ?? project.id },
     };
+    const tail = readSessionTail(callInOwningProject, unfinishedWork.name);
+    if (!isActiveIn(callInOwningProject, tail, period)) continue;
     summaries.push({
-      ...await summarise(
-        callInOwningProject,
-        projectWork,
-        readSessionTail(callInOwningProject, unfinishedWork.name),
-      ),
+      ...await summarise(callInOwningProject, projectWork, tail),
       branch: unfinishedWork.branch,
       title: taskLabel(unfinishedWork, 140),
       looseEnds: looseEnds(unfinishedWork, git?.fates[unfinishedWork.name]),
@@ -212,17 +234,24 @@ export const sessionsOperation = defineOperation({
     id: z.optional(nonEmptyText(400)),
     host: z.optional(nonEmptyText(40)),
     topic: z.optional(nonEmptyText(100)),
+    since: z.optional(nonEmptyText(40)),
+    until: z.optional(nonEmptyText(40)),
     limit: optionalInteger(1, 100_000),
     active: flag,
   },
   effect: "reads",
   idArguments: ["id"],
   workContext: ({ active }) => active ? { git: true } : undefined,
+  resolveInput: withAbsolutePeriod,
   async run(
     call,
-    { id, host, topic, active, limit = 50 },
+    { id, host, topic, since, until, active, limit = 50 },
   ): Promise<
-    | { sessions: WithTopic<SessionSummary | ActiveSession>[]; active?: boolean }
+    | {
+      sessions: WithTopic<SessionSummary | ActiveSession>[];
+      active?: boolean;
+      filtered?: boolean;
+    }
     | WithTopic<SessionSummary> & { entries: Entry[] }
   > {
     checkTopic(call.context, topic);
@@ -230,15 +259,18 @@ export const sessionsOperation = defineOperation({
       const filter = (session: SessionSummary): boolean =>
         (canonicalHostId(host) ?? session.host) === session.host &&
         (!topic || withTopic(call, session).topic === topic);
+      const period = await parsePeriod(call.context.env, { since, until });
       const sessions = active
-        ? (await activeSessions(call)).filter(filter).slice(0, limit)
+        ? (await activeSessions(call, period)).filter(filter).slice(0, limit)
         : await listSessions(
           call,
           await openProjectWork(call.context, call.project.id),
           limit,
           filter,
+          period,
         );
-      return { sessions: sessions.map((session) => withTopic(call, session)), active };
+      const filtered = host || topic || since || until ? true : undefined;
+      return { sessions: sessions.map((session) => withTopic(call, session)), active, filtered };
     }
     const name = await resolveSession(call, id);
     const entries = inOrder(readEntries(sessionPath(call.context.env, call.project.id, name)));
@@ -253,7 +285,9 @@ export const sessionsOperation = defineOperation({
       return output.sessions.map((session) =>
         "looseEnds" in session ? formatActiveSession(session, now) : formatSummary(session)
       ).join("\n") ||
-        (output.active
+        (output.filtered
+          ? "No session matches."
+          : output.active
           ? "No work of the last week is known to be unfinished."
           : "No sessions yet. carryover import finds past ones.");
     }

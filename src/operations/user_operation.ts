@@ -1,6 +1,7 @@
 /** Operations that a person or a model calls: the commands and the MCP tools. */
 import * as z from "zod/mini";
 import { GLOBAL } from "../home/layout.ts";
+import type { Environment } from "../system/environment.ts";
 import { asFields, asTexts, type Fields } from "../system/json.ts";
 import { parse } from "../system/schemas.ts";
 import { wrapAsStoredData } from "../text/sanitise.ts";
@@ -33,6 +34,11 @@ interface UserOperationDefinition<Input, Output>
    * client, which has the repository, and must read the vault only through `Memory.run`.
    */
   runsBesideGit?: boolean;
+  /**
+   * Resolves the parts of the input that depend on the caller's machine, such as time words. It
+   * runs on the client, before the input goes to `run` or to a server.
+   */
+  resolveInput?(env: Environment, input: Input): Promise<Input>;
   /** The arguments that hold ids or paths. They are never redacted. */
   idArguments?: string[];
   /** Set if it saves what the agent has learnt, which postpones the next reminder to do so. */

@@ -5,6 +5,7 @@
 import type { Context } from "../home/context.ts";
 import { checksum } from "../system/hash.ts";
 import type { Database } from "../system/sqlite.ts";
+import { overlapsPeriod, type Period } from "../text/periods.ts";
 import { sessionPath } from "../vault/sessions/session.ts";
 import {
   findMessageCandidates,
@@ -32,6 +33,11 @@ export interface ScoredMessage {
 }
 
 const MIN_CANDIDATES = 24;
+/**
+ * The index has no times of single messages, so a search within a period looks through up to this
+ * many candidates to find enough that lie in the period.
+ */
+const MAX_CANDIDATES_FOR_PERIOD = 3000;
 /**
  * The length penalty stops growing at this many terms, because agents' answers are normally long.
  */
@@ -107,7 +113,7 @@ export async function scoreMessages(
   context: Context,
   project: string,
   query: Query,
-  filter: SessionFilter & { limit: number },
+  filter: SessionFilter & Period & { limit: number },
 ): Promise<ScoredMessage[]> {
   return await withSessionIndex(context, project, (database) => {
     if (filter.topic) assignTopics(context, database, project);
@@ -120,13 +126,17 @@ export async function scoreMessages(
       database,
       `SELECT n * ${ROWS_PER_SESSION} + task AS id FROM sources UNION ALL SELECT n * ${ROWS_PER_SESSION} + title FROM sources`,
     ));
+    const wanted = Math.max(MIN_CANDIDATES, filter.limit);
+    const hasPeriod = filter.since !== undefined || filter.until !== undefined;
     const { weights, candidates } = findMessageCandidates(database, query.terms, filter, {
       headings: { rows: headings, factor: HEADING_FACTOR },
-      maxCandidates: Math.max(MIN_CANDIDATES, filter.limit),
+      maxCandidates: hasPeriod ? MAX_CANDIDATES_FOR_PERIOD : wanted,
       bonus: (n, coverage) => WEIGHTS.session * coverage + WEIGHTS.date * (dateScores.get(n) ?? 0),
     });
-    return candidates.flatMap((candidate) => {
+    const scored: ScoredMessage[] = [];
+    for (const candidate of candidates) {
       const session = indexedSessionOf(database, candidate.sessionId);
+      if (!overlapsPeriod(filter, session.first, session.last)) continue;
       const path = sessionPath(context.env, project, session.name);
       const passage = readPassage(
         database,
@@ -136,14 +146,15 @@ export async function scoreMessages(
         WEIGHT_BY_DISTANCE.length - 1,
       );
       const message = passage.find(({ ordinal }) => ordinal === candidate.ordinal);
-      if (!message || message.entry.at < (filter.since ?? 0)) return [];
+      if (!message || !overlapsPeriod(filter, message.entry.at)) continue;
       const factor = headings.has(candidate.sessionId * ROWS_PER_SESSION + candidate.ordinal)
         ? HEADING_FACTOR
         : 1;
       const score = factor * scorePassage(query, weights, passage, message) +
         WEIGHTS.session * candidate.blockCoverage +
         WEIGHTS.date * dateCloseness(query, message.entry.at);
-      return { session, message, score };
-    });
+      if (scored.push({ session, message, score }) === wanted) break;
+    }
+    return scored;
   }) ?? [];
 }

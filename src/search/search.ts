@@ -1,6 +1,7 @@
 /** Searches records and conversations, and merges the results into one ranking. */
 import type { Context } from "../home/context.ts";
 import { isoTime } from "../system/time.ts";
+import { overlapsPeriod, type Period } from "../text/periods.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { isGlobalId, type Kind, repeatsTitle } from "../vault/records/record.ts";
 import { type Role, roleOf } from "../vault/sessions/session.ts";
@@ -10,12 +11,11 @@ import { scoreRecords } from "./records.ts";
 import { snippetOf } from "./snippet.ts";
 import { recordTopic } from "./topics.ts";
 
-export interface SearchRequest {
+export interface SearchRequest extends Period {
   query: string;
   kind?: Kind | "message";
   host?: string;
   topic?: string;
-  since?: number;
   /** Searches only the messages of this speaker, and no records. */
   role?: Role;
   limit: number;
@@ -54,11 +54,13 @@ async function recordHits(
   context: Context,
   project: string,
   query: Query,
-  { kind, host, topic, since, role, limit }: SearchRequest,
+  { kind, host, topic, since, until, role, limit }: SearchRequest,
 ): Promise<UncutHit[]> {
   if (kind === "message" || role) return [];
-  const filter = { kinds: kind && [kind], since, limit: host || topic ? 500 : limit + 10 };
+  const isFilteredLater = host || topic || until !== undefined;
+  const filter = { kinds: kind && [kind], since, limit: isFilteredLater ? 500 : limit + 10 };
   return (await scoreRecords(context, project, query, filter))
+    .filter(({ record }) => overlapsPeriod({ until }, record.updated))
     .filter(({ record }) => !host || record.agent === host)
     .filter(({ record }) => !topic || recordTopic(record, context.config.topics) === topic)
     .map(({ record: { id, kind, title, body, updated, origin, agent, author }, score }) => ({

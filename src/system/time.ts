@@ -1,5 +1,4 @@
 /** Durations in milliseconds, and parsing and formatting of times. */
-import { Failure } from "./errors.ts";
 
 export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
@@ -7,6 +6,11 @@ export const DAY = 24 * HOUR;
 
 export function isoTime(time: number): string {
   return new Date(time).toISOString();
+}
+
+/** Formats a time in this machine's time zone: "2026-03-04 09:30". */
+export function localTime(time: number): string {
+  return isoTime(time - new Date(time).getTimezoneOffset() * MINUTE).slice(0, 16).replace("T", " ");
 }
 
 /**
@@ -30,21 +34,4 @@ export function formatAge(time: number, now: number): string {
   return elapsedMs < DAY
     ? `${Math.floor(elapsedMs / HOUR)}h ago`
     : `${Math.floor(elapsedMs / DAY)}d ago`;
-}
-
-const UNIT_MS: Record<string, number> = { m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY, y: 365 * DAY };
-
-/**
- * Returns the start time of a period that is given as `90m`, `12h`, `7d`, `2w`, `1y` or an ISO
- * date.
- */
-export function parseSince(text: string, now: number): number {
-  const [, amount, unit = ""] = /^(\d+) ?([a-z])$/.exec(text) ?? [];
-  const time = /^\d{4}-\d\d/.test(text)
-    ? Date.parse(text)
-    : now - Number(amount) * (UNIT_MS[unit] ?? NaN);
-  if (Number.isNaN(time)) {
-    throw new Failure("USAGE", `Cannot read since "${text}": use 12h, 7d, 2w or 2026-01-31`);
-  }
-  return time;
 }
