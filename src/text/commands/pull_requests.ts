@@ -18,7 +18,7 @@ const ADDRESS =
   /^https?:\/\/(?!api\.)[^/]+(?!\/api\/)(?:\/[\w.~%-]+){1,12}\/(?:pulls?|merge_requests|pull-requests|pullrequest|pr\/[\w.-]+\/[\w.-]+)\/(\d{1,9})$/;
 
 /** Returns the number in a pull request's web address, or undefined for any other text. */
-export function pullRequestNumber(address: string): number | undefined {
+export function numberInAddress(address: string): number | undefined {
   const number = ADDRESS.exec(address)?.[1];
   return number ? Number(number) : undefined;
 }
@@ -64,7 +64,7 @@ function addressInJson(output: string): string | undefined {
   // Azure DevOps gives only the repository's address and the request's number.
   const [repository] = values("webUrl|remoteUrl").filter((address) => address.includes("/_git/"));
   const azure = `${repository}/pullrequest/${values("pullRequestId")[0]}`;
-  return [...values("html_url|web_url|webUrl|url|href"), azure].find(pullRequestNumber);
+  return [...values("html_url|web_url|webUrl|url|href"), azure].find(numberInAddress);
 }
 
 /**
@@ -97,8 +97,8 @@ export function pullRequestsOpened(
     .flatMap((line) =>
       /(?:^|[\s=])(https?:\/\/[^\s#]+?)\.?(?: \(created\))?$/.exec(line.trim().slice(-600))?.[1] ??
         []
-    ).map(withoutCredentials).filter(pullRequestNumber);
+    ).map(withoutCredentials).filter(numberInAddress);
   return [...new Set(printed.length > 0 || !inJson ? printed : [inJson])]
-    .sort((a, b) => (pullRequestNumber(b) ?? 0) - (pullRequestNumber(a) ?? 0))
+    .sort((a, b) => (numberInAddress(b) ?? 0) - (numberInAddress(a) ?? 0))
     .slice(0, Math.max(0, room)).reverse();
 }
