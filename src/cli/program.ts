@@ -6,6 +6,7 @@ import { registerConfig } from "./config.ts";
 import { registerDoctor } from "./doctor.ts";
 import type { RegisterCommands } from "./command_support.ts";
 import { registerGuard } from "./guard.ts";
+import { registerHistoryCommands } from "./history_commands.ts";
 import { registerHosts } from "./hosts.ts";
 import { registerImport } from "./import.ts";
 import { registerInstallers } from "./install.ts";
@@ -31,6 +32,7 @@ const COMMAND_GROUPS: Record<string, RegisterCommands[]> = {
   "Set up:": [registerInstallers, registerImport, registerGuard, registerHosts, registerDoctor],
   "Memory:": [
     registerSessionCommands,
+    registerHistoryCommands,
     registerRecordCommands,
     registerLessonCommands,
     registerMaintenanceCommands,

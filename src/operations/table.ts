@@ -13,6 +13,7 @@ import { listOperation } from "./list.ts";
 import { logOperation } from "./log.ts";
 import type { UserOperation } from "./user_operation.ts";
 import { promoteOperation } from "./promote.ts";
+import { recapOperation, tasksOperation } from "./recap.ts";
 import { redactOperation } from "./redact.ts";
 import { rememberOperation } from "./remember.ts";
 import { resumeOperation } from "./resume.ts";
@@ -33,6 +34,7 @@ export function toolOperations(): UserOperation[] {
     briefOperation,
     searchOperation,
     getOperation,
+    recapOperation,
     rememberOperation,
     logOperation,
     forgetOperation,
@@ -73,6 +75,7 @@ export function apiOperations(): Operation[] {
     ...Object.values(hookOperations),
     recordGlobsOperation,
     workTracesOperation,
+    tasksOperation,
     answerSyncOperation,
   ];
 }

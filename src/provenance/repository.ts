@@ -11,6 +11,7 @@ import { type GitCommit, LOOK_BACK_MS, MAX_UNCOMMITTED_MS } from "./links.ts";
 
 const GIT_TIMEOUT_MS = 20_000;
 const MAX_ANCESTORS = 3000;
+const MAX_RECENT_COMMITS = 10_000;
 /** How many of a commit's files are compared with its ancestors' files. */
 const MAX_COMPARED_FILES = 100;
 const IGNORED_REVISIONS_FILE = ".git-blame-ignore-revs";
@@ -32,7 +33,20 @@ export interface LineOrigin {
   text: string;
 }
 
+export interface BranchTip {
+  /** The branch's name, without the name of its remote. */
+  name: string;
+  id: string;
+  isRemote: boolean;
+  /** Set for the branch that a remote's `HEAD` points to. */
+  isDefault: boolean;
+}
+
 export interface Repository {
+  /** Returns the tips of the local and the remote branches. */
+  branchTips(): Promise<BranchTip[]>;
+  /** Returns all branches' commits since a time, newest first, with files up to `filesUntil`. */
+  recentCommits(since: number, filesUntil: number): Promise<GitCommit[]>;
   /** Returns the commit that a hash, a branch or another revision names. */
   findCommit(revision: string): Promise<GitCommit | undefined>;
   /** Returns the commits that a merge commit brought in, newest first. */
@@ -99,6 +113,27 @@ export function openRepository({ env, deadline }: Context, checkout: Checkout): 
     return result.ok ? result.text : undefined;
   };
   return {
+    async branchTips() {
+      const format = "--format=%(objectname) %(refname) %(symref)";
+      const { text } = await runGit(["for-each-ref", format, "refs/heads", "refs/remotes"]);
+      return text.split("\n").filter(Boolean).map((line) => {
+        const [id = "", ref = "", target] = line.split(" ");
+        const name = (target || ref).replace(/^refs\/(?:heads|remotes\/[^/]+)\//, "");
+        return { name, id, isRemote: ref.startsWith("refs/remotes/"), isDefault: !!target };
+      });
+    },
+    async recentCommits(since, filesUntil) {
+      const range = [
+        `--since=${isoTime(Math.max(0, since))}`,
+        `-${MAX_RECENT_COMMITS}`,
+        ..."--branches --remotes --".split(" "),
+      ];
+      const [all, withFiles] = await Promise.all([
+        log(...range),
+        log(...WITH_FILES, `--until=${isoTime(filesUntil)}`, ...range),
+      ]);
+      return [...new Map([...all, ...withFiles].map((commit) => [commit.id, commit])).values()];
+    },
     async findCommit(revision) {
       const id = await resolve(revision);
       return id ? (await log(...WITH_FILES, "-1", id, "--"))[0] : undefined;

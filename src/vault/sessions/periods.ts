@@ -1,6 +1,13 @@
 /** Finds the sessions that were active in a period, from only the two ends of each file. */
 import type { Environment } from "../../system/environment.ts";
-import { isActivity, readStart, readTail, sessionNames, sessionPath } from "./session.ts";
+import {
+  isActivity,
+  readEntries,
+  readStart,
+  readTail,
+  sessionNames,
+  sessionPath,
+} from "./session.ts";
 
 /** The time of a session's last activity. Late entries are skipped: their times are older. */
 function lastActiveAt(path: string): number {
@@ -22,4 +29,20 @@ export function sessionsBetween(
     return (since === undefined || lastActiveAt(path) >= since) &&
       (until === undefined || (readStart(path)?.at ?? 0) <= until);
   });
+}
+
+/** Returns the time of the project's last activity before `time`, or undefined if there was none. */
+export function lastActivityBefore(
+  env: Environment,
+  project: string,
+  time: number,
+): number | undefined {
+  const latest = sessionsBetween(env, project, { until: time }).reduce((latest, name) => {
+    const path = sessionPath(env, project, name);
+    const end = lastActiveAt(path);
+    if (end < time) return Math.max(latest, end);
+    return readEntries(path).filter((entry) => isActivity(entry) && entry.at < time)
+      .reduce((later, { at }) => Math.max(later, at), latest);
+  }, 0);
+  return latest || undefined;
 }

@@ -1,0 +1,157 @@
+/** Groups a session's steps into tasks, and names each task. */
+import { basename } from "pathe";
+import { HOUR } from "../../system/time.ts";
+import { oneLine } from "../../text/sanitise.ts";
+import { USUAL_BASES } from "./branches.ts";
+import type { Request } from "./requests.ts";
+import type { Step } from "./steps.ts";
+
+/** After a pause of this length, a request with a subject starts a new task. */
+const PAUSE_MS = 4 * HOUR;
+/** A longer request is no name, if anything else names the work. */
+const MAX_REQUEST_AS_NAME = 110;
+const MAX_NAME_BYTES = 160;
+
+const delivers = ({ commits, pullRequests }: Step): boolean =>
+  commits.length + pullRequests.length > 0;
+const isWork = (step: Step): boolean => step.edits.length > 0 || delivers(step);
+const hasPullRequest = (steps: Step[]): boolean =>
+  steps.some((step) => step.pullRequests.length > 0);
+const hasSubject = ({ request }: Step): boolean => !!request?.subject.length;
+const mayOpenTask = (step: Step): boolean =>
+  hasSubject(step) && step.request?.kind !== "correction" && !step.request?.resumes;
+
+/** Returns the branch of a task's latest work. */
+export const branchOf = (steps: Step[]): string | undefined =>
+  (steps.findLast(delivers) ?? steps.findLast(isWork) ?? steps.at(-1))?.branch;
+
+/** Whether work on `branch` goes into the pull request that the task has opened. */
+const addsToPullRequest = (task: Step[], branch: string | undefined): boolean =>
+  hasPullRequest(task) && !!branch && branch === branchOf(task) && !USUAL_BASES.includes(branch);
+
+/** Whether a request opens a new task whatever follows: after a pause, or by saying so. */
+function opensTopic(task: Step[], step: Step): boolean {
+  if (!step.request || !mayOpenTask(step) || !task.some((one) => hasSubject(one) || isWork(one))) {
+    return false;
+  }
+  const lastWork = task.findLast(isWork);
+  const isSettled = (!lastWork || delivers(lastWork)) && !addsToPullRequest(task, step.branch);
+  return step.request.at - (task.at(-1)?.times.at(-1) ?? 0) > PAUSE_MS ||
+    (isSettled && step.request.changesTopic && step.request.kind !== "question");
+}
+
+/**
+ * Returns the index in `task` at which a new task begins, or -1, given that the last step of `task`
+ * is work that has just been added.
+ */
+function startOfNewTask(task: Step[]): number {
+  const step = task.at(-1) as Step;
+  const lastWork = task.slice(0, -1).findLastIndex(isWork);
+  const earlier = task.slice(0, lastWork + 1);
+  const opening = task.findIndex((one, index) => index > lastWork && mayOpenTask(one));
+  const order = task.findLastIndex((one, index) =>
+    index > Math.max(0, lastWork) && mayOpenTask(one) &&
+    (one.request?.changesTopic || /^(?:order|plan)$/.test(one.request?.kind ?? ""))
+  );
+  if (lastWork < 0) {
+    // A discussion belongs to the work that it leads to, unless the order is about something else.
+    const discussed = task.slice(0, Math.max(0, order)).flatMap(({ request }) =>
+      request?.subject ?? []
+    );
+    const { subject = [] } = task[order]?.request ?? {};
+    const isUnrelated = subject.length >= 3 && !subject.some((term) => discussed.includes(term));
+    return discussed.length > 0 && isUnrelated ? order : -1;
+  }
+  const lastDelivery = earlier.findLast(delivers);
+  const hasLeftBranch = lastDelivery && lastDelivery.branch !== step.branch &&
+    (step.edits.length + step.commits.length > 0 || hasPullRequest(earlier));
+  if (hasLeftBranch && (delivers(step) || delivers(task[lastWork] as Step))) {
+    const next = task.indexOf(lastDelivery) + 1;
+    const request = task.findIndex((one, index) => index >= next && mayOpenTask(one));
+    return request >= 0 ? request : task.findIndex((one, index) => index >= next && isWork(one));
+  }
+  if (step.pullRequests.length > 0 && hasPullRequest(earlier)) {
+    const next = earlier.findLastIndex(({ pullRequests }) => pullRequests.length > 0) + 1;
+    return task.slice(next).some(({ commits }) => commits.length > 0) ? next : -1;
+  }
+  if (step.edits.length === 0 || addsToPullRequest(earlier, step.branch)) return -1;
+  if (delivers(task[lastWork] as Step)) return opening;
+  const edited = new Set(earlier.flatMap(({ edits }) => edits.map(({ path }) => path)));
+  return step.edits.some(({ path }) => edited.has(path)) ? -1 : order;
+}
+
+/**
+ * Groups steps into tasks.
+ *
+ * Most of a user's messages steer the work at hand, so a message alone seldom starts a task. The
+ * work decides: a task ends when work moves to another branch or pull request, when a request after
+ * a commit leads to new edits, or when an order leads to edits of other files.
+ *
+ * For example, these steps make two tasks:
+ *
+ * | Request                  | Work                       | Task                          |
+ * |--------------------------|----------------------------|-------------------------------|
+ * | "Add a CSV export"       | edits `export.ts`          | 1                             |
+ * | "Use semicolons"         | edits `export.ts`, commits | 1: the same file, uncommitted |
+ * | "Fix the failing tests"  | edits, commits             | 1: the request has no subject |
+ * | "Why is the total 0?"    |                            | 2: led to the next edit       |
+ * | "ok, do it"              | edits `cart.ts`            | 2                             |
+ */
+export function groupIntoTasks(steps: Step[]): Step[][] {
+  const tasks: Step[][] = [[]];
+  for (const step of steps) {
+    let task = tasks.at(-1) as Step[];
+    if (opensTopic(task, step)) tasks.push(task = []);
+    task.push(step);
+    const start = isWork(step) ? startOfNewTask(task) : -1;
+    if (start > 0) tasks.push(task.splice(start));
+  }
+  // An order after the last commit is a task even if it changed nothing, as a review does.
+  const last = tasks.at(-1) as Step[];
+  const lastWork = last.findLastIndex(isWork);
+  const order = last.findIndex((step, index) =>
+    index > lastWork && mayOpenTask(step) && step.request?.kind === "order" &&
+    step.request.subject.length >= 3
+  );
+  if (lastWork >= 0 && delivers(last[lastWork] as Step) && order > 0) {
+    tasks.push(last.splice(order));
+  }
+  return tasks.filter(({ length }) => length > 0);
+}
+
+/** Returns the request that opened a task: the first with a subject, before any commit. */
+export function openingRequest(steps: Step[]): Request | undefined {
+  const firstDelivery = steps.findIndex(delivers);
+  const leading = firstDelivery < 0 ? steps : steps.slice(0, firstDelivery + 1);
+  return (leading.find(hasSubject) ?? leading.find(({ request }) => request?.text))?.request;
+}
+
+/** Returns the first sentence of the agent's first answer that is more than a greeting. */
+function answerOpening(steps: Step[]): string | undefined {
+  return steps.flatMap(({ answer = "" }) => answer.slice(0, 600).split(/\n|(?<=[.!?]) /))
+    .map((sentence) => sentence.replaceAll("**", "")).find(({ length }) => length > 20);
+}
+
+/**
+ * Returns the words that best tell a reader what a task was. Names that were written for the
+ * finished work come first, because a request is often "fix them all" or a pasted log. `title` is
+ * the session's title, or the name of the work that the session continues.
+ */
+export function nameTask(steps: Step[], title: string | undefined): string {
+  const request = openingRequest(steps);
+  const asked = request?.subject.length ? request.text : undefined;
+  const isGoodName = asked && request?.kind !== "command" && asked.length <= MAX_REQUEST_AS_NAME;
+  const files = [...new Set(steps.flatMap(({ edits }) => edits.map(({ path }) => basename(path))))];
+  const work = files.length > 0 ? `edited ${files.slice(0, 4).join(", ")}` : answerOpening(steps);
+  const names = [
+    steps.flatMap(({ pullRequests }) => pullRequests).find(({ title }) => title)?.title,
+    request?.kind === "plan" && asked,
+    steps.findLast(({ plan }) => plan)?.plan,
+    title,
+    isGoodName && asked,
+    steps.flatMap(({ commits }) => commits)[0]?.subject,
+    asked,
+    [request?.text, work].filter(Boolean).join(" → "),
+  ];
+  return oneLine(names.find(Boolean) || "(no text was captured)", MAX_NAME_BYTES);
+}
