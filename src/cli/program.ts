@@ -20,6 +20,7 @@ import { registerSync } from "./sync.ts";
 import { registerToken } from "./token.ts";
 import { registerMaintenanceCommands } from "./maintenance_commands.ts";
 import { registerView } from "./view.ts";
+import { registerWhy } from "./why_command.ts";
 
 /** Registers `hook` for the help only. Real hook calls bypass this program, to start faster. */
 const registerHookHelp: RegisterCommands = (program) => {
@@ -33,6 +34,7 @@ const COMMAND_GROUPS: Record<string, RegisterCommands[]> = {
   "Memory:": [
     registerSessionCommands,
     registerHistoryCommands,
+    registerWhy,
     registerRecordCommands,
     registerLessonCommands,
     registerMaintenanceCommands,

@@ -31,7 +31,7 @@ export interface Outcome {
   branch?: string;
   /** Absent if git cannot tell, or if the task changed nothing. */
   state?: "merged" | "open";
-  /** The branch that the work was merged into, or that lacks the work. */
+  /** The branch that the work was merged into, or else the default branch. Absent without git. */
   base?: string;
   /** Set when the state rests on a `probable` commit. */
   probable?: boolean;
@@ -114,7 +114,10 @@ function commitsOf(task: Task, links: LinkedCommit[], branches: Branches): TaskC
     const { commit: { id, subject }, evidence, confidence, times } = link;
     const at = Math.max(...times);
     const hasLaterEdits = evidence === "edited" && at > committedUntil;
-    if (evidence !== "committed" && !hasLaterEdits) continue;
+    // Tools commit to branches of their own, such as checkpoints, while a git command runs.
+    const isMadeByTask = evidence === "committed" && (confidence === "sure" || isInBase(link) ||
+      branches.branchContaining(id, task.branch) === task.branch);
+    if (!isMadeByTask && !hasLaterEdits) continue;
     const named = commits.filter((commit) => commit.subject === subject);
     const madeThen = commits.filter((commit) => times.includes(commit.at));
     const stored = named.find((commit) => madeThen.includes(commit)) ?? named[0] ??
@@ -163,19 +166,20 @@ function stateByBranch(
   branches: Branches,
 ): Partial<Outcome> | undefined {
   const workedAt = lastWorkAt(task);
-  const base = branches.defaultBranch;
   // Without a fate, git's reading failed, and a squash may have been missed.
-  if (!workedAt || !fate || !base) return undefined;
+  if (!workedAt || !fate || !branches.defaultBranch) return undefined;
   if (fate.merged && fate.merged.at >= workedAt - CLOCK_SLACK_MS && fate.edits !== "uncommitted") {
     return { state: "merged", base: fate.merged.into.replace(/^origin\//, "") };
   }
   const last = commits.at(-1);
   const holder = last?.id && branches.branchContaining(last.id, task.branch);
-  if (holder && !last.probable) return { state: "open", base, branch: holder };
+  if (holder && !branches.baseContaining(last.id ?? "")) {
+    return { state: "open", branch: holder, probable: last.probable };
+  }
   const branch = fate.renamedTo ?? task.branch;
   const tip = branch && branches.tipOf(branch);
   return tip && tip.committedAt >= workedAt - CLOCK_SLACK_MS && !branches.baseContaining(tip.id)
-    ? { state: "open", base, branch }
+    ? { state: "open", branch }
     : undefined;
 }
 
@@ -238,6 +242,7 @@ export async function outcomesInGit(
     return {
       commits,
       branch: task.branch,
+      base: branches.defaultBranch,
       uncommitted: fate?.edits === "uncommitted" || undefined,
       ...merge ?? stateByBranch(task, commits, fate, branches),
     };

@@ -40,44 +40,43 @@ function opensTopic(task: Step[], step: Step): boolean {
     (isSettled && step.request.changesTopic && step.request.kind !== "question");
 }
 
-/**
- * Returns the index in `task` at which a new task begins, or -1, given that the last step of `task`
- * is work that has just been added.
- */
-function startOfNewTask(task: Step[]): number {
-  const step = task.at(-1) as Step;
-  const lastWork = task.slice(0, -1).findLastIndex(isWork);
-  const earlier = task.slice(0, lastWork + 1);
-  const opening = task.findIndex((one, index) => index > lastWork && mayOpenTask(one));
-  const order = task.findLastIndex((one, index) =>
-    index > Math.max(0, lastWork) && mayOpenTask(one) &&
-    (one.request?.changesTopic || /^(?:order|plan)$/.test(one.request?.kind ?? ""))
-  );
-  if (lastWork < 0) {
-    // A discussion belongs to the work that it leads to, unless the order is about something else.
-    const discussed = task.slice(0, Math.max(0, order)).flatMap(({ request }) =>
-      request?.subject ?? []
-    );
-    const { subject = [] } = task[order]?.request ?? {};
-    const isUnrelated = subject.length >= 3 && !subject.some((term) => discussed.includes(term));
-    return discussed.length > 0 && isUnrelated ? order : -1;
+const isOrder = (step: Step): boolean =>
+  mayOpenTask(step) &&
+  (!!step.request?.changesTopic || /^(?:order|plan)$/.test(step.request?.kind ?? ""));
+const makesNewCommit = ({ commits }: Step): boolean => commits.some(({ amends }) => !amends);
+const subjectsOf = (steps: Step[]): string[] =>
+  steps.flatMap(({ request }) => request?.subject ?? []);
+
+/** A discussion belongs to the work that it leads to, unless the order is about something else. */
+function orderAfterDiscussion(steps: Step[]): Step | undefined {
+  const index = steps.findLastIndex(isOrder);
+  const discussed = subjectsOf(steps.slice(0, Math.max(0, index)));
+  const subject = steps[index]?.request?.subject ?? [];
+  const isUnrelated = subject.length >= 3 && !subject.some((term) => discussed.includes(term));
+  return discussed.length > 0 && isUnrelated ? steps[index] : undefined;
+}
+
+/** Returns the step at which a new task begins, if `step`, which is work, shows that one does. */
+function startOfNewTask(task: Step[], step: Step): Step | undefined {
+  const stepsAfter = (
+    test: (step: Step) => boolean,
+  ): Step[] => [...task.slice(task.findLastIndex(test) + 1), step];
+  const lastWork = task.findLast(isWork);
+  if (!lastWork) return orderAfterDiscussion([...task, step]);
+  if (step.commits[0]?.amends) return undefined;
+  const hasLeftBranch = task.some(delivers) && branchOf(task) !== step.branch;
+  if (hasLeftBranch && (makesNewCommit(step) || (step.edits.length > 0 && delivers(lastWork)))) {
+    return stepsAfter(delivers).find((next) => mayOpenTask(next) || isWork(next));
   }
-  const lastDelivery = earlier.findLast(delivers);
-  const hasLeftBranch = lastDelivery && lastDelivery.branch !== step.branch &&
-    (step.edits.length + step.commits.length > 0 || hasPullRequest(earlier));
-  if (hasLeftBranch && (delivers(step) || delivers(task[lastWork] as Step))) {
-    const next = task.indexOf(lastDelivery) + 1;
-    const request = task.findIndex((one, index) => index >= next && mayOpenTask(one));
-    return request >= 0 ? request : task.findIndex((one, index) => index >= next && isWork(one));
+  if (step.pullRequests.length > 0 && hasPullRequest(task)) {
+    return stepsAfter((earlier) => hasPullRequest([earlier])).find(makesNewCommit);
   }
-  if (step.pullRequests.length > 0 && hasPullRequest(earlier)) {
-    const next = earlier.findLastIndex(({ pullRequests }) => pullRequests.length > 0) + 1;
-    return task.slice(next).some(({ commits }) => commits.length > 0) ? next : -1;
-  }
-  if (step.edits.length === 0 || addsToPullRequest(earlier, step.branch)) return -1;
-  if (delivers(task[lastWork] as Step)) return opening;
-  const edited = new Set(earlier.flatMap(({ edits }) => edits.map(({ path }) => path)));
-  return step.edits.some(({ path }) => edited.has(path)) ? -1 : order;
+  if (step.edits.length === 0 || addsToPullRequest(task, step.branch)) return undefined;
+  if (delivers(lastWork)) return stepsAfter(isWork).find(mayOpenTask);
+  const edited = new Set(task.flatMap(({ edits }) => edits.map(({ path }) => path)));
+  return task.some(({ request }) => request) && !step.edits.some(({ path }) => edited.has(path))
+    ? stepsAfter(isWork).findLast(isOrder)
+    : undefined;
 }
 
 /**
@@ -102,9 +101,9 @@ export function groupIntoTasks(steps: Step[]): Step[][] {
   for (const step of steps) {
     let task = tasks.at(-1) as Step[];
     if (opensTopic(task, step)) tasks.push(task = []);
+    const start = isWork(step) && startOfNewTask(task, step);
     task.push(step);
-    const start = isWork(step) ? startOfNewTask(task) : -1;
-    if (start > 0) tasks.push(task.splice(start));
+    if (start) tasks.push(task.splice(task.indexOf(start)));
   }
   // An order after the last commit is a task even if it changed nothing, as a review does.
   const last = tasks.at(-1) as Step[];
@@ -119,10 +118,10 @@ export function groupIntoTasks(steps: Step[]): Step[][] {
   return tasks.filter(({ length }) => length > 0);
 }
 
-/** Returns the request that opened a task: the first with a subject, before any commit. */
+/** Returns the request that opened a task: the first with a subject, before the work began. */
 export function openingRequest(steps: Step[]): Request | undefined {
-  const firstDelivery = steps.findIndex(delivers);
-  const leading = firstDelivery < 0 ? steps : steps.slice(0, firstDelivery + 1);
+  const firstWork = steps.findIndex(isWork);
+  const leading = firstWork < 0 ? steps : steps.slice(0, firstWork + 1);
   return (leading.find(hasSubject) ?? leading.find(({ request }) => request?.text))?.request;
 }
 
@@ -142,7 +141,7 @@ export function nameTask(steps: Step[], title: string | undefined): string {
   const asked = request?.subject.length ? request.text : undefined;
   const isGoodName = asked && request?.kind !== "command" && asked.length <= MAX_REQUEST_AS_NAME;
   const files = [...new Set(steps.flatMap(({ edits }) => edits.map(({ path }) => basename(path))))];
-  const work = files.length > 0 ? `edited ${files.slice(0, 4).join(", ")}` : answerOpening(steps);
+  const work = files.length > 0 ? `Edited ${files.slice(0, 4).join(", ")}` : answerOpening(steps);
   const names = [
     steps.flatMap(({ pullRequests }) => pullRequests).find(({ title }) => title)?.title,
     request?.kind === "plan" && asked,

@@ -32,22 +32,26 @@ const dayName = (date: string): string => `${WEEKDAYS[new Date(date).getUTCDay()
 const isOpen = ({ state, uncommitted }: RecapItem): boolean => state === "open" || !!uncommitted;
 const hasDelivered = ({ commits, pullRequests }: RecapItem): boolean =>
   commits.length + pullRequests.length > 0;
+const madeCommits = ({ commits }: RecapItem): RecapItem["commits"] =>
+  commits.filter(({ probable }) => !probable);
 const taskKey = ({ id, message, task }: RecapItem): string => `${message ?? id} ${task}`;
 const pullRequestLabel = (address: string): string =>
   `PR #${oneLine(address.replace(/.*\//, ""), 12)}`;
 
+const projectPrefix = ({ name }: RecapItem["project"], isWanted: boolean): string =>
+  isWanted ? `[${oneLine(name, 40)}] ` : "";
+
 /** Describes where a task's work is now, such as "branch csv, merged into main". */
 function whereabouts(item: RecapItem, detail: Detail): (string | false | undefined)[] {
   const { branch, state, base = "", probable, unpushed, uncommitted, pullRequests } = item;
-  const isDirect = (branch ?? base) === base && pullRequests.length === 0;
-  const verdict = state === "open"
-    ? "open"
-    : `${probable ? "probably " : ""}${isDirect ? "committed on" : "merged into"} ${
-      oneLine(base, 60)
-    }`;
+  const isMerged = state === "merged";
+  const isOnBase = (branch ?? base) === base;
+  const landing = isOnBase && pullRequests.length === 0 ? "on" : "merged into";
+  const verdict = isMerged ? `${landing} ${oneLine(base, 60)}` : "open";
   return [
-    branch && branch !== base && (detail.branch || isOpen(item)) && `branch ${oneLine(branch, 80)}`,
-    state && verdict,
+    branch && !(isMerged && isOnBase) && (detail.branch || isOpen(item)) &&
+    `branch ${oneLine(branch, 80)}`,
+    state && (probable ? `probably ${verdict}` : verdict),
     unpushed && "not pushed",
     uncommitted && "uncommitted edits",
   ];
@@ -66,20 +70,20 @@ function shortIds(days: RecapDay[]): Map<string, string> {
 
 function itemLines(item: RecapItem, detail: Detail, id: string, namesProject: boolean): string[] {
   const { task, request, teammate, commits, pullRequests, files } = item;
+  const made = madeCommits(item).length;
   const isOneLine = detail.commits === undefined;
   const facts = [
     !isOneLine && oneLine(item.host, 40),
     teammate && `by teammate ${oneLine(teammate, 100)}`,
-    item.scripted && "scripted",
+    item.scripted && "unattended",
     item.continued && "continued",
     ...whereabouts(item, detail),
     ...isOneLine ? pullRequests.slice(0, 3).map(pullRequestLabel) : [],
-    isOneLine && commits.length > 0 && (detail.branch || pullRequests.length === 0) &&
-    count(commits.length, "commit"),
-    !hasDelivered(item) && files > 0 && `${count(files, "file")} edited`,
+    isOneLine && made > 0 && (detail.branch || pullRequests.length === 0) && count(made, "commit"),
+    made + pullRequests.length === 0 && files > 0 && `${count(files, "file")} edited`,
     oneLine(id + (item.message?.slice(item.id.length) ?? ""), 240),
   ];
-  const project = namesProject ? `${oneLine(item.project.name, 40)}: ` : "";
+  const project = projectPrefix(item.project, namesProject);
   const head = `- ${project}${oneLine(task, detail.nameBytes)} (${
     facts.filter(Boolean).join(", ")
   })`;
@@ -117,6 +121,15 @@ function byImportance(items: RecapItem[]): RecapItem[] {
   );
 }
 
+function listLine(heading: string, labels: string[]): string[] {
+  const more = labels.length > MAX_OPEN_LISTED
+    ? [`and ${labels.length - MAX_OPEN_LISTED} more`]
+    : [];
+  return labels.length > 0
+    ? [`${heading}: ${[...labels.slice(0, MAX_OPEN_LISTED), ...more].join("; ")}.`]
+    : [];
+}
+
 /** Returns the line that lists the open work by branch, or nothing if no work is known to be open. */
 function stillOpen(items: RecapItem[], namesProject: boolean): string[] {
   const groups = Map.groupBy(
@@ -131,16 +144,21 @@ function stillOpen(items: RecapItem[], namesProject: boolean): string[] {
       group.some(({ state }) => state === "open") && "not merged",
       group.some(({ uncommitted }) => uncommitted) && "uncommitted edits",
     ];
-    return `${namesProject ? `${oneLine(project.name, 40)} ` : ""}${oneLine(branch, 80)} (${
+    return `${projectPrefix(project, namesProject)}${oneLine(branch, 80)} (${
       facts.filter(Boolean).join(", ")
     })`;
   });
-  const more = labels.length > MAX_OPEN_LISTED
-    ? [`and ${labels.length - MAX_OPEN_LISTED} more`]
-    : [];
-  return labels.length > 0
-    ? [`Still open: ${[...labels.slice(0, MAX_OPEN_LISTED), ...more].join("; ")}.`]
-    : [];
+  return listLine("Still open", labels);
+}
+
+/** Returns the line that lists the pull requests of which git knows neither a merge nor a branch. */
+function unsettled(items: RecapItem[], namesProject: boolean): string[] {
+  const labels = items.filter(({ state, base }) => base && !state).flatMap((
+    { project, pullRequests },
+  ) =>
+    pullRequests.map((address) => projectPrefix(project, namesProject) + pullRequestLabel(address))
+  );
+  return listLine("Git does not show what became of", labels);
 }
 
 function periodName({ since, until }: Recap): string {
@@ -165,19 +183,13 @@ function headLines(recap: Recap): string[] {
   const items = recap.days.flatMap(({ sessions }) => sessions);
   const totals = [
     count(new Set(items.map(taskKey)).size, "task"),
-    count(
-      new Set(
-        items.flatMap(({ commits, id }) =>
-          commits.map((commit) => commit.id ?? id + commit.subject)
-        ),
-      ).size,
-      "commit",
-    ),
+    count(items.flatMap(madeCommits).length, "commit"),
     count(new Set(items.flatMap(({ pullRequests }) => pullRequests)).size, "pull request"),
   ].filter((total) => !total.startsWith("0"));
   return [
     `Work ${periodName(recap)}: ${totals.join(", ")}.`,
     ...stillOpen(items, !!recap.allProjects),
+    ...unsettled(items, !!recap.allProjects),
     ...(recap.gitProblems ?? []).slice(0, 3).map((problem) =>
       `Some merge states are missing. ${oneLine(problem, 240)}`
     ),
@@ -248,7 +260,7 @@ export function formatRecap(recap: Recap, budget = RECAP_BUDGET_BYTES): string {
         ...ranked.length > perDay ? [`- and ${count(ranked.length - perDay, "more task")}`] : [],
         ...example
           ? [
-            `- ${count(counted.size, "scripted run")} with no commit, such as: ${
+            `- ${count(counted.size, "run")} of scripts or subagents with no commit, such as: ${
               oneLine(example.task, 60)
             } (${ids.get(example.id)})`,
           ]
