@@ -8,6 +8,7 @@ import css from "../../templates/page/page.css" with { type: "text" };
 import html from "../../templates/page/page.html" with { type: "text" };
 import page from "../../templates/page/page.js" with { type: "text" };
 import prose from "../../templates/page/prose.js" with { type: "text" };
+import recap from "../../templates/page/recap.js" with { type: "text" };
 import search from "../../templates/page/search.js" with { type: "text" };
 import sessions from "../../templates/page/sessions.js" with { type: "text" };
 import { randomId } from "../system/hash.ts";
@@ -15,7 +16,7 @@ import { fillTemplate } from "../system/text.ts";
 import { stripInvisible } from "../text/sanitise.ts";
 
 /** Inline scripts cannot import each other, so the modules are concatenated in dependency order. */
-const SCRIPT = [data, elements, prose, sessions, conversation, memory, search, home, page]
+const SCRIPT = [data, elements, prose, sessions, recap, conversation, memory, search, home, page]
   .join("\n").replace(/^import [^;]+;$|^export /gm, "");
 
 /** Returns JSON that is safe in a script element: `<` is escaped, so no text can close the tag. */

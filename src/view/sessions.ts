@@ -8,6 +8,7 @@ import { taskLabel, type Work } from "../handoff/work.ts";
 import { type ConversationStep, conversationSteps } from "../operations/conversation.ts";
 import type { Call } from "../operations/operation.ts";
 import { listSessions, type SessionSummary } from "../operations/sessions.ts";
+import { readActivities } from "../provenance/activity.ts";
 import { byteLength, clip } from "../system/text.ts";
 import { readEntries, sessionPath } from "../vault/sessions/session.ts";
 import { pageJson } from "./html.ts";
@@ -21,6 +22,9 @@ const STEP_OVERHEAD_BYTES = 120;
 interface PageSession extends SessionSummary {
   prompts: number;
   failures: number;
+  /** The subjects of the session's commits, and the addresses of its pull requests. */
+  commits: string[];
+  pullRequests: string[];
   state?: ReturnType<typeof workState>;
   /** The index of its conversation in the page. Absent if the conversation did not fit. */
   conversation?: number;
@@ -79,15 +83,21 @@ export async function sessionsForPage(
 ): Promise<{ sessions: PageSession[]; conversations: string[] }> {
   const { context, project } = call;
   const { projectWork, git } = await surveyWork(context, project, standpointIn(context, project));
+  const activities = new Map(
+    readActivities(context.env, project.id, { paths: [] }).map((one) => [one.session, one]),
+  );
   const sessions: PageSession[] = [];
   const conversations: string[] = [];
   let remainingBytes = limits.conversations;
   for (const summary of await listSessions(call, projectWork, limits.listed)) {
     const sessionWork = await projectWork.readChain(summary.id);
+    const { commits = [], pullRequests = [] } = activities.get(summary.id) ?? {};
     const session: PageSession = {
       ...summary,
       prompts: sessionWork?.prompts ?? 0,
       failures: 0,
+      commits: [...new Set(commits.map(({ subject }) => subject))],
+      pullRequests: [...new Set(pullRequests.map(({ address }) => address))],
       state: sessionWork && workState(sessionWork, git),
       cut: 0,
     };

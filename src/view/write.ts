@@ -6,16 +6,21 @@ import { briefPreviewOperation } from "../operations/brief.ts";
 import { lessonsOperation } from "../operations/lessons.ts";
 import type { Call } from "../operations/operation.ts";
 import { performOperation } from "../operations/perform.ts";
+import { recapOperation } from "../operations/recap.ts";
 import { REVIEW_HEADINGS, reviewOperation } from "../operations/review.ts";
 import { activeSessions } from "../operations/sessions.ts";
 import { listProjects, type Project } from "../projects/projects.ts";
 import { requireLocalVault } from "../operations/routing/memory.ts";
 import { writeAtomic } from "../system/files.ts";
+import { DAY, localTime } from "../system/time.ts";
 import { isGlobalId, KINDS } from "../vault/records/record.ts";
 import { sessionNames } from "../vault/sessions/session.ts";
 import { pageHtml } from "./html.ts";
 import { recordsForPage } from "./records.ts";
 import { sessionsForPage } from "./sessions.ts";
+
+/** The recap covers this much time before the latest session's end. */
+const RECAP_PERIOD_MS = 28 * DAY;
 
 async function collectPageData(context: Context, project: Project) {
   const caller = { origin: "person", branch: project.checkout?.branch } as const;
@@ -24,11 +29,14 @@ async function collectPageData(context: Context, project: Project) {
   // include.
   const nextBrief = await performOperation(context, project, briefPreviewOperation, {}, caller);
   const { sessions, conversations } = await sessionsForPage(call);
+  const lastActiveAt = Math.min(context.env.now(), Date.parse(sessions[0]?.end ?? "") || Infinity);
+  const since = localTime(Math.max(0, lastActiveAt - RECAP_PERIOD_MS)).slice(0, 10);
   const content = {
     project: { id: project.id, name: project.name, branch: caller.branch },
     now: context.env.now(),
     active: (await activeSessions(call)).map(({ id }) => id),
     brief: nextBrief,
+    recap: await recapOperation.run(call, { since }),
     sessions,
     unlisted: sessionNames(context.env, project.id).length - sessions.length,
     kinds: KINDS,

@@ -3,7 +3,7 @@ import { address, commandFor, data, sessionsById, stepsOf } from "./data.js";
 import { badge, bullets, button, clamped, command, count, dateText } from "./elements.js";
 import { duration, facts, fold, link, make, moveFocus, pairs, quiet } from "./elements.js";
 import { gist, inline, markWords, prose, wordsOf } from "./prose.js";
-import { agentName, failure, stateBadge, titleOf } from "./sessions.js";
+import { agentName, failure, pullRequestLink, stateBadge, titleOf } from "./sessions.js";
 
 const VIA = {
   command: "as a command",
@@ -99,6 +99,9 @@ function aside(step, { session, sought }) {
     const notice = quiet(`Left out for size: ${count(session.cut, "step")}. This shows them:`);
     return make("div.notice", notice, command(commandFor("get", session.id)));
   }
+  if (type === "pull-request") {
+    return make("div.event", badge("pull request", "ok"), pullRequestLink(text));
+  }
   return make("div.event", badge(type, type === "commit" ? "ok" : "plain"), make("span", text));
 }
 
@@ -144,7 +147,7 @@ function outline(steps, conversation) {
 }
 
 function standing(session) {
-  const { state, id } = session;
+  const { state, id, commits, pullRequests } = session;
   if (!state) return undefined;
   const listed = (items) => items.length > 0 && bullets(items.map(inline));
   const toSession = (other) => other && link(address(["session", other.id]), "a", titleOf(other));
@@ -160,7 +163,8 @@ function standing(session) {
       ["Failing", state.failedCommand && failure(state.failedCommand, state.error)],
       ["Did not work", listed(state.failed)],
       ["Questions", listed(state.questions)],
-      ["Commits", listed(state.commits)],
+      ["Commits", listed(commits)],
+      ["Pull requests", pullRequests.length > 0 && bullets(pullRequests.map(pullRequestLink))],
       ["Files", state.files.length > 0 && make("div.files", state.files.map(fileName))],
       ["Last said", state.answer && gist(state.answer, 300)],
       ["Hand it on", command(commandFor("handoff", "--session", id))],
@@ -172,14 +176,14 @@ function fileName(path) {
   return Object.assign(make("code", path.split("/").slice(-2).join("/")), { title: path });
 }
 
-function conversationOf(session, { at, q }) {
+function conversationOf(session, { at, message, q }) {
   const steps = stepsOf(session);
   if (!steps) {
     const notice = quiet("Left out for size: this conversation. This shows it:");
     return make("div.notice", notice, command(commandFor("get", session.id)));
   }
   if (steps.length === 0) return quiet("Nothing was said in this session.");
-  const sought = steps[Number(at) - 1];
+  const sought = steps[Number(at) - 1] ?? steps.find(({ number }) => number === Number(message));
   const show = (step, element) => {
     element.classList.toggle("sought", step === sought);
     return markWords(element, wordsOf(q));

@@ -4,12 +4,12 @@ import { badge, count, facts, link, make, quiet, rows, section, when } from "./e
 import { briefSummary, lessonRow, noRecords, openRecords } from "./memory.js";
 import { recordRow, reviewRows } from "./memory.js";
 import { gist, wordsOf } from "./prose.js";
-import { agentName, noSessions, sessionRow, stateBadge, tasksInProgress } from "./sessions.js";
+import { latestDays } from "./recap.js";
+import { agentName, noSessions, stateBadge, tasksInProgress } from "./sessions.js";
 
 export function homeView() {
   const all = (name, amount) =>
     amount > 0 && link(address([name]), "a", `All ${amount.toLocaleString("en")} →`);
-  const sessions = data.sessions.filter(({ background }) => !background);
   const [records, review] = [openRecords(), reviewRows()];
   const lessons = data.lessons.slice(0, 2).map((lesson) => () => lessonRow(lesson));
   const learned = [...records.slice(0, 4).map((record) => () => recordRow(record)), ...lessons];
@@ -23,8 +23,8 @@ export function homeView() {
     ),
     section(
       "What happened",
-      all("sessions", data.sessions.length),
-      rows(sessions.slice(0, 5), sessionRow) || noSessions(),
+      data.recap.days.length > 0 && link(address(["recap"]), "a", "Every day →"),
+      latestDays(),
     ),
     section(
       "What has been learned",

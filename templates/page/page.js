@@ -4,6 +4,7 @@ import { address, commandFor, data } from "./data.js";
 import { dateText, link, make, moveFocus, quiet } from "./elements.js";
 import { homeView, projectsView } from "./home.js";
 import { briefView, learnedView, recordView, reviewRows, reviewView } from "./memory.js";
+import { recapView } from "./recap.js";
 import { searchView } from "./search.js";
 import { sessionsView } from "./sessions.js";
 
@@ -11,6 +12,7 @@ const VIEWS = new Map(Object.entries(
   data.projects ? { "": projectsView, search: projectsView } : {
     "": homeView,
     brief: briefView,
+    recap: recapView,
     sessions: sessionsView,
     session: sessionView,
     learned: learnedView,
@@ -22,6 +24,7 @@ const VIEWS = new Map(Object.entries(
 const TABS = {
   "": "Overview",
   brief: "Brief",
+  recap: "Recap",
   sessions: "Sessions",
   learned: "Learned",
   review: "Review",

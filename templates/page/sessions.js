@@ -1,6 +1,6 @@
 // Sessions seen from outside: the tasks in progress, and the list of all.
 import { address, commandFor, data, sessionsById } from "./data.js";
-import { badge, bullets, chips, command, count, dateText, facts, link } from "./elements.js";
+import { badge, bullets, chips, command, count, facts, link } from "./elements.js";
 import { make, pairs, quiet, rows, when } from "./elements.js";
 import { gist, inline } from "./prose.js";
 
@@ -57,7 +57,8 @@ export function tasksInProgress() {
 }
 
 export function sessionRow(session) {
-  const { id, host, branch, end, prompts, failures, state, background, scripted } = session;
+  const { id, host, branch, end, prompts, failures, background, scripted } = session;
+  const { commits, pullRequests } = session;
   return link(
     address(["session", id]),
     "a.row",
@@ -67,38 +68,20 @@ export function sessionRow(session) {
       branch,
       when(end),
       prompts > 0 && count(prompts, "prompt"),
-      state?.commits.length > 0 && "committed",
+      commits.length > 0 && count(commits.length, "commit"),
+      pullRequests.length > 0 && count(pullRequests.length, "pull request"),
       failures > 0 && count(failures, "failed step"),
       background ? "background" : scripted && "scripted",
     ),
   );
 }
 
-/** Sessions over time, in columns that are split by agent. */
-function activity(sessions) {
-  const times = sessions.map(({ end }) => Date.parse(end));
-  const [first, last] = [Math.min(...times), Math.max(...times)];
-  const days = Math.ceil((last - first) / 86_400_000);
-  if (days < 3) return undefined;
-  const columns = Array.from({ length: Math.min(days, 60) }, () => []);
-  for (const [index, { host }] of sessions.entries()) {
-    const share = (times[index] - first) / (last - first + 1);
-    columns[Math.floor(share * columns.length)].push(host);
-  }
-  const tallest = Math.max(...columns.map(({ length }) => length));
-  const part = (hosts, host) => {
-    const bar = make(`i.${colourOf(host)}`);
-    bar.style.height = `${100 * hosts.filter((other) => other === host).length / tallest}%`;
-    return bar;
-  };
-  const bars = columns.map((hosts) => make("div", agents.map((host) => part(hosts, host))));
-  const chart = make(
-    "div.activity",
-    make("div.columns", bars),
-    make("div.line.quiet", make("small", dateText(first)), make("small", dateText(last))),
-  );
-  chart.setAttribute("aria-hidden", "true");
-  return chart;
+/** A link to a pull request. An address that is not plainly a web address stays text. */
+export function pullRequestLink(href) {
+  if (!/^https?:\/\/[\w.:-]+(?:\/[\w.~%-]+)+\/\d+$/.test(href)) return make("span", href);
+  // The link shows where it leads: a synced session may have been written by anyone.
+  const anchor = link(href, "a", href.replace(/^https:\/\//, ""));
+  return Object.assign(anchor, { rel: "noreferrer", target: "_blank" });
 }
 
 export function noSessions() {
@@ -115,7 +98,7 @@ export function sessionsView(_, { agent }) {
   ];
   return [
     make("h1", "Sessions"),
-    data.sessions.length === 0 ? noSessions() : activity(by(agent)),
+    data.sessions.length === 0 && noSessions(),
     agents.length > 1 && chips("Agents", [undefined, ...agents].map(choice)),
     rows(by(agent), sessionRow),
     data.unlisted > 0 && [

@@ -47,7 +47,8 @@ scenario("the overview answers in order, in light, dark and narrow windows", asy
     await page.setViewportSize({ width: 360, height: 900 });
     await page.screenshot({ path: `${shots}/dark-narrow.png`, fullPage: true });
     const tooWide = [];
-    const views = "brief sessions session/claude-discounts learned review search?q=code".split(" ");
+    const views = "brief recap sessions session/claude-discounts learned review search?q=code"
+      .split(" ");
     for (const view of ["", ...views, "record/trap-totals-are-in-cents"]) {
       await page.goto(`${page.url().split("#")[0]}#/${view}`);
       if (await page.evaluate("document.documentElement.scrollWidth") > 360) tooWide.push(view);
@@ -61,7 +62,7 @@ scenario("the overview answers in order, in light, dark and narrow windows", asy
   includes(progress, "codex", "Interrupted");
   excludes(progress, "Redis");
   includes(told, "What the next agent will be told", "Left out: 1 fact");
-  includes(happened, "What happened", "Move the login sessions", "Committed");
+  includes(happened, "What happened", "Move the login sessions", "Keep sessions in Redis");
   includes(learned, "What has been learned", "Staging resets on Mondays");
   includes(review, "What needs review");
   const ageless = (text) => text.replace(/just now|\d+\w ago/g, "");
@@ -154,6 +155,40 @@ scenario(
     excludes(await memory.text("lessons"), "pnpm lint");
   },
 );
+
+scenario("the recap leads to a task's place, and only web addresses are links", async (world) => {
+  const cwd = await world.repo();
+  const address = "https://github.com/acme/shop/pull/9";
+  await world.git(cwd, "switch", "-qc", "csv");
+  const session = claudeSession(world, "two-tasks", cwd, { gitBranch: "csv" });
+  const commit = async (subject) => {
+    session.tool("Edit", { file_path: `${cwd}/${subject}.ts` });
+    await world.git(cwd, "commit", "--allow-empty", "-qm", subject);
+    session.tool("Bash", { command: `git commit -am '${subject}'` });
+  };
+  session.user("Add a CSV export of the orders");
+  await commit("Export orders");
+  session.user("Now round the invoice totals half up");
+  await commit("Round totals");
+  await session.tool("Bash", { command: "gh pr create --fill" }, address).fire("stop");
+  const forged = { id: "forged", at: Date.now(), type: "pull-request", call: "c" };
+  const line = JSON.stringify({ ...forged, text: "javascript:alert(1)//x/pull/1" });
+  write(world.files(/two-tasks/)[0], `${line}\n`, { append: true });
+  const seen = await browse(world, async (page) => {
+    const links = () =>
+      page.locator("main a:not([href^='#'])").evaluateAll((all) => all.map(({ href }) => href));
+    await page.click("#tabs >> text=Recap");
+    const [tasks, inRecap] = [await page.locator(".task").allInnerTexts(), await links()];
+    await page.click("text=Now round the invoice");
+    const [card, sought] = [await page.innerText(".card"), await page.innerText(".sought")];
+    return { tasks, inRecap, card, sought, inSession: await links() };
+  });
+  includes(seen.tasks[0], "Add a CSV export", "Open", "csv", "Export orders");
+  includes(seen.tasks[1], "Round totals", "github.com/acme/shop/pull/9", "javascript:alert(1)");
+  includes(seen.card, "Commits", "Export orders", "Round totals", "Pull requests");
+  includes(seen.sought, "Now round the invoice totals");
+  assert.deepEqual([seen.inRecap, seen.inSession], [[address], [address, address]]);
+});
 
 scenario("the overview of all projects leads to each one's sessions", async (world) => {
   await shopStory(world);

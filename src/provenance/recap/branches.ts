@@ -5,6 +5,13 @@ import type { Repository } from "../repository.ts";
 export const USUAL_BASES = ["main", "master", "trunk", "develop"];
 /** How many of a commit's nearest ancestors are compared with the commit. */
 const MAX_ANCESTORS = 150;
+/** A shorter subject, such as "fix tests", may be another commit's too. */
+const MIN_DISTINCTIVE_LENGTH = 24;
+
+interface Landing {
+  into: string;
+  unpushed?: boolean;
+}
 
 export interface Branches {
   /** Newest first. */
@@ -16,7 +23,9 @@ export interface Branches {
    * Returns the base branch (the default branch, or a branch with a usual name) that contains the
    * commit. `unpushed` is set if that branch is at a remote too, and lacks the commit there.
    */
-  baseContaining(id: string): { into: string; unpushed?: boolean } | undefined;
+  baseContaining(id: string): Landing | undefined;
+  /** Like `baseContaining`, for a later commit whose message lists the commit's subject. */
+  baseWithSquashOf(id: string): Landing | undefined;
   /** Returns a local or remote branch that contains the commit: `preferred` if that branch does. */
   branchContaining(id: string, preferred: string | undefined): string | undefined;
   /** Returns the newest of a branch's local and remote tips, if it is among `commits`. */
@@ -53,7 +62,7 @@ export async function readBranches(
     ...USUAL_BASES,
   ]
     .filter((name) => tipsByName.has(name));
-  return {
+  const branches: Branches = {
     commits,
     defaultBranch: bases[0],
     ancestorsOf: ({ parents }) =>
@@ -63,6 +72,15 @@ export async function readBranches(
       const remoteTips = tipsByName.get(into ?? "")?.filter(({ isRemote }) => isRemote) ?? [];
       const isUnpushed = remoteTips.length > 0 && !remoteTips.some((tip) => contains(tip, id));
       return into ? { into, unpushed: isUnpushed || undefined } : undefined;
+    },
+    baseWithSquashOf(id) {
+      const { subject = "", authoredAt = Infinity } = byId.get(id) ?? {};
+      const squashes = subject.length < MIN_DISTINCTIVE_LENGTH
+        ? []
+        : commits.filter((later) =>
+          later.committedAt >= authoredAt && `\n${later.body}\n`.includes(`\n* ${subject}\n`)
+        );
+      return squashes.map((squash) => branches.baseContaining(squash.id)).find(Boolean);
     },
     branchContaining(id, preferred) {
       const holders = tips.filter((tip) => contains(tip, id));
@@ -75,4 +93,5 @@ export async function readBranches(
       tipsByName.get(branch)?.flatMap(({ id }) => byId.get(id) ?? [])
         .sort((a, b) => b.committedAt - a.committedAt)[0],
   };
+  return branches;
 }

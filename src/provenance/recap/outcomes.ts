@@ -20,6 +20,8 @@ import type { Task } from "./read_tasks.ts";
 export interface TaskCommit {
   subject: string;
   at: number;
+  /** Where the commit command ran, if not at the top of the work tree. */
+  folder?: string;
   /** Absent if no branch has the commit any more, as after a squash. */
   id?: string;
   /** Set for a commit that the task did not make, but that has the files which the task edited. */
@@ -45,6 +47,9 @@ type LinkedCommit = Link & { commit: GitCommit };
 
 const CLOCK_SLACK_MS = MINUTE;
 
+const lastSegment = (path: string): string =>
+  path.slice(path.lastIndexOf("/") + 1).normalize("NFC");
+
 /** Returns the commits that a task stored, with each amended commit replaced by its last form. */
 export function storedCommits({ commits }: Task): TaskCommit[] {
   const kept: Task["commits"] = [];
@@ -55,7 +60,7 @@ export function storedCommits({ commits }: Task): TaskCommit[] {
     if (replaced >= 0) kept.splice(replaced, 1);
     kept.push(commit);
   }
-  return kept.map(({ subject, at }) => ({ subject, at }));
+  return kept.map(({ subject, at, folder }) => ({ subject, at, folder }));
 }
 
 /** Whether a pull request is of this repository or a fork. A task may open one in a sibling. */
@@ -82,7 +87,10 @@ function linkTasks(
     startedAt: Math.min(...times),
     endedAt: Math.max(...times),
     subagentRuns: [],
-    ...{ commits, commands, pullRequests, edits },
+    commits,
+    commands,
+    pullRequests,
+    edits: edits.map((edit) => ({ ...edit, name: lastSegment(edit.path) })),
   }));
   const links = tasks.map((): LinkedCommit[] => []);
   for (const commit of branches.commits) {
@@ -93,7 +101,13 @@ function linkTasks(
     const candidates = activities.filter(({ startedAt, endedAt }) =>
       endedAt >= since && startedAt <= commit.committedAt + CLOCK_SLACK_MS
     );
-    const found = candidates.length === 0 ? [] : linkCommit(commit, candidates, {
+    // Comparing paths takes most of the time, so edits of other file names are dropped first.
+    const names = new Set(commit.files.map(lastSegment));
+    const narrowed = candidates.map((activity) => ({
+      ...activity,
+      edits: activity.edits.filter(({ name }) => names.has(name)),
+    }));
+    const found = candidates.length === 0 ? [] : linkCommit(commit, narrowed, {
       ancestors: branches.ancestorsOf(commit),
       mayBeAuthor: ({ session }) =>
         !isUserKnown || isByUser(commit) !== !!tasks[Number(session)]?.teammate,
@@ -107,13 +121,17 @@ function linkTasks(
 function commitsOf(task: Task, links: LinkedCommit[], branches: Branches): TaskCommit[] {
   const commits = storedCommits(task);
   const committedUntil = commits.at(-1)?.at ?? 0;
+  const uncommittedFiles = trailingEdits(task, commits).length;
   const isInBase = ({ commit }: LinkedCommit): number =>
     Number(!!branches.baseContaining(commit.id));
   // Where a rebase has left two copies of a commit, the copy in the base branch counts.
   for (const link of links.toSorted((a, b) => isInBase(b) - isInBase(a))) {
     const { commit: { id, subject }, evidence, confidence, times } = link;
     const at = Math.max(...times);
-    const hasLaterEdits = evidence === "edited" && at > committedUntil;
+    // One shared file, such as a changelog, does not make a commit the task's.
+    const sharedFiles = new Set(link.edits.map(({ path }) => path)).size;
+    const hasLaterEdits = evidence === "edited" && at > committedUntil &&
+      2 * sharedFiles >= Math.min(uncommittedFiles, link.commit.files.length);
     // Tools commit to branches of their own, such as checkpoints, while a git command runs.
     const isMadeByTask = evidence === "committed" && (confidence === "sure" || isInBase(link) ||
       branches.branchContaining(id, task.branch) === task.branch);
@@ -137,6 +155,13 @@ function lastWorkAt({ commits, pullRequests, edits }: Task): number | undefined 
   return deliveries.length > 0 ? Math.max(...deliveries) : edits.at(-1)?.at;
 }
 
+/** Returns a task's last commit, not counting those in a folder that seems to be another repository. */
+function lastCommitHere(commits: TaskCommit[]): TaskCommit | undefined {
+  const made = commits.filter(({ probable }) => !probable);
+  const folders = made.filter(({ id }) => id).map(({ folder }) => folder);
+  return made.findLast(({ folder }) => folders.includes(folder)) ?? made.at(-1) ?? commits.at(-1);
+}
+
 /**
  * Returns the evidence from commits that a task is merged: a base branch has the task's last commit,
  * or a later squash or merge for each of the task's pull requests.
@@ -147,13 +172,14 @@ function mergeByCommits(
   links: LinkedCommit[],
   branches: Branches,
 ): Partial<Outcome> | undefined {
-  const landings = links.filter(({ evidence, commit }) =>
-    (evidence === "squashed" || evidence === "pull-request") &&
+  const landings = links.filter(({ evidence, confidence, commit }) =>
+    confidence === "sure" && (evidence !== "committed" || pullRequestNumber(commit)) &&
     commit.committedAt >= (lastWorkAt(task) ?? 0) - CLOCK_SLACK_MS
   ).flatMap(({ commit }) => branches.baseContaining(commit.id) ?? []);
   const landing = landings.length >= task.pullRequests.length ? landings[0] : undefined;
-  const last = commits.findLast(({ probable }) => !probable) ?? commits.at(-1);
-  const found = landing ?? (last?.id ? branches.baseContaining(last.id) : undefined);
+  const last = lastCommitHere(commits);
+  const found = landing ??
+    (last?.id ? branches.baseContaining(last.id) ?? branches.baseWithSquashOf(last.id) : undefined);
   const probable = landing ? undefined : last?.probable;
   return found && { state: "merged", base: found.into, unpushed: found.unpushed, probable };
 }
@@ -171,7 +197,7 @@ function stateByBranch(
   if (fate.merged && fate.merged.at >= workedAt - CLOCK_SLACK_MS && fate.edits !== "uncommitted") {
     return { state: "merged", base: fate.merged.into.replace(/^origin\//, "") };
   }
-  const last = commits.at(-1);
+  const last = lastCommitHere(commits);
   const holder = last?.id && branches.branchContaining(last.id, task.branch);
   if (holder && !branches.baseContaining(last.id ?? "")) {
     return { state: "open", branch: holder, probable: last.probable };

@@ -121,7 +121,7 @@ export async function readTasks(
       tasks.push({
         session,
         host,
-        name: nameTask(steps, title),
+        name: nameTask(steps, title, index === 0),
         request: request?.subject.length ? request.text : undefined,
         number: index > 0 ? request?.number : undefined,
         branch: branchOf(steps),

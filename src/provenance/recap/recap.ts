@@ -24,7 +24,7 @@ export interface RecapItem
   continued?: boolean;
   /** How many files were edited. */
   files: number;
-  commits: Omit<TaskCommit, "at">[];
+  commits: Omit<TaskCommit, "at" | "folder">[];
   pullRequests: string[];
 }
 

@@ -22,6 +22,8 @@ export interface Request {
 }
 
 const MAX_REQUEST_BYTES = 300;
+/** Some hosts write a mention of a file as a link. */
+const MARKDOWN_LINK = /\[([^\]\n]{1,200})\]\([^)\s]{1,300}\)/g;
 
 /** The terms of requests that only move work along: to commit, to merge, to follow a plan. */
 const ROUTINE_TERMS = new Set(
@@ -61,7 +63,7 @@ export function readRequest(
     statement: true,
   };
   return {
-    text: oneLine(prose, MAX_REQUEST_BYTES),
+    text: oneLine(prose.slice(0, 2000).replace(MARKDOWN_LINK, "$1"), MAX_REQUEST_BYTES),
     at: entry.at,
     number,
     subject: plan ? terms : grade === "request" && !isRoutine ? subject.slice(0, 40) : [],

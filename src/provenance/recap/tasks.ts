@@ -136,10 +136,13 @@ function answerOpening(steps: Step[]): string | undefined {
  * finished work come first, because a request is often "fix them all" or a pasted log. `title` is
  * the session's title, or the name of the work that the session continues.
  */
-export function nameTask(steps: Step[], title: string | undefined): string {
+export function nameTask(steps: Step[], title: string | undefined, opensSession: boolean): string {
   const request = openingRequest(steps);
   const asked = request?.subject.length ? request.text : undefined;
-  const isGoodName = asked && request?.kind !== "command" && asked.length <= MAX_REQUEST_AS_NAME;
+  // A remark in the middle of a conversation is seldom clear without the conversation.
+  const standsAlone = request?.kind === "order" || request?.changesTopic ||
+    (opensSession && request?.kind === "statement");
+  const isGoodName = asked && standsAlone && asked.length <= MAX_REQUEST_AS_NAME;
   const files = [...new Set(steps.flatMap(({ edits }) => edits.map(({ path }) => basename(path))))];
   const work = files.length > 0 ? `Edited ${files.slice(0, 4).join(", ")}` : answerOpening(steps);
   const names = [

@@ -198,7 +198,12 @@ function headLines(recap: Recap): string[] {
 }
 
 /** Says what was left out, and how to see it. */
-function footLines({ days }: Recap, detail: Detail, shownDays: number): string[] {
+function footLines(
+  { days }: Recap,
+  detail: Detail,
+  shownDays: number,
+  hiddenTasks: number,
+): string[] {
   const items = days.flatMap(({ sessions }) => sessions);
   const hidesDetail = items.some(({ commits, pullRequests }) =>
     commits.length > (detail.commits ?? 0) || (!detail.commits && pullRequests.length > 0)
@@ -212,13 +217,14 @@ function footLines({ days }: Recap, detail: Detail, shownDays: number): string[]
     ? `--since ${busiest.date} --until ${busiest.date}`
     : `--since "${middle}" --until ${busiest.date}`;
   const leftOut = [
+    hiddenTasks > 0 && count(hiddenTasks, "task"),
     dropped.length > 0 && count(dropped.length, "earlier day"),
     (hidesDetail || detail !== FULL) && "some details",
   ].filter(Boolean);
   return leftOut.length === 0 ? [] : [
     "",
     `Left out for length: ${
-      leftOut.join(" and ")
+      leftOut.join(", ")
     }. A shorter period shows more, as in recap ${shorter}. --json has everything.`,
   ];
 }
@@ -267,7 +273,9 @@ export function formatRecap(recap: Recap, budget = RECAP_BUDGET_BYTES): string {
           : [],
       ];
     });
-    return [...head, ...body, ...footLines(recap, detail, shownDays)].join("\n");
+    const hiddenTasks = rankedDays.slice(0, shownDays)
+      .reduce((sum, { ranked }) => sum + Math.max(0, ranked.length - perDay), 0);
+    return [...head, ...body, ...footLines(recap, detail, shownDays, hiddenTasks)].join("\n");
   };
   const fits = (text: string): boolean => byteLength(text) <= budget;
   for (const detail of DETAILS) {
