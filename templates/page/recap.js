@@ -22,7 +22,7 @@ function taskBadges({ state, base, branch = base, probable, uncommitted, unpushe
 
 function commitList(commits) {
   const line = ({ id, subject, probable }) => [
-    probable && "Probably in ",
+    probable ? "Probably in commit " : "Commit ",
     id && [make("code", id.slice(0, 8)), " "],
     subject,
   ];
@@ -60,9 +60,9 @@ function taskRow(task) {
   );
 }
 
-/** A day's tasks, with the unattended runs last. */
+/** A day's tasks, newest first, with the unattended runs last. */
 function taskRows({ sessions }, size) {
-  return rows(sessions.toSorted((a, b) => !!a.scripted - !!b.scripted), taskRow, size);
+  return rows(sessions.toReversed().sort((a, b) => !!a.scripted - !!b.scripted), taskRow, size);
 }
 
 /** The latest days, as many as it takes to show about five tasks. */

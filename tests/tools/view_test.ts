@@ -183,8 +183,8 @@ scenario("the recap leads to a task's place, and only web addresses are links", 
     const [card, sought] = [await page.innerText(".card"), await page.innerText(".sought")];
     return { tasks, inRecap, card, sought, inSession: await links() };
   });
-  includes(seen.tasks[0], "Add a CSV export", "Open", "csv", "Export orders");
-  includes(seen.tasks[1], "Round totals", "github.com/acme/shop/pull/9", "javascript:alert(1)");
+  includes(seen.tasks[1], "Add a CSV export", "Open", "csv", "Export orders");
+  includes(seen.tasks[0], "Round totals", "github.com/acme/shop/pull/9", "javascript:alert(1)");
   includes(seen.card, "Commits", "Export orders", "Round totals", "Pull requests");
   includes(seen.sought, "Now round the invoice totals");
   assert.deepEqual([seen.inRecap, seen.inSession], [[address], [address, address]]);

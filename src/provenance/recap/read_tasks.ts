@@ -66,12 +66,13 @@ async function inheritedName(
   entries: Entry[],
   tasks: Step[][],
 ): Promise<string | undefined> {
-  const hasTitle = tasks.length === 1 && entries.some(({ type }) => type === "title");
   const request = openingRequest(tasks[0] ?? []);
   const continues = request?.resumes && request.subject.length === 0;
-  const work = hasTitle || continues ? await (await openWork()).readChain(session) : undefined;
-  const inherited = continues ? work?.tasks.findLast((task) => task.session) : undefined;
-  return inherited?.plan ?? inherited?.name ?? (hasTitle ? work?.title?.text : undefined);
+  const work = continues ? await (await openWork()).readChain(session) : undefined;
+  const inherited = work?.tasks.findLast((task) => task.session);
+  const titles = entries.filter((entry) => entry.type === "title");
+  const title = titles.findLast(({ by }) => by === "person") ?? titles.findLast(({ by }) => !by);
+  return inherited?.plan ?? inherited?.name ?? (tasks.length === 1 ? title?.text : undefined);
 }
 
 /** Returns the tasks that were worked on in the period, each with all its events. */

@@ -118,6 +118,10 @@ scenario("a task's name says what the work was", async (world) => {
   )
     .agent("Two packages have known vulnerabilities. Update both.");
   shop.session("titled").user("fix them all").edit("a.ts").open(3, "Silence the lint warnings");
+  const named = shop.session("named").user("Have a look at the cart please");
+  write(named.path, `${JSON.stringify({ type: "custom-title", customTitle: "Cart audit" })}\n`, {
+    append: true,
+  });
   assert.deepEqual(tasksOf(await shop.recap())[0].slice(1), [
     "Cache the prices",
     "Add gift cards to the checkout",
@@ -125,6 +129,7 @@ scenario("a task's name says what the work was", async (world) => {
     "Add Swiss tax",
     "/audit → Two packages have known vulnerabilities.",
     "Silence the lint warnings",
+    "Cart audit",
   ]);
 });
 
