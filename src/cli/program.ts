@@ -6,6 +6,7 @@ import { registerConfig } from "./config.ts";
 import { registerDoctor } from "./doctor.ts";
 import type { RegisterCommands } from "./command_support.ts";
 import { registerGuard } from "./guard.ts";
+import { registerHistoryCommands } from "./history_commands.ts";
 import { registerHosts } from "./hosts.ts";
 import { registerImport } from "./import.ts";
 import { registerInstallers } from "./install.ts";
@@ -19,7 +20,6 @@ import { registerSync } from "./sync.ts";
 import { registerToken } from "./token.ts";
 import { registerMaintenanceCommands } from "./maintenance_commands.ts";
 import { registerView } from "./view.ts";
-import { registerWhy } from "./why_command.ts";
 
 /** Registers `hook` for the help only. Real hook calls bypass this program, to start faster. */
 const registerHookHelp: RegisterCommands = (program) => {
@@ -32,7 +32,7 @@ const COMMAND_GROUPS: Record<string, RegisterCommands[]> = {
   "Set up:": [registerInstallers, registerImport, registerGuard, registerHosts, registerDoctor],
   "Memory:": [
     registerSessionCommands,
-    registerWhy,
+    registerHistoryCommands,
     registerRecordCommands,
     registerLessonCommands,
     registerMaintenanceCommands,

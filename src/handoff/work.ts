@@ -129,11 +129,6 @@ export function workHeadline(work: Digest): string | undefined {
  * a session that only asks to go on has the title of the work that it continues.
  */
 export function sessionTitle(work: Digest): string | undefined {
-  return taskLabel(work, TITLE_BYTES);
-}
-
-/** Returns the headline on one line, cut to `bytes`. */
-export function taskLabel(work: Digest, bytes: number): string | undefined {
   // In search results, `**` marks a match.
-  return oneLine(workHeadline(work)?.replace(/\*{2,}/g, "") ?? "", bytes) || undefined;
+  return oneLine(workHeadline(work)?.replace(/\*{2,}/g, "") ?? "", TITLE_BYTES) || undefined;
 }

@@ -260,6 +260,7 @@ export const sessionsOperation = defineOperation({
       const filter = (session: SessionSummary): boolean =>
         (canonicalHostId(host) ?? session.host) === session.host &&
         (!topic || withTopic(call, session).topic === topic);
+      const period = await parsePeriod(call.context.env, { since, until });
       const sessions = active
         ? (await activeSessions(call, period)).filter(filter).slice(0, limit)
         : await listSessions(

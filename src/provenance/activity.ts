@@ -36,8 +36,8 @@ export interface Activity {
   startedAt: number;
   /** The time of the session's last edit, commit or like action, or 0 if there was none. */
   lastAt: number;
-  /** The commits that git or the command's exit status confirmed, by `subjectKey`. */
-  commits: { key: string; at: number }[];
+  /** The commits that git or the command's exit status confirmed. `key` is from `subjectKey`. */
+  commits: { subject: string; key: string; at: number }[];
   commands: GitCommand[];
   subagentRuns: Run[];
   pullRequests: { address: string; at: number }[];
@@ -115,9 +115,11 @@ function activityOf(session: string, text: string): Activity {
     if (entry.type === "session") {
       const { parent, author, worktree } = entry;
       Object.assign(activity, { parent, author, worktree, startedAt: at });
-    } else if (entry.type === "commit") activity.commits.push({ key: subjectKey(entry.text), at });
-    else if (entry.type === "pull-request") activity.pullRequests.push({ address: entry.text, at });
-    else if (entry.type === "result" && !entry.ok) {
+    } else if (entry.type === "commit") {
+      activity.commits.push({ subject: entry.text, key: subjectKey(entry.text), at });
+    } else if (entry.type === "pull-request") {
+      activity.pullRequests.push({ address: entry.text, at });
+    } else if (entry.type === "result" && !entry.ok) {
       for (const edit of editsByCall.get(entry.call) ?? []) failedEdits.add(edit);
     } else if (entry.type === "tool") {
       const { command = "", call, edits, paths = [] } = entry;

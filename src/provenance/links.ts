@@ -122,33 +122,23 @@ function linkTo(
  * The files suffice for a commit that was reworded later.
  */
 function linkByRunningCommand(search: Search): Link[] {
-  const { commit: { authoredAt }, key, activities } = search;
-  const candidates = activities.flatMap((activity) =>
-    activity.commands.filter((command) => wasRunningAt(command, authoredAt) && command.commits).map(
-      (command) => {
-        const { startedAt, endedAt } = command;
-        const made = activity.commits.filter(({ at }) => at === endedAt);
-        const link = linkTo(search, activity, "committed", [
-          Math.max(startedAt, endedAt ?? authoredAt),
-        ]);
-        const namesSubject = made.some((commit) => commit.key === key) ||
-          command.keys.includes(key);
-        const isPrompt = (endedAt ?? authoredAt) - startedAt < MINUTE;
-        const rank = namesSubject
-          ? 3
-          : link.edits.length > 0
-          ? 2
-          : isPrompt && made.length === 0
-          ? 1
-          : 0;
-        return { link, rank };
-      },
-    )
-  ).filter(({ rank }) => rank > 0).sort((a, b) => b.rank - a.rank);
-  return candidates.slice(0, 1).map(({ link, rank }) => ({
-    ...link,
-    confidence: rank > 1 ? "sure" : "probable",
-  }));
+  const { commit, commit: { authoredAt }, key, activities } = search;
+  const [sure, probable]: [Link[], Link[]] = [[], []];
+  for (const activity of activities) {
+    for (const command of activity.commands) {
+      if (!command.commits || !wasRunningAt(command, authoredAt)) continue;
+      const { startedAt, endedAt, keys } = command;
+      // Without an end, the command may have been over long before a forge squashed its commit.
+      const evidence = !endedAt && pullRequestNumber(commit) ? "squashed" : "committed";
+      const link = linkTo(search, activity, evidence, [Math.max(startedAt, endedAt ?? authoredAt)]);
+      const madeKeys = activity.commits.filter(({ at }) => at === endedAt).map(({ key }) => key);
+      const isQuick = (endedAt ?? authoredAt) - startedAt < MINUTE;
+      if ([...madeKeys, ...keys].includes(key)) sure.unshift(link);
+      else if (link.edits.length > 0 && (endedAt || isQuick)) sure.push(link);
+      else if (isQuick && madeKeys.length === 0) probable.push({ ...link, confidence: "probable" });
+    }
+  }
+  return [...sure, ...probable].slice(0, 1);
 }
 
 /**

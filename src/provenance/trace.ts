@@ -9,6 +9,7 @@ import {
   linkForEdits,
   LOOK_BACK_MS,
 } from "./links.ts";
+import { authorTest } from "./authors.ts";
 import type { Repository } from "./repository.ts";
 
 const MAX_MERGED_COMMITS = 200;
@@ -20,28 +21,6 @@ export interface SessionSource {
   activities(query: ActivityQuery): Promise<Activity[]>;
   /** Returns the author's name if the author is a teammate, and not the reader. */
   teammate(author: string | undefined): Promise<string | undefined>;
-}
-
-/**
- * Returns the test for `Ancestry.mayBeAuthor`. The user's edits explain only the user's commits, and
- * a teammate's edits only other people's. The test applies only if the user's name is in the recent
- * history: otherwise the user may commit under another name.
- */
-async function authorTest(
-  repository: Repository,
-  source: SessionSource,
-  activities: Activity[],
-  recentCommits: GitCommit[],
-): Promise<(commit: GitCommit, activity: Activity) => boolean> {
-  const identity = await repository.userIdentity();
-  const isByUser = ({ author, email }: GitCommit): boolean =>
-    [author, email].some((name) => name !== "" && identity.includes(name.toLowerCase()));
-  if (!recentCommits.some(isByUser)) return () => true;
-  const teammates = new Set<string | undefined>();
-  for (const author of new Set(activities.map(({ author }) => author))) {
-    if (await source.teammate(author)) teammates.add(author);
-  }
-  return (commit, { author }) => isByUser(commit) !== teammates.has(author);
 }
 
 /** Joins the links of the commits that a merge brought in. The session with the most comes first. */
@@ -68,11 +47,15 @@ export async function traceCommit(
     }),
     repository.ancestorsOf(commit),
   ]);
-  const mayBeAuthor = await authorTest(repository, source, activities, [commit, ...ancestors]);
+  const mayBeAuthor = authorTest(await repository.userIdentity(), [commit, ...ancestors]);
+  const teammates = new Set<string | undefined>();
+  for (const author of new Set(activities.map(({ author }) => author))) {
+    if (await source.teammate(author)) teammates.add(author);
+  }
   const linksOf = (linked: GitCommit, earlier: GitCommit[]): Link[] =>
     linkCommit(linked, activities, {
       ancestors: earlier,
-      mayBeAuthor: (activity) => mayBeAuthor(linked, activity),
+      mayBeAuthor: ({ author }) => mayBeAuthor(linked, teammates.has(author)),
     });
   const links = [
     ...mergedLinks(merged.flatMap((linked, index) => linksOf(linked, merged.slice(index + 1)))),

@@ -1,4 +1,5 @@
 /** Collects a project's records for the `view` page. */
+import { branchStatesFor } from "../handoff/branches/branch_states.ts";
 import type { Call } from "../operations/operation.ts";
 import { byteLength, clip } from "../system/text.ts";
 import { readRecords } from "../vault/records/files.ts";
@@ -10,6 +11,7 @@ const BODY_LIMIT_BYTES = { total: 8 * 1024 * 1024, each: 64 * 1024, eachOverTota
 
 interface PageRecord extends MemoryRecord {
   open: boolean;
+  branchLabel?: string;
   /** Set if the body is truncated. */
   cut?: boolean;
 }
@@ -21,13 +23,21 @@ export async function recordsForPage(
   const listing = await listRecords(context, project.id);
   const fullRecords = await readRecords(context.env, listing.records);
   let remainingBytes = BODY_LIMIT_BYTES.total;
-  const records = fullRecords.sort((a, b) => b.updated - a.updated).map((record) => {
+  fullRecords.sort((a, b) => b.updated - a.updated);
+  const labels = await branchStatesFor(context, project).labels(fullRecords);
+  const records = fullRecords.map((record, index) => {
     const body = clip(
       record.body,
       remainingBytes > 0 ? BODY_LIMIT_BYTES.each : BODY_LIMIT_BYTES.eachOverTotal,
     );
     remainingBytes -= byteLength(body);
-    return { ...record, body, open: isOpen(record.status), cut: body !== record.body || undefined };
+    return {
+      ...record,
+      body,
+      branchLabel: labels[index],
+      open: isOpen(record.status),
+      cut: body !== record.body || undefined,
+    };
   });
   return { records, damaged: listing.damaged };
 }

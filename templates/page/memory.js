@@ -55,6 +55,7 @@ export function recordRow(record, excerpt = gist(record.body, 180), href = addre
     facts(
       `by ${agent ?? origin}`,
       when(updated),
+      record.branchLabel,
       id.startsWith("global-") && "every project",
       paths.length > 0 && gist(paths.join(" "), 80),
     ),
@@ -189,7 +190,12 @@ export function recordView(id, { q }) {
   const concerns = data.review.filter(({ ids }) => ids.includes(id));
   return [
     make("h1", title),
-    facts(recordBadges(record), `by ${[origin, agent].filter(Boolean).join(" ")}`, when(updated)),
+    facts(
+      recordBadges(record),
+      `by ${[origin, agent].filter(Boolean).join(" ")}`,
+      when(updated),
+      record.branchLabel,
+    ),
     markWords(make("div.card", prose(body)), wordsOf(q)),
     cut && quiet("Left out for size: the rest of its text. The first command shows all of it."),
     pairs(

@@ -13,9 +13,10 @@ import {
   write,
 } from "../../support/world.ts";
 
-const TOOLS = "brief search get remember log forget handoff promote gc status install_skills".split(
-  " ",
-);
+const TOOLS =
+  "brief search get remember log forget handoff why recap promote gc status install_skills".split(
+    " ",
+  );
 const TRAP = { kind: "trap", title: "Cents", body: "no floats" };
 const rootsOf = (...folders) => () => ({
   roots: folders.map((folder) => ({ uri: pathToFileURL(folder).href })),
@@ -24,7 +25,7 @@ const rootsOf = (...folders) => () => ({
 for (const modern of [false, true]) {
   const handshake = modern ? "server/discover" : "initialize";
 
-  scenario(`all eleven tools work after ${handshake}`, async (world) => {
+  scenario(`all the tools work after ${handshake}`, async (world) => {
     await world.repo();
     const { client, call } = await stdioClient(world, { modern, name: "codex-mcp-client" });
     const { tools } = await client.listTools();
@@ -41,9 +42,9 @@ for (const modern of [false, true]) {
     assert.deepEqual(
       ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"].map(hinted),
       [
-        "brief search get status",
+        "brief search get why recap status",
         "remember forget gc install_skills",
-        "brief search get forget gc status install_skills",
+        "brief search get forget why recap gc status install_skills",
         "",
       ],
     );
@@ -64,6 +65,8 @@ for (const modern of [false, true]) {
       ["brief", {}, "Next steps: round last"],
       ["log", { message: "deployed" }, "Logged"],
       ["promote", { id: "trap-cents", dest: "docs/cents.md" }, "Wrote trap-cents"],
+      ["why", { target: "README.md:1" }, "No stored session"],
+      ["recap", { since: "monday" }, "since"],
       ["status", {}, "1 trap"],
       ["gc", {}, "Removed 0 scratch records"],
       ["install_skills", {

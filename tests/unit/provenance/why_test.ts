@@ -297,3 +297,18 @@ scenario(
     assert.throws(() => Deno.statSync(marker));
   },
 );
+
+scenario("a commit's id finds its session in search", async (world) => {
+  const shop = await historyIn(world);
+  const session = await shop.session(["Fix the rounding", edit("src/cart.ts"), commit(ROUNDING)], {
+    from: shop.start,
+  });
+  const id = await shop.commit(shop.ranAt(ROUNDING), ROUNDING, { "src/cart.ts": "x\n" });
+  const found = async (input) => (await shop.call("search", input)).results.map(({ id }) => id);
+  for (const query of [id, id.slice(0, 7).toUpperCase(), `who made ${id.slice(0, 9)}?`]) {
+    assert.deepEqual(await found({ query }), [session]);
+  }
+  includes(await shop.text("search", { query: id }), "sure", ROUNDING);
+  assert.deepEqual(await found({ query: id, host: "codex" }), []);
+  assert.deepEqual(await found({ query: shop.first }), []);
+});
