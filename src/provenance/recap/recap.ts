@@ -6,6 +6,7 @@ import { type Project, storedProject } from "../../projects/projects.ts";
 import { describeError } from "../../system/errors.ts";
 import { isoTime, localTime } from "../../system/time.ts";
 import { overlapsPeriod, type Period } from "../../text/periods.ts";
+import { oneLine } from "../../text/sanitise.ts";
 import { type Outcome, outcomesInGit, storedCommits, type TaskCommit } from "./outcomes.ts";
 import type { ProjectTasks, Task } from "./read_tasks.ts";
 
@@ -51,6 +52,15 @@ export interface Recap {
 
 const dateOf = (time: number): string => localTime(time).slice(0, 10);
 
+/**
+ * A task may be named after its first commit. If git lacks that commit but has a later one, the first
+ * was a trial, as in a temporary repository, and the later commit is the better name.
+ */
+function nameInRepository(name: string, commits: TaskCommit[]): string {
+  const kept = commits.find(({ id, probable }) => id && !probable);
+  return kept && commits[0]?.subject === name ? oneLine(kept.subject, 160) : name;
+}
+
 function itemsByDay(
   project: ProjectTasks["project"],
   task: Task,
@@ -70,7 +80,7 @@ function itemsByDay(
       host,
       teammate,
       scripted,
-      task: name,
+      task: nameInRepository(name, commits),
       request,
       start: isoTime(dayTimes[0] ?? 0),
       end: isoTime(dayTimes.at(-1) ?? 0),

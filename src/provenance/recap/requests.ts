@@ -14,7 +14,7 @@ export interface Request {
   number?: number;
   /** The terms that say what the work is about. Empty for "yes", "push it" or "fix the CI". */
   subject: string[];
-  kind: "plan" | "command" | "correction" | "question" | "order" | "statement";
+  kind: "plan" | "command" | "correction" | "question" | "instruction" | "statement";
   /** Set for "now …" or "something else: …". */
   changesTopic: boolean;
   /** Set when the message asks to continue earlier work. */
@@ -59,7 +59,7 @@ export function readRequest(
     command: isCommand,
     correction: isCorrection || via === "refusal" || via === "queued",
     question: isQuestion,
-    order: startsTask,
+    instruction: startsTask,
     statement: true,
   };
   return {

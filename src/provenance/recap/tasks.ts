@@ -31,7 +31,10 @@ const addsToPullRequest = (task: Step[], branch: string | undefined): boolean =>
 
 /** Whether a request opens a new task whatever follows: after a pause, or by saying so. */
 function opensTopic(task: Step[], step: Step): boolean {
-  if (!step.request || !mayOpenTask(step) || !task.some((one) => hasSubject(one) || isWork(one))) {
+  if (
+    !step.request || !mayOpenTask(step) ||
+    !task.some((earlier) => hasSubject(earlier) || isWork(earlier))
+  ) {
     return false;
   }
   const lastWork = task.findLast(isWork);
@@ -40,16 +43,16 @@ function opensTopic(task: Step[], step: Step): boolean {
     (isSettled && step.request.changesTopic && step.request.kind !== "question");
 }
 
-const isOrder = (step: Step): boolean =>
+const isInstruction = (step: Step): boolean =>
   mayOpenTask(step) &&
-  (!!step.request?.changesTopic || /^(?:order|plan)$/.test(step.request?.kind ?? ""));
+  (!!step.request?.changesTopic || /^(?:instruction|plan)$/.test(step.request?.kind ?? ""));
 const makesNewCommit = ({ commits }: Step): boolean => commits.some(({ amends }) => !amends);
 const subjectsOf = (steps: Step[]): string[] =>
   steps.flatMap(({ request }) => request?.subject ?? []);
 
-/** A discussion belongs to the work that it leads to, unless the order is about something else. */
-function orderAfterDiscussion(steps: Step[]): Step | undefined {
-  const index = steps.findLastIndex(isOrder);
+/** A discussion belongs to the work that it leads to, unless the instruction is about something else. */
+function instructionAfterDiscussion(steps: Step[]): Step | undefined {
+  const index = steps.findLastIndex(isInstruction);
   const discussed = subjectsOf(steps.slice(0, Math.max(0, index)));
   const subject = steps[index]?.request?.subject ?? [];
   const isUnrelated = subject.length >= 3 && !subject.some((term) => discussed.includes(term));
@@ -62,7 +65,7 @@ function startOfNewTask(task: Step[], step: Step): Step | undefined {
     test: (step: Step) => boolean,
   ): Step[] => [...task.slice(task.findLastIndex(test) + 1), step];
   const lastWork = task.findLast(isWork);
-  if (!lastWork) return orderAfterDiscussion([...task, step]);
+  if (!lastWork) return instructionAfterDiscussion([...task, step]);
   if (step.commits[0]?.amends) return undefined;
   const hasLeftBranch = task.some(delivers) && branchOf(task) !== step.branch;
   if (hasLeftBranch && (makesNewCommit(step) || (step.edits.length > 0 && delivers(lastWork)))) {
@@ -75,7 +78,7 @@ function startOfNewTask(task: Step[], step: Step): Step | undefined {
   if (delivers(lastWork)) return stepsAfter(isWork).find(mayOpenTask);
   const edited = new Set(task.flatMap(({ edits }) => edits.map(({ path }) => path)));
   return task.some(({ request }) => request) && !step.edits.some(({ path }) => edited.has(path))
-    ? stepsAfter(isWork).findLast(isOrder)
+    ? stepsAfter(isWork).findLast(isInstruction)
     : undefined;
 }
 
@@ -84,7 +87,7 @@ function startOfNewTask(task: Step[], step: Step): Step | undefined {
  *
  * Most of a user's messages steer the work at hand, so a message alone seldom starts a task. The
  * work decides: a task ends when work moves to another branch or pull request, when a request after
- * a commit leads to new edits, or when an order leads to edits of other files.
+ * a commit leads to new edits, or when an instruction leads to edits of other files.
  *
  * For example, these steps make two tasks:
  *
@@ -105,15 +108,15 @@ export function groupIntoTasks(steps: Step[]): Step[][] {
     task.push(step);
     if (start) tasks.push(task.splice(task.indexOf(start)));
   }
-  // An order after the last commit is a task even if it changed nothing, as a review does.
+  // An instruction after the last commit is a task even if it changed nothing, as a review does.
   const last = tasks.at(-1) as Step[];
   const lastWork = last.findLastIndex(isWork);
-  const order = last.findIndex((step, index) =>
-    index > lastWork && mayOpenTask(step) && step.request?.kind === "order" &&
+  const instruction = last.findIndex((step, index) =>
+    index > lastWork && mayOpenTask(step) && step.request?.kind === "instruction" &&
     step.request.subject.length >= 3
   );
-  if (lastWork >= 0 && delivers(last[lastWork] as Step) && order > 0) {
-    tasks.push(last.splice(order));
+  if (lastWork >= 0 && delivers(last[lastWork] as Step) && instruction > 0) {
+    tasks.push(last.splice(instruction));
   }
   return tasks.filter(({ length }) => length > 0);
 }
@@ -140,7 +143,7 @@ export function nameTask(steps: Step[], title: string | undefined, opensSession:
   const request = openingRequest(steps);
   const asked = request?.subject.length ? request.text : undefined;
   // A remark in the middle of a conversation is seldom clear without the conversation.
-  const standsAlone = request?.kind === "order" || request?.changesTopic ||
+  const standsAlone = request?.kind === "instruction" || request?.changesTopic ||
     (opensSession && request?.kind === "statement");
   const isGoodName = asked && standsAlone && asked.length <= MAX_REQUEST_AS_NAME;
   const files = [...new Set(steps.flatMap(({ edits }) => edits.map(({ path }) => basename(path))))];
