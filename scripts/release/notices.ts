@@ -2,6 +2,13 @@
 import { listNames } from "../../src/system/files.ts";
 import { ROOT } from "../build/project.ts";
 
+/** The licences of what a package includes from others, as paths from the repository root. */
+const INCLUDED_WORKS: Record<string, string> = {
+  "stopword": "node_modules/stopword/dist/3rd-party.txt",
+  // The package has no licence file, neither for itself nor for the Snowball algorithms.
+  "snowball-stemmers": "templates/release/snowball-notice.txt",
+};
+
 /** Returns the text of `THIRD-PARTY-NOTICES.txt`. `inputs` are the bundle's source files. */
 export function thirdPartyNotices(inputs: string[]): string {
   const folders = new Set(
@@ -14,7 +21,8 @@ export function thirdPartyNotices(inputs: string[]): string {
     const texts = listNames(`${ROOT}/${folder}`).filter((file) =>
       /^(?:licen[sc]e|notice)/i.test(file)
     )
-      .map((file) => Deno.readTextFileSync(`${ROOT}/${folder}/${file}`).trim());
+      .map((file) => `${folder}/${file}`).concat(INCLUDED_WORKS[name] ?? [])
+      .map((path) => Deno.readTextFileSync(`${ROOT}/${path}`).trim());
     return [`${name} ${version} (${license})`, ...texts].join("\n\n");
   });
   const runtime = Deno.readTextFileSync(`${ROOT}/templates/release/runtime-notice.txt`).trim();

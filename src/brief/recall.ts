@@ -6,7 +6,7 @@ import type { Context } from "../home/context.ts";
 import { locatorFor } from "../projects/glob_locator.ts";
 import type { Project } from "../projects/projects.ts";
 import { findRecords, headingOf } from "../search/index/record_index.ts";
-import { queryTerms, termExtractorFor } from "../search/terms.ts";
+import { queryTerms, termExtractorFor, type WordForms } from "../search/terms.ts";
 import { LIMITS } from "../system/limits.ts";
 import { readRecords } from "../vault/records/files.ts";
 import { visibilityTest } from "../vault/records/personal.ts";
@@ -47,8 +47,12 @@ const MIN_SCORE = 1.25;
  * Scores how strongly a record is about the prompt. `weights` has the weight of each of the
  * prompt's terms.
  */
-function relevanceScore(record: MemoryRecord, weights: Map<string, number>): number {
-  const termsOf = termExtractorFor([...weights.keys()]);
+function relevanceScore(
+  record: MemoryRecord,
+  weights: Map<string, number>,
+  forms?: WordForms,
+): number {
+  const termsOf = termExtractorFor([...weights.keys()], forms);
   const heading = new Set(termsOf(headingOf(record)));
   const words = termsOf(record.body);
   const body = new Set(words);
@@ -74,20 +78,27 @@ export async function recall(
   project: Project,
   { prompt, had: shownKeys }: z.infer<typeof RECALL_REQUEST>,
 ): Promise<ModelText> {
-  const terms = queryTerms(prompt.slice(0, LIMITS.queryCharacters)).slice(0, MAX_PROMPT_TERMS);
-  const significantTerms = terms.filter((term) =>
+  const text = prompt.slice(0, LIMITS.queryCharacters);
+  const promptTerms = queryTerms(text).slice(0, MAX_PROMPT_TERMS);
+  const significantTerms = promptTerms.filter((term) =>
     !COMMON_STEMS.has(term) && !/^\d{1,2}$|^[a-z]$/.test(term)
   );
   if (significantTerms.length === 0) return { text: "", ids: [] };
-  const { addresses, documentFrequency, total } = await findRecords(
+  const { query, addresses, documentFrequency, total } = await findRecords(
     context,
     project.id,
     {
+      text,
+      isPrompt: true,
       terms: significantTerms,
       limit: CANDIDATE_COUNTS.max + Math.min(shownKeys.length, 40),
       quick: true,
       timeoutMs: INDEXING_TIMEOUT_MS,
     },
+  );
+  // Leave out the terms that turned out to be stop words of another language.
+  const terms = promptTerms.filter((term) =>
+    query.terms.includes(term) || !significantTerms.includes(term)
   );
   const wasShown = (address: RecordAddress): boolean =>
     shownKeys.includes(shownKeyOf(recordId(address)));
@@ -106,7 +117,7 @@ export async function recall(
    * frequency.
    */
   const score = <T extends AnnotatedRecord>(records: T[], ignored: AnnotatedRecord[] = []) => {
-    const termsOf = termExtractorFor(significantTerms);
+    const termsOf = termExtractorFor(query.terms, query.forms);
     const ignoredTermLists = ignored.map((record) =>
       termsOf(`${headingOf(record)} ${record.body}`)
     );
@@ -119,7 +130,10 @@ export async function recall(
       ).length - 3;
       return [term, 1 / (1 + 12 * Math.max(0, excessFrequency) / (total + 50))];
     }));
-    return records.map((record) => ({ ...record, score: relevanceScore(record, weights) }));
+    return records.map((record) => ({
+      ...record,
+      score: relevanceScore(record, weights, query.forms),
+    }));
   };
   const locator = locatorFor(context, project);
   const staleOrDuplicateAmong = async (records: RecordWithOwner[]): Promise<AnnotatedRecord[]> => {
@@ -137,7 +151,7 @@ export async function recall(
     terms.map((term) => [term, documentFrequency.has(term) ? 1 : 0.25]),
   );
   const likelyMatches = firstResults.filter((record) =>
-    relevanceScore(record, uniformWeights) >= MIN_SCORE
+    relevanceScore(record, uniformWeights, query.forms) >= MIN_SCORE
   );
   if (likelyMatches.length > 3 && (await staleOrDuplicateAmong(likelyMatches)).length > 0) {
     const allResults = [

@@ -104,7 +104,7 @@ async function findNearDuplicate(
   const exactDuplicate = others.find((existing) =>
     existing.wording === saved.wording && duplicateKey(existing) === duplicateKey(saved)
   );
-  const match = exactDuplicate ?? similarTo(saved, others)[0];
+  const match = exactDuplicate ?? (await similarTo(saved, others))[0];
   return match &&
     { id: recordId(match), kind: match.kind, title: match.title, isCopy: !!exactDuplicate };
 }

@@ -116,14 +116,17 @@ function byKeepPriority(a: RecordSummary, b: RecordSummary): number {
   return priority(b) - priority(a) || b.updated - a.updated || (a.slug < b.slug ? -1 : 1);
 }
 
-function duplicateItems(buildCommand: CommandBuilder, records: RecordSummary[]): ReviewItem[] {
+async function duplicateItems(
+  buildCommand: CommandBuilder,
+  records: RecordSummary[],
+): Promise<ReviewItem[]> {
   const copies = groupDuplicates(records.filter(({ wording }) => wording).sort(byKeepPriority));
   const bestOfEachGroup = copies.map(({ best }) => best);
   // Exact duplicates and merely similar records get separate items, so that one command never
   // archives both.
   const groups = [
     ...copies.map(({ best, others }) => [best, ...others]),
-    ...groupSimilar(bestOfEachGroup),
+    ...await groupSimilar(bestOfEachGroup),
   ];
   return groups.flatMap(([best, ...others]) => {
     if (!best) return [];
@@ -162,7 +165,7 @@ export async function reviewItems(
   return [
     ...proposed,
     ...conflicts.map(({ original, copy }) => conflictItem(buildCommand, original, copy)),
-    ...duplicateItems(buildCommand, openRecords.filter((record) => !record.stale)),
+    ...await duplicateItems(buildCommand, openRecords.filter((record) => !record.stale)),
     ...openRecords.filter((record) => record.stale).sort(byKeepPriority).map((record) =>
       staleItem(buildCommand, record)
     ),

@@ -4,10 +4,14 @@
  */
 import { DAY } from "../system/time.ts";
 import { MAX_QUERY_TERMS } from "./index/candidates.ts";
-import { queryTerms } from "./terms.ts";
+import { queryTerms, type WordForms } from "./terms.ts";
 
 export interface Query {
+  /** The query as it was typed. */
+  text: string;
   terms: string[];
+  /** Set once the query has been fitted to the languages of an index. */
+  forms?: WordForms;
   /**
    * The whole query and each quoted part, in lower case. A literal match of any of them earns a
    * bonus.
@@ -62,6 +66,7 @@ export function parseQuery(text: string, now: number): Query {
   const lower = text.toLowerCase().replace(/\s+/g, " ").trim();
   const quoted = [...lower.matchAll(/["“`]([^"”`]+)["”`]/g)].map((match) => match[1] ?? "");
   return {
+    text,
     terms: queryTerms(text).slice(0, MAX_QUERY_TERMS),
     phrases: [lower, ...quoted].filter((phrase) => /\W|_/.test(phrase)),
     period: periodIn(lower, now),

@@ -3,6 +3,7 @@
  * never hides a record.
  */
 import type { RecordSummary } from "../vault/records/record.ts";
+import { mayBeForeign } from "./languages/english.ts";
 import { termsOf } from "./terms.ts";
 
 type ComparableRecord = Pick<RecordSummary, "wording" | "paths">;
@@ -19,8 +20,25 @@ const CHOICE_STEMS = new Set(
   "us prefer choos avoid never alwai onli instead rather over not no must should".split(" "),
 );
 
-function termsIn({ wording = "" }: ComparableRecord): Set<string> {
-  return new Set(termsOf(wording).filter((term) => !CHOICE_STEMS.has(term)));
+/**
+ * Returns the terms of each record. Other languages are considered only if one of the `subjects`,
+ * the records for which similar records are sought, may be in such a language.
+ */
+async function termsOfEach(
+  records: ComparableRecord[],
+  subjects = records,
+): Promise<Set<string>[]> {
+  const wordings = records.map(({ wording = "" }) => wording);
+  const subjectWordings = subjects.map(({ wording = "" }) => wording);
+  const extract = subjectWordings.some(mayBeForeign)
+    ? await (await import("./languages/comparable_terms.ts")).comparableTerms(
+      wordings,
+      subjectWordings,
+    )
+    : termsOf;
+  return wordings.map((wording) =>
+    new Set(extract(wording).filter((term) => !CHOICE_STEMS.has(term)))
+  );
 }
 
 /**
@@ -36,10 +54,13 @@ function areSimilar(a: Set<string>, b: Set<string>): boolean {
 }
 
 /** Returns the records that are similar to `record`. */
-export function similarTo<T extends ComparableRecord>(record: ComparableRecord, records: T[]): T[] {
-  const terms = termsIn(record);
-  return records.filter((other) => {
-    const otherTerms = termsIn(other);
+export async function similarTo<T extends ComparableRecord>(
+  record: ComparableRecord,
+  records: T[],
+): Promise<T[]> {
+  const [terms = new Set<string>(), ...others] = await termsOfEach([record, ...records], [record]);
+  return records.filter((other, position) => {
+    const otherTerms = others[position] ?? new Set();
     return areSimilar(terms, otherTerms) &&
       subjectKeyOf(other, otherTerms) === subjectKeyOf(record, terms);
   });
@@ -50,8 +71,8 @@ export function similarTo<T extends ComparableRecord>(record: ComparableRecord, 
  * whose first member is similar. Two similar records must share one of the rarest 40% of either
  * record's terms, so only those terms are indexed.
  */
-export function groupSimilar<T extends ComparableRecord>(records: T[]): T[][] {
-  const allTerms = records.map(termsIn);
+export async function groupSimilar<T extends ComparableRecord>(records: T[]): Promise<T[][]> {
+  const allTerms = await termsOfEach(records);
   const frequency = new Map<string, number>();
   for (const terms of allTerms) {
     for (const term of terms) frequency.set(term, 1 + (frequency.get(term) ?? 0));

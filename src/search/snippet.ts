@@ -1,6 +1,6 @@
 /** Cuts the snippet for a search hit, and highlights the matching words. */
 import { oneLine, sanitiseForModel } from "../text/sanitise.ts";
-import { termsOfWord, wordFilter, wordPattern } from "./terms.ts";
+import { termsOfWord, wordFilter, type WordForms, wordPattern } from "./terms.ts";
 
 const SNIPPET_CHARS = 220;
 /** How much text is shown before the first match. */
@@ -25,9 +25,9 @@ function findTerms(text: string, terms: string[]): { from: number; to: number; t
 }
 
 /** Returns the part of a text with the most distinct query terms, with each match between `**`. */
-export function snippetOf(fullText: string, terms: string[]): string {
+export function snippetOf(fullText: string, terms: string[], forms?: WordForms): string {
   const text = sanitiseForModel(oneLine(fullText, 1 << 18).replaceAll("**", ""));
-  const matches = findTerms(text, terms).slice(0, 200);
+  const matches = findTerms(text, [...terms, ...forms?.aliases.keys() ?? []]).slice(0, 200);
   const matchesInWindow = (start: number) =>
     matches.filter(({ from, to }) => from >= start && to <= start + SNIPPET_CHARS);
   const distinctTermsInWindow = (start: number): number =>

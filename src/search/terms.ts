@@ -10,6 +10,8 @@ const STOP_WORDS = new Set(
   why will with would you your yours`).split(/\s+/),
 );
 
+export const isEnglishStopWord = (word: string): boolean => STOP_WORDS.has(word);
+
 /** Irregular forms with their base words, which a suffix stemmer cannot derive. */
 const IRREGULAR = new Map(
   (`began:begin begun:begin bought:buy broke:break broken:break brought:bring built:build came:come
@@ -102,6 +104,14 @@ export function termsOf(text: string): string[] {
   return terms;
 }
 
+/** The forms that a query's words have in the texts of other languages in one index. */
+export interface WordForms {
+  /** The query term that each other form's term stands for: `rechnung` for `rechnungen`. */
+  aliases: Map<string, string>;
+  /** Returns the FTS5 expression for a query term. `prefix` is put before each token. */
+  expression(term: string, prefix: string): string;
+}
+
 /** Returns a fast test that rejects most of the words that cannot produce a term in `wanted`. */
 export function wordFilter(wanted: string[]): (word: string) => boolean {
   // Stemming may change a term's last two letters.
@@ -114,10 +124,10 @@ export function wordFilter(wanted: string[]): (word: string) => boolean {
 
 /**
  * Returns a faster version of `termsOf`. A word that cannot produce a term in `wanted` is not
- * stemmed, and yields "" to keep its position.
+ * stemmed, and yields "" to keep its position. Another form of a wanted word yields the wanted term.
  */
-export function termExtractorFor(wanted: string[]): (text: string) => string[] {
-  const mayMatch = wordFilter(wanted);
+export function termExtractorFor(wanted: string[], forms?: WordForms): (text: string) => string[] {
+  const mayMatch = wordFilter([...wanted, ...forms?.aliases.keys() ?? []]);
   return (text) => {
     const terms: string[] = [];
     for (const word of text.match(wordPattern(text)) ?? []) {
@@ -125,7 +135,7 @@ export function termExtractorFor(wanted: string[]): (text: string) => string[] {
       if (!mayMatch(word)) terms.push("");
       else terms.push(...termsOfWord(word));
     }
-    return terms;
+    return forms ? terms.map((term) => forms.aliases.get(term) ?? term) : terms;
   };
 }
 
@@ -152,6 +162,8 @@ export function termWeight(term: string): number {
  * Builds an FTS5 query for rows that contain every term. Quoting keeps a term from being read as
  * syntax.
  */
-export function ftsQueryForAll(terms: string[]): string {
-  return terms.map((term) => `"${term.replaceAll('"', '""')}"`).join(" AND ");
+export function ftsQueryForAll(terms: string[], forms?: WordForms, prefix = ""): string {
+  return terms.map((term) =>
+    forms?.expression(term, prefix) ?? `"${prefix}${term.replaceAll('"', '""')}"`
+  ).join(" AND ");
 }

@@ -55,6 +55,8 @@ scenario(
       "commander",
       "node-sqlite3-wasm",
       "@modelcontextprotocol/server",
+      "Dr Martin Porter",
+      "List of all licenses for module and all third party languages",
     );
     excludes(read(`${world.root}/carryover`), ROOT);
     const brewed = await must(world, tool("ruby"), [

@@ -4,9 +4,10 @@
  */
 import type { Database } from "../../system/sqlite.ts";
 import type { Role } from "../../vault/sessions/session.ts";
-import { ftsQueryForAll, termWeight } from "../terms.ts";
+import { ftsQueryForAll, termWeight, type WordForms } from "../terms.ts";
 import { idf, selectIds } from "./database.ts";
 import { roleTerm, ROWS_PER_SESSION } from "./session_index.ts";
+import type { AdaptedQuery } from "./word_forms.ts";
 
 /** The weight of a term that is 0, 1 or 2 messages away from the message being scored. */
 export const WEIGHT_BY_DISTANCE = [1, 0.7, 0.35];
@@ -64,6 +65,7 @@ export interface CandidateResults {
 function postingsFinder(
   database: Database,
   { host, topic, since, role }: SessionFilter,
+  forms?: WordForms,
 ): (terms: string[], limit: number) => number[] {
   const conditions = Object.entries({ "host =": host, "topic =": topic, "last >=": since })
     .filter((condition): condition is [string, string | number] => condition[1] !== undefined);
@@ -75,7 +77,7 @@ function postingsFinder(
     selectIds(
       database,
       `SELECT rowid AS id FROM words(?) ${filter} ORDER BY rowid DESC LIMIT ${limit}`,
-      ftsQueryForAll(role ? [...terms, roleTerm(role)] : terms),
+      ftsQueryForAll(role ? [...terms, roleTerm(role)] : terms, forms),
       ...conditions.map(([, value]) => value),
     );
 }
@@ -280,11 +282,11 @@ function termCombinations(lists: TermPostings[]): TermPostings[][] {
  */
 export function findMessageCandidates(
   database: Database,
-  terms: string[],
+  { terms, forms }: AdaptedQuery,
   filter: SessionFilter,
   options: RankingOptions,
 ): CandidateResults {
-  const find = postingsFinder(database, filter);
+  const find = postingsFinder(database, filter, forms);
   const { stretches, messages } = database.prepare(
     `SELECT total(1 + messages / ${BLOCK_MESSAGES}) AS stretches, total(messages) AS messages FROM sources`,
   ).get() as { stretches: number; messages: number };

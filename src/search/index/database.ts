@@ -64,6 +64,7 @@ async function openIndex(path: string, name: IndexName): Promise<Database> {
     database.exec(`PRAGMA auto_vacuum = INCREMENTAL; BEGIN; ${TABLES[name]}
       CREATE VIRTUAL TABLE words USING fts5 (terms, content = '', contentless_delete = 1,
         detail = none, tokenize = ascii);
+      CREATE VIRTUAL TABLE vocabulary USING fts5vocab (words, row);
       PRAGMA user_version = ${VERSION}; COMMIT`);
     return database;
   } catch (error) {
@@ -155,6 +156,11 @@ export function selectIds(
     ...values,
   );
   return JSON.parse((row as { ids: string }).ids);
+}
+
+/** Whether any indexed text matches an FTS5 query. */
+export function hasMatch(database: Database, ftsQuery: string): boolean {
+  return selectIds(database, "SELECT rowid AS id FROM words(?) LIMIT 1", ftsQuery).length > 0;
 }
 
 /**

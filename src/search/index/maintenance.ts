@@ -33,7 +33,7 @@ export async function indexProblems(env: Environment, project: string): Promise<
 }
 
 export async function updateIndexes(context: Context, project: string): Promise<void> {
-  await findRecords(context, project, { terms: [], limit: 0 });
+  await findRecords(context, project, { text: "", terms: [], limit: 0 });
   await withSessionIndex(context, project, () => {});
 }
 

@@ -18,8 +18,11 @@ import {
   type MemoryRecord,
   type RecordAddress,
 } from "../../vault/records/record.ts";
+import { mayBeForeign } from "../languages/english.ts";
 import { ftsQueryForAll, termsOf } from "../terms.ts";
 import { idf, selectIds, withIndex } from "./database.ts";
+import { adaptQuery, FOREIGN_MARKER, TERSE_MARKER } from "./foreign_text.ts";
+import type { AdaptedQuery, TextQuery } from "./word_forms.ts";
 
 /**
  * The terms of a record's title, tags and paths are indexed a second time with this prefix, which
@@ -30,6 +33,24 @@ const MAX_POSTINGS_PER_TERM = 1500;
 
 export function headingOf({ title, tags, paths }: MemoryRecord): string {
   return [title, ...tags, ...paths].join("\n");
+}
+
+/** Returns the tokens by which a record is indexed. */
+async function tokensOf(record: MemoryRecord): Promise<string[]> {
+  const heading = headingOf(record);
+  const text = `${heading}\n${record.body}`;
+  const foreign = mayBeForeign(text)
+    ? (await import("../languages/index_tokens.ts")).foreignTokens(text, heading)
+    : undefined;
+  const headingTerms = termsOf(heading);
+  return [
+    headingTerms,
+    [...headingTerms, ...foreign?.headingTokens ?? []].map((term) => HEADING_PREFIX + term),
+    termsOf(record.body),
+    foreign?.tokens.length
+      ? [...foreign.tokens, foreign.hasLanguage ? FOREIGN_MARKER : TERSE_MARKER]
+      : [],
+  ].flat();
 }
 
 /** Updates the index for one folder of records. Returns false if the deadline passed first. */
@@ -59,13 +80,9 @@ async function indexGroup(
     if (isPast(context.deadline)) return false;
     const record = await readRecord(context.env, summary).catch(() => undefined);
     if (!record) continue;
-    const heading = termsOf(headingOf(record));
+    const tokens = await tokensOf(record);
     addRecord.run(name, summary.slug, summary.stamp, summary.updated);
-    addWords.run(
-      [heading, heading.map((term) => HEADING_PREFIX + term), termsOf(record.body)].flat().join(
-        " ",
-      ),
-    );
+    addWords.run(tokens.join(" "));
   }
   return true;
 }
@@ -87,8 +104,7 @@ async function updateIndex(
   }
 }
 
-export interface RecordQuery {
-  terms: string[];
+export interface RecordQuery extends TextQuery {
   kinds?: readonly Kind[];
   since?: number;
   limit: number;
@@ -102,6 +118,8 @@ export interface RecordQuery {
 }
 
 export interface RecordCandidates {
+  /** The query, fitted to the languages of the records. */
+  query: AdaptedQuery;
   /** Best first. */
   addresses: RecordAddress[];
   /** How many records contain each term. */
@@ -124,7 +142,11 @@ function bestRows(database: Database, scores: Map<number, number>, limit: number
   ).sort((a, b) => scoreOf(b) - scoreOf(a)).slice(0, limit);
 }
 
-function lookUp(database: Database, owners: string[], query: RecordQuery): RecordCandidates {
+function lookUp(
+  database: Database,
+  owners: string[],
+  query: RecordQuery & AdaptedQuery,
+): RecordCandidates {
   const [total = 0] = selectIds(database, "SELECT count(*) AS id FROM records");
   // The index always includes the global records, so filter by folder if the caller may not see
   // them.
@@ -134,11 +156,11 @@ function lookUp(database: Database, owners: string[], query: RecordQuery): Recor
     ? `AND +rowid IN (SELECT n FROM records WHERE updated >= ${query.since ?? 0}
         ${folders ? `AND folder IN ('${folders.join("', '")}')` : ""})`
     : "";
-  const postings = (terms: string[]): number[] =>
+  const postings = (terms: string[], prefix = ""): number[] =>
     selectIds(
       database,
       `SELECT rowid AS id FROM words(?) WHERE 1 ${filter} LIMIT ${MAX_POSTINGS_PER_TERM}`,
-      ftsQueryForAll(terms),
+      ftsQueryForAll(terms, query.forms, prefix),
     );
   const scores = new Map<number, number>();
   const addScore = (ids: number[], weight: number): void => {
@@ -156,7 +178,7 @@ function lookUp(database: Database, owners: string[], query: RecordQuery): Recor
     documentFrequency.set(term, frequency);
     if (ids.length < MAX_POSTINGS_PER_TERM) addScore(ids, idf(frequency, total));
     else commonTerms.push(term);
-    if (ids.length > 0) addScore(postings([HEADING_PREFIX + term]), idf(frequency, total));
+    if (ids.length > 0) addScore(postings([term], HEADING_PREFIX), idf(frequency, total));
   }
   if (commonTerms.length > 0) addScore(postings(commonTerms), commonTerms.length);
   const find = database.prepare("SELECT folder, slug FROM records WHERE n = ?");
@@ -165,7 +187,7 @@ function lookUp(database: Database, owners: string[], query: RecordQuery): Recor
     const [owner, kind] = folder.split("/") as [string, Kind];
     return { owner, kind, slug };
   });
-  return { addresses, documentFrequency, total };
+  return { query: { terms: query.terms, forms: query.forms }, addresses, documentFrequency, total };
 }
 
 /**
@@ -178,12 +200,20 @@ export function findRecords(
   query: RecordQuery,
 ): Promise<RecordCandidates> {
   if (!hasVisibleRecords(context.env, project)) {
-    return Promise.resolve({ addresses: [], documentFrequency: new Map(), total: 0 });
+    return Promise.resolve({
+      query: { terms: query.terms },
+      addresses: [],
+      documentFrequency: new Map(),
+      total: 0,
+    });
   }
   const limitedContext = (): Context =>
     query.timeoutMs ? withTimeLimit(context, query.timeoutMs) : context;
   return withIndex(limitedContext(), project, "records", async (database) => {
     await updateIndex(limitedContext(), database, project, query);
-    return lookUp(database, visibleOwners(context, project), query);
+    return lookUp(database, visibleOwners(context, project), {
+      ...query,
+      ...await adaptQuery(database, query),
+    });
   });
 }

@@ -16,8 +16,10 @@ import {
   sessionNames,
   sessionPath,
 } from "../../vault/sessions/session.ts";
+import { mayBeForeign } from "../languages/english.ts";
 import { termsOf } from "../terms.ts";
 import { withIndex } from "./database.ts";
+import { FOREIGN_MARKER } from "./foreign_text.ts";
 
 /**
  * A message's row id is `session.n * ROWS_PER_SESSION + ordinal`, so adjacent messages have
@@ -57,8 +59,19 @@ function removeSession(database: Database, { n }: IndexedSession): void {
     DELETE FROM sources WHERE n = ${n}`);
 }
 
+/**
+ * Returns the extra tokens of a message that may not be English. A text that is too terse to show
+ * its language gets them only if a person wrote it: an agent's terse texts are commands and paths.
+ */
+async function languageTokens(text: string, role: Role): Promise<string> {
+  const { tokens, hasLanguage } = (await import("../languages/index_tokens.ts")).foreignTokens(
+    text,
+  );
+  return (hasLanguage ? [...tokens, FOREIGN_MARKER] : role === "user" ? tokens : []).join(" ");
+}
+
 /** Returns a function that indexes the new messages of one session. */
-function sessionIndexer(database: Database): (name: string, path: string) => void {
+function sessionIndexer(database: Database): (name: string, path: string) => Promise<void> {
   const find = database.prepare("SELECT * FROM sources WHERE name = ?");
   const create = database.prepare(
     "INSERT INTO sources VALUES (NULL, ?, '', 0, '', '', 0, 0, 0, NULL, NULL, NULL, NULL)",
@@ -70,7 +83,7 @@ function sessionIndexer(database: Database): (name: string, path: string) => voi
   const addWords = database.prepare("INSERT INTO words (rowid, terms) VALUES (CAST(? AS INT), ?)");
   const addMark = database.prepare("INSERT INTO marks VALUES (?, ?)");
   let uncommitted = 0;
-  return (name, path) => {
+  return async (name, path) => {
     let session = find.get(name) as IndexedSession | undefined;
     const fold = openFold(path, session);
     if (session && !fold.isResumed) {
@@ -97,7 +110,11 @@ function sessionIndexer(database: Database): (name: string, path: string) => voi
         classifyMessage(userWrittenText(words)).grade === "request"
       ) task = messages;
       if (messages++ % MESSAGES_PER_MARK === 0) addMark.run(id, start);
-      addWords.run(id, `${termsOf(words).join(" ")} ${roleTerm(roleOf(entry))}`);
+      const role = roleOf(entry);
+      const extra = entry.type !== "tool" && mayBeForeign(words)
+        ? await languageTokens(words, role)
+        : "";
+      addWords.run(id, `${termsOf(words).join(" ")} ${roleTerm(role)} ${extra}`);
       first ||= entry.at;
       last = Math.max(last, entry.at);
     }
@@ -110,7 +127,7 @@ function sessionIndexer(database: Database): (name: string, path: string) => voi
 }
 
 /** Indexes the sessions that were added, changed or removed since the last update. */
-function updateIndex({ env }: Context, database: Database, project: string): void {
+async function updateIndex({ env }: Context, database: Database, project: string): Promise<void> {
   const folder = statOf(ownerPath(env, project, "sessions"));
   const stamp = settledStamp(folder);
   const saved = database.prepare("SELECT * FROM folder").get() as { stamp: string; place: string };
@@ -134,7 +151,7 @@ function updateIndex({ env }: Context, database: Database, project: string): voi
     database.exec("INSERT INTO words (words, rank) VALUES ('hashsize', 16777216)");
   }
   database.exec("BEGIN");
-  for (const name of names) indexSession(name, sessionPath(env, project, name));
+  for (const name of names) await indexSession(name, sessionPath(env, project, name));
   database.prepare("UPDATE folder SET stamp = ?, place = ?").run(stamp, logPosition);
   database.exec("COMMIT");
 }
@@ -143,11 +160,11 @@ function updateIndex({ env }: Context, database: Database, project: string): voi
 export async function withSessionIndex<T>(
   context: Context,
   project: string,
-  work: (database: Database) => T,
+  work: (database: Database) => T | Promise<T>,
 ): Promise<T | undefined> {
   if (!statOf(ownerPath(context.env, project, "sessions"))) return undefined;
-  return await withIndex(context, project, "sessions", (database) => {
-    updateIndex(context, database, project);
-    return work(database);
+  return await withIndex(context, project, "sessions", async (database) => {
+    await updateIndex(context, database, project);
+    return await work(database);
   });
 }

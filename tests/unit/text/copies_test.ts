@@ -12,10 +12,14 @@ function record(text, more = {}) {
 
 const areCopies = (pair) => groupDuplicates(pair.map((text) => record(text))).length === 1;
 
-function areSimilar(pair) {
+async function areSimilar(pair) {
   const [a, b] = pair.map((text) => record(text));
-  assert.equal(groupSimilar([a, b]).length === 1, similarTo(a, [b]).length === 1, pair[0]);
-  return groupSimilar([b, a]).length === 1;
+  assert.equal(
+    (await groupSimilar([a, b])).length === 1,
+    (await similarTo(a, [b])).length === 1,
+    pair[0],
+  );
+  return (await groupSimilar([b, a])).length === 1;
 }
 
 const COPIES = [
@@ -99,14 +103,14 @@ Deno.test("nothing less is a copy", () => {
   assert.deepEqual([...REWORDINGS, ...OTHERS].filter(areCopies), []);
 });
 
-Deno.test("a rewording is a suggestion, and another number or subject is none", () => {
-  assert.deepEqual(REWORDINGS.filter((pair) => !areSimilar(pair)), []);
+Deno.test("a rewording is a suggestion, and another number or subject is none", async () => {
+  for (const pair of REWORDINGS) assert.ok(await areSimilar(pair), pair[0]);
   const unrelated = [
     [`Wait 30 seconds | ${LONG}`, `Wait 60 seconds | ${LONG}`],
     ["Squash the migrations", "Run the migrations on staging"],
     ["Never edit generated files", "Invoices are archived on Fridays"],
   ];
-  assert.deepEqual(unrelated.filter(areSimilar), []);
+  for (const pair of unrelated) assert.ok(!await areSimilar(pair), pair[0]);
 });
 
 Deno.test("a copy hides neither a person's critical trap nor a record about other files", () => {
