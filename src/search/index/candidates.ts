@@ -29,6 +29,7 @@ export interface SessionFilter {
   host?: string;
   topic?: string;
   since?: number;
+  until?: number;
   role?: Role;
 }
 
@@ -64,10 +65,15 @@ export interface CandidateResults {
 
 function postingsFinder(
   database: Database,
-  { host, topic, since, role }: SessionFilter,
+  { host, topic, since, until, role }: SessionFilter,
   forms?: WordForms,
 ): (terms: string[], limit: number) => number[] {
-  const conditions = Object.entries({ "host =": host, "topic =": topic, "last >=": since })
+  const conditions = Object.entries({
+    "host =": host,
+    "topic =": topic,
+    "last >=": since,
+    "first <": until,
+  })
     .filter((condition): condition is [string, string | number] => condition[1] !== undefined);
   const filter = conditions.length === 0 ? "" : `WHERE rowid / ${ROWS_PER_SESSION} IN
     (SELECT n FROM sources WHERE ${
