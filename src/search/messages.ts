@@ -13,6 +13,7 @@ import {
   WEIGHT_BY_DISTANCE,
 } from "./index/candidates.ts";
 import { selectIds } from "./index/database.ts";
+import { adaptQuery } from "./index/foreign_text.ts";
 import { indexedSessionOf, readPassage, type SearchableMessage } from "./index/passages.ts";
 import { type IndexedSession, ROWS_PER_SESSION, withSessionIndex } from "./index/session_index.ts";
 import {
@@ -30,6 +31,8 @@ export interface ScoredMessage {
   session: IndexedSession;
   message: SearchableMessage;
   score: number;
+  /** The query, fitted to the languages of the project's sessions. */
+  query: Query;
 }
 
 const MIN_CANDIDATES = 24;
@@ -82,7 +85,7 @@ function scorePassage(
 ): number {
   const termFrequencies = query.terms.map(() => 0);
   let pairScore = 0;
-  const termsOf = termExtractorFor(query.terms);
+  const termsOf = termExtractorFor(query.terms, query.forms);
   for (const { ordinal, text } of passage) {
     const terms = termsOf(text);
     const distanceWeight = WEIGHT_BY_DISTANCE[Math.abs(ordinal - centre.ordinal)] ?? 0;
@@ -112,10 +115,11 @@ function scorePassage(
 export async function scoreMessages(
   context: Context,
   project: string,
-  query: Query,
+  typedQuery: Query,
   filter: SessionFilter & Period & { limit: number },
 ): Promise<ScoredMessage[]> {
-  return await withSessionIndex(context, project, (database) => {
+  return await withSessionIndex(context, project, async (database) => {
+    const query = { ...typedQuery, ...await adaptQuery(database, typedQuery) };
     if (filter.topic) assignTopics(context, database, project);
     const sessionSpans = query.period &&
       database.prepare("SELECT n, first, last FROM sources").all() as IndexedSession[];
@@ -128,7 +132,7 @@ export async function scoreMessages(
     ));
     const wanted = Math.max(MIN_CANDIDATES, filter.limit);
     const hasPeriod = filter.since !== undefined || filter.until !== undefined;
-    const { weights, candidates } = findMessageCandidates(database, query.terms, filter, {
+    const { weights, candidates } = findMessageCandidates(database, query, filter, {
       headings: { rows: headings, factor: HEADING_FACTOR },
       maxCandidates: hasPeriod ? MAX_CANDIDATES_FOR_PERIOD : wanted,
       bonus: (n, coverage) => WEIGHTS.session * coverage + WEIGHTS.date * (dateScores.get(n) ?? 0),
@@ -153,7 +157,7 @@ export async function scoreMessages(
       const score = factor * scorePassage(query, weights, passage, message) +
         WEIGHTS.session * candidate.blockCoverage +
         WEIGHTS.date * dateCloseness(query, message.entry.at);
-      if (scored.push({ session, message, score }) === wanted) break;
+      if (scored.push({ session, message, score, query }) === wanted) break;
     }
     return scored;
   }) ?? [];

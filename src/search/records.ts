@@ -21,12 +21,13 @@ import { termExtractorFor, termWeight } from "./terms.ts";
 export async function scoreRecords(
   context: Context,
   project: string,
-  query: Query,
+  typedQuery: Query,
   filter: Pick<RecordQuery, "kinds" | "since" | "limit">,
-): Promise<{ record: MemoryRecord; score: number }[]> {
+): Promise<{ record: MemoryRecord; score: number; query: Query }[]> {
+  const candidates = await findRecords(context, project, { ...filter, ...typedQuery });
+  const query = { ...typedQuery, ...candidates.query };
   const { terms } = query;
-  const candidates = await findRecords(context, project, { ...filter, terms });
-  const termsOf = termExtractorFor(terms);
+  const termsOf = termExtractorFor(terms, query.forms);
   const weights = terms.map((term) =>
     termWeight(term) * idf(candidates.documentFrequency.get(term) ?? 0, candidates.total + 10)
   );
@@ -48,7 +49,7 @@ export async function scoreRecords(
     const score = sum(termScores) / sum(weights) +
       adjacentPairShare(query, weights, [...heading, ...body]) +
       (containsPhrase(query, `${record.title}\n${record.body}`) ? 0.5 : 0);
-    return { record, score };
+    return { record, score, query };
   }).filter(({ score }) => score > 0);
 }
 

@@ -44,7 +44,7 @@ export interface Hit {
  * A hit whose `snippet` still holds the whole text. Snippets are cut only for the hits that are
  * returned.
  */
-type UncutHit = Hit;
+type UncutHit = Hit & { query: Query };
 
 /** Each further hit in the same session has its score multiplied by this factor once more. */
 const SAME_SESSION_DECAY = 0.6;
@@ -66,7 +66,8 @@ async function recordHits(
     .filter(({ record }) => overlapsPeriod({ until }, record.updated))
     .filter(({ record }) => !host || record.agent === host)
     .filter(({ record }) => !topic || recordTopic(record, context.config.topics) === topic)
-    .map(({ record: { id, kind, title, body, updated, origin, agent, author }, score }) => ({
+    .map(({ record: { id, kind, title, body, updated, origin, agent, author }, score, query }) => ({
+      query,
       id,
       kind,
       title: oneLine(title, 300),
@@ -89,7 +90,7 @@ async function messageHits(
   if (request.kind && request.kind !== "message") return [];
   const sessionFactors = new Map<string, number>();
   const scored = await scoreMessages(context, project, query, request);
-  return scored.sort((a, b) => b.score - a.score).map(({ session, message, score }) => {
+  return scored.sort((a, b) => b.score - a.score).map(({ session, message, score, query }) => {
     const factor = sessionFactors.get(session.name) ?? 1;
     const secondPassage = factor < 1
       ? undefined
@@ -104,6 +105,7 @@ async function messageHits(
       kind: "message",
       title: `${oneLine(message.entry.type, 20)} in ${host}, ${at.slice(0, 10)}`,
       snippet: message.text,
+      query,
       project,
       at,
       score: score * factor + SECOND_PASSAGE_SHARE * (secondPassage?.score ?? 0),
@@ -133,9 +135,9 @@ export async function searchProjects(
     }
   }
   return [...candidates.values()].sort((a, b) => b.score - a.score).slice(0, request.limit)
-    .map((hit) => ({
+    .map(({ query, ...hit }) => ({
       ...hit,
-      snippet: snippetOf(hit.snippet, query.terms),
+      snippet: snippetOf(hit.snippet, query.terms, query.forms),
       score: Number(hit.score.toFixed(3)),
     }));
 }
