@@ -57,7 +57,7 @@ async function scoreProject(
     tally.count("Labelled commits linked", project, !!first, id);
     if (!first) continue;
     const named = sessions.find(({ host, id }) => first.id === `${host}-${id}`);
-    const isLabelled = labelled.includes(named?.id ?? "");
+    const isLabelled = labelled.some((label) => first.id.endsWith(label));
     tally.count(`Links that are ${first.confidence} and labelled`, project, isLabelled, id);
     if (first.confidence !== "sure") continue;
     const isRight = isLabelled || ranCommit(named, commit.subject);

@@ -7,7 +7,7 @@ import { branchStatesFor } from "../handoff/branches/branch_states.ts";
 import { type Activity, readActivities } from "../provenance/activity.ts";
 import { type Account, accountOf } from "../provenance/account.ts";
 import { LIMITS } from "../system/limits.ts";
-import { flag, parse, text } from "../system/schemas.ts";
+import { flag, optionalText, parse, text } from "../system/schemas.ts";
 import { itemsMatchingFiles } from "../text/globs.ts";
 import { listRecords } from "../vault/records/listing.ts";
 import { isRetiredStatus, recordId } from "../vault/records/record.ts";
@@ -33,6 +33,7 @@ const ACCOUNTS_QUERY = z.object({
   changes: z.array(z.object({
     session: z.string().check(z.regex(/^[\w-]{1,200}$/)),
     subject: text(LIMITS.queryCharacters),
+    line: optionalText(LIMITS.queryCharacters),
     times: z.array(z.number()),
     editTimes: z.array(z.number()),
     isCommit: flag,

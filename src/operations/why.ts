@@ -135,6 +135,7 @@ async function describeLinks(
   const changes = links.map((link) => ({
     session: link.session,
     subject: subjectOf(shareable, link.commit ?? finding.commit),
+    line: shareable.text?.slice(0, 1000),
     times: link.times,
     editTimes: link.edits.map(({ at }) => at),
     isCommit: /^(?:committed|squashed|merged)$/.test(link.evidence),

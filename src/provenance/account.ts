@@ -5,7 +5,8 @@ import type { Context } from "../home/context.ts";
 import { isoTime } from "../system/time.ts";
 import { readEntries, readStart, sessionPath } from "../vault/sessions/session.ts";
 import { passageOf, relevanceTo } from "./passage.ts";
-import { type Change, type Story, storyOf } from "./story.ts";
+import type { Change } from "./span.ts";
+import { type Story, storyOf } from "./story.ts";
 
 export interface Account extends Omit<Story, "hasRequest"> {
   /** The session in which the user asked for the change. */

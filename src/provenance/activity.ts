@@ -16,6 +16,7 @@ export interface Run {
   startedAt: number;
   /** Absent if the transcript has no result for the call. */
   endedAt?: number;
+  failed?: boolean;
 }
 
 /** A command that may have made a commit or opened a pull request. */
@@ -88,9 +89,11 @@ function entryAround(text: string, index: number): { entry?: Entry; end: number 
   return { entry: isEntry(entry) ? entry : undefined, end };
 }
 
-function resultTime(text: string, call: string, from: number): number | undefined {
+/** Finds the result of a call, and returns when and how the call ended. */
+function endingOf(text: string, call: string, from: number): Omit<Run, "startedAt"> {
   const index = text.indexOf(`"type":"result","call":"${call}"`, from);
-  return index < 0 ? undefined : entryAround(text, index).entry?.at;
+  const result = index < 0 ? undefined : entryAround(text, index).entry;
+  return result?.type === "result" ? { endedAt: result.at, failed: !result.ok || undefined } : {};
 }
 
 function activityOf(session: string, text: string): Activity {
@@ -125,10 +128,10 @@ function activityOf(session: string, text: string): Activity {
       const { command = "", call, edits, paths = [] } = entry;
       const gitCommand = gitCommandOf(command, at);
       if (gitCommand) {
-        activity.commands.push({ ...gitCommand, endedAt: resultTime(text, call, end) });
+        activity.commands.push({ ...gitCommand, ...endingOf(text, call, end) });
       }
       if (/^(?:task|agent)$/i.test(entry.name)) {
-        activity.subagentRuns.push({ startedAt: at, endedAt: resultTime(text, call, end) });
+        activity.subagentRuns.push({ startedAt: at, ...endingOf(text, call, end) });
       }
       const edited = edits ? paths.map((path) => ({ path: path.normalize("NFC"), at })) : [];
       editsByCall.set(call, edited);

@@ -150,9 +150,16 @@ function commitsWithSubject(
   activity: Activity,
   keys: Set<string>,
 ): { key: string; at: number }[] {
-  return activity.commits
+  const confirmed = activity.commits.filter(({ key }) => keys.has(key));
+  // Capture confirms no commit of jj, and none whose result the transcript lacks.
+  const stated = activity.commands.filter(({ commits, failed }) => commits && !failed)
+    .flatMap((command) =>
+      command.keys.filter((key) => keys.has(key) && !confirmed.some((made) => made.key === key))
+        .map((key) => ({ key, at: command.endedAt ?? command.startedAt }))
+    );
+  return [...confirmed, ...stated]
     .filter(({ key, at }) =>
-      keys.has(key) && at >= commit.authoredAt - LOOK_BACK_MS &&
+      at >= commit.authoredAt - LOOK_BACK_MS &&
       at <= Math.max(commit.authoredAt, commit.committedAt) + COMMIT_DURATION_MS &&
       !ancestors.some(({ subject, authoredAt }) =>
         authoredAt + COMMIT_DURATION_MS >= at && subjectKey(subject) === key
@@ -225,6 +232,8 @@ function linkByAmend(search: Search): Link[] {
     .filter(({ edits }) => edits.some(({ at }) => at > authoredAt));
 }
 
+const countFiles = (edits: Link["edits"]): number => new Set(edits.map(({ path }) => path)).size;
+
 /** Orders links by their edits. Each file counts 1 / (1 + hours from its last edit to `until`). */
 function byRecentEdits(links: Link[], until: number): Link[] {
   const scoreOf = ({ edits }: Link): number =>
@@ -245,7 +254,7 @@ export function linkForEdits(
 
 /**
  * Finds the sessions with uncommitted edits of the commit's files, for a commit that a person or a
- * tool made. Edits that are older than a few hours must cover half of the commit's files.
+ * tool made. Edits that are older than a few hours must cover half of the commit's files, or the commit must have all the edited files.
  */
 function linkByEdits(search: Search): Link[] {
   const { commit, commit: { authoredAt }, activities } = search;
@@ -255,8 +264,13 @@ function linkByEdits(search: Search): Link[] {
     const ownCommit = activity.commits.findLast(({ at }) => at < authoredAt - CLOCK_SLACK_MS);
     const since = Math.max(authoredAt - MAX_UNCOMMITTED_MS, !isSquash && ownCommit?.at || 0);
     const edits = editsBefore(search, activity, authoredAt).filter(({ at }) => at > since);
+    if (edits.length === 0) return [];
+    const sharedFiles = countFiles(edits);
+    const editedFiles = countFiles(
+      activity.edits.filter(({ at }) => at > since && at <= authoredAt),
+    );
     const isEnough = edits.some(({ at }) => at >= authoredAt - RECENT_MS) ||
-      new Set(edits.map(({ path }) => path)).size >= commit.files.length / 2;
+      sharedFiles >= commit.files.length / 2 || (sharedFiles > 1 && sharedFiles === editedFiles);
     return isEnough ? linkForEdits(activity.session, edits) : [];
   });
   return byRecentEdits(links, authoredAt);
@@ -290,7 +304,7 @@ function linkByCommittedEdits(search: Search): Link[] {
  * Returns the sessions behind a commit, best first, or none if the evidence names none.
  *
  * The sure rules come first. A session that only edited the files is added as probable if it edited
- * a file that no session before it in the list accounts for. For example, if session A edits
+ * a file that no committing session accounts for. For example, if session A edits
  * `cart.ts`, and session B is only asked to commit, the result is B (sure) and then A (probable).
  */
 export function linkCommit(
@@ -327,7 +341,6 @@ export function linkCommit(
   for (const link of linkByEdits(authorsSearch)) {
     if (links.has(link.session) || link.edits.every(({ path }) => explained.has(path))) continue;
     links.set(link.session, link);
-    for (const { path } of link.edits) explained.add(path);
   }
   if (links.size > 0) return [...links.values()];
   return [...linkByRunningSubagent(authorsSearch), ...linkByCommittedEdits(authorsSearch)].slice(

@@ -22,20 +22,7 @@ import { userWrittenText } from "../text/messages/user_text.ts";
 import { type Entry, inOrder } from "../vault/sessions/session.ts";
 import { withoutUndone } from "../vault/sessions/undone.ts";
 import { passageOf, type Relevance, relevanceTo } from "./passage.ts";
-
-/** A change that a session made. */
-export interface Change {
-  /** What the change is about, such as the commit's message and file names. */
-  subject: string;
-  /** When the session made the change's commits, oldest first. Else the time of the last edit. */
-  times: number[];
-  /** When the session edited the change's files, oldest first. */
-  editTimes: number[];
-  /** Set if `times` are commits. The agent's edits after a commit are other work. */
-  isCommit?: boolean;
-  /** Set if a subagent made the change, and was at work at `times`. */
-  isDelegated?: boolean;
-}
+import { type Change, isEdit, isPrompt, type Span, spanOf } from "./span.ts";
 
 export interface Quote {
   /** The id that `get` takes. */
@@ -73,56 +60,6 @@ interface Message {
   text: string;
 }
 
-/** The indexes of a change's first edit, last edit and commit, and of the commit before them. */
-interface Span {
-  previousCommit: number;
-  firstEdit: number;
-  lastEdit: number;
-  commit: number;
-}
-
-const isEdit = (entry: Entry): boolean => entry.type === "tool" && !!entry.edits;
-const isPrompt = ({ type }: Entry): boolean => type === "user" || type === "delegation";
-
-/**
- * For a change that was made by commands or by subagents: returns the first and last index of the
- * turn with the most tool calls in a range.
- */
-function busiestTurn(entries: Entry[], after: number, until: number): [number, number] {
-  const turns: number[][] = [[]];
-  for (let index = after + 1; index <= until; index++) {
-    const entry = entries[index] as Entry;
-    if (isPrompt(entry)) turns.push([]);
-    else if (entry.type === "tool" && !/^(?:git|gh) /.test(entry.command ?? "")) {
-      turns.at(-1)?.push(index);
-    }
-  }
-  const busiest = turns.reduce((best, turn) => turn.length >= best.length ? turn : best);
-  return [busiest[0] ?? until, busiest.at(-1) ?? until];
-}
-
-function spanOf(entries: Entry[], { times, editTimes, isDelegated }: Change): Span {
-  const [firstTime = 0, lastTime = 0] = [times[0], times.at(-1)];
-  const commit = entries.findLastIndex(({ at }) => at <= lastTime);
-  const edited = new Set(editTimes);
-  const edits = entries.flatMap((entry, index) =>
-    isEdit(entry) && edited.has(entry.at) && index <= commit ? index : []
-  );
-  // An agent may edit everything first and then make several commits, so the previous commit is
-  // counted from the edits.
-  const editBeforeFirstCommit = edits.findLast((index) => (entries[index]?.at ?? 0) <= firstTime);
-  const previousCommit = entries.findLastIndex(({ type, at }, index) =>
-    type === "commit" && at < firstTime && index < (editBeforeFirstCommit ?? Infinity)
-  );
-  const own = edits.filter((index) => index > previousCommit);
-  const [firstEdit, lastEdit] = own.length > 0
-    ? [Math.min(...own), Math.max(...own)]
-    : isDelegated
-    ? [commit, commit]
-    : busiestTurn(entries, previousCommit, commit);
-  return { previousCommit, firstEdit, lastEdit, commit };
-}
-
 function userMessages(entries: Entry[]): Message[] {
   return entries.flatMap((entry, index) => {
     if (entry.type !== "user" && entry.type !== "delegation") return [];
@@ -144,7 +81,7 @@ function bestOf<Item>(
 }
 
 /**
- * Chooses the message that opened the discussion: the earliest request since the previous commit
+ * Chooses the message that opened the discussion: the earliest request since the previous work
  * that is nearly as relevant as the most relevant request.
  */
 function chooseRequest(messages: Message[], span: Span, relevance: Relevance): Message | undefined {
@@ -158,7 +95,7 @@ function chooseRequest(messages: Message[], span: Span, relevance: Relevance): M
   const threshold = Math.max(2, ...sinceCommit.map(({ score }) => score * 0.6));
   // One request may lead to many commits, and so may be older than the previous commit.
   const candidates = sinceCommit.length > 0 ? sinceCommit : requests;
-  return sinceCommit.find(({ score }) => score >= threshold) ??
+  return sinceCommit.find(({ index, score }) => index > span.previousWork && score >= threshold) ??
     bestOf(candidates, ({ score }, index) => Math.sqrt(score) + index * 0.3) ??
     before.findLast(({ text }) => !isShortReply(text)) ?? before[0];
 }

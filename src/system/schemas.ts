@@ -38,13 +38,14 @@ export const identifier: z.ZodMiniString<string> = z.string()
 
 export const flag: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>> = z.optional(z.boolean());
 
-/** Attaches a description to a schema, and returns the schema. */
+/** Returns a copy of a schema with a description. A shared schema, such as `flag`, stays as it is. */
 export function described<Schema extends z.ZodMiniType>(
   schema: Schema,
   description: string,
 ): Schema {
-  z.globalRegistry.add(schema, { description });
-  return schema;
+  const copy = schema.clone();
+  z.globalRegistry.add(copy, { description });
+  return copy;
 }
 
 function describeIssue(issue: z.core.$ZodIssue, value: unknown): string {

@@ -24,6 +24,8 @@ export interface Task
   /** The request that opened the task, and its number in the session. */
   request?: string;
   number?: number;
+  /** The further requests that have a subject of their own. */
+  laterRequests: { text: string; at: number }[];
   branch?: string;
   worktree?: string;
   teammate?: string;
@@ -125,6 +127,11 @@ export async function readTasks(
         name: nameTask(steps, title, index === 0),
         request: request?.subject.length ? request.text : undefined,
         number: index > 0 ? request?.number : undefined,
+        laterRequests: steps.flatMap(({ request: later }) =>
+          later && later !== request && later.subject.length > 0
+            ? { text: later.text, at: later.at }
+            : []
+        ),
         branch: branchOf(steps),
         worktree,
         teammate: await teammateOf(author),

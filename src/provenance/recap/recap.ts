@@ -19,6 +19,8 @@ export interface RecapItem
   message?: string;
   project: ProjectTasks["project"];
   task: string;
+  /** What else the user asked in this task on this day. */
+  laterRequests: string[];
   start: string;
   end: string;
   /** Set when the task began on an earlier day. */
@@ -82,6 +84,7 @@ function itemsByDay(
       scripted,
       task: nameInRepository(name, commits),
       request,
+      laterRequests: task.laterRequests.filter(isOnDay).map(({ text }) => text),
       start: isoTime(dayTimes[0] ?? 0),
       end: isoTime(dayTimes.at(-1) ?? 0),
       continued: dateOf(times[0] ?? 0) < date || undefined,

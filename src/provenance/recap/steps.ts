@@ -104,7 +104,7 @@ export function stepsOf(stored: Entry[], delegated: Entry[] = []): Step[] {
         step.commands.push(running);
       }
     } else if (entry.type === "result") {
-      Object.assign(runningCommands.get(entry.call) ?? {}, { endedAt: at });
+      Object.assign(runningCommands.get(entry.call) ?? {}, { endedAt: at, failed: !entry.ok });
       runningCommands.delete(entry.call);
     } else if (entry.type === "commit") {
       const { command = "", folder } = calls.get(entry.call) ?? {};

@@ -46,6 +46,9 @@ function opensTopic(task: Step[], step: Step): boolean {
 const isInstruction = (step: Step): boolean =>
   mayOpenTask(step) &&
   (!!step.request?.changesTopic || /^(?:instruction|plan)$/.test(step.request?.kind ?? ""));
+/** A request may describe a problem first, and so not open with a verb. */
+const isLongRequest = (step: Step): boolean =>
+  mayOpenTask(step) && (step.request?.subject.length ?? 0) >= 8;
 const makesNewCommit = ({ commits }: Step): boolean => commits.some(({ amends }) => !amends);
 const subjectsOf = (steps: Step[]): string[] =>
   steps.flatMap(({ request }) => request?.subject ?? []);
@@ -78,7 +81,7 @@ function startOfNewTask(task: Step[], step: Step): Step | undefined {
   if (delivers(lastWork)) return stepsAfter(isWork).find(mayOpenTask);
   const edited = new Set(task.flatMap(({ edits }) => edits.map(({ path }) => path)));
   return task.some(({ request }) => request) && !step.edits.some(({ path }) => edited.has(path))
-    ? stepsAfter(isWork).findLast(isInstruction)
+    ? stepsAfter(isWork).findLast((next) => isInstruction(next) || isLongRequest(next))
     : undefined;
 }
 

@@ -6,6 +6,7 @@ import type { Recap, RecapDay, RecapItem } from "./recap.ts";
 
 export const RECAP_BUDGET_BYTES = 8000;
 const MAX_OPEN_LISTED = 8;
+const MAX_LATER_REQUESTS = 3;
 /** A day's scripted runs that changed nothing are only counted, if there are more than this. */
 const MAX_SCRIPTED_LISTED = 2;
 const WEEKDAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" ");
@@ -32,7 +33,7 @@ const dayName = (date: string): string => `${WEEKDAYS[new Date(date).getUTCDay()
 const isOpen = ({ state, uncommitted }: RecapItem): boolean => state === "open" || !!uncommitted;
 const hasDelivered = ({ commits, pullRequests }: RecapItem): boolean =>
   commits.length + pullRequests.length > 0;
-const madeCommits = ({ commits }: RecapItem): RecapItem["commits"] =>
+const madeCommits = ({ commits }: Pick<RecapItem, "commits">): RecapItem["commits"] =>
   commits.filter(({ probable }) => !probable);
 const taskKey = ({ id, message, task }: RecapItem): string => `${message ?? id} ${task}`;
 const pullRequestLabel = (address: string): string =>
@@ -68,6 +69,16 @@ function shortIds(days: RecapDay[]): Map<string, string> {
   }));
 }
 
+/** Lists a task's last requests, where no commit of the task says what was done. */
+function laterRequestLines({ laterRequests, commits }: RecapItem): string[] {
+  if (madeCommits({ commits }).length > 0) return [];
+  const omitted = laterRequests.length - MAX_LATER_REQUESTS;
+  return [
+    ...omitted > 0 ? [`(${count(omitted, "more request")})`] : [],
+    ...laterRequests.slice(-MAX_LATER_REQUESTS).map((text) => `Then asked: ${oneLine(text, 140)}`),
+  ];
+}
+
 function itemLines(item: RecapItem, detail: Detail, id: string, namesProject: boolean): string[] {
   const { task, request, teammate, commits, pullRequests, files } = item;
   const made = madeCommits(item).length;
@@ -81,6 +92,8 @@ function itemLines(item: RecapItem, detail: Detail, id: string, namesProject: bo
     ...isOneLine ? pullRequests.slice(0, 3).map(pullRequestLabel) : [],
     isOneLine && made > 0 && (detail.branch || pullRequests.length === 0) && count(made, "commit"),
     made + pullRequests.length === 0 && files > 0 && `${count(files, "file")} edited`,
+    files > 0 && !!item.base && !item.state && !item.uncommitted && !hasDelivered(item) &&
+    "no commit found",
     oneLine(id + (item.message?.slice(item.id.length) ?? ""), 240),
   ];
   const project = projectPrefix(item.project, namesProject);
@@ -93,6 +106,7 @@ function itemLines(item: RecapItem, detail: Detail, id: string, namesProject: bo
     !item.continued;
   const lines = [
     (detail.commits ?? 0) > 2 && isAskedOtherwise && `Asked: ${oneLine(request, 140)}`,
+    ...detail === FULL ? laterRequestLines(item) : [],
     ...listed.map(({ subject, id, probable }) =>
       `${probable ? "Probably in commit" : "Commit"}${id ? ` ${id.slice(0, 8)}` : ""}: ${
         oneLine(subject, 120)
@@ -174,7 +188,7 @@ function periodName({ since, until }: Recap): string {
 function emptyRecap(recap: Recap): string {
   const date = recap.lastWork && localTime(Date.parse(recap.lastWork)).slice(0, 10);
   const advice = date
-    ? `The last work before that was on ${dayName(date)}: see carryover recap --until ${date}`
+    ? `The last work before that was on ${dayName(date)}: recap --until ${date} shows it.`
     : "Nothing earlier is stored. carryover import finds past sessions.";
   return `No work ${periodName(recap)}. ${advice}`;
 }

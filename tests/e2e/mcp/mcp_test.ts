@@ -35,6 +35,7 @@ for (const modern of [false, true]) {
       JSON.stringify(tools),
       /\$schema|\$ref|anyOf|oneOf|"(?:global|purge|force|allProjects)":/,
     );
+    assert.equal(occurrences(JSON.stringify(tools), "Let a preference reach teammates"), 1);
     const hinted = (hint) =>
       tools.filter(({ annotations }) => annotations[hint] !== false).map(({ name }) => name).join(
         " ",

@@ -74,7 +74,7 @@ for (const modern of [false, true]) {
       const names = (await client.listTools()).tools.map(({ name }) => name);
       assert.deepEqual(
         [names.length, names.includes("promote"), names.includes("install_skills")],
-        [9, false, false],
+        [11, false, false],
       );
       for (const project of [undefined, repo, "../shop", "."]) {
         assert.ok((await call("status", { project })).isError, project);

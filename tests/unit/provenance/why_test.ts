@@ -312,3 +312,43 @@ scenario("a commit's id finds its session in search", async (world) => {
   assert.deepEqual(await found({ query: id, host: "codex" }), []);
   assert.deepEqual(await found({ query: shop.first }), []);
 });
+
+scenario(
+  "a line is told from the turn that wrote it, among a commit's several tasks",
+  async (world) => {
+    const shop = await historyIn(world);
+    await shop.session([
+      "Add coupon codes to the cart page",
+      edit("src/cart.ts"),
+      answer("The cart applies a coupon code before tax."),
+      "Shipping should be free above fifty euros",
+      edit("src/cart.ts"),
+      answer("Shipping is free from the threshold on."),
+      "Translate the cart page's labels into German",
+      edit("src/cart.ts"),
+      answer("The labels are translated."),
+    ], { from: shop.start });
+    const lines = "applyCouponCode(cart);\nif (total > FREE_SHIPPING_THRESHOLD) return 0;\n";
+    await shop.commit(shop.start + HOUR, "Work on the cart", { "src/cart.ts": lines });
+    const [coupon, shipping] = [
+      await shop.text("why", { target: "src/cart.ts:1" }),
+      await shop.text("why", { target: "src/cart.ts:2" }),
+    ];
+    includes(coupon, "asked: Add coupon codes", "concluded: The cart applies");
+    includes(shipping, "asked: Shipping should be free", "concluded: Shipping is free");
+    excludes(coupon + shipping, "German", "translated");
+  },
+);
+
+scenario("a commit that jj described is found by its subject", async (world) => {
+  const shop = await historyIn(world);
+  const session = await shop.session(
+    ["Fix the rounding", edit("src/cart.ts"), run(`jj describe -m '${ROUNDING}'`)],
+    { from: shop.start },
+  );
+  await shop.session(["Commit it", steps.fail(`git commit -m '${ROUNDING}'`, "hook failed")], {
+    from: shop.start + HOUR,
+  });
+  await shop.commit(shop.start + 3 * HOUR, ROUNDING, { "src/cart.ts": "x\n" });
+  assert.deepEqual(await shop.linked("HEAD"), [`${session} sure committed`]);
+});
