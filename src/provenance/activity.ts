@@ -34,6 +34,8 @@ export interface Activity {
   parent?: string;
   author?: string;
   worktree?: string;
+  /** The session's latest branch. */
+  branch?: string;
   startedAt: number;
   /** The time of the session's last edit, commit or like action, or 0 if there was none. */
   lastAt: number;
@@ -76,7 +78,7 @@ export function gitCommandOf(command: string, startedAt: number): GitCommand | u
 
 /** Matches somewhere in each line that `activityOf` needs, apart from commands' results. */
 const RELEVANT_LINE = new RegExp(
-  '"type":"(?:session|commit|pull-request)"|"edits":true|"ok":false|"name":"(?:[Tt]ask|[Aa]gent)"|' +
+  '"type":"(?:session|branch|commit|pull-request)"|"edits":true|"ok":false|"name":"(?:[Tt]ask|[Aa]gent)"|' +
     `git(?:\\.exe)? (?:-|commit|revert|merge|am)|jj [cdns]|gt [cm]|cz c|[pm]rs? (?:create|edit|update)`,
   "g",
 );
@@ -116,9 +118,10 @@ function activityOf(session: string, text: string): Activity {
     if (!entry) continue;
     const { at } = entry;
     if (entry.type === "session") {
-      const { parent, author, worktree } = entry;
-      Object.assign(activity, { parent, author, worktree, startedAt: at });
-    } else if (entry.type === "commit") {
+      const { parent, author, worktree, branch } = entry;
+      Object.assign(activity, { parent, author, worktree, branch, startedAt: at });
+    } else if (entry.type === "branch") activity.branch = entry.branch;
+    else if (entry.type === "commit") {
       activity.commits.push({ subject: entry.text, key: subjectKey(entry.text), at });
     } else if (entry.type === "pull-request") {
       activity.pullRequests.push({ address: entry.text, at });

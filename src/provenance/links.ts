@@ -259,6 +259,7 @@ export function linkForEdits(
 function linkByEdits(search: Search): Link[] {
   const { commit, commit: { authoredAt }, activities } = search;
   const isSquash = pullRequestNumber(commit) !== undefined;
+  const branches = new Map(activities.map(({ session, branch }) => [session, branch]));
   const links = activities.flatMap((activity) => {
     // Edits that the session itself has committed went into that other commit.
     const ownCommit = activity.commits.findLast(({ at }) => at < authoredAt - CLOCK_SLACK_MS);
@@ -273,7 +274,13 @@ function linkByEdits(search: Search): Link[] {
       sharedFiles >= commit.files.length / 2 || (sharedFiles > 1 && sharedFiles === editedFiles);
     return isEnough ? linkForEdits(activity.session, edits) : [];
   });
-  return byRecentEdits(links, authoredAt);
+  const [best, ...others] = byRecentEdits(links, authoredAt);
+  if (!best) return [];
+  // Edits of the same files on another branch are parallel work.
+  const isParallel = ({ session, edits }: Link): boolean =>
+    branches.get(session) !== branches.get(best.session) &&
+    edits.every(({ path }) => best.edits.some((edit) => edit.path === path));
+  return [best, ...others.filter((link) => !isParallel(link))];
 }
 
 /** Finds the session whose subagent was at work, for a host that keeps no subagent's transcript. */

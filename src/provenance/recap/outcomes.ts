@@ -79,10 +79,14 @@ function linkTasks(
 ): LinkedCommit[][] {
   const mayBeAuthor = authorTest(identity, branches.commits);
   // Each task stands in for a session, so that a link names the task.
-  const activities = tasks.map(({ times, commits, commands, pullRequests, edits }, index) => ({
+  const activities = tasks.map((
+    { times, branch, commits, commands, pullRequests, edits },
+    index,
+  ) => ({
     session: String(index),
     startedAt: Math.min(...times),
     lastAt: Math.max(...times),
+    branch,
     subagentRuns: [],
     commits: commits.map(({ subject, at }) => ({ subject, key: subjectKey(subject), at })),
     commands,
